@@ -1,0 +1,123 @@
+//! Keeps the edges that separate labels, and joins them into chains.
+//!
+//! Wherever a hidden outline crossed a visible one, snap rounding left a vertex. Those are thinned
+//! out again (Douglas and Peucker), but only where no other vertex is near enough to be cut off.
+
+use rustc_hash::FxHashSet;
+
+use super::buckets::Buckets;
+use super::star::Stars;
+use super::{Arrangement, Edge, FigureList};
+use crate::{GridPoint, polyline};
+
+/// How far a chain may move when it is thinned, in metres: two roundings to the grid.
+const THINNING: f64 = 0.0015;
+
+/// A run of edges with the same labels on either side, and no other run joining it on the way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chain {
+    /// Its corners. A closed chain ends with the point that it begins with.
+    pub points: Vec<GridPoint>,
+    /// The label on its left and that on its right. Outside the window is `None`, and such a chain
+    /// is always a single edge.
+    pub labels: [Option<u32>; 2],
+    /// The lines that run along it.
+    pub lines: FigureList,
+}
+
+impl Arrangement {
+    /// The chains that lie between faces of different labels, or along a line.
+    pub fn chains(&self, label_of_face: &[u32]) -> Vec<Chain> {
+        let labels = |edge: &Edge| {
+            edge.faces
+                .map(|face| face.map(|f| label_of_face[f as usize]))
+        };
+        let matters = |edge: &&Edge| labels(edge)[0] != labels(edge)[1] || !edge.lines.is_empty();
+        let edges: Vec<&Edge> = self.edges.iter().filter(matters).collect();
+        let start = |half: usize| edges[half / 2].ends[half % 2];
+        let kind = |half: usize| {
+            let (edge, side) = (edges[half / 2], half % 2);
+            ([labels(edge)[side], labels(edge)[1 - side]], &edge.lines)
+        };
+
+        let halves = 2 * edges.len();
+        let mut next = vec![None; halves];
+        let mut vertices = Buckets::new(self.window, edges.len());
+        for star in Stars::new((0..halves).map(|half| [start(half), start(half ^ 1)])).iter() {
+            vertices.put(star[0].from, star[0].from);
+            if let [a, b] = star
+                && kind(a.index ^ 1) == kind(b.index)
+                && !kind(b.index).0.contains(&None)
+            {
+                next[a.index ^ 1] = Some(b.index);
+                next[b.index ^ 1] = Some(a.index);
+            }
+        }
+
+        let mut thinner = Thinner {
+            vertices,
+            taken: edges.iter().map(|edge| edge.ends).collect(),
+        };
+        let mut used = vec![false; edges.len()];
+        let mut chains = Vec::new();
+        // Open chains first; what is then left are closed ones, begun at their least vertex.
+        for first in (0..halves)
+            .filter(|&half| next[half ^ 1].is_none())
+            .chain(0..halves)
+        {
+            let mut points = Vec::new();
+            let mut ahead = Some(first);
+            while let Some(half) = ahead.filter(|&half| !used[half / 2]) {
+                used[half / 2] = true;
+                points.push(start(half ^ 1));
+                ahead = next[half];
+            }
+            if !points.is_empty() {
+                points.insert(0, start(first));
+                let (labels, lines) = kind(first);
+                chains.push(Chain {
+                    points: thinner.thin(&points),
+                    labels,
+                    lines: lines.clone(),
+                });
+            }
+        }
+        chains
+    }
+}
+
+struct Thinner {
+    vertices: Buckets<GridPoint>,
+    /// The edges that exist, which a short cut must not double.
+    taken: FxHashSet<[GridPoint; 2]>,
+}
+
+impl Thinner {
+    fn thin(&mut self, points: &[GridPoint]) -> Vec<GridPoint> {
+        let mut kept = vec![points[0]];
+        let mut spans = vec![(0, points.len() - 1)];
+        while let Some((from, to)) = spans.pop() {
+            let chord = [points[from].metres(), points[to].metres()];
+            let away = |i: usize| (polyline::distance_to_segment(chord, points[i].metres()), i);
+            match (from + 1..to).map(away).max_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((away, far)) if away > THINNING || !self.cut_short(&points[from..=to]) => {
+                    spans.extend([(far, to), (from, far)]);
+                }
+                _ => kept.push(points[to]),
+            }
+        }
+        kept
+    }
+
+    /// Takes the edge from the first point to the last, if it is clear of all else.
+    fn cut_short(&mut self, span: &[GridPoint]) -> bool {
+        let (a, b) = (span[0], span[span.len() - 1]);
+        let in_the_way = |vertex: &GridPoint| {
+            polyline::distance_to_segment([a.metres(), b.metres()], vertex.metres()) <= THINNING
+                && !span.contains(vertex)
+        };
+        a != b
+            && !self.vertices.near([a, b]).any(in_the_way)
+            && self.taken.insert([a.min(b), a.max(b)])
+    }
+}

@@ -1,0 +1,125 @@
+//! Boolean operations on polygons: the one adapter around `i_overlay`.
+//!
+//! Input is rounded to the millimetre grid and may be wound either way. Results are valid
+//! polygons on that grid.
+
+use glam::DVec2;
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::core::overlay::{IntOverlayOptions, Overlay, ShapeType};
+use i_overlay::core::overlay_rule::OverlayRule;
+use i_overlay::i_float::int::point::IntPoint;
+use i_overlay::mesh::float::outline::offset::OutlineOffset;
+use i_overlay::mesh::float::style::{LineJoin, OutlineStyle};
+
+use crate::{GridPoint, Polygon};
+
+/// Corners sharper than this, in radians, are cut off when a polygon is offset.
+const SHARPEST_MITRE: f64 = 1.0;
+
+/// The valid polygons that a possibly self-crossing one encloses, by the even-odd rule.
+pub fn repair(polygon: &Polygon) -> Vec<Polygon> {
+    let holes: Vec<Polygon> = polygon.holes.iter().cloned().map(Polygon::new).collect();
+    let outer = [Polygon::new(polygon.outer.clone())];
+    combine(&outer, &holes, OverlayRule::Difference, FillRule::EvenOdd)
+}
+
+/// What any of the polygons covers.
+pub fn union(polygons: &[Polygon]) -> Vec<Polygon> {
+    combine(polygons, &[], OverlayRule::Subject, FillRule::NonZero)
+}
+
+/// What both sets cover.
+pub fn intersection(a: &[Polygon], b: &[Polygon]) -> Vec<Polygon> {
+    combine(a, b, OverlayRule::Intersect, FillRule::NonZero)
+}
+
+/// What `a` covers and `b` does not.
+pub fn difference(a: &[Polygon], b: &[Polygon]) -> Vec<Polygon> {
+    combine(a, b, OverlayRule::Difference, FillRule::NonZero)
+}
+
+/// Moves every edge of a valid polygon outward by `distance`, or inward if that is negative.
+pub fn offset(polygon: &Polygon, distance: f64) -> Vec<Polygon> {
+    let rings: Vec<Vec<[f64; 2]>> = (polygon.clone().oriented().rings())
+        .map(|ring| ring.iter().map(DVec2::to_array).collect())
+        .collect();
+    let style = OutlineStyle::new(distance).line_join(LineJoin::Miter(SHARPEST_MITRE));
+    let shapes = rings.outline(&style).into_iter();
+    union(
+        &shapes
+            .map(|shape| from_rings(shape, DVec2::from))
+            .collect::<Vec<_>>(),
+    )
+}
+
+fn combine(a: &[Polygon], b: &[Polygon], rule: OverlayRule, fill: FillRule) -> Vec<Polygon> {
+    let options = IntOverlayOptions {
+        ogc: true,
+        ..Default::default()
+    };
+    let mut overlay = Overlay::<i32>::new_custom(0, options, Default::default());
+    for (polygons, role) in [(a, ShapeType::Subject), (b, ShapeType::Clip)] {
+        for polygon in polygons {
+            for ring in polygon.clone().oriented().rings() {
+                let points = ring.iter().map(|&point| GridPoint::nearest(point));
+                overlay.add_path_iter(points.map(|point| IntPoint::new(point.x, point.y)), role);
+            }
+        }
+    }
+    let metres = |point: IntPoint<i32>| {
+        GridPoint {
+            x: point.x,
+            y: point.y,
+        }
+        .metres()
+    };
+    overlay
+        .overlay(rule, fill)
+        .into_iter()
+        .map(|shape| from_rings(shape, metres))
+        .collect()
+}
+
+fn from_rings<P>(rings: Vec<Vec<P>>, metres: impl Fn(P) -> DVec2 + Copy) -> Polygon {
+    let mut rings = rings
+        .into_iter()
+        .map(|ring| ring.into_iter().map(metres).collect());
+    Polygon {
+        outer: rings.next().unwrap_or_default(),
+        holes: rings.collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn area(polygons: &[Polygon]) -> f64 {
+        polygons.iter().map(Polygon::area).sum()
+    }
+
+    #[test]
+    fn a_bow_tie_is_repaired_into_two_triangles() {
+        let corners = [(0.0, 0.0), (2.0, 2.0), (2.0, 0.0), (0.0, 2.0)].map(DVec2::from);
+        let parts = repair(&Polygon::new(corners));
+        assert_eq!((parts.len(), area(&parts)), (2, 2.0));
+    }
+
+    #[test]
+    fn booleans_of_two_squares_have_the_areas_of_geometry() {
+        let a = [Polygon::rectangle(DVec2::ZERO, DVec2::splat(2.0))];
+        let mut b = [Polygon::rectangle(DVec2::ONE, DVec2::splat(3.0))];
+        b[0].outer.reverse();
+        assert_eq!(area(&intersection(&a, &b)), 1.0);
+        assert_eq!(area(&difference(&a, &b)), 3.0);
+        assert_eq!(area(&union(&[a, b].concat())), 7.0);
+    }
+
+    #[test]
+    fn a_square_offset_keeps_its_corners() {
+        let square = Polygon::rectangle(DVec2::ZERO, DVec2::splat(10.0));
+        assert!((area(&offset(&square, 1.0)) - 144.0).abs() < 0.05);
+        assert!((area(&offset(&square, -1.0)) - 64.0).abs() < 0.05);
+        assert!(offset(&square, -6.0).is_empty());
+    }
+}

@@ -1,0 +1,124 @@
+//! Who may pass, and when.
+
+use serde::{Deserialize, Serialize};
+
+use crate::is_default;
+
+/// A way of getting about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Walking.
+    Foot,
+    /// Cycling.
+    Bicycle,
+    /// A private car.
+    Car,
+    /// A goods vehicle.
+    Truck,
+    /// A bus.
+    Bus,
+    /// A tram.
+    Tram,
+}
+
+impl Mode {
+    /// Every mode.
+    pub const ALL: &[Self] = &[
+        Self::Foot,
+        Self::Bicycle,
+        Self::Car,
+        Self::Truck,
+        Self::Bus,
+        Self::Tram,
+    ];
+    /// The road vehicles that have an engine.
+    pub const MOTOR: &[Self] = &[Self::Car, Self::Truck, Self::Bus];
+}
+
+/// A part of each day, in hours since midnight. It runs over midnight if it ends before it begins.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hours(pub f64, pub f64);
+
+impl Hours {
+    /// Whether an hour of the day falls within it.
+    pub fn contains(self, hour: f64) -> bool {
+        let (Self(from, to), hour) = (self, hour.rem_euclid(24.0));
+        if from <= to {
+            (from..to).contains(&hour)
+        } else {
+            !(to..from).contains(&hour)
+        }
+    }
+}
+
+/// Allows or bans some modes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct AccessRule {
+    /// Whom it is for.
+    pub modes: Vec<Mode>,
+    /// Whether they may pass.
+    pub allowed: bool,
+    /// When it holds; always if `None`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hours: Option<Hours>,
+}
+
+/// Exceptions to what a lane's kind allows. The last rule that applies decides.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Access(Vec<AccessRule>);
+
+impl Access {
+    /// Adds a rule that overrides those before it.
+    pub fn set(&mut self, modes: &[Mode], allowed: bool, hours: Option<Hours>) {
+        self.0.push(AccessRule {
+            modes: modes.to_vec(),
+            allowed,
+            hours,
+        });
+    }
+
+    /// The rules, weakest first.
+    pub fn rules(&self) -> &[AccessRule] {
+        &self.0
+    }
+
+    /// What the rules say of a mode at an hour of the day, if anything.
+    pub fn at(&self, mode: Mode, hour: f64) -> Option<bool> {
+        let applies = |rule: &&AccessRule| {
+            rule.modes.contains(&mode) && rule.hours.is_none_or(|hours| hours.contains(hour))
+        };
+        self.0.iter().rfind(applies).map(|rule| rule.allowed)
+    }
+
+    /// Whether a mode is banned round the clock.
+    pub fn always_bans(&self, mode: Mode) -> bool {
+        let changes = self
+            .0
+            .iter()
+            .filter_map(|rule| rule.hours)
+            .flat_map(|hours| [hours.0, hours.1]);
+        changes
+            .chain([0.0])
+            .all(|hour| self.at(mode, hour) == Some(false))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_delivery_window_over_midnight_opens_a_closed_street_for_those_hours_only() {
+        let mut access = Access::default();
+        access.set(Mode::MOTOR, false, None);
+        access.set(&[Mode::Truck], true, Some(Hours(22.0, 6.5)));
+        let open = [23.0, 3.0, 6.5, 12.0].map(|hour| access.at(Mode::Truck, hour));
+        assert_eq!(open, [true, true, false, false].map(Some));
+        assert_eq!(access.at(Mode::Foot, 12.0), None);
+        assert!(access.always_bans(Mode::Car) && !access.always_bans(Mode::Truck));
+    }
+}

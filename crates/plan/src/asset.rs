@@ -1,0 +1,100 @@
+//! Files that a plan names.
+
+use std::path::{Component, Path};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{AtomicFile, FileError, is_default, read_bytes};
+
+/// A file beside the plan, named by a relative path and the hash of its content. It is read with
+/// the plan and written with it, so that a plan saved elsewhere is whole.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Asset {
+    path: String,
+    /// A plan written by hand may leave it out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    hash: Option<String>,
+    #[serde(skip)]
+    content: Arc<[u8]>,
+}
+
+impl Asset {
+    /// An asset that is kept at `path`, relative to the plan's folder and with `/` between parts.
+    pub fn new(path: impl Into<String>, content: impl Into<Arc<[u8]>>) -> Self {
+        let content = content.into();
+        Self {
+            path: path.into(),
+            hash: Some(hash(&content)),
+            content,
+        }
+    }
+
+    /// Its path from the plan's folder.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// Its bytes. They are empty in a plan that was parsed from text rather than loaded.
+    pub fn content(&self) -> &[u8] {
+        &self.content
+    }
+
+    /// Whether the path stays in the plan's folder, so that saving cannot write anywhere else.
+    pub(crate) fn stays_beside_plan(&self) -> bool {
+        let mut parts = Path::new(&self.path).components();
+        !self.path.is_empty()
+            && parts.all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    }
+
+    pub(crate) fn load(&mut self, folder: &Path) -> Result<(), FileError> {
+        let path = folder.join(&self.path);
+        let loaded = Self::new(self.path.clone(), read_bytes(&path)?);
+        if self.hash.is_some() && self.hash != loaded.hash {
+            let cause = "the file has changed since the plan was saved; to accept it, \
+                remove its `hash` from the plan";
+            return Err(FileError::new(path, cause));
+        }
+        *self = loaded;
+        Ok(())
+    }
+
+    pub(crate) fn save(&self, folder: &Path) -> Result<(), FileError> {
+        let path = folder.join(&self.path);
+        match std::fs::read(&path) {
+            Ok(there) if *there == *self.content => Ok(()),
+            _ if self.content.is_empty() => Ok(()),
+            Ok(_) => Err(FileError::new(
+                path,
+                "another file is where the plan keeps this asset",
+            )),
+            Err(_) => {
+                let parent = path.parent().unwrap_or(folder);
+                std::fs::create_dir_all(parent).map_err(|cause| FileError::io(parent, &cause))?;
+                AtomicFile::write_whole(&path, &self.content)
+            }
+        }
+    }
+}
+
+fn hash(content: &[u8]) -> String {
+    format!("{:032x}", xxhash_rust::xxh3::xxh3_128(content))
+}
+
+impl PartialEq for Asset {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path && self.hash == other.hash
+    }
+}
+
+impl std::fmt::Debug for Asset {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            formatter,
+            "Asset({:?}, {} bytes)",
+            self.path,
+            self.content.len()
+        )
+    }
+}

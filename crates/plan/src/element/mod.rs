@@ -1,0 +1,169 @@
+//! The things that a plan holds.
+
+mod area;
+mod building;
+mod differences;
+mod lane;
+mod marker;
+mod object;
+mod road;
+mod zone;
+
+use flaneur_geom::{DVec2, to_millimetre};
+use serde::{Deserialize, Serialize};
+
+pub use area::{Area, AreaKind, Barrier, BarrierKind, Gate, Group, GroupKind};
+pub use building::{Building, BuildingFunction, BuildingStructure, Colour, RoofShape};
+pub use lane::{Direction, Lane, LaneKind, Marking, Side, Turn};
+pub use marker::{CrossingKind, Marker, MarkerKind, Sign, TurnRestriction};
+pub use object::{Affordance, Model, Object, ObjectKind};
+pub use road::{Road, RoadClass, Structure};
+pub use zone::{Source, Zone, ZoneRole};
+
+use crate::Provenance;
+
+/// Names an element within its plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ElementId(pub u64);
+
+impl std::fmt::Display for ElementId {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// Declares [`Element`] with one variant for each type, and what all of them have in common.
+macro_rules! elements {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// One thing in a plan.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Element {
+            $($(#[$doc])* $name($name),)*
+        }
+
+        impl Element {
+            /// Where it came from.
+            pub fn provenance(&self) -> &Provenance {
+                match self {
+                    $(Self::$name(element) => &element.provenance,)*
+                }
+            }
+
+            /// Where it came from, to be changed.
+            pub fn provenance_mut(&mut self) -> &mut Provenance {
+                match self {
+                    $(Self::$name(element) => &mut element.provenance,)*
+                }
+            }
+        }
+
+        $(impl From<$name> for Element {
+            fn from(element: $name) -> Self {
+                Self::$name(element)
+            }
+        }
+
+        impl<'a> TryFrom<&'a Element> for &'a $name {
+            type Error = &'a Element;
+
+            fn try_from(element: &'a Element) -> Result<Self, Self::Error> {
+                match element {
+                    Element::$name(inner) => Ok(inner),
+                    other => Err(other),
+                }
+            }
+        })*
+    };
+}
+
+elements! {
+    /// A street, path or track.
+    Road,
+    /// A building, or a part of one.
+    Building,
+    /// A park, square, water or other open area.
+    Area,
+    /// A wall, fence, hedge or rail.
+    Barrier,
+    /// A tree or a piece of furniture.
+    Object,
+    /// A mesh from a file.
+    Model,
+    /// Where people appear or leave.
+    Zone,
+    /// A named block or quarter.
+    Group,
+}
+
+impl Element {
+    /// Its name, if it has one.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Road(Road { name, .. })
+            | Self::Building(Building { name, .. })
+            | Self::Area(Area { name, .. })
+            | Self::Object(Object { name, .. })
+            | Self::Zone(Zone { name, .. }) => name.as_deref(),
+            Self::Group(group) => Some(&group.name),
+            Self::Barrier(_) | Self::Model(_) => None,
+        }
+    }
+
+    /// The points that give it its shape.
+    pub fn points(&self) -> impl Iterator<Item = DVec2> + '_ {
+        let (points, holes): (&[DVec2], &[Vec<DVec2>]) = match self {
+            Self::Road(Road { points, .. }) | Self::Barrier(Barrier { points, .. }) => {
+                (points, &[])
+            }
+            Self::Building(Building { outline, .. })
+            | Self::Area(Area { outline, .. })
+            | Self::Zone(Zone { outline, .. })
+            | Self::Group(Group { outline, .. }) => (&outline.outer, &outline.holes),
+            Self::Object(Object { at, .. }) | Self::Model(Model { at, .. }) => {
+                (std::slice::from_ref(at), &[])
+            }
+        };
+        points.iter().chain(holes.iter().flatten()).copied()
+    }
+
+    /// Moves each of its points, and each marker, door and gate on it, to where `to` says,
+    /// rounded to the millimetre.
+    pub fn move_points(&mut self, mut to: impl FnMut(DVec2) -> DVec2) {
+        self.places_mut()
+            .into_iter()
+            .for_each(|point| *point = to_millimetre(to(*point)));
+    }
+
+    fn places_mut(&mut self) -> Vec<&mut DVec2> {
+        fn at(gate: &mut Gate) -> &mut DVec2 {
+            &mut gate.at
+        }
+        match self {
+            Self::Road(road) => (road.points.iter_mut())
+                .chain(road.markers.iter_mut().map(|marker| &mut marker.at))
+                .chain(
+                    road.restrictions
+                        .iter_mut()
+                        .map(|restriction| &mut restriction.at),
+                )
+                .collect(),
+            Self::Building(it) => it.outline.points_mut().chain(&mut it.doors).collect(),
+            Self::Area(it) => it
+                .outline
+                .points_mut()
+                .chain(it.gates.iter_mut().map(at))
+                .collect(),
+            Self::Barrier(it) => it
+                .points
+                .iter_mut()
+                .chain(it.gates.iter_mut().map(at))
+                .collect(),
+            Self::Zone(Zone { outline, .. }) | Self::Group(Group { outline, .. }) => {
+                outline.points_mut().collect()
+            }
+            Self::Object(Object { at, .. }) | Self::Model(Model { at, .. }) => vec![at],
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Streets, paths and tracks.
+
+use flaneur_geom::{DVec2, Skeleton};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Access, CrossingKind, Direction, Lane, LaneKind, Marker, Provenance, Side, TurnRestriction,
+    is_default,
+};
+
+/// A road's rank, from the highest down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum RoadClass {
+    /// For motor vehicles only.
+    Motorway,
+    /// A main road.
+    Primary,
+    /// A road between districts.
+    Secondary,
+    /// A road through a district.
+    Tertiary,
+    /// A local street.
+    Residential,
+    /// A street that people share with slow vehicles.
+    Living,
+    /// An alley, drive or track.
+    Service,
+    /// A street for people.
+    Pedestrian,
+    /// A path for people.
+    Footway,
+    /// A flight of steps.
+    Steps,
+    /// A path for cyclists.
+    Cycleway,
+    /// A tram track that is drawn apart from any street that it runs in.
+    Tramway,
+    /// A railway track.
+    Railway,
+}
+
+impl RoadClass {
+    /// Whether it is built for motor vehicles. Only such roads shape a junction.
+    pub fn is_street(self) -> bool {
+        self <= Self::Service
+    }
+
+    /// Whether it is built for people.
+    pub fn is_for_walking(self) -> bool {
+        matches!(self, Self::Pedestrian | Self::Footway | Self::Steps)
+    }
+
+    /// The usual speed limit, in kilometres an hour.
+    pub fn usual_speed_kmh(self) -> f64 {
+        match self {
+            Self::Motorway => 100.0,
+            Self::Railway => 80.0,
+            Self::Primary | Self::Secondary | Self::Tertiary | Self::Tramway => 50.0,
+            Self::Residential => 30.0,
+            Self::Service | Self::Cycleway => 20.0,
+            Self::Living | Self::Pedestrian | Self::Footway | Self::Steps => 10.0,
+        }
+    }
+
+    /// The usual cross-section, from left to right.
+    pub fn usual_lanes(self, driving_side: Side) -> Vec<Lane> {
+        use LaneKind::{Car, Cycle, Median, Rail, Sidewalk, Tram};
+        let single = |kind: LaneKind, width: f64| vec![Lane::new(kind, width, Direction::Both)];
+        let (half, middle): (&[(LaneKind, f64)], Option<LaneKind>) = match self {
+            Self::Motorway => (&[(Car, 3.5), (Car, 3.5)], Some(Median)),
+            Self::Primary => (&[(Sidewalk, 3.5), (Car, 3.25), (Car, 3.25)], None),
+            Self::Secondary => (&[(Sidewalk, 3.0), (Cycle, 1.5), (Car, 3.25)], None),
+            Self::Tertiary => (&[(Sidewalk, 3.0), (Car, 3.25)], None),
+            Self::Residential => (&[(Sidewalk, 2.5), (Car, 3.0)], None),
+            Self::Living => return single(Car, 5.0),
+            Self::Service => return single(Car, 3.5),
+            Self::Pedestrian => return single(Sidewalk, 6.0),
+            Self::Footway | Self::Steps => return single(Sidewalk, 2.5),
+            Self::Cycleway => return single(Cycle, 2.0),
+            Self::Tramway => return single(Tram, 2.6),
+            Self::Railway => return single(Rail, Rail.usual_width()),
+        };
+        let lane = |&(kind, width): &(LaneKind, f64), side: Side| {
+            let way = if side == driving_side {
+                Direction::Forward
+            } else {
+                Direction::Backward
+            };
+            Lane::new(
+                kind,
+                width,
+                if kind.is_raised() {
+                    Direction::Both
+                } else {
+                    way
+                },
+            )
+        };
+        let mut lanes: Vec<Lane> = (half.iter().map(|part| lane(part, Side::Left)))
+            .chain(middle.map(|kind| Lane::new(kind, kind.usual_width(), Direction::Both)))
+            .chain(half.iter().rev().map(|part| lane(part, Side::Right)))
+            .collect();
+        Lane::mark(&mut lanes);
+        lanes
+    }
+}
+
+/// What carries or covers a road.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Structure {
+    /// Nothing.
+    #[default]
+    Open,
+    /// A bridge.
+    Bridge,
+    /// A tunnel.
+    Tunnel,
+    /// A building, which the road passes through.
+    Passage,
+}
+
+/// A line with a cross-section.
+///
+/// Roads of one level join wherever they cross. Roads of any levels join where they share a point.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Road {
+    /// Its name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// Its rank.
+    pub class: RoadClass,
+    /// The points that it runs through.
+    pub points: Vec<DVec2>,
+    /// Whether it is a spline through the points, rather than straight between them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub smooth: bool,
+    /// Its cross-section, from left to right. A file may leave it to the class.
+    #[serde(default)]
+    pub lanes: Vec<Lane>,
+    /// Its place in the order of what lies over what; 0 is the ground.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub level: i8,
+    /// What carries or covers it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub structure: Structure,
+    /// Whether it is a part of a roundabout.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub roundabout: bool,
+    /// For a path, how it crosses the streets that it meets.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub crossing: Option<CrossingKind>,
+    /// The speed limit; if `None`, the class's usual one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub speed_kmh: Option<f64>,
+    /// Who may use it, where that differs from what its lanes are for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub access: Access,
+    /// Its crossings, signs and bollards.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub markers: Vec<Marker>,
+    /// The turns that may not be made from it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub restrictions: Vec<TurnRestriction>,
+    /// Where it came from.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub provenance: Provenance,
+}
+
+impl Road {
+    /// How far the skeleton of a smooth road may lie from its spline, in metres.
+    pub const SPLINE_TOLERANCE: f64 = 0.02;
+    /// How far the skeleton of any other road may cut a corner, in metres.
+    pub const CORNER_TOLERANCE: f64 = 0.2;
+
+    /// A road on the ground, straight between its points, with its class's usual lanes.
+    pub fn new(points: Vec<DVec2>, class: RoadClass, driving_side: Side) -> Self {
+        Self {
+            name: None,
+            class,
+            points,
+            smooth: false,
+            lanes: class.usual_lanes(driving_side),
+            level: 0,
+            structure: Structure::Open,
+            roundabout: false,
+            crossing: None,
+            speed_kmh: None,
+            access: Access::default(),
+            markers: Vec::new(),
+            restrictions: Vec::new(),
+            provenance: Provenance::default(),
+        }
+    }
+
+    /// The width of all its lanes.
+    pub fn width(&self) -> f64 {
+        self.lanes.iter().map(|lane| lane.width).sum()
+    }
+
+    /// Its skeleton, and how far along that each of its points lies. The skeleton runs exactly
+    /// through each point `i` for which `exact(i)` holds. `None` if the road has no length.
+    pub fn skeleton(&self, exact: impl Fn(usize) -> bool) -> Option<(Skeleton, Vec<f64>)> {
+        if self.smooth {
+            return Skeleton::spline(&self.points, Self::SPLINE_TOLERANCE);
+        }
+        // People turn on the spot, and a path has no lane that needs a smooth edge.
+        let sharp = |point: usize| self.class.is_for_walking() || exact(point);
+        Skeleton::rounded(&self.points, |point| {
+            if sharp(point) {
+                0.0
+            } else {
+                Self::CORNER_TOLERANCE
+            }
+        })
+    }
+}

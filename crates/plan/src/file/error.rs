@@ -1,0 +1,91 @@
+//! The one shape of error for a file that cannot be read or written.
+
+use std::fmt;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+/// Where in a file a fault lies.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Place {
+    /// A line, counted from 1.
+    Line(usize),
+    /// A line and a column, counted from 1.
+    Column(usize, usize),
+    /// An offset in bytes.
+    Byte(u64),
+    /// A named part, such as `feature 12`.
+    Part(String),
+}
+
+impl Place {
+    /// The line and column of a byte offset into a text.
+    pub fn in_text(text: &str, offset: usize) -> Self {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let line = before.rsplit('\n').next().unwrap_or(before);
+        Self::Column(before.matches('\n').count() + 1, line.chars().count() + 1)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(line) => write!(formatter, "line {line}"),
+            Self::Column(line, column) => write!(formatter, "line {line}, column {column}"),
+            Self::Byte(offset) => write!(formatter, "byte {offset}"),
+            Self::Part(name) => formatter.write_str(name),
+        }
+    }
+}
+
+/// A file, a place in it, and what is wrong there.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub struct FileError {
+    /// The file.
+    pub path: PathBuf,
+    /// The place, unless the fault is the whole file's.
+    pub place: Option<Place>,
+    /// What is wrong.
+    pub cause: String,
+}
+
+impl FileError {
+    /// A fault of the whole file.
+    pub fn new(path: impl Into<PathBuf>, cause: impl ToString) -> Self {
+        Self {
+            path: path.into(),
+            place: None,
+            cause: cause.to_string(),
+        }
+    }
+
+    /// A fault at one place.
+    pub fn at(path: impl Into<PathBuf>, place: Place, cause: impl ToString) -> Self {
+        Self {
+            place: Some(place),
+            ..Self::new(path, cause)
+        }
+    }
+
+    /// A refusal by the operating system.
+    pub fn io(path: impl Into<PathBuf>, cause: &std::io::Error) -> Self {
+        match cause.kind() {
+            ErrorKind::NotFound => Self::new(path, "no such file or folder"),
+            ErrorKind::IsADirectory => Self::new(path, "this is a folder, not a file"),
+            ErrorKind::PermissionDenied => Self::new(path, "permission denied"),
+            ErrorKind::StorageFull => Self::new(path, "the disk is full"),
+            _ => Self::new(path, cause),
+        }
+    }
+}
+
+impl fmt::Display for FileError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: ", self.path.display())?;
+        if let Some(place) = &self.place {
+            write!(formatter, "{place}: ")?;
+        }
+        formatter.write_str(&self.cause)
+    }
+}

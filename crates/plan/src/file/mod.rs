@@ -1,0 +1,11 @@
+//! Reading and writing files: the plan's own, and what every other format needs too.
+
+mod atomic;
+mod error;
+mod format;
+mod read;
+
+pub use atomic::AtomicFile;
+pub use error::{FileError, Place};
+pub use format::FORMAT_VERSION;
+pub use read::{decode_text, read_bytes, read_text};

@@ -1,0 +1,136 @@
+//! The limits on a plan's numbers. Within them any plan can be built, however oddly it is drawn.
+
+use std::ops::RangeInclusive;
+
+use flaneur_geom::{DVec2, MAX_COORDINATE};
+
+use crate::{Asset, Element, Gate, MarkerKind, Road, Settings, Sign, ZoneRole};
+
+/// Above the tallest building, in metres.
+const MAX_HEIGHT: f64 = 2000.0;
+/// Above the widest lane or gate, in metres.
+const MAX_WIDTH: f64 = 100.0;
+const MAX_LANES: usize = 64;
+const MAX_SPEED_KMH: f64 = 500.0;
+
+fn within(name: &str, value: f64, range: RangeInclusive<f64>) -> Result<(), String> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(format!(
+        "{name} is {value}, but must be from {} to {}",
+        range.start(),
+        range.end()
+    ))
+}
+
+fn optional(name: &str, value: Option<f64>, range: RangeInclusive<f64>) -> Result<(), String> {
+    value.map_or(Ok(()), |value| within(name, value, range))
+}
+
+fn placed(mut points: impl Iterator<Item = DVec2>) -> Result<(), String> {
+    let reach = -MAX_COORDINATE..=MAX_COORDINATE;
+    points.try_for_each(|point| {
+        within("x", point.x, reach.clone()).and(within("y", point.y, reach.clone()))
+    })
+}
+
+fn gates(gates: &[Gate]) -> Result<(), String> {
+    placed(gates.iter().map(|gate| gate.at))?;
+    gates
+        .iter()
+        .try_for_each(|gate| within("a gate's width", gate.width, 0.1..=MAX_WIDTH))
+}
+
+fn beside_plan(asset: &Asset) -> Result<(), String> {
+    if asset.stays_beside_plan() {
+        return Ok(());
+    }
+    Err(format!(
+        "the path \"{}\" must lead from the plan's folder to a file in or under it",
+        asset.path()
+    ))
+}
+
+fn road(road: &Road) -> Result<(), String> {
+    within(
+        "the number of lanes",
+        road.lanes.len() as f64,
+        0.0..=MAX_LANES as f64,
+    )?;
+    road.lanes
+        .iter()
+        .try_for_each(|lane| within("a lane's width", lane.width, 0.05..=MAX_WIDTH))?;
+    optional("speed_kmh", road.speed_kmh, 1.0..=MAX_SPEED_KMH)?;
+    let mut rules: Vec<_> = road.access.rules().iter().collect();
+    for marker in &road.markers {
+        match &marker.kind {
+            MarkerKind::Sign(Sign::SpeedLimit(kmh)) => {
+                within("a speed limit", *kmh, 1.0..=MAX_SPEED_KMH)?
+            }
+            MarkerKind::Bollard(access) => rules.extend(access.rules()),
+            _ => {}
+        }
+    }
+    let mut hours = rules
+        .iter()
+        .filter_map(|rule| rule.hours)
+        .flat_map(|hours| [hours.0, hours.1]);
+    hours.try_for_each(|hour| within("an hour", hour, 0.0..=24.0))?;
+    placed(
+        road.markers
+            .iter()
+            .map(|marker| marker.at)
+            .chain(road.restrictions.iter().map(|r| r.at)),
+    )
+}
+
+impl Element {
+    /// Says which number, if any, is beyond what a plan may hold.
+    pub fn validate(&self) -> Result<(), String> {
+        placed(self.points())?;
+        match self {
+            Self::Road(it) => road(it),
+            Self::Building(it) => within("height", it.height, 0.1..=MAX_HEIGHT)
+                .and(within("min_height", it.min_height, 0.0..=it.height))
+                .and(optional("roof_height", it.roof_height, 0.0..=it.height))
+                .and(placed(it.doors.iter().copied())),
+            Self::Area(it) => gates(&it.gates),
+            Self::Barrier(it) => gates(&it.gates),
+            Self::Object(it) => optional("height", it.height, 0.1..=MAX_HEIGHT).and(optional(
+                "heading_deg",
+                it.heading_deg,
+                -360.0..=360.0,
+            )),
+            Self::Model(it) => within("scale", it.scale, 1e-6..=1e6)
+                .and(within("lift", it.lift, -MAX_HEIGHT..=MAX_HEIGHT))
+                .and(within("heading_deg", it.heading_deg, -360.0..=360.0))
+                .and(it.files.iter().chain([&it.mesh]).try_for_each(beside_plan)),
+            Self::Zone(it) => match &it.role {
+                ZoneRole::Source(source) => within("speed", source.speed, 0.01..=10.0)
+                    .and(within("speed_sd", source.speed_sd, 0.0..=10.0))
+                    .and(optional("rate", source.rate, 1e-6..=1e9))
+                    .and(within("delay", source.delay, 0.0..=1e9)),
+                ZoneRole::Exit => Ok(()),
+            },
+            Self::Group(_) => Ok(()),
+        }
+    }
+}
+
+impl Settings {
+    /// Says which setting, if any, is beyond what a plan may hold.
+    pub fn validate(&self) -> Result<(), String> {
+        within("kerb_radius", self.kerb_radius, 0.0..=MAX_WIDTH)?;
+        optional("lon", self.origin.map(|origin| origin.lon), -180.0..=180.0)?;
+        optional("lat", self.origin.map(|origin| origin.lat), -90.0..=90.0)?;
+        placed(self.extent.into_iter().flat_map(|extent| extent.corners()))?;
+        let side = self.extent.map(|extent| extent.size().min_element());
+        optional(
+            "the extent's shorter side",
+            side,
+            0.01..=2.0 * MAX_COORDINATE,
+        )?;
+        self.terrain.as_ref().map_or(Ok(()), beside_plan)
+    }
+}
