@@ -1,0 +1,75 @@
+//! The walls of a free region: what both of its skeletons are drawn between.
+
+use flaneur_geom::polyline::ring_segments;
+use flaneur_geom::{Bounds, DVec2, Polygon};
+
+/// Walls are tested in runs of this many, which follow each other along a ring and so have a
+/// small box.
+const RUN: usize = 8;
+
+/// One straight piece of outline or fence.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Wall {
+    /// On a ring, the open ground is to the left; a fence has it on both sides.
+    pub ends: [DVec2; 2],
+    /// Its ring, 0 being the outer one; `None` for a fence.
+    pub ring: Option<usize>,
+}
+
+/// A polygon and the fences that stand in it. No two walls meet except at their ends.
+#[derive(Debug)]
+pub(super) struct Enclosure {
+    pub polygon: Polygon,
+    pub walls: Vec<Wall>,
+    runs: Vec<Bounds>,
+}
+
+impl Enclosure {
+    pub(super) fn new(polygon: &Polygon, fences: impl IntoIterator<Item = [DVec2; 2]>) -> Self {
+        let polygon = polygon.clone().oriented();
+        let rings = polygon.rings().enumerate();
+        let outline = rings.flat_map(|(n, ring)| {
+            ring_segments(ring).map(move |ends| Wall {
+                ends,
+                ring: Some(n),
+            })
+        });
+        let fences = fences.into_iter().map(|ends| Wall { ends, ring: None });
+        let walls: Vec<_> = outline
+            .chain(fences)
+            .filter(|wall| wall.ends[0] != wall.ends[1])
+            .collect();
+        let runs = walls
+            .chunks(RUN)
+            .filter_map(|run| Bounds::of(run.iter().flat_map(|wall| wall.ends)))
+            .collect();
+        Self {
+            polygon,
+            walls,
+            runs,
+        }
+    }
+
+    /// Whether the segment between two points touches no wall.
+    pub(super) fn is_clear(&self, a: DVec2, b: DVec2) -> bool {
+        let (span, normal) = (Bounds::new(a, b), (b - a).perp());
+        let on_the_line = |run: &Bounds| {
+            normal.dot(run.centre() - a).abs() <= normal.abs().dot(run.size()) / 2.0 + 1e-9
+        };
+        let near = self
+            .runs
+            .iter()
+            .zip(self.walls.chunks(RUN))
+            .filter(|(run, _)| run.intersects(span) && on_the_line(run));
+        !near
+            .flat_map(|(_, walls)| walls)
+            .any(|&Wall { ends: [c, d], .. }| {
+                let straddles = |[from, to]: [DVec2; 2], [p, q]: [DVec2; 2]| {
+                    (to - from).perp_dot(p - from) * (to - from).perp_dot(q - from) <= 0.0
+                };
+                straddles([a, b], [c, d])
+                    && straddles([c, d], [a, b])
+                    && span.intersects(Bounds::new(c, d))
+            })
+    }
+}

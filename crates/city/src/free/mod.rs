@@ -1,0 +1,73 @@
+//! The two skeletons of a free region, each made when it is first asked for and then kept.
+
+mod enclosure;
+#[cfg(test)]
+mod tests;
+mod visibility;
+mod voronoi;
+
+use std::sync::{Arc, OnceLock};
+
+use flaneur_geom::polyline;
+
+use crate::{City, Function, Passage, RegionId};
+use enclosure::Enclosure;
+pub use visibility::VisibilityGraph;
+pub use voronoi::{Site, Voronoi, VoronoiEdge};
+
+/// The skeletons made so far, by region. Copies of a city share them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Skeletons(Arc<OnceLock<Vec<OnceLock<Box<Pair>>>>>);
+
+#[derive(Debug)]
+struct Pair {
+    enclosure: Arc<Enclosure>,
+    visibility: OnceLock<VisibilityGraph>,
+    voronoi: OnceLock<Option<Voronoi>>,
+}
+
+impl City {
+    /// The visibility graph of a free region, for the shortest way across it; `None` for a region
+    /// of another function.
+    pub fn visibility_graph(&self, region: RegionId) -> Option<&VisibilityGraph> {
+        let pair = self.skeleton_pair(region)?;
+        Some(
+            pair.visibility
+                .get_or_init(|| VisibilityGraph::new(pair.enclosure.clone())),
+        )
+    }
+
+    /// The Voronoi skeleton of a free region, for strolling and for going round its objects;
+    /// `None` for a region of another function, or one whose diagram cannot be computed.
+    pub fn voronoi(&self, region: RegionId) -> Option<&Voronoi> {
+        let pair = self.skeleton_pair(region)?;
+        pair.voronoi
+            .get_or_init(|| Voronoi::new(pair.enclosure.clone()).ok())
+            .as_ref()
+    }
+
+    fn skeleton_pair(&self, region: RegionId) -> Option<&Pair> {
+        if self[region].function != Function::Free {
+            return None;
+        }
+        let pairs = self
+            .skeletons
+            .0
+            .get_or_init(|| self.regions().iter().map(|_| OnceLock::new()).collect());
+        Some(pairs[region.index()].get_or_init(|| {
+            let mut borders = self.borders_of(region).to_vec();
+            borders.dedup();
+            let fences = (borders.into_iter().map(|border| &self[border]))
+                .filter(|border| {
+                    border.right == Some(border.left) && border.passage == Passage::Impassable
+                })
+                .flat_map(|border| polyline::segments(&border.points));
+            let enclosure = Arc::new(Enclosure::new(&self[region].polygon, fences));
+            Box::new(Pair {
+                enclosure,
+                visibility: OnceLock::new(),
+                voronoi: OnceLock::new(),
+            })
+        }))
+    }
+}

@@ -1,0 +1,9 @@
+//! The city: a plan cut into regions, with the borders and graphs between them.
+
+mod free;
+mod model;
+mod sight;
+
+pub use free::{Site, VisibilityGraph, Voronoi, VoronoiEdge};
+pub use model::*;
+pub use sight::Sight;

@@ -1,0 +1,75 @@
+//! What lies between regions.
+
+use flaneur_geom::{DVec2, polyline};
+use flaneur_plan::BarrierKind;
+use petgraph::graph::UnGraph;
+use serde::Serialize;
+
+use super::region::named;
+use super::{DoorId, RegionId};
+
+named! {
+    /// Whether a border can be crossed, from the most open to the least.
+    Passage {
+        /// Nothing is in the way.
+        Passable = "passable",
+        /// A door or gate must be opened.
+        Manoeuvrable = "manoeuvrable",
+        /// A wall, a fence, water or a drop is in the way.
+        Impassable = "impassable",
+    }
+}
+
+/// What stands on a border.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Closure {
+    /// The wall of a building.
+    Facade,
+    /// A door in such a wall.
+    Door(DoorId),
+    /// A wall, fence, hedge or rail.
+    Barrier(BarrierKind),
+    /// A gate in one.
+    Gate(BarrierKind),
+}
+
+/// A part of the line between two regions that is the same all along.
+///
+/// Each segment is an edge of both regions' rings, with two exceptions: a barrier inside a region
+/// has that region on both sides, and a facade is cut at the jambs of its doors.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Border {
+    /// The region on its left.
+    pub left: RegionId,
+    /// The region on its right, which at the end of a bridge or tunnel is on another level.
+    /// `None` at the edge of the city, of a deck or of a tunnel.
+    pub right: Option<RegionId>,
+    /// Whether it can be crossed.
+    pub passage: Passage,
+    /// What stands on it.
+    pub closure: Option<Closure>,
+    /// Its corners. A closed border ends with the point that it begins with.
+    pub points: Vec<DVec2>,
+}
+
+impl Border {
+    /// The region that one reaches by crossing it from `region`.
+    pub fn beyond(&self, region: RegionId) -> Option<RegionId> {
+        if self.left == region {
+            self.right
+        } else {
+            Some(self.left)
+        }
+    }
+
+    /// Its length.
+    pub fn length(&self) -> f64 {
+        polyline::length(&self.points)
+    }
+}
+
+/// Regions as nodes, each at its own index, and one edge for each pair of neighbours, with the
+/// most open passage between the two.
+pub type Topology = UnGraph<RegionId, Passage>;

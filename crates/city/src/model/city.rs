@@ -1,0 +1,138 @@
+//! The city, and the simple questions that it answers.
+
+use flaneur_geom::{Bounds, BoundsIndex, DVec2, Projection};
+use flaneur_plan::Plan;
+use petgraph::graph::NodeIndex;
+use rustc_hash::FxHashMap;
+
+use super::{
+    Border, BorderId, BuildingSite, Crossing, Door, Heights, Junction, Link, Passage, PlacedObject,
+    PlacedSign, Problem, Region, RegionId, Topology,
+};
+
+/// A plan, built. It is a pure function of that plan and is never changed.
+#[derive(Clone, Debug)]
+pub struct City {
+    pub(crate) plan: Plan,
+    pub(crate) extent: Bounds,
+    pub(crate) regions: Vec<Region>,
+    pub(crate) borders: Vec<Border>,
+    pub(crate) links: Vec<Link>,
+    pub(crate) junctions: Vec<Junction>,
+    pub(crate) crossings: Vec<Crossing>,
+    pub(crate) buildings: Vec<BuildingSite>,
+    pub(crate) doors: Vec<Door>,
+    pub(crate) objects: Vec<PlacedObject>,
+    pub(crate) signs: Vec<PlacedSign>,
+    pub(crate) problems: Vec<Problem>,
+    pub(crate) heights: Heights,
+    pub(crate) borders_of: Vec<Vec<BorderId>>,
+    pub(crate) region_index: BoundsIndex<RegionId>,
+    pub(crate) skeletons: crate::free::Skeletons,
+}
+
+impl City {
+    /// The plan that it was built from, with its settings, zones and models.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The rectangle that its regions lie in.
+    pub fn extent(&self) -> Bounds {
+        self.extent
+    }
+
+    /// Its local frame, if it has a place on Earth.
+    pub fn projection(&self) -> Option<Projection> {
+        Projection::local(self.plan.settings.origin?).ok()
+    }
+
+    /// The signs beside its roads.
+    pub fn signs(&self) -> &[PlacedSign] {
+        &self.signs
+    }
+
+    /// What could not be built as the plan gave it.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// The object of the map that a region comes from, such as `way/123`.
+    pub fn source(&self, region: RegionId) -> Option<&str> {
+        self.plan
+            .get(self[region].element?)?
+            .provenance()
+            .source
+            .as_deref()
+    }
+
+    /// The borders that have a region on either side.
+    pub fn borders_of(&self, region: RegionId) -> &[BorderId] {
+        &self.borders_of[region.index()]
+    }
+
+    /// The regions, of any level, whose bounds touch `bounds`, in no stated order.
+    pub fn regions_touching(&self, bounds: Bounds) -> impl Iterator<Item = RegionId> + '_ {
+        self.region_index.touching(bounds).copied()
+    }
+
+    /// The region of a level that a point lies in.
+    pub fn region_at(&self, point: DVec2, level: i8) -> Option<RegionId> {
+        let mut near: Vec<RegionId> = self.regions_touching(Bounds::around(point, 0.0)).collect();
+        near.retain(|&region| self[region].level == level);
+        // The small ones are quick to test, and the likelier to hold the point.
+        near.sort_unstable_by_key(|&region| (self[region].polygon.outer.len(), region));
+        near.into_iter()
+            .find(|&region| self[region].polygon.contains(point))
+    }
+
+    /// The height of a region's surface at a point, kerbs aside.
+    pub fn height(&self, region: RegionId, point: DVec2) -> f64 {
+        self.height_on(self[region].level, point)
+    }
+
+    /// The height of a level at a point, kerbs aside. It is continuous, and two levels agree
+    /// along the border where they join.
+    pub fn height_on(&self, level: i8, point: DVec2) -> f64 {
+        self.heights.at(level, point)
+    }
+
+    /// Whether a level is certain to have height zero all over `bounds`.
+    pub fn is_flat(&self, level: i8, bounds: Bounds) -> bool {
+        self.heights.is_flat(level, bounds)
+    }
+
+    /// The graph of the regions that touch.
+    pub fn connexity(&self) -> Topology {
+        self.topology(Passage::Impassable)
+    }
+
+    /// The graph of the regions between which one can pass, freely or by a door or gate.
+    pub fn accessibility(&self) -> Topology {
+        self.topology(Passage::Manoeuvrable)
+    }
+
+    fn topology(&self, least_open: Passage) -> Topology {
+        let mut graph = Topology::with_capacity(self.regions.len(), self.borders.len());
+        for index in 0..self.regions.len() {
+            graph.add_node(RegionId::new(index));
+        }
+        let mut edges = FxHashMap::default();
+        for border in self
+            .borders
+            .iter()
+            .filter(|border| border.passage <= least_open)
+        {
+            let Some(right) = border.right.filter(|&right| right != border.left) else {
+                continue;
+            };
+            let [a, b] = [border.left.min(right), border.left.max(right)]
+                .map(|id| NodeIndex::new(id.index()));
+            let edge = *edges
+                .entry((a, b))
+                .or_insert_with(|| graph.add_edge(a, b, border.passage));
+            graph[edge] = graph[edge].min(border.passage);
+        }
+        graph
+    }
+}

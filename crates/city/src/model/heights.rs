@@ -1,0 +1,105 @@
+//! The height of each level, as a continuous function of the place.
+//!
+//! Graded roads are the spines of a level. On a spine's own width the height is the spine's; beside
+//! it, that blends into other spines and, on the ground, into the terrain. Regions of a level share
+//! the one function, so neighbours never disagree about a vertex.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use flaneur_geom::{Bounds, BoundsIndex, DVec2, polyline};
+use flaneur_plan::Elevation;
+
+/// How far beside a road the ground is still shaped by it, in metres.
+const EMBANKMENT: f64 = 10.0;
+/// Within this distance of a joint, in metres, both levels are drawn to its height.
+const JOINT_REACH: f64 = 2.0;
+/// Distances below this, in metres, weigh the same, which keeps the blend smooth on a road.
+const SOFTENING: f64 = 1.5;
+
+/// A straight piece of a graded road, or a joint between two levels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Spine {
+    pub ends: [DVec2; 2],
+    pub heights: [f64; 2],
+    pub half_width: f64,
+    pub is_joint: bool,
+}
+
+impl Spine {
+    /// Where it has a say.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::new(self.ends[0], self.ends[1]).grown(self.half_width + EMBANKMENT)
+    }
+
+    /// Its height at the place nearest to `point`, and the distance to that place.
+    fn nearest(&self, point: DVec2) -> (f64, f64) {
+        let near = polyline::nearest_on_segment(self.ends, point);
+        let share =
+            near.distance(self.ends[0]) / self.ends[0].distance(self.ends[1]).max(f64::EPSILON);
+        (
+            self.heights[0] + (self.heights[1] - self.heights[0]) * share,
+            near.distance(point),
+        )
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Heights {
+    pub terrain: Option<Arc<Elevation>>,
+    pub spines: BTreeMap<i8, BoundsIndex<Spine>>,
+}
+
+impl Heights {
+    pub fn terrain(&self, point: DVec2) -> f64 {
+        self.terrain
+            .as_ref()
+            .and_then(|terrain| terrain.height(point))
+            .unwrap_or(0.0)
+    }
+
+    pub fn at(&self, level: i8, point: DVec2) -> f64 {
+        let Some(spines) = self.spines.get(&level) else {
+            return self.terrain(point);
+        };
+        let (mut sum, mut weights, mut say) = (0.0, 0.0, 0.0_f64);
+        let mut joint = (0.0, JOINT_REACH);
+        for spine in spines.touching(Bounds::around(point, 0.0)) {
+            let (height, distance) = spine.nearest(point);
+            if spine.is_joint {
+                joint = if distance < joint.1 {
+                    (height, distance)
+                } else {
+                    joint
+                };
+                continue;
+            }
+            let beside = (distance - spine.half_width).max(0.0);
+            let nearness = (1.0 - beside / EMBANKMENT).max(0.0);
+            let weight = (nearness / (SOFTENING + beside).powi(2)).powi(2) / (SOFTENING + distance);
+            sum += weight * height;
+            weights += weight;
+            say = say.max(nearness * nearness * (3.0 - 2.0 * nearness));
+        }
+        let graded = if weights > 0.0 { sum / weights } else { 0.0 };
+        let free = match level {
+            0 => graded * say + self.terrain(point) * (1.0 - say),
+            _ if weights > 0.0 => graded,
+            _ => spines
+                .nearest(point)
+                .next()
+                .map_or(0.0, |(spine, _)| spine.nearest(point).0),
+        };
+        joint.0 + (free - joint.0) * joint.1 / JOINT_REACH
+    }
+
+    pub fn is_flat(&self, level: i8, bounds: Bounds) -> bool {
+        let raised = |spines: &BoundsIndex<Spine>| {
+            level != 0
+                || spines
+                    .touching(bounds)
+                    .any(|spine| spine.heights != [0.0; 2])
+        };
+        self.terrain.is_none() && !self.spines.get(&level).is_some_and(raised)
+    }
+}

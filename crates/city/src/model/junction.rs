@@ -1,0 +1,96 @@
+//! Where links meet, and where people cross them.
+
+use std::ops::Range;
+
+use flaneur_geom::{Bezier, DVec2};
+use flaneur_plan::{CrossingKind, ElementId, Turn};
+use serde::Serialize;
+
+use super::{End, LaneId, LinkId};
+
+/// The figure that a junction's arms make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub enum JunctionForm {
+    /// One arm: a dead end, or the edge of the map.
+    End,
+    /// Two arms, one running on into the other.
+    Continuation,
+    /// Two arms at a corner.
+    Bend,
+    /// Three arms, two of them in line.
+    T,
+    /// Three arms that fork.
+    Y,
+    /// Four arms.
+    X,
+    /// Five arms or more.
+    Star,
+    /// A way into or out of a roundabout, or a whole small one.
+    Roundabout,
+}
+
+/// A link's end at a junction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Arm {
+    /// The link.
+    pub link: LinkId,
+    /// Its end that is at the junction.
+    pub end: End,
+}
+
+/// A way through a junction, from the end of one lane to the beginning of another.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LaneLink {
+    /// The lane that it leaves.
+    pub from: LaneId,
+    /// The end of that lane's link at which it leaves.
+    pub from_end: End,
+    /// The lane that it joins.
+    pub to: LaneId,
+    /// The end of that lane's link at which it joins.
+    pub to_end: End,
+    /// The turn that it makes.
+    pub turn: Turn,
+    /// Its path, from border to border.
+    pub curve: Bezier,
+}
+
+/// One meeting of links, or several that are too close to hold a vehicle between them.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Junction {
+    /// Its id in exports, which comes from its place.
+    pub key: String,
+    /// Its middle.
+    pub at: DVec2,
+    /// Its level.
+    pub level: i8,
+    /// The figure that its arms make.
+    pub form: JunctionForm,
+    /// Whether it has traffic lights.
+    pub signalled: bool,
+    /// The links that leave it, anticlockwise.
+    pub arms: Vec<Arm>,
+    /// The ways that vehicles may take through it.
+    pub lane_links: Vec<LaneLink>,
+}
+
+/// A way for people from kerb to kerb.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Crossing {
+    /// How it is protected.
+    pub kind: CrossingKind,
+    /// The path or the road with a marker that it comes from; `None` if it was inferred.
+    pub element: Option<ElementId>,
+    /// Its level.
+    pub level: i8,
+    /// Its middle line, which reaches a little beyond both kerbs.
+    pub line: Vec<DVec2>,
+    /// How wide it is.
+    pub width: f64,
+    /// The links that it crosses, each with the distances along it that it takes up.
+    pub crosses: Vec<(LinkId, Range<f64>)>,
+}

@@ -1,0 +1,283 @@
+//! Stretches of road between junctions, and positions on their lanes.
+
+use std::ops::Range;
+
+use flaneur_geom::{DVec2, Frame, Position, Skeleton};
+use flaneur_plan::{Access, Direction, ElementId, Lane, Mode, RoadClass, Structure};
+use serde::Serialize;
+
+use super::{Bollard, JunctionId, LinkId, ObjectId};
+
+/// How far a lane's drawn edge may lie from its true one, in metres.
+const EDGE_TOLERANCE: f64 = 0.04;
+
+/// One of a link's two ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub enum End {
+    /// Where its skeleton begins.
+    Start,
+    /// Where its skeleton ends.
+    Finish,
+}
+
+impl End {
+    /// Both, in order.
+    pub const BOTH: [Self; 2] = [Self::Start, Self::Finish];
+
+    /// The other end.
+    pub fn opposite(self) -> Self {
+        if self == Self::Start {
+            Self::Finish
+        } else {
+            Self::Start
+        }
+    }
+
+    /// The direction of the traffic that reaches this end.
+    pub fn arriving(self) -> Direction {
+        if self == Self::Start {
+            Direction::Backward
+        } else {
+            Direction::Forward
+        }
+    }
+}
+
+/// Names a lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct LaneId {
+    /// Its link.
+    pub link: LinkId,
+    /// Its place in that link's lanes.
+    pub index: u8,
+}
+
+/// Where a link meets its junction.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LinkEnd {
+    /// The junction.
+    pub junction: JunctionId,
+    /// How far along the skeleton the lanes end and the junction begins.
+    pub along: f64,
+    /// How far along the skeleton arriving traffic waits, if it has to give way or has lights.
+    pub stop_line: Option<f64>,
+    #[serde(skip)]
+    pub(crate) taper: Option<Taper>,
+    /// The cut that it shares with the link that it runs on into.
+    #[serde(skip)]
+    pub(crate) mitre: Option<DVec2>,
+}
+
+/// A narrowing towards an end.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Taper {
+    /// The lanes' edges at the end.
+    pub edges: Vec<f64>,
+    pub length: f64,
+}
+
+/// A part of a link that lies on one level.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Stretch {
+    /// How far along the skeleton it begins and ends.
+    pub along: Range<f64>,
+    /// Its level.
+    pub level: i8,
+}
+
+/// An object on a lane, in that lane's coordinates.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LaneObstacle {
+    /// The object.
+    pub object: ObjectId,
+    /// The lane's place in its link.
+    pub lane: u8,
+    /// The distances along the skeleton that it takes up.
+    pub along: Range<f64>,
+    /// The offsets that it takes up.
+    pub offset: Range<f64>,
+}
+
+/// A road from one junction to the next. Streets, paths and tracks each have their own junctions.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Link {
+    /// Its id in exports, unchanged by edits to roads that do not meet its own.
+    pub key: String,
+    /// The road that it is a part of, and whose direction it has.
+    pub road: ElementId,
+    /// That road's name.
+    pub name: Option<String>,
+    /// Its rank.
+    pub class: RoadClass,
+    /// Its road's level. Where it meets another level, its end lies on that: see `stretches`.
+    pub level: i8,
+    /// What carries or covers it.
+    pub structure: Structure,
+    /// Whether it is a part of a roundabout.
+    pub roundabout: bool,
+    /// The speed limit, in metres a second.
+    pub speed: f64,
+    /// Exceptions to whom its lanes are for.
+    pub access: Access,
+    /// Its axis, from the middle of one junction to the middle of the next.
+    pub skeleton: Skeleton,
+    /// Its cross-section from left to right, with guessed widths fitted to the room there is.
+    pub lanes: Vec<Lane>,
+    /// Its start and its finish.
+    pub ends: [LinkEnd; 2],
+    /// Whether it lies wholly inside a junction, and so has no lanes of its own on the ground.
+    pub internal: bool,
+    /// The levels that it lies on, from start to finish.
+    pub stretches: Vec<Stretch>,
+    /// What stands across it.
+    pub bollards: Vec<Bollard>,
+    /// What stands on its lanes, in order along it.
+    pub obstacles: Vec<LaneObstacle>,
+    /// The lanes' edges away from any taper.
+    #[serde(skip)]
+    pub(crate) edges: Vec<f64>,
+}
+
+impl Link {
+    /// One of its ends.
+    pub fn end(&self, end: End) -> &LinkEnd {
+        &self.ends[end as usize]
+    }
+
+    /// The distances along the skeleton that its lanes cover.
+    pub fn span(&self) -> Range<f64> {
+        self.ends[0].along..self.ends[1].along
+    }
+
+    /// The offset of an edge at a distance along. Lane `i` lies between edges `i` and `i + 1`.
+    pub fn edge(&self, edge: usize, along: f64) -> f64 {
+        let full = self.edges[edge];
+        let narrowing = |end: &LinkEnd, inside: f64| {
+            let share = |taper: &Taper| (1.0 - inside / taper.length).clamp(0.0, 1.0);
+            end.taper
+                .as_ref()
+                .map_or(0.0, |taper| (taper.edges[edge] - full) * share(taper))
+        };
+        let [start, finish] = &self.ends;
+        full + narrowing(start, along - start.along) + narrowing(finish, finish.along - along)
+    }
+
+    /// The offsets of the left and the right kerb at a distance along.
+    pub fn kerbs(&self, along: f64) -> [f64; 2] {
+        let roadway = Lane::roadway(&self.lanes);
+        [
+            self.edge(roadway.start, along),
+            self.edge(roadway.end, along),
+        ]
+    }
+
+    /// The offsets of its left and right outer edge at a distance along.
+    pub fn sides(&self, along: f64) -> [f64; 2] {
+        [self.edge(0, along), self.edge(self.lanes.len(), along)]
+    }
+
+    /// The level that it lies on at a distance along.
+    pub fn level_at(&self, along: f64) -> i8 {
+        let stretch = self
+            .stretches
+            .iter()
+            .find(|stretch| along <= stretch.along.end);
+        stretch
+            .or(self.stretches.last())
+            .map_or(self.level, |stretch| stretch.level)
+    }
+
+    /// The cuts between two distances along, through which its edges are drawn.
+    pub fn frames(&self, along: Range<f64>) -> Vec<Frame> {
+        let [start, finish] = &self.ends;
+        let bends = [
+            start.taper.as_ref().map(|taper| start.along + taper.length),
+            finish
+                .taper
+                .as_ref()
+                .map(|taper| finish.along - taper.length),
+        ];
+        let mut cuts: Vec<f64> = bends
+            .into_iter()
+            .flatten()
+            .filter(|cut| along.contains(cut))
+            .collect();
+        cuts.extend([along.start, along.end]);
+        cuts.sort_by(f64::total_cmp);
+        let reach = self.edges[0].max(-self.edges[self.lanes.len()]);
+        let mut frames: Vec<Frame> = Vec::new();
+        for cut in cuts.windows(2) {
+            frames.pop();
+            let piece = self
+                .skeleton
+                .slice(cut[0], cut[1])
+                .frames(reach, EDGE_TOLERANCE);
+            frames.extend(piece.into_iter().map(|frame| Frame {
+                along: frame.along + cut[0],
+                ..frame
+            }));
+        }
+        let last = frames.len() - 1;
+        if let Some(mitre) = start.mitre.filter(|_| along.start <= 0.0) {
+            frames[0].left = mitre;
+        }
+        if let Some(mitre) = finish.mitre.filter(|_| along.end >= self.skeleton.length()) {
+            frames[last].left = mitre;
+        }
+        frames
+    }
+
+    /// The line of an edge through some of its [`Link::frames`].
+    pub fn edge_line(&self, edge: usize, frames: &[Frame]) -> Vec<DVec2> {
+        frames
+            .iter()
+            .map(|frame| frame.at(self.edge(edge, frame.along)))
+            .collect()
+    }
+
+    /// The middle of a lane at a distance along.
+    pub fn lane_centre(&self, lane: usize, along: f64) -> Position {
+        Position {
+            along,
+            offset: self.edge(lane, along).midpoint(self.edge(lane + 1, along)),
+        }
+    }
+
+    /// The place in `lanes` of the lane that includes a position.
+    pub fn lane_at(&self, Position { along, offset }: Position) -> Option<usize> {
+        let includes =
+            |&lane: &usize| (self.edge(lane + 1, along)..=self.edge(lane, along)).contains(&offset);
+        let span = self.span();
+        (0..self.lanes.len())
+            .find(includes)
+            .filter(|_| (span.start..=span.end).contains(&along))
+    }
+
+    /// Whether a mode may use a lane, from end to end, at an hour of the day.
+    pub fn admits(&self, lane: usize, mode: Mode, hour: f64) -> bool {
+        let passes = |bollard: &Bollard| {
+            bollard
+                .access
+                .at(mode, hour)
+                .unwrap_or(!Mode::MOTOR.contains(&mode))
+        };
+        let meant = self.lanes[lane].kind.carries(mode);
+        let open_by_default =
+            meant && !(self.class == RoadClass::Motorway && mode == Mode::Bicycle);
+        // A rule can open a road to a mode that it has no lane for, as a delivery window does.
+        let shares = !self.lanes.iter().any(|lane| lane.kind.carries(mode))
+            && Lane::roadway(&self.lanes).contains(&lane)
+            && Mode::ALL
+                .iter()
+                .any(|&other| self.lanes[lane].kind.carries(other));
+        let open = self
+            .access
+            .at(mode, hour)
+            .map_or(open_by_default, |allowed| allowed && (meant || shares));
+        open && self.bollards.iter().all(passes)
+    }
+}
