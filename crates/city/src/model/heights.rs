@@ -17,6 +17,11 @@ const JOINT_REACH: f64 = 2.0;
 /// Distances below this, in metres, weigh the same, which keeps the blend smooth on a road.
 const SOFTENING: f64 = 1.5;
 
+/// An area off the ground takes the height of a road of its level within this distance, in metres.
+const DECK_REACH: f64 = 100.0;
+/// With no such road, levels are this far apart, in metres.
+const STOREY: f64 = 4.0;
+
 /// A straight piece of a graded road, or a joint between two levels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Spine {
@@ -59,9 +64,8 @@ impl Heights {
     }
 
     pub fn at(&self, level: i8, point: DVec2) -> f64 {
-        let Some(spines) = self.spines.get(&level) else {
-            return self.terrain(point);
-        };
+        let unsupported = || self.terrain(point) + f64::from(level) * STOREY;
+        let Some(spines) = self.spines.get(&level) else { return unsupported() };
         let (mut sum, mut weights, mut say) = (0.0, 0.0, 0.0_f64);
         let mut joint = (0.0, JOINT_REACH);
         for spine in spines.touching(Bounds::around(point, 0.0)) {
@@ -85,21 +89,20 @@ impl Heights {
         let free = match level {
             0 => graded * say + self.terrain(point) * (1.0 - say),
             _ if weights > 0.0 => graded,
-            _ => spines
-                .nearest(point)
-                .next()
-                .map_or(0.0, |(spine, _)| spine.nearest(point).0),
+            _ => match spines.nearest(point).next() {
+ Some((spine, distance)) if distance < DECK_REACH => spine.nearest(point).0,
+ _ => unsupported(),
+ },
         };
         joint.0 + (free - joint.0) * joint.1 / JOINT_REACH
     }
 
     pub fn is_flat(&self, level: i8, bounds: Bounds) -> bool {
         let raised = |spines: &BoundsIndex<Spine>| {
-            level != 0
-                || spines
+            spines
                     .touching(bounds)
                     .any(|spine| spine.heights != [0.0; 2])
         };
-        self.terrain.is_none() && !self.spines.get(&level).is_some_and(raised)
+        level == 0 && self.terrain.is_none() && !self.spines.get(&level).is_some_and(raised)
     }
 }

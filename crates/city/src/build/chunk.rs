@@ -1,0 +1,133 @@
+//! Cuts the ground in square chunks, in parallel, and keeps each for as long as its shapes stay.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use flaneur_geom::arrangement::{Arrangement, Figure};
+use flaneur_geom::{Bounds, GridPoint};
+use flaneur_plan::BarrierKind;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::label::Stack;
+use super::shapes::{Role, Shape, fingerprint};
+use super::slivers;
+
+/// The side of a chunk, in millimetres.
+const SIDE: i32 = 256_000;
+/// Where the seams lie, in millimetres: off the round numbers that drawn plans put their edges on.
+const ORIGIN: i32 = -127_863;
+
+/// A barrier along a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Fence {
+    pub level: i8,
+    pub yields: bool,
+    pub kind: BarrierKind,
+}
+
+/// A line between two stacks.
+#[derive(Debug)]
+pub(super) struct Divide {
+    pub points: Vec<GridPoint>,
+    /// The stack on its left and on its right; `None` lies in the next chunk.
+    pub stacks: [Option<u32>; 2],
+    pub fences: Vec<Fence>,
+}
+
+#[derive(Debug)]
+pub(super) struct Chunk {
+    pub stacks: Vec<Stack>,
+    pub divides: Vec<Divide>,
+}
+
+/// The chunks of the last build, by a hash of their place and their shapes.
+#[derive(Debug, Default)]
+pub(super) struct Chunks {
+    kept: FxHashMap<u128, Arc<Chunk>>,
+    /// How many chunks the last build cut, and how many it had.
+    pub last_effort: (usize, usize),
+}
+
+fn cell(millimetres: i32) -> i32 {
+    (millimetres - ORIGIN).div_euclid(SIDE)
+}
+
+impl Chunks {
+    pub fn cut(&mut self, extent: Bounds, shapes: &[Shape], progress: &(dyn Fn(usize, usize) + Sync)) -> Vec<Arc<Chunk>> {
+        // One step more all round puts the extent's own edge inside a chunk.
+        let [min, max] = [extent.min, extent.max].map(GridPoint::nearest);
+        let (columns, rows) = (cell(min.x - 1)..=cell(max.x + 1), cell(min.y - 1)..=cell(max.y + 1));
+        let places: Vec<(i32, i32)> = columns.clone().flat_map(|x| rows.clone().map(move |y| (x, y))).collect();
+
+        let mut members: FxHashMap<(i32, i32), Vec<(u128, &Shape)>> = FxHashMap::default();
+        let hashes: Vec<u128> = shapes.par_iter().map(fingerprint).collect();
+        for (shape, hash) in shapes.iter().zip(hashes) {
+            let Some((low, high)) = reach(&shape.figure) else { continue };
+            for x in cell(low.x - 1).max(*columns.start())..=cell(high.x).min(*columns.end()) {
+                for y in cell(low.y - 1).max(*rows.start())..=cell(high.y).min(*rows.end()) {
+                    members.entry((x, y)).or_default().push((hash, shape));
+                }
+            }
+        }
+
+        let (done, fresh) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let chunk = |place: &(i32, i32)| {
+            let mut members = members.get(place).cloned().unwrap_or_default();
+            members.sort_unstable_by_key(|member| member.0);
+            let (hashes, shapes): (Vec<u128>, Vec<&Shape>) = members.into_iter().unzip();
+            let key = fingerprint(&(place, hashes));
+            let chunk = self.kept.get(&key).cloned().unwrap_or_else(|| {
+                fresh.fetch_add(1, Ordering::Relaxed);
+                Arc::new(Chunk::new(*place, &shapes))
+            });
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, places.len());
+            (key, chunk)
+        };
+        let chunks: Vec<(u128, Arc<Chunk>)> = places.par_iter().with_max_len(1).map(chunk).collect();
+        self.last_effort = (fresh.into_inner(), places.len());
+        self.kept = chunks.iter().cloned().collect();
+        chunks.into_iter().map(|(_, chunk)| chunk).collect()
+    }
+}
+
+/// The south-west and north-east corner of a figure's bounds.
+fn reach(figure: &Figure) -> Option<(GridPoint, GridPoint)> {
+    figure.paths().iter().flatten().map(|&point| (point, point)).reduce(|(low, high), (point, _)| {
+        let low = GridPoint { x: low.x.min(point.x), y: low.y.min(point.y) };
+        (low, GridPoint { x: high.x.max(point.x), y: high.y.max(point.y) })
+    })
+}
+
+impl Chunk {
+    fn new((x, y): (i32, i32), shapes: &[&Shape]) -> Self {
+        let corner = |x: i32, y: i32| GridPoint { x: ORIGIN + x * SIDE, y: ORIGIN + y * SIDE };
+        let figures: Vec<&Figure> = shapes.iter().map(|shape| &shape.figure).collect();
+        let cut = Arrangement::new(corner(x, y), corner(x + 1, y + 1), &figures);
+
+        let mut stacks = Vec::new();
+        let mut known: FxHashMap<Stack, u32> = FxHashMap::default();
+        let mut cover = Vec::new();
+        let mut stack_of = Vec::with_capacity(cut.covers.len());
+        for figures in &cut.covers {
+            cover.clear();
+            cover.extend(figures.iter().map(|&figure| shapes[figure as usize]));
+            stack_of.push(*known.entry(Stack::of(&cover)).or_insert_with_key(|stack| {
+                stacks.push(stack.clone());
+                stacks.len() as u32 - 1
+            }));
+        }
+        slivers::absorb(&cut, &stacks, &mut stack_of);
+
+        let fence = |&line: &u32| match *shapes[line as usize] {
+            Shape { level, role: Role::Barrier { kind, yields }, .. } => Some(Fence { level, yields, kind }),
+            _ => None,
+        };
+        let divides = cut.chains(&stack_of).into_iter().map(|chain| Divide {
+            fences: chain.lines.iter().filter_map(fence).collect(),
+            points: chain.points,
+            stacks: chain.labels,
+        });
+        Self { divides: divides.collect(), stacks }
+    }
+}

@@ -1,0 +1,189 @@
+//! Opens doors in the facades: where the plan puts them, or else on the street side.
+
+use flaneur_geom::{Bounds, DVec2, polyline};
+use flaneur_plan::{Attribute, Origin, RoadClass};
+use rayon::prelude::*;
+
+use super::network::Axes;
+use super::sets::Sets;
+use crate::{Border, BuildingId, City, Closure, Door, DoorId, Function, Owner, Passage, Problem, RegionId, Walk};
+
+/// The width of a door, in metres, where its wall has room.
+const WIDTH: f64 = 1.2;
+/// The least length of wall that can hold one, in metres.
+const SHORTEST_WALL: f64 = 0.9;
+/// The wall that is left on either side of it, in metres.
+const JAMB: f64 = 0.05;
+/// How far from a facade the plan may put a door, in metres.
+const REACH: f64 = 3.0;
+/// The room that a door needs in front of it, in metres.
+const DOORSTEP: f64 = 1.0;
+/// Beyond this distance from any road, in metres, one wall is as good as another.
+const FAR_FROM_ROADS: f64 = 80.0;
+/// How many metres farther from a road a wall may be for each metre that it is longer.
+const LONG_WALL_BONUS: f64 = 0.15;
+
+/// A straight part of a facade with walkable ground before it.
+#[derive(Clone, Copy)]
+struct Wall {
+    border: usize,
+    /// How far along that border it begins.
+    start: f64,
+    ends: [DVec2; 2],
+    outward: DVec2,
+    outside: RegionId,
+}
+
+/// A door with the part of a border that it takes.
+struct Opening {
+    door: Door,
+    border: usize,
+    along: [f64; 2],
+}
+
+impl Wall {
+    fn length(&self) -> f64 {
+        self.ends[0].distance(self.ends[1])
+    }
+
+    fn middle(&self) -> DVec2 {
+        self.ends[0].midpoint(self.ends[1])
+    }
+
+    fn opening(&self, building: BuildingId, near: DVec2, origin: Origin) -> Opening {
+        let (length, [a, b]) = (self.length(), self.ends);
+        let width = WIDTH.min(length - 2.0 * JAMB);
+        let room = ((length - width) / 2.0 - JAMB).max(0.0);
+        let along = (near - a).dot((b - a) / length).clamp(length / 2.0 - room, length / 2.0 + room);
+        let (at, outward, outside) = (a.lerp(b, along / length), self.outward, self.outside);
+        let door = Door { building, at, outward, width, outside, origin };
+        Opening { door, border: self.border, along: [-0.5, 0.5].map(|side| self.start + along + side * width) }
+    }
+}
+
+pub(super) fn open(city: &mut City, axes: &Axes) {
+    let porter = Porter { city, axes, reach: reachable_areas(city) };
+    let found: Vec<_> = walls(city).par_iter().enumerate().map(|(i, walls)| porter.doors(BuildingId::new(i), walls)).collect();
+    let mut cuts: Vec<(usize, [f64; 2], DoorId)> = Vec::new();
+    for (openings, problems) in found {
+        city.problems.extend(problems);
+        for Opening { door, border, along } in openings {
+            let id = DoorId::new(city.doors.len());
+            city.buildings[door.building.index()].doors.push(id);
+            cuts.push((border, along, id));
+            city.doors.push(door);
+        }
+    }
+    // From the far end of each border, so that the distances along what is left still hold.
+    cuts.sort_by(|a, b| a.0.cmp(&b.0).then(b.1[0].total_cmp(&a.1[0])));
+    for (index, [from, to], door) in cuts {
+        let whole = city.borders[index].clone();
+        let part = |from: f64, to: f64| Border { points: polyline::slice(&whole.points, from, to), ..whole.clone() };
+        city.borders[index] = part(0.0, from);
+        let closure = Some(Closure::Door(door));
+        city.borders.extend([Border { passage: Passage::Manoeuvrable, closure, ..part(from, to) }, part(to, f64::INFINITY)]);
+    }
+}
+
+/// For each building, the walls that could have a door.
+fn walls(city: &City) -> Vec<Vec<Wall>> {
+    let mut walls = vec![Vec::new(); city.buildings.len()];
+    for (index, border) in city.borders.iter().enumerate() {
+        let Some(right) = border.right else { continue };
+        let (building, outside, side) = match (city[border.left].owner, city[right].owner) {
+            (Owner::Building(building), _) => (building, right, -1.0),
+            (_, Owner::Building(building)) => (building, border.left, 1.0),
+            _ => continue,
+        };
+        let mut start = 0.0;
+        for ends @ [a, b] in polyline::segments(&border.points).filter(|_| city[outside].walk != Walk::No) {
+            if a.distance(b) >= SHORTEST_WALL {
+                let outward = (b - a).normalize().perp() * side;
+                walls[building.index()].push(Wall { border: index, start, ends, outward, outside });
+            }
+            start += a.distance(b);
+        }
+    }
+    walls
+}
+
+/// For each region, how much ground can be walked to from it.
+fn reachable_areas(city: &City) -> Vec<f64> {
+    let mut sets = Sets::new(city.regions.len());
+    for border in city.borders.iter().filter(|border| border.passage != Passage::Impassable) {
+        if let Some(right) = border.right.filter(|&it| city[it].walk != Walk::No && city[border.left].walk != Walk::No) {
+            sets.join(border.left.index(), right.index());
+        }
+    }
+    let mut areas = vec![0.0; city.regions.len()];
+    city.regions.iter().enumerate().for_each(|(index, region)| areas[sets.find(index)] += region.polygon.area());
+    (0..city.regions.len()).map(|index| areas[sets.find(index)]).collect()
+}
+
+struct Porter<'a> {
+    city: &'a City,
+    axes: &'a Axes,
+    reach: Vec<f64>,
+}
+
+impl Porter<'_> {
+    fn doors(&self, id: BuildingId, walls: &[Wall]) -> (Vec<Opening>, Vec<Problem>) {
+        let site = &self.city[id];
+        let (mut openings, mut problems) = (Vec::<Opening>::new(), Vec::new());
+        let origin = site.building.provenance.origin(Attribute::Doors);
+        let stated = site.building.doors.iter().filter(|&&at| self.city.extent.contains(at));
+        for &at in stated.filter(|_| site.building.takes_ground()) {
+            let away = |wall: &&Wall| polyline::distance_to_segment(wall.ends, at);
+            match walls.iter().min_by(|a, b| away(a).total_cmp(&away(b))).filter(|wall| away(wall) <= REACH) {
+                Some(wall) => self.add(&mut openings, wall.opening(id, at, origin)),
+                None => {
+                    let message = "an entrance has no walkable ground before it, and was left out";
+                    problems.push(Problem::of(&self.city.plan, site.element, Some(at), message));
+                }
+            }
+        }
+        // A building whose doors all open on a closed yard gets one on the street as well.
+        let reach = |outside: RegionId| self.reach[outside.index()];
+        let widest = walls.iter().map(|wall| reach(wall.outside)).fold(0.0, f64::max);
+        if !openings.iter().any(|opening| reach(opening.door.outside) == widest) {
+            let costs = walls.iter().filter(|wall| reach(wall.outside) == widest).map(|wall| (self.cost(wall), wall));
+            if let Some((_, wall)) = costs.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                self.add(&mut openings, wall.opening(id, wall.middle(), Origin::Guessed));
+            }
+        }
+        (openings, problems)
+    }
+
+    fn add(&self, openings: &mut Vec<Opening>, new: Opening) {
+        let overlaps = |old: &Opening| {
+            old.border == new.border && old.along[0] < new.along[1] + JAMB && new.along[0] < old.along[1] + JAMB
+        };
+        if !openings.iter().any(overlaps) {
+            openings.push(new);
+        }
+    }
+
+    /// How badly a wall suits a front door, in metres of detour.
+    fn cost(&self, wall: &Wall) -> f64 {
+        let city = self.city;
+        let doorstep = wall.middle() + wall.outward * DOORSTEP;
+        let is_street = |link: usize| {
+            let link = &city.links[link];
+            link.level == 0 && !matches!(link.class, RoadClass::Motorway | RoadClass::Railway | RoadClass::Tramway)
+        };
+        let to_road = self.axes.nearest(doorstep, FAR_FROM_ROADS, is_street).map_or(FAR_FROM_ROADS, |(chord, near)| {
+            let is_back_way = city.links[chord.owner].class == RoadClass::Service;
+            let edge = near.distance(doorstep) - city.links[chord.owner].sides(chord.along[0])[0];
+            edge.max(0.0) + if is_back_way { REACH } else { 0.0 }
+        });
+        let is_solid = |region: RegionId| {
+            let region = &city[region];
+            region.level == 0 && region.walk == Walk::No && region.polygon.contains(doorstep)
+        };
+        let is_cramped = city.regions_touching(Bounds::around(doorstep, 0.0)).any(is_solid);
+        let outside = &city[wall.outside];
+        let is_awkward = outside.under.is_some() || (outside.function != Function::Free && outside.walk != Walk::Safe);
+        let penalty = if is_cramped { 2.0 * FAR_FROM_ROADS } else if is_awkward { 2.0 * REACH } else { 0.0 };
+        to_road + penalty - LONG_WALL_BONUS * wall.length().min(20.0)
+    }
+}

@@ -1,0 +1,131 @@
+//! Decides what lies at a place, from the shapes that cover it.
+
+use flaneur_plan::BarrierKind;
+use smallvec::SmallVec;
+
+use super::shapes::{Claim, Nature, PieceId, Role, Shape, Tier, Way};
+use crate::{Function, RegionKind};
+
+/// What the faces of one region have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Label {
+    pub level: i8,
+    pub piece: PieceId,
+    pub nature: Nature,
+    /// In a junction, the two lanes that cross here.
+    pub cell: Option<[u8; 2]>,
+    /// The building that it is a passage through.
+    pub under: Option<PieceId>,
+}
+
+/// What matters to the borders of a face, but makes no region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Mark {
+    Abutment(u64),
+    Gate,
+    Fenced(PieceId, BarrierKind),
+}
+
+/// All that lies at a place, level by level.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Stack {
+    pub labels: SmallVec<[Label; 1]>,
+    pub marks: Vec<(i8, Mark)>,
+}
+
+impl Stack {
+    pub fn of(cover: &[&Shape]) -> Self {
+        let mut stack = Self::default();
+        if !cover.iter().any(|shape| shape.role == Role::Extent) {
+            return stack;
+        }
+        let mut levels: SmallVec<[i8; 4]> = cover.iter().map(|shape| shape.level).collect();
+        levels.sort_unstable();
+        levels.dedup();
+        for level in levels {
+            let roles: SmallVec<[Role; 8]> = cover.iter().filter(|it| it.level == level).map(|it| it.role).collect();
+            let label = label(level, &roles);
+            stack.marks.extend(roles.iter().filter_map(|role| mark(role, label)).map(|mark| (level, mark)));
+            stack.labels.extend(label);
+        }
+        stack.marks.sort_unstable();
+        stack.marks.dedup();
+        stack
+    }
+
+    pub fn on(&self, level: i8) -> Option<Label> {
+        self.labels.iter().find(|label| label.level == level).copied()
+    }
+
+    pub fn marks_on(&self, level: i8) -> impl Iterator<Item = Mark> + '_ {
+        self.marks.iter().filter(move |mark| mark.0 == level).map(|mark| mark.1)
+    }
+}
+
+fn mark(role: &Role, label: Option<Label>) -> Option<Mark> {
+    match (*role, label) {
+        (Role::Abutment { joint, .. }, None) => Some(Mark::Abutment(joint)),
+        (Role::Gate, _) => Some(Mark::Gate),
+        // A street takes its ground out of a fenced area, and the fence follows its edge.
+        (Role::Fenced(area, kind), Some(label)) if label.nature.way != Way::Street => Some(Mark::Fenced(area, kind)),
+        _ => None,
+    }
+}
+
+fn strongest(claims: impl Iterator<Item = Claim>) -> Option<Claim> {
+    claims.max_by_key(|claim| (claim.rank, claim.piece))
+}
+
+fn label(level: i8, roles: &[Role]) -> Option<Label> {
+    let claims = || roles.iter().filter_map(|role| if let Role::Claim(claim) = role { Some(*claim) } else { None });
+    let mut top = strongest(claims())?;
+    let mut under = None;
+    if top.nature.function == Function::Building && claims().any(|claim| claim.pierces) {
+        under = Some(top.piece);
+        top = strongest(claims().filter(|claim| claim.rank.0 < Tier::Solid))?;
+    }
+    let gives_way = |role: &Role| match *role {
+        Role::Abutment { width, .. } => top.width >= width,
+        Role::Ramp => top.rank.0 <= Tier::Area && top.nature.kind != RegionKind::Water,
+        _ => false,
+    };
+    if roles.iter().any(gives_way) {
+        return None;
+    }
+
+    let label = Label { level, piece: top.piece, nature: top.nature, cell: None, under };
+    let is_driven = top.nature.sunken || top.nature.kind == RegionKind::Carriageway;
+    if is_driven {
+        let crossings = roles.iter().filter_map(|role| if let Role::Crossing(it) = role { Some(*it) } else { None });
+        return Some(match strongest(crossings) {
+            Some(Claim { piece, nature, .. }) => {
+                let nature = Nature { sunken: top.nature.sunken, ..nature };
+                Label { piece, nature, ..label }
+            }
+            None => in_cell(label, roles),
+        });
+    }
+    let obstacles = roles.iter().filter_map(|role| if let Role::Obstacle(piece) = role { Some(*piece) } else { None });
+    Some(match obstacles.max().filter(|_| top.rank.0 < Tier::Solid) {
+        Some(piece) => Label { piece, nature: Nature::obstacle_on(top.nature.surface), ..label },
+        None => label,
+    })
+}
+
+fn in_cell(label: Label, roles: &[Role]) -> Label {
+    let band = |wanted: u8| {
+        roles.iter().find_map(|role| match *role {
+            Role::Band { junction, street, index, nature } if (junction, street) == (label.piece, wanted) => {
+                Some((index, nature))
+            }
+            _ => None,
+        })
+    };
+    let (Some(first), Some(second)) = (band(0), band(1)) else { return label };
+    let winner = std::cmp::max_by_key(first.1, second.1, |nature| nature.precedence());
+    let nature = match winner.kind {
+        RegionKind::Cycle | RegionKind::Bus | RegionKind::Tram => winner,
+        _ => label.nature,
+    };
+    Label { nature, cell: Some([first.0, second.0]), ..label }
+}

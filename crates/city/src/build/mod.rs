@@ -1,0 +1,107 @@
+//! Builds a city from a plan: meaning on the road graph first, then surfaces by overlay.
+
+mod assemble;
+mod chunk;
+mod crossings;
+mod doors;
+mod grade;
+mod intake;
+mod label;
+mod network;
+mod objects;
+mod seams;
+mod sets;
+mod shapes;
+mod signs;
+mod slivers;
+mod turns;
+
+use flaneur_plan::Plan;
+
+use crate::City;
+use chunk::Chunks;
+use intake::Intake;
+use network::Network;
+
+/// Why a plan gives no city at all. A fault of one element is a [`crate::Problem`] instead.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BuildError {
+    /// A setting is beyond its limit.
+    #[error("settings: {0}")]
+    Settings(String),
+    /// The extent is beyond its limit.
+    #[error("the city covers {0:.0} km2, and the limit is {max} km2", max = intake::MAX_AREA_KM2)]
+    TooLarge(f64),
+    /// The terrain cannot be read.
+    #[error("{0}")]
+    Terrain(flaneur_plan::FileError),
+}
+
+impl City {
+    /// Builds the city of a plan.
+    pub fn build(plan: &Plan) -> Result<Self, BuildError> {
+        CityBuilder::default().build(plan)
+    }
+}
+
+/// Builds one plan after another, and cuts again only the chunks of ground that differ. The result
+/// is always the same as that of [`City::build`].
+#[derive(Debug, Default)]
+pub struct CityBuilder {
+    chunks: Chunks,
+}
+
+impl CityBuilder {
+    /// Builds the city of a plan.
+    pub fn build(&mut self, plan: &Plan) -> Result<City, BuildError> {
+        self.build_reporting(plan, &|_, _| {})
+    }
+
+    /// Builds the city of a plan, and calls `progress` with the chunks done and their number.
+    pub fn build_reporting(
+        &mut self,
+        plan: &Plan,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<City, BuildError> {
+        let mut intake = Intake::new(plan)?;
+        let mut network = Network::new(&mut intake);
+        let mut crossings = crossings::find(&network);
+        let signs = signs::place(&mut network, &mut crossings.all, plan.settings.driving_side);
+        turns::link_lanes(&mut network, plan.settings.driving_side);
+        let heights = grade::grade(&network, intake.terrain.clone());
+        let objects = objects::place(&intake, &network);
+
+        let drawing = shapes::draw(&intake, &network, &crossings, &objects, &heights);
+        let chunks = self.chunks.cut(intake.extent, &drawing.shapes, progress);
+        let (regions, borders) = assemble::assemble(&seams::stitch(&chunks), &drawing.pieces);
+
+        let mut city = City {
+            plan: plan.clone(),
+            extent: intake.extent,
+            region_index: assemble::index(&regions),
+            regions,
+            borders,
+            buildings: intake.buildings_on(&heights),
+            doors: Vec::new(),
+            crossings: crossings.all,
+            objects,
+            signs,
+            heights,
+            borders_of: Vec::new(),
+            links: network.links,
+            junctions: network.junctions,
+            problems: intake.problems,
+            skeletons: Default::default(),
+        };
+        doors::open(&mut city, &network.axes);
+        city.borders_of = assemble::borders_by_region(&city);
+        objects::settle(&mut city);
+        Ok(city)
+    }
+
+    /// How many chunks the last build had to cut, and how many it had.
+    pub fn chunks_cut(&self) -> (usize, usize) {
+        self.chunks.last_effort
+    }
+}

@@ -1,0 +1,193 @@
+//! Fits guessed widths to what is mapped beside a road.
+//!
+//! Rays go out square to each link, every few metres, and note the first wall and the first
+//! parallel footway, cycleway and street. A guessed carriageway takes the room between those. An
+//! inferred sidewalk goes where a footway is mapped instead, and otherwise reaches the house fronts.
+
+use flaneur_geom::{Bounds, BoundsIndex, DVec2, Position, polyline};
+use flaneur_plan::{Attribute, Direction, Lane, Origin, RoadClass, Side, Structure};
+use rayon::prelude::*;
+
+use super::{Network, half_width_of};
+use crate::Link;
+use crate::build::intake::Intake;
+
+/// Metres between rays.
+const RAY_SPACING: f64 = 6.0;
+/// No ray is cast this close to a node, in metres, where it would see the cross street.
+const NODE_CLEARANCE: f64 = 7.0;
+/// How far beyond the kerb, in metres, a footway still counts as the road's sidewalk.
+const SIDEWALK_REACH: f64 = 9.0;
+/// Ways whose directions have at least this cosine run side by side.
+const PARALLEL: f64 = 0.85;
+/// How much narrower and wider than its guess a carriageway may become.
+const CARRIAGEWAY_SCALE: (f64, f64) = (0.6, 1.4);
+/// How narrow and how wide an inferred sidewalk may become, in metres.
+const SIDEWALK_WIDTH: (f64, f64) = (1.4, 6.0);
+/// Paving runs on this far under a wall, in metres, so that an uneven front leaves no gap.
+const UNDER_WALL: f64 = 0.5;
+/// A gap under this, in metres, between a one-way street and the next is a median.
+const WIDEST_MEDIAN: f64 = 7.0;
+
+/// The distances to what one ray saw; infinite where it saw none. Those to paths are to their edges.
+#[derive(Clone, Copy)]
+struct Sight {
+    wall: f64,
+    footway: f64,
+    cycleway: f64,
+    street: f64,
+    street_kerb: f64,
+}
+
+struct Survey<'s, 'a> {
+    network: &'s Network<'a>,
+    walls: BoundsIndex<[DVec2; 2]>,
+}
+
+pub(super) fn fit_widths(network: &mut Network, intake: &Intake) {
+    let solid = intake.buildings.iter().filter(|building| building.element.takes_ground());
+    let walls = solid.flat_map(|building| &building.polygons).flat_map(|polygon| polygon.edges());
+    let survey = Survey { network, walls: walls.map(|[a, b]| (Bounds::new(a, b), [a, b])).collect() };
+    let indices = || (0..network.links.len()).into_par_iter();
+    let sections: Vec<_> = indices().map(|link| survey.cross_section(link)).collect();
+    let aprons: Vec<_> = indices().map(|link| survey.apron(link)).collect();
+    for (index, (section, apron)) in sections.into_iter().zip(aprons).enumerate() {
+        network.courses[index].apron = apron;
+        if let Some(section) = section {
+            (network.links[index].lanes, network.links[index].edges) = section;
+        }
+    }
+}
+
+impl Survey<'_, '_> {
+    fn is_guessed(&self, link: usize) -> bool {
+        self.network.courses[link].road.provenance.origin(Attribute::Width) == Origin::Guessed
+    }
+
+    /// A street's fitted lanes and their edges, if anything about them was guessed.
+    fn cross_section(&self, index: usize) -> Option<(Vec<Lane>, Vec<f64>)> {
+        let link = &self.network.links[index];
+        let guessed = self.is_guessed(index);
+        if !link.class.is_street() || !(guessed || link.lanes.iter().any(|lane| lane.inferred)) {
+            return None;
+        }
+        let half = link.kerbs(0.0)[0];
+        let mut lanes = link.lanes.clone();
+        let kerbs = [Side::Left, Side::Right].map(|side| {
+            let sights = self.look(index, side, half + SIDEWALK_REACH);
+            let outer = if side == Side::Left { 0 } else { lanes.len() - 1 };
+            let kerb = if guessed { fitted_kerb(link, &sights, lanes[outer].inferred) } else { half };
+            if lanes[outer].inferred && lanes.len() > 1 {
+                match sidewalk_width(link, &sights, kerb, lanes[outer].width) {
+                    Some(width) => lanes[outer].width = width,
+                    None => drop(lanes.remove(outer)),
+                }
+            }
+            kerb
+        });
+        let roadway = Lane::roadway(&lanes);
+        lanes[roadway].iter_mut().for_each(|lane| lane.width *= (kerbs[0] + kerbs[1]) / (2.0 * half));
+        let shift = (kerbs[0] - kerbs[1]) / 2.0;
+        let edges = Lane::edges(&lanes).into_iter().map(|edge| edge + shift).collect();
+        Some((lanes, edges))
+    }
+
+    /// How far a mapped sidewalk of guessed width is paved: to its street, and to the house fronts.
+    fn apron(&self, index: usize) -> [f64; 2] {
+        let link = &self.network.links[index];
+        if link.class != RoadClass::Footway || link.level != 0 || !self.is_guessed(index) {
+            return [0.0; 2];
+        }
+        let sights = [Side::Left, Side::Right].map(|side| self.look(index, side, 2.0 * SIDEWALK_REACH));
+        let by_street = |sights: &[Sight]| quantile(sights, 0.6, |it| it.street_kerb) < SIDEWALK_WIDTH.1;
+        if !sights.iter().any(|sights| by_street(sights)) {
+            return [0.0; 2];
+        }
+        sights.map(|sights| match quantile(&sights, 0.6, |sight| sight.wall) {
+            _ if by_street(&sights) => quantile(&sights, 0.4, |sight| sight.street),
+            wall if wall < SIDEWALK_WIDTH.1 => wall + UNDER_WALL,
+            _ => 0.0,
+        })
+    }
+
+    fn look(&self, index: usize, side: Side, reach: f64) -> Vec<Sight> {
+        let length = self.network.links[index].skeleton.length();
+        let room = (length - 2.0 * NODE_CLEARANCE).max(0.0);
+        let count = (room / RAY_SPACING).ceil().max(1.0);
+        let along = |i: u32| (length - room) / 2.0 + room * (f64::from(i) + 0.5) / count;
+        (0..count as u32).map(|i| self.cast(index, along(i), side.sign() * reach)).collect()
+    }
+
+    fn cast(&self, index: usize, along: f64, offset: f64) -> Sight {
+        let link = &self.network.links[index];
+        let ray = [0.0, offset].map(|offset| link.skeleton.point(Position { along, offset }));
+        let far = f64::INFINITY;
+        let mut sight = Sight { wall: far, footway: far, cycleway: far, street: far, street_kerb: far };
+        if link.level == 0 && link.structure == Structure::Open {
+            let walls = self.walls.touching(Bounds::new(ray[0], ray[1]));
+            let shares = walls.filter_map(|&wall| polyline::crossing(ray, wall));
+            sight.wall = shares.map(|(share, _)| share * offset.abs()).fold(far, f64::min);
+        }
+        let heading = link.skeleton.tangent(along);
+        for (chord, share, _) in self.network.axes.crossed(ray) {
+            let (other, distance) = (&self.network.links[chord.owner], share * offset.abs());
+            let beside = chord.owner != index
+                && other.level == link.level
+                && distance < sight.wall
+                && chord.direction().dot(heading).abs() > PARALLEL;
+            let edge = distance - half_width_of(other.kerbs(0.0));
+            match other.class {
+                _ if !beside => {}
+                RoadClass::Cycleway => sight.cycleway = sight.cycleway.min(edge),
+                class if class.is_for_walking() => sight.footway = sight.footway.min(edge),
+                class if class.is_street() && distance < sight.street => {
+                    (sight.street, sight.street_kerb) = (distance, edge);
+                }
+                _ => {}
+            }
+        }
+        // A footway beyond another street is that street's.
+        if sight.footway > sight.street {
+            sight.footway = far;
+        }
+        sight
+    }
+}
+
+fn quantile(sights: &[Sight], share: f64, measure: impl Fn(&Sight) -> f64) -> f64 {
+    let mut values: Vec<f64> = sights.iter().map(measure).collect();
+    values.sort_by(f64::total_cmp);
+    values[(share * values.len() as f64) as usize]
+}
+
+/// How far from the skeleton a guessed kerb lies on one side.
+fn fitted_kerb(link: &Link, sights: &[Sight], needs_sidewalk: bool) -> f64 {
+    let guess = link.kerbs(0.0)[0];
+    let by_wall = if needs_sidewalk { SIDEWALK_WIDTH.0 } else { 0.0 };
+    let room = quantile(sights, 0.25, |sight| {
+        let other_half = sight.street - sight.street_kerb;
+        let fair_share = sight.street * guess / (guess + other_half);
+        // `min` passes over the NaN that two infinite distances give.
+        sight.footway.min(sight.cycleway).min(sight.wall - by_wall).min(fair_share)
+    });
+    let bounded = quantile(sights, 0.5, |sight| sight.footway.min(sight.cycleway)).is_finite();
+    let widest = if bounded && link.class < RoadClass::Service { CARRIAGEWAY_SCALE.1 } else { 1.0 };
+    room.clamp(guess * CARRIAGEWAY_SCALE.0, guess * widest)
+}
+
+/// The width of an inferred sidewalk beyond `kerb`, unless that side has none.
+fn sidewalk_width(link: &Link, sights: &[Sight], kerb: f64, guess: f64) -> Option<f64> {
+    let is_mapped = quantile(sights, 0.5, |sight| sight.footway).is_finite();
+    let flows = |way: Direction| link.lanes.iter().any(|lane| lane.direction == way);
+    let is_one_way = flows(Direction::Forward) != flows(Direction::Backward);
+    let is_median = is_one_way && quantile(sights, 0.5, |sight| sight.street_kerb) - kerb < WIDEST_MEDIAN;
+    let to_wall = quantile(sights, 0.55, |sight| sight.wall) - kerb + UNDER_WALL;
+    let to_cycleway = quantile(sights, 0.5, |sight| sight.cycleway) - kerb;
+    let width = match (to_wall <= SIDEWALK_WIDTH.1, to_cycleway < guess) {
+        (true, _) => to_wall.max(SIDEWALK_WIDTH.0),
+        // The cycleway takes its width out of this.
+        (false, true) => 2.0 * guess + to_cycleway.max(0.0),
+        (false, false) => guess,
+    };
+    (!is_mapped && !is_median).then_some(width)
+}

@@ -1,0 +1,159 @@
+//! Finds where roads share a point, cross, or pass over one another.
+
+use std::cmp::Reverse;
+
+use flaneur_geom::{DVec2, GridPoint, Skeleton};
+use flaneur_plan::{ElementId, Road};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::System;
+use super::axes::{Axes, Chord};
+use crate::build::intake::Intake;
+
+/// A crossing this close to a shared point, in metres along both roads, is that point.
+const SAME_MEETING: f64 = 1.5;
+/// A drawn road that stops this far short of another's edge, in metres, is meant to join it.
+const SHORTFALL: f64 = 1.0;
+/// How far such a road is followed to find the other, in metres.
+const SHORTFALL_SEARCH: f64 = 15.0;
+
+/// A road of the plan with its skeleton.
+pub(super) struct Line<'a> {
+    pub id: ElementId,
+    pub road: &'a Road,
+    pub system: System,
+    pub skeleton: Skeleton,
+    /// How far along each of the road's points lies.
+    pub knots: Vec<f64>,
+}
+
+/// Two or more lines at one place, each given by its index and how far along it.
+pub(super) struct Meeting {
+    pub at: DVec2,
+    pub visits: SmallVec<[(usize, f64); 4]>,
+    /// The level that they join on; `None` where two pass without joining.
+    pub level: Option<i8>,
+}
+
+pub(super) fn find<'a>(intake: &mut Intake<'a>) -> (Vec<Line<'a>>, Vec<Meeting>) {
+    let lines = lines(intake);
+    let mut meetings = shared_points(&lines);
+    let mut known: Vec<Vec<(f64, usize)>> = vec![Vec::new(); lines.len()];
+    for (index, meeting) in meetings.iter().enumerate() {
+        meeting.visits.iter().for_each(|&(line, along)| known[line].push((along, index)));
+    }
+    let axes = Axes::new(lines.iter().map(|line| &line.skeleton));
+    let search = Search { lines: &lines, axes: &axes, shared: &meetings, known: &known };
+    let found: Vec<Meeting> = (0..lines.len()).into_par_iter().flat_map_iter(|i| search.from(i)).collect();
+    meetings.extend(found);
+    (lines, meetings)
+}
+
+fn lines<'a>(intake: &mut Intake<'a>) -> Vec<Line<'a>> {
+    // A point where a road will be split must not be cut off by a rounded corner.
+    let mut visits: FxHashMap<(GridPoint, System), u32> = FxHashMap::default();
+    for (_, road) in &intake.roads {
+        for &point in &road.points {
+            *visits.entry((GridPoint::nearest(point), System::of(road.class))).or_default() += 1;
+        }
+    }
+    let mut lines = Vec::new();
+    for (id, road) in std::mem::take(&mut intake.roads) {
+        let system = System::of(road.class);
+        let is_node = |point: usize| visits[&(GridPoint::nearest(road.points[point]), system)] > 1;
+        match road.skeleton(is_node) {
+            Some(_) if road.lanes.is_empty() => intake.report(id, None, "left out: the road has no lanes"),
+            Some((skeleton, knots)) => lines.push(Line { id, road, system, skeleton, knots }),
+            None => intake.report(id, None, "left out: the road has no length"),
+        }
+    }
+    lines
+}
+
+fn shared_points(lines: &[Line]) -> Vec<Meeting> {
+    let mut points: Vec<(GridPoint, usize, f64)> = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        let knots = line.road.points.iter().zip(&line.knots);
+        points.extend(knots.map(|(&point, &along)| (GridPoint::nearest(point), index, along)));
+    }
+    points.dedup();
+    points.sort_by_key(|&(point, ..)| point);
+    let meeting = |same: &[(GridPoint, usize, f64)]| {
+        // The level is that of the strongest road that runs through, or else the nearest to the ground.
+        let claim = |&(_, index, along): &(GridPoint, usize, f64)| {
+            let Line { road, system, skeleton, .. } = &lines[index];
+            let ends_here = along <= 0.0 || along >= skeleton.length();
+            (Reverse(*system), ends_here, road.level.unsigned_abs(), road.level)
+        };
+        Meeting {
+            at: same[0].0.metres(),
+            visits: same.iter().map(|&(_, line, along)| (line, along)).collect(),
+            level: same.iter().map(claim).min().map(|claim| claim.3),
+        }
+    };
+    points.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1).map(meeting).collect()
+}
+
+struct Search<'s, 'a> {
+    lines: &'s [Line<'a>],
+    axes: &'s Axes,
+    shared: &'s [Meeting],
+    /// For each line, its shared points: how far along, and which meeting.
+    known: &'s [Vec<(f64, usize)>],
+}
+
+impl Search<'_, '_> {
+    /// The crossings of a line with itself and with later ones, and what its loose ends reach.
+    fn from(&self, index: usize) -> Vec<Meeting> {
+        let line = &self.lines[index];
+        let mut found = Vec::new();
+        for chord in Chord::of(index, &line.skeleton) {
+            for (other, own_share, other_share) in self.axes.crossed(chord.ends) {
+                let (along, there) = (chord.along_at(own_share), other.along_at(other_share));
+                let is_later = (other.owner, there) > (index, along + SAME_MEETING);
+                if is_later && !self.is_shared((index, along), (other.owner, there)) {
+                    let at = chord.ends[0].lerp(chord.ends[1], own_share);
+                    found.push(self.meeting(at, (index, along), (other.owner, there)));
+                }
+            }
+        }
+        if line.road.provenance.source.is_none() {
+            let ends = [(0.0, -1.0), (line.skeleton.length(), 1.0)];
+            found.extend(ends.into_iter().filter_map(|(end, outward)| self.reached(index, end, outward)));
+        }
+        found
+    }
+
+    fn is_shared(&self, own: (usize, f64), other: (usize, f64)) -> bool {
+        let near = |a: f64, b: f64| (a - b).abs() < SAME_MEETING;
+        let mut here = self.known[own.0].iter().filter(|&&(along, _)| near(along, own.1));
+        here.any(|&(_, meeting)| {
+            self.shared[meeting].visits.iter().any(|&(line, along)| line == other.0 && near(along, other.1))
+        })
+    }
+
+    /// The road that a loose end points at and all but touches.
+    fn reached(&self, index: usize, end: f64, outward: f64) -> Option<Meeting> {
+        let line = &self.lines[index];
+        if self.known[index].iter().any(|&(along, _)| (along - end).abs() < SAME_MEETING) {
+            return None;
+        }
+        let ray = [end, end + outward * SHORTFALL_SEARCH].map(|along| line.skeleton.point_at(along));
+        let joins = |&(chord, ..): &(&Chord, f64, f64)| {
+            let other = &self.lines[chord.owner];
+            chord.owner != index
+                && (other.system, other.road.level) == (line.system, line.road.level)
+                && other.skeleton.distance(ray[0]) <= other.road.width() / 2.0 + SHORTFALL
+        };
+        let (chord, share, there) = self.axes.crossed(ray).filter(joins).min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let along = end + outward * SHORTFALL_SEARCH * share;
+        Some(self.meeting(ray[0].lerp(ray[1], share), (index, along), (chord.owner, chord.along_at(there))))
+    }
+
+    fn meeting(&self, at: DVec2, a: (usize, f64), b: (usize, f64)) -> Meeting {
+        let [first, second] = [a, b].map(|(line, _)| self.lines[line].road.level);
+        Meeting { at, visits: [a, b].into_iter().collect(), level: (first == second).then_some(first) }
+    }
+}

@@ -1,0 +1,135 @@
+//! The road graph: links between nodes, fitted, trimmed and joined, before any ground is cut.
+//!
+//! Streets, tracks and paths are three systems, each with its own nodes. Where two systems meet,
+//! neither is split: that is a [`Meet`], from which crossings follow.
+
+mod axes;
+mod cluster;
+mod corner;
+mod fit;
+mod junctions;
+mod levels;
+mod meetings;
+mod split;
+
+use flaneur_geom::DVec2;
+use flaneur_plan::{Marker, Road, RoadClass};
+
+pub(super) use axes::Axes;
+pub(super) use corner::{Corner, Spoke};
+pub(super) use levels::Joint;
+
+use super::intake::Intake;
+use crate::{Arm, Junction, Link};
+
+/// The roads that form junctions with each other, from the weakest to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum System {
+    Path,
+    Rail,
+    Tram,
+    Street,
+}
+
+impl System {
+    pub fn of(class: RoadClass) -> Self {
+        match class {
+            RoadClass::Railway => Self::Rail,
+            RoadClass::Tramway => Self::Tram,
+            _ if class.is_street() => Self::Street,
+            _ => Self::Path,
+        }
+    }
+}
+
+pub(super) struct Node {
+    pub at: DVec2,
+    pub system: System,
+    pub level: i8,
+    pub arms: Vec<Arm>,
+}
+
+/// A place on a link.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spot {
+    pub link: usize,
+    pub along: f64,
+}
+
+/// Two links of different systems that meet on one level, the weaker first.
+pub(super) type Meet = [Spot; 2];
+
+/// What the builder knows of a link, beyond what the city keeps.
+pub(super) struct Course<'a> {
+    pub road: &'a Road,
+    pub nodes: [usize; 2],
+    /// The road's markers that fall on this link, with how far along.
+    pub markers: Vec<(f64, &'a Marker)>,
+    /// How far the paving beside a path reaches, to the left and to the right.
+    pub apron: [f64; 2],
+    /// Settles which of two like links lies on top, by their places alone.
+    pub order: u32,
+}
+
+/// What the builder knows of a junction, beyond what the city keeps.
+pub(super) struct Layout {
+    pub system: System,
+    pub nodes: Vec<usize>,
+    /// The links that lie wholly inside it.
+    pub internal: Vec<usize>,
+    /// For a street junction, the corner to the left of each arm.
+    pub corners: Vec<Corner>,
+}
+
+pub(super) struct Network<'a> {
+    pub nodes: Vec<Node>,
+    pub links: Vec<Link>,
+    /// One for each link.
+    pub courses: Vec<Course<'a>>,
+    pub junctions: Vec<Junction>,
+    /// One for each junction.
+    pub layouts: Vec<Layout>,
+    pub meets: Vec<Meet>,
+    /// Where one link passes under another, the lower first.
+    pub flyovers: Vec<[Spot; 2]>,
+    pub joints: Vec<Joint>,
+    pub axes: Axes,
+}
+
+impl<'a> Network<'a> {
+    pub fn new(intake: &mut Intake<'a>) -> Self {
+        let (lines, meetings) = meetings::find(intake);
+        let mut network = split::split(&lines, &meetings);
+        fit::fit_widths(&mut network, intake);
+        junctions::form(&mut network, intake.plan.settings.kerb_radius);
+        levels::join(&mut network);
+        network
+    }
+
+    pub fn node(&self, arm: Arm) -> &Node {
+        &self.nodes[self.node_index(arm)]
+    }
+
+    pub fn node_index(&self, arm: Arm) -> usize {
+        self.courses[arm.link.index()].nodes[arm.end as usize]
+    }
+
+    pub fn link(&self, arm: Arm) -> &Link {
+        &self.links[arm.link.index()]
+    }
+
+    /// How far either way along the first link it overlaps the second, whose half width is given.
+    pub fn overlap(&self, [own, other]: [Spot; 2], half_width: f64) -> f64 {
+        /// Links that meet at a finer angle than this sine part as if they met at it.
+        const FINEST: f64 = 0.35;
+        let tangent = |spot: Spot| self.links[spot.link].skeleton.tangent(spot.along);
+        let (sine, cosine) = (tangent(own).perp_dot(tangent(other)), tangent(own).dot(tangent(other)));
+        let own_half = half_width_of(self.links[own.link].sides(own.along));
+        (half_width + own_half * cosine.abs()) / sine.abs().max(FINEST)
+    }
+}
+
+/// The greater reach of a left and a right offset.
+pub(super) fn half_width_of([left, right]: [f64; 2]) -> f64 {
+    left.max(-right)
+}

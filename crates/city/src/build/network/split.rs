@@ -1,0 +1,161 @@
+//! Splits roads into links, at the nodes of their own system.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use flaneur_geom::GridPoint;
+use flaneur_plan::{Lane, MarkerKind};
+use rustc_hash::FxBuildHasher;
+
+use super::meetings::{Line, Meeting};
+use super::{Axes, Course, Network, Node, Spot, System};
+use crate::build::sets::Sets;
+use crate::{Arm, Bollard, End, JunctionId, Link, LinkEnd, LinkId};
+
+/// Nodes closer than this along a road, in metres, are one.
+const SAME_NODE: f64 = 0.3;
+const KMH: f64 = 1.0 / 3.6;
+
+/// What makes a node one: roads of two levels that end at one place have shared a point there.
+type NodeKey = (System, GridPoint, i8);
+
+pub(super) fn split<'a>(lines: &[Line<'a>], meetings: &[Meeting]) -> Network<'a> {
+    let cuts = cuts(lines, meetings);
+    let mut keys: Vec<NodeKey> = cuts.iter().flatten().map(|&(_, key)| key).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    let index = |key: NodeKey| keys.partition_point(|&other| other < key);
+    let mut same = Sets::new(keys.len());
+    for pair in cuts.iter().flat_map(|cuts| cuts.windows(2)) {
+        if pair[1].0 - pair[0].0 < SAME_NODE {
+            same.join(index(pair[0].1), index(pair[1].1));
+        }
+    }
+
+    let node = |&(system, at, level): &NodeKey| Node { at: at.metres(), system, level, arms: Vec::new() };
+    let mut network = Network {
+        nodes: keys.iter().map(node).collect(),
+        links: Vec::new(),
+        courses: Vec::new(),
+        junctions: Vec::new(),
+        layouts: Vec::new(),
+        meets: Vec::new(),
+        flyovers: Vec::new(),
+        joints: Vec::new(),
+        axes: Axes::default(),
+    };
+    let mut pieces = Pieces(vec![Vec::new(); lines.len()]);
+    for (number, (line, cuts)) in lines.iter().zip(&cuts).enumerate() {
+        // Of several cuts that are one node, the first serves the links on both sides.
+        let distinct: Vec<_> = cuts.chunk_by(|a, b| b.0 - a.0 < SAME_NODE).map(|run| run[0]).collect();
+        for pair in distinct.windows(2) {
+            pieces.0[number].push((network.links.len(), pair[0].0..pair[1].0));
+            network.add_link(line, pair[0].0..pair[1].0, [0, 1].map(|end| same.find(index(pair[end].1))));
+        }
+        for marker in &line.road.markers {
+            if let Some(spot) = pieces.spots(number, line.skeleton.nearest(marker.at)).next() {
+                network.courses[spot.link].markers.push((spot.along, marker));
+                if let MarkerKind::Bollard(access) = &marker.kind {
+                    network.links[spot.link].bollards.push(Bollard { along: spot.along, access: access.clone() });
+                }
+            }
+        }
+    }
+    meetings.iter().for_each(|meeting| network.note_meeting(meeting, lines, &pieces));
+    network.axes = Axes::new(network.links.iter().map(|link| &link.skeleton));
+    network
+}
+
+/// For each line, the places where it is cut, in order and with its ends.
+fn cuts(lines: &[Line], meetings: &[Meeting]) -> Vec<Vec<(f64, NodeKey)>> {
+    let mut cuts: Vec<Vec<(f64, NodeKey)>> = vec![Vec::new(); lines.len()];
+    for meeting in meetings {
+        let Some(level) = meeting.level else { continue };
+        for &(index, along) in &meeting.visits {
+            let Line { road, system, .. } = lines[index];
+            let alike = meeting.visits.iter().filter(|&&(other, _)| lines[other].system == system);
+            if alike.count() > 1 || road.level != level {
+                cuts[index].push((along, (system, GridPoint::nearest(meeting.at), level)));
+            }
+        }
+    }
+    for (line, cuts) in lines.iter().zip(&mut cuts) {
+        let length = line.skeleton.length();
+        let loose = [
+            cuts.iter().all(|&(along, _)| along >= SAME_NODE).then_some(0.0),
+            cuts.iter().all(|&(along, _)| along <= length - SAME_NODE).then_some(length),
+        ];
+        for along in loose.into_iter().flatten() {
+            cuts.push((along, (line.system, GridPoint::nearest(line.skeleton.point_at(along)), line.road.level)));
+        }
+        cuts.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    }
+    cuts
+}
+
+/// For each line, its links with the distances along it that they cover.
+struct Pieces(Vec<Vec<(usize, Range<f64>)>>);
+
+impl Pieces {
+    /// A place on a line, on each link that has it: on two where it is a node.
+    fn spots(&self, line: usize, along: f64) -> impl Iterator<Item = Spot> + '_ {
+        let near = self.0[line].iter().filter(move |(_, range)| {
+            (range.start - SAME_NODE..=range.end + SAME_NODE).contains(&along)
+        });
+        near.map(move |(link, range)| Spot { link: *link, along: along.clamp(range.start, range.end) - range.start })
+    }
+}
+
+impl<'a> Network<'a> {
+    fn add_link(&mut self, line: &Line<'a>, along: Range<f64>, nodes: [usize; 2]) {
+        let (road, link) = (line.road, LinkId::new(self.links.len()));
+        let skeleton = line.skeleton.slice(along.start, along.end);
+        let mut lanes = road.lanes.clone();
+        // Arrows are for the junction at the road's end, not for those on its way.
+        let inner = [along.start > SAME_NODE, along.end < line.skeleton.length() - SAME_NODE];
+        for end in End::BOTH {
+            self.nodes[nodes[end as usize]].arms.push(Arm { link, end });
+            let arriving = lanes.iter_mut().filter(|lane| lane.direction == end.arriving());
+            arriving.filter(|_| inner[end as usize]).for_each(|lane| lane.turns.clear());
+        }
+        let places = [0.0, 0.5, 1.0].map(|share| GridPoint::nearest(skeleton.point_at(skeleton.length() * share)));
+        let order = FxBuildHasher.hash_one(places) as u32;
+        self.courses.push(Course { road, nodes, markers: Vec::new(), apron: [0.0; 2], order });
+        let end = |along: f64| LinkEnd { junction: JunctionId::new(0), along, stop_line: None, taper: None, mitre: None };
+        self.links.push(Link {
+            key: if inner[0] { format!("{}+{:.1}", line.id, along.start) } else { line.id.to_string() },
+            road: line.id,
+            name: road.name.clone(),
+            class: road.class,
+            level: road.level,
+            structure: road.structure,
+            roundabout: road.roundabout,
+            speed: road.speed_kmh.unwrap_or(road.class.usual_speed_kmh()) * KMH,
+            access: road.access.clone(),
+            ends: [end(0.0), end(skeleton.length())],
+            skeleton,
+            edges: Lane::edges(&lanes),
+            lanes,
+            internal: false,
+            stretches: Vec::new(),
+            bollards: Vec::new(),
+            obstacles: Vec::new(),
+        });
+    }
+
+    fn note_meeting(&mut self, meeting: &Meeting, lines: &[Line], pieces: &Pieces) {
+        let (list, rank): (_, fn(&Line) -> i16) = match meeting.level {
+            Some(_) => (&mut self.meets, |line| line.system as i16),
+            None => (&mut self.flyovers, |line| line.road.level.into()),
+        };
+        for &(low, low_along) in &meeting.visits {
+            for &(high, high_along) in &meeting.visits {
+                if rank(&lines[low]) < rank(&lines[high]) {
+                    for first in pieces.spots(low, low_along) {
+                        list.extend(pieces.spots(high, high_along).map(|second| [first, second]));
+                    }
+                }
+            }
+        }
+    }
+}

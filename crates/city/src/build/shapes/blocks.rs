@@ -1,0 +1,83 @@
+//! Draws what lies between the roads: ground, buildings, areas, barriers and objects.
+
+use flaneur_geom::arrangement::Figure;
+use flaneur_geom::{DVec2, Polygon, polyline};
+use flaneur_plan::{Area, AreaKind, Barrier, Gate, ObjectKind};
+
+use super::{Claim, Drawing, Nature, Role, Shape, Tier, fingerprint};
+use crate::build::intake::{Intake, Outlined};
+use crate::build::network::Network;
+use crate::{BuildingId, ObjectId, Owner, PlacedObject};
+
+/// A gate opens its barrier this far to either side of the line, in metres, since a road may have
+/// pushed an area's fence back from its outline.
+const GATE_REACH: f64 = 3.0;
+
+/// Puts the smaller of two outlines on top: a lawn lies on its square, and a pond in its park.
+fn smaller_first(polygons: &[Polygon]) -> u64 {
+    let area: f64 = polygons.iter().map(Polygon::area).sum();
+    let place = polygons.first().map(Figure::area);
+    let tie = u64::from(fingerprint(&place) as u16);
+    (u64::MAX - (((area * 1e4) as u64) << 16)) ^ tie
+}
+
+impl Drawing {
+    pub(super) fn ground(&mut self, intake: &Intake) {
+        let extent = Polygon::new(intake.extent.corners());
+        self.fill(&extent, 0, Role::Extent);
+        if intake.plan.settings.ground {
+            let piece = self.piece("ground".into(), Owner::Ground, None);
+            self.fill(&extent, 0, Role::Claim(Claim::new(Tier::Ground, 0, piece, Nature::GROUND)));
+        }
+    }
+
+    pub(super) fn building(&mut self, intake: &Intake, index: usize) {
+        let Outlined { id, element, polygons } = &intake.buildings[index];
+        if element.takes_ground() {
+            let piece = self.piece(id.to_string(), Owner::Building(BuildingId::new(index)), Some(*id));
+            let claim = Claim::new(Tier::Solid, smaller_first(polygons), piece, Nature::BUILDING);
+            polygons.iter().for_each(|polygon| self.fill(polygon, 0, Role::Claim(claim)));
+        }
+    }
+
+    pub(super) fn area(&mut self, Outlined { id, element: area, polygons }: &Outlined<Area>) {
+        let piece = self.piece(id.to_string(), Owner::Area(*id), Some(*id));
+        let tier = if area.kind == AreaKind::Obstacle { Tier::Solid } else { Tier::Area };
+        let claim = Claim::new(tier, smaller_first(polygons), piece, Nature::of_area(area.kind));
+        for polygon in polygons {
+            self.fill(polygon, area.level, Role::Claim(claim));
+            if let Some(kind) = area.fence {
+                self.fill(&Polygon::new(polygon.outer.clone()), area.level, Role::Fenced(piece, kind));
+            }
+        }
+        let outline: Vec<[DVec2; 2]> = polyline::ring_segments(&area.outline.outer).collect();
+        area.gates.iter().for_each(|gate| self.gate(gate, &outline, area.level));
+    }
+
+    pub(super) fn barrier(&mut self, barrier: &Barrier) {
+        let Barrier { kind, level, yields, .. } = *barrier;
+        self.shapes.push(Shape { figure: Figure::line(&barrier.points), level, role: Role::Barrier { kind, yields } });
+        let segments: Vec<[DVec2; 2]> = polyline::segments(&barrier.points).collect();
+        barrier.gates.iter().for_each(|gate| self.gate(gate, &segments, level));
+    }
+
+    fn gate(&mut self, gate: &Gate, segments: &[[DVec2; 2]], level: i8) {
+        let away = |segment: &&[DVec2; 2]| polyline::distance_to_segment(**segment, gate.at);
+        if let Some(&[a, b]) = segments.iter().min_by(|a, b| away(a).total_cmp(&away(b))) {
+            let (at, axis) = (polyline::nearest_on_segment([a, b], gate.at), (b - a).normalize_or(DVec2::X));
+            let size = DVec2::new(gate.width, 2.0 * GATE_REACH);
+            self.fill(&Polygon::oriented_rectangle(at, axis, size), level, Role::Gate);
+        }
+    }
+
+    pub(super) fn object(&mut self, network: &Network, objects: &[PlacedObject], index: usize) {
+        let PlacedObject { element, kind, at, facing, level, .. } = objects[index];
+        // Where the stairs of a subway entrance are mapped as a path, they are the entrance.
+        let is_path = |link: usize| network.links[link].class.is_for_walking();
+        if kind == ObjectKind::SubwayEntrance && network.axes.nearest(at, kind.size().x, is_path).is_some() {
+            return;
+        }
+        let piece = self.piece(element.to_string(), Owner::Object(ObjectId::new(index)), Some(element));
+        self.fill(&kind.footprint(at, facing), level, Role::Obstacle(piece));
+    }
+}

@@ -1,0 +1,144 @@
+//! Draws everything in the city as overlapping shapes, each with a claim on the ground under it.
+
+mod blocks;
+mod junctions;
+mod nature;
+mod roads;
+
+use std::hash::Hash;
+
+use flaneur_geom::arrangement::Figure;
+use flaneur_geom::{DVec2, Polygon};
+use flaneur_plan::{BarrierKind, ElementId};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+pub(super) use nature::{Nature, Tier, Way};
+
+use super::crossings::Crossings;
+use super::intake::Intake;
+use super::network::Network;
+use crate::{Heights, Owner, PlacedObject};
+
+/// Stands for a piece in a chunk. It is a hash of the piece's key, so it means the same in every
+/// build and a chunk can be kept from one to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct PieceId(u64);
+
+/// Something that regions are made of: a lane, a corner, a building.
+pub(super) struct Piece {
+    pub key: String,
+    pub owner: Owner,
+    pub element: Option<ElementId>,
+}
+
+/// A piece's claim to be what lies at a place. The greatest rank wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Claim {
+    pub rank: (Tier, u64),
+    pub piece: PieceId,
+    pub nature: Nature,
+    /// Whether it passes through a building rather than ending at its wall.
+    pub pierces: bool,
+    /// The width of its road, in centimetres.
+    pub width: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Role {
+    /// Nothing outside this is built.
+    Extent,
+    Claim(Claim),
+    /// Takes the place of whatever vehicles drive on.
+    Crossing(Claim),
+    /// Stands on whatever they do not.
+    Obstacle(PieceId),
+    /// Lane `index` of one of the two streets that divide a junction into cells.
+    Band { junction: PieceId, street: u8, index: u8, nature: Nature },
+    /// The strip beside a joint that this level leaves to the other. Only a narrower road may pass.
+    Abutment { joint: u64, width: u32 },
+    /// Where a ramp of another level leaves no headroom.
+    Ramp,
+    Gate,
+    Fenced(PieceId, BarrierKind),
+    /// A line, open where it lies on a way if it yields.
+    Barrier { kind: BarrierKind, yields: bool },
+}
+
+#[derive(Debug, Hash)]
+pub(super) struct Shape {
+    pub figure: Figure,
+    pub level: i8,
+    pub role: Role,
+}
+
+#[derive(Default)]
+pub(super) struct Drawing {
+    pub shapes: Vec<Shape>,
+    pub pieces: FxHashMap<PieceId, Piece>,
+}
+
+pub(super) fn draw(
+    intake: &Intake,
+    network: &Network,
+    crossings: &Crossings,
+    objects: &[PlacedObject],
+    heights: &Heights,
+) -> Drawing {
+    let mut drawing = Drawing::default();
+    drawing.ground(intake);
+    drawing.each(intake.buildings.len(), |part, index| part.building(intake, index));
+    drawing.each(intake.areas.len(), |part, index| part.area(&intake.areas[index]));
+    drawing.each(intake.barriers.len(), |part, index| part.barrier(intake.barriers[index]));
+    drawing.each(objects.len(), |part, index| part.object(network, objects, index));
+    drawing.each(network.links.len(), |part, index| part.link(network, crossings, index));
+    drawing.each(network.links.len(), |part, index| part.ramps(&network.links[index], heights));
+    drawing.each(network.joints.len(), |part, index| part.joint(network, &network.joints[index]));
+    drawing.each(crossings.all.len(), |part, index| part.crossing(network, crossings, index));
+    drawing.each(network.junctions.len(), |part, index| part.junction(network, crossings, index));
+    drawing
+}
+
+/// A hash that is the same in every build.
+pub(super) fn fingerprint(value: &impl Hash) -> u128 {
+    let mut hasher = Xxh3::new();
+    value.hash(&mut hasher);
+    hasher.digest128()
+}
+
+impl Drawing {
+    /// Draws `count` things in parallel, and keeps their order.
+    fn each(&mut self, count: usize, draw: impl Fn(&mut Self, usize) + Sync) {
+        let add = |mut part: Self, index: usize| {
+            draw(&mut part, index);
+            part
+        };
+        for part in (0..count).into_par_iter().fold(Self::default, add).collect::<Vec<_>>() {
+            self.shapes.extend(part.shapes);
+            self.pieces.extend(part.pieces);
+        }
+    }
+
+    fn piece(&mut self, key: String, owner: Owner, element: Option<ElementId>) -> PieceId {
+        let id = PieceId(xxh3_64(key.as_bytes()));
+        self.pieces.insert(id, Piece { key, owner, element });
+        id
+    }
+
+    fn fill(&mut self, polygon: &Polygon, level: i8, role: Role) {
+        self.shapes.push(Shape { figure: Figure::area(polygon), level, role });
+    }
+
+    /// Fills between two lines that run the same way.
+    fn strip(&mut self, left: &[DVec2], right: &[DVec2], level: i8, role: Role) {
+        let ring: Vec<DVec2> = right.iter().chain(left.iter().rev()).copied().collect();
+        self.fill(&Polygon::new(ring), level, role);
+    }
+}
+
+impl Claim {
+    fn new(tier: Tier, order: u64, piece: PieceId, nature: Nature) -> Self {
+        Self { rank: (tier, order), piece, nature, pierces: false, width: u32::MAX }
+    }
+}

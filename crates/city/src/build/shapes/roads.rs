@@ -1,0 +1,157 @@
+//! Draws links: their lanes, the crossings over them, and where they change level.
+
+use std::ops::Range;
+
+use flaneur_geom::{Frame, GridPoint, Skeleton};
+use flaneur_plan::{Building, CrossingKind, Lane, RoadClass, Structure};
+
+use super::{Claim, Drawing, Nature, Role, Tier, Way, fingerprint};
+use crate::build::crossings::Crossings;
+use crate::build::network::{Joint, Network};
+use crate::{CrossingId, Function, Heights, LaneId, Link, LinkId, Owner, RegionKind, Surface, Walk};
+
+/// How deep the gap is that a level leaves beside a joint, in metres.
+const ABUTMENT: f64 = 0.25;
+/// How often a ramp's headroom is looked at, in metres.
+const RAMP_STEP: f64 = 2.0;
+/// Parts of a lane shorter than this, in metres, are not drawn.
+const SHORTEST: f64 = 0.002;
+
+fn centimetres([left, right]: [f64; 2]) -> u32 {
+    ((left - right) * 100.0) as u32
+}
+
+/// The claim of something that belongs to a link: a higher class first, then by place.
+pub(super) fn claim_for(network: &Network, index: usize, tier: Tier, piece: super::PieceId, nature: Nature) -> Claim {
+    let link = &network.links[index];
+    // Steps are the point of the path that they are on.
+    let class = if link.class == RoadClass::Steps { u8::MAX } else { u8::MAX - 1 - link.class as u8 };
+    Claim {
+        pierces: matches!(link.structure, Structure::Passage | Structure::Tunnel),
+        width: centimetres(link.sides(link.skeleton.length() / 2.0)),
+        ..Claim::new(tier, u64::from(class) << 32 | u64::from(network.courses[index].order), piece, nature)
+    }
+}
+
+fn tier(link: &Link, lane: usize, yields: bool) -> Tier {
+    match link.class {
+        RoadClass::Railway => Tier::Railway,
+        RoadClass::Tramway => Tier::Tramway,
+        RoadClass::Cycleway => Tier::Cycleway,
+        class if class.is_street() && Lane::roadway(&link.lanes).contains(&lane) => Tier::Carriageway,
+        class if class.is_street() => Tier::Sidewalk,
+        _ if yields => Tier::Mouth,
+        _ => Tier::Path,
+    }
+}
+
+impl Drawing {
+    pub(super) fn link(&mut self, network: &Network, crossings: &Crossings, index: usize) {
+        let (link, yielding) = (&network.links[index], &crossings.yielding[index]);
+        if link.internal {
+            return;
+        }
+        let span = link.span();
+        let mut cuts = vec![span.start, span.end];
+        cuts.extend(link.stretches.iter().map(|stretch| stretch.along.end));
+        cuts.extend(yielding.iter().flat_map(|range| [range.start, range.end]));
+        cuts.retain(|cut| (span.start..=span.end).contains(cut));
+        cuts.sort_by(f64::total_cmp);
+        let piece = |lane: usize| {
+            let owner = Owner::Lane(LaneId { link: LinkId::new(index), index: lane as u8 });
+            self.piece(format!("{}/{lane}", link.key), owner, Some(link.road))
+        };
+        let pieces: Vec<_> = (0..link.lanes.len()).map(piece).collect();
+        let claim = |lane: usize, tier: Tier| {
+            claim_for(network, index, tier, pieces[lane], Nature::of_lane(link, link.lanes[lane].kind))
+        };
+        for cut in cuts.windows(2).filter(|cut| cut[1] - cut[0] > SHORTEST) {
+            let middle = cut[0].midpoint(cut[1]);
+            let (level, yields) = (link.level_at(middle), yielding.iter().any(|range| range.contains(&middle)));
+            let frames = frames_between(link, cut[0]..cut[1]);
+            let edges: Vec<_> = (0..=link.lanes.len()).map(|edge| link.edge_line(edge, &frames)).collect();
+            for lane in 0..link.lanes.len() {
+                self.strip(&edges[lane], &edges[lane + 1], level, Role::Claim(claim(lane, tier(link, lane, yields))));
+            }
+        }
+        let [left, right] = network.courses[index].apron;
+        if left + right > 0.0 && link.stretches.len() == 1 {
+            let frames = link.frames(0.0..link.skeleton.length());
+            let line = |offset: f64| frames.iter().map(|frame| frame.at(offset)).collect::<Vec<_>>();
+            let apron = Claim { pierces: false, width: u32::MAX, ..claim(0, Tier::Apron) };
+            self.strip(&line(left), &line(-right), link.stretches[0].level, Role::Claim(apron));
+        }
+    }
+
+    /// Draws between a link's outer edges.
+    fn whole_width(&mut self, link: &Link, frames: &[Frame], level: i8, role: Role) {
+        self.strip(&link.edge_line(0, frames), &link.edge_line(link.lanes.len(), frames), level, role);
+    }
+
+    pub(super) fn joint(&mut self, network: &Network, joint: &Joint) {
+        let (link, frame) = (&network.links[joint.link], joint.frame);
+        let role = Role::Abutment {
+            joint: fingerprint(&(GridPoint::nearest(frame.origin), joint.levels)) as u64,
+            width: centimetres(link.sides(link.skeleton.length() / 2.0)),
+        };
+        let shifted = |by: f64| Frame { origin: frame.origin - frame.left.perp() * by, ..frame };
+        self.whole_width(link, &[frame, shifted(ABUTMENT)], joint.levels[0], role);
+        self.whole_width(link, &[shifted(-ABUTMENT), frame], joint.levels[1], role);
+    }
+
+    /// Clears the ground where a bridge or tunnel is too close to it for anyone to pass between.
+    pub(super) fn ramps(&mut self, link: &Link, heights: &Heights) {
+        for stretch in link.stretches.iter().filter(|stretch| stretch.level != 0) {
+            let Range { start, end } = stretch.along;
+            let steps = ((end - start) / RAMP_STEP).ceil().max(1.0);
+            let along = |step: usize| start + (end - start) * step as f64 / steps;
+            let is_low = |step: usize| {
+                let point = link.skeleton.point_at(along(step).midpoint(along(step + 1)));
+                (heights.at(stretch.level, point) - heights.at(0, point)).abs() < Building::HEADROOM
+            };
+            let low: Vec<usize> = (0..steps as usize).filter(|&step| is_low(step)).collect();
+            for run in low.chunk_by(|a, b| a + 1 == *b) {
+                let frames = frames_between(link, along(run[0])..along(run[run.len() - 1] + 1));
+                self.whole_width(link, &frames, 0, Role::Ramp);
+            }
+        }
+    }
+
+    pub(super) fn crossing(&mut self, network: &Network, crossings: &Crossings, index: usize) {
+        let crossing = &crossings.all[index];
+        let (Some(line), Some((over, _))) = (Skeleton::straight(&crossing.line), crossing.crosses.first()) else {
+            return;
+        };
+        let is_quiet = |(link, _): &(LinkId, _)| {
+            matches!(network.links[link.index()].class, RoadClass::Living | RoadClass::Service)
+        };
+        let is_safe = crossing.kind != CrossingKind::Unmarked || crossing.crosses.iter().all(is_quiet);
+        let nature = Nature {
+            function: Function::Lane,
+            kind: RegionKind::Crossing,
+            surface: Surface::Asphalt,
+            walk: if is_safe { Walk::Safe } else { Walk::Risky },
+            sunken: true,
+            way: Way::Street,
+        };
+        let element = crossing.element.unwrap_or(network.links[over.index()].road);
+        let piece = self.piece(crossings.keys[index].clone(), Owner::Crossing(CrossingId::new(index)), Some(element));
+        let place = fingerprint(&GridPoint::nearest(line.point_at(line.length() / 2.0))) as u32;
+        let claim = Claim::new(Tier::Path, (crossing.kind as u64) << 32 | u64::from(place), piece, nature);
+        let [left, right] = [0.5, -0.5].map(|side| line.flatten(side * crossing.width, 1.0));
+        self.strip(&left, &right, crossing.level, Role::Crossing(claim));
+    }
+}
+
+/// A link's frames, with those at the ends exactly as the parts before and after have them.
+fn frames_between(link: &Link, along: Range<f64>) -> Vec<Frame> {
+    let mut frames = link.frames(along.clone());
+    let last = frames.len() - 1;
+    if along.start > 0.0 {
+        frames[0] = link.skeleton.frame(along.start);
+    }
+    if along.end < link.skeleton.length() {
+        frames[last] = link.skeleton.frame(along.end);
+    }
+    frames
+}

@@ -1,0 +1,77 @@
+//! Gives scraps of ground, too small or thin to be a place, to the neighbour that suits them.
+
+use flaneur_geom::arrangement::Arrangement;
+use rustc_hash::FxHashMap;
+
+use super::label::Stack;
+use super::sets::Sets;
+use crate::{RegionKind, Walk};
+
+/// Anything smaller than this, in square metres, is a scrap.
+const SMALLEST: f64 = 0.25;
+/// So is anything narrower than this on average, in metres.
+const NARROWEST: f64 = 0.08;
+/// And ground that the plan says nothing of, if it is narrower than this.
+const NARROWEST_GROUND: f64 = 0.45;
+/// A neighbour must have this share of a scrap's outline, or the scrap would be a spike on it.
+const LEAST_SHARE: f64 = 0.2;
+
+#[derive(Clone, Default)]
+struct Patch {
+    area: f64,
+    outline: f64,
+    /// Whether a seam or a barrier touches it, so that it may be larger or must stay apart.
+    is_bound: bool,
+}
+
+/// Changes the stacks of the faces that are scraps. `stack_of` indexes `stacks`, face by face.
+pub(super) fn absorb(cut: &Arrangement, stacks: &[Stack], stack_of: &mut [u32]) {
+    let mut sets = Sets::new(stack_of.len());
+    for edge in &cut.edges {
+        if let [Some(a), Some(b)] = edge.faces
+            && stack_of[a as usize] == stack_of[b as usize]
+        {
+            sets.join(a as usize, b as usize);
+        }
+    }
+    let mut patches = vec![Patch::default(); stack_of.len()];
+    let mut shared: FxHashMap<(usize, usize), f64> = FxHashMap::default();
+    for edge in &cut.edges {
+        let sides = edge.faces.map(|face| face.map(|face| sets.find(face as usize)));
+        let [a, b] = edge.ends.map(|end| end.metres());
+        for (own, other, sign) in [(sides[0], sides[1], 0.5), (sides[1], sides[0], -0.5)] {
+            let Some(own) = own.filter(|&own| Some(own) != other) else { continue };
+            patches[own].area += sign * a.perp_dot(b);
+            patches[own].outline += a.distance(b);
+            patches[own].is_bound |= other.is_none() || !edge.lines.is_empty();
+            *shared.entry((own, other.unwrap_or(own))).or_default() += a.distance(b);
+        }
+    }
+
+    let stack = |patch: usize| &stacks[stack_of[patch] as usize];
+    let plain = |patch: usize| match stack(patch).labels[..] {
+        [label] if label.nature.walk != Walk::No => Some(label),
+        _ => None,
+    };
+    let is_scrap = |patch: usize| {
+        let Patch { area, outline, is_bound } = patches[patch];
+        plain(patch).is_some_and(|label| {
+            let narrowest = if label.nature.kind == RegionKind::Ground { NARROWEST_GROUND } else { NARROWEST };
+            !is_bound && (area < SMALLEST || 2.0 * area / outline < narrowest)
+        })
+    };
+    let mut best: FxHashMap<usize, (bool, u64, usize)> = FxHashMap::default();
+    for (&(scrap, other), &length) in shared.iter().filter(|(pair, _)| is_scrap(pair.0) && !is_scrap(pair.1)) {
+        let (Some(own), Some(label)) = (plain(scrap), plain(other)) else { continue };
+        let fits = label.level == own.level && label.under == own.under && stack(other).marks == stack(scrap).marks;
+        if fits && length >= LEAST_SHARE * patches[scrap].outline {
+            let offer = (label.nature.sunken == own.nature.sunken, length.to_bits(), other);
+            best.entry(scrap).and_modify(|best| *best = offer.max(*best)).or_insert(offer);
+        }
+    }
+    for face in 0..stack_of.len() {
+        if let Some(&(.., other)) = best.get(&sets.find(face)) {
+            stack_of[face] = stack_of[other];
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Links the lanes that reach a junction to those that leave it.
+//!
+//! An arm can be reached from another if some way leads there through the junction's own short
+//! links, with their one-way rules and every turn restriction on the way. Lanes then take the turns
+//! that their arrows show; without arrows, the outer lanes turn and all go straight on.
+
+use flaneur_geom::{Bezier, DVec2};
+use flaneur_plan::{LaneKind, Side, Turn, TurnRestriction};
+use rayon::prelude::*;
+
+use super::network::{Layout, Network, Spoke, System};
+use crate::{Arm, End, Junction, JunctionForm, LaneId, LaneLink};
+
+/// A change of direction below this, in radians, is straight on.
+const STRAIGHT: f64 = 0.6;
+/// One above this turns back.
+const BACK: f64 = 2.7;
+/// A restriction belongs to the node that is within this distance of its point, in metres.
+const RESTRICTION_REACH: f64 = 3.0;
+
+/// The lanes that are linked to one another.
+#[derive(Clone, Copy, PartialEq)]
+enum Stream {
+    Motor,
+    Cycle,
+    Track,
+}
+
+impl Stream {
+    fn of(kind: LaneKind) -> Option<Self> {
+        match kind {
+            LaneKind::Car | LaneKind::Bus => Some(Self::Motor),
+            LaneKind::Cycle => Some(Self::Cycle),
+            LaneKind::Tram | LaneKind::Rail => Some(Self::Track),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn link_lanes(network: &mut Network, driving_side: Side) {
+    let pairs = network.junctions.par_iter().zip(&network.layouts);
+    let all: Vec<_> =
+        pairs.map(|(junction, layout)| Linker { network, junction, layout, driving_side }.lane_links()).collect();
+    for (junction, lane_links) in network.junctions.iter_mut().zip(all) {
+        junction.lane_links = lane_links;
+    }
+}
+
+struct Linker<'s, 'a> {
+    network: &'s Network<'a>,
+    junction: &'s Junction,
+    layout: &'s Layout,
+    driving_side: Side,
+}
+
+impl Linker<'_, '_> {
+    fn lane_links(&self) -> Vec<LaneLink> {
+        let mut found = Vec::new();
+        for stream in [Stream::Motor, Stream::Cycle, Stream::Track] {
+            for &from in &self.junction.arms {
+                let lanes = self.lanes(from, from.end, stream);
+                if !lanes.is_empty() {
+                    self.link_arm(from, &lanes, stream, &mut found);
+                }
+            }
+        }
+        found
+    }
+
+    /// The lanes of an arm that head for one end of its link, from the traveller's left to right.
+    fn lanes(&self, arm: Arm, towards: End, stream: Stream) -> Vec<usize> {
+        let lanes = &self.network.link(arm).lanes;
+        let serves = |&index: &usize| {
+            Stream::of(lanes[index].kind) == Some(stream) && lanes[index].direction.includes(towards.arriving())
+        };
+        let mut serving: Vec<usize> = (0..lanes.len()).filter(serves).collect();
+        if towards == End::Start {
+            serving.reverse();
+        }
+        serving
+    }
+
+    /// The lanes that a stream can leave by. Cyclists take the kerb lane where they have none.
+    fn leaving(&self, arm: Arm, stream: Stream) -> Vec<usize> {
+        let own = self.lanes(arm, arm.end.opposite(), stream);
+        if stream != Stream::Cycle || !own.is_empty() {
+            return own;
+        }
+        let motor = self.lanes(arm, arm.end.opposite(), Stream::Motor);
+        let by_kerb = if self.driving_side == Side::Left { motor.first() } else { motor.last() };
+        by_kerb.copied().into_iter().collect()
+    }
+
+    fn angle(&self, from: Arm, to: Arm) -> f64 {
+        let direction = |arm: Arm| Spoke::new(self.network.link(arm), arm.end).direction();
+        (-direction(from)).angle_to(direction(to))
+    }
+
+    fn turn(&self, from: Arm, to: Arm) -> Turn {
+        match self.angle(from, to) {
+            angle if from == to || angle.abs() > BACK => Turn::Back,
+            angle if angle.abs() < STRAIGHT => Turn::Straight,
+            angle if angle > 0.0 => Turn::Left,
+            _ => Turn::Right,
+        }
+    }
+
+    fn is_banned(&self, from: Arm, to: Arm) -> bool {
+        let here = |rule: &&TurnRestriction| rule.at.distance(self.network.node(from).at) < RESTRICTION_REACH;
+        let names = |rule: &TurnRestriction, arm: Arm| {
+            let into_road = |arm: Arm| arm != from && self.network.link(arm).road == rule.to;
+            let choices = self.network.node(from).arms.iter().filter(|&&other| into_road(other)).count();
+            // The turn only has to tell two arms of one road apart.
+            into_road(arm) && (choices == 1 || rule.turn.is_none_or(|turn| turn == self.turn(from, arm)))
+        };
+        let mut rules = self.network.courses[from.link.index()].road.restrictions.iter().filter(here);
+        rules.any(|rule| {
+            let applies = self.network.node(from).arms.iter().any(|&arm| names(rule, arm));
+            applies && names(rule, to) != rule.only
+        })
+    }
+
+    /// The arms that can be reached from one, each with its turn, from left to right.
+    fn exits(&self, from: Arm, stream: Stream) -> Vec<(Arm, Turn)> {
+        let (mut arrivals, mut exits) = (vec![from], Vec::new());
+        let mut next = 0;
+        while let Some(&arrival) = arrivals.get(next) {
+            next += 1;
+            for &arm in &self.network.node(arrival).arms {
+                if arm == arrival || arm == from || self.leaving(arm, stream).is_empty() || self.is_banned(arrival, arm) {
+                    continue;
+                }
+                let (list, reached) = match self.network.link(arm).internal {
+                    true => (&mut arrivals, Arm { end: arm.end.opposite(), ..arm }),
+                    false => (&mut exits, arm),
+                };
+                if !list.contains(&reached) {
+                    list.push(reached);
+                }
+            }
+        }
+        exits.sort_by(|&a, &b| self.angle(from, b).total_cmp(&self.angle(from, a)));
+        let mut exits: Vec<(Arm, Turn)> = exits.into_iter().map(|to| (to, self.turn(from, to))).collect();
+        if matches!(self.layout.system, System::Tram | System::Rail) {
+            exits.retain(|&(_, turn)| turn == Turn::Straight);
+        } else if self.junction.form == JunctionForm::End && !self.leaving(from, stream).is_empty() {
+            exits.push((from, Turn::Back));
+        }
+        exits
+    }
+
+    fn link_arm(&self, from: Arm, lanes: &[usize], stream: Stream, found: &mut Vec<LaneLink>) {
+        let exits = self.exits(from, stream);
+        let arrows = |place: usize| &self.network.link(from).lanes[lanes[place]].turns;
+        let last = lanes.len() - 1;
+        let takes = |place: usize, turn: Turn| match turn {
+            _ if exits.len() == 1 => true,
+            _ if !arrows(place).is_empty() => arrows(place).contains(&turn),
+            Turn::Straight => true,
+            Turn::Left => place == 0,
+            Turn::Right => place == last,
+            Turn::Back => place == if self.driving_side == Side::Right { 0 } else { last },
+        };
+        let mut users: Vec<Vec<usize>> =
+            exits.iter().map(|&(_, turn)| (0..=last).filter(|&place| takes(place, turn)).collect()).collect();
+        // No lane is a trap: one that has no turn takes the exit that lies most nearly before it.
+        for place in (0..=last).filter(|_| !exits.is_empty()) {
+            if !users.iter().any(|users| users.contains(&place)) {
+                let users = &mut users[place * exits.len() / lanes.len()];
+                users.insert(users.partition_point(|&other| other < place), place);
+            }
+        }
+        for (&(to, turn), users) in exits.iter().zip(users).filter(|(_, users)| !users.is_empty()) {
+            let targets = self.leaving(to, stream);
+            let from_left = turn == Turn::Left || (turn != Turn::Right && self.driving_side == Side::Left);
+            let pick = |list: &[usize], step: usize| {
+                let step = step.min(list.len() - 1);
+                list[if from_left { step } else { list.len() - 1 - step }]
+            };
+            // Going straight on, every lane ahead is fed; a turn needs only as many as make it.
+            let count = if turn == Turn::Straight { users.len().max(targets.len()) } else { users.len() };
+            let pair = |step: usize| self.lane_link((from, lanes[pick(&users, step)]), (to, pick(&targets, step)), turn);
+            found.extend((0..count).map(pair));
+        }
+    }
+
+    fn lane_link(&self, from: (Arm, usize), to: (Arm, usize), turn: Turn) -> LaneLink {
+        // The middle of a lane's end, and the direction away from the junction there.
+        let mouth = |(arm, lane): (Arm, usize)| -> (DVec2, DVec2) {
+            let link = self.network.link(arm);
+            let along = link.end(arm.end).along;
+            let heading = link.skeleton.tangent(along);
+            (link.skeleton.point(link.lane_centre(lane, along)), if arm.end == End::Start { heading } else { -heading })
+        };
+        let ((start, back), (end, onward)) = (mouth(from), mouth(to));
+        let id = |(arm, lane): (Arm, usize)| LaneId { link: arm.link, index: lane as u8 };
+        let curve = Bezier::between(start, -back, end, onward);
+        LaneLink { from: id(from), from_end: from.0.end, to: id(to), to_end: to.0.end, turn, curve }
+    }
+}
