@@ -1,0 +1,10 @@
+//! glTF 2.0, as JSON and as GLB.
+
+mod read;
+mod write;
+
+pub(crate) use read::read;
+pub(crate) use write::{write_binary, write_text};
+
+/// Scales texture coordinates, so that they can stay in metres.
+const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";

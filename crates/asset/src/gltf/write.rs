@@ -1,0 +1,334 @@
+//! Writes a scene as glTF. Only what a node reaches is written, each thing once.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use glam::{DVec3, Quat, Vec2, Vec3};
+use serde_json::{Value, json};
+
+use super::TEXTURE_TRANSFORM;
+use crate::axes::{file_from_local, swap_scale};
+use crate::file::one_word;
+use crate::{Bounds, Companion, MaterialId, MeshId, Node, Primitive, Scene, Texture, Vertex};
+
+// The OpenGL constants that glTF uses.
+const UNSIGNED_BYTE: u32 = 5121;
+const UNSIGNED_SHORT: u32 = 5123;
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+const ARRAY_BUFFER: u32 = 34962;
+const ELEMENT_ARRAY_BUFFER: u32 = 34963;
+const LINEAR: u32 = 9729;
+const LINEAR_MIPMAP_LINEAR: u32 = 9987;
+
+pub(crate) fn write_binary(scene: &Scene, out: &mut dyn Write) -> io::Result<()> {
+    let (root, data) = encode(scene, None)?;
+    let mut text = serde_json::to_vec(&root)?;
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let chunks = [(b"JSON", &text), (b"BIN\0", &data)];
+    let chunks = chunks.iter().filter(|(_, content)| !content.is_empty());
+    let length = 12
+        + chunks
+            .clone()
+            .map(|(_, content)| 8 + content.len())
+            .sum::<usize>();
+    let length = u32::try_from(length).map_err(|_| {
+        io::Error::other("a GLB holds at most 4 GiB: choose less detail or write .gltf")
+    })?;
+    out.write_all(b"glTF")?;
+    out.write_all(&2u32.to_le_bytes())?;
+    out.write_all(&length.to_le_bytes())?;
+    for (kind, content) in chunks {
+        out.write_all(&(content.len() as u32).to_le_bytes())?;
+        out.write_all(*kind)?;
+        out.write_all(content)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn write_text(
+    scene: &Scene,
+    stem: &str,
+    out: &mut dyn Write,
+) -> io::Result<Vec<Companion>> {
+    let name = format!("{}.bin", one_word(stem));
+    let escape = |byte: u8| match byte {
+        0..0x80 => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    let (root, bytes) = encode(scene, Some(name.bytes().map(escape).collect()))?;
+    serde_json::to_writer_pretty(out, &root)?;
+    Ok(vec![Companion {
+        path: name.into(),
+        bytes,
+    }])
+}
+
+fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Value, Vec<u8>)> {
+    let mut document = Document::default();
+    let roots = document.nodes(scene, &scene.nodes)?;
+    let mut root = json!({
+        "asset": { "version": "2.0", "generator": "Flaneur" },
+        "scene": 0,
+        "scenes": [{}],
+    });
+    if let Some(copyright) = &scene.copyright {
+        root["asset"]["copyright"] = json!(copyright);
+    }
+    if !scene.extras.is_null() {
+        root["scenes"][0]["extras"] = scene.extras.clone();
+    }
+    if !roots.is_empty() {
+        root["scenes"][0]["nodes"] = json!(roots);
+    }
+    if document.scales_textures {
+        root["extensionsUsed"] = json!([TEXTURE_TRANSFORM]);
+    }
+    if !document.textures.is_empty() {
+        root["samplers"] = json!([{ "magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR }]);
+    }
+    if !document.data.is_empty() {
+        root["buffers"] = json!([{ "byteLength": document.data.len() }]);
+        if let Some(uri) = buffer_uri {
+            root["buffers"][0]["uri"] = json!(uri);
+        }
+    }
+    let lists = [
+        ("nodes", document.nodes),
+        ("meshes", document.meshes),
+        ("materials", document.materials),
+        ("textures", document.textures),
+        ("images", document.images),
+        ("accessors", document.accessors),
+        ("bufferViews", document.views),
+    ];
+    for (key, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
+        root[key] = Value::Array(list);
+    }
+    Ok((root, document.data))
+}
+
+#[derive(Default)]
+struct Document {
+    nodes: Vec<Value>,
+    meshes: Vec<Value>,
+    materials: Vec<Value>,
+    textures: Vec<Value>,
+    images: Vec<Value>,
+    accessors: Vec<Value>,
+    views: Vec<Value>,
+    data: Vec<u8>,
+    scales_textures: bool,
+    written_meshes: HashMap<MeshId, Option<usize>>,
+    written_materials: HashMap<MaterialId, usize>,
+    written_textures: HashMap<*const Texture, (usize, Option<usize>)>,
+}
+
+fn push(list: &mut Vec<Value>, entry: Value) -> usize {
+    list.push(entry);
+    list.len() - 1
+}
+
+impl Document {
+    fn nodes(&mut self, scene: &Scene, nodes: &[Node]) -> io::Result<Vec<usize>> {
+        nodes.iter().map(|node| self.node(scene, node)).collect()
+    }
+
+    fn node(&mut self, scene: &Scene, node: &Node) -> io::Result<usize> {
+        let mut entry = json!({ "name": node.name });
+        let placement = node.placement;
+        if placement.translation != DVec3::ZERO {
+            entry["translation"] = json!(file_from_local(placement.translation.to_array()));
+        }
+        if placement.rotation != Quat::IDENTITY {
+            let rotation = placement.rotation.normalize();
+            let [x, y, z] = file_from_local(rotation.xyz().to_array());
+            entry["rotation"] = json!([x, y, z, rotation.w]);
+        }
+        if placement.scale != Vec3::ONE {
+            entry["scale"] = json!(swap_scale(placement.scale.to_array()));
+        }
+        if let Some(mesh) = node
+            .mesh
+            .map(|id| self.mesh(scene, id))
+            .transpose()?
+            .flatten()
+        {
+            entry["mesh"] = json!(mesh);
+        }
+        if !node.children.is_empty() {
+            entry["children"] = json!(self.nodes(scene, &node.children)?);
+        }
+        if !node.extras.is_null() {
+            entry["extras"] = node.extras.clone();
+        }
+        Ok(push(&mut self.nodes, entry))
+    }
+
+    /// `None` for a mesh without triangles, which glTF forbids.
+    fn mesh(&mut self, scene: &Scene, id: MeshId) -> io::Result<Option<usize>> {
+        if let Some(&index) = self.written_meshes.get(&id) {
+            return Ok(index);
+        }
+        let mesh = &scene.meshes[id.0 as usize];
+        let mut primitives = Vec::new();
+        for primitive in mesh
+            .primitives
+            .iter()
+            .filter(|part| !part.triangles.is_empty())
+        {
+            primitives.push(json!({
+                "attributes": self.attributes(primitive),
+                "indices": self.indices(primitive),
+                "material": self.material(scene, primitive.material)?,
+            }));
+        }
+        let index = (!primitives.is_empty()).then(|| {
+            push(
+                &mut self.meshes,
+                json!({ "name": mesh.name, "primitives": primitives }),
+            )
+        });
+        self.written_meshes.insert(id, index);
+        Ok(index)
+    }
+
+    fn attributes(&mut self, primitive: &Primitive) -> Value {
+        let vertices = &primitive.vertices;
+        let in_file = |vertex: &Vertex| file_from_local(vertex.position.to_array());
+        let position = self.floats("VEC3", vertices.iter().map(in_file));
+        let bounds: Bounds = vertices
+            .iter()
+            .map(|vertex| Vec3::from(in_file(vertex)))
+            .collect();
+        self.accessors[position]["min"] = json!(bounds.min.to_array());
+        self.accessors[position]["max"] = json!(bounds.max.to_array());
+        let normals = vertices
+            .iter()
+            .map(|vertex| file_from_local(vertex.normal.to_array()));
+        let mut attributes = json!({
+            "POSITION": position,
+            "NORMAL": self.floats("VEC3", normals),
+            "TEXCOORD_0": self.floats("VEC2", vertices.iter().map(|vertex| vertex.uv.to_array())),
+        });
+        if vertices
+            .iter()
+            .any(|vertex| vertex.tint != Vertex::UNTINTED)
+        {
+            let bytes = vertices.iter().flat_map(
+                |&Vertex {
+                     tint: [r, g, b], ..
+                 }| [r, g, b, 255],
+            );
+            let view = self.view(bytes, Some(ARRAY_BUFFER));
+            let color = self.accessor(view, UNSIGNED_BYTE, "VEC4", vertices.len());
+            self.accessors[color]["normalized"] = json!(true);
+            attributes["COLOR_0"] = json!(color);
+        }
+        attributes
+    }
+
+    fn indices(&mut self, primitive: &Primitive) -> usize {
+        let indices = primitive.triangles.as_flattened();
+        // The greatest index of a type restarts a strip, so it cannot name a vertex.
+        let short = primitive.vertices.len() < usize::from(u16::MAX);
+        let (component, width) = if short {
+            (UNSIGNED_SHORT, 2)
+        } else {
+            (UNSIGNED_INT, 4)
+        };
+        let bytes = indices
+            .iter()
+            .flat_map(|index| index.to_le_bytes().into_iter().take(width));
+        let view = self.view(bytes, Some(ELEMENT_ARRAY_BUFFER));
+        self.accessor(view, component, "SCALAR", indices.len())
+    }
+
+    fn floats<const N: usize>(
+        &mut self,
+        shape: &str,
+        rows: impl ExactSizeIterator<Item = [f32; N]>,
+    ) -> usize {
+        let count = rows.len();
+        let view = self.view(
+            rows.flatten().flat_map(f32::to_le_bytes),
+            Some(ARRAY_BUFFER),
+        );
+        self.accessor(view, FLOAT, shape, count)
+    }
+
+    fn accessor(&mut self, view: usize, component: u32, shape: &str, count: usize) -> usize {
+        let entry = json!({ "bufferView": view, "componentType": component, "type": shape, "count": count });
+        push(&mut self.accessors, entry)
+    }
+
+    fn view(&mut self, bytes: impl IntoIterator<Item = u8>, target: Option<u32>) -> usize {
+        let offset = self.data.len();
+        bytes.into_iter().for_each(|byte| self.data.push(byte));
+        let mut entry =
+            json!({ "buffer": 0, "byteOffset": offset, "byteLength": self.data.len() - offset });
+        if let Some(target) = target {
+            entry["target"] = json!(target);
+        }
+        self.data.resize(self.data.len().next_multiple_of(4), 0);
+        push(&mut self.views, entry)
+    }
+
+    fn material(&mut self, scene: &Scene, id: MaterialId) -> io::Result<usize> {
+        if let Some(&index) = self.written_materials.get(&id) {
+            return Ok(index);
+        }
+        let material = &scene.materials[id.0 as usize];
+        let [r, g, b] = material.color.map(|channel| channel.clamp(0.0, 1.0));
+        let mut surface = json!({
+            "baseColorFactor": [r, g, b, 1.0],
+            "metallicFactor": material.metallic,
+            "roughnessFactor": material.roughness,
+        });
+        if let Some(texture) = &material.texture {
+            let (color, roughness) = self.texture(texture)?;
+            surface["baseColorTexture"] = self.texture_use(color, material.repeat);
+            if let Some(roughness) = roughness {
+                surface["metallicRoughnessTexture"] = self.texture_use(roughness, material.repeat);
+            }
+        }
+        let entry = json!({ "name": material.name, "pbrMetallicRoughness": surface });
+        let index = push(&mut self.materials, entry);
+        self.written_materials.insert(id, index);
+        Ok(index)
+    }
+
+    fn texture_use(&mut self, index: usize, repeat: Vec2) -> Value {
+        if repeat == Vec2::ONE {
+            return json!({ "index": index });
+        }
+        self.scales_textures = true;
+        json!({ "index": index, "extensions": { TEXTURE_TRANSFORM: { "scale": repeat.recip().to_array() } } })
+    }
+
+    fn texture(&mut self, texture: &Arc<Texture>) -> io::Result<(usize, Option<usize>)> {
+        if let Some(&indices) = self.written_textures.get(&Arc::as_ptr(texture)) {
+            return Ok(indices);
+        }
+        let color = self.image(&texture.name, texture.color_png()?);
+        let roughness = texture.metallic_roughness_png().transpose()?;
+        let roughness =
+            roughness.map(|png| self.image(&format!("{}_roughness", texture.name), png));
+        self.written_textures
+            .insert(Arc::as_ptr(texture), (color, roughness));
+        Ok((color, roughness))
+    }
+
+    fn image(&mut self, name: &str, png: Vec<u8>) -> usize {
+        let view = self.view(png, None);
+        let source = push(
+            &mut self.images,
+            json!({ "name": name, "mimeType": "image/png", "bufferView": view }),
+        );
+        push(
+            &mut self.textures,
+            json!({ "source": source, "sampler": 0 }),
+        )
+    }
+}

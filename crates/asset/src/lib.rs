@@ -1,0 +1,34 @@
+//! Triangle meshes, materials and scenes, read from and written to glTF, GLB and OBJ.
+//!
+//! In memory everything is in metres with z up. The files are Y-up; the readers and writers turn
+//! the axes and shift nothing.
+//!
+//! ```
+//! use flaneur_asset::{Format, Material, Mesh, Node, Primitive, Scene, Vertex};
+//! use glam::{Vec2, Vec3};
+//!
+//! let mut scene = Scene::default();
+//! let mut floor = Primitive::new(scene.add_material(Material::new("slate", [0.1, 0.1, 0.1])));
+//! floor.vertices = [Vec3::ZERO, Vec3::X, Vec3::Y].map(|p| Vertex::new(p, Vec3::Z, Vec2::ZERO)).into();
+//! floor.triangles = vec![[0, 1, 2]];
+//! let mesh = scene.add_mesh(Mesh::new("floor", vec![floor]));
+//! scene.nodes.push(Node::with_mesh("floor", mesh));
+//!
+//! let mut file = Vec::new();
+//! scene.write(Format::Glb, "floor", &mut file)?;
+//! assert!(file.starts_with(b"glTF"));
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod axes;
+mod file;
+mod gltf;
+mod material;
+mod mesh;
+mod obj;
+mod scene;
+
+pub use file::{Companion, Format, ReadError};
+pub use material::{Material, MaterialId, Texture, linear_from_srgb};
+pub use mesh::{Bounds, Mesh, Primitive, Vertex};
+pub use scene::{MeshId, Node, Placement, Scene};

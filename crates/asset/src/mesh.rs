@@ -1,0 +1,201 @@
+//! Indexed triangle meshes.
+
+use glam::{Affine3A, BVec3, Mat3, Vec2, Vec3};
+
+use crate::MaterialId;
+
+/// A corner of a triangle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Vertex {
+    /// Metres from the mesh's origin.
+    pub position: Vec3,
+    /// Of unit length.
+    pub normal: Vec3,
+    /// Texture coordinates; see [`Material::repeat`](crate::Material::repeat).
+    pub uv: Vec2,
+    /// Linear RGB that multiplies the material's colour; 255 leaves it as it is.
+    pub tint: [u8; 3],
+}
+
+impl Vertex {
+    /// The tint that changes nothing.
+    pub const UNTINTED: [u8; 3] = [255; 3];
+
+    /// An untinted vertex.
+    pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
+        Self {
+            position,
+            normal,
+            uv,
+            tint: Self::UNTINTED,
+        }
+    }
+}
+
+/// Triangles of one material.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Primitive {
+    /// What the triangles are made of.
+    pub material: MaterialId,
+    /// Their corners.
+    pub vertices: Vec<Vertex>,
+    /// Indices into `vertices`, anticlockwise seen from outside.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl Primitive {
+    /// A primitive with no triangles yet.
+    pub fn new(material: MaterialId) -> Self {
+        Self {
+            material,
+            vertices: Vec::new(),
+            triangles: Vec::new(),
+        }
+    }
+
+    /// The positions of each triangle's corners.
+    pub fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> + '_ {
+        self.triangles
+            .iter()
+            .map(|triangle| triangle.map(|i| self.vertices[i as usize].position))
+    }
+
+    /// If any normal is missing, gives each triangle corners of its own that face the way it does,
+    /// and drops those that have no area.
+    pub(crate) fn supply_normals(&mut self) {
+        if self
+            .vertices
+            .iter()
+            .all(|vertex| vertex.normal != Vec3::ZERO)
+        {
+            return;
+        }
+        let shared = std::mem::take(&mut self.vertices);
+        for triangle in std::mem::take(&mut self.triangles) {
+            let [a, b, c] = triangle.map(|i| shared[i as usize]);
+            let across = (b.position - a.position).cross(c.position - a.position);
+            if let Some(normal) = across.try_normalize() {
+                let first = self.vertices.len() as u32;
+                self.vertices
+                    .extend([a, b, c].map(|corner| Vertex { normal, ..corner }));
+                self.triangles.push([first, first + 1, first + 2]);
+            }
+        }
+    }
+}
+
+/// A named shape of one or more materials.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// What a level designer sees in the engine.
+    pub name: String,
+    /// Its parts.
+    pub primitives: Vec<Primitive>,
+}
+
+impl Mesh {
+    /// A mesh of the given parts.
+    pub fn new(name: impl Into<String>, primitives: Vec<Primitive>) -> Self {
+        Self {
+            name: name.into(),
+            primitives,
+        }
+    }
+
+    /// The number of triangles in all parts.
+    pub fn triangle_count(&self) -> usize {
+        self.primitives
+            .iter()
+            .map(|primitive| primitive.triangles.len())
+            .sum()
+    }
+
+    /// The box round all vertices.
+    pub fn bounds(&self) -> Bounds {
+        let vertices = self
+            .primitives
+            .iter()
+            .flat_map(|primitive| &primitive.vertices);
+        vertices.map(|vertex| vertex.position).collect()
+    }
+
+    /// The part of the given material, added if there is none.
+    pub fn primitive_mut(&mut self, material: MaterialId) -> &mut Primitive {
+        let found = self
+            .primitives
+            .iter()
+            .position(|primitive| primitive.material == material);
+        let index = found.unwrap_or_else(|| {
+            self.primitives.push(Primitive::new(material));
+            self.primitives.len() - 1
+        });
+        &mut self.primitives[index]
+    }
+
+    /// Adds a moved copy of `other`, keeping one part per material. A mirroring transform keeps
+    /// the triangles facing outward.
+    pub fn append(&mut self, other: &Mesh, self_from_other: Affine3A) {
+        let linear = Mat3::from(self_from_other.matrix3);
+        let mirrored = linear.determinant() < 0.0;
+        let for_normals = linear.inverse().transpose();
+        for source in &other.primitives {
+            let target = self.primitive_mut(source.material);
+            let first = target.vertices.len() as u32;
+            target
+                .vertices
+                .extend(source.vertices.iter().map(|vertex| Vertex {
+                    position: self_from_other.transform_point3(vertex.position),
+                    normal: (for_normals * vertex.normal).normalize_or(Vec3::Z),
+                    ..*vertex
+                }));
+            target
+                .triangles
+                .extend(source.triangles.iter().map(|&[a, b, c]| {
+                    if mirrored { [a, c, b] } else { [a, b, c] }.map(|index| index + first)
+                }));
+        }
+    }
+}
+
+/// An axis-aligned box. Collect points into one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The lowest corner; above `max` when the box is empty.
+    pub min: Vec3,
+    /// The highest corner.
+    pub max: Vec3,
+}
+
+impl Bounds {
+    /// Whether the box holds no point.
+    pub fn is_empty(&self) -> bool {
+        self.min.cmpgt(self.max).any()
+    }
+
+    /// The eight corners.
+    pub fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|i| {
+            Vec3::select(
+                BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0),
+                self.max,
+                self.min,
+            )
+        })
+    }
+}
+
+impl FromIterator<Vec3> for Bounds {
+    fn from_iter<I: IntoIterator<Item = Vec3>>(points: I) -> Self {
+        let empty = Self {
+            min: Vec3::INFINITY,
+            max: Vec3::NEG_INFINITY,
+        };
+        points.into_iter().fold(empty, |so_far, point| Self {
+            min: so_far.min.min(point),
+            max: so_far.max.max(point),
+        })
+    }
+}

@@ -1,0 +1,7 @@
+//! Wavefront OBJ with its MTL material library.
+
+mod read;
+mod write;
+
+pub(crate) use read::read;
+pub(crate) use write::write;

@@ -1,0 +1,183 @@
+//! Scenes written to files and read back, and files as other programs write them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use flaneur_asset::{Format, Material, Mesh, Node, Placement, Primitive, Scene, Texture, Vertex};
+use glam::{DVec3, Quat, Vec2, Vec3};
+
+const AWKWARD_NAME: &str = "渋谷 \"<&>\"\nf 1 1 1";
+
+/// One textured triangle, shown twice: as it is, and turned, stretched and moved.
+fn sample() -> Scene {
+    let mut scene = Scene::default();
+    let mut material = Material::new("red brick", [1.0; 3]);
+    let red = image::RgbImage::from_pixel(2, 2, image::Rgb([200, 0, 0]));
+    material.texture = Some(Arc::new(Texture::new("brick", red)));
+    material.repeat = Vec2::splat(2.0);
+    let mut part = Primitive::new(scene.add_material(material));
+    part.vertices = [Vec3::ZERO, Vec3::X, Vec3::Y]
+        .map(|p| Vertex::new(p, Vec3::Z, p.truncate()))
+        .into();
+    part.triangles = vec![[0, 1, 2]];
+    let mesh = scene.add_mesh(Mesh::new("triangle", vec![part]));
+    let moved = Node::with_mesh(AWKWARD_NAME, mesh).placed(Placement {
+        translation: DVec3::new(10.0, 20.0, 30.0),
+        rotation: Quat::from_rotation_z(std::f32::consts::FRAC_PI_2),
+        scale: Vec3::new(1.0, 3.0, 1.0),
+    });
+    scene.nodes = vec![
+        Node::with_mesh("first", mesh),
+        Node::group("group", vec![moved]),
+    ];
+    scene
+}
+
+fn save(scene: &Scene, path: &Path) {
+    let mut main = Vec::new();
+    let format = Format::of(path).expect("a mesh extension");
+    for file in scene
+        .write(format, "città nuova", &mut main)
+        .expect("writing to memory")
+    {
+        let target = path.with_file_name(&file.path);
+        fs::create_dir_all(target.parent().expect("a folder")).expect("a writable folder");
+        fs::write(target, file.bytes).expect("a writable folder");
+    }
+    fs::write(path, main).expect("a writable folder");
+}
+
+fn read_text(name: &str, content: impl AsRef<[u8]>) -> Result<Scene, String> {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    fs::write(folder.path().join(name), content).expect("a writable folder");
+    Scene::read(&folder.path().join(name)).map_err(|error| error.to_string())
+}
+
+#[test]
+fn every_format_keeps_positions_normals_and_textures() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.glb", "a.gltf", "a.OBJ"] {
+        let path = folder.path().join(name);
+        save(&sample(), &path);
+        let scene = Scene::read(&path).unwrap();
+        let part = &scene.flatten("all").primitives[0];
+        let moved = part.corners().nth(1).unwrap();
+        let expected = [[10.0, 20.0, 30.0], [10.0, 21.0, 30.0], [7.0, 20.0, 30.0]];
+        for (found, expected) in moved.into_iter().zip(expected) {
+            assert!(found.distance(expected.into()) < 1e-4, "{name}: {found}");
+        }
+        assert!(
+            part.vertices
+                .iter()
+                .all(|vertex| vertex.normal.distance(Vec3::Z) < 1e-4)
+        );
+        let material = &scene.materials[part.material.0 as usize];
+        assert_eq!(
+            material.texture.as_ref().unwrap().color.get_pixel(0, 0).0,
+            [200, 0, 0]
+        );
+        assert_eq!(
+            part.vertices[1].uv / material.repeat,
+            Vec2::new(0.5, 0.0),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn gltf_shares_meshes_and_keeps_names_as_text() {
+    let mut file = Vec::new();
+    sample().write(Format::Glb, "a", &mut file).unwrap();
+    let scene = read_text("a.glb", file).unwrap();
+    assert_eq!(scene.meshes.len(), 1);
+    assert_eq!(scene.nodes[1].children[0].name, AWKWARD_NAME);
+}
+
+#[test]
+fn a_concave_face_keeps_its_area_and_y_becomes_z() {
+    let corners = "v 2 5 -1\nv 1 5 -1\nv 1 5 -2\nv 0 5 -2\nv 0 5 0\nv 2 5 0\n";
+    let scene = read_text(
+        "l.obj",
+        format!("\u{feff}mtllib gone.mtl\r\n{corners}usemtl gone\nf 1 2 3 4 5 6\n"),
+    )
+    .unwrap();
+    let part = &scene.flatten("l").primitives[0];
+    let area: f32 = part
+        .corners()
+        .map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0)
+        .sum();
+    assert_eq!(area, 3.0);
+    assert!(
+        part.vertices
+            .iter()
+            .all(|vertex| vertex.position.z == 5.0 && vertex.normal == Vec3::Z)
+    );
+}
+
+#[test]
+fn bad_files_are_refused_with_the_place_and_the_cause() {
+    let header = r#""asset":{"version":"2.0"}"#;
+    let draco = format!(r#"{{{header},"extensionsRequired":["KHR_draco_mesh_compression"]}}"#);
+    let cycle = format!(r#"{{{header},"scenes":[{{"nodes":[0]}}],"nodes":[{{"children":[0]}}]}}"#);
+    let dangling =
+        format!(r#"{{{header},"meshes":[{{"primitives":[{{"attributes":{{"POSITION":4}}}}]}}]}}"#);
+    for (name, content, expected) in [
+        ("a.gltf", draco.as_str(), "KHR_draco_mesh_compression"),
+        ("a.gltf", &cycle, "node 0"),
+        ("a.gltf", &dangling, "mesh 0"),
+        ("a.glb", "", "empty"),
+        ("a.obj", "v 0 0 0\nv 1 x 0\n", "line 2"),
+        ("a.obj", "a shopping list\n", "no triangles"),
+        (
+            "a.obj",
+            "v 0 0 nan\nv 1 0 0\nv 0 1 0\nf 1 2 3\n",
+            "not finite",
+        ),
+    ] {
+        let message = read_text(name, content).unwrap_err();
+        assert!(
+            message.contains(name) && message.contains(expected),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn a_cut_glb_is_refused_and_a_damaged_one_never_panics() {
+    let mut file = Vec::new();
+    sample().write(Format::Glb, "a", &mut file).unwrap();
+    for place in (0..file.len()).step_by(7) {
+        assert!(read_text("a.glb", &file[..place]).is_err());
+    }
+    for place in (0..file.len()).filter(|&place| file[place].is_ascii_digit()) {
+        for digit in *b"09" {
+            let mut damaged = file.clone();
+            damaged[place] = digit;
+            if let Ok(scene) = read_text("a.glb", damaged) {
+                assert!(scene.flatten("all").triangle_count() > 0);
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs FLANEUR_CORPUS"]
+fn meshes_from_other_programs_are_read() {
+    let corpus = PathBuf::from(std::env::var_os("FLANEUR_CORPUS").unwrap());
+    let count = |name: &str| {
+        Scene::read(&corpus.join(name))
+            .unwrap()
+            .flatten("all")
+            .triangle_count()
+    };
+    assert_eq!(count("vehicles/CesiumMilkTruck.glb"), 3624);
+    assert_eq!(count("vehicles/Quaternius_NormalCar1.glb"), 2954);
+    for name in [
+        "meshes/nav_test.obj",
+        "meshes/undulating.obj",
+        "characters/Fox.glb",
+    ] {
+        assert!(count(name) > 100, "{name}");
+    }
+}
