@@ -1,0 +1,167 @@
+//! Materials on the device. All textures are layers of one array and everything else about a
+//! material travels in the vertices, so that a whole tile is one draw.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use flaneur_asset::{Material, MaterialId, Texture, Vertex};
+use flaneur_gpu::Gpu;
+use glam::{Vec2, Vec3};
+use image::imageops::{self, FilterType};
+use image::{Rgba, RgbaImage};
+use wgpu::util::DeviceExt;
+
+/// The side of each layer, in texels. A facade bay of 3 m gets about one per centimetre.
+const LAYER_SIDE: u32 = 256;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct SurfaceVertex {
+    position: [f32; 3],
+    normal: [i8; 4],
+    uv: [f32; 2],
+    /// Gamma-encoded colour, then roughness.
+    finish: [u8; 4],
+    layer: u32,
+}
+
+impl SurfaceVertex {
+    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Self>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Float32x2, 3 => Unorm8x4, 4 => Uint32],
+    };
+}
+
+#[derive(Clone, Copy)]
+struct Finish {
+    encoded_color: Vec3,
+    roughness: f32,
+    repeat: Vec2,
+    layer: u32,
+}
+
+impl Finish {
+    /// For a material that was never given.
+    const UNKNOWN: Self = Self {
+        encoded_color: Vec3::splat(0.8),
+        roughness: 1.0,
+        repeat: Vec2::ONE,
+        layer: 0,
+    };
+}
+
+pub(crate) struct Materials {
+    finishes: Vec<Finish>,
+    pub layers: wgpu::TextureView,
+}
+
+impl Materials {
+    /// Textures past the device's limit on layers are left out; their materials keep their colour.
+    pub fn upload(gpu: &Gpu, materials: &[Material]) -> Self {
+        let max_layers = gpu.device().limits().max_texture_array_layers;
+        let mut texels = Vec::new();
+        append_mipmaps(
+            &mut texels,
+            RgbaImage::from_pixel(LAYER_SIDE, LAYER_SIDE, Rgba([255; 4])),
+        );
+        let mut layer_of = HashMap::new();
+        let mut layer_count = 1;
+        let mut layer = |texture: &Arc<Texture>| {
+            *layer_of.entry(Arc::as_ptr(texture)).or_insert_with(|| {
+                if layer_count == max_layers {
+                    return 0;
+                }
+                append_mipmaps(&mut texels, color_and_roughness(texture));
+                layer_count += 1;
+                layer_count - 1
+            })
+        };
+        let finishes = materials.iter().map(|material| Finish {
+            encoded_color: Vec3::from(material.color).max(Vec3::ZERO).powf(1.0 / 2.2),
+            roughness: material.roughness,
+            repeat: material.repeat,
+            layer: material.texture.as_ref().map_or(0, &mut layer),
+        });
+        let finishes = finishes.collect();
+        let descriptor = wgpu::TextureDescriptor {
+            label: Some("materials"),
+            size: wgpu::Extent3d {
+                width: LAYER_SIDE,
+                height: LAYER_SIDE,
+                depth_or_array_layers: layer_count,
+            },
+            mip_level_count: LAYER_SIDE.ilog2() + 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::Rgba8Unorm,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        };
+        let order = wgpu::util::TextureDataOrder::LayerMajor;
+        let texture =
+            gpu.device()
+                .create_texture_with_data(gpu.queue(), &descriptor, order, &texels);
+        let dimension = Some(wgpu::TextureViewDimension::D2Array);
+        Self {
+            finishes,
+            layers: texture.create_view(&wgpu::TextureViewDescriptor {
+                dimension,
+                ..Default::default()
+            }),
+        }
+    }
+
+    pub fn pack(&self, material: MaterialId, vertex: &Vertex) -> SurfaceVertex {
+        let finish = self
+            .finishes
+            .get(material.0 as usize)
+            .unwrap_or(&Finish::UNKNOWN);
+        let tint = Vec3::from(
+            vertex
+                .tint
+                .map(|channel| (f32::from(channel) / 255.0).sqrt()),
+        );
+        SurfaceVertex {
+            position: vertex.position.to_array(),
+            normal: vertex
+                .normal
+                .extend(0.0)
+                .to_array()
+                .map(|part| (part * 127.0) as i8),
+            uv: (vertex.uv / finish.repeat).to_array(),
+            finish: (finish.encoded_color * tint)
+                .extend(finish.roughness)
+                .to_array()
+                .map(|part| (part * 255.0) as u8),
+            layer: finish.layer,
+        }
+    }
+}
+
+fn color_and_roughness(texture: &Texture) -> RgbaImage {
+    let color = imageops::resize(&texture.color, LAYER_SIDE, LAYER_SIDE, FilterType::Triangle);
+    let roughness = texture.roughness.as_ref();
+    let roughness =
+        roughness.map(|map| imageops::resize(map, LAYER_SIDE, LAYER_SIDE, FilterType::Triangle));
+    RgbaImage::from_fn(LAYER_SIDE, LAYER_SIDE, |x, y| {
+        let [r, g, b] = color.get_pixel(x, y).0;
+        Rgba([
+            r,
+            g,
+            b,
+            roughness
+                .as_ref()
+                .map_or(255, |map| map.get_pixel(x, y).0[0]),
+        ])
+    })
+}
+
+fn append_mipmaps(texels: &mut Vec<u8>, mut level: RgbaImage) {
+    texels.extend_from_slice(&level);
+    while level.width() > 1 {
+        level = imageops::thumbnail(&level, level.width() / 2, level.height() / 2);
+        texels.extend_from_slice(&level);
+    }
+}

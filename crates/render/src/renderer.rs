@@ -1,0 +1,425 @@
+//! The renderer and the passes of one frame.
+
+use bytemuck::{Pod, Zeroable};
+use flaneur_asset::{Material, Mesh, MeshId, Placement};
+use flaneur_gpu::{Gpu, GpuError};
+use glam::{DVec2, DVec3, Mat4, Vec4};
+use image::RgbImage;
+use wgpu::BindingResource::{Sampler, TextureView};
+use wgpu::util::DeviceExt;
+
+use crate::camera::{Camera, View};
+use crate::daylight::Daylight;
+use crate::materials::Materials;
+use crate::people::{Crowd, Person};
+use crate::pipelines::{Pipelines, bind};
+use crate::shadows::{Coverage, DepthMap, SURROUNDINGS_FORMAT, SURROUNDINGS_SIDE};
+use crate::target::{Target, attachment, begin_pass};
+use crate::tiles::Tiles;
+
+/// Haze takes this distance to hide two thirds of a colour, seen from the street.
+const HAZE_DISTANCE_M: f64 = 2200.0;
+
+/// How much work a frame may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quality {
+    /// For software adapters: edges smoothed after drawing, and blots for people's shadows.
+    Low,
+    /// Four samples a pixel, soft shadows that people cast too, and anisotropic textures.
+    High,
+}
+
+impl Quality {
+    /// Low on a software adapter, otherwise high.
+    pub fn suiting(gpu: &Gpu) -> Self {
+        if gpu.is_software() {
+            Self::Low
+        } else {
+            Self::High
+        }
+    }
+
+    pub(crate) fn samples(self) -> u32 {
+        if self == Self::High { 4 } else { 1 }
+    }
+
+    fn shadow_side(self) -> u32 {
+        if self == Self::High { 4096 } else { 2048 }
+    }
+}
+
+/// What to draw besides the tiles.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Frame<'a> {
+    /// The point of view.
+    pub camera: Camera,
+    /// Width and height in pixels; brought within 1 and the device's limit.
+    pub size: [u32; 2],
+    /// Solar time, 0 to 24.
+    pub hour: f32,
+    /// Degrees north, which sets the sun's path.
+    pub latitude: f32,
+    /// The height of the open country drawn around the tiles.
+    pub country_height: f64,
+    /// Everybody, in view or not.
+    pub people: &'a [Person],
+}
+
+impl Frame<'_> {
+    /// Mid-afternoon, when the light models facades well.
+    pub const DEFAULT_HOUR: f32 = 15.0;
+
+    /// An afternoon at a middle latitude, with nobody about.
+    pub fn new(camera: Camera, size: [u32; 2]) -> Self {
+        Self {
+            camera,
+            size,
+            hour: Self::DEFAULT_HOUR,
+            latitude: 45.0,
+            country_height: 0.0,
+            people: &[],
+        }
+    }
+}
+
+/// What was left to draw after culling.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Drawn {
+    /// People in view.
+    pub people: usize,
+    /// Triangles of the tiles in view and their props.
+    pub triangles: usize,
+}
+
+/// `Light` in `light.wgsl`, which explains the fields.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct LightUniform {
+    map_from_near: [Mat4; 3],
+    map_scale: Vec4,
+    eye: Vec4,
+    ray_basis: [Vec4; 3],
+    toward_light: Vec4,
+    direct: Vec4,
+    ambient: Vec4,
+    zenith: Vec4,
+    horizon: Vec4,
+}
+
+/// Keeps a city's tiles on the device and draws frames of it.
+pub struct Renderer {
+    gpu: Gpu,
+    quality: Quality,
+    pipelines: Pipelines,
+    materials: Materials,
+    tiles: Tiles,
+    crowd: Crowd,
+    /// Inner shadow, outer shadow, overhead.
+    maps: [DepthMap; 3],
+    surroundings: wgpu::TextureView,
+    samplers: Samplers,
+    target: Target,
+}
+
+impl Renderer {
+    /// A renderer with no tiles yet.
+    pub fn new(gpu: &Gpu, quality: Quality) -> Self {
+        let shadow_side = quality.shadow_side();
+        Self {
+            gpu: gpu.clone(),
+            quality,
+            pipelines: Pipelines::new(gpu, quality),
+            materials: Materials::upload(gpu, &[]),
+            tiles: Tiles::default(),
+            crowd: Crowd::new(gpu),
+            maps: [shadow_side, shadow_side, SURROUNDINGS_SIDE]
+                .map(|side| DepthMap::new(gpu, side)),
+            surroundings: attachment(gpu, [SURROUNDINGS_SIDE; 2], SURROUNDINGS_FORMAT, 1),
+            samplers: Samplers::new(gpu, quality),
+            target: Target::new(gpu, [1, 1], quality.samples()),
+        }
+    }
+
+    /// Sets the materials and shared meshes that tiles refer to by id, and forgets all tiles.
+    pub fn set_library(&mut self, materials: &[Material], props: &[Mesh]) {
+        self.materials = Materials::upload(&self.gpu, materials);
+        self.tiles = Tiles::with_props(&self.gpu, &self.materials, props);
+        self.forget_maps();
+    }
+
+    /// Adds or replaces a tile: a mesh whose origin lies at `origin`, and props placed in the
+    /// world's frame. An origin in whole metres keeps neighbouring tiles exactly joined.
+    pub fn set_tile(
+        &mut self,
+        key: u64,
+        origin: DVec3,
+        mesh: &Mesh,
+        props: Vec<(MeshId, Placement)>,
+    ) {
+        self.tiles
+            .insert(&self.gpu, &self.materials, key, (origin, mesh), props);
+        self.forget_maps();
+    }
+
+    /// Removes a tile, if there is one of that key.
+    pub fn remove_tile(&mut self, key: u64) {
+        self.tiles.remove(key);
+        self.forget_maps();
+    }
+
+    /// Submits one frame and returns without waiting for it.
+    pub fn draw(&mut self, frame: &Frame) -> Drawn {
+        let max_side = self.gpu.device().limits().max_texture_dimension_2d;
+        let size = frame.size.map(|side| side.clamp(1, max_side));
+        if size != self.target.size {
+            self.target = Target::new(&self.gpu, size, self.quality.samples());
+        }
+        let size = DVec2::from(size.map(f64::from));
+        let view = frame.camera.view(size);
+        let daylight = Daylight::at(frame.hour, frame.latitude);
+        let coverage = Coverage::following(&frame.camera, daylight.toward_light);
+        let people = self
+            .crowd
+            .select(&self.gpu, frame.people, &frame.camera, size);
+
+        let mut encoder = self
+            .gpu
+            .device()
+            .create_command_encoder(&Default::default());
+        self.refresh_maps(&mut encoder, &coverage, view.origin);
+        let light = self.bind_light(&self.light(frame, size, &daylight, &coverage));
+        let triangles = self.draw_scene(&mut encoder, &view, &light);
+        if self.quality.samples() == 1 {
+            let source = [
+                TextureView(&self.target.raw),
+                Sampler(&self.samplers.clamping),
+            ];
+            self.filter(
+                &mut encoder,
+                &self.pipelines.smoothing,
+                &source,
+                &self.target.picture,
+            );
+        }
+        self.gpu.queue().submit([encoder.finish()]);
+        Drawn { people, triangles }
+    }
+
+    /// The last frame, as `Rgba8Unorm` holding gamma-encoded colour. A new size makes a new texture.
+    pub fn picture(&self) -> &wgpu::TextureView {
+        &self.target.picture
+    }
+
+    /// Waits for the last frame and copies it to memory.
+    pub fn read_image(&self) -> Result<RgbImage, GpuError> {
+        let texels = self.gpu.read_texture(self.target.picture.texture())?;
+        let [width, height] = self.target.size;
+        let rgb = texels
+            .as_chunks()
+            .0
+            .iter()
+            .flat_map(|&[r, g, b, _]| [r, g, b])
+            .collect();
+        RgbImage::from_raw(width, height, rgb)
+            .ok_or_else(|| GpuError::Failed("the picture is cut short".into()))
+    }
+
+    fn forget_maps(&mut self) {
+        self.maps.iter_mut().for_each(|map| map.shows = None);
+    }
+
+    fn refresh_maps(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        wanted: &[Coverage; 3],
+        origin: DVec3,
+    ) {
+        for (index, coverage) in wanted.iter().enumerate() {
+            let with_people = index == 0 && self.quality == Quality::High;
+            if self.maps[index].shows.replace(*coverage) == Some(*coverage) && !with_people {
+                continue;
+            }
+            let mut pass = begin_pass(encoder, None, Some(&self.maps[index].texture));
+            pass.set_bind_group(
+                0,
+                &self.bind_view(coverage.view.clip_from(origin), origin),
+                &[],
+            );
+            pass.set_pipeline(&self.pipelines.surface_depth);
+            self.tiles.draw(&mut pass, &coverage.view);
+            if with_people {
+                pass.set_pipeline(&self.pipelines.figure_depth);
+                self.crowd.draw_figures(&mut pass);
+            }
+            drop(pass);
+            if index == 2 {
+                let scale = self.uniform(&Vec4::new(coverage.reach, coverage.depth, 0.0, 0.0));
+                let source = [
+                    TextureView(&self.maps[index].texture),
+                    scale.as_entire_binding(),
+                ];
+                self.filter(
+                    encoder,
+                    &self.pipelines.surroundings,
+                    &source,
+                    &self.surroundings,
+                );
+            }
+        }
+    }
+
+    fn draw_scene(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &View,
+        light: &wgpu::BindGroup,
+    ) -> usize {
+        let resolved = (self.quality.samples() > 1).then_some(&self.target.picture);
+        let mut pass = begin_pass(
+            encoder,
+            Some((&self.target.raw, resolved)),
+            Some(&self.target.depth),
+        );
+        pass.set_bind_group(0, &self.bind_view(view.clip_from_near, view.origin), &[]);
+        pass.set_bind_group(1, light, &[]);
+        pass.set_pipeline(&self.pipelines.figure);
+        self.crowd.draw_figures(&mut pass);
+        pass.set_pipeline(&self.pipelines.surface);
+        let triangles = self.tiles.draw(&mut pass, view);
+        pass.set_pipeline(&self.pipelines.sky);
+        pass.draw(0..3, 0..1);
+        pass.set_pipeline(&self.pipelines.foot_shadow);
+        self.crowd.draw_foot_shadows(&mut pass);
+        triangles
+    }
+
+    /// Runs a shader once for each texel of `output`.
+    fn filter(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        pipeline: &wgpu::RenderPipeline,
+        inputs: &[wgpu::BindingResource],
+        output: &wgpu::TextureView,
+    ) {
+        let mut pass = begin_pass(encoder, Some((output, None)), None);
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(
+            0,
+            &bind(&self.gpu, &pipeline.get_bind_group_layout(0), inputs),
+            &[],
+        );
+        pass.draw(0..3, 0..1);
+    }
+
+    fn light(
+        &self,
+        frame: &Frame,
+        size: DVec2,
+        daylight: &Daylight,
+        coverage: &[Coverage; 3],
+    ) -> LightUniform {
+        let camera = &frame.camera;
+        let origin = camera.view(size).origin;
+        let [right, up, forward] = camera.axes();
+        let half = size / 2.0 / camera.focal_length(size);
+        let texel_m = |map: &Coverage| 2.0 * map.reach / self.quality.shadow_side() as f32;
+        // From high up the air is thinner, so that a whole town stays clear.
+        let haze = 1.0 / (HAZE_DISTANCE_M + 3.0 * camera.eye.distance(camera.target));
+        LightUniform {
+            map_from_near: coverage.map(|map| map.view.clip_from(origin)),
+            map_scale: Vec4::new(
+                texel_m(&coverage[0]),
+                texel_m(&coverage[1]),
+                coverage[2].depth,
+                1.0 / self.quality.shadow_side() as f32,
+            ),
+            eye: (camera.eye - origin)
+                .extend(frame.country_height - origin.z)
+                .as_vec4(),
+            ray_basis: [right * half.x, up * half.y, forward]
+                .map(|axis| axis.extend(0.0).as_vec4()),
+            toward_light: daylight.toward_light.extend(0.0),
+            direct: daylight.direct.extend(0.0),
+            ambient: daylight.ambient.extend(daylight.night),
+            zenith: daylight.zenith.extend(0.0),
+            horizon: daylight.horizon.extend(haze as f32),
+        }
+    }
+
+    fn uniform(&self, content: &impl Pod) -> wgpu::Buffer {
+        self.gpu
+            .device()
+            .create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: None,
+                contents: bytemuck::bytes_of(content),
+                usage: wgpu::BufferUsages::UNIFORM,
+            })
+    }
+
+    fn bind_view(&self, clip_from_near: Mat4, origin: DVec3) -> wgpu::BindGroup {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|column| clip_from_near.col(column));
+        let view = self.uniform(&[x, y, z, w, origin.extend(0.0).as_vec4()]);
+        bind(
+            &self.gpu,
+            &self.pipelines.view_layout,
+            &[view.as_entire_binding()],
+        )
+    }
+
+    fn bind_light(&self, light: &LightUniform) -> wgpu::BindGroup {
+        let light = self.uniform(light);
+        let resources = [
+            light.as_entire_binding(),
+            TextureView(&self.materials.layers),
+            Sampler(&self.samplers.repeating),
+            TextureView(&self.maps[0].texture),
+            TextureView(&self.maps[1].texture),
+            Sampler(&self.samplers.comparing),
+            TextureView(&self.surroundings),
+            Sampler(&self.samplers.clamping),
+        ];
+        bind(&self.gpu, &self.pipelines.light_layout, &resources)
+    }
+}
+
+struct Samplers {
+    repeating: wgpu::Sampler,
+    clamping: wgpu::Sampler,
+    comparing: wgpu::Sampler,
+}
+
+impl Samplers {
+    fn new(gpu: &Gpu, quality: Quality) -> Self {
+        let high = quality == Quality::High;
+        let linear = wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        };
+        let repeating = wgpu::SamplerDescriptor {
+            address_mode_u: wgpu::AddressMode::Repeat,
+            address_mode_v: wgpu::AddressMode::Repeat,
+            mipmap_filter: if high {
+                wgpu::MipmapFilterMode::Linear
+            } else {
+                wgpu::MipmapFilterMode::Nearest
+            },
+            anisotropy_clamp: if high { 8 } else { 1 },
+            ..linear.clone()
+        };
+        let comparing = wgpu::SamplerDescriptor {
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
+            ..linear.clone()
+        };
+        let [repeating, clamping, comparing] =
+            [repeating, linear, comparing].map(|wanted| gpu.device().create_sampler(&wanted));
+        Self {
+            repeating,
+            clamping,
+            comparing,
+        }
+    }
+}
