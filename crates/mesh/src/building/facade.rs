@@ -1,0 +1,276 @@
+//! Walls: storeys of windows, shop fronts and doors, and close up their relief.
+
+use std::ops::Range;
+
+use flaneur_asset::MaterialId;
+use glam::{DVec3, Vec2};
+
+use super::Outlook;
+use super::look::Look;
+use super::outline::Wall;
+use crate::Detail;
+use crate::palette::{self, BAY_M, DOOR_SIZE, Finish, SHOP_COLORS, Windows};
+use crate::shaper::Shaper;
+
+const BAY: f64 = BAY_M as f64;
+/// A door with its frame.
+const DOORWAY_M: f64 = 2.0;
+/// Shorter stretches of wall stay blank.
+const MIN_BAY_M: f64 = 2.2;
+
+/// Storeys of one height, one above the other.
+#[derive(Clone, Copy)]
+pub(super) struct Storeys {
+    pub floor: f64,
+    pub height: f64,
+    pub count: usize,
+}
+
+impl Storeys {
+    pub fn top(&self) -> f64 {
+        self.level(self.count)
+    }
+
+    fn level(&self, storey: usize) -> f64 {
+        self.floor + self.height * storey as f64
+    }
+}
+
+pub(super) struct Facade<'a> {
+    pub shaper: &'a mut Shaper,
+    pub wall: &'a Wall,
+    pub look: &'a Look,
+    pub detail: Detail,
+}
+
+impl Facade<'_> {
+    pub fn blank(&mut self, material: MaterialId, span: Range<f64>, heights: [f64; 2]) {
+        if span.end > span.start {
+            self.shaper.wall(
+                material,
+                [span.start, span.end].map(|along| self.wall.at(along, 0.0)),
+                heights,
+            );
+        }
+    }
+
+    /// Storeys above the ground floor. Those that a neighbour covers are blank.
+    pub fn upper_storeys(&mut self, storeys: Storeys) {
+        let whole = 0.0..self.wall.length();
+        let covered = (0..storeys.count)
+            .take_while(|&storey| !self.wall.is_free_at(storeys.level(storey) + 0.5))
+            .count();
+        self.blank(
+            palette::wall(self.look.style),
+            whole.clone(),
+            [storeys.floor, storeys.level(covered)],
+        );
+        let open = Storeys {
+            floor: storeys.level(covered),
+            count: storeys.count - covered,
+            ..storeys
+        };
+        self.windows(whole, open, self.look.balconies && covered == 0);
+    }
+
+    /// `doors` are distances along the wall, in order.
+    pub fn ground_floor(&mut self, storey: Storeys, doors: &[f64]) {
+        let (length, heights) = (self.wall.length(), [storey.floor, storey.top()]);
+        let plain = palette::wall(self.look.style);
+        if !self.wall.is_free_at(storey.floor + 0.5) {
+            return self.blank(plain, 0.0..length, heights);
+        }
+        let mut from = 0.0;
+        for door in doors.iter().map(Some).chain([None]) {
+            let to = door.map_or(length, |door| (door - DOORWAY_M / 2.0).max(from));
+            if self.look.shops && self.wall.outlook == Outlook::Street {
+                self.shops(from..to, storey);
+            } else {
+                self.windows(from..to, storey, false);
+            }
+            from = door.map_or(length, |door| {
+                (door + DOORWAY_M / 2.0).clamp(to, length.max(to))
+            });
+            self.blank(plain, to..from, heights);
+        }
+    }
+
+    /// Fills a span with whole bays of a picture, and returns where each begins and their width.
+    fn bays(
+        &mut self,
+        material: MaterialId,
+        span: &Range<f64>,
+        storeys: Storeys,
+    ) -> (Vec<f64>, f64) {
+        let (length, heights) = (span.end - span.start, [storeys.floor, storeys.top()]);
+        if length < MIN_BAY_M || storeys.height < 2.0 || storeys.count == 0 {
+            self.blank(palette::wall(self.look.style), span.clone(), heights);
+            return (Vec::new(), 0.0);
+        }
+        let count = (length / storeys.height.clamp(BAY, 5.0)).round().max(1.0);
+        // Each wall starts at another copy of the picture, so that a renderer can tell rooms apart.
+        let mut dice = self.look.dice.at(self.wall.at(span.start, storeys.floor));
+        let from = Vec2::new(dice.below(32) as f32, dice.below(32) as f32) * BAY_M;
+        let to = from + Vec2::new(count as f32, -(storeys.count as f32)) * BAY_M;
+        self.shaper.panel(
+            material,
+            [span.start, span.end].map(|along| self.wall.at(along, 0.0)),
+            heights,
+            [from, to],
+        );
+        (
+            (0..count as usize)
+                .map(|bay| span.start + bay as f64 * length / count)
+                .collect(),
+            length / count,
+        )
+    }
+
+    fn windows(&mut self, span: Range<f64>, storeys: Storeys, balconies: bool) {
+        let (starts, width) = self.bays(palette::bay(self.look.style), &span, storeys);
+        let windows = self.look.windows();
+        if self.detail != Detail::High
+            || !windows.is_traditional()
+            || self.wall.outlook != Outlook::Street
+        {
+            return;
+        }
+        let [left, bottom, right, top] = windows.opening().map(|metres| f64::from(metres) / BAY);
+        for (bay, start) in starts.iter().enumerate() {
+            let span = start + left * width - 0.16..start + right * width + 0.16;
+            for storey in 0..storeys.count {
+                let [sill, head] =
+                    [bottom, top].map(|share| storeys.level(storey) + share * storeys.height);
+                if balconies && bay % 3 == 1 && storey < 3 {
+                    self.balcony(span.start - 0.3..span.end + 0.3, sill - 0.15);
+                } else {
+                    self.ledge(Finish::Trim.into(), &span, sill, 0.14, 0.12);
+                }
+                if windows == Windows::Casement && storey < 2 {
+                    self.ledge(Finish::Trim.into(), &span, head + 0.32, 0.2, 0.14);
+                }
+            }
+        }
+    }
+
+    fn shops(&mut self, span: Range<f64>, storey: Storeys) {
+        const SHOP_WIDTH_M: f64 = 9.0;
+        let count = ((span.end - span.start) / SHOP_WIDTH_M).ceil().max(1.0);
+        let width = (span.end - span.start) / count;
+        for start in (0..count as usize).map(|shop| span.start + shop as f64 * width) {
+            let place = if self.wall.length() < 2.0 * SHOP_WIDTH_M {
+                0.0
+            } else {
+                start
+            };
+            let mut dice = self.look.dice.at(self.wall.at(place, 0.0));
+            let shop = dice.below(SHOP_COLORS.len());
+            let (starts, bay) = self.bays(palette::shop(shop), &(start..start + width), storey);
+            if self.detail == Detail::High && storey.height > 3.0 && dice.chance(0.6) {
+                for start in starts {
+                    self.awning(
+                        shop,
+                        start + 0.2..start + bay - 0.2,
+                        storey.floor + storey.height * 0.77,
+                    );
+                }
+            }
+        }
+    }
+
+    /// A wedge that juts from the wall with its flat side up.
+    fn ledge(&mut self, material: MaterialId, span: &Range<f64>, top: f64, reach: f64, depth: f64) {
+        let section = |along| {
+            [
+                (0.0, top - depth * 1.6),
+                (reach, top - depth),
+                (reach, top),
+                (0.0, top),
+            ]
+            .map(|(out, z)| self.wall.at(along, out).extend(z))
+        };
+        let [a, b] = [span.start, span.end].map(section);
+        for side in 0..3 {
+            self.shaper
+                .face(material, &[a[side], b[side], b[side + 1], a[side + 1]]);
+        }
+        if reach > 0.3 {
+            self.shaper.face(material, &a);
+            self.shaper.face(material, &[b[3], b[2], b[1], b[0]]);
+        }
+    }
+
+    fn balcony(&mut self, span: Range<f64>, floor: f64) {
+        const REACH_M: f64 = 0.7;
+        self.ledge(Finish::Trim.into(), &span, floor, REACH_M, 0.14);
+        let corners = [
+            (span.start, 0.0),
+            (span.start, REACH_M),
+            (span.end, REACH_M),
+            (span.end, 0.0),
+        ];
+        for side in corners
+            .map(|(along, out)| self.wall.at(along, out).extend(floor))
+            .windows(2)
+        {
+            crate::fence::railing(self.shaper, [side[0], side[1]], 0.9, 0.22);
+        }
+    }
+
+    fn awning(&mut self, shop: usize, span: Range<f64>, top: f64) {
+        const STRIPES: usize = 7;
+        let stripe = (span.end - span.start) / STRIPES as f64;
+        for step in 0..STRIPES {
+            let material = if step % 2 == 1 && shop.is_multiple_of(2) {
+                Finish::Canvas.into()
+            } else {
+                palette::awning(shop)
+            };
+            let section = |along| {
+                [(1.1, top - 0.55), (1.1, top - 0.4), (0.0, top)]
+                    .map(|(out, z)| self.wall.at(along, out).extend(z))
+            };
+            let [a, b] = [step, step + 1].map(|edge| section(span.start + edge as f64 * stripe));
+            for side in 0..2 {
+                self.shaper
+                    .sheet(material, &[a[side], b[side], b[side + 1], a[side + 1]]);
+            }
+        }
+    }
+
+    /// A door in a frame that stands a little proud of the wall.
+    pub fn door(&mut self, along: f64, threshold: f64, headroom: f64) {
+        let scale = ((headroom - 0.25) / f64::from(DOOR_SIZE.y))
+            .clamp(0.7, 1.1)
+            .min(self.wall.length() / DOORWAY_M);
+        let (half, height) = (
+            f64::from(DOOR_SIZE.x) / 2.0 * scale,
+            f64::from(DOOR_SIZE.y) * scale,
+        );
+        let ends = [-half, half].map(|side| self.wall.at(along + side, 0.05));
+        self.shaper.panel(
+            palette::door(self.look.door),
+            ends,
+            [threshold, threshold + height],
+            [Vec2::Y * DOOR_SIZE, Vec2::X * DOOR_SIZE],
+        );
+        if self.detail == Detail::High {
+            for side in [-half - 0.09, half + 0.09] {
+                let foot = self.wall.at(along + side, 0.06).extend(threshold - 0.3);
+                self.shaper.block(
+                    Finish::Trim,
+                    foot,
+                    self.wall.along(),
+                    DVec3::new(0.18, 0.14, height + 0.3),
+                );
+            }
+            self.ledge(
+                Finish::Trim.into(),
+                &(along - half - 0.26..along + half + 0.26),
+                threshold + height + 0.22,
+                0.32,
+                0.14,
+            );
+        }
+    }
+}

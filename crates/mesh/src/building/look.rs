@@ -1,0 +1,132 @@
+//! Chooses a building's materials: by its tags where it has them, else by function and seed.
+
+use flaneur_plan::{Building, BuildingFunction, Colour};
+
+use crate::dice::Dice;
+use crate::palette::{self, DOOR_COLORS, Finish, Pattern, STYLES, Windows};
+
+const PITCHED_ROOFS: [Finish; 5] = [
+    Finish::RedTiles,
+    Finish::OrangeTiles,
+    Finish::BrownTiles,
+    Finish::Slate,
+    Finish::Copper,
+];
+/// Higher buildings are nearly all modern.
+const MAX_TRADITIONAL_HEIGHT_M: f64 = 32.0;
+
+pub(super) struct Look {
+    /// An index into [`STYLES`].
+    pub style: usize,
+    pub door: usize,
+    pub pitched_roof: Finish,
+    pub flat_roof: Finish,
+    /// Whether the ground floor is shops where it faces a street.
+    pub shops: bool,
+    pub balconies: bool,
+    /// Tells neighbours of one style apart.
+    pub tint: [u8; 3],
+    pub dice: Dice,
+}
+
+impl Look {
+    pub fn of(building: &Building, mut dice: Dice) -> Self {
+        use BuildingFunction::{Apartments, Office, Shop, Station, Worship};
+        let style = style(building, &mut dice);
+        let traditional = STYLES[style].windows.is_traditional();
+        let glass_door = matches!(building.function, Shop | Office | Station)
+            || !traditional && building.function != Worship;
+        let usual_roof = match STYLES[style].pattern {
+            Pattern::Plaster => dice.pick(&[0, 0, 0, 1, 1, 1, 2, 2, 3]),
+            Pattern::Ashlar => dice.pick(&[3, 3, 4, 2]),
+            _ => dice.pick(&[3, 3, 2, 0]),
+        };
+        let mapped_roof = building
+            .roof_colour
+            .and_then(|colour| nearest(PITCHED_ROOFS, colour, palette::color_of));
+        Self {
+            style,
+            door: if glass_door {
+                DOOR_COLORS.len() - 1
+            } else {
+                dice.below(DOOR_COLORS.len() - 1)
+            },
+            pitched_roof: mapped_roof.unwrap_or(PITCHED_ROOFS[usual_roof]),
+            flat_roof: dice.pick(&[Finish::RoofFelt, Finish::RoofTerrace, Finish::Concrete]),
+            shops: building.function == Shop
+                || building.function == Apartments && building.height > 12.0 && dice.chance(0.4),
+            balconies: building.function != Worship && traditional && dice.chance(0.45),
+            tint: [dice.between(205.0, 255.0) as u8; 3],
+            dice,
+        }
+    }
+
+    pub fn windows(&self) -> Windows {
+        STYLES[self.style].windows
+    }
+}
+
+fn style(building: &Building, dice: &mut Dice) -> usize {
+    use BuildingFunction::{Civic, Industry, Office, Outbuilding, School, Station, Worship};
+    let modern = building.height > MAX_TRADITIONAL_HEIGHT_M
+        || dice.chance(if building.function == Office {
+            0.5
+        } else {
+            0.06
+        });
+    let suits_function = |style: &usize| {
+        let (windows, pattern) = (STYLES[*style].windows, STYLES[*style].pattern);
+        match building.function {
+            Worship => windows == Windows::Lancet,
+            Industry | Outbuilding => windows == Windows::Clerestory,
+            _ if modern && building.height < 15.0 => windows == Windows::Picture,
+            _ if modern => matches!(
+                windows,
+                Windows::Picture | Windows::Ribbon | Windows::Curtain
+            ),
+            Civic | School | Station | Office => {
+                windows.is_traditional() && pattern != Pattern::Plaster
+            }
+            _ => windows.is_traditional(),
+        }
+    };
+    let suits_material = |style: &usize| {
+        let (windows, pattern) = (STYLES[*style].windows, STYLES[*style].pattern);
+        match building.material.as_deref() {
+            Some("brick") => pattern == Pattern::Brick,
+            Some("plaster") => pattern == Pattern::Plaster,
+            Some("stone" | "sandstone" | "limestone" | "granite" | "marble") => {
+                pattern == Pattern::Ashlar
+            }
+            Some("concrete" | "metal") => {
+                pattern == Pattern::Concrete && windows != Windows::Curtain
+            }
+            Some("glass" | "mirror") => windows == Windows::Curtain,
+            _ => true,
+        }
+    };
+    let of_material: Vec<usize> = (0..STYLES.len()).filter(suits_material).collect();
+    let of_both: Vec<usize> = of_material.iter().copied().filter(suits_function).collect();
+    let choices = if of_both.is_empty() {
+        of_material
+    } else {
+        of_both
+    };
+    let mapped = building
+        .colour
+        .and_then(|colour| nearest(choices.iter().copied(), colour, |style| STYLES[style].color));
+    mapped.unwrap_or_else(|| dice.pick(&choices))
+}
+
+fn nearest<T: Copy>(
+    choices: impl IntoIterator<Item = T>,
+    Colour(r, g, b): Colour,
+    color_of: impl Fn(T) -> u32,
+) -> Option<T> {
+    choices.into_iter().min_by_key(|&choice| {
+        let channels = color_of(choice).to_be_bytes().into_iter().zip([0, r, g, b]);
+        channels
+            .map(|(have, want)| u32::from(have.abs_diff(want)).pow(2))
+            .sum::<u32>()
+    })
+}

@@ -1,0 +1,143 @@
+//! A footprint as a list of walls, and the mouldings that run along them.
+
+use flaneur_asset::MaterialId;
+use flaneur_geom::{Polygon, polyline};
+use glam::DVec2;
+
+use super::{Outlook, Site};
+use crate::shaper::Shaper;
+
+/// A corner that is this close to the line between its neighbours does not break a wall.
+const STRAIGHT_M: f64 = 0.03;
+/// How far in front of a wall its outlook is judged.
+const PROBE_M: f64 = 0.5;
+
+pub(super) struct Wall {
+    /// With the building on the left.
+    pub ends: [DVec2; 2],
+    pub outward: DVec2,
+    pub outlook: Outlook,
+    /// The walls before and after it in its ring.
+    pub neighbours: [usize; 2],
+}
+
+impl Wall {
+    pub fn length(&self) -> f64 {
+        self.ends[0].distance(self.ends[1])
+    }
+
+    pub fn along(&self) -> DVec2 {
+        self.outward.perp()
+    }
+
+    /// The point `along` metres from the start and `out` metres in front.
+    pub fn at(&self, along: f64, out: f64) -> DVec2 {
+        self.ends[0] + self.along() * along + self.outward * out
+    }
+
+    /// Whether nothing is built against it at a height.
+    pub fn is_free_at(&self, height: f64) -> bool {
+        !matches!(self.outlook, Outlook::Neighbour { top } if top > height)
+    }
+}
+
+pub(super) struct Outline {
+    pub polygon: Polygon,
+    /// In the order of the polygon's edges.
+    pub walls: Vec<Wall>,
+}
+
+impl Outline {
+    pub fn new(footprint: &Polygon, site: &Site) -> Self {
+        let holes = footprint
+            .holes
+            .iter()
+            .map(|ring| straightened(ring))
+            .collect();
+        let polygon = Polygon {
+            outer: straightened(&footprint.outer),
+            holes,
+        }
+        .oriented();
+        let mut walls = Vec::new();
+        for ring in polygon.rings() {
+            let first = walls.len();
+            for (step, ends @ [a, b]) in polyline::ring_segments(ring).enumerate() {
+                let outward = -(b - a).normalize_or(DVec2::X).perp();
+                let neighbours =
+                    [step + ring.len() - 1, step + 1].map(|other| first + other % ring.len());
+                let outlook = (site.outlook)(a.midpoint(b) + outward * PROBE_M, outward);
+                walls.push(Wall {
+                    ends,
+                    outward,
+                    outlook,
+                    neighbours,
+                });
+            }
+        }
+        Self { polygon, walls }
+    }
+
+    /// Runs a profile along the chosen walls, mitred where two of them meet and closed where they
+    /// end. Each point of it is a distance in front of the wall and a height; it runs from the
+    /// bottom up, and each side takes the material of its upper end.
+    pub fn mould(
+        &self,
+        shaper: &mut Shaper,
+        chosen: impl Fn(usize) -> bool,
+        profile: &[(f64, f64, MaterialId)],
+    ) {
+        for (index, wall) in self
+            .walls
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| chosen(*index))
+        {
+            let mitres = [0, 1].map(|end| self.mitre(index, end, &chosen));
+            let at = |end: usize, &(out, z, _): &(f64, f64, MaterialId)| {
+                (wall.ends[end] + mitres[end].unwrap_or(wall.outward) * out).extend(z)
+            };
+            for side in profile.windows(2) {
+                shaper.face(
+                    side[1].2,
+                    &[
+                        at(0, &side[0]),
+                        at(1, &side[0]),
+                        at(1, &side[1]),
+                        at(0, &side[1]),
+                    ],
+                );
+            }
+            for end in (0..2).filter(|&end| mitres[end].is_none()) {
+                let mut cap: Vec<_> = profile.iter().map(|point| at(end, point)).collect();
+                if end == 1 {
+                    cap.reverse();
+                }
+                shaper.face(profile[0].2, &cap);
+            }
+        }
+    }
+
+    fn mitre(&self, index: usize, end: usize, chosen: impl Fn(usize) -> bool) -> Option<DVec2> {
+        let other = self.walls[index].neighbours[end];
+        let [a, b] = [index, other].map(|wall| self.walls[wall].outward);
+        // At a sharper corner the mitre would be a spike.
+        (chosen(other) && a.dot(b) > -0.7).then(|| (a + b) / (1.0 + a.dot(b)))
+    }
+}
+
+fn straightened(ring: &[DVec2]) -> Vec<DVec2> {
+    let mut kept: Vec<DVec2> = Vec::with_capacity(ring.len());
+    for (index, &corner) in ring.iter().enumerate() {
+        let before = kept.last().copied().unwrap_or(ring[ring.len() - 1]);
+        let after = ring
+            .get(index + 1)
+            .or(kept.first())
+            .copied()
+            .unwrap_or(corner);
+        if polyline::distance_to_segment([before, after], corner) > STRAIGHT_M {
+            kept.push(corner);
+        }
+    }
+    if kept.len() < 3 { ring.to_vec() } else { kept }
+}

@@ -1,0 +1,433 @@
+//! Flat, gabled, hipped and pyramidal roofs, with eaves, parapets, chimneys and dormers.
+
+use flaneur_asset::MaterialId;
+use flaneur_geom::{Polygon, polyline};
+use flaneur_plan::{Building, RoofShape};
+use glam::{DVec2, DVec3};
+
+use super::Outlook;
+use super::look::Look;
+use super::outline::{Outline, Wall};
+use super::wavefront::{Sweep, sweep};
+use crate::Detail;
+use crate::palette::{self, Finish};
+use crate::shaper::Shaper;
+
+/// Rise over run where no roof height is given: about 33 degrees.
+const USUAL_PITCH: f64 = 0.65;
+/// On a deeper building the slopes stop here and the middle is flat.
+const MAX_RUN_M: f64 = 8.0;
+/// The most of a building's height that its roof takes unless the plan says so.
+const MAX_ROOF_SHARE: f64 = 0.36;
+const PARAPET_M: f64 = 0.5;
+const OVERHANG_M: f64 = 0.45;
+/// How far behind the wall a dormer's window stands, and how far its ridge is above its sill.
+const DORMER_FRONT_M: f64 = 0.8;
+const DORMER_RIDGE_M: f64 = 1.5;
+
+pub(super) struct Roof {
+    /// From the eaves to the top.
+    pub rise: f64,
+    /// Rise per unit of the sweep's time.
+    pitch: f64,
+    /// `None` for a flat roof.
+    slopes: Option<(Sweep, Vec<f64>)>,
+}
+
+impl Roof {
+    pub fn design(building: &Building, outline: &Outline) -> Self {
+        let hips = vec![1.0; outline.walls.len()];
+        let swept = |speeds: Vec<f64>| Some((sweep(&outline.polygon, &speeds, MAX_RUN_M)?, speeds));
+        let slopes = match building.roof {
+            RoofShape::Flat => None,
+            RoofShape::Pyramidal => pyramid(outline)
+                .map(|faces| (faces, hips.clone()))
+                .or_else(|| swept(hips)),
+            RoofShape::Gabled => {
+                swept(hips).map(|hipped| swept(gables(outline, &hipped.0)).unwrap_or(hipped))
+            }
+            _ => swept(without_party_walls(outline)).or_else(|| swept(hips)),
+        };
+        let run = slopes
+            .iter()
+            .flat_map(|(sweep, _)| sweep.faces.iter().flatten().flatten())
+            .map(|point| point.z)
+            .fold(0.0, f64::max);
+        let tall = building.height - building.min_height;
+        let steepness = if building.roof == RoofShape::Pyramidal {
+            2.0
+        } else {
+            1.0
+        };
+        let usual = (run * USUAL_PITCH * steepness).min(tall * MAX_ROOF_SHARE);
+        let rise = building.roof_height.unwrap_or(usual).min(tall);
+        if run < 0.05 || rise < 0.05 {
+            return Self {
+                rise: 0.0,
+                pitch: 0.0,
+                slopes: None,
+            };
+        }
+        Self {
+            rise,
+            pitch: rise / run,
+            slopes,
+        }
+    }
+
+    pub fn build(
+        &self,
+        shaper: &mut Shaper,
+        outline: &Outline,
+        look: &Look,
+        eaves: f64,
+        detail: Detail,
+    ) {
+        let Some((sweep, speeds)) = &self.slopes else {
+            return flat(shaper, outline, look, eaves, detail);
+        };
+        let raised = |point: DVec3| point.with_z(eaves + point.z * self.pitch);
+        let covering = MaterialId::from(look.pitched_roof);
+        for ((wall, faces), &speed) in outline.walls.iter().zip(&sweep.faces).zip(speeds) {
+            let material = if speed > 0.0 {
+                covering
+            } else {
+                palette::wall(look.style)
+            };
+            for face in faces {
+                if face.len() == 3 {
+                    shaper.face(material, &[face[0], face[1], face[2]].map(raised));
+                    continue;
+                }
+                // Seen as distance along the wall and time, a gable is a polygon like any other.
+                let unfolded = |point: &DVec3| {
+                    DVec2::new((point.truncate() - wall.ends[0]).dot(wall.along()), point.z)
+                };
+                let cut = Polygon::new(face.iter().map(unfolded).collect::<Vec<_>>()).triangulate();
+                let points: Vec<_> = cut
+                    .points
+                    .iter()
+                    .map(|point| raised(wall.at(point.x, -point.y * speed).extend(point.y)))
+                    .collect();
+                shaper.flat(material, &points, &cut.triangles);
+            }
+        }
+        let (outers, holes): (Vec<_>, Vec<_>) = sweep
+            .top
+            .iter()
+            .partition(|ring| polyline::signed_area(ring) > 0.0);
+        for outer in outers {
+            let holes = holes
+                .iter()
+                .filter(|hole| polyline::encloses(outer, hole[0]))
+                .map(|&hole| hole.clone());
+            level(
+                shaper,
+                look.flat_roof,
+                &Polygon {
+                    outer: outer.clone(),
+                    holes: holes.collect(),
+                },
+                eaves + self.rise,
+                true,
+            );
+        }
+        if detail == Detail::Low {
+            return;
+        }
+        let (trim, edge) = (
+            Finish::Trim.into(),
+            eaves - OVERHANG_M * self.pitch.min(1.0),
+        );
+        let profile = [
+            (0.0, edge - 0.3, trim),
+            (OVERHANG_M, edge - 0.1, trim),
+            (OVERHANG_M, edge, trim),
+            (0.0, eaves, covering),
+        ];
+        outline.mould(
+            shaper,
+            |wall| speeds[wall] > 0.0 && outline.walls[wall].is_free_at(eaves - 1.0),
+            &profile,
+        );
+        for ((wall, faces), _) in outline
+            .walls
+            .iter()
+            .zip(&sweep.faces)
+            .zip(speeds)
+            .filter(|(_, speed)| **speed > 0.0)
+        {
+            if let Some(face) = faces
+                .first()
+                .filter(|face| face.len() > 3 && look.windows().is_traditional())
+            {
+                self.furnish(shaper, wall, face, look, eaves, detail);
+            }
+        }
+    }
+
+    /// Chimneys and dormers on one slope.
+    fn furnish(
+        &self,
+        shaper: &mut Shaper,
+        wall: &Wall,
+        face: &[DVec3],
+        look: &Look,
+        eaves: f64,
+        detail: Detail,
+    ) {
+        let in_plan: Vec<_> = face.iter().map(|point| point.truncate()).collect();
+        let fits = |along: f64, back: f64| {
+            [-1.0, 1.0]
+                .iter()
+                .all(|side| polyline::encloses(&in_plan, wall.at(along + side, -back)))
+        };
+        let mut dice = look.dice.at(wall.ends[0]);
+        for _ in 0..(wall.length() / 14.0 + dice.share()) as usize {
+            let (along, back) = (dice.between(0.0, wall.length()), dice.between(2.0, 4.5));
+            if fits(along, back + 0.4) {
+                let foot = wall
+                    .at(along, -back)
+                    .extend(eaves + (back - 0.4) * self.pitch);
+                shaper.block(
+                    palette::wall(look.style),
+                    foot,
+                    wall.along(),
+                    DVec3::new(0.9, 0.55, 1.6),
+                );
+                if detail == Detail::High {
+                    shaper.block(
+                        Finish::RoofFelt,
+                        foot + DVec3::Z * 1.6,
+                        wall.along(),
+                        DVec3::new(1.06, 0.7, 0.12),
+                    );
+                }
+            }
+        }
+        let has_dormers = look.dice.at(DVec2::ZERO).chance(0.4) && self.pitch > 0.5;
+        let count = if has_dormers && detail == Detail::High {
+            (wall.length() / 5.5) as usize
+        } else {
+            0
+        };
+        for along in (0..count).map(|step| (step as f64 + 0.5) * wall.length() / count as f64) {
+            if fits(along, DORMER_FRONT_M + DORMER_RIDGE_M / self.pitch) {
+                self.dormer(
+                    shaper,
+                    wall,
+                    look,
+                    along,
+                    eaves + DORMER_FRONT_M * self.pitch,
+                );
+            }
+        }
+    }
+
+    fn dormer(&self, shaper: &mut Shaper, wall: &Wall, look: &Look, along: f64, sill: f64) {
+        const HALF_WIDTH_M: f64 = 0.6;
+        const CHEEK_M: f64 = 1.1;
+        let front = |side: f64, up: f64| {
+            wall.at(along + side * HALF_WIDTH_M, -DORMER_FRONT_M)
+                .extend(sill + up)
+        };
+        let rear = |side: f64, up: f64| {
+            wall.at(
+                along + side * HALF_WIDTH_M,
+                -DORMER_FRONT_M - up / self.pitch,
+            )
+            .extend(sill + up)
+        };
+        let [left, _, right, top] = look.windows().opening();
+        let window = [
+            glam::Vec2::new(left - 0.05, 1.2 - top),
+            glam::Vec2::new(right + 0.05, -top - 0.05),
+        ];
+        shaper.panel(
+            palette::bay(look.style),
+            [-1.0, 1.0].map(|side| front(side, 0.0).truncate()),
+            [sill, sill + CHEEK_M],
+            window,
+        );
+        shaper.face(
+            Finish::Trim,
+            &[
+                front(-1.0, CHEEK_M),
+                front(1.0, CHEEK_M),
+                front(0.0, DORMER_RIDGE_M),
+            ],
+        );
+        shaper.face(
+            Finish::Trim,
+            &[front(-1.0, 0.0), front(-1.0, CHEEK_M), rear(-1.0, CHEEK_M)],
+        );
+        shaper.face(
+            Finish::Trim,
+            &[front(1.0, 0.0), rear(1.0, CHEEK_M), front(1.0, CHEEK_M)],
+        );
+        let ridge = [front(0.0, DORMER_RIDGE_M), rear(0.0, DORMER_RIDGE_M)];
+        shaper.face(
+            look.pitched_roof,
+            &[
+                front(-1.0, CHEEK_M),
+                ridge[0],
+                ridge[1],
+                rear(-1.0, CHEEK_M),
+            ],
+        );
+        shaper.face(
+            look.pitched_roof,
+            &[front(1.0, CHEEK_M), rear(1.0, CHEEK_M), ridge[1], ridge[0]],
+        );
+    }
+}
+
+/// In a terrace the ridge runs on from house to house.
+fn without_party_walls(outline: &Outline) -> Vec<f64> {
+    let party = |wall: &Wall| matches!(wall.outlook, Outlook::Neighbour { .. });
+    let speeds = outline
+        .walls
+        .iter()
+        .map(|wall| if party(wall) { 0.0 } else { 1.0 });
+    sound_speeds(outline, speeds.collect())
+}
+
+/// Party walls are gables; a house that has none gets them where a hipped roof has triangles.
+fn gables(outline: &Outline, hipped: &Sweep) -> Vec<f64> {
+    let mut speeds = without_party_walls(outline);
+    let count = speeds.len();
+    if count == 4 {
+        // Of a four-sided house two opposite walls are gables: party walls, else the shorter.
+        let weight = |wall: usize| outline.walls[wall].length() + 1000.0 * speeds[wall];
+        let first = usize::from(weight(1) + weight(3) < weight(0) + weight(2));
+        return (0..4)
+            .map(|wall| if wall % 2 == first { 0.0 } else { 1.0 })
+            .collect();
+    }
+    for (wall, faces) in hipped.faces.iter().enumerate() {
+        let beside_gable =
+            speeds[(wall + 1) % count] == 0.0 || speeds[(wall + count - 1) % count] == 0.0;
+        if faces.len() == 1 && faces[0].len() == 3 && !beside_gable {
+            speeds[wall] = 0.0;
+        }
+    }
+    sound_speeds(outline, speeds)
+}
+
+/// A gable that runs on nearly straight into a slope would throw its corner far out, so it slopes too.
+fn sound_speeds(outline: &Outline, mut speeds: Vec<f64>) -> Vec<f64> {
+    let walls = &outline.walls;
+    let in_line = |a: usize, b: usize| walls[a].outward.dot(walls[b].outward) > 0.7;
+    while let Some(gable) = (0..walls.len()).find(|&wall| {
+        speeds[wall] == 0.0
+            && walls[wall]
+                .neighbours
+                .iter()
+                .any(|&other| speeds[other] > 0.0 && in_line(wall, other))
+    }) {
+        speeds[gable] = 1.0;
+    }
+    if speeds.iter().all(|&speed| speed == 0.0) {
+        speeds.fill(1.0);
+    }
+    speeds
+}
+
+/// `None` unless the middle of the footprint sees every wall.
+fn pyramid(outline: &Outline) -> Option<Sweep> {
+    let apex = outline.polygon.centroid();
+    let run = |wall: &Wall| (wall.ends[0] - apex).dot(wall.outward);
+    let least = outline.walls.iter().map(run).fold(f64::INFINITY, f64::min);
+    let face = |wall: &Wall| {
+        vec![vec![
+            wall.ends[0].extend(0.0),
+            wall.ends[1].extend(0.0),
+            apex.extend(least),
+        ]]
+    };
+    (least > 0.2).then(|| Sweep {
+        faces: outline.walls.iter().map(face).collect(),
+        top: Vec::new(),
+    })
+}
+
+fn flat(shaper: &mut Shaper, outline: &Outline, look: &Look, top: f64, detail: Detail) {
+    if detail == Detail::Low || outline.polygon.area() < 30.0 {
+        return level(shaper, look.flat_roof, &outline.polygon, top, true);
+    }
+    let (trim, deck) = (Finish::Trim.into(), top - PARAPET_M);
+    level(shaper, look.flat_roof, &outline.polygon, deck, true);
+    outline.mould(
+        shaper,
+        |_| true,
+        &[
+            (0.0, top, trim),
+            (-0.3, top, trim),
+            (-0.3, deck, palette::wall(look.style)),
+        ],
+    );
+    if look.windows().is_traditional() {
+        let cornice = [
+            (0.0, deck - 0.3, trim),
+            (0.35, deck, trim),
+            (0.0, deck + 0.12, trim),
+        ];
+        outline.mould(
+            shaper,
+            |wall| outline.walls[wall].is_free_at(deck - 1.0),
+            &cornice,
+        );
+    }
+    // Stair heads and plant, apart from each other.
+    let mut dice = look.dice.at(outline.polygon.outer[0]);
+    let mut placed: Vec<DVec2> = Vec::new();
+    for _ in 0..((outline.polygon.area() / 90.0) as usize).min(24) {
+        let wall = &outline.walls[dice.below(outline.walls.len())];
+        let size = DVec3::new(
+            dice.between(1.5, 4.5),
+            dice.between(1.2, 3.0),
+            dice.between(0.9, 2.4),
+        );
+        let at = wall.at(dice.between(0.0, wall.length()), -dice.between(3.5, 9.0));
+        let clear = outline
+            .polygon
+            .edges()
+            .all(|edge| polyline::distance_to_segment(edge, at) > 3.0);
+        if clear
+            && outline.polygon.contains(at)
+            && placed.iter().all(|other| other.distance(at) > 5.5)
+        {
+            let material = if size.z > 1.7 {
+                palette::wall(look.style)
+            } else {
+                Finish::Steel.into()
+            };
+            shaper.block(material, at.extend(deck), wall.along(), size);
+            placed.push(at);
+        }
+    }
+}
+
+/// A level polygon that faces up or down.
+pub(super) fn level(
+    shaper: &mut Shaper,
+    material: impl Into<MaterialId>,
+    polygon: &Polygon,
+    z: f64,
+    up: bool,
+) {
+    let mut cut = polygon.triangulate();
+    if !up {
+        cut.triangles
+            .iter_mut()
+            .for_each(|triangle| triangle.reverse());
+    }
+    shaper.flat(
+        material,
+        &cut.points
+            .iter()
+            .map(|point| point.extend(z))
+            .collect::<Vec<_>>(),
+        &cut.triangles,
+    );
+}

@@ -1,0 +1,204 @@
+//! Sorts a city into tiles and builds them.
+
+use std::borrow::Borrow;
+use std::collections::BTreeMap;
+use std::fmt::{Debug, Write};
+
+use flaneur_asset::ReadError;
+use flaneur_city::{BuildingId, City, Closure, RegionId};
+use flaneur_geom::{Bounds, polyline};
+use flaneur_plan::BarrierKind;
+use glam::DVec3;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::ground::{GroundIndex, Patch};
+use crate::placing::{self, Standing};
+use crate::shaper::Shaper;
+use crate::survey::Volume;
+use crate::{Detail, Layer, Library, PlacedProp, RegionFaces, Tile, TileKey, fence};
+
+/// Fences follow the ground in stretches no longer than this where it is not flat.
+const FENCE_STRETCH_M: f64 = 6.0;
+
+#[derive(Default)]
+struct Contents {
+    regions: Vec<RegionId>,
+    buildings: Vec<BuildingId>,
+    fences: Vec<(BarrierKind, [DVec3; 2])>,
+    props: Vec<Standing>,
+}
+
+/// Builds the tiles of one city, which it holds by reference or in an `Arc`.
+pub struct Mesher<C> {
+    city: C,
+    library: Library,
+    ground: GroundIndex,
+    tiles: BTreeMap<TileKey, Contents>,
+}
+
+impl<C: Borrow<City>> Mesher<C> {
+    /// Fails only if a mesh that the plan places cannot be read.
+    pub fn new(owner: C) -> Result<Self, ReadError> {
+        let city: &City = owner.borrow();
+        let library = Library::for_plan(city.plan())?;
+        let mut tiles = BTreeMap::<TileKey, Contents>::new();
+        for (index, region) in city.regions().iter().enumerate() {
+            tiles
+                .entry(TileKey::of(region.polygon.bounds().centre()))
+                .or_default()
+                .regions
+                .push(RegionId::new(index));
+        }
+        for (index, site) in city.buildings().iter().enumerate() {
+            if let Some(piece) = site.footprint.first() {
+                tiles
+                    .entry(TileKey::of(piece.bounds().centre()))
+                    .or_default()
+                    .buildings
+                    .push(BuildingId::new(index));
+            }
+        }
+        for (kind, feet) in fences(city) {
+            tiles
+                .entry(TileKey::of(feet[0].midpoint(feet[1]).truncate()))
+                .or_default()
+                .fences
+                .push((kind, feet));
+        }
+        for prop in placing::props(city, &library) {
+            tiles
+                .entry(TileKey::of(prop.placement.translation.truncate()))
+                .or_default()
+                .props
+                .push(prop);
+        }
+        Ok(Self {
+            ground: GroundIndex::new(city),
+            library,
+            tiles,
+            city: owner,
+        })
+    }
+
+    /// The city.
+    pub fn city(&self) -> &City {
+        self.city.borrow()
+    }
+
+    /// What the tiles' ids refer to.
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
+    /// The height of the lowest ground on the city's edge, where the land around it can be drawn.
+    pub fn country_height(&self) -> f64 {
+        self.ground.country_height
+    }
+
+    /// The tiles that hold anything, in order.
+    pub fn keys(&self) -> impl Iterator<Item = TileKey> + '_ {
+        self.tiles.keys().copied()
+    }
+
+    /// Builds one tile. One that holds nothing is empty.
+    pub fn tile(&self, key: TileKey, detail: Detail) -> Tile {
+        let nothing = Contents::default();
+        let contents = self.tiles.get(&key).unwrap_or(&nothing);
+        let [mut ground, mut markings, mut buildings, mut structures] =
+            std::array::from_fn(|layer| Shaper::new(Layer::ALL[layer].name(), key.origin()));
+        let mut regions = Vec::new();
+        for &region in &contents.regions {
+            let patch = Patch::survey(self.city(), &self.ground, region);
+            let (material, triangles) = patch.build_ground(&mut ground);
+            regions.push(RegionFaces {
+                region,
+                material,
+                triangles,
+            });
+            patch.build_markings(&mut markings, detail);
+            patch.build_structures(&mut structures, detail);
+        }
+        for volume in self.volumes(contents) {
+            volume.build(&mut buildings, detail);
+        }
+        for &(kind, feet) in &contents.fences {
+            fence::barrier(&mut structures, kind, feet, detail);
+        }
+        let place = |prop: &Standing| {
+            Some(PlacedProp {
+                mesh: prop.mesh(detail)?,
+                placement: prop.placement,
+            })
+        };
+        Tile {
+            key,
+            props: contents.props.iter().filter_map(place).collect(),
+            regions,
+            layers: [ground.mesh, markings.mesh, buildings.mesh, structures.mesh],
+        }
+    }
+
+    /// A hash of all that a tile is built from. Where two cities with the same placed meshes give
+    /// a tile the same fingerprint, they give it the same geometry, so after an edit only the tiles
+    /// whose fingerprints differ need building again.
+    pub fn fingerprint(&self, key: TileKey) -> u64 {
+        let mut hasher = DebugHasher(Xxh3::new());
+        if let Some(contents) = self.tiles.get(&key) {
+            for &region in &contents.regions {
+                hasher.add(&Patch::survey(self.city(), &self.ground, region));
+            }
+            for volume in self.volumes(contents) {
+                hasher.add(&volume.facts());
+            }
+            hasher.add(&(&contents.fences, &contents.props));
+        }
+        hasher.0.digest()
+    }
+
+    fn volumes<'a>(&'a self, contents: &'a Contents) -> impl Iterator<Item = Volume<'a>> {
+        contents
+            .buildings
+            .iter()
+            .flat_map(|&building| Volume::all_of(self.city(), building))
+    }
+}
+
+fn fences(city: &City) -> Vec<(BarrierKind, [DVec3; 2])> {
+    let mut fences = Vec::new();
+    for border in city.borders() {
+        let Some(Closure::Barrier(kind)) = border.closure else {
+            continue;
+        };
+        for [a, b] in polyline::segments(&border.points) {
+            let flat = city.is_flat(city[border.left].level, Bounds::new(a, b));
+            let stretches = if flat {
+                1.0
+            } else {
+                (a.distance(b) / FENCE_STRETCH_M).ceil()
+            };
+            let foot = |step: usize| {
+                let at = a.lerp(b, step as f64 / stretches);
+                at.extend(city.height(border.left, at))
+            };
+            fences.extend((0..stretches as usize).map(|step| (kind, [foot(step), foot(step + 1)])));
+        }
+    }
+    fences
+}
+
+/// Hashes values by their `Debug` text, which has every field and every bit of a float.
+struct DebugHasher(Xxh3);
+
+impl DebugHasher {
+    fn add(&mut self, value: &impl Debug) {
+        // Writing to the hasher cannot fail.
+        let _ = write!(self, "{value:?}");
+    }
+}
+
+impl Write for DebugHasher {
+    fn write_str(&mut self, text: &str) -> std::fmt::Result {
+        self.0.update(text.as_bytes());
+        Ok(())
+    }
+}

@@ -1,0 +1,198 @@
+//! Every material of a generated city, with its generated texture.
+
+mod canvas;
+mod facade;
+mod pattern;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, LazyLock};
+
+use flaneur_asset::{Material, MaterialId, linear_from_srgb};
+use glam::Vec2;
+use rayon::prelude::*;
+
+use canvas::Canvas;
+pub(crate) use facade::{BAY_M, DOOR_COLORS, SHOP_COLORS, STYLES, Windows};
+pub(crate) use pattern::Pattern;
+
+/// Declares [`Finish`] and its table together, so that they cannot disagree.
+macro_rules! finishes {
+    ($($variant:ident: $name:literal, $color:literal, $pattern:expr, $roughness:literal;)*) => {
+        /// A material that is not part of a facade style.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Finish { $($variant),* }
+
+        const FINISHES: &[(&str, u32, Option<Pattern>, f32)] = &[$(($name, $color, $pattern, $roughness)),*];
+    };
+}
+
+finishes! {
+    Asphalt: "asphalt", 0x64656a, Some(Pattern::Asphalt), 0.95;
+    CycleAsphalt: "asphalt_red", 0x9c6658, Some(Pattern::Asphalt), 0.95;
+    Sidewalk: "paving_slabs", 0xb3aea4, Some(Pattern::Slabs), 0.9;
+    Setts: "paving_setts", 0x8f8a82, Some(Pattern::Setts), 0.85;
+    Square: "paving_flags", 0xc0b39c, Some(Pattern::Flags), 0.85;
+    Yard: "paving_yard", 0xa6a090, Some(Pattern::Slabs), 0.95;
+    Gravel: "gravel", 0xc2b08c, Some(Pattern::Gravel), 1.0;
+    Ballast: "ballast", 0x837a70, Some(Pattern::Gravel), 1.0;
+    BusAsphalt: "asphalt_bus", 0x7a6260, Some(Pattern::Asphalt), 0.95;
+    ForestFloor: "forest_floor", 0x5c7640, Some(Pattern::Grass), 1.0;
+    Grass: "grass", 0x739a4a, Some(Pattern::Grass), 1.0;
+    Garden: "grass_rough", 0x80965a, Some(Pattern::Grass), 1.0;
+    Water: "water", 0x3a7890, Some(Pattern::Ripples), 0.12;
+    Planks: "planks", 0x9a7450, Some(Pattern::Planks), 0.85;
+    Kerb: "kerb", 0xc6c3bb, Some(Pattern::Concrete), 0.9;
+    Concrete: "concrete", 0xaeaca6, Some(Pattern::Concrete), 0.9;
+    Masonry: "masonry", 0xa39a8a, Some(Pattern::Ashlar), 0.9;
+    Trim: "stone_trim", 0xdcd6c6, None, 0.9;
+    RoadPaint: "road_paint", 0xe2e0d8, None, 0.8;
+    RedTiles: "roof_tiles_red", 0xb05c42, Some(Pattern::Tiles), 0.85;
+    OrangeTiles: "roof_tiles_orange", 0xc07a50, Some(Pattern::Tiles), 0.85;
+    BrownTiles: "roof_tiles_brown", 0x8c5a46, Some(Pattern::Tiles), 0.85;
+    Slate: "roof_slate", 0x626a78, Some(Pattern::Slates), 0.7;
+    Copper: "roof_copper", 0x6a9c8a, Some(Pattern::Slates), 0.7;
+    RoofFelt: "roof_felt", 0x85837f, Some(Pattern::Asphalt), 0.95;
+    RoofTerrace: "roof_terrace", 0xb09c88, Some(Pattern::Slabs), 0.95;
+    Iron: "iron", 0x34393c, None, 0.65;
+    Steel: "steel", 0x9ea4a8, None, 0.45;
+    Bronze: "bronze", 0x4f7466, None, 0.55;
+    Lantern: "lantern", 0xf6e8c0, None, 0.3;
+    Bark: "bark", 0x66503e, None, 1.0;
+    Leaves: "leaves", 0x5f9440, Some(Pattern::Leaves), 1.0;
+    LightLeaves: "leaves_light", 0x8aac46, Some(Pattern::Leaves), 1.0;
+    DarkLeaves: "leaves_dark", 0x44743f, Some(Pattern::Leaves), 1.0;
+    Canvas: "canvas", 0xe6dfcc, None, 1.0;
+    Red: "enamel_red", 0xc8322c, None, 0.65;
+    Amber: "enamel_amber", 0xe8a828, None, 0.65;
+    Green: "enamel_green", 0x2ea060, None, 0.65;
+    Blue: "enamel_blue", 0x2660b4, None, 0.65;
+}
+
+impl From<Finish> for MaterialId {
+    fn from(finish: Finish) -> Self {
+        Self(finish as u32)
+    }
+}
+
+// The order of the list: finishes, then these.
+const WALLS: usize = FINISHES.len();
+const AWNINGS: usize = WALLS + STYLES.len();
+const BAYS: usize = AWNINGS + SHOP_COLORS.len();
+const SHOPS: usize = BAYS + STYLES.len();
+const DOORS: usize = SHOPS + SHOP_COLORS.len();
+const COUNT: usize = DOORS + DOOR_COLORS.len();
+
+/// A style's wall without windows.
+pub(crate) fn wall(style: usize) -> MaterialId {
+    MaterialId((WALLS + style) as u32)
+}
+
+pub(crate) fn awning(shop: usize) -> MaterialId {
+    MaterialId((AWNINGS + shop) as u32)
+}
+
+pub(crate) fn bay(style: usize) -> MaterialId {
+    MaterialId((BAYS + style) as u32)
+}
+
+pub(crate) fn shop(shop: usize) -> MaterialId {
+    MaterialId((SHOPS + shop) as u32)
+}
+
+pub(crate) fn door(door: usize) -> MaterialId {
+    MaterialId((DOORS + door) as u32)
+}
+
+/// The span of a door's texture coordinates.
+pub(crate) const DOOR_SIZE: Vec2 = facade::DOOR_SIZE;
+
+/// The colour of a finish, as `0xRRGGBB`.
+pub(crate) fn color_of(finish: Finish) -> u32 {
+    FINISHES[finish as usize].1
+}
+
+/// All materials, painted on first use.
+pub(crate) fn materials() -> &'static [Material] {
+    static MATERIALS: LazyLock<Vec<Material>> = LazyLock::new(|| {
+        let pictures: Vec<_> = (BAYS..COUNT)
+            .into_par_iter()
+            .map(picture_material)
+            .collect();
+        patterned_materials().into_iter().chain(pictures).collect()
+    });
+    &MATERIALS
+}
+
+fn patterned_materials() -> Vec<Material> {
+    let finishes = FINISHES
+        .iter()
+        .map(|&(name, color, pattern, roughness)| (name.to_owned(), color, pattern, roughness));
+    let walls = STYLES.iter().map(|style| {
+        (
+            format!("wall_{}", style.name),
+            style.color,
+            Some(style.pattern),
+            1.0,
+        )
+    });
+    let awnings = SHOP_COLORS
+        .iter()
+        .map(|&(name, color)| (format!("awning_{name}"), color, None, 1.0));
+    let rows: Vec<_> = finishes.chain(walls).chain(awnings).collect();
+
+    let patterns: BTreeSet<Pattern> = rows.iter().filter_map(|row| row.2).collect();
+    let paint = |pattern: Pattern| {
+        let canvas = Canvas::new(Vec2::ONE, |at| pattern.shade(at));
+        (
+            pattern,
+            Arc::new(canvas.into_texture(&format!("{pattern:?}").to_lowercase())),
+        )
+    };
+    let textures: BTreeMap<_, _> = patterns.into_par_iter().map(paint).collect();
+
+    let material = |(name, color, pattern, roughness): (String, u32, Option<Pattern>, f32)| {
+        let brightening = if pattern.is_some() {
+            255.0 / Pattern::MEAN
+        } else {
+            255.0
+        };
+        let color = (canvas::rgb(color) * brightening)
+            .to_array()
+            .map(|part| linear_from_srgb(part.round() as u8));
+        let mut material = Material::new(name, color);
+        material.roughness = roughness;
+        material.texture = pattern.map(|pattern| Arc::clone(&textures[&pattern]));
+        material.repeat = Vec2::splat(pattern.map_or(1.0, Pattern::side));
+        material
+    };
+    rows.into_iter().map(material).collect()
+}
+
+fn picture_material(index: usize) -> Material {
+    let bay = Vec2::splat(BAY_M);
+    let (name, canvas, repeat) = if index < SHOPS {
+        let style = &STYLES[index - BAYS];
+        (
+            format!("facade_{}", style.name),
+            facade::paint_bay(style),
+            bay,
+        )
+    } else if index < DOORS {
+        (
+            format!("shop_{}", SHOP_COLORS[index - SHOPS].0),
+            facade::paint_shop(index - SHOPS),
+            bay,
+        )
+    } else {
+        (
+            format!("door_{}", DOOR_COLORS[index - DOORS].0),
+            facade::paint_door(index - DOORS),
+            DOOR_SIZE,
+        )
+    };
+    let mut material = Material::new(&name, [1.0; 3]);
+    material.roughness = 1.0;
+    material.texture = Some(Arc::new(canvas.into_texture(&name)));
+    material.repeat = repeat;
+    material
+}

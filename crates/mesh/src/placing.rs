@@ -1,0 +1,203 @@
+//! Decides which props stand where.
+
+use flaneur_asset::{MeshId, Placement};
+use flaneur_city::{City, PlacedObject, Region, Surface};
+use flaneur_geom::Position;
+use flaneur_plan::{Model, ObjectKind, Sign};
+use glam::{DVec2, Quat, Vec3};
+
+use crate::dice::Dice;
+use crate::props::{Prop, TREE_HEIGHT_M};
+use crate::{Detail, Library};
+
+/// Woods are planted on a shaken grid of this side.
+const WOOD_SPACING_M: f64 = 9.0;
+const BOLLARD_SPACING_M: f64 = 1.5;
+
+#[derive(Clone, Copy, Debug)]
+enum Shape {
+    Prop(Prop),
+    Model(MeshId),
+}
+
+#[derive(Debug)]
+pub(crate) struct Standing {
+    shape: Shape,
+    pub placement: Placement,
+}
+
+impl Standing {
+    fn new(city: &City, shape: Shape, level: i8, at: DVec2, facing: DVec2, scale: f64) -> Self {
+        let placement = Placement {
+            translation: at.extend(city.height_on(level, at)),
+            rotation: Quat::from_rotation_z(facing.to_angle() as f32),
+            scale: Vec3::splat(scale as f32),
+        };
+        Self { shape, placement }
+    }
+
+    /// `None` if it is too small for that level of detail.
+    pub fn mesh(&self, detail: Detail) -> Option<MeshId> {
+        match self.shape {
+            Shape::Prop(prop) => {
+                (detail > Detail::Low || prop.is_landmark()).then(|| prop.mesh(detail))
+            }
+            Shape::Model(mesh) => Some(mesh),
+        }
+    }
+}
+
+pub(crate) fn props(city: &City, library: &Library) -> Vec<Standing> {
+    let mut props: Vec<_> = city
+        .objects()
+        .iter()
+        .filter_map(|placed| object(city, placed))
+        .collect();
+    props.extend(signs(city));
+    props.extend(bollards(city));
+    props.extend(
+        city.regions()
+            .iter()
+            .filter(|region| region.surface == Surface::Forest)
+            .flat_map(|region| wood(city, region)),
+    );
+    for (id, model) in city.plan().all::<Model>() {
+        let facing = DVec2::from_angle(model.heading_deg.to_radians());
+        let mut standing = Standing::new(
+            city,
+            Shape::Model(library.models[&id]),
+            0,
+            model.at,
+            facing,
+            model.scale,
+        );
+        standing.placement.translation.z += model.lift;
+        props.push(standing);
+    }
+    props
+}
+
+fn object(city: &City, object: &PlacedObject) -> Option<Standing> {
+    let prop = match object.kind {
+        ObjectKind::Tree => {
+            return Some(tree(
+                city,
+                object.level,
+                object.at,
+                object.height,
+                &[Prop::Tree, Prop::Tree, Prop::LightTree],
+            ));
+        }
+        ObjectKind::Lamp => Prop::Lamp,
+        ObjectKind::Bench => Prop::Bench,
+        ObjectKind::Bin => Prop::Bin,
+        ObjectKind::PostBox => Prop::PostBox,
+        ObjectKind::Bollard => Prop::Bollard,
+        ObjectKind::Statue => Prop::Statue,
+        ObjectKind::Fountain => Prop::Fountain,
+        ObjectKind::TransitStop => Prop::TransitStop,
+        ObjectKind::SubwayEntrance => Prop::SubwayEntrance,
+        _ => return None,
+    };
+    Some(Standing::new(
+        city,
+        Shape::Prop(prop),
+        object.level,
+        object.at,
+        object.facing,
+        1.0,
+    ))
+}
+
+fn tree(city: &City, level: i8, at: DVec2, height: Option<f64>, species: &[Prop]) -> Standing {
+    let mut dice = Dice::new("tree", 0).at(at);
+    let facing = DVec2::from_angle(dice.between(0.0, std::f64::consts::TAU));
+    let scale = height.map_or(dice.between(0.85, 1.2), |height| {
+        (height / TREE_HEIGHT_M).clamp(0.2, 5.0)
+    });
+    Standing::new(
+        city,
+        Shape::Prop(dice.pick(species)),
+        level,
+        at,
+        facing,
+        scale,
+    )
+}
+
+fn signs(city: &City) -> impl Iterator<Item = Standing> {
+    city.signs().iter().map(|sign| {
+        let prop = match sign.sign {
+            Sign::Signal => Prop::Signal,
+            Sign::Stop => Prop::StopSign,
+            Sign::GiveWay => Prop::GiveWaySign,
+            Sign::NoEntry => Prop::NoEntrySign,
+            Sign::TransitStop => Prop::TransitStop,
+            _ => Prop::SpeedSign,
+        };
+        Standing::new(
+            city,
+            Shape::Prop(prop),
+            sign.level,
+            sign.at,
+            sign.facing,
+            1.0,
+        )
+    })
+}
+
+fn bollards(city: &City) -> Vec<Standing> {
+    let mut posts = Vec::new();
+    for link in city.links() {
+        for along in link.bollards.iter().map(|bollard| bollard.along) {
+            let [left, right] = link.kerbs(along);
+            let count = ((left - right) / BOLLARD_SPACING_M).floor().max(1.0);
+            for post in 0..count as usize {
+                let at = link.skeleton.point(Position {
+                    along,
+                    offset: right + (left - right) * (post as f64 + 0.5) / count,
+                });
+                posts.push(Standing::new(
+                    city,
+                    Shape::Prop(Prop::Bollard),
+                    link.level_at(along),
+                    at,
+                    DVec2::X,
+                    1.0,
+                ));
+            }
+        }
+    }
+    posts
+}
+
+fn wood(city: &City, region: &Region) -> Vec<Standing> {
+    let bounds = region.polygon.bounds();
+    let [low, high] =
+        [bounds.min, bounds.max].map(|corner| (corner / WOOD_SPACING_M).floor().as_ivec2());
+    let cells = (low.y..=high.y)
+        .flat_map(|y| (low.x..=high.x).map(move |x| DVec2::new(x.into(), y.into())));
+    let plant = |cell: DVec2| {
+        let mut dice = Dice::new("wood", 0).at(cell);
+        let at =
+            (cell + DVec2::new(dice.between(0.1, 0.9), dice.between(0.1, 0.9))) * WOOD_SPACING_M;
+        let species = [
+            Prop::Tree,
+            Prop::Tree,
+            Prop::LightTree,
+            Prop::Conifer,
+            Prop::Conifer,
+            Prop::Bush,
+        ];
+        region.polygon.contains(at).then(|| {
+            tree(
+                city,
+                region.level,
+                at,
+                Some(dice.between(8.0, 15.0)),
+                &species,
+            )
+        })
+    };
+    cells.filter_map(plant).collect()
+}

@@ -1,0 +1,155 @@
+//! Trees: a trunk under a crown of lumpy balls, darker below and within.
+
+use glam::{DVec2, DVec3, Vec2};
+
+use crate::Detail;
+use crate::dice::Dice;
+use crate::palette::Finish;
+use crate::shaper::Shaper;
+
+/// As they are modelled; instances are scaled from it.
+pub(crate) const HEIGHT_M: f64 = 8.0;
+
+pub(super) fn broadleaf(shaper: &mut Shaper, leaves: Finish, detail: Detail) {
+    let mut dice = Dice::new("broadleaf", leaves as u64);
+    let heart = DVec3::Z * 5.3;
+    if detail == Detail::Low {
+        shaper.lathe(Finish::Bark, DVec3::ZERO, 3, &[[0.25, -0.3], [0.2, 3.5]]);
+        return ball(
+            shaper,
+            leaves,
+            heart,
+            DVec3::new(3.1, 3.1, 2.8),
+            heart,
+            false,
+            &mut dice,
+        );
+    }
+    let fine = detail == Detail::High;
+    shaper.lathe(
+        Finish::Bark,
+        DVec3::ZERO,
+        if fine { 7 } else { 4 },
+        &[[0.3, -0.3], [0.2, 0.5], [0.14, 4.2]],
+    );
+    ball(
+        shaper,
+        leaves,
+        heart + DVec3::Z * 0.7,
+        DVec3::new(2.2, 2.2, 2.0),
+        heart,
+        fine,
+        &mut dice,
+    );
+    let boughs = if fine { 6 } else { 4 };
+    for bough in 0..boughs {
+        let toward = DVec2::from_angle(
+            f64::from(bough) / f64::from(boughs) * std::f64::consts::TAU + dice.share() * 0.5,
+        );
+        let centre = (toward * dice.between(1.3, 1.8)).extend(dice.between(4.0, 5.3));
+        let radius = dice.between(1.25, 1.6) * if fine { 1.0 } else { 1.2 };
+        ball(
+            shaper,
+            leaves,
+            centre,
+            DVec3::new(radius, radius, radius * 0.85),
+            heart,
+            fine,
+            &mut dice,
+        );
+        if fine && bough % 2 == 0 {
+            shaper.beam(Finish::Bark, [DVec3::Z * 2.6, centre], 0.13, 0.22);
+        }
+    }
+}
+
+pub(super) fn conifer(shaper: &mut Shaper, detail: Detail) {
+    let sides = if detail == Detail::Low { 5 } else { 9 };
+    shaper.lathe(Finish::Bark, DVec3::ZERO, 4, &[[0.22, -0.3], [0.15, 2.2]]);
+    for [radius, low, high] in [[2.0, 2.0, 5.2], [1.55, 3.8, 6.6], [1.05, 5.5, HEIGHT_M]] {
+        shaper.lathe(
+            Finish::DarkLeaves,
+            DVec3::ZERO,
+            sides,
+            &[[0.0, low + 0.2], [radius, low], [0.0, high]],
+        );
+    }
+}
+
+pub(super) fn bush(shaper: &mut Shaper, detail: Detail) {
+    let centre = DVec3::Z * 0.45;
+    ball(
+        shaper,
+        Finish::DarkLeaves,
+        centre,
+        DVec3::new(0.9, 0.9, 0.75),
+        centre,
+        detail == Detail::High,
+        &mut Dice::new("bush", 0),
+    );
+}
+
+/// Normals lean away from the crown's `heart`, so that its balls are lit as one mass.
+fn ball(
+    shaper: &mut Shaper,
+    leaves: Finish,
+    centre: DVec3,
+    radii: DVec3,
+    heart: DVec3,
+    fine: bool,
+    dice: &mut Dice,
+) {
+    let (directions, triangles) = if fine {
+        subdivided(icosahedron())
+    } else {
+        icosahedron()
+    };
+    let vertex = |direction: &DVec3| {
+        let point = centre + *direction * radii * dice.between(0.86, 1.12);
+        let normal = (*direction + (point - heart).normalize_or_zero() * 0.6).normalize();
+        let uv = Vec2::new(
+            (point.x + point.z * 0.6) as f32,
+            (point.y + point.z * 0.7) as f32,
+        );
+        let mut vertex = shaper.vertex(point, normal.as_vec3(), uv);
+        let light = (0.72 + 0.3 * normal.z + dice.between(-0.08, 0.08)).clamp(0.0, 1.0);
+        vertex.tint = [light * light.sqrt(), light, light].map(|part| (part * 255.0) as u8);
+        vertex
+    };
+    let vertices: Vec<_> = directions.iter().map(vertex).collect();
+    shaper.add(leaves, &vertices, triangles);
+}
+
+/// Two poles and two rings of five.
+fn icosahedron() -> (Vec<DVec3>, Vec<[u32; 3]>) {
+    let ring = (0..10).map(|step| {
+        let z = if step % 2 == 0 { 0.5 } else { -0.5 };
+        DVec2::from_angle(f64::from(step) * std::f64::consts::TAU / 10.0)
+            .extend(z)
+            .normalize()
+    });
+    let triangles = (0..10).step_by(2).flat_map(|step| {
+        let [a, b, c, d] = [0, 1, 2, 3].map(|ahead| (step + ahead) % 10);
+        [[10, a, c], [a, b, c], [c, b, d], [11, d, b]]
+    });
+    (
+        ring.chain([DVec3::Z, DVec3::NEG_Z]).collect(),
+        triangles.collect(),
+    )
+}
+
+fn subdivided((mut points, triangles): (Vec<DVec3>, Vec<[u32; 3]>)) -> (Vec<DVec3>, Vec<[u32; 3]>) {
+    let mut middles = std::collections::BTreeMap::new();
+    let mut middle = |a: u32, b: u32| {
+        *middles.entry((a.min(b), a.max(b))).or_insert_with(|| {
+            points.push((points[a as usize] + points[b as usize]).normalize());
+            points.len() as u32 - 1
+        })
+    };
+    let quarters = triangles.into_iter().flat_map(|[a, b, c]| {
+        let [ab, bc, ca] = [middle(a, b), middle(b, c), middle(c, a)];
+        [[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]
+    });
+    let quarters = quarters.collect();
+    (points, quarters)
+}

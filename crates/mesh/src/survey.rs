@@ -1,0 +1,179 @@
+//! Finds the volumes of a building in the city, and what each of their walls looks out on.
+
+use std::fmt::Debug;
+
+use flaneur_city::{BuildingId, BuildingSite, City, Owner, RegionKind};
+use flaneur_geom::{Polygon, overlay};
+use flaneur_plan::BuildingStructure;
+use glam::DVec2;
+
+use crate::Detail;
+use crate::building::{self, Outlook, Site};
+use crate::dice::Dice;
+use crate::shaper::Shaper;
+
+/// A wall faces a street if there is one at any of these distances in front of it.
+const STREET_PROBES_M: [f64; 3] = [0.0, 3.0, 8.0];
+/// Scraps that are left when one part is cut from another.
+const MIN_VOLUME_AREA_M2: f64 = 0.5;
+
+/// One connected piece of a building, or of one of its parts.
+pub(crate) struct Volume<'a> {
+    city: &'a City,
+    id: BuildingId,
+    footprint: Polygon,
+}
+
+impl<'a> Volume<'a> {
+    /// A building is what its parts leave of it, and a part is what taller parts leave, so that no
+    /// two walls lie in each other.
+    pub fn all_of(city: &'a City, id: BuildingId) -> Vec<Self> {
+        let site = &city[id];
+        let hides = |other: &BuildingId| {
+            let (own, rival) = (&site.building, &city[*other].building);
+            let taller = (rival.height, *other) > (own.height, id);
+            let stands_on_it = rival.min_height >= own.height - 0.1;
+            if site.whole.is_none() {
+                !stands_on_it
+            } else {
+                taller && rival.min_height <= own.min_height
+            }
+        };
+        let parts = &city[site.whole.unwrap_or(id)].parts;
+        let hidden: Vec<Polygon> = parts
+            .iter()
+            .copied()
+            .filter(hides)
+            .flat_map(|part| city[part].footprint.clone())
+            .collect();
+        let mut pieces = if hidden.is_empty() {
+            site.footprint.clone()
+        } else {
+            overlay::difference(&site.footprint, &overlay::union(&hidden))
+        };
+        let perimeter = |piece: &Polygon| piece.edges().map(|[a, b]| a.distance(b)).sum::<f64>();
+        pieces.retain(|piece| piece.area() > MIN_VOLUME_AREA_M2.max(0.1 * perimeter(piece)));
+        pieces
+            .into_iter()
+            .map(|footprint| Self {
+                city,
+                id,
+                footprint,
+            })
+            .collect()
+    }
+
+    pub fn build(&self, shaper: &mut Shaper, detail: Detail) {
+        let whole = &self.whole().building;
+        // An imported building keeps its look when it is moved; a drawn one has only its id.
+        let dice = Dice::new(
+            whole.provenance.source.as_deref().unwrap_or(""),
+            self.seed(),
+        );
+        self.with_site(|site| {
+            building::build(
+                shaper,
+                &self.city[self.id].building,
+                whole,
+                site,
+                dice,
+                detail,
+            )
+        });
+    }
+
+    /// All that [`Volume::build`] learns from the city.
+    pub fn facts(&self) -> impl Debug + '_ {
+        let surroundings = self.with_site(|site| {
+            (
+                site.base,
+                site.doors.to_vec(),
+                site.passages.to_vec(),
+                building::surroundings(site),
+            )
+        });
+        (
+            &self.footprint,
+            &self.city[self.id].building,
+            &self.whole().building,
+            self.seed(),
+            surroundings,
+        )
+    }
+
+    fn seed(&self) -> u64 {
+        let whole = self.whole();
+        if whole.building.provenance.source.is_some() {
+            0
+        } else {
+            whole.element.0
+        }
+    }
+
+    fn whole_id(&self) -> BuildingId {
+        self.city[self.id].whole.unwrap_or(self.id)
+    }
+
+    fn whole(&self) -> &'a BuildingSite {
+        &self.city[self.whole_id()]
+    }
+
+    fn with_site<T>(&self, work: impl FnOnce(&Site) -> T) -> T {
+        let city = self.city;
+        let doors: Vec<_> = self
+            .whole()
+            .doors
+            .iter()
+            .map(|&door| city[door].at)
+            .collect();
+        let mut under: Vec<_> = city.regions_touching(self.footprint.bounds()).collect();
+        under.retain(|&region| {
+            city[region].under == Some(self.whole_id()) && city[region].level == 0
+        });
+        let passages: Vec<_> = under
+            .into_iter()
+            .map(|region| city[region].polygon.clone())
+            .collect();
+        work(&Site {
+            footprint: &self.footprint,
+            base: self.whole().floor,
+            ground: &|point| city.height_on(0, point),
+            outlook: &|point, outward| self.outlook(point, outward),
+            doors: &doors,
+            passages: &if passages.is_empty() {
+                passages
+            } else {
+                overlay::union(&passages)
+            },
+        })
+    }
+
+    fn outlook(&self, point: DVec2, outward: DVec2) -> Outlook {
+        for distance in STREET_PROBES_M {
+            let Some(region) = self
+                .city
+                .region_at(point + outward * distance, 0)
+                .map(|id| &self.city[id])
+            else {
+                break;
+            };
+            match (region.owner, region.kind) {
+                (Owner::Building(other), _) if distance == 0.0 && other != self.whole_id() => {
+                    let site = &self.city[other];
+                    // A building with parts may be low where it touches this one.
+                    if site.parts.is_empty() && site.building.structure == BuildingStructure::Solid
+                    {
+                        return Outlook::Neighbour {
+                            top: site.floor + site.building.height,
+                        };
+                    }
+                    break;
+                }
+                (Owner::Building(_), _) => break,
+                (_, RegionKind::Ground | RegionKind::Green) => {}
+                _ => return Outlook::Street,
+            }
+        }
+        Outlook::Yard
+    }
+}
