@@ -27,12 +27,7 @@ impl Bezier {
         } else {
             DVec2::splat(arc_handle)
         };
-        Self([
-            from,
-            from + leaving * handles.x,
-            to - arriving * handles.y,
-            to,
-        ])
+        Self([from, from + leaving * handles.x, to - arriving * handles.y, to])
     }
 
     /// The point at parameter `t`, from 0 to 1.
@@ -58,9 +53,7 @@ impl Bezier {
         let [a, b, c, d] = self.0;
         let bend = (a - 2.0 * b + c).length().max((b - 2.0 * c + d).length());
         let steps = (0.75 * bend / tolerance).sqrt().ceil().max(1.0) as u32;
-        (0..=steps)
-            .map(|i| self.point(f64::from(i) / f64::from(steps)))
-            .collect()
+        (0..=steps).map(|i| self.point(f64::from(i) / f64::from(steps))).collect()
     }
 
     fn to_kurbo(self) -> CubicBez {
@@ -76,11 +69,7 @@ mod tests {
     #[test]
     fn a_right_angle_turn_follows_the_quarter_circle() {
         let turn = Bezier::between(DVec2::X * 10.0, DVec2::Y, DVec2::Y * 10.0, DVec2::NEG_X);
-        assert!(
-            turn.flatten(0.01)
-                .iter()
-                .all(|point| (point.length() - 10.0).abs() < 0.01)
-        );
+        assert!(turn.flatten(0.01).iter().all(|point| (point.length() - 10.0).abs() < 0.01));
         assert!((turn.length() - 5.0 * std::f64::consts::PI).abs() < 0.01);
     }
 }

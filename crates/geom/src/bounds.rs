@@ -18,18 +18,12 @@ pub struct Bounds {
 impl Bounds {
     /// The smallest rectangle that holds both points.
     pub fn new(a: DVec2, b: DVec2) -> Self {
-        Self {
-            min: a.min(b),
-            max: a.max(b),
-        }
+        Self { min: a.min(b), max: a.max(b) }
     }
 
     /// The smallest rectangle that holds all the points, if there are any.
     pub fn of(points: impl IntoIterator<Item = DVec2>) -> Option<Self> {
-        points
-            .into_iter()
-            .map(|point| Self::new(point, point))
-            .reduce(Self::union)
+        points.into_iter().map(|point| Self::new(point, point)).reduce(Self::union)
     }
 
     /// The square that reaches `reach` from `centre` along each axis.
@@ -39,18 +33,12 @@ impl Bounds {
 
     /// The smallest rectangle that holds both.
     pub fn union(self, other: Self) -> Self {
-        Self {
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
-        }
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// The rectangle with each edge moved outward by `margin`.
     pub fn grown(self, margin: f64) -> Self {
-        Self {
-            min: self.min - margin,
-            max: self.max + margin,
-        }
+        Self { min: self.min - margin, max: self.max + margin }
     }
 
     /// Width and height.
@@ -88,9 +76,7 @@ impl<T> BoundsIndex<T> {
     /// The things whose bounds touch `bounds`, in no stated order.
     pub fn touching(&self, bounds: Bounds) -> impl Iterator<Item = &T> {
         let envelope = AABB::from_corners(bounds.min.to_array(), bounds.max.to_array());
-        self.0
-            .locate_in_envelope_intersecting(envelope)
-            .map(|entry| &entry.data)
+        self.0.locate_in_envelope_intersecting(envelope).map(|entry| &entry.data)
     }
 
     /// Every thing with the distance from `point` to its bounds, nearest first.

@@ -21,10 +21,7 @@ impl GridPoint {
     /// The grid point nearest to a point in metres.
     pub fn nearest(point: DVec2) -> Self {
         let steps = (point * STEPS_PER_METRE).round();
-        Self {
-            x: steps.x as i32,
-            y: steps.y as i32,
-        }
+        Self { x: steps.x as i32, y: steps.y as i32 }
     }
 
     /// The same point in metres.
@@ -34,10 +31,7 @@ impl GridPoint {
 
     /// The vector from this point to `other`.
     pub(crate) fn to(self, other: Self) -> (i64, i64) {
-        (
-            i64::from(other.x) - i64::from(self.x),
-            i64::from(other.y) - i64::from(self.y),
-        )
+        (i64::from(other.x) - i64::from(self.x), i64::from(other.y) - i64::from(self.y))
     }
 
     /// Twice the area of the triangle with `a` and `b`: positive if the three turn anticlockwise.
@@ -49,9 +43,7 @@ impl GridPoint {
     /// Orders the directions to `a` and `b` anticlockwise, starting with east.
     pub(crate) fn compare_directions(self, a: Self, b: Self) -> std::cmp::Ordering {
         let southern = |p: Self| (p.y, p.x) < (self.y, self.x);
-        southern(a)
-            .cmp(&southern(b))
-            .then_with(|| 0.cmp(&self.turn(a, b)))
+        southern(a).cmp(&southern(b)).then_with(|| 0.cmp(&self.turn(a, b)))
     }
 }
 

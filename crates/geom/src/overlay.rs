@@ -23,6 +23,12 @@ pub fn repair(polygon: &Polygon) -> Vec<Polygon> {
     combine(&outer, &holes, OverlayRule::Difference, FillRule::EvenOdd)
 }
 
+/// What an odd number of the rings enclose.
+pub fn even_odd(rings: &[Vec<DVec2>]) -> Vec<Polygon> {
+    let rings: Vec<Polygon> = rings.iter().cloned().map(Polygon::new).collect();
+    combine(&rings, &[], OverlayRule::Subject, FillRule::EvenOdd)
+}
+
 /// What any of the polygons covers.
 pub fn union(polygons: &[Polygon]) -> Vec<Polygon> {
     combine(polygons, &[], OverlayRule::Subject, FillRule::NonZero)
@@ -45,18 +51,11 @@ pub fn offset(polygon: &Polygon, distance: f64) -> Vec<Polygon> {
         .collect();
     let style = OutlineStyle::new(distance).line_join(LineJoin::Miter(SHARPEST_MITRE));
     let shapes = rings.outline(&style).into_iter();
-    union(
-        &shapes
-            .map(|shape| from_rings(shape, DVec2::from))
-            .collect::<Vec<_>>(),
-    )
+    union(&shapes.map(|shape| from_rings(shape, DVec2::from)).collect::<Vec<_>>())
 }
 
 fn combine(a: &[Polygon], b: &[Polygon], rule: OverlayRule, fill: FillRule) -> Vec<Polygon> {
-    let options = IntOverlayOptions {
-        ogc: true,
-        ..Default::default()
-    };
+    let options = IntOverlayOptions { ogc: true, ..Default::default() };
     let mut overlay = Overlay::<i32>::new_custom(0, options, Default::default());
     for (polygons, role) in [(a, ShapeType::Subject), (b, ShapeType::Clip)] {
         for polygon in polygons {
@@ -66,28 +65,13 @@ fn combine(a: &[Polygon], b: &[Polygon], rule: OverlayRule, fill: FillRule) -> V
             }
         }
     }
-    let metres = |point: IntPoint<i32>| {
-        GridPoint {
-            x: point.x,
-            y: point.y,
-        }
-        .metres()
-    };
-    overlay
-        .overlay(rule, fill)
-        .into_iter()
-        .map(|shape| from_rings(shape, metres))
-        .collect()
+    let metres = |point: IntPoint<i32>| GridPoint { x: point.x, y: point.y }.metres();
+    overlay.overlay(rule, fill).into_iter().map(|shape| from_rings(shape, metres)).collect()
 }
 
 fn from_rings<P>(rings: Vec<Vec<P>>, metres: impl Fn(P) -> DVec2 + Copy) -> Polygon {
-    let mut rings = rings
-        .into_iter()
-        .map(|ring| ring.into_iter().map(metres).collect());
-    Polygon {
-        outer: rings.next().unwrap_or_default(),
-        holes: rings.collect(),
-    }
+    let mut rings = rings.into_iter().map(|ring| ring.into_iter().map(metres).collect());
+    Polygon { outer: rings.next().unwrap_or_default(), holes: rings.collect() }
 }
 
 #[cfg(test)]

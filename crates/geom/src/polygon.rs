@@ -32,10 +32,7 @@ pub struct Triangulation {
 impl Polygon {
     /// A polygon without holes.
     pub fn new(outer: impl Into<Vec<DVec2>>) -> Self {
-        Self {
-            outer: outer.into(),
-            holes: Vec::new(),
-        }
+        Self { outer: outer.into(), holes: Vec::new() }
     }
 
     /// The axis-aligned rectangle with these opposite corners.
@@ -65,9 +62,7 @@ impl Polygon {
 
     /// The outer ring, then the holes.
     pub fn rings(&self) -> impl Iterator<Item = &[DVec2]> {
-        std::iter::once(&self.outer)
-            .chain(&self.holes)
-            .map(Vec::as_slice)
+        std::iter::once(&self.outer).chain(&self.holes).map(Vec::as_slice)
     }
 
     /// Every corner, to be changed.
@@ -94,20 +89,14 @@ impl Polygon {
     /// Whether the point is inside the outer ring and in no hole.
     pub fn contains(&self, point: DVec2) -> bool {
         polyline::encloses(&self.outer, point)
-            && !self
-                .holes
-                .iter()
-                .any(|hole| polyline::encloses(hole, point))
+            && !self.holes.iter().any(|hole| polyline::encloses(hole, point))
     }
 
     /// The point of any ring that is nearest to `point`.
     pub fn nearest_on_outline(&self, point: DVec2) -> Option<DVec2> {
         self.edges()
             .map(|edge| polyline::nearest_on_segment(edge, point))
-            .min_by(|a, b| {
-                a.distance_squared(point)
-                    .total_cmp(&b.distance_squared(point))
-            })
+            .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
     }
 
     /// The distance to `point`: zero inside.
@@ -115,8 +104,7 @@ impl Polygon {
         if self.contains(point) {
             return 0.0;
         }
-        self.nearest_on_outline(point)
-            .map_or(f64::INFINITY, |near| near.distance(point))
+        self.nearest_on_outline(point).map_or(f64::INFINITY, |near| near.distance(point))
     }
 
     /// The centre of mass, which may lie outside.
@@ -156,11 +144,7 @@ impl Polygon {
             let corners = if turn < 0.0 { [a, c, b] } else { [a, b, c] };
             (turn != 0.0).then(|| corners.map(|corner| corner as u32))
         };
-        let triangles = raw
-            .triangle_indices
-            .chunks_exact(3)
-            .filter_map(anticlockwise)
-            .collect();
+        let triangles = raw.triangle_indices.chunks_exact(3).filter_map(anticlockwise).collect();
         Triangulation { points, triangles }
     }
 }
@@ -172,19 +156,14 @@ fn from_geo_point(point: Option<geo::Point>) -> DVec2 {
 impl From<&Polygon> for geo::Polygon {
     fn from(polygon: &Polygon) -> Self {
         let line = |ring: &Vec<DVec2>| ring.iter().map(|point| point.to_array()).collect();
-        Self::new(
-            line(&polygon.outer),
-            polygon.holes.iter().map(line).collect(),
-        )
+        Self::new(line(&polygon.outer), polygon.holes.iter().map(line).collect())
     }
 }
 
 impl From<&geo::Polygon> for Polygon {
     fn from(polygon: &geo::Polygon) -> Self {
         let ring = |line: &geo::LineString| {
-            line.lines()
-                .map(|edge| DVec2::new(edge.start.x, edge.start.y))
-                .collect()
+            line.lines().map(|edge| DVec2::new(edge.start.x, edge.start.y)).collect()
         };
         Self {
             outer: ring(polygon.exterior()),

@@ -20,10 +20,7 @@ pub fn length(points: &[DVec2]) -> f64 {
 /// The area of a ring: positive if it runs anticlockwise.
 pub fn signed_area(ring: &[DVec2]) -> f64 {
     let origin = ring.first().copied().unwrap_or_default();
-    ring_segments(ring)
-        .map(|[a, b]| (a - origin).perp_dot(b - origin))
-        .sum::<f64>()
-        / 2.0
+    ring_segments(ring).map(|[a, b]| (a - origin).perp_dot(b - origin)).sum::<f64>() / 2.0
 }
 
 /// Whether a ring encloses a point, by the even-odd rule.
@@ -50,9 +47,7 @@ pub fn distance_to_segment(segment: [DVec2; 2], point: DVec2) -> f64 {
 
 /// The distance from `point` to an open chain; infinite if the chain has no segment.
 pub fn distance(points: &[DVec2], point: DVec2) -> f64 {
-    segments(points)
-        .map(|s| distance_to_segment(s, point))
-        .fold(f64::INFINITY, f64::min)
+    segments(points).map(|s| distance_to_segment(s, point)).fold(f64::INFINITY, f64::min)
 }
 
 /// Where two segments meet, as a share of each. Parallel segments never do.

@@ -24,14 +24,8 @@ pub enum Mode {
 
 impl Mode {
     /// Every mode.
-    pub const ALL: &[Self] = &[
-        Self::Foot,
-        Self::Bicycle,
-        Self::Car,
-        Self::Truck,
-        Self::Bus,
-        Self::Tram,
-    ];
+    pub const ALL: &[Self] =
+        &[Self::Foot, Self::Bicycle, Self::Car, Self::Truck, Self::Bus, Self::Tram];
     /// The road vehicles that have an engine.
     pub const MOTOR: &[Self] = &[Self::Car, Self::Truck, Self::Bus];
 }
@@ -44,11 +38,7 @@ impl Hours {
     /// Whether an hour of the day falls within it.
     pub fn contains(self, hour: f64) -> bool {
         let (Self(from, to), hour) = (self, hour.rem_euclid(24.0));
-        if from <= to {
-            (from..to).contains(&hour)
-        } else {
-            !(to..from).contains(&hour)
-        }
+        if from <= to { (from..to).contains(&hour) } else { !(to..from).contains(&hour) }
     }
 }
 
@@ -74,11 +64,7 @@ pub struct Access(Vec<AccessRule>);
 impl Access {
     /// Adds a rule that overrides those before it.
     pub fn set(&mut self, modes: &[Mode], allowed: bool, hours: Option<Hours>) {
-        self.0.push(AccessRule {
-            modes: modes.to_vec(),
-            allowed,
-            hours,
-        });
+        self.0.push(AccessRule { modes: modes.to_vec(), allowed, hours });
     }
 
     /// The rules, weakest first.
@@ -96,14 +82,9 @@ impl Access {
 
     /// Whether a mode is banned round the clock.
     pub fn always_bans(&self, mode: Mode) -> bool {
-        let changes = self
-            .0
-            .iter()
-            .filter_map(|rule| rule.hours)
-            .flat_map(|hours| [hours.0, hours.1]);
-        changes
-            .chain([0.0])
-            .all(|hour| self.at(mode, hour) == Some(false))
+        let changes =
+            self.0.iter().filter_map(|rule| rule.hours).flat_map(|hours| [hours.0, hours.1]);
+        changes.chain([0.0]).all(|hour| self.at(mode, hour) == Some(false))
     }
 }
 

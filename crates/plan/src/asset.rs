@@ -24,11 +24,7 @@ impl Asset {
     /// An asset that is kept at `path`, relative to the plan's folder and with `/` between parts.
     pub fn new(path: impl Into<String>, content: impl Into<Arc<[u8]>>) -> Self {
         let content = content.into();
-        Self {
-            path: path.into(),
-            hash: Some(hash(&content)),
-            content,
-        }
+        Self { path: path.into(), hash: Some(hash(&content)), content }
     }
 
     /// Its path from the plan's folder.
@@ -65,10 +61,7 @@ impl Asset {
         match std::fs::read(&path) {
             Ok(there) if *there == *self.content => Ok(()),
             _ if self.content.is_empty() => Ok(()),
-            Ok(_) => Err(FileError::new(
-                path,
-                "another file is where the plan keeps this asset",
-            )),
+            Ok(_) => Err(FileError::new(path, "another file is where the plan keeps this asset")),
             Err(_) => {
                 let parent = path.parent().unwrap_or(folder);
                 std::fs::create_dir_all(parent).map_err(|cause| FileError::io(parent, &cause))?;
@@ -90,11 +83,6 @@ impl PartialEq for Asset {
 
 impl std::fmt::Debug for Asset {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            formatter,
-            "Asset({:?}, {} bytes)",
-            self.path,
-            self.content.len()
-        )
+        write!(formatter, "Asset({:?}, {} bytes)", self.path, self.content.len())
     }
 }

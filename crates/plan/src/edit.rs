@@ -23,10 +23,7 @@ impl Edit {
 
     /// Puts `element` in place of the one with this id, noting which values it edits.
     pub fn replace(plan: &Plan, id: ElementId, mut element: Element) -> Self {
-        let changed = plan
-            .get(id)
-            .map(|old| element.differences(old))
-            .unwrap_or_default();
+        let changed = plan.get(id).map(|old| element.differences(old)).unwrap_or_default();
         for attribute in changed {
             element.provenance_mut().note_edit(attribute);
         }
@@ -35,11 +32,7 @@ impl Edit {
 
     /// Removes elements.
     pub fn remove(ids: impl IntoIterator<Item = ElementId>) -> Self {
-        Self(
-            ids.into_iter()
-                .map(|id| Change::Element(id, None))
-                .collect(),
-        )
+        Self(ids.into_iter().map(|id| Change::Element(id, None)).collect())
     }
 
     /// Replaces the settings.
@@ -106,18 +99,12 @@ impl History {
 
     /// Takes back the last step, and says whether there was one.
     pub fn undo(&mut self, plan: &mut Plan) -> bool {
-        self.done
-            .pop()
-            .map(|edit| self.undone.push(plan.apply(edit)))
-            .is_some()
+        self.done.pop().map(|edit| self.undone.push(plan.apply(edit))).is_some()
     }
 
     /// Makes the last undone step again, and says whether there was one.
     pub fn redo(&mut self, plan: &mut Plan) -> bool {
-        self.undone
-            .pop()
-            .map(|edit| self.done.push(plan.apply(edit)))
-            .is_some()
+        self.undone.pop().map(|edit| self.done.push(plan.apply(edit))).is_some()
     }
 
     /// Whether there is a step to undo.

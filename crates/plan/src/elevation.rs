@@ -26,12 +26,7 @@ impl Elevation {
     pub fn new(south_west: DVec2, cell: DVec2, columns: usize, heights: Vec<f32>) -> Option<Self> {
         let whole = columns > 0 && !heights.is_empty() && heights.len().is_multiple_of(columns);
         let placed = south_west.is_finite() && cell.is_finite() && cell.min_element() > 0.0;
-        (whole && placed).then_some(Self {
-            south_west,
-            cell,
-            columns,
-            heights,
-        })
+        (whole && placed).then_some(Self { south_west, cell, columns, heights })
     }
 
     /// The size of a cell.
@@ -71,31 +66,21 @@ impl Elevation {
             let west = (!cell.is_multiple_of(columns)).then(|| cell - 1);
             let east = Some(cell + 1).filter(|east| !east.is_multiple_of(columns));
             let south = Some(cell + columns).filter(|&south| south < count);
-            [west, east, cell.checked_sub(columns), south]
-                .into_iter()
-                .flatten()
+            [west, east, cell.checked_sub(columns), south].into_iter().flatten()
         };
         let heights = &mut self.heights;
-        let mut front: Vec<usize> = (0..count)
-            .filter(|&cell| !heights[cell].is_finite())
-            .collect();
+        let mut front: Vec<usize> = (0..count).filter(|&cell| !heights[cell].is_finite()).collect();
         let voids = front.len();
         while !front.is_empty() {
             let mean = |&cell: &usize| {
-                let known = neighbours(cell)
-                    .map(|n| heights[n])
-                    .filter(|height| height.is_finite());
+                let known =
+                    neighbours(cell).map(|n| heights[n]).filter(|height| height.is_finite());
                 let (sum, count) = known.fold((0.0, 0.0), |(sum, count), h| (sum + h, count + 1.0));
                 (count > 0.0).then_some((cell, sum / count))
             };
             let filled: Vec<(usize, f32)> = front.iter().filter_map(mean).collect();
-            filled
-                .iter()
-                .for_each(|&(cell, height)| heights[cell] = height);
-            front = filled
-                .iter()
-                .flat_map(|&(cell, _)| neighbours(cell))
-                .collect();
+            filled.iter().for_each(|&(cell, height)| heights[cell] = height);
+            front = filled.iter().flat_map(|&(cell, _)| neighbours(cell)).collect();
             front.retain(|&cell| !heights[cell].is_finite());
             front.sort_unstable();
             front.dedup();
@@ -111,31 +96,21 @@ impl Elevation {
             parsed.map_err(|_| error(line, format!("\"{word}\" is not a number")))
         };
         let lines = (1..).zip(text.lines());
-        let mut words = lines
-            .flat_map(|(n, line)| line.split_whitespace().map(move |w| (n, w)))
-            .peekable();
+        let mut words =
+            lines.flat_map(|(n, line)| line.split_whitespace().map(move |w| (n, w))).peekable();
         let mut header = Vec::new();
         while let Some((line, key)) = words.next_if(|&(line, word)| number(line, word).is_err()) {
-            let value = words
-                .next()
-                .ok_or_else(|| error(line, format!("{key} has no value")))?;
+            let value = words.next().ok_or_else(|| error(line, format!("{key} has no value")))?;
             header.push((key.to_ascii_lowercase(), number(line, value.1)?));
         }
-        let field = |key: &str| {
-            header
-                .iter()
-                .find(|(name, _)| name == key)
-                .map(|&(_, value)| value)
-        };
+        let field =
+            |key: &str| header.iter().find(|(name, _)| name == key).map(|&(_, value)| value);
         let missing = |key: &str| error(1, format!("the header of an ESRI ASCII grid needs {key}"));
         let need = |key: &str| field(key).ok_or_else(|| missing(key));
         let (columns, rows) = (need("ncols")?, need("nrows")?);
         if !(columns >= 1.0 && rows >= 1.0 && columns * rows <= Self::MAX_CELLS as f64) {
             let most = Self::MAX_CELLS;
-            return Err(error(
-                1,
-                format!("{columns} x {rows} cells; a grid may have 1 to {most}"),
-            ));
+            return Err(error(1, format!("{columns} x {rows} cells; a grid may have 1 to {most}")));
         }
         let size = |axis: &str| field(axis).map_or_else(|| need("cellsize"), Ok);
         let cell = DVec2::new(size("dx")?, size("dy")?);
@@ -159,12 +134,7 @@ impl Elevation {
 
     /// The grid as ESRI ASCII, to the centimetre.
     pub fn to_ascii(&self) -> String {
-        let Self {
-            south_west,
-            cell,
-            columns,
-            heights,
-        } = self;
+        let Self { south_west, cell, columns, heights } = self;
         let size = match cell.x == cell.y {
             true => format!("cellsize {}", cell.x),
             false => format!("dx {}\ndy {}", cell.x, cell.y),
@@ -184,10 +154,7 @@ impl Elevation {
 
     /// The column and row, counted from the south, of the north-east cell.
     fn last(&self) -> DVec2 {
-        DVec2::new(
-            self.columns as f64,
-            (self.heights.len() / self.columns) as f64,
-        ) - 1.0
+        DVec2::new(self.columns as f64, (self.heights.len() / self.columns) as f64) - 1.0
     }
 }
 
@@ -214,9 +181,6 @@ mod tests {
     fn a_cut_grid_is_refused_with_its_line() {
         let error =
             Elevation::from_ascii(&SLOPE[..SLOPE.len() - 5], Path::new("cut.asc")).unwrap_err();
-        assert_eq!(
-            error.to_string(),
-            "cut.asc: line 8: 5 heights for 3 x 2 cells"
-        );
+        assert_eq!(error.to_string(), "cut.asc: line 8: 5 heights for 3 x 2 cells");
     }
 }

@@ -20,6 +20,7 @@ mod element;
 mod elevation;
 mod file;
 mod plan;
+mod problem;
 mod provenance;
 mod validate;
 
@@ -30,6 +31,7 @@ pub use element::*;
 pub use elevation::Elevation;
 pub use file::{AtomicFile, FORMAT_VERSION, FileError, Place, decode_text, read_bytes, read_text};
 pub use plan::{Plan, Settings};
+pub use problem::Problem;
 pub use provenance::{Attribute, Origin, Provenance};
 
 /// Lets a file leave out what is not worth saying.

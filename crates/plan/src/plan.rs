@@ -84,9 +84,7 @@ impl Plan {
 
     /// Every element, in the order of their ids.
     pub fn elements(&self) -> impl DoubleEndedIterator<Item = (ElementId, &Element)> {
-        self.elements
-            .iter()
-            .map(|(&id, element)| (id, element.as_ref()))
+        self.elements.iter().map(|(&id, element)| (id, element.as_ref()))
     }
 
     /// The elements of one type.
@@ -94,8 +92,7 @@ impl Plan {
     where
         &'a T: TryFrom<&'a Element>,
     {
-        self.elements()
-            .filter_map(|(id, element)| Some((id, element.try_into().ok()?)))
+        self.elements().filter_map(|(id, element)| Some((id, element.try_into().ok()?)))
     }
 
     /// The roads.

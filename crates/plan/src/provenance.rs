@@ -74,10 +74,7 @@ pub struct Provenance {
 impl Provenance {
     /// That of an element imported from `source`, with nothing guessed yet.
     pub fn imported(source: impl Into<String>) -> Self {
-        Self {
-            source: Some(source.into()),
-            ..Self::default()
-        }
+        Self { source: Some(source.into()), ..Self::default() }
     }
 
     /// How a value came about.

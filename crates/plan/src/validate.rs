@@ -17,11 +17,7 @@ fn within(name: &str, value: f64, range: RangeInclusive<f64>) -> Result<(), Stri
     if range.contains(&value) {
         return Ok(());
     }
-    Err(format!(
-        "{name} is {value}, but must be from {} to {}",
-        range.start(),
-        range.end()
-    ))
+    Err(format!("{name} is {value}, but must be from {} to {}", range.start(), range.end()))
 }
 
 fn optional(name: &str, value: Option<f64>, range: RangeInclusive<f64>) -> Result<(), String> {
@@ -37,9 +33,7 @@ fn placed(mut points: impl Iterator<Item = DVec2>) -> Result<(), String> {
 
 fn gates(gates: &[Gate]) -> Result<(), String> {
     placed(gates.iter().map(|gate| gate.at))?;
-    gates
-        .iter()
-        .try_for_each(|gate| within("a gate's width", gate.width, 0.1..=MAX_WIDTH))
+    gates.iter().try_for_each(|gate| within("a gate's width", gate.width, 0.1..=MAX_WIDTH))
 }
 
 fn beside_plan(asset: &Asset) -> Result<(), String> {
@@ -53,11 +47,7 @@ fn beside_plan(asset: &Asset) -> Result<(), String> {
 }
 
 fn road(road: &Road) -> Result<(), String> {
-    within(
-        "the number of lanes",
-        road.lanes.len() as f64,
-        0.0..=MAX_LANES as f64,
-    )?;
+    within("the number of lanes", road.lanes.len() as f64, 0.0..=MAX_LANES as f64)?;
     road.lanes
         .iter()
         .try_for_each(|lane| within("a lane's width", lane.width, 0.05..=MAX_WIDTH))?;
@@ -72,16 +62,10 @@ fn road(road: &Road) -> Result<(), String> {
             _ => {}
         }
     }
-    let mut hours = rules
-        .iter()
-        .filter_map(|rule| rule.hours)
-        .flat_map(|hours| [hours.0, hours.1]);
+    let mut hours = rules.iter().filter_map(|rule| rule.hours).flat_map(|hours| [hours.0, hours.1]);
     hours.try_for_each(|hour| within("an hour", hour, 0.0..=24.0))?;
     placed(
-        road.markers
-            .iter()
-            .map(|marker| marker.at)
-            .chain(road.restrictions.iter().map(|r| r.at)),
+        road.markers.iter().map(|marker| marker.at).chain(road.restrictions.iter().map(|r| r.at)),
     )
 }
 
@@ -126,11 +110,7 @@ impl Settings {
         optional("lat", self.origin.map(|origin| origin.lat), -90.0..=90.0)?;
         placed(self.extent.into_iter().flat_map(|extent| extent.corners()))?;
         let side = self.extent.map(|extent| extent.size().min_element());
-        optional(
-            "the extent's shorter side",
-            side,
-            0.01..=2.0 * MAX_COORDINATE,
-        )?;
+        optional("the extent's shorter side", side, 0.01..=2.0 * MAX_COORDINATE)?;
         self.terrain.as_ref().map_or(Ok(()), beside_plan)
     }
 }

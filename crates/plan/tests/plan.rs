@@ -7,11 +7,7 @@ use flaneur_geom::{DVec2, Polygon};
 use flaneur_plan::*;
 
 fn street(y: f64) -> Road {
-    Road::new(
-        vec![DVec2::new(0.0, y), DVec2::new(90.5, y)],
-        RoadClass::Secondary,
-        Side::Right,
-    )
+    Road::new(vec![DVec2::new(0.0, y), DVec2::new(90.5, y)], RoadClass::Secondary, Side::Right)
 }
 
 fn parse(text: &str) -> Result<Plan, String> {
@@ -35,14 +31,8 @@ fn one_of_each() -> Plan {
     plan.add(Area::new(AreaKind::Park, square.clone()));
     plan.add(Barrier::new(BarrierKind::Hedge, square.outer.clone()));
     plan.add(Object::new(ObjectKind::Bench, DVec2::ONE));
-    plan.add(Model::new(
-        Asset::new("props/kiosk.obj", &b"v 0 0 0"[..]),
-        DVec2::ONE,
-    ));
-    plan.add(Zone::new(
-        ZoneRole::Source(Source::default()),
-        square.clone(),
-    ));
+    plan.add(Model::new(Asset::new("props/kiosk.obj", &b"v 0 0 0"[..]), DVec2::ONE));
+    plan.add(Zone::new(ZoneRole::Source(Source::default()), square.clone()));
     plan.add(Group::new(GroupKind::Quarter, "Old Town", square));
     plan
 }
@@ -54,10 +44,7 @@ fn a_plan_saved_in_another_folder_opens_whole_with_its_assets() {
     plan.save(&path).unwrap();
     let loaded = Plan::load(&path).unwrap();
     assert_eq!(loaded, plan);
-    assert_eq!(
-        loaded.all::<Model>().next().unwrap().1.mesh.content(),
-        b"v 0 0 0"
-    );
+    assert_eq!(loaded.all::<Model>().next().unwrap().1.mesh.content(), b"v 0 0 0");
     std::fs::write(folder.path().join("props/kiosk.obj"), "v 1 1 1").unwrap();
     assert!(Plan::load(&path).unwrap_err().cause.contains("has changed"));
 }
@@ -70,14 +57,7 @@ fn moving_one_point_changes_one_line() {
         .unwrap()
         .move_points(|point| if point.x > 90.0 { point + 1.0 } else { point });
     let after = plan.to_ron().unwrap();
-    assert_eq!(
-        before
-            .lines()
-            .zip(after.lines())
-            .filter(|(a, b)| a != b)
-            .count(),
-        1
-    );
+    assert_eq!(before.lines().zip(after.lines()).filter(|(a, b)| a != b).count(), 1);
 }
 
 #[test]
@@ -86,24 +66,11 @@ fn a_road_written_without_lanes_gets_those_of_its_class_for_the_driving_side() {
         "(version: 1, settings: (driving_side: Left), elements: {
             1: Road(class: Residential, points: [(0, 0), (50, 0)]) })",
     );
-    let directions: Vec<_> = plan
-        .unwrap()
-        .roads()
-        .next()
-        .unwrap()
-        .1
-        .lanes
-        .iter()
-        .map(|l| l.direction)
-        .collect();
+    let directions: Vec<_> =
+        plan.unwrap().roads().next().unwrap().1.lanes.iter().map(|l| l.direction).collect();
     assert_eq!(
         directions,
-        [
-            Direction::Both,
-            Direction::Forward,
-            Direction::Backward,
-            Direction::Both
-        ]
+        [Direction::Both, Direction::Forward, Direction::Backward, Direction::Both]
     );
 }
 
@@ -113,31 +80,11 @@ fn each_fault_is_named_with_its_line() {
         |elements: &str| parse(&format!("(version: 1, elements: {{\n{elements}\n}})")).unwrap_err();
     let tree = "7: Object(kind: Tree, at: (0, 0)),";
     let cases = [
-        (
-            with("7: Object(kind: Tree, at: (0, 0), hieght: 3)"),
-            "line 2",
-            "hieght",
-        ),
-        (
-            with("7: Object(kind: Tree, at: (NaN, 0))"),
-            "line 2",
-            "element 7: x is NaN",
-        ),
-        (
-            with(&format!("{tree}\n{tree}")),
-            "line 3",
-            "element 7: this id is used twice",
-        ),
-        (
-            with("7: Model(mesh: (path: \"../a.obj\"), at: (0, 0))"),
-            "line 2",
-            "plan's folder",
-        ),
-        (
-            parse("(version: 2, novelty: 1)").unwrap_err(),
-            "line 1",
-            "format version 2",
-        ),
+        (with("7: Object(kind: Tree, at: (0, 0), hieght: 3)"), "line 2", "hieght"),
+        (with("7: Object(kind: Tree, at: (NaN, 0))"), "line 2", "element 7: x is NaN"),
+        (with(&format!("{tree}\n{tree}")), "line 3", "element 7: this id is used twice"),
+        (with("7: Model(mesh: (path: \"../a.obj\"), at: (0, 0))"), "line 2", "plan's folder"),
+        (parse("(version: 2, novelty: 1)").unwrap_err(), "line 1", "format version 2"),
         (
             parse("(version: 1, elements: {\n7: Object(kind:").unwrap_err(),
             "line 2",
@@ -157,9 +104,7 @@ fn each_fault_is_named_with_its_line() {
 fn an_edit_marks_just_the_values_that_it_changes() {
     let mut road = street(0.0);
     road.provenance = Provenance::imported("way/1");
-    road.provenance
-        .guessed
-        .extend([Attribute::Width, Attribute::Speed]);
+    road.provenance.guessed.extend([Attribute::Width, Attribute::Speed]);
     let mut plan = Plan::default();
     let id = plan.add(road.clone());
     road.lanes[2].width = 4.0;

@@ -25,7 +25,9 @@ pub(super) fn assemble(lines: &[Line], pieces: &Pieces) -> (Vec<Region>, Vec<Bor
     let boundaries: Vec<Boundary> = lines.par_iter().flat_map_iter(boundaries).collect();
     let mut sides: Vec<(Label, u32)> = Vec::with_capacity(2 * boundaries.len());
     for (index, boundary) in (0..).zip(&boundaries) {
-        sides.extend((0..).zip(boundary.labels).filter_map(|(side, label)| Some((label?, 2 * index + side))));
+        sides.extend(
+            (0..).zip(boundary.labels).filter_map(|(side, label)| Some((label?, 2 * index + side))),
+        );
     }
     sides.par_sort_unstable();
     let groups: Vec<&[(Label, u32)]> = sides.chunk_by(|a, b| a.0 == b.0).collect();
@@ -36,7 +38,8 @@ pub(super) fn assemble(lines: &[Line], pieces: &Pieces) -> (Vec<Region>, Vec<Bor
         }
         points
     };
-    let traced: Vec<Traced> = groups.par_iter().map(|group| trace(&group.iter().map(path).collect::<Vec<_>>())).collect();
+    let traced: Vec<Traced> =
+        groups.par_iter().map(|group| trace(&group.iter().map(path).collect::<Vec<_>>())).collect();
 
     let mut regions = Vec::new();
     let mut region_of_side = vec![None; 2 * boundaries.len()];
@@ -50,13 +53,14 @@ pub(super) fn assemble(lines: &[Line], pieces: &Pieces) -> (Vec<Region>, Vec<Bor
 
     let border = |(index, boundary): (usize, &Boundary)| {
         let mut points: Vec<_> = boundary.points.iter().map(|point| point.metres()).collect();
-        let (left, right) = match [0, 1].map(|side| region_of_side[2 * index + side].map(|it| id_of[it])) {
-            [Some(left), right] => (left, right),
-            [None, right] => {
-                points.reverse();
-                (right?, None)
-            }
-        };
+        let (left, right) =
+            match [0, 1].map(|side| region_of_side[2 * index + side].map(|it| id_of[it])) {
+                [Some(left), right] => (left, right),
+                [None, right] => {
+                    points.reverse();
+                    (right?, None)
+                }
+            };
         Some(Border { left, right, passage: passage(boundary), closure: boundary.closure, points })
     };
     let borders = boundaries.par_iter().enumerate().filter_map(border).collect();
@@ -65,15 +69,21 @@ pub(super) fn assemble(lines: &[Line], pieces: &Pieces) -> (Vec<Region>, Vec<Bor
 
 fn boundaries<'a>(line: &Line<'a>) -> SmallVec<[Boundary<'a>; 1]> {
     let [left, right] = line.stacks;
-    let mut levels: SmallVec<[i8; 4]> = left.labels.iter().chain(&right.labels).map(|label| label.level).collect();
+    let mut levels: SmallVec<[i8; 4]> =
+        left.labels.iter().chain(&right.labels).map(|label| label.level).collect();
     levels.sort_unstable();
     levels.dedup();
     let mut found: SmallVec<[Boundary; 1]> = SmallVec::new();
 
     // At a joint, each side is the abutment of the level that lies on the other.
     for &(ahead, mark) in left.marks.iter().filter(|mark| matches!(mark.1, Mark::Abutment(_))) {
-        let behind = right.marks.iter().find(|other| other.1 == mark && other.0 != ahead).map(|other| other.0);
-        if let Some(behind) = behind.filter(|behind| levels.contains(behind) && levels.contains(&ahead))
+        let behind = right
+            .marks
+            .iter()
+            .find(|other| other.1 == mark && other.0 != ahead)
+            .map(|other| other.0);
+        if let Some(behind) =
+            behind.filter(|behind| levels.contains(behind) && levels.contains(&ahead))
             && let labels @ [Some(_), Some(_)] = [left.on(behind), right.on(ahead)]
         {
             levels.retain(|level| ![behind, ahead].contains(level));
@@ -83,7 +93,8 @@ fn boundaries<'a>(line: &Line<'a>) -> SmallVec<[Boundary<'a>; 1]> {
     for level in levels {
         let labels = [left.on(level), right.on(level)];
         let closure = closure(line, level, labels);
-        if labels[0] != labels[1] || matches!(closure, Some(Closure::Barrier(_) | Closure::Gate(_))) {
+        if labels[0] != labels[1] || matches!(closure, Some(Closure::Barrier(_) | Closure::Gate(_)))
+        {
             found.push(Boundary { points: line.points, labels, closure });
         }
     }
@@ -98,26 +109,33 @@ fn closure(line: &Line, level: i8, labels: [Option<Label>; 2]) -> Option<Closure
     let marks = |side: usize| line.stacks[side].marks_on(level);
     let is_gate = (0..2).all(|side| marks(side).any(|mark| mark == Mark::Gate));
     let on_a_way = !ways.contains(&Way::None);
-    let lines = line.fences.iter().filter(|fence| fence.level == level && (is_gate || !(fence.yields && on_a_way)));
+    let lines = line
+        .fences
+        .iter()
+        .filter(|fence| fence.level == level && (is_gate || !(fence.yields && on_a_way)));
     let enclosure = |inside: usize| {
         marks(inside).find_map(|mark| match mark {
             Mark::Fenced(_, kind) if !marks(1 - inside).any(|other| other == mark) => {
-                let is_open = labels[1 - inside].is_none() || (ways[inside] == Way::Path && !is_gate);
+                let is_open =
+                    labels[1 - inside].is_none() || (ways[inside] == Way::Path && !is_gate);
                 (!is_open).then_some(kind)
             }
             _ => None,
         })
     };
-    let kind = lines.map(|fence| fence.kind).max().or_else(|| enclosure(0)).or_else(|| enclosure(1))?;
+    let kind =
+        lines.map(|fence| fence.kind).max().or_else(|| enclosure(0)).or_else(|| enclosure(1))?;
     Some(if is_gate { Closure::Gate(kind) } else { Closure::Barrier(kind) })
 }
 
 fn passage(boundary: &Boundary) -> Passage {
-    let [Some(left), Some(right)] = boundary.labels.map(|label| label.map(|label| label.nature)) else {
+    let [Some(left), Some(right)] = boundary.labels.map(|label| label.map(|label| label.nature))
+    else {
         return Passage::Impassable;
     };
     let can_walk = left.walk != Walk::No && right.walk != Walk::No;
-    let can_drive = (left.sunken && right.sunken) || (left.way != Way::None && left.kind == right.kind);
+    let can_drive =
+        (left.sunken && right.sunken) || (left.way != Way::None && left.kind == right.kind);
     match boundary.closure {
         None if can_walk || can_drive => Passage::Passable,
         Some(Closure::Gate(_)) if can_walk || can_drive => Passage::Manoeuvrable,
@@ -133,7 +151,9 @@ fn region(label: Label, polygon: Polygon, pieces: &Pieces) -> Region {
         _ => None,
     });
     Region {
-        key: label.cell.map_or_else(|| key.clone(), |[first, second]| format!("{key}/{first}x{second}")),
+        key: label
+            .cell
+            .map_or_else(|| key.clone(), |[first, second]| format!("{key}/{first}x{second}")),
         function: nature.function,
         kind: nature.kind,
         surface: nature.surface,
@@ -150,7 +170,9 @@ fn region(label: Label, polygon: Polygon, pieces: &Pieces) -> Region {
 /// Sorts regions by key and tells the parts of one piece apart by their least corners. Returns
 /// them with the id that each old index has now.
 fn in_order(regions: Vec<Region>) -> (Vec<Region>, Vec<RegionId>) {
-    let place = |region: &Region| ([0, 1].map(|i| GridPoint::nearest(region.polygon.outer[i])), region.level);
+    let place = |region: &Region| {
+        ([0, 1].map(|i| GridPoint::nearest(region.polygon.outer[i])), region.level)
+    };
     let mut regions: Vec<(usize, Region)> = regions.into_iter().enumerate().collect();
     regions.par_sort_by(|(_, a), (_, b)| a.key.cmp(&b.key).then_with(|| place(a).cmp(&place(b))));
     for parts in regions.chunk_by_mut(|a, b| a.1.key == b.1.key) {
@@ -172,7 +194,11 @@ fn in_order(regions: Vec<Region>) -> (Vec<Region>, Vec<RegionId>) {
 }
 
 pub(super) fn index(regions: &[Region]) -> BoundsIndex<RegionId> {
-    regions.iter().enumerate().map(|(index, region)| (region.polygon.bounds(), RegionId::new(index))).collect()
+    regions
+        .iter()
+        .enumerate()
+        .map(|(index, region)| (region.polygon.bounds(), RegionId::new(index)))
+        .collect()
 }
 
 pub(super) fn borders_by_region(city: &City) -> Vec<Vec<BorderId>> {

@@ -54,11 +54,18 @@ fn cell(millimetres: i32) -> i32 {
 }
 
 impl Chunks {
-    pub fn cut(&mut self, extent: Bounds, shapes: &[Shape], progress: &(dyn Fn(usize, usize) + Sync)) -> Vec<Arc<Chunk>> {
+    pub fn cut(
+        &mut self,
+        extent: Bounds,
+        shapes: &[Shape],
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Vec<Arc<Chunk>> {
         // One step more all round puts the extent's own edge inside a chunk.
         let [min, max] = [extent.min, extent.max].map(GridPoint::nearest);
-        let (columns, rows) = (cell(min.x - 1)..=cell(max.x + 1), cell(min.y - 1)..=cell(max.y + 1));
-        let places: Vec<(i32, i32)> = columns.clone().flat_map(|x| rows.clone().map(move |y| (x, y))).collect();
+        let (columns, rows) =
+            (cell(min.x - 1)..=cell(max.x + 1), cell(min.y - 1)..=cell(max.y + 1));
+        let places: Vec<(i32, i32)> =
+            columns.clone().flat_map(|x| rows.clone().map(move |y| (x, y))).collect();
 
         let mut members: FxHashMap<(i32, i32), Vec<(u128, &Shape)>> = FxHashMap::default();
         let hashes: Vec<u128> = shapes.par_iter().map(fingerprint).collect();
@@ -84,7 +91,8 @@ impl Chunks {
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, places.len());
             (key, chunk)
         };
-        let chunks: Vec<(u128, Arc<Chunk>)> = places.par_iter().with_max_len(1).map(chunk).collect();
+        let chunks: Vec<(u128, Arc<Chunk>)> =
+            places.par_iter().with_max_len(1).map(chunk).collect();
         self.last_effort = (fresh.into_inner(), places.len());
         self.kept = chunks.iter().cloned().collect();
         chunks.into_iter().map(|(_, chunk)| chunk).collect()
@@ -93,10 +101,12 @@ impl Chunks {
 
 /// The south-west and north-east corner of a figure's bounds.
 fn reach(figure: &Figure) -> Option<(GridPoint, GridPoint)> {
-    figure.paths().iter().flatten().map(|&point| (point, point)).reduce(|(low, high), (point, _)| {
-        let low = GridPoint { x: low.x.min(point.x), y: low.y.min(point.y) };
-        (low, GridPoint { x: high.x.max(point.x), y: high.y.max(point.y) })
-    })
+    figure.paths().iter().flatten().map(|&point| (point, point)).reduce(
+        |(low, high), (point, _)| {
+            let low = GridPoint { x: low.x.min(point.x), y: low.y.min(point.y) };
+            (low, GridPoint { x: high.x.max(point.x), y: high.y.max(point.y) })
+        },
+    )
 }
 
 impl Chunk {
@@ -120,7 +130,9 @@ impl Chunk {
         slivers::absorb(&cut, &stacks, &mut stack_of);
 
         let fence = |&line: &u32| match *shapes[line as usize] {
-            Shape { level, role: Role::Barrier { kind, yields }, .. } => Some(Fence { level, yields, kind }),
+            Shape { level, role: Role::Barrier { kind, yields }, .. } => {
+                Some(Fence { level, yields, kind })
+            }
             _ => None,
         };
         let divides = cut.chains(&stack_of).into_iter().map(|chain| Divide {

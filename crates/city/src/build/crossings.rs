@@ -34,11 +34,16 @@ pub(super) struct Crossings {
 
 pub(super) fn find(network: &Network) -> Crossings {
     let count = network.links.len();
-    let mut crossings =
-        Crossings { yielding: vec![Vec::new(); count], crossed_at: vec![Vec::new(); count], ..Default::default() };
+    let mut crossings = Crossings {
+        yielding: vec![Vec::new(); count],
+        crossed_at: vec![Vec::new(); count],
+        ..Default::default()
+    };
     let mut meets: Vec<Vec<Meet>> = vec![Vec::new(); count];
     for &[path, road] in &network.meets {
-        if network.links[path.link].class.is_for_walking() && network.links[road.link].class != RoadClass::Railway {
+        if network.links[path.link].class.is_for_walking()
+            && network.links[road.link].class != RoadClass::Railway
+        {
             meets[path.link].push([path, road]);
         }
     }
@@ -47,8 +52,13 @@ pub(super) fn find(network: &Network) -> Crossings {
         crossings.along_path(network, path, meets);
     }
     (0..count).for_each(|link| crossings.at_markers(network, link));
-    let streets = network.junctions.iter().zip(&network.layouts).filter(|(_, it)| it.system == System::Street);
-    let mouths: Vec<_> = streets.flat_map(|(junction, _)| crossings.at_mouths(network, junction)).collect();
+    let streets = network
+        .junctions
+        .iter()
+        .zip(&network.layouts)
+        .filter(|(_, it)| it.system == System::Street);
+    let mouths: Vec<_> =
+        streets.flat_map(|(junction, _)| crossings.at_mouths(network, junction)).collect();
     mouths.into_iter().for_each(|(key, crossing)| crossings.add(key, crossing));
     crossings
 }
@@ -72,7 +82,8 @@ impl Crossings {
         let mut groups: Vec<(Range<f64>, Vec<Meet>)> = Vec::new();
         for &meet in meets {
             let kerb = half_width_of(network.links[meet[1].link].kerbs(meet[1].along));
-            let reach = if declared.is_some() { 4.0 * OVERSHOOT } else { OVERSHOOT } + network.overlap(meet, kerb);
+            let reach = if declared.is_some() { 4.0 * OVERSHOOT } else { OVERSHOOT }
+                + network.overlap(meet, kerb);
             let range = (meet[0].along - reach).max(0.0)..(meet[0].along + reach).min(length);
             match groups.last_mut() {
                 Some((last, members)) if range.start <= last.end => {
@@ -88,9 +99,16 @@ impl Crossings {
                 continue;
             }
             let marked = members.iter().filter_map(|meet| marked_kind(network, meet[1])).max();
-            let drawn = network.courses[index].road.provenance.source.is_none().then_some(CrossingKind::Zebra);
+            let drawn = network.courses[index]
+                .road
+                .provenance
+                .source
+                .is_none()
+                .then_some(CrossingKind::Zebra);
             let width = WIDTH.max(2.0 * half_width_of(path.sides(range.start)));
-            let taken = |&[_, road]: &Meet| (LinkId::new(road.link), road.along - width / 2.0..road.along + width / 2.0);
+            let taken = |&[_, road]: &Meet| {
+                (LinkId::new(road.link), road.along - width / 2.0..road.along + width / 2.0)
+            };
             let crossing = Crossing {
                 kind: declared.max(marked).or(drawn).unwrap_or(CrossingKind::Unmarked),
                 element: Some(path.road),
@@ -105,32 +123,46 @@ impl Crossings {
 
     fn at_markers(&mut self, network: &Network, index: usize) {
         let link = &network.links[index];
-        for &(along, marker) in network.courses[index].markers.iter().filter(|_| !link.class.is_for_walking()) {
+        for &(along, marker) in
+            network.courses[index].markers.iter().filter(|_| !link.class.is_for_walking())
+        {
             let MarkerKind::Crossing(kind) = marker.kind else { continue };
             // A crossing that is marked inside a junction lies at its mouth.
             let span = link.span();
             let room = ((span.end - span.start - WIDTH) / 2.0).max(0.0);
             let middle = span.start.midpoint(span.end);
             let placed = along.clamp(middle - room, middle + room);
-            if ![along, placed].iter().any(|&along| self.is_crossed_near(index, along, SAME_CROSSING)) {
-                let (key, crossing) = square_across(network, Spot { link: index, along: placed }, kind, Some(link.road));
+            if ![along, placed]
+                .iter()
+                .any(|&along| self.is_crossed_near(index, along, SAME_CROSSING))
+            {
+                let (key, crossing) = square_across(
+                    network,
+                    Spot { link: index, along: placed },
+                    kind,
+                    Some(link.road),
+                );
                 self.add(key, crossing);
             }
         }
     }
 
     fn at_mouths(&self, network: &Network, junction: &Junction) -> Vec<(String, Crossing)> {
-        let spokes: Vec<Spoke> = junction.arms.iter().map(|&arm| Spoke::new(network.link(arm), arm.end)).collect();
+        let spokes: Vec<Spoke> =
+            junction.arms.iter().map(|&arm| Spoke::new(network.link(arm), arm.end)).collect();
         let count = spokes.len();
         let streets = spokes.iter().filter(|spoke| spoke.class < RoadClass::Living).count();
         let mut found = Vec::new();
         for (index, &arm) in junction.arms.iter().enumerate().filter(|_| count > 2) {
             let (link, spoke) = (network.link(arm), &spokes[index]);
-            if link.roundabout || self.is_crossed_near(arm.link.index(), link.end(arm.end).along, NEAR_MOUTH) {
+            if link.roundabout
+                || self.is_crossed_near(arm.link.index(), link.end(arm.end).along, NEAR_MOUTH)
+            {
                 continue;
             }
             if spoke.roadside(Side::Left) + spoke.roadside(Side::Right) == 0.0 {
-                let neighbours = [&spokes[(index + count - 1) % count], &spokes[(index + 1) % count]];
+                let neighbours =
+                    [&spokes[(index + count - 1) % count], &spokes[(index + 1) % count]];
                 found.extend(sidewalk_across(network, arm, neighbours));
             } else if streets > 2 && link.class != RoadClass::Motorway {
                 found.extend(across_mouth(network, arm));
@@ -149,18 +181,30 @@ fn goes_across(network: &Network, [path, road]: Meet) -> bool {
         _ => return true,
     };
     let heading = network.links[road.link].skeleton.tangent(road.along);
-    let side = |arm: &Arm| heading.perp_dot(Spoke::new(network.link(*arm), arm.end).direction()) > 0.0;
+    let side =
+        |arm: &Arm| heading.perp_dot(Spoke::new(network.link(*arm), arm.end).direction()) > 0.0;
     let own = Arm { link: LinkId::new(path.link), end };
-    network.node(own).arms.iter().any(|arm| network.link(*arm).class.is_for_walking() && side(arm) != side(&own))
+    network
+        .node(own)
+        .arms
+        .iter()
+        .any(|arm| network.link(*arm).class.is_for_walking() && side(arm) != side(&own))
 }
 
 fn marked_kind(network: &Network, spot: Spot) -> Option<CrossingKind> {
     let markers = network.courses[spot.link].markers.iter();
     let mut near = markers.filter(|(along, _)| (along - spot.along).abs() < SAME_CROSSING);
-    near.find_map(|(_, marker)| if let MarkerKind::Crossing(kind) = marker.kind { Some(kind) } else { None })
+    near.find_map(
+        |(_, marker)| if let MarkerKind::Crossing(kind) = marker.kind { Some(kind) } else { None },
+    )
 }
 
-fn square_across(network: &Network, spot: Spot, kind: CrossingKind, element: Option<ElementId>) -> (String, Crossing) {
+fn square_across(
+    network: &Network,
+    spot: Spot,
+    kind: CrossingKind,
+    element: Option<ElementId>,
+) -> (String, Crossing) {
     let (link, along) = (&network.links[spot.link], spot.along);
     let [left, right] = link.kerbs(along);
     let ends = [left + OVERSHOOT / 5.0, right - OVERSHOOT / 5.0];
@@ -183,11 +227,16 @@ fn across_mouth(network: &Network, arm: Arm) -> Option<(String, Crossing)> {
     let needed = if arm.end == End::Start { 2.0 * inset } else { 2.0 * inset + NEAR_MOUTH };
     let is_drawn = network.courses[index].road.provenance.source.is_none();
     let kind = if is_drawn { CrossingKind::Zebra } else { CrossingKind::Unmarked };
-    (span.end - span.start >= needed).then(|| square_across(network, Spot { link: index, along }, kind, None))
+    (span.end - span.start >= needed)
+        .then(|| square_across(network, Spot { link: index, along }, kind, None))
 }
 
 /// Carries a street's sidewalk over the mouth of an arm that has none.
-fn sidewalk_across(network: &Network, arm: Arm, [before, after]: [&Spoke; 2]) -> Option<(String, Crossing)> {
+fn sidewalk_across(
+    network: &Network,
+    arm: Arm,
+    [before, after]: [&Spoke; 2],
+) -> Option<(String, Crossing)> {
     /// The two halves of one street have directions with a cosine below this.
     const OPPOSITE: f64 = -0.7;
     let width = before.roadside(Side::Left).min(after.roadside(Side::Right));

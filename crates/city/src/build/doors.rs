@@ -6,7 +6,10 @@ use rayon::prelude::*;
 
 use super::network::Axes;
 use super::sets::Sets;
-use crate::{Border, BuildingId, City, Closure, Door, DoorId, Function, Owner, Passage, Problem, RegionId, Walk};
+use crate::{
+    Border, BuildingId, City, Closure, Door, DoorId, Function, Owner, Passage, Problem, RegionId,
+    Walk,
+};
 
 /// The width of a door, in metres, where its wall has room.
 const WIDTH: f64 = 1.2;
@@ -54,16 +57,25 @@ impl Wall {
         let (length, [a, b]) = (self.length(), self.ends);
         let width = WIDTH.min(length - 2.0 * JAMB);
         let room = ((length - width) / 2.0 - JAMB).max(0.0);
-        let along = (near - a).dot((b - a) / length).clamp(length / 2.0 - room, length / 2.0 + room);
+        let along =
+            (near - a).dot((b - a) / length).clamp(length / 2.0 - room, length / 2.0 + room);
         let (at, outward, outside) = (a.lerp(b, along / length), self.outward, self.outside);
         let door = Door { building, at, outward, width, outside, origin };
-        Opening { door, border: self.border, along: [-0.5, 0.5].map(|side| self.start + along + side * width) }
+        Opening {
+            door,
+            border: self.border,
+            along: [-0.5, 0.5].map(|side| self.start + along + side * width),
+        }
     }
 }
 
 pub(super) fn open(city: &mut City, axes: &Axes) {
     let porter = Porter { city, axes, reach: reachable_areas(city) };
-    let found: Vec<_> = walls(city).par_iter().enumerate().map(|(i, walls)| porter.doors(BuildingId::new(i), walls)).collect();
+    let found: Vec<_> = walls(city)
+        .par_iter()
+        .enumerate()
+        .map(|(i, walls)| porter.doors(BuildingId::new(i), walls))
+        .collect();
     let mut cuts: Vec<(usize, [f64; 2], DoorId)> = Vec::new();
     for (openings, problems) in found {
         city.problems.extend(problems);
@@ -78,10 +90,16 @@ pub(super) fn open(city: &mut City, axes: &Axes) {
     cuts.sort_by(|a, b| a.0.cmp(&b.0).then(b.1[0].total_cmp(&a.1[0])));
     for (index, [from, to], door) in cuts {
         let whole = city.borders[index].clone();
-        let part = |from: f64, to: f64| Border { points: polyline::slice(&whole.points, from, to), ..whole.clone() };
+        let part = |from: f64, to: f64| Border {
+            points: polyline::slice(&whole.points, from, to),
+            ..whole.clone()
+        };
         city.borders[index] = part(0.0, from);
         let closure = Some(Closure::Door(door));
-        city.borders.extend([Border { passage: Passage::Manoeuvrable, closure, ..part(from, to) }, part(to, f64::INFINITY)]);
+        city.borders.extend([
+            Border { passage: Passage::Manoeuvrable, closure, ..part(from, to) },
+            part(to, f64::INFINITY),
+        ]);
     }
 }
 
@@ -96,7 +114,9 @@ fn walls(city: &City) -> Vec<Vec<Wall>> {
             _ => continue,
         };
         let mut start = 0.0;
-        for ends @ [a, b] in polyline::segments(&border.points).filter(|_| city[outside].walk != Walk::No) {
+        for ends @ [a, b] in
+            polyline::segments(&border.points).filter(|_| city[outside].walk != Walk::No)
+        {
             if a.distance(b) >= SHORTEST_WALL {
                 let outward = (b - a).normalize().perp() * side;
                 walls[building.index()].push(Wall { border: index, start, ends, outward, outside });
@@ -111,12 +131,18 @@ fn walls(city: &City) -> Vec<Vec<Wall>> {
 fn reachable_areas(city: &City) -> Vec<f64> {
     let mut sets = Sets::new(city.regions.len());
     for border in city.borders.iter().filter(|border| border.passage != Passage::Impassable) {
-        if let Some(right) = border.right.filter(|&it| city[it].walk != Walk::No && city[border.left].walk != Walk::No) {
+        if let Some(right) = border
+            .right
+            .filter(|&it| city[it].walk != Walk::No && city[border.left].walk != Walk::No)
+        {
             sets.join(border.left.index(), right.index());
         }
     }
     let mut areas = vec![0.0; city.regions.len()];
-    city.regions.iter().enumerate().for_each(|(index, region)| areas[sets.find(index)] += region.polygon.area());
+    city.regions
+        .iter()
+        .enumerate()
+        .for_each(|(index, region)| areas[sets.find(index)] += region.polygon.area());
     (0..city.regions.len()).map(|index| areas[sets.find(index)]).collect()
 }
 
@@ -134,7 +160,11 @@ impl Porter<'_> {
         let stated = site.building.doors.iter().filter(|&&at| self.city.extent.contains(at));
         for &at in stated.filter(|_| site.building.takes_ground()) {
             let away = |wall: &&Wall| polyline::distance_to_segment(wall.ends, at);
-            match walls.iter().min_by(|a, b| away(a).total_cmp(&away(b))).filter(|wall| away(wall) <= REACH) {
+            match walls
+                .iter()
+                .min_by(|a, b| away(a).total_cmp(&away(b)))
+                .filter(|wall| away(wall) <= REACH)
+            {
                 Some(wall) => self.add(&mut openings, wall.opening(id, at, origin)),
                 None => {
                     let message = "an entrance has no walkable ground before it, and was left out";
@@ -146,7 +176,10 @@ impl Porter<'_> {
         let reach = |outside: RegionId| self.reach[outside.index()];
         let widest = walls.iter().map(|wall| reach(wall.outside)).fold(0.0, f64::max);
         if !openings.iter().any(|opening| reach(opening.door.outside) == widest) {
-            let costs = walls.iter().filter(|wall| reach(wall.outside) == widest).map(|wall| (self.cost(wall), wall));
+            let costs = walls
+                .iter()
+                .filter(|wall| reach(wall.outside) == widest)
+                .map(|wall| (self.cost(wall), wall));
             if let Some((_, wall)) = costs.min_by(|a, b| a.0.total_cmp(&b.0)) {
                 self.add(&mut openings, wall.opening(id, wall.middle(), Origin::Guessed));
             }
@@ -156,7 +189,9 @@ impl Porter<'_> {
 
     fn add(&self, openings: &mut Vec<Opening>, new: Opening) {
         let overlaps = |old: &Opening| {
-            old.border == new.border && old.along[0] < new.along[1] + JAMB && new.along[0] < old.along[1] + JAMB
+            old.border == new.border
+                && old.along[0] < new.along[1] + JAMB
+                && new.along[0] < old.along[1] + JAMB
         };
         if !openings.iter().any(overlaps) {
             openings.push(new);
@@ -169,21 +204,36 @@ impl Porter<'_> {
         let doorstep = wall.middle() + wall.outward * DOORSTEP;
         let is_street = |link: usize| {
             let link = &city.links[link];
-            link.level == 0 && !matches!(link.class, RoadClass::Motorway | RoadClass::Railway | RoadClass::Tramway)
+            link.level == 0
+                && !matches!(
+                    link.class,
+                    RoadClass::Motorway | RoadClass::Railway | RoadClass::Tramway
+                )
         };
-        let to_road = self.axes.nearest(doorstep, FAR_FROM_ROADS, is_street).map_or(FAR_FROM_ROADS, |(chord, near)| {
-            let is_back_way = city.links[chord.owner].class == RoadClass::Service;
-            let edge = near.distance(doorstep) - city.links[chord.owner].sides(chord.along[0])[0];
-            edge.max(0.0) + if is_back_way { REACH } else { 0.0 }
-        });
+        let to_road = self.axes.nearest(doorstep, FAR_FROM_ROADS, is_street).map_or(
+            FAR_FROM_ROADS,
+            |(chord, near)| {
+                let is_back_way = city.links[chord.owner].class == RoadClass::Service;
+                let edge =
+                    near.distance(doorstep) - city.links[chord.owner].sides(chord.along[0])[0];
+                edge.max(0.0) + if is_back_way { REACH } else { 0.0 }
+            },
+        );
         let is_solid = |region: RegionId| {
             let region = &city[region];
             region.level == 0 && region.walk == Walk::No && region.polygon.contains(doorstep)
         };
         let is_cramped = city.regions_touching(Bounds::around(doorstep, 0.0)).any(is_solid);
         let outside = &city[wall.outside];
-        let is_awkward = outside.under.is_some() || (outside.function != Function::Free && outside.walk != Walk::Safe);
-        let penalty = if is_cramped { 2.0 * FAR_FROM_ROADS } else if is_awkward { 2.0 * REACH } else { 0.0 };
+        let is_awkward = outside.under.is_some()
+            || (outside.function != Function::Free && outside.walk != Walk::Safe);
+        let penalty = if is_cramped {
+            2.0 * FAR_FROM_ROADS
+        } else if is_awkward {
+            2.0 * REACH
+        } else {
+            0.0
+        };
         to_road + penalty - LONG_WALL_BONUS * wall.length().min(20.0)
     }
 }

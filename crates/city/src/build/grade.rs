@@ -52,7 +52,8 @@ pub(super) fn grade(network: &Network, terrain: Option<Arc<Elevation>>) -> Heigh
         profile.span();
         profile.smooth(|station| station.level != 0);
     }
-    let mut levels: Vec<i8> = network.links.iter().map(|link| link.level).filter(|&level| level != 0).collect();
+    let mut levels: Vec<i8> =
+        network.links.iter().map(|link| link.level).filter(|&level| level != 0).collect();
     levels.sort_unstable_by_key(|&level| (level.unsigned_abs(), level));
     levels.dedup();
     levels.into_iter().for_each(|level| profile.clear(network, level, &heights));
@@ -71,7 +72,11 @@ fn slope(link: &Link) -> f64 {
 }
 
 fn clearance(under: &Link) -> f64 {
-    if under.class.is_for_walking() || under.class == RoadClass::Cycleway { CLEARANCE.1 } else { CLEARANCE.0 }
+    if under.class.is_for_walking() || under.class == RoadClass::Cycleway {
+        CLEARANCE.1
+    } else {
+        CLEARANCE.0
+    }
 }
 
 impl Profile {
@@ -114,11 +119,16 @@ impl Profile {
 
     fn nearest(&self, spot: Spot) -> usize {
         let away = |entry: &&(f64, usize)| (entry.0 - spot.along).abs();
-        self.of_link[spot.link].iter().min_by(|a, b| away(a).total_cmp(&away(b))).map_or(0, |entry| entry.1)
+        self.of_link[spot.link]
+            .iter()
+            .min_by(|a, b| away(a).total_cmp(&away(b)))
+            .map_or(0, |entry| entry.1)
     }
 
     fn within(&self, spot: Spot, reach: f64) -> impl Iterator<Item = usize> + '_ {
-        let near = self.of_link[spot.link].iter().filter(move |entry| (entry.0 - spot.along).abs() <= reach);
+        let near = self.of_link[spot.link]
+            .iter()
+            .filter(move |entry| (entry.0 - spot.along).abs() <= reach);
         near.map(|entry| entry.1)
     }
 
@@ -143,8 +153,10 @@ impl Profile {
     /// Sets each station off the ground between the two nearest places where its road lands.
     fn span(&mut self) {
         let mut ends: Vec<SmallVec<[(usize, f64); 2]>> = vec![SmallVec::new(); self.stations.len()];
-        let grounded = (0..self.stations.len()).filter(|&station| self.stations[station].level == 0);
-        let mut queue: BinaryHeap<_> = grounded.map(|station| Reverse((0_u64, station, station))).collect();
+        let grounded =
+            (0..self.stations.len()).filter(|&station| self.stations[station].level == 0);
+        let mut queue: BinaryHeap<_> =
+            grounded.map(|station| Reverse((0_u64, station, station))).collect();
         while let Some(Reverse((distance, station, end))) = queue.pop() {
             if ends[station].len() == 2 || ends[station].iter().any(|&(known, _)| known == end) {
                 continue;
@@ -154,13 +166,18 @@ impl Profile {
             ends[station].push((end, distance));
             for &(other, length, _) in &self.stations[station].next {
                 if self.stations[other as usize].level != 0 {
-                    queue.push(Reverse(((distance + f64::from(length)).to_bits(), other as usize, end)));
+                    queue.push(Reverse((
+                        (distance + f64::from(length)).to_bits(),
+                        other as usize,
+                        end,
+                    )));
                 }
             }
         }
         for (station, ends) in ends.iter().enumerate() {
             if let [(a, to_a), (b, to_b)] = ends[..] {
-                let straight = (self.stations[a].z * to_b + self.stations[b].z * to_a) / (to_a + to_b);
+                let straight =
+                    (self.stations[a].z * to_b + self.stations[b].z * to_a) / (to_a + to_b);
                 let Station { z, level, .. } = &mut self.stations[station];
                 *z = if *level > 0 { straight.max(*z) } else { straight.min(*z) };
             }
@@ -173,32 +190,47 @@ impl Profile {
         let (mut wanted, mut held) = (Vec::new(), Vec::new());
         for &[under, over] in &network.flyovers {
             let (own, other) = if level > 0 { (over, under) } else { (under, over) };
-            if network.links[own.link].level != level || network.links[other.link].level * level.signum() < 0 {
+            if network.links[own.link].level != level
+                || network.links[other.link].level * level.signum() < 0
+            {
                 continue;
             }
-            let target = self.stations[self.nearest(other)].z + sign * clearance(&network.links[under.link]);
-            let reach = |spot: Spot| half_width_of(network.links[spot.link].sides(spot.along)) + SPACING / 2.0;
+            let target =
+                self.stations[self.nearest(other)].z + sign * clearance(&network.links[under.link]);
+            let reach = |spot: Spot| {
+                half_width_of(network.links[spot.link].sides(spot.along)) + SPACING / 2.0
+            };
             wanted.extend(self.within(own, reach(other)).map(|station| (station, target)));
             held.extend(self.within(other, reach(own)));
         }
         for (link, chain) in network.links.iter().zip(&self.of_link) {
             if level < 0 && link.level == level && link.structure == Structure::Tunnel {
-                let buried = chain.iter().map(|entry| entry.1).filter(|&it| self.stations[it].level == level);
-                wanted.extend(buried.map(|it| (it, heights.terrain(self.stations[it].at) - clearance(link))));
+                let buried = chain
+                    .iter()
+                    .map(|entry| entry.1)
+                    .filter(|&it| self.stations[it].level == level);
+                wanted.extend(
+                    buried.map(|it| (it, heights.terrain(self.stations[it].at) - clearance(link))),
+                );
             }
         }
         if level < 0 {
             // A cutting does not pull a junction down with it.
-            let is_fork = |&it: &usize| self.stations[it].level == 0 && self.stations[it].next.len() > 2;
+            let is_fork =
+                |&it: &usize| self.stations[it].level == 0 && self.stations[it].next.len() > 2;
             held.extend((0..self.stations.len()).filter(is_fork));
         }
 
-        let need = |(station, target): (usize, f64)| (station, sign * (target - self.stations[station].z));
+        let need =
+            |(station, target): (usize, f64)| (station, sign * (target - self.stations[station].z));
         let needs: Vec<(usize, f64)> = wanted.into_iter().map(need).collect();
         let most = needs.iter().map(|need| need.1).fold(0.0, f64::max);
         let hold = self.cones(held.into_iter().map(|station| (station, most)), STEEPEST);
         let allowed = |station: usize| most - hold[station];
-        let moved = self.cones(needs.into_iter().map(|(station, need)| (station, need.min(allowed(station)))), 0.0);
+        let moved = self.cones(
+            needs.into_iter().map(|(station, need)| (station, need.min(allowed(station)))),
+            0.0,
+        );
         for (index, station) in self.stations.iter_mut().enumerate() {
             station.z += sign * moved[index].min(allowed(index));
         }
@@ -209,7 +241,8 @@ impl Profile {
     fn cones(&self, peaks: impl Iterator<Item = (usize, f64)>, least_slope: f64) -> Vec<f64> {
         let mut highest = vec![0.0; self.stations.len()];
         let peaks = peaks.filter(|&(_, height)| height > 0.0);
-        let mut queue: BinaryHeap<_> = peaks.map(|(station, height)| (height.to_bits(), station)).collect();
+        let mut queue: BinaryHeap<_> =
+            peaks.map(|(station, height)| (height.to_bits(), station)).collect();
         while let Some((bits, station)) = queue.pop() {
             let height = f64::from_bits(bits);
             if height <= highest[station] {
@@ -247,10 +280,13 @@ impl Profile {
             let spine = Spine { ends, heights: [z; 2], half_width: 0.0, is_joint: true };
             joint.levels.into_iter().for_each(|level| levels.entry(level).or_default().push(spine));
         }
-        let index = |spines: &[Spine]| -> BoundsIndex<Spine> { spines.iter().map(|it| (it.bounds(), *it)).collect() };
+        let index = |spines: &[Spine]| -> BoundsIndex<Spine> {
+            spines.iter().map(|it| (it.bounds(), *it)).collect()
+        };
         if let Some(ground) = levels.get_mut(&0).filter(|_| !has_terrain) {
             // On a plain, a level road matters only where it must stay level beside a ramp.
-            let ramps: Vec<Spine> = ground.iter().filter(|spine| spine.heights != [0.0; 2]).copied().collect();
+            let ramps: Vec<Spine> =
+                ground.iter().filter(|spine| spine.heights != [0.0; 2]).copied().collect();
             let ramps = index(&ramps);
             ground.retain(|spine| ramps.touching(spine.bounds()).next().is_some());
         }

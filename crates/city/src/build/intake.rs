@@ -47,7 +47,9 @@ impl<'a> Intake<'a> {
         for (id, element) in plan.elements() {
             match element.validate() {
                 Ok(()) => sound.push((id, element)),
-                Err(cause) => problems.push(Problem::of(plan, id, None, &format!("left out: {cause}"))),
+                Err(cause) => {
+                    problems.push(Problem::of(plan, id, None, &format!("left out: {cause}")))
+                }
             }
         }
         let extent = extent(plan, &sound);
@@ -62,7 +64,13 @@ impl<'a> Intake<'a> {
             extent,
             terrain: terrain(plan)?,
             roads: of_type(&sound),
-            buildings: outlined(plan, of_type(&sound), |it: &Building| &it.outline, extent, &mut problems),
+            buildings: outlined(
+                plan,
+                of_type(&sound),
+                |it: &Building| &it.outline,
+                extent,
+                &mut problems,
+            ),
             areas: outlined(plan, of_type(&sound), |it: &Area| &it.outline, extent, &mut problems),
             barriers: of_type(&sound).into_iter().map(|(_, barrier)| barrier).collect(),
             objects,
@@ -79,7 +87,8 @@ impl<'a> Intake<'a> {
         let site = |Outlined { id, element, polygons }: Outlined<Building>| {
             let corners = polygons.iter().flat_map(|polygon| &polygon.outer);
             let ground = corners.map(|&corner| heights.at(0, corner));
-            let (base, floor) = ground.fold((f64::MAX, f64::MIN), |(low, high), z| (low.min(z), high.max(z)));
+            let (base, floor) =
+                ground.fold((f64::MAX, f64::MIN), |(low, high), z| (low.min(z), high.max(z)));
             BuildingSite {
                 element: id,
                 building: element.clone(),
@@ -91,7 +100,8 @@ impl<'a> Intake<'a> {
                 doors: Vec::new(),
             }
         };
-        let mut sites: Vec<_> = std::mem::take(&mut self.buildings).into_par_iter().map(site).collect();
+        let mut sites: Vec<_> =
+            std::mem::take(&mut self.buildings).into_par_iter().map(site).collect();
         join_parts(&mut sites);
         sites
     }
@@ -112,7 +122,8 @@ fn extent(plan: &Plan, elements: &[(ElementId, &Element)]) -> Bounds {
     match drawn.unwrap_or(Bounds::around(DVec2::ZERO, 0.0)) {
         drawn if !plan.settings.ground && plan.roads().next().is_none() => drawn,
         Bounds { min, max } => {
-            Bounds::new((min / MARGIN).floor() * MARGIN, (max / MARGIN).ceil() * MARGIN).grown(MARGIN)
+            Bounds::new((min / MARGIN).floor() * MARGIN, (max / MARGIN).ceil() * MARGIN)
+                .grown(MARGIN)
         }
     }
 }
@@ -120,7 +131,8 @@ fn extent(plan: &Plan, elements: &[(ElementId, &Element)]) -> Bounds {
 fn terrain(plan: &Plan) -> Result<Option<Arc<Elevation>>, BuildError> {
     let Some(asset) = &plan.settings.terrain else { return Ok(None) };
     let path = Path::new(asset.path());
-    let grid = decode_text(asset.content(), path).and_then(|text| Elevation::from_ascii(&text, path));
+    let grid =
+        decode_text(asset.content(), path).and_then(|text| Elevation::from_ascii(&text, path));
     let mut grid = grid.map_err(BuildError::Terrain)?;
     Ok(grid.fill_voids().map(|_| Arc::new(grid)))
 }
@@ -157,7 +169,8 @@ fn outlined<'a, T: Sync>(
 fn join_parts(sites: &mut [BuildingSite]) {
     let is_part = |site: &BuildingSite| site.building.structure == BuildingStructure::Part;
     let wholes = sites.iter().enumerate().filter(|(_, site)| !is_part(site));
-    let wholes: BoundsIndex<usize> = wholes.map(|(i, site)| (site.building.outline.bounds(), i)).collect();
+    let wholes: BoundsIndex<usize> =
+        wholes.map(|(i, site)| (site.building.outline.bounds(), i)).collect();
     for part in 0..sites.len() {
         if !is_part(&sites[part]) {
             continue;

@@ -43,9 +43,12 @@ impl Stack {
         levels.sort_unstable();
         levels.dedup();
         for level in levels {
-            let roles: SmallVec<[Role; 8]> = cover.iter().filter(|it| it.level == level).map(|it| it.role).collect();
+            let roles: SmallVec<[Role; 8]> =
+                cover.iter().filter(|it| it.level == level).map(|it| it.role).collect();
             let label = label(level, &roles);
-            stack.marks.extend(roles.iter().filter_map(|role| mark(role, label)).map(|mark| (level, mark)));
+            stack.marks.extend(
+                roles.iter().filter_map(|role| mark(role, label)).map(|mark| (level, mark)),
+            );
             stack.labels.extend(label);
         }
         stack.marks.sort_unstable();
@@ -67,7 +70,9 @@ fn mark(role: &Role, label: Option<Label>) -> Option<Mark> {
         (Role::Abutment { joint, .. }, None) => Some(Mark::Abutment(joint)),
         (Role::Gate, _) => Some(Mark::Gate),
         // A street takes its ground out of a fenced area, and the fence follows its edge.
-        (Role::Fenced(area, kind), Some(label)) if label.nature.way != Way::Street => Some(Mark::Fenced(area, kind)),
+        (Role::Fenced(area, kind), Some(label)) if label.nature.way != Way::Street => {
+            Some(Mark::Fenced(area, kind))
+        }
         _ => None,
     }
 }
@@ -77,7 +82,11 @@ fn strongest(claims: impl Iterator<Item = Claim>) -> Option<Claim> {
 }
 
 fn label(level: i8, roles: &[Role]) -> Option<Label> {
-    let claims = || roles.iter().filter_map(|role| if let Role::Claim(claim) = role { Some(*claim) } else { None });
+    let claims = || {
+        roles
+            .iter()
+            .filter_map(|role| if let Role::Claim(claim) = role { Some(*claim) } else { None })
+    };
     let mut top = strongest(claims())?;
     let mut under = None;
     if top.nature.function == Function::Building && claims().any(|claim| claim.pierces) {
@@ -96,7 +105,9 @@ fn label(level: i8, roles: &[Role]) -> Option<Label> {
     let label = Label { level, piece: top.piece, nature: top.nature, cell: None, under };
     let is_driven = top.nature.sunken || top.nature.kind == RegionKind::Carriageway;
     if is_driven {
-        let crossings = roles.iter().filter_map(|role| if let Role::Crossing(it) = role { Some(*it) } else { None });
+        let crossings = roles
+            .iter()
+            .filter_map(|role| if let Role::Crossing(it) = role { Some(*it) } else { None });
         return Some(match strongest(crossings) {
             Some(Claim { piece, nature, .. }) => {
                 let nature = Nature { sunken: top.nature.sunken, ..nature };
@@ -105,7 +116,9 @@ fn label(level: i8, roles: &[Role]) -> Option<Label> {
             None => in_cell(label, roles),
         });
     }
-    let obstacles = roles.iter().filter_map(|role| if let Role::Obstacle(piece) = role { Some(*piece) } else { None });
+    let obstacles = roles
+        .iter()
+        .filter_map(|role| if let Role::Obstacle(piece) = role { Some(*piece) } else { None });
     Some(match obstacles.max().filter(|_| top.rank.0 < Tier::Solid) {
         Some(piece) => Label { piece, nature: Nature::obstacle_on(top.nature.surface), ..label },
         None => label,
@@ -115,7 +128,9 @@ fn label(level: i8, roles: &[Role]) -> Option<Label> {
 fn in_cell(label: Label, roles: &[Role]) -> Label {
     let band = |wanted: u8| {
         roles.iter().find_map(|role| match *role {
-            Role::Band { junction, street, index, nature } if (junction, street) == (label.piece, wanted) => {
+            Role::Band { junction, street, index, nature }
+                if (junction, street) == (label.piece, wanted) =>
+            {
                 Some((index, nature))
             }
             _ => None,

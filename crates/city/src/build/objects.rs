@@ -35,9 +35,14 @@ pub(super) fn settle(city: &mut City) {
         }
     }
     let around = |(object, own): (&PlacedObject, Vec<RegionId>)| {
-        let borders = own.iter().flat_map(|&own| city.borders_of(own).iter().map(move |&border| (own, border)));
-        let beyond = borders.filter_map(|(own, border)| Some((city[border].beyond(own)?, city[border].length())));
-        let open = beyond.filter(|&(region, _)| !matches!(city[region].kind, RegionKind::Obstacle | RegionKind::Building));
+        let borders = own
+            .iter()
+            .flat_map(|&own| city.borders_of(own).iter().map(move |&border| (own, border)));
+        let beyond = borders
+            .filter_map(|(own, border)| Some((city[border].beyond(own)?, city[border].length())));
+        let open = beyond.filter(|&(region, _)| {
+            !matches!(city[region].kind, RegionKind::Obstacle | RegionKind::Building)
+        });
         let longest = open.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(region, _)| region);
         longest.or_else(|| city.region_at(object.at, object.level))
     };
@@ -48,7 +53,9 @@ pub(super) fn settle(city: &mut City) {
         let (object, link) = (&city.objects[index], &mut city.links[lane.link.index()]);
         let corners = object.kind.footprint(object.at, object.facing).outer.into_iter();
         let positions = corners.map(|corner| link.skeleton.position(corner));
-        if let Some(Bounds { min, max }) = Bounds::of(positions.map(|it| DVec2::new(it.along, it.offset))) {
+        if let Some(Bounds { min, max }) =
+            Bounds::of(positions.map(|it| DVec2::new(it.along, it.offset)))
+        {
             let (object, along, offset) = (ObjectId::new(index), min.x..max.x, min.y..max.y);
             link.obstacles.push(LaneObstacle { object, lane: lane.index, along, offset });
         }

@@ -30,7 +30,8 @@ pub(super) fn stitch(chunks: &[Arc<Chunk>]) -> Vec<Line<'_>> {
                 }
                 other
             };
-            let mut sides = divide.stacks.map(|stack| stack.map(|stack| &chunk.stacks[stack as usize]));
+            let mut sides =
+                divide.stacks.map(|stack| stack.map(|stack| &chunk.stacks[stack as usize]));
             match &divide.stacks {
                 [Some(left), None] => sides[1] = beyond(left, [a, b]),
                 [None, Some(right)] => sides[0] = beyond(right, [b, a]),
@@ -39,7 +40,11 @@ pub(super) fn stitch(chunks: &[Arc<Chunk>]) -> Vec<Line<'_>> {
             if let [Some(left), Some(right)] = sides
                 && (left != right || !divide.fences.is_empty())
             {
-                lines.push(Line { points: &divide.points, stacks: [left, right], fences: &divide.fences });
+                lines.push(Line {
+                    points: &divide.points,
+                    stacks: [left, right],
+                    fences: &divide.fences,
+                });
             }
         }
     }

@@ -15,12 +15,22 @@ const STOP_GAP: f64 = 1.0;
 /// How far behind the kerb a pole stands, in metres.
 const POLE_INSET: f64 = 0.4;
 
-pub(super) fn place(network: &mut Network, crossings: &mut [Crossing], driving_side: Side) -> Vec<PlacedSign> {
+pub(super) fn place(
+    network: &mut Network,
+    crossings: &mut [Crossing],
+    driving_side: Side,
+) -> Vec<PlacedSign> {
     let mut marked = Vec::new();
     for (index, course) in network.courses.iter().enumerate() {
         for &(along, marker) in &course.markers {
             if let MarkerKind::Sign(sign) = marker.kind {
-                marked.push((index, sign, along, addressed_end(network, index, along, marker), marker.side));
+                marked.push((
+                    index,
+                    sign,
+                    along,
+                    addressed_end(network, index, along, marker),
+                    marker.side,
+                ));
             }
         }
     }
@@ -29,7 +39,8 @@ pub(super) fn place(network: &mut Network, crossings: &mut [Crossing], driving_s
     for (index, sign, along, end, side) in marked {
         let link = &network.links[index];
         let junction = &mut network.junctions[link.end(end).junction.index()];
-        let governs = junction.arms.len() > 2 && (link.internal || inside(link, end, along) < JUNCTION_REACH);
+        let governs =
+            junction.arms.len() > 2 && (link.internal || inside(link, end, along) < JUNCTION_REACH);
         must_wait[index][end as usize] |= governs && matches!(sign, Sign::Stop | Sign::GiveWay);
         if governs && sign == Sign::Signal {
             junction.signalled = true;
@@ -53,9 +64,14 @@ pub(super) fn place(network: &mut Network, crossings: &mut [Crossing], driving_s
         }
     }
 
-    let streets = network.junctions.iter().zip(&network.layouts).filter(|(_, it)| it.system == System::Street);
+    let streets = network
+        .junctions
+        .iter()
+        .zip(&network.layouts)
+        .filter(|(_, it)| it.system == System::Street);
     for (junction, _) in streets.filter(|(junction, _)| junction.arms.len() > 2) {
-        let mut ranks: Vec<_> = junction.arms.iter().map(|arm| network.links[arm.link.index()].class).collect();
+        let mut ranks: Vec<_> =
+            junction.arms.iter().map(|arm| network.links[arm.link.index()].class).collect();
         ranks.sort_unstable();
         for arm in &junction.arms {
             let (index, end) = (arm.link.index(), arm.end);
@@ -64,7 +80,9 @@ pub(super) fn place(network: &mut Network, crossings: &mut [Crossing], driving_s
                 JunctionForm::Roundabout => !link.roundabout,
                 _ => link.class > ranks[1],
             };
-            if !(junction.signalled || gives_way || must_wait[index][end as usize]) || !arrives(link, end) {
+            if !(junction.signalled || gives_way || must_wait[index][end as usize])
+                || !arrives(link, end)
+            {
                 continue;
             }
             let along = stop_line(link, end, &crossed[index]);
@@ -90,7 +108,13 @@ fn arrives(link: &Link, end: End) -> bool {
 fn addressed_end(network: &Network, index: usize, along: f64, marker: &Marker) -> End {
     let link = &network.links[index];
     let is_plain = |end: End| network.junctions[link.end(end).junction.index()].arms.len() < 3;
-    let rank = |end: End| (inside(link, end, along) > 0.0 && !arrives(link, end), is_plain(end), inside(link, end, along));
+    let rank = |end: End| {
+        (
+            inside(link, end, along) > 0.0 && !arrives(link, end),
+            is_plain(end),
+            inside(link, end, along),
+        )
+    };
     match marker.facing {
         Direction::Forward => End::Finish,
         Direction::Backward => End::Start,
@@ -101,16 +125,27 @@ fn addressed_end(network: &Network, index: usize, along: f64, marker: &Marker) -
 
 fn stop_line(link: &Link, end: End, crossed: &[std::ops::Range<f64>]) -> f64 {
     let span = link.span();
-    let far_sides = crossed.iter().map(|range| inside(link, end, range.start).max(inside(link, end, range.end)));
+    let far_sides = crossed
+        .iter()
+        .map(|range| inside(link, end, range.start).max(inside(link, end, range.end)));
     let clear = far_sides.filter(|&far| far < CROSSING_REACH).fold(0.0, f64::max);
     let back = (clear + STOP_GAP).min(span.end - span.start);
     if end == End::Start { span.start + back } else { span.end - back }
 }
 
-fn stand(link: &Link, index: usize, sign: Sign, along: f64, end: End, side: Option<Side>, driving: Side) -> PlacedSign {
+fn stand(
+    link: &Link,
+    index: usize,
+    sign: Sign,
+    along: f64,
+    end: End,
+    side: Option<Side>,
+    driving: Side,
+) -> PlacedSign {
     let along = along.clamp(link.span().start, link.span().end);
     let side = side.unwrap_or(if end == End::Finish { driving } else { driving.opposite() });
-    let position = Position { along, offset: link.kerbs(along)[side as usize] + side.sign() * POLE_INSET };
+    let position =
+        Position { along, offset: link.kerbs(along)[side as usize] + side.sign() * POLE_INSET };
     let heading = link.skeleton.tangent(along);
     PlacedSign {
         sign,

@@ -56,14 +56,19 @@ pub(super) fn absorb(cut: &Arrangement, stacks: &[Stack], stack_of: &mut [u32]) 
     let is_scrap = |patch: usize| {
         let Patch { area, outline, is_bound } = patches[patch];
         plain(patch).is_some_and(|label| {
-            let narrowest = if label.nature.kind == RegionKind::Ground { NARROWEST_GROUND } else { NARROWEST };
+            let narrowest =
+                if label.nature.kind == RegionKind::Ground { NARROWEST_GROUND } else { NARROWEST };
             !is_bound && (area < SMALLEST || 2.0 * area / outline < narrowest)
         })
     };
     let mut best: FxHashMap<usize, (bool, u64, usize)> = FxHashMap::default();
-    for (&(scrap, other), &length) in shared.iter().filter(|(pair, _)| is_scrap(pair.0) && !is_scrap(pair.1)) {
+    for (&(scrap, other), &length) in
+        shared.iter().filter(|(pair, _)| is_scrap(pair.0) && !is_scrap(pair.1))
+    {
         let (Some(own), Some(label)) = (plain(scrap), plain(other)) else { continue };
-        let fits = label.level == own.level && label.under == own.under && stack(other).marks == stack(scrap).marks;
+        let fits = label.level == own.level
+            && label.under == own.under
+            && stack(other).marks == stack(scrap).marks;
         if fits && length >= LEAST_SHARE * patches[scrap].outline {
             let offer = (label.nature.sunken == own.nature.sunken, length.to_bits(), other);
             best.entry(scrap).and_modify(|best| *best = offer.max(*best)).or_insert(offer);

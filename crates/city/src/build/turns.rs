@@ -39,8 +39,9 @@ impl Stream {
 
 pub(super) fn link_lanes(network: &mut Network, driving_side: Side) {
     let pairs = network.junctions.par_iter().zip(&network.layouts);
-    let all: Vec<_> =
-        pairs.map(|(junction, layout)| Linker { network, junction, layout, driving_side }.lane_links()).collect();
+    let all: Vec<_> = pairs
+        .map(|(junction, layout)| Linker { network, junction, layout, driving_side }.lane_links())
+        .collect();
     for (junction, lane_links) in network.junctions.iter_mut().zip(all) {
         junction.lane_links = lane_links;
     }
@@ -71,7 +72,8 @@ impl Linker<'_, '_> {
     fn lanes(&self, arm: Arm, towards: End, stream: Stream) -> Vec<usize> {
         let lanes = &self.network.link(arm).lanes;
         let serves = |&index: &usize| {
-            Stream::of(lanes[index].kind) == Some(stream) && lanes[index].direction.includes(towards.arriving())
+            Stream::of(lanes[index].kind) == Some(stream)
+                && lanes[index].direction.includes(towards.arriving())
         };
         let mut serving: Vec<usize> = (0..lanes.len()).filter(serves).collect();
         if towards == End::Start {
@@ -106,14 +108,19 @@ impl Linker<'_, '_> {
     }
 
     fn is_banned(&self, from: Arm, to: Arm) -> bool {
-        let here = |rule: &&TurnRestriction| rule.at.distance(self.network.node(from).at) < RESTRICTION_REACH;
+        let here = |rule: &&TurnRestriction| {
+            rule.at.distance(self.network.node(from).at) < RESTRICTION_REACH
+        };
         let names = |rule: &TurnRestriction, arm: Arm| {
             let into_road = |arm: Arm| arm != from && self.network.link(arm).road == rule.to;
-            let choices = self.network.node(from).arms.iter().filter(|&&other| into_road(other)).count();
+            let choices =
+                self.network.node(from).arms.iter().filter(|&&other| into_road(other)).count();
             // The turn only has to tell two arms of one road apart.
-            into_road(arm) && (choices == 1 || rule.turn.is_none_or(|turn| turn == self.turn(from, arm)))
+            into_road(arm)
+                && (choices == 1 || rule.turn.is_none_or(|turn| turn == self.turn(from, arm)))
         };
-        let mut rules = self.network.courses[from.link.index()].road.restrictions.iter().filter(here);
+        let mut rules =
+            self.network.courses[from.link.index()].road.restrictions.iter().filter(here);
         rules.any(|rule| {
             let applies = self.network.node(from).arms.iter().any(|&arm| names(rule, arm));
             applies && names(rule, to) != rule.only
@@ -127,7 +134,11 @@ impl Linker<'_, '_> {
         while let Some(&arrival) = arrivals.get(next) {
             next += 1;
             for &arm in &self.network.node(arrival).arms {
-                if arm == arrival || arm == from || self.leaving(arm, stream).is_empty() || self.is_banned(arrival, arm) {
+                if arm == arrival
+                    || arm == from
+                    || self.leaving(arm, stream).is_empty()
+                    || self.is_banned(arrival, arm)
+                {
                     continue;
                 }
                 let (list, reached) = match self.network.link(arm).internal {
@@ -140,10 +151,12 @@ impl Linker<'_, '_> {
             }
         }
         exits.sort_by(|&a, &b| self.angle(from, b).total_cmp(&self.angle(from, a)));
-        let mut exits: Vec<(Arm, Turn)> = exits.into_iter().map(|to| (to, self.turn(from, to))).collect();
+        let mut exits: Vec<(Arm, Turn)> =
+            exits.into_iter().map(|to| (to, self.turn(from, to))).collect();
         if matches!(self.layout.system, System::Tram | System::Rail) {
             exits.retain(|&(_, turn)| turn == Turn::Straight);
-        } else if self.junction.form == JunctionForm::End && !self.leaving(from, stream).is_empty() {
+        } else if self.junction.form == JunctionForm::End && !self.leaving(from, stream).is_empty()
+        {
             exits.push((from, Turn::Back));
         }
         exits
@@ -161,8 +174,10 @@ impl Linker<'_, '_> {
             Turn::Right => place == last,
             Turn::Back => place == if self.driving_side == Side::Right { 0 } else { last },
         };
-        let mut users: Vec<Vec<usize>> =
-            exits.iter().map(|&(_, turn)| (0..=last).filter(|&place| takes(place, turn)).collect()).collect();
+        let mut users: Vec<Vec<usize>> = exits
+            .iter()
+            .map(|&(_, turn)| (0..=last).filter(|&place| takes(place, turn)).collect())
+            .collect();
         // No lane is a trap: one that has no turn takes the exit that lies most nearly before it.
         for place in (0..=last).filter(|_| !exits.is_empty()) {
             if !users.iter().any(|users| users.contains(&place)) {
@@ -172,14 +187,18 @@ impl Linker<'_, '_> {
         }
         for (&(to, turn), users) in exits.iter().zip(users).filter(|(_, users)| !users.is_empty()) {
             let targets = self.leaving(to, stream);
-            let from_left = turn == Turn::Left || (turn != Turn::Right && self.driving_side == Side::Left);
+            let from_left =
+                turn == Turn::Left || (turn != Turn::Right && self.driving_side == Side::Left);
             let pick = |list: &[usize], step: usize| {
                 let step = step.min(list.len() - 1);
                 list[if from_left { step } else { list.len() - 1 - step }]
             };
             // Going straight on, every lane ahead is fed; a turn needs only as many as make it.
-            let count = if turn == Turn::Straight { users.len().max(targets.len()) } else { users.len() };
-            let pair = |step: usize| self.lane_link((from, lanes[pick(&users, step)]), (to, pick(&targets, step)), turn);
+            let count =
+                if turn == Turn::Straight { users.len().max(targets.len()) } else { users.len() };
+            let pair = |step: usize| {
+                self.lane_link((from, lanes[pick(&users, step)]), (to, pick(&targets, step)), turn)
+            };
             found.extend((0..count).map(pair));
         }
     }
@@ -190,7 +209,10 @@ impl Linker<'_, '_> {
             let link = self.network.link(arm);
             let along = link.end(arm.end).along;
             let heading = link.skeleton.tangent(along);
-            (link.skeleton.point(link.lane_centre(lane, along)), if arm.end == End::Start { heading } else { -heading })
+            (
+                link.skeleton.point(link.lane_centre(lane, along)),
+                if arm.end == End::Start { heading } else { -heading },
+            )
         };
         let ((start, back), (end, onward)) = (mouth(from), mouth(to));
         let id = |(arm, lane): (Arm, usize)| LaneId { link: arm.link, index: lane as u8 };

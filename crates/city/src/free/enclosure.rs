@@ -29,25 +29,16 @@ impl Enclosure {
         let polygon = polygon.clone().oriented();
         let rings = polygon.rings().enumerate();
         let outline = rings.flat_map(|(n, ring)| {
-            ring_segments(ring).map(move |ends| Wall {
-                ends,
-                ring: Some(n),
-            })
+            ring_segments(ring).map(move |ends| Wall { ends, ring: Some(n) })
         });
         let fences = fences.into_iter().map(|ends| Wall { ends, ring: None });
-        let walls: Vec<_> = outline
-            .chain(fences)
-            .filter(|wall| wall.ends[0] != wall.ends[1])
-            .collect();
+        let walls: Vec<_> =
+            outline.chain(fences).filter(|wall| wall.ends[0] != wall.ends[1]).collect();
         let runs = walls
             .chunks(RUN)
             .filter_map(|run| Bounds::of(run.iter().flat_map(|wall| wall.ends)))
             .collect();
-        Self {
-            polygon,
-            walls,
-            runs,
-        }
+        Self { polygon, walls, runs }
     }
 
     /// Whether the segment between two points touches no wall.
@@ -61,15 +52,13 @@ impl Enclosure {
             .iter()
             .zip(self.walls.chunks(RUN))
             .filter(|(run, _)| run.intersects(span) && on_the_line(run));
-        !near
-            .flat_map(|(_, walls)| walls)
-            .any(|&Wall { ends: [c, d], .. }| {
-                let straddles = |[from, to]: [DVec2; 2], [p, q]: [DVec2; 2]| {
-                    (to - from).perp_dot(p - from) * (to - from).perp_dot(q - from) <= 0.0
-                };
-                straddles([a, b], [c, d])
-                    && straddles([c, d], [a, b])
-                    && span.intersects(Bounds::new(c, d))
-            })
+        !near.flat_map(|(_, walls)| walls).any(|&Wall { ends: [c, d], .. }| {
+            let straddles = |[from, to]: [DVec2; 2], [p, q]: [DVec2; 2]| {
+                (to - from).perp_dot(p - from) * (to - from).perp_dot(q - from) <= 0.0
+            };
+            straddles([a, b], [c, d])
+                && straddles([c, d], [a, b])
+                && span.intersects(Bounds::new(c, d))
+        })
     }
 }

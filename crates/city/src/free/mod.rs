@@ -31,19 +31,14 @@ impl City {
     /// of another function.
     pub fn visibility_graph(&self, region: RegionId) -> Option<&VisibilityGraph> {
         let pair = self.skeleton_pair(region)?;
-        Some(
-            pair.visibility
-                .get_or_init(|| VisibilityGraph::new(pair.enclosure.clone())),
-        )
+        Some(pair.visibility.get_or_init(|| VisibilityGraph::new(pair.enclosure.clone())))
     }
 
     /// The Voronoi skeleton of a free region, for strolling and for going round its objects;
     /// `None` for a region of another function, or one whose diagram cannot be computed.
     pub fn voronoi(&self, region: RegionId) -> Option<&Voronoi> {
         let pair = self.skeleton_pair(region)?;
-        pair.voronoi
-            .get_or_init(|| Voronoi::new(pair.enclosure.clone()).ok())
-            .as_ref()
+        pair.voronoi.get_or_init(|| Voronoi::new(pair.enclosure.clone()).ok()).as_ref()
     }
 
     fn skeleton_pair(&self, region: RegionId) -> Option<&Pair> {
@@ -63,11 +58,7 @@ impl City {
                 })
                 .flat_map(|border| polyline::segments(&border.points));
             let enclosure = Arc::new(Enclosure::new(&self[region].polygon, fences));
-            Box::new(Pair {
-                enclosure,
-                visibility: OnceLock::new(),
-                voronoi: OnceLock::new(),
-            })
+            Box::new(Pair { enclosure, visibility: OnceLock::new(), voronoi: OnceLock::new() })
         }))
     }
 }

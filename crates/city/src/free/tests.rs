@@ -25,10 +25,7 @@ fn cluttered_square(rng: &mut fastrand::Rng) -> Polygon {
         &[Polygon::rectangle(DVec2::ZERO, DVec2::splat(60.0))],
         &overlay::union(&obstacles),
     );
-    parts
-        .into_iter()
-        .max_by(|a, b| a.area().total_cmp(&b.area()))
-        .unwrap()
+    parts.into_iter().max_by(|a, b| a.area().total_cmp(&b.area())).unwrap()
 }
 
 fn inside(polygon: &Polygon, rng: &mut fastrand::Rng, margin: f64) -> DVec2 {
@@ -88,35 +85,21 @@ fn the_shortest_way_is_as_short_as_a_search_over_all_pairs_of_vertices_finds() {
                 polyline::segments(&way).all(|segment| stays_inside(&polygon, segment)),
                 "seed {seed}"
             );
-            assert!(
-                (polyline::length(&way) - best[node]).abs() < 0.02,
-                "seed {seed}"
-            );
+            assert!((polyline::length(&way) - best[node]).abs() < 0.02, "seed {seed}");
         }
         let nodes: Vec<_> = graph.nodes().collect();
-        assert!(
-            graph
-                .edges()
-                .all(|edge| stays_inside(&polygon, edge.map(|n| nodes[n])))
-        );
+        assert!(graph.edges().all(|edge| stays_inside(&polygon, edge.map(|n| nodes[n]))));
     }
 }
 
 #[test]
 fn the_shortest_way_goes_round_the_end_of_a_fence() {
     let yard = Polygon::rectangle(DVec2::ZERO, DVec2::splat(20.0));
-    let graph = VisibilityGraph::new(enclose(
-        &yard,
-        &[[DVec2::new(10.0, 1.0), DVec2::new(10.0, 14.0)]],
-    ));
-    let way = graph
-        .shortest(DVec2::new(7.0, 10.0), DVec2::new(13.0, 10.0))
-        .unwrap();
+    let graph =
+        VisibilityGraph::new(enclose(&yard, &[[DVec2::new(10.0, 1.0), DVec2::new(10.0, 14.0)]]));
+    let way = graph.shortest(DVec2::new(7.0, 10.0), DVec2::new(13.0, 10.0)).unwrap();
     assert!((polyline::length(&way) - 10.0).abs() < 0.01);
-    assert_eq!(
-        graph.shortest(DVec2::new(7.0, 10.0), DVec2::new(25.0, 10.0)),
-        None
-    );
+    assert_eq!(graph.shortest(DVec2::new(7.0, 10.0), DVec2::new(25.0, 10.0)), None);
 }
 
 #[test]
@@ -124,20 +107,12 @@ fn the_clearance_along_the_skeleton_is_the_distance_to_the_nearest_wall_on_both_
     for seed in 0..6 {
         let polygon = cluttered_square(&mut fastrand::Rng::with_seed(seed));
         let skeleton = Voronoi::new(enclose(&polygon, &[])).unwrap();
-        assert!(
-            skeleton
-                .edges()
-                .iter()
-                .any(|edge| edge.parabola().is_some())
-        );
+        assert!(skeleton.edges().iter().any(|edge| edge.parabola().is_some()));
         for edge in skeleton.edges() {
             let mut least = f64::INFINITY;
             for t in (0..=50).map(|n| f64::from(n) / 50.0) {
                 let (point, nearest) = (edge.point(t), clearance(&polygon, edge.point(t)));
-                assert!(
-                    (edge.clearance(t) - nearest).abs() < 2e-3,
-                    "seed {seed}: {edge:?}"
-                );
+                assert!((edge.clearance(t) - nearest).abs() < 2e-3, "seed {seed}: {edge:?}");
                 assert!(
                     (edge.sites[1].distance(point) - nearest).abs() < 2e-3,
                     "seed {seed}: {edge:?}"
@@ -156,10 +131,8 @@ fn the_clearance_along_the_skeleton_is_the_distance_to_the_nearest_wall_on_both_
 fn the_skeleton_reaches_the_point_that_is_farthest_from_all_walls() {
     let polygon = cluttered_square(&mut fastrand::Rng::with_seed(9));
     let grid = (0..120 * 120).map(|n| DVec2::new(f64::from(n % 120), f64::from(n / 120)) / 2.0);
-    let sampled = grid
-        .filter(|&p| polygon.contains(p))
-        .map(|p| clearance(&polygon, p))
-        .fold(0.0, f64::max);
+    let sampled =
+        grid.filter(|&p| polygon.contains(p)).map(|p| clearance(&polygon, p)).fold(0.0, f64::max);
     let skeleton = Voronoi::new(enclose(&polygon, &[])).unwrap();
     let widest = skeleton
         .edges()
@@ -176,11 +149,7 @@ fn a_stroll_keeps_its_clearance() {
     let skeleton = Voronoi::new(enclose(&polygon, &[])).unwrap();
     for _ in 0..10 {
         let way = skeleton
-            .stroll(
-                inside(&polygon, &mut rng, 3.0),
-                inside(&polygon, &mut rng, 3.0),
-                0.8,
-            )
+            .stroll(inside(&polygon, &mut rng, 3.0), inside(&polygon, &mut rng, 3.0), 0.8)
             .unwrap();
         assert!(polyline::segments(&way).all(|segment| stays_inside(&polygon, segment)));
         assert!(way.iter().all(|&point| clearance(&polygon, point) > 0.799));
@@ -196,9 +165,7 @@ fn the_way_round_a_statue_is_closed_and_halfway_to_the_outline() {
     )
     .remove(0);
     let skeleton = Voronoi::new(enclose(&square, &[])).unwrap();
-    let way = skeleton
-        .round(DVec2::ZERO, DVec2::new(8.0, 0.0), 1.0)
-        .unwrap();
+    let way = skeleton.round(DVec2::ZERO, DVec2::new(8.0, 0.0), 1.0).unwrap();
     assert!(way[0].distance(DVec2::new(5.0, 0.0)) < 1e-3 && way[0] == way[way.len() - 1]);
     assert!(polyline::signed_area(&way) > 0.0 && polyline::encloses(&way, DVec2::ZERO));
     assert_eq!(skeleton.round(DVec2::ZERO, DVec2::ZERO, 4.1), None);

@@ -54,20 +54,15 @@ impl VisibilityGraph {
             .collect();
         let key = |vertex: DVec2| GridPoint::nearest(vertex);
         spokes.sort_by(|a, b| {
-            key(a.0)
-                .cmp(&key(b.0))
-                .then(a.1.to_angle().total_cmp(&b.1.to_angle()))
+            key(a.0).cmp(&key(b.0)).then(a.1.to_angle().total_cmp(&b.1.to_angle()))
         });
 
         let mut corners = Vec::new();
         for hub in spokes.chunk_by(|a, b| key(a.0) == key(b.0)) {
             for (n, &(vertex, first, _)) in hub.iter().enumerate().filter(|(_, spoke)| spoke.2) {
                 let walls = [first, hub[(n + 1) % hub.len()].1].map(DVec2::normalize);
-                let opening = if hub.len() == 1 {
-                    TAU
-                } else {
-                    walls[0].angle_to(walls[1]).rem_euclid(TAU)
-                };
+                let opening =
+                    if hub.len() == 1 { TAU } else { walls[0].angle_to(walls[1]).rem_euclid(TAU) };
                 // One node beyond a spike or a fence's end would be in line with its walls.
                 let turns: &[f64] = match opening {
                     flat if flat <= PI + 1e-7 => &[],
@@ -98,9 +93,7 @@ impl VisibilityGraph {
     /// Every edge once, as the numbers of its [nodes](Self::nodes).
     pub fn edges(&self) -> impl Iterator<Item = [usize; 2]> + '_ {
         let from = |a: usize| self.neighbours(a).iter().map(move |&b| [a, b as usize]);
-        (0..self.corners.len())
-            .flat_map(from)
-            .filter(|[a, b]| a < b)
+        (0..self.corners.len()).flat_map(from).filter(|[a, b]| a < b)
     }
 
     fn neighbours(&self, index: usize) -> &[u32] {
@@ -136,12 +129,9 @@ impl VisibilityGraph {
                 before,
             ))
         };
-        let grazed = (0..)
-            .zip(&self.corners)
-            .filter(|(_, corner)| corner.is_grazed_from(from));
-        let mut frontier: BinaryHeap<_> = grazed
-            .map(|(n, corner)| entry(from.distance(corner.node), n, None))
-            .collect();
+        let grazed = (0..).zip(&self.corners).filter(|(_, corner)| corner.is_grazed_from(from));
+        let mut frontier: BinaryHeap<_> =
+            grazed.map(|(n, corner)| entry(from.distance(corner.node), n, None)).collect();
         let mut settled: FxHashMap<u32, Option<u32>> = FxHashMap::default();
         while let Some(Reverse((estimate, index, before))) = frontier.pop() {
             let corner = &self.corners[index as usize];
@@ -159,10 +149,8 @@ impl VisibilityGraph {
                 return Some(way);
             }
             let so_far = f64::from_bits(estimate) - corner.node.distance(to);
-            for &next in self
-                .neighbours(index as usize)
-                .iter()
-                .filter(|next| !settled.contains_key(next))
+            for &next in
+                self.neighbours(index as usize).iter().filter(|next| !settled.contains_key(next))
             {
                 frontier.push(entry(
                     so_far + corner.node.distance(self.corners[next as usize].node),

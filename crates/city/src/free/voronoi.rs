@@ -70,11 +70,8 @@ impl VoronoiEdge {
             return on_chord;
         };
         let along = (b - a).normalize();
-        let (x, focus_x, focus_y) = (
-            along.dot(on_chord - a),
-            along.dot(focus - a),
-            along.perp_dot(focus - a),
-        );
+        let (x, focus_x, focus_y) =
+            (along.dot(on_chord - a), along.dot(focus - a), along.perp_dot(focus - a));
         if focus_y.abs() < 1e-9 {
             return on_chord;
         }
@@ -94,11 +91,7 @@ impl VoronoiEdge {
             (None, Site::Wall(_)) => return self.clearance(0.0).min(self.clearance(1.0)),
         };
         let abreast = axis.dot(corner - self.ends[0]) / axis.dot(self.ends[1] - self.ends[0]);
-        self.clearance(if abreast.is_finite() {
-            abreast.clamp(0.0, 1.0)
-        } else {
-            0.0
-        })
+        self.clearance(if abreast.is_finite() { abreast.clamp(0.0, 1.0) } else { 0.0 })
     }
 
     /// Points along it, both ends included, no more than about `spacing` metres apart.
@@ -107,9 +100,7 @@ impl VoronoiEdge {
         let length = self.ends[0].distance(middle) + middle.distance(self.ends[1]);
         let least = if self.parabola().is_some() { 4.0 } else { 1.0 };
         let count = (length / spacing).ceil().clamp(least, 1e5) as usize;
-        (0..=count)
-            .map(|n| self.point(n as f64 / count as f64))
-            .collect()
+        (0..=count).map(|n| self.point(n as f64 / count as f64)).collect()
     }
 }
 
@@ -136,27 +127,19 @@ impl Voronoi {
             let points = edge.flatten(SPACING);
             let (mut before, narrowest) = (first, edge.least_clearance());
             for (n, &point) in points.iter().enumerate().skip(1) {
-                let node = if n + 1 == points.len() {
-                    last
-                } else {
-                    network.add_node(point)
-                };
+                let node = if n + 1 == points.len() { last } else { network.add_node(point) };
                 // A segment between walls that converge is wide enough for part of its length.
                 let clearance = match edge.sites {
-                    [Site::Wall(_), Site::Wall(_)] => edge.sites[0]
-                        .distance(point)
-                        .min(edge.sites[0].distance(network[before])),
+                    [Site::Wall(_), Site::Wall(_)] => {
+                        edge.sites[0].distance(point).min(edge.sites[0].distance(network[before]))
+                    }
                     _ => narrowest,
                 };
                 network.add_edge(before, node, clearance);
                 before = node;
             }
         }
-        Ok(Self {
-            enclosure,
-            edges,
-            network,
-        })
+        Ok(Self { enclosure, edges, network })
     }
 
     /// Its segments and parabolas.
@@ -168,10 +151,8 @@ impl Voronoi {
     /// `clearance` metres to each side, and leaves it again. Both ends are included.
     pub fn stroll(&self, from: DVec2, to: DVec2, clearance: f64) -> Option<Vec<DVec2>> {
         use petgraph::visit::{EdgeFiltered, EdgeRef};
-        let (start, end) = (
-            self.nearest_in_sight(from, clearance)?,
-            self.nearest_in_sight(to, clearance)?,
-        );
+        let (start, end) =
+            (self.nearest_in_sight(from, clearance)?, self.nearest_in_sight(to, clearance)?);
         let wide = EdgeFiltered::from_fn(&self.network, |edge| *edge.weight() >= clearance);
         let between = |a: NodeIndex, b: NodeIndex| self.network[a].distance(self.network[b]);
         let length =
@@ -192,11 +173,8 @@ impl Voronoi {
     }
 
     fn nearest_in_sight(&self, point: DVec2, clearance: f64) -> Option<NodeIndex> {
-        let roomy = |&node: &NodeIndex| {
-            self.network
-                .edges(node)
-                .any(|edge| *edge.weight() >= clearance)
-        };
+        let roomy =
+            |&node: &NodeIndex| self.network.edges(node).any(|edge| *edge.weight() >= clearance);
         let distance = |node: NodeIndex| {
             std::cmp::Reverse((self.network[node].distance_squared(point).to_bits(), node))
         };
@@ -223,10 +201,8 @@ impl Voronoi {
                 .position(|ring| encloses(ring, object) || touches(ring))?,
         );
         let mut onward = FxHashMap::default();
-        for edge in self
-            .edges
-            .iter()
-            .filter(|edge| (edge.rings[0] == ring) != (edge.rings[1] == ring))
+        for edge in
+            self.edges.iter().filter(|edge| (edge.rings[0] == ring) != (edge.rings[1] == ring))
         {
             if edge.least_clearance() < clearance {
                 return None;
@@ -254,16 +230,8 @@ impl Voronoi {
 }
 
 fn edges_inside(enclosure: &Enclosure) -> Result<Vec<VoronoiEdge>, BvError> {
-    let origin = enclosure
-        .walls
-        .first()
-        .map_or(DVec2::ZERO, |wall| wall.ends[0]);
-    let on_grid = |point: DVec2| {
-        ((point - origin) * MILLIMETRES)
-            .round()
-            .as_ivec2()
-            .to_array()
-    };
+    let origin = enclosure.walls.first().map_or(DVec2::ZERO, |wall| wall.ends[0]);
+    let on_grid = |point: DVec2| ((point - origin) * MILLIMETRES).round().as_ivec2().to_array();
     let segments = enclosure.walls.iter().map(|wall| wall.ends.map(on_grid));
     let diagram: Diagram = Builder::<i32>::default().with_segments(segments)?.build()?;
 

@@ -57,11 +57,7 @@ pub struct Border {
 impl Border {
     /// The region that one reaches by crossing it from `region`.
     pub fn beyond(&self, region: RegionId) -> Option<RegionId> {
-        if self.left == region {
-            self.right
-        } else {
-            Some(self.left)
-        }
+        if self.left == region { self.right } else { Some(self.left) }
     }
 
     /// Its length.

@@ -59,11 +59,7 @@ impl City {
 
     /// The object of the map that a region comes from, such as `way/123`.
     pub fn source(&self, region: RegionId) -> Option<&str> {
-        self.plan
-            .get(self[region].element?)?
-            .provenance()
-            .source
-            .as_deref()
+        self.plan.get(self[region].element?)?.provenance().source.as_deref()
     }
 
     /// The borders that have a region on either side.
@@ -82,8 +78,7 @@ impl City {
         near.retain(|&region| self[region].level == level);
         // The small ones are quick to test, and the likelier to hold the point.
         near.sort_unstable_by_key(|&region| (self[region].polygon.outer.len(), region));
-        near.into_iter()
-            .find(|&region| self[region].polygon.contains(point))
+        near.into_iter().find(|&region| self[region].polygon.contains(point))
     }
 
     /// The height of a region's surface at a point, kerbs aside.
@@ -118,19 +113,13 @@ impl City {
             graph.add_node(RegionId::new(index));
         }
         let mut edges = FxHashMap::default();
-        for border in self
-            .borders
-            .iter()
-            .filter(|border| border.passage <= least_open)
-        {
+        for border in self.borders.iter().filter(|border| border.passage <= least_open) {
             let Some(right) = border.right.filter(|&right| right != border.left) else {
                 continue;
             };
             let [a, b] = [border.left.min(right), border.left.max(right)]
                 .map(|id| NodeIndex::new(id.index()));
-            let edge = *edges
-                .entry((a, b))
-                .or_insert_with(|| graph.add_edge(a, b, border.passage));
+            let edge = *edges.entry((a, b)).or_insert_with(|| graph.add_edge(a, b, border.passage));
             graph[edge] = graph[edge].min(border.passage);
         }
         graph

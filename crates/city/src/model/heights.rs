@@ -42,10 +42,7 @@ impl Spine {
         let near = polyline::nearest_on_segment(self.ends, point);
         let share =
             near.distance(self.ends[0]) / self.ends[0].distance(self.ends[1]).max(f64::EPSILON);
-        (
-            self.heights[0] + (self.heights[1] - self.heights[0]) * share,
-            near.distance(point),
-        )
+        (self.heights[0] + (self.heights[1] - self.heights[0]) * share, near.distance(point))
     }
 }
 
@@ -57,10 +54,7 @@ pub(crate) struct Heights {
 
 impl Heights {
     pub fn terrain(&self, point: DVec2) -> f64 {
-        self.terrain
-            .as_ref()
-            .and_then(|terrain| terrain.height(point))
-            .unwrap_or(0.0)
+        self.terrain.as_ref().and_then(|terrain| terrain.height(point)).unwrap_or(0.0)
     }
 
     pub fn at(&self, level: i8, point: DVec2) -> f64 {
@@ -71,11 +65,7 @@ impl Heights {
         for spine in spines.touching(Bounds::around(point, 0.0)) {
             let (height, distance) = spine.nearest(point);
             if spine.is_joint {
-                joint = if distance < joint.1 {
-                    (height, distance)
-                } else {
-                    joint
-                };
+                joint = if distance < joint.1 { (height, distance) } else { joint };
                 continue;
             }
             let beside = (distance - spine.half_width).max(0.0);
@@ -90,18 +80,16 @@ impl Heights {
             0 => graded * say + self.terrain(point) * (1.0 - say),
             _ if weights > 0.0 => graded,
             _ => match spines.nearest(point).next() {
- Some((spine, distance)) if distance < DECK_REACH => spine.nearest(point).0,
- _ => unsupported(),
- },
+                Some((spine, distance)) if distance < DECK_REACH => spine.nearest(point).0,
+                _ => unsupported(),
+            },
         };
         joint.0 + (free - joint.0) * joint.1 / JOINT_REACH
     }
 
     pub fn is_flat(&self, level: i8, bounds: Bounds) -> bool {
         let raised = |spines: &BoundsIndex<Spine>| {
-            spines
-                    .touching(bounds)
-                    .any(|spine| spine.heights != [0.0; 2])
+            spines.touching(bounds).any(|spine| spine.heights != [0.0; 2])
         };
         level == 0 && self.terrain.is_none() && !self.spines.get(&level).is_some_and(raised)
     }

@@ -26,20 +26,12 @@ impl End {
 
     /// The other end.
     pub fn opposite(self) -> Self {
-        if self == Self::Start {
-            Self::Finish
-        } else {
-            Self::Start
-        }
+        if self == Self::Start { Self::Finish } else { Self::Start }
     }
 
     /// The direction of the traffic that reaches this end.
     pub fn arriving(self) -> Direction {
-        if self == Self::Start {
-            Direction::Backward
-        } else {
-            Direction::Forward
-        }
+        if self == Self::Start { Direction::Backward } else { Direction::Forward }
     }
 }
 
@@ -158,9 +150,7 @@ impl Link {
         let full = self.edges[edge];
         let narrowing = |end: &LinkEnd, inside: f64| {
             let share = |taper: &Taper| (1.0 - inside / taper.length).clamp(0.0, 1.0);
-            end.taper
-                .as_ref()
-                .map_or(0.0, |taper| (taper.edges[edge] - full) * share(taper))
+            end.taper.as_ref().map_or(0.0, |taper| (taper.edges[edge] - full) * share(taper))
         };
         let [start, finish] = &self.ends;
         full + narrowing(start, along - start.along) + narrowing(finish, finish.along - along)
@@ -169,10 +159,7 @@ impl Link {
     /// The offsets of the left and the right kerb at a distance along.
     pub fn kerbs(&self, along: f64) -> [f64; 2] {
         let roadway = Lane::roadway(&self.lanes);
-        [
-            self.edge(roadway.start, along),
-            self.edge(roadway.end, along),
-        ]
+        [self.edge(roadway.start, along), self.edge(roadway.end, along)]
     }
 
     /// The offsets of its left and right outer edge at a distance along.
@@ -182,13 +169,8 @@ impl Link {
 
     /// The level that it lies on at a distance along.
     pub fn level_at(&self, along: f64) -> i8 {
-        let stretch = self
-            .stretches
-            .iter()
-            .find(|stretch| along <= stretch.along.end);
-        stretch
-            .or(self.stretches.last())
-            .map_or(self.level, |stretch| stretch.level)
+        let stretch = self.stretches.iter().find(|stretch| along <= stretch.along.end);
+        stretch.or(self.stretches.last()).map_or(self.level, |stretch| stretch.level)
     }
 
     /// The cuts between two distances along, through which its edges are drawn.
@@ -196,30 +178,20 @@ impl Link {
         let [start, finish] = &self.ends;
         let bends = [
             start.taper.as_ref().map(|taper| start.along + taper.length),
-            finish
-                .taper
-                .as_ref()
-                .map(|taper| finish.along - taper.length),
+            finish.taper.as_ref().map(|taper| finish.along - taper.length),
         ];
-        let mut cuts: Vec<f64> = bends
-            .into_iter()
-            .flatten()
-            .filter(|cut| along.contains(cut))
-            .collect();
+        let mut cuts: Vec<f64> =
+            bends.into_iter().flatten().filter(|cut| along.contains(cut)).collect();
         cuts.extend([along.start, along.end]);
         cuts.sort_by(f64::total_cmp);
         let reach = self.edges[0].max(-self.edges[self.lanes.len()]);
         let mut frames: Vec<Frame> = Vec::new();
         for cut in cuts.windows(2) {
             frames.pop();
-            let piece = self
-                .skeleton
-                .slice(cut[0], cut[1])
-                .frames(reach, EDGE_TOLERANCE);
-            frames.extend(piece.into_iter().map(|frame| Frame {
-                along: frame.along + cut[0],
-                ..frame
-            }));
+            let piece = self.skeleton.slice(cut[0], cut[1]).frames(reach, EDGE_TOLERANCE);
+            frames.extend(
+                piece.into_iter().map(|frame| Frame { along: frame.along + cut[0], ..frame }),
+            );
         }
         let last = frames.len() - 1;
         if let Some(mitre) = start.mitre.filter(|_| along.start <= 0.0) {
@@ -233,18 +205,12 @@ impl Link {
 
     /// The line of an edge through some of its [`Link::frames`].
     pub fn edge_line(&self, edge: usize, frames: &[Frame]) -> Vec<DVec2> {
-        frames
-            .iter()
-            .map(|frame| frame.at(self.edge(edge, frame.along)))
-            .collect()
+        frames.iter().map(|frame| frame.at(self.edge(edge, frame.along))).collect()
     }
 
     /// The middle of a lane at a distance along.
     pub fn lane_centre(&self, lane: usize, along: f64) -> Position {
-        Position {
-            along,
-            offset: self.edge(lane, along).midpoint(self.edge(lane + 1, along)),
-        }
+        Position { along, offset: self.edge(lane, along).midpoint(self.edge(lane + 1, along)) }
     }
 
     /// The place in `lanes` of the lane that includes a position.
@@ -252,18 +218,13 @@ impl Link {
         let includes =
             |&lane: &usize| (self.edge(lane + 1, along)..=self.edge(lane, along)).contains(&offset);
         let span = self.span();
-        (0..self.lanes.len())
-            .find(includes)
-            .filter(|_| (span.start..=span.end).contains(&along))
+        (0..self.lanes.len()).find(includes).filter(|_| (span.start..=span.end).contains(&along))
     }
 
     /// Whether a mode may use a lane, from end to end, at an hour of the day.
     pub fn admits(&self, lane: usize, mode: Mode, hour: f64) -> bool {
         let passes = |bollard: &Bollard| {
-            bollard
-                .access
-                .at(mode, hour)
-                .unwrap_or(!Mode::MOTOR.contains(&mode))
+            bollard.access.at(mode, hour).unwrap_or(!Mode::MOTOR.contains(&mode))
         };
         let meant = self.lanes[lane].kind.carries(mode);
         let open_by_default =
@@ -271,9 +232,7 @@ impl Link {
         // A rule can open a road to a mode that it has no lane for, as a delivery window does.
         let shares = !self.lanes.iter().any(|lane| lane.kind.carries(mode))
             && Lane::roadway(&self.lanes).contains(&lane)
-            && Mode::ALL
-                .iter()
-                .any(|&other| self.lanes[lane].kind.carries(other));
+            && Mode::ALL.iter().any(|&other| self.lanes[lane].kind.carries(other));
         let open = self
             .access
             .at(mode, hour)

@@ -8,17 +8,16 @@ mod ids;
 mod junction;
 mod link;
 mod object;
-mod problem;
 mod region;
 
 pub use border::{Border, Closure, Passage, Topology};
 pub use building::{BuildingSite, Door};
 pub use city::City;
+pub use flaneur_plan::Problem;
 pub(crate) use heights::{Heights, Spine};
 pub use ids::{BorderId, BuildingId, CrossingId, DoorId, JunctionId, LinkId, ObjectId, RegionId};
 pub use junction::{Arm, Crossing, Junction, JunctionForm, LaneLink};
 pub(crate) use link::Taper;
 pub use link::{End, LaneId, LaneObstacle, Link, LinkEnd, Stretch};
 pub use object::{Bollard, PlacedObject, PlacedSign};
-pub use problem::Problem;
 pub use region::{Function, Owner, Region, RegionKind, Surface, Walk};

@@ -55,11 +55,7 @@ impl Sight {
         const ARC_STEP: f64 = PI / 60.0;
         let mut points = Vec::new();
         for ([start, end], wall) in self.horizon.between([-PI, PI]) {
-            let steps = if wall.is_some() {
-                1.0
-            } else {
-                ((end - start) / ARC_STEP).ceil()
-            };
+            let steps = if wall.is_some() { 1.0 } else { ((end - start) / ARC_STEP).ceil() };
             for bearing in (0..=steps as u32).map(|n| start + (end - start) * f64::from(n) / steps)
             {
                 let depth = wall.map_or(self.range, |wall| {
@@ -79,13 +75,8 @@ impl City {
     pub fn sight(&self, eye: DVec2, level: i8, range: f64) -> Option<Sight> {
         /// An eye is moved by this much, off the grid, so that it is never exactly on a border.
         const OFF_GRID: DVec2 = DVec2::new(1.3e-5, 0.7e-5);
-        let (eye, range) = (
-            eye + OFF_GRID,
-            range.min(self.extent().size().length()).max(0.0),
-        );
-        let home = self
-            .region_at(eye, level)
-            .filter(|&region| !self.is_solid(region))?;
+        let (eye, range) = (eye + OFF_GRID, range.min(self.extent().size().length()).max(0.0));
+        let home = self.region_at(eye, level).filter(|&region| !self.is_solid(region))?;
 
         let (mut horizon, mut opened) = (Horizon::new(), BTreeSet::new());
         let mut met: Vec<(Segment, BorderId)> = Vec::new();
@@ -94,9 +85,7 @@ impl City {
         loop {
             if let Some(region) = entering.take() {
                 let is_new = |&id: &BorderId| {
-                    self[id]
-                        .beyond(region)
-                        .is_none_or(|other| !opened.contains(&other))
+                    self[id].beyond(region).is_none_or(|other| !opened.contains(&other))
                 };
                 for id in self.borders_of(region).iter().copied().filter(is_new) {
                     for segment in polyline::segments(&self[id].points)
@@ -132,12 +121,10 @@ impl City {
                 sides(border).filter(|&side| !self.is_opaque(border) || self.is_solid(side)),
             );
         }
-        let objects = regions
-            .iter()
-            .filter_map(|&region| match self[region].owner {
-                Owner::Object(object) => Some(object),
-                _ => None,
-            });
+        let objects = regions.iter().filter_map(|&region| match self[region].owner {
+            Owner::Object(object) => Some(object),
+            _ => None,
+        });
         Some(Sight {
             eye,
             range,

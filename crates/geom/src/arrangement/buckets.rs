@@ -18,16 +18,9 @@ impl<T> Buckets<T> {
     pub fn new(window: Window, count: usize) -> Self {
         let per_side = (count / 2).isqrt().clamp(1, 512);
         let (width, height) = window.min.to(window.max);
-        let cells = std::iter::repeat_with(Vec::new)
-            .take(per_side * per_side)
-            .collect();
+        let cells = std::iter::repeat_with(Vec::new).take(per_side * per_side).collect();
         let cells_per_millimetre = per_side as f64 / width.max(height) as f64;
-        Self {
-            window,
-            per_side,
-            cells_per_millimetre,
-            cells,
-        }
+        Self { window, per_side, cells_per_millimetre, cells }
     }
 
     pub fn put(&mut self, point: GridPoint, thing: T) {
@@ -47,11 +40,7 @@ impl<T> Buckets<T> {
             let height = |x: f64| y0 + (y1 - y0) * (x.clamp(x0, x1) - x0) / (x1 - x0);
             let west = column as f64 / self.cells_per_millimetre - REACH;
             let east = (column + 1) as f64 / self.cells_per_millimetre + REACH;
-            let (from, to) = if x0 == x1 {
-                (y0, y1)
-            } else {
-                (height(west), height(east))
-            };
+            let (from, to) = if x0 == x1 { (y0, y1) } else { (height(west), height(east)) };
             let rows = self.index(from.min(to) - REACH)..=self.index(from.max(to) + REACH);
             rows.map(move |row| column * self.per_side + row)
         })

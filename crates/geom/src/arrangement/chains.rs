@@ -28,10 +28,7 @@ pub struct Chain {
 impl Arrangement {
     /// The chains that lie between faces of different labels, or along a line.
     pub fn chains(&self, label_of_face: &[u32]) -> Vec<Chain> {
-        let labels = |edge: &Edge| {
-            edge.faces
-                .map(|face| face.map(|f| label_of_face[f as usize]))
-        };
+        let labels = |edge: &Edge| edge.faces.map(|face| face.map(|f| label_of_face[f as usize]));
         let matters = |edge: &&Edge| labels(edge)[0] != labels(edge)[1] || !edge.lines.is_empty();
         let edges: Vec<&Edge> = self.edges.iter().filter(matters).collect();
         let start = |half: usize| edges[half / 2].ends[half % 2];
@@ -54,17 +51,11 @@ impl Arrangement {
             }
         }
 
-        let mut thinner = Thinner {
-            vertices,
-            taken: edges.iter().map(|edge| edge.ends).collect(),
-        };
+        let mut thinner = Thinner { vertices, taken: edges.iter().map(|edge| edge.ends).collect() };
         let mut used = vec![false; edges.len()];
         let mut chains = Vec::new();
         // Open chains first; what is then left are closed ones, begun at their least vertex.
-        for first in (0..halves)
-            .filter(|&half| next[half ^ 1].is_none())
-            .chain(0..halves)
-        {
+        for first in (0..halves).filter(|&half| next[half ^ 1].is_none()).chain(0..halves) {
             let mut points = Vec::new();
             let mut ahead = Some(first);
             while let Some(half) = ahead.filter(|&half| !used[half / 2]) {
@@ -75,11 +66,7 @@ impl Arrangement {
             if !points.is_empty() {
                 points.insert(0, start(first));
                 let (labels, lines) = kind(first);
-                chains.push(Chain {
-                    points: thinner.thin(&points),
-                    labels,
-                    lines: lines.clone(),
-                });
+                chains.push(Chain { points: thinner.thin(&points), labels, lines: lines.clone() });
             }
         }
         chains

@@ -53,14 +53,7 @@ fn merge(window: Window, fragments: &[Fragment]) -> (Vec<Edge>, Vec<Windings>) {
         }
         lines.sort_unstable();
         lines.dedup();
-        (
-            Edge {
-                ends,
-                faces: [None; 2],
-                lines,
-            },
-            step,
-        )
+        (Edge { ends, faces: [None; 2], lines }, step)
     };
     inside.chunk_by(|a, b| key(a) == key(b)).map(edge).unzip()
 }
@@ -82,15 +75,10 @@ impl Cycles {
             for (i, ray) in star.iter().enumerate() {
                 next[ray.index ^ 1] = star[(i + star.len() - 1) % star.len()].index;
             }
-            let is_peak = star
-                .iter()
-                .all(|ray| northing(ray.towards) < northing(ray.from));
+            let is_peak = star.iter().all(|ray| northing(ray.towards) < northing(ray.from));
             faces_north[star[star.len() - 1].index] = is_peak;
         }
-        let mut cycles = Self {
-            of_half: vec![usize::MAX; halves],
-            tops: Vec::new(),
-        };
+        let mut cycles = Self { of_half: vec![usize::MAX; halves], tops: Vec::new() };
         for first in 0..halves {
             let (mut half, mut top) = (first, first);
             if cycles.of_half[first] != usize::MAX {
@@ -145,9 +133,7 @@ fn edge_over(edges: &[Edge], point: GridPoint) -> Option<usize> {
             (c.turn(d, a), c.turn(d, b)).cmp(&(0, 0))
         }
     };
-    (0..edges.len())
-        .filter(|&edge| is_over(edges[edge].ends, point))
-        .min_by(lower)
+    (0..edges.len()).filter(|&edge| is_over(edges[edge].ends, point)).min_by(lower)
 }
 
 fn covers(edges: &[Edge], steps: &[Windings], count: usize, all: &[Fragment]) -> Vec<FigureList> {
@@ -168,11 +154,7 @@ fn covers(edges: &[Edge], steps: &[Windings], count: usize, all: &[Fragment]) ->
     while let Some(face) = reached.pop() {
         for &index in &beside[face as usize] {
             let [left, right] = edges[index as usize].faces;
-            let (other, sign) = if right == Some(face) {
-                (left, 1)
-            } else {
-                (right, -1)
-            };
+            let (other, sign) = if right == Some(face) { (left, 1) } else { (right, -1) };
             let Some(other) = other.filter(|&other| windings[other as usize].is_none()) else {
                 continue;
             };
@@ -186,10 +168,7 @@ fn covers(edges: &[Edge], steps: &[Windings], count: usize, all: &[Fragment]) ->
     }
     let covering = |windings: Option<Windings>| {
         let windings = windings.into_iter().flatten();
-        windings
-            .filter(|&(_, winding)| winding > 0)
-            .map(|(area, _)| area)
-            .collect()
+        windings.filter(|&(_, winding)| winding > 0).map(|(area, _)| area).collect()
     };
     windings.into_iter().map(covering).collect()
 }
@@ -197,11 +176,7 @@ fn covers(edges: &[Edge], steps: &[Windings], count: usize, all: &[Fragment]) ->
 /// The windings just north of a corner and a hair to the east of that.
 fn windings_beside(corner: GridPoint, fragments: &[Fragment]) -> Windings {
     let mut windings = Windings::new();
-    for &Fragment {
-        ends: [a, b],
-        owner,
-    } in fragments
-    {
+    for &Fragment { ends: [a, b], owner } in fragments {
         if let Owner::Area(area) = owner
             && is_over([a.min(b), a.max(b)], corner)
         {

@@ -87,11 +87,7 @@ impl Arrangement {
     pub fn new(min: GridPoint, max: GridPoint, figures: &[&Figure]) -> Self {
         let window = Window { min, max };
         let (edges, covers) = faces::find(window, &snap::node(window, figures));
-        Self {
-            edges,
-            covers,
-            window,
-        }
+        Self { edges, covers, window }
     }
 }
 

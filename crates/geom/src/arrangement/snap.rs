@@ -25,26 +25,18 @@ pub(super) struct Fragment {
 
 /// The fragments of the figures and of the window's own outline. Only those inside it are noded.
 pub(super) fn node(window: Window, figures: &[&Figure]) -> Vec<Fragment> {
-    let (near, mut fragments): (Vec<_>, Vec<_>) = segments(window, figures)
-        .into_iter()
-        .partition(|segment| window.touches(segment.ends));
+    let (near, mut fragments): (Vec<_>, Vec<_>) =
+        segments(window, figures).into_iter().partition(|segment| window.touches(segment.ends));
     let hot = hot_pixels(window, &near);
     let mut route = Vec::new();
-    for Fragment {
-        ends: [a, b],
-        owner,
-    } in near
-    {
+    for Fragment { ends: [a, b], owner } in near {
         route.clear();
         route.extend([a, b]);
         route.extend(hot.near([a, b]).filter(|&&pixel| passes([a, b], pixel)));
         let (east, north) = ((b.x - a.x).signum(), (b.y - a.y).signum());
         route.sort_unstable_by_key(|point| (point.x * east, point.y * north));
         route.dedup();
-        fragments.extend(route.windows(2).map(|pair| Fragment {
-            ends: [pair[0], pair[1]],
-            owner,
-        }));
+        fragments.extend(route.windows(2).map(|pair| Fragment { ends: [pair[0], pair[1]], owner }));
     }
     fragments
 }
@@ -54,20 +46,10 @@ fn segments(Window { min, max }: Window, figures: &[&Figure]) -> Vec<Fragment> {
     let mut add = |path: &[GridPoint], owner: Owner| {
         let closing = path.first().filter(|_| !matches!(owner, Owner::Line(_)));
         let pairs = path.iter().zip(path.iter().skip(1).chain(closing));
-        segments.extend(pairs.filter(|(a, b)| a != b).map(|(&a, &b)| Fragment {
-            ends: [a, b],
-            owner,
-        }));
+        segments
+            .extend(pairs.filter(|(a, b)| a != b).map(|(&a, &b)| Fragment { ends: [a, b], owner }));
     };
-    add(
-        &[
-            min,
-            GridPoint { x: max.x, ..min },
-            max,
-            GridPoint { x: min.x, ..max },
-        ],
-        Owner::Window,
-    );
+    add(&[min, GridPoint { x: max.x, ..min }, max, GridPoint { x: min.x, ..max }], Owner::Window);
     for (index, figure) in (0..).zip(figures) {
         match figure {
             Figure::Area(rings) => rings.iter().for_each(|ring| add(ring, Owner::Area(index))),
@@ -82,18 +64,12 @@ fn hot_pixels(window: Window, segments: &[Fragment]) -> Buckets<GridPoint> {
     let mut cells = Vec::new();
     for segment in segments {
         cells.extend(sorted.along(segment.ends));
-        cells
-            .drain(..)
-            .for_each(|cell| sorted.cells[cell].push(segment.ends));
+        cells.drain(..).for_each(|cell| sorted.cells[cell].push(segment.ends));
     }
     let mut pixels: Vec<GridPoint> = segments.iter().flat_map(|segment| segment.ends).collect();
     for cell in &sorted.cells {
         for (i, &first) in cell.iter().enumerate() {
-            pixels.extend(
-                cell[..i]
-                    .iter()
-                    .filter_map(|&second| crossing(first, second)),
-            );
+            pixels.extend(cell[..i].iter().filter_map(|&second| crossing(first, second)));
         }
     }
     pixels.retain(|&pixel| window.contains(pixel));
@@ -110,26 +86,15 @@ fn crossing([a, b]: [GridPoint; 2], [c, d]: [GridPoint; 2]) -> Option<GridPoint>
     if from.signum() * to.signum() >= 0 || a.turn(b, c).signum() * a.turn(b, d).signum() >= 0 {
         return None;
     }
-    let (part, whole) = (
-        i128::from(from.abs()),
-        i128::from(from.abs()) + i128::from(to.abs()),
-    );
+    let (part, whole) = (i128::from(from.abs()), i128::from(from.abs()) + i128::from(to.abs()));
     let rounded = |step: i64| (2 * i128::from(step) * part + whole).div_euclid(2 * whole) as i32;
     let (dx, dy) = a.to(b);
-    Some(GridPoint {
-        x: a.x + rounded(dx),
-        y: a.y + rounded(dy),
-    })
+    Some(GridPoint { x: a.x + rounded(dx), y: a.y + rounded(dy) })
 }
 
 /// Whether a segment passes through a pixel.
 fn passes([a, b]: [GridPoint; 2], pixel: GridPoint) -> bool {
-    if !(Window {
-        min: pixel,
-        max: pixel,
-    })
-    .touches([a, b])
-    {
+    if !(Window { min: pixel, max: pixel }).touches([a, b]) {
         return false;
     }
     let ((dx, dy), side) = (a.to(b), a.turn(b, pixel));

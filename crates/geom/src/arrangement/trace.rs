@@ -33,23 +33,11 @@ struct Cycle {
 /// Traces what lies on the left of the paths, which meet only at their ends and have two points
 /// or more. A line inside the area is given once in each direction.
 pub fn trace(paths: &[Vec<GridPoint>]) -> Traced {
-    let (mut outers, mut islands): (Vec<Cycle>, Vec<Cycle>) = cycles(paths)
-        .into_iter()
-        .partition(|cycle| cycle.outer.is_some());
-    outers.sort_by_key(|cycle| {
-        cycle
-            .outer
-            .as_ref()
-            .map(|ring| (ring.points[0], ring.points[1]))
-    });
-    let rings: Vec<Loop> = outers
-        .iter_mut()
-        .filter_map(|cycle| cycle.outer.take())
-        .collect();
-    let mut polygons: Vec<Polygon> = rings
-        .iter()
-        .map(|ring| Polygon::new(metres(ring)))
-        .collect();
+    let (mut outers, mut islands): (Vec<Cycle>, Vec<Cycle>) =
+        cycles(paths).into_iter().partition(|cycle| cycle.outer.is_some());
+    outers.sort_by_key(|cycle| cycle.outer.as_ref().map(|ring| (ring.points[0], ring.points[1])));
+    let rings: Vec<Loop> = outers.iter_mut().filter_map(|cycle| cycle.outer.take()).collect();
+    let mut polygons: Vec<Polygon> = rings.iter().map(|ring| Polygon::new(metres(ring))).collect();
 
     if !islands.is_empty() {
         let index: BoundsIndex<usize> = polygons.iter().map(Polygon::bounds).zip(0..).collect();
@@ -62,9 +50,8 @@ pub fn trace(paths: &[Vec<GridPoint>]) -> Traced {
             around.sort_unstable_by_key(|&i| rings[i].area);
             // The largest, which is the dearest to test, holds the island if no other does.
             let largest = around.pop();
-            let smaller = around
-                .into_iter()
-                .find(|&i| polyline::encloses(&polygons[i].outer, probe));
+            let smaller =
+                around.into_iter().find(|&i| polyline::encloses(&polygons[i].outer, probe));
             if let Some(owner) = smaller.or(largest) {
                 outers[owner].paths.append(&mut island.paths);
                 outers[owner].holes.append(&mut island.holes);
@@ -74,13 +61,8 @@ pub fn trace(paths: &[Vec<GridPoint>]) -> Traced {
 
     let mut owners = vec![None; paths.len()];
     for (index, (cycle, polygon)) in outers.iter_mut().zip(&mut polygons).enumerate() {
-        cycle
-            .paths
-            .iter()
-            .for_each(|&path| owners[path] = Some(index));
-        cycle
-            .holes
-            .sort_by_key(|hole| (hole.points[0], hole.points[1]));
+        cycle.paths.iter().for_each(|&path| owners[path] = Some(index));
+        cycle.holes.sort_by_key(|hole| (hole.points[0], hole.points[1]));
         polygon.holes = cycle.holes.iter().map(metres).collect();
     }
     Traced { polygons, owners }
@@ -122,10 +104,7 @@ fn split_into_loops(paths: &[Vec<GridPoint>], members: Vec<usize>) -> Cycle {
             continue;
         };
         let mut points = open.split_off(since);
-        let area = points
-            .windows(2)
-            .map(|pair| points[0].turn(pair[0], pair[1]))
-            .sum::<i64>();
+        let area = points.windows(2).map(|pair| points[0].turn(pair[0], pair[1])).sum::<i64>();
         let least = (0..points.len()).min_by_key(|&i| points[i]).unwrap_or(0);
         points.rotate_left(least);
         match area.signum() {
@@ -134,9 +113,5 @@ fn split_into_loops(paths: &[Vec<GridPoint>], members: Vec<usize>) -> Cycle {
             _ => {}
         }
     }
-    Cycle {
-        paths: members,
-        outer,
-        holes,
-    }
+    Cycle { paths: members, outer, holes }
 }

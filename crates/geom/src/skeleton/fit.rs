@@ -104,12 +104,7 @@ pub(super) fn spline_spans(points: &[DVec2]) -> Vec<Bezier> {
             tangent * chord(i).length() / (1.5 * (1.0 + bend))
         };
         let (from, to) = (points[i], points[i + 1]);
-        Bezier([
-            from,
-            from + handle(tangents[i]),
-            to - handle(tangents[i + 1]),
-            to,
-        ])
+        Bezier([from, from + handle(tangents[i]), to - handle(tangents[i + 1]), to])
     };
     (0..count - 1).map(span).collect()
 }
@@ -137,22 +132,13 @@ impl Path {
         tolerance: f64,
         halvings: u32,
     ) {
-        let arcs = biarc(
-            span.point(from),
-            span.tangent(from),
-            span.point(to),
-            span.tangent(to),
-        );
+        let arcs = biarc(span.point(from), span.tangent(from), span.point(to), span.tangent(to));
         let near = |i: u32| {
             let point = span.point(from + (to - from) * f64::from(i) / f64::from(SAMPLES));
             // The margin covers what lies between the samples.
-            arcs.iter()
-                .any(|arc| arc.point(arc.nearest(point)).distance(point) <= 0.8 * tolerance)
+            arcs.iter().any(|arc| arc.point(arc.nearest(point)).distance(point) <= 0.8 * tolerance)
         };
-        if (1..SAMPLES).all(near)
-            && arcs
-                .iter()
-                .all(|arc| (arc.length * arc.curvature).abs() < 3.0)
+        if (1..SAMPLES).all(near) && arcs.iter().all(|arc| (arc.length * arc.curvature).abs() < 3.0)
         {
             arcs.into_iter().for_each(|arc| self.push(arc));
         } else if halvings == 0 {
@@ -183,8 +169,5 @@ fn biarc(from: DVec2, leaving: DVec2, to: DVec2, arriving: DVec2) -> [Primitive;
     let handle = chord.length_squared() / (along + root).max(SAME_POINT);
     let joint = (from + leaving * handle).midpoint(to - arriving * handle);
     let first = Primitive::arc(from, leaving, joint);
-    [
-        first,
-        Primitive::arc(joint, first.tangent(first.length), to),
-    ]
+    [first, Primitive::arc(joint, first.tangent(first.length), to)]
 }

@@ -41,11 +41,7 @@ impl Frame {
 impl Skeleton {
     /// The frame square to the skeleton at a distance along it.
     pub fn frame(&self, along: f64) -> Frame {
-        Frame {
-            along,
-            origin: self.point_at(along),
-            left: self.tangent(along).perp(),
-        }
+        Frame { along, origin: self.point_at(along), left: self.tangent(along).perp() }
     }
 
     /// Frames from end to end, such that the line through them at any offset up to `reach` stays
@@ -56,11 +52,7 @@ impl Skeleton {
         for (primitive, &start) in self.primitives.iter().zip(&self.starts) {
             if heading.distance(primitive.direction) > NO_KINK {
                 let left = Frame::mitre(heading, primitive.direction);
-                frames.push(Frame {
-                    along: start,
-                    origin: primitive.start,
-                    left,
-                });
+                frames.push(Frame { along: start, origin: primitive.start, left });
             }
             heading = primitive.tangent(primitive.length);
             if !primitive.is_arc() {
@@ -76,11 +68,7 @@ impl Skeleton {
                 let along = step * (f64::from(i) + 0.5);
                 let left = primitive.tangent(along).perp();
                 let origin = primitive.point(along) - left * radius * (stretch - 1.0);
-                Frame {
-                    along: start + along,
-                    origin,
-                    left: left * stretch,
-                }
+                Frame { along: start + along, origin, left: left * stretch }
             }));
         }
         frames.push(self.frame(self.length()));
@@ -89,9 +77,6 @@ impl Skeleton {
 
     /// The line at `offset` to the left, within `tolerance`.
     pub fn flatten(&self, offset: f64, tolerance: f64) -> Vec<DVec2> {
-        self.frames(offset.abs(), tolerance)
-            .iter()
-            .map(|frame| frame.at(offset))
-            .collect()
+        self.frames(offset.abs(), tolerance).iter().map(|frame| frame.at(offset)).collect()
     }
 }

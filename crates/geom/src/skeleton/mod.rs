@@ -58,10 +58,7 @@ impl Skeleton {
             length += primitive.length;
             start
         };
-        Self {
-            starts: primitives.iter().map(start).collect(),
-            primitives,
-        }
+        Self { starts: primitives.iter().map(start).collect(), primitives }
     }
 
     /// The segments and arcs, in order.
@@ -79,10 +76,7 @@ impl Skeleton {
     pub fn parameter(&self, along: f64) -> Parameter {
         let primitive = self.index_at(along);
         let share = (along - self.starts[primitive]) / self.primitives[primitive].length;
-        Parameter {
-            primitive,
-            share: share.clamp(0.0, 1.0),
-        }
+        Parameter { primitive, share: share.clamp(0.0, 1.0) }
     }
 
     /// The distance along at a parameter, unless it names no primitive of this skeleton.
@@ -116,17 +110,11 @@ impl Skeleton {
         let ahead = from.dot(tangent);
         let beyond = (along <= 0.0 && ahead < 0.0) || (along >= self.length() && ahead > 0.0);
         if beyond {
-            Position {
-                along: along + ahead,
-                offset: tangent.perp_dot(from),
-            }
+            Position { along: along + ahead, offset: tangent.perp_dot(from) }
         } else {
             // At a kink only the bisector tells the sides apart.
             let side = (tangent + self.tangent(along - SHORTEST)).perp_dot(from);
-            Position {
-                along,
-                offset: from.length().copysign(side),
-            }
+            Position { along, offset: from.length().copysign(side) }
         }
     }
 
@@ -160,10 +148,7 @@ impl Skeleton {
         };
         let mut parts = vec![straight(from, to.min(0.0))];
         let range = self.index_at(from)..=self.index_at(to.max(from));
-        for (primitive, start) in self.primitives[range.clone()]
-            .iter()
-            .zip(&self.starts[range])
-        {
+        for (primitive, start) in self.primitives[range.clone()].iter().zip(&self.starts[range]) {
             parts
                 .push(primitive.slice((from - start).max(0.0), (to - start).min(primitive.length)));
         }
@@ -177,13 +162,7 @@ impl Skeleton {
 
     /// The same line from its other end.
     pub fn reversed(&self) -> Self {
-        Self::measured(
-            self.primitives
-                .iter()
-                .rev()
-                .map(Primitive::reversed)
-                .collect(),
-        )
+        Self::measured(self.primitives.iter().rev().map(Primitive::reversed).collect())
     }
 
     /// This skeleton and then `next`, which must begin where this one ends.
@@ -192,9 +171,7 @@ impl Skeleton {
     }
 
     fn index_at(&self, along: f64) -> usize {
-        self.starts
-            .partition_point(|&start| start <= along)
-            .saturating_sub(1)
+        self.starts.partition_point(|&start| start <= along).saturating_sub(1)
     }
 
     /// The primitive at a distance along, the distance on it, and what is left beyond an end.

@@ -24,12 +24,7 @@ pub struct Primitive {
 impl Primitive {
     pub(super) fn segment(start: DVec2, end: DVec2) -> Self {
         let direction = (end - start).normalize_or(DVec2::X);
-        Self {
-            start,
-            direction,
-            length: start.distance(end),
-            curvature: 0.0,
-        }
+        Self { start, direction, length: start.distance(end), curvature: 0.0 }
     }
 
     /// The arc that leaves `start` in `direction` and reaches `end`.
@@ -40,12 +35,7 @@ impl Primitive {
             return Self::segment(start, end);
         }
         let curvature = 2.0 * half_turn.sin() / chord.length();
-        Self {
-            start,
-            direction,
-            length: 2.0 * half_turn / curvature,
-            curvature,
-        }
+        Self { start, direction, length: 2.0 * half_turn / curvature, curvature }
     }
 
     /// Whether it is curved.
@@ -84,12 +74,7 @@ impl Primitive {
     }
 
     pub(super) fn slice(&self, from: f64, to: f64) -> Self {
-        Self {
-            start: self.point(from),
-            direction: self.tangent(from),
-            length: to - from,
-            ..*self
-        }
+        Self { start: self.point(from), direction: self.tangent(from), length: to - from, ..*self }
     }
 
     pub(super) fn reversed(&self) -> Self {

@@ -34,9 +34,8 @@ fn a_spline_skeleton_stays_within_its_tolerance_and_has_no_kink() {
 
 #[test]
 fn a_closed_spline_through_points_of_a_circle_is_that_circle() {
-    let points: Vec<_> = (0..=6)
-        .map(|i| DVec2::from_angle(TAU * f64::from(i) / 6.0) * 20.0)
-        .collect();
+    let points: Vec<_> =
+        (0..=6).map(|i| DVec2::from_angle(TAU * f64::from(i) / 6.0) * 20.0).collect();
     let (circle, _) = Skeleton::spline(&points, 0.01).unwrap();
     assert!((circle.length() - 20.0 * TAU).abs() < 0.02);
     assert!((circle.position(DVec2::new(0.0, 15.0)).offset - 5.0).abs() < 0.01);
@@ -47,11 +46,7 @@ fn a_rounded_corner_passes_at_its_tolerance() {
     let points = [DVec2::ZERO, DVec2::new(50.0, 0.0), DVec2::new(50.0, 50.0)];
     let (skeleton, knots) = Skeleton::rounded(&points, |_| 0.5).unwrap();
     assert!((skeleton.point_at(knots[1]).distance(points[1]) - 0.5).abs() < 1e-9);
-    let arcs: Vec<_> = skeleton
-        .primitives()
-        .iter()
-        .map(Primitive::is_arc)
-        .collect();
+    let arcs: Vec<_> = skeleton.primitives().iter().map(Primitive::is_arc).collect();
     assert_eq!(arcs, [false, true, false]);
 }
 
@@ -61,10 +56,7 @@ fn positions_and_parameters_convert_both_ways() {
         let (skeleton, _) = Skeleton::spline(&wandering(seed), 0.02).unwrap();
         for step in -2..=52 {
             let along = skeleton.length() * f64::from(step) / 50.0;
-            let back = skeleton.position(skeleton.point(Position {
-                along,
-                offset: -2.5,
-            }));
+            let back = skeleton.position(skeleton.point(Position { along, offset: -2.5 }));
             assert!((back.along - along).abs() < 1e-3 && (back.offset + 2.5).abs() < 1e-3);
             let held = along.clamp(0.0, skeleton.length());
             assert!((skeleton.along(skeleton.parameter(along)).unwrap() - held).abs() < 1e-9);
@@ -76,10 +68,7 @@ fn positions_and_parameters_convert_both_ways() {
 fn a_flattened_parallel_stays_within_its_tolerance() {
     let (skeleton, _) = Skeleton::spline(&wandering(3), 0.02).unwrap();
     let line = skeleton.flatten(4.0, 0.05);
-    assert!(
-        line.iter()
-            .all(|&point| (skeleton.distance(point) - 4.0).abs() <= 0.051)
-    );
+    assert!(line.iter().all(|&point| (skeleton.distance(point) - 4.0).abs() <= 0.051));
     for step in 0..=200 {
         let along = skeleton.length() * f64::from(step) / 200.0;
         assert!(
@@ -92,10 +81,7 @@ fn a_flattened_parallel_stays_within_its_tolerance() {
 fn a_slice_runs_on_straight_beyond_the_ends() {
     let line = Skeleton::straight(&[DVec2::ZERO, DVec2::X * 10.0]).unwrap();
     let longer = line.slice(-2.0, 13.0).reversed();
-    assert_eq!(
-        (longer.length(), longer.point_at(0.0)),
-        (15.0, DVec2::X * 13.0)
-    );
+    assert_eq!((longer.length(), longer.point_at(0.0)), (15.0, DVec2::X * 13.0));
 }
 
 #[test]

@@ -96,15 +96,7 @@ impl Area {
     /// An open area on the ground.
     pub fn new(kind: AreaKind, outline: Polygon) -> Self {
         let provenance = Provenance::default();
-        Self {
-            name: None,
-            kind,
-            outline,
-            level: 0,
-            fence: None,
-            gates: Vec::new(),
-            provenance,
-        }
+        Self { name: None, kind, outline, level: 0, fence: None, gates: Vec::new(), provenance }
     }
 }
 
@@ -135,14 +127,7 @@ impl Barrier {
     /// A barrier on the ground, with no way through.
     pub fn new(kind: BarrierKind, points: Vec<DVec2>) -> Self {
         let provenance = Provenance::default();
-        Self {
-            kind,
-            points,
-            level: 0,
-            gates: Vec::new(),
-            yields: false,
-            provenance,
-        }
+        Self { kind, points, level: 0, gates: Vec::new(), yields: false, provenance }
     }
 }
 
@@ -175,11 +160,6 @@ pub struct Group {
 impl Group {
     /// A named group.
     pub fn new(kind: GroupKind, name: impl Into<String>, outline: Polygon) -> Self {
-        Self {
-            name: name.into(),
-            kind,
-            outline,
-            provenance: Provenance::default(),
-        }
+        Self { name: name.into(), kind, outline, provenance: Provenance::default() }
     }
 }

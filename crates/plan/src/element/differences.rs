@@ -5,36 +5,18 @@ use crate::Attribute::{self, *};
 
 impl Element {
     pub(crate) fn differences(&self, old: &Self) -> Vec<Attribute> {
-        let mut rows = vec![
-            (Shape, !self.points().eq(old.points())),
-            (Name, self.name() != old.name()),
-        ];
+        let mut rows =
+            vec![(Shape, !self.points().eq(old.points())), (Name, self.name() != old.name())];
         match (self, old) {
             (Self::Road(a), Self::Road(b)) => rows.extend([
                 (Shape, a.smooth != b.smooth),
-                (
-                    Kind,
-                    (a.class, a.roundabout, a.crossing) != (b.class, b.roundabout, b.crossing),
-                ),
+                (Kind, (a.class, a.roundabout, a.crossing) != (b.class, b.roundabout, b.crossing)),
                 (Level, (a.level, a.structure) != (b.level, b.structure)),
-                (
-                    Lanes,
-                    !roadway(a)
-                        .map(without_width)
-                        .eq(roadway(b).map(without_width)),
-                ),
-                (
-                    Width,
-                    !roadway(a)
-                        .map(|lane| lane.width)
-                        .eq(roadway(b).map(|lane| lane.width)),
-                ),
+                (Lanes, !roadway(a).map(without_width).eq(roadway(b).map(without_width))),
+                (Width, !roadway(a).map(|lane| lane.width).eq(roadway(b).map(|lane| lane.width))),
                 (Sidewalks, !roadside(a).eq(roadside(b))),
                 (Speed, a.speed_kmh != b.speed_kmh),
-                (
-                    Access,
-                    a.access != b.access || a.restrictions != b.restrictions,
-                ),
+                (Access, a.access != b.access || a.restrictions != b.restrictions),
                 (Markers, a.markers != b.markers),
             ]),
             (Self::Building(a), Self::Building(b)) => rows.extend([
@@ -67,9 +49,7 @@ impl Element {
             ]),
             _ => {}
         }
-        rows.into_iter()
-            .filter_map(|(attribute, differs)| differs.then_some(attribute))
-            .collect()
+        rows.into_iter().filter_map(|(attribute, differs)| differs.then_some(attribute)).collect()
     }
 }
 
@@ -79,14 +59,9 @@ fn roadway(road: &Road) -> impl Iterator<Item = &Lane> {
 
 fn roadside(road: &Road) -> impl Iterator<Item = &Lane> {
     let roadway = Lane::roadway(&road.lanes);
-    road.lanes[..roadway.start]
-        .iter()
-        .chain(&road.lanes[roadway.end..])
+    road.lanes[..roadway.start].iter().chain(&road.lanes[roadway.end..])
 }
 
 fn without_width(lane: &Lane) -> Lane {
-    Lane {
-        width: 0.0,
-        ..lane.clone()
-    }
+    Lane { width: 0.0, ..lane.clone() }
 }

@@ -21,11 +21,7 @@ pub enum Side {
 impl Side {
     /// The other side.
     pub fn opposite(self) -> Self {
-        if self == Self::Left {
-            Self::Right
-        } else {
-            Self::Left
-        }
+        if self == Self::Left { Self::Right } else { Self::Left }
     }
 
     /// The sign of offsets on this side.
@@ -184,10 +180,7 @@ impl Lane {
     /// The lanes of a cross-section that lie between its kerbs. On a path that is all of them.
     pub fn roadway(lanes: &[Self]) -> Range<usize> {
         let driven = |lane: &Self| !lane.kind.is_raised();
-        match (
-            lanes.iter().position(driven),
-            lanes.iter().rposition(driven),
-        ) {
+        match (lanes.iter().position(driven), lanes.iter().rposition(driven)) {
             (Some(first), Some(last)) => first..last + 1,
             _ => 0..lanes.len(),
         }

@@ -67,12 +67,7 @@ pub struct Marker {
 impl Marker {
     /// A marker whose side and orientation follow from the road.
     pub fn new(at: DVec2, kind: MarkerKind) -> Self {
-        Self {
-            at,
-            kind,
-            facing: Direction::Both,
-            side: None,
-        }
+        Self { at, kind, facing: Direction::Both, side: None }
     }
 }
 
@@ -96,11 +91,6 @@ pub struct TurnRestriction {
 impl TurnRestriction {
     /// Bans every turn into the road `to` at a junction.
     pub fn ban(at: DVec2, to: ElementId) -> Self {
-        Self {
-            at,
-            to,
-            turn: None,
-            only: false,
-        }
+        Self { at, to, turn: None, only: false }
     }
 }

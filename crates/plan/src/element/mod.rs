@@ -131,9 +131,7 @@ impl Element {
     /// Moves each of its points, and each marker, door and gate on it, to where `to` says,
     /// rounded to the millimetre.
     pub fn move_points(&mut self, mut to: impl FnMut(DVec2) -> DVec2) {
-        self.places_mut()
-            .into_iter()
-            .for_each(|point| *point = to_millimetre(to(*point)));
+        self.places_mut().into_iter().for_each(|point| *point = to_millimetre(to(*point)));
     }
 
     fn places_mut(&mut self) -> Vec<&mut DVec2> {
@@ -143,23 +141,11 @@ impl Element {
         match self {
             Self::Road(road) => (road.points.iter_mut())
                 .chain(road.markers.iter_mut().map(|marker| &mut marker.at))
-                .chain(
-                    road.restrictions
-                        .iter_mut()
-                        .map(|restriction| &mut restriction.at),
-                )
+                .chain(road.restrictions.iter_mut().map(|restriction| &mut restriction.at))
                 .collect(),
             Self::Building(it) => it.outline.points_mut().chain(&mut it.doors).collect(),
-            Self::Area(it) => it
-                .outline
-                .points_mut()
-                .chain(it.gates.iter_mut().map(at))
-                .collect(),
-            Self::Barrier(it) => it
-                .points
-                .iter_mut()
-                .chain(it.gates.iter_mut().map(at))
-                .collect(),
+            Self::Area(it) => it.outline.points_mut().chain(it.gates.iter_mut().map(at)).collect(),
+            Self::Barrier(it) => it.points.iter_mut().chain(it.gates.iter_mut().map(at)).collect(),
             Self::Zone(Zone { outline, .. }) | Self::Group(Group { outline, .. }) => {
                 outline.points_mut().collect()
             }

@@ -122,15 +122,7 @@ impl Object {
     /// An object on the ground.
     pub fn new(kind: ObjectKind, at: DVec2) -> Self {
         let provenance = Provenance::default();
-        Self {
-            name: None,
-            kind,
-            at,
-            heading_deg: None,
-            height: None,
-            level: 0,
-            provenance,
-        }
+        Self { name: None, kind, at, heading_deg: None, height: None, level: 0, provenance }
     }
 }
 

@@ -82,20 +82,8 @@ impl RoadClass {
             Self::Railway => return single(Rail, Rail.usual_width()),
         };
         let lane = |&(kind, width): &(LaneKind, f64), side: Side| {
-            let way = if side == driving_side {
-                Direction::Forward
-            } else {
-                Direction::Backward
-            };
-            Lane::new(
-                kind,
-                width,
-                if kind.is_raised() {
-                    Direction::Both
-                } else {
-                    way
-                },
-            )
+            let way = if side == driving_side { Direction::Forward } else { Direction::Backward };
+            Lane::new(kind, width, if kind.is_raised() { Direction::Both } else { way })
         };
         let mut lanes: Vec<Lane> = (half.iter().map(|part| lane(part, Side::Left)))
             .chain(middle.map(|kind| Lane::new(kind, kind.usual_width(), Direction::Both)))
@@ -209,12 +197,11 @@ impl Road {
         }
         // People turn on the spot, and a path has no lane that needs a smooth edge.
         let sharp = |point: usize| self.class.is_for_walking() || exact(point);
-        Skeleton::rounded(&self.points, |point| {
-            if sharp(point) {
-                0.0
-            } else {
-                Self::CORNER_TOLERANCE
-            }
-        })
+        Skeleton::rounded(
+            &self.points,
+            |point| {
+                if sharp(point) { 0.0 } else { Self::CORNER_TOLERANCE }
+            },
+        )
     }
 }

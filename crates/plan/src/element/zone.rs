@@ -30,14 +30,7 @@ pub struct Source {
 impl Default for Source {
     /// Nobody yet, at Weidmann's free speeds.
     fn default() -> Self {
-        Self {
-            count: 0,
-            to: None,
-            rate: None,
-            speed: 1.34,
-            speed_sd: 0.26,
-            delay: 0.0,
-        }
+        Self { count: 0, to: None, rate: None, speed: 1.34, speed_sd: 0.26, delay: 0.0 }
     }
 }
 
@@ -74,12 +67,6 @@ pub struct Zone {
 impl Zone {
     /// A zone on the ground.
     pub fn new(role: ZoneRole, outline: Polygon) -> Self {
-        Self {
-            name: None,
-            role,
-            outline,
-            level: 0,
-            provenance: Provenance::default(),
-        }
+        Self { name: None, role, outline, level: 0, provenance: Provenance::default() }
     }
 }

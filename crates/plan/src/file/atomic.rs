@@ -22,11 +22,7 @@ impl AtomicFile {
     /// Begins the file that is to be at `path`.
     pub fn create(path: &Path) -> Result<Self, FileError> {
         let (file, rename) = open(path).map_err(|cause| FileError::io(path, &cause))?;
-        Ok(Self {
-            path: path.to_owned(),
-            writer: BufWriter::with_capacity(1 << 16, file),
-            rename,
-        })
+        Ok(Self { path: path.to_owned(), writer: BufWriter::with_capacity(1 << 16, file), rename })
     }
 
     /// Writes a whole file at once.
@@ -51,15 +47,9 @@ impl AtomicFile {
 
     /// Puts the file on the disk and gives it its name.
     pub fn commit(self) -> Result<(), FileError> {
-        let Self {
-            path,
-            writer,
-            rename,
-        } = self;
+        let Self { path, writer, rename } = self;
         let finish = || {
-            let file = writer
-                .into_inner()
-                .map_err(io::IntoInnerError::into_error)?;
+            let file = writer.into_inner().map_err(io::IntoInnerError::into_error)?;
             let Some((scratch, target)) = rename else {
                 return Ok(());
             };
@@ -73,10 +63,7 @@ impl AtomicFile {
 
 fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     let existing = std::fs::metadata(path).ok();
-    if existing
-        .as_ref()
-        .is_some_and(|existing| !existing.is_file())
-    {
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return Ok((File::options().write(true).open(path)?, None));
     }
     // Through a symbolic link it is the file that is replaced, not the link.

@@ -53,19 +53,12 @@ pub struct FileError {
 impl FileError {
     /// A fault of the whole file.
     pub fn new(path: impl Into<PathBuf>, cause: impl ToString) -> Self {
-        Self {
-            path: path.into(),
-            place: None,
-            cause: cause.to_string(),
-        }
+        Self { path: path.into(), place: None, cause: cause.to_string() }
     }
 
     /// A fault at one place.
     pub fn at(path: impl Into<PathBuf>, place: Place, cause: impl ToString) -> Self {
-        Self {
-            place: Some(place),
-            ..Self::new(path, cause)
-        }
+        Self { place: Some(place), ..Self::new(path, cause) }
     }
 
     /// A refusal by the operating system.

@@ -48,9 +48,7 @@ impl Plan {
                 assets.extend(model.files.iter_mut().chain([&mut model.mesh]));
             }
         }
-        assets
-            .into_iter()
-            .try_for_each(|asset| asset.load(folder))?;
+        assets.into_iter().try_for_each(|asset| asset.load(folder))?;
         Ok(plan)
     }
 
@@ -59,24 +57,15 @@ impl Plan {
         // What could not be opened again must not replace what can.
         let refuse =
             |part: String| move |cause: String| FileError::at(path, Place::Part(part), cause);
-        self.settings
-            .validate()
-            .map_err(refuse("settings".into()))?;
+        self.settings.validate().map_err(refuse("settings".into()))?;
         for (id, element) in self.elements() {
-            element
-                .validate()
-                .map_err(refuse(format!("element {id}")))?;
+            element.validate().map_err(refuse(format!("element {id}")))?;
         }
         let text = self.to_ron().map_err(|cause| FileError::new(path, cause))?;
-        let meshes = self
-            .all::<Model>()
-            .flat_map(|(_, model)| model.files.iter().chain([&model.mesh]));
+        let meshes =
+            self.all::<Model>().flat_map(|(_, model)| model.files.iter().chain([&model.mesh]));
         let folder = path.parent().unwrap_or(path);
-        self.settings
-            .terrain
-            .iter()
-            .chain(meshes)
-            .try_for_each(|asset| asset.save(folder))?;
+        self.settings.terrain.iter().chain(meshes).try_for_each(|asset| asset.save(folder))?;
         AtomicFile::write_whole(path, text.as_bytes())
     }
 
@@ -85,11 +74,7 @@ impl Plan {
         let document: Document = options()
             .from_str(text)
             .map_err(|fault| FileError::at(path, place_of(text, &fault), explain(text, &fault)))?;
-        let Document {
-            settings,
-            mut elements,
-            ..
-        } = document;
+        let Document { settings, mut elements, .. } = document;
         for element in elements.values_mut() {
             if let Element::Road(road) = Arc::make_mut(element)
                 && road.lanes.is_empty()
@@ -103,18 +88,11 @@ impl Plan {
     /// The plan as its file holds it.
     pub fn to_ron(&self) -> Result<String, String> {
         let Self { settings, elements } = self.clone();
-        let document = Document {
-            version: FORMAT_VERSION,
-            settings,
-            elements,
-        };
-        let layout = ron::ser::PrettyConfig::new()
-            .depth_limit(LINE_DEPTH)
-            .new_line("\n")
-            .indentor("  ");
-        let text = options()
-            .to_string_pretty(&document, layout)
-            .map_err(|cause| cause.to_string())?;
+        let document = Document { version: FORMAT_VERSION, settings, elements };
+        let layout =
+            ron::ser::PrettyConfig::new().depth_limit(LINE_DEPTH).new_line("\n").indentor("  ");
+        let text =
+            options().to_string_pretty(&document, layout).map_err(|cause| cause.to_string())?;
         Ok(text + "\n")
     }
 }
@@ -125,16 +103,8 @@ fn place_of(text: &str, fault: &ron::error::SpannedError) -> Place {
         return Place::Column(line, col);
     }
     // A value is judged once the parser has passed it and the white space after it.
-    let line_start: usize = text
-        .split_inclusive('\n')
-        .take(line - 1)
-        .map(str::len)
-        .sum();
-    let passed: usize = text[line_start..]
-        .chars()
-        .take(col - 1)
-        .map(char::len_utf8)
-        .sum();
+    let line_start: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+    let passed: usize = text[line_start..].chars().take(col - 1).map(char::len_utf8).sum();
     Place::in_text(text, text[..line_start + passed].trim_end().len())
 }
 
@@ -146,9 +116,9 @@ fn explain(text: &str, fault: &ron::error::SpannedError) -> String {
     };
     match &fault.code {
         ron::Error::ExpectedNamedStructLike("Plan")
-        | ron::Error::ExpectedDifferentStructName {
-            expected: "Plan", ..
-        } => "this is not a plan, which begins with `(version: 1,`".into(),
+        | ron::Error::ExpectedDifferentStructName { expected: "Plan", .. } => {
+            "this is not a plan, which begins with `(version: 1,`".into()
+        }
         code if at_the_end && !whole.ends_with("\n)") => format!("the file ends too soon ({code})"),
         code => code.to_string(),
     }

@@ -20,11 +20,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
         return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(size as usize);
-    match file
-        .take(MAX_FILE_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .map_err(refused)? as u64
-    {
+    match file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(refused)? as u64 {
         0 => Err(FileError::at(path, Place::Byte(0), "the file is empty")),
         read if read > MAX_FILE_BYTES => Err(too_large()),
         _ => Ok(bytes),
@@ -42,11 +38,7 @@ pub fn decode_text(bytes: &[u8], path: &Path) -> Result<String, FileError> {
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess_encoding(bytes), 0));
     let body = &bytes[mark..];
     let Some(text) = encoding.decode_without_bom_handling_and_without_replacement(body) else {
-        let at = if encoding == UTF_8 {
-            Encoding::utf8_valid_up_to(body)
-        } else {
-            0
-        };
+        let at = if encoding == UTF_8 { Encoding::utf8_valid_up_to(body) } else { 0 };
         let cause = format!("the text is cut off or is not valid {}", encoding.name());
         return Err(FileError::at(path, Place::Byte((mark + at) as u64), cause));
     };
@@ -93,10 +85,6 @@ mod tests {
     #[test]
     fn a_picture_is_not_text() {
         let error = decode_text(b"\x89PNG\r\n\x1a\n\0\0\0\r", Path::new("a.ron")).unwrap_err();
-        assert!(
-            error
-                .to_string()
-                .ends_with("binary data where text was expected")
-        );
+        assert!(error.to_string().ends_with("binary data where text was expected"));
     }
 }

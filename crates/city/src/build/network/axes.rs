@@ -56,7 +56,12 @@ impl Axes {
     }
 
     /// The nearest chord within `reach` whose owner is wanted, and the nearest point on it.
-    pub fn nearest(&self, point: DVec2, reach: f64, wanted: impl Fn(usize) -> bool) -> Option<(&Chord, DVec2)> {
+    pub fn nearest(
+        &self,
+        point: DVec2,
+        reach: f64,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Option<(&Chord, DVec2)> {
         let (mut best, mut reach) = (None, reach);
         for (chord, at_least) in self.0.nearest(point) {
             if at_least > reach {

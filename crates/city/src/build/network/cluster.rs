@@ -26,7 +26,9 @@ pub(super) fn gather(network: &mut Network, setbacks: &[[f64; 2]]) -> Sets {
     };
     let mut short: Vec<usize> = (0..links.len()).filter(is_short).collect();
     let length = |link: usize| links[link].skeleton.length();
-    short.sort_by(|&a, &b| length(a).total_cmp(&length(b)).then(courses[a].order.cmp(&courses[b].order)));
+    short.sort_by(|&a, &b| {
+        length(a).total_cmp(&length(b)).then(courses[a].order.cmp(&courses[b].order))
+    });
 
     let mut sets = Sets::new(nodes.len());
     let mut spreads: Vec<Bounds> = nodes.iter().map(|node| Bounds::around(node.at, 0.0)).collect();

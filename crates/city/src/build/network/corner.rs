@@ -42,11 +42,23 @@ impl Spoke {
         let reach = length.min(2.0 * MAX_SETBACK);
         let (kerbs, sides, class) = (link.kerbs(along), link.sides(along), link.class);
         if end == End::Start {
-            return Self { skeleton: link.skeleton.slice(0.0, reach), kerbs, sides, class, setback: along };
+            return Self {
+                skeleton: link.skeleton.slice(0.0, reach),
+                kerbs,
+                sides,
+                class,
+                setback: along,
+            };
         }
         let turned = |[left, right]: [f64; 2]| [-right, -left];
         let skeleton = link.skeleton.slice(length - reach, length).reversed();
-        Self { skeleton, kerbs: turned(kerbs), sides: turned(sides), class, setback: length - along }
+        Self {
+            skeleton,
+            kerbs: turned(kerbs),
+            sides: turned(sides),
+            class,
+            setback: length - along,
+        }
     }
 
     pub fn direction(&self) -> DVec2 {
@@ -106,7 +118,11 @@ impl Corner {
         let Some(crossing) = edges_cross((a, left), (b, right), behind) else {
             let far = a.point(MAX_SETBACK, left);
             let is_overlapping = angle < PI / 2.0 && b.skeleton.position(far).offset > right;
-            return Self { needs: [if is_overlapping { MAX_SETBACK } else { 0.0 }; 2], is_overlapping, ..open };
+            return Self {
+                needs: [if is_overlapping { MAX_SETBACK } else { 0.0 }; 2],
+                is_overlapping,
+                ..open
+            };
         };
         let sidewalk = a.roadside(Side::Left).min(b.roadside(Side::Right));
         let radius = match radius {
@@ -114,12 +130,15 @@ impl Corner {
             _ if sidewalk > 0.0 => radius.min(sidewalk * RADIUS_PER_SIDEWALK),
             _ => radius,
         };
-        let between = a.skeleton.tangent(crossing[0]).angle_to(b.skeleton.tangent(crossing[1])).abs();
+        let between =
+            a.skeleton.tangent(crossing[0]).angle_to(b.skeleton.tangent(crossing[1])).abs();
         // A sharp corner gets a smaller radius rather than a far longer arc.
         let tangent = radius / (between / 2.0).tan().max(0.8);
         let kerb = crossing.map(|along| along + tangent);
         let outer = edges_cross((a, a.sides[0]), (b, b.sides[1]), behind);
-        let needs = [0, 1].map(|arm| kerb[arm].max(outer.map_or(0.0, |outer| outer[arm])).clamp(0.0, MAX_SETBACK));
+        let needs = [0, 1].map(|arm| {
+            kerb[arm].max(outer.map_or(0.0, |outer| outer[arm])).clamp(0.0, MAX_SETBACK)
+        });
         Self { kerb: Some(kerb), outer, needs, is_overlapping: false }
     }
 
@@ -149,7 +168,8 @@ fn edges_cross((a, left): Edge, (b, right): Edge, behind: f64) -> Option<[f64; 2
 
 /// In along one edge as far as `turn`, round, and out along the other.
 fn round((a, left): Edge, (b, right): Edge, turn: Option<[f64; 2]>) -> Vec<DVec2> {
-    let [from, to] = turn.map_or([a.setback, b.setback], |[from, to]| [from.min(a.setback), to.min(b.setback)]);
+    let [from, to] =
+        turn.map_or([a.setback, b.setback], |[from, to]| [from.min(a.setback), to.min(b.setback)]);
     let (leaving, arriving) = (-a.skeleton.tangent(from), b.skeleton.tangent(to));
     let curve = Bezier::between(a.point(from, left), leaving, b.point(to, right), arriving);
     let mut line = a.line(left, from, a.setback);

@@ -47,7 +47,8 @@ struct Survey<'s, 'a> {
 pub(super) fn fit_widths(network: &mut Network, intake: &Intake) {
     let solid = intake.buildings.iter().filter(|building| building.element.takes_ground());
     let walls = solid.flat_map(|building| &building.polygons).flat_map(|polygon| polygon.edges());
-    let survey = Survey { network, walls: walls.map(|[a, b]| (Bounds::new(a, b), [a, b])).collect() };
+    let survey =
+        Survey { network, walls: walls.map(|[a, b]| (Bounds::new(a, b), [a, b])).collect() };
     let indices = || (0..network.links.len()).into_par_iter();
     let sections: Vec<_> = indices().map(|link| survey.cross_section(link)).collect();
     let aprons: Vec<_> = indices().map(|link| survey.apron(link)).collect();
@@ -76,7 +77,8 @@ impl Survey<'_, '_> {
         let kerbs = [Side::Left, Side::Right].map(|side| {
             let sights = self.look(index, side, half + SIDEWALK_REACH);
             let outer = if side == Side::Left { 0 } else { lanes.len() - 1 };
-            let kerb = if guessed { fitted_kerb(link, &sights, lanes[outer].inferred) } else { half };
+            let kerb =
+                if guessed { fitted_kerb(link, &sights, lanes[outer].inferred) } else { half };
             if lanes[outer].inferred && lanes.len() > 1 {
                 match sidewalk_width(link, &sights, kerb, lanes[outer].width) {
                     Some(width) => lanes[outer].width = width,
@@ -86,7 +88,9 @@ impl Survey<'_, '_> {
             kerb
         });
         let roadway = Lane::roadway(&lanes);
-        lanes[roadway].iter_mut().for_each(|lane| lane.width *= (kerbs[0] + kerbs[1]) / (2.0 * half));
+        lanes[roadway]
+            .iter_mut()
+            .for_each(|lane| lane.width *= (kerbs[0] + kerbs[1]) / (2.0 * half));
         let shift = (kerbs[0] - kerbs[1]) / 2.0;
         let edges = Lane::edges(&lanes).into_iter().map(|edge| edge + shift).collect();
         Some((lanes, edges))
@@ -98,8 +102,10 @@ impl Survey<'_, '_> {
         if link.class != RoadClass::Footway || link.level != 0 || !self.is_guessed(index) {
             return [0.0; 2];
         }
-        let sights = [Side::Left, Side::Right].map(|side| self.look(index, side, 2.0 * SIDEWALK_REACH));
-        let by_street = |sights: &[Sight]| quantile(sights, 0.6, |it| it.street_kerb) < SIDEWALK_WIDTH.1;
+        let sights =
+            [Side::Left, Side::Right].map(|side| self.look(index, side, 2.0 * SIDEWALK_REACH));
+        let by_street =
+            |sights: &[Sight]| quantile(sights, 0.6, |it| it.street_kerb) < SIDEWALK_WIDTH.1;
         if !sights.iter().any(|sights| by_street(sights)) {
             return [0.0; 2];
         }
@@ -122,7 +128,8 @@ impl Survey<'_, '_> {
         let link = &self.network.links[index];
         let ray = [0.0, offset].map(|offset| link.skeleton.point(Position { along, offset }));
         let far = f64::INFINITY;
-        let mut sight = Sight { wall: far, footway: far, cycleway: far, street: far, street_kerb: far };
+        let mut sight =
+            Sight { wall: far, footway: far, cycleway: far, street: far, street_kerb: far };
         if link.level == 0 && link.structure == Structure::Open {
             let walls = self.walls.touching(Bounds::new(ray[0], ray[1]));
             let shares = walls.filter_map(|&wall| polyline::crossing(ray, wall));
@@ -180,7 +187,8 @@ fn sidewalk_width(link: &Link, sights: &[Sight], kerb: f64, guess: f64) -> Optio
     let is_mapped = quantile(sights, 0.5, |sight| sight.footway).is_finite();
     let flows = |way: Direction| link.lanes.iter().any(|lane| lane.direction == way);
     let is_one_way = flows(Direction::Forward) != flows(Direction::Backward);
-    let is_median = is_one_way && quantile(sights, 0.5, |sight| sight.street_kerb) - kerb < WIDEST_MEDIAN;
+    let is_median =
+        is_one_way && quantile(sights, 0.5, |sight| sight.street_kerb) - kerb < WIDEST_MEDIAN;
     let to_wall = quantile(sights, 0.55, |sight| sight.wall) - kerb + UNDER_WALL;
     let to_cycleway = quantile(sights, 0.5, |sight| sight.cycleway) - kerb;
     let width = match (to_wall <= SIDEWALK_WIDTH.1, to_cycleway < guess) {

@@ -24,7 +24,8 @@ const ORDER_REACH: f64 = 14.0;
 
 pub(super) fn form(network: &mut Network, kerb_radius: f64) {
     let mut setbacks = vec![[0.0; 2]; network.links.len()];
-    let alone: Vec<_> = network.nodes.par_iter().map(|node| node_setbacks(network, node, kerb_radius)).collect();
+    let alone: Vec<_> =
+        network.nodes.par_iter().map(|node| node_setbacks(network, node, kerb_radius)).collect();
     for (arm, setback) in alone.into_iter().flatten() {
         setbacks[arm.link.index()][arm.end as usize] = setback;
     }
@@ -33,14 +34,17 @@ pub(super) fn form(network: &mut Network, kerb_radius: f64) {
     let used = (0..network.nodes.len()).filter(|&node| !network.nodes[node].arms.is_empty());
     let mut members: Vec<(usize, usize)> = used.map(|node| (sets.find(node), node)).collect();
     members.sort_unstable();
-    let groups: Vec<Vec<usize>> =
-        members.chunk_by(|a, b| a.0 == b.0).map(|group| group.iter().map(|it| it.1).collect()).collect();
+    let groups: Vec<Vec<usize>> = members
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|group| group.iter().map(|it| it.1).collect())
+        .collect();
     (network.junctions, network.layouts) =
         groups.into_par_iter().map(|nodes| lay_out(network, nodes, kerb_radius)).unzip();
 
     for (index, (junction, layout)) in network.junctions.iter().zip(&network.layouts).enumerate() {
         for arm in layout.nodes.iter().flat_map(|&node| &network.nodes[node].arms) {
-            network.links[arm.link.index()].ends[arm.end as usize].junction = JunctionId::new(index);
+            network.links[arm.link.index()].ends[arm.end as usize].junction =
+                JunctionId::new(index);
         }
         for (first, corner) in layout.corners.iter().enumerate() {
             for (step, need) in corner.needs.into_iter().enumerate() {
@@ -50,13 +54,17 @@ pub(super) fn form(network: &mut Network, kerb_radius: f64) {
             }
         }
     }
-    for (link, [start, finish]) in network.links.iter_mut().zip(setbacks).filter(|(link, _)| !link.internal) {
+    for (link, [start, finish]) in
+        network.links.iter_mut().zip(setbacks).filter(|(link, _)| !link.internal)
+    {
         let length = link.skeleton.length();
         let scale = (length * (1.0 - LEAST_SPAN) / (start + finish)).min(1.0);
         (link.ends[0].along, link.ends[1].along) = (start * scale, length - finish * scale);
     }
-    let runs_on = network.junctions.iter().filter(|junction| junction.form == JunctionForm::Continuation);
-    let pairs: Vec<[Arm; 2]> = runs_on.map(|junction| [junction.arms[0], junction.arms[1]]).collect();
+    let runs_on =
+        network.junctions.iter().filter(|junction| junction.form == JunctionForm::Continuation);
+    let pairs: Vec<[Arm; 2]> =
+        runs_on.map(|junction| [junction.arms[0], junction.arms[1]]).collect();
     pairs.into_iter().for_each(|pair| run_on(network, pair));
 }
 
@@ -66,13 +74,15 @@ fn in_order(network: &Network, arms: &[Arm], centre: Option<DVec2>) -> (Vec<Arm>
         Some(centre) => (spoke.point(ORDER_REACH, 0.0) - centre).to_angle(),
         None => spoke.direction().to_angle(),
     };
-    let mut pairs: Vec<_> = arms.iter().map(|&arm| (arm, Spoke::new(network.link(arm), arm.end))).collect();
+    let mut pairs: Vec<_> =
+        arms.iter().map(|&arm| (arm, Spoke::new(network.link(arm), arm.end))).collect();
     pairs.sort_by(|a, b| bearing(&a.1).total_cmp(&bearing(&b.1)));
     pairs.into_iter().unzip()
 }
 
 fn corners(spokes: &[Spoke], radius: f64, behind: f64) -> Vec<Corner> {
-    let corner = |i: usize| Corner::new(&spokes[i], &spokes[(i + 1) % spokes.len()], radius, behind);
+    let corner =
+        |i: usize| Corner::new(&spokes[i], &spokes[(i + 1) % spokes.len()], radius, behind);
     (0..spokes.len()).map(corner).collect()
 }
 
@@ -90,11 +100,15 @@ fn node_setbacks(network: &Network, node: &Node, radius: f64) -> Vec<(Arm, f64)>
         _ if count < 2 || runs_on(node.system, &spokes) => Vec::new(),
         System::Street => {
             let corners = corners(&spokes, radius, 0.0);
-            (0..count).map(|i| corners[i].needs[0].max(corners[(i + count - 1) % count].needs[1])).collect()
+            (0..count)
+                .map(|i| corners[i].needs[0].max(corners[(i + count - 1) % count].needs[1]))
+                .collect()
         }
         System::Path => {
             let others = |own: usize| (0..count).filter(move |&other| other != own);
-            let widest = |own: usize| others(own).map(|i| half_width_of(spokes[i].sides)).fold(0.0, f64::max);
+            let widest = |own: usize| {
+                others(own).map(|i| half_width_of(spokes[i].sides)).fold(0.0, f64::max)
+            };
             (0..count).map(widest).collect()
         }
         System::Rail | System::Tram => Vec::new(),
@@ -111,7 +125,9 @@ fn lay_out(network: &Network, nodes: Vec<usize>, radius: f64) -> (Junction, Layo
     let (arms, spokes) = in_order(network, &outer, (nodes.len() > 1).then(|| spread.centre()));
 
     let circles = inner.iter().chain(&arms).any(|&arm| network.link(arm).roundabout);
-    let in_line = |i: usize| (-spokes[i].direction()).angle_to(spokes[(i + 1) % 3].direction()).abs() < IN_LINE;
+    let in_line = |i: usize| {
+        (-spokes[i].direction()).angle_to(spokes[(i + 1) % 3].direction()).abs() < IN_LINE
+    };
     let form = match arms.len() {
         0 | 1 => JunctionForm::End,
         2 if inner.is_empty() && runs_on(first.system, &spokes) => JunctionForm::Continuation,
@@ -122,8 +138,10 @@ fn lay_out(network: &Network, nodes: Vec<usize>, radius: f64) -> (Junction, Layo
         4 => JunctionForm::X,
         _ => JunctionForm::Star,
     };
-    let has_corners = first.system == System::Street && !matches!(form, JunctionForm::End | JunctionForm::Continuation);
-    let corners = if has_corners { corners(&spokes, radius, spread.size().length()) } else { Vec::new() };
+    let has_corners = first.system == System::Street
+        && !matches!(form, JunctionForm::End | JunctionForm::Continuation);
+    let corners =
+        if has_corners { corners(&spokes, radius, spread.size().length()) } else { Vec::new() };
 
     let name = match first.system {
         System::Street => "junction",
@@ -133,9 +151,17 @@ fn lay_out(network: &Network, nodes: Vec<usize>, radius: f64) -> (Junction, Layo
     };
     let level = if first.level == 0 { String::new() } else { format!(",{}", first.level) };
     let key = format!("{name}@{:.3},{:.3}{level}", first.at.x, first.at.y);
-    let junction =
-        Junction { key, at: spread.centre(), level: first.level, form, signalled: false, arms, lane_links: Vec::new() };
-    let internal = inner.iter().filter(|arm| arm.end == End::Start).map(|arm| arm.link.index()).collect();
+    let junction = Junction {
+        key,
+        at: spread.centre(),
+        level: first.level,
+        form,
+        signalled: false,
+        arms,
+        lane_links: Vec::new(),
+    };
+    let internal =
+        inner.iter().filter(|arm| arm.end == End::Start).map(|arm| arm.link.index()).collect();
     (junction, Layout { system: first.system, nodes, internal, corners })
 }
 
@@ -145,11 +171,14 @@ fn run_on(network: &mut Network, pair: [Arm; 2]) {
     for (own, other) in [(0, 1), (1, 0)] {
         let Arm { link, end } = pair[own];
         let link = &mut network.links[link.index()];
-        let outward = Frame::mitre(-spokes[other].skeleton.tangent(0.0), spokes[own].skeleton.tangent(0.0));
+        let outward =
+            Frame::mitre(-spokes[other].skeleton.tangent(0.0), spokes[own].skeleton.tangent(0.0));
         link.ends[end as usize].mitre = Some(if end == End::Start { outward } else { -outward });
 
         // The other link's edges, as offsets from this one.
-        let seen = |[left, right]: [f64; 2]| if end == End::Start { [-right, -left] } else { [left, right] };
+        let seen = |[left, right]: [f64; 2]| {
+            if end == End::Start { [-right, -left] } else { [left, right] }
+        };
         let (kerbs, sides) = (seen(spokes[other].kerbs), seen(spokes[other].sides));
         let edges = narrowed(&link.edges, Lane::roadway(&link.lanes), kerbs, sides);
         let change = edges.iter().zip(&link.edges).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
@@ -162,7 +191,12 @@ fn run_on(network: &mut Network, pair: [Arm; 2]) {
 }
 
 /// Edges held between the `kerbs` and `sides` of a narrower road. Lanes with no room run out.
-fn narrowed(edges: &[f64], roadway: std::ops::Range<usize>, kerbs: [f64; 2], sides: [f64; 2]) -> Vec<f64> {
+fn narrowed(
+    edges: &[f64],
+    roadway: std::ops::Range<usize>,
+    kerbs: [f64; 2],
+    sides: [f64; 2],
+) -> Vec<f64> {
     let held = |edge: f64| edge.min(kerbs[0]).max(kerbs[1]);
     let beyond = |edge: f64, kerb: f64, side: usize| {
         let room = (sides[side] - kerbs[side]).abs();

@@ -24,10 +24,12 @@ pub(crate) struct Joint {
 }
 
 pub(super) fn join(network: &mut Network) {
-    let mut clear: Vec<[f64; 2]> = network.links.iter().map(|link| [link.ends[0].along, link.ends[1].along]).collect();
+    let mut clear: Vec<[f64; 2]> =
+        network.links.iter().map(|link| [link.ends[0].along, link.ends[1].along]).collect();
     for &[a, b] in &network.meets {
         for [own, other] in [[a, b], [b, a]] {
-            let reach = network.overlap([own, other], half_width_of(network.links[other.link].sides(other.along)));
+            let reach = network
+                .overlap([own, other], half_width_of(network.links[other.link].sides(other.along)));
             let [start, finish] = &mut clear[own.link];
             if own.along <= reach {
                 *start = start.max(own.along + reach);
@@ -39,7 +41,8 @@ pub(super) fn join(network: &mut Network) {
     }
 
     for (index, link) in network.links.iter_mut().enumerate() {
-        let homes = End::BOTH.map(|end| network.nodes[network.courses[index].nodes[end as usize]].level);
+        let homes =
+            End::BOTH.map(|end| network.nodes[network.courses[index].nodes[end as usize]].level);
         let (span, length) = (link.span(), link.skeleton.length());
         let longest = (span.end - span.start) * LONGEST_STUB;
         let from = (clear[index][0] + JOINT_GAP).min(span.start + longest);

@@ -46,7 +46,8 @@ pub(super) fn find<'a>(intake: &mut Intake<'a>) -> (Vec<Line<'a>>, Vec<Meeting>)
     }
     let axes = Axes::new(lines.iter().map(|line| &line.skeleton));
     let search = Search { lines: &lines, axes: &axes, shared: &meetings, known: &known };
-    let found: Vec<Meeting> = (0..lines.len()).into_par_iter().flat_map_iter(|i| search.from(i)).collect();
+    let found: Vec<Meeting> =
+        (0..lines.len()).into_par_iter().flat_map_iter(|i| search.from(i)).collect();
     meetings.extend(found);
     (lines, meetings)
 }
@@ -64,7 +65,9 @@ fn lines<'a>(intake: &mut Intake<'a>) -> Vec<Line<'a>> {
         let system = System::of(road.class);
         let is_node = |point: usize| visits[&(GridPoint::nearest(road.points[point]), system)] > 1;
         match road.skeleton(is_node) {
-            Some(_) if road.lanes.is_empty() => intake.report(id, None, "left out: the road has no lanes"),
+            Some(_) if road.lanes.is_empty() => {
+                intake.report(id, None, "left out: the road has no lanes")
+            }
             Some((skeleton, knots)) => lines.push(Line { id, road, system, skeleton, knots }),
             None => intake.report(id, None, "left out: the road has no length"),
         }
@@ -121,7 +124,9 @@ impl Search<'_, '_> {
         }
         if line.road.provenance.source.is_none() {
             let ends = [(0.0, -1.0), (line.skeleton.length(), 1.0)];
-            found.extend(ends.into_iter().filter_map(|(end, outward)| self.reached(index, end, outward)));
+            found.extend(
+                ends.into_iter().filter_map(|(end, outward)| self.reached(index, end, outward)),
+            );
         }
         found
     }
@@ -130,7 +135,10 @@ impl Search<'_, '_> {
         let near = |a: f64, b: f64| (a - b).abs() < SAME_MEETING;
         let mut here = self.known[own.0].iter().filter(|&&(along, _)| near(along, own.1));
         here.any(|&(_, meeting)| {
-            self.shared[meeting].visits.iter().any(|&(line, along)| line == other.0 && near(along, other.1))
+            self.shared[meeting]
+                .visits
+                .iter()
+                .any(|&(line, along)| line == other.0 && near(along, other.1))
         })
     }
 
@@ -140,20 +148,30 @@ impl Search<'_, '_> {
         if self.known[index].iter().any(|&(along, _)| (along - end).abs() < SAME_MEETING) {
             return None;
         }
-        let ray = [end, end + outward * SHORTFALL_SEARCH].map(|along| line.skeleton.point_at(along));
+        let ray =
+            [end, end + outward * SHORTFALL_SEARCH].map(|along| line.skeleton.point_at(along));
         let joins = |&(chord, ..): &(&Chord, f64, f64)| {
             let other = &self.lines[chord.owner];
             chord.owner != index
                 && (other.system, other.road.level) == (line.system, line.road.level)
                 && other.skeleton.distance(ray[0]) <= other.road.width() / 2.0 + SHORTFALL
         };
-        let (chord, share, there) = self.axes.crossed(ray).filter(joins).min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let (chord, share, there) =
+            self.axes.crossed(ray).filter(joins).min_by(|a, b| a.1.total_cmp(&b.1))?;
         let along = end + outward * SHORTFALL_SEARCH * share;
-        Some(self.meeting(ray[0].lerp(ray[1], share), (index, along), (chord.owner, chord.along_at(there))))
+        Some(self.meeting(
+            ray[0].lerp(ray[1], share),
+            (index, along),
+            (chord.owner, chord.along_at(there)),
+        ))
     }
 
     fn meeting(&self, at: DVec2, a: (usize, f64), b: (usize, f64)) -> Meeting {
         let [first, second] = [a, b].map(|(line, _)| self.lines[line].road.level);
-        Meeting { at, visits: [a, b].into_iter().collect(), level: (first == second).then_some(first) }
+        Meeting {
+            at,
+            visits: [a, b].into_iter().collect(),
+            level: (first == second).then_some(first),
+        }
     }
 }

@@ -123,7 +123,8 @@ impl<'a> Network<'a> {
         /// Links that meet at a finer angle than this sine part as if they met at it.
         const FINEST: f64 = 0.35;
         let tangent = |spot: Spot| self.links[spot.link].skeleton.tangent(spot.along);
-        let (sine, cosine) = (tangent(own).perp_dot(tangent(other)), tangent(own).dot(tangent(other)));
+        let (sine, cosine) =
+            (tangent(own).perp_dot(tangent(other)), tangent(own).dot(tangent(other)));
         let own_half = half_width_of(self.links[own.link].sides(own.along));
         (half_width + own_half * cosine.abs()) / sine.abs().max(FINEST)
     }

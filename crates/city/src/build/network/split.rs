@@ -32,7 +32,8 @@ pub(super) fn split<'a>(lines: &[Line<'a>], meetings: &[Meeting]) -> Network<'a>
         }
     }
 
-    let node = |&(system, at, level): &NodeKey| Node { at: at.metres(), system, level, arms: Vec::new() };
+    let node =
+        |&(system, at, level): &NodeKey| Node { at: at.metres(), system, level, arms: Vec::new() };
     let mut network = Network {
         nodes: keys.iter().map(node).collect(),
         links: Vec::new(),
@@ -47,16 +48,23 @@ pub(super) fn split<'a>(lines: &[Line<'a>], meetings: &[Meeting]) -> Network<'a>
     let mut pieces = Pieces(vec![Vec::new(); lines.len()]);
     for (number, (line, cuts)) in lines.iter().zip(&cuts).enumerate() {
         // Of several cuts that are one node, the first serves the links on both sides.
-        let distinct: Vec<_> = cuts.chunk_by(|a, b| b.0 - a.0 < SAME_NODE).map(|run| run[0]).collect();
+        let distinct: Vec<_> =
+            cuts.chunk_by(|a, b| b.0 - a.0 < SAME_NODE).map(|run| run[0]).collect();
         for pair in distinct.windows(2) {
             pieces.0[number].push((network.links.len(), pair[0].0..pair[1].0));
-            network.add_link(line, pair[0].0..pair[1].0, [0, 1].map(|end| same.find(index(pair[end].1))));
+            network.add_link(
+                line,
+                pair[0].0..pair[1].0,
+                [0, 1].map(|end| same.find(index(pair[end].1))),
+            );
         }
         for marker in &line.road.markers {
             if let Some(spot) = pieces.spots(number, line.skeleton.nearest(marker.at)).next() {
                 network.courses[spot.link].markers.push((spot.along, marker));
                 if let MarkerKind::Bollard(access) = &marker.kind {
-                    network.links[spot.link].bollards.push(Bollard { along: spot.along, access: access.clone() });
+                    network.links[spot.link]
+                        .bollards
+                        .push(Bollard { along: spot.along, access: access.clone() });
                 }
             }
         }
@@ -86,7 +94,10 @@ fn cuts(lines: &[Line], meetings: &[Meeting]) -> Vec<Vec<(f64, NodeKey)>> {
             cuts.iter().all(|&(along, _)| along <= length - SAME_NODE).then_some(length),
         ];
         for along in loose.into_iter().flatten() {
-            cuts.push((along, (line.system, GridPoint::nearest(line.skeleton.point_at(along)), line.road.level)));
+            cuts.push((
+                along,
+                (line.system, GridPoint::nearest(line.skeleton.point_at(along)), line.road.level),
+            ));
         }
         cuts.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     }
@@ -102,7 +113,10 @@ impl Pieces {
         let near = self.0[line].iter().filter(move |(_, range)| {
             (range.start - SAME_NODE..=range.end + SAME_NODE).contains(&along)
         });
-        near.map(move |(link, range)| Spot { link: *link, along: along.clamp(range.start, range.end) - range.start })
+        near.map(move |(link, range)| Spot {
+            link: *link,
+            along: along.clamp(range.start, range.end) - range.start,
+        })
     }
 }
 
@@ -118,12 +132,23 @@ impl<'a> Network<'a> {
             let arriving = lanes.iter_mut().filter(|lane| lane.direction == end.arriving());
             arriving.filter(|_| inner[end as usize]).for_each(|lane| lane.turns.clear());
         }
-        let places = [0.0, 0.5, 1.0].map(|share| GridPoint::nearest(skeleton.point_at(skeleton.length() * share)));
+        let places = [0.0, 0.5, 1.0]
+            .map(|share| GridPoint::nearest(skeleton.point_at(skeleton.length() * share)));
         let order = FxBuildHasher.hash_one(places) as u32;
         self.courses.push(Course { road, nodes, markers: Vec::new(), apron: [0.0; 2], order });
-        let end = |along: f64| LinkEnd { junction: JunctionId::new(0), along, stop_line: None, taper: None, mitre: None };
+        let end = |along: f64| LinkEnd {
+            junction: JunctionId::new(0),
+            along,
+            stop_line: None,
+            taper: None,
+            mitre: None,
+        };
         self.links.push(Link {
-            key: if inner[0] { format!("{}+{:.1}", line.id, along.start) } else { line.id.to_string() },
+            key: if inner[0] {
+                format!("{}+{:.1}", line.id, along.start)
+            } else {
+                line.id.to_string()
+            },
             road: line.id,
             name: road.name.clone(),
             class: road.class,

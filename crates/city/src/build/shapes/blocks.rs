@@ -34,7 +34,8 @@ impl Drawing {
     pub(super) fn building(&mut self, intake: &Intake, index: usize) {
         let Outlined { id, element, polygons } = &intake.buildings[index];
         if element.takes_ground() {
-            let piece = self.piece(id.to_string(), Owner::Building(BuildingId::new(index)), Some(*id));
+            let piece =
+                self.piece(id.to_string(), Owner::Building(BuildingId::new(index)), Some(*id));
             let claim = Claim::new(Tier::Solid, smaller_first(polygons), piece, Nature::BUILDING);
             polygons.iter().for_each(|polygon| self.fill(polygon, 0, Role::Claim(claim)));
         }
@@ -47,7 +48,11 @@ impl Drawing {
         for polygon in polygons {
             self.fill(polygon, area.level, Role::Claim(claim));
             if let Some(kind) = area.fence {
-                self.fill(&Polygon::new(polygon.outer.clone()), area.level, Role::Fenced(piece, kind));
+                self.fill(
+                    &Polygon::new(polygon.outer.clone()),
+                    area.level,
+                    Role::Fenced(piece, kind),
+                );
             }
         }
         let outline: Vec<[DVec2; 2]> = polyline::ring_segments(&area.outline.outer).collect();
@@ -56,7 +61,11 @@ impl Drawing {
 
     pub(super) fn barrier(&mut self, barrier: &Barrier) {
         let Barrier { kind, level, yields, .. } = *barrier;
-        self.shapes.push(Shape { figure: Figure::line(&barrier.points), level, role: Role::Barrier { kind, yields } });
+        self.shapes.push(Shape {
+            figure: Figure::line(&barrier.points),
+            level,
+            role: Role::Barrier { kind, yields },
+        });
         let segments: Vec<[DVec2; 2]> = polyline::segments(&barrier.points).collect();
         barrier.gates.iter().for_each(|gate| self.gate(gate, &segments, level));
     }
@@ -64,7 +73,8 @@ impl Drawing {
     fn gate(&mut self, gate: &Gate, segments: &[[DVec2; 2]], level: i8) {
         let away = |segment: &&[DVec2; 2]| polyline::distance_to_segment(**segment, gate.at);
         if let Some(&[a, b]) = segments.iter().min_by(|a, b| away(a).total_cmp(&away(b))) {
-            let (at, axis) = (polyline::nearest_on_segment([a, b], gate.at), (b - a).normalize_or(DVec2::X));
+            let (at, axis) =
+                (polyline::nearest_on_segment([a, b], gate.at), (b - a).normalize_or(DVec2::X));
             let size = DVec2::new(gate.width, 2.0 * GATE_REACH);
             self.fill(&Polygon::oriented_rectangle(at, axis, size), level, Role::Gate);
         }
@@ -74,10 +84,13 @@ impl Drawing {
         let PlacedObject { element, kind, at, facing, level, .. } = objects[index];
         // Where the stairs of a subway entrance are mapped as a path, they are the entrance.
         let is_path = |link: usize| network.links[link].class.is_for_walking();
-        if kind == ObjectKind::SubwayEntrance && network.axes.nearest(at, kind.size().x, is_path).is_some() {
+        if kind == ObjectKind::SubwayEntrance
+            && network.axes.nearest(at, kind.size().x, is_path).is_some()
+        {
             return;
         }
-        let piece = self.piece(element.to_string(), Owner::Object(ObjectId::new(index)), Some(element));
+        let piece =
+            self.piece(element.to_string(), Owner::Object(ObjectId::new(index)), Some(element));
         self.fill(&kind.footprint(at, facing), level, Role::Obstacle(piece));
     }
 }

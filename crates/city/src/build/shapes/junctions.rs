@@ -37,9 +37,11 @@ impl Drawing {
         if matches!(junction.form, JunctionForm::End | JunctionForm::Continuation) {
             return;
         }
-        let rank = |arm: &&Arm| (network.link(**arm).class, network.courses[arm.link.index()].order);
+        let rank =
+            |arm: &&Arm| (network.link(**arm).class, network.courses[arm.link.index()].order);
         let Some(&main) = junction.arms.iter().min_by_key(rank) else { return };
-        let spokes: Vec<Spoke> = junction.arms.iter().map(|&arm| Spoke::new(network.link(arm), arm.end)).collect();
+        let spokes: Vec<Spoke> =
+            junction.arms.iter().map(|&arm| Spoke::new(network.link(arm), arm.end)).collect();
         let draft = Draft { network, junction, id: JunctionId::new(index), main, spokes };
         match layout.system {
             System::Street => self.street_junction(&draft),
@@ -50,8 +52,14 @@ impl Drawing {
 
     fn fork(&mut self, draft: &Draft, crossings: &Crossings) {
         let yields = |arm: &Arm| {
-            let end = if arm.end == End::Start { 0.0 } else { draft.network.link(*arm).skeleton.length() };
-            crossings.yielding[arm.link.index()].iter().any(|range| (range.start..=range.end).contains(&end))
+            let end = if arm.end == End::Start {
+                0.0
+            } else {
+                draft.network.link(*arm).skeleton.length()
+            };
+            crossings.yielding[arm.link.index()]
+                .iter()
+                .any(|range| (range.start..=range.end).contains(&end))
         };
         let main = draft.network.link(draft.main);
         let tier = match main.class {
@@ -59,10 +67,14 @@ impl Drawing {
             _ if draft.junction.arms.iter().any(yields) => Tier::Mouth,
             _ => Tier::Fork,
         };
-        let lane = if main.class == RoadClass::Cycleway { LaneKind::Cycle } else { LaneKind::Sidewalk };
+        let lane =
+            if main.class == RoadClass::Cycleway { LaneKind::Cycle } else { LaneKind::Sidewalk };
         let claim = draft.claim(self, "", tier, Nature::of_lane(main, lane));
         let corners = |spoke: &Spoke| spoke.sides.map(|offset| spoke.point(spoke.setback, offset));
-        let ends = draft.spokes.iter().flat_map(|spoke| [corners(spoke), spoke.sides.map(|it| spoke.point(0.0, it))]);
+        let ends = draft
+            .spokes
+            .iter()
+            .flat_map(|spoke| [corners(spoke), spoke.sides.map(|it| spoke.point(0.0, it))]);
         self.fill(&Polygon::hull(ends.flatten()), draft.junction.level, Role::Claim(claim));
     }
 
@@ -72,7 +84,10 @@ impl Drawing {
         let main = network.link(draft.main);
         let mut nature = Nature::of_lane(main, LaneKind::Car);
         if nature.walk == Walk::No {
-            let walks = junction.arms.iter().map(|&arm| Nature::of_lane(network.link(arm), LaneKind::Car).walk);
+            let walks = junction
+                .arms
+                .iter()
+                .map(|&arm| Nature::of_lane(network.link(arm), LaneKind::Car).walk);
             nature.walk = walks.min().map_or(Walk::No, |walk| walk.max(Walk::Risky));
         }
         let roadway = draft.claim(self, "", Tier::Junction, nature);
@@ -90,7 +105,8 @@ impl Drawing {
         }
         self.fill(&Polygon::new(ring), level, Role::Claim(roadway));
 
-        if layout.internal.is_empty() && !layout.corners.iter().any(|corner| corner.is_overlapping) {
+        if layout.internal.is_empty() && !layout.corners.iter().any(|corner| corner.is_overlapping)
+        {
             return self.cells(draft, roadway.piece);
         }
         // The kerbs of such a junction need not enclose every road in it.
@@ -107,7 +123,9 @@ impl Drawing {
 
     fn cells(&mut self, draft: &Draft, piece: PieceId) {
         let streets: &[(usize, Option<usize>)] = &match draft.spokes.len() {
-            4 if draft.is_one_street(0, 2) && draft.is_one_street(1, 3) => [(0, Some(2)), (1, Some(3))],
+            4 if draft.is_one_street(0, 2) && draft.is_one_street(1, 3) => {
+                [(0, Some(2)), (1, Some(3))]
+            }
             3 => match (0..3).find(|&arm| draft.is_one_street(arm, (arm + 1) % 3)) {
                 Some(arm) => [(arm, Some((arm + 1) % 3)), ((arm + 2) % 3, None)],
                 None => return,
@@ -129,12 +147,19 @@ impl Drawing {
             };
             // Straight on beyond the arms' ends, where the other street's corners lie.
             let axis = behind.followed_by(&ahead);
-            let frames = axis.slice(-CELL_REACH, axis.length() + CELL_REACH).frames(spoke.sides[0], 0.04);
-            let line = |offset: f64| frames.iter().map(|frame| frame.at(offset)).collect::<Vec<_>>();
+            let frames =
+                axis.slice(-CELL_REACH, axis.length() + CELL_REACH).frames(spoke.sides[0], 0.04);
+            let line =
+                |offset: f64| frames.iter().map(|frame| frame.at(offset)).collect::<Vec<_>>();
             for (index, &kind) in kinds.iter().enumerate() {
                 let nature = Nature::of_lane(link, kind).at_junction();
                 let role = Role::Band { junction: piece, street, index: index as u8, nature };
-                self.strip(&line(edges[index]), &line(edges[index + 1]), draft.junction.level, role);
+                self.strip(
+                    &line(edges[index]),
+                    &line(edges[index + 1]),
+                    draft.junction.level,
+                    role,
+                );
             }
         }
     }
@@ -153,8 +178,13 @@ struct Draft<'s, 'a> {
 impl Draft<'_, '_> {
     fn claim(&self, drawing: &mut Drawing, part: &str, tier: Tier, nature: Nature) -> Claim {
         let element = self.network.link(self.main).road;
-        let piece = drawing.piece(format!("{}{part}", self.junction.key), Owner::Junction(self.id), Some(element));
-        let of_arm = |arm: Arm| claim_for(self.network, arm.link.index(), tier, piece, nature.at_junction());
+        let piece = drawing.piece(
+            format!("{}{part}", self.junction.key),
+            Owner::Junction(self.id),
+            Some(element),
+        );
+        let of_arm =
+            |arm: Arm| claim_for(self.network, arm.link.index(), tier, piece, nature.at_junction());
         let claim = of_arm(self.main);
         let place = super::fingerprint(&(&self.junction.key, part)) as u32;
         Claim {

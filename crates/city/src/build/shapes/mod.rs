@@ -55,15 +55,26 @@ pub(super) enum Role {
     /// Stands on whatever they do not.
     Obstacle(PieceId),
     /// Lane `index` of one of the two streets that divide a junction into cells.
-    Band { junction: PieceId, street: u8, index: u8, nature: Nature },
+    Band {
+        junction: PieceId,
+        street: u8,
+        index: u8,
+        nature: Nature,
+    },
     /// The strip beside a joint that this level leaves to the other. Only a narrower road may pass.
-    Abutment { joint: u64, width: u32 },
+    Abutment {
+        joint: u64,
+        width: u32,
+    },
     /// Where a ramp of another level leaves no headroom.
     Ramp,
     Gate,
     Fenced(PieceId, BarrierKind),
     /// A line, open where it lies on a way if it yields.
-    Barrier { kind: BarrierKind, yields: bool },
+    Barrier {
+        kind: BarrierKind,
+        yields: bool,
+    },
 }
 
 #[derive(Debug, Hash)]

@@ -46,8 +46,10 @@ pub(crate) struct Nature {
 
 impl Nature {
     pub const GROUND: Self = Self::free(RegionKind::Ground, Surface::Bare, Walk::Safe);
-    pub const BUILDING: Self =
-        Self { function: Function::Building, ..Self::free(RegionKind::Building, Surface::Bare, Walk::No) };
+    pub const BUILDING: Self = Self {
+        function: Function::Building,
+        ..Self::free(RegionKind::Building, Surface::Bare, Walk::No)
+    };
 
     const fn free(kind: RegionKind, surface: Surface, walk: Walk) -> Self {
         Self { function: Function::Free, kind, surface, walk, sunken: false, way: Way::None }
@@ -75,11 +77,19 @@ impl Nature {
         let is_closed = link.class == RoadClass::Motorway || link.access.always_bans(Mode::Foot);
         let among_traffic = if is_closed && is_street { Walk::No } else { Walk::Risky };
         let (kind, surface, walk) = match (lane, link.class) {
-            (LaneKind::Sidewalk, RoadClass::Steps) => (RegionKind::Steps, Surface::Paving, Walk::Safe),
-            (LaneKind::Sidewalk, RoadClass::Pedestrian) => (RegionKind::Footway, Surface::Setts, Walk::Safe),
-            (LaneKind::Sidewalk, _) if is_street => (RegionKind::Sidewalk, Surface::Paving, Walk::Safe),
+            (LaneKind::Sidewalk, RoadClass::Steps) => {
+                (RegionKind::Steps, Surface::Paving, Walk::Safe)
+            }
+            (LaneKind::Sidewalk, RoadClass::Pedestrian) => {
+                (RegionKind::Footway, Surface::Setts, Walk::Safe)
+            }
+            (LaneKind::Sidewalk, _) if is_street => {
+                (RegionKind::Sidewalk, Surface::Paving, Walk::Safe)
+            }
             (LaneKind::Sidewalk, _) => (RegionKind::Footway, Surface::Paving, Walk::Safe),
-            (LaneKind::Median, RoadClass::Motorway) => (RegionKind::Median, Surface::Grass, Walk::No),
+            (LaneKind::Median, RoadClass::Motorway) => {
+                (RegionKind::Median, Surface::Grass, Walk::No)
+            }
             (LaneKind::Median, _) => (RegionKind::Median, Surface::Paving, Walk::Safe),
             (LaneKind::Verge, _) => (RegionKind::Verge, Surface::Grass, Walk::Safe),
             (LaneKind::Rail, _) => (RegionKind::Rail, Surface::Ballast, Walk::No),
@@ -90,7 +100,8 @@ impl Nature {
             (_, RoadClass::Living) => (RegionKind::Carriageway, Surface::Setts, Walk::Safe),
             _ => (RegionKind::Carriageway, Surface::Asphalt, among_traffic),
         };
-        let has_kerbs = (is_street && link.class != RoadClass::Living) || link.class == RoadClass::Tramway;
+        let has_kerbs =
+            (is_street && link.class != RoadClass::Living) || link.class == RoadClass::Tramway;
         let closed_path = is_closed && link.class.is_for_walking();
         Self {
             function: Function::Lane,

@@ -8,7 +8,9 @@ use flaneur_plan::{Building, CrossingKind, Lane, RoadClass, Structure};
 use super::{Claim, Drawing, Nature, Role, Tier, Way, fingerprint};
 use crate::build::crossings::Crossings;
 use crate::build::network::{Joint, Network};
-use crate::{CrossingId, Function, Heights, LaneId, Link, LinkId, Owner, RegionKind, Surface, Walk};
+use crate::{
+    CrossingId, Function, Heights, LaneId, Link, LinkId, Owner, RegionKind, Surface, Walk,
+};
 
 /// How deep the gap is that a level leaves beside a joint, in metres.
 const ABUTMENT: f64 = 0.25;
@@ -22,14 +24,26 @@ fn centimetres([left, right]: [f64; 2]) -> u32 {
 }
 
 /// The claim of something that belongs to a link: a higher class first, then by place.
-pub(super) fn claim_for(network: &Network, index: usize, tier: Tier, piece: super::PieceId, nature: Nature) -> Claim {
+pub(super) fn claim_for(
+    network: &Network,
+    index: usize,
+    tier: Tier,
+    piece: super::PieceId,
+    nature: Nature,
+) -> Claim {
     let link = &network.links[index];
     // Steps are the point of the path that they are on.
-    let class = if link.class == RoadClass::Steps { u8::MAX } else { u8::MAX - 1 - link.class as u8 };
+    let class =
+        if link.class == RoadClass::Steps { u8::MAX } else { u8::MAX - 1 - link.class as u8 };
     Claim {
         pierces: matches!(link.structure, Structure::Passage | Structure::Tunnel),
         width: centimetres(link.sides(link.skeleton.length() / 2.0)),
-        ..Claim::new(tier, u64::from(class) << 32 | u64::from(network.courses[index].order), piece, nature)
+        ..Claim::new(
+            tier,
+            u64::from(class) << 32 | u64::from(network.courses[index].order),
+            piece,
+            nature,
+        )
     }
 }
 
@@ -38,7 +52,9 @@ fn tier(link: &Link, lane: usize, yields: bool) -> Tier {
         RoadClass::Railway => Tier::Railway,
         RoadClass::Tramway => Tier::Tramway,
         RoadClass::Cycleway => Tier::Cycleway,
-        class if class.is_street() && Lane::roadway(&link.lanes).contains(&lane) => Tier::Carriageway,
+        class if class.is_street() && Lane::roadway(&link.lanes).contains(&lane) => {
+            Tier::Carriageway
+        }
         class if class.is_street() => Tier::Sidewalk,
         _ if yields => Tier::Mouth,
         _ => Tier::Path,
@@ -63,21 +79,35 @@ impl Drawing {
         };
         let pieces: Vec<_> = (0..link.lanes.len()).map(piece).collect();
         let claim = |lane: usize, tier: Tier| {
-            claim_for(network, index, tier, pieces[lane], Nature::of_lane(link, link.lanes[lane].kind))
+            claim_for(
+                network,
+                index,
+                tier,
+                pieces[lane],
+                Nature::of_lane(link, link.lanes[lane].kind),
+            )
         };
         for cut in cuts.windows(2).filter(|cut| cut[1] - cut[0] > SHORTEST) {
             let middle = cut[0].midpoint(cut[1]);
-            let (level, yields) = (link.level_at(middle), yielding.iter().any(|range| range.contains(&middle)));
+            let (level, yields) =
+                (link.level_at(middle), yielding.iter().any(|range| range.contains(&middle)));
             let frames = frames_between(link, cut[0]..cut[1]);
-            let edges: Vec<_> = (0..=link.lanes.len()).map(|edge| link.edge_line(edge, &frames)).collect();
+            let edges: Vec<_> =
+                (0..=link.lanes.len()).map(|edge| link.edge_line(edge, &frames)).collect();
             for lane in 0..link.lanes.len() {
-                self.strip(&edges[lane], &edges[lane + 1], level, Role::Claim(claim(lane, tier(link, lane, yields))));
+                self.strip(
+                    &edges[lane],
+                    &edges[lane + 1],
+                    level,
+                    Role::Claim(claim(lane, tier(link, lane, yields))),
+                );
             }
         }
         let [left, right] = network.courses[index].apron;
         if left + right > 0.0 && link.stretches.len() == 1 {
             let frames = link.frames(0.0..link.skeleton.length());
-            let line = |offset: f64| frames.iter().map(|frame| frame.at(offset)).collect::<Vec<_>>();
+            let line =
+                |offset: f64| frames.iter().map(|frame| frame.at(offset)).collect::<Vec<_>>();
             let apron = Claim { pierces: false, width: u32::MAX, ..claim(0, Tier::Apron) };
             self.strip(&line(left), &line(-right), link.stretches[0].level, Role::Claim(apron));
         }
@@ -85,7 +115,12 @@ impl Drawing {
 
     /// Draws between a link's outer edges.
     fn whole_width(&mut self, link: &Link, frames: &[Frame], level: i8, role: Role) {
-        self.strip(&link.edge_line(0, frames), &link.edge_line(link.lanes.len(), frames), level, role);
+        self.strip(
+            &link.edge_line(0, frames),
+            &link.edge_line(link.lanes.len(), frames),
+            level,
+            role,
+        );
     }
 
     pub(super) fn joint(&mut self, network: &Network, joint: &Joint) {
@@ -119,13 +154,16 @@ impl Drawing {
 
     pub(super) fn crossing(&mut self, network: &Network, crossings: &Crossings, index: usize) {
         let crossing = &crossings.all[index];
-        let (Some(line), Some((over, _))) = (Skeleton::straight(&crossing.line), crossing.crosses.first()) else {
+        let (Some(line), Some((over, _))) =
+            (Skeleton::straight(&crossing.line), crossing.crosses.first())
+        else {
             return;
         };
         let is_quiet = |(link, _): &(LinkId, _)| {
             matches!(network.links[link.index()].class, RoadClass::Living | RoadClass::Service)
         };
-        let is_safe = crossing.kind != CrossingKind::Unmarked || crossing.crosses.iter().all(is_quiet);
+        let is_safe =
+            crossing.kind != CrossingKind::Unmarked || crossing.crosses.iter().all(is_quiet);
         let nature = Nature {
             function: Function::Lane,
             kind: RegionKind::Crossing,
@@ -135,9 +173,14 @@ impl Drawing {
             way: Way::Street,
         };
         let element = crossing.element.unwrap_or(network.links[over.index()].road);
-        let piece = self.piece(crossings.keys[index].clone(), Owner::Crossing(CrossingId::new(index)), Some(element));
+        let piece = self.piece(
+            crossings.keys[index].clone(),
+            Owner::Crossing(CrossingId::new(index)),
+            Some(element),
+        );
         let place = fingerprint(&GridPoint::nearest(line.point_at(line.length() / 2.0))) as u32;
-        let claim = Claim::new(Tier::Path, (crossing.kind as u64) << 32 | u64::from(place), piece, nature);
+        let claim =
+            Claim::new(Tier::Path, (crossing.kind as u64) << 32 | u64::from(place), piece, nature);
         let [left, right] = [0.5, -0.5].map(|side| line.flatten(side * crossing.width, 1.0));
         self.strip(&left, &right, crossing.level, Role::Crossing(claim));
     }

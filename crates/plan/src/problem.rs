@@ -1,8 +1,9 @@
 //! Faults that cost one object rather than the city.
 
 use flaneur_geom::DVec2;
-use flaneur_plan::ElementId;
 use serde::Serialize;
+
+use crate::{ElementId, Plan};
 
 /// Something in a map or plan that could not be built as it was given.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -22,28 +23,14 @@ pub struct Problem {
 impl Problem {
     /// A problem with an object that did not reach the plan.
     pub fn new(message: impl Into<String>, source: Option<String>, at: Option<DVec2>) -> Self {
-        Self {
-            message: message.into(),
-            source,
-            at,
-            element: None,
-        }
+        Self { message: message.into(), source, at, element: None }
     }
 
-    pub(crate) fn of(
-        plan: &flaneur_plan::Plan,
-        id: ElementId,
-        at: Option<DVec2>,
-        message: &str,
-    ) -> Self {
-        let source = plan
-            .get(id)
-            .and_then(|element| element.provenance().source.clone());
+    /// A problem with an element, at its first point unless `at` says where.
+    pub fn of(plan: &Plan, id: ElementId, at: Option<DVec2>, message: &str) -> Self {
+        let source = plan.get(id).and_then(|element| element.provenance().source.clone());
         let source = source.unwrap_or_else(|| format!("element/{id}"));
         let at = at.or_else(|| plan.get(id)?.points().find(|point| point.is_finite()));
-        Self {
-            element: Some(id),
-            ..Self::new(message, Some(source), at)
-        }
+        Self { element: Some(id), ..Self::new(message, Some(source), at) }
     }
 }

@@ -1,0 +1,38 @@
+//! Which side of the road traffic keeps to, by country.
+
+use country_boundaries::{BOUNDARIES_ODBL_60X30, CountryBoundaries, LatLon};
+use flaneur_geom::LonLat;
+use flaneur_plan::Side;
+
+/// The ISO 3166 codes of the countries and territories that keep left.
+const KEEP_LEFT: &str = "AG AI AU BB BD BM BN BS BT BW CC CK CX CY DM FJ FK GB GD GG GS GY HK ID IE IM IN \
+    JE JM JP KE KI KN KY LC LK LS MO MS MT MU MV MW MY MZ NA NF NP NR NU NZ PG PK PN SB SC SG SH SR SZ \
+    TC TH TK TL TO TT TV TZ UG VC VG VI WS ZA ZM ZW";
+/// Territories that keep right, though their country does not.
+const KEEP_RIGHT: &str = "GI IO";
+
+pub(crate) fn at(place: LonLat) -> Side {
+    let (Ok(world), Ok(place)) =
+        (CountryBoundaries::from_reader(BOUNDARIES_ODBL_60X30), LatLon::new(place.lat, place.lon))
+    else {
+        return Side::Right;
+    };
+    let codes = world.ids(place);
+    let is_among = |list: &str| list.split_whitespace().any(|code| codes.contains(&code));
+    if is_among(KEEP_LEFT) && !is_among(KEEP_RIGHT) { Side::Left } else { Side::Right }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn london_tokyo_perth_and_hong_kong_keep_left_and_rome_gibraltar_and_shenzhen_right() {
+        let side = |(lon, lat)| at(LonLat { lon, lat });
+        assert_eq!(
+            [(-0.14, 51.52), (139.7, 35.66), (115.9, -31.97), (114.17, 22.3)].map(side),
+            [Side::Left; 4]
+        );
+        assert_eq!([(12.5, 41.9), (-5.35, 36.14), (114.06, 22.6)].map(side), [Side::Right; 3]);
+    }
+}

@@ -1,0 +1,104 @@
+//! Floor scenes: GeoJSON in metres whose features are floors, obstacles, sources and exits.
+
+mod feature;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use flaneur_geom::{Polygon, overlay};
+use flaneur_plan::{
+    Area, AreaKind, Element, FileError, Place, Plan, Provenance, Source, Zone, ZoneRole,
+};
+use serde_json::Value;
+
+use feature::{Feature, Role};
+
+/// The plan of a floor scene that was read from `path`.
+pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
+    if !scene["units"].as_str().is_some_and(|units| units.eq_ignore_ascii_case("m")) {
+        return Err(FileError::new(
+            path,
+            format!("\"units\" is {}, but a floor scene's must be \"m\"", scene["units"]),
+        ));
+    }
+    let rows = scene["features"].as_array();
+    let rows = rows.ok_or_else(|| {
+        FileError::new(path, "a floor scene is a FeatureCollection, with a list of \"features\"")
+    })?;
+
+    let mut plan = Plan::default();
+    plan.settings.ground = false;
+    plan.settings.name = scene["name"].as_str().map(str::to_owned);
+    let mut floors: BTreeMap<i8, Vec<Polygon>> = BTreeMap::new();
+    let mut others = Vec::new();
+    for (number, row) in (1..).zip(rows) {
+        let label = format!("feature {number}");
+        let fault = |cause| FileError::at(path, Place::Part(label.clone()), cause);
+        let feature = Feature::read(row).map_err(fault)?;
+        if feature.role == Role::Walkable {
+            floors.entry(feature.level).or_default().extend(feature.polygons);
+            continue;
+        }
+        for element in elements(feature, &label) {
+            element.validate().map_err(fault)?;
+            others.push(element);
+        }
+    }
+    if floors.is_empty() {
+        return Err(FileError::new(
+            path,
+            "no feature has the role \"walkable\", so there is no floor",
+        ));
+    }
+    for (level, polygons) in floors {
+        for outline in overlay::union(&polygons) {
+            let mut floor = Area::new(AreaKind::Square, outline);
+            floor.level = level;
+            plan.add(floor);
+        }
+    }
+    for element in others {
+        plan.add(element);
+    }
+    Ok(plan)
+}
+
+/// One element for each polygon of an obstacle, an exit or a source.
+fn elements(Feature { role, name, level, polygons }: Feature, label: &str) -> Vec<Element> {
+    let whole: f64 = polygons.iter().map(Polygon::area).sum();
+    let mut before = 0.0;
+    let element = |outline: Polygon| {
+        let shares = [before / whole, (before + outline.area()) / whole];
+        before += outline.area();
+        let role = match &role {
+            Role::Source(source) => ZoneRole::Source(part_of(source, shares)),
+            Role::Exit => ZoneRole::Exit,
+            Role::Walkable | Role::Obstacle => {
+                let mut obstacle = Area::new(AreaKind::Obstacle, outline);
+                (obstacle.name, obstacle.level, obstacle.provenance) =
+                    (name.clone(), level, Provenance::imported(label));
+                return obstacle.into();
+            }
+        };
+        let mut zone = Zone::new(role, outline);
+        (zone.name, zone.level, zone.provenance) =
+            (name.clone(), level, Provenance::imported(label));
+        zone.into()
+    };
+    polygons.into_iter().map(element).collect()
+}
+
+/// The people of a source between two shares of its area. The parts add up to the whole count,
+/// and all of them take as long as the whole would.
+fn part_of(source: &Source, shares: [f64; 2]) -> Source {
+    let [first, last] = shares.map(|share| (share * f64::from(source.count)).round() as u32);
+    let mut part = source.clone();
+    part.count = last - first;
+    if part.count > 0 {
+        part.rate =
+            source.rate.map(|rate| rate * (f64::from(part.count) / f64::from(source.count)));
+    }
+    part
+}

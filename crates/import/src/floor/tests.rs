@@ -1,0 +1,84 @@
+use std::path::Path;
+
+use flaneur_plan::{Plan, ZoneRole};
+use serde_json::{Value, json};
+
+fn rectangle([west, south, east, north]: [f64; 4]) -> Value {
+    json!([[[west, south], [east, south], [east, north], [west, north], [west, south]]])
+}
+
+fn feature(bounds: [f64; 4], properties: Value) -> Value {
+    json!({"type": "Feature", "geometry": {"type": "Polygon", "coordinates": rectangle(bounds)}, "properties": properties})
+}
+
+/// A 10 m room and one more feature.
+fn read(other: Value) -> Result<Plan, String> {
+    let room = feature([0.0, 0.0, 10.0, 10.0], json!({"role": "walkable"}));
+    let scene = json!({"type": "FeatureCollection", "units": "m", "features": [room, other]});
+    super::read(Path::new("room.geojson"), &scene).map_err(|error| error.to_string())
+}
+
+#[test]
+fn overlapping_floors_become_one() {
+    let plan = read(feature([5.0, 0.0, 15.0, 10.0], json!({"role": "walkable"}))).unwrap();
+    let areas: Vec<_> = plan.areas().map(|(_, floor)| floor.outline.area()).collect();
+    assert_eq!(areas, [150.0]);
+}
+
+#[test]
+fn a_table_as_a_gis_saves_it_reads_like_a_clean_one() {
+    let clean =
+        read(feature([1.0, 1.0, 3.0, 3.0], json!({"role": "source", "count": 4, "to": "1"})));
+    let saved = json!({"fid": 7, "ROLE": "Source", "Count": "4", "to": 1, "rate": null, "name": "", "level": 0.0});
+    assert_eq!(read(feature([3.0, 1.0, 1.0, 3.0], saved)).unwrap(), clean.unwrap());
+}
+
+#[test]
+fn the_parts_of_a_source_share_its_people_by_area() {
+    let parts = [rectangle([0.0, 0.0, 1.0, 1.0]), rectangle([2.0, 0.0, 5.0, 1.0])];
+    let geometry = json!({"type": "MultiPolygon", "coordinates": parts});
+    let plan = read(
+        json!({"geometry": geometry, "properties": {"role": "source", "count": 8, "rate": 2}}),
+    )
+    .unwrap();
+    let flows = plan.zones().map(|(_, zone)| match &zone.role {
+        ZoneRole::Source(source) => (source.count, source.rate),
+        _ => panic!("not a source"),
+    });
+    assert_eq!(flows.collect::<Vec<_>>(), [(2, Some(0.5)), (6, Some(1.5))]);
+}
+
+#[test]
+fn a_faulty_feature_is_refused_by_its_number_and_cause() {
+    let unit = [0.0, 0.0, 1.0, 1.0];
+    let faults = [
+        (feature(unit, json!({"role": "door"})), "its role is \"door\""),
+        (feature(unit, json!({})), "no \"role\""),
+        (feature(unit, json!({"role": "source"})), "needs a \"count\""),
+        (feature(unit, json!({"role": "source", "count": -3})), "whole number"),
+        (feature(unit, json!({"role": "source", "count": 1, "rate": 0})), "rate is 0"),
+        (feature(unit, json!({"role": "source", "count": 1, "speed": "fast"})), "must be a number"),
+        (
+            feature(unit, json!({"role": "source", "count": 1, "dealy": 5})),
+            "did you mean \"delay\"",
+        ),
+        (feature([0.0, 0.0, 1.0, 0.0], json!({"role": "obstacle"})), "no area"),
+        (feature([0.0, 0.0, 1.0, 5e6], json!({"role": "walkable"})), "from the origin"),
+        (
+            json!({"geometry": {"type": "Point", "coordinates": [1, 1]}, "properties": {"role": "exit"}}),
+            "is a Point",
+        ),
+        (json!({"geometry": null, "properties": {"role": "exit"}}), "no geometry"),
+    ];
+    for (feature, cause) in faults {
+        let error = read(feature).unwrap_err();
+        assert!(error.starts_with("room.geojson: feature 2: ") && error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn other_units_are_refused() {
+    let error =
+        super::read(Path::new("a.geojson"), &json!({"units": "ft", "features": []})).unwrap_err();
+    assert!(error.cause.contains("must be \"m\""));
+}

@@ -1,0 +1,153 @@
+//! GeoJSON layers, in WGS84 or in a system that they declare.
+
+mod fields;
+
+use std::path::Path;
+
+use flaneur_geom::{DVec2, LonLat, Projection};
+use flaneur_plan::{FileError, Place, Problem};
+use serde_json::Value;
+
+use crate::Options;
+use crate::layer::{Feature, Geometry, Layer};
+
+pub(crate) fn read(json: &Value, path: &Path, options: &Options) -> Result<Layer, FileError> {
+    let at = |part: &str, cause: String| FileError::at(path, Place::Part(part.into()), cause);
+    let rows = match (json["type"].as_str(), json["features"].as_array()) {
+        (_, Some(rows)) => rows.as_slice(),
+        (Some("Feature"), _) => std::slice::from_ref(json),
+        _ => {
+            return Err(at(
+                "top level",
+                "this is not a GeoJSON FeatureCollection: it has no \"features\"".into(),
+            ));
+        }
+    };
+    let system = system(json, options).map_err(|cause| at("\"crs\"", cause))?;
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let title = format!("{} {stem}", json["name"].as_str().unwrap_or("")).to_lowercase();
+    let mut layer =
+        Layer { attribution: json["attribution"].as_str().map(str::to_owned), ..Layer::default() };
+    for (number, row) in (1..).zip(rows) {
+        let mut geometries = Vec::new();
+        let place = format!("feature {number}");
+        read_geometry(&row["geometry"], system.as_ref(), &mut geometries)
+            .map_err(|cause| at(&place, cause))?;
+        let properties = fields::properties(row, &options.fields);
+        let osm = fields::osm_source(&properties);
+        if osm.is_some() {
+            layer.attribution.get_or_insert_with(|| crate::osm::ATTRIBUTION.into());
+        }
+        let source = osm.unwrap_or_else(|| format!("{stem}/{number}"));
+        if geometries.is_empty() {
+            layer.problems.push(Problem::new(
+                "the feature has no geometry, and was left out",
+                Some(source.clone()),
+                None,
+            ));
+        }
+        for geometry in geometries {
+            match fields::tags(&properties, &geometry, &title) {
+                Some(tags) => {
+                    layer.features.push(Feature { source: source.clone(), tags, geometry })
+                }
+                None => {
+                    let message = "no property says what the feature is, so it was left out; name one with --field NAME=kind";
+                    layer.problems.push(Problem::new(
+                        message,
+                        Some(source.clone()),
+                        geometry.points().next(),
+                    ));
+                }
+            }
+        }
+    }
+    if layer.features.is_empty() {
+        let cause =
+            layer.problems.first().map_or("the collection is empty", |problem| &problem.message);
+        return Err(at("\"features\"", format!("none can be used: {cause}")));
+    }
+    Ok(layer)
+}
+
+/// The system that the coordinates are in, unless it is WGS84.
+fn system(json: &Value, options: &Options) -> Result<Option<Projection>, String> {
+    let crs = &json["crs"];
+    let name = [&crs["properties"]["name"], &crs["properties"]["code"], crs]
+        .into_iter()
+        .find_map(fields::text);
+    let code = match name {
+        None => options.epsg,
+        Some(name) if name.ends_with("CRS84") => None,
+        Some(name) => {
+            let code = name.rsplit([':', '/']).next().and_then(|code| code.parse().ok());
+            Some(code.ok_or_else(|| format!("\"{name}\" does not end in an EPSG code"))?)
+        }
+    };
+    code.filter(|&code| code != 4326)
+        .map(Projection::epsg)
+        .transpose()
+        .map_err(|cause| cause.to_string())
+}
+
+fn read_geometry(
+    json: &Value,
+    system: Option<&Projection>,
+    found: &mut Vec<Geometry>,
+) -> Result<(), String> {
+    fn list(value: &Value) -> Result<&Vec<Value>, String> {
+        value
+            .as_array()
+            .ok_or_else(|| "its coordinates are not nested as its type requires".to_owned())
+    }
+    let line = |value: &Value| {
+        list(value)?.iter().map(|it| position(it, system)).collect::<Result<Vec<_>, _>>()
+    };
+    let (kind, coordinates) =
+        (json["type"].as_str().unwrap_or("").to_lowercase(), &json["coordinates"]);
+    if kind == "geometrycollection" {
+        return list(&json["geometries"])?
+            .iter()
+            .try_for_each(|part| read_geometry(part, system, found));
+    }
+    if json.is_null() || coordinates.as_array().is_some_and(Vec::is_empty) {
+        return Ok(());
+    }
+    let parts = if kind.starts_with("multi") {
+        list(coordinates)?.as_slice()
+    } else {
+        std::slice::from_ref(coordinates)
+    };
+    for part in parts {
+        found.push(match kind.trim_start_matches("multi") {
+            "point" => Geometry::Point(position(part, system)?),
+            "linestring" => Geometry::Line(line(part)?),
+            "polygon" => Geometry::Rings(list(part)?.iter().map(line).collect::<Result<_, _>>()?),
+            _ => return Err(format!("{} is not a type of geometry", json["type"])),
+        });
+    }
+    Ok(())
+}
+
+/// A position as longitude and latitude.
+fn position(json: &Value, system: Option<&Projection>) -> Result<DVec2, String> {
+    let number = |value: &Value| value.as_f64().or_else(|| crate::units::number(value.as_str()?));
+    let (Some(x), Some(y)) = (number(&json[0]), number(&json[1])) else {
+        return Err("one of its positions is not a pair of numbers".into());
+    };
+    let place = match system {
+        Some(system) => {
+            system.unproject(DVec2::new(x, y)).ok_or("lies outside the declared system")
+        }
+        None if (LonLat { lon: x, lat: y }).is_valid() => Ok(LonLat { lon: x, lat: y }),
+        None if (LonLat { lon: y, lat: x }).is_valid() => {
+            Err("has latitude and longitude swapped; longitude comes first")
+        }
+        None => Err(
+            "is not in degrees; name the system with --epsg, or for a floor scene add \"units\": \"m\"",
+        ),
+    };
+    place
+        .map(|place| DVec2::new(place.lon, place.lat))
+        .map_err(|cause| format!("the position {x}, {y} {cause}"))
+}

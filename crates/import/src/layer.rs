@@ -1,0 +1,93 @@
+//! What every reader gives: features with OpenStreetMap's tags, whatever their file called them.
+
+use flaneur_geom::{Bounds, DVec2, LonLat, MAX_COORDINATE, Projection, to_millimetre};
+use flaneur_plan::{Problem, Turn};
+use rayon::prelude::*;
+
+use crate::tags::Tags;
+
+/// Longitude and latitude as x and y, until the layer is projected.
+pub(crate) enum Geometry {
+    Point(DVec2),
+    /// A line, which is also an area if it is closed and its tags say so.
+    Line(Vec<DVec2>),
+    /// Rings that enclose an area by the even-odd rule.
+    Rings(Vec<Vec<DVec2>>),
+}
+
+pub(crate) struct Feature {
+    pub source: String,
+    pub tags: Tags,
+    pub geometry: Geometry,
+}
+
+/// A turn restriction between two features, named by their sources.
+pub(crate) struct Restriction {
+    pub source: String,
+    pub from: String,
+    pub to: String,
+    pub at: DVec2,
+    pub turn: Option<Turn>,
+    pub only: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Layer {
+    pub features: Vec<Feature>,
+    pub restrictions: Vec<Restriction>,
+    /// The bounds that the file states.
+    pub bounds: Option<Bounds>,
+    pub attribution: Option<String>,
+    pub problems: Vec<Problem>,
+}
+
+impl Geometry {
+    pub fn points(&self) -> impl Iterator<Item = DVec2> + '_ {
+        let (points, rings): (&[DVec2], &[Vec<DVec2>]) = match self {
+            Self::Point(point) => (std::slice::from_ref(point), &[]),
+            Self::Line(points) => (points, &[]),
+            Self::Rings(rings) => (&[], rings),
+        };
+        points.iter().chain(rings.iter().flatten()).copied()
+    }
+
+    fn move_points(&mut self, to: impl Fn(&mut DVec2)) {
+        match self {
+            Self::Point(point) => to(point),
+            Self::Line(points) => points.iter_mut().for_each(to),
+            Self::Rings(rings) => rings.iter_mut().flatten().for_each(to),
+        }
+    }
+}
+
+impl Layer {
+    pub fn merge(&mut self, other: Self) {
+        self.features.extend(other.features);
+        self.restrictions.extend(other.restrictions);
+        self.problems.extend(other.problems);
+        self.bounds = self.bounds.into_iter().chain(other.bounds).reduce(Bounds::union);
+        self.attribution = self.attribution.take().or(other.attribution);
+    }
+
+    /// The bounds of the roads and buildings, or of everything if there are none. Rivers and
+    /// railways run far beyond the place that a map was cut for.
+    pub fn built_up(&self) -> Option<Bounds> {
+        let built =
+            self.features.iter().filter(|it| it.tags.has("highway") || it.tags.has("building"));
+        Bounds::of(built.flat_map(|feature| feature.geometry.points())).or_else(|| {
+            Bounds::of(self.features.iter().flat_map(|feature| feature.geometry.points()))
+        })
+    }
+
+    /// Turns degrees into local metres. What lies beyond any city is drawn in to that distance.
+    pub fn project(&mut self, projection: &Projection) {
+        let far = DVec2::splat(2.0 * MAX_COORDINATE);
+        let to_local = |point: &mut DVec2| {
+            let local = projection.project(LonLat { lon: point.x, lat: point.y });
+            *point = to_millimetre(local.unwrap_or(far).clamp(-far, far));
+        };
+        self.features.par_iter_mut().for_each(|feature| feature.geometry.move_points(to_local));
+        self.restrictions.iter_mut().for_each(|restriction| to_local(&mut restriction.at));
+        self.problems.iter_mut().filter_map(|problem| problem.at.as_mut()).for_each(to_local);
+    }
+}

@@ -1,0 +1,20 @@
+//! Turns maps into plans: OpenStreetMap, GeoJSON layers, floor scenes and elevation.
+//!
+//! ```no_run
+//! let imported = flaneur_import::import(&["district.osm.pbf"], &Default::default())?;
+//! println!("{} roads, {} problems", imported.plan.roads().count(), imported.problems.len());
+//! # Ok::<(), flaneur_plan::FileError>(())
+//! ```
+
+mod driving_side;
+mod floor;
+mod gis;
+mod import;
+mod layer;
+mod osm;
+mod tags;
+mod terrain;
+mod translate;
+mod units;
+
+pub use import::{Imported, Options, import, is_importable};

@@ -1,0 +1,207 @@
+//! Follows references: ways to their nodes, and relations to their rings and turns.
+
+use flaneur_geom::DVec2;
+use flaneur_plan::{Problem, Turn};
+use rustc_hash::FxHashMap;
+
+use super::{ATTRIBUTION, Kind, Member, Objects, is_on_earth};
+use crate::layer::{Feature, Geometry, Layer, Restriction};
+use crate::tags::Tags;
+use crate::translate;
+
+struct Resolver<'a> {
+    places: FxHashMap<i64, DVec2>,
+    ways: FxHashMap<i64, &'a [i64]>,
+    layer: Layer,
+}
+
+pub(super) fn features(mut objects: Objects) -> Layer {
+    // Overpass may give an object twice, once without its tags.
+    objects.nodes.sort_by_key(|node| node.0);
+    objects.nodes.dedup_by_key(|node| node.0);
+    objects.ways.sort_by_key(|way| (way.0, way.1.is_empty()));
+    objects.ways.dedup_by_key(|way| way.0);
+    objects.relations.sort_by_key(|relation| (relation.0, relation.1.is_empty()));
+    objects.relations.dedup_by_key(|relation| relation.0);
+
+    let mut resolver = Resolver {
+        places: objects.places.into_iter().filter(|&(_, place)| is_on_earth(place)).collect(),
+        ways: objects.ways.iter().map(|(id, _, nodes)| (*id, nodes.as_slice())).collect(),
+        layer: Layer {
+            bounds: objects.bounds,
+            attribution: Some(ATTRIBUTION.into()),
+            ..Layer::default()
+        },
+    };
+    for (id, tags, nodes) in objects.ways.iter().filter(|way| translate::is_wanted(&way.1)) {
+        resolver.way(format!("way/{id}"), tags, nodes);
+    }
+    for (id, tags, members) in &objects.relations {
+        match tags.value("type") {
+            "multipolygon" if translate::is_wanted(tags) => {
+                resolver.multipolygon(format!("relation/{id}"), tags, members)
+            }
+            "restriction" => resolver.restriction(format!("relation/{id}"), tags, members),
+            _ => {}
+        }
+    }
+    for (id, tags) in objects.nodes {
+        let feature = |&at: &DVec2| Feature {
+            source: format!("node/{id}"),
+            tags,
+            geometry: Geometry::Point(at),
+        };
+        resolver.layer.features.extend(resolver.places.get(&id).map(feature));
+    }
+    resolver.layer
+}
+
+impl Resolver<'_> {
+    fn report<'n>(
+        &mut self,
+        source: String,
+        nodes: impl IntoIterator<Item = &'n i64>,
+        message: String,
+    ) {
+        let at = nodes.into_iter().find_map(|node| self.places.get(node)).copied();
+        self.layer.problems.push(Problem::new(message, Some(source), at));
+    }
+
+    fn way(&mut self, source: String, tags: &Tags, nodes: &[i64]) {
+        let places: Vec<Option<DVec2>> =
+            nodes.iter().map(|node| self.places.get(node).copied()).collect();
+        let missing = places.iter().filter(|place| place.is_none()).count();
+        let is_area = nodes.first() == nodes.last() && translate::is_area(tags);
+        if missing > 0 {
+            let outcome = if is_area { "it was left out" } else { "only the rest was read" };
+            self.report(
+                source.clone(),
+                nodes,
+                format!("{missing} of its {} nodes are missing; {outcome}", nodes.len()),
+            );
+        }
+        for run in
+            places.split(Option::is_none).filter(|run| run.len() > 1 && !(is_area && missing > 0))
+        {
+            let geometry = Geometry::Line(run.iter().flatten().copied().collect());
+            self.layer.features.push(Feature {
+                source: source.clone(),
+                tags: tags.clone(),
+                geometry,
+            });
+        }
+    }
+
+    fn multipolygon(&mut self, source: String, tags: &Tags, members: &[Member]) {
+        let mut members: Vec<&Member> =
+            members.iter().filter(|member| member.kind == Kind::Way).collect();
+        members.sort_by_key(|member| member.id);
+        members.dedup_by_key(|member| member.id);
+        let mut rings = Vec::new();
+        let mut lost = [false; 2];
+        for (role, is_inner) in [false, true].into_iter().enumerate() {
+            let ways = members.iter().filter(|member| (member.role == "inner") == is_inner);
+            let ways: Vec<Option<&[i64]>> =
+                ways.map(|member| self.ways.get(&member.id).copied()).collect();
+            lost[role] = ways.contains(&None);
+            for ring in join(ways.into_iter().flatten().filter(|way| way.len() > 1).collect()) {
+                let places = ring
+                    .iter()
+                    .skip(1)
+                    .map(|node| self.places.get(node).copied())
+                    .collect::<Option<Vec<_>>>();
+                match places.filter(|_| ring.first() == ring.last()) {
+                    Some(places) => rings.push((is_inner, places)),
+                    None => lost[role] = true,
+                }
+            }
+        }
+        // Without all of its outline, a hole might be taken for an island.
+        rings.retain(|&(is_inner, _)| !(is_inner && lost[0]));
+        let is_kept = rings.iter().any(|(is_inner, _)| !is_inner);
+        if lost.contains(&true) {
+            let nodes: Vec<i64> =
+                members.iter().filter_map(|it| self.ways.get(&it.id)?.first().copied()).collect();
+            let outcome = if is_kept { "its whole rings were read" } else { "it was left out" };
+            self.report(
+                source.clone(),
+                &nodes,
+                format!("a ring is missing or does not close; {outcome}"),
+            );
+        }
+        if is_kept {
+            let geometry = Geometry::Rings(rings.into_iter().map(|(_, ring)| ring).collect());
+            self.layer.features.push(Feature { source, tags: tags.clone(), geometry });
+        }
+    }
+
+    fn restriction(&mut self, source: String, tags: &Tags, members: &[Member]) {
+        let Some(rule) =
+            tags.first(&["restriction", "restriction:motorcar", "restriction:motor_vehicle"])
+        else {
+            return;
+        };
+        let with_role =
+            |role: &'static str| members.iter().filter(move |member| member.role == role);
+        let turn = [
+            ("left", Turn::Left),
+            ("right", Turn::Right),
+            ("straight", Turn::Straight),
+            ("u_turn", Turn::Back),
+        ];
+        let turn = turn.into_iter().find(|(word, _)| rule.contains(word)).map(|(_, turn)| turn);
+        for (from, to) in
+            with_role("from").flat_map(|from| with_role("to").map(move |to| (from, to)))
+        {
+            let ends = self
+                .ways
+                .get(&from.id)
+                .into_iter()
+                .flat_map(|nodes| [nodes.first(), nodes.last()])
+                .flatten();
+            let on_via = |node: &&i64| {
+                with_role("via").any(|via| match via.kind {
+                    Kind::Node => via.id == **node,
+                    _ => self.ways.get(&via.id).is_some_and(|nodes| nodes.contains(node)),
+                })
+            };
+            let via_node = with_role("via").find(|via| via.kind == Kind::Node).map(|via| &via.id);
+            // A restriction with a member beyond the edge of the map has nothing to say inside it.
+            let Some(&at) =
+                via_node.or_else(|| ends.clone().find(on_via)).and_then(|it| self.places.get(it))
+            else {
+                continue;
+            };
+            let (from, to, only) =
+                (format!("way/{}", from.id), format!("way/{}", to.id), rule.starts_with("only"));
+            self.layer.restrictions.push(Restriction {
+                source: source.clone(),
+                from,
+                to,
+                at,
+                turn,
+                only,
+            });
+        }
+    }
+}
+
+/// Joins ways end to end, as far as they go.
+fn join(mut ways: Vec<&[i64]>) -> Vec<Vec<i64>> {
+    let mut chains = Vec::new();
+    while let Some(first) = ways.pop() {
+        let mut chain = first.to_vec();
+        while let Some(&end) = chain.last().filter(|&end| *end != chain[0])
+            && let Some(next) =
+                ways.iter().rposition(|way| way[0] == end || way[way.len() - 1] == end)
+        {
+            let mut way = ways.remove(next).to_vec();
+            if way[0] != end {
+                way.reverse();
+            }
+            chain.extend(&way[1..]);
+        }
+        chains.push(chain);
+    }
+    chains
+}

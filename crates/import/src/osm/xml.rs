@@ -1,0 +1,182 @@
+//! The XML format, as osm.org, Overpass and JOSM write it.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use flaneur_geom::{Bounds, DVec2};
+use flaneur_plan::{FileError, Place};
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
+
+use super::{Kind, Member, Objects, is_on_earth};
+use crate::tags::Tags;
+
+pub(super) fn read(text: &str, path: &Path) -> Result<Objects, FileError> {
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().expand_empty_elements = true;
+    let mut parser = Parser::default();
+    loop {
+        let start = reader.buffer_position() as usize;
+        let step = match reader.read_event() {
+            Ok(Event::Start(element)) => parser.open(&element),
+            Ok(Event::End(_)) => {
+                parser.close();
+                Ok(())
+            }
+            Ok(Event::Text(words)) => parser.text(&words),
+            Ok(Event::Eof) if parser.depth > 0 => {
+                Err("the file ends too soon, before </osm>".into())
+            }
+            Ok(Event::Eof) if parser.has_root => return Ok(parser.objects),
+            Ok(Event::Eof) => Err(NOT_OSM.into()),
+            Ok(_) => Ok(()),
+            Err(cause) if !text[start..].contains('>') => {
+                Err(format!("the file ends too soon ({cause})"))
+            }
+            Err(cause) => Err(cause.to_string()),
+        };
+        step.map_err(|cause| FileError::at(path, Place::in_text(text, start), cause))?;
+    }
+}
+
+const NOT_OSM: &str = "this is not OpenStreetMap XML, which has an <osm> element";
+
+/// The node, way or relation that is being read.
+struct Current {
+    kind: Kind,
+    id: i64,
+    is_deleted: bool,
+    place: Option<DVec2>,
+    tags: Tags,
+    members: Vec<Member>,
+}
+
+#[derive(Default)]
+struct Parser {
+    objects: Objects,
+    depth: usize,
+    has_root: bool,
+    in_remark: bool,
+    current: Option<Current>,
+}
+
+/// An element's attributes.
+struct Attributes(Tags);
+
+impl Attributes {
+    fn of(element: &BytesStart) -> Result<Self, String> {
+        let mut all = Tags::default();
+        for attribute in element.attributes().with_checks(false) {
+            let attribute = attribute.map_err(|cause| cause.to_string())?;
+            let value = attribute
+                .normalized_value(XmlVersion::Implicit1_0)
+                .map_err(|cause| cause.to_string())?;
+            all.add(attribute.key.0, &value);
+        }
+        Ok(Self(all))
+    }
+
+    fn number<T: FromStr>(&self, key: &str) -> Result<T, String> {
+        let text = self.0.get(key).ok_or_else(|| format!("the attribute {key} is missing"))?;
+        text.parse().map_err(|_| format!("{key}=\"{text}\" is not a number"))
+    }
+
+    fn place(&self, lon: &str, lat: &str) -> Result<DVec2, String> {
+        let place = DVec2::new(self.number(lon)?, self.number(lat)?);
+        let off_earth = || format!("{lon}=\"{}\" {lat}=\"{}\" is not on Earth", place.x, place.y);
+        is_on_earth(place).then_some(place).ok_or_else(off_earth)
+    }
+}
+
+fn kind(name: &str) -> Option<Kind> {
+    match name {
+        "node" => Some(Kind::Node),
+        "way" => Some(Kind::Way),
+        "relation" => Some(Kind::Relation),
+        _ => None,
+    }
+}
+
+impl Parser {
+    fn open(&mut self, element: &BytesStart) -> Result<(), String> {
+        let (name, attributes) = (element.name().0, Attributes::of(element)?);
+        self.depth += 1;
+        self.in_remark = name == "remark";
+        match (self.depth, name, &mut self.current) {
+            (1, "osm", _) => self.has_root = true,
+            (1, ..) => return Err(format!("{NOT_OSM}, not <{name}>")),
+            (2, "bounds", _) => {
+                let corners =
+                    [attributes.place("minlon", "minlat")?, attributes.place("maxlon", "maxlat")?];
+                self.objects.add_bounds(Bounds::new(corners[0], corners[1]));
+            }
+            (2, ..) => {
+                self.current = kind(name).map(|kind| Self::begin(kind, &attributes)).transpose()?
+            }
+            (3, "tag", Some(current)) => {
+                current.tags.add(attributes.0.value("k"), attributes.0.value("v"))
+            }
+            (3, "nd", Some(current)) => {
+                let id = attributes.number("ref")?;
+                current.members.push(Member { kind: Kind::Node, id, role: String::new() });
+                // Overpass's `out geom` puts the places here.
+                if attributes.0.get("lat").is_some() {
+                    self.objects.places.push((id, attributes.place("lon", "lat")?));
+                }
+            }
+            (3, "member", Some(current)) => {
+                let kind = kind(attributes.0.value("type"))
+                    .ok_or("a member's type is node, way or relation")?;
+                current.members.push(Member {
+                    kind,
+                    id: attributes.number("ref")?,
+                    role: attributes.0.value("role").into(),
+                });
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn begin(kind: Kind, attributes: &Attributes) -> Result<Current, String> {
+        let is_deleted =
+            attributes.0.value("action") == "delete" || attributes.0.value("visible") == "false";
+        let place = (kind == Kind::Node && !is_deleted)
+            .then(|| attributes.place("lon", "lat"))
+            .transpose()?;
+        Ok(Current {
+            kind,
+            id: attributes.number("id")?,
+            is_deleted,
+            place,
+            tags: Tags::default(),
+            members: Vec::new(),
+        })
+    }
+
+    fn text(&self, words: &str) -> Result<(), String> {
+        match words.trim() {
+            "" => Ok(()),
+            _ if !self.has_root => Err(NOT_OSM.into()),
+            remark if self.in_remark && remark.contains("error") => {
+                Err(format!("Overpass did not finish: {remark}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn close(&mut self) {
+        self.depth -= 1;
+        self.in_remark = false;
+        let finished =
+            self.current.take_if(|_| self.depth == 1).filter(|current| !current.is_deleted);
+        let Some(Current { kind, id, place, tags, members, .. }) = finished else { return };
+        match (kind, place) {
+            (_, Some(place)) => self.objects.add_node(id, place, tags),
+            (Kind::Way, _) => {
+                self.objects.ways.push((id, tags, members.iter().map(|node| node.id).collect()))
+            }
+            _ => self.objects.relations.push((id, tags, members)),
+        }
+    }
+}

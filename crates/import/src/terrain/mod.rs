@@ -1,0 +1,122 @@
+//! Reads a file of ground heights and lays it over a city's extent.
+
+mod geotiff;
+mod hgt;
+
+use std::path::Path;
+
+use flaneur_geom::{Bounds, DVec2, LonLat, Projection};
+use flaneur_plan::{Asset, Elevation, FileError, Problem, decode_text, read_bytes, read_text};
+use rayon::prelude::*;
+
+/// The finest and the coarsest cell of a plan's terrain, in metres.
+const CELL: (f64, f64) = (2.0, 15.0);
+/// A plan's terrain has about this many cells at most.
+const MAX_CELLS: f64 = 1e6;
+const WGS84: u32 = 4326;
+
+/// The terrain of a plan: the heights in `path`, in its local frame and without voids.
+pub(crate) fn read(
+    path: &Path,
+    epsg: Option<u32>,
+    local: &Projection,
+    extent: Bounds,
+    problems: &mut Vec<Problem>,
+) -> Result<Asset, FileError> {
+    let refuse = |cause: String| FileError::new(path, cause);
+    let (source, stated) = read_grid(path)?;
+    let in_degrees =
+        source.bounds().corners().iter().all(|it| LonLat { lon: it.x, lat: it.y }.is_valid())
+            && source.cell().x < 0.1;
+    let code = stated.or(in_degrees.then_some(WGS84)).or(epsg);
+    let code = code.ok_or_else(|| {
+        refuse("the grid is not in degrees and states no system; name it with --epsg".into())
+    })?;
+    let system = Projection::epsg(code).map_err(|cause| refuse(cause.to_string()))?;
+    let in_source = |point: DVec2| system.project(local.unproject(point)?);
+
+    let per_metre =
+        in_source(DVec2::Y).zip(in_source(DVec2::ZERO)).map_or(1.0, |(a, b)| a.distance(b));
+    let finest = (extent.size().element_product() / MAX_CELLS).sqrt();
+    let cell = (source.cell().y / per_metre).clamp(CELL.0, CELL.1).max(finest).ceil();
+    let south_west = (extent.min / cell).floor() * cell;
+    let count = ((extent.max - south_west) / cell).ceil().as_uvec2() + 1;
+    let height = |index: u32| {
+        let step = DVec2::new((index % count.x).into(), (count.y - 1 - index / count.x).into());
+        let covered =
+            in_source(south_west + step * cell).filter(|&point| source.bounds().contains(point));
+        covered.and_then(|point| source.height(point)).map_or(f32::NAN, |height| height as f32)
+    };
+    let heights: Vec<f32> = (0..count.element_product()).into_par_iter().map(height).collect();
+    let cells = heights.len();
+    let mut grid = Elevation::new(south_west, DVec2::splat(cell), count.x as usize, heights);
+    let (Some(voids), Some(grid)) = (grid.as_mut().and_then(Elevation::fill_voids), grid) else {
+        return Err(refuse(missed(&source, &system, local)));
+    };
+    if voids > 0 {
+        let share = (100 * voids).div_ceil(cells);
+        let message = format!(
+            "{share}% of the city has no height in this file, and was filled from the heights round it"
+        );
+        problems.push(Problem::new(
+            message,
+            path.file_name().map(|name| name.to_string_lossy().into()),
+            None,
+        ));
+    }
+    let text = grid.to_ascii();
+    let name = format!("terrain-{:08x}.asc", xxhash_rust::xxh3::xxh3_64(text.as_bytes()) as u32);
+    Ok(Asset::new(name, text.into_bytes()))
+}
+
+fn missed(source: &Elevation, system: &Projection, local: &Projection) -> String {
+    let centre = system.unproject(source.bounds().centre()).and_then(|place| local.project(place));
+    let lies = centre.map_or(String::new(), |centre| {
+        let way = match (centre.x.abs() > centre.y.abs(), centre.x > 0.0, centre.y > 0.0) {
+            (true, true, _) => "east",
+            (true, false, _) => "west",
+            (false, _, true) => "north",
+            (false, _, false) => "south",
+        };
+        format!("; its middle lies {:.1} km {way} of the city's", centre.length() / 1000.0)
+    });
+    format!("the file has no height within the city{lies}")
+}
+
+/// The grid, and the EPSG code of its system if the file states one.
+fn read_grid(path: &Path) -> Result<(Elevation, Option<u32>), FileError> {
+    let bytes = read_bytes(path)?;
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("tif" | "tiff") => geotiff::read(&bytes).map_err(|cause| FileError::new(path, cause)),
+        Some("hgt" | "zip") => {
+            Ok((hgt::read(bytes, path).map_err(|cause| FileError::new(path, cause))?, Some(WGS84)))
+        }
+        Some("asc" | "txt" | "grd") => {
+            let system =
+                read_text(&path.with_extension("prj")).ok().and_then(|text| epsg_of_wkt(&text));
+            Ok((Elevation::from_ascii(&decode_text(&bytes, path)?, path)?, system))
+        }
+        _ => Err(FileError::new(
+            path,
+            "an elevation file's name ends in .tif, .hgt, .hgt.zip or .asc",
+        )),
+    }
+}
+
+/// The code that closes a system's well-known text, or else that of the WGS84 UTM zone that it names.
+fn epsg_of_wkt(text: &str) -> Option<u32> {
+    let tight: String =
+        text.chars().filter(|letter| !letter.is_whitespace() && *letter != '"').collect();
+    let last = tight.strip_suffix("]]").and_then(|open| open.rsplit_once("[EPSG,")?.1.parse().ok());
+    last.or_else(|| {
+        let zone = tight.split_once("WGS_1984_UTM_Zone_")?.1.split(',').next()?;
+        let base = if zone.ends_with('N') { 32600 } else { 32700 };
+        Some(
+            base + zone
+                .trim_end_matches(['N', 'S'])
+                .parse::<u32>()
+                .ok()
+                .filter(|zone| (1..=60).contains(zone))?,
+        )
+    })
+}

@@ -1,0 +1,168 @@
+//! Turns tagged features into the elements of a plan.
+
+mod access;
+mod areas;
+mod buildings;
+mod clip;
+mod levels;
+mod points;
+mod reader;
+mod roads;
+mod sea;
+mod section;
+
+use flaneur_geom::{Bounds, DVec2, GridPoint, Polygon, overlay};
+use flaneur_plan::{Element, Plan, Problem, Side, TurnRestriction};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::layer::{Feature, Geometry, Layer, Restriction};
+use crate::tags::Tags;
+use reader::Reader;
+pub(crate) use roads::highway_class;
+
+/// How far beyond the extent things are kept, in metres, so that a junction at the edge is whole.
+const OVERHANG: f64 = 30.0;
+
+/// Whether a line or an area with these tags can become anything.
+pub(crate) fn is_wanted(tags: &Tags) -> bool {
+    is_area(tags) || is_line(tags)
+}
+
+/// Whether a closed line with these tags stands for what it encloses.
+pub(crate) fn is_area(tags: &Tags) -> bool {
+    let is_paved = areas::is_paved(tags) && (tags.has("area") || tags.has("type"));
+    buildings::is_building(tags)
+        || is_paved
+        || (!is_line(tags) || areas::is_fenced(tags)) && areas::is_area(tags)
+}
+
+fn is_line(tags: &Tags) -> bool {
+    roads::is_way(tags)
+        || areas::barrier_kind(tags).is_some()
+        || areas::stream_width(tags).is_some()
+        || matches!(tags.value("natural"), "coastline" | "tree_row")
+}
+
+/// What all features are read against.
+struct Context<'a> {
+    /// What lies beyond this is dropped.
+    kept: Bounds,
+    driving_side: Side,
+    /// The tags of the points that lines may run through.
+    nodes: FxHashMap<GridPoint, &'a Tags>,
+}
+
+impl Context<'_> {
+    fn tags_at(&self, point: DVec2) -> Option<&Tags> {
+        self.nodes.get(&GridPoint::nearest(point)).copied()
+    }
+
+    fn elements(&self, feature: &Feature) -> (Vec<Element>, Vec<Problem>) {
+        let mut reader = Reader::new(feature);
+        let is_near = Bounds::of(feature.geometry.points())
+            .is_some_and(|bounds| bounds.intersects(self.kept));
+        let mut elements = Vec::new();
+        match &feature.geometry {
+            _ if !is_near => {}
+            Geometry::Point(at) => elements.extend(points::object(&mut reader, *at)),
+            Geometry::Rings(rings) => {
+                elements = self.outlined(&mut reader, overlay::even_odd(rings))
+            }
+            Geometry::Line(points) => {
+                let is_ring = points.len() > 3 && points.first() == points.last();
+                if is_ring && is_area(&feature.tags) {
+                    elements =
+                        self.outlined(&mut reader, vec![Polygon::new(&points[1..]).oriented()]);
+                }
+                if !(is_ring && is_area(&feature.tags) && areas::is_paved(&feature.tags)) {
+                    elements.extend(self.linear(&mut reader, points));
+                }
+            }
+        }
+        reader.finish(elements)
+    }
+
+    fn outlined(&self, reader: &mut Reader, polygons: Vec<Polygon>) -> Vec<Element> {
+        let polygons =
+            polygons.into_iter().filter(|polygon| polygon.bounds().intersects(self.kept));
+        if buildings::is_building(reader.tags) {
+            return polygons.filter_map(|outline| buildings::building(reader, outline)).collect();
+        }
+        polygons
+            .flat_map(|it| clip::polygon(it, self.kept))
+            .filter_map(|outline| areas::area(reader, outline))
+            .collect()
+    }
+
+    fn linear(&self, reader: &mut Reader, points: &[DVec2]) -> Vec<Element> {
+        let mut elements = Vec::new();
+        for part in clip::line(points, self.kept) {
+            elements.extend(roads::road(reader, &part, self));
+            elements.extend(areas::barrier(reader, &part, self));
+            elements.extend(areas::stream(reader, &part));
+            elements.extend(points::tree_row(reader.tags, &part));
+        }
+        elements
+    }
+}
+
+/// Adds what a projected layer holds to a plan, and returns the problems that lie in its extent.
+pub(crate) fn translate(layer: Layer, plan: &mut Plan, extent: Bounds) -> Vec<Problem> {
+    let Layer { features, restrictions, mut problems, .. } = layer;
+    let at_points = features.iter().filter_map(|feature| match feature.geometry {
+        Geometry::Point(at) => Some((at, feature)),
+        _ => None,
+    });
+    let at_points: Vec<(DVec2, &Feature)> = at_points.collect();
+    let context = Context {
+        kept: extent.grown(OVERHANG),
+        driving_side: plan.settings.driving_side,
+        nodes: at_points
+            .iter()
+            .map(|(at, feature)| (GridPoint::nearest(*at), &feature.tags))
+            .collect(),
+    };
+    let read: Vec<_> = features.par_iter().map(|feature| context.elements(feature)).collect();
+    for (elements, faults) in read {
+        elements.into_iter().for_each(|element| _ = plan.add(element));
+        problems.extend(faults);
+    }
+    sea::add(plan, &features, context.kept);
+    levels::settle(plan);
+    points::add_doors(plan, &at_points);
+    points::add_places(plan, &at_points, extent);
+    problems.extend(restrict_turns(plan, &restrictions));
+    problems.retain(|problem| problem.at.is_none_or(|at| context.kept.contains(at)));
+    problems
+}
+
+fn restrict_turns(plan: &mut Plan, restrictions: &[Restriction]) -> Vec<Problem> {
+    let mut roads: FxHashMap<String, Vec<_>> = FxHashMap::default();
+    for (id, road) in plan.roads() {
+        roads
+            .entry(road.provenance.source.clone().unwrap_or_default())
+            .or_default()
+            .push((id, road.points.clone()));
+    }
+    let mut problems = Vec::new();
+    for Restriction { source, from, to, at, turn, only } in restrictions {
+        let nearest = |source: &String| {
+            let parts = roads
+                .get(source)?
+                .iter()
+                .map(|(id, points)| (flaneur_geom::polyline::distance(points, *at), *id));
+            parts.min_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        let (Some((away, from)), Some((_, to))) = (nearest(from), nearest(to)) else { continue };
+        if let Some(Element::Road(road)) = plan.get_mut(from).filter(|_| away < 0.01) {
+            let mut restriction = TurnRestriction::ban(*at, to);
+            (restriction.turn, restriction.only) = (*turn, *only);
+            road.restrictions.push(restriction);
+        } else {
+            let message = "a turn restriction's junction is not on the road that it starts from; it was left out";
+            problems.push(Problem::new(message, Some(source.clone()), Some(*at)));
+        }
+    }
+    problems
+}

@@ -1,0 +1,158 @@
+//! Streets, paths and tracks, with what is mapped at their points.
+
+use flaneur_geom::DVec2;
+use flaneur_plan::{
+    Attribute, CrossingKind, Direction, Element, Marker, MarkerKind, Road, RoadClass, Sign,
+    Structure,
+};
+
+use super::reader::Reader;
+use super::{Context, access, levels, section};
+use crate::tags::Tags;
+use crate::units;
+
+/// Values of `highway` that are no way to travel on, or not today.
+const NOT_ROADS: &[&str] = &[
+    "abandoned",
+    "bus_stop",
+    "construction",
+    "corridor",
+    "disused",
+    "elevator",
+    "emergency_bay",
+    "no",
+    "planned",
+    "proposed",
+    "raceway",
+    "razed",
+    "rest_area",
+    "services",
+    "traffic_island",
+    "via_ferrata",
+];
+
+pub(super) fn is_way(tags: &Tags) -> bool {
+    tags.get("highway").is_some_and(|value| !NOT_ROADS.contains(&value)) || class(tags).is_some()
+}
+
+pub(crate) fn highway_class(value: &str) -> Option<RoadClass> {
+    Some(match value.trim_end_matches("_link") {
+        "motorway" => RoadClass::Motorway,
+        "trunk" | "primary" => RoadClass::Primary,
+        "secondary" => RoadClass::Secondary,
+        "tertiary" => RoadClass::Tertiary,
+        "residential" | "unclassified" | "road" => RoadClass::Residential,
+        "living_street" => RoadClass::Living,
+        "service" | "track" | "busway" | "bus_guideway" | "escape" => RoadClass::Service,
+        "pedestrian" => RoadClass::Pedestrian,
+        "footway" | "path" | "bridleway" | "platform" | "trail" | "crossing" => RoadClass::Footway,
+        "steps" => RoadClass::Steps,
+        "cycleway" => RoadClass::Cycleway,
+        _ => return None,
+    })
+}
+
+fn class(tags: &Tags) -> Option<RoadClass> {
+    let is_for_people = matches!(tags.value("foot"), "designated" | "yes" | "permissive");
+    match (highway_class(tags.value("highway")), tags.value("railway")) {
+        (Some(RoadClass::Cycleway), _) if is_for_people => Some(RoadClass::Footway),
+        (Some(RoadClass::Primary), _) if tags.has("motorroad") => Some(RoadClass::Motorway),
+        (Some(class), _) => Some(class),
+        (None, "tram" | "light_rail") => Some(RoadClass::Tramway),
+        (None, "rail" | "narrow_gauge" | "subway" | "funicular") => Some(RoadClass::Railway),
+        (None, "platform") => Some(RoadClass::Footway),
+        (None, _) => (tags.value("man_made") == "pier").then_some(RoadClass::Footway),
+    }
+}
+
+pub(super) fn road(reader: &mut Reader, points: &[DVec2], context: &Context) -> Option<Element> {
+    let tags = reader.tags;
+    let Some(class) = class(tags) else {
+        if is_way(tags) {
+            reader.report(format!(
+                "highway={} is no known kind of way, and was left out",
+                tags.value("highway")
+            ));
+        }
+        return None;
+    };
+    let mut road = Road::new(points.to_vec(), class, context.driving_side);
+    (road.level, road.structure) = levels::read(reader);
+    // What goes on indoors or deep under the streets is not a part of the city's life.
+    let is_hidden_track =
+        !class.is_street() && tags.get("highway").is_none() && road.structure == Structure::Tunnel;
+    if is_hidden_track || tags.has("indoor") {
+        return None;
+    }
+    road.name = reader.name();
+    road.roundabout = matches!(tags.value("junction"), "roundabout" | "circular");
+    road.lanes = section::lanes(reader, &road, context.driving_side);
+    road.access = access::of_road(tags, class);
+    let plausible = |speed: &Option<f64>| speed.is_none_or(|kmh| (1.0..=400.0).contains(&kmh));
+    road.speed_kmh =
+        reader.parsed("maxspeed", |text| units::speed_kmh(text).filter(plausible)).flatten();
+    if road.speed_kmh.is_none() && class.is_street() {
+        reader.guess(Attribute::Speed);
+    }
+    if class.is_for_walking() {
+        let is_crossing = ["footway", "cycleway", "path", "highway"]
+            .iter()
+            .any(|key| tags.value(key) == "crossing");
+        road.crossing = is_crossing.then(|| crossing_kind(tags).unwrap_or(CrossingKind::Unmarked));
+    }
+    let tagged = points.iter().filter_map(|&at| Some((at, context.tags_at(at)?)));
+    road.markers = tagged.flat_map(|(at, tags)| markers(at, tags, class)).collect();
+    road.markers.dedup();
+    Some(road.into())
+}
+
+fn crossing_kind(tags: &Tags) -> Option<CrossingKind> {
+    match tags.value("crossing") {
+        "no" => None,
+        value if value.contains("signals") || tags.has("crossing:signals") => {
+            Some(CrossingKind::Signalled)
+        }
+        "unmarked" | "informal" => Some(CrossingKind::Unmarked),
+        _ if tags.value("crossing:markings") == "no" => Some(CrossingKind::Unmarked),
+        "" if !tags.has("crossing:markings") && !tags.has("crossing_ref") => {
+            Some(CrossingKind::Unmarked)
+        }
+        _ => Some(CrossingKind::Zebra),
+    }
+}
+
+fn markers(at: DVec2, tags: &Tags, class: RoadClass) -> Vec<Marker> {
+    let is_crossing = tags.value("highway") == "crossing"
+        || tags.has("crossing")
+        || matches!(tags.value("railway"), "crossing" | "tram_crossing");
+    let crossing = crossing_kind(tags)
+        .filter(|_| is_crossing && (class.is_street() || class == RoadClass::Tramway));
+    let sign = match tags.value("highway") {
+        _ if !class.is_street() => None,
+        "traffic_signals" => Some(Sign::Signal),
+        "stop" => Some(Sign::Stop),
+        "give_way" => Some(Sign::GiveWay),
+        _ if tags.value("traffic_sign") == "maxspeed" => units::speed_kmh(tags.value("maxspeed"))
+            .flatten()
+            .filter(|kmh| (1.0..=400.0).contains(kmh))
+            .map(Sign::SpeedLimit),
+        _ => None,
+    };
+    let bollard = access::of_barrier(tags).filter(|_| class <= RoadClass::Pedestrian);
+    let facing = match tags.first(&["traffic_signals:direction", "stop:direction", "direction"]) {
+        Some("forward") => Direction::Forward,
+        Some("backward") => Direction::Backward,
+        _ => Direction::Both,
+    };
+    let kinds = [
+        crossing.map(MarkerKind::Crossing),
+        sign.map(MarkerKind::Sign),
+        bollard.map(MarkerKind::Bollard),
+    ];
+    let marker = |kind: MarkerKind| {
+        let mut marker = Marker::new(at, kind);
+        marker.facing = facing;
+        marker
+    };
+    kinds.into_iter().flatten().map(marker).collect()
+}

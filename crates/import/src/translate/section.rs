@@ -1,0 +1,240 @@
+//! A road's cross-section, from its tags or from what is usual.
+
+use flaneur_plan::{Attribute, Direction, Lane, LaneKind, Road, RoadClass, Side, Structure, Turn};
+
+use super::reader::{Reader, to_centimetre};
+use crate::tags::Tags;
+
+/// A street with a single lane is this wide, in metres, which leaves room to pass a parked van.
+const SINGLE_LANE: f64 = 4.2;
+/// A path whose width is not mapped is this wide, in metres.
+const PATH: f64 = 2.2;
+/// No lane is squeezed below this, in metres, whatever the road's mapped width.
+const NARROWEST: f64 = 0.3;
+
+pub(super) fn lanes(reader: &mut Reader, road: &Road, driving_side: Side) -> Vec<Lane> {
+    let flow = flow(reader, road);
+    let mut lanes = match road.class {
+        class if class.is_street() => roadway(reader, road, flow, driving_side),
+        class => {
+            let mut lanes = road.lanes.clone();
+            lanes[0].direction = if class.is_for_walking() { Direction::Both } else { flow };
+            if matches!(class, RoadClass::Footway | RoadClass::Steps) {
+                lanes[0].width = PATH;
+            }
+            lanes
+        }
+    };
+    let key = if reader.tags.get("width").is_some() { "width" } else { "est_width" };
+    match reader.length(key, NARROWEST..=80.0) {
+        Some(width) => {
+            let scale = width / lanes.iter().map(|lane| lane.width).sum::<f64>();
+            lanes
+                .iter_mut()
+                .for_each(|lane| lane.width = to_centimetre(lane.width * scale).max(NARROWEST));
+        }
+        None => reader.guess(Attribute::Width),
+    }
+    if road.class.is_street() {
+        let [left, right] =
+            [Side::Left, Side::Right].map(|side| sidewalk(reader, road, side, driving_side));
+        lanes = left.into_iter().chain(lanes).chain(right).collect();
+    }
+    lanes
+}
+
+fn flow(reader: &mut Reader, road: &Road) -> Direction {
+    let stated = reader.parsed("oneway", |text| match text {
+        "yes" | "true" | "1" => Some(Direction::Forward),
+        "-1" | "reverse" => Some(Direction::Backward),
+        "no" | "false" | "0" | "reversible" | "alternating" => Some(Direction::Both),
+        _ => None,
+    });
+    let is_implied = road.roundabout || reader.tags.value("highway").starts_with("motorway");
+    stated.unwrap_or(if is_implied { Direction::Forward } else { Direction::Both })
+}
+
+/// The value of a key for one side: `key:left`, `key:both` or `key`.
+fn of_side<'t>(tags: &'t Tags, key: &str, side: Side, suffix: &str) -> Option<&'t str> {
+    let name = if side == Side::Left { "left" } else { "right" };
+    tags.first(&[
+        &format!("{key}:{name}{suffix}"),
+        &format!("{key}:both{suffix}"),
+        &format!("{key}{suffix}"),
+    ])
+}
+
+fn roadway(reader: &mut Reader, road: &Road, flow: Direction, driving_side: Side) -> Vec<Lane> {
+    let tags = reader.tags;
+    let mut lanes = traffic_lanes(reader, road, flow, driving_side);
+    for side in [Side::Left, Side::Right] {
+        let kerb = if side == Side::Left { 0 } else { lanes.len() - 1 };
+        let mut direction = lanes[kerb].direction;
+        // On a one-way street a key without a side speaks of the near side only.
+        let tag = |key: &str| match of_side(tags, key, side, "") {
+            value if value != tags.get(key) || flow == Direction::Both => value,
+            value => value.filter(|value| (side == driving_side) != value.starts_with("opposite")),
+        };
+        if tag("busway") == Some("lane")
+            && lanes.iter().filter(|lane| lane.direction == direction).count() > 1
+        {
+            lanes[kerb].kind = LaneKind::Bus;
+        }
+        let mut beside = Vec::new();
+        if let Some(cycle @ ("lane" | "track" | "opposite_lane" | "opposite_track")) =
+            tag("cycleway")
+        {
+            let is_against = cycle.starts_with("opposite")
+                || of_side(tags, "cycleway", side, ":oneway") == Some("-1");
+            if is_against && flow != Direction::Both {
+                direction = flow.reversed();
+            }
+            beside.push(Lane::new(LaneKind::Cycle, LaneKind::Cycle.usual_width(), direction));
+        }
+        let parking =
+            of_side(tags, "parking", side, "").or(of_side(tags, "parking:lane", side, ""));
+        if let Some(
+            "lane" | "yes" | "street_side" | "parallel" | "diagonal" | "perpendicular" | "marked",
+        ) = parking
+        {
+            beside.push(Lane::new(
+                LaneKind::Parking,
+                LaneKind::Parking.usual_width(),
+                Direction::Both,
+            ));
+        }
+        for lane in beside {
+            lanes.insert(if side == Side::Left { 0 } else { lanes.len() }, lane);
+        }
+    }
+    let is_minor = road.class >= RoadClass::Residential && tags.get("lanes").is_none();
+    if tags.value("lane_markings") != "no" && !is_minor {
+        Lane::mark(&mut lanes);
+    }
+    lanes
+}
+
+fn traffic_lanes(
+    reader: &mut Reader,
+    road: &Road,
+    flow: Direction,
+    driving_side: Side,
+) -> Vec<Lane> {
+    let mut count = |key: &str| reader.number(key, 0.0..=20.0).map(|count| count.round() as usize);
+    let (total, forward, backward) =
+        (count("lanes").filter(|&it| it > 0), count("lanes:forward"), count("lanes:backward"));
+    let usual = match (road.class, flow) {
+        (RoadClass::Living | RoadClass::Service, _) => 1,
+        (_, Direction::Both) => 2,
+        (RoadClass::Motorway | RoadClass::Primary, _)
+            if !reader.tags.value("highway").ends_with("_link") =>
+        {
+            2
+        }
+        _ => 1,
+    };
+    let stated = total.or(forward
+        .zip(backward)
+        .map(|(forward, backward)| forward + backward)
+        .filter(|&it| it > 0));
+    let total = reader.provenance.or_guess(Attribute::Lanes, stated, usual);
+    let counts = match flow {
+        Direction::Both if total > 1 => {
+            let forward = forward
+                .or(backward.map(|it| total.saturating_sub(it)))
+                .unwrap_or(total.div_ceil(2));
+            let forward = forward.clamp(1, total - 1);
+            vec![(Direction::Backward, total - forward), (Direction::Forward, forward)]
+        }
+        flow => vec![(flow, total)],
+    };
+    let usual_width = road
+        .lanes
+        .iter()
+        .find(|lane| lane.kind == LaneKind::Car)
+        .map_or(SINGLE_LANE, |lane| lane.width);
+    let width =
+        if total == 1 && road.class < RoadClass::Living { SINGLE_LANE } else { usual_width };
+    let width = if total > 1 && road.class >= RoadClass::Living {
+        LaneKind::Car.usual_width()
+    } else {
+        width
+    };
+    let mut groups: Vec<Vec<Lane>> =
+        counts.into_iter().map(|(way, count)| group(reader.tags, way, count, width)).collect();
+    if driving_side == Side::Left {
+        groups.reverse();
+    }
+    groups.concat()
+}
+
+/// The lanes of one direction, in the road's own order from left to right.
+fn group(tags: &Tags, direction: Direction, count: usize, width: f64) -> Vec<Lane> {
+    let suffix = if direction == Direction::Backward { "backward" } else { "forward" };
+    // Such a list runs from the driver's left to the driver's right.
+    let listed = |key: &str| {
+        let values: Vec<&str> =
+            tags.first(&[&format!("{key}:{suffix}"), key]).unwrap_or("").split('|').collect();
+        if values.len() == count { values } else { vec![""; count] }
+    };
+    let (arrows, buses, public) = (listed("turn:lanes"), listed("bus:lanes"), listed("psv:lanes"));
+    let lane = |index: usize| {
+        let is_for_buses = tags.value("highway").starts_with("bus")
+            || [buses[index], public[index]].contains(&"designated");
+        let mut lane =
+            Lane::new(if is_for_buses { LaneKind::Bus } else { LaneKind::Car }, width, direction);
+        lane.turns = arrows[index].split(';').flat_map(turns).copied().collect();
+        lane.turns.sort_unstable();
+        lane.turns.dedup();
+        lane
+    };
+    let mut lanes: Vec<Lane> = (0..count).map(lane).collect();
+    // Beside a lane with an arrow, one without goes straight on.
+    if lanes.iter().any(|lane| !lane.turns.is_empty()) {
+        lanes
+            .iter_mut()
+            .filter(|lane| lane.turns.is_empty())
+            .for_each(|lane| lane.turns.push(Turn::Straight));
+    }
+    if direction == Direction::Backward {
+        lanes.reverse();
+    }
+    lanes
+}
+
+fn turns(arrow: &str) -> &'static [Turn] {
+    match arrow.trim() {
+        "left" | "sharp_left" | "slight_left" => &[Turn::Left],
+        "right" | "sharp_right" | "slight_right" => &[Turn::Right],
+        "through" | "merge_to_left" | "merge_to_right" => &[Turn::Straight],
+        "reverse" => &[Turn::Back],
+        _ => &[],
+    }
+}
+
+fn sidewalk(reader: &mut Reader, road: &Road, side: Side, driving_side: Side) -> Option<Lane> {
+    let tags = reader.tags;
+    let stated = match of_side(tags, "sidewalk", side, "") {
+        Some("left") => Some(side == Side::Left),
+        Some("right") => Some(side == Side::Right),
+        Some("no" | "none" | "separate") => Some(false),
+        Some(_) => Some(true),
+        None => None,
+    };
+    let is_usual = (RoadClass::Primary..=RoadClass::Residential).contains(&road.class)
+        && !matches!(tags.value("foot"), "no" | "use_sidepath")
+        && road.structure != Structure::Tunnel
+        && !(road.roundabout && side != driving_side);
+    if !reader.provenance.or_guess(Attribute::Sidewalks, stated, is_usual) {
+        return None;
+    }
+    let width = of_side(tags, "sidewalk", side, ":width").and_then(crate::units::length);
+    let width = width.filter(|width| (NARROWEST..=20.0).contains(width)).map(to_centimetre);
+    let mut lane = Lane::new(
+        LaneKind::Sidewalk,
+        width.unwrap_or(LaneKind::Sidewalk.usual_width()),
+        Direction::Both,
+    );
+    lane.inferred = width.is_none();
+    Some(lane)
+}

@@ -1,0 +1,167 @@
+//! Numbers as mappers write them.
+
+use flaneur_plan::{Colour, Hours};
+
+const FOOT: f64 = 0.3048;
+const INCH: f64 = 0.0254;
+const KMH_PER_MPH: f64 = 1.609_344;
+const WALKING_PACE_KMH: f64 = 7.0;
+
+/// A leading number, with a point or a comma, and what follows it.
+fn leading(text: &str) -> Option<(f64, &str)> {
+    let text = text.trim().trim_start_matches('~');
+    let end = text
+        .find(|letter: char| !matches!(letter, '0'..='9' | '.' | ',' | '-' | '+'))
+        .unwrap_or(text.len());
+    Some((text[..end].replace(',', ".").parse().ok()?, text[end..].trim()))
+}
+
+/// The first of a list of values.
+fn first(text: &str) -> &str {
+    text.split(';').next().unwrap_or(text)
+}
+
+pub(crate) fn number(text: &str) -> Option<f64> {
+    leading(first(text)).filter(|(_, rest)| rest.is_empty()).map(|(number, _)| number)
+}
+
+/// A length in metres.
+pub(crate) fn length(text: &str) -> Option<f64> {
+    let lower = first(text).to_lowercase();
+    let (number, unit) = leading(&lower)?;
+    let after_feet =
+        ["'", "’", "′", "feet", "foot", "ft"].iter().find_map(|mark| unit.strip_prefix(mark));
+    match (unit.trim_end_matches('.'), after_feet.map(|rest| rest.trim_start_matches('.'))) {
+        ("" | "m" | "meter" | "meters" | "metre" | "metres", _) => Some(number),
+        ("cm", _) => Some(number / 100.0),
+        ("mm", _) => Some(number / 1000.0),
+        ("km", _) => Some(number * 1000.0),
+        ("\"" | "″" | "''" | "in", _) => Some(number * INCH),
+        (_, Some("")) => Some(number * FOOT),
+        (_, Some(rest)) => match leading(rest)? {
+            (inches, "" | "\"" | "″" | "''" | "in") => Some(number * FOOT + inches * INCH),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// A speed limit in kilometres an hour; `Some(None)` if it is stated, but not as a speed.
+pub(crate) fn speed_kmh(text: &str) -> Option<Option<f64>> {
+    match (text, leading(first(text))) {
+        ("walk", _) => Some(Some(WALKING_PACE_KMH)),
+        (_, Some((number, "" | "km/h" | "kmh" | "kph"))) => Some(Some(number)),
+        (_, Some((number, "mph"))) => Some(Some((number * KMH_PER_MPH * 10.0).round() / 10.0)),
+        ("none" | "signals" | "variable", _) => Some(None),
+        // A zone, such as `DE:urban`.
+        _ => text.contains(':').then_some(None),
+    }
+}
+
+/// The storey of a `level` tag that is nearest to the ground.
+pub(crate) fn storey(text: &str) -> Option<f64> {
+    let ends = |part: &str| match number(part) {
+        Some(level) => Some([level, level]),
+        None => {
+            let dash = part.get(1..)?.find('-')? + 1;
+            Some([number(&part[..dash])?, number(&part[dash + 1..])?])
+        }
+    };
+    let ranges = text.split(';').map(|part| ends(part.trim())).collect::<Option<Vec<_>>>()?;
+    let low = ranges.iter().flatten().copied().reduce(f64::min)?;
+    let high = ranges.iter().flatten().copied().reduce(f64::max)?;
+    Some(0_f64.clamp(low, high))
+}
+
+/// The first range of hours in a condition, such as `Mo-Fr 07:30-11:00`.
+pub(crate) fn hours(condition: &str) -> Option<Hours> {
+    let clock = |text: &str| {
+        let (hour, minute) = text.split_once(':')?;
+        Some(f64::from(hour.parse::<u8>().ok()?) + f64::from(minute.parse::<u8>().ok()?) / 60.0)
+            .filter(|&it| it <= 24.0)
+    };
+    let tight = condition.replace(" - ", "-");
+    let mut words = tight.split(|letter: char| !matches!(letter, '0'..='9' | ':' | '-'));
+    words.find_map(|word| {
+        word.split_once('-').and_then(|(from, to)| Some(Hours(clock(from)?, clock(to)?)))
+    })
+}
+
+/// A hexadecimal colour, or a common name as paint and stone really look.
+pub(crate) fn colour(text: &str) -> Option<Colour> {
+    let named = match text.to_lowercase().replace(['_', ' '], "").as_str() {
+        "white" => 0xf0eee8,
+        "black" => 0x303032,
+        "grey" | "gray" => 0x909090,
+        "lightgrey" | "lightgray" | "silver" => 0xc4c4c4,
+        "darkgrey" | "darkgray" => 0x585858,
+        "red" => 0xa84838,
+        "maroon" | "darkred" => 0x783028,
+        "brown" => 0x805838,
+        "beige" | "cream" | "tan" => 0xe0d0b0,
+        "yellow" => 0xe4cc80,
+        "orange" => 0xd89050,
+        "pink" => 0xe0b0a8,
+        "green" => 0x608868,
+        "blue" => 0x6888b0,
+        hex => match hex.trim_start_matches('#') {
+            short if short.len() == 3 => {
+                let digits = u32::from_str_radix(short, 16).ok()?;
+                ((digits & 0xf00) << 8 | (digits & 0xf0) << 4 | (digits & 0xf)) * 0x11
+            }
+            long => u32::from_str_radix(long, 16).ok().filter(|_| long.len() == 6)?,
+        },
+    };
+    let [_, red, green, blue] = named.to_be_bytes();
+    Some(Colour(red, green, blue))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lengths_parse_with_units_feet_and_decimal_commas() {
+        let cases = [
+            ("2m", 2.0),
+            ("1.0 m", 1.0),
+            ("2,5", 2.5),
+            ("16'0\"", 4.8768),
+            ("23'", 7.0104),
+            ("6 ft 6 in", 1.9812),
+        ];
+        for (text, metres) in
+            cases.into_iter().chain([("150 cm", 1.5), ("12 FEET", 3.6576), ("3;4", 3.0)])
+        {
+            assert!((length(text).unwrap() - metres).abs() < 1e-9, "{text}");
+        }
+        assert_eq!(["narrow", "", "3 storeys", "1,200.5"].map(length), [None; 4]);
+    }
+
+    #[test]
+    fn speeds_parse_in_miles_and_words() {
+        let speeds =
+            ["30 mph", "50", "walk", "none", "DE:urban"].map(|text| speed_kmh(text).unwrap());
+        assert_eq!(speeds, [Some(48.3), Some(50.0), Some(7.0), None, None]);
+        assert_eq!(speed_kmh("fast"), None);
+    }
+
+    #[test]
+    fn a_way_on_several_storeys_is_on_the_one_nearest_the_ground() {
+        assert_eq!(
+            ["0;1", "0-2", "-1;0,5", "-3--2", "2;1"].map(|text| storey(text).unwrap()),
+            [0.0, 0.0, 0.0, -2.0, 1.0]
+        );
+    }
+
+    #[test]
+    fn hours_are_found_among_days() {
+        assert_eq!(hours("(Mo-Fr 07:30-11:00; Su off)"), Some(Hours(7.5, 11.0)));
+        assert_eq!(hours("wet"), None);
+    }
+
+    #[test]
+    fn short_and_long_hexadecimal_colours_agree() {
+        assert_eq!(["#fa3", "#FFAA33"].map(colour), [Some(Colour(255, 170, 51)); 2]);
+    }
+}
