@@ -1,0 +1,15 @@
+//! Why a city cannot be walked in.
+
+use crate::{Navigation, Surface};
+
+/// A limit of the walkable surface.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The city is wider or deeper than [`Surface::MAX_SPAN`].
+    #[error("the city is {0:.0} m across, more than the limit of {limit} m", limit = Surface::MAX_SPAN)]
+    TooWide(f64),
+    /// The radius is negative, not a number, or above [`Navigation::MAX_RADIUS`].
+    #[error("the radius is {0} m, but must be from 0 to {limit}", limit = Navigation::MAX_RADIUS)]
+    Radius(f32),
+}

@@ -1,0 +1,26 @@
+//! Where people can walk in a city, and which way they go.
+//!
+//! ```
+//! # fn measure(city: std::sync::Arc<flaneur_city::City>) -> Option<f64> {
+//! use flaneur_nav::{Navigation, Temperament};
+//! use glam::DVec2;
+//!
+//! let navigation = Navigation::new(city).ok()?;
+//! let from = navigation.surface().locate(DVec2::new(0.0, 5.0), None, 10.0)?;
+//! let to = navigation.surface().locate(DVec2::new(80.0, -5.0), None, 10.0)?;
+//! let route = navigation.route(from, to, Temperament::CAUTIOUS)?;
+//! let metres = navigation.path(from, &route)?.length;
+//! # Some(metres) }
+//! ```
+
+mod error;
+mod fixed;
+mod route;
+mod surface;
+mod temperament;
+
+pub use error::Error;
+pub use fixed::Fixed;
+pub use route::{Bearing, Corridor, Navigation, Path, Route, Stage, WALL_CLEARANCE};
+pub use surface::{Area, NearWalls, Spot, Surface, TriangleId, Wall};
+pub use temperament::{Footing, Temperament};

@@ -1,0 +1,97 @@
+//! Search over triangles, for one leg of a route: A*, crossing each portal where the way on to the
+//! goal would.
+
+use rustc_hash::FxHashMap;
+
+use super::search::{Frontier, squeeze};
+use crate::surface::Portal;
+use crate::temperament::Costs;
+use crate::{Fixed, Spot, Surface, TriangleId};
+
+/// The metres of detour that a gap narrower than a body is worth. Routes never plan on one, but
+/// someone who was pushed in behind it has to get out.
+const TOO_NARROW: f32 = 300.0;
+
+#[derive(Clone, Copy)]
+struct Visit {
+    triangle: TriangleId,
+    at: Fixed,
+    cost: f32,
+    /// Cost and estimate together; negative once the triangle is settled.
+    promise: f32,
+    /// The visit that this one was reached from, and by which portal.
+    before: Option<(u32, Portal)>,
+}
+
+/// The portals between two spots; `None` if walls part them.
+pub(super) fn search(surface: &Surface, costs: Costs, from: Spot, to: Spot) -> Option<Vec<Portal>> {
+    let mut visits = Vec::with_capacity(128);
+    visits.push(Visit {
+        triangle: from.triangle,
+        at: from.at,
+        cost: 0.0,
+        promise: 0.0,
+        before: None,
+    });
+    let mut numbers = FxHashMap::with_capacity_and_hasher(128, Default::default());
+    numbers.insert(from.triangle, 0);
+    let mut frontier = Frontier::with_capacity(64);
+    frontier.push(0.0, 0);
+
+    let last = loop {
+        let (_, number) = frontier.pop()?;
+        let visit = visits[number as usize];
+        if visit.triangle == to.triangle {
+            break visit;
+        }
+        if visit.promise < 0.0 {
+            continue;
+        }
+        visits[number as usize].promise = -1.0;
+        let triangle = surface.triangle(visit.triangle);
+        let rate = costs.of(triangle.footing);
+        let came_from = visit.before.map(|(_, portal)| portal);
+        for edge in 0..3 {
+            let Some(beyond) = triangle.beyond(edge).filter(|&beyond| Some(beyond) != came_from)
+            else {
+                continue;
+            };
+            let [a, b] = triangle.ends(edge);
+            let at = crossing(visit.at, [a, b], to.at, rate);
+            let toll =
+                if triangle.is_too_narrow(edge) { TOO_NARROW } else { squeeze(a.distance(b)) };
+            let cost = visit.cost + visit.at.distance(at) * rate + toll;
+            let onward =
+                if beyond.triangle() == to.triangle { costs.of(surface.footing(to)) } else { 1.0 };
+            let promise = cost + at.distance(to.at) * onward;
+            let offer = Visit {
+                triangle: beyond.triangle(),
+                at,
+                cost,
+                promise,
+                before: Some((number, Portal::new(visit.triangle, edge))),
+            };
+            let known = *numbers.entry(offer.triangle).or_insert(visits.len() as u32);
+            match visits.get_mut(known as usize) {
+                None => visits.push(offer),
+                Some(old) if promise < old.promise => *old = offer,
+                Some(_) => continue,
+            }
+            frontier.push(promise, known);
+        }
+    };
+    let backward =
+        std::iter::successors(last.before, |&(number, _)| visits[number as usize].before);
+    let mut portals: Vec<_> = backward.map(|(_, portal)| portal).collect();
+    portals.reverse();
+    Some(portals)
+}
+
+/// Where the way from `from` to `goal` crosses a portal. The dearer the ground before it (`rate`),
+/// the more squarely it gets off that ground, as light does in Snell's law.
+fn crossing(from: Fixed, [a, b]: [Fixed; 2], goal: Fixed, rate: f32) -> Fixed {
+    let (along, near, far) = (a.to(b), a.to(from), a.to(goal));
+    let (before, after) = (along.perp_dot(near).abs(), along.perp_dot(far).abs());
+    let meeting = near.lerp(far, before / (before + after * rate * rate).max(f32::MIN_POSITIVE));
+    a.moved(along * (meeting.dot(along) / along.length_squared()).clamp(0.0, 1.0))
+}

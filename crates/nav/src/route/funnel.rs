@@ -1,0 +1,225 @@
+//! Which way to walk now: a funnel over the portals ahead, narrowed by each person's own distance
+//! from the corners.
+//!
+//! If everyone aimed at the same corner a crowd would go round it in single file. So each person has
+//! a lane, from 0 (keeps left) to 1 (keeps right), which shares out the room beside each corner.
+
+use glam::Vec2;
+use smallvec::SmallVec;
+
+use crate::surface::{Portal, next};
+use crate::{Fixed, Spot, Surface, TriangleId};
+
+/// How close the centre of a body comes to a wall, in metres.
+pub const WALL_CLEARANCE: f32 = 0.13;
+
+/// People spread over at most this many metres beside a corner, and over this share of the room.
+const WIDEST_SPREAD: f32 = 3.0;
+const SPREAD: f32 = 0.9;
+
+/// The sine of the sharpest turn away from a corner, so that there is always progress past it.
+const SHARPEST_TURN: f32 = 0.9;
+
+/// The triangles that lead to a spot, as the portals between them.
+#[derive(Clone, Debug, Default)]
+pub struct Corridor {
+    pub(super) portals: Box<[Portal]>,
+    pub(super) end: Spot,
+}
+
+/// Where to head for the moment.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Bearing {
+    /// A unit vector, or zero at the target itself.
+    pub direction: Vec2,
+    /// The metres to the corner or the target that set it.
+    pub holds_for: f32,
+    /// Whether every corner ahead has ample room, so that being pushed aside changes little.
+    pub in_the_open: bool,
+}
+
+impl Corridor {
+    /// The spot that it leads to.
+    pub fn end(&self) -> Spot {
+        self.end
+    }
+
+    /// Reads the portal after the `passed` ones, which brings it into the processor's cache. Doing
+    /// this for many corridors in a row lets the waits for memory overlap.
+    #[inline]
+    pub fn preload(&self, passed: u32) {
+        std::hint::black_box(self.portals.get(passed as usize).copied());
+    }
+
+    /// Which way someone at `spot` goes to reach `target`, at or near the corridor's end.
+    ///
+    /// `passed` counts the portals behind them, from zero, and is kept up to date. Someone who was
+    /// pushed aside is led back; `None` means that they are too far off and need a new corridor.
+    pub fn bearing(
+        &self,
+        surface: &Surface,
+        spot: Spot,
+        passed: &mut u32,
+        lane: f32,
+        target: Fixed,
+    ) -> Option<Bearing> {
+        let (way_back, place) = self.rejoin(surface, spot.triangle, *passed as usize)?;
+        *passed = place as u32;
+        let ahead = &self.portals[place..];
+        // With no portal left to guide them, only the corridor's own end is sure to be in sight.
+        let last = way_back.is_empty() && ahead.is_empty();
+        let target =
+            if last && surface.advance(spot, target).is_none() { self.end.at } else { target };
+        Some(funnel(surface, spot.at, way_back.iter().rev().chain(ahead).copied(), lane, target))
+    }
+
+    /// How many portals lie before `triangle`, if it is in the corridor near `passed`.
+    fn place_of(&self, triangle: TriangleId, passed: usize) -> Option<usize> {
+        /// A crowd pushes nobody back through more portals than this between two looks.
+        const BEHIND: usize = 8;
+        if triangle == self.end.triangle {
+            return Some(self.portals.len());
+        }
+        let first = passed.saturating_sub(BEHIND);
+        self.portals[first..]
+            .iter()
+            .position(|portal| portal.triangle() == triangle)
+            .map(|n| first + n)
+    }
+
+    /// The portals from `start` back into the corridor, last first, and the place that they lead to.
+    fn rejoin(
+        &self,
+        surface: &Surface,
+        start: TriangleId,
+        passed: usize,
+    ) -> Option<(SmallVec<[Portal; 8]>, usize)> {
+        /// Past this many triangles, planning anew is the better answer.
+        const PATIENCE: usize = 16;
+        if let Some(place) = self.place_of(start, passed) {
+            return Some((SmallVec::new(), place));
+        }
+        type Reached = (TriangleId, Option<(usize, Portal)>);
+        let mut reached: SmallVec<[Reached; PATIENCE + 3]> = SmallVec::new();
+        reached.push((start, None));
+        let mut current = 0;
+        while current < reached.len() && reached.len() <= PATIENCE {
+            let id = reached[current].0;
+            let triangle = surface.triangle(id);
+            let mut farthest = None;
+            for edge in 0..3 {
+                let beyond = if current == 0 { triangle.beyond(edge) } else { triangle.open(edge) };
+                let Some(other) = beyond.map(Portal::triangle) else { continue };
+                let step = (current, Portal::new(id, edge));
+                if let Some(place) = self.place_of(other, passed) {
+                    farthest = farthest.max(Some((place, step)));
+                } else if reached.iter().all(|known| known.0 != other) {
+                    reached.push((other, Some(step)));
+                }
+            }
+            if let Some((place, step)) = farthest {
+                let steps = std::iter::successors(Some(step), |&(before, _)| reached[before].1);
+                return Some((steps.map(|(_, portal)| portal).collect(), place));
+            }
+            current += 1;
+        }
+        None
+    }
+
+    /// A spot of the corridor, in the given lane; `along` picks one evenly as
+    /// it goes from 0 to 1.
+    pub fn spot_along(&self, surface: &Surface, lane: f32, along: f32) -> Spot {
+        let share = 0.85 - 0.7 * lane;
+        let point = |&portal: &Portal| {
+            let [right, left] = surface.ends(portal);
+            (right.toward(left, share), portal.triangle())
+        };
+        let points: Vec<_> =
+            self.portals.iter().map(point).chain([(self.end.at, self.end.triangle)]).collect();
+        let mut left =
+            along * points.windows(2).map(|pair| pair[0].0.distance(pair[1].0)).sum::<f32>();
+        for pair in points.windows(2) {
+            let ((from, _), (to, triangle)) = (pair[0], pair[1]);
+            let length = from.distance(to);
+            if left < length {
+                return Spot {
+                    at: surface.triangle(triangle).settle(from.toward(to, left / length)),
+                    triangle,
+                };
+            }
+            left -= length;
+        }
+        self.end
+    }
+}
+
+/// One side of the funnel: the ray that clears a corner.
+#[derive(Clone, Copy)]
+struct Bound {
+    ray: Vec2,
+    distance: f32,
+}
+
+impl Bound {
+    fn followed(self, in_the_open: bool) -> Bearing {
+        Bearing { direction: self.ray, holds_for: self.distance, in_the_open }
+    }
+}
+
+fn funnel(
+    surface: &Surface,
+    at: Fixed,
+    portals: impl Iterator<Item = Portal>,
+    lane: f32,
+    target: Fixed,
+) -> Bearing {
+    /// Which way is inward from the right side and from the left, as the sign of a turn.
+    const INWARD: [f32; 2] = [1.0, -1.0];
+    let shares = [1.0 - lane, lane];
+    let mut bounds: [Option<Bound>; 2] = [None; 2];
+    let (mut corners, mut in_the_open) = ([None; 2], true);
+    for portal in portals {
+        let triangle = surface.triangle(portal.triangle());
+        let ends = triangle.ends(portal.edge());
+        for (side, corner) in [portal.edge(), next(portal.edge())].into_iter().enumerate() {
+            if corners[side].replace(ends[side]) == Some(ends[side]) {
+                continue;
+            }
+            let offset = at.to(ends[side]);
+            let distance = offset.length().max(1e-4);
+            // A target that is itself close to the corner cannot be reached from a wide berth.
+            let gap =
+                ends[0].to(ends[1]).length_squared().min(ends[side].to(target).length_squared());
+            let room = triangle.room(corner).min(gap.sqrt()).min(WIDEST_SPREAD);
+            in_the_open &= room == WIDEST_SPREAD;
+            let berth =
+                WALL_CLEARANCE + SPREAD * shares[side] * (room - 2.0 * WALL_CLEARANCE).max(0.0);
+            let sine = (berth / distance).min(SHARPEST_TURN);
+            let ray = (offset / distance)
+                .rotate(Vec2::new((1.0 - sine * sine).sqrt(), sine * INWARD[side]));
+            if bounds[side].is_some_and(|old| old.ray.perp_dot(ray) * INWARD[side] < 0.0) {
+                continue;
+            }
+            let bound = Bound { ray, distance };
+            if let Some(other) = bounds[1 - side]
+                && ray.perp_dot(other.ray) * INWARD[side] < 0.0
+            {
+                return if other.distance < distance { other } else { bound }.followed(in_the_open);
+            }
+            bounds[side] = Some(bound);
+        }
+    }
+    let (direction, holds_for) = at.to(target).normalize_and_length();
+    if let [Some(right), Some(left)] = bounds
+        && (right.ray.perp_dot(direction) < 0.0 || direction.perp_dot(left.ray) < 0.0)
+    {
+        return if right.ray.dot(direction) > left.ray.dot(direction) { right } else { left }
+            .followed(in_the_open);
+    }
+    Bearing {
+        direction: if holds_for > 0.0 { direction } else { Vec2::ZERO },
+        holds_for,
+        in_the_open,
+    }
+}

@@ -1,0 +1,107 @@
+//! A whole route drawn out as a line, for showing and measuring.
+
+use flaneur_city::RegionId;
+use glam::DVec3;
+
+use super::{Navigation, Route, extend, taut};
+use crate::surface::Portal;
+use crate::{Footing, Spot};
+
+/// The line that a route takes.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Path {
+    /// Its ends and bends, in the city's metres.
+    pub points: Vec<DVec3>,
+    /// Its length in metres, slopes included.
+    pub length: f64,
+    /// How many of those metres are among traffic.
+    pub risky: f64,
+    /// Its straight pieces, each with a spot of the triangle that it lies in.
+    pieces: Vec<([DVec3; 2], Spot)>,
+}
+
+impl Navigation {
+    /// Draws out what is left of `route` from `from`, keeping a body's radius from corners.
+    pub fn path(&self, from: Spot, route: &Route) -> Option<Path> {
+        let surface = &self.surface;
+        let mut path = Path { points: vec![surface.position(from)], ..Path::default() };
+        let (mut start, mut reached, mut portals) = (from, from, Vec::new());
+        for (number, stage) in route.stages().enumerate() {
+            let mut leg = self.leg(reached, stage.spot, route.temperament.costs())?;
+            let is_passed_through = stage.scenic || number == route.stops();
+            let shares = taut::crossings(surface, &leg, [reached.at, stage.spot.at]);
+            let crossings =
+                leg.iter().zip(shares).map(|(&portal, share)| surface.spot_on(portal, share));
+            let near = |(_, spot): &(usize, Spot)| {
+                !is_passed_through && spot.at.distance(stage.spot.at) < stage.slack()
+            };
+            let (kept, turn) = crossings.enumerate().find(near).unwrap_or((leg.len(), stage.spot));
+            leg.truncate(kept);
+            reached = turn;
+            leg.into_iter().for_each(|portal| extend(surface, &mut portals, portal));
+            if is_passed_through {
+                self.draw(&mut path, start, &std::mem::take(&mut portals), reached);
+                start = reached;
+            }
+        }
+        Some(path)
+    }
+
+    fn draw(&self, path: &mut Path, from: Spot, portals: &[Portal], to: Spot) {
+        let surface = &self.surface;
+        let line = taut::line(surface, portals, [from.at, to.at], self.radius.into());
+        let crossings = line.into_iter().map(|(point, triangle)| {
+            let spot = Spot { at: surface.fixed(point), triangle };
+            (point.extend(surface.height(spot).into()), spot)
+        });
+        let mut before = surface.position(from);
+        for (point, spot) in crossings.chain([(surface.position(to), to)]) {
+            let length = before.distance(point);
+            path.length += length;
+            if surface.footing(spot) == Footing::Roadway {
+                path.risky += length;
+            }
+            path.pieces.push(([before, point], spot));
+            path.push(point);
+            before = point;
+        }
+    }
+
+    /// The regions that a path passes through, in order.
+    pub fn regions_along(&self, path: &Path) -> Vec<RegionId> {
+        /// Regions are looked up this many metres apart, which is narrower than any lane.
+        const STEP: f64 = 0.25;
+        /// A line along a border is looked up this far, in metres, to the triangle's side of it.
+        const ASIDE: f64 = 0.005;
+        let mut regions = Vec::new();
+        for &([from, to], within) in &path.pieces {
+            let centre = self.surface.point(self.surface.triangle(within.triangle).centre());
+            let count = (from.distance(to) / STEP).ceil() as usize;
+            let points =
+                (0..count).map(|n| from.lerp(to, (n as f64 + 0.5) / count as f64).truncate());
+            regions.extend(points.filter_map(|point| {
+                self.city.region_at(point.move_towards(centre, ASIDE), self.surface.level(within))
+            }));
+        }
+        regions.dedup();
+        regions
+    }
+}
+
+impl Path {
+    /// Adds a point, in place of the last if that one is no bend.
+    fn push(&mut self, point: DVec3) {
+        /// The sine of an angle too slight to be a bend, and the metres too few to be a segment.
+        const SLIGHT: f64 = 1e-4;
+        if let [.., before, last] = self.points[..] {
+            let (old, new) = (last - before, point - last);
+            let straight_on = old.dot(new) > 0.0
+                && old.cross(new).length() <= SLIGHT * old.length() * new.length();
+            if straight_on || new.length() < SLIGHT {
+                self.points.pop();
+            }
+        }
+        self.points.push(point);
+    }
+}

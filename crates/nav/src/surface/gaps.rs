@@ -1,0 +1,161 @@
+//! How wide the surface is: the room beside each corner, and the gaps that no body fits through.
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+use super::walls::WallSearch;
+use super::{Portal, Spot, Surface, Triangle, TriangleId, next};
+
+/// The unit of [`Triangle::room`], in metres. A byte then reaches past the 3 m that steering uses.
+pub(super) const ROOM_STEP: f32 = 0.0125;
+
+impl Triangle {
+    /// The width of the way past a corner, in metres, up to about 3.
+    #[inline]
+    pub(crate) fn room(&self, corner: usize) -> f32 {
+        f32::from(self.room[corner]) * ROOM_STEP
+    }
+}
+
+impl Surface {
+    pub(super) fn measure_room(&mut self) {
+        let ids = (0..self.triangles.len() as u32).into_par_iter().map(TriangleId);
+        let rooms: Vec<[u8; 3]> =
+            ids.map(|id| [0, 1, 2].map(|k| (self.room_beside(id, k) / ROOM_STEP) as u8)).collect();
+        for (triangle, room) in self.triangles.iter_mut().zip(rooms) {
+            triangle.room = room;
+        }
+    }
+
+    /// The shortest way from a corner across the ground that it stands on to the far side.
+    fn room_beside(&self, id: TriangleId, corner: usize) -> f32 {
+        let vertex = self.triangle(id).corners[corner];
+        let mut room = f32::INFINITY;
+        self.turn_about(
+            id,
+            corner,
+            |triangle, edge| self.past_kerbs(triangle, edge),
+            |triangle, k| {
+                for edge in [k, next(next(k))] {
+                    if self.past_kerbs(triangle, edge).is_some() {
+                        let [a, b] = triangle.ends(edge);
+                        room = room.min(a.distance(b));
+                    }
+                }
+                if self.past_kerbs(triangle, next(k)).is_none() {
+                    let [a, b] = triangle.ends(next(k));
+                    let across = vertex.to_segment(a, b);
+                    // Otherwise the nearest point is an end, and the way to it has been measured or is a wall.
+                    if across.length() < 0.999 * vertex.distance(a).min(vertex.distance(b)) {
+                        room = room.min(across.length());
+                    }
+                }
+            },
+        );
+        room
+    }
+
+    /// What lies beyond an edge that is neither a wall nor a kerb.
+    fn past_kerbs(&self, triangle: &Triangle, edge: usize) -> Option<Portal> {
+        let alike = |portal: &Portal| {
+            !self.triangle(portal.triangle()).footing.contrasts_with(triangle.footing)
+        };
+        triangle.beyond(edge).filter(alike)
+    }
+
+    /// Visits the triangles round a corner, both ways, as far as `cross` lets it. Says whether it
+    /// went all the way round.
+    fn turn_about(
+        &self,
+        id: TriangleId,
+        corner: usize,
+        cross: impl Fn(&Triangle, usize) -> Option<Portal>,
+        mut visit: impl FnMut(&Triangle, usize),
+    ) -> bool {
+        visit(self.triangle(id), corner);
+        for clockwise in [true, false] {
+            let (mut triangle, mut k) = (self.triangle(id), corner);
+            while let Some(entry) = cross(triangle, if clockwise { k } else { next(next(k)) }) {
+                if entry.triangle() == id {
+                    return true;
+                }
+                triangle = self.triangle(entry.triangle());
+                k = if clockwise { next(entry.edge()) } else { entry.edge() };
+                visit(triangle, k);
+            }
+        }
+        false
+    }
+
+    /// Whether a wall ends or turns at this corner.
+    pub(crate) fn is_on_wall(&self, id: TriangleId, corner: usize) -> bool {
+        !self.turn_about(id, corner, Triangle::beyond, |_, _| {})
+    }
+
+    /// Marks the portals that lead between two walls less than `width` metres apart.
+    pub(super) fn close_gaps(&mut self, width: f32) {
+        if width <= 0.0 {
+            return;
+        }
+        let ids = (0..self.triangles.len() as u32).into_par_iter().map(TriangleId);
+        let found =
+            ids.map_init(WallSearch::default, |search, id| self.gaps_from(id, width, search));
+        let closed: Vec<Portal> = found.flatten_iter().collect();
+        for portal in closed {
+            for side in [Some(portal), self.twin(portal)].into_iter().flatten() {
+                self.triangles[side.triangle().0 as usize].too_narrow |= 1 << side.edge();
+            }
+        }
+    }
+
+    /// The narrowest place between two walls has a corner at one end. This finds those that start
+    /// into one triangle, and returns portals that together bar the way across them.
+    fn gaps_from(&self, id: TriangleId, width: f32, search: &mut WallSearch) -> Vec<Portal> {
+        /// The gap is traced to this share of its length, which stops short of the far wall.
+        const SHORT_OF_WALL: f32 = 0.98;
+        let triangle = self.triangle(id);
+        let mut closed = Vec::new();
+        for k in 0..3 {
+            let (vertex, [a, b]) = (triangle.corners[k], triangle.ends(next(k)));
+            if vertex.to_segment(a, b).length() >= width || !self.is_on_wall(id, k) {
+                continue;
+            }
+            let sides = [(k, a), (next(next(k)), b)];
+            for (edge, end) in sides {
+                let far = if end == a { next(k) } else { edge };
+                if vertex.distance(end) < width && self.is_on_wall(id, far) {
+                    closed.push(Portal::new(id, edge));
+                }
+            }
+            for &[from, to] in search.around(self, id, width) {
+                let gap: Vec2 = vertex.to_segment(from, to);
+                let starts_here = vertex.to(a).normalize().perp_dot(gap) > 1e-3
+                    && gap.perp_dot(vertex.to(b).normalize()) > 1e-3;
+                if !starts_here || gap.length() >= width {
+                    continue;
+                }
+                let mut crossed = Vec::new();
+                let note = |portal| {
+                    crossed.push(portal);
+                    true
+                };
+                if self
+                    .trace(
+                        Spot { at: vertex, triangle: id },
+                        vertex.moved(gap * SHORT_OF_WALL),
+                        note,
+                    )
+                    .is_some()
+                {
+                    closed.append(&mut crossed);
+                    // With its far edge shut, one more edge stops all passage through this triangle.
+                    if sides.iter().all(|&(edge, _)| triangle.beyond(edge).is_some()) {
+                        let shorter = usize::from(vertex.distance(b) < vertex.distance(a));
+                        closed.push(Portal::new(id, sides[shorter].0));
+                    }
+                }
+            }
+        }
+        closed
+    }
+}

@@ -1,0 +1,343 @@
+//! The walkable surface: the one authority on where a person can stand and what stops them.
+//!
+//! Regions that are alike underfoot are merged, chunk by chunk, into sheets. Each sheet gets a
+//! constrained Delaunay triangulation, and sheets are stitched along their passable borders. An edge
+//! with no triangle beyond it is a wall.
+
+mod area;
+mod build;
+mod gaps;
+mod sheets;
+mod trace;
+mod walls;
+
+use flaneur_city::RegionId;
+use glam::{DVec2, DVec3};
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
+
+use crate::{Fixed, Footing};
+pub use area::Area;
+pub use walls::{NearWalls, Wall};
+
+/// One triangle of a [`Surface`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TriangleId(pub(crate) u32);
+
+/// A place on a [`Surface`]. The triangle tells a bridge from the road under it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Spot {
+    /// Where, seen from above.
+    pub at: Fixed,
+    /// The triangle that holds it.
+    pub triangle: TriangleId,
+}
+
+/// An edge of a triangle, seen from inside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Portal(u32);
+
+impl Portal {
+    /// What lies beyond a wall.
+    const NONE: Portal = Portal(u32::MAX);
+
+    #[inline]
+    pub(crate) fn new(triangle: TriangleId, edge: usize) -> Self {
+        Self(triangle.0 << 2 | edge as u32)
+    }
+
+    #[inline]
+    pub(crate) fn triangle(self) -> TriangleId {
+        TriangleId(self.0 >> 2)
+    }
+
+    /// Edge `k` runs from corner `k` to the next.
+    #[inline]
+    pub(crate) fn edge(self) -> usize {
+        (self.0 & 3).min(2) as usize
+    }
+}
+
+/// The corner or edge after `k`, counter-clockwise.
+#[inline]
+pub(crate) fn next(k: usize) -> usize {
+    if k == 2 { 0 } else { k + 1 }
+}
+
+/// All that a step needs to know of the ground, in one cache line.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+pub(crate) struct Triangle {
+    /// Counter-clockwise.
+    pub corners: [Fixed; 3],
+    /// Each edge as the triangle beyond it sees it.
+    across: [Portal; 3],
+    heights: [f32; 3],
+    /// The first of its packs in [`Surface::walls`], and how many there are.
+    first_wall_pack: u32,
+    wall_packs: u16,
+    /// The width of the way past each corner, in steps of [`gaps::ROOM_STEP`].
+    room: [u8; 3],
+    /// Bit `k` is set if crossing edge `k` takes one through a gap narrower than a body.
+    too_narrow: u8,
+    pub footing: Footing,
+    sheet: u32,
+}
+
+impl Triangle {
+    /// The ends of an edge, right then left for someone leaving by it.
+    #[inline]
+    pub(crate) fn ends(&self, edge: usize) -> [Fixed; 2] {
+        [self.corners[edge], self.corners[next(edge)]]
+    }
+
+    #[inline]
+    pub(crate) fn beyond(&self, edge: usize) -> Option<Portal> {
+        Some(self.across[edge]).filter(|&portal| portal != Portal::NONE)
+    }
+
+    #[inline]
+    pub(crate) fn is_too_narrow(&self, edge: usize) -> bool {
+        self.too_narrow >> edge & 1 == 1
+    }
+
+    /// What lies beyond an edge that a body fits through.
+    #[inline]
+    pub(crate) fn open(&self, edge: usize) -> Option<Portal> {
+        self.beyond(edge).filter(|_| !self.is_too_narrow(edge))
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, at: Fixed) -> bool {
+        let [a, b, c] = self.corners;
+        (at.side(a, b) | at.side(b, c) | at.side(c, a)) >= 0
+    }
+
+    pub(crate) fn centre(&self) -> Fixed {
+        let [a, b, c] = self.corners;
+        a.moved((a.to(b) + a.to(c)) / 3.0)
+    }
+
+    /// The triangle's nearest point to `at`.
+    fn nearest(&self, at: Fixed) -> Fixed {
+        if self.contains(at) {
+            return at;
+        }
+        let to_edges = (0..3).map(|k| at.to_segment(self.corners[k], self.corners[next(k)]));
+        let shortest = to_edges.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        at.moved(shortest.unwrap_or_default())
+    }
+
+    /// A point that is inside beyond doubt, near one that rounding may have put just outside.
+    pub(crate) fn settle(&self, at: Fixed) -> Fixed {
+        let centre = self.centre();
+        let tries = [0.0, 1e-4, 1e-3, 1e-2, 0.1, 1.0].map(|share| at.toward(centre, share));
+        tries.into_iter().find(|&point| self.contains(point)).unwrap_or(self.corners[0])
+    }
+}
+
+/// Connected or not, ground of one footing and level in one chunk.
+#[derive(Debug)]
+struct Sheet {
+    triangles: std::ops::Range<u32>,
+    level: i8,
+    /// The square, park or floor that it is, if it is exactly one.
+    free: Option<RegionId>,
+}
+
+/// The ground that people can walk on, as triangles.
+#[derive(Debug)]
+pub struct Surface {
+    /// The city position of `Fixed { x: 0, y: 0 }`.
+    origin: DVec2,
+    /// The north-east corner.
+    extent: Fixed,
+    triangles: Vec<Triangle>,
+    walls: Vec<walls::WallPack>,
+    /// For each triangle, a number shared by all that a body can reach from it.
+    islands: Vec<u32>,
+    sheets: Vec<Sheet>,
+    sheet_bounds: RTree<GeomWithData<Rectangle<[f64; 2]>, u32>>,
+}
+
+impl Surface {
+    /// The greatest width and depth of a surface, in metres: what [`Fixed`] holds.
+    pub const MAX_SPAN: f64 = 200_000.0;
+
+    /// The north-east corner; no position on the surface is negative or beyond it.
+    pub fn extent(&self) -> Fixed {
+        self.extent
+    }
+
+    /// A city position on this surface's grid. One that is far outside is brought nearer.
+    pub fn fixed(&self, point: DVec2) -> Fixed {
+        /// Far enough out to be off the surface, near enough for differences to fit an `i32`.
+        const MARGIN: f64 = 5_000.0;
+        let local = (point - self.origin)
+            .clamp(DVec2::splat(-MARGIN), DVec2::splat(Self::MAX_SPAN + MARGIN));
+        let units = (local * f64::from(Fixed::PER_METRE)).round();
+        Fixed { x: units.x as i32, y: units.y as i32 }
+    }
+
+    /// A position in the city's metres.
+    #[inline]
+    pub fn point(&self, at: Fixed) -> DVec2 {
+        self.origin + DVec2::new(at.x.into(), at.y.into()) / f64::from(Fixed::PER_METRE)
+    }
+
+    /// A spot in the city's metres, with its height.
+    pub fn position(&self, spot: Spot) -> DVec3 {
+        self.point(spot.at).extend(self.height(spot).into())
+    }
+
+    /// The height of the ground, in metres.
+    #[inline]
+    pub fn height(&self, spot: Spot) -> f32 {
+        let Triangle { corners: [a, b, c], heights: [za, zb, zc], .. } =
+            *self.triangle(spot.triangle);
+        if za == zb && za == zc {
+            return za;
+        }
+        let whole = c.side(a, b) as f32;
+        let share = |from, to| (spot.at.side(from, to) as f32 / whole).clamp(0.0, 1.0);
+        za + (zb - za) * share(c, a) + (zc - za) * share(a, b)
+    }
+
+    /// What is underfoot.
+    #[inline]
+    pub fn footing(&self, spot: Spot) -> Footing {
+        self.triangle(spot.triangle).footing
+    }
+
+    /// The level of the regions here.
+    pub fn level(&self, spot: Spot) -> i8 {
+        self.sheet(spot.triangle).level
+    }
+
+    /// A number shared by exactly the spots that one can walk between.
+    pub fn island(&self, spot: Spot) -> u32 {
+        self.islands[spot.triangle.0 as usize]
+    }
+
+    /// The nearest walkable spot within `reach` metres of `point`, on `level` if one is given.
+    /// Of two above each other, the one whose level is nearer the ground wins.
+    pub fn locate(&self, point: DVec2, level: Option<i8>, reach: f32) -> Option<Spot> {
+        let at = self.fixed(point);
+        let near = self.triangles_near([at, at], reach, level);
+        let ranked = near.filter_map(|id| {
+            let nearest = self.triangle(id).nearest(at);
+            let distance = at.distance(nearest);
+            let rank = (distance.to_bits(), self.sheet(id).level.unsigned_abs(), id);
+            (distance <= reach).then_some((rank, nearest))
+        });
+        let ((.., triangle), nearest) = ranked.min()?;
+        Some(Spot { at: self.triangle(triangle).settle(nearest), triangle })
+    }
+
+    /// The middle of each triangle of pavement that has room for a person there.
+    pub fn paved_spots(&self) -> impl Iterator<Item = Spot> + '_ {
+        let paved = (0..)
+            .zip(&self.triangles)
+            .filter(|(_, triangle)| triangle.footing == Footing::Pavement);
+        paved
+            .map(|(id, triangle)| Spot {
+                at: triangle.settle(triangle.centre()),
+                triangle: TriangleId(id),
+            })
+            .filter(|&spot| {
+                self.walls_near(spot).iter().all(|wall| wall.distance > crate::WALL_CLEARANCE)
+            })
+    }
+
+    /// Spots where pavement is cut off by the outline of `bounds`: where ways leave a map.
+    pub fn paved_spots_at(&self, bounds: flaneur_geom::Bounds) -> impl Iterator<Item = Spot> + '_ {
+        /// A cut is at least this wide, and this close to the outline, in metres.
+        const WIDTH: f32 = 0.8;
+        const ON_OUTLINE: f64 = 0.01;
+        let inner = bounds.grown(-ON_OUTLINE);
+        let portals = (0..self.triangles.len() as u32)
+            .flat_map(|id| [0, 1, 2].map(|k| Portal::new(TriangleId(id), k)));
+        portals.filter_map(move |portal| {
+            let [a, b] = self.ends(portal);
+            if self.twin(portal).is_some() || inner.contains(self.point(a)) || a.distance(b) < WIDTH
+            {
+                return None;
+            }
+            let cut = self.spot_on(portal, 0.5);
+            let is_way_out =
+                self.footing(cut) == Footing::Pavement && !inner.contains(self.point(cut.at));
+            self.advance(cut, cut.at.moved(a.to(b).normalize().perp() * WIDTH / 2.0))
+                .filter(|_| is_way_out)
+        })
+    }
+
+    /// The triangles whose boxes come within `reach` metres of the box from `low` to `high`.
+    fn triangles_near(
+        &self,
+        [low, high]: [Fixed; 2],
+        reach: f32,
+        level: Option<i8>,
+    ) -> impl Iterator<Item = TriangleId> {
+        let (low, high) =
+            (low.moved(glam::Vec2::splat(-reach)), high.moved(glam::Vec2::splat(reach)));
+        let window =
+            AABB::from_corners([low.x.into(), low.y.into()], [high.x.into(), high.y.into()]);
+        self.sheet_bounds
+            .locate_in_envelope_intersecting(window)
+            .map(|entry| &self.sheets[entry.data as usize])
+            .filter(move |sheet| level.is_none_or(|level| level == sheet.level))
+            .flat_map(|sheet| sheet.triangles.clone().map(TriangleId))
+            .filter(move |&id| {
+                let [min, max] = bounds(self.triangle(id).corners);
+                min.x <= high.x && min.y <= high.y && max.x >= low.x && max.y >= low.y
+            })
+    }
+
+    #[inline]
+    pub(crate) fn triangle(&self, id: TriangleId) -> &Triangle {
+        &self.triangles[id.0 as usize]
+    }
+
+    pub(crate) fn triangle_count(&self) -> usize {
+        self.triangles.len()
+    }
+
+    /// The ends of a portal, right then left for someone going through it.
+    #[inline]
+    pub(crate) fn ends(&self, portal: Portal) -> [Fixed; 2] {
+        self.triangle(portal.triangle()).ends(portal.edge())
+    }
+
+    /// The same edge from its other side.
+    #[inline]
+    pub(crate) fn twin(&self, portal: Portal) -> Option<Portal> {
+        self.triangle(portal.triangle()).beyond(portal.edge())
+    }
+
+    /// The spot `share` of the way along a portal from its right end, on its near side.
+    pub(crate) fn spot_on(&self, portal: Portal, share: f32) -> Spot {
+        let [right, left] = self.ends(portal);
+        let triangle = portal.triangle();
+        Spot { at: self.triangle(triangle).settle(right.toward(left, share)), triangle }
+    }
+
+    /// The square, park or floor that a triangle belongs to.
+    pub(crate) fn free_region(&self, triangle: TriangleId) -> Option<RegionId> {
+        self.sheet(triangle).free
+    }
+
+    fn sheet(&self, triangle: TriangleId) -> &Sheet {
+        &self.sheets[self.triangle(triangle).sheet as usize]
+    }
+}
+
+/// The south-west and north-east corners of the box round some points.
+fn bounds(points: impl IntoIterator<Item = Fixed>) -> [Fixed; 2] {
+    let empty = [Fixed { x: i32::MAX, y: i32::MAX }, Fixed { x: i32::MIN, y: i32::MIN }];
+    points.into_iter().fold(empty, |[low, high], p| {
+        [
+            Fixed { x: low.x.min(p.x), y: low.y.min(p.y) },
+            Fixed { x: high.x.max(p.x), y: high.y.max(p.y) },
+        ]
+    })
+}

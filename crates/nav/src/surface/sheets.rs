@@ -1,0 +1,149 @@
+//! Groups a city's walkable regions into sheets and finds the outline of each.
+//!
+//! Borders between regions that are alike underfoot are left out. A vertex on one would stand in
+//! the way of a funnel like a post, and the triangles would be slivers as thin as the lanes.
+
+use std::collections::BTreeMap;
+
+use flaneur_city::{City, Passage, Region, RegionId, RegionKind, Walk};
+use glam::DVec2;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Surface;
+use crate::{Error, Fixed, Footing};
+
+/// Regions are merged if their middles lie in the same square of this many metres.
+const CHUNK: f64 = 128.0;
+
+/// A square or park smaller than this, in square metres, is not worth skeletons of its own.
+const LEAST_FREE_AREA: f64 = 150.0;
+
+/// What regions must share to be one sheet. It sorts sheets from south to north, the order in which
+/// a step visits the walkers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Likeness {
+    chunk: [i32; 2],
+    level: i8,
+    footing: Footing,
+    free: Option<RegionId>,
+}
+
+pub(super) struct Outline {
+    pub level: i8,
+    pub footing: Footing,
+    pub free: Option<RegionId>,
+    pub edges: Vec<Edge>,
+}
+
+/// A piece of outline, with the sheet on its left. A fence inside a sheet is one each way.
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
+    pub ends: [Fixed; 2],
+    /// The sheet that one reaches by crossing it; `None` for a wall.
+    pub beyond: Option<u32>,
+}
+
+/// The whole metre south-west of everything in the city.
+pub(super) fn origin(city: &City) -> Result<DVec2, Error> {
+    let extent = city.extent();
+    let span = extent.size().max_element();
+    if span > Surface::MAX_SPAN {
+        return Err(Error::TooWide(span));
+    }
+    Ok(extent.min.floor() - 1.0)
+}
+
+fn footing(region: &Region) -> Option<Footing> {
+    Some(match (region.walk, region.kind) {
+        (Walk::No, _) => return None,
+        (_, RegionKind::Crossing) => Footing::Crossing,
+        (Walk::Risky, _) => Footing::Roadway,
+        (_, RegionKind::Steps) => Footing::Steps,
+        (_, RegionKind::Park | RegionKind::Green | RegionKind::Verge) => Footing::Grass,
+        (_, RegionKind::Ground | RegionKind::Parking) => Footing::Yard,
+        _ => Footing::Pavement,
+    })
+}
+
+fn likeness(city: &City, id: RegionId) -> Option<Likeness> {
+    let region = &city[id];
+    let chunk = (region.polygon.bounds().centre() - city.extent().min) / CHUNK;
+    let is_open = matches!(region.kind, RegionKind::Square | RegionKind::Park);
+    let is_free =
+        is_open && (!city.plan().settings.ground || region.polygon.area() >= LEAST_FREE_AREA);
+    Some(Likeness {
+        chunk: [chunk.y as i32, chunk.x as i32],
+        level: region.level,
+        footing: footing(region)?,
+        free: is_free.then_some(id),
+    })
+}
+
+/// The outlines of all sheets, on the grid of `surface`.
+pub(super) fn outline(city: &City, surface: &Surface) -> Vec<Outline> {
+    let mut sheets: BTreeMap<Likeness, Vec<RegionId>> = BTreeMap::new();
+    for id in (0..city.regions().len()).map(RegionId::new) {
+        if let Some(likeness) = likeness(city, id) {
+            sheets.entry(likeness).or_default().push(id);
+        }
+    }
+    let sheets: Vec<_> = sheets.into_iter().collect();
+    let mut sheet_of = vec![None; city.regions().len()];
+    for (number, (_, regions)) in (0..).zip(&sheets) {
+        regions.iter().for_each(|region| sheet_of[region.index()] = Some(number));
+    }
+    let outline = |(likeness, regions): (Likeness, Vec<RegionId>)| {
+        let edges = regions
+            .into_iter()
+            .flat_map(|region| edges(city, surface, region, &sheet_of))
+            .collect();
+        Outline { level: likeness.level, footing: likeness.footing, free: likeness.free, edges }
+    };
+    sheets.into_par_iter().map(outline).collect()
+}
+
+/// What one region adds to the outline of its sheet.
+fn edges(city: &City, surface: &Surface, region: RegionId, sheet_of: &[Option<u32>]) -> Vec<Edge> {
+    let (mut edges, mut open) = (Vec::new(), FxHashMap::default());
+    for border in city.borders_of(region).iter().map(|&border| &city[border]) {
+        let segments =
+            border.points.windows(2).map(|pair| [surface.fixed(pair[0]), surface.fixed(pair[1])]);
+        match (border.beyond(region), border.passage) {
+            (Some(other), Passage::Impassable) if other == region => {
+                edges.extend(
+                    segments
+                        .flat_map(|[a, b]| [[a, b], [b, a]])
+                        .map(|ends| Edge { ends, beyond: None }),
+                );
+            }
+            (None, _) | (_, Passage::Impassable) => {}
+            (Some(other), _) => {
+                let inside_on_left =
+                    |[a, b]: [Fixed; 2]| if border.left == region { [a, b] } else { [b, a] };
+                open.extend(segments.map(|ends| (inside_on_left(ends), sheet_of[other.index()])));
+            }
+        }
+    }
+    for ends in city[region].polygon.edges().map(|ends| ends.map(|end| surface.fixed(end))) {
+        let beyond = open.get(&ends).copied().flatten();
+        if beyond != sheet_of[region.index()] {
+            edges.push(Edge { ends, beyond });
+        }
+    }
+    edges.retain(|edge| edge.ends[0] != edge.ends[1]);
+    edges
+}
+
+impl Edge {
+    /// The edge in pieces no longer than `longest` metres, cut at the same points from either side.
+    pub(super) fn pieces(self, longest: f32) -> impl Iterator<Item = Edge> {
+        let [from, to] = self.ends;
+        let count = (from.distance(to) / longest).ceil().max(1.0) as i64;
+        let between = move |a: i32, b: i32, n: i64| {
+            ((i64::from(a) * (count - n) + i64::from(b) * n + count / 2) / count) as i32
+        };
+        let cut = move |n| Fixed { x: between(from.x, to.x, n), y: between(from.y, to.y, n) };
+        (0..count).map(move |n| Edge { ends: [cut(n), cut(n + 1)], ..self })
+    }
+}

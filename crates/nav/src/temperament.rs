@@ -1,0 +1,104 @@
+//! What a metre of each kind of ground costs to whom.
+
+/// What is underfoot, as far as it matters to the choice of a route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Footing {
+    /// Sidewalks, footways, squares and floors.
+    Pavement,
+    /// A pedestrian crossing.
+    Crossing,
+    /// A flight of steps.
+    Steps,
+    /// Parks, verges and other planted ground.
+    Grass,
+    /// Yards and forecourts: land that the map says nothing about.
+    Yard,
+    /// Among traffic.
+    Roadway,
+}
+
+impl Footing {
+    /// Whether it was laid for people to walk on.
+    pub(crate) fn is_paved(self) -> bool {
+        matches!(self, Self::Pavement | Self::Crossing | Self::Steps)
+    }
+
+    /// Whether people keep back from the line between the two, as they do from a kerb.
+    pub(crate) fn contrasts_with(self, other: Footing) -> bool {
+        self != other && !(self.is_paved() && other.is_paved())
+    }
+}
+
+/// How a person weighs danger against distance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Temperament {
+    /// From 0 to 1: how far they go round to stay out of traffic.
+    pub caution: f32,
+    /// From 0 to 1: how readily they cut across a road or a lawn.
+    pub laziness: f32,
+    /// They cross squares and parks down the middle of the open space, and once round a statue or
+    /// fountain that they pass, instead of by the shortest way.
+    pub strolls: bool,
+}
+
+impl Temperament {
+    /// Goes a long way round for a crossing.
+    pub const CAUTIOUS: Self = Self::new(0.9, 0.2);
+    /// Uses a crossing that is near.
+    pub const ORDINARY: Self = Self::new(0.6, 0.4);
+    /// Crosses where it suits them.
+    pub const LAZY: Self = Self::new(0.3, 0.8);
+
+    /// Someone who does not stroll. Both values are held to between 0 and 1.
+    pub const fn new(caution: f32, laziness: f32) -> Self {
+        Self {
+            caution: caution.clamp(0.0, 1.0),
+            laziness: laziness.clamp(0.0, 1.0),
+            strolls: false,
+        }
+    }
+
+    /// The same person, strolling or not.
+    pub const fn strolling(mut self, strolls: bool) -> Self {
+        self.strolls = strolls;
+        self
+    }
+
+    pub(crate) fn costs(self) -> Costs {
+        /// The most cautious walk this many metres of sidewalk to spare one of roadway.
+        const DREAD_OF_TRAFFIC: f32 = 40.0;
+        let diligence = 1.0 - self.laziness;
+        let roadway = DREAD_OF_TRAFFIC.powf((self.caution + diligence) / 2.0);
+        let mut costs = [1.0; 6];
+        costs[Footing::Crossing as usize] = roadway.min(1.2);
+        costs[Footing::Steps as usize] = 1.5 + self.laziness;
+        costs[Footing::Grass as usize] = if self.strolls { 1.0 } else { 1.0 + 3.0 * diligence };
+        costs[Footing::Yard as usize] = 4.0 + 4.0 * diligence;
+        costs[Footing::Roadway as usize] = roadway;
+        Costs(costs)
+    }
+}
+
+impl Default for Temperament {
+    fn default() -> Self {
+        Self::ORDINARY
+    }
+}
+
+/// Metres of pavement that a metre of each footing is worth; never less than one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Costs([f32; 6]);
+
+impl Costs {
+    #[inline]
+    pub(crate) fn of(&self, footing: Footing) -> f32 {
+        self.0[footing as usize]
+    }
+
+    /// Whether no footing costs more here than in `other`.
+    pub(crate) fn bounds(&self, other: &Costs) -> bool {
+        self.0.iter().zip(other.0).all(|(own, theirs)| *own <= theirs)
+    }
+}
