@@ -1,0 +1,74 @@
+//! The step in plain scalar code, with every pair of walkers looked at. The tests hold the fast
+//! kernel to it.
+
+use glam::Vec2;
+
+use super::Scene;
+use super::model::*;
+use crate::Walker;
+
+/// The next state of one walker.
+pub(crate) fn step(scene: Scene, walker: &Walker) -> Walker {
+    let course = walker.course();
+    let senses = |other: &&Walker| {
+        let distance = walker.spot.at.distance(other.spot.at);
+        distance > 0.0 && distance < SENSING_RANGE && (other.height - walker.height).abs() < STOREY
+    };
+    let neighbours: Vec<_> = scene.walkers.iter().filter(senses).collect();
+    let walls = scene.surface.walls_near(walker.spot);
+
+    let swerve = -neighbours.iter().map(|other| turn_from(walker, other, scene.side)).sum::<f32>();
+    let push = -neighbours.iter().map(|other| contact(walker, other)).sum::<Vec2>();
+    let mut next = *walker;
+    next.heading = turn(walker, course, swerve, &walls);
+    let allowed =
+        neighbours.iter().map(|other| speed_behind(&next, other)).fold(f32::MAX, f32::min);
+    stride(&mut next, allowed, push, &walls, scene.surface);
+    next
+}
+
+fn oncoming(walker: &Walker, other: &Walker) -> f32 {
+    (1.0 - walker.course().dot(other.course())) / 2.0
+}
+
+fn turn_from(walker: &Walker, other: &Walker, side: f32) -> f32 {
+    let (course, left) = (walker.course(), walker.course().perp());
+    let offset = walker.spot.at.to(other.spot.at);
+    let distance = offset.length();
+    let cosine = offset.dot(course) / distance;
+    let oncoming = oncoming(walker, other);
+    let closing = course * walker.free_speed - other.velocity;
+    let miss = offset
+        - closing
+            * (offset.dot(closing) / (closing.length_squared() + IN_STEP)).clamp(0.0, FORESIGHT);
+
+    let spread = SPREAD * (1.0 - distance / SPREAD_RANGE).max(0.0).powi(2) * offset.dot(left)
+        / distance
+        * (1.0 + cosine)
+        / 2.0;
+    let dodge = DODGE
+        * oncoming
+        * (miss.dot(left) / DODGE_SIDE).clamp(-1.0, 1.0)
+        * (1.0 - miss.length() / DODGE_MISS).max(0.0);
+    let custom = SIDE * side * oncoming * oncoming;
+    spread + cosine.max(0.0) * (1.0 - distance / SENSING_RANGE) * (dodge + custom)
+}
+
+fn contact(walker: &Walker, other: &Walker) -> Vec2 {
+    let (toward, distance) = walker.spot.at.to(other.spot.at).normalize_and_length();
+    let share = CONTACT_EVEN + (1.0 - CONTACT_EVEN) * toward.dot(walker.course());
+    toward * CONTACT * (CONTACT_RANGE - distance).max(0.0) * share
+}
+
+fn speed_behind(walker: &Walker, other: &Walker) -> f32 {
+    let offset = walker.spot.at.to(other.spot.at);
+    let (ahead, aside) = (offset.dot(walker.heading), offset.perp_dot(walker.heading).abs());
+    if ahead <= 0.0 {
+        return f32::MAX;
+    }
+    let in_line = ((offset.length() - STANDING_GAP).max(0.0) / TIME_GAP)
+        .max(SHUFFLE * oncoming(walker, other));
+    in_line
+        + ASIDE_RELIEF * (aside - SHOULDERS).max(0.0)
+        + ABREAST_RELIEF * (aside - ahead).max(0.0)
+}

@@ -1,0 +1,31 @@
+//! Walkers: people who follow routes over a city's walkable surface, avoid each other and never
+//! pass a wall.
+//!
+//! A step reads the last state and writes the next, and everyone meets their neighbours in a fixed
+//! order, so on one machine the result is the same to the bit for any number of threads.
+//!
+//! ```
+//! # fn walk(navigation: std::sync::Arc<flaneur_nav::Navigation>, [from, to]: [flaneur_nav::Spot; 2]) -> Option<()> {
+//! use flaneur_crowd::{Crowd, Trip};
+//! use flaneur_nav::Temperament;
+//!
+//! let route = navigation.route(from, to, Temperament::ORDINARY)?;
+//! let trip = Trip::new(&navigation, from, route)?.at_speed(1.5);
+//! let mut crowd = Crowd::new(navigation);
+//! crowd.add(trip);
+//! while !crowd.is_empty() {
+//!     crowd.step();
+//! }
+//! # Some(()) }
+//! ```
+
+mod crowd;
+mod journey;
+mod kernel;
+mod rows;
+mod walker;
+
+pub use crowd::Crowd;
+pub use journey::Trip;
+pub use kernel::STEP;
+pub use walker::{Walker, WalkerId};

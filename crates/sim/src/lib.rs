@@ -1,0 +1,27 @@
+//! A simulation: who sets out when and where to, the tick, and what can be read from it.
+//!
+//! ```
+//! # fn watch(city: std::sync::Arc<flaneur_city::City>) -> Result<(), flaneur_sim::Error> {
+//! use flaneur_sim::{Options, Simulation};
+//!
+//! let mut options = Options::default();
+//! options.people = Some(500);
+//! let mut simulation = Simulation::new(city, &options)?;
+//! while simulation.time() < 60.0 {
+//!     simulation.tick();
+//! }
+//! for person in simulation.snapshot().people {
+//!     println!("{} is at {}", person.id, person.position);
+//! }
+//! # Ok(()) }
+//! ```
+
+mod chance;
+mod demand;
+mod error;
+mod simulation;
+mod snapshot;
+
+pub use error::Error;
+pub use simulation::{MAX_PEOPLE, Options, Simulation, TICK};
+pub use snapshot::{Counts, Person, Snapshot, Summary};

@@ -1,0 +1,59 @@
+//! Trajectory files, read back.
+#![cfg(test)]
+
+use std::sync::Arc;
+
+use flaneur_city::City;
+use flaneur_geom::Polygon;
+use flaneur_plan::{Area, AreaKind, Plan, Source, Zone, ZoneRole};
+use flaneur_sim::{Options, Simulation};
+use flaneur_study::Trajectories;
+use glam::dvec2;
+
+/// Ten seconds of one person who walks east at 1.25 m/s, through x = 0.
+fn record(rate: f64) -> String {
+    let strip = |west, east| Polygon::rectangle(dvec2(west, -5.0), dvec2(east, 5.0));
+    let (mut plan, mut source) = (Plan::default(), Source::default());
+    (source.count, source.speed, source.speed_sd) = (1, 1.25, 0.0);
+    plan.settings.ground = false;
+    plan.add(Area::new(AreaKind::Square, strip(-10.0, 12.0)));
+    plan.add(Zone::new(
+        ZoneRole::Source(source),
+        Polygon::rectangle(dvec2(-6.0, -0.5), dvec2(-5.0, 0.0)),
+    ));
+    plan.add(Zone::new(ZoneRole::Exit, strip(11.0, 12.0)));
+    let mut simulation =
+        Simulation::new(Arc::new(City::build(&plan).unwrap()), &Options::default()).unwrap();
+    let mut trajectories = Trajectories::new(Vec::new(), rate).unwrap();
+    trajectories.record(&simulation).unwrap();
+    while simulation.time() < 10.0 {
+        simulation.tick();
+        trajectories.record(&simulation).unwrap();
+    }
+    String::from_utf8(trajectories.into_inner()).unwrap()
+}
+
+#[test]
+fn frames_are_evenly_spaced_at_any_rate() {
+    for rate in [0.5, 3.0, 10.0, 16.0] {
+        let text = record(rate);
+        assert!(text.starts_with(&format!("# framerate: {rate}\n# id frame x/m y/m z/m\n1 0 -5.")));
+        let rows: Vec<Vec<f64>> = text
+            .lines()
+            .skip(2)
+            .map(|line| line.split(' ').map(|n| n.parse().unwrap()).collect())
+            .collect();
+        assert_eq!(rows.len(), (10.0 * rate) as usize + 1);
+        for pair in rows.windows(2).filter(|pair| pair[0][1] / rate >= 2.0) {
+            assert_eq!(pair[1][1] - pair[0][1], 1.0);
+            assert!((pair[1][2] - pair[0][2] - 1.25 / rate).abs() < 0.002, "{rate}: {pair:?}");
+        }
+    }
+}
+
+#[test]
+fn a_rate_out_of_range_is_refused() {
+    for rate in [0.0, -1.0, f64::NAN, 1e9] {
+        assert!(Trajectories::new(Vec::new(), rate).is_err());
+    }
+}
