@@ -1,0 +1,64 @@
+//! `flaneur check`
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use flaneur_plan::Problem;
+use serde_json::json;
+
+use crate::terminal;
+
+/// How many problems are listed unless all are asked for.
+const LISTED: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan, a map, a floor scene or `demo`
+    pub city: PathBuf,
+    /// List every problem, not just the first few
+    #[arg(long)]
+    pub all: bool,
+}
+
+pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
+    let (city, problems) = super::build_with_problems(&args.city)?;
+    let (extent, regions) = (city.extent(), city.regions().len());
+    let buildings = city.buildings().iter().filter(|site| site.whole.is_none()).count();
+    if json {
+        return terminal::print(json!({
+            "crs": city.projection().map(|projection| projection.definition().to_owned()),
+            "extent": [extent.min.x, extent.min.y, extent.max.x, extent.max.y],
+            "regions": regions,
+            "buildings": buildings,
+            "problems": problems,
+        }));
+    }
+    let (size, doors, crossings) = (extent.size(), city.doors().len(), city.crossings().len());
+    terminal::print(format_args!(
+        "{}: {:.0} x {:.0} m, {regions} regions, {buildings} buildings, {doors} doors, {crossings} crossings\n{}",
+        args.city.display(),
+        size.x,
+        size.y,
+        list(&problems, args.all)?,
+    ))
+}
+
+/// Problems for a person to read.
+pub fn list(problems: &[Problem], all: bool) -> anyhow::Result<String> {
+    let mut text = match problems.len() {
+        0 => "no problems".to_owned(),
+        1 => "1 problem:".to_owned(),
+        count => format!("{count} problems:"),
+    };
+    for problem in problems.iter().take(if all { usize::MAX } else { LISTED }) {
+        let place = problem.at.map(|at| format!(" at {:.1},{:.1}", at.x, at.y)).unwrap_or_default();
+        let line =
+            format!("{}{place}: {}", problem.source.as_deref().unwrap_or("city"), problem.message);
+        // A map's own text must not steer the terminal.
+        write!(text, "\n  {}", line.replace(char::is_control, " "))?;
+    }
+    if !all && problems.len() > LISTED {
+        write!(text, "\n  and {} more, which --all lists", problems.len() - LISTED)?;
+    }
+    Ok(text)
+}

@@ -1,0 +1,98 @@
+//! `flaneur export`
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use flaneur_export::{Graph, Grouping, Layer, Options};
+use flaneur_mesh::Detail;
+use serde_json::json;
+
+use crate::terminal;
+
+const LAYERS: &[(&str, Layer)] = &[
+    ("regions", Layer::Regions),
+    ("borders", Layer::Borders),
+    ("skeletons", Layer::Skeletons),
+    ("lane-links", Layer::LaneLinks),
+    ("objects", Layer::Objects),
+];
+const GRAPHS: &[(&str, Graph)] =
+    &[("accessibility", Graph::Accessibility), ("connexity", Graph::Connexity)];
+const GROUPINGS: &[(&str, Grouping)] =
+    &[("tile", Grouping::Tile), ("class", Grouping::Class), ("merged", Grouping::Merged)];
+const DETAILS: &[(&str, Detail)] =
+    &[("low", Detail::Low), ("medium", Detail::Medium), ("high", Detail::High)];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan, a map, a floor scene or `demo`
+    city: PathBuf,
+    /// The file to write: meshes (.glb, .gltf, .obj), regions (.geojson), the walkable area (.wkt),
+    /// a graph (.graphml, .dot), the whole model (.json, .ron), SUMO (.netccfg) or OpenDRIVE (.xodr)
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// GeoJSON: local metres instead of WGS84
+    #[arg(long)]
+    local: bool,
+    /// GeoJSON: what it holds
+    #[arg(long, value_delimiter = ',', default_value = "regions", value_parser = one_of(LAYERS))]
+    layers: Vec<Layer>,
+    /// GraphML and DOT: which graph
+    #[arg(long, default_value = "accessibility", value_parser = one_of(GRAPHS))]
+    graph: Graph,
+    /// WKT: which level
+    #[arg(long, default_value_t = 0, allow_negative_numbers = true)]
+    level: i8,
+    /// Meshes: how they are shared out among nodes
+    #[arg(long, default_value = "tile", value_parser = one_of(GROUPINGS))]
+    group: Grouping,
+    /// Meshes: how much geometry is spent
+    #[arg(long, default_value = "medium", value_parser = one_of(DETAILS))]
+    detail: Detail,
+    /// Meshes: add the walkable surface, which Godot imports as a navigation mesh
+    #[arg(long)]
+    walkable: bool,
+    /// Meshes: add shapes that Godot imports as static bodies
+    #[arg(long)]
+    collision: bool,
+    /// Meshes: add a marker at each door
+    #[arg(long)]
+    doors: bool,
+    /// Meshes: a glTF or OBJ file whose materials and props replace those of the same names
+    #[arg(long, value_name = "FILE")]
+    library: Option<PathBuf>,
+}
+
+fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let chosen = move |name: String| {
+        choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or("unknown")
+    };
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(chosen)
+}
+
+pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
+    let format = flaneur_export::check_path(&args.output)?;
+    super::keep_apart(&args.output, &args.city)?;
+    let mut options = Options::default();
+    (options.local, options.layers, options.graph, options.level) =
+        (args.local, args.layers.clone(), args.graph, args.level);
+    let scene = &mut options.scene;
+    (scene.grouping, scene.detail, scene.library) = (args.group, args.detail, args.library.clone());
+    (scene.walkable, scene.collision, scene.doors) = (args.walkable, args.collision, args.doors);
+
+    let city = super::build(&args.city)?;
+    let bar = terminal::progress("Writing");
+    flaneur_export::export(&city, &args.output, &options)?;
+    drop(bar);
+    if format == "geojson" && !args.local && city.projection().is_none() {
+        terminal::note(
+            "note: this city has no place on Earth, so its coordinates are local metres",
+        );
+    }
+    if json {
+        return terminal::print(json!({ "output": args.output.to_string_lossy() }));
+    }
+    terminal::print(format_args!("wrote {}", args.output.display()))
+}

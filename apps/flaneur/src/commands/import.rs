@@ -1,0 +1,72 @@
+//! `flaneur import`
+
+use std::path::PathBuf;
+
+use flaneur_geom::LonLat;
+
+use super::{check, new};
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// OpenStreetMap files (.osm.pbf, .osm) and GeoJSON layers, or one floor scene
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The plan to write
+    #[arg(short, long, value_name = "PLAN.ron", value_parser = new::plan_path)]
+    output: PathBuf,
+    /// Keep only this part, in degrees
+    #[arg(long, value_name = "W,S,E,N", value_parser = bbox, allow_hyphen_values = true)]
+    bbox: Option<[LonLat; 2]>,
+    /// Ground heights: GeoTIFF, HGT (zipped too) or ESRI ASCII
+    #[arg(long, value_name = "FILE")]
+    elevation: Option<PathBuf>,
+    /// The coordinate system of any GeoJSON or ESRI ASCII file that states none
+    #[arg(long, value_name = "CODE")]
+    epsg: Option<u32>,
+    /// Read a GeoJSON property as `kind` or as an OpenStreetMap key, such as HAUT=height
+    #[arg(long = "field", value_name = "NAME=KEY", value_parser = field)]
+    fields: Vec<(String, String)>,
+    /// List every problem, not just the first few
+    #[arg(long)]
+    all: bool,
+}
+
+fn bbox(text: &str) -> Result<[LonLat; 2], &'static str> {
+    let numbers: Option<Vec<f64>> =
+        text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let Some(&[west, south, east, north]) = numbers.as_deref() else {
+        return Err("give four numbers: west, south, east and north");
+    };
+    match [LonLat { lon: west, lat: south }, LonLat { lon: east, lat: north }] {
+        corners if !corners.iter().all(|corner| corner.is_valid()) => {
+            Err("these are not degrees of longitude and latitude")
+        }
+        _ if west >= east || south >= north => {
+            Err("west must be less than east, and south less than north")
+        }
+        corners => Ok(corners),
+    }
+}
+
+fn field(text: &str) -> Result<(String, String), &'static str> {
+    let (name, key) =
+        text.rsplit_once('=').ok_or("give the property's name, an equals sign and a key")?;
+    Ok((name.trim().into(), key.trim().into()))
+}
+
+pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
+    let mut options = flaneur_import::Options::default();
+    (options.bbox, options.epsg) = (args.bbox, args.epsg);
+    (options.elevation, options.fields) = (args.elevation.clone(), args.fields.clone());
+    let bar = terminal::progress("Importing");
+    let imported = flaneur_import::import(&args.files, &options)?;
+    imported.plan.save(&args.output)?;
+    drop(bar);
+    let (mut counts, sentence) = new::summary(&imported.plan, &args.output);
+    if json {
+        counts["problems"] = serde_json::to_value(&imported.problems)?;
+        return terminal::print(counts);
+    }
+    terminal::print(format_args!("{sentence}\n{}", check::list(&imported.problems, args.all)?))
+}

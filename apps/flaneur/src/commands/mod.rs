@@ -1,0 +1,56 @@
+//! One module for each command, and the first step that most of them share.
+
+pub mod check;
+pub mod export;
+pub mod import;
+pub mod new;
+pub mod route;
+pub mod run;
+
+use std::path::Path;
+
+use flaneur_city::City;
+use flaneur_plan::Problem;
+
+use crate::terminal;
+
+/// Opens and builds a city, and returns it with every problem of the import and the build.
+pub fn build_with_problems(city: &Path) -> anyhow::Result<(City, Vec<Problem>)> {
+    let bar = terminal::progress("Reading");
+    let opened = flaneur_pipeline::open(city)?;
+    bar.set_message("Building");
+    let city = opened.build(&|done, all| {
+        bar.set_length(all as u64);
+        bar.set_position(done as u64);
+    })?;
+    let problems = [&opened.problems, city.problems()].concat();
+    Ok((city, problems))
+}
+
+/// Opens and builds a city.
+pub fn build(city: &Path) -> anyhow::Result<City> {
+    Ok(build_with_problems(city)?.0)
+}
+
+/// Refuses an output that would replace one of the inputs.
+pub fn keep_apart(output: &Path, input: &Path) -> anyhow::Result<()> {
+    let is_same = output
+        .canonicalize()
+        .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
+    anyhow::ensure!(
+        !is_same,
+        "{}: the output would replace the input; choose another name",
+        output.display()
+    );
+    Ok(())
+}
+
+/// Parses a flag's number, and refuses one outside `range`.
+pub fn within(
+    range: std::ops::RangeInclusive<f64>,
+) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+    }
+}

@@ -1,0 +1,153 @@
+//! The features of each layer, with their properties.
+
+use flaneur_city::{Border, City, Closure, LaneId, LaneLink, Link, Owner, RegionId};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::{Feature, Geometry};
+
+/// How far a drawn curve may lie from the true one, in metres.
+const TOLERANCE: f64 = 0.02;
+
+/// A kind of feature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layer {
+    /// A polygon for each region.
+    Regions,
+    /// A line for each part of a border.
+    Borders,
+    /// A line for the skeleton of each link.
+    Skeletons,
+    /// A line for each way through a junction.
+    LaneLinks,
+    /// A point for each object, sign and door.
+    Objects,
+}
+
+impl Layer {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Regions => "regions",
+            Self::Borders => "borders",
+            Self::Skeletons => "skeletons",
+            Self::LaneLinks => "lane-links",
+            Self::Objects => "objects",
+        }
+    }
+
+    pub(super) fn features(self, city: &City) -> Box<dyn Iterator<Item = Feature<'_>> + '_> {
+        match self {
+            Self::Regions => Box::new(
+                (0..city.regions().len())
+                    .map(RegionId::new)
+                    .map(|id| (Geometry::Area(&city[id].polygon), region_properties(city, id))),
+            ),
+            Self::Borders => Box::new(city.borders().iter().map(|it| border(city, it))),
+            Self::Skeletons => Box::new(city.links().iter().map(|it| skeleton(city, it))),
+            Self::LaneLinks => Box::new(city.junctions().iter().flat_map(move |junction| {
+                junction.lane_links.iter().map(move |it| lane_link(city, &junction.key, it))
+            })),
+            Self::Objects => Box::new(objects(city)),
+        }
+    }
+}
+
+/// The members of a JSON object that have a value.
+fn given(object: Value) -> Map<String, Value> {
+    let Value::Object(mut members) = object else { return Map::new() };
+    members.retain(|_, value| !value.is_null());
+    members
+}
+
+/// The name of a variant, as `give_way` is that of `GiveWay`.
+fn word(variant: impl Serialize) -> String {
+    let name = match json!(variant) {
+        Value::Object(members) => members.keys().next().cloned().unwrap_or_default(),
+        plain => plain.as_str().unwrap_or_default().to_owned(),
+    };
+    let words = name.chars().flat_map(|letter| {
+        letter.is_uppercase().then_some('_').into_iter().chain(letter.to_lowercase())
+    });
+    words.skip(1).collect()
+}
+
+pub(crate) fn region_properties(city: &City, id: RegionId) -> Map<String, Value> {
+    let region = &city[id];
+    let building = if let Owner::Building(building) = region.owner {
+        Some(&city[building].building)
+    } else {
+        None
+    };
+    given(json!({
+        "id": region.key,
+        "function": region.function,
+        "kind": region.kind,
+        "surface": region.surface,
+        "level": region.level,
+        "walk": region.walk,
+        "name": region.element.and_then(|element| city.plan().get(element)?.name()),
+        "source": city.source(id),
+        "height": building.map(|building| building.height),
+        "use": building.map(|building| word(building.function)),
+    }))
+}
+
+fn border<'a>(city: &City, border: &Border) -> Feature<'a> {
+    let closure = border.closure.map(|closure| {
+        if let Closure::Barrier(kind) = closure { word(kind) } else { word(closure) }
+    });
+    let properties = json!({
+        "left": city[border.left].key,
+        "right": border.right.map(|right| &city[right].key),
+        "level": city[border.left].level,
+        "passage": border.passage,
+        "closure": closure,
+    });
+    (Geometry::Line(border.points.clone()), given(properties))
+}
+
+fn skeleton<'a>(city: &City, link: &Link) -> Feature<'a> {
+    let lanes: Vec<String> =
+        link.lanes.iter().map(|lane| format!("{} {:.2}", word(lane.kind), lane.width)).collect();
+    let properties = json!({
+        "id": link.key,
+        "name": link.name,
+        "class": word(link.class),
+        "level": link.level,
+        "from": city[link.ends[0].junction].key,
+        "to": city[link.ends[1].junction].key,
+        "lanes": lanes.join(" | "),
+        "source": city.plan().get(link.road).map(|road| &road.provenance().source),
+    });
+    (Geometry::Line(link.skeleton.flatten(0.0, TOLERANCE)), given(properties))
+}
+
+fn lane_link<'a>(city: &City, junction: &str, link: &LaneLink) -> Feature<'a> {
+    let lane = |lane: LaneId| format!("{}/{}", city[lane.link].key, lane.index);
+    let properties = json!({ "junction": junction, "from": lane(link.from), "to": lane(link.to), "turn": word(link.turn) });
+    (Geometry::Line(link.curve.flatten(TOLERANCE)), given(properties))
+}
+
+fn objects(city: &City) -> impl Iterator<Item = Feature<'_>> {
+    let heading = |facing: flaneur_geom::DVec2| facing.to_angle().to_degrees().round();
+    let objects = city.objects().iter().map(move |it| {
+        let affords: Vec<String> = it.kind.affordances().iter().map(word).collect();
+        let region = it.region.map(|region| &city[region].key);
+        let name = city.plan().get(it.element).and_then(|element| element.name());
+        let (kind, heading) = (word(it.kind), heading(it.facing));
+        (it.at, json!({ "kind": kind, "name": name, "affords": affords.join(" "), "heading": heading, "level": it.level, "region": region }))
+    });
+    let signs = city.signs().iter().map(move |it| {
+        let (sign, heading) = (word(it.sign), heading(it.facing));
+        (it.at, json!({ "kind": "sign", "sign": sign, "heading": heading, "level": it.level, "link": city[it.link].key }))
+    });
+    let doors = city.doors().iter().map(move |it| {
+        let (heading, origin) = (heading(it.outward), word(it.origin));
+        (it.at, json!({ "kind": "door", "heading": heading, "level": 0, "region": city[it.outside].key, "origin": origin }))
+    });
+    objects
+        .chain(signs)
+        .chain(doors)
+        .map(|(at, properties)| (Geometry::Point(at), given(properties)))
+}

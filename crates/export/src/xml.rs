@@ -1,0 +1,67 @@
+//! Writes XML elements, with any text kept as text.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
+
+/// The name and value of each attribute.
+pub(crate) type Attributes<'a> = &'a [(&'a str, &'a dyn Display)];
+
+pub(crate) struct Xml<W: Write>(Writer<W>);
+
+/// XML 1.0 has no way to write most control characters.
+fn legal(text: &dyn Display) -> String {
+    text.to_string().replace(
+        |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
+        " ",
+    )
+}
+
+fn tag<'a>(name: &'a str, attributes: Attributes) -> BytesStart<'a> {
+    let mut tag = BytesStart::new(name);
+    attributes.iter().for_each(|&(key, value)| tag.push_attribute((key, legal(value).as_str())));
+    tag
+}
+
+impl<W: Write> Xml<W> {
+    /// Writes a whole document, whose root element `fill` fills.
+    pub fn document(
+        out: W,
+        root: &str,
+        attributes: Attributes,
+        fill: impl FnOnce(&mut Self) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut xml = Self(Writer::new_with_indent(out, ' ', 1));
+        xml.0.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+        xml.element(root, attributes, fill)?;
+        xml.0.get_mut().write_all(b"\n")
+    }
+
+    pub fn element(
+        &mut self,
+        name: &str,
+        attributes: Attributes,
+        fill: impl FnOnce(&mut Self) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.0.write_event(Event::Start(tag(name, attributes)))?;
+        fill(self)?;
+        self.0.write_event(Event::End(BytesEnd::new(name)))
+    }
+
+    pub fn empty(&mut self, name: &str, attributes: Attributes) -> io::Result<()> {
+        self.0.write_event(Event::Empty(tag(name, attributes)))
+    }
+
+    pub fn text(
+        &mut self,
+        name: &str,
+        attributes: Attributes,
+        text: &dyn Display,
+    ) -> io::Result<()> {
+        self.element(name, attributes, |xml| {
+            xml.0.write_event(Event::Text(BytesText::new(&legal(text))))
+        })
+    }
+}

@@ -1,0 +1,230 @@
+//! Fills a block with buildings along its streets.
+//!
+//! The outline is split at its corners into fronts, and each front into lots. A lot is the
+//! quadrilateral behind its share of the front, less whatever an earlier lot has taken.
+
+use std::ops::Range;
+
+use flaneur_geom::{DVec2, Polygon, Skeleton, overlay, polyline};
+use flaneur_plan::{
+    Area, AreaKind, Building, BuildingFunction, Element, Object, ObjectKind, RoofShape,
+};
+
+use crate::dice::Dice;
+
+/// An outline that turns more than this at a point, in radians, has a corner there.
+const CORNER: f64 = 0.45;
+/// A lot that keeps less than this share of its area is left empty.
+const LEAST_SHARE: f64 = 0.4;
+/// The distance between the trees of a yard, in metres.
+const TREE_SPACING: f64 = 13.0;
+/// The room between a tree and any wall or street, in metres.
+const TREE_ROOM: f64 = 3.0;
+
+/// What a block is built up with. Lengths are metres.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BlockStyle {
+    /// How wide a lot is.
+    pub frontage: Range<f64>,
+    /// How deep a building is.
+    pub depth: f64,
+    /// How far a building stands back from the street.
+    pub setback: f64,
+    /// The gap between neighbours; with none, they share walls.
+    pub gap: f64,
+    /// How many storeys a building has.
+    pub storeys: Range<f64>,
+    /// The share of buildings that have shops.
+    pub shops: f64,
+}
+
+impl BlockStyle {
+    /// Town houses, wall to wall, round a yard.
+    pub const TERRACE: Self = Self {
+        frontage: 11.0..19.0,
+        depth: 12.0,
+        setback: 0.25,
+        gap: 0.0,
+        storeys: 2.6..5.0,
+        shops: 0.2,
+    };
+    /// Detached houses in gardens.
+    pub const DETACHED: Self = Self {
+        frontage: 18.0..24.0,
+        depth: 9.0,
+        setback: 4.5,
+        gap: 8.5,
+        storeys: 1.0..2.5,
+        shops: 0.0,
+    };
+}
+
+/// The buildings, lawn and trees of a block. Only the fronts for which `is_street` holds at their
+/// middle are built on.
+pub fn fill_block(
+    block: &Polygon,
+    style: &BlockStyle,
+    seed: u64,
+    is_street: impl Fn(DVec2) -> bool,
+) -> Vec<Element> {
+    let mut dice = Dice::new(seed);
+    let land = overlay::offset(block, -style.setback / 2.0);
+    let mut footprints: Vec<Polygon> = Vec::new();
+    for (lot, middle) in lots(&block.clone().oriented(), style, &mut dice) {
+        let reach = lot.bounds().grown(style.gap);
+        let near = footprints.iter().filter(|other| other.bounds().intersects(reach));
+        let taken: Vec<Polygon> = match style.gap {
+            0.0 => near.cloned().collect(),
+            gap => near.flat_map(|other| overlay::offset(other, gap / 2.0)).collect(),
+        };
+        let left =
+            overlay::difference(&overlay::intersection(std::slice::from_ref(&lot), &land), &taken);
+        // A detached house is built whole or not at all.
+        let least = lot.area() * if style.gap > 0.0 { 0.995 } else { LEAST_SHARE };
+        footprints.extend(
+            left.into_iter()
+                .filter(|part| part.area() > least && is_street(middle))
+                .filter_map(tidy),
+        );
+    }
+
+    let lawn = if style.gap > 0.0 {
+        vec![block.clone()]
+    } else {
+        overlay::offset(block, -style.depth - TREE_ROOM)
+    };
+    let mut trees = Vec::new();
+    for yard in lawn.iter().flat_map(|lawn| overlay::offset(lawn, -TREE_ROOM)) {
+        trees.extend(dice.scatter(&yard, TREE_SPACING));
+    }
+    // A front garden stays open, so that its door can be reached.
+    let is_clear = |tree: DVec2, house: &Polygon| {
+        !house.bounds().grown(TREE_ROOM).contains(tree) || house.distance(tree) > TREE_ROOM
+    };
+    trees.retain(|&tree| dice.chance(0.45) && footprints.iter().all(|house| is_clear(tree, house)));
+
+    let mut elements: Vec<Element> =
+        footprints.into_iter().map(|it| building(it, style, &mut dice).into()).collect();
+    elements.extend(lawn.into_iter().map(|lawn| Area::new(AreaKind::Grass, lawn).into()));
+    elements.extend(trees.into_iter().map(|at| Object::new(ObjectKind::Tree, at).into()));
+    elements
+}
+
+/// Removes the spikes that subtracting a neighbour leaves.
+fn tidy(footprint: Polygon) -> Option<Polygon> {
+    /// Half the width of the thinnest wing that is kept, in metres.
+    const THINNEST: f64 = 0.8;
+    if footprint.outer.len() == 4 {
+        return Some(footprint);
+    }
+    let body: Vec<Polygon> = overlay::offset(&footprint, -THINNEST)
+        .iter()
+        .flat_map(|it| overlay::offset(it, THINNEST))
+        .collect();
+    let mut body = body.into_iter().max_by(|a, b| a.area().total_cmp(&b.area()))?;
+    body.outer.dedup_by(|a, b| a.distance(*b) < 0.05);
+    Some(body)
+}
+
+/// The runs of a ring from corner to corner.
+fn fronts(ring: &[DVec2]) -> Vec<Skeleton> {
+    let count = ring.len();
+    let at = |index: usize| ring[index % count];
+    let is_corner =
+        |&i: &usize| (at(i) - at(i + count - 1)).angle_to(at(i + 1) - at(i)).abs() > CORNER;
+    let mut corners: Vec<usize> = (0..count).filter(is_corner).collect();
+    if corners.is_empty() {
+        corners.push(0);
+    }
+    corners.push(corners[0] + count);
+    corners
+        .windows(2)
+        .filter_map(|pair| Skeleton::straight(&(pair[0]..=pair[1]).map(at).collect::<Vec<_>>()))
+        .collect()
+}
+
+/// The outline of each building with the middle of its front, those on corners first.
+fn lots(block: &Polygon, style: &BlockStyle, dice: &mut Dice) -> Vec<(Polygon, DVec2)> {
+    let mut lots = Vec::new();
+    for front in
+        block.rings().flat_map(fronts).filter(|front| front.length() > style.frontage.start)
+    {
+        // The lot at the start of a terrace loses a corner to the last lot of the front before.
+        let mut cuts = vec![0.0];
+        let mut along = if style.gap > 0.0 { 0.0 } else { style.depth };
+        while along + 1.5 * style.frontage.end < front.length() {
+            along += dice.between(style.frontage.clone());
+            cuts.push(along);
+        }
+        cuts.push(front.length());
+        for pair in cuts.windows(2) {
+            let ends = [pair[0] + style.gap / 2.0, pair[1] - style.gap / 2.0];
+            let middle = pair[0].midpoint(pair[1]);
+            let inward =
+                |along: f64| front.tangent(if style.gap > 0.0 { middle } else { along }).perp();
+            let corner = |along: f64, depth: f64| {
+                front.point_at(along) + inward(along) * (style.setback + depth)
+            };
+            let depth = style.depth * dice.between(0.9..1.15);
+            let ring = [
+                corner(ends[0], 0.0),
+                corner(ends[1], 0.0),
+                corner(ends[1], depth),
+                corner(ends[0], depth),
+            ];
+            if polyline::signed_area(&ring) > 0.0 {
+                lots.push((pair[1] < front.length(), Polygon::new(ring), front.point_at(middle)));
+            }
+        }
+    }
+    lots.sort_by_key(|lot| lot.0);
+    lots.into_iter().map(|(_, outline, middle)| (outline, middle)).collect()
+}
+
+fn building(footprint: Polygon, style: &BlockStyle, dice: &mut Dice) -> Building {
+    use {BuildingFunction::*, RoofShape::*};
+    let storeys = dice.between(style.storeys.clone()).round().max(1.0);
+    let (function, roof) = match style.gap > 0.0 {
+        true => (House, dice.pick([Gabled, Gabled, Hipped])),
+        false if dice.chance(style.shops) => (Shop, dice.pick([Gabled, Gabled, Hipped, Flat])),
+        false => dice.pick([
+            (Apartments, Gabled),
+            (Apartments, Gabled),
+            (Apartments, Gabled),
+            (Apartments, Hipped),
+            (Office, Flat),
+        ]),
+    };
+    let roof_height = (roof != Flat).then(|| (dice.between(2.8..4.2) * 10.0).round() / 10.0);
+    let height =
+        storeys * Building::STOREY_HEIGHT + roof_height.unwrap_or(0.0) + dice.between(0.2..0.9);
+    let mut building = Building::new(footprint, (height * 10.0).round() / 10.0);
+    (building.function, building.storeys) = (function, Some(storeys as u16));
+    (building.roof, building.roof_height) = (roof, roof_height);
+    building
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn buildings_stay_in_their_block_and_out_of_each_other() {
+        let block =
+            Polygon::new([(0.0, 0.0), (90.0, 5.0), (110.0, 70.0), (-10.0, 60.0)].map(DVec2::from));
+        for (seed, style) in (0..10).zip([BlockStyle::TERRACE, BlockStyle::DETACHED].iter().cycle())
+        {
+            let elements = fill_block(&block, style, seed, |_| true);
+            let outlines: Vec<Polygon> = elements
+                .iter()
+                .filter_map(|it| <&Building>::try_from(it).ok())
+                .map(|it| it.outline.clone())
+                .collect();
+            let area = |polygons: &[Polygon]| polygons.iter().map(Polygon::area).sum::<f64>();
+            assert!(outlines.len() >= 6, "{} buildings", outlines.len());
+            let inside = overlay::intersection(&outlines, std::slice::from_ref(&block));
+            assert!((area(&outlines) - area(&inside)).abs() < 1.0);
+        }
+    }
+}

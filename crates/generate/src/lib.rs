@@ -1,0 +1,14 @@
+//! Generates what would be tedious to draw: the buildings of a block, and whole towns.
+//!
+//! ```
+//! let plan = flaneur_generate::town(7, 400.0)?;
+//! assert!(plan.buildings().count() > 50);
+//! # Ok::<(), flaneur_generate::TownError>(())
+//! ```
+
+mod block;
+mod dice;
+mod town;
+
+pub use block::{BlockStyle, fill_block};
+pub use town::{BUILT_IN_SEED, BUILT_IN_SIZE, TownError, town};

@@ -1,0 +1,97 @@
+//! A park with a pond and paths, and the small greens that streets leave.
+
+use std::f64::consts::TAU;
+
+use flaneur_geom::{DVec2, Polygon, Position, Skeleton, overlay, polyline};
+use flaneur_plan::{
+    Area, AreaKind, BarrierKind, Element, Object, ObjectKind, Road, RoadClass, Side,
+};
+
+use super::furniture::facing;
+use crate::dice::Dice;
+
+/// The path round the pond has this many points, and every other one leads to a gate.
+const LOOP_POINTS: u32 = 8;
+/// The distance between trees, and between benches, in metres.
+const SPACING: (f64, f64) = (11.0, 22.0);
+/// The room between a tree and a path, the water or the fence, in metres.
+const TREE_ROOM: f64 = 3.5;
+const PATH_WIDTH: f64 = 3.0;
+
+fn path(points: Vec<DVec2>) -> Road {
+    let mut path = Road::new(points, RoadClass::Footway, Side::Right);
+    (path.smooth, path.lanes[0].width) = (true, PATH_WIDTH);
+    path
+}
+
+pub(super) fn lay_out(block: &Polygon, dice: &mut Dice) -> Vec<Element> {
+    let centre = block.centroid();
+    let reach = block.nearest_on_outline(centre).map_or(0.0, |near| near.distance(centre));
+    let outward = |step: u32| DVec2::from_angle(TAU * f64::from(step) / f64::from(LOOP_POINTS));
+    let mut round: Vec<DVec2> =
+        (0..LOOP_POINTS).map(|step| outward(step) * reach * dice.between(0.5..0.68)).collect();
+    round.push(round[0]);
+    let shore: Vec<DVec2> =
+        round[1..].iter().map(|&point| centre + point * dice.between(0.45..0.8)).collect();
+    let shore = Skeleton::spline(&[&shore[..], &shore[..1]].concat(), 0.05)
+        .map(|(shore, _)| shore.flatten(0.0, 0.1));
+    let pond = Polygon::new(shore.map(|shore| shore[1..].to_vec()).unwrap_or_default());
+
+    let mut paths = vec![path(round.iter().map(|&point| centre + point).collect())];
+    for step in (0..LOOP_POINTS).step_by(2) {
+        let from = centre + round[step as usize];
+        let aim =
+            from + (outward(step) + outward(step).perp() * dice.between(-0.5..0.5)) * reach * 0.3;
+        let gate = block.nearest_on_outline(aim).unwrap_or(aim);
+        paths.push(path(vec![
+            from,
+            aim.lerp(from, 0.3),
+            gate + (gate - aim.lerp(from, 0.3)).normalize_or_zero(),
+        ]));
+    }
+    let axes: Vec<Skeleton> =
+        paths.iter().filter_map(|path| Some(path.skeleton(|_| true)?.0)).collect();
+
+    let mut elements = Vec::new();
+    let count = axes.first().map_or(0.0, |round| round.length() / SPACING.1) as u32;
+    for step in 0..count {
+        let along = SPACING.1 * (f64::from(step) + 0.5);
+        let at = axes[0].point(Position { along, offset: -PATH_WIDTH / 2.0 - 0.6 });
+        let kind = if step % 3 == 2 { ObjectKind::Lamp } else { ObjectKind::Bench };
+        if axes[1..].iter().all(|other| other.distance(at) > PATH_WIDTH) {
+            elements.push(facing(kind, at, axes[0].tangent(along).perp()));
+        }
+    }
+    let is_clear = |at: DVec2| {
+        pond.distance(at) > TREE_ROOM && axes.iter().all(|axis| axis.distance(at) > TREE_ROOM + 1.0)
+    };
+    elements.extend(trees(block, dice).into_iter().filter(|tree| tree.points().all(is_clear)));
+
+    let mut park = Area::new(AreaKind::Park, block.clone());
+    (park.name, park.fence) = (Some("Pond Park".into()), Some(BarrierKind::Hedge));
+    elements.extend([park, Area::new(AreaKind::Water, pond)].map(Element::from));
+    elements.extend(paths.into_iter().map(Element::from));
+    elements
+}
+
+/// A lawn with trees, or with a statue if it is as round as a roundabout's island.
+pub(super) fn green(block: &Polygon, dice: &mut Dice) -> Vec<Element> {
+    let outline: f64 = polyline::ring_segments(&block.outer).map(|[a, b]| a.distance(b)).sum();
+    let is_round = 2.0 * TAU * block.area() / outline.powi(2) > 0.95;
+    let mut elements = if is_round {
+        vec![Object::new(ObjectKind::Statue, block.centroid()).into()]
+    } else {
+        trees(block, dice)
+    };
+    elements.push(Area::new(AreaKind::Grass, block.clone()).into());
+    elements
+}
+
+fn trees(block: &Polygon, dice: &mut Dice) -> Vec<Element> {
+    let mut places: Vec<DVec2> = overlay::offset(block, -TREE_ROOM)
+        .iter()
+        .flat_map(|it| dice.scatter(it, SPACING.0))
+        .collect();
+    places.retain(|_| dice.chance(0.6));
+    places.into_iter().map(|at| Object::new(ObjectKind::Tree, at).into()).collect()
+}

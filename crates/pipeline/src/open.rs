@@ -1,0 +1,60 @@
+//! From the name of a city to its plan, and on to the city.
+
+use std::path::{Path, PathBuf};
+
+use flaneur_city::{BuildError, City, CityBuilder};
+use flaneur_generate::{BUILT_IN_SEED, BUILT_IN_SIZE};
+use flaneur_plan::{FileError, Plan, Problem};
+
+/// The name of the built-in town.
+pub const DEMO: &str = "demo";
+
+/// A plan, with where it came from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Opened {
+    /// What was opened.
+    pub path: PathBuf,
+    /// Whether that is a plan's own file, which the plan may be saved back to.
+    pub is_plan_file: bool,
+    /// The plan.
+    pub plan: Plan,
+    /// What a map held that did not reach the plan.
+    pub problems: Vec<Problem>,
+}
+
+/// Opens a plan, a map, a floor scene or [`DEMO`].
+pub fn open(city: impl AsRef<Path>) -> Result<Opened, FileError> {
+    let path = city.as_ref();
+    let is_plan_file = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"));
+    let (plan, problems) = if path == Path::new(DEMO) {
+        let town = flaneur_generate::town(BUILT_IN_SEED, BUILT_IN_SIZE);
+        (town.map_err(|cause| FileError::new(path, cause))?, Vec::new())
+    } else if is_plan_file {
+        (Plan::load(path)?, Vec::new())
+    } else if flaneur_import::is_importable(path) {
+        let imported = flaneur_import::import(&[path], &Default::default())?;
+        (imported.plan, imported.problems)
+    } else {
+        let metadata = std::fs::metadata(path).map_err(|cause| FileError::io(path, &cause))?;
+        let what =
+            if metadata.is_dir() { "a folder" } else { "not a kind of file that holds a city" };
+        return Err(FileError::new(
+            path,
+            format!(
+                "this is {what}; a city is a .ron, .osm.pbf, .osm or .geojson file, or `{DEMO}`"
+            ),
+        ));
+    };
+    Ok(Opened { path: path.to_owned(), is_plan_file, plan, problems })
+}
+
+impl Opened {
+    /// Builds the city, and calls `progress` with the steps done and their number.
+    pub fn build(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<City, FileError> {
+        CityBuilder::default().build_reporting(&self.plan, progress).map_err(|fault| match fault {
+            BuildError::Terrain(fault) => fault,
+            fault => FileError::new(&self.path, fault),
+        })
+    }
+}
