@@ -63,20 +63,15 @@ impl Scene {
     /// Reads a `.glb`, `.gltf` or `.obj` file. A missing material library or picture costs only
     /// the colours.
     pub fn read(path: &Path) -> Result<Self, ReadError> {
-        let bytes = read_bytes(path).map_err(|cause| ReadError {
-            path: path.to_owned(),
-            cause,
-        })?;
+        let bytes = read_bytes(path).map_err(|cause| ReadError { path: path.to_owned(), cause })?;
         Self::decode(path, &bytes, &|name| read_bytes(&path.with_file_name(name)))
     }
 
     /// Like [`Scene::read`] for a file that is in memory. `path` gives the format, and `beside`
     /// the content of a file that this one names, or the reason why there is none.
     pub fn decode(path: &Path, bytes: &[u8], beside: Beside) -> Result<Self, ReadError> {
-        decode_scene(path, bytes, beside).map_err(|cause| ReadError {
-            path: path.to_owned(),
-            cause,
-        })
+        decode_scene(path, bytes, beside)
+            .map_err(|cause| ReadError { path: path.to_owned(), cause })
     }
 
     /// Writes the main file to `out` and returns the files that belong beside it, whose names
@@ -105,16 +100,10 @@ fn decode_scene(path: &Path, bytes: &[u8], beside: Beside) -> Result<Scene, Stri
         Format::Glb | Format::Gltf => gltf::read(content, beside)?,
         Format::Obj => obj::read(content, beside)?,
     };
-    match scene
-        .shown()
-        .map(|(_, mesh, _)| mesh.triangle_count())
-        .sum()
-    {
+    match scene.shown().map(|(_, mesh, _)| mesh.triangle_count()).sum() {
         0 => Err("the file holds no triangles".into()),
         1..=MAX_TRIANGLES => Ok(scene),
-        count => Err(format!(
-            "{count} triangles are more than the limit of {MAX_TRIANGLES}"
-        )),
+        count => Err(format!("{count} triangles are more than the limit of {MAX_TRIANGLES}")),
     }
 }
 
@@ -131,17 +120,12 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
 
 /// Decodes a PNG or JPEG, within the `image` crate's default limit on memory.
 pub(crate) fn decode_texture(name: &str, bytes: &[u8]) -> Option<Texture> {
-    let picture = image::ImageReader::new(Cursor::new(bytes))
-        .with_guessed_format()
-        .ok()?
-        .decode();
+    let picture = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.decode();
     Some(Texture::new(name, picture.ok()?.into_rgb8()))
 }
 
 /// A name that is safe as one word of an OBJ file, as a file's name and in a URI.
 pub(crate) fn one_word(name: &str) -> String {
     let keep = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
-    name.chars()
-        .map(|letter| if keep(letter) { letter } else { '_' })
-        .collect()
+    name.chars().map(|letter| if keep(letter) { letter } else { '_' }).collect()
 }

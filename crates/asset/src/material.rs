@@ -58,11 +58,7 @@ pub struct Texture {
 impl Texture {
     /// A texture of even roughness.
     pub fn new(name: impl Into<String>, color: RgbImage) -> Self {
-        Self {
-            name: name.into(),
-            color,
-            roughness: None,
-        }
+        Self { name: name.into(), color, roughness: None }
     }
 
     /// The colour picture multiplied by a linear colour.
@@ -83,28 +79,18 @@ impl Texture {
     pub(crate) fn metallic_roughness_png(&self) -> Option<io::Result<Vec<u8>>> {
         let roughness = self.roughness.as_ref()?;
         let pixel = |x, y| Rgb([255, roughness.get_pixel(x, y).0[0], 255]);
-        Some(png(&RgbImage::from_fn(
-            roughness.width(),
-            roughness.height(),
-            pixel,
-        )))
+        Some(png(&RgbImage::from_fn(roughness.width(), roughness.height(), pixel)))
     }
 }
 
 fn png(image: &RgbImage) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    image
-        .write_with_encoder(PngEncoder::new(&mut bytes))
-        .map_err(io::Error::other)?;
+    image.write_with_encoder(PngEncoder::new(&mut bytes)).map_err(io::Error::other)?;
     Ok(bytes)
 }
 
 /// Decodes one sRGB channel to linear light.
 pub fn linear_from_srgb(channel: u8) -> f32 {
     let encoded = f32::from(channel) / 255.0;
-    if encoded <= 0.04045 {
-        encoded / 12.92
-    } else {
-        ((encoded + 0.055) / 1.055).powf(2.4)
-    }
+    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }

@@ -24,12 +24,7 @@ impl Vertex {
 
     /// An untinted vertex.
     pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
-        Self {
-            position,
-            normal,
-            uv,
-            tint: Self::UNTINTED,
-        }
+        Self { position, normal, uv, tint: Self::UNTINTED }
     }
 }
 
@@ -48,28 +43,18 @@ pub struct Primitive {
 impl Primitive {
     /// A primitive with no triangles yet.
     pub fn new(material: MaterialId) -> Self {
-        Self {
-            material,
-            vertices: Vec::new(),
-            triangles: Vec::new(),
-        }
+        Self { material, vertices: Vec::new(), triangles: Vec::new() }
     }
 
     /// The positions of each triangle's corners.
     pub fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> + '_ {
-        self.triangles
-            .iter()
-            .map(|triangle| triangle.map(|i| self.vertices[i as usize].position))
+        self.triangles.iter().map(|triangle| triangle.map(|i| self.vertices[i as usize].position))
     }
 
     /// If any normal is missing, gives each triangle corners of its own that face the way it does,
     /// and drops those that have no area.
     pub(crate) fn supply_normals(&mut self) {
-        if self
-            .vertices
-            .iter()
-            .all(|vertex| vertex.normal != Vec3::ZERO)
-        {
+        if self.vertices.iter().all(|vertex| vertex.normal != Vec3::ZERO) {
             return;
         }
         let shared = std::mem::take(&mut self.vertices);
@@ -78,8 +63,7 @@ impl Primitive {
             let across = (b.position - a.position).cross(c.position - a.position);
             if let Some(normal) = across.try_normalize() {
                 let first = self.vertices.len() as u32;
-                self.vertices
-                    .extend([a, b, c].map(|corner| Vertex { normal, ..corner }));
+                self.vertices.extend([a, b, c].map(|corner| Vertex { normal, ..corner }));
                 self.triangles.push([first, first + 1, first + 2]);
             }
         }
@@ -99,35 +83,23 @@ pub struct Mesh {
 impl Mesh {
     /// A mesh of the given parts.
     pub fn new(name: impl Into<String>, primitives: Vec<Primitive>) -> Self {
-        Self {
-            name: name.into(),
-            primitives,
-        }
+        Self { name: name.into(), primitives }
     }
 
     /// The number of triangles in all parts.
     pub fn triangle_count(&self) -> usize {
-        self.primitives
-            .iter()
-            .map(|primitive| primitive.triangles.len())
-            .sum()
+        self.primitives.iter().map(|primitive| primitive.triangles.len()).sum()
     }
 
     /// The box round all vertices.
     pub fn bounds(&self) -> Bounds {
-        let vertices = self
-            .primitives
-            .iter()
-            .flat_map(|primitive| &primitive.vertices);
+        let vertices = self.primitives.iter().flat_map(|primitive| &primitive.vertices);
         vertices.map(|vertex| vertex.position).collect()
     }
 
     /// The part of the given material, added if there is none.
     pub fn primitive_mut(&mut self, material: MaterialId) -> &mut Primitive {
-        let found = self
-            .primitives
-            .iter()
-            .position(|primitive| primitive.material == material);
+        let found = self.primitives.iter().position(|primitive| primitive.material == material);
         let index = found.unwrap_or_else(|| {
             self.primitives.push(Primitive::new(material));
             self.primitives.len() - 1
@@ -144,18 +116,14 @@ impl Mesh {
         for source in &other.primitives {
             let target = self.primitive_mut(source.material);
             let first = target.vertices.len() as u32;
-            target
-                .vertices
-                .extend(source.vertices.iter().map(|vertex| Vertex {
-                    position: self_from_other.transform_point3(vertex.position),
-                    normal: (for_normals * vertex.normal).normalize_or(Vec3::Z),
-                    ..*vertex
-                }));
-            target
-                .triangles
-                .extend(source.triangles.iter().map(|&[a, b, c]| {
-                    if mirrored { [a, c, b] } else { [a, b, c] }.map(|index| index + first)
-                }));
+            target.vertices.extend(source.vertices.iter().map(|vertex| Vertex {
+                position: self_from_other.transform_point3(vertex.position),
+                normal: (for_normals * vertex.normal).normalize_or(Vec3::Z),
+                ..*vertex
+            }));
+            target.triangles.extend(source.triangles.iter().map(|&[a, b, c]| {
+                if mirrored { [a, c, b] } else { [a, b, c] }.map(|index| index + first)
+            }));
         }
     }
 }
@@ -178,21 +146,14 @@ impl Bounds {
     /// The eight corners.
     pub fn corners(&self) -> [Vec3; 8] {
         std::array::from_fn(|i| {
-            Vec3::select(
-                BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0),
-                self.max,
-                self.min,
-            )
+            Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min)
         })
     }
 }
 
 impl FromIterator<Vec3> for Bounds {
     fn from_iter<I: IntoIterator<Item = Vec3>>(points: I) -> Self {
-        let empty = Self {
-            min: Vec3::INFINITY,
-            max: Vec3::NEG_INFINITY,
-        };
+        let empty = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
         points.into_iter().fold(empty, |so_far, point| Self {
             min: so_far.min.min(point),
             max: so_far.max.max(point),

@@ -23,11 +23,7 @@ pub struct Placement {
 impl Placement {
     /// Moves without turning or scaling.
     pub fn at(translation: DVec3) -> Self {
-        Self {
-            translation,
-            rotation: Quat::IDENTITY,
-            scale: Vec3::ONE,
-        }
+        Self { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
     }
 
     /// The transform from the object's frame to its parent's.
@@ -67,10 +63,7 @@ impl Node {
 
     /// A node that shows a mesh.
     pub fn with_mesh(name: impl Into<String>, mesh: MeshId) -> Self {
-        Self {
-            mesh: Some(mesh),
-            ..Self::group(name, Vec::new())
-        }
+        Self { mesh: Some(mesh), ..Self::group(name, Vec::new()) }
     }
 
     /// The same node at another place.
@@ -111,22 +104,13 @@ impl Scene {
 
     /// Each node that shows a mesh, with that mesh and its transform into the scene's frame.
     pub fn shown(&self) -> impl Iterator<Item = (&Node, &Mesh, DAffine3)> {
-        let mut waiting: Vec<_> = self
-            .nodes
-            .iter()
-            .rev()
-            .map(|n| (n, DAffine3::IDENTITY))
-            .collect();
+        let mut waiting: Vec<_> =
+            self.nodes.iter().rev().map(|n| (n, DAffine3::IDENTITY)).collect();
         std::iter::from_fn(move || {
             loop {
                 let (node, scene_from_parent) = waiting.pop()?;
                 let scene_from_node = scene_from_parent * node.placement.parent_from_object();
-                waiting.extend(
-                    node.children
-                        .iter()
-                        .rev()
-                        .map(|child| (child, scene_from_node)),
-                );
+                waiting.extend(node.children.iter().rev().map(|child| (child, scene_from_node)));
                 if let Some(mesh) = node.mesh {
                     return Some((node, &self.meshes[mesh.0 as usize], scene_from_node));
                 }

@@ -17,9 +17,8 @@ fn sample() -> Scene {
     material.texture = Some(Arc::new(Texture::new("brick", red)));
     material.repeat = Vec2::splat(2.0);
     let mut part = Primitive::new(scene.add_material(material));
-    part.vertices = [Vec3::ZERO, Vec3::X, Vec3::Y]
-        .map(|p| Vertex::new(p, Vec3::Z, p.truncate()))
-        .into();
+    part.vertices =
+        [Vec3::ZERO, Vec3::X, Vec3::Y].map(|p| Vertex::new(p, Vec3::Z, p.truncate())).into();
     part.triangles = vec![[0, 1, 2]];
     let mesh = scene.add_mesh(Mesh::new("triangle", vec![part]));
     let moved = Node::with_mesh(AWKWARD_NAME, mesh).placed(Placement {
@@ -27,20 +26,14 @@ fn sample() -> Scene {
         rotation: Quat::from_rotation_z(std::f32::consts::FRAC_PI_2),
         scale: Vec3::new(1.0, 3.0, 1.0),
     });
-    scene.nodes = vec![
-        Node::with_mesh("first", mesh),
-        Node::group("group", vec![moved]),
-    ];
+    scene.nodes = vec![Node::with_mesh("first", mesh), Node::group("group", vec![moved])];
     scene
 }
 
 fn save(scene: &Scene, path: &Path) {
     let mut main = Vec::new();
     let format = Format::of(path).expect("a mesh extension");
-    for file in scene
-        .write(format, "città nuova", &mut main)
-        .expect("writing to memory")
-    {
+    for file in scene.write(format, "città nuova", &mut main).expect("writing to memory") {
         let target = path.with_file_name(&file.path);
         fs::create_dir_all(target.parent().expect("a folder")).expect("a writable folder");
         fs::write(target, file.bytes).expect("a writable folder");
@@ -67,21 +60,10 @@ fn every_format_keeps_positions_normals_and_textures() {
         for (found, expected) in moved.into_iter().zip(expected) {
             assert!(found.distance(expected.into()) < 1e-4, "{name}: {found}");
         }
-        assert!(
-            part.vertices
-                .iter()
-                .all(|vertex| vertex.normal.distance(Vec3::Z) < 1e-4)
-        );
+        assert!(part.vertices.iter().all(|vertex| vertex.normal.distance(Vec3::Z) < 1e-4));
         let material = &scene.materials[part.material.0 as usize];
-        assert_eq!(
-            material.texture.as_ref().unwrap().color.get_pixel(0, 0).0,
-            [200, 0, 0]
-        );
-        assert_eq!(
-            part.vertices[1].uv / material.repeat,
-            Vec2::new(0.5, 0.0),
-            "{name}"
-        );
+        assert_eq!(material.texture.as_ref().unwrap().color.get_pixel(0, 0).0, [200, 0, 0]);
+        assert_eq!(part.vertices[1].uv / material.repeat, Vec2::new(0.5, 0.0), "{name}");
     }
 }
 
@@ -103,15 +85,10 @@ fn a_concave_face_keeps_its_area_and_y_becomes_z() {
     )
     .unwrap();
     let part = &scene.flatten("l").primitives[0];
-    let area: f32 = part
-        .corners()
-        .map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0)
-        .sum();
+    let area: f32 = part.corners().map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum();
     assert_eq!(area, 3.0);
     assert!(
-        part.vertices
-            .iter()
-            .all(|vertex| vertex.position.z == 5.0 && vertex.normal == Vec3::Z)
+        part.vertices.iter().all(|vertex| vertex.position.z == 5.0 && vertex.normal == Vec3::Z)
     );
 }
 
@@ -129,17 +106,10 @@ fn bad_files_are_refused_with_the_place_and_the_cause() {
         ("a.glb", "", "empty"),
         ("a.obj", "v 0 0 0\nv 1 x 0\n", "line 2"),
         ("a.obj", "a shopping list\n", "no triangles"),
-        (
-            "a.obj",
-            "v 0 0 nan\nv 1 0 0\nv 0 1 0\nf 1 2 3\n",
-            "not finite",
-        ),
+        ("a.obj", "v 0 0 nan\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "not finite"),
     ] {
         let message = read_text(name, content).unwrap_err();
-        assert!(
-            message.contains(name) && message.contains(expected),
-            "{message}"
-        );
+        assert!(message.contains(name) && message.contains(expected), "{message}");
     }
 }
 
@@ -165,19 +135,11 @@ fn a_cut_glb_is_refused_and_a_damaged_one_never_panics() {
 #[ignore = "needs FLANEUR_CORPUS"]
 fn meshes_from_other_programs_are_read() {
     let corpus = PathBuf::from(std::env::var_os("FLANEUR_CORPUS").unwrap());
-    let count = |name: &str| {
-        Scene::read(&corpus.join(name))
-            .unwrap()
-            .flatten("all")
-            .triangle_count()
-    };
+    let count =
+        |name: &str| Scene::read(&corpus.join(name)).unwrap().flatten("all").triangle_count();
     assert_eq!(count("vehicles/CesiumMilkTruck.glb"), 3624);
     assert_eq!(count("vehicles/Quaternius_NormalCar1.glb"), 2954);
-    for name in [
-        "meshes/nav_test.obj",
-        "meshes/undulating.obj",
-        "characters/Fox.glb",
-    ] {
+    for name in ["meshes/nav_test.obj", "meshes/undulating.obj", "characters/Fox.glb"] {
         assert!(count(name) > 100, "{name}");
     }
 }

@@ -65,12 +65,7 @@ impl Gpu {
         device.set_device_lost_callback(move |_, message| {
             fault.get_or_init(|| format!("it was lost ({message})"));
         });
-        Self {
-            info: device.adapter_info(),
-            device,
-            queue,
-            first_fault,
-        }
+        Self { info: device.adapter_info(), device, queue, first_fault }
     }
 
     /// Creates resources, and knows the limits.
@@ -95,17 +90,13 @@ impl Gpu {
 
     /// The first thing that went wrong on the device, if anything has.
     pub fn check(&self) -> Result<(), GpuError> {
-        self.first_fault
-            .get()
-            .map_or(Ok(()), |fault| Err(GpuError::Failed(fault.clone())))
+        self.first_fault.get().map_or(Ok(()), |fault| Err(GpuError::Failed(fault.clone())))
     }
 
     /// Waits until all submitted work is done.
     pub fn finish(&self) -> Result<(), GpuError> {
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
-        waited
-            .map(drop)
-            .map_err(|error| GpuError::Failed(error.to_string()))
+        waited.map(drop).map_err(|error| GpuError::Failed(error.to_string()))
     }
 }

@@ -18,33 +18,22 @@ impl Gpu {
             usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
             mapped_at_creation: false,
         });
-        let layout = wgpu::TexelCopyBufferLayout {
-            bytes_per_row: Some(padded_row),
-            ..Default::default()
-        };
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded_row), ..Default::default() };
         let mut encoder = self.device().create_command_encoder(&Default::default());
         encoder.copy_texture_to_buffer(
             texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo {
-                buffer: &buffer,
-                layout,
-            },
-            wgpu::Extent3d {
-                depth_or_array_layers: 1,
-                ..texture.size()
-            },
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            wgpu::Extent3d { depth_or_array_layers: 1, ..texture.size() },
         );
         self.queue().submit([encoder.finish()]);
         // A failure to map shows below, where the range is asked for.
         buffer.map_async(wgpu::MapMode::Read, .., drop);
         self.finish()?;
-        let padded = buffer
-            .get_mapped_range(..)
-            .map_err(|error| GpuError::Failed(error.to_string()))?;
-        let rows: Vec<_> = padded
-            .chunks(padded_row as usize)
-            .map(|line| &line[..row as usize])
-            .collect();
+        let padded =
+            buffer.get_mapped_range(..).map_err(|error| GpuError::Failed(error.to_string()))?;
+        let rows: Vec<_> =
+            padded.chunks(padded_row as usize).map(|line| &line[..row as usize]).collect();
         Ok(rows.concat())
     }
 }

@@ -13,12 +13,7 @@ const FOOTING_M: f64 = 0.3;
 /// One straight stretch, given by its feet.
 pub(crate) fn barrier(shaper: &mut Shaper, kind: BarrierKind, feet: [DVec3; 2], detail: Detail) {
     let mut solid = |finish: Finish, width: f64, height: f64| {
-        shaper.beam(
-            finish,
-            feet.map(|foot| foot + DVec3::Z * height),
-            width,
-            height + FOOTING_M,
-        );
+        shaper.beam(finish, feet.map(|foot| foot + DVec3::Z * height), width, height + FOOTING_M);
     };
     match (kind, detail) {
         (BarrierKind::Hedge, _) => solid(Finish::DarkLeaves, 0.6, 1.3),
@@ -39,22 +34,14 @@ pub(crate) fn railing(shaper: &mut Shaper, [a, b]: [DVec3; 2], height: f64, spac
     let sparse = spacing > 1.0;
     let lower = if sparse { height / 2.0 } else { 0.1 };
     for [from, to] in [[height - 0.06, height], [lower, lower + 0.035]] {
-        shaper.sheet(
-            Finish::Iron,
-            &[a + up(from), b + up(from), b + up(to), a + up(to)],
-        );
+        shaper.sheet(Finish::Iron, &[a + up(from), b + up(from), b + up(to), a + up(to)]);
     }
     let bars = (a.distance(b) / spacing).round().max(1.0);
     let width = along * if sparse { 0.06 } else { 0.03 };
     for foot in (0..bars as usize).map(|bar| a.lerp(b, bar as f64 / bars)) {
         shaper.sheet(
             Finish::Iron,
-            &[
-                foot,
-                foot + width,
-                foot + width + up(height),
-                foot + up(height),
-            ],
+            &[foot, foot + width, foot + width + up(height), foot + up(height)],
         );
     }
 }

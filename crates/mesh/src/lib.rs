@@ -25,6 +25,7 @@ mod library;
 mod mesher;
 mod palette;
 mod placing;
+mod planting;
 mod props;
 mod shaper;
 mod survey;

@@ -42,10 +42,8 @@ impl Library {
     fn add(&mut self, model: &Model) -> Result<MeshId, ReadError> {
         let path = Path::new(model.mesh.path());
         let beside = |name: &str| {
-            let file = model
-                .files
-                .iter()
-                .find(|file| Path::new(file.path()) == path.with_file_name(name));
+            let file =
+                model.files.iter().find(|file| Path::new(file.path()) == path.with_file_name(name));
             file.map(|file| file.content().to_vec())
                 .ok_or_else(|| "it is not among the model's `files`".to_owned())
         };

@@ -72,12 +72,7 @@ impl<C: Borrow<City>> Mesher<C> {
                 .props
                 .push(prop);
         }
-        Ok(Self {
-            ground: GroundIndex::new(city),
-            library,
-            tiles,
-            city: owner,
-        })
+        Ok(Self { ground: GroundIndex::new(city), library, tiles, city: owner })
     }
 
     /// The city.
@@ -110,11 +105,7 @@ impl<C: Borrow<City>> Mesher<C> {
         for &region in &contents.regions {
             let patch = Patch::survey(self.city(), &self.ground, region);
             let (material, triangles) = patch.build_ground(&mut ground);
-            regions.push(RegionFaces {
-                region,
-                material,
-                triangles,
-            });
+            regions.push(RegionFaces { region, material, triangles });
             patch.build_markings(&mut markings, detail);
             patch.build_structures(&mut structures, detail);
         }
@@ -125,10 +116,7 @@ impl<C: Borrow<City>> Mesher<C> {
             fence::barrier(&mut structures, kind, feet, detail);
         }
         let place = |prop: &Standing| {
-            Some(PlacedProp {
-                mesh: prop.mesh(detail)?,
-                placement: prop.placement,
-            })
+            Some(PlacedProp { mesh: prop.mesh(detail)?, placement: prop.placement })
         };
         Tile {
             key,
@@ -156,10 +144,7 @@ impl<C: Borrow<City>> Mesher<C> {
     }
 
     fn volumes<'a>(&'a self, contents: &'a Contents) -> impl Iterator<Item = Volume<'a>> {
-        contents
-            .buildings
-            .iter()
-            .flat_map(|&building| Volume::all_of(self.city(), building))
+        contents.buildings.iter().flat_map(|&building| Volume::all_of(self.city(), building))
     }
 }
 
@@ -171,11 +156,7 @@ fn fences(city: &City) -> Vec<(BarrierKind, [DVec3; 2])> {
         };
         for [a, b] in polyline::segments(&border.points) {
             let flat = city.is_flat(city[border.left].level, Bounds::new(a, b));
-            let stretches = if flat {
-                1.0
-            } else {
-                (a.distance(b) / FENCE_STRETCH_M).ceil()
-            };
+            let stretches = if flat { 1.0 } else { (a.distance(b) / FENCE_STRETCH_M).ceil() };
             let foot = |step: usize| {
                 let at = a.lerp(b, step as f64 / stretches);
                 at.extend(city.height(border.left, at))

@@ -1,17 +1,16 @@
 //! Decides which props stand where.
 
 use flaneur_asset::{MeshId, Placement};
-use flaneur_city::{City, PlacedObject, Region, Surface};
+use flaneur_city::{City, PlacedObject};
 use flaneur_geom::Position;
 use flaneur_plan::{Model, ObjectKind, Sign};
 use glam::{DVec2, Quat, Vec3};
+use rayon::prelude::*;
 
 use crate::dice::Dice;
 use crate::props::{Prop, TREE_HEIGHT_M};
-use crate::{Detail, Library};
+use crate::{Detail, Library, planting};
 
-/// Woods are planted on a shaken grid of this side.
-const WOOD_SPACING_M: f64 = 9.0;
 const BOLLARD_SPACING_M: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug)]
@@ -48,18 +47,14 @@ impl Standing {
 }
 
 pub(crate) fn props(city: &City, library: &Library) -> Vec<Standing> {
-    let mut props: Vec<_> = city
-        .objects()
-        .iter()
-        .filter_map(|placed| object(city, placed))
-        .collect();
+    let mut props: Vec<_> =
+        city.objects().iter().filter_map(|placed| object(city, placed)).collect();
     props.extend(signs(city));
     props.extend(bollards(city));
-    props.extend(
-        city.regions()
-            .iter()
-            .filter(|region| region.surface == Surface::Forest)
-            .flat_map(|region| wood(city, region)),
+    let saplings =
+        city.regions().par_iter().flat_map_iter(|region| planting::saplings(city, region));
+    props.par_extend(
+        saplings.map(|sapling| tree(city, 0, sapling.at, Some(sapling.height), &[sapling.species])),
     );
     for (id, model) in city.plan().all::<Model>() {
         let facing = DVec2::from_angle(model.heading_deg.to_radians());
@@ -99,30 +94,15 @@ fn object(city: &City, object: &PlacedObject) -> Option<Standing> {
         ObjectKind::SubwayEntrance => Prop::SubwayEntrance,
         _ => return None,
     };
-    Some(Standing::new(
-        city,
-        Shape::Prop(prop),
-        object.level,
-        object.at,
-        object.facing,
-        1.0,
-    ))
+    Some(Standing::new(city, Shape::Prop(prop), object.level, object.at, object.facing, 1.0))
 }
 
 fn tree(city: &City, level: i8, at: DVec2, height: Option<f64>, species: &[Prop]) -> Standing {
     let mut dice = Dice::new("tree", 0).at(at);
     let facing = DVec2::from_angle(dice.between(0.0, std::f64::consts::TAU));
-    let scale = height.map_or(dice.between(0.85, 1.2), |height| {
-        (height / TREE_HEIGHT_M).clamp(0.2, 5.0)
-    });
-    Standing::new(
-        city,
-        Shape::Prop(dice.pick(species)),
-        level,
-        at,
-        facing,
-        scale,
-    )
+    let scale =
+        height.map_or(dice.between(0.85, 1.2), |height| (height / TREE_HEIGHT_M).clamp(0.2, 5.0));
+    Standing::new(city, Shape::Prop(dice.pick(species)), level, at, facing, scale)
 }
 
 fn signs(city: &City) -> impl Iterator<Item = Standing> {
@@ -135,14 +115,7 @@ fn signs(city: &City) -> impl Iterator<Item = Standing> {
             Sign::TransitStop => Prop::TransitStop,
             _ => Prop::SpeedSign,
         };
-        Standing::new(
-            city,
-            Shape::Prop(prop),
-            sign.level,
-            sign.at,
-            sign.facing,
-            1.0,
-        )
+        Standing::new(city, Shape::Prop(prop), sign.level, sign.at, sign.facing, 1.0)
     })
 }
 
@@ -169,35 +142,4 @@ fn bollards(city: &City) -> Vec<Standing> {
         }
     }
     posts
-}
-
-fn wood(city: &City, region: &Region) -> Vec<Standing> {
-    let bounds = region.polygon.bounds();
-    let [low, high] =
-        [bounds.min, bounds.max].map(|corner| (corner / WOOD_SPACING_M).floor().as_ivec2());
-    let cells = (low.y..=high.y)
-        .flat_map(|y| (low.x..=high.x).map(move |x| DVec2::new(x.into(), y.into())));
-    let plant = |cell: DVec2| {
-        let mut dice = Dice::new("wood", 0).at(cell);
-        let at =
-            (cell + DVec2::new(dice.between(0.1, 0.9), dice.between(0.1, 0.9))) * WOOD_SPACING_M;
-        let species = [
-            Prop::Tree,
-            Prop::Tree,
-            Prop::LightTree,
-            Prop::Conifer,
-            Prop::Conifer,
-            Prop::Bush,
-        ];
-        region.polygon.contains(at).then(|| {
-            tree(
-                city,
-                region.level,
-                at,
-                Some(dice.between(8.0, 15.0)),
-                &species,
-            )
-        })
-    };
-    cells.filter_map(plant).collect()
 }

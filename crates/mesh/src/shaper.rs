@@ -20,11 +20,7 @@ pub(crate) struct Shaper {
 
 impl Shaper {
     pub fn new(name: impl Into<String>, origin: DVec3) -> Self {
-        Self {
-            origin,
-            mesh: Mesh::new(name, Vec::new()),
-            tint: Vertex::UNTINTED,
-        }
+        Self { origin, mesh: Mesh::new(name, Vec::new()), tint: Vertex::UNTINTED }
     }
 
     pub fn vertex(&self, point: DVec3, normal: Vec3, uv: Vec2) -> Vertex {
@@ -90,9 +86,7 @@ impl Shaper {
 
     /// A convex face, its corners anticlockwise seen from outside.
     pub fn face(&mut self, material: impl Into<MaterialId>, corners: &[DVec3]) {
-        let fan: Vec<_> = (2..corners.len() as u32)
-            .map(|last| [0, last - 1, last])
-            .collect();
+        let fan: Vec<_> = (2..corners.len() as u32).map(|last| [0, last - 1, last]).collect();
         self.flat(material, corners, &fan);
     }
 
@@ -133,10 +127,7 @@ impl Shaper {
         [low, high]: [f64; 2],
     ) {
         if high > low {
-            self.face(
-                material,
-                &[a.extend(low), b.extend(low), b.extend(high), a.extend(high)],
-            );
+            self.face(material, &[a.extend(low), b.extend(low), b.extend(high), a.extend(high)]);
         }
     }
 
@@ -151,13 +142,7 @@ impl Shaper {
         for edge in flaneur_geom::polyline::ring_segments(outline) {
             self.wall(material, edge, [low, high]);
         }
-        self.face(
-            material,
-            &outline
-                .iter()
-                .map(|corner| corner.extend(high))
-                .collect::<Vec<_>>(),
-        );
+        self.face(material, &outline.iter().map(|corner| corner.extend(high)).collect::<Vec<_>>());
     }
 
     /// A box open at the bottom, `size.x` long along the unit vector `axis`.
@@ -169,13 +154,8 @@ impl Shaper {
         size: DVec3,
     ) {
         let (along, across) = (axis * size.x / 2.0, axis.perp() * size.y / 2.0);
-        let outline = [
-            -along - across,
-            along - across,
-            along + across,
-            across - along,
-        ]
-        .map(|corner| foot.truncate() + corner);
+        let outline = [-along - across, along - across, along + across, across - along]
+            .map(|corner| foot.truncate() + corner);
         self.prism(material, &outline, [foot.z, foot.z + size.z]);
     }
 

@@ -14,6 +14,8 @@ use crate::shaper::Shaper;
 
 /// A wall faces a street if there is one at any of these distances in front of it.
 const STREET_PROBES_M: [f64; 3] = [0.0, 3.0, 8.0];
+/// Nearer the equator than this, in degrees, walls take earth colours.
+const SOUTHERN_LATITUDE: f64 = 45.0;
 /// Scraps that are left when one part is cut from another.
 const MIN_VOLUME_AREA_M2: f64 = 0.5;
 
@@ -53,32 +55,15 @@ impl<'a> Volume<'a> {
         };
         let perimeter = |piece: &Polygon| piece.edges().map(|[a, b]| a.distance(b)).sum::<f64>();
         pieces.retain(|piece| piece.area() > MIN_VOLUME_AREA_M2.max(0.1 * perimeter(piece)));
-        pieces
-            .into_iter()
-            .map(|footprint| Self {
-                city,
-                id,
-                footprint,
-            })
-            .collect()
+        pieces.into_iter().map(|footprint| Self { city, id, footprint }).collect()
     }
 
     pub fn build(&self, shaper: &mut Shaper, detail: Detail) {
         let whole = &self.whole().building;
         // An imported building keeps its look when it is moved; a drawn one has only its id.
-        let dice = Dice::new(
-            whole.provenance.source.as_deref().unwrap_or(""),
-            self.seed(),
-        );
+        let dice = Dice::new(whole.provenance.source.as_deref().unwrap_or(""), self.seed());
         self.with_site(|site| {
-            building::build(
-                shaper,
-                &self.city[self.id].building,
-                whole,
-                site,
-                dice,
-                detail,
-            )
+            building::build(shaper, &self.city[self.id].building, whole, site, dice, detail)
         });
     }
 
@@ -87,6 +72,7 @@ impl<'a> Volume<'a> {
         let surroundings = self.with_site(|site| {
             (
                 site.base,
+                site.southern,
                 site.doors.to_vec(),
                 site.passages.to_vec(),
                 building::surroundings(site),
@@ -103,11 +89,7 @@ impl<'a> Volume<'a> {
 
     fn seed(&self) -> u64 {
         let whole = self.whole();
-        if whole.building.provenance.source.is_some() {
-            0
-        } else {
-            whole.element.0
-        }
+        if whole.building.provenance.source.is_some() { 0 } else { whole.element.0 }
     }
 
     fn whole_id(&self) -> BuildingId {
@@ -120,40 +102,32 @@ impl<'a> Volume<'a> {
 
     fn with_site<T>(&self, work: impl FnOnce(&Site) -> T) -> T {
         let city = self.city;
-        let doors: Vec<_> = self
-            .whole()
-            .doors
-            .iter()
-            .map(|&door| city[door].at)
-            .collect();
+        let doors: Vec<_> = self.whole().doors.iter().map(|&door| city[door].at).collect();
         let mut under: Vec<_> = city.regions_touching(self.footprint.bounds()).collect();
         under.retain(|&region| {
             city[region].under == Some(self.whole_id()) && city[region].level == 0
         });
-        let passages: Vec<_> = under
-            .into_iter()
-            .map(|region| city[region].polygon.clone())
-            .collect();
+        let passages: Vec<_> =
+            under.into_iter().map(|region| city[region].polygon.clone()).collect();
         work(&Site {
             footprint: &self.footprint,
             base: self.whole().floor,
             ground: &|point| city.height_on(0, point),
             outlook: &|point, outward| self.outlook(point, outward),
+            southern: city
+                .plan()
+                .settings
+                .origin
+                .is_some_and(|origin| origin.lat.abs() < SOUTHERN_LATITUDE),
             doors: &doors,
-            passages: &if passages.is_empty() {
-                passages
-            } else {
-                overlay::union(&passages)
-            },
+            passages: &if passages.is_empty() { passages } else { overlay::union(&passages) },
         })
     }
 
     fn outlook(&self, point: DVec2, outward: DVec2) -> Outlook {
         for distance in STREET_PROBES_M {
-            let Some(region) = self
-                .city
-                .region_at(point + outward * distance, 0)
-                .map(|id| &self.city[id])
+            let Some(region) =
+                self.city.region_at(point + outward * distance, 0).map(|id| &self.city[id])
             else {
                 break;
             };
@@ -163,9 +137,7 @@ impl<'a> Volume<'a> {
                     // A building with parts may be low where it touches this one.
                     if site.parts.is_empty() && site.building.structure == BuildingStructure::Solid
                     {
-                        return Outlook::Neighbour {
-                            top: site.floor + site.building.height,
-                        };
+                        return Outlook::Neighbour { top: site.floor + site.building.height };
                     }
                     break;
                 }

@@ -38,12 +38,7 @@ pub enum Layer {
 
 impl Layer {
     /// Every layer.
-    pub const ALL: &[Self] = &[
-        Self::Ground,
-        Self::Markings,
-        Self::Buildings,
-        Self::Structures,
-    ];
+    pub const ALL: &[Self] = &[Self::Ground, Self::Markings, Self::Buildings, Self::Structures];
 
     /// Its name in exports.
     pub fn name(self) -> &'static str {
@@ -72,10 +67,7 @@ impl TileKey {
     /// The tile that a point lies in.
     pub fn of(point: DVec2) -> Self {
         let cell = (point / Self::SIDE).floor().as_ivec2();
-        Self {
-            column: cell.x,
-            row: cell.y,
-        }
+        Self { column: cell.x, row: cell.y }
     }
 
     /// The middle of its square at height zero, which its meshes are relative to.

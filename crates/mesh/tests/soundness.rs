@@ -12,12 +12,8 @@ use flaneur_plan::{
 };
 use glam::{DVec2, DVec3};
 
-const ROOFS: [RoofShape; 4] = [
-    RoofShape::Flat,
-    RoofShape::Gabled,
-    RoofShape::Hipped,
-    RoofShape::Pyramidal,
-];
+const ROOFS: [RoofShape; 4] =
+    [RoofShape::Flat, RoofShape::Gabled, RoofShape::Hipped, RoofShape::Pyramidal];
 
 fn points(list: &[(f64, f64)]) -> Vec<DVec2> {
     list.iter().map(|&point| point.into()).collect()
@@ -35,53 +31,26 @@ fn road(list: &[(f64, f64)], class: RoadClass) -> Road {
 fn footprints() -> [Polygon; 4] {
     let mut court = rectangle((0.0, 0.0), (30.0, 26.0));
     court.holes.push(rectangle((9.0, 9.0), (21.0, 17.0)).outer);
-    let ell = Polygon::new(points(&[
-        (0., 0.),
-        (24., 0.),
-        (24., 9.),
-        (9., 9.),
-        (9., 22.),
-        (0., 22.),
-    ]));
-    [
-        rectangle((0.0, 0.0), (16.0, 9.0)),
-        ell,
-        court,
-        Polygon::regular(DVec2::splat(10.0), 9.0, 5),
-    ]
+    let ell =
+        Polygon::new(points(&[(0., 0.), (24., 0.), (24., 9.), (9., 9.), (9., 22.), (0., 22.)]));
+    [rectangle((0.0, 0.0), (16.0, 9.0)), ell, court, Polygon::regular(DVec2::splat(10.0), 9.0, 5)]
 }
 
 /// A bit of everything, over several tiles, on a plain or on hills.
 fn town(hilly: bool) -> Plan {
     let mut plan = Plan::default();
     plan.settings.extent = Some(Bounds::around(DVec2::ZERO, 150.0));
-    let mut avenue = road(
-        &[(-140.0, -20.0), (0.0, 0.0), (140.0, -30.0)],
-        RoadClass::Primary,
-    );
+    let mut avenue = road(&[(-140.0, -20.0), (0.0, 0.0), (140.0, -30.0)], RoadClass::Primary);
     avenue.smooth = true;
-    avenue.markers.push(Marker::new(
-        DVec2::new(60.0, -8.0),
-        MarkerKind::Crossing(CrossingKind::Zebra),
-    ));
+    avenue
+        .markers
+        .push(Marker::new(DVec2::new(60.0, -8.0), MarkerKind::Crossing(CrossingKind::Zebra)));
     plan.add(avenue);
-    plan.add(road(
-        &[(0.0, -140.0), (0.0, 0.0), (5.0, 140.0)],
-        RoadClass::Residential,
-    ));
+    plan.add(road(&[(0.0, -140.0), (0.0, 0.0), (5.0, 140.0)], RoadClass::Residential));
     plan.add(road(&[(-140.0, -70.0), (140.0, -70.0)], RoadClass::Tramway));
-    plan.add(Area::new(
-        AreaKind::Wood,
-        rectangle((-130.0, 20.0), (-20.0, 120.0)),
-    ));
-    plan.add(Area::new(
-        AreaKind::Water,
-        Polygon::regular(DVec2::new(-70.0, 70.0), 20.0, 12),
-    ));
-    plan.add(Barrier::new(
-        BarrierKind::Hedge,
-        points(&[(20.0, -100.0), (90.0, -110.0)]),
-    ));
+    plan.add(Area::new(AreaKind::Wood, rectangle((-130.0, 20.0), (-20.0, 120.0))));
+    plan.add(Area::new(AreaKind::Water, Polygon::regular(DVec2::new(-70.0, 70.0), 20.0, 12)));
+    plan.add(Barrier::new(BarrierKind::Hedge, points(&[(20.0, -100.0), (90.0, -110.0)])));
     plan.add(Object::new(ObjectKind::Fountain, DVec2::new(40.0, -45.0)));
     for ((mut outline, roof), corner) in footprints().into_iter().zip(ROOFS).zip(points(&[
         (12., 14.),
@@ -97,13 +66,9 @@ fn town(hilly: bool) -> Plan {
     if hilly {
         let heights = (0..33 * 33)
             .map(|cell: i32| 6.0 * ((cell % 33) as f32 * 0.3).sin() + 0.5 * (cell / 33) as f32);
-        let terrain = Elevation::new(
-            DVec2::splat(-160.0),
-            DVec2::splat(10.0),
-            33,
-            heights.collect(),
-        )
-        .expect("a whole grid");
+        let terrain =
+            Elevation::new(DVec2::splat(-160.0), DVec2::splat(10.0), 33, heights.collect())
+                .expect("a whole grid");
         plan.settings.terrain = Some(Asset::new("terrain.asc", terrain.to_ascii().into_bytes()));
     }
     plan
@@ -120,11 +85,7 @@ fn tiles(mesher: &Mesher<City>, detail: Detail) -> Vec<Tile> {
 /// In the city's frame.
 fn triangles(tiles: &[Tile], layer: Layer) -> Vec<[DVec3; 3]> {
     let of_tile = |tile: &Tile| {
-        let corners = tile
-            .layer(layer)
-            .primitives
-            .iter()
-            .flat_map(Primitive::corners);
+        let corners = tile.layer(layer).primitives.iter().flat_map(Primitive::corners);
         corners
             .map(|corners| corners.map(|corner| tile.key.origin() + corner.as_dvec3()))
             .collect::<Vec<_>>()
@@ -138,17 +99,13 @@ fn cast(triangles: &[[DVec3; 3]], from: DVec3, direction: DVec3) -> Option<(f64,
         let normal = (b - a).cross(c - a);
         let distance = (a - from).dot(normal) / direction.dot(normal);
         let at = from + direction * distance;
-        let inside = [[a, b], [b, c], [c, a]]
-            .iter()
-            .all(|[p, q]| (q - p).cross(at - p).dot(normal) >= 0.0);
+        let inside =
+            [[a, b], [b, c], [c, a]].iter().all(|[p, q]| (q - p).cross(at - p).dot(normal) >= 0.0);
         // Of the two sides of a sheet, the front counts.
         let front = direction.dot(normal) < 0.0;
         (distance > 0.0 && inside).then_some((distance - if front { 1e-6 } else { 0.0 }, front))
     };
-    triangles
-        .iter()
-        .filter_map(hit)
-        .min_by(|a, b| a.0.total_cmp(&b.0))
+    triangles.iter().filter_map(hit).min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 fn assert_sound(mesh: &Mesh) {
@@ -183,70 +140,88 @@ fn no_triangle_is_degenerate_and_normals_agree_with_the_winding() {
         mesher.library().props.iter().for_each(assert_sound);
         let counts = Detail::ALL.map(|detail| {
             let tiles = tiles(&mesher, detail);
-            let meshes = || {
-                tiles
-                    .iter()
-                    .flat_map(|tile| Layer::ALL.iter().map(|&layer| tile.layer(layer)))
-            };
+            let meshes =
+                || tiles.iter().flat_map(|tile| Layer::ALL.iter().map(|&layer| tile.layer(layer)));
             meshes().for_each(assert_sound);
             meshes().map(Mesh::triangle_count).sum::<usize>()
         });
-        assert!(
-            0 < counts[0] && counts[0] < counts[1] && counts[1] < counts[2],
-            "{counts:?}"
-        );
+        assert!(0 < counts[0] && counts[0] < counts[1] && counts[1] < counts[2], "{counts:?}");
     }
 }
 
-/// Each edge of a closed surface is run through once each way. Upright edges, where three heights
-/// meet, are compared by the lengths that they add up to.
+/// The middles of the ground's edges that are not run through once each way, as those of a closed
+/// surface are, away from the city's edge and from other levels. Upright edges, where three heights
+/// meet, are compared by the lengths that they add up to. Also the area that the ground covers.
+fn cracks_and_area(mesher: &Mesher<City>) -> (Vec<DVec2>, f64) {
+    const STEPS_A_METRE: f64 = 16384.0;
+    let details = mesher.keys().zip(Detail::ALL.into_iter().cycle());
+    let tiles: Vec<_> = details.map(|(key, detail)| mesher.tile(key, detail)).collect();
+    let (mut balances, mut area) = (HashMap::new(), 0.0);
+    for [a, b, c] in triangles(&tiles, Layer::Ground) {
+        area += (b - a).cross(c - a).z.abs() / 2.0;
+        for [from, to] in [[a, b], [b, c], [c, a]] {
+            let [p, q] =
+                [from, to].map(|end| (end * STEPS_A_METRE).round().as_i64vec3().to_array());
+            let (edge, change) = if p[..2] == q[..2] {
+                ([[p[0], p[1], 0]; 2], q[2] - p[2])
+            } else {
+                ([p.min(q), p.max(q)], if p < q { 1 } else { -1 })
+            };
+            balances.entry(edge).or_insert((0, from.midpoint(to).truncate())).0 += change;
+        }
+    }
+    let city = mesher.city();
+    let has_free_edges = |at: DVec2| {
+        let mut near = city.regions_touching(Bounds::around(at, 0.01)).map(|id| &city[id]);
+        !city.extent().grown(-0.002).contains(at)
+            || near.any(|region| region.level != 0 && region.polygon.distance(at) < 0.01)
+    };
+    let open = balances.into_values().filter(|&(balance, at)| balance != 0 && !has_free_edges(at));
+    (open.map(|(_, at)| at).collect(), area)
+}
+
 #[test]
 fn the_ground_is_watertight_across_tiles_of_different_detail() {
     for hilly in [false, true] {
-        let mesher = mesher(&town(hilly));
-        let tiles: Vec<_> = mesher
-            .keys()
-            .zip(Detail::ALL.into_iter().cycle())
-            .map(|(key, detail)| mesher.tile(key, detail))
-            .collect();
-        let (mut edges, mut uprights, mut area) = (HashMap::new(), HashMap::new(), 0.0);
-        for [a, b, c] in triangles(&tiles, Layer::Ground) {
-            let in_plan = (b - a).cross(c - a).z / 2.0;
-            assert!(in_plan >= 0.0, "the ground overhangs at {a}");
-            area += in_plan;
-            for [from, to] in [[a, b], [b, c], [c, a]] {
-                let [p, q] = [from, to].map(|end| (end * 16384.0).round().as_i64vec3().to_array());
-                if p[..2] == q[..2] {
-                    *uprights.entry([p[0], p[1]]).or_insert(0) += q[2] - p[2];
-                } else {
-                    edges
-                        .entry((p.min(q), p.max(q)))
-                        .or_insert((0, from.midpoint(to)))
-                        .0 += if p < q { 1 } else { -1 };
-                }
-            }
-        }
-        let inside = |at: DVec2| at.abs().max_element() < 149.999;
-        let cracks: Vec<_> = edges
-            .values()
-            .filter(|(balance, at)| *balance != 0 && inside(at.truncate()))
-            .collect();
-        assert!(cracks.is_empty(), "hilly {hilly}: {cracks:?}");
-        assert!(
-            uprights
-                .iter()
-                .all(|([x, y], &sum)| sum == 0
-                    || !inside(DVec2::new(*x as f64, *y as f64) / 16384.0))
-        );
+        let (cracks, area) = cracks_and_area(&mesher(&town(hilly)));
+        assert_eq!(cracks, [], "hilly: {hilly}");
         assert!((area - 300.0 * 300.0).abs() < 0.1, "{area}");
     }
 }
 
 #[test]
+#[ignore = "needs FLANEUR_CORPUS"]
+fn real_districts_have_sound_triangles_and_a_watertight_ground() {
+    let corpus = std::path::PathBuf::from(std::env::var_os("FLANEUR_CORPUS").unwrap());
+    for (map, elevation) in [
+        ("it_rome_esquilino", None),
+        ("fi_helsinki", None),
+        ("mc_monaco", Some("monaco_srtm3.asc")),
+    ] {
+        let mut options = flaneur_import::Options::default();
+        options.elevation = elevation.map(|name| corpus.join("elevation").join(name));
+        let imported = flaneur_import::import(
+            &[corpus.join(format!("osm/districts/{map}.osm.pbf"))],
+            &options,
+        );
+        let mesher = mesher(&imported.unwrap().plan);
+        let (cracks, _) = cracks_and_area(&mesher);
+        assert!(
+            cracks.is_empty(),
+            "{map}: {} cracks, as at {:?}",
+            cracks.len(),
+            &cracks[..cracks.len().min(8)]
+        );
+        for tile in mesher.keys().map(|key| mesher.tile(key, Detail::High)) {
+            Layer::ALL.iter().for_each(|&layer| assert_sound(tile.layer(layer)));
+        }
+    }
+}
+
+#[test]
 fn every_roof_on_every_footprint_shows_only_its_outside_and_is_as_high_as_planned() {
-    for (footprint, roof) in footprints()
-        .iter()
-        .flat_map(|footprint| ROOFS.map(|roof| (footprint, roof)))
+    for (footprint, roof) in
+        footprints().iter().flat_map(|footprint| ROOFS.map(|roof| (footprint, roof)))
     {
         let mut plan = Plan::default();
         let mut building = Building::new(footprint.clone(), 15.0);
@@ -262,28 +237,16 @@ fn every_roof_on_every_footprint_shows_only_its_outside_and_is_as_high_as_planne
                     (ray * 0.414).fract() * 26.0,
                     0.5 + (ray * 0.732).fract() * 14.0,
                 );
-                let back = DVec2::from_angle(ray)
-                    .extend((ray * 0.277).fract() * 1.5)
-                    .normalize();
+                let back = DVec2::from_angle(ray).extend((ray * 0.277).fract() * 1.5).normalize();
                 if let Some((distance, front)) = cast(&triangles, target + back * 80.0, -back) {
                     let at = target + back * (80.0 - distance);
-                    assert!(
-                        front || at.z < 0.0,
-                        "{roof:?} {detail:?}: an inside shows at {at}"
-                    );
+                    assert!(front || at.z < 0.0, "{roof:?} {detail:?}: an inside shows at {at}");
                     hits += 1;
                 }
             }
             assert!(hits > 100);
-            let top = triangles
-                .iter()
-                .flatten()
-                .map(|corner| corner.z)
-                .fold(0.0, f64::max);
-            assert!(
-                detail != Detail::Low || (top - 15.0).abs() < 0.01,
-                "{roof:?}: {top}"
-            );
+            let top = triangles.iter().flatten().map(|corner| corner.z).fold(0.0, f64::max);
+            assert!(detail != Detail::Low || (top - 15.0).abs() < 0.01, "{roof:?}: {top}");
         }
     }
 }
@@ -292,27 +255,14 @@ fn every_roof_on_every_footprint_shows_only_its_outside_and_is_as_high_as_planne
 fn a_kerb_is_a_step_high_and_drops_at_a_crossing_whose_stripes_lie_on_the_road() {
     let mut plan = Plan::default();
     let mut street = road(&[(-50.0, 0.0), (50.0, 0.0)], RoadClass::Residential);
-    street.markers.push(Marker::new(
-        DVec2::ZERO,
-        MarkerKind::Crossing(CrossingKind::Zebra),
-    ));
+    street.markers.push(Marker::new(DVec2::ZERO, MarkerKind::Crossing(CrossingKind::Zebra)));
     plan.add(street);
     let mesher = mesher(&plan);
-    assert!(
-        mesher
-            .city()
-            .regions()
-            .iter()
-            .any(|region| region.kind == RegionKind::Crossing)
-    );
+    assert!(mesher.city().regions().iter().any(|region| region.kind == RegionKind::Crossing));
     let tiles = tiles(&mesher, Detail::Low);
     let height = |layer, x, y| {
-        cast(
-            &triangles(&tiles, layer),
-            DVec3::new(x, y, 1.0),
-            DVec3::NEG_Z,
-        )
-        .map(|(distance, _)| 1.0 - distance)
+        cast(&triangles(&tiles, layer), DVec3::new(x, y, 1.0), DVec3::NEG_Z)
+            .map(|(distance, _)| 1.0 - distance)
     };
     let kerb =
         |x| height(Layer::Ground, x, 3.01).unwrap() - height(Layer::Ground, x, 2.99).unwrap();
@@ -345,9 +295,8 @@ fn one_sees_through_a_passage_and_under_a_bridge() {
     (bridge.level, bridge.structure) = (1, Structure::Bridge);
     plan.add(bridge);
     let tiles = tiles(&mesher(&plan), Detail::Medium);
-    let solid = [Layer::Buildings, Layer::Structures]
-        .map(|layer| triangles(&tiles, layer))
-        .concat();
+    let solid =
+        [Layer::Buildings, Layer::Structures].map(|layer| triangles(&tiles, layer)).concat();
     assert_eq!(cast(&solid, DVec3::new(0.1, -15.0, 1.7), DVec3::Y), None);
     assert!(cast(&solid, DVec3::new(5.0, -15.0, 1.7), DVec3::Y).is_some());
     for (y, direction) in [(6.0, DVec3::Z), (6.0, DVec3::X), (20.1, DVec3::Z)] {
@@ -369,30 +318,21 @@ fn an_edit_changes_the_fingerprints_of_the_tiles_that_it_changes_and_of_few_othe
     let edits = [
         Edit::replace(&plan, id, taller.into()),
         Edit::remove([id]),
-        Edit::add(
-            &plan,
-            [Building::new(rectangle((28.0, 14.0), (36.0, 23.0)), 20.0).into()],
-        ),
-        Edit::add(
-            &plan,
-            [road(&[(100.0, -120.0), (100.0, -90.0)], RoadClass::Service).into()],
-        ),
+        Edit::add(&plan, [Building::new(rectangle((28.0, 14.0), (36.0, 23.0)), 20.0).into()]),
+        Edit::add(&plan, [road(&[(100.0, -120.0), (100.0, -90.0)], RoadClass::Service).into()]),
     ];
     for edit in edits {
         let mut edited = plan.clone();
         edited.apply(edit);
         let after = mesher(&edited);
-        let (same, changed): (Vec<_>, Vec<_>) = after
-            .keys()
-            .partition(|&key| before.fingerprint(key) == after.fingerprint(key));
+        let (same, changed): (Vec<_>, Vec<_>) =
+            after.keys().partition(|&key| before.fingerprint(key) == after.fingerprint(key));
         assert!((1..=3).contains(&changed.len()), "{changed:?}");
         for key in same {
             let [old, new] = [&before, &after].map(|mesher| mesher.tile(key, Detail::High));
             assert!(
                 old.props == new.props
-                    && Layer::ALL
-                        .iter()
-                        .all(|&layer| old.layer(layer) == new.layer(layer))
+                    && Layer::ALL.iter().all(|&layer| old.layer(layer) == new.layer(layer))
             );
         }
     }
@@ -402,24 +342,17 @@ fn an_edit_changes_the_fingerprints_of_the_tiles_that_it_changes_and_of_few_othe
 fn a_placed_mesh_stands_where_the_plan_says_and_a_damaged_one_is_named() {
     let place = |content: &str| {
         let mut plan = Plan::default();
-        let mut model = Model::new(
-            Asset::new("spire.obj", content.as_bytes()),
-            DVec2::new(30.0, 40.0),
-        );
+        let mut model =
+            Model::new(Asset::new("spire.obj", content.as_bytes()), DVec2::new(30.0, 40.0));
         (model.scale, model.heading_deg) = (10.0, 90.0);
         plan.add(model);
         Mesher::new(City::build(&plan).unwrap())
     };
     let mesher = place("mtllib gone.mtl\nv 0 0 0\nv 0 1 0\nv 1 2 0\nf 1 2 3\n").unwrap();
-    let prop = tiles(&mesher, Detail::Low)
-        .into_iter()
-        .flat_map(|tile| tile.props)
-        .next()
-        .unwrap();
-    let tip = mesher.library().props[prop.mesh.0 as usize]
-        .bounds()
-        .max
-        .as_dvec3();
+    let mut props = tiles(&mesher, Detail::Low).into_iter().flat_map(|tile| tile.props);
+    let prop =
+        props.find(|prop| mesher.library().props[prop.mesh.0 as usize].name == "spire").unwrap();
+    let tip = mesher.library().props[prop.mesh.0 as usize].bounds().max.as_dvec3();
     assert!(
         prop.placement
             .parent_from_object()

@@ -22,11 +22,7 @@ pub struct Camera {
 impl Camera {
     /// A camera with a moderate lens.
     pub fn looking_at(eye: DVec3, target: DVec3) -> Self {
-        Self {
-            eye,
-            target,
-            field_of_view: 45f64.to_radians(),
-        }
+        Self { eye, target, field_of_view: 45f64.to_radians() }
     }
 
     /// Right, up and forward.
@@ -52,10 +48,7 @@ impl Camera {
     /// Like [`Camera::project`], for the part of a segment that is in front of the camera.
     pub fn project_segment(&self, [a, b]: [DVec3; 2], size: DVec2) -> Option<[DVec2; 2]> {
         let [depth_a, depth_b] = [a, b].map(|end| self.axes()[2].dot(end - self.eye));
-        let cut = a.lerp(
-            b,
-            ((NEAR_M - depth_a) / (depth_b - depth_a)).clamp(0.0, 1.0),
-        );
+        let cut = a.lerp(b, ((NEAR_M - depth_a) / (depth_b - depth_a)).clamp(0.0, 1.0));
         let visible = |end, depth| self.project(if depth < NEAR_M { cut } else { end }, size);
         Some([visible(a, depth_a)?, visible(b, depth_b)?])
     }
@@ -96,10 +89,7 @@ impl View {
     pub fn frustum(&self) -> Frustum {
         let [x, y, w] = [0, 1, 3].map(|row| self.clip_from_near.row(row));
         let sides = [w + x, w - x, w + y, w - y].map(|plane| plane / plane.truncate().length());
-        Frustum {
-            origin: self.origin,
-            sides,
-        }
+        Frustum { origin: self.origin, sides }
     }
 }
 
@@ -132,10 +122,8 @@ mod tests {
 
     #[test]
     fn a_point_on_a_pixels_ray_projects_to_that_pixel() {
-        let camera = Camera::looking_at(
-            DVec3::new(20_000.0, 5.0, 40.0),
-            DVec3::new(20_030.0, 50.0, 0.0),
-        );
+        let camera =
+            Camera::looking_at(DVec3::new(20_000.0, 5.0, 40.0), DVec3::new(20_030.0, 50.0, 0.0));
         let pixel = DVec2::new(123.0, 456.0);
         let point = camera.eye + camera.ray(pixel, SIZE) * 70.0;
         assert!(camera.project(point, SIZE).unwrap().distance(pixel) < 1e-6);
@@ -147,13 +135,7 @@ mod tests {
         let frustum = camera.view(SIZE).frustum();
         assert!(frustum.touches_sphere(DVec3::Y * 10.0, 1.0));
         assert!(!frustum.touches_sphere(DVec3::Y * -10.0, 1.0));
-        assert_eq!(
-            camera.project_segment([-DVec3::Y, DVec3::Y], SIZE),
-            Some([SIZE / 2.0; 2])
-        );
-        assert_eq!(
-            camera.project_segment([-DVec3::Y, DVec3::Y * -2.0], SIZE),
-            None
-        );
+        assert_eq!(camera.project_segment([-DVec3::Y, DVec3::Y], SIZE), Some([SIZE / 2.0; 2]));
+        assert_eq!(camera.project_segment([-DVec3::Y, DVec3::Y * -2.0], SIZE), None);
     }
 }

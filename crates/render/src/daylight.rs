@@ -29,23 +29,17 @@ impl Daylight {
         let ramp = |from: f32, to: f32| ((sun.z - from) / (to - from)).clamp(0.0, 1.0);
         let (risen, high) = (ramp(-0.18, 0.04), ramp(0.02, 0.42));
         let blend = |night: [f32; 3], dusk: [f32; 3], day: [f32; 3]| {
-            Vec3::from(night)
-                .lerp(dusk.into(), risen)
-                .lerp(day.into(), high)
+            Vec3::from(night).lerp(dusk.into(), risen).lerp(day.into(), high)
         };
         let sunlight =
-            Vec3::new(1.7, 0.78, 0.30).lerp(Vec3::new(1.22, 1.06, 0.82), high) * ramp(0.0, 0.08);
+            Vec3::new(1.7, 0.78, 0.30).lerp(Vec3::new(1.28, 1.08, 0.8), high) * ramp(0.0, 0.08);
         let moonlight = Vec3::new(0.035, 0.05, 0.09) * (1.0 - risen);
         let sun_is_up = sun.z > 0.0;
         Self {
             toward_light: if sun_is_up { sun } else { TOWARD_MOON },
             direct: if sun_is_up { sunlight } else { moonlight },
-            ambient: blend([0.045, 0.055, 0.10], [0.33, 0.30, 0.40], [0.46, 0.53, 0.68]),
-            zenith: blend(
-                [0.003, 0.006, 0.025],
-                [0.10, 0.17, 0.42],
-                [0.11, 0.32, 0.86],
-            ),
+            ambient: blend([0.10, 0.10, 0.15], [0.33, 0.30, 0.40], [0.37, 0.44, 0.6]),
+            zenith: blend([0.003, 0.006, 0.025], [0.10, 0.17, 0.42], [0.11, 0.32, 0.86]),
             horizon: blend([0.02, 0.03, 0.06], [0.95, 0.56, 0.36], [0.68, 0.80, 0.96]),
             night: 1.0 - ramp(-0.05, 0.08),
         }
@@ -56,10 +50,7 @@ impl Daylight {
 fn toward_sun(hour: f32, latitude_deg: f32) -> Vec3 {
     let (sin_hour, cos_hour) = ((hour - 12.0) / 24.0 * TAU).sin_cos();
     let (sin_lat, cos_lat) = latitude_deg.to_radians().sin_cos();
-    let (sin_dec, cos_dec) = DECLINATION_DEG
-        .copysign(latitude_deg)
-        .to_radians()
-        .sin_cos();
+    let (sin_dec, cos_dec) = DECLINATION_DEG.copysign(latitude_deg).to_radians().sin_cos();
     Vec3::new(
         -cos_dec * sin_hour,
         cos_lat * sin_dec - sin_lat * cos_dec * cos_hour,

@@ -44,12 +44,8 @@ struct Finish {
 
 impl Finish {
     /// For a material that was never given.
-    const UNKNOWN: Self = Self {
-        encoded_color: Vec3::splat(0.8),
-        roughness: 1.0,
-        repeat: Vec2::ONE,
-        layer: 0,
-    };
+    const UNKNOWN: Self =
+        Self { encoded_color: Vec3::splat(0.8), roughness: 1.0, repeat: Vec2::ONE, layer: 0 };
 }
 
 pub(crate) struct Materials {
@@ -62,10 +58,7 @@ impl Materials {
     pub fn upload(gpu: &Gpu, materials: &[Material]) -> Self {
         let max_layers = gpu.device().limits().max_texture_array_layers;
         let mut texels = Vec::new();
-        append_mipmaps(
-            &mut texels,
-            RgbaImage::from_pixel(LAYER_SIDE, LAYER_SIDE, Rgba([255; 4])),
-        );
+        append_mipmaps(&mut texels, RgbaImage::from_pixel(LAYER_SIDE, LAYER_SIDE, Rgba([255; 4])));
         let mut layer_of = HashMap::new();
         let mut layer_count = 1;
         let mut layer = |texture: &Arc<Texture>| {
@@ -101,35 +94,21 @@ impl Materials {
         };
         let order = wgpu::util::TextureDataOrder::LayerMajor;
         let texture =
-            gpu.device()
-                .create_texture_with_data(gpu.queue(), &descriptor, order, &texels);
+            gpu.device().create_texture_with_data(gpu.queue(), &descriptor, order, &texels);
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
         Self {
             finishes,
-            layers: texture.create_view(&wgpu::TextureViewDescriptor {
-                dimension,
-                ..Default::default()
-            }),
+            layers: texture
+                .create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }),
         }
     }
 
     pub fn pack(&self, material: MaterialId, vertex: &Vertex) -> SurfaceVertex {
-        let finish = self
-            .finishes
-            .get(material.0 as usize)
-            .unwrap_or(&Finish::UNKNOWN);
-        let tint = Vec3::from(
-            vertex
-                .tint
-                .map(|channel| (f32::from(channel) / 255.0).sqrt()),
-        );
+        let finish = self.finishes.get(material.0 as usize).unwrap_or(&Finish::UNKNOWN);
+        let tint = Vec3::from(vertex.tint.map(|channel| (f32::from(channel) / 255.0).sqrt()));
         SurfaceVertex {
             position: vertex.position.to_array(),
-            normal: vertex
-                .normal
-                .extend(0.0)
-                .to_array()
-                .map(|part| (part * 127.0) as i8),
+            normal: vertex.normal.extend(0.0).to_array().map(|part| (part * 127.0) as i8),
             uv: (vertex.uv / finish.repeat).to_array(),
             finish: (finish.encoded_color * tint)
                 .extend(finish.roughness)
@@ -147,14 +126,7 @@ fn color_and_roughness(texture: &Texture) -> RgbaImage {
         roughness.map(|map| imageops::resize(map, LAYER_SIDE, LAYER_SIDE, FilterType::Triangle));
     RgbaImage::from_fn(LAYER_SIDE, LAYER_SIDE, |x, y| {
         let [r, g, b] = color.get_pixel(x, y).0;
-        Rgba([
-            r,
-            g,
-            b,
-            roughness
-                .as_ref()
-                .map_or(255, |map| map.get_pixel(x, y).0[0]),
-        ])
+        Rgba([r, g, b, roughness.as_ref().map_or(255, |map| map.get_pixel(x, y).0[0])])
     })
 }
 

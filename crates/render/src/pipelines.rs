@@ -19,14 +19,10 @@ const SCENE_SHADERS: &str = concat!(
     include_str!("shaders/surface.wgsl"),
     include_str!("shaders/people.wgsl"),
 );
-const SURROUNDINGS_SHADER: &str = concat!(
-    include_str!("shaders/screen.wgsl"),
-    include_str!("shaders/surroundings.wgsl")
-);
-const SMOOTHING_SHADER: &str = concat!(
-    include_str!("shaders/screen.wgsl"),
-    include_str!("shaders/smoothing.wgsl")
-);
+const SURROUNDINGS_SHADER: &str =
+    concat!(include_str!("shaders/screen.wgsl"), include_str!("shaders/surroundings.wgsl"));
+const SMOOTHING_SHADER: &str =
+    concat!(include_str!("shaders/screen.wgsl"), include_str!("shaders/smoothing.wgsl"));
 
 pub(crate) struct Pipelines {
     pub view_layout: wgpu::BindGroupLayout,
@@ -91,10 +87,7 @@ impl<'a> Recipe<'a> {
                 compilation_options: Default::default(),
                 targets: &targets,
             }),
-            primitive: wgpu::PrimitiveState {
-                cull_mode,
-                ..Default::default()
-            },
+            primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
             depth_stencil: self.writes_depth.map(|writes| wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
                 depth_write_enabled: Some(writes),
@@ -102,10 +95,7 @@ impl<'a> Recipe<'a> {
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
-            multisample: wgpu::MultisampleState {
-                count: self.samples,
-                ..Default::default()
-            },
+            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
             multiview_mask: None,
             cache: None,
         })
@@ -116,10 +106,7 @@ impl Pipelines {
     pub fn new(gpu: &Gpu, quality: Quality) -> Self {
         let device = gpu.device();
         let compile = |source: &str| {
-            let source = format!(
-                "const HIGH_QUALITY = {};\n{source}",
-                quality == Quality::High
-            );
+            let source = format!("const HIGH_QUALITY = {};\n{source}", quality == Quality::High);
             device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: None,
                 source: wgpu::ShaderSource::Wgsl(source.into()),
@@ -158,13 +145,8 @@ impl Pipelines {
             ..surface.clone()
         };
         let depth_only = |recipe: &Recipe| {
-            Recipe {
-                layout: Some(&unlit),
-                fragment: None,
-                samples: 1,
-                ..recipe.clone()
-            }
-            .build(device)
+            Recipe { layout: Some(&unlit), fragment: None, samples: 1, ..recipe.clone() }
+                .build(device)
         };
         let sky = Recipe {
             vertex: "cover_screen",
@@ -208,14 +190,12 @@ impl Pipelines {
 fn bind_group_layouts(device: &wgpu::Device) -> (wgpu::BindGroupLayout, wgpu::BindGroupLayout) {
     let layout = |types: &[BindingType]| {
         let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-        let entries = (0..)
-            .zip(types)
-            .map(|(binding, &ty)| wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility,
-                ty,
-                count: None,
-            });
+        let entries = (0..).zip(types).map(|(binding, &ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty,
+            count: None,
+        });
         device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: None,
             entries: &entries.collect::<Vec<_>>(),
@@ -253,10 +233,7 @@ pub(crate) fn bind(
 ) -> wgpu::BindGroup {
     let entries = (0..)
         .zip(resources)
-        .map(|(binding, resource)| wgpu::BindGroupEntry {
-            binding,
-            resource: resource.clone(),
-        });
+        .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource: resource.clone() });
     gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
         label: None,
         layout,

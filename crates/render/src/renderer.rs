@@ -17,8 +17,8 @@ use crate::shadows::{Coverage, DepthMap, SURROUNDINGS_FORMAT, SURROUNDINGS_SIDE}
 use crate::target::{Target, attachment, begin_pass};
 use crate::tiles::Tiles;
 
-/// Haze takes this distance to hide two thirds of a colour, seen from the street.
-const HAZE_DISTANCE_M: f64 = 2200.0;
+/// Haze takes this distance to hide half of a colour, seen from the street.
+const HAZE_DISTANCE_M: f64 = 1500.0;
 
 /// How much work a frame may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,11 +33,7 @@ pub enum Quality {
 impl Quality {
     /// Low on a software adapter, otherwise high.
     pub fn suiting(gpu: &Gpu) -> Self {
-        if gpu.is_software() {
-            Self::Low
-        } else {
-            Self::High
-        }
+        if gpu.is_software() { Self::Low } else { Self::High }
     }
 
     pub(crate) fn samples(self) -> u32 {
@@ -69,7 +65,7 @@ pub struct Frame<'a> {
 
 impl Frame<'_> {
     /// Mid-afternoon, when the light models facades well.
-    pub const DEFAULT_HOUR: f32 = 15.0;
+    pub const DEFAULT_HOUR: f32 = 15.5;
 
     /// An afternoon at a middle latitude, with nobody about.
     pub fn new(camera: Camera, size: [u32; 2]) -> Self {
@@ -159,8 +155,7 @@ impl Renderer {
         mesh: &Mesh,
         props: Vec<(MeshId, Placement)>,
     ) {
-        self.tiles
-            .insert(&self.gpu, &self.materials, key, (origin, mesh), props);
+        self.tiles.insert(&self.gpu, &self.materials, key, (origin, mesh), props);
         self.forget_maps();
     }
 
@@ -181,28 +176,15 @@ impl Renderer {
         let view = frame.camera.view(size);
         let daylight = Daylight::at(frame.hour, frame.latitude);
         let coverage = Coverage::following(&frame.camera, daylight.toward_light);
-        let people = self
-            .crowd
-            .select(&self.gpu, frame.people, &frame.camera, size);
+        let people = self.crowd.select(&self.gpu, frame.people, &frame.camera, size);
 
-        let mut encoder = self
-            .gpu
-            .device()
-            .create_command_encoder(&Default::default());
+        let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
         self.refresh_maps(&mut encoder, &coverage, view.origin);
         let light = self.bind_light(&self.light(frame, size, &daylight, &coverage));
         let triangles = self.draw_scene(&mut encoder, &view, &light);
         if self.quality.samples() == 1 {
-            let source = [
-                TextureView(&self.target.raw),
-                Sampler(&self.samplers.clamping),
-            ];
-            self.filter(
-                &mut encoder,
-                &self.pipelines.smoothing,
-                &source,
-                &self.target.picture,
-            );
+            let source = [TextureView(&self.target.raw), Sampler(&self.samplers.clamping)];
+            self.filter(&mut encoder, &self.pipelines.smoothing, &source, &self.target.picture);
         }
         self.gpu.queue().submit([encoder.finish()]);
         Drawn { people, triangles }
@@ -217,12 +199,7 @@ impl Renderer {
     pub fn read_image(&self) -> Result<RgbImage, GpuError> {
         let texels = self.gpu.read_texture(self.target.picture.texture())?;
         let [width, height] = self.target.size;
-        let rgb = texels
-            .as_chunks()
-            .0
-            .iter()
-            .flat_map(|&[r, g, b, _]| [r, g, b])
-            .collect();
+        let rgb = texels.as_chunks().0.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
         RgbImage::from_raw(width, height, rgb)
             .ok_or_else(|| GpuError::Failed("the picture is cut short".into()))
     }
@@ -243,11 +220,7 @@ impl Renderer {
                 continue;
             }
             let mut pass = begin_pass(encoder, None, Some(&self.maps[index].texture));
-            pass.set_bind_group(
-                0,
-                &self.bind_view(coverage.view.clip_from(origin), origin),
-                &[],
-            );
+            pass.set_bind_group(0, &self.bind_view(coverage.view.clip_from(origin), origin), &[]);
             pass.set_pipeline(&self.pipelines.surface_depth);
             self.tiles.draw(&mut pass, &coverage.view);
             if with_people {
@@ -257,16 +230,8 @@ impl Renderer {
             drop(pass);
             if index == 2 {
                 let scale = self.uniform(&Vec4::new(coverage.reach, coverage.depth, 0.0, 0.0));
-                let source = [
-                    TextureView(&self.maps[index].texture),
-                    scale.as_entire_binding(),
-                ];
-                self.filter(
-                    encoder,
-                    &self.pipelines.surroundings,
-                    &source,
-                    &self.surroundings,
-                );
+                let source = [TextureView(&self.maps[index].texture), scale.as_entire_binding()];
+                self.filter(encoder, &self.pipelines.surroundings, &source, &self.surroundings);
             }
         }
     }
@@ -278,11 +243,8 @@ impl Renderer {
         light: &wgpu::BindGroup,
     ) -> usize {
         let resolved = (self.quality.samples() > 1).then_some(&self.target.picture);
-        let mut pass = begin_pass(
-            encoder,
-            Some((&self.target.raw, resolved)),
-            Some(&self.target.depth),
-        );
+        let mut pass =
+            begin_pass(encoder, Some((&self.target.raw, resolved)), Some(&self.target.depth));
         pass.set_bind_group(0, &self.bind_view(view.clip_from_near, view.origin), &[]);
         pass.set_bind_group(1, light, &[]);
         pass.set_pipeline(&self.pipelines.figure);
@@ -306,11 +268,7 @@ impl Renderer {
     ) {
         let mut pass = begin_pass(encoder, Some((output, None)), None);
         pass.set_pipeline(pipeline);
-        pass.set_bind_group(
-            0,
-            &bind(&self.gpu, &pipeline.get_bind_group_layout(0), inputs),
-            &[],
-        );
+        pass.set_bind_group(0, &bind(&self.gpu, &pipeline.get_bind_group_layout(0), inputs), &[]);
         pass.draw(0..3, 0..1);
     }
 
@@ -327,7 +285,7 @@ impl Renderer {
         let half = size / 2.0 / camera.focal_length(size);
         let texel_m = |map: &Coverage| 2.0 * map.reach / self.quality.shadow_side() as f32;
         // From high up the air is thinner, so that a whole town stays clear.
-        let haze = 1.0 / (HAZE_DISTANCE_M + 3.0 * camera.eye.distance(camera.target));
+        let haze = 1.0 / (HAZE_DISTANCE_M + 4.0 * camera.eye.distance(camera.target));
         LightUniform {
             map_from_near: coverage.map(|map| map.view.clip_from(origin)),
             map_scale: Vec4::new(
@@ -336,9 +294,7 @@ impl Renderer {
                 coverage[2].depth,
                 1.0 / self.quality.shadow_side() as f32,
             ),
-            eye: (camera.eye - origin)
-                .extend(frame.country_height - origin.z)
-                .as_vec4(),
+            eye: (camera.eye - origin).extend(frame.country_height - origin.z).as_vec4(),
             ray_basis: [right * half.x, up * half.y, forward]
                 .map(|axis| axis.extend(0.0).as_vec4()),
             toward_light: daylight.toward_light.extend(0.0),
@@ -350,23 +306,17 @@ impl Renderer {
     }
 
     fn uniform(&self, content: &impl Pod) -> wgpu::Buffer {
-        self.gpu
-            .device()
-            .create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: None,
-                contents: bytemuck::bytes_of(content),
-                usage: wgpu::BufferUsages::UNIFORM,
-            })
+        self.gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents: bytemuck::bytes_of(content),
+            usage: wgpu::BufferUsages::UNIFORM,
+        })
     }
 
     fn bind_view(&self, clip_from_near: Mat4, origin: DVec3) -> wgpu::BindGroup {
         let [x, y, z, w] = [0, 1, 2, 3].map(|column| clip_from_near.col(column));
         let view = self.uniform(&[x, y, z, w, origin.extend(0.0).as_vec4()]);
-        bind(
-            &self.gpu,
-            &self.pipelines.view_layout,
-            &[view.as_entire_binding()],
-        )
+        bind(&self.gpu, &self.pipelines.view_layout, &[view.as_entire_binding()])
     }
 
     fn bind_light(&self, light: &LightUniform) -> wgpu::BindGroup {
@@ -416,10 +366,6 @@ impl Samplers {
         };
         let [repeating, clamping, comparing] =
             [repeating, linear, comparing].map(|wanted| gpu.device().create_sampler(&wanted));
-        Self {
-            repeating,
-            clamping,
-            comparing,
-        }
+        Self { repeating, clamping, comparing }
     }
 }

@@ -42,11 +42,7 @@ impl Coverage {
         let around = |reach: f64, lead: f64, toward_viewer: Vec3| {
             let to_target = ahead.length().min(lead);
             let shift = ahead.normalize_or_zero() * (to_target + (lead - to_target) * levelness);
-            Self::new(
-                camera.eye.with_z(camera.target.z) + shift,
-                reach,
-                toward_viewer,
-            )
+            Self::new(camera.eye.with_z(camera.target.z) + shift, reach, toward_viewer)
         };
         let outer = reach * OUTER_FACTOR;
         [
@@ -71,14 +67,7 @@ impl Coverage {
         let (side, depth) = (reach as f32, (reach * 2.0 + EXTRA_DEPTH_M) as f32);
         let lens = directx::orthographic(-side, side, -side, side, depth, -depth);
         let look = view::look_to_mat4((centre - origin).as_vec3(), -toward_viewer, up.as_vec3());
-        Self {
-            view: View {
-                origin,
-                clip_from_near: lens * look,
-            },
-            reach: side,
-            depth: depth * 2.0,
-        }
+        Self { view: View { origin, clip_from_near: lens * look }, reach: side, depth: depth * 2.0 }
     }
 }
 
@@ -90,9 +79,6 @@ pub(crate) struct DepthMap {
 
 impl DepthMap {
     pub fn new(gpu: &Gpu, side: u32) -> Self {
-        Self {
-            texture: attachment(gpu, [side; 2], DEPTH_FORMAT, 1),
-            shows: None,
-        }
+        Self { texture: attachment(gpu, [side; 2], DEPTH_FORMAT, 1), shows: None }
     }
 }

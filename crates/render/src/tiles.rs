@@ -39,12 +39,11 @@ impl Instance {
 
 fn upload<T: Pod>(gpu: &Gpu, usage: BufferUsages, content: &[T]) -> wgpu::Buffer {
     let contents = bytemuck::cast_slice(content);
-    gpu.device()
-        .create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: None,
-            contents,
-            usage,
-        })
+    gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: None,
+        contents,
+        usage,
+    })
 }
 
 /// Indexed triangles on the device.
@@ -67,16 +66,10 @@ impl Geometry {
         let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
         for part in &mesh.primitives {
             let first = vertices.len() as u32;
-            vertices.extend(
-                part.vertices
-                    .iter()
-                    .map(|vertex| materials.pack(part.material, vertex)),
-            );
-            triangles.extend(
-                part.triangles
-                    .iter()
-                    .map(|corners| corners.map(|index| index + first)),
-            );
+            vertices
+                .extend(part.vertices.iter().map(|vertex| materials.pack(part.material, vertex)));
+            triangles
+                .extend(part.triangles.iter().map(|corners| corners.map(|index| index + first)));
         }
         Self::upload(gpu, &vertices, &triangles)
     }
@@ -111,13 +104,9 @@ pub(crate) struct Tiles {
 
 impl Tiles {
     pub fn with_props(gpu: &Gpu, materials: &Materials, props: &[Mesh]) -> Self {
-        let props = props
-            .iter()
-            .map(|mesh| (Geometry::of_mesh(gpu, materials, mesh), mesh.bounds()));
-        Self {
-            props: props.collect(),
-            tiles: BTreeMap::new(),
-        }
+        let props =
+            props.iter().map(|mesh| (Geometry::of_mesh(gpu, materials, mesh), mesh.bounds()));
+        Self { props: props.collect(), tiles: BTreeMap::new() }
     }
 
     pub fn insert(
@@ -129,9 +118,7 @@ impl Tiles {
         mut placed: Vec<(MeshId, Placement)>,
     ) {
         placed.retain(|(prop, _)| {
-            self.props
-                .get(prop.0 as usize)
-                .is_some_and(|(_, bounds)| !bounds.is_empty())
+            self.props.get(prop.0 as usize).is_some_and(|(_, bounds)| !bounds.is_empty())
         });
         placed.sort_by_key(|(prop, _)| *prop);
         let own = Some(mesh.bounds()).filter(|bounds| !bounds.is_empty());

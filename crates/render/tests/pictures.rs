@@ -21,15 +21,10 @@ fn square(half_side: f32, material: u32) -> Mesh {
 
 /// Grey ground round `centre`, with a red canopy 4 m wide and 10 m above it.
 fn canopy(quality: Quality, centre: DVec3) -> Renderer {
-    let mut renderer = Renderer::new(
-        &Gpu::open().expect("an adapter; tests/run installs one"),
-        quality,
-    );
+    let mut renderer =
+        Renderer::new(&Gpu::open().expect("an adapter; tests/run installs one"), quality);
     renderer.set_library(
-        &[
-            Material::new("grey", [0.4; 3]),
-            Material::new("red", [0.8, 0.0, 0.0]),
-        ],
+        &[Material::new("grey", [0.4; 3]), Material::new("red", [0.8, 0.0, 0.0])],
         &[square(2.0, 1)],
     );
     renderer.set_tile(
@@ -47,9 +42,7 @@ fn draw(renderer: &mut Renderer, frame: &Frame) -> RgbImage {
 }
 
 fn color_at(picture: &RgbImage, camera: &Camera, point: DVec3) -> [u8; 3] {
-    let pixel = camera
-        .project(point, DVec2::from(SIZE.map(f64::from)))
-        .expect("a point in view");
+    let pixel = camera.project(point, DVec2::from(SIZE.map(f64::from))).expect("a point in view");
     picture.get_pixel(pixel.x as u32, pixel.y as u32).0
 }
 
@@ -87,10 +80,7 @@ fn a_person_walks_and_looks_the_same_twenty_kilometres_from_the_origin() {
         })
     };
     let differing = |a: &RgbImage, b: &RgbImage| {
-        a.pixels()
-            .zip(b.pixels())
-            .filter(|(a, b)| a.0[1].abs_diff(b.0[1]) > 16)
-            .count()
+        a.pixels().zip(b.pixels()).filter(|(a, b)| a.0[1].abs_diff(b.0[1]) > 16).count()
     };
     let [near, far] = [DVec3::ZERO, DVec3::new(20_000.0, -20_000.0, 0.0)].map(pictures);
     assert!(differing(&near[0], &near[1]) > 100);
@@ -102,10 +92,7 @@ fn what_is_out_of_view_is_not_drawn_and_no_size_is_too_small() {
     let mut renderer = canopy(Quality::Low, DVec3::ZERO);
     let people = [Person::standing(0, DVec3::ZERO)];
     let mut look = |toward: f64| {
-        let mut frame = Frame::new(
-            Camera::looking_at(DVec3::X * 100.0, DVec3::X * toward),
-            [0, 0],
-        );
+        let mut frame = Frame::new(Camera::looking_at(DVec3::X * 100.0, DVec3::X * toward), [0, 0]);
         frame.people = &people;
         let drawn = renderer.draw(&frame);
         (drawn.people, drawn.triangles)

@@ -34,15 +34,10 @@ pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
     });
     let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
 
-    let textures: Vec<_> = document
-        .images()
-        .map(|image| texture(&image, &buffers, beside))
-        .collect();
+    let textures: Vec<_> =
+        document.images().map(|image| texture(&image, &buffers, beside)).collect();
     let mut scene = Scene {
-        materials: document
-            .materials()
-            .map(|source| material(&source, &textures))
-            .collect(),
+        materials: document.materials().map(|source| material(&source, &textures)).collect(),
         copyright: document.as_json().asset.copyright.clone(),
         ..Scene::default()
     };
@@ -50,21 +45,13 @@ pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
     for source in document.meshes() {
         let parts = source.primitives().map(|part| {
             primitive(&part, &buffers, unstated).map_err(|cause| {
-                format!(
-                    "mesh {}, primitive {}: {cause}",
-                    source.index(),
-                    part.index()
-                )
+                format!("mesh {}, primitive {}: {cause}", source.index(), part.index())
             })
         });
-        let name = source
-            .name()
-            .map_or_else(|| format!("mesh_{}", source.index()), str::to_owned);
+        let name = source.name().map_or_else(|| format!("mesh_{}", source.index()), str::to_owned);
         scene.add_mesh(Mesh::new(name, parts.collect::<Result<_, _>>()?));
     }
-    let shown = document
-        .default_scene()
-        .or_else(|| document.scenes().next());
+    let shown = document.default_scene().or_else(|| document.scenes().next());
     let mut seen = vec![false; document.nodes().len()];
     for root in shown.iter().flat_map(gltf::Scene::nodes) {
         scene.nodes.push(node(&root, 0, &mut seen)?);
@@ -80,28 +67,19 @@ fn check_length(bytes: &[u8]) -> Result<(), String> {
     if (20..=found).contains(&stated) {
         return Ok(());
     }
-    Err(format!(
-        "the file ends at byte {found}, but its header states {stated} bytes"
-    ))
+    Err(format!("the file ends at byte {found}, but its header states {stated} bytes"))
 }
 
 /// Checks what the `gltf` crate would otherwise panic on, then lets it check the rest.
 fn validate(mut root: gltf::json::Root) -> Result<gltf::Document, String> {
     let required = std::mem::take(&mut root.extensions_required);
     if let Some(name) = required.iter().find(|name| *name != TEXTURE_TRANSFORM) {
-        return Err(format!(
-            "the file requires the extension {name}, which is not supported"
-        ));
+        return Err(format!("the file requires the extension {name}, which is not supported"));
     }
     for (index, mesh) in root.meshes.iter().enumerate() {
-        let mut accessors = mesh
-            .primitives
-            .iter()
-            .flat_map(|part| part.attributes.values());
+        let mut accessors = mesh.primitives.iter().flat_map(|part| part.attributes.values());
         if accessors.any(|accessor| accessor.value() >= root.accessors.len()) {
-            return Err(format!(
-                "mesh {index} names an accessor that does not exist"
-            ));
+            return Err(format!("mesh {index} names an accessor that does not exist"));
         }
     }
     for (index, image) in root.images.iter().enumerate() {
@@ -111,9 +89,7 @@ fn validate(mut root: gltf::json::Root) -> Result<gltf::Document, String> {
             image.uri.is_some()
         };
         if !whole {
-            return Err(format!(
-                "image {index} has neither a URI nor a buffer view and a type"
-            ));
+            return Err(format!("image {index} has neither a URI nor a buffer view and a type"));
         }
     }
     gltf::Document::from_json(root).map_err(|error| error.to_string())
@@ -122,21 +98,14 @@ fn validate(mut root: gltf::json::Root) -> Result<gltf::Document, String> {
 /// The content of a data URI or of a file beside the glTF. Nothing is fetched from a network.
 fn fetch(uri: &str, beside: Beside) -> Result<Vec<u8>, String> {
     if let Some(rest) = uri.strip_prefix("data:") {
-        let (_, text) = rest
-            .split_once(";base64,")
-            .ok_or("a data URI must be base64")?;
-        return base64::engine::general_purpose::STANDARD
-            .decode(text)
-            .map_err(|e| e.to_string());
+        let (_, text) = rest.split_once(";base64,").ok_or("a data URI must be base64")?;
+        return base64::engine::general_purpose::STANDARD.decode(text).map_err(|e| e.to_string());
     }
     let mut name = Vec::new();
     let mut pieces = uri.split('%');
     name.extend(pieces.next().unwrap_or_default().bytes());
     for piece in pieces {
-        match piece
-            .get(..2)
-            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
-        {
+        match piece.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
             Some(byte) => name.extend(std::iter::once(byte).chain(piece.bytes().skip(2))),
             None => name.extend(std::iter::once(b'%').chain(piece.bytes())),
         }
@@ -146,15 +115,11 @@ fn fetch(uri: &str, beside: Beside) -> Result<Vec<u8>, String> {
 }
 
 fn view_bytes<'a>(view: &gltf::buffer::View, buffers: &'a [Vec<u8>]) -> Option<&'a [u8]> {
-    buffers[view.buffer().index()]
-        .get(view.offset()..)?
-        .get(..view.length())
+    buffers[view.buffer().index()].get(view.offset()..)?.get(..view.length())
 }
 
 fn texture(image: &gltf::Image, buffers: &[Vec<u8>], beside: Beside) -> Option<Arc<Texture>> {
-    let name = image
-        .name()
-        .map_or_else(|| format!("image_{}", image.index()), str::to_owned);
+    let name = image.name().map_or_else(|| format!("image_{}", image.index()), str::to_owned);
     let texture = match image.source() {
         gltf::image::Source::View { view, .. } => {
             decode_texture(&name, view_bytes(&view, buffers)?)
@@ -172,14 +137,8 @@ fn material(source: &gltf::Material, textures: &[Option<Arc<Texture>>]) -> Mater
     material.metallic = surface.metallic_factor().clamp(0.0, 1.0);
     if let Some(used) = surface.base_color_texture() {
         material.texture = textures[used.texture().source().index()].clone();
-        let transform = used
-            .extension_value(TEXTURE_TRANSFORM)
-            .unwrap_or(&Value::Null);
-        let scale = |axis: usize| {
-            transform["scale"][axis]
-                .as_f64()
-                .filter(|&factor| factor != 0.0)
-        };
+        let transform = used.extension_value(TEXTURE_TRANSFORM).unwrap_or(&Value::Null);
+        let scale = |axis: usize| transform["scale"][axis].as_f64().filter(|&factor| factor != 0.0);
         material.repeat = Vec2::from([0, 1].map(|axis| scale(axis).unwrap_or(1.0) as f32)).recip();
     }
     material
@@ -215,23 +174,10 @@ fn check(
         .is_some_and(|view| fits(view, accessor.offset(), accessor.count(), accessor.size()));
     let sparse = accessor.sparse().is_none_or(|sparse| {
         let (places, values) = (sparse.indices(), sparse.values());
-        fits(
-            places.view(),
-            places.offset(),
-            sparse.count(),
-            places.index_type().size(),
-        ) && fits(
-            values.view(),
-            values.offset(),
-            sparse.count(),
-            accessor.size(),
-        )
+        fits(places.view(), places.offset(), sparse.count(), places.index_type().size())
+            && fits(values.view(), values.offset(), sparse.count(), accessor.size())
     });
-    if dense && sparse {
-        Ok(())
-    } else {
-        fail("lies outside its buffer")
-    }
+    if dense && sparse { Ok(()) } else { fail("lies outside its buffer") }
 }
 
 fn primitive(
@@ -248,12 +194,9 @@ fn primitive(
             Semantic::TexCoords(0) => {
                 check(&accessor, buffers, &[Dimensions::Vec2], &[F32, U8, U16])?
             }
-            Semantic::Colors(0) => check(
-                &accessor,
-                buffers,
-                &[Dimensions::Vec3, Dimensions::Vec4],
-                &[F32, U8, U16],
-            )?,
+            Semantic::Colors(0) => {
+                check(&accessor, buffers, &[Dimensions::Vec3, Dimensions::Vec4], &[F32, U8, U16])?
+            }
             _ => {}
         }
     }
@@ -262,39 +205,23 @@ fn primitive(
     }
 
     let reader = source.reader(|buffer| Some(&buffers[buffer.index()][..]));
-    let mut primitive = Primitive::new(
-        source
-            .material()
-            .index()
-            .map_or(unstated, |i| MaterialId(i as u32)),
-    );
+    let mut primitive =
+        Primitive::new(source.material().index().map_or(unstated, |i| MaterialId(i as u32)));
     let vertices = &mut primitive.vertices;
     let positions = reader.read_positions().ok_or("it has no positions")?;
     vertices
         .extend(positions.map(|p| Vertex::new(local_from_file(p).into(), Vec3::ZERO, Vec2::ZERO)));
-    if let Some(index) = vertices
-        .iter()
-        .position(|vertex| !vertex.position.is_finite())
-    {
+    if let Some(index) = vertices.iter().position(|vertex| !vertex.position.is_finite()) {
         return Err(format!("vertex {index} is not finite"));
     }
-    for (vertex, normal) in vertices
-        .iter_mut()
-        .zip(reader.read_normals().into_iter().flatten())
-    {
+    for (vertex, normal) in vertices.iter_mut().zip(reader.read_normals().into_iter().flatten()) {
         vertex.normal = Vec3::from(local_from_file(normal)).normalize_or_zero();
     }
-    let uvs = reader
-        .read_tex_coords(0)
-        .into_iter()
-        .flat_map(|uvs| uvs.into_f32());
+    let uvs = reader.read_tex_coords(0).into_iter().flat_map(|uvs| uvs.into_f32());
     for (vertex, uv) in vertices.iter_mut().zip(uvs.map(Vec2::from)) {
         vertex.uv = if uv.is_finite() { uv } else { Vec2::ZERO };
     }
-    let tints = reader
-        .read_colors(0)
-        .into_iter()
-        .flat_map(|colors| colors.into_rgb_u8());
+    let tints = reader.read_colors(0).into_iter().flat_map(|colors| colors.into_rgb_u8());
     for (vertex, tint) in vertices.iter_mut().zip(tints) {
         vertex.tint = tint;
     }
@@ -316,10 +243,9 @@ fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
     let windows = indices.windows(3);
     match mode {
         Mode::Triangles => indices.as_chunks().0.to_vec(),
-        Mode::TriangleStrip => windows
-            .enumerate()
-            .map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]])
-            .collect(),
+        Mode::TriangleStrip => {
+            windows.enumerate().map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]]).collect()
+        }
         Mode::TriangleFan => windows.map(|w| [indices[0], w[1], w[2]]).collect(),
         Mode::Points | Mode::Lines | Mode::LineLoop | Mode::LineStrip => Vec::new(),
     }
@@ -328,18 +254,15 @@ fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
 fn node(source: &gltf::Node, depth: usize, seen: &mut [bool]) -> Result<Node, String> {
     let index = source.index();
     if std::mem::replace(&mut seen[index], true) {
-        return Err(format!(
-            "node {index} has two parents or is its own ancestor"
-        ));
+        return Err(format!("node {index} has two parents or is its own ancestor"));
     }
     if depth > MAX_DEPTH {
         return Err(format!("node {index} is nested more than {MAX_DEPTH} deep"));
     }
     let (translation, [x, y, z, w], scale) = source.transform().decomposed();
     let [x, y, z] = local_from_file([x, y, z]);
-    let rotation = glam::Vec4::new(x, y, z, w)
-        .try_normalize()
-        .map_or(Quat::IDENTITY, Quat::from_vec4);
+    let rotation =
+        glam::Vec4::new(x, y, z, w).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
     let placement = Placement {
         translation: DVec3::from(local_from_file(translation).map(f64::from)),
         rotation,
@@ -349,9 +272,7 @@ fn node(source: &gltf::Node, depth: usize, seen: &mut [bool]) -> Result<Node, St
         return Err(format!("node {index} has a transform that is not finite"));
     }
     let children = source.children().map(|child| node(&child, depth + 1, seen));
-    let name = source
-        .name()
-        .map_or_else(|| format!("node_{index}"), str::to_owned);
+    let name = source.name().map_or_else(|| format!("node_{index}"), str::to_owned);
     let mut node = Node::group(name, children.collect::<Result<_, _>>()?).placed(placement);
     node.mesh = source.mesh().map(|mesh| MeshId(mesh.index() as u32));
     Ok(node)

@@ -28,11 +28,7 @@ pub(crate) fn write_binary(scene: &Scene, out: &mut dyn Write) -> io::Result<()>
     text.resize(text.len().next_multiple_of(4), b' ');
     let chunks = [(b"JSON", &text), (b"BIN\0", &data)];
     let chunks = chunks.iter().filter(|(_, content)| !content.is_empty());
-    let length = 12
-        + chunks
-            .clone()
-            .map(|(_, content)| 8 + content.len())
-            .sum::<usize>();
+    let length = 12 + chunks.clone().map(|(_, content)| 8 + content.len()).sum::<usize>();
     let length = u32::try_from(length).map_err(|_| {
         io::Error::other("a GLB holds at most 4 GiB: choose less detail or write .gltf")
     })?;
@@ -59,10 +55,7 @@ pub(crate) fn write_text(
     };
     let (root, bytes) = encode(scene, Some(name.bytes().map(escape).collect()))?;
     serde_json::to_writer_pretty(out, &root)?;
-    Ok(vec![Companion {
-        path: name.into(),
-        bytes,
-    }])
+    Ok(vec![Companion { path: name.into(), bytes }])
 }
 
 fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Value, Vec<u8>)> {
@@ -149,12 +142,7 @@ impl Document {
         if placement.scale != Vec3::ONE {
             entry["scale"] = json!(swap_scale(placement.scale.to_array()));
         }
-        if let Some(mesh) = node
-            .mesh
-            .map(|id| self.mesh(scene, id))
-            .transpose()?
-            .flatten()
-        {
+        if let Some(mesh) = node.mesh.map(|id| self.mesh(scene, id)).transpose()?.flatten() {
             entry["mesh"] = json!(mesh);
         }
         if !node.children.is_empty() {
@@ -173,11 +161,7 @@ impl Document {
         }
         let mesh = &scene.meshes[id.0 as usize];
         let mut primitives = Vec::new();
-        for primitive in mesh
-            .primitives
-            .iter()
-            .filter(|part| !part.triangles.is_empty())
-        {
+        for primitive in mesh.primitives.iter().filter(|part| !part.triangles.is_empty()) {
             primitives.push(json!({
                 "attributes": self.attributes(primitive),
                 "indices": self.indices(primitive),
@@ -185,10 +169,7 @@ impl Document {
             }));
         }
         let index = (!primitives.is_empty()).then(|| {
-            push(
-                &mut self.meshes,
-                json!({ "name": mesh.name, "primitives": primitives }),
-            )
+            push(&mut self.meshes, json!({ "name": mesh.name, "primitives": primitives }))
         });
         self.written_meshes.insert(id, index);
         Ok(index)
@@ -198,29 +179,17 @@ impl Document {
         let vertices = &primitive.vertices;
         let in_file = |vertex: &Vertex| file_from_local(vertex.position.to_array());
         let position = self.floats("VEC3", vertices.iter().map(in_file));
-        let bounds: Bounds = vertices
-            .iter()
-            .map(|vertex| Vec3::from(in_file(vertex)))
-            .collect();
+        let bounds: Bounds = vertices.iter().map(|vertex| Vec3::from(in_file(vertex))).collect();
         self.accessors[position]["min"] = json!(bounds.min.to_array());
         self.accessors[position]["max"] = json!(bounds.max.to_array());
-        let normals = vertices
-            .iter()
-            .map(|vertex| file_from_local(vertex.normal.to_array()));
+        let normals = vertices.iter().map(|vertex| file_from_local(vertex.normal.to_array()));
         let mut attributes = json!({
             "POSITION": position,
             "NORMAL": self.floats("VEC3", normals),
             "TEXCOORD_0": self.floats("VEC2", vertices.iter().map(|vertex| vertex.uv.to_array())),
         });
-        if vertices
-            .iter()
-            .any(|vertex| vertex.tint != Vertex::UNTINTED)
-        {
-            let bytes = vertices.iter().flat_map(
-                |&Vertex {
-                     tint: [r, g, b], ..
-                 }| [r, g, b, 255],
-            );
+        if vertices.iter().any(|vertex| vertex.tint != Vertex::UNTINTED) {
+            let bytes = vertices.iter().flat_map(|&Vertex { tint: [r, g, b], .. }| [r, g, b, 255]);
             let view = self.view(bytes, Some(ARRAY_BUFFER));
             let color = self.accessor(view, UNSIGNED_BYTE, "VEC4", vertices.len());
             self.accessors[color]["normalized"] = json!(true);
@@ -233,14 +202,8 @@ impl Document {
         let indices = primitive.triangles.as_flattened();
         // The greatest index of a type restarts a strip, so it cannot name a vertex.
         let short = primitive.vertices.len() < usize::from(u16::MAX);
-        let (component, width) = if short {
-            (UNSIGNED_SHORT, 2)
-        } else {
-            (UNSIGNED_INT, 4)
-        };
-        let bytes = indices
-            .iter()
-            .flat_map(|index| index.to_le_bytes().into_iter().take(width));
+        let (component, width) = if short { (UNSIGNED_SHORT, 2) } else { (UNSIGNED_INT, 4) };
+        let bytes = indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(width));
         let view = self.view(bytes, Some(ELEMENT_ARRAY_BUFFER));
         self.accessor(view, component, "SCALAR", indices.len())
     }
@@ -251,10 +214,7 @@ impl Document {
         rows: impl ExactSizeIterator<Item = [f32; N]>,
     ) -> usize {
         let count = rows.len();
-        let view = self.view(
-            rows.flatten().flat_map(f32::to_le_bytes),
-            Some(ARRAY_BUFFER),
-        );
+        let view = self.view(rows.flatten().flat_map(f32::to_le_bytes), Some(ARRAY_BUFFER));
         self.accessor(view, FLOAT, shape, count)
     }
 
@@ -315,8 +275,7 @@ impl Document {
         let roughness = texture.metallic_roughness_png().transpose()?;
         let roughness =
             roughness.map(|png| self.image(&format!("{}_roughness", texture.name), png));
-        self.written_textures
-            .insert(Arc::as_ptr(texture), (color, roughness));
+        self.written_textures.insert(Arc::as_ptr(texture), (color, roughness));
         Ok((color, roughness))
     }
 
@@ -326,9 +285,6 @@ impl Document {
             &mut self.images,
             json!({ "name": name, "mimeType": "image/png", "bufferView": view }),
         );
-        push(
-            &mut self.textures,
-            json!({ "source": source, "sampler": 0 }),
-        )
+        push(&mut self.textures, json!({ "source": source, "sampler": 0 }))
     }
 }

@@ -32,23 +32,15 @@ pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
 
     let library = library.unwrap_or_default();
     let mut scene = Scene {
-        materials: library
-            .iter()
-            .map(|source| material(source, beside))
-            .collect(),
+        materials: library.iter().map(|source| material(source, beside)).collect(),
         ..Scene::default()
     };
     let unstated = scene.add_material(Material::new("default", [0.8; 3]));
     for model in models {
-        let stated = model
-            .mesh
-            .material_id
-            .filter(|&index| index < library.len());
-        let part = primitive(
-            &model.mesh,
-            stated.map_or(unstated, |index| MaterialId(index as u32)),
-        )
-        .map_err(|cause| format!("object {}: {cause}", model.name))?;
+        let stated = model.mesh.material_id.filter(|&index| index < library.len());
+        let part =
+            primitive(&model.mesh, stated.map_or(unstated, |index| MaterialId(index as u32)))
+                .map_err(|cause| format!("object {}: {cause}", model.name))?;
         let mesh = scene.add_mesh(Mesh::new(&model.name, vec![part]));
         scene.nodes.push(Node::with_mesh(model.name, mesh));
     }
@@ -75,27 +67,19 @@ fn primitive(source: &tobj::Mesh, material: MaterialId) -> Result<Primitive, Str
     for (index, &position) in positions.iter().enumerate() {
         let position = Vec3::from(local_from_file(position));
         let normal = normals.map_or(Vec3::ZERO, |list| local_from_file(list[index]).into());
-        let uv = uvs.map_or(Vec2::ZERO, |list| {
-            Vec2::new(list[index][0], 1.0 - list[index][1])
-        });
+        let uv = uvs.map_or(Vec2::ZERO, |list| Vec2::new(list[index][0], 1.0 - list[index][1]));
         if !position.is_finite() || !uv.is_finite() {
             return Err("a vertex is not finite".into());
         }
-        primitive
-            .vertices
-            .push(Vertex::new(position, normal.normalize_or_zero(), uv));
+        primitive.vertices.push(Vertex::new(position, normal.normalize_or_zero(), uv));
     }
     if source.face_arities.is_empty() {
         primitive.triangles = source.indices.as_chunks().0.to_vec();
     }
     let mut rest = &source.indices[..];
     for &corners in &source.face_arities {
-        let face = rest
-            .split_off(..corners as usize)
-            .ok_or("a face is cut short")?;
-        primitive
-            .triangles
-            .extend(triangulate(face, &primitive.vertices));
+        let face = rest.split_off(..corners as usize).ok_or("a face is cut short")?;
+        primitive.triangles.extend(triangulate(face, &primitive.vertices));
     }
     primitive.supply_normals();
     Ok(primitive)
@@ -106,31 +90,18 @@ fn triangulate(face: &[u32], vertices: &[Vertex]) -> Vec<[u32; 3]> {
     let at = |index: u32| {
         (vertices[index as usize].position - vertices[face[0] as usize].position).as_dvec3()
     };
-    let doubled_area: glam::DVec3 = face
-        .windows(2)
-        .map(|edge| at(edge[0]).cross(at(edge[1])))
-        .sum();
+    let doubled_area: glam::DVec3 =
+        face.windows(2).map(|edge| at(edge[0]).cross(at(edge[1]))).sum();
     let Some(normal) = doubled_area.try_normalize() else {
         return Vec::new();
     };
     let (right, up) = normal.any_orthonormal_pair();
-    let outline: Vec<_> = face
-        .iter()
-        .map(|&index| (at(index).dot(right), at(index).dot(up)))
-        .collect();
+    let outline: Vec<_> =
+        face.iter().map(|&index| (at(index).dot(right), at(index).dot(up))).collect();
     let cut = geo::Polygon::new(outline.into(), Vec::new()).earcut_triangulation();
     let facing_out = |corners: &[usize; 3]| {
         let [a, b, c] = corners.map(|corner| face[corner % face.len()]);
-        if (at(b) - at(a)).cross(at(c) - at(a)).dot(normal) < 0.0 {
-            [a, c, b]
-        } else {
-            [a, b, c]
-        }
+        if (at(b) - at(a)).cross(at(c) - at(a)).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] }
     };
-    cut.triangle_indices
-        .as_chunks()
-        .0
-        .iter()
-        .map(facing_out)
-        .collect()
+    cut.triangle_indices.as_chunks().0.iter().map(facing_out).collect()
 }

@@ -13,17 +13,8 @@ use crate::{Companion, Material, MaterialId, Primitive, Scene};
 
 pub(crate) fn write(scene: &Scene, stem: &str, out: &mut dyn Write) -> io::Result<Vec<Companion>> {
     let stem = one_word(stem);
-    let names = distinct(
-        scene
-            .materials
-            .iter()
-            .map(|material| material.name.as_str()),
-    );
-    for line in scene
-        .copyright
-        .iter()
-        .flat_map(|text| text.split(['\n', '\r']))
-    {
+    let names = distinct(scene.materials.iter().map(|material| material.name.as_str()));
+    for line in scene.copyright.iter().flat_map(|text| text.split(['\n', '\r'])) {
         writeln!(out, "# {line}")?;
     }
     writeln!(out, "mtllib {stem}.mtl")?;
@@ -33,19 +24,10 @@ pub(crate) fn write(scene: &Scene, stem: &str, out: &mut dyn Write) -> io::Resul
     for (node, mesh, scene_from_node) in scene.shown() {
         text.clear();
         writeln!(text, "o {}", one_word(&node.name))?;
-        for primitive in mesh
-            .primitives
-            .iter()
-            .filter(|part| !part.triangles.is_empty())
-        {
+        for primitive in mesh.primitives.iter().filter(|part| !part.triangles.is_empty()) {
             let index = primitive.material.0 as usize;
             used.insert(primitive.material);
-            write_vertices(
-                &mut text,
-                primitive,
-                &scene.materials[index],
-                scene_from_node,
-            );
+            write_vertices(&mut text, primitive, &scene.materials[index], scene_from_node);
             writeln!(text, "usemtl {}", names[index])?;
             write_faces(
                 &mut text,
@@ -97,11 +79,7 @@ fn write_row(text: &mut Vec<u8>, keyword: &str, numbers: &[f64]) {
     text.extend(keyword.bytes());
     for number in numbers {
         let steps = (number.abs() * STEPS as f64).round() as u64;
-        text.extend(if *number < 0.0 && steps > 0 {
-            &b" -"[..]
-        } else {
-            &b" "[..]
-        });
+        text.extend(if *number < 0.0 && steps > 0 { &b" -"[..] } else { &b" "[..] });
         write_digits(text, steps / STEPS);
         let (mut rest, mut place) = (steps % STEPS, STEPS / 10);
         if rest > 0 {
@@ -147,25 +125,15 @@ fn library(
     let mut text = Vec::new();
     for index in used.iter().map(|id| id.0 as usize) {
         let material = &scene.materials[index];
-        let [r, g, b] = if material.texture.is_some() {
-            [1.0; 3]
-        } else {
-            material.color
-        };
+        let [r, g, b] = if material.texture.is_some() { [1.0; 3] } else { material.color };
         // Blender's mapping between roughness and the Phong exponent.
         let shininess = (1.0 - material.roughness).powi(2) * 1000.0;
-        writeln!(
-            text,
-            "newmtl {}\nKd {r:.4} {g:.4} {b:.4}\nNs {shininess:.0}",
-            names[index]
-        )?;
+        writeln!(text, "newmtl {}\nKd {r:.4} {g:.4} {b:.4}\nNs {shininess:.0}", names[index])?;
         if let Some(texture) = &material.texture {
             // Most importers let the picture replace `Kd`, so the colour is baked into it.
             let key = (Arc::as_ptr(texture), material.color.map(f32::to_bits));
-            let path = format!(
-                "{stem}_textures/{}.png",
-                names[*pictures.entry(key).or_insert(index)]
-            );
+            let path =
+                format!("{stem}_textures/{}.png", names[*pictures.entry(key).or_insert(index)]);
             writeln!(text, "map_Kd {path}")?;
             if pictures[&key] == index {
                 files.push(Companion {
@@ -176,9 +144,6 @@ fn library(
         }
         writeln!(text)?;
     }
-    files.push(Companion {
-        path: format!("{stem}.mtl").into(),
-        bytes: text,
-    });
+    files.push(Companion { path: format!("{stem}.mtl").into(), bytes: text });
     Ok(files)
 }

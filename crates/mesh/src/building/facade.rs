@@ -65,11 +65,8 @@ impl Facade<'_> {
             whole.clone(),
             [storeys.floor, storeys.level(covered)],
         );
-        let open = Storeys {
-            floor: storeys.level(covered),
-            count: storeys.count - covered,
-            ..storeys
-        };
+        let open =
+            Storeys { floor: storeys.level(covered), count: storeys.count - covered, ..storeys };
         self.windows(whole, open, self.look.balconies && covered == 0);
     }
 
@@ -80,6 +77,9 @@ impl Facade<'_> {
         if !self.wall.is_free_at(storey.floor + 0.5) {
             return self.blank(plain, 0.0..length, heights);
         }
+        // A darker ground floor seats the building on the street.
+        let tint = self.shaper.tint;
+        self.shaper.tint = tint.map(|channel| channel - channel / 5);
         let mut from = 0.0;
         for door in doors.iter().map(Some).chain([None]) {
             let to = door.map_or(length, |door| (door - DOORWAY_M / 2.0).max(from));
@@ -87,12 +87,12 @@ impl Facade<'_> {
                 self.shops(from..to, storey);
             } else {
                 self.windows(from..to, storey, false);
+                self.plinth(from..to, storey.floor);
             }
-            from = door.map_or(length, |door| {
-                (door + DOORWAY_M / 2.0).clamp(to, length.max(to))
-            });
+            from = door.map_or(length, |door| (door + DOORWAY_M / 2.0).clamp(to, length.max(to)));
             self.blank(plain, to..from, heights);
         }
+        self.shaper.tint = tint;
     }
 
     /// Fills a span with whole bays of a picture, and returns where each begins and their width.
@@ -119,9 +119,7 @@ impl Facade<'_> {
             [from, to],
         );
         (
-            (0..count as usize)
-                .map(|bay| span.start + bay as f64 * length / count)
-                .collect(),
+            (0..count as usize).map(|bay| span.start + bay as f64 * length / count).collect(),
             length / count,
         )
     }
@@ -158,11 +156,7 @@ impl Facade<'_> {
         let count = ((span.end - span.start) / SHOP_WIDTH_M).ceil().max(1.0);
         let width = (span.end - span.start) / count;
         for start in (0..count as usize).map(|shop| span.start + shop as f64 * width) {
-            let place = if self.wall.length() < 2.0 * SHOP_WIDTH_M {
-                0.0
-            } else {
-                start
-            };
+            let place = if self.wall.length() < 2.0 * SHOP_WIDTH_M { 0.0 } else { start };
             let mut dice = self.look.dice.at(self.wall.at(place, 0.0));
             let shop = dice.below(SHOP_COLORS.len());
             let (starts, bay) = self.bays(palette::shop(shop), &(start..start + width), storey);
@@ -178,21 +172,31 @@ impl Facade<'_> {
         }
     }
 
+    fn plinth(&mut self, span: Range<f64>, floor: f64) {
+        const HEIGHT_M: f64 = 0.55;
+        if self.detail == Detail::High
+            && self.wall.outlook == Outlook::Street
+            && span.end - span.start > 0.2
+        {
+            let outline =
+                [(span.start, 0.0), (span.start, 0.04), (span.end, 0.04), (span.end, 0.0)];
+            self.shaper.prism(
+                Finish::Masonry,
+                &outline.map(|(along, out)| self.wall.at(along, out)),
+                [floor - 0.2, floor + HEIGHT_M],
+            );
+        }
+    }
+
     /// A wedge that juts from the wall with its flat side up.
     fn ledge(&mut self, material: MaterialId, span: &Range<f64>, top: f64, reach: f64, depth: f64) {
         let section = |along| {
-            [
-                (0.0, top - depth * 1.6),
-                (reach, top - depth),
-                (reach, top),
-                (0.0, top),
-            ]
-            .map(|(out, z)| self.wall.at(along, out).extend(z))
+            [(0.0, top - depth * 1.6), (reach, top - depth), (reach, top), (0.0, top)]
+                .map(|(out, z)| self.wall.at(along, out).extend(z))
         };
         let [a, b] = [span.start, span.end].map(section);
         for side in 0..3 {
-            self.shaper
-                .face(material, &[a[side], b[side], b[side + 1], a[side + 1]]);
+            self.shaper.face(material, &[a[side], b[side], b[side + 1], a[side + 1]]);
         }
         if reach > 0.3 {
             self.shaper.face(material, &a);
@@ -203,16 +207,9 @@ impl Facade<'_> {
     fn balcony(&mut self, span: Range<f64>, floor: f64) {
         const REACH_M: f64 = 0.7;
         self.ledge(Finish::Trim.into(), &span, floor, REACH_M, 0.14);
-        let corners = [
-            (span.start, 0.0),
-            (span.start, REACH_M),
-            (span.end, REACH_M),
-            (span.end, 0.0),
-        ];
-        for side in corners
-            .map(|(along, out)| self.wall.at(along, out).extend(floor))
-            .windows(2)
-        {
+        let corners =
+            [(span.start, 0.0), (span.start, REACH_M), (span.end, REACH_M), (span.end, 0.0)];
+        for side in corners.map(|(along, out)| self.wall.at(along, out).extend(floor)).windows(2) {
             crate::fence::railing(self.shaper, [side[0], side[1]], 0.9, 0.22);
         }
     }
@@ -232,8 +229,7 @@ impl Facade<'_> {
             };
             let [a, b] = [step, step + 1].map(|edge| section(span.start + edge as f64 * stripe));
             for side in 0..2 {
-                self.shaper
-                    .sheet(material, &[a[side], b[side], b[side + 1], a[side + 1]]);
+                self.shaper.sheet(material, &[a[side], b[side], b[side + 1], a[side + 1]]);
             }
         }
     }
@@ -243,10 +239,7 @@ impl Facade<'_> {
         let scale = ((headroom - 0.25) / f64::from(DOOR_SIZE.y))
             .clamp(0.7, 1.1)
             .min(self.wall.length() / DOORWAY_M);
-        let (half, height) = (
-            f64::from(DOOR_SIZE.x) / 2.0 * scale,
-            f64::from(DOOR_SIZE.y) * scale,
-        );
+        let (half, height) = (f64::from(DOOR_SIZE.x) / 2.0 * scale, f64::from(DOOR_SIZE.y) * scale);
         let ends = [-half, half].map(|side| self.wall.at(along + side, 0.05));
         self.shaper.panel(
             palette::door(self.look.door),

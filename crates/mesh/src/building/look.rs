@@ -1,19 +1,20 @@
 //! Chooses a building's materials: by its tags where it has them, else by function and seed.
 
-use flaneur_plan::{Building, BuildingFunction, Colour};
+use flaneur_geom::{DVec2, Polygon};
+use flaneur_plan::{
+    Attribute, Building, BuildingFunction, BuildingStructure, Colour, Origin, RoofShape,
+};
 
 use crate::dice::Dice;
 use crate::palette::{self, DOOR_COLORS, Finish, Pattern, STYLES, Windows};
 
-const PITCHED_ROOFS: [Finish; 5] = [
-    Finish::RedTiles,
-    Finish::OrangeTiles,
-    Finish::BrownTiles,
-    Finish::Slate,
-    Finish::Copper,
-];
+const PITCHED_ROOFS: [Finish; 5] =
+    [Finish::RedTiles, Finish::OrangeTiles, Finish::BrownTiles, Finish::Slate, Finish::Copper];
 /// Higher buildings are nearly all modern.
 const MAX_TRADITIONAL_HEIGHT_M: f64 = 32.0;
+
+/// Larger footprints are halls, which keep a flat roof.
+const MAX_GUESSED_ROOF_M2: f64 = 6000.0;
 
 pub(super) struct Look {
     /// An index into [`STYLES`].
@@ -30,13 +31,14 @@ pub(super) struct Look {
 }
 
 impl Look {
-    pub fn of(building: &Building, mut dice: Dice) -> Self {
+    pub fn of(building: &Building, southern: bool, mut dice: Dice) -> Self {
         use BuildingFunction::{Apartments, Office, Shop, Station, Worship};
-        let style = style(building, &mut dice);
+        let style = style(building, southern, &mut dice);
         let traditional = STYLES[style].windows.is_traditional();
         let glass_door = matches!(building.function, Shop | Office | Station)
             || !traditional && building.function != Worship;
         let usual_roof = match STYLES[style].pattern {
+            _ if southern => dice.pick(&[0, 1, 1, 2]),
             Pattern::Plaster => dice.pick(&[0, 0, 0, 1, 1, 1, 2, 2, 3]),
             Pattern::Ashlar => dice.pick(&[3, 3, 4, 2]),
             _ => dice.pick(&[3, 3, 2, 0]),
@@ -61,33 +63,44 @@ impl Look {
         }
     }
 
+    /// The plan's roof shape, unless that is only a guess of "flat": most buildings of a
+    /// traditional style look better under a hipped roof.
+    pub fn roof(&self, building: &Building, footprint: &Polygon) -> RoofShape {
+        let guessed = building.provenance.origin(Attribute::Roof) == Origin::Guessed;
+        let suits = self.windows().is_traditional()
+            && building.structure == BuildingStructure::Solid
+            && footprint.area() < MAX_GUESSED_ROOF_M2;
+        if guessed
+            && building.roof == RoofShape::Flat
+            && suits
+            && self.dice.at(DVec2::X).chance(0.7)
+        {
+            RoofShape::Hipped
+        } else {
+            building.roof
+        }
+    }
+
     pub fn windows(&self) -> Windows {
         STYLES[self.style].windows
     }
 }
 
-fn style(building: &Building, dice: &mut Dice) -> usize {
+fn style(building: &Building, southern: bool, dice: &mut Dice) -> usize {
     use BuildingFunction::{Civic, Industry, Office, Outbuilding, School, Station, Worship};
     let modern = building.height > MAX_TRADITIONAL_HEIGHT_M
-        || dice.chance(if building.function == Office {
-            0.5
-        } else {
-            0.06
-        });
+        || dice.chance(if building.function == Office { 0.5 } else { 0.06 });
     let suits_function = |style: &usize| {
         let (windows, pattern) = (STYLES[*style].windows, STYLES[*style].pattern);
         match building.function {
             Worship => windows == Windows::Lancet,
             Industry | Outbuilding => windows == Windows::Clerestory,
             _ if modern && building.height < 15.0 => windows == Windows::Picture,
-            _ if modern => matches!(
-                windows,
-                Windows::Picture | Windows::Ribbon | Windows::Curtain
-            ),
+            _ if modern => matches!(windows, Windows::Picture | Windows::Ribbon | Windows::Curtain),
             Civic | School | Station | Office => {
                 windows.is_traditional() && pattern != Pattern::Plaster
             }
-            _ => windows.is_traditional(),
+            _ => windows.is_traditional() && (!southern || STYLES[*style].is_warm()),
         }
     };
     let suits_material = |style: &usize| {
@@ -107,11 +120,7 @@ fn style(building: &Building, dice: &mut Dice) -> usize {
     };
     let of_material: Vec<usize> = (0..STYLES.len()).filter(suits_material).collect();
     let of_both: Vec<usize> = of_material.iter().copied().filter(suits_function).collect();
-    let choices = if of_both.is_empty() {
-        of_material
-    } else {
-        of_both
-    };
+    let choices = if of_both.is_empty() { of_material } else { of_both };
     let mapped = building
         .colour
         .and_then(|colour| nearest(choices.iter().copied(), colour, |style| STYLES[style].color));
@@ -125,8 +134,6 @@ fn nearest<T: Copy>(
 ) -> Option<T> {
     choices.into_iter().min_by_key(|&choice| {
         let channels = color_of(choice).to_be_bytes().into_iter().zip([0, r, g, b]);
-        channels
-            .map(|(have, want)| u32::from(have.abs_diff(want)).pow(2))
-            .sum::<u32>()
+        channels.map(|(have, want)| u32::from(have.abs_diff(want)).pow(2)).sum::<u32>()
     })
 }

@@ -44,6 +44,8 @@ pub(crate) struct Site<'a> {
     pub ground: &'a dyn Fn(DVec2) -> f64,
     /// Judges the outlook from a point just outside a wall, in a direction.
     pub outlook: &'a dyn Fn(DVec2, DVec2) -> Outlook,
+    /// Whether the city lies where walls are plastered in earth colours.
+    pub southern: bool,
     pub doors: &'a [DVec2],
     /// Ways through the ground floor.
     pub passages: &'a [Polygon],
@@ -62,20 +64,15 @@ pub(crate) fn build(
     described.colour = volume.colour.or(whole.colour);
     described.roof_colour = volume.roof_colour.or(whole.roof_colour);
     described.material = volume.material.clone().or(described.material);
-    let look = Look::of(&described, dice);
+    let look = Look::of(&described, site.southern, dice);
     let outline = Outline::new(site.footprint, site);
     let untinted = std::mem::replace(&mut shaper.tint, look.tint);
     if volume.structure == BuildingStructure::Canopy {
         canopy(shaper, &outline, site, site.base + volume.height);
     } else {
-        let roof = Roof::design(volume, &outline);
+        let roof = Roof::design(volume, look.roof(volume, site.footprint), &outline);
         let eaves = site.base + volume.height - roof.rise;
-        Walls {
-            look: &look,
-            site,
-            detail,
-        }
-        .build(shaper, &outline, volume, eaves);
+        Walls { look: &look, site, detail }.build(shaper, &outline, volume, eaves);
         roof.build(shaper, &outline, &look, eaves, detail);
     }
     shaper.tint = untinted;
@@ -144,54 +141,32 @@ impl Walls<'_> {
     }
 
     fn facade<'a>(&'a self, shaper: &'a mut Shaper, wall: &'a Wall) -> Facade<'a> {
-        Facade {
-            shaper,
-            wall,
-            look: self.look,
-            detail: self.detail,
-        }
+        Facade { shaper, wall, look: self.look, detail: self.detail }
     }
 
     fn ground_floor(&self, shaper: &mut Shaper, outline: &Outline, storey: Storeys) {
-        let doors = if self.detail == Detail::Low {
-            &[]
-        } else {
-            self.site.doors
-        };
+        let doors = if self.detail == Detail::Low { &[] } else { self.site.doors };
         let nearest_wall = |door: DVec2| {
-            let distances = outline
-                .walls
-                .iter()
-                .map(|wall| polyline::distance_to_segment(wall.ends, door));
+            let distances =
+                outline.walls.iter().map(|wall| polyline::distance_to_segment(wall.ends, door));
             distances
                 .enumerate()
                 .filter(|(_, distance)| *distance < DOOR_REACH_M)
                 .min_by(|a, b| a.1.total_cmp(&b.1))
         };
-        let doors: Vec<_> = doors
-            .iter()
-            .filter_map(|&door| Some((nearest_wall(door)?.0, door)))
-            .collect();
+        let doors: Vec<_> =
+            doors.iter().filter_map(|&door| Some((nearest_wall(door)?.0, door))).collect();
         for (index, wall) in outline.walls.iter().enumerate() {
             let margin = (wall.length() / 2.0).min(1.0);
             let along = |door: DVec2| {
-                (door - wall.ends[0])
-                    .dot(wall.along())
-                    .clamp(margin, wall.length() - margin)
+                (door - wall.ends[0]).dot(wall.along()).clamp(margin, wall.length() - margin)
             };
-            let mut places: Vec<f64> = doors
-                .iter()
-                .filter(|door| door.0 == index)
-                .map(|door| along(door.1))
-                .collect();
+            let mut places: Vec<f64> =
+                doors.iter().filter(|door| door.0 == index).map(|door| along(door.1)).collect();
             places.sort_by(f64::total_cmp);
             places.dedup_by(|later, earlier| *later - *earlier < 2.2);
 
-            let lowest = wall
-                .ends
-                .map(self.site.ground)
-                .into_iter()
-                .fold(storey.floor, f64::min);
+            let lowest = wall.ends.map(self.site.ground).into_iter().fold(storey.floor, f64::min);
             let mut facade = self.facade(shaper, wall);
             facade.blank(
                 Finish::Masonry.into(),
@@ -200,11 +175,7 @@ impl Walls<'_> {
             );
             facade.ground_floor(storey, &places);
             for along in places {
-                facade.door(
-                    along,
-                    (self.site.ground)(wall.at(along, 0.3)),
-                    storey.height,
-                );
+                facade.door(along, (self.site.ground)(wall.at(along, 0.3)), storey.height);
             }
         }
     }
@@ -219,10 +190,7 @@ fn storeys(volume: &Building, floor: f64, top: f64, on_ground: bool) -> [Storeys
         _ => Building::STOREY_HEIGHT,
     };
     // A mapped count is believed only if it leaves storeys that people fit in.
-    let mapped = volume
-        .storeys
-        .map(f64::from)
-        .filter(|count| (2.3..9.0).contains(&(tall / count)));
+    let mapped = volume.storeys.map(f64::from).filter(|count| (2.3..9.0).contains(&(tall / count)));
     let count = mapped.unwrap_or((tall / usual).round()).clamp(1.0, 250.0);
     let lowest = if on_ground {
         tall * GROUND_FLOOR_FACTOR / (count - 1.0 + GROUND_FLOOR_FACTOR)
@@ -231,11 +199,7 @@ fn storeys(volume: &Building, floor: f64, top: f64, on_ground: bool) -> [Storeys
     };
     let above = count as usize - usize::from(on_ground);
     [
-        Storeys {
-            floor,
-            height: lowest,
-            count: 1,
-        },
+        Storeys { floor, height: lowest, count: 1 },
         Storeys {
             floor: floor + lowest,
             height: (tall - lowest) / above.max(1) as f64,
@@ -251,11 +215,7 @@ fn canopy(shaper: &mut Shaper, outline: &Outline, site: &Site, top: f64) {
     level(shaper, Finish::Trim, &outline.polygon, top - SLAB_M, false);
     for wall in &outline.walls {
         shaper.wall(Finish::Trim, wall.ends, [top - SLAB_M, top]);
-        let posts = if wall.length() > 2.0 {
-            (wall.length() / 9.0).ceil()
-        } else {
-            0.0
-        };
+        let posts = if wall.length() > 2.0 { (wall.length() / 9.0).ceil() } else { 0.0 };
         for at in
             (0..posts as usize).map(|post| wall.at(0.3 + post as f64 * wall.length() / posts, -0.3))
         {

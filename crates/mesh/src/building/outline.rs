@@ -49,16 +49,8 @@ pub(super) struct Outline {
 
 impl Outline {
     pub fn new(footprint: &Polygon, site: &Site) -> Self {
-        let holes = footprint
-            .holes
-            .iter()
-            .map(|ring| straightened(ring))
-            .collect();
-        let polygon = Polygon {
-            outer: straightened(&footprint.outer),
-            holes,
-        }
-        .oriented();
+        let holes = footprint.holes.iter().map(|ring| straightened(ring)).collect();
+        let polygon = Polygon { outer: straightened(&footprint.outer), holes }.oriented();
         let mut walls = Vec::new();
         for ring in polygon.rings() {
             let first = walls.len();
@@ -67,12 +59,7 @@ impl Outline {
                 let neighbours =
                     [step + ring.len() - 1, step + 1].map(|other| first + other % ring.len());
                 let outlook = (site.outlook)(a.midpoint(b) + outward * PROBE_M, outward);
-                walls.push(Wall {
-                    ends,
-                    outward,
-                    outlook,
-                    neighbours,
-                });
+                walls.push(Wall { ends, outward, outlook, neighbours });
             }
         }
         Self { polygon, walls }
@@ -87,12 +74,7 @@ impl Outline {
         chosen: impl Fn(usize) -> bool,
         profile: &[(f64, f64, MaterialId)],
     ) {
-        for (index, wall) in self
-            .walls
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| chosen(*index))
-        {
+        for (index, wall) in self.walls.iter().enumerate().filter(|(index, _)| chosen(*index)) {
             let mitres = [0, 1].map(|end| self.mitre(index, end, &chosen));
             let at = |end: usize, &(out, z, _): &(f64, f64, MaterialId)| {
                 (wall.ends[end] + mitres[end].unwrap_or(wall.outward) * out).extend(z)
@@ -100,12 +82,7 @@ impl Outline {
             for side in profile.windows(2) {
                 shaper.face(
                     side[1].2,
-                    &[
-                        at(0, &side[0]),
-                        at(1, &side[0]),
-                        at(1, &side[1]),
-                        at(0, &side[1]),
-                    ],
+                    &[at(0, &side[0]), at(1, &side[0]), at(1, &side[1]), at(0, &side[1])],
                 );
             }
             for end in (0..2).filter(|&end| mitres[end].is_none()) {
@@ -130,11 +107,7 @@ fn straightened(ring: &[DVec2]) -> Vec<DVec2> {
     let mut kept: Vec<DVec2> = Vec::with_capacity(ring.len());
     for (index, &corner) in ring.iter().enumerate() {
         let before = kept.last().copied().unwrap_or(ring[ring.len() - 1]);
-        let after = ring
-            .get(index + 1)
-            .or(kept.first())
-            .copied()
-            .unwrap_or(corner);
+        let after = ring.get(index + 1).or(kept.first()).copied().unwrap_or(corner);
         if polyline::distance_to_segment([before, after], corner) > STRAIGHT_M {
             kept.push(corner);
         }

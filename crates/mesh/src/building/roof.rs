@@ -16,7 +16,7 @@ use crate::shaper::Shaper;
 /// Rise over run where no roof height is given: about 33 degrees.
 const USUAL_PITCH: f64 = 0.65;
 /// On a deeper building the slopes stop here and the middle is flat.
-const MAX_RUN_M: f64 = 8.0;
+const MAX_RUN_M: f64 = 7.0;
 /// The most of a building's height that its roof takes unless the plan says so.
 const MAX_ROOF_SHARE: f64 = 0.36;
 const PARAPET_M: f64 = 0.5;
@@ -35,14 +35,14 @@ pub(super) struct Roof {
 }
 
 impl Roof {
-    pub fn design(building: &Building, outline: &Outline) -> Self {
+    pub fn design(building: &Building, shape: RoofShape, outline: &Outline) -> Self {
         let hips = vec![1.0; outline.walls.len()];
         let swept = |speeds: Vec<f64>| Some((sweep(&outline.polygon, &speeds, MAX_RUN_M)?, speeds));
-        let slopes = match building.roof {
+        let slopes = match shape {
             RoofShape::Flat => None,
-            RoofShape::Pyramidal => pyramid(outline)
-                .map(|faces| (faces, hips.clone()))
-                .or_else(|| swept(hips)),
+            RoofShape::Pyramidal => {
+                pyramid(outline).map(|faces| (faces, hips.clone())).or_else(|| swept(hips))
+            }
             RoofShape::Gabled => {
                 swept(hips).map(|hipped| swept(gables(outline, &hipped.0)).unwrap_or(hipped))
             }
@@ -54,25 +54,13 @@ impl Roof {
             .map(|point| point.z)
             .fold(0.0, f64::max);
         let tall = building.height - building.min_height;
-        let steepness = if building.roof == RoofShape::Pyramidal {
-            2.0
-        } else {
-            1.0
-        };
+        let steepness = if shape == RoofShape::Pyramidal { 2.0 } else { 1.0 };
         let usual = (run * USUAL_PITCH * steepness).min(tall * MAX_ROOF_SHARE);
         let rise = building.roof_height.unwrap_or(usual).min(tall);
         if run < 0.05 || rise < 0.05 {
-            return Self {
-                rise: 0.0,
-                pitch: 0.0,
-                slopes: None,
-            };
+            return Self { rise: 0.0, pitch: 0.0, slopes: None };
         }
-        Self {
-            rise,
-            pitch: rise / run,
-            slopes,
-        }
+        Self { rise, pitch: rise / run, slopes }
     }
 
     pub fn build(
@@ -89,11 +77,7 @@ impl Roof {
         let raised = |point: DVec3| point.with_z(eaves + point.z * self.pitch);
         let covering = MaterialId::from(look.pitched_roof);
         for ((wall, faces), &speed) in outline.walls.iter().zip(&sweep.faces).zip(speeds) {
-            let material = if speed > 0.0 {
-                covering
-            } else {
-                palette::wall(look.style)
-            };
+            let material = if speed > 0.0 { covering } else { palette::wall(look.style) };
             for face in faces {
                 if face.len() == 3 {
                     shaper.face(material, &[face[0], face[1], face[2]].map(raised));
@@ -112,10 +96,8 @@ impl Roof {
                 shaper.flat(material, &points, &cut.triangles);
             }
         }
-        let (outers, holes): (Vec<_>, Vec<_>) = sweep
-            .top
-            .iter()
-            .partition(|ring| polyline::signed_area(ring) > 0.0);
+        let (outers, holes): (Vec<_>, Vec<_>) =
+            sweep.top.iter().partition(|ring| polyline::signed_area(ring) > 0.0);
         for outer in outers {
             let holes = holes
                 .iter()
@@ -124,10 +106,7 @@ impl Roof {
             level(
                 shaper,
                 look.flat_roof,
-                &Polygon {
-                    outer: outer.clone(),
-                    holes: holes.collect(),
-                },
+                &Polygon { outer: outer.clone(), holes: holes.collect() },
                 eaves + self.rise,
                 true,
             );
@@ -135,10 +114,7 @@ impl Roof {
         if detail == Detail::Low {
             return;
         }
-        let (trim, edge) = (
-            Finish::Trim.into(),
-            eaves - OVERHANG_M * self.pitch.min(1.0),
-        );
+        let (trim, edge) = (Finish::Trim.into(), eaves - OVERHANG_M * self.pitch.min(1.0));
         let profile = [
             (0.0, edge - 0.3, trim),
             (OVERHANG_M, edge - 0.1, trim),
@@ -150,16 +126,11 @@ impl Roof {
             |wall| speeds[wall] > 0.0 && outline.walls[wall].is_free_at(eaves - 1.0),
             &profile,
         );
-        for ((wall, faces), _) in outline
-            .walls
-            .iter()
-            .zip(&sweep.faces)
-            .zip(speeds)
-            .filter(|(_, speed)| **speed > 0.0)
+        for ((wall, faces), _) in
+            outline.walls.iter().zip(&sweep.faces).zip(speeds).filter(|(_, speed)| **speed > 0.0)
         {
-            if let Some(face) = faces
-                .first()
-                .filter(|face| face.len() > 3 && look.windows().is_traditional())
+            if let Some(face) =
+                faces.first().filter(|face| face.len() > 3 && look.windows().is_traditional())
             {
                 self.furnish(shaper, wall, face, look, eaves, detail);
             }
@@ -186,9 +157,7 @@ impl Roof {
         for _ in 0..(wall.length() / 14.0 + dice.share()) as usize {
             let (along, back) = (dice.between(0.0, wall.length()), dice.between(2.0, 4.5));
             if fits(along, back + 0.4) {
-                let foot = wall
-                    .at(along, -back)
-                    .extend(eaves + (back - 0.4) * self.pitch);
+                let foot = wall.at(along, -back).extend(eaves + (back - 0.4) * self.pitch);
                 shaper.block(
                     palette::wall(look.style),
                     foot,
@@ -206,20 +175,11 @@ impl Roof {
             }
         }
         let has_dormers = look.dice.at(DVec2::ZERO).chance(0.4) && self.pitch > 0.5;
-        let count = if has_dormers && detail == Detail::High {
-            (wall.length() / 5.5) as usize
-        } else {
-            0
-        };
+        let count =
+            if has_dormers && detail == Detail::High { (wall.length() / 5.5) as usize } else { 0 };
         for along in (0..count).map(|step| (step as f64 + 0.5) * wall.length() / count as f64) {
             if fits(along, DORMER_FRONT_M + DORMER_RIDGE_M / self.pitch) {
-                self.dormer(
-                    shaper,
-                    wall,
-                    look,
-                    along,
-                    eaves + DORMER_FRONT_M * self.pitch,
-                );
+                self.dormer(shaper, wall, look, along, eaves + DORMER_FRONT_M * self.pitch);
             }
         }
     }
@@ -228,21 +188,15 @@ impl Roof {
         const HALF_WIDTH_M: f64 = 0.6;
         const CHEEK_M: f64 = 1.1;
         let front = |side: f64, up: f64| {
-            wall.at(along + side * HALF_WIDTH_M, -DORMER_FRONT_M)
-                .extend(sill + up)
+            wall.at(along + side * HALF_WIDTH_M, -DORMER_FRONT_M).extend(sill + up)
         };
         let rear = |side: f64, up: f64| {
-            wall.at(
-                along + side * HALF_WIDTH_M,
-                -DORMER_FRONT_M - up / self.pitch,
-            )
-            .extend(sill + up)
+            wall.at(along + side * HALF_WIDTH_M, -DORMER_FRONT_M - up / self.pitch)
+                .extend(sill + up)
         };
         let [left, _, right, top] = look.windows().opening();
-        let window = [
-            glam::Vec2::new(left - 0.05, 1.2 - top),
-            glam::Vec2::new(right + 0.05, -top - 0.05),
-        ];
+        let window =
+            [glam::Vec2::new(left - 0.05, 1.2 - top), glam::Vec2::new(right + 0.05, -top - 0.05)];
         shaper.panel(
             palette::bay(look.style),
             [-1.0, 1.0].map(|side| front(side, 0.0).truncate()),
@@ -251,29 +205,14 @@ impl Roof {
         );
         shaper.face(
             Finish::Trim,
-            &[
-                front(-1.0, CHEEK_M),
-                front(1.0, CHEEK_M),
-                front(0.0, DORMER_RIDGE_M),
-            ],
+            &[front(-1.0, CHEEK_M), front(1.0, CHEEK_M), front(0.0, DORMER_RIDGE_M)],
         );
-        shaper.face(
-            Finish::Trim,
-            &[front(-1.0, 0.0), front(-1.0, CHEEK_M), rear(-1.0, CHEEK_M)],
-        );
-        shaper.face(
-            Finish::Trim,
-            &[front(1.0, 0.0), rear(1.0, CHEEK_M), front(1.0, CHEEK_M)],
-        );
+        shaper.face(Finish::Trim, &[front(-1.0, 0.0), front(-1.0, CHEEK_M), rear(-1.0, CHEEK_M)]);
+        shaper.face(Finish::Trim, &[front(1.0, 0.0), rear(1.0, CHEEK_M), front(1.0, CHEEK_M)]);
         let ridge = [front(0.0, DORMER_RIDGE_M), rear(0.0, DORMER_RIDGE_M)];
         shaper.face(
             look.pitched_roof,
-            &[
-                front(-1.0, CHEEK_M),
-                ridge[0],
-                ridge[1],
-                rear(-1.0, CHEEK_M),
-            ],
+            &[front(-1.0, CHEEK_M), ridge[0], ridge[1], rear(-1.0, CHEEK_M)],
         );
         shaper.face(
             look.pitched_roof,
@@ -285,10 +224,7 @@ impl Roof {
 /// In a terrace the ridge runs on from house to house.
 fn without_party_walls(outline: &Outline) -> Vec<f64> {
     let party = |wall: &Wall| matches!(wall.outlook, Outlook::Neighbour { .. });
-    let speeds = outline
-        .walls
-        .iter()
-        .map(|wall| if party(wall) { 0.0 } else { 1.0 });
+    let speeds = outline.walls.iter().map(|wall| if party(wall) { 0.0 } else { 1.0 });
     sound_speeds(outline, speeds.collect())
 }
 
@@ -300,9 +236,7 @@ fn gables(outline: &Outline, hipped: &Sweep) -> Vec<f64> {
         // Of a four-sided house two opposite walls are gables: party walls, else the shorter.
         let weight = |wall: usize| outline.walls[wall].length() + 1000.0 * speeds[wall];
         let first = usize::from(weight(1) + weight(3) < weight(0) + weight(2));
-        return (0..4)
-            .map(|wall| if wall % 2 == first { 0.0 } else { 1.0 })
-            .collect();
+        return (0..4).map(|wall| if wall % 2 == first { 0.0 } else { 1.0 }).collect();
     }
     for (wall, faces) in hipped.faces.iter().enumerate() {
         let beside_gable =
@@ -339,16 +273,10 @@ fn pyramid(outline: &Outline) -> Option<Sweep> {
     let run = |wall: &Wall| (wall.ends[0] - apex).dot(wall.outward);
     let least = outline.walls.iter().map(run).fold(f64::INFINITY, f64::min);
     let face = |wall: &Wall| {
-        vec![vec![
-            wall.ends[0].extend(0.0),
-            wall.ends[1].extend(0.0),
-            apex.extend(least),
-        ]]
+        vec![vec![wall.ends[0].extend(0.0), wall.ends[1].extend(0.0), apex.extend(least)]]
     };
-    (least > 0.2).then(|| Sweep {
-        faces: outline.walls.iter().map(face).collect(),
-        top: Vec::new(),
-    })
+    (least > 0.2)
+        .then(|| Sweep { faces: outline.walls.iter().map(face).collect(), top: Vec::new() })
 }
 
 fn flat(shaper: &mut Shaper, outline: &Outline, look: &Look, top: f64, detail: Detail) {
@@ -360,48 +288,28 @@ fn flat(shaper: &mut Shaper, outline: &Outline, look: &Look, top: f64, detail: D
     outline.mould(
         shaper,
         |_| true,
-        &[
-            (0.0, top, trim),
-            (-0.3, top, trim),
-            (-0.3, deck, palette::wall(look.style)),
-        ],
+        &[(0.0, top, trim), (-0.3, top, trim), (-0.3, deck, palette::wall(look.style))],
     );
     if look.windows().is_traditional() {
-        let cornice = [
-            (0.0, deck - 0.3, trim),
-            (0.35, deck, trim),
-            (0.0, deck + 0.12, trim),
-        ];
-        outline.mould(
-            shaper,
-            |wall| outline.walls[wall].is_free_at(deck - 1.0),
-            &cornice,
-        );
+        let cornice = [(0.0, deck - 0.3, trim), (0.35, deck, trim), (0.0, deck + 0.12, trim)];
+        outline.mould(shaper, |wall| outline.walls[wall].is_free_at(deck - 1.0), &cornice);
     }
     // Stair heads and plant, apart from each other.
     let mut dice = look.dice.at(outline.polygon.outer[0]);
     let mut placed: Vec<DVec2> = Vec::new();
     for _ in 0..((outline.polygon.area() / 90.0) as usize).min(24) {
         let wall = &outline.walls[dice.below(outline.walls.len())];
-        let size = DVec3::new(
-            dice.between(1.5, 4.5),
-            dice.between(1.2, 3.0),
-            dice.between(0.9, 2.4),
-        );
+        let size =
+            DVec3::new(dice.between(1.5, 4.5), dice.between(1.2, 3.0), dice.between(0.9, 2.4));
         let at = wall.at(dice.between(0.0, wall.length()), -dice.between(3.5, 9.0));
-        let clear = outline
-            .polygon
-            .edges()
-            .all(|edge| polyline::distance_to_segment(edge, at) > 3.0);
+        let clear =
+            outline.polygon.edges().all(|edge| polyline::distance_to_segment(edge, at) > 3.0);
         if clear
             && outline.polygon.contains(at)
             && placed.iter().all(|other| other.distance(at) > 5.5)
         {
-            let material = if size.z > 1.7 {
-                palette::wall(look.style)
-            } else {
-                Finish::Steel.into()
-            };
+            let material =
+                if size.z > 1.7 { palette::wall(look.style) } else { Finish::Steel.into() };
             shaper.block(material, at.extend(deck), wall.along(), size);
             placed.push(at);
         }
@@ -418,16 +326,11 @@ pub(super) fn level(
 ) {
     let mut cut = polygon.triangulate();
     if !up {
-        cut.triangles
-            .iter_mut()
-            .for_each(|triangle| triangle.reverse());
+        cut.triangles.iter_mut().for_each(|triangle| triangle.reverse());
     }
     shaper.flat(
         material,
-        &cut.points
-            .iter()
-            .map(|point| point.extend(z))
-            .collect::<Vec<_>>(),
+        &cut.points.iter().map(|point| point.extend(z)).collect::<Vec<_>>(),
         &cut.triangles,
     );
 }

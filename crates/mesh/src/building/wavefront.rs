@@ -81,24 +81,10 @@ pub(super) fn sweep(footprint: &Polygon, speeds: &[f64], limit: f64) -> Option<S
 impl Sweep {
     fn covers(&self, footprint: &Polygon) -> bool {
         let in_plan = |outline: &Vec<DVec3>| {
-            polyline::signed_area(
-                &outline
-                    .iter()
-                    .map(|point| point.truncate())
-                    .collect::<Vec<_>>(),
-            )
+            polyline::signed_area(&outline.iter().map(|point| point.truncate()).collect::<Vec<_>>())
         };
-        let swept: f64 = self
-            .faces
-            .iter()
-            .flatten()
-            .map(|outline| in_plan(outline).abs())
-            .sum();
-        let top: f64 = self
-            .top
-            .iter()
-            .map(|ring| polyline::signed_area(ring))
-            .sum();
+        let swept: f64 = self.faces.iter().flatten().map(|outline| in_plan(outline).abs()).sum();
+        let top: f64 = self.top.iter().map(|ring| polyline::signed_area(ring)).sum();
         let inside = self
             .faces
             .iter()
@@ -116,19 +102,13 @@ impl Front {
             let first = front.nodes.len();
             let mut nudge =
                 || DVec2::new(dice.between(-1.0, 1.0), dice.between(-1.0, 1.0)) * JITTER_M;
-            front
-                .nodes
-                .extend(ring.iter().map(|&point| (point + nudge()).extend(0.0)));
+            front.nodes.extend(ring.iter().map(|&point| (point + nudge()).extend(0.0)));
             let around = |step: usize| first + step % ring.len();
             for step in 0..ring.len() {
                 let [here, next, previous] = [step, step + 1, step + ring.len() - 1].map(around);
                 let [a, b] = [here, next].map(|node| front.nodes[node].truncate());
                 let inward = (b - a).try_normalize()?.perp();
-                front.edges.push(Edge {
-                    inward,
-                    offset: inward.dot(a),
-                    speed: speeds[here],
-                });
+                front.edges.push(Edge { inward, offset: inward.dot(a), speed: speeds[here] });
                 front.sides.push(vec![[here, next]]);
                 front.corners.push(Corner {
                     start: here,
@@ -162,10 +142,7 @@ impl Front {
     }
 
     fn moving(&self) -> impl Iterator<Item = (usize, &Corner)> {
-        self.corners
-            .iter()
-            .enumerate()
-            .filter(|(_, corner)| corner.moving)
+        self.corners.iter().enumerate().filter(|(_, corner)| corner.moving)
     }
 
     fn advance(&mut self, limit: f64) -> Option<()> {
@@ -222,20 +199,14 @@ impl Front {
             edge.inward.dot(self.place(reflex, self.now)) - edge.offset - edge.speed * self.now;
         let time = self.now + gap / closing;
         let along = |corner| self.place(corner, time).perp_dot(edge.inward);
-        (along(before)..=along(target.next))
-            .contains(&along(reflex))
-            .then_some(time)
+        (along(before)..=along(target.next)).contains(&along(reflex)).then_some(time)
     }
 
     fn collapse(&mut self, first: usize, time: f64) {
         let second = self.corners[first].next;
         let [a, b] = [first, second].map(|corner| self.corners[corner]);
         // The slower corner's place suffers less from rounding.
-        let slower = if a.velocity.length() < b.velocity.length() {
-            first
-        } else {
-            second
-        };
+        let slower = if a.velocity.length() < b.velocity.length() { first } else { second };
         let node = self.add_node(slower, time);
         self.stop(first, node);
         self.stop(second, node);
@@ -247,10 +218,8 @@ impl Front {
         let (corner, after) = (self.corners[reflex], self.corners[before].next);
         let node = self.add_node(reflex, time);
         self.stop(reflex, node);
-        for new in [
-            self.start(node, corner.previous, after),
-            self.start(node, before, corner.next),
-        ] {
+        for new in [self.start(node, corner.previous, after), self.start(node, before, corner.next)]
+        {
             self.close_if_flat(new);
         }
     }
@@ -262,11 +231,7 @@ impl Front {
 
     /// The path of a corner is a side of the faces of both its edges.
     fn stop(&mut self, corner: usize, node: usize) {
-        let Corner {
-            start,
-            edges: [before, after],
-            ..
-        } = self.corners[corner];
+        let Corner { start, edges: [before, after], .. } = self.corners[corner];
         self.corners[corner].moving = false;
         if start != node {
             self.sides[before].push([start, node]);
@@ -316,17 +281,10 @@ impl Front {
             for (step, &(node, edge)) in ring.iter().enumerate() {
                 self.sides[edge].push([ring[(step + 1) % ring.len()].0, node]);
             }
-            top.push(
-                ring.iter()
-                    .map(|&(node, _)| self.nodes[node].truncate())
-                    .collect(),
-            );
+            top.push(ring.iter().map(|&(node, _)| self.nodes[node].truncate()).collect());
         }
-        let faces = self
-            .sides
-            .into_iter()
-            .map(|sides| chain(sides, &self.nodes))
-            .collect::<Option<_>>()?;
+        let faces =
+            self.sides.into_iter().map(|sides| chain(sides, &self.nodes)).collect::<Option<_>>()?;
         Some(Sweep { faces, top })
     }
 }
@@ -351,12 +309,7 @@ mod tests {
     use super::*;
 
     fn polygon(points: &[(f64, f64)]) -> Polygon {
-        Polygon::new(
-            points
-                .iter()
-                .map(|&point| DVec2::from(point))
-                .collect::<Vec<_>>(),
-        )
+        Polygon::new(points.iter().map(|&point| DVec2::from(point)).collect::<Vec<_>>())
     }
 
     fn hipped(footprint: &Polygon, limit: f64) -> Option<Sweep> {
@@ -364,25 +317,12 @@ mod tests {
     }
 
     fn ridge_height(sweep: &Sweep) -> f64 {
-        sweep
-            .faces
-            .iter()
-            .flatten()
-            .flatten()
-            .map(|point| point.z)
-            .fold(0.0, f64::max)
+        sweep.faces.iter().flatten().flatten().map(|point| point.z).fold(0.0, f64::max)
     }
 
     #[test]
     fn the_ridge_is_half_a_wings_width_high_on_right_angled_plans() {
-        let ell = polygon(&[
-            (0., 0.),
-            (20., 0.),
-            (20., 6.),
-            (6., 6.),
-            (6., 20.),
-            (0., 20.),
-        ]);
+        let ell = polygon(&[(0., 0.), (20., 0.), (20., 6.), (6., 6.), (6., 20.), (0., 20.)]);
         let tee = polygon(&[
             (0., 0.),
             (30., 0.),
@@ -394,15 +334,10 @@ mod tests {
             (0., 6.),
         ]);
         let mut court = Polygon::rectangle(DVec2::ZERO, DVec2::splat(30.0));
-        court
-            .holes
-            .push(Polygon::rectangle(DVec2::splat(6.0), DVec2::splat(24.0)).outer);
-        for footprint in [
-            Polygon::rectangle(DVec2::ZERO, DVec2::splat(6.0)),
-            ell,
-            tee,
-            court.oriented(),
-        ] {
+        court.holes.push(Polygon::rectangle(DVec2::splat(6.0), DVec2::splat(24.0)).outer);
+        for footprint in
+            [Polygon::rectangle(DVec2::ZERO, DVec2::splat(6.0)), ell, tee, court.oriented()]
+        {
             let sweep = hipped(&footprint, 100.0).unwrap();
             assert!((ridge_height(&sweep) - 3.0).abs() < 0.01);
             assert!(sweep.top.is_empty());
@@ -413,11 +348,7 @@ mod tests {
     fn an_edge_that_stands_still_is_a_gable_and_a_limit_leaves_a_flat_top() {
         let house = Polygon::rectangle(DVec2::ZERO, DVec2::new(10.0, 6.0));
         let gabled = sweep(&house, &[1.0, 0.0, 1.0, 0.0], 100.0).unwrap();
-        assert!(
-            gabled.faces[1][0]
-                .iter()
-                .all(|point| (point.x - 10.0).abs() < 0.01)
-        );
+        assert!(gabled.faces[1][0].iter().all(|point| (point.x - 10.0).abs() < 0.01));
         assert!((ridge_height(&gabled) - 3.0).abs() < 0.01);
         let cut = hipped(&house, 1.0).unwrap();
         assert!((polyline::signed_area(&cut.top[0]) - 8.0 * 4.0).abs() < 0.02);
@@ -433,17 +364,9 @@ mod tests {
                     * dice.between(5.0, 20.0)
             };
             let star = Polygon::new((0..corners).map(spoke).collect::<Vec<_>>());
-            for point in hipped(&star, 100.0)
-                .unwrap()
-                .faces
-                .iter()
-                .flatten()
-                .flatten()
-            {
-                let distance = star
-                    .nearest_on_outline(point.truncate())
-                    .unwrap()
-                    .distance(point.truncate());
+            for point in hipped(&star, 100.0).unwrap().faces.iter().flatten().flatten() {
+                let distance =
+                    star.nearest_on_outline(point.truncate()).unwrap().distance(point.truncate());
                 assert!(point.z <= distance + 0.01);
             }
         }

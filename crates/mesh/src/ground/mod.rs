@@ -30,7 +30,7 @@ const BANK_M: f64 = 0.7;
 const KERBSTONE_WIDTH_M: f64 = 0.2;
 /// How far paint floats: unseen from the street, yet enough for a depth buffer.
 const FLOAT_M: f64 = 0.012;
-/// Unmapped land that is on average wider than this is green; narrower land is paved.
+/// Unmapped land is green if it is as roomy as a square of this side, and otherwise paved.
 const MIN_GARDEN_WIDTH_M: f64 = 11.0;
 
 /// How far a region's drawn surface lies above [`City::height`]: negative on a roadway or water.
@@ -58,14 +58,9 @@ impl GroundIndex {
             (0..PROBES_A_SIDE)
                 .map(move |step| a.lerp(b, f64::from(step) / f64::from(PROBES_A_SIDE)))
         });
-        let country_height = probes
-            .map(|probe| city.height_on(0, probe))
-            .fold(f64::INFINITY, f64::min);
-        Self {
-            dropped_kerbs: DroppedKerbs::of(city),
-            tracks: Tracks::of(city),
-            country_height,
-        }
+        let country_height =
+            probes.map(|probe| city.height_on(0, probe)).fold(f64::INFINITY, f64::min);
+        Self { dropped_kerbs: DroppedKerbs::of(city), tracks: Tracks::of(city), country_height }
     }
 }
 
@@ -97,11 +92,7 @@ impl Patch {
         let first = count(shaper);
         self.build_surface(shaper);
         let triangles = first..count(shaper);
-        let riser = if self.finish == Finish::Water {
-            Finish::Masonry
-        } else {
-            Finish::Kerb
-        };
+        let riser = if self.finish == Finish::Water { Finish::Masonry } else { Finish::Kerb };
         for edge in &self.rim {
             if let Some([a, b]) = edge.step_up() {
                 shaper.face(riser, &[edge.ends[1], edge.ends[0], a, b]);
@@ -120,13 +111,9 @@ impl Patch {
         for triangle in triangles {
             // Weighed by area in plan, so that a steep sliver does not tilt its neighbours.
             let weighed = across(triangle).normalize_or_zero() * across(triangle).z;
-            triangle
-                .iter()
-                .for_each(|&index| normals[index as usize] += weighed);
+            triangle.iter().for_each(|&index| normals[index as usize] += weighed);
         }
-        normals
-            .iter_mut()
-            .for_each(|normal| *normal = normal.normalize_or(DVec3::Z));
+        normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(DVec3::Z));
         let (smooth, steep): (Vec<_>, Vec<_>) = triangles.iter().copied().partition(|triangle| {
             across(triangle)
                 .normalize_or_zero()
@@ -144,30 +131,19 @@ impl Patch {
     }
 
     pub fn build_markings(&self, shaper: &mut Shaper, detail: Detail) {
-        for decal in self
-            .decals
-            .iter()
-            .filter(|decal| detail >= decal.least_detail)
-        {
+        for decal in self.decals.iter().filter(|decal| detail >= decal.least_detail) {
             for piece in self.sheet.drape(&decal.outline) {
                 let lift = DVec3::Z * FLOAT_M * f64::from(decal.coat);
                 shaper.face(
                     decal.finish,
-                    &piece
-                        .iter()
-                        .map(|&corner| corner + lift)
-                        .collect::<Vec<_>>(),
+                    &piece.iter().map(|&corner| corner + lift).collect::<Vec<_>>(),
                 );
             }
         }
         if detail == Detail::Low {
             return;
         }
-        for [a, b] in self
-            .rim
-            .iter()
-            .filter(|edge| edge.has_kerbstone)
-            .filter_map(RimEdge::step_up)
+        for [a, b] in self.rim.iter().filter(|edge| edge.has_kerbstone).filter_map(RimEdge::step_up)
         {
             let back =
                 (-(b - a).truncate().normalize_or_zero().perp() * KERBSTONE_WIDTH_M).extend(0.0);
@@ -179,20 +155,18 @@ impl Patch {
     }
 
     pub fn build_structures(&self, shaper: &mut Shaper, detail: Detail) {
-        self.structures
-            .build(shaper, &self.rim, &self.sheet, detail);
+        self.structures.build(shaper, &self.rim, &self.sheet, detail);
     }
 }
 
+/// Whether a region is unmapped land that is wide enough to be green.
+pub(crate) fn is_garden(region: &Region) -> bool {
+    let perimeter = || region.polygon.edges().map(|[a, b]| a.distance(b)).sum::<f64>();
+    region.kind == RegionKind::Ground
+        && 4.0 * region.polygon.area() / perimeter() > MIN_GARDEN_WIDTH_M
+}
+
 fn finish(region: &Region) -> Finish {
-    let mean_width = || {
-        2.0 * region.polygon.area()
-            / region
-                .polygon
-                .edges()
-                .map(|[a, b]| a.distance(b))
-                .sum::<f64>()
-    };
     match region.surface {
         Surface::Asphalt => Finish::Asphalt,
         Surface::CyclePaint => Finish::CycleAsphalt,
@@ -205,9 +179,7 @@ fn finish(region: &Region) -> Finish {
         Surface::Sand => Finish::Gravel,
         Surface::Ballast => Finish::Ballast,
         Surface::Water => Finish::Water,
-        _ if region.kind == RegionKind::Ground && mean_width() > MIN_GARDEN_WIDTH_M / 2.0 => {
-            Finish::Garden
-        }
+        _ if is_garden(region) => Finish::Garden,
         _ if matches!(region.owner, Owner::Object(_)) => Finish::Ballast,
         _ => Finish::Yard,
     }

@@ -44,12 +44,7 @@ impl Decal {
         if polyline::signed_area(&outline) < 0.0 {
             outline.reverse();
         }
-        Self {
-            outline,
-            finish: Finish::RoadPaint,
-            coat: 1,
-            least_detail: Detail::Low,
-        }
+        Self { outline, finish: Finish::RoadPaint, coat: 1, least_detail: Detail::Low }
     }
 
     fn bar(middle: DVec2, axis: DVec2, size: [f64; 2]) -> Self {
@@ -105,10 +100,8 @@ pub(super) fn decals(city: &City, tracks: &Tracks, id: RegionId) -> Vec<Decal> {
             .map(|track| track.ends)
             .collect();
         near.sort_by(|a, b| a[0].x.total_cmp(&b[0].x).then(a[0].y.total_cmp(&b[0].y)));
-        decals.extend(
-            near.into_iter()
-                .flat_map(|ends| rails(ends, region.kind == RegionKind::Rail)),
-        );
+        decals
+            .extend(near.into_iter().flat_map(|ends| rails(ends, region.kind == RegionKind::Rail)));
     }
     decals.retain(|decal| {
         Bounds::of(decal.outline.iter().copied()).is_some_and(|own| own.intersects(bounds))
@@ -156,10 +149,7 @@ fn lane_paint(city: &City, id: LaneId) -> Vec<Decal> {
         _ => Vec::new(),
     };
     if matches!(lane.kind, LaneKind::Car | LaneKind::Bus) {
-        for end in End::BOTH
-            .into_iter()
-            .filter(|end| lane.direction == end.arriving())
-        {
+        for end in End::BOTH.into_iter().filter(|end| lane.direction == end.arriving()) {
             decals.extend(approach_paint(city, id, end));
         }
     }
@@ -170,21 +160,13 @@ fn lane_paint(city: &City, id: LaneId) -> Vec<Decal> {
 fn approach_paint(city: &City, id: LaneId, end: End) -> Vec<Decal> {
     let (link, index) = (&city[id.link], usize::from(id.index));
     let (lane, link_end) = (&link.lanes[index], link.end(end));
-    let onward = if lane.direction == Direction::Forward {
-        1.0
-    } else {
-        -1.0
-    };
+    let onward = if lane.direction == Direction::Forward { 1.0 } else { -1.0 };
     let place = |along: f64| {
-        (
-            link.skeleton.point(link.lane_centre(index, along)),
-            link.skeleton.tangent(along) * onward,
-        )
+        (link.skeleton.point(link.lane_centre(index, along)), link.skeleton.tangent(along) * onward)
     };
     let mut decals = Vec::new();
-    if let Some((middle, heading)) = link_end
-        .stop_line
-        .map(|along| place(along - onward * STOP_LINE_M / 2.0))
+    if let Some((middle, heading)) =
+        link_end.stop_line.map(|along| place(along - onward * STOP_LINE_M / 2.0))
     {
         decals.push(Decal {
             coat: 2,
@@ -207,30 +189,20 @@ fn approach_paint(city: &City, id: LaneId, end: End) -> Vec<Decal> {
             .iter()
             .filter(|way| way.from == id && way.from_end == end)
             .map(|way| way.turn);
-        let mut turns: Vec<Turn> = if lane.turns.is_empty() {
-            allowed.collect()
-        } else {
-            lane.turns.clone()
-        };
+        let mut turns: Vec<Turn> =
+            if lane.turns.is_empty() { allowed.collect() } else { lane.turns.clone() };
         turns.sort();
         turns.dedup();
         let (origin, heading) = place(tail);
         let placed = |corners: [DVec2; 3]| {
-            Decal::paint(
-                corners
-                    .map(|corner| origin + heading.rotate(corner))
-                    .to_vec(),
-            )
+            Decal::paint(corners.map(|corner| origin + heading.rotate(corner)).to_vec())
         };
         decals.extend(
             turns
                 .into_iter()
                 .flat_map(arrow)
                 .map(placed)
-                .map(|decal| Decal {
-                    least_detail: Detail::Medium,
-                    ..decal
-                }),
+                .map(|decal| Decal { least_detail: Detail::Medium, ..decal }),
         );
     }
     decals
@@ -247,7 +219,7 @@ fn arrow(turn: Turn) -> Vec<[DVec2; 3]> {
             [(3.2, -0.35), (4.6, 0.0), (3.2, 0.35)]
         }
         Turn::Left | Turn::Right => {
-            let side = if turn == Turn::Left { 1.0 } else { -1.0 };
+            let side: f32 = if turn == Turn::Left { 1.0 } else { -1.0 };
             shaft.line_to(point(1.3, 0.0));
             shaft.quadratic_bezier_to(point(2.1, 0.0), point(2.2, 0.55 * side));
             [(1.6, 0.5 * side), (2.8, 0.5 * side), (2.3, 1.05 * side)]
@@ -259,11 +231,7 @@ fn arrow(turn: Turn) -> Vec<[DVec2; 3]> {
         |vertex: StrokeVertex| DVec2::new(vertex.position().x.into(), vertex.position().y.into());
     let options = StrokeOptions::tolerance(0.05).with_line_width(0.18);
     if StrokeTessellator::new()
-        .tessellate_path(
-            &shaft.build(),
-            &options,
-            &mut BuffersBuilder::new(&mut stroke, position),
-        )
+        .tessellate_path(&shaft.build(), &options, &mut BuffersBuilder::new(&mut stroke, position))
         .is_err()
     {
         return Vec::new();
@@ -274,7 +242,7 @@ fn arrow(turn: Turn) -> Vec<[DVec2; 3]> {
         .0
         .iter()
         .map(|corners: &[u16; 3]| corners.map(|index| stroke.vertices[usize::from(index)]));
-    triangles.chain([head.map(DVec2::from)]).collect()
+    triangles.chain([head.map(|corner| glam::Vec2::from(corner).as_dvec2())]).collect()
 }
 
 fn stripes(crossing: &Crossing) -> Vec<Decal> {
@@ -303,36 +271,17 @@ fn rails([a, b]: [DVec2; 2], on_sleepers: bool) -> Vec<Decal> {
     };
     let length = a.distance(b);
     let rail = |side: f64| Decal {
-        finish: if on_sleepers {
-            Finish::Steel
-        } else {
-            Finish::Iron
-        },
+        finish: if on_sleepers { Finish::Steel } else { Finish::Iron },
         coat: 3,
-        ..Decal::bar(
-            a.midpoint(b) + along.perp() * side * GAUGE_M / 2.0,
-            along,
-            [length, 0.09],
-        )
+        ..Decal::bar(a.midpoint(b) + along.perp() * side * GAUGE_M / 2.0, along, [length, 0.09])
     };
-    let sleepers = if on_sleepers {
-        (length / SLEEPER_PERIOD_M).round()
-    } else {
-        0.0
-    };
+    let sleepers = if on_sleepers { (length / SLEEPER_PERIOD_M).round() } else { 0.0 };
     let sleeper = |step: usize| Decal {
         finish: Finish::Bark,
         least_detail: Detail::High,
-        ..Decal::bar(
-            a.lerp(b, (step as f64 + 0.5) / sleepers),
-            along,
-            [0.28, 2.4],
-        )
+        ..Decal::bar(a.lerp(b, (step as f64 + 0.5) / sleepers), along, [0.28, 2.4])
     };
-    (0..sleepers as usize)
-        .map(sleeper)
-        .chain([-1.0, 1.0].map(rail))
-        .collect()
+    (0..sleepers as usize).map(sleeper).chain([-1.0, 1.0].map(rail)).collect()
 }
 
 /// The edges of treads, which is all that shows of steps on a map without heights.
@@ -340,17 +289,12 @@ fn nosings(link: &Link) -> Vec<Decal> {
     let nosing = |step: usize| {
         let along = (step as f64 + 0.5) * TREAD_M;
         let [left, right] = link.sides(along);
-        let middle = link.skeleton.point(Position {
-            along,
-            offset: left.midpoint(right),
-        });
+        let middle = link.skeleton.point(Position { along, offset: left.midpoint(right) });
         Decal {
             finish: Finish::RoofFelt,
             least_detail: Detail::High,
             ..Decal::bar(middle, link.skeleton.tangent(along), [0.09, left - right])
         }
     };
-    (0..(link.skeleton.length() / TREAD_M) as usize)
-        .map(nosing)
-        .collect()
+    (0..(link.skeleton.length() / TREAD_M) as usize).map(nosing).collect()
 }

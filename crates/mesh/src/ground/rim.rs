@@ -91,39 +91,27 @@ pub(super) fn survey(city: &City, dropped: &DroppedKerbs, id: RegionId) -> Vec<R
         let offset = surface_offset(region);
         let is_dropped = offset == 0.0 && dropped.has(region.level, point);
         city.height_on(region.level, point)
-            + if is_dropped {
-                DROPPED_KERB_M - KERB_M
-            } else {
-                offset
-            }
+            + if is_dropped { DROPPED_KERB_M - KERB_M } else { offset }
     };
 
     let mut rim = Vec::new();
     for ends @ [a, b] in region.polygon.edges() {
         // A facade's border is cut at its doors, so such an edge is not in the table.
         let probe = || {
-            city.region_at(
-                a.midpoint(b) - (b - a).normalize_or_zero().perp() * 1e-4,
-                region.level,
-            )
+            city.region_at(a.midpoint(b) - (b - a).normalize_or_zero().perp() * 1e-4, region.level)
         };
         let other = neighbours
             .get(&ends.map(corner))
             .copied()
             .unwrap_or_else(probe)
             .map(|other| &city[other]);
-        let levels = [
-            region.level,
-            other.map_or(region.level, |other| other.level),
-        ];
+        let levels = [region.level, other.map_or(region.level, |other| other.level)];
         let has_kerbstone = other.is_some_and(|other| other.kind != RegionKind::Building);
-        rim.extend(
-            polyline::segments(&cut(city, dropped, levels, ends)).map(|ends| RimEdge {
-                ends: ends.map(|end| end.extend(height(region, end))),
-                beyond: other.map(|other| (other.level, ends.map(|end| height(other, end)))),
-                has_kerbstone,
-            }),
-        );
+        rim.extend(polyline::segments(&cut(city, dropped, levels, ends)).map(|ends| RimEdge {
+            ends: ends.map(|end| end.extend(height(region, end))),
+            beyond: other.map(|other| (other.level, ends.map(|end| height(other, end)))),
+            has_kerbstone,
+        }));
     }
     rim
 }
@@ -131,10 +119,7 @@ pub(super) fn survey(city: &City, dropped: &DroppedKerbs, id: RegionId) -> Vec<R
 /// The points that an edge is drawn through. They are the same, to the bit, from either side.
 fn cut(city: &City, dropped: &DroppedKerbs, levels: [i8; 2], [a, b]: [DVec2; 2]) -> Vec<DVec2> {
     if (a.x, a.y) > (b.x, b.y) {
-        return cut(city, dropped, levels, [b, a])
-            .into_iter()
-            .rev()
-            .collect();
+        return cut(city, dropped, levels, [b, a]).into_iter().rev().collect();
     }
     let is_dropped = |point| levels.iter().any(|&level| dropped.has(level, point));
     let ramp = match (is_dropped(a), is_dropped(b)) {
@@ -143,9 +128,7 @@ fn cut(city: &City, dropped: &DroppedKerbs, levels: [i8; 2], [a, b]: [DVec2; 2])
         (false, true) => Some(b.move_towards(a, RAMP_M)),
         _ => None,
     };
-    let flat = levels
-        .iter()
-        .all(|&level| city.is_flat(level, Bounds::new(a, b)));
+    let flat = levels.iter().all(|&level| city.is_flat(level, Bounds::new(a, b)));
     let mut points = vec![a];
     for end in ramp.into_iter().chain([b]) {
         if !flat {
@@ -163,16 +146,10 @@ fn halve(city: &City, levels: [i8; 2], [a, b]: [DVec2; 2], points: &mut Vec<DVec
         let [from, half, to] = [a, middle, b].map(|point| city.height_on(level, point));
         (from.midpoint(to) - half).abs() > TOLERANCE_M
     };
-    let distinct = if levels[0] == levels[1] {
-        &levels[..1]
-    } else {
-        &levels[..]
-    };
+    let distinct = if levels[0] == levels[1] { &levels[..1] } else { &levels[..] };
     let unknown = || {
         a.distance(b) > MAX_EDGE_M
-            && distinct
-                .iter()
-                .any(|&level| !city.is_flat(level, Bounds::new(a, b)))
+            && distinct.iter().any(|&level| !city.is_flat(level, Bounds::new(a, b)))
     };
     if a.distance(b) > MIN_EDGE_M && (unknown() || distinct.iter().any(sags)) {
         halve(city, levels, [a, middle], points);

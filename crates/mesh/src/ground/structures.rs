@@ -19,8 +19,6 @@ const ROAD_TUNNEL_HEIGHT_M: f64 = 3.8;
 const FOOT_TUNNEL_HEIGHT_M: f64 = 2.6;
 /// Low enough to see a crowd over, in a floor scene.
 const OBSTACLE_HEIGHT_M: f64 = 1.2;
-/// How far the edge of the city reaches below its ground.
-const EDGE_DEPTH_M: f64 = 1.0;
 
 #[derive(Debug)]
 enum Carrier {
@@ -65,21 +63,14 @@ impl Structures {
             }
             1.. => Carrier::Deck,
             ..0 if city.plan().settings.ground => {
-                let for_people = lane.map_or(!region.sunken, |(link, _)| {
-                    !link.class.is_street() && !region.sunken
-                });
+                let for_people = lane
+                    .map_or(!region.sunken, |(link, _)| !link.class.is_street() && !region.sunken);
                 Carrier::Tunnel {
-                    height: if for_people {
-                        FOOT_TUNNEL_HEIGHT_M
-                    } else {
-                        ROAD_TUNNEL_HEIGHT_M
-                    },
+                    height: if for_people { FOOT_TUNNEL_HEIGHT_M } else { ROAD_TUNNEL_HEIGHT_M },
                 }
             }
             ..0 => Carrier::Deck,
-            0 => Carrier::Earth {
-                bottom: country_height - EDGE_DEPTH_M,
-            },
+            0 => Carrier::Earth { bottom: country_height },
         };
         let treads = lane
             .filter(|_| region.kind == RegionKind::Steps)
@@ -87,33 +78,20 @@ impl Structures {
         let piers = lane
             .filter(|(link, index)| region.level > 0 && *index == link.lanes.len() / 2)
             .map(|(link, index)| piers(city, region, link, index));
-        Self {
-            carrier,
-            treads: treads.unwrap_or_default(),
-            piers: piers.unwrap_or_default(),
-        }
+        Self { carrier, treads: treads.unwrap_or_default(), piers: piers.unwrap_or_default() }
     }
 
     pub fn build(&self, shaper: &mut Shaper, rim: &[RimEdge], sheet: &Sheet, detail: Detail) {
-        for solid in self
-            .piers
-            .iter()
-            .chain(self.treads.iter().filter(|_| detail > Detail::Low))
-        {
+        for solid in self.piers.iter().chain(self.treads.iter().filter(|_| detail > Detail::Low)) {
             shaper.prism(Finish::Concrete, &solid.outline, solid.heights);
         }
-        let free_edges = rim
-            .iter()
-            .filter(|edge| edge.beyond.is_none())
-            .map(|edge| edge.ends);
+        let free_edges = rim.iter().filter(|edge| edge.beyond.is_none()).map(|edge| edge.ends);
         let up = |metres: f64| DVec3::Z * metres;
         match self.carrier {
             Carrier::Earth { bottom } => {
                 for [a, b] in free_edges {
-                    shaper.face(
-                        Finish::ForestFloor,
-                        &[a.with_z(bottom), b.with_z(bottom), b, a],
-                    );
+                    let [low_a, low_b] = [a, b].map(|end| end.with_z(end.z.min(bottom)));
+                    shaper.face(Finish::ForestFloor, &[low_a, low_b, b, a]);
                 }
             }
             Carrier::Obstacle => {
@@ -141,9 +119,8 @@ impl Structures {
                 for [a, b] in free_edges {
                     shaper.sheet(Finish::Concrete, &[a, b, b + up(height), a + up(height)]);
                 }
-                for portal in rim
-                    .iter()
-                    .filter(|edge| edge.beyond.is_some_and(|(level, _)| level >= 0))
+                for portal in
+                    rim.iter().filter(|edge| edge.beyond.is_some_and(|(level, _)| level >= 0))
                 {
                     shaper.beam(
                         Finish::Masonry,
@@ -168,10 +145,7 @@ fn copy(shaper: &mut Shaper, sheet: &Sheet, finish: Finish, lift: f64, up: bool)
     shaper.add(
         finish,
         &vertices,
-        sheet
-            .triangles
-            .iter()
-            .map(|&[a, b, c]| if up { [a, b, c] } else { [a, c, b] }),
+        sheet.triangles.iter().map(|&[a, b, c]| if up { [a, b, c] } else { [a, c, b] }),
     );
 }
 
@@ -193,9 +167,7 @@ fn treads(city: &City, id: RegionId, link: &Link) -> Vec<Solid> {
         let [a, b] = [from, to].map(height);
         if (a - b).abs() >= RISER_M || to - from > 2.0 {
             if (a - b).abs() >= RISER_M
-                && region
-                    .polygon
-                    .contains(link.skeleton.point_at(from.midpoint(to)))
+                && region.polygon.contains(link.skeleton.point_at(from.midpoint(to)))
             {
                 treads.push(Solid {
                     outline: quad(link, [from, to], link.sides(from)),
@@ -215,19 +187,14 @@ fn piers(city: &City, region: &Region, link: &Link, lane: usize) -> Vec<Solid> {
         let along = (step as f64 + 0.5) * link.skeleton.length() / count;
         let at = link.skeleton.point(link.lane_centre(lane, along));
         let below = &city[city.region_at(at, 0)?];
-        let heights = [
-            city.height_on(0, at) - 1.0,
-            city.height_on(region.level, at) - DECK_DEPTH_M,
-        ];
+        let heights =
+            [city.height_on(0, at) - 1.0, city.height_on(region.level, at) - DECK_DEPTH_M];
         let free = !matches!(
             below.owner,
             Owner::Lane(_) | Owner::Junction(_) | Owner::Crossing(_) | Owner::Building(_)
         );
-        let outline = quad(
-            link,
-            [along - 0.4, along + 0.4],
-            link.sides(along).map(|offset| offset * 0.5),
-        );
+        let outline =
+            quad(link, [along - 0.4, along + 0.4], link.sides(along).map(|offset| offset * 0.5));
         (free && heights[1] > heights[0] && region.polygon.contains(at))
             .then_some(Solid { outline, heights })
     };

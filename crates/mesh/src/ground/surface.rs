@@ -49,11 +49,8 @@ impl Sheet {
         } else {
             MAX_ROUNDS
         };
-        let tolerance = if region.polygon.area() > 2000.0 {
-            OPEN_LAND_TOLERANCE_M
-        } else {
-            TOLERANCE_M
-        };
+        let tolerance =
+            if region.polygon.area() > 2000.0 { OPEN_LAND_TOLERANCE_M } else { TOLERANCE_M };
         for _ in 0..rounds {
             let missing = |&face: &FixedFaceHandle<InnerTag>| {
                 let face = delaunay.face(face);
@@ -77,12 +74,8 @@ impl Sheet {
             }
             inside = faces_inside(&delaunay);
         }
-        let corners = |face| {
-            delaunay
-                .face(face)
-                .vertices()
-                .map(|vertex| vertex.fix().index() as u32)
-        };
+        let corners =
+            |face| delaunay.face(face).vertices().map(|vertex| vertex.fix().index() as u32);
         Self {
             triangles: inside.into_iter().map(corners).collect(),
             points: delaunay.vertices().map(|vertex| vertex.data().0).collect(),

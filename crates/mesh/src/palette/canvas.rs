@@ -26,10 +26,7 @@ pub(super) fn noise(at: Vec2, cells: i32) -> f32 {
     let (cell, t) = (scaled.floor().as_ivec2(), scaled - scaled.floor());
     let t = t * t * (3.0 - 2.0 * t);
     let corner = |x: i32, y: i32| {
-        jitter(
-            (cell.x + x).rem_euclid(cells),
-            (cell.y + y).rem_euclid(cells) + cells * 64,
-        )
+        jitter((cell.x + x).rem_euclid(cells), (cell.y + y).rem_euclid(cells) + cells * 64)
     };
     let row = |y| corner(0, y) + (corner(1, y) - corner(0, y)) * t.x;
     row(0) + (row(1) - row(0)) * t.y
@@ -40,10 +37,7 @@ pub(super) fn noise(at: Vec2, cells: i32) -> f32 {
 pub(super) fn course(at: Vec2, [columns, rows]: [i32; 2], stagger: f32) -> (f32, Vec2) {
     let y = at.y * rows as f32;
     let x = at.x * columns as f32 + stagger * (y as i32 % 2) as f32;
-    (
-        jitter(x as i32 % columns, y as i32),
-        Vec2::new(x.fract(), y.fract()),
-    )
+    (jitter(x as i32 % columns, y as i32), Vec2::new(x.fract(), y.fract()))
 }
 
 pub(super) struct Canvas {
@@ -60,9 +54,7 @@ impl Canvas {
         };
         Self {
             size,
-            texels: (0..SIDE * SIDE)
-                .map(|index| color(centre(index)).extend(1.0))
-                .collect(),
+            texels: (0..SIDE * SIDE).map(|index| color(centre(index)).extend(1.0)).collect(),
         }
     }
 
@@ -88,9 +80,7 @@ impl Canvas {
 
     /// Recolours an area and leaves its roughness, as for what is seen through glass.
     pub fn stain(&mut self, area: [f32; 4], color: Vec3, strength: f32) {
-        self.apply(area, |texel, _| {
-            texel.truncate().lerp(color, strength).extend(texel.w)
-        });
+        self.apply(area, |texel, _| texel.truncate().lerp(color, strength).extend(texel.w));
     }
 
     /// The shadow under a ledge: darkest at the top.
@@ -116,9 +106,7 @@ impl Canvas {
         };
         let mut texture = Texture::new(name, RgbImage::from_fn(SIDE, SIDE, color));
         if self.texels.iter().any(|texel| texel.w < 0.99) {
-            texture.roughness = Some(GrayImage::from_fn(SIDE, SIDE, |x, y| {
-                Luma([bytes(x, y)[3]])
-            }));
+            texture.roughness = Some(GrayImage::from_fn(SIDE, SIDE, |x, y| Luma([bytes(x, y)[3]])));
         }
         texture
     }

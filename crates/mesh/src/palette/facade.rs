@@ -69,6 +69,14 @@ pub(crate) struct Style {
     frames: u32,
 }
 
+impl Style {
+    /// Whether it is one of the earth colours of the Mediterranean.
+    pub fn is_warm(&self) -> bool {
+        let color = rgb(self.color);
+        self.pattern != Pattern::Brick && color.x > color.y && color.x - color.z > 0.05
+    }
+}
+
 const fn style(
     name: &'static str,
     pattern: Pattern,
@@ -76,143 +84,29 @@ const fn style(
     windows: Windows,
     frames: u32,
 ) -> Style {
-    Style {
-        name,
-        pattern,
-        color,
-        windows,
-        frames,
-    }
+    Style { name, pattern, color, windows, frames }
 }
 
 pub(crate) const STYLES: [Style; 19] = [
-    style(
-        "cream",
-        Pattern::Plaster,
-        0xdccdae,
-        Windows::Shuttered(0x6a8a96),
-        0xf0ece2,
-    ),
-    style(
-        "ochre",
-        Pattern::Plaster,
-        0xd9ab62,
-        Windows::Shuttered(0x4f6b4e),
-        0xf0ece2,
-    ),
-    style(
-        "salmon",
-        Pattern::Plaster,
-        0xd4957a,
-        Windows::Casement,
-        0xf0ece2,
-    ),
-    style(
-        "sienna",
-        Pattern::Plaster,
-        0xc47c52,
-        Windows::Shuttered(0x65503e),
-        0xe8dfcc,
-    ),
-    style(
-        "straw",
-        Pattern::Plaster,
-        0xdcc585,
-        Windows::Casement,
-        0xf0ece2,
-    ),
-    style(
-        "sage",
-        Pattern::Plaster,
-        0xa9b99c,
-        Windows::Casement,
-        0xf0ece2,
-    ),
+    style("cream", Pattern::Plaster, 0xdccdae, Windows::Shuttered(0x6a8a96), 0xf0ece2),
+    style("ochre", Pattern::Plaster, 0xd9ab62, Windows::Shuttered(0x4f6b4e), 0xf0ece2),
+    style("salmon", Pattern::Plaster, 0xd4957a, Windows::Casement, 0xf0ece2),
+    style("sienna", Pattern::Plaster, 0xc47c52, Windows::Shuttered(0x65503e), 0xe8dfcc),
+    style("straw", Pattern::Plaster, 0xdcc585, Windows::Casement, 0xf0ece2),
+    style("sage", Pattern::Plaster, 0xa9b99c, Windows::Casement, 0xf0ece2),
     style("sky", Pattern::Plaster, 0x9fb6c4, Windows::Sash, 0xf0ece2),
-    style(
-        "chalk",
-        Pattern::Plaster,
-        0xdbd7cc,
-        Windows::Shuttered(0x8c4a3c),
-        0xf0ece2,
-    ),
-    style(
-        "rose",
-        Pattern::Plaster,
-        0xd8b4a4,
-        Windows::Shuttered(0x8b9088),
-        0xf0ece2,
-    ),
-    style(
-        "red_brick",
-        Pattern::Brick,
-        0xa45e48,
-        Windows::Sash,
-        0xf0ece2,
-    ),
-    style(
-        "buff_brick",
-        Pattern::Brick,
-        0xb69970,
-        Windows::Sash,
-        0xf0ece2,
-    ),
-    style(
-        "limestone",
-        Pattern::Ashlar,
-        0xd0c4aa,
-        Windows::Casement,
-        0x5b4a3c,
-    ),
-    style(
-        "brown_brick",
-        Pattern::Brick,
-        0x8a6654,
-        Windows::Picture,
-        0xd8d8d4,
-    ),
-    style(
-        "white_render",
-        Pattern::Plaster,
-        0xd8d8d2,
-        Windows::Picture,
-        0x44484e,
-    ),
-    style(
-        "concrete",
-        Pattern::Concrete,
-        0xb9b7b0,
-        Windows::Ribbon,
-        0x3c4046,
-    ),
-    style(
-        "glass",
-        Pattern::Concrete,
-        0x61778a,
-        Windows::Curtain,
-        0xaab2b8,
-    ),
-    style(
-        "works",
-        Pattern::Concrete,
-        0xa9adae,
-        Windows::Clerestory,
-        0x50565c,
-    ),
-    style(
-        "sandstone",
-        Pattern::Ashlar,
-        0xc9b48e,
-        Windows::Lancet,
-        0x3a3632,
-    ),
-    style(
-        "granite",
-        Pattern::Ashlar,
-        0xa5a19a,
-        Windows::Casement,
-        0xe6e2d8,
-    ),
+    style("chalk", Pattern::Plaster, 0xdbd7cc, Windows::Shuttered(0x8c4a3c), 0xf0ece2),
+    style("rose", Pattern::Plaster, 0xd8b4a4, Windows::Shuttered(0x8b9088), 0xf0ece2),
+    style("red_brick", Pattern::Brick, 0xa06450, Windows::Sash, 0xf0ece2),
+    style("buff_brick", Pattern::Brick, 0xb69970, Windows::Sash, 0xf0ece2),
+    style("limestone", Pattern::Ashlar, 0xd0c4aa, Windows::Casement, 0x5b4a3c),
+    style("brown_brick", Pattern::Brick, 0x8a6654, Windows::Picture, 0xd8d8d4),
+    style("white_render", Pattern::Plaster, 0xd8d8d2, Windows::Picture, 0x44484e),
+    style("concrete", Pattern::Concrete, 0xb9b7b0, Windows::Ribbon, 0x3c4046),
+    style("glass", Pattern::Concrete, 0x61778a, Windows::Curtain, 0xaab2b8),
+    style("works", Pattern::Concrete, 0xa9adae, Windows::Clerestory, 0x50565c),
+    style("sandstone", Pattern::Ashlar, 0xc9b48e, Windows::Lancet, 0x3a3632),
+    style("granite", Pattern::Ashlar, 0xa5a19a, Windows::Casement, 0xe6e2d8),
 ];
 
 pub(super) fn paint_bay(style: &Style) -> Canvas {
@@ -226,36 +120,20 @@ pub(super) fn paint_bay(style: &Style) -> Canvas {
         }
     }
     if style.windows.is_traditional() || style.windows == Windows::Lancet {
-        let surround = if style.windows == Windows::Casement {
-            0.14
-        } else {
-            0.06
-        };
+        let surround = if style.windows == Windows::Casement { 0.14 } else { 0.06 };
         canvas.fill(grown(opening, surround), stone);
         canvas.fill([left - 0.16, top + 0.04, right + 0.16, top + 0.24], stone);
-        canvas.shadow(
-            [left - 0.14, bottom - 0.34, right + 0.14, bottom - 0.1],
-            0.2,
-        );
+        canvas.shadow([left - 0.14, bottom - 0.34, right + 0.14, bottom - 0.1], 0.2);
         canvas.fill([left - 0.16, bottom - 0.12, right + 0.16, bottom], stone);
     }
-    let glass = if style.windows == Windows::Curtain {
-        0x47688a
-    } else {
-        GLASS
-    };
+    let glass = if style.windows == Windows::Curtain { 0x47688a } else { GLASS };
     canvas.glaze(opening, rgb(glass));
     if style.windows.is_traditional() || style.windows == Windows::Picture {
         for from in [left, right - 0.24] {
             canvas.stain([from, bottom, from + 0.24, top], rgb(0xc9c4b6), 0.3);
         }
     }
-    paint_frame(
-        &mut canvas,
-        opening,
-        style.windows.panes(),
-        rgb(style.frames),
-    );
+    paint_frame(&mut canvas, opening, style.windows.panes(), rgb(style.frames));
     canvas.shadow([left, top - 0.3, right, top], 0.5);
     canvas.shadow([left, bottom, left + 0.05, top], 0.45);
     canvas
@@ -277,11 +155,7 @@ fn paint_frame(
     color: Vec3,
 ) {
     let half_width = |bar: u32, bars: u32| {
-        if bar.is_multiple_of(bars) || bar * 2 == bars {
-            0.032
-        } else {
-            0.014
-        }
+        if bar.is_multiple_of(bars) || bar * 2 == bars { 0.032 } else { 0.014 }
     };
     for bar in 0..=columns {
         let (x, half) = (
@@ -327,12 +201,7 @@ pub(super) fn paint_shop(number: usize) -> Canvas {
             let wares = [0xe0b050, 0xc85a48, 0xe8e0d0, 0x6aa0b8, 0x8ab060];
             let color = rgb(wares[(chance(shelf + 3, item) * 4.99) as usize]);
             canvas.stain(
-                [
-                    left,
-                    y,
-                    left + 0.17,
-                    y + 0.1 + 0.2 * chance(shelf + 6, item),
-                ],
+                [left, y, left + 0.17, y + 0.1 + 0.2 * chance(shelf + 6, item)],
                 color,
                 0.55,
             );

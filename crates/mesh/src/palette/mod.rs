@@ -29,16 +29,16 @@ macro_rules! finishes {
 finishes! {
     Asphalt: "asphalt", 0x64656a, Some(Pattern::Asphalt), 0.95;
     CycleAsphalt: "asphalt_red", 0x9c6658, Some(Pattern::Asphalt), 0.95;
-    Sidewalk: "paving_slabs", 0xb3aea4, Some(Pattern::Slabs), 0.9;
+    Sidewalk: "paving_slabs", 0xaca79d, Some(Pattern::Slabs), 0.9;
     Setts: "paving_setts", 0x8f8a82, Some(Pattern::Setts), 0.85;
-    Square: "paving_flags", 0xc0b39c, Some(Pattern::Flags), 0.85;
+    Square: "paving_flags", 0xb8ab94, Some(Pattern::Flags), 0.85;
     Yard: "paving_yard", 0xa6a090, Some(Pattern::Slabs), 0.95;
-    Gravel: "gravel", 0xc2b08c, Some(Pattern::Gravel), 1.0;
+    Gravel: "gravel", 0xb8a684, Some(Pattern::Gravel), 1.0;
     Ballast: "ballast", 0x837a70, Some(Pattern::Gravel), 1.0;
     BusAsphalt: "asphalt_bus", 0x7a6260, Some(Pattern::Asphalt), 0.95;
     ForestFloor: "forest_floor", 0x5c7640, Some(Pattern::Grass), 1.0;
-    Grass: "grass", 0x739a4a, Some(Pattern::Grass), 1.0;
-    Garden: "grass_rough", 0x80965a, Some(Pattern::Grass), 1.0;
+    Grass: "grass", 0x6f934a, Some(Pattern::Grass), 1.0;
+    Garden: "grass_rough", 0x738c50, Some(Pattern::Grass), 1.0;
     Water: "water", 0x3a7890, Some(Pattern::Ripples), 0.12;
     Planks: "planks", 0x9a7450, Some(Pattern::Planks), 0.85;
     Kerb: "kerb", 0xc6c3bb, Some(Pattern::Concrete), 0.9;
@@ -46,13 +46,13 @@ finishes! {
     Masonry: "masonry", 0xa39a8a, Some(Pattern::Ashlar), 0.9;
     Trim: "stone_trim", 0xdcd6c6, None, 0.9;
     RoadPaint: "road_paint", 0xe2e0d8, None, 0.8;
-    RedTiles: "roof_tiles_red", 0xb05c42, Some(Pattern::Tiles), 0.85;
-    OrangeTiles: "roof_tiles_orange", 0xc07a50, Some(Pattern::Tiles), 0.85;
-    BrownTiles: "roof_tiles_brown", 0x8c5a46, Some(Pattern::Tiles), 0.85;
+    RedTiles: "roof_tiles_red", 0xa4604c, Some(Pattern::Tiles), 0.85;
+    OrangeTiles: "roof_tiles_orange", 0xb47c5a, Some(Pattern::Tiles), 0.85;
+    BrownTiles: "roof_tiles_brown", 0x866050, Some(Pattern::Tiles), 0.85;
     Slate: "roof_slate", 0x626a78, Some(Pattern::Slates), 0.7;
     Copper: "roof_copper", 0x6a9c8a, Some(Pattern::Slates), 0.7;
-    RoofFelt: "roof_felt", 0x85837f, Some(Pattern::Asphalt), 0.95;
-    RoofTerrace: "roof_terrace", 0xb09c88, Some(Pattern::Slabs), 0.95;
+    RoofFelt: "roof_felt", 0x757472, Some(Pattern::Asphalt), 0.95;
+    RoofTerrace: "roof_terrace", 0xa8846c, Some(Pattern::Slabs), 0.95;
     Iron: "iron", 0x34393c, None, 0.65;
     Steel: "steel", 0x9ea4a8, None, 0.45;
     Bronze: "bronze", 0x4f7466, None, 0.55;
@@ -114,10 +114,7 @@ pub(crate) fn color_of(finish: Finish) -> u32 {
 /// All materials, painted on first use.
 pub(crate) fn materials() -> &'static [Material] {
     static MATERIALS: LazyLock<Vec<Material>> = LazyLock::new(|| {
-        let pictures: Vec<_> = (BAYS..COUNT)
-            .into_par_iter()
-            .map(picture_material)
-            .collect();
+        let pictures: Vec<_> = (BAYS..COUNT).into_par_iter().map(picture_material).collect();
         patterned_materials().into_iter().chain(pictures).collect()
     });
     &MATERIALS
@@ -127,35 +124,22 @@ fn patterned_materials() -> Vec<Material> {
     let finishes = FINISHES
         .iter()
         .map(|&(name, color, pattern, roughness)| (name.to_owned(), color, pattern, roughness));
-    let walls = STYLES.iter().map(|style| {
-        (
-            format!("wall_{}", style.name),
-            style.color,
-            Some(style.pattern),
-            1.0,
-        )
-    });
-    let awnings = SHOP_COLORS
+    let walls = STYLES
         .iter()
-        .map(|&(name, color)| (format!("awning_{name}"), color, None, 1.0));
+        .map(|style| (format!("wall_{}", style.name), style.color, Some(style.pattern), 1.0));
+    let awnings =
+        SHOP_COLORS.iter().map(|&(name, color)| (format!("awning_{name}"), color, None, 1.0));
     let rows: Vec<_> = finishes.chain(walls).chain(awnings).collect();
 
     let patterns: BTreeSet<Pattern> = rows.iter().filter_map(|row| row.2).collect();
     let paint = |pattern: Pattern| {
         let canvas = Canvas::new(Vec2::ONE, |at| pattern.shade(at));
-        (
-            pattern,
-            Arc::new(canvas.into_texture(&format!("{pattern:?}").to_lowercase())),
-        )
+        (pattern, Arc::new(canvas.into_texture(&format!("{pattern:?}").to_lowercase())))
     };
     let textures: BTreeMap<_, _> = patterns.into_par_iter().map(paint).collect();
 
     let material = |(name, color, pattern, roughness): (String, u32, Option<Pattern>, f32)| {
-        let brightening = if pattern.is_some() {
-            255.0 / Pattern::MEAN
-        } else {
-            255.0
-        };
+        let brightening = if pattern.is_some() { 255.0 / Pattern::MEAN } else { 255.0 };
         let color = (canvas::rgb(color) * brightening)
             .to_array()
             .map(|part| linear_from_srgb(part.round() as u8));
@@ -172,17 +156,9 @@ fn picture_material(index: usize) -> Material {
     let bay = Vec2::splat(BAY_M);
     let (name, canvas, repeat) = if index < SHOPS {
         let style = &STYLES[index - BAYS];
-        (
-            format!("facade_{}", style.name),
-            facade::paint_bay(style),
-            bay,
-        )
+        (format!("facade_{}", style.name), facade::paint_bay(style), bay)
     } else if index < DOORS {
-        (
-            format!("shop_{}", SHOP_COLORS[index - SHOPS].0),
-            facade::paint_shop(index - SHOPS),
-            bay,
-        )
+        (format!("shop_{}", SHOP_COLORS[index - SHOPS].0), facade::paint_shop(index - SHOPS), bay)
     } else {
         (
             format!("door_{}", DOOR_COLORS[index - DOORS].0),

@@ -20,12 +20,7 @@ fn slab(
 }
 
 fn pole(shaper: &mut Shaper, finish: Finish, height: f64) {
-    shaper.lathe(
-        finish,
-        DVec3::ZERO,
-        5,
-        &[[0.04, FOOT], [0.04, height], [0.0, height]],
-    );
+    shaper.lathe(finish, DVec3::ZERO, 5, &[[0.04, FOOT], [0.04, height], [0.0, height]]);
 }
 
 /// A regular polygon facing +x at a distance `x` from the pole, with its first corner at `turn` radians.
@@ -34,10 +29,7 @@ fn disc(x: f64, height: f64, radius: f64, sides: u32, turn: f64) -> Vec<DVec3> {
         DVec2::from_angle(turn + f64::from(side) / f64::from(sides) * std::f64::consts::TAU)
             * radius
     };
-    (0..sides)
-        .map(corner)
-        .map(|corner| DVec3::new(x, corner.x, height + corner.y))
-        .collect()
+    (0..sides).map(corner).map(|corner| DVec3::new(x, corner.x, height + corner.y)).collect()
 }
 
 pub(super) fn lamp(shaper: &mut Shaper) {
@@ -45,20 +37,9 @@ pub(super) fn lamp(shaper: &mut Shaper) {
         Finish::Iron,
         DVec3::ZERO,
         6,
-        &[
-            [0.11, FOOT],
-            [0.1, 0.8],
-            [0.055, 1.0],
-            [0.04, 3.7],
-            [0.12, 3.85],
-        ],
+        &[[0.11, FOOT], [0.1, 0.8], [0.055, 1.0], [0.04, 3.7], [0.12, 3.85]],
     );
-    shaper.lathe(
-        Finish::Lantern,
-        DVec3::ZERO,
-        4,
-        &[[0.13, 3.85], [0.25, 4.3]],
-    );
+    shaper.lathe(Finish::Lantern, DVec3::ZERO, 4, &[[0.13, 3.85], [0.25, 4.3]]);
     shaper.lathe(
         Finish::Iron,
         DVec3::ZERO,
@@ -73,18 +54,8 @@ pub(super) fn bench(shaper: &mut Shaper) {
         slab(shaper, Finish::Planks, [-0.22, 0.0, z], [0.04, 1.8, 0.14]);
     }
     for y in [-0.72, 0.72] {
-        slab(
-            shaper,
-            Finish::Iron,
-            [0.2, y, FOOT],
-            [0.06, 0.06, 0.41 - FOOT],
-        );
-        slab(
-            shaper,
-            Finish::Iron,
-            [-0.27, y, FOOT],
-            [0.06, 0.06, 0.85 - FOOT],
-        );
+        slab(shaper, Finish::Iron, [0.2, y, FOOT], [0.06, 0.06, 0.41 - FOOT]);
+        slab(shaper, Finish::Iron, [-0.27, y, FOOT], [0.06, 0.06, 0.85 - FOOT]);
     }
 }
 
@@ -161,45 +132,22 @@ pub(super) fn fountain(shaper: &mut Shaper) {
         Finish::Kerb,
         DVec3::ZERO,
         10,
-        &[
-            [0.4, 0.4],
-            [0.2, 1.25],
-            [1.0, 1.6],
-            [1.0, 1.7],
-            [0.88, 1.7],
-            [0.88, 1.64],
-        ],
+        &[[0.4, 0.4], [0.2, 1.25], [1.0, 1.6], [1.0, 1.7], [0.88, 1.7], [0.88, 1.64]],
     );
     shaper.lathe(Finish::Water, DVec3::ZERO, 10, &[[0.88, 1.64], [0.0, 1.64]]);
     shaper.lathe(
         Finish::Kerb,
         DVec3::ZERO,
         10,
-        &[
-            [0.18, 1.64],
-            [0.1, 2.3],
-            [0.48, 2.5],
-            [0.1, 2.55],
-            [0.0, 3.1],
-        ],
+        &[[0.18, 1.64], [0.1, 2.3], [0.48, 2.5], [0.1, 2.55], [0.0, 3.1]],
     );
 }
 
 pub(super) fn subway_entrance(shaper: &mut Shaper) {
     for y in [-0.9, 0.9] {
-        slab(
-            shaper,
-            Finish::Masonry,
-            [0.1, y, FOOT],
-            [2.8, 0.2, 1.0 - FOOT],
-        );
+        slab(shaper, Finish::Masonry, [0.1, y, FOOT], [2.8, 0.2, 1.0 - FOOT]);
     }
-    slab(
-        shaper,
-        Finish::Masonry,
-        [-1.4, 0.0, FOOT],
-        [0.2, 2.0, 1.0 - FOOT],
-    );
+    slab(shaper, Finish::Masonry, [-1.4, 0.0, FOOT], [0.2, 2.0, 1.0 - FOOT]);
     // The ground is closed, so the stairs are treads that fade into the dark.
     for step in 0..7u8 {
         shaper.tint = [(255.0 * 0.55f64.powi(step.into())) as u8; 3];
@@ -215,22 +163,13 @@ pub(super) fn subway_entrance(shaper: &mut Shaper) {
         slab(shaper, Finish::Iron, [1.35, y, 1.0], [0.08, 0.08, 1.5]);
     }
     slab(shaper, Finish::Blue, [1.35, 0.0, 2.5], [0.12, 2.0, 0.45]);
-    slab(
-        shaper,
-        Finish::RoadPaint,
-        [1.35, 0.0, 2.66],
-        [0.16, 1.2, 0.13],
-    );
+    slab(shaper, Finish::RoadPaint, [1.35, 0.0, 2.66], [0.16, 1.2, 0.13]);
 }
 
 pub(super) fn signal(shaper: &mut Shaper) {
     pole(shaper, Finish::Iron, 3.2);
     slab(shaper, Finish::Iron, [0.14, 0.0, 2.3], [0.2, 0.3, 0.9]);
-    for (lens, z) in [
-        (Finish::Red, 3.03),
-        (Finish::Amber, 2.75),
-        (Finish::Green, 2.47),
-    ] {
+    for (lens, z) in [(Finish::Red, 3.03), (Finish::Amber, 2.75), (Finish::Green, 2.47)] {
         shaper.face(lens, &disc(0.255, z, 0.1, 8, 0.0));
     }
 }
@@ -250,12 +189,7 @@ pub(super) fn sign(shaper: &mut Shaper, [plate, field]: [Finish; 2], sides: u32,
     outline.reverse();
     shaper.face(Finish::Steel, &outline);
     if bar {
-        slab(
-            shaper,
-            field,
-            [0.06, 0.0, MIDDLE_M - 0.055],
-            [0.015, 0.42, 0.11],
-        );
+        slab(shaper, field, [0.06, 0.0, MIDDLE_M - 0.055], [0.015, 0.42, 0.11]);
     } else {
         shaper.face(field, &disc(0.065, MIDDLE_M, radius * 0.7, sides, turn));
     }

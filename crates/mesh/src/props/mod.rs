@@ -50,10 +50,7 @@ impl Prop {
 
     /// Whether it is large enough to be seen from afar.
     pub fn is_landmark(self) -> bool {
-        matches!(
-            self,
-            Self::Tree | Self::LightTree | Self::Conifer | Self::Fountain
-        )
+        matches!(self, Self::Tree | Self::LightTree | Self::Conifer | Self::Fountain)
     }
 }
 

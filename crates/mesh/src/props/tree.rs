@@ -1,6 +1,6 @@
 //! Trees: a trunk under a crown of lumpy balls, darker below and within.
 
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec2, DVec3};
 
 use crate::Detail;
 use crate::dice::Dice;
@@ -15,15 +15,7 @@ pub(super) fn broadleaf(shaper: &mut Shaper, leaves: Finish, detail: Detail) {
     let heart = DVec3::Z * 5.3;
     if detail == Detail::Low {
         shaper.lathe(Finish::Bark, DVec3::ZERO, 3, &[[0.25, -0.3], [0.2, 3.5]]);
-        return ball(
-            shaper,
-            leaves,
-            heart,
-            DVec3::new(3.1, 3.1, 2.8),
-            heart,
-            false,
-            &mut dice,
-        );
+        return ball(shaper, leaves, heart, DVec3::new(3.1, 3.1, 2.8), heart, false, &mut dice);
     }
     let fine = detail == Detail::High;
     shaper.lathe(
@@ -32,15 +24,7 @@ pub(super) fn broadleaf(shaper: &mut Shaper, leaves: Finish, detail: Detail) {
         if fine { 7 } else { 4 },
         &[[0.3, -0.3], [0.2, 0.5], [0.14, 4.2]],
     );
-    ball(
-        shaper,
-        leaves,
-        heart + DVec3::Z * 0.7,
-        DVec3::new(2.2, 2.2, 2.0),
-        heart,
-        fine,
-        &mut dice,
-    );
+    ball(shaper, leaves, heart + DVec3::Z * 0.7, DVec3::new(2.2, 2.2, 2.0), heart, fine, &mut dice);
     let boughs = if fine { 6 } else { 4 };
     for bough in 0..boughs {
         let toward = DVec2::from_angle(
@@ -99,43 +83,51 @@ fn ball(
     fine: bool,
     dice: &mut Dice,
 ) {
-    let (directions, triangles) = if fine {
-        subdivided(icosahedron())
-    } else {
-        icosahedron()
-    };
-    let vertex = |direction: &DVec3| {
-        let point = centre + *direction * radii * dice.between(0.86, 1.12);
-        let normal = (*direction + (point - heart).normalize_or_zero() * 0.6).normalize();
-        let uv = Vec2::new(
-            (point.x + point.z * 0.6) as f32,
-            (point.y + point.z * 0.7) as f32,
-        );
-        let mut vertex = shaper.vertex(point, normal.as_vec3(), uv);
-        let light = (0.72 + 0.3 * normal.z + dice.between(-0.08, 0.08)).clamp(0.0, 1.0);
+    let (directions, triangles) = if fine { subdivided(icosahedron()) } else { icosahedron() };
+    let points: Vec<_> = directions
+        .iter()
+        .map(|direction| centre + *direction * radii * dice.between(0.86, 1.1))
+        .collect();
+    let vertex = |shaper: &Shaper, point: DVec3, facing: DVec3, brighter: f64| {
+        let normal =
+            ((point - centre).normalize() + (point - heart).normalize_or_zero() * 0.6).normalize();
+        let mut vertex = shaper.vertex(point, normal.as_vec3(), shaper.uv(point, facing.as_vec3()));
+        let light = (0.7 + 0.28 * normal.z + brighter).clamp(0.0, 1.0);
         vertex.tint = [light * light.sqrt(), light, light].map(|part| (part * 255.0) as u8);
         vertex
     };
-    let vertices: Vec<_> = directions.iter().map(vertex).collect();
-    shaper.add(leaves, &vertices, triangles);
+    if !fine {
+        let vertices: Vec<_> =
+            points.iter().map(|&point| vertex(shaper, point, DVec3::Z, 0.0)).collect();
+        return shaper.add(leaves, &vertices, triangles);
+    }
+    for triangle in triangles {
+        let corners @ [a, b, c] = triangle.map(|index| points[index as usize]);
+        let (middle, facing) = ((a + b + c) / 3.0, (b - a).cross(c - a).normalize());
+        let facet = corners.map(|corner| vertex(shaper, corner, facing, -0.05));
+        shaper.add(leaves, &facet, [[0, 1, 2]]);
+        // A sprig that stands off the facet breaks up the ball's outline.
+        if facing.dot(middle - heart) > 0.0 {
+            let tip = middle.lerp(c, 1.2) + facing * radii.x * dice.between(0.08, 0.22);
+            let brighter = dice.between(-0.05, 0.3);
+            let sprig = [middle.lerp(a, 0.6), middle.lerp(b, 0.6), tip]
+                .map(|corner| vertex(shaper, corner, facing, brighter));
+            shaper.add(leaves, &sprig, [[0, 1, 2]]);
+        }
+    }
 }
 
 /// Two poles and two rings of five.
 fn icosahedron() -> (Vec<DVec3>, Vec<[u32; 3]>) {
     let ring = (0..10).map(|step| {
         let z = if step % 2 == 0 { 0.5 } else { -0.5 };
-        DVec2::from_angle(f64::from(step) * std::f64::consts::TAU / 10.0)
-            .extend(z)
-            .normalize()
+        DVec2::from_angle(f64::from(step) * std::f64::consts::TAU / 10.0).extend(z).normalize()
     });
     let triangles = (0..10).step_by(2).flat_map(|step| {
         let [a, b, c, d] = [0, 1, 2, 3].map(|ahead| (step + ahead) % 10);
         [[10, a, c], [a, b, c], [c, b, d], [11, d, b]]
     });
-    (
-        ring.chain([DVec3::Z, DVec3::NEG_Z]).collect(),
-        triangles.collect(),
-    )
+    (ring.chain([DVec3::Z, DVec3::NEG_Z]).collect(), triangles.collect())
 }
 
 fn subdivided((mut points, triangles): (Vec<DVec3>, Vec<[u32; 3]>)) -> (Vec<DVec3>, Vec<[u32; 3]>) {

@@ -124,16 +124,8 @@ pub(super) fn model(fineness: Fineness) -> (Vec<FigureVertex>, Vec<[u32; 3]>) {
             for (ring, corner) in
                 (0..top).flat_map(|ring| (0..corners).map(move |corner| (ring, corner)))
             {
-                triangles.push([
-                    at(ring, corner),
-                    at(ring, corner + 1),
-                    at(ring + 1, corner + 1),
-                ]);
-                triangles.push([
-                    at(ring, corner),
-                    at(ring + 1, corner + 1),
-                    at(ring + 1, corner),
-                ]);
+                triangles.push([at(ring, corner), at(ring, corner + 1), at(ring + 1, corner + 1)]);
+                triangles.push([at(ring, corner), at(ring + 1, corner + 1), at(ring + 1, corner)]);
             }
             for corner in 1..corners - 1 {
                 triangles.push([at(top, 0), at(top, corner), at(top, corner + 1)]);
@@ -149,11 +141,7 @@ pub(super) fn model(fineness: Fineness) -> (Vec<FigureVertex>, Vec<[u32; 3]>) {
 fn loft(paint: Paint, side: i8, rings: &[Ring], corners: u32) -> Vec<FigureVertex> {
     let point = |ring: usize, angle: f32| {
         let [x, y, z, forward, sideways] = rings[ring.min(rings.len() - 1)].1;
-        Vec3::new(
-            x + forward * angle.cos(),
-            y * f32::from(side) + sideways * angle.sin(),
-            z,
-        )
+        Vec3::new(x + forward * angle.cos(), y * f32::from(side) + sideways * angle.sin(), z)
     };
     let mut vertices = Vec::new();
     for (ring, &(joint, _)) in rings.iter().enumerate() {
@@ -161,16 +149,10 @@ fn loft(paint: Paint, side: i8, rings: &[Ring], corners: u32) -> Vec<FigureVerte
             let around = point(ring, angle + 0.1) - point(ring, angle - 0.1);
             let along = point(ring + 1, angle) - point(ring.saturating_sub(1), angle);
             // The top ring also carries the cap, so it leans upward.
-            let lift = if ring + 1 == rings.len() {
-                Vec3::Z * 0.5
-            } else {
-                Vec3::ZERO
-            };
+            let lift = if ring + 1 == rings.len() { Vec3::Z * 0.5 } else { Vec3::ZERO };
             vertices.push(FigureVertex {
                 position: point(ring, angle).to_array(),
-                normal: (around.cross(along).normalize() + lift)
-                    .normalize()
-                    .to_array(),
+                normal: (around.cross(along).normalize() + lift).normalize().to_array(),
                 role: [joint as i8, side, paint as i8, 0],
             });
         }

@@ -47,13 +47,7 @@ pub struct Person {
 impl Person {
     /// Somebody who stands facing east.
     pub fn standing(id: u64, position: DVec3) -> Self {
-        Self {
-            id,
-            position,
-            heading: 0.0,
-            speed: 0.0,
-            walked: 0.0,
-        }
+        Self { id, position, heading: 0.0, speed: 0.0, walked: 0.0 }
     }
 }
 
@@ -88,11 +82,7 @@ impl Crowd {
             let (vertices, triangles) = figure::model(fineness);
             Geometry::upload(gpu, &vertices, &triangles)
         });
-        Self {
-            figures,
-            instances: instance_buffer(gpu, 1024),
-            ranges: Default::default(),
-        }
+        Self { figures, instances: instance_buffer(gpu, 1024), ranges: Default::default() }
     }
 
     /// Uploads those who are in view, and returns their number.
@@ -101,9 +91,8 @@ impl Crowd {
         let frustum = view.frustum();
         let focal_length = camera.focal_length(size) as f32;
         let mut sorted: [Vec<FigureInstance>; 3] = Default::default();
-        for person in people
-            .iter()
-            .filter(|person| frustum.touches_sphere(person.position, SHADOW_MARGIN_M))
+        for person in
+            people.iter().filter(|person| frustum.touches_sphere(person.position, SHADOW_MARGIN_M))
         {
             let outfit = Outfit::of(person.id);
             let height_px =

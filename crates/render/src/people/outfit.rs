@@ -1,16 +1,14 @@
 //! What a person looks like, as a pure function of their id.
 
 const SKIN: [u32; 6] = [0xf2c9a8, 0xe8b791, 0xd9a074, 0xb57a50, 0x8a5636, 0x5e3a26];
-const HAIR: [u32; 8] = [
-    0x1d1816, 0x2c1f18, 0x46301f, 0x6b4526, 0xb08a4a, 0x8e4422, 0xa9a7a3, 0x221a17,
-];
+const HAIR: [u32; 8] =
+    [0x1d1816, 0x2c1f18, 0x46301f, 0x6b4526, 0xb08a4a, 0x8e4422, 0xa9a7a3, 0x221a17];
 const TOPS: [u32; 14] = [
     0xd8483c, 0xe9b23a, 0x2f6fc0, 0xf1eee6, 0x2e8b6a, 0x26324d, 0xe27a38, 0x8a4f9e, 0x7fb5de,
     0xe58fa4, 0x33353a, 0xc9b48c, 0x8c2b38, 0x2a9aa8,
 ];
-const BOTTOMS: [u32; 8] = [
-    0x2b3c5e, 0x425f8c, 0x25262b, 0x55575e, 0xb09b76, 0x5c4433, 0x39493b, 0x76303a,
-];
+const BOTTOMS: [u32; 8] =
+    [0x2b3c5e, 0x425f8c, 0x25262b, 0x55575e, 0xb09b76, 0x5c4433, 0x39493b, 0x76303a];
 
 pub(super) struct Outfit {
     pub height: f32,
@@ -30,12 +28,7 @@ impl Outfit {
             face as usize
         };
         let long_hair = roll(5) < 2;
-        let switches = [
-            roll(2) == 0,
-            long_hair,
-            roll(4) == 0,
-            long_hair && roll(2) == 0,
-        ];
+        let switches = [roll(2) == 0, long_hair, roll(4) == 0, long_hair && roll(2) == 0];
         let palettes: [&[u32]; 4] = [&SKIN, &HAIR, &TOPS, &BOTTOMS];
         let colors = std::array::from_fn(|part| {
             let [_, r, g, b] = palettes[part][roll(palettes[part].len())].to_be_bytes();

@@ -40,7 +40,7 @@ struct Light {
 @group(1) @binding(7) var clamping: sampler;
 
 // The share of sunlight that the ground and facing walls send back.
-const BOUNCE = vec3f(0.21, 0.17, 0.12);
+const BOUNCE = vec3f(0.2, 0.16, 0.11);
 
 fn hash(cell: vec2f) -> f32 {
     let bits = bitcast<vec2u>(vec2i(cell));
@@ -109,7 +109,7 @@ fn clear_sky(ray: vec3f) -> vec3f {
 
 fn hazy(color: vec3f, distance: f32) -> vec3f {
     let depth = distance * light.haze_per_m;
-    return mix(light.horizon, color, exp(-depth * (0.45 + depth * 0.55)));
+    return mix(light.horizon, color, exp(-depth * (0.1 + depth * 0.6)));
 }
 
 // Rolls off highlights and encodes for the screen.

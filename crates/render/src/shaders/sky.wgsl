@@ -11,16 +11,21 @@ fn cloudy_sky(ray: vec3f) -> vec3f {
         density += noise(at * 14.0) * 0.06 - 0.03;
     }
     let cover = smoothstep(0.55, 0.68, density) * smoothstep(0.0, 0.2, ray.z);
-    let cloud = light.ambient * 0.9 + light.direct * (0.75 - smoothstep(0.62, 0.9, density) * 0.5);
+    let cloud = light.ambient * (1.05 - 0.75 * light.night) + light.direct * (0.75 - smoothstep(0.62, 0.9, density) * 0.5);
     return mix(clear_sky(ray) + light.direct * glow, cloud, cover * 0.92);
 }
 
 fn country(ray: vec3f) -> vec3f {
     let distance = max(light.eye.z - light.country_height, 1.0) / max(-ray.z, 1e-5);
     let at = (light.eye.xy + view.origin.xy + ray.xy * min(distance, 1e5)) / FIELD_M;
-    let turned = vec2f(at.x * 0.9 + at.y * 0.4, at.y * 1.3 - at.x * 0.6);
-    let crop = hash(floor(turned + vec2f(hash(vec2f(floor(turned.y), 7.0)), 0.0)));
-    let field = mix(vec3f(0.15, 0.25, 0.075), vec3f(0.26, 0.31, 0.10), crop * crop);
+    // Strips of fields, bent a little, with a hedge round each that fades out with distance.
+    let bent = at + sin(at.yx * 0.9) * 0.22;
+    var plot = vec2f(bent.x * 0.9 + bent.y * 0.4, bent.y * 1.3 - bent.x * 0.6);
+    plot.x += hash(vec2f(floor(plot.y), 7.0));
+    let crop = hash(floor(plot));
+    let from_edge = 0.5 - abs(fract(plot) - 0.5);
+    let hedge = saturate(1.0 - min(from_edge.x, from_edge.y) / (0.02 + distance * 1e-5)) * saturate(1.0 - distance / 6000.0);
+    let field = mix(vec3f(0.17, 0.275, 0.088), vec3f(0.3, 0.34, 0.115), crop * crop * crop) * (1.0 - 0.45 * hedge);
     return hazy(field * irradiance(vec3f(0.0, 0.0, 1.0), 1.0, 1.0), distance);
 }
 

@@ -1,0 +1,72 @@
+//! Trees that the plan does not list: woods, and groves in parks and on open land. They are
+//! scenery, and stand on a shaken grid so that an edit elsewhere does not move them.
+
+use flaneur_city::{City, Region, RegionKind, Surface};
+use flaneur_geom::{Bounds, BoundsIndex, polyline};
+use glam::DVec2;
+
+use crate::dice::Dice;
+use crate::props::Prop;
+
+const SPACING_M: f64 = 9.0;
+/// Groves are squares of this side, which the shaking hides.
+const GROVE_M: f64 = 36.0;
+/// Outside woods a trunk keeps this far from any path, wall or listed object.
+const CLEARANCE_M: f64 = 4.0;
+
+pub(crate) struct Sapling {
+    pub species: Prop,
+    pub at: DVec2,
+    pub height: f64,
+}
+
+pub(crate) fn saplings(city: &City, region: &Region) -> Vec<Sapling> {
+    use Prop::{Bush, Conifer, LightTree, Tree};
+    // The share of squares that are groves, of a grove's places that are planted, and of the others'.
+    let (groves, in_grove, elsewhere, clearance) = match (region.surface, region.kind) {
+        (Surface::Forest, _) => (1.0, 1.0, 1.0, 1.0),
+        (Surface::Grass, RegionKind::Park) => (0.4, 0.55, 0.08, CLEARANCE_M),
+        // Much of a large map is unmapped land, so it gets few.
+        (_, RegionKind::Ground) if region.polygon.area() > 1e6 => (0.03, 0.5, 0.002, CLEARANCE_M),
+        (_, RegionKind::Ground) if region.polygon.area() > 2e4 => (0.12, 0.6, 0.015, CLEARANCE_M),
+        (_, RegionKind::Ground) if crate::ground::is_garden(region) => {
+            (0.25, 0.5, 0.12, CLEARANCE_M)
+        }
+        _ => return Vec::new(),
+    };
+    if region.level != 0 || !city.plan().settings.ground {
+        return Vec::new();
+    }
+    let edges: BoundsIndex<[DVec2; 2]> =
+        region.polygon.edges().map(|ends| (Bounds::new(ends[0], ends[1]), ends)).collect();
+    let bounds = region.polygon.bounds();
+    let has_room = |at: DVec2| {
+        let eastward = edges.touching(Bounds::new(at, at.with_x(bounds.max.x.max(at.x))));
+        let crossed = eastward.filter(|[a, b]| {
+            (a.y > at.y) != (b.y > at.y) && ((*b - *a).perp_dot(at - *a) > 0.0) == (b.y > a.y)
+        });
+        crossed.count() % 2 == 1
+            && edges
+                .touching(Bounds::around(at, clearance))
+                .all(|&edge| polyline::distance_to_segment(edge, at) > clearance)
+    };
+    let plant = |cell: DVec2| {
+        let mut dice = Dice::new("planting", 0).at(cell);
+        let at = (cell + DVec2::new(dice.between(0.1, 0.9), dice.between(0.1, 0.9))) * SPACING_M;
+        let blurred = at + DVec2::new(dice.share(), dice.share()) * GROVE_M / 2.0;
+        let is_grove = Dice::new("grove", 0).at((blurred / GROVE_M).floor()).chance(groves);
+        (dice.chance(if is_grove { in_grove } else { elsewhere }) && has_room(at)).then(|| {
+            Sapling {
+                species: dice.pick(&[Tree, Tree, Tree, LightTree, LightTree, Conifer, Bush]),
+                at,
+                height: dice.between(7.0, 13.0),
+            }
+        })
+    };
+    let [low, high] =
+        [bounds.min, bounds.max].map(|corner| (corner / SPACING_M).floor().as_ivec2());
+    (low.y..=high.y)
+        .flat_map(|y| (low.x..=high.x).map(move |x| DVec2::new(x.into(), y.into())))
+        .filter_map(plant)
+        .collect()
+}
