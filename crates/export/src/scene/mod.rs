@@ -1,0 +1,100 @@
+//! The city's meshes as a scene for an engine or a modeller: glTF, GLB or OBJ.
+
+mod assemble;
+mod gameplay;
+mod substitute;
+
+use std::path::{Path, PathBuf};
+
+use flaneur_asset::{Format, ReadError, Scene};
+use flaneur_city::City;
+use flaneur_mesh::{Detail, Mesher};
+use flaneur_plan::{AtomicFile, FileError};
+use serde_json::json;
+
+/// How the city's own geometry is shared out among nodes. Props are always nodes of their own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Grouping {
+    /// One node for everything.
+    Merged,
+    /// One node each for ground, markings, buildings and structures.
+    Class,
+    /// The same four for each tile, so that an engine can cull them.
+    #[default]
+    Tile,
+}
+
+/// What a scene holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SceneOptions {
+    /// How much geometry is spent.
+    pub detail: Detail,
+    /// How it is shared out among nodes.
+    pub grouping: Grouping,
+    /// Adds the walkable surface, which Godot imports as a navigation mesh.
+    pub walkable: bool,
+    /// Adds plain shapes that Godot imports as static bodies.
+    pub collision: bool,
+    /// Adds an empty node at each door.
+    pub doors: bool,
+    /// A mesh file whose materials and meshes replace the generated ones of the same names.
+    pub library: Option<PathBuf>,
+}
+
+impl Default for SceneOptions {
+    fn default() -> Self {
+        Self {
+            detail: Detail::Medium,
+            grouping: Grouping::default(),
+            walkable: false,
+            collision: false,
+            doors: false,
+            library: None,
+        }
+    }
+}
+
+/// Writes the city as `.glb`, `.gltf` or `.obj`, with the files that the format keeps beside it.
+pub fn write_scene(city: &City, path: &Path, options: &SceneOptions) -> Result<(), FileError> {
+    let format = Format::of(path)
+        .ok_or_else(|| FileError::new(path, "a scene must be a .glb, .gltf or .obj file"))?;
+    let mut main = AtomicFile::create(path)?;
+    let scene = scene(city, options).map_err(|error| FileError::new(error.path, error.cause))?;
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let companions =
+        scene.write(format, &stem, &mut main).map_err(|cause| FileError::io(path, &cause))?;
+    // The main file comes last, so that it never names a file that is not there.
+    for companion in companions {
+        let target = path.with_file_name(&companion.path);
+        if let Some(folder) = target.parent() {
+            std::fs::create_dir_all(folder).map_err(|cause| FileError::io(folder, &cause))?;
+        }
+        AtomicFile::write_whole(&target, &companion.bytes)?;
+    }
+    main.commit()
+}
+
+fn scene(city: &City, options: &SceneOptions) -> Result<Scene, ReadError> {
+    let mesher = Mesher::new(city)?;
+    let mut scene = Scene::default();
+    scene.materials.clone_from(&mesher.library().materials);
+    scene.meshes.clone_from(&mesher.library().props);
+    if let Some(path) = &options.library {
+        substitute::apply(&mut scene, path)?;
+    }
+    assemble::add_city(&mut scene, &mesher, options);
+    gameplay::add(&mut scene, &mesher, options);
+
+    let (settings, extent) = (&city.plan().settings, city.extent());
+    scene.copyright.clone_from(&settings.attribution);
+    scene.extras = json!({
+        "name": settings.name,
+        "frame": "metres; X east, Y up, Z south",
+        "origin": settings.origin,
+        "crs": city.projection().map(|projection| projection.definition().to_owned()),
+        "extent": [extent.min.x, extent.min.y, extent.max.x, extent.max.y],
+    });
+    Ok(scene)
+}

@@ -1,0 +1,33 @@
+//! Replaces generated materials and props by a user's own.
+
+use std::path::Path;
+
+use flaneur_asset::{Mesh, ReadError, Scene};
+use glam::{Affine3A, Mat3};
+
+/// A material of the library replaces the one of its name. So does a node with a mesh, which keeps
+/// its rotation and scale but not its place, so that a library can lay its props out side by side.
+pub(super) fn apply(scene: &mut Scene, path: &Path) -> Result<(), ReadError> {
+    let library = Scene::read(path)?;
+    for own in &mut scene.materials {
+        if let Some(theirs) = library.materials.iter().find(|material| material.name == own.name) {
+            // Unless the user scaled the texture, it covers what the generated one did.
+            let repeat = if theirs.repeat == glam::Vec2::ONE { own.repeat } else { theirs.repeat };
+            own.clone_from(theirs);
+            own.repeat = repeat;
+        }
+    }
+    for (node, mesh, library_from_node) in library.shown() {
+        let mut prop = Mesh::new(&node.name, Vec::new());
+        let turned: Mat3 = library_from_node.matrix3.as_mat3();
+        prop.append(mesh, Affine3A::from_mat3(turned));
+        for primitive in &mut prop.primitives {
+            primitive.material.0 += scene.materials.len() as u32;
+        }
+        for own in scene.meshes.iter_mut().filter(|own| own.name == node.name) {
+            own.clone_from(&prop);
+        }
+    }
+    scene.materials.extend(library.materials);
+    Ok(())
+}
