@@ -32,6 +32,15 @@ Examples:
 
 #[derive(Subcommand)]
 enum Command {
+    /// Draw or change a city in a window
+    #[cfg(feature = "windows")]
+    Edit(commands::edit::Args),
+    /// Watch a crowd in a city, in a window
+    #[cfg(feature = "windows")]
+    View(commands::view::Args),
+    /// Draw a picture of a city and its crowd
+    #[cfg(feature = "render")]
+    Render(commands::render::Args),
     /// Generate a town
     New(commands::new::Args),
     /// Turn maps and GIS layers into a plan
@@ -49,7 +58,13 @@ enum Command {
 fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
     let outcome = match command {
-        None => commands::run::run(&commands::run::Args::of(flaneur_pipeline::DEMO), json),
+        None => built_in_town(json),
+        #[cfg(feature = "windows")]
+        Some(Command::Edit(args)) => commands::edit::run(&args),
+        #[cfg(feature = "windows")]
+        Some(Command::View(args)) => commands::view::run(&args),
+        #[cfg(feature = "render")]
+        Some(Command::Render(args)) => commands::render::run(&args, json),
         Some(Command::New(args)) => commands::new::run(&args, json),
         Some(Command::Import(args)) => commands::import::run(&args, json),
         Some(Command::Check(args)) => commands::check::run(&args, json),
@@ -64,4 +79,17 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Shows the built-in town or, where that cannot be done, says why and runs it without a window.
+fn built_in_town(json: bool) -> anyhow::Result<()> {
+    #[cfg(feature = "windows")]
+    let reason = match commands::view::run(&commands::view::Args::of(flaneur_pipeline::DEMO)) {
+        Ok(()) => return Ok(()),
+        Err(error) => error.downcast::<flaneur_viewer::WindowError>()?,
+    };
+    #[cfg(not(feature = "windows"))]
+    let reason = "this build has no windows";
+    terminal::note(format_args!("note: running the built-in town without a window: {reason}"));
+    commands::run::run(&commands::run::Args::of(flaneur_pipeline::DEMO), json)
 }

@@ -1,9 +1,15 @@
 //! One module for each command, and the first step that most of them share.
 
 pub mod check;
+#[cfg(feature = "windows")]
+pub mod edit;
 pub mod export;
 pub mod import;
 pub mod new;
+#[cfg(feature = "render")]
+pub mod render;
+#[cfg(feature = "windows")]
+pub mod view;
 pub mod route;
 pub mod run;
 

@@ -1,0 +1,129 @@
+//! Gives a new road a shared point with each road that it crosses or touches, so that the junction
+//! can be dragged as one.
+
+use flaneur_geom::{Bounds, DVec2, polyline, to_millimetre};
+use flaneur_plan::{Edit, Plan, Road};
+
+/// A point of either road that is this close to a meeting serves as the shared one.
+const REUSE_M: f64 = 1.0;
+/// A point of the new road that is this close to another road lies on it.
+const TOUCH_M: f64 = 0.1;
+const FLATTENING_M: f64 = 0.02;
+
+/// The line that a road is drawn along.
+pub(crate) fn axis(road: &Road) -> Vec<DVec2> {
+    road.skeleton(|_| true)
+        .map_or_else(|| road.points.clone(), |(skeleton, _)| skeleton.flatten(0.0, FLATTENING_M))
+}
+
+/// A rectangle that holds a road however its spline swings.
+pub(crate) fn reach(road: &Road) -> Option<Bounds> {
+    Bounds::of(road.points.iter().copied()).map(|bounds| {
+        bounds.grown(road.width() + if road.smooth { bounds.size().length() / 4.0 } else { 0.0 })
+    })
+}
+
+/// The edit that adds `road`, with the shared points in it and in the others.
+pub(crate) fn add_road(plan: &Plan, mut road: Road) -> Edit {
+    let (drawn, own_axis) = (road.clone(), axis(&road));
+    let near = |other: &Road| {
+        other.level == drawn.level
+            && reach(other).zip(reach(&drawn)).is_some_and(|(a, b)| a.intersects(b))
+    };
+    let mut edit = Edit::default();
+    for (id, other) in plan.roads().filter(|(_, other)| near(other)) {
+        let mut joined = other.clone();
+        for meeting in meetings(&drawn, &own_axis, &axis(other)) {
+            let shared = match nearby_point(&joined, meeting) {
+                Some(index) => joined.points[index],
+                None => insert(&mut joined, to_millimetre(meeting)),
+            };
+            match nearby_point(&road, shared) {
+                Some(index) => road.points[index] = shared,
+                None => drop(insert(&mut road, shared)),
+            }
+        }
+        if joined != *other {
+            edit = edit.then(Edit::replace(plan, id, joined.into()));
+        }
+    }
+    edit.then(Edit::add(plan, [road.into()]))
+}
+
+fn meetings(road: &Road, own_axis: &[DVec2], other_axis: &[DVec2]) -> Vec<DVec2> {
+    let touching = road
+        .points
+        .iter()
+        .copied()
+        .filter(|&point| polyline::distance(other_axis, point) < TOUCH_M);
+    let crossings = polyline::segments(own_axis).flat_map(|own| {
+        polyline::segments(other_axis)
+            .filter_map(move |other| Some(own[0].lerp(own[1], polyline::crossing(own, other)?.0)))
+    });
+    touching.chain(crossings).collect()
+}
+
+fn nearby_point(road: &Road, place: DVec2) -> Option<usize> {
+    let distances = road.points.iter().map(|point| point.distance(place)).enumerate();
+    distances
+        .filter(|(_, distance)| *distance < REUSE_M)
+        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(index, _)| index)
+}
+
+/// Puts a point between the two that it lies between along the road, and returns it.
+fn insert(road: &mut Road, point: DVec2) -> DVec2 {
+    if let Some((skeleton, alongs)) = road.skeleton(|_| true) {
+        let along = skeleton.nearest(point);
+        let index =
+            alongs.partition_point(|&passed| passed < along).clamp(1, road.points.len() - 1);
+        road.points.insert(index, point);
+    }
+    point
+}
+
+#[cfg(test)]
+mod tests {
+    use flaneur_plan::{RoadClass, Side};
+
+    use super::*;
+
+    fn road(points: &[(f64, f64)], level: i8) -> Road {
+        let mut road = Road::new(
+            points.iter().map(|&point| point.into()).collect(),
+            RoadClass::Residential,
+            Side::Right,
+        );
+        road.level = level;
+        road
+    }
+
+    fn joined(roads: [Road; 2]) -> Vec<Vec<(f64, f64)>> {
+        let mut plan = Plan::default();
+        for road in roads {
+            plan.apply(add_road(&plan, road));
+        }
+        plan.roads()
+            .map(|(_, road)| road.points.iter().map(|&point| point.into()).collect())
+            .collect()
+    }
+
+    #[test]
+    fn each_crossing_and_each_end_on_a_road_becomes_a_point_of_both_in_order() {
+        let roads = joined([
+            road(&[(0., 0.), (100., 0.)], 0),
+            road(&[(70., 0.), (70., 30.), (20., 30.), (20., -30.)], 0),
+        ]);
+        assert_eq!(roads[0], [(0., 0.), (20., 0.), (70., 0.), (100., 0.)]);
+        assert_eq!(roads[1], [(70., 0.), (70., 30.), (20., 30.), (20., 0.), (20., -30.)]);
+    }
+
+    #[test]
+    fn a_point_close_by_is_reused_and_a_bridge_is_not_joined() {
+        let across = || road(&[(50.5, -30.), (50.5, 30.)], 0);
+        let roads = joined([road(&[(0., 0.), (50., 0.), (100., 0.)], 0), across()]);
+        assert_eq!((roads[0].len(), roads[1][1]), (3, (50., 0.)));
+        let roads = joined([road(&[(0., 0.), (100., 0.)], 1), across()]);
+        assert_eq!((roads[0].len(), roads[1].len()), (2, 2));
+    }
+}

@@ -1,0 +1,31 @@
+//! `flaneur edit`
+
+use std::path::{Path, PathBuf};
+
+use flaneur_plan::Plan;
+
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan, a map, a floor scene or `demo`. A .ron file that does not exist starts an empty plan
+    city: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let (plan, path) = match &args.city {
+        None => (Plan::default(), None),
+        Some(path) if is_new_plan(path) => (Plan::default(), Some(path.clone())),
+        Some(city) => {
+            let _bar = terminal::progress("Reading");
+            let opened = flaneur_pipeline::open(city)?;
+            (opened.plan, opened.is_plan_file.then_some(opened.path))
+        }
+    };
+    Ok(flaneur_editor::run(plan, path)?)
+}
+
+fn is_new_plan(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"))
+        && matches!(path.try_exists(), Ok(false))
+}

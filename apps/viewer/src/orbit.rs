@@ -1,0 +1,98 @@
+//! A camera that turns round a point on the ground.
+
+use egui::{Key, PointerButton};
+use flaneur_city::City;
+use flaneur_render::Camera;
+use glam::{DVec2, DVec3};
+
+const TURN_PER_POINT: f64 = 0.005;
+/// The share of the distance that one point of scrolling covers.
+const ZOOM_PER_POINT: f64 = 0.003;
+const MIN_DISTANCE_M: f64 = 2.0;
+/// The camera stays this far above the ground.
+const CLEARANCE_M: f64 = 0.6;
+/// From looking a little upward to straight down.
+const PITCH_RANGE: [f64; 2] = [-0.35, 1.55];
+
+pub(crate) struct Orbit {
+    pub target: DVec3,
+    /// The bearing from the target to the eye, anticlockwise from east.
+    yaw: f64,
+    /// How far the eye is above the target, as an angle.
+    pitch: f64,
+    pub distance: f64,
+    field_of_view: f64,
+}
+
+impl Orbit {
+    pub fn of(camera: Camera) -> Self {
+        let back = camera.eye - camera.target;
+        Self {
+            target: camera.target,
+            yaw: back.truncate().to_angle(),
+            pitch: back.z.atan2(back.truncate().length()),
+            distance: back.length(),
+            field_of_view: camera.field_of_view,
+        }
+    }
+
+    pub fn camera(&self, city: &City) -> Camera {
+        let back = (DVec2::from_angle(self.yaw) * self.pitch.cos()).extend(self.pitch.sin());
+        let mut eye = self.target + back * self.distance;
+        eye.z = eye.z.max(city.height_on(0, eye.truncate()) + CLEARANCE_M);
+        let mut camera = Camera::looking_at(eye, self.target);
+        camera.field_of_view = self.field_of_view;
+        camera
+    }
+
+    /// Follows the pointer and the keys, and says whether they moved the target.
+    pub fn steer(&mut self, response: &egui::Response, city: &City) -> bool {
+        let input = response.ctx.input(Clone::clone);
+        let drag = DVec2::new(response.drag_delta().x.into(), response.drag_delta().y.into());
+        let mut slide = DVec2::ZERO;
+        if response.dragged_by(PointerButton::Primary) && !input.modifiers.shift {
+            self.yaw -= drag.x * TURN_PER_POINT;
+            self.pitch =
+                (self.pitch + drag.y * TURN_PER_POINT).clamp(PITCH_RANGE[0], PITCH_RANGE[1]);
+        } else {
+            let metres_per_point = 2.0 * self.distance * (self.field_of_view / 2.0).tan()
+                / f64::from(response.rect.height().max(1.0));
+            slide = DVec2::new(-drag.x, drag.y / self.pitch.sin().max(0.4)) * metres_per_point;
+        }
+        if !response.ctx.egui_wants_keyboard_input() && !input.modifiers.command {
+            let held =
+                |keys: [Key; 2]| f64::from(u8::from(keys.iter().any(|&key| input.key_down(key))));
+            let push = DVec2::new(
+                held([Key::D, Key::ArrowRight]) - held([Key::A, Key::ArrowLeft]),
+                held([Key::W, Key::ArrowUp]) - held([Key::S, Key::ArrowDown]),
+            );
+            slide += push * self.distance.max(8.0) * f64::from(input.stable_dt.min(0.2));
+        }
+        let forward = -DVec2::from_angle(self.yaw);
+        let mut moved = self.target.truncate() + forward * slide.y - forward.perp() * slide.x;
+
+        let zoom = (f64::from(-input.smooth_scroll_delta.y) * ZOOM_PER_POINT).exp()
+            / f64::from(input.zoom_delta());
+        if let Some(pointer) = response.hover_pos().filter(|_| zoom != 1.0) {
+            let farthest = city.extent().size().length().max(50.0) * 3.0;
+            let distance = (self.distance * zoom).clamp(MIN_DISTANCE_M, farthest);
+            moved =
+                self.pointed_at(pointer, response.rect, city).lerp(moved, distance / self.distance);
+            self.distance = distance;
+        }
+        let limits = city.extent().grown(50.0);
+        let (from, to) = (self.target.truncate(), moved.clamp(limits.min, limits.max));
+        self.target = to.extend(self.target.z + city.height_on(0, to) - city.height_on(0, from));
+        slide != DVec2::ZERO
+    }
+
+    /// The ground under the pointer, which zooming keeps there; near the horizon, the target.
+    fn pointed_at(&self, pointer: egui::Pos2, rect: egui::Rect, city: &City) -> DVec2 {
+        let camera = self.camera(city);
+        let ray = camera
+            .ray(crate::overlay::pixel(pointer - rect.min), crate::overlay::pixel(rect.size()));
+        let reach = (self.target.z - camera.eye.z) / ray.z;
+        let usable = self.pitch > 0.15 && (0.0..3.0 * self.distance).contains(&reach);
+        if usable { camera.eye + ray * reach } else { self.target }.truncate()
+    }
+}

@@ -1,0 +1,71 @@
+//! Picking a person, and drawing their route over the picture, so that no building hides it.
+
+use egui::{Color32, Pos2, Rect, Shape, Stroke};
+use flaneur_render::{Camera, Person};
+use glam::{DVec2, DVec3};
+
+const ROUTE_COLOR: Color32 = Color32::from_rgb(255, 196, 40);
+/// How far beside a figure a click still picks it, in points.
+const PICK_SLACK: f64 = 14.0;
+const FIGURE_HEIGHT_M: f64 = 1.75;
+
+pub(crate) fn pixel(offset: egui::Vec2) -> DVec2 {
+    DVec2::new(offset.x.into(), offset.y.into())
+}
+
+/// A camera's picture, where it lies on the screen.
+pub(crate) struct Picture {
+    pub camera: Camera,
+    pub rect: Rect,
+}
+
+impl Picture {
+    pub fn project(&self, point: DVec3) -> Option<Pos2> {
+        self.camera.project(point, pixel(self.rect.size())).map(|at| self.on_screen(at))
+    }
+
+    fn on_screen(&self, at: DVec2) -> Pos2 {
+        self.rect.min + egui::vec2(at.x as f32, at.y as f32)
+    }
+
+    /// Of the figures under the pointer the nearest; if there is none, the one closest beside it.
+    pub fn pick(&self, people: &[Person], pointer: Pos2) -> Option<u64> {
+        let (pointer, size) = (pixel(pointer - self.rect.min), pixel(self.rect.size()));
+        let judged = people.iter().filter_map(|person| {
+            let [feet, head] = [0.0, FIGURE_HEIGHT_M]
+                .map(|up| self.camera.project(person.position + DVec3::Z * up, size));
+            let (feet, body) = (feet?, head? - feet?);
+            let share =
+                ((pointer - feet).dot(body) / body.length_squared().max(1e-9)).clamp(0.0, 1.0);
+            let miss = (pointer.distance(feet + body * share) - body.length() * 0.15).max(0.0);
+            (miss < PICK_SLACK)
+                .then(|| (miss, person.position.distance(self.camera.eye), person.id))
+        });
+        judged.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, _, id)| id)
+    }
+
+    /// A line from a person along their route, a pointer over their head and a dot at their goal.
+    pub fn draw_route(&self, painter: &egui::Painter, person: &Person, route: &[DVec3]) {
+        let outline = Stroke::new(1.0, Color32::from_black_alpha(170));
+        let points: Vec<_> =
+            std::iter::once(person.position).chain(route.iter().skip(1).copied()).collect();
+        let size = pixel(self.rect.size());
+        let legs: Vec<_> = points
+            .windows(2)
+            .filter_map(|leg| self.camera.project_segment([leg[0], leg[1]], size))
+            .collect();
+        for stroke in [Stroke::new(5.0, outline.color), Stroke::new(3.0, ROUTE_COLOR)] {
+            painter.extend(
+                legs.iter()
+                    .map(|leg| Shape::line_segment(leg.map(|end| self.on_screen(end)), stroke)),
+            );
+        }
+        if let Some(goal) = route.last().and_then(|&goal| self.project(goal)) {
+            painter.circle(goal, 6.0, ROUTE_COLOR, outline);
+        }
+        if let Some(tip) = self.project(person.position + DVec3::Z * (FIGURE_HEIGHT_M + 0.2)) {
+            let corners = vec![tip, tip + egui::vec2(-7.0, -13.0), tip + egui::vec2(7.0, -13.0)];
+            painter.add(Shape::convex_polygon(corners, ROUTE_COLOR, outline));
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The viewer's state and its frame.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::{Color32, Rect, Sense};
+use flaneur_city::City;
+use flaneur_pipeline::{Stage, overview, street_view};
+use flaneur_render::{Frame, Person, Quality};
+use flaneur_sim::Options;
+use glam::DVec3;
+
+use crate::Screen;
+use crate::orbit::Orbit;
+use crate::overlay::Picture;
+use crate::playback::{Playback, State};
+
+/// How long a frame may spend on building tiles.
+const MESHING_BUDGET: Duration = Duration::from_millis(40);
+/// A longer frame is a stall, and the crowd does not leap to make up for it.
+const MAX_FRAME_S: f32 = 0.5;
+/// The first view is no farther than this, so that the people can be seen at once.
+const OPENING_DISTANCE_M: f64 = 190.0;
+/// On a software adapter a larger picture is drawn smaller and stretched.
+const MAX_SOFTWARE_PIXELS: f32 = 1.1e6;
+
+/// A city with a running crowd, and the controls to watch it.
+pub struct Viewer {
+    city: Arc<City>,
+    screen: Option<Screen>,
+    /// Made on the first frame.
+    stage: Option<Result<Stage, String>>,
+    orbit: Orbit,
+    chosen: Option<u64>,
+    picture: Picture,
+    pub(crate) playback: Playback,
+    pub(crate) people: Vec<Person>,
+    pub(crate) tiles_to_build: usize,
+    pub(crate) paused: bool,
+    pub(crate) following: bool,
+    pub(crate) speed: f64,
+    pub(crate) hour: f32,
+}
+
+impl Viewer {
+    /// Starts the crowd. Without a screen everything works but the picture itself.
+    pub fn new(city: Arc<City>, options: Options, screen: Option<Screen>) -> Self {
+        let orbit = opening_view(&city);
+        Self {
+            playback: Playback::start(Arc::clone(&city), options),
+            picture: Picture { camera: orbit.camera(&city), rect: Rect::NOTHING },
+            orbit,
+            city,
+            screen,
+            stage: None,
+            chosen: None,
+            people: Vec::new(),
+            tiles_to_build: 0,
+            paused: false,
+            following: false,
+            speed: 1.0,
+            hour: Frame::DEFAULT_HOUR,
+        }
+    }
+
+    /// Starts a new crowd in an edited city. Tiles that the edit did not touch are kept.
+    pub fn restart(&mut self, city: Arc<City>, options: Options) {
+        let kept = self.stage.take().and_then(Result::ok);
+        self.stage = kept.map(|mut stage| {
+            stage.set_city(Arc::clone(&city)).map(|()| stage).map_err(|error| error.to_string())
+        });
+        self.playback = Playback::start(Arc::clone(&city), options);
+        (self.city, self.chosen, self.paused) = (city, None, false);
+    }
+
+    /// Looks at a place on the ground from a distance, in metres.
+    pub fn look_at(&mut self, place: glam::DVec2, distance: f64) {
+        self.look_from_above();
+        self.orbit.target = place.extend(self.city.height_on(0, place));
+        self.orbit.distance = distance;
+    }
+
+    /// The simulated seconds that are shown.
+    pub fn time(&self) -> f64 {
+        self.playback.clock
+    }
+
+    /// The id of each person in view, and where on the screen their middle is.
+    pub fn people_on_screen(&self) -> impl Iterator<Item = (u64, egui::Pos2)> + '_ {
+        let middle =
+            |person: &Person| Some((person.id, self.picture.project(person.position + DVec3::Z)?));
+        self.people.iter().filter_map(middle).filter(|(_, at)| self.picture.rect.contains(*at))
+    }
+
+    /// The way that the chosen person still has to go; empty if nobody is chosen.
+    pub fn route(&self) -> &[DVec3] {
+        let route =
+            self.playback.route.as_ref().filter(|(id, _)| self.chosen == Some(u64::from(*id)));
+        route.map_or(&[], |(_, points)| points)
+    }
+
+    /// Fills `ui` with the picture and its controls, and moves the clock on.
+    pub fn ui(&mut self, ui: &mut egui::Ui) {
+        let frame_time = f64::from(ui.input(|input| input.stable_dt.min(MAX_FRAME_S)));
+        let step = if self.paused { 0.0 } else { frame_time * self.speed };
+        self.playback.advance(step, self.chosen.and_then(|id| id.try_into().ok()));
+        self.people =
+            self.playback.feed.people_at(self.playback.clock, &self.city, self.picture.camera.eye);
+
+        let bar = egui::Frame::side_top_panel(ui.style()).inner_margin(6.0);
+        egui::Panel::bottom("viewer controls").frame(bar).show(ui, |ui| self.control_bar(ui));
+        egui::CentralPanel::no_frame().show(ui, |ui| self.scene(ui));
+
+        let running = !self.paused && matches!(self.playback.state, State::Running);
+        if running
+            || self.playback.is_busy()
+            || self.tiles_to_build > 0
+            || ui.input(|input| !input.keys_down.is_empty())
+        {
+            ui.ctx().request_repaint();
+        }
+    }
+
+    pub(crate) fn look_from_above(&mut self) {
+        (self.orbit, self.following) = (Orbit::of(overview(&self.city)), false);
+    }
+
+    pub(crate) fn look_from_street(&mut self) {
+        let people = self.playback.snapshot.as_ref().map_or(&[][..], |snapshot| &snapshot.people);
+        (self.orbit, self.following) = (Orbit::of(street_view(&self.city, people)), false);
+    }
+
+    fn scene(&mut self, ui: &mut egui::Ui) {
+        let (response, painter) =
+            ui.allocate_painter(ui.available_size(), Sense::CLICK | Sense::DRAG);
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
+            self.chosen = self.picture.pick(&self.people, pointer);
+            ui.ctx().request_repaint();
+        }
+        let chosen =
+            self.chosen.and_then(|id| self.people.iter().find(|person| person.id == id)).copied();
+        if self.orbit.steer(&response, &self.city) || chosen.is_none() {
+            self.following = false;
+        }
+        if let Some(person) = chosen.filter(|_| self.following) {
+            self.orbit.target = person.position + DVec3::Z * 1.2;
+        }
+        self.picture = Picture { camera: self.orbit.camera(&self.city), rect: response.rect };
+
+        match self.draw(ui.pixels_per_point()) {
+            Ok(texture) => drop(painter.image(
+                texture,
+                response.rect,
+                Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0)),
+                Color32::WHITE,
+            )),
+            Err(message) => {
+                drop(ui.place(response.rect, egui::Label::new(message).selectable(false)))
+            }
+        }
+        if let Some(person) = chosen {
+            self.picture.draw_route(&painter, &person, self.route());
+            self.person_card(ui, response.rect.right_top(), &person);
+        }
+    }
+
+    fn draw(&mut self, pixels_per_point: f32) -> Result<egui::TextureId, String> {
+        let screen = self.screen.as_mut().ok_or("There is no graphics device to draw with.")?;
+        screen.gpu.check().map_err(|error| error.to_string())?;
+        let make = || {
+            Stage::new(&screen.gpu, Quality::suiting(&screen.gpu), Arc::clone(&self.city))
+                .map_err(|error| error.to_string())
+        };
+        let stage =
+            self.stage.get_or_insert_with(make).as_mut().map_err(|message| message.clone())?;
+        self.tiles_to_build = stage.refine(&self.picture.camera, MESHING_BUDGET);
+
+        let mut size = self.picture.rect.size() * pixels_per_point;
+        if screen.gpu.is_software() {
+            size *= (MAX_SOFTWARE_PIXELS / (size.x * size.y)).sqrt().min(1.0);
+        }
+        let mut frame =
+            stage.frame(self.picture.camera, [size.x, size.y].map(|side| side.round() as u32));
+        (frame.hour, frame.people) = (self.hour, &self.people);
+        stage.renderer().draw(&frame);
+        Ok(screen.texture(stage.renderer().picture()))
+    }
+}
+
+fn opening_view(city: &City) -> Orbit {
+    let mut orbit = Orbit::of(overview(city));
+    orbit.distance = orbit.distance.min(OPENING_DISTANCE_M);
+    orbit
+}

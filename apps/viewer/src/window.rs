@@ -1,0 +1,82 @@
+//! Opening a native window.
+
+use std::sync::Arc;
+
+use eframe::egui_wgpu::WgpuSetup;
+use flaneur_city::City;
+use flaneur_gpu::{Gpu, GpuError};
+
+use crate::{Screen, Viewer};
+
+/// Why no window could be opened.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WindowError {
+    /// There is no desktop to show it on.
+    #[error("there is no display ({0})")]
+    NoDisplay(String),
+    /// There is nothing to draw it with.
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    /// The window system refused.
+    #[error("the window cannot be opened: {0}")]
+    Refused(String),
+}
+
+/// Shows a city with a running crowd until the window is closed.
+pub fn run(city: Arc<City>, options: flaneur_sim::Options) -> Result<(), WindowError> {
+    let title = city
+        .plan()
+        .settings
+        .name
+        .as_ref()
+        .map_or("Flaneur".to_owned(), |name| format!("{name} - Flaneur"));
+    open_window(&title, |screen| {
+        let mut viewer = Viewer::new(city, options, Some(screen));
+        move |ui: &mut egui::Ui| viewer.ui(ui)
+    })
+}
+
+/// Opens a window and calls what `make` returns for each frame, until the window is closed.
+pub fn open_window<F: FnMut(&mut egui::Ui) + 'static>(
+    title: &str,
+    make: impl FnOnce(Screen) -> F,
+) -> Result<(), WindowError> {
+    let is_set = |name: &&str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(all(unix, not(target_os = "macos")))
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].iter().any(is_set)
+    {
+        return Err(WindowError::NoDisplay("neither DISPLAY nor WAYLAND_DISPLAY is set".into()));
+    }
+    let mut options = eframe::NativeOptions {
+        viewport: egui::ViewportBuilder::default()
+            .with_title(title)
+            .with_inner_size([1280.0, 800.0])
+            .with_min_inner_size([480.0, 320.0]),
+        ..Default::default()
+    };
+    if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
+        setup.device_descriptor = Arc::new(Gpu::descriptor);
+    }
+    let create = |context: &eframe::CreationContext| {
+        let state = context.wgpu_render_state.clone().ok_or(GpuError::NoAdapter)?;
+        Ok(Box::new(Window(make(Screen::new(state)))) as Box<dyn eframe::App>)
+    };
+    eframe::run_native("flaneur", options, Box::new(create)).map_err(|error| match error {
+        eframe::Error::WinitEventLoop(_) => {
+            WindowError::NoDisplay("the one that is named cannot be reached".into())
+        }
+        eframe::Error::Wgpu(eframe::egui_wgpu::WgpuError::RequestAdapterError(_)) => {
+            GpuError::NoAdapter.into()
+        }
+        other => WindowError::Refused(other.to_string()),
+    })
+}
+
+struct Window<F>(F);
+
+impl<F: FnMut(&mut egui::Ui)> eframe::App for Window<F> {
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.0(ui);
+    }
+}

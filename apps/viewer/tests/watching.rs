@@ -1,0 +1,88 @@
+//! The viewer driven by pointer and keys, without a window.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::{Key, PointerButton};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use flaneur_city::City;
+use flaneur_geom::Polygon;
+use flaneur_plan::{Building, Plan, Road, RoadClass, Side};
+use flaneur_viewer::Viewer;
+use glam::DVec2;
+
+const FRAME_S: f32 = 0.05;
+
+/// Twelve people on a street of eight houses.
+fn street() -> Harness<'static, Viewer> {
+    let mut plan = Plan::default();
+    plan.add(Road::new(
+        vec![DVec2::X * -10.0, DVec2::X * 160.0],
+        RoadClass::Residential,
+        Side::Right,
+    ));
+    for corner in (0..8).map(|house| DVec2::new(f64::from(house) * 20.0, 6.0)) {
+        plan.add(Building::new(Polygon::rectangle(corner, corner + 10.0), 9.0));
+    }
+    let mut options = flaneur_sim::Options::default();
+    options.people = Some(12);
+    let viewer = Viewer::new(Arc::new(City::build(&plan).expect("a sound plan")), options, None);
+    let mut harness = Harness::builder()
+        .with_size([1000.0, 700.0])
+        .with_step_dt(FRAME_S)
+        .build_ui_state(|ui, viewer| viewer.ui(ui), viewer);
+    wait_until(&mut harness, |viewer| viewer.time() > 0.0);
+    harness
+}
+
+/// The simulation has its own thread, so frames run until it has answered.
+fn wait_until(harness: &mut Harness<Viewer>, done: impl Fn(&Viewer) -> bool) {
+    for _ in 0..6000 {
+        if done(harness.state()) {
+            return;
+        }
+        harness.step();
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    panic!("the viewer never got there");
+}
+
+#[test]
+fn pausing_stops_the_clock_and_a_higher_speed_takes_longer_steps() {
+    let mut harness = street();
+    harness.key_press(Key::Space);
+    harness.run_steps(2);
+    let stopped_at = harness.state().time();
+    harness.run_steps(10);
+    assert_eq!(harness.state().time(), stopped_at);
+
+    harness.get_by_label("10×").click();
+    harness.get_by_label("Resume").click();
+    let (last, longest) = (std::cell::Cell::new(stopped_at), std::cell::Cell::new(0.0_f64));
+    wait_until(&mut harness, |viewer| {
+        longest.set(longest.get().max(viewer.time() - last.replace(viewer.time())));
+        viewer.time() > stopped_at + 5.0
+    });
+    assert!((longest.get() - 10.0 * f64::from(FRAME_S)).abs() < 0.11, "{longest:?}");
+}
+
+#[test]
+fn clicking_a_person_shows_their_route_even_while_paused() {
+    let mut harness = street();
+    harness.get_by_label("Pause").click();
+    harness.run_steps(2);
+    let (id, pos) = harness.state().people_on_screen().next().unwrap();
+    for pressed in [true, false] {
+        harness.event(egui::Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Default::default(),
+        });
+    }
+    wait_until(&mut harness, |viewer| !viewer.route().is_empty());
+    harness.get_by_label(&format!("Person {id}"));
+    // Every trip ends at a door, and all doors are on the line of the house fronts.
+    assert!((harness.state().route().last().unwrap().y - 6.0).abs() < 1.0);
+}

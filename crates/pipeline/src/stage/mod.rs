@@ -1,0 +1,144 @@
+//! Puts a city and its crowd in front of the renderer.
+
+mod feed;
+mod viewpoint;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use flaneur_asset::{Mesh, ReadError};
+use flaneur_city::City;
+use flaneur_gpu::Gpu;
+use flaneur_mesh::{Detail, Layer, Mesher, TileKey};
+use flaneur_plan::Model;
+use flaneur_render::{Camera, Frame, Quality, Renderer};
+use glam::{Affine3A, DVec2};
+use rayon::prelude::*;
+
+pub use feed::Feed;
+pub use viewpoint::{overview, street_view};
+
+/// A tile keeps its detail until it is this much farther than where it got it, so that a camera
+/// on the threshold does not rebuild it again and again.
+const STICKINESS: f64 = 1.25;
+/// Tiles built at once: enough for the cores, few enough to keep to a frame's budget.
+const TILES_PER_THREAD: usize = 2;
+
+/// A renderer that holds a city's tiles, each at the detail that the camera calls for.
+pub struct Stage {
+    renderer: Renderer,
+    mesher: Mesher<Arc<City>>,
+    loaded: BTreeMap<TileKey, Detail>,
+    /// Up to these distances tiles are of high and of medium detail.
+    ranges: [f64; 2],
+}
+
+impl Stage {
+    /// A stage with no tiles built yet. Fails if a mesh that the plan places cannot be read.
+    pub fn new(gpu: &Gpu, quality: Quality, city: Arc<City>) -> Result<Self, ReadError> {
+        let mesher = Mesher::new(city)?;
+        let mut renderer = Renderer::new(gpu, quality);
+        renderer.set_library(&mesher.library().materials, &mesher.library().props);
+        let ranges = if quality == Quality::Low { [70.0, 420.0] } else { [260.0, 1200.0] };
+        Ok(Self { renderer, mesher, loaded: BTreeMap::new(), ranges })
+    }
+
+    /// Shows an edited city, keeping the tiles that the edit did not touch.
+    pub fn set_city(&mut self, city: Arc<City>) -> Result<(), ReadError> {
+        let old = std::mem::replace(&mut self.mesher, Mesher::new(city)?);
+        let new = &self.mesher;
+        if !old.city().plan().all::<Model>().eq(new.city().plan().all::<Model>()) {
+            self.renderer.set_library(&new.library().materials, &new.library().props);
+            self.loaded.clear();
+        }
+        let changed: Vec<_> = self
+            .loaded
+            .par_iter()
+            .map(|(&key, _)| key)
+            .filter(|&key| old.fingerprint(key) != new.fingerprint(key))
+            .collect();
+        for key in changed {
+            self.loaded.remove(&key);
+            self.renderer.remove_tile(renderer_key(key));
+        }
+        Ok(())
+    }
+
+    /// The city on the stage.
+    pub fn city(&self) -> &City {
+        self.mesher.city()
+    }
+
+    /// Builds the tiles that are missing or of the wrong detail, nearest first, for about as long
+    /// as `budget`. Returns the number still to do.
+    pub fn refine(&mut self, camera: &Camera, budget: Duration) -> usize {
+        let start = Instant::now();
+        let mut wanted = self.wanted(camera);
+        while !wanted.is_empty() {
+            let batch = wanted.split_off(
+                wanted.len().saturating_sub(TILES_PER_THREAD * rayon::current_num_threads()),
+            );
+            let mesher = &self.mesher;
+            let tiles: Vec<_> = batch
+                .into_par_iter()
+                .map(|(key, detail)| (mesher.tile(key, detail), detail))
+                .collect();
+            for (tile, detail) in tiles {
+                let mut whole = Mesh::default();
+                // What hides most comes first, so that less is shaded in vain.
+                for layer in [Layer::Buildings, Layer::Structures, Layer::Markings, Layer::Ground] {
+                    whole.append(tile.layer(layer), Affine3A::IDENTITY);
+                }
+                let props = tile.props.iter().map(|prop| (prop.mesh, prop.placement)).collect();
+                self.renderer.set_tile(renderer_key(tile.key), tile.key.origin(), &whole, props);
+                self.loaded.insert(tile.key, detail);
+            }
+            if start.elapsed() > budget {
+                break;
+            }
+        }
+        wanted.len()
+    }
+
+    /// A frame with the city's latitude and surroundings, and nobody in it yet.
+    pub fn frame<'a>(&self, camera: Camera, size: [u32; 2]) -> Frame<'a> {
+        let mut frame = Frame::new(camera, size);
+        frame.country_height = self.mesher.country_height();
+        if let Some(origin) = self.city().plan().settings.origin {
+            frame.latitude = origin.lat as f32;
+        }
+        frame
+    }
+
+    /// Draws frames, and has the last one.
+    pub fn renderer(&mut self) -> &mut Renderer {
+        &mut self.renderer
+    }
+
+    /// The tiles to build, farthest first.
+    fn wanted(&self, camera: &Camera) -> Vec<(TileKey, Detail)> {
+        let height = (camera.eye.z - self.city().height_on(0, camera.eye.truncate())).max(0.0);
+        let distance = |key: TileKey| {
+            let beside = (key.origin() - camera.eye).truncate().abs() - TileKey::SIDE / 2.0;
+            beside.max(DVec2::ZERO).extend(height).length()
+        };
+        let detail_at = |distance: f64| match self.ranges {
+            [high, _] if distance < high => Detail::High,
+            [_, medium] if distance < medium => Detail::Medium,
+            _ => Detail::Low,
+        };
+        let lacking = |key: TileKey| {
+            let good = detail_at(distance(key))..=detail_at(distance(key) / STICKINESS);
+            (!self.loaded.get(&key).is_some_and(|detail| good.contains(detail)))
+                .then(|| (key, *good.start()))
+        };
+        let mut wanted: Vec<_> = self.mesher.keys().filter_map(lacking).collect();
+        wanted.sort_by_cached_key(|&(key, _)| std::cmp::Reverse(distance(key) as u64));
+        wanted
+    }
+}
+
+fn renderer_key(key: TileKey) -> u64 {
+    u64::from(key.column.cast_unsigned()) << 32 | u64::from(key.row.cast_unsigned())
+}
