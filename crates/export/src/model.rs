@@ -5,7 +5,7 @@ use std::path::Path;
 
 use flaneur_city::{
     Border, BuildingSite, City, Crossing, Door, Junction, Link, PlacedObject, PlacedSign, Problem,
-    Region,
+    Region, Space,
 };
 use flaneur_geom::Bounds;
 use flaneur_plan::{ElementId, FileError, Plan, Provenance, Side};
@@ -31,6 +31,7 @@ struct Model<'a> {
     doors: &'a [Door],
     objects: &'a [PlacedObject],
     signs: &'a [PlacedSign],
+    spaces: &'a [Space],
     elements: Vec<Element<'a>>,
     problems: &'a [Problem],
 }
@@ -66,6 +67,7 @@ impl<'a> Model<'a> {
             doors: city.doors(),
             objects: city.objects(),
             signs: city.signs(),
+            spaces: city.hierarchy().spaces(),
             elements: elements.collect(),
             problems: city.problems(),
         }

@@ -14,6 +14,8 @@ use crate::dice::Dice;
 
 /// An outline that turns more than this at a point, in radians, has a corner there.
 const CORNER: f64 = 0.45;
+/// No building has a narrower front, in metres.
+const NARROWEST: f64 = 6.0;
 /// A lot that keeps less than this share of its area is left empty.
 const LEAST_SHARE: f64 = 0.4;
 /// The distance between the trees of a yard, in metres.
@@ -152,11 +154,17 @@ fn lots(block: &Polygon, style: &BlockStyle, dice: &mut Dice) -> Vec<(Polygon, D
     {
         // The lot at the start of a terrace loses a corner to the last lot of the front before.
         let mut cuts = vec![0.0];
-        let mut along = if style.gap > 0.0 { 0.0 } else { style.depth };
-        while along + 1.5 * style.frontage.end < front.length() {
-            along += dice.between(style.frontage.clone());
-            cuts.push(along);
-        }
+        let corner = if style.gap > 0.0 { 0.0 } else { style.depth.min(front.length() / 3.0) };
+        let bend = front.tangent(0.0).angle_to(front.tangent(front.length())).abs();
+        let usual = style.frontage.start.midpoint(style.frontage.end);
+        let count =
+            ((front.length() - corner) / usual).round().max((bend / CORNER).ceil()).max(1.0);
+        let widths: Vec<f64> =
+            (0..count as u32).map(|_| dice.between(style.frontage.clone())).collect();
+        let scale = (front.length() - corner) / widths.iter().sum::<f64>();
+        cuts.extend(
+            (1..widths.len()).map(|lot| corner + scale * widths[..lot].iter().sum::<f64>()),
+        );
         cuts.push(front.length());
         for pair in cuts.windows(2) {
             let ends = [pair[0] + style.gap / 2.0, pair[1] - style.gap / 2.0];
@@ -173,7 +181,7 @@ fn lots(block: &Polygon, style: &BlockStyle, dice: &mut Dice) -> Vec<(Polygon, D
                 corner(ends[1], depth),
                 corner(ends[0], depth),
             ];
-            if polyline::signed_area(&ring) > 0.0 {
+            if ends[1] - ends[0] > NARROWEST && polyline::signed_area(&ring) > 0.0 {
                 lots.push((pair[1] < front.length(), Polygon::new(ring), front.point_at(middle)));
             }
         }

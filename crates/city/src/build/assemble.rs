@@ -9,7 +9,9 @@ use smallvec::SmallVec;
 use super::label::{Label, Mark};
 use super::seams::Line;
 use super::shapes::{Piece, PieceId, Way};
-use crate::{Border, BorderId, City, Closure, Function, Owner, Passage, Region, RegionId, Walk};
+use crate::{
+    Border, BorderId, City, Closure, Function, Owner, Passage, Region, RegionId, RegionKind, Walk,
+};
 
 type Pieces = FxHashMap<PieceId, Piece>;
 
@@ -134,8 +136,8 @@ fn passage(boundary: &Boundary) -> Passage {
         return Passage::Impassable;
     };
     let can_walk = left.walk != Walk::No && right.walk != Walk::No;
-    let can_drive =
-        (left.sunken && right.sunken) || (left.way != Way::None && left.kind == right.kind);
+    let is_same_open_kind = left.kind == right.kind && left.kind != RegionKind::Obstacle;
+    let can_drive = (left.sunken && right.sunken) || (is_same_open_kind && left.walk == right.walk);
     match boundary.closure {
         None if can_walk || can_drive => Passage::Passable,
         Some(Closure::Gate(_)) if can_walk || can_drive => Passage::Manoeuvrable,

@@ -109,11 +109,15 @@ impl Crossings {
             let taken = |&[_, road]: &Meet| {
                 (LinkId::new(road.link), road.along - width / 2.0..road.along + width / 2.0)
             };
+            let drawn_range = to_far_kerbs(network, range.clone(), &members);
             let crossing = Crossing {
                 kind: declared.max(marked).or(drawn).unwrap_or(CrossingKind::Unmarked),
                 element: Some(path.road),
                 level: path.level_at(members[0][0].along),
-                line: path.skeleton.slice(range.start, range.end).flatten(0.0, TOLERANCE),
+                line: path
+                    .skeleton
+                    .slice(drawn_range.start, drawn_range.end)
+                    .flatten(0.0, TOLERANCE),
                 width,
                 crosses: members.iter().map(taken).collect(),
             };
@@ -123,9 +127,8 @@ impl Crossings {
 
     fn at_markers(&mut self, network: &Network, index: usize) {
         let link = &network.links[index];
-        for &(along, marker) in
-            network.courses[index].markers.iter().filter(|_| !link.class.is_for_walking())
-        {
+        let has_kerbs = !link.internal && !link.class.is_for_walking();
+        for &(along, marker) in network.courses[index].markers.iter().filter(|_| has_kerbs) {
             let MarkerKind::Crossing(kind) = marker.kind else { continue };
             // A crossing that is marked inside a junction lies at its mouth.
             let span = link.span();
@@ -189,6 +192,16 @@ fn goes_across(network: &Network, [path, road]: Meet) -> bool {
         .arms
         .iter()
         .any(|arm| network.link(*arm).class.is_for_walking() && side(arm) != side(&own))
+}
+
+/// Runs a crossing on to the far kerb of any street that it is mapped only to the middle of.
+fn to_far_kerbs(network: &Network, mut range: Range<f64>, meets: &[Meet]) -> Range<f64> {
+    for &meet @ [path, road] in meets.iter().filter(|&&meet| !goes_across(network, meet)) {
+        let reach =
+            network.overlap(meet, half_width_of(network.links[road.link].kerbs(road.along)));
+        range = range.start.min(path.along - reach)..range.end.max(path.along + reach);
+    }
+    range
 }
 
 fn marked_kind(network: &Network, spot: Spot) -> Option<CrossingKind> {

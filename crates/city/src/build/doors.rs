@@ -5,7 +5,7 @@ use flaneur_plan::{Attribute, Origin, RoadClass};
 use rayon::prelude::*;
 
 use super::network::Axes;
-use super::sets::Sets;
+use crate::sets::Sets;
 use crate::{
     Border, BuildingId, City, Closure, Door, DoorId, Function, Owner, Passage, Problem, RegionId,
     Walk,

@@ -10,7 +10,6 @@ mod label;
 mod network;
 mod objects;
 mod seams;
-mod sets;
 mod shapes;
 mod signs;
 mod slivers;
@@ -92,6 +91,7 @@ impl CityBuilder {
             links: network.links,
             junctions: network.junctions,
             problems: intake.problems,
+            hierarchy: Default::default(),
             skeletons: Default::default(),
         };
         doors::open(&mut city, &network.axes);

@@ -4,7 +4,7 @@ use flaneur_geom::arrangement::Arrangement;
 use rustc_hash::FxHashMap;
 
 use super::label::Stack;
-use super::sets::Sets;
+use crate::sets::Sets;
 use crate::{RegionKind, Walk};
 
 /// Anything smaller than this, in square metres, is a scrap.
@@ -13,6 +13,9 @@ const SMALLEST: f64 = 0.25;
 const NARROWEST: f64 = 0.08;
 /// And ground that the plan says nothing of, if it is narrower than this.
 const NARROWEST_GROUND: f64 = 0.45;
+/// A lone island or crossing in a roadway, where guessed widths do not quite meet, is a scrap up to
+/// this size, in square metres.
+const LARGEST_STRAY: f64 = 25.0;
 /// A neighbour must have this share of a scrap's outline, or the scrap would be a spike on it.
 const LEAST_SHARE: f64 = 0.2;
 
@@ -22,6 +25,8 @@ struct Patch {
     outline: f64,
     /// Whether a seam or a barrier touches it, so that it may be larger or must stay apart.
     is_bound: bool,
+    /// Whether anything but plain roadway lies beside it.
+    has_shore: bool,
 }
 
 /// Changes the stacks of the faces that are scraps. `stack_of` indexes `stacks`, face by face.
@@ -34,6 +39,11 @@ pub(super) fn absorb(cut: &Arrangement, stacks: &[Stack], stack_of: &mut [u32]) 
             sets.join(a as usize, b as usize);
         }
     }
+    let stack = |patch: usize| &stacks[stack_of[patch] as usize];
+    let is_roadway = |patch: usize| {
+        let label = stack(patch).labels.first();
+        label.is_some_and(|label| label.nature.sunken && label.nature.kind != RegionKind::Crossing)
+    };
     let mut patches = vec![Patch::default(); stack_of.len()];
     let mut shared: FxHashMap<(usize, usize), f64> = FxHashMap::default();
     for edge in &cut.edges {
@@ -44,21 +54,25 @@ pub(super) fn absorb(cut: &Arrangement, stacks: &[Stack], stack_of: &mut [u32]) 
             patches[own].area += sign * a.perp_dot(b);
             patches[own].outline += a.distance(b);
             patches[own].is_bound |= other.is_none() || !edge.lines.is_empty();
+            patches[own].has_shore |= !other.is_some_and(is_roadway);
             *shared.entry((own, other.unwrap_or(own))).or_default() += a.distance(b);
         }
     }
 
-    let stack = |patch: usize| &stacks[stack_of[patch] as usize];
     let plain = |patch: usize| match stack(patch).labels[..] {
         [label] if label.nature.walk != Walk::No => Some(label),
         _ => None,
     };
     let is_scrap = |patch: usize| {
-        let Patch { area, outline, is_bound } = patches[patch];
+        let Patch { area, outline, is_bound, has_shore } = patches[patch];
         plain(patch).is_some_and(|label| {
             let narrowest =
                 if label.nature.kind == RegionKind::Ground { NARROWEST_GROUND } else { NARROWEST };
-            !is_bound && (area < SMALLEST || 2.0 * area / outline < narrowest)
+            let is_stray = !has_shore
+                && !is_roadway(patch)
+                && area < LARGEST_STRAY
+                && label.nature.kind != RegionKind::Green;
+            !is_bound && (is_stray || area < SMALLEST || 2.0 * area / outline < narrowest)
         })
     };
     let mut best: FxHashMap<usize, (bool, u64, usize)> = FxHashMap::default();
@@ -69,7 +83,7 @@ pub(super) fn absorb(cut: &Arrangement, stacks: &[Stack], stack_of: &mut [u32]) 
         let fits = label.level == own.level
             && label.under == own.under
             && stack(other).marks == stack(scrap).marks;
-        if fits && length >= LEAST_SHARE * patches[scrap].outline {
+        if fits && (length >= LEAST_SHARE * patches[scrap].outline || !patches[scrap].has_shore) {
             let offer = (label.nature.sunken == own.nature.sunken, length.to_bits(), other);
             best.entry(scrap).and_modify(|best| *best = offer.max(*best)).or_insert(offer);
         }

@@ -26,6 +26,7 @@ pub struct City {
     pub(crate) signs: Vec<PlacedSign>,
     pub(crate) problems: Vec<Problem>,
     pub(crate) heights: Heights,
+    pub(crate) hierarchy: std::sync::OnceLock<crate::Hierarchy>,
     pub(crate) borders_of: Vec<Vec<BorderId>>,
     pub(crate) region_index: BoundsIndex<RegionId>,
     pub(crate) skeletons: crate::free::Skeletons,

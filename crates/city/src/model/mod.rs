@@ -8,6 +8,7 @@ mod ids;
 mod junction;
 mod link;
 mod object;
+mod passing;
 mod region;
 
 pub use border::{Border, Closure, Passage, Topology};
@@ -20,4 +21,5 @@ pub use junction::{Arm, Crossing, Junction, JunctionForm, LaneLink};
 pub(crate) use link::Taper;
 pub use link::{End, LaneId, LaneObstacle, Link, LinkEnd, Stretch};
 pub use object::{Bollard, PlacedObject, PlacedSign};
+pub use passing::{Action, LaneBorder};
 pub use region::{Function, Owner, Region, RegionKind, Surface, Walk};

@@ -55,6 +55,12 @@ fn open_kind(tags: &Tags) -> Option<AreaKind> {
     ["natural", "waterway", "leisure", "landuse", "amenity", "place"].into_iter().find_map(named)
 }
 
+/// Whether it is wild or planted land, which is crossed only by its paths.
+fn is_rough(tags: &Tags) -> bool {
+    matches!(tags.value("natural"), "scrub" | "heath" | "wetland" | "sand")
+        || matches!(tags.value("landuse"), "farmland" | "orchard" | "vineyard" | "flowerbed")
+}
+
 pub(super) fn group_kind(tags: &Tags) -> Option<GroupKind> {
     match tags.value("place") {
         "suburb" | "quarter" | "neighbourhood" if tags.has("name") => Some(GroupKind::Quarter),
@@ -82,6 +88,7 @@ pub(super) fn area(reader: &mut Reader, outline: Polygon) -> Option<Element> {
     };
     let mut area = Area::new(kind, outline);
     (area.name, area.level) = (reader.name(), level);
+    area.closed = kind != AreaKind::Park && !is_paved(tags) && is_rough(tags);
     Some(area.into())
 }
 

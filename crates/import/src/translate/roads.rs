@@ -86,6 +86,8 @@ pub(super) fn road(reader: &mut Reader, points: &[DVec2], context: &Context) -> 
     }
     road.name = reader.name();
     road.roundabout = matches!(tags.value("junction"), "roundabout" | "circular");
+    // A roundabout is round, however few points it is mapped with.
+    road.smooth = tags.value("junction") == "roundabout";
     road.lanes = section::lanes(reader, &road, context.driving_side);
     road.access = access::of_road(tags, class);
     let plausible = |speed: &Option<f64>| speed.is_none_or(|kmh| (1.0..=400.0).contains(&kmh));

@@ -35,7 +35,7 @@ pub(super) fn lanes(reader: &mut Reader, road: &Road, driving_side: Side) -> Vec
         }
         None => reader.guess(Attribute::Width),
     }
-    if road.class.is_street() {
+    if road.class.is_street() || road.class == RoadClass::Cycleway {
         let [left, right] =
             [Side::Left, Side::Right].map(|side| sidewalk(reader, road, side, driving_side));
         lanes = left.into_iter().chain(lanes).chain(right).collect();
@@ -235,6 +235,6 @@ fn sidewalk(reader: &mut Reader, road: &Road, side: Side, driving_side: Side) ->
         width.unwrap_or(LaneKind::Sidewalk.usual_width()),
         Direction::Both,
     );
-    lane.inferred = width.is_none();
+    lane.inferred = width.is_none() && road.class.is_street();
     Some(lane)
 }

@@ -81,6 +81,9 @@ pub struct Area {
     /// Its level; 0 is the ground.
     #[serde(default, skip_serializing_if = "is_default")]
     pub level: i8,
+    /// Whether people keep off it, as they do off a crop, a thicket or a flower bed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub closed: bool,
     /// What encloses it. It is open at the gates, and where a path runs through.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fence: Option<BarrierKind>,
@@ -96,7 +99,16 @@ impl Area {
     /// An open area on the ground.
     pub fn new(kind: AreaKind, outline: Polygon) -> Self {
         let provenance = Provenance::default();
-        Self { name: None, kind, outline, level: 0, fence: None, gates: Vec::new(), provenance }
+        Self {
+            name: None,
+            kind,
+            outline,
+            level: 0,
+            closed: false,
+            fence: None,
+            gates: Vec::new(),
+            provenance,
+        }
     }
 }
 

@@ -33,6 +33,7 @@ impl Element {
             ]),
             (Self::Area(a), Self::Area(b)) => rows.extend([
                 (Kind, (a.kind, a.fence) != (b.kind, b.fence)),
+                (Access, a.closed != b.closed),
                 (Level, a.level != b.level),
                 (Doors, a.gates != b.gates),
             ]),

@@ -3,7 +3,7 @@
 use flaneur_geom::Bounds;
 
 use super::{Network, System};
-use crate::build::sets::Sets;
+use crate::sets::Sets;
 
 /// The length of a car, in metres.
 const VEHICLE: f64 = 4.5;
@@ -22,6 +22,8 @@ pub(super) fn gather(network: &mut Network, setbacks: &[[f64; 2]]) -> Sets {
         let both_fork = ends.iter().all(|node| node.arms.len() > 2);
         ends.iter().all(|node| node.system == System::Street && node.level == links[link].level)
             && setbacks[link] != [0.0; 2]
+// A ring that is made one junction would lose its island.
+&& !(links[link].roundabout && links[link].skeleton.length() > VEHICLE)
             && spare(link) < if both_fork { VEHICLE } else { SHORTEST_LANE }
     };
     let mut short: Vec<usize> = (0..links.len()).filter(is_short).collect();

@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::meetings::{Line, Meeting};
 use super::{Axes, Course, Network, Node, Spot, System};
-use crate::build::sets::Sets;
+use crate::sets::Sets;
 use crate::{Arm, Bollard, End, JunctionId, Link, LinkEnd, LinkId};
 
 /// Nodes closer than this along a road, in metres, are one.

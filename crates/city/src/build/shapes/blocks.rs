@@ -7,7 +7,7 @@ use flaneur_plan::{Area, AreaKind, Barrier, Gate, ObjectKind};
 use super::{Claim, Drawing, Nature, Role, Shape, Tier, fingerprint};
 use crate::build::intake::{Intake, Outlined};
 use crate::build::network::Network;
-use crate::{BuildingId, ObjectId, Owner, PlacedObject};
+use crate::{BuildingId, ObjectId, Owner, PlacedObject, Walk};
 
 /// A gate opens its barrier this far to either side of the line, in metres, since a road may have
 /// pushed an area's fence back from its outline.
@@ -44,7 +44,9 @@ impl Drawing {
     pub(super) fn area(&mut self, Outlined { id, element: area, polygons }: &Outlined<Area>) {
         let piece = self.piece(id.to_string(), Owner::Area(*id), Some(*id));
         let tier = if area.kind == AreaKind::Obstacle { Tier::Solid } else { Tier::Area };
-        let claim = Claim::new(tier, smaller_first(polygons), piece, Nature::of_area(area.kind));
+        let nature = Nature::of_area(area.kind);
+        let nature = if area.closed { Nature { walk: Walk::No, ..nature } } else { nature };
+        let claim = Claim::new(tier, smaller_first(polygons), piece, nature);
         for polygon in polygons {
             self.fill(polygon, area.level, Role::Claim(claim));
             if let Some(kind) = area.fence {

@@ -1,0 +1,168 @@
+//! What is a part of what: town, quarter, block or road, region, object.
+//!
+//! A block is the land that streets and tracks enclose, and a road is all of one name in a quarter.
+//! Quarters grow from blocks, across the least streets first, up to a size. Whatever the plan draws
+//! a group round belongs to that group instead.
+
+mod quarters;
+mod units;
+
+use std::collections::BTreeMap;
+
+use flaneur_geom::{Bounds, BoundsIndex, DVec2};
+use flaneur_plan::{Affordance, ElementId};
+use serde::Serialize;
+
+use crate::{City, ObjectId, RegionId};
+use units::{Unit, Units};
+
+/// The place of a [`Space`] in [`Hierarchy::spaces`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(transparent)]
+pub struct SpaceId(u32);
+
+/// A level of the hierarchy above the regions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+pub enum SpaceKind {
+    /// The root.
+    Town,
+    /// Blocks and the roads between them.
+    Quarter,
+    /// Buildings, areas and paths.
+    Block,
+    /// Lanes, junctions and crossings.
+    Road,
+}
+
+/// A part of the town that is made of unlike things.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Space {
+    /// Its level.
+    pub kind: SpaceKind,
+    /// The name that the plan gives it, or one made from what is in it or round it.
+    pub name: String,
+    /// The group of the plan that it was drawn as; `None` if it was found.
+    pub drawn: Option<ElementId>,
+    /// What it is a part of; `None` for the town.
+    pub parent: Option<SpaceId>,
+    /// The spaces in it.
+    pub children: Vec<SpaceId>,
+    /// The regions directly in it, which only a block or a road has.
+    pub regions: Vec<RegionId>,
+}
+
+/// The tree of spaces over a city's regions.
+#[derive(Clone, Debug)]
+pub struct Hierarchy {
+    spaces: Vec<Space>,
+    space_of: Vec<SpaceId>,
+    objects_in: Vec<Vec<ObjectId>>,
+    objects: BoundsIndex<ObjectId>,
+}
+
+impl std::ops::Index<SpaceId> for Hierarchy {
+    type Output = Space;
+
+    fn index(&self, id: SpaceId) -> &Space {
+        &self.spaces[id.0 as usize]
+    }
+}
+
+impl Hierarchy {
+    /// The root.
+    pub const TOWN: SpaceId = SpaceId(0);
+
+    /// Every space, each after its parent.
+    pub fn spaces(&self) -> &[Space] {
+        &self.spaces
+    }
+
+    /// The block or road that a region is in, then its quarter, then the town.
+    pub fn spaces_of(&self, region: RegionId) -> impl Iterator<Item = SpaceId> + '_ {
+        std::iter::successors(Some(self.space_of[region.index()]), |&space| self[space].parent)
+    }
+
+    /// The objects that stand in a region.
+    pub fn objects_in(&self, region: RegionId) -> &[ObjectId] {
+        &self.objects_in[region.index()]
+    }
+
+    fn new(city: &City) -> Self {
+        let ids = (0..city.objects.len()).map(ObjectId::new);
+        let mut tree = Self {
+            spaces: Vec::new(),
+            space_of: vec![Self::TOWN; city.regions.len()],
+            objects_in: vec![Vec::new(); city.regions.len()],
+            objects: ids.clone().map(|id| (Bounds::around(city[id].at, 0.0), id)).collect(),
+        };
+        for (object, region) in ids.filter_map(|id| Some((id, city[id].region?))) {
+            tree.objects_in[region.index()].push(object);
+        }
+        let name = city.plan.settings.name.clone().unwrap_or_else(|| "Town".into());
+        tree.add(SpaceKind::Town, name, None, None);
+
+        let units = Units::new(city);
+        for quarter in quarters::gather(city, &units) {
+            let parent =
+                Some(tree.add(SpaceKind::Quarter, quarter.name, quarter.drawn, Some(Self::TOWN)));
+            let mut roads: BTreeMap<&str, SpaceId> = BTreeMap::new();
+            for Unit { class, name, drawn, regions, .. } in
+                quarter.units.iter().map(|&unit| &units.all[unit])
+            {
+                let space = match class {
+                    Some(_) => *roads
+                        .entry(name)
+                        .or_insert_with(|| tree.add(SpaceKind::Road, name.clone(), None, parent)),
+                    None => tree.add(SpaceKind::Block, name.clone(), *drawn, parent),
+                };
+                tree.spaces[space.0 as usize].regions.extend(regions);
+                regions.iter().for_each(|region| tree.space_of[region.index()] = space);
+            }
+        }
+        tree
+    }
+
+    fn add(
+        &mut self,
+        kind: SpaceKind,
+        name: String,
+        drawn: Option<ElementId>,
+        parent: Option<SpaceId>,
+    ) -> SpaceId {
+        let id = SpaceId(self.spaces.len() as u32);
+        self.spaces.push(Space {
+            kind,
+            name,
+            drawn,
+            parent,
+            children: Vec::new(),
+            regions: Vec::new(),
+        });
+        if let Some(parent) = parent {
+            self.spaces[parent.0 as usize].children.push(id);
+        }
+        id
+    }
+}
+
+impl City {
+    /// The hierarchy, which is worked out when it is first asked for.
+    pub fn hierarchy(&self) -> &Hierarchy {
+        self.hierarchy.get_or_init(|| Hierarchy::new(self))
+    }
+
+    /// The objects of a level that afford something, from the nearest to a point as the crow flies.
+    pub fn affording(
+        &self,
+        affordance: Affordance,
+        point: DVec2,
+        level: i8,
+    ) -> impl Iterator<Item = ObjectId> + '_ {
+        let nearest = self.hierarchy().objects.nearest(point).map(|(&object, _)| object);
+        nearest.filter(move |&it| {
+            self[it].level == level && self[it].kind.affordances().contains(&affordance)
+        })
+    }
+}
