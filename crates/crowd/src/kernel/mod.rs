@@ -69,6 +69,7 @@ fn step_with<S: Simd>(
     let mut windows = neighbours::Windows::default();
     let mut pressures = [Pressure::default(); BATCH];
     let mut walls = [NearWalls::default(); BATCH];
+    let mut courses = [glam::Vec2::ZERO; BATCH];
     let mut allowed = [0.0; BATCH];
 
     for (first, batch) in own.step_by(BATCH).zip(next.chunks_mut(BATCH)) {
@@ -80,27 +81,27 @@ fn step_with<S: Simd>(
         }
         for (n, walker) in batch.iter().enumerate() {
             walls[n] = scene.surface.walls_near(walker.spot);
+            courses[n] = model::along_walls(walker, columns.course(first + n), &walls[n]);
         }
         for (n, walker) in batch.iter().enumerate() {
-            pressures[n] = sums::pressure(
-                simd,
-                neighbours,
-                n,
-                columns.course(first + n),
-                walker.free_speed,
-                scene.side,
+            pressures[n] =
+                sums::pressure(simd, neighbours, n, courses[n], walker.free_speed, scene.side);
+        }
+        for (n, walker) in batch.iter_mut().enumerate() {
+            walker.heading = model::turn(walker, courses[n], pressures[n].swerve, &walls[n]);
+        }
+        for (n, walker) in batch.iter().enumerate() {
+            allowed[n] = sums::allowed_speed(simd, neighbours, n, courses[n], walker.heading);
+        }
+        for (n, walker) in batch.iter_mut().enumerate() {
+            model::stride(
+                walker,
+                courses[n],
+                allowed[n],
+                pressures[n].push,
+                &walls[n],
+                scene.surface,
             );
-        }
-        for (n, walker) in batch.iter_mut().enumerate() {
-            walker.heading =
-                model::turn(walker, columns.course(first + n), pressures[n].swerve, &walls[n]);
-        }
-        for (n, walker) in batch.iter().enumerate() {
-            allowed[n] =
-                sums::allowed_speed(simd, neighbours, n, columns.course(first + n), walker.heading);
-        }
-        for (n, walker) in batch.iter_mut().enumerate() {
-            model::stride(walker, allowed[n], pressures[n].push, &walls[n], scene.surface);
         }
     }
 }

@@ -47,6 +47,9 @@ pub(super) const ASIDE_RELIEF: f32 = 5.0;
 pub(super) const ABREAST_RELIEF: f32 = 10.0;
 /// Whoever wants to move keeps creeping at this speed.
 const CREEP: f32 = 0.05;
+/// The speed at a right angle to one's course, and what the cosine of a lesser angle adds to it.
+const TURNING_SPEED: f32 = 0.4;
+const TURNING_RELIEF: f32 = 4.0;
 const ACCELERATION: f32 = 1.0;
 /// Steps are taken at this share of the free speed (Fruin, between up and down).
 const ON_STEPS: f32 = 0.45;
@@ -77,21 +80,31 @@ fn clearance(walker: &Walker) -> f32 {
     if walker.wedged >= WEDGED_STEPS { SIDEWAYS_CLEARANCE } else { WALL_CLEARANCE }
 }
 
+#[inline(always)]
+fn unit(vector: Vec2) -> Vec2 {
+    vector / vector.length().max(1e-6)
+}
+
+/// A direction less what leads into the walls.
+///
+/// It is applied to the course before neighbours are judged by it. Otherwise two people who meet
+/// along a wall each see the other on the open side, and both dodge into the wall.
+#[inline(always)]
+pub(super) fn along_walls(walker: &Walker, mut direction: Vec2, walls: &[Wall]) -> Vec2 {
+    for wall in walls {
+        let allowed = (wall.distance - clearance(walker)).max(0.0) / WALL_APPROACH;
+        direction -= wall.normal * (direction.dot(wall.normal) + allowed).min(0.0);
+    }
+    if walls.is_empty() { direction } else { unit(direction) }
+}
+
 /// The walker's next heading.
 #[inline(always)]
 pub(super) fn turn(walker: &Walker, course: Vec2, swerve: f32, walls: &[Wall]) -> Vec2 {
     /// A heading this nearly opposite to the wanted one could not tell which way to turn.
     const ABOUT_FACE: f32 = -0.95;
-    let unit = |vector: Vec2| vector / vector.length().max(1e-6);
-    let mut wanted = course + course.perp() * swerve.clamp(-WIDEST_SWERVE, WIDEST_SWERVE);
-    if !walls.is_empty() {
-        wanted = unit(wanted);
-        for wall in walls {
-            let allowed = (wall.distance - clearance(walker)).max(0.0) / WALL_APPROACH;
-            wanted -= wall.normal * (wanted.dot(wall.normal) + allowed).min(0.0);
-        }
-    }
-    wanted = unit(wanted);
+    let swerved = unit(course + course.perp() * swerve.clamp(-WIDEST_SWERVE, WIDEST_SWERVE));
+    let mut wanted = along_walls(walker, swerved, walls);
     if wanted.dot(walker.heading) < ABOUT_FACE {
         wanted = walker.heading.perp() * 1f32.copysign(walker.heading.perp_dot(wanted));
     }
@@ -102,14 +115,20 @@ pub(super) fn turn(walker: &Walker, course: Vec2, swerve: f32, walls: &[Wall]) -
 #[inline(always)]
 pub(super) fn stride(
     walker: &mut Walker,
+    course: Vec2,
     allow: f32,
     push: Vec2,
     walls: &[Wall],
     surface: &Surface,
 ) {
     let effort = if surface.footing(walker.spot) == Footing::Steps { ON_STEPS } else { 1.0 };
-    walker.pace =
-        allow.max(CREEP).min(walker.free_speed * effort).min(walker.pace + ACCELERATION * STEP);
+    // Without slowing for a sharp turn, one circles round whatever lies inside the turning radius.
+    let turning = TURNING_SPEED + TURNING_RELIEF * walker.heading.dot(course).max(0.0);
+    walker.pace = allow
+        .min(turning)
+        .max(CREEP)
+        .min(walker.free_speed * effort)
+        .min(walker.pace + ACCELERATION * STEP);
     let mut velocity = walker.heading * walker.pace + push.clamp_length_max(HARDEST_PUSH);
     // Twice, because in a corner sliding along one wall leads into the other.
     for _ in 0..2 {

@@ -9,34 +9,35 @@ use crate::Walker;
 
 /// The next state of one walker.
 pub(crate) fn step(scene: Scene, walker: &Walker) -> Walker {
-    let course = walker.course();
     let senses = |other: &&Walker| {
         let distance = walker.spot.at.distance(other.spot.at);
         distance > 0.0 && distance < SENSING_RANGE && (other.height - walker.height).abs() < STOREY
     };
     let neighbours: Vec<_> = scene.walkers.iter().filter(senses).collect();
     let walls = scene.surface.walls_near(walker.spot);
+    let course = along_walls(walker, walker.course(), &walls);
 
-    let swerve = -neighbours.iter().map(|other| turn_from(walker, other, scene.side)).sum::<f32>();
-    let push = -neighbours.iter().map(|other| contact(walker, other)).sum::<Vec2>();
+    let swerve =
+        -neighbours.iter().map(|other| turn_from(walker, course, other, scene.side)).sum::<f32>();
+    let push = -neighbours.iter().map(|other| contact(walker, course, other)).sum::<Vec2>();
     let mut next = *walker;
     next.heading = turn(walker, course, swerve, &walls);
     let allowed =
-        neighbours.iter().map(|other| speed_behind(&next, other)).fold(f32::MAX, f32::min);
-    stride(&mut next, allowed, push, &walls, scene.surface);
+        neighbours.iter().map(|other| speed_behind(&next, course, other)).fold(f32::MAX, f32::min);
+    stride(&mut next, course, allowed, push, &walls, scene.surface);
     next
 }
 
-fn oncoming(walker: &Walker, other: &Walker) -> f32 {
-    (1.0 - walker.course().dot(other.course())) / 2.0
+fn oncoming(course: Vec2, other: &Walker) -> f32 {
+    (1.0 - course.dot(other.course())) / 2.0
 }
 
-fn turn_from(walker: &Walker, other: &Walker, side: f32) -> f32 {
-    let (course, left) = (walker.course(), walker.course().perp());
+fn turn_from(walker: &Walker, course: Vec2, other: &Walker, side: f32) -> f32 {
+    let left = course.perp();
     let offset = walker.spot.at.to(other.spot.at);
     let distance = offset.length();
     let cosine = offset.dot(course) / distance;
-    let oncoming = oncoming(walker, other);
+    let oncoming = oncoming(course, other);
     let closing = course * walker.free_speed - other.velocity;
     let miss = offset
         - closing
@@ -54,20 +55,20 @@ fn turn_from(walker: &Walker, other: &Walker, side: f32) -> f32 {
     spread + cosine.max(0.0) * (1.0 - distance / SENSING_RANGE) * (dodge + custom)
 }
 
-fn contact(walker: &Walker, other: &Walker) -> Vec2 {
+fn contact(walker: &Walker, course: Vec2, other: &Walker) -> Vec2 {
     let (toward, distance) = walker.spot.at.to(other.spot.at).normalize_and_length();
-    let share = CONTACT_EVEN + (1.0 - CONTACT_EVEN) * toward.dot(walker.course());
+    let share = CONTACT_EVEN + (1.0 - CONTACT_EVEN) * toward.dot(course);
     toward * CONTACT * (CONTACT_RANGE - distance).max(0.0) * share
 }
 
-fn speed_behind(walker: &Walker, other: &Walker) -> f32 {
+fn speed_behind(walker: &Walker, course: Vec2, other: &Walker) -> f32 {
     let offset = walker.spot.at.to(other.spot.at);
     let (ahead, aside) = (offset.dot(walker.heading), offset.perp_dot(walker.heading).abs());
     if ahead <= 0.0 {
         return f32::MAX;
     }
     let in_line = ((offset.length() - STANDING_GAP).max(0.0) / TIME_GAP)
-        .max(SHUFFLE * oncoming(walker, other));
+        .max(SHUFFLE * oncoming(course, other));
     in_line
         + ASIDE_RELIEF * (aside - SHOULDERS).max(0.0)
         + ABREAST_RELIEF * (aside - ahead).max(0.0)

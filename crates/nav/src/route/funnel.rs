@@ -64,7 +64,7 @@ impl Corridor {
         lane: f32,
         target: Fixed,
     ) -> Option<Bearing> {
-        let (way_back, place) = self.rejoin(surface, spot.triangle, *passed as usize)?;
+        let (way_back, place) = self.rejoin(surface, spot, *passed as usize)?;
         *passed = place as u32;
         let ahead = &self.portals[place..];
         // With no portal left to guide them, only the corridor's own end is sure to be in sight.
@@ -89,42 +89,48 @@ impl Corridor {
     }
 
     /// The portals from `start` back into the corridor, last first, and the place that they lead to.
+    ///
+    /// Of the ways back that are a step or two away it takes the one that leads farthest on. The
+    /// nearest could be behind, and would then send someone in a circle round a portal that they
+    /// missed.
     fn rejoin(
         &self,
         surface: &Surface,
-        start: TriangleId,
+        start: Spot,
         passed: usize,
     ) -> Option<(SmallVec<[Portal; 8]>, usize)> {
         /// Past this many triangles, planning anew is the better answer.
         const PATIENCE: usize = 16;
-        if let Some(place) = self.place_of(start, passed) {
+        /// A step or two, in metres.
+        const NEAR: f32 = 1.5;
+        if let Some(place) = self.place_of(start.triangle, passed) {
             return Some((SmallVec::new(), place));
         }
         type Reached = (TriangleId, Option<(usize, Portal)>);
         let mut reached: SmallVec<[Reached; PATIENCE + 3]> = SmallVec::new();
-        reached.push((start, None));
-        let mut current = 0;
+        reached.push((start.triangle, None));
+        let (mut current, mut farthest) = (0, None);
         while current < reached.len() && reached.len() <= PATIENCE {
             let id = reached[current].0;
             let triangle = surface.triangle(id);
-            let mut farthest = None;
             for edge in 0..3 {
-                let beyond = if current == 0 { triangle.beyond(edge) } else { triangle.open(edge) };
-                let Some(other) = beyond.map(Portal::triangle) else { continue };
+                let Some(other) = triangle.open(edge).map(Portal::triangle) else { continue };
+                let [a, b] = triangle.ends(edge);
+                if start.at.to_segment(a, b).length_squared() > NEAR * NEAR {
+                    continue;
+                }
                 let step = (current, Portal::new(id, edge));
                 if let Some(place) = self.place_of(other, passed) {
-                    farthest = farthest.max(Some((place, step)));
+                    farthest = farthest.filter(|&(best, _)| best >= place).or(Some((place, step)));
                 } else if reached.iter().all(|known| known.0 != other) {
                     reached.push((other, Some(step)));
                 }
             }
-            if let Some((place, step)) = farthest {
-                let steps = std::iter::successors(Some(step), |&(before, _)| reached[before].1);
-                return Some((steps.map(|(_, portal)| portal).collect(), place));
-            }
             current += 1;
         }
-        None
+        let (place, step) = farthest?;
+        let steps = std::iter::successors(Some(step), |&(before, _)| reached[before].1);
+        Some((steps.map(|(_, portal)| portal).collect(), place))
     }
 
     /// A spot of the corridor, in the given lane; `along` picks one evenly as
@@ -170,7 +176,7 @@ impl Bound {
 fn funnel(
     surface: &Surface,
     at: Fixed,
-    portals: impl Iterator<Item = Portal>,
+    mut portals: impl Iterator<Item = Portal> + Clone,
     lane: f32,
     target: Fixed,
 ) -> Bearing {
@@ -179,7 +185,7 @@ fn funnel(
     let shares = [1.0 - lane, lane];
     let mut bounds: [Option<Bound>; 2] = [None; 2];
     let (mut corners, mut in_the_open) = ([None; 2], true);
-    for portal in portals {
+    while let Some(portal) = portals.next() {
         let triangle = surface.triangle(portal.triangle());
         let ends = triangle.ends(portal.edge());
         for (side, corner) in [portal.edge(), next(portal.edge())].into_iter().enumerate() {
@@ -188,9 +194,15 @@ fn funnel(
             }
             let offset = at.to(ends[side]);
             let distance = offset.length().max(1e-4);
-            // A target that is itself close to the corner cannot be reached from a wide berth.
-            let gap =
-                ends[0].to(ends[1]).length_squared().min(ends[side].to(target).length_squared());
+            // A wider berth than a portal at this corner would lead past that portal's other end, and
+            // a target that is itself close to the corner could not be reached from one.
+            let fan = portals
+                .clone()
+                .map(|later| surface.ends(later))
+                .take_while(|later| later[side] == ends[side]);
+            let gaps =
+                fan.chain([ends, [ends[side], target]]).map(|[a, b]| a.to(b).length_squared());
+            let gap = gaps.fold(f32::MAX, f32::min);
             let room = triangle.room(corner).min(gap.sqrt()).min(WIDEST_SPREAD);
             in_the_open &= room == WIDEST_SPREAD;
             let berth =

@@ -208,6 +208,7 @@ fn triangulate(
             heights: vertices.map(|(_, height)| height),
             first_wall_pack: 0,
             wall_packs: 0,
+            near_joint: false,
             room: [0; 3],
             too_narrow: 0,
             footing: outline.footing,

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::walls::WallSearch;
 use super::{Portal, Spot, Surface, Triangle, TriangleId, next};
+use crate::Fixed;
 
 /// The unit of [`Triangle::room`], in metres. A byte then reaches past the 3 m that steering uses.
 pub(super) const ROOM_STEP: f32 = 0.0125;
@@ -98,8 +99,12 @@ impl Surface {
             return;
         }
         let ids = (0..self.triangles.len() as u32).into_par_iter().map(TriangleId);
-        let found =
-            ids.map_init(WallSearch::default, |search, id| self.gaps_from(id, width, search));
+        let found = ids.map_init(WallSearch::default, |search, id| {
+            let walls = search.around(self, id, width);
+            let mut closed = self.gaps_from(id, width, walls);
+            closed.extend(self.hugging(id, width / 2.0, walls));
+            closed
+        });
         let closed: Vec<Portal> = found.flatten_iter().collect();
         for portal in closed {
             for side in [Some(portal), self.twin(portal)].into_iter().flatten() {
@@ -108,9 +113,26 @@ impl Surface {
         }
     }
 
+    /// The portals of a triangle that lie so close along a wall that a body's centre never gets there.
+    fn hugging(
+        &self,
+        id: TriangleId,
+        radius: f32,
+        walls: &[[Fixed; 2]],
+    ) -> impl Iterator<Item = Portal> {
+        let triangle = self.triangle(id);
+        let hugs = move |&edge: &usize| {
+            let by = |&[from, to]: &[Fixed; 2]| {
+                triangle.ends(edge).iter().all(|end| end.to_segment(from, to).length() < radius)
+            };
+            triangle.beyond(edge).is_some() && !triangle.near_joint && walls.iter().any(by)
+        };
+        (0..3).filter(hugs).map(move |edge| Portal::new(id, edge))
+    }
+
     /// The narrowest place between two walls has a corner at one end. This finds those that start
     /// into one triangle, and returns portals that together bar the way across them.
-    fn gaps_from(&self, id: TriangleId, width: f32, search: &mut WallSearch) -> Vec<Portal> {
+    fn gaps_from(&self, id: TriangleId, width: f32, walls: &[[Fixed; 2]]) -> Vec<Portal> {
         /// The gap is traced to this share of its length, which stops short of the far wall.
         const SHORT_OF_WALL: f32 = 0.98;
         let triangle = self.triangle(id);
@@ -127,11 +149,15 @@ impl Surface {
                     closed.push(Portal::new(id, edge));
                 }
             }
-            for &[from, to] in search.around(self, id, width) {
+            for &[from, to] in walls {
                 let gap: Vec2 = vertex.to_segment(from, to);
                 let starts_here = vertex.to(a).normalize().perp_dot(gap) > 1e-3
                     && gap.perp_dot(vertex.to(b).normalize()) > 1e-3;
-                if !starts_here || gap.length() >= width {
+                let start = Spot { at: vertex, triangle: id };
+                if !starts_here
+                    || gap.length() >= width
+                    || (triangle.near_joint && !self.stops(start, gap))
+                {
                     continue;
                 }
                 let mut crossed = Vec::new();

@@ -76,6 +76,8 @@ pub(crate) struct Triangle {
     /// The first of its packs in [`Surface::walls`], and how many there are.
     first_wall_pack: u32,
     wall_packs: u16,
+    /// Whether some of those walls may be on another level.
+    near_joint: bool,
     /// The width of the way past each corner, in steps of [`gaps::ROOM_STEP`].
     room: [u8; 3],
     /// Bit `k` is set if crossing edge `k` takes one through a gap narrower than a body.

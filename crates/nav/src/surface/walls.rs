@@ -104,10 +104,21 @@ impl Surface {
                 } else {
                     Vec2::new(-pack.along_y[lane], pack.along_x[lane]).normalize_or_zero()
                 };
-                near.offer(Wall { normal, distance });
+                if !triangle.near_joint || self.stops(spot, -normal * distance) {
+                    near.offer(Wall { normal, distance });
+                }
             }
         }
         near
+    }
+
+    /// Whether going `offset` from `spot` really ends at a wall. Near a joint between two levels, a
+    /// wall that looks close from above may be overhead or underfoot.
+    #[cold]
+    pub(super) fn stops(&self, spot: Spot, offset: Vec2) -> bool {
+        /// In metres: well past rounding.
+        const OVERSHOOT: f32 = 0.01;
+        self.advance(spot, spot.at.moved(offset + offset.normalize_or_zero() * OVERSHOOT)).is_none()
     }
 
     pub(super) fn list_walls(&mut self) {
@@ -127,7 +138,7 @@ impl Surface {
                             .take(u16::MAX.into())
                             .map(|four| WallPack::new(origin, four)),
                     );
-                    counts.push((packs.len() - before) as u16);
+                    counts.push(((packs.len() - before) as u16, search.changed_level(self)));
                 }
                 (counts, packs)
             })
@@ -137,8 +148,9 @@ impl Surface {
             batches.into_iter().zip(self.triangles.chunks_mut(BATCH))
         {
             let mut first = self.walls.len() as u32;
-            for (triangle, count) in triangles.iter_mut().zip(counts) {
+            for (triangle, (count, near_joint)) in triangles.iter_mut().zip(counts) {
                 (triangle.first_wall_pack, triangle.wall_packs) = (first, count);
+                triangle.near_joint = near_joint;
                 first += u32::from(count);
             }
             self.walls.extend(packs);
@@ -146,7 +158,7 @@ impl Surface {
     }
 }
 
-/// Finds walls by spreading over the surface, so that those of another storey are never found.
+/// Finds walls by spreading over the surface, so that it reaches another level only by a joint.
 #[derive(Default)]
 pub(super) struct WallSearch {
     seen: Vec<TriangleId>,
@@ -154,6 +166,13 @@ pub(super) struct WallSearch {
 }
 
 impl WallSearch {
+    /// Whether the last search spread to another level.
+    fn changed_level(&self, surface: &Surface) -> bool {
+        self.seen
+            .windows(2)
+            .any(|pair| surface.sheet(pair[0]).level != surface.sheet(pair[1]).level)
+    }
+
     /// The walls within `reach` metres of any point of a triangle.
     pub(super) fn around(
         &mut self,
