@@ -137,7 +137,7 @@ impl Editor {
 
     fn ask_about_unsaved(&mut self, context: &egui::Context, departure: Departure) {
         let modal = egui::Modal::new(egui::Id::unique("unsaved")).show(context, |ui| {
-            ui.label(format!("Save the changes to {}?", self.document.name()));
+            ui.label(format!("Save the changes to “{}”?", self.document.name()));
             ui.horizontal(|ui| ["Save", "Discard", "Cancel"].map(|text| ui.button(text).clicked()))
                 .inner
         });

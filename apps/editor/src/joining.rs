@@ -5,7 +5,7 @@ use flaneur_geom::{Bounds, DVec2, polyline, to_millimetre};
 use flaneur_plan::{Edit, Plan, Road};
 
 /// A point of either road that is this close to a meeting serves as the shared one.
-const REUSE_M: f64 = 1.0;
+const REUSE_M: f64 = 2.0;
 /// A point of the new road that is this close to another road lies on it.
 const TOUCH_M: f64 = 0.1;
 const FLATTENING_M: f64 = 0.02;

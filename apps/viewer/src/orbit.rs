@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 
 const TURN_PER_POINT: f64 = 0.005;
 /// The share of the distance that one point of scrolling covers.
-const ZOOM_PER_POINT: f64 = 0.003;
+const ZOOM_PER_POINT: f64 = 0.0022;
 const MIN_DISTANCE_M: f64 = 2.0;
 /// The camera stays this far above the ground.
 const CLEARANCE_M: f64 = 0.6;
@@ -19,7 +19,7 @@ pub(crate) struct Orbit {
     /// The bearing from the target to the eye, anticlockwise from east.
     yaw: f64,
     /// How far the eye is above the target, as an angle.
-    pitch: f64,
+    pub pitch: f64,
     pub distance: f64,
     field_of_view: f64,
 }

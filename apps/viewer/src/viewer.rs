@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use egui::{Color32, Rect, Sense};
-use flaneur_city::City;
+use flaneur_city::{City, RegionKind};
 use flaneur_pipeline::{Stage, overview, street_view};
 use flaneur_render::{Frame, Person, Quality};
 use flaneur_sim::Options;
@@ -20,7 +20,9 @@ const MESHING_BUDGET: Duration = Duration::from_millis(40);
 /// A longer frame is a stall, and the crowd does not leap to make up for it.
 const MAX_FRAME_S: f32 = 0.5;
 /// The first view is no farther than this, so that the people can be seen at once.
-const OPENING_DISTANCE_M: f64 = 190.0;
+const OPENING_DISTANCE_M: f64 = 115.0;
+/// Low enough for facades to show, high enough to see over the roofs.
+const OPENING_PITCH: f64 = 0.55;
 /// On a software adapter a larger picture is drawn smaller and stretched.
 const MAX_SOFTWARE_PIXELS: f32 = 1.1e6;
 
@@ -187,8 +189,20 @@ impl Viewer {
     }
 }
 
+/// On the largest square, where people gather, or else on the middle of the city.
 fn opening_view(city: &City) -> Orbit {
     let mut orbit = Orbit::of(overview(city));
-    orbit.distance = orbit.distance.min(OPENING_DISTANCE_M);
+    let squares = city
+        .regions()
+        .iter()
+        .filter(|region| region.kind == RegionKind::Square && region.level == 0);
+    let largest =
+        squares.map(|region| &region.polygon).max_by(|a, b| a.area().total_cmp(&b.area()));
+    if orbit.distance > OPENING_DISTANCE_M {
+        if let Some(middle) = largest.map(|square| square.centroid()) {
+            orbit.target = middle.extend(city.height_on(0, middle));
+        }
+        (orbit.distance, orbit.pitch) = (OPENING_DISTANCE_M, OPENING_PITCH);
+    }
     orbit
 }

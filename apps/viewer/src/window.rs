@@ -59,6 +59,10 @@ pub fn open_window<F: FnMut(&mut egui::Ui) + 'static>(
         setup.device_descriptor = Arc::new(Gpu::descriptor);
     }
     let create = |context: &eframe::CreationContext| {
+        // Egui's own grey on black is hard to read beside a bright picture.
+        context.egui_ctx.style_mut_of(egui::Theme::Dark, |style| {
+            style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(200);
+        });
         let state = context.wgpu_render_state.clone().ok_or(GpuError::NoAdapter)?;
         Ok(Box::new(Window(make(Screen::new(state)))) as Box<dyn eframe::App>)
     };

@@ -7,7 +7,7 @@ use flaneur_geom::{Bounds, DVec2, MAX_COORDINATE};
 const SCALE_RANGE: [f64; 2] = [0.01, 200.0];
 /// An empty plan shows a few blocks.
 const OPENING_SCALE: f64 = 4.0;
-const ZOOM_PER_POINT: f64 = 0.004;
+const ZOOM_PER_POINT: f64 = 0.0025;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Viewport {

@@ -8,10 +8,10 @@ pub mod import;
 pub mod new;
 #[cfg(feature = "render")]
 pub mod render;
-#[cfg(feature = "windows")]
-pub mod view;
 pub mod route;
 pub mod run;
+#[cfg(feature = "windows")]
+pub mod view;
 
 use std::path::Path;
 

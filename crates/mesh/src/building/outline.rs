@@ -58,7 +58,7 @@ impl Outline {
                 let outward = -(b - a).normalize_or(DVec2::X).perp();
                 let neighbours =
                     [step + ring.len() - 1, step + 1].map(|other| first + other % ring.len());
-                let outlook = (site.outlook)(a.midpoint(b) + outward * PROBE_M, outward);
+                let outlook = outlook(site, ends, outward);
                 walls.push(Wall { ends, outward, outlook, neighbours });
             }
         }
@@ -101,6 +101,15 @@ impl Outline {
         // At a sharper corner the mitre would be a spike.
         (chosen(other) && a.dot(b) > -0.7).then(|| (a + b) / (1.0 + a.dot(b)))
     }
+}
+
+/// A wall is a party wall only if a neighbour covers about all of it.
+fn outlook(site: &Site, [a, b]: [DVec2; 2], outward: DVec2) -> Outlook {
+    let at = |share: f64| (site.outlook)(a.lerp(b, share) + outward * PROBE_M, outward);
+    let middle = at(0.5);
+    let is_party = |outlook: &Outlook| matches!(outlook, Outlook::Neighbour { .. });
+    let ends = if is_party(&middle) && a.distance(b) > 6.0 { &[0.25, 0.75][..] } else { &[] };
+    ends.iter().map(|&share| at(share)).find(|outlook| !is_party(outlook)).unwrap_or(middle)
 }
 
 fn straightened(ring: &[DVec2]) -> Vec<DVec2> {

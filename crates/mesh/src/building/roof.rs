@@ -105,7 +105,7 @@ impl Roof {
                 .map(|&hole| hole.clone());
             level(
                 shaper,
-                look.flat_roof,
+                Finish::RoofFelt,
                 &Polygon { outer: outer.clone(), holes: holes.collect() },
                 eaves + self.rise,
                 true,

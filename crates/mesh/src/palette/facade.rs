@@ -209,17 +209,40 @@ pub(super) fn paint_shop(number: usize) -> Canvas {
     }
     paint_frame(&mut canvas, window, [2, 1], paint * 1.15);
     canvas.shadow([0.32, 1.85, 2.68, 2.22], 0.5);
-    // Strokes that read as a shop's name from across the street, in no language.
-    let letters = 6 + number as i32 % 3;
-    for letter in 0..letters {
-        let left = 1.5 + (letter as f32 - letters as f32 / 2.0) * 0.19;
-        canvas.fill([left, 2.41, left + 0.135, 2.61], rgb(0xeee0b8));
-        let (from, to) =
-            [(0.04, 0.14), (0.04, 0.095), (0.0, 0.095)][(chance(9, letter) * 2.99) as usize];
-        let foot = if chance(10, letter) > 0.5 { 2.4 } else { 2.45 };
-        canvas.fill([left + from, foot, left + to, 2.57], paint);
-    }
+    paint_word(&mut canvas, SHOP_SIGNS[number], Vec2::new(1.5, 2.5));
     canvas
+}
+
+/// Words that read alike in many languages, one for each of [`SHOP_COLORS`].
+const SHOP_SIGNS: [&str; 6] = ["FLORA", "CAFE", "OPTIC", "FOTO", "BAZAR", "DELI"];
+
+fn paint_word(canvas: &mut Canvas, word: &str, middle: Vec2) {
+    const DOT: Vec2 = Vec2::new(0.047, 0.047);
+    let corner = middle - DOT * Vec2::new(word.len() as f32 * 2.5 - 1.0, 2.5);
+    for (place, letter) in (0..).zip(word.bytes()) {
+        // Five rows of three dots, from the top, one octal digit a row.
+        let dots: u16 = match letter {
+            b'A' => 0o25755,
+            b'B' => 0o65656,
+            b'C' => 0o34443,
+            b'D' => 0o65556,
+            b'E' => 0o74647,
+            b'F' => 0o74644,
+            b'I' => 0o72227,
+            b'L' => 0o44447,
+            b'O' => 0o75557,
+            b'P' => 0o75744,
+            b'R' => 0o65655,
+            b'T' => 0o72222,
+            b'Z' => 0o71247,
+            _ => 0,
+        };
+        for dot in (0..15u8).filter(|dot| dots >> dot & 1 == 1) {
+            let low =
+                corner + DOT * Vec2::new(f32::from(place * 5 + 2 - dot % 3), f32::from(dot / 3));
+            canvas.fill(grown([low.x, low.y, low.x + DOT.x, low.y + DOT.y], 0.006), rgb(0xeee0b8));
+        }
+    }
 }
 
 /// The last is of glass, for shops and offices.

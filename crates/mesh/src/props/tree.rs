@@ -106,13 +106,14 @@ fn ball(
         let (middle, facing) = ((a + b + c) / 3.0, (b - a).cross(c - a).normalize());
         let facet = corners.map(|corner| vertex(shaper, corner, facing, -0.05));
         shaper.add(leaves, &facet, [[0, 1, 2]]);
-        // A sprig that stands off the facet breaks up the ball's outline.
+        // A sprig that stands off the facet softens the ball's outline.
         if facing.dot(middle - heart) > 0.0 {
-            let tip = middle.lerp(c, 1.2) + facing * radii.x * dice.between(0.08, 0.22);
+            let along = (a - middle).normalize() * dice.between(0.22, 0.34);
+            let (across, lift) = (facing.cross(along) * 0.8, facing * dice.between(0.12, 0.26));
             let brighter = dice.between(-0.05, 0.3);
-            let sprig = [middle.lerp(a, 0.6), middle.lerp(b, 0.6), tip]
-                .map(|corner| vertex(shaper, corner, facing, brighter));
-            shaper.add(leaves, &sprig, [[0, 1, 2]]);
+            let outline = [-along, lift * 0.6 - across, lift * 1.2 + along, lift * 0.6 + across];
+            let sprig = outline.map(|corner| vertex(shaper, middle + corner, facing, brighter));
+            shaper.add(leaves, &sprig, [[0, 1, 2], [0, 2, 3]]);
         }
     }
 }

@@ -6,7 +6,9 @@ fn cloudy_sky(ray: vec3f) -> vec3f {
     let toward = saturate(dot(ray, light.toward_light));
     let glow = pow(toward, 24.0) * 0.22 + smoothstep(0.9994, 0.9997, toward) * 6.0;
     let at = ray.xy / (ray.z + 0.16) * 1.7;
-    var density = noise(at) * 0.56 + noise(at * 2.3) * 0.29 + noise(at * 5.9) * 0.15;
+    // Each octave is turned, which hides the noise's grid.
+    let finer = mat2x2f(1.9, 1.3, -1.3, 1.9);
+    var density = noise(at) * 0.54 + noise(finer * at) * 0.29 + noise(finer * finer * at * 1.3) * 0.17;
     if HIGH_QUALITY {
         density += noise(at * 14.0) * 0.06 - 0.03;
     }
