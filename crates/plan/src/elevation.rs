@@ -58,6 +58,14 @@ impl Elevation {
         (weights > 0.0).then(|| sum / weights)
     }
 
+    /// Whether the cell that a point lies in has a height.
+    pub fn has_height(&self, point: DVec2) -> bool {
+        let cell = ((point - self.south_west) / self.cell).round().clamp(DVec2::ZERO, self.last());
+        let row = (self.last().y - cell.y) as usize;
+        self.bounds().contains(point)
+            && self.heights[row * self.columns + cell.x as usize].is_finite()
+    }
+
     /// Fills the voids from their edges inward, each with the mean of its filled neighbours, and
     /// says how many there were. `None` if there is nothing but voids.
     pub fn fill_voids(&mut self) -> Option<usize> {

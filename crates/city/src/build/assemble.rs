@@ -116,7 +116,7 @@ fn closure(line: &Line, level: i8, labels: [Option<Label>; 2]) -> Option<Closure
         .iter()
         .filter(|fence| fence.level == level && (is_gate || !(fence.yields && on_a_way)));
     let enclosure = |inside: usize| {
-        marks(inside).find_map(|mark| match mark {
+        marks(inside).filter_map(move |mark| match mark {
             Mark::Fenced(_, kind) if !marks(1 - inside).any(|other| other == mark) => {
                 let is_open =
                     labels[1 - inside].is_none() || (ways[inside] == Way::Path && !is_gate);
@@ -126,7 +126,7 @@ fn closure(line: &Line, level: i8, labels: [Option<Label>; 2]) -> Option<Closure
         })
     };
     let kind =
-        lines.map(|fence| fence.kind).max().or_else(|| enclosure(0)).or_else(|| enclosure(1))?;
+        lines.map(|fence| fence.kind).max().or_else(|| enclosure(0).chain(enclosure(1)).max())?;
     Some(if is_gate { Closure::Gate(kind) } else { Closure::Barrier(kind) })
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use flaneur_geom::{Bounds, BoundsIndex, DVec2, Polygon, overlay};
+use flaneur_geom::{Bounds, BoundsIndex, DVec2, GridPoint, Polygon, overlay};
 use flaneur_plan::{
     Area, Barrier, Building, BuildingStructure, Element, ElementId, Elevation, Object, Plan, Road,
     decode_text,
@@ -59,11 +59,15 @@ impl<'a> Intake<'a> {
         }
         let mut objects: Vec<(ElementId, &Object)> = of_type(&sound);
         objects.retain(|(_, object)| extent.contains(object.at));
+        // Where the order of two roads breaks a tie or a rounding, it must not be the plan's.
+        let mut roads: Vec<(ElementId, &Road)> = of_type(&sound);
+        let places = |road: &'a Road| road.points.iter().map(|&point| GridPoint::nearest(point));
+        roads.sort_by(|(_, a), (_, b)| places(a).cmp(places(b)).then(a.class.cmp(&b.class)));
         Ok(Self {
             plan,
             extent,
             terrain: terrain(plan)?,
-            roads: of_type(&sound),
+            roads,
             buildings: outlined(
                 plan,
                 of_type(&sound),

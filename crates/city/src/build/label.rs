@@ -42,15 +42,18 @@ impl Stack {
         let mut levels: SmallVec<[i8; 4]> = cover.iter().map(|shape| shape.level).collect();
         levels.sort_unstable();
         levels.dedup();
+        // The ground comes last, because it gives way only where another level takes its place.
+        levels.sort_by_key(|&level| level == 0);
         for level in levels {
             let roles: SmallVec<[Role; 8]> =
                 cover.iter().filter(|it| it.level == level).map(|it| it.role).collect();
-            let label = label(level, &roles);
+            let label = label(level, &roles, level != 0 || !stack.labels.is_empty());
             stack.marks.extend(
                 roles.iter().filter_map(|role| mark(role, label)).map(|mark| (level, mark)),
             );
             stack.labels.extend(label);
         }
+        stack.labels.sort_unstable();
         stack.marks.sort_unstable();
         stack.marks.dedup();
         stack
@@ -81,7 +84,7 @@ fn strongest(claims: impl Iterator<Item = Claim>) -> Option<Claim> {
     claims.max_by_key(|claim| (claim.rank, claim.piece))
 }
 
-fn label(level: i8, roles: &[Role]) -> Option<Label> {
+fn label(level: i8, roles: &[Role], may_give_way: bool) -> Option<Label> {
     let claims = || {
         roles
             .iter()
@@ -98,7 +101,7 @@ fn label(level: i8, roles: &[Role]) -> Option<Label> {
         Role::Ramp => top.rank.0 <= Tier::Area && top.nature.kind != RegionKind::Water,
         _ => false,
     };
-    if roles.iter().any(gives_way) {
+    if may_give_way && roles.iter().any(gives_way) {
         return None;
     }
 
@@ -116,11 +119,14 @@ fn label(level: i8, roles: &[Role]) -> Option<Label> {
             None => in_cell(label, roles),
         });
     }
-    let obstacles = roles
-        .iter()
-        .filter_map(|role| if let Role::Obstacle(piece) = role { Some(*piece) } else { None });
+    let obstacles = roles.iter().filter_map(|role| match *role {
+        Role::Obstacle { rank, piece } => Some((rank, piece)),
+        _ => None,
+    });
     Some(match obstacles.max().filter(|_| top.rank.0 < Tier::Solid) {
-        Some(piece) => Label { piece, nature: Nature::obstacle_on(top.nature.surface), ..label },
+        Some((_, piece)) => {
+            Label { piece, nature: Nature::obstacle_on(top.nature.surface), ..label }
+        }
         None => label,
     })
 }

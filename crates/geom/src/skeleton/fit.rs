@@ -85,8 +85,8 @@ pub(super) fn spline_spans(points: &[DVec2]) -> Vec<Bezier> {
             .normalize_or(inward.normalize().perp())
     };
     let mut tangents = vec![chord(0).normalize(); count];
-    for i in 1..count - 1 {
-        tangents[i] = on_circle(chord(i - 1), chord(i));
+    for (i, tangent) in (1..).zip(&mut tangents[1..count - 1]) {
+        *tangent = on_circle(chord(i - 1), chord(i));
     }
     if count > 3 && points[0].distance(points[count - 1]) < SAME_POINT {
         tangents[0] = on_circle(chord(count - 2), chord(0));

@@ -24,7 +24,7 @@ pub(crate) fn read(
     problems: &mut Vec<Problem>,
 ) -> Result<Asset, FileError> {
     let refuse = |cause: String| FileError::new(path, cause);
-    let (source, stated) = read_grid(path)?;
+    let (mut source, stated) = read_grid(path)?;
     let in_degrees =
         source.bounds().corners().iter().all(|it| LonLat { lon: it.x, lat: it.y }.is_valid())
             && source.cell().x < 0.1;
@@ -41,18 +41,21 @@ pub(crate) fn read(
     let cell = (source.cell().y / per_metre).clamp(CELL.0, CELL.1).max(finest).ceil();
     let south_west = (extent.min / cell).floor() * cell;
     let count = ((extent.max - south_west) / cell).ceil().as_uvec2() + 1;
-    let height = |index: u32| {
+    let place = |index: u32| {
         let step = DVec2::new((index % count.x).into(), (count.y - 1 - index / count.x).into());
-        let covered =
-            in_source(south_west + step * cell).filter(|&point| source.bounds().contains(point));
-        covered.and_then(|point| source.height(point)).map_or(f32::NAN, |height| height as f32)
+        in_source(south_west + step * cell)
     };
-    let heights: Vec<f32> = (0..count.element_product()).into_par_iter().map(height).collect();
-    let cells = heights.len();
-    let mut grid = Elevation::new(south_west, DVec2::splat(cell), count.x as usize, heights);
-    let (Some(voids), Some(grid)) = (grid.as_mut().and_then(Elevation::fill_voids), grid) else {
-        return Err(refuse(missed(&source, &system, local)));
-    };
+    let places: Vec<Option<DVec2>> =
+        (0..count.element_product()).into_par_iter().map(place).collect();
+    let cells = places.len();
+    let voids = cells - places.iter().flatten().filter(|&&place| source.has_height(place)).count();
+    // Voids are filled before resampling, which would spread the cells beside them unevenly.
+    source.fill_voids();
+    let height = |place: Option<DVec2>| source.height(place?).map(|height| height as f32);
+    let heights = places.into_iter().map(|place| height(place).unwrap_or(f32::NAN)).collect();
+    let grid = Elevation::new(south_west, DVec2::splat(cell), count.x as usize, heights);
+    let grid =
+        grid.filter(|_| voids < cells).ok_or_else(|| refuse(missed(&source, &system, local)))?;
     if voids > 0 {
         let share = (100 * voids).div_ceil(cells);
         let message = format!(

@@ -93,6 +93,7 @@ impl Drawing {
         }
         let piece =
             self.piece(element.to_string(), Owner::Object(ObjectId::new(index)), Some(element));
-        self.fill(&kind.footprint(at, facing), level, Role::Obstacle(piece));
+        let footprint = [kind.footprint(at, facing)];
+        self.fill(&footprint[0], level, Role::Obstacle { rank: smaller_first(&footprint), piece });
     }
 }

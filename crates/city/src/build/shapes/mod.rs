@@ -53,7 +53,10 @@ pub(super) enum Role {
     /// Takes the place of whatever vehicles drive on.
     Crossing(Claim),
     /// Stands on whatever they do not.
-    Obstacle(PieceId),
+    Obstacle {
+        rank: u64,
+        piece: PieceId,
+    },
     /// Lane `index` of one of the two streets that divide a junction into cells.
     Band {
         junction: PieceId,

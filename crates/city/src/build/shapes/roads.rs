@@ -23,7 +23,8 @@ fn centimetres([left, right]: [f64; 2]) -> u32 {
     ((left - right) * 100.0) as u32
 }
 
-/// The claim of something that belongs to a link: a higher class first, then by place.
+/// The claim of something that belongs to a link: a higher class first, then by place. The rank's
+/// last byte is left for the lane.
 pub(super) fn claim_for(
     network: &Network,
     index: usize,
@@ -40,7 +41,7 @@ pub(super) fn claim_for(
         width: centimetres(link.sides(link.skeleton.length() / 2.0)),
         ..Claim::new(
             tier,
-            u64::from(class) << 32 | u64::from(network.courses[index].order),
+            u64::from(class) << 40 | u64::from(network.courses[index].order) << 8,
             piece,
             nature,
         )
@@ -79,13 +80,10 @@ impl Drawing {
         };
         let pieces: Vec<_> = (0..link.lanes.len()).map(piece).collect();
         let claim = |lane: usize, tier: Tier| {
-            claim_for(
-                network,
-                index,
-                tier,
-                pieces[lane],
-                Nature::of_lane(link, link.lanes[lane].kind),
-            )
+            let nature = Nature::of_lane(link, link.lanes[lane].kind);
+            let claim = claim_for(network, index, tier, pieces[lane], nature);
+            // A road that doubles back lies over itself.
+            Claim { rank: (tier, claim.rank.1 | lane as u64), ..claim }
         };
         for cut in cuts.windows(2).filter(|cut| cut[1] - cut[0] > SHORTEST) {
             let middle = cut[0].midpoint(cut[1]);

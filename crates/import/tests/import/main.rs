@@ -1,0 +1,27 @@
+//! Maps, layers and terrain as their own programs save them.
+
+mod corpus;
+mod gis;
+mod osm;
+mod terrain;
+
+use flaneur_import::{Imported, Options, import};
+use flaneur_plan::FileError;
+
+/// Imports files of the given names and contents. An elevation file is named among them.
+fn import_files(files: &[(&str, &[u8])], mut options: Options) -> Result<Imported, FileError> {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let mut paths = Vec::new();
+    for (name, content) in files {
+        paths.push(folder.path().join(name));
+        std::fs::write(folder.path().join(name), content).expect("a writable folder");
+    }
+    options.elevation = options.elevation.map(|name| folder.path().join(name));
+    paths.retain(|path| Some(path) != options.elevation.as_ref());
+    import(&paths, &options)
+}
+
+#[track_caller]
+fn assert_near(found: f64, expected: f64, tolerance: f64) {
+    assert!((found - expected).abs() <= tolerance, "{found} is not {expected} ± {tolerance}");
+}

@@ -1,0 +1,145 @@
+use flaneur_geom::{LonLat, polyline};
+use flaneur_import::{Imported, Options};
+use flaneur_plan::{Attribute, Direction, LaneKind, Origin, Side, Structure, Turn};
+
+use crate::{assert_near, import_files};
+
+/// A map at 45° north, with nodes 1 to 9 on a grid of a thousandth of a degree, row by row.
+pub fn map(lon: f64, objects: &str) -> String {
+    let node = |id: u8| {
+        let (lon, lat) =
+            (lon + f64::from((id - 1) % 3) / 1e3, 45.0 + f64::from((id - 1) / 3) / 1e3);
+        format!("<node id='{id}' lat='{lat}' lon='{lon}'/>\n")
+    };
+    let nodes: String = (1..=9).map(node).collect();
+    format!("<?xml version='1.0' encoding='UTF-8'?>\n<osm version='0.6'>\n{nodes}{objects}</osm>\n")
+}
+
+fn tags(tags: &str) -> String {
+    let pairs = tags.split('&').filter_map(|pair| pair.split_once('='));
+    pairs.map(|(key, value)| format!("<tag k='{key}' v=\"{value}\"/>")).collect()
+}
+
+pub fn way(id: i64, nodes: &[i64], pairs: &str) -> String {
+    let nodes: String = nodes.iter().map(|node| format!("<nd ref='{node}'/>")).collect();
+    format!("<way id='{id}'>{nodes}{}</way>\n", tags(pairs))
+}
+
+fn read(objects: &[String]) -> Imported {
+    let text = map(5.0, &objects.concat());
+    import_files(&[("map.osm", text.as_bytes())], Options::default()).expect("a sound map")
+}
+
+#[test]
+fn a_street_has_the_lanes_of_its_tags_and_knows_what_was_guessed() {
+    let pairs = "highway=primary&lanes=3&lanes:forward=2&turn:lanes:forward=left|through;right\
+        &width=9,6 m&sidewalk=right&maxspeed=30 mph";
+    let plan = read(&[way(1, &[1, 2], pairs), way(2, &[4, 5], "highway=residential")]).plan;
+    let [(_, mapped), (_, bare)] = plan.roads().collect::<Vec<_>>()[..] else { panic!() };
+    let lanes = mapped.lanes.iter().map(|it| (it.kind, it.width, it.direction, &it.turns[..]));
+    let expected = [
+        (LaneKind::Car, 3.2, Direction::Backward, &[][..]),
+        (LaneKind::Car, 3.2, Direction::Forward, &[Turn::Left]),
+        (LaneKind::Car, 3.2, Direction::Forward, &[Turn::Straight, Turn::Right]),
+        (LaneKind::Sidewalk, 2.5, Direction::Both, &[]),
+    ];
+    assert_eq!(lanes.collect::<Vec<_>>(), expected);
+    assert_near(mapped.speed_kmh.unwrap(), 48.28, 0.3);
+    assert_near(polyline::length(&mapped.points), 78.85, 0.02);
+    for attribute in [Attribute::Width, Attribute::Lanes, Attribute::Sidewalks, Attribute::Speed] {
+        let origins = [mapped, bare].map(|road| road.provenance.origin(attribute));
+        assert_eq!(origins, [Origin::Mapped, Origin::Guessed]);
+    }
+}
+
+#[test]
+fn the_driving_side_comes_from_the_place() {
+    // France, and Hokkaido.
+    for (lon, side) in [(5.0, Side::Right), (142.0, Side::Left)] {
+        let text = map(lon, &way(1, &[1, 2], "highway=residential"));
+        let plan = import_files(&[("map.osm", text.as_bytes())], Options::default()).unwrap().plan;
+        assert_eq!(plan.settings.driving_side, side);
+        let leftmost = plan.roads().next().unwrap().1.lanes[1].direction;
+        assert_eq!(leftmost == Direction::Forward, side == Side::Left);
+    }
+}
+
+#[test]
+fn a_multipolygon_of_split_ways_is_a_building_with_a_courtyard() {
+    let court = [(11, 5.0005, 45.0005), (12, 5.0015, 45.0005), (13, 5.001, 45.0015)];
+    let members = [(1, "outer"), (2, "outer"), (3, "inner")]
+        .map(|(id, role)| format!("<member type='way' ref='{id}' role='{role}'/>"));
+    let plan = read(&[
+        court.map(|(id, lon, lat)| format!("<node id='{id}' lon='{lon}' lat='{lat}'/>")).concat(),
+        way(1, &[1, 3, 9], ""),
+        way(2, &[1, 7, 9], ""),
+        way(3, &[11, 12, 13, 11], ""),
+        format!("<relation id='7'>{}", members.concat()),
+        tags("type=multipolygon&building=yes&height=23'") + "</relation>",
+    ])
+    .plan;
+    let (_, building) = plan.buildings().next().unwrap();
+    assert_near(building.outline.area(), 157.69 * 222.26 * 7.0 / 8.0, 10.0);
+    assert_near(building.height, 7.01, 0.01);
+    assert_eq!(building.provenance.source.as_deref(), Some("relation/7"));
+}
+
+#[test]
+fn a_turn_restriction_and_a_bridge_reach_the_plan() {
+    let members = [("way", 1, "from"), ("node", 2, "via"), ("way", 2, "to")]
+        .map(|(kind, id, role)| format!("<member type='{kind}' ref='{id}' role='{role}'/>"));
+    let plan = read(&[
+        way(1, &[1, 2], "highway=residential"),
+        way(2, &[2, 8], "highway=residential&bridge=yes&layer=2"),
+        format!("<relation id='1'>{}", members.concat()),
+        tags("type=restriction&restriction=no_left_turn") + "</relation>",
+    ])
+    .plan;
+    let [(_, from), (id, to)] = plan.roads().collect::<Vec<_>>()[..] else { panic!() };
+    let rules: Vec<_> = from.restrictions.iter().map(|it| (it.to, it.turn, it.only)).collect();
+    assert_eq!(rules, [(id, Some(Turn::Left), false)]);
+    assert_eq!((to.level, to.structure), (2, Structure::Bridge));
+}
+
+#[test]
+fn a_missing_node_or_an_odd_tag_is_a_problem_of_that_object_alone() {
+    let imported = read(&[
+        way(1, &[1, 2], "highway=residential"),
+        way(2, &[4, 404], "highway=residential"),
+        way(3, &[7, 8], "highway=residential&width=wide"),
+    ]);
+    assert_eq!(imported.plan.roads().count(), 2);
+    let sources: Vec<_> = imported.problems.iter().map(|it| it.source.as_deref()).collect();
+    assert_eq!(sources, [Some("way/2"), Some("way/3")]);
+}
+
+#[test]
+fn josm_overpass_and_windows_save_the_same_map() {
+    let street = way(-5, &[1, 2], "highway=residential&name=Rue de l’Été");
+    let clean = map(5.0, &street);
+    let deleted = way(6, &[4, 5], "highway=primary").replace("<way ", "<way action='delete' ");
+    let overpass = "<note>Made by Overpass</note><meta osm_base='2024-01-01T00:00:00Z'/>";
+    let utf16 = std::iter::once(0xfeff).chain(clean.encode_utf16()).flat_map(u16::to_le_bytes);
+    let forms: [Vec<u8>; 4] = [
+        map(5.0, &(street.clone() + &deleted)).replace("'1'", "'-1'").into(),
+        map(5.0, "").replacen("<node", &format!("{overpass}{street}<node"), 1).into(),
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")).into(),
+        utf16.collect(),
+    ];
+    let plan = |bytes: &[u8]| import_files(&[("a.OSM", bytes)], Options::default()).unwrap().plan;
+    let expected = plan(clean.as_bytes());
+    assert_eq!(expected.roads().next().unwrap().1.name.as_deref(), Some("Rue de l’Été"));
+    forms.iter().for_each(|form| assert_eq!(plan(form), expected));
+}
+
+#[test]
+fn a_bbox_is_the_extent_and_leaves_out_what_lies_beyond() {
+    let text =
+        map(5.0, &(way(1, &[1, 3], "highway=primary") + &way(2, &[7, 9], "highway=primary")));
+    let mut options = Options::default();
+    options.bbox = Some([LonLat { lon: 5.0, lat: 44.9995 }, LonLat { lon: 5.001, lat: 45.0005 }]);
+    let plan = import_files(&[("map.osm", text.as_bytes())], options).unwrap().plan;
+    assert_eq!(plan.roads().count(), 1);
+    assert_near(plan.settings.extent.unwrap().size().y, 111.13, 0.02);
+    assert!(polyline::length(&plan.roads().next().unwrap().1.points) < 120.0);
+}

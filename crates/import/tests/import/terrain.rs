@@ -1,0 +1,76 @@
+use std::io::{Cursor, Write};
+
+use flaneur_geom::DVec2;
+use flaneur_import::Options;
+use flaneur_plan::{Elevation, FileError};
+use tiff::encoder::{TiffEncoder, colortype};
+use tiff::tags::Tag;
+
+use crate::osm::{map, way};
+use crate::{assert_near, import_files};
+
+/// The height in the middle of a map, at 5.001° E and 45.001° N, and 100 m north of that.
+fn heights(name: &str, content: &[u8]) -> Result<[f64; 2], FileError> {
+    let text = map(5.0, &way(1, &[1, 9], "highway=residential"));
+    let mut options = Options::default();
+    options.elevation = Some(name.into());
+    let plan = import_files(&[("map.osm", text.as_bytes()), (name, content)], options)?.plan;
+    let terrain = plan.settings.terrain.expect("the plan has a terrain");
+    let grid = Elevation::from_ascii(&String::from_utf8_lossy(terrain.content()), name.as_ref())?;
+    Ok([DVec2::ZERO, DVec2::Y * 100.0].map(|point| grid.height(point).unwrap_or(f64::NAN)))
+}
+
+/// The ground rises 12 m for each thousandth of a degree north of 45°, from 100 m.
+fn hillside(lat: f64) -> f64 {
+    100.0 + (lat - 45.0) * 12_000.0
+}
+
+fn assert_hillside(found: [f64; 2]) {
+    assert_near(found[0], hillside(45.001), 0.05);
+    assert_near(found[1], hillside(45.001 + 100.0 / 111_132.0), 0.05);
+}
+
+#[test]
+fn an_srtm_tile_is_read_plain_or_zipped() {
+    let row = |row: u16| (hillside(46.0 - f64::from(row) / 1200.0).round() as i16).to_be_bytes();
+    let tile: Vec<u8> = (0..1201).flat_map(|it| row(it).repeat(1201)).collect();
+    assert_hillside(heights("N45E005.hgt", &tile).unwrap());
+
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    archive.start_file("tiles/n45e005.HGT", zip::write::SimpleFileOptions::default()).unwrap();
+    archive.write_all(&tile).unwrap();
+    assert_hillside(heights("download.zip", archive.finish().unwrap().get_ref()).unwrap());
+
+    let elsewhere = heights("N45E004.hgt", &tile[..tile.len() - 2]).unwrap_err();
+    assert!(elsewhere.cause.contains("before it is square"), "{elsewhere}");
+}
+
+#[test]
+fn a_geotiff_is_placed_by_its_tags() {
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
+    let mut image = encoder.new_image::<colortype::Gray32Float>(10, 10).unwrap();
+    let tags = image.encoder();
+    tags.write_tag(Tag::ModelPixelScaleTag, &[0.001, 0.001, 0.0][..]).unwrap();
+    tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, 4.996, 45.006, 0.0][..]).unwrap();
+    tags.write_tag(Tag::GeoKeyDirectoryTag, &[1_u16, 1, 0, 1, 2048, 0, 1, 4326][..]).unwrap();
+    let rows = (0..10).flat_map(|row| [hillside(45.0055 - f64::from(row) / 1e3) as f32; 10]);
+    image.write_data(&rows.collect::<Vec<_>>()).unwrap();
+    assert_hillside(heights("ground.tif", bytes.get_ref()).unwrap());
+}
+
+fn ascii(west: f64, rows: &str) -> String {
+    format!("ncols 3\nnrows 3\nxllcenter {west}\nyllcenter 44.999\ncellsize 0.002\n{rows}")
+}
+
+#[test]
+fn the_voids_of_an_ascii_grid_are_filled() {
+    let grid = ascii(4.999, "136 136 136\n112 -9999 112\n88 88 88\n");
+    assert_hillside(heights("ground.asc", grid.as_bytes()).unwrap());
+}
+
+#[test]
+fn terrain_of_another_place_is_refused_with_where_it_lies() {
+    let error = heights("ground.asc", ascii(4.9, &"1 ".repeat(9)).as_bytes()).unwrap_err();
+    assert!(error.cause.ends_with("lies 7.8 km west of the city's"), "{error}");
+}
