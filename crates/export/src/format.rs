@@ -5,11 +5,11 @@ use std::path::Path;
 use flaneur_city::City;
 use flaneur_plan::{AtomicFile, FileError};
 
-use crate::{Graph, Layer, SceneOptions, geojson, graph, model, wkt, write_scene};
+use crate::{Graph, Layer, SceneOptions, geojson, graph, model, opendrive, sumo, wkt, write_scene};
 
 /// The endings of the files that [`export`] writes.
 pub const EXTENSIONS: &[&str] =
-    &["glb", "gltf", "obj", "geojson", "wkt", "graphml", "dot", "json", "ron"];
+    &["glb", "gltf", "obj", "geojson", "wkt", "graphml", "dot", "json", "ron", "netccfg", "xodr"];
 
 /// What to write. Each format reads the fields that concern it.
 #[derive(Clone, Debug)]
@@ -62,6 +62,8 @@ pub fn export(city: &City, path: &Path, options: &Options) -> Result<(), FileErr
             model::refuse_to_replace_plan(path)?;
             AtomicFile::write_with(path, |file| model::write_ron(city, file))
         }
+        "netccfg" => sumo::write(city, path),
+        "xodr" => AtomicFile::write_with(path, |file| opendrive::write(city, file)),
         _ => write_scene(city, path, &options.scene),
     }
 }

@@ -10,7 +10,10 @@ mod format;
 mod geojson;
 mod graph;
 mod model;
+mod opendrive;
 mod scene;
+mod strips;
+mod sumo;
 mod wkt;
 mod xml;
 

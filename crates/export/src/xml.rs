@@ -4,9 +4,9 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use quick_xml::Writer;
-use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
+use quick_xml::events::{BytesCData, BytesDecl, BytesEnd, BytesStart, BytesText, Event};
 
-/// The name and value of each attribute.
+/// The name and value of each attribute. One with an empty value is left out.
 pub(crate) type Attributes<'a> = &'a [(&'a str, &'a dyn Display)];
 
 pub(crate) struct Xml<W: Write>(Writer<W>);
@@ -21,7 +21,11 @@ fn legal(text: &dyn Display) -> String {
 
 fn tag<'a>(name: &'a str, attributes: Attributes) -> BytesStart<'a> {
     let mut tag = BytesStart::new(name);
-    attributes.iter().for_each(|&(key, value)| tag.push_attribute((key, legal(value).as_str())));
+    for (key, value) in attributes.iter().map(|&(key, value)| (key, legal(value))) {
+        if !value.is_empty() {
+            tag.push_attribute((key, value.as_str()));
+        }
+    }
     tag
 }
 
@@ -52,6 +56,13 @@ impl<W: Write> Xml<W> {
 
     pub fn empty(&mut self, name: &str, attributes: Attributes) -> io::Result<()> {
         self.0.write_event(Event::Empty(tag(name, attributes)))
+    }
+
+    /// Writes an element whose text holds no markup, and is read as it stands.
+    pub fn verbatim(&mut self, name: &str, text: &str) -> io::Result<()> {
+        self.element(name, &[], |xml| {
+            BytesCData::escaped(text).try_for_each(|part| xml.0.write_event(Event::CData(part)))
+        })
     }
 
     pub fn text(

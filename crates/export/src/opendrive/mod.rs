@@ -1,0 +1,233 @@
+//! The streets as OpenDRIVE 1.6.
+//!
+//! A road's id is its link's index. Junctions follow the links, and connecting roads follow those.
+//! Where one street only runs on into another, the two roads are linked with no junction.
+
+mod connecting;
+mod profile;
+mod section;
+
+use std::io::{self, Write};
+
+use flaneur_city::{Arm, City, End, JunctionForm, JunctionId, LaneId, Link, LinkId};
+use flaneur_geom::DVec2;
+use flaneur_plan::{Direction, RoadClass};
+
+use crate::strips::on_the_right;
+use crate::xml::Xml;
+use connecting::{Connection, Mouth};
+use section::Section;
+
+/// Heights are sampled this often, in metres.
+const SLOPE_STEP: f64 = 4.0;
+const END_NAMES: [&str; 2] = ["predecessor", "successor"];
+
+struct Roads<'a> {
+    city: &'a City,
+    /// One for each link that is exported.
+    sections: Vec<Option<Section>>,
+    /// Those of each junction.
+    connections: Vec<Vec<Connection>>,
+}
+
+pub(crate) fn write(city: &City, out: impl Write) -> io::Result<()> {
+    let roads = Roads::new(city);
+    let junctions = (0..city.junctions().len()).map(JunctionId::new);
+    let junctions: Vec<JunctionId> = junctions.filter(|&it| roads.is_junction(it)).collect();
+    Xml::document(out, "OpenDRIVE", &[], |xml| {
+        write_header(xml, city)?;
+        for (index, section) in roads.sections.iter().enumerate() {
+            section.iter().try_for_each(|it| roads.write_road(xml, LinkId::new(index), it))?;
+        }
+        for &junction in &junctions {
+            for connection in &roads.connections[junction.index()] {
+                connection.write_road(xml, city, (junction, roads.id_of(junction)))?;
+            }
+        }
+        junctions.iter().try_for_each(|&junction| {
+            let (id, name) = (roads.id_of(junction), &city[junction].key);
+            xml.element("junction", &[("id", &id), ("name", name)], |xml| {
+                roads.connections[junction.index()]
+                    .iter()
+                    .try_for_each(|it| it.write_entry(xml, city))
+            })
+        })
+    })
+}
+
+fn write_header(xml: &mut Xml<impl Write>, city: &City) -> io::Result<()> {
+    let extent = city.extent();
+    xml.element(
+        "header",
+        &[
+            ("revMajor", &1),
+            ("revMinor", &6),
+            ("name", &city.plan().settings.name.as_deref().unwrap_or_default()),
+            ("north", &extent.max.y),
+            ("south", &extent.min.y),
+            ("east", &extent.max.x),
+            ("west", &extent.min.x),
+            ("vendor", &"Flaneur"),
+        ],
+        |xml| {
+            city.projection()
+                .iter()
+                .try_for_each(|it| xml.verbatim("geoReference", it.definition()))?;
+            let mut credit = city.plan().settings.attribution.iter();
+            credit.try_for_each(|it| {
+                xml.empty("userData", &[("code", &"attribution"), ("value", it)])
+            })
+        },
+    )
+}
+
+impl<'a> Roads<'a> {
+    fn new(city: &'a City) -> Self {
+        let section = |link: &Link| {
+            let is_exported = link.class.is_street() && !link.internal;
+            is_exported.then(|| Section::new(link, on_the_right(city)))
+        };
+        let sections: Vec<_> = city.links().iter().map(section).collect();
+        let mouth = |lane: LaneId, end: End, direction: Direction| {
+            let (number, strip) = sections[lane.link.index()].as_ref()?.find(lane, direction)?;
+            Some(Mouth { arm: Arm { link: lane.link, end }, number, strip })
+        };
+        let mut road = city.links().len() + city.junctions().len();
+        let mut connections = Vec::new();
+        for junction in city.junctions() {
+            let ways = junction.lane_links.iter().filter_map(|way| {
+                let from = mouth(way.from, way.from_end, way.from_end.arriving())?;
+                let to = mouth(way.to, way.to_end, way.to_end.opposite().arriving())?;
+                road += 1;
+                Some(Connection { road, from, to })
+            });
+            connections.push(ways.collect());
+        }
+        Self { city, sections, connections }
+    }
+
+    fn is_junction(&self, junction: JunctionId) -> bool {
+        !matches!(self.city[junction].form, JunctionForm::End | JunctionForm::Continuation)
+            && !self.connections[junction.index()].is_empty()
+    }
+
+    fn id_of(&self, junction: JunctionId) -> usize {
+        self.city.links().len() + junction.index()
+    }
+
+    /// The arm that one runs straight on into, with no junction between.
+    fn continuation(&self, arm: Arm) -> Option<Arm> {
+        let junction = &self.city[self.city[arm.link].end(arm.end).junction];
+        let other = junction.arms.iter().find(|&&other| other != arm);
+        other.copied().filter(|_| junction.form == JunctionForm::Continuation)
+    }
+
+    /// The lanes that a lane runs straight on into, at both its ends.
+    fn linked_lanes(&self, link: LinkId, number: isize) -> Vec<(&'static str, isize)> {
+        let mut linked = Vec::new();
+        for arm in End::BOTH.map(|end| Arm { link, end }) {
+            let junction = self.city[link].end(arm.end).junction;
+            let ways = self.connections[junction.index()].iter();
+            for (own, other) in ways.flat_map(|way| [(way.from, way.to), (way.to, way.from)]) {
+                if (own.arm, own.number) == (arm, number) && self.continuation(arm).is_some() {
+                    linked.push((END_NAMES[arm.end as usize], other.number));
+                }
+            }
+        }
+        linked
+    }
+
+    fn write_end(&self, xml: &mut Xml<impl Write>, arm: Arm) -> io::Result<()> {
+        let name = END_NAMES[arm.end as usize];
+        let junction = self.city[arm.link].end(arm.end).junction;
+        match self.continuation(arm) {
+            Some(other) => contact(xml, name, other),
+            None if self.is_junction(junction) => xml
+                .empty(name, &[("elementType", &"junction"), ("elementId", &self.id_of(junction))]),
+            None => Ok(()),
+        }
+    }
+
+    fn write_road(
+        &self,
+        xml: &mut Xml<impl Write>,
+        id: LinkId,
+        section: &Section,
+    ) -> io::Result<()> {
+        let (link, span) = (&self.city[id], self.city[id].span());
+        let axis = link.skeleton.slice(span.start, span.end);
+        let attributes: crate::xml::Attributes = &[
+            ("id", &id.index()),
+            ("name", &link.name.as_deref().unwrap_or_default()),
+            ("length", &axis.length()),
+            ("junction", &-1),
+            ("rule", &rule(self.city)),
+        ];
+        xml.element("road", attributes, |xml| {
+            xml.element("link", &[], |xml| {
+                End::BOTH.into_iter().try_for_each(|end| self.write_end(xml, Arm { link: id, end }))
+            })?;
+            let kind = if link.class == RoadClass::Motorway { "motorway" } else { "town" };
+            xml.element("type", &[("s", &0), ("type", &kind)], |xml| {
+                xml.empty("speed", &[("max", &format!("{:.2}", link.speed)), ("unit", &"m/s")])
+            })?;
+            xml.element("planView", &[], |xml| {
+                let mut along = 0.0;
+                for piece in axis.primitives() {
+                    geometry(xml, along, piece.start, piece.direction, piece.length, |xml| {
+                        match piece.is_arc() {
+                            true => xml.empty("arc", &[("curvature", &piece.curvature)]),
+                            false => xml.empty("line", &[]),
+                        }
+                    })?;
+                    along += piece.length;
+                }
+                Ok(())
+            })?;
+            xml.element("elevationProfile", &[], |xml| {
+                let steps = (axis.length() / SLOPE_STEP).ceil();
+                let places = (0..=steps as u32).map(|step| f64::from(step) / steps * axis.length());
+                let heights =
+                    places.map(|along| (along, height(self.city, link, span.start + along)));
+                profile::write(xml, ["elevation", "s"], heights)
+            })?;
+            xml.element("lanes", &[], |xml| {
+                section.write(xml, link, |it| self.linked_lanes(id, it))
+            })?;
+            xml.empty("userData", &[("code", &"link"), ("value", &link.key)])
+        })
+    }
+}
+
+fn rule(city: &City) -> &'static str {
+    if on_the_right(city) == Direction::Forward { "RHT" } else { "LHT" }
+}
+
+fn height(city: &City, link: &Link, along: f64) -> f64 {
+    city.height_on(link.level_at(along), link.skeleton.point_at(along))
+}
+
+/// Writes a `predecessor` or `successor` that is the end of a road.
+fn contact(xml: &mut Xml<impl Write>, name: &str, arm: Arm) -> io::Result<()> {
+    let end = if arm.end == End::Start { "start" } else { "end" };
+    xml.empty(
+        name,
+        &[("elementType", &"road"), ("elementId", &arm.link.index()), ("contactPoint", &end)],
+    )
+}
+
+fn geometry<W: Write>(
+    xml: &mut Xml<W>,
+    along: f64,
+    start: DVec2,
+    heading: DVec2,
+    length: f64,
+    shape: impl FnOnce(&mut Xml<W>) -> io::Result<()>,
+) -> io::Result<()> {
+    let heading = heading.to_angle();
+    xml.element(
+        "geometry",
+        &[("s", &along), ("x", &start.x), ("y", &start.y), ("hdg", &heading), ("length", &length)],
+        shape,
+    )
+}

@@ -1,0 +1,188 @@
+//! The city's streets and tracks as SUMO's nodes, one-way edges and numbered lanes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use flaneur_city::{City, End, JunctionId, Link, LinkId};
+use flaneur_geom::DVec2;
+use flaneur_plan::{CrossingKind, Direction, LaneKind, RoadClass};
+
+use crate::strips::{Strip, on_the_right};
+
+/// A crossing this close to a junction, in metres, belongs to it. Any other gets its own node.
+const AT_JUNCTION: f64 = 10.0;
+
+pub(super) struct Node {
+    pub at: DVec2,
+    pub level: i8,
+    pub signalled: bool,
+}
+
+/// One direction of a link, or of a part of it.
+pub(super) struct Edge {
+    pub id: String,
+    pub link: LinkId,
+    pub direction: Direction,
+    pub along: Range<f64>,
+    /// In the direction of travel.
+    pub nodes: [String; 2],
+    /// From the kerb to the middle of the road.
+    pub lanes: Vec<Strip>,
+}
+
+pub(super) struct Crossing {
+    pub node: String,
+    pub edges: Vec<String>,
+    pub kind: CrossingKind,
+    pub width: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Network {
+    pub nodes: BTreeMap<String, Node>,
+    /// The edges of each link, each direction's in the order that they are driven.
+    pub edges: BTreeMap<LinkId, Vec<Edge>>,
+    pub crossings: Vec<Crossing>,
+}
+
+/// A key without the characters that SUMO keeps for its lists.
+fn id(key: &str) -> String {
+    key.replace(|letter: char| letter.is_whitespace() || "|\\;,'\"<>&".contains(letter), "_")
+}
+
+impl Network {
+    pub fn new(city: &City) -> Self {
+        let mut crossed: BTreeMap<LinkId, Vec<(f64, &flaneur_city::Crossing)>> = BTreeMap::new();
+        for crossing in city.crossings() {
+            for (link, along) in &crossing.crosses {
+                crossed.entry(*link).or_default().push((along.start.midpoint(along.end), crossing));
+            }
+        }
+        let mut network = Self::default();
+        for (index, link) in city.links().iter().enumerate() {
+            let is_track = matches!(link.class, RoadClass::Tramway | RoadClass::Railway);
+            if !link.internal && (link.class.is_street() || is_track) {
+                let link_id = LinkId::new(index);
+                let mut crossings = crossed.remove(&link_id).unwrap_or_default();
+                // SUMO's crossings lead from sidewalk to sidewalk.
+                let sidewalks = link.lanes.iter().filter(|lane| lane.kind == LaneKind::Sidewalk);
+                crossings.truncate(if sidewalks.count() < 2 { 0 } else { usize::MAX });
+                crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
+                network.add_link(city, link_id, &crossings);
+            }
+        }
+        network
+    }
+
+    /// The edge of a link that is driven in a direction and touches one of its ends.
+    pub fn edge_at(&self, link: LinkId, direction: Direction, end: End) -> Option<&Edge> {
+        let mut edges = self.edges.get(&link)?.iter().filter(|edge| edge.direction == direction);
+        if end.arriving() == direction { edges.next_back() } else { edges.next() }
+    }
+
+    fn add_junction(&mut self, city: &City, junction: JunctionId) -> String {
+        let flaneur_city::Junction { key, at, level, signalled, .. } = &city[junction];
+        self.nodes.insert(id(key), Node { at: *at, level: *level, signalled: *signalled });
+        id(key)
+    }
+
+    fn add_link(
+        &mut self,
+        city: &City,
+        link_id: LinkId,
+        crossings: &[(f64, &flaneur_city::Crossing)],
+    ) {
+        let link = &city[link_id];
+        let places = cuts(link, crossings.iter().map(|crossing| crossing.0));
+        let last = places.len() - 1;
+        let mut nodes = Vec::new();
+        for (index, &along) in places.iter().enumerate() {
+            nodes.push(match index {
+                0 => self.add_junction(city, link.end(End::Start).junction),
+                _ if index == last => self.add_junction(city, link.end(End::Finish).junction),
+                _ => {
+                    let (at, level) = (link.skeleton.point_at(along), link.level_at(along));
+                    let name = format!("{}.{index}", id(&link.key));
+                    self.nodes.insert(name.clone(), Node { at, level, signalled: false });
+                    name
+                }
+            });
+        }
+        let edges = edges(city, link_id, &places, &nodes);
+
+        let mut taken = BTreeSet::new();
+        for &(along, crossing) in crossings {
+            let distance = |place: &usize| (places[*place] - along).abs();
+            let place = (0..=last).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
+            let start = places[place.min(last - 1)];
+            let across = edges.iter().filter(|edge| edge.along.start == start);
+            if taken.insert(place) {
+                self.crossings.push(Crossing {
+                    node: nodes[place].clone(),
+                    edges: across.map(|edge| edge.id.clone()).collect(),
+                    kind: crossing.kind,
+                    width: crossing.width,
+                });
+            }
+            if let Some(node) = self.nodes.get_mut(&nodes[place]) {
+                node.signalled |= crossing.kind == CrossingKind::Signalled && place % last != 0;
+            }
+        }
+        self.edges.insert(link_id, edges);
+    }
+}
+
+/// The distances along a link at which it has a node: its ends, and its lone crossings.
+fn cuts(link: &Link, crossings: impl Iterator<Item = f64>) -> Vec<f64> {
+    let span = link.span();
+    let mut places = vec![span.start];
+    for along in crossings {
+        if along - places[places.len() - 1] > AT_JUNCTION && span.end - along > AT_JUNCTION {
+            places.push(along);
+        }
+    }
+    // SUMO drops an edge that ends where it begins.
+    if places.len() == 1 && link.end(End::Start).junction == link.end(End::Finish).junction {
+        places.push(span.start.midpoint(span.end));
+    }
+    places.push(span.end);
+    places
+}
+
+fn edges(city: &City, link_id: LinkId, places: &[f64], nodes: &[String]) -> Vec<Edge> {
+    let (link, right) = (&city[link_id], on_the_right(city));
+    let strips = Strip::of(link, right);
+    let is_driven = |direction| strips.iter().any(|strip| strip.direction == direction);
+    let mut edges = Vec::new();
+    for direction in [Direction::Forward, Direction::Backward] {
+        let mut from_kerb = strips.clone();
+        if direction == right {
+            from_kerb.reverse();
+        }
+        // Each direction has the sidewalk at its kerb, even where it has nothing else.
+        let raised = from_kerb.iter().take_while(|strip| strip.kind.is_raised());
+        let sidewalk = raised.filter(|strip| strip.kind == LaneKind::Sidewalk).take(1);
+        let driven = from_kerb.iter().filter(|strip| strip.direction == direction);
+        let lanes: Vec<Strip> = sidewalk.chain(driven).copied().collect();
+        if lanes.is_empty() || !(is_driven(direction) || is_driven(direction.reversed())) {
+            continue;
+        }
+        let is_forward = direction == Direction::Forward;
+        let count = places.len() - 1;
+        for step in 0..count {
+            let piece = if is_forward { step } else { count - 1 - step };
+            let sign = if is_forward { "" } else { "-" };
+            let part = if count > 1 { format!("#{piece}") } else { String::new() };
+            let ends = if is_forward { [piece, piece + 1] } else { [piece + 1, piece] };
+            edges.push(Edge {
+                id: format!("{sign}{}{part}", id(&link.key)),
+                link: link_id,
+                direction,
+                along: places[piece]..places[piece + 1],
+                nodes: ends.map(|end| nodes[end].clone()),
+                lanes: lanes.clone(),
+            });
+        }
+    }
+    edges
+}

@@ -1,0 +1,192 @@
+//! Each text format, read back as another program would read it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use flaneur_city::City;
+use flaneur_export::{Options, export};
+use flaneur_geom::{DVec2, LonLat, Polygon};
+use flaneur_plan::{Building, Plan, Road, RoadClass, Side};
+use quick_xml::events::Event;
+use quick_xml::{Reader, XmlVersion};
+use serde_json::Value;
+
+const NAME: &str = "\"Rue\" <d'Été> & 渋谷 \\";
+
+/// Two streets that cross, one of them with an awkward name, and a building.
+fn crossroads(side: Side) -> City {
+    let mut plan = Plan::default();
+    (plan.settings.driving_side, plan.settings.origin) =
+        (side, Some(LonLat { lon: 7.0, lat: 45.0 }));
+    for axis in [DVec2::X, DVec2::Y] {
+        let mut road = Road::new(vec![axis * -60.0, axis * 60.0], RoadClass::Residential, side);
+        road.name = (axis == DVec2::X).then(|| NAME.into());
+        plan.add(road);
+    }
+    plan.add(Building::new(Polygon::rectangle(DVec2::splat(10.0), DVec2::splat(30.0)), 9.0));
+    City::build(&plan).expect("a small plan")
+}
+
+/// The text of the file `read`, after an export to `name`.
+fn exported(city: &City, name: &str, read: &str) -> String {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    export(city, &folder.path().join(name), &Options::default()).expect("a writable folder");
+    std::fs::read_to_string(folder.path().join(read)).expect("the file was written")
+}
+
+#[derive(Default)]
+struct Element {
+    name: String,
+    attributes: BTreeMap<String, String>,
+    children: Vec<Element>,
+}
+
+impl Element {
+    fn parse(text: &str) -> Self {
+        let (mut reader, mut open) = (Reader::from_str(text), vec![Self::default()]);
+        reader.config_mut().expand_empty_elements = true;
+        loop {
+            match reader.read_event().expect("well-formed XML") {
+                Event::Start(tag) => {
+                    let attributes = tag.attributes().flatten().map(|it| {
+                        let value = it.normalized_value(XmlVersion::Implicit1_0).expect("text");
+                        (it.key.0.to_owned(), value.into_owned())
+                    });
+                    let name = tag.name().0.to_owned();
+                    open.push(Self { name, attributes: attributes.collect(), children: vec![] });
+                }
+                Event::End(_) => {
+                    let last = open.len() - 1;
+                    let closed = open.remove(last);
+                    open[last - 1].children.push(closed);
+                }
+                Event::Eof => return open.remove(0),
+                _ => {}
+            }
+        }
+    }
+
+    fn all(&self, name: &str) -> Vec<&Self> {
+        let below = self.children.iter().flat_map(|child| child.all(name));
+        (self.name == name).then_some(self).into_iter().chain(below).collect()
+    }
+
+    fn get(&self, key: &str) -> &str {
+        self.attributes.get(key).map_or("", String::as_str)
+    }
+
+    fn number(&self, key: &str) -> f64 {
+        self.get(key).parse().expect("a number")
+    }
+}
+
+#[test]
+fn geojson_is_in_degrees_with_anticlockwise_rings_and_names_as_text() {
+    let city = crossroads(Side::Right);
+    let json: Value = serde_json::from_str(&exported(&city, "a.geojson", "a.geojson")).unwrap();
+    let features = json["features"].as_array().unwrap();
+    assert_eq!(features.len(), city.regions().len());
+    assert!(features.iter().any(|feature| feature["properties"]["name"] == NAME));
+    for feature in features {
+        let ring: Vec<DVec2> =
+            serde_json::from_value(feature["geometry"]["coordinates"][0].clone()).unwrap();
+        assert_eq!(ring.first(), ring.last());
+        let near: Vec<DVec2> = ring.iter().map(|point| *point - DVec2::new(7.0, 45.0)).collect();
+        assert!(near.iter().all(|point| point.length() < 0.003));
+        assert!(flaneur_geom::polyline::signed_area(&near) > 0.0);
+    }
+}
+
+#[test]
+fn the_graphs_have_a_node_for_each_region_and_names_as_text() {
+    let city = crossroads(Side::Right);
+    let text = exported(&city, "a.graphml", "a.graphml");
+    let graph = Element::parse(&text);
+    let ids: Vec<&str> = graph.all("node").iter().map(|node| node.get("id")).collect();
+    assert_eq!(ids, city.regions().iter().map(|region| &region.key).collect::<Vec<_>>());
+    assert_eq!(graph.all("edge").len(), city.accessibility().edge_count());
+    assert!(text.contains(&*quick_xml::escape::escape(NAME)));
+    assert!(exported(&city, "a.dot", "a.dot").contains(r#"name="\"Rue\" <d'Été> & 渋谷 \\""#));
+}
+
+#[test]
+fn the_model_is_the_same_in_json_and_ron() {
+    let city = crossroads(Side::Right);
+    let json: Value = serde_json::from_str(&exported(&city, "a.json", "a.json")).unwrap();
+    assert_eq!(json["borders"].as_array().unwrap().len(), city.borders().len());
+    assert_eq!(json["elements"][0]["name"], NAME);
+    let ron: ron::Value = ron::from_str(&exported(&city, "a.ron", "a.ron")).unwrap();
+    assert_eq!(serde_json::to_value(ron).unwrap()["elements"][0]["name"], NAME);
+}
+
+#[test]
+fn the_walkable_area_has_a_hole_for_the_building() {
+    let text = exported(&crossroads(Side::Right), "a.wkt", "a.wkt");
+    assert!(text.starts_with("POLYGON ((") && text.matches('(').count() == 3, "{text}");
+}
+
+#[test]
+fn sumo_s_lanes_lie_on_the_driving_side_and_each_arm_has_three_turns() {
+    for (side, sign) in [(Side::Right, -1.0), (Side::Left, 1.0)] {
+        let city = crossroads(side);
+        let [configuration, edges, connections] = ["a,b.netccfg", "a_b.edg.xml", "a_b.con.xml"]
+            .map(|name| Element::parse(&exported(&city, "a,b.netccfg", name)));
+        assert_eq!(configuration.all("edge-files")[0].get("value"), "a_b.edg.xml");
+        assert_eq!(configuration.all("lefthand")[0].get("value") == "true", side == Side::Left);
+
+        let edges = edges.all("edge");
+        assert_eq!(edges.len(), 8);
+        let from_west = edges.iter().find(|edge| edge.get("shape").starts_with("-60.00")).unwrap();
+        assert_eq!(from_west.get("name"), NAME);
+        let offset =
+            |lane: &&Element| lane.get("shape").split(',').nth(1).unwrap().parse().unwrap();
+        let offsets: Vec<f64> = from_west.all("lane").iter().map(offset).collect();
+        assert_eq!(offsets, [4.25 * sign, 1.5 * sign]);
+        assert_eq!(from_west.all("lane")[0].get("allow"), "pedestrian");
+
+        let mut turns = connections.all("connection");
+        turns.retain(|it| it.get("from") == from_west.get("id"));
+        let reached: BTreeSet<&str> = turns.iter().map(|it| it.get("to")).collect();
+        assert_eq!(reached.len(), 3);
+        let starts_there = |id: &&str| {
+            edges.iter().any(|it| it.get("id") == *id && it.get("from") == from_west.get("to"))
+        };
+        assert!(reached.iter().all(starts_there));
+    }
+}
+
+/// The middle of an OpenDRIVE lane next to the centre line, at one end of a straight road.
+fn lane_end(road: &Element, end: &str, lane: f64) -> DVec2 {
+    let line = road.all("geometry")[0];
+    let heading = DVec2::from_angle(line.number("hdg"));
+    let along = if end == "start" { 0.0 } else { road.number("length") };
+    let lane_element = road.all("lane").into_iter().find(|it| it.number("id") == lane);
+    let width = lane_element.expect("the lane exists").all("width")[0].number("a");
+    let offset = road.all("laneOffset")[0].number("a") + lane * width / 2.0;
+    DVec2::new(line.number("x"), line.number("y")) + heading * along + heading.perp() * offset
+}
+
+#[test]
+fn opendrive_s_connecting_roads_begin_and_end_on_the_lanes_that_they_name() {
+    for side in [Side::Right, Side::Left] {
+        let file = Element::parse(&exported(&crossroads(side), "a.xodr", "a.xodr"));
+        let (plain, connecting): (Vec<&Element>, Vec<&Element>) =
+            file.all("road").into_iter().partition(|road| road.get("junction") == "-1");
+        assert_eq!((plain.len(), connecting.len(), file.all("connection").len()), (4, 12, 12));
+        assert!(plain.iter().any(|road| road.get("name") == NAME));
+        for road in connecting {
+            let (start, cubic) = (road.all("geometry")[0], road.all("paramPoly3")[0]);
+            let sum =
+                |axis| ["b", "c", "d"].iter().map(|it| cubic.number(&format!("{it}{axis}"))).sum();
+            let first = DVec2::new(start.number("x"), start.number("y"));
+            let chord =
+                DVec2::from_angle(start.number("hdg")).rotate(DVec2::new(sum("U"), sum("V")));
+            for (name, point) in [("predecessor", first), ("successor", first + chord)] {
+                let [contact, lane] = road.all(name)[..] else { panic!("a road and a lane") };
+                let other =
+                    plain.iter().find(|it| it.get("id") == contact.get("elementId")).unwrap();
+                let expected = lane_end(other, contact.get("contactPoint"), lane.number("id"));
+                assert!(point.distance(expected) < 1e-6, "{point} is not {expected}");
+            }
+        }
+    }
+}
