@@ -1,0 +1,53 @@
+//! Real maps, from the folder that `FLANEUR_CORPUS` names.
+
+use std::path::PathBuf;
+
+use crate::Folder;
+
+fn maps(kind: &str) -> Vec<PathBuf> {
+    let corpus = PathBuf::from(std::env::var_os("FLANEUR_CORPUS").expect("FLANEUR_CORPUS is set"));
+    let entries = std::fs::read_dir(corpus.join("osm").join(kind)).expect("the corpus has maps");
+    let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    assert!(!paths.is_empty());
+    paths
+}
+
+#[test]
+#[ignore = "needs FLANEUR_CORPUS"]
+fn every_junction_builds_and_exports() {
+    let folder = Folder::new();
+    for map in [maps("junctions"), maps("xml")].concat() {
+        let name = folder.take(&map);
+        assert!(folder.json(&format!("check {name}"))["regions"].as_u64().unwrap() > 10, "{name}");
+        for ending in ["netccfg", "xodr", "geojson"] {
+            folder.json(&format!("export {name} -o city.{ending}"));
+            assert!(
+                !String::from_utf8_lossy(&folder.read(&format!("city.{ending}"))).contains("NaN")
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs FLANEUR_CORPUS"]
+fn people_walk_in_every_district() {
+    let folder = Folder::new();
+    for map in maps("districts") {
+        let name = folder.take(&map);
+        let people = &folder.json(&format!("run {name} --people 300 --seconds 200"))["people"];
+        assert_eq!([&people["active"], &people["stuck"]], [300, 0], "{name}");
+        assert!(people["arrived"].as_u64().unwrap() > 30, "{name}: {people}");
+    }
+}
+
+#[test]
+#[ignore = "needs FLANEUR_CORPUS"]
+fn a_pbf_that_is_cut_off_is_refused_with_the_byte() {
+    let (folder, whole) = (Folder::new(), std::fs::read(&maps("districts")[0]).unwrap());
+    for length in [2, 30, whole.len() / 2, whole.len() - 1] {
+        folder.write("cut.osm.pbf", &whole[..length]);
+        let message = folder.error("check cut.osm.pbf");
+        assert!(message.starts_with("error: cut.osm.pbf: byte "), "{message}");
+    }
+}
