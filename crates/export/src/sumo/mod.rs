@@ -209,12 +209,14 @@ fn write_connections(city: &City, network: &Network, out: &mut AtomicFile) -> io
             xml.empty("connection", &[("from", &edge.id)])?;
         }
         network.crossings.iter().try_for_each(|crossing| {
+            let is_protected =
+                crossing.kind != CrossingKind::Unmarked || network.nodes[&crossing.node].signalled;
             xml.empty(
                 "crossing",
                 &[
                     ("node", &crossing.node),
                     ("edges", &crossing.edges.join(" ")),
-                    ("priority", &(crossing.kind != CrossingKind::Unmarked)),
+                    ("priority", &is_protected),
                     ("width", &format!("{:.2}", crossing.width)),
                 ],
             )

@@ -115,7 +115,8 @@ impl Network {
             let distance = |place: &usize| (places[*place] - along).abs();
             let place = (0..=last).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
             let start = places[place.min(last - 1)];
-            let across = edges.iter().filter(|edge| edge.along.start == start);
+            let is_driven = |edge: &&Edge| edge.lanes.iter().any(|strip| !strip.kind.is_raised());
+            let across = edges.iter().filter(is_driven).filter(|edge| edge.along.start == start);
             if taken.insert(place) {
                 self.crossings.push(Crossing {
                     node: nodes[place].clone(),
