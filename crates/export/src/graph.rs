@@ -20,13 +20,15 @@ pub enum Graph {
 }
 
 /// What a node may hold, with GraphML's name for its type.
-const NODE_KEYS: [(&str, &str); 11] = [
+const NODE_KEYS: [(&str, &str); 13] = [
     ("function", "string"),
     ("kind", "string"),
     ("surface", "string"),
     ("level", "int"),
     ("walk", "string"),
     ("name", "string"),
+    ("part_of", "string"),
+    ("quarter", "string"),
     ("source", "string"),
     ("height", "double"),
     ("area", "double"),

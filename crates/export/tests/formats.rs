@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use flaneur_city::City;
-use flaneur_export::{Options, export};
+use flaneur_export::{Layer, Options, export};
 use flaneur_geom::{DVec2, LonLat, Polygon};
-use flaneur_plan::{Building, Plan, Road, RoadClass, Side};
+use flaneur_plan::{Area, AreaKind, Building, Plan, Road, RoadClass, Side};
 use quick_xml::events::Event;
 use quick_xml::{Reader, XmlVersion};
 use serde_json::Value;
@@ -94,6 +94,25 @@ fn geojson_is_in_degrees_with_anticlockwise_rings_and_names_as_text() {
         assert!(near.iter().all(|point| point.length() < 0.003));
         assert!(flaneur_geom::polyline::signed_area(&near) > 0.0);
     }
+}
+
+#[test]
+fn the_skeletons_of_a_square_room_are_its_diagonals_and_the_lines_round_its_pillar() {
+    let lines = |plan: &Plan, layer| {
+        let (folder, mut options) = (tempfile::tempdir().unwrap(), Options::default());
+        options.layers = vec![layer];
+        let path = folder.path().join("a.geojson");
+        export(&City::build(plan).unwrap(), &path, &options).unwrap();
+        let json: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        json["features"].as_array().unwrap().len()
+    };
+    let square = |half: f64| Polygon::rectangle(DVec2::splat(-half), DVec2::splat(half));
+    let mut plan = Plan::default();
+    plan.settings.ground = false;
+    plan.add(Area::new(AreaKind::Square, square(10.0)));
+    assert_eq!([lines(&plan, Layer::Voronoi), lines(&plan, Layer::Visibility)], [4, 0]);
+    plan.add(Building::new(square(1.0), 3.0));
+    assert_eq!(lines(&plan, Layer::Visibility), 4);
 }
 
 #[test]

@@ -13,6 +13,8 @@ const LAYERS: &[(&str, Layer)] = &[
     ("regions", Layer::Regions),
     ("borders", Layer::Borders),
     ("skeletons", Layer::Skeletons),
+    ("voronoi", Layer::Voronoi),
+    ("visibility", Layer::Visibility),
     ("lane-links", Layer::LaneLinks),
     ("objects", Layer::Objects),
 ];

@@ -19,6 +19,10 @@ pub enum Layer {
     Borders,
     /// A line for the skeleton of each link.
     Skeletons,
+    /// A line for each segment and parabola of the free regions' Voronoi skeletons.
+    Voronoi,
+    /// A line for each edge of the free regions' visibility graphs.
+    Visibility,
     /// A line for each way through a junction.
     LaneLinks,
     /// A point for each object, sign and door.
@@ -31,18 +35,21 @@ impl Layer {
             Self::Regions => "regions",
             Self::Borders => "borders",
             Self::Skeletons => "skeletons",
+            Self::Voronoi => "voronoi",
+            Self::Visibility => "visibility",
             Self::LaneLinks => "lane-links",
             Self::Objects => "objects",
         }
     }
 
     pub(super) fn features(self, city: &City) -> Box<dyn Iterator<Item = Feature<'_>> + '_> {
+        let regions = (0..city.regions().len()).map(RegionId::new);
         match self {
             Self::Regions => Box::new(
-                (0..city.regions().len())
-                    .map(RegionId::new)
-                    .map(|id| (Geometry::Area(&city[id].polygon), region_properties(city, id))),
+                regions.map(|id| (Geometry::Area(&city[id].polygon), region_properties(city, id))),
             ),
+            Self::Voronoi => Box::new(regions.flat_map(|id| voronoi(city, id))),
+            Self::Visibility => Box::new(regions.flat_map(|id| visibility(city, id))),
             Self::Borders => Box::new(city.borders().iter().map(|it| border(city, it))),
             Self::Skeletons => Box::new(city.links().iter().map(|it| skeleton(city, it))),
             Self::LaneLinks => Box::new(city.junctions().iter().flat_map(move |junction| {
@@ -79,15 +86,17 @@ pub(crate) fn region_properties(city: &City, id: RegionId) -> Map<String, Value>
     } else {
         None
     };
-    given(json!({
-        "id": region.key,
+    let mut spaces = city.hierarchy().spaces_of(id).map(|space| &city.hierarchy()[space].name);
+    given(json!({ "id": region.key,
         "function": region.function,
         "kind": region.kind,
         "surface": region.surface,
         "level": region.level,
         "walk": region.walk,
         "name": region.element.and_then(|element| city.plan().get(element)?.name()),
-        "source": city.source(id),
+        "part_of": spaces.next(),
+    "quarter": spaces.next(),
+    "source": city.source(id),
         "height": building.map(|building| building.height),
         "use": building.map(|building| word(building.function)),
     }))
@@ -121,6 +130,30 @@ fn skeleton<'a>(city: &City, link: &Link) -> Feature<'a> {
         "source": city.plan().get(link.road).map(|road| &road.provenance().source),
     });
     (Geometry::Line(link.skeleton.flatten(0.0, TOLERANCE)), given(properties))
+}
+
+fn voronoi(city: &City, region: RegionId) -> impl Iterator<Item = Feature<'_>> {
+    /// A parabola has a point about this often, in metres.
+    const SPACING: f64 = 1.0;
+    city.voronoi(region).into_iter().flat_map(|diagram| diagram.edges()).map(move |edge| {
+        let is_curved = edge.parabola().is_some();
+        let points =
+            if is_curved { edge.flatten(SPACING) } else { vec![edge.point(0.0), edge.point(1.0)] };
+        let clearance = (edge.least_clearance() * 1e3).round() / 1e3;
+        let properties =
+            json!({ "region": city[region].key, "parabola": is_curved, "clearance": clearance });
+        (Geometry::Line(points), given(properties))
+    })
+}
+
+fn visibility(city: &City, region: RegionId) -> impl Iterator<Item = Feature<'_>> {
+    city.visibility_graph(region).into_iter().flat_map(move |graph| {
+        let nodes: Vec<_> = graph.nodes().collect();
+        graph.edges().map(move |ends| {
+            let points = ends.map(|node| nodes[node]).into();
+            (Geometry::Line(points), given(json!({ "region": city[region].key })))
+        })
+    })
 }
 
 fn lane_link<'a>(city: &City, junction: &str, link: &LaneLink) -> Feature<'a> {

@@ -119,6 +119,9 @@ fn explain(text: &str, fault: &ron::error::SpannedError) -> String {
         | ron::Error::ExpectedDifferentStructName { expected: "Plan", .. } => {
             "this is not a plan, which begins with `(version: 1,`".into()
         }
+        ron::Error::ExpectedStringEnd => {
+            "the file ends too soon, in a string that begins here".into()
+        }
         code if at_the_end && !whole.ends_with("\n)") => format!("the file ends too soon ({code})"),
         code => code.to_string(),
     }
