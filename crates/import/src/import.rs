@@ -84,6 +84,18 @@ pub fn import(paths: &[impl AsRef<Path>], options: &Options) -> Result<Imported,
     lay_out(map, first, options)
 }
 
+/// Gives a plan that has a place on Earth the ground heights of a GeoTIFF, HGT or ESRI ASCII file.
+pub fn import_terrain(mut plan: Plan, path: &Path) -> Result<Imported, FileError> {
+    let frame = plan.settings.origin.and_then(|origin| Projection::local(origin).ok());
+    let extent = plan.settings.extent.or_else(|| Some(plan.bounds()?.grown(4.0 * MARGIN)));
+    let (frame, extent) = frame.zip(extent).ok_or_else(|| {
+        FileError::new(path, "heights need a plan that has an origin on Earth and something in it")
+    })?;
+    let mut problems = Vec::new();
+    plan.settings.terrain = Some(terrain::read(path, None, &frame, extent, &mut problems)?);
+    Ok(Imported { plan, problems })
+}
+
 fn parse_json(text: &str, path: &Path) -> Result<serde_json::Value, FileError> {
     serde_json::from_str(text).map_err(|fault| {
         let message = fault.to_string();

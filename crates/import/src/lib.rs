@@ -17,4 +17,4 @@ mod terrain;
 mod translate;
 mod units;
 
-pub use import::{Imported, Options, import, is_importable};
+pub use import::{Imported, Options, import, import_terrain, is_importable};

@@ -27,6 +27,12 @@ impl Asset {
         Self { path: path.into(), hash: Some(hash(&content)), content }
     }
 
+    /// An asset whose path comes from its content, so that it cannot clash with another.
+    pub fn named(name: &str, content: impl Into<Arc<[u8]>>) -> Self {
+        let content = content.into();
+        Self::new(format!("assets/{}/{name}", &hash(&content)[..8]), content)
+    }
+
     /// Its path from the plan's folder.
     pub fn path(&self) -> &str {
         &self.path

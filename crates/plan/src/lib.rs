@@ -22,6 +22,7 @@ mod file;
 mod plan;
 mod problem;
 mod provenance;
+mod underlay;
 mod validate;
 
 pub use access::{Access, AccessRule, Hours, Mode};
@@ -33,6 +34,7 @@ pub use file::{AtomicFile, FORMAT_VERSION, FileError, Place, decode_text, read_b
 pub use plan::{Plan, Settings};
 pub use problem::Problem;
 pub use provenance::{Attribute, Origin, Provenance};
+pub use underlay::Underlay;
 
 /// Lets a file leave out what is not worth saying.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

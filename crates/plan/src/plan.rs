@@ -6,7 +6,7 @@ use std::sync::Arc;
 use flaneur_geom::{Bounds, LonLat};
 use serde::{Deserialize, Serialize};
 
-use crate::{Area, Asset, Building, Element, ElementId, Road, Side, Zone, is_default};
+use crate::{Area, Asset, Building, Element, ElementId, Road, Side, Underlay, Zone, is_default};
 
 /// What holds for a whole plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,9 @@ pub struct Settings {
     /// Ground heights, as an ESRI ASCII grid in the local frame.
     #[serde(skip_serializing_if = "is_default")]
     pub terrain: Option<Asset>,
+    /// A picture to trace.
+    #[serde(skip_serializing_if = "is_default")]
+    pub underlay: Option<Underlay>,
 }
 
 impl Default for Settings {
@@ -47,6 +50,7 @@ impl Default for Settings {
             kerb_radius: 4.0,
             ground: true,
             terrain: None,
+            underlay: None,
         }
     }
 }
@@ -113,6 +117,29 @@ impl Plan {
     /// The sources and exits.
     pub fn zones(&self) -> impl Iterator<Item = (ElementId, &Zone)> {
         self.all()
+    }
+
+    /// A copy with only these elements, which keep their ids.
+    pub fn excerpt(&self, ids: impl IntoIterator<Item = ElementId>) -> Self {
+        let kept = ids.into_iter().filter_map(|id| Some((id, self.elements.get(&id)?.clone())));
+        Self { settings: self.settings.clone(), elements: kept.collect() }
+    }
+
+    /// The elements that were added, changed or removed since an earlier copy, in order.
+    pub fn changed_since(&self, earlier: &Self) -> Vec<ElementId> {
+        let mut changed = Vec::new();
+        let mut before = earlier.elements.iter().peekable();
+        for (id, element) in &self.elements {
+            while let Some((&removed, _)) = before.next_if(|(old, _)| *old < id) {
+                changed.push(removed);
+            }
+            let old = before.next_if(|(old, _)| *old == id);
+            if !old.is_some_and(|(_, old)| Arc::ptr_eq(old, element) || old == element) {
+                changed.push(*id);
+            }
+        }
+        changed.extend(before.map(|(&removed, _)| removed));
+        changed
     }
 
     /// Whether it has no elements.

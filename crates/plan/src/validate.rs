@@ -4,12 +4,13 @@ use std::ops::RangeInclusive;
 
 use flaneur_geom::{DVec2, MAX_COORDINATE};
 
-use crate::{Asset, Element, Gate, MarkerKind, Road, Settings, Sign, ZoneRole};
+use crate::{Asset, Element, Gate, Lots, MarkerKind, Road, Settings, Sign, ZoneRole};
 
 /// Above the tallest building, in metres.
 const MAX_HEIGHT: f64 = 2000.0;
 /// Above the widest lane or gate, in metres.
 const MAX_WIDTH: f64 = 100.0;
+const MAX_STOREYS: f64 = 200.0;
 const MAX_LANES: usize = 64;
 const MAX_SPEED_KMH: f64 = 500.0;
 
@@ -64,9 +65,22 @@ fn road(road: &Road) -> Result<(), String> {
     }
     let mut hours = rules.iter().filter_map(|rule| rule.hours).flat_map(|hours| [hours.0, hours.1]);
     hours.try_for_each(|hour| within("an hour", hour, 0.0..=24.0))?;
+    placed(road.connections.iter().map(|connection| connection.at))?;
     placed(
         road.markers.iter().map(|marker| marker.at).chain(road.restrictions.iter().map(|r| r.at)),
     )
+}
+
+fn lots(lots: &Lots) -> Result<(), String> {
+    let Lots { frontage, storeys, .. } = lots;
+    within("the least frontage", frontage.start, 1.0..=MAX_WIDTH)?;
+    within("the greatest frontage", frontage.end, frontage.start..=MAX_WIDTH)?;
+    within("the least storeys", storeys.start, 1.0..=MAX_STOREYS)?;
+    within("the most storeys", storeys.end, storeys.start..=MAX_STOREYS)?;
+    within("depth", lots.depth, 1.0..=MAX_WIDTH)?;
+    within("setback", lots.setback, 0.0..=MAX_WIDTH)?;
+    within("gap", lots.gap, 0.0..=MAX_WIDTH)?;
+    within("shops", lots.shops, 0.0..=1.0)
 }
 
 impl Element {
@@ -97,7 +111,7 @@ impl Element {
                     .and(within("delay", source.delay, 0.0..=1e9)),
                 ZoneRole::Exit => Ok(()),
             },
-            Self::Group(_) => Ok(()),
+            Self::Group(it) => it.lots.as_ref().map_or(Ok(()), lots),
         }
     }
 }
@@ -111,6 +125,11 @@ impl Settings {
         placed(self.extent.into_iter().flat_map(|extent| extent.corners()))?;
         let side = self.extent.map(|extent| extent.size().min_element());
         optional("the extent's shorter side", side, 0.01..=2.0 * MAX_COORDINATE)?;
+        if let Some(underlay) = &self.underlay {
+            placed(underlay.corners().into_iter())?;
+            within("opacity", underlay.opacity, 0.0..=1.0)?;
+            beside_plan(&underlay.image)?;
+        }
         self.terrain.as_ref().map_or(Ok(()), beside_plan)
     }
 }

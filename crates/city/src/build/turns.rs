@@ -5,7 +5,7 @@
 //! that their arrows show; without arrows, the outer lanes turn and all go straight on.
 
 use flaneur_geom::{Bezier, DVec2};
-use flaneur_plan::{LaneKind, Side, Turn, TurnRestriction};
+use flaneur_plan::{Direction, Lane, LaneKind, Side, Turn, TurnRestriction};
 use rayon::prelude::*;
 
 use super::network::{Layout, Network, Spoke, System};
@@ -65,7 +65,28 @@ impl Linker<'_, '_> {
                 }
             }
         }
+        self.junction.arms.iter().for_each(|&from| self.connect(from, &mut found));
         found
+    }
+
+    /// Adds and removes the links from an arm that the plan states one by one.
+    fn connect(&self, from: Arm, found: &mut Vec<LaneLink>) {
+        let lane = |arm: Arm, towards: End, (direction, place): (Direction, u8)| {
+            let lanes = Lane::travelled(&self.network.link(arm).lanes, direction);
+            let index = *lanes.get(usize::from(place))?;
+            (towards.arriving() == direction).then_some((arm, index))
+        };
+        for rule in &self.network.courses[from.link.index()].road.connections {
+            let is_here = rule.at.distance(self.network.node(from).at) < RESTRICTION_REACH;
+            let into = (self.junction.arms.iter())
+                .filter(|&&arm| is_here && self.network.link(arm).road == rule.to)
+                .find_map(|&arm| lane(arm, arm.end.opposite(), rule.into));
+            if let Some((start, end)) = lane(from, from.end, rule.from).zip(into) {
+                let link = self.lane_link(start, end, self.turn(from, end.0));
+                found.retain(|other| *other != link);
+                found.extend(rule.linked.then_some(link));
+            }
+        }
     }
 
     /// The lanes of an arm that head for one end of its link, from the traveller's left to right.
@@ -110,6 +131,7 @@ impl Linker<'_, '_> {
     fn is_banned(&self, from: Arm, to: Arm) -> bool {
         let here = |rule: &&TurnRestriction| {
             rule.at.distance(self.network.node(from).at) < RESTRICTION_REACH
+                && rule.heading.includes(from.end.arriving())
         };
         let names = |rule: &TurnRestriction, arm: Arm| {
             let into_road = |arm: Arm| arm != from && self.network.link(arm).road == rule.to;

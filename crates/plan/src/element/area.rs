@@ -3,7 +3,7 @@
 use flaneur_geom::{DVec2, Polygon};
 use serde::{Deserialize, Serialize};
 
-use crate::{Provenance, is_default};
+use crate::{Lots, Provenance, is_default};
 
 /// What an open area is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -164,6 +164,12 @@ pub struct Group {
     pub kind: GroupKind,
     /// What has its middle in here belongs to it.
     pub outline: Polygon,
+    /// Whether the editor fits it again, with what fills it, when the roads round it change.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub follows_roads: bool,
+    /// What the editor built it up from. The buildings are elements of their own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lots: Option<Lots>,
     /// Where it came from.
     #[serde(default, skip_serializing_if = "is_default")]
     pub provenance: Provenance,
@@ -172,6 +178,7 @@ pub struct Group {
 impl Group {
     /// A named group.
     pub fn new(kind: GroupKind, name: impl Into<String>, outline: Polygon) -> Self {
-        Self { name: name.into(), kind, outline, provenance: Provenance::default() }
+        let (name, provenance) = (name.into(), Provenance::default());
+        Self { name, kind, outline, follows_roads: false, lots: None, provenance }
     }
 }

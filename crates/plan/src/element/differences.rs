@@ -17,6 +17,7 @@ impl Element {
                 (Sidewalks, !roadside(a).eq(roadside(b))),
                 (Speed, a.speed_kmh != b.speed_kmh),
                 (Access, a.access != b.access || a.restrictions != b.restrictions),
+                (Access, a.connections != b.connections),
                 (Markers, a.markers != b.markers),
             ]),
             (Self::Building(a), Self::Building(b)) => rows.extend([

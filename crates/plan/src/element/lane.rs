@@ -186,6 +186,19 @@ impl Lane {
         }
     }
 
+    /// The lanes of a cross-section that vehicles travel in a direction, from the driver's left.
+    pub fn travelled(lanes: &[Self], direction: Direction) -> Vec<usize> {
+        let serves = |&index: &usize| {
+            let Self { kind, direction: ways, .. } = &lanes[index];
+            !kind.is_raised() && *kind != LaneKind::Parking && ways.includes(direction)
+        };
+        let mut serving: Vec<usize> = (0..lanes.len()).filter(serves).collect();
+        if direction == Direction::Backward {
+            serving.reverse();
+        }
+        serving
+    }
+
     /// The offsets of a cross-section's edges, from left to right: one more than there are lanes.
     /// Offset zero is midway between the kerbs.
     pub fn edges(lanes: &[Self]) -> Vec<f64> {

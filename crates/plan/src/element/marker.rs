@@ -78,6 +78,9 @@ impl Marker {
 pub struct TurnRestriction {
     /// A point of the junction.
     pub at: DVec2,
+    /// The traffic on its own road that it is for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub heading: Direction,
     /// The road turned into.
     pub to: ElementId,
     /// Which turn into that road is meant; any, if `None`.
@@ -91,6 +94,38 @@ pub struct TurnRestriction {
 impl TurnRestriction {
     /// Bans every turn into the road `to` at a junction.
     pub fn ban(at: DVec2, to: ElementId) -> Self {
-        Self { at, to, turn: None, only: false }
+        Self { at, heading: Direction::Both, to, turn: None, only: false }
+    }
+}
+
+/// Adds or removes one link through a junction, from a lane of the road that holds it.
+///
+/// A lane is named by a direction of travel and its place in [`Lane::travelled`](crate::Lane::travelled).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LaneConnection {
+    /// Where the road reaches the junction.
+    pub at: DVec2,
+    /// The lane that arrives.
+    pub from: (Direction, u8),
+    /// The road turned into.
+    pub to: ElementId,
+    /// The lane of that road.
+    pub into: (Direction, u8),
+    /// Whether the two lanes are linked, whatever else the plan says.
+    pub linked: bool,
+}
+
+impl LaneConnection {
+    /// Links two lanes, or parts them.
+    pub fn new(
+        at: DVec2,
+        from: (Direction, u8),
+        to: ElementId,
+        into: (Direction, u8),
+        linked: bool,
+    ) -> Self {
+        Self { at, from, to, into, linked }
     }
 }

@@ -4,6 +4,7 @@ mod area;
 mod building;
 mod differences;
 mod lane;
+mod lots;
 mod marker;
 mod object;
 mod road;
@@ -15,7 +16,8 @@ use serde::{Deserialize, Serialize};
 pub use area::{Area, AreaKind, Barrier, BarrierKind, Gate, Group, GroupKind};
 pub use building::{Building, BuildingFunction, BuildingStructure, Colour, RoofShape};
 pub use lane::{Direction, Lane, LaneKind, Marking, Side, Turn};
-pub use marker::{CrossingKind, Marker, MarkerKind, Sign, TurnRestriction};
+pub use lots::Lots;
+pub use marker::{CrossingKind, LaneConnection, Marker, MarkerKind, Sign, TurnRestriction};
 pub use object::{Affordance, Model, Object, ObjectKind};
 pub use road::{Road, RoadClass, Structure};
 pub use zone::{Source, Zone, ZoneRole};
@@ -142,6 +144,7 @@ impl Element {
             Self::Road(road) => (road.points.iter_mut())
                 .chain(road.markers.iter_mut().map(|marker| &mut marker.at))
                 .chain(road.restrictions.iter_mut().map(|restriction| &mut restriction.at))
+                .chain(road.connections.iter_mut().map(|connection| &mut connection.at))
                 .collect(),
             Self::Building(it) => it.outline.points_mut().chain(&mut it.doors).collect(),
             Self::Area(it) => it.outline.points_mut().chain(it.gates.iter_mut().map(at)).collect(),

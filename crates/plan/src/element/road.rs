@@ -4,8 +4,8 @@ use flaneur_geom::{DVec2, Skeleton};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Access, CrossingKind, Direction, Lane, LaneKind, Marker, Provenance, Side, TurnRestriction,
-    is_default,
+    Access, CrossingKind, Direction, Lane, LaneConnection, LaneKind, Marker, Provenance, Side,
+    TurnRestriction, is_default,
 };
 
 /// A road's rank, from the highest down.
@@ -153,6 +153,9 @@ pub struct Road {
     /// The turns that may not be made from it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub restrictions: Vec<TurnRestriction>,
+    /// The links from its lanes that differ from those that a junction gives by itself.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub connections: Vec<LaneConnection>,
     /// Where it came from.
     #[serde(default, skip_serializing_if = "is_default")]
     pub provenance: Provenance,
@@ -180,6 +183,7 @@ impl Road {
             access: Access::default(),
             markers: Vec::new(),
             restrictions: Vec::new(),
+            connections: Vec::new(),
             provenance: Provenance::default(),
         }
     }

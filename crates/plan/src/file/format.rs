@@ -43,6 +43,7 @@ impl Plan {
         let mut plan = Self::from_ron(&read_text(path)?, path)?;
         let folder = path.parent().unwrap_or(path);
         let mut assets: Vec<&mut Asset> = plan.settings.terrain.iter_mut().collect();
+        assets.extend(plan.settings.underlay.as_mut().map(|underlay| &mut underlay.image));
         for element in plan.elements.values_mut() {
             if let Element::Model(model) = Arc::make_mut(element) {
                 assets.extend(model.files.iter_mut().chain([&mut model.mesh]));
@@ -65,7 +66,9 @@ impl Plan {
         let meshes =
             self.all::<Model>().flat_map(|(_, model)| model.files.iter().chain([&model.mesh]));
         let folder = path.parent().unwrap_or(path);
-        self.settings.terrain.iter().chain(meshes).try_for_each(|asset| asset.save(folder))?;
+        let picture = self.settings.underlay.as_ref().map(|underlay| &underlay.image);
+        let mut assets = self.settings.terrain.iter().chain(picture).chain(meshes);
+        assets.try_for_each(|asset| asset.save(folder))?;
         AtomicFile::write_whole(path, text.as_bytes())
     }
 
