@@ -3,11 +3,9 @@
 //! The outline is split at its corners into fronts, and each front into lots. A lot is the
 //! quadrilateral behind its share of the front, less whatever an earlier lot has taken.
 
-use std::ops::Range;
-
 use flaneur_geom::{DVec2, Polygon, Skeleton, overlay, polyline};
 use flaneur_plan::{
-    Area, AreaKind, Building, BuildingFunction, Element, Object, ObjectKind, RoofShape,
+    Area, AreaKind, Building, BuildingFunction, Element, Lots, Object, ObjectKind, RoofShape,
 };
 
 use crate::dice::Dice;
@@ -23,54 +21,14 @@ const TREE_SPACING: f64 = 13.0;
 /// The room between a tree and any wall or street, in metres.
 const TREE_ROOM: f64 = 3.0;
 
-/// What a block is built up with. Lengths are metres.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct BlockStyle {
-    /// How wide a lot is.
-    pub frontage: Range<f64>,
-    /// How deep a building is.
-    pub depth: f64,
-    /// How far a building stands back from the street.
-    pub setback: f64,
-    /// The gap between neighbours; with none, they share walls.
-    pub gap: f64,
-    /// How many storeys a building has.
-    pub storeys: Range<f64>,
-    /// The share of buildings that have shops.
-    pub shops: f64,
-}
-
-impl BlockStyle {
-    /// Town houses, wall to wall, round a yard.
-    pub const TERRACE: Self = Self {
-        frontage: 11.0..19.0,
-        depth: 12.0,
-        setback: 0.25,
-        gap: 0.0,
-        storeys: 2.6..5.0,
-        shops: 0.2,
-    };
-    /// Detached houses in gardens.
-    pub const DETACHED: Self = Self {
-        frontage: 18.0..24.0,
-        depth: 9.0,
-        setback: 4.5,
-        gap: 8.5,
-        storeys: 1.0..2.5,
-        shops: 0.0,
-    };
-}
-
 /// The buildings, lawn and trees of a block. Only the fronts for which `is_street` holds at their
 /// middle are built on.
 pub fn fill_block(
     block: &Polygon,
-    style: &BlockStyle,
-    seed: u64,
+    style: &Lots,
     is_street: impl Fn(DVec2) -> bool,
 ) -> Vec<Element> {
-    let mut dice = Dice::new(seed);
+    let mut dice = Dice::new(style.seed);
     let land = overlay::offset(block, -style.setback / 2.0);
     let mut footprints: Vec<Polygon> = Vec::new();
     for (lot, middle) in lots(&block.clone().oriented(), style, &mut dice) {
@@ -110,6 +68,7 @@ pub fn fill_block(
         footprints.into_iter().map(|it| building(it, style, &mut dice).into()).collect();
     elements.extend(lawn.into_iter().map(|lawn| Area::new(AreaKind::Grass, lawn).into()));
     elements.extend(trees.into_iter().map(|at| Object::new(ObjectKind::Tree, at).into()));
+    elements.iter_mut().for_each(|element| element.move_points(|point| point));
     elements
 }
 
@@ -147,7 +106,7 @@ fn fronts(ring: &[DVec2]) -> Vec<Skeleton> {
 }
 
 /// The outline of each building with the middle of its front, those on corners first.
-fn lots(block: &Polygon, style: &BlockStyle, dice: &mut Dice) -> Vec<(Polygon, DVec2)> {
+fn lots(block: &Polygon, style: &Lots, dice: &mut Dice) -> Vec<(Polygon, DVec2)> {
     let mut lots = Vec::new();
     for front in
         block.rings().flat_map(fronts).filter(|front| front.length() > style.frontage.start)
@@ -190,7 +149,7 @@ fn lots(block: &Polygon, style: &BlockStyle, dice: &mut Dice) -> Vec<(Polygon, D
     lots.into_iter().map(|(_, outline, middle)| (outline, middle)).collect()
 }
 
-fn building(footprint: Polygon, style: &BlockStyle, dice: &mut Dice) -> Building {
+fn building(footprint: Polygon, style: &Lots, dice: &mut Dice) -> Building {
     use {BuildingFunction::*, RoofShape::*};
     let storeys = dice.between(style.storeys.clone()).round().max(1.0);
     let (function, roof) = match style.gap > 0.0 {
@@ -221,9 +180,10 @@ mod tests {
     fn buildings_stay_in_their_block_and_out_of_each_other() {
         let block =
             Polygon::new([(0.0, 0.0), (90.0, 5.0), (110.0, 70.0), (-10.0, 60.0)].map(DVec2::from));
-        for (seed, style) in (0..10).zip([BlockStyle::TERRACE, BlockStyle::DETACHED].iter().cycle())
-        {
-            let elements = fill_block(&block, style, seed, |_| true);
+        for (seed, style) in (0..10).zip([Lots::TERRACE, Lots::DETACHED].iter().cycle()) {
+            let mut style = style.clone();
+            style.seed = seed;
+            let elements = fill_block(&block, &style, |_| true);
             let outlines: Vec<Polygon> = elements
                 .iter()
                 .filter_map(|it| <&Building>::try_from(it).ok())

@@ -5,12 +5,13 @@ mod park;
 mod square;
 mod streets;
 
-use flaneur_city::{City, RegionKind};
+use flaneur_city::City;
 use flaneur_geom::{Bounds, DVec2, Polygon};
-use flaneur_plan::{Element, Group, GroupKind, Plan};
+use flaneur_plan::{Element, Group, GroupKind, Lots, Plan};
 
 use crate::dice::Dice;
-use crate::{BlockStyle, fill_block};
+use crate::fill_block;
+use crate::land::land;
 use streets::Lattice;
 
 /// The seed of the town that Flaneur opens by default.
@@ -20,9 +21,7 @@ pub const BUILT_IN_SIZE: f64 = 640.0;
 
 /// From the least that holds a square and a park to a large city, in metres.
 const SIZES: std::ops::RangeInclusive<f64> = 400.0..=10_000.0;
-/// Ground smaller than this, in square metres, is no block.
-const SMALLEST_BLOCK: f64 = 60.0;
-/// A block smaller than this is a green.
+/// A block smaller than this, in square metres, is a green.
 const SMALLEST_BUILT: f64 = 1800.0;
 
 /// Why no town could be generated.
@@ -51,9 +50,7 @@ pub fn town(seed: u64, size: f64) -> Result<Plan, TownError> {
     add(&mut plan, lattice.roads(&mut dice).into_iter().map(Element::from));
 
     let city = City::build(&plan)?;
-    let ground = city.regions().iter().filter(|region| region.kind == RegionKind::Ground);
-    for block in ground.map(|region| &region.polygon).filter(|block| block.area() > SMALLEST_BLOCK)
-    {
+    for block in land(&city) {
         add(&mut plan, land_use(block, &lattice, extent, &mut dice));
     }
     add(&mut plan, furniture::along_streets(&city));
@@ -80,17 +77,14 @@ fn land_use(block: &Polygon, lattice: &Lattice, extent: Bounds, dice: &mut Dice)
         return park::green(block, dice);
     }
     let remoteness = (block.centroid() - lattice.square()).length() / lattice.built_radius();
-    let style = if remoteness > 1.05 || !block.outer.iter().all(|&corner| is_inland(corner)) {
-        BlockStyle::DETACHED
-    } else {
+    let mut lots = Lots::DETACHED;
+    if remoteness <= 1.05 && block.outer.iter().all(|&corner| is_inland(corner)) {
         let tallest = 6.0 - 2.5 * remoteness;
-        BlockStyle {
-            storeys: tallest - 2.2..tallest,
-            shops: 0.9 - 0.8 * remoteness,
-            ..BlockStyle::TERRACE
-        }
-    };
-    fill_block(block, &style, dice.seed(), is_inland)
+        lots = Lots::TERRACE;
+        (lots.storeys, lots.shops) = (tallest - 2.2..tallest, 0.9 - 0.8 * remoteness);
+    }
+    lots.seed = dice.seed();
+    fill_block(block, &lots, is_inland)
 }
 
 /// The old town in the middle, and a quarter on each side of it.
@@ -115,7 +109,7 @@ fn quarters(extent: Bounds, built_radius: f64) -> Vec<Element> {
 
 #[cfg(test)]
 mod tests {
-    use flaneur_city::JunctionForm;
+    use flaneur_city::{JunctionForm, RegionKind};
 
     use super::*;
 

@@ -1,0 +1,48 @@
+//! Finds the blocks that roads enclose.
+
+use flaneur_city::{City, RegionKind};
+use flaneur_geom::{Bounds, DVec2, Polygon};
+use flaneur_plan::{Plan, Road, RoadClass};
+
+/// Ground smaller than this, in square metres, is no block.
+const SMALLEST_BLOCK: f64 = 60.0;
+/// How far from a point its loop of roads is looked for, in metres: near first, since that is quick.
+const REACHES: [f64; 3] = [150.0, 450.0, 1200.0];
+/// A road this far outside a window, in metres, can still shape a corner in it.
+const ROAD_REACH: f64 = 60.0;
+
+/// The pieces of land that a city of nothing but roads leaves.
+pub(crate) fn land(streets: &City) -> impl Iterator<Item = &Polygon> {
+    let ground = streets.regions().iter().filter(|region| region.kind == RegionKind::Ground);
+    ground.map(|region| &region.polygon).filter(|block| block.area() > SMALLEST_BLOCK)
+}
+
+/// A drawn path runs through a block, but a mapped one is as often its sidewalk.
+pub(crate) fn bounds_blocks(road: &Road) -> bool {
+    let is_path = matches!(road.class, RoadClass::Footway | RoadClass::Steps | RoadClass::Cycleway);
+    !is_path || road.provenance.source.is_some()
+}
+
+/// The blocks that lie wholly in a window.
+pub(crate) fn blocks_within(plan: &Plan, window: Bounds) -> Vec<Polygon> {
+    let is_near = |road: &Road| {
+        let bounds = Bounds::of(road.points.iter().copied());
+        bounds.is_some_and(|bounds| bounds.grown(ROAD_REACH).intersects(window))
+    };
+    let roads = plan.roads().filter(|(_, road)| bounds_blocks(road) && is_near(road));
+    let mut streets = plan.excerpt(roads.map(|(id, _)| id));
+    streets.settings.extent = Some(window.grown(1.0));
+    (streets.settings.ground, streets.settings.terrain) = (true, None);
+    let is_closed = |block: &&Polygon| block.outer.iter().all(|&corner| window.contains(corner));
+    City::build(&streets)
+        .map(|city| land(&city).filter(is_closed).cloned().collect())
+        .unwrap_or_default()
+}
+
+/// The land round a point, out to the sidewalks; `None` unless a loop of roads encloses the point.
+pub fn block_at(plan: &Plan, point: DVec2) -> Option<Polygon> {
+    REACHES.into_iter().find_map(|reach| {
+        let blocks = blocks_within(plan, Bounds::around(point, reach));
+        blocks.into_iter().find(|block| block.contains(point))
+    })
+}
