@@ -50,8 +50,8 @@ impl Viewer {
                 ui.colored_label(ui.visuals().warn_fg_color, format!("No crowd: {message}"))
             }
         };
-        if self.tiles_to_build > 0 {
-            ui.weak(format!("building {} tiles…", self.tiles_to_build));
+        if self.scenery.tiles_to_build > 0 {
+            ui.weak(format!("building {} tiles…", self.scenery.tiles_to_build));
         }
     }
 

@@ -12,6 +12,7 @@ mod controls;
 mod orbit;
 mod overlay;
 mod playback;
+mod scenery;
 mod screen;
 mod viewer;
 mod window;

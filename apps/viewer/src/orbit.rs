@@ -45,8 +45,8 @@ impl Orbit {
         camera
     }
 
-    /// Follows the pointer and the keys, and says whether they moved the target.
-    pub fn steer(&mut self, response: &egui::Response, city: &City) -> bool {
+    /// Follows the pointer, and the keys if it has them, and says whether they moved the target.
+    pub fn steer(&mut self, response: &egui::Response, keys: bool, city: &City) -> bool {
         let input = response.ctx.input(Clone::clone);
         let drag = DVec2::new(response.drag_delta().x.into(), response.drag_delta().y.into());
         let mut slide = DVec2::ZERO;
@@ -59,7 +59,7 @@ impl Orbit {
                 / f64::from(response.rect.height().max(1.0));
             slide = DVec2::new(-drag.x, drag.y / self.pitch.sin().max(0.4)) * metres_per_point;
         }
-        if !response.ctx.egui_wants_keyboard_input() && !input.modifiers.command {
+        if keys && !response.ctx.egui_wants_keyboard_input() && !input.modifiers.command {
             let held =
                 |keys: [Key; 2]| f64::from(u8::from(keys.iter().any(|&key| input.key_down(key))));
             let push = DVec2::new(

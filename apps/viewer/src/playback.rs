@@ -56,17 +56,22 @@ impl Playback {
             Ok(simulation) => serve(simulation, &inbox, &outbox),
             Err(error) => drop(outbox.send(Err(error.to_string()))),
         });
+        Self { state: State::Starting, awaiting: true, requests, replies, ..Self::idle() }
+    }
+
+    /// With no simulation behind it.
+    pub fn idle() -> Self {
         Self {
-            state: State::Starting,
+            state: State::Finished,
             clock: 0.0,
             feed: Feed::default(),
             snapshot: None,
             route: None,
             next: None,
-            awaiting: true,
+            awaiting: false,
             route_asked: None,
-            requests,
-            replies,
+            requests: channel().0,
+            replies: channel().1,
         }
     }
 

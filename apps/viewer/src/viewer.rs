@@ -1,12 +1,11 @@
 //! The viewer's state and its frame.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use egui::{Color32, Rect, Sense};
 use flaneur_city::{City, RegionKind};
-use flaneur_pipeline::{Stage, overview, street_view};
-use flaneur_render::{Frame, Person, Quality};
+use flaneur_pipeline::{overview, street_view};
+use flaneur_render::{Frame, Person};
 use flaneur_sim::Options;
 use glam::DVec3;
 
@@ -14,30 +13,25 @@ use crate::Screen;
 use crate::orbit::Orbit;
 use crate::overlay::Picture;
 use crate::playback::{Playback, State};
+use crate::scenery::{Scenery, Shot};
 
-/// How long a frame may spend on building tiles.
-const MESHING_BUDGET: Duration = Duration::from_millis(40);
 /// A longer frame is a stall, and the crowd does not leap to make up for it.
 const MAX_FRAME_S: f32 = 0.5;
 /// The first view is no farther than this, so that the people can be seen at once.
 const OPENING_DISTANCE_M: f64 = 115.0;
 /// Low enough for facades to show, high enough to see over the roofs.
 const OPENING_PITCH: f64 = 0.55;
-/// On a software adapter a larger picture is drawn smaller and stretched.
-const MAX_SOFTWARE_PIXELS: f32 = 1.1e6;
 
 /// A city with a running crowd, and the controls to watch it.
 pub struct Viewer {
     city: Arc<City>,
-    screen: Option<Screen>,
-    /// Made on the first frame.
-    stage: Option<Result<Stage, String>>,
+    pub(crate) scenery: Scenery,
     orbit: Orbit,
     chosen: Option<u64>,
     picture: Picture,
     pub(crate) playback: Playback,
     pub(crate) people: Vec<Person>,
-    pub(crate) tiles_to_build: usize,
+
     pub(crate) paused: bool,
     pub(crate) following: bool,
     pub(crate) speed: f64,
@@ -47,17 +41,22 @@ pub struct Viewer {
 impl Viewer {
     /// Starts the crowd. Without a screen everything works but the picture itself.
     pub fn new(city: Arc<City>, options: Options, screen: Option<Screen>) -> Self {
+        let mut viewer = Self::deserted(Arc::clone(&city), screen);
+        viewer.restart(city, options);
+        viewer
+    }
+
+    /// A city with nobody in it.
+    pub fn deserted(city: Arc<City>, screen: Option<Screen>) -> Self {
         let orbit = opening_view(&city);
         Self {
-            playback: Playback::start(Arc::clone(&city), options),
+            playback: Playback::idle(),
             picture: Picture { camera: orbit.camera(&city), rect: Rect::NOTHING },
             orbit,
             city,
-            screen,
-            stage: None,
+            scenery: Scenery::new(screen),
             chosen: None,
             people: Vec::new(),
-            tiles_to_build: 0,
             paused: false,
             following: false,
             speed: 1.0,
@@ -67,17 +66,21 @@ impl Viewer {
 
     /// Starts a new crowd in an edited city. Tiles that the edit did not touch are kept.
     pub fn restart(&mut self, city: Arc<City>, options: Options) {
-        let kept = self.stage.take().and_then(Result::ok);
-        self.stage = kept.map(|mut stage| {
-            stage.set_city(Arc::clone(&city)).map(|()| stage).map_err(|error| error.to_string())
-        });
         self.playback = Playback::start(Arc::clone(&city), options);
         (self.city, self.chosen, self.paused) = (city, None, false);
     }
 
+    /// Ends the crowd, and fills `ui` with the picture of a city and no controls.
+    pub fn preview(&mut self, ui: &mut egui::Ui, city: &Arc<City>) {
+        (self.city, self.playback, self.chosen) = (Arc::clone(city), Playback::idle(), None);
+        self.people.clear();
+        self.scene(ui, false);
+    }
+
     /// Looks at a place on the ground from a distance, in metres.
     pub fn look_at(&mut self, place: glam::DVec2, distance: f64) {
-        self.look_from_above();
+        self.following = false;
+        self.orbit.pitch = self.orbit.pitch.max(OPENING_PITCH);
         self.orbit.target = place.extend(self.city.height_on(0, place));
         self.orbit.distance = distance;
     }
@@ -111,14 +114,10 @@ impl Viewer {
 
         let bar = egui::Frame::side_top_panel(ui.style()).inner_margin(6.0);
         egui::Panel::bottom("viewer controls").frame(bar).show(ui, |ui| self.control_bar(ui));
-        egui::CentralPanel::no_frame().show(ui, |ui| self.scene(ui));
+        egui::CentralPanel::no_frame().show(ui, |ui| self.scene(ui, true));
 
         let running = !self.paused && matches!(self.playback.state, State::Running);
-        if running
-            || self.playback.is_busy()
-            || self.tiles_to_build > 0
-            || ui.input(|input| !input.keys_down.is_empty())
-        {
+        if running || self.playback.is_busy() {
             ui.ctx().request_repaint();
         }
     }
@@ -132,7 +131,7 @@ impl Viewer {
         (self.orbit, self.following) = (Orbit::of(street_view(&self.city, people)), false);
     }
 
-    fn scene(&mut self, ui: &mut egui::Ui) {
+    fn scene(&mut self, ui: &mut egui::Ui, keys: bool) {
         let (response, painter) =
             ui.allocate_painter(ui.available_size(), Sense::CLICK | Sense::DRAG);
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
@@ -141,7 +140,7 @@ impl Viewer {
         }
         let chosen =
             self.chosen.and_then(|id| self.people.iter().find(|person| person.id == id)).copied();
-        if self.orbit.steer(&response, &self.city) || chosen.is_none() {
+        if self.orbit.steer(&response, keys, &self.city) || chosen.is_none() {
             self.following = false;
         }
         if let Some(person) = chosen.filter(|_| self.following) {
@@ -149,7 +148,13 @@ impl Viewer {
         }
         self.picture = Picture { camera: self.orbit.camera(&self.city), rect: response.rect };
 
-        match self.draw(ui.pixels_per_point()) {
+        let size = response.rect.size() * ui.pixels_per_point();
+        let shot = Shot { camera: self.picture.camera, size, hour: self.hour };
+        let drawn = self.scenery.draw(&self.city, shot, &self.people);
+        if self.scenery.is_busy() || keys && ui.input(|input| !input.keys_down.is_empty()) {
+            ui.ctx().request_repaint();
+        }
+        match drawn {
             Ok(texture) => drop(painter.image(
                 texture,
                 response.rect,
@@ -164,28 +169,6 @@ impl Viewer {
             self.picture.draw_route(&painter, &person, self.route());
             self.person_card(ui, response.rect.right_top(), &person);
         }
-    }
-
-    fn draw(&mut self, pixels_per_point: f32) -> Result<egui::TextureId, String> {
-        let screen = self.screen.as_mut().ok_or("There is no graphics device to draw with.")?;
-        screen.gpu.check().map_err(|error| error.to_string())?;
-        let make = || {
-            Stage::new(&screen.gpu, Quality::suiting(&screen.gpu), Arc::clone(&self.city))
-                .map_err(|error| error.to_string())
-        };
-        let stage =
-            self.stage.get_or_insert_with(make).as_mut().map_err(|message| message.clone())?;
-        self.tiles_to_build = stage.refine(&self.picture.camera, MESHING_BUDGET);
-
-        let mut size = self.picture.rect.size() * pixels_per_point;
-        if screen.gpu.is_software() {
-            size *= (MAX_SOFTWARE_PIXELS / (size.x * size.y)).sqrt().min(1.0);
-        }
-        let mut frame =
-            stage.frame(self.picture.camera, [size.x, size.y].map(|side| side.round() as u32));
-        (frame.hour, frame.people) = (self.hour, &self.people);
-        stage.renderer().draw(&frame);
-        Ok(screen.texture(stage.renderer().picture()))
     }
 }
 

@@ -13,4 +13,4 @@ mod stage;
 
 pub use open::{DEMO, Opened, open};
 #[cfg(feature = "render")]
-pub use stage::{Feed, Stage, overview, street_view};
+pub use stage::{Feed, Revision, Stage, overview, street_view};

@@ -3,7 +3,7 @@
 mod feed;
 mod viewpoint;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -28,41 +28,55 @@ const TILES_PER_THREAD: usize = 2;
 /// A renderer that holds a city's tiles, each at the detail that the camera calls for.
 pub struct Stage {
     renderer: Renderer,
-    mesher: Mesher<Arc<City>>,
+    mesher: Arc<Mesher<Arc<City>>>,
     loaded: BTreeMap<TileKey, Detail>,
     /// Up to these distances tiles are of high and of medium detail.
     ranges: [f64; 2],
 }
 
+/// An edited city, ready for the stage that it was compared with.
+pub struct Revision {
+    mesher: Mesher<Arc<City>>,
+    /// The tiles that are as they were; `None` if the placed meshes differ, and with them every id.
+    unchanged: Option<BTreeSet<TileKey>>,
+}
+
 impl Stage {
     /// A stage with no tiles built yet. Fails if a mesh that the plan places cannot be read.
     pub fn new(gpu: &Gpu, quality: Quality, city: Arc<City>) -> Result<Self, ReadError> {
-        let mesher = Mesher::new(city)?;
+        let mesher = Arc::new(Mesher::new(city)?);
         let mut renderer = Renderer::new(gpu, quality);
         renderer.set_library(&mesher.library().materials, &mesher.library().props);
         let ranges = if quality == Quality::Low { [70.0, 420.0] } else { [260.0, 1200.0] };
         Ok(Self { renderer, mesher, loaded: BTreeMap::new(), ranges })
     }
 
-    /// Shows an edited city, keeping the tiles that the edit did not touch.
-    pub fn set_city(&mut self, city: Arc<City>) -> Result<(), ReadError> {
-        let old = std::mem::replace(&mut self.mesher, Mesher::new(city)?);
-        let new = &self.mesher;
-        if !old.city().plan().all::<Model>().eq(new.city().plan().all::<Model>()) {
-            self.renderer.set_library(&new.library().materials, &new.library().props);
-            self.loaded.clear();
+    /// The work of comparing an edited city with the one on the stage, which any thread can do.
+    /// It fails if a mesh that the plan places cannot be read.
+    pub fn revise(&self, city: Arc<City>) -> impl FnOnce() -> Result<Revision, ReadError> + use<> {
+        let old = Arc::clone(&self.mesher);
+        let keys: Vec<TileKey> = self.loaded.keys().copied().collect();
+        move || {
+            let mesher = Mesher::new(city)?;
+            let same_models =
+                old.city().plan().all::<Model>().eq(mesher.city().plan().all::<Model>());
+            let is_same = |&key: &TileKey| old.fingerprint(key) == mesher.fingerprint(key);
+            let unchanged = same_models.then(|| keys.into_par_iter().filter(is_same).collect());
+            Ok(Revision { mesher, unchanged })
         }
-        let changed: Vec<_> = self
-            .loaded
-            .par_iter()
-            .map(|(&key, _)| key)
-            .filter(|&key| old.fingerprint(key) != new.fingerprint(key))
-            .collect();
-        for key in changed {
-            self.loaded.remove(&key);
+    }
+
+    /// Shows the edited city. A tile that the edit touched stays until [`Stage::refine`] replaces it.
+    pub fn adopt(&mut self, Revision { mesher, unchanged }: Revision) {
+        let kept: BTreeSet<TileKey> = mesher.keys().filter(|_| unchanged.is_some()).collect();
+        for key in self.mesher.keys().filter(|key| !kept.contains(key)) {
             self.renderer.remove_tile(renderer_key(key));
         }
-        Ok(())
+        if unchanged.is_none() {
+            self.renderer.set_library(&mesher.library().materials, &mesher.library().props);
+        }
+        self.loaded.retain(|key, _| unchanged.as_ref().is_some_and(|same| same.contains(key)));
+        self.mesher = Arc::new(mesher);
     }
 
     /// The city on the stage.
