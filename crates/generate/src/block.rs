@@ -16,6 +16,10 @@ const CORNER: f64 = 0.45;
 const NARROWEST: f64 = 6.0;
 /// A lot that keeps less than this share of its area is left empty.
 const LEAST_SHARE: f64 = 0.4;
+/// A building has at least this share of the usual depth.
+const SHALLOWEST: f64 = 0.9;
+/// A smaller gap in a terrace, in square metres, stays open.
+const SMALLEST_INFILL: f64 = 20.0;
 /// The distance between the trees of a yard, in metres.
 const TREE_SPACING: f64 = 13.0;
 /// The room between a tree and any wall or street, in metres.
@@ -49,6 +53,13 @@ pub fn fill_block(
         );
     }
 
+    if style.gap == 0.0 {
+        let faces_street =
+            |gap: &Polygon| block.nearest_on_outline(gap.centroid()).is_some_and(&is_street);
+        let infill = gaps(block, style, &footprints);
+        footprints.extend(infill.into_iter().filter(faces_street));
+    }
+
     let lawn = if style.gap > 0.0 {
         vec![block.clone()]
     } else {
@@ -72,13 +83,23 @@ pub fn fill_block(
     elements
 }
 
-/// Removes the spikes that subtracting a neighbour leaves.
+/// What a terrace leaves open along its streets, at short fronts and hollow corners.
+fn gaps(block: &Polygon, style: &Lots, footprints: &[Polygon]) -> Vec<Polygon> {
+    let [front, back] =
+        [0.0, style.depth * SHALLOWEST].map(|it| overlay::offset(block, -style.setback - it));
+    let open = overlay::difference(&overlay::difference(&front, &back), footprints);
+    let sizes = SMALLEST_INFILL..2.0 * style.frontage.end * style.depth;
+    open.into_iter().filter_map(without_spikes).filter(|gap| sizes.contains(&gap.area())).collect()
+}
+
 fn tidy(footprint: Polygon) -> Option<Polygon> {
+    if footprint.outer.len() == 4 { Some(footprint) } else { without_spikes(footprint) }
+}
+
+/// Removes the spikes that subtracting a neighbour leaves.
+fn without_spikes(footprint: Polygon) -> Option<Polygon> {
     /// Half the width of the thinnest wing that is kept, in metres.
     const THINNEST: f64 = 0.8;
-    if footprint.outer.len() == 4 {
-        return Some(footprint);
-    }
     let body: Vec<Polygon> = overlay::offset(&footprint, -THINNEST)
         .iter()
         .flat_map(|it| overlay::offset(it, THINNEST))
@@ -133,7 +154,7 @@ fn lots(block: &Polygon, style: &Lots, dice: &mut Dice) -> Vec<(Polygon, DVec2)>
             let corner = |along: f64, depth: f64| {
                 front.point_at(along) + inward(along) * (style.setback + depth)
             };
-            let depth = style.depth * dice.between(0.9..1.15);
+            let depth = style.depth * dice.between(SHALLOWEST..1.15);
             let ring = [
                 corner(ends[0], 0.0),
                 corner(ends[1], 0.0),
@@ -175,6 +196,19 @@ fn building(footprint: Polygon, style: &Lots, dice: &mut Dice) -> Building {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_terrace_has_no_gap_at_a_front_too_short_for_a_lot() {
+        let corners =
+            [(14.0, 0.0), (90.0, 0.0), (90.0, 70.0), (0.0, 70.0), (0.0, 14.0), (9.0, 9.0)];
+        let block = Polygon::new(corners.map(DVec2::from));
+        let elements = fill_block(&block, &Lots::TERRACE, |_| true);
+        let behind_fronts = overlay::offset(&block, -2.0).remove(0);
+        for [a, b] in behind_fronts.edges() {
+            let is_on = |it: &Element| matches!(it, Element::Building(it) if it.outline.distance(a.midpoint(b)) < 0.1);
+            assert!(elements.iter().any(is_on), "{}", a.midpoint(b));
+        }
+    }
 
     #[test]
     fn buildings_stay_in_their_block_and_out_of_each_other() {

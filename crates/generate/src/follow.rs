@@ -23,7 +23,7 @@ const PATH_ROOM: f64 = 0.5;
 pub fn add_block(plan: &Plan, block: Group) -> Edit {
     let mut groups = plan.all::<Group>();
     match groups.find(|(_, old)| old.follows_roads && old.outline == block.outline) {
-        Some((id, old)) => refit(plan, id, old, vec![Group::clone(&block)]),
+        Some((id, old)) => refit(plan, vec![Succession { id, old, parts: vec![block] }]),
         None => Edit::add(plan, built_up(plan, block)),
     }
 }
@@ -35,14 +35,14 @@ pub fn follow_roads(earlier: &Plan, plan: &Plan) -> Edit {
     let roads = versions.filter(|element| matches!(element, Element::Road(_)));
     let stirred: Vec<Bounds> = roads.filter_map(|road| Bounds::of(road.points())).collect();
 
-    let (mut plan, mut edit) = (plan.clone(), Edit::default());
+    let mut successions = Vec::new();
     let mut claimed: Vec<Polygon> = Vec::new();
     for (id, was) in earlier.all::<Group>() {
         let Some(Element::Group(block)) = plan.get(id).cloned() else { continue };
         let reach = block.outline.bounds().grown(ROAD_REACH);
         let mut outlines = vec![block.outline.clone()];
         if block.follows_roads && stirred.iter().any(|road| road.intersects(reach)) {
-            outlines = successors(&plan, &block.outline).unwrap_or(outlines);
+            outlines = successors(plan, &block.outline).unwrap_or(outlines);
             // Of blocks that have become one, the first takes the land.
             outlines.retain(|outline| !claimed.contains(outline));
             claimed.extend(outlines.iter().cloned());
@@ -57,12 +57,10 @@ pub fn follow_roads(earlier: &Plan, plan: &Plan) -> Edit {
                 part
             };
             let parts = outlines.into_iter().enumerate().map(part).collect();
-            let step = refit(&plan, id, was, parts);
-            plan.apply(step.clone());
-            edit = edit.then(step);
+            successions.push(Succession { id, old: was, parts });
         }
     }
-    edit
+    if successions.is_empty() { Edit::default() } else { refit(plan, successions) }
 }
 
 /// The blocks that the land of an outline lies in now; `None` if its loop has been opened.
@@ -80,30 +78,42 @@ fn shared_area(a: &Polygon, b: &Polygon) -> f64 {
     shared.iter().map(Polygon::area).sum()
 }
 
-/// Replaces a block, what was generated in it, and any area that has its outline.
-fn refit(plan: &Plan, id: ElementId, old: &Group, parts: Vec<Group>) -> Edit {
-    let generated = filling(old);
-    let inside = old.outline.bounds().grown(1.0);
-    let untouched = plan.elements().filter(|(_, element)| {
-        element.points().take(1).all(|point| inside.contains(point)) && generated.contains(element)
-    });
-    let mut gone: Vec<ElementId> = untouched.map(|(id, _)| id).chain([id]).collect();
-    let mut areas = Vec::new();
-    for (id, area) in plan.areas().filter(|(_, area)| area.outline == old.outline) {
-        if !gone.contains(&id) {
-            gone.push(id);
-            areas.extend(carried(area, &parts));
+/// A block as it was, and the blocks that take its place.
+struct Succession<'a> {
+    id: ElementId,
+    old: &'a Group,
+    parts: Vec<Group>,
+}
+
+/// Replaces blocks, what was generated in them, and any area that has the outline of one.
+fn refit(plan: &Plan, successions: Vec<Succession>) -> Edit {
+    let (mut gone, mut added) = (Vec::new(), Vec::new());
+    for Succession { id, old, parts } in &successions {
+        let (generated, inside) = (filling(old), old.outline.bounds().grown(1.0));
+        gone.push(*id);
+        let is_inside = |element: &Element| element.points().take(1).all(|it| inside.contains(it));
+        for (id, element) in plan.elements().filter(|(_, element)| is_inside(element)) {
+            match element {
+                _ if generated.contains(element) => gone.push(id),
+                Element::Area(area) if area.outline == old.outline => {
+                    gone.push(id);
+                    added.extend(carried(area, parts));
+                }
+                _ => {}
+            }
         }
     }
-    let mut cleared = plan.clone();
-    cleared.apply(Edit::remove(gone.iter().copied()));
-    let mut added: Vec<Element> = parts.into_iter().flat_map(|it| built_up(&cleared, it)).collect();
-    let mut edit = Edit::remove(gone);
-    if !added.is_empty() {
+    let (mut edit, mut cleared) = (Edit::remove(gone), plan.clone());
+    cleared.apply(edit.clone());
+    for Succession { id, parts, .. } in successions {
+        let mut elements = parts.into_iter().flat_map(|part| built_up(&cleared, part));
         // The block itself comes first, and keeps its id.
-        edit = edit.then(Edit::replace(plan, id, added.remove(0)));
+        if let Some(block) = elements.next() {
+            edit = edit.then(Edit::replace(plan, id, block));
+        }
+        added.extend(elements);
     }
-    edit.then(Edit::add(plan, added.into_iter().chain(areas)))
+    edit.then(Edit::add(plan, added))
 }
 
 /// An area with the outline of each part, and each of its gates on the nearest of them.
