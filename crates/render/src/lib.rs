@@ -31,4 +31,4 @@ mod tiles;
 
 pub use camera::Camera;
 pub use people::Person;
-pub use renderer::{Drawn, Frame, Quality, Renderer};
+pub use renderer::{Drawn, Frame, Quality, Renderer, Sea};

@@ -45,6 +45,15 @@ impl Quality {
     }
 }
 
+/// The part of the backdrop that is sea rather than fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sea {
+    /// The point that bearings are taken from.
+    pub centre: DVec2,
+    /// A bit for each 128th of a turn, anticlockwise from east, that is set where the sea lies.
+    pub bearings: u128,
+}
+
 /// What to draw besides the tiles.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -59,6 +68,8 @@ pub struct Frame<'a> {
     pub latitude: f32,
     /// The height of the open country drawn around the tiles.
     pub country_height: f64,
+    /// Where that country gives way to the sea.
+    pub sea: Sea,
     /// Everybody, in view or not.
     pub people: &'a [Person],
 }
@@ -75,6 +86,7 @@ impl Frame<'_> {
             hour: Self::DEFAULT_HOUR,
             latitude: 45.0,
             country_height: 0.0,
+            sea: Sea::default(),
             people: &[],
         }
     }
@@ -103,6 +115,8 @@ struct LightUniform {
     ambient: Vec4,
     zenith: Vec4,
     horizon: Vec4,
+    sea_centre: Vec4,
+    sea_bearings: [u32; 4],
 }
 
 /// Keeps a city's tiles on the device and draws frames of it.
@@ -302,6 +316,8 @@ impl Renderer {
             ambient: daylight.ambient.extend(daylight.night),
             zenith: daylight.zenith.extend(0.0),
             horizon: daylight.horizon.extend(haze as f32),
+            sea_centre: frame.sea.centre.extend(0.0).extend(0.0).as_vec4(),
+            sea_bearings: [0, 32, 64, 96].map(|first| (frame.sea.bearings >> first) as u32),
         }
     }
 

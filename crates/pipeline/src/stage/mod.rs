@@ -1,5 +1,6 @@
 //! Puts a city and its crowd in front of the renderer.
 
+mod coast;
 mod feed;
 mod viewpoint;
 
@@ -12,7 +13,7 @@ use flaneur_city::City;
 use flaneur_gpu::Gpu;
 use flaneur_mesh::{Detail, Layer, Mesher, TileKey};
 use flaneur_plan::Model;
-use flaneur_render::{Camera, Frame, Quality, Renderer};
+use flaneur_render::{Camera, Frame, Quality, Renderer, Sea};
 use glam::{Affine3A, DVec2};
 use rayon::prelude::*;
 
@@ -32,6 +33,7 @@ pub struct Stage {
     loaded: BTreeMap<TileKey, Detail>,
     /// Up to these distances tiles are of high and of medium detail.
     ranges: [f64; 2],
+    sea: Sea,
 }
 
 /// An edited city, ready for the stage that it was compared with.
@@ -48,7 +50,8 @@ impl Stage {
         let mut renderer = Renderer::new(gpu, quality);
         renderer.set_library(&mesher.library().materials, &mesher.library().props);
         let ranges = if quality == Quality::Low { [70.0, 420.0] } else { [260.0, 1200.0] };
-        Ok(Self { renderer, mesher, loaded: BTreeMap::new(), ranges })
+        let sea = coast::sea(mesher.city(), mesher.country_height());
+        Ok(Self { renderer, mesher, loaded: BTreeMap::new(), ranges, sea })
     }
 
     /// The work of comparing an edited city with the one on the stage, which any thread can do.
@@ -76,6 +79,7 @@ impl Stage {
             self.renderer.set_library(&mesher.library().materials, &mesher.library().props);
         }
         self.loaded.retain(|key, _| unchanged.as_ref().is_some_and(|same| same.contains(key)));
+        self.sea = coast::sea(mesher.city(), mesher.country_height());
         self.mesher = Arc::new(mesher);
     }
 
@@ -118,7 +122,7 @@ impl Stage {
     /// A frame with the city's latitude and surroundings, and nobody in it yet.
     pub fn frame<'a>(&self, camera: Camera, size: [u32; 2]) -> Frame<'a> {
         let mut frame = Frame::new(camera, size);
-        frame.country_height = self.mesher.country_height();
+        (frame.country_height, frame.sea) = (self.mesher.country_height(), self.sea);
         if let Some(origin) = self.city().plan().settings.origin {
             frame.latitude = origin.lat as f32;
         }

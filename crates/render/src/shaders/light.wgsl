@@ -27,6 +27,9 @@ struct Light {
     zenith: vec3f,
     horizon: vec3f,
     haze_per_m: f32,
+    sea_centre: vec2f,
+    // A bit for each 128th of a turn round that centre.
+    sea_bearings: vec4u,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -1,6 +1,7 @@
-// What lies behind the tiles: sky with sun and clouds, and fields out to the horizon.
+// What lies behind the tiles: sky with sun and clouds, and fields or sea out to the horizon.
 
 const FIELD_M = 170.0;
+const WATER = vec3f(0.044, 0.185, 0.27);
 
 fn cloudy_sky(ray: vec3f) -> vec3f {
     let toward = saturate(dot(ray, light.toward_light));
@@ -17,9 +18,22 @@ fn cloudy_sky(ray: vec3f) -> vec3f {
     return mix(clear_sky(ray) + light.direct * glow, cloud, cover * 0.92);
 }
 
+fn is_sea(at: vec2f) -> bool {
+    let outward = at * FIELD_M - light.sea_centre;
+    // Bays and capes keep the coast from being a straight ray.
+    let wander = (noise(at * 0.35) + 0.35 * noise(at * 1.3) - 0.675) * 0.025;
+    let bearing = u32(fract(atan2(outward.y, outward.x) / 6.2831853 + wander) * 128.0) % 128u;
+    return ((light.sea_bearings[bearing / 32u] >> (bearing % 32u)) & 1u) == 1u;
+}
+
 fn country(ray: vec3f) -> vec3f {
     let distance = max(light.eye.z - light.country_height, 1.0) / max(-ray.z, 1e-5);
     let at = (light.eye.xy + view.origin.xy + ray.xy * min(distance, 1e5)) / FIELD_M;
+    let sunlight = irradiance(vec3f(0.0, 0.0, 1.0), 1.0, 1.0);
+    if any(light.sea_bearings != vec4u(0u)) && is_sea(at) {
+        let mirrored = 0.045 + 0.4 * pow(1.0 + ray.z, 3.0);
+        return hazy(mix(WATER * sunlight, clear_sky(ray * vec3f(1.0, 1.0, -1.0)), mirrored), distance);
+    }
     // Strips of fields, bent a little, with a hedge round each that fades out with distance.
     let bent = at + sin(at.yx * 0.9) * 0.22;
     var plot = vec2f(bent.x * 0.9 + bent.y * 0.4, bent.y * 1.3 - bent.x * 0.6);
@@ -28,7 +42,7 @@ fn country(ray: vec3f) -> vec3f {
     let from_edge = 0.5 - abs(fract(plot) - 0.5);
     let hedge = saturate(1.0 - min(from_edge.x, from_edge.y) / (0.02 + distance * 1e-5)) * saturate(1.0 - distance / 6000.0);
     let field = mix(vec3f(0.17, 0.275, 0.088), vec3f(0.3, 0.34, 0.115), crop * crop * crop) * (1.0 - 0.45 * hedge);
-    return hazy(field * irradiance(vec3f(0.0, 0.0, 1.0), 1.0, 1.0), distance);
+    return hazy(field * sunlight, distance);
 }
 
 @fragment
