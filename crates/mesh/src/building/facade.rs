@@ -31,6 +31,11 @@ impl Storeys {
         self.level(self.count)
     }
 
+    /// How many windows side by side suit a length of wall.
+    pub fn bays_in(&self, length: f64) -> f64 {
+        (length / self.height.clamp(BAY, 5.0)).round().max(1.0)
+    }
+
     fn level(&self, storey: usize) -> f64 {
         self.floor + self.height * storey as f64
     }
@@ -55,41 +60,42 @@ impl Facade<'_> {
     }
 
     /// Storeys above the ground floor. Those that a neighbour covers are blank.
-    pub fn upper_storeys(&mut self, storeys: Storeys) {
-        let whole = 0.0..self.wall.length();
+    pub fn upper_storeys(&mut self, span: Range<f64>, storeys: Storeys) {
         let covered = (0..storeys.count)
             .take_while(|&storey| !self.wall.is_free_at(storeys.level(storey) + 0.5))
             .count();
         self.blank(
             palette::wall(self.look.style),
-            whole.clone(),
+            span.clone(),
             [storeys.floor, storeys.level(covered)],
         );
         let open =
             Storeys { floor: storeys.level(covered), count: storeys.count - covered, ..storeys };
-        self.windows(whole, open, self.look.balconies && covered == 0);
+        self.windows(span, open, self.look.balconies && covered == 0);
     }
 
     /// `doors` are distances along the wall, in order.
-    pub fn ground_floor(&mut self, storey: Storeys, doors: &[f64]) {
-        let (length, heights) = (self.wall.length(), [storey.floor, storey.top()]);
+    pub fn ground_floor(&mut self, span: Range<f64>, storey: Storeys, doors: &[f64]) {
+        let heights = [storey.floor, storey.top()];
         let plain = palette::wall(self.look.style);
         if !self.wall.is_free_at(storey.floor + 0.5) {
-            return self.blank(plain, 0.0..length, heights);
+            return self.blank(plain, span, heights);
         }
         // A darker ground floor seats the building on the street.
         let tint = self.shaper.tint;
         self.shaper.tint = tint.map(|channel| channel - channel / 5);
-        let mut from = 0.0;
-        for door in doors.iter().map(Some).chain([None]) {
-            let to = door.map_or(length, |door| (door - DOORWAY_M / 2.0).max(from));
+        let mut from = span.start;
+        let reach = span.start - DOORWAY_M / 2.0..span.end + DOORWAY_M / 2.0;
+        for door in doors.iter().filter(|door| reach.contains(door)).map(Some).chain([None]) {
+            let to = door.map_or(span.end, |door| (door - DOORWAY_M / 2.0).max(from));
             if self.look.shops && self.wall.outlook == Outlook::Street {
                 self.shops(from..to, storey);
             } else {
                 self.windows(from..to, storey, false);
                 self.plinth(from..to, storey.floor);
             }
-            from = door.map_or(length, |door| (door + DOORWAY_M / 2.0).clamp(to, length.max(to)));
+            from =
+                door.map_or(span.end, |door| (door + DOORWAY_M / 2.0).clamp(to, span.end.max(to)));
             self.blank(plain, to..from, heights);
         }
         self.shaper.tint = tint;
@@ -107,7 +113,7 @@ impl Facade<'_> {
             self.blank(palette::wall(self.look.style), span.clone(), heights);
             return (Vec::new(), 0.0);
         }
-        let count = (length / storeys.height.clamp(BAY, 5.0)).round().max(1.0);
+        let count = storeys.bays_in(length);
         // Each wall starts at another copy of the picture, so that a renderer can tell rooms apart.
         let mut dice = self.look.dice.at(self.wall.at(span.start, storeys.floor));
         let from = Vec2::new(dice.below(32) as f32, dice.below(32) as f32) * BAY_M;

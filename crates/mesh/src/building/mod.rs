@@ -4,6 +4,7 @@ mod facade;
 mod look;
 mod outline;
 mod roof;
+mod slope;
 mod wavefront;
 
 use flaneur_geom::{Polygon, overlay, polyline};
@@ -78,12 +79,15 @@ pub(crate) fn build(
     shaper.tint = untinted;
 }
 
-/// The outlook of each wall and the ground at its ends.
-pub(crate) fn surroundings(site: &Site) -> Vec<(Outlook, [f64; 2])> {
+/// The outlook of each wall and the ground along it.
+pub(crate) fn surroundings(site: &Site) -> Vec<(Outlook, [f64; 5])> {
+    let ground = |wall: &Wall| {
+        [0.0, 0.25, 0.5, 0.75, 1.0].map(|it| (site.ground)(wall.at(it * wall.length(), 0.0)))
+    };
     Outline::new(site.footprint, site)
         .walls
         .iter()
-        .map(|wall| (wall.outlook, wall.ends.map(site.ground)))
+        .map(|wall| (wall.outlook, ground(wall)))
         .collect()
 }
 
@@ -102,21 +106,21 @@ impl Walls<'_> {
         let plain = palette::wall(self.look.style);
         for wall in &outline.walls {
             let mut facade = self.facade(shaper, wall);
-            facade.upper_storeys(upper);
+            facade.upper_storeys(0.0..wall.length(), upper);
             facade.blank(plain, 0.0..wall.length(), [upper.top(), eaves]);
         }
         if !on_ground {
             return level(shaper, Finish::Concrete, &outline.polygon, floor, false);
         }
         if self.site.passages.is_empty() {
-            self.ground_floor(shaper, outline, lowest);
+            self.ground_floor(shaper, outline, [lowest, upper]);
         } else {
             let footprint = std::slice::from_ref(&outline.polygon);
             for piece in overlay::difference(footprint, self.site.passages)
                 .iter()
                 .filter(|piece| piece.area() > 0.5)
             {
-                self.ground_floor(shaper, &Outline::new(piece, self.site), lowest);
+                self.ground_floor(shaper, &Outline::new(piece, self.site), [lowest, upper]);
             }
             for ceiling in overlay::intersection(footprint, self.site.passages) {
                 level(
@@ -144,7 +148,7 @@ impl Walls<'_> {
         Facade { shaper, wall, look: self.look, detail: self.detail }
     }
 
-    fn ground_floor(&self, shaper: &mut Shaper, outline: &Outline, storey: Storeys) {
+    fn ground_floor(&self, shaper: &mut Shaper, outline: &Outline, [storey, upper]: [Storeys; 2]) {
         let doors = if self.detail == Detail::Low { &[] } else { self.site.doors };
         let nearest_wall = |door: DVec2| {
             let distances =
@@ -166,14 +170,22 @@ impl Walls<'_> {
             places.sort_by(f64::total_cmp);
             places.dedup_by(|later, earlier| *later - *earlier < 2.2);
 
-            let lowest = wall.ends.map(self.site.ground).into_iter().fold(storey.floor, f64::min);
             let mut facade = self.facade(shaper, wall);
-            facade.blank(
-                Finish::Masonry.into(),
-                0.0..wall.length(),
-                [lowest - FOOTING_M, storey.floor],
-            );
-            facade.ground_floor(storey, &places);
+            for step in slope::steps(wall, self.site.ground, [storey, upper]) {
+                let slope::Step { span, lowest, street, above } = step;
+                facade.blank(
+                    Finish::Masonry.into(),
+                    span.clone(),
+                    [lowest - FOOTING_M, street.floor],
+                );
+                facade.ground_floor(span.clone(), street, &places);
+                facade.blank(
+                    palette::wall(self.look.style),
+                    span.clone(),
+                    [street.top(), above.floor],
+                );
+                facade.upper_storeys(span, above);
+            }
             for along in places {
                 facade.door(along, (self.site.ground)(wall.at(along, 0.3)), storey.height);
             }

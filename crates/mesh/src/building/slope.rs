@@ -1,0 +1,90 @@
+//! Carries a wall down a hillside.
+//!
+//! A building's floor is at its highest ground. Where the ground lies lower, the wall goes down to
+//! it in steps: each has the street storey on its own ground, and further storeys up to the floor.
+
+use std::ops::Range;
+
+use flaneur_plan::Building;
+use glam::DVec2;
+
+use super::facade::Storeys;
+use super::outline::Wall;
+
+/// Less of a drop than this, in metres, is only a plinth.
+const PLINTH_M: f64 = 0.5;
+/// A step is this many windows wide, so that they stay in line with those above.
+const BAYS_A_STEP: usize = 2;
+
+pub(super) struct Step {
+    /// The distances along the wall that it takes.
+    pub span: Range<f64>,
+    /// Its lowest ground.
+    pub lowest: f64,
+    pub street: Storeys,
+    /// From there up to the top of the building's own ground floor.
+    pub above: Storeys,
+}
+
+pub(super) fn steps(
+    wall: &Wall,
+    ground: &dyn Fn(DVec2) -> f64,
+    [own, upper]: [Storeys; 2],
+) -> Vec<Step> {
+    let (length, ground) = (wall.length(), |along: f64| ground(wall.at(along, 0.0)));
+    let height = if upper.count > 0 { upper.height } else { Building::STOREY_HEIGHT };
+    let step = |span: Range<f64>| {
+        let [start, end] = [span.start, span.end].map(ground);
+        let drop = Some(own.floor - start.max(end)).filter(|&drop| drop > PLINTH_M).unwrap_or(0.0);
+        let count = (drop / height) as usize;
+        Step {
+            span,
+            lowest: start.min(end).min(own.floor),
+            street: Storeys { floor: own.floor - drop, ..own },
+            above: Storeys { floor: own.top() - count as f64 * height, height, count },
+        }
+    };
+    let along = [0.0, 0.5, 1.0].map(|share| ground(share * length));
+    if along.iter().all(|it| (it - along[0]).abs() < PLINTH_M) {
+        return vec![step(0.0..length)];
+    }
+    let bays = Storeys { height, ..upper }.bays_in(length) as usize;
+    let edge = |bay: usize| length * bay.min(bays) as f64 / bays as f64;
+    (0..bays).step_by(BAYS_A_STEP).map(|bay| step(edge(bay)..edge(bay + BAYS_A_STEP))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use flaneur_geom::Polygon;
+
+    use super::super::{Outline, Outlook, Site};
+    use super::*;
+
+    #[test]
+    fn the_street_storey_stays_on_the_ground_all_down_a_slope() {
+        let (footprint, ground) =
+            (Polygon::rectangle(DVec2::ZERO, DVec2::new(36.0, 10.0)), |at: DVec2| at.x / 3.0);
+        let outlook = |_, _| Outlook::Street;
+        let site = Site {
+            footprint: &footprint,
+            base: 12.0,
+            ground: &ground,
+            outlook: &outlook,
+            southern: false,
+            doors: &[],
+            passages: &[],
+        };
+        let storeys = [
+            Storeys { floor: 12.0, height: 3.6, count: 1 },
+            Storeys { floor: 15.6, height: 3.0, count: 4 },
+        ];
+        for wall in &Outline::new(&footprint, &site).walls {
+            for Step { lowest, street, above, .. } in steps(wall, &ground, storeys) {
+                // Two windows are 6 m, over which the ground falls by 2 m.
+                assert!(street.floor - lowest < 2.01);
+                assert!((-1e-9..3.0).contains(&(above.floor - street.top())));
+                assert!((above.top() - 15.6).abs() < 1e-9);
+            }
+        }
+    }
+}
