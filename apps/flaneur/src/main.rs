@@ -56,6 +56,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    quiet_mesa();
     let Cli { command, json } = Cli::parse();
     let outcome = match command {
         None => built_in_town(json),
@@ -78,6 +79,16 @@ fn main() -> ExitCode {
             terminal::note(format_args!("error: {error:#}"));
             ExitCode::FAILURE
         }
+    }
+}
+
+/// Mesa picks a device by asking Wayland, which prints an error where there is no user session,
+/// as in a container. There is nothing to pick there.
+#[allow(unsafe_code, reason = "the driver takes this setting only from the environment")]
+fn quiet_mesa() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: this runs first in `main`, before there is another thread to read the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
 }
 
