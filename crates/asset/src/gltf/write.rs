@@ -23,8 +23,7 @@ const LINEAR: u32 = 9729;
 const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 
 pub(crate) fn write_binary(scene: &Scene, out: &mut dyn Write) -> io::Result<()> {
-    let (root, data) = encode(scene, None)?;
-    let mut text = serde_json::to_vec(&root)?;
+    let (mut text, data) = encode(scene, None)?;
     text.resize(text.len().next_multiple_of(4), b' ');
     let chunks = [(b"JSON", &text), (b"BIN\0", &data)];
     let chunks = chunks.iter().filter(|(_, content)| !content.is_empty());
@@ -53,12 +52,13 @@ pub(crate) fn write_text(
         0..0x80 => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     };
-    let (root, bytes) = encode(scene, Some(name.bytes().map(escape).collect()))?;
-    serde_json::to_writer_pretty(out, &root)?;
+    let (text, bytes) = encode(scene, Some(name.bytes().map(escape).collect()))?;
+    out.write_all(&text)?;
     Ok(vec![Companion { path: name.into(), bytes }])
 }
 
-fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Value, Vec<u8>)> {
+/// The JSON text and the buffer.
+fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Vec<u8>, Vec<u8>)> {
     let mut document = Document::default();
     let roots = document.nodes(scene, &scene.nodes)?;
     let mut root = json!({
@@ -78,7 +78,7 @@ fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Value, Vec<u
     if document.scales_textures {
         root["extensionsUsed"] = json!([TEXTURE_TRANSFORM]);
     }
-    if !document.textures.is_empty() {
+    if document.textures.count > 0 {
         root["samplers"] = json!([{ "magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR }]);
     }
     if !document.data.is_empty() {
@@ -96,21 +96,25 @@ fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Value, Vec<u
         ("accessors", document.accessors),
         ("bufferViews", document.views),
     ];
-    for (key, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
-        root[key] = Value::Array(list);
+    let mut text = serde_json::to_vec(&root)?;
+    // The lists go before the root's closing brace.
+    text.pop();
+    for (key, list) in lists.into_iter().filter(|(_, list)| list.count > 0) {
+        write!(text, ",\n\"{key}\":[{}]", list.text)?;
     }
-    Ok((root, document.data))
+    text.push(b'}');
+    Ok((text, document.data))
 }
 
 #[derive(Default)]
 struct Document {
-    nodes: Vec<Value>,
-    meshes: Vec<Value>,
-    materials: Vec<Value>,
-    textures: Vec<Value>,
-    images: Vec<Value>,
-    accessors: Vec<Value>,
-    views: Vec<Value>,
+    nodes: List,
+    meshes: List,
+    materials: List,
+    textures: List,
+    images: List,
+    accessors: List,
+    views: List,
     data: Vec<u8>,
     scales_textures: bool,
     written_meshes: HashMap<MeshId, Option<usize>>,
@@ -118,9 +122,25 @@ struct Document {
     written_textures: HashMap<*const Texture, (usize, Option<usize>)>,
 }
 
-fn push(list: &mut Vec<Value>, entry: Value) -> usize {
-    list.push(entry);
-    list.len() - 1
+/// The entries of a JSON array, one to a line. A town has a million, and as text they take a
+/// tenth of the memory that they do as values.
+#[derive(Default)]
+struct List {
+    text: String,
+    count: usize,
+}
+
+impl List {
+    fn push(&mut self, entry: Value) -> usize {
+        self.text += if self.count == 0 { "\n" } else { ",\n" };
+        self.text += &entry.to_string();
+        self.count += 1;
+        self.count - 1
+    }
+}
+
+fn accessor(view: usize, component: u32, shape: &str, count: usize) -> Value {
+    json!({ "bufferView": view, "componentType": component, "type": shape, "count": count })
 }
 
 impl Document {
@@ -151,7 +171,7 @@ impl Document {
         if !node.extras.is_null() {
             entry["extras"] = node.extras.clone();
         }
-        Ok(push(&mut self.nodes, entry))
+        Ok(self.nodes.push(entry))
     }
 
     /// `None` for a mesh without triangles, which glTF forbids.
@@ -168,9 +188,8 @@ impl Document {
                 "material": self.material(scene, primitive.material)?,
             }));
         }
-        let index = (!primitives.is_empty()).then(|| {
-            push(&mut self.meshes, json!({ "name": mesh.name, "primitives": primitives }))
-        });
+        let index = (!primitives.is_empty())
+            .then(|| self.meshes.push(json!({ "name": mesh.name, "primitives": primitives })));
         self.written_meshes.insert(id, index);
         Ok(index)
     }
@@ -178,24 +197,27 @@ impl Document {
     fn attributes(&mut self, primitive: &Primitive) -> Value {
         let vertices = &primitive.vertices;
         let in_file = |vertex: &Vertex| file_from_local(vertex.position.to_array());
-        let position = self.floats("VEC3", vertices.iter().map(in_file));
+        let mut position = self.floats("VEC3", vertices.iter().map(in_file));
         let bounds: Bounds = vertices.iter().map(|vertex| Vec3::from(in_file(vertex))).collect();
-        self.accessors[position]["min"] = json!(bounds.min.to_array());
-        self.accessors[position]["max"] = json!(bounds.max.to_array());
+        position["min"] = json!(bounds.min.to_array());
+        position["max"] = json!(bounds.max.to_array());
         let normals = vertices.iter().map(|vertex| file_from_local(vertex.normal.to_array()));
-        let mut attributes = json!({
-            "POSITION": position,
-            "NORMAL": self.floats("VEC3", normals),
-            "TEXCOORD_0": self.floats("VEC2", vertices.iter().map(|vertex| vertex.uv.to_array())),
-        });
+        let mut attributes = vec![
+            ("POSITION", position),
+            ("NORMAL", self.floats("VEC3", normals)),
+            ("TEXCOORD_0", self.floats("VEC2", vertices.iter().map(|vertex| vertex.uv.to_array()))),
+        ];
         if vertices.iter().any(|vertex| vertex.tint != Vertex::UNTINTED) {
             let bytes = vertices.iter().flat_map(|&Vertex { tint: [r, g, b], .. }| [r, g, b, 255]);
             let view = self.view(bytes, Some(ARRAY_BUFFER));
-            let color = self.accessor(view, UNSIGNED_BYTE, "VEC4", vertices.len());
-            self.accessors[color]["normalized"] = json!(true);
-            attributes["COLOR_0"] = json!(color);
+            let mut color = accessor(view, UNSIGNED_BYTE, "VEC4", vertices.len());
+            color["normalized"] = json!(true);
+            attributes.push(("COLOR_0", color));
         }
         attributes
+            .into_iter()
+            .map(|(name, accessor)| (name, self.accessors.push(accessor)))
+            .collect()
     }
 
     fn indices(&mut self, primitive: &Primitive) -> usize {
@@ -205,22 +227,17 @@ impl Document {
         let (component, width) = if short { (UNSIGNED_SHORT, 2) } else { (UNSIGNED_INT, 4) };
         let bytes = indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(width));
         let view = self.view(bytes, Some(ELEMENT_ARRAY_BUFFER));
-        self.accessor(view, component, "SCALAR", indices.len())
+        self.accessors.push(accessor(view, component, "SCALAR", indices.len()))
     }
 
     fn floats<const N: usize>(
         &mut self,
         shape: &str,
         rows: impl ExactSizeIterator<Item = [f32; N]>,
-    ) -> usize {
+    ) -> Value {
         let count = rows.len();
         let view = self.view(rows.flatten().flat_map(f32::to_le_bytes), Some(ARRAY_BUFFER));
-        self.accessor(view, FLOAT, shape, count)
-    }
-
-    fn accessor(&mut self, view: usize, component: u32, shape: &str, count: usize) -> usize {
-        let entry = json!({ "bufferView": view, "componentType": component, "type": shape, "count": count });
-        push(&mut self.accessors, entry)
+        accessor(view, FLOAT, shape, count)
     }
 
     fn view(&mut self, bytes: impl IntoIterator<Item = u8>, target: Option<u32>) -> usize {
@@ -232,7 +249,7 @@ impl Document {
             entry["target"] = json!(target);
         }
         self.data.resize(self.data.len().next_multiple_of(4), 0);
-        push(&mut self.views, entry)
+        self.views.push(entry)
     }
 
     fn material(&mut self, scene: &Scene, id: MaterialId) -> io::Result<usize> {
@@ -254,7 +271,7 @@ impl Document {
             }
         }
         let entry = json!({ "name": material.name, "pbrMetallicRoughness": surface });
-        let index = push(&mut self.materials, entry);
+        let index = self.materials.push(entry);
         self.written_materials.insert(id, index);
         Ok(index)
     }
@@ -281,10 +298,8 @@ impl Document {
 
     fn image(&mut self, name: &str, png: Vec<u8>) -> usize {
         let view = self.view(png, None);
-        let source = push(
-            &mut self.images,
-            json!({ "name": name, "mimeType": "image/png", "bufferView": view }),
-        );
-        push(&mut self.textures, json!({ "source": source, "sampler": 0 }))
+        let source =
+            self.images.push(json!({ "name": name, "mimeType": "image/png", "bufferView": view }));
+        self.textures.push(json!({ "source": source, "sampler": 0 }))
     }
 }
