@@ -1,7 +1,7 @@
 // What lies behind the tiles: sky with sun and clouds, and fields or sea out to the horizon.
 
 const FIELD_M = 170.0;
-const WATER = vec3f(0.044, 0.185, 0.27);
+const WATER = vec3f(0.036, 0.19, 0.29);
 
 fn cloudy_sky(ray: vec3f) -> vec3f {
     let toward = saturate(dot(ray, light.toward_light));
@@ -31,7 +31,7 @@ fn country(ray: vec3f) -> vec3f {
     let at = (light.eye.xy + view.origin.xy + ray.xy * min(distance, 1e5)) / FIELD_M;
     let sunlight = irradiance(vec3f(0.0, 0.0, 1.0), 1.0, 1.0);
     if any(light.sea_bearings != vec4u(0u)) && is_sea(at) {
-        let mirrored = 0.045 + 0.4 * pow(1.0 + ray.z, 3.0);
+        let mirrored = 0.035 + 0.35 * pow(1.0 + ray.z, 3.0);
         return hazy(mix(WATER * sunlight, clear_sky(ray * vec3f(1.0, 1.0, -1.0)), mirrored), distance);
     }
     // Strips of fields, bent a little, with a hedge round each that fades out with distance.
