@@ -3,22 +3,32 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use egui::{Key, PointerButton, Sense, ViewportCommand};
+use egui::{Color32, PointerButton, Sense, ViewportCommand};
 use flaneur_city::City;
-use flaneur_geom::DVec2;
-use flaneur_plan::Plan;
-use flaneur_viewer::{Screen, Viewer, WindowError};
+use flaneur_geom::{Bounds, DVec2};
+use flaneur_plan::{Element, Plan, Problem};
+use flaneur_viewer::{Screen, WindowError};
 
 use crate::document::Document;
-use crate::files::{Departure, Done, Question};
-use crate::map::{PAPER, Rebuilder, Viewport};
-use crate::task::Task;
-use crate::tools::{Selection, Sketch, Tool};
+use crate::files::Files;
+use crate::map::{ACCENT, Map, Pen};
+use crate::panels::Panels;
+use crate::shape;
+use crate::stage::Stage;
+use crate::tools::{Canvas, Selection, Snapping, ToolKind, Tools};
+
+/// Of a larger selection, only so many elements are outlined.
+const MOST_OUTLINED: usize = 4000;
+/// How long a notice stays, in seconds.
+const NOTICE_S: f64 = 6.0;
 
 /// Edits a plan in a window until that is closed. Save writes to `path`, or asks if there is none.
 pub fn run(plan: Plan, path: Option<PathBuf>) -> Result<(), WindowError> {
     flaneur_viewer::open_window("Flaneur", |screen| {
         let mut editor = Editor::new(plan, path, Some(screen));
+        if let Some(folder) = crate::files::usual_state_folder() {
+            editor.keep_state_in(folder);
+        }
         move |ui: &mut egui::Ui| editor.ui(ui)
     })
 }
@@ -26,28 +36,63 @@ pub fn run(plan: Plan, path: Option<PathBuf>) -> Result<(), WindowError> {
 /// An open plan, the map of its city, and the tools to change it.
 pub struct Editor {
     pub(crate) document: Document,
-    pub(crate) rebuilder: Rebuilder,
-    pub(crate) viewport: Viewport,
-    pub(crate) needs_fitting: bool,
-    pub(crate) tool: Tool,
-    pub(crate) sketch: Sketch,
     pub(crate) selection: Selection,
-    /// The inspector's field that made the last edit, and the revision after it.
-    pub(crate) field_edit: Option<(egui::Id, u64)>,
-    pub(crate) question: Option<Question>,
-    pub(crate) file_work: Option<Task<Result<Done, String>>>,
-    /// What the last command did, for the status line.
-    pub(crate) notice: String,
-    pub(crate) in_window: bool,
-    pub(crate) quitting: bool,
-    /// Play was pressed, and the city is not built yet.
-    pub(crate) wants_to_play: bool,
-    playing: bool,
-    /// Handed to the viewer when there first is one.
-    screen: Option<Screen>,
-    /// Kept between plays, with the tiles that it has built.
-    viewer: Option<Viewer>,
+    pub(crate) map: Map,
+    pub(crate) needs_fitting: bool,
+    pub(crate) tools: Tools,
+    pub(crate) snapping: Snapping,
+    pub(crate) panels: Panels,
+    pub(crate) files: Files,
+    pub(crate) stage: Stage,
+    /// What was last copied, as text and as a plan.
+    pub(crate) clipboard: Option<(String, Plan)>,
+    /// What the imported maps held that did not reach the plan.
+    pub(crate) import_problems: Vec<Problem>,
+    pub(crate) notice: Notice,
     title: String,
+}
+
+/// What the last command did, or why it did nothing. It shows over the map for a few seconds.
+#[derive(Default)]
+pub(crate) struct Notice {
+    text: String,
+    is_warning: bool,
+    shown_since: Option<f64>,
+}
+
+impl Notice {
+    pub fn say(&mut self, text: impl Into<String>) {
+        *self = Self { text: text.into(), ..Self::default() };
+    }
+
+    pub fn warn(&mut self, text: impl Into<String>) {
+        *self = Self { text: text.into(), is_warning: true, shown_since: None };
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+
+    /// `otherwise` shows while there is no notice.
+    fn show(&mut self, context: &egui::Context, map: egui::Rect, otherwise: Option<&str>) {
+        let now = context.input(|input| input.time);
+        let left = NOTICE_S - (now - *self.shown_since.get_or_insert(now));
+        let own = Some(self.text.as_str()).filter(|text| !text.is_empty() && left > 0.0);
+        let Some(text) = own.or(otherwise) else { return };
+        if own.is_some() {
+            context.request_repaint_after_secs(left as f32);
+        }
+        let fill =
+            if self.is_warning { Color32::from_rgb(170, 60, 30) } else { Color32::from_gray(50) };
+        let area = egui::Area::new(egui::Id::unique("notice"))
+            .pivot(egui::Align2::CENTER_TOP)
+            .interactable(false);
+        area.fixed_pos(map.center_top() + egui::vec2(0.0, 10.0)).show(context, |ui| {
+            ui.set_max_width(map.width() * 0.8);
+            let plate = egui::Frame::NONE.fill(fill).corner_radius(4.0).inner_margin(6.0);
+            plate.show(ui, |ui| ui.colored_label(Color32::WHITE, text));
+        });
+    }
 }
 
 impl Editor {
@@ -55,22 +100,17 @@ impl Editor {
     pub fn new(plan: Plan, path: Option<PathBuf>, screen: Option<Screen>) -> Self {
         Self {
             document: Document::new(plan, path),
-            rebuilder: Rebuilder::default(),
-            viewport: Viewport::default(),
-            needs_fitting: true,
-            tool: Tool::Select,
-            sketch: Sketch::default(),
             selection: Selection::default(),
-            field_edit: None,
-            question: None,
-            file_work: None,
-            notice: String::new(),
-            in_window: screen.is_some(),
-            quitting: false,
-            wants_to_play: false,
-            playing: false,
-            screen,
-            viewer: None,
+            map: Map::default(),
+            needs_fitting: true,
+            tools: Tools::default(),
+            snapping: Snapping::default(),
+            panels: Panels::default(),
+            files: Files::new(screen.is_some()),
+            stage: Stage::new(screen),
+            clipboard: None,
+            import_problems: Vec::new(),
+            notice: Notice::default(),
             title: String::new(),
         }
     }
@@ -82,162 +122,173 @@ impl Editor {
 
     /// Its city, or `None` while that is being rebuilt.
     pub fn city(&self) -> Option<&City> {
-        self.rebuilder.current(&self.document).map(Arc::as_ref)
+        self.map.rebuilder.current(&self.document).map(Arc::as_ref)
+    }
+
+    /// What the map shows of the plan as it is now: its city or, until that is rebuilt, the part
+    /// round the last edits. `None` while the map is behind.
+    pub fn shown(&self) -> Option<&City> {
+        self.map.rebuilder.shown(&self.document)
     }
 
     /// Where on the screen a point of the plan was in the last frame.
     pub fn screen_position(&self, point: DVec2) -> egui::Pos2 {
-        self.viewport.screen(point)
+        self.map.viewport.screen(point)
+    }
+
+    /// Fills the map with a part of the plan. The map has its size after the first frame.
+    pub fn look_at(&mut self, bounds: Bounds) {
+        self.map.viewport.fit(Some(bounds));
     }
 
     /// Fills `ui` with the editor, or while playing with the viewer.
     pub fn ui(&mut self, ui: &mut egui::Ui) {
-        let context = ui.ctx().clone();
-        if context.input(|input| input.viewport().close_requested())
-            && !self.quitting
-            && self.document.is_modified()
-        {
-            context.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.depart(&context, Departure::Quit);
-        }
-        if self.playing {
+        let (context, revision) = (ui.ctx().clone(), self.document.revision());
+        self.apply_theme(&context);
+        let held = context.dragged_id().or(context.drag_stopped_id());
+        self.document.set_gesture(held.or(context.memory(egui::Memory::focused)));
+        let mut rebuilt = self.map.rebuilder.receive(&self.document);
+        if self.stage.is_playing {
             self.play(ui);
         } else {
             self.edit(ui);
         }
         self.attend_to_files(&context);
-        if let Err(message) = self.rebuilder.follow(&context, &self.document) {
-            self.notice = format!("The city could not be rebuilt: {message}");
+        if context.dragged_id().is_none() {
+            self.document.settle();
+        }
+        let Map { rebuilder, style, viewport, .. } = &mut self.map;
+        rebuilt =
+            rebuilt.and(rebuilder.follow(&context, &mut self.document, style, viewport.visible()));
+        if let Err(message) = rebuilt {
+            self.notice.warn(format!("The city could not be rebuilt: {message}"));
         }
         self.start_playing_when_built(&context);
+        if self.document.revision() != revision {
+            context.request_repaint();
+        }
+        self.update_title(&context);
+    }
 
-        let title = format!(
-            "{}{} - Flaneur",
-            self.document.name(),
-            if self.document.is_modified() { "*" } else { "" }
-        );
+    pub(crate) fn replace_document(&mut self, document: Document) {
+        self.select([]);
+        self.map.clear();
+        (self.document, self.import_problems, self.needs_fitting) = (document, Vec::new(), true);
+        (self.panels, self.stage.is_playing) = (Panels::default(), false);
+    }
+
+    fn update_title(&mut self, context: &egui::Context) {
+        let mark = if self.document.is_modified() { "*" } else { "" };
+        let title = format!("{}{mark} - Flaneur", self.document.name());
         if title != self.title {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
         }
     }
 
-    pub(crate) fn replace_document(&mut self, document: Document) {
-        (self.document, self.rebuilder, self.selection) =
-            (document, Rebuilder::default(), Selection::default());
-        self.sketch.points.clear();
-        self.notice.clear();
-        self.needs_fitting = true;
-    }
-
-    pub(crate) fn finish_sketch(&mut self) {
-        self.notice.clear();
-        match self.sketch.finish(self.tool, self.document.plan()) {
-            Ok(edit) => self.document.apply(edit, false),
-            Err(reason) => self.notice.push_str(reason),
-        }
-    }
-
     fn edit(&mut self, ui: &mut egui::Ui) {
-        if self.question.is_none() && self.file_work.is_none() {
+        if !self.files.is_busy() && ui.ctx().dragged_id().is_none() {
             self.read_keys(ui.ctx());
         }
-        self.selection.ids.retain(|&id| self.document.plan().get(id).is_some());
-        egui::Panel::top("menus").show(ui, |ui| self.top_bar(ui));
+        self.selection.retain(|&id| self.document.plan().get(id).is_some());
+        // A field that Enter has just left must not hand that key on to the tool.
+        let has_keys = !self.files.is_busy() && !ui.ctx().text_edit_focused();
+        egui::Panel::top("menus").show(ui, |ui| self.menu_bar(ui));
         egui::Panel::bottom("status").show(ui, |ui| self.status_line(ui));
-        egui::Panel::right("inspector")
+        egui::Panel::left("palette")
             .resizable(false)
-            .exact_size(230.0)
+            .exact_size(124.0)
+            .show(ui, |ui| self.palette(ui));
+        egui::Panel::right("side")
+            .resizable(false)
+            .exact_size(296.0)
             .show(ui, |ui| self.side_panel(ui));
-        egui::CentralPanel::no_frame().show(ui, |ui| self.map(ui));
+        egui::Panel::top("tool").show(ui, |ui| self.tool_bar(ui));
+        self.section_panel(ui);
+        self.pane(ui);
+        egui::CentralPanel::no_frame().show(ui, |ui| self.map_panel(ui, has_keys));
     }
 
-    fn status_line(&self, ui: &mut egui::Ui) {
-        egui::Sides::new().shrink_left().truncate().show(
-            ui,
-            |ui| ui.label(self.tool.hint()),
-            |ui| {
-                if self.rebuilder.is_behind(&self.document) {
-                    ui.weak("Rebuilding…");
-                }
-                if self.file_work.is_none()
-                    && self.question.is_none()
-                    && !self.notice.ends_with('…')
-                {
-                    ui.strong(&self.notice);
-                }
-            },
-        );
+    fn map_panel(&mut self, ui: &mut egui::Ui, has_keys: bool) {
+        let (rect, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
+        let response = ui.interact(rect, egui::Id::unique("map"), Sense::CLICK | Sense::DRAG);
+        let painter = ui.painter_at(rect);
+        self.steer(&response);
+        self.map.paint(&painter, &self.document);
+        let pen = Pen { painter: &painter, viewport: &self.map.viewport };
+        self.outline_selection(pen);
+        self.mark_problems(pen);
+        self.panels.closing.iter().for_each(|closing| closing.paint(pen));
+
+        let mut canvas = Canvas {
+            document: &mut self.document,
+            selection: &mut self.selection,
+            city: self.map.rebuilder.latest(),
+            response: &response,
+            pen,
+            style: &self.map.style,
+            snapping: self.snapping,
+            has_keys,
+        };
+        if response.clicked() {
+            self.notice.clear();
+        }
+        if let Err(reason) = self.tools.active().interact(&mut canvas) {
+            self.notice.warn(reason);
+        }
+        if self.tools.kind != ToolKind::Select && response.hovered() {
+            ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
+        }
+        self.map.viewport.draw_scale_bar(&painter, self.map.style.ink());
+        let is_first_build =
+            self.map.rebuilder.latest().is_none() && self.map.rebuilder.is_behind(&self.document);
+        let share = self.map.rebuilder.share_done().filter(|_| is_first_build);
+        let building = share.map(|share| format!("Building the city: {:.0}%", share * 100.0));
+        if is_first_build {
+            ui.ctx().request_repaint_after_secs(0.1);
+        }
+        self.notice.show(ui.ctx(), rect, building.as_deref().or(self.map.remark()));
     }
 
-    fn map(&mut self, ui: &mut egui::Ui) {
-        let (response, painter) =
-            ui.allocate_painter(ui.available_size(), Sense::CLICK | Sense::DRAG);
-        self.viewport.rect = response.rect;
+    fn steer(&mut self, response: &egui::Response) {
+        let viewport = &mut self.map.viewport;
+        viewport.resize(response.rect);
         if std::mem::take(&mut self.needs_fitting) {
             let plan = self.document.plan();
-            self.viewport.fit(plan.settings.extent.or_else(|| plan.bounds()));
+            let picture = plan.settings.underlay.as_ref().and_then(|it| Bounds::of(it.corners()));
+            viewport.fit(plan.settings.extent.or_else(|| plan.bounds()).or(picture));
         }
-        if self.tool == Tool::Select {
-            self.selection.interact(&mut self.document, &response, &self.viewport);
+        // In a drag's first frame the tool has not said yet whether it takes it.
+        let is_tools = self.tools.active().is_dragging() || response.drag_started();
+        if !(is_tools && response.dragged_by(PointerButton::Primary)) {
+            viewport.pan(response.drag_delta());
         }
-        if !(self.selection.is_dragging() && response.dragged_by(PointerButton::Primary)) {
-            self.viewport.pan(response.drag_delta());
-        }
-        self.viewport.zoom(&response);
-
-        painter.rect_filled(response.rect, 0.0, PAPER);
-        self.viewport.draw_grid(&painter);
-        if let Some(built) = &self.rebuilder.built {
-            built.drawing.paint(&painter, &self.viewport);
-        }
-        self.selection.draw(self.document.plan(), &painter, &self.viewport);
-        if self.tool != Tool::Select {
-            if self.sketch.interact(
-                self.tool,
-                self.document.plan(),
-                &response,
-                &painter,
-                &self.viewport,
-            ) {
-                self.finish_sketch();
-            }
-            response.on_hover_cursor(egui::CursorIcon::Crosshair);
-        }
-        self.viewport.draw_scale_bar(&painter);
+        viewport.zoom(response);
+        viewport.fly(&response.ctx);
     }
 
-    fn start_playing_when_built(&mut self, context: &egui::Context) {
-        if self.rebuilder.is_behind(&self.document) || !std::mem::take(&mut self.wants_to_play) {
-            return;
-        }
-        let Some(city) = self.rebuilder.current(&self.document).cloned() else {
-            return self.alert("The plan gives no city to play. Undo the last change.".into());
-        };
-        let options = flaneur_sim::Options::default();
-        let viewer = match &mut self.viewer {
-            Some(viewer) => {
-                viewer.restart(city, options);
-                viewer
+    fn outline_selection(&self, pen: Pen) {
+        let visible = pen.viewport.visible();
+        let selected = self.selection.iter().filter_map(|&id| self.document.plan().get(id));
+        let seen =
+            selected.filter(|it| shape::reach(it).is_some_and(|reach| reach.intersects(visible)));
+        for element in seen.take(MOST_OUTLINED) {
+            for line in shape::lines(element) {
+                match (element, &line[..]) {
+                    (_, &[at]) => pen.dot(at, 4.0, ACCENT),
+                    (Element::Road(_), &[.., before, last]) => {
+                        pen.line(&line, 2.0, ACCENT);
+                        let back = (before - last).normalize_or_zero() * 9.0 / pen.viewport.scale;
+                        let tip = last + back;
+                        pen.line(
+                            &[tip + back + back.perp() * 0.7, tip, tip + back - back.perp() * 0.7],
+                            2.0,
+                            ACCENT,
+                        );
+                    }
+                    _ => pen.line(&line, 2.0, ACCENT),
+                }
             }
-            none => none.insert(Viewer::new(city, options, self.screen.take())),
-        };
-        viewer.look_at(self.viewport.centre, self.viewport.visible().size().y);
-        self.playing = true;
-        context.request_repaint();
-    }
-
-    fn play(&mut self, ui: &mut egui::Ui) {
-        let back = egui::Panel::top("playing")
-            .show(ui, |ui| ui.button("Back to the editor").on_hover_text("Esc").clicked());
-        let pressed = self.question.is_none()
-            && ui.input(|input| input.key_pressed(Key::Escape) || input.key_pressed(Key::F5));
-        self.playing = !(back.inner || pressed);
-        if let Some(viewer) = &mut self.viewer {
-            viewer.ui(ui);
-        }
-        if !self.playing {
-            ui.ctx().request_repaint();
         }
     }
 }

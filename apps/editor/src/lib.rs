@@ -1,4 +1,4 @@
-//! The editor: draw roads and blocks on a map of the city, which rebuilds as you go.
+//! The editor: draw a city on a map that rebuilds as you go.
 //!
 //! [`Editor::ui`] fills any `egui::Ui`, so the tests drive it as the window does.
 //!
@@ -7,15 +7,18 @@
 //! # Ok::<(), flaneur_viewer::WindowError>(())
 //! ```
 
-mod chooser;
+mod commands;
 mod document;
 mod editor;
+mod edits;
 mod files;
-mod inspector;
-mod joining;
 mod map;
 mod menus;
+mod panels;
+mod shape;
+mod stage;
 mod task;
 mod tools;
+mod widgets;
 
 pub use editor::{Editor, run};

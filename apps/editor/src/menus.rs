@@ -1,196 +1,244 @@
-//! The menus, the tool bar and their keys.
+//! The menus, the tool palette, the bars and the keys.
 
-use egui::{Key, KeyboardShortcut, Modifiers};
-use flaneur_plan::Edit;
+use egui::containers::menu::{MenuButton, MenuConfig};
+use egui::{Button, Event, Key, KeyboardShortcut, Modifiers, ThemePreference, Ui};
 
 use crate::Editor;
+use crate::commands::Command;
 use crate::files::Departure;
-use crate::inspector::{AREA_KINDS, ROAD_CLASSES, choose, metres};
-use crate::tools::{BlockKind, Tool};
+use crate::tools::ToolKind;
+use crate::widgets;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Command {
-    New,
-    Open,
-    Save,
-    SaveAs,
-    Export,
-    Quit,
-    Undo,
-    Redo,
-    Delete,
-    Fit,
-    Play,
-}
-
-const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
-
-type Entry = (Command, &'static str, Modifiers, Key);
-
-const MENUS: [(&str, &[Entry]); 3] = [
-    (
-        "File",
-        &[
-            (Command::New, "New", Modifiers::COMMAND, Key::N),
-            (Command::Open, "Open…", Modifiers::COMMAND, Key::O),
-            (Command::Save, "Save", Modifiers::COMMAND, Key::S),
-            (Command::SaveAs, "Save as…", COMMAND_SHIFT, Key::S),
-            (Command::Export, "Export…", Modifiers::COMMAND, Key::E),
-            (Command::Quit, "Quit", Modifiers::COMMAND, Key::Q),
-        ],
-    ),
-    (
-        "Edit",
-        &[
-            (Command::Undo, "Undo", Modifiers::COMMAND, Key::Z),
-            (Command::Redo, "Redo", COMMAND_SHIFT, Key::Z),
-            (Command::Delete, "Delete", Modifiers::NONE, Key::Delete),
-        ],
-    ),
-    (
-        "View",
-        &[
-            (Command::Fit, "Whole plan", Modifiers::NONE, Key::Home),
-            (Command::Play, "Play", Modifiers::NONE, Key::F5),
-        ],
-    ),
-];
+/// The palette has a line above each of these tools.
+const FIRST_OF_A_KIND: [ToolKind; 4] =
+    [ToolKind::Road, ToolKind::Block, ToolKind::Door, ToolKind::Underlay];
 
 impl Editor {
-    pub(crate) fn top_bar(&mut self, ui: &mut egui::Ui) {
+    pub(crate) fn menu_bar(&mut self, ui: &mut Ui) {
+        use Command::*;
         egui::MenuBar::new().ui(ui, |ui| {
-            for (title, entries) in MENUS {
-                ui.menu_button(title, |ui| {
-                    for &(command, text, modifiers, key) in entries {
-                        let button = egui::Button::new(text).shortcut_text(
-                            ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)),
-                        );
-                        if ui.add_enabled(self.can(command), button).clicked() {
-                            self.obey(ui.ctx(), command);
-                        }
-                    }
-                });
-            }
+            ui.menu_button("File", |ui| {
+                self.entries(ui, &[&[New, Open]]);
+                ui.menu_button("Open recent", |ui| self.recent_files(ui));
+                self.entries(
+                    ui,
+                    &[
+                        &[Save, SaveAs],
+                        &[Import, ChooseUnderlay, ChooseTerrain, ChooseMesh],
+                        &[Export],
+                    ],
+                );
+                egui::containers::menu::SubMenuButton::new("Export options")
+                    .config(staying_open())
+                    .ui(ui, |ui| crate::files::export_options(ui, &mut self.files.export));
+                self.entries(ui, &[&[], &[Quit]]);
+            });
+            let edit: &[&[Command]] = &[
+                &[Undo, Redo],
+                &[Cut, Copy, Paste, Delete],
+                &[TurnLeft, TurnRight],
+                &[SelectAll, Find],
+            ];
+            ui.menu_button("Edit", |ui| self.entries(ui, edit));
+            let roads: &[&[Command]] =
+                &[&[Join, Reverse], &[Bridge, Tunnel, OnGround], &[Pedestrianise]];
+            ui.menu_button("Roads", |ui| self.entries(ui, roads));
+            ui.menu_button("View", |ui| {
+                self.entries(ui, &[&[Fit, FitSelection], &[Pane, Play], &[]]);
+                self.theme_choice(ui);
+                ui.separator();
+                egui::gui_zoom::zoom_menu_buttons(ui);
+            });
+            MenuButton::new("Snapping")
+                .config(staying_open())
+                .ui(ui, |ui| self.snapping_switches(ui));
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                let play = ui.add_enabled(self.can(Play), Button::new("Play"));
+                if play.on_hover_text("Watch a crowd in this city (F5)").clicked() {
+                    self.obey(ui.ctx(), Play);
+                }
+                ui.toggle_value(&mut self.stage.has_pane, "3D")
+                    .on_hover_text("Show the city in 3D beside the map (F3)");
+            });
         });
+    }
+
+    fn entries(&mut self, ui: &mut Ui, groups: &[&[Command]]) {
+        for (index, &group) in groups.iter().enumerate() {
+            if index > 0 {
+                ui.separator();
+            }
+            for &command in group {
+                let keys =
+                    command.shortcut().map(|it| ui.ctx().format_shortcut(&it)).unwrap_or_default();
+                if ui
+                    .add_enabled(self.can(command), Button::new(command.name()).shortcut_text(keys))
+                    .clicked()
+                {
+                    self.obey(ui.ctx(), command);
+                }
+            }
+        }
+    }
+
+    fn recent_files(&mut self, ui: &mut Ui) {
+        let recent = self.files.preferences.recent.clone();
+        if recent.is_empty() {
+            ui.weak("None yet");
+        }
+        for path in recent {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if ui.button(name).on_hover_text(path.display().to_string()).clicked() {
+                self.depart(ui.ctx(), Departure::Open(Some(path)));
+            }
+        }
+    }
+
+    fn theme_choice(&mut self, ui: &mut Ui) {
+        let mut dark = self.files.preferences.dark;
+        for (choice, name) in
+            [(Some(false), "Light"), (Some(true), "Dark"), (None, "As the desktop")]
+        {
+            ui.radio_value(&mut dark, choice, name);
+        }
+        if dark != self.files.preferences.dark {
+            self.files.change_preferences(|preferences| preferences.dark = dark);
+        }
+    }
+
+    pub(crate) fn apply_theme(&mut self, context: &egui::Context) {
+        context.options_mut(|options| options.fallback_theme = egui::Theme::Light);
+        context.set_theme(match self.files.preferences.dark {
+            Some(true) => ThemePreference::Dark,
+            Some(false) => ThemePreference::Light,
+            None => ThemePreference::System,
+        });
+        self.map.style.dark = context.theme() == egui::Theme::Dark;
+    }
+
+    fn snapping_switches(&mut self, ui: &mut Ui) {
+        let snapping = &mut self.snapping;
+        ui.checkbox(&mut snapping.points, "To nodes and corners");
+        ui.checkbox(&mut snapping.lines, "To roads and edges");
+        ui.checkbox(&mut snapping.angles, "To angles of 15°");
         ui.horizontal(|ui| {
-            for (tool, name, key) in Tool::ALL {
-                if ui.selectable_label(self.tool == tool, name).on_hover_text(key.name()).clicked()
+            ui.checkbox(&mut snapping.grid, "To a grid of");
+            widgets::metres(ui, &mut snapping.step, 0.1..=1000.0);
+        });
+        ui.weak("Hold Alt to turn all of it off");
+    }
+
+    pub(crate) fn palette(&mut self, ui: &mut Ui) {
+        ui.add_space(4.0);
+        egui::ScrollArea::vertical().show(ui, |ui| {
+            for &(tool, name, key, about) in ToolKind::ALL {
+                if FIRST_OF_A_KIND.contains(&tool) {
+                    ui.separator();
+                }
+                let button =
+                    Button::selectable(self.tools.kind == tool, name).shortcut_text(key.name());
+                if ui
+                    .add(button.min_size(egui::vec2(ui.available_width(), 22.0)))
+                    .on_hover_text(about)
+                    .clicked()
                 {
                     self.take_up(tool);
                 }
             }
-            ui.separator();
-            self.tool_settings(ui);
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                let play = ui.add_enabled(self.can(Command::Play), egui::Button::new("Play"));
-                if play.on_hover_text("Watch a crowd in this city (F5)").clicked() {
-                    self.obey(ui.ctx(), Command::Play);
-                }
-            });
         });
-        ui.add_space(2.0);
     }
 
-    fn tool_settings(&mut self, ui: &mut egui::Ui) {
-        let sketch = &mut self.sketch;
-        match self.tool {
-            Tool::Select => {}
-            Tool::Road => {
-                choose(ui, "new road", &mut sketch.class, &ROAD_CLASSES);
-                ui.checkbox(&mut sketch.curved, "Curved");
+    pub(crate) fn tool_bar(&mut self, ui: &mut Ui) {
+        let bar = |ui: &mut Ui| {
+            let about =
+                ToolKind::ALL.iter().find(|tool| tool.0 == self.tools.kind).map_or("", |it| it.3);
+            ui.set_min_height(24.0);
+            let start = ui.cursor().left();
+            let command =
+                ui.push_id(about, |ui| self.tools.active().options(ui, self.document.plan())).inner;
+            if ui.cursor().left() - start < 20.0 {
+                ui.weak(about);
             }
-            Tool::Block => {
-                ui.selectable_value(&mut sketch.block, BlockKind::Building, "Building");
-                for &kind in &AREA_KINDS[..4] {
-                    ui.selectable_value(
-                        &mut sketch.block,
-                        BlockKind::Area(kind),
-                        format!("{kind:?}"),
-                    );
-                }
-                if sketch.block == BlockKind::Building {
-                    ui.separator();
-                    ui.label("Height");
-                    ui.add(metres(&mut sketch.height, 2.5..=600.0));
-                }
-            }
+            command
+        };
+        let scrolling = egui::ScrollArea::horizontal().auto_shrink([false, true]);
+        if let Some(command) = scrolling.show(ui, |ui| ui.horizontal(bar).inner).inner {
+            self.obey(ui.ctx(), command);
         }
+    }
+
+    pub(crate) fn status_line(&mut self, ui: &mut Ui) {
+        let hint = self.tools.active().hint();
+        let state = |ui: &mut Ui| {
+            let viewport = &self.map.viewport;
+            if let Some(at) = ui.ctx().pointer_hover_pos().filter(|&at| viewport.rect.contains(at))
+            {
+                let at = viewport.plan(at);
+                ui.weak(format!("{:.1}, {:.1}", at.x, at.y));
+            }
+            if self.map.rebuilder.is_behind(&self.document) || self.map.is_busy() {
+                ui.weak("Rebuilding…");
+            }
+        };
+        egui::Sides::new().shrink_left().truncate().show(ui, |ui| ui.label(hint), state);
     }
 
     pub(crate) fn read_keys(&mut self, context: &egui::Context) {
         let typing = context.text_edit_focused();
-        let pressed = |modifiers: Modifiers, key| {
-            (!typing || modifiers.command && key != Key::Z)
-                && context.input_mut(|input| input.consume_key(modifiers, key))
+        let pressed = |KeyboardShortcut { modifiers, logical_key }| {
+            let is_the_fields = !modifiers.command
+                || [Key::Z, Key::Y, Key::A, Key::X, Key::C, Key::V].contains(&logical_key);
+            !(typing && is_the_fields)
+                && context.input_mut(|input| input.consume_key(modifiers, logical_key))
         };
+        let plain = |key| pressed(KeyboardShortcut::new(Modifiers::NONE, key));
         // Egui lets a shortcut without Shift match one with it, so those with it are tried first.
-        let mut entries: Vec<_> =
-            MENUS.iter().flat_map(|(_, entries)| entries.iter().copied()).collect();
-        entries.push((Command::Redo, "", Modifiers::COMMAND, Key::Y));
-        entries.sort_by_key(|(_, _, modifiers, _)| !modifiers.shift);
-        for (command, _, modifiers, key) in entries {
-            if pressed(modifiers, key) && self.can(command) {
+        let mut shortcuts: Vec<_> =
+            Command::ALL.iter().filter_map(|&it| Some((it, it.shortcut()?))).collect();
+        shortcuts.push((Command::Redo, KeyboardShortcut::new(Modifiers::COMMAND, Key::Y)));
+        shortcuts.sort_by_key(|(_, shortcut)| !shortcut.modifiers.shift);
+        let mut asked: Vec<Command> =
+            shortcuts.into_iter().filter(|it| pressed(it.1)).map(|it| it.0).collect();
+        for event in context.input(|input| input.events.clone()).into_iter().filter(|_| !typing) {
+            match event {
+                Event::Copy => asked.push(Command::Copy),
+                Event::Cut => asked.push(Command::Cut),
+                Event::Paste(text) => self.paste_text(context, text),
+                _ => {}
+            }
+        }
+        if plain(Key::Backspace) {
+            asked.extend((!self.step_back()).then_some(Command::Delete));
+        }
+        for command in asked {
+            // In the middle of a sketch the last step was its last point.
+            if !(command == Command::Undo && self.step_back()) && self.can(command) {
                 self.obey(context, command);
             }
         }
-        if !self.sketch.points.is_empty() && pressed(Modifiers::NONE, Key::Enter) {
-            self.finish_sketch();
+        if !egui::Popup::is_any_open(context) && plain(Key::Escape) {
+            self.back_out();
         }
-        if pressed(Modifiers::NONE, Key::Backspace)
-            && self.sketch.points.pop().is_none()
-            && self.can(Command::Delete)
-        {
-            self.obey(context, Command::Delete);
-        }
-        if !egui::Popup::is_any_open(context) && pressed(Modifiers::NONE, Key::Escape) {
-            if self.sketch.points.is_empty() {
-                self.selection.ids.clear();
-                self.take_up(Tool::Select);
-            }
-            self.sketch.points.clear();
-        }
-        for (tool, _, key) in Tool::ALL {
-            if pressed(Modifiers::NONE, key) {
+        for &(tool, _, key, _) in ToolKind::ALL {
+            if plain(key) {
                 self.take_up(tool);
             }
         }
     }
 
-    fn take_up(&mut self, tool: Tool) {
-        if std::mem::replace(&mut self.tool, tool) != tool {
-            self.sketch.points.clear();
-            self.selection.ids.clear();
-        }
+    fn step_back(&mut self) -> bool {
+        self.tools.active().sketch().is_some_and(|sketch| sketch.step_back())
     }
 
-    fn can(&self, command: Command) -> bool {
-        match command {
-            Command::Undo => self.document.history().can_undo() || !self.sketch.points.is_empty(),
-            Command::Redo => self.document.history().can_redo(),
-            Command::Delete => !self.selection.ids.is_empty(),
-            Command::Export | Command::Play => !self.document.plan().is_empty(),
-            _ => true,
-        }
-    }
-
-    fn obey(&mut self, context: &egui::Context, command: Command) {
+    /// Each Esc undoes one thing: a question, what the tool has half done, the tool, the selection.
+    fn back_out(&mut self) {
         self.notice.clear();
-        match command {
-            Command::New => self.depart(context, Departure::New),
-            Command::Open => self.depart(context, Departure::Open),
-            Command::Quit => self.depart(context, Departure::Quit),
-            Command::Save => self.save(context, None),
-            Command::SaveAs => self.save_as(context, None),
-            Command::Export => self.export(context),
-            // In the middle of a sketch the last step was its last point.
-            Command::Undo if self.sketch.points.pop().is_some() => {}
-            Command::Undo => self.document.undo(),
-            Command::Redo => self.document.redo(),
-            Command::Delete => {
-                self.document.apply(Edit::remove(std::mem::take(&mut self.selection.ids)), false)
-            }
-            Command::Fit => self.needs_fitting = true,
-            Command::Play => self.wants_to_play = true,
+        if self.panels.closing.take().is_none() && !self.tools.active().cancel() {
+            self.select([]);
         }
     }
+}
+
+fn staying_open() -> MenuConfig {
+    MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
 }

@@ -1,30 +1,114 @@
 //! Work that runs off the UI thread.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
-/// A result on its way. Dropping it lets the work finish unheard.
-pub(crate) struct Task<T>(Receiver<T>);
+/// What some work and the UI tell each other while it runs.
+#[derive(Default)]
+pub(crate) struct Progress {
+    done: AtomicUsize,
+    total: AtomicUsize,
+    cancelled: AtomicBool,
+}
+
+impl Progress {
+    pub fn report(&self, done: usize, total: usize) {
+        self.done.store(done, Ordering::Relaxed);
+        self.total.store(total, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}
+
+/// A result on its way. Dropping it cancels the work, which stops where it next looks.
+pub(crate) struct Task<T> {
+    result: Receiver<T>,
+    progress: Arc<Progress>,
+}
 
 impl<T: Send + 'static> Task<T> {
     /// The UI is woken when the work is done.
-    pub fn spawn(context: &egui::Context, work: impl FnOnce() -> T + Send + 'static) -> Self {
-        let ((sender, receiver), context) = (channel(), context.clone());
+    pub fn spawn(
+        context: &egui::Context,
+        work: impl FnOnce(&Progress) -> T + Send + 'static,
+    ) -> Self {
+        let ((sender, result), context) = (channel(), context.clone());
+        let progress = Arc::new(Progress::default());
+        let shared = Arc::clone(&progress);
         std::thread::spawn(move || {
             // Nobody may be listening any more, which is no fault.
-            let _ = sender.send(work());
+            let _ = sender.send(work(&shared));
             context.request_repaint();
         });
-        Self(receiver)
+        Self { result, progress }
+    }
+
+    /// The share that is done, if the work has said.
+    pub fn share_done(&self) -> Option<f32> {
+        let [done, total] =
+            [&self.progress.done, &self.progress.total].map(|it| it.load(Ordering::Relaxed));
+        (total > 0).then(|| done as f32 / total as f32)
     }
 
     /// Takes the task out of `slot` if it has ended. Work that panicked gives an error, so that a
     /// fault in it never costs the open plan.
     pub fn finished(slot: &mut Option<Self>) -> Option<Result<T, String>> {
-        let outcome = match slot.as_ref()?.0.try_recv() {
+        let outcome = match slot.as_ref()?.result.try_recv() {
             Err(TryRecvError::Empty) => return None,
             outcome => outcome.map_err(|_| "the work stopped on an internal fault".to_owned()),
         };
         *slot = None;
         Some(outcome)
+    }
+
+    pub fn wait(self) -> Option<T> {
+        self.result.recv().ok()
+    }
+}
+
+impl<T> Drop for Task<T> {
+    fn drop(&mut self) {
+        self.progress.cancelled.store(true, Ordering::Relaxed);
+    }
+}
+
+/// A value that is worked out in the background, and again whenever its key changes. One piece of
+/// work runs at a time, and the old value stays until the new one is there.
+pub(crate) struct Derived<K, T> {
+    pub value: Option<T>,
+    /// The key of the last work that was started.
+    key: Option<K>,
+    task: Option<Task<T>>,
+}
+
+impl<K, T> Default for Derived<K, T> {
+    fn default() -> Self {
+        Self { value: None, key: None, task: None }
+    }
+}
+
+impl<K: Clone + Send + 'static, T: Send + 'static> Derived<K, T> {
+    /// Starts `work` on `wanted`, unless the last key `serves` as well.
+    pub fn follow(
+        &mut self,
+        context: &egui::Context,
+        wanted: K,
+        serves: impl FnOnce(&K, &K) -> bool,
+        work: impl FnOnce(K) -> T + Send + 'static,
+    ) {
+        if let Some(outcome) = Task::finished(&mut self.task) {
+            self.value = outcome.ok();
+        }
+        if self.task.is_none() && !self.key.as_ref().is_some_and(|key| serves(key, &wanted)) {
+            self.key = Some(wanted.clone());
+            self.task = Some(Task::spawn(context, move |_| work(wanted)));
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.task.is_some()
     }
 }

@@ -1,69 +1,83 @@
 //! The city seen from above.
 
 mod drawing;
+mod labels;
+mod layers;
+mod palette;
+mod pen;
+mod picture;
+mod rebuilder;
+mod sheets;
+pub(crate) mod underlay;
 mod viewport;
 
-use std::sync::Arc;
-
-use flaneur_city::{BuildError, City, CityBuilder};
-
 use crate::document::Document;
-use crate::task::Task;
-use drawing::Drawing;
-pub(crate) use drawing::PAPER;
+pub(crate) use layers::Layers;
+use layers::ModelLines;
+pub(crate) use palette::{Colouring, Style, legend};
+pub(crate) use pen::{ACCENT, ALARM, Pen};
+use picture::Pictures;
+pub(crate) use rebuilder::Rebuilder;
+use underlay::UnderlayTexture;
 pub(crate) use viewport::Viewport;
 
-pub(crate) struct Built {
-    pub city: Arc<City>,
-    pub drawing: Drawing,
-}
-
-/// Keeps a city in step with the document. One build runs at a time; edits made meanwhile are all
-/// caught up with by the next.
+/// What is shown of the city, and what is kept to show it quickly.
 #[derive(Default)]
-pub(crate) struct Rebuilder {
-    pub built: Option<Built>,
-    /// Remembers the ground that it has cut. It travels with the task.
-    builder: CityBuilder,
-    task: Option<Task<(CityBuilder, Result<Built, BuildError>)>>,
-    /// The revision that is built or being built.
-    revision: Option<u64>,
-    /// Whether the last build gave a city; if not, `built` is an older one.
-    sound: bool,
+pub(crate) struct Map {
+    pub viewport: Viewport,
+    pub style: Style,
+    pub layers: Layers,
+    pub rebuilder: Rebuilder,
+    pictures: Pictures,
+    model_lines: ModelLines,
+    underlay: UnderlayTexture,
 }
 
-impl Rebuilder {
-    /// Returns the message of a build that failed.
-    pub fn follow(&mut self, context: &egui::Context, document: &Document) -> Result<(), String> {
-        if let Some(outcome) = Task::finished(&mut self.task) {
-            self.sound = false;
-            let (builder, built) = outcome?;
-            self.builder = builder;
-            self.built = Some(built.map_err(|error| error.to_string())?);
-            self.sound = true;
-        }
-        if self.task.is_none() && self.revision != Some(document.revision()) {
-            let (plan, mut builder) = (document.plan().clone(), std::mem::take(&mut self.builder));
-            self.revision = Some(document.revision());
-            self.task = Some(Task::spawn(context, move || {
-                let built = builder
-                    .build(&plan)
-                    .map(|city| Built { drawing: Drawing::of(&city), city: Arc::new(city) });
-                (builder, built)
-            }));
-        }
-        Ok(())
+impl Map {
+    /// Forgets the plan, and keeps the switches.
+    pub fn clear(&mut self) {
+        let (style, layers, rect) = (self.style.clone(), self.layers, self.viewport.rect);
+        *self = Self { style, layers, ..Self::default() };
+        self.viewport.rect = rect;
     }
 
-    pub fn is_behind(&self, document: &Document) -> bool {
-        self.task.is_some() || self.revision != Some(document.revision())
+    /// Whether something that is switched on is still being worked out.
+    pub fn is_busy(&self) -> bool {
+        self.pictures.is_busy() || self.model_lines.is_busy() || self.underlay.is_busy()
     }
 
-    /// The city, if it is that of the document as it is now.
-    pub fn current(&self, document: &Document) -> Option<&Arc<City>> {
-        self.built
-            .as_ref()
-            .filter(|_| self.sound && !self.is_behind(document))
-            .map(|built| &built.city)
+    /// Why a layer that is switched on is missing or incomplete.
+    pub fn remark(&self) -> Option<&str> {
+        self.underlay.fault().or(self.model_lines.remark())
+    }
+
+    pub fn paint(&mut self, painter: &egui::Painter, document: &Document) {
+        let pen = Pen { painter, viewport: &self.viewport };
+        painter.rect_filled(self.viewport.rect, 0.0, self.style.paper());
+        self.viewport.draw_grid(painter, self.style.ink());
+        let built = self.rebuilder.built.as_ref();
+        let is_close = built.is_some_and(|built| built.drawing.suits(&self.viewport));
+        match built {
+            Some(built) if is_close => built.drawing.paint(pen),
+            Some(built) => self.pictures.paint(pen, &built.drawing, built.city.extent()),
+            None => {}
+        }
+        if let Some(patch) = &self.rebuilder.patch {
+            let clipped = painter.with_clip_rect(self.viewport.screen_rect(patch.window));
+            clipped.rect_filled(self.viewport.rect, 0.0, self.style.paper());
+            self.viewport.draw_grid(&clipped, self.style.ink());
+            patch.drawing.paint(Pen { painter: &clipped, ..pen });
+        }
+        if let Some(underlay) =
+            document.plan().settings.underlay.as_ref().filter(|_| self.layers.underlay)
+        {
+            self.underlay.paint(pen, underlay);
+        }
+        if let Some(built) = built {
+            self.model_lines.paint(pen, &built.city, self.layers, &self.style);
+            if is_close && self.layers.names {
+                labels::paint(pen, built.drawing.labels(self.viewport.visible()), &self.style);
+            }
+        }
     }
 }

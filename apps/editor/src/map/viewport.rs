@@ -8,6 +8,10 @@ const SCALE_RANGE: [f64; 2] = [0.01, 200.0];
 /// An empty plan shows a few blocks.
 const OPENING_SCALE: f64 = 4.0;
 const ZOOM_PER_POINT: f64 = 0.0025;
+/// A flight covers most of what is left of it in this time.
+const FLIGHT_TIME_S: f64 = 0.09;
+/// A flight to something small ends with at least this much in view, in metres.
+const CLOSEST_VIEW_M: f64 = 70.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Viewport {
@@ -15,11 +19,13 @@ pub(crate) struct Viewport {
     pub centre: DVec2,
     /// Points a metre.
     pub scale: f64,
+    /// The centre and scale that it is on its way to.
+    flight: Option<(DVec2, f64)>,
 }
 
 impl Default for Viewport {
     fn default() -> Self {
-        Self { rect: Rect::ZERO, centre: DVec2::ZERO, scale: OPENING_SCALE }
+        Self { rect: Rect::ZERO, centre: DVec2::ZERO, scale: OPENING_SCALE, flight: None }
     }
 }
 
@@ -39,7 +45,41 @@ impl Viewport {
         Bounds::new(self.plan(self.rect.min), self.plan(self.rect.max))
     }
 
+    pub fn screen_rect(&self, bounds: Bounds) -> Rect {
+        Rect::from_two_pos(self.screen(bounds.min), self.screen(bounds.max))
+    }
+
+    /// Keeps the plan where it is on the screen when a panel opens or closes.
+    pub fn resize(&mut self, rect: Rect) {
+        if self.rect.is_positive() && rect != self.rect {
+            self.centre = self.plan(rect.center());
+        }
+        self.rect = rect;
+    }
+
+    pub fn fly_to(&mut self, bounds: Bounds) {
+        let mut goal = *self;
+        let least = Bounds::around(bounds.centre(), CLOSEST_VIEW_M / 2.0);
+        goal.fit(Some(bounds.grown(bounds.size().max_element() * 0.15).union(least)));
+        self.flight = Some((goal.centre, goal.scale));
+    }
+
+    /// Moves on with a flight, if there is one.
+    pub fn fly(&mut self, context: &egui::Context) {
+        let Some((centre, scale)) = self.flight else { return };
+        let elapsed = f64::from(context.input(|input| input.stable_dt));
+        let share = 1.0 - (-elapsed / FLIGHT_TIME_S).exp();
+        self.centre = self.centre.lerp(centre, share);
+        // The width of the view changes evenly with the way, so that the goal never leaves it.
+        self.scale = 1.0 / ((1.0 - share) / self.scale + share / scale);
+        if self.centre.distance(centre) * scale < 1.0 && (self.scale / scale - 1.0).abs() < 0.01 {
+            (self.centre, self.scale, self.flight) = (centre, scale, None);
+        }
+        context.request_repaint();
+    }
+
     pub fn fit(&mut self, bounds: Option<Bounds>) {
+        self.flight = None;
         let room = DVec2::new(self.rect.width().into(), self.rect.height().into()) * 0.92;
         self.centre = bounds.map_or(DVec2::ZERO, Bounds::centre);
         self.scale = bounds.map_or(OPENING_SCALE, |bounds| {
@@ -49,7 +89,9 @@ impl Viewport {
     }
 
     pub fn pan(&mut self, drag: egui::Vec2) {
-        self.centre = self.plan(self.rect.center() - drag);
+        if drag != egui::Vec2::ZERO {
+            (self.centre, self.flight) = (self.plan(self.rect.center() - drag), None);
+        }
     }
 
     /// Scrolling and pinching keep the place under the pointer where it is.
@@ -62,6 +104,7 @@ impl Viewport {
             let anchor = self.plan(pointer);
             self.scale = (self.scale * factor).clamp(SCALE_RANGE[0], SCALE_RANGE[1]);
             self.centre += anchor - self.plan(pointer);
+            self.flight = None;
         }
     }
 
@@ -76,9 +119,9 @@ impl Viewport {
             .unwrap_or(10.0 * decade)
     }
 
-    pub fn draw_grid(&self, painter: &egui::Painter) {
+    pub fn draw_grid(&self, painter: &egui::Painter, ink: Color32) {
         let (step, visible) = (self.round_length(60.0), self.visible());
-        let stroke = Stroke::new(1.0, Color32::from_black_alpha(12));
+        let stroke = Stroke::new(1.0, ink.gamma_multiply(0.06));
         let [low, high] =
             [visible.min, visible.max].map(|corner| (corner / step).ceil().as_i64vec2());
         for column in low.x..high.x {
@@ -93,8 +136,8 @@ impl Viewport {
         }
     }
 
-    pub fn draw_scale_bar(&self, painter: &egui::Painter) {
-        let (length, ink) = (self.round_length(60.0), Color32::from_gray(40));
+    pub fn draw_scale_bar(&self, painter: &egui::Painter, ink: Color32) {
+        let length = self.round_length(60.0);
         let start = self.rect.left_bottom() + egui::vec2(14.0, -14.0);
         painter.line_segment(
             [start, start + egui::vec2((length * self.scale) as f32, 0.0)],

@@ -1,54 +1,109 @@
-//! What the pointer does on the map.
+//! What the pointer does on the map. A new tool is a [`Tool`] and a line in `tools!`.
 
+mod block;
+mod canvas;
+mod fence;
+mod fill;
+mod furniture;
+mod handles;
+mod marker;
+mod measure;
+mod opening;
+mod probe;
+mod road;
 mod select;
 mod sketch;
+mod snap;
+mod turns;
+mod underlay;
 
-use egui::{Color32, Shape, Stroke};
-use flaneur_geom::DVec2;
+use egui::Key;
+use flaneur_plan::Plan;
 
-use crate::map::Viewport;
-pub(crate) use select::Selection;
-pub(crate) use sketch::{BlockKind, Sketch};
+use crate::commands::Command;
+pub(crate) use canvas::{Canvas, Selection};
+pub(crate) use fill::lots_fields;
+use sketch::Sketch;
+pub(crate) use snap::Snapping;
 
-/// How close the pointer must be to take hold of something, in points.
-const GRAB_POINTS: f64 = 8.0;
-const ACCENT: Color32 = Color32::from_rgb(20, 110, 230);
+/// An error is a sentence that tells the user what to do instead.
+pub(crate) type Outcome = Result<(), &'static str>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tool {
-    Select,
-    Road,
-    Block,
-}
+pub(crate) trait Tool {
+    /// One line on how to use it, as things stand.
+    fn hint(&self) -> &'static str;
 
-impl Tool {
-    pub const ALL: [(Self, &str, egui::Key); 3] = [
-        (Self::Select, "Select", egui::Key::V),
-        (Self::Road, "Road", egui::Key::R),
-        (Self::Block, "Block", egui::Key::B),
-    ];
+    /// Its settings, on the bar above the map.
+    fn options(&mut self, _ui: &mut egui::Ui, _plan: &Plan) -> Option<Command> {
+        None
+    }
 
-    pub fn hint(self) -> &'static str {
-        match self {
-            Self::Select => {
-                "Click to select, Shift adds · drag the selection or a handle to move it · Delete removes · drag elsewhere to pan, scroll to zoom"
-            }
-            Self::Road => {
-                "Click to add a point · Enter finishes · Backspace takes one back · Esc cancels · Alt turns snapping off"
-            }
-            Self::Block => {
-                "Click the corners · Enter finishes · Backspace takes one back · Esc cancels · Alt turns snapping off"
-            }
-        }
+    /// Follows the pointer, edits the plan, and draws what a click would do.
+    fn interact(&mut self, canvas: &mut Canvas) -> Outcome;
+
+    /// The points that it is drawing, if it draws.
+    fn sketch(&mut self) -> Option<&mut Sketch> {
+        None
+    }
+
+    /// Drops what is half done, and says whether there was anything.
+    fn cancel(&mut self) -> bool {
+        self.sketch().is_some_and(Sketch::clear)
+    }
+
+    /// Whether the drag that is going on is the tool's. Any other pans the map.
+    fn is_dragging(&self) -> bool {
+        false
     }
 }
 
-fn draw_line(painter: &egui::Painter, viewport: &Viewport, points: &[DVec2], stroke: Stroke) {
-    painter.extend(points.windows(2).map(|ends| {
-        Shape::line_segment([ends[0], ends[1]].map(|end| viewport.screen(end)), stroke)
-    }));
+macro_rules! tools {
+    ($($kind:ident, $field:ident: $tool:ty, $name:literal, $key:ident, $about:literal;)*) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        pub(crate) enum ToolKind {
+            #[default]
+            $($kind,)*
+        }
+
+        impl ToolKind {
+            /// Each with its name, its key and what it is for.
+            pub const ALL: &[(Self, &str, Key, &str)] = &[$((Self::$kind, $name, Key::$key, $about),)*];
+        }
+
+        /// Every tool, with the settings that it was left with.
+        #[derive(Default)]
+        pub(crate) struct Tools {
+            pub kind: ToolKind,
+            $(pub $field: $tool,)*
+        }
+
+        impl Tools {
+            pub fn active(&mut self) -> &mut dyn Tool {
+                match self.kind {
+                    $(ToolKind::$kind => &mut self.$field,)*
+                }
+            }
+        }
+    };
 }
 
-fn draw_handle(painter: &egui::Painter, viewport: &Viewport, at: DVec2) {
-    painter.circle(viewport.screen(at), 4.0, Color32::WHITE, Stroke::new(1.5, ACCENT));
+tools! {
+    Select, select: select::Select, "Select", V, "Select, move and reshape";
+    Road, road: road::DrawRoad, "Road", R, "Draw a street, path or track";
+    Roundabout, roundabout: road::Roundabout, "Roundabout", O, "Turn a junction into a roundabout";
+    Split, split: road::Split, "Split", X, "Cut a road in two";
+    Crossing, crossing: marker::Crossing, "Crossing", C, "Put a crossing on a road";
+    Sign, sign: marker::Signpost, "Sign", S, "Put a sign, lights or bollards on a road";
+    Turns, turns: turns::Turns, "Turns", T, "Link lanes and ban turns at a junction";
+    Block, block: block::DrawBlock, "Block", B, "Draw a building, park, square or hole";
+    Fill, fill: fill::Fill, "Fill", F, "Fill a loop of roads with buildings or a park";
+    Group, group: block::DrawGroup, "Name", N, "Draw round things to name a block or quarter";
+    Zone, zone: block::DrawZone, "Zone", Z, "Draw where people appear or leave";
+    Door, door: opening::Opening, "Door, gate", D, "Put a door in a wall or a gate in a fence";
+    Fence, fence: fence::Fence, "Fence", W, "Draw a fence, rail, hedge or wall";
+    Furniture, furniture: furniture::Furniture, "Furniture", U, "Place trees, lamps and benches";
+    Mesh, mesh: furniture::PlaceMesh, "Mesh", M, "Place a glTF or OBJ mesh";
+    Underlay, underlay: underlay::PlaceUnderlay, "Underlay", Y, "Lay a scanned map down to trace";
+    Ruler, ruler: measure::Ruler, "Ruler", L, "Measure lengths and areas";
+    Probe, probe: probe::Probe, "Route", P, "See which way somebody would walk";
 }

@@ -2,159 +2,227 @@
 
 use std::collections::BTreeSet;
 
-use egui::{PointerButton, Stroke};
-use flaneur_geom::{DVec2, Polygon, polyline};
+use flaneur_geom::{Bounds, DVec2, GridPoint};
 use flaneur_plan::{Edit, Element, ElementId, Plan};
 
-use super::{ACCENT, GRAB_POINTS, draw_handle, draw_line};
-use crate::document::Document;
-use crate::joining;
-use crate::map::Viewport;
+use super::snap::Magnet;
+use super::{Canvas, Outcome, Tool, handles};
+use crate::map::ACCENT;
+use crate::shape;
 
-/// Elements being moved, as they were when the drag began.
-struct Drag {
-    from: DVec2,
-    /// The one point that moves; `None` if the elements move whole.
-    handle: Option<DVec2>,
-    originals: Vec<(ElementId, Element)>,
-    /// The document's revision after the last move, if there has been one.
-    revision: Option<u64>,
-}
+/// A selection with more points than this shows no handles.
+const MOST_HANDLES: usize = 600;
+/// A span shorter than this many times the pointer's reach has no handle in its middle.
+const SHORTEST_SPAN: f64 = 6.0;
+const ATTACHMENT: egui::Color32 = egui::Color32::from_rgb(240, 130, 20);
 
 #[derive(Default)]
-pub(crate) struct Selection {
-    pub ids: BTreeSet<ElementId>,
-    drag: Option<Drag>,
+pub(crate) struct Select(Option<Drag>);
+
+enum Drag {
+    Box(DVec2),
+    Move(Move),
 }
 
-impl Selection {
-    pub fn is_dragging(&self) -> bool {
-        self.drag.is_some()
+/// Elements being moved, as they were when the drag began.
+struct Move {
+    from: DVec2,
+    /// The handle that is held, which snaps.
+    handle: Option<(DVec2, Magnet)>,
+    /// The elements that move whole.
+    whole: BTreeSet<ElementId>,
+    /// The places that move in the others, so that roads stay joined.
+    joints: BTreeSet<GridPoint>,
+    originals: Vec<(ElementId, Element)>,
+    shift: Option<DVec2>,
+}
+
+impl Tool for Select {
+    fn hint(&self) -> &'static str {
+        "Click to select, Shift adds, Shift+drag draws a box · drag the selection or a handle · a small handle adds a point, a double click removes one · drag elsewhere to pan"
     }
 
-    pub fn interact(
-        &mut self,
-        document: &mut Document,
-        response: &egui::Response,
-        viewport: &Viewport,
-    ) {
-        let grab = GRAB_POINTS / viewport.scale;
-        let (pressed_at, adding) =
-            response.ctx.input(|input| (input.pointer.press_origin(), input.modifiers.shift));
-        let pointer = response.interact_pointer_pos().map(|at| viewport.plan(at));
-        if let Some(at) = pointer.filter(|_| response.clicked()) {
-            if !adding {
-                self.ids.clear();
-            }
-            if let Some(id) =
-                element_at(document.plan(), at, grab).filter(|id| !self.ids.remove(id))
-            {
-                self.ids.insert(id);
-            }
-        }
-        if let Some(at) = pressed_at.filter(|_| response.drag_started_by(PointerButton::Primary)) {
-            self.drag = self.take_hold(document.plan(), viewport.plan(at), grab);
-        }
-        // An undo in the middle of a drag ends it.
-        self.drag
-            .take_if(|drag| drag.revision.is_some_and(|revision| revision != document.revision()));
-        let moved = response.drag_started() || response.drag_delta() != egui::Vec2::ZERO;
-        if let Some((drag, at)) = self.drag.as_mut().zip(pointer).filter(|_| moved) {
-            document.apply(drag.edit(document.plan(), at), drag.revision.is_some());
-            drag.revision = Some(document.revision());
-        }
-        if !response.dragged() {
-            self.drag = None;
-        }
-    }
-
-    pub fn draw(&self, plan: &Plan, painter: &egui::Painter, viewport: &Viewport) {
-        for element in self.ids.iter().filter_map(|&id| plan.get(id)) {
-            let lines = match (element, outline(element)) {
-                (Element::Road(road), _) => vec![joining::axis(road)],
-                (_, Some(polygon)) => polygon
-                    .rings()
-                    .map(|ring| ring.iter().chain(ring.first()).copied().collect())
-                    .collect(),
-                _ => vec![element.points().collect()],
+    fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
+        if let Some(from) = canvas.drag_start() {
+            self.0 = if canvas.modifiers().shift {
+                Some(Drag::Box(from))
+            } else {
+                Move::of(canvas, from).map(Drag::Move)
             };
-            lines
-                .iter()
-                .for_each(|line| draw_line(painter, viewport, line, Stroke::new(2.0, ACCENT)));
-            element.points().for_each(|point| draw_handle(painter, viewport, point));
         }
+        match (&mut self.0, canvas.pointer()) {
+            (Some(Drag::Move(drag)), Some(at)) => drag.follow(canvas, at),
+            (Some(Drag::Box(from)), Some(at)) => box_select(canvas, Bounds::new(*from, at)),
+            (None, Some(at)) => point_at(canvas, at)?,
+            _ => {}
+        }
+        self.0.take_if(|_| !canvas.response.dragged());
+        for (_, element) in with_handles(canvas) {
+            middles(canvas, element).into_iter().for_each(|at| canvas.pen.dot(at, 2.5, ACCENT));
+            element.points().for_each(|at| canvas.pen.handle(at));
+            handles::attachments(element)
+                .into_iter()
+                .for_each(|at| canvas.pen.dot(at, 4.0, ATTACHMENT));
+        }
+        Ok(())
     }
 
+    fn is_dragging(&self) -> bool {
+        self.0.is_some()
+    }
+}
+
+fn with_handles<'a>(canvas: &'a Canvas) -> Vec<(ElementId, &'a Element)> {
+    let ids = canvas.selection.iter().take(MOST_HANDLES + 1);
+    let selected: Vec<_> = ids.filter_map(|&id| Some((id, canvas.plan().get(id)?))).collect();
+    let points: usize = selected.iter().map(|(_, element)| element.points().count()).sum();
+    if points <= MOST_HANDLES { selected } else { Vec::new() }
+}
+
+fn middles(canvas: &Canvas, element: &Element) -> Vec<DVec2> {
+    if canvas.selection.len() == 1 {
+        handles::middles(element, SHORTEST_SPAN * canvas.grab())
+    } else {
+        Vec::new()
+    }
+}
+
+/// The selection's handle under the pointer, and whose it is.
+fn handle_at(canvas: &Canvas, at: DVec2) -> Option<(ElementId, DVec2)> {
+    let all = with_handles(canvas).into_iter().flat_map(|(id, element)| {
+        element.points().chain(handles::attachments(element)).map(move |handle| (id, handle))
+    });
+    let near = all.filter(|(_, handle)| handle.distance(at) < canvas.grab());
+    near.min_by(|a, b| a.1.distance(at).total_cmp(&b.1.distance(at)))
+}
+
+fn point_at(canvas: &mut Canvas, at: DVec2) -> Outcome {
+    let has_shape = |&(id, _): &(ElementId, DVec2)| {
+        canvas.plan().get(id).is_some_and(|it| it.points().count() > 1)
+    };
+    let adding = canvas.modifiers().shift;
+    if let Some((id, handle)) = handle_at(canvas, at).filter(has_shape).filter(|_| !adding) {
+        let mut outcome = Ok(());
+        canvas.response.ctx.set_cursor_icon(egui::CursorIcon::Grab);
+        if canvas.response.double_clicked() {
+            canvas.document.change(id, |element| outcome = handles::remove(element, handle));
+        }
+        return outcome;
+    }
+    let pointed = canvas.element_at(at, |_| true);
+    for line in
+        pointed.filter(|_| !canvas.response.dragged()).iter().flat_map(|it| shape::lines(it.1))
+    {
+        canvas.pen.line(&line, 1.5, ACCENT.gamma_multiply(0.6));
+    }
+    let pointed = pointed.map(|(id, _)| id);
+    if canvas.response.clicked() {
+        if !adding {
+            canvas.selection.clear();
+        }
+        if let Some(id) = pointed.filter(|id| !canvas.selection.remove(id)) {
+            canvas.selection.insert(id);
+        }
+    }
+    Ok(())
+}
+
+/// Adds what lies wholly in the box, when the button is let go.
+fn box_select(canvas: &mut Canvas, bounds: Bounds) {
+    let rect = canvas.pen.viewport.screen_rect(bounds);
+    canvas.pen.painter.rect(
+        rect,
+        0.0,
+        ACCENT.gamma_multiply(0.12),
+        (1.0, ACCENT),
+        egui::StrokeKind::Middle,
+    );
+    if canvas.response.drag_stopped() {
+        let inside = canvas
+            .shown_in(bounds)
+            .filter(|(_, it)| it.points().all(|point| bounds.contains(point)));
+        let ids: Vec<ElementId> = inside.map(|(id, _)| id).collect();
+        canvas.selection.extend(ids);
+    }
+}
+
+impl Move {
     /// Only what is selected can be moved, so that a drag anywhere else pans.
-    fn take_hold(&self, plan: &Plan, from: DVec2, grab: f64) -> Option<Drag> {
-        let selected = || self.ids.iter().filter_map(|&id| Some((id, plan.get(id)?)));
-        let handles =
-            selected().flat_map(|(_, element)| element.points().map(move |point| (point, element)));
-        let handle = handles
-            .filter(|(point, _)| point.distance(from) < grab)
-            .min_by(|a, b| a.0.distance(from).total_cmp(&b.0.distance(from)));
-        let moving: Vec<_> = match handle {
-            // Roads that share the point stay joined.
-            Some((point, Element::Road(_))) => {
-                plan.elements().filter(|(_, element)| matches!(element, Element::Road(road) if road.points.contains(&point))).collect()
+    fn of(canvas: &mut Canvas, from: DVec2) -> Option<Self> {
+        let held = handle_at(canvas, from).or_else(|| add_point(canvas, from));
+        let held = held.and_then(|(id, at)| Some((id, canvas.plan().get(id)?, at)));
+        // A bench is all handle, and takes the rest of the selection along.
+        let held = held.filter(|(_, element, _)| element.points().count() > 1);
+        let selected = || canvas.selection.iter().filter_map(|&id| canvas.plan().get(id));
+        let is_road = |element: &&Element| matches!(element, Element::Road(_));
+        let (whole, joints): (_, BTreeSet<GridPoint>) = match held {
+            Some((.., at)) => (BTreeSet::new(), [GridPoint::nearest(at)].into()),
+            None if canvas.near(from).any(|(id, it)| {
+                canvas.selection.contains(&id) && shape::hit_size(it, from, canvas.grab()).is_some()
+            }) =>
+            {
+                (
+                    canvas.selection.clone(),
+                    selected()
+                        .filter(is_road)
+                        .flat_map(Element::points)
+                        .map(GridPoint::nearest)
+                        .collect(),
+                )
             }
-            Some(_) => selected().collect(),
-            None if selected().any(|(_, element)| hit_size(element, from, grab).is_some()) => selected().collect(),
             None => return None,
         };
-        let originals = moving.into_iter().map(|(id, element)| (id, element.clone())).collect();
-        Some(Drag { from, handle: handle.map(|(point, _)| point), originals, revision: None })
-    }
-}
-
-impl Drag {
-    fn edit(&self, plan: &Plan, to: DVec2) -> Edit {
-        let moved = |(id, original): &(ElementId, Element)| {
-            let mut element = original.clone();
-            element.move_points(|point| {
-                if self.handle.is_none_or(|handle| handle == point) {
-                    point + to - self.from
-                } else {
-                    point
-                }
-            });
-            Edit::replace(plan, *id, element)
+        let pulls_roads = held.is_none_or(|(_, element, _)| is_road(&element));
+        let is_joined = |element: &Element| {
+            pulls_roads
+                && is_road(&element)
+                && element.points().any(|it| joints.contains(&GridPoint::nearest(it)))
         };
-        self.originals.iter().map(moved).collect()
+        let around = Bounds::of(joints.iter().map(|joint| joint.metres()));
+        let neighbours = around
+            .into_iter()
+            .flat_map(|it| canvas.document.near(it))
+            .filter(|(_, it)| is_joined(it));
+        let ids: BTreeSet<ElementId> =
+            neighbours.map(|(id, _)| id).chain(canvas.selection.iter().copied()).collect();
+        let originals =
+            ids.into_iter().filter_map(|id| Some((id, canvas.plan().get(id)?.clone()))).collect();
+        let handle =
+            held.map(|(.., at)| (at, if pulls_roads { Magnet::Roads } else { Magnet::Outlines }));
+        Some(Self { from, handle, whole, joints, originals, shift: None })
+    }
+
+    fn follow(&mut self, canvas: &mut Canvas, pointer: DVec2) {
+        let mut shift = pointer - self.from;
+        if let Some((handle, magnet)) = self.handle {
+            let is_moving = |id| self.originals.iter().any(|(own, _)| *own == id);
+            let snapped = canvas.snap(handle + shift, magnet, &[], &is_moving);
+            snapped.to.into_iter().for_each(|to| canvas.pen.tag(snapped.at, to));
+            shift = snapped.at - handle;
+        } else if canvas.snapping.grid && !canvas.modifiers().alt {
+            shift = (shift / canvas.snapping.step).round() * canvas.snapping.step;
+        }
+        if self.shift.replace(shift) != Some(shift) {
+            canvas.document.apply(self.edit(canvas.plan(), shift));
+        }
+    }
+
+    fn edit(&self, plan: &Plan, shift: DVec2) -> Edit {
+        let moved = |(id, original): &(ElementId, Element)| {
+            let (mut element, is_whole) = (original.clone(), self.whole.contains(id));
+            let moves = |point| is_whole || self.joints.contains(&GridPoint::nearest(point));
+            element.move_points(|point| if moves(point) { point + shift } else { point });
+            (plan.get(*id) != Some(&element)).then(|| Edit::replace(plan, *id, element))
+        };
+        self.originals.iter().filter_map(moved).collect()
     }
 }
 
-fn outline(element: &Element) -> Option<&Polygon> {
-    match element {
-        Element::Building(building) => Some(&building.outline),
-        Element::Area(area) => Some(&area.outline),
-        Element::Zone(zone) => Some(&zone.outline),
-        Element::Group(group) => Some(&group.outline),
-        _ => None,
-    }
-}
-
-/// Of the elements at a place, the smallest: a bench before the path, the path before the park.
-fn element_at(plan: &Plan, at: DVec2, grab: f64) -> Option<ElementId> {
-    let hits = plan.elements().filter_map(|(id, element)| Some((id, hit_size(element, at, grab)?)));
-    hits.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, _)| id)
-}
-
-/// `None` if the element is not at that place; otherwise an area by which to rank it.
-fn hit_size(element: &Element, at: DVec2, grab: f64) -> Option<f64> {
-    match (element, outline(element)) {
-        (Element::Road(road), _) => {
-            let on_it = joining::reach(road)?.grown(grab).contains(at)
-                && polyline::distance(&joining::axis(road), at) < grab.max(road.width() / 2.0);
-            on_it.then(|| road.width().powi(2))
-        }
-        (Element::Barrier(barrier), _) => {
-            (polyline::distance(&barrier.points, at) < grab / 2.0).then_some(1.0)
-        }
-        (Element::Group(_), Some(polygon)) => {
-            (polygon.nearest_on_outline(at)?.distance(at) < grab / 2.0).then(|| polygon.area())
-        }
-        (_, Some(polygon)) => polygon.contains(at).then(|| polygon.area()),
-        _ => element.points().any(|point| point.distance(at) < grab).then_some(0.0),
-    }
+/// Makes a point of the middle handle under the pointer, if there is one.
+fn add_point(canvas: &mut Canvas, at: DVec2) -> Option<(ElementId, DVec2)> {
+    let &(id, element) = with_handles(canvas).first()?;
+    let middle = shape::nearest(middles(canvas, element), at)
+        .filter(|it| it.distance(at) < canvas.grab() * 0.7)?;
+    canvas.document.change(id, |element| handles::insert(element, middle));
+    Some((id, middle))
 }

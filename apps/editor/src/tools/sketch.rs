@@ -1,165 +1,158 @@
-//! Drawing a road or a block, point by point.
+//! A line or an outline that is drawn point by point, with the pointer or by typing.
 
-use egui::{Align2, Color32, FontId, Stroke};
-use flaneur_geom::{DVec2, Polygon, polyline, to_millimetre};
-use flaneur_plan::{Area, AreaKind, Building, Edit, Element, Plan, Road, RoadClass, RoofShape};
+use egui::{Event, Key};
+use flaneur_geom::{DVec2, MAX_COORDINATE, to_millimetre};
 
-use super::{ACCENT, GRAB_POINTS, Tool, draw_handle, draw_line};
-use crate::joining;
-use crate::map::Viewport;
+use super::Canvas;
+use super::snap::Magnet;
+use crate::map::ACCENT;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum BlockKind {
-    Building,
-    Area(AreaKind),
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Figure {
+    Line,
+    /// It closes by itself, and a click on its first point finishes it.
+    Ring,
 }
 
-/// The points so far, and what they will become.
+#[derive(Default)]
 pub(crate) struct Sketch {
-    pub points: Vec<DVec2>,
-    pub class: RoadClass,
-    pub curved: bool,
-    pub block: BlockKind,
-    pub height: f64,
+    points: Vec<DVec2>,
+    /// A length, and after `<` an angle, for the next point.
+    typed: String,
 }
 
-impl Default for Sketch {
-    fn default() -> Self {
-        Self {
-            points: Vec::new(),
-            class: RoadClass::Residential,
-            curved: true,
-            block: BlockKind::Building,
-            height: 13.0,
-        }
-    }
+pub(crate) enum Step {
+    /// The points so far, and the one that would come next.
+    Drawing(Vec<DVec2>),
+    Finished(Vec<DVec2>),
 }
 
 impl Sketch {
-    /// Follows the pointer and draws the preview. Says whether a click closed the sketch: a second
-    /// one on the last point, or for a block one on the first.
-    pub fn interact(
+    pub const HINT: &str = "Click to add a point, or type its length and angle, as 80<45, and Enter · Enter finishes · Backspace takes one back · Esc cancels · Alt: no snapping";
+
+    pub fn is_empty(&self) -> bool {
+        self.points.is_empty()
+    }
+
+    /// Says whether there was anything to clear.
+    pub fn clear(&mut self) -> bool {
+        !std::mem::take(self).is_empty()
+    }
+
+    /// Takes back a typed character, or else a point, and says whether there was one.
+    pub fn step_back(&mut self) -> bool {
+        self.typed.pop().is_some() || self.points.pop().is_some()
+    }
+
+    /// With too few points to finish, the sketch stays and the error says so.
+    pub(super) fn follow(
         &mut self,
-        tool: Tool,
-        plan: &Plan,
-        response: &egui::Response,
-        painter: &egui::Painter,
-        viewport: &Viewport,
-    ) -> bool {
-        let grab = GRAB_POINTS / viewport.scale;
-        let snapping = !response.ctx.input(|input| input.modifiers.alt);
-        let pointer =
-            response.interact_pointer_pos().or(response.hover_pos()).map(|at| viewport.plan(at));
-        let next =
-            pointer.map(|at| to_millimetre(if snapping { snap(tool, plan, at, grab) } else { at }));
+        canvas: &Canvas,
+        figure: Figure,
+        magnet: Magnet,
+    ) -> Result<Step, &'static str> {
+        self.read_digits(canvas);
+        let snapped = canvas.pointer().map(|at| canvas.snap(at, magnet, &self.points, &|_| false));
+        let typed = self.typed_point(snapped.map(|it| it.at));
+        let next = typed.or(snapped.map(|it| it.at));
         let is_on = |point: Option<&DVec2>| {
-            point.zip(next).is_some_and(|(point, next)| point.distance(next) < grab / 2.0)
+            let is_near =
+                |at: DVec2| point.is_some_and(|point| point.distance(at) < canvas.grab() / 2.0);
+            typed.is_none() && canvas.pointer().into_iter().chain(next).any(is_near)
         };
-        let closes = is_on(self.points.last()) || tool == Tool::Block && is_on(self.points.first());
-        if response.clicked() && closes {
-            return true;
+        let loops = self.points.len() > 2 && is_on(self.points.first());
+        let closes = loops || is_on(self.points.last());
+        let (clicked, entered) =
+            (canvas.response.clicked(), !self.is_empty() && canvas.pressed(Key::Enter));
+
+        if entered && typed.is_none() && !std::mem::take(&mut self.typed).is_empty() {
+            return Err("Type a length in metres, and after < an angle from east: 80<45.");
         }
-        if response.clicked() {
-            self.points.extend(next);
-        }
-        let preview: Vec<_> = self
-            .points
-            .iter()
-            .copied()
-            .chain(next.filter(|_| !closes && !response.clicked()))
-            .collect();
-        self.draw(tool, plan, preview, painter, viewport);
-        false
-    }
-
-    /// The edit that adds what was drawn. With too few points the sketch stays, and the error says so.
-    pub fn finish(&mut self, tool: Tool, plan: &Plan) -> Result<Edit, &'static str> {
-        let edit = match tool {
-            Tool::Road if self.points.len() < 2 => return Err("A road needs at least two points."),
-            Tool::Road => joining::add_road(plan, self.road(plan, self.points.clone())),
-            _ if self.points.len() < 3 => return Err("A block needs at least three corners."),
-            _ => Edit::add(plan, [self.block(Polygon::new(self.points.clone()))]),
-        };
-        self.points.clear();
-        Ok(edit)
-    }
-
-    fn road(&self, plan: &Plan, points: Vec<DVec2>) -> Road {
-        let mut road = Road::new(points, self.class, plan.settings.driving_side);
-        road.smooth = self.curved;
-        road
-    }
-
-    fn block(&self, outline: Polygon) -> Element {
-        match self.block {
-            BlockKind::Area(kind) => Area::new(kind, outline).into(),
-            BlockKind::Building => {
-                let mut building = Building::new(outline, self.height);
-                building.roof = RoofShape::Hipped;
-                building.into()
+        if clicked && closes || entered && typed.is_none() {
+            if clicked && loops && figure == Figure::Line {
+                self.points.push(self.points[0]);
             }
+            return self.finish(figure).map(Step::Finished);
+        }
+        if clicked || entered {
+            self.points.extend(next);
+            self.typed.clear();
+            return Ok(Step::Drawing(self.points.clone()));
+        }
+        self.points.iter().for_each(|&point| canvas.pen.handle(point));
+        if let Some(next) = next {
+            self.annotate(canvas, next, snapped.and_then(|it| it.to).filter(|_| typed.is_none()));
+        }
+        Ok(Step::Drawing(self.points.iter().copied().chain(next.filter(|_| !closes)).collect()))
+    }
+
+    fn finish(&mut self, figure: Figure) -> Result<Vec<DVec2>, &'static str> {
+        match (figure, self.points.len()) {
+            (Figure::Line, ..2) => Err("A line needs at least two points."),
+            (Figure::Ring, ..3) => Err("An outline needs at least three corners."),
+            _ => Ok(std::mem::take(self).points),
         }
     }
 
-    fn draw(
-        &self,
-        tool: Tool,
-        plan: &Plan,
-        points: Vec<DVec2>,
-        painter: &egui::Painter,
-        viewport: &Viewport,
-    ) {
-        let line = if tool == Tool::Road {
-            let road = self.road(plan, points.clone());
-            let axis = joining::axis(&road);
-            let band =
-                Stroke::new((road.width() * viewport.scale) as f32, ACCENT.gamma_multiply(0.18));
-            painter.line(axis.iter().map(|&point| viewport.screen(point)).collect(), band);
-            axis
-        } else {
-            points.iter().chain(points.first()).copied().collect()
+    fn read_digits(&mut self, canvas: &Canvas) {
+        if !canvas.has_keys || self.is_empty() {
+            return;
+        }
+        canvas.response.ctx.input(|input| {
+            for event in &input.events {
+                let Event::Text(text) = event else { continue };
+                self.typed.extend(text.chars().filter_map(|letter| match letter {
+                    '0'..='9' | '.' | '-' | '<' => Some(letter),
+                    ',' => Some('.'),
+                    ' ' => Some('<'),
+                    _ => None,
+                }));
+            }
+        });
+    }
+
+    /// What is not typed is taken from the pointer.
+    fn typed_point(&self, pointer: Option<DVec2>) -> Option<DVec2> {
+        let last = *self.points.last().filter(|_| !self.typed.is_empty())?;
+        let pointed = pointer.map_or(DVec2::X, |pointer| pointer - last);
+        let (length, angle) = self.typed.split_once('<').unwrap_or((&self.typed, ""));
+        let number = |text: &str, otherwise: f64| {
+            if text.is_empty() { Some(otherwise) } else { text.parse().ok() }
         };
-        draw_line(painter, viewport, &line, Stroke::new(2.0, ACCENT));
-        points.iter().for_each(|&point| draw_handle(painter, viewport, point));
-        if let [.., before, last] = points[..] {
-            let (at, text) = (
-                viewport.screen(last) + egui::vec2(12.0, -8.0),
-                format!("{:.1} m", before.distance(last)),
-            );
-            painter.text(
-                at,
-                Align2::LEFT_BOTTOM,
-                text,
-                FontId::proportional(13.0),
-                Color32::from_gray(20),
-            );
+        let length = number(length, pointed.length())?;
+        let angle = number(angle, pointed.to_angle().to_degrees())?;
+        let point = to_millimetre(last + DVec2::from_angle(angle.to_radians()) * length);
+        (point != last && point.abs().max_element() < MAX_COORDINATE / 2.0).then_some(point)
+    }
+
+    fn annotate(&self, canvas: &Canvas, next: DVec2, snapped_to: Option<&str>) {
+        canvas.pen.dot(next, if snapped_to.is_some() { 5.0 } else { 3.0 }, ACCENT);
+        let leg = self.points.last().map(|&last| next - last).map(|leg| {
+            format!(
+                "{:.1} m  {:.0}°",
+                leg.length(),
+                leg.to_angle().to_degrees().round().rem_euclid(360.0)
+            )
+        });
+        let typed = (!self.typed.is_empty()).then(|| format!("{}_", self.typed));
+        let parts: Vec<String> =
+            [typed, leg, snapped_to.map(str::to_owned)].into_iter().flatten().collect();
+        if !parts.is_empty() {
+            canvas.pen.tag(next, parts.join("  ·  "));
         }
     }
-}
 
-/// A road snaps to the points of other roads, else to their axes; a block to other blocks' corners.
-fn snap(tool: Tool, plan: &Plan, at: DVec2, grab: f64) -> DVec2 {
-    let nearest = |points: &mut dyn Iterator<Item = DVec2>| {
-        points
-            .filter(|point| point.distance(at) < grab)
-            .min_by(|a, b| a.distance(at).total_cmp(&b.distance(at)))
-    };
-    if tool == Tool::Block {
-        let blocks = plan
-            .elements()
-            .map(|(_, element)| element)
-            .filter(|element| matches!(element, Element::Building(_) | Element::Area(_)));
-        return nearest(&mut blocks.flat_map(Element::points)).unwrap_or(at);
+    /// Follows an outline and draws it, and returns it when it is finished.
+    pub(super) fn outline(
+        &mut self,
+        canvas: &Canvas,
+    ) -> Result<Option<flaneur_geom::Polygon>, &'static str> {
+        Ok(match self.follow(canvas, Figure::Ring, Magnet::Outlines)? {
+            Step::Finished(corners) => Some(flaneur_geom::Polygon::new(corners)),
+            Step::Drawing(corners) => {
+                canvas.pen.line(&crate::shape::closed(&corners), 2.0, ACCENT);
+                None
+            }
+        })
     }
-    let close =
-        |road: &&Road| joining::reach(road).is_some_and(|bounds| bounds.grown(grab).contains(at));
-    let roads: Vec<_> = plan.roads().map(|(_, road)| road).filter(close).collect();
-    let on_axis = |road: &&Road| {
-        polyline::segments(&joining::axis(road))
-            .map(|ends| polyline::nearest_on_segment(ends, at))
-            .collect::<Vec<_>>()
-    };
-    nearest(&mut roads.iter().flat_map(|road| road.points.iter().copied()))
-        .or_else(|| nearest(&mut roads.iter().flat_map(on_axis)))
-        .unwrap_or(at)
 }

@@ -156,7 +156,7 @@ fn native_dialog(
             Box::pin(dialog.pick_file())
         };
     let opened = Instant::now();
-    Task::spawn(context, move || {
+    Task::spawn(context, move |_| {
         (pollster::block_on(answer).map(|file| file.path().to_owned()), opened.elapsed())
     })
 }

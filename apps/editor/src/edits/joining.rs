@@ -1,31 +1,20 @@
 //! Gives a new road a shared point with each road that it crosses or touches, so that the junction
 //! can be dragged as one.
 
-use flaneur_geom::{Bounds, DVec2, polyline, to_millimetre};
+use flaneur_geom::{DVec2, polyline, to_millimetre};
 use flaneur_plan::{Edit, Plan, Road};
+
+use crate::shape::{axis, road_reach};
 
 /// A point of either road that is this close to a meeting serves as the shared one.
 const REUSE_M: f64 = 2.0;
 /// A point of the new road that is this close to another road lies on it.
 const TOUCH_M: f64 = 0.1;
-const FLATTENING_M: f64 = 0.02;
-
-/// The line that a road is drawn along.
-pub(crate) fn axis(road: &Road) -> Vec<DVec2> {
-    road.skeleton(|_| true)
-        .map_or_else(|| road.points.clone(), |(skeleton, _)| skeleton.flatten(0.0, FLATTENING_M))
-}
-
-/// A rectangle that holds a road however its spline swings.
-pub(crate) fn reach(road: &Road) -> Option<Bounds> {
-    Bounds::of(road.points.iter().copied()).map(|bounds| {
-        bounds.grown(road.width() + if road.smooth { bounds.size().length() / 4.0 } else { 0.0 })
-    })
-}
 
 /// The edit that adds `road`, with the shared points in it and in the others.
 pub(crate) fn add_road(plan: &Plan, mut road: Road) -> Edit {
     let (drawn, own_axis) = (road.clone(), axis(&road));
+    let reach = |road: &Road| road_reach(road, &road.points);
     let near = |other: &Road| {
         other.level == drawn.level
             && reach(other).zip(reach(&drawn)).is_some_and(|(a, b)| a.intersects(b))
@@ -72,7 +61,7 @@ fn nearby_point(road: &Road, place: DVec2) -> Option<usize> {
 }
 
 /// Puts a point between the two that it lies between along the road, and returns it.
-fn insert(road: &mut Road, point: DVec2) -> DVec2 {
+pub(crate) fn insert(road: &mut Road, point: DVec2) -> DVec2 {
     if let Some((skeleton, alongs)) = road.skeleton(|_| true) {
         let along = skeleton.nearest(point);
         let index =

@@ -1,0 +1,272 @@
+//! Splitting, joining, reversing and raising roads.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use flaneur_geom::{DVec2, Skeleton, to_millimetre};
+use flaneur_plan::{Direction, Edit, ElementId, Plan, Road, Side, Structure};
+
+use super::{Draft, road, turn_targets};
+
+/// A cut this close to a point of the road, in metres, is made at that point.
+const SAME_POINT_M: f64 = 0.5;
+/// A part of a curved road may lie this far from where it did, in metres.
+const STRAYING_M: f64 = 0.3;
+const MOST_NEW_POINTS: usize = 12;
+/// Ends that are farther apart than this, in metres, were not meant to be joined.
+const WIDEST_GAP_M: f64 = 30.0;
+/// How far a point is slid along its road to part it from another road's, in metres.
+const PARTING_M: f64 = 0.05;
+
+/// Splits a road at its nearest place to `at`.
+pub(crate) fn split(plan: &Plan, id: ElementId, at: DVec2) -> Result<Edit, &'static str> {
+    let skeleton = road(plan, id).and_then(|road| road.skeleton(|_| true));
+    let (skeleton, _) = skeleton.ok_or("Only a road can be split.")?;
+    let (along, length) = (skeleton.nearest(at), skeleton.length());
+    if along.min(length - along) < 2.0 * SAME_POINT_M {
+        return Err("That is the end of the road.");
+    }
+    let mut draft = Draft::of(plan);
+    keep_parts(&mut draft, id, &[0.0..along, along..length]);
+    Ok(draft.edit)
+}
+
+/// Replaces a road with the parts of it between some distances along, and returns their ids.
+pub(super) fn keep_parts(draft: &mut Draft, id: ElementId, parts: &[Range<f64>]) -> Vec<ElementId> {
+    let Some(whole) = road(&draft.plan, id).cloned() else { return Vec::new() };
+    let Some((skeleton, knots)) = whole.skeleton(|_| true) else { return Vec::new() };
+    // A thing at a cut belongs to the part by which its traffic gets there.
+    let part_at = |at: DVec2, heading: Direction| {
+        let along = skeleton.nearest(at);
+        let holds = |part: &Range<f64>| {
+            (part.start - SAME_POINT_M..=part.end + SAME_POINT_M).contains(&along)
+        };
+        match heading {
+            Direction::Backward => parts.iter().rposition(holds),
+            _ => parts.iter().position(holds),
+        }
+    };
+    let mut ids = Vec::new();
+    for (index, range) in parts.iter().enumerate() {
+        let mut part = whole.clone();
+        part.points = points_between(&whole, &skeleton, &knots, range);
+        part.markers.retain(|marker| part_at(marker.at, marker.facing) == Some(index));
+        part.connections.retain(|rule| part_at(rule.at, rule.from.0) == Some(index));
+        part.restrictions.retain(|rule| {
+            let mut ways = [Direction::Forward, Direction::Backward].into_iter();
+            ways.any(|way| rule.heading.includes(way) && part_at(rule.at, way) == Some(index))
+        });
+        if index == 0 {
+            draft.replace(id, part);
+            ids.push(id);
+        } else {
+            ids.push(draft.add(part));
+        }
+    }
+    if ids.is_empty() {
+        draft.remove(&BTreeSet::from([id]));
+    }
+    draft.revise_turn_rules(|road| {
+        for rule in road.connections.iter_mut().filter(|rule| rule.to == id) {
+            rule.to = part_at(rule.at, rule.into.0.reversed()).map_or(id, |part| ids[part]);
+        }
+        // A ban at the cut itself names both parts, and its turn tells them apart.
+        let mut twins = Vec::new();
+        for rule in road.restrictions.iter_mut().filter(|rule| rule.to == id) {
+            let [before, after] = [Direction::Forward, Direction::Backward]
+                .map(|way| part_at(rule.at, way).map_or(id, |part| ids[part]));
+            rule.to = before;
+            if after != before && rule.turn.is_none() && !rule.only {
+                twins.push(rule.clone());
+                rule.to = after;
+            } else if after != before && leads_forward(&skeleton, rule, &road.points) {
+                rule.to = after;
+            }
+        }
+        road.restrictions.extend(twins);
+    });
+    ids
+}
+
+/// Whether the turn that a rule names, from a road with these points, runs with a skeleton.
+fn leads_forward(into: &Skeleton, rule: &flaneur_plan::TurnRestriction, from: &[DVec2]) -> bool {
+    use flaneur_plan::Turn;
+    let Some(own) = Skeleton::straight(from) else { return false };
+    let along = own.nearest(rule.at);
+    let is_backward = rule.heading == Direction::Backward || along < SAME_POINT_M;
+    let arriving = own.tangent(along) * if is_backward { -1.0 } else { 1.0 };
+    let leaving = match rule.turn {
+        Some(Turn::Left) => arriving.perp(),
+        Some(Turn::Right) => -arriving.perp(),
+        Some(Turn::Back) => -arriving,
+        _ => arriving,
+    };
+    into.tangent(into.nearest(rule.at)).dot(leaving) > 0.0
+}
+
+fn points_between(
+    road: &Road,
+    skeleton: &Skeleton,
+    knots: &[f64],
+    range: &Range<f64>,
+) -> Vec<DVec2> {
+    let inner = range.start + SAME_POINT_M..range.end - SAME_POINT_M;
+    let mut alongs: Vec<f64> = knots.iter().copied().filter(|knot| inner.contains(knot)).collect();
+    alongs.insert(0, range.start);
+    alongs.push(range.end);
+    let point = |&along: &f64| {
+        let own = knots.iter().position(|knot| (knot - along).abs() <= SAME_POINT_M);
+        own.map_or(to_millimetre(skeleton.point_at(along)), |index| road.points[index])
+    };
+    // A spline takes its bend from points that the cut has taken away, so it gets new ones where
+    // it strays most.
+    for _ in (0..MOST_NEW_POINTS).filter(|_| road.smooth) {
+        let points: Vec<DVec2> = alongs.iter().map(point).collect();
+        let Some((part, _)) = Skeleton::spline(&points, Road::SPLINE_TOLERANCE) else { break };
+        let stray = |span: &[f64]| {
+            let samples = [0.25, 0.5, 0.75]
+                .map(|share| skeleton.point_at(span[0] + (span[1] - span[0]) * share));
+            samples.into_iter().map(|sample| part.distance(sample)).fold(0.0, f64::max)
+        };
+        match alongs.windows(2).map(stray).enumerate().max_by(|a, b| a.1.total_cmp(&b.1)) {
+            Some((span, farthest)) if farthest > STRAYING_M => {
+                alongs.insert(span + 1, alongs[span].midpoint(alongs[span + 1]))
+            }
+            _ => break,
+        }
+    }
+    let mut points: Vec<DVec2> = alongs.iter().map(point).collect();
+    points.dedup();
+    points
+}
+
+/// Makes one road of two whose ends meet. It has the attributes of the first.
+pub(crate) fn join(plan: &Plan, [kept, gone]: [ElementId; 2]) -> Result<Edit, &'static str> {
+    let (first, second) = road(plan, kept).zip(road(plan, gone)).ok_or("Select two roads.")?;
+    let end = |road: &Road, last: bool| {
+        if last { road.points.last() } else { road.points.first() }.copied()
+    };
+    let gap = |&(a, b): &(bool, bool)| {
+        end(first, a).zip(end(second, b)).map_or(f64::INFINITY, |(a, b)| a.distance(b))
+    };
+    let pairs = [(true, false), (false, true), (true, true), (false, false)].into_iter();
+    let (appends, at_its_last) = (pairs.min_by(|a, b| gap(a).total_cmp(&gap(b))))
+        .filter(|ends| gap(ends) <= WIDEST_GAP_M)
+        .ok_or("These roads do not end near each other.")?;
+
+    let (mut joined, mut second, flips) = (first.clone(), second.clone(), appends == at_its_last);
+    if flips {
+        turn_about(&mut second);
+    }
+    let (before, after) = if appends { (first, &second) } else { (&second, first) };
+    joined.points = [&before.points[..], &after.points[..]].concat();
+    joined.points.dedup();
+    joined.markers.append(&mut second.markers);
+    joined.restrictions.append(&mut second.restrictions);
+    joined.connections.append(&mut second.connections);
+
+    let mut draft = Draft::of(plan);
+    draft.replace(kept, joined);
+    draft.revise_turn_rules(|road| {
+        for rule in road.connections.iter_mut().filter(|rule| flips && rule.to == gone) {
+            rule.into.0 = rule.into.0.reversed();
+        }
+        turn_targets(road).filter(|(_, to)| **to == gone).for_each(|(_, to)| *to = kept);
+    });
+    draft.remove(&BTreeSet::from([gone]));
+    Ok(draft.edit)
+}
+
+/// Reverses a road's points, and keeps its signs and rules meant for the same traffic.
+fn turn_about(road: &mut Road) {
+    road.points.reverse();
+    for marker in &mut road.markers {
+        (marker.facing, marker.side) = (marker.facing.reversed(), marker.side.map(Side::opposite));
+    }
+    road.restrictions.iter_mut().for_each(|rule| rule.heading = rule.heading.reversed());
+    road.connections.iter_mut().for_each(|rule| rule.from.0 = rule.from.0.reversed());
+}
+
+/// Makes roads run the other way, with their cross-sections: a one-way street changes direction.
+pub(crate) fn reverse(plan: &Plan, ids: &BTreeSet<ElementId>) -> Edit {
+    let mut draft = Draft::of(plan);
+    for (id, mut road) in ids.iter().filter_map(|&id| Some((id, road(plan, id)?.clone()))) {
+        turn_about(&mut road);
+        draft.replace(id, road);
+    }
+    draft.revise_turn_rules(|road| {
+        for rule in road.connections.iter_mut().filter(|rule| ids.contains(&rule.to)) {
+            rule.into.0 = rule.into.0.reversed();
+        }
+    });
+    draft.edit
+}
+
+/// Puts roads on a level. A bridge or tunnel lets go of the roads that run right across it, and
+/// stays joined to those that end on it.
+pub(crate) fn set_level(plan: &Plan, ids: &BTreeSet<ElementId>, level: i8) -> Edit {
+    let runs_through = |point: DVec2| {
+        let mut others = plan.roads().filter(|(id, road)| !ids.contains(id) && road.level != level);
+        others.any(
+            |(_, road)| matches!(&road.points[..], [_, inner @ .., _] if inner.contains(&point)),
+        )
+    };
+    let raised = |&id: &ElementId| {
+        let mut road = road(plan, id)?.clone();
+        road.level = level;
+        road.structure = match level {
+            0 => Structure::Open,
+            1.. => Structure::Bridge,
+            _ => Structure::Tunnel,
+        };
+        for index in 1..road.points.len().saturating_sub(1) {
+            let (point, next) = (road.points[index], road.points[index + 1]);
+            if level != 0 && runs_through(point) {
+                road.points[index] = to_millimetre(point.move_towards(next, PARTING_M));
+            }
+        }
+        Some(Edit::replace(plan, id, road.into()))
+    };
+    ids.iter().filter_map(raised).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use flaneur_plan::{RoadClass, Turn, TurnRestriction};
+
+    use super::*;
+    use crate::shape::axis;
+
+    fn street(points: &[(f64, f64)]) -> Road {
+        Road::new(points.iter().map(|&it| it.into()).collect(), RoadClass::Residential, Side::Right)
+    }
+
+    #[test]
+    fn the_parts_of_a_split_curve_stay_on_it() {
+        let mut curve = street(&[(0., 0.), (60., 30.), (120., 0.), (180., 20.)]);
+        curve.smooth = true;
+        let mut plan = Plan::default();
+        let id = plan.add(curve.clone());
+        plan.apply(split(&plan, id, DVec2::new(85.0, 25.0)).unwrap());
+        let (whole, _) = curve.skeleton(|_| true).unwrap();
+        assert_eq!(plan.roads().count(), 2);
+        let points = plan.roads().flat_map(|(_, part)| axis(part));
+        let farthest = points.map(|point| whole.distance(point)).fold(0.0, f64::max);
+        assert!(farthest < 0.5, "{farthest}");
+    }
+
+    #[test]
+    fn a_ban_follows_the_part_that_it_leads_into_and_back_again() {
+        let mut plan = Plan::default();
+        let main = plan.add(street(&[(0., 0.), (50., 0.), (100., 0.)]));
+        let mut side = street(&[(50., -40.), (50., 0.)]);
+        side.restrictions = vec![TurnRestriction::ban(DVec2::X * 50.0, main)];
+        side.restrictions[0].turn = Some(Turn::Right);
+        let (side, eastern) = (plan.add(side), plan.next_id());
+        let before = plan.clone();
+        plan.apply(split(&plan, main, DVec2::X * 50.0).unwrap());
+        assert_eq!(road(&plan, side).unwrap().restrictions[0].to, eastern);
+        plan.apply(join(&plan, [main, eastern]).unwrap());
+        assert_eq!(plan, before);
+    }
+}

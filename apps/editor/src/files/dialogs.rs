@@ -1,0 +1,106 @@
+//! The questions about files, and the progress of work on them.
+
+use egui::{Context, Id, Modal, Ui};
+
+use super::chooser::Choice;
+use super::{Done, Question, Work};
+use crate::Editor;
+use crate::task::Task;
+
+/// Work that ends sooner than this, in seconds, shows no dialog.
+const UNNOTICED_S: f64 = 0.25;
+
+impl Editor {
+    pub(super) fn show_work(&mut self, context: &Context) {
+        let Some(Work { task, label, can_cancel, started }) = self.files.work.take() else {
+            return;
+        };
+        let mut slot = Some(task);
+        match Task::finished(&mut slot).map(|outcome| outcome?.map_err(|fault| fault.to_string())) {
+            Some(Ok(done)) => return self.finish(context, done),
+            Some(Err(message)) if can_cancel => return self.alert(message),
+            Some(Err(message)) => return self.alert(format!("The plan was not saved. {message}")),
+            None => {}
+        }
+        let Some(task) = slot else { return };
+        // Even unseen, the dialog keeps the pointer off the plan.
+        let is_seen = context.input(|input| input.time) - started > UNNOTICED_S;
+        let mut modal = Modal::new(Id::unique("file work"));
+        if !is_seen {
+            modal = modal.backdrop_color(egui::Color32::TRANSPARENT).frame(egui::Frame::NONE);
+            context.request_repaint();
+        }
+        let shown = modal.show(context, |ui| {
+            if !is_seen {
+                return false;
+            }
+            ui.set_width(380.0);
+            ui.horizontal(|ui| (ui.spinner(), ui.add(egui::Label::new(&label).truncate())));
+            if let Some(share) = task.share_done().filter(|&share| share < 1.0) {
+                ui.add(egui::ProgressBar::new(share).show_percentage());
+            }
+            can_cancel && ui.button("Cancel").clicked()
+        });
+        if shown.inner || can_cancel && context.input(|input| input.key_pressed(egui::Key::Escape))
+        {
+            self.notice.say("Cancelled");
+        } else {
+            self.files.work = Some(Work { task, label, can_cancel, started });
+        }
+    }
+
+    pub(super) fn show_question(&mut self, context: &Context) {
+        match self.files.question.take() {
+            None => {}
+            Some(Question::Alert(message)) => {
+                let is_read = ask(context, &message, ["OK"]).is_some();
+                self.files.question = (!is_read).then_some(Question::Alert(message));
+            }
+            Some(Question::File(mut chooser, errand)) => match chooser.show(context) {
+                Choice::Pending => self.files.question = Some(Question::File(chooser, errand)),
+                Choice::Made(path) => self.run_errand(context, errand, path),
+                Choice::Cancelled => {}
+            },
+            Some(Question::Unsaved(departure)) => {
+                let question = format!("Save the changes to “{}”?", self.document.name());
+                match ask(context, &question, ["Save", "Discard", "Cancel"]) {
+                    None => self.files.question = Some(Question::Unsaved(departure)),
+                    Some("Save") => self.save(context, Some(departure)),
+                    Some("Discard") => self.leave(context, departure),
+                    Some(_) => {}
+                }
+            }
+            Some(Question::Recover(orphan)) => {
+                let question =
+                    format!("Flaneur was stopped with unsaved work on “{}”.", orphan.name());
+                match ask(context, &question, ["Recover", "Discard", "Later"]) {
+                    None => self.files.question = Some(Question::Recover(orphan)),
+                    Some("Recover") => {
+                        let read =
+                            move |_: &_| Ok(Done::Recovered(orphan.document()?.into(), orphan));
+                        self.files.start(context, "Recovering…".into(), read);
+                    }
+                    Some("Discard") => orphan.adopt().clear(),
+                    Some(_) => {}
+                }
+            }
+        }
+    }
+}
+
+/// The answer that was given in this frame. Esc gives the last one.
+fn ask<const N: usize>(
+    context: &Context,
+    text: &str,
+    answers: [&'static str; N],
+) -> Option<&'static str> {
+    let modal = Modal::new(Id::unique(answers)).show(context, |ui| {
+        ui.set_max_width(480.0);
+        ui.label(text);
+        ui.add_space(4.0);
+        let buttons =
+            |ui: &mut Ui| answers.map(|answer| ui.button(answer).clicked().then_some(answer));
+        ui.horizontal(buttons).inner.into_iter().flatten().next()
+    });
+    modal.inner.or(answers.last().copied().filter(|_| modal.should_close()))
+}

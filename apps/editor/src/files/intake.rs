@@ -1,0 +1,83 @@
+//! Reads what is brought into a plan: maps, terrain, pictures and meshes.
+
+use std::cell::RefCell;
+use std::path::Path;
+
+use flaneur_asset::Scene;
+use flaneur_geom::{Bounds, DVec2};
+use flaneur_plan::{Asset, Edit, Element, FileError, Model, Plan, Underlay, read_bytes};
+
+use super::Done;
+use super::world_file::WorldFile;
+use crate::edits::transplant::merge;
+
+fn asset(path: &Path) -> Result<Asset, FileError> {
+    Ok(Asset::named(&path.file_name().unwrap_or_default().to_string_lossy(), read_bytes(path)?))
+}
+
+pub(super) fn map(plan: &Plan, path: &Path) -> Result<Done, FileError> {
+    let imported = flaneur_import::import(&[path], &Default::default())?;
+    let edit = merge(plan, &imported.plan).map_err(|cause| FileError::new(path, cause))?;
+    let mut problems = imported.problems;
+    let is_same_frame =
+        plan.settings.origin.is_none_or(|it| Some(it) == imported.plan.settings.origin);
+    for problem in &mut problems {
+        (problem.at, problem.element) = (problem.at.filter(|_| is_same_frame), None);
+    }
+    Ok(Done::Imported(edit, problems))
+}
+
+pub(super) fn terrain(plan: Plan, path: &Path) -> Result<Done, FileError> {
+    let imported = flaneur_import::import_terrain(plan, path)?;
+    Ok(Done::Imported(Edit::settings(imported.plan.settings), imported.problems))
+}
+
+/// A picture that nothing places is fitted into `view`.
+pub(super) fn underlay(plan: &Plan, path: &Path, view: Bounds) -> Result<Done, FileError> {
+    let image = asset(path)?;
+    let picture =
+        crate::map::underlay::decode(image.content()).map_err(|it| FileError::new(path, it))?;
+    let pixels = DVec2::new(picture.width().into(), picture.height().into());
+    let mut settings = plan.settings.clone();
+    let ([corner, across, down], placing) = match WorldFile::beside(path)? {
+        Some(world) => world.place(pixels, &mut settings, view.centre())?,
+        None => {
+            let size = pixels * (view.size() / pixels).min_element() * DVec2::new(1.0, -1.0);
+            let sides = [view.centre() - size / 2.0, size * DVec2::X, size * DVec2::Y];
+            (
+                sides,
+                "The picture has no world file. Place it by two points, or by a distance that you know.",
+            )
+        }
+    };
+    settings.underlay = Some(Underlay::new(image, corner, across, down));
+    settings.validate().map_err(|cause| {
+        FileError::new(path, format!("it lies too far from this plan ({cause})"))
+    })?;
+    Ok(Done::Underlay(Edit::settings(settings), placing))
+}
+
+/// A mesh with the files that reading it asks for, which keep their places beside it.
+pub(super) fn mesh(path: &Path) -> Result<Done, FileError> {
+    let mut model = Model::new(asset(path)?, DVec2::ZERO);
+    let (folder, _) = model.mesh.path().rsplit_once('/').unwrap_or_default();
+    let files = RefCell::new(Vec::new());
+    let beside = |name: &str| {
+        let content = read_bytes(&path.with_file_name(name)).map_err(|fault| fault.cause)?;
+        let file = Asset::new(format!("{folder}/{name}"), content.as_slice());
+        if !files.borrow().contains(&file) {
+            files.borrow_mut().push(file);
+        }
+        Ok(content)
+    };
+    Scene::decode(path, model.mesh.content(), &beside)
+        .map_err(|it| FileError::new(it.path, it.cause))?;
+    model.files = files.into_inner();
+    let is_whole = Element::from(model.clone()).validate().is_ok();
+    is_whole.then(|| Done::Mesh(model.into())).ok_or_else(|| {
+        FileError::new(
+            path,
+            "it names a file outside its own folder, which a plan cannot take along",
+        )
+    })
+}

@@ -1,0 +1,312 @@
+//! New, open, save, import, export and quit, none of which loses unsaved work without asking.
+
+mod autosave;
+mod chooser;
+mod dialogs;
+mod export;
+mod intake;
+mod preferences;
+mod world_file;
+
+use std::path::{Path, PathBuf};
+
+use egui::{Context, ViewportCommand};
+use flaneur_plan::{Edit, FileError, Model, Plan, Problem};
+
+use crate::Editor;
+use crate::document::Document;
+use crate::task::{Progress, Task};
+use crate::tools::ToolKind;
+use autosave::{Autosave, Orphan};
+use chooser::{Chooser, Purpose};
+pub(crate) use export::export_options;
+use preferences::Preferences;
+pub(crate) use preferences::usual_state_folder;
+
+const MAPS: &[&str] = &["osm", "pbf", "geojson", "json"];
+const PICTURES: &[&str] = &["png", "jpg", "jpeg", "gif"];
+const HEIGHTS: &[&str] = &["tif", "tiff", "hgt", "zip", "asc"];
+const MESHES: &[&str] = &["glb", "gltf", "obj"];
+
+/// Something that closes the open plan.
+#[derive(Clone)]
+pub(crate) enum Departure {
+    New,
+    /// To a file that is known, or that will be asked for.
+    Open(Option<PathBuf>),
+    Quit,
+}
+
+/// What a file is wanted for.
+#[derive(Clone)]
+pub(crate) enum Errand {
+    Open,
+    Save(Option<Departure>),
+    Export,
+    Import,
+    Underlay,
+    Terrain,
+    Mesh,
+}
+
+impl Errand {
+    fn purpose(&self) -> &'static Purpose {
+        match self {
+            Self::Open => &Purpose {
+                verb: "Open",
+                extensions: &["ron", "osm", "pbf", "geojson"],
+                writes: false,
+            },
+            Self::Save(_) => &Purpose { verb: "Save", extensions: &["ron"], writes: true },
+            Self::Export => {
+                &Purpose { verb: "Export", extensions: flaneur_export::EXTENSIONS, writes: true }
+            }
+            Self::Import => &Purpose { verb: "Import", extensions: MAPS, writes: false },
+            Self::Underlay => &Purpose { verb: "Open", extensions: PICTURES, writes: false },
+            Self::Terrain => &Purpose { verb: "Open", extensions: HEIGHTS, writes: false },
+            Self::Mesh => &Purpose { verb: "Open", extensions: MESHES, writes: false },
+        }
+    }
+}
+
+/// What the editor is waiting for the user to answer.
+enum Question {
+    Unsaved(Departure),
+    File(Chooser, Errand),
+    Recover(Orphan),
+    /// A failure that must not be missed.
+    Alert(String),
+}
+
+enum Done {
+    Opened(Box<flaneur_pipeline::Opened>),
+    Recovered(Box<Document>, Orphan),
+    Saved(PathBuf, Option<Departure>),
+    Exported(PathBuf),
+    Imported(Edit, Vec<Problem>),
+    /// With a word on how it was placed.
+    Underlay(Edit, &'static str),
+    Mesh(Box<Model>),
+}
+
+/// File work, during which the plan stays as it is.
+struct Work {
+    task: Task<Result<Done, FileError>>,
+    label: String,
+    can_cancel: bool,
+    started: f64,
+}
+
+#[derive(Default)]
+pub(crate) struct Files {
+    pub preferences: Preferences,
+    pub export: flaneur_export::Options,
+    question: Option<Question>,
+    work: Option<Work>,
+    /// Dropped files that wait for their turn, the next one last.
+    dropped: Vec<PathBuf>,
+    state_folder: Option<PathBuf>,
+    autosave: Option<Autosave>,
+    in_window: bool,
+    quitting: bool,
+}
+
+impl Files {
+    pub fn new(in_window: bool) -> Self {
+        Self { in_window, ..Self::default() }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.question.is_some() || self.work.is_some()
+    }
+
+    fn start(
+        &mut self,
+        context: &Context,
+        label: String,
+        work: impl FnOnce(&Progress) -> Result<Done, FileError> + Send + 'static,
+    ) -> &mut Work {
+        let (task, started) = (Task::spawn(context, work), context.input(|input| input.time));
+        self.work.insert(Work { task, label, can_cancel: true, started })
+    }
+}
+
+impl Editor {
+    /// Keeps recent files, the theme and autosaves in a folder, and offers to recover the unsaved
+    /// work of an editor that was killed. Without one, none of that is kept.
+    pub fn keep_state_in(&mut self, folder: PathBuf) {
+        self.files.question = Orphan::newest(&folder).map(Question::Recover);
+        self.files.preferences = Preferences::load(&folder);
+        (self.files.autosave, self.files.state_folder) =
+            (Some(Autosave::new(&folder)), Some(folder));
+        if let Some(path) = self.document.path().filter(|path| path.exists()) {
+            self.files.remember(path);
+        }
+    }
+
+    pub(crate) fn alert(&mut self, message: String) {
+        self.files.question = Some(Question::Alert(message));
+    }
+
+    pub(crate) fn depart(&mut self, context: &Context, departure: Departure) {
+        if self.document.is_modified() {
+            self.files.question = Some(Question::Unsaved(departure));
+        } else {
+            self.leave(context, departure);
+        }
+    }
+
+    fn leave(&mut self, context: &Context, departure: Departure) {
+        match departure {
+            Departure::New => self.replace_document(Document::new(Plan::default(), None)),
+            Departure::Open(None) => self.choose(context, Errand::Open),
+            Departure::Open(Some(path)) => self.run_errand(context, Errand::Open, path),
+            Departure::Quit => {
+                self.files.autosave.take().into_iter().for_each(|mut autosave| autosave.clear());
+                self.files.quitting = true;
+                context.send_viewport_cmd(ViewportCommand::Close);
+            }
+        }
+    }
+
+    pub(crate) fn save(&mut self, context: &Context, then: Option<Departure>) {
+        match self.document.path().map(Path::to_owned) {
+            Some(path) => self.run_errand(context, Errand::Save(then), path),
+            None => self.choose(context, Errand::Save(then)),
+        }
+    }
+
+    pub(crate) fn choose(&mut self, context: &Context, errand: Errand) {
+        let purpose = errand.purpose();
+        let name =
+            format!("{}.{}", self.document.name().replace(['/', '\\'], "_"), purpose.extensions[0]);
+        let suggestion = self.document.path().unwrap_or(Path::new("")).with_file_name(name);
+        let suggestion = std::path::absolute(&suggestion).unwrap_or(suggestion);
+        let chooser = Chooser::new(context, purpose, &suggestion, self.files.in_window);
+        self.files.question = Some(Question::File(chooser, errand));
+    }
+
+    fn run_errand(&mut self, context: &Context, errand: Errand, path: PathBuf) {
+        let (plan, view) = (self.document.plan().clone(), self.map.viewport.visible());
+        let (built, options) =
+            (self.map.rebuilder.current(&self.document).cloned(), self.files.export.clone());
+        let (verb, can_cancel) = match errand {
+            Errand::Save(_) => ("Saving", false),
+            Errand::Export => ("Exporting", true),
+            _ => ("Reading", true),
+        };
+        let label = format!("{verb} {}…", path.display());
+        let work = move |progress: &Progress| match errand {
+            Errand::Open => flaneur_pipeline::open(path).map(|it| Done::Opened(it.into())),
+            Errand::Save(_) if !has_extension(&path, &["ron"]) => Err(FileError::new(
+                path,
+                "a plan is saved as a .ron file; use Export for other formats",
+            )),
+            Errand::Save(then) => plan.save(&path).map(|()| Done::Saved(path, then)),
+            Errand::Export => export::export(&plan, built, &path, &options, progress)
+                .map(|()| Done::Exported(path)),
+            Errand::Import => intake::map(&plan, &path),
+            Errand::Underlay => intake::underlay(&plan, &path, view),
+            Errand::Terrain => intake::terrain(plan, &path),
+            Errand::Mesh => intake::mesh(&path),
+        };
+        self.files.start(context, label, work).can_cancel = can_cancel;
+    }
+
+    fn finish(&mut self, context: &Context, done: Done) {
+        match done {
+            Done::Opened(opened) => {
+                self.files.remember(&opened.path);
+                self.replace_document(Document::new(
+                    opened.plan,
+                    opened.is_plan_file.then_some(opened.path),
+                ));
+                self.import_problems = opened.problems;
+            }
+            Done::Recovered(document, orphan) => {
+                self.replace_document(*document);
+                self.files.autosave.iter_mut().for_each(Autosave::clear);
+                self.files.autosave = Some(orphan.adopt());
+            }
+            Done::Saved(path, then) => {
+                self.notice.say(format!("Saved {}", path.display()));
+                self.files.remember(&path);
+                self.document.mark_saved(path);
+                then.into_iter().for_each(|departure| self.leave(context, departure));
+            }
+            Done::Exported(path) => self.notice.say(format!("Exported {}", path.display())),
+            Done::Imported(edit, problems) => {
+                self.notice.say(format!("Imported, with {} problems", problems.len()));
+                self.document.apply(edit);
+                self.import_problems.extend(problems);
+                self.needs_fitting = true;
+            }
+            Done::Underlay(edit, placing) => {
+                self.take_up(ToolKind::Underlay);
+                self.notice.say(placing);
+                self.document.apply(edit);
+                let picture =
+                    self.document.plan().settings.underlay.as_ref().map(|it| it.corners());
+                picture
+                    .and_then(flaneur_geom::Bounds::of)
+                    .into_iter()
+                    .for_each(|it| self.map.viewport.fit(Some(it)));
+                self.map.layers.underlay = true;
+            }
+            Done::Mesh(model) => {
+                self.take_up(ToolKind::Mesh);
+                self.tools.mesh.model = Some(*model);
+            }
+        }
+    }
+
+    /// Acts on the window's close button, dropped files, work that has ended and the open question.
+    pub(crate) fn attend_to_files(&mut self, context: &Context) {
+        if context.input(|input| input.viewport().close_requested()) && !self.files.quitting {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.files.work.take_if(|work| work.can_cancel);
+            self.depart(context, Departure::Quit);
+        }
+        for file in context.input(|input| input.raw.dropped_files.clone()) {
+            self.files.dropped.insert(0, file.path().to_owned());
+        }
+        if let Some(path) = self
+            .files
+            .dropped
+            .pop_if(|_| self.files.question.is_none() && self.files.work.is_none())
+        {
+            self.receive(context, path);
+        }
+        self.show_work(context);
+        self.show_question(context);
+        if let Some(Err(fault)) =
+            self.files.autosave.as_mut().map(|it| it.follow(context, &self.document))
+        {
+            self.notice.warn(format!("The autosave failed. {fault}"));
+        }
+    }
+
+    /// Does with a dropped file what its name suggests.
+    fn receive(&mut self, context: &Context, path: PathBuf) {
+        let errands = [
+            (MAPS, Errand::Import),
+            (PICTURES, Errand::Underlay),
+            (HEIGHTS, Errand::Terrain),
+            (MESHES, Errand::Mesh),
+        ];
+        match errands.into_iter().find(|(extensions, _)| has_extension(&path, extensions)) {
+            Some((_, errand)) => self.run_errand(context, errand, path),
+            None if has_extension(&path, &["ron"]) => {
+                self.depart(context, Departure::Open(Some(path)))
+            }
+            None => self.alert(format!(
+                "{}: this is no plan, map, picture, terrain or mesh",
+                path.display()
+            )),
+        }
+    }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}

@@ -1,0 +1,141 @@
+//! The six numbers that place a picture on a map, and the `.prj` that says on which.
+
+use std::path::{Path, PathBuf};
+
+use flaneur_geom::{DVec2, LonLat, MAX_COORDINATE, Projection};
+use flaneur_plan::{FileError, Place, Settings, read_text};
+
+const WGS84: u32 = 4326;
+/// A pixel smaller than this is in degrees, if its place could be: a millimetre is no scanned map.
+const LARGEST_PIXEL_IN_DEGREES: f64 = 1e-3;
+
+pub(super) struct WorldFile {
+    path: PathBuf,
+    /// One pixel to the right, and one down.
+    steps: [DVec2; 2],
+    /// The middle of the top left pixel.
+    first: DVec2,
+    epsg: Option<u32>,
+}
+
+impl WorldFile {
+    /// That of `map.png` is `map.pgw`, `map.pngw` or `map.wld`.
+    pub fn beside(picture: &Path) -> Result<Option<Self>, FileError> {
+        let own = picture.extension().unwrap_or_default().to_string_lossy();
+        let short: String = own.chars().take(1).chain(own.chars().last()).collect();
+        let find = |endings: &[String]| {
+            let spellings = endings.iter().flat_map(|it| [it.to_lowercase(), it.to_uppercase()]);
+            spellings.map(|ending| picture.with_extension(ending)).find(|path| path.is_file())
+        };
+        let Some(path) = find(&[format!("{short}w"), format!("{own}w"), "wld".into()]) else {
+            return Ok(None);
+        };
+        let mut world = Self::parse(&read_text(&path)?, path)?;
+        world.epsg = find(&["prj".into()]).and_then(|it| epsg_code(&read_text(&it).ok()?));
+        Ok(Some(world))
+    }
+
+    fn parse(text: &str, path: PathBuf) -> Result<Self, FileError> {
+        let mut numbers = Vec::new();
+        for (line, content) in (1..).zip(text.split_terminator('\n')) {
+            for word in content.split_whitespace() {
+                let number = word.replace(',', ".").parse().ok().filter(|it: &f64| it.is_finite());
+                numbers.push(number.ok_or_else(|| {
+                    FileError::at(&path, Place::Line(line), format!("`{word}` is not a number"))
+                })?);
+            }
+        }
+        let [a, d, b, e, c, f] = numbers[..] else {
+            return Err(FileError::new(
+                path,
+                format!("a world file has six numbers, not {}", numbers.len()),
+            ));
+        };
+        let steps = [DVec2::new(a, d), DVec2::new(b, e)];
+        if steps[0].perp_dot(steps[1]) == 0.0 {
+            return Err(FileError::new(path, "it gives the picture no size"));
+        }
+        Ok(Self { path, steps, first: DVec2::new(c, f), epsg: None })
+    }
+
+    /// The picture's top left corner and its two sides in the plan, and a word on how sure that is.
+    /// A plan that has no place on Earth takes the picture's. What cannot be placed goes to `centre`.
+    pub fn place(
+        &self,
+        pixels: DVec2,
+        settings: &mut Settings,
+        centre: DVec2,
+    ) -> Result<([DVec2; 3], &'static str), FileError> {
+        const PLACED: &str = "The picture was placed by its world file.";
+        let at = |share: DVec2| {
+            let pixel = share * pixels - 0.5;
+            self.first + self.steps[0] * pixel.x + self.steps[1] * pixel.y
+        };
+        let sides = |[corner, right, bottom]: [DVec2; 3]| [corner, right - corner, bottom - corner];
+        let (corners, middle) = ([DVec2::ZERO, DVec2::X, DVec2::Y].map(at), at(DVec2::splat(0.5)));
+        let in_degrees = LonLat { lon: middle.x, lat: middle.y }.is_valid()
+            && self.steps[0].length() < LARGEST_PIXEL_IN_DEGREES;
+        let Some(code) = self.epsg.or(in_degrees.then_some(WGS84)) else {
+            if settings.origin.is_none() && middle.abs().max_element() < MAX_COORDINATE / 2.0 {
+                return Ok((sides(corners), PLACED));
+            }
+            let remark = "The world file names no system, so it gave only the scale. Drag the picture into place.";
+            return Ok((sides(corners.map(|corner| corner - middle + centre)), remark));
+        };
+        let refuse = |cause: String| FileError::new(&self.path, cause);
+        let outside = || refuse(format!("its numbers are no place in EPSG:{code}"));
+        let system = Projection::epsg(code).map_err(|cause| refuse(cause.to_string()))?;
+        let origin = *settings.origin.get_or_insert(system.unproject(middle).ok_or_else(outside)?);
+        let local = Projection::local(origin).map_err(|cause| refuse(cause.to_string()))?;
+        let [a, b, c] = corners.map(|corner| {
+            system.unproject(corner).and_then(|it| local.project(it)).ok_or_else(outside)
+        });
+        Ok((sides([a?, b?, c?]), PLACED))
+    }
+}
+
+/// The code of the whole system, which is the last thing in its well-known text.
+fn epsg_code(text: &str) -> Option<u32> {
+    let (_, last) = text.rsplit_once("\"EPSG\"")?;
+    let last: String =
+        last.chars().filter(|it| !it.is_whitespace() && !",\"".contains(*it)).collect();
+    last.strip_suffix("]]")?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<WorldFile, String> {
+        WorldFile::parse(text, "map.pgw".into()).map_err(|fault| fault.to_string())
+    }
+
+    #[test]
+    fn a_picture_in_degrees_gets_its_size_in_metres_and_gives_the_plan_its_origin() {
+        let (world, mut settings) =
+            (parse("0,00001\r\n0\r\n0\r\n-1e-5\r\n10\r\n60\r\n\r\n").unwrap(), Settings::default());
+        let ([_, across, down], _) =
+            world.place(DVec2::splat(1000.0), &mut settings, DVec2::ZERO).unwrap();
+        // At 60° north a degree of longitude is 55.80 km, and one of latitude 111.41 km.
+        assert!((across.x - 558.0).abs() < 0.5 && (down.y + 1114.1).abs() < 0.5, "{across} {down}");
+        assert!((settings.origin.unwrap().lat - 59.995).abs() < 1e-4);
+    }
+
+    #[test]
+    fn a_damaged_world_file_is_refused_with_its_line() {
+        assert!(parse("1\n0\nx\n").err().unwrap().contains('3'));
+        assert!(parse("1 0 0 -1 5").err().unwrap().contains("not 5"));
+        assert!(parse("0 0 0 0 5 5").is_err());
+    }
+
+    #[test]
+    fn only_the_code_of_the_whole_system_counts() {
+        assert_eq!(
+            epsg_code(
+                r#"PROJCS["a",UNIT["m",1,AUTHORITY["EPSG","9001"]],AUTHORITY["EPSG","3067"]]"#
+            ),
+            Some(3067)
+        );
+        assert_eq!(epsg_code(r#"PROJCS["a",UNIT["m",1,AUTHORITY["EPSG","9001"]]]"#), None);
+    }
+}

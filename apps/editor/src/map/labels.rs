@@ -1,0 +1,71 @@
+//! Names on the map, as many as there is room for.
+
+use egui::emath::Rot2;
+use egui::epaint::TextShape;
+use egui::{FontId, Rect};
+use flaneur_geom::DVec2;
+
+use super::{Pen, Style};
+
+const SIZE: f32 = 11.5;
+/// The width of a usual letter, in points, by which a name is judged before it is laid out.
+const LETTER: f32 = 5.8;
+/// A name is not repeated within this many points.
+const REPEAT: f32 = 320.0;
+const MOST: usize = 70;
+
+pub(super) struct Label {
+    text: String,
+    pub at: DVec2,
+    /// Clockwise on the screen, and never upside down.
+    angle: f32,
+    /// The metres that it may take.
+    room: f64,
+}
+
+impl Label {
+    pub fn along(text: &str, at: DVec2, direction: DVec2, room: f64) -> Self {
+        let angle = -(direction * direction.x.signum()).to_angle() as f32;
+        Self { text: text.lines().next().unwrap_or_default().into(), at, angle, room }
+    }
+
+    fn width(&self) -> f32 {
+        self.text.chars().count() as f32 * LETTER
+    }
+}
+
+pub(super) fn paint<'a>(pen: Pen, labels: impl Iterator<Item = &'a Label>, style: &Style) {
+    let Pen { painter, viewport } = pen;
+    let visible = viewport.visible();
+    let fits = |label: &&Label| {
+        visible.contains(label.at) && label.width() < (label.room * viewport.scale) as f32
+    };
+    let mut labels: Vec<&Label> = labels.filter(fits).collect();
+    labels.sort_by(|a, b| b.room.total_cmp(&a.room));
+    let mut placed: Vec<(Rect, &str)> = Vec::new();
+    for label in labels {
+        let (centre, turn) = (viewport.screen(label.at), Rot2::from_angle(label.angle));
+        let taken = Rect::from_center_size(centre, (turn * egui::vec2(label.width(), 0.0)).abs())
+            .expand(SIZE * 0.7);
+        let clashes = |(other, text): &(Rect, &str)| {
+            other.intersects(taken)
+                || *text == label.text && other.center().distance(centre) < REPEAT
+        };
+        if placed.len() == MOST || placed.iter().any(clashes) {
+            continue;
+        }
+        placed.push((taken, &label.text));
+        let galley =
+            painter.layout_no_wrap(label.text.clone(), FontId::proportional(SIZE), style.ink());
+        let half = galley.size() / 2.0;
+        let plate = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
+            .map(|(x, y)| centre + turn * egui::vec2(x * (half.x + 2.0), y * (half.y - 1.0)));
+        painter.add(egui::Shape::convex_polygon(
+            plate.into(),
+            style.paper().gamma_multiply(0.6),
+            egui::Stroke::NONE,
+        ));
+        painter
+            .add(TextShape::new(centre - turn * half, galley, style.ink()).with_angle(label.angle));
+    }
+}

@@ -1,0 +1,162 @@
+//! Shows a view that holds too many shapes as a picture, so that a frame's cost has a bound.
+//!
+//! One picture has the whole city. A sharper one has the view and a margin, and is made again in
+//! the background when the view leaves it.
+
+use std::sync::Arc;
+
+use egui::{Color32, ColorImage, Rect, TextureHandle, TextureOptions};
+use flaneur_geom::{Bounds, DVec2};
+use rayon::prelude::*;
+
+use super::Pen;
+use super::drawing::Drawing;
+use crate::task::Derived;
+
+/// The longer side of the picture of the whole city, in pixels.
+const WHOLE_SIDE: f64 = 1536.0;
+const LONGEST_SIDE: usize = 4096;
+/// The margin round the view, as a share of its width.
+const MARGIN: f64 = 0.2;
+/// A picture serves until it is magnified or reduced by more than this.
+const SHARP_ENOUGH: f64 = 1.2;
+/// The rows of pixels that one thread paints at a time.
+const BAND_ROWS: usize = 64;
+
+#[derive(Clone)]
+struct Order {
+    drawing: Arc<Drawing>,
+    window: Bounds,
+    pixels_per_metre: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Pictures {
+    whole: Derived<Order, (Bounds, TextureHandle)>,
+    view: Derived<Order, (Bounds, TextureHandle)>,
+}
+
+impl Pictures {
+    pub fn is_busy(&self) -> bool {
+        self.whole.is_busy() || self.view.is_busy()
+    }
+
+    pub fn paint(&mut self, pen: Pen, drawing: &Arc<Drawing>, extent: Bounds) {
+        let (context, visible) = (pen.painter.ctx(), pen.viewport.visible());
+        let longest = context.input(|input| input.max_texture_side).min(LONGEST_SIDE) as f64;
+        let order = |window: Bounds, pixels_per_metre: f64| Order {
+            drawing: Arc::clone(drawing),
+            window,
+            pixels_per_metre: pixels_per_metre.min((longest - 1.0) / window.size().max_element()),
+        };
+        let develop = |context: egui::Context| {
+            move |order: Order| {
+                let (size, pixels) = order.picture();
+                (
+                    order.window,
+                    context.load_texture(
+                        "map",
+                        ColorImage::new(size, pixels),
+                        TextureOptions::LINEAR,
+                    ),
+                )
+            }
+        };
+        let same_city = |a: &Order, b: &Order| Arc::ptr_eq(&a.drawing, &b.drawing);
+        let serves = |made: &Order, wanted: &Order| {
+            same_city(made, wanted)
+                && visible.corners().into_iter().all(|corner| made.window.contains(corner))
+                && (made.pixels_per_metre / wanted.pixels_per_metre).ln().abs() < SHARP_ENOUGH.ln()
+        };
+        let sharp = pen.viewport.scale * f64::from(context.pixels_per_point());
+        let around = order(visible.grown(visible.size().x * MARGIN), sharp);
+        self.view.follow(context, around, serves, develop(context.clone()));
+        let whole = order(extent, WHOLE_SIDE / extent.size().max_element());
+        self.whole.follow(context, whole, same_city, develop(context.clone()));
+
+        let covers =
+            |(window, _): &(Bounds, _)| visible.corners().into_iter().all(|it| window.contains(it));
+        let backing =
+            self.whole.value.as_ref().filter(|_| !self.view.value.as_ref().is_some_and(covers));
+        for (window, texture) in backing.into_iter().chain(&self.view.value) {
+            let all = Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
+            pen.painter.image(texture.id(), pen.viewport.screen_rect(*window), all, Color32::WHITE);
+        }
+    }
+}
+
+impl Order {
+    /// Each pixel is the mean of four samples.
+    fn picture(&self) -> ([usize; 2], Vec<Color32>) {
+        let size = (self.window.size() * self.pixels_per_metre).ceil().max(DVec2::ONE);
+        let per_metre = 2.0 * size / self.window.size() * DVec2::new(1.0, -1.0);
+        let width = size.x as usize;
+        let mut image = vec![Color32::TRANSPARENT; width * size.y as usize];
+        image.par_chunks_mut(width * BAND_ROWS).enumerate().for_each(|(band, pixels)| {
+            let top = self.window.max.y + (2 * band * BAND_ROWS) as f64 / per_metre.y;
+            let corner = DVec2::new(self.window.min.x, top);
+            let opposite = corner + DVec2::new(2.0 * size.x, 2.0 * BAND_ROWS as f64) / per_metre;
+            let mut samples = vec![Color32::TRANSPARENT; 4 * pixels.len()];
+            for sheet in self.drawing.sheets(Bounds::new(corner, opposite)) {
+                for triangle in sheet.indices.as_chunks::<3>().0 {
+                    let corners =
+                        triangle.map(|it| (sheet.corners[it as usize].0 - corner) * per_metre);
+                    fill(&mut samples, 2 * width, corners, sheet.corners[triangle[0] as usize].1);
+                }
+            }
+            for (index, pixel) in pixels.iter_mut().enumerate() {
+                let first = index / width * 4 * width + index % width * 2;
+                let four = [0, 1, 2 * width, 2 * width + 1].map(|step| samples[first + step]);
+                let mean =
+                    |channel| (four.iter().map(|it| u16::from(it[channel])).sum::<u16>() / 4) as u8;
+                *pixel = Color32::from_rgba_premultiplied(mean(0), mean(1), mean(2), mean(3));
+            }
+        });
+        ([width, size.y as usize], image)
+    }
+}
+
+/// Paints the samples whose middles lie in a triangle, row by row.
+fn fill(samples: &mut [Color32], width: usize, mut corners: [DVec2; 3], color: Color32) {
+    corners.sort_unstable_by(|a, b| a.y.total_cmp(&b.y));
+    let [top, middle, bottom] = corners;
+    let index = |place: f64, count: usize| ((place + 0.5) as usize).min(count);
+    let rows = samples.len() / width;
+    for row in index(top.y, rows)..index(bottom.y, rows) {
+        let y = row as f64 + 0.5;
+        let across = |a: DVec2, b: DVec2| a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y).max(1e-9);
+        let one = if y < middle.y { across(top, middle) } else { across(middle, bottom) };
+        let other = across(top, bottom);
+        let run = index(one.min(other), width)..index(one.max(other), width);
+        samples[row * width..][run].iter_mut().for_each(|sample| *sample = sample.blend(color));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use flaneur_geom::Polygon;
+    use flaneur_plan::{Building, Plan};
+
+    use super::*;
+
+    #[test]
+    fn a_building_covers_its_own_area_of_the_picture_with_north_at_the_top() {
+        let mut plan = Plan::default();
+        let outline = Polygon::oriented_rectangle(
+            DVec2::new(0.0, 25.0),
+            DVec2::from_angle(0.5),
+            DVec2::new(30.0, 20.0),
+        );
+        plan.add(Building::new(outline, 9.0));
+        let drawing = Drawing::of(&flaneur_city::City::build(&plan).unwrap(), &Default::default());
+        let window = Bounds::around(DVec2::ZERO, 50.0);
+        let (_, picture) =
+            Order { drawing: drawing.into(), window, pixels_per_metre: 3.0 }.picture();
+        let square_metres = |pixels: &[Color32]| {
+            pixels.iter().map(|it| f64::from(it.a()) / 255.0 / 9.0).sum::<f64>()
+        };
+        let (north, south) = picture.split_at(picture.len() / 2);
+        assert!((square_metres(north) - 600.0).abs() < 2.0, "{}", square_metres(north));
+        assert_eq!(square_metres(south), 0.0);
+    }
+}

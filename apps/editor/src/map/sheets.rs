@@ -1,0 +1,151 @@
+//! Sorts what there is to draw of a city into square sheets.
+
+use std::collections::BTreeMap;
+
+use egui::{Color32, Stroke};
+use flaneur_city::{City, Link, Region, RegionKind};
+use flaneur_geom::{DVec2, Polygon, polyline};
+use flaneur_plan::{BuildingStructure, Direction, Element, GroupKind, ObjectKind, Sign, ZoneRole};
+
+use super::labels::Label;
+use super::{ALARM, Style};
+
+/// The side of a sheet, which is culled whole.
+const SHEET_M: f64 = 128.0;
+/// A lane has an arrow about this often, in metres.
+const ARROW_SPACING_M: f64 = 45.0;
+const GROUP: Color32 = Color32::from_rgb(140, 90, 200);
+
+#[derive(Default)]
+pub(super) struct Sheet<'a> {
+    pub regions: Vec<&'a Region>,
+    pub segments: Vec<([DVec2; 2], Stroke)>,
+    /// Place, radius in metres and colour.
+    pub dots: Vec<(DVec2, f64, Color32)>,
+    pub labels: Vec<Label>,
+}
+
+/// By level, from the ground outward, so that bridges and tunnels both show.
+pub(super) struct Sheets<'a> {
+    pub levels: BTreeMap<(bool, i8), BTreeMap<[i32; 2], Sheet<'a>>>,
+}
+
+impl<'a> Sheets<'a> {
+    pub fn of(city: &'a City, style: &Style) -> Self {
+        let mut sheets = Self { levels: BTreeMap::new() };
+        for region in city.regions().iter().filter(|region| region.kind != RegionKind::Ground) {
+            sheets.at(region.level, region.polygon.bounds().centre()).regions.push(region);
+        }
+        for border in city.borders() {
+            if let Some(stroke) = style.stroke(city, border) {
+                sheets.line(city[border.left].level, &border.points, stroke);
+            }
+        }
+        for object in city.objects() {
+            let (radius, color) = match object.kind {
+                ObjectKind::Tree => (2.2, Color32::from_rgba_unmultiplied(70, 135, 62, 140)),
+                kind => (kind.size().min_element() / 2.0 + 0.15, style.ink().gamma_multiply(0.7)),
+            };
+            sheets.at(object.level, object.at).dots.push((object.at, radius, color));
+        }
+        for sign in city.signs() {
+            let color =
+                if sign.sign == Sign::Signal { Color32::from_rgb(250, 170, 20) } else { ALARM };
+            sheets.at(sign.level, sign.at).dots.push((sign.at, 0.6, color));
+        }
+        city.links().iter().filter(|link| !link.internal).for_each(|link| sheets.link(link, style));
+        city.plan().elements().for_each(|(_, element)| sheets.element(element, style));
+        sheets.levels.retain(|&(_, level), _| style.shows(level));
+        sheets
+    }
+
+    fn at(&mut self, level: i8, at: DVec2) -> &mut Sheet<'a> {
+        let cell = (at / SHEET_M).floor().as_ivec2().to_array();
+        self.levels.entry((level != 0, level)).or_default().entry(cell).or_default()
+    }
+
+    fn line(&mut self, level: i8, points: &[DVec2], stroke: Stroke) {
+        if let Some(&first) = points.first() {
+            let segments = polyline::segments(points).map(|ends| (ends, stroke));
+            self.at(level, first).segments.extend(segments);
+        }
+    }
+
+    fn outline(&mut self, level: i8, polygon: &Polygon, stroke: Stroke) {
+        polygon.edges().for_each(|ends| self.line(level, &ends, stroke));
+    }
+
+    /// Its name, its bollards, and an arrow on each lane that runs one way.
+    fn link(&mut self, link: &Link, style: &Style) {
+        let span = link.span();
+        let (length, middle) = (span.end - span.start, span.start.midpoint(span.end));
+        if let Some(name) = &link.name {
+            let at = link.skeleton.point_at(middle);
+            let label = Label::along(name, at, link.skeleton.tangent(middle), length);
+            self.at(link.level, at).labels.push(label);
+        }
+        for bollard in &link.bollards {
+            let frame = link.skeleton.frame(bollard.along);
+            let ends = link.kerbs(bollard.along).map(|offset| frame.at(offset));
+            self.line(link.level, &ends, Stroke::new(2.5, style.ink()));
+        }
+        let count = (length / ARROW_SPACING_M).round() as u32;
+        let one_way =
+            link.lanes.iter().enumerate().filter(|(_, it)| it.direction != Direction::Both);
+        for (index, lane) in one_way {
+            let size = lane.width * if lane.direction == Direction::Forward { 0.2 } else { -0.2 };
+            for step in 0..count {
+                let along = span.start + length * (f64::from(step) + 0.3) / f64::from(count);
+                let at = link.skeleton.point(link.lane_centre(index, along));
+                let ahead = link.skeleton.tangent(along) * size;
+                let arrow = [at - ahead + ahead.perp(), at + ahead, at - ahead - ahead.perp()];
+                self.line(
+                    link.level_at(along),
+                    &arrow,
+                    Stroke::new(1.0, Color32::from_white_alpha(170)),
+                );
+            }
+        }
+    }
+
+    /// What a plan holds that takes no ground, and the names of what does.
+    fn element(&mut self, element: &Element, style: &Style) {
+        let level = crate::shape::level(element);
+        match element {
+            Element::Group(group) if group.follows_roads => return,
+            Element::Group(group) => {
+                let width = if group.kind == GroupKind::Quarter { 1.5 } else { 1.0 };
+                self.outline(level, &group.outline, Stroke::new(width, GROUP.gamma_multiply(0.5)));
+            }
+            Element::Zone(zone) => {
+                let color = if zone.role == ZoneRole::Exit {
+                    ALARM
+                } else {
+                    Color32::from_rgb(30, 160, 80)
+                };
+                self.outline(level, &zone.outline, Stroke::new(2.0, color));
+            }
+            Element::Building(building) if !building.takes_ground() => {
+                let faint = if building.structure == BuildingStructure::Part { 0.15 } else { 0.4 };
+                self.outline(
+                    level,
+                    &building.outline,
+                    Stroke::new(1.0, style.ink().gamma_multiply(faint)),
+                );
+            }
+            Element::Model(model) => {
+                let name = model.mesh.path().rsplit('/').next().unwrap_or_default();
+                let sheet = self.at(level, model.at);
+                sheet.dots.push((model.at, 1.2, GROUP));
+                sheet.labels.push(Label::along(name, model.at - DVec2::Y * 4.0, DVec2::X, 40.0));
+            }
+            _ => {}
+        }
+        if let Some((name, outline)) = element.name().zip(crate::shape::outline(element)) {
+            let (at, room) = (outline.centroid(), outline.bounds().size().x);
+            if at.is_finite() {
+                self.at(level, at).labels.push(Label::along(name, at, DVec2::X, room));
+            }
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! The fields of every type of element but roads, and of the plan's settings.
+
+use egui::{Response, Ui};
+use flaneur_geom::{Bounds, DVec2, LonLat, MAX_COORDINATE};
+use flaneur_plan::Attribute::{
+    Access, Appearance, Doors, Heading, Height, Kind, Level, Name, Roof, Shape, Storeys,
+};
+use flaneur_plan::{
+    Area, Barrier, Building, Colour, Gate, Group, GroupKind, Lots, Model, Object, Settings, Source,
+    Zone, ZoneRole,
+};
+
+use super::form::{Form, lens};
+use crate::tools::lots_fields;
+use crate::widgets::{choose, choose_or, metres, named, number, optional, pick, switch, text};
+
+const TALLEST_M: f64 = 1000.0;
+/// The materials that choose a facade.
+const MATERIALS: [&str; 5] = ["brick", "plaster", "stone", "concrete", "glass"];
+
+pub(super) fn level(ui: &mut Ui, level: &mut i8) -> Response {
+    number(ui, level, -9..=9, "")
+}
+
+pub(super) fn point(ui: &mut Ui, names: [&str; 2], point: &mut DVec2) {
+    let reach = -MAX_COORDINATE..=MAX_COORDINATE;
+    named(ui, names[0], |ui| metres(ui, &mut point.x, reach.clone()));
+    named(ui, names[1], |ui| metres(ui, &mut point.y, reach));
+}
+
+fn heading(ui: &mut Ui, degrees: &mut f64) -> Response {
+    number(ui, degrees, -360.0..=360.0, "°").on_hover_text("Anticlockwise from east")
+}
+
+fn colour(ui: &mut Ui, value: &mut Option<Colour>) -> Response {
+    optional(ui, value, ("Automatic", Colour(200, 150, 110)), |ui, Colour(r, g, b)| {
+        let mut channels = [*r, *g, *b];
+        let response = ui.color_edit_button_srgb(&mut channels);
+        [*r, *g, *b] = channels;
+        response
+    })
+}
+
+fn gate(ui: &mut Ui, gate: &mut Gate) {
+    ui.horizontal(|ui| named(ui, "Gate of", |ui| metres(ui, &mut gate.width, 0.6..=30.0)));
+}
+
+pub(super) fn building(form: &mut Form<Building>) {
+    form.field(("Name", Name), lens!(name), text);
+    form.field(("Function", Kind), lens!(function), choose);
+    form.field(("Structure", Kind), lens!(structure), choose);
+    let height = form.first().height;
+    if form.field(("Height", Height), lens!(height), |ui, it| metres(ui, it, 1.0..=TALLEST_M)) {
+        form.change(|it| {
+            it.min_height = it.min_height.min(it.height);
+            it.roof_height = it.roof_height.map(|roof| roof.min(it.height));
+        });
+    }
+    form.field(("Underside at", Height), lens!(min_height), |ui, it| metres(ui, it, 0.0..=height));
+    let fitting = (height / Building::STOREY_HEIGHT).max(1.0) as u16;
+    form.field(("Storeys", Storeys), lens!(storeys), |ui, it| {
+        optional(ui, it, ("As fit", fitting), |ui, it| number(ui, it, 1..=250, ""))
+    });
+    form.field(("Roof", Roof), lens!(roof), choose);
+    form.field(("Roof height", Roof), lens!(roof_height), |ui, it| {
+        optional(ui, it, ("Automatic", height / 4.0), |ui, it| metres(ui, it, 0.0..=height))
+    });
+    form.field(("Material", Appearance), lens!(material), |ui, it| {
+        let known = MATERIALS.map(|name| (name.to_owned(), Some(name.to_owned())));
+        let shown = it.clone().unwrap_or("Automatic".into());
+        pick(ui, &shown, it, [("Automatic".into(), None)].into_iter().chain(known))
+    });
+    form.field(("Wall colour", Appearance), lens!(colour), colour);
+    form.field(("Roof colour", Appearance), lens!(roof_colour), colour);
+    form.list(("Doors", Doors), lens!(doors), |ui, at| {
+        drop(ui.label(format!("At {:.1}, {:.1}", at.x, at.y)))
+    });
+}
+
+pub(super) fn area(form: &mut Form<Area>) {
+    form.field(("Name", Name), lens!(name), text);
+    form.field(("Kind", Kind), lens!(kind), choose);
+    form.field(("Level", Level), lens!(level), level);
+    form.field(("Keep off", Access), lens!(closed), switch);
+    form.field(("Enclosed by", Kind), lens!(fence), |ui, it| choose_or(ui, "Nothing", it));
+    form.list(("Gates", Doors), lens!(gates), gate);
+}
+
+pub(super) fn barrier(form: &mut Form<Barrier>) {
+    form.field(("Made of", Kind), lens!(kind), choose);
+    form.field(("Level", Level), lens!(level), level);
+    form.field(("Open at paths", Doors), lens!(yields), switch);
+    form.list(("Gates", Doors), lens!(gates), gate);
+}
+
+pub(super) fn object(form: &mut Form<Object>) {
+    form.field(("Name", Name), lens!(name), text);
+    form.field(("Kind", Kind), lens!(kind), choose);
+    form.field(("Faces", Heading), lens!(heading_deg), |ui, it| {
+        optional(ui, it, ("The road", 0.0), heading)
+    });
+    form.field(("Height", Height), lens!(height), |ui, it| {
+        optional(ui, it, ("Usual", 8.0), |ui, it| metres(ui, it, 0.1..=100.0))
+    });
+    form.field(("Level", Level), lens!(level), level);
+}
+
+pub(super) fn model(form: &mut Form<Model>) {
+    let path = form.first().mesh.path().to_owned();
+    form.ui.weak(path);
+    form.field(("Turned by", Heading), lens!(heading_deg), heading);
+    form.field(("Scale", Shape), lens!(scale), |ui, it| {
+        ui.add(egui::DragValue::new(it).range(1e-6..=1e6).speed(0.01))
+            .on_hover_text("Metres for each unit of the file")
+    });
+    form.field(("Lifted by", Height), lens!(lift), |ui, it| metres(ui, it, -TALLEST_M..=TALLEST_M));
+}
+
+pub(super) fn zone(form: &mut Form<Zone>) {
+    form.field(("Name", Name), lens!(name), text);
+    form.field(("Level", Level), lens!(level), level);
+    form.section(("Role", Kind), lens!(role), |ui, role| {
+        let shown = if *role == ZoneRole::Exit { "Exit" } else { "Source" };
+        let source = if *role == ZoneRole::Exit {
+            ZoneRole::Source(Source::default())
+        } else {
+            role.clone()
+        };
+        pick(ui, shown, role, [("Source".into(), source), ("Exit".into(), ZoneRole::Exit)]);
+        let ZoneRole::Source(source) = role else { return };
+        egui::Grid::new("source").num_columns(2).show(ui, |ui| {
+            let mut row = |name: &str, field: &mut dyn FnMut(&mut Ui) -> Response| {
+                named(ui, name, |ui| ui.horizontal(field).inner);
+                ui.end_row();
+            };
+            row("People", &mut |ui| number(ui, &mut source.count, 0..=1_000_000, ""));
+            row("To the exit", &mut |ui| text(ui, &mut source.to));
+            row("Rate", &mut |ui| {
+                optional(ui, &mut source.rate, ("All at once", 1.0), |ui, it| {
+                    number(ui, it, 0.01..=100.0, " /s")
+                })
+            });
+            row("Speed", &mut |ui| number(ui, &mut source.speed, 0.1..=5.0, " m/s"));
+            row("Its spread", &mut |ui| number(ui, &mut source.speed_sd, 0.0..=2.0, " m/s"));
+            row("Delay", &mut |ui| number(ui, &mut source.delay, 0.0..=86_400.0, " s"));
+        });
+    });
+}
+
+pub(super) fn group(form: &mut Form<Group>) {
+    form.field(("Name", Name), lens!(name), |ui, it| {
+        ui.add(egui::TextEdit::singleline(it).desired_width(130.0))
+    });
+    form.field(("Kind", Kind), lens!(kind), choose);
+    if form.first().kind == GroupKind::Block {
+        form.field(("Follows roads", Shape), lens!(follows_roads), switch);
+        form.section(("Lots", Kind), lens!(lots), |ui, lots| {
+            optional(ui, lots, ("Build it up", Lots::TERRACE), lots_fields);
+        });
+    }
+}
+
+pub(super) fn settings(form: &mut Form<Settings>, usual_extent: Bounds) {
+    form.field(("Name", Name), lens!(name), text);
+    form.field(("Drive on the", Kind), lens!(driving_side), choose);
+    form.field(("Kerb radius", Shape), lens!(kerb_radius), |ui, it| metres(ui, it, 0.0..=30.0));
+    form.field(("Open ground", Kind), lens!(ground), |ui, it| {
+        switch(ui, it).on_hover_text(
+            "Whether land that nothing else takes is ground; in a floor scene it is not",
+        )
+    });
+    form.field(("Attribution", Name), lens!(attribution), text);
+    form.section(("Origin", Shape), lens!(origin), |ui, origin| {
+        optional(
+            ui,
+            origin,
+            ("Nowhere on Earth", LonLat { lon: 0.0, lat: 0.0 }),
+            |ui, LonLat { lon, lat }| {
+                let fields = ui.horizontal(|ui| {
+                    for (name, degrees, limit) in [("Lon", lon, 180.0), ("Lat", lat, 90.0)] {
+                        let field = egui::DragValue::new(degrees)
+                            .range(-limit..=limit)
+                            .speed(1e-4)
+                            .max_decimals(7);
+                        named(ui, name, |ui| ui.add(field));
+                    }
+                });
+                fields.response
+            },
+        );
+    });
+    form.section(("Extent", Shape), lens!(extent), |ui, extent| {
+        optional(
+            ui,
+            extent,
+            ("Everything, and a margin", usual_extent),
+            |ui, Bounds { min, max }| {
+                ui.horizontal(|ui| point(ui, ["West", "South"], min));
+                ui.horizontal(|ui| point(ui, ["East", "North"], max)).response
+            },
+        );
+    });
+}

@@ -1,0 +1,148 @@
+//! Pedestrianising: who may still come in, and what the others can no longer reach.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use egui::Ui;
+use flaneur_city::City;
+use flaneur_geom::Bounds;
+use flaneur_plan::{Mode, Road};
+
+use crate::edits::cut_off::{CutOff, cut_off};
+use crate::edits::pedestrianise::{Exceptions, pedestrianised};
+use crate::map::{ALARM, Pen};
+use crate::task::Derived;
+use crate::tools::Selection;
+use crate::{Editor, shape, widgets};
+
+/// A longer list of buildings is cut short.
+const MOST_LISTED: usize = 40;
+
+struct Report {
+    city: Arc<City>,
+    cars: CutOff,
+    buses: CutOff,
+}
+
+/// It follows the selection for as long as it is open.
+#[derive(Default)]
+pub(crate) struct Closing {
+    exceptions: Exceptions,
+    report: Derived<(Arc<City>, Selection), Report>,
+}
+
+impl Closing {
+    pub fn paint(&self, pen: Pen) {
+        let Some(Report { city, cars, .. }) = &self.report.value else { return };
+        for &link in &cars.links {
+            pen.line(&city[link].skeleton.flatten(0.0, 0.2), 4.0, ALARM);
+        }
+        let buildings = cars.buildings.iter().filter_map(|&id| city.plan().get(id));
+        buildings.flat_map(shape::lines).for_each(|line| pen.line(&line, 1.5, ALARM));
+    }
+}
+
+impl Editor {
+    pub(super) fn closing_panel(&mut self, ui: &mut Ui) {
+        let Some(mut closing) = self.panels.closing.take() else { return };
+        let streets: Vec<_> =
+            self.selected::<Road>().filter(|(_, road)| road.class.is_street()).collect();
+        if let Some(city) = self.map.rebuilder.current(&self.document) {
+            let wanted = (Arc::clone(city), streets.iter().map(|(id, _)| *id).collect());
+            closing.report.follow(
+                ui.ctx(),
+                wanted,
+                |a, b| Arc::ptr_eq(&a.0, &b.0) && a.1 == b.1,
+                |(city, closed)| {
+                    let [cars, buses] =
+                        [Mode::Car, Mode::Bus].map(|mode| cut_off(&city, &closed, mode));
+                    Report { city, cars, buses }
+                },
+            );
+        }
+        ui.strong(format!("Pedestrianise {}", counted(streets.len(), "street")));
+        ui.label("Still open to:");
+        let exceptions = &mut closing.exceptions;
+        ui.horizontal(|ui| {
+            widgets::toggles(ui, &mut exceptions.modes, &[Mode::Bicycle, Mode::Bus, Mode::Tram])
+        });
+        ui.horizontal(|ui| {
+            ui.label("Deliveries");
+            super::road::hours(ui, &mut exceptions.deliveries, "")
+        });
+        let [confirmed, cancelled] =
+            ui.horizontal(|ui| ["Pedestrianise", "Cancel"].map(|it| ui.button(it).clicked())).inner;
+        ui.separator();
+        let place = match &closing.report.value {
+            Some(report) => report.show(ui, exceptions.modes.contains(&Mode::Bus)),
+            None => {
+                ui.spinner();
+                None
+            }
+        };
+        let is_open = !(confirmed || cancelled || streets.is_empty());
+        if confirmed {
+            let side = self.document.plan().settings.driving_side;
+            let closed = |(id, street)| (id, pedestrianised(street, exceptions, side).into());
+            self.replace_all(streets.into_iter().map(closed).collect());
+        }
+        place.into_iter().for_each(|place| self.map.viewport.fly_to(place));
+        self.panels.closing = is_open.then_some(closing);
+    }
+}
+
+impl Report {
+    /// Returns the place of the entry that was clicked.
+    fn show(&self, ui: &mut Ui, buses_stay: bool) -> Option<Bounds> {
+        let Self { city, cars, buses } = self;
+        let mut roads = BTreeMap::<String, (f64, Vec<_>)>::new();
+        for link in cars.links.iter().map(|&id| &city[id]) {
+            let name = link.name.clone().unwrap_or_else(|| format!("Road {}", link.road));
+            let (length, points) = roads.entry(name).or_default();
+            *length += link.skeleton.length();
+            points.extend(link.skeleton.flatten(0.0, 1.0));
+        }
+        let mut place = None;
+        let mut entry = |ui: &mut Ui, text: String, bounds: Option<Bounds>| {
+            if ui.add(egui::Button::new(text).frame(false).truncate()).clicked() {
+                place = bounds;
+            }
+        };
+        ui.strong(match roads.len() {
+            0 => "Cars can still reach and leave every other street.".into(),
+            count => format!("This cuts cars off from {}:", counted(count, "street")),
+        });
+        for (name, (length, points)) in roads {
+            entry(ui, format!("{name}, {length:.0} m"), Bounds::of(points));
+        }
+        if !buses_stay && buses.stops > 0 {
+            ui.strong(format!("Buses lose {}.", counted(buses.stops, "stop")));
+        }
+        if !cars.buildings.is_empty() {
+            ui.strong(format!(
+                "No car gets near the doors of {}:",
+                counted(cars.buildings.len(), "building")
+            ));
+        }
+        for (id, building) in cars
+            .buildings
+            .iter()
+            .take(MOST_LISTED)
+            .filter_map(|&id| Some((id, city.plan().get(id)?)))
+        {
+            entry(
+                ui,
+                building.name().map_or_else(|| format!("Building {id}"), str::to_owned),
+                shape::reach(building),
+            );
+        }
+        if cars.buildings.len() > MOST_LISTED {
+            ui.weak("The rest are outlined on the map.");
+        }
+        place
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

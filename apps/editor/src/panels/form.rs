@@ -1,0 +1,154 @@
+//! The fields of several elements of one type, edited as one.
+
+use egui::{Color32, Response, RichText, Ui};
+use flaneur_plan::{Attribute, Origin, Provenance};
+
+const LABEL_WIDTH: f32 = 78.0;
+
+/// Reads and writes one field of a `T`.
+pub(super) struct Lens<T, V> {
+    pub get: fn(&T) -> &V,
+    pub set: fn(&mut T) -> &mut V,
+}
+
+macro_rules! lens {
+    ($($path:ident).+) => {
+        $crate::panels::form::Lens { get: |it| &it.$($path).+, set: |it| &mut it.$($path).+ }
+    };
+}
+pub(super) use lens;
+
+pub(super) struct Form<'a, T> {
+    pub ui: &'a mut Ui,
+    /// At least one.
+    pub items: Vec<&'a T>,
+    pub provenances: Vec<&'a Provenance>,
+    /// The items with what was set in this frame, if anything was.
+    pub changed: Option<Vec<T>>,
+}
+
+impl<T: Clone> Form<'_, T> {
+    pub fn first(&self) -> &T {
+        self.items[0]
+    }
+
+    pub fn is_single(&self) -> bool {
+        self.items.len() == 1
+    }
+
+    pub fn change(&mut self, change: impl FnMut(&mut T)) {
+        let copies = || self.items.iter().map(|&item| item.clone()).collect();
+        self.changed.get_or_insert_with(copies).iter_mut().for_each(change);
+    }
+
+    /// A line that shows the first item's value and sets that of all. Says whether it did.
+    pub fn field<V: Clone + PartialEq>(
+        &mut self,
+        (name, attribute): (&str, Attribute),
+        lens: Lens<T, V>,
+        widget: impl FnOnce(&mut Ui, &mut V) -> Response,
+    ) -> bool {
+        let shown = (lens.get)(self.items[0]);
+        let (mut value, remark) = (shown.clone(), self.remark(attribute, &lens));
+        let is_set =
+            line(self.ui, name, remark, |ui| widget(ui, &mut value)).changed() || value != *shown;
+        if is_set {
+            self.change(|item| (lens.set)(item).clone_from(&value));
+        }
+        is_set
+    }
+
+    /// A heading, and under it whatever `body` makes of a value that needs several lines.
+    pub fn section<V: Clone + PartialEq>(
+        &mut self,
+        (name, attribute): (&str, Attribute),
+        lens: Lens<T, V>,
+        body: impl FnOnce(&mut Ui, &mut V),
+    ) {
+        let shown = (lens.get)(self.items[0]);
+        let (mut value, remark) = (shown.clone(), self.remark(attribute, &lens));
+        self.ui.add_space(4.0);
+        line(self.ui, name, remark, |ui| ui.response());
+        self.ui.indent(name, |ui| body(ui, &mut value));
+        if value != *shown {
+            self.change(|item| (lens.set)(item).clone_from(&value));
+        }
+    }
+
+    /// Things that have a place on one element, each with a button to remove it.
+    pub fn list<V: Clone + PartialEq>(
+        &mut self,
+        title: (&str, Attribute),
+        lens: Lens<T, Vec<V>>,
+        entry: impl FnMut(&mut Ui, &mut V),
+    ) {
+        if self.is_single() && !(lens.get)(self.first()).is_empty() {
+            self.section(title, lens, |ui, values| entries(ui, values, entry));
+        }
+    }
+
+    /// Says that the items differ, or else where their value came from.
+    fn remark<V: PartialEq>(
+        &self,
+        attribute: Attribute,
+        lens: &Lens<T, V>,
+    ) -> Option<(RichText, &'static str)> {
+        let first = (lens.get)(self.items[0]);
+        if self.items.iter().any(|&item| (lens.get)(item) != first) {
+            return Some((
+                RichText::new("mixed").italics(),
+                "The selection differs in this; the first one's is shown",
+            ));
+        }
+        // All that is drawn is edited, which is not worth saying.
+        self.provenances.iter().find(|it| it.source.is_some() || !it.guessed.is_empty())?;
+        let origin = self.provenances.first()?.origin(attribute);
+        let (word, color, about) = match origin {
+            _ if self.provenances.iter().any(|it| it.origin(attribute) != origin) => {
+                ("varied", Color32::GRAY, "Mapped, guessed or edited, from one to the next")
+            }
+            Origin::Mapped => ("mapped", Color32::from_rgb(50, 160, 90), "The map states it"),
+            Origin::Guessed => (
+                "guessed",
+                Color32::from_rgb(215, 140, 20),
+                "The map leaves it open, so Flaneur inferred it",
+            ),
+            Origin::Edited => {
+                ("edited", Color32::from_rgb(70, 140, 240), "It was set in the editor")
+            }
+        };
+        Some((RichText::new(word).color(color), about))
+    }
+}
+
+fn line(
+    ui: &mut Ui,
+    name: &str,
+    remark: Option<(RichText, &str)>,
+    widget: impl FnOnce(&mut Ui) -> Response,
+) -> Response {
+    let row = |ui: &mut Ui| {
+        let label = ui.label(name);
+        ui.add_space((LABEL_WIDTH - label.rect.width()).max(0.0));
+        let response = widget(ui);
+        if let Some((word, about)) = remark {
+            let flush_right = egui::Layout::right_to_left(egui::Align::Center);
+            ui.with_layout(flush_right, |ui| ui.label(word.small()).on_hover_text(about));
+        }
+        if response.id == ui.response().id { response } else { response.labelled_by(label.id) }
+    };
+    ui.push_id(name, |ui| ui.horizontal(row).inner).inner
+}
+
+pub(super) fn entries<V>(ui: &mut Ui, values: &mut Vec<V>, mut entry: impl FnMut(&mut Ui, &mut V)) {
+    let mut index = 0;
+    values.retain_mut(|value| {
+        index += 1;
+        let row = |ui: &mut Ui| {
+            let removed = ui.small_button("×").on_hover_text("Remove").clicked();
+            ui.vertical(|ui| entry(ui, value));
+            !removed
+        };
+        ui.push_id(index, |ui| ui.horizontal_top(row).inner).inner
+    });
+}

@@ -1,0 +1,143 @@
+//! Where an element lies, as the pointer and the map need to know it.
+
+use flaneur_geom::{Bounds, DVec2, Polygon, polyline};
+use flaneur_plan::{Element, Road};
+
+/// How far a drawn axis may lie from the true one, in metres.
+const FLATTENING_M: f64 = 0.02;
+/// A change to a road reshapes the junctions and crossings within this distance, in metres.
+const JUNCTION_REACH_M: f64 = 12.0;
+
+/// The line that a road is drawn along.
+pub(crate) fn axis(road: &Road) -> Vec<DVec2> {
+    road.skeleton(|_| true)
+        .map_or_else(|| road.points.clone(), |(skeleton, _)| skeleton.flatten(0.0, FLATTENING_M))
+}
+
+/// A rectangle that holds some of a road's points and what runs between them, however it swings.
+pub(crate) fn road_reach(road: &Road, points: &[DVec2]) -> Option<Bounds> {
+    let longest = polyline::segments(points).map(|[a, b]| a.distance(b)).fold(0.0, f64::max);
+    let swing = if road.smooth && road.points.len() > 2 { longest / 4.0 } else { 0.0 };
+    Some(Bounds::of(points.iter().copied())?.grown(road.width() / 2.0 + swing))
+}
+
+/// A rectangle that holds an element.
+pub(crate) fn reach(element: &Element) -> Option<Bounds> {
+    match element {
+        Element::Road(road) => road_reach(road, &road.points),
+        Element::Object(object) => Some(Bounds::around(object.at, object.kind.size().x)),
+        _ => Bounds::of(element.points()),
+    }
+}
+
+/// A rectangle that holds all the ground which two versions of an element give differently.
+pub(crate) fn difference(old: Option<&Element>, new: Option<&Element>) -> Option<Bounds> {
+    let bounds = match (old, new) {
+        (Some(Element::Road(a)), Some(Element::Road(b)))
+            if a.points != b.points && a.points.len() == b.points.len() && a.lanes == b.lanes =>
+        {
+            let moved = |&index: &usize| a.points[index] != b.points[index];
+            let spread = if b.smooth { 2 } else { 1 };
+            let first = (0..a.points.len()).find(moved)?.saturating_sub(spread);
+            let last = ((0..a.points.len()).rfind(moved)? + spread).min(a.points.len() - 1);
+            [a, b].map(|road| road_reach(road, &road.points[first..=last]))
+        }
+        _ => [old, new].map(|version| version.and_then(reach)),
+    };
+    Some(bounds.into_iter().flatten().reduce(Bounds::union)?.grown(JUNCTION_REACH_M))
+}
+
+pub(crate) fn outline(element: &Element) -> Option<&Polygon> {
+    match element {
+        Element::Building(building) => Some(&building.outline),
+        Element::Area(area) => Some(&area.outline),
+        Element::Zone(zone) => Some(&zone.outline),
+        Element::Group(group) => Some(&group.outline),
+        _ => None,
+    }
+}
+
+pub(crate) fn outline_mut(element: &mut Element) -> Option<&mut Polygon> {
+    match element {
+        Element::Building(building) => Some(&mut building.outline),
+        Element::Area(area) => Some(&mut area.outline),
+        Element::Zone(zone) => Some(&mut zone.outline),
+        Element::Group(group) => Some(&mut group.outline),
+        _ => None,
+    }
+}
+
+/// A ring as a line that ends where it begins.
+pub(crate) fn closed(ring: &[DVec2]) -> Vec<DVec2> {
+    ring.iter().chain(ring.first()).copied().collect()
+}
+
+/// The lines that stand for an element on the map.
+pub(crate) fn lines(element: &Element) -> Vec<Vec<DVec2>> {
+    match (element, outline(element)) {
+        (Element::Road(road), _) => vec![axis(road)],
+        (_, Some(polygon)) => polygon.rings().map(closed).collect(),
+        _ => vec![element.points().collect()],
+    }
+}
+
+pub(crate) fn nearest_on(line: &[DVec2], point: DVec2) -> Option<DVec2> {
+    let feet = polyline::segments(line).map(|ends| polyline::nearest_on_segment(ends, point));
+    nearest(feet, point)
+}
+
+pub(crate) fn nearest(points: impl IntoIterator<Item = DVec2>, to: DVec2) -> Option<DVec2> {
+    points.into_iter().min_by(|a, b| a.distance(to).total_cmp(&b.distance(to)))
+}
+
+pub(crate) fn level(element: &Element) -> i8 {
+    match element {
+        Element::Road(road) => road.level,
+        Element::Area(area) => area.level,
+        Element::Barrier(barrier) => barrier.level,
+        Element::Object(object) => object.level,
+        Element::Zone(zone) => zone.level,
+        _ => 0,
+    }
+}
+
+/// `None` if the element is not within `grab` of a place; otherwise an area by which to rank it.
+pub(crate) fn hit_size(element: &Element, at: DVec2, grab: f64) -> Option<f64> {
+    match (element, outline(element)) {
+        (Element::Road(road), _) => {
+            let on_it = polyline::distance(&axis(road), at) < grab.max(road.width() / 2.0);
+            on_it.then(|| road.width().powi(2))
+        }
+        (Element::Barrier(barrier), _) => {
+            (polyline::distance(&barrier.points, at) < grab / 2.0).then_some(1.0)
+        }
+        (_, Some(polygon)) => {
+            let on_edge = polygon.nearest_on_outline(at)?.distance(at) < grab / 2.0;
+            let size = polygon.bounds().size().element_product();
+            match element {
+                Element::Group(group) if group.lots.is_some() && polygon.contains(at) => {
+                    Some(size - 1.0)
+                }
+                Element::Group(_) => on_edge.then_some(size + 1.0),
+                _ if polygon.contains(at) => Some(polygon.area().abs()),
+                // An outline that encloses nothing can still be taken hold of, and repaired.
+                _ => on_edge.then_some(size + 2.0),
+            }
+        }
+        _ => element.points().any(|point| point.distance(at) < grab).then_some(0.0),
+    }
+}
+
+/// What to call an element's type.
+pub(crate) fn noun(element: &Element) -> &'static str {
+    match element {
+        Element::Road(_) => "Road",
+        Element::Building(_) => "Building",
+        Element::Area(_) => "Area",
+        Element::Barrier(_) => "Fence",
+        Element::Object(_) => "Furniture",
+        Element::Zone(_) => "Zone",
+        Element::Group(_) => "Block or quarter",
+        _ => "Mesh",
+    }
+}

@@ -1,0 +1,83 @@
+//! The city in 3D: beside the map as it is edited, or in its place with a crowd.
+
+use std::sync::Arc;
+
+use egui::Key;
+use flaneur_city::City;
+use flaneur_viewer::{Screen, Viewer};
+
+use crate::Editor;
+use crate::map::Viewport;
+
+/// The camera stands this far off, as a share of the height of what the map shows.
+const DISTANCE_SHARE: f64 = 1.1;
+
+#[derive(Default)]
+pub(crate) struct Stage {
+    pub has_pane: bool,
+    /// Play was pressed, and the city is not built yet.
+    pub wants_to_play: bool,
+    pub is_playing: bool,
+    /// Handed to the viewer when there first is one.
+    screen: Option<Screen>,
+    /// Kept between plays, with the tiles that it has built.
+    viewer: Option<Viewer>,
+    /// The view of the map that the camera was last set from.
+    followed: Option<Viewport>,
+}
+
+impl Stage {
+    pub fn new(screen: Option<Screen>) -> Self {
+        Self { screen, ..Self::default() }
+    }
+
+    /// The viewer, looking at what the map shows unless it has been steered since.
+    fn viewer(&mut self, city: &Arc<City>, viewport: Viewport) -> &mut Viewer {
+        let viewer = self
+            .viewer
+            .get_or_insert_with(|| Viewer::deserted(Arc::clone(city), self.screen.take()));
+        if self.followed.replace(viewport) != Some(viewport) {
+            viewer.look_at(viewport.centre, viewport.visible().size().y * DISTANCE_SHARE);
+        }
+        viewer
+    }
+}
+
+impl Editor {
+    pub(crate) fn pane(&mut self, ui: &mut egui::Ui) {
+        if let Some(city) = self.map.rebuilder.latest().filter(|_| self.stage.has_pane) {
+            let panel = egui::Panel::right("3D pane").frame(egui::Frame::NONE).min_size(160.0);
+            let viewer = self.stage.viewer(city, self.map.viewport);
+            panel.default_size(ui.available_width() * 0.45).show(ui, |ui| viewer.preview(ui, city));
+        }
+    }
+
+    pub(crate) fn start_playing_when_built(&mut self, context: &egui::Context) {
+        if self.map.rebuilder.is_behind(&self.document)
+            || !std::mem::take(&mut self.stage.wants_to_play)
+        {
+            return;
+        }
+        let Some(city) = self.map.rebuilder.current(&self.document) else {
+            return self.alert("The plan gives no city to play. Undo the last change.".into());
+        };
+        self.stage.followed.take_if(|_| !self.stage.has_pane);
+        self.stage.viewer(city, self.map.viewport).restart(Arc::clone(city), Default::default());
+        self.stage.is_playing = true;
+        context.request_repaint();
+    }
+
+    pub(crate) fn play(&mut self, ui: &mut egui::Ui) {
+        let back = egui::Panel::top("playing")
+            .show(ui, |ui| ui.button("Back to the editor").on_hover_text("Esc").clicked());
+        let pressed = !self.files.is_busy()
+            && ui.input(|it| it.key_pressed(Key::Escape) || it.key_pressed(Key::F5));
+        if let Some(viewer) = &mut self.stage.viewer {
+            viewer.ui(ui);
+        }
+        if back.inner || pressed {
+            self.stage.is_playing = false;
+            ui.ctx().request_repaint();
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Trees and furniture, singly or along a line, and meshes from files.
+
+use flaneur_geom::{DVec2, Position, Skeleton, to_millimetre};
+use flaneur_plan::{Model, Object, ObjectKind, Plan};
+
+use super::fence::Tracing;
+use super::{Canvas, Outcome, Sketch, Tool};
+use crate::commands::Command;
+use crate::map::ACCENT;
+use crate::{shape, widgets};
+
+/// One line places no more than this, however long it is typed.
+const MOST_IN_A_ROW: f64 = 2000.0;
+
+pub(crate) struct Furniture {
+    kind: ObjectKind,
+    in_a_row: bool,
+    tracing: Tracing,
+    spacing: f64,
+    /// How far to the left of the line the row stands.
+    offset: f64,
+}
+
+impl Default for Furniture {
+    fn default() -> Self {
+        Self {
+            kind: ObjectKind::Tree,
+            in_a_row: false,
+            tracing: Tracing::default(),
+            spacing: 10.0,
+            offset: 0.0,
+        }
+    }
+}
+
+impl Tool for Furniture {
+    fn hint(&self) -> &'static str {
+        if self.in_a_row {
+            Tracing::HINT
+        } else {
+            "Click to place one; it faces the nearest road or path"
+        }
+    }
+
+    fn options(&mut self, ui: &mut egui::Ui, _: &Plan) -> Option<Command> {
+        widgets::named(ui, "Place", |ui| widgets::choose(ui, &mut self.kind));
+        ui.selectable_value(&mut self.in_a_row, false, "Singly");
+        ui.selectable_value(&mut self.in_a_row, true, "Along a line");
+        if self.in_a_row {
+            ui.separator();
+            widgets::named(ui, "Spacing", |ui| widgets::metres(ui, &mut self.spacing, 0.5..=100.0));
+            widgets::named(ui, "To the left", |ui| {
+                widgets::metres(ui, &mut self.offset, -20.0..=20.0)
+            });
+            self.tracing.option(ui);
+        }
+        None
+    }
+
+    fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
+        let (places, is_done) = if self.in_a_row {
+            let (line, is_finished) = self.tracing.follow(canvas)?;
+            (self.row(&line), is_finished)
+        } else {
+            (canvas.pointer().into_iter().collect(), canvas.response.clicked())
+        };
+        for &at in &places {
+            canvas.pen.line(
+                &shape::closed(&self.kind.footprint(at, DVec2::NEG_Y).outer),
+                1.5,
+                ACCENT,
+            );
+            canvas.pen.dot(at, 3.0, ACCENT);
+        }
+        if is_done {
+            canvas
+                .add(places.into_iter().map(|at| Object::new(self.kind, to_millimetre(at)).into()));
+        }
+        Ok(())
+    }
+
+    fn sketch(&mut self) -> Option<&mut Sketch> {
+        Some(&mut self.tracing.sketch)
+    }
+}
+
+impl Furniture {
+    /// One at each end, and the others evenly between, as near the spacing as fits.
+    fn row(&self, line: &[DVec2]) -> Vec<DVec2> {
+        let Some(skeleton) = Skeleton::straight(line) else { return Vec::new() };
+        let gaps = (skeleton.length() / self.spacing).round().clamp(1.0, MOST_IN_A_ROW);
+        let count = gaps as u32 + u32::from(line.first() != line.last());
+        let place = |step| Position {
+            along: skeleton.length() * f64::from(step) / gaps,
+            offset: self.offset,
+        };
+        (0..count).map(|step| skeleton.point(place(step))).collect()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct PlaceMesh {
+    /// The mesh that was last chosen.
+    pub model: Option<Model>,
+}
+
+impl Tool for PlaceMesh {
+    fn hint(&self) -> &'static str {
+        match self.model {
+            None => "Choose a .glb, .gltf or .obj file, or drop one on the window",
+            Some(_) => "Click to place the mesh · turn, scale and lift it in the inspector",
+        }
+    }
+
+    fn options(&mut self, ui: &mut egui::Ui, _: &Plan) -> Option<Command> {
+        let clicked = ui.button("Choose a mesh…").clicked();
+        if let Some(name) =
+            self.model.as_ref().and_then(|model| model.mesh.path().rsplit('/').next())
+        {
+            ui.label(name);
+        }
+        clicked.then_some(Command::ChooseMesh)
+    }
+
+    fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
+        if let Some(at) = canvas.click() {
+            let mut model = self.model.clone().ok_or("Choose a mesh first.")?;
+            model.at = to_millimetre(at);
+            *canvas.selection = [canvas.plan().next_id()].into();
+            canvas.add([model.into()]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,151 @@
+//! The fields that the panels and the tool bar are made of.
+
+use std::fmt::Debug;
+use std::ops::RangeInclusive;
+
+use egui::emath::Numeric;
+use egui::{DragValue, Response, Ui};
+
+/// The values that each enum of a plan can be set to.
+pub(crate) trait Choices: Copy + Debug + PartialEq + 'static {
+    const ALL: &[Self];
+}
+
+macro_rules! choices {
+    ($($name:ident: $($variant:ident)*;)*) => {$(
+        impl Choices for flaneur_plan::$name {
+            const ALL: &[Self] = &[$(Self::$variant),*];
+        }
+    )*};
+}
+
+choices! {
+    AreaKind: Park Square Water Wood Grass Sand Parking Obstacle;
+    BarrierKind: Fence Rail Hedge Wall;
+    BuildingFunction: Apartments House Shop Office Civic School Worship Station Industry Outbuilding;
+    BuildingStructure: Solid Canopy Part;
+    CrossingKind: Zebra Signalled Unmarked;
+    Direction: Forward Backward Both;
+    GroupKind: Block Quarter;
+    LaneKind: Car Bus Cycle Tram Rail Parking Median Verge Sidewalk;
+    Marking: Unmarked Dashed Solid Double;
+    ObjectKind: Tree Lamp Bench Bin PostBox Bollard Statue Fountain TransitStop SubwayEntrance;
+    RoadClass: Motorway Primary Secondary Tertiary Residential Living Service Pedestrian Footway
+        Steps Cycleway Tramway Railway;
+    RoofShape: Flat Gabled Hipped Pyramidal;
+    Side: Left Right;
+    Structure: Open Bridge Tunnel Passage;
+    Turn: Left Straight Right Back;
+}
+
+/// A variant's name as words: `PostBox` is "Post box".
+pub(crate) fn words(value: impl Debug) -> String {
+    let mut text = String::new();
+    for letter in format!("{value:?}").chars().take_while(char::is_ascii_alphabetic) {
+        if letter.is_uppercase() && !text.is_empty() {
+            text.extend([' ', letter.to_ascii_lowercase()]);
+        } else {
+            text.push(letter);
+        }
+    }
+    text
+}
+
+/// A drop-down list of named values. It counts as changed even if the same one is picked again.
+pub(crate) fn pick<T>(
+    ui: &mut Ui,
+    shown: &str,
+    value: &mut T,
+    choices: impl IntoIterator<Item = (String, T)>,
+) -> Response {
+    let list = egui::ComboBox::from_id_salt(ui.next_auto_id()).selected_text(shown).height(420.0);
+    let mut picked = false;
+    let entries = |ui: &mut Ui| {
+        for (name, choice) in choices {
+            if ui.selectable_label(name == shown, name).clicked() {
+                (*value, picked) = (choice, true);
+            }
+        }
+    };
+    let mut response = list.show_ui(ui, entries).response;
+    if picked {
+        response.mark_changed();
+    }
+    response
+}
+
+pub(crate) fn choose<T: Choices>(ui: &mut Ui, value: &mut T) -> Response {
+    pick(ui, &words(*value), value, T::ALL.iter().map(|&choice| (words(choice), choice)))
+}
+
+/// A choice that may be left open, which `none` puts into words.
+pub(crate) fn choose_or<T: Choices>(ui: &mut Ui, none: &str, value: &mut Option<T>) -> Response {
+    let name = |choice: Option<T>| choice.map_or(none.to_owned(), words);
+    let choices = [None].into_iter().chain(T::ALL.iter().copied().map(Some));
+    pick(ui, &name(*value), value, choices.map(|choice| (name(choice), choice)))
+}
+
+/// A mapped value outside the range is shown as it is, not changed by being looked at.
+pub(crate) fn number<N: Numeric>(
+    ui: &mut Ui,
+    value: &mut N,
+    range: RangeInclusive<N>,
+    unit: &str,
+) -> Response {
+    /// A drag across this many points covers a short range; longer ones take more.
+    const SWEEP: f64 = 400.0;
+    let speed = ((range.end().to_f64() - range.start().to_f64()) / SWEEP).min(0.2);
+    let field = DragValue::new(value).range(range).clamp_existing_to_range(false).speed(speed);
+    ui.add(field.max_decimals(2).update_while_editing(false).suffix(unit))
+}
+
+pub(crate) fn metres(ui: &mut Ui, value: &mut f64, range: RangeInclusive<f64>) -> Response {
+    number(ui, value, range, " m")
+}
+
+/// A field with its name before it.
+pub(crate) fn named(ui: &mut Ui, name: &str, field: impl FnOnce(&mut Ui) -> Response) -> Response {
+    let label = ui.label(name);
+    field(ui).labelled_by(label.id)
+}
+
+/// A value that can be left to Flaneur, which `unset` puts into words.
+pub(crate) fn optional<T>(
+    ui: &mut Ui,
+    value: &mut Option<T>,
+    (unset, usual): (&str, T),
+    field: impl FnOnce(&mut Ui, &mut T) -> Response,
+) -> Response {
+    let mut is_set = value.is_some();
+    let switch = ui.checkbox(&mut is_set, if value.is_some() { "" } else { unset });
+    if switch.changed() {
+        *value = is_set.then_some(usual);
+    }
+    value.as_mut().map_or(switch, |value| field(ui, value))
+}
+
+/// Text that is `None` when it is empty.
+pub(crate) fn text(ui: &mut Ui, value: &mut Option<String>) -> Response {
+    let mut typed = value.clone().unwrap_or_default();
+    let response = ui.add(egui::TextEdit::singleline(&mut typed).desired_width(130.0));
+    if response.changed() {
+        *value = Some(typed).filter(|typed| !typed.is_empty());
+    }
+    response
+}
+
+pub(crate) fn switch(ui: &mut Ui, value: &mut bool) -> Response {
+    ui.checkbox(value, "")
+}
+
+/// A button for each of `all`, pressed in if it is among `chosen`.
+pub(crate) fn toggles<T: Copy + Debug + Ord>(ui: &mut Ui, chosen: &mut Vec<T>, all: &[T]) {
+    for &choice in all {
+        let is_on = chosen.contains(&choice);
+        if ui.selectable_label(is_on, words(choice)).clicked() {
+            chosen.retain(|&other| other != choice);
+            chosen.extend((!is_on).then_some(choice));
+            chosen.sort_unstable();
+        }
+    }
+}
