@@ -4,7 +4,10 @@ use std::ops::RangeInclusive;
 
 use flaneur_geom::{DVec2, MAX_COORDINATE};
 
-use crate::{Asset, Element, Gate, Lots, MarkerKind, Road, Settings, Sign, ZoneRole};
+use crate::{
+    Asset, Connector, ConnectorKind, Element, Gate, Lots, MarkerKind, Road, Settings, Sign,
+    ZoneRole,
+};
 
 /// Above the tallest building, in metres.
 const MAX_HEIGHT: f64 = 2000.0;
@@ -83,6 +86,26 @@ fn lots(lots: &Lots) -> Result<(), String> {
     within("shops", lots.shops, 0.0..=1.0)
 }
 
+fn connector(connector: &Connector) -> Result<(), String> {
+    let Connector { kind, ends, width, levels, .. } = *connector;
+    within("its width", width, 0.4..=MAX_WIDTH)?;
+    within("its length", ends[0].distance(ends[1]), 0.3..=1000.0)?;
+    match kind {
+        ConnectorKind::Stairs | ConnectorKind::Lift { .. } if levels[0] == levels[1] => {
+            Err(format!("both its ends are on level {}", levels[0]))
+        }
+        ConnectorKind::Gate { .. } if levels[0] != levels[1] => {
+            Err("a gate's ends must be on one level".to_owned())
+        }
+        ConnectorKind::Stairs => Ok(()),
+        ConnectorKind::Escalator { speed } => within("speed", speed, 0.1..=2.0),
+        ConnectorKind::Lift { capacity, ride } => {
+            within("capacity", capacity.into(), 1.0..=200.0).and(within("ride", ride, 1.0..=600.0))
+        }
+        ConnectorKind::Gate { service } => within("service", service, 0.0..=600.0),
+    }
+}
+
 impl Element {
     /// Says which number, if any, is beyond what a plan may hold.
     pub fn validate(&self) -> Result<(), String> {
@@ -112,6 +135,7 @@ impl Element {
                 ZoneRole::Exit => Ok(()),
             },
             Self::Group(it) => it.lots.as_ref().map_or(Ok(()), lots),
+            Self::Connector(it) => connector(it),
         }
     }
 }

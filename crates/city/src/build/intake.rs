@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use flaneur_geom::{Bounds, BoundsIndex, DVec2, GridPoint, Polygon, overlay};
 use flaneur_plan::{
-    Area, Barrier, Building, BuildingStructure, Element, ElementId, Elevation, Object, Plan, Road,
-    decode_text,
+    Area, Barrier, Building, BuildingStructure, Connector, Element, ElementId, Elevation, Object,
+    Plan, Road, decode_text,
 };
 use rayon::prelude::*;
 
@@ -35,6 +35,7 @@ pub(super) struct Intake<'a> {
     pub buildings: Vec<Outlined<'a, Building>>,
     pub areas: Vec<Outlined<'a, Area>>,
     pub barriers: Vec<&'a Barrier>,
+    pub connectors: Vec<(ElementId, &'a Connector)>,
     pub objects: Vec<(ElementId, &'a Object)>,
     pub problems: Vec<Problem>,
 }
@@ -68,6 +69,7 @@ impl<'a> Intake<'a> {
             extent,
             terrain: terrain(plan)?,
             roads,
+            connectors: of_type(&sound),
             buildings: outlined(
                 plan,
                 of_type(&sound),
@@ -122,7 +124,9 @@ fn extent(plan: &Plan, elements: &[(ElementId, &Element)]) -> Bounds {
     if let Some(stated) = plan.settings.extent {
         return stated;
     }
-    let drawn = Bounds::of(elements.iter().flat_map(|(_, element)| element.points()));
+    let connectors = of_type::<Connector>(elements).into_iter().flat_map(|(_, it)| it.corners());
+    let points = elements.iter().flat_map(|(_, element)| element.points());
+    let drawn = Bounds::of(points.chain(connectors));
     match drawn.unwrap_or(Bounds::around(DVec2::ZERO, 0.0)) {
         drawn if !plan.settings.ground && plan.roads().next().is_none() => drawn,
         Bounds { min, max } => {

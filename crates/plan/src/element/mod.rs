@@ -2,6 +2,7 @@
 
 mod area;
 mod building;
+mod connector;
 mod differences;
 mod lane;
 mod lots;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use area::{Area, AreaKind, Barrier, BarrierKind, Gate, Group, GroupKind};
 pub use building::{Building, BuildingFunction, BuildingStructure, Colour, RoofShape};
+pub use connector::{Connector, ConnectorKind};
 pub use lane::{Direction, Lane, LaneKind, Marking, Side, Turn};
 pub use lots::Lots;
 pub use marker::{CrossingKind, LaneConnection, Marker, MarkerKind, Sign, TurnRestriction};
@@ -97,6 +99,8 @@ elements! {
     Zone,
     /// A named block or quarter.
     Group,
+    /// Stairs, an escalator, a lift or a gate.
+    Connector,
 }
 
 impl Element {
@@ -107,6 +111,7 @@ impl Element {
             | Self::Building(Building { name, .. })
             | Self::Area(Area { name, .. })
             | Self::Object(Object { name, .. })
+            | Self::Connector(Connector { name, .. })
             | Self::Zone(Zone { name, .. }) => name.as_deref(),
             Self::Group(group) => Some(&group.name),
             Self::Barrier(_) | Self::Model(_) => None,
@@ -126,6 +131,7 @@ impl Element {
             Self::Object(Object { at, .. }) | Self::Model(Model { at, .. }) => {
                 (std::slice::from_ref(at), &[])
             }
+            Self::Connector(connector) => (&connector.ends, &[]),
         };
         points.iter().chain(holes.iter().flatten()).copied()
     }
@@ -153,6 +159,7 @@ impl Element {
                 outline.points_mut().collect()
             }
             Self::Object(Object { at, .. }) | Self::Model(Model { at, .. }) => vec![at],
+            Self::Connector(it) => it.ends.iter_mut().collect(),
         }
     }
 }

@@ -2,12 +2,14 @@
 
 use flaneur_geom::arrangement::Figure;
 use flaneur_geom::{DVec2, Polygon, polyline};
-use flaneur_plan::{Area, AreaKind, Barrier, Gate, ObjectKind};
+use flaneur_plan::{
+    Area, AreaKind, Barrier, Connector, ConnectorKind, ElementId, Gate, ObjectKind,
+};
 
 use super::{Claim, Drawing, Nature, Role, Shape, Tier, fingerprint};
 use crate::build::intake::{Intake, Outlined};
 use crate::build::network::Network;
-use crate::{BuildingId, ObjectId, Owner, PlacedObject, Walk};
+use crate::{BuildingId, ObjectId, Owner, PlacedObject, RegionKind, Walk};
 
 /// A gate opens its barrier this far to either side of the line, in metres, since a road may have
 /// pushed an area's fence back from its outline.
@@ -59,6 +61,21 @@ impl Drawing {
         }
         let outline: Vec<[DVec2; 2]> = polyline::ring_segments(&area.outline.outer).collect();
         area.gates.iter().for_each(|gate| self.gate(gate, &outline, area.level));
+    }
+
+    pub(super) fn connector(&mut self, (id, connector): (ElementId, &Connector)) {
+        let kind = match connector.kind {
+            ConnectorKind::Stairs | ConnectorKind::Escalator { .. } => RegionKind::Steps,
+            _ => RegionKind::Footway,
+        };
+        let nature = Nature { kind, ..Nature::of_area(AreaKind::Square) };
+        let outline = [connector.outline()];
+        let [first, second] = connector.levels;
+        for level in std::iter::once(first).chain((second != first).then_some(second)) {
+            let piece = self.piece(format!("{id}/{level}"), Owner::Area(id), Some(id));
+            let claim = Claim::new(Tier::Solid, smaller_first(&outline), piece, nature);
+            self.fill(&outline[0], level, Role::Claim(claim));
+        }
     }
 
     pub(super) fn barrier(&mut self, barrier: &Barrier) {

@@ -105,6 +105,7 @@ pub(super) fn draw(
     drawing.each(intake.buildings.len(), |part, index| part.building(intake, index));
     drawing.each(intake.areas.len(), |part, index| part.area(&intake.areas[index]));
     drawing.each(intake.barriers.len(), |part, index| part.barrier(intake.barriers[index]));
+    drawing.each(intake.connectors.len(), |part, index| part.connector(intake.connectors[index]));
     drawing.each(objects.len(), |part, index| part.object(network, objects, index));
     drawing.each(network.links.len(), |part, index| part.link(network, crossings, index));
     drawing.each(network.links.len(), |part, index| part.ramps(&network.links[index], heights));
