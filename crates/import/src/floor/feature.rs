@@ -1,11 +1,27 @@
 //! One feature of a floor scene, checked. Errors are causes; the caller knows the place.
 
 use flaneur_geom::{DVec2, MAX_COORDINATE, Polygon, overlay};
-use flaneur_plan::Source;
+use flaneur_plan::{ConnectorKind, Source};
 use serde_json::{Map, Value};
 
-const PROPERTIES: [&str; 9] =
-    ["role", "level", "name", "count", "to", "rate", "speed", "speed_sd", "delay"];
+use super::connector::{self, Passing};
+
+const PROPERTIES: [&str; 14] = [
+    "role",
+    "level",
+    "name",
+    "count",
+    "to",
+    "rate",
+    "speed",
+    "speed_sd",
+    "delay",
+    "direction",
+    "to_level",
+    "capacity",
+    "ride",
+    "service",
+];
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Role {
@@ -13,6 +29,7 @@ pub(super) enum Role {
     Obstacle,
     Exit,
     Source(Source),
+    Connector(Passing),
 }
 
 pub(super) struct Feature {
@@ -31,19 +48,27 @@ impl Feature {
                 .ok_or("it has no properties, and needs a \"role\"")?,
         );
         properties.check_spelling()?;
-        let role =
-            match properties.text("role")?.ok_or("it has no \"role\"")?.to_lowercase().as_str() {
-                "walkable" => Role::Walkable,
-                "obstacle" => Role::Obstacle,
-                "exit" => Role::Exit,
-                "source" => Role::Source(properties.source()?),
-                other => {
-                    return Err(format!(
-                        "its role is {other:?}, but must be walkable, obstacle, exit or source"
-                    ));
-                }
-            };
-        let level = properties.whole("level", i8::MIN.into(), i8::MAX.into())?.unwrap_or(0) as i8;
+        let role = match properties
+            .text("role")?
+            .ok_or("it has no \"role\"")?
+            .to_lowercase()
+            .as_str()
+        {
+            "walkable" => Role::Walkable,
+            "obstacle" => Role::Obstacle,
+            "exit" => Role::Exit,
+            "source" => Role::Source(properties.source()?),
+            "stairs" => Role::Connector(properties.passing(ConnectorKind::Stairs)?),
+            "escalator" => Role::Connector(properties.passing(ConnectorKind::ESCALATOR)?),
+            "lift" => Role::Connector(properties.passing(ConnectorKind::LIFT)?),
+            "gate" => Role::Connector(properties.passing(ConnectorKind::GATE)?),
+            other => {
+                return Err(format!(
+                    "its role is {other:?}, but must be walkable, obstacle, exit, source, stairs, escalator, lift or gate"
+                ));
+            }
+        };
+        let level = properties.level("level")?.unwrap_or(0);
         Ok(Self {
             role,
             name: properties.text("name")?,
@@ -111,6 +136,34 @@ impl Properties<'_> {
             }
             value => Ok(value.map(|value| value as i64)),
         }
+    }
+
+    fn level(&self, key: &str) -> Result<Option<i8>, String> {
+        Ok(self.whole(key, i8::MIN.into(), i8::MAX.into())?.map(|level| level as i8))
+    }
+
+    /// `kind` holds the defaults.
+    fn passing(&self, mut kind: ConnectorKind) -> Result<Passing, String> {
+        match &mut kind {
+            ConnectorKind::Escalator { speed } => *speed = self.number("speed")?.unwrap_or(*speed),
+            ConnectorKind::Gate { service } => {
+                *service = self.number("service")?.unwrap_or(*service)
+            }
+            ConnectorKind::Lift { capacity, ride } => {
+                *capacity =
+                    self.whole("capacity", 1, u32::MAX.into())?.map_or(*capacity, |it| it as u32);
+                *ride = self.number("ride")?.unwrap_or(*ride);
+            }
+            _ => {}
+        }
+        let to_level = self.level("to_level")?;
+        if to_level.is_none() && !kind.is_one_way() {
+            return Err("it needs a \"to_level\"".to_owned());
+        }
+        let direction = self
+            .text("direction")?
+            .ok_or("it needs a \"direction\", the way from its \"level\" to its other end")?;
+        Ok(Passing { kind, direction: connector::direction(&direction)?, to_level })
     }
 
     fn source(&self) -> Result<Source, String> {

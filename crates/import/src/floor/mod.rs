@@ -1,5 +1,7 @@
-//! Floor scenes: GeoJSON in metres whose features are floors, obstacles, sources and exits.
+//! Floor scenes: GeoJSON in metres whose features are floors, obstacles, sources, exits and
+//! the connectors between floors.
 
+mod connector;
 mod feature;
 #[cfg(test)]
 mod tests;
@@ -41,7 +43,7 @@ pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
             floors.entry(feature.level).or_default().extend(feature.polygons);
             continue;
         }
-        for element in elements(feature, &label) {
+        for element in elements(feature, &label).map_err(fault)? {
             element.validate().map_err(fault)?;
             others.push(element);
         }
@@ -65,8 +67,11 @@ pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
     Ok(plan)
 }
 
-/// One element for each polygon of an obstacle, an exit or a source.
-fn elements(Feature { role, name, level, polygons }: Feature, label: &str) -> Vec<Element> {
+/// One element for each polygon of a feature that is not a floor.
+fn elements(
+    Feature { role, name, level, polygons }: Feature,
+    label: &str,
+) -> Result<Vec<Element>, String> {
     let whole: f64 = polygons.iter().map(Polygon::area).sum();
     let mut before = 0.0;
     let element = |outline: Polygon| {
@@ -75,17 +80,23 @@ fn elements(Feature { role, name, level, polygons }: Feature, label: &str) -> Ve
         let role = match &role {
             Role::Source(source) => ZoneRole::Source(part_of(source, shares)),
             Role::Exit => ZoneRole::Exit,
+            Role::Connector(passing) => {
+                let mut connector = passing.through(&outline, level)?;
+                (connector.name, connector.provenance) =
+                    (name.clone(), Provenance::imported(label));
+                return Ok(connector.into());
+            }
             Role::Walkable | Role::Obstacle => {
                 let mut obstacle = Area::new(AreaKind::Obstacle, outline);
                 (obstacle.name, obstacle.level, obstacle.provenance) =
                     (name.clone(), level, Provenance::imported(label));
-                return obstacle.into();
+                return Ok(obstacle.into());
             }
         };
         let mut zone = Zone::new(role, outline);
         (zone.name, zone.level, zone.provenance) =
             (name.clone(), level, Provenance::imported(label));
-        zone.into()
+        Ok(zone.into())
     };
     polygons.into_iter().map(element).collect()
 }

@@ -53,6 +53,9 @@ fn a_faulty_feature_is_refused_by_its_number_and_cause() {
     let unit = [0.0, 0.0, 1.0, 1.0];
     let faults = [
         (feature(unit, json!({"role": "door"})), "its role is \"door\""),
+        (feature(unit, json!({"role": "gate"})), "needs a \"direction\""),
+        (feature(unit, json!({"role": "lift", "direction": 90})), "needs a \"to_level\""),
+        (feature(unit, json!({"role": "gate", "direction": "up"})), "must be north"),
         (feature(unit, json!({})), "no \"role\""),
         (feature(unit, json!({"role": "source"})), "needs a \"count\""),
         (feature(unit, json!({"role": "source", "count": -3})), "whole number"),
@@ -74,6 +77,15 @@ fn a_faulty_feature_is_refused_by_its_number_and_cause() {
         let error = read(feature).unwrap_err();
         assert!(error.starts_with("room.geojson: feature 2: ") && error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_rectangle_and_a_direction_give_a_connector_its_ends() {
+    let stairs = json!({"role": "stairs", "direction": "West", "level": 1, "to_level": 0});
+    let plan = read(feature([2.0, 1.0, 8.0, 3.0], stairs)).unwrap();
+    let (_, stairs) = plan.all::<flaneur_plan::Connector>().next().unwrap();
+    assert_eq!(stairs.ends.map(<[f64; 2]>::from), [[8.0, 2.0], [2.0, 2.0]]);
+    assert_eq!((stairs.width, stairs.levels), (2.0, [1, 0]));
 }
 
 #[test]

@@ -1,0 +1,58 @@
+//! Stairs, escalators, lifts and gates: a rectangle and the direction in which it is passed.
+
+use flaneur_geom::{DVec2, Polygon};
+use flaneur_plan::{Connector, ConnectorKind};
+
+/// A corner may be this many metres from where a rectangle would have it.
+const PLAY: f64 = 0.05;
+
+/// A connector's properties.
+#[derive(Debug, PartialEq)]
+pub(super) struct Passing {
+    pub kind: ConnectorKind,
+    /// Roughly from the first end to the second.
+    pub direction: DVec2,
+    pub to_level: Option<i8>,
+}
+
+/// A point of the compass, or degrees anticlockwise from east.
+pub(super) fn direction(text: &str) -> Result<DVec2, String> {
+    let compass =
+        ["east", "north", "west", "south"].iter().position(|it| text.eq_ignore_ascii_case(it));
+    let degrees = compass.map(|quarter| 90.0 * quarter as f64).or(text.parse().ok());
+    let angle = degrees.filter(|degrees| degrees.is_finite()).ok_or_else(|| {
+        format!("\"direction\" is {text:?}, but must be north, east, south, west or degrees anticlockwise from east")
+    })?;
+    Ok(DVec2::from_angle(angle.to_radians()))
+}
+
+impl Passing {
+    /// The connector that fills a rectangle, along whichever of its sides is nearest the direction.
+    pub(super) fn through(&self, outline: &Polygon, level: i8) -> Result<Connector, String> {
+        let longest =
+            outline.edges().map(|[a, b]| b - a).max_by_key(|side| side.length().to_bits());
+        let side = longest.unwrap_or(DVec2::X).normalize_or(DVec2::X);
+        let sides = [side, side.perp(), -side, -side.perp()].into_iter();
+        let axis = sides
+            .max_by(|a, b| a.dot(self.direction).total_cmp(&b.dot(self.direction)))
+            .unwrap_or(side);
+        let span = |axis: DVec2| {
+            let places = outline.outer.iter().map(|corner| corner.dot(axis));
+            places
+                .fold((f64::MAX, f64::MIN), |(low, high), place| (low.min(place), high.max(place)))
+        };
+        let ((first, second), (right, left)) = (span(axis), span(axis.perp()));
+        let ends = [first, second].map(|along| axis * along + axis.perp() * right.midpoint(left));
+        let levels = [level, self.to_level.unwrap_or(level)];
+        let connector =
+            Connector::new(self.kind, ends.map(flaneur_geom::to_millimetre), left - right, levels);
+        let is_rectangle = outline.holes.is_empty()
+            && connector.corners().iter().all(|&corner| outline.distance(corner) < PLAY)
+            && connector.outline().area() - outline.area() < PLAY * (second - first + left - right);
+        if is_rectangle {
+            Ok(connector)
+        } else {
+            Err(format!("its polygon must be a rectangle, as any {} is", self.kind.name()))
+        }
+    }
+}
