@@ -20,12 +20,17 @@
 //! ```
 
 mod crowd;
+mod exits;
 mod journey;
 mod kernel;
+mod parties;
 mod rows;
+mod service;
+mod trip;
 mod walker;
 
-pub use crowd::Crowd;
-pub use journey::Trip;
+pub use crowd::{Arrival, Crowd, State};
+pub use exits::{ChoiceId, End, Exit, ExitId, Exits};
 pub use kernel::STEP;
-pub use walker::{Walker, WalkerId};
+pub use trip::{Stop, Trip};
+pub use walker::{Activity, Walker, WalkerId};

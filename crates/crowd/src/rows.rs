@@ -7,9 +7,11 @@ use std::ops::Range;
 
 use flaneur_nav::Fixed;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::Walker;
 use crate::kernel::model::SENSING_RANGE;
+use crate::walker::Flag;
 
 /// The depth of a row, in the units of [`Fixed`].
 pub(crate) const DEPTH: i32 = (SENSING_RANGE * Fixed::PER_METRE as f32) as i32;
@@ -38,7 +40,7 @@ impl Moves {
     /// Notes what became of the walker at `index`, who was in row `from`, if in any.
     #[inline]
     pub(crate) fn note(&mut self, from: Option<usize>, walker: &Walker, index: usize) {
-        let to = (!walker.arrived).then(|| row_of(walker.spot.at));
+        let to = (!walker.is(Flag::Arrived)).then(|| row_of(walker.spot.at));
         if from != to {
             self.out.extend(from.map(|row| row as u32));
             self.into.extend(to.map(|row| (row as u32, key(walker, index))));
@@ -52,7 +54,7 @@ impl Moves {
 }
 
 /// Where each row starts in the sorted array.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Rows {
     starts: Vec<u32>,
 }
@@ -146,7 +148,7 @@ impl Rows {
 fn sort_those_staying(moved: &[Walker], span: Range<usize>, row: usize, keys: &mut Vec<u64>) {
     keys.clear();
     for (walker, index) in moved[span.clone()].iter().zip(span) {
-        if walker.arrived || row_of(walker.spot.at) != row {
+        if walker.is(Flag::Arrived) || row_of(walker.spot.at) != row {
             continue;
         }
         let (key, mut place) = (key(walker, index), keys.len());

@@ -12,4 +12,12 @@ pub enum Error {
     /// The radius is negative, not a number, or above [`Navigation::MAX_RADIUS`].
     #[error("the radius is {0} m, but must be from 0 to {limit}", limit = Navigation::MAX_RADIUS)]
     Radius(f32),
+    /// An end of stairs, an escalator, a lift or a gate leads nowhere.
+    #[error("{connector}: its end on level {level} meets no walkable ground")]
+    LooseEnd {
+        /// Which one, by its name and where it came from.
+        connector: String,
+        /// The level of that end.
+        level: i8,
+    },
 }

@@ -2,10 +2,13 @@
 //! "which side of this wall" has one answer.
 
 use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 /// A position on a [`Surface`](crate::Surface), in tenths of a millimetre from its south-west
 /// corner. The surface converts to and from the city's metres.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub struct Fixed {
     /// Eastward.
     pub x: i32,

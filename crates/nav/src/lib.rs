@@ -21,6 +21,11 @@ mod temperament;
 
 pub use error::Error;
 pub use fixed::Fixed;
-pub use route::{Bearing, Corridor, Navigation, Path, Route, Stage, WALL_CLEARANCE};
-pub use surface::{Area, NearWalls, Spot, Surface, TriangleId, Wall};
+pub use route::{
+    Bearing, Bottleneck, Closable, Corridor, Navigation, Path, Route, Stage, Threshold,
+    WALL_CLEARANCE,
+};
+pub use surface::{
+    Area, Control, Conveyance, ConveyanceId, NearWalls, Spot, Surface, TriangleId, Wall,
+};
 pub use temperament::{Footing, Temperament};

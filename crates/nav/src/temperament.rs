@@ -1,5 +1,7 @@
 //! What a metre of each kind of ground costs to whom.
 
+use serde::{Deserialize, Serialize};
+
 /// What is underfoot, as far as it matters to the choice of a route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -16,12 +18,20 @@ pub enum Footing {
     Yard,
     /// Among traffic.
     Roadway,
+    /// A moving staircase or walkway.
+    Escalator,
+    /// The car of a lift.
+    Lift,
+    /// A turnstile or ticket gate.
+    Gate,
 }
 
 impl Footing {
+    const COUNT: usize = Self::Gate as usize + 1;
+
     /// Whether it was laid for people to walk on.
     pub(crate) fn is_paved(self) -> bool {
-        matches!(self, Self::Pavement | Self::Crossing | Self::Steps)
+        !matches!(self, Self::Grass | Self::Yard | Self::Roadway)
     }
 
     /// Whether people keep back from the line between the two, as they do from a kerb.
@@ -31,7 +41,7 @@ impl Footing {
 }
 
 /// How a person weighs danger against distance.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Temperament {
     /// From 0 to 1: how far they go round to stay out of traffic.
@@ -41,6 +51,8 @@ pub struct Temperament {
     /// They cross squares and parks down the middle of the open space, and once round a statue or
     /// fountain that they pass, instead of by the shortest way.
     pub strolls: bool,
+    /// They take no steps or escalators, and no gate or lift too narrow for a wheelchair.
+    pub step_free: bool,
 }
 
 impl Temperament {
@@ -57,6 +69,7 @@ impl Temperament {
             caution: caution.clamp(0.0, 1.0),
             laziness: laziness.clamp(0.0, 1.0),
             strolls: false,
+            step_free: false,
         }
     }
 
@@ -66,14 +79,21 @@ impl Temperament {
         self
     }
 
+    /// The same person, in a wheelchair or not.
+    pub const fn without_steps(mut self, step_free: bool) -> Self {
+        self.step_free = step_free;
+        self
+    }
+
     pub(crate) fn costs(self) -> Costs {
         /// The most cautious walk this many metres of sidewalk to spare one of roadway.
         const DREAD_OF_TRAFFIC: f32 = 40.0;
         let diligence = 1.0 - self.laziness;
         let roadway = DREAD_OF_TRAFFIC.powf((self.caution + diligence) / 2.0);
-        let mut costs = [1.0; 6];
+        let mut costs = [1.0; Footing::COUNT];
         costs[Footing::Crossing as usize] = roadway.min(1.2);
         costs[Footing::Steps as usize] = 1.5 + self.laziness;
+        costs[Footing::Escalator as usize] = 1.2;
         costs[Footing::Grass as usize] = if self.strolls { 1.0 } else { 1.0 + 3.0 * diligence };
         costs[Footing::Yard as usize] = 4.0 + 4.0 * diligence;
         costs[Footing::Roadway as usize] = roadway;
@@ -89,7 +109,7 @@ impl Default for Temperament {
 
 /// Metres of pavement that a metre of each footing is worth; never less than one.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Costs([f32; 6]);
+pub(crate) struct Costs([f32; Footing::COUNT]);
 
 impl Costs {
     #[inline]

@@ -4,6 +4,8 @@
 use fastrand::Rng;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::scenario::Spread;
+
 /// The draws for one decision.
 pub(crate) struct Chance(pub Rng);
 
@@ -24,11 +26,25 @@ impl Chance {
         (-2.0 * (1.0 - self.share()).ln()).sqrt() * (std::f32::consts::TAU * self.share()).cos()
     }
 
+    /// One of some things, of which there is at least one, by their weights.
+    pub(crate) fn pick<'a, T>(&mut self, weighed: &'a [(T, f32)]) -> &'a T {
+        let mut left = self.share() * weighed.iter().map(|(_, weight)| weight).sum::<f32>();
+        let drawn = weighed.iter().find(|(_, weight)| {
+            left -= weight;
+            left < 0.0
+        });
+        &drawn.unwrap_or(&weighed[weighed.len() - 1]).0
+    }
+
     /// A free walking speed, in metres a second.
-    pub(crate) fn speed(&mut self, mean: f32, deviation: f32) -> f32 {
+    pub(crate) fn speed(&mut self, spread: Spread) -> f32 {
         /// The range that walking speeds are found in. A mean near or past its ends widens it.
         const SLOWEST: f32 = 0.5;
         const FASTEST: f32 = 2.2;
-        (mean + deviation * self.normal()).clamp(SLOWEST.min(0.5 * mean), FASTEST.max(1.3 * mean))
+        let (drawn, mean) = (spread.draw(self) as f32, spread.middle() as f32);
+        match spread {
+            Spread::Uniform { .. } => drawn.clamp(0.01, flaneur_crowd::Trip::MAX_SPEED),
+            _ => drawn.clamp(SLOWEST.min(0.5 * mean), FASTEST.max(1.3 * mean)),
+        }
     }
 }

@@ -18,12 +18,27 @@ pub enum Error {
     /// The streets are full.
     #[error("there is no room for {0} people on the ways between this city's doors")]
     NoRoom(usize),
-    /// A source or an exit cannot work.
-    #[error("{zone}: {cause}")]
-    Zone {
+    /// A source, an exit, an event or an area cannot work.
+    #[error("{part}: {cause}")]
+    Demand {
         /// Which one, by its name and where it came from.
-        zone: String,
+        part: String,
         /// What is wrong with it.
         cause: String,
     },
+    /// A checkpoint is cut off or changed.
+    #[error("this saved run is damaged or cut off")]
+    DamagedCheckpoint,
+    /// A checkpoint does not belong to this simulation.
+    #[error(
+        "this run was saved with another city, scenario, seed, number of people or version of Flaneur"
+    )]
+    OtherCheckpoint,
+}
+
+impl Error {
+    /// Makes the error of a part from its cause.
+    pub(crate) fn in_part(part: String) -> impl FnOnce(String) -> Self {
+        |cause| Self::Demand { part, cause }
+    }
 }

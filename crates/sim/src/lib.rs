@@ -19,9 +19,18 @@
 mod chance;
 mod demand;
 mod error;
+mod events;
+mod gazetteer;
+mod lights;
+pub mod scenario;
 mod simulation;
 mod snapshot;
+mod trips;
 
+pub use demand::{Doors, Legend};
 pub use error::Error;
-pub use simulation::{MAX_PEOPLE, Options, Simulation, TICK};
+pub use flaneur_crowd::Activity;
+pub use scenario::Scenario;
+pub use simulation::{LONGEST_RUN, MAX_PEOPLE, Options, Simulation, TICK};
 pub use snapshot::{Counts, Person, Snapshot, Summary};
+pub use trips::{Ending, Itinerary, Outcome, TripKey};

@@ -1,5 +1,6 @@
 //! What can be read from a simulation, as plain data.
 
+use flaneur_crowd::Activity;
 use glam::{DVec3, Vec2};
 use serde::Serialize;
 
@@ -11,10 +12,20 @@ pub struct Person {
     pub id: u32,
     /// Of their feet, in the city's metres.
     pub position: DVec3,
+    /// The level that they are on; on stairs or in a lift, that of its first end.
+    pub level: i8,
     /// The unit vector that they face along.
     pub heading: Vec2,
     /// In metres a second.
     pub speed: f32,
+    /// What they did in the last tick.
+    pub activity: Activity,
+    /// Whether they stand or sit by choice: before setting out, or at a stop.
+    pub is_resting: bool,
+    /// Whether they sit on a seat, which is just behind their feet.
+    pub is_seated: bool,
+    /// Their profile in the [`Legend`](crate::Legend).
+    pub profile: u8,
 }
 
 /// Everyone at one moment.
@@ -51,8 +62,20 @@ pub struct Summary {
     pub vehicles: Counts,
     /// Overlaps of a vehicle with a vehicle or a person.
     pub collisions: u64,
+    /// Trips for which there was no way.
+    pub impossible: u64,
+    /// Those of the active people who wait because no way to their end is open.
+    pub stranded: u64,
+    /// People of the sources, or waiting behind a door, who have not entered yet.
+    pub still_to_come: u64,
+    /// Where the first few of the stuck are.
+    pub stuck_at: Vec<DVec3>,
     /// Simulated seconds.
     pub simulated_s: f64,
     /// A digest of the exact state, in hexadecimal. Two runs that agree in it agree to the bit.
     pub state_hash: String,
+}
+
+impl Summary {
+    pub(crate) const MOST_LISTED: usize = 20;
 }

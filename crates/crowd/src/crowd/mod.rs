@@ -1,27 +1,31 @@
 //! All the walkers, and the order of things in a step.
 
+mod survey;
+
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use flaneur_nav::{Fixed, Navigation, Path, Spot};
+use flaneur_nav::{Bottleneck, Fixed, Navigation, Path, Spot};
 use glam::Vec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::journey::{Journey, Leg};
+use crate::journey::{Journey, World};
 use crate::kernel::{self, Scene, Scratch};
+use crate::parties::Parties;
 use crate::rows::{Moves, Rows, row_of};
-use crate::{STEP, Trip, Walker, WalkerId};
+use crate::service::{self, Call, Services};
+use crate::walker::Flag;
+use crate::{ExitId, Exits, Trip, Walker, WalkerId};
 
-/// Someone who has not got this many metres in this many seconds, and is not waiting, is stuck.
-const STUCK_DISTANCE: f32 = 2.0;
-const STUCK_TIME: f32 = 150.0;
-
-/// The steps between two looks at who has got anywhere.
-const PROGRESS_INTERVAL: u64 = 20;
+/// The steps between two looks at who has got anywhere, and at where each party is.
+const PROGRESS_INTERVAL: u64 = 50;
+const PARTY_INTERVAL: u64 = 10;
 
 /// Decisions are made for this many walkers at a time, so that their journeys load together.
 const DECISION_BATCH: usize = 256;
@@ -29,49 +33,82 @@ const DECISION_BATCH: usize = 256;
 /// The people walking in one city.
 pub struct Crowd {
     navigation: Arc<Navigation>,
+    exits: Exits,
     level: Level,
     side: f32,
-    /// Sorted by `rows`.
-    walkers: Vec<Walker>,
-    rows: Rows,
-    /// The state after a step, before it is sorted.
+    state: State,
+    /// The walkers after a step, before they are sorted.
     moved: Vec<Walker>,
     /// Added since the last step, and their places by square metre.
     newcomers: Vec<Walker>,
     claimed: FxHashMap<[i32; 2], SmallVec<[u32; 2]>>,
+}
+
+/// All that a [`Crowd`] carries from one step to the next, to be saved and restored.
+#[derive(Serialize, Deserialize)]
+pub struct State {
+    /// Sorted by `rows`.
+    walkers: Vec<Walker>,
+    rows: Rows,
     /// By slot: a walker's journey, and where they last got to and at which step.
     journeys: Vec<Journey>,
     milestones: Vec<(Fixed, u64)>,
     free_slots: Vec<u32>,
+    services: Services,
+    parties: Parties,
+    /// By crossing.
+    red: Vec<bool>,
+    queues: Vec<(Bottleneck, u32)>,
+    weighings: u32,
     added: u32,
     steps: u64,
+}
+
+/// Someone who has reached their end, and is gone.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Arrival {
+    /// As they last were.
+    pub walker: Walker,
+    /// The exit that they took, if their end was a choice of exits.
+    pub exit: Option<ExitId>,
 }
 
 /// What one band of rows reports from a step.
 #[derive(Default)]
 struct Outcome {
     moves: Moves,
-    legs: Vec<(u32, Leg)>,
-    arrivals: Vec<(WalkerId, u32)>,
+    journeys: Vec<(u32, Journey)>,
+    calls: Vec<Call>,
+    arrivals: Vec<Arrival>,
 }
 
 impl Crowd {
     /// Nobody yet. People will pass each other on the right.
     pub fn new(navigation: Arc<Navigation>) -> Self {
-        Self {
-            rows: Rows::new(navigation.surface().extent()),
-            navigation,
-            level: Level::new(),
-            side: 1.0,
+        let state = State {
             walkers: Vec::new(),
-            moved: Vec::new(),
-            newcomers: Vec::new(),
-            claimed: FxHashMap::default(),
+            rows: Rows::new(navigation.surface().extent()),
             journeys: Vec::new(),
             milestones: Vec::new(),
             free_slots: Vec::new(),
+            services: Services::new(navigation.surface()),
+            parties: Parties::default(),
+            red: vec![false; navigation.city().crossings().len()],
+            queues: Vec::new(),
+            weighings: 0,
             added: 0,
             steps: 0,
+        };
+        Self {
+            navigation,
+            exits: Exits::default(),
+            level: Level::new(),
+            side: 1.0,
+            state,
+            moved: Vec::new(),
+            newcomers: Vec::new(),
+            claimed: FxHashMap::default(),
         }
     }
 
@@ -81,50 +118,76 @@ impl Crowd {
         self
     }
 
+    /// The exits that trips may end at.
+    pub fn with_exits(mut self, exits: Exits) -> Self {
+        self.exits = exits;
+        self
+    }
+
     /// The surface and planner that they use.
     pub fn navigation(&self) -> &Arc<Navigation> {
         &self.navigation
     }
 
+    pub(crate) fn exits(&self) -> &Exits {
+        &self.exits
+    }
+
+    /// Its state as of the last step, without those added since.
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// Takes on a state that a crowd on the same surface, with the same exits, once had. What was
+    /// closed then must have been closed here first.
+    pub fn restore(&mut self, state: State) {
+        Arc::make_mut(&mut self.navigation).set_queues(state.queues.iter().copied());
+        self.state = state;
+    }
+
     /// Adds a walker, who joins the others with the next [`step`](Self::step) or
     /// [`admit`](Self::admit). See [`has_room`](Self::has_room) first.
-    pub fn add(&mut self, trip: Trip) -> WalkerId {
-        let Trip { from, mut journey } = trip;
-        self.added += 1;
-        let slot = self.free_slots.pop().unwrap_or(self.journeys.len() as u32);
-        let height = self.navigation.surface().height(from);
+    pub fn add(&mut self, trip: Trip) -> Walker {
+        let Trip { from, mut journey, radius } = trip;
+        self.state.added += 1;
+        let slot = self.state.free_slots.pop().unwrap_or(self.state.journeys.len() as u32);
         let mut walker = Walker {
-            id: WalkerId(self.added),
+            id: WalkerId(self.state.added),
             slot,
             spot: from,
             aim: from.at,
-            height,
+            height: self.navigation.surface().height(from),
+            girth_cm: ((radius - Walker::USUAL_RADIUS) * 100.0).round() as i8,
             ..Walker::default()
         };
+        walker.set(Flag::StepFree, journey.route.temperament().step_free);
+        walker.set(Flag::InParty, journey.party.is_some());
 
         // They face the way that they will go, also while they wait.
-        if let Some(leg) = journey.look(&mut walker, &self.navigation, u64::MAX) {
-            journey.take(leg);
+        let delay = std::mem::take(&mut journey.rests_until);
+        if let Cow::Owned(changed) = journey.look(&mut walker, self.world()).journey {
+            journey = changed;
         }
         walker.heading = walker.course().normalize_or(Vec2::X);
-        walker.arrived = false;
+        walker.set(Flag::Arrived, false);
         // Spreading the first looks out keeps the work of later steps even.
-        walker.next_look = 1 + (self.added % u32::from(walker.next_look.max(1))) as u8;
-        if journey.sets_out > 0 {
-            journey.look(&mut walker, &self.navigation, 0);
+        walker.next_look = 1 + (walker.id.0 % u32::from(walker.next_look.max(1))) as u8;
+        if delay > 0 {
+            journey.rests_until = journey.rests_until.max(self.state.steps).saturating_add(delay);
+            journey.look(&mut walker, self.world());
         }
-        journey.sets_out = journey.sets_out.saturating_add(self.steps);
 
-        let milestone = (from.at, journey.sets_out);
-        if slot as usize == self.journeys.len() {
-            self.journeys.push(journey);
-            self.milestones.push(milestone);
+        let state = &mut self.state;
+        let milestone = (from.at, state.steps);
+        if walker.slot() == state.journeys.len() {
+            state.journeys.push(journey);
+            state.milestones.push(milestone);
         } else {
-            (self.journeys[slot as usize], self.milestones[slot as usize]) = (journey, milestone);
+            (state.journeys[walker.slot()], state.milestones[walker.slot()]) = (journey, milestone);
         }
         self.claimed.entry(square_of(from.at)).or_default().push(self.newcomers.len() as u32);
         self.newcomers.push(walker);
-        walker.id
+        walker
     }
 
     /// Whether nobody, newcomers included, is within `distance` metres (at most 1) of `spot`.
@@ -140,7 +203,7 @@ impl Crowd {
         let mut claims = squares.filter_map(|square| self.claimed.get(&square)).flatten();
         claims.all(|&index| is_clear(&self.newcomers[index as usize]))
             && (row_of(low)..=row_of(high)).all(|row| {
-                let row = &self.walkers[self.rows.span(row..row + 1)];
+                let row = &self.state.walkers[self.state.rows.span(row..row + 1)];
                 let from_west = &row[row.partition_point(|other| other.spot.at.x < low.x)..];
                 from_west.iter().take_while(|other| other.spot.at.x <= high.x).all(is_clear)
             })
@@ -148,44 +211,52 @@ impl Crowd {
 
     /// Lets the newcomers join without anyone moving.
     pub fn admit(&mut self) {
-        self.moved.clone_from(&self.walkers);
+        self.moved.clone_from(&self.state.walkers);
         self.sort(Moves::default());
     }
 
-    /// Moves everyone on by [`STEP`] seconds. Returns those who arrived, and so are gone.
-    pub fn step(&mut self) -> Vec<WalkerId> {
-        self.steps += 1;
+    /// Moves everyone on by [`STEP`](crate::STEP) seconds. Returns those who arrived.
+    pub fn step(&mut self) -> Vec<Arrival> {
+        self.state.steps += 1;
         let mut moved = std::mem::take(&mut self.moved);
-        moved.resize(self.walkers.len(), Walker::default());
-        let bands = self.rows.bands(&mut moved).into_par_iter();
+        moved.resize(self.state.walkers.len(), Walker::default());
+        let bands = self.state.rows.bands(&mut moved).into_par_iter();
         let outcomes: Vec<_> = bands.map(|(band, next)| self.step_band(band, next)).collect();
         self.moved = moved;
 
-        let (mut moves, mut arrived) = (Moves::default(), Vec::new());
+        let (state, mut all) = (&mut self.state, Outcome::default());
         for mut outcome in outcomes {
-            moves.append(&mut outcome.moves);
-            for (slot, leg) in outcome.legs {
-                self.journeys[slot as usize].take(leg);
-            }
-            for (id, slot) in outcome.arrivals {
-                arrived.push(id);
-                self.free_slots.push(slot);
+            all.moves.append(&mut outcome.moves);
+            all.calls.append(&mut outcome.calls);
+            all.arrivals.append(&mut outcome.arrivals);
+            for (slot, journey) in outcome.journeys {
+                state.journeys[slot as usize] = journey;
             }
         }
-        self.sort(moves);
-        if self.steps.is_multiple_of(PROGRESS_INTERVAL) {
+        state.free_slots.extend(all.arrivals.iter().map(|arrival| arrival.walker.slot));
+        let now = state.steps;
+        if now.is_multiple_of(service::INTERVAL) {
+            state.services.serve(self.navigation.surface(), now, all.calls, &mut state.journeys);
+        }
+        self.sort(all.moves);
+        if now.is_multiple_of(PARTY_INTERVAL) {
+            self.note_parties();
+        }
+        if now.is_multiple_of(PROGRESS_INTERVAL) {
             self.note_progress();
         }
-        arrived
+        all.arrivals
     }
 
     fn scene(&self) -> Scene<'_> {
-        Scene {
-            surface: self.navigation.surface(),
-            walkers: &self.walkers,
-            rows: &self.rows,
-            side: self.side,
-        }
+        let State { walkers, rows, .. } = &self.state;
+        Scene { surface: self.navigation.surface(), walkers, rows, side: self.side }
+    }
+
+    fn world(&self) -> World<'_> {
+        let State { services, parties, red, steps, .. } = &self.state;
+        let (navigation, exits) = (&*self.navigation, &self.exits);
+        World { navigation, exits, services, parties, red, side: self.side, now: *steps }
     }
 
     fn step_band(&self, band: Range<usize>, next: &mut [Walker]) -> Outcome {
@@ -194,13 +265,13 @@ impl Crowd {
             kernel::step(self.level, self.scene(), band.clone(), next, scratch)
         });
 
-        let mut outcome = Outcome::default();
+        let (mut outcome, rows) = (Outcome::default(), &self.state.rows);
         for some in next.chunks_mut(DECISION_BATCH) {
             self.decide(some, &mut outcome);
         }
-        let first = self.rows.span(band.clone()).start;
+        let first = rows.span(band.clone()).start;
         for row in band {
-            for index in self.rows.span(row..row + 1) {
+            for index in rows.span(row..row + 1) {
                 outcome.moves.note(Some(row), &next[index - first], index);
             }
         }
@@ -216,14 +287,19 @@ impl Crowd {
             due[count] = n;
             count += usize::from(walker.next_look == 0);
         }
-        let due = || due[..count].iter().copied();
-        due().for_each(|n| self.journeys[walkers[n].slot as usize].preload(&walkers[n]));
+        let (journeys, due) = (&self.state.journeys, || due[..count].iter().copied());
+        due().for_each(|n| journeys[walkers[n].slot()].preload(&walkers[n]));
         for n in due() {
-            let walker = &mut walkers[n];
-            let leg =
-                self.journeys[walker.slot as usize].look(walker, &self.navigation, self.steps);
-            outcome.legs.extend(leg.map(|leg| (walker.slot, leg)));
-            outcome.arrivals.extend(walker.arrived.then_some((walker.id, walker.slot)));
+            let slot = walkers[n].slot;
+            let look = journeys[slot as usize].look(&mut walkers[n], self.world());
+            let exit = look.journey.exit;
+            outcome.calls.extend(look.call);
+            if let Cow::Owned(journey) = look.journey {
+                outcome.journeys.push((slot, journey));
+            }
+            if walkers[n].is(Flag::Arrived) {
+                outcome.arrivals.push(Arrival { walker: walkers[n], exit });
+            }
         }
     }
 
@@ -233,26 +309,17 @@ impl Crowd {
             self.moved.push(walker);
         }
         self.claimed = FxHashMap::default();
-        self.rows.sort(&self.moved, moves, &mut self.walkers);
-    }
-
-    fn note_progress(&mut self) {
-        for walker in &self.walkers {
-            let (place, step) = &mut self.milestones[walker.slot as usize];
-            if place.distance(walker.spot.at) >= STUCK_DISTANCE {
-                (*place, *step) = (walker.spot.at, self.steps.max(*step));
-            }
-        }
+        self.state.rows.sort(&self.moved, moves, &mut self.state.walkers);
     }
 
     /// Everyone but the newcomers, in an order that changes with each step.
     pub fn walkers(&self) -> &[Walker] {
-        &self.walkers
+        &self.state.walkers
     }
 
     /// How many there are, newcomers included.
     pub fn len(&self) -> usize {
-        self.walkers.len() + self.newcomers.len()
+        self.state.walkers.len() + self.newcomers.len()
     }
 
     /// Whether there is nobody.
@@ -262,20 +329,13 @@ impl Crowd {
 
     /// How many were ever added.
     pub fn added(&self) -> u32 {
-        self.added
+        self.state.added
     }
 
-    /// Those who have not got 2 m in 150 s without meaning to wait.
-    pub fn stuck(&self) -> impl Iterator<Item = &Walker> {
-        let since =
-            |walker: &Walker| self.steps.saturating_sub(self.milestones[walker.slot as usize].1);
-        self.walkers.iter().filter(move |walker| since(walker) as f32 * STEP >= STUCK_TIME)
-    }
-
-    /// The rest of someone's way; `None` if they are not here.
+    /// Someone's way to their next stop or their end; `None` if they are not here.
     pub fn path(&self, id: WalkerId) -> Option<Path> {
-        let walker = self.walkers.iter().find(|walker| walker.id == id)?;
-        self.navigation.path(walker.spot, &self.journeys[walker.slot as usize].route)
+        let walker = self.walkers().iter().find(|walker| walker.id == id)?;
+        self.navigation.path(walker.spot, &self.state.journeys[walker.slot()].route)
     }
 }
 

@@ -56,7 +56,11 @@ fn milling(origin: DVec2, count: usize) -> Crowd {
         if let Some(trip) =
             trip(&crowd, from, to, 0).filter(|trip| crowd.has_room(trip.start(), 0.35))
         {
-            crowd.add(trip.at_speed(0.8 + rng.f32()).in_lane(rng.f32()));
+            crowd.add(
+                trip.at_speed(0.8 + rng.f32())
+                    .in_lane(rng.f32())
+                    .with_radius(0.14 + 0.06 * rng.f32()),
+            );
         }
     }
     crowd.admit();
@@ -94,11 +98,14 @@ fn every_instruction_set_steps_as_the_scalar_reference_does() {
         let mut crowd = milling(DVec2::ZERO, count);
         for _ in 0..6 {
             run(&mut crowd, 7);
-            let expected: Vec<_> =
-                crowd.walkers.iter().map(|walker| reference::step(crowd.scene(), walker)).collect();
+            let expected: Vec<_> = crowd
+                .walkers()
+                .iter()
+                .map(|walker| reference::step(crowd.scene(), walker))
+                .collect();
             for level in levels() {
                 let mut next = vec![Walker::default(); expected.len()];
-                for (band, next) in crowd.rows.bands(&mut next) {
+                for (band, next) in crowd.state.rows.bands(&mut next) {
                     kernel::step(level, crowd.scene(), band, next, &mut Scratch::default());
                 }
                 for (fast, plain) in next.iter().zip(&expected) {
@@ -148,7 +155,7 @@ fn a_dense_crowd_stays_sorted_and_off_the_walls_and_all_arrive() {
     run(&mut crowd, 1);
     let before = crowd.len();
     for _ in 0..1500 {
-        arrived.extend(crowd.step());
+        arrived.extend(crowd.step().iter().map(|arrival| arrival.walker.id));
         assert!(
             crowd.walkers().is_sorted_by_key(|walker| (row_of(walker.spot.at), walker.spot.at.x))
         );
@@ -197,7 +204,7 @@ fn someone_who_cannot_move_counts_as_stuck_after_150_seconds() {
 fn sidestep(keeps_left: bool, other_level: i8) -> f64 {
     let mut crowd = hall(DVec2::ZERO).keeping_left(keeps_left);
     let (west, east) = (dvec2(6.0, 17.0), dvec2(14.0, 17.0));
-    let eastbound = crowd.add(trip(&crowd, west, east, 1).unwrap());
+    let eastbound = crowd.add(trip(&crowd, west, east, 1).unwrap()).id;
     crowd.add(trip(&crowd, east, west, other_level).unwrap());
     crowd.admit();
     let is_west = |crowd: &Crowd| {

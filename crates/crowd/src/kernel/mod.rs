@@ -4,6 +4,7 @@
 //! works out the rest in several passes over a small batch at a time, so that the processor overlaps
 //! the long chain of one walker with that of the next.
 
+mod ground;
 pub(crate) mod model;
 mod neighbours;
 #[cfg(test)]
@@ -88,20 +89,13 @@ fn step_with<S: Simd>(
                 sums::pressure(simd, neighbours, n, courses[n], walker.free_speed, scene.side);
         }
         for (n, walker) in batch.iter_mut().enumerate() {
-            walker.heading = model::turn(walker, courses[n], pressures[n].swerve, &walls[n]);
+            walker.heading = model::turn(walker, courses[n], pressures[n], &walls[n]);
         }
         for (n, walker) in batch.iter().enumerate() {
             allowed[n] = sums::allowed_speed(simd, neighbours, n, courses[n], walker.heading);
         }
         for (n, walker) in batch.iter_mut().enumerate() {
-            model::stride(
-                walker,
-                courses[n],
-                allowed[n],
-                pressures[n].push,
-                &walls[n],
-                scene.surface,
-            );
+            model::stride(walker, courses[n], allowed[n], pressures[n], &walls[n], scene.surface);
         }
     }
 }

@@ -3,11 +3,11 @@
 //! Units are metres and seconds. The values were fitted together to laboratory crowds;
 //! `docs/walking.md` has the formulas and says what each term is for.
 
-use flaneur_nav::{Footing, Surface, WALL_CLEARANCE, Wall};
+use flaneur_nav::{Surface, WALL_CLEARANCE, Wall};
 use glam::Vec2;
 
-use super::STEP;
-use crate::Walker;
+use super::{STEP, ground};
+use crate::{Activity, Walker};
 
 /// People farther apart than this, or this far apart in height, do not notice each other.
 pub(crate) const SENSING_RANGE: f32 = 2.0;
@@ -28,6 +28,16 @@ pub(super) const IN_STEP: f32 = 0.01;
 
 /// Side: the customary turn from anyone oncoming, which breaks the tie and forms lanes.
 pub(super) const SIDE: f32 = 0.25;
+
+/// Overtake: the turn round someone slower ahead who is within `OVERTAKE_WIDTH` of one's line. It
+/// is at full strength when they are `OVERTAKE_GAIN` slower, and goes to the side that is not the
+/// customary one unless they are more than `OVERTAKE_BIAS` to that side.
+pub(super) const OVERTAKE: f32 = 1.2;
+pub(super) const OVERTAKE_WIDTH: f32 = 0.65;
+pub(super) const OVERTAKE_GAIN: f32 = 0.3;
+pub(super) const OVERTAKE_BIAS: f32 = 0.25;
+/// Among this many neighbours there is no room to overtake.
+const THRONG: f32 = 7.0;
 
 /// The tangent of the widest angle that avoiding people takes anyone off their course.
 const WIDEST_SWERVE: f32 = 1.1;
@@ -51,8 +61,6 @@ const CREEP: f32 = 0.05;
 const TURNING_SPEED: f32 = 0.4;
 const TURNING_RELIEF: f32 = 4.0;
 const ACCELERATION: f32 = 1.0;
-/// Steps are taken at this share of the free speed (Fruin, between up and down).
-const ON_STEPS: f32 = 0.45;
 
 /// Contact: bodies closer than `CONTACT_RANGE` part, and the one behind gives way more.
 pub(super) const CONTACT: f32 = 3.5;
@@ -60,19 +68,46 @@ pub(super) const CONTACT_RANGE: f32 = 0.34;
 pub(super) const CONTACT_EVEN: f32 = 0.6;
 const HARDEST_PUSH: f32 = 0.8;
 
-/// Someone whom walls alone have held for this many steps turns sideways, needs only
-/// `SIDEWAYS_CLEARANCE`, and stays so for `SIDEWAYS_STEPS`.
+/// Someone who has been held for this many steps, by walls alone or where two cannot pass, turns
+/// sideways. They then need only `SIDEWAYS_CLEARANCE` from walls, are slimmer by `SIDEWAYS_GIRTH`,
+/// and stay so for `SIDEWAYS_STEPS`.
 const WEDGED_STEPS: u8 = 20;
 const SIDEWAYS_STEPS: u8 = 30;
 const SIDEWAYS_CLEARANCE: f32 = 0.06;
+const SIDEWAYS_GIRTH: f32 = -0.06;
 
 /// What a walker's neighbours add up to.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pressure {
     /// To the left of their course, as a tangent.
     pub swerve: f32,
+    /// The same, for overtaking.
+    pub overtake: f32,
     /// The velocity that touching others gives them.
     pub push: Vec2,
+}
+
+/// The share of the urge to overtake that is left among so many neighbours.
+#[inline(always)]
+pub(super) fn room_to_overtake(neighbours: usize) -> f32 {
+    ((THRONG - neighbours as f32) / (THRONG / 2.0)).clamp(0.0, 1.0)
+}
+
+impl Walker {
+    /// The metres by which their radius exceeds the usual one.
+    #[inline]
+    pub(super) fn girth(&self) -> f32 {
+        if self.wedged >= WEDGED_STEPS { SIDEWAYS_GIRTH } else { f32::from(self.girth_cm) / 100.0 }
+    }
+}
+
+/// Whether the walls on both sides leave no room for two to pass face to face.
+#[cold]
+fn is_single_file(walls: &[Wall]) -> bool {
+    const TWO_ABREAST: f32 = 0.7;
+    let faces =
+        |a: &Wall, b: &Wall| a.normal.dot(b.normal) < -0.7 && a.distance + b.distance < TWO_ABREAST;
+    walls.iter().any(|a| walls.iter().any(|b| faces(a, b)))
 }
 
 #[inline]
@@ -100,9 +135,10 @@ pub(super) fn along_walls(walker: &Walker, mut direction: Vec2, walls: &[Wall]) 
 
 /// The walker's next heading.
 #[inline(always)]
-pub(super) fn turn(walker: &Walker, course: Vec2, swerve: f32, walls: &[Wall]) -> Vec2 {
+pub(super) fn turn(walker: &Walker, course: Vec2, pressure: Pressure, walls: &[Wall]) -> Vec2 {
     /// A heading this nearly opposite to the wanted one could not tell which way to turn.
     const ABOUT_FACE: f32 = -0.95;
+    let swerve = pressure.swerve + pressure.overtake;
     let swerved = unit(course + course.perp() * swerve.clamp(-WIDEST_SWERVE, WIDEST_SWERVE));
     let mut wanted = along_walls(walker, swerved, walls);
     if wanted.dot(walker.heading) < ABOUT_FACE {
@@ -111,25 +147,43 @@ pub(super) fn turn(walker: &Walker, course: Vec2, swerve: f32, walls: &[Wall]) -
     unit(walker.heading.lerp(wanted, AGILITY))
 }
 
+/// Names what others made a walker do, who could have gone at `top_speed`.
+#[inline(always)]
+fn activity(allow: f32, top_speed: f32, pressure: Pressure) -> Activity {
+    /// Below this share of their speed someone waits, and below the second they are hindered.
+    const HALTED: f32 = 0.3;
+    const HINDERED: f32 = 0.9;
+    /// The tangent of a turn too slight to count.
+    const SLIGHT: f32 = 0.02;
+    if top_speed == 0.0 || allow < HALTED * top_speed {
+        Activity::Wait
+    } else if pressure.overtake.abs() > pressure.swerve.abs().max(SLIGHT) {
+        Activity::Overtake
+    } else if allow < HINDERED * top_speed || pressure.push != Vec2::ZERO {
+        Activity::NearAdjustment
+    } else if pressure.swerve.abs() > SLIGHT {
+        Activity::FarAdjustment
+    } else {
+        Activity::FreeWalk
+    }
+}
+
 /// Moves a walker who has turned, at no more than the speed that those ahead `allow`.
 #[inline(always)]
 pub(super) fn stride(
     walker: &mut Walker,
     course: Vec2,
     allow: f32,
-    push: Vec2,
+    pressure: Pressure,
     walls: &[Wall],
     surface: &Surface,
 ) {
-    let effort = if surface.footing(walker.spot) == Footing::Steps { ON_STEPS } else { 1.0 };
+    let top_speed = ground::top_speed(walker, surface);
     // Without slowing for a sharp turn, one circles round whatever lies inside the turning radius.
     let turning = TURNING_SPEED + TURNING_RELIEF * walker.heading.dot(course).max(0.0);
-    walker.pace = allow
-        .min(turning)
-        .max(CREEP)
-        .min(walker.free_speed * effort)
-        .min(walker.pace + ACCELERATION * STEP);
-    let mut velocity = walker.heading * walker.pace + push.clamp_length_max(HARDEST_PUSH);
+    walker.pace =
+        allow.min(turning).max(CREEP).min(top_speed).min(walker.pace + ACCELERATION * STEP);
+    let mut velocity = walker.heading * walker.pace + pressure.push.clamp_length_max(HARDEST_PUSH);
     // Twice, because in a corner sliding along one wall leads into the other.
     for _ in 0..2 {
         for wall in walls {
@@ -137,14 +191,11 @@ pub(super) fn stride(
             velocity -= wall.normal * (velocity.dot(wall.normal) + allowed).min(0.0);
         }
     }
-    // The surface has the last word: a step that would cross a wall is not taken.
-    match surface.advance(walker.spot, walker.spot.at.moved(velocity * STEP)) {
-        Some(spot) => (walker.spot, walker.velocity) = (spot, velocity),
-        None => walker.velocity = Vec2::ZERO,
-    }
-    walker.height = surface.height(walker.spot);
+    ground::take_step(walker, velocity, surface);
+    walker.activity = activity(allow, top_speed, pressure);
 
-    let held = walker.pace > SHUFFLE && walker.velocity.length_squared() < (2.0 * CREEP).powi(2);
+    let held = walker.velocity.length_squared() < (2.0 * CREEP).powi(2)
+        && (walker.pace > SHUFFLE || (top_speed > 0.0 && is_single_file(walls)));
     walker.wedged = match (held, walker.wedged + 1 >= WEDGED_STEPS) {
         (true, true) => WEDGED_STEPS + SIDEWAYS_STEPS,
         (true, false) => walker.wedged + 1,

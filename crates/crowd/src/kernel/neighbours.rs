@@ -35,6 +35,7 @@ pub(super) struct Columns {
     x: Vec<i32>,
     y: Vec<i32>,
     height: Vec<f32>,
+    girth: Vec<f32>,
     /// Velocity and course: x and y of each.
     motion: [Vec<f32>; 4],
 }
@@ -47,11 +48,13 @@ impl Columns {
         self.x.resize(padded, 0);
         self.y.resize(padded, 0);
         self.height.resize(padded, 0.0);
+        self.girth.resize(padded, 0.0);
         self.motion.iter_mut().for_each(|column| column.resize(padded, 0.0));
         let [velocity_x, velocity_y, course_x, course_y] = &mut self.motion;
         for (n, walker) in walkers.iter().enumerate() {
             (self.x[n], self.y[n], self.height[n]) =
                 (walker.spot.at.x, walker.spot.at.y, walker.height);
+            self.girth[n] = walker.girth();
             (velocity_x[n], velocity_y[n]) = walker.velocity.into();
             (course_x[n], course_y[n]) = walker.course().into();
         }
@@ -91,6 +94,8 @@ pub(super) struct Neighbours {
     /// The offset to each, in metres.
     pub x: Vec<f32>,
     pub y: Vec<f32>,
+    /// The metres by which the two bodies together exceed two usual ones.
+    pub girth: Vec<f32>,
     /// As in [`Columns`].
     pub motion: [Vec<f32>; 4],
 }
@@ -141,6 +146,8 @@ impl Neighbours {
                     & rise.abs().simd_lt(STOREY);
                 x.compress(near).store_slice(&mut self.x[end..end + lanes]);
                 y.compress(near).store_slice(&mut self.y[end..end + lanes]);
+                let girth = load::<S, S::f32s>(simd, &columns.girth, index) + walker.girth();
+                girth.compress(near).store_slice(&mut self.girth[end..end + lanes]);
                 for (packed, column) in self.motion.iter_mut().zip(&columns.motion) {
                     load::<S, S::f32s>(simd, column, index)
                         .compress(near)
@@ -160,7 +167,7 @@ impl Neighbours {
     #[cold]
     fn grow(&mut self) {
         let length = 2 * self.x.len() + 64 * PADDING;
-        for column in self.motion.iter_mut().chain([&mut self.x, &mut self.y]) {
+        for column in self.motion.iter_mut().chain([&mut self.x, &mut self.y, &mut self.girth]) {
             column.resize(length, 0.0);
         }
     }

@@ -20,11 +20,14 @@ pub(crate) fn step(scene: Scene, walker: &Walker) -> Walker {
     let swerve =
         -neighbours.iter().map(|other| turn_from(walker, course, other, scene.side)).sum::<f32>();
     let push = -neighbours.iter().map(|other| contact(walker, course, other)).sum::<Vec2>();
+    let urge: f32 =
+        neighbours.iter().map(|other| overtake(walker, course, other, scene.side)).sum();
+    let pressure = Pressure { swerve, overtake: -urge * room_to_overtake(neighbours.len()), push };
     let mut next = *walker;
-    next.heading = turn(walker, course, swerve, &walls);
+    next.heading = turn(walker, course, pressure, &walls);
     let allowed =
         neighbours.iter().map(|other| speed_behind(&next, course, other)).fold(f32::MAX, f32::min);
-    stride(&mut next, course, allowed, push, &walls, scene.surface);
+    stride(&mut next, course, allowed, pressure, &walls, scene.surface);
     next
 }
 
@@ -50,15 +53,31 @@ fn turn_from(walker: &Walker, course: Vec2, other: &Walker, side: f32) -> f32 {
     let dodge = DODGE
         * oncoming
         * (miss.dot(left) / DODGE_SIDE).clamp(-1.0, 1.0)
-        * (1.0 - miss.length() / DODGE_MISS).max(0.0);
+        * (1.0 - (miss.length() - girth(walker, other)) / DODGE_MISS).max(0.0);
     let custom = SIDE * side * oncoming * oncoming;
     spread + cosine.max(0.0) * (1.0 - distance / SENSING_RANGE) * (dodge + custom)
+}
+
+fn overtake(walker: &Walker, course: Vec2, other: &Walker, side: f32) -> f32 {
+    let offset = walker.spot.at.to(other.spot.at);
+    let left = offset.dot(course.perp());
+    let attention =
+        offset.normalize().dot(course).max(0.0) * (1.0 - offset.length() / SENSING_RANGE);
+    let alike = (1.0 - 1.5 * oncoming(course, other)).max(0.0);
+    let in_the_way = (1.0 - left.abs() / OVERTAKE_WIDTH).max(0.0);
+    let slower = ((walker.free_speed - other.velocity.dot(course)) / OVERTAKE_GAIN).clamp(0.0, 1.0);
+    let away = ((left - OVERTAKE_BIAS * side) / DODGE_SIDE).clamp(-1.0, 1.0);
+    OVERTAKE * attention * alike * in_the_way * slower * away
+}
+
+fn girth(walker: &Walker, other: &Walker) -> f32 {
+    walker.girth() + other.girth()
 }
 
 fn contact(walker: &Walker, course: Vec2, other: &Walker) -> Vec2 {
     let (toward, distance) = walker.spot.at.to(other.spot.at).normalize_and_length();
     let share = CONTACT_EVEN + (1.0 - CONTACT_EVEN) * toward.dot(course);
-    toward * CONTACT * (CONTACT_RANGE - distance).max(0.0) * share
+    toward * CONTACT * (CONTACT_RANGE + girth(walker, other) - distance).max(0.0) * share
 }
 
 fn speed_behind(walker: &Walker, course: Vec2, other: &Walker) -> f32 {
@@ -67,9 +86,9 @@ fn speed_behind(walker: &Walker, course: Vec2, other: &Walker) -> f32 {
     if ahead <= 0.0 {
         return f32::MAX;
     }
-    let in_line = ((offset.length() - STANDING_GAP).max(0.0) / TIME_GAP)
+    let in_line = ((offset.length() - girth(walker, other) - STANDING_GAP).max(0.0) / TIME_GAP)
         .max(SHUFFLE * oncoming(course, other));
     in_line
-        + ASIDE_RELIEF * (aside - SHOULDERS).max(0.0)
+        + ASIDE_RELIEF * (aside - girth(walker, other) - SHOULDERS).max(0.0)
         + ABREAST_RELIEF * (aside - ahead).max(0.0)
 }

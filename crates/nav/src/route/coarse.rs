@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::conditions::Outlook;
 use super::gates::Gates;
 use super::search::Frontier;
 use crate::temperament::Costs;
@@ -124,7 +125,7 @@ pub(super) fn search(
     surface: &Surface,
     gates: &Gates,
     landmarks: Option<&Landmarks>,
-    costs: Costs,
+    outlook: Outlook,
     [from, to]: [Spot; 2],
 ) -> Option<Vec<(u32, u32)>> {
     const ARRIVED: u32 = u32::MAX;
@@ -132,7 +133,10 @@ pub(super) fn search(
     if first == last {
         return Some(Vec::new());
     }
-    let rate = |patch: u32| costs.of(gates.patches[patch as usize].footing);
+    let rate = |patch: u32| {
+        let patch = &gates.patches[patch as usize];
+        outlook.rate(patch.triangle, patch.footing)
+    };
     let mut last_stretch = gates.reach(surface, to);
     last_stretch.iter_mut().for_each(|length| *length *= rate(last));
     let guide = landmarks.map(|landmarks| (landmarks, landmarks.at(gates.of(last), &last_stretch)));
@@ -151,6 +155,7 @@ pub(super) fn search(
                      before: Option<u32>| {
         let (so_far, rate) = (before.map_or(0.0, |visit| visits[visit as usize].cost), rate(patch));
         for (&gate, length) in gates.of(patch).iter().zip(lengths) {
+            let Some(toll) = outlook.toll_at(gates, gate, patch) else { continue };
             let number = *numbers.entry(gate).or_insert_with(|| {
                 visits.push(Visit {
                     gate,
@@ -162,7 +167,7 @@ pub(super) fn search(
                 });
                 visits.len() as u32 - 1
             });
-            let (visit, cost) = (&mut visits[number as usize], so_far + length * rate);
+            let (visit, cost) = (&mut visits[number as usize], so_far + length * rate + toll);
             if cost < visit.cost && !visit.settled {
                 (visit.cost, visit.through, visit.before) = (cost, patch, before);
                 frontier.push(cost + visit.estimate, number);

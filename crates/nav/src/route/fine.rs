@@ -3,9 +3,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::conditions::Outlook;
 use super::search::{Frontier, squeeze};
 use crate::surface::Portal;
-use crate::temperament::Costs;
+
 use crate::{Fixed, Spot, Surface, TriangleId};
 
 /// The metres of detour that a gap narrower than a body is worth. Routes never plan on one, but
@@ -23,8 +24,13 @@ struct Visit {
     before: Option<(u32, Portal)>,
 }
 
-/// The portals between two spots; `None` if walls part them.
-pub(super) fn search(surface: &Surface, costs: Costs, from: Spot, to: Spot) -> Option<Vec<Portal>> {
+/// The portals between two spots; `None` if none are found among `patience` triangles.
+pub(super) fn search(
+    surface: &Surface,
+    outlook: Outlook,
+    [from, to]: [Spot; 2],
+    patience: usize,
+) -> Option<Vec<Portal>> {
     let mut visits = Vec::with_capacity(128);
     visits.push(Visit {
         triangle: from.triangle,
@@ -39,7 +45,7 @@ pub(super) fn search(surface: &Surface, costs: Costs, from: Spot, to: Spot) -> O
     frontier.push(0.0, 0);
 
     let last = loop {
-        let (_, number) = frontier.pop()?;
+        let (_, number) = frontier.pop().filter(|_| visits.len() < patience)?;
         let visit = visits[number as usize];
         if visit.triangle == to.triangle {
             break visit;
@@ -49,27 +55,33 @@ pub(super) fn search(surface: &Surface, costs: Costs, from: Spot, to: Spot) -> O
         }
         visits[number as usize].promise = -1.0;
         let triangle = surface.triangle(visit.triangle);
-        let rate = costs.of(triangle.footing);
+        let rate = outlook.rate(visit.triangle, triangle.footing);
         let came_from = visit.before.map(|(_, portal)| portal);
         for edge in 0..3 {
             let Some(beyond) = triangle.beyond(edge).filter(|&beyond| Some(beyond) != came_from)
             else {
                 continue;
             };
+            let portal = Portal::new(visit.triangle, edge);
+            let Some(toll) = outlook.toll(portal, beyond.triangle()) else { continue };
             let [a, b] = triangle.ends(edge);
             let at = crossing(visit.at, [a, b], to.at, rate);
-            let toll =
+            let pinch =
                 if triangle.is_too_narrow(edge) { TOO_NARROW } else { squeeze(a.distance(b)) };
-            let cost = visit.cost + visit.at.distance(at) * rate + toll;
-            let onward =
-                if beyond.triangle() == to.triangle { costs.of(surface.footing(to)) } else { 1.0 };
+            let cost =
+                visit.cost + visit.at.distance(at) * rate + toll + pinch + outlook.wait(portal);
+            let onward = if beyond.triangle() == to.triangle {
+                outlook.costs.of(surface.footing(to))
+            } else {
+                1.0
+            };
             let promise = cost + at.distance(to.at) * onward;
             let offer = Visit {
                 triangle: beyond.triangle(),
                 at,
                 cost,
                 promise,
-                before: Some((number, Portal::new(visit.triangle, edge))),
+                before: Some((number, portal)),
             };
             let known = *numbers.entry(offer.triangle).or_insert(visits.len() as u32);
             match visits.get_mut(known as usize) {

@@ -5,6 +5,7 @@ use flaneur_geom::polyline;
 use flaneur_plan::Affordance;
 use glam::DVec2;
 
+use super::conditions::Outlook;
 use super::{Navigation, extend, taut};
 use crate::surface::Portal;
 use crate::{Spot, TriangleId};
@@ -15,7 +16,13 @@ const STROLL_STEP: f64 = 5.0;
 
 impl Navigation {
     /// Replaces each stretch of a corridor that crosses a free region by the shortest way there.
-    pub(super) fn straighten(&self, portals: Vec<Portal>, from: Spot, to: Spot) -> Vec<Portal> {
+    pub(super) fn straighten(
+        &self,
+        outlook: Outlook,
+        portals: Vec<Portal>,
+        from: Spot,
+        to: Spot,
+    ) -> Vec<Portal> {
         /// With fewer portals than this a stretch can hardly have passed anything on the wrong side.
         const WORTH_IT: usize = 4;
         let surface = &self.surface;
@@ -46,7 +53,7 @@ impl Navigation {
                     .city
                     .visibility_graph(region)?
                     .shortest(surface.point(start.at), surface.point(end.at))?;
-                self.follow(region, start, &line[1..line.len() - 1], end)
+                self.follow(outlook, region, start, &line[1..line.len() - 1], end)
             });
             result.extend(shortest.as_deref().unwrap_or(&portals[first..last]));
             result.extend(portals.get(last));
@@ -55,9 +62,11 @@ impl Navigation {
         result
     }
 
-    /// The portals that a line crosses, if it stays in `region` and a body fits all along it.
+    /// The portals that a line crosses, if it stays in `region`, a body fits all along it and no
+    /// queue is in the way.
     pub(super) fn follow(
         &self,
+        outlook: Outlook,
         region: RegionId,
         from: Spot,
         bends: &[DVec2],
@@ -70,6 +79,7 @@ impl Navigation {
                 extend(surface, &mut portals, portal);
                 let beyond = surface.triangle(portal.triangle()).open(portal.edge());
                 beyond.is_some_and(|beyond| surface.free_region(beyond.triangle()) == Some(region))
+                    && outlook.wait(portal) == 0.0
             })?;
         }
         (spot.triangle == to.triangle).then_some(portals)

@@ -5,6 +5,7 @@
 //! a lane, from 0 (keeps left) to 1 (keeps right), which shares out the room beside each corner.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::surface::{Portal, next};
@@ -21,9 +22,11 @@ const SPREAD: f32 = 0.9;
 const SHARPEST_TURN: f32 = 0.9;
 
 /// The triangles that lead to a spot, as the portals between them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Corridor {
     pub(super) portals: Box<[Portal]>,
+    /// The places of the portals that are thresholds.
+    pub(super) thresholds: Box<[u16]>,
     pub(super) end: Spot,
 }
 
@@ -45,10 +48,15 @@ impl Corridor {
         self.end
     }
 
+    /// The portals after the `passed` ones.
+    pub(super) fn ahead(&self, passed: u16) -> &[Portal] {
+        self.portals.get(usize::from(passed)..).unwrap_or_default()
+    }
+
     /// Reads the portal after the `passed` ones, which brings it into the processor's cache. Doing
     /// this for many corridors in a row lets the waits for memory overlap.
     #[inline]
-    pub fn preload(&self, passed: u32) {
+    pub fn preload(&self, passed: u16) {
         std::hint::black_box(self.portals.get(passed as usize).copied());
     }
 
@@ -60,12 +68,13 @@ impl Corridor {
         &self,
         surface: &Surface,
         spot: Spot,
-        passed: &mut u32,
+        passed: &mut u16,
         lane: f32,
         target: Fixed,
     ) -> Option<Bearing> {
         let (way_back, place) = self.rejoin(surface, spot, *passed as usize)?;
-        *passed = place as u32;
+        // The search for their place begins here and runs to the end, so too low a count is safe.
+        *passed = place.try_into().unwrap_or(u16::MAX);
         let ahead = &self.portals[place..];
         // With no portal left to guide them, only the corridor's own end is sure to be in sight.
         let last = way_back.is_empty() && ahead.is_empty();
@@ -115,6 +124,10 @@ impl Corridor {
             let triangle = surface.triangle(id);
             for edge in 0..3 {
                 let Some(other) = triangle.open(edge).map(Portal::triangle) else { continue };
+                if surface.sheet(other).conveyance() != surface.sheet(id).conveyance() {
+                    // Only the planner knows whether they may go in or out here.
+                    continue;
+                }
                 let [a, b] = triangle.ends(edge);
                 if start.at.to_segment(a, b).length_squared() > NEAR * NEAR {
                     continue;

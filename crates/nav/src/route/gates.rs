@@ -25,6 +25,8 @@ pub(super) struct Gate {
 
 pub(super) struct Patch {
     pub footing: Footing,
+    /// Any one of its triangles.
+    pub triangle: TriangleId,
     first_gate: u32,
     gates: u32,
     first_length: u32,
@@ -46,12 +48,28 @@ impl Gates {
             let centre = triangle.centre();
             [centre.x, centre.y].map(|units| units / (CELL * Fixed::PER_METRE))
         };
-        let (patch_of, count) = surface.flood(|a, b| a.footing == b.footing && cell(a) == cell(b));
+        // A patch is closed, or a conveyance, as a whole or not at all.
+        let rules = |triangle: &Triangle| {
+            let sheet = surface.sheet_of(triangle);
+            (sheet.conveyance(), &sheet.closables)
+        };
+        let (patch_of, count) = surface.flood(|a, b| {
+            a.footing == b.footing
+                && cell(a) == cell(b)
+                && (a.sheet == b.sheet || rules(a) == rules(b))
+        });
         let mut patches: Vec<_> = (0..count)
-            .map(|_| Patch { footing: Footing::Pavement, first_gate: 0, gates: 0, first_length: 0 })
+            .map(|_| Patch {
+                footing: Footing::Pavement,
+                triangle: TriangleId(0),
+                first_gate: 0,
+                gates: 0,
+                first_length: 0,
+            })
             .collect();
         for (index, &patch) in patch_of.iter().enumerate() {
-            patches[patch as usize].footing = surface.triangle(TriangleId(index as u32)).footing;
+            let (patch, triangle) = (&mut patches[patch as usize], TriangleId(index as u32));
+            (patch.footing, patch.triangle) = (surface.triangle(triangle).footing, triangle);
         }
 
         let mut gates = Vec::new();
@@ -106,11 +124,15 @@ impl Gates {
         &self.lengths[(patch.first_length + place * patch.gates) as usize..][..patch.gates as usize]
     }
 
+    /// A gate's portal, as `patch` sees it.
+    pub(super) fn portal_from(&self, surface: &Surface, gate: u32, patch: u32) -> Portal {
+        let gate = &self.gates[gate as usize];
+        surface.twin(gate.portal).filter(|_| gate.sides[0].0 != patch).unwrap_or(gate.portal)
+    }
+
     /// The middle of a gate, on the side of `patch`.
     fn spot_in(&self, surface: &Surface, gate: u32, patch: u32) -> Spot {
-        let gate = &self.gates[gate as usize];
-        let far_side = surface.twin(gate.portal).filter(|_| gate.sides[0].0 != patch);
-        surface.spot_on(far_side.unwrap_or(gate.portal), 0.5)
+        surface.spot_on(self.portal_from(surface, gate, patch), 0.5)
     }
 
     /// The middle of a gate: on the side of `patch`, then on the other.
@@ -156,9 +178,8 @@ impl Gates {
             }
         }
         let to_gate = |&gate: &u32| {
+            let inside = self.portal_from(surface, gate, patch).triangle();
             let gate = &self.gates[gate as usize];
-            let far_side = surface.twin(gate.portal).filter(|_| gate.sides[0].0 != patch);
-            let inside = far_side.unwrap_or(gate.portal).triangle();
             let [a, b] = surface.ends(gate.portal);
             let entry = entered.iter().find(|entry| entry.triangle == inside);
             entry.map_or(f32::INFINITY, |entry| entry.length_to(gate.at) + squeeze(a.distance(b)))

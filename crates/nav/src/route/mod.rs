@@ -8,6 +8,7 @@
 //! 4. A funnel through the corridor gives the direction of the moment.
 
 mod coarse;
+mod conditions;
 mod fine;
 mod free;
 mod funnel;
@@ -15,25 +16,30 @@ mod gates;
 mod path;
 mod search;
 mod taut;
+mod thresholds;
 
 use std::sync::{Arc, OnceLock};
 
 use flaneur_city::City;
+use serde::{Deserialize, Serialize};
 
 use crate::surface::Portal;
 use crate::temperament::Costs;
 use crate::{Error, Spot, Surface, Temperament};
 use coarse::Landmarks;
+pub use conditions::{Bottleneck, Closable};
+use conditions::{Conditions, Outlook};
 pub use funnel::{Bearing, Corridor, WALL_CLEARANCE};
 use gates::Gates;
 pub use path::Path;
+pub use thresholds::Threshold;
 
 /// The metres between two stages: long enough for the fine search to smooth out where the gates
 /// happen to lie, short enough for it to stay cheap.
 const LEG: f32 = 50.0;
 
 /// A place on the way.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stage {
     /// Where it is.
@@ -51,7 +57,7 @@ impl Stage {
 }
 
 /// A way to a destination, in outline.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Route {
     /// The next stage. It is read far more often than the others, so it is kept at hand.
     next: Stage,
@@ -93,13 +99,15 @@ impl Route {
     }
 }
 
-/// A city's walkable surface and the planner on it.
+/// A city's walkable surface and the planner on it. Copies share all but what is closed or jammed.
+#[derive(Clone)]
 pub struct Navigation {
     city: Arc<City>,
-    surface: Surface,
+    surface: Arc<Surface>,
     radius: f32,
-    gates: OnceLock<Gates>,
-    landmarks: Vec<(Costs, Landmarks)>,
+    gates: Arc<OnceLock<Gates>>,
+    landmarks: Vec<(Costs, Arc<Landmarks>)>,
+    conditions: Conditions,
 }
 
 impl Navigation {
@@ -111,7 +119,12 @@ impl Navigation {
 
     /// For people.
     pub fn new(city: Arc<City>) -> Result<Self, Error> {
-        Self::with_radius(city, Self::BODY_RADIUS)
+        Self::with_closables(city, Vec::new())
+    }
+
+    /// For people, with ground that [`set_closed`](Self::set_closed) can close. All is open.
+    pub fn with_closables(city: Arc<City>, closables: Vec<Closable>) -> Result<Self, Error> {
+        Self::build(city, Self::BODY_RADIUS, closables)
     }
 
     /// For a body of `radius` metres, from 0 to [`MAX_RADIUS`](Self::MAX_RADIUS).
@@ -119,8 +132,13 @@ impl Navigation {
         if !(0.0..=Self::MAX_RADIUS).contains(&radius) {
             return Err(Error::Radius(radius));
         }
-        let surface = Surface::new(&city, radius)?;
-        Ok(Self { city, surface, radius, gates: OnceLock::new(), landmarks: Vec::new() })
+        Self::build(city, radius, Vec::new())
+    }
+
+    fn build(city: Arc<City>, radius: f32, mut closables: Vec<Closable>) -> Result<Self, Error> {
+        let conditions = Conditions::new(&city, &mut closables);
+        let surface = Arc::new(Surface::new(&city, radius, &closables)?);
+        Ok(Self { city, surface, radius, gates: Arc::default(), landmarks: Vec::new(), conditions })
     }
 
     /// Gets ready to plan many routes for `temperament`, and for any that finds no ground cheaper.
@@ -128,8 +146,10 @@ impl Navigation {
     /// They are then found many times faster, and may cost a little more than the best.
     pub fn prepare(&mut self, temperament: Temperament) {
         let costs = temperament.costs();
-        let landmarks = Landmarks::new(&self.surface, self.gates(), costs);
-        self.landmarks.push((costs, landmarks));
+        if !self.surface.is_small() && self.landmarks.iter().all(|(known, _)| *known != costs) {
+            let landmarks = Landmarks::new(&self.surface, self.gates(), costs);
+            self.landmarks.push((costs, Arc::new(landmarks)));
+        }
     }
 
     /// The city that it was made from.
@@ -145,7 +165,7 @@ impl Navigation {
 
     /// Plans a route; `None` if there is no way.
     pub fn route(&self, from: Spot, to: Spot, temperament: Temperament) -> Option<Route> {
-        if self.surface.island(from) != self.surface.island(to) {
+        if self.is_cut_off(from, to) {
             return None;
         }
         let region = |spot: Spot| self.surface.free_region(spot.triangle);
@@ -158,8 +178,8 @@ impl Navigation {
             let passed = coarse::search(
                 &self.surface,
                 gates,
-                tightest.map(|(_, landmarks)| landmarks),
-                costs,
+                tightest.map(|(_, landmarks)| &**landmarks),
+                self.outlook(temperament, from),
                 [from, to],
             )?;
             way.extend(
@@ -185,7 +205,10 @@ impl Navigation {
                             .map(|spot| Stage { spot, scenic: true }),
                     );
                 }
-            } else if since_stage > LEG && last.at.distance(to.at) > LEG / 2.0 {
+            } else if since_stage > LEG
+                && self.may_stage_at(last)
+                && last.at.distance(to.at) > LEG / 2.0
+            {
                 stages.push(Stage { spot: last, scenic: false });
                 since_stage = 0.0;
             }
@@ -197,24 +220,44 @@ impl Navigation {
         Some(Route { next, later: stages, destination: to, temperament })
     }
 
-    /// Finds the corridor of one leg; `None` if walls part its ends.
-    pub fn corridor(&self, from: Spot, to: Spot, temperament: Temperament) -> Option<Corridor> {
-        let portals = self.leg(from, to, temperament.costs())?;
-        Some(Corridor { portals: portals.into(), end: to })
+    /// Whether walls or a closure plainly part two spots.
+    fn is_cut_off(&self, from: Spot, to: Spot) -> bool {
+        self.surface.island(from) != self.surface.island(to)
+            || (self.is_closed(to) && !self.is_closed(from))
     }
 
-    fn leg(&self, from: Spot, to: Spot, costs: Costs) -> Option<Vec<Portal>> {
+    /// A stage would tie someone to one of several gates or stairs, whatever its queue.
+    fn may_stage_at(&self, spot: Spot) -> bool {
+        !self.surface.is_small()
+            && self.surface.conveyance_at(spot).is_none()
+            && !self.is_closed(spot)
+    }
+
+    /// Finds the corridor of one leg; `None` if there is no way, or none nearby past a closure.
+    pub fn corridor(&self, from: Spot, to: Spot, temperament: Temperament) -> Option<Corridor> {
+        let portals = self.leg(self.outlook(temperament, from), from, to)?;
+        let thresholds = thresholds::find(&self.surface, &portals, to.triangle);
+        Some(Corridor { portals: portals.into(), thresholds, end: to })
+    }
+
+    fn leg(&self, outlook: Outlook, from: Spot, to: Spot) -> Option<Vec<Portal>> {
+        /// Past a closure, this many triangles are searched before a new route is the better answer.
+        const PATIENCE: usize = 30_000;
+        if self.is_closed(to) && !self.is_closed(from) {
+            return None;
+        }
         let region = self
             .surface
             .free_region(from.triangle)
-            .filter(|_| costs.of(self.surface.footing(from)) <= 1.0);
+            .filter(|_| outlook.costs.of(self.surface.footing(from)) <= 1.0);
         if let Some(region) = region
-            && let Some(portals) = self.follow(region, from, &[], to)
+            && let Some(portals) = self.follow(outlook, region, from, &[], to)
         {
             return Some(portals);
         }
-        let portals = fine::search(&self.surface, costs, from, to)?;
-        Some(self.straighten(portals, from, to))
+        let patience = if self.conditions.has_closures() { PATIENCE } else { usize::MAX };
+        let portals = fine::search(&self.surface, outlook, [from, to], patience)?;
+        Some(self.straighten(outlook, portals, from, to))
     }
 
     fn gates(&self) -> &Gates {

@@ -3,7 +3,7 @@
 use flaneur_city::RegionId;
 use glam::DVec3;
 
-use super::{Navigation, Route, extend, taut};
+use super::{Navigation, Route, Stage, extend, taut};
 use crate::surface::Portal;
 use crate::{Footing, Spot};
 
@@ -28,7 +28,7 @@ impl Navigation {
         let mut path = Path { points: vec![surface.position(from)], ..Path::default() };
         let (mut start, mut reached, mut portals) = (from, from, Vec::new());
         for (number, stage) in route.stages().enumerate() {
-            let mut leg = self.leg(reached, stage.spot, route.temperament.costs())?;
+            let mut leg = self.leg(self.outlook(route.temperament, from), reached, stage.spot)?;
             let is_passed_through = stage.scenic || number == route.stops();
             let shares = taut::crossings(surface, &leg, [reached.at, stage.spot.at]);
             let crossings =
@@ -46,6 +46,26 @@ impl Navigation {
             }
         }
         Some(path)
+    }
+
+    /// What `route` costs from `from` as things stand, in metres of empty pavement.
+    pub fn effort(&self, from: Spot, route: &Route) -> Option<f32> {
+        let (surface, outlook) = (&*self.surface, self.outlook(route.temperament, from));
+        let (mut reached, mut effort) = (from, 0.0);
+        for Stage { spot, .. } in route.stages() {
+            let leg = self.leg(outlook, reached, spot)?;
+            let shares = taut::crossings(surface, &leg, [reached.at, spot.at]);
+            for (portal, share) in leg.into_iter().zip(shares) {
+                let next = surface.spot_on(portal, share);
+                let toll = outlook.toll(portal, surface.twin(portal)?.triangle())?;
+                let rate = outlook.rate(next.triangle, surface.footing(next));
+                effort += reached.at.distance(next.at) * rate + toll + outlook.wait(portal);
+                reached = next;
+            }
+            effort += reached.at.distance(spot.at);
+            reached = spot;
+        }
+        Some(effort)
     }
 
     fn draw(&self, path: &mut Path, from: Spot, portals: &[Portal], to: Spot) {

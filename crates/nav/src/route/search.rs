@@ -32,5 +32,9 @@ pub(super) fn squeeze(width: f32) -> f32 {
     /// Two people pass each other in this many metres.
     const COMFORTABLE: f32 = 0.9;
     const DETOUR_PER_METRE_MISSING: f32 = 6.0;
+    /// In less than this they have to turn sideways to pass.
+    const TIGHT: f32 = 0.55;
+    const DETOUR_PER_METRE_TOO_TIGHT: f32 = 100.0;
     (COMFORTABLE - width).max(0.0) * DETOUR_PER_METRE_MISSING
+        + (TIGHT - width).clamp(0.0, 0.2) * DETOUR_PER_METRE_TOO_TIGHT
 }

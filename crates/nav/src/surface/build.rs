@@ -10,7 +10,7 @@ use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 use super::sheets::{self, Outline};
 use super::{Portal, Sheet, Surface, Triangle, TriangleId, bounds, next};
-use crate::{Error, Fixed};
+use crate::{Closable, Error, Fixed};
 
 /// Longer edges are cut, in metres, so that the triangles along a straight street stay local.
 const LONGEST_EDGE: f32 = 24.0;
@@ -27,7 +27,7 @@ struct Triangulated {
 
 impl Surface {
     /// The surface of `city` for bodies of `radius` metres.
-    pub(crate) fn new(city: &City, radius: f32) -> Result<Self, Error> {
+    pub(crate) fn new(city: &City, radius: f32, closables: &[Closable]) -> Result<Self, Error> {
         let mut surface = Surface {
             origin: sheets::origin(city)?,
             extent: Fixed::default(),
@@ -35,9 +35,11 @@ impl Surface {
             walls: Vec::new(),
             islands: Vec::new(),
             sheets: Vec::new(),
+            conveyances: Vec::new(),
             sheet_bounds: RTree::new(),
         };
-        let outlines = sheets::outline(city, &surface);
+        let mut outlines = sheets::outline(city, &surface, closables);
+        surface.connect(city, closables, &mut outlines)?;
         surface.stitch(city, &outlines);
         surface.list_walls();
         surface.measure_room();
@@ -48,7 +50,10 @@ impl Surface {
 
     fn stitch(&mut self, city: &City, outlines: &[Outline]) {
         let part = |(sheet, outline): (usize, &Outline)| {
-            let height = |at| city.height_on(outline.level, self.point(at)) as f32;
+            let height = |at| match outline.sheet.conveyance() {
+                Some(id) => self[id].height(at),
+                None => city.height_on(outline.sheet.level, self.point(at)) as f32,
+            };
             // A cut is rounded to the grid, which in a hair-thin sliver can carry it over the next edge.
             let mut tries = [LONGEST_EDGE, f32::INFINITY].into_iter();
             tries
@@ -76,8 +81,7 @@ impl Surface {
             }));
             self.sheets.push(Sheet {
                 triangles: first..self.triangles.len() as u32,
-                level: outline.level,
-                free: outline.free,
+                ..outline.sheet.clone()
             });
             seams.push(part.seams);
         }

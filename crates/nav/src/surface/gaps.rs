@@ -88,6 +88,28 @@ impl Surface {
         false
     }
 
+    /// `spot` or, if a crowd has pushed someone into a gap there that no route leads through, a spot
+    /// close by from which `other` can be reached.
+    pub fn out_of_gap(&self, spot: Spot, other: Spot) -> Spot {
+        /// A gap has no more triangles than this.
+        const PATIENCE: usize = 32;
+        let (mut reached, mut next) = (vec![spot.triangle], 0);
+        while self.island(spot) != self.island(other) && next < reached.len().min(PATIENCE) {
+            let (id, triangle) = (reached[next], self.triangle(reached[next]));
+            let middle = Spot { at: triangle.settle(triangle.centre()), triangle: id };
+            if self.island(middle) == self.island(other) {
+                return middle;
+            }
+            for beyond in (0..3).filter_map(|edge| triangle.beyond(edge)).map(Portal::triangle) {
+                if !reached.contains(&beyond) {
+                    reached.push(beyond);
+                }
+            }
+            next += 1;
+        }
+        spot
+    }
+
     /// Whether a wall ends or turns at this corner.
     pub(crate) fn is_on_wall(&self, id: TriangleId, corner: usize) -> bool {
         !self.turn_about(id, corner, Triangle::beyond, |_, _| {})

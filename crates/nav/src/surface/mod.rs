@@ -6,6 +6,7 @@
 
 mod area;
 mod build;
+mod connectors;
 mod gaps;
 mod sheets;
 mod trace;
@@ -15,17 +16,21 @@ use flaneur_city::RegionId;
 use glam::{DVec2, DVec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
+use serde::{Deserialize, Serialize};
 
 use crate::{Fixed, Footing};
 pub use area::Area;
+pub use connectors::{Control, Conveyance, ConveyanceId};
 pub use walls::{NearWalls, Wall};
 
 /// One triangle of a [`Surface`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub struct TriangleId(pub(crate) u32);
 
 /// A place on a [`Surface`]. The triangle tells a bridge from the road under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spot {
     /// Where, seen from above.
     pub at: Fixed,
@@ -34,7 +39,7 @@ pub struct Spot {
 }
 
 /// An edge of a triangle, seen from inside it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Portal(u32);
 
 impl Portal {
@@ -83,7 +88,7 @@ pub(crate) struct Triangle {
     /// Bit `k` is set if crossing edge `k` takes one through a gap narrower than a body.
     too_narrow: u8,
     pub footing: Footing,
-    sheet: u32,
+    pub sheet: u32,
 }
 
 impl Triangle {
@@ -139,12 +144,15 @@ impl Triangle {
 }
 
 /// Connected or not, ground of one footing and level in one chunk.
-#[derive(Debug)]
-struct Sheet {
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sheet {
     triangles: std::ops::Range<u32>,
     level: i8,
     /// The square, park or floor that it is, if it is exactly one.
     free: Option<RegionId>,
+    pub control: Option<Control>,
+    /// The closables that it is a part of.
+    pub closables: Vec<usize>,
 }
 
 /// The ground that people can walk on, as triangles.
@@ -159,6 +167,7 @@ pub struct Surface {
     /// For each triangle, a number shared by all that a body can reach from it.
     islands: Vec<u32>,
     sheets: Vec<Sheet>,
+    conveyances: Vec<Conveyance>,
     sheet_bounds: RTree<GeomWithData<Rectangle<[f64; 2]>, u32>>,
 }
 
@@ -203,6 +212,19 @@ impl Surface {
         let whole = c.side(a, b) as f32;
         let share = |from, to| (spot.at.side(from, to) as f32 / whole).clamp(0.0, 1.0);
         za + (zb - za) * share(c, a) + (zc - za) * share(a, b)
+    }
+
+    /// How many metres the ground rises for each one along the unit vector `heading`.
+    #[inline]
+    pub fn grade(&self, spot: Spot, heading: glam::Vec2) -> f32 {
+        let Triangle { corners: [a, b, c], heights: [za, zb, zc], .. } =
+            *self.triangle(spot.triangle);
+        if za == zb && za == zc {
+            return 0.0;
+        }
+        let (first, second) = (a.to(b), a.to(c));
+        ((zb - za) * heading.perp_dot(second) + (zc - za) * first.perp_dot(heading))
+            / first.perp_dot(second).max(f32::MIN_POSITIVE)
     }
 
     /// What is underfoot.
@@ -273,7 +295,8 @@ impl Surface {
         })
     }
 
-    /// The triangles whose boxes come within `reach` metres of the box from `low` to `high`.
+    /// The triangles whose boxes come within `reach` metres of the box from `low` to `high`, but for
+    /// those of conveyances, where no trip begins or ends.
     fn triangles_near(
         &self,
         [low, high]: [Fixed; 2],
@@ -287,6 +310,7 @@ impl Surface {
         self.sheet_bounds
             .locate_in_envelope_intersecting(window)
             .map(|entry| &self.sheets[entry.data as usize])
+            .filter(|sheet| sheet.conveyance().is_none())
             .filter(move |sheet| level.is_none_or(|level| level == sheet.level))
             .flat_map(|sheet| sheet.triangles.clone().map(TriangleId))
             .filter(move |&id| {
@@ -328,8 +352,25 @@ impl Surface {
         self.sheet(triangle).free
     }
 
-    fn sheet(&self, triangle: TriangleId) -> &Sheet {
-        &self.sheets[self.triangle(triangle).sheet as usize]
+    /// Whether it is small enough, as a building's floors are, to be searched whole for every leg.
+    pub(crate) fn is_small(&self) -> bool {
+        const FEW_TRIANGLES: usize = 2000;
+        self.triangles.len() < FEW_TRIANGLES
+    }
+
+    /// For each sheet, whether one of the closables that are `shut` takes it in.
+    pub(crate) fn sheets_closed_by(&self, shut: &[bool]) -> Vec<bool> {
+        self.sheets.iter().map(|sheet| sheet.closables.iter().any(|&part| shut[part])).collect()
+    }
+
+    #[inline]
+    pub(crate) fn sheet(&self, triangle: TriangleId) -> &Sheet {
+        self.sheet_of(self.triangle(triangle))
+    }
+
+    #[inline]
+    pub(crate) fn sheet_of(&self, triangle: &Triangle) -> &Sheet {
+        &self.sheets[triangle.sheet as usize]
     }
 }
 

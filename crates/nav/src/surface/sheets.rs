@@ -5,13 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use flaneur_city::{City, Passage, Region, RegionId, RegionKind, Walk};
+use flaneur_city::{City, Owner, Passage, Region, RegionId, RegionKind, Walk};
+use flaneur_plan::{CrossingKind, Element};
 use glam::DVec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Surface;
-use crate::{Error, Fixed, Footing};
+use super::{Control, Sheet, Surface};
+use crate::{Closable, Error, Fixed, Footing};
 
 /// Regions are merged if their middles lie in the same square of this many metres.
 const CHUNK: f64 = 128.0;
@@ -21,18 +22,20 @@ const LEAST_FREE_AREA: f64 = 150.0;
 
 /// What regions must share to be one sheet. It sorts sheets from south to north, the order in which
 /// a step visits the walkers.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Likeness {
     chunk: [i32; 2],
     level: i8,
     footing: Footing,
     free: Option<RegionId>,
+    control: Option<Control>,
+    closables: Vec<usize>,
 }
 
 pub(super) struct Outline {
-    pub level: i8,
+    /// With no triangles yet.
+    pub sheet: Sheet,
     pub footing: Footing,
-    pub free: Option<RegionId>,
     pub edges: Vec<Edge>,
 }
 
@@ -66,8 +69,18 @@ fn footing(region: &Region) -> Option<Footing> {
     })
 }
 
-fn likeness(city: &City, id: RegionId) -> Option<Likeness> {
-    let region = &city[id];
+fn is_connector(city: &City, region: &Region) -> bool {
+    matches!(region.owner, Owner::Area(id) if matches!(city.plan().get(id), Some(Element::Connector(_))))
+}
+
+fn likeness(city: &City, id: RegionId, closables: Vec<usize>) -> Option<Likeness> {
+    let region = Some(&city[id]).filter(|region| !is_connector(city, region))?;
+    let control = match region.owner {
+        Owner::Crossing(crossing) if city[crossing].kind == CrossingKind::Signalled => {
+            Some(Control::Lights(crossing))
+        }
+        _ => None,
+    };
     let chunk = (region.polygon.bounds().centre() - city.extent().min) / CHUNK;
     let is_open = matches!(region.kind, RegionKind::Square | RegionKind::Park);
     let is_free =
@@ -77,14 +90,23 @@ fn likeness(city: &City, id: RegionId) -> Option<Likeness> {
         level: region.level,
         footing: footing(region)?,
         free: is_free.then_some(id),
+        control,
+        closables,
     })
 }
 
 /// The outlines of all sheets, on the grid of `surface`.
-pub(super) fn outline(city: &City, surface: &Surface) -> Vec<Outline> {
+pub(super) fn outline(city: &City, surface: &Surface, closables: &[Closable]) -> Vec<Outline> {
+    let mut parts_of: FxHashMap<RegionId, Vec<usize>> = FxHashMap::default();
+    for (number, closable) in closables.iter().enumerate() {
+        closable
+            .regions
+            .iter()
+            .for_each(|&region| parts_of.entry(region).or_default().push(number));
+    }
     let mut sheets: BTreeMap<Likeness, Vec<RegionId>> = BTreeMap::new();
     for id in (0..city.regions().len()).map(RegionId::new) {
-        if let Some(likeness) = likeness(city, id) {
+        if let Some(likeness) = likeness(city, id, parts_of.remove(&id).unwrap_or_default()) {
             sheets.entry(likeness).or_default().push(id);
         }
     }
@@ -98,7 +120,12 @@ pub(super) fn outline(city: &City, surface: &Surface) -> Vec<Outline> {
             .into_iter()
             .flat_map(|region| edges(city, surface, region, &sheet_of))
             .collect();
-        Outline { level: likeness.level, footing: likeness.footing, free: likeness.free, edges }
+        let Likeness { level, footing, free, control, closables, .. } = likeness;
+        Outline {
+            sheet: Sheet { triangles: 0..0, level, free, control, closables },
+            footing,
+            edges,
+        }
     };
     sheets.into_par_iter().map(outline).collect()
 }

@@ -1,11 +1,222 @@
 //! Who sets out, when, and where to.
 
-mod door_to_door;
-mod places;
-mod sources;
+mod amenities;
+mod cast;
+mod doors;
+mod flow;
+mod rhythm;
+mod roll;
+mod staging;
+mod town;
 
-pub(crate) use door_to_door::DoorToDoor;
-pub(crate) use sources::Sources;
+use std::sync::Arc;
+
+use flaneur_crowd::{Arrival, Crowd};
+use flaneur_nav::Navigation;
+use flaneur_plan::Side;
+use serde::{Deserialize, Serialize};
+
+use crate::gazetteer::Site;
+use crate::{Error, MAX_PEOPLE, Options};
+use amenities::Amenities;
+pub(crate) use cast::BUILT_IN_PROFILES;
+use cast::{Cast, Profile};
+pub use doors::Doors;
+use doors::Places;
+use flow::Flow;
+use rhythm::Rhythms;
+pub(crate) use rhythm::Use;
+use roll::Roll;
+pub(crate) use staging::Staging;
+use town::Town;
 
 /// Nobody steps out within this many metres of someone else, who may be one step nearer by then.
 const ROOM_TO_ENTER: f32 = 0.55;
+
+/// The names that the numbers in a run's results stand for.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Legend {
+    /// Of the sources.
+    pub sources: Vec<String>,
+    /// Of the exits.
+    pub exits: Vec<String>,
+    /// Of the profiles.
+    pub profiles: Vec<String>,
+}
+
+pub(crate) struct Demand {
+    town: Town,
+    flows: Vec<Flow>,
+    rhythms: Rhythms,
+    /// The hour of the day that the doors are weighed for.
+    hour: Option<usize>,
+    name_of_exit: Vec<u32>,
+    pub legend: Legend,
+    pub state: State,
+}
+
+/// All of the demand that changes as a run goes.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct State {
+    town: town::Progress,
+    flows: Vec<flow::Progress>,
+    pub roll: Roll,
+}
+
+impl Demand {
+    /// The demand, and the crowd that it will fill.
+    pub(crate) fn new(
+        staging: Staging,
+        mut navigation: Navigation,
+        options: &Options,
+    ) -> Result<(Self, Crowd), Error> {
+        /// Preparing for a temperament takes about as long as this many unprepared routes.
+        const WORTH_PREPARING: usize = 200;
+        let (scenario, keeps_left) =
+            (&options.scenario, navigation.city().plan().settings.driving_side == Side::Left);
+        let Staging { exits, name_of_exit, exit_names, source_names, flows, .. } = staging;
+        let town = town(&navigation, &flows, keeps_left, options)?;
+        let busy = flows.iter().map(|(flow, _)| (&flow.cast, flow.count() as usize));
+        let in_town = if town.daily > 0.0 { WORTH_PREPARING } else { town.people };
+        let casts: Vec<_> =
+            busy.chain([(&town.cast, in_town)]).filter(|(_, people)| *people > 0).collect();
+        if casts.iter().map(|(_, people)| people).sum::<usize>() >= WORTH_PREPARING {
+            for (_, temperament) in casts.iter().flat_map(|(cast, _)| cast.temperaments()) {
+                // What is prepared for strollers serves those who are otherwise like them.
+                navigation.prepare(temperament.strolling(true));
+            }
+        }
+        let crowd = Crowd::new(Arc::new(navigation)).keeping_left(keeps_left).with_exits(exits);
+
+        let mut checked = Vec::new();
+        for (mut flow, leads_to) in flows {
+            flow.gives_up = options.counts_impossible;
+            if !flow.gives_up {
+                flow.check_ways(&crowd, &leads_to).map_err(Error::in_part(flow.label.clone()))?;
+            }
+            checked.push(flow);
+        }
+        let profiles = Profile::all(scenario).into_iter().map(|profile| profile.name).collect();
+        let demand = Self {
+            state: State {
+                town: Default::default(),
+                flows: vec![Default::default(); checked.len()],
+                roll: Roll::default(),
+            },
+            town,
+            flows: checked,
+            rhythms: Rhythms::new(scenario),
+            hour: None,
+            name_of_exit,
+            legend: Legend { sources: source_names, exits: exit_names, profiles },
+        };
+        Ok((demand, crowd))
+    }
+
+    /// Weighs the doors for an hour of the day.
+    pub(crate) fn set_hour(&mut self, hour: f64) {
+        let hour = hour as usize % 24;
+        if self.hour.replace(hour) != Some(hour) {
+            self.town.places.weigh(&self.rhythms, hour);
+        }
+    }
+
+    /// Places those whom the sources hold from the start.
+    pub(crate) fn populate_sources(&mut self, crowd: &mut Crowd) -> Result<(), Error> {
+        let State { flows, roll, .. } = &mut self.state;
+        let mut all = self.flows.iter().zip(flows);
+        all.try_for_each(|(flow, progress)| flow.populate(progress, &self.town.places, crowd, roll))
+    }
+
+    /// Places those who are kept walking.
+    pub(crate) fn populate_town(&mut self, crowd: &mut Crowd) -> Result<(), Error> {
+        self.town.populate(&mut self.state.town, crowd, &mut self.state.roll)
+    }
+
+    /// Lets in those who are due, as far as there is room. It is next called `seconds` later.
+    pub(crate) fn release(&mut self, time: f64, seconds: f64, crowd: &mut Crowd) {
+        let State { town, flows, roll } = &mut self.state;
+        self.town.release(town, [time, seconds], crowd, roll);
+        roll.let_in(crowd);
+        for (flow, progress) in self.flows.iter().zip(flows) {
+            flow.release(progress, time, &self.town.places, crowd, roll);
+        }
+    }
+
+    pub(crate) fn note_arrivals(&mut self, arrivals: &[Arrival]) {
+        for arrival in arrivals {
+            let exit = arrival.exit.map(|exit| self.name_of_exit[exit.0 as usize]);
+            self.state.roll.note_arrival(arrival, exit);
+        }
+    }
+
+    pub(crate) fn divert_stranded(&mut self, tick: u64, crowd: &mut Crowd) {
+        if self.is_endless() {
+            self.town.divert_stranded(tick, crowd, &mut self.state.roll);
+        }
+    }
+
+    /// Stops door-to-door trips to and from a place.
+    pub(crate) fn avoid(&mut self, site: Site) {
+        self.town.evacuated.push(site);
+    }
+
+    /// Whether people keep coming for ever.
+    pub(crate) fn is_endless(&self) -> bool {
+        self.town.people > 0 || self.town.daily > 0.0
+    }
+
+    /// How many of the sources' people, and of those who wait at a door, have not entered yet.
+    pub(crate) fn still_to_come(&self) -> u64 {
+        let left = self
+            .flows
+            .iter()
+            .zip(&self.state.flows)
+            .map(|(flow, progress)| u64::from(flow.left(progress)));
+        left.sum::<u64>() + self.state.roll.waiting() as u64
+    }
+
+    /// When the last of the sources' people is due, in seconds.
+    pub(crate) fn last_due(&self) -> f64 {
+        let last = |flow: &Flow| flow.due.last().copied().unwrap_or(flow.delay.middle());
+        self.flows.iter().map(last).fold(0.0, f64::max)
+    }
+
+    pub(crate) fn doors(&self) -> &Doors {
+        &self.town.places.doors
+    }
+}
+
+fn town(
+    navigation: &Navigation,
+    flows: &[(Flow, String)],
+    keeps_left: bool,
+    options: &Options,
+) -> Result<Town, Error> {
+    /// Left to itself, a city has this many people out for each door, up to a number that any
+    /// machine runs in real time.
+    const PEOPLE_PER_PLACE: usize = 4;
+    const MOST_BY_DEFAULT: usize = 20_000;
+    let scenario = &options.scenario;
+    let daily = scenario.daily.as_ref().map_or(0.0, |daily| daily.scale.unwrap_or(1.0));
+    let has_other_demand = !flows.is_empty() || scenario.daily.is_some();
+    let people = options.people.or(scenario.people).or(has_other_demand.then_some(0));
+    if let Some(people) = people.filter(|&people| people > MAX_PEOPLE) {
+        return Err(Error::TooManyPeople(people as u64));
+    }
+    let needs_doors = people.is_some_and(|people| people > 0)
+        || daily > 0.0
+        || flows.iter().any(|(flow, _)| flow.end.is_none());
+    let (places, amenities) = match &options.doors {
+        _ if people.is_some() && !needs_doors => Default::default(),
+        Some(doors) => (Places::of(Doors::clone(doors), navigation), Amenities::new(navigation)),
+        None => (Places::new(navigation), Amenities::new(navigation)),
+    };
+    if needs_doors && places.len() == 0 {
+        return Err(Error::NowhereToGo);
+    }
+    let people = people.unwrap_or((PEOPLE_PER_PLACE * places.len()).min(MOST_BY_DEFAULT));
+    let cast = Cast::of_town(scenario, keeps_left);
+    Ok(Town { places, amenities, cast, people, daily, evacuated: Vec::new(), seed: options.seed })
+}

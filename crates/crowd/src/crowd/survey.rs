@@ -1,0 +1,140 @@
+//! What is done for the whole crowd now and then: who is getting nowhere, where the queues are, and
+//! what closures and orders mean for each walker.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use flaneur_city::CrossingId;
+use flaneur_nav::Navigation;
+use rayon::prelude::*;
+
+use super::Crowd;
+use crate::journey::{Journey, Standing};
+use crate::walker::Flag;
+use crate::{Activity, End, ExitId, STEP, Walker};
+
+/// Someone who has not got this many metres in this many seconds, and is not waiting, is stuck.
+const STUCK_DISTANCE: f32 = 2.0;
+const STUCK_TIME: f32 = 150.0;
+
+impl Crowd {
+    /// Notes who has got anywhere. Whoever has not for a while tries another line.
+    pub(super) fn note_progress(&mut self) {
+        /// In steps.
+        const PATIENCE: u64 = 150;
+        /// Adding the golden ratio again and again visits all lanes evenly.
+        const GOLDEN: f32 = 0.618;
+        let state = &mut self.state;
+        for walker in &mut state.walkers {
+            let (place, step) = &mut state.milestones[walker.slot()];
+            let means_to_wait = walker.is(Flag::Resting) || walker.is(Flag::Patient);
+            if means_to_wait || place.distance(walker.spot.at) >= STUCK_DISTANCE {
+                (*place, *step) = (walker.spot.at, state.steps);
+            } else if state.steps - *step >= PATIENCE && walker.velocity.length() < 0.05 {
+                let lane = &mut state.journeys[walker.slot()].lane;
+                (*lane, walker.next_look) = ((*lane + GOLDEN).fract(), 1);
+            }
+        }
+    }
+
+    pub(super) fn note_parties(&mut self) {
+        let state = &mut self.state;
+        let members = state.walkers.iter().filter(|walker| walker.is(Flag::InParty));
+        let numbered = members.filter_map(|it| Some((state.journeys[it.slot()].party?, it)));
+        state.parties.survey(state.steps, numbered);
+    }
+
+    /// Those who have not got 2 m in 150 s without meaning to wait.
+    pub fn stuck(&self) -> impl Iterator<Item = &Walker> {
+        let state = &self.state;
+        let since = |walker: &Walker| state.steps - state.milestones[walker.slot()].1;
+        state.walkers.iter().filter(move |walker| since(walker) as f32 * STEP >= STUCK_TIME)
+    }
+
+    /// Those who wait because no way to their end is open.
+    pub fn stranded(&self) -> impl Iterator<Item = &Walker> {
+        let patient = self.state.walkers.iter().filter(|walker| walker.is(Flag::Patient));
+        patient.filter(|walker| self.state.journeys[walker.slot()].standing == Standing::Stranded)
+    }
+
+    /// Counts the queue before each bottleneck, for all later planning to weigh, and has some of
+    /// those who stand in one think of another way or exit.
+    pub fn weigh_queues(&mut self) {
+        /// Fewer people than this who are held up are no queue.
+        const SHORTEST_QUEUE: u32 = 3;
+        /// One in so many of a queue thinks again each time. If all did, all would change at once.
+        const DOUBTERS: u32 = 5;
+        let (navigation, state) = (&self.navigation, &mut self.state);
+        let held_up_by = |(index, walker): (usize, &Walker)| {
+            let is_slow = walker.activity == Activity::Wait && !walker.is(Flag::Resting);
+            let journey = is_slow.then(|| &state.journeys[walker.slot()])?;
+            let at_lights = walker.is(Flag::Patient) && journey.turn == crate::service::Turn::None;
+            let bottleneck =
+                || navigation.bottleneck(&journey.corridor, walker.passed, walker.spot.at);
+            Some(((!at_lights).then(bottleneck)??, index))
+        };
+        let walkers = state.walkers.par_iter().enumerate().with_min_len(4096);
+        let held_up: Vec<_> = walkers.filter_map(held_up_by).collect();
+        let mut queues = BTreeMap::new();
+        held_up.iter().for_each(|&(bottleneck, _)| *queues.entry(bottleneck).or_insert(0) += 1);
+        queues.retain(|_, people| *people >= SHORTEST_QUEUE);
+
+        state.weighings += 1;
+        for (bottleneck, index) in held_up {
+            let walker = &mut state.walkers[index];
+            let key = state.journeys[walker.slot()].party.unwrap_or(walker.id.0);
+            if queues.contains_key(&bottleneck) && key % DOUBTERS == state.weighings % DOUBTERS {
+                walker.doubt();
+            }
+        }
+        state.queues = queues.into_iter().collect();
+        Arc::make_mut(&mut self.navigation).set_queues(state.queues.iter().copied());
+    }
+
+    /// Turns a crossing's lights red for people, or green.
+    pub fn set_red(&mut self, crossing: CrossingId, red: bool) {
+        self.state.red[crossing.index()] = red;
+    }
+
+    /// Closes or opens ground through `change`, which says whether it changed anything. Those whose
+    /// leg now leads over closed ground plan anew; the others find out when they get near.
+    pub fn change_closures(&mut self, change: impl FnOnce(&mut Navigation) -> bool) {
+        let navigation = Arc::make_mut(&mut self.navigation);
+        if change(navigation) {
+            let is_barred = |walker: &Walker, journey: &Journey| {
+                navigation.is_barred(&journey.corridor, walker.passed)
+            };
+            self.state.raise_doubts(is_barred);
+        }
+    }
+
+    /// Closes or opens an exit. Those who are bound for a closed one choose again.
+    pub fn set_exit_closed(&mut self, exit: ExitId, closed: bool) {
+        self.exits.set_closed(exit, closed);
+        self.state.raise_doubts(|_, journey| closed && journey.exit == Some(exit));
+    }
+
+    /// Gives people new ends. For each, `order` may return one and the seconds that they stand
+    /// before they obey. Their stops are dropped.
+    pub fn redirect(&mut self, mut order: impl FnMut(&Walker) -> Option<(End, f32)>) {
+        let state = &mut self.state;
+        for walker in &mut state.walkers {
+            let Some((end, seconds)) = order(walker) else { continue };
+            let journey = &mut state.journeys[walker.slot()];
+            (journey.end, journey.exit, journey.standing) = (end, None, Standing::ToPlan);
+            journey.stops.clear();
+            journey.rests_until = state.steps + (seconds / STEP) as u64;
+            walker.next_look = 1;
+        }
+    }
+}
+
+impl super::State {
+    fn raise_doubts(&mut self, has_reason: impl Fn(&Walker, &Journey) -> bool) {
+        for walker in &mut self.walkers {
+            if has_reason(walker, &self.journeys[walker.slot()]) {
+                walker.doubt();
+            }
+        }
+    }
+}

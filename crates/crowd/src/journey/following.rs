@@ -1,0 +1,96 @@
+//! Walking a route: from leg to leg, down each corridor, and beside one's companions.
+
+use flaneur_nav::Temperament;
+use glam::Vec2;
+
+use super::{LONGEST_GLANCE, LONGEST_GLANCE_IN_THE_OPEN, Look};
+use crate::STEP;
+
+impl Look<'_> {
+    /// Aims the walker along their route; false if its next stage cannot be reached.
+    pub(super) fn follow_route(&mut self, remaining: Option<Vec2>) -> bool {
+        let (here, route) = (self.walker.spot, &self.journey.route);
+        let before_last = route.stages().take(route.stops());
+        let stages_passed =
+            before_last.take_while(|stage| here.at.distance(stage.spot.at) < stage.slack()).count();
+        if stages_passed == 0 && self.steer(remaining) {
+            return true;
+        }
+        let navigation = self.world.navigation;
+        let stage = self.journey.route.stages().nth(stages_passed);
+        let corridor = stage.and_then(|stage| navigation.corridor(here, stage.spot, self.mood()));
+        let Some(corridor) =
+            corridor.filter(|it| navigation.is_closed(here) || !navigation.is_barred(it, 0))
+        else {
+            return false;
+        };
+        let journey = self.journey.to_mut();
+        journey.route.skip(stages_passed);
+        (journey.corridor, self.walker.passed) = (corridor, 0);
+        self.steer(remaining)
+    }
+
+    /// How they weigh the next leg. Now and then the lazy think better of cutting across.
+    fn mood(&self) -> Temperament {
+        /// One leg in so many.
+        const SECOND_THOUGHTS: u32 = 4;
+        let usual = self.journey.route.temperament();
+        let key = self.journey.party.unwrap_or(self.walker.id.0);
+        let leg = key.wrapping_add(self.journey.route.stops() as u32);
+        if usual.laziness > usual.caution && leg.is_multiple_of(SECOND_THOUGHTS) {
+            Temperament::ORDINARY.without_steps(usual.step_free)
+        } else {
+            usual
+        }
+    }
+
+    /// Aims the walker down their corridor; false if they have strayed too far from it.
+    fn steer(&mut self, remaining: Option<Vec2>) -> bool {
+        /// People look again after this share of the way to whatever they are making for.
+        const TRUST: f32 = 0.3;
+        /// The aim is at least this many metres off, so that it is not reached between two looks.
+        const NEAREST_AIM: f32 = 1.5;
+        let (walker, journey) = (&mut *self.walker, &*self.journey);
+        let (surface, here, corridor) =
+            (self.world.navigation.surface(), walker.spot, &journey.corridor);
+        let on_last_leg = corridor.end() == journey.route.destination();
+        let target = match remaining {
+            Some(offset) if on_last_leg && journey.exit.is_some() => here.at.moved(offset),
+            _ => corridor.end().at,
+        };
+        let Some(bearing) =
+            corridor.bearing(surface, here, &mut walker.passed, journey.lane, target)
+        else {
+            return false;
+        };
+        walker.aim = here.at.moved(bearing.direction * bearing.holds_for.max(NEAREST_AIM));
+        walker.free_speed = journey.speed;
+
+        let ahead =
+            remaining.map_or(bearing.holds_for, |offset| offset.length().min(bearing.holds_for));
+        let stride = walker.velocity.length().max(0.5 * journey.speed) * STEP;
+        let is_alone_in_the_open = bearing.in_the_open && journey.party.is_none();
+        let longest =
+            if is_alone_in_the_open { LONGEST_GLANCE_IN_THE_OPEN } else { LONGEST_GLANCE };
+        walker.next_look = (TRUST * ahead / stride).clamp(1.0, longest) as u8;
+        true
+    }
+
+    /// Whoever is ahead of their party slows, and whoever is behind hurries.
+    pub(super) fn keep_with_party(&mut self) {
+        /// The share of their speed that each metre ahead takes off, and the limits of that.
+        const PER_METRE: f32 = 0.2;
+        const SLOWEST: f32 = 0.5;
+        const FASTEST: f32 = 1.2;
+        /// A party that is spread over more than this many metres has lost each other.
+        const LOST: f32 = 12.0;
+        let (walker, world) = (&mut *self.walker, self.world);
+        let middle = self.journey.party.and_then(|party| world.parties.middle(party, world.now));
+        if let Some(offset) = middle.map(|middle| middle.to(walker.spot.at))
+            && offset.length() < LOST
+        {
+            let lead = offset.dot(walker.course());
+            walker.free_speed *= (1.0 - PER_METRE * lead).clamp(SLOWEST, FASTEST);
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! Decisions: following a route, stopping, waiting and thinking again. They run beside the kernel,
+//! every few steps, and only set its inputs.
+//!
+//! Many walkers look at once, so a look reads its journey and hands back a changed copy, if any.
+
+mod following;
+mod waiting;
+
+use std::borrow::Cow;
+
+use flaneur_nav::{Corridor, Navigation, Route};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::exits::Way;
+use crate::parties::Parties;
+use crate::service::{self, Call, Services, Turn};
+use crate::walker::Flag;
+use crate::{Activity, End, ExitId, Exits, STEP, Stop, Trip, Walker};
+
+/// The most steps between two looks at the route: between kerbs and walls, and in the open.
+const LONGEST_GLANCE: f32 = 15.0;
+const LONGEST_GLANCE_IN_THE_OPEN: f32 = 40.0;
+
+/// What a walker knows of their way.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Journey {
+    /// Leads to the next stop, or else to the end.
+    pub route: Route,
+    /// Leads to the route's next stage.
+    pub corridor: Corridor,
+    pub end: End,
+    /// The exit that the route leads to.
+    pub exit: Option<ExitId>,
+    /// The stops still to make, the last first.
+    pub stops: Vec<Stop>,
+    pub speed: f32,
+    pub lane: f32,
+    pub party: Option<u32>,
+    /// The step at which they start to walk, or leave a stop.
+    pub rests_until: u64,
+    pub standing: Standing,
+    /// How they stand with the gate or lift that they are at.
+    pub turn: Turn,
+    /// The step at which they came to a red light; zero if they are at none.
+    at_red_since: u64,
+}
+
+/// Whether a journey's route is still the one to follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Standing {
+    OnCourse,
+    /// It is spent or out of date, and another is planned after the rest.
+    ToPlan,
+    /// There was no way when they last tried.
+    Stranded,
+}
+
+/// All that a look may read besides the walker's own journey.
+#[derive(Clone, Copy)]
+pub(crate) struct World<'a> {
+    pub navigation: &'a Navigation,
+    pub exits: &'a Exits,
+    pub services: &'a Services,
+    pub parties: &'a Parties,
+    /// By crossing: whether its lights are red for people.
+    pub red: &'a [bool],
+    /// 1 where people keep right, -1 where they keep left.
+    pub side: f32,
+    pub now: u64,
+}
+
+/// One walker's look at their journey.
+pub(crate) struct Look<'a> {
+    pub journey: Cow<'a, Journey>,
+    /// What they ask of a gate or lift.
+    pub call: Option<Call>,
+    walker: &'a mut Walker,
+    world: World<'a>,
+}
+
+impl Journey {
+    pub(crate) fn new(way: Way, end: End, stops: Vec<Stop>) -> Self {
+        Self {
+            route: way.route,
+            corridor: way.corridor,
+            exit: way.exit,
+            end,
+            stops,
+            speed: Trip::USUAL_SPEED,
+            lane: 0.5,
+            party: None,
+            rests_until: 0,
+            standing: Standing::OnCourse,
+            turn: Turn::None,
+            at_red_since: 0,
+        }
+    }
+
+    /// Brings what [`look`](Self::look) reads into the cache; see [`Corridor::preload`].
+    pub(crate) fn preload(&self, walker: &Walker) {
+        std::hint::black_box((self.rests_until, self.route.stops(), self.route.destination()));
+        self.corridor.preload(walker.passed);
+    }
+
+    /// Has the walker look at their route: sets their aim, or finds that they have arrived.
+    pub(crate) fn look<'a>(&'a self, walker: &'a mut Walker, world: World<'a>) -> Look<'a> {
+        let mut look = Look { journey: Cow::Borrowed(self), call: None, walker, world };
+        look.decide();
+        if look.call.is_some() {
+            look.walker.next_look = (service::INTERVAL - world.now % service::INTERVAL) as u8;
+        }
+        look
+    }
+}
+
+impl Look<'_> {
+    fn decide(&mut self) {
+        if self.world.now < self.journey.rests_until {
+            return self.rest();
+        }
+        for flag in [Flag::Resting, Flag::Seated, Flag::Patient] {
+            self.walker.set(flag, false);
+        }
+        if self.ride_lift() {
+            return;
+        }
+        if self.has_reason_to_plan() && !self.plan() {
+            return self.rest();
+        }
+        let remaining = self.way_to_end();
+        if remaining == Some(Vec2::ZERO) {
+            return self.arrive();
+        }
+        let has_aim = self.follow_route(remaining) || (self.plan() && self.follow_route(None));
+        if !has_aim {
+            return self.give_up();
+        }
+        self.keep_with_party();
+        self.heed_threshold();
+    }
+
+    fn rest(&mut self) {
+        let is_stranded = self.journey.standing == Standing::Stranded;
+        self.walker.set(if is_stranded { Flag::Patient } else { Flag::Resting }, true);
+        self.stand(self.journey.rests_until.saturating_sub(self.world.now) as f32);
+    }
+
+    fn stand(&mut self, steps: f32) {
+        self.walker.free_speed = 0.0;
+        self.walker.next_look = steps.min(LONGEST_GLANCE) as u8;
+    }
+
+    fn has_reason_to_plan(&self) -> bool {
+        // Doubts keep until they are off the stairs or out of the gate.
+        let is_free = || self.world.navigation.surface().conveyance_at(self.walker.spot).is_none();
+        self.journey.standing != Standing::OnCourse || (self.walker.is(Flag::Doubting) && is_free())
+    }
+
+    /// Plans the way on from here. If there is none they are stranded, and it returns false.
+    fn plan(&mut self) -> bool {
+        let World { navigation, exits, .. } = self.world;
+        self.walker.set(Flag::Doubting, false);
+        let journey = self.journey.to_mut();
+        let (here, temperament, chosen) =
+            (self.walker.spot, journey.route.temperament(), journey.exit);
+        let here = navigation.surface().out_of_gap(here, journey.route.destination());
+        let way = loop {
+            let next = journey.stops.last().map_or(journey.end, |stop| End::Spot(stop.spot));
+            let way = exits.way(navigation, here, next, temperament, chosen);
+            if way.is_some() || journey.stops.pop().is_none() {
+                break way;
+            }
+        };
+        let Some(Way { route, corridor, exit }) = way else {
+            self.give_up();
+            return false;
+        };
+        (journey.route, journey.corridor, journey.exit) = (route, corridor, exit);
+        (journey.standing, self.walker.passed) = (Standing::OnCourse, 0);
+        true
+    }
+
+    fn give_up(&mut self) {
+        /// Someone with no way tries again after this many steps.
+        const RETRY: u64 = 100;
+        let journey = self.journey.to_mut();
+        (journey.standing, journey.rests_until) = (Standing::Stranded, self.world.now + RETRY);
+        self.rest();
+    }
+
+    /// The offset to the end of the route, zero on arrival; `None` while that is legs or storeys away.
+    fn way_to_end(&self) -> Option<Vec2> {
+        /// One has reached a point, or touches an exit, from this many metres.
+        const AT_POINT: f32 = 0.5;
+        const AT_EXIT: f32 = 0.14;
+        /// A stop is reached from this many metres, or from the second if others are in the way.
+        const AT_STOP: f32 = 0.2;
+        const BY_STOP: f32 = 2.0;
+        let (walker, journey) = (&*self.walker, &*self.journey);
+        let (surface, end) = (self.world.navigation.surface(), journey.route.destination());
+        let to_area =
+            journey.exit.and_then(|exit| self.world.exits.offset_to_area(exit, walker.spot.at));
+        let is_hindered = walker.activity == Activity::Wait && walker.free_speed > 0.0;
+        let (offset, near_enough) = match to_area {
+            Some(offset) => (offset, AT_EXIT),
+            None if journey.route.stops() > 0 => return None,
+            None if journey.stops.is_empty() => (walker.spot.at.to(end.at), AT_POINT),
+            None => (walker.spot.at.to(end.at), if is_hindered { BY_STOP } else { AT_STOP }),
+        };
+        let is_level = || (walker.height - surface.height(end)).abs() < 1.0;
+        let is_there = offset.length() < near_enough;
+        (surface.level(walker.spot) == surface.level(end)
+            && (surface.conveyance_at(walker.spot).is_none() || is_level()))
+        .then_some(if is_there { Vec2::ZERO } else { offset })
+    }
+
+    fn arrive(&mut self) {
+        /// From farther than this many metres, a seat was taken by someone else.
+        const ON_SEAT: f32 = 0.5;
+        let Some(&stop) = self.journey.stops.last() else {
+            return self.walker.set(Flag::Arrived, true);
+        };
+        let journey = self.journey.to_mut();
+        journey.stops.pop();
+        journey.rests_until = self.world.now + (stop.seconds / STEP) as u64;
+        journey.standing = Standing::ToPlan;
+        self.walker.heading = stop.facing.unwrap_or(self.walker.heading);
+        self.walker
+            .set(Flag::Seated, stop.seated && self.walker.spot.at.distance(stop.spot.at) < ON_SEAT);
+        self.rest();
+    }
+}

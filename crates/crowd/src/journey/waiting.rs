@@ -1,0 +1,174 @@
+//! Waiting: at a red light, in the line for a gate or lift, and inside a lift.
+
+use flaneur_city::CrossingId;
+use flaneur_geom::polyline;
+use flaneur_nav::{Control, ConveyanceId, Fixed, Footing, Threshold};
+use flaneur_plan::ConnectorKind;
+use glam::Vec2;
+
+use super::Look;
+use crate::service::{self, Call, Turn};
+use crate::walker::{Flag, Ticket};
+use crate::{Activity, STEP};
+
+/// People take note of lights, and join a line, from this many metres.
+const NOTICE_LIGHTS: f32 = 3.0;
+const NOTICE_LINE: f32 = 7.0;
+
+/// The metres from one person in a line to the next.
+const LINE_SPACING: f32 = 0.6;
+
+impl Look<'_> {
+    /// Stops the walker short of the next threshold, unless they may pass it.
+    pub(super) fn heed_threshold(&mut self) {
+        let (surface, here) = (self.world.navigation.surface(), self.walker.spot);
+        let Some(threshold) = self.journey.corridor.threshold(surface, self.walker.passed) else {
+            return;
+        };
+        let distance = threshold.offset_from(here.at).length();
+        // They look again before they can have got there.
+        let steps = (distance - NOTICE_LIGHTS / 2.0) / (self.walker.free_speed * STEP);
+        self.walker.next_look = self.walker.next_look.min(steps.max(3.0) as u8);
+        match threshold.control {
+            Control::Lights(crossing) if distance < NOTICE_LIGHTS => {
+                self.heed_lights(crossing, threshold)
+            }
+            Control::Conveyance(id) if distance < NOTICE_LINE => self.ask_way_in(id, threshold),
+            _ => {}
+        }
+    }
+
+    fn heed_lights(&mut self, crossing: CrossingId, threshold: Threshold) {
+        /// Someone wholly diligent would wait this many seconds; the lazy go after their share of it.
+        const PATIENCE: f32 = 30.0;
+        let (now, temperament) = (self.world.now, self.journey.route.temperament());
+        let is_red = self.world.red.get(crossing.index()) == Some(&true);
+        if is_red != (self.journey.at_red_since > 0) {
+            self.journey.to_mut().at_red_since = if is_red { now } else { 0 };
+        }
+        let waited = (now - self.journey.at_red_since) as f32 * STEP;
+        let goes_anyway = temperament.laziness > temperament.caution
+            && waited > PATIENCE * (1.0 - temperament.laziness);
+        if is_red && !goes_anyway {
+            self.wait_at(self.place_at_kerb(crossing, threshold), threshold.inward());
+        }
+    }
+
+    /// A place a step back from the kerb, on the half of the crossing that those who come across
+    /// leave free.
+    fn place_at_kerb(&self, crossing: CrossingId, threshold: Threshold) -> Fixed {
+        /// In metres: back from the kerb, and aside from the crossing's middle line.
+        const BACK: f32 = 0.45;
+        const ASIDE: f32 = 0.3;
+        let (navigation, here) = (self.world.navigation, self.walker.spot);
+        let (surface, crossing) = (navigation.surface(), &navigation.city()[crossing]);
+        let kerb = here.at.moved(threshold.offset_from(here.at));
+        let point = surface.point(kerb);
+        let nearest =
+            polyline::segments(&crossing.line).map(|it| polyline::nearest_on_segment(it, point));
+        let middle = nearest.min_by_key(|it| it.distance(point).to_bits()).unwrap_or(point);
+
+        let (inward, side) = (threshold.inward(), self.world.side);
+        let customary = -inward.perp() * side;
+        let outer = if side > 0.0 { self.journey.lane } else { 1.0 - self.journey.lane };
+        let wanted = ASIDE + outer * (crossing.width as f32 / 2.0 - ASIDE).max(0.0);
+        let shift = wanted - (point - middle).as_vec2().dot(customary);
+        let places = [shift, 0.0].map(|shift| kerb.moved(customary * shift - inward * BACK));
+        let is_safe = |&place: &Fixed| {
+            let footing = surface.advance(here, place).map(|spot| surface.footing(spot));
+            footing.is_some_and(|footing| !matches!(footing, Footing::Roadway | Footing::Crossing))
+        };
+        places.into_iter().find(is_safe).unwrap_or(here.at)
+    }
+
+    fn ask_way_in(&mut self, id: ConveyanceId, threshold: Threshold) {
+        /// The head of a line stands this many metres off a gate, and this many off a lift.
+        const OFF_GATE: f32 = 0.35;
+        const OFF_LIFT: f32 = 1.2;
+        let (surface, here) = (self.world.navigation.surface(), self.walker.spot);
+        let conveyance = &surface[id];
+        let is_lift = matches!(conveyance.kind, ConnectorKind::Lift { .. });
+        let takes_turns = is_lift || matches!(conveyance.kind, ConnectorKind::Gate { .. });
+        let end = usize::from(threshold.inward().dot(conveyance.direction) < 0.0);
+        let is_on_its_level = (self.walker.height - conveyance.heights[end]).abs() < 1.0;
+        if surface.conveyance_at(here).is_some() || !is_on_its_level {
+            self.walker.next_look = self.walker.next_look.min(service::INTERVAL as u8);
+            return;
+        }
+        if !takes_turns {
+            self.walker.ticket = Ticket::to(id);
+            return;
+        }
+        let distance = threshold.offset_from(here.at).length();
+        self.call(id, end, distance);
+        let rank = match self.journey.turn {
+            Turn::Admitted(it, _) if it == id => return self.walker.ticket = Ticket::to(id),
+            Turn::Queued(it, rank) if it == id => rank,
+            _ => (distance / LINE_SPACING) as u16,
+        };
+        self.walker.ticket = Ticket::NONE;
+
+        // The line for a lift leaves its door free for those who come out.
+        let inward = conveyance.direction * if end == 0 { 1.0 } else { -1.0 };
+        let aside = -inward.perp() * self.world.side * conveyance.width / 2.0;
+        let head = if is_lift { aside - inward * OFF_LIFT } else { -inward * OFF_GATE };
+        let back = f32::from(rank) * LINE_SPACING;
+        let place = conveyance.ends[end].moved(head - inward * back);
+        if back < NOTICE_LINE - 1.0 && surface.advance(here, place).is_some() {
+            self.wait_at(place, inward);
+        } else if rank > 0 && surface.advance(here, conveyance.ends[end].moved(head)).is_some() {
+            // There is no room for their place in the line, so they wait where they are.
+            self.wait_at(here.at, inward);
+        }
+    }
+
+    /// Keeps someone who is in a lift there until its far door opens. Says whether it did.
+    pub(super) fn ride_lift(&mut self) -> bool {
+        let (surface, here) = (self.world.navigation.surface(), self.walker.spot);
+        if surface.footing(here) != Footing::Lift {
+            return false;
+        }
+        let Some(id) = surface.conveyance_at(here) else { return false };
+        let lift = self.world.services.lift(id);
+        self.walker.height = lift.height(&surface[id], self.world.now);
+        self.call(id, lift.end(), Call::INSIDE);
+        let Turn::Admitted(_, number) = self.journey.turn else {
+            self.walker.ticket = Ticket::to(id);
+            return false;
+        };
+        self.walker.ticket = Ticket::NONE;
+        let (place, facing) = lift.standing_place(&surface[id], number);
+        self.wait_at(place, facing);
+        true
+    }
+
+    fn call(&mut self, conveyance: ConveyanceId, end: usize, distance: f32) {
+        let Look { walker, .. } = self;
+        self.call = Some(Call { conveyance, end, distance, id: walker.id, slot: walker.slot });
+    }
+
+    /// Has the walker go to a place nearby and stand there, or as near as others let them.
+    fn wait_at(&mut self, place: Fixed, facing: Vec2) {
+        /// In metres: near enough to stop, and near enough not to start again.
+        const THERE: f32 = 0.15;
+        const STILL_THERE: f32 = 0.45;
+        /// Someone who is held up within this many metres of the place makes do.
+        const NEAR: f32 = 1.2;
+        /// They come up at this speed for each metre that is left, and at least the second.
+        const SLOWING: f32 = 1.5;
+        const SLOWEST: f32 = 0.45;
+        const GLANCE: u8 = 3;
+        let walker = &mut *self.walker;
+        let (distance, has_stopped) = (walker.spot.at.distance(place), walker.pace == 0.0);
+        let is_held_up = walker.activity == Activity::Wait && !has_stopped && walker.pace < 0.1;
+        walker.set(Flag::Patient, true);
+        walker.next_look = GLANCE;
+        let reach = if has_stopped { STILL_THERE } else { THERE };
+        if distance < reach || (is_held_up && distance < NEAR) {
+            (walker.free_speed, walker.heading) = (0.0, facing);
+        } else {
+            walker.aim = place;
+            walker.free_speed = self.journey.speed.min((SLOWING * distance).max(SLOWEST));
+        }
+    }
+}

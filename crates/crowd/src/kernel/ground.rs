@@ -1,0 +1,81 @@
+//! What the ground does to a step: slopes and stairs slow it, and conveyances admit only some.
+
+use flaneur_nav::{Footing, Spot, Surface};
+use glam::Vec2;
+
+use super::STEP;
+use crate::Walker;
+use crate::walker::{Flag, Ticket};
+
+/// Steps are taken at these shares of the free speed, seen from above. For a usual walker that is
+/// 0.5 m/s up and 0.67 m/s down, in the middle of Fruin's ranges.
+const UP_STEPS: f32 = 0.37;
+const DOWN_STEPS: f32 = 0.5;
+
+/// A lesser grade on steps is not the flight's: the map gives it no heights.
+const LEAST_PITCH: f32 = 0.05;
+
+/// The share of the speed that each unit of grade takes off, uphill and downhill, and the most that
+/// a slope takes. A rise of 10% then costs 12%.
+const UPHILL: f32 = 1.2;
+const DOWNHILL: f32 = 0.3;
+const STEEPEST: f32 = 0.55;
+
+/// The walker's speed on this ground when nobody is in the way.
+#[inline(always)]
+pub(super) fn top_speed(walker: &Walker, surface: &Surface) -> f32 {
+    let grade = surface.grade(walker.spot, walker.heading);
+    match surface.footing(walker.spot) {
+        Footing::Steps if grade > LEAST_PITCH => walker.free_speed * UP_STEPS,
+        Footing::Steps if grade < -LEAST_PITCH => walker.free_speed * DOWN_STEPS,
+        Footing::Steps => walker.free_speed * UP_STEPS.midpoint(DOWN_STEPS),
+        Footing::Escalator => belt_speed(walker.spot, surface),
+        Footing::Lift => walker.free_speed,
+        _ => walker.free_speed * (1.0 - (UPHILL * grade).max(-DOWNHILL * grade).min(STEEPEST)),
+    }
+}
+
+#[cold]
+fn belt_speed(spot: Spot, surface: &Surface) -> f32 {
+    surface.conveyance_at(spot).and_then(|id| surface[id].belt_speed()).unwrap_or(0.0)
+}
+
+/// Moves the walker. The surface has the last word: a step that would cross a wall is not taken.
+#[inline(always)]
+pub(super) fn take_step(walker: &mut Walker, velocity: Vec2, surface: &Surface) {
+    let reached = surface.advance(walker.spot, walker.spot.at.moved(velocity * STEP));
+    (walker.spot, walker.velocity) = match reached {
+        Some(spot) if surface.footing(spot) == surface.footing(walker.spot) => (spot, velocity),
+        _ => careful_step(walker, velocity, surface),
+    };
+    // In a lift it is the car that sets their height.
+    if surface.footing(walker.spot) != Footing::Lift {
+        walker.height = surface.height(walker.spot);
+    }
+}
+
+/// A step onto other ground or, if the walker may not go there or a wall is in the way, the most
+/// of it that slides past.
+#[cold]
+fn careful_step(walker: &Walker, velocity: Vec2, surface: &Surface) -> (Spot, Vec2) {
+    /// In radians.
+    const TURNS: [f32; 5] = [0.0, 0.7, -0.7, 1.4, -1.4];
+    let attempt = |turn: f32| {
+        let turn = Vec2::from_angle(turn);
+        let velocity = turn.rotate(velocity) * turn.x;
+        let spot = surface.advance(walker.spot, walker.spot.at.moved(velocity * STEP))?;
+        may_step(walker, spot, surface).then_some((spot, velocity))
+    };
+    TURNS.into_iter().find_map(attempt).unwrap_or((walker.spot, Vec2::ZERO))
+}
+
+fn may_step(walker: &Walker, to: Spot, surface: &Surface) -> bool {
+    let has_ticket = |spot| surface.conveyance_at(spot).map(Ticket::to) == Some(walker.ticket);
+    match (surface.footing(walker.spot), surface.footing(to)) {
+        (here, there) if here == there => true,
+        (Footing::Lift, _) => has_ticket(walker.spot),
+        (_, Footing::Escalator | Footing::Lift | Footing::Gate) => has_ticket(to),
+        (_, Footing::Steps) => !walker.is(Flag::StepFree),
+        _ => true,
+    }
+}

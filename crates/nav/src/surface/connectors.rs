@@ -1,0 +1,220 @@
+//! Sews stairs, escalators, lifts and gates into the surface.
+//!
+//! The city cuts a connector out of both its levels. Here it becomes a sheet of its own, and the
+//! walls that the cut left along its two ends become the ways in and out.
+
+use flaneur_city::{City, CrossingId};
+use flaneur_plan::{Connector, ConnectorKind, ElementId};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::sheets::{Edge, Outline};
+use super::{Sheet, Spot, Surface};
+use crate::{Closable, Error, Fixed, Footing};
+
+/// A floor this many metres from a connector's end still meets it.
+const PLAY: f32 = 0.05;
+
+/// The place of a [`Conveyance`] in [`Surface::conveyances`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ConveyanceId(pub u32);
+
+/// A connector of the plan, as it lies on the surface.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Conveyance {
+    /// The element that it comes from.
+    pub element: ElementId,
+    /// How it is passed.
+    pub kind: ConnectorKind,
+    /// The middle of each end.
+    pub ends: [Fixed; 2],
+    /// The height of each end, in metres.
+    pub heights: [f32; 2],
+    /// How wide it is, in metres.
+    pub width: f32,
+    /// The unit vector from the first end to the second.
+    pub direction: Vec2,
+}
+
+/// What may keep someone from stepping onto a piece of ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Control {
+    /// The lights of a crossing.
+    Lights(CrossingId),
+    /// Stairs, an escalator, a lift or a gate.
+    Conveyance(ConveyanceId),
+}
+
+impl Conveyance {
+    /// Its length in metres, seen from above.
+    pub fn length(&self) -> f32 {
+        self.ends[0].distance(self.ends[1])
+    }
+
+    /// The height of its slope at a place.
+    pub(super) fn height(&self, at: Fixed) -> f32 {
+        let share = (self.ends[0].to(at).dot(self.direction) / self.length()).clamp(0.0, 1.0);
+        self.heights[0] + (self.heights[1] - self.heights[0]) * share
+    }
+
+    /// The speed of an escalator's belt, seen from above.
+    pub fn belt_speed(&self) -> Option<f32> {
+        let ConnectorKind::Escalator { speed } = self.kind else { return None };
+        Some(speed as f32 * self.length() / self.length().hypot(self.heights[1] - self.heights[0]))
+    }
+
+    /// The people that it passes in a second, if that is set by more than its width.
+    pub(crate) fn flow(&self) -> Option<f32> {
+        /// A lift stands about this many seconds at each of its two stops.
+        const STOP: f64 = 10.0;
+        match self.kind {
+            ConnectorKind::Gate { service } => Some(1.0 / service.max(1.0) as f32),
+            ConnectorKind::Lift { capacity, ride } => {
+                Some((f64::from(capacity) / (2.0 * (ride + STOP))) as f32)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Surface {
+    /// The stairs, escalators, lifts and gates.
+    pub fn conveyances(&self) -> &[Conveyance] {
+        &self.conveyances
+    }
+
+    /// The one that a spot is on or in.
+    #[inline]
+    pub fn conveyance_at(&self, spot: Spot) -> Option<ConveyanceId> {
+        self.sheet(spot.triangle).conveyance()
+    }
+
+    /// Adds an outline for each connector of the plan.
+    pub(super) fn connect(
+        &mut self,
+        city: &City,
+        closables: &[Closable],
+        outlines: &mut Vec<Outline>,
+    ) -> Result<(), Error> {
+        let connectors = city.plan().all::<Connector>();
+        let is_sound = |id| city.plan().get(id).is_some_and(|element| element.validate().is_ok());
+        for (element, connector) in connectors.filter(|&(id, _)| is_sound(id)) {
+            let corners = connector.corners().map(|corner| self.fixed(corner));
+            let mut ring = Vec::new();
+            for (end, level) in corners.chunks(2).zip(connector.levels) {
+                let openings = open(outlines, level, [end[0], end[1]]);
+                if openings.is_empty() {
+                    return Err(loose_end(element, connector, level));
+                }
+                ring.push((openings, [end[0], end[1]]));
+            }
+            let id = ConveyanceId(self.conveyances.len() as u32);
+            let height = |end: usize| city.height_on(connector.levels[end], connector.ends[end]);
+            self.conveyances.push(Conveyance {
+                element,
+                kind: connector.kind,
+                ends: connector.ends.map(|end| self.fixed(end)),
+                heights: [height(0) as f32, height(1) as f32],
+                width: connector.width as f32,
+                direction: connector.direction().as_vec2(),
+            });
+            let footing = match connector.kind {
+                ConnectorKind::Escalator { .. } => Footing::Escalator,
+                ConnectorKind::Lift { .. } => Footing::Lift,
+                ConnectorKind::Gate { .. } => Footing::Gate,
+                _ => Footing::Steps,
+            };
+            let is_part_of = |&number: &usize| {
+                closables[number]
+                    .regions
+                    .iter()
+                    .any(|&region| city[region].element == Some(element))
+            };
+            let sheet = Sheet {
+                closables: (0..closables.len()).filter(is_part_of).collect(),
+                level: connector.levels[0],
+                control: Some(Control::Conveyance(id)),
+                ..Sheet::default()
+            };
+            outlines.push(Outline { sheet, footing, edges: close_ring(ring) });
+        }
+        Ok(())
+    }
+}
+
+impl std::ops::Index<ConveyanceId> for Surface {
+    type Output = Conveyance;
+
+    fn index(&self, id: ConveyanceId) -> &Conveyance {
+        &self.conveyances[id.0 as usize]
+    }
+}
+
+impl Sheet {
+    #[inline]
+    pub(crate) fn conveyance(&self) -> Option<ConveyanceId> {
+        match self.control {
+            Some(Control::Conveyance(id)) => Some(id),
+            _ => None,
+        }
+    }
+}
+
+fn loose_end(id: ElementId, connector: &Connector, level: i8) -> Error {
+    let origin = connector.provenance.source.clone().unwrap_or_else(|| format!("element {id}"));
+    let name = connector.name.as_ref().map(|name| format!(" {name:?}")).unwrap_or_default();
+    Error::LooseEnd { connector: format!("{}{name} ({origin})", connector.kind.name()), level }
+}
+
+/// Opens the walls of `level` that lie along one end of the sheet that is to be added next. Returns
+/// the openings as that sheet sees them, in order along the end.
+fn open(outlines: &mut [Outline], level: i8, [first, second]: [Fixed; 2]) -> Vec<Edge> {
+    let (axis, width) = first.to(second).normalize_and_length();
+    let along = |at: Fixed| first.to(at).dot(axis);
+    let (own, mut openings) = (outlines.len() as u32, Vec::new());
+    for (number, outline) in (0..).zip(outlines).filter(|(_, it)| it.sheet.level == level) {
+        let mut leftovers = Vec::new();
+        for edge in outline.edges.iter_mut().filter(|edge| edge.beyond.is_none()) {
+            // The floor is on the edge's left, so the edge runs against the end.
+            let [from, to] = edge.ends;
+            let (high, low) = (along(from), along(to));
+            if high.min(width) - low.max(0.0) < PLAY / 5.0 {
+                continue;
+            }
+            let at = |place: f32| from.toward(to, (high - place) / (high - low));
+            let start = if high > width + PLAY { at(width) } else { from };
+            let end = if low < -PLAY { at(0.0) } else { to };
+            if [start, end].iter().any(|&point| first.to(point).perp_dot(axis).abs() > PLAY) {
+                continue;
+            }
+            let rest = [[from, start], [end, to]].into_iter().filter(|[a, b]| a != b);
+            leftovers.extend(rest.map(|ends| Edge { ends, beyond: None }));
+            *edge = Edge { ends: [start, end], beyond: Some(own) };
+            openings.push(Edge { ends: [end, start], beyond: Some(number) });
+        }
+        outline.edges.append(&mut leftovers);
+    }
+    openings.sort_by(|a, b| along(a.ends[0]).total_cmp(&along(b.ends[0])));
+    openings
+}
+
+/// Joins the openings of the two ends, each given with its corners, by walls.
+fn close_ring(ends: Vec<(Vec<Edge>, [Fixed; 2])>) -> Vec<Edge> {
+    let mut parts = Vec::new();
+    for (openings, [first, second]) in ends {
+        let corner = |corner: Fixed, nearest: Fixed| {
+            (corner.distance(nearest) > 2.0 * PLAY)
+                .then_some(Edge { ends: [corner; 2], beyond: None })
+        };
+        let last = corner(second, openings[openings.len() - 1].ends[1]);
+        parts.extend(corner(first, openings[0].ends[0]));
+        parts.extend(openings.into_iter().chain(last));
+    }
+    let joined = parts.iter().zip(parts.iter().cycle().skip(1));
+    joined
+        .flat_map(|(part, next)| [*part, Edge { ends: [part.ends[1], next.ends[0]], beyond: None }])
+        .filter(|edge| edge.ends[0] != edge.ends[1])
+        .collect()
+}

@@ -1,0 +1,185 @@
+//! Who walks: profiles, mixes of them, and parties.
+
+use flaneur_crowd::{Trip, Walker};
+use flaneur_nav::Temperament;
+
+use crate::chance::Chance;
+use crate::scenario::{self, Mix, Scenario, Spread};
+
+/// The names of the profiles that need no definition.
+pub(crate) const BUILT_IN_PROFILES: [&str; 6] =
+    ["adult", "commuter", "stroller", "child", "elderly", "wheelchair"];
+
+/// The people of a town, and the share of their trips that are made in company. Both are guesses.
+const TOWN_MIX: [(&str, f64); 5] =
+    [("commuter", 70.0), ("stroller", 14.0), ("child", 6.0), ("elderly", 9.5), ("wheelchair", 0.5)];
+const TOWN_GROUPS: f64 = 0.12;
+
+const TEMPERAMENTS: [Temperament; 3] =
+    [Temperament::CAUTIOUS, Temperament::ORDINARY, Temperament::LAZY];
+
+/// A kind of person.
+#[derive(Clone, Debug)]
+pub(crate) struct Profile {
+    pub name: String,
+    speed: Spread,
+    radius: f32,
+    /// Each with its weight.
+    temperaments: Vec<(Temperament, f32)>,
+    /// The share of their door-to-door trips with a stop.
+    pauses: f32,
+}
+
+impl Profile {
+    fn built_in(name: &str) -> Self {
+        // Mean speed and its deviation, radius, weights of the temperaments, pauses.
+        let (mean, sd, radius, weights, pauses) = match name {
+            "commuter" => (1.49, 0.22, Walker::USUAL_RADIUS, [0.3, 0.52, 0.18], 0.02),
+            "stroller" => (1.15, 0.18, Walker::USUAL_RADIUS, [0.0, 1.0, 0.0], 0.4),
+            "child" => (1.2, 0.22, 0.13, [0.8, 0.2, 0.0], 0.05),
+            "elderly" => (1.05, 0.18, Walker::USUAL_RADIUS, [0.85, 0.15, 0.0], 0.3),
+            "wheelchair" => (0.95, 0.18, 0.3, [1.0, 0.0, 0.0], 0.0),
+            _ => (Trip::USUAL_SPEED.into(), 0.26, Walker::USUAL_RADIUS, [0.0, 1.0, 0.0], 0.0),
+        };
+        let own =
+            |it: Temperament| it.strolling(name == "stroller").without_steps(name == "wheelchair");
+        let temperaments = TEMPERAMENTS.map(own).into_iter().zip(weights).filter(|it| it.1 > 0.0);
+        let speed = Spread::Normal { mean, sd };
+        Self { name: name.to_owned(), speed, radius, temperaments: temperaments.collect(), pauses }
+    }
+
+    fn changed(mut self, change: &scenario::Profile) -> Self {
+        let or = |value: Option<f64>, old| value.map_or(old, |value| value as f32);
+        self.speed = change.speed.unwrap_or(self.speed);
+        (self.radius, self.pauses) =
+            (or(change.radius, self.radius), or(change.pauses, self.pauses));
+        for (it, _) in &mut self.temperaments {
+            (it.caution, it.laziness) =
+                (or(change.caution, it.caution), or(change.laziness, it.laziness));
+            it.strolls = change.strolls.unwrap_or(it.strolls);
+            it.step_free = change.step_free.unwrap_or(it.step_free);
+        }
+        self
+    }
+
+    /// The built-in profiles and then the scenario's own.
+    pub(crate) fn all(scenario: &Scenario) -> Vec<Self> {
+        let own = scenario
+            .profiles
+            .keys()
+            .map(String::as_str)
+            .filter(|name| !BUILT_IN_PROFILES.contains(name));
+        let profile = |name| match scenario.profiles.get(name) {
+            Some(change) => Self::built_in(name).changed(change),
+            None => Self::built_in(name),
+        };
+        BUILT_IN_PROFILES.into_iter().chain(own).map(profile).collect()
+    }
+}
+
+/// The people that one kind of demand draws from.
+pub(crate) struct Cast {
+    /// Profiles, each with its place among all, and their weights.
+    mix: Vec<((u8, Profile), f32)>,
+    groups: f32,
+    speed: Option<Spread>,
+    /// Whether most keep to the left half of the way, to the right half, or (`None`) to neither.
+    keeps_left: Option<bool>,
+}
+
+/// One to four who walk together.
+pub(crate) struct Party {
+    pub temperament: Temperament,
+    pub speed: f32,
+    /// Whether they would stop at a bench or a window.
+    pub pauses: bool,
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Member {
+    pub profile: u8,
+    pub radius: f32,
+    pub lane: f32,
+}
+
+impl Cast {
+    /// The people of a town's streets.
+    pub(crate) fn of_town(scenario: &Scenario, keeps_left: bool) -> Self {
+        let usual = TOWN_MIX.into_iter().map(|(name, weight)| (name.to_owned(), weight)).collect();
+        let mix = if scenario.mix.is_empty() { &usual } else { &scenario.mix };
+        Self::new(scenario, mix, scenario.groups.unwrap_or(TOWN_GROUPS), None, Some(keeps_left))
+    }
+
+    /// The people of a source: adults, unless it or the scenario has a mix.
+    pub(crate) fn of_source(
+        scenario: &Scenario,
+        source: &scenario::Source,
+        keeps_left: Option<bool>,
+    ) -> Self {
+        let usual = Mix::from([(BUILT_IN_PROFILES[0].to_owned(), 1.0)]);
+        let mix =
+            [&source.mix, &scenario.mix].into_iter().find(|mix| !mix.is_empty()).unwrap_or(&usual);
+        Self::new(scenario, mix, source.groups, source.speed, keeps_left)
+    }
+
+    fn new(
+        scenario: &Scenario,
+        mix: &Mix,
+        groups: f64,
+        speed: Option<Spread>,
+        keeps_left: Option<bool>,
+    ) -> Self {
+        let weighed = (0..).zip(Profile::all(scenario)).filter_map(|(number, profile)| {
+            let weight = *mix.get(&profile.name).filter(|&&weight| weight > 0.0)?;
+            Some(((number, profile), weight as f32))
+        });
+        Self { mix: weighed.collect(), groups: groups as f32, speed, keeps_left }
+    }
+
+    /// Every temperament among them, with the name of its profile.
+    pub(crate) fn temperaments(&self) -> impl Iterator<Item = (&str, Temperament)> {
+        let profiles = self.mix.iter().map(|((_, profile), _)| profile);
+        profiles.flat_map(|it| {
+            it.temperaments.iter().map(|&(temperament, _)| (it.name.as_str(), temperament))
+        })
+    }
+
+    /// How many go on a trip: the first of its draws.
+    pub(crate) fn party_size(&self, chance: &mut Chance) -> usize {
+        /// Pairs are the commonest company by far.
+        const SIZES: [(usize, f32); 3] = [(2, 0.7), (3, 0.2), (4, 0.1)];
+        if chance.share() < self.groups { *chance.pick(&SIZES) } else { 1 }
+    }
+
+    /// A party of some size, all of one profile.
+    pub(crate) fn party(&self, size: usize, chance: &mut Chance) -> Party {
+        /// Each companion takes this share off a party's speed.
+        const SLOWING: f32 = 0.04;
+        /// The share of a passage between two companions.
+        const ABREAST: f32 = 0.22;
+        /// Radii lie within this many metres of their profile's.
+        const BUILD: f32 = 0.015;
+        let (number, profile) = chance.pick(&self.mix);
+        let speed = chance.speed(self.speed.unwrap_or(profile.speed));
+        let width = ABREAST * (size - 1) as f32;
+        let first_lane = (1.0 - width)
+            * match self.keeps_left {
+                Some(true) => 1.0 - chance.share().sqrt(),
+                Some(false) => chance.share().sqrt(),
+                None => chance.share(),
+            };
+        let member = |place: usize| Member {
+            profile: *number,
+            radius: profile.radius + BUILD * (2.0 * chance.share() - 1.0),
+            lane: first_lane + ABREAST * place as f32,
+        };
+        let members = (0..size).map(member).collect();
+        Party {
+            temperament: *chance.pick(&profile.temperaments),
+            speed: speed * (1.0 - SLOWING * (size - 1) as f32),
+            pauses: chance.share() < profile.pauses,
+            members,
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! The places where a town's trips begin and end, and who goes from which to which.
+
+use std::collections::BTreeMap;
+
+use flaneur_city::Door;
+use flaneur_nav::{Fixed, Navigation, Spot};
+use flaneur_plan::{Building, ObjectKind};
+use glam::{DVec2, IVec2};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::rhythm::{Rhythms, Use};
+use crate::chance::Chance;
+use crate::gazetteer::DOORSTEP;
+
+/// Trips are this long as the crow flies, in metres: a log-normal spread about the median. With the
+/// detours of streets that is some seven minutes' walk.
+const MEDIAN_TRIP: f32 = 450.0;
+const TRIP_SPREAD: f32 = 0.45;
+
+/// The side of the squares that destinations are looked up in, in metres.
+const SQUARE: f64 = 100.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Entrance {
+    at: DVec2,
+    level: i8,
+    leads_into: Use,
+    /// In hundreds of square metres of floor; 1 for a subway entrance or a way off the map.
+    size: f32,
+}
+
+/// A city's doors, subway entrances and ways off the map. A simulation of another city that is
+/// given them draws the same trips.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Doors(Vec<Entrance>);
+
+/// Doors on a surface, weighed for one hour of the day.
+#[derive(Default)]
+pub(super) struct Places {
+    pub doors: Doors,
+    /// For each door; `None` if this surface has no ground there.
+    spots: Vec<Option<Spot>>,
+    /// For each door, the people an hour who leave by it and by all before it.
+    leaving: Vec<f64>,
+    /// The doors of each square, with the people an hour who arrive at each.
+    squares: FxHashMap<IVec2, Vec<(u32, f32)>>,
+}
+
+fn square_of(at: DVec2) -> IVec2 {
+    (at / SQUARE).floor().as_ivec2()
+}
+
+/// The first of the spots in each square of `side` metres.
+fn thinned(spots: impl Iterator<Item = Spot>, side: i32) -> impl Iterator<Item = Spot> {
+    let mut taken = FxHashSet::default();
+    spots.filter(move |spot| {
+        taken.insert([spot.at.x, spot.at.y].map(|units| units / (side * Fixed::PER_METRE)))
+    })
+}
+
+impl Places {
+    /// Those of a city's places that are joined to most others; none if there are not two.
+    pub(super) fn new(navigation: &Navigation) -> Self {
+        /// With fewer places than this, everyone would queue at the same few doors.
+        const ENOUGH: usize = 40;
+        /// One place stands for the paths that leave the map within this many metres.
+        const EDGE_SPACING: i32 = 10;
+        let (city, surface) = (navigation.city(), navigation.surface());
+        let edge = |spot: Spot| {
+            let (at, level) = (surface.point(spot.at), surface.level(spot));
+            (Entrance { at, level, leads_into: Use::Edge, size: 1.0 }, spot)
+        };
+        let mut all = entrances(navigation);
+        all.extend(thinned(surface.paved_spots_at(city.extent()), EDGE_SPACING).map(edge));
+        if largest_island(navigation, &all).len() < ENOUGH {
+            // The map has no buildings to speak of, so people come and go where they might stand.
+            let side = (city.extent().size().max_element() / 20.0).ceil().max(1.0) as i32;
+            all.extend(thinned(surface.paved_spots(), side).map(edge));
+        }
+        let all = Some(largest_island(navigation, &all)).filter(|all| all.len() >= 2);
+        let (doors, spots) =
+            all.into_iter().flatten().map(|(door, spot)| (door, Some(spot))).unzip();
+        Self { doors: Doors(doors), spots, ..Self::default() }
+    }
+
+    /// The places of another city, where this one has ground for them.
+    pub(super) fn of(doors: Doors, navigation: &Navigation) -> Self {
+        /// A door may have moved by this many metres.
+        const MOVED: f32 = 3.0;
+        let locate =
+            |door: &Entrance| navigation.surface().locate(door.at, Some(door.level), MOVED);
+        Self { spots: doors.0.par_iter().map(locate).collect(), doors, ..Self::default() }
+    }
+
+    /// Weighs the doors by how busy they are in an hour of the day.
+    pub(super) fn weigh(&mut self, rhythms: &Rhythms, hour: usize) {
+        self.leaving.clear();
+        self.squares.clear();
+        let mut total = 0.0;
+        for (number, door) in (0..).zip(&self.doors.0) {
+            let [leaving, arriving] =
+                rhythms.at(door.leads_into, hour).map(|trips| trips * door.size);
+            total += f64::from(leaving);
+            self.leaving.push(total);
+            if arriving > 0.0 {
+                self.squares.entry(square_of(door.at)).or_default().push((number, arriving));
+            }
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.spots.len()
+    }
+
+    /// The people who leave by all doors together in the hour.
+    pub(super) fn trips_an_hour(&self) -> f64 {
+        self.leaving.last().copied().unwrap_or(0.0)
+    }
+
+    /// Where a door is, and its spot if it has one.
+    pub(super) fn get(&self, door: usize) -> (DVec2, Option<Spot>) {
+        (self.doors.0[door].at, self.spots[door])
+    }
+
+    /// A door that someone leaves by; there must be some.
+    pub(super) fn origin(&self, chance: &mut Chance) -> usize {
+        let drawn = chance.0.f64() * self.trips_an_hour();
+        self.leaving.partition_point(|&total| total <= drawn).min(self.len() - 1)
+    }
+
+    /// A door that is a likely walk away from a point.
+    pub(super) fn destination(&self, from: DVec2, chance: &mut Chance) -> Option<usize> {
+        /// So many directions are weighed against each other by what lies there.
+        const DIRECTIONS: usize = 6;
+        let wanted = f64::from(MEDIAN_TRIP * (TRIP_SPREAD * chance.normal()).exp());
+        let mut candidates = Vec::new();
+        let mut reach = wanted;
+        // The town may be smaller than the trip, or thinly built.
+        while candidates.is_empty() && reach > SQUARE / 10.0 {
+            for _ in 0..DIRECTIONS {
+                let there =
+                    from + DVec2::from_angle(std::f64::consts::TAU * chance.0.f64()) * reach;
+                let doors = self.squares.get(&square_of(there)).into_iter().flatten();
+                candidates
+                    .extend(doors.filter(|(door, _)| self.doors.0[*door as usize].at != from));
+            }
+            reach *= 0.7;
+        }
+        if candidates.is_empty() {
+            return Some(self.origin(chance)).filter(|&door| self.doors.0[door].at != from);
+        }
+        Some(*chance.pick(&candidates) as usize)
+    }
+}
+
+/// The doors and subway entrances, each with the spot in front of it.
+fn entrances(navigation: &Navigation) -> Vec<(Entrance, Spot)> {
+    /// People appear within this many metres of a subway's stairs.
+    const BY_THE_STAIRS: f32 = 5.0;
+    /// No door serves more hundreds of square metres than this: a map may lack the other doors.
+    const LARGEST: f64 = 30.0;
+    let (city, surface) = (navigation.city(), navigation.surface());
+    let door = |door: &Door| {
+        let site = &city[door.building];
+        let storeys =
+            site.building.storeys.map_or(site.building.height / Building::STOREY_HEIGHT, f64::from);
+        let floor = site.footprint.iter().map(|it| it.area()).sum::<f64>() * storeys.max(1.0);
+        let size = (floor / 100.0 / site.doors.len().max(1) as f64).min(LARGEST) as f32;
+        let (at, level) = (door.at + door.outward * DOORSTEP, city[door.outside].level);
+        Some((Entrance { at, level, leads_into: Use::of(site.building.function)?, size }, 0.0))
+    };
+    let subways = city.objects().iter().filter(|object| object.kind == ObjectKind::SubwayEntrance);
+    let subways = subways.map(|it| {
+        (Entrance { at: it.at, level: it.level, leads_into: Use::Subway, size: 1.0 }, BY_THE_STAIRS)
+    });
+    let all: Vec<_> = city.doors().iter().filter_map(door).chain(subways).collect();
+    let locate = |(entrance, reach): (Entrance, f32)| {
+        let spot = surface.locate(entrance.at, Some(entrance.level), reach)?;
+        Some((Entrance { at: surface.point(spot.at), ..entrance }, spot))
+    };
+    all.into_par_iter().filter_map(locate).collect()
+}
+
+fn largest_island(navigation: &Navigation, all: &[(Entrance, Spot)]) -> Vec<(Entrance, Spot)> {
+    let mut islands: BTreeMap<u32, Vec<_>> = BTreeMap::new();
+    for &(entrance, spot) in all {
+        islands.entry(navigation.surface().island(spot)).or_default().push((entrance, spot));
+    }
+    islands.into_values().max_by_key(Vec::len).unwrap_or_default()
+}

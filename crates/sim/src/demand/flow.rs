@@ -1,0 +1,217 @@
+//! A source at work: people who go from one place to another, on a timetable or all at once.
+
+use flaneur_crowd::{Crowd, End, Stop, Trip};
+use flaneur_nav::{Area, Navigation, Spot, Surface};
+use serde::{Deserialize, Serialize};
+
+use super::ROOM_TO_ENTER;
+use super::cast::{Cast, Party};
+use super::doors::Places;
+use super::roll::{Roll, is_free};
+use crate::chance::Chance;
+use crate::scenario::Spread;
+use crate::{Error, Itinerary, TICK, TripKey};
+
+/// So many spots are tried for one person before a source counts as crowded.
+pub(super) const TRIES: usize = 30;
+
+/// Where people appear, stop or leave, on the surface.
+#[derive(Clone, Default)]
+pub(super) struct Ground {
+    pub areas: Vec<(Area, f32)>,
+    pub doors: Vec<Spot>,
+}
+
+impl Ground {
+    /// The walkable square metres of its areas.
+    pub(super) fn size(&self) -> f64 {
+        self.areas.iter().map(|(area, _)| area.size()).sum()
+    }
+
+    /// Any one of its doors or, if it has none, any spot of its areas.
+    pub(super) fn spot(&self, surface: &Surface, chance: &mut Chance) -> Option<Spot> {
+        if self.doors.is_empty() {
+            chance.pick(&self.areas).spot(surface, [(); 3].map(|()| chance.share()))
+        } else {
+            chance.0.choice(&self.doors).copied()
+        }
+    }
+}
+
+pub(super) struct Flow {
+    /// How errors name it.
+    pub label: String,
+    /// The place of its name among those of the sources.
+    pub source: u32,
+    /// Keys its draws.
+    pub stream: u32,
+    pub seed: u64,
+    pub origin: Ground,
+    /// `None` for any door of the town.
+    pub end: Option<End>,
+    pub cast: Cast,
+    /// Each with its length and the share of people who make it.
+    pub stops: Vec<(Ground, Spread, f32)>,
+    /// How many stand there from the start, and how long each waits.
+    pub standing: u32,
+    pub delay: Spread,
+    /// When each of the others is due, in order.
+    pub due: Vec<f64>,
+    /// Whether someone who has no way counts as an impossible trip, instead of waiting for one.
+    pub gives_up: bool,
+}
+
+/// How far a flow has got.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Progress {
+    released: u32,
+    /// The failed attempts to let the next one in, and the time before which none is made.
+    attempts: u64,
+    rests_until: f64,
+}
+
+/// Why someone could not be let in.
+enum Hindrance {
+    NoRoom,
+    NoWay,
+}
+
+impl Flow {
+    pub(super) fn count(&self) -> u32 {
+        self.standing + self.due.len() as u32
+    }
+
+    /// How many are still to be let in.
+    pub(super) fn left(&self, progress: &Progress) -> u32 {
+        self.count() - progress.released
+    }
+
+    /// Places those who are there from the start.
+    pub(super) fn populate(
+        &self,
+        progress: &mut Progress,
+        places: &Places,
+        crowd: &mut Crowd,
+        roll: &mut Roll,
+    ) -> Result<(), Error> {
+        /// People start this many metres apart if they can, and never closer than the second.
+        const ROOMY: f32 = 0.6;
+        const TIGHTEST: f32 = 0.22;
+        const MOST_ATTEMPTS: u64 = 100;
+        // Discs thrown at random jam when there are 0.7 of them to a square of their diameter.
+        let density = f64::from(self.standing) / self.origin.size();
+        let mut spacing = ((0.55 / density).sqrt() as f32).min(ROOMY);
+        while progress.released < self.standing {
+            if self.let_in(progress, spacing, places, crowd, roll).is_err() {
+                spacing = (spacing * 0.97).max(TIGHTEST);
+            }
+            if progress.attempts > MOST_ATTEMPTS {
+                let (placed, count) = (progress.released, self.standing);
+                let cause = format!(
+                    "there is room for only {placed} of its {count} people; enlarge it or give it a rate"
+                );
+                return Err(Error::Demand { part: self.label.clone(), cause });
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets in those who are due by the end of the tick that starts at `time`, if there is room.
+    pub(super) fn release(
+        &self,
+        progress: &mut Progress,
+        time: f64,
+        places: &Places,
+        crowd: &mut Crowd,
+        roll: &mut Roll,
+    ) {
+        /// With no way open, the next one tries again after this many seconds.
+        const RETRY: f64 = 5.0;
+        while let Some(&due) = self.due.get((progress.released - self.standing) as usize)
+            && due <= time + 1.001 * TICK
+            && progress.rests_until <= time
+        {
+            match self.let_in(progress, ROOM_TO_ENTER, places, crowd, roll) {
+                Ok(()) => {}
+                Err(Hindrance::NoRoom) => break,
+                Err(Hindrance::NoWay) => progress.rests_until = time + RETRY,
+            }
+        }
+    }
+
+    /// Adds the next party, `spacing` metres from all others. Who they are depends only on their
+    /// number, so that they are the same people in another city.
+    fn let_in(
+        &self,
+        progress: &mut Progress,
+        spacing: f32,
+        places: &Places,
+        crowd: &mut Crowd,
+        roll: &mut Roll,
+    ) -> Result<(), Hindrance> {
+        /// Someone has no way if there is none from so many spots.
+        const WAYS_TRIED: usize = 3;
+        let (number, navigation) = (progress.released, crowd.navigation().clone());
+        let key = TripKey { stream: self.stream, number, member: 0 };
+        let mut chance = key.chance(self.seed);
+        let is_standing = number < self.standing;
+        let most = if is_standing { self.standing } else { self.count() } - number;
+        let party =
+            self.cast.party(self.cast.party_size(&mut chance).min(most as usize), &mut chance);
+        let delay = if is_standing { self.delay.draw(&mut chance) } else { 0.0 };
+        let due = if is_standing { delay } else { self.due[(number - self.standing) as usize] };
+        let first = Itinerary::new(key, Some(self.source), due);
+
+        let mut luck = Chance::new(chance.0.u64(..), 0, progress.attempts);
+        progress.attempts += 1;
+        let at_door = !self.origin.doors.is_empty();
+        let has_room = |&spot: &Spot| {
+            if at_door { crowd.has_room(spot, spacing) } else { is_free(crowd, spot, spacing) }
+        };
+        let spots = (0..TRIES).filter_map(|_| self.origin.spot(navigation.surface(), &mut luck));
+        let mut free = spots.filter(has_room).take(WAYS_TRIED).peekable();
+        free.peek().ok_or(Hindrance::NoRoom)?;
+        match free
+            .find_map(|from| self.trip(from, &party, places, crowd, &mut Chance(chance.0.clone())))
+        {
+            Some(trip) => {
+                let departures = roll.departures(&party, trip.after(delay as f32), first);
+                roll.enter(crowd, departures, at_door);
+            }
+            None if self.gives_up || self.end.is_none() => {
+                roll.note_impossible(party.itineraries(first))
+            }
+            None => return Err(Hindrance::NoWay),
+        }
+        *progress =
+            Progress { released: number + party.members.len() as u32, ..Progress::default() };
+        Ok(())
+    }
+
+    fn trip(
+        &self,
+        from: Spot,
+        party: &Party,
+        places: &Places,
+        crowd: &Crowd,
+        chance: &mut Chance,
+    ) -> Option<Trip> {
+        let navigation: &Navigation = crowd.navigation();
+        let surface = navigation.surface();
+        let mut stops = Vec::new();
+        for (ground, seconds, share) in &self.stops {
+            if chance.share() < *share {
+                let is_clear =
+                    |&spot: &Spot| surface.walls_near(spot).iter().all(|wall| wall.distance > 0.2);
+                let spots: Vec<_> = (0..4).filter_map(|_| ground.spot(surface, chance)).collect();
+                let spot = spots.iter().copied().find(is_clear).or(spots.first().copied())?;
+                stops.push(Stop::new(spot, seconds.draw(chance) as f32));
+            }
+        }
+        let end = match self.end {
+            Some(end) => end,
+            None => End::Spot(places.get(places.destination(surface.point(from.at), chance)?).1?),
+        };
+        Trip::plan(crowd, from, stops, end, party.temperament)
+    }
+}

@@ -1,0 +1,162 @@
+//! Letting people in, and keeping the roll of who they are.
+
+use flaneur_crowd::{Arrival, Crowd, Trip, Walker};
+use flaneur_nav::{Footing, Spot, WALL_CLEARANCE};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::ROOM_TO_ENTER;
+use super::cast::Party;
+use crate::{Ending, Itinerary, Outcome, TripKey};
+
+/// Someone who is ready to enter.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Departure {
+    pub trip: Trip,
+    pub itinerary: Itinerary,
+}
+
+/// Everyone's itinerary, and those who wait for room to enter.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Roll {
+    /// By the walker's slot.
+    itineraries: Vec<Itinerary>,
+    waiting: Vec<Departure>,
+    parties: u32,
+    /// Those who walk or wait in order to keep up a number.
+    pub(super) kept_up: usize,
+    pub arrived: u64,
+    pub impossible: u64,
+    /// The trips that ended in the last tick.
+    pub endings: Vec<Ending>,
+}
+
+impl Party {
+    /// The itinerary of each member; `first` is that of the first.
+    pub(super) fn itineraries(&self, first: Itinerary) -> impl Iterator<Item = Itinerary> + '_ {
+        (0..).zip(&self.members).map(move |(member, it)| Itinerary {
+            key: TripKey { member, ..first.key },
+            profile: it.profile,
+            free_speed: self.speed,
+            ..first
+        })
+    }
+}
+
+impl Roll {
+    /// Gives each member of a party their own copy of its trip.
+    pub(super) fn departures(
+        &mut self,
+        party: &Party,
+        trip: Trip,
+        first: Itinerary,
+    ) -> Vec<Departure> {
+        let mut trip = trip.at_speed(party.speed);
+        if party.members.len() > 1 {
+            self.parties += 1;
+            trip = trip.in_party(self.parties);
+        }
+        let trips = std::iter::repeat_n(trip, party.members.len());
+        let all = trips.zip(&party.members).zip(party.itineraries(first));
+        all.map(|((trip, it), itinerary)| Departure {
+            trip: trip.in_lane(it.lane).with_radius(it.radius),
+            itinerary,
+        })
+        .collect()
+    }
+
+    /// Lets a party in: the first where the trip starts, where there must be room, and the others
+    /// beside them or, if `in_file`, from the same spot when it is free.
+    pub(super) fn enter(&mut self, crowd: &mut Crowd, departures: Vec<Departure>, in_file: bool) {
+        for (member, mut departure) in departures.into_iter().enumerate() {
+            self.kept_up += usize::from(departure.itinerary.is_kept_up());
+            let start = departure.trip.start();
+            let spot = if member == 0 {
+                Some(start)
+            } else {
+                (!in_file).then(|| room_beside(crowd, start)).flatten()
+            };
+            departure.trip = departure.trip.starting_at(spot.unwrap_or(start));
+            match spot {
+                Some(_) => self.add(crowd, departure),
+                None => self.waiting.push(departure),
+            }
+        }
+    }
+
+    /// Has a party enter one by one as soon as there is room.
+    pub(super) fn line_up(&mut self, departures: Vec<Departure>) {
+        self.kept_up += departures.iter().filter(|it| it.itinerary.is_kept_up()).count();
+        self.waiting.extend(departures);
+    }
+
+    /// Lets in those of the waiting who have room now, in their order.
+    pub(super) fn let_in(&mut self, crowd: &mut Crowd) {
+        for departure in std::mem::take(&mut self.waiting) {
+            if crowd.has_room(departure.trip.start(), ROOM_TO_ENTER) {
+                self.add(crowd, departure);
+            } else {
+                self.waiting.push(departure);
+            }
+        }
+    }
+
+    fn add(&mut self, crowd: &mut Crowd, Departure { trip, itinerary }: Departure) {
+        let slot = crowd.add(trip).slot();
+        self.itineraries.resize(self.itineraries.len().max(slot + 1), itinerary);
+        self.itineraries[slot] = itinerary;
+    }
+
+    pub(crate) fn waiting(&self) -> usize {
+        self.waiting.len()
+    }
+
+    pub(crate) fn of(&self, walker: &Walker) -> &Itinerary {
+        &self.itineraries[walker.slot()]
+    }
+
+    /// Notes that someone's trip is no longer the one that they set out on.
+    pub(crate) fn divert(&mut self, walker: &Walker) {
+        self.itineraries[walker.slot()].is_whole = false;
+    }
+
+    pub(super) fn note_impossible(&mut self, itineraries: impl IntoIterator<Item = Itinerary>) {
+        for itinerary in itineraries {
+            self.impossible += 1;
+            self.endings.push(Ending { itinerary, outcome: Outcome::Impossible });
+        }
+    }
+
+    pub(super) fn note_arrival(&mut self, Arrival { walker, .. }: &Arrival, exit: Option<u32>) {
+        let itinerary = *self.of(walker);
+        self.kept_up -= usize::from(itinerary.is_kept_up());
+        self.arrived += 1;
+        self.endings
+            .push(Ending { itinerary, outcome: Outcome::Arrived { id: walker.id().0, exit } });
+    }
+}
+
+/// Whether someone may be put down at a spot, `spacing` metres from all others.
+pub(super) fn is_free(crowd: &Crowd, spot: Spot, spacing: f32) -> bool {
+    let surface = crowd.navigation().surface();
+    // Where two levels meet, a sliver of ground may have walls that nobody feels.
+    let can_step =
+        |way: Vec2| surface.advance(spot, spot.at.moved(way * WALL_CLEARANCE / 2.0)).is_some();
+    crowd.has_room(spot, spacing)
+        && surface.walls_near(spot).iter().all(|wall| wall.distance >= WALL_CLEARANCE)
+        && [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_iter().all(can_step)
+}
+
+/// A free spot a step or two from `start`, on the same kind of ground.
+fn room_beside(crowd: &Crowd, start: Spot) -> Option<Spot> {
+    /// The golden angle, in radians: a spiral with it covers a disc evenly.
+    const TURN: f32 = 2.4;
+    const TRIES: u8 = 16;
+    let surface = crowd.navigation().surface();
+    let offset = |n: u8| Vec2::from_angle(TURN * f32::from(n)) * (0.6 + 0.07 * f32::from(n));
+    let mut spots = (0..TRIES).filter_map(|n| surface.advance(start, start.at.moved(offset(n))));
+    spots.find(|&spot| {
+        [surface.footing(start), Footing::Pavement].contains(&surface.footing(spot))
+            && is_free(crowd, spot, ROOM_TO_ENTER)
+    })
+}

@@ -1,0 +1,331 @@
+//! Turns the sources of a plan and of a scenario into flows and exits, and refuses those that
+//! cannot work.
+
+use std::collections::BTreeMap;
+
+use flaneur_crowd::{Crowd, End, Exit, ExitId, Exits, Trip};
+use flaneur_nav::{Navigation, Spot, Temperament};
+use flaneur_plan::{ElementId, Side, Zone, ZoneRole};
+
+use super::cast::Cast;
+use super::flow::{Flow, Ground, TRIES};
+use crate::chance::Chance;
+use crate::gazetteer::{Gazetteer, Site};
+use crate::scenario::{Batch, Names, Scenario, Source, Spread, Time};
+use crate::{Error, MAX_PEOPLE, TripKey};
+
+/// The densest that people can be placed at the start, in people a square metre. Crowds have been
+/// crushed at less.
+const DENSEST: f64 = 8.0;
+
+/// The exits and flows of a run, as they are put together.
+pub(crate) struct Staging<'a> {
+    navigation: &'a Navigation,
+    gazetteer: &'a Gazetteer<'a>,
+    scenario: &'a Scenario,
+    pub(super) exits: Exits,
+    /// For each exit, the place of its name in `exit_names`.
+    pub(super) name_of_exit: Vec<u32>,
+    pub(super) exit_names: Vec<String>,
+    pub(super) source_names: Vec<String>,
+    /// The exits that each name, in lower case, stands for.
+    by_name: BTreeMap<String, Vec<ExitId>>,
+    of_plan: Vec<ExitId>,
+    /// Each with the words for where it leads.
+    pub(super) flows: Vec<(Flow, String)>,
+    people: u64,
+}
+
+fn describe(id: ElementId, zone: &Zone) -> String {
+    let role = if zone.role == ZoneRole::Exit { "exit" } else { "source" };
+    let origin = zone.provenance.source.clone().unwrap_or_else(|| format!("element {}", id.0));
+    match &zone.name {
+        Some(name) => format!("{role} {name:?} ({origin})"),
+        None => format!("{role} ({origin})"),
+    }
+}
+
+fn site_of(zone: &Zone) -> Site {
+    Site { ground: vec![(zone.outline.clone(), zone.level)], ..Site::default() }
+}
+
+/// The place of a name in a list, to which it is added if it is new.
+fn intern(names: &mut Vec<String>, name: &str) -> u32 {
+    names.iter().position(|known| known == name).unwrap_or_else(|| {
+        names.push(name.to_owned());
+        names.len() - 1
+    }) as u32
+}
+
+impl<'a> Staging<'a> {
+    pub(crate) fn new(
+        navigation: &'a Navigation,
+        gazetteer: &'a Gazetteer,
+        scenario: &'a Scenario,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        let mut staging = Self {
+            navigation,
+            gazetteer,
+            scenario,
+            exits: Exits::default(),
+            name_of_exit: Vec::new(),
+            exit_names: Vec::new(),
+            source_names: Vec::new(),
+            by_name: BTreeMap::new(),
+            of_plan: Vec::new(),
+            flows: Vec::new(),
+            people: 0,
+        };
+        let plan = navigation.city().plan();
+        for (id, zone) in plan.zones().filter(|(_, zone)| zone.role == ZoneRole::Exit) {
+            let name = zone.name.clone().unwrap_or_else(|| format!("exit {id}"));
+            let added = staging.add_exits(&name, &site_of(zone));
+            staging.of_plan.extend(added.map_err(Error::in_part(describe(id, zone)))?);
+        }
+        for (id, zone) in plan.zones() {
+            if let ZoneRole::Source(source) = &zone.role {
+                staging
+                    .add_zone(id, zone, source, seed)
+                    .map_err(Error::in_part(describe(id, zone)))?;
+            }
+        }
+        for (label, source) in sources(scenario) {
+            let site = gazetteer.find(&source.from);
+            let added = site.and_then(|site| staging.add_flow(&label, &source, &site, seed));
+            added.map_err(Error::in_part(label))?;
+        }
+        Ok(staging)
+    }
+
+    fn lay(&self, site: &Site) -> Result<Ground, String> {
+        /// A door or an object is used from within this many metres.
+        const REACH: f32 = 5.0;
+        let surface = self.navigation.surface();
+        let areas = site.ground.iter().map(|(polygon, level)| surface.area(polygon, *level));
+        let areas = areas.filter(|area| area.size() > 0.0).map(|area| {
+            let size = area.size() as f32;
+            (area, size)
+        });
+        let doors =
+            site.points.iter().filter_map(|&(at, level)| surface.locate(at, Some(level), REACH));
+        let ground = Ground { areas: areas.collect(), doors: doors.collect() };
+        match site.ground.first() {
+            _ if !ground.areas.is_empty() || !ground.doors.is_empty() => Ok(ground),
+            Some((_, level)) => Err(format!("it covers no walkable ground on level {level}")),
+            None => Err("it has no door, and no walkable ground".to_owned()),
+        }
+    }
+
+    fn lay_named(&self, name: &str) -> Result<Ground, String> {
+        self.lay(&self.gazetteer.find(name)?).map_err(|cause| format!("{name:?}: {cause}"))
+    }
+
+    fn add_exits(&mut self, name: &str, site: &Site) -> Result<Vec<ExitId>, String> {
+        let Ground { areas, doors } = self.lay(site)?;
+        let all = areas
+            .into_iter()
+            .map(|(area, _)| Exit::Area(area))
+            .chain(doors.into_iter().map(Exit::Door));
+        let ids: Vec<_> = all.map(|exit| self.exits.add(exit)).collect();
+        let number = intern(&mut self.exit_names, name);
+        self.name_of_exit.extend(ids.iter().map(|_| number));
+        self.by_name.entry(name.trim().to_lowercase()).or_default().extend(&ids);
+        Ok(ids)
+    }
+
+    /// The exits that go by a name so far.
+    pub(crate) fn exits_named(&self, name: &str) -> Vec<ExitId> {
+        self.by_name.get(&name.trim().to_lowercase()).cloned().unwrap_or_default()
+    }
+
+    /// Any of some places or, with none, any exit of the plan, if it has one.
+    pub(crate) fn end(&mut self, names: &Names) -> Result<Option<End>, String> {
+        let mut ids = if names.0.is_empty() { self.of_plan.clone() } else { Vec::new() };
+        for name in &names.0 {
+            if self.exits_named(name).is_empty() {
+                let site = self.gazetteer.find(name)?;
+                self.add_exits(name, &site).map_err(|cause| format!("{name:?}: {cause}"))?;
+            }
+            ids.extend(self.exits_named(name));
+        }
+        Ok((!ids.is_empty()).then(|| self.exits.choice(ids)))
+    }
+
+    fn add_zone(
+        &mut self,
+        id: ElementId,
+        zone: &Zone,
+        own: &flaneur_plan::Source,
+        seed: u64,
+    ) -> Result<(), String> {
+        match &own.to {
+            Some(name) if self.exits_named(name).is_empty() => {
+                return Err(format!("there is no exit named {name:?}"));
+            }
+            None if self.of_plan.is_empty() => {
+                return Err("there is no exit for its people to go to".to_owned());
+            }
+            _ if own.speed > Trip::MAX_SPEED.into() => {
+                return Err(format!(
+                    "its speed is {} m/s, above the limit of {}",
+                    own.speed,
+                    Trip::MAX_SPEED
+                ));
+            }
+            _ => {}
+        }
+        let source = Source {
+            from: zone.name.clone().unwrap_or_else(|| format!("source {id}")),
+            to: Names(own.to.iter().cloned().collect()),
+            count: own.count,
+            rate: own.rate,
+            delay: Some(Spread::Fixed(own.delay)),
+            speed: Some(Spread::Normal { mean: own.speed, sd: own.speed_sd }),
+            ..Source::default()
+        };
+        self.add_flow(&describe(id, zone), &source, &site_of(zone), seed)
+    }
+
+    fn add_flow(
+        &mut self,
+        label: &str,
+        source: &Source,
+        site: &Site,
+        seed: u64,
+    ) -> Result<(), String> {
+        let (origin, stream) = (self.lay(site)?, self.flows.len() as u32);
+        let stands = source.rate.is_none() && source.at.is_none() && origin.doors.is_empty();
+        let (count, size) = (source.count, origin.size());
+        if stands && f64::from(count) > (DENSEST * size).max(1.0) {
+            return Err(format!(
+                "{count} people do not fit on its {size:.1} square metres; enlarge it or give it a rate"
+            ));
+        }
+        let batches = self.batches(source, stands)?;
+        let delay = source.delay.unwrap_or_default();
+        let mut chance = Chance::new(seed, u64::from(TripKey::TIMETABLES), stream.into());
+        let times = batches.into_iter().flat_map(|(at, count, over)| {
+            (0..count).map(move |n| at + over * f64::from(n) / f64::from(count))
+        });
+        let mut due: Vec<_> = times.map(|time| time + delay.draw(&mut chance)).collect();
+        due.sort_by(f64::total_cmp);
+
+        let stop = |stop: &crate::scenario::Stop| {
+            Ok((self.lay_named(&stop.at)?, stop.seconds, stop.share.unwrap_or(1.0) as f32))
+        };
+        let stops = source.stops.iter().map(stop).collect::<Result<_, String>>()?;
+        let settings = &self.navigation.city().plan().settings;
+        // Streets have a customary side; a floor has none until people meet.
+        let keeps_left = settings.ground.then_some(settings.driving_side == Side::Left);
+        let flow = Flow {
+            label: label.to_owned(),
+            source: intern(&mut self.source_names, source.name.as_ref().unwrap_or(&source.from)),
+            stream,
+            seed,
+            origin,
+            end: self.end(&source.to)?,
+            cast: Cast::of_source(self.scenario, source, keeps_left),
+            stops,
+            standing: if stands { count } else { 0 },
+            delay,
+            due,
+            gives_up: false,
+        };
+        let quoted: Vec<_> = source.to.0.iter().map(|name| format!("{name:?}")).collect();
+        self.flows.push((flow, quoted.join(" or ")));
+        Ok(())
+    }
+
+    /// When each batch of a source starts, how many it has, and over how many seconds.
+    fn batches(&mut self, source: &Source, stands: bool) -> Result<Vec<(f64, u32, f64)>, String> {
+        let seconds = |time: Time| self.scenario.seconds_to(time);
+        let over = source.rate.map_or(0.0, |rate| f64::from(source.count) / rate);
+        let mut batches = vec![(seconds(source.at.unwrap_or_default()), source.count, over)];
+        self.people += u64::from(source.count);
+        batches.retain(|_| !stands);
+        for batch in &source.timetable {
+            let (first, every) = (seconds(batch.at), batch.every.unwrap_or(1.0));
+            let repeats = batch.until.map_or(0.0, |until| (seconds(until) - first) / every) as u32;
+            self.people += u64::from(batch.count) * (u64::from(repeats) + 1);
+            if self.people <= MAX_PEOPLE as u64 {
+                batches.extend(
+                    (0..=repeats).map(|n| (first + every * f64::from(n), batch.count, batch.over)),
+                );
+            }
+        }
+        if self.people > MAX_PEOPLE as u64 {
+            return Err(Error::TooManyPeople(self.people).to_string());
+        }
+        Ok(batches)
+    }
+}
+
+/// The scenario's sources, table rows and emptied places, each with how errors name it.
+fn sources(scenario: &Scenario) -> Vec<(String, Source)> {
+    let own = (1..)
+        .zip(&scenario.sources)
+        .map(|(n, it)| (format!("source {n} (from {:?})", it.from), it.clone()));
+    let table = scenario.table.as_deref().unwrap_or_default();
+    let rows =
+        scenario.rows.iter().map(|it| (format!("{table}, trips from {:?}", it.from), it.clone()));
+    let emptied = (1..).zip(&scenario.events).filter_map(|(n, event)| {
+        let batch =
+            Batch { at: event.at, count: event.count, over: event.over, ..Batch::default() };
+        let (from, to) = (event.empty.clone()?, event.to.clone());
+        let source =
+            Source { from, to, timetable: vec![batch], delay: event.delay, ..Source::default() };
+        Some((format!("event {n}"), source))
+    });
+    own.chain(rows).chain(emptied).collect()
+}
+
+impl Flow {
+    /// Says where, if anywhere, some of its people cannot get to while all is open. `leads_to` is
+    /// the words for its end.
+    pub(super) fn check_ways(&self, crowd: &Crowd, leads_to: &str) -> Result<(), String> {
+        let surface = crowd.navigation().surface();
+        let mut chance = Chance::new(0, 0, 0);
+        let mut samples = |ground: &Ground| -> Vec<Spot> {
+            (0..TRIES).filter_map(|_| ground.spot(surface, &mut chance)).collect()
+        };
+        let (origins, stops) = (
+            samples(&self.origin),
+            self.stops.iter().map(|stop| samples(&stop.0)).collect::<Vec<_>>(),
+        );
+        let mut kinds: Vec<_> = self.cast.temperaments().collect();
+        kinds.sort_by_key(|(_, temperament)| temperament.step_free);
+        kinds.dedup_by_key(|(_, temperament)| temperament.step_free);
+        for (profile, temperament) in kinds {
+            let whom = if temperament.step_free {
+                format!(" without steps, as the profile {profile:?} needs")
+            } else {
+                String::new()
+            };
+            let mut starts = &origins;
+            for (number, spots) in (1..).zip(&stops) {
+                if !starts
+                    .iter()
+                    .zip(spots)
+                    .any(|(&from, &to)| has_way(crowd, from, End::Spot(to), temperament))
+                {
+                    return Err(format!("its stop {number} cannot be reached{whom}"));
+                }
+                starts = spots;
+            }
+            if self.end.is_some_and(|end| {
+                !starts.iter().any(|&from| has_way(crowd, from, end, temperament))
+            }) {
+                return Err(match leads_to {
+                    "" => format!("no exit can be reached from it{whom}"),
+                    names => format!("the exit {names} cannot be reached from it{whom}"),
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn has_way(crowd: &Crowd, from: Spot, end: End, temperament: Temperament) -> bool {
+    Trip::plan(crowd, from, Vec::new(), end, temperament).is_some()
+}

@@ -1,0 +1,229 @@
+//! Trips between a town's doors: a number of people who are kept walking, or as many as the hour
+//! brings out.
+
+use flaneur_crowd::{Crowd, End, Trip};
+use flaneur_nav::{Navigation, Route, Spot};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::ROOM_TO_ENTER;
+use super::amenities::Amenities;
+use super::cast::{Cast, Party};
+use super::doors::Places;
+use super::roll::{Roll, is_free};
+use crate::chance::Chance;
+use crate::gazetteer::Site;
+use crate::{Error, Itinerary, TripKey};
+
+/// What a town's trips are drawn from.
+pub(super) struct Town {
+    pub places: Places,
+    pub amenities: Amenities,
+    pub cast: Cast,
+    /// How many are kept walking.
+    pub people: usize,
+    /// What the doors' own trips are multiplied by; zero if there are none.
+    pub daily: f64,
+    /// No trip begins or ends in these.
+    pub evacuated: Vec<Site>,
+    pub seed: u64,
+}
+
+/// How far a town's demand has got.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Progress {
+    /// The trips that were drawn, used or not: to keep up the number, and by the hour.
+    kept_up: u32,
+    daily: u32,
+    /// The people whom the hour has brought out and who have no trip yet.
+    owed: f64,
+}
+
+/// A party with its trip, unless it has no way.
+struct Drawn {
+    party: Party,
+    trip: Option<Trip>,
+    first: Itinerary,
+    chance: Chance,
+}
+
+impl Town {
+    /// Places everyone somewhere along a trip, as if the day had begun long ago.
+    pub(super) fn populate(
+        &self,
+        progress: &mut Progress,
+        crowd: &mut Crowd,
+        roll: &mut Roll,
+    ) -> Result<(), Error> {
+        /// Trips are planned side by side in batches of this many people, then placed in order.
+        const BATCH: usize = 8192;
+        /// Each tries this many places along its leg, this far from everyone else in metres.
+        const TRIES: usize = 8;
+        const SPACING: f32 = 0.5;
+        /// The streets are full when, of this many trips, under a quarter find a place.
+        const SAMPLE: usize = 2000;
+
+        let navigation = crowd.navigation().clone();
+        let (mut tried, mut placed) = (0, 0);
+        while roll.kept_up < self.people {
+            let wanted = (self.people - roll.kept_up).min(BATCH);
+            let parties = self.parties(TripKey::UNDER_WAY, &mut progress.kept_up, wanted, wanted);
+            tried += parties.len();
+            for Drawn { party, trip, first, mut chance } in self.draw(parties, crowd, 0.0) {
+                let Some(mut trip) = trip.map(|trip| trip.in_lane(party.members[0].lane)) else {
+                    continue;
+                };
+                let has_room = (0..TRIES).any(|_| {
+                    trip.skip(&navigation, chance.share());
+                    navigation.surface().conveyance_at(trip.start()).is_none()
+                        && is_free(crowd, trip.start(), SPACING)
+                });
+                if has_room {
+                    let departures = roll.departures(&party, trip, first);
+                    roll.enter(crowd, departures, false);
+                    placed += 1;
+                }
+            }
+            if tried >= SAMPLE {
+                if 4 * placed < tried {
+                    return Err(Error::NoRoom(self.people));
+                }
+                (tried, placed) = (0, 0);
+            }
+        }
+        progress.kept_up = 0;
+        Ok(())
+    }
+
+    /// Replaces those who have arrived, and brings out those who are due in the next `seconds`.
+    pub(super) fn release(
+        &self,
+        progress: &mut Progress,
+        [time, seconds]: [f64; 2],
+        crowd: &mut Crowd,
+        roll: &mut Roll,
+    ) {
+        let missing = self.people.saturating_sub(roll.kept_up);
+        let mut parties =
+            self.parties(TripKey::KEPT_UP, &mut progress.kept_up, missing, self.people);
+        progress.owed += self.daily * self.places.trips_an_hour() * seconds / 3600.0;
+        let daily =
+            self.parties(TripKey::DAILY, &mut progress.daily, progress.owed as usize, usize::MAX);
+        progress.owed -= daily.iter().map(|&(_, size)| size as f64).sum::<f64>();
+        parties.extend(daily);
+
+        for Drawn { party, trip, first, .. } in self.draw(parties, crowd, time) {
+            let Some(trip) = trip else {
+                roll.note_impossible(party.itineraries(first));
+                continue;
+            };
+            // Behind a busy door the number would fall short, so another trip takes this one's place.
+            if !first.is_kept_up() || crowd.has_room(trip.start(), ROOM_TO_ENTER) {
+                let departures = roll.departures(&party, trip, first);
+                roll.line_up(departures);
+            }
+        }
+    }
+
+    /// The next parties of a stream that fit into `room` people, none larger than `largest`.
+    fn parties(
+        &self,
+        stream: u32,
+        drawn: &mut u32,
+        mut room: usize,
+        largest: usize,
+    ) -> Vec<(TripKey, usize)> {
+        let mut parties = Vec::new();
+        while room > 0 {
+            let key = TripKey { stream, number: *drawn, member: 0 };
+            let size = self.cast.party_size(&mut key.chance(self.seed)).min(largest);
+            if size > room {
+                break;
+            }
+            parties.push((key, size));
+            (room, *drawn) = (room - size, drawn.wrapping_add(1));
+        }
+        parties
+    }
+
+    fn draw(&self, parties: Vec<(TripKey, usize)>, crowd: &Crowd, time: f64) -> Vec<Drawn> {
+        let draw_one = |(key, size): (TripKey, usize)| {
+            let mut chance = key.chance(self.seed);
+            self.cast.party_size(&mut chance);
+            let (origin, from) = self.places.get(self.places.origin(&mut chance));
+            let (destination, to) = self.places.get(self.places.destination(origin, &mut chance)?);
+            if [origin, destination]
+                .iter()
+                .any(|&at| self.evacuated.iter().any(|it| it.contains(at, 0)))
+            {
+                return None;
+            }
+            let party = self.cast.party(size, &mut chance);
+            let is_under_way = key.stream == TripKey::UNDER_WAY;
+            let trip = from.zip(to).and_then(|(from, to)| {
+                let route = crowd.navigation().route(from, to, party.temperament)?;
+                if is_under_way {
+                    under_way(crowd.navigation(), from, route, &mut chance)
+                } else {
+                    self.with_pause(crowd, from, route, &party, &mut chance)
+                }
+            });
+            Some(Drawn { party, trip, first: Itinerary::new(key, None, time), chance })
+        };
+        parties.into_par_iter().filter_map(draw_one).collect()
+    }
+
+    fn with_pause(
+        &self,
+        crowd: &Crowd,
+        from: Spot,
+        route: Route,
+        party: &Party,
+        chance: &mut Chance,
+    ) -> Option<Trip> {
+        let (navigation, end) = (crowd.navigation(), End::Spot(route.destination()));
+        let stop = party.pauses.then(|| self.amenities.along(navigation, &route, chance)).flatten();
+        stop.and_then(|stop| Trip::plan(crowd, from, vec![stop], end, party.temperament))
+            .or_else(|| Trip::new(navigation, from, route))
+    }
+
+    /// Sends those whose door can no longer be reached to another, and counts their trips as
+    /// impossible.
+    pub(super) fn divert_stranded(&self, tick: u64, crowd: &mut Crowd, roll: &mut Roll) {
+        let surface = crowd.navigation().surface();
+        let mut ends = rustc_hash::FxHashMap::default();
+        for walker in crowd.stranded() {
+            let itinerary = *roll.of(walker);
+            if itinerary.source.is_some() {
+                continue;
+            }
+            roll.note_impossible(itinerary.is_whole.then_some(itinerary));
+            roll.divert(walker);
+            let mut chance = Chance::new(self.seed, walker.id().0.into(), tick);
+            let door = self.places.destination(surface.point(walker.spot().at), &mut chance);
+            ends.extend(
+                door.and_then(|door| Some((walker.id(), End::Spot(self.places.get(door).1?)))),
+            );
+        }
+        if !ends.is_empty() {
+            crowd.redirect(|walker| Some((*ends.get(&walker.id())?, 0.0)));
+        }
+    }
+}
+
+/// The trip of someone who is on one of a route's legs already.
+fn under_way(
+    navigation: &Navigation,
+    from: Spot,
+    mut route: Route,
+    chance: &mut Chance,
+) -> Option<Trip> {
+    // Legs differ in length, and the longer one is, the more people are on it.
+    let ends: Vec<_> =
+        std::iter::once(from).chain(route.stages().map(|stage| stage.spot)).collect();
+    let legs: Vec<_> =
+        ends.windows(2).map(|leg| leg[0].at.distance(leg[1].at)).enumerate().collect();
+    let behind = *chance.pick(&legs);
+    route.skip(behind);
+    Trip::new(navigation, ends[behind], route)
+}

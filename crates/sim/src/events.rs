@@ -1,0 +1,191 @@
+//! What a scenario has happen at set times: closing, opening and evacuating.
+
+use flaneur_crowd::{Crowd, End, ExitId, Trip};
+use flaneur_geom::Polygon;
+use flaneur_nav::{Closable, Temperament};
+
+use crate::chance::Chance;
+use crate::demand::{Demand, Staging};
+use crate::gazetteer::{Gazetteer, Site};
+use crate::scenario::{self, Scenario, Spread};
+use crate::{Error, TICK, TripKey};
+
+/// The name that stands for the whole city in an evacuation.
+const EVERYWHERE: &str = "everywhere";
+
+enum Action {
+    Switch { closable: usize, exits: Vec<ExitId>, closed: bool },
+    Evacuate { site: Site, end: End, delay: Spread },
+}
+
+/// The events in the order of their times, and how many have happened.
+pub(crate) struct Events {
+    all: Vec<(f64, Action)>,
+    pub done: usize,
+    seed: u64,
+}
+
+/// The ground that a scenario's events close or open.
+#[derive(Default)]
+pub(crate) struct Closables {
+    /// In lower case.
+    names: Vec<String>,
+    pub ground: Vec<Closable>,
+}
+
+fn switched(event: &scenario::Event) -> Option<&String> {
+    event.close.as_ref().or(event.open.as_ref())
+}
+
+impl Closables {
+    pub(crate) fn new(scenario: &Scenario, gazetteer: &Gazetteer) -> Result<Self, Error> {
+        let mut closables = Self::default();
+        for (number, event) in (1..).zip(&scenario.events) {
+            if let Some(name) = switched(event).filter(|name| closables.find(name).is_none()) {
+                let site =
+                    gazetteer.find(name).map_err(Error::in_part(format!("event {number}")))?;
+                closables.names.push(name.trim().to_lowercase());
+                closables.ground.push(Closable::new(site.regions));
+            }
+        }
+        Ok(closables)
+    }
+
+    fn find(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|known| *known == name.trim().to_lowercase())
+    }
+}
+
+impl Events {
+    pub(crate) fn new(
+        scenario: &Scenario,
+        closables: &Closables,
+        gazetteer: &Gazetteer,
+        staging: &mut Staging,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        let numbered = || {
+            (1..)
+                .zip(&scenario.events)
+                .map(|(n, event)| (Error::in_part(format!("event {n}")), event))
+        };
+        let mut all = Vec::new();
+        for (fault, event) in numbered() {
+            if let Some(name) = &event.evacuate {
+                all.push((
+                    scenario.seconds_to(event.at),
+                    evacuation(name, event, gazetteer, staging).map_err(fault)?,
+                ));
+            }
+        }
+        // Only now are all exits known.
+        for (fault, event) in numbered() {
+            let Some((name, closable)) =
+                switched(event).and_then(|name| Some((name, closables.find(name)?)))
+            else {
+                continue;
+            };
+            let exits = staging.exits_named(name);
+            if exits.is_empty() && closables.ground[closable].regions.is_empty() {
+                return Err(fault(format!(
+                    "{name:?} is not a street, an area, a connector or anyone's exit"
+                )));
+            }
+            all.push((
+                scenario.seconds_to(event.at),
+                Action::Switch { closable, exits, closed: event.close.is_some() },
+            ));
+        }
+        all.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Ok(Self { all, done: 0, seed })
+    }
+
+    /// Refuses an evacuation whose exits cannot be reached from its place.
+    pub(crate) fn check_ways(&self, crowd: &Crowd) -> Result<(), Error> {
+        const TRIES: u8 = 30;
+        let surface = crowd.navigation().surface();
+        for (time, action) in &self.all {
+            let Action::Evacuate { site, end, .. } = action else { continue };
+            let areas = site.ground.iter().map(|(polygon, level)| surface.area(polygon, *level));
+            let mut spots = areas.flat_map(|area| {
+                (0..TRIES).filter_map(move |n| {
+                    area.spot(surface, [f32::from(n) / f32::from(TRIES), 0.3, 0.3])
+                })
+            });
+            if !spots.any(|from| {
+                Trip::plan(crowd, from, Vec::new(), *end, Temperament::ORDINARY).is_some()
+            }) {
+                let cause = "none of the places that it sends people to can be reached".to_owned();
+                return Err(Error::Demand { part: format!("the evacuation at {time} s"), cause });
+            }
+        }
+        Ok(())
+    }
+
+    /// When the last one happens, in seconds.
+    pub(crate) fn last_due(&self) -> f64 {
+        self.all.last().map_or(0.0, |(time, _)| *time)
+    }
+
+    /// Has those happen that are due by `time`.
+    pub(crate) fn advance(&mut self, time: f64, crowd: &mut Crowd, demand: &mut Demand) {
+        while let Some((_, action)) =
+            self.all.get(self.done).filter(|(at, _)| *at < time + TICK / 2.0)
+        {
+            self.done += 1;
+            match action {
+                &Action::Switch { closable, ref exits, closed } => {
+                    exits.iter().for_each(|&exit| crowd.set_exit_closed(exit, closed));
+                    crowd.change_closures(|navigation| {
+                        navigation.set_closed(closable, closed);
+                        true
+                    });
+                }
+                Action::Evacuate { site, end, delay } => {
+                    let navigation = crowd.navigation().clone();
+                    let surface = navigation.surface();
+                    crowd.redirect(|walker| {
+                        let spot = walker.spot();
+                        site.contains(surface.point(spot.at), surface.level(spot)).then(|| {
+                            demand.state.roll.divert(walker);
+                            let mut chance = Chance::new(
+                                self.seed,
+                                TripKey::ALARMS.into(),
+                                walker.id().0.into(),
+                            );
+                            (*end, delay.draw(&mut chance) as f32)
+                        })
+                    });
+                    demand.avoid(site.clone());
+                }
+            }
+        }
+    }
+}
+
+fn evacuation(
+    name: &str,
+    event: &scenario::Event,
+    gazetteer: &Gazetteer,
+    staging: &mut Staging,
+) -> Result<Action, String> {
+    let site = if name.eq_ignore_ascii_case(EVERYWHERE) {
+        let city = gazetteer.city();
+        let levels: std::collections::BTreeSet<i8> =
+            city.regions().iter().map(|it| it.level).collect();
+        let whole = Polygon::new(city.extent().grown(1.0).corners());
+        Site {
+            ground: levels.into_iter().map(|level| (whole.clone(), level)).collect(),
+            ..Site::default()
+        }
+    } else {
+        gazetteer.find(name)?
+    };
+    if site.ground.is_empty() {
+        return Err(format!(
+            "{name:?} has no ground to evacuate; `empty` brings people out of a building"
+        ));
+    }
+    let end = staging.end(&event.to)?.ok_or("it needs `to`, since the plan has no exits")?;
+    Ok(Action::Evacuate { site, end, delay: event.delay.unwrap_or_default() })
+}

@@ -1,0 +1,264 @@
+//! The values that can be written in more than one way: times, distributions and lists of names.
+
+use std::fmt;
+
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::chance::Chance;
+
+/// In seconds.
+pub(super) const DAY: f64 = 24.0 * 3600.0;
+
+/// A moment of a run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Time {
+    /// Seconds since the start, written as a number.
+    After(f64),
+    /// Seconds since midnight, written as `"07:30"` or `"07:30:15"`.
+    Clock(f64),
+}
+
+impl Default for Time {
+    fn default() -> Self {
+        Self::After(0.0)
+    }
+}
+
+impl std::str::FromStr for Time {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let refusal =
+            || format!("{text:?} is neither a time of day, such as \"07:30\", nor seconds");
+        let lower = text.trim().to_lowercase();
+        if !lower.contains(':') {
+            let seconds = lower.parse().ok().filter(|seconds: &f64| seconds.is_finite());
+            return seconds.map(Self::After).ok_or_else(refusal);
+        }
+        let (clock, half) = match (lower.strip_suffix("am"), lower.strip_suffix("pm")) {
+            (Some(clock), _) => (clock, Some(0)),
+            (_, Some(clock)) => (clock, Some(12)),
+            _ => (lower.as_str(), None),
+        };
+        let parts: Result<Vec<u32>, _> = clock.trim().split(':').map(str::parse).collect();
+        let (hours, minutes, seconds) = match parts.as_deref() {
+            Ok(&[hours, minutes]) => (hours, minutes, 0),
+            Ok(&[hours, minutes, seconds]) => (hours, minutes, seconds),
+            _ => return Err(refusal()),
+        };
+        if hours > half.map_or(24, |_| 12) || minutes > 59 || seconds > 59 {
+            return Err(refusal());
+        }
+        let hours = half.map_or(hours, |half| hours % 12 + half);
+        Ok(Self::Clock(f64::from(3600 * hours + 60 * minutes + seconds)))
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::After(seconds) => seconds.fmt(formatter),
+            Self::Clock(seconds) => {
+                let whole = seconds as u32;
+                write!(formatter, "{:02}:{:02}", whole / 3600, whole / 60 % 60)?;
+                if whole.is_multiple_of(60) {
+                    Ok(())
+                } else {
+                    write!(formatter, ":{:02}", whole % 60)
+                }
+            }
+        }
+    }
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::After(seconds) => seconds.serialize(serializer),
+            Self::Clock(_) => serializer.collect_str(self),
+        }
+    }
+}
+
+/// A number that is drawn for each person, and is never negative.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Spread {
+    /// The same for all.
+    Fixed(f64),
+    /// Evenly from a range.
+    Uniform {
+        /// The least.
+        min: f64,
+        /// The most.
+        max: f64,
+    },
+    /// From a normal distribution.
+    Normal {
+        /// Its mean.
+        mean: f64,
+        /// Its standard deviation.
+        sd: f64,
+    },
+    /// From a log-normal distribution, as the times that people take to react to an alarm are.
+    LogNormal {
+        /// Its median.
+        median: f64,
+        /// The standard deviation of its logarithm.
+        sigma: f64,
+    },
+}
+
+impl Default for Spread {
+    fn default() -> Self {
+        Self::Fixed(0.0)
+    }
+}
+
+impl Spread {
+    pub(crate) fn draw(self, chance: &mut Chance) -> f64 {
+        let drawn = match self {
+            Self::Fixed(value) => value,
+            Self::Uniform { min, max } => min + (max - min) * f64::from(chance.share()),
+            Self::Normal { mean, sd } => mean + sd * f64::from(chance.normal()),
+            Self::LogNormal { median, sigma } => {
+                median * (sigma * f64::from(chance.normal())).exp()
+            }
+        };
+        drawn.max(0.0)
+    }
+
+    /// Its median.
+    pub fn middle(self) -> f64 {
+        match self {
+            Self::Fixed(middle)
+            | Self::Normal { mean: middle, .. }
+            | Self::LogNormal { median: middle, .. } => middle,
+            Self::Uniform { min, max } => min.midpoint(max),
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Parameters {
+    min: Option<f64>,
+    max: Option<f64>,
+    mean: Option<f64>,
+    sd: Option<f64>,
+    median: Option<f64>,
+    sigma: Option<f64>,
+}
+
+impl Parameters {
+    fn spread(self) -> Result<Spread, &'static str> {
+        /// Beyond this a log-normal distribution has a tail of days.
+        const WIDEST_SIGMA: f64 = 3.0;
+        let pairs = [[self.min, self.max], [self.mean, self.sd], [self.median, self.sigma]];
+        if pairs.as_flattened().iter().flatten().any(|value| !(0.0..=1e9).contains(value)) {
+            return Err("a distribution's numbers must be from 0 to 1e9");
+        }
+        match pairs {
+            [[Some(min), Some(max)], [None, None], [None, None]] if min <= max => {
+                Ok(Spread::Uniform { min, max })
+            }
+            [[None, None], [Some(mean), Some(sd)], [None, None]] => Ok(Spread::Normal { mean, sd }),
+            [[None, None], [None, None], [Some(median), Some(sigma)]] if sigma <= WIDEST_SIGMA => {
+                Ok(Spread::LogNormal { median, sigma })
+            }
+            _ => Err(
+                "a distribution has min and a greater max, or mean and sd, or median and a sigma up to 3",
+            ),
+        }
+    }
+}
+
+/// One name, or a list of them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct Names(pub Vec<String>);
+
+/// What a value turned out to be written as.
+enum Written {
+    Number(f64),
+    Text(String),
+    List(Vec<String>),
+    Fields(Parameters),
+}
+
+/// Reads a value in any of those forms; it holds the words for what was expected.
+struct AnyForm(&'static str);
+
+impl<'de> Visitor<'de> for AnyForm {
+    type Value = Written;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.0)
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Written, E> {
+        Ok(Written::Number(number))
+    }
+
+    fn visit_f32<E: Error>(self, number: f32) -> Result<Written, E> {
+        // By its decimal digits, so that 0.1 stays 0.1.
+        number.to_string().parse().map(Written::Number).map_err(E::custom)
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Written, E> {
+        Ok(Written::Number(number as f64))
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Written, E> {
+        Ok(Written::Number(number as f64))
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Written, E> {
+        Ok(Written::Text(text.to_owned()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Written, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(list)).map(Written::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Written, A::Error> {
+        Parameters::deserialize(MapAccessDeserializer::new(map)).map(Written::Fields)
+    }
+}
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        const EXPECTED: &str = "seconds, or a time of day such as \"07:30\"";
+        match deserializer.deserialize_any(AnyForm(EXPECTED))? {
+            Written::Number(seconds) => Ok(Self::After(seconds)),
+            Written::Text(text) => text.parse().map_err(D::Error::custom),
+            _ => Err(D::Error::custom(format!("expected {EXPECTED}"))),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Spread {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        const EXPECTED: &str =
+            "a number from 0 to 1e9, or a distribution such as (min: 10, max: 60)";
+        match deserializer.deserialize_any(AnyForm(EXPECTED))? {
+            Written::Number(value @ 0.0..=1e9) => Ok(Self::Fixed(value)),
+            Written::Fields(parameters) => parameters.spread().map_err(D::Error::custom),
+            _ => Err(D::Error::custom(format!("expected {EXPECTED}"))),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Names {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        const EXPECTED: &str = "a name in quotes, or a list of them";
+        match deserializer.deserialize_any(AnyForm(EXPECTED))? {
+            Written::Text(name) => Ok(Self(vec![name])),
+            Written::List(names) => Ok(Self(names)),
+            _ => Err(D::Error::custom(format!("expected {EXPECTED}"))),
+        }
+    }
+}

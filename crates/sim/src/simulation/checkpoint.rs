@@ -1,0 +1,61 @@
+//! Saving a run and resuming it. Only what changes is saved; the rest is made again from the inputs,
+//! which must be the same.
+
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use super::{Simulation, TICK};
+use crate::{Error, Scenario, demand};
+
+type Saved = (u64, u64, flaneur_crowd::State, demand::State);
+
+impl Simulation {
+    /// Its state, for [`resume`](Self::resume).
+    pub fn checkpoint(&self) -> Vec<u8> {
+        let saved = (self.fingerprint(), self.ticks, self.crowd.state(), &self.demand.state);
+        let mut bytes = postcard::to_extend(&saved, Vec::new()).expect("the state is plain data");
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// Goes on from a checkpoint, to the same result as the run that it was taken from. This must
+    /// be a new simulation of the same city with the same options.
+    pub fn resume(mut self, checkpoint: &[u8]) -> Result<Self, Error> {
+        let whole = checkpoint
+            .split_last_chunk()
+            .filter(|(body, sum)| xxh3_64(body).to_le_bytes() == **sum);
+        let (body, _) = whole.ok_or(Error::DamagedCheckpoint)?;
+        if postcard::from_bytes(body) != Ok(self.fingerprint()) || self.ticks > 0 {
+            return Err(Error::OtherCheckpoint);
+        }
+        let (_, ticks, crowd, demand): Saved =
+            postcard::from_bytes(body).map_err(|_| Error::DamagedCheckpoint)?;
+        if let Some(last) = ticks.checked_sub(1) {
+            // What these do to the walkers is undone below; what they do to the ground stays.
+            self.events.advance(last as f64 * TICK, &mut self.crowd, &mut self.demand);
+            self.keep_time(last - last % self.lights_period.0);
+        }
+        self.crowd.restore(crowd);
+        (self.demand.state, self.ticks) = (demand, ticks);
+        Ok(self)
+    }
+
+    /// A digest of all that a checkpoint leaves out.
+    fn fingerprint(&self) -> u64 {
+        let (options, city) = (&self.options, self.city());
+        let mut hash = Xxh3::new();
+        let scenario = Scenario {
+            seconds: None,
+            city: String::new(),
+            path: Default::default(),
+            ..Scenario::clone(&options.scenario)
+        };
+        let inputs =
+            (env!("CARGO_PKG_VERSION"), options.people, options.seed, scenario, self.doors());
+        hash.update(format!("{inputs:?}").as_bytes());
+        hash.update(city.plan().to_ron().unwrap_or_default().as_bytes());
+        for corner in city.regions().iter().flat_map(|region| region.polygon.rings().flatten()) {
+            hash.update(corner.to_array().map(f64::to_le_bytes).as_flattened());
+        }
+        hash.digest()
+    }
+}

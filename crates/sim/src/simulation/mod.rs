@@ -1,0 +1,183 @@
+//! The tick.
+
+mod checkpoint;
+mod reading;
+
+use std::sync::Arc;
+
+use flaneur_city::City;
+use flaneur_crowd::Crowd;
+use flaneur_nav::Navigation;
+
+use crate::demand::{Demand, Staging};
+use crate::events::{Closables, Events};
+use crate::gazetteer::Gazetteer;
+use crate::lights::Lights;
+use crate::{Doors, Error, Scenario};
+
+const TICKS_PER_SECOND: f64 = 10.0;
+
+/// The simulated seconds of one tick.
+pub const TICK: f64 = 1.0 / TICKS_PER_SECOND;
+const _: () = assert!(TICK as f32 == flaneur_crowd::STEP);
+
+/// The most people that can be asked for. They take about 5 GiB.
+pub const MAX_PEOPLE: usize = 10_000_000;
+
+/// The longest that a run can be, in seconds: a month.
+pub const LONGEST_RUN: f64 = 31.0 * 24.0 * 3600.0;
+
+/// What to simulate in a city, besides the sources that its plan holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// How many people are kept walking from door to door. If `None`: as many as the scenario
+    /// says, or else none if there is other demand, or else as many as suit the city's size.
+    pub people: Option<usize>,
+    /// Decides every random draw.
+    pub seed: u64,
+    /// Further demand, events and rates. Its `city` and `seed` are not read.
+    pub scenario: Arc<Scenario>,
+    /// The doors of another city, to make that city's trips in this one.
+    pub doors: Option<Arc<Doors>>,
+    /// Whether a source's trips that have no way are counted as impossible, and not refused.
+    pub counts_impossible: bool,
+}
+
+impl Options {
+    /// The options of a scenario, with its seed.
+    pub fn of(scenario: Scenario) -> Self {
+        Self { seed: scenario.seed, scenario: Arc::new(scenario), ..Self::default() }
+    }
+}
+
+/// How many ticks lie between two runs of a part.
+#[derive(Clone, Copy)]
+struct Period(u64);
+
+impl Period {
+    fn of(seconds: f64) -> Self {
+        Self(((seconds * TICKS_PER_SECOND).round() as u64).max(1))
+    }
+
+    fn is_due(self, tick: u64) -> bool {
+        tick.is_multiple_of(self.0)
+    }
+}
+
+/// A city with people in it. Work is shared among the threads of the current rayon pool, and no
+/// result depends on how many there are.
+pub struct Simulation {
+    options: Options,
+    crowd: Crowd,
+    demand: Demand,
+    events: Events,
+    lights: Lights,
+    demand_period: Period,
+    lights_period: Period,
+    queues_period: Period,
+    ticks: u64,
+}
+
+impl Simulation {
+    /// Makes the walkable surface and places everyone who is there from the start.
+    pub fn new(city: Arc<City>, options: &Options) -> Result<Self, Error> {
+        let scenario = &*options.scenario;
+        let gazetteer = Gazetteer::new(&city, scenario);
+        let closables = Closables::new(scenario, &gazetteer)?;
+        let navigation = Navigation::with_closables(city.clone(), closables.ground.clone())?;
+        let mut staging = Staging::new(&navigation, &gazetteer, scenario, options.seed)?;
+        let events = Events::new(scenario, &closables, &gazetteer, &mut staging, options.seed)?;
+        let (demand, crowd) = Demand::new(staging, navigation.clone(), options)?;
+        events.check_ways(&crowd)?;
+
+        let rates = &scenario.rates;
+        let mut simulation = Self {
+            options: options.clone(),
+            crowd,
+            demand,
+            events,
+            lights: Lights::new(&city),
+            demand_period: Period::of(rates.demand.unwrap_or(TICK)),
+            lights_period: Period::of(rates.lights.unwrap_or(1.0)),
+            queues_period: Period::of(rates.queues.unwrap_or(2.0)),
+            ticks: 0,
+        };
+        simulation.populate()?;
+        Ok(simulation)
+    }
+
+    /// Those in a source are placed while all is open, so that they can wait for a gate to open.
+    fn populate(&mut self) -> Result<(), Error> {
+        self.demand.set_hour(self.hour_at(0));
+        self.demand.populate_sources(&mut self.crowd)?;
+        self.crowd.admit();
+        self.keep_time(0);
+        self.events.advance(0.0, &mut self.crowd, &mut self.demand);
+        self.demand.populate_town(&mut self.crowd)?;
+        self.crowd.admit();
+        Ok(())
+    }
+
+    /// Advances by [`TICK`] seconds.
+    pub fn tick(&mut self) {
+        let (tick, time) = (self.ticks, self.time());
+        self.demand.state.roll.endings.clear();
+        self.events.advance(time, &mut self.crowd, &mut self.demand);
+        if self.lights_period.is_due(tick) {
+            self.keep_time(tick);
+        }
+        if self.queues_period.is_due(tick) {
+            self.crowd.weigh_queues();
+            self.demand.divert_stranded(tick, &mut self.crowd);
+        }
+        if self.demand_period.is_due(tick) {
+            self.demand.release(time, self.demand_period.0 as f64 * TICK, &mut self.crowd);
+        }
+        let arrivals = self.crowd.step();
+        self.demand.note_arrivals(&arrivals);
+        self.ticks += 1;
+    }
+
+    /// Sets all that goes by the clock: the lights, the ways that close by the hour, and the doors.
+    fn keep_time(&mut self, tick: u64) {
+        let hour = self.hour_at(tick);
+        self.lights.switch(tick as f64 / TICKS_PER_SECOND, &mut self.crowd);
+        self.crowd.change_closures(|navigation| navigation.set_hour(hour));
+        self.demand.set_hour(hour);
+    }
+
+    fn hour_at(&self, tick: u64) -> f64 {
+        (self.options.scenario.start_of_day() + tick as f64 / TICKS_PER_SECOND) / 3600.0 % 24.0
+    }
+
+    /// Simulated seconds since the start.
+    pub fn time(&self) -> f64 {
+        self.ticks as f64 / TICKS_PER_SECOND
+    }
+
+    /// Whether everyone has left and nobody more will come.
+    pub fn is_finished(&self) -> bool {
+        self.crowd.is_empty() && !self.is_endless() && self.demand.still_to_come() == 0
+    }
+
+    /// Whether people keep coming, so that it never finishes.
+    pub fn is_endless(&self) -> bool {
+        self.demand.is_endless()
+    }
+
+    /// The second by which all of its sources' people are due and all its events have happened.
+    pub fn last_due(&self) -> f64 {
+        self.demand.last_due().max(self.events.last_due())
+    }
+
+    /// The city.
+    pub fn city(&self) -> &Arc<City> {
+        self.crowd.navigation().city()
+    }
+
+    /// What it was made with.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+}

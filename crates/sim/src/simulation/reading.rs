@@ -1,0 +1,133 @@
+//! What can be read from a simulation.
+
+use flaneur_crowd::{Walker, WalkerId};
+use flaneur_geom::Polygon;
+use glam::DVec3;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::Simulation;
+use crate::gazetteer::Gazetteer;
+use crate::{Counts, Doors, Ending, Error, Legend, Person, Snapshot, Summary};
+
+impl Simulation {
+    /// Everyone, now.
+    pub fn snapshot(&self) -> Snapshot {
+        let surface = self.crowd.navigation().surface();
+        let person = |walker: &Walker| {
+            let mut person = self.person(walker);
+            // A triangle is flat, but the hillside that it spans, and that is drawn, need not be.
+            if walker.height() != 0.0 && surface.conveyance_at(walker.spot()).is_none() {
+                person.position.z = self.city().height_on(person.level, person.position.truncate());
+            }
+            person
+        };
+        let mut people: Vec<_> =
+            self.crowd.walkers().par_iter().with_min_len(4096).map(person).collect();
+        people.par_sort_unstable_by_key(|person| person.id);
+        Snapshot { time: self.time(), people }
+    }
+
+    /// Everyone, now, more cheaply than by a [`snapshot`](Self::snapshot): in an order that changes
+    /// with each tick, and on a hillside with heights that may be a little off the drawn ground.
+    pub fn people(&self) -> impl ExactSizeIterator<Item = Person> + '_ {
+        self.crowd.walkers().iter().map(|walker| self.person(walker))
+    }
+
+    fn person(&self, walker: &Walker) -> Person {
+        let (surface, spot) = (self.crowd.navigation().surface(), walker.spot());
+        Person {
+            id: walker.id().0,
+            position: surface.point(spot.at).extend(walker.height().into()),
+            level: surface.level(spot),
+            heading: walker.heading(),
+            speed: walker.velocity().length(),
+            activity: walker.activity(),
+            is_resting: walker.is_resting(),
+            is_seated: walker.is_seated(),
+            profile: self.demand.state.roll.of(walker).profile,
+        }
+    }
+
+    /// The trips that ended in the last tick.
+    pub fn endings(&self) -> &[Ending] {
+        &self.demand.state.roll.endings
+    }
+
+    /// The names of its sources, exits and profiles.
+    pub fn legend(&self) -> &Legend {
+        &self.demand.legend
+    }
+
+    /// The doors that its trips go between, for [`Options::doors`](crate::Options::doors).
+    pub fn doors(&self) -> &Doors {
+        self.demand.doors()
+    }
+
+    /// The ground that a name stands for, as polygons with their levels, and its walkable square
+    /// metres.
+    pub fn ground_of(&self, name: &str) -> Result<(Vec<(Polygon, i8)>, f64), Error> {
+        let fault = || Error::in_part(format!("area {name:?}"));
+        let site =
+            Gazetteer::new(self.city(), &self.options.scenario).find(name).map_err(fault())?;
+        let surface = self.crowd.navigation().surface();
+        let size =
+            site.ground.iter().map(|(polygon, level)| surface.area(polygon, *level).size()).sum();
+        if size > 0.0 {
+            Ok((site.ground, size))
+        } else {
+            Err(fault()("it covers no walkable ground".to_owned()))
+        }
+    }
+
+    /// A person's way to their next stop or their end; `None` if they are not here.
+    pub fn route(&self, id: u32) -> Option<Vec<DVec3>> {
+        Some(self.crowd.path(WalkerId(id))?.points)
+    }
+
+    /// The run so far. It reads everyone, so it is not for every frame of a large crowd.
+    pub fn summary(&self) -> Summary {
+        let roll = &self.demand.state.roll;
+        let people = Counts {
+            spawned: self.crowd.added().into(),
+            arrived: roll.arrived,
+            active: self.crowd.len() as u64,
+            stuck: self.crowd.stuck().count() as u64,
+        };
+        Summary {
+            people,
+            vehicles: Counts::default(),
+            collisions: 0,
+            impossible: roll.impossible,
+            stranded: self.crowd.stranded().count() as u64,
+            still_to_come: self.demand.still_to_come(),
+            stuck_at: self
+                .crowd
+                .stuck()
+                .take(Summary::MOST_LISTED)
+                .map(|it| self.person(it).position)
+                .collect(),
+            simulated_s: self.time(),
+            state_hash: self.state_hash(),
+        }
+    }
+
+    fn state_hash(&self) -> String {
+        let mut hash = Xxh3::new();
+        hash.update(
+            [self.ticks, self.demand.state.roll.arrived].map(u64::to_le_bytes).as_flattened(),
+        );
+        for walker in self.crowd.walkers() {
+            let (at, velocity, heading) = (walker.spot().at, walker.velocity(), walker.heading());
+            hash.update(
+                [walker.id().0, at.x as u32, at.y as u32].map(u32::to_le_bytes).as_flattened(),
+            );
+            hash.update(
+                [walker.height(), velocity.x, velocity.y, heading.x, heading.y]
+                    .map(f32::to_le_bytes)
+                    .as_flattened(),
+            );
+        }
+        format!("{:016x}", hash.digest())
+    }
+}
