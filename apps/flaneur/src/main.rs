@@ -21,7 +21,8 @@ struct Cli {
 }
 
 const EXAMPLES: &str = "\
-A CITY is a plan (.ron), an OpenStreetMap file (.osm.pbf, .osm), GeoJSON, a floor scene, or `demo`.
+A CITY is a plan (.ron), an OpenStreetMap file (.osm.pbf, .osm), GeoJSON, a floor scene, a mesh
+(.glb, .gltf, .obj), or `demo`.
 
 Examples:
   flaneur view district.osm.pbf --people 5000
@@ -49,6 +50,10 @@ enum Command {
     Check(commands::check::Args),
     /// Write a city's meshes, regions, graphs or road network
     Export(commands::export::Args),
+    /// Bake a height map of a city or a mesh
+    Bake(commands::bake::Args),
+    /// Look floors up in a height map
+    Probe(commands::probe::Args),
     /// Plan a walk between two points
     Route(commands::route::Args),
     /// Simulate a crowd without a window
@@ -69,6 +74,8 @@ fn main() -> ExitCode {
         Some(Command::New(args)) => commands::new::run(&args, json),
         Some(Command::Import(args)) => commands::import::run(&args, json),
         Some(Command::Check(args)) => commands::check::run(&args, json),
+        Some(Command::Bake(args)) => commands::bake::run(&args, json),
+        Some(Command::Probe(args)) => commands::probe::run(&args, json),
         Some(Command::Route(args)) => commands::route::run(&args, json),
         Some(Command::Run(args)) => commands::run::run(&args, json),
         Some(Command::Export(args)) => commands::export::run(&args, json),

@@ -33,3 +33,11 @@ pub fn progress(doing: &'static str) -> ProgressBar {
     bar.enable_steady_tick(Duration::from_millis(100));
     bar
 }
+
+/// Moves a bar when it is told the steps that are done and their number.
+pub fn counter(bar: &ProgressBar) -> impl Fn(usize, usize) + Sync + '_ {
+    |done, all| {
+        bar.set_length(all as u64);
+        bar.set_position(done as u64);
+    }
+}

@@ -28,6 +28,8 @@ impl Viewer {
             if ui.button("Street").on_hover_text("Stand in the liveliest street").clicked() {
                 self.look_from_street();
             }
+            ui.toggle_value(&mut self.shows_heights, "Height map")
+                .on_hover_text("Floors from blue to yellow by height, and red where a wall stands");
             ui.separator();
             ui.label("Sun");
             let clock_face =
@@ -50,6 +52,9 @@ impl Viewer {
                 ui.colored_label(ui.visuals().warn_fg_color, format!("No crowd: {message}"))
             }
         };
+        if let Some(cause) = self.relief.fault(&self.city) {
+            ui.colored_label(ui.visuals().warn_fg_color, format!("No height map: {cause}"));
+        }
         if self.scenery.tiles_to_build > 0 {
             ui.weak(format!("building {} tiles…", self.scenery.tiles_to_build));
         }

@@ -52,9 +52,13 @@ impl Playback {
     /// The thread ends when this is dropped.
     pub fn start(city: Arc<City>, options: Options) -> Self {
         let ((requests, inbox), (outbox, replies)) = (channel(), channel());
-        std::thread::spawn(move || match Simulation::new(city, &options) {
+        let start = move || {
+            let city = flaneur_pipeline::with_floors(city).map_err(|error| error.to_string())?;
+            Simulation::new(city, &options).map_err(|error| error.to_string())
+        };
+        std::thread::spawn(move || match start() {
             Ok(simulation) => serve(simulation, &inbox, &outbox),
-            Err(error) => drop(outbox.send(Err(error.to_string()))),
+            Err(message) => drop(outbox.send(Err(message))),
         });
         Self { state: State::Starting, awaiting: true, requests, replies, ..Self::idle() }
     }

@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use flaneur_city::City;
-use flaneur_pipeline::{Revision, Stage};
+use flaneur_pipeline::{Relief, Revision, Stage};
 use flaneur_render::{Camera, Person, Quality};
 
 use crate::Screen;
@@ -44,6 +44,12 @@ impl Scenery {
     /// Whether the next picture will be more complete.
     pub fn is_busy(&self) -> bool {
         self.tiles_to_build > 0 || self.revising.is_some()
+    }
+
+    pub fn show_heights(&mut self, relief: Option<&Relief>) {
+        if self.stage.as_mut().is_some_and(|stage| stage.show_heights(relief)) {
+            self.still = None;
+        }
     }
 
     pub fn draw(

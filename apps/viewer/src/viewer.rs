@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{Color32, Rect, Sense};
 use flaneur_city::{City, RegionKind};
-use flaneur_pipeline::{overview, street_view};
+use flaneur_pipeline::{Relief, overview, street_view};
 use flaneur_render::{Frame, Person};
 use flaneur_sim::Options;
 use glam::DVec3;
@@ -24,7 +24,7 @@ const OPENING_PITCH: f64 = 0.55;
 
 /// A city with a running crowd, and the controls to watch it.
 pub struct Viewer {
-    city: Arc<City>,
+    pub(crate) city: Arc<City>,
     pub(crate) scenery: Scenery,
     orbit: Orbit,
     chosen: Option<u64>,
@@ -32,6 +32,9 @@ pub struct Viewer {
     pub(crate) playback: Playback,
     pub(crate) people: Vec<Person>,
 
+    pub(crate) relief: Relief,
+
+    pub(crate) shows_heights: bool,
     pub(crate) paused: bool,
     pub(crate) following: bool,
     pub(crate) speed: f64,
@@ -57,6 +60,8 @@ impl Viewer {
             scenery: Scenery::new(screen),
             chosen: None,
             people: Vec::new(),
+            relief: Relief::default(),
+            shows_heights: false,
             paused: false,
             following: false,
             speed: 1.0,
@@ -109,15 +114,16 @@ impl Viewer {
         let frame_time = f64::from(ui.input(|input| input.stable_dt.min(MAX_FRAME_S)));
         let step = if self.paused { 0.0 } else { frame_time * self.speed };
         self.playback.advance(step, self.chosen.and_then(|id| id.try_into().ok()));
-        self.people =
-            self.playback.feed.people_at(self.playback.clock, &self.city, self.picture.camera.eye);
+        self.people = self.playback.feed.people_at(self.playback.clock);
+        self.relief.follow(&self.city, &self.picture.camera, self.shows_heights);
+        self.relief.stand(&mut self.people);
 
         let bar = egui::Frame::side_top_panel(ui.style()).inner_margin(6.0);
         egui::Panel::bottom("viewer controls").frame(bar).show(ui, |ui| self.control_bar(ui));
         egui::CentralPanel::no_frame().show(ui, |ui| self.scene(ui, true));
 
         let running = !self.paused && matches!(self.playback.state, State::Running);
-        if running || self.playback.is_busy() {
+        if running || self.playback.is_busy() || self.relief.is_busy() {
             ui.ctx().request_repaint();
         }
     }
@@ -150,6 +156,7 @@ impl Viewer {
 
         let size = response.rect.size() * ui.pixels_per_point();
         let shot = Shot { camera: self.picture.camera, size, hour: self.hour };
+        self.scenery.show_heights((keys && self.shows_heights).then_some(&self.relief));
         let drawn = self.scenery.draw(&self.city, shot, &self.people);
         if self.scenery.is_busy() || keys && ui.input(|input| !input.keys_down.is_empty()) {
             ui.ctx().request_repaint();

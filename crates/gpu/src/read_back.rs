@@ -12,12 +12,7 @@ impl Gpu {
         })?;
         let row = texture.width() * texel;
         let padded_row = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = self.device().create_buffer(&wgpu::BufferDescriptor {
-            label: Some("read-back"),
-            size: u64::from(padded_row) * u64::from(texture.height()),
-            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
+        let buffer = self.staging(u64::from(padded_row) * u64::from(texture.height()));
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded_row), ..Default::default() };
         let mut encoder = self.device().create_command_encoder(&Default::default());
@@ -26,14 +21,46 @@ impl Gpu {
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
             wgpu::Extent3d { depth_or_array_layers: 1, ..texture.size() },
         );
-        self.queue().submit([encoder.finish()]);
-        // A failure to map shows below, where the range is asked for.
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
-        self.finish()?;
-        let padded =
-            buffer.get_mapped_range(..).map_err(|error| GpuError::Failed(error.to_string()))?;
+        let padded = self.fetch(encoder, &buffer)?;
         let rows: Vec<_> =
             padded.chunks(padded_row as usize).map(|line| &line[..row as usize]).collect();
         Ok(rows.concat())
+    }
+
+    /// The values in some bytes of a buffer that has `COPY_SRC`.
+    pub fn read_buffer<T: bytemuck::Pod>(
+        &self,
+        source: &wgpu::Buffer,
+        bytes: std::ops::Range<u64>,
+    ) -> Result<Vec<T>, GpuError> {
+        if bytes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let buffer = self.staging(bytes.end - bytes.start);
+        let mut encoder = self.device().create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(source, bytes.start, &buffer, 0, buffer.size());
+        Ok(bytemuck::pod_collect_to_vec(&self.fetch(encoder, &buffer)?))
+    }
+
+    fn staging(&self, size: u64) -> wgpu::Buffer {
+        self.device().create_buffer(&wgpu::BufferDescriptor {
+            label: Some("read-back"),
+            size,
+            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// Submits a copy into a staging buffer, and waits for its bytes.
+    fn fetch(
+        &self,
+        copy: wgpu::CommandEncoder,
+        staging: &wgpu::Buffer,
+    ) -> Result<wgpu::BufferView, GpuError> {
+        self.queue().submit([copy.finish()]);
+        // A failure to map shows below, where the range is asked for.
+        staging.map_async(wgpu::MapMode::Read, .., drop);
+        self.finish()?;
+        staging.get_mapped_range(..).map_err(|error| GpuError::Failed(error.to_string()))
     }
 }

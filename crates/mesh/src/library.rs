@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use flaneur_asset::{Material, Mesh, MeshId, ReadError, Scene};
+use flaneur_asset::{Material, MaterialId, Mesh, MeshId, ReadError, Scene};
 use flaneur_plan::{ElementId, Model, Plan};
 
 use crate::{palette, props};
@@ -20,6 +20,11 @@ pub struct Library {
 }
 
 impl Library {
+    /// A white material with no texture, for whatever brings its own tint.
+    pub fn white(&self) -> MaterialId {
+        palette::Finish::RoadPaint.into()
+    }
+
     pub(crate) fn for_plan(plan: &Plan) -> Result<Self, ReadError> {
         let mut library = Self {
             materials: palette::materials().to_vec(),

@@ -7,7 +7,7 @@ use std::fmt::{Debug, Write};
 use flaneur_asset::ReadError;
 use flaneur_city::{BuildingId, City, Closure, RegionId};
 use flaneur_geom::{Bounds, polyline};
-use flaneur_plan::BarrierKind;
+use flaneur_plan::{BarrierKind, ElementId, Model};
 use glam::DVec3;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -39,7 +39,7 @@ pub struct Mesher<C> {
 impl<C: Borrow<City>> Mesher<C> {
     /// Fails only if a mesh that the plan places cannot be read.
     pub fn new(owner: C) -> Result<Self, ReadError> {
-        let city: &City = owner.borrow();
+        let city = City::bare(owner.borrow());
         let library = Library::for_plan(city.plan())?;
         let mut tiles = BTreeMap::<TileKey, Contents>::new();
         for (index, region) in city.regions().iter().enumerate() {
@@ -77,7 +77,7 @@ impl<C: Borrow<City>> Mesher<C> {
 
     /// The city.
     pub fn city(&self) -> &City {
-        self.city.borrow()
+        self.city.borrow().bare()
     }
 
     /// What the tiles' ids refer to.
@@ -93,6 +93,44 @@ impl<C: Borrow<City>> Mesher<C> {
     /// The tiles that hold anything, in order.
     pub fn keys(&self) -> impl Iterator<Item = TileKey> + '_ {
         self.tiles.keys().copied()
+    }
+
+    /// A rectangle that holds all of a tile but its placed meshes, if it has anything else.
+    pub fn reach(&self, key: TileKey) -> Option<Bounds> {
+        /// More than eaves, a balcony or a fountain stands out by, in metres.
+        const OVERHANG_M: f64 = 12.0;
+        let (city, contents) = (self.city(), self.tiles.get(&key)?);
+        let regions = contents.regions.iter().map(|&region| city[region].polygon.bounds());
+        let sites = contents.buildings.iter().flat_map(|it| city[*it].parts.iter().chain([it]));
+        let footprints = sites.flat_map(|&site| &city[site].footprint).map(|it| it.bounds());
+        let fences =
+            contents.fences.iter().map(|(_, [a, b])| Bounds::new(a.truncate(), b.truncate()));
+        let props = contents
+            .props
+            .iter()
+            .map(|it| Bounds::around(it.placement.translation.truncate(), 0.0));
+        Some(
+            regions
+                .chain(footprints)
+                .chain(fences)
+                .chain(props)
+                .reduce(Bounds::union)?
+                .grown(OVERHANG_M),
+        )
+    }
+
+    /// The meshes that the plan places.
+    pub fn models(&self) -> impl Iterator<Item = (ElementId, PlacedProp)> + '_ {
+        let models = self.city().plan().all::<Model>();
+        models.map(|(id, model)| {
+            (
+                id,
+                PlacedProp {
+                    mesh: self.library.models[&id],
+                    placement: placing::model(self.city(), model),
+                },
+            )
+        })
     }
 
     /// Builds one tile. One that holds nothing is empty.

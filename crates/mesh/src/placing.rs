@@ -56,20 +56,19 @@ pub(crate) fn props(city: &City, library: &Library) -> Vec<Standing> {
     props.par_extend(
         saplings.map(|sapling| tree(city, 0, sapling.at, Some(sapling.height), &[sapling.species])),
     );
-    for (id, model) in city.plan().all::<Model>() {
-        let facing = DVec2::from_angle(model.heading_deg.to_radians());
-        let mut standing = Standing::new(
-            city,
-            Shape::Model(library.models[&id]),
-            0,
-            model.at,
-            facing,
-            model.scale,
-        );
-        standing.placement.translation.z += model.lift;
-        props.push(standing);
-    }
+    props.extend(city.plan().all::<Model>().map(|(id, it)| Standing {
+        shape: Shape::Model(library.models[&id]),
+        placement: model(city, it),
+    }));
     props
+}
+
+pub(crate) fn model(city: &City, model: &Model) -> Placement {
+    Placement {
+        translation: model.at.extend(city.height_on(0, model.at) + model.lift),
+        rotation: Quat::from_rotation_z(model.heading_deg.to_radians() as f32),
+        scale: Vec3::splat(model.scale as f32),
+    }
 }
 
 fn object(city: &City, object: &PlacedObject) -> Option<Standing> {

@@ -7,10 +7,14 @@
 //! # Ok::<(), flaneur_plan::FileError>(())
 //! ```
 
+mod bare_mesh;
+mod heights;
 mod open;
 #[cfg(feature = "render")]
 mod stage;
 
-pub use open::{DEMO, Opened, open};
+pub use bare_mesh::MeshUnits;
+pub use heights::{HeightsError, height_map, with_floors};
+pub use open::{DEMO, Opened, open, open_in};
 #[cfg(feature = "render")]
-pub use stage::{Feed, Revision, Stage, overview, street_view};
+pub use stage::{Feed, Relief, Revision, Stage, overview, street_view};

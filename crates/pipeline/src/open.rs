@@ -1,10 +1,13 @@
 //! From the name of a city to its plan, and on to the city.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use flaneur_city::{BuildError, City, CityBuilder};
 use flaneur_generate::{BUILT_IN_SEED, BUILT_IN_SIZE};
 use flaneur_plan::{FileError, Plan, Problem};
+
+use crate::{MeshUnits, bare_mesh, with_floors};
 
 /// The name of the built-in town.
 pub const DEMO: &str = "demo";
@@ -23,11 +26,20 @@ pub struct Opened {
     pub problems: Vec<Problem>,
 }
 
-/// Opens a plan, a map, a floor scene or [`DEMO`].
+/// Opens a plan, a map, a floor scene, a mesh or [`DEMO`].
 pub fn open(city: impl AsRef<Path>) -> Result<Opened, FileError> {
+    open_in(city, MeshUnits::default())
+}
+
+/// Like [`open`], with the units of a mesh.
+pub fn open_in(city: impl AsRef<Path>, units: MeshUnits) -> Result<Opened, FileError> {
     let path = city.as_ref();
     let is_plan_file = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"));
-    let (plan, problems) = if path == Path::new(DEMO) {
+    let (plan, problems) = if flaneur_asset::Format::of(path).is_some() {
+        (bare_mesh::plan(path, units)?, Vec::new())
+    } else if units != MeshUnits::default() {
+        return Err(FileError::new(path, "--scale and --up are for a mesh, which this is not"));
+    } else if path == Path::new(DEMO) {
         let town = flaneur_generate::town(BUILT_IN_SEED, BUILT_IN_SIZE);
         (town.map_err(|cause| FileError::new(path, cause))?, Vec::new())
     } else if is_plan_file {
@@ -42,7 +54,7 @@ pub fn open(city: impl AsRef<Path>) -> Result<Opened, FileError> {
         return Err(FileError::new(
             path,
             format!(
-                "this is {what}; a city is a .ron, .osm.pbf, .osm or .geojson file, or `{DEMO}`"
+                "this is {what}; a city is a .ron, .osm.pbf, .osm, .geojson, .glb, .gltf or .obj file, or `{DEMO}`"
             ),
         ));
     };
@@ -52,6 +64,12 @@ pub fn open(city: impl AsRef<Path>) -> Result<Opened, FileError> {
 impl Opened {
     /// Builds the city, and calls `progress` with the steps done and their number.
     pub fn build(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<City, FileError> {
+        let city = with_floors(Arc::new(self.build_bare(progress)?));
+        city.map(Arc::unwrap_or_clone).map_err(|cause| FileError::new(&self.path, cause))
+    }
+
+    /// Like [`Opened::build`], without tracing the floors of the meshes that the plan places.
+    pub fn build_bare(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<City, FileError> {
         CityBuilder::default().build_reporting(&self.plan, progress).map_err(|fault| match fault {
             BuildError::Terrain(fault) => fault,
             fault => FileError::new(&self.path, fault),

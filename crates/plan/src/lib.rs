@@ -30,7 +30,9 @@ pub use asset::Asset;
 pub use edit::{Edit, History};
 pub use element::*;
 pub use elevation::Elevation;
-pub use file::{AtomicFile, FORMAT_VERSION, FileError, Place, decode_text, read_bytes, read_text};
+pub use file::{
+    AtomicFile, FORMAT_VERSION, FileError, Place, decode_text, read_bytes, read_numbers, read_text,
+};
 pub use plan::{Plan, Settings};
 pub use problem::Problem;
 pub use provenance::{Attribute, Origin, Provenance};

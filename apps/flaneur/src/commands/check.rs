@@ -1,7 +1,6 @@
 //! `flaneur check`
 
 use std::fmt::Write;
-use std::path::PathBuf;
 
 use flaneur_plan::Problem;
 use serde_json::json;
@@ -13,8 +12,8 @@ const LISTED: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A plan, a map, a floor scene or `demo`
-    pub city: PathBuf,
+    #[command(flatten)]
+    city: super::CityArgument,
     /// List every problem, not just the first few
     #[arg(long)]
     pub all: bool,

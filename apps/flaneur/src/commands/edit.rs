@@ -8,8 +8,10 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A plan, a map, a floor scene or `demo`. A .ron file that does not exist starts an empty plan
+    /// A plan, a map, a floor scene, a mesh or `demo`. A .ron file that does not exist starts an empty plan
     city: Option<PathBuf>,
+    #[command(flatten)]
+    units: super::Units,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -18,7 +20,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Some(path) if is_new_plan(path) => (Plan::default(), Some(path.clone())),
         Some(city) => {
             let _bar = terminal::progress("Reading");
-            let opened = flaneur_pipeline::open(city)?;
+            let opened = flaneur_pipeline::open_in(city, args.units.of_mesh())?;
             (opened.plan, opened.is_plan_file.then_some(opened.path))
         }
     };

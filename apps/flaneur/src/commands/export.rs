@@ -27,8 +27,8 @@ const DETAILS: &[(&str, Detail)] =
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A plan, a map, a floor scene or `demo`
-    city: PathBuf,
+    #[command(flatten)]
+    city: super::CityArgument,
     /// The file to write: meshes (.glb, .gltf, .obj), regions (.geojson), the walkable area (.wkt),
     /// a graph (.graphml, .dot), the whole model (.json, .ron), SUMO (.netccfg) or OpenDRIVE (.xodr)
     #[arg(short, long, value_name = "FILE")]

@@ -1,11 +1,14 @@
 //! One module for each command, and the first step that most of them share.
 
+pub mod bake;
 pub mod check;
+mod city_argument;
 #[cfg(feature = "windows")]
 pub mod edit;
 pub mod export;
 pub mod import;
 pub mod new;
+pub mod probe;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod route;
@@ -19,22 +22,22 @@ use flaneur_city::City;
 use flaneur_plan::Problem;
 
 use crate::terminal;
+use city_argument::CityArgument;
+#[cfg(feature = "windows")]
+use city_argument::Units;
 
 /// Opens and builds a city, and returns it with every problem of the import and the build.
-pub fn build_with_problems(city: &Path) -> anyhow::Result<(City, Vec<Problem>)> {
+pub fn build_with_problems(city: &CityArgument) -> anyhow::Result<(City, Vec<Problem>)> {
     let bar = terminal::progress("Reading");
-    let opened = flaneur_pipeline::open(city)?;
+    let opened = city.open()?;
     bar.set_message("Building");
-    let city = opened.build(&|done, all| {
-        bar.set_length(all as u64);
-        bar.set_position(done as u64);
-    })?;
+    let city = opened.build(&terminal::counter(&bar))?;
     let problems = [&opened.problems, city.problems()].concat();
     Ok((city, problems))
 }
 
 /// Opens and builds a city.
-pub fn build(city: &Path) -> anyhow::Result<City> {
+pub fn build(city: &CityArgument) -> anyhow::Result<City> {
     Ok(build_with_problems(city)?.0)
 }
 

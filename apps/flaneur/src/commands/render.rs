@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use flaneur_gpu::Gpu;
-use flaneur_pipeline::{Feed, Stage, overview, street_view};
+use flaneur_pipeline::{Feed, Relief, Stage, overview, street_view};
 use flaneur_plan::AtomicFile;
 use flaneur_render::{Camera, Frame, Quality};
 use flaneur_sim::{Simulation, Snapshot, TICK};
@@ -38,8 +38,8 @@ enum Effort {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A plan, a map, a floor scene or `demo`
-    city: PathBuf,
+    #[command(flatten)]
+    city: super::CityArgument,
     /// The picture to write: .png or .jpg
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -70,6 +70,9 @@ pub struct Args {
     /// How much work a frame takes [default: low on a software adapter, otherwise high]
     #[arg(long, value_enum)]
     quality: Option<Effort>,
+    /// Lay the height map over the ground round what the camera looks at
+    #[arg(long)]
+    height_map: bool,
     /// Draw the frame this many times, to measure it
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     frames: u32,
@@ -130,7 +133,16 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let bar = terminal::progress("Drawing");
     bar.set_length(args.frames.into());
     stage.refine(&camera, Duration::MAX);
-    let people = feed.people_at(feed.time(), &city, camera.eye);
+    let (mut people, mut relief) = (feed.people_at(feed.time()), Relief::default());
+    if args.height_map || !people.is_empty() {
+        relief.follow(&city, &camera, args.height_map);
+    }
+    relief.wait(&city);
+    relief.stand(&mut people);
+    stage.show_heights(args.height_map.then_some(&relief));
+    if let Some(cause) = relief.fault(&city) {
+        terminal::note(format_args!("note: no height map: {cause}"));
+    }
     let mut frame = stage.frame(camera, args.size);
     (frame.hour, frame.people) = (args.hour as f32, &people);
     let (mut drawn, mut times) = (Default::default(), Vec::new());

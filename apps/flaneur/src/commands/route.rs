@@ -1,6 +1,5 @@
 //! `flaneur route`
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -17,8 +16,8 @@ const REACH: f32 = 25.0;
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Args {
-    /// A plan, a map, a floor scene or `demo`
-    city: PathBuf,
+    #[command(flatten)]
+    city: super::CityArgument,
     /// The start, in the city's metres
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]
     from: DVec2,

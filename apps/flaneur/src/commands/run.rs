@@ -28,8 +28,8 @@ enum Backend {
 
 #[derive(clap::Args, Default)]
 pub struct Args {
-    /// A plan, a map, a floor scene or `demo`
-    city: PathBuf,
+    #[command(flatten)]
+    city: super::CityArgument,
     /// People kept walking from door to door [default: to suit the city]
     #[arg(long, value_name = "N")]
     people: Option<usize>,
@@ -58,7 +58,7 @@ pub struct Args {
 
 impl Args {
     /// A run of `city` with every default.
-    pub fn of(city: impl Into<PathBuf>) -> Self {
+    pub fn of(city: &str) -> Self {
         Self { city: city.into(), ..Self::default() }
     }
 }
@@ -105,7 +105,7 @@ fn simulate(args: &Args) -> anyhow::Result<Summary> {
     let mut options = Options::default();
     (options.people, options.seed) = (args.people.or(args.vehicles.map(|_| 0)), args.seed);
     let mut simulation =
-        Simulation::new(city, &options).map_err(|cause| FileError::new(&args.city, cause))?;
+        Simulation::new(city, &options).map_err(|cause| FileError::new(&*args.city, cause))?;
 
     let unasked = if simulation.is_endless() { TOWN_SECONDS } else { EMPTYING_SECONDS };
     let ticks = (args.seconds.unwrap_or(unasked) / TICK).round() as u64;

@@ -1,12 +1,11 @@
 //! `flaneur view`
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A plan, a map, a floor scene or `demo`
-    city: PathBuf,
+    #[command(flatten)]
+    city: super::CityArgument,
     /// How many people walk [default: what suits the city]
     #[arg(long, value_name = "N")]
     people: Option<usize>,

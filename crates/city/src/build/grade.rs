@@ -40,7 +40,7 @@ struct Profile {
 }
 
 pub(super) fn grade(network: &Network, terrain: Option<Arc<Elevation>>) -> Heights {
-    let mut heights = Heights { terrain, spines: BTreeMap::new() };
+    let mut heights = Heights { terrain, ..Heights::default() };
     let is_off_ground = |link: &Link| link.stretches.iter().any(|stretch| stretch.level != 0);
     if heights.terrain.is_none() && !network.links.iter().any(is_off_ground) {
         return heights;

@@ -15,9 +15,11 @@ mod signs;
 mod slivers;
 mod turns;
 
+use std::sync::Arc;
+
 use flaneur_plan::Plan;
 
-use crate::City;
+use crate::{City, Floors};
 use chunk::Chunks;
 use intake::Intake;
 use network::Network;
@@ -42,6 +44,12 @@ impl City {
     pub fn build(plan: &Plan) -> Result<Self, BuildError> {
         CityBuilder::default().build(plan)
     }
+
+    /// The same city, in which placed meshes block and carry walkers.
+    pub fn with_floors(self: Arc<Self>, floors: &[Floors]) -> Result<Self, BuildError> {
+        let city = CityBuilder::default().build_with(&self.plan, floors, &|_, _| {})?;
+        Ok(Self { bare: self.bare.clone().or(Some(self)), ..city })
+    }
 }
 
 /// Builds one plan after another, and cuts again only the chunks of ground that differ. The result
@@ -63,15 +71,28 @@ impl CityBuilder {
         plan: &Plan,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<City, BuildError> {
+        self.build_with(plan, &[], progress)
+    }
+
+    fn build_with(
+        &mut self,
+        plan: &Plan,
+        floors: &[Floors],
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<City, BuildError> {
         let mut intake = Intake::new(plan)?;
         let mut network = Network::new(&mut intake);
         let mut crossings = crossings::find(&network);
         let signs = signs::place(&mut network, &mut crossings.all, plan.settings.driving_side);
         turns::link_lanes(&mut network, plan.settings.driving_side);
-        let heights = grade::grade(&network, intake.terrain.clone());
+        let mut heights = grade::grade(&network, intake.terrain.clone());
         let objects = objects::place(&intake, &network);
 
-        let drawing = shapes::draw(&intake, &network, &crossings, &objects, &heights);
+        let mut drawing = shapes::draw(&intake, &network, &crossings, &objects, &heights);
+        floors.iter().for_each(|floors| drawing.floors(floors));
+        let levels = floors.iter().flat_map(|floors| &floors.floors);
+        heights.floors =
+            levels.map(|it| (it.heights.bounds(), (it.level, Arc::clone(&it.heights)))).collect();
         let chunks = self.chunks.cut(intake.extent, &drawing.shapes, progress);
         let (regions, borders) = assemble::assemble(&seams::stitch(&chunks), &drawing.pieces);
 
@@ -93,6 +114,7 @@ impl CityBuilder {
             problems: intake.problems,
             hierarchy: Default::default(),
             skeletons: Default::default(),
+            bare: None,
         };
         doors::open(&mut city, &network.axes);
         city.borders_of = assemble::borders_by_region(&city);

@@ -30,12 +30,23 @@ pub struct City {
     pub(crate) borders_of: Vec<Vec<BorderId>>,
     pub(crate) region_index: BoundsIndex<RegionId>,
     pub(crate) skeletons: crate::free::Skeletons,
+    pub(crate) bare: Option<std::sync::Arc<City>>,
 }
 
 impl City {
     /// The plan that it was built from, with its settings, zones and models.
     pub fn plan(&self) -> &Plan {
         &self.plan
+    }
+
+    /// Whether it has the floors of its placed meshes: see [`City::with_floors`].
+    pub fn has_floors(&self) -> bool {
+        self.bare.is_some()
+    }
+
+    /// The city without those floors. That is the one to mesh, since each mesh shows its own.
+    pub fn bare(&self) -> &Self {
+        self.bare.as_deref().unwrap_or(self)
     }
 
     /// The rectangle that its regions lie in.

@@ -50,6 +50,8 @@ impl Spine {
 pub(crate) struct Heights {
     pub terrain: Option<Arc<Elevation>>,
     pub spines: BTreeMap<i8, BoundsIndex<Spine>>,
+    /// The floors of placed meshes, which go before all else.
+    pub floors: BoundsIndex<(i8, Arc<Elevation>)>,
 }
 
 impl Heights {
@@ -58,6 +60,10 @@ impl Heights {
     }
 
     pub fn at(&self, level: i8, point: DVec2) -> f64 {
+        let on_floor = |(_, heights): &(i8, Arc<Elevation>)| heights.height(point);
+        if let Some(height) = self.floors_of(level, Bounds::around(point, 0.0)).find_map(on_floor) {
+            return height;
+        }
         let unsupported = || self.terrain(point) + f64::from(level) * STOREY;
         let Some(spines) = self.spines.get(&level) else { return unsupported() };
         let (mut sum, mut weights, mut say) = (0.0, 0.0, 0.0_f64);
@@ -91,6 +97,13 @@ impl Heights {
         let raised = |spines: &BoundsIndex<Spine>| {
             spines.touching(bounds).any(|spine| spine.heights != [0.0; 2])
         };
-        level == 0 && self.terrain.is_none() && !self.spines.get(&level).is_some_and(raised)
+        level == 0
+            && self.terrain.is_none()
+            && !self.spines.get(&level).is_some_and(raised)
+            && self.floors_of(level, bounds).next().is_none()
+    }
+
+    fn floors_of(&self, level: i8, bounds: Bounds) -> impl Iterator<Item = &(i8, Arc<Elevation>)> {
+        self.floors.touching(bounds).filter(move |floor| floor.0 == level)
     }
 }

@@ -3,6 +3,7 @@
 mod border;
 mod building;
 mod city;
+mod floors;
 mod heights;
 mod ids;
 mod junction;
@@ -15,6 +16,7 @@ pub use border::{Border, Closure, Passage, Topology};
 pub use building::{BuildingSite, Door};
 pub use city::City;
 pub use flaneur_plan::Problem;
+pub use floors::{Floor, Floors};
 pub(crate) use heights::{Heights, Spine};
 pub use ids::{BorderId, BuildingId, CrossingId, DoorId, JunctionId, LinkId, ObjectId, RegionId};
 pub use junction::{Arm, Crossing, Junction, JunctionForm, LaneLink};

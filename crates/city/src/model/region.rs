@@ -143,6 +143,8 @@ pub enum Owner {
     Area(ElementId),
     /// An object.
     Object(ObjectId),
+    /// A mesh that the plan places.
+    Model(ElementId),
     /// Nothing.
     Ground,
 }

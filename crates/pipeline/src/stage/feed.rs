@@ -2,14 +2,9 @@
 
 use std::f32::consts::{PI, TAU};
 
-use flaneur_city::City;
-use flaneur_geom::Bounds;
 use flaneur_render::Person;
 use flaneur_sim::Snapshot;
-use glam::DVec3;
 
-/// Beyond this distance from the camera a kerb's height is less than a pixel.
-const KERB_RANGE_M: f64 = 120.0;
 /// A figure turns to a new heading with this time constant, which hides the jostling of a crowd.
 const TURN_TIME_S: f64 = 0.2;
 
@@ -46,9 +41,8 @@ impl Feed {
         self.times = [self.time(), snapshot.time];
     }
 
-    /// The people at a time between the last two snapshots, in the order of their ids. Those near
-    /// `eye` stand on the drawn surface, which on a roadway is a kerb below the simulated one.
-    pub fn people_at(&self, time: f64, city: &City, eye: DVec3) -> Vec<Person> {
+    /// The people at a time between the last two snapshots, in the order of their ids.
+    pub fn people_at(&self, time: f64) -> Vec<Person> {
         let [from, to] = self.times;
         let share = if to > from { ((time - from) / (to - from)).clamp(0.0, 1.0) } else { 1.0 };
         let mix = |a: f32, b: f32| a + (b - a) * share as f32;
@@ -58,22 +52,8 @@ impl Feed {
             (person.heading, person.speed) =
                 (mix(last.heading, next.heading), mix(last.speed, next.speed));
             person.walked = mix(last.walked, next.walked);
-            if person.position.distance(eye) < KERB_RANGE_M {
-                person.position.z += kerb_offset(city, person.position);
-            }
             person
         };
         self.people.iter().map(between).collect()
     }
-}
-
-fn kerb_offset(city: &City, feet: DVec3) -> f64 {
-    let at = feet.truncate();
-    let underfoot = |&id: &_| {
-        let region: &flaneur_city::Region = &city[id];
-        region.sunken && region.polygon.contains(at) && (city.height(id, at) - feet.z).abs() < 1.0
-    };
-    city.regions_touching(Bounds::around(at, 0.0))
-        .find(underfoot)
-        .map_or(0.0, |id| flaneur_mesh::surface_offset(&city[id]))
 }

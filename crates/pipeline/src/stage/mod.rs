@@ -2,6 +2,7 @@
 
 mod coast;
 mod feed;
+mod relief;
 mod viewpoint;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 use flaneur_asset::{Mesh, ReadError};
 use flaneur_city::City;
 use flaneur_gpu::Gpu;
+use flaneur_heightmap::HeightMap;
 use flaneur_mesh::{Detail, Layer, Mesher, TileKey};
 use flaneur_plan::Model;
 use flaneur_render::{Camera, Frame, Quality, Renderer, Sea};
@@ -18,6 +20,7 @@ use glam::{Affine3A, DVec2};
 use rayon::prelude::*;
 
 pub use feed::Feed;
+pub use relief::Relief;
 pub use viewpoint::{overview, street_view};
 
 /// A tile keeps its detail until it is this much farther than where it got it, so that a camera
@@ -34,6 +37,8 @@ pub struct Stage {
     /// Up to these distances tiles are of high and of medium detail.
     ranges: [f64; 2],
     sea: Sea,
+    /// The place and the map that the overlay was made for.
+    overlay: Option<(DVec2, Arc<HeightMap>)>,
 }
 
 /// An edited city, ready for the stage that it was compared with.
@@ -51,7 +56,7 @@ impl Stage {
         renderer.set_library(&mesher.library().materials, &mesher.library().props);
         let ranges = if quality == Quality::Low { [70.0, 420.0] } else { [260.0, 1200.0] };
         let sea = coast::sea(mesher.city(), mesher.country_height());
-        Ok(Self { renderer, mesher, loaded: BTreeMap::new(), ranges, sea })
+        Ok(Self { renderer, mesher, loaded: BTreeMap::new(), ranges, sea, overlay: None })
     }
 
     /// The work of comparing an edited city with the one on the stage, which any thread can do.
@@ -127,6 +132,27 @@ impl Stage {
             frame.latitude = origin.lat as f32;
         }
         frame
+    }
+
+    /// Lays the height map over the ground round the camera, or takes it off. Returns whether the
+    /// picture changes.
+    pub fn show_heights(&mut self, relief: Option<&Relief>) -> bool {
+        /// No tile of a city has this key.
+        const OVERLAY_KEY: u64 = 1 << 63;
+        let wanted = relief.and_then(Relief::subject);
+        let name = |middle: DVec2, map: &Arc<HeightMap>| (middle, Arc::as_ptr(map));
+        if wanted.map(|it| name(it.0, it.1)) == self.overlay.as_ref().map(|it| name(it.0, &it.1)) {
+            return false;
+        }
+        self.overlay = wanted.map(|(middle, map)| (middle, Arc::clone(map)));
+        match wanted {
+            Some((middle, map)) => {
+                let mesh = relief::overlay(map, middle, self.mesher.library().white());
+                self.renderer.set_tile(OVERLAY_KEY, middle.extend(0.0), &mesh, Vec::new());
+            }
+            None => self.renderer.remove_tile(OVERLAY_KEY),
+        }
+        true
     }
 
     /// Draws frames, and has the last one.

@@ -3,9 +3,11 @@
 mod atomic;
 mod error;
 mod format;
+mod numbers;
 mod read;
 
 pub use atomic::AtomicFile;
 pub use error::{FileError, Place};
 pub use format::FORMAT_VERSION;
+pub use numbers::read_numbers;
 pub use read::{decode_text, read_bytes, read_text};

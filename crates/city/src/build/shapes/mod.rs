@@ -1,6 +1,7 @@
 //! Draws everything in the city as overlapping shapes, each with a claim on the ground under it.
 
 mod blocks;
+mod floors;
 mod junctions;
 mod nature;
 mod roads;

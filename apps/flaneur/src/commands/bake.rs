@@ -1,0 +1,131 @@
+//! `flaneur bake`
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Context;
+use flaneur_heightmap::{Baker, HeightMap, Settings};
+use flaneur_plan::AtomicFile;
+use serde_json::{Value, json};
+
+use super::within;
+use crate::terminal;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Backend {
+    Gpu,
+    Cpu,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    city: super::CityArgument,
+    /// The file to write: the map (.heights), or a picture of it (.png, .tif). For a picture, CITY
+    /// may be a .heights file
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// The side of a cell
+    #[arg(long, value_name = "M", default_value_t = Settings::default().cell, allow_negative_numbers = true, value_parser = within(0.01..=10.0))]
+    cell: f64,
+    /// The highest step that is climbed
+    #[arg(long, value_name = "M", default_value_t = Settings::default().step, value_parser = within(0.0..=50.0))]
+    step: f64,
+    /// The steepest floor
+    #[arg(long, value_name = "DEGREES", default_value_t = Settings::default().slope_deg, value_parser = within(0.0..=80.0))]
+    slope: f64,
+    /// The least free height over a floor
+    #[arg(long, value_name = "M", default_value_t = Settings::default().headroom, value_parser = within(0.1..=100.0))]
+    headroom: f64,
+    /// What draws the triangles [default: gpu, or cpu where there is no adapter]
+    #[arg(long, value_enum)]
+    backend: Option<Backend>,
+    /// A picture shows this floor, counted from 0 for the lowest [default: the topmost surface]
+    #[arg(long, value_name = "N")]
+    floor: Option<usize>,
+}
+
+fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
+    let (output, format) = (&args.output, ending(&args.output));
+    anyhow::ensure!(
+        matches!(format.as_str(), "heights" | "png" | "tif" | "tiff"),
+        "{}: a height map's name ends in .heights, .png or .tif",
+        output.display()
+    );
+    super::keep_apart(output, &args.city)?;
+    let (map, mut report) = match ending(&args.city).as_str() {
+        "heights" => (HeightMap::open(&args.city)?, json!({})),
+        _ => bake(args)?,
+    };
+    if format == "heights" {
+        AtomicFile::write_with(output, |file| map.write(file))?;
+    } else {
+        let picture = map.picture(args.floor).with_context(|| output.display().to_string())?;
+        if format == "png" {
+            AtomicFile::write_with(output, |file| picture.write_png(file))?;
+            [report["lowest"], report["unit"]] = picture.grey_scale().map(Value::from);
+        } else {
+            AtomicFile::write_with(output, |file| picture.write_geotiff(file))?;
+        }
+    }
+
+    let ([columns, rows], cell) = (map.size(), map.settings().cell);
+    let bytes = std::fs::metadata(output).map_or(0, |about| about.len());
+    if json {
+        (report["output"], report["bytes"]) = (output.to_string_lossy().into(), bytes.into());
+        (report["cells"], report["cell"]) = (json!([columns, rows]), cell.into());
+        return terminal::print(report);
+    }
+    let how = match (report["backend"].as_str(), report["adapter"].as_str()) {
+        (_, Some(adapter)) => format!(", {} tiles baked on {adapter}", map.tiles_baked()),
+        (Some(_), None) => format!(", {} tiles baked on the CPU", map.tiles_baked()),
+        (None, None) => String::new(),
+    };
+    terminal::print(format_args!(
+        "wrote {}: {columns} x {rows} cells of {cell} m in {bytes} bytes{how}",
+        output.display()
+    ))
+}
+
+fn bake(args: &Args) -> anyhow::Result<(HeightMap, Value)> {
+    let mut settings = Settings::with_cell(args.cell);
+    (settings.step, settings.slope_deg, settings.headroom) = (args.step, args.slope, args.headroom);
+    let bar = terminal::progress("Reading");
+    let city = Arc::new(args.city.open()?.build_bare(&terminal::counter(&bar))?);
+    let (baker, adapter) = match args.backend {
+        Some(Backend::Cpu) => (Baker::cpu(), None),
+        Some(Backend::Gpu) => gpu_baker()?,
+        None => gpu_baker().unwrap_or_else(|cause| {
+            terminal::note(format_args!("note: baking on the CPU: {cause}"));
+            (Baker::cpu(), None)
+        }),
+    };
+    let name = || args.city.display().to_string();
+    let mut map = flaneur_pipeline::height_map(city, settings, baker).with_context(name)?;
+    // An earlier bake that cannot be read is only a cache that is lost.
+    if let Ok(earlier) = HeightMap::open(&args.output) {
+        map = map.reusing(&earlier);
+    }
+    bar.set_message("Baking");
+    map.bake_all(&terminal::counter(&bar)).with_context(name)?;
+    let backend = if adapter.is_some() { "gpu" } else { "cpu" };
+    let report =
+        json!({ "backend": backend, "adapter": adapter, "tiles_baked": map.tiles_baked() });
+    Ok((map, report))
+}
+
+/// The baker, with the name of its adapter.
+#[cfg(feature = "render")]
+fn gpu_baker() -> anyhow::Result<(Baker, Option<String>)> {
+    let gpu = flaneur_gpu::Gpu::open()?;
+    Ok((Baker::gpu(&gpu), Some(gpu.name().to_owned())))
+}
+
+#[cfg(not(feature = "render"))]
+fn gpu_baker() -> anyhow::Result<(Baker, Option<String>)> {
+    anyhow::bail!("this build cannot use a graphics adapter")
+}

@@ -1,0 +1,38 @@
+//! What can go wrong.
+
+use std::path::PathBuf;
+
+use glam::DVec2;
+
+use crate::tile::MAX_LAYERS;
+
+/// Why a height map cannot be baked, read or used.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting or the model's size is beyond its limit.
+    #[error("{0}")]
+    Limit(String),
+    /// A place has more floors than a map can hold.
+    #[error("at {:.1},{:.1}: more than {MAX_LAYERS} floors lie one above another", .0.x, .0.y)]
+    TooManyLayers(DVec2),
+    /// The graphics device failed.
+    #[error("{0}")]
+    Device(String),
+    /// A file cannot be read, or is not a whole height map.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// The place in it, and what is wrong there.
+        cause: String,
+    },
+    /// The map has too little floor for the people asked for.
+    #[error("there is room for about {found} wanderers, not {wanted}")]
+    NoRoom {
+        /// How many were asked for.
+        wanted: usize,
+        /// How many could be placed.
+        found: usize,
+    },
+}

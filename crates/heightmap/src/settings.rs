@@ -1,0 +1,73 @@
+//! The size of a cell, and the body that floors are judged for.
+
+use glam::{DVec2, IVec2};
+
+use crate::Error;
+
+/// What a map is baked with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The side of a cell, in metres. Cell (0, 0) has its south-west corner at the origin.
+    pub cell: f64,
+    /// The highest step that is climbed, in metres.
+    pub step: f64,
+    /// The steepest floor, in degrees.
+    pub slope_deg: f64,
+    /// The least free height over a floor, in metres.
+    pub headroom: f64,
+}
+
+impl Default for Settings {
+    /// The step is two ordinary risers, which one cell of a stair may hold.
+    fn default() -> Self {
+        Self { cell: 0.2, step: 0.4, slope_deg: 45.0, headroom: 2.0 }
+    }
+}
+
+impl Settings {
+    /// The default body, on cells of some size.
+    pub fn with_cell(cell: f64) -> Self {
+        Self { cell, ..Self::default() }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        let limits = [
+            ("the cell", self.cell, 0.01..=10.0),
+            ("the step", self.step, 0.0..=self.headroom / 2.0),
+            ("the slope", self.slope_deg, 0.0..=80.0),
+            ("the headroom", self.headroom, 0.1..=100.0),
+        ];
+        match limits.into_iter().find(|(_, value, range)| !range.contains(value)) {
+            Some((name, value, range)) => Err(Error::Limit(format!(
+                "{name} is {value}, but must be from {} to {}",
+                range.start(),
+                range.end()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn cell_of(&self, point: DVec2) -> IVec2 {
+        (point / self.cell).floor().as_ivec2()
+    }
+
+    pub(crate) fn middle_of(&self, cell: IVec2) -> DVec2 {
+        (cell.as_dvec2() + 0.5) * self.cell
+    }
+
+    /// The greatest difference in millimetres between the floors of two cells that one can walk
+    /// across. Over a large cell a slope rises by more than a step.
+    pub(crate) fn stride(&self) -> i32 {
+        let rise = self.cell * self.slope_deg.to_radians().tan();
+        millimetres(self.step.max(rise.min(self.headroom / 2.0)))
+    }
+}
+
+pub(crate) fn millimetres(metres: f64) -> i32 {
+    (metres * 1e3).round() as i32
+}
+
+pub(crate) fn metres(millimetres: i32) -> f64 {
+    f64::from(millimetres) / 1e3
+}

@@ -1,0 +1,181 @@
+//! The height map round the camera: what people there stand on, and a picture of it.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use flaneur_asset::{MaterialId, Mesh, Primitive, Vertex};
+use flaneur_city::City;
+use flaneur_geom::Bounds;
+use flaneur_heightmap::{Baker, Floor, HeightMap, Settings};
+use flaneur_render::{Camera, Person};
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+use crate::HeightsError;
+
+/// The map is baked this many metres round its middle. Farther off, a kerb is less than a pixel.
+const RANGE: f64 = 100.0;
+/// It is baked again when the camera has moved its middle by this many metres.
+const SLACK: f64 = 20.0;
+/// The overlay reaches this many metres, and floats this far over the floors.
+const OVERLAY_RANGE: f64 = 60.0;
+const OVERLAY_LIFT: f64 = 0.04;
+/// Cells are one strip of the overlay while their heights keep within this of a line, in metres.
+const STRAIGHT: f64 = 0.02;
+/// From the lowest open floor to the highest, and where a wall stands, in linear RGB.
+const RAMP: [Vec3; 3] =
+    [Vec3::new(0.02, 0.1, 0.7), Vec3::new(0.02, 0.6, 0.25), Vec3::new(0.9, 0.75, 0.05)];
+const WALLED: Vec3 = Vec3::new(0.85, 0.02, 0.02);
+
+/// A map, with all that is within range of one place baked.
+#[derive(Clone)]
+struct Baked {
+    city: Arc<City>,
+    map: Arc<HeightMap>,
+    middle: DVec2,
+}
+
+/// Bakes a city's height map where the camera is, on a thread of its own.
+#[derive(Default)]
+pub struct Relief {
+    baked: Option<Baked>,
+    baking: Option<JoinHandle<Result<Baked, HeightsError>>>,
+    /// The last city that has no map, and why.
+    refused: Option<(Arc<City>, String)>,
+}
+
+impl Relief {
+    /// Takes in a finished bake, and begins another if the camera or the city calls for it.
+    /// `shows_overlay` centres it on what the camera looks at, however far that is.
+    pub fn follow(&mut self, city: &Arc<City>, camera: &Camera, shows_overlay: bool) {
+        if self.baking.as_ref().is_some_and(JoinHandle::is_finished) {
+            self.wait(city);
+        }
+        let ahead = (camera.target - camera.eye).truncate();
+        let reach = if shows_overlay { f64::INFINITY } else { RANGE / 2.0 };
+        let middle = camera.eye.truncate() + ahead.clamp_length_max(reach);
+        let is_current =
+            |it: &Baked| Arc::ptr_eq(&it.city, city) && it.middle.distance(middle) < SLACK;
+        if self.baking.is_none()
+            && !self.baked.as_ref().is_some_and(is_current)
+            && self.fault(city).is_none()
+        {
+            let (city, earlier) = (Arc::clone(city), self.baked.clone());
+            self.baking = Some(std::thread::spawn(move || bake(city, earlier, middle)));
+        }
+    }
+
+    /// Waits for the bake that is under way.
+    pub fn wait(&mut self, city: &Arc<City>) {
+        match self.baking.take().map(JoinHandle::join) {
+            Some(Ok(Ok(baked))) => self.baked = Some(baked),
+            Some(Ok(Err(fault))) => self.refused = Some((Arc::clone(city), fault.to_string())),
+            Some(Err(_)) => self.refused = Some((Arc::clone(city), "the bake stopped".into())),
+            None => {}
+        }
+    }
+
+    /// Whether a bake is under way.
+    pub fn is_busy(&self) -> bool {
+        self.baking.is_some()
+    }
+
+    /// Why a city has no height map, if it has none.
+    pub fn fault(&self, city: &Arc<City>) -> Option<&str> {
+        self.refused
+            .as_ref()
+            .filter(|(it, _)| Arc::ptr_eq(it, city))
+            .map(|(_, cause)| cause.as_str())
+    }
+
+    /// Sets the people within range on the floor that the map has under them.
+    pub fn stand(&self, people: &mut [Person]) {
+        let Some(Baked { map, middle, .. }) = &self.baked else { return };
+        let (near, mut cursor) = (Bounds::around(*middle, RANGE), map.cursor());
+        for feet in people.iter_mut().map(|person| &mut person.position) {
+            if near.contains(feet.truncate())
+                && let Ok(Some(floor)) = cursor.floor_near(feet.truncate(), feet.z)
+            {
+                feet.z = floor;
+            }
+        }
+    }
+
+    /// The place that the overlay is round, and the map that it shows.
+    pub(super) fn subject(&self) -> Option<(DVec2, &Arc<HeightMap>)> {
+        self.baked.as_ref().map(|baked| (baked.middle, &baked.map))
+    }
+}
+
+fn bake(city: Arc<City>, earlier: Option<Baked>, middle: DVec2) -> Result<Baked, HeightsError> {
+    let new = || crate::height_map(Arc::clone(&city), Settings::default(), Baker::cpu());
+    let map = match earlier {
+        Some(earlier) if Arc::ptr_eq(&earlier.city, &city) => earlier.map,
+        Some(earlier) => Arc::new(new()?.reusing(&earlier.map)),
+        None => Arc::new(new()?),
+    };
+    map.bake_within(Bounds::around(middle, RANGE))?;
+    Ok(Baked { city, map, middle })
+}
+
+/// Cells in a row whose floors lie on one line.
+struct Strip {
+    /// The middles of its first and last cell.
+    ends: [DVec3; 2],
+    is_open: bool,
+}
+
+impl Strip {
+    fn takes(&self, middle: DVec2, floor: &Floor, cell: f64) -> bool {
+        let ([first, last], height) = (self.ends, floor.height);
+        let slope = (last.z - first.z) / (last.x - first.x).max(cell);
+        self.is_open == floor.is_open
+            && (last.z + slope * (middle.x - last.x) - height).abs()
+                < STRAIGHT.max(f64::from(first == last) * cell / 4.0)
+    }
+}
+
+/// The floors round a place as a mesh relative to it, coloured by height, and red under walls.
+pub(super) fn overlay(map: &HeightMap, middle: DVec2, white: MaterialId) -> Mesh {
+    let (cell, mut cursor) = (map.settings().cell, map.cursor());
+    let reach = (OVERLAY_RANGE / cell) as i32;
+    let centre = ((middle / cell).floor() + 0.5) * cell;
+    let mut strips: Vec<Strip> = Vec::new();
+    for row in -reach..=reach {
+        let mut open: Vec<usize> = Vec::new();
+        for column in -reach..=reach {
+            let at = centre + DVec2::new(column.into(), row.into()) * cell;
+            let mut going_on = Vec::new();
+            for floor in cursor.floors(at).unwrap_or_default() {
+                let point = at.extend(floor.height);
+                let found = open.iter().copied().find(|&it| strips[it].takes(at, &floor, cell));
+                let index = found.unwrap_or_else(|| {
+                    strips.push(Strip { ends: [point; 2], is_open: floor.is_open });
+                    strips.len() - 1
+                });
+                strips[index].ends[1] = point;
+                going_on.push(index);
+            }
+            open = going_on;
+        }
+    }
+
+    let heights = || strips.iter().filter(|it| it.is_open).flat_map(|it| it.ends).map(|end| end.z);
+    let [low, high] = [f64::min, f64::max].map(|pick| heights().reduce(pick).unwrap_or(0.0));
+    let mut sheet = Primitive::new(white);
+    for Strip { ends, is_open } in strips {
+        let first = sheet.vertices.len() as u32;
+        for (end, corner) in
+            [(0, [-1.0, -1.0]), (1, [1.0, -1.0]), (1, [1.0, 1.0]), (0, [-1.0, 1.0])]
+        {
+            let at = ends[end] + (DVec2::from(corner) * cell / 2.0 - middle).extend(OVERLAY_LIFT);
+            // The root spends most of the ramp on the lowest heights, where kerbs and steps are.
+            let share = 2.0 * ((ends[end].z - low) / (high - low).max(0.1)).sqrt() as f32;
+            let ramp = RAMP[0].lerp(RAMP[1], share.min(1.0)).lerp(RAMP[2], (share - 1.0).max(0.0));
+            let mut vertex = Vertex::new(at.as_vec3(), Vec3::Z, Vec2::ZERO);
+            vertex.tint = (if is_open { ramp } else { WALLED } * 255.0).as_u8vec3().into();
+            sheet.vertices.push(vertex);
+        }
+        sheet.triangles.extend([[0, 1, 2], [0, 2, 3]].map(|it| it.map(|corner| first + corner)));
+    }
+    Mesh::new("height map", vec![sheet])
+}

@@ -1,0 +1,123 @@
+//! Reads columns of numbers from a CSV file, as scripts and spreadsheets save it.
+
+use std::path::Path;
+
+use super::{FileError, Place, read_text};
+
+/// A line's number and its cells.
+type Row = (usize, Vec<String>);
+
+/// The rows of a table with the given columns. A heading may name them, in any order and among
+/// others; without one there must be just these. Cells are parted by semicolons, tabs, bars, commas
+/// or spaces, and a number may have a decimal comma.
+pub fn read_numbers<const N: usize>(
+    path: &Path,
+    names: [&str; N],
+) -> Result<Vec<[f64; N]>, FileError> {
+    let text = read_text(path)?.replace("\r\n", "\n").replace('\r', "\n");
+    let expected = format!("expected rows of {}", names.join(","));
+    let is_data =
+        |(_, cells): &Row| cells.len() >= N && cells.iter().any(|it| number(it).is_some());
+    let split = |separator: &u8| {
+        let rows = split_rows(&text, *separator);
+        Some((rows.iter().position(is_data)?, rows))
+    };
+    let (first, rows) = b";\t|, "
+        .iter()
+        .find_map(split)
+        .ok_or_else(|| FileError::at(path, Place::Line(1), &expected))?;
+
+    let named = |(_, cells): &Row| {
+        let column = |name: &str| cells.iter().position(|cell| is_heading(cell, name));
+        names.map(column).into_iter().collect::<Option<Vec<usize>>>()
+    };
+    let heading = rows[..first].iter().rev().find_map(named);
+    let read = |(line, cells): &Row| {
+        let fault = |cause: String| FileError::at(path, Place::Line(*line), cause);
+        if heading.is_none() && cells.len() != N {
+            return Err(fault(format!(
+                "{expected}, or a heading that names them, but found {} values",
+                cells.len()
+            )));
+        }
+        let mut values = [0.0; N];
+        for (index, value) in values.iter_mut().enumerate() {
+            let cell = cells
+                .get(heading.as_ref().map_or(index, |it| it[index]))
+                .map_or("", String::as_str);
+            *value = number(cell).ok_or_else(|| {
+                fault(format!("{} is {cell:?}, which is not a number", names[index]))
+            })?;
+        }
+        Ok(values)
+    };
+    rows[first..].iter().filter(|row| named(row).is_none()).map(read).collect()
+}
+
+/// The rows that are neither empty nor a comment, without their empty cells at either end.
+fn split_rows(text: &str, separator: u8) -> Vec<Row> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true);
+    let row = |record: csv::StringRecord| {
+        // The reader's place is before any blank lines that it skipped.
+        let start = record.position()?;
+        let blank = text.as_bytes()[start.byte() as usize..].iter().take_while(|&&it| it == b'\n');
+        let mut cells: Vec<String> =
+            record.iter().map(|it| it.trim().trim_matches('"').to_owned()).collect();
+        cells.retain(|cell| separator != b' ' || !cell.is_empty());
+        while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        let is_comment =
+            cells.first()?.starts_with('#') && cells.iter().all(|it| number(it).is_none());
+        (!is_comment).then(|| (start.line() as usize + blank.count(), cells))
+    };
+    let mut rows: Vec<Row> =
+        builder.from_reader(text.as_bytes()).into_records().flatten().filter_map(row).collect();
+    let margin =
+        rows.iter().map(|(_, cells)| cells.iter().take_while(|it| it.is_empty()).count()).min();
+    rows.iter_mut().for_each(|(_, cells)| drop(cells.drain(..margin.unwrap_or(0))));
+    rows
+}
+
+/// Whether a cell is a column's name, with or without a unit after it.
+fn is_heading(cell: &str, name: &str) -> bool {
+    cell.split(['(', '[', '/']).next().is_some_and(|it| it.trim().eq_ignore_ascii_case(name))
+}
+
+fn number(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").replace('\u{2212}', "-").parse().ok().filter(|it: &f64| it.is_finite())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<Vec<[f64; 2]>, String> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(file.path(), text).unwrap();
+        let fault = |it: FileError| format!("{}: {}", it.place.unwrap(), it.cause);
+        read_numbers(file.path(), ["x", "y"]).map_err(fault)
+    }
+
+    #[test]
+    fn every_usual_form_of_a_table_gives_the_same_numbers() {
+        for text in [
+            "1.5,-2\n3,4e1\n",
+            "\u{feff}Survey, east side\r\n\r\nid;Y (m);X (m)\r\n7;-2;1,5\r\n8;40;3\r\n;;\r\n",
+            "# made by a script\n1.5   -2\n 3 40",
+            "x,y,\n\"1,5\", -2,\n3,40,\n",
+            "\t1.5\t-2\r\t3\t40\r",
+        ] {
+            assert_eq!(read(text), Ok(vec![[1.5, -2.0], [3.0, 40.0]]), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_bad_row_is_refused_with_its_line() {
+        assert_eq!(read("1,a\n3,4").unwrap_err(), "line 1: y is \"a\", which is not a number");
+        assert_eq!(
+            read("1,2\n\nnan,4").unwrap_err(),
+            "line 3: x is \"nan\", which is not a number"
+        );
+        assert!(read("1,5,2,5").unwrap_err().ends_with("but found 4 values"));
+    }
+}
