@@ -52,13 +52,9 @@ impl Playback {
     /// The thread ends when this is dropped.
     pub fn start(city: Arc<City>, options: Options) -> Self {
         let ((requests, inbox), (outbox, replies)) = (channel(), channel());
-        let start = move || {
-            let city = flaneur_pipeline::with_floors(city).map_err(|error| error.to_string())?;
-            Simulation::new(city, &options).map_err(|error| error.to_string())
-        };
-        std::thread::spawn(move || match start() {
+        std::thread::spawn(move || match flaneur_pipeline::simulate(city, &options) {
             Ok(simulation) => serve(simulation, &inbox, &outbox),
-            Err(message) => drop(outbox.send(Err(message))),
+            Err(error) => drop(outbox.send(Err(error.to_string()))),
         });
         Self { state: State::Starting, awaiting: true, requests, replies, ..Self::idle() }
     }

@@ -92,7 +92,7 @@ pub fn import_terrain(mut plan: Plan, path: &Path) -> Result<Imported, FileError
         FileError::new(path, "heights need a plan that has an origin on Earth and something in it")
     })?;
     let mut problems = Vec::new();
-    plan.settings.terrain = Some(terrain::read(path, None, &frame, extent, &mut problems)?);
+    plan.settings.terrain = Some(terrain::read(path, None, &frame, extent, &plan, &mut problems)?);
     Ok(Imported { plan, problems })
 }
 
@@ -149,7 +149,7 @@ fn lay_out(mut map: Layer, path: &Path, options: &Options) -> Result<Imported, F
     }
     if let Some(path) = &options.elevation {
         plan.settings.terrain =
-            Some(terrain::read(path, options.epsg, &projection, extent, &mut problems)?);
+            Some(terrain::read(path, options.epsg, &projection, extent, &plan, &mut problems)?);
     }
     Ok(Imported { plan, problems })
 }

@@ -10,11 +10,13 @@
 mod bare_mesh;
 mod heights;
 mod open;
+mod simulate;
 #[cfg(feature = "render")]
 mod stage;
 
 pub use bare_mesh::MeshUnits;
 pub use heights::{HeightsError, height_map, with_floors};
 pub use open::{DEMO, Opened, open, open_in};
+pub use simulate::{StartError, simulate};
 #[cfg(feature = "render")]
 pub use stage::{Feed, Relief, Revision, Stage, overview, street_view};

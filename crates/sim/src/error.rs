@@ -26,6 +26,12 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// Wanderers were asked for, with no height map for them.
+    #[error("wanderers need a height map")]
+    NoHeightMap,
+    /// They cannot be placed on it.
+    #[error(transparent)]
+    Wandering(#[from] flaneur_heightmap::Error),
     /// A checkpoint is cut off or changed.
     #[error("this saved run is damaged or cut off")]
     DamagedCheckpoint,

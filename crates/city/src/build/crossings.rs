@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use flaneur_geom::{Bezier, DVec2, Position};
-use flaneur_plan::{CrossingKind, ElementId, MarkerKind, RoadClass, Side};
+use flaneur_plan::{CrossingKind, ElementId, Lane, LaneKind, MarkerKind, RoadClass, Side};
 
 use super::network::{Meet, Network, Spoke, Spot, System, half_width_of};
 use crate::{Arm, Crossing, End, Junction, LinkId};
@@ -219,7 +219,13 @@ fn square_across(
     element: Option<ElementId>,
 ) -> (String, Crossing) {
     let (link, along) = (&network.links[spot.link], spot.along);
-    let [left, right] = link.kerbs(along);
+    let (roadway, is_verge) = (Lane::roadway(&link.lanes), |it: &&Lane| it.kind == LaneKind::Verge);
+    let left = link.edge(
+        roadway.start - link.lanes[..roadway.start].iter().rev().take_while(is_verge).count(),
+        along,
+    );
+    let right = link
+        .edge(roadway.end + link.lanes[roadway.end..].iter().take_while(is_verge).count(), along);
     let ends = [left + OVERSHOOT / 5.0, right - OVERSHOOT / 5.0];
     let crossing = Crossing {
         kind,

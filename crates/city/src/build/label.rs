@@ -4,7 +4,7 @@ use flaneur_plan::BarrierKind;
 use smallvec::SmallVec;
 
 use super::shapes::{Claim, Nature, PieceId, Role, Shape, Tier, Way};
-use crate::{Function, RegionKind};
+use crate::{Function, RegionKind, Surface, Walk};
 
 /// What the faces of one region have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -119,13 +119,22 @@ fn label(level: i8, roles: &[Role], may_give_way: bool) -> Option<Label> {
             None => in_cell(label, roles),
         });
     }
+    // A crossing is paved on over a verge, to the sidewalk behind it.
+    let is_crossed = roles.iter().any(|role| matches!(role, Role::Crossing(_)));
+    let label = match top.nature.kind {
+        RegionKind::Verge if is_crossed => {
+            let (kind, surface, walk) = (RegionKind::Sidewalk, Surface::Paving, Walk::Safe);
+            Label { nature: Nature { kind, surface, walk, ..top.nature }, ..label }
+        }
+        _ => label,
+    };
     let obstacles = roles.iter().filter_map(|role| match *role {
         Role::Obstacle { rank, piece } => Some((rank, piece)),
         _ => None,
     });
     Some(match obstacles.max().filter(|_| top.rank.0 < Tier::Solid) {
         Some((_, piece)) => {
-            Label { piece, nature: Nature::obstacle_on(top.nature.surface), ..label }
+            Label { piece, nature: Nature::obstacle_on(label.nature.surface), ..label }
         }
         None => label,
     })

@@ -1,7 +1,8 @@
 use flaneur_city::{Action, LaneBorder, Passage, RegionKind};
 use flaneur_geom::{DVec2, Position};
 use flaneur_plan::{
-    Access, Direction, Hours, Marker, MarkerKind, Mode, Object, ObjectKind, RoadClass, Side, Sign,
+    Access, CrossingKind, Direction, Hours, Lane, LaneKind, Marker, MarkerKind, Mode, Object,
+    ObjectKind, RoadClass, Side, Sign,
 };
 
 use crate::{assert_near, at, build, plan_of, region, road, street};
@@ -76,6 +77,17 @@ fn an_object_on_a_sidewalk_is_listed_in_lane_coordinates_and_passed_on_the_open_
     let walker = Position { along: 15.0, offset: -3.5 };
     assert_near(link.bypass(walker, Direction::Forward, 0.25, 10.0).unwrap().offset, -4.1, 0.01);
     assert_eq!(link.bypass(walker, Direction::Backward, 0.25, 10.0), None);
+}
+
+#[test]
+fn a_crossing_is_paved_on_over_a_verge() {
+    let mut avenue = street(&[(0.0, 0.0), (50.0, 0.0)]);
+    avenue.lanes.insert(1, Lane::new(LaneKind::Verge, 2.0, Direction::Both));
+    avenue.markers.push(Marker::new(at(20.0, 0.0), MarkerKind::Crossing(CrossingKind::Zebra)));
+    let city = build(&plan_of([avenue]));
+    let kinds =
+        [(20.0, 2.0), (20.0, 4.9), (30.0, 4.9)].map(|(x, y)| city[region(&city, x, y, 0)].kind);
+    assert_eq!(kinds, [RegionKind::Crossing, RegionKind::Sidewalk, RegionKind::Verge]);
 }
 
 #[test]

@@ -2,11 +2,14 @@
 
 mod geotiff;
 mod hgt;
+mod water;
 
 use std::path::Path;
 
 use flaneur_geom::{Bounds, DVec2, LonLat, Projection};
-use flaneur_plan::{Asset, Elevation, FileError, Problem, decode_text, read_bytes, read_text};
+use flaneur_plan::{
+    Asset, Elevation, FileError, Plan, Problem, decode_text, read_bytes, read_text,
+};
 use rayon::prelude::*;
 
 /// The finest and the coarsest cell of a plan's terrain, in metres.
@@ -21,6 +24,7 @@ pub(crate) fn read(
     epsg: Option<u32>,
     local: &Projection,
     extent: Bounds,
+    plan: &Plan,
     problems: &mut Vec<Problem>,
 ) -> Result<Asset, FileError> {
     let refuse = |cause: String| FileError::new(path, cause);
@@ -41,10 +45,11 @@ pub(crate) fn read(
     let cell = (source.cell().y / per_metre).clamp(CELL.0, CELL.1).max(finest).ceil();
     let south_west = (extent.min / cell).floor() * cell;
     let count = ((extent.max - south_west) / cell).ceil().as_uvec2() + 1;
-    let place = |index: u32| {
+    let point_of = |index: u32| {
         let step = DVec2::new((index % count.x).into(), (count.y - 1 - index / count.x).into());
-        in_source(south_west + step * cell)
+        south_west + step * cell
     };
+    let place = |index: u32| in_source(point_of(index));
     let places: Vec<Option<DVec2>> =
         (0..count.element_product()).into_par_iter().map(place).collect();
     let cells = places.len();
@@ -52,7 +57,9 @@ pub(crate) fn read(
     // Voids are filled before resampling, which would spread the cells beside them unevenly.
     source.fill_voids();
     let height = |place: Option<DVec2>| source.height(place?).map(|height| height as f32);
-    let heights = places.into_iter().map(|place| height(place).unwrap_or(f32::NAN)).collect();
+    let mut heights: Vec<f32> =
+        places.into_iter().map(|place| height(place).unwrap_or(f32::NAN)).collect();
+    water::level(plan, &mut heights, count.x as usize, |cell| point_of(cell as u32));
     let grid = Elevation::new(south_west, DVec2::splat(cell), count.x as usize, heights);
     let grid =
         grid.filter(|_| voids < cells).ok_or_else(|| refuse(missed(&source, &system, local)))?;

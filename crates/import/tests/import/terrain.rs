@@ -11,7 +11,11 @@ use crate::{assert_near, import_files};
 
 /// The height in the middle of a map, at 5.001° E and 45.001° N, and 100 m north of that.
 fn heights(name: &str, content: &[u8]) -> Result<[f64; 2], FileError> {
-    let text = map(5.0, &way(1, &[1, 9], "highway=residential"));
+    heights_with("", name, content)
+}
+
+fn heights_with(objects: &str, name: &str, content: &[u8]) -> Result<[f64; 2], FileError> {
+    let text = map(5.0, &(way(1, &[1, 9], "highway=residential") + objects));
     let mut options = Options::default();
     options.elevation = Some(name.into());
     let plan = import_files(&[("map.osm", text.as_bytes()), (name, content)], options)?.plan;
@@ -67,6 +71,16 @@ fn ascii(west: f64, rows: &str) -> String {
 fn the_voids_of_an_ascii_grid_are_filled() {
     let grid = ascii(4.999, "136 136 136\n112 -9999 112\n88 88 88\n");
     assert_hillside(heights("ground.asc", grid.as_bytes()).unwrap());
+}
+
+#[test]
+fn a_lake_is_level_though_the_survey_slopes_and_a_torrent_is_not() {
+    let water = way(2, &[1, 3, 9, 7, 1], "natural=water");
+    let [lake, torrent] = ["9 9 9\n7 7 7\n5 5 5", "136 136 136\n112 112 112\n88 88 88"]
+        .map(|rows| heights_with(&water, "ground.asc", ascii(4.999, rows).as_bytes()).unwrap());
+    assert_near(lake[0], 7.0, 0.1);
+    assert_near(lake[1], lake[0], 1e-6);
+    assert_hillside(torrent);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use flaneur_city::Door;
-use flaneur_nav::{Fixed, Navigation, Spot};
+use flaneur_nav::{Fixed, Navigation, Spot, Surface};
 use flaneur_plan::{Building, ObjectKind};
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
@@ -51,11 +51,16 @@ fn square_of(at: DVec2) -> IVec2 {
     (at / SQUARE).floor().as_ivec2()
 }
 
-/// The first of the spots in each square of `side` metres.
-fn thinned(spots: impl Iterator<Item = Spot>, side: i32) -> impl Iterator<Item = Spot> {
+/// The first of the spots in each square of `side` metres of each level.
+fn thinned(
+    surface: &Surface,
+    spots: impl Iterator<Item = Spot>,
+    side: i32,
+) -> impl Iterator<Item = Spot> {
     let mut taken = FxHashSet::default();
     spots.filter(move |spot| {
-        taken.insert([spot.at.x, spot.at.y].map(|units| units / (side * Fixed::PER_METRE)))
+        let square = [spot.at.x, spot.at.y].map(|units| units / (side * Fixed::PER_METRE));
+        taken.insert((square, surface.level(*spot)))
     })
 }
 
@@ -72,11 +77,11 @@ impl Places {
             (Entrance { at, level, leads_into: Use::Edge, size: 1.0 }, spot)
         };
         let mut all = entrances(navigation);
-        all.extend(thinned(surface.paved_spots_at(city.extent()), EDGE_SPACING).map(edge));
+        all.extend(thinned(surface, surface.paved_spots_at(city.extent()), EDGE_SPACING).map(edge));
         if largest_island(navigation, &all).len() < ENOUGH {
             // The map has no buildings to speak of, so people come and go where they might stand.
             let side = (city.extent().size().max_element() / 20.0).ceil().max(1.0) as i32;
-            all.extend(thinned(surface.paved_spots(), side).map(edge));
+            all.extend(thinned(surface, surface.paved_spots(), side).map(edge));
         }
         let all = Some(largest_island(navigation, &all)).filter(|all| all.len() >= 2);
         let (doors, spots) =

@@ -35,6 +35,8 @@ impl Simulation {
             self.keep_time(last - last % self.lights_period.0);
         }
         self.crowd.restore(crowd);
+        // Nothing else moves a wanderer, so they are not saved but walk it all again.
+        (0..ticks).for_each(|_| self.step_wanderers());
         (self.demand.state, self.ticks) = (demand, ticks);
         Ok(self)
     }
@@ -52,6 +54,7 @@ impl Simulation {
         let inputs =
             (env!("CARGO_PKG_VERSION"), options.people, options.seed, scenario, self.doors());
         hash.update(format!("{inputs:?}").as_bytes());
+        hash.update(format!("{:?}", (options.wanderers, options.wandering)).as_bytes());
         hash.update(city.plan().to_ron().unwrap_or_default().as_bytes());
         for corner in city.regions().iter().flat_map(|region| region.polygon.rings().flatten()) {
             hash.update(corner.to_array().map(f64::to_le_bytes).as_flattened());

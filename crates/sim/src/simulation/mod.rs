@@ -2,11 +2,13 @@
 
 mod checkpoint;
 mod reading;
+mod wandering;
 
 use std::sync::Arc;
 
 use flaneur_city::City;
 use flaneur_crowd::Crowd;
+use flaneur_heightmap::{Wanderers, Wandering};
 use flaneur_nav::Navigation;
 
 use crate::demand::{Demand, Staging};
@@ -42,6 +44,10 @@ pub struct Options {
     pub doors: Option<Arc<Doors>>,
     /// Whether a source's trips that have no way are counted as impossible, and not refused.
     pub counts_impossible: bool,
+    /// How many people wander with no route; they need [`Simulation::on_map`].
+    pub wanderers: usize,
+    /// How they do so. Its `seed` is not read.
+    pub wandering: Wandering,
 }
 
 impl Options {
@@ -73,6 +79,7 @@ pub struct Simulation {
     demand: Demand,
     events: Events,
     lights: Lights,
+    wanderers: Option<Wanderers>,
     demand_period: Period,
     lights_period: Period,
     queues_period: Period,
@@ -82,6 +89,9 @@ pub struct Simulation {
 impl Simulation {
     /// Makes the walkable surface and places everyone who is there from the start.
     pub fn new(city: Arc<City>, options: &Options) -> Result<Self, Error> {
+        if options.wanderers > 0 {
+            return Err(Error::NoHeightMap);
+        }
         let scenario = &*options.scenario;
         let gazetteer = Gazetteer::new(&city, scenario);
         let closables = Closables::new(scenario, &gazetteer)?;
@@ -98,6 +108,7 @@ impl Simulation {
             demand,
             events,
             lights: Lights::new(&city),
+            wanderers: None,
             demand_period: Period::of(rates.demand.unwrap_or(TICK)),
             lights_period: Period::of(rates.lights.unwrap_or(1.0)),
             queues_period: Period::of(rates.queues.unwrap_or(2.0)),
@@ -136,6 +147,7 @@ impl Simulation {
         }
         let arrivals = self.crowd.step();
         self.demand.note_arrivals(&arrivals);
+        self.step_wanderers();
         self.ticks += 1;
     }
 
@@ -163,7 +175,7 @@ impl Simulation {
 
     /// Whether people keep coming, so that it never finishes.
     pub fn is_endless(&self) -> bool {
-        self.demand.is_endless()
+        self.demand.is_endless() || self.wanderers.is_some()
     }
 
     /// The second by which all of its sources' people are due and all its events have happened.

@@ -17,18 +17,20 @@ impl Simulation {
         let person = |walker: &Walker| {
             let mut person = self.person(walker);
             // A triangle is flat, but the hillside that it spans, and that is drawn, need not be.
-            if walker.height() != 0.0 && surface.conveyance_at(walker.spot()).is_none() {
+            let may_be_raised = walker.height() != 0.0 || self.city().has_floors();
+            if may_be_raised && surface.conveyance_at(walker.spot()).is_none() {
                 person.position.z = self.city().height_on(person.level, person.position.truncate());
             }
             person
         };
         let mut people: Vec<_> =
             self.crowd.walkers().par_iter().with_min_len(4096).map(person).collect();
+        people.extend(self.wanderers());
         people.par_sort_unstable_by_key(|person| person.id);
         Snapshot { time: self.time(), people }
     }
 
-    /// Everyone, now, more cheaply than by a [`snapshot`](Self::snapshot): in an order that changes
+    /// Everyone with a route, now, more cheaply than by a [`snapshot`](Self::snapshot): in an order that changes
     /// with each tick, and on a hillside with heights that may be a little off the drawn ground.
     pub fn people(&self) -> impl ExactSizeIterator<Item = Person> + '_ {
         self.crowd.walkers().iter().map(|walker| self.person(walker))
@@ -89,9 +91,9 @@ impl Simulation {
     pub fn summary(&self) -> Summary {
         let roll = &self.demand.state.roll;
         let people = Counts {
-            spawned: self.crowd.added().into(),
+            spawned: u64::from(self.crowd.added()) + self.options.wanderers as u64,
             arrived: roll.arrived,
-            active: self.crowd.len() as u64,
+            active: (self.crowd.len() + self.options.wanderers) as u64,
             stuck: self.crowd.stuck().count() as u64,
         };
         Summary {
@@ -127,6 +129,9 @@ impl Simulation {
                     .map(f32::to_le_bytes)
                     .as_flattened(),
             );
+        }
+        for wanderer in self.wanderers() {
+            hash.update(wanderer.position.to_array().map(f64::to_le_bytes).as_flattened());
         }
         format!("{:016x}", hash.digest())
     }

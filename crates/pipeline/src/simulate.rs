@@ -1,0 +1,31 @@
+//! Starts a simulation, with whatever has to be baked for it.
+
+use std::sync::Arc;
+
+use flaneur_city::City;
+use flaneur_heightmap::{Baker, Settings};
+use flaneur_sim::{Error, Options, Simulation};
+
+use crate::{HeightsError, height_map, with_floors};
+
+/// Why a simulation cannot start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StartError {
+    /// The height map or the floors of a mesh cannot be made.
+    #[error(transparent)]
+    Heights(#[from] HeightsError),
+    /// The city and the demand do not go together.
+    #[error(transparent)]
+    Simulation(#[from] Error),
+}
+
+/// A simulation of a city. A plain map with no wanderers needs neither mesh nor height map.
+pub fn simulate(city: Arc<City>, options: &Options) -> Result<Simulation, StartError> {
+    let city = with_floors(city)?;
+    if options.wanderers == 0 {
+        return Ok(Simulation::new(city, options)?);
+    }
+    let map = height_map(Arc::clone(&city), Settings::default(), Baker::cpu())?;
+    Ok(Simulation::on_map(city, options, map.into())?)
+}
