@@ -18,6 +18,7 @@
 //! ```
 
 mod building;
+mod connector;
 mod dice;
 mod fence;
 mod ground;

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use std::fmt::{Debug, Write};
 
 use flaneur_asset::ReadError;
-use flaneur_city::{BuildingId, City, Closure, RegionId};
+use flaneur_city::{BuildingId, City, Closure, Region, RegionId};
 use flaneur_geom::{Bounds, polyline};
-use flaneur_plan::{BarrierKind, ElementId, Model};
+use flaneur_plan::{BarrierKind, Connector, ElementId, Model};
 use glam::DVec3;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::connector::{self, Flight};
 use crate::ground::{GroundIndex, Patch};
 use crate::placing::{self, Standing};
 use crate::shaper::Shaper;
@@ -19,12 +20,15 @@ use crate::{Detail, Layer, Library, PlacedProp, RegionFaces, Tile, TileKey, fenc
 
 /// Fences follow the ground in stretches no longer than this where it is not flat.
 const FENCE_STRETCH_M: f64 = 6.0;
+/// A shorter piece of guard rail, as round a kerb, is modelled in place rather than instanced.
+const SHORTEST_PANEL_M: f64 = 1.0;
 
 #[derive(Default)]
 struct Contents {
     regions: Vec<RegionId>,
     buildings: Vec<BuildingId>,
     fences: Vec<(BarrierKind, [DVec3; 2])>,
+    flights: Vec<Flight>,
     props: Vec<Standing>,
 }
 
@@ -42,7 +46,11 @@ impl<C: Borrow<City>> Mesher<C> {
         let city = City::bare(owner.borrow());
         let library = Library::for_plan(city.plan())?;
         let mut tiles = BTreeMap::<TileKey, Contents>::new();
-        for (index, region) in city.regions().iter().enumerate() {
+        let is_well = |region: &Region| {
+            connector::of(city, region)
+                .is_some_and(|it| it.levels.iter().any(|&level| level < region.level))
+        };
+        for (index, region) in city.regions().iter().enumerate().filter(|(_, it)| !is_well(it)) {
             tiles
                 .entry(TileKey::of(region.polygon.bounds().centre()))
                 .or_default()
@@ -59,11 +67,23 @@ impl<C: Borrow<City>> Mesher<C> {
             }
         }
         for (kind, feet) in fences(city) {
+            let tile = tiles.entry(TileKey::of(feet[0].midpoint(feet[1]).truncate())).or_default();
+            if kind == BarrierKind::Rail && feet[0].distance(feet[1]) >= SHORTEST_PANEL_M {
+                tile.props.extend(placing::rail_panels(feet));
+            } else {
+                tile.fences.push((kind, feet));
+            }
+        }
+        let built = city
+            .regions()
+            .iter()
+            .filter_map(|region| Some((region.element?, connector::of(city, region)?)));
+        for connector in built.collect::<BTreeMap<_, &Connector>>().into_values() {
             tiles
-                .entry(TileKey::of(feet[0].midpoint(feet[1]).truncate()))
+                .entry(TileKey::of(connector.ends[0]))
                 .or_default()
-                .fences
-                .push((kind, feet));
+                .flights
+                .push(Flight::new(city, connector));
         }
         for prop in placing::props(city, &library) {
             tiles
@@ -145,7 +165,9 @@ impl<C: Borrow<City>> Mesher<C> {
             let (material, triangles) = patch.build_ground(&mut ground);
             regions.push(RegionFaces { region, material, triangles });
             patch.build_markings(&mut markings, detail);
-            patch.build_structures(&mut structures, detail);
+            if connector::of(self.city(), &self.city()[region]).is_none() {
+                patch.build_structures(&mut structures, detail);
+            }
         }
         for volume in self.volumes(contents) {
             volume.build(&mut buildings, detail);
@@ -153,6 +175,7 @@ impl<C: Borrow<City>> Mesher<C> {
         for &(kind, feet) in &contents.fences {
             fence::barrier(&mut structures, kind, feet, detail);
         }
+        contents.flights.iter().for_each(|flight| flight.build(&mut structures, detail));
         let place = |prop: &Standing| {
             Some(PlacedProp { mesh: prop.mesh(detail)?, placement: prop.placement })
         };
@@ -176,7 +199,7 @@ impl<C: Borrow<City>> Mesher<C> {
             for volume in self.volumes(contents) {
                 hasher.add(&volume.facts());
             }
-            hasher.add(&(&contents.fences, &contents.props));
+            hasher.add(&(&contents.fences, &contents.flights, &contents.props));
         }
         hasher.0.digest()
     }

@@ -4,11 +4,11 @@ use flaneur_asset::{MeshId, Placement};
 use flaneur_city::{City, PlacedObject};
 use flaneur_geom::Position;
 use flaneur_plan::{Model, ObjectKind, Sign};
-use glam::{DVec2, Quat, Vec3};
+use glam::{DVec2, DVec3, Quat, Vec3};
 use rayon::prelude::*;
 
 use crate::dice::Dice;
-use crate::props::{Prop, TREE_HEIGHT_M};
+use crate::props::{Prop, RAIL_PANEL_M, TREE_HEIGHT_M};
 use crate::{Detail, Library, planting};
 
 const BOLLARD_SPACING_M: f64 = 1.5;
@@ -69,6 +69,22 @@ pub(crate) fn model(city: &City, model: &Model) -> Placement {
         rotation: Quat::from_rotation_z(model.heading_deg.to_radians() as f32),
         scale: Vec3::splat(model.scale as f32),
     }
+}
+
+/// The panels of a guard rail between two feet, stretched a little to fit.
+pub(crate) fn rail_panels([a, b]: [DVec3; 2]) -> impl Iterator<Item = Standing> {
+    let (run, count) = ((b - a).truncate(), (a.distance(b) / RAIL_PANEL_M).round().max(1.0));
+    let rotation = Quat::from_rotation_z((-run.perp()).to_angle() as f32)
+        * Quat::from_rotation_x((b.z - a.z).atan2(run.length()) as f32);
+    let scale = Vec3::ONE.with_y((a.distance(b) / count / RAIL_PANEL_M) as f32);
+    (0..count as u32).map(move |panel| Standing {
+        shape: Shape::Prop(Prop::GuardRail),
+        placement: Placement {
+            translation: a.lerp(b, (f64::from(panel) + 0.5) / count),
+            rotation,
+            scale,
+        },
+    })
 }
 
 fn object(city: &City, object: &PlacedObject) -> Option<Standing> {

@@ -368,3 +368,44 @@ fn a_placed_mesh_stands_where_the_plan_says_and_a_damaged_one_is_named() {
             .starts_with("spire.obj: at or before line 1")
     );
 }
+
+#[test]
+fn stairs_rise_evenly_through_a_well_in_the_upper_floor() {
+    use flaneur_plan::{Connector, ConnectorKind};
+    let mut plan = Plan::default();
+    plan.settings.ground = false;
+    for level in [0, 1] {
+        let mut floor = Area::new(AreaKind::Square, rectangle((0., 0.), (20., 10.)));
+        floor.level = level;
+        plan.add(floor);
+    }
+    let ends = [DVec2::new(14.0, 5.0), DVec2::new(6.0, 5.0)];
+    plan.add(Connector::new(ConnectorKind::Stairs, ends, 2.0, [1, 0]));
+    let mesher = mesher(&plan);
+    let tiles = tiles(&mesher, Detail::High);
+    let all = [Layer::Ground, Layer::Structures].map(|layer| triangles(&tiles, layer)).concat();
+    let storey = mesher.city().height_on(1, ends[0]);
+    for x in [7.01, 10.01, 13.01] {
+        let (distance, _) = cast(&all, DVec3::new(x, 5.1, 10.0), DVec3::NEG_Z).unwrap();
+        assert!((10.0 - distance - storey * (x - 6.0) / 8.0).abs() < 0.1, "{x}: {distance}");
+    }
+    tiles.iter().for_each(|tile| assert_sound(tile.layer(Layer::Structures)));
+}
+
+#[test]
+fn a_guard_rail_is_a_row_of_instanced_panels_from_end_to_end() {
+    let mut plan = Plan::default();
+    let line = points(&[(0., 0.), (6., 8.)]);
+    plan.add(flaneur_plan::Barrier::new(flaneur_plan::BarrierKind::Rail, line));
+    let mesher = mesher(&plan);
+    let props = tiles(&mesher, Detail::Medium).into_iter().flat_map(|tile| tile.props);
+    let panels: Vec<_> = props
+        .filter(|it| mesher.library().props[it.mesh.0 as usize].name == "guard_rail")
+        .collect();
+    assert_eq!(panels.len(), 5);
+    for placement in panels.iter().map(|panel| panel.placement) {
+        let half = placement.rotation * (glam::Vec3::Y * placement.scale);
+        assert!((half.abs() - glam::Vec3::new(0.6, 0.8, 0.0)).length() < 1e-4, "{half}");
+        assert!(placement.translation.truncate().perp_dot(DVec2::new(0.6, 0.8)).abs() < 1e-3);
+    }
+}

@@ -8,6 +8,9 @@ use crate::shaper::Shaper;
 /// Posts start this far down, so that they also stand in a roadway or on a slope.
 const FOOT: f64 = -0.2;
 
+/// The length of one panel of a guard rail.
+pub(crate) const RAIL_PANEL_M: f64 = 2.0;
+
 /// A closed box along x: its middle in plan, its bottom, and its size.
 fn slab(
     shaper: &mut Shaper,
@@ -30,6 +33,15 @@ fn disc(x: f64, height: f64, radius: f64, sides: u32, turn: f64) -> Vec<DVec3> {
             * radius
     };
     (0..sides).map(corner).map(|corner| DVec3::new(x, corner.x, height + corner.y)).collect()
+}
+
+pub(super) fn guard_rail(shaper: &mut Shaper) {
+    const HEIGHT: f64 = 1.05;
+    let ends = [-0.5, 0.5].map(|side| DVec3::Y * side * RAIL_PANEL_M);
+    crate::fence::railing(shaper, ends, HEIGHT, 0.2);
+    for end in ends {
+        slab(shaper, Finish::Iron, [0.0, end.y * 0.97, FOOT], [0.05, 0.05, HEIGHT + 0.02 - FOOT]);
+    }
 }
 
 pub(super) fn lamp(shaper: &mut Shaper) {

@@ -9,6 +9,7 @@ use glam::DVec3;
 use crate::Detail;
 use crate::palette::Finish;
 use crate::shaper::Shaper;
+pub(crate) use furniture::RAIL_PANEL_M;
 pub(crate) use tree::HEIGHT_M as TREE_HEIGHT_M;
 
 /// Declares [`Prop`] and its table together, so that they cannot disagree.
@@ -31,6 +32,7 @@ props! {
     Bin: "bin", |shaper, _| furniture::bin(shaper);
     PostBox: "post_box", |shaper, _| furniture::post_box(shaper);
     Bollard: "bollard", |shaper, _| furniture::bollard(shaper);
+    GuardRail: "guard_rail", |shaper, _| furniture::guard_rail(shaper);
     Statue: "statue", |shaper, _| furniture::statue(shaper);
     Fountain: "fountain", |shaper, _| furniture::fountain(shaper);
     SubwayEntrance: "subway_entrance", |shaper, _| furniture::subway_entrance(shaper);
