@@ -19,7 +19,7 @@ const LEAST_SHARE: f64 = 0.4;
 /// A building has at least this share of the usual depth.
 const SHALLOWEST: f64 = 0.9;
 /// A smaller gap in a terrace, in square metres, stays open.
-const SMALLEST_INFILL: f64 = 20.0;
+const SMALLEST_INFILL: f64 = 8.0;
 /// The distance between the trees of a yard, in metres.
 const TREE_SPACING: f64 = 13.0;
 /// The room between a tree and any wall or street, in metres.
@@ -57,7 +57,7 @@ pub fn fill_block(
         let faces_street =
             |gap: &Polygon| block.nearest_on_outline(gap.centroid()).is_some_and(&is_street);
         let infill = gaps(block, style, &footprints);
-        footprints.extend(infill.into_iter().filter(faces_street));
+        infill.into_iter().filter(faces_street).for_each(|gap| close(gap, &mut footprints));
     }
 
     let lawn = if style.gap > 0.0 {
@@ -90,6 +90,23 @@ fn gaps(block: &Polygon, style: &Lots, footprints: &[Polygon]) -> Vec<Polygon> {
     let open = overlay::difference(&overlay::difference(&front, &back), footprints);
     let sizes = SMALLEST_INFILL..2.0 * style.frontage.end * style.depth;
     open.into_iter().filter_map(without_spikes).filter(|gap| sizes.contains(&gap.area())).collect()
+}
+
+/// Builds on a gap: a house of its own if there is room, and otherwise a wing of its neighbour.
+fn close(gap: Polygon, footprints: &mut Vec<Polygon>) {
+    /// Rounding leaves a hairline between the two, which growing both by this many metres closes.
+    const SEAM: f64 = 0.02;
+    let away = |house: &&mut Polygon| house.distance(gap.centroid());
+    let neighbour = footprints.iter_mut().min_by(|a, b| away(a).total_cmp(&away(b)));
+    if let Some(house) = neighbour.filter(|_| gap.area() < NARROWEST * 2.0 * NARROWEST) {
+        let grown = [overlay::offset(house, SEAM), overlay::offset(&gap, SEAM)].concat();
+        let joined: Vec<Polygon> =
+            overlay::union(&grown).iter().flat_map(|it| overlay::offset(it, -SEAM)).collect();
+        if let Ok([whole]) = <[Polygon; 1]>::try_from(joined) {
+            return *house = whole;
+        }
+    }
+    footprints.push(gap);
 }
 
 fn tidy(footprint: Polygon) -> Option<Polygon> {

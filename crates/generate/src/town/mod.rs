@@ -51,7 +51,7 @@ pub fn town(seed: u64, size: f64) -> Result<Plan, TownError> {
 
     let city = City::build(&plan)?;
     for block in land(&city) {
-        add(&mut plan, land_use(block, &lattice, extent, &mut dice));
+        add(&mut plan, land_use(block, &lattice, &city, &mut dice));
     }
     add(&mut plan, furniture::along_streets(&city));
     add(&mut plan, quarters(extent, lattice.built_radius()));
@@ -65,8 +65,8 @@ fn add(plan: &mut Plan, elements: impl IntoIterator<Item = Element>) {
     }
 }
 
-fn land_use(block: &Polygon, lattice: &Lattice, extent: Bounds, dice: &mut Dice) -> Vec<Element> {
-    let is_inland = |point: DVec2| extent.grown(-1.0).contains(point);
+fn land_use(block: &Polygon, lattice: &Lattice, streets: &City, dice: &mut Dice) -> Vec<Element> {
+    let is_inland = |point: DVec2| streets.extent().grown(-1.0).contains(point);
     if block.contains(lattice.square()) {
         return square::lay_out(block);
     }
@@ -78,13 +78,27 @@ fn land_use(block: &Polygon, lattice: &Lattice, extent: Bounds, dice: &mut Dice)
     }
     let remoteness = (block.centroid() - lattice.square()).length() / lattice.built_radius();
     let mut lots = Lots::DETACHED;
-    if remoteness <= 1.05 && block.outer.iter().all(|&corner| is_inland(corner)) {
+    let is_closed = block.outer.iter().all(|&corner| is_inland(corner));
+    if remoteness <= 1.05 && is_closed {
         let tallest = 6.0 - 2.5 * remoteness;
         lots = Lots::TERRACE;
         (lots.storeys, lots.shops) = (tallest - 2.2..tallest, 0.9 - 0.8 * remoteness);
     }
     lots.seed = dice.seed();
-    fill_block(block, &lots, is_inland)
+    let mut elements = fill_block(block, &lots, is_inland);
+    if is_closed {
+        let mut group = Group::new(GroupKind::Block, name_of(block, streets), block.clone());
+        (group.follows_roads, group.lots) = (true, Some(lots));
+        elements.push(group.into());
+    }
+    elements
+}
+
+/// What the hierarchy calls a block.
+fn name_of(block: &Polygon, streets: &City) -> String {
+    let region = streets.region_at(block.interior_point(), 0);
+    let space = region.and_then(|region| streets.hierarchy().spaces_of(region).next());
+    space.map_or(String::new(), |space| streets.hierarchy()[space].name.clone())
 }
 
 /// The old town in the middle, and a quarter on each side of it.
@@ -133,6 +147,19 @@ mod tests {
                 .iter()
                 .all(|site| !site.building.takes_ground() || !site.doors.is_empty())
         );
+    }
+
+    #[test]
+    fn a_town_s_blocks_are_those_that_the_editor_finds_so_renaming_a_street_moves_nothing() {
+        let earlier = town(2, 400.0).unwrap();
+        let mut plan = earlier.clone();
+        for (id, road) in earlier.roads() {
+            let mut renamed = road.clone();
+            renamed.name = None;
+            plan.apply(flaneur_plan::Edit::replace(&earlier, id, renamed.into()));
+        }
+        assert!(plan.all::<Group>().any(|(_, group)| group.follows_roads));
+        assert!(crate::follow_roads(&earlier, &plan).is_empty());
     }
 
     #[test]
