@@ -23,9 +23,11 @@ const MOST_OUTLINED: usize = 4000;
 const NOTICE_S: f64 = 6.0;
 
 /// Edits a plan in a window until that is closed. Save writes to `path`, or asks if there is none.
-pub fn run(plan: Plan, path: Option<PathBuf>) -> Result<(), WindowError> {
+/// `problems` are those of the import that the plan came from.
+pub fn run(plan: Plan, path: Option<PathBuf>, problems: Vec<Problem>) -> Result<(), WindowError> {
     flaneur_viewer::open_window("Flaneur", |screen| {
         let mut editor = Editor::new(plan, path, Some(screen));
+        editor.import_problems = problems;
         if let Some(folder) = crate::files::usual_state_folder() {
             editor.keep_state_in(folder);
         }
@@ -233,13 +235,17 @@ impl Editor {
         if response.clicked() {
             self.notice.clear();
         }
+        if response.clicked() || response.drag_stopped() {
+            // The panels were laid out before the tool changed what they show.
+            ui.ctx().request_repaint();
+        }
         if let Err(reason) = self.tools.active().interact(&mut canvas) {
             self.notice.warn(reason);
         }
         if self.tools.kind != ToolKind::Select && response.hovered() {
             ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
         }
-        self.map.viewport.draw_scale_bar(&painter, self.map.style.ink());
+        self.map.viewport.draw_scale_bar(&painter, &self.map.style);
         let is_first_build =
             self.map.rebuilder.latest().is_none() && self.map.rebuilder.is_behind(&self.document);
         let share = self.map.rebuilder.share_done().filter(|_| is_first_build);
@@ -247,7 +253,13 @@ impl Editor {
         if is_first_build {
             ui.ctx().request_repaint_after_secs(0.1);
         }
-        self.notice.show(ui.ctx(), rect, building.as_deref().or(self.map.remark()));
+        let pointer = response.hover_pos().map(|at| self.map.viewport.plan(at));
+        let is_outside =
+            self.plan().settings.extent.zip(pointer).is_some_and(|(it, at)| !it.contains(at));
+        let outside = (is_outside && self.tools.kind.builds()).then_some(
+            "Nothing is built outside the plan's extent, which is set in the inspector.",
+        );
+        self.notice.show(ui.ctx(), rect, building.as_deref().or(outside).or(self.map.remark()));
     }
 
     fn steer(&mut self, response: &egui::Response) {

@@ -3,7 +3,7 @@
 //! [`Editor::ui`] fills any `egui::Ui`, so the tests drive it as the window does.
 //!
 //! ```no_run
-//! flaneur_editor::run(flaneur_plan::Plan::default(), Some("town.ron".into()))?;
+//! flaneur_editor::run(flaneur_plan::Plan::default(), Some("town.ron".into()), Vec::new())?;
 //! # Ok::<(), flaneur_viewer::WindowError>(())
 //! ```
 

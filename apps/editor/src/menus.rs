@@ -53,11 +53,13 @@ impl Editor {
                 .config(staying_open())
                 .ui(ui, |ui| self.snapping_switches(ui));
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                let play = ui.add_enabled(self.can(Play), Button::new("Play"));
+                let play = Button::new(egui::RichText::new("Play").color(egui::Color32::WHITE));
+                let play = play.fill(crate::map::ACCENT).min_size(egui::vec2(64.0, 0.0));
+                let play = ui.add_enabled(self.can(Play), play);
                 if play.on_hover_text("Watch a crowd in this city (F5)").clicked() {
                     self.obey(ui.ctx(), Play);
                 }
-                ui.toggle_value(&mut self.stage.has_pane, "3D")
+                ui.toggle_value(&mut self.stage.has_pane, "3D pane")
                     .on_hover_text("Show the city in 3D beside the map (F3)");
             });
         });
@@ -208,7 +210,8 @@ impl Editor {
             }
         }
         if plain(Key::Backspace) {
-            asked.extend((!self.step_back()).then_some(Command::Delete));
+            let deletes = !self.step_back() && self.tools.kind == ToolKind::Select;
+            asked.extend(deletes.then_some(Command::Delete));
         }
         for command in asked {
             // In the middle of a sketch the last step was its last point.

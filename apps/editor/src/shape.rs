@@ -26,6 +26,7 @@ pub(crate) fn reach(element: &Element) -> Option<Bounds> {
     match element {
         Element::Road(road) => road_reach(road, &road.points),
         Element::Object(object) => Some(Bounds::around(object.at, object.kind.size().x)),
+        Element::Connector(connector) => Bounds::of(connector.corners()),
         _ => Bounds::of(element.points()),
     }
 }
@@ -76,6 +77,7 @@ pub(crate) fn closed(ring: &[DVec2]) -> Vec<DVec2> {
 pub(crate) fn lines(element: &Element) -> Vec<Vec<DVec2>> {
     match (element, outline(element)) {
         (Element::Road(road), _) => vec![axis(road)],
+        (Element::Connector(connector), _) => vec![closed(&connector.corners())],
         (_, Some(polygon)) => polygon.rings().map(closed).collect(),
         _ => vec![element.points().collect()],
     }
@@ -97,6 +99,7 @@ pub(crate) fn level(element: &Element) -> i8 {
         Element::Barrier(barrier) => barrier.level,
         Element::Object(object) => object.level,
         Element::Zone(zone) => zone.level,
+        Element::Connector(connector) => connector.levels[0],
         _ => 0,
     }
 }
@@ -108,6 +111,7 @@ pub(crate) fn hit_size(element: &Element, at: DVec2, grab: f64) -> Option<f64> {
             let on_it = polyline::distance(&axis(road), at) < grab.max(road.width() / 2.0);
             on_it.then(|| road.width().powi(2))
         }
+        (Element::Connector(connector), _) => connector.outline().contains(at).then_some(1.0),
         (Element::Barrier(barrier), _) => {
             (polyline::distance(&barrier.points, at) < grab / 2.0).then_some(1.0)
         }
@@ -137,6 +141,7 @@ pub(crate) fn noun(element: &Element) -> &'static str {
         Element::Barrier(_) => "Fence",
         Element::Object(_) => "Furniture",
         Element::Zone(_) => "Zone",
+        Element::Connector(_) => "Stairs, lift or gate",
         Element::Group(_) => "Block or quarter",
         _ => "Mesh",
     }

@@ -10,7 +10,7 @@ use crate::Editor;
 use crate::map::Viewport;
 
 /// The camera stands this far off, as a share of the height of what the map shows.
-const DISTANCE_SHARE: f64 = 1.1;
+const DISTANCE_SHARE: f64 = 1.15;
 
 #[derive(Default)]
 pub(crate) struct Stage {

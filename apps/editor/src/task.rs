@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::Duration;
 
 /// What some work and the UI tell each other while it runs.
 #[derive(Default)]
@@ -56,8 +57,15 @@ impl<T: Send + 'static> Task<T> {
     /// Takes the task out of `slot` if it has ended. Work that panicked gives an error, so that a
     /// fault in it never costs the open plan.
     pub fn finished(slot: &mut Option<Self>) -> Option<Result<T, String>> {
-        let outcome = match slot.as_ref()?.result.try_recv() {
-            Err(TryRecvError::Empty) => return None,
+        Self::finished_within(slot, Duration::ZERO)
+    }
+
+    pub fn finished_within(
+        slot: &mut Option<Self>,
+        patience: Duration,
+    ) -> Option<Result<T, String>> {
+        let outcome = match slot.as_ref()?.result.recv_timeout(patience) {
+            Err(RecvTimeoutError::Timeout) => return None,
             outcome => outcome.map_err(|_| "the work stopped on an internal fault".to_owned()),
         };
         *slot = None;
@@ -99,12 +107,16 @@ impl<K: Clone + Send + 'static, T: Send + 'static> Derived<K, T> {
         serves: impl FnOnce(&K, &K) -> bool,
         work: impl FnOnce(K) -> T + Send + 'static,
     ) {
-        if let Some(outcome) = Task::finished(&mut self.task) {
-            self.value = outcome.ok();
-        }
+        self.receive();
         if self.task.is_none() && !self.key.as_ref().is_some_and(|key| serves(key, &wanted)) {
             self.key = Some(wanted.clone());
             self.task = Some(Task::spawn(context, move |_| work(wanted)));
+        }
+    }
+
+    pub fn receive(&mut self) {
+        if let Some(outcome) = Task::finished(&mut self.task) {
+            self.value = outcome.ok();
         }
     }
 

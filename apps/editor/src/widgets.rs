@@ -96,7 +96,12 @@ pub(crate) fn number<N: Numeric>(
     const SWEEP: f64 = 400.0;
     let speed = ((range.end().to_f64() - range.start().to_f64()) / SWEEP).min(0.2);
     let field = DragValue::new(value).range(range).clamp_existing_to_range(false).speed(speed);
-    ui.add(field.max_decimals(2).update_while_editing(false).suffix(unit))
+    ui.add(
+        field
+            .max_decimals(if N::INTEGRAL { 0 } else { 2 })
+            .update_while_editing(false)
+            .suffix(unit),
+    )
 }
 
 pub(crate) fn metres(ui: &mut Ui, value: &mut f64, range: RangeInclusive<f64>) -> Response {
@@ -116,12 +121,16 @@ pub(crate) fn optional<T>(
     (unset, usual): (&str, T),
     field: impl FnOnce(&mut Ui, &mut T) -> Response,
 ) -> Response {
-    let mut is_set = value.is_some();
-    let switch = ui.checkbox(&mut is_set, if value.is_some() { "" } else { unset });
-    if switch.changed() {
-        *value = is_set.then_some(usual);
+    let Some(set) = value else {
+        let button = ui.button(unset).on_hover_text("Click to set it");
+        *value = button.clicked().then_some(usual);
+        return button;
+    };
+    let response = field(ui, set);
+    if ui.small_button("Reset").on_hover_text(unset).clicked() {
+        *value = None;
     }
-    value.as_mut().map_or(switch, |value| field(ui, value))
+    response
 }
 
 /// Text that is `None` when it is empty.

@@ -59,10 +59,15 @@ pub fn open_window<F: FnMut(&mut egui::Ui) + 'static>(
         setup.device_descriptor = Arc::new(Gpu::descriptor);
     }
     let create = |context: &eframe::CreationContext| {
-        // Egui's own grey on black is hard to read beside a bright picture.
-        context.egui_ctx.style_mut_of(egui::Theme::Dark, |style| {
-            style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(200);
-        });
+        // Egui's own greys are hard to read beside a bright picture.
+        for (theme, ink) in [(egui::Theme::Dark, 210), (egui::Theme::Light, 30)] {
+            context.egui_ctx.style_mut_of(theme, |style| {
+                let widgets = &mut style.visuals.widgets;
+                widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(ink);
+                widgets.inactive.fg_stroke.color = egui::Color32::from_gray(ink);
+                style.visuals.text_edit_bg_color = Some(widgets.inactive.bg_fill);
+            });
+        }
         let state = context.wgpu_render_state.clone().ok_or(GpuError::NoAdapter)?;
         Ok(Box::new(Window(make(Screen::new(state)))) as Box<dyn eframe::App>)
     };

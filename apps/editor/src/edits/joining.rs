@@ -4,15 +4,34 @@
 use flaneur_geom::{DVec2, polyline, to_millimetre};
 use flaneur_plan::{Edit, Plan, Road};
 
+use super::Draft;
 use crate::shape::{axis, road_reach};
 
 /// A point of either road that is this close to a meeting serves as the shared one.
 const REUSE_M: f64 = 2.0;
 /// A point of the new road that is this close to another road lies on it.
 const TOUCH_M: f64 = 0.1;
+const SHARP_CORNER: f64 = 40f64.to_radians();
+
+/// The edit that adds what was drawn. A straight street becomes a new one at each sharp corner,
+/// since only where two streets meet does a corner get a kerb that a vehicle can round.
+pub(crate) fn add_legs(plan: &Plan, drawn: &Road) -> Edit {
+    let points = &drawn.points;
+    let is_corner = |&index: &usize| {
+        let turn = (points[index] - points[index - 1]).angle_to(points[index + 1] - points[index]);
+        drawn.class.is_street() && !drawn.smooth && turn.abs() > SHARP_CORNER
+    };
+    let (mut draft, mut start) = (Draft::of(plan), 0);
+    for end in (1..points.len() - 1).filter(is_corner).chain([points.len() - 1]) {
+        let mut leg = drawn.clone();
+        leg.points = points[std::mem::replace(&mut start, end)..=end].to_vec();
+        draft.apply(add_road(&draft.plan, leg));
+    }
+    draft.edit
+}
 
 /// The edit that adds `road`, with the shared points in it and in the others.
-pub(crate) fn add_road(plan: &Plan, mut road: Road) -> Edit {
+fn add_road(plan: &Plan, mut road: Road) -> Edit {
     let (drawn, own_axis) = (road.clone(), axis(&road));
     let reach = |road: &Road| road_reach(road, &road.points);
     let near = |other: &Road| {

@@ -1,5 +1,7 @@
 //! The questions about files, and the progress of work on them.
 
+use std::time::Duration;
+
 use egui::{Context, Id, Modal, Ui};
 
 use super::chooser::Choice;
@@ -7,33 +9,26 @@ use super::{Done, Question, Work};
 use crate::Editor;
 use crate::task::Task;
 
-/// Work that ends sooner than this, in seconds, shows no dialog.
-const UNNOTICED_S: f64 = 0.25;
+/// Work is waited for this long before it gets a dialog, which would swallow the next key.
+const UNNOTICED: Duration = Duration::from_millis(200);
 
 impl Editor {
     pub(super) fn show_work(&mut self, context: &Context) {
-        let Some(Work { task, label, can_cancel, started }) = self.files.work.take() else {
+        let Some(Work { task, label, can_cancel, is_shown }) = self.files.work.take() else {
             return;
         };
         let mut slot = Some(task);
-        match Task::finished(&mut slot).map(|outcome| outcome?.map_err(|fault| fault.to_string())) {
+        let outcome =
+            Task::finished_within(&mut slot, if is_shown { Duration::ZERO } else { UNNOTICED });
+        context.request_repaint();
+        match outcome.map(|outcome| outcome?.map_err(|fault| fault.to_string())) {
             Some(Ok(done)) => return self.finish(context, done),
             Some(Err(message)) if can_cancel => return self.alert(message),
             Some(Err(message)) => return self.alert(format!("The plan was not saved. {message}")),
             None => {}
         }
         let Some(task) = slot else { return };
-        // Even unseen, the dialog keeps the pointer off the plan.
-        let is_seen = context.input(|input| input.time) - started > UNNOTICED_S;
-        let mut modal = Modal::new(Id::unique("file work"));
-        if !is_seen {
-            modal = modal.backdrop_color(egui::Color32::TRANSPARENT).frame(egui::Frame::NONE);
-            context.request_repaint();
-        }
-        let shown = modal.show(context, |ui| {
-            if !is_seen {
-                return false;
-            }
+        let shown = Modal::new(Id::unique("file work")).show(context, |ui| {
             ui.set_width(380.0);
             ui.horizontal(|ui| (ui.spinner(), ui.add(egui::Label::new(&label).truncate())));
             if let Some(share) = task.share_done().filter(|&share| share < 1.0) {
@@ -45,7 +40,7 @@ impl Editor {
         {
             self.notice.say("Cancelled");
         } else {
-            self.files.work = Some(Work { task, label, can_cancel, started });
+            self.files.work = Some(Work { task, label, can_cancel, is_shown: true });
         }
     }
 

@@ -94,7 +94,8 @@ struct Work {
     task: Task<Result<Done, FileError>>,
     label: String,
     can_cancel: bool,
-    started: f64,
+    /// Whether its dialog is up.
+    is_shown: bool,
 }
 
 #[derive(Default)]
@@ -126,8 +127,13 @@ impl Files {
         label: String,
         work: impl FnOnce(&Progress) -> Result<Done, FileError> + Send + 'static,
     ) -> &mut Work {
-        let (task, started) = (Task::spawn(context, work), context.input(|input| input.time));
-        self.work.insert(Work { task, label, can_cancel: true, started })
+        context.request_repaint();
+        self.work.insert(Work {
+            task: Task::spawn(context, work),
+            label,
+            can_cancel: true,
+            is_shown: false,
+        })
     }
 }
 
@@ -277,8 +283,8 @@ impl Editor {
         {
             self.receive(context, path);
         }
-        self.show_work(context);
         self.show_question(context);
+        self.show_work(context);
         if let Some(Err(fault)) =
             self.files.autosave.as_mut().map(|it| it.follow(context, &self.document))
         {

@@ -13,10 +13,10 @@ use super::sheets::{Sheet, Sheets};
 use super::{Pen, Style, Viewport};
 
 /// Below this many points a metre, lines and furniture would be clutter.
-const DETAIL_SCALE: f64 = 0.9;
+pub(super) const DETAIL_SCALE: f64 = 0.9;
 /// As many corners as a frame can move into place in a few milliseconds. A line costs as much as
 /// several; a view that needs more is shown as a picture.
-const CORNER_BUDGET: usize = 320_000;
+const CORNER_BUDGET: usize = 260_000;
 const CORNERS_PER_LINE: usize = 6;
 
 pub(super) struct Drawn {
@@ -89,7 +89,7 @@ impl Drawing {
 }
 
 fn draw(sheet: Sheet, style: &Style) -> Option<Drawn> {
-    let Sheet { regions, segments, dots, labels } = sheet;
+    let Sheet { regions, stripes, segments, dots, labels } = sheet;
     let (mut tessellator, mut buffers) = (FillTessellator::new(), VertexBuffers::<_, u32>::new());
     for region in regions {
         let (origin, color) = (region.polygon.bounds().centre(), style.fill(region));
@@ -102,6 +102,11 @@ fn draw(sheet: Sheet, style: &Style) -> Option<Drawn> {
             &FillOptions::even_odd(),
             &mut BuffersBuilder::new(&mut buffers, corner),
         );
+    }
+    for stripe in stripes {
+        let first = buffers.vertices.len() as u32;
+        buffers.vertices.extend(stripe.map(|corner| (corner, style.road_paint())));
+        buffers.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
     }
     let points = (buffers.vertices.iter().map(|corner| corner.0))
         .chain(segments.iter().flat_map(|segment| segment.0))

@@ -19,6 +19,8 @@ pub(super) struct Label {
     pub at: DVec2,
     /// Clockwise on the screen, and never upside down.
     angle: f32,
+    /// About how many points it takes.
+    width: f32,
     /// The metres that it may take.
     room: f64,
 }
@@ -26,11 +28,8 @@ pub(super) struct Label {
 impl Label {
     pub fn along(text: &str, at: DVec2, direction: DVec2, room: f64) -> Self {
         let angle = -(direction * direction.x.signum()).to_angle() as f32;
-        Self { text: text.lines().next().unwrap_or_default().into(), at, angle, room }
-    }
-
-    fn width(&self) -> f32 {
-        self.text.chars().count() as f32 * LETTER
+        let text = text.lines().next().unwrap_or_default();
+        Self { text: text.into(), at, angle, width: text.chars().count() as f32 * LETTER, room }
     }
 }
 
@@ -38,14 +37,14 @@ pub(super) fn paint<'a>(pen: Pen, labels: impl Iterator<Item = &'a Label>, style
     let Pen { painter, viewport } = pen;
     let visible = viewport.visible();
     let fits = |label: &&Label| {
-        visible.contains(label.at) && label.width() < (label.room * viewport.scale) as f32
+        visible.contains(label.at) && label.width < (label.room * viewport.scale) as f32
     };
     let mut labels: Vec<&Label> = labels.filter(fits).collect();
     labels.sort_by(|a, b| b.room.total_cmp(&a.room));
     let mut placed: Vec<(Rect, &str)> = Vec::new();
     for label in labels {
         let (centre, turn) = (viewport.screen(label.at), Rot2::from_angle(label.angle));
-        let taken = Rect::from_center_size(centre, (turn * egui::vec2(label.width(), 0.0)).abs())
+        let taken = Rect::from_center_size(centre, (turn * egui::vec2(label.width, 0.0)).abs())
             .expand(SIZE * 0.7);
         let clashes = |(other, text): &(Rect, &str)| {
             other.intersects(taken)

@@ -12,11 +12,13 @@ pub(crate) mod underlay;
 mod viewport;
 
 use crate::document::Document;
+use drawing::DETAIL_SCALE;
 pub(crate) use layers::Layers;
 use layers::ModelLines;
 pub(crate) use palette::{Colouring, Style, legend};
 pub(crate) use pen::{ACCENT, ALARM, Pen};
 use picture::Pictures;
+use rebuilder::Built;
 pub(crate) use rebuilder::Rebuilder;
 use underlay::UnderlayTexture;
 pub(crate) use viewport::Viewport;
@@ -56,17 +58,35 @@ impl Map {
         painter.rect_filled(self.viewport.rect, 0.0, self.style.paper());
         self.viewport.draw_grid(painter, self.style.ink());
         let built = self.rebuilder.built.as_ref();
-        let is_close = built.is_some_and(|built| built.drawing.suits(&self.viewport));
-        match built {
-            Some(built) if is_close => built.drawing.paint(pen),
-            Some(built) => self.pictures.paint(pen, &built.drawing, built.city.extent()),
-            None => {}
+        self.pictures.receive();
+        self.underlay.receive();
+        if let Some(Built { drawing, city, .. }) = built {
+            // Far out, a picture is smoother than shapes are, once it has caught up with the edits.
+            let is_affordable = drawing.suits(&self.viewport);
+            let wants_picture = !is_affordable || self.viewport.scale < DETAIL_SCALE;
+            if wants_picture {
+                self.pictures.follow(pen, drawing, city.extent());
+            }
+            if wants_picture && (self.pictures.shows(drawing) || !is_affordable) {
+                self.pictures.paint(pen);
+            } else {
+                drawing.paint(pen);
+            }
         }
         if let Some(patch) = &self.rebuilder.patch {
             let clipped = painter.with_clip_rect(self.viewport.screen_rect(patch.window));
             clipped.rect_filled(self.viewport.rect, 0.0, self.style.paper());
             self.viewport.draw_grid(&clipped, self.style.ink());
             patch.drawing.paint(Pen { painter: &clipped, ..pen });
+        }
+        if let Some(extent) = document.plan().settings.extent {
+            let edge = egui::Stroke::new(1.0, self.style.ink().gamma_multiply(0.4));
+            painter.rect_stroke(
+                self.viewport.screen_rect(extent),
+                0.0,
+                edge,
+                egui::StrokeKind::Outside,
+            );
         }
         if let Some(underlay) =
             document.plan().settings.underlay.as_ref().filter(|_| self.layers.underlay)
@@ -75,7 +95,7 @@ impl Map {
         }
         if let Some(built) = built {
             self.model_lines.paint(pen, &built.city, self.layers, &self.style);
-            if is_close && self.layers.names {
+            if self.layers.names {
                 labels::paint(pen, built.drawing.labels(self.viewport.visible()), &self.style);
             }
         }

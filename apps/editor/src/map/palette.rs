@@ -86,6 +86,10 @@ impl Style {
         Color32::from_rgb(r, g, b)
     }
 
+    pub(super) fn road_paint(&self) -> Color32 {
+        self.tone([244, 244, 238])
+    }
+
     pub(super) fn fill(&self, region: &Region) -> Color32 {
         let color = match self.colouring {
             Colouring::Surface => natural(region),
@@ -120,7 +124,7 @@ impl Style {
 fn natural(region: &Region) -> Option<[u8; 3]> {
     Some(match (region.kind, region.surface) {
         (RegionKind::Building, _) => [214, 168, 142],
-        (RegionKind::Crossing, _) => [240, 226, 168],
+        (RegionKind::Crossing, _) => [158, 160, 164],
         (RegionKind::Obstacle, Surface::Bare) => [150, 146, 140],
         (_, Surface::Asphalt) => [128, 131, 138],
         (_, Surface::CyclePaint | Surface::BusPaint) => [168, 126, 118],

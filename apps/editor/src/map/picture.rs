@@ -32,8 +32,8 @@ struct Order {
 
 #[derive(Default)]
 pub(super) struct Pictures {
-    whole: Derived<Order, (Bounds, TextureHandle)>,
-    view: Derived<Order, (Bounds, TextureHandle)>,
+    whole: Derived<Order, (Order, TextureHandle)>,
+    view: Derived<Order, (Order, TextureHandle)>,
 }
 
 impl Pictures {
@@ -41,7 +41,18 @@ impl Pictures {
         self.whole.is_busy() || self.view.is_busy()
     }
 
-    pub fn paint(&mut self, pen: Pen, drawing: &Arc<Drawing>, extent: Bounds) {
+    pub fn receive(&mut self) {
+        self.whole.receive();
+        self.view.receive();
+    }
+
+    /// Whether the picture of the view is one of this drawing.
+    pub fn shows(&self, drawing: &Arc<Drawing>) -> bool {
+        self.view.value.as_ref().is_some_and(|(made, _)| Arc::ptr_eq(&made.drawing, drawing))
+    }
+
+    /// Orders the pictures that are missing or out of date.
+    pub fn follow(&mut self, pen: Pen, drawing: &Arc<Drawing>, extent: Bounds) {
         let (context, visible) = (pen.painter.ctx(), pen.viewport.visible());
         let longest = context.input(|input| input.max_texture_side).min(LONGEST_SIDE) as f64;
         let order = |window: Bounds, pixels_per_metre: f64| Order {
@@ -53,7 +64,7 @@ impl Pictures {
             move |order: Order| {
                 let (size, pixels) = order.picture();
                 (
-                    order.window,
+                    order,
                     context.load_texture(
                         "map",
                         ColorImage::new(size, pixels),
@@ -73,12 +84,15 @@ impl Pictures {
         self.view.follow(context, around, serves, develop(context.clone()));
         let whole = order(extent, WHOLE_SIDE / extent.size().max_element());
         self.whole.follow(context, whole, same_city, develop(context.clone()));
+    }
 
+    pub fn paint(&self, pen: Pen) {
+        let corners = pen.viewport.visible().corners();
         let covers =
-            |(window, _): &(Bounds, _)| visible.corners().into_iter().all(|it| window.contains(it));
+            |(made, _): &(Order, _)| corners.into_iter().all(|it| made.window.contains(it));
         let backing =
             self.whole.value.as_ref().filter(|_| !self.view.value.as_ref().is_some_and(covers));
-        for (window, texture) in backing.into_iter().chain(&self.view.value) {
+        for (Order { window, .. }, texture) in backing.into_iter().chain(&self.view.value) {
             let all = Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
             pen.painter.image(texture.id(), pen.viewport.screen_rect(*window), all, Color32::WHITE);
         }

@@ -4,7 +4,7 @@
 //! an edit is first built as a small city of its own and shown as a patch, and the whole follows
 //! when the pointer is let go. The two agree, since every stage of a build has a bounded reach.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use flaneur_city::{BuildError, City, CityBuilder};
@@ -23,6 +23,10 @@ const PATCH_MARGIN_M: f64 = 8.0;
 const CONTEXT_M: f64 = 20.0;
 /// A larger patch, in square metres, would not be much quicker than the whole.
 const LARGEST_PATCH: f64 = 300_000.0;
+
+/// Patches have threads of their own, so that they never queue behind a build of the whole.
+static PATCHERS: LazyLock<Option<rayon::ThreadPool>> =
+    LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().ok());
 
 pub(crate) struct Built {
     pub city: Arc<City>,
@@ -159,10 +163,11 @@ fn start_patch(
         document.plan().excerpt(document.near(extent.grown(CONTEXT_M)).map(|(id, _)| id));
     (plan.settings.extent, plan.settings.terrain) = (Some(extent), None);
     let (style, revision) = (style.clone(), document.revision());
-    Task::spawn(context, move |_| {
+    let build = move || {
         let city = City::build(&plan).ok()?;
         Some(Patch { window, drawing: Drawing::of(&city, &style), city, revision })
-    })
+    };
+    Task::spawn(context, move |_| PATCHERS.as_ref()?.install(build))
 }
 
 fn overlap(a: Bounds, b: Bounds) -> Option<Bounds> {

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use egui::{Color32, Stroke};
-use flaneur_city::{City, Link, Region, RegionKind};
-use flaneur_geom::{DVec2, Polygon, polyline};
-use flaneur_plan::{BuildingStructure, Direction, Element, GroupKind, ObjectKind, Sign, ZoneRole};
+use flaneur_city::{City, Crossing, Link, Owner, Region, RegionKind};
+use flaneur_geom::{DVec2, Polygon, Skeleton, polyline};
+use flaneur_plan::{
+    BuildingStructure, CrossingKind, Direction, Element, GroupKind, ObjectKind, Sign, ZoneRole,
+};
 
 use super::labels::Label;
-use super::{ALARM, Style};
+use super::{ALARM, Colouring, Style};
 
 /// The side of a sheet, which is culled whole.
 const SHEET_M: f64 = 128.0;
@@ -19,6 +21,8 @@ const GROUP: Color32 = Color32::from_rgb(140, 90, 200);
 #[derive(Default)]
 pub(super) struct Sheet<'a> {
     pub regions: Vec<&'a Region>,
+    /// The paint on crossings.
+    pub stripes: Vec<[DVec2; 4]>,
     pub segments: Vec<([DVec2; 2], Stroke)>,
     /// Place, radius in metres and colour.
     pub dots: Vec<(DVec2, f64, Color32)>,
@@ -35,6 +39,14 @@ impl<'a> Sheets<'a> {
         let mut sheets = Self { levels: BTreeMap::new() };
         for region in city.regions().iter().filter(|region| region.kind != RegionKind::Ground) {
             sheets.at(region.level, region.polygon.bounds().centre()).regions.push(region);
+            if let Owner::Crossing(crossing) = region.owner
+                && style.colouring == Colouring::Surface
+            {
+                sheets
+                    .at(region.level, region.polygon.bounds().centre())
+                    .stripes
+                    .extend(stripes(&city[crossing], &region.polygon));
+            }
         }
         for border in city.borders() {
             if let Some(stroke) = style.stroke(city, border) {
@@ -133,6 +145,17 @@ impl<'a> Sheets<'a> {
                     Stroke::new(1.0, style.ink().gamma_multiply(faint)),
                 );
             }
+            Element::Connector(connector) => {
+                let ([from, to], back) =
+                    (connector.ends, connector.direction() * -connector.width / 3.0);
+                let stroke = Stroke::new(1.2, style.ink());
+                self.outline(level, &connector.outline(), stroke);
+                self.line(
+                    level,
+                    &[from, to, to + back + back.perp(), to, to + back - back.perp()],
+                    stroke,
+                );
+            }
             Element::Model(model) => {
                 let name = model.mesh.path().rsplit('/').next().unwrap_or_default();
                 let sheet = self.at(level, model.at);
@@ -148,4 +171,24 @@ impl<'a> Sheets<'a> {
             }
         }
     }
+}
+
+/// A zebra's bars, or the two rows of blocks of a crossing with lights, as far as they lie on `ground`.
+fn stripes(crossing: &Crossing, ground: &Polygon) -> Vec<[DVec2; 4]> {
+    /// From one bar to the next, in metres.
+    const PITCH_M: f64 = 1.0;
+    let rows: &[[f64; 2]] = match crossing.kind {
+        CrossingKind::Zebra => &[[-0.45, 0.45]],
+        CrossingKind::Signalled => &[[-0.48, -0.33], [0.33, 0.48]],
+        _ => &[],
+    };
+    let Some(line) = Skeleton::straight(&crossing.line) else { return Vec::new() };
+    let bar = |step: u32, [right, left]: [f64; 2]| {
+        let [near, far] = [0.25, 0.75].map(|share| line.frame((f64::from(step) + share) * PITCH_M));
+        [(near, right), (far, right), (far, left), (near, left)]
+            .map(|(frame, share)| frame.at(share * crossing.width))
+    };
+    let steps = 0..(line.length() / PITCH_M) as u32;
+    let bars = steps.flat_map(|step| rows.iter().map(move |&row| bar(step, row)));
+    bars.filter(|bar| ground.contains(bar[0].midpoint(bar[2]))).collect()
 }

@@ -19,6 +19,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<image::DynamicImage, String> {
 }
 
 impl UnderlayTexture {
+    pub fn receive(&mut self) {
+        self.0.receive();
+    }
+
     pub fn is_busy(&self) -> bool {
         self.0.is_busy()
     }

@@ -49,10 +49,10 @@ impl Viewport {
         Rect::from_two_pos(self.screen(bounds.min), self.screen(bounds.max))
     }
 
-    /// Keeps the plan where it is on the screen when a panel opens or closes.
+    /// The plan stays where it is on the screen when the cross-section opens under the pointer.
     pub fn resize(&mut self, rect: Rect) {
         if self.rect.is_positive() && rect != self.rect {
-            self.centre = self.plan(rect.center());
+            self.centre.y = self.plan(rect.center()).y;
         }
         self.rect = rect;
     }
@@ -136,13 +136,13 @@ impl Viewport {
         }
     }
 
-    pub fn draw_scale_bar(&self, painter: &egui::Painter, ink: Color32) {
-        let length = self.round_length(60.0);
+    pub fn draw_scale_bar(&self, painter: &egui::Painter, style: &super::Style) {
+        let (length, ink) = (self.round_length(60.0), style.ink());
         let start = self.rect.left_bottom() + egui::vec2(14.0, -14.0);
-        painter.line_segment(
-            [start, start + egui::vec2((length * self.scale) as f32, 0.0)],
-            Stroke::new(2.0, ink),
-        );
+        let end = start + egui::vec2((length * self.scale) as f32, 0.0);
+        let plate = Rect::from_two_pos(start - egui::Vec2::Y * 14.0, end).expand(5.0);
+        painter.rect_filled(plate, 3.0, style.paper().gamma_multiply(0.85));
+        painter.line_segment([start, end], Stroke::new(2.0, ink));
         painter.text(
             start - egui::vec2(0.0, 3.0),
             Align2::LEFT_BOTTOM,

@@ -6,13 +6,15 @@ use flaneur_plan::Attribute::{
     Access, Appearance, Doors, Heading, Height, Kind, Level, Name, Roof, Shape, Storeys,
 };
 use flaneur_plan::{
-    Area, Barrier, Building, Colour, Gate, Group, GroupKind, Lots, Model, Object, Settings, Source,
-    Zone, ZoneRole,
+    Area, Barrier, Building, Colour, Connector, ConnectorKind, Gate, Group, GroupKind, Lots, Model,
+    Object, Settings, Source, Zone, ZoneRole,
 };
 
 use super::form::{Form, lens};
-use crate::tools::lots_fields;
-use crate::widgets::{choose, choose_or, metres, named, number, optional, pick, switch, text};
+use crate::tools::{lots_fields, suited_levels};
+use crate::widgets::{
+    choose, choose_or, metres, named, number, optional, pick, switch, text, words,
+};
 
 const TALLEST_M: f64 = 1000.0;
 /// The materials that choose a facade.
@@ -46,7 +48,7 @@ fn gate(ui: &mut Ui, gate: &mut Gate) {
 }
 
 pub(super) fn building(form: &mut Form<Building>) {
-    form.field(("Name", Name), lens!(name), text);
+    form.open_field(("Name", Name), lens!(name), text);
     form.field(("Function", Kind), lens!(function), choose);
     form.field(("Structure", Kind), lens!(structure), choose);
     let height = form.first().height;
@@ -58,31 +60,31 @@ pub(super) fn building(form: &mut Form<Building>) {
     }
     form.field(("Underside at", Height), lens!(min_height), |ui, it| metres(ui, it, 0.0..=height));
     let fitting = (height / Building::STOREY_HEIGHT).max(1.0) as u16;
-    form.field(("Storeys", Storeys), lens!(storeys), |ui, it| {
+    form.open_field(("Storeys", Storeys), lens!(storeys), |ui, it| {
         optional(ui, it, ("As fit", fitting), |ui, it| number(ui, it, 1..=250, ""))
     });
     form.field(("Roof", Roof), lens!(roof), choose);
-    form.field(("Roof height", Roof), lens!(roof_height), |ui, it| {
+    form.open_field(("Roof height", Roof), lens!(roof_height), |ui, it| {
         optional(ui, it, ("Automatic", height / 4.0), |ui, it| metres(ui, it, 0.0..=height))
     });
-    form.field(("Material", Appearance), lens!(material), |ui, it| {
+    form.open_field(("Material", Appearance), lens!(material), |ui, it| {
         let known = MATERIALS.map(|name| (name.to_owned(), Some(name.to_owned())));
         let shown = it.clone().unwrap_or("Automatic".into());
         pick(ui, &shown, it, [("Automatic".into(), None)].into_iter().chain(known))
     });
-    form.field(("Wall colour", Appearance), lens!(colour), colour);
-    form.field(("Roof colour", Appearance), lens!(roof_colour), colour);
+    form.open_field(("Wall colour", Appearance), lens!(colour), colour);
+    form.open_field(("Roof colour", Appearance), lens!(roof_colour), colour);
     form.list(("Doors", Doors), lens!(doors), |ui, at| {
         drop(ui.label(format!("At {:.1}, {:.1}", at.x, at.y)))
     });
 }
 
 pub(super) fn area(form: &mut Form<Area>) {
-    form.field(("Name", Name), lens!(name), text);
+    form.open_field(("Name", Name), lens!(name), text);
     form.field(("Kind", Kind), lens!(kind), choose);
     form.field(("Level", Level), lens!(level), level);
     form.field(("Keep off", Access), lens!(closed), switch);
-    form.field(("Enclosed by", Kind), lens!(fence), |ui, it| choose_or(ui, "Nothing", it));
+    form.open_field(("Enclosed by", Kind), lens!(fence), |ui, it| choose_or(ui, "Nothing", it));
     form.list(("Gates", Doors), lens!(gates), gate);
 }
 
@@ -94,12 +96,12 @@ pub(super) fn barrier(form: &mut Form<Barrier>) {
 }
 
 pub(super) fn object(form: &mut Form<Object>) {
-    form.field(("Name", Name), lens!(name), text);
+    form.open_field(("Name", Name), lens!(name), text);
     form.field(("Kind", Kind), lens!(kind), choose);
-    form.field(("Faces", Heading), lens!(heading_deg), |ui, it| {
+    form.open_field(("Faces", Heading), lens!(heading_deg), |ui, it| {
         optional(ui, it, ("The road", 0.0), heading)
     });
-    form.field(("Height", Height), lens!(height), |ui, it| {
+    form.open_field(("Height", Height), lens!(height), |ui, it| {
         optional(ui, it, ("Usual", 8.0), |ui, it| metres(ui, it, 0.1..=100.0))
     });
     form.field(("Level", Level), lens!(level), level);
@@ -116,8 +118,50 @@ pub(super) fn model(form: &mut Form<Model>) {
     form.field(("Lifted by", Height), lens!(lift), |ui, it| metres(ui, it, -TALLEST_M..=TALLEST_M));
 }
 
+pub(crate) fn connector_kind(ui: &mut Ui, kind: &mut ConnectorKind) -> Response {
+    let name = |kind| {
+        if matches!(kind, ConnectorKind::Gate { .. }) { "Ticket gate".into() } else { words(kind) }
+    };
+    let all =
+        [ConnectorKind::Stairs, ConnectorKind::ESCALATOR, ConnectorKind::LIFT, ConnectorKind::GATE];
+    pick(ui, &name(*kind), kind, all.map(|choice| (name(choice), choice)))
+}
+
+pub(crate) fn connector_levels(ui: &mut Ui, [from, to]: &mut [i8; 2]) -> Response {
+    let first = level(ui, from);
+    named(ui, "to", |ui| level(ui, to));
+    first
+}
+
+pub(super) fn connector(form: &mut Form<Connector>) {
+    form.open_field(("Name", Name), lens!(name), text);
+    let retyped = form.field(("Kind", Kind), lens!(kind), connector_kind);
+    form.field(("Width", Shape), lens!(width), |ui, it| metres(ui, it, 0.4..=40.0));
+    if form.field(("Levels", Level), lens!(levels), connector_levels) || retyped {
+        form.change(|it| it.levels = suited_levels(it));
+    }
+    if form.first().kind == ConnectorKind::Stairs {
+        return;
+    }
+    form.section(("Passing", Access), lens!(kind), |ui, kind| {
+        ui.horizontal(|ui| match kind {
+            ConnectorKind::Escalator { speed } => {
+                named(ui, "Speed", |ui| number(ui, speed, 0.1..=2.0, " m/s"))
+            }
+            ConnectorKind::Lift { capacity, ride } => {
+                named(ui, "People", |ui| number(ui, capacity, 1..=200, ""));
+                named(ui, "Ride", |ui| number(ui, ride, 1.0..=600.0, " s"))
+            }
+            ConnectorKind::Gate { service } => {
+                named(ui, "Each takes", |ui| number(ui, service, 0.0..=600.0, " s"))
+            }
+            _ => ui.response(),
+        });
+    });
+}
+
 pub(super) fn zone(form: &mut Form<Zone>) {
-    form.field(("Name", Name), lens!(name), text);
+    form.open_field(("Name", Name), lens!(name), text);
     form.field(("Level", Level), lens!(level), level);
     form.section(("Role", Kind), lens!(role), |ui, role| {
         let shown = if *role == ZoneRole::Exit { "Exit" } else { "Source" };
@@ -155,13 +199,13 @@ pub(super) fn group(form: &mut Form<Group>) {
     if form.first().kind == GroupKind::Block {
         form.field(("Follows roads", Shape), lens!(follows_roads), switch);
         form.section(("Lots", Kind), lens!(lots), |ui, lots| {
-            optional(ui, lots, ("Build it up", Lots::TERRACE), lots_fields);
+            optional(ui, lots, ("Not built up", Lots::TERRACE), lots_fields);
         });
     }
 }
 
 pub(super) fn settings(form: &mut Form<Settings>, usual_extent: Bounds) {
-    form.field(("Name", Name), lens!(name), text);
+    form.open_field(("Name", Name), lens!(name), text);
     form.field(("Drive on the", Kind), lens!(driving_side), choose);
     form.field(("Kerb radius", Shape), lens!(kerb_radius), |ui, it| metres(ui, it, 0.0..=30.0));
     form.field(("Open ground", Kind), lens!(ground), |ui, it| {

@@ -68,7 +68,7 @@ impl Editor {
         });
         ui.horizontal(|ui| {
             ui.label("Deliveries");
-            super::road::hours(ui, &mut exceptions.deliveries, "")
+            super::road::hours(ui, &mut exceptions.deliveries, "None")
         });
         let [confirmed, cancelled] =
             ui.horizontal(|ui| ["Pedestrianise", "Cancel"].map(|it| ui.button(it).clicked())).inner;

@@ -3,7 +3,8 @@
 use egui::{Color32, Response, RichText, Ui};
 use flaneur_plan::{Attribute, Origin, Provenance};
 
-const LABEL_WIDTH: f32 = 78.0;
+const LABEL_WIDTH: f32 = 80.0;
+const MAPPED: &str = "mapped";
 
 /// Reads and writes one field of a `T`.
 pub(super) struct Lens<T, V> {
@@ -48,8 +49,32 @@ impl<T: Clone> Form<'_, T> {
         lens: Lens<T, V>,
         widget: impl FnOnce(&mut Ui, &mut V) -> Response,
     ) -> bool {
+        let remark = self.remark(attribute, &lens);
+        self.remarked(name, remark, lens, widget)
+    }
+
+    /// A field that may be left open. A map that says nothing has not mapped it.
+    pub fn open_field<V: Clone + PartialEq>(
+        &mut self,
+        (name, attribute): (&str, Attribute),
+        lens: Lens<T, Option<V>>,
+        widget: impl FnOnce(&mut Ui, &mut Option<V>) -> Response,
+    ) {
+        let is_open = self.items.iter().all(|&item| (lens.get)(item).is_none());
+        let remark =
+            self.remark(attribute, &lens).filter(|(word, _)| !(is_open && word.text() == MAPPED));
+        self.remarked(name, remark, lens, widget);
+    }
+
+    fn remarked<V: Clone + PartialEq>(
+        &mut self,
+        name: &str,
+        remark: Option<(RichText, &str)>,
+        lens: Lens<T, V>,
+        widget: impl FnOnce(&mut Ui, &mut V) -> Response,
+    ) -> bool {
         let shown = (lens.get)(self.items[0]);
-        let (mut value, remark) = (shown.clone(), self.remark(attribute, &lens));
+        let mut value = shown.clone();
         let is_set =
             line(self.ui, name, remark, |ui| widget(ui, &mut value)).changed() || value != *shown;
         if is_set {
@@ -107,7 +132,7 @@ impl<T: Clone> Form<'_, T> {
             _ if self.provenances.iter().any(|it| it.origin(attribute) != origin) => {
                 ("varied", Color32::GRAY, "Mapped, guessed or edited, from one to the next")
             }
-            Origin::Mapped => ("mapped", Color32::from_rgb(50, 160, 90), "The map states it"),
+            Origin::Mapped => (MAPPED, Color32::from_rgb(50, 160, 90), "The map states it"),
             Origin::Guessed => (
                 "guessed",
                 Color32::from_rgb(215, 140, 20),
@@ -133,7 +158,7 @@ fn line(
         let response = widget(ui);
         if let Some((word, about)) = remark {
             let flush_right = egui::Layout::right_to_left(egui::Align::Center);
-            ui.with_layout(flush_right, |ui| ui.label(word.small()).on_hover_text(about));
+            ui.with_layout(flush_right, |ui| ui.label(word.size(10.5)).on_hover_text(about));
         }
         if response.id == ui.response().id { response } else { response.labelled_by(label.id) }
     };

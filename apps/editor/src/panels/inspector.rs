@@ -42,6 +42,7 @@ impl Editor {
         self.form(ui, attributes::barrier);
         self.form(ui, attributes::object);
         self.form(ui, attributes::model);
+        self.form(ui, attributes::connector);
         self.form(ui, attributes::zone);
         self.form(ui, attributes::group);
         self.place(ui);

@@ -12,6 +12,7 @@ mod section;
 mod tree;
 
 use crate::Editor;
+pub(crate) use attributes::{connector_kind, connector_levels};
 pub(crate) use closing::Closing;
 pub(crate) use road::sign_field;
 use section::SectionStrip;

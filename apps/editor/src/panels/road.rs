@@ -16,7 +16,7 @@ use crate::widgets::{
 pub(super) type Names = BTreeMap<ElementId, String>;
 
 pub(super) fn fields(form: &mut Form<Road>, driving_side: Side, names: &Names) {
-    form.field(("Name", Name), lens!(name), text);
+    form.open_field(("Name", Name), lens!(name), text);
     let old = form.first().class;
     if form.field(("Class", Kind), lens!(class), choose) {
         // Lanes that were drawn or mapped stay, as long as they suit the new class.
@@ -32,9 +32,11 @@ pub(super) fn fields(form: &mut Form<Road>, driving_side: Side, names: &Names) {
     form.field(("Structure", Level), lens!(structure), choose);
     form.field(("Roundabout", Kind), lens!(roundabout), switch);
     if !old.is_street() {
-        form.field(("Crosses by", Kind), lens!(crossing), |ui, it| choose_or(ui, "Automatic", it));
+        form.open_field(("Crosses by", Kind), lens!(crossing), |ui, it| {
+            choose_or(ui, "Automatic", it)
+        });
     }
-    form.field(("Speed limit", Speed), lens!(speed_kmh), |ui, it| {
+    form.open_field(("Speed limit", Speed), lens!(speed_kmh), |ui, it| {
         optional(ui, it, (&format!("{} km/h", old.usual_speed_kmh()), old.usual_speed_kmh()), speed)
     });
     form.section(("Access", Attribute::Access), lens!(access), access);
@@ -110,7 +112,7 @@ fn access(ui: &mut Ui, access: &mut Access) {
         let shown = if rule.allowed { "Open to" } else { "Closed to" };
         pick(ui, shown, &mut rule.allowed, [("Open to".into(), true), ("Closed to".into(), false)]);
         ui.horizontal_wrapped(|ui| toggles(ui, &mut rule.modes, Mode::ALL));
-        ui.horizontal(|ui| hours(ui, &mut rule.hours, "Only at certain hours"));
+        ui.horizontal(|ui| hours(ui, &mut rule.hours, "At all hours"));
     });
     *access = Access::default();
     rules.iter().for_each(|rule| access.set(&rule.modes, rule.allowed, rule.hours));

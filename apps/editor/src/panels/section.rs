@@ -34,10 +34,11 @@ impl Editor {
             self.selected::<Road>().next().map(|it| it.1)
         };
         let Some(before) = shown.cloned() else { return };
+        let title = if is_next { "Next road" } else { "Cross-section" };
         let (mut road, side) = (before.clone(), self.document.plan().settings.driving_side);
         egui::Panel::bottom("cross-section")
             .resizable(false)
-            .show(ui, |ui| self.panels.strip.show(ui, &mut road, side));
+            .show(ui, |ui| self.panels.strip.show(ui, title, &mut road, side));
         if road == before {
             return;
         }
@@ -57,10 +58,10 @@ impl Editor {
 }
 
 impl SectionStrip {
-    fn show(&mut self, ui: &mut Ui, road: &mut Road, driving_side: Side) {
+    fn show(&mut self, ui: &mut Ui, title: &str, road: &mut Road, driving_side: Side) {
         ui.add_space(4.0);
         ui.horizontal(|ui| {
-            ui.strong(format!("Cross-section, {:.2} m", road.width()));
+            ui.strong(format!("{title}, {:.2} m", road.width()));
             let mut preset = None;
             widgets::pick(ui, "Presets", &mut preset, PRESETS.iter().map(|it| (it.name.into(), Some(it))));
             if let Some(preset) = preset {

@@ -50,11 +50,11 @@ impl Tool for DrawBlock {
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
         let Some(outline) = self.sketch.outline(canvas)? else { return Ok(()) };
         match self.kind {
-            BlockKind::Area(kind) => canvas.add([Area::new(kind, outline).into()]),
+            BlockKind::Area(kind) => canvas.add_selected(Area::new(kind, outline)),
             BlockKind::Building => {
                 let mut building = Building::new(outline, self.height);
                 building.roof = RoofShape::Hipped;
-                canvas.add([building.into()]);
+                canvas.add_selected(building);
             }
             BlockKind::Hole => {
                 let holds = |element: &Element| {
@@ -113,8 +113,7 @@ impl Tool for DrawGroup {
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
         if let Some(outline) = self.sketch.outline(canvas)? {
             let name = self.name.take().unwrap_or_else(|| next_name(canvas.plan(), self.kind));
-            *canvas.selection = [canvas.plan().next_id()].into();
-            canvas.add([Group::new(self.kind, name, outline).into()]);
+            canvas.add_selected(Group::new(self.kind, name, outline));
         }
         Ok(())
     }
@@ -154,8 +153,7 @@ impl Tool for DrawZone {
                 outline,
             );
             zone.name = self.is_exit.then(|| format!("Exit {id}"));
-            *canvas.selection = [id].into();
-            canvas.add([zone.into()]);
+            canvas.add_selected(zone);
         }
         Ok(())
     }

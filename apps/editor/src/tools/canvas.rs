@@ -39,6 +39,12 @@ impl Canvas<'_> {
         self.document.apply(Edit::add(self.plan(), elements));
     }
 
+    /// Adds an element and selects it, so that the inspector shows it at once.
+    pub fn add_selected(&mut self, element: impl Into<Element>) {
+        *self.selection = [self.plan().next_id()].into();
+        self.add([element.into()]);
+    }
+
     /// The pointer's reach, in metres.
     pub fn grab(&self) -> f64 {
         GRAB_POINTS / self.pen.viewport.scale

@@ -76,7 +76,7 @@ impl Tool for Fence {
                 .regions_near(first, Magnet::Borders)
                 .filter(|it| it.polygon.distance(first) < 0.01);
             barrier.level = beside.map(|region| region.level).max().unwrap_or(0);
-            canvas.add([barrier.into()]);
+            canvas.add_selected(barrier);
         }
         Ok(())
     }

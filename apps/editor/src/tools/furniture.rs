@@ -126,8 +126,7 @@ impl Tool for PlaceMesh {
         if let Some(at) = canvas.click() {
             let mut model = self.model.clone().ok_or("Choose a mesh first.")?;
             model.at = to_millimetre(at);
-            *canvas.selection = [canvas.plan().next_id()].into();
-            canvas.add([model.into()]);
+            canvas.add_selected(model);
         }
         Ok(())
     }

@@ -26,6 +26,9 @@ pub(super) fn middles(element: &Element, shortest: f64) -> Vec<DVec2> {
             .map(|span| to_millimetre(skeleton.point_at(span[0].midpoint(span[1]))))
             .collect();
     }
+    if let Element::Connector(_) = element {
+        return Vec::new();
+    }
     let lines = shape::lines(element);
     let spans = lines.iter().flat_map(|line| polyline::segments(line));
     spans

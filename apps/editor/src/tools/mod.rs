@@ -2,6 +2,7 @@
 
 mod block;
 mod canvas;
+mod connector;
 mod fence;
 mod fill;
 mod furniture;
@@ -22,6 +23,7 @@ use flaneur_plan::Plan;
 
 use crate::commands::Command;
 pub(crate) use canvas::{Canvas, Selection};
+pub(crate) use connector::suited_levels;
 pub(crate) use fill::lots_fields;
 use sketch::Sketch;
 pub(crate) use snap::Snapping;
@@ -102,8 +104,16 @@ tools! {
     Door, door: opening::Opening, "Door, gate", D, "Put a door in a wall or a gate in a fence";
     Fence, fence: fence::Fence, "Fence", W, "Draw a fence, rail, hedge or wall";
     Furniture, furniture: furniture::Furniture, "Furniture", U, "Place trees, lamps and benches";
+    Connector, connector: connector::DrawConnector, "Stairs, lift", K, "Join levels by stairs, an escalator or a lift, or place a ticket gate";
     Mesh, mesh: furniture::PlaceMesh, "Mesh", M, "Place a glTF or OBJ mesh";
     Underlay, underlay: underlay::PlaceUnderlay, "Underlay", Y, "Lay a scanned map down to trace";
     Ruler, ruler: measure::Ruler, "Ruler", L, "Measure lengths and areas";
     Probe, probe: probe::Probe, "Route", P, "See which way somebody would walk";
+}
+
+impl ToolKind {
+    /// Whether it adds to the city.
+    pub fn builds(self) -> bool {
+        !matches!(self, Self::Select | Self::Underlay | Self::Ruler | Self::Probe)
+    }
 }

@@ -72,7 +72,11 @@ impl Tool for Probe {
         self.place_ends(canvas);
         let context = &canvas.response.ctx;
         if let Some(city) = canvas.city {
-            let prepare = |city| Navigation::new(city).map(Arc::new).map_err(|it| it.to_string());
+            let prepare = |city| {
+                let city =
+                    flaneur_pipeline::with_floors(city).map_err(|cause| cause.to_string())?;
+                Navigation::new(city).map(Arc::new).map_err(|cause| cause.to_string())
+            };
             self.navigation.follow(context, Arc::clone(city), Arc::ptr_eq, prepare);
         }
         if let (&[from, to], Some(Ok(navigation))) = (&self.ends[..], &self.navigation.value) {

@@ -1,7 +1,7 @@
 //! Drawing roads, splitting them, and making roundabouts.
 
 use flaneur_geom::{DVec2, Polygon, to_millimetre};
-use flaneur_plan::{Plan, Road, RoadClass, Side};
+use flaneur_plan::{ElementId, Plan, Road, RoadClass, Side};
 
 use super::sketch::{Figure, Step};
 use super::snap::Magnet;
@@ -56,7 +56,9 @@ impl Tool for DrawRoad {
             }
             Step::Finished(points) => {
                 road.points = points;
-                canvas.document.apply(joining::add_road(canvas.plan(), road));
+                let first = canvas.plan().next_id().0;
+                canvas.document.apply(joining::add_legs(canvas.plan(), &road));
+                *canvas.selection = (first..canvas.plan().next_id().0).map(ElementId).collect();
             }
         }
         Ok(())

@@ -34,6 +34,10 @@ impl Sketch {
         self.points.is_empty()
     }
 
+    pub fn len(&self) -> usize {
+        self.points.len()
+    }
+
     /// Says whether there was anything to clear.
     pub fn clear(&mut self) -> bool {
         !std::mem::take(self).is_empty()

@@ -139,3 +139,18 @@ fn a_source_is_drawn_and_given_its_people() {
     user.type_into("People", "120");
     assert!(matches!(user.only::<Zone>().role, ZoneRole::Source(source) if source.count == 120));
 }
+
+#[test]
+fn stairs_are_drawn_by_their_ends_and_become_a_lift_in_the_inspector() {
+    use flaneur_plan::{Connector, ConnectorKind};
+    let mut user = User::new(None);
+    user.key(Key::K);
+    user.click((0.0, 0.0));
+    user.click((10.0, 0.0));
+    user.select((5.0, 0.5));
+    user.pick("Kind", "Lift");
+    user.type_into("People", "12");
+    let lift = user.only::<Connector>();
+    assert!(is_near(lift.ends[1], (10.0, 0.0)) && lift.levels == [0, 1]);
+    assert!(matches!(lift.kind, ConnectorKind::Lift { capacity: 12, .. }));
+}

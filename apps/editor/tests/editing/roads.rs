@@ -32,15 +32,15 @@ fn points_snap_to_nodes_roads_angles_and_the_grid() {
     let mut user = User::new(None);
     user.draw(Key::R, &[(-60.0, 0.0), (60.0, 1.0)]);
     user.draw(Key::R, &[(59.0, 1.0), (41.0, 33.0), (-21.0, 1.0)]);
-    let [first, second] = &user.all::<Road>()[..] else { panic!("two roads") };
+    let [first, out, back] = &user.all::<Road>()[..] else { panic!("a street for each leg") };
     assert_eq!(first.points[0].y, first.points[2].y);
-    assert_eq!((second.points[0], second.points[2]), (first.points[2], first.points[1]));
+    assert_eq!((out.points[0], back.points[1]), (first.points[2], first.points[1]));
 
     user.choose("Snapping");
     user.choose("To a grid of");
     user.key(Key::Escape);
     user.draw(Key::R, &[(-41.0, -18.5), (28.0, -41.0)]);
-    assert_eq!(user.all::<Road>()[2].points, [DVec2::new(-40.0, -20.0), DVec2::new(30.0, -40.0)]);
+    assert_eq!(user.all::<Road>()[3].points, [DVec2::new(-40.0, -20.0), DVec2::new(30.0, -40.0)]);
 }
 
 #[test]

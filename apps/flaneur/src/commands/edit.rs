@@ -15,16 +15,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let (plan, path) = match &args.city {
-        None => (Plan::default(), None),
-        Some(path) if is_new_plan(path) => (Plan::default(), Some(path.clone())),
+    let (plan, path, problems) = match &args.city {
+        None => (Plan::default(), None, Vec::new()),
+        Some(path) if is_new_plan(path) => (Plan::default(), Some(path.clone()), Vec::new()),
         Some(city) => {
             let _bar = terminal::progress("Reading");
             let opened = flaneur_pipeline::open_in(city, args.units.of_mesh())?;
-            (opened.plan, opened.is_plan_file.then_some(opened.path))
+            (opened.plan, opened.is_plan_file.then_some(opened.path), opened.problems)
         }
     };
-    Ok(flaneur_editor::run(plan, path)?)
+    Ok(flaneur_editor::run(plan, path, problems)?)
 }
 
 fn is_new_plan(path: &Path) -> bool {
