@@ -56,6 +56,8 @@ pub(crate) enum Flag {
     Patient,
     /// They plan anew at their next look.
     Doubting,
+    /// They are in a long passage where nobody can step aside.
+    InFile,
 }
 
 /// A person on their way. It is one cache line, because all of them are copied twice a step.

@@ -22,8 +22,8 @@ mod temperament;
 pub use error::Error;
 pub use fixed::Fixed;
 pub use route::{
-    Bearing, Bottleneck, Closable, Corridor, Navigation, Path, Route, Stage, Threshold,
-    WALL_CLEARANCE,
+    Bearing, Bottleneck, Closable, Corridor, Jams, Manner, Navigation, Path, Route, Stage,
+    Threshold, WALL_CLEARANCE,
 };
 pub use surface::{
     Area, Control, Conveyance, ConveyanceId, NearWalls, Spot, Surface, TriangleId, Wall,

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use flaneur_nav::{Bottleneck, Fixed, Navigation, Path, Spot};
+use flaneur_nav::{Fixed, Jams, Navigation, Path, Spot};
 use glam::Vec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -58,7 +58,7 @@ pub struct State {
     parties: Parties,
     /// By crossing.
     red: Vec<bool>,
-    queues: Vec<(Bottleneck, u32)>,
+    jams: Jams,
     weighings: u32,
     added: u32,
     steps: u64,
@@ -95,7 +95,7 @@ impl Crowd {
             services: Services::new(navigation.surface()),
             parties: Parties::default(),
             red: vec![false; navigation.city().crossings().len()],
-            queues: Vec::new(),
+            jams: Jams::default(),
             weighings: 0,
             added: 0,
             steps: 0,
@@ -141,7 +141,7 @@ impl Crowd {
     /// Takes on a state that a crowd on the same surface, with the same exits, once had. What was
     /// closed then must have been closed here first.
     pub fn restore(&mut self, state: State) {
-        Arc::make_mut(&mut self.navigation).set_queues(state.queues.iter().copied());
+        Arc::make_mut(&mut self.navigation).set_jams(state.jams.clone());
         self.state = state;
     }
 

@@ -1,7 +1,6 @@
 //! What is done for the whole crowd now and then: who is getting nowhere, where the queues are, and
 //! what closures and orders mean for each walker.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use flaneur_city::CrossingId;
@@ -10,6 +9,7 @@ use rayon::prelude::*;
 
 use super::Crowd;
 use crate::journey::{Journey, Standing};
+use crate::service::Turn;
 use crate::walker::Flag;
 use crate::{Activity, End, ExitId, STEP, Walker};
 
@@ -32,7 +32,8 @@ impl Crowd {
                 (*place, *step) = (walker.spot.at, state.steps);
             } else if state.steps - *step >= PATIENCE && walker.velocity.length() < 0.05 {
                 let lane = &mut state.journeys[walker.slot()].lane;
-                (*lane, walker.next_look) = ((*lane + GOLDEN).fract(), 1);
+                *lane = (*lane + GOLDEN).fract();
+                walker.doubt();
             }
         }
     }
@@ -57,38 +58,37 @@ impl Crowd {
         patient.filter(|walker| self.state.journeys[walker.slot()].standing == Standing::Stranded)
     }
 
-    /// Counts the queue before each bottleneck, for all later planning to weigh, and has some of
-    /// those who stand in one think of another way or exit.
-    pub fn weigh_queues(&mut self) {
-        /// Fewer people than this who are held up are no queue.
-        const SHORTEST_QUEUE: u32 = 3;
-        /// One in so many of a queue thinks again each time. If all did, all would change at once.
-        const DOUBTERS: u32 = 5;
+    /// Counts the jams, for all later planning to weigh, and has some of those who stand in one
+    /// think of another way or exit.
+    pub fn weigh_jams(&mut self) {
+        /// One in so many thinks again each time. If all did, all would change at once.
+        const TURNS: u32 = 5;
+        /// In a great crowd it is no more than about this many, since each plans a route.
+        const MOST_DOUBTERS: u32 = 300;
         let (navigation, state) = (&self.navigation, &mut self.state);
-        let held_up_by = |(index, walker): (usize, &Walker)| {
+        let hold_up = |(index, walker): (usize, &Walker)| {
             let is_slow = walker.activity == Activity::Wait && !walker.is(Flag::Resting);
             let journey = is_slow.then(|| &state.journeys[walker.slot()])?;
-            let at_lights = walker.is(Flag::Patient) && journey.turn == crate::service::Turn::None;
+            let is_in_line = matches!(journey.turn, Turn::Queued(..));
             let bottleneck =
                 || navigation.bottleneck(&journey.corridor, walker.passed, walker.spot.at);
-            Some(((!at_lights).then(bottleneck)??, index))
+            (is_in_line || !walker.is(Flag::Patient)).then(|| (index, walker.spot, bottleneck()))
         };
         let walkers = state.walkers.par_iter().enumerate().with_min_len(4096);
-        let held_up: Vec<_> = walkers.filter_map(held_up_by).collect();
-        let mut queues = BTreeMap::new();
-        held_up.iter().for_each(|&(bottleneck, _)| *queues.entry(bottleneck).or_insert(0) += 1);
-        queues.retain(|_, people| *people >= SHORTEST_QUEUE);
+        let mut held_up: Vec<_> = walkers.filter_map(hold_up).collect();
+        state.jams = navigation.count_jams(held_up.iter().map(|&(_, spot, by)| (spot, by)));
+        held_up.retain(|&(_, spot, by)| state.jams.include(spot, by));
 
         state.weighings += 1;
-        for (bottleneck, index) in held_up {
+        let turns = TURNS.max(held_up.len() as u32 / MOST_DOUBTERS);
+        for (index, ..) in held_up {
             let walker = &mut state.walkers[index];
             let key = state.journeys[walker.slot()].party.unwrap_or(walker.id.0);
-            if queues.contains_key(&bottleneck) && key % DOUBTERS == state.weighings % DOUBTERS {
+            if key % turns == state.weighings % turns {
                 walker.doubt();
             }
         }
-        state.queues = queues.into_iter().collect();
-        Arc::make_mut(&mut self.navigation).set_queues(state.queues.iter().copied());
+        Arc::make_mut(&mut self.navigation).set_jams(state.jams.clone());
     }
 
     /// Turns a crossing's lights red for people, or green.

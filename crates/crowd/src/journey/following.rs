@@ -1,14 +1,16 @@
 //! Walking a route: from leg to leg, down each corridor, and beside one's companions.
 
-use flaneur_nav::Temperament;
+use flaneur_nav::{Manner, Temperament};
 use glam::Vec2;
 
 use super::{LONGEST_GLANCE, LONGEST_GLANCE_IN_THE_OPEN, Look};
-use crate::STEP;
+use crate::walker::Flag;
+use crate::{Activity, STEP};
 
 impl Look<'_> {
-    /// Aims the walker along their route; false if its next stage cannot be reached.
-    pub(super) fn follow_route(&mut self, remaining: Option<Vec2>) -> bool {
+    /// Aims the walker along their route; false if its next stage cannot be reached, or a new one
+    /// lies in a jam. After planning anew they may `insist`.
+    pub(super) fn follow_route(&mut self, remaining: Option<Vec2>, insist: bool) -> bool {
         let (here, route) = (self.walker.spot, &self.journey.route);
         let before_last = route.stages().take(route.stops());
         let stages_passed =
@@ -18,6 +20,8 @@ impl Look<'_> {
         }
         let navigation = self.world.navigation;
         let stage = self.journey.route.stages().nth(stages_passed);
+        let stage =
+            stage.filter(|it| insist || stages_passed == 0 || !navigation.is_jammed(it.spot));
         let corridor = stage.and_then(|stage| navigation.corridor(here, stage.spot, self.mood()));
         let Some(corridor) =
             corridor.filter(|it| navigation.is_closed(here) || !navigation.is_barred(it, 0))
@@ -58,13 +62,17 @@ impl Look<'_> {
             Some(offset) if on_last_leg && journey.exit.is_some() => here.at.moved(offset),
             _ => corridor.end().at,
         };
-        let Some(bearing) =
-            corridor.bearing(surface, here, &mut walker.passed, journey.lane, target)
+        let is_crowded = walker.activity != Activity::FreeWalk && walker.pace > 0.0;
+        let manner = Manner { lane: journey.lane, is_crowded };
+        let Some(bearing) = corridor.bearing(surface, here, &mut walker.passed, manner, target)
         else {
             return false;
         };
         walker.aim = here.at.moved(bearing.direction * bearing.holds_for.max(NEAREST_AIM));
         walker.free_speed = journey.speed;
+        let is_in_file =
+            !bearing.in_the_open && corridor.is_single_file(surface, here.at, walker.passed);
+        walker.set(Flag::InFile, is_in_file);
 
         let ahead =
             remaining.map_or(bearing.holds_for, |offset| offset.length().min(bearing.holds_for));

@@ -132,7 +132,8 @@ impl Look<'_> {
         if remaining == Some(Vec2::ZERO) {
             return self.arrive();
         }
-        let has_aim = self.follow_route(remaining) || (self.plan() && self.follow_route(None));
+        let has_aim =
+            self.follow_route(remaining, false) || (self.plan() && self.follow_route(None, true));
         if !has_aim {
             return self.give_up();
         }

@@ -7,6 +7,7 @@ use flaneur_nav::{Surface, WALL_CLEARANCE, Wall};
 use glam::Vec2;
 
 use super::{STEP, ground};
+use crate::walker::Flag;
 use crate::{Activity, Walker};
 
 /// People farther apart than this, or this far apart in height, do not notice each other.
@@ -49,6 +50,8 @@ const WALL_APPROACH: f32 = 0.2;
 /// Pace: the distance kept when standing, and the time gap kept beyond it.
 pub(super) const STANDING_GAP: f32 = 0.42;
 pub(super) const TIME_GAP: f32 = 0.52;
+/// In single file the gap is longer, since one cannot step past the heels ahead.
+const TIME_GAP_IN_FILE: f32 = 0.96;
 /// Oncoming people slow one to this speed, but never stop one.
 pub(super) const SHUFFLE: f32 = 0.35;
 /// Someone more than `SHOULDERS` aside, or more aside than ahead, hinders this much less a metre.
@@ -179,6 +182,7 @@ pub(super) fn stride(
     surface: &Surface,
 ) {
     let top_speed = ground::top_speed(walker, surface);
+    let allow = if walker.is(Flag::InFile) { allow * (TIME_GAP / TIME_GAP_IN_FILE) } else { allow };
     // Without slowing for a sharp turn, one circles round whatever lies inside the turning radius.
     let turning = TURNING_SPEED + TURNING_RELIEF * walker.heading.dot(course).max(0.0);
     walker.pace =

@@ -153,7 +153,8 @@ pub(super) fn search(
                      patch,
                      lengths: &[f32],
                      before: Option<u32>| {
-        let (so_far, rate) = (before.map_or(0.0, |visit| visits[visit as usize].cost), rate(patch));
+        let reached = |visit: u32| visits[visit as usize].cost + outlook.wait_in(patch);
+        let (so_far, rate) = (before.map_or(0.0, reached), rate(patch));
         for (&gate, length) in gates.of(patch).iter().zip(lengths) {
             let Some(toll) = outlook.toll_at(gates, gate, patch) else { continue };
             let number = *numbers.entry(gate).or_insert_with(|| {

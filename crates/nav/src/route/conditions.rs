@@ -1,23 +1,18 @@
-//! What changes under a running crowd: closed ground and jams, and what a search makes of them.
+//! What changes under a running crowd: closed ground, and what a search makes of it.
 //!
-//! Both only ever raise costs, so the landmarks stay valid.
+//! Closing only ever raises costs, so the landmarks stay valid.
 
 use flaneur_city::{City, Owner, RegionId};
 use flaneur_plan::{ConnectorKind, Mode};
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::gates::Gates;
 use super::{Corridor, Navigation};
-use crate::surface::{Portal, next};
+use crate::surface::Portal;
 use crate::temperament::Costs;
-use crate::{Fixed, Footing, Spot, Surface, Temperament, TriangleId};
+use crate::{Fixed, Footing, Spot, Temperament, TriangleId};
 
 /// Someone on closed ground counts each metre of it this many times, and so leaves it.
 const TRESPASS: f32 = 10.0;
-
-/// A wider opening than this many metres is nobody's bottleneck.
-const WIDEST_BOTTLENECK: f32 = 4.0;
 
 /// Ground that can be closed and opened as one.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,10 +29,6 @@ impl Closable {
     }
 }
 
-/// The narrowest place on someone's way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Bottleneck(Portal);
-
 #[derive(Clone, Default)]
 pub(super) struct Conditions {
     /// For each closable, whether it is closed. Those that the hour closes come last.
@@ -46,8 +37,6 @@ pub(super) struct Conditions {
     timed: Vec<RegionId>,
     /// For each sheet, whether it is closed; empty while none is.
     sheets: Vec<bool>,
-    /// The people who are held up before each portal.
-    queues: FxHashMap<Portal, u32>,
 }
 
 impl Conditions {
@@ -128,39 +117,6 @@ impl Navigation {
             && triangles.chain([corridor.end.triangle]).any(|id| self.is_triangle_closed(id))
     }
 
-    /// Says how many people are held up before each bottleneck. Routes then weigh the wait there.
-    pub fn set_queues(&mut self, queues: impl IntoIterator<Item = (Bottleneck, u32)>) {
-        self.conditions.queues = queues.into_iter().map(|(it, people)| (it.0, people)).collect();
-    }
-
-    /// What someone who is held up at `at` is most likely waiting for, in the rest of a corridor.
-    pub fn bottleneck(&self, corridor: &Corridor, passed: u16, at: Fixed) -> Option<Bottleneck> {
-        /// A queue reaches back at most this many metres.
-        const LONGEST_QUEUE: f32 = 30.0;
-        /// A later opening takes the blame if it passes less than this share of an earlier one.
-        const CLEARLY_LESS: f32 = 0.8;
-        let surface = &*self.surface;
-        let mut narrowest: Option<(f32, Portal)> = None;
-        for &portal in corridor.ahead(passed) {
-            let [a, b] = surface.ends(portal);
-            if at.to_segment(a, b).length() > LONGEST_QUEUE {
-                break;
-            }
-            let is_between_walls = || {
-                let corners = [portal.edge(), next(portal.edge())];
-                corners.into_iter().all(|corner| surface.is_on_wall(portal.triangle(), corner))
-            };
-            if a.distance(b) < WIDEST_BOTTLENECK
-                && let flow = flow_through(surface, portal)
-                && narrowest.is_none_or(|(least, _)| flow < CLEARLY_LESS * least)
-                && is_between_walls()
-            {
-                narrowest = Some((flow, portal));
-            }
-        }
-        narrowest.map(|(_, portal)| Bottleneck(portal))
-    }
-
     pub(super) fn outlook(&self, temperament: Temperament, from: Spot) -> Outlook<'_> {
         let is_plain = self.surface.conveyances().is_empty() && !self.conditions.has_closures();
         Outlook {
@@ -173,27 +129,15 @@ impl Navigation {
     }
 }
 
-/// The people that a portal passes in a second.
-fn flow_through(surface: &Surface, portal: Portal) -> f32 {
-    /// In people a metre a second, on the level and on steps.
-    const LEVEL: f32 = 2.0;
-    const STEPS: f32 = 1.1;
-    let [a, b] = surface.ends(portal);
-    let beyond = surface.twin(portal).unwrap_or(portal).triangle();
-    let set = surface.sheet(beyond).conveyance().and_then(|id| surface[id].flow());
-    let is_steps = matches!(surface.triangle(beyond).footing, Footing::Steps | Footing::Escalator);
-    set.unwrap_or(a.distance(b) * if is_steps { STEPS } else { LEVEL })
-}
-
 /// How the ground looks to one person, from where they stand.
 #[derive(Clone, Copy)]
 pub(super) struct Outlook<'a> {
-    navigation: &'a Navigation,
+    pub navigation: &'a Navigation,
     pub costs: Costs,
     step_free: bool,
     /// Nothing is closed or one-way anywhere.
     is_plain: bool,
-    from: Fixed,
+    pub from: Fixed,
 }
 
 impl Outlook<'_> {
@@ -262,24 +206,5 @@ impl Outlook<'_> {
             }
             _ => Some(0.0),
         }
-    }
-
-    /// The metres that the wait before a portal is worth.
-    #[inline]
-    pub(super) fn wait(&self, portal: Portal) -> f32 {
-        /// A second in a queue is worth this many metres. It is less than a second's walk, because
-        /// people stay with the way that they know.
-        const WORTH_OF_A_SECOND: f32 = 0.6;
-        /// Half a disc of this radius squared, at four people a square metre, holds so many times
-        /// that: those who are ahead of someone at that distance.
-        const AHEAD: f32 = 6.0;
-        /// In a town no queue is worth more metres than this, which keeps the search near.
-        const MOST_IN_A_TOWN: f32 = 120.0;
-        let Navigation { conditions, surface, .. } = self.navigation;
-        let Some(&people) = conditions.queues.get(&portal) else { return 0.0 };
-        let [a, b] = surface.ends(portal);
-        let ahead = (people as f32).min(AHEAD * self.from.to_segment(a, b).length_squared());
-        let wait = WORTH_OF_A_SECOND * ahead / flow_through(surface, portal);
-        if surface.is_small() { wait } else { wait.min(MOST_IN_A_TOWN) }
     }
 }

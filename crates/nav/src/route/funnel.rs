@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::surface::{Portal, next};
-use crate::{Fixed, Spot, Surface, TriangleId};
+use crate::{Fixed, Footing, Spot, Surface, TriangleId};
 
 /// How close the centre of a body comes to a wall, in metres.
 pub const WALL_CLEARANCE: f32 = 0.13;
@@ -17,6 +17,14 @@ pub const WALL_CLEARANCE: f32 = 0.13;
 /// People spread over at most this many metres beside a corner, and over this share of the room.
 const WIDEST_SPREAD: f32 = 3.0;
 const SPREAD: f32 = 0.9;
+
+/// A crowd sweeps round a corner that has more room than this many metres beside it, over one and a
+/// half times the excess. Less room is an opening, to be filled from edge to edge.
+const UNSWEPT: f32 = 7.0;
+const SWEEP: f32 = 1.5;
+
+/// Whoever sweeps round a corner aims to keep this share of their distance from its walls.
+const KEPT: f32 = 0.8;
 
 /// The sine of the sharpest turn away from a corner, so that there is always progress past it.
 const SHARPEST_TURN: f32 = 0.9;
@@ -28,6 +36,16 @@ pub struct Corridor {
     /// The places of the portals that are thresholds.
     pub(super) thresholds: Box<[u16]>,
     pub(super) end: Spot,
+}
+
+/// How someone takes corners.
+#[derive(Clone, Copy, Debug)]
+pub struct Manner {
+    /// Where they keep to, from 0 (left) to 1 (right).
+    pub lane: f32,
+    /// They are among others. Where there is ample room they then keep most of their distance from the wall
+    /// that they are to round, or all would meet at its corner.
+    pub is_crowded: bool,
 }
 
 /// Where to head for the moment.
@@ -69,7 +87,7 @@ impl Corridor {
         surface: &Surface,
         spot: Spot,
         passed: &mut u16,
-        lane: f32,
+        manner: Manner,
         target: Fixed,
     ) -> Option<Bearing> {
         let (way_back, place) = self.rejoin(surface, spot, *passed as usize)?;
@@ -80,7 +98,22 @@ impl Corridor {
         let last = way_back.is_empty() && ahead.is_empty();
         let target =
             if last && surface.advance(spot, target).is_none() { self.end.at } else { target };
-        Some(funnel(surface, spot.at, way_back.iter().rev().chain(ahead).copied(), lane, target))
+        Some(funnel(surface, spot.at, way_back.iter().rev().chain(ahead).copied(), manner, target))
+    }
+
+    /// Whether the next few metres from `at` are too narrow for two abreast. A door is not so long.
+    #[inline]
+    pub fn is_single_file(&self, surface: &Surface, at: Fixed, passed: u16) -> bool {
+        /// In metres.
+        const NARROW: f32 = 0.75;
+        const LONG: f32 = 5.0;
+        let is_narrow = |portal: &&Portal| {
+            let triangle = surface.triangle(portal.triangle());
+            triangle.room(portal.edge()).max(triangle.room(next(portal.edge()))) < NARROW
+        };
+        let mut ends =
+            self.ahead(passed).iter().take_while(is_narrow).flat_map(|&it| surface.ends(it));
+        ends.any(|end| at.distance(end) > LONG)
     }
 
     /// How many portals lie before `triangle`, if it is in the corridor near `passed`.
@@ -124,7 +157,10 @@ impl Corridor {
             let triangle = surface.triangle(id);
             for edge in 0..3 {
                 let Some(other) = triangle.open(edge).map(Portal::triangle) else { continue };
-                if surface.sheet(other).conveyance() != surface.sheet(id).conveyance() {
+                let kind = |id| {
+                    (surface.sheet(id).conveyance(), surface.triangle(id).footing == Footing::Steps)
+                };
+                if kind(other) != kind(id) {
                     // Only the planner knows whether they may go in or out here.
                     continue;
                 }
@@ -190,12 +226,12 @@ fn funnel(
     surface: &Surface,
     at: Fixed,
     mut portals: impl Iterator<Item = Portal> + Clone,
-    lane: f32,
+    manner: Manner,
     target: Fixed,
 ) -> Bearing {
     /// Which way is inward from the right side and from the left, as the sign of a turn.
     const INWARD: [f32; 2] = [1.0, -1.0];
-    let shares = [1.0 - lane, lane];
+    let shares = [1.0 - manner.lane, manner.lane];
     let mut bounds: [Option<Bound>; 2] = [None; 2];
     let (mut corners, mut in_the_open) = ([None; 2], true);
     while let Some(portal) = portals.next() {
@@ -216,11 +252,15 @@ fn funnel(
             let gaps =
                 fan.chain([ends, [ends[side], target]]).map(|[a, b]| a.to(b).length_squared());
             let gap = gaps.fold(f32::MAX, f32::min);
-            let room = triangle.room(corner).min(gap.sqrt()).min(WIDEST_SPREAD);
-            in_the_open &= room == WIDEST_SPREAD;
-            let berth =
-                WALL_CLEARANCE + SPREAD * shares[side] * (room - 2.0 * WALL_CLEARANCE).max(0.0);
-            let sine = (berth / distance).min(SHARPEST_TURN);
+            let room = triangle.room(corner).min(gap.sqrt());
+            in_the_open &= room >= WIDEST_SPREAD;
+            let shared = (room.min(WIDEST_SPREAD) - 2.0 * WALL_CLEARANCE).max(0.0);
+            let berth = WALL_CLEARANCE + SPREAD * shares[side] * shared;
+            let mut sine = (berth / distance).min(SHARPEST_TURN);
+            if manner.is_crowded && room > UNSWEPT {
+                let kept = surface.distance_to_walls_at(portal.triangle(), corner, at);
+                sine = sine.max((KEPT * kept).min(SWEEP * (room - UNSWEPT)) / distance);
+            }
             let ray = (offset / distance)
                 .rotate(Vec2::new((1.0 - sine * sine).sqrt(), sine * INWARD[side]));
             if bounds[side].is_some_and(|old| old.ray.perp_dot(ray) * INWARD[side] < 0.0) {

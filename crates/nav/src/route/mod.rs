@@ -13,6 +13,7 @@ mod fine;
 mod free;
 mod funnel;
 mod gates;
+mod jams;
 mod path;
 mod search;
 mod taut;
@@ -27,10 +28,11 @@ use crate::surface::Portal;
 use crate::temperament::Costs;
 use crate::{Error, Spot, Surface, Temperament};
 use coarse::Landmarks;
-pub use conditions::{Bottleneck, Closable};
+pub use conditions::Closable;
 use conditions::{Conditions, Outlook};
-pub use funnel::{Bearing, Corridor, WALL_CLEARANCE};
+pub use funnel::{Bearing, Corridor, Manner, WALL_CLEARANCE};
 use gates::Gates;
+pub use jams::{Bottleneck, Jams};
 pub use path::Path;
 pub use thresholds::Threshold;
 
@@ -108,6 +110,7 @@ pub struct Navigation {
     gates: Arc<OnceLock<Gates>>,
     landmarks: Vec<(Costs, Arc<Landmarks>)>,
     conditions: Conditions,
+    jams: Jams,
 }
 
 impl Navigation {
@@ -138,7 +141,15 @@ impl Navigation {
     fn build(city: Arc<City>, radius: f32, mut closables: Vec<Closable>) -> Result<Self, Error> {
         let conditions = Conditions::new(&city, &mut closables);
         let surface = Arc::new(Surface::new(&city, radius, &closables)?);
-        Ok(Self { city, surface, radius, gates: Arc::default(), landmarks: Vec::new(), conditions })
+        Ok(Self {
+            city,
+            surface,
+            radius,
+            gates: Arc::default(),
+            landmarks: Vec::new(),
+            conditions,
+            jams: Jams::default(),
+        })
     }
 
     /// Gets ready to plan many routes for `temperament`, and for any that finds no ground cheaper.

@@ -7,14 +7,23 @@ use super::walls::WallSearch;
 use super::{Portal, Spot, Surface, Triangle, TriangleId, next};
 use crate::Fixed;
 
-/// The unit of [`Triangle::room`], in metres. A byte then reaches past the 3 m that steering uses.
-pub(super) const ROOM_STEP: f32 = 0.0125;
+/// [`Triangle::room`] counts in fine steps up to a width, and in coarse ones beyond; in metres.
+const FINE_STEP: f32 = 0.0125;
+const FINE_STEPS: u8 = 240;
+const COARSE_STEP: f32 = 1.0;
+
+fn room_in_steps(metres: f32) -> u8 {
+    let beyond = metres - f32::from(FINE_STEPS) * FINE_STEP;
+    ((metres / FINE_STEP) as u8).min(FINE_STEPS).saturating_add((beyond / COARSE_STEP) as u8)
+}
 
 impl Triangle {
-    /// The width of the way past a corner, in metres, up to about 3.
+    /// The width of the way past a corner, in metres, up to 18.
     #[inline]
     pub(crate) fn room(&self, corner: usize) -> f32 {
-        f32::from(self.room[corner]) * ROOM_STEP
+        let steps = self.room[corner];
+        f32::from(steps.min(FINE_STEPS)) * FINE_STEP
+            + f32::from(steps.saturating_sub(FINE_STEPS)) * COARSE_STEP
     }
 }
 
@@ -22,7 +31,7 @@ impl Surface {
     pub(super) fn measure_room(&mut self) {
         let ids = (0..self.triangles.len() as u32).into_par_iter().map(TriangleId);
         let rooms: Vec<[u8; 3]> =
-            ids.map(|id| [0, 1, 2].map(|k| (self.room_beside(id, k) / ROOM_STEP) as u8)).collect();
+            ids.map(|id| [0, 1, 2].map(|k| room_in_steps(self.room_beside(id, k)))).collect();
         for (triangle, room) in self.triangles.iter_mut().zip(rooms) {
             triangle.room = room;
         }
@@ -108,6 +117,26 @@ impl Surface {
             next += 1;
         }
         spot
+    }
+
+    /// The metres from `at` to the nearer of the walls that meet at a corner; zero unless they
+    /// jut out there.
+    pub(crate) fn distance_to_walls_at(&self, id: TriangleId, corner: usize, at: Fixed) -> f32 {
+        /// The ground goes at least this many radians round a corner that juts out.
+        const JUTTING: f32 = 1.15 * std::f32::consts::PI;
+        let (mut nearest, mut angle) = (None::<f32>, 0.0);
+        self.turn_about(id, corner, Triangle::beyond, |triangle, k| {
+            let [first, last] = triangle.ends(next(k)).map(|end| triangle.corners[k].to(end));
+            angle += first.angle_to(last);
+            for edge in
+                [k, next(next(k))].into_iter().filter(|&edge| triangle.beyond(edge).is_none())
+            {
+                let [a, b] = triangle.ends(edge);
+                let distance = at.to_segment(a, b).length();
+                nearest = Some(nearest.map_or(distance, |known| known.min(distance)));
+            }
+        });
+        nearest.filter(|_| angle > JUTTING).unwrap_or(0.0)
     }
 
     /// Whether a wall ends or turns at this corner.

@@ -83,7 +83,7 @@ pub(crate) struct Triangle {
     wall_packs: u16,
     /// Whether some of those walls may be on another level.
     near_joint: bool,
-    /// The width of the way past each corner, in steps of [`gaps::ROOM_STEP`].
+    /// The width of the way past each corner, as [`Triangle::room`] reads it.
     room: [u8; 3],
     /// Bit `k` is set if crossing edge `k` takes one through a gap narrower than a body.
     too_narrow: u8,

@@ -139,7 +139,7 @@ impl Simulation {
             self.keep_time(tick);
         }
         if self.queues_period.is_due(tick) {
-            self.crowd.weigh_queues();
+            self.crowd.weigh_jams();
             self.demand.divert_stranded(tick, &mut self.crowd);
         }
         if self.demand_period.is_due(tick) {
