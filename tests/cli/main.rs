@@ -2,6 +2,7 @@
 
 mod corpus;
 mod faults;
+mod studies;
 mod town;
 
 use std::path::{Path, PathBuf};

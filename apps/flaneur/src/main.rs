@@ -58,6 +58,12 @@ enum Command {
     Route(commands::route::Args),
     /// Simulate a crowd without a window
     Run(commands::run::Args),
+    /// Make the same trips in two cities or scenarios, and show what changes
+    Compare(commands::compare::Args),
+    /// Run a scenario under many seeds
+    Sweep(commands::sweep::Args),
+    /// Hold scenarios to their own pass ranges
+    Verify(commands::verify::Args),
 }
 
 fn main() -> ExitCode {
@@ -78,6 +84,9 @@ fn main() -> ExitCode {
         Some(Command::Probe(args)) => commands::probe::run(&args, json),
         Some(Command::Route(args)) => commands::route::run(&args, json),
         Some(Command::Run(args)) => commands::run::run(&args, json),
+        Some(Command::Compare(args)) => commands::compare::run(&args, json),
+        Some(Command::Sweep(args)) => commands::sweep::run(&args, json),
+        Some(Command::Verify(args)) => commands::verify::run(&args, json),
         Some(Command::Export(args)) => commands::export::run(&args, json),
     };
     match outcome {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use flaneur_city::{BuildError, City, CityBuilder};
 use flaneur_generate::{BUILT_IN_SEED, BUILT_IN_SIZE};
 use flaneur_plan::{FileError, Plan, Problem};
+use flaneur_sim::Scenario;
 
 use crate::{MeshUnits, bare_mesh, with_floors};
 
@@ -26,7 +27,7 @@ pub struct Opened {
     pub problems: Vec<Problem>,
 }
 
-/// Opens a plan, a map, a floor scene, a mesh or [`DEMO`].
+/// Opens a plan, a map, a floor scene, a mesh, [`DEMO`], or the city that a scenario names.
 pub fn open(city: impl AsRef<Path>) -> Result<Opened, FileError> {
     open_in(city, MeshUnits::default())
 }
@@ -34,6 +35,14 @@ pub fn open(city: impl AsRef<Path>) -> Result<Opened, FileError> {
 /// Like [`open`], with the units of a mesh.
 pub fn open_in(city: impl AsRef<Path>, units: MeshUnits) -> Result<Opened, FileError> {
     let path = city.as_ref();
+    if Scenario::is_file(path) {
+        open_city(&Scenario::load(path, &[])?.city_path(), units)
+    } else {
+        open_city(path, units)
+    }
+}
+
+fn open_city(path: &Path, units: MeshUnits) -> Result<Opened, FileError> {
     let is_plan_file = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"));
     let (plan, problems) = if flaneur_asset::Format::of(path).is_some() {
         (bare_mesh::plan(path, units)?, Vec::new())

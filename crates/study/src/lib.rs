@@ -1,19 +1,32 @@
-//! Measuring and recording a simulation.
+//! Measuring and recording simulations: figures, trajectories, reports, comparisons and sweeps.
 //!
 //! ```
-//! # fn record(mut simulation: flaneur_sim::Simulation) -> std::io::Result<()> {
-//! use flaneur_study::Trajectories;
+//! # fn study(city: std::sync::Arc<flaneur_city::City>) -> Result<(), flaneur_sim::Error> {
+//! use flaneur_study::Run;
 //!
-//! let mut trajectories = Trajectories::new(Vec::new(), 10.0)?;
-//! trajectories.record(&simulation)?;
-//! while simulation.time() < 60.0 {
-//!     simulation.tick();
-//!     trajectories.record(&simulation)?;
-//! }
-//! let text = trajectories.into_inner();
+//! let mut run = Run::measured(city, &flaneur_sim::Options::default())?;
+//! run.finish();
+//! println!("{:?}", run.figures().get("travel_s.p95"));
+//! let html = run.report();
 //! # Ok(()) }
 //! ```
 
+mod compare;
+mod figures;
+mod measure;
+mod page;
+mod run;
+mod statistics;
+mod sweep;
+mod tables;
 mod trajectories;
+mod verify;
 
-pub use trajectories::Trajectories;
+pub use compare::{Comparison, Difference};
+pub use figures::Figures;
+pub use measure::{Counter, Crowding, Gauges, LevelOfService, Patch};
+pub use run::Run;
+pub use statistics::Estimate;
+pub use sweep::Sweep;
+pub use trajectories::{Format, Trajectories};
+pub use verify::{Verdict, verify};

@@ -31,13 +31,17 @@ impl Units {
 
 #[derive(Clone, Default, clap::Args)]
 pub struct CityArgument {
-    /// A plan, a map, a floor scene, a mesh or `demo`
+    /// A plan, a map, a floor scene, a mesh, a scenario or `demo`
     city: PathBuf,
     #[command(flatten)]
     pub units: Units,
 }
 
 impl CityArgument {
+    pub fn new(city: PathBuf, units: Units) -> Self {
+        Self { city, units }
+    }
+
     pub fn open(&self) -> Result<Opened, FileError> {
         flaneur_pipeline::open_in(&self.city, self.units.of_mesh())
     }

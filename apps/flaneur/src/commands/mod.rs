@@ -3,6 +3,8 @@
 pub mod bake;
 pub mod check;
 mod city_argument;
+pub mod compare;
+mod demand;
 #[cfg(feature = "windows")]
 pub mod edit;
 pub mod export;
@@ -13,6 +15,8 @@ pub mod probe;
 pub mod render;
 pub mod route;
 pub mod run;
+pub mod sweep;
+pub mod verify;
 #[cfg(feature = "windows")]
 pub mod view;
 
@@ -23,7 +27,6 @@ use flaneur_plan::Problem;
 
 use crate::terminal;
 use city_argument::CityArgument;
-#[cfg(feature = "windows")]
 use city_argument::Units;
 
 /// Opens and builds a city, and returns it with every problem of the import and the build.

@@ -50,8 +50,11 @@ pub struct Args {
     #[arg(long, value_name = "S", default_value = "5", value_parser = |text: &str| within(text, MAX_SECONDS))]
     seconds: f64,
     /// Chooses their trips
-    #[arg(long, value_name = "K", default_value_t = 0)]
-    seed: u64,
+    #[arg(long, value_name = "K")]
+    seed: Option<u64>,
+    /// Override a field of the scenario, such as start=08:00
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<String>,
     /// Where the camera stands
     #[arg(long, value_enum, default_value = "overview")]
     camera: View,
@@ -110,7 +113,8 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let format = format.with_context(|| {
         format!("{}: a picture's name ends in .png or .jpg", args.output.display())
     })?;
-    let city = Arc::new(super::build(&args.city)?);
+    let scenario = flaneur_sim::Scenario::open(&args.city, &args.overrides)?;
+    let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
     let gpu = Gpu::open()?;
     let quality = match args.quality {
         Some(Effort::Low) => Quality::Low,
@@ -119,8 +123,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     };
     let mut stage = Stage::new(&gpu, quality, Arc::clone(&city))?;
 
-    let mut options = flaneur_sim::Options::default();
-    (options.people, options.seed) = (args.people, args.seed);
+    (options.people, options.seed) = (args.people, args.seed.unwrap_or(options.seed));
     let simulation = Simulation::new(Arc::clone(&city), &options)
         .with_context(|| args.city.display().to_string())?;
     let (feed, snapshot) = walk(simulation, args.seconds);

@@ -1,59 +1,48 @@
 //! `flaneur run`
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, ensure};
-use flaneur_plan::{AtomicFile, FileError};
-use flaneur_sim::{Options, Simulation, Summary, TICK};
-use flaneur_study::Trajectories;
+use anyhow::ensure;
+use flaneur_plan::{AtomicFile, FileError, read_bytes};
+use flaneur_sim::{Scenario, Summary, TICK};
+use flaneur_study::{Figures, Format, Run, Trajectories};
+use serde_json::json;
 
+use super::demand::{self, Demand, Outputs, for_spreadsheets};
 use crate::terminal;
-
-/// How long a town runs unless told, and how long a floor scene may take to empty, in seconds.
-const TOWN_SECONDS: f64 = 60.0;
-const EMPTYING_SECONDS: f64 = 3600.0;
-
-/// A month, in seconds.
-const LONGEST_RUN: f64 = 31.0 * 24.0 * 3600.0;
-
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Backend {
-    #[default]
-    Cpu,
-    #[value(hide = true)]
-    Gpu,
-}
 
 #[derive(clap::Args, Default)]
 pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,
-    /// People kept walking from door to door [default: to suit the city]
-    #[arg(long, value_name = "N")]
-    people: Option<usize>,
-    #[arg(long, value_name = "N", hide = true)]
-    vehicles: Option<usize>,
-    /// Simulated time [default: 60, or until a floor scene is empty]
-    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = super::within(0.0..=LONGEST_RUN))]
-    seconds: Option<f64>,
-    /// Decides every random draw
-    #[arg(long, value_name = "K", default_value_t, allow_negative_numbers = true, value_parser = seed)]
-    seed: u64,
-    /// Changes the speed, never the result [default: all cores]
-    #[arg(long, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-    /// What steps the crowd
-    #[arg(long, value_enum, default_value_t)]
-    backend: Backend,
-    /// Write everyone's positions, as text that PedPy opens
-    #[arg(long, value_name = "FILE.txt")]
+    #[command(flatten)]
+    demand: Demand,
+    /// Decides every random draw [default: the scenario's, or 0]
+    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = demand::seed)]
+    seed: Option<u64>,
+    /// Write everyone's positions, as text that PedPy opens or as Parquet
+    #[arg(long, value_name = "FILE.txt|FILE.parquet")]
     trajectories: Option<PathBuf>,
     /// Frames a second in that file [default: 10]
     #[arg(long, value_name = "HZ", requires = "trajectories", allow_negative_numbers = true)]
     #[arg(value_parser = super::within(Trajectories::<AtomicFile>::RATES))]
     trajectory_rate: Option<f64>,
+    /// Write a page with maps, flows, times and the worst spots
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Write the report's numbers
+    #[arg(long, value_name = "FILE.json|FILE.csv")]
+    figures: Option<PathBuf>,
+    /// Write a row for each completed trip
+    #[arg(long, value_name = "FILE.csv")]
+    trips: Option<PathBuf>,
+    /// Save the run as it is at the end, to resume it
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Go on from a saved run of the same inputs; --seconds still counts from its start
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
 }
 
 impl Args {
@@ -61,96 +50,158 @@ impl Args {
     pub fn of(city: &str) -> Self {
         Self { city: city.into(), ..Self::default() }
     }
-}
 
-/// Any whole number that fits 64 bits, signed or not.
-fn seed(text: &str) -> Result<u64, std::num::ParseIntError> {
-    text.parse().or_else(|_| text.parse().map(i64::cast_unsigned))
+    fn asks_for_measures(&self) -> bool {
+        [&self.report, &self.figures, &self.trips].iter().any(|path| path.is_some())
+    }
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
-    ensure!(
-        args.backend == Backend::Cpu,
-        "this version steps the crowd on the CPU only; leave out --backend"
-    );
-    ensure!(
-        args.vehicles.unwrap_or(0) == 0,
-        "this version simulates no vehicles; leave out --vehicles"
-    );
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from));
     let started = Instant::now();
-    let summary =
-        threads.build().context("cannot start the threads")?.install(|| simulate(args))?;
+    let (summary, figures) = args.demand.on_threads(|| simulate(args))?;
     if json {
-        return terminal::print(serde_json::to_string(&summary)?);
+        let mut whole = json!(summary);
+        if let Some(figures) = figures {
+            whole["figures"] = json!(figures);
+        }
+        return terminal::print(whole);
     }
-    let Summary { people, simulated_s, state_hash, .. } = summary;
-    terminal::print(format_args!(
-        "{}: {simulated_s} s simulated\n{} people set out: {} arrived, {} are walking, {} of them stuck\nstate {state_hash}",
-        args.city.display(),
-        people.spawned,
-        people.arrived,
-        people.active,
-        people.stuck,
-    ))?;
+    terminal::print(format_args!("{}: {}", args.city.display(), in_words(&summary, figures)))?;
     terminal::note(format_args!("took {:.1} s", started.elapsed().as_secs_f64()));
     Ok(())
 }
 
-fn simulate(args: &Args) -> anyhow::Result<Summary> {
-    let mut recording =
-        args.trajectories.as_deref().map(|path| Recording::begin(path, args)).transpose()?;
-    let city = Arc::new(super::build(&args.city)?);
-    let bar = terminal::progress("Placing people");
-    let mut options = Options::default();
-    (options.people, options.seed) = (args.people.or(args.vehicles.map(|_| 0)), args.seed);
-    let mut simulation =
-        Simulation::new(city, &options).map_err(|cause| FileError::new(&*args.city, cause))?;
+fn in_words(summary: &Summary, figures: Option<Figures>) -> String {
+    let Summary { people, simulated_s, state_hash, .. } = summary;
+    let mut lines = vec![
+        format!("{simulated_s} s simulated"),
+        format!(
+            "{} people set out: {} arrived, {} are walking, {} of them stuck",
+            people.spawned, people.arrived, people.active, people.stuck
+        ),
+    ];
+    let troubles = [
+        (summary.impossible, "trips had no way"),
+        (summary.stranded, "people wait for a way to open"),
+        (summary.still_to_come, "people have not entered yet"),
+    ];
+    lines.extend(
+        troubles
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, words)| format!("{count} {words}")),
+    );
+    let get = |name| figures.as_ref()?.get(name);
+    if let Some((travel, waiting)) = get("travel_s.mean").zip(get("waiting_s.mean")) {
+        lines.push(format!("a trip took {travel:.1} s on average, {waiting:.1} s of it waiting"));
+    }
+    lines.extend(get("clearance_s.all").map(|all| format!("all had left after {all} s")));
+    lines.push(format!("state {state_hash}"));
+    lines.join("\n")
+}
 
-    let unasked = if simulation.is_endless() { TOWN_SECONDS } else { EMPTYING_SECONDS };
-    let ticks = (args.seconds.unwrap_or(unasked) / TICK).round() as u64;
-    bar.set_message("Walking");
-    bar.set_length(ticks);
-    for tick in 0.. {
-        recording.iter_mut().try_for_each(|recording| recording.record(&simulation))?;
-        if tick == ticks || (args.seconds.is_none() && simulation.is_finished()) {
-            break;
+/// The files that are to be written, begun.
+struct Files {
+    trajectories: Option<(PathBuf, Trajectories<AtomicFile>)>,
+    report: Option<AtomicFile>,
+    /// With its ending.
+    figures: Option<(AtomicFile, &'static str)>,
+    trips: Option<AtomicFile>,
+    save: Option<AtomicFile>,
+}
+
+impl Files {
+    fn begin(args: &Args, scenario: &Scenario) -> anyhow::Result<Self> {
+        let mut outputs = Outputs::apart_from([scenario]);
+        let mut begin = |path: &Option<PathBuf>, endings| {
+            path.as_ref().map(|path| outputs.begin(path, endings)).transpose()
+        };
+        let record = |(file, ending): (AtomicFile, &str)| {
+            let (path, format) = (
+                file.path().to_owned(),
+                if ending == "txt" { Format::Text } else { Format::Parquet },
+            );
+            let trajectories =
+                Trajectories::new(file, format, args.trajectory_rate.unwrap_or(1.0 / TICK));
+            trajectories.map_err(|cause| FileError::io(&path, &cause)).map(|it| (path, it))
+        };
+        Ok(Self {
+            trajectories: begin(&args.trajectories, &["txt", "parquet"])?
+                .map(record)
+                .transpose()?,
+            report: begin(&args.report, &["html", "htm"])?.map(|(file, _)| file),
+            figures: begin(&args.figures, &["json", "csv"])?,
+            trips: begin(&args.trips, &["csv"])?.map(|(file, _)| file),
+            save: begin(&args.save, &[])?.map(|(file, _)| file),
+        })
+    }
+
+    fn record(&mut self, run: &Run) -> Result<(), FileError> {
+        let Some((path, trajectories)) = &mut self.trajectories else { return Ok(()) };
+        trajectories.record(run.simulation()).map_err(|cause| FileError::io(&*path, &cause))
+    }
+
+    fn finish(self, run: &Run, figures: Option<&Figures>) -> anyhow::Result<()> {
+        if let Some((path, trajectories)) = self.trajectories {
+            trajectories.finish().map_err(|cause| FileError::io(path, &cause))?.commit()?;
         }
-        simulation.tick();
-        bar.inc(1);
+        if let Some(file) = self.report {
+            demand::write(file, run.report().unwrap_or_default().as_bytes())?;
+        }
+        if let Some(((file, ending), figures)) = self.figures.zip(figures) {
+            let as_json = || format!("{:#}\n", json!(figures)).into_bytes();
+            demand::write(
+                file,
+                &if ending == "csv" { for_spreadsheets(figures.to_csv()) } else { as_json() },
+            )?;
+        }
+        if let Some(file) = self.trips {
+            demand::write(file, &for_spreadsheets(run.trips_csv().unwrap_or_default()))?;
+        }
+        self.save.map_or(Ok(()), |file| Ok(demand::write(file, &run.save())?))
     }
-    recording.map(Recording::finish).transpose()?;
-    Ok(simulation.summary())
 }
 
-/// A trajectory file, which takes its name only when the run is over.
-struct Recording<'a> {
-    path: &'a Path,
-    trajectories: Trajectories<AtomicFile>,
+fn simulate(args: &Args) -> anyhow::Result<(Summary, Option<Figures>)> {
+    let mut scenario = args.demand.scenario(&args.city)?;
+    scenario.seed = args.seed.unwrap_or(scenario.seed);
+    let mut files = Files::begin(args, &scenario)?;
+    let mut run = start(args, scenario)?;
+
+    let bar = terminal::progress("Walking");
+    bar.set_length((run.longest() / TICK) as u64);
+    files.record(&run)?;
+    while !run.is_over() {
+        run.tick();
+        files.record(&run)?;
+        bar.set_position((run.simulation().time() / TICK) as u64);
+    }
+    bar.set_message("Writing");
+    let figures = run.is_measured().then(|| run.figures());
+    files.finish(&run, figures.as_ref())?;
+    Ok((run.simulation().summary(), figures))
 }
 
-impl<'a> Recording<'a> {
-    fn begin(path: &'a Path, args: &Args) -> anyhow::Result<Self> {
-        super::keep_apart(path, &args.city)?;
-        let is_text =
-            path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("txt"));
-        ensure!(
-            is_text,
-            "{}: trajectories are written as text, so the name must end in .txt",
-            path.display()
-        );
-        let trajectories = Trajectories::new(
-            AtomicFile::create(path)?,
-            args.trajectory_rate.unwrap_or(1.0 / TICK),
-        );
-        Ok(Self { path, trajectories: trajectories.map_err(|cause| FileError::io(path, &cause))? })
-    }
-
-    fn record(&mut self, simulation: &Simulation) -> Result<(), FileError> {
-        self.trajectories.record(simulation).map_err(|cause| FileError::io(self.path, &cause))
-    }
-
-    fn finish(self) -> Result<(), FileError> {
-        self.trajectories.into_inner().commit()
-    }
+fn start(args: &Args, scenario: Scenario) -> anyhow::Result<Run> {
+    let saved = args
+        .resume
+        .as_deref()
+        .map(|path| read_bytes(path).map(|bytes| (path, bytes)))
+        .transpose()?;
+    let is_measured = args.asks_for_measures() || scenario.has_file() || args.save.is_some();
+    let (city, options) = demand::stage(scenario, &args.city.units)?;
+    let _bar = terminal::progress("Placing people");
+    let simulation = flaneur_pipeline::simulate(city, &options);
+    let run = Run::new(simulation.map_err(|cause| FileError::new(&*args.city, cause))?);
+    let Some((path, bytes)) = saved else {
+        let run = if is_measured { run.measuring() } else { Ok(run) };
+        return Ok(run.map_err(|cause| FileError::new(&*args.city, cause))?);
+    };
+    let run = run.resume(&bytes).map_err(|cause| FileError::new(path, cause))?;
+    ensure!(
+        run.is_measured() || !args.asks_for_measures(),
+        "{}: this run was saved without measurements",
+        path.display()
+    );
+    Ok(run)
 }

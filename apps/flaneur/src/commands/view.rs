@@ -1,7 +1,5 @@
 //! `flaneur view`
 
-use std::sync::Arc;
-
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -10,19 +8,22 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     people: Option<usize>,
     /// Chooses their trips
-    #[arg(long, value_name = "K", default_value_t = 0)]
-    seed: u64,
+    #[arg(long, value_name = "K")]
+    seed: Option<u64>,
+    /// Override a field of the scenario, such as start=08:00
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<String>,
 }
 
 impl Args {
     pub fn of(city: &str) -> Self {
-        Self { city: city.into(), people: None, seed: 0 }
+        Self { city: city.into(), people: None, seed: None, overrides: Vec::new() }
     }
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let city = Arc::new(super::build(&args.city)?);
-    let mut options = flaneur_sim::Options::default();
-    (options.people, options.seed) = (args.people, args.seed);
+    let scenario = flaneur_sim::Scenario::open(&args.city, &args.overrides)?;
+    let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
+    (options.people, options.seed) = (args.people, args.seed.unwrap_or(options.seed));
     Ok(flaneur_viewer::run(city, options)?)
 }

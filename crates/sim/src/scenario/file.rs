@@ -21,6 +21,25 @@ impl Scenario {
         Self { city: path.as_ref().to_string_lossy().into_owned(), ..Self::default() }
     }
 
+    /// The scenario in a file or, if that is a city, the plain one of that city; with `overrides`.
+    pub fn open(path: &Path, overrides: &[String]) -> Result<Self, FileError> {
+        if Self::is_file(path) {
+            Self::load(path, overrides)
+        } else {
+            Self::of_city(path).with(overrides)
+        }
+    }
+
+    /// The same demand and events in the city at `path`.
+    pub fn on_city(&self, path: &Path) -> Self {
+        Self { city: path.to_string_lossy().into_owned(), path: PathBuf::new(), ..self.clone() }
+    }
+
+    /// Whether it was read from a file.
+    pub fn has_file(&self) -> bool {
+        !self.path.as_os_str().is_empty()
+    }
+
     /// Whether a file is a scenario, and not a plan or GeoJSON with the same ending. It is told by
     /// its outermost fields, so also if it is faulty further on.
     pub fn is_file(path: &Path) -> bool {
@@ -99,7 +118,7 @@ impl Scenario {
 
     /// Its own file or, if it has none, its city's: what errors name.
     pub fn origin(&self) -> PathBuf {
-        if self.path.as_os_str().is_empty() { self.city_path() } else { self.path.clone() }
+        if self.has_file() { self.path.clone() } else { self.city_path() }
     }
 
     pub(super) fn fault(&self, part: String, cause: impl ToString) -> FileError {

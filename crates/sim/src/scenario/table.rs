@@ -35,7 +35,7 @@ struct Entry<'a> {
 }
 
 pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<Vec<Source>, FileError> {
-    let text = read_text(path)?.replace("\r\n", "\n").replace('\r', "\n");
+    let text = read_text(path)?.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
     let tables = b",;\t|".map(|separator| split(&text, separator));
     let listed = tables.iter().find_map(|rows| list(rows));
     let entries =
@@ -153,7 +153,7 @@ fn matrix(rows: &[Row]) -> Option<Vec<Entry<'_>>> {
 
 /// A count, with a decimal point or comma and any mark between its thousands.
 fn number(written: &str) -> Result<f64, String> {
-    let text = written.replace([' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'], "");
+    let text = written.replace([' ', '\u{202f}', '\'', '\u{2019}'], "");
     let marks: Vec<(usize, &str)> = text.match_indices(['.', ',']).collect();
     let plain = match marks[..] {
         [(at @ 1..=3, _)] if text.len() == at + 4 && !text.starts_with('0') => {

@@ -1,7 +1,8 @@
 //! What can be read from a simulation.
 
 use flaneur_crowd::{Walker, WalkerId};
-use flaneur_geom::Polygon;
+use flaneur_geom::{Polygon, overlay};
+use flaneur_plan::Connector;
 use glam::DVec3;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
@@ -73,8 +74,15 @@ impl Simulation {
         let site =
             Gazetteer::new(self.city(), &self.options.scenario).find(name).map_err(fault())?;
         let surface = self.crowd.navigation().surface();
-        let size =
-            site.ground.iter().map(|(polygon, level)| surface.area(polygon, *level).size()).sum();
+        let size_of = |(polygon, level): &(Polygon, i8)| {
+            let connectors =
+                self.city().plan().all::<Connector>().filter(|(_, it)| it.levels[0] == *level);
+            let outlines: Vec<_> = connectors.map(|(_, it)| it.outline()).collect();
+            let on_connectors = overlay::intersection(&outlines, std::slice::from_ref(polygon));
+            surface.area(polygon, *level).size()
+                + on_connectors.iter().map(Polygon::area).sum::<f64>()
+        };
+        let size = site.ground.iter().map(size_of).sum();
         if size > 0.0 {
             Ok((site.ground, size))
         } else {

@@ -1,5 +1,4 @@
 //! Trajectory files, read back.
-#![cfg(test)]
 
 use std::sync::Arc;
 
@@ -7,11 +6,11 @@ use flaneur_city::City;
 use flaneur_geom::Polygon;
 use flaneur_plan::{Area, AreaKind, Plan, Source, Zone, ZoneRole};
 use flaneur_sim::{Options, Simulation};
-use flaneur_study::Trajectories;
+use flaneur_study::{Format, Trajectories};
 use glam::dvec2;
 
 /// Ten seconds of one person who walks east at 1.25 m/s, through x = 0.
-fn record(rate: f64) -> String {
+fn record(format: Format, rate: f64) -> Vec<u8> {
     let strip = |west, east| Polygon::rectangle(dvec2(west, -5.0), dvec2(east, 5.0));
     let (mut plan, mut source) = (Plan::default(), Source::default());
     (source.count, source.speed, source.speed_sd) = (1, 1.25, 0.0);
@@ -24,19 +23,19 @@ fn record(rate: f64) -> String {
     plan.add(Zone::new(ZoneRole::Exit, strip(11.0, 12.0)));
     let mut simulation =
         Simulation::new(Arc::new(City::build(&plan).unwrap()), &Options::default()).unwrap();
-    let mut trajectories = Trajectories::new(Vec::new(), rate).unwrap();
+    let mut trajectories = Trajectories::new(Vec::new(), format, rate).unwrap();
     trajectories.record(&simulation).unwrap();
     while simulation.time() < 10.0 {
         simulation.tick();
         trajectories.record(&simulation).unwrap();
     }
-    String::from_utf8(trajectories.into_inner()).unwrap()
+    trajectories.finish().unwrap()
 }
 
 #[test]
 fn frames_are_evenly_spaced_at_any_rate() {
     for rate in [0.5, 3.0, 10.0, 16.0] {
-        let text = record(rate);
+        let text = String::from_utf8(record(Format::Text, rate)).unwrap();
         assert!(text.starts_with(&format!("# framerate: {rate}\n# id frame x/m y/m z/m\n1 0 -5.")));
         let rows: Vec<Vec<f64>> = text
             .lines()
@@ -54,6 +53,23 @@ fn frames_are_evenly_spaced_at_any_rate() {
 #[test]
 fn a_rate_out_of_range_is_refused() {
     for rate in [0.0, -1.0, f64::NAN, 1e9] {
-        assert!(Trajectories::new(Vec::new(), rate).is_err());
+        assert!(Trajectories::new(Vec::new(), Format::Text, rate).is_err());
     }
+}
+
+#[test]
+fn a_parquet_file_holds_the_positions_of_the_text_between_its_marks() {
+    let (text, file) =
+        (String::from_utf8(record(Format::Text, 2.0)).unwrap(), record(Format::Parquet, 2.0));
+    let (body, tail) = file.split_at(file.len() - 8);
+    let footer = &body[body.len() - u32::from_le_bytes(tail[..4].try_into().unwrap()) as usize..];
+    assert!(file.starts_with(b"PAR1") && tail.ends_with(b"PAR1"));
+    assert!(footer.windows(9).any(|word| word == b"framerate"));
+
+    let xs =
+        text.lines().skip(2).map(|line| line.split(' ').nth(2).unwrap().parse::<f64>().unwrap());
+    let page = snap::raw::Encoder::new()
+        .compress_vec(&xs.flat_map(f64::to_le_bytes).collect::<Vec<_>>())
+        .unwrap();
+    assert!(body.windows(page.len()).any(|bytes| bytes == page));
 }

@@ -1,5 +1,4 @@
 //! Whole runs on small plans.
-#![cfg(test)]
 
 use std::sync::Arc;
 
@@ -9,20 +8,12 @@ use flaneur_plan::{Area, AreaKind, Building, Plan, Road, RoadClass, Side, Source
 use flaneur_sim::{Error, Options, Simulation};
 use glam::dvec2;
 
-fn rectangle([west, south, east, north]: [f64; 4]) -> Polygon {
-    Polygon::rectangle(dvec2(west, south), dvec2(east, north))
-}
+use crate::{rectangle, run_until};
 
 fn start(plan: &Plan, people: Option<usize>, seed: u64) -> Result<Simulation, Error> {
     let mut options = Options::default();
     (options.people, options.seed) = (people, seed);
     Simulation::new(Arc::new(City::build(plan).unwrap()), &options)
-}
-
-fn run_until(simulation: &mut Simulation, seconds: f64) {
-    while simulation.time() < seconds && !simulation.is_finished() {
-        simulation.tick();
-    }
 }
 
 /// A corridor 40 m by 4 m with an exit at each end, and a source from 10 m to 14 m.
@@ -43,7 +34,7 @@ fn corridor(count: u32, edit: impl FnOnce(&mut Source)) -> Plan {
 }
 
 /// Three streets each way, lined with houses.
-fn town() -> Plan {
+pub fn town() -> Plan {
     let mut plan = Plan::default();
     for at in [0.0, 100.0, 200.0] {
         plan.add(Road::new(

@@ -1,0 +1,212 @@
+//! What people do among each other and in the street.
+
+use std::collections::BTreeSet;
+
+use flaneur_city::RegionKind;
+use flaneur_plan::{
+    CrossingKind, Hours, Marker, MarkerKind, Mode, Object, ObjectKind, Plan, Road, RoadClass, Side,
+    Structure,
+};
+use flaneur_sim::{Activity, Person, Simulation};
+use glam::dvec2;
+
+use crate::{floors, name, play, runs::town, watch};
+
+fn promenade(side: Side) -> Plan {
+    let mut plan = floors(&[([0.0, -4.0, 80.0, 4.0], 0)]);
+    plan.settings.driving_side = side;
+    name(&mut plan, "end", [79.0, -4.0, 80.0, 4.0], 0);
+    plan
+}
+
+fn kind_under(simulation: &Simulation, person: &Person) -> RegionKind {
+    let city = simulation.city();
+    city[city.region_at(person.position.truncate(), person.level).unwrap()].kind
+}
+
+#[test]
+fn the_quick_overtake_the_slow_on_the_side_that_is_not_customary() {
+    let fields = r#"places: {"start": (at: (1, 0))}, sources: [
+        (from: "start", count: 1, speed: 0.8), (from: "start", count: 1, at: 6, speed: 1.5)]"#;
+    for (side, sign) in [(Side::Right, 1.0), (Side::Left, -1.0)] {
+        let (mut aside, mut activities) = (None, BTreeSet::new());
+        watch(&mut play(&promenade(side), fields), 40.0, |_, people| {
+            if let [slow, quick] = people {
+                activities.insert(quick.activity.name());
+                aside = aside.or((quick.position.x > slow.position.x)
+                    .then_some(quick.position.y - slow.position.y));
+            }
+        });
+        assert!(aside.unwrap() * sign > 0.35, "{aside:?}");
+        assert!(activities.contains("overtake") && activities.contains("free_walk"));
+    }
+}
+
+#[test]
+fn a_party_arrives_together_though_it_leaves_a_door_one_by_one() {
+    let fields =
+        r#"places: {"door": (at: (1, 0))}, sources: [(from: "door", count: 2, groups: 1)]"#;
+    let mut apart = 0.0;
+    let arrivals = watch(&mut play(&promenade(Side::Right), fields), 150.0, |time, people| {
+        if let ([first, second], 30.0) = (people, time) {
+            apart = first.position.distance(second.position);
+        }
+    });
+    assert!(
+        (0.35..1.3).contains(&apart) && arrivals[1].0 - arrivals[0].0 < 1.0,
+        "{apart} {arrivals:?}"
+    );
+}
+
+fn street(crossing: CrossingKind) -> Plan {
+    let mut plan = Plan::default();
+    let mut road =
+        Road::new(vec![dvec2(-60.0, 0.0), dvec2(60.0, 0.0)], RoadClass::Residential, Side::Right);
+    road.markers.push(Marker::new(dvec2(15.0, 0.0), MarkerKind::Crossing(crossing)));
+    plan.add(road);
+    plan
+}
+
+#[test]
+fn the_cautious_wait_for_green_on_their_own_half_of_the_kerb() {
+    let fields = r#"places: {"north": (at: (5, 4)), "south": (at: (5, -4))},
+        profiles: {"careful": (caution: 1, laziness: 0, speed: 1.3)}, mix: {"careful": 1},
+        sources: [(from: "north", to: "south", count: 12, rate: 0.2)]"#;
+    let mut simulation = play(&street(CrossingKind::Signalled), fields);
+    let (mut stepped_off, mut seconds, mut waiting) =
+        (BTreeSet::new(), BTreeSet::new(), Vec::new());
+    let arrivals = watch(&mut simulation, 200.0, |time, people| {
+        for person in people {
+            if person.position.y < 2.6 && stepped_off.insert(person.id) {
+                seconds.insert(time as u32 % 60);
+            }
+            waiting.extend(
+                (person.speed == 0.0 && person.position.y > 0.0).then_some(person.position),
+            );
+        }
+    });
+    assert_eq!(arrivals.len(), 12);
+    let is_green_from = |start: u32| seconds.iter().all(|second| (second + 60 - start) % 60 < 29);
+    assert!((0..60).any(is_green_from), "{seconds:?}");
+    // Heading south, the right half is the western one.
+    assert!(waiting.len() > 200 && waiting.iter().all(|at| at.x < 15.0 && at.y > 3.0));
+}
+
+#[test]
+fn the_lazy_cut_across_where_the_cautious_take_the_zebra() {
+    for (profile, kind) in [
+        ("caution: 1, laziness: 0", RegionKind::Crossing),
+        ("caution: 0, laziness: 1", RegionKind::Carriageway),
+    ] {
+        let fields = format!(
+            r#"places: {{"north": (at: (0, 4)), "south": (at: (0, -4))}},
+            profiles: {{"adult": ({profile})}}, sources: [(from: "north", to: "south", count: 1)]"#
+        );
+        let mut simulation = play(&street(CrossingKind::Zebra), &fields);
+        while simulation.people().all(|person| person.position.y > 0.0) && simulation.time() < 60.0
+        {
+            simulation.tick();
+        }
+        assert_eq!(kind_under(&simulation, &simulation.people().next().unwrap()), kind);
+    }
+}
+
+#[test]
+fn a_footbridge_and_the_road_under_it_are_both_walked() {
+    let mut plan = street(CrossingKind::Unmarked);
+    for ([from, to], level) in [([-60.0, -12.0], 0), ([-12.0, 12.0], 1), ([12.0, 60.0], 0)] {
+        let mut path =
+            Road::new(vec![dvec2(-20.0, from), dvec2(-20.0, to)], RoadClass::Footway, Side::Right);
+        (path.level, path.structure) =
+            (level, if level == 1 { Structure::Bridge } else { Structure::default() });
+        plan.add(path);
+    }
+    let fields = r#"places: {"a": (at: (-20, -55)), "b": (at: (-20, 55)), "c": (at: (-50, 4)), "d": (at: (10, 4))},
+        sources: [(from: "a", to: "b", count: 1), (from: "c", to: "d", count: 1)]"#;
+    let mut heights = [f64::NAN; 2];
+    let arrivals = watch(&mut play(&plan, fields), 200.0, |_, people| {
+        for person in
+            people.iter().filter(|it| it.position.truncate().distance(dvec2(-20.0, 4.0)) < 1.5)
+        {
+            heights[person.id as usize - 1] = person.position.z;
+        }
+    });
+    assert!(arrivals.len() == 2 && heights[0] - heights[1] > 2.5, "{heights:?}");
+}
+
+#[test]
+fn a_path_that_closes_at_night_is_used_by_day_only() {
+    let mut plan = Plan::default();
+    let path = |points: &[[f64; 2]]| {
+        Road::new(points.iter().map(|&it| it.into()).collect(), RoadClass::Footway, Side::Right)
+    };
+    let mut short = path(&[[0.0, 0.0], [60.0, 0.0]]);
+    short.access.set(&[Mode::Foot], false, Some(Hours(22.0, 6.0)));
+    plan.add(short);
+    plan.add(path(&[
+        [-10.0, 0.0],
+        [0.0, 0.0],
+        [0.0, 30.0],
+        [60.0, 30.0],
+        [60.0, 0.0],
+        [70.0, 0.0],
+    ]));
+    let farthest_north = |start: &str| {
+        let fields = format!(
+            r#"start: "{start}", places: {{"a": (at: (-8, 0)), "b": (at: (68, 0))}},
+            sources: [(from: "a", to: "b", count: 1)]"#
+        );
+        let mut north = 0.0_f64;
+        let arrivals = watch(&mut play(&plan, &fields), 300.0, |_, people| {
+            north = people.iter().fold(north, |north, it| north.max(it.position.y));
+        });
+        assert_eq!(arrivals.len(), 1);
+        north
+    };
+    assert!(farthest_north("21:00") < 2.0 && farthest_north("23:00") > 28.0);
+}
+
+#[test]
+fn strollers_sit_down_on_benches_and_get_up_again() {
+    let mut plan = town();
+    let benches = [30.0, 70.0, 130.0, 170.0].map(|x| dvec2(x, 104.6));
+    for at in benches {
+        plan.add(Object::new(ObjectKind::Bench, at));
+    }
+    let fields = r#"people: 60, mix: {"stroller": 1}, profiles: {"stroller": (pauses: 1)}"#;
+    let (mut sat, mut rose) = (BTreeSet::new(), BTreeSet::new());
+    watch(&mut play(&plan, fields), 500.0, |_, people| {
+        for person in people {
+            if person.is_seated {
+                assert!(sat.insert(person.id) || person.activity == Activity::Wait);
+                assert!(
+                    benches.iter().any(|bench| bench.distance(person.position.truncate()) < 1.6)
+                );
+            } else if sat.contains(&person.id) && person.speed > 0.5 {
+                rose.insert(person.id);
+            }
+        }
+    });
+    assert!(rose.len() >= 3, "{sat:?} {rose:?}");
+}
+
+#[test]
+fn people_who_meet_in_a_passage_for_one_get_past_each_other_without_overlapping() {
+    let mut plan = floors(&[
+        ([0.0, 0.0, 4.0, 4.0], 0),
+        ([4.0, 1.78, 12.0, 2.22], 0),
+        ([12.0, 0.0, 16.0, 4.0], 0),
+    ]);
+    name(&mut plan, "west", [0.0, 0.0, 1.0, 4.0], 0);
+    name(&mut plan, "east", [15.0, 0.0, 16.0, 4.0], 0);
+    let fields =
+        r#"sources: [(from: "west", to: "east", count: 3), (from: "east", to: "west", count: 3)]"#;
+    let arrivals = watch(&mut play(&plan, fields), 140.0, |_, people| {
+        for (n, person) in people.iter().enumerate() {
+            assert!(
+                people[..n].iter().all(|other| other.position.distance(person.position) > 0.15)
+            );
+        }
+    });
+    assert_eq!(arrivals.len(), 6);
+}

@@ -1,0 +1,171 @@
+//! The same trips in two cities, over paired seeds.
+
+use std::sync::Arc;
+
+use flaneur_city::City;
+use flaneur_plan::FileError;
+use flaneur_sim::{Options, TripKey};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use crate::measure::{Completed, Measurements, Square};
+use crate::statistics::mean;
+use crate::tables::{Cell, csv};
+use crate::{Estimate, Figures, Run, page};
+
+/// One figure before and after.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// Its name. Those that begin with `paired` are of the trips that both runs made.
+    pub figure: String,
+    /// Its mean before.
+    pub before: f64,
+    /// Its mean after.
+    pub after: f64,
+    /// After less before, seed by seed.
+    pub change: Estimate,
+}
+
+/// Two cities or scenarios, each run with the same seeds.
+pub struct Comparison {
+    pub(crate) sides: [(Arc<City>, Options); 2],
+    pub(crate) seeds: Vec<u64>,
+    runs: Vec<[Figures; 2]>,
+    /// Footfall after less footfall before, summed over the seeds, in squares of so many metres.
+    pub(crate) footfall: FxHashMap<Square, f64>,
+    pub(crate) side: f64,
+    /// By how many seconds each trip that both made got longer.
+    pub(crate) delays: Vec<f64>,
+}
+
+impl Comparison {
+    /// Runs both sides with each seed, and calls `done` after each run. The second makes its trips
+    /// between the first's doors, and counts those that it has no way for. Where people keep coming
+    /// and the scenario sets no time, a run lasts `town_seconds`.
+    pub fn run(
+        sides: [(Arc<City>, Options); 2],
+        seeds: &[u64],
+        town_seconds: f64,
+        done: &dyn Fn(),
+    ) -> Result<Self, FileError> {
+        let [before, after] = [0, 1].map(|side| sides[side].0.plan().settings.clone());
+        if before.origin != after.origin || before.ground != after.ground {
+            let cause = "its coordinates have another origin than the first city's, or only one of them is a floor scene; import one map, and edit a copy of it";
+            return Err(FileError::new(sides[1].1.scenario.origin(), cause));
+        }
+        let (runs, footfall, delays) = Default::default();
+        let mut comparison =
+            Self { sides, seeds: seeds.to_vec(), runs, footfall, side: 1.0, delays };
+        for &seed in seeds {
+            let first = comparison.run_side(0, seed, town_seconds, None)?;
+            done();
+            let second = comparison.run_side(1, seed, town_seconds, Some(&first))?;
+            done();
+            comparison.add([first, second]);
+        }
+        Ok(comparison)
+    }
+
+    fn run_side(
+        &self,
+        side: usize,
+        seed: u64,
+        town_seconds: f64,
+        first: Option<&Run>,
+    ) -> Result<Run, FileError> {
+        let (city, mut options) = self.sides[side].clone();
+        options.seed = seed;
+        options.counts_impossible = first.is_some();
+        options.doors = first.map(|run| Arc::new(run.simulation().doors().clone()));
+        let mut run = Run::measured(city, &options)
+            .map_err(|cause| FileError::new(options.scenario.origin(), cause))?;
+        if run.simulation().is_endless() && options.scenario.seconds.is_none() {
+            run.longest = run.simulation().last_due() + town_seconds;
+        }
+        run.finish();
+        Ok(run)
+    }
+
+    fn add(&mut self, runs: [Run; 2]) {
+        let [Some(before), Some(after)] = runs.each_ref().map(|run| run.measurements.as_ref())
+        else {
+            return;
+        };
+        let earlier: FxHashMap<TripKey, &Completed> =
+            before.whole_trips().map(|it| (it.itinerary.key, it)).collect();
+        let pairs: Vec<_> = after
+            .whole_trips()
+            .filter_map(|it| Some([*earlier.get(&it.itinerary.key)?, it]))
+            .collect();
+        self.delays
+            .extend(pairs.iter().map(|[before, after]| after.travel_time() - before.travel_time()));
+
+        let mut both = [Figures::default(), Figures::default()];
+        for (side, figures) in both.iter_mut().enumerate() {
+            let trips = || pairs.iter().map(|pair| pair[side]);
+            figures.put("paired.trips", pairs.len() as f64);
+            figures.put("paired.travel_s", mean(trips().map(Completed::travel_time)));
+            figures.put("paired.waiting_s", mean(trips().map(|trip| trip.waited)));
+            figures.put("paired.walked_m", mean(trips().map(|trip| trip.walked)));
+            figures.put("paired.made_impossible", [0.0, only_impossible_in(after, before)][side]);
+            figures.put("paired.made_possible", [0.0, only_impossible_in(before, after)][side]);
+            runs[side].figures().iter().for_each(|(name, value)| figures.put(name, value));
+        }
+        self.runs.push(both);
+
+        self.side = before.grid.side;
+        for ((measured, run), sign) in [before, after].into_iter().zip(&runs).zip([-1.0, 1.0]) {
+            for reading in measured.grid.readings(run.simulation().city()) {
+                *self.footfall.entry(reading.square).or_default() += sign * reading.footfall;
+            }
+        }
+    }
+
+    /// Every figure that both sides have, for some seed.
+    pub fn differences(&self) -> Vec<Difference> {
+        let difference = |name: &str| {
+            let pairs: Vec<_> =
+                self.runs.iter().filter_map(|[a, b]| a.get(name).zip(b.get(name))).collect();
+            let changes: Vec<_> = pairs.iter().map(|(before, after)| after - before).collect();
+            Some(Difference {
+                figure: name.to_owned(),
+                before: mean(pairs.iter().map(|pair| pair.0))?,
+                after: mean(pairs.iter().map(|pair| pair.1))?,
+                change: Estimate::of(&changes)?,
+            })
+        };
+        Figures::names(self.runs.iter().flatten()).into_iter().filter_map(difference).collect()
+    }
+
+    /// The differences as CSV.
+    pub fn to_csv(&self) -> Vec<u8> {
+        let rows =
+            self.differences().into_iter().map(|Difference { figure, before, after, change }| {
+                let [low, high] =
+                    [0, 1].map(|end| Cell::Number(change.interval.map(|ends| ends[end])));
+                vec![
+                    Cell::Text(figure.into()),
+                    before.into(),
+                    after.into(),
+                    change.mean.into(),
+                    low,
+                    high,
+                    (change.runs as f64).into(),
+                ]
+            });
+        csv(["figure", "before", "after", "change", "low_95", "high_95", "runs"], rows)
+    }
+
+    /// One self-contained HTML page about it.
+    pub fn report(&self) -> String {
+        page::comparison(self)
+    }
+}
+
+/// How many trips had no way in one run, but were completed in the other.
+fn only_impossible_in(one: &Measurements, other: &Measurements) -> f64 {
+    let completed: FxHashSet<_> = other.whole_trips().map(|trip| trip.itinerary.key).collect();
+    let impossible: FxHashSet<_> = one.impossible.iter().map(|trip| trip.key).collect();
+    impossible.intersection(&completed).count() as f64
+}

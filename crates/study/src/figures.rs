@@ -1,0 +1,185 @@
+//! A run's numbers, each under a name. Reports, tables, comparisons and pass ranges all use them.
+
+use flaneur_sim::{Activity, Simulation};
+use serde::{Serialize, Serializer};
+
+use crate::LevelOfService;
+use crate::measure::{Completed, Measurements, Reading};
+use crate::statistics::{mean, percentile, sorted};
+
+/// Numbers by name, in a fixed order. One that could not be measured is left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Figures(Vec<(String, f64)>);
+
+impl Serialize for Figures {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
+    }
+}
+
+impl Figures {
+    /// The figure of a name, such as `travel_s.p95` or `exits.north.people`.
+    pub fn get(&self, name: &str) -> Option<f64> {
+        self.iter().find(|(other, _)| *other == name).map(|(_, value)| value)
+    }
+
+    /// All of them.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), *value))
+    }
+
+    /// The names that any of some sets has, in the order in which they first come.
+    pub(crate) fn names<'a>(all: impl IntoIterator<Item = &'a Self>) -> Vec<&'a str> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        all.into_iter()
+            .flat_map(Self::iter)
+            .map(|(name, _)| name)
+            .filter(|name| seen.insert(*name))
+            .collect()
+    }
+
+    pub(crate) fn put(&mut self, name: impl Into<String>, value: impl Into<Option<f64>>) {
+        // More digits than these are noise; adding zero turns -0 into 0.
+        let tidy = |value: f64| (value * 1e4).round() / 1e4 + 0.0;
+        self.0.extend(
+            value.into().filter(|value| value.is_finite()).map(|value| (name.into(), tidy(value))),
+        );
+    }
+
+    pub(crate) fn of_counts(simulation: &Simulation) -> Self {
+        let (mut figures, summary) = (Self::default(), simulation.summary());
+        let people = summary.people;
+        figures.put("simulated_s", summary.simulated_s);
+        for (name, count) in [
+            ("spawned", people.spawned),
+            ("arrived", people.arrived),
+            ("active", people.active),
+            ("stuck", people.stuck),
+            ("stranded", summary.stranded),
+            ("still_to_come", summary.still_to_come),
+            ("impossible", summary.impossible),
+        ] {
+            figures.put(format!("people.{name}"), count as f64);
+        }
+        figures
+    }
+
+    pub(crate) fn new(
+        simulation: &Simulation,
+        measured: &Measurements,
+        readings: &[Reading],
+    ) -> Self {
+        let mut figures = Self::of_counts(simulation);
+        if !simulation.is_endless() {
+            figures.add_clearance(simulation, measured);
+        }
+        figures.add_trips(measured);
+        figures.add_ends(simulation, measured);
+        figures.add_gauges(measured);
+        figures.add_crowding(measured, readings);
+        figures
+    }
+
+    fn add_clearance(&mut self, simulation: &Simulation, measured: &Measurements) {
+        let summary = simulation.summary();
+        let everyone = (summary.people.spawned + summary.still_to_come) as usize;
+        let times: Vec<_> = measured.completed.iter().map(|trip| trip.arrived).collect();
+        for percent in [50, 90, 95, 99] {
+            self.put(format!("clearance_s.p{percent}"), percentile(&times, everyone, percent));
+        }
+        self.put("clearance_s.all", percentile(&times, everyone, 100));
+    }
+
+    fn add_spread(&mut self, name: &str, values: impl Iterator<Item = f64>) {
+        let values = sorted(values);
+        self.put(format!("{name}.mean"), mean(values.iter().copied()));
+        for (part, percent) in [("min", 0), ("p50", 50), ("p95", 95), ("max", 100)] {
+            self.put(format!("{name}.{part}"), percentile(&values, values.len(), percent));
+        }
+    }
+
+    fn add_trips(&mut self, measured: &Measurements) {
+        let trips = measured.whole_trips();
+        self.put("trips.measured", trips.clone().count() as f64);
+        self.add_spread("travel_s", trips.clone().map(Completed::travel_time));
+        self.add_spread("waiting_s", trips.clone().map(|trip| trip.waited));
+        self.add_spread("walked_m", trips.clone().map(|trip| trip.walked));
+        self.add_spread(
+            "start_lag_s",
+            trips.clone().map(|trip| trip.set_out - f64::from(trip.itinerary.due)),
+        );
+        let moving = trips.filter(|trip| trip.arrived > trip.set_out);
+        let share = |it: &Completed| {
+            it.walked / (it.arrived - it.set_out) / f64::from(it.itinerary.free_speed)
+        };
+        self.add_spread("speed_share", moving.map(share));
+    }
+
+    fn add_ends(&mut self, simulation: &Simulation, measured: &Measurements) {
+        let legend = simulation.legend();
+        for (number, name) in (0..).zip(&legend.exits) {
+            let users = measured.completed.iter().filter(|trip| trip.exit == Some(number));
+            self.put(format!("exits.{name}.people"), users.clone().count() as f64);
+            self.put(format!("exits.{name}.last_s"), users.map(|trip| trip.arrived).next_back());
+        }
+        for (number, name) in (0..).zip(&legend.sources) {
+            let own =
+                measured.completed.iter().filter(|trip| trip.itinerary.source == Some(number));
+            self.put(format!("sources.{name}.arrived"), own.clone().count() as f64);
+            self.put(
+                format!("sources.{name}.travel_s"),
+                mean(own.clone().map(Completed::travel_time)),
+            );
+            let mut by_exit = std::collections::BTreeMap::new();
+            own.filter_map(|trip| trip.exit)
+                .for_each(|exit| *by_exit.entry(exit).or_insert(0.0) += 1.0);
+            for (exit, people) in by_exit {
+                self.put(format!("sources.{name}.to.{}", legend.exits[exit as usize]), people);
+            }
+        }
+        for (number, name) in (0..).zip(&legend.profiles) {
+            let own = measured.whole_trips().filter(|trip| trip.itinerary.profile == number);
+            self.put(format!("profiles.{name}.travel_s"), mean(own.map(Completed::travel_time)));
+        }
+    }
+
+    fn add_gauges(&mut self, measured: &Measurements) {
+        for line in &measured.gauges.lines {
+            let (name, times) = (&line.name, line.times());
+            self.put(format!("lines.{name}.forward"), line.crossings[0].len() as f64);
+            self.put(format!("lines.{name}.backward"), line.crossings[1].len() as f64);
+            self.put(format!("lines.{name}.first_s"), times.first().copied());
+            self.put(format!("lines.{name}.flow"), line.flow());
+            self.put(
+                format!("lines.{name}.flow_per_m"),
+                line.flow().map(|flow| flow / line.ends[0].distance(line.ends[1])),
+            );
+        }
+        for area in &measured.gauges.areas {
+            let (name, steady) = (&area.name, area.steady());
+            self.put(format!("areas.{name}.density"), steady.map_or(0.0, |[density, _]| density));
+            self.put(format!("areas.{name}.speed"), steady.map(|[_, speed]| speed));
+            self.put(format!("areas.{name}.peak_density"), area.densities().fold(0.0, f64::max));
+        }
+    }
+
+    fn add_crowding(&mut self, measured: &Measurements, readings: &[Reading]) {
+        self.put("density.peak", readings.iter().map(|it| it.peak_density).fold(0.0, f64::max));
+        for level in LevelOfService::ALL {
+            let squares = readings
+                .iter()
+                .filter(|it| it.presence > 0.0 && LevelOfService::at(it.peak_density) == level);
+            self.put(
+                format!("service_m2.{level:?}"),
+                squares.count() as f64 * measured.grid.side.powi(2),
+            );
+        }
+        let samples = measured.activities.iter().sum::<u64>() as f64;
+        for activity in Activity::ALL {
+            self.put(
+                format!("activity.{}", activity.name()),
+                measured.activities[activity as usize] as f64 / samples,
+            );
+        }
+    }
+}

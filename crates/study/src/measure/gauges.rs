@@ -1,0 +1,203 @@
+//! Counting lines and measuring areas. They are read at every tick.
+
+use flaneur_geom::{Bounds, Polygon, polyline};
+use flaneur_sim::{Error, Person, Simulation, TICK};
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::statistics::sorted;
+
+/// Nobody crosses a line in one tick from farther than this many metres.
+const STRIDE: f64 = 0.6;
+
+/// A scenario's counting lines and areas.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Gauges {
+    pub(crate) lines: Vec<LineGauge>,
+    pub(crate) areas: Vec<AreaGauge>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct LineGauge {
+    pub name: String,
+    pub ends: [DVec2; 2],
+    pub level: i8,
+    /// Those near it: where they were a tick ago, and their forward crossings less their backward.
+    near: FxHashMap<u32, (DVec2, i8)>,
+    /// When each crossed it, forward and backward. Being jostled to and fro counts once.
+    pub crossings: [Vec<(u32, f32)>; 2],
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct AreaGauge {
+    pub name: String,
+    /// The rings of each polygon, with its level and bounds.
+    pub ground: Vec<(Vec<Vec<DVec2>>, i8, [DVec2; 2])>,
+    size: f64,
+    /// For each second: the person-seconds spent in it, and the metres walked.
+    seconds: Vec<[f64; 2]>,
+    present: u32,
+}
+
+/// What a line or an area shows at the moment.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Counter {
+    /// A line.
+    Line {
+        /// Its name.
+        name: String,
+        /// Those who have crossed it, forward and backward.
+        crossed: [usize; 2],
+    },
+    /// An area.
+    Area {
+        /// Its name.
+        name: String,
+        /// Those in it.
+        people: u32,
+        /// The same for each square metre.
+        density: f64,
+    },
+}
+
+impl Gauges {
+    /// Those of a simulation's scenario, with nothing counted yet.
+    pub fn new(simulation: &Simulation) -> Result<Self, Error> {
+        let scenario = &simulation.options().scenario;
+        let lines = scenario.lines.iter().map(|line| LineGauge {
+            name: line.name.clone(),
+            ends: [line.left, line.right],
+            level: line.level,
+            near: FxHashMap::default(),
+            crossings: Default::default(),
+        });
+        let area = |name: &String| {
+            let (ground, size) = simulation.ground_of(name)?;
+            let rings = |(polygon, level): (Polygon, i8)| {
+                let bounds = polygon.bounds();
+                (polygon.rings().map(<[_]>::to_vec).collect(), level, [bounds.min, bounds.max])
+            };
+            let ground = ground.into_iter().map(rings).collect();
+            Ok(AreaGauge { name: name.clone(), ground, size, seconds: Vec::new(), present: 0 })
+        };
+        Ok(Self {
+            lines: lines.collect(),
+            areas: scenario.areas.iter().map(area).collect::<Result<_, Error>>()?,
+        })
+    }
+
+    /// Counts. Call it at the start and after every tick.
+    pub fn record(&mut self, simulation: &Simulation) {
+        if self.lines.is_empty() && self.areas.is_empty() {
+            return;
+        }
+        let people: Vec<_> = simulation.people().collect();
+        self.lines.iter_mut().for_each(|line| line.record(simulation.time(), &people));
+        self.areas.iter_mut().for_each(|area| area.record(simulation.time(), &people));
+    }
+
+    /// What each shows now.
+    pub fn counters(&self) -> Vec<Counter> {
+        let lines = self.lines.iter().map(|it| Counter::Line {
+            name: it.name.clone(),
+            crossed: [0, 1].map(|way| it.crossings[way].len()),
+        });
+        let areas = self.areas.iter().map(|it| Counter::Area {
+            name: it.name.clone(),
+            people: it.present,
+            density: f64::from(it.present) / it.size,
+        });
+        lines.chain(areas).collect()
+    }
+}
+
+impl LineGauge {
+    fn record(&mut self, time: f64, people: &[Person]) {
+        let ([left, right], before) = (self.ends, std::mem::take(&mut self.near));
+        let reach = Bounds::new(left, right).grown(STRIDE);
+        let is_past = |at: DVec2| (right - left).perp_dot(at - left) > 0.0;
+        for person in people
+            .iter()
+            .filter(|it| it.level == self.level && reach.contains(it.position.truncate()))
+        {
+            let at = person.position.truncate();
+            let (was, mut balance) = before.get(&person.id).copied().unwrap_or((at, 0));
+            let is_between_ends =
+                (0.0..=left.distance_squared(right)).contains(&(at - left).dot(right - left));
+            if is_past(was) != is_past(at) && is_between_ends {
+                let (way, sign) = if is_past(at) { (0, 1) } else { (1, -1) };
+                let undone = &mut self.crossings[1 - way];
+                match (balance == -sign)
+                    .then(|| undone.iter().rposition(|&(id, _)| id == person.id))
+                    .flatten()
+                {
+                    Some(place) => drop(undone.remove(place)),
+                    None => self.crossings[way].push((person.id, time as f32)),
+                }
+                balance = (balance + sign).signum();
+            }
+            if polyline::distance_to_segment(self.ends, at) < STRIDE {
+                self.near.insert(person.id, (at, balance));
+            }
+        }
+    }
+
+    /// When anyone crossed it, in order.
+    pub(crate) fn times(&self) -> Vec<f64> {
+        sorted(self.crossings.iter().flatten().map(|&(_, time)| f64::from(time)))
+    }
+
+    /// People a second, both ways together, while the middle 60% of them crossed.
+    pub(crate) fn flow(&self) -> Option<f64> {
+        let times = self.times();
+        let (first, last) = (times.len() / 5, times.len() * 4 / 5);
+        let span = times.get(last)? - times[first];
+        (span > 0.0).then(|| (last - first) as f64 / span)
+    }
+}
+
+impl AreaGauge {
+    fn record(&mut self, time: f64, people: &[Person]) {
+        let is_inside = |person: &&Person| {
+            let at = person.position.truncate();
+            self.ground.iter().any(|(rings, level, [min, max])| {
+                *level == person.level
+                    && Bounds::new(*min, *max).contains(at)
+                    && rings.iter().filter(|ring| polyline::encloses(ring, at)).count() % 2 == 1
+            })
+        };
+        let (present, speeds) = people
+            .iter()
+            .filter(is_inside)
+            .fold((0, 0.0), |(count, sum), it| (count + 1, sum + f64::from(it.speed)));
+        self.present = present;
+        if time > 0.0 {
+            let second = (time - TICK / 2.0) as usize;
+            self.seconds.resize(second + 1, [0.0; 2]);
+            self.seconds[second][0] += f64::from(present) * TICK;
+            self.seconds[second][1] += speeds * TICK;
+        }
+    }
+
+    /// People a square metre, for each second.
+    pub(crate) fn densities(&self) -> impl Iterator<Item = f64> + '_ {
+        self.seconds.iter().map(|[presence, _]| presence / self.size)
+    }
+
+    /// The mean density and speed while the middle 60% of all the time that people spent in it
+    /// was spent, which leaves out its filling and emptying.
+    pub(crate) fn steady(&self) -> Option<[f64; 2]> {
+        let whole: f64 = self.seconds.iter().map(|[presence, _]| presence).sum();
+        let (mut before, mut sums) = (0.0, [0.0; 3]);
+        for &[presence, walked] in &self.seconds {
+            if before + presence > 0.2 * whole && before < 0.8 * whole {
+                sums = [sums[0] + 1.0, sums[1] + presence, sums[2] + walked];
+            }
+            before += presence;
+        }
+        let [seconds, presence, walked] = sums;
+        (presence > 0.0).then(|| [presence / seconds / self.size, walked / presence])
+    }
+}

@@ -1,0 +1,224 @@
+//! Footfall, density and waiting, square by square.
+
+use flaneur_city::{City, Walk};
+use flaneur_sim::{Activity, Person};
+use glam::{DVec2, IVec2};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+/// Density is a mean over this many seconds: one passer-by is no crowd.
+pub(crate) const WINDOW: f64 = 10.0;
+
+/// Fruin's levels of service for walkways.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LevelOfService {
+    /// Everyone walks as they like.
+    A,
+    /// Minor conflicts.
+    B,
+    /// Speed and passing are restricted.
+    C,
+    /// Most are slowed.
+    D,
+    /// All shuffle at times.
+    E,
+    /// A queue more than a flow.
+    F,
+}
+
+impl LevelOfService {
+    /// All six, from the best.
+    pub const ALL: [Self; 6] = [Self::A, Self::B, Self::C, Self::D, Self::E, Self::F];
+
+    /// The densities at which B to F begin, in people a square metre.
+    pub const LIMITS: [f64; 5] = [0.31, 0.43, 0.72, 1.08, 2.15];
+
+    /// The level at a density.
+    pub fn at(density: f64) -> Self {
+        Self::ALL[Self::LIMITS.partition_point(|&limit| limit <= density)]
+    }
+
+    /// Its colour on maps, in sRGB: from blue through yellow to dark red.
+    pub fn colour(self) -> [u8; 3] {
+        [
+            [145, 191, 219],
+            [196, 226, 196],
+            [254, 224, 100],
+            [252, 152, 70],
+            [222, 60, 40],
+            [125, 10, 50],
+        ][self as usize]
+    }
+}
+
+/// A square of one level.
+pub(crate) type Square = (i8, IVec2);
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Tally {
+    footfall: u32,
+    /// Samples of someone here: in all, waiting, in the current window, and in the fullest one.
+    present: u32,
+    waiting: u32,
+    in_window: u32,
+    fullest: u32,
+    window: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Grid {
+    /// In metres.
+    pub side: f64,
+    /// The seconds between two samples.
+    interval: f64,
+    samples: u32,
+    tallies: FxHashMap<Square, Tally>,
+}
+
+/// What was measured in one square.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reading {
+    pub square: Square,
+    pub footfall: f64,
+    /// People a square metre of its walkable part, in its fullest window.
+    pub peak_density: f64,
+    /// Person-seconds.
+    pub presence: f64,
+    pub waiting: f64,
+}
+
+/// In metres: finer indoors than in a town.
+fn side_for(city: &City) -> f64 {
+    if city.plan().settings.ground { 2.0 } else { 1.0 }
+}
+
+fn square_at(point: DVec2, level: i8, side: f64) -> Square {
+    (level, (point / side).floor().as_ivec2())
+}
+
+impl Grid {
+    pub(crate) fn new(city: &City, interval: f64) -> Self {
+        Self { side: side_for(city), interval, samples: 0, tallies: FxHashMap::default() }
+    }
+
+    fn samples_a_window(&self) -> u32 {
+        ((WINDOW / self.interval).round() as u32).max(1)
+    }
+
+    /// Notes someone who was at `before` at the last sample, if they were anywhere.
+    pub(crate) fn note(&mut self, person: &Person, before: Option<DVec2>) {
+        let (at, side) = (person.position.truncate(), self.side);
+        let square = |point| square_at(point, person.level, side);
+        let (from, mut last) = (before.unwrap_or(at), before.map(square));
+        let steps = (2.0 * from.distance(at) / side).ceil().max(1.0);
+        for passed in (1..=steps as u32).map(|step| square(from.lerp(at, f64::from(step) / steps)))
+        {
+            if last.replace(passed) != Some(passed) {
+                self.tallies.entry(passed).or_default().footfall += 1;
+            }
+        }
+        let window = self.samples / self.samples_a_window();
+        let tally = self.tallies.entry(square(at)).or_default();
+        tally.in_window = if tally.window == window { tally.in_window + 1 } else { 1 };
+        (tally.window, tally.fullest) = (window, tally.fullest.max(tally.in_window));
+        tally.present += 1;
+        tally.waiting += u32::from(person.activity == Activity::Wait && !person.is_resting);
+    }
+
+    pub(crate) fn end_sample(&mut self) {
+        self.samples += 1;
+    }
+
+    pub(crate) fn middle(&self, (_, place): Square) -> DVec2 {
+        (place.as_dvec2() + 0.5) * self.side
+    }
+
+    /// Every square that anyone has entered, in a fixed order.
+    pub(crate) fn readings(&self, city: &City) -> Vec<Reading> {
+        let window = f64::from(self.samples_a_window().min(self.samples.max(1)));
+        let reading = |(&square, tally): (&Square, &Tally)| {
+            let density = f64::from(tally.fullest) / window / (self.side * self.side);
+            let could_matter = density >= LEAST_SHARE * LevelOfService::LIMITS[0];
+            Reading {
+                square,
+                footfall: tally.footfall.into(),
+                peak_density: if could_matter {
+                    density / self.walkable_share(city, square)
+                } else {
+                    density
+                },
+                presence: f64::from(tally.present) * self.interval,
+                waiting: f64::from(tally.waiting) * self.interval,
+            }
+        };
+        let mut readings: Vec<_> = self.tallies.par_iter().map(reading).collect();
+        readings.sort_unstable_by_key(|it| (it.square.0, it.square.1.to_array()));
+        readings
+    }
+
+    fn walkable_share(&self, city: &City, square: Square) -> f64 {
+        const PROBES: [f64; 3] = [-1.0 / 3.0, 0.0, 1.0 / 3.0];
+        let points = PROBES
+            .into_iter()
+            .flat_map(|x| PROBES.map(|y| self.middle(square) + DVec2::new(x, y) * self.side));
+        let walkable = points
+            .filter(|&at| city.region_at(at, square.0).is_some_and(|it| city[it].walk != Walk::No));
+        (walkable.count() as f64 / (PROBES.len() * PROBES.len()) as f64).max(LEAST_SHARE)
+    }
+}
+
+/// A square counts as at least this walkable. Otherwise one person in a corner would be a crush.
+const LEAST_SHARE: f64 = 0.6;
+
+/// The density of the last few seconds, for a live map.
+#[derive(Clone, Debug, Default)]
+pub struct Crowding {
+    time: f64,
+    side: f64,
+    /// People a square metre, and the height that they last stood at.
+    squares: FxHashMap<Square, (f64, f64)>,
+}
+
+/// A square of a live map.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Patch {
+    /// Its middle, on the ground.
+    pub middle: glam::DVec3,
+    /// In metres.
+    pub side: f64,
+    /// People a square metre.
+    pub density: f64,
+}
+
+impl Crowding {
+    /// Takes in where everyone is now. It may be called at any rate.
+    pub fn record(&mut self, city: &City, time: f64, people: impl Iterator<Item = Person>) {
+        /// The seconds in which the past fades to a third, and the density at which it is forgotten.
+        const MEMORY: f64 = 3.0;
+        const TRACE: f64 = 0.02;
+        // The first moment counts as much as a second would.
+        let elapsed = if self.side == 0.0 { 1.0 } else { (time - self.time).max(0.0) };
+        let kept = (-elapsed / MEMORY).exp();
+        (self.time, self.side) = (time, side_for(city));
+        self.squares.values_mut().for_each(|(density, _)| *density *= kept);
+        for person in people {
+            let square = square_at(person.position.truncate(), person.level, self.side);
+            let (density, height) = self.squares.entry(square).or_default();
+            *density += (1.0 - kept) / (self.side * self.side);
+            *height = person.position.z;
+        }
+        self.squares.retain(|_, (density, _)| *density > TRACE * (1.0 - kept));
+    }
+
+    /// The squares that hold at least so many people a square metre.
+    pub fn patches(&self, least: f64) -> impl Iterator<Item = Patch> + '_ {
+        let full = self.squares.iter().filter(move |(_, (density, _))| *density >= least);
+        full.map(|(&(_, place), &(density, height))| Patch {
+            middle: ((place.as_dvec2() + 0.5) * self.side).extend(height),
+            side: self.side,
+            density,
+        })
+    }
+}

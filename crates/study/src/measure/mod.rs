@@ -1,0 +1,147 @@
+//! What is noted as a run goes.
+
+mod gauges;
+mod grid;
+mod spots;
+
+use flaneur_sim::{Activity, Ending, Error, Itinerary, Outcome, Simulation, TICK};
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+pub use gauges::{Counter, Gauges};
+pub use grid::{Crowding, LevelOfService, Patch};
+pub(crate) use grid::{Grid, Reading, Square, WINDOW};
+pub(crate) use spots::{TroubleSpot, worst_spots};
+
+/// Someone on their way, as of the last sample.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Track {
+    at: DVec2,
+    seen: f32,
+    entered: f32,
+    set_out: Option<f32>,
+    walked: f32,
+    waited: f32,
+}
+
+/// A trip that was completed. Times are seconds since the start of the run.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Completed {
+    pub id: u32,
+    pub itinerary: Itinerary,
+    pub exit: Option<u32>,
+    /// When they were first seen under way.
+    pub set_out: f64,
+    pub arrived: f64,
+    /// In metres, seen from above.
+    pub walked: f64,
+    /// The seconds that they were held up: at lights, in queues, and before they could enter.
+    pub waited: f64,
+}
+
+impl Completed {
+    /// The seconds from when they were due to set out.
+    pub(crate) fn travel_time(&self) -> f64 {
+        (self.arrived - f64::from(self.itinerary.due)).max(0.0)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Measurements {
+    /// The ticks between two samples.
+    period: u64,
+    tracks: FxHashMap<u32, Track>,
+    pub grid: Grid,
+    pub gauges: Gauges,
+    /// In the order of their arrival.
+    pub completed: Vec<Completed>,
+    pub impossible: Vec<Itinerary>,
+    /// At each sample: the time, those present, and those of them who were held up.
+    pub census: Vec<[f64; 3]>,
+    /// The samples of each activity, resting left out.
+    pub activities: [u64; Activity::ALL.len()],
+}
+
+impl Measurements {
+    pub(crate) fn new(simulation: &Simulation) -> Result<Self, Error> {
+        let interval = simulation.options().scenario.rates.measuring.unwrap_or(1.0);
+        let period = ((interval / TICK).round() as u64).max(1);
+        Ok(Self {
+            period,
+            tracks: FxHashMap::default(),
+            grid: Grid::new(simulation.city(), period as f64 * TICK),
+            gauges: Gauges::new(simulation)?,
+            completed: Vec::new(),
+            impossible: Vec::new(),
+            census: Vec::new(),
+            activities: Default::default(),
+        })
+    }
+
+    /// Call it at the start and after every tick.
+    pub(crate) fn record(&mut self, simulation: &Simulation) {
+        self.gauges.record(simulation);
+        simulation.endings().iter().for_each(|ending| self.close(ending, simulation.time()));
+        if ((simulation.time() / TICK).round() as u64).is_multiple_of(self.period) {
+            self.sample(simulation);
+        }
+    }
+
+    fn sample(&mut self, simulation: &Simulation) {
+        let (time, mut held_up) = (simulation.time() as f32, 0.0);
+        for person in simulation.people() {
+            let at = person.position.truncate();
+            self.grid.note(&person, self.tracks.get(&person.id).map(|track| track.at));
+            let new =
+                Track { at, seen: time, entered: time, set_out: None, walked: 0.0, waited: 0.0 };
+            let track = self.tracks.entry(person.id).or_insert(new);
+            track.walked += track.at.distance(at) as f32;
+            if !person.is_resting {
+                track.set_out = track.set_out.or((person.speed > 0.0).then_some(time));
+                self.activities[person.activity as usize] += 1;
+                if person.activity == Activity::Wait && time > 0.0 {
+                    track.waited += time - track.seen;
+                    held_up += 1.0;
+                }
+            }
+            (track.at, track.seen) = (at, time);
+        }
+        self.grid.end_sample();
+        self.census.push([simulation.time(), simulation.people().len() as f64, held_up]);
+    }
+
+    fn close(&mut self, &Ending { itinerary, outcome, .. }: &Ending, time: f64) {
+        let Outcome::Arrived { id, exit } = outcome else { return self.impossible.push(itinerary) };
+        let now = time as f32;
+        let unseen = Track {
+            at: DVec2::ZERO,
+            seen: now,
+            entered: now,
+            set_out: None,
+            walked: 0.0,
+            waited: 0.0,
+        };
+        let track = self.tracks.remove(&id).unwrap_or(unseen);
+        // They entered at some time in the interval before they were first seen.
+        let interval = self.period as f64 * TICK;
+        let kept_out = (f64::from(track.entered - itinerary.due) - interval).max(0.0);
+        let set_out = track.set_out.unwrap_or(now);
+        let pace = track.walked / (track.seen - set_out).max(f32::MIN_POSITIVE);
+        let unsampled = if track.seen > set_out { pace * (now - track.seen) } else { 0.0 };
+        self.completed.push(Completed {
+            id,
+            itinerary,
+            exit,
+            set_out: set_out.into(),
+            arrived: time,
+            walked: (track.walked + unsampled).into(),
+            waited: f64::from(track.waited) + kept_out,
+        });
+    }
+
+    /// The completed trips that ran from their origin to their own end.
+    pub(crate) fn whole_trips(&self) -> impl Iterator<Item = &Completed> + Clone {
+        self.completed.iter().filter(|trip| trip.itinerary.is_whole)
+    }
+}

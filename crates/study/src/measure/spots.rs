@@ -1,0 +1,70 @@
+//! The worst spots of a run, by name.
+
+use flaneur_city::City;
+use flaneur_geom::Bounds;
+use flaneur_plan::Element;
+use glam::DVec2;
+
+use super::{Grid, Reading};
+
+/// A place where people were crowded or held up.
+pub(crate) struct TroubleSpot {
+    pub name: String,
+    pub at: DVec2,
+    pub level: i8,
+    pub peak_density: f64,
+    /// Person-seconds, within the spot's reach.
+    pub waiting: f64,
+}
+
+/// The densest spots, each some way from the others.
+pub(crate) fn worst_spots(city: &City, grid: &Grid, readings: &[Reading]) -> Vec<TroubleSpot> {
+    const MOST: usize = 8;
+    /// A spot takes in the squares within so many sides of its densest.
+    const REACH: f64 = 8.0;
+    let mut left = readings.to_vec();
+    left.sort_by(|a, b| {
+        b.peak_density.total_cmp(&a.peak_density).then(b.waiting.total_cmp(&a.waiting))
+    });
+    let mut spots = Vec::new();
+    while let Some(&worst) = left.first().filter(|_| spots.len() < MOST) {
+        let (at, level) = (grid.middle(worst.square), worst.square.0);
+        let is_near = |it: &mut Reading| {
+            it.square.0 == level && grid.middle(it.square).distance(at) < REACH * grid.side
+        };
+        let waiting = left.extract_if(.., is_near).map(|it| it.waiting).sum();
+        spots.push(TroubleSpot {
+            name: name_at(city, at, level),
+            at,
+            level,
+            peak_density: worst.peak_density,
+            waiting,
+        });
+    }
+    spots
+}
+
+/// The nearest street or square that has a name or, indoors, the nearest exit or connector.
+fn name_at(city: &City, at: DVec2, level: i8) -> String {
+    /// In metres: a name is looked for so far off, and is the spot's own within the second.
+    const REACH: f64 = 60.0;
+    const ON: f64 = 4.0;
+    let plan = city.plan();
+    let regions = city.regions_touching(Bounds::around(at, REACH)).map(|id| &city[id]);
+    let outdoors = regions
+        .filter(|region| region.level == level || plan.settings.ground)
+        .filter_map(|region| {
+            let element = plan
+                .get(region.element?)
+                .filter(|it| !matches!(it, Element::Building(_) | Element::Object(_)))?;
+            Some((region.polygon.distance(at), element.name()?))
+        });
+    let zones = plan.zones().filter(|(_, zone)| zone.level == level);
+    let indoors =
+        zones.filter_map(|(_, zone)| Some((zone.outline.distance(at), zone.name.as_deref()?)));
+    match outdoors.chain(indoors).min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1))) {
+        Some((distance, name)) if distance < ON => name.to_owned(),
+        Some((distance, name)) if distance < REACH => format!("{distance:.0} m from {name}"),
+        _ => "No name".to_owned(),
+    }
+}

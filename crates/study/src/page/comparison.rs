@@ -1,0 +1,149 @@
+//! The page about two cities or scenarios.
+
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+
+use super::chart::{self, round_step};
+use super::map::Backdrop;
+use super::{LIMITS, Page, figure, legend, number, title};
+use crate::statistics::sorted;
+use crate::{Comparison, Difference};
+
+/// From far fewer people to far more.
+const CHANGE_COLOURS: [[u8; 3]; 6] = [
+    [33, 102, 172],
+    [103, 169, 207],
+    [190, 218, 234],
+    [253, 210, 180],
+    [239, 138, 98],
+    [178, 24, 43],
+];
+
+/// The figures that come first, with their labels.
+const MAIN: [(&str, &str); 12] = [
+    ("paired.trips", "Trips that both made"),
+    ("paired.travel_s", "Their mean travel time, s"),
+    ("paired.waiting_s", "Their mean waiting time, s"),
+    ("paired.walked_m", "Their mean length, m"),
+    ("paired.made_impossible", "Trips made impossible"),
+    ("paired.made_possible", "Trips made possible"),
+    ("people.arrived", "People who arrived"),
+    ("clearance_s.p95", "Until 95% had left, s"),
+    ("clearance_s.all", "Until all had left, s"),
+    ("density.peak", "People a m² at the worst spot"),
+    ("service_m2.E", "Area at level of service E, m²"),
+    ("service_m2.F", "Area at level of service F, m²"),
+];
+
+const HEADINGS: [&str; 6] = ["Figure", "Before", "After", "Change", "95% interval", ""];
+
+fn signed(value: f64) -> String {
+    if value > 0.0 { format!("+{}", number(value)) } else { number(value) }
+}
+
+fn row(label: &str, Difference { before, after, change, .. }: &Difference) -> Vec<String> {
+    let interval = change
+        .interval
+        .map_or("–".to_owned(), |[low, high]| format!("{} to {}", signed(low), signed(high)));
+    let verdict = match (change.is_clear(), change.mean > 0.0) {
+        (true, true) => "▲ higher",
+        (true, false) => "▼ lower",
+        (false, _) if change.interval == Some([0.0; 2]) || change.interval.is_none() => "",
+        (false, _) => "within chance",
+    };
+    vec![
+        label.to_owned(),
+        number(*before),
+        number(*after),
+        signed(change.mean),
+        interval,
+        verdict.to_owned(),
+    ]
+}
+
+pub(crate) fn comparison(comparison: &Comparison) -> String {
+    let [before, after] = comparison
+        .sides
+        .each_ref()
+        .map(|(city, options)| format!("{} ({})", title(city, options), options.scenario.city));
+    let seeds = comparison.seeds.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
+    let subtitle = format!(
+        "Before: {before}. After: {after}. The same trips, with {} paired seeds.",
+        comparison.seeds.len()
+    );
+    let (mut page, differences) =
+        (Page::new("Before and after", &subtitle), comparison.differences());
+    let find = |name: &str| differences.iter().find(|it| it.figure == name);
+    let change = |name, unit| find(name).map(|it| format!("{} {unit}", signed(it.change.mean)));
+    page.tiles([
+        (change("paired.travel_s", "s"), "travel time of a trip"),
+        (change("paired.waiting_s", "s"), "waiting time of a trip"),
+        (change("paired.walked_m", "m"), "length of a trip"),
+        (find("paired.made_impossible").map(|it| number(it.after)), "trips a run made impossible"),
+    ]);
+    if comparison.delays.is_empty() {
+        page.caution(
+            "No trip was begun and completed on both sides. Run for longer to compare times.",
+        );
+    }
+    page.caution(LIMITS);
+
+    page.heading("What changed");
+    page.paragraph("Each value is a mean over the seeds. The interval is that of the change from seed to seed (Student's t): it covers the model's chance, not its errors.");
+    let gauges = differences.iter().filter(|it| {
+        [".people", ".forward", ".backward", ".peak_density"]
+            .iter()
+            .any(|part| it.figure.ends_with(part))
+    });
+    let main = MAIN.into_iter().filter_map(|(name, label)| Some(row(label, find(name)?)));
+    page.table(&HEADINGS, main.chain(gauges.map(|it| row(&it.figure, it))));
+    let delays = chart::histogram(&sorted(comparison.delays.iter().copied()), "seconds longer");
+    let histogram =
+        figure("Change in travel time", "Trips that both sides made, from all seeds.", &delays);
+    page.figures(maps(comparison).into_iter().chain([histogram]));
+    page.folded("Every figure", |page| {
+        page.table(&HEADINGS, differences.iter().map(|it| row(&it.figure, it)))
+    });
+
+    for (heading, (city, options)) in
+        ["Inputs before", "Inputs after"].into_iter().zip(&comparison.sides)
+    {
+        page.heading(heading);
+        page.inputs(city, options, [("Seeds", seeds.clone())]);
+    }
+    page.finish()
+}
+
+fn maps(comparison: &Comparison) -> Vec<String> {
+    let (Comparison { footfall, side, .. }, runs) = (comparison, comparison.seeds.len() as f64);
+    let most = footfall.values().fold(0.0_f64, |most, change| most.max(change.abs())) / runs;
+    let least = round_step(most / 20.0).max(1.0);
+    let limits = [least, 3.0 * least, 8.0 * least];
+    let colour = |change: f64| match limits.partition_point(|&limit| limit <= change.abs()) {
+        0 => None,
+        class => Some(CHANGE_COLOURS[if change < 0.0 { 3 - class } else { 2 + class }]),
+    };
+    let labels = limits.into_iter().rev().map(|it| -it).chain(limits).map(signed);
+    let key = legend(CHANGE_COLOURS.into_iter().zip(labels));
+    let map = |backdrop: Backdrop| {
+        let mut changes: FxHashMap<IVec2, f64> = FxHashMap::default();
+        for (&(_, place), change) in
+            footfall.iter().filter(|((level, _), _)| backdrop.level.is_none_or(|it| it == *level))
+        {
+            *changes.entry(place).or_default() += change;
+        }
+        let title = backdrop.level.map_or("Change in footfall".to_owned(), |level| {
+            format!("Change in footfall, level {level}")
+        });
+        let picture = backdrop.draw(*side, |place| colour(changes.get(&place)? / runs), &[]) + &key;
+        figure(
+            &title,
+            &format!("People a run who entered each square of {side} m, on the plan after."),
+            &picture,
+        )
+    };
+    Backdrop::all(&comparison.sides[1].0, footfall.keys().copied(), *side)
+        .into_iter()
+        .map(map)
+        .collect()
+}

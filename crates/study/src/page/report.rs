@@ -1,0 +1,376 @@
+//! The page about one run.
+
+use flaneur_sim::scenario::Time;
+use flaneur_sim::{Activity, Simulation};
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+
+use super::chart::{self, Series, round_step};
+use super::map::{Backdrop, Mark};
+use super::{LIMITS, Page, duration, figure, legend, number, title};
+use crate::measure::{Completed, Measurements, Reading, TroubleSpot, WINDOW, worst_spots};
+use crate::statistics::sorted;
+use crate::{Figures, LevelOfService};
+
+/// From few to many people.
+const FOOTFALL_COLOURS: [[u8; 3]; 6] =
+    [[214, 228, 240], [158, 196, 225], [98, 155, 205], [78, 104, 180], [92, 56, 148], [60, 10, 80]];
+
+struct Report<'a> {
+    page: Page,
+    simulation: &'a Simulation,
+    measured: &'a Measurements,
+    readings: Vec<Reading>,
+    figures: Figures,
+}
+
+pub(crate) fn report(simulation: &Simulation, measured: &Measurements) -> String {
+    let (city, options) = (simulation.city(), simulation.options());
+    let readings = measured.grid.readings(city);
+    let figures = Figures::new(simulation, measured, &readings);
+    let start = Time::Clock(options.scenario.start_of_day());
+    let subtitle = format!(
+        "{} simulated from {start}, with seed {}",
+        duration(simulation.time()),
+        options.seed
+    );
+    let page = Page::new(&title(city, options), &subtitle);
+    let mut report = Report { page, simulation, measured, readings, figures };
+    report.headlines();
+    report.maps();
+    report.flows();
+    report.times();
+    report.inputs();
+    report.page.finish()
+}
+
+/// How many of some times, which are in order, have passed at each of them.
+fn cumulative(times: impl Iterator<Item = f64>, end: f64) -> Vec<[f64; 2]> {
+    let mut points: Vec<_> =
+        std::iter::once(0.0).chain(times).zip(0..).map(|(time, n)| [time, f64::from(n)]).collect();
+    points.push([end, (points.len() - 1) as f64]);
+    points
+}
+
+/// How many of some times fall into a minute, through the run.
+fn each_minute(times: impl Iterator<Item = f64>, end: f64) -> Vec<[f64; 2]> {
+    let step = round_step(end / 40.0).max(2.0);
+    let mut counts = vec![0.0; (end / step) as usize];
+    for time in times {
+        counts.get_mut((time / step) as usize).into_iter().for_each(|count| *count += 60.0 / step);
+    }
+    (0..).zip(counts).map(|(n, count)| [(f64::from(n) + 0.5) * step, count]).collect()
+}
+
+impl Report<'_> {
+    fn shown(&self, name: &str, show: fn(f64) -> String) -> String {
+        self.figures.get(name).map_or("–".to_owned(), show)
+    }
+
+    fn headlines(&mut self) {
+        let get = |name: &str| self.figures.get(name);
+        let density = |peak: f64| format!("{} ({:?})", number(peak), LevelOfService::at(peak));
+        self.page.tiles([
+            (get("people.spawned").map(number), "people set out"),
+            (get("people.arrived").map(number), "arrived"),
+            (get("clearance_s.all").map(duration), "until all had left"),
+            (get("travel_s.mean").map(duration), "mean travel time"),
+            (get("waiting_s.mean").map(duration), "mean waiting time"),
+            (get("density.peak").map(density), "people a m² at the worst spot"),
+        ]);
+        let unfinished =
+            if self.simulation.is_endless() { "" } else { "Still inside when the run ended" };
+        let troubles = [
+            ("people.active", unfinished),
+            ("people.still_to_come", "Not yet entered"),
+            ("people.stuck", "Stuck"),
+            ("people.stranded", "With no open way"),
+            ("people.impossible", "Trips that had no way"),
+        ];
+        let told = troubles.into_iter().filter(|(_, words)| !words.is_empty());
+        let told: Vec<_> = told
+            .filter_map(|(name, words)| {
+                Some(format!("{words}: {}.", get(name).filter(|&it| it > 0.0)?))
+            })
+            .collect();
+        if !told.is_empty() {
+            self.page.caution(&told.join(" "));
+        }
+        self.page.caution(LIMITS);
+    }
+
+    fn maps(&mut self) {
+        let (city, grid) = (self.simulation.city(), &self.measured.grid);
+        let spots = worst_spots(city, grid, &self.readings);
+        let backdrops = Backdrop::all(city, self.readings.iter().map(|it| it.square), grid.side);
+        let maps: Vec<_> =
+            backdrops.iter().flat_map(|it| self.maps_of(it, &spots, backdrops.len() > 1)).collect();
+        self.page.heading("Where people walked");
+        self.page.figures(maps);
+        self.page.heading("The worst spots");
+        let row = |(rank, spot): (usize, &TroubleSpot)| {
+            let service = format!("{:?}", LevelOfService::at(spot.peak_density));
+            let place = format!("{:.0}, {:.0}, level {}", spot.at.x, spot.at.y, spot.level);
+            vec![
+                format!("{rank}. {}", spot.name),
+                number(spot.peak_density),
+                service,
+                number(spot.waiting / 60.0),
+                place,
+            ]
+        };
+        let headings = [
+            "Place",
+            "People a m²",
+            "Level of service",
+            "Waiting, person-minutes",
+            "x, y in metres",
+        ];
+        self.page.table(&headings, (1..).zip(&spots).map(row));
+    }
+
+    fn maps_of(
+        &self,
+        backdrop: &Backdrop,
+        spots: &[TroubleSpot],
+        names_level: bool,
+    ) -> [String; 2] {
+        let (side, is_shown) =
+            (self.measured.grid.side, |level| backdrop.level.is_none_or(|it| it == level));
+        let mut squares: FxHashMap<IVec2, [f64; 2]> = FxHashMap::default();
+        for reading in self.readings.iter().filter(|it| is_shown(it.square.0)) {
+            let [footfall, density] = squares.entry(reading.square.1).or_default();
+            (*footfall, *density) =
+                (*footfall + reading.footfall, density.max(reading.peak_density));
+        }
+        let titled = |title: &str| match backdrop.level.filter(|_| names_level) {
+            Some(level) => format!("{title}, level {level}"),
+            None => title.to_owned(),
+        };
+
+        let most = self.readings.iter().map(|it| it.footfall).fold(1.0, f64::max);
+        let mut limits =
+            [0.0, 0.01, 0.03, 0.08, 0.2, 0.45].map(|share| (share * most).ceil().max(1.0)).to_vec();
+        limits.dedup();
+        let class = |footfall: f64| {
+            FOOTFALL_COLOURS[limits.partition_point(|&limit| limit <= footfall).max(1) - 1]
+        };
+        let lines = self.measured.gauges.lines.iter().filter(|line| is_shown(line.level));
+        let marks: Vec<_> = lines.map(|line| Mark::Line(line.ends, line.name.clone())).collect();
+        let footfall = backdrop.draw(side, |place| Some(class(squares.get(&place)?[0])), &marks)
+            + &legend(
+                FOOTFALL_COLOURS
+                    .into_iter()
+                    .zip(limits.iter().map(|limit| format!("from {limit}"))),
+            );
+
+        let numbered = (1..).zip(spots).filter(|(_, spot)| is_shown(spot.level));
+        let marks: Vec<_> = numbered.map(|(rank, spot)| Mark::Number(spot.at, rank)).collect();
+        let from = std::iter::once(0.0).chain(LevelOfService::LIMITS);
+        let density = backdrop.draw(
+            side,
+            |place| Some(LevelOfService::at(squares.get(&place)?[1]).colour()),
+            &marks,
+        ) + &legend(
+            LevelOfService::ALL
+                .into_iter()
+                .zip(from)
+                .map(|(it, from)| (it.colour(), format!("{it:?} from {from}"))),
+        );
+        [
+            figure(
+                &titled("Footfall"),
+                &format!("People who entered each square of {side} m."),
+                &footfall,
+            ),
+            figure(
+                &titled("Density"),
+                &format!(
+                    "Fruin's levels of service: people a m² in each square's fullest {WINDOW} s."
+                ),
+                &density,
+            ),
+        ]
+    }
+
+    fn flows(&mut self) {
+        let (Measurements { census, completed, gauges, .. }, end) =
+            (self.measured, self.simulation.time());
+        let exits = &self.simulation.legend().exits;
+        let left_by =
+            |exit| completed.iter().filter(move |it| it.exit == Some(exit)).map(|it| it.arrived);
+        let arrivals = || completed.iter().map(|trip| trip.arrived);
+        let column = |name: &str, n: usize| {
+            (name.to_owned(), census.iter().map(|it| [it[0], it[n]]).collect())
+        };
+        let lines = gauges
+            .lines
+            .iter()
+            .map(|line| (line.name.clone(), each_minute(line.times().into_iter(), end)));
+        let flows: Vec<Series> =
+            lines.chain([("Arrivals".to_owned(), each_minute(arrivals(), end))]).collect();
+        let mut charts = vec![
+            figure(
+                "People",
+                "On their way, and held up.",
+                &chart::over_time(&[column("Present", 1), column("Waiting", 2)]),
+            ),
+            figure("Flows", "People a minute, both ways together.", &chart::over_time(&flows)),
+        ];
+        if !self.simulation.is_endless() || !exits.is_empty() {
+            let by_exit = (0..)
+                .zip(exits)
+                .filter(|_| exits.len() > 1)
+                .map(|(exit, name)| (name.clone(), cumulative(left_by(exit), end)));
+            let curves: Vec<_> = std::iter::once(("All".to_owned(), cumulative(arrivals(), end)))
+                .chain(by_exit)
+                .collect();
+            charts.push(figure(
+                "Evacuation curve",
+                "People who have left.",
+                &chart::over_time(&curves),
+            ));
+        }
+        if !gauges.areas.is_empty() {
+            let areas = gauges.areas.iter().map(|it| {
+                (
+                    it.name.clone(),
+                    (0..)
+                        .zip(it.densities())
+                        .map(|(second, density)| [f64::from(second) + 0.5, density])
+                        .collect(),
+                )
+            });
+            charts.push(figure(
+                "Areas",
+                "People a m².",
+                &chart::over_time(&areas.collect::<Vec<_>>()),
+            ));
+        }
+        self.page.heading("Flows over time");
+        self.page.figures(charts);
+
+        if !self.simulation.is_endless() {
+            let times = ["p50", "p90", "p95", "p99", "all"]
+                .map(|part| self.shown(&format!("clearance_s.{part}"), duration));
+            let row = std::iter::once("Had left after".to_owned()).chain(times).collect();
+            self.page.table(&["Clearance", "50%", "90%", "95%", "99%", "All"], [row]);
+        }
+        self.table(
+            "exits",
+            exits.iter(),
+            &["Exit", "People", "The last left after"],
+            &[("people", number), ("last_s", duration)],
+        );
+        let columns: [Column; 4] =
+            [("forward", number), ("backward", number), ("flow", number), ("flow_per_m", number)];
+        self.table(
+            "lines",
+            gauges.lines.iter().map(|it| &it.name),
+            &["Line", "Forward", "Backward", "People a second", "For each metre"],
+            &columns,
+        );
+        let columns: [Column; 3] =
+            [("density", number), ("peak_density", number), ("speed", number)];
+        self.table(
+            "areas",
+            gauges.areas.iter().map(|it| &it.name),
+            &["Area", "People a m²", "At most", "Speed, m/s"],
+            &columns,
+        );
+    }
+
+    /// A row for each name that has figures under `kind`.
+    fn table<'a>(
+        &mut self,
+        kind: &str,
+        names: impl Iterator<Item = &'a String>,
+        headings: &[&str],
+        columns: &[Column],
+    ) {
+        let known = names
+            .filter(|name| self.figures.get(&format!("{kind}.{name}.{}", columns[0].0)).is_some());
+        let row = |name: &String| {
+            let cells = columns
+                .iter()
+                .map(|&(part, show)| self.shown(&format!("{kind}.{name}.{part}"), show));
+            std::iter::once(name.clone()).chain(cells).collect()
+        };
+        let rows: Vec<_> = known.map(row).collect();
+        self.page.table(headings, rows);
+    }
+
+    fn times(&mut self) {
+        self.page.heading("Travel and waiting times");
+        let trips = self.measured.whole_trips();
+        if trips.clone().next().is_none() {
+            return self.page.paragraph(
+                "No trip was both begun and completed. Run for longer to measure times.",
+            );
+        }
+        self.page.paragraph(&format!(
+            "Of the {} trips that were both begun and completed in the run. A short run favours short trips.",
+            trips.clone().count()
+        ));
+        self.page.figures([
+            figure(
+                "Travel time",
+                "Trips, by the time from when they were due to set out.",
+                &chart::histogram(&sorted(trips.clone().map(Completed::travel_time)), "seconds"),
+            ),
+            figure(
+                "Waiting time",
+                "Trips, by the time held up at lights, in queues and in jams.",
+                &chart::histogram(&sorted(trips.map(|it| it.waited)), "seconds"),
+            ),
+        ]);
+        let kinds: [(&str, Column); 3] = [
+            ("Travel time", ("travel_s", duration)),
+            ("Waiting time", ("waiting_s", duration)),
+            ("Metres walked", ("walked_m", number)),
+        ];
+        let rows = kinds.map(|(label, (name, show))| {
+            let cells = ["mean", "p50", "p95", "max"]
+                .map(|part| self.shown(&format!("{name}.{part}"), show));
+            std::iter::once(label.to_owned()).chain(cells).collect()
+        });
+        self.page.table(&["", "Mean", "Median", "95th percentile", "Longest"], rows);
+        let names = self.simulation.legend();
+        self.table(
+            "sources",
+            names.sources.iter(),
+            &["Source", "Arrived", "Mean travel time"],
+            &[("arrived", number), ("travel_s", duration)],
+        );
+        self.table(
+            "profiles",
+            names.profiles.iter(),
+            &["Profile", "Mean travel time"],
+            &[("travel_s", duration)],
+        );
+        let share = |it: Activity| {
+            vec![
+                it.name().replace('_', " "),
+                self.shown(&format!("activity.{}", it.name()), |share| {
+                    format!("{:.1}%", 100.0 * share)
+                }),
+            ]
+        };
+        let rows = Activity::ALL.map(share);
+        self.page.table(&["Activity", "Share of the time"], rows);
+    }
+
+    fn inputs(&mut self) {
+        let (simulation, options) = (self.simulation, self.simulation.options());
+        self.page.heading("Inputs");
+        let more =
+            [("Seed", options.seed.to_string()), ("Final state", simulation.summary().state_hash)];
+        self.page.inputs(simulation.city(), options, more);
+        let rows =
+            self.figures.iter().map(|(name, value)| vec![name.to_owned(), value.to_string()]);
+        self.page.folded("Every figure", |page| page.table(&["Figure", "Value"], rows));
+    }
+}
+
+/// The last part of a figure's name, and how its value is shown.
+type Column = (&'static str, fn(f64) -> String);

@@ -1,0 +1,126 @@
+//! One simulation from its start to its end, measured or not.
+
+use std::sync::Arc;
+
+use flaneur_city::City;
+use flaneur_sim::{Error, Options, Simulation, TICK};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::measure::Measurements;
+use crate::{Figures, page, tables};
+
+/// How long a town runs unless told, and how long people may take to leave after the last is due,
+/// in seconds.
+const TOWN_SECONDS: f64 = 60.0;
+const EMPTYING_SECONDS: f64 = 3600.0;
+
+/// A saved run begins with these bytes.
+const SIGNATURE: &[u8] = b"Flaneur run\n";
+
+/// A simulation that knows when it is over.
+pub struct Run {
+    simulation: Simulation,
+    pub(crate) measurements: Option<Measurements>,
+    /// In seconds.
+    pub(crate) longest: f64,
+}
+
+impl Run {
+    /// A run that only counts who set out and arrived, and so costs nothing more than its ticks.
+    pub fn new(simulation: Simulation) -> Self {
+        let unasked = if simulation.is_endless() { TOWN_SECONDS } else { EMPTYING_SECONDS };
+        let longest =
+            simulation.options().scenario.seconds.unwrap_or(simulation.last_due() + unasked);
+        Self { simulation, measurements: None, longest }
+    }
+
+    /// From its start, it also notes all that figures, tables and the report need.
+    pub fn measuring(mut self) -> Result<Self, Error> {
+        self.measurements.insert(Measurements::new(&self.simulation)?).record(&self.simulation);
+        Ok(self)
+    }
+
+    /// A new simulation, [`measuring`](Self::measuring).
+    pub fn measured(city: Arc<City>, options: &Options) -> Result<Self, Error> {
+        Self::new(Simulation::new(city, options)?).measuring()
+    }
+
+    /// The simulation, as it is now.
+    pub fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    /// The second at which it ends at the latest.
+    pub fn longest(&self) -> f64 {
+        self.longest
+    }
+
+    /// Whether its time is up or, if its scenario sets no time, everyone has left.
+    pub fn is_over(&self) -> bool {
+        let is_open_ended = self.simulation.options().scenario.seconds.is_none();
+        self.simulation.time() > self.longest - TICK / 2.0
+            || (is_open_ended && self.simulation.is_finished())
+    }
+
+    /// Advances by one tick.
+    pub fn tick(&mut self) {
+        self.simulation.tick();
+        self.measurements.iter_mut().for_each(|it| it.record(&self.simulation));
+    }
+
+    /// Advances until it is over.
+    pub fn finish(&mut self) {
+        while !self.is_over() {
+            self.tick();
+        }
+    }
+
+    /// Its numbers so far; only the counts if it is not measured.
+    pub fn figures(&self) -> Figures {
+        match &self.measurements {
+            Some(it) => {
+                Figures::new(&self.simulation, it, &it.grid.readings(self.simulation.city()))
+            }
+            None => Figures::of_counts(&self.simulation),
+        }
+    }
+
+    /// CSV with a row for each completed trip; `None` if it is not measured.
+    pub fn trips_csv(&self) -> Option<Vec<u8>> {
+        Some(tables::trips(&self.measurements.as_ref()?.completed, self.simulation.legend()))
+    }
+
+    /// One self-contained HTML page about it; `None` if it is not measured.
+    pub fn report(&self) -> Option<String> {
+        Some(page::report(&self.simulation, self.measurements.as_ref()?))
+    }
+
+    /// Its state and measurements, for [`resume`](Self::resume).
+    pub fn save(&self) -> Vec<u8> {
+        let saved = (self.simulation.checkpoint(), &self.measurements);
+        let mut bytes =
+            postcard::to_extend(&saved, SIGNATURE.to_vec()).expect("the state is plain data");
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// Has a new run go on from a saved one of the same city and options.
+    /// It is measured if that one was.
+    pub fn resume(self, saved: &[u8]) -> Result<Self, Error> {
+        let whole =
+            saved.split_last_chunk().filter(|(body, sum)| xxh3_64(body).to_le_bytes() == **sum);
+        let body = whole
+            .and_then(|(body, _)| body.strip_prefix(SIGNATURE))
+            .ok_or(Error::DamagedCheckpoint)?;
+        let (checkpoint, rest) =
+            postcard::take_from_bytes(body).map_err(|_| Error::DamagedCheckpoint)?;
+        let simulation = self.simulation.resume(checkpoint)?;
+        let measurements = postcard::from_bytes(rest).map_err(|_| Error::DamagedCheckpoint)?;
+        Ok(Self { simulation, measurements, ..self })
+    }
+
+    /// Whether it notes more than the counts.
+    pub fn is_measured(&self) -> bool {
+        self.measurements.is_some()
+    }
+}

@@ -1,0 +1,84 @@
+//! Means with their confidence intervals, and percentiles.
+
+use serde::Serialize;
+
+/// Student's t for a two-sided 95% interval, from 1 degree of freedom.
+const STUDENT: [f64; 10] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228];
+
+/// A mean over runs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The mean.
+    pub mean: f64,
+    /// The ends of its 95% confidence interval; `None` for a single run.
+    pub interval: Option<[f64; 2]>,
+    /// How many runs.
+    pub runs: usize,
+}
+
+impl Estimate {
+    /// `None` if there are no values.
+    pub fn of(values: &[f64]) -> Option<Self> {
+        let (mean, runs) = (mean(values.iter().copied())?, values.len());
+        let interval = (runs > 1).then(|| {
+            let variance =
+                values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (runs - 1) as f64;
+            let half = student(runs - 1) * (variance / runs as f64).sqrt();
+            [mean - half, mean + half]
+        });
+        Some(Self { mean, interval, runs })
+    }
+
+    /// Whether its interval leaves out zero.
+    pub fn is_clear(&self) -> bool {
+        self.interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0)
+    }
+}
+
+fn student(freedom: usize) -> f64 {
+    /// Past the table, the normal quantile and the first two terms of its expansion in 1/freedom.
+    const EXPANSION: [f64; 3] = [1.960, 2.372, 2.823];
+    let inverse = 1.0 / freedom as f64;
+    let expanded = EXPANSION[0] + inverse * (EXPANSION[1] + inverse * EXPANSION[2]);
+    STUDENT.get(freedom - 1).copied().unwrap_or(expanded)
+}
+
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let (sum, count) =
+        values.into_iter().fold((0.0, 0.0), |(sum, count), it| (sum + it, count + 1.0));
+    (count > 0.0).then_some(sum / count)
+}
+
+pub(crate) fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
+    let mut values: Vec<_> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    values
+}
+
+/// The least value that `percent` of a `population` do not exceed, given its least values in order.
+pub(crate) fn percentile(sorted: &[f64], population: usize, percent: usize) -> Option<f64> {
+    sorted.get((population * percent).div_ceil(100).max(1) - 1).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_interval_is_students_t_times_the_standard_error() {
+        let [low, high] = Estimate::of(&[1.0, 2.0, 3.0, 4.0, 5.0]).unwrap().interval.unwrap();
+        assert!((low - 1.037).abs() < 1e-3 && (high - 4.963).abs() < 1e-3);
+        assert!((student(20) - 2.086).abs() < 2e-3 && (student(11) - 2.201).abs() < 3e-3);
+        assert_eq!(Estimate::of(&[7.0]).unwrap().interval, None);
+    }
+
+    #[test]
+    fn a_percentile_that_too_few_have_reached_is_unknown() {
+        let times = [1.0, 2.0, 3.0];
+        assert_eq!(
+            [50, 75, 76].map(|percent| percentile(&times, 4, percent)),
+            [Some(2.0), Some(3.0), None]
+        );
+    }
+}

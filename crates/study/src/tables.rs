@@ -1,0 +1,104 @@
+//! CSV that a spreadsheet opens with every name as text.
+
+use std::borrow::Cow;
+
+use flaneur_sim::Legend;
+
+use crate::Figures;
+use crate::measure::Completed;
+
+/// One value of a row.
+pub(crate) enum Cell<'a> {
+    Text(Cow<'a, str>),
+    Number(Option<f64>),
+    /// Made by the program, and written as it is.
+    Code(String),
+}
+
+impl<'a> From<&'a str> for Cell<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<f64> for Cell<'_> {
+    fn from(number: f64) -> Self {
+        Self::Number(Some(number))
+    }
+}
+
+impl Cell<'_> {
+    fn written(self) -> String {
+        match self {
+            // A spreadsheet would take these for a formula; after an apostrophe they are text.
+            Self::Text(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
+                format!("'{text}")
+            }
+            Self::Text(text) => text.into_owned(),
+            Self::Number(number) => {
+                number.map(|it| ((it * 1e4).round() / 1e4 + 0.0).to_string()).unwrap_or_default()
+            }
+            Self::Code(code) => code,
+        }
+    }
+}
+
+pub(crate) fn csv<'a>(
+    headings: impl IntoIterator<Item = &'a str>,
+    rows: impl IntoIterator<Item = Vec<Cell<'a>>>,
+) -> Vec<u8> {
+    const IN_MEMORY: &str = "writing to memory cannot fail";
+    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    for row in std::iter::once(headings.into_iter().map(Cell::from).collect()).chain(rows) {
+        writer.write_record(row.into_iter().map(Cell::written)).expect(IN_MEMORY);
+    }
+    writer.into_inner().expect(IN_MEMORY)
+}
+
+impl Figures {
+    /// A row for each figure.
+    pub fn to_csv(&self) -> Vec<u8> {
+        csv(["figure", "value"], self.iter().map(|(name, value)| vec![name.into(), value.into()]))
+    }
+}
+
+pub(crate) fn trips(completed: &[Completed], legend: &Legend) -> Vec<u8> {
+    const HEADINGS: [&str; 11] = [
+        "id",
+        "source",
+        "exit",
+        "profile",
+        "free_speed",
+        "due_s",
+        "set_out_s",
+        "arrived_s",
+        "walked_m",
+        "waiting_s",
+        "whole",
+    ];
+    fn name(names: &[String], number: Option<u32>) -> Cell<'_> {
+        number.map_or("", |number| &names[number as usize]).into()
+    }
+    let row = |trip: &Completed| {
+        let it = trip.itinerary;
+        let names = [
+            name(&legend.sources, it.source),
+            name(&legend.exits, trip.exit),
+            name(&legend.profiles, Some(it.profile.into())),
+        ];
+        let numbers = [
+            it.free_speed.into(),
+            it.due.into(),
+            trip.set_out,
+            trip.arrived,
+            trip.walked,
+            trip.waited,
+            u8::from(it.is_whole).into(),
+        ];
+        std::iter::once(f64::from(trip.id).into())
+            .chain(names)
+            .chain(numbers.map(Cell::from))
+            .collect()
+    };
+    csv(HEADINGS, completed.iter().map(row))
+}

@@ -1,0 +1,143 @@
+//! Figures, pages, comparisons and sweeps.
+
+use std::sync::Arc;
+
+use flaneur_city::City;
+use flaneur_sim::{Options, Scenario};
+use flaneur_study::{Comparison, Difference, LevelOfService, Run, Sweep};
+
+use crate::{build, data};
+
+/// A scenario on the corridor of 40 m by 2 m.
+fn corridor(fields: &str) -> (Arc<City>, Options) {
+    let text = format!(
+        r#"(city: "corridor.geojson", places: {{
+            "start": (at: (0, 1)), "middle": (outline: [(18, 0), (22, 0), (22, 2), (18, 2)]),
+            "=<b>\"x\"": (at: (40, 1))}}, {fields})"#
+    );
+    let scenario = Scenario::from_text(&text, &data("rimea/test.ron")).unwrap().with(&[]).unwrap();
+    (build(&scenario).unwrap(), Options::of(scenario))
+}
+
+fn finished((city, options): (Arc<City>, Options)) -> Run {
+    let mut run = Run::measured(city, &options).unwrap();
+    run.finish();
+    run
+}
+
+const STREAM: &str = r#"sources: [(from: "start", to: "end", count: 100, rate: 0.5, speed: 1.25)],
+    lines: [(name: "half way", left: (20, 2), right: (20, 0))], areas: ["middle"]"#;
+
+#[test]
+fn a_steady_stream_has_the_figures_that_its_rate_and_speed_give() {
+    let figures = finished(corridor(STREAM)).figures();
+    let expected = [
+        ("lines.half way.forward", 100.0, 0.0),
+        ("lines.half way.backward", 0.0, 0.0),
+        ("lines.half way.flow", 0.5, 0.01),
+        ("areas.middle.speed", 1.25, 0.01),
+        ("areas.middle.density", 0.5 / 1.25 / 2.0, 0.01),
+        ("exits.end.people", 100.0, 0.0),
+        ("walked_m.mean", 39.9, 0.3),
+        ("travel_s.mean", 32.5, 0.4),
+        ("waiting_s.max", 0.0, 0.0),
+        ("clearance_s.p50", 98.0 + 32.5, 0.5),
+        ("clearance_s.all", 198.0 + 32.5, 0.5),
+    ];
+    for (name, value, tolerance) in expected {
+        assert!(
+            (figures.get(name).unwrap() - value).abs() <= tolerance,
+            "{name}: {:?}",
+            figures.get(name)
+        );
+    }
+}
+
+#[test]
+fn a_clearance_time_that_was_not_reached_is_left_out() {
+    let figures = finished(corridor(&format!("seconds: 150, {STREAM}"))).figures();
+    assert!(figures.get("clearance_s.p50").is_some() && figures.get("clearance_s.p90").is_none());
+}
+
+#[test]
+fn levels_of_service_change_at_fruins_densities() {
+    use LevelOfService::*;
+    assert_eq!([0.3, 0.31, 0.5, 1.0, 2.14, 2.15].map(LevelOfService::at), [A, B, C, D, E, F]);
+}
+
+#[test]
+fn names_stay_text_in_the_page_and_in_tables_and_the_page_needs_no_other_file() {
+    let run = finished(corridor(
+        r#"name: "<script>", sources: [(from: "start", to: "=<b>\"x\"", count: 3)]"#,
+    ));
+    let page = run.report().unwrap();
+    assert!(
+        page.contains("=&lt;b&gt;&quot;x&quot;")
+            && !page.contains("<script")
+            && !page.contains("http")
+    );
+    assert!(page.contains("uncalibrated") && page.contains("Crush pressure is not modelled"));
+    let trips = String::from_utf8(run.trips_csv().unwrap()).unwrap();
+    assert_eq!(trips.matches(r#",start,"'=<b>""x""",adult,"#).count(), 3, "{trips}");
+}
+
+#[test]
+fn a_resumed_run_writes_the_same_page() {
+    let (city, options) = corridor(STREAM);
+    let mut first_part = Run::measured(city.clone(), &options).unwrap();
+    (0..777).for_each(|_| first_part.tick());
+    let new = Run::measured(city.clone(), &options).unwrap();
+    let mut resumed = new.resume(&first_part.save()).unwrap();
+    resumed.finish();
+    assert!(resumed.report() == finished((city, options)).report());
+}
+
+fn compare(sides: [(Arc<City>, Options); 2]) -> impl Fn(&str) -> Difference {
+    let differences = Comparison::run(sides, &[1, 2, 3], 300.0, &|| {}).unwrap().differences();
+    move |name| differences.iter().find(|it| it.figure == name).unwrap().clone()
+}
+
+#[test]
+fn a_city_does_not_differ_from_itself() {
+    let difference = compare([corridor(STREAM), corridor(STREAM)]);
+    assert_eq!(difference("paired.travel_s").change.interval, Some([0.0; 2]));
+    assert_eq!(difference("paired.trips").after, 100.0);
+}
+
+#[test]
+fn trips_that_lose_their_way_are_counted() {
+    let (city, options) = corridor(STREAM);
+    let mut plan = city.plan().clone();
+    let wall = flaneur_geom::Polygon::rectangle(glam::dvec2(30.0, -1.0), glam::dvec2(31.0, 3.0));
+    plan.add(flaneur_plan::Area::new(flaneur_plan::AreaKind::Obstacle, wall));
+    let difference =
+        compare([(city, options.clone()), (Arc::new(City::build(&plan).unwrap()), options)]);
+    assert_eq!(difference("paired.made_impossible").after, 100.0);
+}
+
+#[test]
+fn zebras_in_place_of_lights_shorten_the_same_trips() {
+    let before =
+        Scenario::load(&data("scenarios/high-street.ron"), &["seconds=400".to_owned()]).unwrap();
+    let after = before.on_city(&data("scenarios/high-street-after.ron"));
+    let difference = compare([before, after].map(|it| (build(&it).unwrap(), Options::of(it))));
+    let change = difference("paired.travel_s").change;
+    assert!(
+        change.mean < 0.0 && change.is_clear() && difference("paired.trips").after > 100.0,
+        "{change:?}"
+    );
+    assert_eq!(difference("paired.made_impossible").after, 0.0);
+}
+
+#[test]
+fn a_sweep_has_the_hash_that_each_seed_gives_alone() {
+    let (city, mut options) = corridor(r#"seconds: 20, sources: [(from: "middle", count: 9)]"#);
+    let table = String::from_utf8(Sweep::run(&city, &options, &[4, 5], &|| {}).unwrap().runs_csv())
+        .unwrap();
+    options.seed = 5;
+    let alone = finished((city, options)).simulation().summary().state_hash;
+    assert!(
+        table.starts_with("seed,state_hash,")
+            && table.lines().nth(2).unwrap().starts_with(&format!("5,{alone},"))
+    );
+}

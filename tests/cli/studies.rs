@@ -1,0 +1,69 @@
+use crate::{Folder, example};
+
+const SCENARIO: &str = r#"(city: "corridor.geojson", places: {"start": (outline: [(0, 0), (9, 0), (9, 2), (0, 2)])},
+    sources: [(from: "start", count: 12)])"#;
+
+fn with_scenario() -> Folder {
+    let folder = Folder::new();
+    folder.take(&example("rimea/corridor.geojson"));
+    folder.write("walk.ron", SCENARIO);
+    folder
+}
+
+#[test]
+fn a_run_that_is_saved_and_resumed_writes_what_an_unbroken_one_does() {
+    let folder = with_scenario();
+    let unbroken = folder.json("run walk.ron --report a.html --figures a.csv --trips a-trips.csv");
+    folder.json("run walk.ron --seconds 12.3 --save half.run");
+    let resumed = folder
+        .json("run walk.ron --resume half.run --report b.html --figures b.csv --trips b-trips.csv");
+    assert_eq!((&resumed, &unbroken["figures"]["exits.end.people"]), (&unbroken, &12.0.into()));
+    for ending in [".html", ".csv", "-trips.csv"] {
+        assert!(
+            folder.read(&format!("a{ending}")) == folder.read(&format!("b{ending}")),
+            "{ending}"
+        );
+    }
+    assert!(
+        folder
+            .error("run walk.ron --resume half.run --seed 9")
+            .contains("half.run: this run was saved with another")
+    );
+}
+
+#[test]
+fn a_failed_run_names_the_cause_and_leaves_its_inputs_and_old_outputs() {
+    let folder = with_scenario();
+    folder.write("old.html", "old");
+    assert!(
+        folder
+            .error("run walk.ron --set sources.0.to=nowhere --report old.html")
+            .contains("\"nowhere\"")
+    );
+    assert!(
+        folder.error("run walk.ron --save corridor.geojson").contains("would replace the input")
+    );
+    assert!(folder.error("run walk.ron --figures a.xlsx").contains("must end in .json or .csv"));
+    assert_eq!(folder.read("old.html"), b"old");
+}
+
+#[test]
+fn compare_sweep_and_verify_take_a_scenario() {
+    let folder = with_scenario();
+    let compared = folder.json("compare walk.ron corridor.geojson --seeds 1..2 -o same.html");
+    assert!(
+        compared["differences"].as_array().unwrap().iter().all(|it| it["change"]["mean"] == 0.0)
+    );
+
+    folder.json("sweep walk.ron --seeds 3..5 -o runs");
+    let hash = folder.json("run walk.ron --seed 5")["state_hash"].as_str().unwrap().to_owned();
+    let table = String::from_utf8(folder.read("runs/runs.csv")).unwrap();
+    assert!(table.lines().nth(3).unwrap().starts_with(&format!("5,{hash},")));
+
+    let verify = |most: u32| {
+        folder.run(&format!(
+            r#"verify walk.ron --set expect=[{{"figure":"clearance_s.all","max":{most}}}]"#
+        ))
+    };
+    assert_eq!([verify(200).status.code(), verify(20).status.code()], [Some(0), Some(1)]);
+}
