@@ -30,6 +30,8 @@ impl Viewer {
             }
             ui.toggle_value(&mut self.shows_heights, "Height map")
                 .on_hover_text("Floors from blue to yellow by height, and red where a wall stands");
+            ui.toggle_value(&mut self.playback.mapped, "Density")
+                .on_hover_text("People a square metre, over the last few seconds");
             ui.separator();
             ui.label("Sun");
             let clock_face =

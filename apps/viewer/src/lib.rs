@@ -9,6 +9,7 @@
 //! ```
 
 mod controls;
+mod measures;
 mod orbit;
 mod overlay;
 mod playback;

@@ -9,17 +9,21 @@ use flaneur_pipeline::Feed;
 use flaneur_sim::{Options, Simulation, Snapshot, TICK};
 use glam::DVec3;
 
+use crate::measures::{Measures, Meter};
+
 /// A simulation that cannot keep up still answers this often, so that it is seen to move.
 const MAX_WORK: Duration = Duration::from_millis(100);
 
 struct Request {
     until: f64,
     route_of: Option<u32>,
+    mapped: bool,
 }
 
 struct Reply {
     snapshot: Snapshot,
     route: Option<(u32, Vec<DVec3>)>,
+    measures: Measures,
     finished: bool,
 }
 
@@ -40,6 +44,9 @@ pub(crate) struct Playback {
     pub snapshot: Option<Snapshot>,
     /// Somebody's id and the way that they still have to go.
     pub route: Option<(u32, Vec<DVec3>)>,
+    pub measures: Measures,
+    /// Whether the density map is wanted.
+    pub mapped: bool,
     /// The reply that the clock has not reached yet.
     next: Option<Snapshot>,
     awaiting: bool,
@@ -52,9 +59,16 @@ impl Playback {
     /// The thread ends when this is dropped.
     pub fn start(city: Arc<City>, options: Options) -> Self {
         let ((requests, inbox), (outbox, replies)) = (channel(), channel());
-        std::thread::spawn(move || match flaneur_pipeline::simulate(city, &options) {
-            Ok(simulation) => serve(simulation, &inbox, &outbox),
-            Err(error) => drop(outbox.send(Err(error.to_string()))),
+        std::thread::spawn(move || {
+            let start = || {
+                let simulation =
+                    flaneur_pipeline::simulate(city, &options).map_err(|it| it.to_string())?;
+                Ok((Meter::new(&simulation).map_err(|it| it.to_string())?, simulation))
+            };
+            match start() {
+                Ok((meter, simulation)) => serve(simulation, meter, &inbox, &outbox),
+                Err(message) => drop(outbox.send(Err(message))),
+            }
         });
         Self { state: State::Starting, awaiting: true, requests, replies, ..Self::idle() }
     }
@@ -67,6 +81,8 @@ impl Playback {
             feed: Feed::default(),
             snapshot: None,
             route: None,
+            measures: Measures::default(),
+            mapped: false,
             next: None,
             awaiting: false,
             route_asked: None,
@@ -93,7 +109,8 @@ impl Playback {
         let needs_more = step > 0.0 && self.next.is_none() && matches!(self.state, State::Running);
         if !self.awaiting && (needs_more || route_of != self.route_asked) {
             let until = if needs_more { self.feed.time() + step.max(TICK) } else { 0.0 };
-            self.awaiting = self.requests.send(Request { until, route_of }).is_ok();
+            self.awaiting =
+                self.requests.send(Request { until, route_of, mapped: self.mapped }).is_ok();
             self.route_asked = route_of;
         }
     }
@@ -104,7 +121,7 @@ impl Playback {
                 if self.snapshot.is_none() || reply.snapshot.time > self.feed.time() {
                     self.next = Some(reply.snapshot);
                 }
-                self.route = reply.route;
+                (self.route, self.measures) = (reply.route, reply.measures);
                 self.state = if reply.finished { State::Finished } else { State::Running };
             }
             Ok(Err(message)) => self.state = State::Failed(message),
@@ -119,24 +136,26 @@ impl Playback {
 
 fn serve(
     mut simulation: Simulation,
+    mut meter: Meter,
     inbox: &Receiver<Request>,
     outbox: &Sender<Result<Reply, String>>,
 ) {
-    for request in std::iter::once(Request { until: 0.0, route_of: None }).chain(inbox) {
+    for request in
+        std::iter::once(Request { until: 0.0, route_of: None, mapped: false }).chain(inbox)
+    {
         let start = Instant::now();
         while simulation.time() < request.until - TICK / 100.0
             && !simulation.is_finished()
             && start.elapsed() < MAX_WORK
         {
             simulation.tick();
+            meter.count(&simulation);
         }
         let route = request.route_of.and_then(|id| Some((id, simulation.route(id)?)));
+        let snapshot = simulation.snapshot();
+        let measures = meter.read(&simulation, &snapshot, request.mapped);
         if outbox
-            .send(Ok(Reply {
-                snapshot: simulation.snapshot(),
-                route,
-                finished: simulation.is_finished(),
-            }))
+            .send(Ok(Reply { snapshot, route, measures, finished: simulation.is_finished() }))
             .is_err()
         {
             return;

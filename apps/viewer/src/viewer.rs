@@ -102,6 +102,11 @@ impl Viewer {
         self.people.iter().filter_map(middle).filter(|(_, at)| self.picture.rect.contains(*at))
     }
 
+    /// The squares of the density map; none while it is off.
+    pub fn density_map(&self) -> &[flaneur_study::Patch] {
+        &self.playback.measures.patches
+    }
+
     /// The way that the chosen person still has to go; empty if nobody is chosen.
     pub fn route(&self) -> &[DVec3] {
         let route =
@@ -172,6 +177,8 @@ impl Viewer {
                 drop(ui.place(response.rect, egui::Label::new(message).selectable(false)))
             }
         }
+        self.playback.measures.draw(&painter, &self.picture, self.playback.mapped);
+        self.playback.measures.card(ui, response.rect.left_top(), self.playback.mapped);
         if let Some(person) = chosen {
             self.picture.draw_route(&painter, &person, self.route());
             self.person_card(ui, response.rect.right_top(), &person);

@@ -86,3 +86,12 @@ fn clicking_a_person_shows_their_route_even_while_paused() {
     // Every trip ends at a door, and all doors are on the line of the house fronts.
     assert!((harness.state().route().last().unwrap().y - 6.0).abs() < 1.0);
 }
+
+#[test]
+fn the_density_map_lies_under_the_people_once_it_is_switched_on() {
+    let mut harness = street();
+    assert!(harness.state().density_map().is_empty());
+    harness.get_by_label("Density").click();
+    wait_until(&mut harness, |viewer| !viewer.density_map().is_empty());
+    assert!(harness.state().density_map().iter().all(|patch| patch.middle.y.abs() < 8.0));
+}

@@ -1,0 +1,140 @@
+//! The live density map, and the counters of a scenario's lines and areas.
+
+use egui::{Color32, RichText, Shape, Stroke};
+use flaneur_sim::{Simulation, Snapshot};
+use flaneur_study::{Counter, Crowding, Gauges, LevelOfService, Patch};
+use glam::{DVec3, dvec3};
+
+use crate::overlay::Picture;
+
+/// Below this many people a square metre the ground is left as it is.
+const FAINTEST: f64 = 0.12;
+/// The map lets the picture through, so that people are still seen on it.
+const OPACITY: u8 = 150;
+
+/// Measures a simulation, on its thread.
+pub(crate) struct Meter {
+    gauges: Gauges,
+    crowding: Crowding,
+}
+
+/// What a [`Meter`] shows at one moment.
+#[derive(Default)]
+pub(crate) struct Measures {
+    pub patches: Vec<Patch>,
+    pub counters: Vec<Counter>,
+    /// The name and the ends of each counting line.
+    lines: Vec<(String, [DVec3; 2])>,
+}
+
+impl Meter {
+    pub fn new(simulation: &Simulation) -> Result<Self, flaneur_sim::Error> {
+        let mut meter = Self { gauges: Gauges::new(simulation)?, crowding: Crowding::default() };
+        meter.count(simulation);
+        Ok(meter)
+    }
+
+    /// Call it after every tick.
+    pub fn count(&mut self, simulation: &Simulation) {
+        self.gauges.record(simulation);
+    }
+
+    /// The density costs as much as a tick, so it is taken only if it is `mapped`.
+    pub fn read(&mut self, simulation: &Simulation, snapshot: &Snapshot, mapped: bool) -> Measures {
+        let city = simulation.city();
+        if mapped {
+            self.crowding.record(city, snapshot.time, snapshot.people.iter().copied());
+        } else {
+            self.crowding = Crowding::default();
+        }
+        let lines = simulation.options().scenario.lines.iter().map(|line| {
+            let ends =
+                [line.left, line.right].map(|end| end.extend(city.height_on(line.level, end)));
+            (line.name.clone(), ends)
+        });
+        Measures {
+            patches: self.crowding.patches(FAINTEST).collect(),
+            counters: self.gauges.counters(),
+            lines: lines.collect(),
+        }
+    }
+}
+
+fn colour(level: LevelOfService, opacity: u8) -> Color32 {
+    let [red, green, blue] = level.colour();
+    Color32::from_rgba_unmultiplied(red, green, blue, opacity)
+}
+
+impl Measures {
+    /// Draws the map and the lines over the picture, so that no building or floor hides them.
+    pub fn draw(&self, painter: &egui::Painter, picture: &Picture, mapped: bool) {
+        let mut mesh = egui::Mesh::default();
+        for patch in self.patches.iter().filter(|_| mapped) {
+            let corner = |[x, y]: [f64; 2]| {
+                picture.project(patch.middle + dvec3(x, y, 0.0) * patch.side / 2.0)
+            };
+            let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(corner);
+            let [Some(a), Some(b), Some(c), Some(d)] = corners else { continue };
+            let (first, fill) =
+                (mesh.vertices.len() as u32, colour(LevelOfService::at(patch.density), OPACITY));
+            [a, b, c, d].into_iter().for_each(|at| mesh.colored_vertex(at, fill));
+            mesh.add_triangle(first, first + 1, first + 2);
+            mesh.add_triangle(first, first + 2, first + 3);
+        }
+        painter.add(Shape::mesh(mesh));
+        for (name, ends) in &self.lines {
+            let [Some(left), Some(right)] = ends.map(|end| picture.project(end)) else { continue };
+            painter.line_segment([left, right], Stroke::new(5.0, Color32::from_black_alpha(170)));
+            painter.line_segment([left, right], Stroke::new(2.5, Color32::WHITE));
+            let label =
+                painter.layout_no_wrap(name.clone(), egui::FontId::default(), Color32::WHITE);
+            painter.rect_filled(
+                label.rect.translate(left.to_vec2()).expand(2.0),
+                3.0,
+                Color32::from_black_alpha(170),
+            );
+            painter.galley(left, label, Color32::WHITE);
+        }
+    }
+
+    /// The counters and the map's key, in a corner of the picture.
+    pub fn card(&self, ui: &egui::Ui, corner: egui::Pos2, mapped: bool) {
+        if self.counters.is_empty() && !mapped {
+            return;
+        }
+        let area = egui::Area::new(egui::Id::unique("measures"))
+            .fixed_pos(corner + egui::vec2(10.0, 10.0));
+        area.show(ui.ctx(), |ui| {
+            egui::Frame::popup(ui.style()).show(ui, |ui| {
+                ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+                for counter in &self.counters {
+                    ui.label(match counter {
+                        Counter::Line { name, crossed: [forward, backward] } => {
+                            format!("{name}: {forward} forward, {backward} back")
+                        }
+                        Counter::Area { name, people, density } => {
+                            format!("{name}: {people} people, {density:.2} a m²")
+                        }
+                        _ => continue,
+                    });
+                }
+                if mapped {
+                    ui.weak("Fruin's levels, people a m²");
+                    ui.horizontal(key);
+                }
+            });
+        });
+    }
+}
+
+fn key(ui: &mut egui::Ui) {
+    let from = std::iter::once(0.0).chain(LevelOfService::LIMITS);
+    for (level, from) in LevelOfService::ALL.into_iter().zip(from) {
+        let ink = if level >= LevelOfService::E { Color32::WHITE } else { Color32::BLACK };
+        ui.label(
+            RichText::new(format!(" {level:?} {from} "))
+                .color(ink)
+                .background_color(colour(level, u8::MAX)),
+        );
+    }
+}
