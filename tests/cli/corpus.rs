@@ -3,10 +3,14 @@
 use std::path::PathBuf;
 
 use crate::Folder;
+use crate::meshes::{climb, tracks};
+
+fn corpus() -> PathBuf {
+    std::env::var_os("FLANEUR_CORPUS").expect("FLANEUR_CORPUS is set").into()
+}
 
 fn maps(kind: &str) -> Vec<PathBuf> {
-    let corpus = PathBuf::from(std::env::var_os("FLANEUR_CORPUS").expect("FLANEUR_CORPUS is set"));
-    let entries = std::fs::read_dir(corpus.join("osm").join(kind)).expect("the corpus has maps");
+    let entries = std::fs::read_dir(corpus().join("osm").join(kind)).expect("the corpus has maps");
     let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
     paths.sort();
     assert!(!paths.is_empty());
@@ -49,5 +53,21 @@ fn a_pbf_that_is_cut_off_is_refused_with_the_byte() {
         folder.write("cut.osm.pbf", &whole[..length]);
         let message = folder.error("check cut.osm.pbf");
         assert!(message.starts_with("error: cut.osm.pbf: byte "), "{message}");
+    }
+}
+
+#[test]
+#[ignore = "needs FLANEUR_CORPUS"]
+fn people_reach_the_upper_floors_of_recast_s_test_mesh_and_nobody_falls() {
+    let folder = Folder::new();
+    folder.take(&corpus().join("meshes/nav_test.obj"));
+    // Its risers are up to 1.47 units high, and its decks are 10 units over its ground.
+    for scale in [1.0, 0.25] {
+        let line = format!("run nav_test.obj --scale {scale} --people 20 --seconds 600");
+        assert_eq!(folder.json(&format!("{line} --trajectories a.txt"))["people"]["stuck"], 0);
+        let tracks = tracks(&folder, "a.txt");
+        assert!(tracks.iter().filter(|track| climb(track) > 10.0 * scale).count() > 10);
+        let mut steps = tracks.iter().flat_map(|track| track.windows(2));
+        assert!(steps.all(|step| climb(step) < 1.5 * scale));
     }
 }

@@ -3,6 +3,7 @@
 mod corpus;
 mod faults;
 mod studies;
+mod meshes;
 mod town;
 
 use std::path::{Path, PathBuf};

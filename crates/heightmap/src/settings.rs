@@ -31,6 +31,12 @@ impl Settings {
         Self { cell, ..Self::default() }
     }
 
+    /// The same for a body that climbs another step, and so needs at least twice that as headroom.
+    #[must_use]
+    pub fn climbing(self, step: f64) -> Self {
+        Self { step, headroom: self.headroom.max(2.0 * step), ..self }
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let limits = [
             ("the cell", self.cell, 0.01..=10.0),

@@ -4,12 +4,17 @@ use std::path::Path;
 
 use flaneur_asset::{Format, Node, Placement, Scene};
 use flaneur_geom::{Bounds, to_millimetre};
-use flaneur_heightmap::Triangle;
-use flaneur_plan::{Asset, FileError, Model, Plan};
+use flaneur_heightmap::{Baker, HeightMap, Settings, Soup, Triangle};
+use flaneur_plan::{Asset, FileError, Model, Plan, Problem};
 use glam::{Quat, Vec3};
 
 /// The city reaches this many metres beyond the mesh, so that no floor is cut by its edge.
 const MARGIN: f64 = 0.5;
+/// A game level is often blocked out with stairs that no person could climb. These steps are tried,
+/// in metres, on a mesh of up to so many square metres whose main floor spans less than a storey.
+const OUTSIZE_STEPS: [f64; 2] = [0.9, 1.5];
+const LARGEST_BLOCKOUT: f64 = 60_000.0;
+const STOREY: f64 = 3.0;
 
 /// How to read a mesh that is not in metres with Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,15 +24,17 @@ pub struct MeshUnits {
     pub scale: f64,
     /// Whether the file's Z axis is up.
     pub is_z_up: bool,
+    /// The highest step that people climb, in metres; if `None`, one that suits its stairs.
+    pub step: Option<f64>,
 }
 
 impl Default for MeshUnits {
     fn default() -> Self {
-        Self { scale: 1.0, is_z_up: false }
+        Self { scale: 1.0, is_z_up: false, step: None }
     }
 }
 
-pub(crate) fn plan(path: &Path, units: MeshUnits) -> Result<Plan, FileError> {
+pub(crate) fn plan(path: &Path, units: MeshUnits) -> Result<(Plan, Vec<Problem>), FileError> {
     let mut scene = Scene::read(path).map_err(|fault| FileError::new(fault.path, fault.cause))?;
     // The reader has turned the file's Y up, which this undoes.
     let turn = if units.is_z_up { -std::f32::consts::FRAC_PI_2 } else { 0.0 };
@@ -50,10 +57,35 @@ pub(crate) fn plan(path: &Path, units: MeshUnits) -> Result<Plan, FileError> {
     scene.write(Format::Glb, &stem, &mut glb).map_err(|cause| FileError::io(path, &cause))?;
     let (mut plan, extent) = (Plan::default(), bounds.grown(MARGIN));
     plan.settings.extent = Some(Bounds::new(to_millimetre(extent.min), to_millimetre(extent.max)));
-    (plan.settings.ground, plan.settings.attribution) = (false, scene.copyright);
+    (plan.settings.ground, plan.settings.attribution) = (false, scene.copyright.clone());
     plan.settings.validate().map_err(|cause| {
         FileError::new(path, format!("{cause}; if it is not in metres, give --scale"))
     })?;
-    plan.add(Model::new(Asset::named(&format!("{stem}.glb"), glb), middle));
-    Ok(plan)
+    let mut model = Model::new(Asset::named(&format!("{stem}.glb"), glb), middle);
+    let outsize = (units.step.is_none()).then(|| outsize_step(&scene, bounds)).flatten();
+    model.step = units.step.or(outsize);
+    plan.add(model);
+    let problem = |step| {
+        let message = format!(
+            "its upper floors can be reached only by steps of up to {step} m, so people climb those; give --scale if it is not in metres, or --step to choose"
+        );
+        Problem::new(message, Some(stem.to_string()), None)
+    };
+    Ok((plan, outsize.map(problem).into_iter().collect()))
+}
+
+/// The least of the outsize steps that leads up from a small mesh's main floor, if a real step does not.
+fn outsize_step(scene: &Scene, bounds: Bounds) -> Option<f64> {
+    if bounds.size().element_product() > LARGEST_BLOCKOUT {
+        return None;
+    }
+    let triangles = Triangle::of_scene(scene);
+    let rise = |settings: Settings| {
+        let map = HeightMap::new(Soup::new(triangles.clone()), settings, Baker::cpu()).ok()?;
+        Some(map.trace(settings.cell).ok()?.rise)
+    };
+    let real = rise(Settings::default()).filter(|&rise| rise < STOREY)?;
+    let leads_up =
+        |step: &f64| rise(Settings::default().climbing(*step)) >= Some(real + 2.0 * STOREY);
+    OUTSIZE_STEPS.into_iter().find(leads_up)
 }

@@ -45,8 +45,8 @@ pub fn open_in(city: impl AsRef<Path>, units: MeshUnits) -> Result<Opened, FileE
 fn open_city(path: &Path, units: MeshUnits) -> Result<Opened, FileError> {
     let is_plan_file = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"));
     let (plan, problems) = if flaneur_asset::Format::of(path).is_some() {
-        (bare_mesh::plan(path, units)?, Vec::new())
-    } else if units != MeshUnits::default() {
+        bare_mesh::plan(path, units)?
+    } else if (MeshUnits { step: None, ..units }) != MeshUnits::default() {
         return Err(FileError::new(path, "--scale and --up are for a mesh, which this is not"));
     } else if path == Path::new(DEMO) {
         let town = flaneur_generate::town(BUILT_IN_SEED, BUILT_IN_SIZE);

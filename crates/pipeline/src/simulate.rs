@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use flaneur_city::City;
 use flaneur_heightmap::{Baker, Settings};
+use flaneur_plan::Model;
 use flaneur_sim::{Error, Options, Simulation};
 
 use crate::{HeightsError, height_map, with_floors};
@@ -26,6 +27,9 @@ pub fn simulate(city: Arc<City>, options: &Options) -> Result<Simulation, StartE
     if options.wanderers == 0 {
         return Ok(Simulation::new(city, options)?);
     }
-    let map = height_map(Arc::clone(&city), Settings::default(), Baker::cpu())?;
+    let steps = city.plan().all::<Model>().filter_map(|(_, model)| model.step);
+    let settings =
+        steps.reduce(f64::max).map_or(Settings::default(), |it| Settings::default().climbing(it));
+    let map = height_map(Arc::clone(&city), settings, Baker::cpu())?;
     Ok(Simulation::on_map(city, options, map.into())?)
 }

@@ -124,6 +124,7 @@ impl Element {
                 -360.0..=360.0,
             )),
             Self::Model(it) => within("scale", it.scale, 1e-6..=1e6)
+                .and(optional("step", it.step, 0.0..=10.0))
                 .and(within("lift", it.lift, -MAX_HEIGHT..=MAX_HEIGHT))
                 .and(within("heading_deg", it.heading_deg, -360.0..=360.0))
                 .and(it.files.iter().chain([&it.mesh]).try_for_each(beside_plan)),

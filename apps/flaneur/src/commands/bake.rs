@@ -28,9 +28,6 @@ pub struct Args {
     /// The side of a cell
     #[arg(long, value_name = "M", default_value_t = Settings::default().cell, allow_negative_numbers = true, value_parser = within(0.01..=10.0))]
     cell: f64,
-    /// The highest step that is climbed
-    #[arg(long, value_name = "M", default_value_t = Settings::default().step, value_parser = within(0.0..=50.0))]
-    step: f64,
     /// The steepest floor
     #[arg(long, value_name = "DEGREES", default_value_t = Settings::default().slope_deg, value_parser = within(0.0..=80.0))]
     slope: f64,
@@ -93,7 +90,8 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
 
 fn bake(args: &Args) -> anyhow::Result<(HeightMap, Value)> {
     let mut settings = Settings::with_cell(args.cell);
-    (settings.step, settings.slope_deg, settings.headroom) = (args.step, args.slope, args.headroom);
+    (settings.slope_deg, settings.headroom) = (args.slope, args.headroom);
+    let settings = args.city.units.step.map_or(settings, |step| settings.climbing(step));
     let bar = terminal::progress("Reading");
     let city = Arc::new(args.city.open()?.build_bare(&terminal::counter(&bar))?);
     let (baker, adapter) = match args.backend {

@@ -19,12 +19,17 @@ pub struct Units {
     /// If CITY is a mesh: its axis that points up [default: y]
     #[arg(long, value_enum, ignore_case = true)]
     up: Option<Up>,
+    /// The highest step that is climbed on a mesh or a height map [default: 0.4, or more on a mesh
+    /// with outsize stairs]
+    #[arg(long, value_name = "M", allow_negative_numbers = true, value_parser = super::within(0.0..=10.0))]
+    pub step: Option<f64>,
 }
 
 impl Units {
     pub fn of_mesh(&self) -> MeshUnits {
         let mut units = MeshUnits::default();
         (units.scale, units.is_z_up) = (self.scale.unwrap_or(units.scale), self.up == Some(Up::Z));
+        units.step = self.step;
         units
     }
 }

@@ -25,18 +25,19 @@ const NONE: u32 = u32::MAX;
 struct Patch {
     cells: usize,
     lowest: i32,
+    highest: i32,
     is_grounded: bool,
     joined: BTreeSet<u32>,
     rivals: BTreeSet<u32>,
 }
 
 /// The level of each node that stays kept. With a ground, that is level 0, and only what can be
-/// reached from it is kept.
+/// reached from it is kept. Also the millimetres that the largest island spans in height.
 pub(super) fn assign(
     graph: &mut Graph,
     settings: &Settings,
     is_ground: Option<&[bool]>,
-) -> Vec<u32> {
+) -> (Vec<u32>, i32) {
     let (patch_of, mut patches) = patches(graph, settings, is_ground);
     relate(graph, settings, &patch_of, &mut patches);
 
@@ -50,6 +51,11 @@ pub(super) fn assign(
         let counts = is_ground.is_none() || patch.is_grounded;
         areas[island as usize] += f64::from(counts) * patch.cells as f64 * settings.cell.powi(2);
     }
+    let largest = (0..areas.len()).max_by(|&a, &b| areas[a].total_cmp(&areas[b]));
+    let of_largest = patches.iter().zip(&islands).filter(|it| Some(*it.1 as usize) == largest);
+    let spans = of_largest.map(|(patch, _)| [patch.lowest, patch.highest]);
+    let [lowest, highest] =
+        spans.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
     let mut waiting: Vec<usize> = (0..patches.len()).collect();
     waiting.retain(|&patch| areas[islands[patch] as usize] >= SMALLEST);
     waiting.sort_by_key(|&patch| (!patches[patch].is_grounded, patches[patch].lowest));
@@ -70,7 +76,7 @@ pub(super) fn assign(
     let level_of = |&patch: &u32| levels.get(patch as usize).copied().unwrap_or(NONE);
     let of_nodes: Vec<u32> = patch_of.iter().map(level_of).collect();
     graph.is_kept = of_nodes.iter().map(|&level| level != NONE).collect();
-    of_nodes
+    (of_nodes, highest - lowest)
 }
 
 fn grow(patches: &[Patch], levels: &mut [u32], seeds: &[usize], level: u32) {
@@ -97,8 +103,10 @@ fn patches(
         if patch_of[seed] != NONE {
             continue;
         }
-        let (number, mut patch) =
-            (patches.len() as u32, Patch { lowest: i32::MAX, ..Patch::default() });
+        let (number, mut patch) = (
+            patches.len() as u32,
+            Patch { lowest: i32::MAX, highest: i32::MIN, ..Patch::default() },
+        );
         front.push((first, seed));
         while let Some((cell, node)) = front.pop() {
             if cell / side != first / side
@@ -110,6 +118,7 @@ fn patches(
             patch_of[node] = number;
             patch.cells += 1;
             patch.lowest = patch.lowest.min(graph.heights[node]);
+            patch.highest = patch.highest.max(graph.heights[node]);
             patch.is_grounded |= is_ground.is_some_and(|is_ground| is_ground[node]);
             front.extend(
                 STEPS.iter().filter_map(|it| Some((cell + it, graph.step(node, cell + it)?))),

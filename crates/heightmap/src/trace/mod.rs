@@ -27,6 +27,8 @@ pub struct Walkable {
     pub joints: Vec<Joint>,
     /// The parts of level 0 that are the model's own, where it was traced on a ground.
     pub raised: Vec<Polygon>,
+    /// The metres from the lowest to the highest floor of the largest connected part.
+    pub rise: f64,
 }
 
 /// Floors of which none lies over another.
@@ -100,8 +102,9 @@ impl HeightMap {
             let height = millimetres(ground(settings.middle_of(first + cell)));
             is_ground[node] = (graph.heights[node] - height).abs() <= ON_THE_GROUND;
         }
-        let level_of = levels::assign(&mut graph, settings, ground.map(|_| &is_ground[..]));
-        Ok(Tracer { map: self, graph, level_of, is_ground }.walkable(ground.is_some()))
+        let (level_of, rise) = levels::assign(&mut graph, settings, ground.map(|_| &is_ground[..]));
+        let walkable = Tracer { map: self, graph, level_of, is_ground }.walkable(ground.is_some());
+        Ok(Walkable { rise: metres(rise), ..walkable })
     }
 }
 

@@ -6,7 +6,7 @@ use flaneur_city::{City, Floors};
 use flaneur_geom::{Bounds, Polygon, overlay};
 use flaneur_heightmap::{Baker, Geometry, HeightMap, Settings, Soup, Triangle, Walkable};
 use flaneur_mesh::Mesher;
-use flaneur_plan::{ElementId, Elevation, Model};
+use flaneur_plan::{ElementId, Elevation, Model, Plan};
 use glam::{DVec2, IVec2};
 
 use super::HeightsError;
@@ -26,6 +26,7 @@ struct Cluster {
     element: ElementId,
     triangles: Vec<Triangle>,
     bounds: Bounds,
+    step: Option<f64>,
 }
 
 /// The city with the floors of the meshes that its plan places; the same city if it has them already.
@@ -33,24 +34,26 @@ pub fn with_floors(city: Arc<City>) -> Result<Arc<City>, HeightsError> {
     if city.has_floors() || city.plan().all::<Model>().next().is_none() {
         return Ok(city);
     }
-    let clusters = clusters(placed_models(&Mesher::new(city.as_ref())?));
+    let clusters = clusters(city.plan(), placed_models(&Mesher::new(city.as_ref())?));
     let floors = clusters.into_iter().map(|cluster| trace(&city, cluster));
     let floors: Vec<Floors> = floors.collect::<Result<_, _>>()?;
     Ok(Arc::new(city.with_floors(&floors)?))
 }
 
-fn clusters(models: impl Iterator<Item = (ElementId, Vec<Triangle>)>) -> Vec<Cluster> {
+fn clusters(plan: &Plan, models: impl Iterator<Item = (ElementId, Vec<Triangle>)>) -> Vec<Cluster> {
     let mut clusters: Vec<Cluster> = Vec::new();
     for (element, triangles) in models {
         let Some(bounds) = triangles.iter().map(Triangle::bounds).reduce(Bounds::union) else {
             continue;
         };
+        let step = plan.get(element).and_then(|it| <&Model>::try_from(it).ok()?.step);
         let mut joined =
-            Cluster { element, triangles, bounds: bounds.grown(MARGIN + GROUND_SQUARE) };
+            Cluster { element, triangles, step, bounds: bounds.grown(MARGIN + GROUND_SQUARE) };
         while let Some(near) = clusters.iter().position(|it| it.bounds.intersects(joined.bounds)) {
             let near = clusters.remove(near);
             (joined.element, joined.bounds) =
                 (near.element.min(joined.element), near.bounds.union(joined.bounds));
+            joined.step = joined.step.into_iter().chain(near.step).reduce(f64::max);
             joined.triangles.extend(near.triangles);
         }
         clusters.push(joined);
@@ -60,10 +63,11 @@ fn clusters(models: impl Iterator<Item = (ElementId, Vec<Triangle>)>) -> Vec<Clu
 
 fn trace(
     city: &City,
-    Cluster { element, mut triangles, bounds }: Cluster,
+    Cluster { element, mut triangles, bounds, step }: Cluster,
 ) -> Result<Floors, HeightsError> {
     let cell = (bounds.size().element_product() / MOST_CELLS).sqrt().max(FINEST_CELL);
     let settings = Settings::with_cell((cell * 100.0).ceil() / 100.0);
+    let settings = step.map_or(settings, |step| settings.climbing(step));
     let highest = city.regions_touching(bounds).map(|region| city[region].level).max();
     let ground = Ground { city, square: GROUND_SQUARE.max(4.0 * settings.cell) };
     if highest.is_some() {

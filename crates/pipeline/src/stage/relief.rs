@@ -122,15 +122,16 @@ struct Strip {
     /// The middles of its first and last cell.
     ends: [DVec3; 2],
     is_open: bool,
+    /// The slope between its first two cells.
+    slope: f64,
 }
 
 impl Strip {
     fn takes(&self, middle: DVec2, floor: &Floor, cell: f64) -> bool {
         let ([first, last], height) = (self.ends, floor.height);
-        let slope = (last.z - first.z) / (last.x - first.x).max(cell);
+        let expected = first.z + self.slope * (middle.x - first.x);
         self.is_open == floor.is_open
-            && (last.z + slope * (middle.x - last.x) - height).abs()
-                < STRAIGHT.max(f64::from(first == last) * cell / 4.0)
+            && (expected - height).abs() < STRAIGHT.max(f64::from(first == last) * cell / 4.0)
     }
 }
 
@@ -149,10 +150,14 @@ pub(super) fn overlay(map: &HeightMap, middle: DVec2, white: MaterialId) -> Mesh
                 let point = at.extend(floor.height);
                 let found = open.iter().copied().find(|&it| strips[it].takes(at, &floor, cell));
                 let index = found.unwrap_or_else(|| {
-                    strips.push(Strip { ends: [point; 2], is_open: floor.is_open });
+                    strips.push(Strip { ends: [point; 2], is_open: floor.is_open, slope: 0.0 });
                     strips.len() - 1
                 });
-                strips[index].ends[1] = point;
+                let Strip { ends: [first, last], slope, .. } = &mut strips[index];
+                if first == last {
+                    *slope = (point.z - first.z) / cell;
+                }
+                *last = point;
                 going_on.push(index);
             }
             open = going_on;
@@ -162,14 +167,14 @@ pub(super) fn overlay(map: &HeightMap, middle: DVec2, white: MaterialId) -> Mesh
     let heights = || strips.iter().filter(|it| it.is_open).flat_map(|it| it.ends).map(|end| end.z);
     let [low, high] = [f64::min, f64::max].map(|pick| heights().reduce(pick).unwrap_or(0.0));
     let mut sheet = Primitive::new(white);
-    for Strip { ends, is_open } in strips {
+    for Strip { ends, is_open, .. } in strips {
         let first = sheet.vertices.len() as u32;
         for (end, corner) in
             [(0, [-1.0, -1.0]), (1, [1.0, -1.0]), (1, [1.0, 1.0]), (0, [-1.0, 1.0])]
         {
             let at = ends[end] + (DVec2::from(corner) * cell / 2.0 - middle).extend(OVERLAY_LIFT);
             // The root spends most of the ramp on the lowest heights, where kerbs and steps are.
-            let share = 2.0 * ((ends[end].z - low) / (high - low).max(0.1)).sqrt() as f32;
+            let share = 2.0 * ((ends[end].z - low) / (high - low).max(0.5)).sqrt() as f32;
             let ramp = RAMP[0].lerp(RAMP[1], share.min(1.0)).lerp(RAMP[2], (share - 1.0).max(0.0));
             let mut vertex = Vertex::new(at.as_vec3(), Vec3::Z, Vec2::ZERO);
             vertex.tint = (if is_open { ramp } else { WALLED } * 255.0).as_u8vec3().into();

@@ -147,6 +147,9 @@ pub struct Model {
     /// Metres per unit of the file.
     #[serde(default = "unscaled")]
     pub scale: f64,
+    /// The highest step that people climb on it; if `None`, one that suits real stairs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub step: Option<f64>,
     /// Where it came from.
     #[serde(default, skip_serializing_if = "is_default")]
     pub provenance: Provenance,
@@ -167,6 +170,7 @@ impl Model {
             lift: 0.0,
             heading_deg: 0.0,
             scale: unscaled(),
+            step: None,
             provenance,
         }
     }
