@@ -1,0 +1,32 @@
+//! Where a rigid mesh is.
+
+use glam::{Affine3A, Quat, Vec3};
+
+use crate::Error;
+
+/// No coordinate is larger than this, so that no sum of a few overflows.
+pub(crate) const REACH: f32 = 1e12;
+
+pub(crate) fn is_within_reach(point: Vec3) -> bool {
+    point.abs().cmple(Vec3::splat(REACH)).all()
+}
+
+/// A rotation and then a translation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pose(pub(crate) Affine3A);
+
+impl Pose {
+    /// The quaternion need not be of unit length.
+    pub fn new(translation: Vec3, rotation: Quat) -> Result<Self, Error> {
+        let unit =
+            glam::Vec4::from(rotation).try_normalize().filter(|_| is_within_reach(translation));
+        let rotation = Quat::from_vec4(unit.ok_or(Error::Pose)?);
+        Ok(Self(Affine3A::from_rotation_translation(rotation, translation)))
+    }
+
+    /// Where it puts a point. Every answer is exact for the points that this gives.
+    #[inline]
+    pub fn place(&self, point: Vec3) -> Vec3 {
+        self.0.transform_point3(point)
+    }
+}

@@ -1,0 +1,129 @@
+//! Self-collision, pruned by normal cones.
+//!
+//! The paper skips a node whose normals all lie within a right angle of one direction. That alone
+//! would miss a spiral, so the node's rim must also go once round its middle, seen from that
+//! direction. Then no two of its triangles lie over one another.
+
+use glam::{DVec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::{Tree, descend};
+use crate::dop::overlap;
+use crate::triangles_meet;
+
+/// A cone is kept this many radians short of a right angle, against rounding.
+const WIDEST: f32 = std::f32::consts::FRAC_PI_2 - 0.02;
+
+/// For each node, the edges that only one of its triangles has.
+pub(super) type Rims = Vec<Vec<[u32; 2]>>;
+
+#[derive(Clone, Copy, Default)]
+struct Cone {
+    axis: Vec3,
+    angle: f32,
+}
+
+impl Cone {
+    fn union(self, other: Self) -> Self {
+        let axis = (self.axis + other.axis).normalize_or(self.axis);
+        let reach =
+            |cone: Self| axis.cross(cone.axis).length().atan2(axis.dot(cone.axis)) + cone.angle;
+        Self { axis, angle: reach(self).max(reach(other)) }
+    }
+}
+
+impl Tree {
+    /// Each pair of its triangles that meet and have no vertex in common, the lesser first, in order.
+    pub fn self_collisions(&self) -> Vec<[u32; 2]> {
+        let (rims, cones) = (self.rims.get_or_init(|| self.rims()), self.cones());
+        let (mut nodes, mut pairs, mut found) = (vec![0], Vec::new(), Vec::new());
+        while let Some(index) = nodes.pop() {
+            let (node, cone) = (&self.nodes[index], cones[index]);
+            if !(node.is_leaf()
+                || (cone.angle < WIDEST && self.goes_once_round(&rims[index], cone.axis)))
+            {
+                nodes.extend([0, 1].map(|child| node.children as usize + child));
+                pairs.push([node.children, node.children + 1]);
+            }
+        }
+        while let Some(pair @ [a, b]) = pairs.pop() {
+            if !overlap(self.dop(a), self.dop(b)) {
+                continue;
+            }
+            if let Some(parts) = descend([self; 2], pair) {
+                pairs.extend(parts);
+                continue;
+            }
+            let [a, b] = pair.map(|leaf| self.nodes[leaf as usize].triangle);
+            let is_shared = |vertex: &u32| self.triangles[b as usize].contains(vertex);
+            if !self.triangles[a as usize].iter().any(is_shared)
+                && triangles_meet(self.corners(a), self.corners(b))
+            {
+                found.push([a.min(b), a.max(b)]);
+            }
+        }
+        found.sort_unstable();
+        found
+    }
+
+    fn cones(&self) -> Vec<Cone> {
+        let mut cones = vec![Cone::default(); self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            cones[index] = if node.is_leaf() {
+                let [a, b, c] = self.corners(node.triangle).map(|corner| corner.as_dvec3());
+                let normal = (b - a).cross(c - a).try_normalize();
+                normal.map_or(Cone { axis: Vec3::Z, angle: WIDEST }, |it| Cone {
+                    axis: it.as_vec3(),
+                    angle: 0.0,
+                })
+            } else {
+                cones[node.children as usize].union(cones[node.children as usize + 1])
+            };
+        }
+        cones
+    }
+
+    fn rims(&self) -> Rims {
+        let mut rims: Rims = vec![Vec::new(); self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            let [a, b, c] = self.triangles[node.triangle as usize];
+            if node.is_leaf() {
+                rims[index] = vec![[a, b], [b, c], [c, a]];
+                continue;
+            }
+            let mut counts: FxHashMap<[u32; 2], i32> = FxHashMap::default();
+            for &[from, to] in rims[node.children as usize..][..2].iter().flatten() {
+                *counts.entry([from.min(to), from.max(to)]).or_default() +=
+                    if from < to { 1 } else { -1 };
+            }
+            let edges = |([a, b], count): ([u32; 2], i32)| {
+                std::iter::repeat_n(
+                    if count > 0 { [a, b] } else { [b, a] },
+                    count.unsigned_abs() as usize,
+                )
+            };
+            rims[index] = counts.into_iter().flat_map(edges).collect();
+        }
+        rims
+    }
+
+    /// Whether every edge of a rim turns left about its middle, and together they go round once.
+    fn goes_once_round(&self, rim: &[[u32; 2]], axis: Vec3) -> bool {
+        /// An edge must turn by at least this sine, or the rim might touch itself.
+        const LEAST_TURN: f64 = 1e-6;
+        let (east, north) = axis.as_dvec3().normalize().any_orthonormal_pair();
+        let seen = |vertex: u32| {
+            let point = self.vertices[vertex as usize].as_dvec3();
+            DVec2::new(point.dot(east), point.dot(north))
+        };
+        let middle = rim.iter().map(|edge| seen(edge[0])).sum::<DVec2>() / rim.len() as f64;
+        let mut rounds = 0;
+        for [from, to] in rim.iter().map(|edge| edge.map(|end| seen(end) - middle)) {
+            if from.perp_dot(to) <= LEAST_TURN * (from.length_squared() + to.length_squared()) {
+                return false;
+            }
+            rounds += u32::from(from.y < 0.0 && to.y >= 0.0);
+        }
+        rounds == 1
+    }
+}

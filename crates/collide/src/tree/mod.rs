@@ -1,0 +1,177 @@
+//! A mesh in a binary tree of k-DOPs, with one triangle in each leaf.
+
+mod build;
+mod cones;
+mod ray;
+
+use std::sync::OnceLock;
+
+use glam::Vec3;
+
+use crate::dop::{Axes, Slab};
+use crate::pose::is_within_reach;
+use crate::{Error, K};
+pub use ray::RayHit;
+
+/// Bounds are grown by this share of the coordinates' size, which is more than all their rounding.
+pub(crate) const ROUNDING: f32 = 4e-6;
+/// A deformed tree is built again once its volumes overlap this many times as much as when it was new.
+const LOOSE: f32 = 1.5;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    /// The first of its two children, which lie together and after it; 0 in a leaf.
+    pub children: u32,
+    /// A leaf's triangle.
+    pub triangle: u32,
+    pub parent: u32,
+    /// How large it was when it was built.
+    pub size: f32,
+}
+
+impl Node {
+    pub fn is_leaf(&self) -> bool {
+        self.children == 0
+    }
+}
+
+/// A triangle mesh that is ready for queries.
+#[derive(Clone, Debug)]
+pub struct Tree {
+    pub(crate) axes: Axes,
+    pub(crate) vertices: Vec<Vec3>,
+    pub(crate) triangles: Vec<[u32; 3]>,
+    /// Level by level from the root.
+    pub(crate) nodes: Vec<Node>,
+    /// Each node's k-DOP.
+    pub(crate) slabs: Vec<Slab>,
+    /// The largest coordinate.
+    pub(crate) reach: f32,
+    built_looseness: f32,
+    rims: OnceLock<cones::Rims>,
+}
+
+impl Tree {
+    /// Builds the tree. Triangles may be degenerate, and may cross.
+    pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, k: K) -> Result<Self, Error> {
+        if triangles.is_empty() {
+            return Err(Error::Empty);
+        }
+        let is_missing =
+            |corners: &[u32; 3]| corners.iter().any(|&it| it as usize >= vertices.len());
+        if let Some(triangle) = triangles.iter().position(is_missing) {
+            return Err(Error::Triangle(triangle));
+        }
+        let (reach, (nodes, slabs, rims)) = (reach(&vertices)?, Default::default());
+        let mut tree = Self {
+            axes: Axes::new(k),
+            vertices,
+            triangles,
+            nodes,
+            slabs,
+            reach,
+            built_looseness: 0.0,
+            rims,
+        };
+        tree.rebuild();
+        Ok(tree)
+    }
+
+    /// Moves the vertices and refits the tree. If that leaves it loose it is built again, and the
+    /// answer is true.
+    pub fn deform(&mut self, vertices: &[Vec3]) -> Result<bool, Error> {
+        if vertices.len() != self.vertices.len() {
+            return Err(Error::VertexCount(self.vertices.len(), vertices.len()));
+        }
+        self.reach = reach(vertices)?;
+        self.vertices.copy_from_slice(vertices);
+        self.refit();
+        let is_loose = self.looseness() > LOOSE * self.built_looseness;
+        if is_loose {
+            self.rebuild();
+        }
+        Ok(is_loose)
+    }
+
+    /// Its vertices, where they are now.
+    pub fn vertices(&self) -> &[Vec3] {
+        &self.vertices
+    }
+
+    /// The corners of one of its triangles.
+    #[inline]
+    pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
+        self.triangles[triangle as usize].map(|vertex| self.vertices[vertex as usize])
+    }
+
+    /// The slabs of one k-DOP.
+    #[inline]
+    pub(crate) fn width(&self) -> usize {
+        self.axes.lanes.len()
+    }
+
+    #[inline]
+    pub(crate) fn dop(&self, node: u32) -> &[Slab] {
+        &self.slabs[node as usize * self.width()..][..self.width()]
+    }
+
+    /// Computes every k-DOP from the leaves up, for the vertices in some place.
+    pub(crate) fn fit(&self, vertices: &[Vec3], margin: f32, slabs: &mut [Slab]) {
+        let width = self.width();
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            let (own, later) = slabs[index * width..].split_at_mut(width);
+            if node.is_leaf() {
+                let corners =
+                    self.triangles[node.triangle as usize].map(|it| vertices[it as usize]);
+                self.axes.bound(corners, margin, own);
+            } else {
+                let children = &later[(node.children as usize - index - 1) * width..];
+                (0..width)
+                    .for_each(|slab| own[slab] = children[slab].union(children[width + slab]));
+            }
+        }
+    }
+
+    fn refit(&mut self) {
+        let mut slabs = std::mem::take(&mut self.slabs);
+        slabs.resize(self.nodes.len() * self.width(), Slab::default());
+        self.fit(&self.vertices, self.reach * ROUNDING, &mut slabs);
+        self.slabs = slabs;
+    }
+
+    fn rebuild(&mut self) {
+        (self.nodes, self.rims) = (build::nodes(self), OnceLock::new());
+        self.refit();
+        self.built_looseness = self.looseness();
+    }
+
+    /// The size of all its volumes together, against that of its leaves.
+    fn looseness(&self) -> f32 {
+        let size = |node: usize| {
+            (self.dop(node as u32)[0].high - self.dop(node as u32)[0].low).length_squared()
+        };
+        let leaves: f32 =
+            (0..self.nodes.len()).filter(|&it| self.nodes[it].is_leaf()).map(size).sum();
+        (0..self.nodes.len()).map(size).sum::<f32>() / leaves.max(f32::MIN_POSITIVE)
+    }
+}
+
+fn reach(vertices: &[Vec3]) -> Result<f32, Error> {
+    match vertices.iter().position(|&vertex| !is_within_reach(vertex)) {
+        Some(vertex) => Err(Error::Vertex(vertex)),
+        None => Ok(vertices.iter().map(|vertex| vertex.abs().max_element()).fold(0.0, f32::max)),
+    }
+}
+
+/// The two pairs that a pair of nodes comes down to: the larger node is split. `None` for two leaves.
+#[inline]
+pub(crate) fn descend(trees: [&Tree; 2], [a, b]: [u32; 2]) -> Option<[[u32; 2]; 2]> {
+    let (first, second) = (&trees[0].nodes[a as usize], &trees[1].nodes[b as usize]);
+    match (first.children, second.children) {
+        (0, 0) => None,
+        (child, other) if other == 0 || (child != 0 && first.size >= second.size) => {
+            Some([[child, b], [child + 1, b]])
+        }
+        (_, child) => Some([[a, child], [a, child + 1]]),
+    }
+}

@@ -1,0 +1,134 @@
+//! Two triangles. Whether they meet is decided by exact predicates, so touching, coplanar and
+//! degenerate ones need no tolerance.
+
+use glam::Vec3;
+use robust::{Coord, Coord3D};
+
+use crate::Aabb;
+
+/// Where two triangles meet.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// The triangle of the first mesh, and that of the second.
+    pub triangles: [u32; 2],
+    /// A point on both.
+    pub point: Vec3,
+    /// The unit direction that takes the second out of the first, going by the side that each
+    /// faces; zero if neither has an area.
+    pub normal: Vec3,
+    /// How far it must go.
+    pub depth: f32,
+}
+
+/// Whether two triangles have a point in common. Edges and corners count.
+pub fn triangles_meet(a: [Vec3; 3], b: [Vec3; 3]) -> bool {
+    if !Aabb::of(a).touches(&Aabb::of(b)) {
+        return false;
+    }
+    let sides = |of: [Vec3; 3], [p, q, r]: [Vec3; 3]| {
+        Some(of.map(|corner| side([p, q, r, corner])))
+            .filter(|sides| sides.iter().sum::<i8>().abs() < 3)
+    };
+    let Some(a_sides) = sides(a, b) else { return false };
+    let Some(b_sides) = sides(b, a) else { return false };
+    let pierces = |one: [Vec3; 3], sides: [i8; 3], other| {
+        EDGES
+            .iter()
+            .any(|edge| segment_meets(edge.map(|it| one[it]), edge.map(|it| sides[it]), other))
+    };
+    pierces(a, a_sides, b) || pierces(b, b_sides, a)
+}
+
+const EDGES: [[usize; 2]; 3] = [[0, 1], [1, 2], [2, 0]];
+
+fn sign(value: f64) -> i8 {
+    i8::from(value > 0.0) - i8::from(value < 0.0)
+}
+
+fn side(points: [Vec3; 4]) -> i8 {
+    let [a, b, c, d] = points.map(|it| Coord3D { x: it.x, y: it.y, z: it.z });
+    sign(robust::orient3d(a, b, c, d))
+}
+
+/// The turn that three points make, seen along an axis.
+fn turn(points: [Vec3; 3], axis: usize) -> i8 {
+    let [a, b, c] = points.map(|it| Coord { x: it[(axis + 1) % 3], y: it[(axis + 2) % 3] });
+    sign(robust::orient2d(a, b, c))
+}
+
+fn agree(signs: [i8; 3]) -> bool {
+    !(signs.contains(&1) && signs.contains(&-1))
+}
+
+/// `sides` are those of the triangle's plane that the segment's ends are on.
+fn segment_meets([p, q]: [Vec3; 2], sides: [i8; 2], triangle: [Vec3; 3]) -> bool {
+    let edges = EDGES.map(|edge| edge.map(|it| triangle[it]));
+    if sides != [0, 0] {
+        return sides[0] != sides[1] && agree(edges.map(|[a, b]| side([p, q, a, b])));
+    }
+    // Figures in one plane meet if they do so along all three axes, since one of those loses nothing.
+    let holds_end = Aabb::of(triangle).touches(&Aabb::of([p; 3]))
+        && (0..3).all(|axis| agree(edges.map(|[a, b]| turn([a, b, p], axis))));
+    let crosses = |[a, b]: [Vec3; 2]| {
+        let straddle = |axis| {
+            turn([a, b, p], axis) * turn([a, b, q], axis) <= 0
+                && turn([p, q, a], axis) * turn([p, q, b], axis) <= 0
+        };
+        Aabb::of([a, b, b]).touches(&Aabb::of([p, q, q]))
+            && side([p, q, a, b]) == 0
+            && (0..3).all(straddle)
+    };
+    holds_end || edges.into_iter().any(crosses)
+}
+
+fn normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (b - a).cross(c - a).normalize_or_zero()
+}
+
+impl Contact {
+    /// That of two triangles that meet.
+    pub(crate) fn between(triangles: [u32; 2], a: [Vec3; 3], b: [Vec3; 3]) -> Self {
+        let behind =
+            |plane: [Vec3; 3], other: [Vec3; 3]| other.map(|it| normal(plane).dot(plane[0] - it));
+        let ways = [(normal(a), behind(a, b)), (-normal(b), behind(b, a))];
+        let ways = ways.into_iter().filter(|way| way.0 != Vec3::ZERO);
+        let ways = ways.map(|(normal, depths)| (normal, Vec3::from(depths).max_element().max(0.0)));
+        let (normal, depth) = ways.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+
+        // Some edge of one meets the other. Of all the places where it might, the truest is taken.
+        let places = |one: [Vec3; 3], other: [Vec3; 3]| {
+            let depths = behind(other, one);
+            EDGES.into_iter().flat_map(move |[from, to]| {
+                let (start, run) = (one[from], one[to] - one[from]);
+                let nearest_to_edge = |[p, q]: [usize; 2]| {
+                    let across = run.cross(other[q] - other[p]);
+                    (other[p] - start).cross(other[q] - other[p]).dot(across)
+                        / across.length_squared()
+                };
+                let shares = EDGES
+                    .map(nearest_to_edge)
+                    .into_iter()
+                    .chain([0.0, depths[from] / (depths[from] - depths[to])]);
+                let points = shares
+                    .filter(|it| it.is_finite())
+                    .map(move |it| start + run * it.clamp(0.0, 1.0));
+                points.map(move |point| (distance(point, other), point))
+            })
+        };
+        let truest = places(a, b).chain(places(b, a)).min_by(|a, b| a.0.total_cmp(&b.0));
+        Self { triangles, point: truest.map_or(a[0], |it| it.1), normal, depth }
+    }
+}
+
+fn distance(point: Vec3, triangle: [Vec3; 3]) -> f32 {
+    let (normal, edges) = (normal(triangle), EDGES.map(|edge| edge.map(|it| triangle[it])));
+    if edges.iter().all(|&[a, b]| (b - a).cross(point - a).dot(normal) > 0.0) {
+        return normal.dot(point - triangle[0]).abs();
+    }
+    let to_edge = |[a, b]: [Vec3; 2]| {
+        let share = (point - a).dot(b - a) / a.distance_squared(b).max(f32::MIN_POSITIVE);
+        a.lerp(b, share.clamp(0.0, 1.0)).distance(point)
+    };
+    Vec3::from(edges.map(to_edge)).min_element()
+}
