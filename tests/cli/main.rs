@@ -2,8 +2,8 @@
 
 mod corpus;
 mod faults;
-mod studies;
 mod meshes;
+mod studies;
 mod town;
 
 use std::path::{Path, PathBuf};

@@ -138,6 +138,22 @@ fn a_placed_mesh_blocks_and_carries_a_route() {
 }
 
 #[test]
+fn a_box_clashes_with_another_until_it_has_risen_clear_of_it() {
+    let folder = Folder::new();
+    folder.write("box.obj", boxes(&[[[0.0; 3], [3.0, 2.0, 1.0]]], y_up));
+    folder
+        .write("poses.csv", "0,0.5,0,0,0,0,1\n0,1,0,0,0,0,1\n0,1.5,0,0,0,0,1\n0,1.5,0,0,0,-1,1\n");
+    for update in ["refit", "approximate", "front", "genetic"] {
+        let line = format!("clash box.obj box.obj --poses poses.csv --update {update}");
+        assert_eq!(folder.json(&line)["hits"], json!([true, true, false, true]));
+    }
+    folder.write("poses.csv", "0,0,0,0,0,0,0\n");
+    assert!(
+        folder.error("clash box.obj box.obj --poses poses.csv").contains("poses.csv: pose 1: ")
+    );
+}
+
+#[test]
 fn wanderers_are_counted_recorded_and_kept_out_of_buildings() {
     let folder = Folder::new();
     folder.take(&crate::example("corner.ron"));

@@ -54,6 +54,8 @@ enum Command {
     Bake(commands::bake::Args),
     /// Look floors up in a height map
     Probe(commands::probe::Args),
+    /// Say whether two meshes intersect, once or along a path
+    Clash(commands::clash::Args),
     /// Plan a walk between two points
     Route(commands::route::Args),
     /// Simulate a crowd without a window
@@ -82,6 +84,7 @@ fn main() -> ExitCode {
         Some(Command::Check(args)) => commands::check::run(&args, json),
         Some(Command::Bake(args)) => commands::bake::run(&args, json),
         Some(Command::Probe(args)) => commands::probe::run(&args, json),
+        Some(Command::Clash(args)) => commands::clash::run(&args, json),
         Some(Command::Route(args)) => commands::route::run(&args, json),
         Some(Command::Run(args)) => commands::run::run(&args, json),
         Some(Command::Compare(args)) => commands::compare::run(&args, json),

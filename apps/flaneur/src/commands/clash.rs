@@ -18,8 +18,13 @@ const UPDATES: &[(&str, Update)] = &[
     ("genetic", Update::Genetic),
     ("hill-climbing", Update::HillClimbing),
 ];
-const KS: &[(&str, K)] =
-    &[("6", K::Six), ("8", K::Eight), ("14", K::Fourteen), ("18", K::Eighteen), ("26", K::TwentySix)];
+const KS: &[(&str, K)] = &[
+    ("6", K::Six),
+    ("8", K::Eight),
+    ("14", K::Fourteen),
+    ("18", K::Eighteen),
+    ("26", K::TwentySix),
+];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,7 +56,9 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     terminal::print(match (hits.iter().position(|&hit| hit), &args.poses) {
         (None, _) => "no clash".to_owned(),
         (Some(_), None) => format!("{} pairs of triangles meet", pair.pairs(&poses[0]).len()),
-        (Some(first), Some(_)) => format!("{count} of {} poses clash, the first being pose {}", hits.len(), first + 1),
+        (Some(first), Some(_)) => {
+            format!("{count} of {} poses clash, the first being pose {}", hits.len(), first + 1)
+        }
     })
 }
 

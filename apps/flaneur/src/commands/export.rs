@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flaneur_export::{Graph, Grouping, Layer, Options};
 use flaneur_mesh::Detail;
 use serde_json::json;
 
+use super::one_of;
 use crate::terminal;
 
 const LAYERS: &[(&str, Layer)] = &[
@@ -63,15 +63,6 @@ pub struct Args {
     /// Meshes: a glTF or OBJ file whose materials and props replace those of the same names
     #[arg(long, value_name = "FILE")]
     library: Option<PathBuf>,
-}
-
-fn one_of<T: Copy + Send + Sync>(
-    choices: &'static [(&'static str, T)],
-) -> impl TypedValueParser<Value = T> {
-    let chosen = move |name: String| {
-        choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or("unknown")
-    };
-    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(chosen)
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {

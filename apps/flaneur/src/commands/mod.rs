@@ -3,6 +3,7 @@
 pub mod bake;
 pub mod check;
 mod city_argument;
+pub mod clash;
 pub mod compare;
 mod demand;
 #[cfg(feature = "windows")]
@@ -19,15 +20,17 @@ pub mod sweep;
 pub mod verify;
 #[cfg(feature = "windows")]
 pub mod view;
+mod wandering;
 
 use std::path::Path;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flaneur_city::City;
 use flaneur_plan::Problem;
 
 use crate::terminal;
-use city_argument::CityArgument;
-use city_argument::Units;
+use city_argument::{CityArgument, Units};
+use wandering::Wandering;
 
 /// Opens and builds a city, and returns it with every problem of the import and the build.
 pub fn build_with_problems(city: &CityArgument) -> anyhow::Result<(City, Vec<Problem>)> {
@@ -41,7 +44,12 @@ pub fn build_with_problems(city: &CityArgument) -> anyhow::Result<(City, Vec<Pro
 
 /// Opens and builds a city.
 pub fn build(city: &CityArgument) -> anyhow::Result<City> {
-    Ok(build_with_problems(city)?.0)
+    let (built, problems) = build_with_problems(city)?;
+    // A map has many problems, which `check` lists. A mesh has one at most, and it changes the result.
+    for problem in problems.iter().filter(|_| flaneur_asset::Format::of(city).is_some()) {
+        terminal::note(format_args!("note: {}: {}", city.display(), problem.message));
+    }
+    Ok(built)
 }
 
 /// Refuses an output that would replace one of the inputs.
@@ -65,4 +73,14 @@ pub fn within(
         let number = text.parse().ok().filter(|number| range.contains(number));
         number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
     }
+}
+
+/// Parses a flag that names one of some values.
+fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let chosen = move |name: String| {
+        choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or("unknown")
+    };
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(chosen)
 }

@@ -46,6 +46,8 @@ pub struct Args {
     /// How many people walk [default: what suits the city]
     #[arg(long, value_name = "N")]
     people: Option<usize>,
+    #[command(flatten)]
+    wandering: super::Wandering,
     /// How long they walk before the picture
     #[arg(long, value_name = "S", default_value = "5", value_parser = |text: &str| within(text, MAX_SECONDS))]
     seconds: f64,
@@ -124,7 +126,8 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let mut stage = Stage::new(&gpu, quality, Arc::clone(&city))?;
 
     (options.people, options.seed) = (args.people, args.seed.unwrap_or(options.seed));
-    let simulation = Simulation::new(Arc::clone(&city), &options)
+    args.wandering.apply(&mut options);
+    let simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)
         .with_context(|| args.city.display().to_string())?;
     let (feed, snapshot) = walk(simulation, args.seconds);
     let camera = match (args.eye.zip(args.target), args.camera) {

@@ -18,6 +18,9 @@ pub struct Args {
     city: super::CityArgument,
     #[command(flatten)]
     demand: Demand,
+    #[command(flatten)]
+    wandering: super::Wandering,
+
     /// Decides every random draw [default: the scenario's, or 0]
     #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = demand::seed)]
     seed: Option<u64>,
@@ -189,7 +192,8 @@ fn start(args: &Args, scenario: Scenario) -> anyhow::Result<Run> {
         .map(|path| read_bytes(path).map(|bytes| (path, bytes)))
         .transpose()?;
     let is_measured = args.asks_for_measures() || scenario.has_file() || args.save.is_some();
-    let (city, options) = demand::stage(scenario, &args.city.units)?;
+    let (city, mut options) = demand::stage(scenario, &args.city.units)?;
+    args.wandering.apply(&mut options);
     let _bar = terminal::progress("Placing people");
     let simulation = flaneur_pipeline::simulate(city, &options);
     let run = Run::new(simulation.map_err(|cause| FileError::new(&*args.city, cause))?);

@@ -1,12 +1,14 @@
 //! `flaneur view`
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,
     /// How many people walk [default: what suits the city]
     #[arg(long, value_name = "N")]
     people: Option<usize>,
+    #[command(flatten)]
+    wandering: super::Wandering,
     /// Chooses their trips
     #[arg(long, value_name = "K")]
     seed: Option<u64>,
@@ -17,7 +19,7 @@ pub struct Args {
 
 impl Args {
     pub fn of(city: &str) -> Self {
-        Self { city: city.into(), people: None, seed: None, overrides: Vec::new() }
+        Self { city: city.into(), ..Self::default() }
     }
 }
 
@@ -25,5 +27,6 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let scenario = flaneur_sim::Scenario::open(&args.city, &args.overrides)?;
     let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
     (options.people, options.seed) = (args.people, args.seed.unwrap_or(options.seed));
+    args.wandering.apply(&mut options);
     Ok(flaneur_viewer::run(city, options)?)
 }

@@ -29,7 +29,7 @@ fn the_pairs_and_impacts_are_those_of_brute_force_while_boxes_move_come_and_go()
             pairs.sort_unstable();
             let touch = |&[a, b]: &[u32; 2]| boxes[a as usize].touches(&boxes[b as usize]);
             assert!(pairs.len() > 50, "{}", pairs.len());
-assert!(pairs.into_iter().eq(all_pairs(boxes.len()).filter(touch)));
+            assert!(pairs.into_iter().eq(all_pairs(boxes.len()).filter(touch)));
 
             let mut hit: Vec<_> =
                 phase.impacts(&moving).unwrap().iter().map(|it| it.pair).collect();

@@ -135,16 +135,22 @@ fn a_deforming_sheet_finds_its_own_crossings_as_brute_force_does() {
             };
             let expected: Vec<_> = all_pairs(triangles.len()).filter(cross).collect();
             assert_eq!(cloth.self_collisions(), expected);
-            !expected.is_empty() });
-assert_eq!(outcomes, [false, true, true, true, false]); } }
+            !expected.is_empty()
+        });
+        assert_eq!(outcomes, [false, true, true, true, false]);
+    }
+}
 
 #[test]
 fn a_tree_is_built_again_only_when_it_has_grown_loose() {
-let mut rng = Rng::with_seed(3);
-let (mesh, scattered) = (soup(&mut rng), soup(&mut rng).0);
-let nudged: Vec<Vec3> = mesh.0.iter().map(|it| it * 2.0 + point(&mut rng, 0.1)).collect();
-let mut tree = tree(mesh, K::Fourteen);
-assert_eq!([&nudged, &scattered, &scattered].map(|it| tree.deform(it).unwrap()), [false, true, false]);
+    let mut rng = Rng::with_seed(3);
+    let (mesh, scattered) = (soup(&mut rng), soup(&mut rng).0);
+    let nudged: Vec<Vec3> = mesh.0.iter().map(|it| it * 2.0 + point(&mut rng, 0.1)).collect();
+    let mut tree = tree(mesh, K::Fourteen);
+    assert_eq!(
+        [&nudged, &scattered, &scattered].map(|it| tree.deform(it).unwrap()),
+        [false, true, false]
+    );
 }
 
 #[test]
