@@ -1,5 +1,6 @@
 //! glTF 2.0, as JSON and as GLB.
 
+mod buffer;
 mod read;
 mod write;
 

@@ -8,17 +8,12 @@ use glam::{DVec3, Quat, Vec2, Vec3};
 use serde_json::{Value, json};
 
 use super::TEXTURE_TRANSFORM;
+use super::buffer::{Buffer, List};
 use crate::axes::{file_from_local, swap_scale};
 use crate::file::one_word;
-use crate::{Bounds, Companion, MaterialId, MeshId, Node, Primitive, Scene, Texture, Vertex};
+use crate::{Companion, MaterialId, MeshId, Node, Scene, Texture};
 
 // The OpenGL constants that glTF uses.
-const UNSIGNED_BYTE: u32 = 5121;
-const UNSIGNED_SHORT: u32 = 5123;
-const UNSIGNED_INT: u32 = 5125;
-const FLOAT: u32 = 5126;
-const ARRAY_BUFFER: u32 = 34962;
-const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 const LINEAR: u32 = 9729;
 const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 
@@ -81,8 +76,8 @@ fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Vec<u8>, Vec
     if document.textures.count > 0 {
         root["samplers"] = json!([{ "magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR }]);
     }
-    if !document.data.is_empty() {
-        root["buffers"] = json!([{ "byteLength": document.data.len() }]);
+    if !document.buffer.data.is_empty() {
+        root["buffers"] = json!([{ "byteLength": document.buffer.data.len() }]);
         if let Some(uri) = buffer_uri {
             root["buffers"][0]["uri"] = json!(uri);
         }
@@ -93,8 +88,8 @@ fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Vec<u8>, Vec
         ("materials", document.materials),
         ("textures", document.textures),
         ("images", document.images),
-        ("accessors", document.accessors),
-        ("bufferViews", document.views),
+        ("accessors", document.buffer.accessors),
+        ("bufferViews", document.buffer.views),
     ];
     let mut text = serde_json::to_vec(&root)?;
     // The lists go before the root's closing brace.
@@ -103,7 +98,7 @@ fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Vec<u8>, Vec
         write!(text, ",\n\"{key}\":[{}]", list.text)?;
     }
     text.push(b'}');
-    Ok((text, document.data))
+    Ok((text, document.buffer.data))
 }
 
 #[derive(Default)]
@@ -113,34 +108,11 @@ struct Document {
     materials: List,
     textures: List,
     images: List,
-    accessors: List,
-    views: List,
-    data: Vec<u8>,
+    buffer: Buffer,
     scales_textures: bool,
     written_meshes: HashMap<MeshId, Option<usize>>,
     written_materials: HashMap<MaterialId, usize>,
     written_textures: HashMap<*const Texture, (usize, Option<usize>)>,
-}
-
-/// The entries of a JSON array, one to a line. A town has a million, and as text they take a
-/// tenth of the memory that they do as values.
-#[derive(Default)]
-struct List {
-    text: String,
-    count: usize,
-}
-
-impl List {
-    fn push(&mut self, entry: Value) -> usize {
-        self.text += if self.count == 0 { "\n" } else { ",\n" };
-        self.text += &entry.to_string();
-        self.count += 1;
-        self.count - 1
-    }
-}
-
-fn accessor(view: usize, component: u32, shape: &str, count: usize) -> Value {
-    json!({ "bufferView": view, "componentType": component, "type": shape, "count": count })
 }
 
 impl Document {
@@ -183,8 +155,8 @@ impl Document {
         let mut primitives = Vec::new();
         for primitive in mesh.primitives.iter().filter(|part| !part.triangles.is_empty()) {
             primitives.push(json!({
-                "attributes": self.attributes(primitive),
-                "indices": self.indices(primitive),
+                "attributes": self.buffer.attributes(primitive),
+                "indices": self.buffer.indices(primitive),
                 "material": self.material(scene, primitive.material)?,
             }));
         }
@@ -192,64 +164,6 @@ impl Document {
             .then(|| self.meshes.push(json!({ "name": mesh.name, "primitives": primitives })));
         self.written_meshes.insert(id, index);
         Ok(index)
-    }
-
-    fn attributes(&mut self, primitive: &Primitive) -> Value {
-        let vertices = &primitive.vertices;
-        let in_file = |vertex: &Vertex| file_from_local(vertex.position.to_array());
-        let mut position = self.floats("VEC3", vertices.iter().map(in_file));
-        let bounds: Bounds = vertices.iter().map(|vertex| Vec3::from(in_file(vertex))).collect();
-        position["min"] = json!(bounds.min.to_array());
-        position["max"] = json!(bounds.max.to_array());
-        let normals = vertices.iter().map(|vertex| file_from_local(vertex.normal.to_array()));
-        let mut attributes = vec![
-            ("POSITION", position),
-            ("NORMAL", self.floats("VEC3", normals)),
-            ("TEXCOORD_0", self.floats("VEC2", vertices.iter().map(|vertex| vertex.uv.to_array()))),
-        ];
-        if vertices.iter().any(|vertex| vertex.tint != Vertex::UNTINTED) {
-            let bytes = vertices.iter().flat_map(|&Vertex { tint: [r, g, b], .. }| [r, g, b, 255]);
-            let view = self.view(bytes, Some(ARRAY_BUFFER));
-            let mut color = accessor(view, UNSIGNED_BYTE, "VEC4", vertices.len());
-            color["normalized"] = json!(true);
-            attributes.push(("COLOR_0", color));
-        }
-        attributes
-            .into_iter()
-            .map(|(name, accessor)| (name, self.accessors.push(accessor)))
-            .collect()
-    }
-
-    fn indices(&mut self, primitive: &Primitive) -> usize {
-        let indices = primitive.triangles.as_flattened();
-        // The greatest index of a type restarts a strip, so it cannot name a vertex.
-        let short = primitive.vertices.len() < usize::from(u16::MAX);
-        let (component, width) = if short { (UNSIGNED_SHORT, 2) } else { (UNSIGNED_INT, 4) };
-        let bytes = indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(width));
-        let view = self.view(bytes, Some(ELEMENT_ARRAY_BUFFER));
-        self.accessors.push(accessor(view, component, "SCALAR", indices.len()))
-    }
-
-    fn floats<const N: usize>(
-        &mut self,
-        shape: &str,
-        rows: impl ExactSizeIterator<Item = [f32; N]>,
-    ) -> Value {
-        let count = rows.len();
-        let view = self.view(rows.flatten().flat_map(f32::to_le_bytes), Some(ARRAY_BUFFER));
-        accessor(view, FLOAT, shape, count)
-    }
-
-    fn view(&mut self, bytes: impl IntoIterator<Item = u8>, target: Option<u32>) -> usize {
-        let offset = self.data.len();
-        bytes.into_iter().for_each(|byte| self.data.push(byte));
-        let mut entry =
-            json!({ "buffer": 0, "byteOffset": offset, "byteLength": self.data.len() - offset });
-        if let Some(target) = target {
-            entry["target"] = json!(target);
-        }
-        self.data.resize(self.data.len().next_multiple_of(4), 0);
-        self.views.push(entry)
     }
 
     fn material(&mut self, scene: &Scene, id: MaterialId) -> io::Result<usize> {
@@ -297,7 +211,7 @@ impl Document {
     }
 
     fn image(&mut self, name: &str, png: Vec<u8>) -> usize {
-        let view = self.view(png, None);
+        let view = self.buffer.view([png], None);
         let source =
             self.images.push(json!({ "name": name, "mimeType": "image/png", "bufferView": view }));
         self.textures.push(json!({ "source": source, "sampler": 0 }))
