@@ -151,7 +151,7 @@ pub(crate) fn switch(ui: &mut Ui, value: &mut bool) -> Response {
 pub(crate) fn toggles<T: Copy + Debug + Ord>(ui: &mut Ui, chosen: &mut Vec<T>, all: &[T]) {
     for &choice in all {
         let is_on = chosen.contains(&choice);
-        if ui.selectable_label(is_on, words(choice)).clicked() {
+        if ui.add(egui::Button::new(words(choice)).selected(is_on)).clicked() {
             chosen.retain(|&other| other != choice);
             chosen.extend((!is_on).then_some(choice));
             chosen.sort_unstable();

@@ -269,7 +269,9 @@ impl Editor {
     /// Acts on the window's close button, dropped files, work that has ended and the open question.
     pub(crate) fn attend_to_files(&mut self, context: &Context) {
         if context.input(|input| input.viewport().close_requested()) && !self.files.quitting {
-            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            if self.document.is_modified() {
+                context.send_viewport_cmd(ViewportCommand::CancelClose);
+            }
             self.files.work.take_if(|work| work.can_cancel);
             self.depart(context, Departure::Quit);
         }

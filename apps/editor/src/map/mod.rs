@@ -96,7 +96,12 @@ impl Map {
         if let Some(built) = built {
             self.model_lines.paint(pen, &built.city, self.layers, &self.style);
             if self.layers.names {
-                labels::paint(pen, built.drawing.labels(self.viewport.visible()), &self.style);
+                let labels = built.drawing.labels(self.viewport.visible());
+                labels::paint(
+                    pen,
+                    labels.filter(|it| built.city.extent().contains(it.at)),
+                    &self.style,
+                );
             }
         }
     }

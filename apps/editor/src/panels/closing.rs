@@ -110,7 +110,7 @@ impl Report {
         };
         ui.strong(match roads.len() {
             0 => "Cars can still reach and leave every other street.".into(),
-            count => format!("This cuts cars off from {}:", counted(count, "street")),
+            count => format!("Cars can no longer reach or leave {}:", counted(count, "street")),
         });
         for (name, (length, points)) in roads {
             entry(ui, format!("{name}, {length:.0} m"), Bounds::of(points));
@@ -124,12 +124,10 @@ impl Report {
                 counted(cars.buildings.len(), "building")
             ));
         }
-        for (id, building) in cars
-            .buildings
-            .iter()
-            .take(MOST_LISTED)
-            .filter_map(|&id| Some((id, city.plan().get(id)?)))
-        {
+        let mut buildings: Vec<_> =
+            cars.buildings.iter().filter_map(|&id| Some((id, city.plan().get(id)?))).collect();
+        buildings.sort_by_key(|&(_, building)| (building.name().is_none(), building.name()));
+        for (id, building) in buildings.into_iter().take(MOST_LISTED) {
             entry(
                 ui,
                 building.name().map_or_else(|| format!("Building {id}"), str::to_owned),

@@ -48,7 +48,9 @@ impl Editor {
                 (Tab::Problems, &problems),
             ];
             for (tab, name) in tabs {
-                ui.selectable_value(&mut self.panels.tab, tab, name);
+                if ui.selectable_value(&mut self.panels.tab, tab, name).clicked() {
+                    self.panels.closing = None;
+                }
             }
         });
         ui.separator();

@@ -27,8 +27,8 @@ impl Editor {
             |ui, rows| {
                 for &problem in &problems[rows] {
                     let line = ui.add(egui::Button::new(&problem.message).frame(false).truncate());
-                    if line.on_hover_text(problem.source.as_deref().unwrap_or("the map")).clicked()
-                    {
+                    let source = problem.source.as_deref().unwrap_or("the map");
+                    if line.on_hover_text(format!("{source}: {}", problem.message)).clicked() {
                         clicked = Some(problem.clone());
                     }
                 }

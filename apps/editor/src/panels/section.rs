@@ -34,7 +34,11 @@ impl Editor {
             self.selected::<Road>().next().map(|it| it.1)
         };
         let Some(before) = shown.cloned() else { return };
-        let title = if is_next { "Next road" } else { "Cross-section" };
+        let title = match self.selected::<Road>().all(|(_, other)| other.lanes == before.lanes) {
+            _ if is_next => "Next road",
+            true => "Cross-section",
+            false => "Mixed; a change gives all this one",
+        };
         let (mut road, side) = (before.clone(), self.document.plan().settings.driving_side);
         egui::Panel::bottom("cross-section")
             .resizable(false)

@@ -213,3 +213,19 @@ fn a_dropped_mesh_is_placed_by_a_click_with_its_materials_and_a_damaged_one_is_n
     user.wait_until(|harness| harness.query_by_label("OK").is_some());
     user.0.get_by_label_contains("damaged.glb");
 }
+
+#[test]
+fn the_close_button_is_refused_only_while_work_is_unsaved() {
+    let is_refused = |user: &mut User| {
+        let window = user.0.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default();
+        window.events.push(egui::ViewportEvent::Close);
+        user.0.step();
+        let commands = &user.0.output().viewport_output[&egui::ViewportId::ROOT].commands;
+        commands.contains(&egui::ViewportCommand::CancelClose)
+    };
+    assert!(!is_refused(&mut User::new(None)));
+    let mut user = User::new(None);
+    user.draw_crossroads_and_block();
+    assert!(is_refused(&mut user));
+    user.0.get_by_label("Discard");
+}
