@@ -14,7 +14,7 @@ use glam::DVec2;
 
 const FRAME_S: f32 = 0.05;
 
-/// Twelve people on a street of eight houses.
+/// Twelve people on a street with so many houses that every trip is between two of them.
 fn street() -> Harness<'static, Viewer> {
     let mut plan = Plan::default();
     plan.add(Road::new(
@@ -22,8 +22,8 @@ fn street() -> Harness<'static, Viewer> {
         RoadClass::Residential,
         Side::Right,
     ));
-    for corner in (0..8).map(|house| DVec2::new(f64::from(house) * 20.0, 6.0)) {
-        plan.add(Building::new(Polygon::rectangle(corner, corner + 10.0), 9.0));
+    for corner in (0..50).map(|house| DVec2::new(f64::from(house) * 3.0, 6.0)) {
+        plan.add(Building::new(Polygon::rectangle(corner, corner + 3.0), 9.0));
     }
     let mut options = flaneur_sim::Options::default();
     options.people = Some(12);
@@ -84,7 +84,8 @@ fn clicking_a_person_shows_their_route_even_while_paused() {
     wait_until(&mut harness, |viewer| !viewer.route().is_empty());
     harness.get_by_label(&format!("Person {id}"));
     // Every trip ends at a door, and all doors are on the line of the house fronts.
-    assert!((harness.state().route().last().unwrap().y - 6.0).abs() < 1.0);
+    let route = harness.state().route();
+    assert!((route.last().unwrap().y - 6.0).abs() < 1.0, "{route:?}");
 }
 
 #[test]
