@@ -150,16 +150,13 @@ mod tests {
     }
 
     #[test]
-    fn a_town_s_blocks_are_those_that_the_editor_finds_so_renaming_a_street_moves_nothing() {
-        let earlier = town(2, 400.0).unwrap();
-        let mut plan = earlier.clone();
-        for (id, road) in earlier.roads() {
-            let mut renamed = road.clone();
-            renamed.name = None;
-            plan.apply(flaneur_plan::Edit::replace(&earlier, id, renamed.into()));
+    fn the_blocks_of_a_town_are_those_that_a_click_in_them_finds() {
+        let plan = town(2, 400.0).unwrap();
+        let blocks: Vec<_> = plan.all::<Group>().filter(|(_, group)| group.follows_roads).collect();
+        assert!(blocks.len() > 2);
+        for (_, Group { outline, .. }) in blocks {
+            assert_eq!(crate::block_at(&plan, outline.interior_point()).as_ref(), Some(outline));
         }
-        assert!(plan.all::<Group>().any(|(_, group)| group.follows_roads));
-        assert!(crate::follow_roads(&earlier, &plan).is_empty());
     }
 
     #[test]

@@ -4,7 +4,7 @@
 //! old outline and settings give was never touched, and is replaced. Everything else stays.
 
 use flaneur_geom::{Bounds, Polygon, overlay};
-use flaneur_plan::{Area, AreaKind, Edit, Element, ElementId, Group, Plan, Road};
+use flaneur_plan::{Area, AreaKind, Edit, Element, ElementId, Group, Lane, Plan, Road};
 
 use crate::fill_block;
 use crate::land::{blocks_within, bounds_blocks};
@@ -30,27 +30,39 @@ pub fn add_block(plan: &Plan, block: Group) -> Edit {
 
 /// The edit that fits blocks again to the roads and lot settings that have changed since `earlier`.
 pub fn follow_roads(earlier: &Plan, plan: &Plan) -> Edit {
-    let changed = plan.changed_since(earlier);
-    let versions = changed.iter().flat_map(|&id| [earlier.get(id), plan.get(id)]).flatten();
-    let roads = versions.filter(|element| matches!(element, Element::Road(_)));
-    let stirred: Vec<Bounds> = roads.filter_map(|road| Bounds::of(road.points())).collect();
-
-    let mut successions = Vec::new();
-    let mut claimed: Vec<Polygon> = Vec::new();
-    for (id, was) in earlier.all::<Group>() {
-        let Some(Element::Group(block)) = plan.get(id).cloned() else { continue };
+    let changed = plan.changed_since(earlier).into_iter();
+    let stirred: Vec<Bounds> =
+        changed.filter_map(|id| stirred_by(earlier.get(id), plan.get(id))).collect();
+    let is_stirred = |block: &Group| {
         let reach = block.outline.bounds().grown(ROAD_REACH);
-        let mut outlines = vec![block.outline.clone()];
-        if block.follows_roads && stirred.iter().any(|road| road.intersects(reach)) {
-            outlines = successors(plan, &block.outline).unwrap_or(outlines);
-            // Of blocks that have become one, the first takes the land.
-            outlines.retain(|outline| !claimed.contains(outline));
-            claimed.extend(outlines.iter().cloned());
+        block.follows_roads && stirred.iter().any(|road| road.intersects(reach))
+    };
+    // A block that was itself moved is where its owner wants it.
+    let pair = |(id, was): (ElementId, _)| Some((id, was, <&Group>::try_from(plan.get(id)?).ok()?));
+    let blocks: Vec<(ElementId, &Group, &Group)> = earlier
+        .all::<Group>()
+        .filter_map(pair)
+        .filter(|(_, was, now)| was.outline == now.outline)
+        .collect();
+    let windows = blocks.iter().filter(|it| is_stirred(it.2)).map(|it| it.2.outline.bounds());
+    let window = windows.reduce(Bounds::union).map(|window| window.grown(BLOCK_REACH));
+    let land = window.map_or(Vec::new(), |window| blocks_within(plan, window));
+
+    let (mut successions, mut is_claimed) = (Vec::new(), vec![false; land.len()]);
+    for (id, was, block) in blocks {
+        let mut outlines = vec![&block.outline];
+        let heirs = if is_stirred(block) { successors(&land, &block.outline) } else { Vec::new() };
+        // With its loop opened a block has none, and stays. Of blocks that have become one, the
+        // first takes the land.
+        if !heirs.is_empty() {
+            let free =
+                heirs.into_iter().filter(|&heir| !std::mem::replace(&mut is_claimed[heir], true));
+            outlines = free.map(|heir| &land[heir]).collect();
         }
-        if outlines != [block.outline.clone()] || block.lots != was.lots {
-            let part = |(index, outline)| {
+        if outlines != [&block.outline] || block.lots != was.lots {
+            let part = |(index, outline): (usize, &Polygon)| {
                 let mut part = block.clone();
-                part.outline = outline;
+                part.outline.clone_from(outline);
                 if index > 0 {
                     part.name = format!("{}.{}", block.name, index + 1);
                 }
@@ -63,11 +75,39 @@ pub fn follow_roads(earlier: &Plan, plan: &Plan) -> Edit {
     if successions.is_empty() { Edit::default() } else { refit(plan, successions) }
 }
 
-/// The blocks that the land of an outline lies in now; `None` if its loop has been opened.
-fn successors(plan: &Plan, outline: &Polygon) -> Option<Vec<Polygon>> {
-    let mut blocks = blocks_within(plan, outline.bounds().grown(BLOCK_REACH));
-    blocks.retain(|block| shared_area(block, outline) > block.area().min(outline.area()) / 2.0);
-    (!blocks.is_empty()).then_some(blocks)
+/// Where two versions of a road leave different land, if anywhere.
+fn stirred_by(old: Option<&Element>, new: Option<&Element>) -> Option<Bounds> {
+    /// A spline's point bends this many spans to each side.
+    const SPREAD: usize = 2;
+    let [old, new] = [old, new].map(|it| it.and_then(|it| <&Road>::try_from(it).ok()));
+    let build = |road: &Road| {
+        (road.points.len(), road.class, road.smooth, road.level, Lane::edges(&road.lanes))
+    };
+    let Some((old, new)) = old.zip(new).filter(|(old, new)| build(old) == build(new)) else {
+        return Bounds::of(old.into_iter().chain(new).flat_map(|road| road.points.iter().copied()));
+    };
+    let moved = (0..new.points.len()).filter(|&index| old.points[index] != new.points[index]);
+    let bent = moved
+        .flat_map(|index| index.saturating_sub(SPREAD)..new.points.len().min(index + SPREAD + 1));
+    Bounds::of(bent.flat_map(|index| [old.points[index], new.points[index]]))
+}
+
+/// Which pieces of `land` lie mostly in an outline, or hold most of it.
+fn successors(land: &[Polygon], outline: &Polygon) -> Vec<usize> {
+    let succeeds =
+        |block: &Polygon| shared_area(block, outline) > block.area().min(outline.area()) / 2.0;
+    (0..land.len()).filter(|&index| succeeds(&land[index])).collect()
+}
+
+/// Whether two elements are the same, but for the rounding that moving them brings.
+fn is_copy(a: &Element, b: &Element) -> bool {
+    /// In metres.
+    const ROUNDING: f64 = 0.05;
+    a.points().zip(b.points()).all(|(a, b)| a.distance(b) < ROUNDING) && {
+        let (mut laid_over, mut places) = (a.clone(), b.points());
+        laid_over.move_points(|own| places.next().unwrap_or(own));
+        laid_over == *b
+    }
 }
 
 fn shared_area(a: &Polygon, b: &Polygon) -> f64 {
@@ -94,7 +134,7 @@ fn refit(plan: &Plan, successions: Vec<Succession>) -> Edit {
         let is_inside = |element: &Element| element.points().take(1).all(|it| inside.contains(it));
         for (id, element) in plan.elements().filter(|(_, element)| is_inside(element)) {
             match element {
-                _ if generated.contains(element) => gone.push(id),
+                _ if generated.iter().any(|it| is_copy(it, element)) => gone.push(id),
                 Element::Area(area) if area.outline == old.outline => {
                     gone.push(id);
                     added.extend(carried(area, parts));
@@ -174,83 +214,4 @@ fn strip(path: &Road) -> Option<Polygon> {
 }
 
 #[cfg(test)]
-mod tests {
-    use flaneur_geom::DVec2;
-    use flaneur_plan::{GroupKind, Lots, RoadClass, Side};
-
-    use super::*;
-    use crate::block_at;
-
-    fn street(points: &[(f64, f64)]) -> Road {
-        Road::new(points.iter().map(|&it| it.into()).collect(), RoadClass::Residential, Side::Right)
-    }
-
-    /// Four streets round 160 by 80 m, the first on the east, and terraces between them.
-    fn neighbourhood() -> Plan {
-        let mut plan = Plan::default();
-        for x in [160.0, 0.0] {
-            plan.add(street(&[(x, -20.0), (x, 100.0)]));
-        }
-        for y in [0.0, 80.0] {
-            plan.add(street(&[(-20.0, y), (220.0, y)]));
-        }
-        let outline = block_at(&plan, DVec2::splat(40.0)).unwrap();
-        let mut block = Group::new(GroupKind::Block, "Block", outline);
-        (block.follows_roads, block.lots) = (true, Some(Lots::TERRACE));
-        plan.apply(add_block(&plan, block));
-        plan
-    }
-
-    fn followed(earlier: &Plan, edit: Edit) -> Plan {
-        let mut plan = earlier.clone();
-        plan.apply(edit);
-        plan.apply(follow_roads(earlier, &plan));
-        plan
-    }
-
-    fn east_front(plan: &Plan) -> f64 {
-        plan.buildings().map(|(_, it)| it.outline.bounds().max.x).fold(0.0, f64::max)
-    }
-
-    #[test]
-    fn a_block_reaches_the_sidewalks_and_open_land_is_none() {
-        let plan = neighbourhood();
-        let size = block_at(&plan, DVec2::splat(40.0)).unwrap().bounds().size();
-        assert!(size.distance(DVec2::new(149.0, 69.0)) < 0.01, "{size}");
-        assert_eq!(block_at(&plan, DVec2::new(190.0, 40.0)), None);
-    }
-
-    #[test]
-    fn buildings_follow_a_moved_street_and_one_that_was_edited_stays() {
-        let mut plan = neighbourhood();
-        assert!((east_front(&plan) - 154.25).abs() < 0.2);
-        let (id, building) = plan.buildings().next().unwrap();
-        let mut named = building.clone();
-        named.name = Some("Library".into());
-        plan.apply(Edit::replace(&plan, id, named.clone().into()));
-
-        let moved = street(&[(190.0, -20.0), (190.0, 100.0)]);
-        let plan = followed(&plan, Edit::replace(&plan, ElementId(1), moved.into()));
-        assert!((east_front(&plan) - 184.25).abs() < 0.2);
-        assert_eq!(plan.get(id), Some(&named.into()));
-        for (a, first) in plan.buildings() {
-            for (_, second) in plan.buildings().filter(|(b, _)| *b > a) {
-                assert!(shared_area(&first.outline, &second.outline) < 1.0);
-            }
-        }
-    }
-
-    #[test]
-    fn a_new_street_parts_a_block_and_removing_it_joins_the_parts() {
-        let whole = neighbourhood();
-        let through = street(&[(80.0, -20.0), (80.0, 100.0)]);
-        let parted = followed(&whole, Edit::add(&whole, [through.into()]));
-        assert_eq!(parted.all::<Group>().count(), 2);
-        let in_street = |outline: &Polygon| outline.distance(DVec2::new(80.0, 10.0)) < 5.0;
-        assert!(!parted.buildings().any(|(_, building)| in_street(&building.outline)));
-
-        let joined = followed(&parted, Edit::remove([whole.next_id()]));
-        assert_eq!(joined.all::<Group>().count(), 1);
-        assert!(joined.buildings().map(|it| it.1).eq(whole.buildings().map(|it| it.1)));
-    }
-}
+mod tests;
