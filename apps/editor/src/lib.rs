@@ -14,6 +14,7 @@ mod edits;
 mod files;
 mod map;
 mod menus;
+mod notice;
 mod panels;
 mod shape;
 mod stage;

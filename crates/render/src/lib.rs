@@ -21,14 +21,17 @@
 
 mod camera;
 mod daylight;
+mod frame;
 mod materials;
 mod people;
 mod pipelines;
 mod renderer;
+mod samplers;
 mod shadows;
 mod target;
 mod tiles;
 
 pub use camera::Camera;
+pub use frame::{Drawn, Frame, Quality, Sea};
 pub use people::Person;
-pub use renderer::{Drawn, Frame, Quality, Renderer, Sea};
+pub use renderer::Renderer;

@@ -8,99 +8,19 @@ use image::RgbImage;
 use wgpu::BindingResource::{Sampler, TextureView};
 use wgpu::util::DeviceExt;
 
-use crate::camera::{Camera, View};
+use crate::camera::View;
 use crate::daylight::Daylight;
 use crate::materials::Materials;
-use crate::people::{Crowd, Person};
+use crate::people::Crowd;
 use crate::pipelines::{Pipelines, bind};
+use crate::samplers::Samplers;
 use crate::shadows::{Coverage, DepthMap, SURROUNDINGS_FORMAT, SURROUNDINGS_SIDE};
 use crate::target::{Target, attachment, begin_pass};
 use crate::tiles::Tiles;
+use crate::{Drawn, Frame, Quality};
 
 /// Haze takes this distance to hide half of a colour, seen from the street.
 const HAZE_DISTANCE_M: f64 = 1500.0;
-
-/// How much work a frame may take.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Quality {
-    /// For software adapters: edges smoothed after drawing, and blots for people's shadows.
-    Low,
-    /// Four samples a pixel, soft shadows that people cast too, and anisotropic textures.
-    High,
-}
-
-impl Quality {
-    /// Low on a software adapter, otherwise high.
-    pub fn suiting(gpu: &Gpu) -> Self {
-        if gpu.is_software() { Self::Low } else { Self::High }
-    }
-
-    pub(crate) fn samples(self) -> u32 {
-        if self == Self::High { 4 } else { 1 }
-    }
-
-    fn shadow_side(self) -> u32 {
-        if self == Self::High { 4096 } else { 2048 }
-    }
-}
-
-/// The part of the backdrop that is sea rather than fields.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sea {
-    /// The point that bearings are taken from.
-    pub centre: DVec2,
-    /// A bit for each 128th of a turn, anticlockwise from east, that is set where the sea lies.
-    pub bearings: u128,
-}
-
-/// What to draw besides the tiles.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Frame<'a> {
-    /// The point of view.
-    pub camera: Camera,
-    /// Width and height in pixels; brought within 1 and the device's limit.
-    pub size: [u32; 2],
-    /// Solar time, 0 to 24.
-    pub hour: f32,
-    /// Degrees north, which sets the sun's path.
-    pub latitude: f32,
-    /// The height of the open country drawn around the tiles.
-    pub country_height: f64,
-    /// Where that country gives way to the sea.
-    pub sea: Sea,
-    /// Everybody, in view or not.
-    pub people: &'a [Person],
-}
-
-impl Frame<'_> {
-    /// Mid-afternoon, when the light models facades well.
-    pub const DEFAULT_HOUR: f32 = 15.5;
-
-    /// An afternoon at a middle latitude, with nobody about.
-    pub fn new(camera: Camera, size: [u32; 2]) -> Self {
-        Self {
-            camera,
-            size,
-            hour: Self::DEFAULT_HOUR,
-            latitude: 45.0,
-            country_height: 0.0,
-            sea: Sea::default(),
-            people: &[],
-        }
-    }
-}
-
-/// What was left to draw after culling.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Drawn {
-    /// People in view.
-    pub people: usize,
-    /// Triangles of the tiles in view and their props.
-    pub triangles: usize,
-}
 
 /// `Light` in `light.wgsl`, which explains the fields.
 #[repr(C)]
@@ -348,40 +268,5 @@ impl Renderer {
             Sampler(&self.samplers.clamping),
         ];
         bind(&self.gpu, &self.pipelines.light_layout, &resources)
-    }
-}
-
-struct Samplers {
-    repeating: wgpu::Sampler,
-    clamping: wgpu::Sampler,
-    comparing: wgpu::Sampler,
-}
-
-impl Samplers {
-    fn new(gpu: &Gpu, quality: Quality) -> Self {
-        let high = quality == Quality::High;
-        let linear = wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            ..Default::default()
-        };
-        let repeating = wgpu::SamplerDescriptor {
-            address_mode_u: wgpu::AddressMode::Repeat,
-            address_mode_v: wgpu::AddressMode::Repeat,
-            mipmap_filter: if high {
-                wgpu::MipmapFilterMode::Linear
-            } else {
-                wgpu::MipmapFilterMode::Nearest
-            },
-            anisotropy_clamp: if high { 8 } else { 1 },
-            ..linear.clone()
-        };
-        let comparing = wgpu::SamplerDescriptor {
-            compare: Some(wgpu::CompareFunction::GreaterEqual),
-            ..linear.clone()
-        };
-        let [repeating, clamping, comparing] =
-            [repeating, linear, comparing].map(|wanted| gpu.device().create_sampler(&wanted));
-        Self { repeating, clamping, comparing }
     }
 }

@@ -3,6 +3,7 @@
 mod autosave;
 mod chooser;
 mod dialogs;
+mod errand;
 mod export;
 mod intake;
 mod preferences;
@@ -18,56 +19,12 @@ use crate::document::Document;
 use crate::task::{Progress, Task};
 use crate::tools::ToolKind;
 use autosave::{Autosave, Orphan};
-use chooser::{Chooser, Purpose};
+use chooser::Chooser;
+use errand::has_extension;
+pub(crate) use errand::{Departure, Errand};
 pub(crate) use export::export_options;
 use preferences::Preferences;
 pub(crate) use preferences::usual_state_folder;
-
-const MAPS: &[&str] = &["osm", "pbf", "geojson", "json"];
-const PICTURES: &[&str] = &["png", "jpg", "jpeg", "gif"];
-const HEIGHTS: &[&str] = &["tif", "tiff", "hgt", "zip", "asc"];
-const MESHES: &[&str] = &["glb", "gltf", "obj"];
-
-/// Something that closes the open plan.
-#[derive(Clone)]
-pub(crate) enum Departure {
-    New,
-    /// To a file that is known, or that will be asked for.
-    Open(Option<PathBuf>),
-    Quit,
-}
-
-/// What a file is wanted for.
-#[derive(Clone)]
-pub(crate) enum Errand {
-    Open,
-    Save(Option<Departure>),
-    Export,
-    Import,
-    Underlay,
-    Terrain,
-    Mesh,
-}
-
-impl Errand {
-    fn purpose(&self) -> &'static Purpose {
-        match self {
-            Self::Open => &Purpose {
-                verb: "Open",
-                extensions: &["ron", "osm", "pbf", "geojson"],
-                writes: false,
-            },
-            Self::Save(_) => &Purpose { verb: "Save", extensions: &["ron"], writes: true },
-            Self::Export => {
-                &Purpose { verb: "Export", extensions: flaneur_export::EXTENSIONS, writes: true }
-            }
-            Self::Import => &Purpose { verb: "Import", extensions: MAPS, writes: false },
-            Self::Underlay => &Purpose { verb: "Open", extensions: PICTURES, writes: false },
-            Self::Terrain => &Purpose { verb: "Open", extensions: HEIGHTS, writes: false },
-            Self::Mesh => &Purpose { verb: "Open", extensions: MESHES, writes: false },
-        }
-    }
-}
 
 /// What the editor is waiting for the user to answer.
 enum Question {
@@ -294,27 +251,14 @@ impl Editor {
         }
     }
 
-    /// Does with a dropped file what its name suggests.
     fn receive(&mut self, context: &Context, path: PathBuf) {
-        let errands = [
-            (MAPS, Errand::Import),
-            (PICTURES, Errand::Underlay),
-            (HEIGHTS, Errand::Terrain),
-            (MESHES, Errand::Mesh),
-        ];
-        match errands.into_iter().find(|(extensions, _)| has_extension(&path, extensions)) {
-            Some((_, errand)) => self.run_errand(context, errand, path),
-            None if has_extension(&path, &["ron"]) => {
-                self.depart(context, Departure::Open(Some(path)))
-            }
+        match Errand::suggested_by(&path) {
+            Some(Errand::Open) => self.depart(context, Departure::Open(Some(path))),
+            Some(errand) => self.run_errand(context, errand, path),
             None => self.alert(format!(
                 "{}: this is no plan, map, picture, terrain or mesh",
                 path.display()
             )),
         }
     }
-}
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }

@@ -227,5 +227,5 @@ fn the_close_button_is_refused_only_while_work_is_unsaved() {
     let mut user = User::new(None);
     user.draw_crossroads_and_block();
     assert!(is_refused(&mut user));
-    user.0.get_by_label("Discard");
+    user.wait_for_text("Discard");
 }

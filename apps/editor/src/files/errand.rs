@@ -1,0 +1,67 @@
+//! What files are wanted for, and how they are told apart.
+
+use std::path::{Path, PathBuf};
+
+use super::chooser::Purpose;
+
+const MAPS: &[&str] = &["osm", "pbf", "geojson", "json"];
+const PICTURES: &[&str] = &["png", "jpg", "jpeg", "gif"];
+const HEIGHTS: &[&str] = &["tif", "tiff", "hgt", "zip", "asc"];
+const MESHES: &[&str] = &["glb", "gltf", "obj"];
+
+/// Something that closes the open plan.
+#[derive(Clone)]
+pub(crate) enum Departure {
+    New,
+    /// To a file that is known, or that will be asked for.
+    Open(Option<PathBuf>),
+    Quit,
+}
+
+/// What a file is wanted for.
+#[derive(Clone)]
+pub(crate) enum Errand {
+    Open,
+    Save(Option<Departure>),
+    Export,
+    Import,
+    Underlay,
+    Terrain,
+    Mesh,
+}
+
+impl Errand {
+    /// What the name of a dropped file suggests.
+    pub(super) fn suggested_by(path: &Path) -> Option<Self> {
+        let errands = [
+            (&["ron"][..], Self::Open),
+            (MAPS, Self::Import),
+            (PICTURES, Self::Underlay),
+            (HEIGHTS, Self::Terrain),
+            (MESHES, Self::Mesh),
+        ];
+        errands.into_iter().find(|(extensions, _)| has_extension(path, extensions)).map(|it| it.1)
+    }
+
+    pub(super) fn purpose(&self) -> &'static Purpose {
+        match self {
+            Self::Open => &Purpose {
+                verb: "Open",
+                extensions: &["ron", "osm", "pbf", "geojson"],
+                writes: false,
+            },
+            Self::Save(_) => &Purpose { verb: "Save", extensions: &["ron"], writes: true },
+            Self::Export => {
+                &Purpose { verb: "Export", extensions: flaneur_export::EXTENSIONS, writes: true }
+            }
+            Self::Import => &Purpose { verb: "Import", extensions: MAPS, writes: false },
+            Self::Underlay => &Purpose { verb: "Open", extensions: PICTURES, writes: false },
+            Self::Terrain => &Purpose { verb: "Open", extensions: HEIGHTS, writes: false },
+            Self::Mesh => &Purpose { verb: "Open", extensions: MESHES, writes: false },
+        }
+    }
+}
+
+pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
