@@ -17,13 +17,13 @@ const CORNERS: [[i32; 3]; 4] = [[1, 1, 1], [1, 1, -1], [1, -1, 1], [1, -1, -1]];
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum K {
     /// A box along the axes.
-    #[default]
     Six,
     /// The directions of a cube's corners.
     Eight,
     /// Its faces and corners.
     Fourteen,
     /// Its faces and edges.
+    #[default]
     Eighteen,
     /// Its faces, edges and corners.
     TwentySix,

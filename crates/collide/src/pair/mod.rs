@@ -21,9 +21,9 @@ pub enum Update {
     /// Computes every k-DOP again from the moved vertices.
     Refit,
     /// Bounds each turned k-DOP that the descent comes to.
-    #[default]
     Approximate,
     /// Likewise, and resumes the descent where the last frame's stopped.
+    #[default]
     Front,
     /// Likewise, and evolves a choice of the nodes to begin from and to tighten.
     Genetic,

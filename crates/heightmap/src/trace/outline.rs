@@ -37,13 +37,11 @@ impl Outline {
                 a.beyond == b.beyond && (a.beyond.is_none() || a.heading == b.heading)
             };
             for part in sides.chunk_by(is_one_part) {
-                let last = &part[part.len() - 1];
-                let corners =
-                    part.iter().map(|side| side.from).chain([last.from + STEPS[last.heading]]);
-                let line: LineString = corners.map(|corner| corner.as_dvec2().to_array()).collect();
+                let line: LineString = unstepped(part).iter().map(DVec2::to_array).collect();
                 let line: Vec<DVec2> =
                     line.simplify(TOLERANCE).coords().map(|it| DVec2::new(it.x, it.y)).collect();
-                openings.extend(last.beyond.map(|level| (level, [line[0], line[line.len() - 1]])));
+                openings
+                    .extend(part[0].beyond.map(|level| (level, [line[0], line[line.len() - 1]])));
                 ring.extend(&line[..line.len() - 1]);
             }
             rings.push(ring);
@@ -71,4 +69,20 @@ struct Side {
     from: IVec2,
     heading: usize,
     beyond: Option<u32>,
+}
+
+/// The line through some sides. It keeps their true corners, but runs through the middles of a
+/// staircase's short sides, which lie nearer to the slanting edge that it stands for.
+fn unstepped(sides: &[Side]) -> Vec<DVec2> {
+    let runs: Vec<&[Side]> = sides.chunk_by(|a, b| a.heading == b.heading).collect();
+    let mut points = vec![sides[0].from.as_dvec2()];
+    for (index, run) in runs.iter().enumerate() {
+        let (from, step) = (run[0].from.as_dvec2(), STEPS[run[0].heading].as_dvec2());
+        let end = from + step * run.len() as f64;
+        points.push(from.midpoint(end));
+        if runs.get(index + 1).is_none_or(|next| next.len() > 1 && run.len() > 1) {
+            points.push(end);
+        }
+    }
+    points
 }

@@ -25,7 +25,7 @@ impl Navigation {
     /// Draws out what is left of `route` from `from`, keeping a body's radius from corners.
     pub fn path(&self, from: Spot, route: &Route) -> Option<Path> {
         let surface = &self.surface;
-        let mut path = Path { points: vec![surface.position(from)], ..Path::default() };
+        let mut path = Path { points: vec![self.place(from)], ..Path::default() };
         let (mut start, mut reached, mut portals) = (from, from, Vec::new());
         for (number, stage) in route.stages().enumerate() {
             let mut leg = self.leg(self.outlook(route.temperament, from), reached, stage.spot)?;
@@ -68,15 +68,25 @@ impl Navigation {
         Some(effort)
     }
 
+    /// A triangle is flat, but the floor of a mesh that it spans need not be.
+    fn place(&self, spot: Spot) -> DVec3 {
+        let (surface, at) = (&self.surface, self.surface.position(spot));
+        if self.city.has_floors() && surface.conveyance_at(spot).is_none() {
+            at.with_z(self.city.height_on(surface.level(spot), at.truncate()))
+        } else {
+            at
+        }
+    }
+
     fn draw(&self, path: &mut Path, from: Spot, portals: &[Portal], to: Spot) {
         let surface = &self.surface;
         let line = taut::line(surface, portals, [from.at, to.at], self.radius.into());
         let crossings = line.into_iter().map(|(point, triangle)| {
             let spot = Spot { at: surface.fixed(point), triangle };
-            (point.extend(surface.height(spot).into()), spot)
+            (point.extend(self.place(spot).z), spot)
         });
-        let mut before = surface.position(from);
-        for (point, spot) in crossings.chain([(surface.position(to), to)]) {
+        let mut before = self.place(from);
+        for (point, spot) in crossings.chain([(self.place(to), to)]) {
             let length = before.distance(point);
             path.length += length;
             if surface.footing(spot) == Footing::Roadway {
