@@ -1,6 +1,6 @@
 //! How soon a dragged junction is shown rebuilt, and what a frame costs while the map pans.
 //!
-//! `cargo bench -p flaneur-editor -- CITY`, where CITY is a path from the root or `demo`. A frame
+//! `cargo bench -p flaneur-editor -- CITY`, where CITY is an absolute path or `demo`. A frame
 //! is all of the editor's work and egui's tessellation, without the graphics device.
 
 use std::error::Error;
