@@ -10,6 +10,8 @@ use crate::{Detail, fence};
 
 const RISER_M: f64 = 0.17;
 const LIFT_HEIGHT_M: f64 = 2.4;
+/// How far outside a well its floor is looked for, in metres.
+const BESIDE_M: f64 = 0.1;
 /// The height and the thickness of the cabinet on each side of a gate.
 const CABINET_M: (f64, f64) = (1.0, 0.12);
 
@@ -23,6 +25,8 @@ pub(crate) fn of<'a>(city: &'a City, region: &Region) -> Option<&'a Connector> {
 pub(crate) struct Flight {
     connector: Connector,
     floors: [f64; 2],
+    /// The sides of its well that the upper floor runs along.
+    brinks: Vec<[DVec2; 2]>,
 }
 
 impl Flight {
@@ -33,19 +37,21 @@ impl Flight {
             connector.levels.reverse();
         }
         let floors = [0, 1].map(|end| city.height_on(connector.levels[end], connector.ends[end]));
-        Self { connector, floors }
+        let ([left, right, far_right, far_left], [lower, upper]) =
+            (connector.corners(), connector.levels);
+        let has_floor_beside = |&[a, b]: &[DVec2; 2]| {
+            let beside = a.midpoint(b) - (b - a).normalize_or_zero().perp() * BESIDE_M;
+            lower != upper && city.region_at(beside, upper).is_some()
+        };
+        let sides = [[far_left, left], [left, right], [right, far_right]];
+        Self { floors, brinks: sides.into_iter().filter(has_floor_beside).collect(), connector }
     }
 
     pub fn build(&self, shaper: &mut Shaper, detail: Detail) {
         let (corners, [low, high]) = (self.connector.corners(), self.floors);
         let [left, right, far_right, far_left] = corners;
         let mut rail = |ends: [DVec3; 2]| fence::barrier(shaper, BarrierKind::Rail, ends, detail);
-        if self.connector.levels[0] != self.connector.levels[1] {
-            // The upper floor has a well, which is open only where one arrives.
-            for [a, b] in [[far_left, left], [left, right], [right, far_right]] {
-                rail([a.extend(high), b.extend(high)]);
-            }
-        }
+        self.brinks.iter().for_each(|brink| rail(brink.map(|end| end.extend(high))));
         match self.connector.kind {
             ConnectorKind::Lift { .. } => {
                 for side in [[far_left, left], [right, far_right]] {
