@@ -23,9 +23,18 @@ struct Window {
     opened: Instant,
 }
 
+/// How long this thread has waited for a core so far. Only Linux says; elsewhere it counts as work.
+fn time_in_queue() -> Duration {
+    let statistics = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
+    let nanoseconds = statistics.split_whitespace().nth(1).and_then(|field| field.parse().ok());
+    Duration::from_nanos(nanoseconds.unwrap_or(0))
+}
+
 impl Window {
+    /// Returns the processor time that it took.
     fn frame(&mut self, events: Vec<Event>) -> Duration {
         let (start, time) = (Instant::now(), Some(self.opened.elapsed().as_secs_f64()));
+        let queued = time_in_queue();
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, WINDOW));
         let input = RawInput {
             events,
@@ -37,7 +46,8 @@ impl Window {
         let mut output = self.context.run_ui(input, |ui| self.editor.ui(ui));
         output.textures_delta.clear();
         std::hint::black_box(self.context.tessellate(output.shapes, output.pixels_per_point));
-        start.elapsed()
+        let waited = time_in_queue() - queued;
+        start.elapsed().saturating_sub(waited)
     }
 
     fn button(&mut self, pos: Pos2, button: PointerButton, pressed: bool) {
