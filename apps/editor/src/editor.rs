@@ -14,6 +14,7 @@ use crate::files::Files;
 use crate::map::{ACCENT, Map, Pen};
 use crate::notice::Notice;
 use crate::panels::Panels;
+use crate::scenario::ScenarioWindow;
 use crate::shape;
 use crate::stage::Stage;
 use crate::tools::{Canvas, Selection, Snapping, ToolKind, Tools};
@@ -22,10 +23,16 @@ use crate::tools::{Canvas, Selection, Snapping, ToolKind, Tools};
 const MOST_OUTLINED: usize = 4000;
 
 /// Edits a plan in a window until that is closed. Save writes to `path`, or asks if there is none.
-/// `problems` are those of the import that the plan came from.
-pub fn run(plan: Plan, path: Option<PathBuf>, problems: Vec<Problem>) -> Result<(), WindowError> {
+/// `problems` are those of the import that the plan came from; `scenario` is for Play.
+pub fn run(
+    plan: Plan,
+    path: Option<PathBuf>,
+    problems: Vec<Problem>,
+    scenario: Option<flaneur_sim::Scenario>,
+) -> Result<(), WindowError> {
     flaneur_viewer::open_window("Flaneur", |screen| {
         let mut editor = Editor::new(plan, path, Some(screen));
+        scenario.into_iter().for_each(|scenario| editor.set_scenario(scenario));
         editor.import_problems = problems;
         if let Some(folder) = crate::files::usual_state_folder() {
             editor.keep_state_in(folder);
@@ -45,6 +52,7 @@ pub struct Editor {
     pub(crate) panels: Panels,
     pub(crate) files: Files,
     pub(crate) stage: Stage,
+    pub(crate) scenario: ScenarioWindow,
     /// What was last copied, as text and as a plan.
     pub(crate) clipboard: Option<(String, Plan)>,
     /// What the imported maps held that did not reach the plan.
@@ -66,6 +74,7 @@ impl Editor {
             panels: Panels::default(),
             files: Files::new(screen.is_some()),
             stage: Stage::new(screen),
+            scenario: ScenarioWindow::default(),
             clipboard: None,
             import_problems: Vec::new(),
             notice: Notice::default(),
@@ -165,6 +174,7 @@ impl Editor {
         self.section_panel(ui);
         self.pane(ui);
         egui::CentralPanel::no_frame().show(ui, |ui| self.map_panel(ui, has_keys));
+        self.scenario_window(ui.ctx());
     }
 
     fn map_panel(&mut self, ui: &mut egui::Ui, has_keys: bool) {
@@ -178,6 +188,7 @@ impl Editor {
         self.mark_problems(pen);
         self.panels.closing.iter().for_each(|closing| closing.paint(pen));
 
+        let is_scenarios = self.scenario.attend_to_map(&response, pen);
         let mut canvas = Canvas {
             document: &mut self.document,
             selection: &mut self.selection,
@@ -195,7 +206,7 @@ impl Editor {
             // The panels were laid out before the tool changed what they show.
             ui.ctx().request_repaint();
         }
-        if let Err(reason) = self.tools.active().interact(&mut canvas) {
+        if !is_scenarios && let Err(reason) = self.tools.active().interact(&mut canvas) {
             self.notice.warn(reason);
         }
         if self.tools.kind != ToolKind::Select && response.hovered() {

@@ -3,7 +3,7 @@
 //! [`Editor::ui`] fills any `egui::Ui`, so the tests drive it as the window does.
 //!
 //! ```no_run
-//! flaneur_editor::run(flaneur_plan::Plan::default(), Some("town.ron".into()), Vec::new())?;
+//! flaneur_editor::run(flaneur_plan::Plan::default(), Some("town.ron".into()), Vec::new(), None)?;
 //! # Ok::<(), flaneur_viewer::WindowError>(())
 //! ```
 
@@ -16,6 +16,7 @@ mod map;
 mod menus;
 mod notice;
 mod panels;
+mod scenario;
 mod shape;
 mod stage;
 mod task;

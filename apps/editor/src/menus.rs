@@ -59,6 +59,8 @@ impl Editor {
                 if play.on_hover_text("Watch a crowd in this city (F5)").clicked() {
                     self.obey(ui.ctx(), Play);
                 }
+                ui.toggle_value(&mut self.scenario.is_open, "Scenario")
+                    .on_hover_text("Who walks, and what happens, in Play");
                 ui.toggle_value(&mut self.stage.has_pane, "3D pane")
                     .on_hover_text("Show the city in 3D beside the map (F3)");
             });

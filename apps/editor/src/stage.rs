@@ -61,8 +61,12 @@ impl Editor {
         let Some(city) = self.map.rebuilder.current(&self.document) else {
             return self.alert("The plan gives no city to play. Undo the last change.".into());
         };
+        let options = match self.scenario.options() {
+            Ok(options) => options,
+            Err(message) => return self.alert(message),
+        };
         self.stage.followed.take_if(|_| !self.stage.has_pane);
-        self.stage.viewer(city, self.map.viewport).restart(Arc::clone(city), Default::default());
+        self.stage.viewer(city, self.map.viewport).restart(Arc::clone(city), options);
         self.stage.is_playing = true;
         context.request_repaint();
     }

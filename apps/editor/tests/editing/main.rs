@@ -5,5 +5,6 @@ mod blocks;
 mod files;
 mod panels;
 mod roads;
+mod scenario;
 mod selecting;
 mod user;

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use flaneur_plan::Plan;
+use flaneur_sim::Scenario;
 
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A plan, a map, a floor scene, a mesh or `demo`. A .ron file that does not exist starts an empty plan
+    /// A plan, a map, a floor scene, a mesh, a scenario or `demo`. A .ron file that does not exist starts an empty plan
     city: Option<PathBuf>,
     #[command(flatten)]
     units: super::Units,
@@ -24,7 +25,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             (opened.plan, opened.is_plan_file.then_some(opened.path), opened.problems)
         }
     };
-    Ok(flaneur_editor::run(plan, path, problems)?)
+    let scenario = args.city.as_deref().filter(|path| Scenario::is_file(path));
+    let scenario = scenario.map(|path| Scenario::load(path, &[])).transpose()?;
+    Ok(flaneur_editor::run(plan, path, problems, scenario)?)
 }
 
 fn is_new_plan(path: &Path) -> bool {
