@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flaneur_city::City;
-use flaneur_sim::{Error, Options, Simulation, TICK};
+use flaneur_sim::{Error, LONGEST_RUN, Options, Simulation, TICK};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::measure::Measurements;
@@ -29,8 +29,11 @@ impl Run {
     /// A run that only counts who set out and arrived, and so costs nothing more than its ticks.
     pub fn new(simulation: Simulation) -> Self {
         let unasked = if simulation.is_endless() { TOWN_SECONDS } else { EMPTYING_SECONDS };
-        let longest =
-            simulation.options().scenario.seconds.unwrap_or(simulation.last_due() + unasked);
+        let longest = simulation
+            .options()
+            .scenario
+            .seconds
+            .unwrap_or((simulation.last_due() + unasked).min(LONGEST_RUN));
         Self { simulation, measurements: None, longest }
     }
 

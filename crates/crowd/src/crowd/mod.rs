@@ -1,5 +1,6 @@
 //! All the walkers, and the order of things in a step.
 
+mod entering;
 mod survey;
 
 use std::borrow::Cow;
@@ -8,8 +9,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use flaneur_nav::{Fixed, Jams, Navigation, Path, Spot};
-use glam::Vec2;
+use flaneur_nav::{Jams, Navigation, Path};
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -18,10 +19,10 @@ use smallvec::SmallVec;
 use crate::journey::{Journey, World};
 use crate::kernel::{self, Scene, Scratch};
 use crate::parties::Parties;
-use crate::rows::{Moves, Rows, row_of};
+use crate::rows::{Moves, Rows};
 use crate::service::{self, Call, Services};
 use crate::walker::Flag;
-use crate::{ExitId, Exits, Trip, Walker, WalkerId};
+use crate::{ExitId, Exits, Walker, WalkerId};
 
 /// The steps between two looks at who has got anywhere, and at where each party is.
 const PROGRESS_INTERVAL: u64 = 50;
@@ -50,9 +51,9 @@ pub struct State {
     /// Sorted by `rows`.
     walkers: Vec<Walker>,
     rows: Rows,
-    /// By slot: a walker's journey, and where they last got to and at which step.
+    /// By slot: a walker's journey, and how they are getting on.
     journeys: Vec<Journey>,
-    milestones: Vec<(Fixed, u64)>,
+    milestones: Vec<survey::Milestones>,
     free_slots: Vec<u32>,
     services: Services,
     parties: Parties,
@@ -143,76 +144,6 @@ impl Crowd {
     pub fn restore(&mut self, state: State) {
         Arc::make_mut(&mut self.navigation).set_jams(state.jams.clone());
         self.state = state;
-    }
-
-    /// Adds a walker, who joins the others with the next [`step`](Self::step) or
-    /// [`admit`](Self::admit). See [`has_room`](Self::has_room) first.
-    pub fn add(&mut self, trip: Trip) -> Walker {
-        let Trip { from, mut journey, radius } = trip;
-        self.state.added += 1;
-        let slot = self.state.free_slots.pop().unwrap_or(self.state.journeys.len() as u32);
-        let mut walker = Walker {
-            id: WalkerId(self.state.added),
-            slot,
-            spot: from,
-            aim: from.at,
-            height: self.navigation.surface().height(from),
-            girth_cm: ((radius - Walker::USUAL_RADIUS) * 100.0).round() as i8,
-            ..Walker::default()
-        };
-        walker.set(Flag::StepFree, journey.route.temperament().step_free);
-        walker.set(Flag::InParty, journey.party.is_some());
-
-        // They face the way that they will go, also while they wait.
-        let delay = std::mem::take(&mut journey.rests_until);
-        if let Cow::Owned(changed) = journey.look(&mut walker, self.world()).journey {
-            journey = changed;
-        }
-        walker.heading = walker.course().normalize_or(Vec2::X);
-        walker.set(Flag::Arrived, false);
-        // Spreading the first looks out keeps the work of later steps even.
-        walker.next_look = 1 + (walker.id.0 % u32::from(walker.next_look.max(1))) as u8;
-        if delay > 0 {
-            journey.rests_until = journey.rests_until.max(self.state.steps).saturating_add(delay);
-            journey.look(&mut walker, self.world());
-        }
-
-        let state = &mut self.state;
-        let milestone = (from.at, state.steps);
-        if walker.slot() == state.journeys.len() {
-            state.journeys.push(journey);
-            state.milestones.push(milestone);
-        } else {
-            (state.journeys[walker.slot()], state.milestones[walker.slot()]) = (journey, milestone);
-        }
-        self.claimed.entry(square_of(from.at)).or_default().push(self.newcomers.len() as u32);
-        self.newcomers.push(walker);
-        walker
-    }
-
-    /// Whether nobody, newcomers included, is within `distance` metres (at most 1) of `spot`.
-    pub fn has_room(&self, spot: Spot, distance: f32) -> bool {
-        let height = self.navigation.surface().height(spot);
-        let is_clear = |other: &Walker| {
-            spot.at.distance(other.spot.at) >= distance
-                || (other.height - height).abs() >= kernel::model::STOREY
-        };
-        let [low, high] = [-distance, distance].map(|reach| spot.at.moved(Vec2::splat(reach)));
-        let ([west, south], [east, north]) = (square_of(low), square_of(high));
-        let squares = (west..=east).flat_map(|x| (south..=north).map(move |y| [x, y]));
-        let mut claims = squares.filter_map(|square| self.claimed.get(&square)).flatten();
-        claims.all(|&index| is_clear(&self.newcomers[index as usize]))
-            && (row_of(low)..=row_of(high)).all(|row| {
-                let row = &self.state.walkers[self.state.rows.span(row..row + 1)];
-                let from_west = &row[row.partition_point(|other| other.spot.at.x < low.x)..];
-                from_west.iter().take_while(|other| other.spot.at.x <= high.x).all(is_clear)
-            })
-    }
-
-    /// Lets the newcomers join without anyone moving.
-    pub fn admit(&mut self) {
-        self.moved.clone_from(&self.state.walkers);
-        self.sort(Moves::default());
     }
 
     /// Moves everyone on by [`STEP`](crate::STEP) seconds. Returns those who arrived.
@@ -337,10 +268,6 @@ impl Crowd {
         let walker = self.walkers().iter().find(|walker| walker.id == id)?;
         self.navigation.path(walker.spot, &self.state.journeys[walker.slot()].route)
     }
-}
-
-fn square_of(at: Fixed) -> [i32; 2] {
-    [at.x, at.y].map(|units| units.div_euclid(Fixed::PER_METRE))
 }
 
 #[cfg(test)]

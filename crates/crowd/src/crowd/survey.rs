@@ -4,8 +4,9 @@
 use std::sync::Arc;
 
 use flaneur_city::CrossingId;
-use flaneur_nav::Navigation;
+use flaneur_nav::{Fixed, Navigation, Temperament};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::Crowd;
 use crate::journey::{Journey, Standing};
@@ -17,23 +18,74 @@ use crate::{Activity, End, ExitId, STEP, Walker};
 const STUCK_DISTANCE: f32 = 2.0;
 const STUCK_TIME: f32 = 150.0;
 
+/// Someone who walks freely but has not got this many metres in this many steps goes in circles.
+const CIRCLE: f32 = 10.0;
+const CIRCLING_STEPS: u64 = 250;
+
+/// Where someone last got a step or two from, and where they last got well away from; each with the
+/// step at which they were there.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Milestones {
+    near: (Fixed, u64),
+    far: (Fixed, u64),
+}
+
+impl Milestones {
+    pub(super) fn new(at: Fixed, step: u64) -> Self {
+        Self { near: (at, step), far: (at, step) }
+    }
+}
+
+impl Journey {
+    /// Adding the golden ratio again and again visits all lanes evenly.
+    fn change_lane(&mut self) {
+        const GOLDEN: f32 = 0.618;
+        self.lane = (self.lane + GOLDEN).fract();
+    }
+
+    /// Takes the directest way to the next stage. To spare a few steps on dear ground, a corridor
+    /// can double back more tightly than anyone turns.
+    fn cut_across(&mut self, walker: &mut Walker, navigation: &Navigation) {
+        self.route.skip(self.route.stages().take(1).filter(|stage| stage.scenic).count());
+        let heedless = Temperament::new(0.0, 1.0).without_steps(walker.is(Flag::StepFree));
+        let next = self.route.stages().next();
+        if let Some(corridor) =
+            next.and_then(|it| navigation.corridor(walker.spot, it.spot, heedless))
+        {
+            (self.corridor, walker.passed, walker.next_look) = (corridor, 0, 1);
+        }
+    }
+}
+
 impl Crowd {
     /// Notes who has got anywhere. Whoever has not for a while tries another line.
     pub(super) fn note_progress(&mut self) {
         /// In steps.
         const PATIENCE: u64 = 150;
-        /// Adding the golden ratio again and again visits all lanes evenly.
-        const GOLDEN: f32 = 0.618;
-        let state = &mut self.state;
+        /// In metres a second: below the first one stands, and above the second one walks.
+        const STANDING: f32 = 0.05;
+        const WALKING: f32 = 0.3;
+        let (now, state) = (self.state.steps, &mut self.state);
         for walker in &mut state.walkers {
-            let (place, step) = &mut state.milestones[walker.slot()];
+            let (at, speed) = (walker.spot.at, walker.velocity.length());
+            let Milestones { near, far } = &mut state.milestones[walker.slot()];
+            let journey = &mut state.journeys[walker.slot()];
             let means_to_wait = walker.is(Flag::Resting) || walker.is(Flag::Patient);
-            if means_to_wait || place.distance(walker.spot.at) >= STUCK_DISTANCE {
-                (*place, *step) = (walker.spot.at, state.steps);
-            } else if state.steps - *step >= PATIENCE && walker.velocity.length() < 0.05 {
-                let lane = &mut state.journeys[walker.slot()].lane;
-                *lane = (*lane + GOLDEN).fract();
+            if means_to_wait || near.0.distance(at) >= STUCK_DISTANCE {
+                *near = (at, now);
+            } else if now - near.1 >= PATIENCE && speed < STANDING {
+                journey.change_lane();
                 walker.doubt();
+            }
+            if means_to_wait || walker.activity == Activity::Wait || far.0.distance(at) >= CIRCLE {
+                *far = (at, now);
+            } else if now - far.1 >= CIRCLING_STEPS
+                && speed > WALKING
+                && walker.activity != Activity::NearAdjustment
+            {
+                *far = (at, now);
+                journey.change_lane();
+                journey.cut_across(walker, &self.navigation);
             }
         }
     }
@@ -48,7 +100,7 @@ impl Crowd {
     /// Those who have not got 2 m in 150 s without meaning to wait.
     pub fn stuck(&self) -> impl Iterator<Item = &Walker> {
         let state = &self.state;
-        let since = |walker: &Walker| state.steps - state.milestones[walker.slot()].1;
+        let since = |walker: &Walker| state.steps - state.milestones[walker.slot()].near.1;
         state.walkers.iter().filter(move |walker| since(walker) as f32 * STEP >= STUCK_TIME)
     }
 

@@ -63,7 +63,8 @@ impl Look<'_> {
             _ => corridor.end().at,
         };
         let is_crowded = walker.activity != Activity::FreeWalk && walker.pace > 0.0;
-        let manner = Manner { lane: journey.lane, is_crowded };
+        let manner =
+            Manner { lane: journey.lane, is_crowded, step_free: walker.is(Flag::StepFree) };
         let Some(bearing) = corridor.bearing(surface, here, &mut walker.passed, manner, target)
         else {
             return false;

@@ -195,14 +195,17 @@ impl Look<'_> {
         /// One has reached a point, or touches an exit, from this many metres.
         const AT_POINT: f32 = 0.5;
         const AT_EXIT: f32 = 0.14;
-        /// A stop is reached from this many metres, or from the second if others are in the way.
+        /// A stop is reached from this many metres, or from the second if others are in the way
+        /// or have made one pass it.
         const AT_STOP: f32 = 0.2;
         const BY_STOP: f32 = 2.0;
         let (walker, journey) = (&*self.walker, &*self.journey);
         let (surface, end) = (self.world.navigation.surface(), journey.route.destination());
         let to_area =
             journey.exit.and_then(|exit| self.world.exits.offset_to_area(exit, walker.spot.at));
-        let is_hindered = walker.activity == Activity::Wait && walker.free_speed > 0.0;
+        let has_missed = walker.heading.dot(walker.spot.at.to(end.at)) < 0.0;
+        let is_hindered =
+            (walker.activity == Activity::Wait || has_missed) && walker.free_speed > 0.0;
         let (offset, near_enough) = match to_area {
             Some(offset) => (offset, AT_EXIT),
             None if journey.route.stops() > 0 => return None,

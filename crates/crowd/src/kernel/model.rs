@@ -38,7 +38,7 @@ pub(super) const OVERTAKE_WIDTH: f32 = 0.65;
 pub(super) const OVERTAKE_GAIN: f32 = 0.3;
 pub(super) const OVERTAKE_BIAS: f32 = 0.25;
 /// Among this many neighbours there is no room to overtake.
-const THRONG: f32 = 7.0;
+const THRONG: f32 = 5.0;
 
 /// The tangent of the widest angle that avoiding people takes anyone off their course.
 const WIDEST_SWERVE: f32 = 1.1;

@@ -38,7 +38,7 @@ pub struct Corridor {
     pub(super) end: Spot,
 }
 
-/// How someone takes corners.
+/// How someone follows a corridor.
 #[derive(Clone, Copy, Debug)]
 pub struct Manner {
     /// Where they keep to, from 0 (left) to 1 (right).
@@ -46,6 +46,8 @@ pub struct Manner {
     /// They are among others. Where there is ample room they then keep most of their distance from the wall
     /// that they are to round, or all would meet at its corner.
     pub is_crowded: bool,
+    /// They are not led over steps.
+    pub step_free: bool,
 }
 
 /// Where to head for the moment.
@@ -90,7 +92,7 @@ impl Corridor {
         manner: Manner,
         target: Fixed,
     ) -> Option<Bearing> {
-        let (way_back, place) = self.rejoin(surface, spot, *passed as usize)?;
+        let (way_back, place) = self.rejoin(surface, spot, *passed as usize, manner)?;
         // The search for their place begins here and runs to the end, so too low a count is safe.
         *passed = place.try_into().unwrap_or(u16::MAX);
         let ahead = &self.portals[place..];
@@ -140,6 +142,7 @@ impl Corridor {
         surface: &Surface,
         start: Spot,
         passed: usize,
+        manner: Manner,
     ) -> Option<(SmallVec<[Portal; 8]>, usize)> {
         /// Past this many triangles, planning anew is the better answer.
         const PATIENCE: usize = 16;
@@ -157,9 +160,9 @@ impl Corridor {
             let triangle = surface.triangle(id);
             for edge in 0..3 {
                 let Some(other) = triangle.open(edge).map(Portal::triangle) else { continue };
-                let kind = |id| {
-                    (surface.sheet(id).conveyance(), surface.triangle(id).footing == Footing::Steps)
-                };
+                let is_barred =
+                    |id| manner.step_free && surface.triangle(id).footing == Footing::Steps;
+                let kind = |id| (surface.sheet(id).conveyance(), is_barred(id));
                 if kind(other) != kind(id) {
                     // Only the planner knows whether they may go in or out here.
                     continue;

@@ -4,6 +4,7 @@ mod amenities;
 mod cast;
 mod doors;
 mod flow;
+mod reach;
 mod rhythm;
 mod roll;
 mod staging;

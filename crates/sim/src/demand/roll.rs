@@ -147,11 +147,11 @@ pub(super) fn is_free(crowd: &Crowd, spot: Spot, spacing: f32) -> bool {
         && [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_iter().all(can_step)
 }
 
-/// A free spot a step or two from `start`, on the same kind of ground.
+/// A free spot a few steps from `start`, on the same kind of ground.
 fn room_beside(crowd: &Crowd, start: Spot) -> Option<Spot> {
     /// The golden angle, in radians: a spiral with it covers a disc evenly.
     const TURN: f32 = 2.4;
-    const TRIES: u8 = 16;
+    const TRIES: u8 = 48;
     let surface = crowd.navigation().surface();
     let offset = |n: u8| Vec2::from_angle(TURN * f32::from(n)) * (0.6 + 0.07 * f32::from(n));
     let mut spots = (0..TRIES).filter_map(|n| surface.advance(start, start.at.moved(offset(n))));

@@ -210,3 +210,52 @@ fn people_who_meet_in_a_passage_for_one_get_past_each_other_without_overlapping(
     });
     assert_eq!(arrivals.len(), 6);
 }
+
+#[test]
+fn a_crowd_takes_a_longer_way_past_a_jam_and_a_few_people_do_not() {
+    let doors = [([12.0, 2.0, 13.0, 2.9], 0), ([12.0, 11.0, 13.0, 13.0], 0)];
+    let mut plan =
+        floors(&[([0.0, 0.0, 12.0, 14.0], 0), ([13.0, 0.0, 25.0, 14.0], 0), doors[0], doors[1]]);
+    name(&mut plan, "end", [24.0, 0.0, 25.0, 3.0], 0);
+    let by_the_far_door = |count: u32| {
+        let fields = format!(
+            r#"places: {{"south": (outline: [(0, 0), (10, 0), (10, 7), (0, 7)])}},
+            sources: [(from: "south", count: {count})]"#
+        );
+        let mut users = BTreeSet::new();
+        watch(&mut play(&plan, &fields), 200.0, |_, people| {
+            let is_in_it =
+                |it: &&Person| (12.0..13.0).contains(&it.position.x) && it.position.y > 10.0;
+            users.extend(people.iter().filter(is_in_it).map(|it| it.id));
+        });
+        users.len()
+    };
+    assert_eq!(by_the_far_door(5), 0);
+    assert!((30..150).contains(&by_the_far_door(200)));
+}
+
+#[test]
+fn a_ramp_is_walked_more_slowly_up_than_down() {
+    let mut plan = street(CrossingKind::Unmarked);
+    for ([from, to], level) in [([-60.0, -12.0], 0), ([-12.0, 12.0], 1)] {
+        let mut path =
+            Road::new(vec![dvec2(-20.0, from), dvec2(-20.0, to)], RoadClass::Footway, Side::Right);
+        (path.level, path.structure) =
+            (level, if level == 1 { Structure::Bridge } else { Structure::default() });
+        plan.add(path);
+    }
+    let slowest = |from: &str, to: &str| {
+        let fields = format!(
+            r#"places: {{"foot": (at: (-20, -58)), "deck": (at: (-20, 0), level: 1)}},
+            sources: [(from: "{from}", to: "{to}", count: 1, speed: 1.3)]"#
+        );
+        let mut slowest = f32::MAX;
+        watch(&mut play(&plan, &fields), 100.0, |time, people| {
+            slowest =
+                people.iter().filter(|_| time > 3.0).fold(slowest, |least, it| least.min(it.speed));
+        });
+        slowest
+    };
+    let (up, down) = (slowest("foot", "deck"), slowest("deck", "foot"));
+    assert!(up < 0.95 * down && down < 1.3, "{up} and {down}");
+}

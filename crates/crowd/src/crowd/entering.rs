@@ -1,0 +1,88 @@
+//! How people join the crowd.
+
+use std::borrow::Cow;
+
+use flaneur_nav::{Fixed, Spot};
+use glam::Vec2;
+
+use super::Crowd;
+use super::survey::Milestones;
+use crate::rows::{Moves, row_of};
+use crate::walker::Flag;
+use crate::{Trip, Walker, WalkerId, kernel};
+
+impl Crowd {
+    /// Adds a walker, who joins the others with the next [`step`](Self::step) or
+    /// [`admit`](Self::admit). See [`has_room`](Self::has_room) first.
+    pub fn add(&mut self, trip: Trip) -> Walker {
+        let Trip { from, mut journey, radius } = trip;
+        self.state.added += 1;
+        let slot = self.state.free_slots.pop().unwrap_or(self.state.journeys.len() as u32);
+        let mut walker = Walker {
+            id: WalkerId(self.state.added),
+            slot,
+            spot: from,
+            aim: from.at,
+            height: self.navigation.surface().height(from),
+            girth_cm: ((radius - Walker::USUAL_RADIUS) * 100.0).round() as i8,
+            ..Walker::default()
+        };
+        walker.set(Flag::StepFree, journey.route.temperament().step_free);
+        walker.set(Flag::InParty, journey.party.is_some());
+
+        // They face the way that they will go, also while they wait.
+        let delay = std::mem::take(&mut journey.rests_until);
+        if let Cow::Owned(changed) = journey.look(&mut walker, self.world()).journey {
+            journey = changed;
+        }
+        walker.heading = walker.course().normalize_or(Vec2::X);
+        walker.set(Flag::Arrived, false);
+        // Spreading the first looks out keeps the work of later steps even.
+        walker.next_look = 1 + (walker.id.0 % u32::from(walker.next_look.max(1))) as u8;
+        if delay > 0 {
+            journey.rests_until = journey.rests_until.max(self.state.steps).saturating_add(delay);
+            journey.look(&mut walker, self.world());
+        }
+
+        let state = &mut self.state;
+        let milestone = Milestones::new(from.at, state.steps);
+        if walker.slot() == state.journeys.len() {
+            state.journeys.push(journey);
+            state.milestones.push(milestone);
+        } else {
+            (state.journeys[walker.slot()], state.milestones[walker.slot()]) = (journey, milestone);
+        }
+        self.claimed.entry(square_of(from.at)).or_default().push(self.newcomers.len() as u32);
+        self.newcomers.push(walker);
+        walker
+    }
+
+    /// Whether nobody, newcomers included, is within `distance` metres (at most 1) of `spot`.
+    pub fn has_room(&self, spot: Spot, distance: f32) -> bool {
+        let height = self.navigation.surface().height(spot);
+        let is_clear = |other: &Walker| {
+            spot.at.distance(other.spot.at) >= distance
+                || (other.height - height).abs() >= kernel::model::STOREY
+        };
+        let [low, high] = [-distance, distance].map(|reach| spot.at.moved(Vec2::splat(reach)));
+        let ([west, south], [east, north]) = (square_of(low), square_of(high));
+        let squares = (west..=east).flat_map(|x| (south..=north).map(move |y| [x, y]));
+        let mut claims = squares.filter_map(|square| self.claimed.get(&square)).flatten();
+        claims.all(|&index| is_clear(&self.newcomers[index as usize]))
+            && (row_of(low)..=row_of(high)).all(|row| {
+                let row = &self.state.walkers[self.state.rows.span(row..row + 1)];
+                let from_west = &row[row.partition_point(|other| other.spot.at.x < low.x)..];
+                from_west.iter().take_while(|other| other.spot.at.x <= high.x).all(is_clear)
+            })
+    }
+
+    /// Lets the newcomers join without anyone moving.
+    pub fn admit(&mut self) {
+        self.moved.clone_from(&self.state.walkers);
+        self.sort(Moves::default());
+    }
+}
+
+fn square_of(at: Fixed) -> [i32; 2] {
+    [at.x, at.y].map(|units| units.div_euclid(Fixed::PER_METRE))
+}

@@ -1,0 +1,116 @@
+//! The triangles of the surface, and the portals between them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Fixed, Footing};
+
+/// One triangle of a [`Surface`](super::Surface).
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
+pub struct TriangleId(pub(crate) u32);
+
+/// An edge of a triangle, seen from inside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Portal(u32);
+
+impl Portal {
+    /// What lies beyond a wall.
+    pub(super) const NONE: Portal = Portal(u32::MAX);
+
+    #[inline]
+    pub(crate) fn new(triangle: TriangleId, edge: usize) -> Self {
+        Self(triangle.0 << 2 | edge as u32)
+    }
+
+    #[inline]
+    pub(crate) fn triangle(self) -> TriangleId {
+        TriangleId(self.0 >> 2)
+    }
+
+    /// Edge `k` runs from corner `k` to the next.
+    #[inline]
+    pub(crate) fn edge(self) -> usize {
+        (self.0 & 3).min(2) as usize
+    }
+}
+
+/// The corner or edge after `k`, counter-clockwise.
+#[inline]
+pub(crate) fn next(k: usize) -> usize {
+    if k == 2 { 0 } else { k + 1 }
+}
+
+/// All that a step needs to know of the ground, in one cache line.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+pub(crate) struct Triangle {
+    /// Counter-clockwise.
+    pub corners: [Fixed; 3],
+    /// Each edge as the triangle beyond it sees it.
+    pub(super) across: [Portal; 3],
+    pub(super) heights: [f32; 3],
+    /// The first of its packs in the surface's walls, and how many there are.
+    pub(super) first_wall_pack: u32,
+    pub(super) wall_packs: u16,
+    /// Whether some of those walls may be on another level.
+    pub(super) near_joint: bool,
+    /// The width of the way past each corner, as [`Triangle::room`] reads it.
+    pub(super) room: [u8; 3],
+    /// Bit `k` is set if crossing edge `k` takes one through a gap narrower than a body.
+    pub(super) too_narrow: u8,
+    pub footing: Footing,
+    pub sheet: u32,
+}
+
+impl Triangle {
+    /// The ends of an edge, right then left for someone leaving by it.
+    #[inline]
+    pub(crate) fn ends(&self, edge: usize) -> [Fixed; 2] {
+        [self.corners[edge], self.corners[next(edge)]]
+    }
+
+    #[inline]
+    pub(crate) fn beyond(&self, edge: usize) -> Option<Portal> {
+        Some(self.across[edge]).filter(|&portal| portal != Portal::NONE)
+    }
+
+    #[inline]
+    pub(crate) fn is_too_narrow(&self, edge: usize) -> bool {
+        self.too_narrow >> edge & 1 == 1
+    }
+
+    /// What lies beyond an edge that a body fits through.
+    #[inline]
+    pub(crate) fn open(&self, edge: usize) -> Option<Portal> {
+        self.beyond(edge).filter(|_| !self.is_too_narrow(edge))
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, at: Fixed) -> bool {
+        let [a, b, c] = self.corners;
+        (at.side(a, b) | at.side(b, c) | at.side(c, a)) >= 0
+    }
+
+    pub(crate) fn centre(&self) -> Fixed {
+        let [a, b, c] = self.corners;
+        a.moved((a.to(b) + a.to(c)) / 3.0)
+    }
+
+    /// The triangle's nearest point to `at`.
+    pub(super) fn nearest(&self, at: Fixed) -> Fixed {
+        if self.contains(at) {
+            return at;
+        }
+        let to_edges = (0..3).map(|k| at.to_segment(self.corners[k], self.corners[next(k)]));
+        let shortest = to_edges.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        at.moved(shortest.unwrap_or_default())
+    }
+
+    /// A point that is inside beyond doubt, near one that rounding may have put just outside.
+    pub(crate) fn settle(&self, at: Fixed) -> Fixed {
+        let centre = self.centre();
+        let tries = [0.0, 1e-4, 1e-3, 1e-2, 0.1, 1.0].map(|share| at.toward(centre, share));
+        tries.into_iter().find(|&point| self.contains(point)).unwrap_or(self.corners[0])
+    }
+}

@@ -1,0 +1,110 @@
+//! The report's maps, and its worst spots.
+
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+
+use super::Report;
+use crate::LevelOfService;
+use crate::measure::{TroubleSpot, WINDOW, worst_spots};
+use crate::page::map::{Backdrop, Mark};
+use crate::page::{figure, legend, number};
+
+/// From few to many people.
+const FOOTFALL_COLOURS: [[u8; 3]; 6] =
+    [[214, 228, 240], [158, 196, 225], [98, 155, 205], [78, 104, 180], [92, 56, 148], [60, 10, 80]];
+
+impl Report<'_> {
+    pub(super) fn maps(&mut self) {
+        let (city, grid) = (self.simulation.city(), &self.measured.grid);
+        let spots = worst_spots(city, grid, &self.readings);
+        let backdrops = Backdrop::all(city, self.readings.iter().map(|it| it.square), grid.side);
+        let maps: Vec<_> =
+            backdrops.iter().flat_map(|it| self.maps_of(it, &spots, backdrops.len() > 1)).collect();
+        self.page.heading("Where people walked");
+        self.page.figures(maps);
+        self.page.heading("The worst spots");
+        let row = |(rank, spot): (usize, &TroubleSpot)| {
+            let service = format!("{:?}", LevelOfService::at(spot.peak_density));
+            let place = format!("{:.0}, {:.0}, level {}", spot.at.x, spot.at.y, spot.level);
+            vec![
+                format!("{rank}. {}", spot.name),
+                number(spot.peak_density),
+                service,
+                number(spot.waiting / 60.0),
+                place,
+            ]
+        };
+        let headings = [
+            "Place",
+            "People a m²",
+            "Level of service",
+            "Waiting, person-minutes",
+            "x, y in metres",
+        ];
+        self.page.table(&headings, (1..).zip(&spots).map(row));
+    }
+
+    fn maps_of(
+        &self,
+        backdrop: &Backdrop,
+        spots: &[TroubleSpot],
+        names_level: bool,
+    ) -> [String; 2] {
+        let (side, is_shown) =
+            (self.measured.grid.side, |level| backdrop.level.is_none_or(|it| it == level));
+        let mut squares: FxHashMap<IVec2, [f64; 2]> = FxHashMap::default();
+        for reading in self.readings.iter().filter(|it| is_shown(it.square.0)) {
+            let [footfall, density] = squares.entry(reading.square.1).or_default();
+            (*footfall, *density) =
+                (*footfall + reading.footfall, density.max(reading.peak_density));
+        }
+        let titled = |title: &str| match backdrop.level.filter(|_| names_level) {
+            Some(level) => format!("{title}, level {level}"),
+            None => title.to_owned(),
+        };
+
+        let most = self.readings.iter().map(|it| it.footfall).fold(1.0, f64::max);
+        let mut limits =
+            [0.0, 0.01, 0.03, 0.08, 0.2, 0.45].map(|share| (share * most).ceil().max(1.0)).to_vec();
+        limits.dedup();
+        let class = |footfall: f64| {
+            FOOTFALL_COLOURS[limits.partition_point(|&limit| limit <= footfall).max(1) - 1]
+        };
+        let lines = self.measured.gauges.lines.iter().filter(|line| is_shown(line.level));
+        let marks: Vec<_> = lines.map(|line| Mark::Line(line.ends, line.name.clone())).collect();
+        let footfall = backdrop.draw(side, |place| Some(class(squares.get(&place)?[0])), &marks)
+            + &legend(
+                FOOTFALL_COLOURS
+                    .into_iter()
+                    .zip(limits.iter().map(|limit| format!("from {limit}"))),
+            );
+
+        let numbered = (1..).zip(spots).filter(|(_, spot)| is_shown(spot.level));
+        let marks: Vec<_> = numbered.map(|(rank, spot)| Mark::Number(spot.at, rank)).collect();
+        let from = std::iter::once(0.0).chain(LevelOfService::LIMITS);
+        let density = backdrop.draw(
+            side,
+            |place| Some(LevelOfService::at(squares.get(&place)?[1]).colour()),
+            &marks,
+        ) + &legend(
+            LevelOfService::ALL
+                .into_iter()
+                .zip(from)
+                .map(|(it, from)| (it.colour(), format!("{it:?} from {from}"))),
+        );
+        [
+            figure(
+                &titled("Footfall"),
+                &format!("People who entered each square of {side} m."),
+                &footfall,
+            ),
+            figure(
+                &titled("Density"),
+                &format!(
+                    "Fruin's levels of service: people a m² in each square's fullest {WINDOW} s."
+                ),
+                &density,
+            ),
+        ]
+    }
+}
