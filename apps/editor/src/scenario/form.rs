@@ -103,6 +103,9 @@ fn source(ui: &mut Ui, source: &mut Source) {
     if time(ui, "From time", &mut at) {
         source.at = Some(at);
     }
+    if !source.timetable.is_empty() {
+        ui.weak("and a timetable: see Text");
+    }
 }
 
 fn event(ui: &mut Ui, event: &mut Event) {
