@@ -41,7 +41,7 @@ fn town(blocks: u32, triangles: u32) -> Result<Arc<HeightMap>, Error> {
 fn step_ms(map: &Arc<HeightMap>, people: usize, wandering: Wandering) -> Result<f64, Error> {
     let mut wanderers = Wanderers::new(Arc::clone(map), people, &wandering)?;
     let mut times = Vec::new();
-    for _ in 0..80 {
+    for _ in 0..33 {
         let start = Instant::now();
         wanderers.step()?;
         times.push(start.elapsed().as_secs_f64() * 1e3);
@@ -70,7 +70,7 @@ fn row(
 fn main() -> Result<(), Error> {
     println!("People in 4.2 km2, with the collision map (target: a million in 30 ms)");
     let map = town(40, 32_000)?;
-    for people in [10_000, 20_000, 100_000, 300_000, 1_000_000] {
+    for people in [10_000, 100_000, 1_000_000] {
         row(&people.to_string(), &map, people, Wandering::default().spacing)?;
     }
     println!("Triangles, for 100,000 people with no collision map (target: flat within 2x)");

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2};
 
 use crate::settings::{metres, millimetres};
-use crate::tile::{Kind, TILE_SHIFT, Tile};
+use crate::tile::{Kind, TILE_CELLS, TILE_SHIFT, Tile};
 use crate::{Error, HeightMap};
 
 /// A cursor holds a square of this many tiles across.
@@ -62,11 +62,13 @@ impl Cursor<'_> {
     }
 
     /// The paper's test: the open floor of a cell that is within `reach` of a height, in millimetres.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn step_onto(&mut self, cell: IVec2, height: i32, reach: i32) -> Option<i32> {
-        let mut layers = self.tile(cell).layers(Tile::place_of(cell));
-        let floor = layers.find(|layer| (layer.height() - height).abs() <= reach)?;
-        (floor.kind() == Kind::Open).then(|| floor.height())
+        let (planes, mut place) = (&self.tile(cell).planes, Tile::place_of(cell));
+        while (planes.get(place)?.height() - height).abs() > reach {
+            place += TILE_CELLS;
+        }
+        planes[place].is_open().then(|| planes[place].height())
     }
 
     /// The heights of a cell's open floors, in millimetres.
@@ -81,7 +83,7 @@ impl Cursor<'_> {
     }
 
     /// The tile that a cell is in.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tile(&mut self, cell: IVec2) -> &Tile {
         let key = cell >> TILE_SHIFT;
         let slot = ((key.y & (HELD - 1)) * HELD + (key.x & (HELD - 1))) as usize;

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use glam::{IVec2, Vec2};
 
+use super::prefetch::prefetch;
 use crate::Error;
 
 /// A byte for each cell.
@@ -36,37 +37,52 @@ impl CollisionMap {
     }
 
     /// There is a block of cells round the map.
-    #[inline]
+    #[inline(always)]
     pub fn cell_of(&self, at: Vec2) -> IVec2 {
-        (at * self.per_metre).as_ivec2() + BLOCK
+        super::whole(at * self.per_metre) + BLOCK
     }
 
-    #[inline]
+    #[inline(always)]
     fn row(&self, y: i32) -> usize {
         (y as usize / BLOCK as usize * self.blocks_across as usize * BLOCK as usize
             + y as usize % BLOCK as usize)
             * BLOCK as usize
     }
 
-    #[inline]
+    #[inline(always)]
     fn column(x: i32) -> usize {
         x as usize / BLOCK as usize * (BLOCK * BLOCK) as usize + x as usize % BLOCK as usize
     }
 
-    #[inline]
-    pub fn read(&self, cell: IVec2) -> u8 {
-        self.cells[self.row(cell.y) + Self::column(cell.x)].load(Relaxed)
+    /// Asks for the cells round one.
+    #[inline(always)]
+    pub fn prepare(&self, cell: IVec2) {
+        let columns = [-1, 1].map(|step| Self::column(cell.x + step));
+        for row in [-1, 1].map(|step| self.row(cell.y + step)) {
+            columns.iter().filter_map(|column| self.cells.get(row + column)).for_each(prefetch);
+        }
+    }
+
+    /// Moves somebody from one place and height to another, if there is room.
+    #[inline(always)]
+    pub fn shift(&self, from: (Vec2, i32), to: (Vec2, i32)) -> bool {
+        let [from, to] = [from, to].map(|(at, height)| (self.cell_of(at), height));
+        self.toggle(from.0, from.1);
+        let has_room = self.has_room(to.0, to.1);
+        let (cell, height) = if has_room { to } else { from };
+        self.toggle(cell, height);
+        has_room
     }
 
     /// Marks or unmarks somebody.
-    #[inline]
+    #[inline(always)]
     pub fn toggle(&self, cell: IVec2, height: i32) {
         let byte = &self.cells[self.row(cell.y) + Self::column(cell.x)];
         byte.store(byte.load(Relaxed) ^ bit(height), Relaxed);
     }
 
     /// Whether nobody is in a cell or the eight round it, at about a height.
-    #[inline]
+    #[inline(always)]
     pub fn has_room(&self, cell: IVec2, height: i32) -> bool {
         let columns = [-1, 0, 1].map(|step| Self::column(cell.x + step));
         let mut taken = 0;

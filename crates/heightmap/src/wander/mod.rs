@@ -5,11 +5,12 @@
 //! cells, and the result does not depend on how many there are.
 
 mod collision;
+mod prefetch;
 mod steer;
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec2};
+use glam::{DVec3, IVec2, Vec2};
 use rayon::prelude::*;
 
 use crate::settings::metres;
@@ -21,8 +22,8 @@ use steer::Ground;
 const BAND: f32 = 20.0;
 /// A band is sorted again after this many steps.
 const SORT_EVERY: usize = 16;
-/// How many wanderers' cells are fetched together.
-const BATCH: usize = 32;
+/// A wanderer's cells are asked for this many wanderers before its step.
+const LEAD: usize = 12;
 /// The range of walking speeds, in metres a second.
 const SPEEDS: [f32; 2] = [1.0, 1.7];
 /// Placing gives up after this many misses in a row.
@@ -152,9 +153,9 @@ impl Wanderers {
 
     fn step_band(&self, band: &mut [Walker]) -> Result<(), Error> {
         let mut ground = self.ground();
-        for batch in band.chunks_mut(BATCH) {
-            std::hint::black_box(batch.iter().fold(0, |sum, walker| sum ^ ground.touch(walker)));
-            batch.iter_mut().for_each(|walker| ground.step(walker, self.strategy));
+        for index in 0..band.len() {
+            band.get(index + LEAD).inspect(|later| ground.prepare(later, self.strategy));
+            ground.step(&mut band[index], self.strategy);
         }
         ground.cursor.check()
     }
@@ -216,6 +217,17 @@ impl Wanderers {
 
 fn extent(map: &HeightMap) -> Vec2 {
     Vec2::from(map.size().map(|cells| (cells as f64 * map.settings.cell) as f32))
+}
+
+/// The cell of a place that is given in cells. A cast would also clamp, which takes longer.
+#[inline(always)]
+fn whole(cells: Vec2) -> IVec2 {
+    /// Added to a number of under 2^22, this leaves the nearest whole one in the lowest bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    let rounded = (cells - 0.5 + ROUNDER)
+        .to_array()
+        .map(|it| it.to_bits().wrapping_sub(ROUNDER.to_bits()) as i32);
+    IVec2::from(rounded)
 }
 
 fn band_of(walker: &Walker) -> usize {

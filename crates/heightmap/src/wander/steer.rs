@@ -3,8 +3,10 @@
 use glam::{IVec2, Vec2};
 
 use super::collision::CollisionMap;
+use super::prefetch::prefetch;
 use super::{Strategy, Walker};
 use crate::Cursor;
+use crate::tile::Tile;
 
 /// The cosine and sine of the small angle that a blocked wanderer tries again at: 12 degrees.
 const TURN: Vec2 = Vec2::new(0.978_147_6, 0.207_911_7);
@@ -23,39 +25,47 @@ pub(super) struct Ground<'a> {
 }
 
 impl Ground<'_> {
-    /// Reads what a wanderer's step will read first. Done for many at once, the waits for memory overlap.
-    #[inline]
-    pub fn touch(&mut self, walker: &Walker) -> i32 {
-        let cell = self.cell_of(walker.at);
-        let floor = self.cursor.tile(cell).planes.get(crate::tile::Tile::place_of(cell));
-        let taken = self.collisions.map_or(0, |map| map.read(map.cell_of(walker.at)));
-        floor.map_or(0, |layer| layer.0) ^ i32::from(taken)
+    /// Asks for the cells that a wanderer's step will most likely read.
+    #[inline(always)]
+    pub fn prepare(&mut self, walker: &Walker, strategy: Strategy) {
+        let to = (walker.at + walker.stride).max(Vec2::ZERO);
+        self.prepare_floor(to);
+        if let Strategy::LookAhead(steps) = strategy {
+            self.prepare_floor(walker.at + walker.stride * f32::from(steps));
+        }
+        self.collisions.inspect(|map| map.prepare(map.cell_of(to)));
     }
 
-    #[inline]
+    #[inline(always)]
+    fn prepare_floor(&mut self, at: Vec2) {
+        let cell = self.cell_of(at);
+        self.cursor.tile(cell).planes.get(Tile::place_of(cell)).inspect(|layer| prefetch(*layer));
+    }
+
+    #[inline(always)]
     pub fn step(&mut self, walker: &mut Walker, strategy: Strategy) {
         if let Strategy::LookAhead(steps) = strategy {
             self.look_ahead(walker, steps);
         }
-        self.collisions.inspect(|map| map.toggle(map.cell_of(walker.at), walker.height));
         walker.is_moving = false;
         for _ in 0..CIRCLE {
             let to = walker.at + walker.stride;
             if let Some(height) = self.walk(walker.at, walker.height, to)
                 && (height - walker.height).abs() <= self.stride
-                && self.collisions.is_none_or(|map| map.has_room(map.cell_of(to), height))
+                && self
+                    .collisions
+                    .is_none_or(|map| map.shift((walker.at, walker.height), (to, height)))
             {
                 (walker.at, walker.height, walker.is_moving) = (to, height, true);
                 break;
             }
             walker.turn();
         }
-        self.collisions.inspect(|map| map.toggle(map.cell_of(walker.at), walker.height));
     }
 
     /// Tests the last of some steps from the place predicted for the one before. If that fails the
     /// wanderer turns a little, and then tests all of them until the way is clear again.
-    #[inline]
+    #[inline(always)]
     fn look_ahead(&mut self, walker: &mut Walker, steps: u8) {
         let end = walker.at + walker.stride * f32::from(steps);
         walker.ahead = match walker.ahead {
@@ -68,29 +78,32 @@ impl Ground<'_> {
     }
 
     /// The height at the end of a straight walk, if every cell on the way passes the step test.
-    #[inline]
+    #[inline(always)]
     fn walk(&mut self, from: Vec2, mut height: i32, to: Vec2) -> Option<i32> {
         if !(to.cmpge(Vec2::ZERO) & to.cmplt(self.size)).all() {
             return None;
         }
         // Samples less than a cell apart cannot pass a wall, whose cells join side to side.
-        let count = ((to - from).abs().max_element() * self.per_metre) as u32 + 1;
-        for sample in 1..count {
-            let cell = self.cell_of(from.lerp(to, sample as f32 / count as f32));
-            height = self.cursor.step_onto(cell, height, self.stride)?;
+        let cells = (to - from).abs().max_element() * self.per_metre;
+        if cells >= 1.0 {
+            let count = cells as u32 + 1;
+            for sample in 1..count {
+                let cell = self.cell_of(from.lerp(to, sample as f32 / count as f32));
+                height = self.cursor.step_onto(cell, height, self.stride)?;
+            }
         }
         self.cursor.step_onto(self.cell_of(to), height, self.stride)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cell_of(&self, at: Vec2) -> IVec2 {
-        self.first + (at * self.per_metre).as_ivec2()
+        self.first + super::whole(at * self.per_metre)
     }
 }
 
 impl Walker {
     /// Each keeps to one way of turning, and so gets out of any corner.
-    #[inline]
+    #[inline(always)]
     fn turn(&mut self) {
         let side = if self.id.is_multiple_of(2) { 1.0 } else { -1.0 };
         self.stride = (TURN * Vec2::new(1.0, side)).rotate(self.stride);
