@@ -138,6 +138,61 @@ fn a_placed_mesh_blocks_and_carries_a_route() {
 }
 
 #[test]
+fn an_obj_reads_in_utf16_or_with_old_line_ends_and_is_refused_if_cut_in_a_face() {
+    let (folder, text) = (Folder::new(), boxes(&hall(), y_up));
+    let utf16: Vec<u8> =
+        [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let checks =
+        [text.clone().into(), text.replace('\n', "\r").into(), utf16].map(|bytes: Vec<u8>| {
+            folder.write("hall.obj", bytes);
+            folder.json("check hall.obj")
+        });
+    assert!(checks[0] == checks[1] && checks[0] == checks[2]);
+    folder.write("hall.obj", &text[..text.len() - 6]);
+    assert!(folder.error("check hall.obj").contains("hall.obj: line 252: "));
+}
+
+#[test]
+fn an_export_replaces_none_of_what_it_is_made_from() {
+    let (folder, deck) = (Folder::new(), boxes(&stairs_and_deck(), y_up));
+    folder.write("deck.obj", &deck);
+    folder.write(
+        "plan.ron",
+        r#"(version: 1, elements: { 1: Model(mesh: (path: "deck.obj"), at: (0, 0)) })"#,
+    );
+    folder.write("scenario.json", r#"{"city": "deck.obj", "people": 5}"#);
+    for line in ["plan.ron", "scenario.json", "demo --library deck.obj"] {
+        assert!(folder.error(&format!("export {line} -o deck.obj")).contains("replace the input"));
+    }
+    assert!(folder.error("export plan.ron -o scenario.json").contains("this is a scenario"));
+    assert_eq!(folder.read("deck.obj"), deck.as_bytes());
+}
+
+#[test]
+fn a_gltf_has_the_georeference_the_credit_and_the_nodes_that_were_asked_for() {
+    let folder = Folder::new();
+    folder.take(&crate::example("corner.osm"));
+    let export = |flags: &str| {
+        folder.json(&format!("export corner.osm {flags} -o city.gltf"));
+        let file: serde_json::Value = serde_json::from_slice(&folder.read("city.gltf")).unwrap();
+        let nodes = file["nodes"].as_array().unwrap().iter();
+        (nodes.map(|it| it["name"].as_str().unwrap().to_owned()).collect::<Vec<_>>(), file)
+    };
+    let (plain, file) = export("");
+    assert_eq!(file["scenes"][0]["extras"]["crs"], folder.json("check corner.osm")["crs"]);
+    assert!(file["asset"]["copyright"].as_str().unwrap().contains("OpenStreetMap"));
+    assert!(file["nodes"].as_array().unwrap().iter().any(|it| !it["extras"]["regions"].is_null()));
+    let (full, _) = export("--walkable --collision --doors");
+    assert!(plain.iter().all(|name| full.contains(name)));
+    for part in ["-navmesh", "-colonly", "doors"] {
+        let has = |names: &[String]| names.iter().any(|name| name.ends_with(part));
+        assert!(has(&full) && !has(&plain), "{part}");
+    }
+    let [class, merged] = ["class", "merged"].map(|it| export(&format!("--group {it}")).0.len());
+    assert!(merged < class && class < plain.len());
+}
+
+#[test]
 fn a_box_clashes_with_another_until_it_has_risen_clear_of_it() {
     let folder = Folder::new();
     folder.write("box.obj", boxes(&[[[0.0; 3], [3.0, 2.0, 1.0]]], y_up));

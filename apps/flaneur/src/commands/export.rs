@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use flaneur_export::{Graph, Grouping, Layer, Options};
 use flaneur_mesh::Detail;
+use flaneur_plan::Model;
+use flaneur_sim::Scenario;
 use serde_json::json;
 
 use super::one_of;
@@ -67,7 +69,14 @@ pub struct Args {
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let format = flaneur_export::check_path(&args.output)?;
-    super::keep_apart(&args.output, &args.city)?;
+    let scenario = Scenario::open(&args.city, &[])?;
+    let mut inputs = scenario.files().into_iter().chain(args.library.clone());
+    inputs.try_for_each(|input| super::keep_apart(&args.output, &input))?;
+    anyhow::ensure!(
+        !Scenario::is_file(&args.output),
+        "{}: this is a scenario, which an export would destroy; choose another name",
+        args.output.display()
+    );
     let mut options = Options::default();
     (options.local, options.layers, options.graph, options.level) =
         (args.local, args.layers.clone(), args.graph, args.level);
@@ -76,6 +85,10 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     (scene.walkable, scene.collision, scene.doors) = (args.walkable, args.collision, args.doors);
 
     let city = super::build(&args.city)?;
+    for (_, model) in city.plan().all::<Model>() {
+        let placed = scenario.city_path().with_file_name(model.mesh.path());
+        super::keep_apart(&args.output, &placed)?;
+    }
     let bar = terminal::progress("Writing");
     flaneur_export::export(&city, &args.output, &options)?;
     drop(bar);

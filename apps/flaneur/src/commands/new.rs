@@ -15,6 +15,7 @@ pub struct Args {
     output: PathBuf,
     /// Each seed gives another town
     #[arg(long, value_name = "K", default_value_t = BUILT_IN_SEED)]
+    #[arg(allow_negative_numbers = true, value_parser = super::demand::seed)]
     seed: u64,
     /// The side of the town's square of land
     #[arg(long, value_name = "METRES", default_value_t = BUILT_IN_SIZE)]

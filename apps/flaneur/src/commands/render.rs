@@ -52,7 +52,7 @@ pub struct Args {
     #[arg(long, value_name = "S", default_value = "5", value_parser = |text: &str| within(text, MAX_SECONDS))]
     seconds: f64,
     /// Chooses their trips
-    #[arg(long, value_name = "K")]
+    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = super::demand::seed)]
     seed: Option<u64>,
     /// Override a field of the scenario, such as start=08:00
     #[arg(long = "set", value_name = "KEY=VALUE")]

@@ -10,7 +10,7 @@ pub struct Args {
     #[command(flatten)]
     wandering: super::Wandering,
     /// Chooses their trips
-    #[arg(long, value_name = "K")]
+    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = super::demand::seed)]
     seed: Option<u64>,
     /// Override a field of the scenario, such as start=08:00
     #[arg(long = "set", value_name = "KEY=VALUE")]

@@ -11,8 +11,17 @@ use crate::file::{Beside, decode_texture};
 use crate::{Material, MaterialId, Mesh, Node, Primitive, Scene, Vertex};
 
 pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
-    // Names in old files are often Latin-1; they must not cost the geometry.
-    let text = String::from_utf8_lossy(bytes);
+    let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let is_cut = |line: &str| {
+        let mut words = line.split_whitespace();
+        words.next() == Some("f") && words.count() < 3 && !line.ends_with('\\')
+    };
+    if let Some(line) = text.lines().position(is_cut) {
+        return Err(format!(
+            "line {}: a face has fewer than three corners; the file may be cut off",
+            line + 1
+        ));
+    }
     let mut unread = text.as_bytes();
     let options = tobj::LoadOptions {
         single_index: true,
@@ -45,6 +54,16 @@ pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
         scene.nodes.push(Node::with_mesh(model.name, mesh));
     }
     Ok(scene)
+}
+
+/// Names in old files are often Latin-1; they must not cost the geometry.
+fn decode(bytes: &[u8]) -> String {
+    let (unit, body): (fn([u8; 2]) -> u16, _) = match bytes {
+        [0xff, 0xfe, body @ ..] => (u16::from_le_bytes, body),
+        [0xfe, 0xff, body @ ..] => (u16::from_be_bytes, body),
+        _ => return String::from_utf8_lossy(bytes).into_owned(),
+    };
+    String::from_utf16_lossy(&body.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
 }
 
 fn material(source: &tobj::Material, beside: Beside) -> Material {
