@@ -45,7 +45,7 @@ const POINTS: &[(&str, &str, &str)] = &[
 const AREAS: &[(&str, &str, &str)] = &[
     ("natural", "water", "water lake pond river reservoir"),
     ("amenity", "parking", "parking"),
-    ("leisure", "park", "park garden"),
+    ("leisure", "park", "park garden playground cemetery"),
     ("natural", "wood", "wood forest"),
     ("landuse", "grass", "grass lawn green meadow vegetation"),
     ("place", "square", "square plaza pedestrian"),
@@ -108,6 +108,14 @@ pub(super) fn osm_source(properties: &Tags) -> Option<String> {
     let source =
         properties.get("@type").map_or_else(|| id.to_owned(), |kind| format!("{kind}/{id}"));
     ["node/", "way/", "relation/"].iter().any(|kind| source.starts_with(kind)).then_some(source)
+}
+
+/// The kind of a polygon that became a building only because that kind names no area.
+pub(super) fn unknown_kind<'a>(properties: &'a Tags, tags: &Tags) -> Option<&'a str> {
+    let says_so = ["building", "height", "building:levels"].iter().any(|key| properties.has(key));
+    properties
+        .get("kind")
+        .filter(|kind| tags.has("building") && !says_so && !kind.contains("building"))
 }
 
 /// The tags of a feature, with one that says what it is. `title` names its layer.

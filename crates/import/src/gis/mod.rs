@@ -28,17 +28,21 @@ pub(crate) fn read(json: &Value, path: &Path, options: &Options) -> Result<Layer
     let title = format!("{} {stem}", json["name"].as_str().unwrap_or("")).to_lowercase();
     let mut layer =
         Layer { attribution: json["attribution"].as_str().map(str::to_owned), ..Layer::default() };
+    let mut faults = Vec::new();
     for (number, row) in (1..).zip(rows) {
         let mut geometries = Vec::new();
-        let place = format!("feature {number}");
-        read_geometry(&row["geometry"], system.as_ref(), &mut geometries)
-            .map_err(|cause| at(&place, cause))?;
+        let fault = read_geometry(&row["geometry"], system.as_ref(), &mut geometries).err();
         let properties = fields::properties(row, &options.fields);
         let osm = fields::osm_source(&properties);
         if osm.is_some() {
             layer.attribution.get_or_insert_with(|| crate::osm::ATTRIBUTION.into());
         }
         let source = osm.unwrap_or_else(|| format!("{stem}/{number}"));
+        if let Some(cause) = fault {
+            layer.problems.push(Problem::new(format!("left out: {cause}"), Some(source), None));
+            faults.push(at(&format!("feature {number}"), cause));
+            continue;
+        }
         if geometries.is_empty() {
             layer.problems.push(Problem::new(
                 "the feature has no geometry, and was left out",
@@ -49,6 +53,16 @@ pub(crate) fn read(json: &Value, path: &Path, options: &Options) -> Result<Layer
         for geometry in geometries {
             match fields::tags(&properties, &geometry, &title) {
                 Some(tags) => {
+                    if let Some(kind) = fields::unknown_kind(&properties, &tags) {
+                        let message = format!(
+                            "\"{kind}\" is no known kind of area, so it was read as a building"
+                        );
+                        layer.problems.push(Problem::new(
+                            message,
+                            Some(source.clone()),
+                            geometry.points().next(),
+                        ));
+                    }
                     layer.features.push(Feature { source: source.clone(), tags, geometry })
                 }
                 None => {
@@ -60,6 +74,21 @@ pub(crate) fn read(json: &Value, path: &Path, options: &Options) -> Result<Layer
                     ));
                 }
             }
+        }
+    }
+    // What is wrong with half of the features is wrong with the file.
+    if 2 * faults.len() >= rows.len().max(1) {
+        return Err(faults.swap_remove(0));
+    }
+    for (name, key) in &options.fields {
+        let has = |row: &Value| {
+            row["properties"].as_object().is_some_and(|it| {
+                it.keys().any(|own| own.trim().to_lowercase() == name.to_lowercase())
+            })
+        };
+        if !rows.iter().any(has) {
+            let message = format!("no feature has the property \"{name}\", to read as {key}");
+            layer.problems.push(Problem::new(message, Some(stem.to_string()), None));
         }
     }
     if layer.features.is_empty() {

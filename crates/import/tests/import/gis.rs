@@ -61,6 +61,19 @@ fn coordinates_that_cannot_be_degrees_are_refused_with_the_cause() {
 }
 
 #[test]
+fn a_bad_position_an_unknown_kind_and_a_misspelt_field_are_listed() {
+    let mut options = Options::default();
+    options.fields = vec![("HAUTX".into(), "height".into())];
+    let broken = feature("Point", json!([null, null]), json!({"type": "tree"}));
+    let features = [house(json!({"type": "quarry"})), broken, house(json!({"HAUT": 9}))];
+    let imported = read(&features, UTM, options).unwrap();
+    assert_eq!((imported.plan.buildings().count(), imported.problems.len()), (2, 3));
+    for (problem, word) in imported.problems.iter().zip(["quarry", "pair of numbers", "HAUTX"]) {
+        assert!(problem.message.contains(word), "{}", problem.message);
+    }
+}
+
+#[test]
 fn a_feature_with_no_geometry_is_a_problem_and_the_rest_is_read() {
     let features = [json!({"type": "Feature", "geometry": null}), house(json!(null))];
     let imported = read(&features, UTM, Options::default()).unwrap();
