@@ -116,6 +116,9 @@ pub(super) fn model(form: &mut Form<Model>) {
             .on_hover_text("Metres for each unit of the file")
     });
     form.field(("Lifted by", Height), lens!(lift), |ui, it| metres(ui, it, -TALLEST_M..=TALLEST_M));
+    form.field(("Highest step", Access), lens!(step), |ui, it| {
+        optional(ui, it, ("Usual", 0.4), |ui, it| metres(ui, it, 0.0..=10.0))
+    });
 }
 
 pub(crate) fn connector_kind(ui: &mut Ui, kind: &mut ConnectorKind) -> Response {
