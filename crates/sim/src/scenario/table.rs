@@ -32,6 +32,8 @@ struct Entry<'a> {
     start: &'a str,
     end: &'a str,
     profile: &'a str,
+    /// Whether a number stands beyond the last column that has a heading.
+    overflows: bool,
 }
 
 pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<Vec<Source>, FileError> {
@@ -47,6 +49,10 @@ pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<Vec<Source>, File
     let (mut sources, mut total) = (Vec::new(), 0.0_f64);
     for entry in entries {
         let fault = |cause| FileError::at(path, Place::Line(entry.line), cause);
+        if entry.overflows {
+            let cause = "the row has more numbers than the heading has columns; a number with a comma in it needs quotes";
+            return Err(fault(cause.to_owned()));
+        }
         // Fractions are carried over, so that the total is the table's.
         let before = total.round();
         total += number(entry.count).map_err(fault)?;
@@ -116,6 +122,7 @@ fn list(rows: &[Row]) -> Option<Vec<Entry<'_>>> {
             start: cell(cells, start),
             end: cell(cells, end),
             profile: cell(cells, profile),
+            overflows: cells.iter().skip(rows[top].1.len()).any(|cell| cell.parse::<f64>().is_ok()),
         });
     let is_total =
         |it: &Entry| [it.from, it.to].iter().all(|name| name.is_empty() || is_one_of(name, TOTAL));

@@ -111,5 +111,6 @@ fn a_doubtful_table_is_refused_at_its_line() {
         refusal("from,to,count,start,end\na,b,5,07:00,09:00\n")
             .contains("no earlier than the scenario")
     );
+    assert!(refusal("from,to,count\na,b,1,200\n").starts_with("line 2: the row has more numbers"));
     assert!(refusal("here,there,lots\na,b,4\n").contains("columns from, to and count"));
 }
