@@ -32,7 +32,6 @@ mod shaper;
 mod survey;
 mod tile;
 
-pub use ground::surface_offset;
 pub use library::Library;
 pub use mesher::Mesher;
 pub use tile::{Detail, Layer, PlacedProp, RegionFaces, Tile, TileKey};

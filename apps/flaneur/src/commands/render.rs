@@ -49,7 +49,7 @@ pub struct Args {
     #[command(flatten)]
     wandering: super::Wandering,
     /// How long they walk before the picture
-    #[arg(long, value_name = "S", default_value = "5", value_parser = |text: &str| within(text, MAX_SECONDS))]
+    #[arg(long, value_name = "S", default_value = "5", value_parser = super::within(0.0..=MAX_SECONDS))]
     seconds: f64,
     /// Chooses their trips
     #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = super::demand::seed)]
@@ -70,7 +70,7 @@ pub struct Args {
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     size: [u32; 2],
     /// Solar time, which places the sun
-    #[arg(long, value_name = "H", default_value_t = Frame::DEFAULT_HOUR.into(), value_parser = |text: &str| within(text, 24.0))]
+    #[arg(long, value_name = "H", default_value_t = Frame::DEFAULT_HOUR.into(), value_parser = super::within(0.0..=24.0))]
     hour: f64,
     /// How much work a frame takes [default: low on a software adapter, otherwise high]
     #[arg(long, value_enum)]
@@ -81,13 +81,6 @@ pub struct Args {
     /// Draw the frame this many times, to measure it
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     frames: u32,
-}
-
-fn within(text: &str, most: f64) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|number| (0.0..=most).contains(number))
-        .ok_or(format!("expected a number from 0 to {most}"))
 }
 
 fn point(text: &str) -> Result<DVec3, &'static str> {

@@ -34,7 +34,7 @@ const FLOAT_M: f64 = 0.012;
 const MIN_GARDEN_WIDTH_M: f64 = 11.0;
 
 /// How far a region's drawn surface lies above [`City::height`]: negative on a roadway or water.
-pub fn surface_offset(region: &Region) -> f64 {
+fn surface_offset(region: &Region) -> f64 {
     match region.surface {
         Surface::Water => -BANK_M,
         _ if region.sunken => -KERB_M,

@@ -5,9 +5,11 @@ mod error;
 mod format;
 mod numbers;
 mod read;
+mod rows;
 
 pub use atomic::AtomicFile;
 pub use error::{FileError, Place};
 pub use format::FORMAT_VERSION;
 pub use numbers::read_numbers;
 pub use read::{decode_text, read_bytes, read_text};
+pub use rows::csv_rows;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{FileError, Place, read_text};
+use super::{FileError, Place, csv_rows, read_text};
 
 /// A line's number and its cells.
 type Row = (usize, Vec<String>);
@@ -56,22 +56,12 @@ pub fn read_numbers<const N: usize>(
 
 /// The rows that are neither empty nor a comment, without their empty cells at either end.
 fn split_rows(text: &str, separator: u8) -> Vec<Row> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true);
-    let row = |record: csv::StringRecord| {
-        // The reader's place is before any blank lines that it skipped.
-        let start = record.position()?;
-        let blank = text.as_bytes()[start.byte() as usize..].iter().take_while(|&&it| it == b'\n');
-        let mut cells: Vec<String> =
-            record.iter().map(|it| it.trim().trim_matches('"').to_owned()).collect();
+    let mut rows = csv_rows(text, separator);
+    rows.retain_mut(|(_, cells)| {
         cells.retain(|cell| separator != b' ' || !cell.is_empty());
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        let is_comment =
-            cells.first()?.starts_with('#') && cells.iter().all(|it| number(it).is_none());
-        (!is_comment).then(|| (start.line() as usize + blank.count(), cells))
-    };
-    let mut rows: Vec<Row> =
-        builder.from_reader(text.as_bytes()).into_records().flatten().filter_map(row).collect();
+        !(cells[0].starts_with('#') && cells.iter().all(|it| number(it).is_none()))
+    });
     let margin =
         rows.iter().map(|(_, cells)| cells.iter().take_while(|it| it.is_empty()).count()).min();
     rows.iter_mut().for_each(|(_, cells)| drop(cells.drain(..margin.unwrap_or(0))));

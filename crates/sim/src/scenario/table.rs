@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use flaneur_plan::{FileError, Place, read_text};
+use flaneur_plan::{FileError, Place, csv_rows, read_text};
 
 use super::{Batch, Names, Scenario, Source, Time};
 use crate::MAX_PEOPLE;
@@ -38,7 +38,7 @@ struct Entry<'a> {
 
 pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<Vec<Source>, FileError> {
     let text = read_text(path)?.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
-    let tables = b",;\t|".map(|separator| split(&text, separator));
+    let tables = b",;\t|".map(|separator| csv_rows(&text, separator));
     let listed = tables.iter().find_map(|rows| list(rows));
     let entries =
         listed.or_else(|| tables.iter().filter_map(|rows| matrix(rows)).max_by_key(Vec::len));
@@ -68,31 +68,6 @@ pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<Vec<Source>, File
     } else {
         Ok(sources)
     }
-}
-
-/// The rows that are not empty.
-fn split(text: &str, separator: u8) -> Vec<Row> {
-    let mut builder = csv::ReaderBuilder::new();
-    let reader =
-        builder.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    let row = |record: csv::StringRecord| {
-        // The reader's place is before any blank lines that it skipped.
-        let line = record.position().map_or(1, |place| {
-            let blank =
-                text.as_bytes()[place.byte() as usize..].iter().take_while(|&&byte| byte == b'\n');
-            place.line() as usize + blank.count()
-        });
-        (
-            line,
-            record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect::<Vec<_>>(),
-        )
-    };
-    reader
-        .into_records()
-        .flatten()
-        .map(row)
-        .filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()))
-        .collect()
 }
 
 fn is_one_of(cell: &str, headings: &[&str]) -> bool {
