@@ -3,7 +3,7 @@
 use flaneur_gpu::Gpu;
 use glam::DVec2;
 
-use crate::{Camera, Person};
+use crate::{Camera, Person, Prop};
 
 /// How much work a frame may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +57,8 @@ pub struct Frame<'a> {
     pub sea: Sea,
     /// Everybody, in view or not.
     pub people: &'a [Person],
+    /// Every vehicle, signal head and loose object, in view or not.
+    pub props: &'a [Prop],
 }
 
 impl Frame<'_> {
@@ -73,6 +75,7 @@ impl Frame<'_> {
             country_height: 0.0,
             sea: Sea::default(),
             people: &[],
+            props: &[],
         }
     }
 }
@@ -83,6 +86,8 @@ impl Frame<'_> {
 pub struct Drawn {
     /// People in view.
     pub people: usize,
+    /// Instances of [`Frame::props`] in view.
+    pub props: usize,
     /// Triangles of the tiles in view and their props.
     pub triangles: usize,
 }

@@ -8,6 +8,7 @@ use wgpu::{
 use crate::Quality;
 use crate::materials::SurfaceVertex;
 use crate::people::{FigureInstance, FigureVertex};
+use crate::props::{PropInstance, PropVertex};
 use crate::shadows::SURROUNDINGS_FORMAT;
 use crate::target::{COLOR_FORMAT, DEPTH_FORMAT};
 use crate::tiles::Instance;
@@ -17,6 +18,7 @@ const SCENE_SHADERS: &str = concat!(
     include_str!("shaders/light.wgsl"),
     include_str!("shaders/sky.wgsl"),
     include_str!("shaders/surface.wgsl"),
+    include_str!("shaders/props.wgsl"),
     include_str!("shaders/people.wgsl"),
 );
 const SURROUNDINGS_SHADER: &str =
@@ -29,6 +31,8 @@ pub(crate) struct Pipelines {
     pub light_layout: wgpu::BindGroupLayout,
     pub surface: wgpu::RenderPipeline,
     pub surface_depth: wgpu::RenderPipeline,
+    pub prop: wgpu::RenderPipeline,
+    pub prop_depth: wgpu::RenderPipeline,
     pub figure: wgpu::RenderPipeline,
     pub figure_depth: wgpu::RenderPipeline,
     pub foot_shadow: wgpu::RenderPipeline,
@@ -138,6 +142,12 @@ impl Pipelines {
             writes_depth: Some(true),
             samples: quality.samples(),
         };
+        let prop = Recipe {
+            vertex: "place_prop",
+            buffers: &[Some(PropVertex::LAYOUT), Some(PropInstance::LAYOUT)],
+            fragment: opaque("shade_prop"),
+            ..surface.clone()
+        };
         let figure = Recipe {
             vertex: "place_figure",
             buffers: &[Some(FigureVertex::LAYOUT), Some(FigureInstance::LAYOUT)],
@@ -162,6 +172,8 @@ impl Pipelines {
             ..sky.clone()
         };
         Self {
+            prop_depth: depth_only(&prop),
+            prop: prop.build(device),
             surface_depth: depth_only(&surface),
             figure_depth: depth_only(&figure),
             surface: surface.build(device),

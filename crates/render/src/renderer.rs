@@ -13,11 +13,12 @@ use crate::daylight::Daylight;
 use crate::materials::Materials;
 use crate::people::Crowd;
 use crate::pipelines::{Pipelines, bind};
+use crate::props::{PropShadows, Props};
 use crate::samplers::Samplers;
 use crate::shadows::{Coverage, DepthMap, SURROUNDINGS_FORMAT, SURROUNDINGS_SIDE};
 use crate::target::{Target, attachment, begin_pass};
 use crate::tiles::Tiles;
-use crate::{Drawn, Frame, Quality};
+use crate::{Drawn, Frame, PropId, PropMesh, Quality};
 
 /// Haze takes this distance to hide half of a colour, seen from the street.
 const HAZE_DISTANCE_M: f64 = 1500.0;
@@ -46,6 +47,8 @@ pub struct Renderer {
     pipelines: Pipelines,
     materials: Materials,
     tiles: Tiles,
+    props: Props,
+    prop_shadows: PropShadows,
     crowd: Crowd,
     /// Inner shadow, outer shadow, overhead.
     maps: [DepthMap; 3],
@@ -64,6 +67,8 @@ impl Renderer {
             pipelines: Pipelines::new(gpu, quality),
             materials: Materials::upload(gpu, &[]),
             tiles: Tiles::default(),
+            props: Props::default(),
+            prop_shadows: PropShadows::default(),
             crowd: Crowd::new(gpu),
             maps: [shadow_side, shadow_side, SURROUNDINGS_SIDE]
                 .map(|side| DepthMap::new(gpu, side)),
@@ -99,6 +104,21 @@ impl Renderer {
         self.forget_maps();
     }
 
+    /// Adds or replaces a mesh that [`Frame::props`] may name. It outlasts a new library.
+    pub fn set_prop_mesh(&mut self, id: PropId, mesh: &PropMesh) {
+        self.props.insert(&self.gpu, id, mesh);
+    }
+
+    /// Whether a mesh has been set under this id.
+    pub fn has_prop_mesh(&self, id: PropId) -> bool {
+        self.props.contains(id)
+    }
+
+    /// Removes a prop's mesh, if there is one of that id.
+    pub fn remove_prop_mesh(&mut self, id: PropId) {
+        self.props.remove(id);
+    }
+
     /// Submits one frame and returns without waiting for it.
     pub fn draw(&mut self, frame: &Frame) -> Drawn {
         let max_side = self.gpu.device().limits().max_texture_dimension_2d;
@@ -114,6 +134,14 @@ impl Renderer {
 
         let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
         self.refresh_maps(&mut encoder, &coverage, view.origin);
+        let props = self.props.select(&self.gpu, frame.props, &frame.camera, size);
+        self.prop_shadows.are_cast = props > 0;
+        if props > 0 {
+            let mut pass = self.prop_shadows.begin(&self.gpu, &mut encoder, &self.maps[0].texture);
+            let clip_from_near = coverage[0].view.clip_from(view.origin);
+            pass.set_bind_group(0, &self.bind_view(clip_from_near, view.origin), &[]);
+            self.props.draw(&mut pass, &self.pipelines.prop_depth);
+        }
         let light = self.bind_light(&self.light(frame, size, &daylight, &coverage));
         let triangles = self.draw_scene(&mut encoder, &view, &light);
         if self.quality.samples() == 1 {
@@ -121,7 +149,7 @@ impl Renderer {
             self.filter(&mut encoder, &self.pipelines.smoothing, &source, &self.target.picture);
         }
         self.gpu.queue().submit([encoder.finish()]);
-        Drawn { people, triangles }
+        Drawn { people, props, triangles }
     }
 
     /// The last frame, as `Rgba8Unorm` holding gamma-encoded colour. A new size makes a new texture.
@@ -183,6 +211,7 @@ impl Renderer {
         pass.set_bind_group(1, light, &[]);
         pass.set_pipeline(&self.pipelines.figure);
         self.crowd.draw_figures(&mut pass);
+        self.props.draw(&mut pass, &self.pipelines.prop);
         pass.set_pipeline(&self.pipelines.surface);
         let triangles = self.tiles.draw(&mut pass, view);
         pass.set_pipeline(&self.pipelines.sky);
@@ -261,7 +290,7 @@ impl Renderer {
             light.as_entire_binding(),
             TextureView(&self.materials.layers),
             Sampler(&self.samplers.repeating),
-            TextureView(&self.maps[0].texture),
+            TextureView(self.prop_shadows.over(&self.maps[0].texture)),
             TextureView(&self.maps[1].texture),
             Sampler(&self.samplers.comparing),
             TextureView(&self.surroundings),

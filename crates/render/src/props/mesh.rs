@@ -1,0 +1,154 @@
+//! The shape and colours of a prop.
+
+use bytemuck::{Pod, Zeroable};
+use flaneur_asset::{Bounds, Material, Mesh};
+use glam::Vec3;
+
+/// How a part of a prop looks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Paint {
+    /// sRGB.
+    pub color: [u8; 3],
+    /// Whether the instance's tint multiplies the colour.
+    pub is_tinted: bool,
+    /// 0 is matt and 1 is glass.
+    pub gloss: f32,
+    /// The bit of [`Prop::lamps`](crate::Prop::lamps) that lights it, 0 to 7. An unlit lamp is dark.
+    pub lamp: Option<u8>,
+}
+
+impl Paint {
+    /// The instance's own tint.
+    pub const TINT: Self = Self::matt([255; 3]).tinted();
+
+    /// One matt sRGB colour.
+    pub const fn matt(color: [u8; 3]) -> Self {
+        Self { color, is_tinted: false, gloss: 0.0, lamp: None }
+    }
+
+    /// A lamp that glows in this colour while bit `number` of the instance's lamps is set.
+    pub const fn lamp(color: [u8; 3], number: u8) -> Self {
+        Self { lamp: Some(number), ..Self::matt(color) }
+    }
+
+    /// The same, multiplied by the instance's tint.
+    #[must_use]
+    pub const fn tinted(self) -> Self {
+        Self { is_tinted: true, ..self }
+    }
+
+    /// The same with a gloss.
+    #[must_use]
+    pub const fn glossy(self, gloss: f32) -> Self {
+        Self { gloss, ..self }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct PropVertex {
+    position: [f32; 3],
+    normal: [i8; 4],
+    /// Then the gloss.
+    color: [u8; 4],
+    /// Whether it is tinted, and its lamp's bit.
+    role: [u8; 4],
+}
+
+impl PropVertex {
+    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Self>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Unorm8x4, 3 => Uint8x4],
+    };
+}
+
+/// Triangles with a [`Paint`] at each corner. They are seen from their anticlockwise side only.
+#[derive(Clone, Debug, Default)]
+pub struct PropMesh {
+    pub(super) vertices: Vec<PropVertex>,
+    pub(super) triangles: Vec<[u32; 3]>,
+    pub(super) distant: Option<Box<Self>>,
+}
+
+impl PropMesh {
+    /// A mesh in its materials' colours. A texture gives each vertex the texel under it.
+    pub fn of_mesh(mesh: &Mesh, materials: &[Material]) -> Self {
+        let (mut prop, unknown) = (Self::default(), Material::new("", [0.5; 3]));
+        for part in &mesh.primitives {
+            let material = materials.get(part.material.0 as usize).unwrap_or(&unknown);
+            let first = prop.vertices.len() as u32;
+            for vertex in &part.vertices {
+                let texel = material.texture.as_ref().and_then(|texture| {
+                    let at = (vertex.uv / material.repeat).fract_gl();
+                    let (width, height) = texture.color.dimensions();
+                    let [x, y] = [at.x * width as f32, at.y * height as f32].map(|it| it as u32);
+                    texture.color.get_pixel_checked(x, y)
+                });
+                let texel = texel.map_or([255; 3], |texel| texel.0);
+                let color = std::array::from_fn(|channel| {
+                    let linear = material.color[channel] * f32::from(vertex.tint[channel]) / 255.0;
+                    (linear.powf(1.0 / 2.2) * f32::from(texel[channel])) as u8
+                });
+                let paint = Paint::matt(color).glossy(1.0 - material.roughness * 1.6);
+                prop.vertex(vertex.position, vertex.normal, paint);
+            }
+            prop.triangles.extend(part.triangles.iter().map(|it| it.map(|index| index + first)));
+        }
+        prop
+    }
+
+    /// Adds a corner, and returns its index.
+    pub fn vertex(&mut self, position: Vec3, normal: Vec3, paint: Paint) -> u32 {
+        let [red, green, blue] = paint.color;
+        let normal = normal.normalize_or(Vec3::Z).extend(0.0);
+        self.vertices.push(PropVertex {
+            position: position.to_array(),
+            normal: normal.to_array().map(|part| (part * 127.0) as i8),
+            color: [red, green, blue, (paint.gloss * 255.0) as u8],
+            role: [paint.is_tinted.into(), paint.lamp.map_or(0, |bit| 1 << bit.min(7)), 0, 0],
+        });
+        self.vertices.len() as u32 - 1
+    }
+
+    /// Adds a triangle between corners that [`PropMesh::vertex`] has added. Any other is left out.
+    pub fn triangle(&mut self, corners: [u32; 3]) {
+        if corners.iter().all(|&index| (index as usize) < self.vertices.len()) {
+            self.triangles.push(corners);
+        }
+    }
+
+    /// Adds a flat convex face.
+    pub fn face(&mut self, corners: &[Vec3], paint: Paint) {
+        let fan = corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0]));
+        let (normal, first) = (fan.sum(), self.vertices.len() as u32);
+        for &corner in corners {
+            let index = self.vertex(corner, normal, paint);
+            if index >= first + 2 {
+                self.triangles.push([first, index - 1, index]);
+            }
+        }
+    }
+
+    /// Adds a box along the axes.
+    pub fn cuboid(&mut self, min: Vec3, max: Vec3, paint: Paint) {
+        const FACES: [[usize; 4]; 6] =
+            [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+        let corners = Bounds { min: min.min(max), max: min.max(max) }.corners();
+        for face in FACES {
+            self.face(&face.map(|corner| corners[corner]), paint);
+        }
+    }
+
+    /// The same, with a simpler mesh for instances that are under 40 pixels across.
+    #[must_use]
+    pub fn with_distant(self, distant: Self) -> Self {
+        Self { distant: Some(Box::new(distant)), ..self }
+    }
+
+    /// How far it reaches from its origin.
+    pub(super) fn radius(&self) -> f32 {
+        self.vertices.iter().map(|vertex| Vec3::from(vertex.position).length()).fold(0.0, f32::max)
+    }
+}

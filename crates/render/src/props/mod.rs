@@ -1,0 +1,172 @@
+//! Rigid things that move: vehicles, signal heads, loose objects.
+//!
+//! A mesh is kept on the device under an id, and each frame lists its instances. They are culled and
+//! grouped on the CPU, and each group is one draw.
+
+mod mesh;
+mod shadow;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use flaneur_gpu::Gpu;
+use glam::{DVec2, DVec3, Quat, Vec3};
+
+use crate::Camera;
+use crate::tiles::Geometry;
+pub(crate) use mesh::PropVertex;
+pub use mesh::{Paint, PropMesh};
+pub(crate) use shadow::PropShadows;
+
+/// Under this width in pixels an instance is drawn with its distant mesh...
+const DISTANT_PX: f32 = 40.0;
+/// ...and under this one not at all.
+const LEAST_PX: f32 = 0.7;
+/// Props just outside the picture still cast shadows into it.
+const SHADOW_MARGIN_M: f32 = 6.0;
+
+/// The name of a prop's mesh, which is the caller's to choose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PropId(pub u64);
+
+/// One instance of a [`PropMesh`]. One whose mesh has not been set is not drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Prop {
+    /// Its mesh.
+    pub mesh: PropId,
+    /// Where the mesh's origin is.
+    pub position: DVec3,
+    /// Of unit length.
+    pub rotation: Quat,
+    /// Along the mesh's own axes; above zero.
+    pub scale: Vec3,
+    /// The sRGB colour of its tinted paints.
+    pub tint: [u8; 3],
+    /// A bit for each lamp that is lit.
+    pub lamps: u8,
+}
+
+impl Prop {
+    /// A white instance, unturned and unlit.
+    pub fn new(mesh: PropId, position: DVec3) -> Self {
+        let (rotation, scale) = (Quat::IDENTITY, Vec3::ONE);
+        Self { mesh, position, rotation, scale, tint: [255; 3], lamps: 0 }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct PropInstance {
+    /// In the near frame.
+    position: [f32; 3],
+    rotation: [f32; 4],
+    scale: [f32; 3],
+    /// Then the lamps.
+    tint: [u8; 4],
+}
+
+impl PropInstance {
+    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Self>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![4 => Float32x3, 5 => Float32x4, 6 => Float32x3, 7 => Uint8x4],
+    };
+}
+
+struct Model {
+    radius: f32,
+    /// The whole mesh, then the distant one if there is one.
+    levels: Vec<Level>,
+}
+
+struct Level {
+    geometry: Geometry,
+    chosen: Vec<PropInstance>,
+    /// Where `chosen` lies in the buffer.
+    range: Range<u32>,
+}
+
+#[derive(Default)]
+pub(crate) struct Props {
+    models: BTreeMap<PropId, Model>,
+    instances: Option<wgpu::Buffer>,
+}
+
+impl Props {
+    pub fn insert(&mut self, gpu: &Gpu, id: PropId, mesh: &PropMesh) {
+        let level = |mesh: &PropMesh| Level {
+            geometry: Geometry::upload(gpu, &mesh.vertices, &mesh.triangles),
+            chosen: Vec::new(),
+            range: 0..0,
+        };
+        let levels = [mesh].into_iter().chain(mesh.distant.as_deref()).map(level).collect();
+        self.models.insert(id, Model { radius: mesh.radius(), levels });
+    }
+
+    pub fn remove(&mut self, id: PropId) {
+        self.models.remove(&id);
+    }
+
+    pub fn contains(&self, id: PropId) -> bool {
+        self.models.contains_key(&id)
+    }
+
+    /// Uploads those that are in view, and returns their number.
+    pub fn select(&mut self, gpu: &Gpu, props: &[Prop], camera: &Camera, size: DVec2) -> usize {
+        let view = camera.view(size);
+        let (frustum, focal_length) = (view.frustum(), camera.focal_length(size) as f32);
+        for prop in props {
+            let Some(model) = self.models.get_mut(&prop.mesh) else { continue };
+            let radius = model.radius * prop.scale.max_element();
+            let width_px = 2.0 * radius * focal_length / prop.position.distance(camera.eye) as f32;
+            if width_px < LEAST_PX
+                || !frustum.touches_sphere(prop.position, radius + SHADOW_MARGIN_M)
+            {
+                continue;
+            }
+            let level = if width_px < DISTANT_PX { model.levels.len() - 1 } else { 0 };
+            let [red, green, blue] = prop.tint;
+            model.levels[level].chosen.push(PropInstance {
+                position: (prop.position - view.origin).as_vec3().to_array(),
+                rotation: prop.rotation.to_array(),
+                scale: prop.scale.to_array(),
+                tint: [red, green, blue, prop.lamps],
+            });
+        }
+        let mut all = Vec::new();
+        for level in self.models.values_mut().flat_map(|model| &mut model.levels) {
+            let first = all.len() as u32;
+            all.append(&mut level.chosen);
+            level.range = first..all.len() as u32;
+        }
+        self.upload(gpu, bytemuck::cast_slice(&all));
+        all.len()
+    }
+
+    fn upload(&mut self, gpu: &Gpu, bytes: &[u8]) {
+        if bytes.is_empty() {
+            return;
+        }
+        self.instances.take_if(|buffer| buffer.size() < bytes.len() as u64);
+        let buffer = self.instances.get_or_insert_with(|| {
+            gpu.device().create_buffer(&wgpu::BufferDescriptor {
+                label: Some("props"),
+                size: bytes.len().next_power_of_two() as u64,
+                usage: wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            })
+        });
+        gpu.queue().write_buffer(buffer, 0, bytes);
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) {
+        let Some(instances) = &self.instances else { return };
+        pass.set_pipeline(pipeline);
+        pass.set_vertex_buffer(1, instances.slice(..));
+        for level in self.models.values().flat_map(|model| &model.levels) {
+            level.geometry.draw(pass, level.range.clone());
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The shadows of props.
+//!
+//! They are drawn over a copy of the inner shadow map, so that the city need not be drawn into
+//! that again whenever a prop moves.
+
+use flaneur_gpu::Gpu;
+use wgpu::TextureUsages;
+
+#[derive(Default)]
+pub(crate) struct PropShadows {
+    copy: Option<wgpu::TextureView>,
+    /// Whether this frame has any.
+    pub are_cast: bool,
+}
+
+impl PropShadows {
+    /// Copies the map, and begins a pass that adds to the copy.
+    pub fn begin<'a>(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &'a mut wgpu::CommandEncoder,
+        map: &wgpu::TextureView,
+    ) -> wgpu::RenderPass<'a> {
+        let map = map.texture();
+        let copy = self.copy.get_or_insert_with(|| {
+            let texture = gpu.device().create_texture(&wgpu::TextureDescriptor {
+                label: Some("shadows with props"),
+                size: map.size(),
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format: map.format(),
+                usage: TextureUsages::RENDER_ATTACHMENT
+                    | TextureUsages::TEXTURE_BINDING
+                    | TextureUsages::COPY_DST,
+                view_formats: &[],
+            });
+            texture.create_view(&Default::default())
+        });
+        let (from, to) = (map.as_image_copy(), copy.texture().as_image_copy());
+        encoder.copy_texture_to_texture(from, to, map.size());
+        let kept = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: copy,
+                depth_ops: Some(kept),
+                stencil_ops: None,
+            }),
+            ..Default::default()
+        })
+    }
+
+    /// The map with this frame's props in it.
+    pub fn over<'a>(&'a self, map: &'a wgpu::TextureView) -> &'a wgpu::TextureView {
+        self.copy.as_ref().filter(|_| self.are_cast).unwrap_or(map)
+    }
+}
