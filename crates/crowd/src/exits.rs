@@ -61,6 +61,10 @@ impl Exits {
         End::Choice(ChoiceId(self.choices.len() as u32 - 1))
     }
 
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        self.all.len() == other.all.len() && self.choices == other.choices
+    }
+
     pub(crate) fn set_closed(&mut self, exit: ExitId, closed: bool) {
         self.closed[exit.0 as usize] = closed;
     }

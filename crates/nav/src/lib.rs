@@ -22,10 +22,10 @@ mod temperament;
 pub use error::Error;
 pub use fixed::Fixed;
 pub use route::{
-    Bearing, Bottleneck, Closable, Corridor, Jams, Manner, Navigation, Path, Route, Stage,
-    Threshold, WALL_CLEARANCE,
+    Bearing, Bottleneck, Closable, Corridor, Jams, Manner, Navigation, Path, Relocation, Route,
+    Stage, Threshold, WALL_CLEARANCE,
 };
 pub use surface::{
-    Area, Control, Conveyance, ConveyanceId, NearWalls, Spot, Surface, TriangleId, Wall,
+    Area, Control, Conveyance, ConveyanceId, NearWalls, Obstacle, Spot, Surface, TriangleId, Wall,
 };
 pub use temperament::{Footing, Temperament};

@@ -1,6 +1,7 @@
 //! All the walkers, and the order of things in a step.
 
 mod entering;
+mod succession;
 mod survey;
 
 use std::borrow::Cow;

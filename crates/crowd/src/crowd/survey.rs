@@ -26,8 +26,8 @@ const CIRCLING_STEPS: u64 = 250;
 /// step at which they were there.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Milestones {
-    near: (Fixed, u64),
-    far: (Fixed, u64),
+    pub near: (Fixed, u64),
+    pub far: (Fixed, u64),
 }
 
 impl Milestones {

@@ -15,6 +15,7 @@ mod funnel;
 mod gates;
 mod jams;
 mod path;
+mod relocation;
 mod search;
 mod taut;
 mod thresholds;
@@ -26,7 +27,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::surface::Portal;
 use crate::temperament::Costs;
-use crate::{Error, Spot, Surface, Temperament};
+use crate::{Error, Obstacle, Spot, Surface, Temperament};
 use coarse::Landmarks;
 pub use conditions::Closable;
 use conditions::{Conditions, Outlook};
@@ -34,6 +35,7 @@ pub use funnel::{Bearing, Corridor, Manner, WALL_CLEARANCE};
 use gates::Gates;
 pub use jams::{Bottleneck, Jams};
 pub use path::Path;
+pub use relocation::Relocation;
 pub use thresholds::Threshold;
 
 /// The metres between two stages: long enough for the fine search to smooth out where the gates
@@ -127,7 +129,16 @@ impl Navigation {
 
     /// For people, with ground that [`set_closed`](Self::set_closed) can close. All is open.
     pub fn with_closables(city: Arc<City>, closables: Vec<Closable>) -> Result<Self, Error> {
-        Self::build(city, Self::BODY_RADIUS, closables)
+        Self::obstructed(city, closables, &[])
+    }
+
+    /// Likewise, with obstacles cut out of the ground. Stairs, gates and lifts stay clear.
+    pub fn obstructed(
+        city: Arc<City>,
+        closables: Vec<Closable>,
+        obstacles: &[Obstacle],
+    ) -> Result<Self, Error> {
+        Self::build(city, Self::BODY_RADIUS, closables, obstacles)
     }
 
     /// For a body of `radius` metres, from 0 to [`MAX_RADIUS`](Self::MAX_RADIUS).
@@ -135,12 +146,17 @@ impl Navigation {
         if !(0.0..=Self::MAX_RADIUS).contains(&radius) {
             return Err(Error::Radius(radius));
         }
-        Self::build(city, radius, Vec::new())
+        Self::build(city, radius, Vec::new(), &[])
     }
 
-    fn build(city: Arc<City>, radius: f32, mut closables: Vec<Closable>) -> Result<Self, Error> {
+    fn build(
+        city: Arc<City>,
+        radius: f32,
+        mut closables: Vec<Closable>,
+        obstacles: &[Obstacle],
+    ) -> Result<Self, Error> {
         let conditions = Conditions::new(&city, &mut closables);
-        let surface = Arc::new(Surface::new(&city, radius, &closables)?);
+        let surface = Arc::new(Surface::new(&city, radius, &closables, obstacles)?);
         Ok(Self {
             city,
             surface,

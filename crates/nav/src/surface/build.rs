@@ -9,25 +9,30 @@ use spade::handles::FixedVertexHandle;
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 use super::sheets::{self, Outline};
-use super::{Portal, Sheet, Surface, Triangle, TriangleId, bounds, next};
+use super::{Obstacle, Portal, Sheet, Surface, Triangle, TriangleId, bounds, next};
 use crate::{Closable, Error, Fixed};
 
 /// Longer edges are cut, in metres, so that the triangles along a straight street stay local.
-const LONGEST_EDGE: f32 = 24.0;
+pub(super) const LONGEST_EDGE: f32 = 24.0;
 
 /// An edge of a sheet that can be crossed: the sheet beyond it, and its ends.
 type Seam = (u32, Fixed, Fixed);
 
 /// One sheet's triangles, numbered from zero.
 #[derive(Default)]
-struct Triangulated {
-    triangles: Vec<Triangle>,
+pub(super) struct Triangulated {
+    pub triangles: Vec<Triangle>,
     seams: FxHashMap<Seam, Portal>,
 }
 
 impl Surface {
     /// The surface of `city` for bodies of `radius` metres.
-    pub(crate) fn new(city: &City, radius: f32, closables: &[Closable]) -> Result<Self, Error> {
+    pub(crate) fn new(
+        city: &City,
+        radius: f32,
+        closables: &[Closable],
+        obstacles: &[Obstacle],
+    ) -> Result<Self, Error> {
         let mut surface = Surface {
             origin: sheets::origin(city)?,
             extent: Fixed::default(),
@@ -40,6 +45,7 @@ impl Surface {
         };
         let mut outlines = sheets::outline(city, &surface, closables);
         surface.connect(city, closables, &mut outlines)?;
+        surface.obstruct(obstacles, &mut outlines);
         surface.stitch(city, &outlines);
         surface.list_walls();
         surface.measure_room();
@@ -137,7 +143,7 @@ fn renumbered(portal: Portal, first: u32) -> Portal {
 }
 
 /// `None` if two edges cross, since the inside would then leak out.
-fn triangulate(
+pub(super) fn triangulate(
     sheet: u32,
     outline: &Outline,
     longest: f32,

@@ -115,6 +115,19 @@ impl Demand {
         Ok((demand, crowd))
     }
 
+    /// Whether the progress of one means the same in the other.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let counts = |flow: &Flow| (flow.source, flow.count());
+        self.legend.exits == other.legend.exits
+            && self.flows.iter().map(counts).eq(other.flows.iter().map(counts))
+    }
+
+    /// Goes on from where a like demand had got to, on other ground.
+    pub(crate) fn take_over(&mut self, old: Self, relocation: &flaneur_nav::Relocation) {
+        self.state = old.state;
+        self.state.roll.relocate(relocation);
+    }
+
     /// Weighs the doors for an hour of the day.
     pub(crate) fn set_hour(&mut self, hour: f64) {
         let hour = hour as usize % 24;

@@ -107,6 +107,16 @@ impl Roll {
         self.itineraries[slot] = itinerary;
     }
 
+    /// Moves those who wait to enter onto changed ground.
+    pub(super) fn relocate(&mut self, relocation: &flaneur_nav::Relocation) {
+        for Departure { trip, itinerary } in std::mem::take(&mut self.waiting) {
+            match trip.relocated(relocation) {
+                Some(trip) => self.waiting.push(Departure { trip, itinerary }),
+                None => self.kept_up -= usize::from(itinerary.is_kept_up()),
+            }
+        }
+    }
+
     pub(crate) fn waiting(&self) -> usize {
         self.waiting.len()
     }

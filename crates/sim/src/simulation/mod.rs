@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod reading;
+mod succession;
 mod wandering;
 
 use std::sync::Arc;
@@ -9,13 +10,14 @@ use std::sync::Arc;
 use flaneur_city::City;
 use flaneur_crowd::Crowd;
 use flaneur_heightmap::{Wanderers, Wandering};
-use flaneur_nav::Navigation;
+use flaneur_nav::{Navigation, Obstacle};
 
 use crate::demand::{Demand, Staging};
 use crate::events::{Closables, Events};
 use crate::gazetteer::Gazetteer;
 use crate::lights::Lights;
 use crate::{Doors, Error, Scenario};
+pub use succession::Successor;
 
 const TICKS_PER_SECOND: f64 = 10.0;
 
@@ -84,6 +86,8 @@ pub struct Simulation {
     lights_period: Period,
     queues_period: Period,
     ticks: u64,
+    /// How many successors it has adopted.
+    generation: u64,
 }
 
 impl Simulation {
@@ -92,17 +96,24 @@ impl Simulation {
         if options.wanderers > 0 {
             return Err(Error::NoHeightMap);
         }
+        let mut simulation = Self::staged(city, options, &[])?;
+        simulation.events.check_ways(&simulation.crowd)?;
+        simulation.populate()?;
+        Ok(simulation)
+    }
+
+    /// All of a simulation but those who move in it.
+    fn staged(city: Arc<City>, options: &Options, obstacles: &[Obstacle]) -> Result<Self, Error> {
         let scenario = &*options.scenario;
         let gazetteer = Gazetteer::new(&city, scenario);
         let closables = Closables::new(scenario, &gazetteer)?;
-        let navigation = Navigation::with_closables(city.clone(), closables.ground.clone())?;
+        let navigation = Navigation::obstructed(city.clone(), closables.ground.clone(), obstacles)?;
         let mut staging = Staging::new(&navigation, &gazetteer, scenario, options.seed)?;
         let events = Events::new(scenario, &closables, &gazetteer, &mut staging, options.seed)?;
         let (demand, crowd) = Demand::new(staging, navigation.clone(), options)?;
-        events.check_ways(&crowd)?;
 
         let rates = &scenario.rates;
-        let mut simulation = Self {
+        Ok(Self {
             options: options.clone(),
             crowd,
             demand,
@@ -113,9 +124,8 @@ impl Simulation {
             lights_period: Period::of(rates.lights.unwrap_or(1.0)),
             queues_period: Period::of(rates.queues.unwrap_or(2.0)),
             ticks: 0,
-        };
-        simulation.populate()?;
-        Ok(simulation)
+            generation: 0,
+        })
     }
 
     /// Those in a source are placed while all is open, so that they can wait for a gate to open.

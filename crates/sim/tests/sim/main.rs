@@ -6,6 +6,7 @@ mod files;
 mod runs;
 mod scenarios;
 mod stations;
+mod succession;
 
 use std::path::Path;
 use std::sync::Arc;

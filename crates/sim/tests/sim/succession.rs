@@ -1,0 +1,112 @@
+//! Obstacles and edits under a running crowd.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use flaneur_city::City;
+use flaneur_geom::Polygon;
+use flaneur_plan::{Building, Plan, Road, RoadClass, Side};
+use flaneur_sim::{Obstacle, Options, Simulation};
+use glam::{DVec2, dvec2};
+
+use crate::{floors, name, play, rectangle, run_until, watch};
+
+fn change(simulation: &mut Simulation, city: Arc<City>, outlines: &[Polygon]) {
+    let obstacles = outlines.iter().map(|it| Obstacle::new(it.clone(), 0)).collect();
+    let successor = simulation.successor(city, obstacles)().unwrap();
+    simulation.adopt(successor).unwrap();
+}
+
+fn places(simulation: &Simulation) -> BTreeMap<u32, DVec2> {
+    simulation.people().map(|it| (it.id, it.position.truncate())).collect()
+}
+
+/// Twenty people who walk the length of a hall of 60 by 20 m.
+fn hall() -> Simulation {
+    let mut plan = floors(&[([0.0, 0.0, 60.0, 20.0], 0)]);
+    name(&mut plan, "west", [0.0, 1.0, 4.0, 7.0], 0);
+    name(&mut plan, "east", [59.0, 1.0, 60.0, 7.0], 0);
+    let mut simulation = play(&plan, r#"sources: [(from: "west", to: "east", count: 20)]"#);
+    run_until(&mut simulation, 5.0);
+    simulation
+}
+
+#[test]
+fn people_turn_for_the_gap_beside_a_barrier_within_a_second() {
+    let (mut simulation, barrier) = (hall(), rectangle([20.0, -1.0, 20.3, 17.0]));
+    let (before, city) = (places(&simulation), simulation.city().clone());
+    change(&mut simulation, city, std::slice::from_ref(&barrier));
+    assert_eq!(places(&simulation), before);
+    run_until(&mut simulation, 6.0);
+    let northward = simulation.people().map(|it| it.heading.y).sum::<f32>() / 20.0;
+    assert!(northward > 0.5, "{northward}");
+    let is_clear = |_, people: &[flaneur_sim::Person]| {
+        assert!(people.iter().all(|it| !barrier.contains(it.position.truncate())))
+    };
+    assert_eq!(watch(&mut simulation, 200.0, is_clear).len(), 20);
+}
+
+#[test]
+fn people_wait_while_a_barrier_shuts_the_way_and_go_on_when_it_is_gone() {
+    let mut simulation = hall();
+    let city = simulation.city().clone();
+    change(&mut simulation, city.clone(), &[rectangle([20.0, 0.0, 20.3, 20.0])]);
+    run_until(&mut simulation, 60.0);
+    assert_eq!((simulation.summary().stranded, simulation.summary().people.arrived), (20, 0));
+    change(&mut simulation, city, &[]);
+    assert_eq!(watch(&mut simulation, 160.0, |_, _| {}).len(), 20);
+}
+
+#[test]
+fn a_town_keeps_its_people_through_random_obstacles_and_an_edit() {
+    let mut plan = Plan::default();
+    for line in [0.0, 50.0, 100.0] {
+        for ends in
+            [[dvec2(line, -10.0), dvec2(line, 110.0)], [dvec2(-10.0, line), dvec2(110.0, line)]]
+        {
+            plan.add(Road::new(ends.into(), RoadClass::Residential, Side::Right));
+        }
+    }
+    let mut options = Options::default();
+    options.people = Some(300);
+    let mut city = Arc::new(City::build(&plan).unwrap());
+    let mut simulation = Simulation::new(city.clone(), &options).unwrap();
+    let mut rng = fastrand::Rng::with_seed(1);
+    for round in 0..8 {
+        if round == 4 {
+            // It moves the city's corner too, and with it the surface's grid.
+            plan.add(Building::new(rectangle([-70.0, -40.0, -20.0, -20.0]), 9.0));
+            city = Arc::new(City::build(&plan).unwrap());
+        }
+        // Half of them lie on the half-metre grid, where they share edges with kerbs and each other.
+        let mut crate_at = |number: u32| {
+            let at = dvec2(rng.f64(), rng.f64()) * 120.0 - 10.0;
+            match number % 2 {
+                0 => Polygon::oriented_rectangle(
+                    at,
+                    DVec2::from_angle(rng.f64() * 6.0),
+                    dvec2(3.0, 1.0),
+                ),
+                _ => Polygon::rectangle((at * 2.0).round() / 2.0, at.round() + 2.0),
+            }
+        };
+        let outlines: Vec<Polygon> = (0..150).map(&mut crate_at).collect();
+        let (before, time) = (places(&simulation), simulation.time());
+        change(&mut simulation, city.clone(), &outlines);
+        let after = places(&simulation);
+        assert!(after.keys().eq(before.keys()) && simulation.time() == time);
+        for (id, at) in before {
+            let is_hit = outlines.iter().any(|it| it.distance(at) < 0.02);
+            assert!(after[&id].distance(at) < if is_hit { 3.0 } else { 0.001 });
+        }
+        watch(&mut simulation, time + 15.0, |_, people| {
+            let depth = |outline: &Polygon, at| {
+                outline.contains(at).then(|| outline.nearest_on_outline(at).unwrap().distance(at))
+            };
+            let deep = |at| outlines.iter().any(|it| depth(it, at).is_some_and(|it| it > 0.02));
+            assert!(!people.iter().any(|it| deep(it.position.truncate())), "round {round}");
+        });
+    }
+    let summary = simulation.summary();
+    assert!(summary.people.arrived > 200 && summary.people.active > 280, "{summary:?}");
+}
