@@ -16,6 +16,7 @@ pub mod overlay;
 mod polygon;
 pub mod polyline;
 mod projection;
+mod rectangle;
 mod skeleton;
 
 pub use bezier::Bezier;
@@ -24,4 +25,5 @@ pub use glam::DVec2;
 pub use grid::{GridPoint, MAX_COORDINATE, to_millimetre};
 pub use polygon::{Polygon, Triangulation};
 pub use projection::{LonLat, Projection, ProjectionError};
+pub use rectangle::Rectangle;
 pub use skeleton::{Frame, Parameter, Position, Primitive, Skeleton};

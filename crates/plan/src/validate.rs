@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use flaneur_geom::{DVec2, MAX_COORDINATE};
 
 use crate::{
-    Asset, Connector, ConnectorKind, Element, Gate, Lots, MarkerKind, Road, Settings, Sign,
-    ZoneRole,
+    Asset, Connector, ConnectorKind, Element, Gate, Lots, MarkerKind, Mode, Road, Settings, Sign,
+    Signals, TransitLine, ZoneRole,
 };
 
 /// Above the tallest building, in metres.
@@ -106,6 +106,42 @@ fn connector(connector: &Connector) -> Result<(), String> {
     }
 }
 
+fn signals(signals: &Signals) -> Result<(), String> {
+    /// Above the groups, plans and stages of any real controller.
+    const MOST: f64 = 100.0;
+    let Signals { groups, plans, .. } = signals;
+    within("the number of groups", groups.len() as f64, 0.0..=MOST)?;
+    within("the number of plans", plans.len() as f64, 0.0..=MOST)?;
+    placed(groups.iter().map(|group| group.controls.point()))?;
+    for (index, group) in groups.iter().enumerate() {
+        if groups[..index].iter().any(|other| other.name == group.name) {
+            return Err(format!("two groups are named {:?}", group.name));
+        }
+    }
+    for (index, plan) in plans.iter().enumerate() {
+        within("from_hour", plan.from_hour, 0.0..=23.99)?;
+        if plans[..index].iter().any(|other| other.from_hour == plan.from_hour) {
+            return Err(format!("two plans begin at hour {}", plan.from_hour));
+        }
+        within("offset", plan.offset, -86_400.0..=86_400.0)?;
+        within("the number of stages", plan.stages.len() as f64, 1.0..=MOST)?;
+        for stage in &plan.stages {
+            within("a stage's seconds", stage.seconds, 1.0..=3600.0)?;
+            within("amber", stage.amber, 0.0..=60.0)?;
+            within("clearance", stage.clearance, 0.0..=600.0)?;
+        }
+    }
+    Ok(())
+}
+
+fn transit_line(line: &TransitLine) -> Result<(), String> {
+    if !matches!(line.mode, Mode::Bus | Mode::Tram) {
+        return Err(format!("a line's mode is {:?}, but must be Bus or Tram", line.mode));
+    }
+    within("the number of points", line.points.len() as f64, 2.0..=100_000.0)?;
+    within("headway", line.headway, 20.0..=86_400.0).and(placed(line.stops.iter().copied()))
+}
+
 impl Element {
     /// Says which number, if any, is beyond what a plan may hold.
     pub fn validate(&self) -> Result<(), String> {
@@ -137,6 +173,8 @@ impl Element {
             },
             Self::Group(it) => it.lots.as_ref().map_or(Ok(()), lots),
             Self::Connector(it) => connector(it),
+            Self::Signals(it) => signals(it),
+            Self::TransitLine(it) => transit_line(it),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use flaneur_geom::{Bounds, BoundsIndex, DVec2, GridPoint, Polygon, overlay};
 use flaneur_plan::{
     Area, Barrier, Building, BuildingStructure, Connector, Element, ElementId, Elevation, Object,
-    Plan, Road, decode_text,
+    Plan, Road, Signals, decode_text,
 };
 use rayon::prelude::*;
 
@@ -37,6 +37,7 @@ pub(super) struct Intake<'a> {
     pub barriers: Vec<&'a Barrier>,
     pub connectors: Vec<(ElementId, &'a Connector)>,
     pub objects: Vec<(ElementId, &'a Object)>,
+    pub signals: Vec<(ElementId, &'a Signals)>,
     pub problems: Vec<Problem>,
 }
 
@@ -70,6 +71,7 @@ impl<'a> Intake<'a> {
             terrain: terrain(plan)?,
             roads,
             connectors: of_type(&sound),
+            signals: of_type(&sound),
             buildings: outlined(
                 plan,
                 of_type(&sound),

@@ -11,6 +11,7 @@ mod network;
 mod objects;
 mod seams;
 mod shapes;
+mod signals;
 mod signs;
 mod slivers;
 mod turns;
@@ -83,8 +84,10 @@ impl CityBuilder {
         let mut intake = Intake::new(plan)?;
         let mut network = Network::new(&mut intake);
         let mut crossings = crossings::find(&network);
+        let stated = signals::install(&mut intake, &mut network, &mut crossings.all);
         let signs = signs::place(&mut network, &mut crossings.all, plan.settings.driving_side);
         turns::link_lanes(&mut network, plan.settings.driving_side);
+        let controllers = signals::control(&mut intake, &network, &crossings.all, stated);
         let mut heights = grade::grade(&network, intake.terrain.clone());
         let objects = objects::place(&intake, &network);
 
@@ -107,6 +110,7 @@ impl CityBuilder {
             crossings: crossings.all,
             objects,
             signs,
+            controllers,
             heights,
             borders_of: Vec::new(),
             links: network.links,

@@ -40,7 +40,7 @@ pub(super) fn place(
         let link = &network.links[index];
         let junction = &mut network.junctions[link.end(end).junction.index()];
         let governs =
-            junction.arms.len() > 2 && (link.internal || inside(link, end, along) < JUNCTION_REACH);
+            junction.arms.len() > 2 && (link.internal || link.inside(end, along) < JUNCTION_REACH);
         must_wait[index][end as usize] |= governs && matches!(sign, Sign::Stop | Sign::GiveWay);
         if governs && sign == Sign::Signal {
             junction.signalled = true;
@@ -56,7 +56,7 @@ pub(super) fn place(
             crossed[id.index()].push(along.clone());
             let has_lights = |end: End| {
                 network.junctions[link.end(end).junction.index()].signalled
-                    && inside(link, end, along.start.midpoint(along.end)) < CROSSING_REACH
+                    && link.inside(end, along.start.midpoint(along.end)) < CROSSING_REACH
             };
             if crossing.element.is_none() && End::BOTH.into_iter().any(has_lights) {
                 crossing.kind = CrossingKind::Signalled;
@@ -95,11 +95,6 @@ pub(super) fn place(
     signs
 }
 
-/// How far from one end of a link's lanes a distance along lies; negative inside the junction.
-fn inside(link: &Link, end: End, along: f64) -> f64 {
-    if end == End::Start { along - link.end(end).along } else { link.end(end).along - along }
-}
-
 fn arrives(link: &Link, end: End) -> bool {
     link.lanes.iter().any(|lane| !lane.kind.is_raised() && lane.direction.includes(end.arriving()))
 }
@@ -110,9 +105,9 @@ fn addressed_end(network: &Network, index: usize, along: f64, marker: &Marker) -
     let is_plain = |end: End| network.junctions[link.end(end).junction.index()].arms.len() < 3;
     let rank = |end: End| {
         (
-            inside(link, end, along) > 0.0 && !arrives(link, end),
+            link.inside(end, along) > 0.0 && !arrives(link, end),
             is_plain(end),
-            inside(link, end, along),
+            link.inside(end, along),
         )
     };
     match marker.facing {
@@ -125,9 +120,8 @@ fn addressed_end(network: &Network, index: usize, along: f64, marker: &Marker) -
 
 fn stop_line(link: &Link, end: End, crossed: &[std::ops::Range<f64>]) -> f64 {
     let span = link.span();
-    let far_sides = crossed
-        .iter()
-        .map(|range| inside(link, end, range.start).max(inside(link, end, range.end)));
+    let far_sides =
+        crossed.iter().map(|range| link.inside(end, range.start).max(link.inside(end, range.end)));
     let clear = far_sides.filter(|&far| far < CROSSING_REACH).fold(0.0, f64::max);
     let back = (clear + STOP_GAP).min(span.end - span.start);
     if end == End::Start { span.start + back } else { span.end - back }

@@ -6,8 +6,8 @@ use petgraph::graph::NodeIndex;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Border, BorderId, BuildingSite, Crossing, Door, Heights, Junction, Link, Passage, PlacedObject,
-    PlacedSign, Problem, Region, RegionId, Topology,
+    Border, BorderId, BuildingSite, Controller, Crossing, Door, Heights, Junction, Link, Passage,
+    PlacedObject, PlacedSign, Problem, Region, RegionId, Topology,
 };
 
 /// A plan, built. It is a pure function of that plan and is never changed.
@@ -24,6 +24,7 @@ pub struct City {
     pub(crate) doors: Vec<Door>,
     pub(crate) objects: Vec<PlacedObject>,
     pub(crate) signs: Vec<PlacedSign>,
+    pub(crate) controllers: Vec<Controller>,
     pub(crate) problems: Vec<Problem>,
     pub(crate) heights: Heights,
     pub(crate) hierarchy: std::sync::OnceLock<crate::Hierarchy>,

@@ -145,6 +145,16 @@ impl Link {
         self.ends[0].along..self.ends[1].along
     }
 
+    /// How far from one end of its lanes a distance along lies; negative inside the junction.
+    pub fn inside(&self, end: End, along: f64) -> f64 {
+        if end == End::Start { along - self.end(end).along } else { self.end(end).along - along }
+    }
+
+    /// The direction, at a distance along, of the traffic that heads for an end.
+    pub fn heading_for(&self, end: End, along: f64) -> DVec2 {
+        self.skeleton.tangent(along) * if end == End::Start { -1.0 } else { 1.0 }
+    }
+
     /// The offset of an edge at a distance along. Lane `i` lies between edges `i` and `i + 1`.
     pub fn edge(&self, edge: usize, along: f64) -> f64 {
         let full = self.edges[edge];

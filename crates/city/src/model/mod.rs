@@ -11,6 +11,7 @@ mod link;
 mod object;
 mod passing;
 mod region;
+mod signals;
 
 pub use border::{Border, Closure, Passage, Topology};
 pub use building::{BuildingSite, Door};
@@ -25,3 +26,4 @@ pub use link::{End, LaneId, LaneObstacle, Link, LinkEnd, Stretch};
 pub use object::{Bollard, PlacedObject, PlacedSign};
 pub use passing::{Action, LaneBorder};
 pub use region::{Function, Owner, Region, RegionKind, Surface, Walk};
+pub use signals::{Approach, Aspect, Controller, LightGroup};

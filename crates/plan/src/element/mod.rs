@@ -9,6 +9,8 @@ mod lots;
 mod marker;
 mod object;
 mod road;
+mod signals;
+mod transit;
 mod zone;
 
 use flaneur_geom::{DVec2, to_millimetre};
@@ -22,6 +24,8 @@ pub use lots::Lots;
 pub use marker::{CrossingKind, LaneConnection, Marker, MarkerKind, Sign, TurnRestriction};
 pub use object::{Affordance, Model, Object, ObjectKind};
 pub use road::{Road, RoadClass, Structure};
+pub use signals::{Controls, SignalGroup, SignalPlan, SignalStage, Signals};
+pub use transit::TransitLine;
 pub use zone::{Source, Zone, ZoneRole};
 
 use crate::Provenance;
@@ -101,6 +105,10 @@ elements! {
     Group,
     /// Stairs, an escalator, a lift or a gate.
     Connector,
+    /// The traffic lights of a junction or crossing.
+    Signals,
+    /// A bus or tram line.
+    TransitLine,
 }
 
 impl Element {
@@ -112,25 +120,26 @@ impl Element {
             | Self::Area(Area { name, .. })
             | Self::Object(Object { name, .. })
             | Self::Connector(Connector { name, .. })
+            | Self::TransitLine(TransitLine { name, .. })
             | Self::Zone(Zone { name, .. }) => name.as_deref(),
             Self::Group(group) => Some(&group.name),
-            Self::Barrier(_) | Self::Model(_) => None,
+            Self::Barrier(_) | Self::Model(_) | Self::Signals(_) => None,
         }
     }
 
     /// The points that give it its shape.
     pub fn points(&self) -> impl Iterator<Item = DVec2> + '_ {
         let (points, holes): (&[DVec2], &[Vec<DVec2>]) = match self {
-            Self::Road(Road { points, .. }) | Self::Barrier(Barrier { points, .. }) => {
-                (points, &[])
-            }
+            Self::Road(Road { points, .. })
+            | Self::TransitLine(TransitLine { points, .. })
+            | Self::Barrier(Barrier { points, .. }) => (points, &[]),
             Self::Building(Building { outline, .. })
             | Self::Area(Area { outline, .. })
             | Self::Zone(Zone { outline, .. })
             | Self::Group(Group { outline, .. }) => (&outline.outer, &outline.holes),
-            Self::Object(Object { at, .. }) | Self::Model(Model { at, .. }) => {
-                (std::slice::from_ref(at), &[])
-            }
+            Self::Object(Object { at, .. })
+            | Self::Model(Model { at, .. })
+            | Self::Signals(Signals { at, .. }) => (std::slice::from_ref(at), &[]),
             Self::Connector(connector) => (&connector.ends, &[]),
         };
         points.iter().chain(holes.iter().flatten()).copied()
@@ -160,6 +169,11 @@ impl Element {
             }
             Self::Object(Object { at, .. }) | Self::Model(Model { at, .. }) => vec![at],
             Self::Connector(it) => it.ends.iter_mut().collect(),
+            Self::Signals(it) => {
+                let groups = it.groups.iter_mut().map(|group| group.controls.point_mut());
+                groups.chain([&mut it.at]).collect()
+            }
+            Self::TransitLine(it) => it.points.iter_mut().chain(&mut it.stops).collect(),
         }
     }
 }

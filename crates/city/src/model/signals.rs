@@ -1,0 +1,198 @@
+//! Traffic lights as they stand in the city, and what each shows at any moment.
+
+use flaneur_geom::DVec2;
+use flaneur_plan::{ElementId, SignalGroup, SignalPlan, Signals, Turn};
+
+use super::{Arm, City, CrossingId, JunctionId, LaneLink};
+
+/// In seconds.
+const DAY: f64 = 24.0 * 3600.0;
+
+/// What a light shows. Those for people go from green straight to red.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub enum Aspect {
+    /// Stop.
+    Red,
+    /// Stop if you can.
+    Amber,
+    /// Go, giving way when you turn.
+    Green,
+}
+
+/// Where vehicles wait for a light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Approach {
+    /// The link, with the end that they head for.
+    pub arm: Arm,
+    /// How far along its skeleton they stop.
+    pub along: f64,
+}
+
+/// Lights that always show the same, with what they control.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LightGroup {
+    /// As a plan would state it.
+    pub stated: SignalGroup,
+    /// The approach of a group for vehicles.
+    pub approach: Option<Approach>,
+    /// The turns from that approach that it controls; empty at a lone crossing, where it controls all.
+    pub turns: Vec<Turn>,
+    /// The crossing of a group for people.
+    pub crossing: Option<CrossingId>,
+    /// The seconds that people take to cross. Their green ends so long before the next stage.
+    pub(crate) clearing: f64,
+}
+
+impl LightGroup {
+    /// Whether it controls a way through the junction.
+    pub fn controls(&self, way: &LaneLink) -> bool {
+        let arm = Arm { link: way.from.link, end: way.from_end };
+        self.approach.is_some_and(|approach| approach.arm == arm) && self.turns.contains(&way.turn)
+    }
+}
+
+/// The lights of one junction, or of one crossing between junctions.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Controller {
+    /// Its middle.
+    pub at: DVec2,
+    /// Its junction, unless it is a crossing's own.
+    pub junction: Option<JunctionId>,
+    /// The element of the plan that states its groups or timings, if any does.
+    pub element: Option<ElementId>,
+    /// What it switches.
+    pub groups: Vec<LightGroup>,
+    /// The pairs of groups, the lesser first, that must not be green together. Vehicles that turn
+    /// give way to those oncoming and to people, so those are no conflicts.
+    pub conflicts: Vec<[usize; 2]>,
+    /// At least one, in the order of their hours.
+    pub plans: Vec<SignalPlan>,
+}
+
+impl Controller {
+    /// What a group shows, at some seconds after a midnight.
+    ///
+    /// When a plan's hour comes, the plan before it finishes its cycle. The new plan's first stage
+    /// is then held until its own cycle begins.
+    pub fn aspect(&self, group: usize, clock: f64) -> Aspect {
+        let count = self.plans.len();
+        let age = |plan: &SignalPlan| (clock - plan.from_hour * 3600.0).rem_euclid(DAY);
+        let newest =
+            (0..count).min_by(|&a, &b| age(&self.plans[a]).total_cmp(&age(&self.plans[b])));
+        let index = newest.unwrap_or(0);
+        let plan = &self.plans[index];
+        if count == 1 {
+            return self.aspect_in(plan, group, clock - plan.offset, false);
+        }
+        let [before, after] = [count - 1, 1].map(|step| &self.plans[(index + step) % count]);
+        let next_cycle =
+            |plan: &SignalPlan, time: f64| time + (plan.offset - time).rem_euclid(plan.cycle());
+        let began = clock - age(plan);
+        let handover = next_cycle(before, began);
+        if clock < handover {
+            self.aspect_in(before, group, clock - before.offset, true)
+        } else if clock < next_cycle(plan, handover) {
+            self.aspect_in(plan, group, 0.0, false)
+        } else {
+            let is_last = next_cycle(plan, clock) >= clock + DAY - age(after);
+            self.aspect_in(plan, group, clock - plan.offset, is_last)
+        }
+    }
+
+    /// What a group shows some seconds into one plan's cycle.
+    pub fn aspect_in_cycle(&self, plan: &SignalPlan, group: usize, seconds: f64) -> Aspect {
+        self.aspect_in(plan, group, seconds, false)
+    }
+
+    /// At the end of a plan's last cycle every green ends, whatever its first stage is.
+    fn aspect_in(&self, plan: &SignalPlan, group: usize, seconds: f64, is_last: bool) -> Aspect {
+        /// However long their crossing is, people get this many seconds of green.
+        const INVITATION: f64 = 6.0;
+        let LightGroup { stated, clearing, crossing, .. } = &self.groups[group];
+        let mut time = seconds.rem_euclid(plan.cycle());
+        for (index, stage) in plan.stages.iter().enumerate() {
+            if time >= stage.duration() {
+                time -= stage.duration();
+                continue;
+            }
+            let next = plan.stages.get(index + 1).or(plan.stages.first().filter(|_| !is_last));
+            let walking = (stage.duration() - clearing).max(INVITATION).min(stage.seconds);
+            return match crossing {
+                _ if !stage.green.contains(&stated.name) => Aspect::Red,
+                _ if next.is_some_and(|next| next.green.contains(&stated.name)) => Aspect::Green,
+                Some(_) if time < walking => Aspect::Green,
+                None if time < stage.seconds => Aspect::Green,
+                None if time < stage.seconds + stage.amber => Aspect::Amber,
+                _ => Aspect::Red,
+            };
+        }
+        Aspect::Red
+    }
+
+    /// An element that states these very groups and timings, to be edited.
+    pub fn stated(&self) -> Signals {
+        let mut signals = Signals::new(self.at);
+        signals.groups = self.groups.iter().map(|group| group.stated.clone()).collect();
+        signals.plans.clone_from(&self.plans);
+        signals
+    }
+}
+
+impl City {
+    /// Its traffic lights.
+    pub fn controllers(&self) -> &[Controller] {
+        &self.controllers
+    }
+
+    /// Timings that give a vehicle green at each of some controllers in turn, if it goes from one to
+    /// the next in a straight line at `speed` metres a second.
+    ///
+    /// Each plan is stretched to the longest cycle among them, and its offset is set.
+    pub fn green_wave(&self, controllers: &[&Controller], speed: f64) -> Vec<Signals> {
+        let plans = controllers.iter().flat_map(|controller| &controller.plans);
+        let cycle = plans.map(SignalPlan::cycle).fold(0.0, f64::max);
+        let mut arrival = 0.0;
+        let mut timed = Vec::new();
+        for (index, controller) in controllers.iter().enumerate() {
+            let [before, after] = [index.saturating_sub(1), (index + 1).min(controllers.len() - 1)];
+            arrival += controllers[before].at.distance(controller.at) / speed;
+            let to = if index == 0 { after } else { index };
+            let group = self.group_facing(controller, controllers[to].at - controllers[before].at);
+            let mut signals = controller.stated();
+            for plan in &mut signals.plans {
+                let green: f64 = plan.stages.iter().map(|stage| stage.seconds).sum();
+                let stretch = 1.0 + (cycle - plan.cycle()) / green;
+                plan.stages.iter_mut().for_each(|stage| stage.seconds *= stretch);
+                let is_red = |stage: &&flaneur_plan::SignalStage| {
+                    group.is_some_and(|group| !stage.green.contains(&group.stated.name))
+                };
+                let earlier = plan.stages.iter().take_while(is_red);
+                let lead: f64 = earlier.map(|stage| stage.duration()).sum();
+                plan.offset = ((arrival - lead).rem_euclid(cycle) * 10.0).round() / 10.0;
+            }
+            timed.push(signals);
+        }
+        timed
+    }
+
+    /// The group for the vehicles whose way is most nearly `heading`.
+    fn group_facing<'a>(
+        &self,
+        controller: &'a Controller,
+        heading: DVec2,
+    ) -> Option<&'a LightGroup> {
+        let fits = controller.groups.iter().filter_map(|group| {
+            let fit = self.heading_at(group.approach?).dot(heading.normalize_or_zero());
+            Some((fit + if group.turns.contains(&Turn::Straight) { 0.01 } else { 0.0 }, group))
+        });
+        fits.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, group)| group)
+    }
+
+    /// The direction in which vehicles come up to a light.
+    pub fn heading_at(&self, approach: Approach) -> DVec2 {
+        self[approach.arm.link].heading_for(approach.arm.end, approach.along)
+    }
+}

@@ -1,0 +1,69 @@
+//! The tracks just under and ahead of one vehicle, measured by its odometer.
+
+use std::collections::VecDeque;
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use crate::network::{Network, TrackId, ease};
+
+/// The part of a track that a vehicle uses. Where two overlap, it changes lanes.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Leg {
+    pub track: TrackId,
+    /// What the odometer reads at the track's start, and where the leg begins and ends.
+    pub start: f64,
+    pub from: f64,
+    pub to: f64,
+    /// The step of the trip that it is on, or that it leaves.
+    pub step: usize,
+}
+
+impl Leg {
+    /// The whole of a track, which begins at `start`.
+    pub fn whole(network: &Network, track: TrackId, start: f64, step: usize) -> Self {
+        Self { track, start, from: start, to: start + network[track].length(), step }
+    }
+
+    #[inline]
+    pub fn point(&self, network: &Network, at: f64) -> DVec3 {
+        network[self.track].line.point(at - self.start)
+    }
+
+    /// The rest of the lane beside it, from abreast of `at`.
+    pub fn beside(&self, network: &Network, lane: TrackId, at: f64) -> Self {
+        let along = network[lane].line.nearest(self.point(network, at).truncate()).0;
+        Self { from: at, ..Self::whole(network, lane, at - along, self.step) }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Course {
+    /// Never empty.
+    pub legs: VecDeque<Leg>,
+}
+
+impl Course {
+    /// The place among the legs of the first one that reaches to `at`, or else of the last.
+    #[inline]
+    pub fn place_of(&self, at: f64) -> usize {
+        self.legs.iter().position(|leg| at <= leg.to).unwrap_or(self.legs.len() - 1)
+    }
+
+    pub fn last(&self) -> Leg {
+        self.legs[self.legs.len() - 1]
+    }
+
+    #[inline]
+    pub fn point(&self, network: &Network, at: f64) -> DVec3 {
+        let place = self.place_of(at);
+        let leg = &self.legs[place];
+        let point = leg.point(network, at);
+        match self.legs.get(place + 1) {
+            Some(next) if next.from < at => {
+                point.lerp(next.point(network, at), ease((at - next.from) / (leg.to - next.from)))
+            }
+            _ => point,
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The quickest way between two places: A* over the ends of lanes, by the travel times of the moment.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::{Planner, Trip};
+use crate::Place;
+use crate::network::{TrackId, WayId};
+
+/// What is left is reckoned as driven in a straight line at this many metres a second. That is
+/// below the fastest roads, which makes the search quick and a route by motorway now and then missed.
+const BEELINE_SPEED: f32 = 13.0;
+/// The seconds that a change of lane is worth.
+const CHANGE: f32 = 1.5;
+/// A lane that the heart of the network does not lead to is looked for among so many others.
+const LOCAL_SEARCH: usize = 3000;
+
+/// Where a search begins.
+#[derive(Clone, Copy)]
+pub(crate) enum Start {
+    /// In any lane.
+    At(Place),
+    /// In a lane, with some metres of it behind.
+    In(TrackId, f64),
+}
+
+#[derive(Clone, Copy)]
+struct Visit {
+    /// The number of the search that made it.
+    search: u32,
+    seconds: f32,
+    before: Option<TrackId>,
+}
+
+#[derive(Default)]
+struct Scratch {
+    search: u32,
+    visits: Vec<Visit>,
+    frontier: BinaryHeap<Reverse<(u32, u32, TrackId)>>,
+}
+
+impl Planner<'_> {
+    pub(crate) fn plan(&self, from: Place, to: Place) -> Option<Trip> {
+        let ways = self.search(Start::At(from), to, None).ok()?;
+        Some(self.trip(&ways, [from.share, to.share], Vec::new()))
+    }
+
+    /// The ways to a place, without `avoided`. If there are none, the error holds those that come
+    /// nearest to it.
+    pub(crate) fn search(
+        &self,
+        start: Start,
+        to: Place,
+        avoided: Option<WayId>,
+    ) -> Result<Vec<WayId>, Vec<WayId>> {
+        thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
+        let network = self.network;
+        let (way, share) = match start {
+            Start::At(place) => (place.way, place.share),
+            Start::In(lane, behind) => {
+                (network[lane].way, behind / network[lane].length().max(1e-6))
+            }
+        };
+        let firsts: Vec<TrackId> = match start {
+            Start::At(_) => self.open_lanes(way).collect(),
+            Start::In(lane, behind) => {
+                self.reachable(lane, behind).map(|it| network[way].lanes[it]).collect()
+            }
+        };
+        if way == to.way && share < to.share && !firsts.is_empty() {
+            return Ok(vec![way]);
+        }
+        let is_served = self.open_lanes(to.way).any(|lane| network.is_served(lane, self.kind));
+        let patience = if is_served { usize::MAX } else { LOCAL_SEARCH };
+        SCRATCH.with_borrow_mut(|scratch| self.explore(scratch, &firsts, to, avoided, patience))
+    }
+
+    fn explore(
+        &self,
+        scratch: &mut Scratch,
+        firsts: &[TrackId],
+        to: Place,
+        avoided: Option<WayId>,
+        mut patience: usize,
+    ) -> Result<Vec<WayId>, Vec<WayId>> {
+        let network = self.network;
+        let Scratch { search, visits, frontier } = scratch;
+        *search += 1;
+        let unvisited = Visit { search: 0, seconds: 0.0, before: None };
+        visits.resize(visits.len().max(network.tracks.len()), unvisited);
+        frontier.clear();
+        let goal = network.locate(Place { share: 0.0, ..to }).0;
+        let pace = 1.0 / BEELINE_SPEED.min(self.kind.build().top_speed);
+        let left = |lane: TrackId| network[lane].line.ends()[1].truncate().distance(goal) as f32;
+        for &lane in firsts {
+            visits[lane.0 as usize] = Visit { search: *search, ..unvisited };
+            frontier.push(Reverse((0, 0, lane)));
+        }
+        let ways_to = |visits: &[Visit], last: Option<TrackId>| {
+            let lanes = std::iter::successors(last, |lane| visits[lane.0 as usize].before);
+            let mut ways: Vec<WayId> = lanes.map(|lane| network[lane].way).collect();
+            ways.reverse();
+            ways
+        };
+
+        let mut nearest = (f32::MAX, None);
+        while let Some(Reverse((_, seconds, lane))) = frontier.pop().filter(|_| patience > 0) {
+            let seconds = f32::from_bits(seconds);
+            if seconds > visits[lane.0 as usize].seconds {
+                continue;
+            }
+            patience -= 1;
+            if left(lane) < nearest.0 {
+                nearest = (left(lane), Some(lane));
+            }
+            for (turn, entered) in self.turns(lane) {
+                let way = network[entered].way;
+                if Some(way) == avoided {
+                    continue;
+                } else if way == to.way {
+                    return Ok([ways_to(visits, Some(lane)), vec![way]].concat());
+                }
+                let through = seconds + self.turn_seconds(turn) + self.lane_seconds(entered);
+                for place in self.reachable(entered, 0.0) {
+                    let exit = network[way].lanes[place];
+                    let seconds = through + CHANGE * exit.0.abs_diff(entered.0) as f32;
+                    let visit = &mut visits[exit.0 as usize];
+                    if visit.search != *search || seconds < visit.seconds {
+                        *visit = Visit { search: *search, seconds, before: Some(lane) };
+                        let promise = seconds + left(exit) * pace;
+                        frontier.push(Reverse((promise.to_bits(), seconds.to_bits(), exit)));
+                    }
+                }
+            }
+        }
+        Err(ways_to(visits, nearest.1))
+    }
+}

@@ -1,0 +1,196 @@
+//! Claiming the road ahead.
+//!
+//! A claim grows freely along open road, up to where the vehicle ahead will at the least have got.
+//! It passes a zone only whole, to a place of rest beyond, and only when lights, signs and right of
+//! way allow. Whoever claims over an earlier claim waits for that vehicle to go by.
+
+use super::scan::Findings;
+use super::zones::{CLEAR, Zones};
+use super::{STEP, Traffic};
+use crate::vehicle::{Driver, Motion, Wait};
+
+/// The steps between two tries.
+const RETRY: u64 = 3;
+/// A claim is made this many metres longer than need be, so that it is not made too often.
+const SPARE: f64 = 10.0;
+/// Beyond a zone it reaches this many metres if it can, to make room for those who follow.
+const RUN_OUT: f64 = 45.0;
+/// Narrows longer than this many metres are booked and then claimed bit by bit.
+const LONG_NARROWS: f64 = 30.0;
+/// The seconds that must lie between oneself and someone with right of way. After the second
+/// number of seconds of giving way, one needs none.
+const SAFE_GAP: f32 = 3.0;
+const PATIENCE: f32 = 60.0;
+/// Someone who has stood this many seconds for want of room asks others to keep clear of their way:
+/// for the second number of seconds, in each round of the third.
+const PLEADS_AFTER: f32 = 15.0;
+const PLEA: f32 = 45.0;
+const ROUND: f32 = 60.0;
+
+/// Why a claim was not made.
+#[derive(Clone, Copy, PartialEq)]
+enum Refusal {
+    /// It is too early to decide, or the vehicle is to call at a stop.
+    NotYet,
+    /// The vehicle ahead is in the way.
+    Queue,
+    Lights,
+    RightOfWay,
+    /// There is no room beyond a zone, which ends here.
+    Room(f64),
+}
+
+/// The metres that a vehicle must have claimed ahead in order to drive on undisturbed.
+pub(super) fn horizon(motion: &Motion, driver: &Driver) -> f64 {
+    let speed = f64::from(motion.speed);
+    speed * speed / (2.0 * f64::from(driver.trip.kind.build().braking)) + 0.6 * speed + 5.0
+}
+
+/// Whether a vehicle needs more than it has.
+#[inline]
+pub(super) fn is_short(motion: &Motion, driver: &Driver) -> bool {
+    !motion.leaves && motion.limit - motion.front < horizon(motion, driver)
+}
+
+impl Traffic {
+    pub(super) fn advance_claim(&mut self, slot: usize, driver: &mut Driver) {
+        self.consider_lanes(slot, driver);
+        let mut outcome = self.claim(slot, driver);
+        // The first may only have come up to a zone.
+        if outcome.is_ok() && is_short(&self.state.motions[slot], driver) {
+            outcome = self.claim(slot, driver);
+        }
+        driver.next_try = self.state.steps + RETRY;
+        let motion = &mut self.state.motions[slot];
+        let seconds = (RETRY as f64 * STEP) as f32;
+        motion.is_held = outcome == Err(Refusal::Lights);
+        match outcome {
+            Ok(()) => (driver.blocked, driver.yielded, motion.sought) = (0.0, 0.0, driver.booked),
+            Err(Refusal::RightOfWay) => driver.yielded += seconds,
+            Err(Refusal::Room(end)) if motion.speed == 0.0 => {
+                driver.blocked += seconds;
+                let pleads =
+                    driver.blocked > PLEADS_AFTER && (driver.blocked - PLEADS_AFTER) % ROUND < PLEA;
+                motion.sought = if pleads { end.max(driver.booked) } else { driver.booked };
+                self.seek_way_round(slot, driver, seconds);
+            }
+            Err(_) => {}
+        }
+    }
+
+    fn claim(&mut self, slot: usize, driver: &mut Driver) -> Result<(), Refusal> {
+        let motion = self.state.motions[slot];
+        let wanted = motion.front + horizon(&motion, driver) + SPARE;
+        self.lay_course(slot, driver, wanted + RUN_OUT);
+        self.find_stop(motion.front, driver);
+        let stop = driver.call.map_or(f64::MAX, |call| call.at);
+        if motion.limit >= stop {
+            return Err(Refusal::NotYet);
+        }
+        let finish = driver.finish.unwrap_or(f64::MAX);
+        let mut zones = Zones::of(&self.network, driver, motion.limit, wanted + RUN_OUT);
+        if zones.free_until(motion.limit) > motion.limit + CLEAR {
+            let reach = wanted.min(stop).min(finish).min(zones.free_until(motion.limit));
+            let found = self.scan(slot, driver, reach);
+            heed_pleas(&mut zones, &found);
+            let limit = reach.min(found.block).min(zones.free_until(motion.limit));
+            if limit > motion.limit + CLEAR || limit >= stop.min(finish) {
+                self.grant(slot, driver, limit, &found);
+                return Ok(());
+            } else if found.block <= motion.limit + CLEAR {
+                return Err(Refusal::Queue);
+            }
+        }
+        if let Some(call) =
+            driver.call.as_mut().filter(|_| stop - motion.limit < driver.trip.kind.length())
+        {
+            call.at = motion.limit;
+            return Err(Refusal::NotYet);
+        }
+        self.check_lights_at_hand(&motion, driver)?;
+        self.pass_zone(slot, driver)
+    }
+
+    /// Spares the whole look ahead to someone who stands at a red light.
+    fn check_lights_at_hand(&self, motion: &Motion, driver: &mut Driver) -> Result<(), Refusal> {
+        self.may_pass_lines(motion, driver, motion.limit + 1.0).then_some(()).ok_or(Refusal::Lights)
+    }
+
+    /// Claims through the zone that begins at the end of the claim.
+    fn pass_zone(&mut self, slot: usize, driver: &mut Driver) -> Result<(), Refusal> {
+        let motion = self.state.motions[slot];
+        let stop = driver.call.map_or(f64::MAX, |call| call.at);
+        let mut window = motion.limit + 2.0 * RUN_OUT;
+        let (mut zones, mut rest, found) = loop {
+            self.lay_course(slot, driver, window + RUN_OUT);
+            let finish = driver.finish.unwrap_or(f64::MAX);
+            let mut zones = Zones::of(&self.network, driver, motion.limit, window + RUN_OUT);
+            let rest = zones.first_rest(motion.limit).min(finish);
+            if rest + RUN_OUT <= window {
+                let found = self.scan(slot, driver, window.min(finish));
+                heed_pleas(&mut zones, &found);
+                let rest = zones.first_rest(motion.limit).min(finish);
+                if rest + RUN_OUT <= window {
+                    break (zones, rest, found);
+                }
+            }
+            window = motion.limit + 2.0 * (window - motion.limit);
+        };
+        let finish = driver.finish.unwrap_or(f64::MAX);
+        let mut booked = driver.booked;
+        if zones.narrows(motion.limit, rest) > LONG_NARROWS {
+            if found.obstructed <= rest {
+                return Err(Refusal::Room(rest));
+            }
+            booked = rest;
+            zones.book(if rest >= finish { f64::MAX } else { booked });
+            rest = zones.first_rest(motion.limit).max(motion.limit + 1.0).min(finish);
+        }
+        if !self.may_pass_lines(&motion, driver, rest) {
+            return Err(Refusal::Lights);
+        } else if found.block < rest {
+            return Err(Refusal::Room(rest));
+        } else if must_give_way(&motion, driver, &found, rest) {
+            return Err(Refusal::RightOfWay);
+        }
+        driver.booked = if booked >= finish { booked + RUN_OUT } else { booked };
+        let limit =
+            (rest + RUN_OUT).min(zones.free_until(rest)).min(found.block).min(stop.max(rest));
+        self.grant(slot, driver, limit.min(finish), &found);
+        Ok(())
+    }
+
+    fn grant(&mut self, slot: usize, driver: &mut Driver, limit: f64, found: &Findings) {
+        let motion = &mut self.state.motions[slot];
+        motion.limit = limit.max(motion.limit);
+        motion.leaves = driver.finish.is_some_and(|finish| limit >= finish);
+        for &(_, wait) in found.waits.iter().filter(|(matters, _)| *matters <= limit) {
+            let is_same =
+                |old: &&mut Wait| old.id == wait.id && (old.offset - wait.offset).abs() < 0.01;
+            match driver.waits.iter_mut().find(is_same) {
+                Some(old) => {
+                    (old.start, old.until) = (old.start.min(wait.start), old.until.max(wait.until))
+                }
+                None => driver.waits.push(wait),
+            }
+        }
+    }
+}
+
+/// Adds what others have asked to be kept clear.
+fn heed_pleas(zones: &mut Zones, found: &Findings) {
+    if !found.sought.is_empty() {
+        found.sought.iter().for_each(|&(_, from, to)| zones.forbid(from, to));
+        zones.sort();
+    }
+}
+
+/// Whether someone with right of way would have to slow for this vehicle.
+fn must_give_way(motion: &Motion, driver: &Driver, found: &Findings, rest: f64) -> bool {
+    let gap = SAFE_GAP * (1.0 - driver.yielded / PATIENCE);
+    let is_too_close = |&(at, seconds): &(f64, f32)| {
+        let own = super::following::seconds_to(motion, driver, at);
+        at <= rest && seconds < own.max(found.busy_for) + gap
+    };
+    gap > 0.0 && found.comers.iter().any(is_too_close)
+}

@@ -1,0 +1,193 @@
+//! How vehicles come on to the road and leave it.
+
+use super::scan::STANDING_GAP;
+use super::zones::{CLEAR, Zones};
+use super::{Arrival, Traffic, following};
+use crate::course::{Course, Leg};
+use crate::network::TrackId;
+use crate::vehicle::{Driver, Motion, Regard};
+use crate::{People, Trip, VehicleId};
+
+/// Nobody pulls out within this many metres of a person.
+const ELBOW_ROOM: f64 = 1.5;
+
+impl Traffic {
+    /// Puts a vehicle on the road, if there is room for it now. One from beyond the map comes in
+    /// at speed, and any other pulls out from rest.
+    pub fn enter(&mut self, trip: &Trip, people: &dyn People) -> Option<VehicleId> {
+        let (planner, step) = (self.planner(trip.kind), &trip.steps[0]);
+        let behind = trip.shares[0] * self.network[step.way].length + trip.kind.length();
+        let mut lanes: Vec<(u8, usize, TrackId)> = (planner.open_lanes(step.way))
+            .filter_map(|lane| {
+                let (_, trouble) = planner.best_exit(lane, step, behind)?;
+                Some((trouble, self.state.holds[lane.0 as usize].len(), lane))
+            })
+            .collect();
+        lanes.sort_unstable();
+        lanes.into_iter().find_map(|(.., lane)| self.enter_lane(trip, lane, people))
+    }
+
+    fn enter_lane(&mut self, trip: &Trip, lane: TrackId, people: &dyn People) -> Option<VehicleId> {
+        let slot =
+            self.state.free_slots.pop().map_or(self.state.drivers.len(), |slot| slot as usize);
+        if slot == self.state.drivers.len() {
+            self.state.drivers.push(None);
+            self.state.motions.push(Motion::default());
+        }
+        let mut driver = Driver {
+            trip: trip.clone(),
+            course: Course::default(),
+            waits: Vec::new(),
+            finish: None,
+            booked: f64::MIN,
+            call: None,
+            next_stop: 0,
+            free_speed: 1.0,
+            next_try: 0,
+            blocked: 0.0,
+            yielded: 0.0,
+            halted_on: None,
+            regard: Regard { has_company: !people.is_empty(), ..Regard::default() },
+            milestone: (0.0, self.state.steps),
+            is_diverted: false,
+        };
+        if self.take_place(slot, &mut driver, lane, people).is_none() {
+            self.vacate(slot, &driver);
+            return None;
+        }
+        self.state.entered += 1;
+        self.state.passes[trip.steps[0].way.0 as usize] += 1;
+        self.state.motions[slot].id = VehicleId(self.state.entered);
+        if trip.shares[0] == 0.0 {
+            self.come_in_at_speed(slot, &mut driver);
+        }
+        self.keep_course(slot, &mut driver);
+        self.state.drivers[slot] = Some(driver);
+        Some(VehicleId(self.state.entered))
+    }
+
+    /// Stands a vehicle at the first place of rest from its start, if nobody is or will be there.
+    fn take_place(
+        &mut self,
+        slot: usize,
+        driver: &mut Driver,
+        lane: TrackId,
+        people: &dyn People,
+    ) -> Option<()> {
+        /// It may be this many metres farther on than was asked for.
+        const LEEWAY: f64 = 60.0;
+        let (network, kind) = (self.network.clone(), driver.trip.kind);
+        let length = kind.length();
+        let wanted = (driver.trip.shares[0] * network[lane].length()).max(length);
+        let leg = Leg::whole(&network, lane, 0.0, 0);
+        self.add_leg(slot, driver, Leg { from: wanted - length, ..leg });
+        self.finish_way(slot, driver, wanted + 1.0);
+        self.lay_course(slot, driver, wanted + 2.0 * LEEWAY);
+        let mut zones = Zones::of(&network, driver, wanted, wanted + 2.0 * LEEWAY);
+        let end = zones.first_rest(wanted);
+        let is_in_narrows = end > wanted + LEEWAY;
+        if is_in_narrows {
+            zones.book(f64::MAX);
+        }
+        let front = zones.first_rest(wanted);
+        if front > wanted + LEEWAY || driver.finish.is_some_and(|finish| front >= finish) {
+            return None;
+        }
+
+        // It looks from where its tail will be, so that whoever has claimed that far counts.
+        let tail = (front - length - STANDING_GAP).max(-CLEAR);
+        self.state.motions[slot] =
+            Motion { front, limit: tail, length: length as f32, ..Motion::default() };
+        if let Some(first) = driver.course.legs.front_mut() {
+            first.from = first.from.min(tail);
+        }
+        let booked = if is_in_narrows { self.end_of_narrows(slot, driver, front) } else { front };
+        let found = self.scan(slot, driver, booked + CLEAR);
+        driver.course.legs[0].from = wanted - length;
+        let is_in_the_way = |wait: &crate::vehicle::Wait| {
+            wait.start
+                .max(self.state.motions[wait.slot as usize].front + wait.offset - STANDING_GAP)
+                <= front
+        };
+        let is_free = found.block >= front
+            && found.obstructed > booked
+            && found.sought.iter().all(|&(_, from, _)| from > front)
+            && !found.waits.iter().any(|(_, wait)| is_in_the_way(wait));
+        let bodies = kind.sections(|at| driver.course.point(&network, at), front);
+        let mut is_clear = true;
+        for ground in bodies.map(|section| kind.ground(&section)).filter(|_| is_free) {
+            people.near(ground.bounds().grown(ELBOW_ROOM), &mut |person| {
+                is_clear &= ground.distance(person.position.truncate()) > ELBOW_ROOM;
+            });
+        }
+        (driver.booked, driver.milestone.0) = (booked, front);
+        let motion = &mut self.state.motions[slot];
+        (motion.limit, motion.sought) = (front, booked);
+        (is_free && is_clear).then_some(())
+    }
+
+    /// The first place after `from` at which anyone may rest, or the end of the trip.
+    fn end_of_narrows(&mut self, slot: usize, driver: &mut Driver, from: f64) -> f64 {
+        let mut reach = 200.0;
+        loop {
+            self.lay_course(slot, driver, from + 2.0 * reach);
+            let end = Zones::of(&self.network, driver, from, from + 2.0 * reach).first_rest(from);
+            if end < from + reach {
+                return end;
+            }
+            reach *= 2.0;
+        }
+    }
+
+    fn come_in_at_speed(&mut self, slot: usize, driver: &mut Driver) {
+        let front = self.state.motions[slot].front;
+        driver.free_speed = following::free_speed(&self.network, driver, front);
+        self.state.motions[slot].speed = driver.free_speed;
+        self.advance_claim(slot, driver);
+        let (build, motions) = (driver.trip.kind.build(), &self.state.motions);
+        let mut speed = (2.0 * build.braking * (motions[slot].limit - front) as f32).sqrt();
+        for wait in &driver.waits {
+            let other = &motions[wait.slot as usize];
+            let gap = (wait.start.max(other.front + wait.offset - STANDING_GAP) - front) as f32;
+            speed = speed
+                .min(gap / build.time_gap)
+                .min((other.speed.powi(2) + build.braking * gap).sqrt());
+        }
+        self.state.motions[slot].speed = speed.min(driver.free_speed);
+    }
+
+    /// Takes those that have reached their ends off the road.
+    pub(super) fn leave(&mut self) -> Vec<Arrival> {
+        let mut arrivals = Vec::new();
+        for slot in 0..self.state.motions.len() {
+            let motion = self.state.motions[slot];
+            if motion.leaves
+                && motion.front >= motion.limit
+                && let Some(driver) = self.state.drivers[slot].take()
+            {
+                arrivals.push(Arrival {
+                    id: motion.id,
+                    tag: driver.trip.tag,
+                    is_diverted: driver.is_diverted,
+                });
+                let uncounted = driver
+                    .course
+                    .legs
+                    .iter()
+                    .filter(|leg| self.network[leg.track].turn().is_some());
+                for turn in uncounted {
+                    self.state.passes
+                        [self.network[self.network[turn.track].next[0]].way.0 as usize] += 1;
+                }
+                self.vacate(slot, &driver);
+            }
+        }
+        arrivals
+    }
+
+    fn vacate(&mut self, slot: usize, driver: &Driver) {
+        driver.course.legs.iter().for_each(|leg| self.release(slot, leg));
+        self.state.motions[slot] = Motion::default();
+        self.state.free_slots.push(slot as u32);
+    }
+}

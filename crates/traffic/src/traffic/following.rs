@@ -1,0 +1,127 @@
+//! One step of driving: the intelligent driver model, within the vehicle's claim.
+//!
+//! The form is IDM+, which takes the lesser of the free-road and the following term where the
+//! original adds them, so that a platoon keeps its time gap near the speed limit.
+
+use rayon::prelude::*;
+
+use super::scan::STANDING_GAP;
+use super::{STEP, Traffic};
+use crate::vehicle::{Driver, Motion};
+use crate::{Network, People};
+
+/// The hardest that anyone brakes, in metres a second squared, short of a standstill for safety.
+pub(super) const EMERGENCY: f32 = 7.0;
+/// How hard drivers brake for a lower limit or a bend.
+const EASING: f32 = 1.5;
+/// Whatever the model says, bodies stay this many metres apart.
+const BUMPER: f64 = 0.5;
+/// Someone who is this many metres from where they stop is there.
+const THERE: f64 = 0.03;
+
+/// The speed that a driver would have here with the road to themselves.
+pub(super) fn free_speed(network: &Network, driver: &Driver, front: f64) -> f32 {
+    let (build, zeal) = (driver.trip.kind.build(), driver.trip.zeal);
+    let mut speed = build.top_speed * zeal.min(1.1);
+    for leg in driver.course.legs.iter().filter(|leg| leg.to >= front) {
+        let track = &network[leg.track];
+        let along = front.max(leg.from) - leg.start;
+        let next = track.line.passed(along).min(track.bend_speeds.len() - 1);
+        let braked = |speed: f32, metres: f64| {
+            (speed * speed + 2.0 * EASING * metres.max(0.0) as f32).sqrt()
+        };
+        let to_bend = leg.start + track.line.points()[next].0 - front;
+        speed = speed
+            .min(braked(network[track.way].speed * zeal, leg.from - front))
+            .min(braked(track.bend_speeds[next] * build.cornering, to_bend));
+    }
+    speed
+}
+
+/// The seconds until the front is at a place, if nothing is in the way.
+pub(super) fn seconds_to(motion: &Motion, driver: &Driver, at: f64) -> f32 {
+    /// The share of its best acceleration that a vehicle has on the mean.
+    const MEAN: f32 = 0.75;
+    let (metres, speed) = ((at - motion.front).max(0.0) as f32, motion.speed);
+    let rate = MEAN * driver.trip.kind.build().acceleration;
+    let speeding_up = ((speed * speed + 2.0 * rate * metres).sqrt() - speed) / rate;
+    speeding_up.max(metres / driver.free_speed.max(speed).max(1.0))
+}
+
+/// The most that one can do in the next step and still stop within `metres`.
+fn stopping_speed(metres: f64, braking: f32) -> f32 {
+    let step = braking * STEP as f32;
+    (step * step + 2.0 * braking * metres.max(0.0) as f32).sqrt() - step
+}
+
+/// A vehicle's next front and speed.
+fn drive(motion: &Motion, driver: &mut Driver, motions: &[Motion], is_at_edge: bool) -> (f64, f32) {
+    let (build, speed, step) = (driver.trip.kind.build(), motion.speed, STEP as f32);
+    // Someone who drives off the map does not stop at its edge.
+    let mut stop = if motion.leaves && is_at_edge { f64::MAX } else { motion.limit };
+    let (mut bound, mut crowding) = (stop, 0.0_f32);
+    driver.waits.retain(|wait| {
+        let other = &motions[wait.slot as usize];
+        if other.id != wait.id || other.front >= wait.until - 1e-6 {
+            return false;
+        }
+        let tail = other.front + wait.offset;
+        bound = bound.min(wait.start.max(tail - BUMPER));
+        if tail - STANDING_GAP < wait.start {
+            stop = stop.min(wait.start);
+        } else {
+            let closing =
+                speed * (speed - other.speed) / (2.0 * (build.acceleration * build.braking).sqrt());
+            let wanted = STANDING_GAP as f32 + (speed * build.time_gap + closing).max(0.0);
+            crowding = crowding.max(wanted / (tail - motion.front).max(0.1) as f32);
+        }
+        true
+    });
+    let free = (1.0 - (speed / driver.free_speed).powi(4)) * build.acceleration;
+    let following = (1.0 - crowding * crowding) * build.acceleration;
+    let acceleration = free.max(-build.braking).min(following);
+
+    let stop = stop.min(driver.regard.stop.unwrap_or(f64::MAX));
+    let wanted =
+        (speed + acceleration * step).min(stopping_speed(stop - motion.front, build.braking));
+    let next = wanted.max(speed - EMERGENCY * step).max(0.0);
+    let front = motion.front + f64::from(next) * STEP;
+    if (stop - THERE..=stop).contains(&motion.front) && next < 0.5 {
+        (stop.min(bound).max(motion.front), 0.0)
+    } else if front > bound {
+        let front = bound.max(motion.front);
+        (front, ((front - motion.front) / STEP) as f32)
+    } else {
+        (front, next)
+    }
+}
+
+impl Traffic {
+    /// Moves everyone, each by what the others were doing before the step.
+    pub(super) fn follow(&mut self, people: &dyn People) {
+        /// Someone who has not got this many metres has got nowhere.
+        const PROGRESS: f64 = 2.0;
+        let (network, state) = (&*self.network, &mut self.state);
+        let (motions, now) = (&state.motions, state.steps);
+        let each = state.drivers.par_iter_mut().zip(motions).with_min_len(1024);
+        let next: Vec<(f64, f32)> = each
+            .map(|(driver, motion)| {
+                let Some(driver) = driver else { return (0.0, 0.0) };
+                let is_at_edge = motion.leaves && driver.trip.shares[1] >= 1.0;
+                let (front, speed) = drive(motion, driver, motions, is_at_edge);
+                if driver.regard.has_company
+                    && super::heeding::would_touch(network, driver, [motion.front, front], people)
+                {
+                    return (motion.front, 0.0);
+                }
+                if front - driver.milestone.0 >= PROGRESS {
+                    driver.milestone = (front, now);
+                }
+                (front, speed)
+            })
+            .collect();
+        for (motion, next) in state.motions.iter_mut().zip(next) {
+            (motion.front, motion.speed) = next;
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! Drivers among people: whom they stop for, and what people are shown of them.
+
+use flaneur_geom::{Bounds, Rectangle};
+use flaneur_plan::CrossingKind;
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use super::following::seconds_to;
+use super::{STEP, Traffic};
+use crate::network::Crosswalk;
+use crate::vehicle::{Driver, Motion, Regard};
+use crate::{Network, Pedestrian, People};
+
+/// The steps between two looks at the people near by.
+const GLANCE: u64 = 3;
+/// The metres between two of the places ahead at which a driver pictures their vehicle.
+const STRIDE: f64 = 1.0;
+/// People are noticed from this many metres beside the way, and from the second at a crossing.
+const BESIDE: f64 = 2.5;
+const AT_CROSSING: f64 = 4.5;
+/// The metres that a driver keeps from someone on the pavement, and from someone on the road.
+const PAST_PAVEMENT: f64 = 0.08;
+const PAST_ROAD: f64 = 0.25;
+/// Whatever else happens, a vehicle comes no closer than this to anyone.
+const UNTOUCHED: f64 = 0.03;
+/// People this far above or below a vehicle are on another level.
+pub(super) const STOREY: f64 = 2.0;
+/// A driver brakes this hard to let someone cross, in metres a second squared.
+const COURTEOUS_BRAKING: f64 = 3.5;
+/// After standing so many seconds for people, a driver pushes gently on for so many metres.
+const PATIENCE: f32 = 12.0;
+const INSISTENCE: f64 = 9.0;
+/// One driver in so many also stops for people at a crossing that has no markings.
+const KINDLY: u32 = 4;
+
+/// A vehicle as people see it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Footprint {
+    /// The ground that each of its sections covers.
+    pub bodies: Vec<Rectangle>,
+    /// The height of that ground.
+    pub height: f64,
+    /// In metres a second.
+    pub speed: f32,
+    /// Where it is about to drive, the nearest first.
+    pub ahead: Vec<Reach>,
+    /// Whether it has waited long, and wants its way cleared.
+    pub insists: bool,
+}
+
+/// A piece of the ground that a vehicle is about to drive over.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Reach {
+    /// The ground.
+    pub ground: Rectangle,
+    /// The seconds until it is there.
+    pub seconds: f32,
+    /// Whether it will stop for someone who steps there now.
+    pub yields: bool,
+}
+
+/// The ground that a vehicle's first section covers with its front at a place, and its height.
+fn leading(network: &Network, driver: &Driver, front: f64) -> (Rectangle, f64) {
+    let kind = driver.trip.kind;
+    let first =
+        kind.sections(|at| driver.course.point(network, at), front).next().unwrap_or_default();
+    (kind.ground(&first), first.position.z)
+}
+
+/// Whether moving the front from one place to another would bring the body against someone.
+pub(super) fn would_touch(
+    network: &Network,
+    driver: &Driver,
+    fronts: [f64; 2],
+    people: &dyn People,
+) -> bool {
+    let kind = driver.trip.kind;
+    let [before, after] =
+        fronts.map(|front| kind.sections(|at| driver.course.point(network, at), front));
+    let mut touches = false;
+    for (old, new) in before.zip(after).filter(|_| fronts[1] > fronts[0]) {
+        let [was, will_be] = [old, new].map(|section| kind.ground(&section));
+        people.near(will_be.bounds().grown(0.5), &mut |person| {
+            let at = person.position.truncate();
+            let distance = will_be.distance(at);
+            touches |= distance < person.radius + UNTOUCHED
+                && distance < was.distance(at)
+                && (person.position.z - new.position.z).abs() < STOREY;
+        });
+    }
+    touches
+}
+
+impl Traffic {
+    /// Has those whose turn it is look for people in their way.
+    pub(super) fn heed(&mut self, people: &dyn People) {
+        let now = self.state.steps;
+        let slots = (0..self.state.drivers.len()).into_par_iter().with_min_len(256);
+        let due = slots.filter(|&slot| (now + slot as u64).is_multiple_of(GLANCE));
+        let regard = |slot: usize| {
+            let driver = self.state.drivers[slot].as_ref()?;
+            let is_idle = people.is_empty() && !driver.regard.has_company;
+            (!is_idle).then(|| (slot, self.regard(&self.state.motions[slot], driver, people)))
+        };
+        for (slot, regard) in due.filter_map(regard).collect::<Vec<_>>() {
+            if let Some(driver) = &mut self.state.drivers[slot] {
+                driver.regard = regard;
+            }
+        }
+    }
+
+    fn regard(&self, motion: &Motion, driver: &Driver, people: &dyn People) -> Regard {
+        let (network, speed) = (&*self.network, f64::from(motion.speed));
+        let sight = super::claim::horizon(motion, driver);
+        let (tail, end) = (motion.front - f64::from(motion.length), motion.front + sight);
+        let places =
+            (0..=((end - tail) / 5.0) as u32 + 1).map(|n| (tail + 5.0 * f64::from(n)).min(end));
+        let bounds = Bounds::of(places.map(|at| driver.course.point(network, at).truncate()));
+        let crosswalks = self.crosswalks(driver, motion.front, end);
+        let beside = if crosswalks.is_empty() { BESIDE } else { AT_CROSSING };
+        let mut near: SmallVec<[Pedestrian; 16]> = SmallVec::new();
+        let width = driver.trip.kind.section_size().y;
+        if let Some(bounds) = bounds {
+            people.near(bounds.grown(beside + width / 2.0), &mut |person| near.push(person));
+        }
+
+        let mut stop = None;
+        if !near.is_empty() && motion.limit > motion.front {
+            let in_the_way =
+                self.first_in_the_way(motion, driver, end.min(motion.limit + STRIDE), &near);
+            let courtesies = crosswalks.iter().filter(|it| self.yields_at(motion, driver, it));
+            let wanted =
+                courtesies.filter(|it| near.iter().any(|person| self.wants(person, driver, it)));
+            stop = wanted
+                .map(|it| (it.from - 1.0).max(motion.front))
+                .chain(in_the_way)
+                .reduce(f64::min);
+        }
+        let mut regard = Regard { has_company: !near.is_empty(), stop, ..driver.regard };
+        let is_held = speed < 1.5 && stop.is_some_and(|stop| stop < motion.front + 2.0 * STRIDE);
+        regard.waited = if is_held {
+            regard.waited + (GLANCE as f64 * STEP) as f32
+        } else if speed > 1.5 {
+            0.0
+        } else {
+            regard.waited
+        };
+        if is_held && regard.waited > PATIENCE {
+            regard.insists_until = motion.front + INSISTENCE;
+        }
+        regard
+    }
+
+    /// Where to stop for the first person who is, or is about to be, on the ground ahead.
+    fn first_in_the_way(
+        &self,
+        motion: &Motion,
+        driver: &Driver,
+        end: f64,
+        near: &[Pedestrian],
+    ) -> Option<f64> {
+        /// People on the road are expected to walk on for this many seconds.
+        const FORESIGHT: f64 = 1.0;
+        let (now, _) = leading(&self.network, driver, motion.front);
+        let insists = motion.front < driver.regard.insists_until;
+        let places =
+            (1..).map(|n| motion.front + STRIDE * f64::from(n) - if insists { 0.7 } else { 0.0 });
+        let is_taken = |&front: &f64| {
+            let (ground, height) = leading(&self.network, driver, front);
+            near.iter().any(|person| {
+                let at = person.position.truncate();
+                let is_wary = person.is_on_road && !insists;
+                let margin = person.radius + if is_wary { PAST_ROAD } else { PAST_PAVEMENT };
+                let soon =
+                    at + person.heading * person.speed * if is_wary { FORESIGHT } else { 0.0 };
+                let nears = |at| ground.distance(at) < margin.min(now.distance(at) - 0.01);
+                (nears(at) || nears(soon)) && (person.position.z - height).abs() < STOREY
+            })
+        };
+        let first = places.take_while(|&front| front <= end).find(is_taken)?;
+        Some((first - if insists { 1.0 } else { 1.5 } * STRIDE).max(motion.front))
+    }
+
+    /// The crossings that the front has still to leave and that begin before `end`, by the odometer.
+    fn crosswalks(&self, driver: &Driver, front: f64, end: f64) -> SmallVec<[Crosswalk; 2]> {
+        let legs = driver.course.legs.iter().take_while(|leg| leg.from < end + 3.0);
+        let all = legs.flat_map(|leg| {
+            let moved = |it: &Crosswalk| Crosswalk {
+                from: leg.start + it.from,
+                to: leg.start + it.to,
+                ..*it
+            };
+            self.network[leg.track]
+                .crosswalks
+                .iter()
+                .map(moved)
+                .filter(|it| it.to > leg.from && it.from < leg.to)
+        });
+        all.filter(|it| it.to > front && it.from < end).collect()
+    }
+
+    /// Whether a driver will stop before a crossing for someone who wants to use it.
+    fn yields_at(&self, motion: &Motion, driver: &Driver, crosswalk: &Crosswalk) -> bool {
+        let braking = f64::from(motion.speed).powi(2) / (2.0 * COURTEOUS_BRAKING);
+        let is_theirs = || match crosswalk.kind {
+            CrossingKind::Unmarked => motion.id.0.is_multiple_of(KINDLY),
+            CrossingKind::Signalled => self.is_green_for_people(crosswalk.id),
+            _ => true,
+        };
+        motion.front >= driver.regard.insists_until
+            && motion.front + braking < crosswalk.from
+            && is_theirs()
+    }
+
+    /// Whether someone is heading over the vehicle's way at a crossing, and is nearly there.
+    fn wants(&self, person: &Pedestrian, driver: &Driver, crosswalk: &Crosswalk) -> bool {
+        let [a, b] =
+            [crosswalk.from, crosswalk.to].map(|at| driver.course.point(&self.network, at));
+        let (axis, length) = (b - a).truncate().normalize_and_length();
+        let half = glam::DVec2::new(length / 2.0 + 0.5, driver.trip.kind.section_size().y / 2.0);
+        let ground = Rectangle { centre: a.midpoint(b).truncate(), axis, half };
+        let goes_across = axis.perp_dot(person.heading).abs() > 0.5;
+        goes_across
+            && (person.position.z - a.z).abs() < STOREY
+            && (ground.crossed_by(person.position.truncate(), person.heading, PAST_ROAD))
+                .is_some_and(|[enters, _]| enters < AT_CROSSING - 1.0)
+    }
+
+    /// Each vehicle as people see it. Finding the ground ahead costs more than the rest, so it is
+    /// left out unless asked for.
+    pub fn footprints(&self, with_ground_ahead: bool) -> Vec<Footprint> {
+        let all = self.state.drivers.par_iter().zip(&self.state.motions).with_min_len(256);
+        let footprint = |(driver, motion): (&Option<Driver>, &Motion)| {
+            let (driver, kind) = driver.as_ref().map(|it| (it, it.trip.kind))?;
+            let sections = kind.sections(|at| driver.course.point(&self.network, at), motion.front);
+            let (heights, bodies): (SmallVec<[f64; 4]>, _) =
+                sections.map(|it| (it.position.z, kind.ground(&it))).unzip();
+            Some(Footprint {
+                bodies,
+                height: heights.iter().sum::<f64>() / heights.len() as f64,
+                speed: motion.speed,
+                ahead: if with_ground_ahead {
+                    self.ground_ahead(motion, driver)
+                } else {
+                    Vec::new()
+                },
+                insists: motion.front < driver.regard.insists_until,
+            })
+        };
+        all.filter_map(footprint).collect()
+    }
+
+    fn ground_ahead(&self, motion: &Motion, driver: &Driver) -> Vec<Reach> {
+        /// People look this many seconds down the road. Beyond its claim a vehicle is expected to go
+        /// on only if it is rolling and nothing holds it.
+        const SECONDS: f64 = 8.0;
+        const ROLLING: f32 = 2.0;
+        let is_free = motion.speed > ROLLING && !motion.is_held;
+        let end = (motion.front + SECONDS * f64::from(motion.speed) + 6.0).min(if is_free {
+            driver.course.last().to
+        } else {
+            motion.limit
+        });
+        let crosswalks = self.crosswalks(driver, motion.front, end);
+        let insists = motion.front < driver.regard.insists_until;
+        let is_waiting = motion.speed < 1.0 && driver.regard.stop.is_some() && !insists;
+        let stride = driver.trip.kind.section_size().x.min(4.0);
+        let mut ahead = Vec::new();
+        let mut from = motion.front;
+        while from < end - 0.1 {
+            // The nearest pieces are the shortest, since there the very shape of a turn matters.
+            let to = (from + if ahead.len() < 2 { stride / 2.0 } else { stride }).min(end);
+            let stops_before =
+                |it: &Crosswalk| it.from - 1.5 < to && self.yields_at(motion, driver, it);
+            let yields = is_waiting
+                || crosswalks.iter().any(|it| stops_before(it) && it.to + 1.5 > from - stride);
+            let (ground, _) = leading(&self.network, driver, to);
+            ahead.push(Reach { ground, seconds: seconds_to(motion, driver, from), yields });
+            from = to;
+        }
+        ahead
+    }
+}

@@ -1,0 +1,208 @@
+//! All the vehicles, and the order of things in a step.
+
+mod claim;
+mod collisions;
+mod entering;
+mod following;
+mod heeding;
+mod legs;
+mod lights;
+mod overtaking;
+mod reading;
+mod rerouting;
+mod scan;
+mod zones;
+
+use std::sync::Arc;
+
+use flaneur_city::{City, LinkId};
+use flaneur_plan::{Mode, TransitLine, Turn};
+use serde::{Deserialize, Serialize};
+
+use crate::route::{Conditions, Planner};
+use crate::vehicle::{Driver, Hold, Motion};
+use crate::{Kind, Network, People, Place, Service, Trip, VehicleId};
+use collisions::Collisions;
+pub use heeding::{Footprint, Reach};
+
+/// The length of a step, in seconds.
+pub const STEP: f64 = 0.1;
+
+/// The steps between two looks at how fast each way moves.
+const SURVEY_INTERVAL: u64 = 100;
+
+/// The vehicles and lights of one city.
+pub struct Traffic {
+    network: Arc<Network>,
+    state: State,
+    collisions: Collisions,
+}
+
+/// All that a [`Traffic`] carries from one step to the next, to be saved and restored.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct State {
+    /// By slot.
+    motions: Vec<Motion>,
+    drivers: Vec<Option<Driver>>,
+    free_slots: Vec<u32>,
+    /// By track.
+    holds: Vec<Vec<Hold>>,
+    conditions: Conditions,
+    /// The seconds from midnight to the first step.
+    start: f64,
+    steps: u64,
+    entered: u32,
+    /// The pairs that overlap now, and how many ever began to.
+    touching: Vec<[u64; 2]>,
+    collisions: u64,
+    /// By way, how many have driven on to it.
+    passes: Vec<u32>,
+}
+
+/// A vehicle that has reached its end, and is gone.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Arrival {
+    /// Which one.
+    pub id: VehicleId,
+    /// What [`Trip::tagged`] gave it.
+    pub tag: u32,
+    /// Whether its own end could not be reached, so that it went as near as it could.
+    pub is_diverted: bool,
+}
+
+impl Traffic {
+    /// Empty roads, at noon.
+    pub fn new(city: Arc<City>) -> Self {
+        const NOON: f64 = 12.0 * 3600.0;
+        let network = Arc::new(Network::new(city));
+        let state = State {
+            motions: Vec::new(),
+            drivers: Vec::new(),
+            free_slots: Vec::new(),
+            holds: vec![Vec::new(); network.tracks.len()],
+            conditions: Conditions::new(&network),
+            start: 0.0,
+            steps: 0,
+            entered: 0,
+            touching: Vec::new(),
+            collisions: 0,
+            passes: vec![0; network.ways.len()],
+        };
+        Self { network, state, collisions: Collisions::default() }.starting_at(NOON)
+    }
+
+    /// Sets the seconds from midnight to its first step, which lights and access rules go by.
+    pub fn starting_at(mut self, seconds: f64) -> Self {
+        self.state.start = seconds;
+        self.keep_hours();
+        self
+    }
+
+    /// The roads.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// Its state as of the last step.
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// Takes on a state that the traffic of the same city once had.
+    pub fn restore(&mut self, state: State) {
+        self.state = state;
+    }
+
+    /// The seconds since the midnight before its start.
+    pub fn clock(&self) -> f64 {
+        self.state.start + self.state.steps as f64 * STEP
+    }
+
+    fn planner(&self, kind: Kind) -> Planner<'_> {
+        Planner {
+            network: &self.network,
+            conditions: &self.state.conditions,
+            kind,
+            is_heedless: false,
+        }
+    }
+
+    /// The quickest trip as traffic is now; `None` if there is no way.
+    pub fn plan(&self, kind: Kind, from: Place, to: Place) -> Option<Trip> {
+        self.planner(kind).plan(from, to)
+    }
+
+    /// A trip that goes on until it leaves the map. At each junction `choose` is given the turns
+    /// that are open, and answers with the place of one.
+    pub fn wander(
+        &self,
+        kind: Kind,
+        from: Place,
+        choose: impl FnMut(&[Turn]) -> usize,
+    ) -> Option<Trip> {
+        self.planner(kind).wander(from, choose)
+    }
+
+    /// A line, laid on the roads that are open now; `None` if no part of it can be driven.
+    pub fn service(&self, line: &TransitLine) -> Option<Service> {
+        self.planner(if line.mode == Mode::Tram { Kind::Tram } else { Kind::Bus }).service(line)
+    }
+
+    /// Adds a closure to some links, or takes one off. Those on them drive out, and the others
+    /// go round.
+    pub fn set_closed(&mut self, links: &[LinkId], closed: bool) {
+        let mut links = links.to_vec();
+        links.sort_unstable();
+        self.state.conditions.set_closed(&self.network, &links, closed);
+        self.avoid_closures();
+    }
+
+    /// Moves every vehicle on by [`STEP`] seconds. Returns those that arrived.
+    pub fn step(&mut self, people: &dyn People) -> Vec<Arrival> {
+        self.state.steps += 1;
+        if self.state.steps.is_multiple_of(SURVEY_INTERVAL) {
+            self.keep_hours();
+            self.survey_speeds();
+        }
+        self.decide();
+        self.heed(people);
+        self.follow(people);
+        let arrivals = self.leave();
+        self.count_collisions(people);
+        arrivals
+    }
+
+    /// Has each driver whose turn it is look ahead and claim more road. They do so one after
+    /// another, since each claim depends on those before it.
+    fn decide(&mut self) {
+        /// The steps between two looks at limits and bends.
+        const GLANCE: u64 = 5;
+        let now = self.state.steps;
+        for slot in 0..self.state.motions.len() {
+            let Some(driver) = &self.state.drivers[slot] else { continue };
+            let glances = (now + slot as u64).is_multiple_of(GLANCE);
+            let claims =
+                now >= driver.next_try && claim::is_short(&self.state.motions[slot], driver);
+            if glances || claims {
+                self.with_driver(slot, |traffic, driver| {
+                    if glances {
+                        traffic.keep_course(slot, driver);
+                        traffic.attend_stop(slot, driver);
+                    }
+                    if claims {
+                        traffic.advance_claim(slot, driver);
+                    }
+                });
+            }
+        }
+    }
+
+    /// Lends a driver out of its slot, so that it can change while the rest is read.
+    fn with_driver(&mut self, slot: usize, act: impl FnOnce(&mut Self, &mut Driver)) {
+        if let Some(mut driver) = self.state.drivers[slot].take() {
+            act(self, &mut driver);
+            self.state.drivers[slot] = Some(driver);
+        }
+    }
+}

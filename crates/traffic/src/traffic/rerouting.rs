@@ -1,0 +1,143 @@
+//! Thinking again: how fast each way moves, and ways round jams and closures.
+
+use super::{STEP, SURVEY_INTERVAL, Traffic};
+use crate::Place;
+use crate::network::WayId;
+use crate::route::{DEAD_END, Start};
+use crate::vehicle::Driver;
+
+/// The seconds over which a way's speed is averaged.
+const MEMORY: f32 = 120.0;
+/// A way is never reckoned slower than this, in metres a second.
+const CRAWL: f32 = 0.3;
+/// A driver who finds no room looks for another way once in so many seconds.
+const SECOND_THOUGHTS: f32 = 25.0;
+/// A line goes back to its route this many ways after one that it cannot take.
+const DETOUR: usize = 2;
+
+impl Traffic {
+    pub(super) fn keep_hours(&mut self) {
+        let hour = self.clock() / 3600.0 % 24.0;
+        if self.state.conditions.set_hour(&self.network, hour) {
+            self.avoid_closures();
+        }
+    }
+
+    /// Moves each way's speed towards the mean of its vehicles, or towards its limit if it has none.
+    pub(super) fn survey_speeds(&mut self) {
+        let (network, state) = (&*self.network, &mut self.state);
+        let mut sums = vec![(0.0, 0.0); network.ways.len()];
+        for (driver, motion) in state.drivers.iter().zip(&state.motions) {
+            if let Some(driver) =
+                driver.as_ref().filter(|it| it.call.is_none_or(|call| call.times.is_none()))
+            {
+                let leg = driver.course.legs[driver.course.place_of(motion.front)];
+                let way = network[leg.track].way.0 as usize;
+                // A cyclist at their own pace is no sign of a jam.
+                sums[way].0 += (motion.speed / driver.free_speed).min(1.0);
+                sums[way].1 += 1.0;
+            }
+        }
+        let weight = (SURVEY_INTERVAL as f64 * STEP) as f32 / MEMORY;
+        for ((speed, way), (sum, count)) in
+            state.conditions.speeds.iter_mut().zip(&network.ways).zip(sums)
+        {
+            let now = if count > 0.0 { way.speed * sum / count } else { way.speed };
+            *speed += (now.max(CRAWL) - *speed) * weight;
+        }
+    }
+
+    /// Has those whose way is closed ahead go round.
+    pub(super) fn avoid_closures(&mut self) {
+        for slot in 0..self.state.drivers.len() {
+            self.with_driver(slot, |traffic, driver| {
+                let planner = traffic.planner(driver.trip.kind);
+                let first = driver.course.legs[traffic.last_claimed(slot, driver)].step + 1;
+                let is_closed =
+                    |step: &crate::route::Step| planner.open_lanes(step.way).next().is_none();
+                if let Some(closed) = driver.trip.steps.iter().skip(first).rposition(is_closed) {
+                    traffic.reroute(slot, driver, first + closed, None);
+                }
+            });
+        }
+    }
+
+    /// Now and then has a driver who finds no room take another turn, if there is one.
+    pub(super) fn seek_way_round(&mut self, slot: usize, driver: &mut Driver, since_last: f32) {
+        let is_due =
+            driver.blocked >= SECOND_THOUGHTS && driver.blocked % SECOND_THOUGHTS < since_last;
+        // A line keeps to its route for as long as waiting may help.
+        let may_stray = !driver.trip.is_fixed || driver.blocked > 3.0 * SECOND_THOUGHTS;
+        if is_due && may_stray {
+            let next = driver.course.legs[self.last_claimed(slot, driver)].step + 1;
+            if let Some(step) = driver.trip.steps.get(next) {
+                self.reroute(slot, driver, next, Some(step.way));
+            }
+        }
+    }
+
+    /// The place among a course's legs of the last lane that the driver is bound to.
+    fn last_claimed(&self, slot: usize, driver: &Driver) -> usize {
+        let (bound, legs) =
+            (self.state.motions[slot].limit.max(driver.booked), &driver.course.legs);
+        let place = legs.iter().rposition(|leg| leg.from < bound).unwrap_or(0);
+        place + usize::from(self.network[legs[place].track].turn().is_some())
+    }
+
+    /// Plans anew from the end of the claim, past the step that `fails`.
+    fn reroute(&mut self, slot: usize, driver: &mut Driver, fails: usize, avoided: Option<WayId>) {
+        let motion = self.state.motions[slot];
+        let place = self.last_claimed(slot, driver);
+        let (leg, trip) = (driver.course.legs[place], &driver.trip);
+        let rejoins =
+            if trip.is_fixed { fails + DETOUR } else { usize::MAX }.min(trip.steps.len() - 1);
+        let is_last = rejoins + 1 == trip.steps.len();
+        let goal = if is_last {
+            trip.destination()
+        } else {
+            Place { way: trip.steps[rejoins].way, share: 0.0 }
+        };
+        let end_of_change =
+            place.checked_sub(1).map_or(f64::MIN, |before| driver.course.legs[before].to);
+        let earliest = motion.limit.max(leg.from).max(end_of_change) + 0.1;
+        let planner = self.planner(trip.kind);
+        let (detour, is_reached) =
+            match planner.search(Start::In(leg.track, earliest - leg.start), goal, avoided) {
+                Ok(ways) => (ways, true),
+                Err(nearest) if avoided.is_none() => (nearest, false),
+                Err(_) => return,
+            };
+        let after = trip.steps[rejoins + 1..].iter().filter(|_| is_reached).map(|step| step.way);
+        let ways: Vec<WayId> = detour.iter().copied().chain(after).collect();
+        let steps = planner.steps(&ways, &[]);
+        let leads_on = steps
+            .first()
+            .and_then(|first| planner.best_exit(leg.track, first, earliest - leg.start));
+        if motion.leaves || leads_on.is_none_or(|(_, trouble)| trouble == DEAD_END) {
+            return;
+        }
+
+        // The stops that the detour passes by are left out.
+        let (trip, rejoined) = (&mut driver.trip, leg.step + detour.len() - 1);
+        for stop in
+            trip.stops.iter_mut().filter(|stop| (leg.step + 1..usize::MAX / 2).contains(&stop.0))
+        {
+            stop.0 = if is_reached && stop.0 >= rejoins {
+                stop.0 - rejoins + rejoined
+            } else {
+                usize::MAX
+            };
+        }
+        if let Some(call) = driver.call.take_if(|call| trip.stops[call.stop].0 > leg.step) {
+            driver.next_stop = call.stop;
+        }
+        trip.steps.truncate(leg.step);
+        trip.steps.extend(steps);
+        if !is_reached {
+            (trip.shares[1], driver.is_diverted) = (0.9, true);
+        }
+        self.cut_course(slot, driver, place);
+        self.finish_way(slot, driver, earliest);
+        self.state.motions[slot].sought = driver.booked;
+    }
+}

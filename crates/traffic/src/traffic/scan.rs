@@ -1,0 +1,238 @@
+//! Who else has claimed, or is coming to, the stretch that a driver wants.
+
+use smallvec::SmallVec;
+
+use super::Traffic;
+use crate::course::Leg;
+use crate::network::{Conflict, Meeting};
+use crate::vehicle::{Driver, Hold, Motion, Wait};
+
+/// The metres between two vehicles that stand one behind the other.
+pub(super) const STANDING_GAP: f64 = 2.0;
+/// A claim ends this many metres before a body on another track.
+const ASIDE_GAP: f64 = 0.3;
+/// Someone ahead is followed from this many metres beyond one's claim.
+const NOTICE: f64 = 25.0;
+
+/// What a stretch holds. Places are by the odometer of the driver who looks.
+pub(super) struct Findings {
+    /// The farthest that they are sure to get once everyone there has gone as far as they have claimed.
+    pub block: f64,
+    /// The first place at which someone will rest across their way or facing them.
+    pub obstructed: f64,
+    /// Those to let go first, each after the place from which that matters.
+    pub waits: SmallVec<[(f64, Wait); 8]>,
+    /// Where others, given by their slots, have asked them not to come to rest.
+    pub sought: SmallVec<[(u32, f64, f64); 2]>,
+    /// The seconds until the last who has claimed their way has crossed it.
+    pub busy_for: f32,
+    /// Those with right of way and no claim yet: where they cross, and in how many seconds.
+    pub comers: SmallVec<[(f64, f32); 4]>,
+}
+
+/// One look along a stretch.
+struct Scan<'a> {
+    motions: &'a [Motion],
+    slot: u32,
+    from: f64,
+    to: f64,
+    found: Findings,
+    /// Those in whose way the claim ends already. Moving on is the only way to oblige them.
+    hindered: SmallVec<[u32; 2]>,
+}
+
+impl Traffic {
+    /// Looks along a driver's course from the end of their claim to `to`.
+    pub(super) fn scan(&self, slot: usize, driver: &Driver, to: f64) -> Findings {
+        let (network, state) = (&*self.network, &self.state);
+        let found = Findings {
+            block: f64::MAX,
+            obstructed: f64::MAX,
+            waits: SmallVec::new(),
+            sought: SmallVec::new(),
+            busy_for: 0.0,
+            comers: SmallVec::new(),
+        };
+        let from = state.motions[slot].limit;
+        let mut scan = Scan {
+            motions: &state.motions,
+            slot: slot as u32,
+            from,
+            to,
+            found,
+            hindered: SmallVec::new(),
+        };
+        for leg in driver.course.legs.iter().take_while(|leg| leg.from <= to + NOTICE) {
+            let track = &network[leg.track];
+            let gauge = track.gauge(driver.trip.kind);
+            let end = if track.turn().is_some() {
+                leg.start + network.span(leg.track, gauge)
+            } else {
+                leg.to
+            };
+            if leg.to >= from {
+                state.holds[leg.track.0 as usize].iter().for_each(|hold| scan.along(leg, hold));
+            }
+            if end < from || leg.from > to {
+                continue;
+            }
+            // The cell that their claim ends in is theirs already.
+            let first = match from > leg.from {
+                true => (from - leg.start) as u32 + 1,
+                false => (leg.from - leg.start) as u32,
+            };
+            let cells = first..(to.min(end) - leg.start) as u32 + 1;
+            for conflict in &network.room(leg.track, gauge).conflicts {
+                let holds = &state.holds[conflict.track.0 as usize];
+                if conflict.cell >= cells.end
+                    || conflict.cell + (conflict.rows.len() as u32) < cells.start
+                {
+                    continue;
+                }
+                for hold in holds.iter().filter(|hold| hold.slot != slot as u32) {
+                    let other = &network[conflict.track];
+                    if other.gauge(hold.kind) == conflict.gauge {
+                        let span =
+                            other.turn().map(|_| network.span(conflict.track, conflict.gauge));
+                        let is_left_early = hold.to < hold.start + other.length() - 1e-6;
+                        let theirs = Theirs::new(
+                            &state.motions[hold.slot as usize],
+                            hold,
+                            span,
+                            is_left_early,
+                        );
+                        scan.across(
+                            leg,
+                            cells.clone(),
+                            conflict,
+                            &theirs,
+                            other.priority > track.priority,
+                        );
+                    }
+                }
+            }
+        }
+        scan.found.sought.retain(|it| !scan.hindered.contains(&it.0));
+        scan.found
+    }
+}
+
+/// Another's part of a track, in metres from that track's start.
+struct Theirs<'a> {
+    motion: &'a Motion,
+    hold: &'a Hold,
+    /// The places that its front has still to pass.
+    next: f64,
+    end: f64,
+    /// How far past the end its front must be before its body is gone from there. That is its length
+    /// where it changes lanes; elsewhere the cells of the next track take over.
+    lingers: f64,
+}
+
+impl<'a> Theirs<'a> {
+    fn new(motion: &'a Motion, hold: &'a Hold, span: Option<f64>, is_left_early: bool) -> Self {
+        Self {
+            motion,
+            hold,
+            next: motion.front.max(hold.from) - hold.start,
+            end: span.unwrap_or(hold.to - hold.start),
+            lingers: if is_left_early { motion.length.into() } else { 0.0 },
+        }
+    }
+}
+
+impl Scan<'_> {
+    /// Minds someone on the same track.
+    fn along(&mut self, leg: &Leg, hold: &Hold) {
+        let other = &self.motions[hold.slot as usize];
+        let shift = leg.start - hold.start;
+        let (offset, end) = (shift - f64::from(other.length), leg.to.min(hold.to + shift));
+        let is_ahead = other.limit.min(hold.to) + shift >= self.from.max(leg.from);
+        let has_claimed = other.limit > hold.from || other.front >= hold.from;
+        let tail = other.front.max(hold.from) + offset;
+        if hold.slot == self.slot || !has_claimed || !is_ahead || tail > end.min(self.to + NOTICE) {
+            return;
+        }
+        if !other.leaves && other.limit + offset < end {
+            self.found.block = self.found.block.min(other.limit + offset - STANDING_GAP);
+        }
+        let until = (end - offset).min(if other.leaves { f64::MAX } else { other.limit });
+        let wait = Wait { slot: hold.slot, id: other.id, start: self.from, offset, until };
+        let matters = if other.front + offset > self.from {
+            tail - NOTICE
+        } else {
+            tail.min(leg.from.max(self.from))
+        };
+        self.found.waits.push((matters, wait));
+    }
+
+    /// Minds someone on a track that conflicts with some of `cells`.
+    fn across(
+        &mut self,
+        leg: &Leg,
+        cells: std::ops::Range<u32>,
+        conflict: &Conflict,
+        theirs: &Theirs,
+        has_priority: bool,
+    ) {
+        /// Someone slower than this, in metres a second, is not coming.
+        const ROLLING: f32 = 0.5;
+        let Theirs { motion: other, hold, next, end, lingers } = *theirs;
+        let has_claimed = other.limit > hold.from || other.front >= hold.from;
+        let (limit, sought) = (other.limit - hold.start, other.sought - hold.start);
+        let seconds_to =
+            |place: f64| (place + hold.start - other.front) as f32 / other.speed.max(3.0);
+        let mut wait: Option<Wait> = None;
+        let mut asked: Option<(f64, f64)> = None;
+        let rows = (conflict.cell..).zip(&conflict.rows);
+        let owned = u32::from(self.from > leg.from);
+        for (cell, row) in rows.skip(cells.start.saturating_sub(conflict.cell + owned) as usize) {
+            let at = (leg.start + f64::from(cell)).max(self.from);
+            let (enters, leaves) = (f64::from(row.first), f64::from(row.last + 1));
+            let leaves = if leaves > end { end + lingers } else { leaves };
+            if cell >= cells.end {
+                break;
+            } else if enters > end || leaves < next {
+                continue;
+            }
+            let is_crossing = row.meeting != Meeting::InFile;
+            let is_asked = is_crossing && sought > limit && enters <= sought;
+            if cell < cells.start {
+                self.hindered.extend(is_asked.then_some(hold.slot));
+                continue;
+            } else if is_asked {
+                asked = Some((asked.map_or(at, |it| it.0), at + 1.0));
+            }
+            if !has_claimed || enters > limit {
+                if has_priority
+                    && is_crossing
+                    && !other.is_held
+                    && other.speed > ROLLING
+                    && wait.is_none()
+                {
+                    self.found.comers.push((at, seconds_to(enters)));
+                    if sought <= limit {
+                        break;
+                    }
+                }
+                continue;
+            }
+            if !other.leaves && limit <= leaves {
+                self.found.block = self.found.block.min(at - ASIDE_GAP);
+                if is_crossing {
+                    self.found.obstructed = self.found.obstructed.min(at);
+                }
+            }
+            if is_crossing {
+                self.found.busy_for = self.found.busy_for.max(seconds_to(leaves));
+            }
+            let until = hold.start + if other.leaves { leaves } else { leaves.min(limit) };
+            let offset = at - (hold.start + leaves);
+            let first = Wait { slot: hold.slot, id: other.id, start: at, offset, until };
+            let wait = wait.get_or_insert(first);
+            (wait.offset, wait.until) = (wait.offset.min(offset), wait.until.max(until));
+        }
+        self.found.waits.extend(wait.map(|wait| (wait.start, wait)));
+        self.found.sought.extend(asked.map(|(from, to)| (hold.slot, from, to)));
+    }
+}

@@ -1,0 +1,143 @@
+//! One vehicle: as others see it, and as its driver knows it.
+
+use flaneur_city::LinkId;
+use serde::{Deserialize, Serialize};
+
+use crate::course::Course;
+use crate::network::TrackId;
+use crate::{Kind, Section, Trip};
+
+/// A vehicle's number: 1 for the first that entered, and never used again.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
+pub struct VehicleId(pub u32);
+
+/// One vehicle at one moment.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Vehicle {
+    /// Its own for the whole run.
+    pub id: VehicleId,
+    /// What it is.
+    pub kind: Kind,
+    /// Its rigid parts, the first one first. Only a tram has more than one.
+    pub sections: Vec<Section>,
+    /// In metres a second.
+    pub speed: f32,
+    /// The speed that it would have with the road to itself.
+    pub free_speed: f32,
+    /// The link that its front is on or, in a junction, that it came by.
+    pub link: Option<LinkId>,
+    /// The place of its lane among that link's.
+    pub lane: u8,
+    /// Whether it stands at a stop.
+    pub is_calling: bool,
+}
+
+impl Vehicle {
+    /// A vehicle that is on no link, as one that is only to be drawn.
+    pub fn new(id: VehicleId, kind: Kind, sections: Vec<Section>, speed: f32) -> Self {
+        Self {
+            id,
+            kind,
+            sections,
+            speed,
+            free_speed: speed,
+            link: None,
+            lane: 0,
+            is_calling: false,
+        }
+    }
+}
+
+/// What other drivers read of a vehicle. Places are those of its front, by its own odometer.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Motion {
+    /// Zero if the slot is empty.
+    pub id: VehicleId,
+    pub front: f64,
+    /// Where its claim ends. Whatever others do, it will get there.
+    pub limit: f64,
+    /// Up to here it asks others not to come to rest in its way.
+    pub sought: f64,
+    pub speed: f32,
+    pub length: f32,
+    /// Whether its claim reaches the end of its trip, so that it will not rest at its limit.
+    pub leaves: bool,
+    /// Whether lights or a sign hold it, so that nobody need give way to it.
+    pub is_held: bool,
+}
+
+/// A vehicle's leg, as listed with the leg's track.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Hold {
+    pub slot: u32,
+    pub kind: Kind,
+    pub start: f64,
+    pub from: f64,
+    pub to: f64,
+}
+
+/// Someone with an earlier claim, who must be let go first.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Wait {
+    pub slot: u32,
+    pub id: VehicleId,
+    /// The one who waits may drive to `start`, or to the other's front plus `offset` if that is farther.
+    pub start: f64,
+    pub offset: f64,
+    /// It is over when the other's front gets here.
+    pub until: f64,
+}
+
+/// A call at one of a line's stops.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Call {
+    /// The stop's place among the trip's.
+    pub stop: usize,
+    pub at: f64,
+    /// The steps at which it came to rest there, and at which it leaves.
+    pub times: Option<[u64; 2]>,
+}
+
+/// All else that a driver knows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Driver {
+    pub trip: Trip,
+    pub course: Course,
+    pub waits: Vec<Wait>,
+    /// Where the trip ends, once the course reaches that far.
+    pub finish: Option<f64>,
+    /// Up to here it knows that nobody comes the other way.
+    pub booked: f64,
+    pub call: Option<Call>,
+    /// The place of the next stop that has no call yet.
+    pub next_stop: usize,
+    pub free_speed: f32,
+    /// The step at which it next tries to claim more.
+    pub next_try: u64,
+    /// The seconds that it has stood for want of room, and spent giving way, since its last claim.
+    pub blocked: f32,
+    pub yielded: f32,
+    /// The lane whose stop sign it has last stopped at.
+    pub halted_on: Option<TrackId>,
+    pub regard: Regard,
+    /// Where and at which step it last got anywhere.
+    pub milestone: (f64, u64),
+    /// Whether its end could not be reached, so that it makes for another.
+    pub is_diverted: bool,
+}
+
+/// How a driver stands with the people near by.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Regard {
+    /// Whether there are any.
+    pub has_company: bool,
+    /// Where it stops for them.
+    pub stop: Option<f64>,
+    /// The seconds that it has stood for them.
+    pub waited: f32,
+    /// Until its front is here, it gives way to nobody who can still wait.
+    pub insists_until: f64,
+}
