@@ -26,4 +26,4 @@ pub use build::{BuildError, CityBuilder};
 pub use free::{Site, VisibilityGraph, Voronoi, VoronoiEdge};
 pub use hierarchy::{Hierarchy, Space, SpaceId, SpaceKind};
 pub use model::*;
-pub use sight::Sight;
+pub use sight::{Footprint, Reach, Sight};

@@ -123,6 +123,11 @@ impl Walker {
         self.spot
     }
 
+    /// The radius of their body, in metres.
+    pub fn radius(&self) -> f32 {
+        Self::USUAL_RADIUS + f32::from(self.girth_cm) / 100.0
+    }
+
     /// The height of the ground under them, in metres.
     pub fn height(&self) -> f32 {
         self.height

@@ -31,8 +31,17 @@ pub(crate) struct Restriction {
     pub only: bool,
 }
 
+/// A bus or tram route, as far as the file has its ways.
+pub(crate) struct Route {
+    pub source: String,
+    pub tags: Tags,
+    pub points: Vec<DVec2>,
+    pub stops: Vec<DVec2>,
+}
+
 #[derive(Default)]
 pub(crate) struct Layer {
+    pub routes: Vec<Route>,
     pub features: Vec<Feature>,
     pub restrictions: Vec<Restriction>,
     /// The bounds that the file states.
@@ -64,6 +73,7 @@ impl Layer {
     pub fn merge(&mut self, other: Self) {
         self.features.extend(other.features);
         self.restrictions.extend(other.restrictions);
+        self.routes.extend(other.routes);
         self.problems.extend(other.problems);
         self.bounds = self.bounds.into_iter().chain(other.bounds).reduce(Bounds::union);
         self.attribution = self.attribution.take().or(other.attribution);
@@ -88,6 +98,10 @@ impl Layer {
         };
         self.features.par_iter_mut().for_each(|feature| feature.geometry.move_points(to_local));
         self.restrictions.iter_mut().for_each(|restriction| to_local(&mut restriction.at));
+        self.routes
+            .iter_mut()
+            .flat_map(|it| it.points.iter_mut().chain(&mut it.stops))
+            .for_each(to_local);
         self.problems.iter_mut().filter_map(|problem| problem.at.as_mut()).for_each(to_local);
     }
 }

@@ -29,6 +29,12 @@ pub enum Footing {
 impl Footing {
     const COUNT: usize = Self::Gate as usize + 1;
 
+    /// Whether vehicles drive there.
+    #[inline]
+    pub fn is_road(self) -> bool {
+        matches!(self, Self::Roadway | Self::Crossing)
+    }
+
     /// Whether it was laid for people to walk on.
     pub(crate) fn is_paved(self) -> bool {
         !matches!(self, Self::Grass | Self::Yard | Self::Roadway)

@@ -36,6 +36,8 @@ pub enum Attribute {
     Storeys,
     /// The roof's shape and height.
     Roof,
+    /// How often a line runs.
+    Headway,
     /// Doors or gates.
     Doors,
     /// Colours and surfaces.

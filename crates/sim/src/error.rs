@@ -1,6 +1,6 @@
 //! Why a simulation cannot start.
 
-use crate::MAX_PEOPLE;
+use crate::{MAX_PEOPLE, MAX_VEHICLES};
 
 /// A city and a demand that do not go together.
 #[derive(Debug, thiserror::Error)]
@@ -18,6 +18,15 @@ pub enum Error {
     /// The streets are full.
     #[error("there is no room for {0} people on the ways between this city's doors")]
     NoRoom(usize),
+    /// More than [`MAX_VEHICLES`] were asked for.
+    #[error("{0} vehicles are more than the limit of {MAX_VEHICLES}")]
+    TooManyVehicles(u64),
+    /// Vehicles were asked for, but there is no trip to make.
+    #[error("there are no two places that vehicles could drive between")]
+    NowhereToDrive,
+    /// The roads are full.
+    #[error("there is no room for {0} vehicles on this city's roads")]
+    NoRoomToDrive(usize),
     /// A source, an exit, an event or an area cannot work.
     #[error("{part}: {cause}")]
     Demand {
@@ -37,7 +46,7 @@ pub enum Error {
     DamagedCheckpoint,
     /// A checkpoint does not belong to this simulation.
     #[error(
-        "this run was saved with another city, scenario, seed, number of people or version of Flaneur"
+        "this run was saved with another city, scenario, seed, number of people or vehicles, or version of Flaneur"
     )]
     OtherCheckpoint,
 }

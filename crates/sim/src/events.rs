@@ -1,5 +1,6 @@
 //! What a scenario has happen at set times: closing, opening and evacuating.
 
+use flaneur_city::LinkId;
 use flaneur_crowd::{Crowd, End, ExitId, Trip};
 use flaneur_geom::Polygon;
 use flaneur_nav::{Closable, Temperament};
@@ -7,6 +8,7 @@ use flaneur_nav::{Closable, Temperament};
 use crate::chance::Chance;
 use crate::demand::{Demand, Staging};
 use crate::gazetteer::{Gazetteer, Site};
+use crate::roads::Roads;
 use crate::scenario::{self, Scenario, Spread};
 use crate::{Error, TICK, TripKey};
 
@@ -15,6 +17,7 @@ const EVERYWHERE: &str = "everywhere";
 
 enum Action {
     Switch { closable: usize, exits: Vec<ExitId>, closed: bool },
+    Bar { closable: usize, closed: bool },
     Evacuate { site: Site, end: End, delay: Spread },
 }
 
@@ -22,6 +25,8 @@ enum Action {
 pub(crate) struct Events {
     all: Vec<(f64, Action)>,
     pub done: usize,
+    /// By closable, its links and whether they are closed to vehicles.
+    barred: Vec<(Vec<LinkId>, bool)>,
     seed: u64,
 }
 
@@ -31,6 +36,7 @@ pub(crate) struct Closables {
     /// In lower case.
     names: Vec<String>,
     pub ground: Vec<Closable>,
+    links: Vec<Vec<LinkId>>,
 }
 
 fn switched(event: &scenario::Event) -> Option<&String> {
@@ -45,6 +51,7 @@ impl Closables {
                 let site =
                     gazetteer.find(name).map_err(Error::in_part(format!("event {number}")))?;
                 closables.names.push(name.trim().to_lowercase());
+                closables.links.push(site.links(gazetteer.city()));
                 closables.ground.push(Closable::new(site.regions));
             }
         }
@@ -91,13 +98,19 @@ impl Events {
                     "{name:?} is not a street, an area, a connector or anyone's exit"
                 )));
             }
-            all.push((
-                scenario.seconds_to(event.at),
-                Action::Switch { closable, exits, closed: event.close.is_some() },
-            ));
+            let (at, closed) = (scenario.seconds_to(event.at), event.close.is_some());
+            let is_for = |whom: &str| event.only.as_deref().is_none_or(|only| only == whom);
+            if !is_for("people") && closables.links[closable].is_empty() {
+                return Err(fault(format!("{name:?} has no lane that vehicles drive on")));
+            }
+            all.extend(
+                is_for("people").then_some((at, Action::Switch { closable, exits, closed })),
+            );
+            all.extend(is_for("vehicles").then_some((at, Action::Bar { closable, closed })));
         }
         all.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Ok(Self { all, done: 0, seed })
+        let barred = closables.links.iter().map(|links| (links.clone(), false)).collect();
+        Ok(Self { all, done: 0, barred, seed })
     }
 
     /// Refuses an evacuation whose exits cannot be reached from its place.
@@ -128,7 +141,13 @@ impl Events {
     }
 
     /// Has those happen that are due by `time`.
-    pub(crate) fn advance(&mut self, time: f64, crowd: &mut Crowd, demand: &mut Demand) {
+    pub(crate) fn advance(
+        &mut self,
+        time: f64,
+        crowd: &mut Crowd,
+        demand: &mut Demand,
+        roads: &mut Option<Roads>,
+    ) {
         while let Some((_, action)) =
             self.all.get(self.done).filter(|(at, _)| *at < time + TICK / 2.0)
         {
@@ -140,6 +159,14 @@ impl Events {
                         navigation.set_closed(closable, closed);
                         true
                     });
+                }
+                &Action::Bar { closable, closed } => {
+                    let (links, is_closed) = &mut self.barred[closable];
+                    if std::mem::replace(is_closed, closed) != closed
+                        && let Some(roads) = roads
+                    {
+                        roads.traffic.set_closed(links, closed);
+                    }
                 }
                 Action::Evacuate { site, end, delay } => {
                     let navigation = crowd.navigation().clone();

@@ -1,47 +1,106 @@
-//! The lights of signalled crossings, as people see them: one fixed cycle for all.
+//! The lights as people find them, and as they are shown.
 
-use flaneur_city::{City, Crossing, CrossingId, End};
+use flaneur_city::{Aspect, City, Controller, End, LightGroup};
 use flaneur_crowd::Crowd;
-use flaneur_plan::CrossingKind;
-use xxhash_rust::xxh3::xxh3_64;
+use flaneur_geom::Position;
+use glam::{DVec2, DVec3, Vec2};
+use serde::{Deserialize, Serialize};
 
-/// In seconds. The two streets of a junction each get half the cycle, less the time to clear.
-const CYCLE: f64 = 60.0;
-const GREEN: f64 = 26.0;
+/// A head's pole stands this many metres behind the kerb.
+const INSET: f64 = 0.4;
 
-/// Each signalled crossing, with the second of the cycle at which it turns green.
-pub(crate) struct Lights(Vec<(CrossingId, f64)>);
+/// One signal head at one moment.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Light {
+    /// The foot of its pole.
+    pub position: DVec3,
+    /// The unit vector that its lamps look along.
+    pub facing: Vec2,
+    /// What it shows.
+    pub aspect: Aspect,
+    /// Whether it is for people, and not for vehicles.
+    pub is_for_people: bool,
+    /// How many heads for other turns share its pole and come before it.
+    pub place: u8,
+}
+
+/// Every head, with its controller and group.
+pub(crate) struct Lights(Vec<(usize, usize, Light)>);
 
 impl Lights {
     pub(crate) fn new(city: &City) -> Self {
-        let all = city.crossings().iter().enumerate();
-        let signalled = all.filter(|(_, crossing)| crossing.kind == CrossingKind::Signalled);
-        Self(
-            signalled
-                .filter_map(|(n, it)| Some((CrossingId::new(n), green_from(city, it)?)))
-                .collect(),
-        )
+        let mut heads = Vec::new();
+        for (number, controller) in city.controllers().iter().enumerate() {
+            for (group, it) in controller.groups.iter().enumerate() {
+                let all =
+                    for_vehicles(city, controller, group).into_iter().chain(for_people(city, it));
+                heads.extend(all.map(|head| (number, group, head)));
+            }
+        }
+        Self(heads)
     }
 
-    pub(crate) fn switch(&self, time: f64, crowd: &mut Crowd) {
-        for &(crossing, green_from) in &self.0 {
-            crowd.set_red(crossing, (time - green_from).rem_euclid(CYCLE) >= GREEN);
+    /// Tells the crowd which crossings are red, at some seconds after midnight.
+    pub(crate) fn switch(&self, clock: f64, crowd: &mut Crowd) {
+        let city = crowd.navigation().city().clone();
+        for controller in city.controllers() {
+            for (group, it) in controller.groups.iter().enumerate() {
+                if let Some(crossing) = it.crossing {
+                    crowd.set_red(crossing, controller.aspect(group, clock) != Aspect::Green);
+                }
+            }
         }
+    }
+
+    pub(crate) fn shown(&self, city: &City, clock: f64) -> Vec<Light> {
+        let lit = |&(controller, group, head): &(usize, usize, Light)| Light {
+            aspect: city.controllers()[controller].aspect(group, clock),
+            ..head
+        };
+        self.0.iter().map(lit).collect()
     }
 }
 
-/// Crossings over one street of a junction turn green together, and those over the other half a
-/// cycle later. Junctions are not in step.
-fn green_from(city: &City, crossing: &Crossing) -> Option<f64> {
-    let (link, along) = crossing.crosses.first()?;
-    let link = &city[*link];
-    let end = if along.start < link.skeleton.length() / 2.0 { End::Start } else { End::Finish };
-    let junction = &city[link.end(end).junction];
-    let arm = junction.arms.first()?;
-    let main = &city[arm.link].skeleton;
-    let axis = main.tangent(if arm.end == End::Start { 0.0 } else { main.length() });
-    let is_over_main =
-        link.skeleton.tangent(along.start).dot(axis).abs() > std::f64::consts::FRAC_1_SQRT_2;
-    let offset = (xxh3_64(junction.key.as_bytes()) % CYCLE as u64) as f64;
-    Some(if is_over_main { offset } else { offset + CYCLE / 2.0 })
+fn head(city: &City, at: DVec2, level: i8, facing: DVec2) -> Light {
+    let position = at.extend(city.height_on(level, at));
+    Light {
+        position,
+        facing: facing.as_vec2(),
+        aspect: Aspect::Red,
+        is_for_people: false,
+        place: 0,
+    }
+}
+
+fn for_vehicles(city: &City, controller: &Controller, group: usize) -> Option<Light> {
+    let approach = controller.groups[group].approach?;
+    let (link, along, driving) =
+        (&city[approach.arm.link], approach.along, city.plan().settings.driving_side);
+    let side = if approach.arm.end == End::Finish { driving } else { driving.opposite() };
+    let offset = link.kerbs(along)[side as usize] + side.sign() * INSET;
+    let at = link.skeleton.point(Position { along, offset });
+    let earlier = controller.groups[..group].iter().filter(|it| it.approach == Some(approach));
+    let place = earlier.count() as u8;
+    Some(Light { place, ..head(city, at, link.level_at(along), -city.heading_at(approach)) })
+}
+
+/// One at each kerb, looking at the other.
+fn for_people(city: &City, group: &LightGroup) -> Vec<Light> {
+    let Some(crossing) = group.crossing.map(|id| &city[id]) else { return Vec::new() };
+    let kerbs = crossing.crosses.iter().flat_map(|(id, along)| {
+        let (link, along) = (&city[*id], along.start.midpoint(along.end));
+        let [left, right] = link.kerbs(along);
+        [left + INSET, right - INSET].map(|offset| link.skeleton.point(Position { along, offset }))
+    });
+    let Some((first, last)) = crossing.line.first().zip(crossing.line.last()) else {
+        return Vec::new();
+    };
+    let way = (*last - *first).normalize_or(DVec2::X);
+    let ends = [way, -way].map(|facing| {
+        let kerb = kerbs.clone().min_by(|a, b| a.dot(facing).total_cmp(&b.dot(facing)))?;
+        let at = kerb + facing.perp() * crossing.width / 2.0;
+        Some(Light { is_for_people: true, ..head(city, at, crossing.level, facing) })
+    });
+    ends.into_iter().flatten().collect()
 }

@@ -18,6 +18,8 @@ pub struct Person {
     pub heading: Vec2,
     /// In metres a second.
     pub speed: f32,
+    /// Of their body, in metres.
+    pub radius: f32,
     /// What they did in the last tick.
     pub activity: Activity,
     /// Whether they stand or sit by choice: before setting out, or at a stop.
@@ -36,6 +38,10 @@ pub struct Snapshot {
     pub time: f64,
     /// In the order of their ids.
     pub people: Vec<Person>,
+    /// In the order of their ids.
+    pub vehicles: Vec<crate::Vehicle>,
+    /// Every signal head.
+    pub lights: Vec<crate::Light>,
 }
 
 /// What became of all who set out: `spawned` is `arrived` plus `active`.
@@ -58,16 +64,24 @@ pub struct Counts {
 pub struct Summary {
     /// Pedestrians.
     pub people: Counts,
-    /// Vehicles. None are simulated, so these are zero.
+    /// Vehicles.
     pub vehicles: Counts,
     /// Overlaps of a vehicle with a vehicle or a person.
     pub collisions: u64,
-    /// Trips for which there was no way.
+    /// People's trips for which there was no way.
     pub impossible: u64,
+    /// Vehicles' trips for which there was none, or which lost theirs and ended as near as they could.
+    pub vehicles_impossible: u64,
     /// Those of the active people who wait because no way to their end is open.
     pub stranded: u64,
     /// People of the sources, or waiting behind a door, who have not entered yet.
     pub still_to_come: u64,
+    /// Vehicles of the flows that are due, but have found no room to enter.
+    pub vehicles_held_back: u64,
+    /// Those who have boarded a bus or tram, which ends their walk.
+    pub boarded: u64,
+    /// Those who have stepped off one, which begins theirs.
+    pub alighted: u64,
     /// Where the first few of the stuck are.
     pub stuck_at: Vec<DVec3>,
     /// Simulated seconds.

@@ -23,6 +23,9 @@ impl TripKey {
     pub(crate) const TIMETABLES: u32 = u32::MAX - 3;
     pub(crate) const ALARMS: u32 = u32::MAX - 4;
 
+    /// The stream of those who step off a bus or tram.
+    pub(crate) const ALIGHTING: u32 = u32::MAX - 5;
+
     pub(crate) fn chance(self, seed: u64) -> Chance {
         Chance::new(seed, self.stream.into(), self.number.into())
     }
@@ -42,18 +45,21 @@ pub struct Itinerary {
     pub free_speed: f32,
     /// The second at which they were due to set out.
     pub due: f32,
-    /// Whether it runs from its origin to its own end: not begun before the start, nor diverted.
+    /// Whether it runs from its origin to its own end: not begun before the start, nor diverted,
+    /// nor partly ridden.
     pub is_whole: bool,
+    /// The platform where they mean to board.
+    pub(crate) platform: Option<u32>,
 }
 
 impl Itinerary {
     pub(crate) fn new(key: TripKey, source: Option<u32>, due: f64) -> Self {
-        let is_whole = key.stream != TripKey::UNDER_WAY;
-        Self { key, source, profile: 0, free_speed: 0.0, due: due as f32, is_whole }
+        let is_whole = ![TripKey::UNDER_WAY, TripKey::ALIGHTING].contains(&key.stream);
+        Self { key, source, profile: 0, free_speed: 0.0, due: due as f32, is_whole, platform: None }
     }
 
     pub(crate) fn is_kept_up(&self) -> bool {
-        [TripKey::UNDER_WAY, TripKey::KEPT_UP].contains(&self.key.stream)
+        [TripKey::UNDER_WAY, TripKey::KEPT_UP, TripKey::ALIGHTING].contains(&self.key.stream)
     }
 }
 

@@ -31,6 +31,6 @@ mod vehicle;
 pub use kind::{Kind, Section};
 pub use network::{Network, Place};
 pub use people::{Nobody, Pedestrian, People};
-pub use route::{Service, Trip};
-pub use traffic::{Arrival, Footprint, Reach, STEP, State, Traffic};
+pub use route::{Halt, Service, Trip};
+pub use traffic::{Arrival, STEP, State, Traffic};
 pub use vehicle::{Vehicle, VehicleId};

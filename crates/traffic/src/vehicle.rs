@@ -14,7 +14,7 @@ use crate::{Kind, Section, Trip};
 pub struct VehicleId(pub u32);
 
 /// One vehicle at one moment.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Vehicle {
     /// Its own for the whole run.

@@ -20,10 +20,11 @@ enum Backend {
 
 #[derive(clap::Args, Default)]
 pub struct Demand {
-    /// People kept walking from door to door [default: to suit the city]
+    /// People kept walking from door to door [default: to suit the city, or none if --vehicles is given]
     #[arg(long, value_name = "N")]
     people: Option<usize>,
-    #[arg(long, value_name = "N", hide = true)]
+    /// Vehicles kept driving [default: to suit the city, or none if --people is given]
+    #[arg(long, value_name = "N")]
     vehicles: Option<usize>,
     /// Simulated time [default: the scenario's, or until all have left, or a minute of a town]
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = super::within(0.0..=LONGEST_RUN))]
@@ -46,13 +47,11 @@ impl Demand {
             self.backend == Backend::Cpu,
             "this version steps the crowd on the CPU only; leave out --backend"
         );
-        ensure!(
-            self.vehicles.unwrap_or(0) == 0,
-            "this version simulates no vehicles; leave out --vehicles"
-        );
+
         let mut scenario = Scenario::open(path, &self.overrides)?;
         scenario.seconds = self.seconds.or(scenario.seconds);
-        scenario.people = self.people.or(scenario.people).or(self.vehicles.map(|_| 0));
+        scenario.people = self.people.or(scenario.people);
+        scenario.vehicles = self.vehicles.or(scenario.vehicles);
         Ok(scenario)
     }
 

@@ -75,7 +75,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
 }
 
 fn in_words(summary: &Summary, figures: Option<Figures>) -> String {
-    let Summary { people, simulated_s, state_hash, .. } = summary;
+    let Summary { people, vehicles, collisions, simulated_s, state_hash, .. } = summary;
     let mut lines = vec![
         format!("{simulated_s} s simulated"),
         format!(
@@ -83,10 +83,20 @@ fn in_words(summary: &Summary, figures: Option<Figures>) -> String {
             people.spawned, people.arrived, people.active, people.stuck
         ),
     ];
+    if vehicles.spawned > 0 {
+        lines.push(format!(
+            "{} vehicles set out: {} arrived, {} are driving, {} of them stuck; {collisions} collisions",
+            vehicles.spawned, vehicles.arrived, vehicles.active, vehicles.stuck
+        ));
+    }
     let troubles = [
+        (summary.boarded, "people boarded a bus or tram"),
+        (summary.alighted, "people stepped off one"),
         (summary.impossible, "trips had no way"),
         (summary.stranded, "people wait for a way to open"),
         (summary.still_to_come, "people have not entered yet"),
+        (summary.vehicles_impossible, "vehicles had no way"),
+        (summary.vehicles_held_back, "vehicles wait for room to enter"),
     ];
     lines.extend(
         troubles

@@ -7,7 +7,7 @@ use super::{Border, BuildingSite, City, Crossing, Door, Junction, Link, PlacedOb
 macro_rules! ids {
     ($($id:ident names $thing:ident in $list:ident,)*) => {$(
         #[doc = concat!("The place of a [`", stringify!($thing), "`] in [`City::", stringify!($list), "`].")]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
         #[serde(transparent)]
         pub struct $id(u32);
 

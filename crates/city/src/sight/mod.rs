@@ -7,6 +7,7 @@
 mod horizon;
 #[cfg(test)]
 mod tests;
+mod vehicles;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
@@ -16,6 +17,7 @@ use flaneur_geom::{DVec2, Polygon, polyline};
 
 use crate::{Border, BorderId, City, Closure, Function, ObjectId, Owner, RegionId, RegionKind};
 use horizon::{Horizon, Segment};
+pub use vehicles::{Footprint, Reach};
 
 /// What can be seen from one point, on the plan: heights hide nothing.
 ///

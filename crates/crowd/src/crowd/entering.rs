@@ -57,7 +57,8 @@ impl Crowd {
         walker
     }
 
-    /// Whether nobody, newcomers included, is within `distance` metres (at most 1) of `spot`.
+    /// Whether nobody, newcomers included, is within `distance` metres (at most 1) of `spot`, and no
+    /// vehicle is on it.
     pub fn has_room(&self, spot: Spot, distance: f32) -> bool {
         let height = self.navigation.surface().height(spot);
         let is_clear = |other: &Walker| {
@@ -74,6 +75,7 @@ impl Crowd {
                 let from_west = &row[row.partition_point(|other| other.spot.at.x < low.x)..];
                 from_west.iter().take_while(|other| other.spot.at.x <= high.x).all(is_clear)
             })
+            && self.is_clear_of_vehicles(spot)
     }
 
     /// Lets the newcomers join without anyone moving.

@@ -3,6 +3,7 @@
 mod entering;
 mod succession;
 mod survey;
+mod vehicles;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -39,6 +40,7 @@ pub struct Crowd {
     level: Level,
     side: f32,
     state: State,
+    vehicles: Vec<flaneur_city::Footprint>,
     /// The walkers after a step, before they are sorted.
     moved: Vec<Walker>,
     /// Added since the last step, and their places by square metre.
@@ -108,6 +110,7 @@ impl Crowd {
             level: Level::new(),
             side: 1.0,
             state,
+            vehicles: Vec::new(),
             moved: Vec::new(),
             newcomers: Vec::new(),
             claimed: FxHashMap::default(),
@@ -196,6 +199,8 @@ impl Crowd {
         SCRATCH.with_borrow_mut(|scratch| {
             kernel::step(self.level, self.scene(), band.clone(), next, scratch)
         });
+
+        self.keep_out_of_vehicles(band.clone(), next);
 
         let (mut outcome, rows) = (Outcome::default(), &self.state.rows);
         for some in next.chunks_mut(DECISION_BATCH) {

@@ -166,6 +166,24 @@ impl Crowd {
         self.state.raise_doubts(|_, journey| closed && journey.exit == Some(exit));
     }
 
+    /// Has someone try for a velocity, in metres a second, or with `None` go on to their end again.
+    pub fn steer(&mut self, id: crate::WalkerId, velocity: Option<glam::Vec2>) {
+        let state = &mut self.state;
+        if let Some(walker) = state.walkers.iter_mut().find(|walker| walker.id == id) {
+            let journey = &mut state.journeys[walker.slot()];
+            let sound = |it: glam::Vec2| {
+                if it.is_finite() {
+                    it.clamp_length_max(crate::Trip::MAX_SPEED)
+                } else {
+                    glam::Vec2::ZERO
+                }
+            };
+            (journey.steered, journey.standing, journey.rests_until) =
+                (velocity.map(sound), Standing::ToPlan, 0);
+            walker.next_look = 1;
+        }
+    }
+
     /// Gives people new ends. For each, `order` may return one and the seconds that they stand
     /// before they obey. Their stops are dropped.
     pub fn redirect(&mut self, mut order: impl FnMut(&Walker) -> Option<(End, f32)>) {

@@ -44,6 +44,8 @@ pub(crate) struct Journey {
     pub turn: Turn,
     /// The step at which they came to a red light; zero if they are at none.
     at_red_since: u64,
+    /// The velocity that someone else has chosen for them.
+    pub steered: Option<Vec2>,
 }
 
 /// Whether a journey's route is still the one to follow.
@@ -94,6 +96,7 @@ impl Journey {
             standing: Standing::OnCourse,
             turn: Turn::None,
             at_red_since: 0,
+            steered: None,
         }
     }
 
@@ -116,6 +119,9 @@ impl Journey {
 
 impl Look<'_> {
     fn decide(&mut self) {
+        if let Some(velocity) = self.journey.steered {
+            return self.obey(velocity);
+        }
         if self.world.now < self.journey.rests_until {
             return self.rest();
         }
@@ -139,6 +145,14 @@ impl Look<'_> {
         }
         self.keep_with_party();
         self.heed_threshold();
+    }
+
+    fn obey(&mut self, velocity: Vec2) {
+        let walker = &mut *self.walker;
+        (walker.aim, walker.free_speed) = (walker.spot.at.moved(velocity), velocity.length());
+        walker.next_look = 1;
+        [Flag::Resting, Flag::Seated].into_iter().for_each(|flag| walker.set(flag, false));
+        walker.set(Flag::Patient, true);
     }
 
     fn rest(&mut self) {

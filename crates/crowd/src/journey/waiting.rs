@@ -76,7 +76,7 @@ impl Look<'_> {
         let places = [shift, 0.0].map(|shift| kerb.moved(customary * shift - inward * BACK));
         let is_safe = |&place: &Fixed| {
             let footing = surface.advance(here, place).map(|spot| surface.footing(spot));
-            footing.is_some_and(|footing| !matches!(footing, Footing::Roadway | Footing::Crossing))
+            footing.is_some_and(|footing| !footing.is_road())
         };
         places.into_iter().find(is_safe).unwrap_or(here.at)
     }

@@ -2,6 +2,7 @@
 
 mod pbf;
 mod resolve;
+mod route;
 mod xml;
 
 use std::path::Path;

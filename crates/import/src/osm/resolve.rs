@@ -42,6 +42,18 @@ pub(super) fn features(mut objects: Objects) -> Layer {
                 resolver.multipolygon(format!("relation/{id}"), tags, members)
             }
             "restriction" => resolver.restriction(format!("relation/{id}"), tags, members),
+            "route"
+                if matches!(tags.value("route"), "bus" | "trolleybus" | "tram" | "light_rail") =>
+            {
+                let route = super::route::read(
+                    format!("relation/{id}"),
+                    tags,
+                    members,
+                    &resolver.places,
+                    &resolver.ways,
+                );
+                resolver.layer.routes.extend(route);
+            }
             _ => {}
         }
     }

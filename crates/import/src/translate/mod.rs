@@ -5,6 +5,7 @@ mod areas;
 mod buildings;
 mod clip;
 mod levels;
+mod lines;
 mod points;
 mod reader;
 mod roads;
@@ -109,7 +110,7 @@ impl Context<'_> {
 
 /// Adds what a projected layer holds to a plan, and returns the problems that lie in its extent.
 pub(crate) fn translate(layer: Layer, plan: &mut Plan, extent: Bounds) -> Vec<Problem> {
-    let Layer { features, restrictions, mut problems, .. } = layer;
+    let Layer { features, restrictions, routes, mut problems, .. } = layer;
     let at_points = features.iter().filter_map(|feature| match feature.geometry {
         Geometry::Point(at) => Some((at, feature)),
         _ => None,
@@ -132,6 +133,7 @@ pub(crate) fn translate(layer: Layer, plan: &mut Plan, extent: Bounds) -> Vec<Pr
     levels::settle(plan);
     points::add_doors(plan, &at_points);
     points::add_places(plan, &at_points, extent);
+    routes.iter().for_each(|route| lines::add(plan, route, context.kept));
     problems.extend(restrict_turns(plan, &restrictions));
     problems.retain(|problem| problem.at.is_none_or(|at| context.kept.contains(at)));
     problems

@@ -49,6 +49,11 @@ impl Element {
                 (Heading, a.heading_deg != b.heading_deg),
                 (Height, a.height != b.height),
             ]),
+            (Self::TransitLine(a), Self::TransitLine(b)) => rows.extend([
+                (Kind, a.mode != b.mode),
+                (Shape, a.stops != b.stops),
+                (Headway, a.headway != b.headway),
+            ]),
             _ => {}
         }
         rows.into_iter().filter_map(|(attribute, differs)| differs.then_some(attribute)).collect()

@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::rhythm::{Rhythms, Use};
 use crate::chance::Chance;
 use crate::gazetteer::DOORSTEP;
+use crate::roads::Terminals;
 
 /// Trips are this long as the crow flies, in metres: a log-normal spread about the median. With the
 /// detours of streets that is some seven minutes' walk.
@@ -33,7 +34,18 @@ struct Entrance {
 /// A city's doors, subway entrances and ways off the map. A simulation of another city that is
 /// given them draws the same trips.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Doors(Vec<Entrance>);
+pub struct Doors(Vec<Entrance>, Terminals);
+
+impl Doors {
+    /// Where vehicles' trips begin and end.
+    pub(crate) fn terminals(&self) -> &Terminals {
+        &self.1
+    }
+
+    pub(super) fn set_terminals(&mut self, terminals: Terminals) {
+        self.1 = terminals;
+    }
+}
 
 /// Doors on a surface, weighed for one hour of the day.
 #[derive(Default)]
@@ -86,7 +98,7 @@ impl Places {
         let all = Some(largest_island(navigation, &all)).filter(|all| all.len() >= 2);
         let (doors, spots) =
             all.into_iter().flatten().map(|(door, spot)| (door, Some(spot))).unzip();
-        Self { doors: Doors(doors), spots, ..Self::default() }
+        Self { doors: Doors(doors, Terminals::default()), spots, ..Self::default() }
     }
 
     /// The places of another city, where this one has ground for them.

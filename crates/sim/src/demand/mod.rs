@@ -6,6 +6,7 @@ mod doors;
 mod flow;
 mod reach;
 mod rhythm;
+mod riders;
 mod roll;
 mod staging;
 mod town;
@@ -176,6 +177,11 @@ impl Demand {
         self.town.evacuated.push(site);
     }
 
+    /// Whether the run names no demand, so that it has what suits the city.
+    pub(crate) fn is_default(&self) -> bool {
+        self.town.is_default
+    }
+
     /// Whether people keep coming for ever.
     pub(crate) fn is_endless(&self) -> bool {
         self.town.people > 0 || self.town.daily > 0.0
@@ -212,9 +218,13 @@ fn town(
     /// machine runs in real time.
     const PEOPLE_PER_PLACE: usize = 4;
     const MOST_BY_DEFAULT: usize = 20_000;
+    /// The share of the trips from near a stop that are made by bus or tram. It is a guess.
+    const RIDERS: f64 = 0.08;
     let scenario = &options.scenario;
     let daily = scenario.daily.as_ref().map_or(0.0, |daily| daily.scale.unwrap_or(1.0));
-    let has_other_demand = !flows.is_empty() || scenario.daily.is_some();
+    let has_vehicles =
+        options.vehicles.or(scenario.vehicles).is_some() || !scenario.traffic.is_empty();
+    let has_other_demand = !flows.is_empty() || scenario.daily.is_some() || has_vehicles;
     let people = options.people.or(scenario.people).or(has_other_demand.then_some(0));
     if let Some(people) = people.filter(|&people| people > MAX_PEOPLE) {
         return Err(Error::TooManyPeople(people as u64));
@@ -230,7 +240,21 @@ fn town(
     if needs_doors && places.len() == 0 {
         return Err(Error::NowhereToGo);
     }
+    let is_default = people.is_none();
     let people = people.unwrap_or((PEOPLE_PER_PLACE * places.len()).min(MOST_BY_DEFAULT));
     let cast = Cast::of_town(scenario, keeps_left);
-    Ok(Town { places, amenities, cast, people, daily, evacuated: Vec::new(), seed: options.seed })
+    let (evacuated, platforms) = (Vec::new(), Vec::new());
+    let (riders, seed) = (scenario.riders.unwrap_or(RIDERS) as f32, options.seed);
+    Ok(Town {
+        places,
+        amenities,
+        cast,
+        people,
+        daily,
+        evacuated,
+        platforms,
+        riders,
+        is_default,
+        seed,
+    })
 }

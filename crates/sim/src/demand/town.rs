@@ -26,6 +26,11 @@ pub(super) struct Town {
     pub daily: f64,
     /// No trip begins or ends in these.
     pub evacuated: Vec<Site>,
+    /// Where buses and trams stop, and the share of those near one who ride.
+    pub platforms: Vec<crate::roads::Platform>,
+    pub riders: f32,
+    /// Whether nobody chose its number of people.
+    pub is_default: bool,
     pub seed: u64,
 }
 
@@ -37,6 +42,8 @@ pub(super) struct Progress {
     daily: u32,
     /// The people whom the hour has brought out and who have no trip yet.
     owed: f64,
+    /// Those who have stepped off a bus or tram.
+    pub alighted: u32,
 }
 
 /// A party with its trip, unless it has no way.
@@ -160,7 +167,15 @@ impl Town {
             }
             let party = self.cast.party(size, &mut chance);
             let is_under_way = key.stream == TripKey::UNDER_WAY;
+            let mut first = Itinerary::new(key, None, time);
             let trip = from.zip(to).and_then(|(from, to)| {
+                if !is_under_way
+                    && let Some((trip, platform)) =
+                        self.to_a_stop(crowd, [from, to], &party, &mut chance)
+                {
+                    (first.platform, first.is_whole) = (Some(platform), false);
+                    return Some(trip);
+                }
                 let route = crowd.navigation().route(from, to, party.temperament)?;
                 if is_under_way {
                     under_way(crowd.navigation(), from, route, &mut chance)
@@ -168,7 +183,7 @@ impl Town {
                     self.with_pause(crowd, from, route, &party, &mut chance)
                 }
             });
-            Some(Drawn { party, trip, first: Itinerary::new(key, None, time), chance })
+            Some(Drawn { party, trip, first, chance })
         };
         parties.into_par_iter().filter_map(draw_one).collect()
     }

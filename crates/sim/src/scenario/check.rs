@@ -4,13 +4,16 @@ use std::ops::RangeInclusive;
 
 use flaneur_crowd::Trip;
 use flaneur_geom::MAX_COORDINATE;
+use flaneur_traffic::Kind;
 use glam::DVec2;
 
 use super::{
-    Batch, Daily, Event, Expectation, Line, Mix, Place, Profile, Scenario, Source, Spread, Time,
+    Batch, Daily, Event, Expectation, Flow, Line, Mix, Place, Profile, Scenario, Source, Spread,
+    Time,
 };
 use crate::demand::{BUILT_IN_PROFILES, Use};
-use crate::{LONGEST_RUN, MAX_PEOPLE, TICK};
+use crate::roads::TURNS;
+use crate::{LONGEST_RUN, MAX_PEOPLE, MAX_VEHICLES, TICK};
 
 type Verdict = Result<(), String>;
 
@@ -64,6 +67,7 @@ impl Scenario {
             place(it).map_err(named(format!("place {name:?}")))?;
         }
         each("source", &self.sources, |source| self.check_source(source))?;
+        each("traffic", &self.traffic, |flow| self.check_flow(flow))?;
         each("event", &self.events, event)?;
         each("line", &self.lines, |it| line(it, &self.lines))?;
         each("expectation", &self.expect, expectation)
@@ -84,6 +88,12 @@ impl Scenario {
         within("seconds", self.seconds, DURATION)?;
         within("people", self.people.map(|people| people as f64), 0.0..=MAX_PEOPLE as f64)?;
         within("groups", self.groups, SHARE)?;
+        within(
+            "vehicles",
+            self.vehicles.map(|vehicles| vehicles as f64),
+            0.0..=MAX_VEHICLES as f64,
+        )?;
+        within("riders", self.riders, SHARE).and(fleet(&self.fleet))?;
         let rates = &self.rates;
         for rate in [rates.demand, rates.lights, rates.queues, rates.measuring] {
             within("a rate", rate, TICK..=3600.0)?;
@@ -92,16 +102,26 @@ impl Scenario {
     }
 
     pub(super) fn check_mix(&self, mix: &Mix) -> Verdict {
-        for (name, &weight) in mix {
-            if !self.profiles.contains_key(name) && !BUILT_IN_PROFILES.contains(&name.as_str()) {
-                let known = BUILT_IN_PROFILES.join(", ");
-                return Err(format!("there is no profile {name:?}; those built in are {known}"));
-            }
-            within(&format!("the weight of {name:?}"), weight, 0.0..=1e9)?;
-        }
+        let own = self.profiles.keys().map(String::as_str);
+        weights("profile", mix, &BUILT_IN_PROFILES.into_iter().chain(own).collect::<Vec<_>>())
+    }
+
+    fn check_flow(&self, flow: &Flow) -> Verdict {
+        require(!flow.from.trim().is_empty(), "it needs `from`")?;
         require(
-            mix.is_empty() || mix.values().any(|&weight| weight > 0.0),
-            "every weight of the mix is 0",
+            flow.to.0.is_empty() || flow.turns.is_empty(),
+            "it goes by `to` or by `turns`, not both",
+        )?;
+        within("hourly", flow.hourly, 0.001..=100_000.0)?;
+        self.check_period(flow.at.unwrap_or_default(), flow.until)?;
+        weights("turn", &flow.turns, &TURNS.map(|(name, _)| name)).and(fleet(&flow.fleet))
+    }
+
+    fn check_period(&self, at: Time, until: Option<Time>) -> Verdict {
+        time("at", Some(at)).and(time("until", until))?;
+        require(
+            until.is_none_or(|until| self.seconds_to(until) >= self.seconds_to(at)),
+            "`until` is before `at`",
         )
     }
 
@@ -115,16 +135,37 @@ impl Scenario {
         within("rate", source.rate, 1e-6..=1e9)?;
         within("groups", source.groups, SHARE)?;
         speed(source.speed)?;
-        source.timetable.iter().try_for_each(batch)?;
+        source
+            .timetable
+            .iter()
+            .try_for_each(|it| batch(it).and(self.check_period(it.at, it.until)))?;
         source.stops.iter().try_for_each(|stop| within("a stop's share", stop.share, SHARE))?;
         self.check_mix(&source.mix)
     }
 }
 
+/// Checks the weights of some things, of which only the `known` exist.
+fn weights(thing: &str, mix: &Mix, known: &[&str]) -> Verdict {
+    for (name, &weight) in mix {
+        if !known.contains(&name.as_str()) {
+            return Err(format!("there is no {thing} {name:?}; they are {}", known.join(", ")));
+        }
+        within(&format!("the weight of {name:?}"), weight, 0.0..=1e9)?;
+    }
+    require(
+        mix.is_empty() || mix.values().any(|&weight| weight > 0.0),
+        "every weight of the mix is 0",
+    )
+}
+
+fn fleet(mix: &Mix) -> Verdict {
+    weights("kind of vehicle", mix, &Kind::ALL.iter().map(|kind| kind.name()).collect::<Vec<_>>())
+}
+
 fn batch(batch: &Batch) -> Verdict {
     require(batch.count > 0, "a batch of its timetable needs a `count`")?;
     require(batch.every.is_some() == batch.until.is_some(), "`every` and `until` go together")?;
-    time("at", Some(batch.at)).and(time("until", batch.until))?;
+
     within("over", batch.over, DURATION).and(within("every", batch.every, 1.0..=LONGEST_RUN))
 }
 
@@ -176,6 +217,11 @@ fn event(event: &Event) -> Verdict {
         "`count` goes with `empty`, which needs it",
     )?;
     require(event.empty.is_some() || event.over == 0.0, "`over` goes with `empty`")?;
+    let switches = event.close.is_some() || event.open.is_some();
+    require(
+        event.only.as_deref().is_none_or(|only| switches && ["people", "vehicles"].contains(&only)),
+        "`only` goes with `close` or `open`, and is \"people\" or \"vehicles\"",
+    )?;
     let moves_people = event.empty.is_some() || event.evacuate.is_some();
     require(
         moves_people || (event.to.0.is_empty() && event.delay.is_none()),

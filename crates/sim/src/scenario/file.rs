@@ -43,7 +43,7 @@ impl Scenario {
     /// Whether a file is a scenario, and not a plan or GeoJSON with the same ending. It is told by
     /// its outermost fields, so also if it is faulty further on.
     pub fn is_file(path: &Path) -> bool {
-        const TELLTALES: [&str; 5] = ["city", "sources", "events", "people", "table"];
+        const TELLTALES: [&str; 6] = ["city", "sources", "events", "people", "table", "traffic"];
         (has_extension(path, "ron") || has_extension(path, "json"))
             && read_text(path).is_ok_and(|text| {
                 let fields = outermost_words(&text);

@@ -35,7 +35,7 @@ macro_rules! section {
     )*};
 }
 
-/// Profiles by name, each with its weight.
+/// Profiles, kinds of vehicle or turns by name, each with its weight.
 pub type Mix = BTreeMap<String, f64>;
 
 section! {
@@ -67,6 +67,16 @@ section! {
         sources: Vec<Source>,
         /// A CSV file of further trips, from the scenario's folder.
         table: Option<String>,
+        /// How many vehicles are kept driving.
+        vehicles: Option<usize>,
+        /// The kinds of those, and of any flow that names none.
+        fleet: Mix,
+        /// Further vehicles, which come at a rate.
+        traffic: Vec<Flow>,
+        /// Whether the plan's bus and tram lines run; unless given, they do if vehicles are kept driving.
+        transit: Option<bool>,
+        /// The share of door-to-door trips from near a stop that are made by bus or tram.
+        riders: Option<f64>,
         /// What happens, and when.
         events: Vec<Event>,
         /// Lines at which people are counted.
@@ -162,6 +172,24 @@ section! {
         stops: Vec<Stop>,
     }
 
+    /// Vehicles that come from one place, at a rate.
+    Flow {
+        /// Where they come from: a street, whose end at the map's edge is meant if it has one, or a place.
+        from: String,
+        /// Where they may go. With none, they turn by `turns` until they leave the map.
+        to: Names,
+        /// The weights of `left`, `straight`, `right` and `back` at each junction.
+        turns: Mix,
+        /// How many come in an hour.
+        hourly: f64,
+        /// Their kinds.
+        fleet: Mix,
+        /// When they begin.
+        at: Option<Time>,
+        /// When they end; never, unless given.
+        until: Option<Time>,
+    }
+
     /// People who appear together, as from one train.
     Batch {
         /// When the first appears.
@@ -194,6 +222,8 @@ section! {
         close: Option<String>,
         /// The one that opens.
         open: Option<String>,
+        /// Whether it closes or opens for `people` or for `vehicles`; for both unless given.
+        only: Option<String>,
         /// The building or place that `count` people come out of.
         empty: Option<String>,
         /// The place that everyone must leave, or `everywhere`.

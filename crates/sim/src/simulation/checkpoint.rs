@@ -4,14 +4,16 @@
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::{Simulation, TICK};
-use crate::{Error, Scenario, demand};
+use crate::{Error, Scenario, demand, roads};
 
-type Saved = (u64, u64, flaneur_crowd::State, demand::State);
+type Saved =
+    (u64, u64, flaneur_crowd::State, demand::State, Option<(flaneur_traffic::State, roads::State)>);
 
 impl Simulation {
     /// Its state, for [`resume`](Self::resume).
     pub fn checkpoint(&self) -> Vec<u8> {
-        let saved = (self.fingerprint(), self.ticks, self.crowd.state(), &self.demand.state);
+        let roads = self.roads.as_ref().map(|roads| (roads.traffic.state(), &roads.state));
+        let saved = (self.fingerprint(), self.ticks, self.crowd.state(), &self.demand.state, roads);
         let mut bytes = postcard::to_extend(&saved, Vec::new()).expect("the state is plain data");
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         bytes
@@ -27,14 +29,19 @@ impl Simulation {
         if postcard::from_bytes(body) != Ok(self.fingerprint()) || self.ticks > 0 {
             return Err(Error::OtherCheckpoint);
         }
-        let (_, ticks, crowd, demand): Saved =
+        let (_, ticks, crowd, demand, roads): Saved =
             postcard::from_bytes(body).map_err(|_| Error::DamagedCheckpoint)?;
         if let Some(last) = ticks.checked_sub(1) {
             // What these do to the walkers is undone below; what they do to the ground stays.
-            self.events.advance(last as f64 * TICK, &mut self.crowd, &mut self.demand);
+            self.hold_events(last as f64 * TICK);
             self.keep_time(last - last % self.lights_period.0);
         }
         self.crowd.restore(crowd);
+        if let Some((roads, (traffic, state))) = self.roads.as_mut().zip(roads) {
+            roads.traffic.restore(traffic);
+            roads.state = state;
+            roads.show(&mut self.crowd, false);
+        }
         // Nothing else moves a wanderer, so they are not saved but walk it all again.
         (0..ticks).for_each(|_| self.step_wanderers());
         (self.demand.state, self.ticks) = (demand, ticks);
@@ -51,8 +58,14 @@ impl Simulation {
             path: Default::default(),
             ..Scenario::clone(&options.scenario)
         };
-        let inputs =
-            (env!("CARGO_PKG_VERSION"), options.people, options.seed, scenario, self.doors());
+        let inputs = (
+            env!("CARGO_PKG_VERSION"),
+            options.people,
+            options.vehicles,
+            options.seed,
+            scenario,
+            self.doors(),
+        );
         hash.update(format!("{inputs:?}").as_bytes());
         hash.update(format!("{:?}", (options.wanderers, options.wandering)).as_bytes());
         hash.update(city.plan().to_ron().unwrap_or_default().as_bytes());

@@ -16,6 +16,7 @@ use crate::demand::{Demand, Staging};
 use crate::events::{Closables, Events};
 use crate::gazetteer::Gazetteer;
 use crate::lights::Lights;
+use crate::roads::Roads;
 use crate::{Doors, Error, Scenario};
 pub use succession::Successor;
 
@@ -38,6 +39,9 @@ pub struct Options {
     /// How many people are kept walking from door to door. If `None`: as many as the scenario
     /// says, or else none if there is other demand, or else as many as suit the city's size.
     pub people: Option<usize>,
+    /// How many vehicles are kept driving. If `None`: as many as the scenario says, or else none if
+    /// the run names any demand, or else as many as suit the city's size.
+    pub vehicles: Option<usize>,
     /// Decides every random draw.
     pub seed: u64,
     /// Further demand, events and rates. Its `city` and `seed` are not read.
@@ -73,7 +77,7 @@ impl Period {
     }
 }
 
-/// A city with people in it. Work is shared among the threads of the current rayon pool, and no
+/// A city with people and vehicles in it. Work is shared among the threads of the current rayon pool, and no
 /// result depends on how many there are.
 pub struct Simulation {
     options: Options,
@@ -81,6 +85,7 @@ pub struct Simulation {
     demand: Demand,
     events: Events,
     lights: Lights,
+    roads: Option<Roads>,
     wanderers: Option<Wanderers>,
     demand_period: Period,
     lights_period: Period,
@@ -110,7 +115,12 @@ impl Simulation {
         let navigation = Navigation::obstructed(city.clone(), closables.ground.clone(), obstacles)?;
         let mut staging = Staging::new(&navigation, &gazetteer, scenario, options.seed)?;
         let events = Events::new(scenario, &closables, &gazetteer, &mut staging, options.seed)?;
-        let (demand, crowd) = Demand::new(staging, navigation.clone(), options)?;
+        let (mut demand, crowd) = Demand::new(staging, navigation.clone(), options)?;
+        let mut roads = Roads::new(&city, &gazetteer, options, demand.is_default())?;
+        if let Some(roads) = &mut roads {
+            roads.introduce(&crowd, &mut demand);
+            roads.obstruct(obstacles);
+        }
 
         let rates = &scenario.rates;
         Ok(Self {
@@ -119,6 +129,7 @@ impl Simulation {
             demand,
             events,
             lights: Lights::new(&city),
+            roads,
             wanderers: None,
             demand_period: Period::of(rates.demand.unwrap_or(TICK)),
             lights_period: Period::of(rates.lights.unwrap_or(1.0)),
@@ -134,7 +145,8 @@ impl Simulation {
         self.demand.populate_sources(&mut self.crowd)?;
         self.crowd.admit();
         self.keep_time(0);
-        self.events.advance(0.0, &mut self.crowd, &mut self.demand);
+        self.hold_events(0.0);
+        self.roads.iter_mut().try_for_each(|roads| roads.populate(&mut self.crowd))?;
         self.demand.populate_town(&mut self.crowd)?;
         self.crowd.admit();
         Ok(())
@@ -144,7 +156,7 @@ impl Simulation {
     pub fn tick(&mut self) {
         let (tick, time) = (self.ticks, self.time());
         self.demand.state.roll.endings.clear();
-        self.events.advance(time, &mut self.crowd, &mut self.demand);
+        self.hold_events(time);
         if self.lights_period.is_due(tick) {
             self.keep_time(tick);
         }
@@ -155,22 +167,41 @@ impl Simulation {
         if self.demand_period.is_due(tick) {
             self.demand.release(time, self.demand_period.0 as f64 * TICK, &mut self.crowd);
         }
+        if let Some(roads) = &mut self.roads {
+            roads.release(time, &mut self.crowd, &mut self.demand);
+            roads.step(tick, &mut self.crowd);
+        }
         let arrivals = self.crowd.step();
+        self.roads.iter_mut().for_each(|roads| roads.note_boarding(&arrivals));
         self.demand.note_arrivals(&arrivals);
         self.step_wanderers();
         self.ticks += 1;
     }
 
+    fn hold_events(&mut self, time: f64) {
+        self.events.advance(time, &mut self.crowd, &mut self.demand, &mut self.roads);
+    }
+
     /// Sets all that goes by the clock: the lights, the ways that close by the hour, and the doors.
     fn keep_time(&mut self, tick: u64) {
         let hour = self.hour_at(tick);
-        self.lights.switch(tick as f64 / TICKS_PER_SECOND, &mut self.crowd);
+        self.lights.switch(self.clock_at(tick), &mut self.crowd);
         self.crowd.change_closures(|navigation| navigation.set_hour(hour));
         self.demand.set_hour(hour);
     }
 
     fn hour_at(&self, tick: u64) -> f64 {
-        (self.options.scenario.start_of_day() + tick as f64 / TICKS_PER_SECOND) / 3600.0 % 24.0
+        self.clock_at(tick) / 3600.0 % 24.0
+    }
+
+    /// The seconds since the midnight before the start.
+    fn clock_at(&self, tick: u64) -> f64 {
+        self.options.scenario.start_of_day() + tick as f64 / TICKS_PER_SECOND
+    }
+
+    /// Has a person try for a velocity, in metres a second, or with `None` go on to their end again.
+    pub fn steer(&mut self, id: u32, velocity: Option<glam::Vec2>) {
+        self.crowd.steer(flaneur_crowd::WalkerId(id), velocity);
     }
 
     /// Simulated seconds since the start.
@@ -180,17 +211,25 @@ impl Simulation {
 
     /// Whether everyone has left and nobody more will come.
     pub fn is_finished(&self) -> bool {
-        self.crowd.is_empty() && !self.is_endless() && self.demand.still_to_come() == 0
+        self.crowd.is_empty()
+            && !self.is_endless()
+            && self.demand.still_to_come() == 0
+            && self.roads.iter().all(|roads| roads.is_finished(self.time()))
     }
 
-    /// Whether people keep coming, so that it never finishes.
+    /// Whether people or vehicles keep coming, so that it never finishes.
     pub fn is_endless(&self) -> bool {
-        self.demand.is_endless() || self.wanderers.is_some()
+        self.demand.is_endless()
+            || self.wanderers.is_some()
+            || self.roads.iter().any(Roads::is_endless)
     }
 
     /// The second by which all of its sources' people are due and all its events have happened.
     pub fn last_due(&self) -> f64 {
-        self.demand.last_due().max(self.events.last_due())
+        self.demand
+            .last_due()
+            .max(self.events.last_due())
+            .max(self.roads.as_ref().map_or(0.0, Roads::last_due))
     }
 
     /// The city.

@@ -9,7 +9,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Simulation;
 use crate::gazetteer::Gazetteer;
-use crate::{Counts, Doors, Ending, Error, Legend, Person, Snapshot, Summary};
+use crate::{Counts, Doors, Ending, Error, Legend, Person, Snapshot, Summary, Vehicle, VehicleId};
+use flaneur_traffic::Traffic;
 
 impl Simulation {
     /// Everyone, now.
@@ -28,13 +29,40 @@ impl Simulation {
             self.crowd.walkers().par_iter().with_min_len(4096).map(person).collect();
         people.extend(self.wanderers());
         people.par_sort_unstable_by_key(|person| person.id);
-        Snapshot { time: self.time(), people }
+        let mut vehicles: Vec<Vehicle> = self.vehicles().collect();
+        vehicles.sort_unstable_by_key(|vehicle| vehicle.id);
+        let lights = self.lights.shown(self.city(), self.clock_at(self.ticks));
+        Snapshot { time: self.time(), people, vehicles, lights }
     }
 
     /// Everyone with a route, now, more cheaply than by a [`snapshot`](Self::snapshot): in an order that changes
     /// with each tick, and on a hillside with heights that may be a little off the drawn ground.
     pub fn people(&self) -> impl ExactSizeIterator<Item = Person> + '_ {
         self.crowd.walkers().iter().map(|walker| self.person(walker))
+    }
+
+    /// Every vehicle, in an order that changes as they come and go.
+    pub fn vehicles(&self) -> impl Iterator<Item = Vehicle> + '_ {
+        self.traffic().into_iter().flat_map(Traffic::vehicles)
+    }
+
+    /// Whether it has vehicles, now or later.
+    pub fn has_traffic(&self) -> bool {
+        self.roads.is_some()
+    }
+
+    /// For each link and direction, how many vehicles have driven on to it.
+    pub fn passes(&self) -> impl Iterator<Item = (flaneur_city::LinkId, u32)> + '_ {
+        self.traffic().into_iter().flat_map(Traffic::passes)
+    }
+
+    /// The rest of a vehicle's way; `None` if it is not here.
+    pub fn vehicle_route(&self, id: VehicleId) -> Option<Vec<DVec3>> {
+        self.traffic()?.route(id)
+    }
+
+    fn traffic(&self) -> Option<&Traffic> {
+        self.roads.as_ref().map(|roads| &roads.traffic)
     }
 
     fn person(&self, walker: &Walker) -> Person {
@@ -45,6 +73,7 @@ impl Simulation {
             level: surface.level(spot),
             heading: walker.heading(),
             speed: walker.velocity().length(),
+            radius: walker.radius(),
             activity: walker.activity(),
             is_resting: walker.is_resting(),
             is_seated: walker.is_seated(),
@@ -104,18 +133,30 @@ impl Simulation {
             active: (self.crowd.len() + self.options.wanderers) as u64,
             stuck: self.crowd.stuck().count() as u64,
         };
+        let stuck: Vec<Vehicle> = self.traffic().into_iter().flat_map(Traffic::stuck).collect();
+        let of_roads =
+            |count: &dyn Fn(&crate::roads::Roads) -> u64| self.roads.as_ref().map_or(0, count);
+        let vehicles = Counts {
+            spawned: of_roads(&|it| it.state.arrived + it.traffic.len() as u64),
+            arrived: of_roads(&|it| it.state.arrived),
+            active: of_roads(&|it| it.traffic.len() as u64),
+            stuck: stuck.len() as u64,
+        };
+        let stuck_people = self.crowd.stuck().map(|it| self.person(it).position);
         Summary {
             people,
-            vehicles: Counts::default(),
-            collisions: 0,
+            vehicles,
+            collisions: of_roads(&|it| it.traffic.collisions()),
+            vehicles_impossible: of_roads(&|it| it.state.impossible),
+            vehicles_held_back: of_roads(&|it| it.overdue(self.time())),
+            boarded: of_roads(&|it| it.state.transit.boarded),
+            alighted: of_roads(&|it| it.state.transit.alighted),
             impossible: roll.impossible,
             stranded: self.crowd.stranded().count() as u64,
             still_to_come: self.demand.still_to_come(),
-            stuck_at: self
-                .crowd
-                .stuck()
+            stuck_at: stuck_people
+                .chain(stuck.iter().map(|it| it.sections[0].position))
                 .take(Summary::MOST_LISTED)
-                .map(|it| self.person(it).position)
                 .collect(),
             simulated_s: self.time(),
             state_hash: self.state_hash(),
@@ -136,6 +177,12 @@ impl Simulation {
                 [walker.height(), velocity.x, velocity.y, heading.x, heading.y]
                     .map(f32::to_le_bytes)
                     .as_flattened(),
+            );
+        }
+        for vehicle in self.vehicles() {
+            let position = vehicle.sections[0].position;
+            hash.update(
+                [position.x, position.y, vehicle.speed.into()].map(f64::to_le_bytes).as_flattened(),
             );
         }
         for wanderer in self.wanderers() {

@@ -55,7 +55,7 @@ impl Simulation {
             return Ok(());
         }
         if let Some(last) = self.ticks.checked_sub(1) {
-            staged.events.advance(last as f64 * TICK, &mut staged.crowd, &mut staged.demand);
+            staged.hold_events(last as f64 * TICK);
         }
         staged.keep_time(self.ticks);
         let old = std::mem::replace(self, staged);
@@ -63,6 +63,10 @@ impl Simulation {
         self.demand.take_over(old.demand, &relocation);
         let gone = self.crowd.take_over(old.crowd, &relocation);
         self.demand.note_arrivals(&gone);
-        Ok(())
+        let time = self.time();
+        self.roads
+            .iter_mut()
+            .zip(old.roads)
+            .try_for_each(|(roads, old)| roads.take_over(old, time, &mut self.crowd))
     }
 }

@@ -39,6 +39,7 @@ impl Simulation {
             level: 0,
             heading,
             speed,
+            radius: flaneur_crowd::Walker::USUAL_RADIUS,
             activity: if speed > 0.0 { Activity::FreeWalk } else { Activity::Wait },
             is_resting: false,
             is_seated: false,

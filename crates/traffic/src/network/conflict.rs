@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::marks::STOREY;
 use super::{Network, Role, TrackId, lazily};
-use crate::kind::Gauge;
+use crate::kind::{Gauge, Kind};
 
 /// How two bodies that would touch lie to each other, from the most harmless on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,6 +87,12 @@ impl Network {
             let conflicts = self.conflicts(id, gauge);
             Room { zones: self.zones(id, gauge, &conflicts), conflicts }
         })
+    }
+
+    /// Whether a kind may use a track, and its room there is still to be worked out.
+    pub(crate) fn lacks_room(&self, id: TrackId, kind: Kind) -> bool {
+        let track = &self[id];
+        track.kinds & kind.bit() != 0 && track.rooms[track.gauge(kind) as usize].get().is_none()
     }
 
     fn conflicts(&self, id: TrackId, gauge: Gauge) -> Vec<Conflict> {

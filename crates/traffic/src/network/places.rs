@@ -75,6 +75,28 @@ impl Network {
         Some(Place { way: self[lane].way, share })
     }
 
+    /// The nearest way on to the map, or off it, that a kind can take in about a direction, within
+    /// `reach` metres of a point.
+    pub fn edge_near(
+        &self,
+        point: DVec2,
+        heading: DVec2,
+        kind: Kind,
+        leaves: bool,
+        reach: f64,
+    ) -> Option<Place> {
+        let ways = self.lanes_near(point, kind, reach).map(|(lane, ..)| self[lane].way);
+        let places = ways
+            .filter(|&way| self[way].at_edge[usize::from(leaves)])
+            .map(|way| Place { way, share: f64::from(leaves) });
+        let fitting = places
+            .map(|place| (self.locate(place), place))
+            .filter(|((_, own), _)| own.dot(heading) > 0.5);
+        fitting
+            .min_by_key(|((at, _), place)| (at.distance(point).to_bits(), place.way))
+            .map(|(_, place)| place)
+    }
+
     /// A kind's lanes within `reach` metres of a point, with how far along and how far off it is.
     pub(crate) fn lanes_near(
         &self,

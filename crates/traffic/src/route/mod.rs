@@ -11,7 +11,7 @@ use crate::network::{MOST_LANES, Network, TrackId, WayId};
 use crate::{Kind, Place};
 pub(crate) use conditions::{Conditions, Planner};
 pub(crate) use search::Start;
-pub use service::Service;
+pub use service::{Halt, Service};
 
 /// A lane from which the trip cannot go on.
 pub(crate) const DEAD_END: u8 = u8::MAX;

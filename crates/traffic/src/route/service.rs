@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use flaneur_geom::polyline;
-use flaneur_plan::TransitLine;
+use flaneur_plan::{Side, TransitLine};
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
@@ -31,9 +31,23 @@ pub struct Service {
     /// What each of its vehicles does.
     pub trip: Trip,
     /// The line's stops that it passes, in order.
-    pub stops: Vec<DVec2>,
+    pub stops: Vec<Halt>,
+    /// Whether it goes on beyond the map.
+    pub leaves_map: bool,
     /// The seconds that it takes with no stop or wait.
     pub seconds: f64,
+}
+
+/// Where a line stops.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Halt {
+    /// The middle of the lane there.
+    pub at: DVec2,
+    /// The unit vector from there towards the near-side kerb.
+    pub kerbward: DVec2,
+    /// The lane's level.
+    pub level: i8,
 }
 
 /// The next point to pass, and the lane just driven.
@@ -69,7 +83,8 @@ impl Planner<'_> {
             .collect();
         stops.sort_by(|a, b| a.0.0.cmp(&b.0.0).then(a.0.1.total_cmp(&b.0.1)));
         stops.dedup_by(|later, earlier| later.1.distance(earlier.1) < REACH);
-        let (halts, stops) = stops.into_iter().unzip();
+        let halts: Vec<(usize, f64)> = stops.into_iter().map(|(halt, _)| halt).collect();
+        let stops = halts.iter().map(|&(step, share)| self.halt(ways[step], share)).collect();
         let seconds = lanes
             .iter()
             .map(|&lane| network[lane].length() / f64::from(network[network[lane].way].speed));
@@ -77,8 +92,24 @@ impl Planner<'_> {
         (ways.len() > 1 || shares[0] < shares[1]).then(|| Service {
             trip,
             stops,
+            leaves_map: shares[1] == 1.0,
             seconds: seconds.sum(),
         })
+    }
+
+    fn halt(&self, way: WayId, share: f64) -> Halt {
+        let (network, city) = (self.network, self.network.city());
+        let side = city.plan().settings.driving_side;
+        let mut lanes = network[way].lanes.iter().filter(|&&lane| self.fits(lane));
+        let by_kerb = if side == Side::Left { lanes.next() } else { lanes.next_back() };
+        let line = &network[*by_kerb.unwrap_or(&network[way].lanes[0])].line;
+        let along = share * line.length();
+        let kerbward = line.heading(along, 1.0).perp() * side.sign();
+        Halt {
+            at: line.point(along).truncate(),
+            kerbward,
+            level: city[network[way].arm.link].level,
+        }
     }
 
     fn match_points(&self, points: &[DVec2]) -> Option<Vec<TrackId>> {

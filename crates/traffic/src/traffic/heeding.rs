@@ -1,5 +1,6 @@
 //! Drivers among people: whom they stop for, and what people are shown of them.
 
+use flaneur_city::{Footprint, Reach};
 use flaneur_geom::{Bounds, Rectangle};
 use flaneur_plan::CrossingKind;
 use rayon::prelude::*;
@@ -32,34 +33,6 @@ const PATIENCE: f32 = 12.0;
 const INSISTENCE: f64 = 9.0;
 /// One driver in so many also stops for people at a crossing that has no markings.
 const KINDLY: u32 = 4;
-
-/// A vehicle as people see it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Footprint {
-    /// The ground that each of its sections covers.
-    pub bodies: Vec<Rectangle>,
-    /// The height of that ground.
-    pub height: f64,
-    /// In metres a second.
-    pub speed: f32,
-    /// Where it is about to drive, the nearest first.
-    pub ahead: Vec<Reach>,
-    /// Whether it has waited long, and wants its way cleared.
-    pub insists: bool,
-}
-
-/// A piece of the ground that a vehicle is about to drive over.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Reach {
-    /// The ground.
-    pub ground: Rectangle,
-    /// The seconds until it is there.
-    pub seconds: f32,
-    /// Whether it will stop for someone who steps there now.
-    pub yields: bool,
-}
 
 /// The ground that a vehicle's first section covers with its front at a place, and its height.
 fn leading(network: &Network, driver: &Driver, front: f64) -> (Rectangle, f64) {

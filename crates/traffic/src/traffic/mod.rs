@@ -17,13 +17,13 @@ use std::sync::Arc;
 
 use flaneur_city::{City, LinkId};
 use flaneur_plan::{Mode, TransitLine, Turn};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::route::{Conditions, Planner};
 use crate::vehicle::{Driver, Hold, Motion};
 use crate::{Kind, Network, People, Place, Service, Trip, VehicleId};
 use collisions::Collisions;
-pub use heeding::{Footprint, Reach};
 
 /// The length of a step, in seconds.
 pub const STEP: f64 = 0.1;
@@ -89,14 +89,15 @@ impl Traffic {
             collisions: 0,
             passes: vec![0; network.ways.len()],
         };
-        Self { network, state, collisions: Collisions::default() }.starting_at(NOON)
+        let mut traffic = Self { network, state, collisions: Collisions::default() };
+        traffic.set_clock(NOON);
+        traffic
     }
 
-    /// Sets the seconds from midnight to its first step, which lights and access rules go by.
-    pub fn starting_at(mut self, seconds: f64) -> Self {
-        self.state.start = seconds;
+    /// Sets the seconds since midnight, which lights and access rules go by.
+    pub fn set_clock(&mut self, seconds: f64) {
+        self.state.start += seconds - self.clock();
         self.keep_hours();
-        self
     }
 
     /// The roads.
@@ -147,6 +148,30 @@ impl Traffic {
     /// A line, laid on the roads that are open now; `None` if no part of it can be driven.
     pub fn service(&self, line: &TransitLine) -> Option<Service> {
         self.planner(if line.mode == Mode::Tram { Kind::Tram } else { Kind::Bus }).service(line)
+    }
+
+    /// Works out on all threads what some trips will need to know of the road. Otherwise that is
+    /// done, by one thread, when a vehicle first comes there.
+    pub fn prepare<'a>(&self, trips: impl IntoIterator<Item = &'a Trip>) {
+        let network = &*self.network;
+        let mut tracks = Vec::new();
+        for trip in trips {
+            for (number, step) in trip.steps.iter().enumerate() {
+                let next = trip.steps.get(number + 1).map(|next| next.way);
+                for &lane in &network[step.way].lanes {
+                    let turns =
+                        network.onward(lane).filter(|&(_, to)| Some(network[to].way) == next);
+                    let all = turns.map(|(turn, _)| turn).chain([lane]);
+                    tracks.extend(
+                        all.filter(|&id| network.lacks_room(id, trip.kind))
+                            .map(|id| (id, trip.kind)),
+                    );
+                }
+            }
+        }
+        tracks.sort_unstable();
+        tracks.dedup();
+        tracks.into_par_iter().for_each(|(id, kind)| _ = network.room(id, network[id].gauge(kind)));
     }
 
     /// Adds a closure to some links, or takes one off. Those on them drive out, and the others

@@ -56,11 +56,6 @@ impl Traffic {
         self.len() == 0
     }
 
-    /// How many ever entered.
-    pub fn entered(&self) -> u32 {
-        self.state.entered
-    }
-
     /// How often a vehicle has begun to overlap another or a person.
     pub fn collisions(&self) -> u64 {
         self.state.collisions

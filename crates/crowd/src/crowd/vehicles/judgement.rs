@@ -1,0 +1,202 @@
+//! What one person does about one vehicle.
+
+use flaneur_city::{Footprint, Reach};
+use flaneur_geom::Rectangle;
+use flaneur_nav::{Fixed, Navigation};
+use glam::DVec2;
+
+use crate::journey::Journey;
+use crate::{Activity, Walker};
+
+/// From a kerb people judge this many metres of their way, and elsewhere the second number.
+pub(super) const KERB_SIGHT: f64 = 8.0;
+const NEXT_STEPS: f64 = 1.0;
+/// They turn for a standing vehicle from this many metres.
+pub(super) const ROUND_SIGHT: f64 = 2.0;
+/// Someone caught on the road goes this many times as fast.
+pub(super) const HASTE: f32 = 1.4;
+/// The metres that people keep from a vehicle's way: on the pavement, and on the road.
+const ON_PAVEMENT: f64 = 0.15;
+const ON_ROAD: f64 = 0.35;
+/// The seconds that the heedless want between themselves and a vehicle, and what caution adds.
+const LEAST_MARGIN: f64 = 0.5;
+const CAUTION: f64 = 3.5;
+/// Someone who walks in the road steps aside for a vehicle this many seconds away.
+const WARNING: f32 = 4.0;
+/// A vehicle slower than this, in metres a second, stands.
+const STANDING: f32 = 0.3;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Response {
+    /// Get out of its way, towards this point.
+    Aside(Fixed),
+    /// Let it pass.
+    Hold,
+    /// Go round it, by this point.
+    Round(Fixed),
+    /// Get across before it comes.
+    Hurry,
+}
+
+impl Response {
+    /// Of the responses to several vehicles, the least is acted on.
+    pub fn rank(self) -> u8 {
+        match self {
+            Self::Aside(_) => 0,
+            Self::Hold => 1,
+            Self::Round(_) => 2,
+            Self::Hurry => 3,
+        }
+    }
+}
+
+pub(super) struct Encounter<'a> {
+    navigation: &'a Navigation,
+    walker: &'a Walker,
+    journey: &'a Journey,
+    vehicle: &'a Footprint,
+    at: DVec2,
+    /// Zero if they stand.
+    course: DVec2,
+    /// How close their middle may come to the vehicle's way.
+    berth: f64,
+}
+
+impl<'a> Encounter<'a> {
+    pub fn new(
+        navigation: &'a Navigation,
+        walker: &'a Walker,
+        journey: &'a Journey,
+        vehicle: &'a Footprint,
+    ) -> Self {
+        let surface = navigation.surface();
+        let spare = if surface.footing(walker.spot).is_road() { ON_ROAD } else { ON_PAVEMENT };
+        let (at, course) = (surface.point(walker.spot.at), walker.course().as_dvec2());
+        Self {
+            navigation,
+            walker,
+            journey,
+            vehicle,
+            at,
+            course,
+            berth: f64::from(walker.radius()) + spare,
+        }
+    }
+
+    pub fn response(&self) -> Option<Response> {
+        let vehicle = self.vehicle;
+        let from_body = vehicle.bodies[0].distance(self.at);
+        let is_on =
+            |reach: &&Reach| reach.ground.distance(self.at) < self.berth.min(from_body - 0.005);
+        if let Some(reach) = vehicle.ahead.iter().find(is_on) {
+            return self.in_its_way(reach);
+        }
+        let too_close =
+            vehicle.bodies.iter().find(|body| body.distance(self.at) < self.berth + 0.2);
+        if let Some(body) = too_close.filter(|_| vehicle.insists) {
+            let away = (body.outward(self.at) + 0.5 * self.course).normalize_or_zero();
+            let aim = self.reachable(self.at + away * 0.3).or_else(|| self.beside(body));
+            return Some(Response::Aside(aim.unwrap_or_else(|| self.fixed(self.at + body.axis))));
+        }
+        (self.course != DVec2::ZERO).then(|| self.let_pass().or_else(|| self.go_round())).flatten()
+    }
+
+    fn fixed(&self, point: DVec2) -> Fixed {
+        self.navigation.surface().fixed(point)
+    }
+
+    fn reachable(&self, point: DVec2) -> Option<Fixed> {
+        Some(self.navigation.surface().advance(self.walker.spot, self.fixed(point))?.at)
+    }
+
+    fn in_its_way(&self, reach: &Reach) -> Option<Response> {
+        let (ground, insists) = (&reach.ground, self.vehicle.insists);
+        if !insists && (reach.yields || reach.seconds > WARNING) {
+            return None;
+        }
+        let across = ground.axis.perp_dot(self.course);
+        let is_leaving = across * ground.local(self.at).y > -0.5 * ground.half.y;
+        if across.abs() > 0.5 && is_leaving && self.walker.activity != Activity::Wait {
+            return Some(Response::Hurry);
+        }
+        // Where there is no room beside it, they walk on before it until there is.
+        Some(Response::Aside(
+            self.beside(ground).unwrap_or_else(|| self.fixed(self.at + 2.0 * ground.axis)),
+        ))
+    }
+
+    /// A place to either side of some ground, the nearer if there is room.
+    fn beside(&self, ground: &Rectangle) -> Option<Fixed> {
+        let local = ground.local(self.at);
+        let onward = 0.5 * ground.axis.dot(self.course);
+        let clear = [self.berth + 0.3, f64::from(self.walker.radius()) + 0.27];
+        let places = [1.0, -1.0].into_iter().flat_map(|side| {
+            clear.map(|clear| {
+                DVec2::new(local.x + onward, side * local.y.signum() * (ground.half.y + clear))
+            })
+        });
+        places.map(|place| ground.at(place)).find_map(|place| self.reachable(place))
+    }
+
+    /// Waits if they would be in the vehicle's way when it comes, and can see it.
+    fn let_pass(&self) -> Option<Response> {
+        let (vehicle, speed) = (self.vehicle, f64::from(self.journey.speed).max(0.5));
+        let ray = |ground: &Rectangle| ground.crossed_by(self.at, self.course, self.berth);
+        let is_entered = |[enters, _]: [f64; 2]| enters > 0.0 && enters < NEXT_STEPS;
+        if vehicle.speed > STANDING && vehicle.bodies.iter().filter_map(ray).any(is_entered) {
+            return Some(Response::Hold);
+        }
+        let margin = LEAST_MARGIN + CAUTION * f64::from(self.journey.route.temperament().caution);
+        let length = 2.0 * vehicle.bodies[0].half.x * vehicle.bodies.len() as f64;
+        let passing = (length + 4.0) / f64::from(vehicle.speed).max(1.0);
+        let meetings = vehicle.ahead.iter().filter(|reach| !reach.yields).filter_map(|reach| {
+            let ([enters, leaves], comes) = (ray(&reach.ground)?, f64::from(reach.seconds));
+            let is_crossing = reach.ground.axis.perp_dot(self.course).abs() > 0.5;
+            let meets = comes < leaves / speed + margin && comes + passing > enters / speed;
+            (meets && enters > 0.0 && (is_crossing || enters < NEXT_STEPS / 2.0)).then_some(enters)
+        });
+        let nearest = meetings.reduce(f64::min)?;
+        let is_due = nearest < NEXT_STEPS || (nearest < KERB_SIGHT && self.is_at_kerb());
+        (is_due && self.sees_it()).then_some(Response::Hold)
+    }
+
+    fn is_at_kerb(&self) -> bool {
+        let (surface, here) = (self.navigation.surface(), self.walker.spot);
+        let next = || surface.advance(here, self.fixed(self.at + self.course * NEXT_STEPS));
+        !surface.footing(here).is_road()
+            && next().is_some_and(|spot| surface.footing(spot).is_road())
+    }
+
+    fn sees_it(&self) -> bool {
+        let body = &self.vehicle.bodies[0];
+        let nose = body.at(DVec2::X * body.half.x);
+        let level = self.navigation.surface().level(self.walker.spot);
+        self.reachable(nose).is_some() || self.navigation.city().is_in_view(self.at, nose, level)
+    }
+
+    /// Makes for a corner of a standing vehicle that lies across their way.
+    fn go_round(&self) -> Option<Response> {
+        let bodies = &self.vehicle.bodies;
+        let left = f64::from(self.walker.spot.at.distance(self.journey.route.destination().at));
+        let radius = f64::from(self.walker.radius());
+        let is_hit = |body: &&Rectangle| {
+            let hit = body.crossed_by(self.at, self.course, radius + 0.05);
+            hit.is_some_and(|[enters, leaves]| enters < ROUND_SIGHT.min(left) && leaves > 0.3)
+        };
+        let (place, body) = bodies.iter().enumerate().find(|(_, body)| is_hit(body))?;
+        let (local, way) = (body.local(self.at), body.local(body.centre + self.course));
+        // A tram is gone round by the nearer of its ends.
+        let from_middle = (bodies.len() as f64 - 1.0 - 2.0 * place as f64) * body.half.x;
+        let end = (local.x + from_middle + 3.0 * way.x).signum();
+        let side = (local.y + 1.5 * way.y).signum();
+        let corners = match local.x.abs() - body.half.x > local.y.abs() - body.half.y {
+            true => [side, -side].map(|side| DVec2::new(local.x.signum(), side)),
+            false => [end, -end].map(|end| DVec2::new(end, local.y.signum())),
+        };
+        let spares = [radius + 0.5, radius + 0.25];
+        let places = corners
+            .into_iter()
+            .flat_map(|corner| spares.map(|spare| body.at(corner * (body.half + spare))));
+        places.filter_map(|place| self.reachable(place)).next().map(Response::Round)
+    }
+}

@@ -1,0 +1,160 @@
+//! People among vehicles. Their judgement keeps them out of the way, and a last check on each step
+//! keeps them out of the bodies.
+
+mod judgement;
+
+use std::ops::Range;
+
+use flaneur_city::Footprint;
+use flaneur_geom::{Bounds, Rectangle};
+use flaneur_nav::{Fixed, Footing, Spot};
+use glam::Vec2;
+use rayon::prelude::*;
+
+use super::Crowd;
+use crate::rows::row_of;
+use crate::walker::Flag;
+use crate::{STEP, Walker};
+use judgement::{Encounter, Response};
+
+/// Nobody comes closer to a vehicle than this many metres.
+const UNTOUCHED: f64 = 0.02;
+/// People this far above or below a vehicle are on another level.
+const STOREY: f64 = 2.5;
+/// A body's radius and a step are together less than this, in metres.
+const STEP_AWAY: f64 = 1.0;
+
+impl Crowd {
+    /// The steps for which [`heed_vehicles`](Self::heed_vehicles) holds.
+    pub const HEEDING_STEPS: u64 = 3;
+
+    /// Says where the vehicles are now. Nobody steps into one, or enters inside one.
+    pub fn set_vehicles(&mut self, vehicles: Vec<Footprint>) {
+        self.vehicles = vehicles;
+    }
+
+    /// Everyone within some bounds, newcomers too.
+    pub fn walkers_in(&self, bounds: Bounds) -> impl Iterator<Item = &Walker> {
+        let corners @ [low, high] = self.corners(bounds);
+        let is_inside = move |it: &&Walker| {
+            (low.x..=high.x).contains(&it.spot.at.x) && (low.y..=high.y).contains(&it.spot.at.y)
+        };
+        let sorted = self.indices(corners, 0..usize::MAX).map(|index| &self.state.walkers[index]);
+        sorted.chain(&self.newcomers).filter(is_inside)
+    }
+
+    fn corners(&self, bounds: Bounds) -> [Fixed; 2] {
+        [bounds.min, bounds.max].map(|corner| self.navigation.surface().fixed(corner))
+    }
+
+    /// The places in the sorted walkers of those who are in `rows` and about within two corners.
+    fn indices(&self, [low, high]: [Fixed; 2], rows: Range<usize>) -> impl Iterator<Item = usize> {
+        (row_of(low).max(rows.start)..(row_of(high) + 1).min(rows.end)).flat_map(move |row| {
+            let span = self.state.rows.span(row..row + 1);
+            let walkers = &self.state.walkers[span.clone()];
+            let first = walkers.partition_point(|it| it.spot.at.x < low.x);
+            let within = walkers[first..].iter().take_while(|it| it.spot.at.x <= high.x);
+            span.start + first..span.start + first + within.count()
+        })
+    }
+
+    pub(super) fn is_clear_of_vehicles(&self, spot: Spot) -> bool {
+        /// In metres: room for any body.
+        const ROOM: f64 = 0.5;
+        let at = self.navigation.surface().position(spot);
+        let on_level = self.vehicles.iter().filter(|it| (it.height - at.z).abs() < STOREY);
+        on_level.flat_map(|it| &it.bodies).all(|body| body.distance(at.truncate()) > ROOM)
+    }
+
+    /// Has those near a vehicle wait for it, step out of its way or go round it. The vehicles must
+    /// have been set with the ground ahead of them.
+    pub fn heed_vehicles(&mut self) {
+        let responses = |vehicle: &Footprint| {
+            let grounds = vehicle.bodies.iter().chain(vehicle.ahead.iter().map(|it| &it.ground));
+            let reach = if vehicle.ahead.is_empty() {
+                judgement::ROUND_SIGHT
+            } else {
+                judgement::KERB_SIGHT
+            };
+            let bounds =
+                grounds.map(Rectangle::bounds).reduce(Bounds::union).map(|it| it.grown(reach));
+            let near =
+                bounds.into_iter().flat_map(|it| self.indices(self.corners(it), 0..usize::MAX));
+            let response = |index: usize| {
+                let walker = &self.state.walkers[index];
+                let journey = &self.state.journeys[walker.slot()];
+                let is_level = (f64::from(walker.height) - vehicle.height).abs() < STOREY + 1.0;
+                let encounter =
+                    is_level.then(|| Encounter::new(&self.navigation, walker, journey, vehicle));
+                Some((index, encounter?.response()?))
+            };
+            near.filter_map(response).collect::<Vec<_>>()
+        };
+        let mut all: Vec<_> =
+            self.vehicles.par_iter().with_min_len(32).flat_map_iter(responses).collect();
+        all.sort_by_key(|(index, response)| (*index, response.rank()));
+        all.dedup_by_key(|(index, _)| *index);
+        for (index, response) in all {
+            let walker = &mut self.state.walkers[index];
+            let journey = &self.state.journeys[walker.slot()];
+            if journey.steered.is_some() {
+                continue;
+            }
+            walker.next_look = Self::HEEDING_STEPS as u8;
+            match response {
+                Response::Aside(aim) | Response::Round(aim) => {
+                    (walker.aim, walker.free_speed) = (aim, journey.speed);
+                    walker.set(Flag::Seated, false);
+                }
+                Response::Hurry => walker.free_speed = judgement::HASTE * journey.speed,
+                Response::Hold => {
+                    walker.heading = walker.course().normalize_or(walker.heading);
+                    walker.free_speed = 0.0;
+                    walker.set(Flag::Patient, true);
+                }
+            }
+        }
+    }
+
+    /// Takes back what of their steps would bring those in `band` against a vehicle.
+    pub(super) fn keep_out_of_vehicles(&self, band: Range<usize>, next: &mut [Walker]) {
+        let (surface, first) =
+            (self.navigation.surface(), self.state.rows.span(band.clone()).start);
+        let mut near = Vec::new();
+        for vehicle in &self.vehicles {
+            for body in &vehicle.bodies {
+                let corners = self.corners(body.bounds().grown(STEP_AWAY));
+                let is_level = |&index: &usize| {
+                    (f64::from(self.state.walkers[index].height) - vehicle.height).abs()
+                        < STOREY + 1.0
+                };
+                near.extend(
+                    self.indices(corners, band.clone()).filter(is_level).map(|index| (index, body)),
+                );
+            }
+        }
+        // Sliding along one vehicle may lead against another, so the second time they only stop.
+        for may_slide in [true, false] {
+            for &(index, body) in &near {
+                let (old, new) = (&self.state.walkers[index], &mut next[index - first]);
+                let distance = |spot: Spot| body.distance(surface.point(spot.at));
+                let least = distance(old.spot).min(f64::from(old.radius()) + UNTOUCHED);
+                if distance(new.spot) >= least {
+                    continue;
+                }
+                let outward = body.outward(surface.point(old.spot.at)).as_vec2();
+                let along = new.velocity - outward * (new.velocity.dot(outward) - 0.01).min(0.0);
+                let slid = surface.advance(old.spot, old.spot.at.moved(along * STEP));
+                let is_plain = |spot| {
+                    surface.conveyance_at(spot).is_none() && surface.footing(spot) != Footing::Steps
+                };
+                (new.spot, new.velocity, new.height) = match slid {
+                    Some(spot) if may_slide && is_plain(spot) && distance(spot) >= least => {
+                        (spot, along, surface.height(spot))
+                    }
+                    _ => (old.spot, Vec2::ZERO, old.height),
+                };
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The people of a town who ride: to a stop to wait there, and from a vehicle's door to their own.
+
+use flaneur_crowd::{Crowd, End, Stop, Trip, WalkerId};
+use flaneur_nav::Spot;
+use glam::Vec2;
+
+use super::Demand;
+use super::cast::Party;
+use super::town::Town;
+use crate::chance::Chance;
+use crate::roads::{Platform, Terminals};
+use crate::{Itinerary, TripKey};
+
+/// People walk up to this many metres, as the crow flies, to a stop.
+const CATCHMENT: f64 = 250.0;
+/// They spread over this many metres of pavement on either side of it.
+const SPREAD: f32 = 4.0;
+
+impl Town {
+    /// The trip of a party that sets out to ride, and its platform. If nothing comes for twice the
+    /// headway, they walk to `to` after all.
+    pub(super) fn to_a_stop(
+        &self,
+        crowd: &Crowd,
+        [from, to]: [Spot; 2],
+        party: &Party,
+        chance: &mut Chance,
+    ) -> Option<(Trip, u32)> {
+        if self.platforms.is_empty() || chance.share() >= self.riders {
+            return None;
+        }
+        let surface = crowd.navigation().surface();
+        let near = (0..)
+            .zip(&self.platforms)
+            .filter(|(_, it)| it.at.distance(surface.point(from.at)) < CATCHMENT);
+        let (number, platform) = chance.0.choice(near.collect::<Vec<_>>())?;
+        let facing: Vec2 = platform.facing.as_vec2();
+        let aside = platform.spot.at.moved(facing.perp() * SPREAD * (2.0 * chance.share() - 1.0));
+        let spot =
+            surface.advance(platform.spot, aside).filter(|&it| !surface.footing(it).is_road());
+        let mut stop = Stop::new(spot.unwrap_or(platform.spot), 2.0 * platform.headway as f32);
+        stop.facing = Some(facing);
+        Some((Trip::plan(crowd, from, vec![stop], End::Spot(to), party.temperament)?, number))
+    }
+}
+
+impl Demand {
+    pub(crate) fn learn_of_vehicles(&mut self, terminals: Terminals, platforms: Vec<Platform>) {
+        self.town.places.doors.set_terminals(terminals);
+        self.town.platforms = platforms;
+    }
+
+    /// Has up to `count` people step out at a spot, one by one, and says how many do. In a run with no
+    /// town people, none do.
+    pub(crate) fn alight(&mut self, door: Spot, count: u32, time: f64, crowd: &Crowd) -> usize {
+        let (town, state) = (&self.town, &mut self.state);
+        let at = crowd.navigation().surface().point(door.at);
+        let mut alighted = 0;
+        for _ in (0..count).filter(|_| town.people > 0 || town.daily > 0.0) {
+            let key =
+                TripKey { stream: TripKey::ALIGHTING, number: state.town.alighted, member: 0 };
+            state.town.alighted = state.town.alighted.wrapping_add(1);
+            let mut chance = key.chance(town.seed);
+            let party = town.cast.party(1, &mut chance);
+            let to = town.places.destination(at, &mut chance).and_then(|it| town.places.get(it).1);
+            if let Some(trip) = to.and_then(|to| {
+                Trip::plan(crowd, door, Vec::new(), End::Spot(to), party.temperament)
+            }) {
+                let departures =
+                    state.roll.departures(&party, trip, Itinerary::new(key, None, time));
+                state.roll.line_up(departures);
+                alighted += 1;
+            }
+        }
+        alighted
+    }
+
+    /// Sends those whom a vehicle has left behind to a door on foot.
+    pub(crate) fn send_on_foot(&mut self, ids: &[WalkerId], crowd: &mut Crowd) {
+        let (town, navigation) = (&self.town, crowd.navigation().clone());
+        if !ids.is_empty() {
+            crowd.redirect(|walker| {
+                let mut chance = ids.contains(&walker.id()).then(|| {
+                    Chance::new(
+                        town.seed,
+                        TripKey::ALIGHTING.into(),
+                        u64::from(walker.id().0) << 32,
+                    )
+                })?;
+                let door = town
+                    .places
+                    .destination(navigation.surface().point(walker.spot().at), &mut chance)?;
+                Some((End::Spot(town.places.get(door).1?), 0.0))
+            });
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! The vehicles of a run: who drives when and where, and what they and the people see of each other.
+
+mod changes;
+mod streams;
+mod terminals;
+mod town;
+mod transit;
+mod view;
+
+use std::sync::Arc;
+
+use flaneur_city::{City, LinkId};
+use flaneur_crowd::{Arrival, Crowd};
+use flaneur_traffic::{Kind, Pedestrian, Traffic, Trip};
+use serde::{Deserialize, Serialize};
+
+use crate::chance::Chance;
+use crate::demand::Demand;
+use crate::gazetteer::Gazetteer;
+use crate::scenario::Mix;
+use crate::{Error, Options};
+use streams::Stream;
+pub(crate) use streams::TURNS;
+pub(crate) use terminals::Terminals;
+use town::Town;
+pub(crate) use transit::Platform;
+use transit::Transit;
+use view::Pavement;
+
+/// The most vehicles that can be asked for.
+pub const MAX_VEHICLES: usize = 1_000_000;
+
+/// The kinds of vehicle in a town, by weight. They are guesses.
+const TOWN_FLEET: [(Kind, f32); 3] = [(Kind::Car, 85.0), (Kind::Truck, 4.0), (Kind::Bike, 11.0)];
+
+/// The streams of draws, which are apart from those of people's trips.
+const DRAWS: u64 = 1 << 40;
+
+/// The tags of the vehicles that are kept driving, and of those of the scenario's flows. A line's
+/// vehicles have its number.
+const KEPT_UP: u32 = u32::MAX;
+const FLOWING: u32 = u32::MAX - 1;
+
+pub(crate) struct Roads {
+    pub traffic: Traffic,
+    town: Town,
+    streams: Vec<Stream>,
+    transit: Transit,
+    /// Points round the outlines of the obstacles that lie in the road, and the links that they close.
+    things: Vec<Pedestrian>,
+    blocked: Vec<LinkId>,
+    pub state: State,
+}
+
+/// All of the vehicles' demand that changes as a run goes.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct State {
+    town: town::Progress,
+    streams: Vec<streams::Progress>,
+    pub transit: transit::Progress,
+    /// How many of those on the road belong to the scenario's flows.
+    flowing: usize,
+    pub arrived: u64,
+    /// Trips that had no way, or lost it.
+    pub impossible: u64,
+}
+
+/// Kinds with their weights, or `usual` if a scenario names none.
+fn fleet(mix: &Mix, usual: &[(Kind, f32)]) -> Vec<(Kind, f32)> {
+    let named = Kind::ALL.iter().filter_map(|&kind| Some((kind, *mix.get(kind.name())? as f32)));
+    if mix.is_empty() { usual.to_vec() } else { named.filter(|it| it.1 > 0.0).collect() }
+}
+
+/// Gives a trip its driver. Most keep near the limit, and a few well below or a little above it.
+fn with_driver(trip: Trip, chance: &mut Chance) -> Trip {
+    let spread = if trip.kind() == Kind::Bike { 0.14 } else { 0.07 };
+    trip.with_zeal((0.97 + spread * chance.normal()).clamp(0.7, 1.15))
+}
+
+impl Roads {
+    /// Empty roads, if the run has any vehicles. `is_default` says that it names no demand at all.
+    pub(crate) fn new(
+        city: &Arc<City>,
+        gazetteer: &Gazetteer,
+        options: &Options,
+        is_default: bool,
+    ) -> Result<Option<Self>, Error> {
+        let scenario = &*options.scenario;
+        let asked = options.vehicles.or(scenario.vehicles).or((!is_default).then_some(0));
+        let has_lines = scenario.transit.unwrap_or(asked != Some(0));
+        if let Some(vehicles) = asked.filter(|&vehicles| vehicles > MAX_VEHICLES) {
+            return Err(Error::TooManyVehicles(vehicles as u64));
+        } else if asked == Some(0) && scenario.traffic.is_empty() && !has_lines {
+            return Ok(None);
+        }
+        let mut traffic = Traffic::new(city.clone());
+        traffic.set_clock(scenario.start_of_day());
+        let usual = fleet(&scenario.fleet, &TOWN_FLEET);
+        let streams = (0..).zip(&scenario.traffic).map(|(number, flow)| {
+            let fault = Error::in_part(format!("traffic {}", number + 1));
+            Stream::new(number, flow, &traffic, gazetteer, options).map_err(fault)
+        });
+        let streams = streams.collect::<Result<Vec<_>, _>>()?;
+        let town = Town::new(&traffic, asked, usual, options);
+        let transit =
+            if has_lines { Transit::new(&traffic, options.seed) } else { Transit::default() };
+        let state = State {
+            streams: streams.iter().map(Stream::start).collect(),
+            transit: transit.start(),
+            ..State::default()
+        };
+        let is_used = town.vehicles > 0 || !streams.is_empty() || !transit.is_empty();
+        Ok(is_used.then_some(Self {
+            traffic,
+            town,
+            streams,
+            transit,
+            things: Vec::new(),
+            blocked: Vec::new(),
+            state,
+        }))
+    }
+
+    /// Tells the people's demand where the vehicles' trips begin and where lines stop.
+    pub(crate) fn introduce(&mut self, crowd: &Crowd, demand: &mut Demand) {
+        demand.learn_of_vehicles(self.town.terminals.clone(), self.transit.find_platforms(crowd));
+    }
+
+    /// Places those that are kept driving, and the lines' vehicles, along their ways.
+    pub(crate) fn populate(&mut self, crowd: &mut Crowd) -> Result<(), Error> {
+        let people = Pavement(crowd, &self.things);
+        self.transit.populate(&mut self.state.transit, &mut self.traffic, &people);
+        self.town.populate(&mut self.state.town, &mut self.traffic, &people)?;
+        crowd.set_vehicles(self.traffic.footprints(false));
+        Ok(())
+    }
+
+    /// Lets in those that are due, as far as there is room, and has people board and alight.
+    pub(crate) fn release(&mut self, time: f64, crowd: &mut Crowd, demand: &mut Demand) {
+        let (State { town, streams, transit, flowing, impossible, .. }, traffic) =
+            (&mut self.state, &mut self.traffic);
+        self.transit.exchange(transit, time, traffic, crowd, demand);
+        let people = Pavement(crowd, &self.things);
+        self.transit.dispatch(transit, time, traffic, &people);
+        for (stream, progress) in self.streams.iter().zip(streams) {
+            *flowing += stream.release(progress, time, traffic, &people, impossible);
+        }
+        self.town.release(town, time, traffic.len() - *flowing, traffic, &people);
+    }
+
+    /// Moves the vehicles among the people, and shows the people where they are now.
+    pub(crate) fn step(&mut self, tick: u64, crowd: &mut Crowd) {
+        for arrival in self.traffic.step(&Pavement(crowd, &self.things)) {
+            self.state.arrived += 1;
+            self.state.impossible += u64::from(arrival.is_diverted);
+            self.state.flowing -= usize::from(arrival.tag == FLOWING);
+            self.state.transit.forget(arrival.id);
+        }
+        let is_heeded = tick.is_multiple_of(Crowd::HEEDING_STEPS) && !crowd.is_empty();
+        self.show(crowd, is_heeded);
+        if is_heeded {
+            crowd.heed_vehicles();
+        }
+    }
+
+    /// Counts those of the people who have arrived that were making for a vehicle's door.
+    pub(crate) fn note_boarding(&mut self, arrivals: &[Arrival]) {
+        arrivals.iter().for_each(|arrival| self.state.transit.note_arrival(arrival.walker.id()));
+    }
+
+    pub(crate) fn show(&self, crowd: &mut Crowd, with_ground_ahead: bool) {
+        let is_seen = !crowd.is_empty() || self.traffic.len() < town::MOST_BY_DEFAULT;
+        crowd.set_vehicles(if is_seen {
+            self.traffic.footprints(with_ground_ahead)
+        } else {
+            Vec::new()
+        });
+    }
+
+    /// Whether vehicles keep coming for ever.
+    pub(crate) fn is_endless(&self) -> bool {
+        self.town.vehicles > 0
+            || !self.transit.is_empty()
+            || self.streams.iter().any(|it| it.until.is_none())
+    }
+
+    /// When the last of the flows that end does so, in seconds.
+    pub(crate) fn last_due(&self) -> f64 {
+        self.streams.iter().filter_map(|stream| stream.until).fold(0.0, f64::max)
+    }
+
+    /// How many of the flows' vehicles are overdue at `time`, for want of room to enter.
+    pub(crate) fn overdue(&self, time: f64) -> u64 {
+        self.streams
+            .iter()
+            .zip(&self.state.streams)
+            .map(|(it, progress)| it.overdue(progress, time))
+            .sum()
+    }
+
+    /// Whether all have left, and no more will come.
+    pub(crate) fn is_finished(&self, time: f64) -> bool {
+        self.traffic.is_empty()
+            && !self.is_endless()
+            && time >= self.last_due()
+            && self.overdue(time) == 0
+    }
+}

@@ -1,0 +1,127 @@
+//! The points where a town's vehicles begin and end their trips, and which go from which to which.
+
+use flaneur_plan::RoadClass;
+use flaneur_traffic::{Kind, Network, Place};
+use glam::DVec2;
+
+use crate::chance::Chance;
+
+/// Trips are this long as the crow flies, in metres, where the map is large enough: a log-normal
+/// spread about the median.
+const MEDIAN_TRIP: f32 = 2200.0;
+const TRIP_SPREAD: f32 = 0.5;
+/// A vehicle stops within this many metres of its door.
+const KERB_REACH: f64 = 80.0;
+/// A road's end in another city is the same within this many metres.
+const MOVED: f64 = 15.0;
+
+/// Where a road crosses the map's edge, with the direction of travel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Gate {
+    at: DVec2,
+    heading: DVec2,
+}
+
+/// One end of a trip.
+#[derive(Clone, Copy)]
+enum Terminal {
+    Gate(Gate),
+    Door(DVec2),
+}
+
+/// The ways on to and off a map, each with its weight, and its doors.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Terminals {
+    gates: [Vec<(Gate, f32)>; 2],
+    doors: Vec<DVec2>,
+    /// The share of trip ends that are at the edge.
+    at_edge: f32,
+}
+
+impl Terminals {
+    pub(super) fn new(network: &Network) -> Self {
+        /// With fewer doors than this, trips also begin along the streets.
+        const ENOUGH: usize = 20;
+        /// A map this many metres across, or less, has the greatest share of through traffic.
+        const DISTRICT: f64 = 1000.0;
+        const MOST_AT_EDGE: f32 = 0.6;
+        let city = network.city();
+        let gate = |place: Place| {
+            let rank = match city[network.link(place)].class {
+                RoadClass::Motorway | RoadClass::Primary => 6.0,
+                RoadClass::Secondary => 4.0,
+                RoadClass::Tertiary => 2.5,
+                _ if network.suits(place, Kind::Car) => 1.0,
+                _ => 0.05,
+            };
+            let (at, heading) = network.locate(place);
+            let lanes =
+                network.lanes_for(place, Kind::Bike).max(network.lanes_for(place, Kind::Car));
+            (lanes > 0).then_some((Gate { at, heading }, rank * lanes as f32))
+        };
+        let mut doors: Vec<DVec2> = city.doors().iter().map(|door| door.at).collect();
+        if doors.len() < ENOUGH {
+            doors.extend(network.middles().map(|place| network.locate(place).0));
+        }
+        Self {
+            gates: [
+                network.entries().filter_map(gate).collect(),
+                network.exits().filter_map(gate).collect(),
+            ],
+            doors,
+            at_edge: MOST_AT_EDGE * (DISTRICT / city.extent().size().max_element()).min(1.0) as f32,
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.doors.is_empty()
+    }
+
+    /// Any beginning (0) or end (1).
+    fn any(&self, end: usize, is_gate: bool, chance: &mut Chance) -> Option<Terminal> {
+        match &self.gates[end] {
+            gates if is_gate && !gates.is_empty() => Some(Terminal::Gate(*chance.pick(gates))),
+            _ => chance.0.choice(&self.doors).copied().map(Terminal::Door),
+        }
+    }
+
+    /// The two ends of a trip; `None` if this network has no road at one of them.
+    pub(super) fn draw(
+        &self,
+        network: &Network,
+        kind: Kind,
+        chance: &mut Chance,
+    ) -> Option<[Place; 2]> {
+        /// Of so many ends, the one at the likeliest distance is taken.
+        const CHOICES: usize = 5;
+        let [from_gate, to_gate] = [(); 2].map(|()| chance.share() < self.at_edge);
+        let from = self.any(0, from_gate, chance)?;
+        let scale = if kind == Kind::Bike { 0.6 } else { 1.0 };
+        let wanted = f64::from(scale * MEDIAN_TRIP * (TRIP_SPREAD * chance.normal()).exp());
+        // On a small map the farthest would always win, and all would cross from corner to corner.
+        let wanted = wanted.min(
+            network.city().extent().size().max_element() * f64::from(0.3 + 0.7 * chance.share()),
+        );
+        let choices = (0..CHOICES).filter_map(|_| self.any(1, to_gate, chance));
+        let to = choices.min_by_key(|to| (to.at().distance(from.at()) - wanted).abs().to_bits())?;
+        Some([from.place(network, kind, 0)?, to.place(network, kind, 1)?])
+    }
+}
+
+impl Terminal {
+    fn at(self) -> DVec2 {
+        let (Self::Gate(Gate { at, .. }) | Self::Door(at)) = self;
+        at
+    }
+
+    fn place(self, network: &Network, kind: Kind, end: usize) -> Option<Place> {
+        let place = match self {
+            Self::Door(at) => network.kerb_near(at, kind, KERB_REACH),
+            Self::Gate(Gate { at, heading }) => {
+                network.edge_near(at, heading, kind, end == 1, MOVED)
+            }
+        };
+        // Goods go by the roads that are wide enough for them.
+        place.filter(|&place| kind != Kind::Truck || network.suits(place, kind))
+    }
+}

@@ -1,0 +1,135 @@
+//! A number of vehicles that are kept driving between a town's doors and the edges of its map.
+
+use flaneur_traffic::{Kind, People, Traffic, Trip};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{DRAWS, KEPT_UP, Terminals, with_driver};
+use crate::chance::Chance;
+use crate::{Error, Options};
+
+/// Left to itself, a city has a vehicle for each so many metres of street, up to a number that any
+/// machine runs in real time.
+const METRES_EACH: f64 = 110.0;
+pub(super) const MOST_BY_DEFAULT: usize = 2000;
+
+pub(super) struct Town {
+    pub terminals: Terminals,
+    pub vehicles: usize,
+    /// Whether that number was asked for, so that falling short of it is an error.
+    is_asked: bool,
+    fleet: Vec<(Kind, f32)>,
+    seed: u64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Progress {
+    /// The trips that were drawn, used or not.
+    drawn: u64,
+    /// Those that wait for room, each with the second at which another takes its place.
+    waiting: Vec<(Trip, f64)>,
+}
+
+impl Town {
+    pub(super) fn new(
+        traffic: &Traffic,
+        asked: Option<usize>,
+        fleet: Vec<(Kind, f32)>,
+        options: &Options,
+    ) -> Self {
+        let network = traffic.network();
+        let given =
+            options.doors.as_ref().map(|doors| doors.terminals()).filter(|it| !it.is_empty());
+        let streets = network
+            .city()
+            .links()
+            .iter()
+            .filter(|link| link.class <= flaneur_plan::RoadClass::Residential);
+        let metres: f64 = streets.map(|link| link.skeleton.length()).sum();
+        let suited = ((metres / METRES_EACH) as usize).min(MOST_BY_DEFAULT);
+        Self {
+            terminals: given.cloned().unwrap_or_else(|| Terminals::new(network)),
+            vehicles: asked.unwrap_or(suited),
+            is_asked: asked.is_some() && !options.counts_impossible,
+            fleet,
+            seed: options.seed,
+        }
+    }
+
+    /// The next `count` draws, less those that have no way.
+    fn draw(
+        &self,
+        progress: &mut Progress,
+        count: usize,
+        traffic: &Traffic,
+    ) -> Vec<(Trip, Chance)> {
+        let numbers = progress.drawn..progress.drawn + count as u64;
+        progress.drawn = numbers.end;
+        let draw_one = |number| {
+            let mut chance = Chance::new(self.seed, DRAWS, number);
+            let kind = *chance.pick(&self.fleet);
+            let [from, to] = self.terminals.draw(traffic.network(), kind, &mut chance)?;
+            let trip = with_driver(traffic.plan(kind, from, to)?, &mut chance);
+            Some((trip.tagged(KEPT_UP), chance))
+        };
+        numbers.into_par_iter().filter_map(draw_one).collect()
+    }
+
+    /// Places each somewhere along a trip, as if the day had begun long ago.
+    pub(super) fn populate(
+        &self,
+        progress: &mut Progress,
+        traffic: &mut Traffic,
+        people: &dyn People,
+    ) -> Result<(), Error> {
+        /// Each tries so many places along its way.
+        const TRIES: usize = 4;
+        /// The roads are full, or lead nowhere, when of so many trips under one in twenty is placed.
+        const SAMPLE: usize = 1000;
+        let (mut tried, mut planned, mut placed) = (0, 0, 0);
+        while traffic.len() < self.vehicles {
+            let count = (self.vehicles - traffic.len()).min(SAMPLE);
+            let trips = self.draw(progress, count, traffic);
+            traffic.prepare(trips.iter().map(|(trip, _)| trip));
+            (tried, planned) = (tried + count, planned + trips.len());
+            for (trip, mut chance) in trips {
+                let mut starts = (0..TRIES).map(|_| chance.share().into());
+                let enter =
+                    |share| traffic.enter(&trip.clone().begun(traffic.network(), share), people);
+                placed += usize::from(starts.find_map(enter).is_some());
+            }
+            if tried >= SAMPLE {
+                match (20 * placed < tried, self.is_asked) {
+                    (true, true) if planned == 0 => return Err(Error::NowhereToDrive),
+                    (true, true) => return Err(Error::NoRoomToDrive(self.vehicles)),
+                    (true, false) => break,
+                    _ => (tried, planned, placed) = (0, 0, 0),
+                }
+            }
+        }
+        // The trips that follow are then the same in any city, however many it took to fill it.
+        progress.drawn = 1 << 32;
+        Ok(())
+    }
+
+    /// Replaces those that have arrived. `driving` are on the road.
+    pub(super) fn release(
+        &self,
+        progress: &mut Progress,
+        time: f64,
+        driving: usize,
+        traffic: &mut Traffic,
+        people: &dyn People,
+    ) {
+        /// The seconds that one waits for room to pull out.
+        const PATIENCE: f64 = 10.0;
+        let missing = self.vehicles.saturating_sub(driving);
+        let trips = self.draw(progress, missing.saturating_sub(progress.waiting.len()), traffic);
+        traffic.prepare(trips.iter().map(|(trip, _)| trip));
+        progress.waiting.extend(trips.into_iter().map(|(trip, _)| (trip, time + PATIENCE)));
+        progress.waiting.truncate(missing);
+        progress
+            .waiting
+            .retain(|(trip, until)| traffic.enter(trip, people).is_none() && time < *until);
+    }
+}

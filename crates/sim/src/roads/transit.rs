@@ -1,0 +1,284 @@
+//! Buses and trams on their lines, and the people who board and alight.
+
+use std::collections::BTreeMap;
+
+use flaneur_crowd::{Crowd, End, Walker, WalkerId};
+use flaneur_geom::Bounds;
+use flaneur_nav::{Footing, Spot, Surface};
+use flaneur_plan::TransitLine;
+use flaneur_traffic::{Halt, People, Service, Traffic, Vehicle, VehicleId};
+use glam::DVec2;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::DRAWS;
+use crate::chance::Chance;
+use crate::demand::Demand;
+
+/// Stops of two lines within this many metres are one.
+const SAME_STOP: f64 = 8.0;
+/// A vehicle takes on those who wait within this many metres of the stop, if it stands within the second.
+const WAITING_AREA: f64 = 10.0;
+const TOO_FAR: f64 = 40.0;
+/// People board and alight this many metres from a vehicle's side.
+const DOORSTEP: f64 = 0.65;
+/// The doors stay open this many seconds after the last has passed them, and at most the second number.
+const CLOSING: f64 = 3.0;
+const LONGEST_CALL: f64 = 45.0;
+/// A vehicle comes on to the map with up to so many aboard.
+const LOAD: u32 = 10;
+
+/// Where people wait for a line.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Platform {
+    pub at: DVec2,
+    pub spot: Spot,
+    /// The unit vector towards the road.
+    pub facing: DVec2,
+    /// The seconds from one vehicle to the next, of its most frequent line.
+    pub headway: f64,
+}
+
+struct Line {
+    service: Service,
+    headway: f64,
+    /// When its first vehicle sets out.
+    first: f64,
+    /// For each stop of the service, its platform if it has any pavement.
+    platforms: Vec<Option<u32>>,
+}
+
+#[derive(Default)]
+pub(super) struct Transit {
+    lines: Vec<Line>,
+    platforms: Vec<Platform>,
+    seed: u64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    /// For each line, when its next vehicle is due.
+    due: Vec<f64>,
+    vehicles: BTreeMap<VehicleId, Aboard>,
+    pub boarded: u64,
+    pub alighted: u64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Aboard {
+    riders: u32,
+    /// The stop that it last opened its doors at, and those who are on their way to them.
+    stop: Option<usize>,
+    boarding: Vec<WalkerId>,
+}
+
+impl Progress {
+    pub(super) fn forget(&mut self, id: VehicleId) {
+        self.vehicles.remove(&id);
+    }
+
+    /// Counts someone who has left the crowd as aboard, if they were making for a door.
+    pub(crate) fn note_arrival(&mut self, id: WalkerId) {
+        for aboard in self.vehicles.values_mut() {
+            if let Some(place) = aboard.boarding.iter().position(|&it| it == id) {
+                aboard.boarding.remove(place);
+                aboard.riders += 1;
+                self.boarded += 1;
+            }
+        }
+    }
+}
+
+impl Transit {
+    pub(super) fn new(traffic: &Traffic, seed: u64) -> Self {
+        let all = traffic.network().city().plan().elements();
+        let sound = all
+            .filter(|(_, it)| it.validate().is_ok())
+            .filter_map(|(id, it)| Some((id, it.try_into().ok()?)));
+        let stated: Vec<(_, &TransitLine)> = sound.collect();
+        let line = |(id, line): (flaneur_plan::ElementId, &TransitLine)| {
+            let first = line.headway * Chance::new(seed, DRAWS + 1, id.0).0.f64();
+            Some(Line {
+                service: traffic.service(line)?,
+                headway: line.headway,
+                first,
+                platforms: Vec::new(),
+            })
+        };
+        let mut lines: Vec<Line> = stated.into_par_iter().filter_map(line).collect();
+        for (number, line) in (0..).zip(&mut lines) {
+            line.service.trip = line.service.trip.clone().tagged(number);
+        }
+        Self { lines, platforms: Vec::new(), seed }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    pub(super) fn start(&self) -> Progress {
+        Progress { due: self.lines.iter().map(|line| line.first).collect(), ..Progress::default() }
+    }
+
+    /// Finds pavement at each stop.
+    pub(super) fn find_platforms(&mut self, crowd: &Crowd) -> Vec<Platform> {
+        let (surface, platforms) = (crowd.navigation().surface(), &mut self.platforms);
+        platforms.clear();
+        for Line { service, headway, platforms: own, .. } in &mut self.lines {
+            let mut number = |halt: &Halt| {
+                let (spot, facing) = pavement_at(surface, halt)?;
+                let at = surface.point(spot.at);
+                let known = platforms.iter().position(|it| it.at.distance(at) < SAME_STOP);
+                let number = known.unwrap_or(platforms.len());
+                platforms.extend(known.is_none().then_some(Platform {
+                    at,
+                    spot,
+                    facing,
+                    headway: *headway,
+                }));
+                platforms[number].headway = platforms[number].headway.min(*headway);
+                Some(number as u32)
+            };
+            *own = service.stops.iter().map(&mut number).collect();
+        }
+        platforms.clone()
+    }
+
+    /// Places the vehicles that set out before the start and are still on their way.
+    pub(super) fn populate(
+        &self,
+        progress: &mut Progress,
+        traffic: &mut Traffic,
+        people: &dyn People,
+    ) {
+        /// With stops and waits, a line takes this many times as long as without.
+        const SLOWNESS: f64 = 2.0;
+        for line in &self.lines {
+            let ages = (1..).map(|n| line.headway * f64::from(n) - line.first);
+            for share in
+                ages.map(|age| age / (SLOWNESS * line.service.seconds)).take_while(|&it| it < 1.0)
+            {
+                let trip = line.service.trip.clone().begun(traffic.network(), share);
+                self.note_entry(progress, traffic.enter(&trip, people));
+            }
+        }
+    }
+
+    fn note_entry(&self, progress: &mut Progress, id: Option<VehicleId>) -> bool {
+        let Some(id) = id else { return false };
+        let riders = Chance::new(self.seed, DRAWS + 1, u64::from(id.0) << 32).0.u32(..=LOAD);
+        progress.vehicles.insert(id, Aboard { riders, ..Aboard::default() });
+        true
+    }
+
+    /// Sends off those that are due.
+    pub(super) fn dispatch(
+        &self,
+        progress: &mut Progress,
+        time: f64,
+        traffic: &mut Traffic,
+        people: &dyn People,
+    ) {
+        for (number, line) in self.lines.iter().enumerate() {
+            if progress.due[number] <= time
+                && self.note_entry(progress, traffic.enter(&line.service.trip, people))
+            {
+                progress.due[number] +=
+                    line.headway * ((time - progress.due[number]) / line.headway + 1.0).floor();
+            }
+        }
+    }
+
+    /// Opens the doors of those that have just stopped, and holds them for whoever is boarding.
+    pub(super) fn exchange(
+        &self,
+        progress: &mut Progress,
+        time: f64,
+        traffic: &mut Traffic,
+        crowd: &mut Crowd,
+        demand: &mut Demand,
+    ) {
+        let calls: Vec<_> =
+            if self.platforms.is_empty() { Vec::new() } else { traffic.calls().collect() };
+        for (vehicle, line, stop, seconds) in calls {
+            let Some((line, aboard)) =
+                self.lines.get(line as usize).zip(progress.vehicles.get_mut(&vehicle.id))
+            else {
+                continue;
+            };
+            if aboard.stop.replace(stop) != Some(stop)
+                && let Some(number) = line.platforms[stop]
+                && let Some(door) = door(crowd, &vehicle, self.platforms[number as usize].spot)
+            {
+                let stays_on = if line.service.leaves_map { 1 } else { 0 };
+                let leaving =
+                    aboard.riders.div_ceil((line.platforms.len() - stop + stays_on) as u32);
+                progress.alighted += demand.alight(door, leaving, time, crowd) as u64;
+                aboard.riders -= leaving;
+                if line.service.leaves_map || stop + 1 < line.platforms.len() {
+                    aboard.boarding = self.call_aboard(number, &vehicle, crowd, demand);
+                }
+            }
+            if seconds > LONGEST_CALL {
+                demand.send_on_foot(&std::mem::take(&mut aboard.boarding), crowd);
+            } else if !aboard.boarding.is_empty() {
+                traffic.hold_doors(vehicle.id, CLOSING);
+            }
+        }
+    }
+
+    /// Sends those who wait at a platform to a vehicle's nearest door.
+    fn call_aboard(
+        &self,
+        platform: u32,
+        vehicle: &Vehicle,
+        crowd: &mut Crowd,
+        demand: &Demand,
+    ) -> Vec<WalkerId> {
+        let waits = |walker: &&Walker| {
+            walker.is_resting() && demand.state.roll.of(walker).platform == Some(platform)
+        };
+        let near =
+            crowd.walkers_in(Bounds::around(self.platforms[platform as usize].at, WAITING_AREA));
+        let doors: BTreeMap<WalkerId, Spot> = near
+            .filter(waits)
+            .filter_map(|it| Some((it.id(), door(crowd, vehicle, it.spot())?)))
+            .collect();
+        if !doors.is_empty() {
+            crowd.redirect(|walker| Some((End::Spot(*doors.get(&walker.id())?), 0.0)));
+        }
+        doors.into_keys().collect()
+    }
+}
+
+/// The ground beside a vehicle that is nearest to a spot.
+fn door(crowd: &Crowd, vehicle: &Vehicle, from: Spot) -> Option<Spot> {
+    let surface = crowd.navigation().surface();
+    let at = surface.point(from.at);
+    let sides = vehicle.sections.iter().map(|section| {
+        let body = vehicle.kind.ground(section);
+        let local = body.local(at);
+        let along = local.x.clamp(1.0 - body.half.x, body.half.x - 1.0);
+        body.at(DVec2::new(along, (body.half.y + DOORSTEP).copysign(local.y)))
+    });
+    let nearest = sides
+        .min_by_key(|side| side.distance(at).to_bits())
+        .filter(|it| it.distance(at) < TOO_FAR)?;
+    surface
+        .locate(nearest, Some(surface.level(from)), 1.0)
+        .filter(|&it| surface.island(it) == surface.island(from))
+}
+
+/// The pavement abreast of a stop, on the kerb's side if there is any, and the way to the road from it.
+fn pavement_at(surface: &Surface, halt: &Halt) -> Option<(Spot, DVec2)> {
+    /// The metres from the lane's middle that are tried.
+    const OFFSETS: [f64; 7] = [3.0, 2.3, 4.0, 5.5, 7.0, 9.0, 12.0];
+    let mut tries = [1.0, -1.0]
+        .into_iter()
+        .flat_map(|side| OFFSETS.map(|offset| (halt.kerbward * side, offset)));
+    tries.find_map(|(outward, offset)| {
+        let spot = surface.locate(halt.at + outward * offset, Some(halt.level), 0.0)?;
+        let has_room = surface.walls_near(spot).iter().all(|wall| wall.distance > 0.3);
+        (surface.footing(spot) == Footing::Pavement && has_room).then_some((spot, -outward))
+    })
+}

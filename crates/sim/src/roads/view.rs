@@ -1,0 +1,34 @@
+//! The crowd as drivers see it.
+
+use flaneur_crowd::Crowd;
+use flaneur_geom::Bounds;
+use flaneur_traffic::{Pedestrian, People};
+use glam::DVec2;
+
+/// The people, and the points of things that lie in the road.
+pub(super) struct Pavement<'a>(pub &'a Crowd, pub &'a [Pedestrian]);
+
+impl People for Pavement<'_> {
+    fn near(&self, bounds: Bounds, visit: &mut dyn FnMut(Pedestrian)) {
+        let surface = self.0.navigation().surface();
+        for walker in self.0.walkers_in(bounds) {
+            let mut person = Pedestrian::default();
+            person.id = walker.id().0;
+            person.position = surface.point(walker.spot().at).extend(walker.height().into());
+            person.heading =
+                if walker.is_resting() { DVec2::ZERO } else { walker.heading().as_dvec2() };
+            person.speed = walker.velocity().length().into();
+            person.radius = walker.radius().into();
+            person.is_on_road = surface.footing(walker.spot()).is_road();
+            visit(person);
+        }
+        self.1
+            .iter()
+            .filter(|it| bounds.contains(it.position.truncate()))
+            .for_each(|&it| visit(it));
+    }
+
+    fn is_empty(&self) -> bool {
+        self.0.is_empty() && self.1.is_empty()
+    }
+}
