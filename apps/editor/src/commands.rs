@@ -83,8 +83,8 @@ impl Editor {
         let (plan, mut roads) =
             (self.document.plan(), self.selected::<Road>().map(|(_, road)| road));
         match command {
-            Undo => self.document.history().can_undo(),
-            Redo => self.document.history().can_redo(),
+            Undo => self.document.can_undo(),
+            Redo => self.document.can_redo(),
             Cut | Copy | Delete | TurnLeft | TurnRight | FitSelection => !self.selection.is_empty(),
             Paste => self.clipboard.is_some(),
             Export | Play | SelectAll => !plan.is_empty(),

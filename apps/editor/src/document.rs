@@ -1,19 +1,35 @@
-//! The open plan, its history and its file.
+//! The open plan, its scenario, their history and their files.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use flaneur_geom::Bounds;
 use flaneur_plan::{Edit, Element, ElementId, History, Plan};
+use flaneur_sim::Scenario;
 
 use crate::shape;
+
+/// One thing to undo or redo.
+enum Step {
+    /// The next of the plan's history.
+    Plan,
+    /// The scenario to go to.
+    Scenario(Box<Scenario>),
+}
 
 pub(crate) struct Document {
     plan: Plan,
     history: History,
+    scenario: Scenario,
+    /// The scenario as it was last read or written.
+    stored_scenario: Scenario,
+    /// Counts changes of the scenario.
+    scenario_revision: u64,
+    done: Vec<Step>,
+    undone: Vec<Step>,
     /// Where Save writes; `None` for a new plan or an imported map.
     path: Option<PathBuf>,
-    /// How many steps of the history are made.
+    /// How many steps of the plan's history are made.
     depth: usize,
     /// The depth at which the plan equals its file; `None` if no undo or redo leads there.
     saved_depth: Option<usize>,
@@ -35,6 +51,11 @@ impl Document {
             reaches: reaches.collect(),
             plan,
             history: History::default(),
+            scenario: Scenario::default(),
+            stored_scenario: Scenario::default(),
+            scenario_revision: 0,
+            done: Vec::new(),
+            undone: Vec::new(),
             path,
             depth: 0,
             saved_depth: Some(0),
@@ -46,16 +67,25 @@ impl Document {
     }
 
     /// Work that its file does not hold yet.
-    pub fn recovered(plan: Plan, path: Option<PathBuf>) -> Self {
-        Self { saved_depth: None, ..Self::new(plan, path) }
+    pub fn recovered(plan: Plan, path: Option<PathBuf>, scenario: Scenario) -> Self {
+        let stored_scenario = Scenario::load(&scenario.path, &[]).unwrap_or_default();
+        Self { saved_depth: None, scenario, stored_scenario, ..Self::new(plan, path) }
     }
 
     pub fn plan(&self) -> &Plan {
         &self.plan
     }
 
-    pub fn history(&self) -> &History {
-        &self.history
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.done.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.undone.is_empty()
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -64,6 +94,19 @@ impl Document {
 
     pub fn is_modified(&self) -> bool {
         self.saved_depth != Some(self.depth)
+    }
+
+    pub fn is_scenario_modified(&self) -> bool {
+        self.scenario != self.stored_scenario
+    }
+
+    pub fn has_unsaved_work(&self) -> bool {
+        self.is_modified() || self.is_scenario_modified()
+    }
+
+    /// Counts changes of the plan and of the scenario.
+    pub fn changes(&self) -> u64 {
+        self.revision + self.scenario_revision
     }
 
     pub fn revision(&self) -> u64 {
@@ -99,16 +142,39 @@ impl Document {
             return;
         }
         let before = self.plan.clone();
-        let continues = self.gesture.as_mut().is_some_and(|(_, it)| std::mem::replace(it, true));
-        if continues {
+        if self.continues_gesture() && matches!(self.done.last(), Some(Step::Plan)) {
             self.history.amend(&mut self.plan, edit);
         } else {
             self.history.apply(&mut self.plan, edit);
+            self.done.push(Step::Plan);
             self.depth += 1;
         }
+        self.undone.clear();
         self.saved_depth.take_if(|saved| *saved >= self.depth);
         self.changed(&before);
         self.unsettled.get_or_insert(before);
+    }
+
+    fn continues_gesture(&mut self) -> bool {
+        self.gesture.as_mut().is_some_and(|(_, has_begun)| std::mem::replace(has_begun, true))
+    }
+
+    pub fn change_scenario(&mut self, scenario: Scenario) {
+        if scenario == self.scenario {
+            return;
+        }
+        let before = std::mem::replace(&mut self.scenario, scenario);
+        if !(self.continues_gesture() && matches!(self.done.last(), Some(Step::Scenario(_)))) {
+            self.done.push(Step::Scenario(before.into()));
+        }
+        self.undone.clear();
+        self.scenario_revision += 1;
+    }
+
+    /// Takes the scenario as its file holds it.
+    pub fn mark_scenario_stored(&mut self, scenario: Scenario) {
+        (self.stored_scenario, self.scenario) = (scenario.clone(), scenario);
+        (self.gesture, self.scenario_revision) = (None, self.scenario_revision + 1);
     }
 
     /// Replaces one element with a changed copy.
@@ -132,11 +198,13 @@ impl Document {
     }
 
     pub fn undo(&mut self) {
-        self.travel(History::undo, -1);
+        let back = self.done.pop().map(|step| self.travel(step, History::undo, -1));
+        self.undone.extend(back);
     }
 
     pub fn redo(&mut self) {
-        self.travel(History::redo, 1);
+        let back = self.undone.pop().map(|step| self.travel(step, History::redo, 1));
+        self.done.extend(back);
     }
 
     /// Notes that the plan, as it is now, has been written to `path`.
@@ -144,12 +212,26 @@ impl Document {
         (self.path, self.saved_depth) = (Some(path), Some(self.depth));
     }
 
-    fn travel(&mut self, step: fn(&mut History, &mut Plan) -> bool, levels: isize) {
-        let before = self.plan.clone();
-        if step(&mut self.history, &mut self.plan) {
-            self.depth = self.depth.saturating_add_signed(levels);
-            (self.gesture, self.unsettled) = (None, None);
-            self.changed(&before);
+    /// Takes a step, and returns the one that leads back.
+    fn travel(
+        &mut self,
+        step: Step,
+        go: fn(&mut History, &mut Plan) -> bool,
+        levels: isize,
+    ) -> Step {
+        (self.gesture, self.unsettled) = (None, None);
+        match step {
+            Step::Scenario(scenario) => {
+                self.scenario_revision += 1;
+                Step::Scenario(std::mem::replace(&mut self.scenario, *scenario).into())
+            }
+            Step::Plan => {
+                let before = self.plan.clone();
+                go(&mut self.history, &mut self.plan);
+                self.depth = self.depth.saturating_add_signed(levels);
+                self.changed(&before);
+                Step::Plan
+            }
         }
     }
 

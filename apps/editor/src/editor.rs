@@ -142,10 +142,11 @@ impl Editor {
         self.map.clear();
         (self.document, self.import_problems, self.needs_fitting) = (document, Vec::new(), true);
         (self.panels, self.stage.is_playing) = (Panels::default(), false);
+        self.reset_scenario_window();
     }
 
     fn update_title(&mut self, context: &egui::Context) {
-        let mark = if self.document.is_modified() { "*" } else { "" };
+        let mark = if self.document.has_unsaved_work() { "*" } else { "" };
         let title = format!("{}{mark} - Flaneur", self.document.name());
         if title != self.title {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
@@ -173,6 +174,7 @@ impl Editor {
         egui::Panel::top("tool").show(ui, |ui| self.tool_bar(ui));
         self.section_panel(ui);
         self.pane(ui);
+        self.refresh_scenario_window();
         egui::CentralPanel::no_frame().show(ui, |ui| self.map_panel(ui, has_keys));
         self.scenario_window(ui.ctx());
     }

@@ -7,7 +7,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use flaneur_plan::{AtomicFile, FileError, Plan};
+use flaneur_plan::{AtomicFile, FileError, Plan, read_text};
+use flaneur_sim::Scenario;
 
 use crate::document::Document;
 use crate::task::Task;
@@ -17,6 +18,8 @@ const PLAN: &str = "plan.ron";
 const LOCK: &str = "lock";
 /// Holds the path that the plan is saved to, as JSON.
 const SOURCE: &str = "source.json";
+/// Holds the scenario's path and its text, as JSON. The scenario may be half finished.
+const SCENARIO: &str = "scenario.json";
 /// Unsaved work is written this long after it was done, in seconds.
 const DELAY_S: f64 = 3.0;
 
@@ -49,13 +52,13 @@ impl Autosave {
         if let Some(outcome) = Task::finished(&mut self.task) {
             outcome.map_err(|cause| FileError::new(&self.folder, cause))??;
         }
-        if !document.is_modified() {
+        if !document.has_unsaved_work() {
             if self.task.is_none() {
                 self.clear();
             }
             return Ok(());
         }
-        if self.task.is_some() || self.written == Some(document.revision()) {
+        if self.task.is_some() || self.written == Some(document.changes()) {
             return Ok(());
         }
         let now = context.input(|input| input.time);
@@ -64,14 +67,18 @@ impl Autosave {
             context.request_repaint_after_secs(left.max(0.1) as f32);
             return Ok(());
         }
-        (self.written, self.stale_since) = (Some(document.revision()), None);
+        (self.written, self.stale_since) = (Some(document.changes()), None);
         if self.lock.is_none() {
             let made = fs::create_dir_all(&self.folder).and_then(|()| lock(&self.folder));
             self.lock = Some(made.map_err(|cause| FileError::io(&self.folder, &cause))?);
         }
         let source = document.path().and_then(|path| std::path::absolute(path).ok());
         let (plan, folder) = (document.plan().clone(), self.folder.clone());
+        let scenario = document.scenario();
+        let scenario = (std::path::absolute(&scenario.path).unwrap_or_default(), scenario.to_ron());
         self.task = Some(Task::spawn(context, move |_| {
+            let scenario = serde_json::to_vec(&scenario).unwrap_or_default();
+            AtomicFile::write_whole(&folder.join(SCENARIO), &scenario)?;
             AtomicFile::write_whole(
                 &folder.join(SOURCE),
                 &serde_json::to_vec(&source).unwrap_or_default(),
@@ -123,7 +130,20 @@ impl Orphan {
     }
 
     pub fn document(&self) -> Result<Document, FileError> {
-        Ok(Document::recovered(Plan::load(&self.folder.join(PLAN))?, self.source.clone()))
+        let plan = Plan::load(&self.folder.join(PLAN))?;
+        Ok(Document::recovered(plan, self.source.clone(), self.scenario()?))
+    }
+
+    fn scenario(&self) -> Result<Scenario, FileError> {
+        let copy = self.folder.join(SCENARIO);
+        if !copy.exists() {
+            return Ok(Scenario::default());
+        }
+        let (path, text): (PathBuf, String) = serde_json::from_str(&read_text(&copy)?)
+            .map_err(|cause| FileError::new(&copy, cause))?;
+        let mut scenario = Scenario::from_text(&text, &copy.with_extension("ron"))?;
+        scenario.path = path;
+        Ok(scenario)
     }
 
     /// Goes on in its folder, so that the work is never without a copy.

@@ -57,12 +57,26 @@ impl Editor {
                 Choice::Cancelled => {}
             },
             Some(Question::Unsaved(departure)) => {
-                let question = format!("Save the changes to “{}”?", self.document.name());
+                let name = self.document.name();
+                let question =
+                    match (self.document.is_modified(), self.document.is_scenario_modified()) {
+                        (true, true) => format!("Save the changes to “{name}” and its scenario?"),
+                        (false, true) => format!("Save the changes to the scenario of “{name}”?"),
+                        (_, false) => format!("Save the changes to “{name}”?"),
+                    };
                 match ask(context, &question, ["Save", "Discard", "Cancel"]) {
                     None => self.files.question = Some(Question::Unsaved(departure)),
                     Some("Save") => self.save(context, Some(departure)),
                     Some("Discard") => self.leave(context, departure),
                     Some(_) => {}
+                }
+            }
+            Some(Question::Scenario(filing)) => {
+                let (question, go_on) = filing.question();
+                match ask(context, &question, [go_on, "Cancel"]) {
+                    None => self.ask_before(filing),
+                    Some("Cancel") => {}
+                    Some(_) => self.file_scenario(filing),
                 }
             }
             Some(Question::Recover(orphan)) => {

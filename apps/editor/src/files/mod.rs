@@ -13,9 +13,11 @@ use std::path::{Path, PathBuf};
 
 use egui::{Context, ViewportCommand};
 use flaneur_plan::{Edit, FileError, Model, Plan, Problem};
+use flaneur_sim::Scenario;
 
 use crate::Editor;
 use crate::document::Document;
+use crate::scenario::Filing;
 use crate::task::{Progress, Task};
 use crate::tools::ToolKind;
 use autosave::{Autosave, Orphan};
@@ -31,12 +33,13 @@ enum Question {
     Unsaved(Departure),
     File(Chooser, Errand),
     Recover(Orphan),
+    Scenario(Filing),
     /// A failure that must not be missed.
     Alert(String),
 }
 
 enum Done {
-    Opened(Box<flaneur_pipeline::Opened>),
+    Opened(Box<flaneur_pipeline::Opened>, Box<Scenario>),
     Recovered(Box<Document>, Orphan),
     Saved(PathBuf, Option<Departure>),
     Exported(PathBuf),
@@ -111,8 +114,12 @@ impl Editor {
         self.files.question = Some(Question::Alert(message));
     }
 
+    pub(crate) fn ask_before(&mut self, filing: Filing) {
+        self.files.question = Some(Question::Scenario(filing));
+    }
+
     pub(crate) fn depart(&mut self, context: &Context, departure: Departure) {
-        if self.document.is_modified() {
+        if self.document.has_unsaved_work() {
             self.files.question = Some(Question::Unsaved(departure));
         } else {
             self.leave(context, departure);
@@ -133,9 +140,26 @@ impl Editor {
     }
 
     pub(crate) fn save(&mut self, context: &Context, then: Option<Departure>) {
+        let is_scenario_alone = !self.document.is_modified()
+            && self.document.is_scenario_modified()
+            && self.scenario().has_file();
         match self.document.path().map(Path::to_owned) {
+            _ if is_scenario_alone => self.finish_saving(context, None, then),
             Some(path) => self.run_errand(context, Errand::Save(then), path),
             None => self.choose(context, Errand::Save(then)),
+        }
+    }
+
+    /// Stores the scenario too, now that the plan it names has a file.
+    fn finish_saving(&mut self, context: &Context, plan: Option<PathBuf>, then: Option<Departure>) {
+        match self.save_scenario() {
+            Ok(scenario) => {
+                let names: Vec<_> =
+                    plan.iter().chain(&scenario).map(|it| it.to_string_lossy()).collect();
+                self.notice.say(format!("Saved {}", names.join(" and ")));
+                then.into_iter().for_each(|departure| self.leave(context, departure));
+            }
+            Err(fault) => self.alert(format!("The scenario was not saved. {fault}")),
         }
     }
 
@@ -160,7 +184,11 @@ impl Editor {
         };
         let label = format!("{verb} {}…", path.display());
         let work = move |progress: &Progress| match errand {
-            Errand::Open => flaneur_pipeline::open(path).map(|it| Done::Opened(it.into())),
+            Errand::Open => {
+                let scenario = Scenario::is_file(&path).then(|| Scenario::load(&path, &[]));
+                let scenario = scenario.transpose()?.unwrap_or_default();
+                flaneur_pipeline::open(path).map(|it| Done::Opened(it.into(), scenario.into()))
+            }
             Errand::Save(_) if !has_extension(&path, &["ron"]) => Err(FileError::new(
                 path,
                 "a plan is saved as a .ron file; use Export for other formats",
@@ -178,13 +206,14 @@ impl Editor {
 
     fn finish(&mut self, context: &Context, done: Done) {
         match done {
-            Done::Opened(opened) => {
+            Done::Opened(opened, scenario) => {
                 self.files.remember(&opened.path);
                 self.replace_document(Document::new(
                     opened.plan,
                     opened.is_plan_file.then_some(opened.path),
                 ));
                 self.import_problems = opened.problems;
+                self.set_scenario(*scenario);
             }
             Done::Recovered(document, orphan) => {
                 self.replace_document(*document);
@@ -192,10 +221,9 @@ impl Editor {
                 self.files.autosave = Some(orphan.adopt());
             }
             Done::Saved(path, then) => {
-                self.notice.say(format!("Saved {}", path.display()));
                 self.files.remember(&path);
-                self.document.mark_saved(path);
-                then.into_iter().for_each(|departure| self.leave(context, departure));
+                self.document.mark_saved(path.clone());
+                self.finish_saving(context, Some(path), then);
             }
             Done::Exported(path) => self.notice.say(format!("Exported {}", path.display())),
             Done::Imported(edit, problems) => {
@@ -226,7 +254,7 @@ impl Editor {
     /// Acts on the window's close button, dropped files, work that has ended and the open question.
     pub(crate) fn attend_to_files(&mut self, context: &Context) {
         if context.input(|input| input.viewport().close_requested()) && !self.files.quitting {
-            if self.document.is_modified() {
+            if self.document.has_unsaved_work() {
                 context.send_viewport_cmd(ViewportCommand::CancelClose);
             }
             self.files.work.take_if(|work| work.can_cancel);

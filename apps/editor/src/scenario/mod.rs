@@ -1,17 +1,18 @@
 //! The scenario that Play runs: its window, its file, and its places and lines on the map.
 
+mod file;
 mod form;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use egui::{Color32, Response, Ui};
 use flaneur_geom::{Bounds, DVec2, to_millimetre};
-use flaneur_plan::FileError;
 use flaneur_sim::scenario::{Line, Place};
 use flaneur_sim::{Options, Scenario};
 
 use crate::Editor;
 use crate::map::Pen;
+pub(crate) use file::Filing;
 
 /// Nothing in a plan has this colour.
 const INK: Color32 = Color32::from_rgb(150, 60, 190);
@@ -26,9 +27,8 @@ enum Wanted {
 #[derive(Default)]
 pub(crate) struct ScenarioWindow {
     pub is_open: bool,
+    /// What the widgets change. The document takes it over at the end of each frame.
     scenario: Scenario,
-    /// As it was last read or written.
-    saved: Scenario,
     file: String,
     /// The scenario as text, while that is being edited, and what is wrong with the text.
     text: Option<(String, Option<String>)>,
@@ -40,29 +40,50 @@ pub(crate) struct ScenarioWindow {
 impl Editor {
     /// The scenario that Play runs.
     pub fn scenario(&self) -> &Scenario {
-        &self.scenario.scenario
+        self.document.scenario()
     }
 
-    /// Takes up a scenario, and shows its window.
+    /// Takes up a scenario, as its file holds it, and shows its window.
     pub fn set_scenario(&mut self, scenario: Scenario) {
-        let file = scenario.path.to_string_lossy().into_owned();
+        self.document.mark_scenario_stored(scenario);
+        self.reset_scenario_window();
+    }
+
+    /// It opens if there is a scenario to see.
+    pub(crate) fn reset_scenario_window(&mut self) {
+        let scenario = self.scenario().clone();
         self.scenario = ScenarioWindow {
-            is_open: true,
-            saved: scenario.clone(),
+            is_open: scenario != Scenario::default(),
+            file: scenario.path.to_string_lossy().into_owned(),
             scenario,
-            file,
             ..Default::default()
         };
     }
 
+    /// Shows what undo, redo and files have done to the scenario.
+    pub(crate) fn refresh_scenario_window(&mut self) {
+        let ScenarioWindow { scenario, text, .. } = &mut self.scenario;
+        if scenario != self.document.scenario() {
+            *scenario = self.document.scenario().clone();
+            text.iter_mut().for_each(|text| *text = (scenario.to_ron(), None));
+        }
+    }
+
     pub(crate) fn scenario_window(&mut self, context: &egui::Context) {
-        let (mut is_open, plan) = (self.scenario.is_open, self.document.path().map(Path::to_owned));
+        // A place may have been drawn on the map.
+        self.document.change_scenario(self.scenario.scenario.clone());
+        let mut is_open = self.scenario.is_open;
         let corner = self.map.viewport.rect.left_top() + egui::vec2(10.0, 10.0);
         let window = egui::Window::new("Scenario for Play")
             .open(&mut is_open)
             .default_pos(corner)
             .default_width(400.0);
-        window.show(context, |ui| self.scenario.show(ui, plan));
+        window.show(context, |ui| {
+            ui.horizontal(|ui| self.scenario_file_row(ui));
+            self.refresh_scenario_window();
+            self.scenario.show(ui);
+            self.document.change_scenario(self.scenario.scenario.clone());
+        });
         self.scenario.is_open = is_open;
     }
 }
@@ -77,8 +98,7 @@ impl ScenarioWindow {
         scenario.with(&[]).map(Options::of).map_err(|fault| fault.to_string())
     }
 
-    fn show(&mut self, ui: &mut Ui, plan: Option<PathBuf>) {
-        self.file_row(ui, plan);
+    fn show(&mut self, ui: &mut Ui) {
         if let Some(failure) = &self.failure {
             ui.colored_label(ui.visuals().error_fg_color, failure);
         }
@@ -129,67 +149,6 @@ impl ScenarioWindow {
         {
             ui.colored_label(ui.visuals().warn_fg_color, fault);
         }
-    }
-
-    fn file_row(&mut self, ui: &mut Ui, plan: Option<PathBuf>) {
-        ui.horizontal(|ui| {
-            let label = ui.label("Scenario file");
-            let field = egui::TextEdit::singleline(&mut self.file)
-                .hint_text("scenario.ron")
-                .desired_width(170.0);
-            ui.add(field).labelled_by(label.id);
-            // A bare name is a file beside the plan.
-            let folder = plan
-                .as_deref()
-                .and_then(Path::parent)
-                .filter(|_| Path::new(&self.file).components().count() == 1);
-            let (path, is_named) = (
-                folder.unwrap_or(Path::new("")).join(self.file.trim()),
-                !self.file.trim().is_empty(),
-            );
-            if ui.add_enabled(is_named, egui::Button::new("Load")).clicked() {
-                self.failure = self.load(&path).err().map(|it| it.to_string());
-            }
-            if ui.add_enabled(is_named, egui::Button::new("Store")).clicked() {
-                self.failure = self.store(&path, plan.as_deref()).err().map(|it| it.to_string());
-            }
-            if self.scenario != self.saved {
-                ui.weak("not stored");
-            }
-        });
-    }
-
-    fn load(&mut self, path: &Path) -> Result<(), FileError> {
-        self.scenario = Scenario::load(path, &[])?;
-        (self.saved, self.text) = (self.scenario.clone(), None);
-        Ok(())
-    }
-
-    /// It names the open plan as its city, if that has a file.
-    fn store(&mut self, path: &Path, plan: Option<&Path>) -> Result<(), FileError> {
-        let is_known = path.extension().is_some_and(|it| it == "ron" || it == "json");
-        if !is_known || (path.exists() && !Scenario::is_file(path)) {
-            return Err(FileError::new(
-                path,
-                "choose a .ron or .json name that is new, or a scenario's",
-            ));
-        }
-        let mut scenario = self.scenario.clone();
-        let city = plan
-            .map(Path::to_owned)
-            .or_else(|| (!scenario.city.is_empty()).then(|| scenario.city_path()));
-        let city = city.ok_or_else(|| {
-            FileError::new(path, "save the plan first, so that the scenario can name it")
-        })?;
-        let table = scenario.table.is_some().then(|| scenario.files().pop()).flatten();
-        if city != Path::new(flaneur_pipeline::DEMO) {
-            scenario.city = seen_from(path, &city);
-        }
-        (scenario.table, scenario.path) =
-            (table.map(|table| seen_from(path, &table)), path.to_owned());
-        scenario.save(path)?;
-        (self.saved, self.scenario, self.text) = (scenario.clone(), scenario, None);
-        Ok(())
     }
 
     /// Draws its places and lines, and takes the map's clicks while one is being drawn. Says
@@ -251,12 +210,4 @@ impl ScenarioWindow {
 
 fn outline(pen: Pen, corners: &[DVec2]) {
     pen.line(&[corners, corners.get(..1).unwrap_or_default()].concat(), 2.0, INK);
-}
-
-/// How the file at `scenario` names another: from its own folder if that holds it, or else in full.
-fn seen_from(scenario: &Path, other: &Path) -> String {
-    let [scenario, other] =
-        [scenario, other].map(|path| std::path::absolute(path).unwrap_or(path.to_owned()));
-    let within = scenario.parent().and_then(|folder| other.strip_prefix(folder).ok());
-    within.unwrap_or(&other).to_string_lossy().into_owned()
 }
