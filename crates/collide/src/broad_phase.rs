@@ -1,11 +1,11 @@
 //! Finds the boxes that touch, by sweep and prune.
 //!
-//! The boxes are kept in order along the scene's longest axis from one call to the next, so that
-//! sorting has little to do while they move little. A sweep along one axis alone would compare each
-//! box with all in its slice of the scene, so the other two axes are cut into columns, which are
-//! swept apart and in parallel.
+//! A sweep along one axis alone would compare each box with all in its slice of the scene, so the
+//! other two axes are cut into columns, which are swept apart and in parallel. The columns keep
+//! their boxes, in order, from one call to the next. While boxes move little, few change columns
+//! and an insertion sort has little to do.
 
-use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{U16Vec2, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use crate::pose::is_within_reach;
@@ -15,6 +15,7 @@ use crate::{Aabb, Error};
 const COLUMN_WIDTH: f32 = 5.0;
 /// And there is a column for at most every so many boxes.
 const BOXES_PER_COLUMN: usize = 32;
+const BOXES_PER_THREAD: usize = 4096;
 
 /// Two moving boxes that come to touch.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,76 +34,101 @@ struct Entry {
     index: u32,
 }
 
+/// The first and the last of the columns that a box lies in, on each of two axes.
+type Span = [U16Vec2; 2];
+
+const NOWHERE: Span = [U16Vec2::ONE, U16Vec2::ZERO];
+
+fn includes([low, high]: Span, cell: U16Vec2) -> bool {
+    (low.cmple(cell) & cell.cmple(high)).all()
+}
+
 /// Keep one for a scene, and give it the boxes in the same order each time.
 #[derive(Default)]
 pub struct BroadPhase {
-    /// The start of each box along the sweep, and its place in the list.
-    order: Vec<(f32, u32)>,
-    columns: Vec<Vec<Entry>>,
+    grid: Grid,
+    /// For each box.
+    spans: Vec<Span>,
+    /// The places of each column's boxes, in the order of their starts.
+    columns: Vec<Vec<u32>>,
 }
 
+/// Whatever lies outside belongs to the nearest column, so any grid gives the right pairs.
+#[derive(Clone, Copy, Default)]
 struct Grid {
+    /// The axis that is swept.
+    axis: usize,
     corner: Vec2,
     per_metre: Vec2,
-    count: UVec2,
+    count: U16Vec2,
 }
 
 impl Grid {
-    fn new(scene: Aabb, mean_size: Vec3, boxes: usize) -> Self {
+    fn new(scene: Aabb, mean_size: Vec3, boxes: usize, axis: usize) -> Self {
+        let turning = Self { axis, ..Self::default() };
+        let (scene, mean_size) = (turning.turned(&scene), turning.turn(mean_size));
         let (size, most) = ((scene.max - scene.min).yz(), (boxes / BOXES_PER_COLUMN).max(1) as f32);
-        let wanted = (size
-            / (mean_size.yz() * COLUMN_WIDTH).max(size / most).max(Vec2::splat(1e-30)))
-        .max(Vec2::ONE);
-        let count =
-            (wanted / (wanted.element_product() / most).sqrt().max(1.0)).max(Vec2::ONE).floor();
-        Self {
-            corner: scene.min.yz(),
-            per_metre: count / size.max(Vec2::splat(1e-30)),
-            count: count.as_uvec2(),
+        let width = (mean_size.yz() * COLUMN_WIDTH).max(size / most).max(Vec2::splat(1e-30));
+        let wanted = (size / width).max(Vec2::ONE);
+        let count = (wanted / (wanted.element_product() / most).sqrt().max(1.0))
+            .max(Vec2::ONE)
+            .as_u16vec2();
+        let per_metre = count.as_vec2() / size.max(Vec2::splat(1e-30));
+        Self { axis, corner: scene.min.yz(), per_metre, count }
+    }
+
+    /// Whether its columns lie about where those of a better one do.
+    fn serves_for(&self, better: &Self) -> bool {
+        let is_near = |ratio: Vec2| ratio.max(ratio.recip()).max_element() < 1.25;
+        let shift = (better.corner - self.corner).abs() * self.per_metre / self.count.as_vec2();
+        self.axis == better.axis
+            && is_near(self.count.as_vec2() / better.count.as_vec2())
+            && is_near(self.per_metre / better.per_metre)
+            && shift.max_element() < 0.1
+    }
+
+    #[inline]
+    fn turn(&self, point: Vec3) -> Vec3 {
+        match self.axis {
+            0 => point,
+            1 => point.yzx(),
+            _ => point.zxy(),
         }
     }
 
     #[inline]
-    fn cell(&self, point: Vec3) -> UVec2 {
-        ((point.yz() - self.corner) * self.per_metre).as_uvec2().min(self.count - 1)
+    fn turned(&self, bounds: &Aabb) -> Aabb {
+        Aabb { min: self.turn(bounds.min), max: self.turn(bounds.max) }
+    }
+
+    #[inline]
+    fn cell(&self, point: Vec3) -> U16Vec2 {
+        ((point.yz() - self.corner) * self.per_metre).as_u16vec2().min(self.count - 1)
     }
 }
 
 impl BroadPhase {
     /// Each pair of boxes that touch, once, by their places in the list with the lesser first.
     pub fn pairs(&mut self, boxes: &[Aabb]) -> Result<Vec<[u32; 2]>, Error> {
-        let Some(mut scene) = boxes.first().copied() else { return Ok(Vec::new()) };
-        let mut sizes = Vec3::ZERO;
-        for (index, it) in boxes.iter().enumerate() {
-            check(index, it)?;
-            (scene, sizes) = (scene.union(*it), sizes + (it.max - it.min));
-        }
-        let axis = (scene.max - scene.min).max_position();
-        let turn = |point: Vec3| [point, point.yzx(), point.zxy()][axis];
-        let turned = |it: &Aabb| Aabb { min: turn(it.min), max: turn(it.max) };
-
-        if self.order.len() != boxes.len() {
-            self.order = (0..boxes.len() as u32).map(|index| (0.0, index)).collect();
-        }
-        self.order.iter_mut().for_each(|(start, index)| *start = boxes[*index as usize].min[axis]);
-        self.order.par_sort_by(|a, b| a.0.total_cmp(&b.0));
-
-        let grid = Grid::new(turned(&scene), turn(sizes / boxes.len() as f32), boxes.len());
-        self.columns.resize_with(grid.count.element_product() as usize, Vec::new);
-        self.columns.iter_mut().for_each(Vec::clear);
-        for &(_, index) in &self.order {
-            let bounds = turned(&boxes[index as usize]);
-            let (low, high) = (grid.cell(bounds.min), grid.cell(bounds.max));
-            for row in low.y..=high.y {
-                let row = &mut self.columns[(row * grid.count.x) as usize..];
-                row[low.x as usize..=high.x as usize]
-                    .iter_mut()
-                    .for_each(|it| it.push(Entry { bounds, index }));
-            }
-        }
-        let sweep = |mut pairs: Vec<[u32; 2]>, (column, entries): (usize, &Vec<Entry>)| {
-            let cell = UVec2::new(column as u32 % grid.count.x, column as u32 / grid.count.x);
+        self.follow_scene(boxes)?;
+        self.enter_columns(boxes);
+        let Self { grid, spans, columns } = self;
+        let sweep = |(mut pairs, mut entries): (Vec<[u32; 2]>, Vec<Entry>),
+                     (number, column): (usize, &mut Vec<u32>)| {
+            let width = usize::from(grid.count.x);
+            let cell = U16Vec2::new((number % width) as u16, (number / width) as u16);
+            column.retain(|&index| {
+                spans.get(index as usize).is_some_and(|&span| includes(span, cell))
+            });
+            entries.clear();
+            entries.extend(
+                column
+                    .iter()
+                    .map(|&index| Entry { bounds: grid.turned(&boxes[index as usize]), index }),
+            );
+            sort(&mut entries);
             for (place, a) in entries.iter().enumerate() {
+                column[place] = a.index;
                 for b in
                     entries[place + 1..].iter().take_while(|b| b.bounds.min.x <= a.bounds.max.x)
                 {
@@ -114,9 +140,55 @@ impl BroadPhase {
                     }
                 }
             }
-            pairs
+            (pairs, entries)
         };
-        Ok(self.columns.par_iter().enumerate().fold(Vec::new, sweep).collect::<Vec<_>>().concat())
+        // A small scene is not worth waking another thread for.
+        let least = columns.len() * BOXES_PER_THREAD / boxes.len().max(1);
+        let found = columns
+            .par_iter_mut()
+            .enumerate()
+            .with_min_len(least.max(1))
+            .fold(Default::default, sweep);
+        Ok(found.map(|(pairs, _)| pairs).collect::<Vec<_>>().concat())
+    }
+
+    /// Checks the boxes, and begins anew if the grid no longer suits them.
+    fn follow_scene(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
+        let mut scene = boxes.first().copied().unwrap_or(Aabb { min: Vec3::ZERO, max: Vec3::ZERO });
+        let mut sizes = Vec3::ZERO;
+        for (index, it) in boxes.iter().enumerate() {
+            check(index, it)?;
+            (scene, sizes) = (scene.union(*it), sizes + (it.max - it.min));
+        }
+        // In a square scene the longest axis would change from call to call.
+        let size = scene.max - scene.min;
+        let is_long = size[self.grid.axis] > 0.8 * size.max_element();
+        let axis = if is_long { self.grid.axis } else { size.max_position() };
+        let better = Grid::new(scene, sizes / boxes.len().max(1) as f32, boxes.len(), axis);
+        if self.columns.is_empty() || !self.grid.serves_for(&better) {
+            let columns = vec![Vec::new(); better.count.as_usizevec2().element_product()];
+            *self = Self { grid: better, spans: Vec::new(), columns };
+        }
+        self.spans.resize(boxes.len(), NOWHERE);
+        Ok(())
+    }
+
+    /// Adds each box to the columns that it has come into. The sweep drops it from those it has left.
+    fn enter_columns(&mut self, boxes: &[Aabb]) {
+        let grid = self.grid;
+        for ((bounds, old), index) in boxes.iter().zip(&mut self.spans).zip(0..) {
+            let span @ [low, high] = [bounds.min, bounds.max].map(|it| grid.cell(grid.turn(it)));
+            if span == *old {
+                continue;
+            }
+            let cells =
+                (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| U16Vec2::new(x, y)));
+            for cell in cells.filter(|&cell| !includes(*old, cell)) {
+                self.columns[usize::from(cell.y) * usize::from(grid.count.x) + usize::from(cell.x)]
+                    .push(index);
+            }
+            *old = span;
+        }
     }
 
     /// Each pair that touches at any moment while every box makes its straight motion, earliest first.
@@ -133,6 +205,23 @@ impl BroadPhase {
         let mut impacts: Vec<Impact> = self.pairs(&swept)?.into_iter().filter_map(impact).collect();
         impacts.sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.pair.cmp(&b.pair)));
         Ok(impacts)
+    }
+}
+
+/// By insertion, unless the entries turn out to be far from their order.
+fn sort(entries: &mut [Entry]) {
+    let mut moves_left = 16 * entries.len();
+    for next in 1..entries.len() {
+        let (entry, mut place) = (entries[next], next);
+        while place > 0 && entries[place - 1].bounds.min.x > entry.bounds.min.x {
+            entries[place] = entries[place - 1];
+            place -= 1;
+        }
+        entries[place] = entry;
+        let Some(left) = moves_left.checked_sub(next - place) else {
+            return entries.sort_by(|a, b| a.bounds.min.x.total_cmp(&b.bounds.min.x));
+        };
+        moves_left = left;
     }
 }
 

@@ -4,7 +4,8 @@
 
 use glam::{IVec3, Mat3A, Vec3, Vec4};
 
-use crate::Pose;
+use crate::tree::ROUNDING;
+use crate::{Aabb, Pose};
 
 /// The most slabs of any k-DOP.
 pub(crate) const MAX_SLABS: usize = 4;
@@ -110,6 +111,16 @@ impl Axes {
             })
         };
         Self { k, lanes: list.chunks(4).map(lanes).collect(), list }
+    }
+
+    /// Sets a k-DOP to that of a box.
+    pub fn bound_box(&self, bounds: &Aabb, dop: &mut [Slab]) {
+        let (middle, half) = (bounds.min.midpoint(bounds.max), (bounds.max - bounds.min) / 2.0);
+        let margin = ROUNDING * (middle.abs() + half).max_element();
+        for (slab, lanes) in dop.iter_mut().zip(&self.lanes) {
+            let (middle, half) = (project(lanes, middle), project(&lanes.map(Vec4::abs), half));
+            *slab = Slab { low: middle - half, high: middle + half }.grown(margin);
+        }
     }
 
     /// Sets a k-DOP to that of a triangle.

@@ -26,7 +26,7 @@ pub use aabb::Aabb;
 pub use broad_phase::{BroadPhase, Impact};
 pub use dop::K;
 pub use error::Error;
-pub use pair::{Pair, Update};
+pub use pair::{Pair, PairMemory, Update};
 pub use pose::Pose;
 pub use tree::{RayHit, Tree};
 pub use triangle::{Contact, triangles_meet};

@@ -24,6 +24,11 @@ impl Pose {
         Ok(Self(Affine3A::from_rotation_translation(rotation, translation)))
     }
 
+    /// Its translation and its rotation.
+    pub fn parts(&self) -> (Vec3, Quat) {
+        (self.0.translation.into(), Quat::from_mat3a(&self.0.matrix3))
+    }
+
     /// Where it puts a point. Every answer is exact for the points that this gives.
     #[inline]
     pub fn place(&self, point: Vec3) -> Vec3 {

@@ -1,7 +1,7 @@
 //! Two triangles. Whether they meet is decided by exact predicates, so touching, coplanar and
 //! degenerate ones need no tolerance.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 use robust::{Coord, Coord3D};
 
 use crate::Aabb;
@@ -26,12 +26,12 @@ pub fn triangles_meet(a: [Vec3; 3], b: [Vec3; 3]) -> bool {
     if !Aabb::of(a).touches(&Aabb::of(b)) {
         return false;
     }
-    let sides = |of: [Vec3; 3], [p, q, r]: [Vec3; 3]| {
-        Some(of.map(|corner| side([p, q, r, corner])))
-            .filter(|sides| sides.iter().sum::<i8>().abs() < 3)
-    };
-    let Some(a_sides) = sides(a, b) else { return false };
-    let Some(b_sides) = sides(b, a) else { return false };
+    let straddling = |sides: [i8; 3]| Some(sides).filter(|it| it.iter().sum::<i8>().abs() < 3);
+    let Some(a_sides) = straddling(sides(b, a)) else { return false };
+    let Some(b_sides) = straddling(sides(a, b)) else { return false };
+    if !(a_sides.contains(&0) || b_sides.contains(&0)) {
+        return intervals_overlap([(a, a_sides), (b, b_sides)]);
+    }
     let pierces = |one: [Vec3; 3], sides: [i8; 3], other| {
         EDGES
             .iter()
@@ -46,9 +46,49 @@ fn sign(value: f64) -> i8 {
     i8::from(value > 0.0) - i8::from(value < 0.0)
 }
 
-fn side(points: [Vec3; 4]) -> i8 {
-    let [a, b, c, d] = points.map(|it| Coord3D { x: it.x, y: it.y, z: it.z });
-    sign(robust::orient3d(a, b, c, d))
+/// Guigue and Devillers' test for triangles that each cross the other's plane: whether they cut
+/// overlapping intervals from the line that the planes share.
+fn intervals_overlap(triangles: [([Vec3; 3], [i8; 3]); 2]) -> bool {
+    let [(a, a_is_above), (b, b_is_above)] = triangles.map(|(mut corners, sides)| {
+        let alone = if sides[1] == sides[2] {
+            0
+        } else if sides[0] == sides[2] {
+            1
+        } else {
+            2
+        };
+        corners.rotate_left(alone);
+        (corners, sides[alone] > 0)
+    });
+    let facing = |[p, q, r]: [Vec3; 3], keeps: bool| if keeps { [p, q, r] } else { [p, r, q] };
+    let ([p1, q1, r1], [p2, q2, r2]) = (facing(a, b_is_above), facing(b, a_is_above));
+    side([p1, q1, p2, q2]) <= 0 && side([p1, r1, r2, p2]) <= 0
+}
+
+/// The side of a plane that each point is on: 1 where its corners are seen to go anticlockwise.
+/// Only what doubles cannot decide is left to exact arithmetic.
+#[inline]
+fn sides<const N: usize>(plane: [Vec3; 3], points: [Vec3; N]) -> [i8; N] {
+    /// Above Shewchuk's bound for this determinant, as a share of its terms' sizes.
+    const ROUNDING: f64 = 1e-15;
+    let [origin, u, v] = plane.map(|it| it.as_dvec3());
+    let (u, v) = (u - origin, v - origin);
+    let [left, right] = [u.yzx() * v.zxy(), u.zxy() * v.yzx()];
+    let (normal, sizes) = (left - right, (left.abs() + right.abs()) * ROUNDING);
+    points.map(|point| {
+        let offset = point.as_dvec3() - origin;
+        let height = normal.dot(offset);
+        if height.abs() > sizes.dot(offset.abs()) {
+            return sign(height);
+        }
+        let [a, b, c, d] =
+            [plane[0], plane[1], plane[2], point].map(|it| Coord3D { x: it.x, y: it.y, z: it.z });
+        -sign(robust::orient3d(a, b, c, d))
+    })
+}
+
+fn side([a, b, c, point]: [Vec3; 4]) -> i8 {
+    sides([a, b, c], [point])[0]
 }
 
 /// The turn that three points make, seen along an axis.
@@ -89,14 +129,20 @@ fn normal([a, b, c]: [Vec3; 3]) -> Vec3 {
 impl Contact {
     /// That of two triangles that meet.
     pub(crate) fn between(triangles: [u32; 2], a: [Vec3; 3], b: [Vec3; 3]) -> Self {
-        let behind =
-            |plane: [Vec3; 3], other: [Vec3; 3]| other.map(|it| normal(plane).dot(plane[0] - it));
-        let ways = [(normal(a), behind(a, b)), (-normal(b), behind(b, a))];
+        let behind = |plane: [Vec3; 3], other: [Vec3; 3]| {
+            let normal = normal(plane);
+            other.map(|it| normal.dot(plane[0] - it))
+        };
+        let (a_depths, b_depths) = (behind(b, a), behind(a, b));
+        let ways = [(normal(a), b_depths), (-normal(b), a_depths)];
         let ways = ways.into_iter().filter(|way| way.0 != Vec3::ZERO);
         let ways = ways.map(|(normal, depths)| (normal, Vec3::from(depths).max_element().max(0.0)));
         let (normal, depth) = ways.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
 
-        // Some edge of one meets the other. Of all the places where it might, the truest is taken.
+        if let Some(point) = piercing(a, a_depths, b).or_else(|| piercing(b, b_depths, a)) {
+            return Self { triangles, point, normal, depth };
+        }
+        // Some edge of one grazes the other. Of all the places where it might, the truest is taken.
         let places = |one: [Vec3; 3], other: [Vec3; 3]| {
             let depths = behind(other, one);
             EDGES.into_iter().flat_map(move |[from, to]| {
@@ -119,6 +165,17 @@ impl Contact {
         let truest = places(a, b).chain(places(b, a)).min_by(|a, b| a.0.total_cmp(&b.0));
         Self { triangles, point: truest.map_or(a[0], |it| it.1), normal, depth }
     }
+}
+
+/// Where an edge of one plainly passes through the other, behind whose plane its corners lie so deep.
+fn piercing(one: [Vec3; 3], depths: [f32; 3], other: [Vec3; 3]) -> Option<Vec3> {
+    let crossing = EDGES.into_iter().filter(|&[from, to]| depths[from] * depths[to] < 0.0);
+    let mut points = crossing
+        .map(|[from, to]| one[from].lerp(one[to], depths[from] / (depths[from] - depths[to])));
+    let across = (other[1] - other[0]).cross(other[2] - other[0]);
+    points.find(|&point| {
+        EDGES.iter().all(|&[p, q]| (other[q] - other[p]).cross(point - other[p]).dot(across) > 0.0)
+    })
 }
 
 fn distance(point: Vec3, triangle: [Vec3; 3]) -> f32 {

@@ -35,7 +35,7 @@ pub struct Args {
     /// Rows of tx,ty,tz,qx,qy,qz,qw that place B, in the files' own axes [default: as it is]
     #[arg(long, value_name = "FILE.csv")]
     poses: Option<PathBuf>,
-    /// How B's tree follows it, which changes only the speed [default: front]
+    /// How B's tree follows it, which changes only the speed [default: approximate]
     #[arg(long, value_parser = one_of(UPDATES))]
     update: Option<Update>,
     /// The faces of each bounding volume, which changes only the speed [default: 18]

@@ -21,9 +21,9 @@ pub enum Update {
     /// Computes every k-DOP again from the moved vertices.
     Refit,
     /// Bounds each turned k-DOP that the descent comes to.
+    #[default]
     Approximate,
     /// Likewise, and resumes the descent where the last frame's stopped.
-    #[default]
     Front,
     /// Likewise, and evolves a choice of the nodes to begin from and to tighten.
     Genetic,
@@ -41,8 +41,15 @@ impl Update {
 /// mesh in the fixed one's frame.
 pub struct Pair<'a> {
     trees: [&'a Tree; 2],
+    memory: PairMemory,
+}
+
+/// What a [`Pair`] remembers, apart from its trees, so that those can be deformed in between.
+pub struct PairMemory {
     update: Update,
-    moved: Moved<'a>,
+    /// The builds of the two trees that the nodes below are of.
+    builds: [u64; 2],
+    moved: Moved,
     /// Pairs of nodes that together hold each pair of triangles once, the first at the end.
     waiting: Vec<Both>,
     /// Those that the descent has stopped at, each with whether they are apart.
@@ -53,36 +60,53 @@ pub struct Pair<'a> {
     tests: u32,
 }
 
-impl<'a> Pair<'a> {
-    /// The two may be one tree. They must have the same k.
-    pub fn new(fixed: &'a Tree, moving: &'a Tree, update: Update) -> Result<Self, Error> {
-        if fixed.axes.k != moving.axes.k {
-            return Err(Error::OtherK);
-        }
+impl PairMemory {
+    /// That of a pair that has not been asked anything yet.
+    pub fn new(update: Update) -> Self {
         let search = match update {
             Update::Genetic => Some(Search::genetic()),
             Update::HillClimbing => Some(Search::hill_climbing()),
             _ => None,
         };
-        let (trees, moved, waiting) = ([fixed, moving], Moved::new(moving), vec![[0, 0]]);
-        Ok(Self {
-            trees,
-            update,
-            moved,
-            waiting,
-            stopped: Vec::new(),
-            search,
-            witness: None,
-            tests: 0,
-        })
+        let (builds, moved, stopped, witness, tests) = Default::default();
+        Self { update, builds, moved, waiting: vec![[0, 0]], stopped, search, witness, tests }
+    }
+}
+
+impl<'a> Pair<'a> {
+    /// The two may be one tree. They must have the same k.
+    pub fn new(fixed: &'a Tree, moving: &'a Tree, update: Update) -> Result<Self, Error> {
+        Self::resume(fixed, moving, PairMemory::new(update))
+    }
+
+    /// Goes on from [`Pair::suspend`]. What is remembered of other trees, or of one that has been
+    /// built again since, is dropped.
+    pub fn resume(
+        fixed: &'a Tree,
+        moving: &'a Tree,
+        mut memory: PairMemory,
+    ) -> Result<Self, Error> {
+        if fixed.axes.k != moving.axes.k {
+            return Err(Error::OtherK);
+        }
+        let builds = [fixed.build, moving.build];
+        if std::mem::replace(&mut memory.builds, builds) != builds {
+            (memory.waiting, memory.stopped, memory.witness) = (vec![[0, 0]], Vec::new(), None);
+        }
+        Ok(Self { trees: [fixed, moving], memory })
+    }
+
+    /// Lets go of the trees.
+    pub fn suspend(self) -> PairMemory {
+        self.memory
     }
 
     /// Whether any two triangles meet.
     pub fn hits(&mut self, pose: &Pose) -> bool {
-        if !self.witness.is_some_and(|triangles| self.meet(triangles, pose)) {
-            self.witness = self.visit(pose, ControlFlow::Break).break_value();
+        if !self.memory.witness.is_some_and(|triangles| self.meet(triangles, pose)) {
+            self.memory.witness = self.visit(pose, ControlFlow::Break).break_value();
         }
-        self.witness.is_some()
+        self.memory.witness.is_some()
     }
 
     /// Each triangle of the fixed mesh with each of the moving one that it meets, in order.
@@ -121,12 +145,12 @@ impl<'a> Pair<'a> {
         self.begin(pose);
         let mut flow = ControlFlow::Continue(());
         while flow.is_continue()
-            && let Some(nodes @ [a, b]) = self.waiting.pop()
+            && let Some(nodes @ [a, b]) = self.memory.waiting.pop()
         {
             let is_apart = self.is_apart(nodes);
             match (!is_apart).then(|| descend(self.trees, nodes)) {
                 Some(Some([first, second])) => {
-                    self.waiting.extend([second, first]);
+                    self.memory.waiting.extend([second, first]);
                     continue;
                 }
                 Some(None) => {
@@ -140,34 +164,38 @@ impl<'a> Pair<'a> {
                 }
                 None => {}
             }
-            if self.update == Update::Front {
+            if self.memory.update == Update::Front {
                 self.stop_at(nodes, is_apart);
             }
         }
-        self.search.iter_mut().for_each(|search| search.judge(self.tests + 3 * self.moved.work));
+        let PairMemory { search, tests, moved, .. } = &mut self.memory;
+        search.iter_mut().for_each(|search| search.judge(*tests + 3 * moved.work));
         flow
     }
 
     /// Moves the tree, and lists the pairs that the descent begins from.
     fn begin(&mut self, pose: &Pose) {
-        self.moved.place(pose);
-        self.tests = 0;
-        if self.update == Update::Front {
-            return self.waiting.extend(self.stopped.drain(..).rev().map(|(nodes, _)| nodes));
+        self.memory.moved.place(self.trees[1], pose);
+        self.memory.tests = 0;
+        if self.memory.update == Update::Front {
+            return self
+                .memory
+                .waiting
+                .extend(self.memory.stopped.drain(..).rev().map(|(nodes, _)| nodes));
         }
-        self.waiting.clear();
-        self.waiting.push([0, 0]);
-        if self.update == Update::Refit {
-            self.moved.refit();
+        self.memory.waiting.clear();
+        self.memory.waiting.push([0, 0]);
+        if self.memory.update == Update::Refit {
+            self.memory.moved.refit(self.trees[1]);
         }
-        let Some(chromosome) = self.search.as_ref().map(Search::next) else { return };
-        self.moved.tightened = chromosome.tightened();
+        let Some(chromosome) = self.memory.search.as_ref().map(Search::next) else { return };
+        self.memory.moved.tightened = chromosome.tightened();
         let mut place = 0;
-        while let Some(&[_, node]) = self.waiting.get(place) {
+        while let Some(&[_, node]) = self.memory.waiting.get(place) {
             match self.trees[1].nodes[node as usize].children {
                 child @ 1.. if chromosome.skips(node) => {
-                    self.waiting[place] = [0, child];
-                    self.waiting.push([0, child + 1]);
+                    self.memory.waiting[place] = [0, child];
+                    self.memory.waiting.push([0, child + 1]);
                 }
                 _ => place += 1,
             }
@@ -176,13 +204,13 @@ impl<'a> Pair<'a> {
 
     #[inline]
     fn is_apart(&mut self, [a, b]: Both) -> bool {
-        self.tests += 1;
-        !overlap(self.trees[0].dop(a), self.moved.dop(b))
+        self.memory.tests += 1;
+        !overlap(self.trees[0].dop(a), self.memory.moved.dop(self.trees[1], b))
     }
 
     /// Adds to the front, and draws it back to wherever two siblings' parent is apart too.
     fn stop_at(&mut self, mut nodes: Both, is_apart: bool) {
-        while is_apart && let Some(&(before, true)) = self.stopped.last() {
+        while is_apart && let Some(&(before, true)) = self.memory.stopped.last() {
             let parent = [0, 1].map(|tree| match before[tree] == nodes[tree] {
                 true => nodes[tree],
                 false => self.trees[tree].nodes[nodes[tree] as usize].parent,
@@ -190,9 +218,9 @@ impl<'a> Pair<'a> {
             if descend(self.trees, parent) != Some([before, nodes]) || !self.is_apart(parent) {
                 break;
             }
-            self.stopped.pop();
+            self.memory.stopped.pop();
             nodes = parent;
         }
-        self.stopped.push((nodes, is_apart));
+        self.memory.stopped.push((nodes, is_apart));
     }
 }

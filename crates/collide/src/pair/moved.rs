@@ -6,8 +6,8 @@ use crate::dop::{Slab, Turning};
 use crate::tree::ROUNDING;
 use crate::{Pose, Tree};
 
-pub(super) struct Moved<'a> {
-    tree: &'a Tree,
+#[derive(Default)]
+pub(super) struct Moved {
     pose: Pose,
     turning: Turning,
     margin: f32,
@@ -22,49 +22,34 @@ pub(super) struct Moved<'a> {
     vertices: Vec<Vec3>,
 }
 
-impl<'a> Moved<'a> {
-    pub fn new(tree: &'a Tree) -> Self {
-        let (slabs, frames) = (tree.slabs.clone(), vec![0; tree.nodes.len()]);
-        let (pose, turning, vertices) = Default::default();
-        Self {
-            tree,
-            pose,
-            turning,
-            margin: 0.0,
-            slabs,
-            frames,
-            frame: 0,
-            tightened: 0,
-            work: 0,
-            vertices,
-        }
-    }
-
+impl Moved {
     /// Begins a frame. A k-DOP is then computed when it is first asked for.
-    pub fn place(&mut self, pose: &Pose) {
-        self.margin = ROUNDING * (2.0 * self.tree.reach + pose.0.translation.abs().max_element());
-        self.turning = Turning::new(&self.tree.axes, pose, self.margin);
+    pub fn place(&mut self, tree: &Tree, pose: &Pose) {
+        self.slabs.resize(tree.slabs.len(), Slab::default());
+        self.frames.resize(tree.nodes.len(), 0);
+        self.margin = ROUNDING * (2.0 * tree.reach + pose.0.translation.abs().max_element());
+        self.turning = Turning::new(&tree.axes, pose, self.margin);
         (self.pose, self.frame, self.work) = (*pose, self.frame + 1, 0);
     }
 
     /// Computes every k-DOP from the moved vertices.
-    pub fn refit(&mut self) {
+    pub fn refit(&mut self, tree: &Tree) {
         self.vertices.clear();
-        self.vertices.extend(self.tree.vertices.iter().map(|&vertex| self.pose.place(vertex)));
-        self.tree.fit(&self.vertices, self.margin, &mut self.slabs);
+        self.vertices.extend(tree.vertices.iter().map(|&vertex| self.pose.place(vertex)));
+        tree.fit(&self.vertices, self.margin, &mut self.slabs);
         self.frames.fill(self.frame);
     }
 
     #[inline]
-    pub fn dop(&mut self, node: u32) -> &[Slab] {
+    pub fn dop(&mut self, tree: &Tree, node: u32) -> &[Slab] {
         if self.frames[node as usize] != self.frame {
-            self.compute(node);
+            self.compute(tree, node);
         }
-        &self.slabs[node as usize * self.tree.width()..][..self.tree.width()]
+        &self.slabs[node as usize * tree.width()..][..tree.width()]
     }
 
-    fn compute(&mut self, index: u32) {
-        let (tree, width) = (self.tree, self.tree.width());
+    fn compute(&mut self, tree: &Tree, index: u32) {
+        let width = tree.width();
         let (node, first) = (&tree.nodes[index as usize], index as usize * width);
         (self.frames[index as usize], self.work) = (self.frame, self.work + 1);
         if node.is_leaf() {
@@ -72,7 +57,7 @@ impl<'a> Moved<'a> {
             tree.axes.bound(corners, self.margin, &mut self.slabs[first..][..width]);
         } else if self.tightened.unbounded_shr(index) & 1 == 1 {
             for slab in 0..width {
-                let [a, b] = [0, 1].map(|child| self.dop(node.children + child)[slab]);
+                let [a, b] = [0, 1].map(|child| self.dop(tree, node.children + child)[slab]);
                 self.slabs[first + slab] = a.union(b);
             }
         } else {

@@ -2,11 +2,17 @@
 
 use std::collections::VecDeque;
 
+use glam::Vec3;
+
 use super::{Node, Tree};
 use crate::Aabb;
 
 /// Each half has at least one part in this many, which bounds the tree's depth.
 const LEAST_PART: usize = 8;
+/// A split is looked for between this many slices along each axis...
+const BINS: usize = 16;
+/// ...unless there are so few triangles that the median does as well.
+const FEWEST_BINNED: usize = 4;
 
 pub(super) fn nodes(tree: &Tree) -> Vec<Node> {
     let count = tree.triangles.len();
@@ -30,26 +36,55 @@ pub(super) fn nodes(tree: &Tree) -> Vec<Node> {
 
 /// Orders the items, and says how many go in the first half.
 fn split(items: &mut [(Aabb, u32)]) -> usize {
-    let sort = |items: &mut [(Aabb, u32)], axis: usize| {
-        let middle = |item: &(Aabb, u32)| item.0.min[axis] + item.0.max[axis];
-        items.sort_unstable_by(|a, b| middle(a).total_cmp(&middle(b)).then(a.1.cmp(&b.1)));
+    let count = items.len();
+    let middle = |item: &(Aabb, u32)| item.0.min + item.0.max;
+    let point = |item: &(Aabb, u32)| Aabb { min: middle(item), max: middle(item) };
+    let spread = items.iter().fold(point(&items[0]), |all, item| all.union(point(item)));
+    let per_unit = BINS as f32 / (spread.max - spread.min);
+    let bin = |item: &(Aabb, u32), axis: usize| {
+        (((middle(item)[axis] - spread.min[axis]) * per_unit[axis]) as usize).min(BINS - 1)
     };
-    let (count, least) = (items.len(), items.len().div_ceil(LEAST_PART));
-    let mut best = (f32::INFINITY, 0, count / 2);
-    for axis in (0..3).filter(|_| count > 2) {
-        sort(items, axis);
-        let grow = |all: &mut Aabb, item: &(Aabb, u32)| {
-            *all = all.union(item.0);
-            Some(all.area())
-        };
-        let before: Vec<f32> = items.iter().scan(items[0].0, grow).collect();
-        let after: Vec<f32> = items.iter().rev().scan(items[count - 1].0, grow).collect();
-        for first in least..=count - least {
-            let cost = before[first - 1] * first as f32
-                + after[count - first - 1] * (count - first) as f32;
-            best = if cost < best.0 { (cost, axis, first) } else { best };
+    let mut best = (f32::INFINITY, (spread.max - spread.min).max_position(), count / 2);
+    for axis in (0..3).filter(|_| count > FEWEST_BINNED) {
+        let mut bins = [Bin::EMPTY; BINS];
+        for item in items.iter() {
+            bins[bin(item, axis)].add(Bin { bounds: item.0, count: 1 });
+        }
+        let mut after = bins;
+        (1..BINS).rev().for_each(|it| {
+            let later = after[it];
+            after[it - 1].add(later);
+        });
+        let mut before = Bin::EMPTY;
+        for (bin, after) in bins.into_iter().zip(&after[1..]) {
+            before.add(bin);
+            if before.count.min(after.count) >= count.div_ceil(LEAST_PART) {
+                let cost = before.cost() + after.cost();
+                best = if cost < best.0 { (cost, axis, before.count) } else { best };
+            }
         }
     }
-    sort(items, best.1);
-    best.2
+    let (_, axis, first) = best;
+    items.select_nth_unstable_by(first, |a, b| {
+        middle(a)[axis].total_cmp(&middle(b)[axis]).then(a.1.cmp(&b.1))
+    });
+    first
+}
+
+#[derive(Clone, Copy)]
+struct Bin {
+    bounds: Aabb,
+    count: usize,
+}
+
+impl Bin {
+    const EMPTY: Self = Self { bounds: Aabb { min: Vec3::MAX, max: Vec3::MIN }, count: 0 };
+
+    fn add(&mut self, other: Self) {
+        *self = Self { bounds: self.bounds.union(other.bounds), count: self.count + other.count };
+    }
+
+    fn cost(&self) -> f32 {
+        self.bounds.area() * self.count as f32
+    }
 }

@@ -5,12 +5,13 @@ mod cones;
 mod ray;
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Vec3;
 
-use crate::dop::{Axes, Slab};
+use crate::dop::{Axes, MAX_SLABS, Slab, overlap};
 use crate::pose::is_within_reach;
-use crate::{Error, K};
+use crate::{Aabb, Error, K};
 pub use ray::RayHit;
 
 /// Bounds are grown by this share of the coordinates' size, which is more than all their rounding.
@@ -47,6 +48,8 @@ pub struct Tree {
     pub(crate) slabs: Vec<Slab>,
     /// The largest coordinate.
     pub(crate) reach: f32,
+    /// Names this arrangement of nodes, among all that the process has built.
+    pub(crate) build: u64,
     built_looseness: f32,
     rims: OnceLock<cones::Rims>,
 }
@@ -70,6 +73,7 @@ impl Tree {
             nodes,
             slabs,
             reach,
+            build: 0,
             built_looseness: 0.0,
             rims,
         };
@@ -96,6 +100,26 @@ impl Tree {
     /// Its vertices, where they are now.
     pub fn vertices(&self) -> &[Vec3] {
         &self.vertices
+    }
+
+    /// Its triangles, as places in [`Tree::vertices`].
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// The triangles whose k-DOPs touch a box. None that has a point in the box is left out.
+    pub fn triangles_near(&self, bounds: &Aabb) -> Vec<u32> {
+        let mut dop = [Slab::default(); MAX_SLABS];
+        self.axes.bound_box(bounds, &mut dop);
+        let (mut waiting, mut found) = (vec![0], Vec::new());
+        while let Some(index) = waiting.pop() {
+            match self.nodes[index as usize] {
+                _ if !overlap(self.dop(index), &dop) => {}
+                node if node.is_leaf() => found.push(node.triangle),
+                node => waiting.extend([node.children + 1, node.children]),
+            }
+        }
+        found
     }
 
     /// The corners of one of its triangles.
@@ -140,6 +164,8 @@ impl Tree {
     }
 
     fn rebuild(&mut self) {
+        static BUILDS: AtomicU64 = AtomicU64::new(1);
+        self.build = BUILDS.fetch_add(1, Ordering::Relaxed);
         (self.nodes, self.rims) = (build::nodes(self), OnceLock::new());
         self.refit();
         self.built_looseness = self.looseness();

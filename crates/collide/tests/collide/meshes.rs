@@ -1,5 +1,5 @@
 use fastrand::Rng;
-use flaneur_collide::{Error, K, Pair, Pose, Tree, Update, triangles_meet};
+use flaneur_collide::{Aabb, Error, K, Pair, PairMemory, Pose, Tree, Update, triangles_meet};
 use glam::{Quat, Vec2, Vec3};
 
 use crate::{all_pairs, point};
@@ -169,4 +169,43 @@ fn what_is_empty_or_no_number_is_refused() {
     );
     assert_eq!(Pose::new(Vec3::NAN, Quat::IDENTITY), Err(Error::Pose));
     assert_eq!(Pose::new(Vec3::ZERO, Quat::from_array([0.0; 4])), Err(Error::Pose));
+}
+
+#[test]
+fn a_pairs_memory_outlasts_refits_and_rebuilds() {
+    for &update in Update::ALL {
+        let mut rng = Rng::with_seed(4);
+        let mut trees = [0; 2].map(|_| tree(soup(&mut rng), K::default()));
+        let (mut memory, mut found) = (PairMemory::new(update), 0);
+        for frame in 0..60 {
+            let nudged = trees[frame % 2].vertices().iter().map(|it| it + point(&mut rng, 0.2));
+            let nudged = nudged.collect();
+            let vertices = if frame % 7 == 6 { soup(&mut rng).0 } else { nudged };
+            trees[frame % 2].deform(&vertices).unwrap();
+            let ([fixed, moving], pose) = (&trees, pose(frame as u16, &mut rng));
+            let all = (0..COUNT).flat_map(|a| (0..COUNT).map(move |b| [a, b]));
+            let meet = |&[a, b]: &[u32; 2]| {
+                triangles_meet(fixed.corners(a), moving.corners(b).map(|it| pose.place(it)))
+            };
+            let expected: Vec<_> = all.filter(meet).collect();
+            let mut pair = Pair::resume(fixed, moving, memory).unwrap();
+            assert_eq!(pair.hits(&pose), !expected.is_empty());
+            assert_eq!(pair.pairs(&pose), expected, "{update:?}, frame {frame}");
+            (memory, found) = (pair.suspend(), found + expected.len());
+        }
+        assert!(found > 50);
+    }
+}
+
+#[test]
+fn no_triangle_with_a_point_in_a_box_is_left_out() {
+    let mut rng = Rng::with_seed(5);
+    for k in K::ALL {
+        let tree = tree(soup(&mut rng), k);
+        for triangle in 0..COUNT {
+            let corner = tree.corners(triangle)[rng.usize(..3)];
+            let near = tree.triangles_near(&Aabb { min: corner, max: corner + rng.f32() });
+            assert!(near.contains(&triangle) && near.len() < 20);
+        }
+    }
 }
