@@ -17,8 +17,13 @@ impl Screen {
         Self { gpu: Gpu::adopt(state.device.clone(), state.queue.clone()), state, shown: None }
     }
 
+    /// The device, for a renderer of one's own.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
     /// The id under which egui draws a picture. The one before is forgotten.
-    pub(crate) fn texture(&mut self, picture: &wgpu::TextureView) -> egui::TextureId {
+    pub fn texture(&mut self, picture: &wgpu::TextureView) -> egui::TextureId {
         let mut painter = self.state.renderer.write();
         let (device, filter) = (&self.state.device, wgpu::FilterMode::Linear);
         let (id, view) = self.shown.get_or_insert_with(|| {

@@ -1,0 +1,177 @@
+//! Mesh against mesh: table 2 of Zhao and Li's paper, and every k and update beside parry3d.
+//!
+//! Each figure is the least of several rounds, and the rounds of all rivals are interleaved.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use anyhow::Result;
+use flaneur_collide::{K, Pair, Pose, Tree, Update, triangles_meet};
+use flaneur_crash::Crash;
+use glam::{EulerRot, Quat, Vec3};
+use parry3d::bounding_volume::BoundingVolume;
+use parry3d::partitioning::{BvhNode, BvhWorkspace};
+use parry3d::query::intersection_test;
+use parry3d::shape::TriMesh;
+
+const SIZES: [u32; 5] = [1000, 1400, 1800, 2200, 3000];
+const ROUNDS: usize = 7;
+const POSES: u16 = 2000;
+/// From just before the cars meet until they no longer close, in seconds.
+const CRUMPLING: std::ops::Range<f32> = 0.18..0.3;
+
+fn main() -> Result<()> {
+    println!("Triangles {SIZES:?}, updates {:?}", Update::ALL);
+    table_two()?;
+    rigid()
+}
+
+fn least(rounds: impl Fn() -> Result<Vec<f64>>) -> Result<Vec<f64>> {
+    let mut best = rounds()?;
+    for _ in 1..ROUNDS {
+        best.iter_mut().zip(rounds()?).for_each(|(best, time)| *best = best.min(time));
+    }
+    Ok(best)
+}
+
+fn table_two() -> Result<()> {
+    println!("The crash, µs a frame: whole and between the cars for each update, then parry3d's");
+    for triangles in SIZES {
+        let times = least(|| {
+            let ours = Update::ALL.iter().map(|&update| our_crash(triangles, update));
+            Ok(ours.chain([peers_crash(triangles)]).collect::<Result<Vec<_>>>()?.concat())
+        })?;
+        println!("{triangles}: {times:.0?}");
+    }
+    Ok(())
+}
+
+fn about_to_crash(triangles: u32, update: Update) -> Result<Crash> {
+    let mut crash = Crash::new(triangles, K::default(), update)?;
+    while crash.time() < CRUMPLING.start {
+        crash.step()?;
+    }
+    Ok(crash)
+}
+
+fn per_frame(seconds: f64) -> f64 {
+    seconds * 1e6 * f64::from(Crash::STEP_S / (CRUMPLING.end - CRUMPLING.start))
+}
+
+fn our_crash(triangles: u32, update: Update) -> Result<[f64; 2]> {
+    let mut crash = about_to_crash(triangles, update)?;
+    let (start, mut between) = (Instant::now(), 0.0);
+    while crash.time() < CRUMPLING.end {
+        crash.step()?;
+        between += crash.detecting().as_secs_f64();
+    }
+    Ok([start.elapsed().as_secs_f64(), between].map(per_frame))
+}
+
+/// The same frames in parry3d's trees: one refit and one self-collision of each car that has been
+/// dented, and all pairs between them. It has no query for self-collision, so there our triangle
+/// test is used at its leaves. It is spared the response.
+fn peers_crash(triangles: u32) -> Result<[f64; 2]> {
+    let mut crash = about_to_crash(triangles, Update::default())?;
+    let mut meshes = [peers(crash.cars()[0].tree())?, peers(crash.cars()[1].tree())?];
+    let mut counts = [0; 2];
+    let (mut workspace, mut within, mut between) = (BvhWorkspace::default(), 0.0, 0.0);
+    while crash.time() < CRUMPLING.end {
+        let trees = crash.cars().each_ref().map(|car| car.tree().clone());
+        crash.step()?;
+        let (pose, start) = (crash.pose()?, Instant::now());
+        let found = peers_pairs(meshes.each_ref(), &pose);
+        between += start.elapsed().as_secs_f64();
+        counts = [counts[0] + crash.contacts().len(), counts[1] + found];
+        for ((mesh, car), before) in meshes.iter_mut().zip(crash.cars()).zip(&trees) {
+            let (tree, start) = (car.tree(), Instant::now());
+            if tree.vertices() == before.vertices() {
+                continue;
+            }
+            mesh.set_vertices(
+                &tree.vertices().iter().map(|it| it.to_array().into()).collect::<Vec<_>>(),
+            );
+            mesh.bvh().traverse_bvtt_single_tree::<false>(&mut workspace, &mut |a, b| {
+                let [first, second] = [a, b].map(|it| tree.triangles()[it as usize]);
+                if !first.iter().any(|vertex| second.contains(vertex)) {
+                    black_box(triangles_meet(tree.corners(a), tree.corners(b)));
+                }
+            });
+            within += start.elapsed().as_secs_f64();
+        }
+    }
+    assert!(agree(counts[0], counts[1]), "{counts:?}");
+    Ok([within + between, between].map(per_frame))
+}
+
+fn peers(tree: &Tree) -> Result<TriMesh> {
+    let vertices = tree.vertices().iter().map(|it| it.to_array().into()).collect();
+    Ok(TriMesh::new(vertices, tree.triangles().to_vec())?)
+}
+
+fn peers_pose(pose: &Pose) -> parry3d::math::Pose {
+    let (translation, rotation) = pose.parts();
+    let rotation = parry3d::math::Rotation::from_array(rotation.to_array());
+    parry3d::math::Pose::from_parts(translation.to_array().into(), rotation)
+}
+
+/// All pairs by parry3d's trees and its test of two triangles.
+fn peers_pairs([fixed, moving]: [&TriMesh; 2], pose: &Pose) -> usize {
+    let (origin, placed) = (peers_pose(&Pose::default()), peers_pose(pose));
+    let touch = |a: &BvhNode, b: &BvhNode| a.aabb().intersects(&b.aabb().transform_by(&placed));
+    let meet = |&(a, b): &(u32, u32)| {
+        intersection_test(&origin, &fixed.triangle(a), &placed, &moving.triangle(b))
+            .is_ok_and(|it| it.intersecting)
+    };
+    fixed.bvh().leaf_pairs(moving.bvh(), touch).filter(meet).count()
+}
+
+/// Whether two counts agree but for the near misses that parry3d's tolerance takes for hits.
+fn agree(ours: usize, peers: usize) -> bool {
+    ours.abs_diff(peers) <= 4 + ours / 50
+}
+
+/// One car tumbles round and through the other, moving a few centimetres from pose to pose.
+fn rigid() -> Result<()> {
+    let pose = |step: u16| {
+        let t = f32::from(step) / 100.0;
+        let at = Vec3::new(4.5 * t.cos(), 3.0 * (1.1 * t).sin(), 1.2 * (0.37 * t).sin());
+        Pose::new(at, Quat::from_euler(EulerRot::ZXY, 0.9 * t, 0.5 * t.sin(), 0.2 * t))
+    };
+    let poses: Vec<Pose> = (0..POSES).map(pose).collect::<Result<_, _>>()?;
+    let car = |k| Ok(Crash::new(3000, k, Update::default())?.cars()[0].tree().clone());
+    let trees: Vec<Tree> = K::ALL.into_iter().map(car).collect::<Result<_>>()?;
+    let (mesh, origin) = (peers(&trees[0])?, peers_pose(&Pose::default()));
+    let time = |query: &mut dyn FnMut(&Pose) -> usize| {
+        let start = Instant::now();
+        let count: usize = poses.iter().map(query).sum();
+        (start.elapsed().as_secs_f64() * 1e6 / f64::from(POSES), count)
+    };
+    let mut peers_hit = |pose: &Pose| {
+        let hit = intersection_test(&origin, &mesh, &peers_pose(pose), &mesh);
+        usize::from(hit.is_ok_and(|hit| hit.intersecting))
+    };
+    let mut all = |pose: &Pose| peers_pairs([&mesh; 2], pose);
+    let (peers_hits, pairs) = (time(&mut peers_hit).1, time(&mut all).1);
+    let times = least(|| {
+        let mut times = vec![time(&mut { peers_hit }).0, time(&mut { all }).0];
+        for tree in &trees {
+            for &update in Update::ALL {
+                let mut pair = Pair::new(tree, tree, update)?;
+                let (any, every) =
+                    (time(&mut |it| pair.hits(it).into()), time(&mut |it| pair.pairs(it).len()));
+                assert!(agree(every.1, pairs) && agree(any.1, peers_hits));
+                times.extend([any.0, every.0]);
+            }
+        }
+        Ok(times)
+    })?;
+    println!(
+        "Rigid cars, {peers_hits} of {POSES} poses hit. µs a pose: any hit and all pairs for each update"
+    );
+    println!("parry3d: {:.1?}", &times[..2]);
+    for (k, row) in K::ALL.iter().zip(times[2..].chunks(2 * Update::ALL.len())) {
+        println!("{k:?}: {row:.1?}");
+    }
+    Ok(())
+}
