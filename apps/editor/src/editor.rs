@@ -17,6 +17,7 @@ use crate::panels::Panels;
 use crate::scenario::ScenarioWindow;
 use crate::shape;
 use crate::stage::Stage;
+use crate::task::Derived;
 use crate::tools::{Canvas, Selection, Snapping, ToolKind, Tools};
 
 /// Of a larger selection, only so many elements are outlined.
@@ -57,6 +58,7 @@ pub struct Editor {
     pub(crate) clipboard: Option<(String, Plan)>,
     /// What the imported maps held that did not reach the plan.
     pub(crate) import_problems: Vec<Problem>,
+    pub(crate) clashes: Derived<Arc<City>, Vec<Problem>>,
     pub(crate) notice: Notice,
     title: String,
 }
@@ -77,6 +79,7 @@ impl Editor {
             scenario: ScenarioWindow::default(),
             clipboard: None,
             import_problems: Vec::new(),
+            clashes: Derived::default(),
             notice: Notice::default(),
             title: String::new(),
         }
@@ -130,6 +133,7 @@ impl Editor {
         if let Err(message) = rebuilt {
             self.notice.warn(format!("The city could not be rebuilt: {message}"));
         }
+        self.find_clashes(&context);
         self.start_playing_when_built(&context);
         if self.document.revision() != revision {
             context.request_repaint();
@@ -140,6 +144,7 @@ impl Editor {
     pub(crate) fn replace_document(&mut self, document: Document) {
         self.select([]);
         self.map.clear();
+        self.clashes = Derived::default();
         (self.document, self.import_problems, self.needs_fitting) = (document, Vec::new(), true);
         (self.panels, self.stage.is_playing) = (Panels::default(), false);
         self.reset_scenario_window();

@@ -35,3 +35,6 @@ mod tile;
 pub use library::Library;
 pub use mesher::Mesher;
 pub use tile::{Detail, Layer, PlacedProp, RegionFaces, Tile, TileKey};
+
+/// From a bridge's surface to its underside, in metres.
+pub const DECK_DEPTH_M: f64 = 0.6;

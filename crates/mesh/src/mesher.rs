@@ -153,6 +153,12 @@ impl<C: Borrow<City>> Mesher<C> {
         })
     }
 
+    /// The prop that shows one of the city's objects, if it has one.
+    pub fn object(&self, object: &flaneur_city::PlacedObject) -> Option<PlacedProp> {
+        let standing = placing::object(self.city(), object)?;
+        Some(PlacedProp { mesh: standing.mesh(Detail::Medium)?, placement: standing.placement })
+    }
+
     /// Builds one tile. One that holds nothing is empty.
     pub fn tile(&self, key: TileKey, detail: Detail) -> Tile {
         let nothing = Contents::default();

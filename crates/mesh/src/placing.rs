@@ -87,7 +87,7 @@ pub(crate) fn rail_panels([a, b]: [DVec3; 2]) -> impl Iterator<Item = Standing> 
     })
 }
 
-fn object(city: &City, object: &PlacedObject) -> Option<Standing> {
+pub(crate) fn object(city: &City, object: &PlacedObject) -> Option<Standing> {
     let prop = match object.kind {
         ObjectKind::Tree => {
             return Some(tree(

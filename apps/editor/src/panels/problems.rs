@@ -1,4 +1,6 @@
-//! The list of what could not be imported or built as it was given.
+//! The list of what could not be imported or built as it was given, and of what clashes.
+
+use std::sync::Arc;
 
 use flaneur_geom::Bounds;
 use flaneur_plan::Problem;
@@ -10,7 +12,18 @@ use crate::map::{ALARM, Pen};
 impl Editor {
     pub(crate) fn problems(&self) -> impl Iterator<Item = &Problem> {
         let built = self.map.rebuilder.latest().into_iter().flat_map(|city| city.problems());
-        built.chain(&self.import_problems)
+        built.chain(self.clashes.value.iter().flatten()).chain(&self.import_problems)
+    }
+
+    /// Looks for clashes in the background, once the city is that of the plan.
+    pub(crate) fn find_clashes(&mut self, context: &egui::Context) {
+        match self.map.rebuilder.current(&self.document) {
+            // A mesh that cannot be read is the 3D pane's and the export's to report.
+            Some(city) => self.clashes.follow(context, Arc::clone(city), Arc::ptr_eq, |city| {
+                flaneur_solid::clashes(&city).unwrap_or_default()
+            }),
+            None => self.clashes.receive(),
+        }
     }
 
     pub(super) fn problem_list(&mut self, ui: &mut egui::Ui) {

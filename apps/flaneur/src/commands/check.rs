@@ -20,7 +20,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
-    let (city, problems) = super::build_with_problems(&args.city)?;
+    let (city, mut problems) = super::build_with_problems(&args.city)?;
+    let bar = terminal::progress("Looking for clashes");
+    problems.extend(flaneur_solid::clashes(&city)?);
+    drop(bar);
     let (extent, regions) = (city.extent(), city.regions().len());
     let buildings = city.buildings().iter().filter(|site| site.whole.is_none()).count();
     if json {

@@ -10,10 +10,9 @@ use super::rim::RimEdge;
 use super::surface::Sheet;
 use crate::palette::Finish;
 use crate::shaper::Shaper;
-use crate::{Detail, fence};
+use crate::{DECK_DEPTH_M, Detail, fence};
 
 const RISER_M: f64 = 0.17;
-const DECK_DEPTH_M: f64 = 0.6;
 const PIER_SPACING_M: f64 = 18.0;
 const ROAD_TUNNEL_HEIGHT_M: f64 = 3.8;
 const FOOT_TUNNEL_HEIGHT_M: f64 = 2.6;

@@ -1,0 +1,69 @@
+//! Bridges that leave too little headroom over the way below.
+
+use flaneur_city::{City, Link};
+use flaneur_geom::polyline;
+use flaneur_plan::{Building, Problem};
+use glam::{DVec2, DVec3};
+use rayon::prelude::*;
+
+use super::roadway::{ROOM_M, Strip, driven, link_bounds};
+use super::{name, touching};
+use crate::body::Body;
+
+/// Rays go up from the way below this often, in metres.
+const PROBE_M: f64 = 0.5;
+
+pub(super) fn clashes(city: &City) -> Vec<Problem> {
+    let bridges: Vec<&Link> =
+        city.links().iter().filter(|link| link.level > 0 && !link.internal).collect();
+    if bridges.is_empty() {
+        return Vec::new();
+    }
+    let pairs =
+        touching(bridges.iter().map(|it| link_bounds(it)), city.links().iter().map(link_bounds));
+    let clash = |[bridge, below]: [usize; 2]| {
+        let (bridge, below) = (bridges[bridge], &city.links()[below]);
+        let meet =
+            below.ends.iter().any(|end| bridge.ends.iter().any(|it| it.junction == end.junction));
+        if meet || !(0..bridge.level).contains(&below.level) || !crosses(bridge, below) {
+            return None;
+        }
+        let needed = if driven(below).next().is_some() { ROOM_M[1] } else { Building::HEADROOM };
+        let (at, headroom) = least_headroom(city, bridge, below).filter(|it| it.1 < needed)?;
+        let message = format!(
+            "the bridge leaves {:.1} m over {}, which needs {needed:.1} m",
+            (headroom.max(0.0) * 10.0).floor() / 10.0,
+            name(city, below.road)
+        );
+        Some((headroom - needed, Problem::of(city.plan(), bridge.road, Some(at), &message)))
+    };
+    let mut found: Vec<(f64, Problem)> = pairs.into_par_iter().filter_map(clash).collect();
+    found.sort_by(|a, b| a.1.element.cmp(&b.1.element).then(a.0.total_cmp(&b.0)));
+    found.dedup_by_key(|(_, problem)| problem.element);
+    found.into_iter().map(|(_, problem)| problem).collect()
+}
+
+fn axis(link: &Link, step: f64) -> impl Iterator<Item = (f64, DVec2)> + '_ {
+    let (length, steps) = (link.skeleton.length(), (link.skeleton.length() / step).ceil().max(1.0));
+    let alongs = (0..=steps as usize).map(move |it| length * it as f64 / steps);
+    alongs.map(|along| (along, link.skeleton.point_at(along)))
+}
+
+/// A ramp that runs beside a road overlaps it only by their guessed widths.
+fn crosses(bridge: &Link, below: &Link) -> bool {
+    let [upper, lower] = [bridge, below].map(|it| axis(it, 4.0).map(|it| it.1).collect::<Vec<_>>());
+    polyline::segments(&upper)
+        .any(|a| polyline::segments(&lower).any(|b| polyline::crossing(a, b).is_some()))
+}
+
+fn least_headroom(city: &City, bridge: &Link, below: &Link) -> Option<(DVec2, f64)> {
+    /// Rays start this far down, so that they also find a deck that lies on the road or in it.
+    const DEPTH_M: f64 = 2.0;
+    let deck = Strip::of_link(city, bridge, |along| bridge.sides(along));
+    let underside = Body::new(deck.sheet(-flaneur_mesh::DECK_DEPTH_M))?;
+    let headroom = |(along, at): (f64, DVec2)| {
+        let from = at.extend(city.height_on(below.level_at(along), at) - DEPTH_M);
+        Some((at, underside.cast(from, DVec3::Z)?.1 - DEPTH_M))
+    };
+    axis(below, PROBE_M).filter_map(headroom).min_by(|a, b| a.1.total_cmp(&b.1))
+}
