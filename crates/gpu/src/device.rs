@@ -50,6 +50,7 @@ impl Gpu {
         wgpu::DeviceDescriptor {
             label: Some("flaneur"),
             required_limits: adapter.limits(),
+            required_features: adapter.features() & wgpu::Features::INDIRECT_FIRST_INSTANCE,
             ..Default::default()
         }
     }

@@ -8,5 +8,6 @@
 
 mod device;
 mod read_back;
+mod upload;
 
 pub use device::{Gpu, GpuError};

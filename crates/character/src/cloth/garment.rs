@@ -1,0 +1,169 @@
+//! The garment file: flat panels, and the seams that join them.
+
+use std::path::Path;
+
+use flaneur_plan::{FileError, Place, read_text};
+use serde::Deserialize;
+use serde::de::Error as _;
+
+use crate::Dye;
+
+const FORMAT_VERSION: u32 = 1;
+const MOST_PANELS: usize = 16;
+/// No panel is longer or wider, in metres.
+const LARGEST_M: f32 = 2.0;
+const BUILT_IN: [(&str, &str); 3] = [
+    ("skirt", include_str!("../../garments/skirt.ron")),
+    ("dress", include_str!("../../garments/dress.ron")),
+    ("coat", include_str!("../../garments/coat.ron")),
+];
+
+/// A pattern for something that hangs from the trunk.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Garment {
+    #[serde(deserialize_with = "known_version")]
+    version: u32,
+    pub(crate) name: String,
+    pub(crate) fabric: Fabric,
+    pub(crate) dye: Dye,
+    /// Where the top edge is held: 0 is the hip joints and 1 the shoulders.
+    pub(crate) hangs_from: f32,
+    /// The girth there of the figure, 1.7 m tall, that it is cut for.
+    pub(crate) girth: f32,
+    pub(crate) panels: Vec<Panel>,
+    pub(crate) seams: Vec<Seam>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Panel {
+    pub name: String,
+    /// The part of the body that its top edge covers, in degrees from the front toward the left.
+    pub around: (f32, f32),
+    /// Its width at each distance from the top.
+    pub widths: Vec<(f32, f32)>,
+}
+
+/// Joins the edge where one panel ends to the edge where another begins.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Seam {
+    pub from: String,
+    pub to: String,
+    /// How far down it is sewn; below that is a slit.
+    #[serde(default)]
+    pub length: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum Fabric {
+    Silk,
+    Cotton,
+    Wool,
+    Leather,
+    /// Kilograms a square metre, and newtons a metre for each kind of spring.
+    Custom { density: f32, stretch: f32, shear: f32, bend: f32 },
+}
+
+impl Fabric {
+    /// The density, and then the stiffness of structural, shear and bend springs.
+    pub fn measures(self) -> [f32; 4] {
+        match self {
+            Self::Silk => [0.07, 400.0, 0.8, 0.04],
+            Self::Cotton => [0.16, 800.0, 6.0, 0.4],
+            Self::Wool => [0.45, 2000.0, 40.0, 5.0],
+            Self::Leather => [0.9, 5000.0, 600.0, 120.0],
+            Self::Custom { density, stretch, shear, bend } => [density, stretch, shear, bend],
+        }
+    }
+}
+
+impl Panel {
+    pub fn length(&self) -> f32 {
+        self.widths.last().map_or(0.0, |row| row.0)
+    }
+
+    pub fn width_at(&self, down: f32) -> f32 {
+        let row = self.widths.partition_point(|it| it.0 < down).clamp(1, self.widths.len() - 1);
+        let (above, below) = (self.widths[row - 1], self.widths[row]);
+        above.1 + (below.1 - above.1) * (down - above.0) / (below.0 - above.0)
+    }
+
+    fn validate(&self) -> Result<(), &'static str> {
+        let span = self.around.1 - self.around.0;
+        if !(1.0..=360.0).contains(&span) || self.around.0.abs() > 360.0 {
+            return Err("`around` must rise by 1 to 360 degrees, from between -360 and 360");
+        }
+        let rises = self.widths.windows(2).all(|rows| rows[0].0 < rows[1].0);
+        if self.widths.len() < 2 || self.widths[0].0 != 0.0 || !rises {
+            return Err("`widths` needs two rows or more, whose distances begin at 0 and rise");
+        }
+        let mut sizes = self.widths.iter().map(|row| row.1).chain([self.length()]);
+        if !sizes.all(|size| (0.02..=LARGEST_M).contains(&size)) {
+            return Err("its length and widths must be from 0.02 to 2 metres");
+        }
+        Ok(())
+    }
+}
+
+impl Garment {
+    /// `skirt`, `dress` or `coat`.
+    pub fn built_in(name: &str) -> Option<Self> {
+        let (name, text) = BUILT_IN.iter().find(|it| it.0 == name)?;
+        Self::from_ron(text, Path::new(name)).ok()
+    }
+
+    /// Reads a garment's RON file.
+    pub fn load(path: &Path) -> Result<Self, FileError> {
+        Self::from_ron(&read_text(path)?, path)
+    }
+
+    /// Parses the text of a garment; `path` is for the error.
+    pub fn from_ron(text: &str, path: &Path) -> Result<Self, FileError> {
+        let options =
+            ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
+        let garment: Self = options.from_str(text).map_err(|fault| {
+            FileError::at(path, Place::Column(fault.span.end.line, fault.span.end.col), fault.code)
+        })?;
+        garment.validate().map_err(|(part, cause)| FileError::at(path, Place::Part(part), cause))?;
+        Ok(garment)
+    }
+
+    pub(crate) fn panel_named(&self, name: &str) -> Option<usize> {
+        self.panels.iter().position(|panel| panel.name == name)
+    }
+
+    fn validate(&self) -> Result<(), (String, String)> {
+        let ensure = |holds: bool, part: &str, cause: &str| {
+            if holds { Ok(()) } else { Err((part.to_owned(), cause.to_owned())) }
+        };
+        ensure((0.0..=0.7).contains(&self.hangs_from), "hangs_from", "it must be from 0 to 0.7")?;
+        ensure((0.2..=3.0).contains(&self.girth), "girth", "it must be from 0.2 to 3 metres")?;
+        ensure(self.dye != Dye::Own, "dye", "a garment has no colour of its own")?;
+        let is_sound = self.fabric.measures().iter().all(|it| (0.001..=1e6).contains(it));
+        ensure(is_sound, "fabric", "its measures must be from 0.001 to 1000000")?;
+        ensure((1..=MOST_PANELS).contains(&self.panels.len()), "panels", "there must be 1 to 16")?;
+        for (index, panel) in self.panels.iter().enumerate() {
+            let part = format!("panel \"{}\"", panel.name);
+            ensure(self.panel_named(&panel.name) == Some(index), &part, "this name is used twice")?;
+            panel.validate().map_err(|cause| (part, cause.to_owned()))?;
+        }
+        for (number, seam) in (1..).zip(&self.seams) {
+            let part = format!("seam {number}");
+            for name in [&seam.from, &seam.to] {
+                ensure(self.panel_named(name).is_some(), &part, &format!("no panel is named \"{name}\""))?;
+            }
+            ensure(seam.length.is_none_or(|it| it > 0.0), &part, "its length must be more than 0")?;
+        }
+        Ok(())
+    }
+}
+
+fn known_version<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    let version = u32::deserialize(deserializer)?;
+    (version == FORMAT_VERSION).then_some(version).ok_or_else(|| {
+        D::Error::custom(format!("garment format {version} is unknown; this Flaneur reads {FORMAT_VERSION}"))
+    })
+}

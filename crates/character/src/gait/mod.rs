@@ -1,0 +1,106 @@
+//! The generated clips. The feet's paths come first, so that a planted foot stands still; the legs
+//! are then solved to reach them.
+
+mod puppet;
+mod stride;
+
+use std::f32::consts::TAU;
+
+use glam::{Quat, Vec3, vec3};
+use puppet::{Arm, Foot, Puppet};
+use stride::Style;
+
+use crate::body::skeleton::ANKLE;
+use crate::clip::{POSE_RATE, frame_count};
+use crate::{Clip, Joint, Kind, Motion};
+
+/// One slow breath, and a glance to each side.
+const REST_S: f32 = 6.0;
+/// Resting is slow, and needs few poses a second.
+const REST_RATE: f32 = 5.0;
+/// Of the hip joints, above a seat of the usual 45 cm.
+const SEATED_HIP_Z: f32 = 0.56;
+/// The metres that one push takes a wheelchair.
+const PUSH_M: f32 = 1.2;
+
+/// A manner of walking. McDonnell found that a walk of the other sex makes a figure ambiguous, and
+/// that a neutral one suits any.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Walk {
+    Male,
+    Female,
+    Neutral,
+    Elderly,
+}
+
+/// Idle, walk, run and sit, for a skeleton of [`crate::body::skeleton`].
+pub(crate) fn clips(joints: &[Joint], walk: Walk, kind: Kind) -> Vec<Clip> {
+    let clip = |motion: Motion, source: &str, seconds: f32, stride, at: &dyn Fn(f32) -> Puppet| {
+        let count = frame_count(seconds, if motion.travels() { POSE_RATE } else { REST_RATE });
+        let poses = (0..count).map(|frame| at(frame as f32 / count as f32).pose(joints));
+        Clip { stride, ..Clip::new(motion, source, seconds, poses.collect()) }
+    };
+    if kind == Kind::Wheelchair {
+        return vec![
+            clip(Motion::Idle, "at rest", REST_S, 0.0, &|phase| wheeling(0.0, phase)),
+            clip(Motion::Walk, "pushing", 1.0, PUSH_M, &|phase| wheeling(phase, 0.0)),
+        ];
+    }
+    let style = Style::of(walk);
+    let travel = |motion, style: &Style| {
+        clip(motion, style.name, style.seconds, style.stride, &|phase| style.at(phase))
+    };
+    let mut clips = vec![
+        clip(Motion::Idle, "standing", REST_S, 0.0, &|phase| standing(&style, phase)),
+        travel(Motion::Walk, &style),
+        clip(Motion::Sit, "sitting", REST_S, 0.0, &sitting),
+    ];
+    if kind != Kind::Elderly {
+        clips.push(travel(Motion::Run, &Style::RUN));
+    }
+    clips
+}
+
+/// Breathing and looking about. At phase 0 it is symmetric.
+fn resting(phase: f32) -> Puppet {
+    let (slow, breath) = ((phase * TAU).sin(), (phase * TAU * 2.0).sin());
+    Puppet {
+        chest: Quat::from_rotation_y(-0.008 * breath),
+        head: Quat::from_rotation_z(0.22 * slow.powi(3)),
+        ..Puppet::default()
+    }
+}
+
+fn standing(style: &Style, phase: f32) -> Puppet {
+    let rest = resting(phase);
+    let foot = Foot::flat(ANKLE.with_y(style.track + 0.03), 0.12);
+    Puppet {
+        shift: vec3(0.0, 0.008 * (phase * TAU).sin(), -0.003 - style.stoop * 0.04),
+        chest: Quat::from_rotation_y(style.stoop) * rest.chest,
+        arms: [Arm { swing: -0.04, spread: style.spread, bend: 0.22 + style.stoop }; 2],
+        feet: [foot; 2],
+        ..rest
+    }
+}
+
+fn sitting(phase: f32) -> Puppet {
+    Puppet {
+        shift: vec3(-0.36, 0.0, SEATED_HIP_Z - crate::body::skeleton::HIP.z),
+        pelvis: Quat::from_rotation_y(-0.25),
+        arms: [Arm { swing: 0.2, spread: 0.06, bend: 0.95 }; 2],
+        feet: [Foot::flat(vec3(0.1, 0.095, ANKLE.z), 0.08); 2],
+        ..resting(phase)
+    }
+}
+
+fn wheeling(push: f32, rest: f32) -> Puppet {
+    let (seated, ahead) = (sitting(rest), (1.0 - (push * TAU).cos()) / 2.0);
+    let arm = Arm { swing: -0.6 + 0.65 * ahead, spread: 0.4, bend: 1.15 - 0.7 * ahead };
+    Puppet {
+        shift: seated.shift + Vec3::new(0.27, 0.0, 0.02),
+        chest: Quat::from_rotation_y(0.04 + 0.14 * ahead),
+        arms: [arm; 2],
+        feet: [Foot::flat(vec3(0.36, 0.09, ANKLE.z + 0.08), 0.0); 2],
+        ..seated
+    }
+}
