@@ -96,7 +96,7 @@ impl View {
 /// The four sides of a view, facing inward.
 pub(crate) struct Frustum {
     origin: DVec3,
-    sides: [Vec4; 4],
+    pub sides: [Vec4; 4],
 }
 
 impl Frustum {

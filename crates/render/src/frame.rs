@@ -3,13 +3,13 @@
 use flaneur_gpu::Gpu;
 use glam::DVec2;
 
-use crate::{Camera, Person, Prop};
+use crate::{Camera, Forms, Person, Prop};
 
 /// How much work a frame may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Quality {
-    /// For software adapters: edges smoothed after drawing, and blots for people's shadows.
+    /// For software adapters: edges smoothed after drawing, and people's shadows laid flat on the ground.
     Low,
     /// Four samples a pixel, soft shadows that people cast too, and anisotropic textures.
     High,
@@ -57,6 +57,12 @@ pub struct Frame<'a> {
     pub sea: Sea,
     /// Everybody, in view or not.
     pub people: &'a [Person],
+    /// Seconds on any clock, by which those who stand or sit breathe and look about.
+    pub time: f64,
+    /// The forms that people may take.
+    pub forms: Forms,
+    /// Whether meshes are painted red, impostors green and specks blue.
+    pub marks_forms: bool,
     /// Every vehicle, signal head and loose object, in view or not.
     pub props: &'a [Prop],
 }
@@ -75,6 +81,7 @@ impl Frame<'_> {
             country_height: 0.0,
             sea: Sea::default(),
             people: &[],
+time: 0.0, forms: Forms::default(), marks_forms: false,
             props: &[],
         }
     }
@@ -84,8 +91,6 @@ impl Frame<'_> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Drawn {
-    /// People in view.
-    pub people: usize,
     /// Instances of [`Frame::props`] in view.
     pub props: usize,
     /// Triangles of the tiles in view and their props.

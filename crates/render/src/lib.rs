@@ -34,6 +34,6 @@ mod tiles;
 
 pub use camera::Camera;
 pub use frame::{Drawn, Frame, Quality, Sea};
-pub use people::Person;
+pub use people::{Census, Forms, Person};
 pub use props::{Paint, Prop, PropId, PropMesh};
 pub use renderer::Renderer;

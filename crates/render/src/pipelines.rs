@@ -7,7 +7,7 @@ use wgpu::{
 
 use crate::Quality;
 use crate::materials::SurfaceVertex;
-use crate::people::{FigureInstance, FigureVertex};
+use crate::people::{FIGURE_BUFFERS, shared_shader};
 use crate::props::{PropInstance, PropVertex};
 use crate::shadows::SURROUNDINGS_FORMAT;
 use crate::target::{COLOR_FORMAT, DEPTH_FORMAT};
@@ -19,7 +19,8 @@ const SCENE_SHADERS: &str = concat!(
     include_str!("shaders/sky.wgsl"),
     include_str!("shaders/surface.wgsl"),
     include_str!("shaders/props.wgsl"),
-    include_str!("shaders/people.wgsl"),
+    include_str!("shaders/crowd/figure.wgsl"),
+    include_str!("shaders/crowd/cards.wgsl"),
 );
 const SURROUNDINGS_SHADER: &str =
     concat!(include_str!("shaders/screen.wgsl"), include_str!("shaders/surroundings.wgsl"));
@@ -29,13 +30,17 @@ const SMOOTHING_SHADER: &str =
 pub(crate) struct Pipelines {
     pub view_layout: wgpu::BindGroupLayout,
     pub light_layout: wgpu::BindGroupLayout,
+    pub crowd_layout: wgpu::BindGroupLayout,
     pub surface: wgpu::RenderPipeline,
     pub surface_depth: wgpu::RenderPipeline,
     pub prop: wgpu::RenderPipeline,
     pub prop_depth: wgpu::RenderPipeline,
     pub figure: wgpu::RenderPipeline,
     pub figure_depth: wgpu::RenderPipeline,
-    pub foot_shadow: wgpu::RenderPipeline,
+    pub impostor: wgpu::RenderPipeline,
+    pub speck: wgpu::RenderPipeline,
+    pub sun_card: wgpu::RenderPipeline,
+    pub ground_shadow: wgpu::RenderPipeline,
     pub sky: wgpu::RenderPipeline,
     pub surroundings: wgpu::RenderPipeline,
     pub smoothing: wgpu::RenderPipeline,
@@ -47,7 +52,8 @@ struct Recipe<'a> {
     layout: Option<&'a wgpu::PipelineLayout>,
     vertex: &'a str,
     buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
-    fragment: Option<(&'a str, wgpu::ColorTargetState)>,
+    /// The entry point, and what it writes unless that is only depth.
+fragment: Option<(&'a str, Option<wgpu::ColorTargetState>)>,
     /// Whether depth is written; `None` for a pass without depth.
     writes_depth: Option<bool>,
     samples: u32,
@@ -59,7 +65,7 @@ impl<'a> Recipe<'a> {
         fragment: &'a str,
         format: wgpu::TextureFormat,
     ) -> Self {
-        let fragment = Some((fragment, format.into()));
+        let fragment = Some((fragment, Some(format.into())));
         Self {
             module,
             layout: None,
@@ -73,9 +79,9 @@ impl<'a> Recipe<'a> {
 
     fn build(self, device: &wgpu::Device) -> wgpu::RenderPipeline {
         let (entry_point, target) = self.fragment.unzip();
-        let targets = [target];
+        let target = target.flatten().map(Some);
         // Single faces, such as an awning, must cast a shadow whichever way they face.
-        let cull_mode = entry_point.map(|_| wgpu::Face::Back);
+        let cull_mode = target.as_ref().map(|_| wgpu::Face::Back);
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: entry_point.or(Some(self.vertex)),
             layout: self.layout,
@@ -89,7 +95,7 @@ impl<'a> Recipe<'a> {
                 module: self.module,
                 entry_point,
                 compilation_options: Default::default(),
-                targets: &targets,
+                targets: target.as_slice(),
             }),
             primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
             depth_stencil: self.writes_depth.map(|writes| wgpu::DepthStencilState {
@@ -116,7 +122,7 @@ impl Pipelines {
                 source: wgpu::ShaderSource::Wgsl(source.into()),
             })
         };
-        let (view_layout, light_layout) = bind_group_layouts(device);
+        let [view_layout, light_layout, crowd_layout] = bind_group_layouts(device);
         let layout = |bind_group_layouts| {
             device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: None,
@@ -124,9 +130,14 @@ impl Pipelines {
                 immediate_size: 0,
             })
         };
-        let groups = [Some(&view_layout), Some(&light_layout)];
-        let (unlit, lit) = (layout(&groups[..1]), layout(&groups[..]));
-        let opaque = |entry| Some((entry, COLOR_FORMAT.into()));
+        let groups = [Some(&view_layout), Some(&light_layout), Some(&crowd_layout)];
+        let dark_groups = [Some(&view_layout), None, Some(&crowd_layout)];
+        let (unlit, lit) = (layout(&groups[..1]), layout(&groups[..2]));
+        let (unlit_crowd, lit_crowd) = (layout(&dark_groups[..]), layout(&groups[..]));
+        let opaque = |entry| Some((entry, Some(COLOR_FORMAT.into())));
+        // With several samples a pixel, each looks into an impostor for itself, which smooths it.
+        let sampling = if quality.samples() > 1 { "@interpolate(perspective, sample)" } else { "" };
+        let scene = [&shared_shader(), flaneur_character::PAINT_SHADER, SCENE_SHADERS].concat();
         let blended = wgpu::ColorTargetState {
             format: COLOR_FORMAT,
             blend: Some(wgpu::BlendState::ALPHA_BLENDING),
@@ -134,7 +145,7 @@ impl Pipelines {
         };
 
         let surface = Recipe {
-            module: &compile(SCENE_SHADERS),
+            module: &compile(&scene.replace("PER_SAMPLE", sampling)),
             layout: Some(&lit),
             vertex: "place_surface",
             buffers: &[Some(SurfaceVertex::LAYOUT), Some(Instance::LAYOUT)],
@@ -150,7 +161,7 @@ impl Pipelines {
         };
         let figure = Recipe {
             vertex: "place_figure",
-            buffers: &[Some(FigureVertex::LAYOUT), Some(FigureInstance::LAYOUT)],
+            layout: Some(&lit_crowd), buffers: FIGURE_BUFFERS,
             fragment: opaque("shade_figure"),
             ..surface.clone()
         };
@@ -165,20 +176,23 @@ impl Pipelines {
             writes_depth: Some(false),
             ..surface.clone()
         };
-        let foot_shadow = Recipe {
-            vertex: "place_foot_shadow",
-            buffers: &[Some(FigureInstance::LAYOUT)],
-            fragment: Some(("shade_foot_shadow", blended)),
-            ..sky.clone()
+        let card = |vertex, fragment| Recipe { vertex, buffers: &[], fragment, ..figure.clone() };
+        let ground_shadow = Recipe {
+            writes_depth: Some(false),
+            ..card("place_ground_shadow", Some(("shade_ground_shadow", Some(blended))))
         };
+        let for_map = |recipe| Recipe { layout: Some(&unlit_crowd), samples: 1, ..recipe }.build(device);
         Self {
             prop_depth: depth_only(&prop),
             prop: prop.build(device),
             surface_depth: depth_only(&surface),
-            figure_depth: depth_only(&figure),
+            figure_depth: for_map(Recipe { fragment: None, ..figure.clone() }),
+ sun_card: for_map(card("place_sun_card", Some(("cut_sun_card", None)))),
+ impostor: card("place_impostor", opaque("shade_impostor")).build(device),
+ speck: card("place_speck", opaque("shade_speck")).build(device),
             surface: surface.build(device),
             figure: figure.build(device),
-            foot_shadow: foot_shadow.build(device),
+            ground_shadow: ground_shadow.build(device),
             sky: sky.build(device),
             surroundings: Recipe::over_screen(
                 &compile(SURROUNDINGS_SHADER),
@@ -194,12 +208,13 @@ impl Pipelines {
             .build(device),
             view_layout,
             light_layout,
+crowd_layout,
         }
     }
 }
 
-/// Groups 0 and 1 of `light.wgsl`.
-fn bind_group_layouts(device: &wgpu::Device) -> (wgpu::BindGroupLayout, wgpu::BindGroupLayout) {
+/// Groups 0 and 1 of `light.wgsl`, and group 2 of `crowd/figure.wgsl`.
+fn bind_group_layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 3] {
     let layout = |types: &[BindingType]| {
         let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
         let entries = (0..).zip(types).map(|(binding, &ty)| wgpu::BindGroupLayoutEntry {
@@ -234,21 +249,17 @@ fn bind_group_layouts(device: &wgpu::Device) -> (wgpu::BindGroupLayout, wgpu::Bi
         texture(filtered, TextureViewDimension::D2),
         BindingType::Sampler(SamplerBindingType::Filtering),
     ];
-    (layout(&[uniform]), layout(&light))
-}
-
-/// Binds resources in order, from binding 0.
-pub(crate) fn bind(
-    gpu: &Gpu,
-    layout: &wgpu::BindGroupLayout,
-    resources: &[wgpu::BindingResource],
-) -> wgpu::BindGroup {
-    let entries = (0..)
-        .zip(resources)
-        .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource: resource.clone() });
-    gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
-        label: None,
-        layout,
-        entries: &entries.collect::<Vec<_>>(),
-    })
+    let storage = BindingType::Buffer {
+        ty: wgpu::BufferBindingType::Storage { read_only: true },
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    };
+    let crowd = [
+        &[uniform][..],
+        &[storage; 5],
+        &[texture(TextureSampleType::Uint, TextureViewDimension::D2); 2],
+        &[texture(filtered, TextureViewDimension::D2Array); 2],
+        &[BindingType::Sampler(SamplerBindingType::Filtering)],
+    ];
+    [layout(&[uniform]), layout(&light), layout(&crowd.concat())]
 }

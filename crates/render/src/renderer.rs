@@ -2,23 +2,23 @@
 
 use bytemuck::{Pod, Zeroable};
 use flaneur_asset::{Material, Mesh, MeshId, Placement};
+use flaneur_character::Cast;
 use flaneur_gpu::{Gpu, GpuError};
 use glam::{DVec2, DVec3, Mat4, Vec4};
 use image::RgbImage;
 use wgpu::BindingResource::{Sampler, TextureView};
-use wgpu::util::DeviceExt;
 
 use crate::camera::View;
 use crate::daylight::Daylight;
 use crate::materials::Materials;
 use crate::people::Crowd;
-use crate::pipelines::{Pipelines, bind};
+use crate::pipelines::Pipelines;
 use crate::props::{PropShadows, Props};
 use crate::samplers::Samplers;
 use crate::shadows::{Coverage, DepthMap, SURROUNDINGS_FORMAT, SURROUNDINGS_SIDE};
 use crate::target::{Target, attachment, begin_pass};
 use crate::tiles::Tiles;
-use crate::{Drawn, Frame, PropId, PropMesh, Quality};
+use crate::{Census, Drawn, Frame, PropId, PropMesh, Quality};
 
 /// Haze takes this distance to hide half of a colour, seen from the street.
 const HAZE_DISTANCE_M: f64 = 1500.0;
@@ -69,7 +69,7 @@ impl Renderer {
             tiles: Tiles::default(),
             props: Props::default(),
             prop_shadows: PropShadows::default(),
-            crowd: Crowd::new(gpu),
+            crowd: Crowd::new(gpu, quality),
             maps: [shadow_side, shadow_side, SURROUNDINGS_SIDE]
                 .map(|side| DepthMap::new(gpu, side)),
             surroundings: attachment(gpu, [SURROUNDINGS_SIDE; 2], SURROUNDINGS_FORMAT, 1),
@@ -119,6 +119,16 @@ impl Renderer {
         self.props.remove(id);
     }
 
+    /// Sets the characters that people are drawn as. Until then they are [`Cast::understudies`].
+    pub fn set_cast(&mut self, cast: &Cast) {
+        self.crowd.set_cast(&self.gpu, cast);
+    }
+
+    /// Waits for the last frame and counts the people in it.
+    pub fn census(&self) -> Result<Census, GpuError> {
+        self.crowd.census(&self.gpu)
+    }
+
     /// Submits one frame and returns without waiting for it.
     pub fn draw(&mut self, frame: &Frame) -> Drawn {
         let max_side = self.gpu.device().limits().max_texture_dimension_2d;
@@ -130,17 +140,19 @@ impl Renderer {
         let view = frame.camera.view(size);
         let daylight = Daylight::at(frame.hour, frame.latitude);
         let coverage = Coverage::following(&frame.camera, daylight.toward_light);
-        let people = self.crowd.select(&self.gpu, frame.people, &frame.camera, size);
 
         let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
+        self.crowd.sort((&self.gpu, &self.pipelines), &mut encoder, frame, size, daylight.toward_light);
         self.refresh_maps(&mut encoder, &coverage, view.origin);
         let props = self.props.select(&self.gpu, frame.props, &frame.camera, size);
-        self.prop_shadows.are_cast = props > 0;
-        if props > 0 {
+        let with_people = self.quality == Quality::High && self.crowd.is_present();
+        self.prop_shadows.are_cast = props > 0 || with_people;
+        if self.prop_shadows.are_cast {
             let mut pass = self.prop_shadows.begin(&self.gpu, &mut encoder, &self.maps[0].texture);
             let clip_from_near = coverage[0].view.clip_from(view.origin);
             pass.set_bind_group(0, &self.bind_view(clip_from_near, view.origin), &[]);
             self.props.draw(&mut pass, &self.pipelines.prop_depth);
+if with_people { self.crowd.draw_into_shadow_map(&mut pass, &self.pipelines); }
         }
         let light = self.bind_light(&self.light(frame, size, &daylight, &coverage));
         let triangles = self.draw_scene(&mut encoder, &view, &light);
@@ -149,7 +161,7 @@ impl Renderer {
             self.filter(&mut encoder, &self.pipelines.smoothing, &source, &self.target.picture);
         }
         self.gpu.queue().submit([encoder.finish()]);
-        Drawn { people, props, triangles }
+        Drawn { props, triangles }
     }
 
     /// The last frame, as `Rgba8Unorm` holding gamma-encoded colour. A new size makes a new texture.
@@ -177,18 +189,13 @@ impl Renderer {
         origin: DVec3,
     ) {
         for (index, coverage) in wanted.iter().enumerate() {
-            let with_people = index == 0 && self.quality == Quality::High;
-            if self.maps[index].shows.replace(*coverage) == Some(*coverage) && !with_people {
+            if self.maps[index].shows.replace(*coverage) == Some(*coverage) {
                 continue;
             }
             let mut pass = begin_pass(encoder, None, Some(&self.maps[index].texture));
             pass.set_bind_group(0, &self.bind_view(coverage.view.clip_from(origin), origin), &[]);
             pass.set_pipeline(&self.pipelines.surface_depth);
             self.tiles.draw(&mut pass, &coverage.view);
-            if with_people {
-                pass.set_pipeline(&self.pipelines.figure_depth);
-                self.crowd.draw_figures(&mut pass);
-            }
             drop(pass);
             if index == 2 {
                 let scale = self.uniform(&Vec4::new(coverage.reach, coverage.depth, 0.0, 0.0));
@@ -209,15 +216,14 @@ impl Renderer {
             begin_pass(encoder, Some((&self.target.raw, resolved)), Some(&self.target.depth));
         pass.set_bind_group(0, &self.bind_view(view.clip_from_near, view.origin), &[]);
         pass.set_bind_group(1, light, &[]);
-        pass.set_pipeline(&self.pipelines.figure);
-        self.crowd.draw_figures(&mut pass);
+self.crowd.draw_meshes(&mut pass, &self.pipelines.figure);
         self.props.draw(&mut pass, &self.pipelines.prop);
         pass.set_pipeline(&self.pipelines.surface);
         let triangles = self.tiles.draw(&mut pass, view);
+self.crowd.draw_distant(&mut pass, &self.pipelines);
         pass.set_pipeline(&self.pipelines.sky);
         pass.draw(0..3, 0..1);
-        pass.set_pipeline(&self.pipelines.foot_shadow);
-        self.crowd.draw_foot_shadows(&mut pass);
+self.crowd.draw_ground_shadows(&mut pass, &self.pipelines);
         triangles
     }
 
@@ -231,7 +237,7 @@ impl Renderer {
     ) {
         let mut pass = begin_pass(encoder, Some((output, None)), None);
         pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &bind(&self.gpu, &pipeline.get_bind_group_layout(0), inputs), &[]);
+        pass.set_bind_group(0, &self.gpu.bind(&pipeline.get_bind_group_layout(0), inputs), &[]);
         pass.draw(0..3, 0..1);
     }
 
@@ -271,17 +277,13 @@ impl Renderer {
     }
 
     fn uniform(&self, content: &impl Pod) -> wgpu::Buffer {
-        self.gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: None,
-            contents: bytemuck::bytes_of(content),
-            usage: wgpu::BufferUsages::UNIFORM,
-        })
+self.gpu.buffer(std::slice::from_ref(content), wgpu::BufferUsages::UNIFORM)
     }
 
     fn bind_view(&self, clip_from_near: Mat4, origin: DVec3) -> wgpu::BindGroup {
         let [x, y, z, w] = [0, 1, 2, 3].map(|column| clip_from_near.col(column));
         let view = self.uniform(&[x, y, z, w, origin.extend(0.0).as_vec4()]);
-        bind(&self.gpu, &self.pipelines.view_layout, &[view.as_entire_binding()])
+        self.gpu.bind(&self.pipelines.view_layout, &[view.as_entire_binding()])
     }
 
     fn bind_light(&self, light: &LightUniform) -> wgpu::BindGroup {
@@ -296,6 +298,6 @@ impl Renderer {
             TextureView(&self.surroundings),
             Sampler(&self.samplers.clamping),
         ];
-        bind(&self.gpu, &self.pipelines.light_layout, &resources)
+        self.gpu.bind(&self.pipelines.light_layout, &resources)
     }
 }

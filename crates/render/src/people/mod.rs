@@ -1,153 +1,184 @@
-//! People: chosen, dressed and sorted by size on the CPU, posed in the vertex shader.
+//! People. The CPU only says who plays each and at which moment of which clips. The device culls
+//! them, chooses their forms, poses the meshes and draws all with a few indirect draws.
 
-mod figure;
-mod outfit;
+mod person;
+mod sorter;
+mod wardrobe;
 
-use std::ops::Range;
+use bytemuck::Zeroable;
+use flaneur_character::{Cast, Impostors, Vertex};
+use flaneur_gpu::{Gpu, GpuError};
+use glam::{DVec2, Vec3};
+pub use person::{Census, Forms, Person};
+use rayon::prelude::*;
+use sorter::{DRAW_BYTES, Entry, FLAT_DRAWS, PUPPET_BYTES, Room, Settings, Sorter};
+use wardrobe::Wardrobe;
+use wgpu::BindingResource::{Sampler, TextureView};
 
-use bytemuck::{Pod, Zeroable};
-use flaneur_gpu::Gpu;
-use glam::{DVec2, DVec3};
+use crate::pipelines::Pipelines;
+use crate::{Frame, Quality};
 
-use crate::Camera;
-use crate::tiles::Geometry;
-pub(crate) use figure::FigureVertex;
-use figure::Fineness;
-use outfit::Outfit;
+/// Fewer people than this are not worth waking another thread for.
+const PEOPLE_PER_TASK: usize = 32_768;
 
-/// The height of the figure as it is modelled.
-const MODEL_HEIGHT_M: f32 = 1.75;
-/// Two steps of a figure of that height.
-const STRIDE_M: f32 = 1.45;
-/// At and above this speed the limbs swing fully.
-const FULL_SWING_SPEED: f32 = 1.3;
-/// Distant people are enlarged to this height in pixels, so that a crowd shows from the air...
-const MIN_HEIGHT_PX: f32 = 5.0;
-/// ...but never to more than this many times their size.
-const MAX_ENLARGEMENT: f32 = 2.2;
-/// People just outside the picture still cast shadows into it.
-const SHADOW_MARGIN_M: f32 = 4.0;
-
-/// Somebody to draw.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Person {
-    /// Chooses height, skin, hair and clothes.
-    pub id: u64,
-    /// The point between the feet.
-    pub position: DVec3,
-    /// Radians anticlockwise from east.
-    pub heading: f32,
-    /// Metres a second; sets how far the limbs swing.
-    pub speed: f32,
-    /// Metres walked so far; sets the moment in the stride.
-    pub walked: f32,
-}
-
-impl Person {
-    /// Somebody who stands facing east.
-    pub fn standing(id: u64, position: DVec3) -> Self {
-        Self { id, position, heading: 0.0, speed: 0.0, walked: 0.0 }
-    }
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct FigureInstance {
-    /// In the near frame, then the scale.
-    place: [f32; 4],
-    /// Heading, phase of the stride, swing.
-    gait: [f32; 3],
-    colors: [[u8; 4]; 4],
-}
-
-impl FigureInstance {
-    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
-        array_stride: size_of::<Self>() as u64,
+pub(crate) const FIGURE_BUFFERS: &[Option<wgpu::VertexBufferLayout>] = &[
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<Vertex>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &Vertex::ATTRIBUTES,
+    }),
+    Some(wgpu::VertexBufferLayout {
+        array_stride: PUPPET_BYTES,
         step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![3 => Float32x4, 4 => Float32x3, 5 => Unorm8x4, 6 => Unorm8x4, 7 => Unorm8x4, 8 => Unorm8x4],
-    };
+        attributes: &wgpu::vertex_attr_array![7 => Float32x4, 8 => Uint32x4, 9 => Uint32x4, 10 => Float32x4],
+    }),
+];
+
+/// The WGSL that both the compute passes and the drawing need.
+pub(crate) fn shared_shader() -> String {
+    let ([low, middle, high], levels) = (Impostors::RINGS, Impostors::LEVELS);
+    let records = include_str!("../shaders/crowd/records.wgsl");
+    format!("const RINGS = vec3f({low}, {middle}, {high});\nconst LEVELS = {levels}u;\n{records}")
+}
+
+/// The draws after the meshes', in the order in which `choose.wgsl` writes them.
+#[derive(Clone, Copy)]
+enum Flat {
+    Impostors,
+    GroundShadows,
+    SunCards,
+    Specks,
 }
 
 pub(crate) struct Crowd {
-    figures: [Geometry; 3],
-    instances: wgpu::Buffer,
-    /// The instances of each of `figures`.
-    ranges: [Range<u32>; 3],
+    sorter: Sorter,
+    fine_px: f32,
+    wardrobe: Option<Wardrobe>,
+    room: Option<Room>,
+    entries: Vec<Entry>,
+    /// What this frame's draws read; `None` if it has no people.
+    bound: Option<wgpu::BindGroup>,
 }
 
 impl Crowd {
-    pub fn new(gpu: &Gpu) -> Self {
-        let figures = Fineness::ALL.map(|fineness| {
-            let (vertices, triangles) = figure::model(fineness);
-            Geometry::upload(gpu, &vertices, &triangles)
-        });
-        Self { figures, instances: instance_buffer(gpu, 1024), ranges: Default::default() }
+    pub fn new(gpu: &Gpu, quality: Quality) -> Self {
+        let fine_px = if quality == Quality::High { 100.0 } else { 150.0 };
+        Self { sorter: Sorter::new(gpu), fine_px, wardrobe: None, room: None, entries: Vec::new(), bound: None }
     }
 
-    /// Uploads those who are in view, and returns their number.
-    pub fn select(&mut self, gpu: &Gpu, people: &[Person], camera: &Camera, size: DVec2) -> usize {
-        let view = camera.view(size);
-        let frustum = view.frustum();
-        let focal_length = camera.focal_length(size) as f32;
-        let mut sorted: [Vec<FigureInstance>; 3] = Default::default();
-        for person in
-            people.iter().filter(|person| frustum.touches_sphere(person.position, SHADOW_MARGIN_M))
-        {
-            let outfit = Outfit::of(person.id);
-            let height_px =
-                outfit.height * focal_length / person.position.distance(camera.eye) as f32;
-            let scale = outfit.height / MODEL_HEIGHT_M;
-            let enlargement = (MIN_HEIGHT_PX / height_px).clamp(1.0, MAX_ENLARGEMENT);
-            let phase = (person.walked / (STRIDE_M * scale) + outfit.first_step).fract()
-                * std::f32::consts::TAU;
-            sorted[Fineness::for_height(height_px) as usize].push(FigureInstance {
-                place: (person.position - view.origin)
-                    .as_vec3()
-                    .extend(scale * enlargement)
-                    .to_array(),
-                gait: [
-                    person.heading,
-                    phase,
-                    (person.speed / FULL_SWING_SPEED).clamp(0.0, 1.0).sqrt(),
-                ],
-                colors: outfit.colors,
-            });
+    pub fn set_cast(&mut self, gpu: &Gpu, cast: &Cast) {
+        self.wardrobe = (!cast.characters().is_empty()).then(|| Wardrobe::upload(gpu, cast));
+        (self.room, self.bound) = (None, None);
+    }
+
+    /// Records the passes that prepare a frame's people for drawing.
+    pub fn sort(
+        &mut self,
+        (gpu, pipelines): (&Gpu, &Pipelines),
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &Frame,
+        size: DVec2,
+        toward_light: Vec3,
+    ) {
+        self.bound = None;
+        let people = &frame.people[..frame.people.len().min(Room::limit(gpu))];
+        if people.is_empty() {
+            return;
         }
-        let mut end = 0;
-        self.ranges = sorted.each_ref().map(|group| {
-            let start = end;
-            end += group.len() as u32;
-            start..end
-        });
-        let instances = sorted.concat();
-        let bytes: &[u8] = bytemuck::cast_slice(&instances);
-        if bytes.len() as u64 > self.instances.size() {
-            self.instances = instance_buffer(gpu, bytes.len().next_power_of_two() as u64);
+        let wardrobe = self.wardrobe.get_or_insert_with(|| Wardrobe::upload(gpu, &Cast::understudies()));
+        self.room.take_if(|room| people.len() > room.capacity as usize);
+        let room = self.room.get_or_insert_with(|| Room::new(gpu, wardrobe, people.len()));
+
+        let view = frame.camera.view(size);
+        let entry = |person: &Person| {
+            let role = wardrobe.cast.role(person.id, person.kind, &person.gait, frame.time);
+            role.map_or_else(Entry::default, |role| {
+                let [from, to] = role.motions.map(|it| it.0 as u8);
+                Entry {
+                    feet: (person.position - view.origin).as_vec3(),
+                    scale: role.scale,
+                    heading: person.heading,
+                    outfit: role.outfit,
+                    phases: role.motions.map(|it| (it.1 * f32::from(u16::MAX)) as u16),
+                    role: [role.character as u8, from, to, (role.share * 255.0) as u8],
+                }
+            })
+        };
+        people.par_iter().with_min_len(PEOPLE_PER_TASK).map(entry).collect_into_vec(&mut self.entries);
+        let settings = Settings {
+            sides: view.frustum().sides,
+            eye: (frame.camera.eye - view.origin).as_vec3(),
+            focal_length: frame.camera.focal_length(size) as f32,
+            toward_light,
+            forms: frame.forms as u32,
+            marks_forms: frame.marks_forms.into(),
+            fine_px: self.fine_px,
+            ..Settings::zeroed()
+        };
+        self.sorter.sort(gpu, encoder, (wardrobe, room), &self.entries, settings);
+
+        let buffers = [&room.settings, &wardrobe.characters, &room.cards, &wardrobe.cells, &room.placed, &wardrobe.particles];
+        let textures = [&wardrobe.palette, &wardrobe.atlas, &wardrobe.patterns, &wardrobe.textures.0];
+        let resources = buffers.map(wgpu::Buffer::as_entire_binding).into_iter().chain(textures.map(TextureView));
+        let resources: Vec<_> = resources.chain([Sampler(&wardrobe.textures.1)]).collect();
+        self.bound = Some(gpu.bind(&pipelines.crowd_layout, &resources));
+    }
+
+    /// Whether this frame has people.
+    pub fn is_present(&self) -> bool {
+        self.bound.is_some()
+    }
+
+    /// One draw for each mesh of each character.
+    pub fn draw_meshes(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) {
+        let Some((wardrobe, room)) = self.begin(pass, pipeline) else { return };
+        pass.set_vertex_buffer(0, wardrobe.vertices.slice(..));
+        pass.set_vertex_buffer(1, room.puppets.slice(..));
+        pass.set_index_buffer(wardrobe.faces.slice(..), wgpu::IndexFormat::Uint32);
+        pass.multi_draw_indexed_indirect(&room.draws, 0, wardrobe.draws.len() as u32);
+    }
+
+    /// One draw for all impostors, and one for all specks.
+    pub fn draw_distant(&self, pass: &mut wgpu::RenderPass, pipelines: &Pipelines) {
+        self.draw_flat(pass, &pipelines.impostor, Flat::Impostors);
+        self.draw_flat(pass, &pipelines.speck, Flat::Specks);
+    }
+
+    pub fn draw_ground_shadows(&self, pass: &mut wgpu::RenderPass, pipelines: &Pipelines) {
+        self.draw_flat(pass, &pipelines.ground_shadow, Flat::GroundShadows);
+    }
+
+    pub fn draw_into_shadow_map(&self, pass: &mut wgpu::RenderPass, pipelines: &Pipelines) {
+        self.draw_meshes(pass, &pipelines.figure_depth);
+        self.draw_flat(pass, &pipelines.sun_card, Flat::SunCards);
+    }
+
+    /// Waits for the last frame, and reads what its draws were told.
+    pub fn census(&self, gpu: &Gpu) -> Result<Census, GpuError> {
+        let Some(room) = self.room.as_ref().filter(|_| self.is_present()) else { return Ok(Census::default()) };
+        let draws: Vec<[u32; 5]> = gpu.read_buffer(&room.draws, 0..room.draws.size())?;
+        let (meshes, flat) = draws.split_at(draws.len() - FLAT_DRAWS);
+        Ok(Census {
+            geometry: meshes.iter().map(|draw| draw[1] as usize).sum(),
+            impostors: flat[Flat::Impostors as usize][0] as usize / 6,
+            specks: flat[Flat::Specks as usize][0] as usize / 3,
+        })
+    }
+
+    fn draw_flat(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, which: Flat) {
+        let Some((wardrobe, room)) = self.begin(pass, pipeline) else { return };
+        let offset = (wardrobe.draws.len() + which as usize) as u64 * DRAW_BYTES;
+        if matches!(which, Flat::Specks) {
+            pass.draw_indirect(&room.draws, offset);
+        } else {
+            pass.set_index_buffer(room.quads.slice(..), wgpu::IndexFormat::Uint32);
+            pass.draw_indexed_indirect(&room.draws, offset);
         }
-        gpu.queue().write_buffer(&self.instances, 0, bytes);
-        instances.len()
     }
 
-    pub fn draw_figures(&self, pass: &mut wgpu::RenderPass) {
-        pass.set_vertex_buffer(1, self.instances.slice(..));
-        for (figure, instances) in self.figures.iter().zip(&self.ranges) {
-            figure.draw(pass, instances.clone());
-        }
+    fn begin(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) -> Option<(&Wardrobe, &Room)> {
+        pass.set_bind_group(2, self.bound.as_ref()?, &[]);
+        pass.set_pipeline(pipeline);
+        self.wardrobe.as_ref().zip(self.room.as_ref())
     }
-
-    /// Specks get none.
-    pub fn draw_foot_shadows(&self, pass: &mut wgpu::RenderPass) {
-        pass.set_vertex_buffer(0, self.instances.slice(..));
-        pass.draw(0..6, 0..self.ranges[Fineness::Speck as usize].start);
-    }
-}
-
-fn instance_buffer(gpu: &Gpu, size: u64) -> wgpu::Buffer {
-    gpu.device().create_buffer(&wgpu::BufferDescriptor {
-        label: Some("people"),
-        size,
-        usage: wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
-        mapped_at_creation: false,
-    })
 }

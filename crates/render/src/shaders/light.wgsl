@@ -98,8 +98,12 @@ fn openness(position: vec3f, normal: vec3f) -> f32 {
 }
 
 fn irradiance(normal: vec3f, sun: f32, open: f32) -> vec3f {
-    let upward = normal.z * 0.5 + 0.5;
-    let facing = dot(normal, light.toward_light);
+    return irradiance_at(normal.z, dot(normal, light.toward_light), sun, open);
+}
+
+// The same for a normal of which only two parts are known: upward, and toward the sun.
+fn irradiance_at(rise: f32, facing: f32, sun: f32, open: f32) -> vec3f {
+    let upward = rise * 0.5 + 0.5;
     let sky = light.ambient * (0.55 + 0.45 * upward + 0.1 * facing);
     let bounced = light.direct * BOUNCE * (1.3 - upward);
     return light.direct * max(facing, 0.0) * sun + (sky + bounced) * open;
