@@ -28,6 +28,22 @@ impl Picture {
         self.rect.min + egui::vec2(at.x as f32, at.y as f32)
     }
 
+    /// The part of a segment that is in front of the camera.
+    pub fn line(&self, ends: [DVec3; 2], stroke: Stroke) -> Option<Shape> {
+        let ends = self.camera.project_segment(ends, pixel(self.rect.size()))?;
+        Some(Shape::line_segment(ends.map(|end| self.on_screen(end)), stroke))
+    }
+
+    /// Thin lines, each of a colour of its own.
+    pub fn draw_routes(&self, painter: &egui::Painter, routes: &[(u32, Vec<DVec3>)]) {
+        for (id, route) in routes {
+            // Steps of the golden ratio keep neighbours' hues apart.
+            let hue = (f64::from(*id) * 0.618_034).fract() as f32;
+            let stroke = Stroke::new(1.5, egui::ecolor::Hsva::new(hue, 0.9, 1.0, 0.8));
+            painter.extend(route.windows(2).filter_map(|leg| self.line([leg[0], leg[1]], stroke)));
+        }
+    }
+
     /// Of the figures under the pointer the nearest; if there is none, the one closest beside it.
     pub fn pick(&self, people: &[Person], pointer: Pos2) -> Option<u64> {
         let (pointer, size) = (pixel(pointer - self.rect.min), pixel(self.rect.size()));
@@ -49,16 +65,8 @@ impl Picture {
         let outline = Stroke::new(1.0, Color32::from_black_alpha(170));
         let points: Vec<_> =
             std::iter::once(person.position).chain(route.iter().skip(1).copied()).collect();
-        let size = pixel(self.rect.size());
-        let legs: Vec<_> = points
-            .windows(2)
-            .filter_map(|leg| self.camera.project_segment([leg[0], leg[1]], size))
-            .collect();
         for stroke in [Stroke::new(5.0, outline.color), Stroke::new(3.0, ROUTE_COLOR)] {
-            painter.extend(
-                legs.iter()
-                    .map(|leg| Shape::line_segment(leg.map(|end| self.on_screen(end)), stroke)),
-            );
+            painter.extend(points.windows(2).filter_map(|leg| self.line([leg[0], leg[1]], stroke)));
         }
         if let Some(goal) = route.last().and_then(|&goal| self.project(goal)) {
             painter.circle(goal, 6.0, ROUTE_COLOR, outline);

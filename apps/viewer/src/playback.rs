@@ -1,4 +1,4 @@
-//! Runs the simulation on its own thread, one request ahead of what is shown.
+//! Runs the simulation on its own thread, a little ahead of what is shown, and keeps its past.
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
@@ -6,26 +6,45 @@ use std::time::{Duration, Instant};
 
 use flaneur_city::City;
 use flaneur_pipeline::Feed;
-use flaneur_sim::{Options, Simulation, Snapshot, TICK};
-use glam::DVec3;
+use flaneur_sim::{Legend, Options, Simulation, Snapshot, TICK};
+use glam::{DVec3, Vec2};
 
 use crate::measures::{Measures, Meter};
 
 /// A simulation that cannot keep up still answers this often, so that it is seen to move.
 const MAX_WORK: Duration = Duration::from_millis(100);
 
-struct Request {
-    until: f64,
-    route_of: Option<u32>,
-    mapped: bool,
+/// What the viewer wants of the simulation besides its snapshots.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Wishes {
+    /// Whose routes are shown.
+    pub routes_of: Vec<u32>,
+    /// Whether the density map is wanted.
+    pub mapped: bool,
+    /// Somebody who leaves their route, and the velocity that they should have.
+    pub steered: Option<(u32, Vec2)>,
 }
 
-struct Reply {
-    snapshot: Snapshot,
-    route: Option<(u32, Vec<DVec3>)>,
-    measures: Measures,
-    finished: bool,
+#[derive(Default)]
+pub(crate) struct Request {
+    /// The simulated time to reach.
+    pub until: f64,
+    pub wishes: Wishes,
 }
+
+#[derive(Default)]
+pub(crate) struct Reply {
+    pub snapshot: Snapshot,
+    /// People's ids, each with the way that they still have to go.
+    pub routes: Vec<(u32, Vec<DVec3>)>,
+    pub measures: Measures,
+    /// The names of the profiles, in the first reply.
+    pub profiles: Option<Vec<String>>,
+    pub finished: bool,
+}
+
+/// Where a source of snapshots sends its answers: one at the start, and one for each request.
+pub(crate) type Outbox = Sender<Result<Reply, String>>;
 
 pub(crate) enum State {
     Starting,
@@ -40,17 +59,13 @@ pub(crate) struct Playback {
     /// The simulated time that is shown.
     pub clock: f64,
     pub feed: Feed,
-    /// The latest that the feed has.
-    pub snapshot: Option<Snapshot>,
-    /// Somebody's id and the way that they still have to go.
-    pub route: Option<(u32, Vec<DVec3>)>,
+    pub routes: Vec<(u32, Vec<DVec3>)>,
     pub measures: Measures,
-    /// Whether the density map is wanted.
-    pub mapped: bool,
-    /// The reply that the clock has not reached yet.
-    next: Option<Snapshot>,
+    pub profiles: Vec<String>,
+    /// A time that the clock is to jump to as soon as the simulation has got there.
+    sought: Option<f64>,
     awaiting: bool,
-    route_asked: Option<u32>,
+    wished: Wishes,
     requests: Sender<Request>,
     replies: Receiver<Result<Reply, String>>,
 }
@@ -58,17 +73,22 @@ pub(crate) struct Playback {
 impl Playback {
     /// The thread ends when this is dropped.
     pub fn start(city: Arc<City>, options: Options) -> Self {
+        Self::served_by(move |inbox, outbox| {
+            let simulation =
+                flaneur_pipeline::simulate(city, &options).map_err(|it| it.to_string())?;
+            let meter = Meter::new(&simulation).map_err(|it| it.to_string())?;
+            serve(simulation, meter, inbox, outbox);
+            Ok(())
+        })
+    }
+
+    /// Shows what a source sends, which gets a thread of its own.
+    pub fn served_by(
+        source: impl FnOnce(&Receiver<Request>, &Outbox) -> Result<(), String> + Send + 'static,
+    ) -> Self {
         let ((requests, inbox), (outbox, replies)) = (channel(), channel());
         std::thread::spawn(move || {
-            let start = || {
-                let simulation =
-                    flaneur_pipeline::simulate(city, &options).map_err(|it| it.to_string())?;
-                Ok((Meter::new(&simulation).map_err(|it| it.to_string())?, simulation))
-            };
-            match start() {
-                Ok((meter, simulation)) => serve(simulation, meter, &inbox, &outbox),
-                Err(message) => drop(outbox.send(Err(message))),
-            }
+            source(&inbox, &outbox).map_err(|cause| outbox.send(Err(cause)).is_ok())
         });
         Self { state: State::Starting, awaiting: true, requests, replies, ..Self::idle() }
     }
@@ -78,14 +98,13 @@ impl Playback {
         Self {
             state: State::Finished,
             clock: 0.0,
-            feed: Feed::default(),
-            snapshot: None,
-            route: None,
+            feed: Feed::remembering(),
+            routes: Vec::new(),
             measures: Measures::default(),
-            mapped: false,
-            next: None,
+            profiles: Legend::BUILT_IN_PROFILES.iter().map(|&name| name.into()).collect(),
+            sought: None,
             awaiting: false,
-            route_asked: None,
+            wished: Wishes::default(),
             requests: channel().0,
             replies: channel().1,
         }
@@ -96,32 +115,44 @@ impl Playback {
         self.awaiting
     }
 
-    /// Moves the clock on by up to `step` simulated seconds, as far as the simulation has got.
-    pub fn advance(&mut self, step: f64, route_of: Option<u32>) {
-        self.receive();
-        self.clock += step;
-        if let Some(snapshot) = self.next.take_if(|_| self.clock >= self.feed.time()) {
-            self.feed.push(&snapshot);
-            self.snapshot = Some(snapshot);
-        }
-        self.clock = self.clock.min(self.feed.time());
+    /// The snapshot that the clock is at or about to reach.
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        self.feed.snapshots_at(self.clock).map(|([_, next], _)| next)
+    }
 
-        let needs_more = step > 0.0 && self.next.is_none() && matches!(self.state, State::Running);
-        if !self.awaiting && (needs_more || route_of != self.route_asked) {
-            let until = if needs_more { self.feed.time() + step.max(TICK) } else { 0.0 };
-            self.awaiting =
-                self.requests.send(Request { until, route_of, mapped: self.mapped }).is_ok();
-            self.route_asked = route_of;
+    /// Whether the clock is so far back that routes and measures, which are the latest, do not apply.
+    pub fn is_rewound(&self, speed: f64) -> bool {
+        self.feed.time() - self.clock > speed.max(1.0)
+    }
+
+    /// Sets the clock, to no earlier than is remembered.
+    pub fn seek(&mut self, time: f64) {
+        self.sought = Some(time);
+    }
+
+    /// Moves the clock on by up to `step` simulated seconds, as far as the simulation has got.
+    pub fn advance(&mut self, step: f64, wishes: Wishes) {
+        self.receive();
+        let is_running = matches!(self.state, State::Running);
+        let wanted = self.sought.unwrap_or(self.clock + step);
+        self.clock = wanted.clamp(self.feed.start(), self.feed.time());
+        self.sought.take_if(|time| *time <= self.feed.time() + TICK / 100.0 || !is_running);
+
+        // Two frames ahead, so that the next answer comes before the clock runs out.
+        let until = self.sought.unwrap_or(self.clock + step * 2.0);
+        let needs_more = is_running && until > self.feed.time();
+        if !self.awaiting && (needs_more || wishes != self.wished) {
+            self.wished = wishes.clone();
+            self.awaiting = self.requests.send(Request { until, wishes }).is_ok();
         }
     }
 
     fn receive(&mut self) {
         match self.replies.try_recv() {
             Ok(Ok(reply)) => {
-                if self.snapshot.is_none() || reply.snapshot.time > self.feed.time() {
-                    self.next = Some(reply.snapshot);
-                }
-                (self.route, self.measures) = (reply.route, reply.measures);
+                self.feed.push(&reply.snapshot);
+                (self.routes, self.measures) = (reply.routes, reply.measures);
+                self.profiles = reply.profiles.unwrap_or(std::mem::take(&mut self.profiles));
                 self.state = if reply.finished { State::Finished } else { State::Running };
             }
             Ok(Err(message)) => self.state = State::Failed(message),
@@ -134,30 +165,36 @@ impl Playback {
     }
 }
 
-fn serve(
-    mut simulation: Simulation,
-    mut meter: Meter,
-    inbox: &Receiver<Request>,
-    outbox: &Sender<Result<Reply, String>>,
-) {
-    for request in
-        std::iter::once(Request { until: 0.0, route_of: None, mapped: false }).chain(inbox)
-    {
+fn serve(mut simulation: Simulation, mut meter: Meter, inbox: &Receiver<Request>, outbox: &Outbox) {
+    let mut profiles = Some(simulation.legend().profiles.clone());
+    let mut steered = None;
+    for Request { until, wishes } in std::iter::once(Request::default()).chain(inbox) {
+        if let Some((id, _)) = std::mem::replace(&mut steered, wishes.steered)
+            && wishes.steered.is_none_or(|it| it.0 != id)
+        {
+            simulation.steer(id, None);
+        }
+        if let Some((id, velocity)) = steered {
+            simulation.steer(id, Some(velocity));
+        }
         let start = Instant::now();
-        while simulation.time() < request.until - TICK / 100.0
+        while simulation.time() < until - TICK / 100.0
             && !simulation.is_finished()
             && start.elapsed() < MAX_WORK
         {
             simulation.tick();
             meter.count(&simulation);
         }
-        let route = request.route_of.and_then(|id| Some((id, simulation.route(id)?)));
+        let routes = wishes.routes_of.iter().filter_map(|&id| Some((id, simulation.route(id)?)));
         let snapshot = simulation.snapshot();
-        let measures = meter.read(&simulation, &snapshot, request.mapped);
-        if outbox
-            .send(Ok(Reply { snapshot, route, measures, finished: simulation.is_finished() }))
-            .is_err()
-        {
+        let reply = Reply {
+            measures: meter.read(&simulation, &snapshot, wishes.mapped),
+            routes: routes.collect(),
+            profiles: profiles.take(),
+            finished: simulation.is_finished(),
+            snapshot,
+        };
+        if outbox.send(Ok(reply)).is_err() {
             return;
         }
     }

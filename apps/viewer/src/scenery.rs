@@ -1,12 +1,15 @@
 //! Keeps a stage in step with the city, and draws it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use flaneur_character::Cast;
 use flaneur_city::City;
-use flaneur_pipeline::{Relief, Revision, Stage};
-use flaneur_render::{Camera, Person, Quality};
+use flaneur_pipeline::{Casting, Relief, Revision, Stage, Stand};
+use flaneur_plan::AtomicFile;
+use flaneur_render::{Camera, Forms, Person, Quality};
 
 use crate::Screen;
 
@@ -22,6 +25,10 @@ pub(crate) struct Shot {
     /// In pixels.
     pub size: egui::Vec2,
     pub hour: f32,
+    /// The simulated time.
+    pub time: f64,
+    pub forms: Forms,
+    pub marks_forms: bool,
 }
 
 pub(crate) struct Scenery {
@@ -34,16 +41,58 @@ pub(crate) struct Scenery {
     /// The last picture, if it was complete and had nobody in it, and so need not be drawn again.
     still: Option<Shot>,
     pub tiles_to_build: usize,
+    /// Who plays the people, and whether the stage has them yet.
+    pub cast: Option<(Cast, bool)>,
+    /// Started when the first person is drawn without a cast.
+    casting: Option<Casting>,
+    pub casting_fault: Option<String>,
+    pub stand: Option<Stand>,
 }
 
 impl Scenery {
     pub fn new(screen: Option<Screen>) -> Self {
-        Self { screen, stage: None, staged: None, revising: None, still: None, tiles_to_build: 0 }
+        Self {
+            screen,
+            stage: None,
+            staged: None,
+            revising: None,
+            still: None,
+            tiles_to_build: 0,
+            cast: None,
+            casting: None,
+            casting_fault: None,
+            stand: None,
+        }
+    }
+
+    /// Starts again on another device, with the same cast.
+    pub fn move_to(&mut self, screen: Screen) {
+        let cast = self.cast.take().map(|(cast, _)| (cast, false));
+        *self = Self { cast, stand: self.stand, ..Self::new(Some(screen)) };
+    }
+
+    /// The share of the built-in cast that is baked, while it is being baked.
+    pub fn casting_progress(&self) -> Option<f32> {
+        self.casting.as_ref().and_then(Casting::progress)
+    }
+
+    /// Writes the last picture into the working folder, under a name that is free.
+    pub fn save_picture(&mut self) -> Result<PathBuf, String> {
+        let stage = self.stage.as_mut().ok_or("There is no picture yet.")?;
+        let picture = stage.renderer().read_image().map_err(|error| error.to_string())?;
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        picture.write_to(&mut bytes, image::ImageFormat::Png).map_err(|error| error.to_string())?;
+        let mut names = (1..).map(|number| PathBuf::from(format!("flaneur-{number:03}.png")));
+        let path = names.find(|path| !path.exists()).unwrap_or_default();
+        AtomicFile::write_whole(&path, bytes.get_ref()).map_err(|error| error.to_string())?;
+        Ok(std::path::absolute(&path).unwrap_or(path))
     }
 
     /// Whether the next picture will be more complete.
     pub fn is_busy(&self) -> bool {
-        self.tiles_to_build > 0 || self.revising.is_some()
+        self.tiles_to_build > 0
+            || self.revising.is_some()
+            || self.casting.as_ref().is_some_and(Casting::is_busy)
     }
 
     pub fn show_heights(&mut self, relief: Option<&Relief>) {
@@ -62,6 +111,18 @@ impl Scenery {
         let (screen, stage) = (self.screen.as_mut().zip(self.stage.as_mut()))
             .ok_or("There is no graphics device to draw with.")?;
         screen.gpu.check().map_err(|error| error.to_string())?;
+        if self.cast.is_none() && !people.is_empty() {
+            self.casting.get_or_insert_with(|| Casting::start(&screen.gpu));
+        }
+        match self.casting.as_mut().and_then(Casting::take) {
+            Some(Ok(cast)) => self.cast = Some((cast, false)),
+            Some(Err(cause)) => self.casting_fault = Some(cause),
+            None => {}
+        }
+        if let Some((cast, is_staged @ false)) = &mut self.cast {
+            stage.renderer().set_cast(cast);
+            *is_staged = true;
+        }
         if self.still != Some(shot) || !people.is_empty() {
             // Tiles of a city that is about to be replaced would be built in vain.
             if self.revising.is_none() {
@@ -72,7 +133,8 @@ impl Scenery {
                 size *= (MAX_SOFTWARE_PIXELS / (size.x * size.y)).sqrt().min(1.0);
             }
             let mut frame = stage.frame(shot.camera, [size.x, size.y].map(|it| it.round() as u32));
-            (frame.hour, frame.people) = (shot.hour, people);
+            (frame.hour, frame.people, frame.time) = (shot.hour, people, shot.time);
+            (frame.forms, frame.marks_forms) = (shot.forms, shot.marks_forms);
             stage.renderer().draw(&frame);
             self.still = (people.is_empty() && self.tiles_to_build == 0).then_some(shot);
         }
@@ -100,7 +162,10 @@ impl Scenery {
                 Ok(())
             }
             None => Stage::new(gpu, Quality::suiting(gpu), Arc::clone(city))
-                .map(|stage| self.stage = Some(stage))
+                .map(|mut stage| {
+                    self.stand.inspect(|stand| stage.show_stand(stand));
+                    self.stage = Some(stage);
+                })
                 .map_err(|error| error.to_string()),
         };
         self.staged = Some((Arc::clone(city), outcome.clone()));

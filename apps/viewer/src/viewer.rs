@@ -3,16 +3,19 @@
 use std::sync::Arc;
 
 use egui::{Color32, Rect, Sense};
+use flaneur_character::Cast;
 use flaneur_city::{City, RegionKind};
-use flaneur_pipeline::{Relief, overview, street_view};
-use flaneur_render::{Frame, Person};
+use flaneur_pipeline::{Relief, Stand, Viewpoints, overview, street_view};
+use flaneur_render::{Camera, Forms, Frame, Person};
 use flaneur_sim::Options;
 use glam::DVec3;
 
 use crate::Screen;
-use crate::orbit::Orbit;
+use crate::camera::{Hands, Mode, Orbit, Rig};
+use crate::gamepad::Gamepad;
 use crate::overlay::Picture;
 use crate::playback::{Playback, State};
+use crate::regions::Regions;
 use crate::scenery::{Scenery, Shot};
 
 /// A longer frame is a stall, and the crowd does not leap to make up for it.
@@ -22,23 +25,60 @@ const OPENING_DISTANCE_M: f64 = 115.0;
 /// Low enough for facades to show, high enough to see over the roofs.
 const OPENING_PITCH: f64 = 0.55;
 
+/// The height of the eyes against that of the figure, standing and seated, and of a figure that
+/// has no character yet.
+const EYE_LEVELS: [f32; 2] = [0.93, 0.72];
+const USUAL_HEIGHT_M: f32 = 1.72;
+
+/// What a viewer may be given besides a city and its demand.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Setup {
+    /// Characters in place of the built-in ones.
+    pub cast: Option<Cast>,
+    /// Without these, saved viewpoints last as long as the window.
+    pub viewpoints: Option<Viewpoints>,
+    /// A stand full of spectators.
+    pub stand: Option<Stand>,
+}
+
+/// Which overlays are on.
+#[derive(Default)]
+pub(crate) struct Overlays {
+    pub routes: bool,
+    pub regions: bool,
+    pub density: bool,
+    pub heights: bool,
+    pub forms: bool,
+}
+
 /// A city with a running crowd, and the controls to watch it.
 pub struct Viewer {
     pub(crate) city: Arc<City>,
     pub(crate) scenery: Scenery,
-    orbit: Orbit,
-    chosen: Option<u64>,
-    picture: Picture,
-    pub(crate) playback: Playback,
-    pub(crate) people: Vec<Person>,
-
     pub(crate) relief: Relief,
+    regions: Regions,
+    pub(crate) playback: Playback,
+    /// In the order of their ids.
+    pub(crate) people: Vec<Person>,
+    spectators: Vec<Person>,
 
-    pub(crate) shows_heights: bool,
+    pub(crate) rig: Rig,
+    pub(crate) picture: Picture,
+    gamepad: Gamepad,
+    pub(crate) viewpoints: Viewpoints,
+    pub(crate) viewpoint_name: String,
+    pub(crate) chosen: Option<u64>,
+    /// The velocity that the chosen person is given, while they are steered.
+    pub(crate) steering: Option<glam::Vec2>,
+
+    pub(crate) overlays: Overlays,
+    pub(crate) forms: Forms,
     pub(crate) paused: bool,
-    pub(crate) following: bool,
     pub(crate) speed: f64,
     pub(crate) hour: f32,
+    /// Shown in place of the hint, until the next click on the picture.
+    pub(crate) notice: Option<String>,
 }
 
 impl Viewer {
@@ -55,18 +95,32 @@ impl Viewer {
         Self {
             playback: Playback::idle(),
             picture: Picture { camera: orbit.camera(&city), rect: Rect::NOTHING },
-            orbit,
+            rig: Rig::orbiting(orbit),
             city,
             scenery: Scenery::new(screen),
             chosen: None,
             people: Vec::new(),
             relief: Relief::default(),
-            shows_heights: false,
+            regions: Regions::default(),
+            spectators: Vec::new(),
+            gamepad: Gamepad::default(),
+            viewpoints: Viewpoints::default(),
+            viewpoint_name: String::new(),
+            steering: None,
+            overlays: Overlays::default(),
+            forms: Forms::default(),
+            notice: None,
             paused: false,
-            following: false,
             speed: 1.0,
             hour: Frame::DEFAULT_HOUR,
         }
+    }
+
+    /// Takes the characters, viewpoints and stand of a setup. Call it before the first frame.
+    pub fn set_up(&mut self, Setup { cast, viewpoints, stand }: Setup) {
+        (self.scenery.cast, self.scenery.stand) = (cast.map(|cast| (cast, false)), stand);
+        self.viewpoints = viewpoints.unwrap_or_default();
+        self.spectators = stand.as_ref().map(Stand::spectators).unwrap_or_default();
     }
 
     /// Starts a new crowd in an edited city. Tiles that the edit did not touch are kept.
@@ -84,10 +138,20 @@ impl Viewer {
 
     /// Looks at a place on the ground from a distance, in metres.
     pub fn look_at(&mut self, place: glam::DVec2, distance: f64) {
-        self.following = false;
-        self.orbit.pitch = self.orbit.pitch.max(OPENING_PITCH);
-        self.orbit.target = place.extend(self.city.height_on(0, place));
-        self.orbit.distance = distance;
+        self.rig.mode = Mode::Orbit;
+        let orbit = &mut self.rig.orbit;
+        (orbit.pitch, orbit.distance) = (orbit.pitch.max(OPENING_PITCH), distance);
+        orbit.target = place.extend(self.city.height_on(0, place));
+    }
+
+    /// The camera of the last frame.
+    pub fn camera(&self) -> Camera {
+        self.picture.camera
+    }
+
+    /// Everybody in the last frame, in view or not.
+    pub fn people(&self) -> &[Person] {
+        &self.people
     }
 
     /// The simulated seconds that are shown.
@@ -107,81 +171,160 @@ impl Viewer {
         &self.playback.measures.patches
     }
 
-    /// The way that the chosen person still has to go; empty if nobody is chosen.
-    pub fn route(&self) -> &[DVec3] {
-        let route =
-            self.playback.route.as_ref().filter(|(id, _)| self.chosen == Some(u64::from(*id)));
-        route.map_or(&[], |(_, points)| points)
-    }
-
     /// Fills `ui` with the picture and its controls, and moves the clock on.
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         let frame_time = f64::from(ui.input(|input| input.stable_dt.min(MAX_FRAME_S)));
         let step = if self.paused { 0.0 } else { frame_time * self.speed };
-        self.playback.advance(step, self.chosen.and_then(|id| id.try_into().ok()));
+        self.playback.advance(step, self.wishes());
         self.people = self.playback.feed.people_at(self.playback.clock);
-        self.relief.follow(&self.city, &self.picture.camera, self.shows_heights);
+        self.relief.follow(&self.city, &self.picture.camera, self.overlays.heights);
         self.relief.stand(&mut self.people);
+        self.people.extend(&self.spectators);
 
         let bar = egui::Frame::side_top_panel(ui.style()).inner_margin(6.0);
-        egui::Panel::bottom("viewer controls").frame(bar).show(ui, |ui| self.control_bar(ui));
+        egui::Panel::bottom("viewer controls").frame(bar).show(ui, |ui| self.control_bars(ui));
         egui::CentralPanel::no_frame().show(ui, |ui| self.scene(ui, true));
 
-        let running = !self.paused && matches!(self.playback.state, State::Running);
-        if running || self.playback.is_busy() || self.relief.is_busy() {
+        let has_more = matches!(self.playback.state, State::Running)
+            || self.time() < self.playback.feed.time();
+        if !self.paused && has_more || self.playback.is_busy() || self.relief.is_busy() {
             ui.ctx().request_repaint();
         }
+    }
+
+    /// Nobody can be steered in the past.
+    pub(crate) fn seek(&mut self, time: f64) {
+        self.playback.seek(time);
+        self.steering = None;
+    }
+
+    pub(crate) fn look(&mut self, mode: Mode) {
+        self.rig.switch(mode, self.picture.camera, self.chosen_person().as_ref());
+    }
+
+    pub(crate) fn look_through(&mut self, camera: Camera) {
+        self.rig.switch(Mode::Orbit, camera, None);
     }
 
     pub(crate) fn look_from_above(&mut self) {
-        (self.orbit, self.following) = (Orbit::of(overview(&self.city)), false);
+        self.look_through(overview(&self.city));
     }
 
     pub(crate) fn look_from_street(&mut self) {
-        let people = self.playback.snapshot.as_ref().map_or(&[][..], |snapshot| &snapshot.people);
-        (self.orbit, self.following) = (Orbit::of(street_view(&self.city, people)), false);
+        let people = self.playback.snapshot().map_or(&[][..], |snapshot| &snapshot.people);
+        self.look_through(street_view(&self.city, people));
     }
 
-    fn scene(&mut self, ui: &mut egui::Ui, keys: bool) {
-        let (response, painter) =
-            ui.allocate_painter(ui.available_size(), Sense::CLICK | Sense::DRAG);
-        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-            self.chosen = self.picture.pick(&self.people, pointer);
+    /// `is_live` is false in the editor's preview, which has no keys and no overlays.
+    fn scene(&mut self, ui: &mut egui::Ui, is_live: bool) {
+        let (response, painter) = ui.allocate_painter(
+            ui.available_size().max(egui::Vec2::ZERO),
+            Sense::CLICK | Sense::DRAG,
+        );
+        if !response.rect.is_positive() {
+            return;
+        }
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked())
+            && self.steering.is_none()
+            && self.rig.mode != Mode::Eyes
+        {
+            (self.chosen, self.notice) = (self.picture.pick(&self.people, pointer), None);
             ui.ctx().request_repaint();
         }
-        let chosen =
-            self.chosen.and_then(|id| self.people.iter().find(|person| person.id == id)).copied();
-        if self.orbit.steer(&response, keys, &self.city) || chosen.is_none() {
-            self.following = false;
+        let chosen = self.chosen_person();
+        self.aim(ui, &response, chosen.as_ref(), is_live);
+        self.draw_picture(ui, &painter, is_live);
+        if is_live {
+            self.draw_overlays(ui, &response, &painter, chosen.as_ref());
         }
-        if let Some(person) = chosen.filter(|_| self.following) {
-            self.orbit.target = person.position + DVec3::Z * 1.2;
-        }
-        self.picture = Picture { camera: self.orbit.camera(&self.city), rect: response.rect };
+    }
 
-        let size = response.rect.size() * ui.pixels_per_point();
-        let shot = Shot { camera: self.picture.camera, size, hour: self.hour };
-        self.scenery.show_heights((keys && self.shows_heights).then_some(&self.relief));
-        let drawn = self.scenery.draw(&self.city, shot, &self.people);
-        if self.scenery.is_busy() || keys && ui.input(|input| !input.keys_down.is_empty()) {
+    fn aim(
+        &mut self,
+        ui: &egui::Ui,
+        response: &egui::Response,
+        chosen: Option<&Person>,
+        has_keys: bool,
+    ) {
+        let sticks = has_keys.then(|| self.gamepad.read()).flatten();
+        let hands = Hands::read(response, has_keys, sticks.unwrap_or_default());
+        // A stick sends the window no events.
+        if sticks.is_some() || hands.push != DVec3::ZERO {
             ui.ctx().request_repaint();
         }
-        match drawn {
-            Ok(texture) => drop(painter.image(
-                texture,
-                response.rect,
-                Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0)),
-                Color32::WHITE,
-            )),
-            Err(message) => {
-                drop(ui.place(response.rect, egui::Label::new(message).selectable(false)))
-            }
+        if chosen.is_none() && self.rig.mode.needs_person() {
+            self.look(Mode::Orbit);
         }
-        self.playback.measures.draw(&painter, &self.picture, self.playback.mapped);
-        self.playback.measures.card(ui, response.rect.left_top(), self.playback.mapped);
+        self.steer(ui, hands);
+        let subject = chosen.map(|it| (it.position, it.heading.into(), self.eye_height(it).into()));
+        let camera =
+            self.rig.advance((response, hands), &self.city, subject, self.steering.is_some());
+        self.picture = Picture { camera, rect: response.rect };
+    }
+
+    fn eye_height(&self, person: &Person) -> f32 {
+        let height = self.scenery.cast.as_ref().and_then(|(cast, _)| {
+            let role = cast.role(person.id, person.kind, &person.gait, 0.0)?;
+            Some(cast.characters()[role.character].height * role.scale)
+        });
+        let is_wheeled = person.kind == flaneur_character::Kind::Wheelchair;
+        let seated = if is_wheeled { 1.0 } else { person.gait.seated };
+        height.unwrap_or(USUAL_HEIGHT_M)
+            * (EYE_LEVELS[0] + (EYE_LEVELS[1] - EYE_LEVELS[0]) * seated)
+    }
+
+    fn draw_picture(&mut self, ui: &mut egui::Ui, painter: &egui::Painter, is_live: bool) {
+        let rect = self.picture.rect;
+        let shot = Shot {
+            camera: self.picture.camera,
+            size: rect.size() * ui.pixels_per_point(),
+            hour: self.hour,
+            time: self.time(),
+            forms: if self.overlays.forms { self.forms } else { Forms::Hybrid },
+            marks_forms: self.overlays.forms,
+        };
+        // One does not see the inside of one's own head.
+        let hidden = self.chosen.filter(|_| self.rig.mode == Mode::Eyes);
+        let hidden = hidden.and_then(|id| self.people.binary_search_by_key(&id, |it| it.id).ok());
+        let hidden = hidden.map(|index| (index, self.people.remove(index)));
+        self.scenery.show_heights((is_live && self.overlays.heights).then_some(&self.relief));
+        let drawn = self.scenery.draw(&self.city, shot, &self.people);
+        hidden.into_iter().for_each(|(index, person)| self.people.insert(index, person));
+        if self.scenery.is_busy() {
+            ui.ctx().request_repaint();
+        }
+        let whole = Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
+        match drawn {
+            Ok(texture) => drop(painter.image(texture, rect, whole, Color32::WHITE)),
+            Err(message) => drop(ui.place(rect, egui::Label::new(message).selectable(false))),
+        }
+    }
+
+    fn draw_overlays(
+        &mut self,
+        ui: &egui::Ui,
+        response: &egui::Response,
+        painter: &egui::Painter,
+        chosen: Option<&Person>,
+    ) {
+        if self.overlays.regions
+            && let Some(name) = self.regions.draw(painter, &self.picture, &self.city)
+        {
+            response.clone().on_hover_text_at_pointer(name);
+        }
+        let is_now = !self.playback.is_rewound(self.speed);
+        if is_now {
+            self.playback.measures.draw(painter, &self.picture, self.overlays.density);
+            self.playback.measures.card(ui, response.rect.left_top(), self.overlays.density);
+        }
+        if is_now && self.overlays.routes {
+            self.picture.draw_routes(painter, &self.playback.routes);
+        }
         if let Some(person) = chosen {
-            self.picture.draw_route(&painter, &person, self.route());
-            self.person_card(ui, response.rect.right_top(), &person);
+            if self.rig.mode != Mode::Eyes && self.steering.is_none() {
+                self.picture.draw_route(painter, person, if is_now { self.route() } else { &[] });
+            }
+            self.person_card(ui, response.rect.right_top(), person);
         }
     }
 }

@@ -1,12 +1,18 @@
 //! Opening a native window.
 
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use eframe::egui_wgpu::WgpuSetup;
 use flaneur_city::City;
 use flaneur_gpu::{Gpu, GpuError};
 
-use crate::{Screen, Viewer};
+use crate::{Screen, Setup, Viewer};
+
+/// How often a window is opened again after its device is lost.
+const MOST_REOPENINGS: usize = 3;
 
 /// Why no window could be opened.
 #[derive(Debug, thiserror::Error)]
@@ -24,20 +30,45 @@ pub enum WindowError {
 }
 
 /// Shows a city with a running crowd until the window is closed.
-pub fn run(city: Arc<City>, options: flaneur_sim::Options) -> Result<(), WindowError> {
+pub fn run(
+    city: Arc<City>,
+    options: flaneur_sim::Options,
+    setup: Setup,
+) -> Result<(), WindowError> {
     let title = city
         .plan()
         .settings
         .name
         .as_ref()
         .map_or("Flaneur".to_owned(), |name| format!("{name} - Flaneur"));
-    open_window(&title, |screen| {
+    show(&title, |screen| {
         let mut viewer = Viewer::new(city, options, Some(screen));
-        move |ui: &mut egui::Ui| viewer.ui(ui)
+        viewer.set_up(setup);
+        viewer
     })
 }
 
-/// Opens a window and calls what `make` returns for each frame, until the window is closed.
+/// Shows a viewer until its window is closed. If the graphics device is lost, as in a driver's
+/// reset, a new window on a new device takes up where the last one was.
+pub fn show(title: &str, make: impl FnOnce(Screen) -> Viewer) -> Result<(), WindowError> {
+    let (viewer, mut make) = (Rc::new(RefCell::new(None::<Viewer>)), Some(make));
+    let mut open = || {
+        open_window(title, |screen| {
+            match make.take() {
+                Some(make) => *viewer.borrow_mut() = Some(make(screen)),
+                None => drop(viewer.borrow_mut().as_mut().map(|it| it.scenery.move_to(screen))),
+            }
+            let viewer = Rc::clone(&viewer);
+            move |ui: &mut egui::Ui| viewer.borrow_mut().iter_mut().for_each(|it| it.ui(ui))
+        })
+    };
+    let is_lost =
+        |outcome: &Result<_, _>| matches!(outcome, Err(WindowError::Gpu(GpuError::Failed(_))));
+    (0..MOST_REOPENINGS).fold(open(), |outcome, _| if is_lost(&outcome) { open() } else { outcome })
+}
+
+/// Opens a window and calls what `make` returns for each frame, until the window is closed or
+/// its device fails.
 pub fn open_window<F: FnMut(&mut egui::Ui) + 'static>(
     title: &str,
     make: impl FnOnce(Screen) -> F,
@@ -58,6 +89,7 @@ pub fn open_window<F: FnMut(&mut egui::Ui) + 'static>(
     if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
         setup.device_descriptor = Arc::new(Gpu::descriptor);
     }
+    let opened = RefCell::new(None::<Gpu>);
     let create = |context: &eframe::CreationContext| {
         // Egui's own greys are hard to read beside a bright picture.
         for (theme, ink) in [(egui::Theme::Dark, 210), (egui::Theme::Light, 30)] {
@@ -69,9 +101,15 @@ pub fn open_window<F: FnMut(&mut egui::Ui) + 'static>(
             });
         }
         let state = context.wgpu_render_state.clone().ok_or(GpuError::NoAdapter)?;
-        Ok(Box::new(Window(make(Screen::new(state)))) as Box<dyn eframe::App>)
+        let screen = Screen::new(state);
+        let gpu = opened.borrow_mut().insert(screen.gpu.clone()).clone();
+        Ok(Box::new(Window { content: make(screen), gpu }) as Box<dyn eframe::App>)
     };
-    eframe::run_native("flaneur", options, Box::new(create)).map_err(|error| match error {
+    // Egui's painter panics if the device is lost under it.
+    let outcome =
+        catch_unwind(AssertUnwindSafe(|| eframe::run_native("flaneur", options, Box::new(create))));
+    opened.take().as_ref().map(Gpu::check).transpose()?;
+    outcome.unwrap_or_else(|panic| resume_unwind(panic)).map_err(|error| match error {
         eframe::Error::WinitEventLoop(_) => {
             WindowError::NoDisplay("the one that is named cannot be reached".into())
         }
@@ -82,10 +120,17 @@ pub fn open_window<F: FnMut(&mut egui::Ui) + 'static>(
     })
 }
 
-struct Window<F>(F);
+struct Window<F> {
+    content: F,
+    gpu: Gpu,
+}
 
 impl<F: FnMut(&mut egui::Ui)> eframe::App for Window<F> {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        self.0(ui);
+        if self.gpu.check().is_ok() {
+            (self.content)(ui);
+        } else {
+            ui.ctx().send_viewport_cmd(egui::ViewportCommand::Close);
+        }
     }
 }

@@ -60,7 +60,8 @@ impl Cast {
 
     /// All the generated people in their garments, without impostors.
     pub fn unbaked() -> Result<Self, Error> {
-        let characters: Result<Vec<_>, _> = LOOKS.par_iter().map(|it| it.dressed().map(Arc::new)).collect();
+        let characters: Result<Vec<_>, _> =
+            LOOKS.par_iter().map(|it| it.dressed().map(Arc::new)).collect();
         Ok(Self::new(characters?))
     }
 
@@ -110,14 +111,17 @@ impl Cast {
     pub fn cache_folder() -> Option<PathBuf> {
         let named = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
         let home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-        let users = named("XDG_CACHE_HOME").or(named("LOCALAPPDATA")).or(named("HOME").map(|it| it.join(home)));
+        let users = named("XDG_CACHE_HOME")
+            .or(named("LOCALAPPDATA"))
+            .or(named("HOME").map(|it| it.join(home)));
         Some(named("FLANEUR_CACHE").or(users.map(|it| it.join("flaneur")))?.join("characters"))
     }
 }
 
 /// Saves a character in place of its earlier versions. A failure only costs the next start a bake.
 fn replace(path: &Path, character: &Character) {
-    let beside = path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+    let beside =
+        path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
     for old in beside {
         let name = old.file_name().to_string_lossy().into_owned();
         if name.starts_with(&format!("{}.", character.name)) && name.ends_with(".character") {

@@ -18,7 +18,8 @@ impl Character {
     /// Writes it to a file, atomically.
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
         let described = postcard::to_stdvec(self).map_err(|cause| FileError::new(path, cause))?;
-        let levels = self.impostors.iter().flat_map(|it| &it.levels).map(|it| bytemuck::cast_slice(it));
+        let levels =
+            self.impostors.iter().flat_map(|it| &it.levels).map(|it| bytemuck::cast_slice(it));
         let mut body = Vec::new();
         for block in std::iter::once(&described[..]).chain(levels) {
             let packed = snap::raw::Encoder::new().compress_vec(block);
@@ -26,7 +27,8 @@ impl Character {
             body.extend((packed.len() as u32).to_le_bytes());
             body.extend(packed);
         }
-        let parts: [&[u8]; 4] = [SIGNATURE, &FORMAT_VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body];
+        let parts: [&[u8]; 4] =
+            [SIGNATURE, &FORMAT_VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body];
         AtomicFile::write_with(path, |file| parts.iter().try_for_each(|part| file.write_all(part)))
     }
 
@@ -35,11 +37,15 @@ impl Character {
         let bytes = read_bytes(path)?;
         let refuse = |at: usize, cause: &str| FileError::at(path, Place::Byte(at as u64), cause);
         let damaged = || refuse(bytes.len(), "the file is cut short or damaged");
-        let rest = bytes.strip_prefix(SIGNATURE).ok_or_else(|| refuse(0, "this is not a character file"))?;
+        let rest = bytes
+            .strip_prefix(SIGNATURE)
+            .ok_or_else(|| refuse(0, "this is not a character file"))?;
         let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
         let version = u32::from_le_bytes(*version);
         if version != FORMAT_VERSION {
-            let cause = format!("character format {version} is unknown; this Flaneur reads {FORMAT_VERSION}");
+            let cause = format!(
+                "character format {version} is unknown; this Flaneur reads {FORMAT_VERSION}"
+            );
             return Err(refuse(SIGNATURE.len(), &cause));
         }
         let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
@@ -49,16 +55,22 @@ impl Character {
 
     /// Whether every index in it names something.
     fn is_sound(&self) -> bool {
-        let particles = self.clips.iter().flat_map(|it| &it.cloth).map(Vec::len).next().unwrap_or(0);
+        let particles =
+            self.clips.iter().flat_map(|it| &it.cloth).map(Vec::len).next().unwrap_or(0);
         let vertex = |it: &Vertex| {
             it.joints.iter().all(|&joint| usize::from(joint) < self.joints.len())
                 && usize::from(it.dye) < Dye::NAMED.len()
                 && (it.particle == Vertex::NO_PARTICLE || usize::from(it.particle) < particles)
-                && (it.texture == Vertex::NO_TEXTURE || usize::from(it.texture) < self.textures.len())
+                && (it.texture == Vertex::NO_TEXTURE
+                    || usize::from(it.texture) < self.textures.len())
         };
         let mesh = |it: &Mesh| {
             !it.triangles.is_empty()
-                && it.triangles.as_flattened().iter().all(|&corner| (corner as usize) < it.vertices.len())
+                && it
+                    .triangles
+                    .as_flattened()
+                    .iter()
+                    .all(|&corner| (corner as usize) < it.vertices.len())
                 && it.vertices.iter().all(vertex)
         };
         let clip = |it: &Clip| {
@@ -71,13 +83,27 @@ impl Character {
         let impostors = |it: &Impostors| {
             let texels = (it.atlas_height() * Impostors::ATLAS_WIDTH) as usize;
             (1..=360).contains(&it.views)
-                && it.levels.iter().map(Vec::len).eq((0..Impostors::LEVELS).map(|level| texels >> (2 * level)))
-                && it.reels.iter().map(|reel| reel.motion).eq(self.clips.iter().map(|clip| clip.motion))
-                && it.reels.iter().all(|reel| reel.cells.len() == reel.frames as usize * it.cells_per_frame() as usize)
+                && it
+                    .levels
+                    .iter()
+                    .map(Vec::len)
+                    .eq((0..Impostors::LEVELS).map(|level| texels >> (2 * level)))
+                && it
+                    .reels
+                    .iter()
+                    .map(|reel| reel.motion)
+                    .eq(self.clips.iter().map(|clip| clip.motion))
+                && it.reels.iter().all(|reel| {
+                    reel.cells.len() == reel.frames as usize * it.cells_per_frame() as usize
+                })
         };
         self.height > 0.0
             && self.joints.len() <= Self::MOST_JOINTS
-            && self.joints.iter().enumerate().all(|(index, it)| it.parent.is_none_or(|it| usize::from(it) < index))
+            && self
+                .joints
+                .iter()
+                .enumerate()
+                .all(|(index, it)| it.parent.is_none_or(|it| usize::from(it) < index))
             && std::iter::once(&self.mesh).chain(&self.coarse).all(mesh)
             && self.textures.iter().all(|it| it.len() == Self::TEXTURE_SIDE.pow(2) as usize)
             && !self.clips.is_empty()

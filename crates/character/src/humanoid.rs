@@ -35,7 +35,8 @@ impl Humanoid {
         let length = |ends: &[usize]| pivot(ends[0]).distance(pivot(ends[1]));
         // The two long bones of a limb are the neighbours whose shorter one is longest.
         let limb = |tip: usize, base: usize| {
-            let (path, shorter) = (path(tip, base), |it: &[usize]| length(it).min(length(&it[1..])));
+            let (path, shorter) =
+                (path(tip, base), |it: &[usize]| length(it).min(length(&it[1..])));
             let bones = path.windows(3).max_by(|a, b| shorter(a).total_cmp(&shorter(b)))?;
             Some([bones[2], bones[1], bones[0]])
         };

@@ -65,9 +65,9 @@ pub struct Swatch {
 }
 
 const SKIN: &[u32] =
-    &[0xe9bfa3, 0xe2b291, 0xd8a581, 0xe5b89c, 0xc68e66, 0xa9714b, 0x865637, 0x66412c];
+    &[0xcda38f, 0xc59982, 0xb98c72, 0xc99e8b, 0xa87e62, 0x90684f, 0x74513e, 0x573d31];
 const HAIR: &[u32] =
-    &[0x241d1a, 0x33241c, 0x4b3322, 0x6b4829, 0xb08c52, 0x7e4226, 0x2a2220, 0x3c2b20];
+    &[0x241d1a, 0x33241c, 0x4b3322, 0x5c422e, 0x9d8358, 0x653c29, 0x2a2220, 0x3c2b20];
 const GREY_HAIR: &[u32] = &[0xb9b7b3, 0xd6d4cf, 0x8f8d8a, 0xa8a39b];
 const TOPS: &[u32] = &[
     0xbf4238, 0xdcab42, 0x3568ac, 0xebe8e0, 0x367f62, 0x28344f, 0xd4763d, 0x77508c, 0x86b0d2,
@@ -193,7 +193,9 @@ impl Pattern {
             Self::Plain => 0.0,
             Self::Stripes => within(0.028, off(at.y, 6.0).abs()),
             Self::Bands => within(0.09, off(at.y, 2.0).abs()),
-            Self::Checks => at.to_array().map(|it| within(0.055, off(it, 4.0).abs()) / 2.0).iter().sum(),
+            Self::Checks => {
+                at.to_array().map(|it| within(0.055, off(it, 4.0).abs()) / 2.0).iter().sum()
+            }
             Self::Dots => within(0.026, from_spot(5.0).length()),
             Self::Flowers => {
                 let from = from_spot(3.0);

@@ -10,7 +10,11 @@ impl Gpu {
     pub fn buffer<T: bytemuck::Pod>(&self, content: &[T], usage: BufferUsages) -> wgpu::Buffer {
         let nothing = [T::zeroed()];
         let contents = bytemuck::cast_slice(if content.is_empty() { &nothing } else { content });
-        self.device().create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        self.device().create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents,
+            usage,
+        })
     }
 
     /// A texture of zeros, of a width, a height and a number of layers.
@@ -34,7 +38,13 @@ impl Gpu {
     }
 
     /// Writes whole rows of one level of a texture, from a row and in a layer.
-    pub fn write_rows(&self, texture: &wgpu::Texture, mip_level: u32, [y, z]: [u32; 2], bytes: &[u8]) {
+    pub fn write_rows(
+        &self,
+        texture: &wgpu::Texture,
+        mip_level: u32,
+        [y, z]: [u32; 2],
+        bytes: &[u8],
+    ) {
         let width = (texture.width() >> mip_level).max(1);
         let row = width * texture.format().block_copy_size(None).unwrap_or(1);
         let origin = wgpu::Origin3d { x: 0, y, z };
@@ -49,7 +59,8 @@ impl Gpu {
     /// An array of squares with a byte a channel, whose side is a power of two, with all levels.
     pub fn layers(&self, side: u32, format: TextureFormat, layers: &[&[u8]]) -> wgpu::TextureView {
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
-        let texture = self.texture([side, side, layers.len() as u32], side.ilog2() + 1, format, usage);
+        let texture =
+            self.texture([side, side, layers.len() as u32], side.ilog2() + 1, format, usage);
         let channels = usize::from(format.components());
         for (layer, &first) in (0..).zip(layers) {
             let mut bytes = first.to_vec();
@@ -59,7 +70,8 @@ impl Gpu {
                 let mean = |at: usize| {
                     let (y, x) = (at / (row / 2), at % (row / 2));
                     let first = 2 * y * row + 2 * x - x % channels;
-                    let square = [0, channels, row, row + channels].map(|it| u16::from(bytes[first + it]));
+                    let square =
+                        [0, channels, row, row + channels].map(|it| u16::from(bytes[first + it]));
                     ((square.iter().sum::<u16>() + 2) / 4) as u8
                 };
                 bytes = (0..bytes.len() / 4 / channels * channels).map(mean).collect();
@@ -75,9 +87,10 @@ impl Gpu {
         layout: &wgpu::BindGroupLayout,
         resources: &[wgpu::BindingResource],
     ) -> wgpu::BindGroup {
-        let entries = (0..)
-            .zip(resources)
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource: resource.clone() });
+        let entries = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry {
+            binding,
+            resource: resource.clone(),
+        });
         self.device().create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout,

@@ -19,4 +19,6 @@ pub use heights::{HeightsError, height_map, with_floors};
 pub use open::{DEMO, Opened, open, open_in};
 pub use simulate::{StartError, simulate};
 #[cfg(feature = "render")]
-pub use stage::{Feed, Relief, Revision, Stage, overview, street_view};
+pub use stage::{
+    Casting, Feed, Relief, Revision, Stage, Stand, Viewpoint, Viewpoints, overview, street_view,
+};

@@ -13,7 +13,9 @@ const SIZE: [u32; 2] = [400, 800];
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [output, speed, walked, turn, names @ ..] = &arguments[..] else {
-        return Err("usage: line_up PICTURE.png SPEED METRES_WALKED TURN_DEGREES [NAME_OR_FILE...]".into());
+        return Err(
+            "usage: line_up PICTURE.png SPEED METRES_WALKED TURN_DEGREES [NAME_OR_FILE...]".into(),
+        );
     };
     let all: Vec<String> = Character::built_in_names().map(String::from).collect();
     let names = if names.is_empty() { &all } else { names };
@@ -21,7 +23,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut renderer = Renderer::new(&flaneur_gpu::Gpu::open()?, Quality::High);
     let columns = names.len().min(6) as u32;
-    let mut sheet = image::RgbImage::new(SIZE[0] * columns, SIZE[1] * (names.len() as u32).div_ceil(6));
+    let mut sheet =
+        image::RgbImage::new(SIZE[0] * columns, SIZE[1] * (names.len() as u32).div_ceil(6));
     for (number, name) in (0..).zip(names) {
         let character = match Character::built_in(name) {
             Some(built) => built?,
@@ -35,7 +38,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         person.gait.advance(walked);
         person.heading = (turn - 110.0).to_radians();
         let people = [person];
-        let mut frame = Frame::new(Camera::looking_at(dvec3(-0.9, -2.4, 1.4), DVec3::Z * 0.95), SIZE);
+        let mut frame =
+            Frame::new(Camera::looking_at(dvec3(-0.9, -2.4, 1.4), DVec3::Z * 0.95), SIZE);
         frame.people = &people;
         renderer.draw(&frame);
         let (x, y) = (number % 6 * SIZE[0], number / 6 * SIZE[1]);

@@ -81,7 +81,9 @@ impl Frame<'_> {
             country_height: 0.0,
             sea: Sea::default(),
             people: &[],
-time: 0.0, forms: Forms::default(), marks_forms: false,
+            time: 0.0,
+            forms: Forms::default(),
+            marks_forms: false,
             props: &[],
         }
     }

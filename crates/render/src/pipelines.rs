@@ -53,7 +53,7 @@ struct Recipe<'a> {
     vertex: &'a str,
     buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
     /// The entry point, and what it writes unless that is only depth.
-fragment: Option<(&'a str, Option<wgpu::ColorTargetState>)>,
+    fragment: Option<(&'a str, Option<wgpu::ColorTargetState>)>,
     /// Whether depth is written; `None` for a pass without depth.
     writes_depth: Option<bool>,
     samples: u32,
@@ -161,7 +161,8 @@ impl Pipelines {
         };
         let figure = Recipe {
             vertex: "place_figure",
-            layout: Some(&lit_crowd), buffers: FIGURE_BUFFERS,
+            layout: Some(&lit_crowd),
+            buffers: FIGURE_BUFFERS,
             fragment: opaque("shade_figure"),
             ..surface.clone()
         };
@@ -181,15 +182,16 @@ impl Pipelines {
             writes_depth: Some(false),
             ..card("place_ground_shadow", Some(("shade_ground_shadow", Some(blended))))
         };
-        let for_map = |recipe| Recipe { layout: Some(&unlit_crowd), samples: 1, ..recipe }.build(device);
+        let for_map =
+            |recipe| Recipe { layout: Some(&unlit_crowd), samples: 1, ..recipe }.build(device);
         Self {
             prop_depth: depth_only(&prop),
             prop: prop.build(device),
             surface_depth: depth_only(&surface),
             figure_depth: for_map(Recipe { fragment: None, ..figure.clone() }),
- sun_card: for_map(card("place_sun_card", Some(("cut_sun_card", None)))),
- impostor: card("place_impostor", opaque("shade_impostor")).build(device),
- speck: card("place_speck", opaque("shade_speck")).build(device),
+            sun_card: for_map(card("place_sun_card", Some(("cut_sun_card", None)))),
+            impostor: card("place_impostor", opaque("shade_impostor")).build(device),
+            speck: card("place_speck", opaque("shade_speck")).build(device),
             surface: surface.build(device),
             figure: figure.build(device),
             ground_shadow: ground_shadow.build(device),
@@ -208,7 +210,7 @@ impl Pipelines {
             .build(device),
             view_layout,
             light_layout,
-crowd_layout,
+            crowd_layout,
         }
     }
 }

@@ -142,7 +142,13 @@ impl Renderer {
         let coverage = Coverage::following(&frame.camera, daylight.toward_light);
 
         let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
-        self.crowd.sort((&self.gpu, &self.pipelines), &mut encoder, frame, size, daylight.toward_light);
+        self.crowd.sort(
+            (&self.gpu, &self.pipelines),
+            &mut encoder,
+            frame,
+            size,
+            daylight.toward_light,
+        );
         self.refresh_maps(&mut encoder, &coverage, view.origin);
         let props = self.props.select(&self.gpu, frame.props, &frame.camera, size);
         let with_people = self.quality == Quality::High && self.crowd.is_present();
@@ -152,7 +158,9 @@ impl Renderer {
             let clip_from_near = coverage[0].view.clip_from(view.origin);
             pass.set_bind_group(0, &self.bind_view(clip_from_near, view.origin), &[]);
             self.props.draw(&mut pass, &self.pipelines.prop_depth);
-if with_people { self.crowd.draw_into_shadow_map(&mut pass, &self.pipelines); }
+            if with_people {
+                self.crowd.draw_into_shadow_map(&mut pass, &self.pipelines);
+            }
         }
         let light = self.bind_light(&self.light(frame, size, &daylight, &coverage));
         let triangles = self.draw_scene(&mut encoder, &view, &light);
@@ -216,14 +224,14 @@ if with_people { self.crowd.draw_into_shadow_map(&mut pass, &self.pipelines); }
             begin_pass(encoder, Some((&self.target.raw, resolved)), Some(&self.target.depth));
         pass.set_bind_group(0, &self.bind_view(view.clip_from_near, view.origin), &[]);
         pass.set_bind_group(1, light, &[]);
-self.crowd.draw_meshes(&mut pass, &self.pipelines.figure);
+        self.crowd.draw_meshes(&mut pass, &self.pipelines.figure);
         self.props.draw(&mut pass, &self.pipelines.prop);
         pass.set_pipeline(&self.pipelines.surface);
         let triangles = self.tiles.draw(&mut pass, view);
-self.crowd.draw_distant(&mut pass, &self.pipelines);
+        self.crowd.draw_distant(&mut pass, &self.pipelines);
         pass.set_pipeline(&self.pipelines.sky);
         pass.draw(0..3, 0..1);
-self.crowd.draw_ground_shadows(&mut pass, &self.pipelines);
+        self.crowd.draw_ground_shadows(&mut pass, &self.pipelines);
         triangles
     }
 
@@ -277,7 +285,7 @@ self.crowd.draw_ground_shadows(&mut pass, &self.pipelines);
     }
 
     fn uniform(&self, content: &impl Pod) -> wgpu::Buffer {
-self.gpu.buffer(std::slice::from_ref(content), wgpu::BufferUsages::UNIFORM)
+        self.gpu.buffer(std::slice::from_ref(content), wgpu::BufferUsages::UNIFORM)
     }
 
     fn bind_view(&self, clip_from_near: Mat4, origin: DVec3) -> wgpu::BindGroup {

@@ -68,7 +68,8 @@ fn a_person_walks_and_looks_the_same_twenty_kilometres_from_the_origin() {
         let mut renderer = canopy(Quality::Low, centre);
         [0.0, 0.4].map(|walked| {
             let mut person = Person::standing(3, centre + DVec3::X * 20.0);
-            (person.speed, person.walked) = (1.3, walked);
+            person.gait.speed = 1.3;
+            person.gait.advance(walked);
             let people = [person];
             let camera = Camera::looking_at(
                 person.position + DVec3::new(0.0, -2.0, 2.0),
@@ -95,7 +96,7 @@ fn what_is_out_of_view_is_not_drawn_and_no_size_is_too_small() {
         let mut frame = Frame::new(Camera::looking_at(DVec3::X * 100.0, DVec3::X * toward), [0, 0]);
         frame.people = &people;
         let drawn = renderer.draw(&frame);
-        (drawn.people, drawn.triangles)
+        (renderer.census().unwrap().total(), drawn.triangles)
     };
     assert_eq!(look(0.0), (1, 4));
     assert_eq!(look(200.0), (0, 0));

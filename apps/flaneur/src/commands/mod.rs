@@ -1,6 +1,8 @@
 //! One module for each command, and the first step that most of them share.
 
 pub mod bake;
+#[cfg(feature = "render")]
+mod casting;
 pub mod check;
 mod city_argument;
 pub mod clash;
@@ -9,6 +11,8 @@ mod demand;
 #[cfg(feature = "windows")]
 pub mod edit;
 pub mod export;
+#[cfg(feature = "render")]
+mod film;
 pub mod import;
 pub mod new;
 pub mod probe;

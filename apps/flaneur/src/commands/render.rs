@@ -1,26 +1,27 @@
 //! `flaneur render`
 
-use std::io::Cursor;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use flaneur_gpu::Gpu;
-use flaneur_pipeline::{Feed, Relief, Stage, overview, street_view};
-use flaneur_plan::AtomicFile;
-use flaneur_render::{Camera, Frame, Quality};
-use flaneur_sim::{Simulation, Snapshot, TICK};
+use flaneur_pipeline::{Feed, Relief, Stage, Viewpoints, overview, street_view};
+use flaneur_render::{Camera, Forms, Frame, Quality};
+use flaneur_sim::{Simulation, TICK};
 use glam::DVec3;
-use image::{DynamicImage, ImageFormat};
 use serde_json::json;
 
+use super::film::Film;
 use crate::terminal;
 
 /// Every adapter that wgpu supports has textures of this side.
 const MAX_SIDE: u32 = 8192;
 const MAX_SECONDS: f64 = 86_400.0;
-const JPEG_QUALITY: u8 = 88;
+const FORMS: &[(&str, Forms)] =
+    &[("hybrid", Forms::Hybrid), ("geometry", Forms::Geometry), ("impostors", Forms::Impostors)];
+/// The simulation is watched for this long before the first frame, so that strides have begun.
+const LEAD_IN_S: f64 = 1.0;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum View {
@@ -40,7 +41,7 @@ enum Effort {
 pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,
-    /// The picture to write: .png or .jpg
+    /// The picture to write: .png or .jpg. A .gif, or a name with ### for the number, takes every frame
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// How many people walk [default: what suits the city]
@@ -48,6 +49,14 @@ pub struct Args {
     people: Option<usize>,
     #[command(flatten)]
     wandering: super::Wandering,
+    #[command(flatten)]
+    casting: super::casting::Casting,
+    /// The forms that people may take
+    #[arg(long, default_value = "hybrid", value_parser = super::one_of(FORMS))]
+    crowd: Forms,
+    /// Paint meshes red, impostors green and specks blue
+    #[arg(long)]
+    mark_forms: bool,
     /// How long they walk before the picture
     #[arg(long, value_name = "S", default_value = "5", value_parser = super::within(0.0..=MAX_SECONDS))]
     seconds: f64,
@@ -60,6 +69,9 @@ pub struct Args {
     /// Where the camera stands
     #[arg(long, value_enum, default_value = "overview")]
     camera: View,
+    /// A viewpoint that was saved in the viewer
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["camera", "eye"])]
+    viewpoint: Option<String>,
     /// A place of your own for the camera, in the city's metres
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point, requires = "target", conflicts_with = "camera")]
     eye: Option<DVec3>,
@@ -69,18 +81,21 @@ pub struct Args {
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     size: [u32; 2],
-    /// Solar time, which places the sun
-    #[arg(long, value_name = "H", default_value_t = Frame::DEFAULT_HOUR.into(), value_parser = super::within(0.0..=24.0))]
-    hour: f64,
+    /// Solar time, which places the sun [default: the viewpoint's, or 15.5]
+    #[arg(long, value_name = "H", value_parser = super::within(0.0..=24.0))]
+    hour: Option<f64>,
     /// How much work a frame takes [default: low on a software adapter, otherwise high]
     #[arg(long, value_enum)]
     quality: Option<Effort>,
     /// Lay the height map over the ground round what the camera looks at
     #[arg(long)]
     height_map: bool,
-    /// Draw the frame this many times, to measure it
+    /// Draw this many frames while the crowd walks on. A single picture shows the last
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     frames: u32,
+    /// Frames for each simulated second
+    #[arg(long, value_name = "HZ", default_value = "20", value_parser = super::within(0.01..=100.0))]
+    rate: f64,
 }
 
 fn point(text: &str) -> Result<DVec3, &'static str> {
@@ -102,12 +117,10 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
-    let format = ImageFormat::from_path(&args.output)
-        .ok()
-        .filter(|format| matches!(format, ImageFormat::Png | ImageFormat::Jpeg));
-    let format = format.with_context(|| {
-        format!("{}: a picture's name ends in .png or .jpg", args.output.display())
-    })?;
+    let mut film = Film::new(&args.output, args.rate)?;
+    let saved =
+        args.viewpoint.as_ref().map(|name| Viewpoints::beside(&args.city)?.named(name).cloned());
+    let saved = saved.transpose()?;
     let scenario = flaneur_sim::Scenario::open(&args.city, &args.overrides)?;
     let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
     let gpu = Gpu::open()?;
@@ -120,48 +133,71 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
 
     (options.people, options.seed) = (args.people, args.seed.unwrap_or(options.seed));
     args.wandering.apply(&mut options);
-    let simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)
+    let mut simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)
         .with_context(|| args.city.display().to_string())?;
-    let (feed, snapshot) = walk(simulation, args.seconds);
-    let camera = match (args.eye.zip(args.target), args.camera) {
-        (Some((eye, target)), _) => Camera::looking_at(eye, target),
-        (None, View::Overview) => overview(&city),
-        (None, View::Street) => street_view(&city, &snapshot.people),
+    let stand = args.casting.stand(&city)?;
+    let spectators =
+        stand.inspect(|stand| stage.show_stand(stand)).map_or(Vec::new(), |it| it.spectators());
+    let mut feed = Feed::default();
+    walk(&mut simulation, &mut feed, args.seconds);
+    if simulation.summary().people.spawned > 0
+        || !simulation.is_finished() && options.people != Some(0)
+        || stand.is_some()
+    {
+        stage.renderer().set_cast(&args.casting.cast(&gpu)?);
+    }
+    let camera = match (&saved, args.eye.zip(args.target), args.camera) {
+        (Some(saved), ..) => saved.camera(),
+        (_, Some((eye, target)), _) => Camera::looking_at(eye, target),
+        (.., View::Overview) => overview(&city),
+        (.., View::Street) => street_view(&city, &simulation.snapshot().people),
     };
+    let hour =
+        args.hour.map(|it| it as f32).or(saved.map(|it| it.hour)).unwrap_or(Frame::DEFAULT_HOUR);
 
     let bar = terminal::progress("Drawing");
     bar.set_length(args.frames.into());
     stage.refine(&camera, Duration::MAX);
-    let (mut people, mut relief) = (feed.people_at(feed.time()), Relief::default());
-    if args.height_map || !people.is_empty() {
+    let mut relief = Relief::default();
+    if args.height_map || simulation.people().len() > 0 {
         relief.follow(&city, &camera, args.height_map);
     }
     relief.wait(&city);
-    relief.stand(&mut people);
     stage.show_heights(args.height_map.then_some(&relief));
     if let Some(cause) = relief.fault(&city) {
         terminal::note(format_args!("note: no height map: {cause}"));
     }
-    let mut frame = stage.frame(camera, args.size);
-    (frame.hour, frame.people) = (args.hour as f32, &people);
     let (mut drawn, mut times) = (Default::default(), Vec::new());
-    for _ in bar.wrap_iter(0..args.frames) {
+    for number in bar.wrap_iter(0..args.frames) {
+        let time = args.seconds + f64::from(number) / args.rate;
+        walk(&mut simulation, &mut feed, time);
         let start = Instant::now();
+        let mut people = feed.people_at(time);
+        relief.stand(&mut people);
+        people.extend(&spectators);
+        let mut frame = stage.frame(camera, args.size);
+        (frame.hour, frame.people, frame.time) = (hour, &people, time);
+        (frame.forms, frame.marks_forms) = (args.crowd, args.mark_forms);
         drawn = stage.renderer().draw(&frame);
         gpu.finish()?;
         times.push(start.elapsed().as_secs_f64() * 1000.0);
+        if film.takes_every_frame() || number + 1 == args.frames {
+            film.add(stage.renderer().read_image()?)?;
+        }
     }
-    AtomicFile::write_whole(
-        &args.output,
-        &encode(&stage.renderer().read_image()?.into(), format)?,
-    )?;
+    film.finish()?;
     drop(bar);
 
     times.sort_by(f64::total_cmp);
     let frame_ms = times[times.len() / 2].midpoint(times[(times.len() - 1) / 2]);
+    let census = stage.renderer().census()?;
     if json {
-        let drawn =
-            json!({ "geometry": drawn.people, "impostors": 0, "triangles": drawn.triangles });
+        let drawn = json!({
+            "geometry": census.geometry,
+            "impostors": census.impostors + census.specks,
+            "specks": census.specks,
+            "triangles": drawn.triangles,
+        });
         return terminal::print(
             json!({ "frame_ms": frame_ms, "drawn": drawn, "adapter": gpu.name() }),
         );
@@ -169,30 +205,23 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     terminal::print(format_args!(
         "wrote {}: {} people in view, {frame_ms:.0} ms on {}",
         args.output.display(),
-        drawn.people,
+        census.total(),
         gpu.name()
     ))
 }
 
-fn walk(mut simulation: Simulation, seconds: f64) -> (Feed, Snapshot) {
-    let bar = terminal::progress("Walking");
-    let ticks = (seconds / TICK).round() as u64;
-    bar.set_length(ticks);
-    for _ in bar.wrap_iter(0..ticks) {
+/// Runs the simulation until the feed can show a time.
+fn walk(simulation: &mut Simulation, feed: &mut Feed, until: f64) {
+    let bar = (until - simulation.time() > LEAD_IN_S).then(|| terminal::progress("Walking"));
+    bar.iter().for_each(|bar| bar.set_length((until / TICK) as u64));
+    loop {
+        if until - simulation.time() <= LEAD_IN_S {
+            feed.push(&simulation.snapshot());
+        }
+        if simulation.time() >= until - TICK / 100.0 {
+            return;
+        }
         simulation.tick();
+        bar.iter().for_each(|bar| bar.inc(1));
     }
-    let (mut feed, snapshot) = (Feed::default(), simulation.snapshot());
-    feed.push(&snapshot);
-    (feed, snapshot)
-}
-
-fn encode(picture: &DynamicImage, format: ImageFormat) -> image::ImageResult<Vec<u8>> {
-    let mut bytes = Cursor::new(Vec::new());
-    match format {
-        ImageFormat::Jpeg => picture.write_with_encoder(
-            image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY),
-        )?,
-        _ => picture.write_to(&mut bytes, format)?,
-    }
-    Ok(bytes.into_inner())
 }

@@ -9,6 +9,8 @@ pub struct Args {
     people: Option<usize>,
     #[command(flatten)]
     wandering: super::Wandering,
+    #[command(flatten)]
+    casting: super::casting::Casting,
     /// Chooses their trips
     #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = super::demand::seed)]
     seed: Option<u64>,
@@ -28,5 +30,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
     (options.people, options.seed) = (args.people, args.seed.unwrap_or(options.seed));
     args.wandering.apply(&mut options);
-    Ok(flaneur_viewer::run(city, options)?)
+    let mut setup = flaneur_viewer::Setup::default();
+    setup.cast = args.casting.own()?;
+    setup.viewpoints = Some(flaneur_pipeline::Viewpoints::beside(&args.city)?);
+    setup.stand = args.casting.stand(&city)?;
+    Ok(flaneur_viewer::run(city, options, setup)?)
 }

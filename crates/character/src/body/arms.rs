@@ -107,7 +107,8 @@ fn hand(sculpt: &mut Sculpt, look: &Look) {
     }
     sculpt.tube([6, 4], Dye::Skin, (held, Vec3::Y), |along| {
         let out = reach(along);
-        let at = vec3(0.018 + 0.06 * out - 0.028 * out * out, -0.005 - 0.02 * out, -0.022 - 0.088 * out);
+        let at =
+            vec3(0.018 + 0.06 * out - 0.028 * out * out, -0.005 - 0.02 * out, -0.022 - 0.088 * out);
         (place(at), mix(0.016, 0.011, out) * taper(along))
     });
 }

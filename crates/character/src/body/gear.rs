@@ -26,7 +26,8 @@ pub(super) fn rucksack(sculpt: &mut Sculpt, look: &Look) {
             let z = spaced(&[1.17, 1.28, 1.38, 1.445, 1.462, 1.445, 1.38], along);
             let angle = spaced(&[1.05, 0.62, 0.56, 0.68, PI / 2.0, 2.45, 2.6], along);
             let mut vertex = trunk::surface(look, z, angle, 0.018);
-            vertex.position.y = vertex.position.y.min(0.11 + 0.04 * (1.0 - along).powi(6)) + (across - 0.5) * 0.04;
+            vertex.position.y =
+                vertex.position.y.min(0.11 + 0.04 * (1.0 - along).powi(6)) + (across - 0.5) * 0.04;
             vertex.position.z += 0.008;
             vertex
         });

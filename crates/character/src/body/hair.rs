@@ -54,8 +54,10 @@ pub(super) fn add(sculpt: &mut Sculpt, look: &Look) {
         let lock = (side * 23.0).sin() * (side * 9.0 + 1.0).cos();
         let curl = if style == Hair::Curly { (side * 11.0).sin() * (up * 19.0).sin() } else { 0.0 };
         let bald = if style == Hair::Fringe { ease(1.0, 0.7, up) } else { 1.0 };
-        let body = ease(-0.02, 0.2, up).max(falls * 0.7) * mix(0.65, 1.1, ease(-0.02, 0.08, z).max(falls));
-        let quiff = if style == Hair::Short { 0.008 * bump(side, 0.8) * bump(up - 0.3, 0.25) } else { 0.0 };
+        let body =
+            ease(-0.02, 0.2, up).max(falls * 0.7) * mix(0.65, 1.1, ease(-0.02, 0.08, z).max(falls));
+        let quiff =
+            if style == Hair::Short { 0.008 * bump(side, 0.8) * bump(up - 0.3, 0.25) } else { 0.0 };
         let ruffle = 1.0 + (0.14 * lock + 0.2 * curl) * ease(1.0, 0.7, up);
         let mut at = root.with_z(z) + outward * (0.002 + thickness * body * bald * ruffle + quiff);
         // The ends curl in toward the neck, and lie on the back.

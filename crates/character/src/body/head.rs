@@ -117,7 +117,10 @@ pub(super) fn add(sculpt: &mut Sculpt, look: &Look) {
     if look.has_beard {
         sculpt.sheet([16, 4], Paint::shaded(head.hair, 1.0), |round, up| {
             let angle = (round * 2.0 - 1.0) * 1.5;
-            let edge = curve(&[(0.0, [-0.08]), (0.3, [-0.076]), (0.6, [-0.052]), (1.5, [-0.012])], angle.abs());
+            let edge = curve(
+                &[(0.0, [-0.08]), (0.3, [-0.076]), (0.6, [-0.052]), (1.5, [-0.012])],
+                angle.abs(),
+            );
             let at = head.skull(mix(CHIN, edge[0], up * up), angle);
             head.place(at + (at - vec3(0.03, 0.0, -0.05)).normalize() * mix(0.007, 0.002, up))
         });
@@ -180,5 +183,11 @@ fn eye(sculpt: &mut Sculpt, head: &Head) {
     head.leaf(sculpt, Paint::own(0x2b211d), lashes, [0.0048, 0.007 + 0.001 * head.soft], 0.0036);
     let brow = [EYE + vec2(-0.019, 0.016), EYE + vec2(0.023, 0.015)];
     let thick = mix(0.0085, 0.0078, head.soft);
-    head.leaf(sculpt, Paint::shaded(head.hair, 0.85), brow, [0.001 + 0.002 * head.soft, thick], 0.002);
+    head.leaf(
+        sculpt,
+        Paint::shaded(head.hair, 0.85),
+        brow,
+        [0.001 + 0.002 * head.soft, thick],
+        0.002,
+    );
 }

@@ -31,7 +31,7 @@ const INNER: f32 = PI / 4.0;
 
 /// By distance ahead of the ankle: half the width of a shoe, and its height.
 const SHOE: &[(f32, [f32; 2])] = &[
-    (-0.068, [0.004, 0.06]),
+    (-0.068, [0.0, 0.06]),
     (-0.058, [0.026, 0.085]),
     (-0.025, [0.038, 0.098]),
     (0.025, [0.04, 0.1]),
@@ -39,7 +39,7 @@ const SHOE: &[(f32, [f32; 2])] = &[
     (0.125, [0.048, 0.05]),
     (0.17, [0.038, 0.042]),
     (0.194, [0.02, 0.033]),
-    (0.2, [0.003, 0.022]),
+    (0.2, [0.0, 0.022]),
 ];
 const SHOE_ROWS: [f32; 11] =
     [-0.068, -0.058, -0.03, 0.02, 0.05, 0.08, 0.11, 0.14, 0.175, 0.194, 0.2];
@@ -125,7 +125,7 @@ fn shoe(sculpt: &mut Sculpt, look: &Look) {
     let sole = Paint::own(if is_smart { 0x2a2522 } else { 0xd9d6cf });
     sculpt.sheet([if sculpt.is_fine { 3 } else { 6 }, 10], sole, |under, along| {
         let x = spaced(&SHOE_ROWS, along);
-        let side = spaced(&[-1.0, -1.0, 1.0, 1.0], under) * (curve(SHOE, x)[0] + 0.002);
+        let side = spaced(&[-1.0, -1.0, 1.0, 1.0], under) * curve(SHOE, x)[0] * 1.05;
         place(x, side, spaced(&[SOLE_M + 0.001, 0.0, 0.0, SOLE_M + 0.001], under))
     });
 }

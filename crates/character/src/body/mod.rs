@@ -19,11 +19,12 @@ impl Look {
     /// The body with its clips, but without its garment.
     pub fn body(&self) -> Character {
         let joints = skeleton::joints(self.feminine);
+        let height = head::Head::of(self).crown();
         let mut character = Character {
             name: self.name.into(),
             kind: self.kind,
-            height: head::Head::of(self).crown(),
-            clips: gait::clips(&joints, self.walk, self.kind),
+            height,
+            clips: gait::clips(&joints, self.walk, self.kind, self.height / height),
             joints,
             mesh: self.mesh(true),
             coarse: Some(self.mesh(false)),

@@ -73,7 +73,8 @@ impl Sculpt {
                     .map(|step| first + row * (across + 1) + column + step);
                 // The diagonals of the two halves mirror each other.
                 let is_first_half = column < across / 2;
-                let halves = if is_first_half { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] };
+                let halves =
+                    if is_first_half { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] };
                 self.mesh.triangles.extend(halves);
             }
         }

@@ -43,7 +43,8 @@ pub(super) fn mirror_joint(joint: u8) -> u8 {
 
 /// A point given from the left shoulder as if the arm hung straight down.
 pub(super) fn on_arm(feminine: f32, from_shoulder: Vec3) -> Vec3 {
-    vec3(-0.016, mix(0.176, 0.153, feminine), 1.402) + Quat::from_rotation_x(ARM_SPREAD) * from_shoulder
+    vec3(-0.016, mix(0.176, 0.153, feminine), 1.402)
+        + Quat::from_rotation_x(ARM_SPREAD) * from_shoulder
 }
 
 pub(crate) fn joints(feminine: f32) -> Vec<Joint> {
@@ -71,7 +72,10 @@ pub(crate) fn joints(feminine: f32) -> Vec<Joint> {
         parent: Some(mirror_joint(parent)),
         pivot: pivot.with_y(-pivot.y),
     });
-    let left = left
-        .map(|(name, parent, pivot)| Joint { name: format!("{name}.L"), parent: Some(parent), pivot });
+    let left = left.map(|(name, parent, pivot)| Joint {
+        name: format!("{name}.L"),
+        parent: Some(parent),
+        pivot,
+    });
     middle.into_iter().chain(left).chain(right).collect()
 }

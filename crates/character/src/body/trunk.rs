@@ -67,7 +67,10 @@ pub(super) fn surface(look: &Look, z: f32, angle: f32, off: f32) -> Vertex {
         level.x += look.feminine * 0.036 * across * bump(z - 1.285, fall);
     }
     let position = level.extend(z + off * ease(1.4, 1.46, z) * 0.7);
-    Vertex { weave: vec2(angle / TAU * 3.0 * Pattern::REPEAT, z), ..point(position, &pulls(position)) }
+    Vertex {
+        weave: vec2(angle / TAU * 3.0 * Pattern::REPEAT, z),
+        ..point(position, &pulls(position))
+    }
 }
 
 /// How a top is cut.

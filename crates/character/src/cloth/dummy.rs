@@ -11,7 +11,7 @@ use glam::{Vec2, Vec3};
 
 use crate::humanoid::Humanoid;
 use crate::rig::ancestry;
-use crate::{Character, Error, Mesh, Turn, Vertex};
+use crate::{Character, Error, Joint, Mesh, Turn, Vertex};
 
 const BEARINGS: usize = 24;
 const RING_M: f32 = 0.025;
@@ -82,6 +82,8 @@ pub(super) struct Dummy {
     pub hulls: Vec<Hull>,
     /// The heights of the hip joints and of the shoulders.
     pub levels: [f32; 2],
+    /// The left hip and knee.
+    thigh: [usize; 2],
 }
 
 impl Dummy {
@@ -94,7 +96,8 @@ impl Dummy {
         let is_trunk = |vertex: &Vertex| !human.is_arm(joints, vertex.joints[0].into());
         triangles.retain(|it| it.iter().all(|&corner| is_trunk(&vertices[corner as usize])));
         let tree = |keep: &dyn Fn(Vec3) -> bool| {
-            let middle = |it: &[u32; 3]| it.map(|it| skin.corner(it).position).iter().sum::<Vec3>() / 3.0;
+            let middle =
+                |it: &[u32; 3]| it.map(|it| skin.corner(it).position).iter().sum::<Vec3>() / 3.0;
             let kept = skin.triangles.iter().copied().filter(|it| keep(middle(it)));
             Tree::new(skin.positions(), kept.collect(), K::default()).map_err(|_| Error::NotHuman)
         };
@@ -113,7 +116,14 @@ impl Dummy {
         hulls.push(Hull::measure(&whole, human.pelvis, [up(-0.17), up(0.32)]));
         hulls.push(Hull::measure(&whole, waist.unwrap_or(human.chest), [up(0.3), up(0.8)]));
         let trunk = Hull::measure(&whole, human.pelvis, [up(-0.1), up(0.8)]);
-        Ok(Self { skin, trunk, hulls, levels })
+        Ok(Self { skin, trunk, hulls, levels, thigh: [human.legs[0][0], human.legs[0][1]] })
+    }
+
+    /// The front edge and the height of a seat that rises from the floor as the thighs get level.
+    pub fn seat(&self, joints: &[Joint], placed: &[Turn]) -> (f32, f32) {
+        let [hip, knee] = self.thigh.map(|it| placed[it].apply(joints[it].pivot));
+        let (length, level) = (hip.distance(knee), (knee - hip).normalize_or_zero().x);
+        (knee.x - length * 0.3, (hip.z - length * 0.34).min(knee.z - length * 0.18) * level)
     }
 
     /// A vertex that moves as the trunk does near a point.
@@ -123,13 +133,20 @@ impl Dummy {
         let used = self.skin.triangles.iter().map(|it| self.skin.corner(it[0]));
         let distance = |vertex: &Vertex| vertex.position.distance_squared(near);
         let nearest = used.min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        let (joints, weights) = nearest.map_or(([0; 4], [1.0, 0.0, 0.0, 0.0]), |it| (it.joints, it.weights));
+        let (joints, weights) =
+            nearest.map_or(([0; 4], [1.0, 0.0, 0.0, 0.0]), |it| (it.joints, it.weights));
         Vertex { joints, weights, ..Vertex::at(point) }
     }
 
     /// Moves cloth out wherever one of its triangles crosses one of the posed body.
-    pub fn clear(&self, placed: &[Turn], cloth: &mut [Vec3], triangles: &[[u32; 3]]) -> Result<(), Error> {
-        let posed = self.skin.vertices.iter().map(|it| it.skinning(placed).transform_point3(it.position));
+    pub fn clear(
+        &self,
+        placed: &[Turn],
+        cloth: &mut [Vec3],
+        triangles: &[[u32; 3]],
+    ) -> Result<(), Error> {
+        let posed =
+            self.skin.vertices.iter().map(|it| it.skinning(placed).transform_point3(it.position));
         let body = Tree::new(posed.collect(), self.skin.triangles.clone(), K::default())?;
         let mut sheet = Tree::new(cloth.to_vec(), triangles.to_vec(), K::default())?;
         for _ in 0..MOST_NUDGES {

@@ -64,7 +64,12 @@ pub(crate) enum Fabric {
     Wool,
     Leather,
     /// Kilograms a square metre, and newtons a metre for each kind of spring.
-    Custom { density: f32, stretch: f32, shear: f32, bend: f32 },
+    Custom {
+        density: f32,
+        stretch: f32,
+        shear: f32,
+        bend: f32,
+    },
 }
 
 impl Fabric {
@@ -122,12 +127,14 @@ impl Garment {
 
     /// Parses the text of a garment; `path` is for the error.
     pub fn from_ron(text: &str, path: &Path) -> Result<Self, FileError> {
-        let options =
-            ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
+        let options = ron::Options::default()
+            .with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
         let garment: Self = options.from_str(text).map_err(|fault| {
             FileError::at(path, Place::Column(fault.span.end.line, fault.span.end.col), fault.code)
         })?;
-        garment.validate().map_err(|(part, cause)| FileError::at(path, Place::Part(part), cause))?;
+        garment
+            .validate()
+            .map_err(|(part, cause)| FileError::at(path, Place::Part(part), cause))?;
         Ok(garment)
     }
 
@@ -153,7 +160,11 @@ impl Garment {
         for (number, seam) in (1..).zip(&self.seams) {
             let part = format!("seam {number}");
             for name in [&seam.from, &seam.to] {
-                ensure(self.panel_named(name).is_some(), &part, &format!("no panel is named \"{name}\""))?;
+                ensure(
+                    self.panel_named(name).is_some(),
+                    &part,
+                    &format!("no panel is named \"{name}\""),
+                )?;
             }
             ensure(seam.length.is_none_or(|it| it > 0.0), &part, "its length must be more than 0")?;
         }
@@ -164,6 +175,8 @@ impl Garment {
 fn known_version<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     let version = u32::deserialize(deserializer)?;
     (version == FORMAT_VERSION).then_some(version).ok_or_else(|| {
-        D::Error::custom(format!("garment format {version} is unknown; this Flaneur reads {FORMAT_VERSION}"))
+        D::Error::custom(format!(
+            "garment format {version} is unknown; this Flaneur reads {FORMAT_VERSION}"
+        ))
     })
 }

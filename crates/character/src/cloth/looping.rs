@@ -18,7 +18,10 @@ pub(super) fn best_start(frames: &[Vec<Vec3>], period: usize, triangles: &[[u32;
     candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
     let unlike_edges = |&(_, start): &(f32, usize)| {
         let ends = [&frames[start][..], &frames[start + period]];
-        [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y].map(|side| edge_difference(ends, triangles, side)).iter().sum::<usize>()
+        [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y]
+            .map(|side| edge_difference(ends, triangles, side))
+            .iter()
+            .sum::<usize>()
     };
     candidates.into_iter().take(CANDIDATES).min_by_key(unlike_edges).map_or(0, |it| it.1)
 }
@@ -33,7 +36,9 @@ fn edge_difference(frames: [&[Vec3]; 2], triangles: &[[u32; 3]], side: Vec2) -> 
     };
     let [first, second] = frames.map(|points| {
         let depths = depth_image(triangles.iter().map(|it| it.map(|it| seen(points[it as usize]))));
-        let bend = move |at: usize, step: usize| (depths[at - step] + depths[at + step] - 2.0 * depths[at]).abs();
+        let bend = move |at: usize, step: usize| {
+            (depths[at - step] + depths[at + step] - 2.0 * depths[at]).abs()
+        };
         (SIDE..SIDE * (SIDE - 1)).map(move |at| bend(at, 1).max(bend(at, SIDE)) > EDGE)
     });
     first.zip(second).filter(|(a, b)| a != b).count()
@@ -44,11 +49,14 @@ fn depth_image(triangles: impl Iterator<Item = [Vec3; 3]>) -> Vec<f32> {
     let mut depths = vec![0.0_f32; SIDE * SIDE];
     for corners in triangles {
         let [a, b, c] = corners.map(|it| it.truncate() * SIDE as f32);
-        let (low, high) = (a.min(b).min(c).ceil(), a.max(b).max(c).min(Vec2::splat(SIDE as f32 - 1.0)));
+        let (low, high) =
+            (a.min(b).min(c).ceil(), a.max(b).max(c).min(Vec2::splat(SIDE as f32 - 1.0)));
         for y in low.y as usize..=high.y as usize {
             for x in low.x as usize..=high.x as usize {
                 let at = Vec2::new(x as f32, y as f32);
-                let shares = Vec3::from([(b, c), (c, a), (a, b)].map(|(from, to)| (to - from).perp_dot(at - from)));
+                let shares = Vec3::from(
+                    [(b, c), (c, a), (a, b)].map(|(from, to)| (to - from).perp_dot(at - from)),
+                );
                 let shares = shares / shares.element_sum();
                 if shares.cmpge(Vec3::ZERO).all() {
                     let depth = &mut depths[y * SIDE + x];
@@ -67,10 +75,15 @@ mod tests {
     #[test]
     fn a_small_shift_of_the_whole_beats_a_smaller_change_that_makes_a_fold() {
         let grid = |depth: &dyn Fn(u32) -> f32| -> Vec<Vec3> {
-            (0..121).map(|it| Vec3::new(depth(it % 11), (it % 11) as f32 / 10.0, (it / 11) as f32 / 10.0)).collect()
+            (0..121)
+                .map(|it| {
+                    Vec3::new(depth(it % 11), (it % 11) as f32 / 10.0, (it / 11) as f32 / 10.0)
+                })
+                .collect()
         };
         let cells = (0..110).filter(|it| it % 11 < 10);
-        let triangles: Vec<_> = cells.flat_map(|it| [[it, it + 1, it + 12], [it, it + 12, it + 11]]).collect();
+        let triangles: Vec<_> =
+            cells.flat_map(|it| [[it, it + 1, it + 12], [it, it + 12, it + 11]]).collect();
         let creased = grid(&|column| if column == 5 { 0.08 } else { 0.0 });
         let frames = [creased, grid(&|_| 0.0), grid(&|_| 0.01)];
         assert_eq!(best_start(&frames, 1, &triangles), 1);

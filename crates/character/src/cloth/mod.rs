@@ -39,7 +39,8 @@ impl Character {
             let fit = |(mut cloth, pose): (Vec<Vec3>, &Vec<_>)| {
                 let placed = placements(&self.joints, pose);
                 dummy.clear(&placed, &mut cloth, &sewn.triangles)?;
-                let unskin = |(at, it): (Vec3, &Vertex)| it.skinning(&placed).inverse().transform_point3(at);
+                let unskin =
+                    |(at, it): (Vec3, &Vertex)| it.skinning(&placed).inverse().transform_point3(at);
                 Ok(cloth.into_iter().zip(&sewn.particles).map(unskin).collect())
             };
             frames.into_iter().zip(&clip.poses).map(fit).collect()
@@ -65,6 +66,7 @@ impl Character {
 
     /// The cloth at each pose of a clip, as a closed loop, or once if the body hardly moves.
     fn swing(&self, mut solver: Solver, clip: &Clip, sewn: &Sewn) -> Result<Vec<Vec<Vec3>>, Error> {
+        solver.is_seated = clip.motion == Motion::Sit;
         solver.advance(&clip.poses[0], SETTLE_S, 0.0)?;
         if !clip.motion.travels() && self.sway(clip) < STILL_M {
             solver.advance(&clip.poses[0], SETTLE_S, 0.0)?;
@@ -80,7 +82,8 @@ impl Character {
         let start = looping::best_start(frames, period, &sewn.triangles);
         // What little still parts the two ends is spread over the cycle.
         let closed = |frame: usize| {
-            let gaps = frames[start].iter().zip(&frames[start + period]).map(|(first, last)| first - last);
+            let gaps =
+                frames[start].iter().zip(&frames[start + period]).map(|(first, last)| first - last);
             let share = frame as f32 / period as f32;
             frames[start + frame].iter().zip(gaps).map(|(at, gap)| at + gap * share).collect()
         };

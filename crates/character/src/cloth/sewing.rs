@@ -53,7 +53,8 @@ impl Sewn {
         let fit = Fit { dummy, top, scale, widening: girth / garment.girth };
 
         let mut places = Vec::new();
-        let mut grids: Vec<Grid> = garment.panels.iter().map(|it| fit.lay(it, &mut places)).collect();
+        let mut grids: Vec<Grid> =
+            garment.panels.iter().map(|it| fit.lay(it, &mut places)).collect();
         if places.len() > MOST_PARTICLES {
             return Err(Error::TooMuchCloth(places.len(), MOST_PARTICLES));
         }
@@ -63,9 +64,9 @@ impl Sewn {
         let mut is_held = vec![false; places.len()];
         let band = grids.iter().flat_map(|grid| &grid.particles[..=grid.columns]);
         band.for_each(|&particle| is_held[particle as usize] = true);
-        let triangles = grids.iter().flat_map(|grid| {
-            grid.triangles(1).map(|corners| corners.map(|it| grid.particles[it]))
-        });
+        let triangles = grids
+            .iter()
+            .flat_map(|grid| grid.triangles(1).map(|corners| corners.map(|it| grid.particles[it])));
         Ok(Self {
             particles: places.iter().map(|&place| dummy.follower(place)).collect(),
             springs: grids.iter().flat_map(|grid| grid.springs(stiffness)).collect(),
@@ -110,7 +111,8 @@ impl Fit<'_> {
         let (from, to) = (panel.around.0.to_radians(), panel.around.1.to_radians());
         let mut grid = Grid { columns, rows, particles: Vec::new(), flat: Vec::new() };
         for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |it| (row, it))) {
-            let (across, down) = (column as f32 / columns as f32, row as f32 / rows as f32 * panel.length());
+            let (across, down) =
+                (column as f32 / columns as f32, row as f32 / rows as f32 * panel.length());
             let width = panel.width_at(down) * self.widening;
             let flare = (width - panel.width_at(0.0) * self.widening) / (to - from);
             let (z, bearing) = (self.top - down * self.scale, from + (to - from) * across);
@@ -129,7 +131,10 @@ impl Fit<'_> {
 fn sew(garment: &Garment, grids: &mut [Grid], places: &mut Vec<Vec3>) {
     let mut merged: Vec<u32> = (0..places.len() as u32).collect();
     for seam in &garment.seams {
-        let [Some(from), Some(to)] = [&seam.from, &seam.to].map(|it| garment.panel_named(it)) else { continue };
+        let [Some(from), Some(to)] = [&seam.from, &seam.to].map(|it| garment.panel_named(it))
+        else {
+            continue;
+        };
         let (ending, beginning) = (&grids[from], &grids[to]);
         for row in 0..=ending.rows.min(beginning.rows) {
             let down = garment.panels[from].length() * row as f32 / ending.rows as f32;
@@ -157,9 +162,9 @@ impl Grid {
     }
 
     fn triangles(&self, step: usize) -> impl Iterator<Item = [usize; 3]> + '_ {
-        let cells = (0..self.rows).step_by(step).flat_map(move |row| {
-            (0..self.columns).step_by(step).map(move |column| (row, column))
-        });
+        let cells = (0..self.rows)
+            .step_by(step)
+            .flat_map(move |row| (0..self.columns).step_by(step).map(move |column| (row, column)));
         cells.flat_map(move |(row, column)| {
             let [a, b, c, d] = [(step, 0), (step, step), (0, step), (0, 0)]
                 .map(|(down, across)| self.index(row + down, column + across));
@@ -170,14 +175,31 @@ impl Grid {
     /// Structural springs join neighbours, shear springs cross each cell, and bend springs skip
     /// one particle. Their lengths are those of the flat panel.
     fn springs(&self, [stretch, shear, bend]: [f32; 3]) -> Vec<Spring> {
-        let kinds = [(0, 1, stretch), (1, 0, stretch), (1, 1, shear), (1, -1, shear), (0, 2, bend), (2, 0, bend)];
+        let kinds = [
+            (0, 1, stretch),
+            (1, 0, stretch),
+            (1, 1, shear),
+            (1, -1, shear),
+            (0, 2, bend),
+            (2, 0, bend),
+        ];
         let mut springs = Vec::new();
         for (down, across, stiffness) in kinds {
-            for (row, column) in (0..=self.rows - down).flat_map(|row| (0..=self.columns).map(move |it| (row, it))) {
-                let Some(other) = column.checked_add_signed(across).filter(|&it| it <= self.columns) else { continue };
+            for (row, column) in
+                (0..=self.rows - down).flat_map(|row| (0..=self.columns).map(move |it| (row, it)))
+            {
+                let Some(other) =
+                    column.checked_add_signed(across).filter(|&it| it <= self.columns)
+                else {
+                    continue;
+                };
                 let [a, b] = [self.index(row, column), self.index(row + down, other)];
                 let ends = [self.particles[a], self.particles[b]];
-                springs.push(Spring { ends, length: self.flat[a].distance(self.flat[b]), stiffness });
+                springs.push(Spring {
+                    ends,
+                    length: self.flat[a].distance(self.flat[b]),
+                    stiffness,
+                });
             }
         }
         springs

@@ -32,6 +32,8 @@ pub(super) struct Solver<'a> {
     /// How far each particle is kept off the skin: less near the held edge.
     clearances: Vec<f32>,
     pose: Vec<Turn>,
+    /// Whether what hangs behind the knees is caught by a seat.
+    pub is_seated: bool,
     pub positions: Vec<Vec3>,
     velocities: Vec<Vec3>,
 }
@@ -46,6 +48,7 @@ impl<'a> Solver<'a> {
             pose: vec![Turn::default(); joints.len()],
             velocities: vec![Vec3::ZERO; positions.len()],
             positions,
+            is_seated: false,
             sewn,
             dummy,
             joints,
@@ -61,7 +64,8 @@ impl<'a> Solver<'a> {
             if step % SEARCH_EVERY == 0 {
                 close = self.close_pairs()?;
             }
-            let placed = placements(self.joints, &blend(&self.pose, pose, (step + 1) as f32 / steps as f32));
+            let placed =
+                placements(self.joints, &blend(&self.pose, pose, (step + 1) as f32 / steps as f32));
             self.step(seconds / steps as f32, &placed, speed, &close);
         }
         self.pose = pose.to_vec();
@@ -72,7 +76,9 @@ impl<'a> Solver<'a> {
         let sewn = self.sewn;
         let before = self.positions.clone();
         let (wind, drag) = (Vec3::NEG_X * speed * SHELTER, DRAG * sewn.spacing.powi(2) / sewn.mass);
-        for (index, (position, velocity)) in self.positions.iter_mut().zip(&self.velocities).enumerate() {
+        for (index, (position, velocity)) in
+            self.positions.iter_mut().zip(&self.velocities).enumerate()
+        {
             if sewn.is_held[index] {
                 let rest = &sewn.particles[index];
                 *position = rest.skinning(placed).transform_point3(rest.position);
@@ -86,12 +92,16 @@ impl<'a> Solver<'a> {
             self.pull(spring.ends, spring.length, yielding / spring.stiffness);
         }
         for &(ends @ [a, b], least) in close {
-            if self.positions[a as usize].distance_squared(self.positions[b as usize]) < least * least {
+            if self.positions[a as usize].distance_squared(self.positions[b as usize])
+                < least * least
+            {
                 self.pull(ends, least, 0.0);
             }
         }
         self.leave_body(placed, &before);
-        for ((velocity, position), before) in self.velocities.iter_mut().zip(&self.positions).zip(before) {
+        for ((velocity, position), before) in
+            self.velocities.iter_mut().zip(&self.positions).zip(before)
+        {
             *velocity = (*position - before) / seconds;
         }
     }
@@ -100,17 +110,25 @@ impl<'a> Solver<'a> {
         let [a, b] = ends.map(|it| it as usize);
         let [free_a, free_b] = [a, b].map(|it| f32::from(u8::from(!self.sewn.is_held[it])));
         let span = self.positions[b] - self.positions[a];
-        let pull = span * ((1.0 - length / span.length().max(1e-6)) / (free_a + free_b + compliance).max(1.0));
+        let pull = span
+            * ((1.0 - length / span.length().max(1e-6)) / (free_a + free_b + compliance).max(1.0));
         self.positions[a] += pull * free_a;
         self.positions[b] -= pull * free_b;
     }
 
     fn leave_body(&mut self, placed: &[Turn], before: &[Vec3]) {
+        if self.is_seated {
+            let (edge, seat) = self.dummy.seat(self.joints, placed);
+            self.positions.iter_mut().filter(|at| at.x < edge).for_each(|at| at.z = at.z.max(seat));
+        }
         for hull in &self.dummy.hulls {
             let (posed, rested) = (placed[hull.joint], placed[hull.joint].inverse());
             for (index, position) in self.positions.iter_mut().enumerate() {
                 if !self.sewn.is_held[index]
-                    && let Some(outside) = hull.expel(rested.apply(position.lerp(before[index], FRICTION)), self.clearances[index])
+                    && let Some(outside) = hull.expel(
+                        rested.apply(position.lerp(before[index], FRICTION)),
+                        self.clearances[index],
+                    )
                 {
                     *position = posed.apply(outside);
                 }
@@ -122,7 +140,8 @@ impl<'a> Solver<'a> {
     /// The particles that may touch soon, each pair with the distance that it must keep.
     fn close_pairs(&self) -> Result<Vec<([u32; 2], f32)>, Error> {
         let reach = Vec3::splat(self.sewn.spacing * THICKNESS * 0.8);
-        let boxes: Vec<_> = self.positions.iter().map(|&at| Aabb { min: at - reach, max: at + reach }).collect();
+        let boxes: Vec<_> =
+            self.positions.iter().map(|&at| Aabb { min: at - reach, max: at + reach }).collect();
         let mut pairs = BroadPhase::default().pairs(&boxes)?;
         pairs.sort_unstable();
         // Those that were cut or gathered closer than that may stay so.

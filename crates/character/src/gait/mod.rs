@@ -10,7 +10,7 @@ use glam::{Quat, Vec3, vec3};
 use puppet::{Arm, Foot, Puppet};
 use stride::Style;
 
-use crate::body::skeleton::ANKLE;
+use crate::body::skeleton::{ANKLE, HIP};
 use crate::clip::{POSE_RATE, frame_count};
 use crate::{Clip, Joint, Kind, Motion};
 
@@ -18,8 +18,9 @@ use crate::{Clip, Joint, Kind, Motion};
 const REST_S: f32 = 6.0;
 /// Resting is slow, and needs few poses a second.
 const REST_RATE: f32 = 5.0;
-/// Of the hip joints, above a seat of the usual 45 cm.
-const SEATED_HIP_Z: f32 = 0.56;
+/// The height of a seat, and of the hip joints above it.
+const SEAT_M: f32 = 0.45;
+const SEATED_HIP_M: f32 = 0.1;
 /// The metres that one push takes a wheelchair.
 const PUSH_M: f32 = 1.2;
 
@@ -33,8 +34,9 @@ pub(crate) enum Walk {
     Elderly,
 }
 
-/// Idle, walk, run and sit, for a skeleton of [`crate::body::skeleton`].
-pub(crate) fn clips(joints: &[Joint], walk: Walk, kind: Kind) -> Vec<Clip> {
+/// Idle, walk, run and sit, for a skeleton of [`crate::body::skeleton`] that is to be scaled by
+/// `scale`, which a seat is not.
+pub(crate) fn clips(joints: &[Joint], walk: Walk, kind: Kind, scale: f32) -> Vec<Clip> {
     let clip = |motion: Motion, source: &str, seconds: f32, stride, at: &dyn Fn(f32) -> Puppet| {
         let count = frame_count(seconds, if motion.travels() { POSE_RATE } else { REST_RATE });
         let poses = (0..count).map(|frame| at(frame as f32 / count as f32).pose(joints));
@@ -53,7 +55,7 @@ pub(crate) fn clips(joints: &[Joint], walk: Walk, kind: Kind) -> Vec<Clip> {
     let mut clips = vec![
         clip(Motion::Idle, "standing", REST_S, 0.0, &|phase| standing(&style, phase)),
         travel(Motion::Walk, &style),
-        clip(Motion::Sit, "sitting", REST_S, 0.0, &sitting),
+        clip(Motion::Sit, "sitting", REST_S, 0.0, &|phase| sitting(phase, scale)),
     ];
     if kind != Kind::Elderly {
         clips.push(travel(Motion::Run, &Style::RUN));
@@ -77,25 +79,25 @@ fn standing(style: &Style, phase: f32) -> Puppet {
     Puppet {
         shift: vec3(0.0, 0.008 * (phase * TAU).sin(), -0.003 - style.stoop * 0.04),
         chest: Quat::from_rotation_y(style.stoop) * rest.chest,
-        arms: [Arm { swing: -0.04, spread: style.spread, bend: 0.22 + style.stoop }; 2],
+        arms: [Arm { swing: -0.04, spread: style.spread, bend: 0.22 + style.stoop, palm: 0.3 }; 2],
         feet: [foot; 2],
         ..rest
     }
 }
 
-fn sitting(phase: f32) -> Puppet {
+fn sitting(phase: f32, scale: f32) -> Puppet {
     Puppet {
-        shift: vec3(-0.36, 0.0, SEATED_HIP_Z - crate::body::skeleton::HIP.z),
+        shift: vec3(-0.36, 0.0, SEAT_M / scale + SEATED_HIP_M - HIP.z),
         pelvis: Quat::from_rotation_y(-0.25),
-        arms: [Arm { swing: 0.2, spread: 0.06, bend: 0.95 }; 2],
-        feet: [Foot::flat(vec3(0.1, 0.095, ANKLE.z), 0.08); 2],
+        arms: [Arm { swing: 0.2, spread: 0.06, bend: 0.8, palm: 1.2 }; 2],
+        feet: [Foot::flat(vec3(0.1, 0.095, ANKLE.z.max(SEAT_M / scale - 0.4)), 0.08); 2],
         ..resting(phase)
     }
 }
 
 fn wheeling(push: f32, rest: f32) -> Puppet {
-    let (seated, ahead) = (sitting(rest), (1.0 - (push * TAU).cos()) / 2.0);
-    let arm = Arm { swing: -0.6 + 0.65 * ahead, spread: 0.4, bend: 1.15 - 0.7 * ahead };
+    let (seated, ahead) = (sitting(rest, 1.0), (1.0 - (push * TAU).cos()) / 2.0);
+    let arm = Arm { swing: -0.6 + 0.65 * ahead, spread: 0.4, bend: 1.15 - 0.7 * ahead, palm: 0.2 };
     Puppet {
         shift: seated.shift + Vec3::new(0.27, 0.0, 0.02),
         chest: Quat::from_rotation_y(0.04 + 0.14 * ahead),

@@ -14,6 +14,8 @@ pub(super) struct Arm {
     pub swing: f32,
     pub spread: f32,
     pub bend: f32,
+    /// How far the palm is turned from the thigh toward the back.
+    pub palm: f32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -62,7 +64,9 @@ impl Puppet {
                 set(joint + first, self.chest * own(rotation));
             }
             let hip = (pivot + self.shift + self.pelvis * (HIP * flip - pivot)) * flip;
-            for (joint, rotation) in [THIGH, SHIN, FOOT, TOES].into_iter().zip(self.feet[side].leg(hip)) {
+            for (joint, rotation) in
+                [THIGH, SHIN, FOOT, TOES].into_iter().zip(self.feet[side].leg(hip))
+            {
                 set(joint + first, own(rotation));
             }
         }
@@ -80,7 +84,7 @@ impl Arm {
         // The elbow's hinge is turned in a little, which brings a raised hand toward the middle.
         let upper = Quat::from_rotation_y(-self.swing) * Quat::from_rotation_x(self.spread);
         let lower = upper * Quat::from_rotation_z(-0.12) * Quat::from_rotation_y(-self.bend);
-        let hand = lower * Quat::from_rotation_z(-0.25 - 0.5 * self.bend.min(1.0).powi(2));
+        let hand = lower * Quat::from_rotation_z(-self.palm);
         [upper, lower, hand].map(|it| it * Quat::from_rotation_x(-ARM_SPREAD))
     }
 }
@@ -92,7 +96,8 @@ impl Foot {
         let reach = hip.distance(self.ankle).min(thigh + shin - 1e-4);
         let down = (self.ankle - hip).normalize();
         let splay = Quat::from_rotation_z(self.splay);
-        let hinge = (Quat::from_rotation_z(self.splay / 2.0) * Vec3::Y).reject_from(down).normalize();
+        let hinge =
+            (Quat::from_rotation_z(self.splay / 2.0) * Vec3::Y).reject_from(down).normalize();
         let along = (thigh * thigh - shin * shin + reach * reach) / (2.0 * reach);
         let out = (thigh * thigh - along * along).max(0.0).sqrt();
         let knee = down * along + down.cross(hinge) * out;
@@ -101,6 +106,11 @@ impl Foot {
             Quat::from_mat3(&Mat3::from_cols(hinge.cross(up), hinge, up))
         };
         let pitched = |pitch: f32| splay * Quat::from_rotation_y(pitch);
-        [bone(knee), bone(down * reach - knee), pitched(self.pitch), pitched(self.pitch - self.toes)]
+        [
+            bone(knee),
+            bone(down * reach - knee),
+            pitched(self.pitch),
+            pitched(self.pitch - self.toes),
+        ]
     }
 }

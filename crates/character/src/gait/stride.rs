@@ -67,7 +67,7 @@ impl Style {
         sink: [0.045, -0.03],
         hips: [0.008, 0.05, 0.1],
         shoulders: 0.18,
-        arms: [0.55, 1.45],
+        arms: [0.55, 1.65],
         spread: 0.22,
         stoop: 0.14,
     };
@@ -123,7 +123,8 @@ impl Style {
         let arm = |forward: f32| Arm {
             swing: self.arms[0] * (forward - 0.3) + self.stoop * 0.5,
             spread: self.spread,
-            bend: self.arms[1] + self.arms[0] * 0.55 * forward,
+            bend: self.arms[1] + self.arms[0] * 0.5 * forward,
+            palm: 0.25,
         };
         Puppet {
             shift: vec3(0.0, sway * over, self.sink[1] * (2.0 * over * over - 1.0) - self.sink[0]),

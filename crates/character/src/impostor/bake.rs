@@ -62,8 +62,10 @@ impl<'a> Studio<'a> {
     fn new(gpu: &'a Gpu, character: &Character, height: u32) -> Self {
         let pipeline = pipeline(gpu.device());
         let (textures, sampler) = upload_textures(gpu, character.textures.iter());
-        let resources =
-            [wgpu::BindingResource::TextureView(&textures), wgpu::BindingResource::Sampler(&sampler)];
+        let resources = [
+            wgpu::BindingResource::TextureView(&textures),
+            wgpu::BindingResource::Sampler(&sampler),
+        ];
         let target = |format| {
             let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
             let texture = gpu.texture([Impostors::ATLAS_WIDTH, height, 1], 1, format, usage);
@@ -100,8 +102,12 @@ impl<'a> Studio<'a> {
         pass.set_bind_group(0, &self.textures, &[]);
         pass.set_index_buffer(self.faces.slice(..), wgpu::IndexFormat::Uint32);
         for sitting in sittings {
-            let shots: Vec<_> = sitting.cells.iter().map(|&it| self.shot(impostors, sitting.reel, it)).collect();
-            pass.set_vertex_buffer(0, self.gpu.buffer(&sitting.vertices, BufferUsages::VERTEX).slice(..));
+            let shots: Vec<_> =
+                sitting.cells.iter().map(|&it| self.shot(impostors, sitting.reel, it)).collect();
+            pass.set_vertex_buffer(
+                0,
+                self.gpu.buffer(&sitting.vertices, BufferUsages::VERTEX).slice(..),
+            );
             pass.set_vertex_buffer(1, self.gpu.buffer(&shots, BufferUsages::VERTEX).slice(..));
             pass.draw_indexed(0..self.faces.size() as u32 / 4, 0, 0..shots.len() as u32);
         }
@@ -115,9 +121,11 @@ impl<'a> Studio<'a> {
         const DEPTH: f32 = 1024.0;
         let cell = impostors.reels[reel].cells[index];
         let [right, up, toward] = impostors.axes(index as u32 % impostors.cells_per_frame());
-        let atlas = Vec2::new(self.atlas.texture().width() as f32, self.atlas.texture().height() as f32);
+        let atlas =
+            Vec2::new(self.atlas.texture().width() as f32, self.atlas.texture().height() as f32);
         let [x, y] = cell.corner.map(f32::from);
-        let centre = Vec2::new(x - f32::from(cell.offset[0]), y + f32::from(cell.offset[1])) / atlas;
+        let centre =
+            Vec2::new(x - f32::from(cell.offset[0]), y + f32::from(cell.offset[1])) / atlas;
         let row = |axis: Vec3, texels: f32, at_centre: f32| {
             let axis = axis / (impostors.texel * texels);
             axis.extend(at_centre - axis.z * impostors.centre)

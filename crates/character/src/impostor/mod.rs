@@ -98,7 +98,8 @@ impl Impostors {
         let (ring, view) = self.place_of(cell);
         let elevation = Self::RINGS.get(ring).copied().unwrap_or(std::f32::consts::FRAC_PI_2);
         let level = glam::Vec2::from_angle(view as f32 / self.views as f32 * std::f32::consts::TAU);
-        let (toward, right) = ((level * elevation.cos()).extend(elevation.sin()), vec3(-level.y, level.x, 0.0));
+        let (toward, right) =
+            ((level * elevation.cos()).extend(elevation.sin()), vec3(-level.y, level.x, 0.0));
         [right, toward.cross(right), toward]
     }
 }

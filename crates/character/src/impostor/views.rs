@@ -56,7 +56,8 @@ pub(super) fn plan(character: &Character) -> Result<(Impostors, Vec<Sitting>, u3
                 let (at, view) = ((frame * count + cell) as usize, impostors.place_of(cell).1);
                 if is_symmetric && view > impostors.views / 2 {
                     // The other side looks the same half a cycle later.
-                    let twin = (frame + frames / 2) % frames * count + cell + impostors.views - 2 * view;
+                    let twin =
+                        (frame + frames / 2) % frames * count + cell + impostors.views - 2 * view;
                     mirrors.push((reel, at, twin as usize));
                 } else {
                     sitting.cells.push(at);
@@ -82,21 +83,28 @@ fn poses(character: &Character, clip: &Clip, texel: f32) -> (Vec<Vec<Vertex>>, b
     let poses: Vec<_> = (0..frames).map(at).collect();
     let is_symmetric = character.textures.is_empty()
         && clip.cloth.is_empty()
-        && (0..frames.div_ceil(2)).all(|it| are_mirrored(&poses[it], &poses[it + frames / 2], texel / 2.0));
+        && (0..frames.div_ceil(2))
+            .all(|it| are_mirrored(&poses[it], &poses[it + frames / 2], texel / 2.0));
     (poses, is_symmetric)
 }
 
 /// Whether each vertex of one has a vertex of the same paint near its mirror image in the other.
 fn are_mirrored(one: &[Vertex], other: &[Vertex], tolerance: f32) -> bool {
     let key = |vertex: &Vertex, at: Vec3| {
-        ((at / tolerance).floor().as_ivec3(), vertex.dye, (vertex.dye == 0).then_some(vertex.color.map(|it| it / 64)))
+        (
+            (at / tolerance).floor().as_ivec3(),
+            vertex.dye,
+            (vertex.dye == 0).then_some(vertex.color.map(|it| it / 64)),
+        )
     };
-    let shifts = (0..8).map(|it| vec3((it & 1) as f32, (it >> 1 & 1) as f32, (it >> 2) as f32) - 0.5);
+    let shifts =
+        (0..8).map(|it| vec3((it & 1) as f32, (it >> 1 & 1) as f32, (it >> 2) as f32) - 0.5);
     let near: FxHashSet<_> = shifts
         .flat_map(|shift| other.iter().map(move |it| key(it, it.position + shift * tolerance)))
         .collect();
     // A button or a lock of hair is smaller than a texel.
-    let strays = one.iter().filter(|it| !near.contains(&key(it, it.position * vec3(1.0, -1.0, 1.0))));
+    let strays =
+        one.iter().filter(|it| !near.contains(&key(it, it.position * vec3(1.0, -1.0, 1.0))));
     strays.count() * 50 <= one.len()
 }
 
@@ -107,9 +115,12 @@ fn crop(impostors: &Impostors, vertices: &[Vertex], cell: u32) -> Cell {
         let from_centre = vertex.position - Vec3::Z * impostors.centre;
         vec2(from_centre.dot(right), from_centre.dot(up)) / impostors.texel
     });
-    let (low, high) = seen.fold((Vec2::MAX, Vec2::MIN), |(low, high), it| (low.min(it), high.max(it)));
+    let (low, high) =
+        seen.fold((Vec2::MAX, Vec2::MIN), |(low, high), it| (low.min(it), high.max(it)));
     let (low, high) = ((low - 0.01).round(), (high + 0.01).round());
-    let size = (high - low).to_array().map(|it| (it.clamp(1.0, 4096.0) as u16).next_multiple_of(ALIGNMENT));
+    let size = (high - low)
+        .to_array()
+        .map(|it| (it.clamp(1.0, 4096.0) as u16).next_multiple_of(ALIGNMENT));
     Cell { size, offset: [low.x as i16, high.y as i16], ..Cell::default() }
 }
 

@@ -1,8 +1,11 @@
 //! Puts a city and its crowd in front of the renderer.
 
+mod casting;
 mod coast;
 mod feed;
 mod relief;
+mod saved;
+mod stand;
 mod viewpoint;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,8 +22,11 @@ use flaneur_render::{Camera, Frame, Quality, Renderer, Sea};
 use glam::{Affine3A, DVec2};
 use rayon::prelude::*;
 
+pub use casting::Casting;
 pub use feed::Feed;
 pub use relief::Relief;
+pub use saved::{Viewpoint, Viewpoints};
+pub use stand::Stand;
 pub use viewpoint::{overview, street_view};
 
 /// A tile keeps its detail until it is this much farther than where it got it, so that a camera
@@ -153,6 +159,14 @@ impl Stage {
             None => self.renderer.remove_tile(OVERLAY_KEY),
         }
         true
+    }
+
+    /// Puts the terraces of a stand into the city, in place of any earlier one's.
+    pub fn show_stand(&mut self, stand: &Stand) {
+        /// No tile of a city has this key.
+        const STAND_KEY: u64 = 3 << 62;
+        let (origin, mesh) = stand.terraces(self.mesher.library().white());
+        self.renderer.set_tile(STAND_KEY, origin, &mesh, Vec::new());
     }
 
     /// Draws frames, and has the last one.

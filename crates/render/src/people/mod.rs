@@ -63,7 +63,14 @@ pub(crate) struct Crowd {
 impl Crowd {
     pub fn new(gpu: &Gpu, quality: Quality) -> Self {
         let fine_px = if quality == Quality::High { 100.0 } else { 150.0 };
-        Self { sorter: Sorter::new(gpu), fine_px, wardrobe: None, room: None, entries: Vec::new(), bound: None }
+        Self {
+            sorter: Sorter::new(gpu),
+            fine_px,
+            wardrobe: None,
+            room: None,
+            entries: Vec::new(),
+            bound: None,
+        }
     }
 
     pub fn set_cast(&mut self, gpu: &Gpu, cast: &Cast) {
@@ -85,7 +92,8 @@ impl Crowd {
         if people.is_empty() {
             return;
         }
-        let wardrobe = self.wardrobe.get_or_insert_with(|| Wardrobe::upload(gpu, &Cast::understudies()));
+        let wardrobe =
+            self.wardrobe.get_or_insert_with(|| Wardrobe::upload(gpu, &Cast::understudies()));
         self.room.take_if(|room| people.len() > room.capacity as usize);
         let room = self.room.get_or_insert_with(|| Room::new(gpu, wardrobe, people.len()));
 
@@ -104,7 +112,11 @@ impl Crowd {
                 }
             })
         };
-        people.par_iter().with_min_len(PEOPLE_PER_TASK).map(entry).collect_into_vec(&mut self.entries);
+        people
+            .par_iter()
+            .with_min_len(PEOPLE_PER_TASK)
+            .map(entry)
+            .collect_into_vec(&mut self.entries);
         let settings = Settings {
             sides: view.frustum().sides,
             eye: (frame.camera.eye - view.origin).as_vec3(),
@@ -117,9 +129,20 @@ impl Crowd {
         };
         self.sorter.sort(gpu, encoder, (wardrobe, room), &self.entries, settings);
 
-        let buffers = [&room.settings, &wardrobe.characters, &room.cards, &wardrobe.cells, &room.placed, &wardrobe.particles];
-        let textures = [&wardrobe.palette, &wardrobe.atlas, &wardrobe.patterns, &wardrobe.textures.0];
-        let resources = buffers.map(wgpu::Buffer::as_entire_binding).into_iter().chain(textures.map(TextureView));
+        let buffers = [
+            &room.settings,
+            &wardrobe.characters,
+            &room.cards,
+            &wardrobe.cells,
+            &room.placed,
+            &wardrobe.particles,
+        ];
+        let textures =
+            [&wardrobe.palette, &wardrobe.atlas, &wardrobe.patterns, &wardrobe.textures.0];
+        let resources = buffers
+            .map(wgpu::Buffer::as_entire_binding)
+            .into_iter()
+            .chain(textures.map(TextureView));
         let resources: Vec<_> = resources.chain([Sampler(&wardrobe.textures.1)]).collect();
         self.bound = Some(gpu.bind(&pipelines.crowd_layout, &resources));
     }
@@ -155,7 +178,9 @@ impl Crowd {
 
     /// Waits for the last frame, and reads what its draws were told.
     pub fn census(&self, gpu: &Gpu) -> Result<Census, GpuError> {
-        let Some(room) = self.room.as_ref().filter(|_| self.is_present()) else { return Ok(Census::default()) };
+        let Some(room) = self.room.as_ref().filter(|_| self.is_present()) else {
+            return Ok(Census::default());
+        };
         let draws: Vec<[u32; 5]> = gpu.read_buffer(&room.draws, 0..room.draws.size())?;
         let (meshes, flat) = draws.split_at(draws.len() - FLAT_DRAWS);
         Ok(Census {
@@ -176,7 +201,11 @@ impl Crowd {
         }
     }
 
-    fn begin(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) -> Option<(&Wardrobe, &Room)> {
+    fn begin(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        pipeline: &wgpu::RenderPipeline,
+    ) -> Option<(&Wardrobe, &Room)> {
         pass.set_bind_group(2, self.bound.as_ref()?, &[]);
         pass.set_pipeline(pipeline);
         self.wardrobe.as_ref().zip(self.room.as_ref())

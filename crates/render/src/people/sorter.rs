@@ -81,7 +81,9 @@ impl Room {
     pub fn limit(gpu: &Gpu) -> usize {
         let limits = gpu.device().limits();
         let bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
-        (bytes / CARD_BYTES).min(u64::from(limits.max_compute_workgroups_per_dimension.min(u16::MAX.into()) * GROUP)) as usize
+        (bytes / CARD_BYTES).min(u64::from(
+            limits.max_compute_workgroups_per_dimension.min(u16::MAX.into()) * GROUP,
+        )) as usize
     }
 
     pub fn new(gpu: &Gpu, wardrobe: &Wardrobe, people: usize) -> Self {
@@ -96,17 +98,23 @@ impl Room {
                 mapped_at_creation: false,
             })
         };
-        let (plain, draws) = (BufferUsages::empty(), [&wardrobe.draws[..], &[[0; 5]; FLAT_DRAWS]].concat());
-        let quads: Vec<_> = (0..capacity as u32).map(|card| [0, 2, 1, 1, 2, 3].map(|it| 4 * card + it)).collect();
+        let (plain, draws) =
+            (BufferUsages::empty(), [&wardrobe.draws[..], &[[0; 5]; FLAT_DRAWS]].concat());
+        let quads: Vec<_> =
+            (0..capacity as u32).map(|card| [0, 2, 1, 1, 2, 3].map(|it| 4 * card + it)).collect();
         Self {
             capacity: capacity as u32,
             puppet_capacity: puppets as u32,
-            settings: gpu.buffer(&[Settings::zeroed()], BufferUsages::UNIFORM | BufferUsages::COPY_DST),
+            settings: gpu
+                .buffer(&[Settings::zeroed()], BufferUsages::UNIFORM | BufferUsages::COPY_DST),
             people: storage(capacity * size_of::<Entry>() as u64, plain),
             marks: storage(capacity * 4, plain),
             counts: storage(draws.len() as u64 * u64::from(RUNS + 2) * 4, plain),
             order: storage(capacity * 4, plain),
-            draws: gpu.buffer(&draws, BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_SRC),
+            draws: gpu.buffer(
+                &draws,
+                BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_SRC,
+            ),
             cards: storage(capacity * CARD_BYTES, plain),
             placed: storage(puppets * joint_bytes, plain),
             puppets: storage(puppets * PUPPET_BYTES, BufferUsages::VERTEX),
@@ -176,10 +184,20 @@ impl Sorter {
             room.puppets.as_entire_binding(),
         ];
         let buckets = (wardrobe.draws.len() + FLAT_DRAWS) as u32;
-        let threads = [count, count.div_ceil(settings.run), buckets, 1, count, count.min(room.puppet_capacity)];
+        let threads = [
+            count,
+            count.div_ceil(settings.run),
+            buckets,
+            1,
+            count,
+            count.min(room.puppet_capacity),
+        ];
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for ((pipeline, (_, bindings)), threads) in self.passes.iter().zip(PASSES).zip(threads) {
-            let entry = |&binding: &u32| wgpu::BindGroupEntry { binding, resource: resources[binding as usize].clone() };
+            let entry = |&binding: &u32| wgpu::BindGroupEntry {
+                binding,
+                resource: resources[binding as usize].clone(),
+            };
             let group = gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
                 label: None,
                 layout: &pipeline.get_bind_group_layout(0),

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
-use flaneur_character::{Cast, Character, Dye, Impostors, Mesh, Motion, Pattern, Vertex, upload_textures};
+use flaneur_character::{
+    Cast, Character, Dye, Impostors, Mesh, Motion, Pattern, Vertex, upload_textures,
+};
 use flaneur_gpu::Gpu;
 use glam::{Vec3, Vec4};
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
@@ -68,12 +70,15 @@ impl Wardrobe {
             lists.add(character, first_row);
             let draw = lists.add_mesh(&character.mesh, first_texture);
             fine.push(draw);
-            coarse.push(character.coarse.as_ref().map_or(draw, |it| lists.add_mesh(it, first_texture)));
+            coarse.push(
+                character.coarse.as_ref().map_or(draw, |it| lists.add_mesh(it, first_texture)),
+            );
             first_texture += character.textures.len();
         }
         let prints: Vec<_> = Pattern::ALL.iter().map(|pattern| pattern.print()).collect();
         let layers: Vec<_> = prints.iter().map(Vec::as_slice).collect();
-        let textures = characters.iter().flat_map(|it| &it.textures).take(Vertex::NO_TEXTURE.into());
+        let textures =
+            characters.iter().flat_map(|it| &it.textures).take(Vertex::NO_TEXTURE.into());
         Self {
             cast: cast.clone(),
             draws: [fine, coarse].concat(),
@@ -96,7 +101,8 @@ impl Wardrobe {
 impl Lists {
     fn add_mesh(&mut self, mesh: &Mesh, first_texture: usize) -> [u32; 5] {
         let faces = mesh.faces();
-        let draw = [3 * faces.len(), 0, 3 * self.faces.len(), self.vertices.len(), 0].map(|it| it as u32);
+        let draw =
+            [3 * faces.len(), 0, 3 * self.faces.len(), self.vertices.len(), 0].map(|it| it as u32);
         self.faces.extend(faces);
         self.vertices.extend(mesh.vertices.iter().copied().map(|mut vertex| {
             let layer = usize::from(vertex.texture) + first_texture;
@@ -112,14 +118,26 @@ impl Lists {
         let mut clips = BTreeMap::new();
         for (number, clip) in character.clips.iter().enumerate() {
             let reel = impostors.map(|(it, _)| &it.reels[number]);
-            let (first_cell, frames) = reel.map_or((0, 0), |it| (self.cells.len(), it.frames as usize));
-            let entry = [self.turns.len(), clip.poses.len(), self.particles.len(), clip.cloth.len(), first_cell, frames];
+            let (first_cell, frames) =
+                reel.map_or((0, 0), |it| (self.cells.len(), it.frames as usize));
+            let entry = [
+                self.turns.len(),
+                clip.poses.len(),
+                self.particles.len(),
+                clip.cloth.len(),
+                first_cell,
+                frames,
+            ];
             clips.insert(clip.motion as usize, entry.map(|it| it as u32));
-            self.turns.extend(clip.poses.iter().flatten().map(|it| [it.rotation.into(), it.shift.extend(0.0)]));
+            self.turns.extend(
+                clip.poses.iter().flatten().map(|it| [it.rotation.into(), it.shift.extend(0.0)]),
+            );
             for frame in &clip.cloth {
-                let packed = |normal: Vec3| (normal * 127.0).extend(0.0).to_array().map(|it| it as i8 as u8);
+                let packed =
+                    |normal: Vec3| (normal * 127.0).extend(0.0).to_array().map(|it| it as i8 as u8);
                 let normals = character.cloth_normals(frame);
-                self.particles.extend(frame.iter().zip(normals).map(|(&at, it)| Tagged(at, packed(it))));
+                self.particles
+                    .extend(frame.iter().zip(normals).map(|(&at, it)| Tagged(at, packed(it))));
             }
             if let Some((impostors, first_row)) = impostors {
                 self.add_cells(impostors, number, first_row);
@@ -129,12 +147,16 @@ impl Lists {
         let particles = character.clips[0].cloth.first().map_or(0, Vec::len);
         let views = impostors.map_or(0, |it| it.0.views as usize);
         self.records.push(Record {
-            measures: impostors.map_or([height, 0.0, height / 2.0, height * USUAL_THICKNESS], |(it, _)| {
-                [height, it.texel, it.centre, it.thickness]
-            }),
-            counts: [views, self.joints.len(), character.joints.len(), particles].map(|it| it as u32),
+            measures: impostors
+                .map_or([height, 0.0, height / 2.0, height * USUAL_THICKNESS], |(it, _)| {
+                    [height, it.texel, it.centre, it.thickness]
+                }),
+            counts: [views, self.joints.len(), character.joints.len(), particles]
+                .map(|it| it as u32),
             paints: [0.45..0.85, 0.1..0.5].map(|band| chief_paint(character, band)),
-            clips: std::array::from_fn(|it| clips[&(character.clip(Motion::ALL[it]).motion as usize)]),
+            clips: std::array::from_fn(|it| {
+                clips[&(character.clip(Motion::ALL[it]).motion as usize)]
+            }),
         });
         let parent = |parent: Option<u8>| parent.map_or(-1, i32::from).to_le_bytes();
         self.joints.extend(character.joints.iter().map(|it| Tagged(it.pivot, parent(it.parent))));
@@ -164,7 +186,8 @@ fn chief_paint(character: &Character, band: std::ops::Range<f32>) -> [u8; 4] {
             let side = Character::TEXTURE_SIDE;
             let at = (((a.uv + b.uv + c.uv) / 3.0).fract_gl() * side as f32).as_uvec2() % side;
             let [red, green, blue, own] = texels[(at.y * side + at.x) as usize];
-            (color, dye) = (color * Vec3::from([red, green, blue].map(f32::from)) / 255.0, dye.max(own));
+            (color, dye) =
+                (color * Vec3::from([red, green, blue].map(f32::from)) / 255.0, dye.max(own));
         }
         if band.contains(&(a.position.z / character.height)) {
             let area = (b.position - a.position).cross(c.position - a.position).length();
@@ -189,7 +212,9 @@ fn atlas(gpu: &Gpu, cast: &Cast) -> (wgpu::TextureView, Vec<Option<u32>>) {
     let size = [Impostors::ATLAS_WIDTH, height.max(1), 1];
     let texture = gpu.texture(size, Impostors::LEVELS, TextureFormat::R32Uint, usage);
     for (character, first_row) in cast.characters().iter().zip(&first_rows) {
-        let Some((impostors, first_row)) = character.impostors.as_ref().zip(*first_row) else { continue };
+        let Some((impostors, first_row)) = character.impostors.as_ref().zip(*first_row) else {
+            continue;
+        };
         for (level, texels) in (0..).zip(&impostors.levels) {
             gpu.write_rows(&texture, level, [first_row >> level, 0], bytemuck::cast_slice(texels));
         }
@@ -199,14 +224,18 @@ fn atlas(gpu: &Gpu, cast: &Cast) -> (wgpu::TextureView, Vec<Option<u32>>) {
 
 /// A row for each dye and a texel for each swatch: colour and pattern, ink and its mean share.
 fn palette(gpu: &Gpu, prints: &[Vec<u8>]) -> wgpu::TextureView {
-    let share = |print: &Vec<u8>| (print.iter().map(|&it| usize::from(it)).sum::<usize>() / print.len()) as u8;
+    let share = |print: &Vec<u8>| {
+        (print.iter().map(|&it| usize::from(it)).sum::<usize>() / print.len()) as u8
+    };
     let shares: Vec<u8> = prints.iter().map(share).collect();
-    let swatches = Dye::NAMED.iter().flat_map(|(_, dye)| (0..Dye::SWATCHES).map(|it| dye.swatch(it)));
+    let swatches =
+        Dye::NAMED.iter().flat_map(|(_, dye)| (0..Dye::SWATCHES).map(|it| dye.swatch(it)));
     let texels = swatches.flat_map(|it| {
         [&it.color[..], &[it.pattern as u8], &it.ink, &[shares[it.pattern as usize]]].concat()
     });
     let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
-    let texture = gpu.texture([Dye::SWATCHES, Dye::NAMED.len() as u32, 1], 1, TextureFormat::Rg32Uint, usage);
+    let texture =
+        gpu.texture([Dye::SWATCHES, Dye::NAMED.len() as u32, 1], 1, TextureFormat::Rg32Uint, usage);
     gpu.write_rows(&texture, 0, [0, 0], &texels.collect::<Vec<_>>());
     texture.create_view(&Default::default())
 }

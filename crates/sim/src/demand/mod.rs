@@ -47,6 +47,11 @@ pub struct Legend {
     pub profiles: Vec<String>,
 }
 
+impl Legend {
+    /// The names that every list of profiles begins with.
+    pub const BUILT_IN_PROFILES: &[&str] = &cast::BUILT_IN_PROFILES;
+}
+
 pub(crate) struct Demand {
     town: Town,
     flows: Vec<Flow>,

@@ -1,23 +1,21 @@
 //! A camera that turns round a point on the ground.
 
-use egui::{Key, PointerButton};
 use flaneur_city::City;
 use flaneur_render::Camera;
 use glam::{DVec2, DVec3};
 
-const TURN_PER_POINT: f64 = 0.005;
+use super::{CLEARANCE_M, Hands};
+
 /// The share of the distance that one point of scrolling covers.
 const ZOOM_PER_POINT: f64 = 0.0022;
 const MIN_DISTANCE_M: f64 = 2.0;
-/// The camera stays this far above the ground.
-const CLEARANCE_M: f64 = 0.6;
 /// From looking a little upward to straight down.
 const PITCH_RANGE: [f64; 2] = [-0.35, 1.55];
 
 pub(crate) struct Orbit {
     pub target: DVec3,
     /// The bearing from the target to the eye, anticlockwise from east.
-    yaw: f64,
+    pub yaw: f64,
     /// How far the eye is above the target, as an angle.
     pub pitch: f64,
     pub distance: f64,
@@ -45,28 +43,18 @@ impl Orbit {
         camera
     }
 
-    /// Follows the pointer, and the keys if it has them, and says whether they moved the target.
-    pub fn steer(&mut self, response: &egui::Response, keys: bool, city: &City) -> bool {
+    /// Follows the pointer and the hands, and says whether they moved the target.
+    pub fn steer(&mut self, response: &egui::Response, hands: Hands, city: &City) -> bool {
         let input = response.ctx.input(Clone::clone);
-        let drag = DVec2::new(response.drag_delta().x.into(), response.drag_delta().y.into());
-        let mut slide = DVec2::ZERO;
-        if response.dragged_by(PointerButton::Primary) && !input.modifiers.shift {
-            self.yaw -= drag.x * TURN_PER_POINT;
-            self.pitch =
-                (self.pitch + drag.y * TURN_PER_POINT).clamp(PITCH_RANGE[0], PITCH_RANGE[1]);
-        } else {
+        self.yaw -= hands.turn.x;
+        let mut slide = hands.push.truncate() * self.distance.max(8.0) * hands.seconds;
+        if hands.turn == DVec2::ZERO {
+            let drag = crate::overlay::pixel(response.drag_delta());
             let metres_per_point = 2.0 * self.distance * (self.field_of_view / 2.0).tan()
                 / f64::from(response.rect.height().max(1.0));
-            slide = DVec2::new(-drag.x, drag.y / self.pitch.sin().max(0.4)) * metres_per_point;
-        }
-        if keys && !response.ctx.egui_wants_keyboard_input() && !input.modifiers.command {
-            let held =
-                |keys: [Key; 2]| f64::from(u8::from(keys.iter().any(|&key| input.key_down(key))));
-            let push = DVec2::new(
-                held([Key::D, Key::ArrowRight]) - held([Key::A, Key::ArrowLeft]),
-                held([Key::W, Key::ArrowUp]) - held([Key::S, Key::ArrowDown]),
-            );
-            slide += push * self.distance.max(8.0) * f64::from(input.stable_dt.min(0.2));
+            slide += DVec2::new(-drag.x, drag.y / self.pitch.sin().max(0.4)) * metres_per_point;
+        } else {
+            self.pitch = (self.pitch + hands.turn.y).clamp(PITCH_RANGE[0], PITCH_RANGE[1]);
         }
         let forward = -DVec2::from_angle(self.yaw);
         let mut moved = self.target.truncate() + forward * slide.y - forward.perp() * slide.x;

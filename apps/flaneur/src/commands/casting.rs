@@ -1,0 +1,79 @@
+//! The flags that say who is drawn, which `render` and `view` share.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
+use flaneur_character::{Cast, Character};
+use flaneur_city::City;
+use flaneur_gpu::Gpu;
+use flaneur_pipeline::Stand;
+use glam::DVec2;
+
+use crate::terminal;
+
+#[derive(clap::Args, Default)]
+pub struct Casting {
+    /// Draw people as this character instead of the built-in ones: a .character file, or a skinned
+    /// .glb or .gltf. Repeat it for a mixed crowd
+    #[arg(long = "character", value_name = "FILE")]
+    characters: Vec<PathBuf>,
+    /// Add a stand full of spectators: the ends of its front row, left and right as they see it,
+    /// and its number of rows
+    #[arg(long, value_name = "X,Y,X,Y,ROWS", allow_hyphen_values = true, value_parser = stand)]
+    stand: Option<([DVec2; 2], u32)>,
+}
+
+fn stand(text: &str) -> Result<([DVec2; 2], u32), &'static str> {
+    let coordinate = |part: &str| {
+        part.trim().parse().ok().filter(|it: &f64| it.abs() <= flaneur_geom::MAX_COORDINATE)
+    };
+    let parse = || {
+        let (ends, rows) = text.rsplit_once(',')?;
+        let [a, b, c, d] =
+            ends.split(',').map(coordinate).collect::<Option<Vec<_>>>()?.try_into().ok()?;
+        Some(([DVec2::new(a, b), DVec2::new(c, d)], rows.trim().parse().ok()?))
+    };
+    parse().ok_or("expected X,Y,X,Y,ROWS, such as -20,10,20,10,15")
+}
+
+impl Casting {
+    /// The characters that were named, with their impostors.
+    pub fn own(&self) -> anyhow::Result<Option<Cast>> {
+        anyhow::ensure!(
+            self.characters.len() <= Cast::MOST,
+            "a crowd has {} characters at most",
+            Cast::MOST
+        );
+        let open = |path: &PathBuf| {
+            let mut character = Character::load(path)?;
+            if character.impostors.is_none() {
+                let bar = terminal::progress("Baking impostors");
+                character
+                    .bake(&Gpu::open()?, &terminal::counter(&bar))
+                    .with_context(|| path.display().to_string())?;
+            }
+            Ok(Arc::new(character))
+        };
+        let characters: Vec<_> = self.characters.iter().map(open).collect::<anyhow::Result<_>>()?;
+        Ok((!characters.is_empty()).then(|| Cast::new(characters)))
+    }
+
+    /// Those, or else the built-in ones.
+    pub fn cast(&self, gpu: &Gpu) -> anyhow::Result<Cast> {
+        if let Some(cast) = self.own()? {
+            return Ok(cast);
+        }
+        let bar = terminal::progress("Dressing the crowd, which is done once");
+        Ok(Cast::built_in(gpu, Cast::cache_folder().as_deref(), &terminal::counter(&bar))?)
+    }
+
+    pub fn stand(&self, city: &City) -> anyhow::Result<Option<Stand>> {
+        let build = |(ends, rows)| {
+            Stand::new(city, ends, rows).context(
+                "--stand: a stand has 1 to 1000 rows of 1 to 2000 m, and a million places at most",
+            )
+        };
+        self.stand.map(build).transpose()
+    }
+}

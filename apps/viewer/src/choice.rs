@@ -1,0 +1,113 @@
+//! The chosen person: their card, the routes that are shown, and steering.
+
+use egui::{Align2, Key};
+use flaneur_render::Person;
+use glam::{DVec2, DVec3};
+
+use crate::Viewer;
+use crate::camera::{Hands, Mode};
+use crate::playback::Wishes;
+
+/// The speeds of somebody who is steered, in metres a second.
+const WALKING: f64 = 1.4;
+const RUNNING: f64 = 3.2;
+/// The overlay shows this many routes.
+const MOST_ROUTES: usize = 120;
+
+/// A card in the top right corner of the picture.
+pub(crate) fn card(ui: &egui::Ui, corner: egui::Pos2, content: impl FnOnce(&mut egui::Ui)) {
+    let area = egui::Area::new(egui::Id::unique("chosen one")).pivot(Align2::RIGHT_TOP);
+    area.fixed_pos(corner + egui::vec2(-10.0, 10.0)).show(ui.ctx(), |ui| {
+        egui::Frame::popup(ui.style()).show(ui, |ui| {
+            ui.set_width(170.0);
+            content(ui);
+        });
+    });
+}
+
+impl Viewer {
+    /// The way that the chosen person still has to go; empty if nobody is chosen.
+    pub fn route(&self) -> &[DVec3] {
+        let route = self.playback.routes.iter().find(|(id, _)| self.chosen == Some(u64::from(*id)));
+        route.map_or(&[], |(_, points)| points)
+    }
+
+    pub(crate) fn chosen_person(&self) -> Option<Person> {
+        let index = self.people.binary_search_by_key(&self.chosen?, |person| person.id).ok()?;
+        Some(self.people[index])
+    }
+
+    pub(crate) fn wishes(&self) -> Wishes {
+        let chosen = self.chosen.and_then(|id| u32::try_from(id).ok());
+        let mut routes_of = Vec::new();
+        if self.overlays.routes {
+            let distance = |person: &Person| {
+                person.position.distance_squared(self.picture.camera.target) as u64
+            };
+            let mut near: Vec<_> = self
+                .people
+                .iter()
+                .filter_map(|it| Some((distance(it), u32::try_from(it.id).ok()?)))
+                .collect();
+            if near.len() > MOST_ROUTES {
+                near.select_nth_unstable(MOST_ROUTES);
+            }
+            routes_of.extend(near.iter().take(MOST_ROUTES).map(|it| it.1));
+        }
+        routes_of.extend(chosen);
+        Wishes { routes_of, mapped: self.overlays.density, steered: chosen.zip(self.steering) }
+    }
+
+    /// Turns a push into the steered person's velocity. Ahead is where the camera looks.
+    pub(crate) fn steer(&mut self, ui: &egui::Ui, hands: Hands) {
+        let ahead = (self.picture.camera.target - self.picture.camera.eye)
+            .truncate()
+            .normalize_or(DVec2::Y);
+        let way = ahead * hands.push.y - ahead.perp() * hands.push.x;
+        let velocity = way * if hands.hurries { RUNNING } else { WALKING };
+        let may_steer = self.rig.mode.needs_person() && self.chosen.is_some();
+        self.steering = self.steering.filter(|_| may_steer).map(|_| velocity.as_vec2());
+        if self.rig.mode.needs_person()
+            && ui.input_mut(|it| it.consume_key(egui::Modifiers::NONE, Key::Escape))
+        {
+            self.look(Mode::Orbit);
+        }
+    }
+
+    pub(crate) fn person_card(&mut self, ui: &egui::Ui, corner: egui::Pos2, person: &Person) {
+        let left: f64 = self.route().windows(2).map(|leg| leg[0].distance(leg[1])).sum();
+        let everybody = self.playback.snapshot().map_or(&[][..], |it| &it.people);
+        let seen = everybody.iter().find(|it| u64::from(it.id) == person.id).copied();
+        card(ui, corner, |ui| {
+            ui.strong(format!("Person {}", person.id));
+            let Some(seen) = seen else { return drop(ui.label("A spectator")) };
+            let profile = self.playback.profiles.get(usize::from(seen.profile));
+            let doing = match (seen.is_seated, seen.is_resting) {
+                (true, _) => "sitting".into(),
+                (_, true) => "resting".into(),
+                _ => seen.activity.name().replace('_', " "),
+            };
+            ui.label(format!("{}, {doing}", profile.map_or("person", String::as_str)));
+            ui.label(format!("{:.1} m/s", seen.speed));
+            if let Some(region) = self.city.region_at(seen.position.truncate(), seen.level) {
+                ui.label(format!("On: {}, level {}", self.city[region].kind.name(), seen.level));
+            }
+            if left > 0.0 && self.steering.is_none() && !self.playback.is_rewound(self.speed) {
+                ui.label(format!("{left:.0} m to go"));
+            }
+            let mut is_steered = self.steering.is_some();
+            if ui
+                .checkbox(&mut is_steered, "Steer")
+                .on_hover_text("Walk them yourself; the others make way")
+                .changed()
+            {
+                if is_steered {
+                    self.seek(self.playback.feed.time());
+                    (self.paused, self.speed) = (false, 1.0);
+                    self.look(if self.rig.mode == Mode::Eyes { Mode::Eyes } else { Mode::Follow });
+                }
+                self.steering = is_steered.then_some(glam::Vec2::ZERO);
+            }
+        });
+    }
+}

@@ -1,0 +1,137 @@
+//! Viewpoints that a user has named, in a file beside the city.
+
+use std::path::{Path, PathBuf};
+
+use flaneur_plan::{AtomicFile, FileError, Place, read_text};
+use flaneur_render::Camera;
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+const FORMAT_VERSION: u32 = 1;
+
+/// A camera and a time of day.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Viewpoint {
+    /// Unique in its file.
+    pub name: String,
+    /// Solar time.
+    pub hour: f32,
+    eye: DVec3,
+    target: DVec3,
+    /// In degrees, from the bottom of the picture to the top.
+    field_of_view: f64,
+}
+
+impl Viewpoint {
+    /// What a camera shows at an hour.
+    pub fn new(name: &str, camera: &Camera, hour: f32) -> Self {
+        let field_of_view = camera.field_of_view.to_degrees();
+        Self { name: name.into(), hour, eye: camera.eye, target: camera.target, field_of_view }
+    }
+
+    /// The camera again.
+    pub fn camera(&self) -> Camera {
+        let mut camera = Camera::looking_at(self.eye, self.target);
+        camera.field_of_view = self.field_of_view.to_radians();
+        camera
+    }
+
+    fn is_sound(&self) -> bool {
+        [self.eye, self.target]
+            .iter()
+            .all(|it| it.abs().cmple(DVec3::splat(flaneur_geom::MAX_COORDINATE)).all())
+            && (0.0..=24.0).contains(&self.hour)
+            && (1.0..=170.0).contains(&self.field_of_view)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Document {
+    version: u32,
+    viewpoints: Vec<Viewpoint>,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
+/// The viewpoints of one city. The default has no file, and keeps them in memory.
+#[derive(Clone, Debug, Default)]
+pub struct Viewpoints {
+    path: Option<PathBuf>,
+    list: Vec<Viewpoint>,
+}
+
+impl Viewpoints {
+    /// Reads those of a city or scenario from the file of its name with `.views` added, if there
+    /// is one.
+    pub fn beside(city: &Path) -> Result<Self, FileError> {
+        let path = city.with_added_extension("views");
+        if !path.exists() {
+            return Ok(Self { path: Some(path), list: Vec::new() });
+        }
+        let text = read_text(&path)?;
+        let located = |fault: ron::error::SpannedError| {
+            FileError::at(&path, Place::Column(fault.span.end.line, fault.span.end.col), fault.code)
+        };
+        let Versioned { version } = ron::from_str(&text).map_err(located)?;
+        if version != FORMAT_VERSION {
+            let cause = format!(
+                "viewpoint format {version} is unknown; this Flaneur reads {FORMAT_VERSION}"
+            );
+            return Err(FileError::new(&path, cause));
+        }
+        let list = ron::from_str::<Document>(&text).map_err(located)?.viewpoints;
+        if let Some(bad) = list.iter().find(|it| !it.is_sound()) {
+            let place = Place::Part(format!("viewpoint \"{}\"", bad.name));
+            return Err(FileError::at(
+                &path,
+                place,
+                "its place, hour or field of view is out of range",
+            ));
+        }
+        Ok(Self { path: Some(path), list })
+    }
+
+    /// In the order in which they were saved.
+    pub fn all(&self) -> &[Viewpoint] {
+        &self.list
+    }
+
+    /// The one of a name. The error lists those that there are.
+    pub fn named(&self, name: &str) -> Result<&Viewpoint, FileError> {
+        self.list.iter().find(|it| it.name == name).ok_or_else(|| {
+            let names: Vec<_> = self.list.iter().map(|it| &it.name).collect();
+            let cause = format!("no viewpoint is named \"{name}\"; the saved ones are {names:?}");
+            FileError::new(self.path.clone().unwrap_or_default(), cause)
+        })
+    }
+
+    /// Adds one in place of any of its name, and writes the file.
+    pub fn add(&mut self, viewpoint: Viewpoint) -> Result<(), FileError> {
+        self.list.retain(|it| it.name != viewpoint.name);
+        self.list.push(viewpoint);
+        self.write()
+    }
+
+    /// Removes one, and writes the file.
+    pub fn remove(&mut self, name: &str) -> Result<(), FileError> {
+        self.list.retain(|it| it.name != name);
+        self.write()
+    }
+
+    fn write(&self) -> Result<(), FileError> {
+        let Some(path) = &self.path else { return Ok(()) };
+        let document = Document { version: FORMAT_VERSION, viewpoints: self.list.clone() };
+        let text =
+            ron::ser::to_string_pretty(&document, ron::ser::PrettyConfig::new().depth_limit(2));
+        AtomicFile::write_whole(
+            path,
+            (text.map_err(|cause| FileError::new(path, cause))? + "\n").as_bytes(),
+        )
+    }
+}
