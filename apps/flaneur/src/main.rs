@@ -42,6 +42,9 @@ enum Command {
     /// Draw a picture of a city and its crowd
     #[cfg(feature = "render")]
     Render(commands::render::Args),
+    /// Turn a skinned model into a character for crowds, or export one
+    #[cfg(feature = "render")]
+    Character(commands::character::Args),
     /// Generate a town
     New(commands::new::Args),
     /// Turn maps and GIS layers into a plan
@@ -79,6 +82,8 @@ fn main() -> ExitCode {
         Some(Command::View(args)) => commands::view::run(&args),
         #[cfg(feature = "render")]
         Some(Command::Render(args)) => commands::render::run(&args, json),
+        #[cfg(feature = "render")]
+        Some(Command::Character(args)) => commands::character::run(&args, json),
         Some(Command::New(args)) => commands::new::run(&args, json),
         Some(Command::Import(args)) => commands::import::run(&args, json),
         Some(Command::Check(args)) => commands::check::run(&args, json),

@@ -107,7 +107,7 @@ fn decode_scene(path: &Path, bytes: &[u8], beside: Beside) -> Result<Scene, Stri
     }
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
     let about = fs::metadata(path).map_err(|error| error.to_string())?;
     if !about.is_file() {
         return Err("not a regular file".into());

@@ -27,8 +27,11 @@ mod material;
 mod mesh;
 mod obj;
 mod scene;
+mod troupe;
 
+pub use crate::gltf::{Finish, Rigged, RiggedPart, Take};
 pub use file::{Companion, Format, ReadError};
 pub use material::{Material, MaterialId, Texture, linear_from_srgb};
 pub use mesh::{Bounds, Mesh, Primitive, Vertex};
 pub use scene::{MeshId, Node, Placement, Scene};
+pub use troupe::{Actor, Puppet, PuppetPart, Track, Troupe};

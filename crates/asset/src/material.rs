@@ -27,6 +27,8 @@ pub struct Material {
     pub texture: Option<Arc<Texture>>,
     /// The span of texture coordinates that one copy of the texture covers.
     pub repeat: Vec2,
+    /// Whether the backs of its triangles show too.
+    pub two_sided: bool,
 }
 
 impl Material {
@@ -39,6 +41,7 @@ impl Material {
             metallic: 0.0,
             texture: None,
             repeat: Vec2::ONE,
+            two_sided: false,
         }
     }
 }

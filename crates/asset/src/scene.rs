@@ -3,7 +3,7 @@
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec3};
 use serde_json::Value;
 
-use crate::{Material, MaterialId, Mesh};
+use crate::{Material, MaterialId, Mesh, Troupe};
 
 /// The place of a mesh in its scene's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -83,6 +83,8 @@ pub struct Scene {
     pub meshes: Vec<Mesh>,
     /// The roots of the tree.
     pub nodes: Vec<Node>,
+    /// What is skinned or animated.
+    pub troupe: Troupe,
     /// The attribution that the data's licence asks for.
     pub copyright: Option<String>,
     /// Written as the glTF scene's `extras` unless null.

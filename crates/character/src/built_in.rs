@@ -30,6 +30,13 @@ impl Character {
     }
 }
 
+impl Garment {
+    /// What one of the generated people wears, if anything.
+    pub fn worn_by(name: &str) -> Option<Self> {
+        LOOKS.iter().find(|look| look.name == name)?.garment()
+    }
+}
+
 impl Look {
     fn garment(&self) -> Option<Garment> {
         self.garment.and_then(Garment::built_in)

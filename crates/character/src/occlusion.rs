@@ -14,7 +14,8 @@ const STRENGTH: f32 = 0.5;
 const GOLDEN_ANGLE: f32 = 2.399_963;
 
 impl Character {
-    pub(crate) fn occlude(&mut self) -> Result<(), Error> {
+    /// Darkens its creases. The generated people get this as their last step before baking.
+    pub fn occlude(&mut self) -> Result<(), Error> {
         let tree = Tree::new(self.mesh.positions(), self.mesh.triangles.clone(), K::default())?;
         let shade = |vertex: &mut Vertex| {
             // Rays go out in mirrored pairs, so that a symmetric body stays so.

@@ -130,7 +130,7 @@ impl Dye {
             Self::Own => [u8::MAX; 3],
             Self::Skin => pick(SKIN),
             Self::Lips => times(pick(SKIN), [0.86, 0.66, 0.7]),
-            Self::Legs if number % 5 == 0 => [0x37, 0x32, 0x35],
+            Self::Legs if number.is_multiple_of(5) => [0x37, 0x32, 0x35],
             Self::Legs => pick(SKIN),
             Self::Hair => pick(HAIR),
             Self::GreyHair => pick(GREY_HAIR),

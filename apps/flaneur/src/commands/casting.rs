@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Context;
-use flaneur_character::{Cast, Character};
+use flaneur_character::Cast;
 use flaneur_city::City;
 use flaneur_gpu::Gpu;
 use flaneur_pipeline::Stand;
@@ -46,7 +46,7 @@ impl Casting {
             Cast::MOST
         );
         let open = |path: &PathBuf| {
-            let mut character = Character::load(path)?;
+            let mut character = super::character::open(path, &Default::default())?;
             if character.impostors.is_none() {
                 let bar = terminal::progress("Baking impostors");
                 character

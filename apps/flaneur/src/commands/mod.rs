@@ -3,6 +3,8 @@
 pub mod bake;
 #[cfg(feature = "render")]
 mod casting;
+#[cfg(feature = "render")]
+pub mod character;
 pub mod check;
 mod city_argument;
 pub mod clash;

@@ -46,12 +46,9 @@ impl Buffer {
     /// Adds a primitive's vertices, and returns its `attributes`.
     pub fn attributes(&mut self, primitive: &Primitive) -> Value {
         let vertices = &primitive.vertices;
-        let positions = || vertices.iter().map(|it| file_from_local(it.position.to_array()));
-        let Bounds { min, max } = positions().map(Vec3::from).collect();
-        let limits = format!(r#","min":{},"max":{}"#, json!(min.to_array()), json!(max.to_array()));
         let normals = vertices.iter().map(|vertex| file_from_local(vertex.normal.to_array()));
         let mut attributes = json!({
-            "POSITION": self.floats(positions(), &limits),
+            "POSITION": self.positions(vertices.iter().map(|vertex| vertex.position)),
             "NORMAL": self.floats(normals, ""),
             "TEXCOORD_0": self.floats(vertices.iter().map(|vertex| vertex.uv.to_array()), ""),
         });
@@ -67,6 +64,31 @@ impl Buffer {
             ));
         }
         attributes
+    }
+
+    /// Adds points with their bounds, and returns their accessor.
+    pub fn positions(&mut self, points: impl ExactSizeIterator<Item = Vec3> + Clone) -> usize {
+        let positions = points.map(|point| file_from_local(point.to_array()));
+        let Bounds { min, max } = positions.clone().map(Vec3::from).collect();
+        let limits = format!(r#","min":{},"max":{}"#, json!(min.to_array()), json!(max.to_array()));
+        self.floats(positions, &limits)
+    }
+
+    /// Adds each vertex's joints and weights, and returns the two accessors.
+    pub fn pulls(&mut self, pulls: &[([u8; 4], [f32; 4])]) -> [usize; 2] {
+        // The format wants an unused joint to be 0, and the weights to add up to 1 exactly.
+        let joints = pulls.iter().map(|(joints, weights)| {
+            [0, 1, 2, 3].map(|it| if weights[it] > 0.0 { joints[it] } else { 0 })
+        });
+        let weights = pulls.iter().map(|&(_, [_, b, c, d])| [1.0 - b - c - d, b, c, d]);
+        let view = self.view(joints, Some(ARRAY_BUFFER));
+        [self.accessor(view, UNSIGNED_BYTE, "VEC4", pulls.len(), ""), self.floats(weights, "")]
+    }
+
+    /// Adds numbers that are not a vertex's, and returns their accessor.
+    pub fn keys<const N: usize>(&mut self, rows: &[[f32; N]], shape: &str, more: &str) -> usize {
+        let view = self.view(rows.as_flattened().iter().map(|it| it.to_le_bytes()), None);
+        self.accessor(view, FLOAT, shape, rows.len(), more)
     }
 
     /// Adds a primitive's triangles, and returns their accessor.

@@ -1,10 +1,13 @@
 //! glTF 2.0, as JSON and as GLB.
 
+mod animate;
 mod buffer;
 mod read;
+mod rigged;
 mod write;
 
 pub(crate) use read::read;
+pub use rigged::{Finish, Rigged, RiggedPart, Take};
 pub(crate) use write::{write_binary, write_text};
 
 /// Scales texture coordinates, so that they can stay in metres.

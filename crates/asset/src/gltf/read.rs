@@ -19,7 +19,8 @@ use crate::{
 /// Far above any real rig, and low enough for the stack.
 const MAX_DEPTH: usize = 256;
 
-pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
+/// The checked document and its buffers.
+pub(super) fn open(bytes: &[u8], beside: Beside) -> Result<(gltf::Document, Vec<Vec<u8>>), String> {
     check_length(bytes)?;
     let file = gltf::Gltf::from_slice_without_validation(bytes)
         .map_err(|error| format!("not a readable glTF file: {error}"))?;
@@ -33,7 +34,11 @@ pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
         data.map_err(|cause| format!("buffer {}: {cause}", buffer.index()))
     });
     let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
+    Ok((document, buffers))
+}
 
+pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
+    let (document, buffers) = open(bytes, beside)?;
     let textures: Vec<_> =
         document.images().map(|image| texture(&image, &buffers, beside)).collect();
     let mut scene = Scene {
@@ -44,12 +49,14 @@ pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
     let unstated = scene.add_material(Material::new("default", [0.8; 3]));
     for source in document.meshes() {
         let parts = source.primitives().map(|part| {
-            primitive(&part, &buffers, unstated).map_err(|cause| {
+            let mut read = primitive(&part, &buffers, unstated).map_err(|cause| {
                 format!("mesh {}, primitive {}: {cause}", source.index(), part.index())
-            })
+            })?;
+            read.supply_normals();
+            Ok(read)
         });
         let name = source.name().map_or_else(|| format!("mesh_{}", source.index()), str::to_owned);
-        scene.add_mesh(Mesh::new(name, parts.collect::<Result<_, _>>()?));
+        scene.add_mesh(Mesh::new(name, parts.collect::<Result<_, String>>()?));
     }
     let shown = document.default_scene().or_else(|| document.scenes().next());
     let mut seen = vec![false; document.nodes().len()];
@@ -92,6 +99,17 @@ fn validate(mut root: gltf::json::Root) -> Result<gltf::Document, String> {
             return Err(format!("image {index} has neither a URI nor a buffer view and a type"));
         }
     }
+    for (index, animation) in root.animations.iter().enumerate() {
+        let is_sound = |it: &gltf::json::animation::Channel| {
+            it.target.node.value() < root.nodes.len()
+                && matches!(it.target.path, gltf::json::validation::Checked::Valid(_))
+        };
+        if !animation.channels.iter().all(is_sound) {
+            return Err(format!(
+                "animation {index} moves a node or a property that does not exist"
+            ));
+        }
+    }
     gltf::Document::from_json(root).map_err(|error| error.to_string())
 }
 
@@ -120,23 +138,31 @@ fn view_bytes<'a>(view: &gltf::buffer::View, buffers: &'a [Vec<u8>]) -> Option<&
 
 fn texture(image: &gltf::Image, buffers: &[Vec<u8>], beside: Beside) -> Option<Arc<Texture>> {
     let name = image.name().map_or_else(|| format!("image_{}", image.index()), str::to_owned);
-    let texture = match image.source() {
-        gltf::image::Source::View { view, .. } => {
-            decode_texture(&name, view_bytes(&view, buffers)?)
-        }
-        gltf::image::Source::Uri { uri, .. } => decode_texture(&name, &fetch(uri, beside).ok()?),
-    };
-    texture.map(Arc::new)
+    decode_texture(&name, &image_bytes(image, buffers, beside).ok()?).map(Arc::new)
 }
 
-fn material(source: &gltf::Material, textures: &[Option<Arc<Texture>>]) -> Material {
+pub(super) fn image_bytes(
+    image: &gltf::Image,
+    buffers: &[Vec<u8>],
+    beside: Beside,
+) -> Result<Vec<u8>, String> {
+    match image.source() {
+        gltf::image::Source::View { view, .. } => view_bytes(&view, buffers)
+            .map(<[u8]>::to_vec)
+            .ok_or("it lies outside its buffer".into()),
+        gltf::image::Source::Uri { uri, .. } => fetch(uri, beside),
+    }
+}
+
+pub(super) fn material(source: &gltf::Material, textures: &[Option<Arc<Texture>>]) -> Material {
     let surface = source.pbr_metallic_roughness();
     let [r, g, b, _] = surface.base_color_factor();
     let mut material = Material::new(source.name().unwrap_or("material"), [r, g, b]);
     material.roughness = surface.roughness_factor().clamp(0.0, 1.0);
+    material.two_sided = source.double_sided();
     material.metallic = surface.metallic_factor().clamp(0.0, 1.0);
     if let Some(used) = surface.base_color_texture() {
-        material.texture = textures[used.texture().source().index()].clone();
+        material.texture = textures.get(used.texture().source().index()).cloned().flatten();
         let transform = used.extension_value(TEXTURE_TRANSFORM).unwrap_or(&Value::Null);
         let scale = |axis: usize| transform["scale"][axis].as_f64().filter(|&factor| factor != 0.0);
         material.repeat = Vec2::from([0, 1].map(|axis| scale(axis).unwrap_or(1.0) as f32)).recip();
@@ -145,7 +171,7 @@ fn material(source: &gltf::Material, textures: &[Option<Arc<Texture>>]) -> Mater
 }
 
 /// The accessor's type is one of those allowed, and all its elements lie inside their buffer.
-fn check(
+pub(super) fn check(
     accessor: &Accessor,
     buffers: &[Vec<u8>],
     shapes: &[Dimensions],
@@ -180,7 +206,7 @@ fn check(
     if dense && sparse { Ok(()) } else { fail("lies outside its buffer") }
 }
 
-fn primitive(
+pub(super) fn primitive(
     source: &gltf::Primitive,
     buffers: &[Vec<u8>],
     unstated: MaterialId,
@@ -235,7 +261,6 @@ fn primitive(
         return Err(format!("index {index} is past its {count} vertices"));
     }
     primitive.triangles = triangles(source.mode(), &indices);
-    primitive.supply_normals();
     Ok(primitive)
 }
 

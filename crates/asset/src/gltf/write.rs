@@ -55,7 +55,8 @@ pub(crate) fn write_text(
 /// The JSON text and the buffer.
 fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Vec<u8>, Vec<u8>)> {
     let mut document = Document::default();
-    let roots = document.nodes(scene, &scene.nodes)?;
+    let mut roots = document.nodes(scene, &scene.nodes)?;
+    let [skins, animations] = document.troupe(scene, &mut roots)?;
     let mut root = json!({
         "asset": { "version": "2.0", "generator": "Flaneur" },
         "scene": 0,
@@ -84,6 +85,8 @@ fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Vec<u8>, Vec
     }
     let lists = [
         ("nodes", document.nodes),
+        ("skins", skins),
+        ("animations", animations),
         ("meshes", document.meshes),
         ("materials", document.materials),
         ("textures", document.textures),
@@ -102,13 +105,13 @@ fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Vec<u8>, Vec
 }
 
 #[derive(Default)]
-struct Document {
-    nodes: List,
-    meshes: List,
+pub(super) struct Document {
+    pub nodes: List,
+    pub meshes: List,
     materials: List,
     textures: List,
     images: List,
-    buffer: Buffer,
+    pub buffer: Buffer,
     scales_textures: bool,
     written_meshes: HashMap<MeshId, Option<usize>>,
     written_materials: HashMap<MaterialId, usize>,
@@ -147,7 +150,7 @@ impl Document {
     }
 
     /// `None` for a mesh without triangles, which glTF forbids.
-    fn mesh(&mut self, scene: &Scene, id: MeshId) -> io::Result<Option<usize>> {
+    pub fn mesh(&mut self, scene: &Scene, id: MeshId) -> io::Result<Option<usize>> {
         if let Some(&index) = self.written_meshes.get(&id) {
             return Ok(index);
         }
@@ -166,7 +169,7 @@ impl Document {
         Ok(index)
     }
 
-    fn material(&mut self, scene: &Scene, id: MaterialId) -> io::Result<usize> {
+    pub fn material(&mut self, scene: &Scene, id: MaterialId) -> io::Result<usize> {
         if let Some(&index) = self.written_materials.get(&id) {
             return Ok(index);
         }
@@ -184,7 +187,10 @@ impl Document {
                 surface["metallicRoughnessTexture"] = self.texture_use(roughness, material.repeat);
             }
         }
-        let entry = json!({ "name": material.name, "pbrMetallicRoughness": surface });
+        let mut entry = json!({ "name": material.name, "pbrMetallicRoughness": surface });
+        if material.two_sided {
+            entry["doubleSided"] = json!(true);
+        }
         let index = self.materials.push(entry);
         self.written_materials.insert(id, index);
         Ok(index)

@@ -58,10 +58,16 @@ impl Default for SceneOptions {
 
 /// Writes the city as `.glb`, `.gltf` or `.obj`, with the files that the format keeps beside it.
 pub fn write_scene(city: &City, path: &Path, options: &SceneOptions) -> Result<(), FileError> {
+    let scene =
+        city_scene(city, options).map_err(|error| FileError::new(error.path, error.cause))?;
+    save_scene(&scene, path)
+}
+
+/// Writes any scene in that way.
+pub fn save_scene(scene: &Scene, path: &Path) -> Result<(), FileError> {
     let format = Format::of(path)
         .ok_or_else(|| FileError::new(path, "a scene must be a .glb, .gltf or .obj file"))?;
     let mut main = AtomicFile::create(path)?;
-    let scene = scene(city, options).map_err(|error| FileError::new(error.path, error.cause))?;
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let companions =
         scene.write(format, &stem, &mut main).map_err(|cause| FileError::io(path, &cause))?;
@@ -76,7 +82,8 @@ pub fn write_scene(city: &City, path: &Path, options: &SceneOptions) -> Result<(
     main.commit()
 }
 
-fn scene(city: &City, options: &SceneOptions) -> Result<Scene, ReadError> {
+/// The city as a scene in memory.
+pub fn city_scene(city: &City, options: &SceneOptions) -> Result<Scene, ReadError> {
     let mesher = Mesher::new(city)?;
     let mut scene = Scene::default();
     scene.materials.clone_from(&mesher.library().materials);

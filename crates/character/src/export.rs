@@ -1,0 +1,209 @@
+//! Characters as the skinned, animated part of a scene. Cloth becomes morph targets.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use flaneur_asset::{
+    Actor, Material, MaterialId, Placement, Puppet, PuppetPart, Scene, Texture, Track,
+    linear_from_srgb,
+};
+use glam::Vec3;
+use image::{Rgb, RgbImage};
+use rustc_hash::FxHashMap;
+
+use crate::clip::between;
+use crate::{Character, Dye, Pattern, Role, Swatch, Vertex};
+
+/// What makes a part of a puppet: its dye, its texture, and whether it is cloth.
+type PartKey = (u8, u8, bool);
+
+/// Adds actors to a scene, sharing their meshes and materials.
+pub struct Director<'a> {
+    scene: &'a mut Scene,
+    /// By a character's place in its cast: its puppet, and that puppet's parts.
+    puppets: FxHashMap<usize, (usize, Vec<PartKey>)>,
+    swatches: FxHashMap<Swatch, MaterialId>,
+    textures: FxHashMap<(usize, PartKey), MaterialId>,
+}
+
+impl<'a> Director<'a> {
+    /// Begins with nobody.
+    pub fn new(scene: &'a mut Scene) -> Self {
+        Self {
+            scene,
+            puppets: Default::default(),
+            swatches: Default::default(),
+            textures: Default::default(),
+        }
+    }
+
+    /// Adds an actor who plays a role's character in its outfit, and returns their empty track.
+    pub fn hire(&mut self, name: String, character: &Character, role: &Role) -> Track {
+        self.add(name, character, role.character, role.outfit)
+    }
+
+    fn add(&mut self, name: String, character: &Character, number: usize, outfit: u32) -> Track {
+        let puppets = &mut self.scene.troupe.puppets;
+        let (puppet, keys) = self
+            .puppets
+            .entry(number)
+            .or_insert_with(|| {
+                let (puppet, keys) = character.puppet();
+                puppets.push(puppet);
+                (puppets.len() - 1, keys)
+            })
+            .clone();
+        let materials =
+            keys.into_iter().map(|key| self.material(character, number, key, outfit)).collect();
+        self.scene.troupe.actors.push(Actor::Skinned(name, puppet, materials));
+        let mut track = Track::default();
+        track.actor = self.scene.troupe.actors.len() - 1;
+        track
+    }
+
+    fn material(
+        &mut self,
+        character: &Character,
+        number: usize,
+        key: PartKey,
+        outfit: u32,
+    ) -> MaterialId {
+        let (name, dye) = Dye::NAMED[usize::from(key.0)];
+        let mut add = |name: String, color: [u8; 3], picture: Option<RgbImage>| {
+            let mut material = Material::new(&name, color.map(linear_from_srgb));
+            material.texture = picture.map(|picture| Arc::new(Texture::new(name, picture)));
+            material.two_sided = true;
+            self.scene.add_material(material)
+        };
+        // A texture is too large to write for each person, so all wear the first one's colours.
+        if let Some(texels) = character.textures.get(usize::from(key.1)) {
+            let side = Character::TEXTURE_SIDE;
+            let pixel = |x: u32, y: u32| {
+                let texel = texels[(y * side + x) as usize];
+                let dye = Dye::NAMED.get(usize::from(texel[3])).map_or(Dye::Own, |it| it.1);
+                let tint = dye.swatch_of(outfit).color;
+                Rgb([0, 1, 2].map(|it| (u16::from(texel[it]) * u16::from(tint[it]) / 255) as u8))
+            };
+            let add = || {
+                add(
+                    format!("{} {}", character.name, key.1),
+                    [255; 3],
+                    Some(RgbImage::from_fn(side, side, pixel)),
+                )
+            };
+            return *self.textures.entry((number, key)).or_insert_with(add);
+        }
+        let swatch @ Swatch { color, ink, pattern } = dye.swatch_of(outfit);
+        *self.swatches.entry(swatch).or_insert_with(|| {
+            let name = format!("{name} {:02x}{:02x}{:02x}", color[0], color[1], color[2]);
+            if pattern == Pattern::Plain {
+                return add(name, color, None);
+            }
+            let print = pattern.print();
+            let pixel = |x: u32, y: u32| {
+                let share = f32::from(print[(y * Pattern::SIDE + x) as usize]) / 255.0;
+                Rgb([0, 1, 2].map(|it| {
+                    (f32::from(color[it]) * (1.0 - share) + f32::from(ink[it]) * share) as u8
+                }))
+            };
+            add(
+                format!("{name} {pattern:?}"),
+                [255; 3],
+                Some(RgbImage::from_fn(Pattern::SIDE, Pattern::SIDE, pixel)),
+            )
+        })
+    }
+}
+
+impl Character {
+    /// A scene of this character alone, with an animation for each clip. It faces the way that
+    /// glTF calls forward.
+    pub fn to_scene(&self, outfit: u32) -> Scene {
+        let mut scene = Scene::default();
+        let empty = Director::new(&mut scene).add(self.name.clone(), self, 0, outfit);
+        let mut forward = Placement::at(glam::DVec3::ZERO);
+        forward.rotation = glam::Quat::from_rotation_z(-std::f32::consts::FRAC_PI_2);
+        for clip in &self.clips {
+            let (mut track, count) = (empty.clone(), clip.poses.len());
+            for phase in (0..=count).map(|frame| frame as f32 / count as f32) {
+                let role = Role {
+                    character: 0,
+                    scale: 1.0,
+                    outfit,
+                    motions: [(clip.motion, phase); 2],
+                    share: 0.0,
+                };
+                self.act(&mut track, phase * clip.seconds, forward, &role);
+            }
+            scene.troupe.animations.push((clip.motion.name().into(), vec![track]));
+        }
+        scene
+    }
+
+    /// Adds a key to a track.
+    pub fn act(&self, track: &mut Track, time: f32, placement: Placement, role: &Role) {
+        track.times.push(time);
+        track.placements.push(placement);
+        track.poses.push(self.pose(role).iter().map(|turn| (turn.rotation, turn.shift)).collect());
+        let mut weights = vec![0.0; self.clips.iter().map(|clip| clip.cloth.len()).sum()];
+        if weights.is_empty() {
+            return;
+        }
+        for ((motion, phase), share) in role.motions.into_iter().zip([1.0 - role.share, role.share])
+        {
+            let clip = self.clip(motion);
+            let first: usize = self
+                .clips
+                .iter()
+                .take_while(|it| it.motion != clip.motion)
+                .map(|it| it.cloth.len())
+                .sum();
+            let ([from, to], along) = between(clip.cloth.len(), phase);
+            weights[first + from] += share * (1.0 - along);
+            weights[first + to] += share * along;
+        }
+        track.shapes.push(weights);
+    }
+
+    fn puppet(&self) -> (Puppet, Vec<PartKey>) {
+        let frames: Vec<&Vec<Vec3>> = self.clips.iter().flat_map(|clip| &clip.cloth).collect();
+        let mut parts = BTreeMap::<PartKey, (PuppetPart, FxHashMap<u32, u32>)>::new();
+        for triangle in &self.mesh.triangles {
+            let first = self.mesh.corner(triangle[0]);
+            let is_cloth =
+                triangle.iter().all(|&it| self.mesh.corner(it).particle != Vertex::NO_PARTICLE);
+            let new =
+                || (PuppetPart::new(if is_cloth { frames.len() } else { 0 }), FxHashMap::default());
+            let (part, numbers) =
+                parts.entry((first.dye, first.texture, is_cloth)).or_insert_with(new);
+            let triangle = triangle.map(|index| {
+                *numbers.entry(index).or_insert_with(|| {
+                    let own = self.mesh.corner(index);
+                    let uv = if own.texture == Vertex::NO_TEXTURE {
+                        own.weave / Pattern::REPEAT
+                    } else {
+                        own.uv
+                    };
+                    let mut vertex = flaneur_asset::Vertex::new(own.position, own.normal, uv);
+                    vertex.tint = own.color.map(|it| (u16::from(it).pow(2) / 255) as u8);
+                    part.primitive.vertices.push(vertex);
+                    part.pulls.push((own.joints, own.weights));
+                    for (shape, frame) in part.shapes.iter_mut().zip(&frames) {
+                        shape.push(frame[usize::from(own.particle)] - own.position);
+                    }
+                    part.pulls.len() as u32 - 1
+                })
+            });
+            part.primitive.triangles.push(triangle);
+        }
+        let mut puppet = Puppet::default();
+        puppet.joints = self
+            .joints
+            .iter()
+            .map(|it| (it.name.clone(), it.parent.map(usize::from), it.pivot))
+            .collect();
+        let keys = parts.keys().copied().collect();
+        puppet.parts = parts.into_values().map(|it| it.0).collect();
+        (puppet, keys)
+    }
+}

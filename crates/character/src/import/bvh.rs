@@ -1,0 +1,201 @@
+//! Reads a Biovision hierarchy file.
+
+use std::path::Path;
+
+use flaneur_plan::{FileError, Place, read_text};
+use glam::{Mat3, Quat, Vec3};
+
+use crate::humanoid::Humanoid;
+use crate::rig::placements;
+use crate::{Character, Joint, Pose, Turn};
+
+/// An hour at 120 frames a second.
+const MOST_FRAMES: usize = 432_000;
+const CHANNELS: [&str; 6] =
+    ["xposition", "yposition", "zposition", "xrotation", "yrotation", "zrotation"];
+
+/// Captured motion, in the file's units, on a skeleton that rests as a character's does.
+pub(super) struct Capture {
+    pub joints: Vec<Joint>,
+    pub human: Humanoid,
+    /// For each frame, the placement of each joint.
+    pub frames: Vec<Vec<Turn>>,
+    pub frame_s: f32,
+}
+
+struct Words<'a, I> {
+    path: &'a Path,
+    rest: I,
+    line: usize,
+}
+
+impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, std::iter::Peekable<I>> {
+    fn refuse(&self, cause: impl ToString) -> FileError {
+        FileError::at(self.path, Place::Line(self.line), cause)
+    }
+
+    fn next(&mut self, wanted: &str) -> Result<&'a str, FileError> {
+        let word;
+        (self.line, word) = self
+            .rest
+            .next()
+            .ok_or_else(|| self.refuse(format!("the file ends where {wanted} should be")))?;
+        Ok(word)
+    }
+
+    fn expect(&mut self, wanted: &str) -> Result<(), FileError> {
+        let word = self.next(&format!("`{wanted}`"))?;
+        let fits = word.eq_ignore_ascii_case(wanted);
+        fits.then_some(())
+            .ok_or_else(|| self.refuse(format!("expected `{wanted}`, and found `{word:.40}`")))
+    }
+
+    fn number(&mut self) -> Result<f32, FileError> {
+        let word = self.next("a number")?;
+        let number = word.parse().ok().filter(|it: &f32| it.abs() < 1e9);
+        number.ok_or_else(|| self.refuse(format!("expected a number, and found `{word:.40}`")))
+    }
+
+    fn count(&mut self, what: &str, most: usize) -> Result<usize, FileError> {
+        let number = self.number()?;
+        let fits = number.fract() == 0.0 && (0.0..=most as f32).contains(&number);
+        fits.then_some(number as usize)
+            .ok_or_else(|| self.refuse(format!("there may be 0 to {most} {what}, not {number}")))
+    }
+
+    /// The joints, with the ends of bones among them, and the channels of each.
+    fn hierarchy(&mut self) -> Result<(Vec<Joint>, Vec<Vec<usize>>), FileError> {
+        let (mut joints, mut channels, mut open) =
+            (Vec::<Joint>::new(), Vec::<Vec<usize>>::new(), Vec::<u8>::new());
+        self.expect("HIERARCHY")?;
+        loop {
+            let word = self.next("a joint or `MOTION`")?;
+            match (word.to_ascii_uppercase().as_str(), open.last().map(|&it| usize::from(it))) {
+                ("ROOT", None) | ("JOINT" | "END", Some(_)) => {
+                    let words = std::iter::from_fn(|| {
+                        self.rest.next_if(|it| it.1 != "{" && it.0 == self.line)
+                    });
+                    let name = words.map(|it| it.1).collect::<Vec<_>>().join(" ");
+                    let number = u8::try_from(joints.len());
+                    let number = number.map_err(|_| {
+                        self.refuse(format!(
+                            "a skeleton has {} joints at most",
+                            Character::MOST_JOINTS
+                        ))
+                    })?;
+                    self.expect("{")?;
+                    self.expect("OFFSET")?;
+                    let (offset, parent) = (
+                        Vec3::new(self.number()?, self.number()?, self.number()?),
+                        open.last().copied(),
+                    );
+                    let pivot =
+                        parent.map_or(Vec3::ZERO, |it| joints[usize::from(it)].pivot) + offset;
+                    joints.push(Joint { name, parent, pivot });
+                    channels.push(Vec::new());
+                    open.push(number);
+                }
+                // The numbers of a frame are in the order of the joints.
+                ("CHANNELS", Some(joint)) if joint + 1 == joints.len() => {
+                    for _ in 0..self.count("channels", CHANNELS.len())? {
+                        let name = self.next("a channel")?;
+                        let channel = CHANNELS.iter().position(|it| it.eq_ignore_ascii_case(name));
+                        channels[joint].push(channel.ok_or_else(|| {
+                            self.refuse(format!("`{name:.40}` is not a channel"))
+                        })?);
+                    }
+                }
+                ("}", Some(_)) => drop(open.pop()),
+                ("MOTION", None) if channels.iter().any(|it| !it.is_empty()) => {
+                    return Ok((joints, channels));
+                }
+                _ => return Err(self.refuse(format!("`{word:.40}` does not belong here"))),
+            }
+        }
+    }
+
+    /// One frame, which is one line.
+    fn pose(&mut self, joints: &[Joint], channels: &[Vec<usize>]) -> Result<Pose, FileError> {
+        let (mut pose, line) =
+            (vec![Turn::default(); joints.len()], self.rest.peek().map(|it| it.0));
+        for ((joint, channels), turn) in joints.iter().zip(channels).zip(&mut pose) {
+            let offset =
+                joint.pivot - joint.parent.map_or(Vec3::ZERO, |it| joints[usize::from(it)].pivot);
+            for &channel in channels {
+                if self.rest.peek().is_some_and(|it| Some(it.0) != line) {
+                    return Err(self.refuse("this frame has fewer numbers than there are channels"));
+                }
+                match (channel, self.number()?) {
+                    (0..3, value) => turn.shift[channel] = value - offset[channel],
+                    (_, degrees) => {
+                        turn.rotation *=
+                            Quat::from_axis_angle(Vec3::AXES[channel - 3], degrees.to_radians())
+                    }
+                }
+            }
+        }
+        if self.rest.peek().is_some_and(|it| Some(it.0) == line) {
+            return Err(self.refuse("this frame has more numbers than there are channels"));
+        }
+        Ok(pose)
+    }
+}
+
+impl Capture {
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        let text = read_text(path)?
+            .replace("\r\n", "\n")
+            .replace('\r', "\n")
+            .replace(':', " : ")
+            .replace('{', " { ");
+        let rest = (1..)
+            .zip(text.lines())
+            .flat_map(|(line, text)| text.split_whitespace().map(move |it| (line, it)));
+        let mut words = Words { path, rest: rest.peekable(), line: 1 };
+        let (joints, channels) = words.hierarchy()?;
+        ["Frames", ":"].into_iter().try_for_each(|it| words.expect(it))?;
+        let count = words.count("frames", MOST_FRAMES)?;
+        ["Frame", "Time", ":"].into_iter().try_for_each(|it| words.expect(it))?;
+        let frame_s = words.number()?;
+        if !(0.0005..=0.2).contains(&frame_s) {
+            return Err(words.refuse("the frame time must be from 0.0005 to 0.2 seconds"));
+        }
+        let frames = (0..count).map(|_| Ok(placements(&joints, &words.pose(&joints, &channels)?)));
+        let frames = frames.collect::<Result<Vec<_>, FileError>>()?;
+        if words.next("").is_ok() {
+            return Err(words
+                .refuse(format!("there are more frames than the {count} that the file states")));
+        }
+        Self::upright(&joints, frames, frame_s)
+            .ok_or_else(|| FileError::new(path, crate::Error::NotHuman))
+    }
+
+    /// Files have y or z up, and rest facing any way. The frame is the one in which a human is
+    /// found whose toes point ahead.
+    fn upright(joints: &[Joint], mut frames: Vec<Vec<Turn>>, frame_s: f32) -> Option<Self> {
+        let aheads = [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X, Vec3::NEG_Y, Vec3::Y];
+        let tries = [Vec3::Y, Vec3::Z].into_iter().flat_map(|up| aheads.map(|ahead| (up, ahead)));
+        let found = tries.filter(|(up, ahead)| up.dot(*ahead) == 0.0).filter_map(|(up, ahead)| {
+            let turn = Quat::from_mat3(&Mat3::from_cols(ahead, up.cross(ahead), up).transpose());
+            let turned = joints
+                .iter()
+                .map(|it| Joint { pivot: turn * (it.pivot - joints[0].pivot), ..it.clone() });
+            let turned: Vec<_> = turned.collect();
+            let human = Humanoid::find(&turned)?;
+            let ankle = human.legs[0][2];
+            let toes = turned
+                .iter()
+                .filter(|it| it.parent == Some(ankle as u8))
+                .map(|it| it.pivot.x - turned[ankle].pivot.x);
+            (toes.sum::<f32>() >= 0.0).then_some((turn, turned, human))
+        });
+        let (turn, turned, human) = found.into_iter().next()?;
+        let into = Turn { rotation: turn, shift: -(turn * joints[0].pivot) };
+        frames.iter_mut().flatten().for_each(|it| *it = into.after(it).after(&into.inverse()));
+        Some(Self { joints: turned, human, frames, frame_s })
+    }
+
+    pub fn position(&self, frame: usize, joint: usize) -> Vec3 {
+        self.frames[frame][joint].apply(self.joints[joint].pivot)
+    }
+}
