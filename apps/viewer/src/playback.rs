@@ -172,10 +172,10 @@ fn serve(mut simulation: Simulation, mut meter: Meter, inbox: &Receiver<Request>
         if let Some((id, _)) = std::mem::replace(&mut steered, wishes.steered)
             && wishes.steered.is_none_or(|it| it.0 != id)
         {
-            let _: (u32, Option<Vec2>) = (id, None); // STEER
+            simulation.steer(id, None);
         }
         if let Some((id, velocity)) = steered {
-            let _: (u32, Option<Vec2>) = (id, Some(velocity)); // STEER
+            simulation.steer(id, Some(velocity));
         }
         let start = Instant::now();
         while simulation.time() < until - TICK / 100.0
