@@ -1,0 +1,131 @@
+//! A person's three forms, held against each other.
+
+use std::sync::{Arc, LazyLock};
+
+use flaneur_character::{Cast, Character, Motion};
+use flaneur_gpu::Gpu;
+use flaneur_render::{Camera, Forms, Frame, Person, Quality, Renderer};
+use glam::{DVec2, DVec3};
+use image::RgbImage;
+
+static GPU: LazyLock<Gpu> =
+    LazyLock::new(|| Gpu::open().expect("an adapter; tests/run installs one"));
+/// One who is mirrored and one who wears cloth, with their walks alone.
+static CASTS: LazyLock<[Cast; 2]> = LazyLock::new(|| {
+    ["man", "woman-in-dress"].map(|name| {
+        let mut character =
+            Character::built_in(name).expect("a built-in name").expect("a dress that fits");
+        character.clips.retain(|clip| clip.motion == Motion::Walk);
+        character.bake(&GPU, &|_, _| {}).expect("a bake");
+        Cast::new([Arc::new(character)])
+    })
+});
+
+fn walker(id: u64, position: DVec3, walked: f32) -> Person {
+    let mut person = Person::standing(id, position);
+    person.gait.speed = 1.3;
+    person.gait.advance(walked);
+    person
+}
+
+fn draw(renderer: &mut Renderer, frame: &Frame) -> RgbImage {
+    renderer.draw(frame);
+    renderer.read_image().expect("a working device")
+}
+
+/// The pixels of a picture with marked forms that are a mesh's red or an impostor's green.
+fn silhouette(picture: &RgbImage, empty: &RgbImage) -> Vec<bool> {
+    let is_marked = |([red, green, blue], [_, behind, _]): ([u8; 3], [u8; 3])| {
+        let [red, green, blue] = [red, green, blue].map(f32::from);
+        red > 1.25 * green || green > 1.6 * red.max(blue) && behind > 0
+    };
+    picture.pixels().zip(empty.pixels()).map(|(a, b)| is_marked((a.0, b.0))).collect()
+}
+
+#[test]
+fn at_the_switch_an_impostor_covers_its_mesh_and_has_its_colour() {
+    const SIZE: [u32; 2] = [96, 112];
+    let mut renderer = Renderer::new(&GPU, Quality::High);
+    let mut overlaps = Vec::new();
+    for cast in &*CASTS {
+        renderer.set_cast(cast);
+        let impostors = cast.characters()[0].impostors.as_ref().unwrap();
+        for view in 0..24_u8 {
+            let people = [walker(view.into(), DVec3::ZERO, f32::from(view) * 0.37)];
+            let scale =
+                cast.role(people[0].id, people[0].kind, &people[0].gait, 0.0).unwrap().scale;
+            let (bearing, elevation) = (f64::from(view) * 2.4, f64::from(view).powi(2) / 340.0);
+            let toward = (DVec2::from_angle(bearing) * elevation.cos()).extend(elevation.sin());
+            // With this lens a texel covers one pixel from 20 m.
+            let middle = DVec3::Z * f64::from(cast.characters()[0].height / 2.0);
+            let lens = 2.0 * (f64::from(SIZE[1] as f32 * impostors.texel * scale) / 40.0).atan();
+            let mut picture = |distance: f64, marks_forms, people| {
+                let mut frame =
+                    Frame::new(Camera::looking_at(middle + toward * distance, middle), SIZE);
+                (frame.camera.field_of_view, frame.people, frame.marks_forms) =
+                    (lens, people, marks_forms);
+                (draw(&mut renderer, &frame), renderer.census().unwrap())
+            };
+            let (empty, _) = picture(20.0, true, &[]);
+            let [(mesh, before), (card, after)] =
+                [19.98, 20.02].map(|it| picture(it, true, &people));
+            assert_eq!([before.geometry, after.impostors], [1, 1]);
+            let [mesh, card] = [mesh, card].map(|it| silhouette(&it, &empty));
+            let both: Vec<bool> = mesh.iter().zip(&card).map(|(a, b)| *a && *b).collect();
+            let area = |it: &[bool]| it.iter().filter(|it| **it).count() as f32;
+            overlaps.push(area(&both) / area(&mesh).max(area(&card)));
+
+            let [near, far] = [19.98, 20.02].map(|distance| {
+                let picture = picture(distance, false, &people).0;
+                let inside = picture.pixels().zip(&both).filter(|it| *it.1);
+                inside.map(|it| glam::Vec3::from(it.0.0.map(f32::from))).sum::<glam::Vec3>()
+                    / area(&both)
+            });
+            assert!(near.abs_diff_eq(far, 10.0), "view {view}: {near} {far}");
+        }
+    }
+    println!("{overlaps:.2?}");
+    assert!(overlaps.iter().all(|&it| it >= 0.85), "{overlaps:.2?}");
+}
+
+#[test]
+fn a_person_twenty_kilometres_out_does_not_shake_in_any_form() {
+    let mut renderer = Renderer::new(&GPU, Quality::Low);
+    renderer.set_cast(&CASTS[1]);
+    for forms in [Forms::Geometry, Forms::Impostors] {
+        // Single precision has steps of 2 mm out there, which is a pixel here.
+        for step in 0..8 {
+            let [near, far] = [DVec3::ZERO, DVec3::new(20_000.0, -20_000.0, 0.0)].map(|centre| {
+                let feet = centre + DVec3::X * f64::from(step) * 0.0007;
+                let people = [walker(3, feet + DVec3::Z * 50.0, 0.2)];
+                let chest = people[0].position + DVec3::Z * 1.3;
+                let mut frame = Frame::new(
+                    Camera::looking_at(chest + DVec3::new(0.3, -0.4, -0.3), chest),
+                    [200, 200],
+                );
+                (frame.people, frame.forms) = (&people, forms);
+                draw(&mut renderer, &frame)
+            });
+            let moved =
+                near.pixels().zip(far.pixels()).filter(|(a, b)| a.0[1].abs_diff(b.0[1]) > 8);
+            assert_eq!(moved.count(), 0, "{forms:?}, step {step}");
+        }
+    }
+}
+
+#[test]
+fn a_crowd_takes_all_three_forms_and_is_the_same_picture_every_time() {
+    let mut renderer = Renderer::new(&GPU, Quality::Low);
+    renderer.set_cast(&CASTS[0]);
+    let place = |id: u64| {
+        DVec3::new(0.0, 3.0 + id as f64 * 0.05, 0.0) * if id % 3 == 2 { -1.0 } else { 1.0 }
+    };
+    let people: Vec<_> = (0..3000).map(|id| walker(id, place(id), 0.0)).collect();
+    let mut frame =
+        Frame::new(Camera::looking_at(DVec3::Z * 1.7, DVec3::new(0.0, 10.0, 1.0)), [320, 240]);
+    frame.people = &people;
+    let (first, census) = (draw(&mut renderer, &frame), renderer.census().unwrap());
+    assert!(census.geometry > 10 && census.impostors > 500 && census.specks > 500, "{census:?}");
+    assert_eq!(census.total(), 2000);
+    assert!(first == draw(&mut renderer, &frame));
+}
