@@ -55,7 +55,12 @@ impl Viewer {
             routes_of.extend(near.iter().take(MOST_ROUTES).map(|it| it.1));
         }
         routes_of.extend(chosen);
-        Wishes { routes_of, mapped: self.overlays.density, steered: chosen.zip(self.steering) }
+        Wishes {
+            routes_of,
+            vehicle_route_of: self.vehicle,
+            mapped: self.overlays.density,
+            steered: chosen.zip(self.steering),
+        }
     }
 
     /// Turns a push into the steered person's velocity. Ahead is where the camera looks.

@@ -86,7 +86,9 @@ impl Viewer {
     fn view_bar(&mut self, ui: &mut egui::Ui) {
         for (mode, label, key, _) in MODES {
             let button = egui::Button::selectable(self.rig.mode == mode, label);
-            let is_possible = !mode.needs_person() || self.chosen.is_some();
+            let is_possible = !mode.needs_person()
+                || self.chosen.is_some()
+                || mode == Mode::Follow && self.vehicle.is_some();
             if ui.add_enabled_ui(is_possible, |ui| pressed(ui, button, key)).inner {
                 self.look(mode);
             }
@@ -108,6 +110,10 @@ impl Viewer {
             self.notice =
                 Some(saved.map_or_else(|cause| cause, |path| format!("Saved {}", path.display())));
         }
+        ui.separator();
+        ui.label("Sun");
+        let face = |hour: f64, _| format!("{:02}:{:02}", hour as u32, (hour.fract() * 60.0) as u32);
+        ui.add(Slider::new(&mut self.hour, 0.0..=24.0).custom_formatter(face));
         ui.separator();
         let overlays = &mut self.overlays;
         for (is_on, label, meaning) in [
@@ -140,10 +146,6 @@ impl Viewer {
                 ui.radio_value(&mut self.forms, forms, label);
             }
         }
-        ui.separator();
-        ui.label("Sun");
-        let face = |hour: f64, _| format!("{:02}:{:02}", hour as u32, (hour.fract() * 60.0) as u32);
-        ui.add(Slider::new(&mut self.hour, 0.0..=24.0).custom_formatter(face));
     }
 
     fn viewpoint_menu(&mut self, ui: &mut egui::Ui) {
@@ -184,6 +186,9 @@ impl Viewer {
             State::Starting => ui.label("Planning routes…"),
             State::Failed(message) => ui.colored_label(warning, format!("No crowd: {message}")),
             State::Finished if count == 0 => ui.label(format!("Everybody has left · {time}")),
+            _ if !self.vehicles.is_empty() => {
+                ui.label(format!("{count} people · {} vehicles · {time}", self.vehicles.len()))
+            }
             _ => ui.label(format!("{count} people · {time}")),
         };
         if self.playback.is_rewound(self.speed) {

@@ -18,6 +18,7 @@ mod playback;
 mod regions;
 mod scenery;
 mod screen;
+mod vehicles;
 mod viewer;
 mod window;
 

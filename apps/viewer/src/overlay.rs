@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 const ROUTE_COLOR: Color32 = Color32::from_rgb(255, 196, 40);
 /// How far beside a figure a click still picks it, in points.
 const PICK_SLACK: f64 = 14.0;
-const FIGURE_HEIGHT_M: f64 = 1.75;
+pub(crate) const FIGURE_HEIGHT_M: f64 = 1.75;
 
 pub(crate) fn pixel(offset: egui::Vec2) -> DVec2 {
     DVec2::new(offset.x.into(), offset.y.into())
@@ -60,18 +60,22 @@ impl Picture {
         judged.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, _, id)| id)
     }
 
-    /// A line from a person along their route, a pointer over their head and a dot at their goal.
-    pub fn draw_route(&self, painter: &egui::Painter, person: &Person, route: &[DVec3]) {
+    /// A line along a route from somebody of a height, a pointer over their head and a dot at their goal.
+    pub fn draw_route(
+        &self,
+        painter: &egui::Painter,
+        (feet, height): (DVec3, f64),
+        route: &[DVec3],
+    ) {
         let outline = Stroke::new(1.0, Color32::from_black_alpha(170));
-        let points: Vec<_> =
-            std::iter::once(person.position).chain(route.iter().skip(1).copied()).collect();
+        let points: Vec<_> = std::iter::once(feet).chain(route.iter().skip(1).copied()).collect();
         for stroke in [Stroke::new(5.0, outline.color), Stroke::new(3.0, ROUTE_COLOR)] {
             painter.extend(points.windows(2).filter_map(|leg| self.line([leg[0], leg[1]], stroke)));
         }
         if let Some(goal) = route.last().and_then(|&goal| self.project(goal)) {
             painter.circle(goal, 6.0, ROUTE_COLOR, outline);
         }
-        if let Some(tip) = self.project(person.position + DVec3::Z * (FIGURE_HEIGHT_M + 0.2)) {
+        if let Some(tip) = self.project(feet + DVec3::Z * (height + 0.2)) {
             let corners = vec![tip, tip + egui::vec2(-7.0, -13.0), tip + egui::vec2(7.0, -13.0)];
             painter.add(Shape::convex_polygon(corners, ROUTE_COLOR, outline));
         }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use flaneur_city::City;
 use flaneur_pipeline::Feed;
-use flaneur_sim::{Legend, Options, Simulation, Snapshot, TICK};
+use flaneur_sim::{Legend, Options, Simulation, Snapshot, TICK, VehicleId};
 use glam::{DVec3, Vec2};
 
 use crate::measures::{Measures, Meter};
@@ -19,6 +19,7 @@ const MAX_WORK: Duration = Duration::from_millis(100);
 pub(crate) struct Wishes {
     /// Whose routes are shown.
     pub routes_of: Vec<u32>,
+    pub vehicle_route_of: Option<u32>,
     /// Whether the density map is wanted.
     pub mapped: bool,
     /// Somebody who leaves their route, and the velocity that they should have.
@@ -37,6 +38,7 @@ pub(crate) struct Reply {
     pub snapshot: Snapshot,
     /// People's ids, each with the way that they still have to go.
     pub routes: Vec<(u32, Vec<DVec3>)>,
+    pub vehicle_route: Vec<DVec3>,
     pub measures: Measures,
     /// The names of the profiles, in the first reply.
     pub profiles: Option<Vec<String>>,
@@ -60,6 +62,7 @@ pub(crate) struct Playback {
     pub clock: f64,
     pub feed: Feed,
     pub routes: Vec<(u32, Vec<DVec3>)>,
+    pub vehicle_route: Vec<DVec3>,
     pub measures: Measures,
     pub profiles: Vec<String>,
     /// A time that the clock is to jump to as soon as the simulation has got there.
@@ -100,6 +103,7 @@ impl Playback {
             clock: 0.0,
             feed: Feed::remembering(),
             routes: Vec::new(),
+            vehicle_route: Vec::new(),
             measures: Measures::default(),
             profiles: Legend::BUILT_IN_PROFILES.iter().map(|&name| name.into()).collect(),
             sought: None,
@@ -152,6 +156,7 @@ impl Playback {
             Ok(Ok(reply)) => {
                 self.feed.push(&reply.snapshot);
                 (self.routes, self.measures) = (reply.routes, reply.measures);
+                self.vehicle_route = reply.vehicle_route;
                 self.profiles = reply.profiles.unwrap_or(std::mem::take(&mut self.profiles));
                 self.state = if reply.finished { State::Finished } else { State::Running };
             }
@@ -190,6 +195,10 @@ fn serve(mut simulation: Simulation, mut meter: Meter, inbox: &Receiver<Request>
         let reply = Reply {
             measures: meter.read(&simulation, &snapshot, wishes.mapped),
             routes: routes.collect(),
+            vehicle_route: wishes
+                .vehicle_route_of
+                .and_then(|id| simulation.vehicle_route(VehicleId(id)))
+                .unwrap_or_default(),
             profiles: profiles.take(),
             finished: simulation.is_finished(),
             snapshot,

@@ -62,6 +62,7 @@ pub struct Viewer {
     /// In the order of their ids.
     pub(crate) people: Vec<Person>,
     spectators: Vec<Person>,
+    pub(crate) vehicles: Vec<flaneur_sim::Vehicle>,
 
     pub(crate) rig: Rig,
     pub(crate) picture: Picture,
@@ -69,6 +70,8 @@ pub struct Viewer {
     pub(crate) viewpoints: Viewpoints,
     pub(crate) viewpoint_name: String,
     pub(crate) chosen: Option<u64>,
+    /// The chosen vehicle, while no person is chosen.
+    pub(crate) vehicle: Option<u32>,
     /// The velocity that the chosen person is given, while they are steered.
     pub(crate) steering: Option<glam::Vec2>,
 
@@ -103,6 +106,8 @@ impl Viewer {
             relief: Relief::default(),
             regions: Regions::default(),
             spectators: Vec::new(),
+            vehicles: Vec::new(),
+            vehicle: None,
             gamepad: Gamepad::default(),
             viewpoints: Viewpoints::default(),
             viewpoint_name: String::new(),
@@ -133,6 +138,7 @@ impl Viewer {
     pub fn preview(&mut self, ui: &mut egui::Ui, city: &Arc<City>) {
         (self.city, self.playback, self.chosen) = (Arc::clone(city), Playback::idle(), None);
         self.people.clear();
+        self.vehicles.clear();
         self.scene(ui, false);
     }
 
@@ -179,6 +185,7 @@ impl Viewer {
         self.people = self.playback.feed.people_at(self.playback.clock);
         self.relief.follow(&self.city, &self.picture.camera, self.overlays.heights);
         self.relief.stand(&mut self.people);
+        self.vehicles = self.playback.feed.vehicles_at(self.playback.clock);
         self.people.extend(&self.spectators);
 
         let bar = egui::Frame::side_top_panel(ui.style()).inner_margin(6.0);
@@ -200,6 +207,9 @@ impl Viewer {
 
     pub(crate) fn look(&mut self, mode: Mode) {
         self.rig.switch(mode, self.picture.camera, self.chosen_person().as_ref());
+        if let Some(vehicle) = self.chosen_vehicle().filter(|_| mode == Mode::Follow) {
+            self.rig.orbit.distance += 2.0 * vehicle.kind.section_size().x;
+        }
     }
 
     pub(crate) fn look_through(&mut self, camera: Camera) {
@@ -228,7 +238,7 @@ impl Viewer {
             && self.steering.is_none()
             && self.rig.mode != Mode::Eyes
         {
-            (self.chosen, self.notice) = (self.picture.pick(&self.people, pointer), None);
+            self.choose(pointer);
             ui.ctx().request_repaint();
         }
         let chosen = self.chosen_person();
@@ -237,6 +247,20 @@ impl Viewer {
         if is_live {
             self.draw_overlays(ui, &response, &painter, chosen.as_ref());
         }
+    }
+
+    /// Chooses the person or the vehicle under the pointer, whichever is nearer.
+    fn choose(&mut self, pointer: egui::Pos2) {
+        (self.chosen, self.notice) = (self.picture.pick(&self.people, pointer), None);
+        let person = self
+            .chosen_person()
+            .map_or(f64::INFINITY, |it| it.position.distance(self.picture.camera.eye));
+        self.vehicle = self
+            .picture
+            .pick_vehicle(&self.vehicles, pointer)
+            .filter(|it| it.1 < person)
+            .map(|it| it.0);
+        self.chosen.take_if(|_| self.vehicle.is_some());
     }
 
     fn aim(
@@ -252,11 +276,18 @@ impl Viewer {
         if sticks.is_some() || hands.push != DVec3::ZERO {
             ui.ctx().request_repaint();
         }
-        if chosen.is_none() && self.rig.mode.needs_person() {
+        let driven = self
+            .chosen_vehicle()
+            .and_then(|it| it.sections.first())
+            .filter(|_| self.rig.mode == Mode::Follow);
+        let driven = driven.map(|it| (it.position, 0.0, 0.0));
+        if chosen.is_none() && driven.is_none() && self.rig.mode.needs_person() {
             self.look(Mode::Orbit);
         }
         self.steer(ui, hands);
-        let subject = chosen.map(|it| (it.position, it.heading.into(), self.eye_height(it).into()));
+        let subject = chosen
+            .map(|it| (it.position, it.heading.into(), self.eye_height(it).into()))
+            .or(driven);
         let camera =
             self.rig.advance((response, hands), &self.city, subject, self.steering.is_some());
         self.picture = Picture { camera, rect: response.rect };
@@ -320,9 +351,14 @@ impl Viewer {
         if is_now && self.overlays.routes {
             self.picture.draw_routes(painter, &self.playback.routes);
         }
+        self.inspect_vehicle(ui, painter, is_now);
         if let Some(person) = chosen {
             if self.rig.mode != Mode::Eyes && self.steering.is_none() {
-                self.picture.draw_route(painter, person, if is_now { self.route() } else { &[] });
+                self.picture.draw_route(
+                    painter,
+                    (person.position, crate::overlay::FIGURE_HEIGHT_M),
+                    if is_now { self.route() } else { &[] },
+                );
             }
             self.person_card(ui, response.rect.right_top(), person);
         }

@@ -7,6 +7,9 @@ pub struct Args {
     /// How many people walk [default: what suits the city]
     #[arg(long, value_name = "N")]
     people: Option<usize>,
+    /// How many vehicles drive [default: what suits the city, or none if --people is given]
+    #[arg(long, value_name = "N")]
+    vehicles: Option<usize>,
     #[command(flatten)]
     wandering: super::Wandering,
     #[command(flatten)]
@@ -29,6 +32,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let scenario = flaneur_sim::Scenario::open(&args.city, &args.overrides)?;
     let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
     (options.people, options.seed) = (args.people, args.seed.unwrap_or(options.seed));
+    options.vehicles = args.vehicles;
     args.wandering.apply(&mut options);
     let mut setup = flaneur_viewer::Setup::default();
     setup.cast = args.casting.own()?;

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 
 use flaneur_character::Kind;
 use flaneur_render::Person;
-use flaneur_sim::{Legend, Snapshot};
+use flaneur_sim::{Legend, Snapshot, Vehicle};
 
 /// A figure takes up a new heading or pace with this time constant, which hides the jostling of a crowd.
 const SMOOTHING_S: f64 = 0.2;
@@ -87,7 +87,13 @@ impl Feed {
     fn forget(&mut self) {
         /// What a moment costs besides its people, counted as people.
         const OVERHEAD: usize = 100;
-        let most = self.moments.back().map_or(0, |it| self.room / (it.people.len() + OVERHEAD));
+        let most = self.moments.back().map_or(0, |it| {
+            self.room
+                / (it.people.len()
+                    + it.snapshot.vehicles.len()
+                    + it.snapshot.lights.len()
+                    + OVERHEAD)
+        });
         while self.moments.len() > most.max(if self.room > 0 { 4 } else { 2 }) {
             let time = |index: usize| self.moments[index].snapshot.time;
             let crowded =
@@ -110,6 +116,23 @@ impl Feed {
     /// The snapshots before and after a time, and how far it is from one to the other.
     pub fn snapshots_at(&self, time: f64) -> Option<([&Snapshot; 2], f64)> {
         self.around(time).map(|(moments, share)| (moments.map(|it| &it.snapshot), share))
+    }
+
+    /// The vehicles at a time, in the order of their ids.
+    pub fn vehicles_at(&self, time: f64) -> Vec<Vehicle> {
+        let Some(([before, after], share)) = self.snapshots_at(time) else { return Vec::new() };
+        let between = |next: &Vehicle| {
+            let found = before.vehicles.binary_search_by_key(&next.id, |it| it.id);
+            let (last, mut vehicle) = (found.map_or(next, |it| &before.vehicles[it]), next.clone());
+            for (section, last) in vehicle.sections.iter_mut().zip(&last.sections) {
+                section.position = last.position.lerp(section.position, share);
+                section.heading =
+                    last.heading.lerp(section.heading, share as f32).normalize_or(section.heading);
+                section.grade = last.grade + (section.grade - last.grade) * share as f32;
+            }
+            vehicle
+        };
+        after.vehicles.iter().map(between).collect()
     }
 
     /// The people at a time, in the order of their ids.
