@@ -61,6 +61,9 @@ pub(crate) struct Motion {
     pub limit: f64,
     /// Up to here it asks others not to come to rest in its way.
     pub sought: f64,
+    /// The seconds that it has stood for want of room, while it pleads for some; else zero. It then
+    /// asks that of those who would rest ahead of it too, unless they have stood longer.
+    pub urgency: f32,
     pub speed: f32,
     pub length: f32,
     /// Whether its claim reaches the end of its trip, so that it will not rest at its limit.

@@ -10,13 +10,16 @@ use super::marks::STOREY;
 use super::{Network, Role, TrackId, lazily};
 use crate::kind::{Gauge, Kind};
 
+/// On a small roundabout, two arms are less than this many metres apart.
+const SMALL_RING: f64 = 30.0;
+
 /// How two bodies that would touch lie to each other, from the most harmless on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Meeting {
-    /// One behind the other. The one ahead can always drive on.
+    /// Going the same way. The one ahead can drive on, if the other does not come abreast of it.
     InFile,
     HeadOn,
-    /// Across each other's way, or wedged side by side.
+    /// Across each other's way.
     Across,
 }
 
@@ -43,8 +46,17 @@ pub(crate) struct Conflict {
 pub(crate) struct Zone {
     pub from: f64,
     pub to: f64,
-    /// Whether it may all the same, once it knows that nobody comes the other way.
-    pub is_narrows: bool,
+    pub reason: Reason,
+}
+
+/// Why a zone is one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reason {
+    InTheWay,
+    /// One may rest there all the same, once one knows that nobody comes the other way.
+    Narrows,
+    /// The tail would be on a crossing or in a junction, though in no vehicle's way.
+    Manners,
 }
 
 /// What a gauge has to mind on a track.
@@ -55,10 +67,12 @@ pub(crate) struct Room {
 }
 
 /// Whether vehicles of one gauge keep out of the way of another's when they stand. Of two that
-/// meet, at least one does. A car does not, for the sake of a bus that may never come.
-fn keeps_clear(own: Gauge, other: Gauge, meeting: Meeting) -> bool {
+/// meet, at least one does. A car does not, for the sake of a bus that may never come. Nor does a bus
+/// for another one's turn, unless it sees that one coming.
+fn keeps_clear(own: Gauge, other: Gauge, meeting: Meeting, is_turn: bool) -> bool {
     match (own, other, meeting) {
         (_, _, Meeting::InFile) | (Gauge::Bike | Gauge::Car, Gauge::Large, _) => false,
+        (Gauge::Large, Gauge::Large, _) => !is_turn,
         (_, Gauge::Tram, Meeting::HeadOn) => own == Gauge::Tram,
         _ => true,
     }
@@ -66,17 +80,12 @@ fn keeps_clear(own: Gauge, other: Gauge, meeting: Meeting) -> bool {
 
 fn meeting(own: &Rectangle, other: &Rectangle) -> Meeting {
     /// The cosines between two headings above which they are alike, and below which opposed.
-    const ALIKE: f64 = 0.85;
+    const ALIKE: f64 = 0.75;
     const OPPOSED: f64 = -0.6;
-    let aside = |a: &Rectangle, b: &Rectangle| a.local(b.centre).y.abs();
+
     match own.axis.dot(other.axis) {
         cosine if cosine < OPPOSED => Meeting::HeadOn,
-        cosine
-            if cosine > ALIKE
-                && aside(own, other).max(aside(other, own)) < own.half.y + other.half.y =>
-        {
-            Meeting::InFile
-        }
+        cosine if cosine > ALIKE => Meeting::InFile,
         _ => Meeting::Across,
     }
 }
@@ -178,7 +187,12 @@ impl Network {
         let mut worst = vec![Meeting::InFile; span as usize + 1];
         for conflict in conflicts {
             for (cell, row) in worst[conflict.cell as usize..].iter_mut().zip(&conflict.rows) {
-                if keeps_clear(gauge, conflict.gauge, row.meeting) {
+                if keeps_clear(
+                    gauge,
+                    conflict.gauge,
+                    row.meeting,
+                    self[conflict.track].turn().is_some(),
+                ) {
                     *cell = row.meeting.max(*cell);
                 }
             }
@@ -187,17 +201,36 @@ impl Network {
         for run in worst.chunk_by(|a, b| a == b) {
             let to = (from + run.len() as f64).min(span);
             if run[0] != Meeting::InFile {
-                zones.push(Zone { from, to, is_narrows: run[0] == Meeting::HeadOn });
+                let reason =
+                    if run[0] == Meeting::HeadOn { Reason::Narrows } else { Reason::InTheWay };
+                zones.push(Zone { from, to, reason });
             }
             from = to;
         }
-        let mut forbid = |from, to| zones.push(Zone { from, to, is_narrows: false });
-        if let Role::Turn(_, true) = track.role {
-            forbid(0.0, track.length() + gauge.length());
+        // Each keeps the front out, and after that the tail for so many metres.
+        let mut forbid = |from, to, tail: f64| {
+            zones.push(Zone { from, to, reason: Reason::InTheWay });
+            zones.extend((tail > 0.0).then_some(Zone {
+                from: to,
+                to: to + tail,
+                reason: Reason::Manners,
+            }));
+        };
+        match track.role {
+            Role::Turn(_, true) => forbid(0.0, track.length(), gauge.length()),
+            // A long vehicle that stands on a ring may need room from those who wait to enter it.
+            Role::Lane(lane, _)
+                if gauge == Gauge::Large
+                    && self.city[lane.link].roundabout
+                    && track.length() < SMALL_RING =>
+            {
+                forbid(0.0, track.length(), 0.0)
+            }
+            _ => {}
         }
-        track.stop_line.iter().for_each(|&(line, _)| forbid(line, track.length() + 0.1));
-        track.lights.iter().for_each(|light| forbid(light.along, light.along + 1.5));
-        track.crosswalks.iter().for_each(|it| forbid(it.from - 0.5, it.to + gauge.length()));
+        track.stop_line.iter().for_each(|&(line, _)| forbid(line, track.length() + 0.1, 0.0));
+        track.lights.iter().for_each(|light| forbid(light.along, light.along + 1.5, 0.0));
+        track.crosswalks.iter().for_each(|it| forbid(it.from - 0.5, it.to, gauge.length()));
         zones.sort_by(|a, b| a.from.total_cmp(&b.from));
         zones
     }

@@ -21,7 +21,7 @@ use crate::Kind;
 use crate::kind::Gauge;
 pub(crate) use build::{admitted, changing_hours};
 use conflict::Room;
-pub(crate) use conflict::{Conflict, Meeting, Zone};
+pub(crate) use conflict::{Conflict, Meeting, Reason, Zone};
 pub(crate) use line::{Line, ease};
 pub(crate) use marks::{Crosswalk, Light};
 pub use places::Place;

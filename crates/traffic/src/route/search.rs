@@ -42,17 +42,17 @@ struct Scratch {
 
 impl Planner<'_> {
     pub(crate) fn plan(&self, from: Place, to: Place) -> Option<Trip> {
-        let ways = self.search(Start::At(from), to, None).ok()?;
+        let ways = self.search(Start::At(from), to, &[]).ok()?;
         Some(self.trip(&ways, [from.share, to.share], Vec::new()))
     }
 
-    /// The ways to a place, without `avoided`. If there are none, the error holds those that come
+    /// The ways to a place, with none of `avoided` at its place among them. If there are none, the error holds those that come
     /// nearest to it.
     pub(crate) fn search(
         &self,
         start: Start,
         to: Place,
-        avoided: Option<WayId>,
+        avoided: &[(usize, WayId)],
     ) -> Result<Vec<WayId>, Vec<WayId>> {
         thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
         let network = self.network;
@@ -81,7 +81,7 @@ impl Planner<'_> {
         scratch: &mut Scratch,
         firsts: &[TrackId],
         to: Place,
-        avoided: Option<WayId>,
+        avoided: &[(usize, WayId)],
         mut patience: usize,
     ) -> Result<Vec<WayId>, Vec<WayId>> {
         let network = self.network;
@@ -116,7 +116,10 @@ impl Planner<'_> {
             }
             for (turn, entered) in self.turns(lane) {
                 let way = network[entered].way;
-                if Some(way) == avoided {
+                let is_it = |&(place, it): &(usize, WayId)| {
+                    it == way && ways_to(visits, Some(lane)).len() == place
+                };
+                if avoided.iter().any(is_it) {
                     continue;
                 } else if way == to.way {
                     return Ok([ways_to(visits, Some(lane)), vec![way]].concat());

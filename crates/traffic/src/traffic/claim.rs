@@ -23,9 +23,9 @@ const SAFE_GAP: f32 = 3.0;
 const PATIENCE: f32 = 60.0;
 /// Someone who has stood this many seconds for want of room asks others to keep clear of their way:
 /// for the second number of seconds, in each round of the third.
-const PLEADS_AFTER: f32 = 15.0;
-const PLEA: f32 = 45.0;
-const ROUND: f32 = 60.0;
+const PLEADS_AFTER: f32 = 6.0;
+const PLEA: f32 = 97.0;
+const ROUND: f32 = 100.0;
 
 /// Why a claim was not made.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,13 +65,24 @@ impl Traffic {
         let seconds = (RETRY as f64 * STEP) as f32;
         motion.is_held = outcome == Err(Refusal::Lights);
         match outcome {
-            Ok(()) => (driver.blocked, driver.yielded, motion.sought) = (0.0, 0.0, driver.booked),
+            Ok(()) => {
+                (driver.blocked, driver.yielded) = (0.0, 0.0);
+                (motion.sought, motion.urgency) = (driver.booked, 0.0);
+            }
             Err(Refusal::RightOfWay) => driver.yielded += seconds,
+            Err(Refusal::Lights) if motion.urgency > 0.0 => {
+                driver.blocked += seconds;
+                motion.urgency = driver.blocked;
+            }
             Err(Refusal::Room(end)) if motion.speed == 0.0 => {
                 driver.blocked += seconds;
                 let pleads =
                     driver.blocked > PLEADS_AFTER && (driver.blocked - PLEADS_AFTER) % ROUND < PLEA;
-                motion.sought = if pleads { end.max(driver.booked) } else { driver.booked };
+                (motion.sought, motion.urgency) = if pleads {
+                    (end.max(driver.booked), driver.blocked)
+                } else {
+                    (driver.booked, 0.0)
+                };
                 self.seek_way_round(slot, driver, seconds);
             }
             Err(_) => {}
@@ -116,12 +127,11 @@ impl Traffic {
         self.may_pass_lines(motion, driver, motion.limit + 1.0).then_some(()).ok_or(Refusal::Lights)
     }
 
-    /// Claims through the zone that begins at the end of the claim.
-    fn pass_zone(&mut self, slot: usize, driver: &mut Driver) -> Result<(), Refusal> {
+    /// The zones that begin at the end of the claim, the first place of rest beyond them, and who is there.
+    fn survey_zone(&mut self, slot: usize, driver: &mut Driver) -> (Zones, f64, Findings) {
         let motion = self.state.motions[slot];
-        let stop = driver.call.map_or(f64::MAX, |call| call.at);
         let mut window = motion.limit + 2.0 * RUN_OUT;
-        let (mut zones, mut rest, found) = loop {
+        loop {
             self.lay_course(slot, driver, window + RUN_OUT);
             let finish = driver.finish.unwrap_or(f64::MAX);
             let mut zones = Zones::of(&self.network, driver, motion.limit, window + RUN_OUT);
@@ -131,11 +141,29 @@ impl Traffic {
                 heed_pleas(&mut zones, &found);
                 let rest = zones.first_rest(motion.limit).min(finish);
                 if rest + RUN_OUT <= window {
-                    break (zones, rest, found);
+                    return (zones, rest, found);
                 }
             }
             window = motion.limit + 2.0 * (window - motion.limit);
-        };
+        }
+    }
+
+    /// The step of the trip where there is no room to get past the next zone, if there is none.
+    pub(super) fn first_full_step(&mut self, slot: usize, driver: &mut Driver) -> Option<usize> {
+        let limit = self.state.motions[slot].limit;
+        self.lay_course(slot, driver, limit + 2.0 * RUN_OUT);
+        let zones = Zones::of(&self.network, driver, limit, limit + 2.0 * RUN_OUT);
+        let rest = zones.first_rest(zones.free_until(limit).min(limit + RUN_OUT));
+        let block = self.scan(slot, driver, rest).block;
+        let leg = driver.course.legs[driver.course.place_of(block + driver.trip.kind.length())];
+        (block < rest).then(|| leg.step + usize::from(self.network[leg.track].turn().is_some()))
+    }
+
+    /// Claims through the zone that begins at the end of the claim.
+    fn pass_zone(&mut self, slot: usize, driver: &mut Driver) -> Result<(), Refusal> {
+        let motion = self.state.motions[slot];
+        let stop = driver.call.map_or(f64::MAX, |call| call.at);
+        let (mut zones, mut rest, found) = self.survey_zone(slot, driver);
         let finish = driver.finish.unwrap_or(f64::MAX);
         let mut booked = driver.booked;
         if zones.narrows(motion.limit, rest) > LONG_NARROWS {

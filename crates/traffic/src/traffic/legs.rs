@@ -18,7 +18,9 @@ impl Traffic {
         let (network, kind) = (self.network.clone(), driver.trip.kind);
         while driver.course.legs.len() > 1 {
             let leg = driver.course.legs[0];
-            if motion.front <= leg.to + network[leg.track].gauge(kind).length() {
+            if motion.front
+                <= leg.to + network[leg.track].gauge(kind).length() + super::scan::STANDING_GAP
+            {
                 break;
             }
             self.release(slot, &leg);
@@ -82,6 +84,10 @@ impl Traffic {
         let latest =
             leg.to - BEFORE_JUNCTION - if exit > place { 2.0 * BEFORE_JUNCTION } else { 0.0 };
         let is_pressed = step.trouble[place] == crate::route::DEAD_END;
+        let has_stop = driver.trip.stops.iter().any(|stop| stop.0 == leg.step);
+        if !is_pressed && !has_stop {
+            return;
+        }
         let has_room = latest - needed > earliest + BEFORE_JUNCTION;
         let mut at = if is_pressed && has_room { latest - needed } else { earliest };
         while place != exit {

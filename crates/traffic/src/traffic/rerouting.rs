@@ -2,6 +2,7 @@
 
 use super::{STEP, SURVEY_INTERVAL, Traffic};
 use crate::Place;
+use crate::course::Course;
 use crate::network::WayId;
 use crate::route::{DEAD_END, Start};
 use crate::vehicle::Driver;
@@ -10,8 +11,11 @@ use crate::vehicle::Driver;
 const MEMORY: f32 = 120.0;
 /// A way is never reckoned slower than this, in metres a second.
 const CRAWL: f32 = 0.3;
-/// A driver who finds no room looks for another way once in so many seconds.
-const SECOND_THOUGHTS: f32 = 25.0;
+/// A driver who has found no room for so many seconds, or that of a line for the second number, looks
+/// for another way, and does so again after each of the third.
+const PATIENCE: f32 = 20.0;
+const LINE_PATIENCE: f32 = 90.0;
+const SECOND_THOUGHTS: f32 = 5.0;
 /// A line goes back to its route this many ways after one that it cannot take.
 const DETOUR: usize = 2;
 
@@ -56,24 +60,40 @@ impl Traffic {
                 let is_closed =
                     |step: &crate::route::Step| planner.open_lanes(step.way).next().is_none();
                 if let Some(closed) = driver.trip.steps.iter().skip(first).rposition(is_closed) {
-                    traffic.reroute(slot, driver, first + closed, None);
+                    traffic.reroute(slot, driver, first + closed, &[]);
                 }
             });
         }
     }
 
-    /// Now and then has a driver who finds no room take another turn, if there is one.
+    /// Now and then has a driver who finds no room take another turn, if one has room. That also
+    /// undoes a ring of full streets.
     pub(super) fn seek_way_round(&mut self, slot: usize, driver: &mut Driver, since_last: f32) {
-        let is_due =
-            driver.blocked >= SECOND_THOUGHTS && driver.blocked % SECOND_THOUGHTS < since_last;
-        // A line keeps to its route for as long as waiting may help.
-        let may_stray = !driver.trip.is_fixed || driver.blocked > 3.0 * SECOND_THOUGHTS;
-        if is_due && may_stray {
-            let next = driver.course.legs[self.last_claimed(slot, driver)].step + 1;
-            if let Some(step) = driver.trip.steps.get(next) {
-                self.reroute(slot, driver, next, Some(step.way));
+        /// So many other turns are tried.
+        const TRIES: usize = 3;
+        let patience = if driver.trip.is_fixed { LINE_PATIENCE } else { PATIENCE };
+        if driver.blocked < patience || driver.blocked % SECOND_THOUGHTS >= since_last {
+            return;
+        }
+        let (before, motion) = (driver.clone(), self.state.motions[slot]);
+        let place = self.last_claimed(slot, driver);
+        let own = driver.course.legs[place].step;
+        let mut tried = Vec::new();
+        loop {
+            let Some(full) = self.first_full_step(slot, driver) else { return };
+            let full = full.max(own + 1);
+            let Some(step) = driver.trip.steps.get(full).filter(|_| tried.len() < TRIES) else {
+                break;
+            };
+            tried.push((full - own, step.way));
+            if !self.reroute(slot, driver, full, &tried) {
+                break;
             }
         }
+        driver.course.legs.iter().for_each(|leg| self.release(slot, leg));
+        *driver = Driver { course: Course::default(), ..before.clone() };
+        before.course.legs.into_iter().for_each(|leg| self.add_leg(slot, driver, leg));
+        self.state.motions[slot] = motion;
     }
 
     /// The place among a course's legs of the last lane that the driver is bound to.
@@ -84,8 +104,14 @@ impl Traffic {
         place + usize::from(self.network[legs[place].track].turn().is_some())
     }
 
-    /// Plans anew from the end of the claim, past the step that `fails`.
-    fn reroute(&mut self, slot: usize, driver: &mut Driver, fails: usize, avoided: Option<WayId>) {
+    /// Plans anew from the end of the claim, past the step that `fails`, and says whether it could.
+    fn reroute(
+        &mut self,
+        slot: usize,
+        driver: &mut Driver,
+        fails: usize,
+        avoided: &[(usize, WayId)],
+    ) -> bool {
         let motion = self.state.motions[slot];
         let place = self.last_claimed(slot, driver);
         let (leg, trip) = (driver.course.legs[place], &driver.trip);
@@ -104,8 +130,8 @@ impl Traffic {
         let (detour, is_reached) =
             match planner.search(Start::In(leg.track, earliest - leg.start), goal, avoided) {
                 Ok(ways) => (ways, true),
-                Err(nearest) if avoided.is_none() => (nearest, false),
-                Err(_) => return,
+                Err(nearest) if avoided.is_empty() => (nearest, false),
+                Err(_) => return false,
             };
         let after = trip.steps[rejoins + 1..].iter().filter(|_| is_reached).map(|step| step.way);
         let ways: Vec<WayId> = detour.iter().copied().chain(after).collect();
@@ -114,7 +140,7 @@ impl Traffic {
             .first()
             .and_then(|first| planner.best_exit(leg.track, first, earliest - leg.start));
         if motion.leaves || leads_on.is_none_or(|(_, trouble)| trouble == DEAD_END) {
-            return;
+            return false;
         }
 
         // The stops that the detour passes by are left out.
@@ -138,6 +164,8 @@ impl Traffic {
         }
         self.cut_course(slot, driver, place);
         self.finish_way(slot, driver, earliest);
-        self.state.motions[slot].sought = driver.booked;
+        let motion = &mut self.state.motions[slot];
+        (motion.sought, motion.urgency) = (driver.booked, 0.0);
+        true
     }
 }

@@ -3,6 +3,8 @@
 use smallvec::SmallVec;
 
 use super::Traffic;
+use super::zones::CLEAR;
+use crate::Kind;
 use crate::course::Leg;
 use crate::network::{Conflict, Meeting};
 use crate::vehicle::{Driver, Hold, Motion, Wait};
@@ -13,6 +15,10 @@ pub(super) const STANDING_GAP: f64 = 2.0;
 const ASIDE_GAP: f64 = 0.3;
 /// Someone ahead is followed from this many metres beyond one's claim.
 const NOTICE: f64 = 25.0;
+/// A driver looks this many metres beyond a place of rest for someone whom it would lock with. A long
+/// vehicle looks through the next junction, by the second number.
+const ABREAST: f64 = 14.0;
+const THROUGH_JUNCTION: f64 = 60.0;
 
 /// What a stretch holds. Places are by the odometer of the driver who looks.
 pub(super) struct Findings {
@@ -36,9 +42,15 @@ struct Scan<'a> {
     slot: u32,
     from: f64,
     to: f64,
+    length: f64,
+    /// The seconds that this driver has stood for want of room.
+    urgency: f32,
     found: Findings,
     /// Those in whose way the claim ends already. Moving on is the only way to oblige them.
     hindered: SmallVec<[u32; 2]>,
+    /// Those who will rest in the way, and for anyone, the places that are in their own way on.
+    blockers: SmallVec<[u32; 4]>,
+    in_way_of: SmallVec<[(u32, f64, f64); 8]>,
 }
 
 impl Traffic {
@@ -54,13 +66,23 @@ impl Traffic {
             comers: SmallVec::new(),
         };
         let from = state.motions[slot].limit;
+        let to = to
+            + if matches!(driver.trip.kind, Kind::Bus | Kind::Truck) {
+                THROUGH_JUNCTION
+            } else {
+                ABREAST
+            };
         let mut scan = Scan {
             motions: &state.motions,
             slot: slot as u32,
             from,
             to,
+            length: driver.trip.kind.length(),
+            urgency: driver.blocked,
             found,
             hindered: SmallVec::new(),
+            blockers: SmallVec::new(),
+            in_way_of: SmallVec::new(),
         };
         for leg in driver.course.legs.iter().take_while(|leg| leg.from <= to + NOTICE) {
             let track = &network[leg.track];
@@ -70,7 +92,7 @@ impl Traffic {
             } else {
                 leg.to
             };
-            if leg.to >= from {
+            if leg.to + STANDING_GAP >= from {
                 state.holds[leg.track.0 as usize].iter().for_each(|hold| scan.along(leg, hold));
             }
             if end < from || leg.from > to {
@@ -112,7 +134,10 @@ impl Traffic {
                 }
             }
         }
+        // Resting in the way of someone who is in one's own would lock both.
+        let locking = scan.in_way_of.iter().filter(|(other, ..)| scan.blockers.contains(other));
         scan.found.sought.retain(|it| !scan.hindered.contains(&it.0));
+        scan.found.sought.extend(locking.copied());
         scan.found
     }
 }
@@ -142,14 +167,29 @@ impl<'a> Theirs<'a> {
 }
 
 impl Scan<'_> {
+    /// Whether another's wish for room counts for more than this driver's own.
+    fn outranks(&self, other: &Motion) -> bool {
+        other.urgency > self.urgency
+    }
+
     /// Minds someone on the same track.
     fn along(&mut self, leg: &Leg, hold: &Hold) {
         let other = &self.motions[hold.slot as usize];
         let shift = leg.start - hold.start;
-        let (offset, end) = (shift - f64::from(other.length), leg.to.min(hold.to + shift));
-        let is_ahead = other.limit.min(hold.to) + shift >= self.from.max(leg.from);
+        let (offset, end) =
+            (shift - f64::from(other.length), leg.to.min(hold.to + shift) + STANDING_GAP);
+        let is_ahead = other.limit.min(hold.to + STANDING_GAP) + shift >= self.from.max(leg.from);
         let has_claimed = other.limit > hold.from || other.front >= hold.from;
         let tail = other.front.max(hold.from) + offset;
+        if hold.slot != self.slot && self.outranks(other) && other.sought > hold.from {
+            let from = other.limit.max(hold.from) + shift;
+            let to = (other.sought + STANDING_GAP).min(hold.to) + shift + self.length;
+            if from > self.from.max(leg.from - CLEAR) || (!has_claimed && leg.from >= self.from) {
+                self.found.sought.push((hold.slot, from.max(leg.from), to));
+            } else if to > self.from {
+                self.hindered.push(hold.slot);
+            }
+        }
         if hold.slot == self.slot || !has_claimed || !is_ahead || tail > end.min(self.to + NOTICE) {
             return;
         }
@@ -182,8 +222,9 @@ impl Scan<'_> {
         let (limit, sought) = (other.limit - hold.start, other.sought - hold.start);
         let seconds_to =
             |place: f64| (place + hold.start - other.front) as f32 / other.speed.max(3.0);
+        let mut is_coming = has_priority && !other.is_held && other.speed > ROLLING;
         let mut wait: Option<Wait> = None;
-        let mut asked: Option<(f64, f64)> = None;
+        let [mut asked, mut in_way]: [Option<(f64, f64)>; 2] = [None; 2];
         let rows = (conflict.cell..).zip(&conflict.rows);
         let owned = u32::from(self.from > leg.from);
         for (cell, row) in rows.skip(cells.start.saturating_sub(conflict.cell + owned) as usize) {
@@ -196,7 +237,8 @@ impl Scan<'_> {
                 continue;
             }
             let is_crossing = row.meeting != Meeting::InFile;
-            let is_asked = is_crossing && sought > limit && enters <= sought;
+            let is_heard = self.outranks(other) || (is_crossing && other.urgency == 0.0);
+            let is_asked = is_heard && sought > limit && enters <= sought;
             if cell < cells.start {
                 self.hindered.extend(is_asked.then_some(hold.slot));
                 continue;
@@ -204,21 +246,17 @@ impl Scan<'_> {
                 asked = Some((asked.map_or(at, |it| it.0), at + 1.0));
             }
             if !has_claimed || enters > limit {
-                if has_priority
-                    && is_crossing
-                    && !other.is_held
-                    && other.speed > ROLLING
-                    && wait.is_none()
-                {
+                in_way = Some((in_way.map_or(at, |it| it.0), at + 1.0));
+                if is_crossing && std::mem::take(&mut is_coming) {
                     self.found.comers.push((at, seconds_to(enters)));
-                    if sought <= limit {
-                        break;
-                    }
                 }
                 continue;
             }
             if !other.leaves && limit <= leaves {
                 self.found.block = self.found.block.min(at - ASIDE_GAP);
+                if !self.blockers.contains(&hold.slot) {
+                    self.blockers.push(hold.slot);
+                }
                 if is_crossing {
                     self.found.obstructed = self.found.obstructed.min(at);
                 }
@@ -234,5 +272,6 @@ impl Scan<'_> {
         }
         self.found.waits.extend(wait.map(|wait| (wait.start, wait)));
         self.found.sought.extend(asked.map(|(from, to)| (hold.slot, from, to)));
+        self.in_way_of.extend(in_way.map(|(from, to)| (hold.slot, from, to)));
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::Network;
-use crate::network::Zone;
+use crate::network::{Reason, Zone};
 use crate::vehicle::Driver;
 
 /// A claim ends this many metres before a zone, or after one.
@@ -37,13 +37,28 @@ impl Zones {
                 }
             }
         }
-        zones.0.retain(|zone| zone.to > after && !(zone.is_narrows && zone.to <= driver.booked));
+        zones.0.retain(|zone| {
+            zone.to > after && !(zone.reason == Reason::Narrows && zone.to <= driver.booked)
+        });
         zones.sort();
+        zones.relax(after);
         zones
     }
 
+    /// Where junctions follow each other so closely that a vehicle would find no place of rest for a
+    /// long way, it may stand with its tail over the last. Otherwise it would seldom find the whole
+    /// way clear.
+    fn relax(&mut self, after: f64) {
+        /// In metres.
+        const LONG_WAY: f64 = 70.0;
+        let start = self.free_until(after);
+        if start < f64::MAX && self.first_rest(start) > start + LONG_WAY {
+            self.0.retain(|zone| zone.reason != Reason::Manners || zone.from <= start + CLEAR);
+        }
+    }
+
     pub fn forbid(&mut self, from: f64, to: f64) {
-        self.0.push(Zone { from, to, is_narrows: false });
+        self.0.push(Zone { from, to, reason: Reason::InTheWay });
     }
 
     pub fn sort(&mut self) {
@@ -52,7 +67,7 @@ impl Zones {
 
     /// The same without the narrows that end by `booked`.
     pub fn book(&mut self, booked: f64) {
-        self.0.retain(|zone| !(zone.is_narrows && zone.to <= booked));
+        self.0.retain(|zone| !(zone.reason == Reason::Narrows && zone.to <= booked));
     }
 
     /// The farthest that one can get from `at` while free to rest all the way.
@@ -71,7 +86,7 @@ impl Zones {
 
     /// The metres of narrows between two places.
     pub fn narrows(&self, from: f64, to: f64) -> f64 {
-        let narrows = self.0.iter().filter(|zone| zone.is_narrows);
+        let narrows = self.0.iter().filter(|zone| zone.reason == Reason::Narrows);
         narrows.map(|zone| (zone.to.min(to) - zone.from.max(from)).max(0.0)).sum()
     }
 }
