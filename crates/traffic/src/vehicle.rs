@@ -68,7 +68,7 @@ pub(crate) struct Motion {
     pub length: f32,
     /// Whether its claim reaches the end of its trip, so that it will not rest at its limit.
     pub leaves: bool,
-    /// Whether lights or a sign hold it, so that nobody need give way to it.
+    /// Whether lights or a sign hold it or its queue, so that nobody need give way to it.
     pub is_held: bool,
 }
 
@@ -120,7 +120,7 @@ pub(crate) struct Driver {
     pub free_speed: f32,
     /// The step at which it next tries to claim more.
     pub next_try: u64,
-    /// The seconds that it has stood for want of room, and spent giving way, since its last claim.
+    /// The seconds that it has stood for lights or room, and spent giving way, since its last claim.
     pub blocked: f32,
     pub yielded: f32,
     /// The lane whose stop sign it has last stopped at.

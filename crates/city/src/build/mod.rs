@@ -85,9 +85,10 @@ impl CityBuilder {
         let mut network = Network::new(&mut intake);
         let mut crossings = crossings::find(&network);
         let stated = signals::install(&mut intake, &mut network, &mut crossings.all);
-        let signs = signs::place(&mut network, &mut crossings.all, plan.settings.driving_side);
+        let mut signs = signs::place(&mut network, &mut crossings.all, plan.settings.driving_side);
         turns::link_lanes(&mut network, plan.settings.driving_side);
-        let controllers = signals::control(&mut intake, &network, &crossings.all, stated);
+        let controllers =
+            signals::control(&mut intake, &network, &crossings.all, stated, &mut signs);
         let mut heights = grade::grade(&network, intake.terrain.clone());
         let objects = objects::place(&intake, &network);
 

@@ -87,9 +87,6 @@ pub(super) fn place(
             }
             let along = stop_line(link, end, &crossed[index]);
             link.ends[end as usize].stop_line = Some(along);
-            if junction.signalled {
-                signs.push(stand(link, index, Sign::Signal, along, end, None, driving_side));
-            }
         }
     }
     signs
@@ -127,7 +124,7 @@ fn stop_line(link: &Link, end: End, crossed: &[std::ops::Range<f64>]) -> f64 {
     if end == End::Start { span.start + back } else { span.end - back }
 }
 
-fn stand(
+pub(super) fn stand(
     link: &Link,
     index: usize,
     sign: Sign,

@@ -53,14 +53,14 @@ impl LightGroup {
     }
 }
 
-/// The lights of one junction, or of one crossing between junctions.
+/// The lights of a junction, or of a crossing between junctions.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Controller {
     /// Its middle.
     pub at: DVec2,
-    /// Its junction, unless it is a crossing's own.
-    pub junction: Option<JunctionId>,
+    /// Its junctions: more than one where they lie very close together, and none for a lone crossing.
+    pub junctions: Vec<JunctionId>,
     /// The element of the plan that states its groups or timings, if any does.
     pub element: Option<ElementId>,
     /// What it switches.

@@ -30,8 +30,8 @@ const SLOWEST: f64 = 2.5;
 /// Who goes first where tracks meet with no lights, from the last to the first. A turn across the
 /// oncoming traffic has one less than the others from its road.
 const CYCLE_PATH: u8 = 0;
-const MINOR_ROAD: u8 = 2;
-const MAJOR_ROAD: u8 = 4;
+pub(super) const MINOR_ROAD: u8 = 2;
+pub(super) const MAJOR_ROAD: u8 = 4;
 const LANE: u8 = 5;
 const RAILS: u8 = 6;
 

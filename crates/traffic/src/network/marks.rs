@@ -6,6 +6,7 @@ use flaneur_plan::{CrossingKind, Direction, LaneKind, Sign, Turn};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::build::{MAJOR_ROAD, MINOR_ROAD};
 use super::{Network, TrackId, WayId};
 
 /// A stop sign within this many metres of a junction is that junction's.
@@ -62,6 +63,20 @@ pub(super) fn place(network: &mut Network) {
                     group,
                     turns,
                 });
+            }
+        }
+    }
+
+    // Between the junctions of one controller there are no lights, so whoever is there gives way.
+    for id in 0..network.tracks.len() {
+        let (lane, way) = (&network.tracks[id], &network[network.tracks[id].way]);
+        if lane.stop_line.is_some()
+            && lane.lights.is_empty()
+            && city[city[way.arm.link].end(way.arm.end).junction].signalled
+        {
+            for turn in lane.next.clone() {
+                let priority = &mut network.tracks[turn.0 as usize].priority;
+                *priority = priority.saturating_sub(MAJOR_ROAD - MINOR_ROAD);
             }
         }
     }

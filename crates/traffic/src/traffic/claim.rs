@@ -21,9 +21,10 @@ const LONG_NARROWS: f64 = 30.0;
 /// number of seconds of giving way, one needs none.
 const SAFE_GAP: f32 = 3.0;
 const PATIENCE: f32 = 60.0;
-/// Someone who has stood this many seconds for want of room asks others to keep clear of their way:
-/// for the second number of seconds, in each round of the third.
+/// Someone who has stood this many seconds and has no room asks others to keep clear of their way, and
+/// after the second number does so at red too. They ask for the third number in each round of the fourth.
 const PLEADS_AFTER: f32 = 6.0;
+const PLEADS_AT_RED: f32 = 45.0;
 const PLEA: f32 = 97.0;
 const ROUND: f32 = 100.0;
 
@@ -33,8 +34,11 @@ enum Refusal {
     /// It is too early to decide, or the vehicle is to call at a stop.
     NotYet,
     /// The vehicle ahead is in the way.
-    Queue,
-    Lights,
+    Queue {
+        at_lights: bool,
+    },
+    /// With the end of the zone, if there is no room beyond it either.
+    Lights(Option<f64>),
     RightOfWay,
     /// There is no room beyond a zone, which ends here.
     Room(f64),
@@ -61,29 +65,26 @@ impl Traffic {
             outcome = self.claim(slot, driver);
         }
         driver.next_try = self.state.steps + RETRY;
-        let motion = &mut self.state.motions[slot];
         let seconds = (RETRY as f64 * STEP) as f32;
-        motion.is_held = outcome == Err(Refusal::Lights);
+        let motion = &mut self.state.motions[slot];
+        motion.is_held =
+            matches!(outcome, Err(Refusal::Lights(_) | Refusal::Queue { at_lights: true }));
+        if motion.is_held && motion.speed == 0.0 {
+            // Waiting for green is not being stuck.
+            driver.milestone.1 = (driver.milestone.1 + RETRY).min(self.state.steps);
+        }
         match outcome {
             Ok(()) => {
                 (driver.blocked, driver.yielded) = (0.0, 0.0);
                 (motion.sought, motion.urgency) = (driver.booked, 0.0);
             }
             Err(Refusal::RightOfWay) => driver.yielded += seconds,
-            Err(Refusal::Lights) if motion.urgency > 0.0 => {
+            Err(refusal @ (Refusal::Room(_) | Refusal::Lights(_))) if motion.speed == 0.0 => {
                 driver.blocked += seconds;
-                motion.urgency = driver.blocked;
-            }
-            Err(Refusal::Room(end)) if motion.speed == 0.0 => {
-                driver.blocked += seconds;
-                let pleads =
-                    driver.blocked > PLEADS_AFTER && (driver.blocked - PLEADS_AFTER) % ROUND < PLEA;
-                (motion.sought, motion.urgency) = if pleads {
-                    (end.max(driver.booked), driver.blocked)
-                } else {
-                    (driver.booked, 0.0)
-                };
-                self.seek_way_round(slot, driver, seconds);
+                plead(motion, driver, refusal);
+                if !motion.is_held {
+                    self.seek_way_round(slot, driver, seconds);
+                }
             }
             Err(_) => {}
         }
@@ -109,7 +110,9 @@ impl Traffic {
                 self.grant(slot, driver, limit, &found);
                 return Ok(());
             } else if found.block <= motion.limit + CLEAR {
-                return Err(Refusal::Queue);
+                let is_held =
+                    |(_, wait): &(f64, Wait)| self.state.motions[wait.slot as usize].is_held;
+                return Err(Refusal::Queue { at_lights: found.waits.iter().any(is_held) });
             }
         }
         if let Some(call) =
@@ -118,13 +121,13 @@ impl Traffic {
             call.at = motion.limit;
             return Err(Refusal::NotYet);
         }
-        self.check_lights_at_hand(&motion, driver)?;
+        // Someone at a red light need not look any farther, unless they have stood there long.
+        if driver.blocked < PLEADS_AT_RED
+            && !self.may_pass_lines(&motion, driver, motion.limit + 1.0)
+        {
+            return Err(Refusal::Lights(None));
+        }
         self.pass_zone(slot, driver)
-    }
-
-    /// Spares the whole look ahead to someone who stands at a red light.
-    fn check_lights_at_hand(&self, motion: &Motion, driver: &mut Driver) -> Result<(), Refusal> {
-        self.may_pass_lines(motion, driver, motion.limit + 1.0).then_some(()).ok_or(Refusal::Lights)
     }
 
     /// The zones that begin at the end of the claim, the first place of rest beyond them, and who is there.
@@ -175,7 +178,8 @@ impl Traffic {
             rest = zones.first_rest(motion.limit).max(motion.limit + 1.0).min(finish);
         }
         if !self.may_pass_lines(&motion, driver, rest) {
-            return Err(Refusal::Lights);
+            let is_short = found.block < rest && driver.blocked >= PLEADS_AT_RED;
+            return Err(Refusal::Lights(is_short.then_some(rest)));
         } else if found.block < rest {
             return Err(Refusal::Room(rest));
         } else if must_give_way(&motion, driver, &found, rest) {
@@ -203,6 +207,18 @@ impl Traffic {
             }
         }
     }
+}
+
+/// Has a driver who has long lacked room ask others to leave some. The plea lapses now and then, in
+/// case it holds back the very one who would make room.
+fn plead(motion: &mut Motion, driver: &Driver, refusal: Refusal) {
+    let end = match refusal {
+        _ if driver.blocked < PLEADS_AFTER || driver.blocked % ROUND > PLEA => None,
+        Refusal::Room(end) | Refusal::Lights(Some(end)) => Some(end),
+        _ => (motion.urgency > 0.0).then_some(motion.sought),
+    };
+    motion.sought = end.map_or(driver.booked, |end| end.max(driver.booked));
+    motion.urgency = if end.is_some() { driver.blocked } else { 0.0 };
 }
 
 /// Adds what others have asked to be kept clear.

@@ -8,7 +8,8 @@ use crate::network::Role;
 use crate::vehicle::{Call, Driver, Motion};
 use crate::{Vehicle, VehicleId};
 
-/// A vehicle that has not got 2 m in this many seconds, and is not at a stop, is stuck.
+/// A vehicle that has not got 2 m in this many seconds, is stuck. Time at a stop or a red light
+/// does not count.
 const STUCK_TIME: f64 = 150.0;
 
 impl Traffic {
@@ -38,7 +39,7 @@ impl Traffic {
         self.on_the_road().map(|it| self.view(it))
     }
 
-    /// Those that have not got 2 m in 150 s, other than at a stop.
+    /// Those that have not got 2 m in 150 s, not counting time at a stop or a red light.
     pub fn stuck(&self) -> impl Iterator<Item = Vehicle> + '_ {
         let since = |driver: &Driver| (self.state.steps - driver.milestone.1) as f64 * STEP;
         self.on_the_road()

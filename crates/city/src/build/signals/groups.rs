@@ -1,11 +1,13 @@
 //! The groups of lights at one place, and which of them conflict.
 
+use std::collections::BTreeSet;
+
 use flaneur_geom::{DVec2, polyline};
 use flaneur_plan::{Controls, Lane, SignalGroup, Turn};
 
 use super::{Site, middle};
 use crate::build::network::Network;
-use crate::{Approach, Arm, Crossing, CrossingId, End, LaneLink, LightGroup};
+use crate::{Approach, Arm, Crossing, CrossingId, End, JunctionId, LaneLink, LightGroup, LinkId};
 
 /// The gap between a stop line and the crossing that it protects, in metres.
 const STOP_GAP: f64 = 1.0;
@@ -20,6 +22,10 @@ pub(super) struct Place<'a> {
     pub network: &'a Network<'a>,
     pub crossings: &'a [Crossing],
     pub site: Site,
+    /// None at a lone crossing.
+    pub junctions: &'a [JunctionId],
+    /// Links that have no lights.
+    pub inner: &'a BTreeSet<LinkId>,
     /// The crossings that its lights control.
     pub own: Vec<CrossingId>,
 }
@@ -92,14 +98,18 @@ impl Place<'_> {
     fn approaches(&self) -> Vec<Approach> {
         let crossed = || self.own.iter().flat_map(|id| &self.crossings[id.index()].crosses);
         let arms: Vec<Arm> = match self.site {
-            Site::Junction(id) => self.network.junctions[id.index()].arms.clone(),
+            Site::Junction(_) => {
+                let arms =
+                    self.junctions.iter().flat_map(|id| &self.network.junctions[id.index()].arms);
+                arms.copied().filter(|arm| !self.inner.contains(&arm.link)).collect()
+            }
             Site::Crossing(_) => crossed()
                 .flat_map(|(link, _)| End::BOTH.map(|end| Arm { link: *link, end }))
                 .collect(),
         };
         let approach = |arm: Arm| {
             let link = self.network.link(arm);
-            let line = link.end(arm.end).stop_line.filter(|_| self.lane_links().is_some());
+            let line = link.end(arm.end).stop_line.filter(|_| !self.junctions.is_empty());
             let before_crossings = crossed().filter(|(id, _)| *id == arm.link).map(|(_, along)| {
                 if arm.end == End::Start { along.end + STOP_GAP } else { along.start - STOP_GAP }
             });
@@ -114,14 +124,15 @@ impl Place<'_> {
         all
     }
 
-    fn lane_links(&self) -> Option<&[LaneLink]> {
-        let Site::Junction(id) = self.site else { return None };
-        Some(&self.network.junctions[id.index()].lane_links)
-    }
-
     fn ways(&self, arm: Arm) -> impl Iterator<Item = &LaneLink> {
-        let all = self.lane_links().into_iter().flatten();
-        all.filter(move |way| (way.from.link, way.from_end) == (arm.link, arm.end))
+        let junction = self.network.link(arm).end(arm.end).junction;
+        let all = self
+            .junctions
+            .contains(&junction)
+            .then(|| &self.network.junctions[junction.index()].lane_links);
+        all.into_iter()
+            .flatten()
+            .filter(move |way| (way.from.link, way.from_end) == (arm.link, arm.end))
     }
 
     /// The middle of the lanes that wait at an approach's line.
@@ -137,45 +148,58 @@ impl Place<'_> {
     }
 
     pub fn conflicts(&self, groups: &[LightGroup]) -> Vec<[usize; 2]> {
-        let pairs = (0..groups.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
-        pairs.filter(|&[a, b]| self.conflict(&groups[a], &groups[b])).collect()
-    }
-
-    fn conflict(&self, a: &LightGroup, b: &LightGroup) -> bool {
-        match (a.crossing, b.crossing) {
+        let ways: Vec<Vec<Passing>> = groups.iter().map(|group| self.passings(group)).collect();
+        let conflict = |&[a, b]: &[usize; 2]| match (groups[a].crossing, groups[b].crossing) {
             (Some(_), Some(_)) => false,
-            (Some(id), None) => self.drives_over(b, &self.crossings[id.index()]),
-            (None, Some(id)) => self.drives_over(a, &self.crossings[id.index()]),
-            (None, None) => self.paths_meet(a, b),
-        }
-    }
-
-    fn controlled<'s>(&'s self, group: &'s LightGroup) -> impl Iterator<Item = &'s LaneLink> {
-        self.lane_links().into_iter().flatten().filter(|way| group.controls(way))
-    }
-
-    /// Whether a group's vehicles come to a crossing other than by a turn.
-    fn drives_over(&self, group: &LightGroup, crossing: &Crossing) -> bool {
-        let crosses = |link| crossing.crosses.iter().any(|(id, _)| *id == link);
-        let mut straight = self.controlled(group).filter(|way| way.turn == Turn::Straight);
-        group.approach.is_some_and(|approach| crosses(approach.arm.link))
-            || straight.any(|way| {
-                crosses(way.to.link) || lines_cross(&way.curve.flatten(TOLERANCE), &crossing.line)
-            })
-    }
-
-    fn paths_meet(&self, a: &LightGroup, b: &LightGroup) -> bool {
-        let Some((first, second)) = a.approach.zip(b.approach) else { return false };
-        let are_oncoming = self.heading(first).dot(self.heading(second)) < ONCOMING;
-        let meet = |p: &LaneLink, q: &LaneLink| {
-            let one_gives_way = are_oncoming && [p.turn, q.turn] != [Turn::Straight; 2];
-            !one_gives_way
-                && (p.to == q.to
-                    || lines_cross(&p.curve.flatten(TOLERANCE), &q.curve.flatten(TOLERANCE)))
+            (Some(id), None) => drives_over(&groups[b], &ways[b], &self.crossings[id.index()]),
+            (None, Some(id)) => drives_over(&groups[a], &ways[a], &self.crossings[id.index()]),
+            (None, None) => self.paths_meet([&groups[a], &groups[b]], [&ways[a], &ways[b]]),
         };
-        first.arm != second.arm
-            && self.controlled(a).any(|p| self.controlled(b).any(|q| meet(p, q)))
+        (0..groups.len()).flat_map(|b| (0..b).map(move |a| [a, b])).filter(conflict).collect()
     }
+
+    /// The ways through the controller's junctions that a group's vehicles take before any turn, and
+    /// with their first. After that they give way to all.
+    fn passings(&self, group: &LightGroup) -> Vec<Passing<'_>> {
+        let first = group
+            .approach
+            .into_iter()
+            .flat_map(|it| self.ways(it.arm))
+            .filter(|way| group.controls(way));
+        let mut ways: Vec<&LaneLink> = first.collect();
+        let mut next = 0;
+        while let Some(&way) = ways.get(next) {
+            next += 1;
+            if way.turn == Turn::Straight && self.inner.contains(&way.to.link) {
+                let onward = self.ways(Arm { link: way.to.link, end: way.to_end.opposite() });
+                ways.extend(onward.filter(|it| !ways.contains(it)).collect::<Vec<_>>());
+            }
+        }
+        ways.into_iter().map(|way| (way, way.curve.flatten(TOLERANCE))).collect()
+    }
+
+    fn paths_meet(&self, groups: [&LightGroup; 2], [a, b]: [&[Passing]; 2]) -> bool {
+        let Some((first, second)) = groups[0].approach.zip(groups[1].approach) else {
+            return false;
+        };
+        let are_oncoming = self.heading(first).dot(self.heading(second)) < ONCOMING;
+        let meet = |(p, own): &Passing, (q, other): &Passing| {
+            let one_gives_way = are_oncoming && [p.turn, q.turn] != [Turn::Straight; 2];
+            !one_gives_way && (p.to == q.to || lines_cross(own, other))
+        };
+        first.arm != second.arm && a.iter().any(|p| b.iter().any(|q| meet(p, q)))
+    }
+}
+
+/// A way through a junction, with its line.
+type Passing<'a> = (&'a LaneLink, Vec<DVec2>);
+
+/// Whether a group's vehicles come to a crossing other than by a turn.
+fn drives_over(group: &LightGroup, ways: &[Passing], crossing: &Crossing) -> bool {
+    let crosses = |link| crossing.crosses.iter().any(|(id, _)| *id == link);
+    let mut straight = ways.iter().filter(|(way, _)| way.turn == Turn::Straight);
+    group.approach.is_some_and(|approach| crosses(approach.arm.link))
+        || straight.any(|(way, line)| crosses(way.to.link) || lines_cross(line, &crossing.line))
 }
 
 fn for_vehicles(stated: SignalGroup, approach: Approach) -> LightGroup {

@@ -1,24 +1,23 @@
 //! Gives each signalled junction and crossing its groups of lights and its timings.
 
 mod groups;
+mod joined;
 mod stages;
 
 use std::collections::BTreeMap;
 
-use flaneur_geom::{DVec2, polyline};
-use flaneur_plan::{CrossingKind, ElementId, Signals};
+use flaneur_geom::{Bounds, BoundsIndex, DVec2, polyline};
+use flaneur_plan::{CrossingKind, ElementId, Sign, Signals};
 
 use super::intake::Intake;
 use super::network::{Network, System};
-use crate::sets::Sets;
-use crate::{Controller, Crossing, CrossingId, End, JunctionId, LinkId};
+
+use crate::{Approach, Controller, Crossing, CrossingId, End, JunctionId, PlacedSign};
 
 /// A plan's lights belong to a junction or crossing within this many metres.
 const REACH: f64 = 25.0;
 /// A crossing with lights belongs to a signalled junction within this many metres of its mouth.
 const CROSSING_REACH: f64 = 20.0;
-/// Lights that a shorter link than this lies between, in metres, switch together.
-const IN_STEP: f64 = 60.0;
 
 /// What has lights.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,31 +69,51 @@ pub(super) fn control(
     network: &Network,
     crossings: &[Crossing],
     mut stated: Stated,
+    signs: &mut Vec<PlacedSign>,
 ) -> Vec<Controller> {
-    let mut sites: BTreeMap<Site, Vec<CrossingId>> = (network.junctions.iter().enumerate())
-        .filter(|(_, junction)| junction.signalled)
-        .map(|(index, _)| (Site::Junction(JunctionId::new(index)), Vec::new()))
-        .collect();
+    let mut joined = joined::junctions(network, stated.keys());
+    let mut sites: BTreeMap<Site, Vec<CrossingId>> =
+        joined.members.keys().map(|&id| (Site::Junction(id), Vec::new())).collect();
     for (index, crossing) in crossings.iter().enumerate() {
         let id = CrossingId::new(index);
         if crossing.kind == CrossingKind::Signalled {
-            let site = signalled_junction_of(network, crossing).map(Site::Junction);
+            let site = signalled_junction_of(network, crossing)
+                .map(|it| Site::Junction(joined.chief[&it]));
             sites.entry(site.unwrap_or(Site::Crossing(id))).or_default().push(id);
         }
     }
-    let leaders = leaders(network, crossings, &sites.keys().copied().collect::<Vec<_>>());
+    // A map's own marker stands for lights that are put up below, where they hold the traffic.
+    let places: BoundsIndex<()> =
+        sites.keys().map(|site| (Bounds::around(site.at(network, crossings), REACH), ())).collect();
+    signs.retain(|it| {
+        it.sign != Sign::Signal || places.touching(Bounds::around(it.at, 0.0)).next().is_none()
+    });
 
     let mut controllers = Vec::new();
-    for ((site, own), leader) in sites.into_iter().zip(leaders) {
-        let place = groups::Place { network, crossings, site, own };
+    for (site, own) in sites {
+        let (junctions, leader) = match site {
+            Site::Junction(id) => {
+                (joined.members.remove(&id).unwrap_or_default(), Site::Junction(joined.leader[&id]))
+            }
+            Site::Crossing(_) => (Vec::new(), site),
+        };
+        let place = groups::Place {
+            network,
+            crossings,
+            site,
+            junctions: &junctions,
+            inner: &joined.inner,
+            own,
+        };
         let given = stated.remove(&site);
         let mut faults = Vec::new();
         let groups = place.groups(given.map_or(&[], |(_, it)| &it.groups), &mut faults);
         let mut controller = Controller {
             at: site.at(network, crossings),
-            junction: if let Site::Junction(id) = site { Some(id) } else { None },
+
             element: given.map(|(id, _)| id),
             conflicts: place.conflicts(&groups),
+            junctions,
             groups,
             plans: given.map(|(_, it)| it.plans.clone()).unwrap_or_default(),
         };
@@ -107,6 +126,22 @@ pub(super) fn control(
         if let Some(id) = controller.element {
             faults.iter().for_each(|fault| intake.report(id, Some(controller.at), fault));
         }
+        let mut approaches: Vec<Approach> =
+            controller.groups.iter().filter_map(|it| it.approach).collect();
+        approaches.sort_by_key(|it| it.arm);
+        approaches.dedup();
+        let side = intake.plan.settings.driving_side;
+        signs.extend(approaches.into_iter().map(|Approach { arm, along }| {
+            super::signs::stand(
+                network.link(arm),
+                arm.link.index(),
+                Sign::Signal,
+                along,
+                arm.end,
+                None,
+                side,
+            )
+        }));
         controllers.push(controller);
     }
     for (id, _) in stated.into_values() {
@@ -139,30 +174,4 @@ fn signalled_junction_of(network: &Network, crossing: &Crossing) -> Option<Junct
     ends.filter(|(inside, id)| *inside < CROSSING_REACH && network.junctions[id.index()].signalled)
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, id)| id)
-}
-
-/// For each site, the one that it keeps in step with, which may be itself.
-fn leaders(network: &Network, crossings: &[Crossing], sites: &[Site]) -> Vec<Site> {
-    let place = |id: JunctionId| sites.binary_search(&Site::Junction(id)).ok();
-    let mut sets = Sets::new(sites.len());
-    let ends =
-        |link: LinkId| network.links[link.index()].ends.each_ref().map(|it| place(it.junction));
-    for (index, link) in network.links.iter().enumerate() {
-        if let [Some(a), Some(b)] = ends(LinkId::new(index))
-            && link.span().end - link.span().start < IN_STEP
-        {
-            let [a, b] = [a, b].map(|site| sets.find(site));
-            sets.join(a, b);
-        }
-    }
-    // By place, so that the choice does not depend on the order of the plan.
-    let rank = |site: usize| sites[site].at(network, crossings).to_array();
-    let mut first: Vec<usize> = (0..sites.len()).collect();
-    for site in 0..sites.len() {
-        let set = sets.find(site);
-        if rank(site) < rank(first[set]) {
-            first[set] = site;
-        }
-    }
-    (0..sites.len()).map(|site| sites[first[sets.find(site)]]).collect()
 }

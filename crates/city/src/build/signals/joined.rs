@@ -1,0 +1,72 @@
+//! Signalled junctions that lie close together, as the four of two dual carriageways do.
+//!
+//! With lights of their own, the short links between them would pass a car or two in a cycle. So the
+//! closest share a controller, which holds traffic only where it comes in, and others keep in step.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use flaneur_geom::Bounds;
+
+use super::Site;
+use crate::build::network::Network;
+use crate::sets::Sets;
+use crate::{JunctionId, LinkId};
+
+/// Junctions share a controller if a link shorter than this many metres joins them, so long as they
+/// lie within the second number. They keep in step if the link is shorter than the third.
+const SHARED: f64 = 22.0;
+const WIDEST: f64 = 80.0;
+const IN_STEP: f64 = 60.0;
+
+#[derive(Default)]
+pub(super) struct Joined {
+    /// For each signalled junction, the one that stands for those whose controller it shares.
+    pub chief: BTreeMap<JunctionId, JunctionId>,
+    /// For each of those, all that it stands for, and the one that it keeps in step with.
+    pub members: BTreeMap<JunctionId, Vec<JunctionId>>,
+    pub leader: BTreeMap<JunctionId, JunctionId>,
+    /// The links that have no lights, since they lie between junctions of one controller.
+    pub inner: BTreeSet<LinkId>,
+}
+
+/// A junction whose lights are `stated` is its controller's chief, and two such are never joined.
+pub(super) fn junctions<'a>(network: &Network, stated: impl Iterator<Item = &'a Site>) -> Joined {
+    let stated: BTreeSet<&Site> = stated.collect();
+    let is_stated = |id: JunctionId| stated.contains(&Site::Junction(id));
+    // By place, so that no choice depends on the order of the plan.
+    let all = (0..network.junctions.len()).map(JunctionId::new);
+    let mut lit: Vec<JunctionId> =
+        all.filter(|id| network.junctions[id.index()].signalled).collect();
+    lit.sort_by_key(|&id| (!is_stated(id), &network.junctions[id.index()].key));
+    let places: BTreeMap<JunctionId, usize> = lit.iter().copied().zip(0..).collect();
+    let mut links: Vec<(f64, [usize; 2], LinkId)> = (network.links.iter().enumerate())
+        .filter_map(|(index, link)| {
+            let ends = [*places.get(&link.ends[0].junction)?, *places.get(&link.ends[1].junction)?];
+            (!link.internal)
+                .then(|| (link.span().end - link.span().start, ends, LinkId::new(index)))
+        })
+        .collect();
+    links.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+
+    let (mut shared, mut in_step) = (Sets::new(lit.len()), Sets::new(lit.len()));
+    let mut spreads: Vec<Bounds> =
+        lit.iter().map(|id| Bounds::around(network.junctions[id.index()].at, 0.0)).collect();
+    let mut joined = Joined::default();
+    for (length, ends, link) in links.into_iter().take_while(|it| it.0 < IN_STEP) {
+        in_step.join(ends[0], ends[1]);
+        let [a, b] = ends.map(|end| shared.find(end));
+        let spread = spreads[a].union(spreads[b]);
+        let may_join = spread.size().length() < WIDEST && !(is_stated(lit[a]) && is_stated(lit[b]));
+        if length < SHARED && (a == b || may_join) {
+            spreads[shared.join(a, b)] = spread;
+            joined.inner.insert(link);
+        }
+    }
+    for (place, &id) in lit.iter().enumerate() {
+        let chief = lit[shared.find(place)];
+        joined.chief.insert(id, chief);
+        joined.members.entry(chief).or_default().push(id);
+        joined.leader.insert(id, lit[in_step.find(place)]);
+    }
+    joined
+}
