@@ -1,8 +1,9 @@
 //! The same trips in two cities, over paired seeds.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use flaneur_city::City;
+use flaneur_city::{City, LinkId, Owner};
 use flaneur_plan::FileError;
 use flaneur_sim::{Options, TripKey};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -35,6 +36,8 @@ pub struct Comparison {
     /// Footfall after less footfall before, summed over the seeds, in squares of so many metres.
     pub(crate) footfall: FxHashMap<Square, f64>,
     pub(crate) side: f64,
+    /// For each link of either city, the vehicles an hour after less those before, summed over the seeds.
+    pub(crate) traffic: BTreeMap<(usize, LinkId), f64>,
     /// By how many seconds each trip that both made got longer.
     pub(crate) delays: Vec<f64>,
 }
@@ -54,9 +57,9 @@ impl Comparison {
             let cause = "its coordinates have another origin than the first city's, or only one of them is a floor scene; import one map, and edit a copy of it";
             return Err(FileError::new(sides[1].1.scenario.origin(), cause));
         }
-        let (runs, footfall, delays) = Default::default();
+        let (runs, footfall, traffic, delays) = Default::default();
         let mut comparison =
-            Self { sides, seeds: seeds.to_vec(), runs, footfall, side: 1.0, delays };
+            Self { sides, seeds: seeds.to_vec(), runs, footfall, side: 1.0, traffic, delays };
         for &seed in seeds {
             let first = comparison.run_side(0, seed, town_seconds, None)?;
             done();
@@ -114,12 +117,42 @@ impl Comparison {
         }
         self.runs.push(both);
 
+        self.add_traffic(&runs, [before, after]);
         self.side = before.grid.side;
         for ((measured, run), sign) in [before, after].into_iter().zip(&runs).zip([-1.0, 1.0]) {
             for reading in measured.grid.readings(run.simulation().city()) {
                 *self.footfall.entry(reading.square).or_default() += sign * reading.footfall;
             }
         }
+    }
+
+    /// A link of the city after is held against the one that lay there before. One that has gone
+    /// counts by itself.
+    fn add_traffic(&mut self, runs: &[Run; 2], measured: [&Measurements; 2]) {
+        let [before, after] = runs.each_ref().map(Run::simulation);
+        let loads = [0, 1].map(|side| measured[side].streets.loads(runs[side].simulation()));
+        let hourly = |side: usize, link: LinkId| {
+            loads[side].get(&link).map_or(0.0, |it| it.vehicles) * 3600.0
+                / runs[side].simulation().time().max(1.0)
+        };
+        let links = |city: &City| (0..city.links().len()).map(LinkId::new);
+        let keyed: FxHashMap<&str, LinkId> =
+            links(before.city()).map(|id| (before.city()[id].key.as_str(), id)).collect();
+        let mut gone: FxHashSet<LinkId> = loads[0].keys().copied().collect();
+        for id in links(after.city()).filter(|_| before.has_traffic() || after.has_traffic()) {
+            let link = &after.city()[id];
+            let earlier = keyed.get(link.key.as_str()).copied().or_else(|| {
+                let region = before
+                    .city()
+                    .region_at(link.skeleton.point_at(link.skeleton.length() / 2.0), link.level)?;
+                let Owner::Lane(lane) = before.city()[region].owner else { return None };
+                Some(lane.link).filter(|_| !link.class.is_for_walking())
+            });
+            earlier.inspect(|earlier| _ = gone.remove(earlier));
+            *self.traffic.entry((1, id)).or_default() +=
+                hourly(1, id) - earlier.map_or(0.0, |it| hourly(0, it));
+        }
+        gone.into_iter().for_each(|id| *self.traffic.entry((0, id)).or_default() -= hourly(0, id));
     }
 
     /// Every figure that both sides have, for some seed.

@@ -4,7 +4,7 @@ use flaneur_sim::{Activity, Simulation};
 use serde::{Serialize, Serializer};
 
 use crate::LevelOfService;
-use crate::measure::{Completed, Measurements, Reading};
+use crate::measure::{Completed, Measurements, Reading, by_street, crossing_name};
 use crate::statistics::{mean, percentile, sorted};
 
 /// Numbers by name, in a fixed order. One that could not be measured is left out.
@@ -61,6 +61,20 @@ impl Figures {
         ] {
             figures.put(format!("people.{name}"), count as f64);
         }
+        let vehicles = [
+            ("spawned", summary.vehicles.spawned),
+            ("arrived", summary.vehicles.arrived),
+            ("active", summary.vehicles.active),
+            ("stuck", summary.vehicles.stuck),
+            ("held_back", summary.vehicles_held_back),
+            ("impossible", summary.vehicles_impossible),
+            ("collisions", summary.collisions),
+            ("boarded", summary.boarded),
+            ("alighted", summary.alighted),
+        ];
+        for (name, count) in vehicles.into_iter().filter(|_| simulation.has_traffic()) {
+            figures.put(format!("vehicles.{name}"), count as f64);
+        }
         figures
     }
 
@@ -77,7 +91,46 @@ impl Figures {
         figures.add_ends(simulation, measured);
         figures.add_gauges(measured);
         figures.add_crowding(measured, readings);
+        if simulation.has_traffic() {
+            figures.add_traffic(simulation, measured);
+        }
+        figures.add_crossings(simulation, measured);
         figures
+    }
+
+    fn add_traffic(
+        &mut self,
+        simulation: &Simulation,
+        Measurements { streets, .. }: &Measurements,
+    ) {
+        let (loads, km) = (streets.loads(simulation), streets.metres / 1000.0);
+        let lost: f64 = loads.values().map(|load| load.lost).sum();
+        self.put("vehicles.km", km);
+        self.put("vehicles.speed_kmh", km * 3600.0 / streets.seconds);
+        self.put("vehicles.delay_h", lost / 3600.0);
+        self.put("vehicles.delay_s_per_km", lost / km);
+        self.put(
+            "vehicles.longest_queue",
+            loads.values().map(|load| f64::from(load.queue)).fold(0.0, f64::max),
+        );
+        for street in by_street(simulation.city(), &loads, simulation.time()) {
+            self.put(format!("streets.{}.hourly", street.name), street.hourly);
+            self.put(format!("streets.{}.delay_s", street.name), street.delay);
+            self.put(format!("streets.{}.longest_queue", street.name), f64::from(street.queue));
+        }
+    }
+
+    fn add_crossings(&mut self, simulation: &Simulation, measured: &Measurements) {
+        let used = &measured.crossings.used;
+        let [people, total] = used.values().fold([0.0; 2], |[people, total], it| {
+            [people + f64::from(it.people), total + it.total]
+        });
+        self.put("crossing_wait_s.mean", total / people);
+        for (&id, waits) in used {
+            let name = crossing_name(simulation.city(), id);
+            self.put(format!("crossings.{name}.users"), f64::from(waits.people));
+            self.put(format!("crossings.{name}.wait_s"), waits.total / f64::from(waits.people));
+        }
     }
 
     fn add_clearance(&mut self, simulation: &Simulation, measured: &Measurements) {

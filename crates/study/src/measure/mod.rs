@@ -1,18 +1,22 @@
 //! What is noted as a run goes.
 
+mod crossings;
 mod gauges;
 mod grid;
 mod spots;
+mod streets;
 
 use flaneur_sim::{Activity, Ending, Error, Itinerary, Outcome, Simulation, TICK};
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use crossings::crossing_name;
 pub use gauges::{Counter, Gauges};
 pub use grid::{Crowding, LevelOfService, Patch};
 pub(crate) use grid::{Grid, Reading, Square, WINDOW};
 pub(crate) use spots::{TroubleSpot, worst_spots};
+pub(crate) use streets::{Load, by_street};
 
 /// Someone on their way, as of the last sample.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -23,6 +27,21 @@ struct Track {
     set_out: Option<f32>,
     walked: f32,
     waited: f32,
+    approach: crossings::Approach,
+}
+
+impl Track {
+    fn new(at: DVec2, time: f32) -> Self {
+        Self {
+            at,
+            seen: time,
+            entered: time,
+            set_out: None,
+            walked: 0.0,
+            waited: 0.0,
+            approach: Default::default(),
+        }
+    }
 }
 
 /// A trip that was completed. Times are seconds since the start of the run.
@@ -54,6 +73,8 @@ pub(crate) struct Measurements {
     tracks: FxHashMap<u32, Track>,
     pub grid: Grid,
     pub gauges: Gauges,
+    pub streets: streets::Streets,
+    pub crossings: crossings::Crossings,
     /// In the order of their arrival.
     pub completed: Vec<Completed>,
     pub impossible: Vec<Itinerary>,
@@ -72,6 +93,8 @@ impl Measurements {
             tracks: FxHashMap::default(),
             grid: Grid::new(simulation.city(), period as f64 * TICK),
             gauges: Gauges::new(simulation)?,
+            streets: Default::default(),
+            crossings: Default::default(),
             completed: Vec::new(),
             impossible: Vec::new(),
             census: Vec::new(),
@@ -93,9 +116,8 @@ impl Measurements {
         for person in simulation.people() {
             let at = person.position.truncate();
             self.grid.note(&person, self.tracks.get(&person.id).map(|track| track.at));
-            let new =
-                Track { at, seen: time, entered: time, set_out: None, walked: 0.0, waited: 0.0 };
-            let track = self.tracks.entry(person.id).or_insert(new);
+            let track = self.tracks.entry(person.id).or_insert(Track::new(at, time));
+            let waited_before = track.waited;
             track.walked += track.at.distance(at) as f32;
             if !person.is_resting {
                 track.set_out = track.set_out.or((person.speed > 0.0).then_some(time));
@@ -105,24 +127,25 @@ impl Measurements {
                     held_up += 1.0;
                 }
             }
+            self.crossings.note(
+                simulation.city(),
+                &person,
+                track.waited - waited_before,
+                &mut track.approach,
+            );
             (track.at, track.seen) = (at, time);
         }
         self.grid.end_sample();
+        if simulation.has_traffic() {
+            self.streets.sample(simulation, (self.period as f64 * TICK).min(simulation.time()));
+        }
         self.census.push([simulation.time(), simulation.people().len() as f64, held_up]);
     }
 
     fn close(&mut self, &Ending { itinerary, outcome, .. }: &Ending, time: f64) {
         let Outcome::Arrived { id, exit } = outcome else { return self.impossible.push(itinerary) };
         let now = time as f32;
-        let unseen = Track {
-            at: DVec2::ZERO,
-            seen: now,
-            entered: now,
-            set_out: None,
-            walked: 0.0,
-            waited: 0.0,
-        };
-        let track = self.tracks.remove(&id).unwrap_or(unseen);
+        let track = self.tracks.remove(&id).unwrap_or(Track::new(DVec2::ZERO, now));
         // They entered at some time in the interval before they were first seen.
         let interval = self.period as f64 * TICK;
         let kept_out = (f64::from(track.entered - itinerary.due) - interval).max(0.0);

@@ -4,7 +4,7 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::chart::{self, round_step};
-use super::map::Backdrop;
+use super::map::{Backdrop, Mark};
 use super::{LIMITS, Page, figure, legend, number, title};
 use crate::statistics::sorted;
 use crate::{Comparison, Difference};
@@ -20,7 +20,7 @@ const CHANGE_COLOURS: [[u8; 3]; 6] = [
 ];
 
 /// The figures that come first, with their labels.
-const MAIN: [(&str, &str); 12] = [
+const MAIN: [(&str, &str); 18] = [
     ("paired.trips", "Trips that both made"),
     ("paired.travel_s", "Their mean travel time, s"),
     ("paired.waiting_s", "Their mean waiting time, s"),
@@ -30,6 +30,12 @@ const MAIN: [(&str, &str); 12] = [
     ("people.arrived", "People who arrived"),
     ("clearance_s.p95", "Until 95% had left, s"),
     ("clearance_s.all", "Until all had left, s"),
+    ("crossing_wait_s.mean", "Mean wait at a crossing, s"),
+    ("vehicles.arrived", "Vehicles that arrived"),
+    ("vehicles.km", "Kilometres driven"),
+    ("vehicles.speed_kmh", "Their mean speed, km/h"),
+    ("vehicles.delay_s_per_km", "Their delay, s a km"),
+    ("vehicles.longest_queue", "Vehicles in the longest queue"),
     ("density.peak", "People a m² at the worst spot"),
     ("service_m2.E", "Area at level of service E, m²"),
     ("service_m2.F", "Area at level of service F, m²"),
@@ -81,7 +87,7 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
         (change("paired.walked_m", "m"), "length of a trip"),
         (find("paired.made_impossible").map(|it| number(it.after)), "trips a run made impossible"),
     ]);
-    if comparison.delays.is_empty() {
+    if comparison.delays.is_empty() && !comparison.footfall.is_empty() {
         page.caution(
             "No trip was begun and completed on both sides. Run for longer to compare times.",
         );
@@ -100,7 +106,7 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
     let delays = chart::histogram(&sorted(comparison.delays.iter().copied()), "seconds longer");
     let histogram =
         figure("Change in travel time", "Trips that both sides made, from all seeds.", &delays);
-    page.figures(maps(comparison).into_iter().chain([histogram]));
+    page.figures(maps(comparison).into_iter().chain(traffic_map(comparison)).chain([histogram]));
     page.folded("Every figure", |page| {
         page.table(&HEADINGS, differences.iter().map(|it| row(&it.figure, it)))
     });
@@ -114,17 +120,47 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
     page.finish()
 }
 
+/// The three sizes of change from which the colours begin.
+struct Scale([f64; 3]);
+
+impl Scale {
+    fn over(changes: impl Iterator<Item = f64>) -> Self {
+        let least =
+            round_step(changes.fold(0.0_f64, |most, it| most.max(it.abs())) / 20.0).max(1.0);
+        Self([least, 3.0 * least, 8.0 * least])
+    }
+
+    /// The colour of a change that is worth showing, and its class from 1 to 3.
+    fn class(&self, change: f64) -> Option<([u8; 3], usize)> {
+        let class = self.0.partition_point(|&limit| limit <= change.abs());
+        (class > 0)
+            .then(|| (CHANGE_COLOURS[if change < 0.0 { 3 - class } else { 2 + class }], class))
+    }
+
+    fn legend(&self) -> String {
+        let labels = self.0.into_iter().rev().map(|it| -it).chain(self.0).map(signed);
+        legend(CHANGE_COLOURS.into_iter().zip(labels))
+    }
+}
+
+fn traffic_map(Comparison { traffic, sides, seeds, .. }: &Comparison) -> Option<String> {
+    let changes = || traffic.iter().map(|(&link, change)| (link, change / seeds.len() as f64));
+    let scale = Scale::over(changes().map(|(_, change)| change));
+    let marks = changes().filter_map(|((side, link), change)| {
+        scale
+            .class(change)
+            .map(|(colour, class)| Mark::street(&sides[side].0[link], colour, class + 1))
+    });
+    let picture = || Backdrop::of_town(&sides[1].0).draw(1.0, |_| None, &marks.collect::<Vec<_>>());
+    let note = "The change in vehicles an hour, both ways together.";
+    (!traffic.is_empty())
+        .then(|| figure("Where the traffic went", note, &(picture() + &scale.legend())))
+}
+
 fn maps(comparison: &Comparison) -> Vec<String> {
     let (Comparison { footfall, side, .. }, runs) = (comparison, comparison.seeds.len() as f64);
-    let most = footfall.values().fold(0.0_f64, |most, change| most.max(change.abs())) / runs;
-    let least = round_step(most / 20.0).max(1.0);
-    let limits = [least, 3.0 * least, 8.0 * least];
-    let colour = |change: f64| match limits.partition_point(|&limit| limit <= change.abs()) {
-        0 => None,
-        class => Some(CHANGE_COLOURS[if change < 0.0 { 3 - class } else { 2 + class }]),
-    };
-    let labels = limits.into_iter().rev().map(|it| -it).chain(limits).map(signed);
-    let key = legend(CHANGE_COLOURS.into_iter().zip(labels));
+    let scale = Scale::over(footfall.values().map(|change| change / runs));
+    let (colour, key) = (|change| Some(scale.class(change)?.0), scale.legend());
     let map = |backdrop: Backdrop| {
         let mut changes: FxHashMap<IVec2, f64> = FxHashMap::default();
         for (&(_, place), change) in

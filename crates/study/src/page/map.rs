@@ -1,12 +1,12 @@
 //! Maps: the city in greys with coloured squares on its walkable ground, as a PNG inside an SVG.
 
 use base64::Engine;
-use flaneur_city::{City, Function, Region, RegionKind, Walk};
+use flaneur_city::{City, Function, Link, Region, RegionKind, Walk};
 use flaneur_geom::{Bounds, Polygon};
 use glam::{DVec2, IVec2};
 
 use super::chart::round_step;
-use super::escaped;
+use super::{escaped, hex};
 use crate::measure::Square;
 
 /// The longer side of a picture, in pixels, and in the units of what is drawn over it.
@@ -29,6 +29,17 @@ pub(super) struct Backdrop {
 pub(super) enum Mark {
     Number(DVec2, usize),
     Line([DVec2; 2], String),
+    /// With its colour and its width.
+    Street(Vec<DVec2>, [u8; 3], f64),
+}
+
+impl Mark {
+    /// A link, drawn the wider the higher its class is.
+    pub(super) fn street(link: &Link, colour: [u8; 3], class: usize) -> Self {
+        /// In metres.
+        const TOLERANCE: f64 = 1.0;
+        Self::Street(link.skeleton.flatten(0.0, TOLERANCE), colour, 1.0 + 0.7 * class as f64)
+    }
 }
 
 fn colour(region: &Region) -> [u8; 3] {
@@ -66,6 +77,11 @@ impl Backdrop {
             Self::new(city, bounds.grown(0.04 * bounds.size().max_element()), Some(level))
         };
         levels.into_iter().rev().take(MOST_FLOORS).map(floor).collect()
+    }
+
+    /// The whole of a city, with all its levels.
+    pub(super) fn of_town(city: &City) -> Self {
+        Self::new(city, city.extent(), None)
     }
 
     fn new(city: &City, bounds: Bounds, level: Option<i8>) -> Self {
@@ -142,6 +158,18 @@ impl Backdrop {
                 format!(
                     "<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"9\" fill=\"none\" stroke=\"#1f2933\" stroke-width=\"1.5\"/>{}",
                     label(DVec2::new(x + 10.0, y - 6.0), &number.to_string())
+                )
+            }
+            Mark::Street(points, colour, width) => {
+                let within = points
+                    .iter()
+                    .map(|&at| self.scaled(at.clamp(self.bounds.min, self.bounds.max), UNITS));
+                let points: Vec<String> =
+                    within.map(|DVec2 { x, y }| format!("{x:.1},{y:.1}")).collect();
+                format!(
+                    "<polyline class=\"street\" points=\"{}\" stroke=\"{}\" stroke-width=\"{width:.1}\"/>",
+                    points.join(" "),
+                    hex(*colour)
                 )
             }
             Mark::Line(ends, name) => {

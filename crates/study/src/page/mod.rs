@@ -12,8 +12,8 @@ pub(crate) use comparison::comparison;
 pub(crate) use report::report;
 
 const LIMITS: &str = "Default demand is uncalibrated: unless the scenario gives counts of your own, the \
-    numbers of people, their trips and their mix are guesses. Crush pressure is not modelled, so this \
-    page cannot show that a dense crowd is safe. Signals run one fixed cycle.";
+    numbers of people and vehicles, their trips and their mix are guesses. Crush pressure is not modelled, so this \
+    page cannot show that a dense crowd is safe. Lights run on fixed timings, which are generated unless the plan states them.";
 
 /// Text as it must be written for HTML to show it as it is.
 fn escaped(text: &str) -> String {
@@ -142,6 +142,10 @@ impl Page {
             ("Digest of its plan", Some(format!("{digest:016x}"))),
             ("Map data", city.plan().settings.attribution.clone()),
             ("People kept walking", options.people.or(scenario.people).map(|it| it.to_string())),
+            (
+                "Vehicles kept driving",
+                options.vehicles.or(scenario.vehicles).map(|it| it.to_string()),
+            ),
             ("Flaneur", Some(env!("CARGO_PKG_VERSION").to_owned())),
         ];
         let known = rows.into_iter().filter_map(|(label, value)| Some((label, value?)));

@@ -1,6 +1,7 @@
 //! The page about one run.
 
 mod maps;
+mod traffic;
 
 use flaneur_sim::scenario::Time;
 use flaneur_sim::{Activity, Simulation};
@@ -32,10 +33,18 @@ pub(crate) fn report(simulation: &Simulation, measured: &Measurements) -> String
     );
     let page = Page::new(&title(city, options), &subtitle);
     let mut report = Report { page, simulation, measured, readings, figures };
-    report.headlines();
-    report.maps();
-    report.flows();
-    report.times();
+    if simulation.summary().people.spawned > 0 || !simulation.has_traffic() {
+        report.headlines();
+        report.maps();
+        report.flows();
+        report.times();
+        report.crossings();
+    } else {
+        report.page.caution(LIMITS);
+    }
+    if simulation.has_traffic() {
+        report.traffic();
+    }
     report.inputs();
     report.page.finish()
 }

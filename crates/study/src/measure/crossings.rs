@@ -1,0 +1,86 @@
+//! How long people wait at each crossing.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use flaneur_city::{City, CrossingId, Owner};
+use flaneur_geom::{Bounds, BoundsIndex, polyline};
+use flaneur_sim::Person;
+use serde::{Deserialize, Serialize};
+
+/// Waiting within this many metres of a crossing's middle line is waiting for it.
+const AT_KERB: f64 = 5.0;
+
+/// Where one person stands with the crossings.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Approach {
+    /// The last that they were on, while they are still near it.
+    crossed: Option<CrossingId>,
+    /// The seconds that they have waited near one, and not yet on it.
+    waited: f32,
+}
+
+/// Those who used one crossing, and the seconds that they waited.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Waits {
+    pub people: u32,
+    pub total: f64,
+    pub longest: f64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Crossings {
+    pub used: BTreeMap<CrossingId, Waits>,
+    #[serde(skip)]
+    index: OnceLock<BoundsIndex<CrossingId>>,
+}
+
+impl Crossings {
+    /// Notes someone who has waited for `waited` of the seconds since the last sample.
+    pub(super) fn note(
+        &mut self,
+        city: &City,
+        person: &Person,
+        waited: f32,
+        approach: &mut Approach,
+    ) {
+        let index = self.index.get_or_init(|| {
+            let all = city.crossings().iter().enumerate();
+            all.filter_map(|(n, it)| {
+                Some((Bounds::of(it.line.iter().copied())?.grown(AT_KERB), CrossingId::new(n)))
+            })
+            .collect()
+        });
+        let at = person.position.truncate();
+        let near = index.touching(Bounds::around(at, 0.0)).map(|&id| &city[id]);
+        let distances = near
+            .filter(|it| it.level == person.level)
+            .map(|it| (polyline::distance(&it.line, at), it.width));
+        let Some((distance, width)) =
+            distances.filter(|it| it.0 < AT_KERB).min_by(|a, b| a.0.total_cmp(&b.0))
+        else {
+            *approach = Approach::default();
+            return;
+        };
+        approach.waited += waited;
+        let region = (distance <= width / 2.0).then(|| city.region_at(at, person.level)).flatten();
+        if let Some(Owner::Crossing(id)) = region.map(|region| city[region].owner) {
+            let (waits, waited) =
+                (self.used.entry(id).or_default(), f64::from(std::mem::take(&mut approach.waited)));
+            waits.people += u32::from(approach.crossed.replace(id) != Some(id));
+            waits.total += waited;
+            waits.longest = waits.longest.max(waited);
+        }
+    }
+}
+
+/// A crossing by its street and its place, which stays the same when the plan is edited elsewhere.
+pub(crate) fn crossing_name(city: &City, id: CrossingId) -> String {
+    let crossing = &city[id];
+    let street = crossing.crosses.iter().find_map(|(link, _)| city[*link].name.as_deref());
+    let at = polyline::point_at(&crossing.line, polyline::length(&crossing.line) / 2.0)
+        .unwrap_or_default()
+        .round()
+        + 0.0;
+    format!("{} at {}, {}", street.unwrap_or("No name"), at.x, at.y)
+}

@@ -1,0 +1,93 @@
+//! What is noted of the vehicles: how many use each link, the time that they lose, and their queues.
+
+use std::collections::BTreeMap;
+
+use flaneur_city::{City, LinkId};
+use flaneur_sim::Simulation;
+use serde::{Deserialize, Serialize};
+
+/// A vehicle slower than this, in metres a second, is in a queue.
+const QUEUING: f32 = 1.0;
+
+/// The traffic of one link, both ways together.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Load {
+    pub vehicles: f64,
+    /// The seconds that they took beyond what the empty road would have, calls at stops aside.
+    pub lost: f64,
+    /// The most that stood in one of its lanes at once.
+    pub queue: u32,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Streets {
+    /// By link, without the count of vehicles, which the simulation keeps.
+    loads: BTreeMap<LinkId, Load>,
+    /// At each sample: the time, the vehicles on the road, and those of them in a queue.
+    pub census: Vec<[f64; 3]>,
+    /// Summed over all vehicles.
+    pub metres: f64,
+    pub seconds: f64,
+}
+
+/// The links of one name together.
+pub(crate) struct Street<'a> {
+    pub name: &'a str,
+    /// Vehicles an hour, on the busiest of them.
+    pub hourly: f64,
+    /// The seconds that a vehicle loses on each, summed over them.
+    pub delay: f64,
+    pub queue: u32,
+}
+
+impl Streets {
+    /// Notes the vehicles as they are, for the `seconds` since the last sample.
+    pub(super) fn sample(&mut self, simulation: &Simulation, seconds: f64) {
+        let (mut queuing, mut driving) = (Vec::new(), 0.0);
+        for vehicle in simulation.vehicles() {
+            driving += 1.0;
+            self.metres += f64::from(vehicle.speed) * seconds;
+            self.seconds += seconds;
+            if let Some(link) = vehicle.link.filter(|_| !vehicle.is_calling) {
+                let slowness = (1.0 - vehicle.speed / vehicle.free_speed).max(0.0);
+                self.loads.entry(link).or_default().lost += f64::from(slowness) * seconds;
+                queuing.extend((vehicle.speed < QUEUING).then_some((link, vehicle.lane)));
+            }
+        }
+        queuing.sort_unstable();
+        for lane in queuing.chunk_by(|a, b| a == b) {
+            let load = self.loads.entry(lane[0].0).or_default();
+            load.queue = load.queue.max(lane.len() as u32);
+        }
+        self.census.push([simulation.time(), driving, queuing.len() as f64]);
+    }
+
+    /// Each link that was driven on.
+    pub(crate) fn loads(&self, simulation: &Simulation) -> BTreeMap<LinkId, Load> {
+        let mut loads = self.loads.clone();
+        for (link, count) in simulation.passes().filter(|&(_, count)| count > 0) {
+            loads.entry(link).or_default().vehicles += f64::from(count);
+        }
+        loads
+    }
+}
+
+/// The streets that have a name, the busiest first, over a run of some seconds.
+pub(crate) fn by_street<'a>(
+    city: &'a City,
+    loads: &BTreeMap<LinkId, Load>,
+    seconds: f64,
+) -> Vec<Street<'a>> {
+    let mut streets: BTreeMap<&str, Street> = BTreeMap::new();
+    for (&link, load) in loads {
+        let Some(name) = city[link].name.as_deref() else { continue };
+        let street =
+            streets.entry(name).or_insert(Street { name, hourly: 0.0, delay: 0.0, queue: 0 });
+        street.hourly = street.hourly.max(load.vehicles * 3600.0 / seconds);
+        street.delay += load.lost / load.vehicles.max(1.0);
+        street.queue = street.queue.max(load.queue);
+    }
+    let mut streets: Vec<Street> = streets.into_values().collect();
+    streets.sort_by(|a, b| b.hourly.total_cmp(&a.hourly));
+    streets
+}
