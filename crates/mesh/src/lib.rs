@@ -32,6 +32,7 @@ mod shaper;
 mod survey;
 mod tile;
 
+pub use ground::KERB_M;
 pub use library::Library;
 pub use mesher::Mesher;
 pub use tile::{Detail, Layer, PlacedProp, RegionFaces, Tile, TileKey};

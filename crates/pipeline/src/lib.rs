@@ -21,4 +21,5 @@ pub use simulate::{StartError, simulate};
 #[cfg(feature = "render")]
 pub use stage::{
     Casting, Feed, Relief, Revision, Stage, Stand, Viewpoint, Viewpoints, overview, street_view,
+    traffic_meshes, traffic_props,
 };

@@ -24,7 +24,8 @@ use rim::{DroppedKerbs, RimEdge};
 use structures::Structures;
 use surface::Sheet;
 
-const KERB_M: f64 = 0.12;
+/// How far a roadway is drawn below the city's own heights, in metres.
+pub const KERB_M: f64 = 0.12;
 /// How far water lies below its banks.
 const BANK_M: f64 = 0.7;
 const KERBSTONE_WIDTH_M: f64 = 0.2;

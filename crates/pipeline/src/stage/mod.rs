@@ -6,6 +6,7 @@ mod feed;
 mod relief;
 mod saved;
 mod stand;
+mod traffic;
 mod viewpoint;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,6 +28,7 @@ pub use feed::Feed;
 pub use relief::Relief;
 pub use saved::{Viewpoint, Viewpoints};
 pub use stand::Stand;
+pub use traffic::{traffic_meshes, traffic_props};
 pub use viewpoint::{overview, street_view};
 
 /// A tile keeps its detail until it is this much farther than where it got it, so that a camera

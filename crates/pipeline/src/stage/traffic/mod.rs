@@ -1,0 +1,104 @@
+//! Vehicles and signal heads as props.
+
+mod solids;
+mod vehicles;
+
+use flaneur_city::Aspect;
+use flaneur_render::{Prop, PropId, PropMesh};
+use flaneur_sim::{Kind, Light, Vehicle};
+use glam::{DVec3, Quat};
+
+/// Each mesh, by the number of its [`PropId`].
+#[derive(Clone, Copy)]
+enum Model {
+    Saloon = 1,
+    Hatchback,
+    Estate,
+    Truck,
+    Bike,
+    Bus,
+    TramCab,
+    TramMiddle,
+    Signal,
+    WalkSignal,
+}
+
+impl Model {
+    fn id(self) -> PropId {
+        PropId(self as u64)
+    }
+}
+
+/// Paints, each as often as it should come up. Most cars are white, grey or black.
+#[rustfmt::skip]
+const PAINTS: [[u8; 3]; 13] = [
+    [235, 235, 232], [225, 226, 228], [176, 180, 185], [150, 153, 158], [92, 96, 102], [70, 73, 78],
+    [30, 31, 35], [36, 38, 46], [30, 62, 128], [92, 132, 170], [160, 28, 30], [46, 84, 62], [196, 150, 58],
+];
+const BUS_PAINT: [u8; 3] = [28, 104, 184];
+const TRAM_PAINT: [u8; 3] = [28, 122, 78];
+
+/// The meshes that [`traffic_props`] names.
+pub fn traffic_meshes() -> Vec<(PropId, PropMesh)> {
+    let meshes = [
+        (Model::Saloon, vehicles::car(&vehicles::SALOON)),
+        (Model::Hatchback, vehicles::car(&vehicles::HATCHBACK)),
+        (Model::Estate, vehicles::car(&vehicles::ESTATE)),
+        (Model::Truck, vehicles::truck()),
+        (Model::Bike, vehicles::bike()),
+        (Model::Bus, vehicles::bus()),
+        (Model::TramCab, vehicles::tram(true)),
+        (Model::TramMiddle, vehicles::tram(false)),
+        (Model::Signal, vehicles::signal(false)),
+        (Model::WalkSignal, vehicles::signal(true)),
+    ];
+    meshes.into_iter().map(|(model, mesh)| (model.id(), mesh)).collect()
+}
+
+/// A prop for each section of each vehicle, in their order, and then one for each signal head.
+pub fn traffic_props(vehicles: &[Vehicle], lights: &[Light]) -> Vec<Prop> {
+    vehicles.iter().flat_map(sections).chain(lights.iter().map(head)).collect()
+}
+
+fn sections(vehicle: &Vehicle) -> impl Iterator<Item = Prop> + '_ {
+    /// Below this speed, in metres a second, a driver has a foot on the brake.
+    const CREEPING: f32 = 0.5;
+    // Multiplying by a large odd number scatters ids that follow each other.
+    let look = (vehicle.id.0.wrapping_mul(0x9E37_79B1) >> 8) as usize;
+    let last = vehicle.sections.len().saturating_sub(1);
+    vehicle.sections.iter().enumerate().map(move |(place, section)| {
+        let paint = PAINTS[look % PAINTS.len()];
+        let (model, tint) = match vehicle.kind {
+            Kind::Tram if place == 0 || place == last => (Model::TramCab, TRAM_PAINT),
+            Kind::Tram => (Model::TramMiddle, TRAM_PAINT),
+            Kind::Bus => (Model::Bus, BUS_PAINT),
+            Kind::Truck => (Model::Truck, paint),
+            Kind::Bike => (Model::Bike, PAINTS[PAINTS.len() - 1 - look % 6]),
+            _ => ([Model::Saloon, Model::Hatchback, Model::Estate][look / PAINTS.len() % 3], paint),
+        };
+        let about = if place > 0 && place == last { std::f32::consts::PI } else { 0.0 };
+        let mut prop = Prop::new(model.id(), section.position - DVec3::Z * flaneur_mesh::KERB_M);
+        prop.rotation = Quat::from_rotation_z(section.heading.to_angle())
+            * Quat::from_rotation_y(-section.grade.atan())
+            * Quat::from_rotation_z(about);
+        prop.tint = tint;
+        prop.lamps = u8::from(place == 0) << vehicles::RUNNING
+            | u8::from(vehicle.speed < CREEPING) << vehicles::BRAKING;
+        prop
+    })
+}
+
+fn head(light: &Light) -> Prop {
+    /// The metres between two heads that stand side by side.
+    const APART: f32 = 0.4;
+    let model = if light.is_for_people { Model::WalkSignal } else { Model::Signal };
+    let aside = light.facing.perp() * APART * f32::from(light.place);
+    let mut prop = Prop::new(model.id(), light.position + aside.extend(0.0).as_dvec3());
+    prop.rotation = Quat::from_rotation_z(light.facing.to_angle());
+    prop.lamps = match light.aspect {
+        Aspect::Red => 1,
+        Aspect::Amber => 2,
+        Aspect::Green => 4,
+    };
+    prop
+}
