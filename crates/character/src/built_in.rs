@@ -11,7 +11,7 @@ use crate::body::{LOOKS, Look};
 use crate::{Cast, Character, Error, Garment};
 
 /// Counts changes to cloth, occlusion and baking. A change of a body or a garment shows by itself.
-const RECIPE: u32 = 1;
+const RECIPE: u32 = 3;
 
 impl Character {
     /// The names of the generated people.

@@ -33,11 +33,13 @@ impl Humanoid {
             ancestry(joints, tip).take_while(|&it| it != base).collect()
         };
         let length = |ends: &[usize]| pivot(ends[0]).distance(pivot(ends[1]));
-        // The two long bones of a limb are the neighbours whose shorter one is longest.
+        // The two long bones of a limb are long neighbours of which the lower is no longer, which
+        // tells them from a long collarbone and the upper arm.
         let limb = |tip: usize, base: usize| {
-            let (path, shorter) =
-                (path(tip, base), |it: &[usize]| length(it).min(length(&it[1..])));
-            let bones = path.windows(3).max_by(|a, b| shorter(a).total_cmp(&shorter(b)))?;
+            let (path, fit) = (path(tip, base), |it: &[usize]| {
+                length(it).min(2.0 * length(&it[1..]) - length(it))
+            });
+            let bones = path.windows(3).max_by(|a, b| fit(a).total_cmp(&fit(b)))?;
             Some([bones[2], bones[1], bones[0]])
         };
 

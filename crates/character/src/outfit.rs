@@ -66,8 +66,11 @@ pub struct Swatch {
 
 const SKIN: &[u32] =
     &[0xcda38f, 0xc59982, 0xb98c72, 0xc99e8b, 0xa87e62, 0x90684f, 0x74513e, 0x573d31];
-const HAIR: &[u32] =
-    &[0x241d1a, 0x33241c, 0x4b3322, 0x5c422e, 0x9d8358, 0x653c29, 0x2a2220, 0x3c2b20];
+/// Two rounds of the skins, each hair under the skin that it goes with.
+const HAIR: &[u32] = &[
+    0x9d8358, 0x4b3322, 0x33241c, 0x653c29, 0x3c2b20, 0x241d1a, 0x2a2220, 0x211c1a, 0x5c422e,
+    0x241d1a, 0x5c422e, 0x86693f, 0x241d1a, 0x33241c, 0x211c1a, 0x2a2220,
+];
 const GREY_HAIR: &[u32] = &[0xb9b7b3, 0xd6d4cf, 0x8f8d8a, 0xa8a39b];
 const TOPS: &[u32] = &[
     0xbf4238, 0xdcab42, 0x3568ac, 0xebe8e0, 0x367f62, 0x28344f, 0xd4763d, 0x77508c, 0x86b0d2,
@@ -109,8 +112,8 @@ impl Dye {
 
     /// The choice of the person with an outfit's number. The crowd's shader chooses in the same way.
     pub fn swatch_of(self, outfit: u32) -> Swatch {
-        // Skin, lips and legs share one draw, so that they go together.
-        let draw = (self as u32).max(Self::Legs as u32);
+        // Skin, lips, legs and hair share one draw, so that they go together.
+        let draw = (self as u32).max(Self::Hair as u32);
         let mixed = (outfit ^ draw.wrapping_mul(0x9e37_79b9)).wrapping_mul(0x85eb_ca6b);
         self.swatch((mixed ^ (mixed >> 15)).wrapping_mul(0xc2b2_ae35) >> 26)
     }

@@ -9,6 +9,9 @@ use super::puppet::{Arm, Foot, Puppet};
 use crate::body::skeleton::{ANKLE, BALL, HEEL};
 use crate::rig::ease;
 
+const TOES_M: f32 = 0.075;
+const CLEARANCE_M: f32 = 0.012;
+
 /// Lengths are for a figure of 1.75 m, and angles are in radians.
 pub(super) struct Style {
     pub name: &'static str,
@@ -151,14 +154,16 @@ impl Style {
         let landing = (self.planted(STEP).ankle - to.ankle) / STEP * span;
         let t = (phase - self.stance) / span;
         let tangents = (leaving * 0.7 * (1.0 - t) - landing * 0.3 * t) * t * (1.0 - t);
-        let lift = Vec3::Z * self.lift * (PI * t.powf(0.85)).sin().powi(2);
+        let lift = Vec3::Z * self.lift * (PI * t.powf(0.65)).sin().powi(2);
         let flick = 0.25 * (PI * (t * 2.5).min(1.0)).sin();
-        Foot {
-            ankle: from.ankle.lerp(to.ankle, ease(0.0, 1.0, t)) + tangents + lift,
-            pitch: from.pitch + (to.pitch - from.pitch) * ease(0.05, 0.95, t) + flick,
-            toes: from.toes * ease(0.35, 0.0, t),
-            ..from
-        }
+        let pitch = from.pitch + (to.pitch - from.pitch) * ease(0.05, 0.95, t) + flick;
+        let toes = from.toes * ease(0.45, 0.0, t);
+        // The tips of the toes must clear the ground as they straighten.
+        let ball = Quat::from_rotation_y(pitch) * (BALL - ANKLE);
+        let tip = ball + Quat::from_rotation_y(pitch - toes) * Vec3::X * TOES_M;
+        let least = BALL.z - ball.z.min(tip.z) + CLEARANCE_M * (PI * t).sin();
+        let ankle = from.ankle.lerp(to.ankle, ease(0.0, 1.0, t)) + tangents + lift;
+        Foot { ankle: ankle.with_z(ankle.z.max(least)), pitch, toes, ..from }
     }
 
     /// The foot rolls over its heel, lies flat, and rolls over its ball, while the ground goes by.

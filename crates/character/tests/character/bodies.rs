@@ -25,6 +25,16 @@ fn the_people_have_the_papers_triangles_and_stand_on_the_floor_at_their_height()
 }
 
 #[test]
+fn a_walker_always_touches_the_floor_and_never_digs_into_it() {
+    for person in CAST.characters() {
+        for points in crate::frames(person, person.clip(Motion::Walk)) {
+            let lowest = points.iter().map(|it| it.z).fold(9.0, f32::min);
+            assert!(lowest.abs() < 0.012, "{}: {lowest}", person.name);
+        }
+    }
+}
+
+#[test]
 fn each_sex_has_its_own_walk() {
     for (name, walk) in
         [("man", "male walk"), ("woman", "female walk"), ("student", "neutral walk")]

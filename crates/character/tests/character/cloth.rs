@@ -52,13 +52,11 @@ fn cloth_stays_outside_trunk_and_legs() {
                 let crossings =
                     Pair::new(&cloth, &body, Update::default()).unwrap().pairs(&Pose::default());
                 assert_eq!(crossings.len(), 0, "{} {} {frame}", person.name, clip.source);
-                // With no crossing it is all inside or all outside, and its hem is far from the legs' middle.
+                // With no crossing it is all inside or all outside: from its leftmost point, the left is open.
+                let corners = parts[0].as_flattened().iter().map(|&it| points[it as usize]);
                 assert!(
-                    cloth
-                        .vertices()
-                        .iter()
-                        .zip(&person.mesh.vertices)
-                        .any(|(at, it)| is_cloth(it) && at.y > 0.18)
+                    body.cast(corners.max_by(|a, b| a.y.total_cmp(&b.y)).unwrap(), Vec3::Y)
+                        .is_none()
                 );
             }
         }

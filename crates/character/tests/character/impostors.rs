@@ -21,7 +21,7 @@ fn a_walk_has_22_views_and_16_frames_a_second_and_only_a_symmetric_one_is_mirror
             (22, 1.0, 16)
         );
         let mirrored = impostors.reels[0].cells.iter().filter(|cell| cell.is_mirrored).count();
-        assert_eq!(mirrored, if is_symmetric { 16 * 3 * 10 } else { 0 });
+        assert_eq!(mirrored, if is_symmetric { 16 * Impostors::RINGS.len() * 10 } else { 0 });
     }
 }
 
