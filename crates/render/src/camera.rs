@@ -5,7 +5,7 @@ use glam::camera::rh::{proj::directx, view};
 use glam::{DVec2, DVec3, Mat4, Vec3, Vec4};
 
 /// Depth is reversed and in floats, so the near plane can be close with no far plane at all.
-const NEAR_M: f64 = 0.1;
+pub(crate) const NEAR_M: f64 = 0.1;
 
 /// An upright perspective camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +35,12 @@ impl Camera {
     /// The size in pixels of one metre seen from one metre away.
     pub(crate) fn focal_length(&self, size: DVec2) -> f64 {
         size.y / 2.0 / (self.field_of_view / 2.0).tan()
+    }
+
+    /// The row of pixels, perhaps outside the picture, from which rays point downward.
+    pub(crate) fn horizon(&self, size: DVec2) -> f64 {
+        let [_, up, forward] = self.axes();
+        size.y / 2.0 + self.focal_length(size) * forward.z / up.z.max(1e-9)
     }
 
     /// The pixel, from the top left of a picture of `size`, at which a point shows. `None` if it

@@ -31,6 +31,7 @@ pub(crate) struct Pipelines {
     pub view_layout: wgpu::BindGroupLayout,
     pub light_layout: wgpu::BindGroupLayout,
     pub crowd_layout: wgpu::BindGroupLayout,
+    pub stored_layout: wgpu::BindGroupLayout,
     pub surface: wgpu::RenderPipeline,
     pub surface_depth: wgpu::RenderPipeline,
     pub prop: wgpu::RenderPipeline,
@@ -41,7 +42,9 @@ pub(crate) struct Pipelines {
     pub speck: wgpu::RenderPipeline,
     pub sun_card: wgpu::RenderPipeline,
     pub ground_shadow: wgpu::RenderPipeline,
-    pub sky: wgpu::RenderPipeline,
+    /// Sky, fields, and fields with sea.
+    pub backdrops: [wgpu::RenderPipeline; 3],
+    pub stored_surface: wgpu::RenderPipeline,
     pub surroundings: wgpu::RenderPipeline,
     pub smoothing: wgpu::RenderPipeline,
 }
@@ -52,10 +55,11 @@ struct Recipe<'a> {
     layout: Option<&'a wgpu::PipelineLayout>,
     vertex: &'a str,
     buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
-    /// The entry point, and what it writes unless that is only depth.
-    fragment: Option<(&'a str, Option<wgpu::ColorTargetState>)>,
+    /// The entry point, and what it writes besides depth.
+    fragment: Option<(&'a str, Vec<wgpu::ColorTargetState>)>,
     /// Whether depth is written; `None` for a pass without depth.
     writes_depth: Option<bool>,
+    compare: CompareFunction,
     samples: u32,
 }
 
@@ -65,7 +69,7 @@ impl<'a> Recipe<'a> {
         fragment: &'a str,
         format: wgpu::TextureFormat,
     ) -> Self {
-        let fragment = Some((fragment, Some(format.into())));
+        let fragment = Some((fragment, vec![format.into()]));
         Self {
             module,
             layout: None,
@@ -73,15 +77,16 @@ impl<'a> Recipe<'a> {
             buffers: &[],
             fragment,
             writes_depth: None,
+            compare: CompareFunction::Always,
             samples: 1,
         }
     }
 
     fn build(self, device: &wgpu::Device) -> wgpu::RenderPipeline {
         let (entry_point, target) = self.fragment.unzip();
-        let target = target.flatten().map(Some);
+        let target: Vec<_> = target.into_iter().flatten().map(Some).collect();
         // Single faces, such as an awning, must cast a shadow whichever way they face.
-        let cull_mode = target.as_ref().map(|_| wgpu::Face::Back);
+        let cull_mode = target.first().map(|_| wgpu::Face::Back);
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: entry_point.or(Some(self.vertex)),
             layout: self.layout,
@@ -101,7 +106,7 @@ impl<'a> Recipe<'a> {
             depth_stencil: self.writes_depth.map(|writes| wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
                 depth_write_enabled: Some(writes),
-                depth_compare: Some(CompareFunction::GreaterEqual),
+                depth_compare: Some(self.compare),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
@@ -122,7 +127,7 @@ impl Pipelines {
                 source: wgpu::ShaderSource::Wgsl(source.into()),
             })
         };
-        let [view_layout, light_layout, crowd_layout] = bind_group_layouts(device);
+        let [view_layout, light_layout, crowd_layout, stored_layout] = bind_group_layouts(device);
         let layout = |bind_group_layouts| {
             device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: None,
@@ -134,10 +139,14 @@ impl Pipelines {
         let dark_groups = [Some(&view_layout), None, Some(&crowd_layout)];
         let (unlit, lit) = (layout(&groups[..1]), layout(&groups[..2]));
         let (unlit_crowd, lit_crowd) = (layout(&dark_groups[..]), layout(&groups[..]));
-        let opaque = |entry| Some((entry, Some(COLOR_FORMAT.into())));
+        let stored_groups = [Some(&view_layout), Some(&light_layout), Some(&stored_layout)];
+        let lit_stored = layout(&stored_groups[..]);
+        let opaque = |entry| Some((entry, vec![COLOR_FORMAT.into()]));
         // With several samples a pixel, each looks into an impostor for itself, which smooths it.
         let sampling = if quality.samples() > 1 { "@interpolate(perspective, sample)" } else { "" };
-        let scene = [&shared_shader(), flaneur_character::PAINT_SHADER, SCENE_SHADERS].concat();
+        let near = format!("const NEAR_M = {};\n", crate::camera::NEAR_M);
+        let scene =
+            [&near, &shared_shader(), flaneur_character::PAINT_SHADER, SCENE_SHADERS].concat();
         let blended = wgpu::ColorTargetState {
             format: COLOR_FORMAT,
             blend: Some(wgpu::BlendState::ALPHA_BLENDING),
@@ -151,6 +160,7 @@ impl Pipelines {
             buffers: &[Some(SurfaceVertex::LAYOUT), Some(Instance::LAYOUT)],
             fragment: opaque("shade_surface"),
             writes_depth: Some(true),
+            compare: CompareFunction::GreaterEqual,
             samples: quality.samples(),
         };
         let prop = Recipe {
@@ -177,10 +187,19 @@ impl Pipelines {
             writes_depth: Some(false),
             ..surface.clone()
         };
+        // It covers the screen at the farthest depth, and so passes wherever a tile is.
+        let stored_surface = Recipe {
+            layout: Some(&lit_stored),
+            fragment: opaque("shade_stored"),
+            compare: CompareFunction::Less,
+            ..sky.clone()
+        };
+        let storing = Some(("store_surface", vec![COLOR_FORMAT.into(); 2]));
+        let tiles = if quality.samples() > 1 { surface.fragment.clone() } else { storing };
         let card = |vertex, fragment| Recipe { vertex, buffers: &[], fragment, ..figure.clone() };
         let ground_shadow = Recipe {
             writes_depth: Some(false),
-            ..card("place_ground_shadow", Some(("shade_ground_shadow", Some(blended))))
+            ..card("place_ground_shadow", Some(("shade_ground_shadow", vec![blended])))
         };
         let for_map =
             |recipe| Recipe { layout: Some(&unlit_crowd), samples: 1, ..recipe }.build(device);
@@ -189,13 +208,15 @@ impl Pipelines {
             prop: prop.build(device),
             surface_depth: depth_only(&surface),
             figure_depth: for_map(Recipe { fragment: None, ..figure.clone() }),
-            sun_card: for_map(card("place_sun_card", Some(("cut_sun_card", None)))),
+            sun_card: for_map(card("place_sun_card", Some(("cut_sun_card", Vec::new())))),
             impostor: card("place_impostor", opaque("shade_impostor")).build(device),
             speck: card("place_speck", opaque("shade_speck")).build(device),
-            surface: surface.build(device),
+            surface: Recipe { fragment: tiles, ..surface }.build(device),
+            stored_surface: stored_surface.build(device),
             figure: figure.build(device),
             ground_shadow: ground_shadow.build(device),
-            sky: sky.build(device),
+            backdrops: ["shade_sky", "shade_fields", "shade_coast"]
+                .map(|entry| Recipe { fragment: opaque(entry), ..sky.clone() }.build(device)),
             surroundings: Recipe::over_screen(
                 &compile(SURROUNDINGS_SHADER),
                 "blur_heights",
@@ -211,12 +232,13 @@ impl Pipelines {
             view_layout,
             light_layout,
             crowd_layout,
+            stored_layout,
         }
     }
 }
 
-/// Groups 0 and 1 of `light.wgsl`, and group 2 of `crowd/figure.wgsl`.
-fn bind_group_layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 3] {
+/// Groups 0 and 1 of `light.wgsl`, and group 2 of `crowd/figure.wgsl` and of `surface.wgsl`.
+fn bind_group_layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 4] {
     let layout = |types: &[BindingType]| {
         let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
         let entries = (0..).zip(types).map(|(binding, &ty)| wgpu::BindGroupLayoutEntry {
@@ -263,5 +285,7 @@ fn bind_group_layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 3] {
         &[texture(filtered, TextureViewDimension::D2Array); 2],
         &[BindingType::Sampler(SamplerBindingType::Filtering)],
     ];
-    [layout(&[uniform]), layout(&light), layout(&crowd.concat())]
+    let stored = [filtered, filtered, TextureSampleType::Depth]
+        .map(|it| texture(it, TextureViewDimension::D2));
+    [layout(&[uniform]), layout(&light), layout(&crowd.concat()), layout(&stored)]
 }

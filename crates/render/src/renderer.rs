@@ -16,7 +16,7 @@ use crate::pipelines::Pipelines;
 use crate::props::{PropShadows, Props};
 use crate::samplers::Samplers;
 use crate::shadows::{Coverage, DepthMap, SURROUNDINGS_FORMAT, SURROUNDINGS_SIDE};
-use crate::target::{Target, attachment, begin_pass};
+use crate::target::{Target, attachment, begin_pass, begin_with};
 use crate::tiles::Tiles;
 use crate::{Census, Drawn, Frame, PropId, PropMesh, Quality};
 
@@ -163,7 +163,7 @@ impl Renderer {
             }
         }
         let light = self.bind_light(&self.light(frame, size, &daylight, &coverage));
-        let triangles = self.draw_scene(&mut encoder, &view, &light);
+        let triangles = self.draw_scene(&mut encoder, frame, &view, &light);
         if self.quality.samples() == 1 {
             let source = [TextureView(&self.target.raw), Sampler(&self.samplers.clamping)];
             self.filter(&mut encoder, &self.pipelines.smoothing, &source, &self.target.picture);
@@ -188,6 +188,7 @@ impl Renderer {
 
     fn forget_maps(&mut self) {
         self.maps.iter_mut().for_each(|map| map.shows = None);
+        self.target.stored.iter_mut().for_each(|stored| stored.shows = None);
     }
 
     fn refresh_maps(
@@ -213,25 +214,66 @@ impl Renderer {
         }
     }
 
+    /// Returns the number of the tiles' triangles.
     fn draw_scene(
-        &self,
+        &mut self,
         encoder: &mut wgpu::CommandEncoder,
+        frame: &Frame,
         view: &View,
         light: &wgpu::BindGroup,
     ) -> usize {
-        let resolved = (self.quality.samples() > 1).then_some(&self.target.picture);
+        let groups = [&self.bind_view(view.clip_from_near, view.origin), light];
+        let bind = |pass: &mut wgpu::RenderPass| {
+            (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]))
+        };
+        let Self { target, pipelines, tiles, .. } = self;
+        let draw_tiles = |pass: &mut wgpu::RenderPass| {
+            pass.set_pipeline(&pipelines.surface);
+            tiles.draw(pass, view)
+        };
+        let (mut triangles, mut depth) = (0, wgpu::LoadOp::Clear(0.0));
+        if let Some(stored) = &mut target.stored {
+            let [color, facing, own_depth] = &stored.layers;
+            stored.shows.take_if(|shown| shown.0 != *view);
+            (_, triangles) = *stored.shows.get_or_insert_with(|| {
+                let mut pass =
+                    begin_with(encoder, &[(color, None), (facing, None)], Some((own_depth, depth)));
+                bind(&mut pass);
+                (*view, draw_tiles(&mut pass))
+            });
+            stored.copy_depth(encoder, &target.depth);
+            depth = wgpu::LoadOp::Load;
+        }
+
+        let resolved = target.stored.is_none().then_some(&target.picture);
         let mut pass =
-            begin_pass(encoder, Some((&self.target.raw, resolved)), Some(&self.target.depth));
-        pass.set_bind_group(0, &self.bind_view(view.clip_from_near, view.origin), &[]);
-        pass.set_bind_group(1, light, &[]);
-        self.crowd.draw_meshes(&mut pass, &self.pipelines.figure);
-        self.props.draw(&mut pass, &self.pipelines.prop);
-        pass.set_pipeline(&self.pipelines.surface);
-        let triangles = self.tiles.draw(&mut pass, view);
-        self.crowd.draw_distant(&mut pass, &self.pipelines);
-        pass.set_pipeline(&self.pipelines.sky);
-        pass.draw(0..3, 0..1);
-        self.crowd.draw_ground_shadows(&mut pass, &self.pipelines);
+            begin_with(encoder, &[(&target.raw, resolved)], Some((&target.depth, depth)));
+        bind(&mut pass);
+        if let Some(stored) = &target.stored {
+            let layers = stored.layers.each_ref().map(TextureView);
+            pass.set_bind_group(2, &self.gpu.bind(&pipelines.stored_layout, &layers), &[]);
+            pass.set_pipeline(&pipelines.stored_surface);
+            pass.draw(0..3, 0..1);
+        }
+        self.crowd.draw_meshes(&mut pass, &pipelines.figure);
+        self.props.draw(&mut pass, &pipelines.prop);
+        if target.stored.is_none() {
+            triangles = draw_tiles(&mut pass);
+        }
+        self.crowd.draw_distant(&mut pass, pipelines);
+
+        let [width, height] = target.size;
+        let horizon = (frame.camera.horizon(DVec2::new(width.into(), height.into())).round()
+            as u32)
+            .min(height);
+        let below = if frame.sea.bearings == 0 { 1 } else { 2 };
+        for (backdrop, rows) in [(0, 0..horizon), (below, horizon..height)] {
+            pass.set_scissor_rect(0, rows.start, width, rows.len() as u32);
+            pass.set_pipeline(&pipelines.backdrops[backdrop]);
+            pass.draw(0..3, 0..1);
+        }
+        pass.set_scissor_rect(0, 0, width, height);
+        self.crowd.draw_ground_shadows(&mut pass, pipelines);
         triangles
     }
 

@@ -3,6 +3,8 @@
 use flaneur_gpu::Gpu;
 use wgpu::{TextureFormat, TextureUsages};
 
+use crate::stored::Stored;
+
 /// Holds gamma-encoded colour, which is what egui and PNG both expect.
 pub(crate) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
@@ -15,7 +17,7 @@ pub(crate) fn attachment(
     samples: u32,
 ) -> wgpu::TextureView {
     let readable = if samples == 1 {
-        TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC
+        TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST
     } else {
         TextureUsages::empty()
     };
@@ -38,7 +40,16 @@ pub(crate) fn begin_pass<'a>(
     color: Option<(&wgpu::TextureView, Option<&wgpu::TextureView>)>,
     depth: Option<&wgpu::TextureView>,
 ) -> wgpu::RenderPass<'a> {
-    let color = color.map(|(view, resolve_target)| {
+    begin_with(encoder, color.as_slice(), depth.map(|view| (view, wgpu::LoadOp::Clear(0.0))))
+}
+
+/// The same with any number of colours, and a depth that may be kept.
+pub(crate) fn begin_with<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    colors: &[(&wgpu::TextureView, Option<&wgpu::TextureView>)],
+    depth: Option<(&wgpu::TextureView, wgpu::LoadOp<f32>)>,
+) -> wgpu::RenderPass<'a> {
+    let colors = colors.iter().map(|&(view, resolve_target)| {
         Some(wgpu::RenderPassColorAttachment {
             view,
             depth_slice: None,
@@ -47,14 +58,13 @@ pub(crate) fn begin_pass<'a>(
         })
     });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: color.as_slice(),
-        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
-            view,
-            depth_ops: Some(wgpu::Operations {
-                load: wgpu::LoadOp::Clear(0.0),
-                store: wgpu::StoreOp::Store,
-            }),
-            stencil_ops: None,
+        color_attachments: &colors.collect::<Vec<_>>(),
+        depth_stencil_attachment: depth.map(|(view, load)| {
+            wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }),
+                stencil_ops: None,
+            }
         }),
         ..Default::default()
     })
@@ -67,12 +77,15 @@ pub(crate) struct Target {
     /// The picture before anti-aliasing.
     pub raw: wgpu::TextureView,
     pub depth: wgpu::TextureView,
+    /// With one sample a pixel, the tiles are drawn here first.
+    pub stored: Option<Stored>,
 }
 
 impl Target {
     pub fn new(gpu: &Gpu, size: [u32; 2], samples: u32) -> Self {
         Self {
             size,
+            stored: (samples == 1).then(|| Stored::new(gpu, size)),
             picture: attachment(gpu, size, COLOR_FORMAT, 1),
             raw: attachment(gpu, size, COLOR_FORMAT, samples),
             depth: attachment(gpu, size, DEPTH_FORMAT, samples),

@@ -34,27 +34,27 @@ fn draw(renderer: &mut Renderer, frame: &Frame) -> RgbImage {
 }
 
 /// The pixels of a picture with marked forms that are a mesh's red or an impostor's green.
-fn silhouette(picture: &RgbImage, empty: &RgbImage) -> Vec<bool> {
-    let is_marked = |([red, green, blue], [_, behind, _]): ([u8; 3], [u8; 3])| {
-        let [red, green, blue] = [red, green, blue].map(f32::from);
-        red > 1.25 * green || green > 1.6 * red.max(blue) && behind > 0
+fn silhouette(picture: &RgbImage) -> Vec<bool> {
+    let is_marked = |pixel: &image::Rgb<u8>| {
+        let [red, green, blue] = pixel.0.map(f32::from);
+        red > 1.25 * green || green > 1.6 * red.max(blue)
     };
-    picture.pixels().zip(empty.pixels()).map(|(a, b)| is_marked((a.0, b.0))).collect()
+    picture.pixels().map(is_marked).collect()
 }
 
 #[test]
 fn at_the_switch_an_impostor_covers_its_mesh_and_has_its_colour() {
     const SIZE: [u32; 2] = [96, 112];
     let mut renderer = Renderer::new(&GPU, Quality::High);
-    let mut overlaps = Vec::new();
+    let (mut overlaps, mut shades) = (Vec::new(), Vec::new());
     for cast in &*CASTS {
         renderer.set_cast(cast);
         let impostors = cast.characters()[0].impostors.as_ref().unwrap();
-        for view in 0..24_u8 {
+        for view in 0..40_u8 {
             let people = [walker(view.into(), DVec3::ZERO, f32::from(view) * 0.37)];
             let scale =
                 cast.role(people[0].id, people[0].kind, &people[0].gait, 0.0).unwrap().scale;
-            let (bearing, elevation) = (f64::from(view) * 2.4, f64::from(view).powi(2) / 340.0);
+            let (bearing, elevation) = (f64::from(view) * 2.4, f64::from(view) / 24.9);
             let toward = (DVec2::from_angle(bearing) * elevation.cos()).extend(elevation.sin());
             // With this lens a texel covers one pixel from 20 m.
             let middle = DVec3::Z * f64::from(cast.characters()[0].height / 2.0);
@@ -66,11 +66,10 @@ fn at_the_switch_an_impostor_covers_its_mesh_and_has_its_colour() {
                     (lens, people, marks_forms);
                 (draw(&mut renderer, &frame), renderer.census().unwrap())
             };
-            let (empty, _) = picture(20.0, true, &[]);
             let [(mesh, before), (card, after)] =
                 [19.98, 20.02].map(|it| picture(it, true, &people));
             assert_eq!([before.geometry, after.impostors], [1, 1]);
-            let [mesh, card] = [mesh, card].map(|it| silhouette(&it, &empty));
+            let [mesh, card] = [mesh, card].map(|it| silhouette(&it));
             let both: Vec<bool> = mesh.iter().zip(&card).map(|(a, b)| *a && *b).collect();
             let area = |it: &[bool]| it.iter().filter(|it| **it).count() as f32;
             overlaps.push(area(&both) / area(&mesh).max(area(&card)));
@@ -81,10 +80,11 @@ fn at_the_switch_an_impostor_covers_its_mesh_and_has_its_colour() {
                 inside.map(|it| glam::Vec3::from(it.0.0.map(f32::from))).sum::<glam::Vec3>()
                     / area(&both)
             });
-            assert!(near.abs_diff_eq(far, 10.0), "view {view}: {near} {far}");
+            shades.push((near - far).abs().max_element());
         }
     }
-    println!("{overlaps:.2?}");
+    println!("overlaps {overlaps:.2?}\nshades {shades:.0?}");
+    assert!(shades.iter().all(|&it| it <= 10.0));
     assert!(overlaps.iter().all(|&it| it >= 0.85), "{overlaps:.2?}");
 }
 

@@ -36,9 +36,12 @@ pub(crate) const FIGURE_BUFFERS: &[Option<wgpu::VertexBufferLayout>] = &[
 
 /// The WGSL that both the compute passes and the drawing need.
 pub(crate) fn shared_shader() -> String {
-    let ([low, middle, high], levels) = (Impostors::RINGS, Impostors::LEVELS);
+    let (rings, levels) = (Impostors::RINGS.map(|it| it.to_string()).join(", "), Impostors::LEVELS);
     let records = include_str!("../shaders/crowd/records.wgsl");
-    format!("const RINGS = vec3f({low}, {middle}, {high});\nconst LEVELS = {levels}u;\n{records}")
+    format!(
+        "const RINGS = array({rings});\nconst TOP_RING = {}u;\nconst LEVELS = {levels}u;\n{records}",
+        Impostors::RINGS.len()
+    )
 }
 
 /// The draws after the meshes', in the order in which `choose.wgsl` writes them.

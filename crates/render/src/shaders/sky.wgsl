@@ -26,11 +26,11 @@ fn is_sea(at: vec2f) -> bool {
     return ((light.sea_bearings[bearing / 32u] >> (bearing % 32u)) & 1u) == 1u;
 }
 
-fn country(ray: vec3f) -> vec3f {
+fn country(ray: vec3f, has_sea: bool) -> vec3f {
     let distance = max(light.eye.z - light.country_height, 1.0) / max(-ray.z, 1e-5);
     let at = (light.eye.xy + view.origin.xy + ray.xy * min(distance, 1e5)) / FIELD_M;
     let sunlight = irradiance(vec3f(0.0, 0.0, 1.0), 1.0, 1.0);
-    if any(light.sea_bearings != vec4u(0u)) && is_sea(at) {
+    if has_sea && is_sea(at) {
         let mirrored = 0.035 + 0.35 * pow(1.0 + ray.z, 3.0);
         return hazy(mix(WATER * sunlight, clear_sky(ray * vec3f(1.0, 1.0, -1.0)), mirrored), distance);
     }
@@ -45,11 +45,22 @@ fn country(ray: vec3f) -> vec3f {
     return hazy(field * sunlight, distance);
 }
 
+fn ray_through(screen: Screen) -> vec3f {
+    return normalize(light.ray_basis * vec3f(screen.place, 1.0));
+}
+
+// A software adapter runs both sides of every branch, so each backdrop has a shader of its own.
 @fragment
 fn shade_sky(screen: Screen) -> @location(0) vec4f {
-    let ray = normalize(light.ray_basis * vec3f(screen.place, 1.0));
-    if ray.z < 0.0 {
-        return develop(country(ray));
-    }
-    return develop(cloudy_sky(ray));
+    return develop(cloudy_sky(ray_through(screen)));
+}
+
+@fragment
+fn shade_fields(screen: Screen) -> @location(0) vec4f {
+    return develop(country(ray_through(screen), false));
+}
+
+@fragment
+fn shade_coast(screen: Screen) -> @location(0) vec4f {
+    return develop(country(ray_through(screen), true));
 }

@@ -23,12 +23,12 @@ fn centre_of(card: Card, cell: vec4u) -> vec3f {
 // A cell is its corner, size and offset, and then its character, ring and mirroring.
 fn corner_of(card: Card, cell: vec4u, toward: vec3f, index: u32) -> Corner {
     let character = cell.w >> 8u;
-    let ring = (cell.w >> 1u) & 3u;
+    let ring = (cell.w >> 1u) & 7u;
     let thickness = characters[character].thickness;
     let height = 2.0 * characters[character].centre;
     var right = vec3f(-toward.y, toward.x, 0.0);
     // Between two rings a cell is stretched to the length that the figure has from here.
-    let baked = select(select(RINGS.x, RINGS.y, ring == 1u), RINGS.z, ring == 2u);
+    let baked = RINGS[min(ring, TOP_RING - 1u)];
     var stretch = (height * length(toward.xy) + thickness * abs(toward.z)) / (height * cos(baked) + thickness * sin(baked));
     if ring == TOP_RING {
         let left = turn_by(card.heading, vec3f(0.0, 1.0, 0.0));

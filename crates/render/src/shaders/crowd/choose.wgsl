@@ -11,8 +11,10 @@ const CULLED = 255u;
 const GEOMETRY_ONLY = 1u;
 const IMPOSTORS_ONLY = 2u;
 // Below these heights a person throws no shadow on the ground, and is a speck.
-const SHADOW_PX = 13.0;
+const SHADOW_PX = 10.0;
 const SPECK_PX = 8.0;
+// A character without impostors is a speck sooner, or a crowd of meshes would stall the frame.
+const UNBAKED_SPECK_PX = 24.0;
 // Distant people are enlarged to this height, so that a crowd shows from the air, but never to
 // more than this many times their size.
 const LEAST_PX = 5.0;
@@ -21,6 +23,8 @@ const MOST_ENLARGEMENT = 2.2;
 const SHADOW_MARGIN_M = 4.0;
 // A mesh begins to take up its impostor's pose at this many pixels a texel.
 const HANDOVER = 1.25;
+// The view from straight above cannot be stretched as a ring's can, so it serves only from here.
+const OVERHEAD = 1.535;
 const TAU = 6.2831853;
 
 struct Person {
@@ -106,7 +110,7 @@ fn bucket_of(person: Person) -> u32 {
     if crowd.forms == GEOMETRY_ONLY {
         return character;
     }
-    if pixels < select(SHADOW_PX, SPECK_PX, texel > 0.0) {
+    if pixels < select(UNBAKED_SPECK_PX, SPECK_PX, texel > 0.0) {
         return flat + SPECK;
     }
     if texel == 0.0 || (size * texel > 1.0 && crowd.forms != IMPOSTORS_ONLY) {
@@ -187,7 +191,10 @@ fn cell_seen(person: Person, toward: vec3f) -> u32 {
     let clip = clip_of(person, is_second(person));
     let phase = unpack2x16unorm(person.phases)[u32(is_second(person))];
     let frame = u32(round(phase * f32(clip.frames))) % max(clip.frames, 1u);
-    let ring = u32(dot(step(RING_LIMITS, toward.zzz), vec3f(1.0)));
+    var ring = u32(toward.z > sin(OVERHEAD));
+    for (var above = 1u; above < TOP_RING; above++) {
+        ring += u32(toward.z > sin((RINGS[above - 1u] + RINGS[above]) / 2.0));
+    }
     let turned = fract((atan2(toward.y, toward.x) - person.heading) / TAU);
     let view = select(u32(round(turned * f32(views))) % max(views, 1u), 0u, ring == TOP_RING);
     return clip.first_cell + frame * (TOP_RING * views + 1u) + ring * views + view;

@@ -60,13 +60,9 @@ struct Turn {
     shift: vec3f,
 }
 
-// Lower rings end at these sines of the elevation, halfway to the next.
-const RING_LIMITS = sin((RINGS + vec3f(RINGS.yz, 1.5708)) / 2.0);
-const TOP_RING = 3u;
-
 // The colour and pattern, and the ink and its share, of one person's dye. As `Dye::swatch_of`.
 fn swatch(dye: u32, outfit: u32) -> vec2u {
-    let mixed = (outfit ^ (max(dye, 3u) * 0x9e3779b9u)) * 0x85ebca6bu;
+    let mixed = (outfit ^ (max(dye, 4u) * 0x9e3779b9u)) * 0x85ebca6bu;
     return textureLoad(palette, vec2u(((mixed ^ (mixed >> 15u)) * 0xc2b2ae35u) >> 26u, dye), 0).xy;
 }
 
