@@ -96,3 +96,101 @@ fn the_density_map_lies_under_the_people_once_it_is_switched_on() {
     wait_until(&mut harness, |viewer| !viewer.density_map().is_empty());
     assert!(harness.state().density_map().iter().all(|patch| patch.middle.y.abs() < 8.0));
 }
+
+fn click(harness: &mut Harness<Viewer>, pos: egui::Pos2) {
+    for pressed in [true, false] {
+        let (button, modifiers) = (PointerButton::Primary, Default::default());
+        harness.event(egui::Event::PointerButton { pos, button, pressed, modifiers });
+    }
+    harness.run_steps(2);
+}
+
+/// Pauses, and chooses somebody.
+fn choose(harness: &mut Harness<Viewer>) -> u64 {
+    harness.get_by_label("Pause").click();
+    harness.run_steps(2);
+    let (id, pos) = harness.state().people_on_screen().next().expect("somebody in view");
+    click(harness, pos);
+    id
+}
+
+fn position(viewer: &Viewer, id: u64) -> glam::DVec3 {
+    viewer.people().iter().find(|it| it.id == id).expect("they are still there").position
+}
+
+#[test]
+fn a_step_is_one_tick_and_rewinding_shows_the_same_people_again() {
+    let mut harness = street();
+    wait_until(&mut harness, |viewer| viewer.time() > 1.0);
+    let mut step = |key: Key, ticks: f64| {
+        let wanted =
+            ((harness.state().time() / flaneur_sim::TICK).round() + ticks) * flaneur_sim::TICK;
+        harness.key_press(key);
+        harness.run_steps(2);
+        wait_until(&mut harness, |viewer| (viewer.time() - wanted).abs() < 1e-6);
+        harness.state().people().iter().map(|it| it.position).collect::<Vec<_>>()
+    };
+    let [first, second, back] =
+        [(Key::Period, 1.0), (Key::Period, 1.0), (Key::Comma, -1.0)].map(|it| step(it.0, it.1));
+    assert_ne!(first, second);
+    assert!(first.iter().zip(back).all(|(a, b)| a.distance(b) < 1e-6));
+    harness.get_by_label("Rewind").click();
+    wait_until(&mut harness, |viewer| viewer.time() == 0.0);
+}
+
+#[test]
+fn one_sees_through_a_persons_eyes_and_steers_them_where_the_camera_looks() {
+    let mut harness = street();
+    let id = choose(&mut harness);
+    harness.get_by_label("Eyes").click();
+    harness.run_steps(2);
+    let (camera, feet) = (harness.state().camera(), position(harness.state(), id));
+    assert!(
+        camera.eye.truncate().distance(feet.truncate()) < 0.01
+            && (1.2..1.9).contains(&(camera.eye.z - feet.z))
+    );
+
+    harness.get_by_label("Steer").click();
+    harness.run_steps(2);
+    harness.key_down(Key::S);
+    let start = harness.state().time();
+    wait_until(&mut harness, |viewer| viewer.time() > start + 3.0);
+    let ahead = (camera.target - camera.eye).normalize();
+    assert!((position(harness.state(), id) - feet).dot(ahead) < -1.5);
+}
+
+#[test]
+fn a_flight_goes_where_it_looks_and_a_saved_viewpoint_brings_it_back() {
+    let mut harness = street();
+    let start = harness.state().camera();
+    for label in ["Viewpoints", "Save this view", "Fly"] {
+        harness.get_by_label(label).click();
+        harness.run_steps(3);
+    }
+    harness.key_down(Key::W);
+    harness.run_steps(4);
+    harness.key_up(Key::W);
+    harness.run_steps(2);
+    let flown = harness.state().camera().eye - start.eye;
+    assert!(
+        flown.length() > 1.0 && flown.angle_between(start.target - start.eye) < 0.01,
+        "{flown}"
+    );
+    for label in ["Viewpoints", "view 1"] {
+        harness.get_by_label(label).click();
+        harness.run_steps(3);
+    }
+    assert!(harness.state().camera().eye.distance(start.eye) < 1e-6);
+}
+
+#[test]
+fn the_crowd_walks_on_through_a_window_of_no_size() {
+    let mut harness = street();
+    let camera = harness.state().camera();
+    harness.set_size(egui::Vec2::ZERO);
+    let start = harness.state().time();
+    wait_until(&mut harness, |viewer| viewer.time() > start + 0.5);
+    harness.set_size(egui::vec2(800.0, 600.0));
+    harness.run_steps(2);
+    assert_eq!(harness.state().camera(), camera);
+}
