@@ -49,6 +49,9 @@ impl HeightMap {
             }
             cursor.check()
         })?;
+        if let Some(floor) = floor.filter(|_| heights.iter().all(|height| height.is_nan())) {
+            return Err(Error::Limit(format!("no place has a floor {floor}; the lowest is 0")));
+        }
         let cell = self.settings.cell;
         let north_west = IVec2::new(first.x, last.y + 1).as_dvec2() * cell;
         Ok(Picture { size, heights, cell, north_west, origin: self.origin })

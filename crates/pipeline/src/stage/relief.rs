@@ -20,7 +20,9 @@ const SLACK: f64 = 20.0;
 const OVERLAY_RANGE: f64 = 60.0;
 const OVERLAY_LIFT: f64 = 0.04;
 /// Cells are one strip of the overlay while their heights keep within this of a line, in metres.
-const STRAIGHT: f64 = 0.02;
+const STRAIGHT: f64 = 0.01;
+/// Strips are this many cells wide, and so overlap, or the ground would show between them.
+const STRIP_WIDTH: f64 = 1.5;
 /// From the lowest open floor to the highest, and where a wall stands, in linear RGB.
 const RAMP: [Vec3; 3] =
     [Vec3::new(0.02, 0.1, 0.7), Vec3::new(0.02, 0.6, 0.25), Vec3::new(0.9, 0.75, 0.05)];
@@ -124,14 +126,31 @@ struct Strip {
     is_open: bool,
     /// The slope between its first two cells.
     slope: f64,
+    /// The slope across it.
+    tilt: f64,
+}
+
+/// The slope across a row at a height, from the floors of the cells on its two sides. It is the
+/// gentler of the two, so that a kerb tilts nothing.
+fn tilt(height: f64, sides: &[Vec<Floor>; 2], cell: f64) -> f64 {
+    let rise = |floors: &Vec<Floor>| {
+        floors
+            .iter()
+            .map(|it| it.height - height)
+            .min_by(|a, b| a.abs().total_cmp(&b.abs()))
+            .unwrap_or(0.0)
+    };
+    let (south, north) = (-rise(&sides[0]), rise(&sides[1]));
+    0.0_f64.clamp(south.min(north), south.max(north)).clamp(-cell, cell) / cell
 }
 
 impl Strip {
-    fn takes(&self, middle: DVec2, floor: &Floor, cell: f64) -> bool {
+    fn takes(&self, middle: DVec2, floor: &Floor, tilt: f64, cell: f64) -> bool {
         let ([first, last], height) = (self.ends, floor.height);
         let expected = first.z + self.slope * (middle.x - first.x);
         self.is_open == floor.is_open
-            && (expected - height).abs() < STRAIGHT.max(f64::from(first == last) * cell / 4.0)
+            && (self.tilt - tilt).abs() * cell < STRAIGHT
+            && (expected - height).abs() < STRAIGHT.max(f64::from(first == last) * cell / 2.0)
     }
 }
 
@@ -146,11 +165,19 @@ pub(super) fn overlay(map: &HeightMap, middle: DVec2, white: MaterialId) -> Mesh
         for column in -reach..=reach {
             let at = centre + DVec2::new(column.into(), row.into()) * cell;
             let mut going_on = Vec::new();
+            let sides =
+                [-cell, cell].map(|it| cursor.floors(at + DVec2::Y * it).unwrap_or_default());
             for floor in cursor.floors(at).unwrap_or_default() {
-                let point = at.extend(floor.height);
-                let found = open.iter().copied().find(|&it| strips[it].takes(at, &floor, cell));
+                let (point, tilt) = (at.extend(floor.height), tilt(floor.height, &sides, cell));
+                let found =
+                    open.iter().copied().find(|&it| strips[it].takes(at, &floor, tilt, cell));
                 let index = found.unwrap_or_else(|| {
-                    strips.push(Strip { ends: [point; 2], is_open: floor.is_open, slope: 0.0 });
+                    strips.push(Strip {
+                        ends: [point; 2],
+                        is_open: floor.is_open,
+                        slope: 0.0,
+                        tilt,
+                    });
                     strips.len() - 1
                 });
                 let Strip { ends: [first, last], slope, .. } = &mut strips[index];
@@ -167,12 +194,13 @@ pub(super) fn overlay(map: &HeightMap, middle: DVec2, white: MaterialId) -> Mesh
     let heights = || strips.iter().filter(|it| it.is_open).flat_map(|it| it.ends).map(|end| end.z);
     let [low, high] = [f64::min, f64::max].map(|pick| heights().reduce(pick).unwrap_or(0.0));
     let mut sheet = Primitive::new(white);
-    for Strip { ends, is_open, .. } in strips {
+    for Strip { ends, is_open, slope, tilt } in strips {
         let first = sheet.vertices.len() as u32;
         for (end, corner) in
             [(0, [-1.0, -1.0]), (1, [1.0, -1.0]), (1, [1.0, 1.0]), (0, [-1.0, 1.0])]
         {
-            let at = ends[end] + (DVec2::from(corner) * cell / 2.0 - middle).extend(OVERLAY_LIFT);
+            let out = DVec2::from(corner) * DVec2::new(1.0, STRIP_WIDTH) * cell / 2.0;
+            let at = ends[end] + (out - middle).extend(OVERLAY_LIFT + out.x * slope + out.y * tilt);
             // The root spends most of the ramp on the lowest heights, where kerbs and steps are.
             let share = 2.0 * ((ends[end].z - low) / (high - low).max(0.5)).sqrt() as f32;
             let ramp = RAMP[0].lerp(RAMP[1], share.min(1.0)).lerp(RAMP[2], (share - 1.0).max(0.0));
