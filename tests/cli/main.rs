@@ -1,6 +1,8 @@
 //! The built command, run as a user's script runs it.
 
 mod corpus;
+#[cfg(feature = "render")]
+mod crowds;
 mod faults;
 mod meshes;
 mod studies;

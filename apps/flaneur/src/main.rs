@@ -45,6 +45,9 @@ enum Command {
     /// Turn a skinned model into a character for crowds, or export one
     #[cfg(feature = "render")]
     Character(commands::character::Args),
+    /// Write a stretch of a run as animated glTF
+    #[cfg(feature = "render")]
+    Animate(commands::animate::Args),
     /// Generate a town
     New(commands::new::Args),
     /// Turn maps and GIS layers into a plan
@@ -84,6 +87,8 @@ fn main() -> ExitCode {
         Some(Command::Render(args)) => commands::render::run(&args, json),
         #[cfg(feature = "render")]
         Some(Command::Character(args)) => commands::character::run(&args, json),
+        #[cfg(feature = "render")]
+        Some(Command::Animate(args)) => commands::animate::run(&args, json),
         Some(Command::New(args)) => commands::new::run(&args, json),
         Some(Command::Import(args)) => commands::import::run(&args, json),
         Some(Command::Check(args)) => commands::check::run(&args, json),

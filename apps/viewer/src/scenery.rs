@@ -9,7 +9,7 @@ use flaneur_character::Cast;
 use flaneur_city::City;
 use flaneur_pipeline::{Casting, Relief, Revision, Stage, Stand};
 use flaneur_plan::AtomicFile;
-use flaneur_render::{Camera, Forms, Person, Quality};
+use flaneur_render::{Camera, Forms, Person, Prop, Quality};
 
 use crate::Screen;
 
@@ -106,8 +106,10 @@ impl Scenery {
         city: &Arc<City>,
         shot: Shot,
         people: &[Person],
+        props: &[Prop],
     ) -> Result<egui::TextureId, String> {
         self.follow(city)?;
+        let is_deserted = people.is_empty() && props.is_empty();
         let (screen, stage) = (self.screen.as_mut().zip(self.stage.as_mut()))
             .ok_or("There is no graphics device to draw with.")?;
         screen.gpu.check().map_err(|error| error.to_string())?;
@@ -123,7 +125,7 @@ impl Scenery {
             stage.renderer().set_cast(cast);
             *is_staged = true;
         }
-        if self.still != Some(shot) || !people.is_empty() {
+        if self.still != Some(shot) || !is_deserted {
             // Tiles of a city that is about to be replaced would be built in vain.
             if self.revising.is_none() {
                 self.tiles_to_build = stage.refine(&shot.camera, MESHING_BUDGET);
@@ -134,9 +136,9 @@ impl Scenery {
             }
             let mut frame = stage.frame(shot.camera, [size.x, size.y].map(|it| it.round() as u32));
             (frame.hour, frame.people, frame.time) = (shot.hour, people, shot.time);
-            (frame.forms, frame.marks_forms) = (shot.forms, shot.marks_forms);
+            (frame.forms, frame.marks_forms, frame.props) = (shot.forms, shot.marks_forms, props);
             stage.renderer().draw(&frame);
-            self.still = (people.is_empty() && self.tiles_to_build == 0).then_some(shot);
+            self.still = (is_deserted && self.tiles_to_build == 0).then_some(shot);
         }
         Ok(screen.texture(stage.renderer().picture()))
     }

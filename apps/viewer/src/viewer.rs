@@ -319,7 +319,8 @@ impl Viewer {
         let hidden = hidden.and_then(|id| self.people.binary_search_by_key(&id, |it| it.id).ok());
         let hidden = hidden.map(|index| (index, self.people.remove(index)));
         self.scenery.show_heights((is_live && self.overlays.heights).then_some(&self.relief));
-        let drawn = self.scenery.draw(&self.city, shot, &self.people);
+        let props = self.playback.feed.props_at(self.time());
+        let drawn = self.scenery.draw(&self.city, shot, &self.people, &props);
         hidden.into_iter().for_each(|(index, person)| self.people.insert(index, person));
         if self.scenery.is_busy() {
             ui.ctx().request_repaint();

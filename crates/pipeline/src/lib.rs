@@ -20,6 +20,6 @@ pub use open::{DEMO, Opened, open, open_in};
 pub use simulate::{StartError, simulate};
 #[cfg(feature = "render")]
 pub use stage::{
-    Casting, Feed, Relief, Revision, Stage, Stand, Viewpoint, Viewpoints, overview, street_view,
-    traffic_meshes, traffic_props,
+    Casting, Feed, Recording, Relief, Revision, Stage, Stand, TooLong, Viewpoint, Viewpoints,
+    overview, street_view,
 };

@@ -94,6 +94,11 @@ fn bake(args: &Args) -> anyhow::Result<(HeightMap, Value)> {
     let settings = args.city.units.step.map_or(settings, |step| settings.climbing(step));
     let bar = terminal::progress("Reading");
     let city = Arc::new(args.city.open()?.build_bare(&terminal::counter(&bar))?);
+    super::keep_assets(
+        &args.output,
+        &flaneur_sim::Scenario::open(&args.city, &[])?.city_path(),
+        city.plan(),
+    )?;
     let (baker, adapter) = match args.backend {
         Some(Backend::Cpu) => (Baker::cpu(), None),
         Some(Backend::Gpu) => gpu_baker()?,

@@ -25,13 +25,9 @@ pub struct Casting {
 }
 
 fn stand(text: &str) -> Result<([DVec2; 2], u32), &'static str> {
-    let coordinate = |part: &str| {
-        part.trim().parse().ok().filter(|it: &f64| it.abs() <= flaneur_geom::MAX_COORDINATE)
-    };
     let parse = || {
         let (ends, rows) = text.rsplit_once(',')?;
-        let [a, b, c, d] =
-            ends.split(',').map(coordinate).collect::<Option<Vec<_>>>()?.try_into().ok()?;
+        let [a, b, c, d] = super::metres(ends)?;
         Some(([DVec2::new(a, b), DVec2::new(c, d)], rows.trim().parse().ok()?))
     };
     parse().ok_or("expected X,Y,X,Y,ROWS, such as -20,10,20,10,15")

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use flaneur_export::{Graph, Grouping, Layer, Options};
 use flaneur_mesh::Detail;
-use flaneur_plan::Model;
+
 use flaneur_sim::Scenario;
 use serde_json::json;
 
@@ -85,10 +85,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     (scene.walkable, scene.collision, scene.doors) = (args.walkable, args.collision, args.doors);
 
     let city = super::build(&args.city)?;
-    for (_, model) in city.plan().all::<Model>() {
-        let placed = scenario.city_path().with_file_name(model.mesh.path());
-        super::keep_apart(&args.output, &placed)?;
-    }
+    super::keep_assets(&args.output, &scenario.city_path(), city.plan())?;
     let bar = terminal::progress("Writing");
     flaneur_export::export(&city, &args.output, &options)?;
     drop(bar);

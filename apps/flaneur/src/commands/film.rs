@@ -35,14 +35,20 @@ impl Film {
     }
 
     pub fn takes_every_frame(&self) -> bool {
-        self.format == ImageFormat::Gif || self.numbered().is_some()
+        self.format == ImageFormat::Gif || self.numbered(1).is_some()
     }
 
-    /// The next frame's path, if the name has a run of `#` for its number.
-    fn numbered(&self) -> Option<PathBuf> {
+    /// Every file that some frames will be written to.
+    pub fn paths(&self, frames: u32) -> impl Iterator<Item = PathBuf> {
+        let numbered = (1..=frames as usize).map_while(|number| self.numbered(number));
+        numbered.chain([self.path.clone()])
+    }
+
+    /// A frame's path, if the name has a run of `#` for its number.
+    fn numbered(&self, number: usize) -> Option<PathBuf> {
         let (before, rest) = self.path.file_name()?.to_str()?.split_once("##")?;
         let after = rest.trim_start_matches('#');
-        let (number, digits) = (self.written + 1, rest.len() - after.len() + 2);
+        let digits = rest.len() - after.len() + 2;
         Some(self.path.with_file_name(format!("{before}{number:0digits$}{after}")))
     }
 
@@ -62,7 +68,10 @@ impl Film {
                 .write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY))?,
             other => picture.write_to(&mut bytes, other)?,
         }
-        AtomicFile::write_whole(self.numbered().as_ref().unwrap_or(&self.path), bytes.get_ref())?;
+        AtomicFile::write_whole(
+            self.numbered(self.written + 1).as_ref().unwrap_or(&self.path),
+            bytes.get_ref(),
+        )?;
         self.written += 1;
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! One module for each command, and the first step that most of them share.
 
+#[cfg(feature = "render")]
+pub mod animate;
 pub mod bake;
 #[cfg(feature = "render")]
 mod casting;
@@ -32,7 +34,7 @@ use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flaneur_city::City;
-use flaneur_plan::Problem;
+use flaneur_plan::{Model, Plan, Problem, Settings};
 
 use crate::terminal;
 use city_argument::{CityArgument, Units};
@@ -69,6 +71,23 @@ pub fn keep_apart(output: &Path, input: &Path) -> anyhow::Result<()> {
         output.display()
     );
     Ok(())
+}
+
+/// Refuses an output that would replace a file that the plan at `path` names.
+fn keep_assets(output: &Path, path: &Path, plan: &Plan) -> anyhow::Result<()> {
+    let Settings { terrain, underlay, .. } = &plan.settings;
+    let placed = plan.all::<Model>().flat_map(|(_, it)| it.files.iter().chain([&it.mesh]));
+    let mut assets = placed.chain(terrain).chain(underlay.iter().map(|it| &it.image));
+    assets.try_for_each(|asset| keep_apart(output, &path.with_file_name(asset.path())))
+}
+
+/// Parses some lengths that commas part.
+#[cfg(feature = "render")]
+fn metres<const N: usize>(text: &str) -> Option<[f64; N]> {
+    let length = |part: &str| {
+        part.trim().parse().ok().filter(|it: &f64| it.abs() <= flaneur_geom::MAX_COORDINATE)
+    };
+    text.split(',').map(length).collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
 /// Parses a flag's number, and refuses one outside `range`.

@@ -47,6 +47,9 @@ pub struct Args {
     /// How many people walk [default: what suits the city]
     #[arg(long, value_name = "N")]
     people: Option<usize>,
+    /// How many vehicles drive [default: what suits the city, or none if --people is given]
+    #[arg(long, value_name = "N")]
+    vehicles: Option<usize>,
     #[command(flatten)]
     wandering: super::Wandering,
     #[command(flatten)]
@@ -96,17 +99,13 @@ pub struct Args {
     /// Frames for each simulated second
     #[arg(long, value_name = "HZ", default_value = "20", value_parser = super::within(0.01..=100.0))]
     rate: f64,
+    /// Circle round what the camera looks at, by this many degrees a second
+    #[arg(long, value_name = "DEGREES", default_value = "0", allow_negative_numbers = true, value_parser = super::within(-360.0..=360.0))]
+    turn: f64,
 }
 
 fn point(text: &str) -> Result<DVec3, &'static str> {
-    let coordinate = |part: &str| {
-        part.trim().parse().ok().filter(|metres: &f64| metres.abs() <= flaneur_geom::MAX_COORDINATE)
-    };
-    let coordinates = text.split(',').map(coordinate).collect::<Option<Vec<_>>>();
-    coordinates
-        .and_then(|list| list.try_into().ok())
-        .map(DVec3::from_array)
-        .ok_or("expected X,Y,Z in metres, such as -20,35,1.7")
+    super::metres(text).map(DVec3::from_array).ok_or("expected X,Y,Z in metres, such as -20,35,1.7")
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
@@ -122,7 +121,9 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         args.viewpoint.as_ref().map(|name| Viewpoints::beside(&args.city)?.named(name).cloned());
     let saved = saved.transpose()?;
     let scenario = flaneur_sim::Scenario::open(&args.city, &args.overrides)?;
+    let plan_path = scenario.city_path();
     let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
+    film.paths(args.frames).try_for_each(|it| super::keep_assets(&it, &plan_path, city.plan()))?;
     let gpu = Gpu::open()?;
     let quality = match args.quality {
         Some(Effort::Low) => Quality::Low,
@@ -132,6 +133,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let mut stage = Stage::new(&gpu, quality, Arc::clone(&city))?;
 
     (options.people, options.seed) = (args.people, args.seed.unwrap_or(options.seed));
+    options.vehicles = args.vehicles;
     args.wandering.apply(&mut options);
     let mut simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)
         .with_context(|| args.city.display().to_string())?;
@@ -140,9 +142,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         stand.inspect(|stand| stage.show_stand(stand)).map_or(Vec::new(), |it| it.spectators());
     let mut feed = Feed::default();
     walk(&mut simulation, &mut feed, args.seconds);
-    if simulation.summary().people.spawned > 0
-        || !simulation.is_finished() && options.people != Some(0)
-        || stand.is_some()
+    if simulation.people().len() > 0 || args.frames > 1 && args.people != Some(0) || stand.is_some()
     {
         stage.renderer().set_cast(&args.casting.cast(&gpu)?);
     }
@@ -157,7 +157,6 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
 
     let bar = terminal::progress("Drawing");
     bar.set_length(args.frames.into());
-    stage.refine(&camera, Duration::MAX);
     let mut relief = Relief::default();
     if args.height_map || simulation.people().len() > 0 {
         relief.follow(&city, &camera, args.height_map);
@@ -171,13 +170,18 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     for number in bar.wrap_iter(0..args.frames) {
         let time = args.seconds + f64::from(number) / args.rate;
         walk(&mut simulation, &mut feed, time);
+        let turn = glam::DQuat::from_rotation_z((args.turn * (time - args.seconds)).to_radians());
+        let mut camera = camera;
+        camera.eye = camera.target + turn * (camera.eye - camera.target);
+        stage.refine(&camera, Duration::MAX);
         let start = Instant::now();
         let mut people = feed.people_at(time);
         relief.stand(&mut people);
         people.extend(&spectators);
+        let props = feed.props_at(time);
         let mut frame = stage.frame(camera, args.size);
         (frame.hour, frame.people, frame.time) = (hour, &people, time);
-        (frame.forms, frame.marks_forms) = (args.crowd, args.mark_forms);
+        (frame.forms, frame.marks_forms, frame.props) = (args.crowd, args.mark_forms, &props);
         drawn = stage.renderer().draw(&frame);
         gpu.finish()?;
         times.push(start.elapsed().as_secs_f64() * 1000.0);
@@ -196,6 +200,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
             "geometry": census.geometry,
             "impostors": census.impostors + census.specks,
             "specks": census.specks,
+            "props": drawn.props,
             "triangles": drawn.triangles,
         });
         return terminal::print(
@@ -211,7 +216,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
 }
 
 /// Runs the simulation until the feed can show a time.
-fn walk(simulation: &mut Simulation, feed: &mut Feed, until: f64) {
+pub(super) fn walk(simulation: &mut Simulation, feed: &mut Feed, until: f64) {
     let bar = (until - simulation.time() > LEAD_IN_S).then(|| terminal::progress("Walking"));
     bar.iter().for_each(|bar| bar.set_length((until / TICK) as u64));
     loop {

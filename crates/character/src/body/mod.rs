@@ -18,9 +18,16 @@ use crate::{Character, Kind, Mesh, gait};
 impl Look {
     /// The body with its clips, but without its garment.
     pub fn body(&self) -> Character {
+        let mut character = self.unscaled();
+        character.scale_to(self.height);
+        character
+    }
+
+    /// The same at the size of [`skeleton`].
+    pub fn unscaled(&self) -> Character {
         let joints = skeleton::joints(self.feminine);
         let height = head::Head::of(self).crown();
-        let mut character = Character {
+        Character {
             name: self.name.into(),
             kind: self.kind,
             height,
@@ -30,9 +37,7 @@ impl Look {
             coarse: Some(self.mesh(false)),
             textures: Vec::new(),
             impostors: None,
-        };
-        character.scale_to(self.height);
-        character
+        }
     }
 
     fn mesh(&self, is_fine: bool) -> Mesh {

@@ -1,6 +1,7 @@
 //! The generated clips. The feet's paths come first, so that a planted foot stands still; the legs
 //! are then solved to reach them.
 
+mod cycling;
 mod puppet;
 mod stride;
 

@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 use std::f32::consts::{PI, TAU};
 
 use flaneur_character::Kind;
-use flaneur_render::Person;
-use flaneur_sim::{Legend, Snapshot, Vehicle};
+use flaneur_render::{Person, Prop};
+use flaneur_sim::{Legend, Light, Snapshot, Vehicle};
+
+use super::traffic;
 
 /// A figure takes up a new heading or pace with this time constant, which hides the jostling of a crowd.
 const SMOOTHING_S: f64 = 0.2;
@@ -133,6 +135,17 @@ impl Feed {
             vehicle
         };
         after.vehicles.iter().map(between).collect()
+    }
+
+    /// The vehicles and signal heads at a time, as a [`Stage`](super::Stage) can draw them.
+    pub fn props_at(&self, time: f64) -> Vec<Prop> {
+        let vehicles = self.vehicles_at(time);
+        let sections = vehicles.iter().flat_map(|it| traffic::sections(it, time));
+        sections.chain(self.lights_at(time).iter().map(traffic::head)).collect()
+    }
+
+    pub(super) fn lights_at(&self, time: f64) -> &[Light] {
+        self.snapshots_at(time).map_or(&[], |([_, after], _)| &after.lights)
     }
 
     /// The people at a time, in the order of their ids.

@@ -3,6 +3,7 @@
 mod casting;
 mod coast;
 mod feed;
+mod recording;
 mod relief;
 mod saved;
 mod stand;
@@ -25,10 +26,11 @@ use rayon::prelude::*;
 
 pub use casting::Casting;
 pub use feed::Feed;
+pub use recording::{Recording, TooLong};
 pub use relief::Relief;
 pub use saved::{Viewpoint, Viewpoints};
 pub use stand::Stand;
-pub use traffic::{traffic_meshes, traffic_props};
+
 pub use viewpoint::{overview, street_view};
 
 /// A tile keeps its detail until it is this much farther than where it got it, so that a camera
@@ -62,6 +64,7 @@ impl Stage {
         let mesher = Arc::new(Mesher::new(city)?);
         let mut renderer = Renderer::new(gpu, quality);
         renderer.set_library(&mesher.library().materials, &mesher.library().props);
+        traffic::meshes().iter().for_each(|(id, mesh)| renderer.set_prop_mesh(*id, mesh));
         let ranges = if quality == Quality::Low { [70.0, 420.0] } else { [260.0, 1200.0] };
         let sea = coast::sea(mesher.city(), mesher.country_height());
         Ok(Self { renderer, mesher, loaded: BTreeMap::new(), ranges, sea, overlay: None })

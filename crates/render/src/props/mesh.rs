@@ -48,12 +48,12 @@ impl Paint {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(crate) struct PropVertex {
-    position: [f32; 3],
-    normal: [i8; 4],
+    pub(super) position: [f32; 3],
+    pub(super) normal: [i8; 4],
     /// Then the gloss.
-    color: [u8; 4],
+    pub(super) color: [u8; 4],
     /// Whether it is tinted, and its lamp's bit.
-    role: [u8; 4],
+    pub(super) role: [u8; 4],
 }
 
 impl PropVertex {
@@ -141,7 +141,8 @@ impl PropMesh {
         }
     }
 
-    /// The same, with a simpler mesh for instances that are under 40 pixels across.
+    /// The same, with a simpler mesh for instances that are under 40 pixels across. If that has
+    /// a simpler one in turn, it serves from 220 pixels, and its own from 40.
     #[must_use]
     pub fn with_distant(self, distant: Self) -> Self {
         Self { distant: Some(Box::new(distant)), ..self }

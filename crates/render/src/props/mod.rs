@@ -3,6 +3,7 @@
 //! A mesh is kept on the device under an id, and each frame lists its instances. They are culled and
 //! grouped on the CPU, and each group is one draw.
 
+mod export;
 mod mesh;
 mod shadow;
 
@@ -19,7 +20,9 @@ pub(crate) use mesh::PropVertex;
 pub use mesh::{Paint, PropMesh};
 pub(crate) use shadow::PropShadows;
 
-/// Under this width in pixels an instance is drawn with its distant mesh...
+/// Under this width in pixels an instance is drawn with its last mesh but one...
+const MIDDLING_PX: f32 = 220.0;
+/// ...under this one with its last...
 const DISTANT_PX: f32 = 40.0;
 /// ...and under this one not at all.
 const LEAST_PX: f32 = 0.7;
@@ -77,7 +80,7 @@ impl PropInstance {
 
 struct Model {
     radius: f32,
-    /// The whole mesh, then the distant one if there is one.
+    /// The whole mesh, then its simpler ones.
     levels: Vec<Level>,
 }
 
@@ -101,7 +104,8 @@ impl Props {
             chosen: Vec::new(),
             range: 0..0,
         };
-        let levels = [mesh].into_iter().chain(mesh.distant.as_deref()).map(level).collect();
+        let levels =
+            std::iter::successors(Some(mesh), |it| it.distant.as_deref()).map(level).collect();
         self.models.insert(id, Model { radius: mesh.radius(), levels });
     }
 
@@ -126,7 +130,11 @@ impl Props {
             {
                 continue;
             }
-            let level = if width_px < DISTANT_PX { model.levels.len() - 1 } else { 0 };
+            let level = match width_px {
+                ..DISTANT_PX => model.levels.len() - 1,
+                ..MIDDLING_PX => model.levels.len().saturating_sub(2),
+                _ => 0,
+            };
             let [red, green, blue] = prop.tint;
             model.levels[level].chosen.push(PropInstance {
                 position: (prop.position - view.origin).as_vec3().to_array(),

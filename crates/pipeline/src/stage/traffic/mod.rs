@@ -1,5 +1,6 @@
 //! Vehicles and signal heads as props.
 
+mod cyclist;
 mod solids;
 mod vehicles;
 
@@ -15,12 +16,13 @@ enum Model {
     Hatchback,
     Estate,
     Truck,
-    Bike,
     Bus,
     TramCab,
     TramMiddle,
     Signal,
     WalkSignal,
+    /// The first of many.
+    Cyclist,
 }
 
 impl Model {
@@ -38,29 +40,37 @@ const PAINTS: [[u8; 3]; 13] = [
 const BUS_PAINT: [u8; 3] = [28, 104, 184];
 const TRAM_PAINT: [u8; 3] = [28, 122, 78];
 
-/// The meshes that [`traffic_props`] names.
-pub fn traffic_meshes() -> Vec<(PropId, PropMesh)> {
+const JACKETS: [[u8; 3]; 7] = [
+    [190, 60, 50],
+    [220, 170, 60],
+    [50, 104, 172],
+    [54, 127, 98],
+    [40, 52, 79],
+    [225, 222, 215],
+    [119, 80, 140],
+];
+/// Turns of the pedals a second.
+const CADENCE: f64 = 1.1;
+
+/// The meshes that [`sections`] and [`head`] name.
+pub(super) fn meshes() -> Vec<(PropId, PropMesh)> {
     let meshes = [
         (Model::Saloon, vehicles::car(&vehicles::SALOON)),
         (Model::Hatchback, vehicles::car(&vehicles::HATCHBACK)),
         (Model::Estate, vehicles::car(&vehicles::ESTATE)),
         (Model::Truck, vehicles::truck()),
-        (Model::Bike, vehicles::bike()),
         (Model::Bus, vehicles::bus()),
         (Model::TramCab, vehicles::tram(true)),
         (Model::TramMiddle, vehicles::tram(false)),
         (Model::Signal, vehicles::signal(false)),
         (Model::WalkSignal, vehicles::signal(true)),
     ];
-    meshes.into_iter().map(|(model, mesh)| (model.id(), mesh)).collect()
+    let cyclists = (Model::Cyclist as u64..).map(PropId).zip(cyclist::cyclists());
+    meshes.into_iter().map(|(model, mesh)| (model.id(), mesh)).chain(cyclists).collect()
 }
 
-/// A prop for each section of each vehicle, in their order, and then one for each signal head.
-pub fn traffic_props(vehicles: &[Vehicle], lights: &[Light]) -> Vec<Prop> {
-    vehicles.iter().flat_map(sections).chain(lights.iter().map(head)).collect()
-}
-
-fn sections(vehicle: &Vehicle) -> impl Iterator<Item = Prop> + '_ {
+/// A prop for each section of a vehicle, at some seconds.
+pub(super) fn sections(vehicle: &Vehicle, time: f64) -> impl Iterator<Item = Prop> + '_ {
     /// Below this speed, in metres a second, a driver has a foot on the brake.
     const CREEPING: f32 = 0.5;
     // Multiplying by a large odd number scatters ids that follow each other.
@@ -73,7 +83,7 @@ fn sections(vehicle: &Vehicle) -> impl Iterator<Item = Prop> + '_ {
             Kind::Tram => (Model::TramMiddle, TRAM_PAINT),
             Kind::Bus => (Model::Bus, BUS_PAINT),
             Kind::Truck => (Model::Truck, paint),
-            Kind::Bike => (Model::Bike, PAINTS[PAINTS.len() - 1 - look % 6]),
+            Kind::Bike => (Model::Cyclist, JACKETS[look % JACKETS.len()]),
             _ => ([Model::Saloon, Model::Hatchback, Model::Estate][look / PAINTS.len() % 3], paint),
         };
         let about = if place > 0 && place == last { std::f32::consts::PI } else { 0.0 };
@@ -82,13 +92,20 @@ fn sections(vehicle: &Vehicle) -> impl Iterator<Item = Prop> + '_ {
             * Quat::from_rotation_y(-section.grade.atan())
             * Quat::from_rotation_z(about);
         prop.tint = tint;
+        if vehicle.kind == Kind::Bike {
+            let strokes = cyclist::STROKES;
+            let stroke = (look + (time * CADENCE * strokes as f64) as usize) % strokes;
+            let pose = if vehicle.speed < CREEPING { strokes } else { stroke };
+            prop.mesh.0 += (look % cyclist::RIDERS.len() * (strokes + 1) + pose) as u64;
+        }
         prop.lamps = u8::from(place == 0) << vehicles::RUNNING
+            | u8::from(place > 0) << vehicles::TRAILING
             | u8::from(vehicle.speed < CREEPING) << vehicles::BRAKING;
         prop
     })
 }
 
-fn head(light: &Light) -> Prop {
+pub(super) fn head(light: &Light) -> Prop {
     /// The metres between two heads that stand side by side.
     const APART: f32 = 0.4;
     let model = if light.is_for_people { Model::WalkSignal } else { Model::Signal };

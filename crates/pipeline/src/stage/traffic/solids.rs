@@ -25,6 +25,38 @@ pub(super) fn hull(mesh: &mut PropMesh, outline: &[[f32; 3]], paint: Paint) {
     }
 }
 
+/// A smooth skin over cross-sections from front to back. Each is its left half, from the middle of
+/// the floor round to the middle of the roof. `paint` is told the section before a panel, and the
+/// point under it.
+pub(super) fn loft<const N: usize>(
+    mesh: &mut PropMesh,
+    sections: &[[Vec3; N]],
+    paint: impl Fn(usize, usize) -> Paint,
+) {
+    let panels = (1..sections.len()).flat_map(|span| (1..N).map(move |band| (span - 1, band - 1)));
+    let corners =
+        |(span, band)| [(span, band), (span + 1, band), (span + 1, band + 1), (span, band + 1)];
+    let point = |(section, place): (usize, usize)| sections[section][place];
+    let mut normals = vec![[Vec3::ZERO; N]; sections.len()];
+    for panel in panels.clone().map(corners) {
+        let [a, b, c, d] = panel.map(point);
+        // Weighted by area, so that large panels stay flat and small ones round the edges.
+        panel.into_iter().for_each(|it| normals[it.0][it.1] += (c - a).cross(d - b));
+    }
+    for panel in panels {
+        for sign in [1.0, -1.0] {
+            let [a, b, c, d] = corners(panel).map(|it| {
+                let (at, normal) = (point(it), normals[it.0][it.1]);
+                let normal = normal.with_y(if at.y > 0.0 { normal.y * sign } else { 0.0 });
+                mesh.vertex(at.with_y(at.y * sign), normal, paint(panel.0, panel.1))
+            });
+            let [b, d] = if sign > 0.0 { [b, d] } else { [d, b] };
+            mesh.triangle([a, b, c]);
+            mesh.triangle([a, c, d]);
+        }
+    }
+}
+
 /// A box, and its mirror image on the other side.
 pub(super) fn pair(mesh: &mut PropMesh, min: [f32; 3], max: [f32; 3], paint: Paint) {
     for mirror in [Vec3::ONE, vec3(1.0, -1.0, 1.0)] {

@@ -1,0 +1,119 @@
+//! `flaneur animate`
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
+use flaneur_asset::Scene;
+use flaneur_character::Cast;
+use flaneur_pipeline::{Feed, Recording};
+use flaneur_sim::{LONGEST_RUN, Scenario};
+use glam::DVec2;
+use serde_json::json;
+
+use super::character::{is_gltf, open};
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    city: super::CityArgument,
+    /// The file to write: .glb or .gltf
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// How many people walk [default: what suits the city]
+    #[arg(long, value_name = "N")]
+    people: Option<usize>,
+    /// How many vehicles drive [default: what suits the city, or none if --people is given]
+    #[arg(long, value_name = "N")]
+    vehicles: Option<usize>,
+    /// The simulated second at which the animation begins
+    #[arg(long, value_name = "S", default_value = "5", value_parser = super::within(0.0..=LONGEST_RUN))]
+    from: f64,
+    /// How long it lasts
+    #[arg(long, value_name = "S", default_value = "10", value_parser = super::within(0.1..=3600.0))]
+    seconds: f64,
+    /// Keys a second
+    #[arg(long, value_name = "HZ", default_value = "15", value_parser = super::within(1.0..=60.0))]
+    rate: f64,
+    /// Only those within R metres of a point
+    #[arg(long, value_name = "X,Y,R", allow_hyphen_values = true, value_parser = circle)]
+    within: Option<(DVec2, f64)>,
+    /// Leave the city's own meshes out
+    #[arg(long)]
+    no_city: bool,
+    /// Use this character instead of the built-in ones. Repeat it for a mixed crowd
+    #[arg(long = "character", value_name = "FILE")]
+    characters: Vec<PathBuf>,
+    /// Chooses the trips
+    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = super::demand::seed)]
+    seed: Option<u64>,
+    /// Override a field of the scenario, such as start=08:00
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<String>,
+}
+
+fn circle(text: &str) -> Result<(DVec2, f64), &'static str> {
+    let circle = super::metres(text).filter(|[_, _, radius]| *radius > 0.0);
+    circle
+        .map(|[x, y, radius]| (DVec2::new(x, y), radius))
+        .ok_or("expected X,Y,R in metres, such as -20,35,50")
+}
+
+pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
+    let output = &args.output;
+    anyhow::ensure!(
+        is_gltf(output),
+        "{}: an animation's name ends in .glb or .gltf",
+        output.display()
+    );
+    let scenario = Scenario::open(&args.city, &args.overrides)?;
+    scenario
+        .files()
+        .iter()
+        .chain(&args.characters)
+        .try_for_each(|input| super::keep_apart(output, input))?;
+    let own = args.characters.iter().map(|path| open(path, &Default::default()).map(Arc::new));
+    let own = own.collect::<anyhow::Result<Vec<_>>>()?;
+    let plan_path = scenario.city_path();
+    let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
+    super::keep_assets(output, &plan_path, city.plan())?;
+    (options.people, options.vehicles) = (args.people, args.vehicles);
+    options.seed = args.seed.unwrap_or(options.seed);
+    let mut simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)
+        .with_context(|| args.city.display().to_string())?;
+
+    let mut feed = Feed::default();
+    super::render::walk(&mut simulation, &mut feed, args.from);
+    let bar = terminal::progress("Recording");
+    let cast = if own.is_empty() { Cast::unbaked()? } else { Cast::new(own) };
+    let (mut recording, frames) =
+        (Recording::new(cast, args.within), (args.seconds * args.rate).ceil() as u32);
+    bar.set_length(frames.into());
+    for second in bar.wrap_iter(0..=frames).map(|frame| f64::from(frame) / args.rate) {
+        super::render::walk(&mut simulation, &mut feed, args.from + second);
+        let added = recording.add(&feed, args.from + second, second as f32);
+        added.context("choose fewer --people, fewer --seconds, or an area with --within")?;
+    }
+    bar.set_message("Writing");
+    let mut scene = if args.no_city {
+        Scene::default()
+    } else {
+        flaneur_export::city_scene(&city, &Default::default())?
+    };
+    recording.stage(&mut scene);
+    flaneur_export::save_scene(&scene, output)?;
+    drop(bar);
+
+    let [people, vehicles] = recording.counts();
+    if json {
+        return terminal::print(
+            json!({ "output": output.to_string_lossy(), "people": people, "vehicles": vehicles }),
+        );
+    }
+    terminal::print(format_args!(
+        "wrote {}: {people} people and {vehicles} vehicles for {} s",
+        output.display(),
+        args.seconds
+    ))
+}

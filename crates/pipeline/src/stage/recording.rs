@@ -1,0 +1,172 @@
+//! A stretch of a run as the animated part of a scene.
+
+use std::collections::BTreeMap;
+
+use flaneur_asset::{Actor, Material, Placement, Scene, Track};
+use flaneur_character::{Cast, Director, Role};
+use flaneur_render::Prop;
+use glam::{DVec2, DVec3, Quat, Vec3};
+
+use super::{Feed, traffic};
+
+/// Past these a file takes too long to open to be of use.
+const MOST_ACTORS: usize = 5_000;
+const MOST_KEYS: usize = 1_000_000;
+
+/// A recording has grown past its limits.
+#[derive(Debug, thiserror::Error)]
+#[error("an animation holds {MOST_ACTORS} people and vehicles and {MOST_KEYS} poses at most")]
+#[non_exhaustive]
+pub struct TooLong;
+
+fn placed(prop: &Prop) -> Placement {
+    Placement { translation: prop.position, rotation: prop.rotation, scale: prop.scale }
+}
+
+fn hidden(placement: Placement) -> Placement {
+    Placement { scale: Vec3::ZERO, ..placement }
+}
+
+/// Where everybody was, frame by frame.
+pub struct Recording {
+    cast: Cast,
+    /// The middle and the radius of the area that is recorded.
+    area: Option<(DVec2, f64)>,
+    times: Vec<f32>,
+    /// By id, the frames in which each is there.
+    people: BTreeMap<u64, Vec<(usize, Placement, Role)>>,
+    /// By vehicle and part.
+    parts: BTreeMap<(u32, usize), Vec<(usize, Placement, Prop)>>,
+    /// By head and lit lamps: the frames in which it comes to show them, and stops.
+    heads: BTreeMap<(usize, u8), (Prop, Vec<usize>)>,
+    keys: usize,
+}
+
+impl Recording {
+    /// One of those within a distance of a point, or of everybody.
+    pub fn new(cast: Cast, area: Option<(DVec2, f64)>) -> Self {
+        Self {
+            cast,
+            area,
+            times: Vec::new(),
+            people: BTreeMap::new(),
+            parts: BTreeMap::new(),
+            heads: BTreeMap::new(),
+            keys: 0,
+        }
+    }
+
+    /// Adds the feed's moment at `time` as the frame that plays at `second`, which must rise from 0.
+    pub fn add(&mut self, feed: &Feed, time: f64, second: f32) -> Result<(), TooLong> {
+        let (frame, area) = (self.times.len(), self.area);
+        self.times.push(second);
+        let is_inside = |at: DVec3| {
+            area.is_none_or(|(middle, radius)| at.truncate().distance(middle) <= radius)
+        };
+        for person in feed.people_at(time).into_iter().filter(|it| is_inside(it.position)) {
+            let Some(role) = self.cast.role(person.id, person.kind, &person.gait, time) else {
+                continue;
+            };
+            let (rotation, scale) =
+                (Quat::from_rotation_z(person.heading), Vec3::splat(role.scale));
+            let placement = Placement { translation: person.position, rotation, scale };
+            self.people.entry(person.id).or_default().push((frame, placement, role));
+            self.keys += 1;
+        }
+        for vehicle in feed
+            .vehicles_at(time)
+            .into_iter()
+            .filter(|it| it.sections.iter().any(|it| is_inside(it.position)))
+        {
+            for (part, prop) in traffic::sections(&vehicle, time).enumerate() {
+                self.parts.entry((vehicle.id.0, part)).or_default().push((
+                    frame,
+                    placed(&prop),
+                    prop,
+                ));
+                self.keys += 1;
+            }
+        }
+        let lights = feed.lights_at(time);
+        for (number, light) in lights.iter().enumerate().filter(|it| is_inside(it.1.position)) {
+            let head = traffic::head(light);
+            self.heads.entry((number, head.lamps)).or_insert((head, Vec::new()));
+            for (key, (_, switches)) in self.heads.range_mut((number, 0)..(number + 1, 0)) {
+                if (key.1 == head.lamps) != (switches.len() % 2 == 1) {
+                    switches.push(frame);
+                }
+            }
+        }
+        if self.people.len() + self.parts.len() > MOST_ACTORS || self.keys > MOST_KEYS {
+            Err(TooLong)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// How many people and how many vehicles it has.
+    pub fn counts(&self) -> [usize; 2] {
+        [self.people.len(), self.parts.keys().filter(|key| key.1 == 0).count()]
+    }
+
+    /// Adds them all to a scene, with one animation named `run`.
+    pub fn stage(&self, scene: &mut Scene) {
+        let (mut director, mut tracks) = (Director::new(scene), Vec::new());
+        for (id, frames) in &self.people {
+            let character = &self.cast.characters()[frames[0].2.character];
+            let mut track = director.hire(format!("person {id}"), character, &frames[0].2);
+            self.play(frames, |time, placement, role| {
+                character.act(&mut track, time, placement, role)
+            });
+            tracks.push(track);
+        }
+        let mut paint = Material::new("vehicle", [1.0; 3]);
+        paint.roughness = 0.4;
+        let (paint, models, mut meshes) =
+            (scene.add_material(paint), traffic::meshes(), BTreeMap::new());
+        let mut hire = |name: String, prop: &Prop| {
+            let (_, model) = models.iter().find(|it| it.0 == prop.mesh)?;
+            let mesh = meshes.entry((prop.mesh, prop.tint, prop.lamps));
+            let mesh = *mesh.or_insert_with(|| scene.add_mesh(model.to_mesh(prop, paint)));
+            let mut track = Track::default();
+            track.actor = scene.troupe.actors.len();
+            scene.troupe.actors.push(Actor::Rigid(name, mesh));
+            Some(track)
+        };
+        for (&(id, part), frames) in &self.parts {
+            let Some(mut track) = hire(format!("vehicle {id}.{part}"), &frames[0].2) else {
+                continue;
+            };
+            self.play(frames, |time, placement, _| {
+                track.times.push(time);
+                track.placements.push(placement);
+            });
+            tracks.push(track);
+        }
+        // A head has a node for each of its aspects, of which one shows at a time.
+        for (&(number, lamps), (head, switches)) in &self.heads {
+            let Some(mut track) = hire(format!("signal {number}.{lamps}"), head) else { continue };
+            let states = [placed(head), hidden(placed(head))].into_iter().cycle();
+            let start = (switches[0] > 0).then_some((0, hidden(placed(head))));
+            let keys = start.into_iter().chain(switches.iter().copied().zip(states));
+            (track.times, track.placements) =
+                keys.map(|(frame, it)| (self.times[frame], it)).unzip();
+            tracks.push(track);
+        }
+        scene.troupe.animations.push(("run".into(), tracks));
+    }
+
+    /// Gives an actor's keys, with ones of no size for the times when they are not there.
+    fn play<T>(&self, frames: &[(usize, Placement, T)], mut key: impl FnMut(f32, Placement, &T)) {
+        for (index, (frame, placement, more)) in frames.iter().enumerate() {
+            if index == 0 && *frame > 0 {
+                key(self.times[0], hidden(*placement), more);
+            }
+            key(self.times[*frame], *placement, more);
+            let stays = frames.get(index + 1).is_some_and(|next| next.0 == frame + 1);
+            if let Some(&gone) = self.times.get(frame + 1).filter(|_| !stays) {
+                key(gone, hidden(*placement), more);
+            }
+        }
+    }
+}
