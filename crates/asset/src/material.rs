@@ -44,6 +44,22 @@ impl Material {
             two_sided: false,
         }
     }
+
+    /// The sRGB colour that it has at a vertex, with the texel there.
+    pub fn srgb_at(&self, vertex: &crate::Vertex) -> [u8; 3] {
+        let texel = self.texture.as_ref().and_then(|texture| {
+            let (at, (width, height)) =
+                ((vertex.uv / self.repeat).fract_gl(), texture.color.dimensions());
+            texture
+                .color
+                .get_pixel_checked((at.x * width as f32) as u32, (at.y * height as f32) as u32)
+        });
+        let texel = texel.map_or([255; 3], |texel| texel.0);
+        std::array::from_fn(|channel| {
+            let linear = self.color[channel] * f32::from(vertex.tint[channel]) / 255.0;
+            (linear.powf(1.0 / 2.2) * f32::from(texel[channel])) as u8
+        })
+    }
 }
 
 /// The pictures of a material. Row 0 lies at texture coordinate v = 0, as in glTF.

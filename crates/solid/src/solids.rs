@@ -7,7 +7,7 @@ use flaneur_asset::ReadError;
 use flaneur_city::City;
 use flaneur_geom::{Bounds, BoundsIndex};
 use flaneur_mesh::{Detail, Layer, Mesher, TileKey};
-use flaneur_plan::ElementId;
+use flaneur_plan::{Element, ElementId};
 use glam::{DVec2, DVec3};
 
 use crate::body::{Body, Triangle, placed, triangles};
@@ -53,7 +53,7 @@ pub struct Solids {
     mesher: Mesher<Arc<City>>,
     /// Each piece with a height that none of it is above.
     index: BoundsIndex<(Key, f64)>,
-    pieces: BTreeMap<Key, OnceLock<Piece>>,
+    pieces: BTreeMap<Key, OnceLock<Arc<Piece>>>,
 }
 
 impl Solids {
@@ -80,6 +80,24 @@ impl Solids {
         let all: Vec<_> = tiles.chain(models).collect();
         let pieces = all.iter().map(|(_, (key, _))| (*key, OnceLock::new())).collect();
         Ok(Self { index: all.into_iter().collect(), pieces, mesher })
+    }
+
+    /// Those of an edited city, and the places where they may differ from these. What has been
+    /// meshed elsewhere is kept.
+    pub fn revised(&self, city: Arc<City>) -> Result<(Self, Vec<Bounds>), ReadError> {
+        let solids = Self::new(city)?;
+        let stirred = stirred(self.city(), solids.city());
+        let touched: Vec<Key> = (stirred.iter())
+            .flat_map(|&bounds| self.index.touching(bounds).chain(solids.index.touching(bounds)))
+            .map(|(key, _)| *key)
+            .collect();
+        for (key, cell) in solids.pieces.iter().filter(|(key, _)| !touched.contains(key)) {
+            self.pieces
+                .get(key)
+                .and_then(OnceLock::get)
+                .map(|piece| cell.get_or_init(|| Arc::clone(piece)));
+        }
+        Ok((solids, stirred))
     }
 
     /// The city, without the floors of its placed meshes.
@@ -131,7 +149,7 @@ impl Solids {
         // Meshed outside the cell's lock, since rayon may run another query on this thread meanwhile.
         cell.get().unwrap_or_else(|| {
             let piece = self.mesh(key);
-            cell.get_or_init(|| piece)
+            cell.get_or_init(|| Arc::new(piece))
         })
     }
 
@@ -195,4 +213,30 @@ impl Solids {
             }
         }
     }
+}
+
+/// Where two cities may differ: round each element that does.
+fn stirred(old: &City, new: &City) -> Vec<Bounds> {
+    /// A road reshapes its junctions, and a bridge's ramps run on along other roads.
+    const ROAD_REACH_M: [f64; 2] = [40.0, 150.0];
+    /// More than a tree's crown or a balcony stands out by.
+    const OWN_REACH_M: f64 = 12.0;
+    let everywhere = old.extent().union(new.extent());
+    if old.plan().settings != new.plan().settings || old.extent() != new.extent() {
+        return vec![everywhere];
+    }
+    let reach = |element: &Element| {
+        let margin = match element {
+            Element::Road(road) => ROAD_REACH_M[usize::from(road.level != 0)],
+            Element::Model(_) => return Some(everywhere),
+            _ => OWN_REACH_M,
+        };
+        Some(Bounds::of(element.points())?.grown(margin))
+    };
+    let changed = new.plan().changed_since(old.plan()).into_iter();
+    changed
+        .flat_map(|id| [old, new].map(|city| city.plan().get(id)))
+        .flatten()
+        .filter_map(reach)
+        .collect()
 }

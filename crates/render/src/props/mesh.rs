@@ -80,18 +80,8 @@ impl PropMesh {
             let material = materials.get(part.material.0 as usize).unwrap_or(&unknown);
             let first = prop.vertices.len() as u32;
             for vertex in &part.vertices {
-                let texel = material.texture.as_ref().and_then(|texture| {
-                    let at = (vertex.uv / material.repeat).fract_gl();
-                    let (width, height) = texture.color.dimensions();
-                    let [x, y] = [at.x * width as f32, at.y * height as f32].map(|it| it as u32);
-                    texture.color.get_pixel_checked(x, y)
-                });
-                let texel = texel.map_or([255; 3], |texel| texel.0);
-                let color = std::array::from_fn(|channel| {
-                    let linear = material.color[channel] * f32::from(vertex.tint[channel]) / 255.0;
-                    (linear.powf(1.0 / 2.2) * f32::from(texel[channel])) as u8
-                });
-                let paint = Paint::matt(color).glossy(1.0 - material.roughness * 1.6);
+                let paint =
+                    Paint::matt(material.srgb_at(vertex)).glossy(1.0 - material.roughness * 1.6);
                 prop.vertex(vertex.position, vertex.normal, paint);
             }
             prop.triangles.extend(part.triangles.iter().map(|it| it.map(|index| index + first)));

@@ -1,0 +1,28 @@
+//! Why an object is refused.
+
+/// Why an object cannot be added, or a mesh cannot be one.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There are as many objects as there may be.
+    #[error("there are {} objects, which is the limit", crate::Things::MOST)]
+    TooMany,
+    /// It is outside the city, or its place or motion is not made of numbers or is beyond reason.
+    #[error(
+        "an object must be over the city, less than 10 km from the ground and slower than {} m/s",
+        crate::Thing::FASTEST
+    )]
+    Astray,
+    /// It is too small or too large.
+    #[error("an object must be from {least} to {most} m across, and this is {0} m", least = crate::Thing::SIZES.start(), most = crate::Thing::SIZES.end())]
+    Size(f32),
+    /// A mesh has too many triangles.
+    #[error("a loose mesh may have {most} triangles, and this has {0}", most = crate::Form::MOST_TRIANGLES)]
+    TooFine(usize),
+    /// A mesh is empty or damaged.
+    #[error("the mesh has no triangles, or is damaged")]
+    Unsound,
+    /// A file cannot be read as a mesh.
+    #[error(transparent)]
+    Read(#[from] flaneur_asset::ReadError),
+}

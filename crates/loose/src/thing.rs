@@ -1,0 +1,84 @@
+//! One loose object, as plain data.
+
+use flaneur_collide::Aabb;
+use flaneur_geom::Bounds;
+use glam::{DVec3, Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Shape};
+
+/// Names an object. Whoever makes one chooses it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ThingId(pub u64);
+
+/// An object at one moment.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Thing {
+    /// Its name.
+    pub id: ThingId,
+    /// What it is.
+    pub shape: Shape,
+    /// What the shape's own size is multiplied by.
+    pub scale: f32,
+    /// The sRGB colour of its tinted faces.
+    pub color: [u8; 3],
+    /// Where the middle of its box is.
+    pub position: DVec3,
+    /// How it is turned.
+    pub rotation: Quat,
+    /// In metres a second.
+    pub velocity: Vec3,
+    /// Whether it has come to rest, and so is an obstacle.
+    pub is_resting: bool,
+}
+
+impl Thing {
+    /// How far across an object may be, in metres.
+    pub const SIZES: std::ops::RangeInclusive<f32> = 0.1..=20.0;
+    /// The fastest that one is thrown or falls, in metres a second.
+    pub const FASTEST: f32 = 100.0;
+
+    /// An upright object of its shape's own size and colour, that is let go at a point.
+    pub fn new(id: ThingId, shape: Shape, position: DVec3) -> Self {
+        let (color, rotation, velocity) = (shape.usual_color(), Quat::IDENTITY, Vec3::ZERO);
+        Self { id, shape, scale: 1.0, color, position, rotation, velocity, is_resting: false }
+    }
+
+    /// Half the sides of its box, along its own axes.
+    pub fn half_size(&self) -> Vec3 {
+        self.shape.half_size() * self.scale
+    }
+
+    /// How many times its direction a ray goes before it meets the object, if it does.
+    pub fn cast(&self, from: DVec3, direction: DVec3) -> Option<f64> {
+        let [from, direction] = [from - self.position, direction]
+            .map(|it| self.rotation.inverse() * it.as_vec3() / self.scale);
+        let (bounds, far) = (
+            Aabb { min: -self.shape.half_size(), max: self.shape.half_size() },
+            from.length() + self.shape.half_size().length(),
+        );
+        Aabb { min: from, max: from }.impact(direction.normalize_or_zero() * far, &bounds)?;
+        let tree =
+            crate::hull::tree(self.shape.faces().iter().flat_map(|face| face.corners).collect())?;
+        Some(tree.cast(from, direction)?.distance.into())
+    }
+
+    /// Says what, if anything, keeps it out of a city of this extent.
+    pub fn validate(&self, extent: Bounds) -> Result<(), Error> {
+        const HIGHEST_M: f64 = 1e4;
+        let size = 2.0 * self.shape.half_size().max_element() * self.scale;
+        let is_placed =
+            extent.contains(self.position.truncate()) && self.position.z.abs() < HIGHEST_M;
+        if !Self::SIZES.contains(&size) {
+            Err(Error::Size(size))
+        } else if is_placed
+            && self.rotation.is_normalized()
+            && self.velocity.length() <= Self::FASTEST
+        {
+            Ok(())
+        } else {
+            Err(Error::Astray)
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! All the loose objects of a city, step by step.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+
+use flaneur_city::City;
+use glam::{DVec3, Quat, Vec3};
+use rapier3d::math::{Pose, Rotation};
+use rapier3d::prelude::{Aabb, 
+    ActiveHooks, ColliderBuilder, ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
+};
+
+use crate::cells::{self, Cell, Cells};
+use crate::hull::{Hull, vector};
+use crate::obstructing::{Obstructing, Rest};
+use crate::pairs::{Mover, Pairs, bounds};
+use crate::{Error, Shape, Thing, ThingId};
+
+pub(crate) const STEP_S: f32 = 1.0 / 60.0;
+const GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.81);
+/// With this drag nothing falls faster than [`Thing::FASTEST`].
+const DRAG: f32 = 0.1;
+/// It stands for rolling resistance too, without which a ball never stops.
+const SPIN_DRAG: f32 = 0.4;
+const BALL_SPIN_DRAG: f32 = 2.5;
+const FRICTION: f32 = 0.7;
+const BALL_BOUNCE: f32 = 0.9;
+/// What has fallen this far below the ground is gone.
+const ABYSS_M: f64 = 200.0;
+
+/// What objects collide as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fit {
+    /// Each as the box round it. Two are a pair if their boxes along the axes touch.
+    Boxes,
+    /// Each as its own shape. Two are a pair if their k-DOP trees meet.
+    #[default]
+    Exact,
+}
+
+pub(crate) struct Body {
+    pub thing: Thing,
+    pub hull: Arc<Hull>,
+    pub rest: Rest,
+    handle: RigidBodyHandle,
+    collider: ColliderHandle,
+}
+
+/// The loose objects of one city.
+pub struct Things {
+    pub(crate) city: Arc<City>,
+    pub(crate) bodies: BTreeMap<ThingId, Body>,
+    pub(crate) obstructing: Obstructing,
+    fit: Fit,
+    /// What the 32-bit positions are relative to.
+    origin: DVec3,
+    world: PhysicsWorld,
+    pairs: Pairs,
+    cells: Cells,
+    hulls: Vec<(Shape, f32, Weak<Hull>)>,
+    /// The seconds that are not a whole step yet.
+    owed: f64,
+    /// Whether an object has been removed since the last step, which wakes what lay on it.
+    has_lost_one: bool,
+}
+
+impl Things {
+    /// The most objects that there may be.
+    pub const MOST: usize = 5000;
+
+    /// None yet. The city must have the floors of its placed meshes.
+    pub fn new(city: Arc<City>, fit: Fit) -> Self {
+        let world = PhysicsWorld { gravity: vector(GRAVITY), ..PhysicsWorld::default() };
+        let (bodies, obstructing, origin, pairs, cells, hulls, owed, has_lost_one) =
+            Default::default();
+        Self {
+            city,
+            bodies,
+            obstructing,
+            fit,
+            origin,
+            world,
+            pairs,
+            cells,
+            hulls,
+            owed,
+            has_lost_one,
+        }
+    }
+
+    /// Every object, in the order of their ids.
+    pub fn all(&self) -> impl ExactSizeIterator<Item = &Thing> {
+        self.bodies.values().map(|body| &body.thing)
+    }
+
+    /// Lets an object go. It takes the place of any that has its id.
+    pub fn add(&mut self, mut thing: Thing) -> Result<(), Error> {
+        thing.validate(self.city.extent())?;
+        self.remove(thing.id);
+        if self.bodies.len() >= Self::MOST {
+            return Err(Error::TooMany);
+        }
+        if self.bodies.is_empty() {
+            self.origin = self.city.extent().centre().round().extend(0.0);
+            self.cells.begin(&self.city, self.origin, &mut self.world);
+        }
+        let (hull, is_ball) =
+            (self.hull(&thing).ok_or(Error::Unsound)?, thing.shape == Shape::Ball);
+        let rotation = Rotation::from_array(thing.rotation.to_array());
+        let body = RigidBodyBuilder::dynamic()
+            .pose(Pose::from_parts(vector((thing.position - self.origin).as_vec3()), rotation))
+            .linvel(vector(thing.velocity))
+            .linear_damping(DRAG)
+            .angular_damping(if is_ball { BALL_SPIN_DRAG } else { SPIN_DRAG });
+        let collider = ColliderBuilder::new(hull.shape.clone())
+            .friction(FRICTION)
+            .restitution(if is_ball { BALL_BOUNCE } else { 0.0 })
+            .active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+        let (handle, collider) = self.world.insert(body, collider);
+        thing.is_resting = false;
+        self.bodies.insert(thing.id, Body { thing, hull, rest: Rest::default(), handle, collider });
+        Ok(())
+    }
+
+    fn hull(&mut self, thing: &Thing) -> Option<Arc<Hull>> {
+        self.hulls.retain(|(.., hull)| hull.strong_count() > 0);
+        let known = self
+            .hulls
+            .iter()
+            .find(|(shape, scale, _)| (shape, *scale) == (&thing.shape, thing.scale));
+        known.and_then(|(.., hull)| hull.upgrade()).or_else(|| {
+            let hull = Arc::new(Hull::of(thing, self.fit)?);
+            self.hulls.push((thing.shape.clone(), thing.scale, Arc::downgrade(&hull)));
+            Some(hull)
+        })
+    }
+
+    /// Takes an object away, and says whether there was one. What lay on it falls.
+    pub fn remove(&mut self, id: ThingId) -> bool {
+        let Some(body) = self.bodies.remove(&id) else { return false };
+        self.obstructing.is_stale |= body.thing.is_resting;
+        self.has_lost_one = self.world.remove_body(body.handle).is_some();
+        true
+    }
+
+    /// Sets what the objects that are added from now on collide as.
+    pub fn set_fit(&mut self, fit: Fit) {
+        (self.fit, self.hulls) = (fit, Vec::new());
+    }
+
+    /// Goes on in an edited city, as soon as another thread has meshed what the objects lie on.
+    pub fn set_city(&mut self, city: Arc<City>) {
+        (self.city, self.obstructing.is_stale) = (city, true);
+    }
+
+    /// Lets some seconds pass. An object that falls off the city is gone.
+    pub fn advance(&mut self, seconds: f64) {
+        self.follow_city();
+        self.owed += seconds;
+        while self.owed > f64::from(STEP_S) / 2.0 {
+            self.owed -= f64::from(STEP_S);
+            let is_idle =
+                |body: &Body| body.thing.is_resting && self.world.bodies[body.handle].is_sleeping();
+            if std::mem::take(&mut self.has_lost_one) || !self.bodies.values().all(is_idle) {
+                self.step();
+            }
+        }
+        let is_lost = |it: &&Thing| {
+            it.velocity.z < -20.0
+                && it.position.z < self.city.height_on(0, it.position.truncate()) - ABYSS_M
+        };
+        for id in self.all().filter(is_lost).map(|it| it.id).collect::<Vec<_>>() {
+            self.remove(id);
+        }
+    }
+
+    fn step(&mut self) {
+        let hulls: Vec<Arc<Hull>> =
+            self.bodies.values().map(|body| Arc::clone(&body.hull)).collect();
+        let mut movers: Vec<Mover> =
+            self.bodies.values().zip(&hulls).map(|(body, hull)| self.mover(body, hull)).collect();
+        self.cells.fetch(&movers, &mut self.world);
+        let (position, rotation, motion, turn, swing, is_awake) = Default::default();
+        movers.extend(self.cells.all().map(|&Cell { ref tree, bounds, collider }| Mover {
+            collider,
+            tree,
+            position,
+            rotation,
+            bounds,
+            motion,
+            turn,
+            swing,
+            is_awake,
+        }));
+        let (found, are_closing) = self.pairs.find(&movers, hulls.len(), self.fit);
+        // Rapier stops a body at the city by itself. For two that rush at one another it must make
+        // contacts ahead of time, which it is not always let do, since those trip over the ground's seams.
+        for ((body, mover), is_closing) in self.bodies.values().zip(&movers).zip(are_closing) {
+            let ahead = if is_closing { Thing::FASTEST * STEP_S } else { 0.0 };
+            if self.world.bodies[body.handle].soft_ccd_prediction() != ahead {
+                self.world.bodies[body.handle].set_soft_ccd_prediction(ahead);
+            }
+            if is_closing {
+                let PhysicsWorld { broad_phase, integration_parameters, .. } = &mut self.world;
+                let swept = Aabb::new(vector(mover.swept().min), vector(mover.swept().max));
+                broad_phase.set_aabb(integration_parameters, body.collider, swept);
+            }
+        }
+        self.world.step_with_events(found, &());
+        for Body { thing, handle, rest, .. } in self.bodies.values_mut() {
+            let body = &self.world.bodies[*handle];
+            thing.position =
+                self.origin + Vec3::from(body.position().translation.to_array()).as_dvec3();
+            thing.rotation = Quat::from_array(body.position().rotation.to_array());
+            thing.velocity = body.linvel().to_array().into();
+            self.obstructing.is_stale |= rest.follow(thing, body.angvel().length());
+        }
+    }
+
+    fn mover<'a>(&self, Body { thing, handle, collider, .. }: &Body, hull: &'a Hull) -> Mover<'a> {
+        let (body, position) =
+            (&self.world.bodies[*handle], (thing.position - self.origin).as_vec3());
+        let (is_awake, turn) = (!body.is_sleeping(), Vec3::from(body.angvel().to_array()) * STEP_S);
+        let fall = if is_awake { GRAVITY * STEP_S } else { Vec3::ZERO };
+        let swing = if thing.shape == Shape::Ball && self.fit == Fit::Exact {
+            0.0
+        } else {
+            turn.length().min(2.0) * hull.half_size.length()
+        };
+        let (rotation, bounds) =
+            (thing.rotation, bounds(position, thing.rotation, hull.half_size, swing));
+        let motion = (thing.velocity + fall) * STEP_S;
+        Mover {
+            collider: *collider,
+            tree: &hull.tree,
+            position,
+            rotation,
+            bounds,
+            motion,
+            turn,
+            swing,
+            is_awake,
+        }
+    }
+
+    /// What lies on ground that has changed is woken.
+    fn follow_city(&mut self) {
+        let has_any = !self.bodies.is_empty();
+        let changed = has_any.then(|| self.cells.follow(&self.city, &mut self.world));
+        let Some(changed) = changed.flatten() else { return };
+        for body in self.bodies.values() {
+            if cells::keys(self.mover(body, &body.hull).bounds).any(|key| changed.contains(&key)) {
+                self.world.wake_up(body.handle, true);
+            }
+        }
+    }
+}
