@@ -5,6 +5,7 @@ mod corpus;
 mod crowds;
 mod faults;
 mod meshes;
+mod sharing;
 mod studies;
 mod town;
 

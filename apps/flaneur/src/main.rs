@@ -22,7 +22,7 @@ struct Cli {
 
 const EXAMPLES: &str = "\
 A CITY is a plan (.ron), an OpenStreetMap file (.osm.pbf, .osm), GeoJSON, a floor scene, a mesh
-(.glb, .gltf, .obj), or `demo`.
+(.glb, .gltf, .obj), the URL that `serve` prints, or `demo`.
 
 Examples:
   flaneur view district.osm.pbf --people 5000
@@ -70,6 +70,8 @@ enum Command {
     Compare(commands::compare::Args),
     /// Run a scenario under many seeds
     Sweep(commands::sweep::Args),
+    /// Host a city that several people edit and watch at once
+    Serve(commands::serve::Args),
     /// Hold scenarios to their own pass ranges
     Verify(commands::verify::Args),
 }
@@ -99,6 +101,7 @@ fn main() -> ExitCode {
         Some(Command::Run(args)) => commands::run::run(&args, json),
         Some(Command::Compare(args)) => commands::compare::run(&args, json),
         Some(Command::Sweep(args)) => commands::sweep::run(&args, json),
+        Some(Command::Serve(args)) => commands::serve::run(&args, json),
         Some(Command::Verify(args)) => commands::verify::run(&args, json),
         Some(Command::Export(args)) => commands::export::run(&args, json),
     };

@@ -9,6 +9,7 @@
 
 mod bare_mesh;
 mod heights;
+mod hosting;
 mod open;
 mod simulate;
 #[cfg(feature = "render")]
@@ -16,6 +17,7 @@ mod stage;
 
 pub use bare_mesh::MeshUnits;
 pub use heights::{HeightsError, height_map, with_floors};
+pub use hosting::{hosting, state_folder, store_of, user_name};
 pub use open::{DEMO, Opened, open, open_in};
 pub use simulate::{StartError, simulate};
 #[cfg(feature = "render")]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flaneur_city::{BuildError, City, CityBuilder};
 use flaneur_generate::{BUILT_IN_SEED, BUILT_IN_SIZE};
-use flaneur_plan::{FileError, Plan, Problem};
+use flaneur_plan::{FileError, Plan, Problem, as_url, without_secret};
 use flaneur_sim::Scenario;
 
 use crate::{MeshUnits, bare_mesh, with_floors};
@@ -27,7 +27,7 @@ pub struct Opened {
     pub problems: Vec<Problem>,
 }
 
-/// Opens a plan, a map, a floor scene, a mesh, [`DEMO`], or the city that a scenario names.
+/// Opens a plan, a map, a floor scene, a mesh, [`DEMO`], a server's URL, or the city that a scenario names.
 pub fn open(city: impl AsRef<Path>) -> Result<Opened, FileError> {
     open_in(city, MeshUnits::default())
 }
@@ -44,6 +44,11 @@ pub fn open_in(city: impl AsRef<Path>, units: MeshUnits) -> Result<Opened, FileE
 
 fn open_city(path: &Path, units: MeshUnits) -> Result<Opened, FileError> {
     let is_plan_file = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"));
+    if let Some(url) = as_url(path) {
+        let (plan, path) = (flaneur_share::fetch(url), without_secret(path).to_owned());
+        let plan = plan.map_err(|cause| FileError::new(&path, cause))?;
+        return Ok(Opened { path, is_plan_file: false, plan, problems: Vec::new() });
+    }
     let (plan, problems) = if flaneur_asset::Format::of(path).is_some() {
         bare_mesh::plan(path, units)?
     } else if (MeshUnits { step: None, ..units }) != MeshUnits::default() {
@@ -63,7 +68,7 @@ fn open_city(path: &Path, units: MeshUnits) -> Result<Opened, FileError> {
         return Err(FileError::new(
             path,
             format!(
-                "this is {what}; a city is a .ron, .osm.pbf, .osm, .geojson, .glb, .gltf or .obj file, or `{DEMO}`"
+                "this is {what}; a city is a .ron, .osm.pbf, .osm, .geojson, .glb, .gltf or .obj file, a ws:// URL or `{DEMO}`"
             ),
         ));
     };

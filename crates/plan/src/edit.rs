@@ -30,6 +30,11 @@ impl Edit {
         Self(vec![Change::Element(id, Some(Arc::new(element)))])
     }
 
+    /// Makes one element as it is in another plan, or removes it if that has none of its id.
+    pub fn copy(source: &Plan, id: ElementId) -> Self {
+        Self(vec![Change::Element(id, source.elements.get(&id).cloned())])
+    }
+
     /// Removes elements.
     pub fn remove(ids: impl IntoIterator<Item = ElementId>) -> Self {
         Self(ids.into_iter().map(|id| Change::Element(id, None)).collect())
@@ -62,7 +67,7 @@ impl Plan {
     /// Makes an edit and returns the one that undoes it.
     pub fn apply(&mut self, edit: Edit) -> Edit {
         let swap = |change: Change| match change {
-            Change::Element(id, Some(new)) => Change::Element(id, self.elements.insert(id, new)),
+            Change::Element(id, Some(new)) => Change::Element(id, self.insert(id, new)),
             Change::Element(id, None) => Change::Element(id, self.elements.remove(&id)),
             Change::Settings(new) => {
                 Change::Settings(std::mem::replace(&mut self.settings, *new).into())
@@ -105,6 +110,18 @@ impl History {
     /// Makes the last undone step again, and says whether there was one.
     pub fn redo(&mut self, plan: &mut Plan) -> bool {
         self.undone.pop().map(|edit| self.done.push(plan.apply(edit))).is_some()
+    }
+
+    /// Leaves some elements, and perhaps the settings, out of every step, because somebody else has
+    /// changed them since. A step may then change nothing.
+    pub fn forget(&mut self, elements: &[ElementId], settings: bool) {
+        let elements: std::collections::BTreeSet<_> = elements.iter().collect();
+        for Edit(changes) in self.done.iter_mut().chain(&mut self.undone) {
+            changes.retain(|change| match change {
+                Change::Element(id, _) => !elements.contains(id),
+                Change::Settings(_) => !settings,
+            });
+        }
     }
 
     /// Whether there is a step to undo.

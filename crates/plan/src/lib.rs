@@ -31,8 +31,8 @@ pub use edit::{Edit, History};
 pub use element::*;
 pub use elevation::Elevation;
 pub use file::{
-    AtomicFile, FORMAT_VERSION, FileError, Place, csv_rows, decode_text, read_bytes, read_numbers,
-    read_text,
+    AtomicFile, FORMAT_VERSION, FileError, Place, as_url, csv_rows, decode_text, read_bytes,
+    read_numbers, read_text, without_secret,
 };
 pub use plan::{Plan, Settings};
 pub use problem::Problem;

@@ -1,12 +1,15 @@
 //! The document.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use flaneur_geom::{Bounds, LonLat};
 use serde::{Deserialize, Serialize};
 
-use crate::{Area, Asset, Building, Element, ElementId, Road, Side, Underlay, Zone, is_default};
+use crate::{
+    Area, Asset, Building, Element, ElementId, Model, Road, Side, Underlay, Zone, is_default,
+};
 
 /// What holds for a whole plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,24 +59,51 @@ impl Default for Settings {
 }
 
 /// A town as it was authored. Copies share their elements, so cloning is cheap.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Plan {
     /// What holds for the whole plan.
     pub settings: Settings,
     pub(crate) elements: BTreeMap<ElementId, Arc<Element>>,
+    /// The ids that this copy gives, if not all. It is no part of the plan's content.
+    pub(crate) own_ids: Option<Range<u64>>,
+}
+
+impl PartialEq for Plan {
+    fn eq(&self, other: &Self) -> bool {
+        self.settings == other.settings && self.elements == other.elements
+    }
 }
 
 impl Plan {
     /// Adds an element outside any history, as an importer does.
     pub fn add(&mut self, element: impl Into<Element>) -> ElementId {
         let id = self.next_id();
-        self.elements.insert(id, Arc::new(element.into()));
+        self.insert(id, Arc::new(element.into()));
         id
+    }
+
+    /// Returns the element that had the id.
+    pub(crate) fn insert(&mut self, id: ElementId, element: Arc<Element>) -> Option<Arc<Element>> {
+        // Another copy may still be editing what once had an id, so none is given twice.
+        if let Some(own) = self.own_ids.as_mut().filter(|own| own.contains(&id.0)) {
+            own.start = id.0 + 1;
+        }
+        self.elements.insert(id, element)
     }
 
     /// The id that the next element gets.
     pub fn next_id(&self) -> ElementId {
-        ElementId(self.elements.last_key_value().map_or(1, |(id, _)| id.0 + 1))
+        let Range { start, end } = self.own_ids.clone().unwrap_or(1..u64::MAX);
+        let last = self.elements.range(ElementId(start)..ElementId(end)).next_back();
+        ElementId(last.map_or(start, |(id, _)| id.0 + 1))
+    }
+
+    /// Has new elements take their ids from a range, so that copies which are edited apart can be
+    /// merged. No id of it is given twice, also after its element is gone.
+    pub fn give_ids_from(&mut self, ids: Range<u64>) {
+        if self.own_ids.as_ref().is_none_or(|own| own.end != ids.end) {
+            self.own_ids = Some(ids).filter(|ids| !ids.is_empty());
+        }
     }
 
     /// The element with this id.
@@ -122,7 +152,7 @@ impl Plan {
     /// A copy with only these elements, which keep their ids.
     pub fn excerpt(&self, ids: impl IntoIterator<Item = ElementId>) -> Self {
         let kept = ids.into_iter().filter_map(|id| Some((id, self.elements.get(&id)?.clone())));
-        Self { settings: self.settings.clone(), elements: kept.collect() }
+        Self { settings: self.settings.clone(), elements: kept.collect(), own_ids: None }
     }
 
     /// The elements that were added, changed or removed since an earlier copy, in order.
@@ -140,6 +170,29 @@ impl Plan {
         }
         changed.extend(before.map(|(&removed, _)| removed));
         changed
+    }
+
+    /// The files that it names.
+    pub fn assets(&self) -> impl Iterator<Item = &Asset> {
+        let meshes = self.all::<Model>().flat_map(|(_, it)| it.files.iter().chain([&it.mesh]));
+        let picture = self.settings.underlay.as_ref().map(|underlay| &underlay.image);
+        self.settings.terrain.iter().chain(picture).chain(meshes)
+    }
+
+    /// The same, to be changed outside any history.
+    pub fn assets_mut(&mut self) -> impl Iterator<Item = &mut Asset> {
+        let models = self.elements.values_mut().filter(|it| matches!(***it, Element::Model(_)));
+        let meshes = models.filter_map(|element| match Arc::make_mut(element) {
+            Element::Model(it) => Some(it.files.iter_mut().chain([&mut it.mesh])),
+            _ => None,
+        });
+        let picture = self.settings.underlay.as_mut().map(|underlay| &mut underlay.image);
+        self.settings.terrain.iter_mut().chain(picture).chain(meshes.flatten())
+    }
+
+    /// The number of its elements.
+    pub fn len(&self) -> usize {
+        self.elements.len()
     }
 
     /// Whether it has no elements.

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec2};
 use serde::Serialize;
 
 /// One person at one moment.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Person {
     /// Theirs for the whole run, counted from 1.

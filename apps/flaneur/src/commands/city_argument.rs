@@ -36,7 +36,7 @@ impl Units {
 
 #[derive(Clone, Default, clap::Args)]
 pub struct CityArgument {
-    /// A plan, a map, a floor scene, a mesh, a scenario or `demo`
+    /// A plan, a map, a floor scene, a mesh, a scenario, a server's URL or `demo`
     city: PathBuf,
     #[command(flatten)]
     pub units: Units,
@@ -45,6 +45,11 @@ pub struct CityArgument {
 impl CityArgument {
     pub fn new(city: PathBuf, units: Units) -> Self {
         Self { city, units }
+    }
+
+    /// Its name, without a URL's secret.
+    pub fn display(&self) -> std::path::Display<'_> {
+        flaneur_plan::without_secret(&self.city).display()
     }
 
     pub fn open(&self) -> Result<Opened, FileError> {

@@ -24,6 +24,7 @@ pub mod probe;
 pub mod render;
 pub mod route;
 pub mod run;
+pub mod serve;
 pub mod sweep;
 pub mod verify;
 #[cfg(feature = "windows")]

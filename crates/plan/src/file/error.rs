@@ -4,6 +4,8 @@ use std::fmt;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
+use super::without_secret;
+
 /// Where in a file a fault lies.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -75,7 +77,7 @@ impl FileError {
 
 impl fmt::Display for FileError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}: ", self.path.display())?;
+        write!(formatter, "{}: ", without_secret(&self.path).display())?;
         if let Some(place) = &self.place {
             write!(formatter, "{place}: ")?;
         }

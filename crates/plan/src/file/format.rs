@@ -9,7 +9,7 @@ use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{AtomicFile, FileError, Place, read_text};
-use crate::{Asset, Element, ElementId, Model, Plan, Settings};
+use crate::{Element, ElementId, Plan, Settings};
 
 /// The version of the plan format that is written, and the newest that is read.
 pub const FORMAT_VERSION: u32 = 1;
@@ -42,14 +42,7 @@ impl Plan {
     pub fn load(path: &Path) -> Result<Self, FileError> {
         let mut plan = Self::from_ron(&read_text(path)?, path)?;
         let folder = path.parent().unwrap_or(path);
-        let mut assets: Vec<&mut Asset> = plan.settings.terrain.iter_mut().collect();
-        assets.extend(plan.settings.underlay.as_mut().map(|underlay| &mut underlay.image));
-        for element in plan.elements.values_mut() {
-            if let Element::Model(model) = Arc::make_mut(element) {
-                assets.extend(model.files.iter_mut().chain([&mut model.mesh]));
-            }
-        }
-        assets.into_iter().try_for_each(|asset| asset.load(folder))?;
+        plan.assets_mut().try_for_each(|asset| asset.load(folder))?;
         Ok(plan)
     }
 
@@ -63,12 +56,7 @@ impl Plan {
             element.validate().map_err(refuse(format!("element {id}")))?;
         }
         let text = self.to_ron().map_err(|cause| FileError::new(path, cause))?;
-        let meshes =
-            self.all::<Model>().flat_map(|(_, model)| model.files.iter().chain([&model.mesh]));
-        let folder = path.parent().unwrap_or(path);
-        let picture = self.settings.underlay.as_ref().map(|underlay| &underlay.image);
-        let mut assets = self.settings.terrain.iter().chain(picture).chain(meshes);
-        assets.try_for_each(|asset| asset.save(folder))?;
+        self.assets().try_for_each(|asset| asset.save(path.parent().unwrap_or(path)))?;
         AtomicFile::write_whole(path, text.as_bytes())
     }
 
@@ -85,12 +73,12 @@ impl Plan {
                 road.lanes = road.class.usual_lanes(settings.driving_side);
             }
         }
-        Ok(Self { settings, elements })
+        Ok(Self { settings, elements, own_ids: None })
     }
 
     /// The plan as its file holds it.
     pub fn to_ron(&self) -> Result<String, String> {
-        let Self { settings, elements } = self.clone();
+        let Self { settings, elements, .. } = self.clone();
         let document = Document { version: FORMAT_VERSION, settings, elements };
         let layout =
             ron::ser::PrettyConfig::new().depth_limit(LINE_DEPTH).new_line("\n").indentor("  ");

@@ -6,6 +6,7 @@ mod format;
 mod numbers;
 mod read;
 mod rows;
+mod url;
 
 pub use atomic::AtomicFile;
 pub use error::{FileError, Place};
@@ -13,3 +14,4 @@ pub use format::FORMAT_VERSION;
 pub use numbers::read_numbers;
 pub use read::{decode_text, read_bytes, read_text};
 pub use rows::csv_rows;
+pub use url::{as_url, without_secret};

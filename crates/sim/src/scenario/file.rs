@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use flaneur_plan::{AtomicFile, FileError, Place, read_text};
+use flaneur_plan::{AtomicFile, FileError, Place, as_url, read_text, without_secret};
 use ron::extensions::Extensions;
 
 use super::{Scenario, table};
@@ -107,7 +107,11 @@ impl Scenario {
 
     /// Where its city is.
     pub fn city_path(&self) -> PathBuf {
-        if self.city == "demo" { PathBuf::from(&self.city) } else { self.beside(&self.city) }
+        if self.city == "demo" || as_url(Path::new(&self.city)).is_some() {
+            PathBuf::from(&self.city)
+        } else {
+            self.beside(&self.city)
+        }
     }
 
     /// The files that it is read from: its own, its city's and its table's.
@@ -118,7 +122,11 @@ impl Scenario {
 
     /// Its own file or, if it has none, its city's: what errors name.
     pub fn origin(&self) -> PathBuf {
-        if self.has_file() { self.path.clone() } else { self.city_path() }
+        if self.has_file() {
+            self.path.clone()
+        } else {
+            without_secret(&self.city_path()).to_owned()
+        }
     }
 
     pub(super) fn fault(&self, part: String, cause: impl ToString) -> FileError {

@@ -1,0 +1,143 @@
+//! `flaneur serve`
+
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use flaneur_loose::Fit;
+use flaneur_share::{Hosting, Server};
+use flaneur_sim::{Options, Scenario};
+use serde_json::json;
+
+use crate::terminal;
+
+pub(super) const FITS: &[(&str, Fit)] = &[("exact", Fit::Exact), ("boxes", Fit::Boxes)];
+/// How often the server is asked what has happened.
+const GLANCE: Duration = Duration::from_millis(200);
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    city: super::CityArgument,
+    /// Where to listen; 0.0.0.0:PORT lets other machines in [default: a free port of 127.0.0.1]
+    #[arg(long, value_name = "ADDRESS:PORT", value_parser = address)]
+    listen: Option<SocketAddr>,
+    /// The folder that keeps the edits and the secrets [default: one for this city, in your state folder]
+    #[arg(long, value_name = "DIR")]
+    store: Option<PathBuf>,
+    /// Make new secrets, so that no earlier URL works
+    #[arg(long)]
+    new_secrets: bool,
+    /// How many people walk [default: what suits the city]
+    #[arg(long, value_name = "N")]
+    people: Option<usize>,
+    /// How many vehicles drive [default: what suits the city, or none with --people]
+    #[arg(long, value_name = "N")]
+    vehicles: Option<usize>,
+    /// Chooses their trips
+    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = super::demand::seed)]
+    seed: Option<u64>,
+    /// Override a field of the scenario, such as start=08:00
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<String>,
+    /// What loose objects collide as [default: exact]
+    #[arg(long, value_parser = super::one_of(FITS))]
+    fit: Option<Fit>,
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let port = text
+        .trim_start_matches(':')
+        .parse()
+        .map(|port: u16| SocketAddr::from(([127, 0, 0, 1], port)));
+    let alone = || text.parse().ok().map(|address: IpAddr| SocketAddr::new(address, 0));
+    let whole = || text.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6);
+    port.ok()
+        .or_else(alone)
+        .or_else(whole)
+        .ok_or_else(|| "expected an address and a port, such as 0.0.0.0:7000".into())
+}
+
+pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
+    let bar = terminal::progress("Building");
+    let opened = args.city.open()?;
+    let hosting = hosting(args, &opened)?;
+    let (store, has_demand) = (
+        hosting.store.clone(),
+        args.people.or(args.vehicles).is_some() || hosting.options.scenario.has_file(),
+    );
+    let server = Server::start(opened.plan, hosting)?;
+    drop(bar);
+    if let Some(remark) = &server.moment().remark {
+        if has_demand {
+            bail!("{}: {remark}", args.city.display());
+        }
+        terminal::note(format_args!("note: {remark}"));
+    }
+    let (interrupt, interrupted) = mpsc::channel();
+    ctrlc::set_handler(move || _ = interrupt.send(())).context("cannot catch Ctrl+C")?;
+    let (url, watching_url) = (server.url(), server.watching_url());
+    if json {
+        terminal::print(
+            json!({ "url": url, "watching_url": watching_url, "store": store.to_string_lossy() }),
+        )?;
+    } else {
+        terminal::print(format_args!("{url}\n{watching_url}"))?;
+        terminal::note(
+            "The first URL is for editing and the second for watching: give one to `flaneur edit` or `flaneur view`.",
+        );
+        let file =
+            opened.is_plan_file.then(|| format!(", and written to {}", opened.path.display()));
+        terminal::note(format_args!(
+            "Edits are kept in {}{}. Ctrl+C stops.",
+            store.display(),
+            file.unwrap_or_default()
+        ));
+    }
+    if !server.address().ip().is_loopback() {
+        terminal::note(
+            "note: other machines can connect, by this one's own address in the URL. Nothing is encrypted; docs/sharing.md says how to put TLS in front",
+        );
+    }
+    while interrupted.recv_timeout(GLANCE).is_err() && server.fault().is_none() {
+        server.take_notes().into_iter().for_each(terminal::note);
+    }
+    let fault = server.fault();
+    server.stop().into_iter().for_each(terminal::note);
+    fault.map_or(Ok(()), |fault| Err(fault.into()))
+}
+
+fn hosting(args: &Args, opened: &flaneur_pipeline::Opened) -> anyhow::Result<Hosting> {
+    let usual =
+        || Some(flaneur_pipeline::store_of(&opened.path, &flaneur_pipeline::state_folder()?));
+    let store = args
+        .store
+        .clone()
+        .or_else(usual)
+        .context("there is no home folder; name a folder with --store")?;
+    let mut hosting = flaneur_pipeline::hosting(store);
+    hosting.options = Options::of(Scenario::open(&args.city, &args.overrides)?);
+    (hosting.options.people, hosting.options.seed) =
+        (args.people, args.seed.unwrap_or(hosting.options.seed));
+    (hosting.listen, hosting.renews_secrets, hosting.fit) =
+        (args.listen, args.new_secrets, args.fit.unwrap_or_default());
+    hosting.options.vehicles = args.vehicles;
+    hosting.file = opened.is_plan_file.then(|| opened.path.clone());
+    Ok(hosting)
+}
+
+/// Joins the city that another `serve` hosts.
+#[cfg(feature = "windows")]
+pub fn join(
+    url: &str,
+    name: Option<&str>,
+) -> Result<flaneur_share::Client, flaneur_plan::FileError> {
+    let (_bar, name) = (
+        terminal::progress("Joining"),
+        name.map_or_else(flaneur_pipeline::user_name, str::to_owned),
+    );
+    flaneur_share::Client::join(url, &name)
+        .map_err(|cause| flaneur_plan::FileError::new(url, cause))
+}

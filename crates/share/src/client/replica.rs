@@ -1,0 +1,171 @@
+//! A client's copy of the plan, and its changes on their way to the server.
+//!
+//! A part that the client has changed stays as the client has it until the server has answered. Then
+//! it is as the server has it, whatever became of the change. So when all is answered, every copy is
+//! the server's.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use flaneur_loose::{Shape, Thing, ThingId};
+use flaneur_plan::{ElementId, Plan};
+
+use crate::change::{
+    Change, Contents, Excerpt, ID_BLOCK, Order, Part, Patch, Sketch, copying, differences,
+};
+
+/// The objects that one change may name.
+const MOST_ORDERS: usize = 500;
+
+/// What others have changed in a plan.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Foreign {
+    /// The elements that were added, changed or removed.
+    pub elements: Vec<ElementId>,
+    /// Whether the settings were changed.
+    pub settings: bool,
+}
+
+impl Foreign {
+    /// Whether nothing was.
+    pub fn is_empty(&self) -> bool {
+        self.elements.is_empty() && !self.settings
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Replica {
+    /// As the server has it.
+    confirmed: Plan,
+    /// As the app has it.
+    shown: Plan,
+    /// Changed by the app, and not sent yet.
+    unsent: BTreeSet<Part>,
+    orders: VecDeque<Order<Thing>>,
+    /// The parts of the change that is on its way, if one is.
+    sent: Option<BTreeSet<Part>>,
+    /// Where the two plans may differ.
+    stale: BTreeSet<Part>,
+    first_id: Option<u64>,
+    things_made: u64,
+}
+
+impl Replica {
+    pub fn may_edit(&self) -> bool {
+        self.first_id.is_some()
+    }
+
+    pub fn is_saved(&self) -> bool {
+        self.unsent.is_empty() && self.orders.is_empty() && self.sent.is_none()
+    }
+
+    fn is_pending(&self, part: &Part) -> bool {
+        self.unsent.contains(part) || self.sent.as_ref().is_some_and(|sent| sent.contains(part))
+    }
+
+    pub fn has_edits(&self) -> bool {
+        self.stale.iter().any(|part| !self.is_pending(part))
+    }
+
+    pub fn take_whole(&mut self) -> Plan {
+        let mut plan = self.shown.clone();
+        self.receive(&mut plan);
+        plan
+    }
+
+    pub fn submit(&mut self, plan: &Plan) {
+        let parts: Vec<Part> = differences(plan, &self.shown).collect();
+        self.shown.apply(copying(plan, parts.iter().copied()));
+        self.unsent.extend(parts);
+    }
+
+    pub fn receive(&mut self, plan: &mut Plan) -> Foreign {
+        self.first_id.into_iter().for_each(|first| plan.give_ids_from(first..first + ID_BLOCK));
+        let stale = std::mem::take(&mut self.stale).into_iter();
+        let (pending, mut parts): (BTreeSet<Part>, BTreeSet<Part>) =
+            stale.partition(|part| self.is_pending(part));
+        self.stale = pending;
+        parts.retain(|&part| match part {
+            Part::Settings => self.shown.settings != self.confirmed.settings,
+            Part::Element(id) => self.shown.get(id) != self.confirmed.get(id),
+        });
+        let edit = copying(&self.confirmed, parts.iter().copied());
+        self.shown.apply(edit.clone());
+        plan.apply(edit);
+        Foreign {
+            settings: parts.contains(&Part::Settings),
+            elements: parts.iter().filter_map(|it| it.element()).collect(),
+        }
+    }
+
+    pub fn new_id(&mut self) -> ThingId {
+        self.things_made += 1;
+        ThingId(self.first_id.unwrap_or(0) + self.things_made % ID_BLOCK)
+    }
+
+    pub fn order(&mut self, order: Order<Thing>) {
+        self.orders.push_back(order);
+    }
+
+    pub fn welcome(&mut self, first_id: Option<u64>, whole: Option<Plan>) {
+        self.first_id = first_id;
+        if let Some(whole) = whole {
+            self.stale.extend(differences(&whole, &self.confirmed));
+            self.confirmed = whole;
+        }
+    }
+
+    pub fn edited(&mut self, excerpt: &Excerpt) {
+        self.confirmed.apply(excerpt.edit());
+        self.stale.extend(&excerpt.parts);
+    }
+
+    /// The next change, unless one is on its way or there is none. Encoding it is left to the
+    /// caller, so that the app does not wait for that.
+    pub fn next(&mut self) -> Option<Outgoing> {
+        if self.sent.is_some() || self.is_saved() {
+            return None;
+        }
+        if !self.orders.is_empty() {
+            self.sent = Some(BTreeSet::new());
+            return Some(Outgoing::Things(
+                self.orders.drain(..self.orders.len().min(MOST_ORDERS)).collect(),
+            ));
+        }
+        let parts = self.sent.insert(std::mem::take(&mut self.unsent)).clone();
+        Some(Outgoing::Plan(
+            self.shown.excerpt(parts.iter().filter_map(|it| it.element())).into(),
+            parts,
+        ))
+    }
+
+    /// The server has answered the change that was on its way.
+    pub fn done(&mut self) {
+        self.stale.extend(self.sent.take().unwrap_or_default());
+    }
+}
+
+pub(super) enum Outgoing {
+    Plan(Box<Plan>, BTreeSet<Part>),
+    Things(Vec<Order<Thing>>),
+}
+
+impl Outgoing {
+    pub fn encode(self, contents: &mut Contents) -> Result<Change, String> {
+        let mut sketch = |order: Order<Thing>| match order {
+            Order::Put(thing) => {
+                if let Shape::Mesh(form) = &thing.shape {
+                    contents.bytes.entry(form.digest()).or_insert_with(|| form.bytes().into());
+                }
+                Order::Put(Sketch::of(&thing))
+            }
+            Order::Remove(id) => Order::Remove(id),
+        };
+        match self {
+            Self::Things(orders) => {
+                Ok(Change::Things(orders.into_iter().map(&mut sketch).collect()))
+            }
+            Self::Plan(plan, parts) => Patch::of_parts(&plan, &parts, contents).map(Change::Plan),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The running world at one tick, and the part of it that one client is sent.
+
+use std::collections::BTreeMap;
+use std::f32::consts::TAU;
+
+use flaneur_loose::{Thing, ThingId};
+use flaneur_sim::{Activity, Light, Person, Snapshot, Vehicle};
+use glam::{DVec3, IVec3, Vec2};
+use serde::{Deserialize, Serialize};
+
+use crate::change::{Contents, Digest, Order, Sketch};
+use crate::{View, limits};
+
+/// Positions are sent in millimetres, and speeds in fiftieths of a metre a second.
+const PER_METRE: f64 = 1000.0;
+const PER_SPEED: f32 = 50.0;
+
+/// The world at one tick.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Moment {
+    /// Its time counts from the start of the server. A client has only those near its view.
+    pub snapshot: Snapshot,
+    /// How many people there are in the whole city.
+    pub population: usize,
+    /// All objects, in the order of their ids.
+    pub things: Vec<Thing>,
+    /// Why there is no crowd, or why it does not follow the plan.
+    pub remark: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Walker {
+    /// Less that of the one before.
+    id: u32,
+    /// From the frame's origin.
+    position: IVec3,
+    level: i8,
+    heading: u8,
+    speed: u8,
+    radius_cm: u8,
+    activity: Activity,
+    is_resting: bool,
+    is_seated: bool,
+    profile: u8,
+}
+
+/// A moment as it is sent: the crowd near a view, and the objects that have changed.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Frame {
+    time: f64,
+    origin: DVec3,
+    people: Vec<Walker>,
+    vehicles: Vec<Vehicle>,
+    lights: Vec<Light>,
+    population: usize,
+    things: Vec<Order<Sketch>>,
+    remark: Option<String>,
+}
+
+impl Frame {
+    /// For somebody who was last sent the objects `known`.
+    pub fn of(moment: &Moment, view: &View, known: &[Thing]) -> Self {
+        let origin = view.target.round();
+        let away = |at: DVec3| at.truncate().distance_squared(view.target.truncate());
+        let mut reach = view.reach.min(limits::REACH_M).powi(2);
+        let mut near: Vec<&Person> =
+            moment.snapshot.people.iter().filter(|it| away(it.position) <= reach).collect();
+        if near.len() > limits::PEOPLE {
+            let mut distances: Vec<f64> = near.iter().map(|it| away(it.position)).collect();
+            reach = *distances.select_nth_unstable_by(limits::PEOPLE, f64::total_cmp).1;
+            near.retain(|it| away(it.position) < reach);
+        }
+        let (vehicles, is_near) = (moment.snapshot.vehicles.iter(), |at| away(at) <= reach);
+        let mut last_id = 0;
+        let walker = |person: &Person| Walker {
+            id: person.id.wrapping_sub(std::mem::replace(&mut last_id, person.id)),
+            position: ((person.position - origin) * PER_METRE).as_ivec3(),
+            level: person.level,
+            heading: (person.heading.to_angle() / TAU * 256.0 + 256.5) as u32 as u8,
+            speed: (person.speed * PER_SPEED + 0.5) as u8,
+            radius_cm: (person.radius * 100.0 + 0.5) as u8,
+            activity: person.activity,
+            is_resting: person.is_resting,
+            is_seated: person.is_seated,
+            profile: person.profile,
+        };
+        Self {
+            time: moment.snapshot.time,
+            origin,
+            people: near.into_iter().map(walker).collect(),
+            vehicles: vehicles
+                .filter(|it| it.sections.iter().any(|it| is_near(it.position)))
+                .cloned()
+                .collect(),
+            lights: moment
+                .snapshot
+                .lights
+                .iter()
+                .filter(|it| is_near(it.position))
+                .copied()
+                .collect(),
+            population: moment.population,
+            things: changes(known, &moment.things).map(|it| it.sketched()).collect(),
+            remark: moment.remark.clone(),
+        }
+    }
+
+    pub fn digests(&self) -> impl Iterator<Item = Digest> + '_ {
+        self.things.iter().filter_map(|order| order.put()?.digest())
+    }
+
+    /// Brings `things` up to date, and gives the moment.
+    pub fn read(
+        self,
+        things: &mut BTreeMap<ThingId, Thing>,
+        contents: &mut Contents,
+    ) -> Result<Moment, String> {
+        for order in &self.things {
+            match order.read(contents)? {
+                Order::Put(thing) => things.insert(thing.id, thing),
+                Order::Remove(id) => things.remove(&id),
+            };
+        }
+        let mut last_id = 0_u32;
+        let person = |walker: Walker| {
+            let mut person = Person::default();
+            last_id = last_id.wrapping_add(walker.id);
+            (person.id, person.position) =
+                (last_id, self.origin + walker.position.as_dvec3() / PER_METRE);
+            person.heading = Vec2::from_angle(f32::from(walker.heading) / 256.0 * TAU);
+            (person.level, person.speed) = (walker.level, f32::from(walker.speed) / PER_SPEED);
+            (person.activity, person.profile) = (walker.activity, walker.profile);
+            (person.is_resting, person.is_seated) = (walker.is_resting, walker.is_seated);
+            person.radius = f32::from(walker.radius_cm) / 100.0;
+            person
+        };
+        let mut snapshot = Snapshot::default();
+        (snapshot.time, snapshot.people) =
+            (self.time, self.people.into_iter().map(person).collect());
+        (snapshot.vehicles, snapshot.lights) = (self.vehicles, self.lights);
+        Ok(Moment {
+            snapshot,
+            population: self.population,
+            things: things.values().cloned().collect(),
+            remark: self.remark,
+        })
+    }
+}
+
+impl Order<&Thing> {
+    pub fn sketched(&self) -> Order<Sketch> {
+        match *self {
+            Self::Put(thing) => Order::Put(Sketch::of(thing)),
+            Self::Remove(id) => Order::Remove(id),
+        }
+    }
+}
+
+/// What turns one list of objects, in the order of their ids, into another.
+pub(crate) fn changes<'a>(
+    before: &'a [Thing],
+    after: &'a [Thing],
+) -> impl Iterator<Item = Order<&'a Thing>> {
+    let find = |things: &'a [Thing], id| {
+        things.binary_search_by_key(&id, |it| it.id).ok().map(|place| &things[place])
+    };
+    let gone =
+        before.iter().filter(move |it| find(after, it.id).is_none()).map(|it| Order::Remove(it.id));
+    gone.chain(after.iter().filter(move |&it| find(before, it.id) != Some(it)).map(Order::Put))
+}

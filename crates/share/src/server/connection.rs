@@ -1,0 +1,286 @@
+//! One client, as the server sees it. All that a client can make slow happens on this thread.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::time::{Duration, Instant};
+
+use tungstenite::Message;
+
+use super::Shared;
+use super::hub::{Call, Post, Read, Submission};
+use crate::change::{Change, Contents, Digest, Patch};
+use crate::message::{Hello, Notice, Request, Token};
+use crate::moment::Frame;
+use crate::socket::{Line, Socket, decode};
+use crate::{Error, Moment, PROTOCOL_VERSION, Peer, PeerId, limits, lock};
+
+/// A client that has not seen this many frames yet is sent no more, so none queue before an edit.
+const FRAMES_AHEAD: u32 = 3;
+/// How often a client is told what the others are at.
+const PEERS_EVERY: Duration = Duration::from_millis(50);
+
+pub(super) struct Connection<'a> {
+    socket: Socket<Line>,
+    shared: &'a Shared,
+    hub: mpsc::Sender<Call>,
+    may_edit: bool,
+    /// What the others see of it, once it is welcome and if it has a name.
+    peer: Option<Peer>,
+    /// The content that the client has.
+    known: HashSet<Digest>,
+    /// What it has sent for its next change.
+    uploads: Contents,
+    /// Whether the hub has a change of its.
+    is_waiting: bool,
+    /// The messages that it may still send at once, and when that was counted.
+    allowance: (f64, Instant),
+    shown: Arc<Moment>,
+    unseen_frames: u32,
+    shown_peers: (BTreeMap<PeerId, Arc<Peer>>, Instant),
+}
+
+impl<'a> Connection<'a> {
+    pub fn serve(
+        socket: Socket<Line>,
+        may_edit: bool,
+        shared: &'a Shared,
+        hub: mpsc::Sender<Call>,
+    ) {
+        let (peer, known, uploads, is_waiting, shown, unseen_frames) = Default::default();
+        let (allowance, shown_peers) =
+            ((f64::INFINITY, Instant::now()), (BTreeMap::new(), Instant::now()));
+        let mut connection = Self {
+            socket,
+            shared,
+            hub,
+            may_edit,
+            peer,
+            known,
+            uploads,
+            is_waiting,
+            allowance,
+            shown,
+            unseen_frames,
+            shown_peers,
+        };
+        let reason = match connection.converse() {
+            Err(Error::Refused(reason) | Error::Busy(reason)) => Some(reason),
+            Err(fault @ Error::Garbled(_)) => Some(fault.to_string()),
+            _ => None,
+        };
+        if let Some(peer) = &connection.peer {
+            lock(&shared.peers).remove(&peer.id);
+            shared.note(format!(
+                "{} left{}",
+                peer.name,
+                reason.as_ref().map_or(String::new(), |it| format!(": {it}"))
+            ));
+        }
+        connection.socket.close(reason.as_deref());
+    }
+
+    fn converse(&mut self) -> Result<(), Error> {
+        let hello = self.hello()?;
+        let (outbox, posts) = mpsc::sync_channel(limits::BACKLOG);
+        let name = hello.name.as_deref().map(plain);
+        let (token, may_edit) = (hello.token, self.may_edit && name.is_some());
+        self.call(Call::Join { token, may_edit, has: hello.has, outbox })?;
+        let Ok(Post::Welcome(mut welcome, plan)) = posts.recv() else { return Ok(()) };
+        if let Some(plan) = plan {
+            let patch = Patch::whole(&plan, &mut Contents::default()).map_err(Error::Garbled)?;
+            self.send_contents(patch.digests())?;
+            welcome.plan = Some(patch);
+        }
+        self.may_edit = may_edit;
+        self.peer = name.map(|name| Peer {
+            id: welcome.peer,
+            name,
+            may_edit,
+            presence: Default::default(),
+        });
+        self.socket.send(&Notice::Welcome(*welcome))?;
+        self.publish();
+        self.peer.iter().for_each(|peer| self.shared.note(format!("{} joined", peer.name)));
+        while !self.shared.is_stopping() {
+            if let Some(message) = self.socket.receive()? {
+                self.heed(&message, token)?;
+            }
+            self.forward(&posts)?;
+            self.send_peers()?;
+            self.send_frame()?;
+            if self.socket.has_been_quiet() {
+                self.socket.send(&Notice::Alive)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn hello(&mut self) -> Result<Hello, Error> {
+        let start = Instant::now();
+        while start.elapsed() < limits::GREETING {
+            let Some(message) = self.socket.receive()? else { continue };
+            let bytes = message.into_data();
+            return match postcard::from_bytes::<u32>(&bytes) {
+                Ok(version) if version != PROTOCOL_VERSION => Err(Error::Refused(format!(
+                    "it speaks version {PROTOCOL_VERSION} of the protocol, and this client version {version}"
+                ))),
+                _ => decode(&bytes),
+            };
+        }
+        Err(Error::Refused("the client did not say who it is".into()))
+    }
+
+    fn call(&self, call: Call) -> Result<(), Error> {
+        self.hub.send(call).map_err(|_| Error::Busy("it is stopping".into()))
+    }
+
+    fn heed(&mut self, message: &Message, token: Token) -> Result<(), Error> {
+        let (rate, (left, counted)) = (f64::from(limits::MESSAGES_A_SECOND), self.allowance);
+        self.allowance =
+            ((left + rate * counted.elapsed().as_secs_f64()).min(2.0 * rate) - 1.0, Instant::now());
+        if self.allowance.0 < 0.0 {
+            return Err(Error::Refused(format!(
+                "a client may send {rate} messages a second at most"
+            )));
+        }
+        let bytes = match message {
+            Message::Binary(bytes) => bytes,
+            Message::Text(_) => return Err(Error::Garbled("it is text".into())),
+            _ => return Ok(()),
+        };
+        match decode(bytes)? {
+            Request::Asset(_) | Request::Submit { .. } if !self.may_edit => {
+                return Err(Error::Refused("this URL is for watching only".into()));
+            }
+            Request::Asset(content) => {
+                let digest = self.uploads.insert(content);
+                self.known.insert(digest);
+                if self.uploads.bytes.values().map(|it| it.len()).sum::<usize>()
+                    > limits::MESSAGE_BYTES
+                {
+                    let most = limits::MESSAGE_BYTES >> 20;
+                    return Err(Error::Refused(format!(
+                        "an edit may bring {most} MiB of assets at most"
+                    )));
+                }
+            }
+            Request::Submit { .. } if self.is_waiting => {
+                return Err(Error::Garbled("a change came before the last was done".into()));
+            }
+            Request::Submit { number, change } => {
+                self.submit(token, number, change.into_owned())?
+            }
+            Request::Presence(presence) => {
+                self.peer.iter_mut().for_each(|peer| peer.presence = presence.clone().tamed());
+                self.publish();
+            }
+            Request::Seen => self.unseen_frames = self.unseen_frames.saturating_sub(1),
+            Request::Alive => {}
+        }
+        Ok(())
+    }
+
+    fn publish(&self) {
+        lock(&self.shared.peers)
+            .extend(self.peer.iter().map(|peer| (peer.id, Arc::new(peer.clone()))));
+    }
+
+    fn submit(&mut self, token: Token, number: u64, change: Change) -> Result<(), Error> {
+        let stored = Arc::clone(&lock(&self.shared.contents));
+        let mut contents = Contents::clone(&stored);
+        contents.bytes.extend(std::mem::take(&mut self.uploads).bytes);
+        let read = match &change {
+            Change::Plan(patch) => {
+                patch.read(&contents, limits::MESSAGE_BYTES).map(|it| Read::Plan(it.into()))
+            }
+            Change::Things(orders) if orders.len() > 2 * flaneur_loose::Things::MOST => {
+                Err(flaneur_loose::Error::TooMany.to_string())
+            }
+            Change::Things(orders) => orders
+                .iter()
+                .map(|it| it.read(&mut contents))
+                .collect::<Result<_, _>>()
+                .map(Read::Things),
+        };
+        match read {
+            Ok(read) => {
+                self.is_waiting = true;
+                self.call(Call::Submit(Submission { token, number, change, read, contents }))
+            }
+            Err(refusal) => self.socket.send(&Notice::Done { number, refusal: Some(refusal) }),
+        }
+    }
+
+    fn forward(&mut self, posts: &Receiver<Post>) -> Result<(), Error> {
+        loop {
+            match posts.try_recv() {
+                Ok(Post::Edited(patch)) => {
+                    self.send_contents(patch.digests())?;
+                    self.socket.send(&Notice::Edited(Cow::Borrowed(&patch)))?;
+                }
+                Ok(Post::Done(number, refusal)) => {
+                    self.is_waiting = false;
+                    self.socket.send(&Notice::Done { number, refusal })?;
+                }
+                Ok(Post::Welcome(..)) | Err(TryRecvError::Empty) => return Ok(()),
+                Err(TryRecvError::Disconnected) if self.shared.is_stopping() => return Ok(()),
+                Err(TryRecvError::Disconnected) => {
+                    return Err(Error::Busy(
+                        "this client fell too far behind, or has joined again".into(),
+                    ));
+                }
+            }
+        }
+    }
+
+    fn send_contents(&mut self, digests: impl Iterator<Item = Digest>) -> Result<(), Error> {
+        for digest in digests.filter(|digest| self.known.insert(*digest)) {
+            let contents = Arc::clone(&lock(&self.shared.contents));
+            self.socket.send(&Notice::Asset(contents.get(&digest).map_err(Error::Garbled)?))?;
+        }
+        Ok(())
+    }
+
+    fn send_peers(&mut self) -> Result<(), Error> {
+        let Some(own) = self.peer.as_ref().filter(|_| self.shown_peers.1.elapsed() >= PEERS_EVERY)
+        else {
+            return Ok(());
+        };
+        let mut now = lock(&self.shared.peers).clone();
+        now.remove(&own.id);
+        let before = &self.shown_peers.0;
+        let is_new =
+            |peer: &&Arc<Peer>| !before.get(&peer.id).is_some_and(|old| Arc::ptr_eq(old, peer));
+        let changed: Vec<Peer> = now.values().filter(is_new).map(|it| Peer::clone(it)).collect();
+        let gone: Vec<PeerId> = before.keys().filter(|id| !now.contains_key(id)).copied().collect();
+        self.shown_peers = (now, Instant::now());
+        if changed.is_empty() && gone.is_empty() {
+            Ok(())
+        } else {
+            self.socket.send(&Notice::Peers(changed, gone))
+        }
+    }
+
+    fn send_frame(&mut self) -> Result<(), Error> {
+        let Some(view) = self.peer.as_ref().and_then(|peer| peer.presence.view) else {
+            return Ok(());
+        };
+        let moment = Arc::clone(&lock(&self.shared.moment));
+        if Arc::ptr_eq(&moment, &self.shown) || self.unseen_frames >= FRAMES_AHEAD {
+            return Ok(());
+        }
+        let frame = Frame::of(&moment, &view, &self.shown.things);
+        (self.shown, self.unseen_frames) = (moment, self.unseen_frames + 1);
+        self.send_contents(frame.digests())?;
+        self.socket.send(&Notice::Frame(frame.into()))
+    }
+}
+
+/// A name that is short, and cannot steer a terminal.
+fn plain(name: &str) -> String {
+    let name: String =
+        name.trim().chars().filter(|it| !it.is_control()).take(limits::NAME_CHARS).collect();
+    if name.is_empty() { "Guest".into() } else { name }
+}

@@ -1,0 +1,76 @@
+//! Keeps the plan's own file up to date. The journal is what nothing is lost from; this is so that
+//! the other commands, and a later editor, find the edits where they look.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use flaneur_plan::FileError;
+
+use super::Shared;
+use super::store::{Record, fingerprint};
+use crate::{Error, lock};
+
+const GLANCE: Duration = Duration::from_millis(50);
+/// The file is written once there has been no edit for this long, and when the server stops.
+const LULL: Duration = Duration::from_secs(2);
+
+pub(super) struct Saver {
+    path: PathBuf,
+    /// When the file was last written, as far as this server knows.
+    written: Option<SystemTime>,
+}
+
+impl Saver {
+    pub fn new(path: PathBuf) -> Self {
+        Self { written: modified(&path), path }
+    }
+
+    pub fn run(mut self, shared: &Shared) {
+        let (mut saved, mut seen) = (0, (0, Instant::now()));
+        loop {
+            let is_last = shared.is_stopping();
+            let edits = lock(&shared.store).edits;
+            if edits != seen.0 {
+                seen = (edits, Instant::now());
+            }
+            if edits != saved && (is_last || seen.1.elapsed() > LULL) {
+                saved = edits;
+                if let Err(fault) = self.save(shared) {
+                    shared.note(format!(
+                        "the edits are safe in the store, but not in the plan's file: {fault}"
+                    ));
+                }
+            }
+            if is_last {
+                return;
+            }
+            std::thread::sleep(GLANCE);
+        }
+    }
+
+    fn save(&mut self, shared: &Shared) -> Result<(), Error> {
+        if modified(&self.path) != self.written {
+            return Err(FileError::new(&self.path, "another program has changed it").into());
+        }
+        let (plan, mut sources) = {
+            let store = lock(&shared.store);
+            (store.plan.clone(), store.state.sources.clone())
+        };
+        let expect = |sources| {
+            let mut store = lock(&shared.store);
+            store.record(Record::Sources(sources));
+            store.commit()
+        };
+        // Whichever of the two the file holds after a crash, the store goes on from it.
+        let new = fingerprint(&plan);
+        sources.push(new);
+        expect(sources)?;
+        plan.save(&self.path)?;
+        self.written = modified(&self.path);
+        expect(vec![new])
+    }
+}
+
+fn modified(path: &std::path::Path) -> Option<SystemTime> {
+    path.metadata().and_then(|it| it.modified()).ok()
+}

@@ -1,0 +1,272 @@
+//! All that a server must not lose: a folder with a journal, and the assets under their hashes.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use flaneur_loose::ThingId;
+use flaneur_plan::{AtomicFile, FileError, Plan};
+use serde::{Deserialize, Serialize};
+
+use super::Hosting;
+use super::journal::{Journal, sync_folder};
+use crate::change::{Change, Contents, Digest, Excerpt, ID_BLOCK, Order, Patch, Sketch, digest};
+use crate::message::Token;
+use crate::{Error, hex, limits, random};
+
+const JOURNAL: &str = "journal";
+const ASSETS: &str = "assets";
+const LOCK: &str = "lock";
+/// The journal is begun anew once it has grown by this, and to twice its first length.
+const SLACK_BYTES: usize = 64 << 20;
+
+/// A client that may edit.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Member {
+    pub first_id: u64,
+    /// The number of its last change.
+    pub done: u64,
+}
+
+/// All but the plan.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct State {
+    pub secrets: [String; 2],
+    pub port: u16,
+    pub things: BTreeMap<ThingId, Sketch>,
+    members: BTreeMap<Token, Member>,
+    /// No id from here on has been given out.
+    pub next_id: u64,
+    /// The fingerprints of the plans that this store goes on from: what the city's file holds, or
+    /// may hold while it is being written.
+    pub sources: Vec<Digest>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Record {
+    /// The first one.
+    Whole(State, Patch),
+    Joined(Token),
+    /// With whose it is and its number, unless it is the world's.
+    Changed(Option<(Token, u64)>, Change),
+    Sources(Vec<Digest>),
+}
+
+pub(super) struct Store {
+    pub plan: Plan,
+    pub state: State,
+    pub contents: Contents,
+    /// The content of each asset's path that the plan has had.
+    pub paths: HashMap<String, Digest>,
+    /// Counts the edits that the city's file may lack.
+    pub edits: u64,
+    folder: PathBuf,
+    /// Begun by [`Store::compact`].
+    journal: Option<Journal>,
+    lock: Option<File>,
+}
+
+pub(super) fn fingerprint(plan: &Plan) -> Digest {
+    digest(plan.to_ron().unwrap_or_default().as_bytes())
+}
+
+impl Store {
+    /// With notes on what it was found to hold.
+    pub fn open(given: Plan, hosting: &Hosting) -> Result<(Self, Vec<String>), Error> {
+        let folder = std::path::absolute(&hosting.store)
+            .map_err(|cause| FileError::io(&hosting.store, &cause))?;
+        let (lock, (plan, state, contents, paths, edits, journal)) =
+            (Some(claim(&folder)?), Default::default());
+        let mut store = Self { plan, state, contents, paths, edits, folder, journal, lock };
+        let (path, source, mut notes) =
+            (store.folder.join(JOURNAL), fingerprint(&given), Vec::new());
+        for record in Journal::read(&path)?.unwrap_or_default() {
+            let record = postcard::from_bytes(&record).map_err(|cause| cause.to_string());
+            record.and_then(|it| store.replay(it)).map_err(|cause| FileError::new(&path, cause))?;
+        }
+        let own = fingerprint(&store.plan);
+        if own != source && store.state.sources.contains(&source) {
+            notes.push(format!("going on from the edits in {}", store.folder.display()));
+            store.edits = 1;
+        } else {
+            if own != source && !store.state.sources.is_empty() && store.state.sources != [own] {
+                let kept = store.set_aside()?;
+                notes.push(format!("the city has changed since it was last served; the edits of that time are in {}", kept.display()));
+            }
+            store.plan = given;
+        }
+        store.state.sources = vec![source];
+        store.state.next_id =
+            store.state.next_id.max(store.plan.next_id().0.next_multiple_of(ID_BLOCK));
+        if hosting.renews_secrets || store.state.secrets[0].is_empty() {
+            store.state.secrets = [hex(&random::<16>()?), hex(&random::<16>()?)];
+        }
+        Ok((store, notes))
+    }
+
+    fn replay(&mut self, record: Record) -> Result<(), String> {
+        let (patch, digests) = match &record {
+            Record::Whole(state, patch) => (
+                Some(patch),
+                state.things.values().filter_map(Sketch::digest).chain(patch.digests()).collect(),
+            ),
+            Record::Changed(_, change @ Change::Plan(patch)) => (Some(patch), change.digests()),
+            Record::Changed(_, change) => (None, change.digests()),
+            _ => Default::default(),
+        };
+        for wanted in digests {
+            if !self.contents.bytes.contains_key(&wanted) {
+                let path = self.asset_path(&wanted);
+                if self.contents.insert(&flaneur_plan::read_bytes(&path).unwrap_or_default())
+                    != wanted
+                {
+                    return Err(format!("its asset {} is missing or damaged", path.display()));
+                }
+            }
+        }
+        if let Some(patch) = patch {
+            self.plan.apply(patch.read(&self.contents, limits::PLAN_BYTES)?.edit());
+        }
+        self.note(record);
+        Ok(())
+    }
+
+    /// Takes in all of a record but the plan's part.
+    fn note(&mut self, record: Record) {
+        let state = &mut self.state;
+        match record {
+            Record::Whole(whole, patch) => {
+                (*state, self.paths) = (whole, patch.assets.into_iter().collect())
+            }
+            Record::Sources(sources) => state.sources = sources,
+            Record::Joined(token) => {
+                state.members.insert(token, Member { first_id: state.next_id, done: 0 });
+                state.next_id += ID_BLOCK;
+            }
+            Record::Changed(by, change) => {
+                if let Some((token, number)) = by {
+                    state.members.entry(token).and_modify(|member| member.done = number);
+                }
+                match change {
+                    Change::Plan(patch) => self.paths.extend(patch.assets),
+                    Change::Things(orders) => orders.into_iter().for_each(|order| match order {
+                        Order::Put(sketch) => _ = state.things.insert(sketch.id, sketch),
+                        Order::Remove(id) => _ = state.things.remove(&id),
+                    }),
+                }
+            }
+        }
+    }
+
+    /// Takes in a record, but for [`Store::edit`], and has the next commit write it.
+    pub fn record(&mut self, record: Record) {
+        self.journal.iter_mut().for_each(|journal| journal.add(&encode(&record)));
+        self.note(record);
+    }
+
+    pub fn edit(&mut self, excerpt: &Excerpt) {
+        self.plan.apply(excerpt.edit());
+        self.edits += 1;
+    }
+
+    /// A new one is given a block of ids.
+    pub fn member(&mut self, token: Token) -> Member {
+        if !self.state.members.contains_key(&token) {
+            self.record(Record::Joined(token));
+        }
+        self.state.members[&token]
+    }
+
+    /// Writes those of some contents that it does not have.
+    pub fn keep(
+        &mut self,
+        digests: impl IntoIterator<Item = Digest>,
+        contents: &Contents,
+    ) -> Result<(), Error> {
+        for digest in digests {
+            if let Some(content) =
+                contents.bytes.get(&digest).filter(|_| !self.contents.bytes.contains_key(&digest))
+            {
+                let path = self.asset_path(&digest);
+                AtomicFile::write_whole(&path, content).and_then(|()| sync_folder(&path))?;
+                self.contents.bytes.insert(digest, content.clone());
+            }
+        }
+        Ok(())
+    }
+
+    fn asset_path(&self, digest: &Digest) -> PathBuf {
+        self.folder.join(ASSETS).join(hex(digest))
+    }
+
+    pub fn commit(&mut self) -> Result<(), Error> {
+        let journal = self
+            .journal
+            .as_mut()
+            .ok_or_else(|| FileError::new(&self.folder, "the store is closed"))?;
+        // After a failed write nothing more may follow it.
+        Ok(journal.commit().inspect_err(|_| self.journal = None)?)
+    }
+
+    /// Begins the journal anew, with all that it holds as one record.
+    pub fn compact(&mut self) -> Result<(), Error> {
+        let mut contents = Contents::default();
+        let whole = Patch::whole(&self.plan, &mut contents).map_err(Error::City)?;
+        self.keep(whole.digests(), &contents)?;
+        // What could not be read back must not replace what can, and all must have the same plan.
+        self.plan = whole.read(&self.contents, limits::PLAN_BYTES).map_err(Error::City)?.plan;
+        self.paths.extend(whole.assets.clone());
+        self.journal = Some(Journal::begin(
+            &self.folder.join(JOURNAL),
+            &encode(&Record::Whole(self.state.clone(), whole)),
+        )?);
+        Ok(())
+    }
+
+    pub fn compact_if_long(&mut self) -> Result<(), Error> {
+        let is_long =
+            |Journal { lengths: [first, now], .. }: &Journal| *now > 2 * first + SLACK_BYTES;
+        if self.journal.as_ref().is_some_and(is_long) { self.compact() } else { Ok(()) }
+    }
+
+    /// Lets another server have the folder.
+    pub fn release(&mut self) {
+        (self.journal, self.lock) = (None, None);
+    }
+
+    fn set_aside(&self) -> Result<PathBuf, FileError> {
+        let mut folders = (1..).map(|number| self.folder.join(format!("earlier-{number}")));
+        let folder = folders.find(|folder| !folder.exists()).unwrap_or_default();
+        std::fs::create_dir(&folder).map_err(|cause| FileError::io(&folder, &cause))?;
+        let path = folder.join("plan.ron");
+        self.plan.save(&path).map(|()| path)
+    }
+}
+
+fn encode(record: &Record) -> Vec<u8> {
+    postcard::to_stdvec(record).expect("a record is plain data")
+}
+
+/// Makes the folder, for its owner alone since it holds the secrets, and locks it.
+fn claim(folder: &Path) -> Result<File, FileError> {
+    let is_foreign =
+        folder.read_dir().is_ok_and(|mut it| it.next().is_some()) && !folder.join(LOCK).exists();
+    if is_foreign {
+        return Err(FileError::new(
+            folder,
+            "this folder holds other files; a store needs one of its own",
+        ));
+    }
+    let make = || {
+        std::fs::create_dir_all(folder)?;
+        #[cfg(unix)]
+        std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        let lock = File::create(folder.join(LOCK))?;
+        std::fs::create_dir_all(folder.join(ASSETS)).map(|()| lock)
+    };
+    let lock = make().map_err(|cause| FileError::io(folder, &cause))?;
+    lock.try_lock().map_err(|_| {
+        FileError::new(folder, "another server is using this store; stop it, or name another store")
+    })?;
+    sync_folder(folder).map(|()| lock)
+}

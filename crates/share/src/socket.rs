@@ -1,0 +1,162 @@
+//! A WebSocket that one thread both reads and writes, by never waiting long to read.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::TcpStream;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use tungstenite::handshake::{HandshakeError, HandshakeRole};
+use tungstenite::protocol::WebSocketConfig;
+use tungstenite::{Message, WebSocket};
+
+use crate::{Error, limits, lock};
+
+/// The longest that a read waits, and so that a message waits to be sent.
+const GLANCE: Duration = Duration::from_millis(4);
+/// A side that has had nothing to say for this long says so.
+const HEARTBEAT: Duration = Duration::from_secs(2);
+
+/// A stream that notes when bytes last came, since one message may take long.
+pub(crate) struct Line {
+    stream: TcpStream,
+    heard: Arc<Mutex<Instant>>,
+}
+
+impl Line {
+    pub fn new(stream: TcpStream) -> io::Result<Self> {
+        stream.set_nonblocking(false)?;
+        stream.set_nodelay(true)?;
+        stream.set_read_timeout(Some(GLANCE))?;
+        stream.set_write_timeout(Some(limits::SILENCE))?;
+        Ok(Self { stream, heard: Arc::new(Mutex::new(Instant::now())) })
+    }
+
+    pub fn heard(&self) -> Arc<Mutex<Instant>> {
+        Arc::clone(&self.heard)
+    }
+}
+
+impl Read for Line {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.stream.read(buffer).map_err(|cause| match cause.kind() {
+            // Windows has another name for a read that has waited long enough.
+            ErrorKind::TimedOut | ErrorKind::Interrupted => ErrorKind::WouldBlock.into(),
+            _ => cause,
+        })?;
+        *lock(&self.heard) = Instant::now();
+        Ok(count)
+    }
+}
+
+impl Write for Line {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stream.write(bytes).map_err(|cause| match cause.kind() {
+            ErrorKind::WouldBlock => ErrorKind::TimedOut.into(),
+            _ => cause,
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush()
+    }
+}
+
+pub(crate) fn taking(bytes: usize) -> Option<WebSocketConfig> {
+    /// Each read clears this much of a buffer first.
+    const READ_BYTES: usize = 16 << 10;
+    let config = WebSocketConfig::default().read_buffer_size(READ_BYTES);
+    Some(config.max_message_size(Some(bytes)).max_frame_size(Some(bytes)))
+}
+
+/// Goes on with a handshake until it ends, or has taken too long.
+pub(crate) fn shake_hands<Role: HandshakeRole>(
+    mut state: Result<Role::FinalResult, HandshakeError<Role>>,
+) -> tungstenite::Result<Role::FinalResult> {
+    let start = Instant::now();
+    loop {
+        match state {
+            Ok(done) => return Ok(done),
+            Err(HandshakeError::Failure(cause)) => return Err(cause),
+            Err(_) if start.elapsed() > limits::GREETING => {
+                return Err(io::Error::from(ErrorKind::TimedOut).into());
+            }
+            Err(HandshakeError::Interrupted(rest)) => state = rest.handshake(),
+        }
+    }
+}
+
+pub(crate) struct Socket<S> {
+    inner: WebSocket<S>,
+    heard: Arc<Mutex<Instant>>,
+    spoke: Instant,
+}
+
+impl<S: Read + Write> Socket<S> {
+    pub fn new(inner: WebSocket<S>, heard: Arc<Mutex<Instant>>) -> Self {
+        Self { inner, heard, spoke: Instant::now() }
+    }
+
+    /// The next message, if one comes at once.
+    pub fn receive(&mut self) -> Result<Option<Message>, Error> {
+        match self.inner.read() {
+            Ok(Message::Close(_)) => Err(Error::Unreachable("it has hung up".into())),
+            Ok(message) => Ok(Some(message)),
+            Err(tungstenite::Error::Io(cause)) if cause.kind() == ErrorKind::WouldBlock => {
+                let is_silent = lock(&self.heard).elapsed() > limits::SILENCE;
+                if is_silent {
+                    Err(Error::Unreachable("it does not answer".into()))
+                } else {
+                    Ok(None)
+                }
+            }
+            Err(tungstenite::Error::Capacity(_)) => {
+                let most = self.inner.get_config().max_message_size.unwrap_or(0) >> 20;
+                Err(Error::Refused(format!("a message may be {most} MiB long at most")))
+            }
+            Err(cause) => Err(broken(cause)),
+        }
+    }
+
+    pub fn send(&mut self, message: &impl Serialize) -> Result<(), Error> {
+        let bytes =
+            postcard::to_stdvec(message).map_err(|cause| Error::Garbled(cause.to_string()))?;
+        self.spoke = Instant::now();
+        self.inner.send(Message::Binary(bytes.into())).map_err(broken)
+    }
+
+    pub fn has_been_quiet(&self) -> bool {
+        self.spoke.elapsed() > HEARTBEAT
+    }
+
+    /// Says why, if there is a reason, and hangs up.
+    pub fn close(mut self, reason: Option<&str>) {
+        /// Closing with bytes unread would reset the connection, and the reason with it.
+        const LINGER: Duration = Duration::from_secs(1);
+        let start = Instant::now();
+        // The other side may be gone already, and then there is nobody to tell.
+        let _ = (reason.map(|reason| self.inner.send(reason.into())), self.inner.close(None));
+        let mut unread = vec![0; 64 << 10];
+        while reason.is_some() && start.elapsed() < LINGER {
+            match self.inner.get_mut().read(&mut unread) {
+                Ok(1..) => {}
+                Err(cause) if cause.kind() == ErrorKind::WouldBlock => {}
+                _ => break,
+            }
+        }
+    }
+}
+
+pub(crate) fn broken(cause: tungstenite::Error) -> Error {
+    match cause {
+        tungstenite::Error::Io(cause) => Error::Unreachable(cause.to_string()),
+        cause => Error::Unreachable(cause.to_string()),
+    }
+}
+
+pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Error> {
+    match postcard::take_from_bytes(bytes) {
+        Ok((message, [])) => Ok(message),
+        _ => Err(Error::Garbled("it is no message of this protocol".into())),
+    }
+}
