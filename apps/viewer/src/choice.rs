@@ -100,6 +100,9 @@ impl Viewer {
             if left > 0.0 && self.steering.is_none() && !self.playback.is_rewound(self.speed) {
                 ui.label(format!("{left:.0} m to go"));
             }
+            if self.company.is_some() {
+                return;
+            }
             let mut is_steered = self.steering.is_some();
             if ui
                 .checkbox(&mut is_steered, "Steer")

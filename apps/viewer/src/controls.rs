@@ -38,7 +38,7 @@ fn pressed(ui: &mut egui::Ui, button: egui::Button, key: Key) -> bool {
     ui.add(button).on_hover_text(key.symbol_or_name()).clicked() || is_typed
 }
 
-fn clock_face(seconds: f64) -> String {
+pub(crate) fn clock_face(seconds: f64) -> String {
     let whole = seconds as u64;
     format!(
         "{}:{:02}:{:04.1}",
@@ -50,11 +50,14 @@ fn clock_face(seconds: f64) -> String {
 
 impl Viewer {
     pub(crate) fn control_bars(&mut self, ui: &mut egui::Ui) {
-        ui.horizontal_wrapped(|ui| self.clock_bar(ui));
+        ui.horizontal_wrapped(|ui| {
+            if self.company.is_some() { self.company_bar(ui) } else { self.clock_bar(ui) }
+        });
         ui.horizontal_wrapped(|ui| self.view_bar(ui));
+        ui.horizontal_wrapped(|ui| self.object_bar(ui));
         let hint = MODES.iter().find(|it| it.0 == self.rig.mode).map_or("", |it| it.3);
         let hint = if self.steering.is_some() { STEERING_HINT } else { hint };
-        ui.weak(self.notice.as_deref().unwrap_or(hint));
+        ui.weak(self.notice.as_deref().or(self.objects.hint()).unwrap_or(hint));
     }
 
     fn clock_bar(&mut self, ui: &mut egui::Ui) {
@@ -135,7 +138,10 @@ impl Viewer {
             ),
             (&mut overlays.forms, "Forms", "Meshes in red, impostors in green and specks in blue"),
         ] {
-            ui.toggle_value(is_on, label).on_hover_text(meaning);
+            // A server sends neither routes nor measures.
+            if self.company.is_none() || !matches!(label, "Routes" | "Density") {
+                ui.toggle_value(is_on, label).on_hover_text(meaning);
+            }
         }
         if overlays.forms {
             for (forms, label) in [

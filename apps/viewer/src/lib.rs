@@ -10,11 +10,14 @@
 
 mod camera;
 mod choice;
+mod company;
 mod controls;
 mod gamepad;
 mod measures;
+mod objects;
 mod overlay;
 mod playback;
+mod pointing;
 mod regions;
 mod scenery;
 mod screen;
@@ -22,6 +25,7 @@ mod vehicles;
 mod viewer;
 mod window;
 
+pub use company::{company_row, peer_color, point_out};
 pub use screen::Screen;
 pub use viewer::{Setup, Viewer};
 pub use window::{WindowError, open_window, run, show};

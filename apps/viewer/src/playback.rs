@@ -74,13 +74,17 @@ pub(crate) struct Playback {
 }
 
 impl Playback {
-    /// The thread ends when this is dropped.
-    pub fn start(city: Arc<City>, options: Options) -> Self {
+    /// The thread ends when this is dropped. It calls `upkeep` after each tick.
+    pub fn start(
+        city: Arc<City>,
+        options: Options,
+        upkeep: impl FnMut(&mut Simulation) + Send + 'static,
+    ) -> Self {
         Self::served_by(move |inbox, outbox| {
             let simulation =
                 flaneur_pipeline::simulate(city, &options).map_err(|it| it.to_string())?;
             let meter = Meter::new(&simulation).map_err(|it| it.to_string())?;
-            serve(simulation, meter, inbox, outbox);
+            serve(simulation, meter, upkeep, inbox, outbox);
             Ok(())
         })
     }
@@ -170,7 +174,13 @@ impl Playback {
     }
 }
 
-fn serve(mut simulation: Simulation, mut meter: Meter, inbox: &Receiver<Request>, outbox: &Outbox) {
+fn serve(
+    mut simulation: Simulation,
+    mut meter: Meter,
+    mut upkeep: impl FnMut(&mut Simulation),
+    inbox: &Receiver<Request>,
+    outbox: &Outbox,
+) {
     let mut profiles = Some(simulation.legend().profiles.clone());
     let mut steered = None;
     for Request { until, wishes } in std::iter::once(Request::default()).chain(inbox) {
@@ -189,6 +199,7 @@ fn serve(mut simulation: Simulation, mut meter: Meter, inbox: &Receiver<Request>
         {
             simulation.tick();
             meter.count(&simulation);
+            upkeep(&mut simulation);
         }
         let routes = wishes.routes_of.iter().filter_map(|&id| Some((id, simulation.route(id)?)));
         let snapshot = simulation.snapshot();

@@ -7,11 +7,13 @@ use std::time::Duration;
 
 use flaneur_character::Cast;
 use flaneur_city::City;
+use flaneur_loose::Thing;
 use flaneur_pipeline::{Casting, Relief, Revision, Stage, Stand};
 use flaneur_plan::AtomicFile;
 use flaneur_render::{Camera, Forms, Person, Prop, Quality};
 
 use crate::Screen;
+use crate::objects::ThingMeshes;
 
 /// How long a frame may spend on building tiles.
 const MESHING_BUDGET: Duration = Duration::from_millis(40);
@@ -47,6 +49,8 @@ pub(crate) struct Scenery {
     casting: Option<Casting>,
     pub casting_fault: Option<String>,
     pub stand: Option<Stand>,
+    things: Vec<Thing>,
+    thing_meshes: ThingMeshes,
 }
 
 impl Scenery {
@@ -62,6 +66,8 @@ impl Scenery {
             casting: None,
             casting_fault: None,
             stand: None,
+            things: Vec::new(),
+            thing_meshes: ThingMeshes::default(),
         }
     }
 
@@ -101,6 +107,12 @@ impl Scenery {
         }
     }
 
+    pub fn show_things(&mut self, things: &[Thing]) {
+        if self.things != things {
+            (self.things, self.still) = (things.to_vec(), None);
+        }
+    }
+
     pub fn draw(
         &mut self,
         city: &Arc<City>,
@@ -134,9 +146,10 @@ impl Scenery {
             if screen.gpu.is_software() {
                 size *= (MAX_SOFTWARE_PIXELS / (size.x * size.y)).sqrt().min(1.0);
             }
+            let props = [props, &self.thing_meshes.props(&self.things, stage.renderer())].concat();
             let mut frame = stage.frame(shot.camera, [size.x, size.y].map(|it| it.round() as u32));
             (frame.hour, frame.people, frame.time) = (shot.hour, people, shot.time);
-            (frame.forms, frame.marks_forms, frame.props) = (shot.forms, shot.marks_forms, props);
+            (frame.forms, frame.marks_forms, frame.props) = (shot.forms, shot.marks_forms, &props);
             stage.renderer().draw(&frame);
             self.still = (is_deserted && self.tiles_to_build == 0).then_some(shot);
         }

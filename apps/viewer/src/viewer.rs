@@ -12,9 +12,12 @@ use glam::DVec3;
 
 use crate::Screen;
 use crate::camera::{Hands, Mode, Orbit, Rig};
+use crate::company::Company;
 use crate::gamepad::Gamepad;
+use crate::objects::{Objects, Yard};
 use crate::overlay::Picture;
 use crate::playback::{Playback, State};
+use crate::pointing::Pointing;
 use crate::regions::Regions;
 use crate::scenery::{Scenery, Shot};
 
@@ -40,6 +43,8 @@ pub struct Setup {
     pub viewpoints: Option<Viewpoints>,
     /// A stand full of spectators.
     pub stand: Option<Stand>,
+    /// What loose objects collide as.
+    pub fit: flaneur_loose::Fit,
 }
 
 /// Which overlays are on.
@@ -63,6 +68,10 @@ pub struct Viewer {
     pub(crate) people: Vec<Person>,
     spectators: Vec<Person>,
     pub(crate) vehicles: Vec<flaneur_sim::Vehicle>,
+    pub(crate) objects: Objects,
+    pub(crate) yard: Yard,
+    pub(crate) company: Option<Company>,
+    pub(crate) pointing: Pointing,
 
     pub(crate) rig: Rig,
     pub(crate) picture: Picture,
@@ -99,6 +108,10 @@ impl Viewer {
             playback: Playback::idle(),
             picture: Picture { camera: orbit.camera(&city), rect: Rect::NOTHING },
             rig: Rig::orbiting(orbit),
+            objects: Objects::default(),
+            yard: Yard::new(Arc::clone(&city)),
+            company: None,
+            pointing: Pointing::default(),
             city,
             scenery: Scenery::new(screen),
             chosen: None,
@@ -122,7 +135,8 @@ impl Viewer {
     }
 
     /// Takes the characters, viewpoints and stand of a setup. Call it before the first frame.
-    pub fn set_up(&mut self, Setup { cast, viewpoints, stand }: Setup) {
+    pub fn set_up(&mut self, Setup { cast, viewpoints, stand, fit }: Setup) {
+        self.yard.set_fit(fit);
         (self.scenery.cast, self.scenery.stand) = (cast.map(|cast| (cast, false)), stand);
         self.viewpoints = viewpoints.unwrap_or_default();
         self.spectators = stand.as_ref().map(Stand::spectators).unwrap_or_default();
@@ -130,15 +144,20 @@ impl Viewer {
 
     /// Starts a new crowd in an edited city. Tiles that the edit did not touch are kept.
     pub fn restart(&mut self, city: Arc<City>, options: Options) {
-        self.playback = Playback::start(Arc::clone(&city), options);
+        self.playback = Playback::start(Arc::clone(&city), options, self.yard.move_to(&city));
         (self.city, self.chosen, self.paused) = (city, None, false);
     }
 
-    /// Ends the crowd, and fills `ui` with the picture of a city and no controls.
+    /// Fills `ui` with the picture of a city and no controls. A crowd of its own is ended.
     pub fn preview(&mut self, ui: &mut egui::Ui, city: &Arc<City>) {
-        (self.city, self.playback, self.chosen) = (Arc::clone(city), Playback::idle(), None);
-        self.people.clear();
-        self.vehicles.clear();
+        (self.city, self.chosen) = (Arc::clone(city), None);
+        if self.company.is_none() {
+            self.playback = Playback::idle();
+        }
+        self.objects.put_tool_down();
+        self.hear_company(ui.ctx());
+        self.people = self.playback.feed.people_at(self.playback.clock);
+        self.vehicles = self.playback.feed.vehicles_at(self.playback.clock);
         self.scene(ui, false);
     }
 
@@ -181,7 +200,12 @@ impl Viewer {
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         let frame_time = f64::from(ui.input(|input| input.stable_dt.min(MAX_FRAME_S)));
         let step = if self.paused { 0.0 } else { frame_time * self.speed };
-        self.playback.advance(step, self.wishes());
+        if self.company.is_some() {
+            self.hear_company(ui.ctx());
+        } else {
+            self.playback.advance(step, self.wishes());
+            self.advance_objects(ui.ctx(), step);
+        }
         self.people = self.playback.feed.people_at(self.playback.clock);
         self.relief.follow(&self.city, &self.picture.camera, self.overlays.heights);
         self.relief.stand(&mut self.people);
@@ -191,6 +215,7 @@ impl Viewer {
         let bar = egui::Frame::side_top_panel(ui.style()).inner_margin(6.0);
         egui::Panel::bottom("viewer controls").frame(bar).show(ui, |ui| self.control_bars(ui));
         egui::CentralPanel::no_frame().show(ui, |ui| self.scene(ui, true));
+        self.tell_company();
 
         let has_more = matches!(self.playback.state, State::Running)
             || self.time() < self.playback.feed.time();
@@ -235,15 +260,21 @@ impl Viewer {
             return;
         }
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked())
+            && is_live
+            && !self.objects.has_tool()
             && self.steering.is_none()
             && self.rig.mode != Mode::Eyes
         {
             self.choose(pointer);
             ui.ctx().request_repaint();
         }
+        self.point(&response);
+        self.follow_peer(&response);
         let chosen = self.chosen_person();
         self.aim(ui, &response, chosen.as_ref(), is_live);
         self.draw_picture(ui, &painter, is_live);
+        self.draw_peers(&painter);
+        self.show_picked(ui, &painter, is_live);
         if is_live {
             self.draw_overlays(ui, &response, &painter, chosen.as_ref());
         }
@@ -319,6 +350,7 @@ impl Viewer {
         let hidden = hidden.and_then(|id| self.people.binary_search_by_key(&id, |it| it.id).ok());
         let hidden = hidden.map(|index| (index, self.people.remove(index)));
         self.scenery.show_heights((is_live && self.overlays.heights).then_some(&self.relief));
+        self.scenery.show_things(&self.objects.shown);
         let props = self.playback.feed.props_at(self.time());
         let drawn = self.scenery.draw(&self.city, shot, &self.people, &props);
         hidden.into_iter().for_each(|(index, person)| self.people.insert(index, person));

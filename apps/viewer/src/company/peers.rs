@@ -1,0 +1,94 @@
+//! The others: their names, cursors and selections, and looking through their eyes.
+
+use egui::{Align2, Color32, FontId, Pos2, RichText, Shape, Stroke, vec2};
+use flaneur_render::Camera;
+use flaneur_share::{Client, Peer, PeerId, Status};
+
+use crate::Viewer;
+
+/// A followed view is caught up with in about this time, which hides how seldom it is sent.
+const CATCHING_UP_S: f64 = 0.12;
+
+/// The colour that everybody sees somebody in.
+pub fn peer_color(peer: &Peer) -> Color32 {
+    let [red, green, blue] = peer.color();
+    Color32::from_rgb(red, green, blue)
+}
+
+/// Draws somebody's pointer, with their name.
+pub fn point_out(painter: &egui::Painter, peer: &Peer, tip: Pos2) {
+    let arrow = vec![tip, tip + vec2(13.0, 11.0), tip + vec2(1.0, 17.0)];
+    painter.add(Shape::convex_polygon(arrow, peer_color(peer), Stroke::new(1.2, Color32::WHITE)));
+    let galley =
+        painter.layout_no_wrap(peer.name.clone(), FontId::proportional(13.0), Color32::WHITE);
+    let plate = Align2::LEFT_TOP.anchor_size(tip + vec2(14.0, 18.0), galley.size());
+    painter.rect_filled(plate.expand2(vec2(4.0, 2.0)), 4.0, peer_color(peer));
+    painter.galley(plate.min, galley, Color32::WHITE);
+}
+
+/// Says how a client stands, and lists the others. A click on one follows their view, or stops that.
+pub fn company_row(ui: &mut egui::Ui, client: &Client, followed: &mut Option<PeerId>) {
+    let (peers, warning) = (client.peers(), ui.visuals().warn_fg_color);
+    followed.take_if(|id| peers.iter().all(|peer| peer.id != *id));
+    match client.status() {
+        Status::Rejoining(cause) => {
+            ui.colored_label(warning, "Rejoining…").on_hover_text(cause.to_string())
+        }
+        Status::Ended(cause) => ui.colored_label(warning, format!("Disconnected: {cause}")),
+        _ if client.may_edit() => {
+            ui.label(if peers.is_empty() { "Shared, with nobody yet" } else { "Shared with" })
+        }
+        _ => ui.label(if peers.is_empty() { "Watching" } else { "Watching, with" }),
+    };
+    for peer in &peers {
+        let is_followed = *followed == Some(peer.id);
+        let name = if is_followed { format!("Following {}", peer.name) } else { peer.name.clone() };
+        let button =
+            egui::Button::new(RichText::new(name).color(Color32::WHITE)).fill(peer_color(peer));
+        let role = if peer.may_edit { "Edits" } else { "Watches" };
+        if ui.add(button).on_hover_text(format!("{role}. Click to follow their view")).clicked() {
+            *followed = (!is_followed).then_some(peer.id);
+        }
+    }
+    if let Some(remark) = client.moments().pop().and_then(|moment| moment.remark.clone()) {
+        ui.colored_label(warning, remark);
+    }
+}
+
+impl Viewer {
+    /// Moves the camera after the one who is followed, until the user takes it back.
+    pub(crate) fn follow_peer(&mut self, response: &egui::Response) {
+        let Some(company) = &mut self.company else { return };
+        let (elapsed, has_scrolled) =
+            response.ctx.input(|it| (it.stable_dt, it.smooth_scroll_delta.y != 0.0));
+        company.followed.take_if(|_| response.dragged() || (has_scrolled && response.hovered()));
+        let Some(followed) = company.followed else { return };
+        let view = company
+            .client
+            .peers()
+            .into_iter()
+            .find(|peer| peer.id == followed)
+            .and_then(|it| it.presence.view);
+        if let Some(view) = view {
+            let (now, share) =
+                (self.picture.camera, 1.0 - (-f64::from(elapsed) / CATCHING_UP_S).exp());
+            self.look_through(Camera::looking_at(
+                now.eye.lerp(view.eye, share),
+                now.target.lerp(view.target, share),
+            ));
+            response.ctx.request_repaint();
+        }
+    }
+
+    pub(crate) fn draw_peers(&self, painter: &egui::Painter) {
+        for peer in self.company.iter().flat_map(|company| company.client.peers()) {
+            for element in peer.presence.selection.iter().filter_map(|&id| self.city.plan().get(id))
+            {
+                self.outline(painter, element, peer_color(&peer));
+            }
+            if let Some(tip) = peer.presence.cursor.and_then(|at| self.picture.project(at)) {
+                point_out(painter, &peer, tip);
+            }
+        }
+    }
+}

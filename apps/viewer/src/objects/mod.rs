@@ -1,0 +1,225 @@
+//! Loose objects: the tools that drop, throw and remove them, alone or in company.
+
+mod props;
+mod yard;
+
+use std::path::Path;
+
+use egui::{Key, Modifiers};
+use flaneur_loose::{Form, Shape, Thing, ThingId};
+use glam::{DVec3, Quat};
+
+use crate::Viewer;
+use crate::pointing::Ray;
+pub(crate) use props::ThingMeshes;
+pub(crate) use yard::Yard;
+
+/// An object is let go this far above what is clicked...
+const DROP_M: f64 = 1.5;
+/// ...or thrown from this far before the eye, at this speed.
+const REACH_M: f64 = 2.0;
+const THROW_M_S: f64 = 25.0;
+
+#[derive(Clone, PartialEq)]
+enum Tool {
+    Drop(Shape),
+    Remove,
+}
+
+/// What is done about one object.
+#[derive(Clone)]
+pub(crate) enum Order {
+    Put(Thing),
+    Remove(ThingId),
+}
+
+pub(crate) struct Objects {
+    /// As they are drawn in this frame.
+    pub shown: Vec<Thing>,
+    tool: Option<Tool>,
+    scale: f32,
+    /// Beyond lying across the line of sight.
+    turn_deg: f32,
+    /// The path of a mesh, while it is being typed.
+    typed: Option<String>,
+    /// What takes back each of one's own orders.
+    undoing: Vec<Order>,
+    made: u64,
+}
+
+impl Default for Objects {
+    fn default() -> Self {
+        let (shown, tool, turn_deg, typed, undoing, made) = Default::default();
+        Self { shown, tool, scale: 1.0, turn_deg, typed, undoing, made }
+    }
+}
+
+impl Objects {
+    pub fn has_tool(&self) -> bool {
+        self.tool.is_some()
+    }
+
+    pub fn put_tool_down(&mut self) {
+        self.tool = None;
+    }
+
+    pub fn hint(&self) -> Option<&'static str> {
+        Some(match self.tool.as_ref()? {
+            Tool::Drop(_) => {
+                "Click to drop one · Shift and click to throw it · Ctrl+Z to undo · Esc to put the tool down"
+            }
+            Tool::Remove => {
+                "Click an object to take it away · Ctrl+Z to undo · Esc to put the tool down"
+            }
+        })
+    }
+}
+
+impl Viewer {
+    /// The loose objects of the last frame.
+    pub fn things(&self) -> &[Thing] {
+        &self.objects.shown
+    }
+
+    /// Lets an object go, as a click with a tool does. It takes the place of any that has its id.
+    pub fn drop_thing(&mut self, thing: Thing) {
+        match thing.validate(self.city.extent()) {
+            Ok(()) => {
+                self.objects.undoing.push(Order::Remove(thing.id));
+                self.order(Order::Put(thing));
+            }
+            Err(fault) => self.notice = Some(format!("Not dropped: {fault}")),
+        }
+    }
+
+    /// Has the objects of a viewer that is alone move on.
+    pub(crate) fn advance_objects(&mut self, context: &egui::Context, seconds: f64) {
+        let refusal = self.yard.advance(seconds, &mut self.objects.shown);
+        self.notice = refusal.or(self.notice.take());
+        if self.yard.is_in_use() {
+            context.request_repaint_after_secs(
+                if self.objects.shown.iter().all(|it| it.is_resting) { 0.1 } else { 0.0 },
+            );
+        }
+    }
+
+    fn order(&mut self, order: Order) {
+        match (&self.company, order) {
+            (Some(company), Order::Put(thing)) => company.client.put(thing),
+            (Some(company), Order::Remove(id)) => company.client.remove(id),
+            (None, order) => self.yard.order(order),
+        }
+    }
+
+    pub(crate) fn object_bar(&mut self, ui: &mut egui::Ui) {
+        if self.company.as_ref().is_some_and(|company| !company.client.may_edit()) {
+            return;
+        }
+        ui.label("Drop");
+        let objects = &mut self.objects;
+        let own = objects.tool.clone().filter(|tool| matches!(tool, Tool::Drop(Shape::Mesh(_))));
+        let shapes = [Shape::Box, Shape::Ball, Shape::Barrier, Shape::Stall];
+        for tool in shapes.map(Tool::Drop).into_iter().chain(own).chain([Tool::Remove]) {
+            let name = if let Tool::Drop(shape) = &tool { shape.name() } else { "Remove" };
+            let is_held = objects.tool.as_ref() == Some(&tool);
+            if ui.selectable_label(is_held, name).clicked() {
+                (objects.tool, objects.scale, self.notice) =
+                    ((!is_held).then_some(tool), 1.0, None);
+            }
+        }
+        self.mesh_chooser(ui);
+        if let Some(Tool::Drop(shape)) = &self.objects.tool {
+            let mut metres = 2.0 * shape.half_size().max_element() * self.objects.scale;
+            let size =
+                egui::DragValue::new(&mut metres).range(Thing::SIZES).speed(0.02).max_decimals(2);
+            if ui.add(size.suffix(" m")).on_hover_text("Its longest side").changed() {
+                self.objects.scale = metres / (2.0 * shape.half_size().max_element());
+            }
+            let turn = egui::DragValue::new(&mut self.objects.turn_deg).range(-180.0..=180.0);
+            ui.add(turn.suffix("°"))
+                .on_hover_text("How far it is turned from lying across your view");
+        }
+        let is_free = !ui.ctx().egui_wants_keyboard_input();
+        let typed = |modifiers, key| is_free && ui.input_mut(|it| it.consume_key(modifiers, key));
+        let is_undone = typed(Modifiers::COMMAND, Key::Z);
+        self.objects.tool.take_if(|_| typed(Modifiers::NONE, Key::Escape));
+        let undo = ui.add_enabled(!self.objects.undoing.is_empty(), egui::Button::new("Undo"));
+        if let Some(order) = self.objects.undoing.pop_if(|_| is_undone || undo.clicked()) {
+            self.order(order);
+        }
+    }
+
+    /// A mesh is named by a typed path, or dropped on the window.
+    fn mesh_chooser(&mut self, ui: &mut egui::Ui) {
+        if ui.selectable_label(self.objects.typed.is_some(), "Mesh…").clicked() {
+            self.objects.typed = self.objects.typed.is_none().then(String::new);
+        }
+        let mut chosen =
+            ui.input_mut(|it| it.raw.dropped_files.pop()).map(|file| file.path().to_owned());
+        if let Some(typed) = &mut self.objects.typed {
+            let field = ui
+                .add(egui::TextEdit::singleline(typed).hint_text("path of a .glb, .gltf or .obj"));
+            if field.lost_focus() && ui.input(|it| it.key_pressed(Key::Enter)) {
+                chosen = Some(Path::new(typed.trim()).to_owned());
+            } else if typed.is_empty() && !field.lost_focus() {
+                field.request_focus();
+            }
+        }
+        match chosen.map(|path| Form::read(&path)) {
+            Some(Ok(form)) => {
+                let shape = Shape::Mesh(form.into());
+                let size = 2.0 * shape.half_size().max_element();
+                // One that is not in metres gets a size that can be handled.
+                self.objects.scale = if Thing::SIZES.contains(&size) { 1.0 } else { 2.0 / size };
+                (self.objects.tool, self.objects.typed, self.notice) =
+                    (Some(Tool::Drop(shape)), None, None);
+            }
+            Some(Err(fault)) => self.notice = Some(fault.to_string()),
+            None => {}
+        }
+    }
+
+    /// `ground` is where the ray meets the city.
+    pub(crate) fn use_tool(
+        &mut self,
+        Ray { from, direction }: Ray,
+        ground: Option<DVec3>,
+        throws: bool,
+    ) {
+        let limit = ground.map_or(f64::INFINITY, |point| point.distance(from));
+        let hits = self.objects.shown.iter().filter_map(|it| Some((it.cast(from, direction)?, it)));
+        let first = hits.filter(|hit| hit.0 < limit).min_by(|a, b| a.0.total_cmp(&b.0));
+        let shape = match (&self.objects.tool, first) {
+            (Some(Tool::Drop(shape)), _) => shape.clone(),
+            (Some(Tool::Remove), Some((_, thing))) => {
+                let id = thing.id;
+                self.objects.undoing.push(Order::Put(thing.clone()));
+                return self.order(Order::Remove(id));
+            }
+            _ => return,
+        };
+        // On top of an object it goes over the middle, so that a stack stands.
+        let under = first.map(|(distance, it)| {
+            it.position.with_z(
+                (from + direction * distance).z.max(it.position.z + f64::from(it.half_size().z)),
+            )
+        });
+        self.objects.made += 1;
+        let id = self.company.as_ref().map_or(ThingId(self.objects.made), |it| it.client.new_id());
+        let mut thing = Thing::new(id, shape, from);
+        thing.scale = self.objects.scale;
+        let across = direction.truncate().perp().to_angle() as f32;
+        thing.rotation = Quat::from_rotation_z(across + self.objects.turn_deg.to_radians());
+        match under.or(ground) {
+            _ if throws => {
+                thing.position += direction * (REACH_M + f64::from(thing.half_size().length()));
+                thing.velocity = (direction * THROW_M_S).as_vec3();
+            }
+            Some(point) => {
+                thing.position = point + DVec3::Z * (DROP_M + f64::from(thing.half_size().z))
+            }
+            None => return,
+        }
+        self.drop_thing(thing);
+    }
+}

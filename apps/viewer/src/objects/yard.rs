@@ -1,0 +1,102 @@
+//! The objects of a viewer that is alone. They have a thread of their own, so that however much
+//! collides, drawing only copies where they are.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use flaneur_city::City;
+use flaneur_loose::{Fit, Thing, Things};
+use flaneur_sim::Simulation;
+
+use super::Order;
+
+/// The most seconds that are stepped before the objects are shown. What they fall farther behind
+/// the clock by is given up.
+const MOST_AT_ONCE_S: f64 = 0.5;
+
+enum Errand {
+    Order(Order),
+    Advance(f64),
+}
+
+/// The objects as they are now, or why an order was refused.
+type Answer = Result<Vec<Thing>, String>;
+
+pub(crate) struct Yard {
+    things: Arc<Mutex<Things>>,
+    /// The thread, once there has been an object. It ends with the sender.
+    line: Option<(Sender<Errand>, Receiver<Answer>)>,
+}
+
+fn lock(things: &Mutex<Things>) -> MutexGuard<'_, Things> {
+    things.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Yard {
+    pub fn new(city: Arc<City>) -> Self {
+        Self { things: Arc::new(Mutex::new(Things::new(city, Fit::default()))), line: None }
+    }
+
+    /// Goes on in a city. Returns what the thread of its new simulation is to call after each tick,
+    /// so that the people mind the objects.
+    pub fn move_to(&self, city: &Arc<City>) -> impl FnMut(&mut Simulation) + Send + use<> {
+        lock(&self.things).set_city(Arc::clone(city));
+        let (things, mut is_new) = (Arc::downgrade(&self.things), true);
+        move |simulation| {
+            let Some(things) = things.upgrade() else { return };
+            let mut things = lock(&things);
+            if std::mem::take(&mut is_new) {
+                things.set_city(Arc::clone(simulation.city()));
+                things.forget_crowd();
+            }
+            // The city is the one that the crowd began in, so at worst it keeps the ground that it has.
+            let _ = things.obstruct(simulation);
+        }
+    }
+
+    pub fn set_fit(&self, fit: Fit) {
+        lock(&self.things).set_fit(fit);
+    }
+
+    pub fn order(&mut self, order: Order) {
+        let (errands, _) = self.line.get_or_insert_with(|| {
+            let ((errands, inbox), (outbox, shown), things) =
+                (channel(), channel(), Arc::clone(&self.things));
+            std::thread::spawn(move || run(&things, &inbox, &outbox));
+            (errands, shown)
+        });
+        // A thread that has died of a fault leaves the objects where they are.
+        let _ = errands.send(Errand::Order(order));
+    }
+
+    /// Lets some seconds pass, and brings `shown` up to date. Says why if an order was refused.
+    pub fn advance(&self, seconds: f64, shown: &mut Vec<Thing>) -> Option<String> {
+        let (errands, answers) = self.line.as_ref()?;
+        errands.send(Errand::Advance(seconds)).ok()?;
+        answers.try_iter().filter_map(|answer| answer.map(|things| *shown = things).err()).last()
+    }
+
+    pub fn is_in_use(&self) -> bool {
+        self.line.is_some()
+    }
+}
+
+fn run(things: &Mutex<Things>, inbox: &Receiver<Errand>, outbox: &Sender<Answer>) -> Option<()> {
+    while let Ok(first) = inbox.recv() {
+        let (mut things, mut seconds) = (lock(things), 0.0);
+        for errand in [first].into_iter().chain(inbox.try_iter()) {
+            match errand {
+                Errand::Advance(more) => seconds += more,
+                Errand::Order(Order::Remove(id)) => _ = things.remove(id),
+                Errand::Order(Order::Put(thing)) => {
+                    if let Err(fault) = things.add(thing) {
+                        outbox.send(Err(format!("Not dropped: {fault}"))).ok()?;
+                    }
+                }
+            }
+        }
+        things.advance(f64::min(seconds, MOST_AT_ONCE_S));
+        outbox.send(Ok(things.all().cloned().collect())).ok()?;
+    }
+    None
+}
