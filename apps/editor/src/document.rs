@@ -197,14 +197,47 @@ impl Document {
         }
     }
 
+    /// A step whose elements others have all changed since is passed over.
     pub fn undo(&mut self) {
-        let back = self.done.pop().map(|step| self.travel(step, History::undo, -1));
-        self.undone.extend(back);
+        let changes = self.changes();
+        while self.changes() == changes
+            && let Some(step) = self.done.pop()
+        {
+            let back = self.travel(step, History::undo, -1);
+            self.undone.push(back);
+        }
     }
 
     pub fn redo(&mut self) {
-        let back = self.undone.pop().map(|step| self.travel(step, History::redo, 1));
-        self.done.extend(back);
+        let changes = self.changes();
+        while self.changes() == changes
+            && let Some(step) = self.undone.pop()
+        {
+            let back = self.travel(step, History::redo, 1);
+            self.done.push(back);
+        }
+    }
+
+    /// Goes on with the plan as others have changed it. Undo leaves what they changed alone.
+    pub fn take_over(&mut self, plan: Plan) {
+        let before = std::mem::replace(&mut self.plan, plan);
+        let (elements, settings) =
+            (self.plan.changed_since(&before), self.plan.settings != before.settings);
+        if elements.is_empty() && !settings {
+            return;
+        }
+        self.history.forget(&elements, settings);
+        // Blocks follow the roads in the editor that moved those, and not in every other too.
+        if let Some(unsettled) = &mut self.unsettled {
+            unsettled.apply(elements.iter().map(|&id| Edit::copy(&self.plan, id)).collect());
+        }
+        self.saved_depth = None;
+        self.changed(&before);
+    }
+
+    /// Notes that a server has the plan as it is now.
+    pub fn mark_kept(&mut self) {
+        self.saved_depth = Some(self.depth);
     }
 
     /// Notes that the plan, as it is now, has been written to `path`.
@@ -229,7 +262,9 @@ impl Document {
                 let before = self.plan.clone();
                 go(&mut self.history, &mut self.plan);
                 self.depth = self.depth.saturating_add_signed(levels);
-                self.changed(&before);
+                if self.plan != before {
+                    self.changed(&before);
+                }
                 Step::Plan
             }
         }

@@ -16,6 +16,7 @@ use crate::notice::Notice;
 use crate::panels::Panels;
 use crate::scenario::ScenarioWindow;
 use crate::shape;
+use crate::share::Sharing;
 use crate::stage::Stage;
 use crate::task::Derived;
 use crate::tools::{Canvas, Selection, Snapping, ToolKind, Tools};
@@ -35,9 +36,19 @@ pub fn run(
         let mut editor = Editor::new(plan, path, Some(screen));
         scenario.into_iter().for_each(|scenario| editor.set_scenario(scenario));
         editor.import_problems = problems;
-        if let Some(folder) = crate::files::usual_state_folder() {
+        if let Some(folder) = flaneur_pipeline::state_folder() {
             editor.keep_state_in(folder);
         }
+        move |ui: &mut egui::Ui| editor.ui(ui)
+    })
+}
+
+/// Edits a shared city in a window until that is closed.
+pub fn run_shared(client: flaneur_share::Client) -> Result<(), WindowError> {
+    flaneur_viewer::open_window("Flaneur", |screen| {
+        let mut editor = Editor::new(Plan::default(), None, Some(screen));
+        flaneur_pipeline::state_folder().into_iter().for_each(|it| editor.keep_state_in(it));
+        editor.join(client);
         move |ui: &mut egui::Ui| editor.ui(ui)
     })
 }
@@ -54,6 +65,7 @@ pub struct Editor {
     pub(crate) files: Files,
     pub(crate) stage: Stage,
     pub(crate) scenario: ScenarioWindow,
+    pub(crate) sharing: Sharing,
     /// What was last copied, as text and as a plan.
     pub(crate) clipboard: Option<(String, Plan)>,
     /// What the imported maps held that did not reach the plan.
@@ -77,6 +89,7 @@ impl Editor {
             files: Files::new(screen.is_some()),
             stage: Stage::new(screen),
             scenario: ScenarioWindow::default(),
+            sharing: Sharing::default(),
             clipboard: None,
             import_problems: Vec::new(),
             clashes: Derived::default(),
@@ -127,6 +140,7 @@ impl Editor {
         if context.dragged_id().is_none() {
             self.document.settle();
         }
+        self.keep_in_step(&context);
         let Map { rebuilder, style, viewport, .. } = &mut self.map;
         rebuilt =
             rebuilt.and(rebuilder.follow(&context, &mut self.document, style, viewport.visible()));
@@ -142,6 +156,7 @@ impl Editor {
     }
 
     pub(crate) fn replace_document(&mut self, document: Document) {
+        self.end_session();
         self.select([]);
         self.map.clear();
         self.clashes = Derived::default();
@@ -167,6 +182,7 @@ impl Editor {
         // A field that Enter has just left must not hand that key on to the tool.
         let has_keys = !self.files.is_busy() && !ui.ctx().text_edit_focused();
         egui::Panel::top("menus").show(ui, |ui| self.menu_bar(ui));
+        self.company_panel(ui);
         egui::Panel::bottom("status").show(ui, |ui| self.status_line(ui));
         egui::Panel::left("palette")
             .resizable(false)
@@ -182,6 +198,7 @@ impl Editor {
         self.refresh_scenario_window();
         egui::CentralPanel::no_frame().show(ui, |ui| self.map_panel(ui, has_keys));
         self.scenario_window(ui.ctx());
+        self.ask_for_url(ui.ctx());
     }
 
     fn map_panel(&mut self, ui: &mut egui::Ui, has_keys: bool) {
@@ -189,8 +206,10 @@ impl Editor {
         let response = ui.interact(rect, egui::Id::unique("map"), Sense::CLICK | Sense::DRAG);
         let painter = ui.painter_at(rect);
         self.steer(&response);
+        self.be_present(&response);
         self.map.paint(&painter, &self.document);
         let pen = Pen { painter: &painter, viewport: &self.map.viewport };
+        self.paint_company(pen);
         self.outline_selection(pen);
         self.mark_problems(pen);
         self.panels.closing.iter().for_each(|closing| closing.paint(pen));

@@ -18,9 +18,10 @@ mod notice;
 mod panels;
 mod scenario;
 mod shape;
+mod share;
 mod stage;
 mod task;
 mod tools;
 mod widgets;
 
-pub use editor::{Editor, run};
+pub use editor::{Editor, run, run_shared};

@@ -52,6 +52,7 @@ impl Editor {
             MenuButton::new("Snapping")
                 .config(staying_open())
                 .ui(ui, |ui| self.snapping_switches(ui));
+            MenuButton::new("Share").config(staying_open()).ui(ui, |ui| self.share_menu(ui));
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 let play = Button::new(egui::RichText::new("Play").color(egui::Color32::WHITE));
                 let play = play.fill(crate::map::ACCENT).min_size(egui::vec2(64.0, 0.0));

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use egui::Key;
 use flaneur_city::City;
+use flaneur_share::Client;
 use flaneur_viewer::{Screen, Viewer};
 
 use crate::Editor;
 use crate::map::Viewport;
 
 /// The camera stands this far off, as a share of the height of what the map shows.
-const DISTANCE_SHARE: f64 = 1.15;
+pub(crate) const DISTANCE_SHARE: f64 = 1.15;
 
 #[derive(Default)]
 pub(crate) struct Stage {
@@ -24,6 +25,8 @@ pub(crate) struct Stage {
     viewer: Option<Viewer>,
     /// The view of the map that the camera was last set from.
     followed: Option<Viewport>,
+    /// The shared city whose crowd the viewer shows.
+    company: Option<Client>,
 }
 
 impl Stage {
@@ -31,11 +34,23 @@ impl Stage {
         Self { screen, ..Self::default() }
     }
 
+    pub fn keep_company(&mut self, client: Option<Client>) {
+        self.viewer.iter_mut().for_each(|viewer| viewer.keep_company(client.clone()));
+        (self.company, self.is_playing) = (client, false);
+    }
+
+    /// The point of the city that the pointer is on in the pane.
+    pub fn cursor(&self) -> Option<glam::DVec3> {
+        self.viewer.as_ref().filter(|_| self.has_pane)?.cursor()
+    }
+
     /// The viewer, looking at what the map shows unless it has been steered since.
     fn viewer(&mut self, city: &Arc<City>, viewport: Viewport) -> &mut Viewer {
-        let viewer = self
-            .viewer
-            .get_or_insert_with(|| Viewer::deserted(Arc::clone(city), self.screen.take()));
+        let viewer = self.viewer.get_or_insert_with(|| {
+            let mut viewer = Viewer::deserted(Arc::clone(city), self.screen.take());
+            viewer.keep_company(self.company.clone());
+            viewer
+        });
         if self.followed.replace(viewport) != Some(viewport) {
             viewer.look_at(viewport.centre, viewport.visible().size().y * DISTANCE_SHARE);
         }
@@ -49,6 +64,9 @@ impl Editor {
             let panel = egui::Panel::right("3D pane").frame(egui::Frame::NONE).min_size(160.0);
             let viewer = self.stage.viewer(city, self.map.viewport);
             panel.default_size(ui.available_width() * 0.45).show(ui, |ui| viewer.preview(ui, city));
+            if let Some(picked) = viewer.take_picked() {
+                self.select(picked);
+            }
         }
     }
 
@@ -66,7 +84,11 @@ impl Editor {
             Err(message) => return self.alert(message),
         };
         self.stage.followed.take_if(|_| !self.stage.has_pane);
-        self.stage.viewer(city, self.map.viewport).restart(Arc::clone(city), options);
+        let is_alone = self.stage.company.is_none();
+        let viewer = self.stage.viewer(city, self.map.viewport);
+        if is_alone {
+            viewer.restart(Arc::clone(city), options);
+        }
         self.stage.is_playing = true;
         context.request_repaint();
     }
@@ -77,7 +99,13 @@ impl Editor {
         let pressed = !self.files.is_busy()
             && ui.input(|it| it.key_pressed(Key::Escape) || it.key_pressed(Key::F5));
         if let Some(viewer) = &mut self.stage.viewer {
+            if let Some(city) = self.map.rebuilder.latest().filter(|_| self.stage.company.is_some())
+            {
+                viewer.set_city(city);
+            }
             viewer.ui(ui);
+            // What is clicked while playing is not selected afterwards.
+            viewer.take_picked();
         }
         if back.inner || pressed {
             self.stage.is_playing = false;

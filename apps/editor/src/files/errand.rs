@@ -15,6 +15,8 @@ pub(crate) enum Departure {
     New,
     /// To a file that is known, or that will be asked for.
     Open(Option<PathBuf>),
+    /// To the shared city at a URL.
+    Join(String),
     Quit,
 }
 

@@ -18,6 +18,7 @@ use flaneur_sim::Scenario;
 use crate::Editor;
 use crate::document::Document;
 use crate::scenario::Filing;
+use crate::share::Session;
 use crate::task::{Progress, Task};
 use crate::tools::ToolKind;
 use autosave::{Autosave, Orphan};
@@ -26,7 +27,6 @@ use errand::has_extension;
 pub(crate) use errand::{Departure, Errand};
 pub(crate) use export::export_options;
 use preferences::Preferences;
-pub(crate) use preferences::usual_state_folder;
 
 /// What the editor is waiting for the user to answer.
 enum Question {
@@ -47,6 +47,7 @@ enum Done {
     /// With a word on how it was placed.
     Underlay(Edit, &'static str),
     Mesh(Box<Model>),
+    Shared(Box<Session>),
 }
 
 /// File work, during which the plan stays as it is.
@@ -66,7 +67,7 @@ pub(crate) struct Files {
     work: Option<Work>,
     /// Dropped files that wait for their turn, the next one last.
     dropped: Vec<PathBuf>,
-    state_folder: Option<PathBuf>,
+    pub state_folder: Option<PathBuf>,
     autosave: Option<Autosave>,
     in_window: bool,
     quitting: bool,
@@ -79,6 +80,11 @@ impl Files {
 
     pub fn is_busy(&self) -> bool {
         self.question.is_some() || self.work.is_some()
+    }
+
+    /// Whether there is work that counts on the plan staying as it is.
+    pub fn is_working(&self) -> bool {
+        self.work.is_some()
     }
 
     fn start(
@@ -114,6 +120,15 @@ impl Editor {
         self.files.question = Some(Question::Alert(message));
     }
 
+    pub(crate) fn start_session(
+        &mut self,
+        context: &Context,
+        label: &str,
+        connect: impl FnOnce() -> Result<Session, FileError> + Send + 'static,
+    ) {
+        self.files.start(context, label.into(), |_| connect().map(|it| Done::Shared(it.into())));
+    }
+
     pub(crate) fn ask_before(&mut self, filing: Filing) {
         self.files.question = Some(Question::Scenario(filing));
     }
@@ -131,6 +146,10 @@ impl Editor {
             Departure::New => self.replace_document(Document::new(Plan::default(), None)),
             Departure::Open(None) => self.choose(context, Errand::Open),
             Departure::Open(Some(path)) => self.run_errand(context, Errand::Open, path),
+            Departure::Join(url) => {
+                let name = self.user_name();
+                self.start_session(context, "Joining…", move || Session::join(&url, &name));
+            }
             Departure::Quit => {
                 self.files.autosave.take().into_iter().for_each(|mut autosave| autosave.clear());
                 self.files.quitting = true;
@@ -244,6 +263,7 @@ impl Editor {
                     .for_each(|it| self.map.viewport.fit(Some(it)));
                 self.map.layers.underlay = true;
             }
+            Done::Shared(session) => self.begin_session(*session),
             Done::Mesh(model) => {
                 self.take_up(ToolKind::Mesh);
                 self.tools.mesh.model = Some(*model);

@@ -17,17 +17,8 @@ pub(crate) struct Preferences {
     pub recent: Vec<PathBuf>,
     /// `None` follows the desktop.
     pub dark: Option<bool>,
-}
-
-/// Where the system has programs keep such things.
-pub(crate) fn usual_state_folder() -> Option<PathBuf> {
-    let named = |variable: &str| {
-        std::env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute())
-    };
-    let under_home =
-        if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/state" };
-    let base = named("XDG_STATE_HOME").or_else(|| named("LOCALAPPDATA"));
-    Some(base.or_else(|| Some(std::env::home_dir()?.join(under_home)))?.join("flaneur"))
+    /// What others see in a shared city; `None` is the name of the account.
+    pub name: Option<String>,
 }
 
 impl Preferences {

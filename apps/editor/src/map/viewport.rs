@@ -64,6 +64,12 @@ impl Viewport {
         self.flight = Some((goal.centre, goal.scale));
     }
 
+    /// Flies to where the map shows so many metres from top to bottom round a centre.
+    pub fn glide_to(&mut self, centre: DVec2, height: f64) {
+        let scale = (f64::from(self.rect.height()) / height).clamp(SCALE_RANGE[0], SCALE_RANGE[1]);
+        self.flight = Some((centre, scale)).filter(|&goal| goal != (self.centre, self.scale));
+    }
+
     /// Moves on with a flight, if there is one.
     pub fn fly(&mut self, context: &egui::Context) {
         let Some((centre, scale)) = self.flight else { return };

@@ -7,4 +7,5 @@ mod panels;
 mod roads;
 mod scenario;
 mod selecting;
+mod sharing;
 mod user;

@@ -9,13 +9,19 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A plan, a map, a floor scene, a mesh, a scenario or `demo`. A .ron file that does not exist starts an empty plan
+    /// A plan, a map, a floor scene, a mesh, a scenario, a server's URL or `demo`. A .ron file that does not exist starts an empty plan
     city: Option<PathBuf>,
+    /// What the others in a shared city call you [default: the name of your account]
+    #[arg(long)]
+    name: Option<String>,
     #[command(flatten)]
     units: super::Units,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
+    if let Some(url) = args.city.as_deref().and_then(flaneur_plan::as_url) {
+        return Ok(flaneur_editor::run_shared(super::serve::join(url, args.name.as_deref())?)?);
+    }
     let (plan, path, problems) = match &args.city {
         None => (Plan::default(), None, Vec::new()),
         Some(path) if is_new_plan(path) => (Plan::default(), Some(path.clone()), Vec::new()),
