@@ -17,6 +17,8 @@ const SITTING_DOWN_S: f32 = 0.8;
 const REMEMBERED_PEOPLE: usize = 2_000_000;
 /// Old moments are thinned out until they are this far apart, and then dropped.
 const WIDEST_GAP_S: f64 = 1.0;
+/// No vehicle drives as fast as this.
+const FASTEST_M_S: f64 = 70.0;
 
 #[derive(Clone, Debug)]
 struct Moment {
@@ -123,10 +125,13 @@ impl Feed {
     /// The vehicles at a time, in the order of their ids.
     pub fn vehicles_at(&self, time: f64) -> Vec<Vehicle> {
         let Some(([before, after], share)) = self.snapshots_at(time) else { return Vec::new() };
+        // After an edit of the roads the same ids are placed anew, and must not fly there.
+        let reach = FASTEST_M_S * (after.time - before.time);
         let between = |next: &Vehicle| {
             let found = before.vehicles.binary_search_by_key(&next.id, |it| it.id);
             let (last, mut vehicle) = (found.map_or(next, |it| &before.vehicles[it]), next.clone());
-            for (section, last) in vehicle.sections.iter_mut().zip(&last.sections) {
+            let pairs = vehicle.sections.iter_mut().zip(&last.sections);
+            for (section, last) in pairs.filter(|(a, b)| a.position.distance(b.position) < reach) {
                 section.position = last.position.lerp(section.position, share);
                 section.heading =
                     last.heading.lerp(section.heading, share as f32).normalize_or(section.heading);

@@ -1,11 +1,10 @@
 //! Traffic on changed ground: things left in the road, and an edited city.
 
-use std::sync::Arc;
-
-use flaneur_city::Owner;
+use flaneur_city::{City, Owner};
 use flaneur_crowd::Crowd;
 use flaneur_geom::polyline;
 use flaneur_nav::Obstacle;
+use flaneur_plan::Element;
 use flaneur_traffic::Pedestrian;
 
 use super::Roads;
@@ -41,15 +40,15 @@ impl Roads {
         self.traffic.set_closed(&self.blocked, true);
     }
 
-    /// Goes on from other roads, at `time`. In the same city their vehicles drive on. An edit may have
-    /// moved any lane, so after one they count as arrived and new ones are placed.
+    /// Goes on from other roads, at `time`. Their vehicles drive on, unless an edit has changed the
+    /// roads. That may have moved any lane, so then they count as arrived and new ones are placed.
     pub(crate) fn take_over(
         &mut self,
         mut old: Self,
         time: f64,
         crowd: &mut Crowd,
     ) -> Result<(), Error> {
-        if Arc::ptr_eq(self.traffic.network().city(), old.traffic.network().city()) {
+        if have_same_roads(self.traffic.network().city(), old.traffic.network().city()) {
             if old.blocked != self.blocked {
                 old.traffic.set_closed(&old.blocked, false);
                 old.traffic.set_closed(&self.blocked, true);
@@ -65,4 +64,19 @@ impl Roads {
         self.state.streams.iter_mut().for_each(|progress| progress.waiting = None);
         self.populate(crowd)
     }
+}
+
+/// Whether two cities give vehicles the same lanes, lights and lines.
+fn have_same_roads(new: &City, old: &City) -> bool {
+    let is_driven = |id| {
+        let mut both = [new, old].into_iter().filter_map(|city| city.plan().get(id));
+        both.any(|it| matches!(it, Element::Road(_) | Element::TransitLine(_)))
+    };
+    std::ptr::eq(new, old)
+        || (new.plan().settings == old.plan().settings
+            && !new.plan().changed_since(old.plan()).into_iter().any(is_driven)
+            && new.extent() == old.extent()
+            && (new.links(), new.junctions()) == (old.links(), old.junctions())
+            && (new.crossings(), new.signs()) == (old.crossings(), old.signs())
+            && new.controllers() == old.controllers())
 }

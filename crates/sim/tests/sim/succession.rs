@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flaneur_city::City;
 use flaneur_geom::Polygon;
-use flaneur_plan::{Building, Plan, Road, RoadClass, Side};
+use flaneur_plan::{Building, Element, Plan, Road, RoadClass, Side};
 use flaneur_sim::{Obstacle, Options, Simulation};
 use glam::{DVec2, dvec2};
 
@@ -57,8 +57,8 @@ fn people_wait_while_a_barrier_shuts_the_way_and_go_on_when_it_is_gone() {
     assert_eq!(watch(&mut simulation, 160.0, |_, _| {}).len(), 20);
 }
 
-#[test]
-fn a_town_keeps_its_people_through_random_obstacles_and_an_edit() {
+/// Three streets each way.
+fn grid() -> Plan {
     let mut plan = Plan::default();
     for line in [0.0, 50.0, 100.0] {
         for ends in
@@ -67,7 +67,31 @@ fn a_town_keeps_its_people_through_random_obstacles_and_an_edit() {
             plan.add(Road::new(ends.into(), RoadClass::Residential, Side::Right));
         }
     }
-    let mut options = Options::default();
+    plan
+}
+
+#[test]
+fn vehicles_drive_on_after_an_edit_unless_it_changes_the_roads() {
+    let (mut plan, mut options) = (grid(), Options::default());
+    (options.people, options.vehicles) = (Some(20), Some(10));
+    let mut simulation = Simulation::new(City::build(&plan).unwrap().into(), &options).unwrap();
+    let house = Building::new(rectangle([15.0, 15.0, 35.0, 35.0]), 9.0);
+    let lane =
+        Road::new(vec![dvec2(50.0, 75.0), dvec2(100.0, 75.0)], RoadClass::Service, Side::Right);
+    for (element, is_kept) in [(Element::from(house), true), (lane.into(), false)] {
+        let time = simulation.time();
+        run_until(&mut simulation, time + 10.0);
+        let before: Vec<_> = simulation.vehicles().collect();
+        plan.add(element);
+        change(&mut simulation, City::build(&plan).unwrap().into(), &[]);
+        assert_eq!(simulation.vehicles().eq(before), is_kept);
+        assert!(simulation.vehicles().count() > 5);
+    }
+}
+
+#[test]
+fn a_town_keeps_its_people_through_random_obstacles_and_an_edit() {
+    let (mut plan, mut options) = (grid(), Options::default());
     options.people = Some(300);
     let mut city = Arc::new(City::build(&plan).unwrap());
     let mut simulation = Simulation::new(city.clone(), &options).unwrap();
