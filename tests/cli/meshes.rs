@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use glam::DVec3;
+use flaneur_plan::{Building, Object, ObjectKind, Plan};
+use glam::{DVec2, DVec3};
 use serde_json::json;
 
 use crate::Folder;
@@ -206,6 +207,17 @@ fn a_box_clashes_with_another_until_it_has_risen_clear_of_it() {
     assert!(
         folder.error("clash box.obj box.obj --poses poses.csv").contains("poses.csv: pose 1: ")
     );
+}
+
+#[test]
+fn check_lists_a_lamp_in_a_wall_with_its_place() {
+    let (folder, mut plan) = (Folder::new(), Plan::default());
+    plan.add(Building::new(flaneur_geom::Polygon::rectangle(DVec2::ZERO, DVec2::splat(20.0)), 9.0));
+    plan.add(Object::new(ObjectKind::Lamp, DVec2::new(10.0, -0.1)));
+    plan.save(&folder.path("lamp.ron")).unwrap();
+    let problem = &folder.json("check lamp.ron")["problems"][0];
+    assert_eq!(problem["message"], "the lamp stands in a wall of the building element/1");
+    assert_eq!(problem["at"][0], 10.0);
 }
 
 #[test]

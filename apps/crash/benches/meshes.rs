@@ -21,7 +21,6 @@ const POSES: u16 = 2000;
 const CRUMPLING: std::ops::Range<f32> = 0.18..0.3;
 
 fn main() -> Result<()> {
-    println!("Triangles {SIZES:?}, updates {:?}", Update::ALL);
     table_two()?;
     rigid()
 }
@@ -34,14 +33,25 @@ fn least(rounds: impl Fn() -> Result<Vec<f64>>) -> Result<Vec<f64>> {
     Ok(best)
 }
 
+/// A row of a table, with two figures in each cell.
+fn print_row(name: impl std::fmt::Debug, times: &[f64], decimals: usize) {
+    let cell = |it: &[f64]| format!(" {:.decimals$} / {:.decimals$} |", it[0], it[1]);
+    println!("| {name:?} |{}", times.chunks(2).map(cell).collect::<String>());
+}
+
+fn update_names() -> String {
+    Update::ALL.iter().map(|update| format!(" {update:?} |")).collect()
+}
+
 fn table_two() -> Result<()> {
-    println!("The crash, µs a frame: whole and between the cars for each update, then parry3d's");
+    println!("The crash, in µs a frame: the whole of it / between the cars");
+    println!("| Triangles |{} parry3d |", update_names());
     for triangles in SIZES {
         let times = least(|| {
             let ours = Update::ALL.iter().map(|&update| our_crash(triangles, update));
             Ok(ours.chain([peers_crash(triangles)]).collect::<Result<Vec<_>>>()?.concat())
         })?;
-        println!("{triangles}: {times:.0?}");
+        print_row(triangles, &times, 0);
     }
     Ok(())
 }
@@ -166,12 +176,10 @@ fn rigid() -> Result<()> {
         }
         Ok(times)
     })?;
-    println!(
-        "Rigid cars, {peers_hits} of {POSES} poses hit. µs a pose: any hit and all pairs for each update"
-    );
-    println!("parry3d: {:.1?}", &times[..2]);
+    println!("\nRigid cars, in µs a pose: any hit / all pairs. {peers_hits} of {POSES} poses hit");
+    println!("| k |{} parry3d |", update_names());
     for (k, row) in K::ALL.iter().zip(times[2..].chunks(2 * Update::ALL.len())) {
-        println!("{k:?}: {row:.1?}");
+        print_row(k, &[row, &times[..2]].concat(), 1);
     }
     Ok(())
 }

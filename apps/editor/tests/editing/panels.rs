@@ -3,7 +3,7 @@
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use flaneur_geom::{DVec2, Polygon};
-use flaneur_plan::{Attribute, Building, Origin, Plan, Provenance, RoofShape};
+use flaneur_plan::{Attribute, Building, Object, ObjectKind, Origin, Plan, Provenance, RoofShape};
 
 use crate::user::{User, street};
 
@@ -48,6 +48,20 @@ fn one_field_sets_a_whole_selection_and_says_where_values_came_from() {
         );
     }
     assert!(count(&user, "edited") > 0 && count(&user, "guessed") == 0);
+}
+
+#[test]
+fn a_lamp_in_a_wall_is_listed_until_it_is_moved_out() {
+    let mut plan = Plan::default();
+    plan.add(house(0.0, 9.0));
+    plan.add(Object::new(ObjectKind::Lamp, DVec2::new(10.0, 9.9)));
+    let mut user = User::with(plan);
+    user.wait_for_text("Problems: 1");
+    user.choose("Problems: 1");
+    user.wait_for_text("the lamp stands in a wall");
+    user.select((10.0, 9.9));
+    user.drag((10.0, 9.9), (10.0, 0.0));
+    user.wait_for_text("Problems: 0");
 }
 
 #[test]

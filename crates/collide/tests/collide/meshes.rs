@@ -49,7 +49,11 @@ fn pose(frame: u16, rng: &mut Rng) -> Pose {
 
 #[test]
 fn every_k_and_every_update_finds_the_pairs_of_brute_force() {
-    let mut rng = Rng::with_seed(1);
+    (1..=6).for_each(match_brute_force);
+}
+
+fn match_brute_force(seed: u64) {
+    let mut rng = Rng::with_seed(seed);
     let meshes = [soup(&mut rng), soup(&mut rng)];
     let poses: Vec<Pose> = (0..150).map(|frame| pose(frame, &mut rng)).collect();
     let [fixed, moving] = meshes.clone().map(|mesh| tree(mesh, K::Six));
@@ -66,10 +70,10 @@ fn every_k_and_every_update_finds_the_pairs_of_brute_force() {
         let [fixed, moving] = meshes.clone().map(|mesh| tree(mesh, k));
         let mut pair = Pair::new(&fixed, &moving, update).unwrap();
         for (frame, (pose, expected)) in poses.iter().zip(&expected).enumerate() {
-            assert_eq!(pair.hits(pose), !expected.is_empty(), "{k:?}, {update:?}, frame {frame}");
+            assert_eq!(pair.hits(pose), !expected.is_empty(), "{k:?}, {update:?}, {seed}, {frame}");
             assert!(
                 frame % 3 == 1 || pair.pairs(pose) == *expected,
-                "{k:?}, {update:?}, frame {frame}"
+                "{k:?}, {update:?}, {seed}, {frame}"
             );
         }
     }
