@@ -128,7 +128,7 @@ impl Viewer {
     }
 
     fn has_chosen(&self) -> bool {
-        self.chosen.is_some()
+        self.chosen.is_some() || self.vehicle.is_some()
     }
 
     /// Outlines what was clicked and, if it `has_card`, says what it is.
@@ -156,12 +156,13 @@ impl Viewer {
     pub(crate) fn outline(&self, painter: &egui::Painter, element: &Element, color: egui::Color32) {
         let (mut points, level): (Vec<_>, _) = match element {
             Element::Road(road) => (road.points.clone(), road.level),
-            Element::Barrier(_) => (element.points().collect(), 0),
             Element::Building(building) => (building.outline.outer.clone(), 0),
             Element::Area(area) => (area.outline.outer.clone(), area.level),
             _ => (element.points().collect(), 0),
         };
-        if !matches!(element, Element::Road(_) | Element::Barrier(_)) && points.len() > 2 {
+        let is_open =
+            matches!(element, Element::Road(_) | Element::Barrier(_) | Element::TransitLine(_));
+        if !is_open && points.len() > 2 {
             points.push(points[0]);
         }
         let points: Vec<DVec3> =
@@ -184,6 +185,8 @@ fn kind_of(element: &Element) -> String {
         Element::Building(building) => format!("Building, {:.0} m high", building.height),
         Element::Area(area) => format!("{:?}", area.kind),
         Element::Object(object) => format!("{:?}", object.kind),
+        Element::Barrier(barrier) => format!("{:?}", barrier.kind),
+        Element::Connector(connector) => format!("{:?}", connector.kind),
         Element::Model(_) => "Mesh".into(),
         _ => "Part of the plan".into(),
     }

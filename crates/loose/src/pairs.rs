@@ -36,7 +36,8 @@ pub(crate) struct Mover<'a> {
 impl Mover<'_> {
     /// What it stays within all through the step.
     pub fn swept(&self) -> Aabb {
-        self.bounds.union(Aabb { min: self.bounds.min + self.motion, max: self.bounds.max + self.motion })
+        self.bounds
+            .union(Aabb { min: self.bounds.min + self.motion, max: self.bounds.max + self.motion })
     }
 }
 

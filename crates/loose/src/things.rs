@@ -6,8 +6,9 @@ use std::sync::{Arc, Weak};
 use flaneur_city::City;
 use glam::{DVec3, Quat, Vec3};
 use rapier3d::math::{Pose, Rotation};
-use rapier3d::prelude::{Aabb, 
-    ActiveHooks, ColliderBuilder, ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle,
+use rapier3d::prelude::{
+    Aabb, ActiveHooks, ColliderBuilder, ColliderHandle, PhysicsWorld, RigidBodyBuilder,
+    RigidBodyHandle,
 };
 
 use crate::cells::{self, Cell, Cells};

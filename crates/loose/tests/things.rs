@@ -217,7 +217,13 @@ fn what_is_dropped_upright_lands_upright_wherever_the_ground_has_its_seams() {
         for id in 0..100_u32 {
             let shape = if id % 2 == 0 { Shape::Barrier } else { Shape::Stall };
             let cell = DVec3::from([id % 10, id / 10, id % 7].map(f64::from));
-            things.add(thing(id.into(), shape, cell * dvec3(5.1, 7.1, 0.6) + dvec3(-35.0, -35.0, 3.0))).unwrap();
+            things
+                .add(thing(
+                    id.into(),
+                    shape,
+                    cell * dvec3(5.1, 7.1, 0.6) + dvec3(-35.0, -35.0, 3.0),
+                ))
+                .unwrap();
         }
         things.advance(5.0);
         assert!(things.all().all(|it| (it.rotation * Vec3::Z).z > 0.99), "{fit:?}");

@@ -1,6 +1,7 @@
-//! What a shared city adds to the map: its crowd, its objects, and the others.
+//! What a shared city adds to the map: its crowd, traffic and objects, and the others.
 
 use egui::{Color32, Rect, Shape, Stroke};
+use flaneur_city::Aspect;
 use flaneur_geom::{DVec2, Polygon, Rectangle};
 use flaneur_loose::Thing;
 use flaneur_share::Moment;
@@ -67,6 +68,14 @@ fn paint_moment(pen: Pen, moment: &Moment) {
         }
     }
     pen.painter.add(dots);
+    for light in moment.snapshot.lights.iter().filter(|_| size > LEAST_SIZE) {
+        let color = match light.aspect {
+            Aspect::Red => Color32::from_rgb(215, 30, 30),
+            Aspect::Amber => Color32::from_rgb(240, 170, 0),
+            Aspect::Green => Color32::from_rgb(20, 170, 70),
+        };
+        pen.dot(light.position.truncate(), if light.is_for_people { 2.5 } else { 4.0 }, color);
+    }
     let visible = pen.viewport.visible().grown(f64::from(*Thing::SIZES.end()));
     for thing in moment.things.iter().filter(|it| visible.contains(it.position.truncate())) {
         let corners =

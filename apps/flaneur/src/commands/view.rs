@@ -56,13 +56,13 @@ fn join(url: &str, args: &Args) -> anyhow::Result<()> {
     args.wandering.apply(&mut own);
     let is_plain = own.wanderers == 0 && args.overrides.is_empty() && args.fit.is_none();
     anyhow::ensure!(
-        is_plain && args.people.is_none() && args.seed.is_none(),
+        is_plain && args.people.or(args.vehicles).is_none() && args.seed.is_none(),
         "a shared city has one simulation for everybody; give its flags to `flaneur serve`"
     );
     let client = super::serve::join(url, args.name.as_deref())?;
     let city = flaneur_pipeline::with_floors(flaneur_city::City::build(&client.plan())?.into())?;
     let mut setup = flaneur_viewer::Setup::default();
-    setup.cast = args.casting.own()?;
+    (setup.cast, setup.stand) = (args.casting.own()?, args.casting.stand(&city)?);
     Ok(flaneur_viewer::show(&format!("{} - Flaneur", args.city.display()), |screen| {
         let mut viewer = flaneur_viewer::Viewer::deserted(city, Some(screen));
         viewer.set_up(setup);

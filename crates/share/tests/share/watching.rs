@@ -1,9 +1,9 @@
 //! What clients see of the world and of one another.
 
 use flaneur_loose::{Shape, Thing};
-use flaneur_plan::ElementId;
+use flaneur_plan::{ElementId, Mode, Plan, Road, RoadClass, Side, Signals, TransitLine};
 use flaneur_share::{Client, Presence, Server, View};
-use glam::{DVec3, dvec3};
+use glam::{DVec2, DVec3, dvec3};
 
 use crate::{User, bench, hosting, serve, square, until};
 
@@ -71,6 +71,30 @@ fn all_see_one_crowd_at_one_time_each_only_near_their_view_and_an_edit_does_not_
         assert!(stayed.count() > 600);
         last = now;
         last.snapshot.people.iter().all(|it| it.position.distance(middle) > 24.0)
+    });
+}
+
+#[test]
+fn signals_and_a_bus_line_that_one_draws_run_for_another_as_on_the_server() {
+    let (folder, mut plan) = (tempfile::tempdir().unwrap(), Plan::default());
+    for end in [DVec2::X * 150.0, DVec2::Y * 150.0] {
+        plan.add(Road::new(vec![-end, DVec2::ZERO, end], RoadClass::Tertiary, Side::Right));
+    }
+    let mut hosting = hosting(&folder);
+    hosting.options.vehicles = Some(4);
+    let server = Server::start(plan, hosting).unwrap();
+    let [mut first, mut second] = ["First", "Second"].map(|name| User::join(&server.url(), name));
+    let mut line = TransitLine::new(Mode::Bus, vec![DVec2::X * -140.0, DVec2::X * 140.0]);
+    line.headway = 20.0;
+    assert_eq!(first.edit(|plan| _ = (plan.add(Signals::new(DVec2::ZERO)), plan.add(line))), None);
+    second.comes_to(&first.plan);
+    look(&second.client, DVec3::ZERO, 1000.0);
+    until(|| {
+        let there = server.moment();
+        let has_bus = there.snapshot.vehicles.iter().any(|it| it.kind == flaneur_sim::Kind::Bus);
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        let here = second.client.moments().into_iter().find(|it| it.snapshot == there.snapshot);
+        has_bus && !there.snapshot.lights.is_empty() && here.is_some()
     });
 }
 

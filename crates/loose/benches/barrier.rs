@@ -1,0 +1,80 @@
+//! How soon people plan their way round a barrier, in towns whose crowds run in real time.
+//!
+//! A barrier is dropped across somebody's way, 20 m ahead of them. The time runs from its coming to
+//! rest until their route is clear of it.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use flaneur_city::City;
+use flaneur_loose::{Fit, Shape, Thing, ThingId, Things};
+use flaneur_sim::{Options, Simulation, TICK};
+use glam::{DVec3, Quat};
+
+/// The side of each town in metres, and its people.
+const TOWNS: [(f64, usize); 3] = [(500.0, 2000), (1200.0, 20_000), (2000.0, 20_000)];
+const DROPS: usize = 9;
+const AHEAD_M: f64 = 20.0;
+/// A route is followed in strides of this length, which is less than a barrier is thick.
+const STRIDE_M: f64 = 0.05;
+
+type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> Outcome<()> {
+    for (side, people) in TOWNS {
+        let city = Arc::new(City::build(&flaneur_generate::town(1, side)?)?);
+        let mut options = Options::default();
+        options.people = Some(people);
+        let mut simulation = Simulation::new(Arc::clone(&city), &options)?;
+        let (mut things, mut times) = (Things::new(city, Fit::default()), Vec::new());
+        for person in 1..=people as u32 {
+            times.extend(trial(&mut simulation, &mut things, person)?);
+            if times.len() == DROPS {
+                break;
+            }
+        }
+        times.sort_by(f64::total_cmp);
+        let (median, most) = (times[DROPS / 2], times[DROPS - 1]);
+        println!("{side} m, {people} people: {median:.2} s (median), {most:.2} s (most)");
+    }
+    Ok(())
+}
+
+/// The points of somebody's route, up to some way beyond the barrier.
+fn way(simulation: &Simulation, person: u32) -> Vec<DVec3> {
+    let route = simulation.route(person).unwrap_or_default();
+    let points = route.windows(2).flat_map(|leg| {
+        let strides = (leg[0].distance(leg[1]) / STRIDE_M).ceil();
+        (0..strides as u32).map(move |it| leg[0].lerp(leg[1], f64::from(it) / strides))
+    });
+    points.take((2.0 * AHEAD_M / STRIDE_M) as usize).collect()
+}
+
+/// `None` if their route is too short, or if the barrier does not come to lie across it.
+fn trial(simulation: &mut Simulation, things: &mut Things, person: u32) -> Outcome<Option<f64>> {
+    let Some(&[at, next, ..]) = way(simulation, person).get((AHEAD_M / STRIDE_M) as usize..) else {
+        return Ok(None);
+    };
+    let mut barrier = Thing::new(ThingId(person.into()), Shape::Barrier, at + DVec3::Z * 2.0);
+    barrier.rotation = Quat::from_rotation_z((next - at).truncate().perp().to_angle() as f32);
+    things.add(barrier)?;
+    let (start, mut rested) = (Instant::now(), None);
+    for tick in 1.. {
+        things.advance(TICK);
+        let (is_resting, now) = (things.all().all(|it| it.is_resting), Instant::now());
+        simulation.tick();
+        things.obstruct(simulation)?;
+        if is_resting {
+            let (obstacles, points) = (things.obstacles(), way(simulation, person));
+            let is_barred =
+                |at: &DVec3| obstacles.iter().any(|it| it.outline.contains(at.truncate()));
+            if !points.is_empty() && !points.iter().any(is_barred) {
+                break;
+            }
+            rested.get_or_insert(now);
+        }
+        let due = Duration::from_secs_f64(TICK) * tick;
+        std::thread::sleep(due.saturating_sub(start.elapsed()));
+    }
+    Ok(rested.map(|it| it.elapsed().as_secs_f64()))
+}
