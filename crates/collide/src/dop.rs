@@ -2,7 +2,7 @@
 //!
 //! A k-DOP is a slice of [`Slab`]s, each of which holds four of its intervals in SIMD lanes.
 
-use glam::{IVec3, Mat3A, Vec3, Vec4};
+use glam::{BVec4A, IVec3, Mat3A, Vec3, Vec4};
 
 use crate::tree::ROUNDING;
 use crate::{Aabb, Pose};
@@ -86,16 +86,38 @@ impl Slab {
     }
 }
 
+/// All slabs are tested, since one branch that cannot be foreseen costs more than they do.
 #[inline]
 pub(crate) fn overlap(a: &[Slab], b: &[Slab]) -> bool {
-    a.iter().zip(b).all(|(a, b)| (a.low.cmple(b.high) & b.low.cmple(a.high)).all())
+    let slabs = a.iter().zip(b).map(|(a, b)| a.low.cmple(b.high) & b.low.cmple(a.high));
+    slabs.fold(BVec4A::TRUE, |all, slab| all & slab).all()
 }
+
+/// Evaluates an expression with a tree's number of slabs as a constant, so that loops over them unroll.
+macro_rules! with_width {
+    ($tree:expr, $name:ident => $body:expr) => {
+        $crate::dop::with_width!($tree, $name => $body, 1 2 3 4)
+    };
+    ($tree:expr, $name:ident => $body:expr, $($width:literal)+) => {
+        match $tree.width() {
+            $($width => {
+                const $name: usize = $width;
+                $body
+            })+
+            _ => unreachable!("no k has more slabs"),
+        }
+    };
+}
+pub(crate) use with_width;
 
 /// The axes of a k, ready to project onto.
 #[derive(Clone, Debug)]
 pub(crate) struct Axes {
     pub k: K,
     list: Vec<[i32; 3]>,
+    /// For each direction with parts of -1, 0 and 1, the place in the list of it or its opposite,
+    /// and 1 or -1 for which.
+    places: [(u8, i8); 27],
     /// For each slab, the x, the y and the z of its four axes.
     pub lanes: Vec<[Vec4; 3]>,
 }
@@ -110,7 +132,16 @@ impl Axes {
                 }))
             })
         };
-        Self { k, lanes: list.chunks(4).map(lanes).collect(), list }
+        let mut places = [(0, 0); 27];
+        for (&axis, place) in list.iter().zip(0..) {
+            places[Self::code(axis.into())] = (place, 1);
+            places[Self::code(-IVec3::from(axis))] = (place, -1);
+        }
+        Self { k, lanes: list.chunks(4).map(lanes).collect(), list, places }
+    }
+
+    fn code(direction: IVec3) -> usize {
+        (direction + 1).dot(IVec3::new(9, 3, 1)) as usize
     }
 
     /// Sets a k-DOP to that of a box.
@@ -173,18 +204,15 @@ impl Turning {
                 (0..3).for_each(|rank| {
                     face[order[rank]] = sorted[rank] * own[order[rank]].signum() as i32
                 });
-                // Every axis is listed with its first part that is not nought above nought.
-                let sign = if face.to_array() > [0; 3] { 1 } else { -1 };
-                let place = axes.list.iter().position(|&it| it == (face * sign).to_array());
-                (term.axes[lane], term.weights[lane]) =
-                    (place.unwrap_or(0) as u8, weight * sign as f32);
+                let (place, sign) = axes.places[Axes::code(face)];
+                (term.axes[lane], term.weights[lane]) = (place, weight * f32::from(sign));
             }
         }
         turning
     }
 
     #[inline]
-    pub fn bound(&self, own: &[Slab], moved: &mut [Slab]) {
+    pub fn bound<const WIDTH: usize>(&self, own: &[Slab; WIDTH], moved: &mut [Slab; WIDTH]) {
         let (mut lows, mut highs) = ([0.0; 4 * MAX_SLABS], [0.0; 4 * MAX_SLABS]);
         for (index, slab) in own.iter().enumerate() {
             slab.low.write_to_slice(&mut lows[4 * index..]);

@@ -5,7 +5,7 @@ mod search;
 
 use std::ops::ControlFlow;
 
-use crate::dop::overlap;
+use crate::dop::{overlap, with_width};
 use crate::tree::descend;
 use crate::{Contact, Error, Pose, Tree, triangles_meet};
 use moved::Moved;
@@ -140,14 +140,25 @@ impl<'a> Pair<'a> {
     fn visit(
         &mut self,
         pose: &Pose,
-        mut found: impl FnMut(Both) -> ControlFlow<Both>,
+        found: impl FnMut(Both) -> ControlFlow<Both>,
     ) -> ControlFlow<Both> {
         self.begin(pose);
+        let flow = with_width!(self.trees[0], WIDTH => self.go_down::<WIDTH>(pose, found));
+        let PairMemory { search, tests, moved, .. } = &mut self.memory;
+        search.iter_mut().for_each(|search| search.judge(*tests + 3 * moved.work));
+        flow
+    }
+
+    fn go_down<const WIDTH: usize>(
+        &mut self,
+        pose: &Pose,
+        mut found: impl FnMut(Both) -> ControlFlow<Both>,
+    ) -> ControlFlow<Both> {
         let mut flow = ControlFlow::Continue(());
         while flow.is_continue()
             && let Some(nodes @ [a, b]) = self.memory.waiting.pop()
         {
-            let is_apart = self.is_apart(nodes);
+            let is_apart = self.is_apart::<WIDTH>(nodes);
             match (!is_apart).then(|| descend(self.trees, nodes)) {
                 Some(Some([first, second])) => {
                     self.memory.waiting.extend([second, first]);
@@ -165,11 +176,9 @@ impl<'a> Pair<'a> {
                 None => {}
             }
             if self.memory.update == Update::Front {
-                self.stop_at(nodes, is_apart);
+                self.stop_at::<WIDTH>(nodes, is_apart);
             }
         }
-        let PairMemory { search, tests, moved, .. } = &mut self.memory;
-        search.iter_mut().for_each(|search| search.judge(*tests + 3 * moved.work));
         flow
     }
 
@@ -203,19 +212,22 @@ impl<'a> Pair<'a> {
     }
 
     #[inline]
-    fn is_apart(&mut self, [a, b]: Both) -> bool {
+    fn is_apart<const WIDTH: usize>(&mut self, [a, b]: Both) -> bool {
         self.memory.tests += 1;
-        !overlap(self.trees[0].dop(a), self.memory.moved.dop(self.trees[1], b))
+        let fixed = &self.trees[0].dops::<WIDTH>()[a as usize];
+        !overlap(fixed, self.memory.moved.dop::<WIDTH>(self.trees[1], b))
     }
 
     /// Adds to the front, and draws it back to wherever two siblings' parent is apart too.
-    fn stop_at(&mut self, mut nodes: Both, is_apart: bool) {
+    fn stop_at<const WIDTH: usize>(&mut self, mut nodes: Both, is_apart: bool) {
         while is_apart && let Some(&(before, true)) = self.memory.stopped.last() {
             let parent = [0, 1].map(|tree| match before[tree] == nodes[tree] {
                 true => nodes[tree],
                 false => self.trees[tree].nodes[nodes[tree] as usize].parent,
             });
-            if descend(self.trees, parent) != Some([before, nodes]) || !self.is_apart(parent) {
+            if descend(self.trees, parent) != Some([before, nodes])
+                || !self.is_apart::<WIDTH>(parent)
+            {
                 break;
             }
             self.memory.stopped.pop();

@@ -41,27 +41,25 @@ impl Moved {
     }
 
     #[inline]
-    pub fn dop(&mut self, tree: &Tree, node: u32) -> &[Slab] {
+    pub fn dop<const WIDTH: usize>(&mut self, tree: &Tree, node: u32) -> &[Slab; WIDTH] {
         if self.frames[node as usize] != self.frame {
-            self.compute(tree, node);
+            self.compute::<WIDTH>(tree, node);
         }
-        &self.slabs[node as usize * tree.width()..][..tree.width()]
+        &self.slabs.as_chunks().0[node as usize]
     }
 
-    fn compute(&mut self, tree: &Tree, index: u32) {
-        let width = tree.width();
-        let (node, first) = (&tree.nodes[index as usize], index as usize * width);
+    fn compute<const WIDTH: usize>(&mut self, tree: &Tree, index: u32) {
+        let (node, mut dop) = (&tree.nodes[index as usize], [Slab::default(); WIDTH]);
         (self.frames[index as usize], self.work) = (self.frame, self.work + 1);
         if node.is_leaf() {
             let corners = tree.corners(node.triangle).map(|corner| self.pose.place(corner));
-            tree.axes.bound(corners, self.margin, &mut self.slabs[first..][..width]);
+            tree.axes.bound(corners, self.margin, &mut dop);
         } else if self.tightened.unbounded_shr(index) & 1 == 1 {
-            for slab in 0..width {
-                let [a, b] = [0, 1].map(|child| self.dop(tree, node.children + child)[slab]);
-                self.slabs[first + slab] = a.union(b);
-            }
+            let [a, b] = [0, 1].map(|child| *self.dop::<WIDTH>(tree, node.children + child));
+            dop = std::array::from_fn(|slab| a[slab].union(b[slab]));
         } else {
-            self.turning.bound(tree.dop(index), &mut self.slabs[first..][..width]);
+            self.turning.bound(&tree.dops()[index as usize], &mut dop);
         }
+        self.slabs.as_chunks_mut().0[index as usize] = dop;
     }
 }

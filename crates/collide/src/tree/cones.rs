@@ -8,7 +8,7 @@ use glam::{DVec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::{Tree, descend};
-use crate::dop::overlap;
+use crate::dop::{overlap, with_width};
 use crate::triangles_meet;
 
 /// A cone is kept this many radians short of a right angle, against rounding.
@@ -26,8 +26,9 @@ struct Cone {
 impl Cone {
     fn union(self, other: Self) -> Self {
         let axis = (self.axis + other.axis).normalize_or(self.axis);
-        let reach =
-            |cone: Self| axis.cross(cone.axis).length().atan2(axis.dot(cone.axis)) + cone.angle;
+        // Up to a right angle, this is a little more than the arc over a chord.
+        let arc = |chord: f32| chord * (1.0 + chord * chord / 16.0);
+        let reach = |cone: Self| arc(axis.distance(cone.axis)) + cone.angle;
         Self { axis, angle: reach(self).max(reach(other)) }
     }
 }
@@ -36,7 +37,7 @@ impl Tree {
     /// Each pair of its triangles that meet and have no vertex in common, the lesser first, in order.
     pub fn self_collisions(&self) -> Vec<[u32; 2]> {
         let (rims, cones) = (self.rims.get_or_init(|| self.rims()), self.cones());
-        let (mut nodes, mut pairs, mut found) = (vec![0], Vec::new(), Vec::new());
+        let (mut nodes, mut pairs) = (vec![0], Vec::new());
         while let Some(index) = nodes.pop() {
             let (node, cone) = (&self.nodes[index], cones[index]);
             if !(node.is_leaf()
@@ -46,12 +47,17 @@ impl Tree {
                 pairs.push([node.children, node.children + 1]);
             }
         }
-        while let Some(pair @ [a, b]) = pairs.pop() {
-            if !overlap(self.dop(a), self.dop(b)) {
-                continue;
-            }
+        with_width!(self, WIDTH => self.crossings::<WIDTH>(pairs))
+    }
+
+    /// Those between the two nodes of each pair.
+    fn crossings<const WIDTH: usize>(&self, mut pairs: Vec<[u32; 2]>) -> Vec<[u32; 2]> {
+        let (dops, mut found) = (self.dops::<WIDTH>(), Vec::new());
+        let touch = |&[a, b]: &[u32; 2]| overlap(&dops[a as usize], &dops[b as usize]);
+        pairs.retain(touch);
+        while let Some(pair) = pairs.pop() {
             if let Some(parts) = descend([self; 2], pair) {
-                pairs.extend(parts);
+                pairs.extend(parts.into_iter().filter(touch));
                 continue;
             }
             let [a, b] = pair.map(|leaf| self.nodes[leaf as usize].triangle);

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Vec3;
 
-use crate::dop::{Axes, MAX_SLABS, Slab, overlap};
+use crate::dop::{Axes, MAX_SLABS, Slab, overlap, with_width};
 use crate::pose::is_within_reach;
 use crate::{Aabb, Error, K};
 pub use ray::RayHit;
@@ -139,19 +139,31 @@ impl Tree {
         &self.slabs[node as usize * self.width()..][..self.width()]
     }
 
+    /// Each node's k-DOP. `WIDTH` must be [`Tree::width`].
+    #[inline]
+    pub(crate) fn dops<const WIDTH: usize>(&self) -> &[[Slab; WIDTH]] {
+        self.slabs.as_chunks().0
+    }
+
     /// Computes every k-DOP from the leaves up, for the vertices in some place.
     pub(crate) fn fit(&self, vertices: &[Vec3], margin: f32, slabs: &mut [Slab]) {
-        let width = self.width();
+        with_width!(self, WIDTH => self.fit_dops::<WIDTH>(vertices, margin, slabs.as_chunks_mut().0))
+    }
+
+    fn fit_dops<const WIDTH: usize>(
+        &self,
+        vertices: &[Vec3],
+        margin: f32,
+        dops: &mut [[Slab; WIDTH]],
+    ) {
         for (index, node) in self.nodes.iter().enumerate().rev() {
-            let (own, later) = slabs[index * width..].split_at_mut(width);
             if node.is_leaf() {
                 let corners =
                     self.triangles[node.triangle as usize].map(|it| vertices[it as usize]);
-                self.axes.bound(corners, margin, own);
+                self.axes.bound(corners, margin, &mut dops[index]);
             } else {
-                let children = &later[(node.children as usize - index - 1) * width..];
-                (0..width)
-                    .for_each(|slab| own[slab] = children[slab].union(children[width + slab]));
+                let [a, b] = [0, 1].map(|child| &dops[node.children as usize + child]);
+                dops[index] = std::array::from_fn(|slab| a[slab].union(b[slab]));
             }
         }
     }
@@ -173,12 +185,13 @@ impl Tree {
 
     /// The size of all its volumes together, against that of its leaves.
     fn looseness(&self) -> f32 {
-        let size = |node: usize| {
-            (self.dop(node as u32)[0].high - self.dop(node as u32)[0].low).length_squared()
-        };
-        let leaves: f32 =
-            (0..self.nodes.len()).filter(|&it| self.nodes[it].is_leaf()).map(size).sum();
-        (0..self.nodes.len()).map(size).sum::<f32>() / leaves.max(f32::MIN_POSITIVE)
+        let (mut all, mut leaves) = (0.0, 0.0_f32);
+        for (node, slab) in self.nodes.iter().zip(self.slabs.iter().step_by(self.width())) {
+            let size = (slab.high - slab.low).length_squared();
+            all += size;
+            leaves += if node.is_leaf() { size } else { 0.0 };
+        }
+        all / leaves.max(f32::MIN_POSITIVE)
     }
 }
 
