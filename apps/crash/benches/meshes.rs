@@ -45,11 +45,12 @@ fn update_names() -> String {
 
 fn table_two() -> Result<()> {
     println!("The crash, in µs a frame: the whole of it / between the cars");
-    println!("| Triangles |{} parry3d |", update_names());
+    println!("| Triangles |{} parry3d, no response | Ours, no response |", update_names());
     for triangles in SIZES {
         let times = least(|| {
-            let ours = Update::ALL.iter().map(|&update| our_crash(triangles, update));
-            Ok(ours.chain([peers_crash(triangles)]).collect::<Result<Vec<_>>>()?.concat())
+            let whole = Update::ALL.iter().map(|&update| our_crash(triangles, update));
+            let whole = whole.collect::<Result<Vec<_>>>()?.concat();
+            Ok([whole, detection_alone(triangles)?.concat()].concat())
         })?;
         print_row(triangles, &times, 0);
     }
@@ -78,26 +79,33 @@ fn our_crash(triangles: u32, update: Update) -> Result<[f64; 2]> {
     Ok([start.elapsed().as_secs_f64(), between].map(per_frame))
 }
 
-/// The same frames in parry3d's trees: one refit and one self-collision of each car that has been
-/// dented, and all pairs between them. It has no query for self-collision, so there our triangle
-/// test is used at its leaves. It is spared the response.
-fn peers_crash(triangles: u32) -> Result<[f64; 2]> {
+/// The same frames in parry3d's trees and in ours: one refit and one self-collision of each car that
+/// has been dented, and all pairs between them. parry3d has no query for self-collision, so there our
+/// triangle test is used at its leaves.
+fn detection_alone(triangles: u32) -> Result<[[f64; 2]; 2]> {
     let mut crash = about_to_crash(triangles, Update::default())?;
     let mut meshes = [peers(crash.cars()[0].tree())?, peers(crash.cars()[1].tree())?];
-    let mut counts = [0; 2];
+    let mut trees = crash.cars().each_ref().map(|car| car.tree().clone());
+    let (mut counts, mut our_within, mut our_between) = ([0; 2], 0.0, 0.0);
     let (mut workspace, mut within, mut between) = (BvhWorkspace::default(), 0.0, 0.0);
     while crash.time() < CRUMPLING.end {
-        let trees = crash.cars().each_ref().map(|car| car.tree().clone());
         crash.step()?;
+        our_between += crash.detecting().as_secs_f64();
         let (pose, start) = (crash.pose()?, Instant::now());
         let found = peers_pairs(meshes.each_ref(), &pose);
         between += start.elapsed().as_secs_f64();
         counts = [counts[0] + crash.contacts().len(), counts[1] + found];
-        for ((mesh, car), before) in meshes.iter_mut().zip(crash.cars()).zip(&trees) {
-            let (tree, start) = (car.tree(), Instant::now());
-            if tree.vertices() == before.vertices() {
+        for ((mesh, car), own) in meshes.iter_mut().zip(crash.cars()).zip(&mut trees) {
+            let tree = car.tree();
+            if tree.vertices() == own.vertices() {
                 continue;
             }
+            let start = Instant::now();
+            own.deform(tree.vertices())?;
+            black_box(own.self_collisions());
+            our_within += start.elapsed().as_secs_f64();
+
+            let start = Instant::now();
             mesh.set_vertices(
                 &tree.vertices().iter().map(|it| it.to_array().into()).collect::<Vec<_>>(),
             );
@@ -111,7 +119,8 @@ fn peers_crash(triangles: u32) -> Result<[f64; 2]> {
         }
     }
     assert!(agree(counts[0], counts[1]), "{counts:?}");
-    Ok([within + between, between].map(per_frame))
+    let times = [[within + between, between], [our_within + our_between, our_between]];
+    Ok(times.map(|it| it.map(per_frame)))
 }
 
 fn peers(tree: &Tree) -> Result<TriMesh> {

@@ -17,6 +17,7 @@ const DROPS: usize = 9;
 const AHEAD_M: f64 = 20.0;
 /// A route is followed in strides of this length, which is less than a barrier is thick.
 const STRIDE_M: f64 = 0.05;
+const PATIENCE: Duration = Duration::from_secs(15);
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -72,6 +73,9 @@ fn trial(simulation: &mut Simulation, things: &mut Things, person: u32) -> Outco
                 break;
             }
             rested.get_or_insert(now);
+        }
+        if start.elapsed() > PATIENCE {
+            return Err(format!("person {person} finds no way round").into());
         }
         let due = Duration::from_secs_f64(TICK) * tick;
         std::thread::sleep(due.saturating_sub(start.elapsed()));
