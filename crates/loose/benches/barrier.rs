@@ -75,7 +75,10 @@ fn trial(simulation: &mut Simulation, things: &mut Things, person: u32) -> Outco
             rested.get_or_insert(now);
         }
         if start.elapsed() > PATIENCE {
-            return Err(format!("person {person} finds no way round").into());
+            let (at, left) = (things.all().last().map(|it| it.position), way(simulation, person));
+            let state =
+                format!("barrier at {at:?}, resting: {is_resting}, route from {:?}", left.first());
+            return Err(format!("person {person} finds no way round; {state}").into());
         }
         let due = Duration::from_secs_f64(TICK) * tick;
         std::thread::sleep(due.saturating_sub(start.elapsed()));

@@ -72,7 +72,7 @@ impl Things {
         }
         if *is_stale && work.is_none() && started.is_none_or(|it| it.elapsed() >= PAUSE) {
             let prepare = simulation.successor(Arc::clone(&self.city), self.obstacles());
-            let work = Some(std::thread::spawn(prepare));
+            let work = Some(std::thread::spawn(|| aside(prepare)));
             self.obstructing = Obstructing { is_stale: false, work, started: Some(Instant::now()) };
         }
         Ok(())
@@ -82,6 +82,14 @@ impl Things {
     pub fn forget_crowd(&mut self) {
         self.obstructing =
             Obstructing { is_stale: !self.bodies.is_empty(), ..Obstructing::default() };
+    }
+}
+
+/// Does some work on threads of its own. On those of the crowd, a tick would queue behind it.
+fn aside<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match rayon::ThreadPoolBuilder::new().build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
     }
 }
 

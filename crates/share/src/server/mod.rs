@@ -132,10 +132,13 @@ impl Server {
             door::Door::new(listener, &secrets, to_hub.clone()),
             hosting.file.map(saver::Saver::new),
         );
+        // On the common threads, a tick would queue behind the building of an edited city.
+        let pool = rayon::ThreadPoolBuilder::new().build();
+        let pool = pool.map_err(|cause| Error::City(cause.to_string()))?;
         let mut server = Self { shared, address, secrets, threads: Vec::new() };
         server.spawn(move |shared| door.run(shared));
         server.spawn(move |shared| hub.run(shared, &calls));
-        server.spawn(move |shared| world.run(shared, &orders, &to_hub));
+        server.spawn(move |shared| pool.install(move || world.run(shared, &orders, &to_hub)));
         server.spawn(move |_| builder.run(&plans, &to_world));
         saver.into_iter().for_each(|saver| server.spawn(move |shared| saver.run(shared)));
         Ok(server)
