@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use anyhow::Result;
-use flaneur_collide::{K, Pair, Pose, Tree, Update, triangles_meet};
+use flaneur_collide::{K, Pair, PairMemory, Pose, Tree, Update, triangles_meet};
 use flaneur_crash::Crash;
 use glam::{EulerRot, Quat, Vec3};
 use parry3d::bounding_volume::BoundingVolume;
@@ -15,7 +15,7 @@ use parry3d::query::intersection_test;
 use parry3d::shape::TriMesh;
 
 const SIZES: [u32; 5] = [1000, 1400, 1800, 2200, 3000];
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 const POSES: u16 = 2000;
 /// From just before the cars meet until they no longer close, in seconds.
 const CRUMPLING: std::ops::Range<f32> = 0.18..0.3;
@@ -86,15 +86,20 @@ fn detection_alone(triangles: u32) -> Result<[[f64; 2]; 2]> {
     let mut crash = about_to_crash(triangles, Update::default())?;
     let mut meshes = [peers(crash.cars()[0].tree())?, peers(crash.cars()[1].tree())?];
     let mut trees = crash.cars().each_ref().map(|car| car.tree().clone());
-    let (mut counts, mut our_within, mut our_between) = ([0; 2], 0.0, 0.0);
+    let mut memory = PairMemory::new(Update::default());
+    let (mut our_within, mut our_between) = (0.0, 0.0);
     let (mut workspace, mut within, mut between) = (BvhWorkspace::default(), 0.0, 0.0);
     while crash.time() < CRUMPLING.end {
         crash.step()?;
-        our_between += crash.detecting().as_secs_f64();
         let (pose, start) = (crash.pose()?, Instant::now());
-        let found = peers_pairs(meshes.each_ref(), &pose);
+        black_box(peers_pairs(meshes.each_ref(), &pose));
         between += start.elapsed().as_secs_f64();
-        counts = [counts[0] + crash.contacts().len(), counts[1] + found];
+        let start = Instant::now();
+        let mut pair = Pair::resume(&trees[0], &trees[1], memory)?;
+        let found = pair.pairs(&pose).len();
+        memory = pair.suspend();
+        our_between += start.elapsed().as_secs_f64();
+        assert_eq!(found, exact_pairs(meshes.each_ref(), &pose));
         for ((mesh, car), own) in meshes.iter_mut().zip(crash.cars()).zip(&mut trees) {
             let tree = car.tree();
             if tree.vertices() == own.vertices() {
@@ -118,7 +123,6 @@ fn detection_alone(triangles: u32) -> Result<[[f64; 2]; 2]> {
             within += start.elapsed().as_secs_f64();
         }
     }
-    assert!(agree(counts[0], counts[1]), "{counts:?}");
     let times = [[within + between, between], [our_within + our_between, our_between]];
     Ok(times.map(|it| it.map(per_frame)))
 }
@@ -145,9 +149,21 @@ fn peers_pairs([fixed, moving]: [&TriMesh; 2], pose: &Pose) -> usize {
     fixed.bvh().leaf_pairs(moving.bvh(), touch).filter(meet).count()
 }
 
-/// Whether two counts agree but for the near misses that parry3d's tolerance takes for hits.
-fn agree(ours: usize, peers: usize) -> bool {
-    ours.abs_diff(peers) <= 4 + ours / 50
+/// All pairs by parry3d's trees and our test of two triangles, which ours must equal. Its own test
+/// is GJK with a tolerance, and misses some.
+fn exact_pairs([fixed, moving]: [&TriMesh; 2], pose: &Pose) -> usize {
+    const ROUNDING_M: f32 = 1e-4;
+    let placed = peers_pose(pose);
+    let touch = |a: &BvhNode, b: &BvhNode| {
+        a.aabb().loosened(ROUNDING_M).intersects(&b.aabb().transform_by(&placed))
+    };
+    let corners = |mesh: &TriMesh, triangle| {
+        mesh.triangle(triangle).vertices().map(|it| Vec3::from(it.to_array()))
+    };
+    let meet = |&(a, b): &(u32, u32)| {
+        triangles_meet(corners(fixed, a), corners(moving, b).map(|it| pose.place(it)))
+    };
+    fixed.bvh().leaf_pairs(moving.bvh(), touch).filter(meet).count()
 }
 
 /// One car tumbles round and through the other, moving a few centimetres from pose to pose.
@@ -171,7 +187,9 @@ fn rigid() -> Result<()> {
         usize::from(hit.is_ok_and(|hit| hit.intersecting))
     };
     let mut all = |pose: &Pose| peers_pairs([&mesh; 2], pose);
-    let (peers_hits, pairs) = (time(&mut peers_hit).1, time(&mut all).1);
+    let (peers_hits, peers_count) = (time(&mut peers_hit).1, time(&mut all).1);
+    let exact: Vec<usize> = poses.iter().map(|pose| exact_pairs([&mesh; 2], pose)).collect();
+    let (hits, pairs) = (exact.iter().filter(|&&it| it > 0).count(), exact.iter().sum());
     let times = least(|| {
         let mut times = vec![time(&mut { peers_hit }).0, time(&mut { all }).0];
         for tree in &trees {
@@ -179,13 +197,15 @@ fn rigid() -> Result<()> {
                 let mut pair = Pair::new(tree, tree, update)?;
                 let (any, every) =
                     (time(&mut |it| pair.hits(it).into()), time(&mut |it| pair.pairs(it).len()));
-                assert!(agree(every.1, pairs) && agree(any.1, peers_hits));
+                assert_eq!((any.1, every.1), (hits, pairs));
                 times.extend([any.0, every.0]);
             }
         }
         Ok(times)
     })?;
-    println!("\nRigid cars, in µs a pose: any hit / all pairs. {peers_hits} of {POSES} poses hit");
+    println!("\nRigid cars, in µs a pose: any hit / all pairs");
+    println!("{hits} of {POSES} poses hit, in {pairs} pairs");
+    println!("parry3d finds {peers_hits}, in {peers_count} pairs");
     println!("| k |{} parry3d |", update_names());
     for (k, row) in K::ALL.iter().zip(times[2..].chunks(2 * Update::ALL.len())) {
         print_row(k, &[row, &times[..2]].concat(), 1);

@@ -17,7 +17,7 @@ use flaneur_viewer::{Screen, Setup, Viewer};
 use glam::{DVec2, DVec3, Quat};
 
 const OBJECTS: u32 = 500;
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 5;
 const FRAMES: u32 = 100;
 const FRAME_S: f32 = 1.0 / 60.0;
 
@@ -63,7 +63,7 @@ fn main() -> Outcome<()> {
     .map(trial);
     for trial in &mut trials {
         // Long strides bring the heap to rest, and the tiles onto the device.
-        (0..200).try_for_each(|_| frame(trial, &context, &state, 0.25))?;
+        (0..60).try_for_each(|_| frame(trial, &context, &state, 0.25))?;
     }
     for _ in 0..ROUNDS {
         for trial in &mut trials {
@@ -104,7 +104,7 @@ fn frame(
     state: &RenderState,
     seconds: f32,
 ) -> Outcome<()> {
-    let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(800.0, 500.0)));
+    let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(480.0, 300.0)));
     let time = Some(context.input(|input| input.time) + f64::from(seconds));
     let input = egui::RawInput { screen_rect, time, predicted_dt: seconds, ..Default::default() };
     trial.own.iter_mut().for_each(|things| things.advance(seconds.into()));
