@@ -71,7 +71,7 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
     let [before, after] = comparison
         .sides
         .each_ref()
-        .map(|(city, options)| format!("{} ({})", title(city, options), options.scenario.city));
+        .map(|(city, options)| format!("{} ({})", title(city, options), super::city_name(options)));
     let seeds = comparison.seeds.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
     let subtitle = format!(
         "Before: {before}. After: {after}. The same trips, with {} paired seeds.",

@@ -134,7 +134,8 @@ impl Page {
         options: &Options,
         more: impl IntoIterator<Item = (&'static str, String)>,
     ) {
-        let scenario = &options.scenario;
+        let mut scenario = flaneur_sim::Scenario::clone(&options.scenario);
+        scenario.city = city_name(options);
         let digest =
             xxhash_rust::xxh3::xxh3_64(city.plan().to_ron().unwrap_or_default().as_bytes());
         let rows = [
@@ -161,6 +162,11 @@ impl Page {
     fn finish(self) -> String {
         self.0 + "</body></html>\n"
     }
+}
+
+/// A page is handed round, so it names a shared city without the secret of its URL.
+fn city_name(options: &Options) -> String {
+    flaneur_plan::without_secret(options.scenario.city.as_ref()).display().to_string()
 }
 
 fn title(city: &City, options: &Options) -> String {
