@@ -54,6 +54,8 @@ fn a_guest_follows_the_hosts_view_and_a_watchers_edit_is_taken_back() {
     guest.wait_for_text("this URL is for watching only");
     catch_up(&mut guest, &host);
 
+    // A tool's panels take room from the map, and the two maps are compared by the pixel.
+    [&mut host, &mut guest].into_iter().for_each(|user| user.key(Key::V));
     let place = DVec2::new(60.0, 40.0);
     host.0.state_mut().look_at(Bounds::around(place, 20.0));
     host.0.run_steps(2);

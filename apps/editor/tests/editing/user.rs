@@ -210,6 +210,7 @@ impl User {
     }
 
     /// Building and file work have their own threads, so frames run until they are done.
+    #[track_caller]
     pub fn wait_until(&mut self, done: impl Fn(&Harness<Editor>) -> bool) {
         for _ in 0..6000 {
             if done(&self.0) {
@@ -221,6 +222,7 @@ impl User {
         panic!("the editor never got there");
     }
 
+    #[track_caller]
     pub fn wait_for_text(&mut self, text: &str) {
         self.wait_until(|harness| harness.query_all_by_label_contains(text).next().is_some());
     }

@@ -68,7 +68,7 @@ fn match_brute_force(seed: u64) {
     assert!((20..130).contains(&expected.iter().filter(|pairs| pairs.is_empty()).count()));
     for (k, &update) in K::ALL.into_iter().flat_map(|k| Update::ALL.iter().map(move |it| (k, it))) {
         let [fixed, moving] = meshes.clone().map(|mesh| tree(mesh, k));
-        let mut pair = Pair::new(&fixed, &moving, update).unwrap();
+        let mut pair = Pair::new(&fixed, &moving, update).expect("one k");
         for (frame, (pose, expected)) in poses.iter().zip(&expected).enumerate() {
             assert_eq!(pair.hits(pose), !expected.is_empty(), "{k:?}, {update:?}, {seed}, {frame}");
             assert!(
