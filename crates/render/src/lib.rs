@@ -29,6 +29,7 @@ mod props;
 mod renderer;
 mod samplers;
 mod shadows;
+mod stale;
 mod stored;
 mod target;
 mod tiles;

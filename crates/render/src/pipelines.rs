@@ -37,6 +37,8 @@ pub(crate) struct Pipelines {
     pub prop: wgpu::RenderPipeline,
     pub prop_depth: wgpu::RenderPipeline,
     pub figure: wgpu::RenderPipeline,
+    /// At low quality, for a cast without textures.
+    pub plain_figure: Option<wgpu::RenderPipeline>,
     pub figure_depth: wgpu::RenderPipeline,
     pub impostor: wgpu::RenderPipeline,
     pub speck: wgpu::RenderPipeline,
@@ -176,6 +178,11 @@ impl Pipelines {
             fragment: opaque("shade_figure"),
             ..surface.clone()
         };
+        let plain_figure = Recipe {
+            vertex: "place_plain_figure",
+            fragment: opaque("shade_plain_figure"),
+            ..figure.clone()
+        };
         let depth_only = |recipe: &Recipe| {
             Recipe { layout: Some(&unlit), fragment: None, samples: 1, ..recipe.clone() }
                 .build(device)
@@ -214,6 +221,7 @@ impl Pipelines {
             surface: Recipe { fragment: tiles, ..surface }.build(device),
             stored_surface: stored_surface.build(device),
             figure: figure.build(device),
+            plain_figure: (quality == Quality::Low).then(|| plain_figure.build(device)),
             ground_shadow: ground_shadow.build(device),
             backdrops: ["shade_sky", "shade_fields", "shade_coast"]
                 .map(|entry| Recipe { fragment: opaque(entry), ..sky.clone() }.build(device)),

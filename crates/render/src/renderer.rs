@@ -16,17 +16,21 @@ use crate::pipelines::Pipelines;
 use crate::props::{PropShadows, Props};
 use crate::samplers::Samplers;
 use crate::shadows::{Coverage, DepthMap, SURROUNDINGS_FORMAT, SURROUNDINGS_SIDE};
-use crate::target::{Target, attachment, begin_pass, begin_with};
+use crate::stale::Stale;
+use crate::stored;
+use crate::target::{Start, Target, attachment, begin_pass, begin_with};
 use crate::tiles::Tiles;
-use crate::{Census, Drawn, Frame, PropId, PropMesh, Quality};
+use crate::{Census, Drawn, Frame, Prop, PropId, PropMesh, Quality};
 
 /// Haze takes this distance to hide half of a colour, seen from the street.
 const HAZE_DISTANCE_M: f64 = 1500.0;
+/// A shadow reaches this far beyond its caster's outline, for the map is filtered and offset.
+const SHADOW_MARGIN_TEXELS: f32 = 4.0;
 
 /// `Light` in `light.wgsl`, which explains the fields.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct LightUniform {
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+pub(crate) struct LightUniform {
     map_from_near: [Mat4; 3],
     map_scale: Vec4,
     eye: Vec4,
@@ -107,6 +111,7 @@ impl Renderer {
     /// Adds or replaces a mesh that [`Frame::props`] may name. It outlasts a new library.
     pub fn set_prop_mesh(&mut self, id: PropId, mesh: &PropMesh) {
         self.props.insert(&self.gpu, id, mesh);
+        self.forget_light();
     }
 
     /// Whether a mesh has been set under this id.
@@ -117,6 +122,7 @@ impl Renderer {
     /// Removes a prop's mesh, if there is one of that id.
     pub fn remove_prop_mesh(&mut self, id: PropId) {
         self.props.remove(id);
+        self.forget_light();
     }
 
     /// Sets the characters that people are drawn as. Until then they are [`Cast::understudies`].
@@ -162,7 +168,7 @@ impl Renderer {
                 self.crowd.draw_into_shadow_map(&mut pass, &self.pipelines);
             }
         }
-        let light = self.bind_light(&self.light(frame, size, &daylight, &coverage));
+        let light = self.light(frame, size, &daylight, &coverage);
         let triangles = self.draw_scene(&mut encoder, frame, &view, &light);
         if self.quality.samples() == 1 {
             let source = [TextureView(&self.target.raw), Sampler(&self.samplers.clamping)];
@@ -189,6 +195,10 @@ impl Renderer {
     fn forget_maps(&mut self) {
         self.maps.iter_mut().for_each(|map| map.shows = None);
         self.target.stored.iter_mut().for_each(|stored| stored.shows = None);
+    }
+
+    fn forget_light(&mut self) {
+        self.target.stored.iter_mut().for_each(|stored| stored.lit_by = None);
     }
 
     fn refresh_maps(
@@ -220,61 +230,111 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
         view: &View,
-        light: &wgpu::BindGroup,
+        light: &LightUniform,
     ) -> usize {
-        let groups = [&self.bind_view(view.clip_from_near, view.origin), light];
-        let bind = |pass: &mut wgpu::RenderPass| {
-            (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]))
-        };
-        let Self { target, pipelines, tiles, .. } = self;
-        let draw_tiles = |pass: &mut wgpu::RenderPass| {
-            pass.set_pipeline(&pipelines.surface);
-            tiles.draw(pass, view)
-        };
-        let (mut triangles, mut depth) = (0, wgpu::LoadOp::Clear(0.0));
-        if let Some(stored) = &mut target.stored {
-            let [color, facing, own_depth] = &stored.layers;
-            stored.shows.take_if(|shown| shown.0 != *view);
-            (_, triangles) = *stored.shows.get_or_insert_with(|| {
-                let mut pass =
-                    begin_with(encoder, &[(color, None), (facing, None)], Some((own_depth, depth)));
-                bind(&mut pass);
-                (*view, draw_tiles(&mut pass))
-            });
-            stored.copy_depth(encoder, &target.depth);
-            depth = wgpu::LoadOp::Load;
-        }
+        let groups = [self.bind_view(view.clip_from_near, view.origin), self.bind_light(light)];
+        let stored = self.store_tiles(encoder, view, &groups);
+        self.light_stored(encoder, frame, light, &groups);
 
-        let resolved = target.stored.is_none().then_some(&target.picture);
-        let mut pass =
-            begin_with(encoder, &[(&target.raw, resolved)], Some((&target.depth, depth)));
-        bind(&mut pass);
-        if let Some(stored) = &target.stored {
-            let layers = stored.layers.each_ref().map(TextureView);
-            pass.set_bind_group(2, &self.gpu.bind(&pipelines.stored_layout, &layers), &[]);
-            pass.set_pipeline(&pipelines.stored_surface);
+        let Self { target, pipelines, .. } = &*self;
+        let (resolved, start) = match stored {
+            Some(_) => (None, Start::Kept),
+            None => (Some(&target.picture), Start::Cleared),
+        };
+        let mut pass = begin_with(encoder, &[(&target.raw, resolved)], Some(&target.depth), start);
+        bind(&mut pass, &groups);
+        self.crowd.draw_meshes(&mut pass, self.crowd.figure_pipeline(pipelines));
+        self.props.draw(&mut pass, &pipelines.prop);
+        let triangles = stored.unwrap_or_else(|| {
+            pass.set_pipeline(&pipelines.surface);
+            self.tiles.draw(&mut pass, view)
+        });
+        self.crowd.draw_distant(&mut pass, pipelines);
+        if stored.is_none() {
+            self.draw_backdrops(&mut pass, frame);
+        }
+        self.crowd.draw_ground_shadows(&mut pass, pipelines);
+        triangles
+    }
+
+    /// Brings the stored tiles up to date, if the target has any, and returns their triangles.
+    fn store_tiles(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &View,
+        groups: &[wgpu::BindGroup],
+    ) -> Option<usize> {
+        let stored = self.target.stored.as_mut()?;
+        let [color, facing, depth] = &stored.layers;
+        stored.shows.take_if(|shown| shown.0 != *view);
+        let (_, triangles) = *stored.shows.get_or_insert_with(|| {
+            stored.lit_by = None;
+            let colors = [(color, None), (facing, None)];
+            let mut pass = begin_with(encoder, &colors, Some(depth), Start::Cleared);
+            bind(&mut pass, groups);
+            pass.set_pipeline(&self.pipelines.surface);
+            (*view, self.tiles.draw(&mut pass, view))
+        });
+        stored::copy(encoder, depth, &self.target.depth);
+        Some(triangles)
+    }
+
+    /// Lights what has changed of the stored tiles, and begins the picture with them.
+    fn light_stored(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &Frame,
+        light: &LightUniform,
+        groups: &[wgpu::BindGroup],
+    ) {
+        let Some(stored) = &mut self.target.stored else { return };
+        let last = stored.lit_by.replace((*light, frame.props.to_vec()));
+        let stale = last.filter(|it| it.0 == *light).map(|it| self.stale(frame, light, &it.1));
+        let Target { size, stored: Some(stored), depth, raw, .. } = &self.target else { return };
+
+        let mut pass = begin_with(encoder, &[(&stored.lit, None)], Some(depth), Start::Kept);
+        bind(&mut pass, groups);
+        if stale.is_none() {
+            self.draw_backdrops(&mut pass, frame);
+        }
+        let layers = stored.layers.each_ref().map(TextureView);
+        pass.set_bind_group(2, &self.gpu.bind(&self.pipelines.stored_layout, &layers), &[]);
+        pass.set_pipeline(&self.pipelines.stored_surface);
+        let whole = vec![[0, 0, size[0], size[1]]];
+        for [left, top, width, height] in stale.map_or(whole, |it| it.rectangles()) {
+            pass.set_scissor_rect(left, top, width, height);
             pass.draw(0..3, 0..1);
         }
-        self.crowd.draw_meshes(&mut pass, &pipelines.figure);
-        self.props.draw(&mut pass, &pipelines.prop);
-        if target.stored.is_none() {
-            triangles = draw_tiles(&mut pass);
-        }
-        self.crowd.draw_distant(&mut pass, pipelines);
+        drop(pass);
+        stored::copy(encoder, &stored.lit, raw);
+    }
 
-        let [width, height] = target.size;
-        let horizon = (frame.camera.horizon(DVec2::new(width.into(), height.into())).round()
-            as u32)
-            .min(height);
+    /// Where the shadows of a frame's props may differ from those of the `earlier` ones.
+    fn stale(&self, frame: &Frame, light: &LightUniform, earlier: &[Prop]) -> Stale {
+        let (mut stale, floor) = (Stale::new(frame.camera, self.target.size), self.tiles.floor());
+        let margin = SHADOW_MARGIN_TEXELS * light.map_scale.x;
+        let toward_light = light.toward_light.truncate().as_dvec3();
+        let pairs = (0..earlier.len().max(frame.props.len()))
+            .map(|index| [earlier.get(index), frame.props.get(index)]);
+        for prop in pairs.filter(|[old, new]| old != new).flatten().flatten() {
+            if let Some(radius) = self.props.radius(prop) {
+                stale.add_shadow((prop.position, (radius + margin).into()), toward_light, floor);
+            }
+        }
+        stale
+    }
+
+    fn draw_backdrops(&self, pass: &mut wgpu::RenderPass, frame: &Frame) {
+        let [width, height] = self.target.size;
+        let horizon = frame.camera.horizon(DVec2::new(width.into(), height.into()));
+        let horizon = (horizon.round() as u32).min(height);
         let below = if frame.sea.bearings == 0 { 1 } else { 2 };
         for (backdrop, rows) in [(0, 0..horizon), (below, horizon..height)] {
             pass.set_scissor_rect(0, rows.start, width, rows.len() as u32);
-            pass.set_pipeline(&pipelines.backdrops[backdrop]);
+            pass.set_pipeline(&self.pipelines.backdrops[backdrop]);
             pass.draw(0..3, 0..1);
         }
         pass.set_scissor_rect(0, 0, width, height);
-        self.crowd.draw_ground_shadows(&mut pass, pipelines);
-        triangles
     }
 
     /// Runs a shader once for each texel of `output`.
@@ -350,4 +410,8 @@ impl Renderer {
         ];
         self.gpu.bind(&self.pipelines.light_layout, &resources)
     }
+}
+
+fn bind(pass: &mut wgpu::RenderPass, groups: &[wgpu::BindGroup]) {
+    (0..).zip(groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
 }

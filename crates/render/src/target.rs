@@ -40,31 +40,45 @@ pub(crate) fn begin_pass<'a>(
     color: Option<(&wgpu::TextureView, Option<&wgpu::TextureView>)>,
     depth: Option<&wgpu::TextureView>,
 ) -> wgpu::RenderPass<'a> {
-    begin_with(encoder, color.as_slice(), depth.map(|view| (view, wgpu::LoadOp::Clear(0.0))))
+    begin_with(encoder, color.as_slice(), depth, Start::Cleared)
 }
 
-/// The same with any number of colours, and a depth that may be kept.
+/// What a pass finds in its attachments.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Start {
+    Cleared,
+    Kept,
+}
+
+impl Start {
+    fn operations<T: Default>(self) -> wgpu::Operations<T> {
+        let load =
+            if self == Self::Kept { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(T::default()) };
+        wgpu::Operations { load, store: wgpu::StoreOp::Store }
+    }
+}
+
+/// The same with any number of colours, which may be kept.
 pub(crate) fn begin_with<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     colors: &[(&wgpu::TextureView, Option<&wgpu::TextureView>)],
-    depth: Option<(&wgpu::TextureView, wgpu::LoadOp<f32>)>,
+    depth: Option<&wgpu::TextureView>,
+    start: Start,
 ) -> wgpu::RenderPass<'a> {
     let colors = colors.iter().map(|&(view, resolve_target)| {
         Some(wgpu::RenderPassColorAttachment {
             view,
             depth_slice: None,
             resolve_target,
-            ops: Default::default(),
+            ops: start.operations(),
         })
     });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &colors.collect::<Vec<_>>(),
-        depth_stencil_attachment: depth.map(|(view, load)| {
-            wgpu::RenderPassDepthStencilAttachment {
-                view,
-                depth_ops: Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }),
-                stencil_ops: None,
-            }
+        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(start.operations()),
+            stencil_ops: None,
         }),
         ..Default::default()
     })

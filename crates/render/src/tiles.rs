@@ -154,6 +154,12 @@ impl Tiles {
         self.tiles.remove(&key);
     }
 
+    /// The height of the lowest point.
+    pub fn floor(&self) -> f64 {
+        let floors = self.tiles.values().map(|it| it.origin.z + f64::from(it.bounds.min.z));
+        floors.fold(f64::INFINITY, f64::min)
+    }
+
     /// Draws the tiles in view, nearest first so that hidden surfaces are not shaded. Returns the
     /// number of triangles.
     pub fn draw(&self, pass: &mut wgpu::RenderPass, view: &View) -> usize {

@@ -2,7 +2,7 @@
 
 use flaneur_asset::{Material, MaterialId, Mesh, MeshId, Placement, Primitive, Vertex};
 use flaneur_gpu::Gpu;
-use flaneur_render::{Camera, Frame, Person, Quality, Renderer};
+use flaneur_render::{Camera, Frame, Paint, Person, Prop, PropId, PropMesh, Quality, Renderer};
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use image::RgbImage;
 
@@ -101,4 +101,25 @@ fn what_is_out_of_view_is_not_drawn_and_no_size_is_too_small() {
     assert_eq!(look(0.0), (1, 4));
     assert_eq!(look(200.0), (0, 0));
     assert_eq!(renderer.read_image().unwrap().dimensions(), (1, 1));
+}
+
+#[test]
+fn a_still_camera_shows_moved_props_and_a_moved_sun_as_a_first_frame_does() {
+    let mut block = PropMesh::default();
+    block.cuboid(Vec3::splat(-1.0), Vec3::splat(1.0), Paint::TINT);
+    let [mut kept, mut fresh] = [(); 2].map(|()| canopy(Quality::Low, DVec3::ZERO));
+    kept.set_prop_mesh(PropId(1), &block);
+    let camera = Camera::looking_at(DVec3::new(0.0, -12.0, 4.0), DVec3::ZERO);
+    for step in 0..24_u8 {
+        // They pass the camera, on the ground and above it, and one comes and goes.
+        let along = f64::from(step % 12) * 2.0 - 16.0;
+        let places = [DVec3::new(-3.0, along, 1.0), DVec3::new(-along, 3.0, 6.0), DVec3::X * 4.0];
+        let props = places.map(|at| Prop::new(PropId(1), at));
+        let mut frame = Frame::new(camera, [330, 200]);
+        frame.props = &props[..2 + usize::from(step % 2)];
+        frame.hour = if step < 12 { 12.0 } else { 18.0 };
+        // A new mesh makes a renderer light everything again.
+        fresh.set_prop_mesh(PropId(1), &block);
+        assert!(draw(&mut kept, &frame) == draw(&mut fresh, &frame), "step {step}");
+    }
 }

@@ -155,6 +155,13 @@ impl Crowd {
         self.bound.is_some()
     }
 
+    /// The cheapest that can colour this cast's meshes.
+    pub fn figure_pipeline<'a>(&self, pipelines: &'a Pipelines) -> &'a wgpu::RenderPipeline {
+        let mut characters = self.wardrobe.iter().flat_map(|it| it.cast.characters());
+        let is_plain = characters.all(|it| it.textures.is_empty());
+        pipelines.plain_figure.as_ref().filter(|_| is_plain).unwrap_or(&pipelines.figure)
+    }
+
     /// One draw for each mesh of each character.
     pub fn draw_meshes(&self, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) {
         let Some((wardrobe, room)) = self.begin(pass, pipeline) else { return };

@@ -117,6 +117,11 @@ impl Props {
         self.models.contains_key(&id)
     }
 
+    /// How far an instance reaches from its position; `None` if its mesh has not been set.
+    pub fn radius(&self, prop: &Prop) -> Option<f32> {
+        Some(self.models.get(&prop.mesh)?.radius * prop.scale.max_element())
+    }
+
     /// Uploads those that are in view, and returns their number.
     pub fn select(&mut self, gpu: &Gpu, props: &[Prop], camera: &Camera, size: DVec2) -> usize {
         let view = camera.view(size);

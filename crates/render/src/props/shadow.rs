@@ -6,6 +6,9 @@
 use flaneur_gpu::Gpu;
 use wgpu::TextureUsages;
 
+use crate::stored;
+use crate::target::{Start, begin_with};
+
 #[derive(Default)]
 pub(crate) struct PropShadows {
     copy: Option<wgpu::TextureView>,
@@ -19,9 +22,9 @@ impl PropShadows {
         &mut self,
         gpu: &Gpu,
         encoder: &'a mut wgpu::CommandEncoder,
-        map: &wgpu::TextureView,
+        source: &wgpu::TextureView,
     ) -> wgpu::RenderPass<'a> {
-        let map = map.texture();
+        let map = source.texture();
         let copy = self.copy.get_or_insert_with(|| {
             let texture = gpu.device().create_texture(&wgpu::TextureDescriptor {
                 label: Some("shadows with props"),
@@ -37,17 +40,8 @@ impl PropShadows {
             });
             texture.create_view(&Default::default())
         });
-        let (from, to) = (map.as_image_copy(), copy.texture().as_image_copy());
-        encoder.copy_texture_to_texture(from, to, map.size());
-        let kept = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: copy,
-                depth_ops: Some(kept),
-                stencil_ops: None,
-            }),
-            ..Default::default()
-        })
+        stored::copy(encoder, source, copy);
+        begin_with(encoder, &[], Some(copy), Start::Kept)
     }
 
     /// The map with this frame's props in it.

@@ -28,15 +28,18 @@ const IMPOSTOR_MARK = vec3f(0.1, 0.75, 0.2);
 const SPECK_MARK = vec3f(0.15, 0.35, 1.0);
 
 // `pixel_m` is the width of a pixel on the fabric, which blurs its pattern.
-fn albedo_of(paint: Paint, outfit: u32, pixel_m: f32) -> vec3f {
-    let dyed = swatch(paint.dye, outfit);
+fn fabric_at(dyed: vec2u, weave: vec2f, pixel_m: f32) -> vec3f {
     var color = unpack4x8unorm(dyed.x).rgb;
     if dyed.x >> 24u != 0u {
         let level = log2(pixel_m / PATTERN_REPEAT_M * f32(textureDimensions(patterns).x));
-        let ink = textureSampleLevel(patterns, wrapping, paint.weave, dyed.x >> 24u, level).r;
+        let ink = textureSampleLevel(patterns, wrapping, weave, dyed.x >> 24u, level).r;
         color = mix(color, unpack4x8unorm(dyed.y).rgb, ink);
     }
-    color *= paint.color;
+    return color;
+}
+
+fn albedo_of(paint: Paint, outfit: u32, pixel_m: f32) -> vec3f {
+    let color = fabric_at(swatch(paint.dye, outfit), paint.weave, pixel_m) * paint.color;
     return color * color;
 }
 
@@ -91,8 +94,7 @@ fn particle_at(index: u32) -> mat2x3f {
     return mat2x3f(particles[index].position, unpack4x8snorm(particles[index].normal).xyz);
 }
 
-@vertex
-fn place_figure(vertex: FigureVertex, puppet: Puppet) -> Figure {
+fn posed_figure(vertex: FigureVertex, puppet: Puppet) -> Figure {
     var rest = mat2x3f(vertex.position, vertex.normal);
     let particle = vertex.more.x | vertex.more.y << 8u;
     if particle != NO_PARTICLE {
@@ -117,6 +119,11 @@ fn place_figure(vertex: FigureVertex, puppet: Puppet) -> Figure {
     );
 }
 
+@vertex
+fn place_figure(vertex: FigureVertex, puppet: Puppet) -> Figure {
+    return posed_figure(vertex, puppet);
+}
+
 @fragment
 fn shade_figure(figure: Figure) -> @location(0) vec4f {
     var paint = Paint(figure.kinds.x, figure.color, figure.uv_weave.zw / PATTERN_REPEAT_M);
@@ -132,4 +139,31 @@ fn shade_figure(figure: Figure) -> @location(0) vec4f {
     let normal = facing(normalize(figure.normal), to_eye / distance, figure.kinds.z == 1u);
     let albedo = marked(albedo_of(paint, figure.kinds.w, distance / crowd.focal_length), MESH_MARK);
     return develop(hazy(albedo * irradiance(normal, sun_on(figure.position), OPEN), distance));
+}
+
+// A software adapter shades sixteen pixels for the smallest triangle, so there a figure without
+// textures is lit at its vertices.
+struct PlainFigure {
+    @builtin(position) clip: vec4f,
+    // The light that white fabric would send back, and then the distance.
+    @location(0) lit: vec4f,
+    @location(1) weave: vec2f,
+    @location(2) @interpolate(flat) dyed: vec2u,
+}
+
+@vertex
+fn place_plain_figure(vertex: FigureVertex, puppet: Puppet) -> PlainFigure {
+    let figure = posed_figure(vertex, puppet);
+    let to_eye = light.eye - figure.position;
+    let distance = length(to_eye);
+    let normal = facing(normalize(figure.normal), to_eye / distance, figure.kinds.z == 1u);
+    let lit = figure.color * figure.color * irradiance(normal, sun_on(figure.position), OPEN);
+    let weave = figure.uv_weave.zw / PATTERN_REPEAT_M;
+    return PlainFigure(figure.clip, vec4f(lit, distance), weave, swatch(figure.kinds.x, figure.kinds.w));
+}
+
+@fragment
+fn shade_plain_figure(figure: PlainFigure) -> @location(0) vec4f {
+    let color = fabric_at(figure.dyed, figure.weave, figure.lit.w / crowd.focal_length);
+    return develop(hazy(marked(color * color, MESH_MARK) * figure.lit.rgb, figure.lit.w));
 }
