@@ -14,7 +14,7 @@ pub enum Error {
     #[error("the garment needs {0} particles, and the limit is {1}")]
     TooMuchCloth(usize, usize),
     /// The clips are too long for an atlas.
-    #[error("its impostors do not fit an atlas of 8192 by 8192 texels; choose shorter clips")]
+    #[error("its impostors do not fit 88 MB even with coarse texels; choose shorter clips")]
     TooManyFrames,
     /// The cloth flew apart.
     #[error("the cloth cannot be simulated: {0}")]

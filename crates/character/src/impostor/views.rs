@@ -19,7 +19,10 @@ const TEXELS: f32 = 74.0;
 /// A resting figure that moves less than this many texels has a single frame.
 const STILL_TEXELS: f32 = 2.5;
 const ALIGNMENT: u16 = 1 << (Impostors::LEVELS - 1);
-const MOST_ROWS: u32 = 8192;
+/// One character's share of the atlas, which is 88 MB. Long clips get coarser texels to fit it.
+const MOST_ROWS: u32 = 2048;
+/// With fewer texels than this a figure is no longer itself.
+const LEAST_TEXELS: f32 = 12.0;
 
 /// One posed mesh, and the cells of it that must be drawn.
 pub(super) struct Sitting {
@@ -31,12 +34,26 @@ pub(super) struct Sitting {
 
 /// Impostors with their cells laid out and no texels yet, what to draw, and the atlas's height.
 pub(super) fn plan(character: &Character) -> Result<(Impostors, Vec<Sitting>, u32), Error> {
+    let mut texels = TEXELS;
+    while texels >= LEAST_TEXELS {
+        let planned = plan_with(character, texels);
+        let rows = planned.2;
+        if rows <= MOST_ROWS {
+            return Ok(planned);
+        }
+        // Cells are padded, so the rows fall a little slower than the square of the texels.
+        texels *= (MOST_ROWS as f32 / rows as f32).sqrt() * 0.95;
+    }
+    Err(Error::TooManyFrames)
+}
+
+fn plan_with(character: &Character, texels: f32) -> (Impostors, Vec<Sitting>, u32) {
     let standing = character.posed(character.lightest(), character.clip(Motion::Idle), 0.0);
     let bounds: flaneur_asset::Bounds = standing.iter().map(|it| it.position).collect();
     let size = bounds.max - bounds.min;
     let (long, broad) = (size.x.max(size.y), size.x.min(size.y));
     let mut impostors = Impostors {
-        texel: size.max_element() / TEXELS,
+        texel: size.max_element() / texels,
         centre: bounds.max.z / 2.0,
         thickness: (long + broad) * 0.35,
         views: VIEWS[usize::from(long > THIN * broad)],
@@ -67,12 +84,12 @@ pub(super) fn plan(character: &Character) -> Result<(Impostors, Vec<Sitting>, u3
         }
         impostors.reels.push(Reel { motion: clip.motion, frames, cells });
     }
-    let height = shelve(&mut impostors.reels, &sittings)?;
+    let height = shelve(&mut impostors.reels, &sittings);
     for (reel, at, twin) in mirrors {
         let cells = &mut impostors.reels[reel].cells;
         cells[at] = Cell { is_mirrored: true, ..cells[twin] };
     }
-    Ok((impostors, sittings, height))
+    (impostors, sittings, height)
 }
 
 /// The mesh in each frame of a clip's reel, and whether the second half mirrors the first.
@@ -125,7 +142,7 @@ fn crop(impostors: &Impostors, vertices: &[Vertex], cell: u32) -> Cell {
 }
 
 /// Lays the cells out in rows, tallest first, and returns the height that they take.
-fn shelve(reels: &mut [Reel], sittings: &[Sitting]) -> Result<u32, Error> {
+fn shelve(reels: &mut [Reel], sittings: &[Sitting]) -> u32 {
     let drawn = sittings.iter().flat_map(|it| it.cells.iter().map(|&cell| (it.reel, cell)));
     let mut drawn: Vec<_> = drawn.collect();
     drawn.sort_by_key(|&(reel, cell)| std::cmp::Reverse(reels[reel].cells[cell].size[1]));
@@ -139,5 +156,5 @@ fn shelve(reels: &mut [Reel], sittings: &[Sitting]) -> Result<u32, Error> {
         cell.corner = [x as u16, y as u16];
         (x, bottom) = (x + width, bottom.max(y + height));
     }
-    if bottom > MOST_ROWS { Err(Error::TooManyFrames) } else { Ok(bottom) }
+    bottom
 }

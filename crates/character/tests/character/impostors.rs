@@ -33,6 +33,15 @@ fn a_wide_and_thin_figure_has_40_views() {
 }
 
 #[test]
+fn a_long_clip_keeps_its_frame_rate_and_gets_coarser_texels() {
+    let mut dancer = built_in("woman-in-skirt");
+    dancer.clips.iter_mut().for_each(|clip| clip.seconds = 12.0);
+    let impostors = baked(dancer, Motion::Run).impostors.unwrap();
+    assert_eq!(impostors.reels[0].frames, 12 * 16);
+    assert!(impostors.bytes() < 90_000_000 && impostors.texel > 1.65 / 70.0);
+}
+
+#[test]
 fn at_every_level_each_texel_belongs_to_one_cell_and_a_figure_keeps_its_area() {
     let impostors = baked(built_in("woman-in-dress"), Motion::Idle).impostors.unwrap();
     let mut areas = Vec::new();
