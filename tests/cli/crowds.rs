@@ -111,3 +111,18 @@ fn a_picture_replaces_no_file_of_its_plan_and_is_never_of_a_floor_that_is_nowher
     assert!(folder.error(&beyond).contains("no place has a floor 99"));
     assert_eq!(folder.read("map-01.png"), map);
 }
+
+#[test]
+fn a_picture_replaces_no_texture_of_its_mesh() {
+    let folder = Folder::new();
+    let room = folder.take(&example("room.geojson"));
+    folder.json(&format!("bake {room} --backend cpu -o tiles.png"));
+    let tiles = folder.read("tiles.png");
+    folder.write("floor.mtl", "newmtl tiled\nmap_Kd tiles.png\n");
+    let floor = "mtllib floor.mtl\nusemtl tiled\nv 0 0 0\nv 9 0 0\nv 0 0 -9\nf 1 2 3\n";
+    folder.write("floor.obj", floor);
+    for line in ["render floor.obj -o tiles.png", "bake floor.obj -o ./tiles.png"] {
+        assert!(folder.error(line).contains("replace the input"), "{line}");
+    }
+    assert_eq!(folder.read("tiles.png"), tiles);
+}

@@ -1,5 +1,6 @@
 //! What the formats share: telling them apart, errors, limits, and files beside the main one.
 
+use std::cell::RefCell;
 use std::fs;
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
@@ -65,6 +66,20 @@ impl Scene {
     pub fn read(path: &Path) -> Result<Self, ReadError> {
         let bytes = read_bytes(path).map_err(|cause| ReadError { path: path.to_owned(), cause })?;
         Self::decode(path, &bytes, &|name| read_bytes(&path.with_file_name(name)))
+    }
+
+    /// The files that a mesh file names: buffers, material libraries and pictures. Of one that
+    /// cannot be read, those that it names before its fault.
+    pub fn files_named_by(path: &Path) -> Vec<PathBuf> {
+        let named = RefCell::new(Vec::new());
+        let beside = |name: &str| {
+            named.borrow_mut().push(path.with_file_name(name));
+            read_bytes(&path.with_file_name(name))
+        };
+        if let Some(bytes) = Format::of(path).and_then(|_| read_bytes(path).ok()) {
+            _ = decode_scene(path, &bytes, &beside);
+        }
+        named.into_inner()
     }
 
     /// Like [`Scene::read`] for a file that is in memory. `path` gives the format, and `beside`

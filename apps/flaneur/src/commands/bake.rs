@@ -92,13 +92,12 @@ fn bake(args: &Args) -> anyhow::Result<(HeightMap, Value)> {
     let mut settings = Settings::with_cell(args.cell);
     (settings.slope_deg, settings.headroom) = (args.slope, args.headroom);
     let settings = args.city.units.step.map_or(settings, |step| settings.climbing(step));
+    let scenario = flaneur_sim::Scenario::open(&args.city, &[])?;
+    let picture = (ending(&args.output) != "heights").then(|| args.output.clone());
+    super::keep_textures(picture.into_iter(), &scenario.files())?;
     let bar = terminal::progress("Reading");
     let city = Arc::new(args.city.open()?.build_bare(&terminal::counter(&bar))?);
-    super::keep_assets(
-        &args.output,
-        &flaneur_sim::Scenario::open(&args.city, &[])?.city_path(),
-        city.plan(),
-    )?;
+    super::keep_assets(&args.output, &scenario.city_path(), city.plan())?;
     let (baker, adapter) = match args.backend {
         Some(Backend::Cpu) => (Baker::cpu(), None),
         Some(Backend::Gpu) => gpu_baker()?,

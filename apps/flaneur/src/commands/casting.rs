@@ -17,7 +17,7 @@ pub struct Casting {
     /// Draw people as this character instead of the built-in ones: a .character file, or a skinned
     /// .glb or .gltf. Repeat it for a mixed crowd
     #[arg(long = "character", value_name = "FILE")]
-    characters: Vec<PathBuf>,
+    pub characters: Vec<PathBuf>,
     /// Add a stand full of spectators: the ends of its front row, left and right as they see it,
     /// and its number of rows
     #[arg(long, value_name = "X,Y,X,Y,ROWS", allow_hyphen_values = true, value_parser = stand)]

@@ -31,7 +31,7 @@ pub mod verify;
 pub mod view;
 mod wandering;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flaneur_city::City;
@@ -72,6 +72,21 @@ pub fn keep_apart(output: &Path, input: &Path) -> anyhow::Result<()> {
         output.display()
     );
     Ok(())
+}
+
+/// Refuses pictures that would replace one of some inputs, or a texture of one that is a mesh.
+fn keep_textures(
+    pictures: impl Iterator<Item = PathBuf>,
+    inputs: &[PathBuf],
+) -> anyhow::Result<()> {
+    let existing: Vec<_> = pictures.filter(|it| it.exists()).collect();
+    // Finding the textures takes as long as reading the mesh.
+    if existing.is_empty() {
+        return Ok(());
+    }
+    let textures = inputs.iter().flat_map(|input| flaneur_asset::Scene::files_named_by(input));
+    let mut inputs = inputs.iter().cloned().chain(textures);
+    inputs.try_for_each(|input| existing.iter().try_for_each(|it| keep_apart(it, &input)))
 }
 
 /// Refuses an output that would replace a file that the plan at `path` names.

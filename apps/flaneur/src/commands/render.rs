@@ -121,6 +121,8 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         args.viewpoint.as_ref().map(|name| Viewpoints::beside(&args.city)?.named(name).cloned());
     let saved = saved.transpose()?;
     let scenario = flaneur_sim::Scenario::open(&args.city, &args.overrides)?;
+    let inputs = [&scenario.files()[..], &args.casting.characters].concat();
+    super::keep_textures(film.paths(args.frames), &inputs)?;
     let plan_path = scenario.city_path();
     let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
     film.paths(args.frames).try_for_each(|it| super::keep_assets(&it, &plan_path, city.plan()))?;
