@@ -1,0 +1,131 @@
+//! The time of a frame with a given number of people in view in the built-in town, and how the
+//! hybrid picture differs from one of meshes alone. Run it with
+//! `cargo bench -p flaneur-pipeline --features render`, and add `-- hybrid` to skip those meshes.
+//! Each pair of pictures is left in `target/tmp`.
+
+use std::error::Error;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use flaneur_character::Cast;
+use flaneur_gpu::Gpu;
+use flaneur_pipeline::{Feed, Stage, overview, street_view};
+use flaneur_render::{Camera, Forms, Person, Prop, Quality};
+use flaneur_sim::Options;
+use glam::{DQuat, DVec2, DVec3, dvec3};
+
+const SIZE: [u32; 2] = [1280, 720];
+const FRAMES: u32 = 11;
+/// Enough walk for every camera to have its number in view.
+const WALKERS: usize = 25_000;
+const VEHICLES: usize = 150;
+const WARM_UP_TICKS: u32 = 30;
+/// A turning camera circles by this many radians a frame.
+const TURN: f64 = 0.002;
+/// Two pixels look different if a channel differs by more than this, out of 255.
+const NOTICEABLE: u8 = 32;
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+struct Set {
+    gpu: Gpu,
+    stage: Stage,
+    props: Vec<Prop>,
+}
+
+impl Set {
+    /// The median milliseconds of a frame from each camera in turn, with the wait for the device.
+    fn time(&mut self, cameras: &[Camera], people: &[Person], forms: Forms) -> Outcome<f64> {
+        let mut times = Vec::new();
+        for &camera in cameras {
+            let (start, mut frame) = (Instant::now(), self.stage.frame(camera, SIZE));
+            (frame.people, frame.props, frame.forms) = (people, &self.props, forms);
+            self.stage.renderer().draw(&frame);
+            self.gpu.finish()?;
+            times.push(start.elapsed().as_secs_f64() * 1e3);
+        }
+        times.sort_by(f64::total_cmp);
+        Ok(times[times.len() / 2])
+    }
+
+    fn hybrid(&mut self, name: &str, camera: Camera, people: &[Person]) -> Outcome<()> {
+        let turned = |frame: u32| {
+            let turn = DQuat::from_rotation_z(f64::from(frame) * TURN);
+            let mut camera = camera;
+            camera.eye = camera.target + turn * (camera.eye - camera.target);
+            camera
+        };
+        let turning: Vec<_> = (1..=FRAMES).map(turned).collect();
+        let turning = self.time(&turning, people, Forms::Hybrid)?;
+        let still = self.time(&[camera; FRAMES as usize], people, Forms::Hybrid)?;
+        let census = self.stage.renderer().census()?;
+        println!(
+            "{name}: {} meshes, {} impostors, {} specks: {still:.0} ms, or {turning:.0} ms turning",
+            census.geometry, census.impostors, census.specks
+        );
+        Ok(())
+    }
+
+    fn compare(&mut self, name: &str, camera: Camera, people: &[Person]) -> Outcome<()> {
+        let hybrid_ms = self.time(&[camera; FRAMES as usize], people, Forms::Hybrid)?;
+        let hybrid = self.stage.renderer().read_image()?;
+        let geometry_ms = self.time(&[camera], people, Forms::Geometry)?;
+        let geometry = self.stage.renderer().read_image()?;
+        for (forms, picture) in [("hybrid", &hybrid), ("geometry", &geometry)] {
+            picture.save(format!("{}/{name}-{forms}.png", env!("CARGO_TARGET_TMPDIR")))?;
+        }
+        let steps = hybrid.iter().zip(geometry.iter()).map(|(a, b)| a.abs_diff(*b));
+        let steps: Vec<u8> = steps.collect();
+        let differing = steps.chunks(3).filter(|it| it.iter().any(|&it| it > NOTICEABLE)).count();
+        println!(
+            "{name}, {}: {hybrid_ms:.0} ms against {geometry_ms:.0}, {:.0} times as fast (target: 10); {:.1}% of pixels differ",
+            people.len(),
+            geometry_ms / hybrid_ms,
+            100.0 * differing as f64 / hybrid.pixels().len() as f64
+        );
+        Ok(())
+    }
+}
+
+/// The first of the people whose middles are in a camera's picture, behind a building or not.
+fn in_view(people: &[Person], camera: &Camera, count: usize) -> Vec<Person> {
+    let size = DVec2::from(SIZE.map(f64::from));
+    let shows = |person: &&Person| {
+        let pixel = camera.project(person.position + DVec3::Z, size);
+        pixel.is_some_and(|it| it.cmpge(DVec2::ZERO).all() && it.cmplt(size).all())
+    };
+    people.iter().filter(shows).take(count).copied().collect()
+}
+
+fn main() -> Outcome<()> {
+    let city = Arc::new(flaneur_pipeline::open(flaneur_pipeline::DEMO)?.build(&|_, _| {})?);
+    let mut options = Options::default();
+    (options.people, options.vehicles) = (Some(WALKERS), Some(VEHICLES));
+    let mut simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)?;
+    let mut feed = Feed::default();
+    for _ in 0..WARM_UP_TICKS {
+        simulation.tick();
+        feed.push(&simulation.snapshot());
+    }
+    let people = feed.people_at(feed.time());
+
+    let gpu = Gpu::open()?;
+    let mut stage = Stage::new(&gpu, Quality::suiting(&gpu), Arc::clone(&city))?;
+    stage.renderer().set_cast(&Cast::built_in(&gpu, Cast::cache_folder().as_deref(), &|_, _| {})?);
+    println!("{}x{} on {}", SIZE[0], SIZE[1], gpu.name());
+    let mut set = Set { gpu, stage, props: feed.props_at(feed.time()) };
+
+    let street = street_view(&city, &simulation.snapshot().people);
+    let ahead = (street.target - street.eye).with_z(0.0).normalize();
+    let roofs = Camera::looking_at(street.eye + dvec3(0.0, 0.0, 25.0), street.eye + ahead * 70.0);
+    for (name, camera) in [("overview", overview(&city)), ("roofs", roofs), ("street", street)] {
+        set.stage.refine(&camera, Duration::MAX);
+        set.hybrid(&format!("{name}, nobody"), camera, &[])?;
+        let crowd = in_view(&people, &camera, 20_000);
+        set.hybrid(&format!("{name}, {} (target: 100 ms)", crowd.len()), camera, &crowd)?;
+        if std::env::args().all(|it| it != "hybrid") {
+            set.compare(name, camera, &in_view(&people, &camera, 10_000))?;
+        }
+    }
+    Ok(())
+}
