@@ -166,11 +166,13 @@ impl Lists {
         let pair = |[low, high]: [u16; 2]| u32::from(low) | u32::from(high) << 16;
         for (index, cell) in (0..).zip(&impostors.reels[reel].cells) {
             let ring = index % impostors.cells_per_frame() / impostors.views;
+            let view = index % impostors.cells_per_frame() % impostors.views;
+            let character = self.records.len() as u32;
             self.cells.push([
                 pair(cell.corner) + (first_row << 16),
                 pair(cell.size),
                 pair(cell.offset.map(i16::cast_unsigned)),
-                (self.records.len() as u32) << 8 | ring << 1 | u32::from(cell.is_mirrored),
+                view << 16 | character << 8 | ring << 1 | u32::from(cell.is_mirrored),
             ]);
         }
     }

@@ -3,51 +3,50 @@
 // A card is drawn this much nearer than it is, in thicknesses, so that the ground spares the feet.
 const FORWARD = 0.7;
 const SHADOW_LIFT_M = 0.035;
+const TURN = 6.2831853;
 
 // One corner of a card, as it is seen from some direction.
 struct Corner {
     position: vec3f,
     // In the atlas.
     texel: vec2f,
-    // Right, as the cell has it, and up.
-    right: vec3f,
-    up: vec3f,
+    // Right, up and toward the viewer, as the cell has them.
+    axes: mat3x3f,
     texel_m: f32,
     thickness: f32,
 }
 
 fn centre_of(card: Card, cell: vec4u) -> vec3f {
-    return card.feet + vec3f(0.0, 0.0, characters[cell.w >> 8u].centre * card.scale);
+    return card.feet + vec3f(0.0, 0.0, characters[(cell.w >> 8u) & 255u].centre * card.scale);
 }
 
-// A cell is its corner, size and offset, and then its character, ring and mirroring.
+// A cell is its corner, size and offset, and then its view, character, ring and mirroring.
 fn corner_of(card: Card, cell: vec4u, toward: vec3f, index: u32) -> Corner {
-    let character = cell.w >> 8u;
+    let character = (cell.w >> 8u) & 255u;
     let ring = (cell.w >> 1u) & 7u;
     let thickness = characters[character].thickness;
     let height = 2.0 * characters[character].centre;
-    var right = vec3f(-toward.y, toward.x, 0.0);
-    // Between two rings a cell is stretched to the length that the figure has from here.
-    let baked = RINGS[min(ring, TOP_RING - 1u)];
-    var stretch = (height * length(toward.xy) + thickness * abs(toward.z)) / (height * cos(baked) + thickness * sin(baked));
-    if ring == TOP_RING {
-        let left = turn_by(card.heading, vec3f(0.0, 1.0, 0.0));
-        right = left - toward * dot(left, toward);
-        stretch = 1.0;
-    }
-    right = normalize(right);
-    let up = cross(toward, right);
-    right *= 1.0 - 2.0 * f32(cell.w & 1u);
+    let bearing = card.heading + f32(cell.w >> 16u) / f32(max(characters[character].views, 1u)) * TURN;
+    let elevation = select(RINGS[min(ring, TOP_RING - 1u)], TURN / 4.0, ring == TOP_RING);
+    let level = vec2f(cos(bearing), sin(bearing));
+    let baked = vec3f(level * cos(elevation), sin(elevation));
+    let up = vec3f(-level * baked.z, cos(elevation));
+    let right = vec3f(-level.y, level.x, 0.0) * (1.0 - 2.0 * f32(cell.w & 1u));
+    // The cell is thrown onto the plane that best fits an upright figure, and that plane is looked
+    // at from here. So between two views the picture stretches and turns as the figure would.
+    let extent = vec3f(thickness, thickness, height);
+    let along = up * extent * extent / dot(up * extent, up * extent);
 
     // A mirrored card's corners go round the other way too, so that it still faces the eye.
     let share = vec2f(f32((index ^ cell.w) & 1u), f32((index >> 1u) & 1u));
     let within = vec2f(vec2u(cell.y & 0xffffu, cell.y >> 16u)) * share;
     let offset = vec2f(bitcast<vec2i>(vec2u(cell.z << 16u, cell.z)) >> vec2u(16u));
     let texel_m = characters[character].texel * card.scale;
-    let across = right * (offset.x + within.x) + up * (offset.y - within.y) * stretch;
+    let on_plane = right * (offset.x + within.x) + along * (offset.y - within.y);
+    let across = on_plane - toward * dot(on_plane, toward);
     // The edges are drawn in by a hair, so that no rounding reads the next cell.
     let texel = vec2f(vec2u(cell.x & 0xffffu, cell.x >> 16u)) + within + (0.5 - share) * 0.04;
-    return Corner(centre_of(card, cell) + across * texel_m, texel, right, up, texel_m, thickness * card.scale);
+    return Corner(centre_of(card, cell) + across * texel_m, texel, mat3x3f(right, up, baked), texel_m, thickness * card.scale);
 }
 
 fn texel_at(place: vec2f, level: u32) -> u32 {
@@ -80,9 +79,9 @@ fn place_impostor(@builtin(vertex_index) index: u32) -> Impostor {
     let lit_at = mix(card.feet, corner.position, vec3f(0.3, 0.3, 0.8));
     return Impostor(
         view.clip_from_near * vec4f(position, 1.0),
-        vec4f(corner.texel, sun_on(lit_at), distance),
-        light.toward_light * mat3x3f(corner.right, corner.up, toward),
-        vec2f(corner.up.z, toward.z),
+        vec4f(corner.texel, sun_on(lit_at, 1.0), distance),
+        light.toward_light * corner.axes,
+        vec2f(corner.axes[1].z, corner.axes[2].z),
         vec2u(card.outfit, level_for(distance / (crowd.focal_length * corner.texel_m))),
     );
 }
@@ -130,7 +129,7 @@ fn place_ground_shadow(@builtin(vertex_index) index: u32) -> Shade {
     let across = vec2f(f32(index & 1u), -f32((index >> 1u) & 1u)) * 2.0 + vec2f(-1.0, 1.0);
     var shade = Shade(vec4f(card.feet + vec3f(across * 0.42 * card.scale, 0.0), 1.0), across, 0.0);
     if !HIGH_QUALITY && cell.y != 0u && light.toward_light.z > 0.12 {
-        let sun = sun_on(card.feet + vec3f(0.0, 0.0, 0.4));
+        let sun = sun_on(card.feet + vec3f(0.0, 0.0, 0.4), 1.0);
         if sun > 0.5 {
             let corner = corner_of(card, cell, light.toward_light, index);
             let fall = light.toward_light * (corner.position.z - card.feet.z) / light.toward_light.z;
@@ -172,7 +171,7 @@ fn place_speck(@builtin(vertex_index) index: u32) -> Speck {
     let side = f32(index % 3u) - 1.0;
     let corner = right * side * size.y * 0.85 + cross(toward, right) * length * (abs(side) - 0.58);
     let color = unpack4x8unorm(select(card.cells.x, card.cells.y, side == 0.0)).rgb;
-    let lit = irradiance(normalize(toward + vec3f(0.0, 0.0, 0.1)) * 0.8, sun_on(centre), OPEN);
+    let lit = irradiance(normalize(toward + vec3f(0.0, 0.0, 0.1)) * 0.8, sun_on(centre, 1.0), OPEN);
     let position = centre + corner + toward * size.y * FORWARD;
     return Speck(view.clip_from_near * vec4f(position, 1.0), develop(hazy(marked(color * color, SPECK_MARK) * lit, distance)).rgb);
 }

@@ -23,8 +23,8 @@ const MOST_ENLARGEMENT = 2.2;
 const SHADOW_MARGIN_M = 4.0;
 // A mesh begins to take up its impostor's pose at this many pixels a texel.
 const HANDOVER = 1.25;
-// The view from straight above cannot be stretched as a ring's can, so it serves only from here.
-const OVERHEAD = 1.535;
+// The view from straight above serves from here, halfway from the highest ring.
+const OVERHEAD = 1.505;
 const TAU = 6.2831853;
 
 struct Person {
@@ -54,7 +54,7 @@ struct Joint {
 // One mesh's instance.
 struct Puppet {
     place: vec4f,
-    // The heading's bits, the outfit, and the first joint.
+    // The heading's bits, the outfit, the first joint, and the bits of how far it is handed over.
     about: vec4u,
     cloth: vec4u,
     shares: vec4f,
@@ -256,8 +256,9 @@ fn pose(@builtin(global_invocation_id) id: vec3u) {
     var phases = unpack2x16unorm(person.phases);
     var share = f32(person.role >> 24u) / 255.0;
     let texel_px = pixels_a_metre(person) * characters[character].texel;
+    var handed = 0.0;
     if crowd.forms != GEOMETRY_ONLY && texel_px > 0.0 {
-        let handed = saturate((HANDOVER - texel_px) / (HANDOVER - 1.0));
+        handed = saturate((HANDOVER - texel_px) / (HANDOVER - 1.0));
         let frames = vec2f(vec2u(a.frames, b.frames));
         phases = mix(phases, round(phases * frames) / frames, handed);
         share = mix(share, f32(is_second(person)), handed);
@@ -283,6 +284,6 @@ fn pose(@builtin(global_invocation_id) id: vec3u) {
     let cloth = vec4u(a.first_particle + frames_at(phases.x, a.cloths) * particles, b.first_particle + frames_at(phases.y, b.cloths) * particles);
     let along = fract(phases * vec2f(vec2u(a.cloths, b.cloths)));
     let shares = vec4f(vec2f(1.0 - along.x, along.x) * (1.0 - share), vec2f(1.0 - along.y, along.y) * share);
-    let about = vec4u(bitcast<u32>(person.heading), person.outfit, first, 0u);
+    let about = vec4u(bitcast<u32>(person.heading), person.outfit, first, bitcast<u32>(handed));
     puppets[id.x] = Puppet(vec4f(person.feet, shown_scale(person)), about, cloth, shares);
 }

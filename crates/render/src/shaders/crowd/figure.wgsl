@@ -18,8 +18,10 @@ struct Particle {
 @group(2) @binding(10) var wrapping: sampler;
 
 const NO_PARTICLE = 0xffffu;
-// Shadows are looked up this far toward the sun, clear of the person's own card in the map.
-const CLEARANCE_M = 0.4;
+// Shadows are looked up this far toward the sun. A card cannot shade itself as a mesh does, so where
+// people are in the map it looks from beyond all of its own figure.
+const MESH_CLEARANCE_M = 0.4;
+const CARD_CLEARANCE_M = select(0.4, 1.2, HIGH_QUALITY);
 // The share of the sky that a person in a street sees.
 const OPEN = 0.95;
 // The colours that tell the forms apart.
@@ -47,8 +49,9 @@ fn marked(albedo: vec3f, mark: vec3f) -> vec3f {
     return select(albedo, mark * (0.4 + albedo.g), crowd.marks_forms == 1u);
 }
 
-fn sun_on(position: vec3f) -> f32 {
-    return sunlit(position + light.toward_light * CLEARANCE_M, vec3f(0.0, 0.0, 1.0));
+// `handed` is 0 for a mesh, and rises to 1 as it hands over to a card.
+fn sun_on(position: vec3f, handed: f32) -> f32 {
+    return sunlit(position + light.toward_light * mix(MESH_CLEARANCE_M, CARD_CLEARANCE_M, handed), vec3f(0.0, 0.0, 1.0));
 }
 
 fn turn_by(heading: f32, vector: vec3f) -> vec3f {
@@ -83,6 +86,7 @@ struct Figure {
     @location(3) color: vec3f,
     // Dye, texture, two sides, outfit.
     @location(4) @interpolate(flat) kinds: vec4u,
+    @location(5) @interpolate(flat) handed: f32,
 }
 
 fn moved(joint: u32, point: mat2x3f) -> mat2x3f {
@@ -116,6 +120,7 @@ fn posed_figure(vertex: FigureVertex, puppet: Puppet) -> Figure {
         vertex.uv_weave,
         vec3f(vertex.color_dye.rgb) / 255.0,
         vec4u(vertex.color_dye.a, vertex.more.zw, puppet.about.y),
+        bitcast<f32>(puppet.about.w),
     );
 }
 
@@ -138,7 +143,7 @@ fn shade_figure(figure: Figure) -> @location(0) vec4f {
     let distance = length(to_eye);
     let normal = facing(normalize(figure.normal), to_eye / distance, figure.kinds.z == 1u);
     let albedo = marked(albedo_of(paint, figure.kinds.w, distance / crowd.focal_length), MESH_MARK);
-    return develop(hazy(albedo * irradiance(normal, sun_on(figure.position), OPEN), distance));
+    return develop(hazy(albedo * irradiance(normal, sun_on(figure.position, figure.handed), OPEN), distance));
 }
 
 // A software adapter shades sixteen pixels for the smallest triangle, so there a figure without
@@ -157,7 +162,7 @@ fn place_plain_figure(vertex: FigureVertex, puppet: Puppet) -> PlainFigure {
     let to_eye = light.eye - figure.position;
     let distance = length(to_eye);
     let normal = facing(normalize(figure.normal), to_eye / distance, figure.kinds.z == 1u);
-    let lit = figure.color * figure.color * irradiance(normal, sun_on(figure.position), OPEN);
+    let lit = figure.color * figure.color * irradiance(normal, sun_on(figure.position, figure.handed), OPEN);
     let weave = figure.uv_weave.zw / PATTERN_REPEAT_M;
     return PlainFigure(figure.clip, vec4f(lit, distance), weave, swatch(figure.kinds.x, figure.kinds.w));
 }
