@@ -130,7 +130,8 @@ impl Playback {
 
     /// Whether the clock is so far back that routes and measures, which are the latest, do not apply.
     pub fn is_rewound(&self, speed: f64) -> bool {
-        self.feed.time() - self.clock > speed.max(1.0)
+        // After two of the longest frames the simulation is that far ahead, and up to a tick more.
+        self.feed.time() - self.clock > speed.max(1.0) + 2.0 * TICK
     }
 
     /// Sets the clock, to no earlier than is remembered.
