@@ -11,13 +11,13 @@ use flaneur_character::Cast;
 use flaneur_gpu::Gpu;
 use flaneur_pipeline::{Feed, Stage, overview, street_view};
 use flaneur_render::{Camera, Forms, Person, Prop, Quality};
-use flaneur_sim::Options;
+use flaneur_sim::{Options, TICK};
 use glam::{DQuat, DVec2, DVec3, dvec3};
 
 const SIZE: [u32; 2] = [1280, 720];
 const FRAMES: u32 = 11;
-/// Enough walk for every camera to have its number in view.
-const WALKERS: usize = 25_000;
+/// They pack the streets. A low camera still has only about a third of them in view.
+const WALKERS: usize = 48_000;
 const VEHICLES: usize = 150;
 const WARM_UP_TICKS: u32 = 30;
 /// A turning camera circles by this many radians a frame.
@@ -30,16 +30,18 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 struct Set {
     gpu: Gpu,
     stage: Stage,
-    props: Vec<Prop>,
+    /// The vehicles and signals in each frame. Every timing ends on the last.
+    traffic: Vec<Vec<Prop>>,
 }
 
 impl Set {
     /// The median milliseconds of a frame from each camera in turn, with the wait for the device.
     fn time(&mut self, cameras: &[Camera], people: &[Person], forms: Forms) -> Outcome<f64> {
         let mut times = Vec::new();
-        for &camera in cameras {
+        for (&camera, props) in cameras.iter().zip(&self.traffic[FRAMES as usize - cameras.len()..])
+        {
             let (start, mut frame) = (Instant::now(), self.stage.frame(camera, SIZE));
-            (frame.people, frame.props, frame.forms) = (people, &self.props, forms);
+            (frame.people, frame.props, frame.forms) = (people, props, forms);
             self.stage.renderer().draw(&frame);
             self.gpu.finish()?;
             times.push(start.elapsed().as_secs_f64() * 1e3);
@@ -113,7 +115,9 @@ fn main() -> Outcome<()> {
     let mut stage = Stage::new(&gpu, Quality::suiting(&gpu), Arc::clone(&city))?;
     stage.renderer().set_cast(&Cast::built_in(&gpu, Cast::cache_folder().as_deref(), &|_, _| {})?);
     println!("{}x{} on {}", SIZE[0], SIZE[1], gpu.name());
-    let mut set = Set { gpu, stage, props: feed.props_at(feed.time()) };
+    let moment = |frame: u32| feed.time() - TICK * f64::from(FRAMES - frame) / f64::from(FRAMES);
+    let traffic = (1..=FRAMES).map(|frame| feed.props_at(moment(frame))).collect();
+    let mut set = Set { gpu, stage, traffic };
 
     let street = street_view(&city, &simulation.snapshot().people);
     let ahead = (street.target - street.eye).with_z(0.0).normalize();

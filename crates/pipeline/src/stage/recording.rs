@@ -27,6 +27,9 @@ fn hidden(placement: Placement) -> Placement {
     Placement { scale: Vec3::ZERO, ..placement }
 }
 
+/// The frames in which an actor is there, each with their place and their look.
+type Frames<T> = Vec<(usize, Placement, T)>;
+
 /// Where everybody was, frame by frame.
 pub struct Recording {
     cast: Cast,
@@ -34,9 +37,9 @@ pub struct Recording {
     area: Option<(DVec2, f64)>,
     times: Vec<f32>,
     /// By id, the frames in which each is there.
-    people: BTreeMap<u64, Vec<(usize, Placement, Role)>>,
+    people: BTreeMap<u64, Frames<Role>>,
     /// By vehicle and part.
-    parts: BTreeMap<(u32, usize), Vec<(usize, Placement, Prop)>>,
+    parts: BTreeMap<(u32, usize), Frames<Prop>>,
     /// By head and lit lamps: the frames in which it comes to show them, and stops.
     heads: BTreeMap<(usize, u8), (Prop, Vec<usize>)>,
     keys: usize,
