@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use flaneur_city::City;
 use flaneur_export::{Layer, Options, export};
 use flaneur_geom::{DVec2, LonLat, Polygon};
-use flaneur_plan::{Area, AreaKind, Building, Plan, Road, RoadClass, Side};
+use flaneur_plan::{
+    Area, AreaKind, Building, Plan, Road, RoadClass, Side, SignalPlan, SignalStage, Signals,
+};
 use quick_xml::events::Event;
 use quick_xml::{Reader, XmlVersion};
 use serde_json::Value;
@@ -208,4 +210,67 @@ fn opendrive_s_connecting_roads_begin_and_end_on_the_lanes_that_they_name() {
             }
         }
     }
+}
+
+/// Crossroads whose lights give the street along x 30 s and the other 20 s, and from 16:00 both 10 s.
+fn with_lights() -> City {
+    let mut plan = crossroads(Side::Right).plan().clone();
+    let stages = |[first, second]: [f64; 2]| {
+        let stage =
+            |names: [&str; 2], seconds| SignalStage::new(names.map(String::from).into(), seconds);
+        SignalPlan::new(vec![stage(["west", "east"], first), stage(["north", "south"], second)])
+    };
+    let mut signals = Signals::new(DVec2::ZERO);
+    signals.plans = vec![stages([30.0, 20.0]), stages([10.0, 10.0])];
+    (signals.plans[0].offset, signals.plans[1].from_hour) = (7.0, 16.0);
+    plan.add(signals);
+    City::build(&plan).expect("a small plan")
+}
+
+#[test]
+fn sumo_s_programs_give_each_connection_the_green_of_its_street() {
+    let city = with_lights();
+    let [edges, noon, day] = ["a.edg.xml", "a.tll.xml", "a.add.xml"]
+        .map(|name| Element::parse(&exported(&city, "a.netccfg", name)));
+    let [program] = noon.all("tlLogic")[..] else { panic!("one junction") };
+    assert_eq!((program.number("offset"), noon.all("connection").len()), (7.0, 12));
+    for connection in noon.all("connection") {
+        let seconds = |letters: &str| -> f64 {
+            let place = connection.number("linkIndex") as usize;
+            let phases = program.all("phase").into_iter();
+            let showing = phases.filter(|it| letters.contains(&it.get("state")[place..=place]));
+            showing.map(|it| it.number("duration")).sum()
+        };
+        let edge = edges.all("edge").into_iter().find(|it| it.get("id") == connection.get("from"));
+        let green = if edge.unwrap().get("name") == NAME { 30.0 } else { 20.0 };
+        assert_eq!([seconds("Gg"), seconds("y"), seconds("r")], [green, 3.0, 57.0 - green]);
+    }
+    let switches: Vec<f64> = day.all("wautSwitch").iter().map(|it| it.number("time")).collect();
+    assert_eq!((switches, day.all("tlLogic").len()), (vec![0.0, 57_600.0], 2));
+}
+
+#[test]
+fn opendrive_has_a_signal_before_each_stop_line_and_its_timings() {
+    let file = Element::parse(&exported(&with_lights(), "a.xodr", "a.xodr"));
+    let west = file
+        .all("road")
+        .into_iter()
+        .find(|it| it.all("signal").iter().any(|it| it.get("name") == "west"));
+    let head =
+        west.unwrap().all("signal").into_iter().find(|it| it.get("type") == "1000001").unwrap();
+    assert!(head.get("orientation") == "+" && head.number("t") < -3.0);
+    assert!((45.0..57.0).contains(&head.number("s")));
+    let controls =
+        |it: &&Element| it.all("control").iter().any(|it| it.get("signalId") == head.get("id"));
+    let controller = file.all("controller").into_iter().find(controls).unwrap();
+    assert_eq!(
+        controller.all("userData")[0].get("value"),
+        "from_hour=0 offset=7 green=30 amber=3 red=27"
+    );
+    assert!(
+        file.all("junction")[0]
+            .all("controller")
+            .iter()
+            .any(|it| it.get("id") == controller.get("id"))
+    );
 }

@@ -26,4 +26,4 @@ pub use link::{End, LaneId, LaneObstacle, Link, LinkEnd, Stretch};
 pub use object::{Bollard, PlacedObject, PlacedSign};
 pub use passing::{Action, LaneBorder};
 pub use region::{Function, Owner, Region, RegionKind, Surface, Walk};
-pub use signals::{Approach, Aspect, Controller, LightGroup};
+pub use signals::{Approach, Aspect, Controller, LightGroup, Phase};

@@ -1,7 +1,7 @@
 //! Traffic lights as they stand in the city, and what each shows at any moment.
 
 use flaneur_geom::DVec2;
-use flaneur_plan::{ElementId, SignalGroup, SignalPlan, Signals, Turn};
+use flaneur_plan::{ElementId, SignalGroup, SignalPlan, SignalStage, Signals, Turn};
 
 use super::{Arm, City, CrossingId, JunctionId, LaneLink};
 
@@ -46,6 +46,19 @@ pub struct LightGroup {
 }
 
 impl LightGroup {
+    /// The seconds of green that it has in a stage, if the next stage stops it.
+    fn green_in(&self, stage: &SignalStage) -> f64 {
+        /// However long their crossing is, people get this many seconds.
+        const INVITATION: f64 = 6.0;
+        match self.crossing {
+            // In tenths of a second, as controllers count.
+            Some(_) => (((stage.duration() - self.clearing) * 10.0).floor() / 10.0)
+                .max(INVITATION)
+                .min(stage.seconds),
+            None => stage.seconds,
+        }
+    }
+
     /// Whether it controls a way through the junction.
     pub fn controls(&self, way: &LaneLink) -> bool {
         let arm = Arm { link: way.from.link, end: way.from_end };
@@ -72,46 +85,78 @@ pub struct Controller {
     pub plans: Vec<SignalPlan>,
 }
 
+/// A part of a cycle in which no light changes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Phase {
+    /// How long it lasts.
+    pub seconds: f64,
+    /// What each group shows.
+    pub aspects: Vec<Aspect>,
+}
+
+fn age(plan: &SignalPlan, clock: f64) -> f64 {
+    (clock - plan.from_hour * 3600.0).rem_euclid(DAY)
+}
+
 impl Controller {
+    /// The place of the plan whose hour it is, at some seconds after a midnight.
+    pub fn plan_at(&self, clock: f64) -> usize {
+        (0..self.plans.len()).min_by_key(|&it| age(&self.plans[it], clock).to_bits()).unwrap_or(0)
+    }
+
     /// What a group shows, at some seconds after a midnight.
     ///
     /// When a plan's hour comes, the plan before it finishes its cycle. The new plan's first stage
     /// is then held until its own cycle begins.
     pub fn aspect(&self, group: usize, clock: f64) -> Aspect {
-        let count = self.plans.len();
-        let age = |plan: &SignalPlan| (clock - plan.from_hour * 3600.0).rem_euclid(DAY);
-        let newest =
-            (0..count).min_by(|&a, &b| age(&self.plans[a]).total_cmp(&age(&self.plans[b])));
-        let index = newest.unwrap_or(0);
-        let plan = &self.plans[index];
-        if count == 1 {
+        if let [plan] = &self.plans[..] {
             return self.aspect_in(plan, group, clock - plan.offset, false);
         }
+        let (count, index) = (self.plans.len(), self.plan_at(clock));
+        let plan = &self.plans[index];
         let [before, after] = [count - 1, 1].map(|step| &self.plans[(index + step) % count]);
         let next_cycle =
             |plan: &SignalPlan, time: f64| time + (plan.offset - time).rem_euclid(plan.cycle());
-        let began = clock - age(plan);
+        let began = clock - age(plan, clock);
         let handover = next_cycle(before, began);
         if clock < handover {
             self.aspect_in(before, group, clock - before.offset, true)
         } else if clock < next_cycle(plan, handover) {
             self.aspect_in(plan, group, 0.0, false)
         } else {
-            let is_last = next_cycle(plan, clock) >= clock + DAY - age(after);
+            let is_last = next_cycle(plan, clock) >= clock + DAY - age(after, clock);
             self.aspect_in(plan, group, clock - plan.offset, is_last)
         }
     }
 
-    /// What a group shows some seconds into one plan's cycle.
-    pub fn aspect_in_cycle(&self, plan: &SignalPlan, group: usize, seconds: f64) -> Aspect {
-        self.aspect_in(plan, group, seconds, false)
+    /// One cycle of a plan, from its beginning.
+    pub fn phases(&self, plan: &SignalPlan) -> Vec<Phase> {
+        let (mut changes, mut start) = (vec![0.0], 0.0);
+        for stage in &plan.stages {
+            let greens = self.groups.iter().map(|group| group.green_in(stage));
+            let others = [stage.seconds + stage.amber, stage.duration()];
+            changes.extend(greens.chain(others).map(|seconds| start + seconds));
+            start += stage.duration();
+        }
+        changes.sort_by(f64::total_cmp);
+        changes.dedup();
+        let mut phases: Vec<Phase> = Vec::new();
+        for pair in changes.windows(2) {
+            let aspect = |group| self.aspect_in(plan, group, pair[0].midpoint(pair[1]), false);
+            let (seconds, aspects) =
+                (pair[1] - pair[0], (0..self.groups.len()).map(aspect).collect());
+            match phases.last_mut() {
+                Some(last) if last.aspects == aspects => last.seconds += seconds,
+                _ => phases.push(Phase { seconds, aspects }),
+            }
+        }
+        phases
     }
 
     /// At the end of a plan's last cycle every green ends, whatever its first stage is.
     fn aspect_in(&self, plan: &SignalPlan, group: usize, seconds: f64, is_last: bool) -> Aspect {
-        /// However long their crossing is, people get this many seconds of green.
-        const INVITATION: f64 = 6.0;
-        let LightGroup { stated, clearing, crossing, .. } = &self.groups[group];
+        let group @ LightGroup { stated, crossing, .. } = &self.groups[group];
         let mut time = seconds.rem_euclid(plan.cycle());
         for (index, stage) in plan.stages.iter().enumerate() {
             if time >= stage.duration() {
@@ -119,12 +164,11 @@ impl Controller {
                 continue;
             }
             let next = plan.stages.get(index + 1).or(plan.stages.first().filter(|_| !is_last));
-            let walking = (stage.duration() - clearing).max(INVITATION).min(stage.seconds);
+
             return match crossing {
                 _ if !stage.green.contains(&stated.name) => Aspect::Red,
                 _ if next.is_some_and(|next| next.green.contains(&stated.name)) => Aspect::Green,
-                Some(_) if time < walking => Aspect::Green,
-                None if time < stage.seconds => Aspect::Green,
+                _ if time < group.green_in(stage) => Aspect::Green,
                 None if time < stage.seconds + stage.amber => Aspect::Amber,
                 _ => Aspect::Red,
             };
@@ -166,7 +210,7 @@ impl City {
                 let green: f64 = plan.stages.iter().map(|stage| stage.seconds).sum();
                 let stretch = 1.0 + (cycle - plan.cycle()) / green;
                 plan.stages.iter_mut().for_each(|stage| stage.seconds *= stretch);
-                let is_red = |stage: &&flaneur_plan::SignalStage| {
+                let is_red = |stage: &&SignalStage| {
                     group.is_some_and(|group| !stage.green.contains(&group.stated.name))
                 };
                 let earlier = plan.stages.iter().take_while(is_red);

@@ -4,6 +4,7 @@ mod junctions;
 mod lanes;
 mod levels;
 mod random;
+mod signals;
 mod topology;
 
 use flaneur_city::{City, RegionId, Topology};

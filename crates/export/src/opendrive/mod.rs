@@ -6,6 +6,7 @@
 mod connecting;
 mod profile;
 mod section;
+mod signals;
 
 use std::io::{self, Write};
 
@@ -17,6 +18,7 @@ use crate::strips::on_the_right;
 use crate::xml::Xml;
 use connecting::{Connection, Mouth};
 use section::Section;
+use signals::Signals;
 
 /// Heights are sampled this often, in metres.
 const SLOPE_STEP: f64 = 4.0;
@@ -28,6 +30,7 @@ struct Roads<'a> {
     sections: Vec<Option<Section>>,
     /// Those of each junction.
     connections: Vec<Vec<Connection>>,
+    signals: Signals<'a>,
 }
 
 pub(crate) fn write(city: &City, out: impl Write) -> io::Result<()> {
@@ -44,12 +47,16 @@ pub(crate) fn write(city: &City, out: impl Write) -> io::Result<()> {
                 connection.write_road(xml, city, (junction, roads.id_of(junction)))?;
             }
         }
+        roads.signals.write_controllers(xml)?;
+        let controllers = roads.signals.by_junction();
         junctions.iter().try_for_each(|&junction| {
             let (id, name) = (roads.id_of(junction), &city[junction].key);
             xml.element("junction", &[("id", &id), ("name", name)], |xml| {
                 roads.connections[junction.index()]
                     .iter()
-                    .try_for_each(|it| it.write_entry(xml, city))
+                    .try_for_each(|it| it.write_entry(xml, city))?;
+                let mut own = controllers.get(&junction).into_iter().flatten();
+                own.try_for_each(|id| xml.empty("controller", &[("id", id)]))
             })
         })
     })
@@ -103,7 +110,8 @@ impl<'a> Roads<'a> {
             });
             connections.push(ways.collect());
         }
-        Self { city, sections, connections }
+        let signals = Signals::new(city, |link| sections[link.index()].is_some());
+        Self { city, sections, connections, signals }
     }
 
     fn is_junction(&self, junction: JunctionId) -> bool {
@@ -194,6 +202,7 @@ impl<'a> Roads<'a> {
             xml.element("lanes", &[], |xml| {
                 section.write(xml, link, |it| self.linked_lanes(id, it))
             })?;
+            self.signals.write_heads(xml, id)?;
             xml.empty("userData", &[("code", &"link"), ("value", &link.key)])
         })
     }

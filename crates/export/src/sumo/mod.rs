@@ -1,18 +1,21 @@
-//! SUMO's plain XML: nodes, edges and connections, and the `.netccfg` that names them.
+//! SUMO's plain XML: nodes, edges, connections and lights, and the `.netccfg` that names them.
 
+mod lights;
 mod network;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
+use std::ops::RangeFrom;
 use std::path::Path;
 
-use flaneur_city::{City, End, LaneId, Link};
+use flaneur_city::{City, Link};
 use flaneur_geom::DVec2;
 use flaneur_plan::{AtomicFile, CrossingKind, Direction, FileError, LaneKind, Mode, RoadClass};
 
 use crate::strips::{EXPORTED_HOUR, Strip, on_the_right};
 use crate::xml::Xml;
-use network::{Edge, Network};
+use lights::Programs;
+use network::{Edge, Movement, Network};
 
 /// SUMO's vehicle classes for each mode.
 const CLASSES: [(Mode, &str); 6] = [
@@ -26,25 +29,31 @@ const CLASSES: [(Mode, &str); 6] = [
 /// On a slope, a shape has a point at least this often, in metres.
 const SLOPE_STEP: f64 = 10.0;
 
-type Part = fn(&City, &Network, &mut AtomicFile) -> io::Result<()>;
+type Part = fn(&City, &Network, &Programs, &mut AtomicFile) -> io::Result<()>;
 
-/// Each file beside the configuration: its option, its ending, and what writes it.
-const PARTS: [(&str, &str, Part); 3] = [
-    ("node-files", "nod.xml", write_nodes),
-    ("edge-files", "edg.xml", write_edges),
-    ("connection-files", "con.xml", write_connections),
+/// Each file beside the configuration: netconvert's option for it, if it reads it; its ending; and what writes it.
+const PARTS: [(Option<&str>, &str, Part); 5] = [
+    (Some("node-files"), "nod.xml", write_nodes),
+    (Some("edge-files"), "edg.xml", |city, network, _, out| write_edges(city, network, out)),
+    (Some("connection-files"), "con.xml", |_, network, programs, out| {
+        write_connections(network, programs, out)
+    }),
+    (Some("tllogic-files"), "tll.xml", |_, _, programs, out| lights::write_noon(programs, out)),
+    (None, "add.xml", |_, _, programs, out| lights::write_day(programs, out)),
 ];
 
-/// Writes all four files, and puts none in place until all are whole.
+/// Writes all the files, and puts none in place until all are whole.
 pub(crate) fn write(city: &City, path: &Path) -> Result<(), FileError> {
     let network = Network::new(city);
+    let programs = lights::programs(city, &network);
     // SUMO would read these characters as the end of a name, or as an escape.
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace([',', ';', '%'], "_");
     let mut files = Vec::new();
     for (_, ending, write_part) in PARTS {
         let path = path.with_file_name(format!("{stem}.{ending}"));
         let mut file = AtomicFile::create(&path)?;
-        write_part(city, &network, &mut file).map_err(|cause| FileError::io(&path, &cause))?;
+        write_part(city, &network, &programs, &mut file)
+            .map_err(|cause| FileError::io(&path, &cause))?;
         files.push(file);
     }
     let mut file = AtomicFile::create(path)?;
@@ -54,7 +63,7 @@ pub(crate) fn write(city: &City, path: &Path) -> Result<(), FileError> {
 
 fn write_configuration(city: &City, stem: &str, out: impl Write) -> io::Result<()> {
     Xml::document(out, "netconvertConfiguration", &[], |xml| {
-        let inputs = PARTS.into_iter().map(|(option, ending, _)| (option, ending));
+        let inputs = PARTS.into_iter().filter_map(|(option, ending, _)| Some((option?, ending)));
         for (option, ending) in inputs.chain([("output-file", "net.xml")]) {
             xml.empty(option, &[("value", &format_args!("{stem}.{ending}"))])?;
         }
@@ -65,7 +74,12 @@ fn write_configuration(city: &City, stem: &str, out: impl Write) -> io::Result<(
     })
 }
 
-fn write_nodes(city: &City, network: &Network, out: &mut AtomicFile) -> io::Result<()> {
+fn write_nodes(
+    city: &City,
+    network: &Network,
+    programs: &Programs,
+    out: &mut AtomicFile,
+) -> io::Result<()> {
     Xml::document(out, "nodes", &[], |xml| {
         if let Some(projection) = city.projection() {
             let corners = [city.extent().min, city.extent().max];
@@ -86,7 +100,8 @@ fn write_nodes(city: &City, network: &Network, out: &mut AtomicFile) -> io::Resu
         network.nodes.iter().try_for_each(|(id, node)| {
             let [x, y, z] = [node.at.x, node.at.y, city.height_on(node.level, node.at)]
                 .map(|metres| format!("{metres:.2}"));
-            let kind = if node.signalled { "traffic_light" } else { "priority" };
+            let kind =
+                if programs.contains_key(id.as_str()) { "traffic_light" } else { "priority" };
             xml.empty("node", &[("id", id), ("x", &x), ("y", &y), ("z", &z), ("type", &kind)])
         })
     })
@@ -181,43 +196,35 @@ fn shape(city: &City, edge: &Edge, offset: impl Fn(f64) -> f64) -> String {
     frames.iter().map(point).collect::<Vec<_>>().join(" ")
 }
 
-fn write_connections(city: &City, network: &Network, out: &mut AtomicFile) -> io::Result<()> {
-    let find = |lane: LaneId, direction: Direction, end: End| {
-        let edge = network.edge_at(lane.link, direction, end)?;
-        Some((&edge.id, edge.lanes.iter().position(|strip| strip.is(lane, direction))?))
-    };
-    let mut pairs = Vec::new();
-    for way in city.junctions().iter().flat_map(|junction| &junction.lane_links) {
-        let from = find(way.from, way.from_end.arriving(), way.from_end);
-        pairs.extend(from.zip(find(way.to, way.to_end.opposite().arriving(), way.to_end)));
-    }
-    let parts = network.edges.values().flat_map(|edges| edges.windows(2));
-    for part in parts.filter(|part| part[0].direction == part[1].direction) {
-        let driven = (0..part[0].lanes.len()).filter(|&it| !part[0].lanes[it].kind.is_raised());
-        pairs.extend(driven.map(|lane| ((&part[0].id, lane), (&part[1].id, lane))));
-    }
+fn write_connections(
+    network: &Network,
+    programs: &Programs,
+    out: &mut AtomicFile,
+) -> io::Result<()> {
     Xml::document(out, "connections", &[], |xml| {
-        for ((from, from_lane), (to, to_lane)) in &pairs {
+        for Movement { from, to, .. } in &network.movements {
             xml.empty(
                 "connection",
-                &[("from", from), ("to", to), ("fromLane", from_lane), ("toLane", to_lane)],
+                &[("from", &from.0), ("to", &to.0), ("fromLane", &from.1), ("toLane", &to.1)],
             )?;
         }
         // SUMO would guess the turns of an edge that is not named at all.
-        let named: BTreeSet<&String> = pairs.iter().map(|pair| pair.0.0).collect();
+        let named: BTreeSet<&String> = network.movements.iter().map(|it| &it.from.0).collect();
         for edge in network.edges.values().flatten().filter(|edge| !named.contains(&edge.id)) {
             xml.empty("connection", &[("from", &edge.id)])?;
         }
+        let mut letters: BTreeMap<&str, RangeFrom<usize>> =
+            programs.iter().map(|(&node, program)| (node, program.first_crossing()..)).collect();
         network.crossings.iter().try_for_each(|crossing| {
-            let is_protected =
-                crossing.kind != CrossingKind::Unmarked || network.nodes[&crossing.node].signalled;
+            let letter = letters.get_mut(crossing.node.as_str()).and_then(Iterator::next);
             xml.empty(
                 "crossing",
                 &[
                     ("node", &crossing.node),
                     ("edges", &crossing.edges.join(" ")),
-                    ("priority", &is_protected),
+                    ("priority", &(crossing.kind != CrossingKind::Unmarked || letter.is_some())),
                     ("width", &format!("{:.2}", crossing.width)),
+                    ("linkIndex", &letter.map(|it| it.to_string()).unwrap_or_default()),
                 ],
             )
         })

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use flaneur_city::{City, End, JunctionId, Link, LinkId};
+use flaneur_city::{Arm, City, CrossingId, End, JunctionId, LaneId, Link, LinkId};
 use flaneur_geom::DVec2;
-use flaneur_plan::{CrossingKind, Direction, LaneKind, RoadClass};
+use flaneur_plan::{CrossingKind, Direction, LaneKind, RoadClass, Turn};
 
 use crate::strips::{Strip, on_the_right};
 
@@ -15,7 +15,8 @@ const AT_JUNCTION: f64 = 10.0;
 pub(super) struct Node {
     pub at: DVec2,
     pub level: i8,
-    pub signalled: bool,
+    /// The lights that may hold its traffic, by their place among the city's.
+    pub controller: Option<usize>,
 }
 
 /// One direction of a link, or of a part of it.
@@ -30,7 +31,19 @@ pub(super) struct Edge {
     pub lanes: Vec<Strip>,
 }
 
+/// A way from one lane to another through a node.
+pub(super) struct Movement {
+    pub node: String,
+    /// Each an edge and the index of its lane.
+    pub from: (String, usize),
+    pub to: (String, usize),
+    /// The two links, each with the end that is driven towards.
+    pub arms: [Arm; 2],
+    pub turn: Turn,
+}
+
 pub(super) struct Crossing {
+    pub id: CrossingId,
     pub node: String,
     pub edges: Vec<String>,
     pub kind: CrossingKind,
@@ -43,6 +56,9 @@ pub(super) struct Network {
     /// The edges of each link, each direction's in the order that they are driven.
     pub edges: BTreeMap<LinkId, Vec<Edge>>,
     pub crossings: Vec<Crossing>,
+    pub movements: Vec<Movement>,
+    /// The controller of each crossing that has lights to itself.
+    lone_lights: BTreeMap<CrossingId, usize>,
 }
 
 /// A key without the characters that SUMO keeps for its lists.
@@ -52,46 +68,90 @@ fn id(key: &str) -> String {
 
 impl Network {
     pub fn new(city: &City) -> Self {
-        let mut crossed: BTreeMap<LinkId, Vec<(f64, &flaneur_city::Crossing)>> = BTreeMap::new();
-        for crossing in city.crossings() {
+        let mut crossed: BTreeMap<LinkId, Vec<(f64, CrossingId)>> = BTreeMap::new();
+        for (index, crossing) in city.crossings().iter().enumerate() {
             for (link, along) in &crossing.crosses {
-                crossed.entry(*link).or_default().push((along.start.midpoint(along.end), crossing));
+                crossed
+                    .entry(*link)
+                    .or_default()
+                    .push((along.start.midpoint(along.end), CrossingId::new(index)));
             }
         }
         let mut network = Self::default();
+        let controllers = || city.controllers().iter().enumerate();
+        for (number, lone) in controllers().filter(|(_, it)| it.junctions.is_empty()) {
+            network
+                .lone_lights
+                .extend(lone.groups.iter().filter_map(|it| Some((it.crossing?, number))));
+        }
         for (index, link) in city.links().iter().enumerate() {
             let is_track = matches!(link.class, RoadClass::Tramway | RoadClass::Railway);
             if !link.internal && (link.class.is_street() || is_track) {
                 let link_id = LinkId::new(index);
                 let mut crossings = crossed.remove(&link_id).unwrap_or_default();
-                // SUMO's crossings lead from sidewalk to sidewalk.
-                let sidewalks = link.lanes.iter().filter(|lane| lane.kind == LaneKind::Sidewalk);
-                crossings.truncate(if sidewalks.count() < 2 { 0 } else { usize::MAX });
+                crossings
+                    .retain(|(_, id)| has_sidewalks(link) || network.lone_lights.contains_key(id));
                 crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
                 network.add_link(city, link_id, &crossings);
             }
         }
+        for (number, controller) in controllers() {
+            for &junction in &controller.junctions {
+                network
+                    .nodes
+                    .entry(id(&city[junction].key))
+                    .and_modify(|it| it.controller = Some(number));
+            }
+        }
+        network.movements = network.movements(city);
         network
     }
 
+    fn movements(&self, city: &City) -> Vec<Movement> {
+        let movement = |from: (&Edge, usize), to: (&Edge, usize), turn| Movement {
+            node: from.0.nodes[1].clone(),
+            from: (from.0.id.clone(), from.1),
+            to: (to.0.id.clone(), to.1),
+            arms: [from.0, to.0].map(|edge| {
+                let end =
+                    if edge.direction == Direction::Forward { End::Finish } else { End::Start };
+                Arm { link: edge.link, end }
+            }),
+            turn,
+        };
+        let find = |lane: LaneId, direction: Direction, end: End| {
+            let edge = self.edge_at(lane.link, direction, end)?;
+            Some((edge, edge.lanes.iter().position(|strip| strip.is(lane, direction))?))
+        };
+        let mut movements = Vec::new();
+        for way in city.junctions().iter().flat_map(|junction| &junction.lane_links) {
+            let from = find(way.from, way.from_end.arriving(), way.from_end);
+            let ends = from.zip(find(way.to, way.to_end.opposite().arriving(), way.to_end));
+            movements.extend(ends.map(|(from, to)| movement(from, to, way.turn)));
+        }
+        let parts = self.edges.values().flat_map(|edges| edges.windows(2));
+        for part in parts.filter(|part| part[0].direction == part[1].direction) {
+            let driven = (0..part[0].lanes.len()).filter(|&it| !part[0].lanes[it].kind.is_raised());
+            movements.extend(
+                driven.map(|lane| movement((&part[0], lane), (&part[1], lane), Turn::Straight)),
+            );
+        }
+        movements
+    }
+
     /// The edge of a link that is driven in a direction and touches one of its ends.
-    pub fn edge_at(&self, link: LinkId, direction: Direction, end: End) -> Option<&Edge> {
+    fn edge_at(&self, link: LinkId, direction: Direction, end: End) -> Option<&Edge> {
         let mut edges = self.edges.get(&link)?.iter().filter(|edge| edge.direction == direction);
         if end.arriving() == direction { edges.next_back() } else { edges.next() }
     }
 
     fn add_junction(&mut self, city: &City, junction: JunctionId) -> String {
-        let flaneur_city::Junction { key, at, level, signalled, .. } = &city[junction];
-        self.nodes.insert(id(key), Node { at: *at, level: *level, signalled: *signalled });
+        let flaneur_city::Junction { key, at, level, .. } = &city[junction];
+        self.nodes.entry(id(key)).or_insert(Node { at: *at, level: *level, controller: None });
         id(key)
     }
 
-    fn add_link(
-        &mut self,
-        city: &City,
-        link_id: LinkId,
-        crossings: &[(f64, &flaneur_city::Crossing)],
-    ) {
+    fn add_link(&mut self, city: &City, link_id: LinkId, crossings: &[(f64, CrossingId)]) {
         let link = &city[link_id];
         let places = cuts(link, crossings.iter().map(|crossing| crossing.0));
         let last = places.len() - 1;
@@ -103,7 +163,7 @@ impl Network {
                 _ => {
                     let (at, level) = (link.skeleton.point_at(along), link.level_at(along));
                     let name = format!("{}.{index}", id(&link.key));
-                    self.nodes.insert(name.clone(), Node { at, level, signalled: false });
+                    self.nodes.insert(name.clone(), Node { at, level, controller: None });
                     name
                 }
             });
@@ -117,20 +177,26 @@ impl Network {
             let start = places[place.min(last - 1)];
             let is_driven = |edge: &&Edge| edge.lanes.iter().any(|strip| !strip.kind.is_raised());
             let across = edges.iter().filter(is_driven).filter(|edge| edge.along.start == start);
-            if taken.insert(place) {
+            if has_sidewalks(link) && taken.insert(place) {
                 self.crossings.push(Crossing {
+                    id: crossing,
                     node: nodes[place].clone(),
                     edges: across.map(|edge| edge.id.clone()).collect(),
-                    kind: crossing.kind,
-                    width: crossing.width,
+                    kind: city[crossing].kind,
+                    width: city[crossing].width,
                 });
             }
             if let Some(node) = self.nodes.get_mut(&nodes[place]) {
-                node.signalled |= crossing.kind == CrossingKind::Signalled && place % last != 0;
+                node.controller = node.controller.or(self.lone_lights.get(&crossing).copied());
             }
         }
         self.edges.insert(link_id, edges);
     }
+}
+
+/// SUMO's crossings lead from sidewalk to sidewalk.
+fn has_sidewalks(link: &Link) -> bool {
+    link.lanes.iter().filter(|lane| lane.kind == LaneKind::Sidewalk).count() >= 2
 }
 
 /// The distances along a link at which it has a node: its ends, and its lone crossings.

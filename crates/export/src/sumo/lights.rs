@@ -1,0 +1,152 @@
+//! The city's signal plans as SUMO's programs: one for each node, with a letter for each way through it.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use flaneur_city::{Arm, Aspect, City, Controller};
+use flaneur_plan::{AtomicFile, SignalPlan, Turn};
+
+use super::network::{Movement, Network};
+use crate::strips::EXPORTED_HOUR;
+use crate::xml::Xml;
+
+/// A node with lights. The places of its letters are those of its movements, and then of its crossings.
+pub(super) struct Program<'a> {
+    controller: &'a Controller,
+    movements: Vec<&'a Movement>,
+    /// For each letter its group, if any controls it, and whether green gives it the right of way.
+    letters: Vec<(Option<usize>, bool)>,
+}
+
+/// By node.
+pub(super) type Programs<'a> = BTreeMap<&'a str, Program<'a>>;
+
+pub(super) fn programs<'a>(city: &'a City, network: &'a Network) -> Programs<'a> {
+    let mut programs = Programs::new();
+    for movement in &network.movements {
+        let Some(number) = network.nodes[&movement.node].controller else { continue };
+        let controller = &city.controllers()[number];
+        let program = programs.entry(&movement.node).or_insert(Program {
+            controller,
+            movements: Vec::new(),
+            letters: Vec::new(),
+        });
+        program.movements.push(movement);
+        program.letters.push((group_of(controller, movement), movement.turn == Turn::Straight));
+    }
+    for crossing in &network.crossings {
+        if let Some(program) = programs.get_mut(crossing.node.as_str()) {
+            let groups = &program.controller.groups;
+            program
+                .letters
+                .push((groups.iter().position(|it| it.crossing == Some(crossing.id)), true));
+        }
+    }
+    programs.retain(|_, program| program.letters.iter().any(|(group, _)| group.is_some()));
+    programs
+}
+
+fn group_of(controller: &Controller, movement: &Movement) -> Option<usize> {
+    let on = |arm: Arm| {
+        controller.groups.iter().position(|group| {
+            group.approach.is_some_and(|approach| approach.arm == arm)
+                && (group.turns.is_empty() || group.turns.contains(&movement.turn))
+        })
+    };
+    // A lone crossing may share the node of a junction, and then also stops those who turn into its street.
+    on(movement.arms[0])
+        .or_else(|| on(movement.arms[1]).filter(|_| controller.junctions.is_empty()))
+}
+
+impl Program<'_> {
+    /// The place of its first crossing's letter.
+    pub fn first_crossing(&self) -> usize {
+        self.movements.len()
+    }
+
+    fn write(
+        &self,
+        xml: &mut Xml<impl Write>,
+        node: &str,
+        id: usize,
+        plan: &SignalPlan,
+    ) -> io::Result<()> {
+        let letter = |aspects: &[Aspect], &(group, has_right): &(Option<usize>, bool)| match group
+            .map(|group| aspects[group])
+        {
+            Some(Aspect::Red) => 'r',
+            Some(Aspect::Amber) => 'y',
+            Some(Aspect::Green) if has_right => 'G',
+            _ => 'g',
+        };
+        let mut phases: Vec<(f64, String)> = (self.controller.phases(plan).iter())
+            .map(|it| {
+                (it.seconds, self.letters.iter().map(|place| letter(&it.aspects, place)).collect())
+            })
+            .collect();
+        phases.dedup_by(|later, earlier| {
+            let is_same = later.1 == earlier.1;
+            earlier.0 += if is_same { later.0 } else { 0.0 };
+            is_same
+        });
+        let offset = plan.offset.rem_euclid(plan.cycle());
+        xml.element(
+            "tlLogic",
+            &[("id", &node), ("type", &"static"), ("programID", &id), ("offset", &offset)],
+            |xml| {
+                phases.iter().try_for_each(|(seconds, state)| {
+                    xml.empty("phase", &[("duration", &format!("{seconds:.2}")), ("state", state)])
+                })
+            },
+        )
+    }
+}
+
+/// The plans that hold at noon, for netconvert.
+pub(super) fn write_noon(programs: &Programs, out: &mut AtomicFile) -> io::Result<()> {
+    Xml::document(out, "tlLogics", &[], |xml| {
+        for (node, program) in programs {
+            let plans = &program.controller.plans;
+            let place = program.controller.plan_at(EXPORTED_HOUR * 3600.0);
+            program.write(xml, node, 0, &plans[place])?;
+        }
+        for (node, program) in programs {
+            for (index, Movement { from, to, .. }) in program.movements.iter().enumerate() {
+                xml.empty(
+                    "connection",
+                    &[
+                        ("from", &from.0),
+                        ("to", &to.0),
+                        ("fromLane", &from.1),
+                        ("toLane", &to.1),
+                        ("tl", node),
+                        ("linkIndex", &index),
+                    ],
+                )?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// The plans of the lights that have several, and when each takes over, for a run that begins at midnight.
+pub(super) fn write_day(programs: &Programs, out: &mut AtomicFile) -> io::Result<()> {
+    const DAY: u32 = 24 * 3600;
+    Xml::document(out, "additional", &[], |xml| {
+        for (node, program) in programs.iter().filter(|(_, it)| it.controller.plans.len() > 1) {
+            let mut plans = (1..).zip(&program.controller.plans);
+            plans.clone().try_for_each(|(id, plan)| program.write(xml, node, id, plan))?;
+            let first = 1 + program.controller.plan_at(0.0);
+            xml.element("WAUT", &[("id", node), ("startProg", &first), ("period", &DAY)], |xml| {
+                plans.try_for_each(|(id, plan)| {
+                    xml.empty(
+                        "wautSwitch",
+                        &[("time", &(plan.from_hour * 3600.0).round()), ("to", &id)],
+                    )
+                })
+            })?;
+            xml.empty("wautJunction", &[("wautID", node), ("junctionID", node)])?;
+        }
+        Ok(())
+    })
+}
