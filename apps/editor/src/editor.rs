@@ -194,6 +194,7 @@ impl Editor {
             .show(ui, |ui| self.side_panel(ui));
         egui::Panel::top("tool").show(ui, |ui| self.tool_bar(ui));
         self.section_panel(ui);
+        self.stage_panel(ui);
         self.pane(ui);
         self.refresh_scenario_window();
         egui::CentralPanel::no_frame().show(ui, |ui| self.map_panel(ui, has_keys));
@@ -211,6 +212,7 @@ impl Editor {
         let pen = Pen { painter: &painter, viewport: &self.map.viewport };
         self.paint_company(pen);
         self.outline_selection(pen);
+        self.name_light_groups(pen);
         self.mark_problems(pen);
         self.panels.closing.iter().for_each(|closing| closing.paint(pen));
 

@@ -27,6 +27,9 @@ pub(crate) fn reach(element: &Element) -> Option<Bounds> {
         Element::Road(road) => road_reach(road, &road.points),
         Element::Object(object) => Some(Bounds::around(object.at, object.kind.size().x)),
         Element::Connector(connector) => Bounds::of(connector.corners()),
+        Element::TransitLine(line) => {
+            Bounds::of(element.points().chain(line.stops.iter().copied()))
+        }
         _ => Bounds::of(element.points()),
     }
 }
@@ -115,6 +118,10 @@ pub(crate) fn hit_size(element: &Element, at: DVec2, grab: f64) -> Option<f64> {
         (Element::Barrier(barrier), _) => {
             (polyline::distance(&barrier.points, at) < grab / 2.0).then_some(1.0)
         }
+        // A line is taken by its stops, since the street under it is what most clicks mean.
+        (Element::TransitLine(line), _) => {
+            line.stops.iter().any(|stop| stop.distance(at) < grab).then_some(0.0)
+        }
         (_, Some(polygon)) => {
             let on_edge = polygon.nearest_on_outline(at)?.distance(at) < grab / 2.0;
             let size = polygon.bounds().size().element_product();
@@ -143,6 +150,8 @@ pub(crate) fn noun(element: &Element) -> &'static str {
         Element::Zone(_) => "Zone",
         Element::Connector(_) => "Stairs, lift or gate",
         Element::Group(_) => "Block or quarter",
+        Element::Signals(_) => "Lights",
+        Element::TransitLine(_) => "Line",
         _ => "Mesh",
     }
 }

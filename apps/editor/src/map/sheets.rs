@@ -156,6 +156,11 @@ impl<'a> Sheets<'a> {
                     stroke,
                 );
             }
+            Element::TransitLine(line) => {
+                line.stops
+                    .iter()
+                    .for_each(|&stop| self.at(level, stop).dots.push((stop, 0.9, GROUP)));
+            }
             Element::Model(model) => {
                 let name = model.mesh.path().rsplit('/').next().unwrap_or_default();
                 let sheet = self.at(level, model.at);

@@ -3,11 +3,11 @@
 use egui::{Response, Ui};
 use flaneur_geom::{Bounds, DVec2, LonLat, MAX_COORDINATE};
 use flaneur_plan::Attribute::{
-    Access, Appearance, Doors, Heading, Height, Kind, Level, Name, Roof, Shape, Storeys,
+    Access, Appearance, Doors, Heading, Headway, Height, Kind, Level, Name, Roof, Shape, Storeys,
 };
 use flaneur_plan::{
-    Area, Barrier, Building, Colour, Connector, ConnectorKind, Gate, Group, GroupKind, Lots, Model,
-    Object, Settings, Source, Zone, ZoneRole,
+    Area, Barrier, Building, Colour, Connector, ConnectorKind, Gate, Group, GroupKind, Lots, Mode,
+    Model, Object, Settings, Source, TransitLine, Zone, ZoneRole,
 };
 
 use super::form::{Form, lens};
@@ -43,6 +43,10 @@ fn colour(ui: &mut Ui, value: &mut Option<Colour>) -> Response {
     })
 }
 
+fn place(ui: &mut Ui, at: &mut DVec2) {
+    ui.label(format!("At {:.1}, {:.1}", at.x, at.y));
+}
+
 fn gate(ui: &mut Ui, gate: &mut Gate) {
     ui.horizontal(|ui| named(ui, "Gate of", |ui| metres(ui, &mut gate.width, 0.6..=30.0)));
 }
@@ -74,9 +78,7 @@ pub(super) fn building(form: &mut Form<Building>) {
     });
     form.open_field(("Wall colour", Appearance), lens!(colour), colour);
     form.open_field(("Roof colour", Appearance), lens!(roof_colour), colour);
-    form.list(("Doors", Doors), lens!(doors), |ui, at| {
-        drop(ui.label(format!("At {:.1}, {:.1}", at.x, at.y)))
-    });
+    form.list(("Doors", Doors), lens!(doors), place);
 }
 
 pub(super) fn area(form: &mut Form<Area>) {
@@ -205,6 +207,15 @@ pub(super) fn group(form: &mut Form<Group>) {
             optional(ui, lots, ("Not built up", Lots::TERRACE), lots_fields);
         });
     }
+}
+
+pub(super) fn transit_line(form: &mut Form<TransitLine>) {
+    form.open_field(("Name", Name), lens!(name), text);
+    form.field(("Kind", Kind), lens!(mode), |ui, it| {
+        pick(ui, &words(*it), it, [Mode::Bus, Mode::Tram].map(|mode| (words(mode), mode)))
+    });
+    form.field(("Every", Headway), lens!(headway), |ui, it| number(ui, it, 20.0..=86_400.0, " s"));
+    form.list(("Stops", Shape), lens!(stops), place);
 }
 
 pub(super) fn settings(form: &mut Form<Settings>, usual_extent: Bounds) {

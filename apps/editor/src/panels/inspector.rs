@@ -45,6 +45,8 @@ impl Editor {
         self.form(ui, attributes::connector);
         self.form(ui, attributes::zone);
         self.form(ui, attributes::group);
+        self.form(ui, attributes::transit_line);
+        self.light_groups(ui);
         self.place(ui);
     }
 

@@ -3,12 +3,14 @@
 mod attributes;
 mod closing;
 mod form;
+mod groups;
 mod inspector;
 mod layers;
 mod presets;
 mod problems;
 mod road;
 mod section;
+mod stages;
 mod tree;
 
 use crate::Editor;
@@ -34,6 +36,8 @@ pub(crate) struct Panels {
     /// The question of whom a street is closed to, while that is open.
     pub closing: Option<Closing>,
     strip: SectionStrip,
+    /// The plan that the stage diagram shows.
+    signal_plan: usize,
 }
 
 impl Editor {

@@ -6,11 +6,12 @@ use flaneur_plan::Element;
 use crate::edits::joining;
 use crate::shape;
 
-/// Where its markers, doors and gates are.
+/// Where its markers, doors, gates and stops are.
 pub(super) fn attachments(element: &Element) -> Vec<DVec2> {
     match element {
         Element::Road(road) => road.markers.iter().map(|marker| marker.at).collect(),
         Element::Building(building) => building.doors.clone(),
+        Element::TransitLine(line) => line.stops.clone(),
         Element::Area(area) => area.gates.iter().map(|gate| gate.at).collect(),
         Element::Barrier(barrier) => barrier.gates.iter().map(|gate| gate.at).collect(),
         _ => Vec::new(),
@@ -42,6 +43,7 @@ fn chains(element: &mut Element) -> Vec<(&mut Vec<DVec2>, bool)> {
     match element {
         Element::Road(road) => vec![(&mut road.points, false)],
         Element::Barrier(barrier) => vec![(&mut barrier.points, false)],
+        Element::TransitLine(line) => vec![(&mut line.points, false)],
         _ => shape::outline_mut(element).map_or(Vec::new(), |polygon| {
             [&mut polygon.outer]
                 .into_iter()
@@ -73,6 +75,7 @@ pub(super) fn remove(element: &mut Element, at: DVec2) -> Result<(), &'static st
         match element {
             Element::Road(road) => road.markers.retain(|marker| marker.at != at),
             Element::Building(building) => building.doors.retain(|&door| door != at),
+            Element::TransitLine(line) => line.stops.retain(|&stop| stop != at),
             Element::Area(area) => area.gates.retain(|gate| gate.at != at),
             Element::Barrier(barrier) => barrier.gates.retain(|gate| gate.at != at),
             _ => {}

@@ -7,6 +7,7 @@ mod fence;
 mod fill;
 mod furniture;
 mod handles;
+mod lights;
 mod marker;
 mod measure;
 mod opening;
@@ -15,6 +16,7 @@ mod road;
 mod select;
 mod sketch;
 mod snap;
+mod transit;
 mod turns;
 mod underlay;
 
@@ -97,6 +99,8 @@ tools! {
     Crossing, crossing: marker::Crossing, "Crossing", C, "Put a crossing on a road";
     Sign, sign: marker::Signpost, "Sign", S, "Put a sign, lights or bollards on a road";
     Turns, turns: turns::Turns, "Turns", T, "Link lanes and ban turns at a junction";
+    Lights, lights: lights::Lights, "Lights", G, "Time traffic lights, singly or as a green wave";
+    Line, line: transit::DrawLine, "Bus, tram", H, "Draw a bus or tram line and its stops";
     Block, block: block::DrawBlock, "Block", B, "Draw a building, park, square or hole";
     Fill, fill: fill::Fill, "Fill", F, "Fill a loop of roads with buildings or a park";
     Group, group: block::DrawGroup, "Name", N, "Draw round things to name a block or quarter";

@@ -8,4 +8,5 @@ mod roads;
 mod scenario;
 mod selecting;
 mod sharing;
+mod traffic;
 mod user;

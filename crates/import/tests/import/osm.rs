@@ -143,3 +143,22 @@ fn a_bbox_is_the_extent_and_leaves_out_what_lies_beyond() {
     assert_near(plan.settings.extent.unwrap().size().y, 111.13, 0.02);
     assert!(polyline::length(&plan.roads().next().unwrap().1.points) < 120.0);
 }
+
+#[test]
+fn a_route_relation_is_a_line_along_its_ways_whichever_way_they_are_drawn() {
+    let members = "<member type='node' ref='2' role='stop'/><member type='way' ref='1' role=''/>\
+        <member type='way' ref='2' role=''/>";
+    let route = tags("type=route&route=bus&ref=7&interval=00:12");
+    let plan = read(&[
+        way(1, &[3, 2, 1], "highway=residential"),
+        way(2, &[9, 6, 3], "highway=residential"),
+        format!("<relation id='1'>{members}{route}</relation>"),
+    ])
+    .plan;
+    let [(_, line)] = plan.all::<flaneur_plan::TransitLine>().collect::<Vec<_>>()[..] else {
+        panic!()
+    };
+    assert_eq!((line.name.as_deref(), line.headway, line.stops.len()), (Some("7"), 720.0, 1));
+    assert_near(polyline::length(&line.points), 2.0 * (78.85 + 111.13), 0.5);
+    assert!(line.points[0].x < line.stops[0].x && line.points[0].y < line.points[4].y);
+}
