@@ -17,12 +17,18 @@ pub(crate) struct Leg {
     pub to: f64,
     /// The step of the trip that it is on, or that it leaves.
     pub step: usize,
+    /// The limit there, and the most that a car can do in the track's tightest bend.
+    pub speed: f32,
+    pub bend_speed: f32,
 }
 
 impl Leg {
     /// The whole of a track, which begins at `start`.
     pub fn whole(network: &Network, track: TrackId, start: f64, step: usize) -> Self {
-        Self { track, start, from: start, to: start + network[track].length(), step }
+        let it = &network[track];
+        let (speed, bend_speed) =
+            (network[it.way].speed, it.bend_speeds.iter().copied().fold(f32::MAX, f32::min));
+        Self { track, start, from: start, to: start + it.length(), step, speed, bend_speed }
     }
 
     #[inline]
@@ -37,6 +43,29 @@ impl Leg {
     }
 }
 
+/// A straight piece of a course.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Piece {
+    /// What the odometer reads at its ends.
+    from: f64,
+    to: f64,
+    /// Its first point, and the change with each metre.
+    start: DVec3,
+    rate: DVec3,
+}
+
+impl Piece {
+    pub fn until(self, end: f64) -> Self {
+        Self { to: self.to.min(end), ..self }
+    }
+
+    #[inline]
+    pub fn point(&self, at: f64) -> Option<DVec3> {
+        (self.from < self.to && (self.from..=self.to).contains(&at))
+            .then(|| self.start + self.rate * (at - self.from))
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Course {
     /// Never empty.
@@ -48,6 +77,23 @@ impl Course {
     #[inline]
     pub fn place_of(&self, at: f64) -> usize {
         self.legs.iter().position(|leg| at <= leg.to).unwrap_or(self.legs.len() - 1)
+    }
+
+    /// The piece that holds a place; `None` in a change of lanes, which is curved, and off the tracks.
+    pub fn piece(&self, network: &Network, at: f64) -> Option<Piece> {
+        let place = self.place_of(at);
+        let (leg, next) = (&self.legs[place], self.legs.get(place + 1));
+        let line = &network[leg.track].line;
+        let passed = line.passed(at - leg.start).checked_sub(1)?;
+        let &[(from, start), (to, end)] = line.points()[passed..].first_chunk()?;
+        let last = next.map_or(leg.to, |next| next.from.min(leg.to));
+        let rate = (end - start) / (to - from);
+        (at <= last).then_some(Piece {
+            from: leg.start + from,
+            to: last.min(leg.start + to),
+            start,
+            rate,
+        })
     }
 
     pub fn last(&self) -> Leg {

@@ -94,6 +94,14 @@ pub(crate) struct Wait {
     pub until: f64,
 }
 
+/// Something that keeps a claim from growing for as long as it stays as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Stall {
+    /// The claim of the vehicle in a slot, which ends here by its own odometer.
+    Behind(u32, f64),
+    Lights,
+}
+
 /// A call at one of a line's stops.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Call {
@@ -120,6 +128,8 @@ pub(crate) struct Driver {
     pub free_speed: f32,
     /// The step at which it next tries to claim more.
     pub next_try: u64,
+    /// What stopped the last try, with the step until which looking at that alone will do.
+    pub stall: Option<(Stall, u64)>,
     /// The seconds that it has stood for lights or room, and spent giving way, since its last claim.
     pub blocked: f32,
     pub yielded: f32,

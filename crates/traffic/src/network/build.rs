@@ -85,6 +85,7 @@ impl Network {
             ways,
             index,
             walk_lights: Default::default(),
+            graphs: Default::default(),
             served: Default::default(),
         };
         marks::place(&mut network);

@@ -128,6 +128,7 @@ pub struct Network {
     walk_lights: FxHashMap<CrossingId, (usize, usize)>,
     /// By kind, the lanes that can be reached from the heart of the network.
     served: [OnceLock<Vec<bool>>; Kind::ALL.len()],
+    pub(crate) graphs: [OnceLock<crate::route::Graph>; Kind::ALL.len()],
 }
 
 impl Network {
@@ -174,7 +175,7 @@ impl Index<WayId> for Network {
 
 /// What `cell` holds, or else what `make` gives. It is made outside the cell's lock, so that threads
 /// that need each other's cells cannot wait for each other.
-fn lazily<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+pub(crate) fn lazily<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
         let made = make();
         cell.get_or_init(|| made)

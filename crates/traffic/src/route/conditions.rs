@@ -82,6 +82,7 @@ impl Planner<'_> {
         self.network[lane].kinds & self.kind.bit() != 0
     }
 
+    #[inline]
     pub fn may_use(&self, lane: TrackId) -> bool {
         match self.is_heedless {
             true => self.fits(lane),
@@ -121,16 +122,21 @@ impl Planner<'_> {
         left.unwrap_or(own)..=right.unwrap_or(own)
     }
 
-    /// The seconds that a whole lane is reckoned to take.
-    pub fn lane_seconds(&self, lane: TrackId) -> f32 {
+    /// The speed that it would have on a way, as traffic is now.
+    #[inline]
+    pub fn speed_on(&self, way: WayId) -> f32 {
+        self.conditions.speeds[way.0 as usize].min(self.kind.build().top_speed)
+    }
+
+    /// The metres that a whole lane is reckoned as.
+    pub fn lane_metres(&self, lane: TrackId) -> f32 {
         /// A lane too narrow to pass in counts so many times, since one may have to wait for it.
         const NARROW: f32 = 6.0;
         let track = &self.network[lane];
-        let speed = self.conditions.speeds[track.way.0 as usize].min(self.kind.build().top_speed);
-        track.length() as f32 / speed * if track.is_wide_enough(self.kind) { 1.0 } else { NARROW }
+        track.length() as f32 * if track.is_wide_enough(self.kind) { 1.0 } else { NARROW }
     }
 
-    /// The same for a turn, with the usual wait before it.
+    /// The seconds that a turn takes, with the usual wait before it.
     pub fn turn_seconds(&self, turn: TrackId) -> f32 {
         /// In seconds.
         const LIGHTS: f32 = 8.0;

@@ -1,6 +1,7 @@
 //! Trips: the ways that a vehicle will take, and the lanes to be in on each.
 
 mod conditions;
+mod graph;
 mod search;
 mod service;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::network::{MOST_LANES, Network, TrackId, WayId};
 use crate::{Kind, Place};
 pub(crate) use conditions::{Conditions, Planner};
+pub(crate) use graph::Graph;
 pub(crate) use search::Start;
 pub use service::{Halt, Service};
 

@@ -11,8 +11,6 @@ use crate::network::{TrackId, WayId};
 /// What is left is reckoned as driven in a straight line at this many metres a second. That is
 /// below the fastest roads, which makes the search quick and a route by motorway now and then missed.
 const BEELINE_SPEED: f32 = 13.0;
-/// The seconds that a change of lane is worth.
-const CHANGE: f32 = 1.5;
 /// A lane that the heart of the network does not lead to is looked for among so many others.
 const LOCAL_SEARCH: usize = 3000;
 
@@ -30,6 +28,8 @@ struct Visit {
     /// The number of the search that made it.
     search: u32,
     seconds: f32,
+    /// The metres to the goal, as the crow flies; negative once the lane is settled.
+    left: f32,
     before: Option<TrackId>,
 }
 
@@ -37,7 +37,8 @@ struct Visit {
 struct Scratch {
     search: u32,
     visits: Vec<Visit>,
-    frontier: BinaryHeap<Reverse<(u32, u32, TrackId)>>,
+    /// The bits of a promise, and then a lane.
+    frontier: BinaryHeap<Reverse<u64>>,
 }
 
 impl Planner<'_> {
@@ -73,6 +74,8 @@ impl Planner<'_> {
         }
         let is_served = self.open_lanes(to.way).any(|lane| network.is_served(lane, self.kind));
         let patience = if is_served { usize::MAX } else { LOCAL_SEARCH };
+        // Making it shares work among threads, which may then search too.
+        self.graph();
         SCRATCH.with_borrow_mut(|scratch| self.explore(scratch, &firsts, to, avoided, patience))
     }
 
@@ -84,18 +87,18 @@ impl Planner<'_> {
         avoided: &[(usize, WayId)],
         mut patience: usize,
     ) -> Result<Vec<WayId>, Vec<WayId>> {
-        let network = self.network;
+        let (network, graph) = (self.network, self.graph());
         let Scratch { search, visits, frontier } = scratch;
         *search += 1;
-        let unvisited = Visit { search: 0, seconds: 0.0, before: None };
+        let unvisited = Visit { search: 0, seconds: 0.0, left: 0.0, before: None };
         visits.resize(visits.len().max(network.tracks.len()), unvisited);
         frontier.clear();
-        let goal = network.locate(Place { share: 0.0, ..to }).0;
+        let goal = network.locate(Place { share: 0.0, ..to }).0.as_vec2();
         let pace = 1.0 / BEELINE_SPEED.min(self.kind.build().top_speed);
-        let left = |lane: TrackId| network[lane].line.ends()[1].truncate().distance(goal) as f32;
         for &lane in firsts {
-            visits[lane.0 as usize] = Visit { search: *search, ..unvisited };
-            frontier.push(Reverse((0, 0, lane)));
+            let left = network[lane].line.ends()[1].truncate().as_vec2().distance(goal);
+            visits[lane.0 as usize] = Visit { search: *search, left, ..unvisited };
+            frontier.push(Reverse(lane.0.into()));
         }
         let ways_to = |visits: &[Visit], last: Option<TrackId>| {
             let lanes = std::iter::successors(last, |lane| visits[lane.0 as usize].before);
@@ -105,35 +108,31 @@ impl Planner<'_> {
         };
 
         let mut nearest = (f32::MAX, None);
-        while let Some(Reverse((_, seconds, lane))) = frontier.pop().filter(|_| patience > 0) {
-            let seconds = f32::from_bits(seconds);
-            if seconds > visits[lane.0 as usize].seconds {
+        while let Some(Reverse(entry)) = frontier.pop().filter(|_| patience > 0) {
+            let lane = TrackId(entry as u32);
+            let Visit { seconds, left, .. } = visits[lane.0 as usize];
+            if left < 0.0 {
                 continue;
+            } else if left < nearest.0 {
+                nearest = (left, Some(lane));
             }
-            patience -= 1;
-            if left(lane) < nearest.0 {
-                nearest = (left(lane), Some(lane));
-            }
-            for (turn, entered) in self.turns(lane) {
-                let way = network[entered].way;
+            (visits[lane.0 as usize].left, patience) = (-1.0, patience - 1);
+            for hop in graph.hops(lane).iter().filter(|hop| self.is_open(hop)) {
                 let is_it = |&(place, it): &(usize, WayId)| {
-                    it == way && ways_to(visits, Some(lane)).len() == place
+                    it == hop.way && ways_to(visits, Some(lane)).len() == place
                 };
                 if avoided.iter().any(is_it) {
                     continue;
-                } else if way == to.way {
-                    return Ok([ways_to(visits, Some(lane)), vec![way]].concat());
+                } else if hop.way == to.way {
+                    return Ok([ways_to(visits, Some(lane)), vec![to.way]].concat());
                 }
-                let through = seconds + self.turn_seconds(turn) + self.lane_seconds(entered);
-                for place in self.reachable(entered, 0.0) {
-                    let exit = network[way].lanes[place];
-                    let seconds = through + CHANGE * exit.0.abs_diff(entered.0) as f32;
-                    let visit = &mut visits[exit.0 as usize];
-                    if visit.search != *search || seconds < visit.seconds {
-                        *visit = Visit { search: *search, seconds, before: Some(lane) };
-                        let promise = seconds + left(exit) * pace;
-                        frontier.push(Reverse((promise.to_bits(), seconds.to_bits(), exit)));
-                    }
+                let seconds = seconds + hop.seconds + hop.metres / self.speed_on(hop.way);
+                let visit = &mut visits[hop.exit.0 as usize];
+                if visit.search != *search || (seconds < visit.seconds && visit.left >= 0.0) {
+                    let left = hop.end.distance(goal);
+                    *visit = Visit { search: *search, seconds, left, before: Some(lane) };
+                    let promise = u64::from((seconds + left * pace).to_bits());
+                    frontier.push(Reverse(promise << 32 | u64::from(hop.exit.0)));
                 }
             }
         }

@@ -21,6 +21,8 @@ const SPACING: f64 = 40.0;
 /// What a metre off a point costs, and a metre of the line left out, in metres driven.
 const OFF: f64 = 2.0;
 const OMISSION: f64 = 4.0;
+/// A route strays at most this many metres from the line.
+const STRAYING: f64 = 200.0;
 /// The search gives up after so many states.
 const PATIENCE: usize = 200_000;
 
@@ -123,14 +125,22 @@ impl Planner<'_> {
         before.push(length);
         let omitted =
             |next: usize| OMISSION * (before[next] - before[next.saturating_sub(1)]).max(SPACING);
+        // What leaving out each point and all after it costs.
+        let mut rest = vec![0.0; points.len() + 1];
+        (0..points.len()).rev().for_each(|next| rest[next] = rest[next + 1] + omitted(next));
 
         let mut known: FxHashMap<State, (f64, Option<State>)> = FxHashMap::default();
         let mut frontier = BinaryHeap::new();
         let mut offer =
             |frontier: &mut BinaryHeap<_>, state: State, cost: f64, from: Option<State>| {
-                if known.get(&state).is_none_or(|&(old, _)| cost < old) {
+                let (next, end) = (state.0, network[state.1].line.ends()[1].truncate());
+                let strays = points.get(next).is_some_and(|&it| {
+                    let stretch = [points[next.saturating_sub(1)], it];
+                    polyline::distance_to_segment(stretch, end)
+                        > STRAYING + network[state.1].length()
+                });
+                if !strays && known.get(&state).is_none_or(|&(old, _)| cost < old) {
                     known.insert(state, (cost, from));
-                    let end = network[state.1].line.ends()[1].truncate();
                     let left = points
                         .get(state.0)
                         .map_or(0.0, |it| it.distance(end) + length - before[state.0]);
@@ -156,6 +166,7 @@ impl Planner<'_> {
             }
             let cost = f64::from_bits(cost);
             offer(&mut frontier, (next + 1, lane), cost + omitted(next), Some(state));
+            offer(&mut frontier, (points.len(), lane), cost + rest[next], Some(state));
             for (turn, entered) in self.turns(lane) {
                 let (after, off) = self.pass(entered, points, next);
                 let cost = cost + network[turn].length() + network[entered].length() + off;

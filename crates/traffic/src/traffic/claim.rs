@@ -7,10 +7,12 @@
 use super::scan::Findings;
 use super::zones::{CLEAR, Zones};
 use super::{STEP, Traffic};
-use crate::vehicle::{Driver, Motion, Wait};
+use crate::vehicle::{Driver, Motion, Stall, Wait};
 
 /// The steps between two tries.
 const RETRY: u64 = 3;
+/// While the same thing stalls it, a driver looks at all else only after so many steps.
+const FULL_RETRY: u64 = 15;
 /// A claim is made this many metres longer than need be, so that it is not made too often.
 const SPARE: f64 = 10.0;
 /// Beyond a zone it reaches this many metres if it can, to make room for those who follow.
@@ -58,12 +60,10 @@ pub(super) fn is_short(motion: &Motion, driver: &Driver) -> bool {
 
 impl Traffic {
     pub(super) fn advance_claim(&mut self, slot: usize, driver: &mut Driver) {
-        self.consider_lanes(slot, driver);
-        let mut outcome = self.claim(slot, driver);
-        // The first may only have come up to a zone.
-        if outcome.is_ok() && is_short(&self.state.motions[slot], driver) {
-            outcome = self.claim(slot, driver);
-        }
+        let outcome = match self.same_refusal(slot, driver) {
+            Some(refusal) => Err(refusal),
+            None => self.try_afresh(slot, driver),
+        };
         driver.next_try = self.state.steps + RETRY;
         let seconds = (RETRY as f64 * STEP) as f32;
         let motion = &mut self.state.motions[slot];
@@ -90,6 +90,37 @@ impl Traffic {
         }
     }
 
+    /// The last refusal again, if what caused it has not changed. Most tries in a queue end here.
+    fn same_refusal(&self, slot: usize, driver: &mut Driver) -> Option<Refusal> {
+        let (stall, _) = driver.stall.filter(|&(_, until)| self.state.steps < until)?;
+        let motion = &self.state.motions[slot];
+        match stall {
+            Stall::Behind(other, limit) => {
+                let other = &self.state.motions[other as usize];
+                let is_held = other.is_held || motion.is_held;
+                (other.limit == limit && !other.leaves)
+                    .then_some(Refusal::Queue { at_lights: is_held })
+            }
+            Stall::Lights => self.waits_at_red(motion, driver).then_some(Refusal::Lights(None)),
+        }
+    }
+
+    fn try_afresh(&mut self, slot: usize, driver: &mut Driver) -> Result<(), Refusal> {
+        driver.stall = None;
+        self.consider_lanes(slot, driver);
+        self.claim(slot, driver)?;
+        // The first may only have come up to a zone.
+        if driver.stall.is_none() && is_short(&self.state.motions[slot], driver) {
+            self.claim(slot, driver)?;
+        }
+        Ok(())
+    }
+
+    /// Someone at a red light need not look any farther, unless they have stood there long.
+    fn waits_at_red(&self, motion: &Motion, driver: &mut Driver) -> bool {
+        driver.blocked < PLEADS_AT_RED && !self.may_pass_lines(motion, driver, motion.limit + 1.0)
+    }
+
     fn claim(&mut self, slot: usize, driver: &mut Driver) -> Result<(), Refusal> {
         let motion = self.state.motions[slot];
         let wanted = motion.front + horizon(&motion, driver) + SPARE;
@@ -106,6 +137,11 @@ impl Traffic {
             let found = self.scan(slot, driver, reach);
             heed_pleas(&mut zones, &found);
             let limit = reach.min(found.block).min(zones.free_until(motion.limit));
+            if found.block <= limit.max(motion.limit + CLEAR) {
+                let behind =
+                    Stall::Behind(found.blocker, self.state.motions[found.blocker as usize].limit);
+                driver.stall = Some((behind, self.state.steps + FULL_RETRY));
+            }
             if limit > motion.limit + CLEAR || limit >= stop.min(finish) {
                 self.grant(slot, driver, limit, &found);
                 return Ok(());
@@ -121,10 +157,8 @@ impl Traffic {
             call.at = motion.limit;
             return Err(Refusal::NotYet);
         }
-        // Someone at a red light need not look any farther, unless they have stood there long.
-        if driver.blocked < PLEADS_AT_RED
-            && !self.may_pass_lines(&motion, driver, motion.limit + 1.0)
-        {
+        if self.waits_at_red(&motion, driver) {
+            driver.stall = Some((Stall::Lights, self.state.steps + FULL_RETRY));
             return Err(Refusal::Lights(None));
         }
         self.pass_zone(slot, driver)

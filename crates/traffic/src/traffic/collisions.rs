@@ -1,23 +1,76 @@
 //! Counts the overlaps of bodies, by geometry alone. It knows nothing of claims, so it checks them.
 
+use std::cell::Cell;
+
 use flaneur_collide::{Aabb, BroadPhase, triangles_meet};
 use flaneur_geom::Rectangle;
-use glam::{DVec2, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::Traffic;
 use super::heeding::STOREY;
-use crate::People;
+use crate::course::Piece;
+use crate::vehicle::{Driver, Motion};
+use crate::{Kind, Network, People, VehicleId};
 
 /// People's numbers are set apart from vehicles' by this bit.
 const PERSON: u64 = 1 << 32;
+
+/// The vehicles of one task.
+const SHARE: usize = 1024;
 
 /// Working memory, kept between steps.
 #[derive(Default)]
 pub(super) struct Collisions {
     broad_phase: BroadPhase,
+    /// By slot.
+    paths: Vec<Path>,
 }
 
+/// The straight pieces that a vehicle's two axles were last on. While they stay on them, its place
+/// is known without a look at its driver or the road.
+#[derive(Clone, Default)]
+struct Path {
+    of: Option<(VehicleId, Kind)>,
+    pieces: [Piece; 2],
+}
+
+impl Path {
+    fn add_bodies(
+        &mut self,
+        network: &Network,
+        driver: &Driver,
+        motion: &Motion,
+        bodies: &mut Vec<Body>,
+    ) {
+        let kind = match self.of {
+            Some((id, kind)) if id == motion.id => kind,
+            _ => {
+                *self = Self { of: Some((motion.id, driver.trip.kind)), ..Self::default() };
+                driver.trip.kind
+            }
+        };
+        let (pieces, axle) =
+            (Cell::from_mut(&mut self.pieces[..]).as_slice_of_cells(), Cell::new(0));
+        let path = |at: f64| -> DVec3 {
+            let kept = &pieces[axle.replace(1 - axle.get())];
+            kept.get().point(at).unwrap_or_else(|| {
+                let piece = driver.course.piece(network, at).unwrap_or_default();
+                // Beyond its claim a course may yet change.
+                kept.set(piece.until(motion.limit));
+                piece.point(at).unwrap_or_else(|| driver.course.point(network, at))
+            })
+        };
+        bodies.extend(kind.sections(path, motion.front).map(|it| Body {
+            id: motion.id.0.into(),
+            ground: kind.ground(&it),
+            height: it.position.z,
+            tallness: kind.section_size().z.min(STOREY),
+        }));
+    }
+}
+
+#[derive(Clone, Copy)]
 struct Body {
     id: u64,
     ground: Rectangle,
@@ -36,21 +89,19 @@ fn outlines_meet(a: &[DVec2], b: &[DVec2], origin: DVec2) -> bool {
 impl Traffic {
     pub(super) fn count_collisions(&mut self, people: &dyn People) {
         let (network, state) = (&*self.network, &mut self.state);
-        let vehicles = state.drivers.par_iter().zip(&state.motions).with_min_len(1024);
-        let bodies: Vec<Body> = vehicles
-            .filter_map(|(driver, motion)| Some((driver.as_ref()?, motion)))
-            .flat_map_iter(|(driver, motion)| {
-                let kind = driver.trip.kind;
-                kind.sections(|at| driver.course.point(network, at), motion.front).map(move |it| {
-                    Body {
-                        id: motion.id.0.into(),
-                        ground: kind.ground(&it),
-                        height: it.position.z,
-                        tallness: kind.section_size().z.min(STOREY),
-                    }
-                })
-            })
-            .collect();
+        let paths = &mut self.collisions.paths;
+        paths.resize(state.motions.len(), Path::default());
+        let of_share = |(number, paths): (usize, &mut [Path])| {
+            let mut bodies = Vec::with_capacity(SHARE + SHARE / 8);
+            for (slot, path) in (number * SHARE..).zip(paths) {
+                if let Some(driver) = &state.drivers[slot] {
+                    path.add_bodies(network, driver, &state.motions[slot], &mut bodies);
+                }
+            }
+            bodies
+        };
+        let bodies =
+            paths.par_chunks_mut(SHARE).enumerate().map(of_share).collect::<Vec<_>>().concat();
         let origin = network.city().extent().centre();
         let boxed = |body: &Body| {
             let (bounds, corner) = (body.ground.bounds(), |at: DVec2, z: f64| -> Vec3 {

@@ -44,6 +44,7 @@ impl Traffic {
             next_stop: 0,
             free_speed: 1.0,
             next_try: 0,
+            stall: None,
             blocked: 0.0,
             yielded: 0.0,
             halted_on: None,
@@ -62,6 +63,8 @@ impl Traffic {
             self.come_in_at_speed(slot, &mut driver);
         }
         self.keep_course(slot, &mut driver);
+        let front = self.state.motions[slot].front;
+        driver.free_speed = following::free_speed(&self.network, &driver, front);
         self.state.drivers[slot] = Some(driver);
         Some(VehicleId(self.state.entered))
     }

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::scan::STANDING_GAP;
-use super::{STEP, Traffic};
+use super::{BATCH, GLANCE, STEP, Traffic, touch};
 use crate::vehicle::{Driver, Motion};
 use crate::{Network, People};
 
@@ -14,6 +14,8 @@ use crate::{Network, People};
 pub(super) const EMERGENCY: f32 = 7.0;
 /// How hard drivers brake for a lower limit or a bend.
 const EASING: f32 = 1.5;
+/// They aim to be down to a limit this many metres before it, since the model lags behind its aim.
+const SETTLING: f64 = 8.0;
 /// Whatever the model says, bodies stay this many metres apart.
 const BUMPER: f64 = 0.5;
 /// Someone who is this many metres from where they stop is there.
@@ -24,16 +26,20 @@ pub(super) fn free_speed(network: &Network, driver: &Driver, front: f64) -> f32 
     let (build, zeal) = (driver.trip.kind.build(), driver.trip.zeal);
     let mut speed = build.top_speed * zeal.min(1.1);
     for leg in driver.course.legs.iter().filter(|leg| leg.to >= front) {
-        let track = &network[leg.track];
-        let along = front.max(leg.from) - leg.start;
-        let next = track.line.passed(along).min(track.bend_speeds.len() - 1);
+        if 2.0 * EASING * (leg.from - front - SETTLING) as f32 > speed * speed {
+            break;
+        }
         let braked = |speed: f32, metres: f64| {
             (speed * speed + 2.0 * EASING * metres.max(0.0) as f32).sqrt()
         };
-        let to_bend = leg.start + track.line.points()[next].0 - front;
-        speed = speed
-            .min(braked(network[track.way].speed * zeal, leg.from - front))
-            .min(braked(track.bend_speeds[next] * build.cornering, to_bend));
+        speed = speed.min(braked(leg.speed * zeal, leg.from - front - SETTLING));
+        if braked(leg.bend_speed * build.cornering, leg.from - front) < speed {
+            let track = &network[leg.track];
+            let along = front.max(leg.from) - leg.start;
+            let next = track.line.passed(along).min(track.bend_speeds.len() - 1);
+            let to_bend = leg.start + track.line.points()[next].0 - front;
+            speed = speed.min(braked(track.bend_speeds[next] * build.cornering, to_bend));
+        }
     }
     speed
 }
@@ -103,23 +109,37 @@ impl Traffic {
         const PROGRESS: f64 = 2.0;
         let (network, state) = (&*self.network, &mut self.state);
         let (motions, now) = (&state.motions, state.steps);
-        let each = state.drivers.par_iter_mut().zip(motions).with_min_len(1024);
-        let next: Vec<(f64, f32)> = each
-            .map(|(driver, motion)| {
-                let Some(driver) = driver else { return (0.0, 0.0) };
-                let is_at_edge = motion.leaves && driver.trip.shares[1] >= 1.0;
-                let (front, speed) = drive(motion, driver, motions, is_at_edge);
-                if driver.regard.has_company
-                    && super::heeding::would_touch(network, driver, [motion.front, front], people)
-                {
-                    return (motion.front, 0.0);
-                }
-                if front - driver.milestone.0 >= PROGRESS {
-                    driver.milestone = (front, now);
-                }
-                (front, speed)
-            })
-            .collect();
+        let step = |slot: usize, driver: &mut Driver| {
+            let motion = &motions[slot];
+            if motion.speed > 0.0 && (now + slot as u64).is_multiple_of(GLANCE) {
+                driver.free_speed = free_speed(network, driver, motion.front);
+            }
+            let is_at_edge = motion.leaves && driver.trip.shares[1] >= 1.0;
+            let (front, speed) = drive(motion, driver, motions, is_at_edge);
+            if driver.regard.has_company
+                && super::heeding::would_touch(network, driver, [motion.front, front], people)
+            {
+                return (motion.front, 0.0);
+            }
+            if front - driver.milestone.0 >= PROGRESS {
+                driver.milestone = (front, now);
+            }
+            (front, speed)
+        };
+        let mut next = vec![(0.0, 0.0); motions.len()];
+        let batches = state.drivers.par_chunks_mut(BATCH).zip(next.par_chunks_mut(BATCH));
+        batches.enumerate().with_min_len(8).for_each(|(number, (drivers, next))| {
+            for driver in drivers.iter().flatten() {
+                touch((
+                    driver.waits.first().map(|it| it.slot),
+                    driver.milestone.1,
+                    driver.trip.kind,
+                ));
+            }
+            for ((slot, driver), next) in (number * BATCH..).zip(drivers).zip(next) {
+                *next = driver.as_mut().map_or(*next, |driver| step(slot, driver));
+            }
+        });
         for (motion, next) in state.motions.iter_mut().zip(next) {
             (motion.front, motion.speed) = next;
         }

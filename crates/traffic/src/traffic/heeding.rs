@@ -18,7 +18,7 @@ const GLANCE: u64 = 3;
 const STRIDE: f64 = 1.0;
 /// People are noticed from this many metres beside the way, and from the second at a crossing.
 const BESIDE: f64 = 2.5;
-const AT_CROSSING: f64 = 4.5;
+const AT_CROSSING: f64 = 6.0;
 /// The metres that a driver keeps from someone on the pavement, and from someone on the road.
 const PAST_PAVEMENT: f64 = 0.08;
 const PAST_ROAD: f64 = 0.25;
@@ -31,7 +31,7 @@ const COURTEOUS_BRAKING: f64 = 3.5;
 /// After standing so many seconds for people, a driver pushes gently on for so many metres.
 const PATIENCE: f32 = 12.0;
 const INSISTENCE: f64 = 9.0;
-/// One driver in so many also stops for people at a crossing that has no markings.
+/// One driver in so many also stops for those who wait at a crossing that has no markings.
 const KINDLY: u32 = 4;
 
 /// The ground that a vehicle's first section covers with its front at a place, and its height.
@@ -40,6 +40,12 @@ fn leading(network: &Network, driver: &Driver, front: f64) -> (Rectangle, f64) {
     let first =
         kind.sections(|at| driver.course.point(network, at), front).next().unwrap_or_default();
     (kind.ground(&first), first.position.z)
+}
+
+/// Whether a driver can still stop gently before a crossing, and is not pushing on.
+fn can_yield(motion: &Motion, driver: &Driver, crosswalk: &Crosswalk) -> bool {
+    let braking = f64::from(motion.speed).powi(2) / (2.0 * COURTEOUS_BRAKING);
+    motion.front >= driver.regard.insists_until && motion.front + braking < crosswalk.from
 }
 
 /// Whether moving the front from one place to another would bring the body against someone.
@@ -103,9 +109,14 @@ impl Traffic {
         if !near.is_empty() && motion.limit > motion.front {
             let in_the_way =
                 self.first_in_the_way(motion, driver, end.min(motion.limit + STRIDE), &near);
-            let courtesies = crosswalks.iter().filter(|it| self.yields_at(motion, driver, it));
             let wanted =
-                courtesies.filter(|it| near.iter().any(|person| self.wants(person, driver, it)));
+                crosswalks.iter().filter(|it| can_yield(motion, driver, it)).filter(|it| {
+                    let is_theirs = self.is_for_people(motion, it);
+                    let has_right = |person: &&Pedestrian| {
+                        is_theirs || (person.is_on_road && it.kind == CrossingKind::Unmarked)
+                    };
+                    near.iter().filter(has_right).any(|person| self.wants(person, driver, it))
+                });
             stop = wanted
                 .map(|it| (it.from - 1.0).max(motion.front))
                 .chain(in_the_way)
@@ -174,31 +185,36 @@ impl Traffic {
         all.filter(|it| it.to > front && it.from < end).collect()
     }
 
-    /// Whether a driver will stop before a crossing for someone who wants to use it.
-    fn yields_at(&self, motion: &Motion, driver: &Driver, crosswalk: &Crosswalk) -> bool {
-        let braking = f64::from(motion.speed).powi(2) / (2.0 * COURTEOUS_BRAKING);
-        let is_theirs = || match crosswalk.kind {
+    /// Whether a driver holds that those who wait at a crossing go first.
+    fn is_for_people(&self, motion: &Motion, crosswalk: &Crosswalk) -> bool {
+        match crosswalk.kind {
             CrossingKind::Unmarked => motion.id.0.is_multiple_of(KINDLY),
             CrossingKind::Signalled => self.is_green_for_people(crosswalk.id),
             _ => true,
-        };
-        motion.front >= driver.regard.insists_until
-            && motion.front + braking < crosswalk.from
-            && is_theirs()
+        }
     }
 
-    /// Whether someone is heading over the vehicle's way at a crossing, and is nearly there.
+    /// Whether someone is heading over the vehicle's way at a crossing, and is nearly there or
+    /// waits as far off as the other kerb.
     fn wants(&self, person: &Pedestrian, driver: &Driver, crosswalk: &Crosswalk) -> bool {
+        /// In metres, and metres a second.
+        const NEARLY_THERE: f64 = 3.5;
+        const STANDING: f64 = 0.3;
         let [a, b] =
             [crosswalk.from, crosswalk.to].map(|at| driver.course.point(&self.network, at));
         let (axis, length) = (b - a).truncate().normalize_and_length();
         let half = glam::DVec2::new(length / 2.0 + 0.5, driver.trip.kind.section_size().y / 2.0);
         let ground = Rectangle { centre: a.midpoint(b).truncate(), axis, half };
-        let goes_across = axis.perp_dot(person.heading).abs() > 0.5;
-        goes_across
+        let reach = if person.speed < STANDING { AT_CROSSING - 0.5 } else { NEARLY_THERE };
+        let across = axis.perp_dot(person.heading);
+        let leads_over = |way| {
+            (ground.crossed_by(person.position.truncate(), way, PAST_ROAD))
+                .is_some_and(|[enters, _]| enters < reach)
+        };
+        // Someone who waits at a corner of the crossing may well face a little past it.
+        across.abs() > 0.5
             && (person.position.z - a.z).abs() < STOREY
-            && (ground.crossed_by(person.position.truncate(), person.heading, PAST_ROAD))
-                .is_some_and(|[enters, _]| enters < AT_CROSSING - 1.0)
+            && (leads_over(person.heading) || leads_over(axis.perp() * across.signum()))
     }
 
     /// Each vehicle as people see it. Finding the ground ahead costs more than the rest, so it is
@@ -236,6 +252,13 @@ impl Traffic {
         } else {
             motion.limit
         });
+        // Nobody waits for the second in a queue.
+        let behind_queue = driver.waits.iter().filter_map(|wait| {
+            let other = &self.state.motions[wait.slot as usize];
+            let stands = other.id == wait.id && other.speed < ROLLING;
+            stands.then(|| wait.start.max(other.front + wait.offset))
+        });
+        let end = behind_queue.fold(end, f64::min);
         let crosswalks = self.crosswalks(driver, motion.front, end);
         let insists = motion.front < driver.regard.insists_until;
         let is_waiting = motion.speed < 1.0 && driver.regard.stop.is_some() && !insists;
@@ -245,8 +268,11 @@ impl Traffic {
         while from < end - 0.1 {
             // The nearest pieces are the shortest, since there the very shape of a turn matters.
             let to = (from + if ahead.len() < 2 { stride / 2.0 } else { stride }).min(end);
-            let stops_before =
-                |it: &Crosswalk| it.from - 1.5 < to && self.yields_at(motion, driver, it);
+            let stops_before = |it: &Crosswalk| {
+                it.from - 1.5 < to
+                    && can_yield(motion, driver, it)
+                    && self.is_for_people(motion, it)
+            };
             let yields = is_waiting
                 || crosswalks.iter().any(|it| stops_before(it) && it.to + 1.5 > from - stride);
             let (ground, _) = leading(&self.network, driver, to);

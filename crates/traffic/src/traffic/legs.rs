@@ -12,22 +12,22 @@ const LEAST_AHEAD: f64 = 30.0;
 const BEFORE_JUNCTION: f64 = 25.0;
 
 impl Traffic {
-    /// Drops the legs that the tail has left, adds those that come into view, and minds their speeds.
+    /// Drops the legs that the tail has left, and adds those that come into view.
     pub(super) fn keep_course(&mut self, slot: usize, driver: &mut Driver) {
         let motion = self.state.motions[slot];
-        let (network, kind) = (self.network.clone(), driver.trip.kind);
-        while driver.course.legs.len() > 1 {
+        let kind = driver.trip.kind;
+        while driver.course.legs.len() > 1 && motion.front > driver.course.legs[0].to {
             let leg = driver.course.legs[0];
             if motion.front
-                <= leg.to + network[leg.track].gauge(kind).length() + super::scan::STANDING_GAP
+                <= leg.to + self.network[leg.track].gauge(kind).length() + super::scan::STANDING_GAP
             {
                 break;
             }
             self.release(slot, &leg);
             driver.course.legs.pop_front();
             let next = driver.course.legs[0];
-            if network[leg.track].turn().is_some() {
-                self.state.passes[network[next.track].way.0 as usize] += 1;
+            if self.network[leg.track].turn().is_some() {
+                self.state.passes[self.network[next.track].way.0 as usize] += 1;
             }
         }
         self.lay_course(
@@ -35,7 +35,6 @@ impl Traffic {
             driver,
             motion.front + FORESIGHT * f64::from(motion.speed) + LEAST_AHEAD,
         );
-        driver.free_speed = super::following::free_speed(&network, driver, motion.front);
     }
 
     /// Makes the course reach to `wanted`, or to the end of the trip.

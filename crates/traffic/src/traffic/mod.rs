@@ -31,6 +31,18 @@ pub const STEP: f64 = 0.1;
 /// The steps between two looks at how fast each way moves.
 const SURVEY_INTERVAL: u64 = 100;
 
+/// The steps between two of a driver's looks at their course, its limits and its bends.
+const GLANCE: u64 = 5;
+
+/// Drivers are taken so many at a time, so that their waits for memory overlap.
+const BATCH: usize = 32;
+
+/// Has the processor read a value, which brings its surroundings into the cache.
+#[inline(always)]
+fn touch<T>(value: T) {
+    std::hint::black_box(value);
+}
+
 /// The vehicles and lights of one city.
 pub struct Traffic {
     network: Arc<Network>,
@@ -112,7 +124,7 @@ impl Traffic {
 
     /// Takes on a state that the traffic of the same city once had.
     pub fn restore(&mut self, state: State) {
-        self.state = state;
+        (self.state, self.collisions) = (state, Collisions::default());
     }
 
     /// The seconds since the midnight before its start.
@@ -201,15 +213,18 @@ impl Traffic {
     /// Has each driver whose turn it is look ahead and claim more road. They do so one after
     /// another, since each claim depends on those before it.
     fn decide(&mut self) {
-        /// The steps between two looks at limits and bends.
-        const GLANCE: u64 = 5;
         let now = self.state.steps;
-        for slot in 0..self.state.motions.len() {
-            let Some(driver) = &self.state.drivers[slot] else { continue };
+        let turn = |(slot, (driver, motion)): (usize, (&Option<Driver>, &Motion))| {
+            let driver = driver.as_ref()?;
             let glances = (now + slot as u64).is_multiple_of(GLANCE);
-            let claims =
-                now >= driver.next_try && claim::is_short(&self.state.motions[slot], driver);
-            if glances || claims {
+            let claims = now >= driver.next_try && claim::is_short(motion, driver);
+            (glances || claims).then_some((slot, glances, claims))
+        };
+        let all = self.state.drivers.iter().zip(&self.state.motions).enumerate();
+        let due: Vec<_> = all.filter_map(turn).collect();
+        for batch in due.chunks(BATCH) {
+            self.preload(batch);
+            for &(slot, glances, claims) in batch {
                 self.with_driver(slot, |traffic, driver| {
                     if glances {
                         traffic.keep_course(slot, driver);
@@ -220,6 +235,27 @@ impl Traffic {
                     }
                 });
             }
+        }
+    }
+
+    /// Reads what some drivers will, in rounds: each follows what the one before has brought.
+    fn preload(&self, due: &[(usize, bool, bool)]) {
+        let (network, state) = (&*self.network, &self.state);
+        let mut tracks = smallvec::SmallVec::<[_; 4 * BATCH]>::new();
+        for (driver, claims) in
+            due.iter().filter_map(|it| Some((state.drivers[it.0].as_ref()?, it.2)))
+        {
+            touch((driver.course.legs[0].to, driver.course.last().to));
+            if claims && driver.stall.is_none_or(|(_, until)| until <= state.steps) {
+                tracks.extend(driver.course.legs.iter().map(|leg| (leg.track, driver.trip.kind)));
+            }
+        }
+        let rooms =
+            tracks.iter().map(|&(id, kind)| (id, network.room(id, network[id].gauge(kind))));
+        for (id, room) in rooms {
+            touch(room.zones.first().map(|it| it.to));
+            touch(room.conflicts.first().map(|it| it.cell));
+            touch(state.holds[id.0 as usize].first().map(|it| it.slot));
         }
     }
 

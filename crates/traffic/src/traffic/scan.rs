@@ -24,6 +24,8 @@ const THROUGH_JUNCTION: f64 = 60.0;
 pub(super) struct Findings {
     /// The farthest that they are sure to get once everyone there has gone as far as they have claimed.
     pub block: f64,
+    /// The slot of the one who will rest there.
+    pub blocker: u32,
     /// The first place at which someone will rest across their way or facing them.
     pub obstructed: f64,
     /// Those to let go first, each after the place from which that matters.
@@ -34,6 +36,14 @@ pub(super) struct Findings {
     pub busy_for: f32,
     /// Those with right of way and no claim yet: where they cross, and in how many seconds.
     pub comers: SmallVec<[(f64, f32); 4]>,
+}
+
+impl Findings {
+    fn block_at(&mut self, at: f64, slot: u32) {
+        if at < self.block {
+            (self.block, self.blocker) = (at, slot);
+        }
+    }
 }
 
 /// One look along a stretch.
@@ -59,6 +69,7 @@ impl Traffic {
         let (network, state) = (&*self.network, &self.state);
         let found = Findings {
             block: f64::MAX,
+            blocker: 0,
             obstructed: f64::MAX,
             waits: SmallVec::new(),
             sought: SmallVec::new(),
@@ -105,12 +116,12 @@ impl Traffic {
             };
             let cells = first..(to.min(end) - leg.start) as u32 + 1;
             for conflict in &network.room(leg.track, gauge).conflicts {
-                let holds = &state.holds[conflict.track.0 as usize];
                 if conflict.cell >= cells.end
                     || conflict.cell + (conflict.rows.len() as u32) < cells.start
                 {
                     continue;
                 }
+                let holds = &state.holds[conflict.track.0 as usize];
                 for hold in holds.iter().filter(|hold| hold.slot != slot as u32) {
                     let other = &network[conflict.track];
                     if other.gauge(hold.kind) == conflict.gauge {
@@ -194,7 +205,7 @@ impl Scan<'_> {
             return;
         }
         if !other.leaves && other.limit + offset < end {
-            self.found.block = self.found.block.min(other.limit + offset - STANDING_GAP);
+            self.found.block_at(other.limit + offset - STANDING_GAP, hold.slot);
         }
         let until = (end - offset).min(if other.leaves { f64::MAX } else { other.limit });
         let wait = Wait { slot: hold.slot, id: other.id, start: self.from, offset, until };
@@ -253,7 +264,7 @@ impl Scan<'_> {
                 continue;
             }
             if !other.leaves && limit <= leaves {
-                self.found.block = self.found.block.min(at - ASIDE_GAP);
+                self.found.block_at(at - ASIDE_GAP, hold.slot);
                 if !self.blockers.contains(&hold.slot) {
                     self.blockers.push(hold.slot);
                 }

@@ -1,8 +1,10 @@
 //! What one person does about one vehicle.
 
+use std::cell::OnceCell;
+
 use flaneur_city::{Footprint, Reach};
 use flaneur_geom::Rectangle;
-use flaneur_nav::{Fixed, Navigation};
+use flaneur_nav::{Fixed, Footing, Navigation};
 use glam::DVec2;
 
 use crate::journey::Journey;
@@ -25,6 +27,8 @@ const CAUTION: f64 = 3.5;
 const WARNING: f32 = 4.0;
 /// A vehicle slower than this, in metres a second, stands.
 const STANDING: f32 = 0.3;
+/// Someone who is half way over the road goes on before a vehicle slower than this.
+const CREEPING: f32 = 1.5;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Response {
@@ -116,7 +120,8 @@ impl<'a> Encounter<'a> {
         }
         let across = ground.axis.perp_dot(self.course);
         let is_leaving = across * ground.local(self.at).y > -0.5 * ground.half.y;
-        if across.abs() > 0.5 && is_leaving && self.walker.activity != Activity::Wait {
+        let gets_clear = is_leaving && self.walker.activity != Activity::Wait;
+        if across.abs() > 0.5 && (gets_clear || self.goes_first()) {
             return Some(Response::Hurry);
         }
         // Where there is no room beside it, they walk on before it until there is.
@@ -149,22 +154,61 @@ impl<'a> Encounter<'a> {
         let margin = LEAST_MARGIN + CAUTION * f64::from(self.journey.route.temperament().caution);
         let length = 2.0 * vehicle.bodies[0].half.x * vehicle.bodies.len() as f64;
         let passing = (length + 4.0) / f64::from(vehicle.speed).max(1.0);
+        let is_at_crossing = OnceCell::new();
         let meetings = vehicle.ahead.iter().filter(|reach| !reach.yields).filter_map(|reach| {
-            let ([enters, leaves], comes) = (ray(&reach.ground)?, f64::from(reach.seconds));
-            let is_crossing = reach.ground.axis.perp_dot(self.course).abs() > 0.5;
+            let across = reach.ground.axis.perp_dot(self.course);
+            let is_crossing = across.abs() > 0.5;
+            // A crossing leads straight over, however they face at its corner.
+            let straight_over = reach.ground.axis.perp() * across.signum();
+            let goes_straight =
+                is_crossing && *is_at_crossing.get_or_init(|| self.is_at_crossing(straight_over));
+            let way = if goes_straight { straight_over } else { self.course };
+            let [enters, leaves] = reach.ground.crossed_by(self.at, way, self.berth)?;
+            let comes = f64::from(reach.seconds);
             let meets = comes < leaves / speed + margin && comes + passing > enters / speed;
             (meets && enters > 0.0 && (is_crossing || enters < NEXT_STEPS / 2.0)).then_some(enters)
         });
         let nearest = meetings.reduce(f64::min)?;
         let is_due = nearest < NEXT_STEPS || (nearest < KERB_SIGHT && self.is_at_kerb());
-        (is_due && self.sees_it()).then_some(Response::Hold)
+        (is_due && !self.goes_first() && self.sees_it()).then_some(Response::Hold)
+    }
+
+    fn footing_at(&self, offset: DVec2) -> Option<Footing> {
+        let surface = self.navigation.surface();
+        surface
+            .advance(self.walker.spot, self.fixed(self.at + offset))
+            .map(|it| surface.footing(it))
     }
 
     fn is_at_kerb(&self) -> bool {
-        let (surface, here) = (self.navigation.surface(), self.walker.spot);
-        let next = || surface.advance(here, self.fixed(self.at + self.course * NEXT_STEPS));
-        !surface.footing(here).is_road()
-            && next().is_some_and(|spot| surface.footing(spot).is_road())
+        !self.is_well_into_road() && self.is_road_at(self.course * NEXT_STEPS)
+    }
+
+    fn is_road_at(&self, offset: DVec2) -> bool {
+        self.footing_at(offset).is_some_and(Footing::is_road)
+    }
+
+    fn is_well_into_road(&self) -> bool {
+        /// Someone no more metres than this past the kerb can still wait there.
+        const GUTTER: f64 = 0.7;
+        let axis = self.vehicle.bodies[0].axis;
+        let back = -axis.perp() * axis.perp_dot(self.course).signum();
+        self.is_road_at(DVec2::ZERO) && self.is_road_at(back * GUTTER)
+    }
+
+    /// A driver who pushes on holds back those at the kerb. If they held back those on their way over
+    /// too, a crowd would gather between the lanes.
+    fn goes_first(&self) -> bool {
+        let is_crossing = self.vehicle.bodies[0].axis.perp_dot(self.course).abs() > 0.5;
+        self.vehicle.speed < CREEPING && is_crossing && self.is_well_into_road()
+    }
+
+    /// Whether their next steps one way lead onto a crossing, or so near one that drivers count it.
+    fn is_at_crossing(&self, way: DVec2) -> bool {
+        /// In metres.
+        const ASIDE: f64 = 0.7;
+        let offsets = [0.0, ASIDE, -ASIDE].map(|aside| way * NEXT_STEPS + way.perp() * aside);
+        offsets.into_iter().any(|offset| self.footing_at(offset) == Some(Footing::Crossing))
     }
 
     fn sees_it(&self) -> bool {

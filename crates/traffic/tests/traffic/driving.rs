@@ -1,0 +1,85 @@
+//! Along a road: limits, following, overtaking and rails.
+
+use flaneur_traffic::Kind;
+
+use crate::{ONCE, drive, place, roads, trip};
+
+const TWO_LANES: &str = "Road(class: Primary, points: [(0, 0), (900, 0)], lanes: [
+    (kind: Car, width: 3.25, direction: Forward, marking: Dashed), (kind: Car, width: 3.25, direction: Forward)])";
+
+#[test]
+fn a_car_has_slowed_to_a_lower_limit_when_it_gets_there() {
+    let mut traffic = roads(&[
+        "Road(class: Tertiary, speed_kmh: 72, points: [(0, 0), (400, 0)])",
+        "Road(class: Tertiary, speed_kmh: 18, points: [(400, 0), (500, 0)])",
+    ]);
+    let trips = [(trip(&traffic, Kind::Car, (0.0, 0.0), (500.0, 0.0)).unwrap(), ONCE)];
+    let mut fastest = [0.0_f32; 2];
+    let arrived = drive(&mut traffic, &trips, 70.0, |_, all| {
+        for car in all {
+            let part = &mut fastest[usize::from(place(car).x > 400.0)];
+            *part = part.max(car.speed);
+        }
+    });
+    assert_eq!(arrived, [1]);
+    assert!((fastest[0] - 20.0).abs() < 0.1 && (fastest[1] - 5.0).abs() < 0.5, "{fastest:?}");
+}
+
+#[test]
+fn a_car_passes_a_slow_truck_where_the_line_is_dashed_and_follows_it_where_it_is_solid() {
+    for (marking, passes) in [("Dashed", true), ("Solid", false)] {
+        let mut traffic = roads(&[&TWO_LANES.replace("Dashed", marking)]);
+        let whole = |kind| trip(&traffic, kind, (0.0, 0.0), (900.0, 0.0)).unwrap();
+        let (truck, car) = (whole(Kind::Truck).with_zeal(0.5), whole(Kind::Car));
+        // The first car takes the free lane, so that the second has to enter behind the truck.
+        drive(&mut traffic, &[(truck, ONCE), (car.clone(), ONCE)], 12.0, |_, _| {});
+        let mut lead = f64::MIN;
+        drive(&mut traffic, &[(car, ONCE)], 45.0, |_, all| {
+            let [truck, car] = [1, 3].map(|id| all.iter().find(|it| it.id.0 == id).unwrap());
+            lead = place(car).x - place(truck).x;
+        });
+        assert_eq!(lead > 0.0, passes, "{marking}: {lead} m");
+    }
+}
+
+#[test]
+fn a_queue_leaves_a_green_light_at_1700_to_2000_vehicles_an_hour() {
+    let mut traffic = roads(&[
+        "Road(class: Tertiary, points: [(-500, 0), (300, 0)])",
+        "Road(class: Tertiary, points: [(0, -60), (0, 60)])",
+        r#"Signals(at: (0, 0), plans: [(stages: [
+            (green: ["north", "south"], seconds: 115), (green: ["west", "east"], seconds: 55)])])"#,
+    ]);
+    let trips = [(trip(&traffic, Kind::Car, (-500.0, 0.0), (300.0, 0.0)).unwrap(), 0.0)];
+    let mut passed = Vec::new();
+    drive(&mut traffic, &trips, 200.0, |time, all| {
+        let beyond = all.iter().filter(|it| place(it).x > 0.0).map(|it| it.id.0 as usize).max();
+        passed.extend(beyond.filter(|&count| count > passed.len()).map(|_| time));
+    });
+    // Green lasts from 120 to 175 s. The first four are left out, as the Highway Capacity Manual does.
+    let (first, last) = (passed[0], passed[passed.len() - 1]);
+    assert!(first > 120.0 && (170.0..180.0).contains(&last), "from {first} to {last} s");
+    let hourly = 3600.0 * (passed.len() - 4) as f64 / (last - passed[3]);
+    println!("{hourly:.0} vehicles an hour");
+    assert!((1700.0..=2000.0).contains(&hourly), "{hourly}");
+}
+
+#[test]
+fn a_tram_bends_and_keeps_each_section_over_its_rails() {
+    let mut traffic = roads(&[
+        "Road(class: Tramway, smooth: true, points: [(-150, 0), (-60, 0), (-8, 8), (0, 60), (0, 150)])",
+    ]);
+    assert!(traffic.network().entries().all(|it| traffic.network().lanes_for(it, Kind::Car) == 0));
+    let rails = traffic.network().city().links()[0].skeleton.clone();
+    let trips = [(trip(&traffic, Kind::Tram, (-150.0, 0.0), (0.0, 150.0)).unwrap(), ONCE)];
+    let mut bend = 0.0_f32;
+    let arrived = drive(&mut traffic, &trips, 90.0, |_, all| {
+        for tram in all.iter().filter(|it| place(it).y < 140.0) {
+            for at in tram.sections.iter().map(|it| it.position.truncate()) {
+                assert!(rails.point_at(rails.nearest(at)).distance(at) < 0.3);
+            }
+            bend = bend.max(tram.sections[0].heading.angle_to(tram.sections[3].heading).abs());
+        }
+    });
+    assert!(arrived == [1] && bend > 0.3, "{arrived:?}, {bend}");
+}

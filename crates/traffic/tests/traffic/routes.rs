@@ -1,0 +1,71 @@
+//! Which way vehicles go.
+
+use flaneur_city::LinkId;
+use flaneur_traffic::{Kind, Nobody, Traffic};
+
+use crate::{ONCE, drive, place, roads, trip};
+
+/// A straight road with some fields on its middle part, and a longer way round that part to the north.
+fn bypassed(middle: &str, first: &str) -> Traffic {
+    roads(&[
+        &format!("Road(class: Tertiary, points: [(-200, 0), (0, 0)], {first})"),
+        &format!(r#"Road(name: "Middle", class: Tertiary, points: [(0, 0), (300, 0)], {middle})"#),
+        "Road(class: Tertiary, points: [(300, 0), (400, 0)])",
+        "Road(class: Tertiary, points: [(0, 0), (0, 60), (300, 60), (300, 0)])",
+    ])
+}
+
+fn goes_round(traffic: &mut Traffic, kind: Kind) -> bool {
+    let trips = [(trip(traffic, kind, (-200.0, 0.0), (400.0, 0.0)).unwrap(), ONCE)];
+    let mut is_round = false;
+    let arrived =
+        drive(traffic, &trips, 200.0, |_, all| is_round |= all.iter().any(|it| place(it).y > 50.0));
+    assert_eq!(arrived, [1]);
+    is_round
+}
+
+#[test]
+fn a_banned_turn_and_an_access_rule_send_those_they_name_round() {
+    assert!(!goes_round(&mut bypassed("", ""), Kind::Car));
+    assert!(goes_round(&mut bypassed("", "restrictions: [(at: (0, 0), to: 2)]"), Kind::Car));
+    let mut traffic = bypassed("access: [(modes: [Truck], allowed: false, hours: (7, 19))]", "");
+    assert!(goes_round(&mut traffic, Kind::Truck) && !goes_round(&mut traffic, Kind::Car));
+    traffic.set_clock(22.0 * 3600.0);
+    assert!(!goes_round(&mut traffic, Kind::Truck));
+}
+
+#[test]
+fn a_car_goes_round_a_street_that_closes_ahead_of_it() {
+    let mut traffic = bypassed("", "");
+    let links = traffic.network().city().links();
+    let middle = LinkId::new(links.iter().position(|it| it.name.is_some()).unwrap());
+    traffic
+        .enter(&trip(&traffic, Kind::Car, (-200.0, 0.0), (400.0, 0.0)).unwrap(), &Nobody)
+        .unwrap();
+    drive(&mut traffic, &[], 3.0, |_, _| {});
+    traffic.set_closed(&[middle], true);
+    while !traffic.is_empty() {
+        assert!(
+            traffic.step(&Nobody).iter().all(|it| !it.is_diverted)
+                && traffic.clock() < 12.1 * 3600.0
+        );
+    }
+    assert!(traffic.passes().all(|(link, count)| link != middle || count == 0));
+    traffic.set_closed(&[middle], false);
+    assert!(!goes_round(&mut traffic, Kind::Car));
+}
+
+#[test]
+fn new_trips_avoid_a_street_that_is_jammed() {
+    let mut traffic = roads(&[
+        "Road(class: Tertiary, points: [(-200, 0), (400, 0)], markers: [(at: (260, 0), kind: Crossing(Signalled))])",
+        "Road(class: Tertiary, points: [(0, 0), (0, 90), (300, 90), (300, 0)])",
+        r#"Signals(at: (260, 0), plans: [(stages: [(green: ["walk"], seconds: 80), (green: ["west", "east"], seconds: 10)])])"#,
+    ]);
+    let plan = |traffic: &Traffic| trip(traffic, Kind::Car, (-200.0, 0.0), (400.0, 0.0)).unwrap();
+    let trips = [(plan(&traffic), 12.0)];
+    drive(&mut traffic, &trips, 300.0, |_, all| assert!(all.iter().all(|it| place(it).y < 50.0)));
+    let (later, mut is_round) = ([(plan(&traffic), ONCE)], false);
+    drive(&mut traffic, &later, 90.0, |_, all| is_round |= all.iter().any(|it| place(it).y > 50.0));
+    assert!(is_round);
+}
