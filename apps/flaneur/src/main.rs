@@ -7,6 +7,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+/// It asks for huge pages, without which a large crowd waits on the translation of addresses.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Draw or import a city, export it, and fill it with people.
 ///
 /// With no command, opens the built-in town in the viewer.

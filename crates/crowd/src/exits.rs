@@ -61,6 +61,11 @@ impl Exits {
         End::Choice(ChoiceId(self.choices.len() as u32 - 1))
     }
 
+    #[cfg(feature = "gpu")]
+    pub(crate) fn all(&self) -> &[Exit] {
+        &self.all
+    }
+
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         self.all.len() == other.all.len() && self.choices == other.choices
     }

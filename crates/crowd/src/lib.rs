@@ -19,7 +19,10 @@
 //! # Some(()) }
 //! ```
 
+mod backend;
 mod crowd;
+#[cfg(feature = "gpu")]
+mod device;
 mod exits;
 mod journey;
 mod kernel;
@@ -29,6 +32,7 @@ mod service;
 mod trip;
 mod walker;
 
+pub use backend::Backend;
 pub use crowd::{Arrival, Crowd, State};
 pub use exits::{ChoiceId, End, Exit, ExitId, Exits};
 pub use kernel::STEP;

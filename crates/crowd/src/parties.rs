@@ -7,46 +7,77 @@ use serde::{Deserialize, Serialize};
 
 use crate::{STEP, Walker};
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Party {
-    /// Where its first member was.
-    anchor: Fixed,
-    /// Sums over its members: of their offsets from there, and of their velocities.
-    offsets: Vec2,
-    velocities: Vec2,
-    members: f32,
+/// How a member of a party was moving.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Whereabouts {
+    at: Fixed,
+    velocity: Vec2,
+}
+
+impl Whereabouts {
+    #[inline]
+    pub(crate) fn of(walker: &Walker) -> Self {
+        Self { at: walker.spot.at, velocity: walker.velocity }
+    }
 }
 
 /// The parties, as they were at one step.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Parties {
     step: u64,
-    all: FxHashMap<u32, Party>,
+    /// By slot, each with the slot of another member. Those make a ring.
+    members: Vec<(Whereabouts, u32)>,
+    /// The slot of one member of each.
+    leaders: FxHashMap<u32, u32>,
 }
 
 impl Parties {
-    /// Takes stock of those who are in a party, each given with its number.
-    pub(crate) fn survey<'a>(
-        &mut self,
-        step: u64,
-        members: impl Iterator<Item = (u32, &'a Walker)>,
-    ) {
-        self.step = step;
-        self.all.clear();
-        for (number, walker) in members {
-            let anchor = walker.spot.at;
-            let empty = Party { anchor, offsets: Vec2::ZERO, velocities: Vec2::ZERO, members: 0.0 };
-            let party = self.all.entry(number).or_insert(empty);
-            party.offsets += party.anchor.to(walker.spot.at);
-            party.velocities += walker.velocity;
-            party.members += 1.0;
+    pub(crate) fn join(&mut self, party: u32, walker: &Walker) {
+        self.members.resize(self.members.len().max(walker.slot() + 1), Default::default());
+        self.members[walker.slot()] = (Whereabouts::of(walker), walker.slot);
+        let leader = *self.leaders.entry(party).or_insert(walker.slot);
+        self.members[walker.slot()].1 =
+            std::mem::replace(&mut self.members[leader as usize].1, walker.slot);
+    }
+
+    pub(crate) fn leave(&mut self, party: u32, slot: u32) {
+        let (before, after) =
+            (self.ring(slot).last().unwrap_or(slot), self.members[slot as usize].1);
+        self.members[before as usize].1 = after;
+        if before == slot {
+            self.leaders.remove(&party);
+        } else {
+            self.leaders.insert(party, after);
         }
     }
 
-    /// Where the middle of a party will have got to by a step.
-    pub(crate) fn middle(&self, party: u32, step: u64) -> Option<Fixed> {
-        let party = self.all.get(&party).filter(|party| party.members > 1.0)?;
+    /// A slot, and those of its companions.
+    #[inline]
+    fn ring(&self, slot: u32) -> impl Iterator<Item = u32> + '_ {
+        let after = move |&it: &u32| Some(self.members[it as usize].1).filter(|&next| next != slot);
+        std::iter::successors(Some(slot), after)
+    }
+
+    /// Takes stock of all who are in a party, each given by their slot.
+    pub(crate) fn survey(&mut self, step: u64, members: impl Iterator<Item = (u32, Whereabouts)>) {
+        self.step = step;
+        members.for_each(|(slot, whereabouts)| self.members[slot as usize].0 = whereabouts);
+    }
+
+    #[inline(always)]
+    pub(crate) fn preload(&self, walker: &Walker) {
+        self.members.get(walker.slot()).into_iter().for_each(flaneur_nav::preload);
+    }
+
+    /// The offset from a member to where the middle of their party will have got to by a step.
+    #[inline]
+    pub(crate) fn offset_to_middle(&self, walker: &Walker, step: u64) -> Option<Vec2> {
         let seconds = (step - self.step) as f32 * STEP;
-        Some(party.anchor.moved((party.offsets + party.velocities * seconds) / party.members))
+        let (mut sum, mut count) = (Vec2::ZERO, 0.0);
+        for slot in self.ring(walker.slot) {
+            let Whereabouts { at, velocity } = self.members[slot as usize].0;
+            (sum, count) = (sum + walker.spot.at.to(at) + velocity * seconds, count + 1.0);
+        }
+        (count > 1.0).then(|| sum / count)
     }
 }

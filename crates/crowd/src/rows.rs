@@ -76,12 +76,6 @@ impl Rows {
         start(rows.start)..start(rows.end)
     }
 
-    /// The walkers of the row before `row`, of that row, and of the one after.
-    #[inline]
-    pub(crate) fn around(&self, row: usize) -> [Range<usize>; 3] {
-        [row.saturating_sub(1)..row, row..row + 1, row + 1..row + 2].map(|rows| self.span(rows))
-    }
-
     /// Shares `walkers` out as tasks of whole rows. No result depends on where the cuts fall.
     pub(crate) fn bands<'a>(
         &self,

@@ -80,7 +80,8 @@ pub struct Walker {
     pub(crate) slot: u32,
     /// How many portals of their corridor are behind them.
     pub(crate) passed: u16,
-    /// Steps until they next look at their route.
+    /// Steps until they next look at their route. Zero also means the next step, and that their journey
+    /// may have changed.
     pub(crate) next_look: u8,
     /// Counts up while they are wedged between walls, and down otherwise.
     pub(crate) wedged: u8,
@@ -94,7 +95,7 @@ const _: () = assert!(size_of::<Walker>() == 64);
 
 /// Names a conveyance in one byte, which tells it from those near it; zero names none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Ticket(u8);
+pub(crate) struct Ticket(pub u8);
 
 impl Ticket {
     pub(crate) const NONE: Self = Self(0);
@@ -178,6 +179,6 @@ impl Walker {
     /// Has them plan anew in the next step.
     pub(crate) fn doubt(&mut self) {
         self.set(Flag::Doubting, true);
-        self.next_look = 1;
+        self.next_look = 0;
     }
 }

@@ -15,17 +15,22 @@
 
 mod error;
 mod fixed;
+mod packed;
+mod preload;
 mod route;
 mod surface;
 mod temperament;
 
 pub use error::Error;
 pub use fixed::Fixed;
+pub use packed::{PackedSurface, Quad};
+pub use preload::preload;
 pub use route::{
     Bearing, Bottleneck, Closable, Corridor, Jams, Manner, Navigation, Path, Relocation, Route,
     Stage, Threshold, WALL_CLEARANCE,
 };
 pub use surface::{
     Area, Control, Conveyance, ConveyanceId, NearWalls, Obstacle, Spot, Surface, TriangleId, Wall,
+    WallBatch,
 };
 pub use temperament::{Footing, Temperament};

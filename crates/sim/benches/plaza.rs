@@ -1,5 +1,5 @@
 //! The cost of a step in a two-way crowd at half a person a square metre, by its size and by the
-//! number of threads. Run it with `cargo bench -p flaneur-sim`.
+//! number of threads. Run it with `cargo bench -p flaneur-sim --bench plaza`.
 
 use std::error::Error;
 use std::sync::Arc;
@@ -10,6 +10,9 @@ use flaneur_geom::Polygon;
 use flaneur_plan::{Area, AreaKind, Plan, Source, Zone, ZoneRole};
 use flaneur_sim::{Options, Simulation};
 use glam::dvec2;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const DENSITY: f64 = 0.5;
 /// The exits are this many metres off, so that nobody leaves while the clock runs.

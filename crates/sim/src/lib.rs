@@ -30,7 +30,7 @@ mod trips;
 
 pub use demand::{Doors, Legend};
 pub use error::Error;
-pub use flaneur_crowd::Activity;
+pub use flaneur_crowd::{Activity, Backend};
 pub use flaneur_nav::Obstacle;
 pub use flaneur_traffic::{Kind, Section, Vehicle, VehicleId};
 pub use lights::Light;

@@ -46,7 +46,8 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         args.figures.as_ref().map(|path| outputs.begin(path, &["json", "csv"])).transpose()?;
 
     let comparison = args.demand.on_threads(|| {
-        let sides = [demand::stage(before, &args.units)?, demand::stage(after, &args.units)?];
+        let sides =
+            [args.demand.stage(before, &args.units)?, args.demand.stage(after, &args.units)?];
         let bar = terminal::progress("Walking");
         bar.set_length(2 * args.seeds.0.len() as u64);
         Ok(Comparison::run(sides, &args.seeds.0, TOWN_SECONDS, &|| bar.inc(1))?)

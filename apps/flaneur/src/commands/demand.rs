@@ -1,7 +1,7 @@
 //! The flags that `run`, `compare` and `sweep` share, and the scenario that they make.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, ensure};
 use flaneur_city::City;
@@ -12,10 +12,23 @@ use super::{CityArgument, Units};
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum Backend {
+    /// The processor's cores
     #[default]
     Cpu,
-    #[value(hide = true)]
+    /// Compute shaders on the graphics adapter
     Gpu,
+}
+
+impl Backend {
+    fn open(self) -> anyhow::Result<flaneur_sim::Backend> {
+        match self {
+            Self::Cpu => Ok(flaneur_sim::Backend::default()),
+            #[cfg(feature = "gpu")]
+            Self::Gpu => Ok(flaneur_sim::Backend::gpu(flaneur_gpu::Gpu::open()?)),
+            #[cfg(not(feature = "gpu"))]
+            Self::Gpu => anyhow::bail!("this build has no GPU backend: it needs the feature `gpu`"),
+        }
+    }
 }
 
 #[derive(clap::Args, Default)]
@@ -38,16 +51,13 @@ pub struct Demand {
     /// What steps the crowd
     #[arg(long, value_enum, default_value_t)]
     backend: Backend,
+    #[arg(skip)]
+    opened: OnceLock<flaneur_sim::Backend>,
 }
 
 impl Demand {
     /// The scenario in a file, or the plain one of a city, with these flags applied.
     pub fn scenario(&self, path: &Path) -> anyhow::Result<Scenario> {
-        ensure!(
-            self.backend == Backend::Cpu,
-            "this version steps the crowd on the CPU only; leave out --backend"
-        );
-
         let mut scenario = Scenario::open(path, &self.overrides)?;
         scenario.seconds = self.seconds.or(scenario.seconds);
         scenario.people = self.people.or(scenario.people);
@@ -55,14 +65,24 @@ impl Demand {
         Ok(scenario)
     }
 
-    /// Does some work on as many threads as were asked for.
+    /// Does some work on as many threads as were asked for. It fails if the backend did meanwhile.
     pub fn on_threads<T: Send>(
         &self,
         work: impl FnOnce() -> anyhow::Result<T> + Send,
     ) -> anyhow::Result<T> {
         let threads =
             rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
-        threads.build().context("cannot start the threads")?.install(work)
+        let outcome = threads.build().context("cannot start the threads")?.install(work)?;
+        let fault = self.opened.get().and_then(flaneur_sim::Backend::fault);
+        fault.map_or(Ok(outcome), |fault| Err(anyhow::anyhow!(fault)))
+    }
+
+    /// As [`stage`], with the backend that was asked for.
+    pub fn stage(&self, scenario: Scenario, units: &Units) -> anyhow::Result<(Arc<City>, Options)> {
+        let backend = self.opened.get().cloned().map_or_else(|| self.backend.open(), Ok)?;
+        let (city, mut options) = stage(scenario, units)?;
+        options.backend = self.opened.get_or_init(|| backend).clone();
+        Ok((city, options))
     }
 }
 

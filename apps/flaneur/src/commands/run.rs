@@ -202,7 +202,7 @@ fn start(args: &Args, scenario: Scenario) -> anyhow::Result<Run> {
         .map(|path| read_bytes(path).map(|bytes| (path, bytes)))
         .transpose()?;
     let is_measured = args.asks_for_measures() || scenario.has_file() || args.save.is_some();
-    let (city, mut options) = demand::stage(scenario, &args.city.units)?;
+    let (city, mut options) = args.demand.stage(scenario, &args.city.units)?;
     args.wandering.apply(&mut options);
     let _bar = terminal::progress("Placing people");
     let simulation = flaneur_pipeline::simulate(city, &options);

@@ -26,7 +26,8 @@ pub struct Args {
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let scenario = args.demand.scenario(&args.city)?;
     let mut outputs = Outputs::apart_from([&scenario]);
-    let (city, options) = args.demand.on_threads(|| demand::stage(scenario, &args.city.units))?;
+    let (city, options) =
+        args.demand.on_threads(|| args.demand.stage(scenario, &args.city.units))?;
     std::fs::create_dir_all(&args.output).map_err(|cause| FileError::io(&args.output, &cause))?;
     let (runs, _) = outputs.begin(&args.output.join("runs.csv"), &[])?;
     let (summary, _) = outputs.begin(&args.output.join("summary.csv"), &[])?;

@@ -28,7 +28,10 @@ impl Crowd {
             ..Walker::default()
         };
         walker.set(Flag::StepFree, journey.route.temperament().step_free);
-        walker.set(Flag::InParty, journey.party.is_some());
+        if let Some(party) = journey.party {
+            walker.set(Flag::InParty, true);
+            self.state.parties.join(party, &walker);
+        }
 
         // They face the way that they will go, also while they wait.
         let delay = std::mem::take(&mut journey.rests_until);

@@ -1,5 +1,6 @@
 //! All the walkers, and the order of things in a step.
 
+mod backend;
 mod entering;
 mod succession;
 mod survey;
@@ -20,7 +21,7 @@ use smallvec::SmallVec;
 
 use crate::journey::{Journey, World};
 use crate::kernel::{self, Scene, Scratch};
-use crate::parties::Parties;
+use crate::parties::{Parties, Whereabouts};
 use crate::rows::{Moves, Rows};
 use crate::service::{self, Call, Services};
 use crate::walker::Flag;
@@ -38,6 +39,7 @@ pub struct Crowd {
     navigation: Arc<Navigation>,
     exits: Exits,
     level: Level,
+    device: backend::Device,
     side: f32,
     state: State,
     vehicles: Vec<flaneur_city::Footprint>,
@@ -85,6 +87,18 @@ struct Outcome {
     journeys: Vec<(u32, Journey)>,
     calls: Vec<Call>,
     arrivals: Vec<Arrival>,
+    /// Where those in a party are, in a step that takes stock of them.
+    members: Vec<(u32, Whereabouts)>,
+}
+
+impl State {
+    /// Frees the slot of someone who has left.
+    fn vacate(&mut self, slot: u32) {
+        self.free_slots.push(slot);
+        if let Some(party) = self.journeys[slot as usize].party {
+            self.parties.leave(party, slot);
+        }
+    }
 }
 
 impl Crowd {
@@ -108,6 +122,7 @@ impl Crowd {
             navigation,
             exits: Exits::default(),
             level: Level::new(),
+            device: Default::default(),
             side: 1.0,
             state,
             vehicles: Vec::new(),
@@ -148,6 +163,7 @@ impl Crowd {
     pub fn restore(&mut self, state: State) {
         Arc::make_mut(&mut self.navigation).set_jams(state.jams.clone());
         self.state = state;
+        self.clear_device();
     }
 
     /// Moves everyone on by [`STEP`](crate::STEP) seconds. Returns those who arrived.
@@ -155,11 +171,17 @@ impl Crowd {
         self.state.steps += 1;
         let mut moved = std::mem::take(&mut self.moved);
         moved.resize(self.state.walkers.len(), Walker::default());
+        let has_moved = self.move_on_device(&mut moved);
         let bands = self.state.rows.bands(&mut moved).into_par_iter();
-        let outcomes: Vec<_> = bands.map(|(band, next)| self.step_band(band, next)).collect();
+        let outcomes: Vec<_> =
+            bands.map(|(band, next)| self.step_band(band, next, has_moved)).collect();
         self.moved = moved;
 
         let (state, mut all) = (&mut self.state, Outcome::default());
+        let now = state.steps;
+        if now.is_multiple_of(PARTY_INTERVAL) {
+            state.parties.survey(now, outcomes.iter().flat_map(|it| &it.members).copied());
+        }
         for mut outcome in outcomes {
             all.moves.append(&mut outcome.moves);
             all.calls.append(&mut outcome.calls);
@@ -168,15 +190,12 @@ impl Crowd {
                 state.journeys[slot as usize] = journey;
             }
         }
-        state.free_slots.extend(all.arrivals.iter().map(|arrival| arrival.walker.slot));
-        let now = state.steps;
+        all.arrivals.iter().for_each(|arrival| state.vacate(arrival.walker.slot));
         if now.is_multiple_of(service::INTERVAL) {
             state.services.serve(self.navigation.surface(), now, all.calls, &mut state.journeys);
         }
+        self.clear_from_device(&all.arrivals);
         self.sort(all.moves);
-        if now.is_multiple_of(PARTY_INTERVAL) {
-            self.note_parties();
-        }
         if now.is_multiple_of(PROGRESS_INTERVAL) {
             self.note_progress();
         }
@@ -194,17 +213,23 @@ impl Crowd {
         World { navigation, exits, services, parties, red, side: self.side, now: *steps }
     }
 
-    fn step_band(&self, band: Range<usize>, next: &mut [Walker]) -> Outcome {
+    /// The device may have moved them already, and counted down to their looks.
+    fn step_band(&self, band: Range<usize>, next: &mut [Walker], has_moved: bool) -> Outcome {
         thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
-        SCRATCH.with_borrow_mut(|scratch| {
-            kernel::step(self.level, self.scene(), band.clone(), next, scratch)
-        });
-
+        if !has_moved {
+            SCRATCH.with_borrow_mut(|scratch| {
+                kernel::step(self.level, self.scene(), band.clone(), next, scratch)
+            });
+        }
         self.keep_out_of_vehicles(band.clone(), next);
 
         let (mut outcome, rows) = (Outcome::default(), &self.state.rows);
         for some in next.chunks_mut(DECISION_BATCH) {
-            self.decide(some, &mut outcome);
+            self.decide(some, u8::from(!has_moved), &mut outcome);
+            if self.state.steps.is_multiple_of(PARTY_INTERVAL) {
+                let members = some.iter().filter(|it| it.is(Flag::InParty));
+                outcome.members.extend(members.map(|it| (it.slot, Whereabouts::of(it))));
+            }
         }
         let first = rows.span(band.clone()).start;
         for row in band {
@@ -215,17 +240,26 @@ impl Crowd {
         outcome
     }
 
-    /// Has those whose turn it is look at their route.
-    fn decide(&self, walkers: &mut [Walker], outcome: &mut Outcome) {
+    /// Has those look at their route whose turn it is once `steps` are counted off.
+    fn decide(&self, walkers: &mut [Walker], steps: u8, outcome: &mut Outcome) {
         let mut due = [0; DECISION_BATCH];
         let mut count = 0;
         for (n, walker) in walkers.iter_mut().enumerate() {
-            walker.next_look = walker.next_look.saturating_sub(1);
+            walker.next_look = walker.next_look.saturating_sub(steps);
             due[count] = n;
             count += usize::from(walker.next_look == 0);
         }
         let (journeys, due) = (&self.state.journeys, || due[..count].iter().copied());
-        due().for_each(|n| journeys[walkers[n].slot()].preload(&walkers[n]));
+        for walker in due().map(|n| &walkers[n]) {
+            flaneur_nav::preload(&journeys[walker.slot()]);
+            self.state.parties.preload(walker);
+        }
+        for round in 0..2 {
+            for Walker { slot, spot, passed, .. } in due().map(|n| &walkers[n]) {
+                let corridor = &journeys[*slot as usize].corridor;
+                corridor.preload(round, self.navigation.surface(), *spot, *passed);
+            }
+        }
         for n in due() {
             let slot = walkers[n].slot;
             let look = journeys[slot as usize].look(&mut walkers[n], self.world());

@@ -50,13 +50,14 @@ impl Crowd {
         let (state, mut gone) = (&mut self.state, Vec::new());
         (state.journeys, state.milestones, state.free_slots) =
             (old.state.journeys, old.state.milestones, old.state.free_slots);
-        (state.added, state.steps) = (old.state.added, old.state.steps);
+        (state.added, state.steps, state.parties) =
+            (old.state.added, old.state.steps, old.state.parties);
         if has_same_services {
             state.services = old.state.services;
         }
         for (before, after) in old.state.walkers.into_iter().zip(all) {
             let Some((walker, journey)) = after else {
-                state.free_slots.push(before.slot);
+                state.vacate(before.slot);
                 gone.push(Arrival { walker: before, exit: None });
                 continue;
             };

@@ -52,7 +52,7 @@ impl Journey {
         if let Some(corridor) =
             next.and_then(|it| navigation.corridor(walker.spot, it.spot, heedless))
         {
-            (self.corridor, walker.passed, walker.next_look) = (corridor, 0, 1);
+            (self.corridor, walker.passed, walker.next_look) = (corridor, 0, 0);
         }
     }
 }
@@ -88,13 +88,6 @@ impl Crowd {
                 journey.cut_across(walker, &self.navigation);
             }
         }
-    }
-
-    pub(super) fn note_parties(&mut self) {
-        let state = &mut self.state;
-        let members = state.walkers.iter().filter(|walker| walker.is(Flag::InParty));
-        let numbered = members.filter_map(|it| Some((state.journeys[it.slot()].party?, it)));
-        state.parties.survey(state.steps, numbered);
     }
 
     /// Those who have not got 2 m in 150 s without meaning to wait.
@@ -180,7 +173,7 @@ impl Crowd {
             };
             (journey.steered, journey.standing, journey.rests_until) =
                 (velocity.map(sound), Standing::ToPlan, 0);
-            walker.next_look = 1;
+            walker.next_look = 0;
         }
     }
 
@@ -194,7 +187,7 @@ impl Crowd {
             (journey.end, journey.exit, journey.standing) = (end, None, Standing::ToPlan);
             journey.stops.clear();
             journey.rests_until = state.steps + (seconds / STEP) as u64;
-            walker.next_look = 1;
+            walker.next_look = 0;
         }
     }
 }

@@ -3,7 +3,8 @@
 use flaneur_nav::{Manner, Temperament};
 use glam::Vec2;
 
-use super::{LONGEST_GLANCE, LONGEST_GLANCE_IN_THE_OPEN, Look};
+use super::Look;
+use super::glances::*;
 use crate::walker::Flag;
 use crate::{Activity, STEP};
 
@@ -48,15 +49,25 @@ impl Look<'_> {
         }
     }
 
-    /// Aims the walker down their corridor; false if they have strayed too far from it.
+    /// Aims the walker along their lane or down their corridor; false if they have strayed too far from it.
     fn steer(&mut self, remaining: Option<Vec2>) -> bool {
-        /// People look again after this share of the way to whatever they are making for.
-        const TRUST: f32 = 0.3;
-        /// The aim is at least this many metres off, so that it is not reached between two looks.
-        const NEAREST_AIM: f32 = 1.5;
         let (walker, journey) = (&mut *self.walker, &*self.journey);
         let (surface, here, corridor) =
             (self.world.navigation.surface(), walker.spot, &journey.corridor);
+        let stride = walker.velocity.length().max(0.5 * journey.speed) * STEP;
+        let longest_clear =
+            if journey.party.is_none() { LONGEST_GLANCE_IN_THE_OPEN } else { LONGEST_GLANCE };
+        let course = walker.course();
+        if let Some(aim) =
+            corridor.aim_in_lane(surface, here, &mut walker.passed, course, journey.lane)
+        {
+            (walker.aim, walker.free_speed) = (aim, journey.speed);
+            walker.set(Flag::InFile, false);
+            let steps = TRUST_IN_LANE * here.at.distance(aim) / stride;
+            walker.next_look = steps.clamp(1.0, longest_clear) as u8;
+            return true;
+        }
+
         let on_last_leg = corridor.end() == journey.route.destination();
         let target = match remaining {
             Some(offset) if on_last_leg && journey.exit.is_some() => here.at.moved(offset),
@@ -77,10 +88,7 @@ impl Look<'_> {
 
         let ahead =
             remaining.map_or(bearing.holds_for, |offset| offset.length().min(bearing.holds_for));
-        let stride = walker.velocity.length().max(0.5 * journey.speed) * STEP;
-        let is_alone_in_the_open = bearing.in_the_open && journey.party.is_none();
-        let longest =
-            if is_alone_in_the_open { LONGEST_GLANCE_IN_THE_OPEN } else { LONGEST_GLANCE };
+        let longest = if bearing.in_the_open { longest_clear } else { LONGEST_GLANCE };
         walker.next_look = (TRUST * ahead / stride).clamp(1.0, longest) as u8;
         true
     }
@@ -94,11 +102,11 @@ impl Look<'_> {
         /// A party that is spread over more than this many metres has lost each other.
         const LOST: f32 = 12.0;
         let (walker, world) = (&mut *self.walker, self.world);
-        let middle = self.journey.party.and_then(|party| world.parties.middle(party, world.now));
-        if let Some(offset) = middle.map(|middle| middle.to(walker.spot.at))
+        if walker.is(Flag::InParty)
+            && let Some(offset) = world.parties.offset_to_middle(walker, world.now)
             && offset.length() < LOST
         {
-            let lead = offset.dot(walker.course());
+            let lead = -offset.dot(walker.course());
             walker.free_speed *= (1.0 - PER_METRE * lead).clamp(SLOWEST, FASTEST);
         }
     }

@@ -4,6 +4,7 @@
 //! Many walkers look at once, so a look reads its journey and hands back a changed copy, if any.
 
 mod following;
+pub(crate) mod glances;
 mod waiting;
 
 use std::borrow::Cow;
@@ -17,13 +18,11 @@ use crate::parties::Parties;
 use crate::service::{self, Call, Services, Turn};
 use crate::walker::Flag;
 use crate::{Activity, End, ExitId, Exits, STEP, Stop, Trip, Walker};
-
-/// The most steps between two looks at the route: between kerbs and walls, and in the open.
-const LONGEST_GLANCE: f32 = 15.0;
-const LONGEST_GLANCE_IN_THE_OPEN: f32 = 40.0;
+use glances::LONGEST_GLANCE;
 
 /// What a walker knows of their way.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[repr(align(64))]
 pub(crate) struct Journey {
     /// Leads to the next stop, or else to the end.
     pub route: Route,
@@ -98,12 +97,6 @@ impl Journey {
             at_red_since: 0,
             steered: None,
         }
-    }
-
-    /// Brings what [`look`](Self::look) reads into the cache; see [`Corridor::preload`].
-    pub(crate) fn preload(&self, walker: &Walker) {
-        std::hint::black_box((self.rests_until, self.route.stops(), self.route.destination()));
-        self.corridor.preload(walker.passed);
     }
 
     /// Has the walker look at their route: sets their aim, or finds that they have arrived.

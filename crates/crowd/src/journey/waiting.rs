@@ -7,13 +7,10 @@ use flaneur_plan::ConnectorKind;
 use glam::Vec2;
 
 use super::Look;
+use super::glances::{NOTICE_LIGHTS, NOTICE_LINE};
 use crate::service::{self, Call, Turn};
 use crate::walker::{Flag, Ticket};
 use crate::{Activity, STEP};
-
-/// People take note of lights, and join a line, from this many metres.
-const NOTICE_LIGHTS: f32 = 3.0;
-const NOTICE_LINE: f32 = 7.0;
 
 /// The metres from one person in a line to the next.
 const LINE_SPACING: f32 = 0.6;

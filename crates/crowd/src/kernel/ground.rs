@@ -1,6 +1,6 @@
 //! What the ground does to a step: slopes and stairs slow it, and conveyances admit only some.
 
-use flaneur_nav::{Footing, Spot, Surface};
+use flaneur_nav::{Fixed, Footing, Spot, Surface};
 use glam::Vec2;
 
 use super::STEP;
@@ -9,17 +9,20 @@ use crate::walker::{Flag, Ticket};
 
 /// Steps are taken at these shares of the free speed, seen from above. For a usual walker that is
 /// 0.5 m/s up and 0.67 m/s down, in the middle of Fruin's ranges.
-const UP_STEPS: f32 = 0.37;
-const DOWN_STEPS: f32 = 0.5;
+pub(crate) const UP_STEPS: f32 = 0.37;
+pub(crate) const DOWN_STEPS: f32 = 0.5;
 
 /// A lesser grade on steps is not the flight's: the map gives it no heights.
-const LEAST_PITCH: f32 = 0.05;
+pub(crate) const LEAST_PITCH: f32 = 0.05;
 
 /// The share of the speed that each unit of grade takes off, uphill and downhill, and the most that
 /// a slope takes. A rise of 10% then costs 12%.
-const UPHILL: f32 = 1.2;
-const DOWNHILL: f32 = 0.3;
-const STEEPEST: f32 = 0.55;
+pub(crate) const UPHILL: f32 = 1.2;
+pub(crate) const DOWNHILL: f32 = 0.3;
+pub(crate) const STEEPEST: f32 = 0.55;
+
+/// A step that is barred is tried again so many radians to each side, and then twice that.
+pub(crate) const SLIDING_TURN: f32 = 0.7;
 
 /// The walker's speed on this ground when nobody is in the way.
 #[inline(always)]
@@ -40,11 +43,11 @@ fn belt_speed(spot: Spot, surface: &Surface) -> f32 {
     surface.conveyance_at(spot).and_then(|id| surface[id].belt_speed()).unwrap_or(0.0)
 }
 
-/// Moves the walker. The surface has the last word: a step that would cross a wall is not taken.
+/// Moves the walker to where `velocity` leads. The surface has the last word: a step that would
+/// cross a wall is not taken.
 #[inline(always)]
-pub(super) fn take_step(walker: &mut Walker, velocity: Vec2, surface: &Surface) {
-    let reached = surface.advance(walker.spot, walker.spot.at.moved(velocity * STEP));
-    (walker.spot, walker.velocity) = match reached {
+pub(super) fn take_step(walker: &mut Walker, velocity: Vec2, to: Fixed, surface: &Surface) {
+    (walker.spot, walker.velocity) = match surface.advance(walker.spot, to) {
         Some(spot) if surface.footing(spot) == surface.footing(walker.spot) => (spot, velocity),
         _ => careful_step(walker, velocity, surface),
     };
@@ -58,10 +61,9 @@ pub(super) fn take_step(walker: &mut Walker, velocity: Vec2, surface: &Surface) 
 /// of it that slides past.
 #[cold]
 fn careful_step(walker: &Walker, velocity: Vec2, surface: &Surface) -> (Spot, Vec2) {
-    /// In radians.
-    const TURNS: [f32; 5] = [0.0, 0.7, -0.7, 1.4, -1.4];
+    const TURNS: [f32; 5] = [0.0, 1.0, -1.0, 2.0, -2.0];
     let attempt = |turn: f32| {
-        let turn = Vec2::from_angle(turn);
+        let turn = Vec2::from_angle(turn * SLIDING_TURN);
         let velocity = turn.rotate(velocity) * turn.x;
         let spot = surface.advance(walker.spot, walker.spot.at.moved(velocity * STEP))?;
         may_step(walker, spot, surface).then_some((spot, velocity))

@@ -1,31 +1,39 @@
 //! The locomotion kernel: one step for every walker, from the state before it.
 //!
-//! It knows nothing of routes. Decisions give it an aim and a free speed for each walker, and it
-//! works out the rest in several passes over a small batch at a time, so that the processor overlaps
-//! the long chain of one walker with that of the next.
+//! It knows nothing of routes. Decisions give it an aim and a free speed for each walker. It works
+//! out the rest for groups of eight, one in each lane of a vector, and in several passes over a batch
+//! of groups, so that the processor overlaps the long chain of one group with that of the next.
 
-mod ground;
+pub(crate) mod ground;
+mod group;
+mod lanes;
 pub(crate) mod model;
 mod neighbours;
 #[cfg(test)]
 pub(crate) mod reference;
 mod sums;
+mod walls;
 
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch};
-use flaneur_nav::{NearWalls, Surface};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8};
+use flaneur_nav::Surface;
 
 use crate::Walker;
 use crate::rows::Rows;
-use model::Pressure;
-use neighbours::{Columns, Neighbours};
+use group::Group;
+use lanes::LANES;
+use neighbours::{Columns, Neighbours, Windows};
+use sums::Encounter;
+use walls::Walls;
 
 /// The length of a step, in seconds.
 pub const STEP: f32 = 0.1;
 
 /// Walkers in a batch. Their neighbours then fit the first-level cache even in a jam.
-const BATCH: usize = 32;
+const BATCH: usize = GROUPS * LANES;
+const GROUPS: usize = 4;
 
 /// The state that a step starts from.
 #[derive(Clone, Copy)]
@@ -43,6 +51,8 @@ pub(crate) struct Scene<'a> {
 pub(crate) struct Scratch {
     columns: Columns,
     neighbours: Neighbours,
+    walls: Walls,
+    encounters: [Vec<Encounter>; GROUPS],
 }
 
 /// Writes the next state of the walkers in `band`, a range of rows, to `next`.
@@ -64,38 +74,67 @@ fn step_with<S: Simd>(
     next: &mut [Walker],
     scratch: &mut Scratch,
 ) {
-    let Scratch { columns, neighbours } = scratch;
-    let own = scene.rows.span(band.clone());
-    columns.fill(scene.walkers, scene.rows.span(band.start.saturating_sub(1)..band.end + 1));
-    let mut windows = neighbours::Windows::default();
-    let mut pressures = [Pressure::default(); BATCH];
-    let mut walls = [NearWalls::default(); BATCH];
-    let mut courses = [glam::Vec2::ZERO; BATCH];
-    let mut allowed = [0.0; BATCH];
+    let own = &scene.walkers[scene.rows.span(band.clone())];
+    scratch.columns.fill(scene.walkers, scene.rows, band);
+    let mut windows = Windows::default();
+    for (number, (old, new)) in own.chunks(BATCH).zip(next.chunks_mut(BATCH)).enumerate() {
+        // The ground of the batch after next is asked for, and the walls that the next one's lists.
+        let mut later = own.chunks(BATCH).skip(number + 1);
+        later.next().into_iter().flatten().for_each(|it| scene.surface.preload_walls(it.spot));
+        later.next().into_iter().flatten().for_each(|it| scene.surface.preload(it.spot));
 
-    for (first, batch) in own.step_by(BATCH).zip(next.chunks_mut(BATCH)) {
-        batch.copy_from_slice(&scene.walkers[first..first + batch.len()]);
-        neighbours.clear();
-        for walker in batch.iter() {
-            windows.move_to(walker, scene.rows, columns);
-            neighbours.gather(simd, walker, &mut windows, columns);
-        }
-        for (n, walker) in batch.iter().enumerate() {
-            walls[n] = scene.surface.walls_near(walker.spot);
-            courses[n] = model::along_walls(walker, columns.course(first + n), &walls[n]);
-        }
-        for (n, walker) in batch.iter().enumerate() {
-            pressures[n] =
-                sums::pressure(simd, neighbours, n, courses[n], walker.free_speed, scene.side);
-        }
-        for (n, walker) in batch.iter_mut().enumerate() {
-            walker.heading = model::turn(walker, courses[n], pressures[n], &walls[n]);
-        }
-        for (n, walker) in batch.iter().enumerate() {
-            allowed[n] = sums::allowed_speed(simd, neighbours, n, courses[n], walker.heading);
-        }
-        for (n, walker) in batch.iter_mut().enumerate() {
-            model::stride(walker, courses[n], allowed[n], pressures[n], &walls[n], scene.surface);
+        scratch.neighbours.find(simd, old, &mut windows, &scratch.columns);
+        scratch.walls.find(old, scene.surface);
+        let padded;
+        let whole = match old.try_into() {
+            Ok(whole) => whole,
+            Err(_) => {
+                padded = std::array::from_fn(|n| old[n.min(old.len() - 1)]);
+                &padded
+            }
+        };
+        new.copy_from_slice(old);
+        step_batch(simd, scene, whole, new, scratch);
+    }
+}
+
+/// Moves the walkers in `new`, which are copies of the first ones in `old`.
+#[inline(always)]
+fn step_batch<S: Simd>(
+    simd: S,
+    Scene { surface, side, .. }: Scene,
+    old: &[Walker; BATCH],
+    new: &mut [Walker],
+    Scratch { columns, neighbours, walls, encounters }: &mut Scratch,
+) {
+    let (old, places) = (old.as_chunks().0, neighbours.own.as_chunks().0);
+    let mut groups =
+        [Group::new(simd, &old[0], columns.sights(simd, places[0]), (walls, 0)); GROUPS];
+    for (n, group) in groups.iter_mut().enumerate().skip(1) {
+        *group = Group::new(simd, &old[n], columns.sights(simd, places[n]), (walls, n));
+    }
+    for (n, group) in groups.iter_mut().enumerate() {
+        group.feel_neighbours(n, (neighbours, columns), side, &mut encounters[n]);
+    }
+    for (n, group) in groups.iter_mut().enumerate() {
+        group.turn((walls, n));
+    }
+    let mut top_speeds = [0.0; BATCH];
+    for (n, (walker, top_speed)) in new.iter_mut().zip(&mut top_speeds).enumerate() {
+        walker.heading = groups[n / LANES].heading.lane(n % LANES);
+        *top_speed = ground::top_speed(walker, surface);
+    }
+    let mut strides = [None; GROUPS];
+    for (n, group) in groups.iter().enumerate() {
+        let top_speed = f32x8::load_array_ref(simd, &top_speeds.as_chunks().0[n]);
+        let limits = [group.allowed_speed(&encounters[n]), top_speed];
+        strides[n] = Some(group.stride(&old[n], limits, (walls, n)));
+    }
+    for (number, (stride, walkers)) in
+        strides.iter().flatten().zip(new.chunks_mut(LANES)).enumerate()
+    {
+        for (lane, walker) in walkers.iter_mut().enumerate() {
+            stride.take(number * LANES + lane, walker, walls, surface);
         }
     }
 }

@@ -1,174 +1,170 @@
-//! Finds each walker's neighbours, a vector of candidates at a time, and packs them side by side.
+//! Finds each walker's neighbours, a vector of candidates at a time.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8, u32x8};
 use flaneur_nav::Fixed;
-use glam::Vec2;
 
-use super::model::{SENSING_RANGE, STOREY};
+use super::BATCH;
+use super::lanes::{LANES, Vectors, transposed};
 use crate::Walker;
 use crate::rows::{DEPTH, Rows, row_of};
 
-/// The lanes of the widest vector. Every column has this much room past its end, so that a whole
-/// vector can be read or written anywhere in it.
-const PADDING: usize = 16;
+/// What others can see of a walker: the bits of x and y, height and girth; velocity and course.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Sight([[f32; 4]; 2]);
 
-/// The vector that starts at `index`.
-#[inline(always)]
-pub(super) fn load<S: Simd, V: SimdBase<S>>(simd: S, column: &[V::Element], index: usize) -> V {
-    V::from_slice(simd, &column[index..index + V::LEN])
+/// Eight of those.
+#[derive(Clone, Copy)]
+pub(super) struct Sights<S: Simd> {
+    pub x: i32x8<S>,
+    pub y: i32x8<S>,
+    pub height: f32x8<S>,
+    pub girth: f32x8<S>,
+    pub velocity: Vectors<S>,
+    pub course: Vectors<S>,
 }
 
-/// The mask of the first `count` lanes.
-#[inline(always)]
-pub(super) fn first_lanes<S: Simd>(simd: S, count: usize) -> S::mask32s {
-    const LANES: [i32; PADDING] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-    load::<S, S::i32s>(simd, &LANES, 0).simd_lt(count as i32)
-}
-
-/// What others can see of the walkers of some rows, a column for each quantity.
+/// The walkers of a band and of the rows on both sides. Each row is followed by a vector of places
+/// that lie far to the east, so that a search never needs to know where a row ends.
 #[derive(Default)]
 pub(super) struct Columns {
-    /// The index, among all walkers, of the first one here.
-    first: usize,
+    /// The band's first row, and where each row begins from the one before that on.
+    first_row: usize,
+    starts: Vec<usize>,
     x: Vec<i32>,
     y: Vec<i32>,
-    height: Vec<f32>,
-    girth: Vec<f32>,
-    /// Velocity and course: x and y of each.
-    motion: [Vec<f32>; 4],
+    sights: Vec<Sight>,
 }
 
 impl Columns {
     #[inline(always)]
-    pub(super) fn fill(&mut self, walkers: &[Walker], span: Range<usize>) {
-        self.first = span.start;
-        let (walkers, padded) = (&walkers[span.clone()], span.len() + PADDING);
-        self.x.resize(padded, 0);
-        self.y.resize(padded, 0);
-        self.height.resize(padded, 0.0);
-        self.girth.resize(padded, 0.0);
-        self.motion.iter_mut().for_each(|column| column.resize(padded, 0.0));
-        let [velocity_x, velocity_y, course_x, course_y] = &mut self.motion;
-        for (n, walker) in walkers.iter().enumerate() {
-            (self.x[n], self.y[n], self.height[n]) =
-                (walker.spot.at.x, walker.spot.at.y, walker.height);
-            self.girth[n] = walker.girth();
-            (velocity_x[n], velocity_y[n]) = walker.velocity.into();
-            (course_x[n], course_y[n]) = walker.course().into();
+    pub(super) fn fill(&mut self, walkers: &[Walker], rows: &Rows, band: Range<usize>) {
+        let all = rows.span(band.start.saturating_sub(1)..band.end + 1).len();
+        let length = self.x.len().max(all + LANES * (band.len() + 2));
+        self.x.resize(length, 0);
+        self.y.resize(length, 0);
+        self.sights.resize(length, Sight::default());
+        self.first_row = band.start;
+        self.starts.clear();
+        let mut start = 0;
+        for end in band.start..band.end + 2 {
+            let row = &walkers[rows.span(end.saturating_sub(1)..end)];
+            self.starts.push(start);
+            let places = self.x[start..].iter_mut().zip(&mut self.y[start..]);
+            for (walker, ((x, y), sight)) in row.iter().zip(places.zip(&mut self.sights[start..])) {
+                Fixed { x: *x, y: *y } = walker.spot.at;
+                let (velocity, course) = (walker.velocity, walker.course());
+                let [x, y] = [*x, *y].map(|units| f32::from_bits(units as u32));
+                *sight = Sight([
+                    [x, y, walker.height, walker.girth()],
+                    [velocity.x, velocity.y, course.x, course.y],
+                ]);
+            }
+            start += row.len();
+            self.x[start..start + LANES].fill(i32::MAX);
+            start += LANES;
         }
     }
 
-    /// The course of the walker at `index` among all walkers.
     #[inline(always)]
-    pub(super) fn course(&self, index: usize) -> Vec2 {
-        Vec2::new(self.motion[2][index - self.first], self.motion[3][index - self.first])
+    pub(super) fn sights<S: Simd>(&self, simd: S, places: [u32; LANES]) -> Sights<S> {
+        let sights = places.map(|place| &self.sights[place as usize].0);
+        let [x, y, height, girth] = transposed(simd, sights.map(|sight| &sight[0]));
+        let [east, north, to_east, to_north] = transposed(simd, sights.map(|sight| &sight[1]));
+        Sights {
+            x: x.bitcast(),
+            y: y.bitcast(),
+            height,
+            girth,
+            velocity: Vectors { x: east, y: north },
+            course: Vectors { x: to_east, y: to_north },
+        }
     }
 }
 
-/// In each of three rows, the candidates who are not yet too far west. They slide east with the
+/// In each of three rows, the first candidate who is not too far west. They slide east with the
 /// walker whose turn it is.
 #[derive(Default)]
 pub(super) struct Windows {
     row: Option<usize>,
-    spans: [Range<usize>; 3],
+    starts: [usize; 3],
+    /// That walker's own place in the columns.
+    own: usize,
 }
 
-impl Windows {
-    #[inline(always)]
-    pub(super) fn move_to(&mut self, walker: &Walker, rows: &Rows, columns: &Columns) {
-        let row = row_of(walker.spot.at);
-        if self.row.replace(row) != Some(row) {
-            self.spans =
-                rows.around(row).map(|span| span.start - columns.first..span.end - columns.first);
-        }
-    }
-}
-
-/// The neighbours of a batch of walkers, one walker's after another's.
+/// Those within range of each walker of a batch, seen from above, as places in the columns.
 #[derive(Default)]
 pub(super) struct Neighbours {
-    /// Where each walker's neighbours end.
-    ends: Vec<usize>,
-    /// The offset to each, in metres.
-    pub x: Vec<f32>,
-    pub y: Vec<f32>,
-    /// The metres by which the two bodies together exceed two usual ones.
-    pub girth: Vec<f32>,
-    /// As in [`Columns`].
-    pub motion: [Vec<f32>; 4],
+    /// One walker's after another's.
+    places: Vec<u32>,
+    firsts: [u32; BATCH],
+    pub counts: [u32; BATCH],
+    /// The walkers' own places.
+    pub own: [u32; BATCH],
 }
 
 impl Neighbours {
+    /// Lists each walker's from south to north and west to east.
     #[inline(always)]
-    pub(super) fn clear(&mut self) {
-        self.ends.clear();
-        self.ends.push(0);
-    }
-
-    /// The neighbours of the batch's `n`th walker.
-    #[inline(always)]
-    pub(super) fn of(&self, n: usize) -> Range<usize> {
-        self.ends[n]..self.ends[n + 1]
-    }
-
-    /// Appends the neighbours of one more walker, from south to north and west to east.
-    #[inline(always)]
-    pub(super) fn gather<S: Simd>(
+    pub(super) fn find<S: Simd>(
         &mut self,
         simd: S,
-        walker: &Walker,
+        batch: &[Walker],
         windows: &mut Windows,
         columns: &Columns,
     ) {
-        let (at, lanes) = (walker.spot.at, S::f32s::LEN);
-        let mut end = self.ends.last().copied().unwrap_or(0);
-        for window in &mut windows.spans {
-            let mut index = window.start;
-            loop {
-                if end + 2 * PADDING > self.x.len() {
-                    self.grow();
-                }
-                let in_row = first_lanes(simd, window.end - index);
-                let east = load::<S, S::i32s>(simd, &columns.x, index) - at.x;
-                let north = load::<S, S::i32s>(simd, &columns.y, index) - at.y;
-                window.start += (east.simd_lt(-DEPTH) & in_row).to_bitmask().count_ones() as usize;
+        const REACH: f32 = DEPTH as f32;
+        let (all_x, all_y) = (&columns.x[..], &columns.y[..columns.x.len()]);
+        let lanes = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+        let (mut end, mut starts) = (0, windows.starts);
+        self.counts = [0; BATCH];
+        for (n, walker) in batch.iter().enumerate().take(BATCH) {
+            let (at, first) = (walker.spot.at, end);
+            windows.own += 1;
+            if windows.row.replace(row_of(at)) != Some(row_of(at)) {
+                starts.copy_from_slice(&columns.starts[row_of(at) - columns.first_row..][..3]);
+                windows.own = starts[1];
+            }
+            // There is room for everyone, and as much again for those who read past a list's end.
+            if self.places.len() < end + 2 * all_x.len() {
+                self.places.resize(2 * (end + all_x.len()), 0);
+            }
+            let places = &mut self.places[..];
+            for start in &mut starts {
+                let mut index = *start;
+                loop {
+                    let x = &all_x[index..index + LANES];
+                    let east = i32x8::from_slice(simd, x) - at.x;
+                    let north = i32x8::from_slice(simd, &all_y[index..index + LANES]) - at.y;
+                    *start += east.simd_lt(-DEPTH).to_bitmask().count_ones() as usize;
 
-                let metres = 1.0 / Fixed::PER_METRE as f32;
-                let (x, y) =
-                    (east.to_float::<S::f32s>() * metres, north.to_float::<S::f32s>() * metres);
-                let squared = x.mul_add(x, y * y);
-                let rise = load::<S, S::f32s>(simd, &columns.height, index) - walker.height;
-                let near = in_row
-                    & squared.simd_lt(SENSING_RANGE * SENSING_RANGE)
-                    & squared.simd_gt(0.0)
-                    & rise.abs().simd_lt(STOREY);
-                x.compress(near).store_slice(&mut self.x[end..end + lanes]);
-                y.compress(near).store_slice(&mut self.y[end..end + lanes]);
-                let girth = load::<S, S::f32s>(simd, &columns.girth, index) + walker.girth();
-                girth.compress(near).store_slice(&mut self.girth[end..end + lanes]);
-                for (packed, column) in self.motion.iter_mut().zip(&columns.motion) {
-                    load::<S, S::f32s>(simd, column, index)
-                        .compress(near)
-                        .store_slice(&mut packed[end..end + lanes]);
-                }
-                end += near.to_bitmask().count_ones() as usize;
-
-                index += lanes;
-                if index >= window.end || columns.x[index] - at.x > DEPTH {
-                    break;
+                    let offset: Vectors<S> = Vectors { x: east.to_float(), y: north.to_float() };
+                    let squared = offset.dot(offset);
+                    let near = squared.simd_lt(REACH * REACH) & squared.simd_gt(0.0);
+                    let found = (lanes + index as u32).compress(near);
+                    found.store_slice(&mut places[end..end + LANES]);
+                    end += near.to_bitmask().count_ones() as usize;
+                    if x[LANES - 1] - at.x > DEPTH {
+                        break;
+                    }
+                    index += LANES;
                 }
             }
+            (self.firsts[n], self.counts[n]) = (first as u32, (end - first) as u32);
+            self.own[n] = windows.own as u32;
         }
-        self.ends.push(end);
+        self.firsts[batch.len()..].fill(0);
+        self.own[batch.len()..].fill(0);
+        windows.starts = starts;
     }
 
-    #[cold]
-    fn grow(&mut self) {
-        let length = 2 * self.x.len() + 64 * PADDING;
-        for column in self.motion.iter_mut().chain([&mut self.x, &mut self.y, &mut self.girth]) {
-            column.resize(length, 0.0);
-        }
+    /// The lists of a group, all as long as the longest. What lies past a walker's count is someone
+    /// else's.
+    #[inline(always)]
+    pub(super) fn lists(&self, group: usize, longest: usize) -> [&[u32]; LANES] {
+        self.firsts.as_chunks().0[group].map(|first| &self.places[first as usize..][..longest])
     }
 }

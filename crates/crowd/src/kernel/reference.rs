@@ -1,11 +1,21 @@
 //! The step in plain scalar code, with every pair of walkers looked at. The tests hold the fast
 //! kernel to it.
 
+use flaneur_nav::{Surface, Wall};
 use glam::Vec2;
 
-use super::Scene;
 use super::model::*;
-use crate::Walker;
+use super::{STEP, Scene, ground};
+use crate::walker::Flag;
+use crate::{Activity, Walker};
+
+/// What a walker's neighbours add up to.
+#[derive(Clone, Copy)]
+struct Pressure {
+    swerve: f32,
+    overtake: f32,
+    push: Vec2,
+}
 
 /// The next state of one walker.
 pub(crate) fn step(scene: Scene, walker: &Walker) -> Walker {
@@ -22,7 +32,8 @@ pub(crate) fn step(scene: Scene, walker: &Walker) -> Walker {
     let push = -neighbours.iter().map(|other| contact(walker, course, other)).sum::<Vec2>();
     let urge: f32 =
         neighbours.iter().map(|other| overtake(walker, course, other, scene.side)).sum();
-    let pressure = Pressure { swerve, overtake: -urge * room_to_overtake(neighbours.len()), push };
+    let room = ((THRONG - neighbours.len() as f32) / (THRONG / 2.0)).clamp(0.0, 1.0);
+    let pressure = Pressure { swerve, overtake: -urge * room, push };
     let mut next = *walker;
     next.heading = turn(walker, course, pressure, &walls);
     let allowed =
@@ -91,4 +102,63 @@ fn speed_behind(walker: &Walker, course: Vec2, other: &Walker) -> f32 {
     in_line
         + ASIDE_RELIEF * (aside - girth(walker, other) - SHOULDERS).max(0.0)
         + ABREAST_RELIEF * (aside - ahead).max(0.0)
+}
+
+fn unit(vector: Vec2) -> Vec2 {
+    vector / vector.length().max(1e-6)
+}
+
+fn along_walls(walker: &Walker, mut direction: Vec2, walls: &[Wall]) -> Vec2 {
+    for wall in walls {
+        let allowed = (wall.distance - walker.clearance()).max(0.0) / WALL_APPROACH;
+        direction -= wall.normal * (direction.dot(wall.normal) + allowed).min(0.0);
+    }
+    unit(direction)
+}
+
+fn turn(walker: &Walker, course: Vec2, pressure: Pressure, walls: &[Wall]) -> Vec2 {
+    let swerve = pressure.swerve + pressure.overtake;
+    let swerved = unit(course + course.perp() * swerve.clamp(-WIDEST_SWERVE, WIDEST_SWERVE));
+    let mut wanted = along_walls(walker, swerved, walls);
+    if wanted.dot(walker.heading) < ABOUT_FACE {
+        wanted = walker.heading.perp() * 1f32.copysign(walker.heading.perp_dot(wanted));
+    }
+    unit(walker.heading.lerp(wanted, AGILITY))
+}
+
+fn activity(allow: f32, top_speed: f32, pressure: Pressure) -> Activity {
+    if top_speed == 0.0 || allow < HALTED * top_speed {
+        Activity::Wait
+    } else if pressure.overtake.abs() > pressure.swerve.abs().max(SLIGHT) {
+        Activity::Overtake
+    } else if allow < HINDERED * top_speed || pressure.push != Vec2::ZERO {
+        Activity::NearAdjustment
+    } else if pressure.swerve.abs() > SLIGHT {
+        Activity::FarAdjustment
+    } else {
+        Activity::FreeWalk
+    }
+}
+
+fn stride(
+    walker: &mut Walker,
+    course: Vec2,
+    allow: f32,
+    pressure: Pressure,
+    walls: &[Wall],
+    surface: &Surface,
+) {
+    let top_speed = ground::top_speed(walker, surface);
+    let allow = if walker.is(Flag::InFile) { allow * IN_FILE } else { allow };
+    let turning = TURNING_SPEED + TURNING_RELIEF * walker.heading.dot(course).max(0.0);
+    walker.pace =
+        allow.min(turning).max(CREEP).min(top_speed).min(walker.pace + ACCELERATION * STEP);
+    let mut velocity = walker.heading * walker.pace + pressure.push.clamp_length_max(HARDEST_PUSH);
+    for wall in walls.iter().chain(walls) {
+        let allowed = (wall.distance - walker.clearance()) / STEP;
+        velocity -= wall.normal * (velocity.dot(wall.normal) + allowed).min(0.0);
+    }
+    ground::take_step(walker, velocity, walker.spot.at.moved(velocity * STEP), surface);
+    walker.activity = activity(allow, top_speed, pressure);
+    walker.note_wedging(top_speed, walls.iter().copied());
 }

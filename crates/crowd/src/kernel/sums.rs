@@ -1,117 +1,122 @@
-//! The two sums over a walker's neighbours, a vector of neighbours at a time.
+//! The two sums over neighbours, for eight walkers at a time: first everyone's first neighbour,
+//! then their second, and so on.
 //!
 //! `reference.rs` states the same formulas plainly, and is the place to read them first.
 
 use fearless_simd::prelude::*;
-use glam::Vec2;
+use fearless_simd::{f32x8, u32x8};
+use flaneur_nav::Fixed;
 
+use super::group::Group;
+use super::lanes::{LANES, Vectors};
 use super::model::*;
-use super::neighbours::{Neighbours, first_lanes, load};
+use super::neighbours::{Columns, Neighbours};
 
-/// How the neighbours of the batch's `n`th walker turn and push them.
-#[inline(always)]
-pub(super) fn pressure<S: Simd>(
-    simd: S,
-    all: &Neighbours,
-    n: usize,
-    course: Vec2,
-    free_speed: f32,
-    side: f32,
-) -> Pressure {
-    let own = all.of(n);
-    if own.is_empty() {
-        return Pressure::default();
-    }
-    let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
-    let (mut turn, mut push_x, mut push_y) = (zero, zero, zero);
-    let (mut overtake, room) = (zero, room_to_overtake(own.len()));
-    for index in own.clone().step_by(S::f32s::LEN) {
-        let (x, y): (S::f32s, S::f32s) = (load(simd, &all.x, index), load(simd, &all.y, index));
-        let velocity_x: S::f32s = load(simd, &all.motion[0], index);
-        let velocity_y: S::f32s = load(simd, &all.motion[1], index);
-        let distance = x.mul_add(x, y * y).sqrt();
-        let inverse = one / distance;
-        let girth: S::f32s = load(simd, &all.girth, index);
-        let oncoming = oncoming(simd, all, index, course);
+/// What the first sum leaves to the second, of one neighbour of each walker.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub(super) struct Encounter {
+    /// Zero where there is no neighbour.
+    offset: [[f32; LANES]; 2],
+    /// The speed that they allow to someone straight behind.
+    in_line: [f32; LANES],
+    shoulders: [f32; LANES],
+}
 
-        // From here on, x is along the walker's course and y is to its left.
-        let (ahead, left) = (x.mul_add(course.x, y * course.y), y.mul_sub(course.x, x * course.y));
-        let closing_x = velocity_x.mul_add(-course.x, velocity_y.mul_add(-course.y, free_speed));
-        let closing_y = velocity_x.mul_sub(course.y, velocity_y * course.x);
-        let cosine = ahead * inverse;
+impl<S: Simd> Group<S> {
+    /// Works out how their neighbours turn and push them. They are group `number` of the batch.
+    #[inline(always)]
+    pub(super) fn feel_neighbours(
+        &mut self,
+        number: usize,
+        (neighbours, columns): (&Neighbours, &Columns),
+        side: f32,
+        encounters: &mut Vec<Encounter>,
+    ) {
+        let simd = self.simd;
+        let counts = u32x8::load_array_ref(simd, &neighbours.counts.as_chunks().0[number]);
+        let longest = counts.reduce_max() as usize;
+        let lists = neighbours.lists(number, longest);
+        encounters.resize(longest.max(encounters.len()), Encounter::default());
+        self.encounters = longest;
 
-        let crowding = distance.mul_add(-1.0 / SPREAD_RANGE, 1.0).max(zero);
-        let spread =
-            crowding * crowding * (left * inverse) * cosine.mul_add(SPREAD / 2.0, SPREAD / 2.0);
+        let (own, course) = (self.sights, self.course);
+        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+        let (mut turn, mut overtake, mut company) = (zero, zero, zero);
+        let mut push = Vectors::zero(simd);
+        for (k, encounter) in encounters[..longest].iter_mut().enumerate() {
+            let other = columns.sights(simd, lists.map(|list| list[k]));
+            let is_present =
+                counts.simd_gt(k as u32) & (other.height - own.height).abs().simd_lt(STOREY);
+            let presence = is_present.select(one, zero);
+            let metres = presence * (1.0 / Fixed::PER_METRE as f32);
+            let offset =
+                Vectors { x: (other.x - own.x).to_float(), y: (other.y - own.y).to_float() }
+                    * metres;
+            let distance = offset.length();
+            let inverse = one / distance.max(1e-6);
+            let girth = own.girth + other.girth;
+            let oncoming = other.course.dot(course).mul_add(-0.5, 0.5);
 
-        let closing_squared = closing_x.mul_add(closing_x, closing_y.mul_add(closing_y, IN_STEP));
-        let time =
-            (ahead.mul_add(closing_x, left * closing_y) / closing_squared).max(zero).min(FORESIGHT);
-        let (miss_x, miss_y) = (ahead - closing_x * time, left - closing_y * time);
-        let miss = miss_x.mul_add(miss_x, miss_y * miss_y).sqrt() - girth;
-        let threat = miss.mul_add(-DODGE / DODGE_MISS, DODGE).max(zero);
-        let dodge = (miss_y * (1.0 / DODGE_SIDE)).max(-1.0).min(one) * threat;
-        let attention = cosine.max(zero) * distance.mul_add(-1.0 / SENSING_RANGE, 1.0);
-        let total = (attention * oncoming).mul_add(oncoming.mul_add(SIDE * side, dodge), spread);
+            // From here on, x is along the walker's course and y is to its left.
+            let seen = Vectors { x: offset.dot(course), y: course.perp_dot(offset) };
+            let closing = Vectors {
+                x: self.free_speed - other.velocity.dot(course),
+                y: other.velocity.perp_dot(course),
+            };
+            let cosine = seen.x * inverse;
 
-        let overlap = (distance - girth).mul_add(-CONTACT, CONTACT * CONTACT_RANGE).max(zero);
-        let contact = overlap * cosine.mul_add(1.0 - CONTACT_EVEN, CONTACT_EVEN) * inverse;
+            let crowding = distance.mul_add(-1.0 / SPREAD_RANGE, 1.0).max(zero);
+            let spread = crowding
+                * crowding
+                * (seen.y * inverse)
+                * cosine.mul_add(SPREAD / 2.0, SPREAD / 2.0);
 
-        let present = first_lanes(simd, own.end - index);
-        if room > 0.0 {
-            let in_the_way = left.abs().mul_add(-1.0 / OVERTAKE_WIDTH, 1.0).max(zero);
-            let slower = (closing_x * (1.0 / OVERTAKE_GAIN)).max(zero).min(one);
-            let away = ((left - OVERTAKE_BIAS * side) * (1.0 / DODGE_SIDE)).max(-1.0).min(one);
+            let time =
+                (seen.dot(closing) / (closing.dot(closing) + IN_STEP)).max(zero).min(FORESIGHT);
+            let miss = seen - closing * time;
+            let threat = (miss.length() - girth).mul_add(-DODGE / DODGE_MISS, DODGE).max(zero);
+            let dodge = (miss.y * (1.0 / DODGE_SIDE)).max(-1.0).min(one) * threat;
+            let attention = cosine.max(zero) * distance.mul_add(-1.0 / SENSING_RANGE, 1.0);
+            turn += (attention * oncoming).mul_add(oncoming.mul_add(SIDE * side, dodge), spread);
+
+            let in_the_way = seen.y.abs().mul_add(-1.0 / OVERTAKE_WIDTH, 1.0).max(zero);
+            let slower = (closing.x * (1.0 / OVERTAKE_GAIN)).max(zero).min(one);
+            let away = ((seen.y - OVERTAKE_BIAS * side) * (1.0 / DODGE_SIDE)).max(-1.0).min(one);
             let alike = oncoming.mul_add(-1.5, 1.0).max(zero);
-            overtake += present.select(attention * alike * in_the_way * slower * away, zero);
+            overtake = (attention * alike).mul_add(in_the_way * slower * away, overtake);
+            company += presence;
+
+            let gap = distance - girth;
+            let overlap = gap.mul_add(-CONTACT, CONTACT * CONTACT_RANGE).max(zero);
+            push = push
+                - offset * (overlap * cosine.mul_add(1.0 - CONTACT_EVEN, CONTACT_EVEN) * inverse);
+
+            let following = gap.mul_add(1.0 / TIME_GAP, -STANDING_GAP / TIME_GAP);
+            *encounter = Encounter {
+                offset: [offset.x.to_array(), offset.y.to_array()],
+                in_line: following.max(oncoming * SHUFFLE).max(zero).to_array(),
+                shoulders: (girth + SHOULDERS).to_array(),
+            };
         }
-        turn += present.select(total, zero);
-        push_x += present.select(contact * x, zero);
-        push_y += present.select(contact * y, zero);
+        let room = company.mul_add(-2.0 / THRONG, 2.0).max(zero).min(one);
+        (self.swerve, self.overtake, self.push) = (-turn, overtake * room * -OVERTAKE, push);
     }
-    Pressure {
-        swerve: -turn.reduce_sum(),
-        overtake: if room > 0.0 { -OVERTAKE * room * overtake.reduce_sum() } else { 0.0 },
-        push: -Vec2::new(push_x.reduce_sum(), push_y.reduce_sum()),
-    }
-}
 
-/// The fastest that those ahead let the batch's `n`th walker go along `heading`.
-#[inline(always)]
-pub(super) fn allowed_speed<S: Simd>(
-    simd: S,
-    all: &Neighbours,
-    n: usize,
-    course: Vec2,
-    heading: Vec2,
-) -> f32 {
-    let own = all.of(n);
-    if own.is_empty() {
-        return f32::MAX;
+    /// The fastest that those ahead let them go along their headings.
+    #[inline(always)]
+    pub(super) fn allowed_speed(&self, encounters: &[Encounter]) -> f32x8<S> {
+        let simd = self.simd;
+        let mut least = f32x8::splat(simd, f32::MAX);
+        for Encounter { offset: [x, y], in_line, shoulders } in &encounters[..self.encounters] {
+            let offset = Vectors { x: (*x).simd_into(simd), y: (*y).simd_into(simd) };
+            let (ahead, aside) = (offset.dot(self.heading), offset.perp_dot(self.heading).abs());
+            let relief = (aside - f32x8::load_array_ref(simd, shoulders))
+                .max(0.0)
+                .mul_add(ASIDE_RELIEF, (aside - ahead).max(0.0) * ABREAST_RELIEF);
+            let limit = f32x8::load_array_ref(simd, in_line) + relief;
+            least = ahead.simd_gt(0.0).select(least.min(limit), least);
+        }
+        least
     }
-    let zero = S::f32s::splat(simd, 0.0);
-    let mut least = S::f32s::splat(simd, f32::MAX);
-    for index in own.clone().step_by(S::f32s::LEN) {
-        let (x, y): (S::f32s, S::f32s) = (load(simd, &all.x, index), load(simd, &all.y, index));
-        let (ahead, aside) =
-            (x.mul_add(heading.x, y * heading.y), y.mul_sub(heading.x, x * heading.y).abs());
-        let girth: S::f32s = load(simd, &all.girth, index);
-        let gap = x.mul_add(x, y * y).sqrt() - girth;
-        let following = gap.mul_add(1.0 / TIME_GAP, -STANDING_GAP / TIME_GAP);
-        let in_line = following.max(oncoming(simd, all, index, course) * SHUFFLE).max(zero);
-        let relief = (aside - girth - SHOULDERS)
-            .max(zero)
-            .mul_add(ASIDE_RELIEF, (aside - ahead).max(zero) * ABREAST_RELIEF);
-        let hinders = first_lanes(simd, own.end - index) & ahead.simd_gt(zero);
-        least = hinders.select(least.min(in_line + relief), least);
-    }
-    least.reduce_min()
-}
-
-/// From 0 for a neighbour on the same course to 1 for one on the opposite course.
-#[inline(always)]
-fn oncoming<S: Simd>(simd: S, all: &Neighbours, index: usize, course: Vec2) -> S::f32s {
-    let (x, y): (S::f32s, S::f32s) =
-        (load(simd, &all.motion[2], index), load(simd, &all.motion[3], index));
-    x.mul_add(-0.5 * course.x, y.mul_add(-0.5 * course.y, 0.5))
 }

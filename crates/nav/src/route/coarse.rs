@@ -3,14 +3,16 @@
 //! The cost from every gate to a few landmarks bounds the cost between any two gates from below.
 //! The bounds hold when costs rise, so closing a street needs no new preprocessing.
 
+use std::cell::RefCell;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::conditions::Outlook;
-use super::gates::Gates;
-use super::search::Frontier;
+use super::gates::{Entrance, Gates, Member};
+use super::search::{Frontier, Scratch};
 use crate::temperament::Costs;
-use crate::{Spot, Surface};
+use crate::{Fixed, Footing, Spot, Surface};
 
 const LANDMARKS: usize = 16;
 
@@ -44,9 +46,9 @@ impl Landmarks {
     }
 
     /// The costs from the landmarks to a spot, given those from it to the gates of its patch.
-    fn at(&self, gates: &[u32], onward: &[f32]) -> [u16; LANDMARKS] {
+    fn at(&self, gates: &[Member], onward: &[f32]) -> [u16; LANDMARKS] {
         let mut nearest = [u16::MAX; LANDMARKS];
-        for (&gate, cost) in gates.iter().zip(onward) {
+        for (&Member { gate, .. }, cost) in gates.iter().zip(onward) {
             for (best, known) in nearest.iter_mut().zip(self.0[gate as usize]) {
                 *best = known.saturating_add((cost / COST_STEP) as u16).min(*best);
             }
@@ -66,7 +68,7 @@ fn outermost(surface: &Surface, gates: &Gates) -> Vec<u32> {
     }
     let main =
         sizes.into_iter().max_by_key(|&(island, size)| (size, island)).map(|(island, _)| island);
-    let centre = crate::Fixed::default().toward(surface.extent(), 0.5);
+    let centre = Fixed::default().toward(surface.extent(), 0.5);
     let mut best = [None; LANDMARKS];
     for (number, gate) in
         gates.gates.iter().enumerate().filter(|(_, gate)| Some(island(gate)) == main)
@@ -83,41 +85,54 @@ fn outermost(surface: &Surface, gates: &Gates) -> Vec<u32> {
 
 /// Dijkstra's search from one gate to all.
 fn costs_from(gates: &Gates, seed: u32, costs: Costs) -> Vec<u16> {
-    let mut best = vec![(f32::INFINITY, u32::MAX); gates.gates.len()];
+    let mut best = vec![f32::INFINITY; gates.gates.len()];
+    let sides = gates.gates[seed as usize].sides;
+    let mut offers = Vec::with_capacity(2 * best.len());
+    offers.extend(sides.map(|(patch, place)| gates.of(patch)[place as usize]));
     let mut frontier = Frontier::default();
-    best[seed as usize].0 = 0.0;
-    frontier.push(0.0, seed);
-    while let Some((cost, gate)) = frontier.pop() {
-        let (known, came_through) = best[gate as usize];
-        if cost > known {
+    best[seed as usize] = 0.0;
+    (0..2).for_each(|offer| frontier.push(0.0, offer));
+    while let Some((cost, offer)) = frontier.pop() {
+        let Member { gate, beyond } = offers[offer as usize];
+        if cost > best[gate as usize] {
             continue;
         }
-        for side in
-            gates.gates[gate as usize].sides.into_iter().filter(|side| side.0 != came_through)
-        {
-            let rate = costs.of(gates.patches[side.0 as usize].footing);
-            for (&other, length) in gates.of(side.0).iter().zip(gates.lengths_from(side)) {
-                let total = cost + length * rate;
-                if total < best[other as usize].0 {
-                    best[other as usize] = (total, side.0);
-                    frontier.push(total, other);
+        let (members, lengths) = gates.beyond(beyond);
+        for (other, length) in members.iter().zip(lengths) {
+            let total = cost + length * costs.of(beyond.footing);
+            if total < best[other.gate as usize] {
+                best[other.gate as usize] = total;
+                if other.beyond.gates > 1 {
+                    frontier.push(total, offers.len() as u32);
+                    offers.push(*other);
                 }
             }
         }
     }
-    best.into_iter().map(|(cost, _)| (cost / COST_STEP) as u16).collect()
+    best.into_iter().map(|cost| (cost / COST_STEP) as u16).collect()
 }
 
 /// A gate that the search has reached.
 #[derive(Clone, Copy)]
 struct Visit {
     gate: u32,
+    /// Negative once the gate is settled.
     cost: f32,
     estimate: f32,
-    /// The patch crossed to get here.
+    /// The patch crossed to get here, and the one that lies beyond.
     through: u32,
+    beyond: Entrance,
     before: Option<u32>,
-    settled: bool,
+}
+
+struct Search<'a> {
+    scratch: &'a mut Scratch<Visit>,
+    gates: &'a Gates,
+    outlook: Outlook<'a>,
+    /// With the costs from them to the goal.
+    landmarks: Option<(&'a Landmarks, [u16; LANDMARKS])>,
+    goal: Fixed,
+    last: u32,
 }
 
 /// The gates on the way between two spots, each with the patch that leads to it.
@@ -128,81 +143,111 @@ pub(super) fn search(
     outlook: Outlook,
     [from, to]: [Spot; 2],
 ) -> Option<Vec<(u32, u32)>> {
-    const ARRIVED: u32 = u32::MAX;
+    thread_local!(static SCRATCH: RefCell<Scratch<Visit>> = RefCell::default());
     let (first, last) = (gates.patch_at(from), gates.patch_at(to));
     if first == last {
         return Some(Vec::new());
     }
-    let rate = |patch: u32| {
-        let patch = &gates.patches[patch as usize];
-        outlook.rate(patch.triangle, patch.footing)
-    };
+    let rate = |patch: u32| rate(gates, outlook, patch, gates.patches[patch as usize].footing);
     let mut last_stretch = gates.reach(surface, to);
     last_stretch.iter_mut().for_each(|length| *length *= rate(last));
-    let guide = landmarks.map(|landmarks| (landmarks, landmarks.at(gates.of(last), &last_stretch)));
-    let estimate = |gate: u32| match &guide {
-        Some((landmarks, goal)) => HASTE * landmarks.bound(gate, goal),
-        None => gates.gates[gate as usize].at.distance(to.at),
-    };
+    let landmarks = landmarks.map(|it| (it, it.at(gates.of(last), &last_stretch)));
+    SCRATCH.with_borrow_mut(|scratch| {
+        scratch.clear();
+        let mut search = Search { scratch, gates, outlook, landmarks, goal: to.at, last };
+        search.cross(
+            (first, rate(first)),
+            (gates.of(first), &gates.reach(surface, from)),
+            0.0,
+            None,
+        );
+        search.run(&last_stretch)
+    })
+}
 
-    let mut visits: Vec<Visit> = Vec::with_capacity(1024);
-    let mut numbers = FxHashMap::with_capacity_and_hasher(1024, Default::default());
-    let mut frontier = Frontier::with_capacity(1024);
-    let mut cross = |visits: &mut Vec<Visit>,
-                     frontier: &mut Frontier,
-                     patch,
-                     lengths: &[f32],
-                     before: Option<u32>| {
-        let reached = |visit: u32| visits[visit as usize].cost + outlook.wait_in(patch);
-        let (so_far, rate) = (before.map_or(0.0, reached), rate(patch));
-        for (&gate, length) in gates.of(patch).iter().zip(lengths) {
+#[inline]
+fn rate(gates: &Gates, outlook: Outlook, patch: u32, footing: Footing) -> f32 {
+    match outlook.navigation.conditions.has_closures() {
+        true => outlook.rate(gates.patches[patch as usize].triangle, footing),
+        false => outlook.costs.of(footing),
+    }
+}
+
+impl Search<'_> {
+    /// Offers each gate of a patch, given what a metre there is worth and the metres to it.
+    #[inline]
+    fn cross(
+        &mut self,
+        (patch, rate): (u32, f32),
+        (members, lengths): (&[Member], &[f32]),
+        so_far: f32,
+        before: Option<u32>,
+    ) {
+        let Self { gates, outlook, landmarks, goal, last, .. } = *self;
+        let Scratch { visits, numbers, frontier } = self.scratch;
+        if let Some((landmarks, _)) = landmarks {
+            members.iter().for_each(|it| crate::preload(&landmarks.0[it.gate as usize]));
+        }
+        for (&Member { gate, beyond }, length) in members.iter().zip(lengths) {
+            if beyond.gates == 1 && beyond.patch != last {
+                continue;
+            }
             let Some(toll) = outlook.toll_at(gates, gate, patch) else { continue };
-            let number = *numbers.entry(gate).or_insert_with(|| {
+            let (number, cost) = (numbers.of(gate), so_far + length * rate + toll);
+            if number as usize == visits.len() {
+                let estimate = match &landmarks {
+                    Some((landmarks, costs)) => HASTE * landmarks.bound(gate, costs),
+                    None => gates.gates[gate as usize].at.distance(goal),
+                };
                 visits.push(Visit {
                     gate,
                     cost: f32::INFINITY,
-                    estimate: estimate(gate),
+                    estimate,
                     through: patch,
+                    beyond,
                     before,
-                    settled: false,
                 });
-                visits.len() as u32 - 1
-            });
-            let (visit, cost) = (&mut visits[number as usize], so_far + length * rate + toll);
-            if cost < visit.cost && !visit.settled {
-                (visit.cost, visit.through, visit.before) = (cost, patch, before);
+                gates.preload(beyond);
+            }
+            let visit = &mut visits[number as usize];
+            if cost < visit.cost {
+                *visit = Visit { cost, through: patch, beyond, before, ..*visit };
                 frontier.push(cost + visit.estimate, number);
             }
         }
-    };
-    cross(&mut visits, &mut frontier, first, &gates.reach(surface, from), None);
-
-    let mut best: (f32, Option<u32>) = (f32::INFINITY, None);
-    loop {
-        let (_, number) = frontier.pop()?;
-        if number == ARRIVED {
-            break;
-        }
-        let visit = visits[number as usize];
-        if std::mem::replace(&mut visits[number as usize].settled, true) {
-            continue;
-        }
-        for side in gates.gates[visit.gate as usize]
-            .sides
-            .into_iter()
-            .filter(|side| side.0 != visit.through)
-        {
-            if side.0 == last && visit.cost + last_stretch[side.1 as usize] < best.0 {
-                best = (visit.cost + last_stretch[side.1 as usize], Some(number));
-                frontier.push(best.0, ARRIVED);
-            }
-            cross(&mut visits, &mut frontier, side.0, gates.lengths_from(side), Some(number));
-        }
     }
-    let backward = std::iter::successors(best.1, |&number| visits[number as usize].before);
-    let mut way: Vec<_> = backward
-        .map(|number| (visits[number as usize].gate, visits[number as usize].through))
-        .collect();
-    way.reverse();
-    Some(way)
+
+    fn run(&mut self, last_stretch: &[f32]) -> Option<Vec<(u32, u32)>> {
+        const ARRIVED: u32 = u32::MAX;
+        let mut best: (f32, Option<u32>) = (f32::INFINITY, None);
+        loop {
+            let (_, number) = self.scratch.frontier.pop()?;
+            if number == ARRIVED {
+                break;
+            }
+            let visit = self.scratch.visits[number as usize];
+            if visit.cost < 0.0 {
+                continue;
+            }
+            self.scratch.visits[number as usize].cost = -1.0;
+            let (patch, onward) = (visit.beyond.patch, self.gates.beyond(visit.beyond));
+            if patch == self.last
+                && let Some(place) = onward.0.iter().position(|it| it.gate == visit.gate)
+                && visit.cost + last_stretch[place] < best.0
+            {
+                best = (visit.cost + last_stretch[place], Some(number));
+                self.scratch.frontier.push(best.0, ARRIVED);
+            }
+            let so_far = visit.cost + self.outlook.wait_in(patch);
+            let rate = rate(self.gates, self.outlook, patch, visit.beyond.footing);
+            self.cross((patch, rate), onward, so_far, Some(number));
+        }
+        let visits = &self.scratch.visits;
+        let backward = std::iter::successors(best.1, |&number| visits[number as usize].before);
+        let mut way: Vec<_> = backward
+            .map(|number| (visits[number as usize].gate, visits[number as usize].through))
+            .collect();
+        way.reverse();
+        Some(way)
+    }
 }

@@ -1,10 +1,10 @@
 //! Search over triangles, for one leg of a route: A*, crossing each portal where the way on to the
 //! goal would.
 
-use rustc_hash::FxHashMap;
+use std::cell::RefCell;
 
 use super::conditions::Outlook;
-use super::search::{Frontier, squeeze};
+use super::search::{Scratch, squeeze};
 use crate::surface::Portal;
 
 use crate::{Fixed, Spot, Surface, TriangleId};
@@ -28,10 +28,22 @@ struct Visit {
 pub(super) fn search(
     surface: &Surface,
     outlook: Outlook,
+    ends: [Spot; 2],
+    patience: usize,
+) -> Option<Vec<Portal>> {
+    thread_local!(static SCRATCH: RefCell<Scratch<Visit>> = RefCell::default());
+    SCRATCH.with_borrow_mut(|scratch| explore(scratch, surface, outlook, ends, patience))
+}
+
+fn explore(
+    scratch: &mut Scratch<Visit>,
+    surface: &Surface,
+    outlook: Outlook,
     [from, to]: [Spot; 2],
     patience: usize,
 ) -> Option<Vec<Portal>> {
-    let mut visits = Vec::with_capacity(128);
+    scratch.clear();
+    let Scratch { visits, numbers, frontier } = scratch;
     visits.push(Visit {
         triangle: from.triangle,
         at: from.at,
@@ -39,9 +51,7 @@ pub(super) fn search(
         promise: 0.0,
         before: None,
     });
-    let mut numbers = FxHashMap::with_capacity_and_hasher(128, Default::default());
-    numbers.insert(from.triangle, 0);
-    let mut frontier = Frontier::with_capacity(64);
+    numbers.of(from.triangle.0);
     frontier.push(0.0, 0);
 
     let last = loop {
@@ -56,20 +66,22 @@ pub(super) fn search(
         visits[number as usize].promise = -1.0;
         let triangle = surface.triangle(visit.triangle);
         let rate = outlook.rate(visit.triangle, triangle.footing);
+        let is_jammed = outlook.may_wait_in(visit.triangle);
         let came_from = visit.before.map(|(_, portal)| portal);
         for edge in 0..3 {
             let Some(beyond) = triangle.beyond(edge).filter(|&beyond| Some(beyond) != came_from)
             else {
                 continue;
             };
+            crate::preload(surface.triangle(beyond.triangle()));
             let portal = Portal::new(visit.triangle, edge);
             let Some(toll) = outlook.toll(portal, beyond.triangle()) else { continue };
             let [a, b] = triangle.ends(edge);
             let at = crossing(visit.at, [a, b], to.at, rate);
             let pinch =
                 if triangle.is_too_narrow(edge) { TOO_NARROW } else { squeeze(a.distance(b)) };
-            let cost =
-                visit.cost + visit.at.distance(at) * rate + toll + pinch + outlook.wait(portal);
+            let wait = if is_jammed { outlook.wait(portal) } else { 0.0 };
+            let cost = visit.cost + visit.at.distance(at) * rate + toll + pinch + wait;
             let onward = if beyond.triangle() == to.triangle {
                 outlook.costs.of(surface.footing(to))
             } else {
@@ -83,7 +95,7 @@ pub(super) fn search(
                 promise,
                 before: Some((number, portal)),
             };
-            let known = *numbers.entry(offer.triangle).or_insert(visits.len() as u32);
+            let known = numbers.of(offer.triangle.0);
             match visits.get_mut(known as usize) {
                 None => visits.push(offer),
                 Some(old) if promise < old.promise => *old = offer,

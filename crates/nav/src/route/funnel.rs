@@ -15,19 +15,23 @@ use crate::{Fixed, Footing, Spot, Surface, TriangleId};
 pub const WALL_CLEARANCE: f32 = 0.13;
 
 /// People spread over at most this many metres beside a corner, and over this share of the room.
-const WIDEST_SPREAD: f32 = 3.0;
-const SPREAD: f32 = 0.9;
+pub(super) const WIDEST_SPREAD: f32 = 3.0;
+pub(super) const SPREAD_SHARE: f32 = 0.9;
 
 /// A crowd sweeps round a corner that has more room than this many metres beside it, over one and a
 /// half times the excess. Less room is an opening, to be filled from edge to edge.
-const UNSWEPT: f32 = 7.0;
+pub(super) const UNSWEPT: f32 = 7.0;
 const SWEEP: f32 = 1.5;
 
 /// Whoever sweeps round a corner aims to keep this share of their distance from its walls.
 const KEPT: f32 = 0.8;
 
 /// The sine of the sharpest turn away from a corner, so that there is always progress past it.
-const SHARPEST_TURN: f32 = 0.9;
+pub(super) const SHARPEST_TURN: f32 = 0.9;
+
+/// People walk in single file where it is narrower than this for longer than that, in metres.
+pub(super) const SINGLE_FILE_WIDTH: f32 = 0.75;
+pub(super) const SINGLE_FILE_LENGTH: f32 = 5.0;
 
 /// The triangles that lead to a spot, as the portals between them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -69,15 +73,26 @@ impl Corridor {
     }
 
     /// The portals after the `passed` ones.
+    #[inline]
     pub(super) fn ahead(&self, passed: u16) -> &[Portal] {
         self.portals.get(usize::from(passed)..).unwrap_or_default()
     }
 
-    /// Reads the portal after the `passed` ones, which brings it into the processor's cache. Doing
-    /// this for many corridors in a row lets the waits for memory overlap.
-    #[inline]
-    pub fn preload(&self, passed: u16) {
-        std::hint::black_box(self.portals.get(passed as usize).copied());
+    /// Asks for what someone at `spot` will read to find their way to be brought into the cache.
+    /// Each of the `round`s, 0 and 1, asks for what the one before has shown the place of; doing one
+    /// for many corridors in a row lets the waits for memory overlap.
+    #[inline(always)]
+    pub fn preload(&self, round: u8, surface: &Surface, spot: Spot, passed: u16) {
+        /// Most looks go through no more portals than this.
+        const AHEAD: usize = 6;
+        let ahead = self.ahead(passed);
+        if round == 0 {
+            surface.lanes.preload_place(spot);
+            ahead.first().into_iter().chain(ahead.get(AHEAD)).for_each(crate::preload);
+        } else {
+            surface.lanes.preload_segment(spot);
+            ahead.iter().take(AHEAD).for_each(|it| crate::preload(surface.triangle(it.triangle())));
+        }
     }
 
     /// Which way someone at `spot` goes to reach `target`, at or near the corridor's end.
@@ -106,30 +121,28 @@ impl Corridor {
     /// Whether the next few metres from `at` are too narrow for two abreast. A door is not so long.
     #[inline]
     pub fn is_single_file(&self, surface: &Surface, at: Fixed, passed: u16) -> bool {
-        /// In metres.
-        const NARROW: f32 = 0.75;
-        const LONG: f32 = 5.0;
         let is_narrow = |portal: &&Portal| {
             let triangle = surface.triangle(portal.triangle());
-            triangle.room(portal.edge()).max(triangle.room(next(portal.edge()))) < NARROW
+            triangle.room(portal.edge()).max(triangle.room(next(portal.edge()))) < SINGLE_FILE_WIDTH
         };
         let mut ends =
             self.ahead(passed).iter().take_while(is_narrow).flat_map(|&it| surface.ends(it));
-        ends.any(|end| at.distance(end) > LONG)
+        ends.any(|end| at.distance(end) > SINGLE_FILE_LENGTH)
     }
 
     /// How many portals lie before `triangle`, if it is in the corridor near `passed`.
-    fn place_of(&self, triangle: TriangleId, passed: usize) -> Option<usize> {
+    #[inline]
+    pub(super) fn place_of(&self, triangle: TriangleId, passed: usize) -> Option<usize> {
         /// A crowd pushes nobody back through more portals than this between two looks.
         const BEHIND: usize = 8;
         if triangle == self.end.triangle {
             return Some(self.portals.len());
         }
-        let first = passed.saturating_sub(BEHIND);
-        self.portals[first..]
-            .iter()
-            .position(|portal| portal.triangle() == triangle)
-            .map(|n| first + n)
+        let (behind, ahead) = self.portals.split_at(passed.min(self.portals.len()));
+        let is_it = |portal: &Portal| portal.triangle() == triangle;
+        let lately = behind.iter().enumerate().rev().take(BEHIND);
+        let in_front = ahead.iter().position(is_it).map(|n| behind.len() + n);
+        in_front.or_else(|| lately.into_iter().find(|(_, it)| is_it(it)).map(|(place, _)| place))
     }
 
     /// The portals from `start` back into the corridor, last first, and the place that they lead to.
@@ -258,7 +271,7 @@ fn funnel(
             let room = triangle.room(corner).min(gap.sqrt());
             in_the_open &= room >= WIDEST_SPREAD;
             let shared = (room.min(WIDEST_SPREAD) - 2.0 * WALL_CLEARANCE).max(0.0);
-            let berth = WALL_CLEARANCE + SPREAD * shares[side] * shared;
+            let berth = WALL_CLEARANCE + SPREAD_SHARE * shares[side] * shared;
             let mut sine = (berth / distance).min(SHARPEST_TURN);
             if manner.is_crowded && room > UNSWEPT {
                 let kept = surface.distance_to_walls_at(portal.triangle(), corner, at);

@@ -5,6 +5,7 @@
 //! one portal stands for their whole border: a gate. Each patch holds the distances between its
 //! gates, so a temperament only scales them and needs no graph of its own.
 
+use flaneur_city::RegionId;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
@@ -21,6 +22,8 @@ pub(super) struct Gate {
     pub sides: [(u32, u32); 2],
     /// As the first side sees it.
     pub portal: Portal,
+    /// Its middle on each side, with the free region there.
+    middles: [(Spot, Option<RegionId>); 2],
 }
 
 pub(super) struct Patch {
@@ -32,12 +35,30 @@ pub(super) struct Patch {
     first_length: u32,
 }
 
+/// A gate of a patch, with all that a search needs in order to go on beyond it.
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub gate: u32,
+    pub beyond: Entrance,
+}
+
+/// A patch, as entered by one of its gates.
+#[derive(Clone, Copy)]
+pub(super) struct Entrance {
+    pub patch: u32,
+    pub footing: Footing,
+    /// How many gates the patch has; the first of them, and of the metres to them from this one.
+    pub gates: u32,
+    first_gate: u32,
+    first_length: u32,
+}
+
 pub(super) struct Gates {
     pub gates: Vec<Gate>,
     pub patches: Vec<Patch>,
     patch_of: Vec<u32>,
     /// The gates of each patch, one patch after another.
-    members: Vec<u32>,
+    members: Vec<Member>,
     /// For each patch, a square table of the metres between its gates.
     lengths: Vec<f32>,
 }
@@ -79,7 +100,9 @@ impl Gates {
                 patches[patch as usize].gates += 1;
                 (patch, patches[patch as usize].gates - 1)
             });
-            gates.push(Gate { at: middle(surface, portal), sides, portal });
+            let middles = [portal, surface.twin(portal).unwrap_or(portal)]
+                .map(|side| (surface.spot_on(side, 0.5), surface.free_region(side.triangle())));
+            gates.push(Gate { at: middle(surface, portal), sides, portal, middles });
         }
         let (mut first_gate, mut first_length) = (0, 0);
         for patch in &mut patches {
@@ -87,12 +110,18 @@ impl Gates {
             first_gate += patch.gates;
             first_length += patch.gates * patch.gates;
         }
-        let mut members = vec![0; first_gate as usize];
-        for (number, gate) in gates.iter().enumerate() {
-            for (patch, place) in gate.sides {
-                members[(patches[patch as usize].first_gate + place) as usize] = number as u32;
+        let mut members = vec![None; first_gate as usize];
+        for (gate, &Gate { sides: [one, other], .. }) in (0..).zip(&gates) {
+            for [(near, place), (patch, far_place)] in [[one, other], [other, one]] {
+                let Patch { footing, gates, first_gate, first_length, .. } =
+                    patches[patch as usize];
+                let first_length = first_length + far_place * gates;
+                let beyond = Entrance { patch, footing, gates, first_gate, first_length };
+                members[(patches[near as usize].first_gate + place) as usize] =
+                    Some(Member { gate, beyond });
             }
         }
+        let members = members.into_iter().flatten().collect();
 
         let mut graph = Self { gates, patches, patch_of, members, lengths: Vec::new() };
         let rows = (0..count as u32).into_par_iter().flat_map_iter(|patch| {
@@ -100,7 +129,7 @@ impl Gates {
             graph
                 .of(patch)
                 .iter()
-                .flat_map(move |&gate| graph.reach(surface, graph.spot_in(surface, gate, patch)))
+                .flat_map(move |it| graph.reach(surface, graph.both_sides(it.gate, patch)[0].0))
         });
         graph.lengths = rows.collect();
         graph
@@ -112,16 +141,25 @@ impl Gates {
 
     /// The gates of a patch.
     #[inline]
-    pub(super) fn of(&self, patch: u32) -> &[u32] {
+    pub(super) fn of(&self, patch: u32) -> &[Member] {
         let patch = &self.patches[patch as usize];
         &self.members[patch.first_gate as usize..][..patch.gates as usize]
     }
 
-    /// The metres from one of a patch's gates to each of them.
+    /// The gates of a patch, and the metres to each from the one that it is entered by.
     #[inline]
-    pub(super) fn lengths_from(&self, (patch, place): (u32, u32)) -> &[f32] {
-        let patch = &self.patches[patch as usize];
-        &self.lengths[(patch.first_length + place * patch.gates) as usize..][..patch.gates as usize]
+    pub(super) fn beyond(&self, entrance: Entrance) -> (&[Member], &[f32]) {
+        let count = entrance.gates as usize;
+        let lengths = &self.lengths[entrance.first_length as usize..][..count];
+        (&self.members[entrance.first_gate as usize..][..count], lengths)
+    }
+
+    /// Asks for those to be brought into the cache.
+    #[inline]
+    pub(super) fn preload(&self, entrance: Entrance) {
+        let (members, lengths) = self.beyond(entrance);
+        members.first().into_iter().chain(members.last()).for_each(crate::preload);
+        lengths.first().into_iter().for_each(crate::preload);
     }
 
     /// A gate's portal, as `patch` sees it.
@@ -130,16 +168,12 @@ impl Gates {
         surface.twin(gate.portal).filter(|_| gate.sides[0].0 != patch).unwrap_or(gate.portal)
     }
 
-    /// The middle of a gate, on the side of `patch`.
-    fn spot_in(&self, surface: &Surface, gate: u32, patch: u32) -> Spot {
-        surface.spot_on(self.portal_from(surface, gate, patch), 0.5)
-    }
-
-    /// The middle of a gate: on the side of `patch`, then on the other.
-    pub(super) fn both_sides(&self, surface: &Surface, gate: u32, patch: u32) -> [Spot; 2] {
-        let [(one, _), (other, _)] = self.gates[gate as usize].sides;
-        [patch, if patch == one { other } else { one }]
-            .map(|side| self.spot_in(surface, gate, side))
+    /// The middle of a gate and the free region there: on the side of `patch`, then on the other.
+    #[inline]
+    pub(super) fn both_sides(&self, gate: u32, patch: u32) -> [(Spot, Option<RegionId>); 2] {
+        let Gate { sides, middles, .. } = &self.gates[gate as usize];
+        let near = usize::from(sides[0].0 != patch);
+        [middles[near], middles[1 - near]]
     }
 
     /// The metres from a spot to each gate of its patch, without leaving the patch.
@@ -177,8 +211,8 @@ impl Gates {
                 }
             }
         }
-        let to_gate = |&gate: &u32| {
-            let inside = self.portal_from(surface, gate, patch).triangle();
+        let to_gate = |&Member { gate, .. }: &Member| {
+            let inside = self.both_sides(gate, patch)[0].0.triangle;
             let gate = &self.gates[gate as usize];
             let [a, b] = surface.ends(gate.portal);
             let entry = entered.iter().find(|entry| entry.triangle == inside);

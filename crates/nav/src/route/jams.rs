@@ -28,6 +28,19 @@ pub struct Jams {
     queues: FxHashMap<Portal, u32>,
     triangles: FxHashMap<TriangleId, u32>,
     patches: FxHashMap<u32, u32>,
+    /// A bit for each triangle that has a count or a queue, and for each such patch.
+    marks: [Vec<u64>; 2],
+}
+
+fn mark(bits: &mut Vec<u64>, number: u32) {
+    let word = number as usize / 64;
+    bits.resize(bits.len().max(word + 1), 0);
+    bits[word] |= 1 << (number % 64);
+}
+
+#[inline]
+fn is_marked(bits: &[u64], number: u32) -> bool {
+    bits.get(number as usize / 64).is_some_and(|word| word >> (number % 64) & 1 == 1)
 }
 
 impl Jams {
@@ -54,6 +67,10 @@ impl Navigation {
         jams.queues.retain(|_, people| *people >= SHORTEST_QUEUE);
         jams.triangles.retain(|_, people| *people >= SHORTEST_QUEUE);
         jams.patches.retain(|_, people| *people >= SMALLEST_JAM);
+        let [triangles, patches] = &mut jams.marks;
+        let queued = jams.queues.keys().map(|portal| portal.triangle());
+        queued.chain(jams.triangles.keys().copied()).for_each(|id| mark(triangles, id.0));
+        jams.patches.keys().for_each(|&patch| mark(patches, patch));
         jams
     }
 
@@ -110,6 +127,12 @@ fn flow_through(surface: &Surface, portal: Portal) -> f32 {
 }
 
 impl Outlook<'_> {
+    /// Whether [`wait`](Self::wait) can be more than zero for a portal of this triangle.
+    #[inline]
+    pub(super) fn may_wait_in(&self, triangle: TriangleId) -> bool {
+        is_marked(&self.navigation.jams.marks[0], triangle.0)
+    }
+
     /// The metres that the wait before a portal is worth.
     #[inline]
     pub(super) fn wait(&self, portal: Portal) -> f32 {
@@ -142,10 +165,8 @@ impl Outlook<'_> {
     pub(super) fn wait_in(&self, patch: u32) -> f32 {
         const EACH: f32 = 3.0;
         const MOST: f32 = 900.0;
-        self.navigation
-            .jams
-            .patches
-            .get(&patch)
-            .map_or(0.0, |&people| (EACH * people as f32).min(MOST))
+        let Jams { patches, marks, .. } = &self.navigation.jams;
+        let people = is_marked(&marks[1], patch).then(|| patches.get(&patch)).flatten();
+        people.map_or(0.0, |&people| (EACH * people as f32).min(MOST))
     }
 }

@@ -5,8 +5,9 @@
 //! 2. A search over triangles finds the [`Corridor`] to the next stage, when it is needed.
 //! 3. Inside a square, park or floor the visibility graph straightens that corridor, and the Voronoi
 //!    skeleton gives the stages of a stroll.
-//! 4. A funnel through the corridor gives the direction of the moment.
+//! 4. The skeleton of a lane, or else a funnel through the corridor, gives the direction of the moment.
 
+mod along;
 mod coarse;
 mod conditions;
 mod fine;
@@ -14,6 +15,7 @@ mod free;
 mod funnel;
 mod gates;
 mod jams;
+mod packed;
 mod path;
 mod relocation;
 mod search;
@@ -34,6 +36,7 @@ use conditions::{Conditions, Outlook};
 pub use funnel::{Bearing, Corridor, Manner, WALL_CLEARANCE};
 use gates::Gates;
 pub use jams::{Bottleneck, Jams};
+pub(crate) use packed::declare_constants;
 pub use path::Path;
 pub use relocation::Relocation;
 pub use thresholds::Threshold;
@@ -196,7 +199,7 @@ impl Navigation {
             return None;
         }
         let region = |spot: Spot| self.surface.free_region(spot.triangle);
-        let mut way = vec![from];
+        let mut way = vec![(from, region(from))];
         if region(from).is_none() || region(from) != region(to) {
             let (gates, costs) = (self.gates(), temperament.costs());
             let usable = self.landmarks.iter().filter(|(prepared, _)| prepared.bounds(&costs));
@@ -209,21 +212,17 @@ impl Navigation {
                 self.outlook(temperament, from),
                 [from, to],
             )?;
-            way.extend(
-                passed
-                    .into_iter()
-                    .flat_map(|(gate, patch)| gates.both_sides(&self.surface, gate, patch)),
-            );
+            way.extend(passed.into_iter().flat_map(|(gate, patch)| gates.both_sides(gate, patch)));
         }
-        way.push(to);
+        way.push((to, region(to)));
 
         let mut stages = Vec::new();
         let (mut previous, mut since_stage) = (from, 0.0);
-        for stretch in way.chunk_by(|a, b| region(*a).is_some() && region(*a) == region(*b)) {
-            let (first, last) = (stretch[0], stretch[stretch.len() - 1]);
+        for stretch in way.chunk_by(|a, b| a.1.is_some() && a.1 == b.1) {
+            let ((first, free), (last, _)) = (stretch[0], stretch[stretch.len() - 1]);
             since_stage += previous.at.distance(first.at) + first.at.distance(last.at);
             previous = last;
-            if let Some(free) = region(first) {
+            if let Some(free) = free {
                 // Gates in open space lie anywhere, so one leg spans it all.
                 if temperament.strolls {
                     stages.extend(

@@ -1,4 +1,4 @@
-//! The queue that both scales of route search use.
+//! The queue and the working memory that both scales of route search use.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -37,4 +37,87 @@ pub(super) fn squeeze(width: f32) -> f32 {
     const DETOUR_PER_METRE_TOO_TIGHT: f32 = 100.0;
     (COMFORTABLE - width).max(0.0) * DETOUR_PER_METRE_MISSING
         + (TIGHT - width).clamp(0.0, 0.2) * DETOUR_PER_METRE_TOO_TIGHT
+}
+
+/// Numbers from zero for the things that one search meets, in the order that it meets them.
+///
+/// It is a small open hash table, which stays in the cache where an array over all things would not,
+/// and is emptied by counting on.
+#[derive(Default)]
+pub(super) struct Numbering {
+    /// A thing and its running number; those below `first` belong to earlier searches.
+    slots: Vec<[u32; 2]>,
+    first: u32,
+    next: u32,
+}
+
+impl Numbering {
+    const USUAL_SLOTS: usize = 4096;
+
+    pub(super) fn clear(&mut self) {
+        if self.slots.len() != Self::USUAL_SLOTS || self.next > u32::MAX / 2 {
+            (self.slots, self.next) = (vec![[0; 2]; Self::USUAL_SLOTS], 1);
+        }
+        self.first = self.next;
+    }
+
+    /// The number of a thing, which for a new one is how many came before it.
+    #[inline(always)]
+    pub(super) fn of(&mut self, thing: u32) -> u32 {
+        let slot = self.slot(thing);
+        if self.slots[slot][1] >= self.first {
+            return self.slots[slot][1] - self.first;
+        }
+        let number = self.next - self.first;
+        (self.slots[slot], self.next) = ([thing, self.next], self.next + 1);
+        if 2 * number as usize > self.slots.len() {
+            self.grow();
+        }
+        number
+    }
+
+    /// Things are hashed in runs of eight, since those that are met together have numbers close by.
+    #[inline(always)]
+    fn slot(&self, thing: u32) -> usize {
+        const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+        let mask = self.slots.len() - 1;
+        let run = (u64::from(thing >> 3).wrapping_mul(GOLDEN) >> 32) as usize;
+        let mut slot = (run + thing as usize % 8) & mask;
+        while self.slots[slot][1] >= self.first && self.slots[slot][0] != thing {
+            slot = (slot + 9) & mask;
+        }
+        slot
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let larger = vec![[0; 2]; 4 * self.slots.len()];
+        for entry in std::mem::replace(&mut self.slots, larger) {
+            if entry[1] >= self.first {
+                let slot = self.slot(entry[0]);
+                self.slots[slot] = entry;
+            }
+        }
+    }
+}
+
+/// The working memory of a search, which each thread keeps.
+pub(super) struct Scratch<Visit> {
+    pub visits: Vec<Visit>,
+    pub numbers: Numbering,
+    pub frontier: Frontier,
+}
+
+impl<Visit> Default for Scratch<Visit> {
+    fn default() -> Self {
+        Self { visits: Vec::new(), numbers: Numbering::default(), frontier: Frontier::default() }
+    }
+}
+
+impl<Visit> Scratch<Visit> {
+    pub(super) fn clear(&mut self) {
+        self.visits.clear();
+        self.numbers.clear();
+        self.frontier.0.clear();
+    }
 }

@@ -9,7 +9,7 @@ use crate::Fixed;
 /// The walkable part of a polygon, on one level.
 #[derive(Clone, Debug)]
 pub struct Area {
-    outline: Vec<[Fixed; 2]>,
+    pub(crate) outline: Vec<[Fixed; 2]>,
     pieces: Vec<Piece>,
 }
 

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use spade::handles::FixedVertexHandle;
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
+use super::lanes::Lanes;
 use super::sheets::{self, Outline};
 use super::{Obstacle, Portal, Sheet, Surface, Triangle, TriangleId, bounds, next};
 use crate::{Closable, Error, Fixed};
@@ -40,6 +41,7 @@ impl Surface {
             walls: Vec::new(),
             islands: Vec::new(),
             sheets: Vec::new(),
+            lanes: Lanes::default(),
             conveyances: Vec::new(),
             sheet_bounds: RTree::new(),
         };
@@ -47,6 +49,7 @@ impl Surface {
         surface.connect(city, closables, &mut outlines)?;
         surface.obstruct(obstacles, &mut outlines);
         surface.stitch(city, &outlines);
+        surface.lanes = Lanes::new(city, &surface, &outlines);
         surface.list_walls();
         surface.measure_room();
         surface.close_gaps(2.0 * radius);

@@ -138,7 +138,7 @@ impl Surface {
                 control: Some(Control::Conveyance(id)),
                 ..Sheet::default()
             };
-            outlines.push(Outline { sheet, footing, edges: close_ring(ring) });
+            outlines.push(Outline { sheet, footing, edges: close_ring(ring), lanes: Vec::new() });
         }
         Ok(())
     }

@@ -8,9 +8,9 @@ use super::{Portal, Spot, Surface, Triangle, TriangleId, next};
 use crate::Fixed;
 
 /// [`Triangle::room`] counts in fine steps up to a width, and in coarse ones beyond; in metres.
-const FINE_STEP: f32 = 0.0125;
-const FINE_STEPS: u8 = 240;
-const COARSE_STEP: f32 = 1.0;
+pub(super) const FINE_STEP: f32 = 0.0125;
+pub(super) const FINE_STEPS: u8 = 240;
+pub(super) const COARSE_STEP: f32 = 1.0;
 
 fn room_in_steps(metres: f32) -> u8 {
     let beyond = metres - f32::from(FINE_STEPS) * FINE_STEP;

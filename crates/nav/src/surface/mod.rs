@@ -8,7 +8,9 @@ mod area;
 mod build;
 mod connectors;
 mod gaps;
+mod lanes;
 mod obstacles;
+mod packed;
 mod sheets;
 mod trace;
 mod triangle;
@@ -23,10 +25,11 @@ use serde::{Deserialize, Serialize};
 use crate::{Fixed, Footing};
 pub use area::Area;
 pub use connectors::{Control, Conveyance, ConveyanceId};
+pub(crate) use lanes::Aim;
 pub use obstacles::Obstacle;
 pub use triangle::TriangleId;
 pub(crate) use triangle::{Portal, Triangle, next};
-pub use walls::{NearWalls, Wall};
+pub use walls::{NearWalls, Wall, WallBatch};
 
 /// A place on a [`Surface`]. The triangle tells a bridge from the road under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +52,13 @@ pub(crate) struct Sheet {
     pub closables: Vec<usize>,
 }
 
+impl Sheet {
+    /// Whether nothing ever stops anyone from stepping onto it.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.control.is_none() && self.closables.is_empty()
+    }
+}
+
 /// The ground that people can walk on, as triangles.
 #[derive(Debug)]
 pub struct Surface {
@@ -61,6 +71,7 @@ pub struct Surface {
     /// For each triangle, a number shared by all that a body can reach from it.
     islands: Vec<u32>,
     sheets: Vec<Sheet>,
+    pub(crate) lanes: lanes::Lanes,
     conveyances: Vec<Conveyance>,
     sheet_bounds: RTree<GeomWithData<Rectangle<[f64; 2]>, u32>>,
 }

@@ -66,7 +66,12 @@ impl Surface {
                     return None;
                 }
                 let (edges, cutting) = cut(outline, near.iter().map(|&heap| (heap, &heaps[heap])));
-                let cut = Outline { edges, sheet: outline.sheet.clone(), footing: outline.footing };
+                let cut = Outline {
+                    edges,
+                    sheet: outline.sheet.clone(),
+                    lanes: outline.lanes.clone(),
+                    ..*outline
+                };
                 (!cutting.is_empty()).then(|| (sheet, is_sound(&cut).then_some(cut).ok_or(cutting)))
             };
             let cuts: Vec<_> = outlines.par_iter().enumerate().filter_map(cut_sheet).collect();

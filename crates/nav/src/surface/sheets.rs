@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use flaneur_city::{City, Owner, Passage, Region, RegionId, RegionKind, Walk};
+use flaneur_city::{City, LaneId, Owner, Passage, Region, RegionId, RegionKind, Walk};
 use flaneur_plan::{CrossingKind, Element};
 use glam::DVec2;
 use rayon::prelude::*;
@@ -37,6 +37,8 @@ pub(super) struct Outline {
     pub sheet: Sheet,
     pub footing: Footing,
     pub edges: Vec<Edge>,
+    /// The sidewalks and footways that it has a part of.
+    pub lanes: Vec<LaneId>,
 }
 
 /// A piece of outline, with the sheet on its left. A fence inside a sheet is one each way.
@@ -116,6 +118,13 @@ pub(super) fn outline(city: &City, surface: &Surface, closables: &[Closable]) ->
         regions.iter().for_each(|region| sheet_of[region.index()] = Some(number));
     }
     let outline = |(likeness, regions): (Likeness, Vec<RegionId>)| {
+        let lane = |&region: &RegionId| match city[region].owner {
+            Owner::Lane(lane) if likeness.footing == Footing::Pavement => Some(lane),
+            _ => None,
+        };
+        let mut lanes: Vec<_> = regions.iter().filter_map(lane).collect();
+        lanes.sort_unstable();
+        lanes.dedup();
         let edges = regions
             .into_iter()
             .flat_map(|region| edges(city, surface, region, &sheet_of))
@@ -125,6 +134,7 @@ pub(super) fn outline(city: &City, surface: &Surface, closables: &[Closable]) ->
             sheet: Sheet { triangles: 0..0, level, free, control, closables },
             footing,
             edges,
+            lanes,
         }
     };
     sheets.into_par_iter().map(outline).collect()

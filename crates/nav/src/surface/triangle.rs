@@ -8,11 +8,11 @@ use crate::{Fixed, Footing};
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
 )]
-pub struct TriangleId(pub(crate) u32);
+pub struct TriangleId(pub u32);
 
 /// An edge of a triangle, seen from inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Portal(u32);
+pub(crate) struct Portal(pub(crate) u32);
 
 impl Portal {
     /// What lies beyond a wall.

@@ -6,6 +6,11 @@ use rayon::prelude::*;
 use super::{Spot, Surface, Triangle, TriangleId};
 use crate::Fixed;
 
+/// A wall's back is told from its face with this much slack, in square metres.
+pub(super) const EDGE_ON: f32 = -1e-3;
+/// A line that tries a wall goes this many metres into it, which is well past rounding.
+pub(super) const OVERSHOOT: f32 = 0.01;
+
 /// Four walls, in metres from the first corner of the triangle that lists them. The walkable side
 /// is on the left.
 #[derive(Clone, Debug)]
@@ -29,6 +34,55 @@ impl WallPack {
         }
         pack
     }
+
+    pub(super) fn packed(&self) -> [crate::Quad; 4] {
+        let parts = [self.x, self.y, self.along_x, self.along_y];
+        std::array::from_fn(|lane| parts.map(|part| part[lane].to_bits()))
+    }
+
+    /// The offsets to `at` from the nearest point of each wall, and a bit for each that it feels.
+    #[inline(always)]
+    fn reach(&self, at: Vec2) -> ([Vec4; 2], u32) {
+        let Self { along_x, along_y, .. } = *self;
+        let (x, y) = (at.x - self.x, at.y - self.y);
+        let share = (x * along_x + y * along_y) / (along_x * along_x + along_y * along_y);
+        let share = share.clamp(Vec4::ZERO, Vec4::ONE);
+        let (away_x, away_y) = (x - along_x * share, y - along_y * share);
+        let is_near =
+            (away_x * away_x + away_y * away_y).cmplt(Vec4::splat(NearWalls::REACH.powi(2)));
+        let is_facing = (along_x * y - along_y * x).cmpge(Vec4::splat(EDGE_ON));
+        ([away_x, away_y], (is_near & is_facing).bitmask())
+    }
+
+    #[inline(always)]
+    fn wall(&self, [x, y]: [Vec4; 2], lane: usize) -> Wall {
+        let away = Vec2::new(x.as_ref()[lane], y.as_ref()[lane]);
+        let distance = away.length();
+        let normal = if distance > 1e-3 {
+            away / distance
+        } else {
+            Vec2::new(-self.along_y[lane], self.along_x[lane]).normalize_or_zero()
+        };
+        Wall { normal, distance }
+    }
+}
+
+impl Triangle {
+    #[inline(always)]
+    fn packs(&self) -> std::ops::Range<usize> {
+        let first = self.first_wall_pack as usize;
+        first..first + usize::from(self.wall_packs)
+    }
+}
+
+/// The working memory of [`Surface::walls_near_each`].
+#[derive(Default)]
+pub struct WallBatch {
+    /// Each with its offset from its triangle's first corner.
+    spots: Vec<(Spot, Vec2)>,
+    /// The place of a spot, and one of its packs.
+    packs: Vec<[u32; 2]>,
+    hits: [[Vec4; 2]; 16],
 }
 
 /// A wall, as someone near it feels it.
@@ -41,16 +95,27 @@ pub struct Wall {
     pub distance: f32,
 }
 
+impl Wall {
+    /// From its two fields.
+    #[inline]
+    pub fn new(normal: Vec2, distance: f32) -> Self {
+        Self { normal, distance }
+    }
+}
+
 /// The nearest few walls within [`NearWalls::REACH`]; reads as a slice.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NearWalls {
-    walls: [Wall; 4],
+    walls: [Wall; Self::MOST],
     count: usize,
 }
 
 impl NearWalls {
     /// Walls farther than this many metres do not steer anyone.
     pub const REACH: f32 = 0.6;
+
+    /// Of more walls than this, only the nearest count.
+    pub const MOST: usize = 4;
 
     #[inline]
     fn offer(&mut self, wall: Wall) {
@@ -77,47 +142,99 @@ impl std::ops::Deref for NearWalls {
 
 impl Surface {
     /// The walls close to a spot.
-    #[inline(always)]
     pub fn walls_near(&self, spot: Spot) -> NearWalls {
-        /// A wall's back is told from its face with this much slack, in square metres.
-        const EDGE_ON: f32 = -1e-3;
         let triangle = self.triangle(spot.triangle);
-        let at = triangle.corners[0].to(spot.at);
-        let first = triangle.first_wall_pack as usize;
         let mut near = NearWalls::default();
-        for pack in &self.walls[first..first + usize::from(triangle.wall_packs)] {
-            let (x, y) = (at.x - pack.x, at.y - pack.y);
-            let length_squared = pack.along_x * pack.along_x + pack.along_y * pack.along_y;
-            let share = ((x * pack.along_x + y * pack.along_y) / length_squared)
-                .clamp(Vec4::ZERO, Vec4::ONE);
-            let (away_x, away_y) = (x - pack.along_x * share, y - pack.along_y * share);
-            let squared = away_x * away_x + away_y * away_y;
-            let facing = (pack.along_x * y - pack.along_y * x).cmpge(Vec4::splat(EDGE_ON));
-            let mut lanes =
-                (squared.cmplt(Vec4::splat(NearWalls::REACH.powi(2))) & facing).bitmask();
-            while lanes != 0 {
-                let lane = lanes.trailing_zeros() as usize & 3;
-                lanes &= lanes - 1;
-                let distance = squared[lane].sqrt();
-                let normal = if distance > 1e-3 {
-                    Vec2::new(away_x[lane], away_y[lane]) / distance
-                } else {
-                    Vec2::new(-pack.along_y[lane], pack.along_x[lane]).normalize_or_zero()
-                };
-                if !triangle.near_joint || self.stops(spot, -normal * distance) {
-                    near.offer(Wall { normal, distance });
+        for pack in &self.walls[triangle.packs()] {
+            let (away, lanes) = pack.reach(triangle.corners[0].to(spot.at));
+            for lane in (0..4).filter(|lane| lanes >> lane & 1 == 1) {
+                let wall = pack.wall(away, lane);
+                if self.is_felt(spot, wall) {
+                    near.offer(wall);
                 }
             }
         }
         near
     }
 
+    /// Tells `visit` of all walls within [`NearWalls::REACH`] of some spots, each with its spot's
+    /// place. This is quicker than [`walls_near`](Self::walls_near) for each: its loops are few and
+    /// long, so the processor seldom has to guess where one ends.
+    #[inline(always)]
+    pub fn walls_near_each(
+        &self,
+        spots: impl Iterator<Item = Spot>,
+        WallBatch { spots: known, packs, hits }: &mut WallBatch,
+        mut visit: impl FnMut(usize, Wall),
+    ) {
+        /// So many of a spot's packs are listed whether it has them or not.
+        const AT_ONCE: usize = 4;
+        known.clear();
+        let mut count = 0;
+        for (place, spot) in (0..).zip(spots) {
+            let triangle = self.triangle(spot.triangle);
+            known.push((spot, triangle.corners[0].to(spot.at)));
+            let own = triangle.packs();
+            if packs.len() < count + own.len() + AT_ONCE {
+                packs.resize(2 * (count + own.len() + AT_ONCE), [0; 2]);
+            }
+            let mut done = 0;
+            loop {
+                let some = std::array::from_fn::<_, AT_ONCE, _>(|k| {
+                    [place, (own.start + done + k) as u32]
+                });
+                packs[count + done..][..AT_ONCE].copy_from_slice(&some);
+                done += AT_ONCE;
+                if done >= own.len() {
+                    break;
+                }
+            }
+            count += own.len();
+        }
+        // Sixteen packs make one word of the walls that are near.
+        for some in packs[..count].chunks(hits.len()) {
+            let mut near = 0_u64;
+            for (n, (&[place, pack], away)) in some.iter().zip(&mut *hits).enumerate() {
+                let lanes;
+                (*away, lanes) = self.walls[pack as usize].reach(known[place as usize].1);
+                near |= u64::from(lanes) << (4 * n);
+            }
+            while near != 0 {
+                let bit = near.trailing_zeros() as usize;
+                near &= near - 1;
+                let [place, pack] = some[bit / 4].map(|it| it as usize);
+                let wall = self.walls[pack].wall(hits[bit / 4], bit % 4);
+                if self.is_felt(known[place].0, wall) {
+                    visit(place, wall);
+                }
+            }
+        }
+    }
+
+    /// Asks for the ground at a spot to be brought into the processor's cache.
+    #[inline(always)]
+    pub fn preload(&self, spot: Spot) {
+        crate::preload(self.triangle(spot.triangle));
+    }
+
+    /// Likewise for the walls near it, some time after [`preload`](Self::preload).
+    #[inline(always)]
+    pub fn preload_walls(&self, spot: Spot) {
+        let packs = self.triangle(spot.triangle).packs();
+        for pack in [packs.start, packs.start + usize::from(packs.len() > 1)] {
+            self.walls.get(pack).into_iter().for_each(crate::preload);
+        }
+    }
+
+    #[inline(always)]
+    fn is_felt(&self, spot: Spot, wall: Wall) -> bool {
+        !self.triangle(spot.triangle).near_joint || self.stops(spot, -wall.normal * wall.distance)
+    }
+
     /// Whether going `offset` from `spot` really ends at a wall. Near a joint between two levels, a
     /// wall that looks close from above may be overhead or underfoot.
     #[cold]
     pub(super) fn stops(&self, spot: Spot, offset: Vec2) -> bool {
-        /// In metres: well past rounding.
-        const OVERSHOOT: f32 = 0.01;
         self.advance(spot, spot.at.moved(offset + offset.normalize_or_zero() * OVERSHOOT)).is_none()
     }
 

@@ -8,7 +8,7 @@ mod wandering;
 use std::sync::Arc;
 
 use flaneur_city::City;
-use flaneur_crowd::Crowd;
+use flaneur_crowd::{Backend, Crowd};
 use flaneur_heightmap::{Wanderers, Wandering};
 use flaneur_nav::{Navigation, Obstacle};
 
@@ -54,6 +54,8 @@ pub struct Options {
     pub wanderers: usize,
     /// How they do so. Its `seed` is not read.
     pub wandering: Wandering,
+    /// What steps the people who have routes.
+    pub backend: Backend,
 }
 
 impl Options {
@@ -125,7 +127,7 @@ impl Simulation {
         let rates = &scenario.rates;
         Ok(Self {
             options: options.clone(),
-            crowd,
+            crowd: crowd.on(&options.backend),
             demand,
             events,
             lights: Lights::new(&city),

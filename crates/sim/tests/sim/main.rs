@@ -2,11 +2,14 @@
 #![cfg(test)]
 
 mod behaviour;
+#[cfg(feature = "gpu")]
+mod device;
 mod files;
 mod runs;
 mod scenarios;
 mod stations;
 mod succession;
+mod traffic;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -12,6 +12,9 @@ use crate::kernel::{self, Scratch, reference};
 use crate::rows::row_of;
 use crate::{STEP, Trip, Walker};
 
+#[cfg(feature = "gpu")]
+mod device;
+
 const SIDE: f64 = 20.0;
 
 fn pillars() -> [Polygon; 3] {

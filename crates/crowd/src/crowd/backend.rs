@@ -1,0 +1,53 @@
+//! Hands the locomotion of a step to a graphics device, if the crowd has one.
+
+use super::{Arrival, Crowd};
+use crate::{Backend, Walker};
+
+#[cfg(feature = "gpu")]
+pub(super) type Device = Option<crate::device::Device>;
+#[cfg(not(feature = "gpu"))]
+pub(super) type Device = ();
+
+#[cfg(feature = "gpu")]
+impl Crowd {
+    /// What steps them.
+    pub fn on(mut self, backend: &Backend) -> Self {
+        self.device = backend.adapter.clone().map(crate::device::Device::new);
+        self
+    }
+
+    /// Says whether it did.
+    pub(super) fn move_on_device(&mut self, next: &mut [Walker]) -> bool {
+        let Some(mut device) = self.device.take() else { return false };
+        let has_moved = device.step(&self.state.walkers, &self.state.journeys, self.world(), next);
+        self.device = has_moved.then_some(device);
+        has_moved
+    }
+
+    pub(super) fn clear_from_device(&mut self, arrivals: &[Arrival]) {
+        if let Some(device) = &mut self.device {
+            device.vacated.extend(arrivals.iter().map(|it| it.walker.slot));
+        }
+    }
+
+    pub(super) fn clear_device(&mut self) {
+        self.device.iter_mut().for_each(crate::device::Device::forget);
+    }
+}
+
+#[cfg(not(feature = "gpu"))]
+impl Crowd {
+    /// What steps them.
+    pub fn on(self, _: &Backend) -> Self {
+        self
+    }
+
+    pub(super) fn move_on_device(&mut self, _: &mut [Walker]) -> bool {
+        let () = self.device;
+        false
+    }
+
+    pub(super) fn clear_from_device(&mut self, _: &[Arrival]) {}
+
+    pub(super) fn clear_device(&mut self) {}
+}

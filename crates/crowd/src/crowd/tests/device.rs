@@ -1,0 +1,61 @@
+//! The graphics device against the processor.
+
+use flaneur_gpu::Gpu;
+use glam::DVec2;
+
+use super::{milling, positions, run};
+use crate::device::Adapter;
+use crate::{Backend, Crowd};
+
+fn backend(page_bytes: u64) -> Backend {
+    Backend { adapter: Some(Adapter::new(Gpu::open().unwrap(), page_bytes).into()) }
+}
+
+fn by_id(crowd: &Crowd) -> Vec<crate::Walker> {
+    let mut walkers = crowd.walkers().to_vec();
+    walkers.sort_by_key(|walker| walker.id);
+    walkers
+}
+
+#[test]
+fn one_step_on_the_device_is_the_processors_to_a_millimetre() {
+    let backend = backend(u64::MAX);
+    for (count, steps) in [(60, 30), (900, 7), (900, 40)] {
+        let [mut on_cpu, mut on_gpu] = [(); 2].map(|()| milling(DVec2::splat(20_000.0), count));
+        [&mut on_cpu, &mut on_gpu].into_iter().for_each(|crowd| run(crowd, steps));
+        let mut on_gpu = on_gpu.on(&backend);
+        [&mut on_cpu, &mut on_gpu].into_iter().for_each(|crowd| run(crowd, 1));
+        assert_eq!((backend.fault(), on_gpu.len()), (None, on_cpu.len()));
+        for (a, b) in by_id(&on_cpu).iter().zip(&by_id(&on_gpu)) {
+            let agree = a.spot.at.distance(b.spot.at) < 1e-3
+                && a.velocity.distance(b.velocity) < 2e-3
+                && a.course().distance(b.course()) < 1e-2
+                && a.next_look.abs_diff(b.next_look) <= 1;
+            assert!(agree, "{a:?} is not {b:?}");
+        }
+    }
+}
+
+#[test]
+fn buffers_in_pieces_give_the_same_bits_as_whole_ones() {
+    let [whole, in_pieces] = [u64::MAX, 200_000].map(|page_bytes| {
+        let backend = backend(page_bytes);
+        let mut crowd = milling(DVec2::ZERO, 1200).on(&backend);
+        run(&mut crowd, 30);
+        assert_eq!(backend.fault(), None);
+        positions(&crowd, DVec2::ZERO)
+    });
+    assert_eq!(whole, in_pieces);
+}
+
+#[test]
+fn a_crowd_that_needs_more_buffers_than_there_are_goes_on_and_says_so() {
+    let backend = backend(1024);
+    let [on_gpu, on_cpu] = [backend.clone(), Backend::default()].map(|backend| {
+        let mut crowd = milling(DVec2::ZERO, 50).on(&backend);
+        run(&mut crowd, 10);
+        positions(&crowd, DVec2::ZERO)
+    });
+    assert_eq!(on_gpu, on_cpu);
+    assert!(backend.fault().unwrap().contains("buffers at once"));
+}

@@ -1,0 +1,135 @@
+//! The crowd on a graphics device.
+//!
+//! The device keeps the surface, the walkers and the next part of each corridor. It bins the walkers,
+//! steps them, and steers those who only have to walk on. The host reads the walkers after each step,
+//! since vehicles, gates, doors and measurements need them, and decides for the rest. It sends back
+//! only those whom it has changed.
+
+mod layout;
+mod paged;
+mod passes;
+
+use std::sync::{Arc, OnceLock};
+
+use flaneur_gpu::{Gpu, GpuError};
+use flaneur_nav::Quad;
+use rayon::prelude::*;
+
+use crate::journey::{Journey, World};
+use crate::{Exit, Walker};
+use passes::Passes;
+
+#[derive(Debug)]
+pub(crate) struct Adapter {
+    gpu: Gpu,
+    /// No buffer is larger.
+    page_bytes: u64,
+    pub fault: OnceLock<GpuError>,
+}
+
+impl Adapter {
+    /// Its buffers are no larger than `page_bytes`, or than it allows.
+    pub(crate) fn new(gpu: Gpu, page_bytes: u64) -> Self {
+        /// Indices within a page then fit 32 bits with room to spare.
+        const LARGEST: u64 = 1 << 31;
+        let limits = gpu.device().limits();
+        let allowed = limits.max_buffer_size.min(limits.max_storage_buffer_binding_size);
+        Self { gpu, page_bytes: page_bytes.min(allowed).min(LARGEST), fault: OnceLock::new() }
+    }
+}
+
+/// One crowd's share of an adapter.
+pub(crate) struct Device {
+    adapter: Arc<Adapter>,
+    passes: Option<Passes>,
+    /// For each exit, where its edges lie.
+    outlines: Vec<[u32; 2]>,
+    /// The device's walkers, by slot, as they were last read.
+    read: Vec<Quad>,
+    /// The slots of those who have left since.
+    pub vacated: Vec<u32>,
+}
+
+impl Device {
+    pub(crate) fn new(adapter: Arc<Adapter>) -> Self {
+        Self { adapter, passes: None, outlines: Vec::new(), read: Vec::new(), vacated: Vec::new() }
+    }
+
+    /// Writes the next state of `walkers` to `next`, with `next_look` zero for those whom the host is to
+    /// decide for. It returns false, then and ever after, if the device has failed.
+    pub(crate) fn step(
+        &mut self,
+        walkers: &[Walker],
+        journeys: &[Journey],
+        world: World,
+        next: &mut [Walker],
+    ) -> bool {
+        if self.adapter.fault.get().is_none()
+            && let Err(fault) = self.try_step(walkers, journeys, world, next)
+        {
+            self.adapter.fault.get_or_init(|| fault);
+        }
+        self.adapter.fault.get().is_none()
+    }
+
+    fn try_step(
+        &mut self,
+        walkers: &[Walker],
+        journeys: &[Journey],
+        world: World,
+        next: &mut [Walker],
+    ) -> Result<(), GpuError> {
+        /// Changes are gathered for so many walkers at a time, which bounds their memory.
+        const BATCH: usize = 1 << 18;
+        let passes = match self.passes.take().filter(|it| it.slots >= journeys.len()) {
+            Some(passes) => passes,
+            None => self.make_room(journeys.len(), world)?,
+        };
+        let vacancies: Vec<_> = self.vacated.drain(..).map(layout::vacancy).collect();
+        passes.mend(&vacancies);
+        let known = self.read.as_chunks().0;
+        let is_changed =
+            |walker: &&Walker| known.get(walker.slot()) != Some(&layout::record(walker));
+        let patch = |walker: &Walker| {
+            layout::patch(
+                walker,
+                &journeys[walker.slot()],
+                world.navigation.surface(),
+                &self.outlines,
+                world.now,
+            )
+        };
+        for some in walkers.chunks(BATCH) {
+            let patches: Vec<_> =
+                some.par_iter().with_min_len(1024).filter(is_changed).map(patch).collect();
+            passes.mend(&patches);
+        }
+
+        self.read = passes.step(journeys.len(), world.side)?;
+        self.passes = Some(passes);
+        let records = self.read.as_chunks().0;
+        let pairs = next.par_iter_mut().zip(walkers).with_min_len(4096);
+        pairs.for_each(|(new, old)| *new = layout::walker(&records[old.slot()]));
+        Ok(())
+    }
+
+    /// Empty buffers with room to grow. Everyone then counts as changed.
+    fn make_room(&mut self, slots: usize, world: World) -> Result<Passes, GpuError> {
+        /// Making room compiles the shaders again, so a small crowd gets this many slots at once.
+        const LEAST: usize = 4096;
+        let mut surface = world.navigation.surface().packed();
+        layout::declare_constants(&mut surface);
+        let outline = |exit: &Exit| match exit {
+            Exit::Area(area) => surface.add_outline(area),
+            Exit::Door(_) => [0; 2],
+        };
+        self.outlines = world.exits.all().iter().map(outline).collect();
+        self.forget();
+        Passes::new(&self.adapter, surface, LEAST + slots + slots / 8)
+    }
+
+    /// Drops what the device holds.
+    pub(crate) fn forget(&mut self) {
+        (self.passes, self.read, self.vacated) = (None, Vec::new(), Vec::new());
+    }
+}

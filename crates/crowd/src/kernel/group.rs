@@ -1,0 +1,153 @@
+//! Eight walkers in the course of a step: how they turn, and how fast they go.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8};
+use flaneur_nav::{Fixed, Surface};
+
+use super::lanes::{LANES, Vectors};
+use super::model::*;
+use super::neighbours::Sights;
+use super::walls::Walls;
+use super::{STEP, ground};
+use crate::walker::Flag;
+use crate::{Activity, Walker};
+
+#[derive(Clone, Copy)]
+pub(super) struct Group<S: Simd> {
+    pub simd: S,
+    pub sights: Sights<S>,
+    pub free_speed: f32x8<S>,
+    /// What their route gives, less what leads into the walls.
+    pub course: Vectors<S>,
+    pub heading: Vectors<S>,
+    clearance: f32x8<S>,
+    /// What their neighbours add up to: the tangents of two turns to the left of the course, and a
+    /// velocity from touching.
+    pub swerve: f32x8<S>,
+    pub overtake: f32x8<S>,
+    pub push: Vectors<S>,
+    /// The most neighbours that any of them has.
+    pub encounters: usize,
+}
+
+/// What a group has decided to do.
+#[derive(Clone, Copy)]
+pub(super) struct Stride<S: Simd> {
+    top_speed: f32x8<S>,
+    pace: f32x8<S>,
+    velocity: Vectors<S>,
+    x: i32x8<S>,
+    y: i32x8<S>,
+    activity: i32x8<S>,
+}
+
+/// A direction less what leads into the walls.
+///
+/// It is applied to the course before neighbours are judged by it. Otherwise two people who meet
+/// along a wall each see the other on the open side, and both dodge into the wall.
+#[inline(always)]
+fn along_walls<S: Simd>(
+    direction: Vectors<S>,
+    clearance: f32x8<S>,
+    (walls, number): (&Walls, usize),
+) -> Vectors<S> {
+    walls.slide(number, direction, clearance, [0.0, 1.0 / WALL_APPROACH]).unit()
+}
+
+impl<S: Simd> Group<S> {
+    /// `walls` are those of the batch, with the group's number in it.
+    #[inline(always)]
+    pub(super) fn new(
+        simd: S,
+        walkers: &[Walker; LANES],
+        sights: Sights<S>,
+        walls: (&Walls, usize),
+    ) -> Self {
+        let zero = f32x8::splat(simd, 0.0);
+        let clearance = f32x8::from_fn(simd, |n| walkers[n].clearance());
+        Self {
+            simd,
+            sights,
+            free_speed: f32x8::from_fn(simd, |n| walkers[n].free_speed),
+            course: along_walls(sights.course, clearance, walls),
+            heading: Vectors {
+                x: f32x8::from_fn(simd, |n| walkers[n].heading.x),
+                y: f32x8::from_fn(simd, |n| walkers[n].heading.y),
+            },
+            clearance,
+            swerve: zero,
+            overtake: zero,
+            push: Vectors::zero(simd),
+            encounters: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn turn(&mut self, walls: (&Walls, usize)) {
+        let (course, heading) = (self.course, self.heading);
+        let swerve = (self.swerve + self.overtake).max(-WIDEST_SWERVE).min(WIDEST_SWERVE);
+        let wanted = along_walls((course + course.perp() * swerve).unit(), self.clearance, walls);
+        let way = f32x8::splat(self.simd, 1.0).copysign(heading.perp_dot(wanted));
+        let wanted =
+            (heading.perp() * way).if_else(wanted.dot(heading).simd_lt(ABOUT_FACE), wanted);
+        self.heading = (heading + (wanted - heading) * f32x8::splat(self.simd, AGILITY)).unit();
+    }
+
+    /// The step of those who have turned, at no more than the speed that those ahead `allow`.
+    #[inline(always)]
+    pub(super) fn stride(
+        &self,
+        walkers: &[Walker; LANES],
+        [allow, top_speed]: [f32x8<S>; 2],
+        (walls, number): (&Walls, usize),
+    ) -> Stride<S> {
+        let simd = self.simd;
+        let share = |n: usize| if walkers[n].is(Flag::InFile) { IN_FILE } else { 1.0 };
+        let allow = allow * f32x8::from_fn(simd, share);
+        let turning = self.heading.dot(self.course).max(0.0).mul_add(TURNING_RELIEF, TURNING_SPEED);
+        let soonest = f32x8::from_fn(simd, |n| walkers[n].pace) + ACCELERATION * STEP;
+        let pace = allow.min(turning).max(CREEP).min(top_speed).min(soonest);
+        let pushing = self.push.length();
+        let softened = f32x8::splat(simd, HARDEST_PUSH) / pushing.max(HARDEST_PUSH);
+        let mut velocity = self.heading * pace + self.push * softened;
+        // Twice, because in a corner sliding along one wall leads into the other.
+        for _ in 0..2 {
+            velocity = walls.slide(number, velocity, self.clearance, [-1.0, 1.0 / STEP]);
+        }
+        let units = velocity * f32x8::splat(simd, STEP * Fixed::PER_METRE as f32);
+
+        let is_halted = top_speed.simd_eq(0.0) | allow.simd_lt(top_speed * HALTED);
+        let causes = [
+            (self.swerve.abs().simd_gt(SLIGHT), Activity::FarAdjustment),
+            (allow.simd_lt(top_speed * HINDERED) | pushing.simd_gt(0.0), Activity::NearAdjustment),
+            (self.overtake.abs().simd_gt(self.swerve.abs().max(SLIGHT)), Activity::Overtake),
+            (is_halted, Activity::Wait),
+        ];
+        let mut activity = i32x8::splat(simd, Activity::FreeWalk as i32);
+        for (holds, effect) in causes {
+            activity = holds.select(i32x8::splat(simd, effect as i32), activity);
+        }
+        Stride {
+            top_speed,
+            pace,
+            velocity,
+            x: self.sights.x + units.x.round_ties_even().to_int::<i32x8<S>>(),
+            y: self.sights.y + units.y.round_ties_even().to_int::<i32x8<S>>(),
+            activity,
+        }
+    }
+}
+
+impl<S: Simd> Stride<S> {
+    /// Moves the batch's `n`th walker, who is in this group.
+    #[inline(always)]
+    pub(super) fn take(&self, n: usize, walker: &mut Walker, walls: &Walls, surface: &Surface) {
+        let lane = n % LANES;
+        walker.pace = self.pace[lane];
+        walker.activity =
+            Activity::ALL[(self.activity[lane] as usize).min(Activity::Wait as usize)];
+        let to = Fixed { x: self.x[lane], y: self.y[lane] };
+        ground::take_step(walker, self.velocity.lane(lane), to, surface);
+        walker.note_wedging(self.top_speed[lane], walls.of(n));
+    }
+}

@@ -1,0 +1,86 @@
+//! The walls near the walkers of a batch, and what they take away from a direction or a velocity.
+
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+use flaneur_nav::{NearWalls, Surface, Wall, WallBatch};
+use glam::Vec2;
+
+use super::BATCH;
+use super::lanes::{LANES, Vectors};
+use crate::Walker;
+
+/// One wall of each walker. Where there is none, the normal is zero.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Rank {
+    x: [f32; BATCH],
+    y: [f32; BATCH],
+    distance: [f32; BATCH],
+}
+
+#[derive(Default)]
+pub(super) struct Walls {
+    /// Everyone's first wall, then their second, and so on.
+    ranks: [Rank; NearWalls::MOST],
+    counts: [u8; BATCH],
+    /// The ranks that are in use.
+    most: usize,
+    batch: WallBatch,
+}
+
+impl Walls {
+    #[inline(always)]
+    pub(super) fn find(&mut self, walkers: &[Walker], surface: &Surface) {
+        let Self { ranks, counts, most, batch } = self;
+        ranks[..*most].fill(Rank::default());
+        *counts = [0; BATCH];
+        surface.walls_near_each(walkers.iter().map(Walker::spot), batch, |n, wall| {
+            let place = match usize::from(counts[n]) {
+                NearWalls::MOST => {
+                    let distance = |&place: &usize| ranks[place].distance[n];
+                    let farthest = (0..NearWalls::MOST).max_by_key(|it| distance(it).to_bits());
+                    farthest.filter(|it| wall.distance < distance(it))
+                }
+                free => {
+                    counts[n] += 1;
+                    Some(free)
+                }
+            };
+            if let Some(rank) = place.map(|place| &mut ranks[place]) {
+                (rank.x[n], rank.y[n]) = wall.normal.into();
+                rank.distance[n] = wall.distance;
+            }
+        });
+        *most = counts.iter().copied().fold(0, u8::max).into();
+    }
+
+    /// Those of the batch's `n`th walker.
+    #[inline]
+    pub(super) fn of(&self, n: usize) -> impl Iterator<Item = Wall> + Clone + '_ {
+        let ranks = self.ranks.iter().take(self.counts[n].into());
+        ranks.map(move |rank| Wall::new(Vec2::new(rank.x[n], rank.y[n]), rank.distance[n]))
+    }
+
+    /// For a group, `vector` less what leads into each wall by more than `rate` times the room that
+    /// is left before it. That room is taken to be at least `least`.
+    #[inline(always)]
+    pub(super) fn slide<S: Simd>(
+        &self,
+        group: usize,
+        mut vector: Vectors<S>,
+        clearance: f32x8<S>,
+        [least, rate]: [f32; 2],
+    ) -> Vectors<S> {
+        let (simd, lanes) = (clearance.simd, group * LANES..(group + 1) * LANES);
+        for rank in &self.ranks[..self.most] {
+            let normal = Vectors {
+                x: f32x8::from_slice(simd, &rank.x[lanes.clone()]),
+                y: f32x8::from_slice(simd, &rank.y[lanes.clone()]),
+            };
+            let distance = f32x8::from_slice(simd, &rank.distance[lanes.clone()]);
+            let room = (distance - clearance).max(least);
+            vector = vector - normal * room.mul_add(rate, vector.dot(normal)).min(0.0);
+        }
+        vector
+    }
+}

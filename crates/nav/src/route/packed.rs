@@ -1,0 +1,45 @@
+//! Lays the next part of a corridor out as `shaders/funnel.wgsl` reads it.
+
+use super::Corridor;
+use super::along::FARTHEST_AIM;
+use super::funnel::*;
+use crate::Surface;
+use crate::packed::{PackedSurface, Quad, declare, pair};
+
+/// The quads before the portals, and those that hold them.
+const HEAD: usize = 3;
+const PORTAL_QUADS: usize = 12;
+
+pub(crate) fn declare_constants(packed: &mut PackedSurface) {
+    declare!(packed, WALL_CLEARANCE, WIDEST_SPREAD, SPREAD_SHARE, UNSWEPT, SHARPEST_TURN);
+    declare!(packed, SINGLE_FILE_WIDTH, SINGLE_FILE_LENGTH, FARTHEST_AIM);
+}
+
+impl Corridor {
+    /// How many quads it is packed into.
+    pub const QUADS: usize = HEAD + PORTAL_QUADS;
+
+    /// For a shader: its end, its next threshold, and its portals from just before the `passed` one on.
+    pub fn packed(&self, surface: &Surface, passed: u16) -> [Quad; Self::QUADS] {
+        /// Those who are pushed back through more portals are the host's concern.
+        const BEHIND: u16 = 2;
+        let first = passed.saturating_sub(BEHIND);
+        let mut quads = [[0; 4]; Self::QUADS];
+        let words = quads[HEAD..].as_flattened_mut();
+        let last = usize::from(first) + self.ahead(first).len().min(words.len());
+        words.iter_mut().zip(self.ahead(first)).for_each(|(word, portal)| *word = portal.0);
+
+        let threshold = self.thresholds.iter().copied().find(|&place| place >= passed);
+        let at = self.end.at;
+        quads[0] = [at.x.cast_unsigned(), at.y.cast_unsigned(), self.end.triangle.0, 0];
+        quads[1] = [
+            first.into(),
+            last as u32,
+            self.portals.len() as u32,
+            threshold.map_or(u32::MAX, u32::from),
+        ];
+        quads[2] =
+            threshold.map_or([0; 4], |place| pair(surface.ends(self.portals[usize::from(place)])));
+        quads
+    }
+}

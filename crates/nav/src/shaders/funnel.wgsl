@@ -1,0 +1,126 @@
+// Following a corridor, of which `corridor_quad` reads the part that `route/packed.rs` lays out.
+// What that part does not settle, such as the way back for someone who has left it, is the host's.
+
+struct Corridor {
+    end: Spot,
+    // The places of the first portal that is at hand and of the one after the last, and how many it has.
+    first: u32,
+    last: u32,
+    count: u32,
+    // The place of the next threshold, or NONE.
+    threshold: u32,
+}
+
+struct Bearing {
+    direction: vec2f,
+    holds_for: f32,
+    in_the_open: bool,
+    is_known: bool,
+}
+
+fn read_corridor() -> Corridor {
+    let a = corridor_quad(0u);
+    let b = corridor_quad(1u);
+    return Corridor(Spot(bitcast<vec2i>(a.xy), a.z), b.x, b.y, b.z, b.w);
+}
+
+fn offset_to_threshold(at: vec2i) -> vec2f {
+    let threshold = bitcast<vec4i>(corridor_quad(2u));
+    return to_segment(at, threshold.xy, threshold.zw);
+}
+
+fn portal_at(corridor: Corridor, place: u32) -> u32 {
+    let index = place - corridor.first;
+    return corridor_quad(3u + index / 4u)[index % 4u];
+}
+
+// How many portals lie before a triangle, searching on from `start`; NONE if it is not at hand.
+fn place_of(corridor: Corridor, triangle: u32, start: u32) -> u32 {
+    if triangle == corridor.end.triangle {
+        return corridor.count;
+    }
+    for (var place = start; place < corridor.last; place++) {
+        if portal_at(corridor, place) >> 2u == triangle {
+            return place;
+        }
+    }
+    return NONE;
+}
+
+fn room_at(portal: u32, corner: u32) -> f32 {
+    let steps = f32(ground(4u * (portal >> 2u) + 3u).w >> (8u * corner) & 0xffu);
+    return min(steps, FINE_STEPS) * FINE_STEP + max(steps - FINE_STEPS, 0.0) * COARSE_STEP;
+}
+
+// The width of the narrowest portal round one end of the portal at `place`.
+fn narrowest_gap(corridor: Corridor, place: u32, end: u32, corner: vec2i) -> f32 {
+    var gap = 1e9;
+    for (var later = place; later < corridor.last; later++) {
+        var both = ends(portal_at(corridor, later));
+        if any(both[end] != corner) {
+            break;
+        }
+        gap = min(gap, length(offset_to(both[0], both[1])));
+    }
+    return gap;
+}
+
+fn funnel(corridor: Corridor, at: vec2i, passed: u32, lane: f32, is_crowded: bool, goal: vec2i) -> Bearing {
+    // On the right and on the left: a ray, and the distance to its corner, which is zero for none yet.
+    var bounds: array<vec3f, 2>;
+    var corners = array(vec2i(-1), vec2i(-1));
+    var in_the_open = true;
+    for (var place = passed; place < corridor.last; place++) {
+        let portal = portal_at(corridor, place);
+        var both = ends(portal);
+        for (var end = 0u; end < 2u; end++) {
+            let corner = both[end];
+            if all(corners[end] == corner) {
+                continue;
+            }
+            corners[end] = corner;
+            let inward = select(-1.0, 1.0, end == 0u);
+            let offset = offset_to(at, corner);
+            let apart = max(length(offset), 1e-4);
+            let gap = min(narrowest_gap(corridor, place, end, corner), length(offset_to(corner, goal)));
+            let room = min(room_at(portal, select(after(portal & 3u), portal & 3u, end == 0u)), gap);
+            if is_crowded && room > UNSWEPT {
+                return Bearing();
+            }
+            in_the_open = in_the_open && room >= WIDEST_SPREAD;
+            let spare = max(min(room, WIDEST_SPREAD) - 2.0 * WALL_CLEARANCE, 0.0);
+            let berth = WALL_CLEARANCE + SPREAD_SHARE * select(lane, 1.0 - lane, end == 0u) * spare;
+            let sine = min(berth / apart, SHARPEST_TURN);
+            let ray = rotated(offset / apart, vec2f(sqrt(1.0 - sine * sine), sine * inward));
+            if perp_dot(bounds[end].xy, ray) * inward < 0.0 {
+                continue;
+            }
+            bounds[end] = vec3f(ray, apart);
+            let other = bounds[1u - end];
+            if perp_dot(ray, other.xy) * inward < 0.0 {
+                let nearer = select(bounds[end], other, other.z < apart);
+                return Bearing(nearer.xy, nearer.z, in_the_open, true);
+            }
+        }
+    }
+    let offset = offset_to(at, goal);
+    var bound = vec3f(unit(offset), length(offset));
+    if perp_dot(bounds[0].xy, bound.xy) < 0.0 || perp_dot(bound.xy, bounds[1].xy) < 0.0 {
+        bound = select(bounds[1], bounds[0], dot(bounds[0].xy, bound.xy) > dot(bounds[1].xy, bound.xy));
+    }
+    return Bearing(bound.xy, bound.z, in_the_open, corridor.last == corridor.count);
+}
+
+fn is_single_file(corridor: Corridor, at: vec2i, passed: u32) -> bool {
+    for (var place = passed; place < corridor.last; place++) {
+        let portal = portal_at(corridor, place);
+        if max(room_at(portal, portal & 3u), room_at(portal, after(portal & 3u))) >= SINGLE_FILE_WIDTH {
+            break;
+        }
+        let both = ends(portal);
+        if max(length(offset_to(at, both[0])), length(offset_to(at, both[1]))) > SINGLE_FILE_LENGTH {
+            return true;
+        }
+    }
+    return false;
+}

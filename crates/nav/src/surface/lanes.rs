@@ -1,0 +1,249 @@
+//! The skeletons of sidewalks and footways, laid on the surface for people to follow.
+//!
+//! A lane's middle line is kept as straight segments, and each triangle on it knows one that is near.
+//! Whoever follows it has two coordinates there: how far along they are, and their offset to the left.
+
+use flaneur_city::{City, LaneId};
+use glam::Vec2;
+use rayon::prelude::*;
+
+use super::sheets::Outline;
+use super::{Spot, Surface};
+use crate::Fixed;
+use crate::packed::{PackedSurface, declare};
+
+/// A narrower lane than this, in metres, leaves no offset to choose.
+const NARROWEST: f64 = 1.0;
+/// The metres that someone's middle keeps from a lane's edges, and from an obstacle.
+const MARGIN: f32 = 0.3;
+const BERTH: f32 = 0.4;
+/// People aim this many metres ahead. Once the lane has turned so far that the cosine is the third
+/// number, they aim no farther than the second.
+const SIGHT: f32 = 6.0;
+const SHORTEST_SIGHT: f32 = 2.0;
+const BEND: f32 = 0.95;
+/// Someone whose course has a lesser cosine with a lane is crossing it.
+const ALONG: f32 = 0.8;
+
+const NO_LANE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+struct Segment {
+    start: Fixed,
+    direction: Vec2,
+    length: f32,
+    half_width: f32,
+    first_obstacle: u32,
+    obstacles: u16,
+    /// Whether the lane goes on before it, and after it.
+    goes_on: [bool; 2],
+}
+
+/// An object on a lane, in the coordinates of its segment.
+#[derive(Clone, Copy, Debug)]
+struct Obstacle {
+    along: f32,
+    half_length: f32,
+    offsets: [f32; 2],
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Lanes {
+    /// For each triangle, a segment or [`NO_LANE`].
+    near: Vec<u32>,
+    segments: Vec<Segment>,
+    obstacles: Vec<Obstacle>,
+}
+
+/// A point to make for, and the way on from it.
+#[derive(Clone, Copy)]
+pub(crate) struct Aim {
+    pub at: Fixed,
+    pub onward: Vec2,
+}
+
+impl Segment {
+    #[inline]
+    fn coordinates(&self, at: Fixed) -> (f32, f32) {
+        let offset = self.start.to(at);
+        (self.direction.dot(offset), self.direction.perp_dot(offset))
+    }
+
+    #[inline]
+    fn aim(&self, along: f32, offset: f32, sign: f32) -> Aim {
+        let at = self.start.moved(self.direction * along + self.direction.perp() * offset);
+        Aim { at, onward: self.direction * sign }
+    }
+}
+
+impl Lanes {
+    pub(super) fn new(city: &City, surface: &Surface, outlines: &[Outline]) -> Self {
+        let of_sheet = |(outline, sheet): (&Outline, &super::Sheet)| {
+            let mut own = Self::default();
+            outline.lanes.iter().for_each(|&lane| own.add(city, surface, lane));
+            let triangles =
+                &surface.triangles[sheet.triangles.start as usize..sheet.triangles.end as usize];
+            own.near = triangles.iter().map(|it| own.segment_under(it.centre())).collect();
+            own
+        };
+        let sheets: Vec<_> = outlines.par_iter().zip(&surface.sheets).map(of_sheet).collect();
+        let mut all = Self::default();
+        for own in sheets {
+            let (segments, obstacles) = (all.segments.len() as u32, all.obstacles.len() as u32);
+            all.near.extend(own.near.iter().map(|near| near.saturating_add(segments)));
+            let renumbered =
+                |it: &Segment| Segment { first_obstacle: it.first_obstacle + obstacles, ..*it };
+            all.segments.extend(own.segments.iter().map(renumbered));
+            all.obstacles.extend(own.obstacles);
+        }
+        all
+    }
+
+    fn add(&mut self, city: &City, surface: &Surface, id: LaneId) {
+        let (link, lane) = (&city[id.link], usize::from(id.index));
+        if link.span().is_empty() || link.lanes[lane].width < NARROWEST {
+            return;
+        }
+        let first = self.segments.len();
+        for pair in link.frames(link.span()).windows(2) {
+            let [start, end] = [pair[0], pair[1]]
+                .map(|it| surface.fixed(it.at(link.lane_centre(lane, it.along).offset)));
+            let (direction, length) = start.to(end).normalize_and_length();
+            if length == 0.0 {
+                continue;
+            }
+            let (along, first_obstacle) = (pair[0].along..pair[1].along, self.obstacles.len());
+            for it in link.obstacles.iter().filter(|it| it.lane == id.index) {
+                let middle = it.along.start.midpoint(it.along.end);
+                let centre = link.lane_centre(lane, middle).offset;
+                self.obstacles.extend(along.contains(&middle).then_some(Obstacle {
+                    along: length * ((middle - along.start) / (along.end - along.start)) as f32,
+                    half_length: (it.along.end - middle) as f32,
+                    offsets: [it.offset.start, it.offset.end].map(|it| (it - centre) as f32),
+                }));
+            }
+            let width = |along| link.edge(lane, along) - link.edge(lane + 1, along);
+            self.segments.push(Segment {
+                start,
+                direction,
+                length,
+                half_width: width(along.start).min(width(along.end)) as f32 / 2.0,
+                first_obstacle: first_obstacle as u32,
+                obstacles: (self.obstacles.len() - first_obstacle).try_into().unwrap_or(u16::MAX),
+                goes_on: [self.segments.len() > first, true],
+            });
+        }
+        if let Some(last) = self.segments[first..].last_mut() {
+            last.goes_on[1] = false;
+        }
+    }
+
+    fn segment_under(&self, at: Fixed) -> u32 {
+        let covers = |segment: &Segment| {
+            let (along, offset) = segment.coordinates(at);
+            offset.abs() <= segment.half_width
+                && (-MARGIN..segment.length + MARGIN).contains(&along)
+        };
+        self.segments.iter().position(covers).map_or(NO_LANE, |place| place as u32)
+    }
+
+    /// Lays them out as `shaders/lanes.wgsl` reads them.
+    pub(super) fn pack(&self, packed: &mut PackedSurface) {
+        let near = |four: &[u32]| std::array::from_fn(|n| four.get(n).copied().unwrap_or(NO_LANE));
+        let segment = |it: &Segment| {
+            let [x, y, length, half_width] =
+                [it.direction.x, it.direction.y, it.length, it.half_width].map(f32::to_bits);
+            let [back, on] = it.goes_on.map(u32::from);
+            let facts = u32::from(it.obstacles) | back << 16 | on << 17;
+            [
+                [it.start.x.cast_unsigned(), it.start.y.cast_unsigned(), x, y],
+                [length, half_width, it.first_obstacle, facts],
+            ]
+        };
+        let obstacle = |it: &Obstacle| {
+            [it.along, it.half_length, it.offsets[0], it.offsets[1]].map(f32::to_bits)
+        };
+        packed.append("FIRST_NEAR", self.near.chunks(4).map(near));
+        packed.append("FIRST_SEGMENT", self.segments.iter().flat_map(segment));
+        packed.append("FIRST_OBSTACLE", self.obstacles.iter().map(obstacle));
+        declare!(packed, MARGIN, BERTH, SIGHT, SHORTEST_SIGHT, BEND, ALONG);
+    }
+
+    #[inline]
+    pub(crate) fn preload_place(&self, spot: Spot) {
+        crate::preload(&self.near[spot.triangle.0 as usize]);
+    }
+
+    #[inline]
+    pub(crate) fn preload_segment(&self, spot: Spot) {
+        let segment = self.segments.get(self.near[spot.triangle.0 as usize] as usize);
+        segment.into_iter().for_each(crate::preload);
+    }
+
+    /// The place of the segment that a spot is abreast of.
+    #[inline]
+    fn segment_at(&self, spot: Spot) -> Option<usize> {
+        let mut place = self.near[spot.triangle.0 as usize] as usize;
+        self.segments.get(place)?;
+        let along = |place: usize| self.segments[place].coordinates(spot.at).0;
+        while self.segments[place].goes_on[1] && along(place) > self.segments[place].length {
+            place += 1;
+        }
+        while self.segments[place].goes_on[0] && along(place) < 0.0 {
+            place -= 1;
+        }
+        Some(place)
+    }
+
+    /// Where someone aims who is walking along a lane: ahead at their own offset, which `share` gives
+    /// from 0 (their left) to 1, or beside the first obstacle on the way there. With an obstacle they
+    /// get both its sides, the nearer first.
+    #[inline]
+    pub(crate) fn aims(&self, spot: Spot, course: Vec2, share: f32) -> Option<(Aim, Option<Aim>)> {
+        let mut place = self.segment_at(spot)?;
+        let first = &self.segments[place];
+        let (cosine, (mut along, offset)) =
+            (course.dot(first.direction), first.coordinates(spot.at));
+        if cosine.abs() < ALONG || offset.abs() > first.half_width + MARGIN {
+            return None;
+        }
+        let (sign, forward) = (cosine.signum(), cosine > 0.0);
+        let (mut behind, mut sight) = (0.0_f32, SIGHT);
+        loop {
+            let segment = &self.segments[place];
+            let room = (segment.half_width - MARGIN).max(0.0);
+            let own = sign * (1.0 - 2.0 * share) * room;
+            if segment.direction.dot(first.direction) < BEND {
+                sight = sight.min(behind.max(SHORTEST_SIGHT));
+            }
+            let ahead = |it: &Obstacle| behind + sign * (it.along - along);
+            let is_in_the_way = |it: &&Obstacle| {
+                let passing = offset + (own - offset) * (ahead(it) / sight).max(0.0);
+                (-it.half_length..sight + it.half_length).contains(&ahead(it))
+                    && (it.offsets[0] - BERTH..it.offsets[1] + BERTH).contains(&passing)
+            };
+            let obstacles =
+                &self.obstacles[segment.first_obstacle as usize..][..segment.obstacles.into()];
+            if let Some(it) =
+                obstacles.iter().filter(is_in_the_way).min_by(|a, b| ahead(a).total_cmp(&ahead(b)))
+            {
+                let mut sides = [it.offsets[0] - BERTH, it.offsets[1] + BERTH];
+                if (sides[1] - offset).abs() < (sides[0] - offset).abs() {
+                    sides.reverse();
+                }
+                let abreast = it.along + sign * (SHORTEST_SIGHT - ahead(it)).max(-it.half_length);
+                let with_room = sides.into_iter().filter(|side| side.abs() < room + MARGIN / 2.0);
+                let mut aims = with_room.map(|side| segment.aim(abreast, side, sign));
+                return Some((aims.next()?, aims.next()));
+            }
+            let left = if forward { segment.length - along } else { along };
+            if behind + left >= sight || !segment.goes_on[usize::from(forward)] {
+                return Some((segment.aim(along + sign * (sight - behind), own, sign), None));
+            }
+            behind += left;
+            place = if forward { place + 1 } else { place - 1 };
+            along = if forward { 0.0 } else { self.segments[place].length };
+        }
+    }
+}
