@@ -136,7 +136,7 @@ fn diagram(ui: &mut Ui, controller: &Controller, plan: &mut SignalPlan) {
         painter.vline(head.left(), rect.y_range(), Stroke::new(1.0, ink.gamma_multiply(0.5)));
         for (group, &name) in names.iter().enumerate() {
             let place = cell(group + 1, time, stage.duration());
-            let response = ui.interact(place, ui.id().with((number, group)), Sense::CLICK);
+            let response = ui.interact(place, ui.scope_id().with((number, group)), Sense::CLICK);
             response.widget_info(|| {
                 WidgetInfo::labeled(Role::Button, true, format!("{name} in stage {number}"))
             });
