@@ -1,7 +1,6 @@
 //! Trajectories, written as the run goes.
 
 mod parquet;
-mod thrift;
 
 use std::io::{self, Write};
 use std::ops::RangeInclusive;

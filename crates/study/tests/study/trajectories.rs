@@ -1,5 +1,6 @@
 //! Trajectory files, read back.
 
+use std::io::Write;
 use std::sync::Arc;
 
 use flaneur_city::City;
@@ -8,17 +9,24 @@ use flaneur_plan::{Area, AreaKind, Plan, Source, Zone, ZoneRole};
 use flaneur_sim::{Options, Simulation};
 use flaneur_study::{Format, Trajectories};
 use glam::dvec2;
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::RowAccessor;
 
 /// Ten seconds of one person who walks east at 1.25 m/s, through x = 0.
 fn record(format: Format, rate: f64) -> Vec<u8> {
+    record_many(1, format, rate)
+}
+
+fn record_many(people: u32, format: Format, rate: f64) -> Vec<u8> {
     let strip = |west, east| Polygon::rectangle(dvec2(west, -5.0), dvec2(east, 5.0));
     let (mut plan, mut source) = (Plan::default(), Source::default());
-    (source.count, source.speed, source.speed_sd) = (1, 1.25, 0.0);
+    (source.count, source.speed, source.speed_sd) = (people, 1.25, 0.0);
     plan.settings.ground = false;
     plan.add(Area::new(AreaKind::Square, strip(-10.0, 12.0)));
+    let corner = Polygon::rectangle(dvec2(-6.0, -0.5), dvec2(-5.0, 0.0));
     plan.add(Zone::new(
         ZoneRole::Source(source),
-        Polygon::rectangle(dvec2(-6.0, -0.5), dvec2(-5.0, 0.0)),
+        if people > 1 { strip(-10.0, 2.0) } else { corner },
     ));
     plan.add(Zone::new(ZoneRole::Exit, strip(11.0, 12.0)));
     let mut simulation =
@@ -58,18 +66,21 @@ fn a_rate_out_of_range_is_refused() {
 }
 
 #[test]
-fn a_parquet_file_holds_the_positions_of_the_text_between_its_marks() {
-    let (text, file) =
-        (String::from_utf8(record(Format::Text, 2.0)).unwrap(), record(Format::Parquet, 2.0));
-    let (body, tail) = file.split_at(file.len() - 8);
-    let footer = &body[body.len() - u32::from_le_bytes(tail[..4].try_into().unwrap()) as usize..];
-    assert!(file.starts_with(b"PAR1") && tail.ends_with(b"PAR1"));
-    assert!(footer.windows(9).any(|word| word == b"framerate"));
+fn a_parquet_file_holds_the_rows_of_the_text() {
+    // Enough rows for several row groups.
+    let [text, parquet] = [Format::Text, Format::Parquet].map(|it| record_many(300, it, 100.0));
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(&parquet).unwrap();
+    let reader = SerializedFileReader::new(file).unwrap();
+    let about = reader.metadata().file_metadata().key_value_metadata().unwrap();
+    assert_eq!((about[0].key.as_str(), about[0].value.as_deref()), ("framerate", Some("100")));
+    assert!(reader.num_row_groups() > 1);
 
-    let xs =
-        text.lines().skip(2).map(|line| line.split(' ').nth(2).unwrap().parse::<f64>().unwrap());
-    let page = snap::raw::Encoder::new()
-        .compress_vec(&xs.flat_map(f64::to_le_bytes).collect::<Vec<_>>())
-        .unwrap();
-    assert!(body.windows(page.len()).any(|bytes| bytes == page));
+    let rows = reader.into_iter().map(|row| {
+        let row = row.unwrap();
+        let [id, frame] = [0, 1].map(|column| row.get_long(column).unwrap());
+        let [x, y, z] = [2, 3, 4].map(|column| row.get_double(column).unwrap());
+        format!("{id} {frame} {x:.3} {y:.3} {z:.3}")
+    });
+    assert!(rows.eq(String::from_utf8(text).unwrap().lines().skip(2)));
 }
