@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use flaneur_city::{City, Passage, RegionId};
 use serde_json::Value;
 
+use crate::connectors::{self, Edge, connector_of};
 use crate::geojson::region_properties;
 use crate::xml::Xml;
 
@@ -20,12 +21,13 @@ pub enum Graph {
 }
 
 /// What a node may hold, with GraphML's name for its type.
-const NODE_KEYS: [(&str, &str); 13] = [
+const NODE_KEYS: [(&str, &str); 14] = [
     ("function", "string"),
     ("kind", "string"),
     ("surface", "string"),
     ("level", "int"),
     ("walk", "string"),
+    ("connector", "string"),
     ("name", "string"),
     ("part_of", "string"),
     ("quarter", "string"),
@@ -36,19 +38,34 @@ const NODE_KEYS: [(&str, &str); 13] = [
     ("y", "double"),
 ];
 
+/// What an edge may hold. Each is text.
+const EDGE_KEYS: [&str; 3] = ["passage", "by", "from"];
+
 impl Graph {
     fn name(self) -> &'static str {
         if self == Self::Connexity { "connexity" } else { "accessibility" }
     }
 
-    /// The keys of the two regions of each edge, and its passage.
-    fn edges(self, city: &City) -> impl Iterator<Item = ([&str; 2], Passage)> {
+    fn edges(self, city: &City) -> impl Iterator<Item = Edge> {
         let graph = if self == Self::Connexity { city.connexity() } else { city.accessibility() };
-        graph.into_nodes_edges().1.into_iter().map(|edge| {
-            let key = |index: usize| city.regions()[index].key.as_str();
-            ([key(edge.source().index()), key(edge.target().index())], edge.weight)
-        })
+        let of_connectors = connectors::edges(city);
+        let plain = graph.into_nodes_edges().1.into_iter().map(|edge| Edge {
+            regions: [edge.source(), edge.target()].map(|node| RegionId::new(node.index())),
+            passage: edge.weight,
+            connector: None,
+            from: None,
+        });
+        let plain: Vec<_> = plain.filter(|it| !of_connectors.contains_key(&it.regions)).collect();
+        let all = plain.into_iter().chain(of_connectors.into_values());
+        all.filter(move |edge| self == Self::Connexity || edge.passage != Passage::Impassable)
     }
+}
+
+/// The values that an edge has.
+fn edge_data<'a>(city: &'a City, edge: &Edge) -> impl Iterator<Item = (&'static str, &'a str)> {
+    let from = edge.from.map(|region| city[region].key.as_str());
+    let values = [Some(edge.passage.name()), edge.connector, from];
+    EDGE_KEYS.into_iter().zip(values).filter_map(|(key, value)| Some((key, value?)))
 }
 
 /// The values that a node has, as text.
@@ -59,6 +76,9 @@ fn node_data(city: &City, index: usize) -> Vec<(&'static str, String)> {
     for (key, value) in [("area", polygon.area()), ("x", middle.x), ("y", middle.y)] {
         properties.insert(key.into(), ((value * 1000.0).round() / 1000.0).into());
     }
+    if let Some(connector) = connector_of(city, RegionId::new(index)) {
+        properties.insert("connector".into(), connector.kind.name().into());
+    }
     let text =
         |value: Value| if let Value::String(text) = value { text } else { value.to_string() };
     NODE_KEYS.iter().filter_map(|&(key, _)| Some((key, text(properties.remove(key)?)))).collect()
@@ -66,8 +86,10 @@ fn node_data(city: &City, index: usize) -> Vec<(&'static str, String)> {
 
 pub(crate) fn write_graphml(city: &City, graph: Graph, out: impl Write) -> io::Result<()> {
     Xml::document(out, "graphml", &[("xmlns", &"http://graphml.graphdrawing.org/xmlns")], |xml| {
-        let keys =
-            NODE_KEYS.iter().map(|&key| ("node", key)).chain([("edge", ("passage", "string"))]);
+        let keys = NODE_KEYS
+            .iter()
+            .map(|&key| ("node", key))
+            .chain(EDGE_KEYS.map(|key| ("edge", (key, "string"))));
         for (holder, (key, kind)) in keys {
             xml.empty(
                 "key",
@@ -82,9 +104,11 @@ pub(crate) fn write_graphml(city: &City, graph: Graph, out: impl Write) -> io::R
                         .try_for_each(|(key, value)| xml.text("data", &[("key", key)], value))
                 })?;
             }
-            graph.edges(city).try_for_each(|([source, target], passage)| {
+            graph.edges(city).try_for_each(|edge| {
+                let [source, target] = edge.regions.map(|region| &city[region].key);
                 xml.element("edge", &[("source", &source), ("target", &target)], |xml| {
-                    xml.text("data", &[("key", &"passage")], &passage.name())
+                    edge_data(city, &edge)
+                        .try_for_each(|(key, value)| xml.text("data", &[("key", &key)], &value))
                 })
             })
         })
@@ -106,8 +130,11 @@ pub(crate) fn write_dot(city: &City, graph: Graph, mut out: impl Write) -> io::R
             .collect();
         writeln!(out, "  {} [{}];", quoted(&region.key), data.join(", "))?;
     }
-    for ([a, b], passage) in graph.edges(city) {
-        writeln!(out, "  {} -- {} [passage={}];", quoted(a), quoted(b), passage.name())?;
+    for edge in graph.edges(city) {
+        let [a, b] = edge.regions.map(|region| quoted(&city[region].key));
+        let data: Vec<String> =
+            edge_data(city, &edge).map(|(key, value)| format!("{key}={}", quoted(value))).collect();
+        writeln!(out, "  {a} -- {b} [{}];", data.join(", "))?;
     }
     writeln!(out, "}}")
 }

@@ -6,6 +6,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod connectors;
 mod format;
 mod geojson;
 mod graph;

@@ -130,6 +130,39 @@ fn the_graphs_have_a_node_for_each_region_and_names_as_text() {
 }
 
 #[test]
+fn an_escalator_joins_two_floors_one_way_and_only_at_its_ends() {
+    use flaneur_plan::{Connector, ConnectorKind};
+    let mut plan = Plan::default();
+    plan.settings.ground = false;
+    // Two floors, and a ledge along the escalator's side that nothing else touches.
+    let floors = [
+        ([0.0, 0.0], [10.0, 2.0], 0),
+        ([20.0, 0.0], [30.0, 2.0], 1),
+        ([12.0, 2.0], [18.0, 4.0], 0),
+    ];
+    let [lower, upper, ledge] = floors.map(|(min, max, level)| {
+        let mut floor = Area::new(AreaKind::Square, Polygon::rectangle(min.into(), max.into()));
+        floor.level = level;
+        plan.add(floor)
+    });
+    let ends = [DVec2::new(10.0, 1.0), DVec2::new(20.0, 1.0)];
+    let id = plan.add(Connector::new(ConnectorKind::ESCALATOR, ends, 2.0, [0, 1]));
+    let city = City::build(&plan).unwrap();
+
+    let text = exported(&city, "a.graphml", "a.graphml");
+    assert_eq!(text.matches(r#"<data key="connector">escalator<"#).count(), 2);
+    let edges: Vec<&str> = text.split("<edge ").skip(1).collect();
+    let way = [lower.to_string(), format!("{id}/0"), format!("{id}/1"), upper.to_string()];
+    for step in way.windows(2) {
+        let joins = |edge: &&&str| step.iter().all(|key| edge.contains(&format!("\"{key}\"")));
+        let edge = edges.iter().find(joins).expect("an edge for each step");
+        assert!(edge.contains(&format!(r#"key="from">{}<"#, step[0])), "{edge}");
+        assert!(edge.contains(r#"key="by">escalator<"#) && edge.contains(">passable<"), "{edge}");
+    }
+    assert!(edges.len() == 3 && text.contains(&format!(r#"<node id="{ledge}""#)));
+}
+
+#[test]
 fn the_model_is_the_same_in_json_and_ron() {
     let city = crossroads(Side::Right);
     let json: Value = serde_json::from_str(&exported(&city, "a.json", "a.json")).unwrap();

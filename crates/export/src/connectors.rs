@@ -1,0 +1,95 @@
+//! What stairs, escalators, lifts and gates do to the graphs of regions.
+//!
+//! The city cuts a connector out of each of its levels, which gives it a region on each. Here those
+//! are joined, and a floor leads onto one only at the end that lies on that floor's level.
+
+use std::collections::BTreeMap;
+
+use flaneur_city::{Border, City, Passage, RegionId};
+use flaneur_geom::polyline;
+use flaneur_plan::Connector;
+
+/// A floor this many metres from a connector's end still meets it.
+const PLAY: f64 = 0.05;
+
+/// An edge of a graph.
+#[derive(Clone, Copy)]
+pub(crate) struct Edge {
+    pub regions: [RegionId; 2],
+    pub passage: Passage,
+    /// The kind of connector that it leads onto, along or off.
+    pub connector: Option<&'static str>,
+    /// If it is passed in one direction only, the region from which.
+    pub from: Option<RegionId>,
+}
+
+/// The connector that a region is cut out for.
+pub(crate) fn connector_of(city: &City, region: RegionId) -> Option<&Connector> {
+    city.plan().get(city[region].element?)?.try_into().ok()
+}
+
+/// Every edge that has a connector's region at an end, by its regions in order.
+pub(crate) fn edges(city: &City) -> BTreeMap<[RegionId; 2], Edge> {
+    let mut edges = BTreeMap::new();
+    for edge in city.borders().iter().filter_map(|border| across(city, border)).chain(along(city)) {
+        let known: &mut Edge = edges.entry(edge.regions).or_insert(edge);
+        if edge.passage < known.passage {
+            *known = edge;
+        } else if edge.passage == known.passage && edge.from != known.from {
+            known.from = None;
+        }
+    }
+    edges
+}
+
+/// The edge over a border of a connector's region.
+fn across(city: &City, border: &Border) -> Option<Edge> {
+    let right = border.right.filter(|&right| right != border.left)?;
+    let [a, b] = [border.left.min(right), border.left.max(right)];
+    let mut edge = Edge { regions: [a, b], passage: border.passage, connector: None, from: None };
+    let mut is_touched = false;
+    for (own, other) in [(a, b), (b, a)] {
+        let Some(connector) = connector_of(city, own) else { continue };
+        is_touched = true;
+        let corners = connector.corners();
+        let meets = |end: usize| {
+            let sill = [corners[2 * end], corners[2 * end + 1]];
+            let is_on_sill = |point| polyline::distance_to_segment(sill, point) < PLAY;
+            connector.levels[end] == city[own].level
+                && polyline::segments(&border.points).any(|ends| ends.into_iter().all(is_on_sill))
+        };
+        let from = match [0, 1].map(meets) {
+            [false, false] => return Some(Edge { passage: Passage::Impassable, ..edge }),
+            [true, false] => Some(other),
+            [false, true] => Some(own),
+            [true, true] => None,
+        };
+        edge.connector = Some(connector.kind.name());
+        edge.from = from.filter(|_| connector.kind.is_one_way()).or(edge.from);
+    }
+    is_touched.then_some(edge)
+}
+
+/// An edge from each connector's region on its first level to that on its second.
+fn along(city: &City) -> impl Iterator<Item = Edge> {
+    let mut by_element: BTreeMap<_, Vec<RegionId>> = BTreeMap::new();
+    for id in (0..city.regions().len()).map(RegionId::new) {
+        if connector_of(city, id).is_some_and(|it| it.levels[0] != it.levels[1]) {
+            by_element.entry(city[id].element).or_default().push(id);
+        }
+    }
+    by_element.into_values().filter_map(|regions| {
+        let connector = connector_of(city, regions[0])?;
+        let largest = |level| {
+            let own = regions.iter().copied().filter(|&id| city[id].level == level);
+            own.max_by(|&a, &b| city[a].polygon.area().total_cmp(&city[b].polygon.area()))
+        };
+        let (first, second) = (largest(connector.levels[0])?, largest(connector.levels[1])?);
+        Some(Edge {
+            regions: [first.min(second), first.max(second)],
+            passage: Passage::Passable,
+            connector: Some(connector.kind.name()),
+            from: connector.kind.is_one_way().then_some(first),
+        })
+    })
+}
