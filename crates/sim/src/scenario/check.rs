@@ -47,6 +47,15 @@ fn placed(points: impl IntoIterator<Item = DVec2>) -> Verdict {
         .try_for_each(|value| within("a coordinate", value, -MAX_COORDINATE..=MAX_COORDINATE))
 }
 
+/// Names are looked up in any letter case, so they must differ by more than that.
+fn distinct<'a>(names: impl IntoIterator<Item = &'a String>) -> Verdict {
+    let mut seen = rustc_hash::FxHashMap::default();
+    names.into_iter().try_for_each(|name| match seen.insert(name.trim().to_lowercase(), name) {
+        Some(other) => Err(format!("{other:?} and {name:?} are the same name")),
+        None => Ok(()),
+    })
+}
+
 /// Checks the items of a list, and names the one at fault by its number from 1.
 fn each<T>(kind: &str, items: &[T], check: impl Fn(&T) -> Verdict) -> Result<(), (String, String)> {
     (1..)
@@ -66,6 +75,8 @@ impl Scenario {
         for (name, it) in &self.places {
             place(it).map_err(named(format!("place {name:?}")))?;
         }
+        distinct(self.places.keys()).map_err(named("places".into()))?;
+        distinct(&self.areas).map_err(named("areas".into()))?;
         each("source", &self.sources, |source| self.check_source(source))?;
         each("traffic", &self.traffic, |flow| self.check_flow(flow))?;
         each("event", &self.events, event)?;
@@ -236,7 +247,7 @@ fn line(line: &Line, all: &[Line]) -> Verdict {
         all.iter().filter(|other| other.name == line.name).count() == 1,
         "another has the same name",
     )?;
-    require(line.left != line.right, "it needs two ends, `left` and `right`")?;
+    require(line.left != line.right, "its two ends, `left` and `right`, are the same point")?;
     placed([line.left, line.right])
 }
 

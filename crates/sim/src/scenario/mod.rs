@@ -5,6 +5,7 @@
 
 mod check;
 mod file;
+mod notation;
 mod overrides;
 mod table;
 mod values;
@@ -21,16 +22,21 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// Declares a part of the file. A field that is left out has its default, and an unknown one is
-/// an error.
+/// Declares a part of the file. A field that is left out has its default, unless it stands in the
+/// block `required`, and an unknown one is an error.
 macro_rules! section {
-    ($($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $field:ident: $type:ty,)* })*) => {$(
+    ($(
+        $(#[$doc:meta])* $name:ident
+        $((required { $($(#[$need:meta])* $needed:ident: $kind:ty,)* }))?
+        { $($(#[$about:meta])* $field:ident: $type:ty,)* }
+    )*) => {$(
         $(#[$doc])*
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-        #[serde(default, deny_unknown_fields)]
+        #[serde(deny_unknown_fields)]
         #[non_exhaustive]
         pub struct $name {
-            $($(#[$about])* #[serde(skip_serializing_if = "is_default")] pub $field: $type,)*
+            $($($(#[$need])* pub $needed: $kind,)*)?
+            $($(#[$about])* #[serde(default, skip_serializing_if = "is_default")] pub $field: $type,)*
         }
     )*};
 }
@@ -56,12 +62,15 @@ section! {
         /// People who come and go by the functions of buildings and the time of day.
         daily: Option<Daily>,
         /// New profiles, and changes to those that are built in.
+        #[serde(deserialize_with = "values::by_name")]
         profiles: BTreeMap<String, Profile>,
         /// The mix of everyone whose source has none of its own.
+        #[serde(deserialize_with = "values::by_name")]
         mix: Mix,
         /// The share of door-to-door trips that are made by two to four together.
         groups: Option<f64>,
         /// Places that the city has no name for.
+        #[serde(deserialize_with = "values::by_name")]
         places: BTreeMap<String, Place>,
         /// People who go from one place to another.
         sources: Vec<Source>,
@@ -70,6 +79,7 @@ section! {
         /// How many vehicles are kept driving.
         vehicles: Option<usize>,
         /// The kinds of those, and of any flow that names none.
+        #[serde(deserialize_with = "values::by_name")]
         fleet: Mix,
         /// Further vehicles, which come at a rate.
         traffic: Vec<Flow>,
@@ -100,6 +110,7 @@ section! {
         /// Multiplies every building's trips; 1 unless given.
         scale: Option<f64>,
         /// Changes to the built-in rhythms, by function.
+        #[serde(deserialize_with = "values::by_name")]
         functions: BTreeMap<String, Rhythm>,
     }
 
@@ -163,6 +174,7 @@ section! {
         /// The seconds by which each sets out late.
         delay: Option<Spread>,
         /// Their profiles.
+        #[serde(deserialize_with = "values::by_name")]
         mix: Mix,
         /// Their free speed, whatever their profile.
         speed: Option<Spread>,
@@ -179,10 +191,12 @@ section! {
         /// Where they may go. With none, they turn by `turns` until they leave the map.
         to: Names,
         /// The weights of `left`, `straight`, `right` and `back` at each junction.
+        #[serde(deserialize_with = "values::by_name")]
         turns: Mix,
         /// How many come in an hour.
         hourly: f64,
         /// Their kinds.
+        #[serde(deserialize_with = "values::by_name")]
         fleet: Mix,
         /// When they begin.
         at: Option<Time>,
@@ -215,9 +229,10 @@ section! {
     }
 
     /// Something that happens. It has one of `close`, `open`, `empty` and `evacuate`.
-    Event {
+    Event (required {
         /// When.
         at: Time,
+    }) {
         /// The street, area, exit, gate, lift or stairs that closes.
         close: Option<String>,
         /// The one that opens.
@@ -239,13 +254,14 @@ section! {
     }
 
     /// A line at which people are counted.
-    Line {
+    Line (required {
         /// Its name in results.
         name: String,
         /// Its left end, for someone who crosses it forward.
         left: DVec2,
         /// Its right end.
         right: DVec2,
+    }) {
         /// Its level; 0 is the ground.
         level: i8,
     }

@@ -4,8 +4,10 @@ use std::path::Path;
 
 use flaneur_plan::{FileError, Place, csv_rows, read_text};
 
+use super::notation::{self, Notation};
+use super::values::DAY;
 use super::{Batch, Names, Scenario, Source, Time};
-use crate::MAX_PEOPLE;
+use crate::{LONGEST_RUN, MAX_PEOPLE};
 
 /// Trips with no times are spread over this many seconds, or the whole run if it is shorter.
 const USUAL_PERIOD: f64 = 3600.0;
@@ -29,8 +31,8 @@ struct Entry<'a> {
     from: &'a str,
     to: &'a str,
     count: &'a str,
-    start: &'a str,
-    end: &'a str,
+    /// Its start and its end, each with the notation that its heading gives.
+    times: [(&'a str, Option<Notation>); 2],
     profile: &'a str,
     /// Whether a number stands beyond the last column that has a heading.
     overflows: bool,
@@ -46,7 +48,9 @@ pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<Vec<Source>, File
         let cause = "expected a heading with the columns from, to and count, or a matrix with a row for each origin and a column for each destination";
         FileError::at(path, Place::Line(1), cause)
     })?;
-    let (mut sources, mut total) = (Vec::new(), 0.0_f64);
+    let unitless = entries.iter().flat_map(|entry| entry.times).filter(|(_, unit)| unit.is_none());
+    let shown = Notation::shown_by(unitless.map(|(cell, _)| cell));
+    let (mut sources, mut starts, mut total) = (Vec::new(), Vec::new(), 0.0_f64);
     for entry in entries {
         let fault = |cause| FileError::at(path, Place::Line(entry.line), cause);
         if entry.overflows {
@@ -60,19 +64,47 @@ pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<Vec<Source>, File
             return Err(fault(format!("the trips add up to more than the limit of {MAX_PEOPLE}")));
         }
         if total.round() > before {
-            sources.push(source(&entry, (total.round() - before) as u32, scenario).map_err(fault)?);
+            let [start, end] = entry.times.map(|(cell, unit)| {
+                (!cell.is_empty()).then(|| notation::time(cell, unit.or(shown))).transpose()
+            });
+            let times = [start.map_err(fault)?, end.map_err(fault)?];
+            let count = (total.round() - before) as u32;
+            sources.push(source(&entry, count, times, scenario).map_err(fault)?);
+            starts.push((times[0].unwrap_or_default(), entry.line));
         }
     }
-    if sources.is_empty() {
-        Err(FileError::new(path, "the table has no trips"))
-    } else {
-        Ok(sources)
+    let wait = |&(start, _): &(Time, usize)| scenario.seconds_to(start);
+    match starts.into_iter().min_by(|a, b| wait(a).total_cmp(&wait(b))) {
+        None => Err(FileError::new(path, "the table has no trips")),
+        // A table of the morning, in a scenario that starts at noon, is not meant for tomorrow.
+        Some(first @ (time @ Time::Clock(seconds), line))
+            if seconds < scenario.start_of_day() && wait(&first) > DAY / 2.0 =>
+        {
+            let cause = format!(
+                "the first trip is at {time}, before the scenario starts at {}; set its `start`",
+                Time::Clock(scenario.start_of_day())
+            );
+            Err(FileError::at(path, Place::Line(line), cause))
+        }
+        Some(_) => Ok(sources),
     }
 }
 
 fn is_one_of(cell: &str, headings: &[&str]) -> bool {
-    let words = cell.split('(').next().unwrap_or(cell).to_lowercase().replace(['_', '-'], " ");
-    headings.contains(&words.trim_matches([' ', ':', '#']))
+    headings.contains(&heading(cell).0.as_str())
+}
+
+/// A heading's words, and the unit of time that follows them, in brackets or not.
+fn heading(cell: &str) -> (String, Option<Notation>) {
+    let cell = cell.to_lowercase().replace(['_', '-'], " ");
+    let is_time = |words: &str| START.contains(&words) || END.contains(&words);
+    let suffixed = || {
+        cell.rsplit_once(' ')
+            .filter(|&(words, unit)| is_time(words) && Notation::of_unit(unit).is_some())
+    };
+    let (words, unit) = cell.split_once(['(', '[']).or_else(suffixed).unwrap_or((&cell, ""));
+    let unit = Notation::of_unit(unit.trim_matches([' ', ')', ']']));
+    (words.trim_matches([' ', ':', '#']).to_owned(), unit)
 }
 
 fn cell(cells: &[String], column: Option<usize>) -> &str {
@@ -88,14 +120,14 @@ fn list(rows: &[Row]) -> Option<Vec<Entry<'_>>> {
     let top = rows.iter().position(is_heading)?;
     let [from, to, count, start, end, profile] =
         [FROM, TO, COUNT, START, END, PROFILE].map(|headings| column(&rows[top].1, headings));
+    let times = [start, end].map(|column| (column, heading(cell(&rows[top].1, column)).1));
     let entries =
         rows[top + 1..].iter().filter(|row| !is_heading(row)).map(|(line, cells)| Entry {
             line: *line,
             from: cell(cells, from),
             to: cell(cells, to),
             count: cell(cells, count),
-            start: cell(cells, start),
-            end: cell(cells, end),
+            times: times.map(|(column, unit)| (cell(cells, column), unit)),
             profile: cell(cells, profile),
             overflows: cells.iter().skip(rows[top].1.len()).any(|cell| cell.parse::<f64>().is_ok()),
         });
@@ -151,16 +183,18 @@ fn number(written: &str) -> Result<f64, String> {
     count.ok_or_else(|| format!("the count is {written:?}, but must be a number, and not negative"))
 }
 
-fn source(entry: &Entry, count: u32, scenario: &Scenario) -> Result<Source, String> {
+fn source(
+    entry: &Entry,
+    count: u32,
+    times: [Option<Time>; 2],
+    scenario: &Scenario,
+) -> Result<Source, String> {
     if entry.from.is_empty() || entry.to.is_empty() {
         return Err("a flow needs both an origin and a destination".to_owned());
     }
-    let seconds = |text: &str| {
-        let time = (!text.is_empty()).then(|| text.parse::<Time>()).transpose()?;
-        Ok::<_, String>(time.map(|time| scenario.seconds_to(time)))
-    };
+    let [start, end] = times.map(|time| time.map(|time| scenario.seconds_to(time)));
     let period = scenario.seconds.map_or(USUAL_PERIOD, |seconds| seconds.min(USUAL_PERIOD));
-    let (at, over) = match (seconds(entry.start)?, seconds(entry.end)?) {
+    let (at, over) = match (start, end) {
         (None, None) => (0.0, period),
         (Some(start), None) => (start, 0.0),
         (start, Some(end)) => (start.unwrap_or(0.0), end - start.unwrap_or(0.0)),
@@ -170,6 +204,9 @@ fn source(entry: &Entry, count: u32, scenario: &Scenario) -> Result<Source, Stri
             "it must start no earlier than the scenario, at {}, and end after that",
             Time::Clock(scenario.start_of_day())
         ));
+    }
+    if at + over > LONGEST_RUN {
+        return Err(format!("it must end within {LONGEST_RUN} s of the start"));
     }
     let known = scenario.profiles.contains_key(entry.profile);
     let profile = if known { entry.profile.to_owned() } else { entry.profile.to_lowercase() };

@@ -1,6 +1,8 @@
 //! The values that can be written in more than one way: times, distributions and lists of names.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::marker::PhantomData;
 
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
@@ -234,7 +236,12 @@ impl<'de> Deserialize<'de> for Time {
         const EXPECTED: &str = "seconds, or a time of day such as \"07:30\"";
         match deserializer.deserialize_any(AnyForm(EXPECTED))? {
             Written::Number(seconds) => Ok(Self::After(seconds)),
-            Written::Text(text) => text.parse().map_err(D::Error::custom),
+            Written::Text(text) => match text.parse().map_err(D::Error::custom)? {
+                Self::After(_) => Err(D::Error::custom(format!(
+                    "{text:?} may be a time of day or seconds; write the one as \"07:30\", the other as a plain number"
+                ))),
+                clock => Ok(clock),
+            },
             _ => Err(D::Error::custom(format!("expected {EXPECTED}"))),
         }
     }
@@ -261,4 +268,32 @@ impl<'de> Deserialize<'de> for Names {
             _ => Err(D::Error::custom(format!("expected {EXPECTED}"))),
         }
     }
+}
+
+/// Reads a map, and refuses a name that is there twice, of which the later would silently win.
+pub(super) fn by_name<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, T>, D::Error> {
+    struct Entries<T>(PhantomData<T>);
+
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
+        type Value = BTreeMap<String, T>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            formatter.write_str("a map from names in quotes")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            let mut entries = BTreeMap::new();
+            while let Some(name) = map.next_key::<String>()? {
+                if entries.contains_key(&name) {
+                    return Err(A::Error::custom(format!("the name {name:?} is there twice")));
+                }
+                entries.insert(name, map.next_value()?);
+            }
+            Ok(entries)
+        }
+    }
+
+    deserializer.deserialize_map(Entries(PhantomData))
 }

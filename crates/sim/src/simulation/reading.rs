@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Simulation;
 use crate::gazetteer::Gazetteer;
+use crate::scenario::Line;
 use crate::{Counts, Doors, Ending, Error, Legend, Person, Snapshot, Summary, Vehicle, VehicleId};
 use flaneur_traffic::Traffic;
 
@@ -117,6 +118,24 @@ impl Simulation {
         } else {
             Err(fault()("it covers no walkable ground".to_owned()))
         }
+    }
+
+    /// Refuses a counting line that nobody could ever cross, which would count nothing unnoticed.
+    pub fn check_line(&self, line: &Line) -> Result<(), Error> {
+        /// It is tried every so many metres.
+        const STEP: f64 = 0.2;
+        let (surface, extent) = (self.crowd.navigation().surface(), self.city().extent());
+        let steps = (line.left.distance(line.right) / STEP).ceil().max(1.0);
+        let points = (0..=steps as u64).map(|n| line.left.lerp(line.right, n as f64 / steps));
+        let is_walkable = |at| surface.locate(at, Some(line.level), STEP as f32 / 2.0).is_some();
+        if points.filter(|&at| extent.grown(STEP).contains(at)).any(is_walkable) {
+            return Ok(());
+        }
+        let [min, max] = [extent.min, extent.max].map(|it| format!("({:.0}, {:.0})", it.x, it.y));
+        Err(Error::in_part(format!("line {:?}", line.name))(format!(
+            "it crosses no walkable ground on level {}; the city reaches from {min} to {max}, in metres",
+            line.level
+        )))
     }
 
     /// A person's way to their next stop or their end; `None` if they are not here.

@@ -9,7 +9,8 @@ use crate::scenario;
 
 const FULL: &str = r#"start: "07:30", places: {"a": (at: (1, 2.5))}, mix: {"child": 2},
     sources: [(name: "fans", from: "a", to: "b", count: 3, at: "07:31", delay: (min: 0.1, max: 9))],
-    events: [(at: 60.5, close: "b")]"#;
+    events: [(at: 60.5, close: "b"), (at: 0, open: "b")],
+    lines: [(name: "l", left: (0, 0), right: (0, 1))]"#;
 
 #[test]
 fn a_scenario_comes_back_the_same_from_ron_and_from_json() {
@@ -56,6 +57,11 @@ fn a_fault_is_told_with_its_place() {
         ("(city: \"demo\", sources: [(from: \"a\", count: 1, delay: (mean: 3))])", "mean and sd"),
         ("(city: \"demo\", events: [(at: 3)])", "event 1: it needs exactly one"),
         ("(city: \"demo\", mix: {\"kid\": 1})", "no profile \"kid\""),
+        (r#"(city: "demo", events: [(close: "a")])"#, "`at`"),
+        (r#"(city: "demo", events: [(at: "12.30", close: "a")])"#, "may be a time of day"),
+        (r#"(city: "demo", lines: [(name: "a", left: (1, 2))])"#, "`right`"),
+        (r#"(city: "demo", places: {"a": (at: (0, 0)), "a": (at: (1, 1))})"#, "there twice"),
+        (r#"(city: "demo", places: {"a": (at: (0, 0)), "A": (at: (1, 1))})"#, "the same name"),
         ("(people: 3)", "`city` must name"),
     ];
     for (text, told) in faults {
@@ -113,4 +119,29 @@ fn a_doubtful_table_is_refused_at_its_line() {
     );
     assert!(refusal("from,to,count\na,b,1,200\n").starts_with("line 2: the row has more numbers"));
     assert!(refusal("here,there,lots\na,b,4\n").contains("columns from, to and count"));
+}
+
+#[test]
+fn a_time_is_read_as_it_was_meant_or_refused() {
+    let read = |heading: &str, times: &str| {
+        flows(format!("from;to;count;{heading}\na;b;5;{times}\n").as_bytes()).map(|it| it.concat())
+    };
+    // The scenario starts at 08:00.
+    for (heading, times, seconds) in [
+        ("start;end", "0,5;0,5625", "14400+5400"),
+        ("start;end", "0830;1230", "1800+14400"),
+        ("start;end", "08.30;12.30", "1800+14400"),
+        ("start (hh.mm);end (hhmm)", "8.3;845", "1800+900"),
+        ("start;end", "8h30;1 PM", "1800+16200"),
+        ("start_s;End [min]", "30;2", "30+90"),
+        ("start;end", "0;90 s", "0+90"),
+    ] {
+        assert_eq!(read(heading, times), Ok(format!("a>b 5 {seconds}")), "{times}");
+    }
+    for doubtful in ["12.30", "1230", "12", "0.5"] {
+        let refusal = read("start", doubtful).unwrap_err();
+        assert!(refusal.starts_with(&format!("line 2: the time {doubtful} may be")), "{refusal}");
+    }
+    assert!(read("start (hhmm)", "1290").unwrap_err().contains("is no time"));
+    assert!(read("start", "07:45").unwrap_err().contains("before the scenario starts at 08:00"));
 }

@@ -66,6 +66,10 @@ impl Gauges {
     /// Those of a simulation's scenario, with nothing counted yet.
     pub fn new(simulation: &Simulation) -> Result<Self, Error> {
         let scenario = &simulation.options().scenario;
+        // The second city of a comparison may have lost the ground under a line.
+        if !simulation.options().counts_impossible {
+            scenario.lines.iter().try_for_each(|line| simulation.check_line(line))?;
+        }
         let lines = scenario.lines.iter().map(|line| LineGauge {
             name: line.name.clone(),
             ends: [line.left, line.right],
