@@ -7,6 +7,7 @@ mod faults;
 mod meshes;
 mod sharing;
 mod studies;
+mod sweeps;
 mod town;
 
 use std::path::{Path, PathBuf};
@@ -41,12 +42,16 @@ impl Folder {
         name
     }
 
-    /// Runs a command line, with no display.
-    fn run(&self, line: &str) -> Output {
+    /// A command line, with no display.
+    fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_flaneur"));
         command.args(line.split_whitespace()).current_dir(self.0.path());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
-        command.output().expect("the command starts")
+        command
+    }
+
+    fn run(&self, line: &str) -> Output {
+        self.command(line).output().expect("the command starts")
     }
 
     /// Runs a command line that must succeed, and returns its JSON.

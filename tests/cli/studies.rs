@@ -3,7 +3,7 @@ use crate::{Folder, example};
 const SCENARIO: &str = r#"(city: "corridor.geojson", places: {"start": (outline: [(0, 0), (9, 0), (9, 2), (0, 2)])},
     sources: [(from: "start", count: 12)])"#;
 
-fn with_scenario() -> Folder {
+pub fn with_scenario() -> Folder {
     let folder = Folder::new();
     folder.take(&example("rimea/corridor.geojson"));
     folder.write("walk.ron", SCENARIO);
@@ -50,7 +50,10 @@ fn a_failed_run_names_the_cause_and_leaves_its_inputs_and_old_outputs() {
 #[test]
 fn compare_sweep_and_verify_take_a_scenario() {
     let folder = with_scenario();
-    let compared = folder.json("compare walk.ron corridor.geojson --seeds 1..2 -o same.html");
+    let compared = folder
+        .json("compare walk.ron corridor.geojson --seeds 1..2 -o same.html --trajectories t.txt");
+    assert!(folder.read("t-before-seed2.txt") == folder.read("t-after-seed2.txt"));
+    assert!(folder.read("t-before-seed2.txt") != folder.read("t-before-seed1.txt"));
     assert!(
         compared["differences"].as_array().unwrap().iter().all(|it| it["change"]["mean"] == 0.0)
     );

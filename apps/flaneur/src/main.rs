@@ -72,7 +72,7 @@ enum Command {
     Run(commands::run::Args),
     /// Make the same trips in two cities or scenarios, and show what changes
     Compare(commands::compare::Args),
-    /// Run a scenario under many seeds
+    /// Run many seeds and values of a scenario, on all cores or on a cluster
     Sweep(commands::sweep::Args),
     /// Host a city that several people edit and watch at once
     Serve(commands::serve::Args),

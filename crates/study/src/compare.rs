@@ -52,25 +52,39 @@ impl Comparison {
         town_seconds: f64,
         done: &dyn Fn(),
     ) -> Result<Self, FileError> {
+        Self::run_with(sides, seeds, town_seconds, |_, run| {
+            run.finish();
+            done();
+            Ok(())
+        })
+    }
+
+    /// The same, but `play` is given each run with its side, 0 or 1, and takes it to its end.
+    pub fn run_with<E: From<FileError>>(
+        sides: [(Arc<City>, Options); 2],
+        seeds: &[u64],
+        town_seconds: f64,
+        mut play: impl FnMut(usize, &mut Run) -> Result<(), E>,
+    ) -> Result<Self, E> {
         let [before, after] = [0, 1].map(|side| sides[side].0.plan().settings.clone());
         if before.origin != after.origin || before.ground != after.ground {
             let cause = "its coordinates have another origin than the first city's, or only one of them is a floor scene; import one map, and edit a copy of it";
-            return Err(FileError::new(sides[1].1.scenario.origin(), cause));
+            return Err(FileError::new(sides[1].1.scenario.origin(), cause).into());
         }
         let (runs, footfall, traffic, delays) = Default::default();
         let mut comparison =
             Self { sides, seeds: seeds.to_vec(), runs, footfall, side: 1.0, traffic, delays };
         for &seed in seeds {
-            let first = comparison.run_side(0, seed, town_seconds, None)?;
-            done();
-            let second = comparison.run_side(1, seed, town_seconds, Some(&first))?;
-            done();
+            let mut first = comparison.start(0, seed, town_seconds, None)?;
+            play(0, &mut first)?;
+            let mut second = comparison.start(1, seed, town_seconds, Some(&first))?;
+            play(1, &mut second)?;
             comparison.add([first, second]);
         }
         Ok(comparison)
     }
 
-    fn run_side(
+    fn start(
         &self,
         side: usize,
         seed: u64,
@@ -78,7 +92,7 @@ impl Comparison {
         first: Option<&Run>,
     ) -> Result<Run, FileError> {
         let (city, mut options) = self.sides[side].clone();
-        options.seed = seed;
+        (options.seed, Arc::make_mut(&mut options.scenario).seed) = (seed, seed);
         options.counts_impossible = first.is_some();
         options.doors = first.map(|run| Arc::new(run.simulation().doors().clone()));
         let mut run = Run::measured(city, &options)
@@ -86,7 +100,6 @@ impl Comparison {
         if run.simulation().is_endless() && options.scenario.seconds.is_none() {
             run.longest = run.simulation().last_due() + town_seconds;
         }
-        run.finish();
         Ok(run)
     }
 

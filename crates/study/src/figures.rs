@@ -1,7 +1,9 @@
 //! A run's numbers, each under a name. Reports, tables, comparisons and pass ranges all use them.
 
 use flaneur_sim::{Activity, Simulation};
-use serde::{Serialize, Serializer};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Map, Value};
 
 use crate::LevelOfService;
 use crate::measure::{Completed, Measurements, Reading, by_street, crossing_name};
@@ -14,6 +16,14 @@ pub struct Figures(Vec<(String, f64)>);
 impl Serialize for Figures {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Figures {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let figure = |(name, value): (String, Value)| Some((name, value.as_f64()?));
+        let figures: Option<_> = Map::deserialize(deserializer)?.into_iter().map(figure).collect();
+        figures.map(Self).ok_or_else(|| D::Error::custom("a figure is no number"))
     }
 }
 

@@ -27,6 +27,6 @@ pub use figures::Figures;
 pub use measure::{Counter, Crowding, Gauges, LevelOfService, Patch};
 pub use run::Run;
 pub use statistics::Estimate;
-pub use sweep::Sweep;
+pub use sweep::{Axis, Finished, Grid, Journal, RunId, Series, Study, Sweep, digest};
 pub use trajectories::{Format, Trajectories};
 pub use verify::{Verdict, verify};

@@ -1,17 +1,22 @@
 //! `flaneur compare`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use flaneur_study::{Comparison, Difference};
 use serde_json::json;
 
 use super::demand::{self, Demand, Outputs, Seeds, for_spreadsheets};
+use super::recording::Recording;
 use crate::terminal;
 
 /// A town is compared over this many seconds unless told: long enough for most trips to be made.
 const TOWN_SECONDS: f64 = 900.0;
 
+const NOTES: &str = "\
+Each run writes its own files: --report page.html gives page-before-seed1.html and so on.";
+
 #[derive(clap::Args)]
+#[command(after_help = NOTES, mut_arg("figures", |flag| flag.help("Write the differences too")))]
 pub struct Args {
     /// A scenario or a city
     before: PathBuf,
@@ -23,13 +28,12 @@ pub struct Args {
     /// The first and the last seed; each is run on both sides
     #[arg(long, alias = "seed", value_name = "A..B", default_value = "1..5", allow_hyphen_values = true, value_parser = demand::seeds)]
     seeds: Seeds,
-    /// Write the differences too
-    #[arg(long, value_name = "FILE.json|FILE.csv")]
-    figures: Option<PathBuf>,
     #[command(flatten)]
     demand: Demand,
     #[command(flatten)]
     units: super::Units,
+    #[command(flatten)]
+    recording: Recording,
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
@@ -42,15 +46,24 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     }
     let mut outputs = Outputs::apart_from([&before, &after]);
     let (page, _) = outputs.begin(&args.output, &["html", "htm"])?;
+    let mut recording = args.recording.clone();
     let figures =
-        args.figures.as_ref().map(|path| outputs.begin(path, &["json", "csv"])).transpose()?;
+        recording.figures.take().map(|path| outputs.begin(&path, &["json", "csv"])).transpose()?;
 
     let comparison = args.demand.on_threads(|| {
         let sides =
             [args.demand.stage(before, &args.units)?, args.demand.stage(after, &args.units)?];
         let bar = terminal::progress("Walking");
         bar.set_length(2 * args.seeds.0.len() as u64);
-        Ok(Comparison::run(sides, &args.seeds.0, TOWN_SECONDS, &|| bar.inc(1))?)
+        let folder = args.output.parent().unwrap_or(Path::new(""));
+        Comparison::run_with(sides, &args.seeds.0, TOWN_SECONDS, |side, run| {
+            let options = run.simulation().options();
+            let tag = format!("{}-seed{}", ["before", "after"][side], options.seed);
+            let mut files = recording.tagged(&tag, folder).begin(&options.scenario)?;
+            files.play(run, |_| {})?;
+            bar.inc(1);
+            Ok(files.finish(run, None)?)
+        })
     })?;
     let differences = comparison.differences();
     let whole = json!({"seeds": args.seeds.0, "differences": differences});

@@ -20,6 +20,7 @@ mod film;
 pub mod import;
 pub mod new;
 pub mod probe;
+mod recording;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod route;

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::ensure;
-use flaneur_plan::{AtomicFile, FileError, read_bytes};
+use flaneur_plan::{FileError, read_bytes};
 use flaneur_sim::{Scenario, Summary, TICK};
-use flaneur_study::{Figures, Format, Run, Trajectories};
+use flaneur_study::{Figures, Run};
 use serde_json::json;
 
-use super::demand::{self, Demand, Outputs, for_spreadsheets};
+use super::demand::{self, Demand};
+use super::recording::Recording;
 use crate::terminal;
 
 #[derive(clap::Args, Default)]
@@ -24,25 +25,8 @@ pub struct Args {
     /// Decides every random draw [default: the scenario's, or 0]
     #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = demand::seed)]
     seed: Option<u64>,
-    /// Write everyone's positions, as text that PedPy opens or as Parquet
-    #[arg(long, value_name = "FILE.txt|FILE.parquet")]
-    trajectories: Option<PathBuf>,
-    /// Frames a second in that file [default: 10]
-    #[arg(long, value_name = "HZ", requires = "trajectories", allow_negative_numbers = true)]
-    #[arg(value_parser = super::within(Trajectories::<AtomicFile>::RATES))]
-    trajectory_rate: Option<f64>,
-    /// Write a page with maps, flows, times and the worst spots
-    #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
-    /// Write the report's numbers
-    #[arg(long, value_name = "FILE.json|FILE.csv")]
-    figures: Option<PathBuf>,
-    /// Write a row for each completed trip
-    #[arg(long, value_name = "FILE.csv")]
-    trips: Option<PathBuf>,
-    /// Save the run as it is at the end, to resume it
-    #[arg(long, value_name = "FILE")]
-    save: Option<PathBuf>,
+    #[command(flatten)]
+    recording: Recording,
     /// Go on from a saved run of the same inputs; --seconds still counts from its start
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
@@ -52,10 +36,6 @@ impl Args {
     /// A run of `city` with every default.
     pub fn of(city: &str) -> Self {
         Self { city: city.into(), ..Self::default() }
-    }
-
-    fn asks_for_measures(&self) -> bool {
-        [&self.report, &self.figures, &self.trips].iter().any(|path| path.is_some())
     }
 }
 
@@ -113,82 +93,15 @@ fn in_words(summary: &Summary, figures: Option<Figures>) -> String {
     lines.join("\n")
 }
 
-/// The files that are to be written, begun.
-struct Files {
-    trajectories: Option<(PathBuf, Trajectories<AtomicFile>)>,
-    report: Option<AtomicFile>,
-    /// With its ending.
-    figures: Option<(AtomicFile, &'static str)>,
-    trips: Option<AtomicFile>,
-    save: Option<AtomicFile>,
-}
-
-impl Files {
-    fn begin(args: &Args, scenario: &Scenario) -> anyhow::Result<Self> {
-        let mut outputs = Outputs::apart_from([scenario]);
-        let mut begin = |path: &Option<PathBuf>, endings| {
-            path.as_ref().map(|path| outputs.begin(path, endings)).transpose()
-        };
-        let record = |(file, ending): (AtomicFile, &str)| {
-            let (path, format) = (
-                file.path().to_owned(),
-                if ending == "txt" { Format::Text } else { Format::Parquet },
-            );
-            let trajectories =
-                Trajectories::new(file, format, args.trajectory_rate.unwrap_or(1.0 / TICK));
-            trajectories.map_err(|cause| FileError::io(&path, &cause)).map(|it| (path, it))
-        };
-        Ok(Self {
-            trajectories: begin(&args.trajectories, &["txt", "parquet"])?
-                .map(record)
-                .transpose()?,
-            report: begin(&args.report, &["html", "htm"])?.map(|(file, _)| file),
-            figures: begin(&args.figures, &["json", "csv"])?,
-            trips: begin(&args.trips, &["csv"])?.map(|(file, _)| file),
-            save: begin(&args.save, &[])?.map(|(file, _)| file),
-        })
-    }
-
-    fn record(&mut self, run: &Run) -> Result<(), FileError> {
-        let Some((path, trajectories)) = &mut self.trajectories else { return Ok(()) };
-        trajectories.record(run.simulation()).map_err(|cause| FileError::io(&*path, &cause))
-    }
-
-    fn finish(self, run: &Run, figures: Option<&Figures>) -> anyhow::Result<()> {
-        if let Some((path, trajectories)) = self.trajectories {
-            trajectories.finish().map_err(|cause| FileError::io(path, &cause))?.commit()?;
-        }
-        if let Some(file) = self.report {
-            demand::write(file, run.report().unwrap_or_default().as_bytes())?;
-        }
-        if let Some(((file, ending), figures)) = self.figures.zip(figures) {
-            let as_json = || format!("{:#}\n", json!(figures)).into_bytes();
-            demand::write(
-                file,
-                &if ending == "csv" { for_spreadsheets(figures.to_csv()) } else { as_json() },
-            )?;
-        }
-        if let Some(file) = self.trips {
-            demand::write(file, &for_spreadsheets(run.trips_csv().unwrap_or_default()))?;
-        }
-        self.save.map_or(Ok(()), |file| Ok(demand::write(file, &run.save())?))
-    }
-}
-
 fn simulate(args: &Args) -> anyhow::Result<(Summary, Option<Figures>)> {
     let mut scenario = args.demand.scenario(&args.city)?;
     scenario.seed = args.seed.unwrap_or(scenario.seed);
-    let mut files = Files::begin(args, &scenario)?;
+    let mut files = args.recording.begin(&scenario)?;
     let mut run = start(args, scenario)?;
 
     let bar = terminal::progress("Walking");
     bar.set_length((run.longest() / TICK) as u64);
-    files.record(&run)?;
-    while !run.is_over() {
-        run.tick();
-        files.record(&run)?;
-        bar.set_position((run.simulation().time() / TICK) as u64);
-    }
+    files.play(&mut run, |run| bar.set_position((run.simulation().time() / TICK) as u64))?;
     bar.set_message("Writing");
     let figures = run.is_measured().then(|| run.figures());
     files.finish(&run, figures.as_ref())?;
@@ -201,7 +114,8 @@ fn start(args: &Args, scenario: Scenario) -> anyhow::Result<Run> {
         .as_deref()
         .map(|path| read_bytes(path).map(|bytes| (path, bytes)))
         .transpose()?;
-    let is_measured = args.asks_for_measures() || scenario.has_file() || args.save.is_some();
+    let is_measured =
+        args.recording.asks_for_measures() || scenario.has_file() || args.recording.save.is_some();
     let (city, mut options) = args.demand.stage(scenario, &args.city.units)?;
     args.wandering.apply(&mut options);
     let _bar = terminal::progress("Placing people");
@@ -213,7 +127,7 @@ fn start(args: &Args, scenario: Scenario) -> anyhow::Result<Run> {
     };
     let run = run.resume(&bytes).map_err(|cause| FileError::new(path, cause))?;
     ensure!(
-        run.is_measured() || !args.asks_for_measures(),
+        run.is_measured() || !args.recording.asks_for_measures(),
         "{}: this run was saved without measurements",
         path.display()
     );

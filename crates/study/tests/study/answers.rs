@@ -1,10 +1,10 @@
-//! Figures, pages, comparisons and sweeps.
+//! Figures, pages and comparisons.
 
 use std::sync::Arc;
 
 use flaneur_city::City;
 use flaneur_sim::{Options, Scenario};
-use flaneur_study::{Comparison, Difference, LevelOfService, Run, Sweep};
+use flaneur_study::{Comparison, Difference, LevelOfService, Run};
 
 use crate::{build, data};
 
@@ -130,14 +130,15 @@ fn zebras_in_place_of_lights_shorten_the_same_trips() {
 }
 
 #[test]
-fn a_sweep_has_the_hash_that_each_seed_gives_alone() {
-    let (city, mut options) = corridor(r#"seconds: 20, sources: [(from: "middle", count: 9)]"#);
-    let table = String::from_utf8(Sweep::run(&city, &options, &[4, 5], &|| {}).unwrap().runs_csv())
-        .unwrap();
-    options.seed = 5;
-    let alone = finished((city, options)).simulation().summary().state_hash;
-    assert!(
-        table.starts_with("seed,state_hash,")
-            && table.lines().nth(2).unwrap().starts_with(&format!("5,{alone},"))
-    );
+fn a_counting_line_that_nobody_could_cross_is_refused() {
+    let start = |line: &str| {
+        let (city, options) = corridor(&format!(
+            r#"sources: [(from: "middle", count: 1)], lines: [(name: "gate", {line})]"#
+        ));
+        Run::measured(city, &options).map(drop).map_err(|fault| fault.to_string())
+    };
+    assert_eq!(start("left: (30, 9000), right: (30, -9000)"), Ok(()));
+    for line in ["left: (30, 9), right: (30, 3)", "left: (30, 2), right: (30, 0), level: 1"] {
+        assert!(start(line).unwrap_err().starts_with("line \"gate\": it crosses no walkable"));
+    }
 }

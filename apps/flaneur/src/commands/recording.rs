@@ -1,0 +1,152 @@
+//! The files that a run writes, for `run` and for each run of `compare` and `sweep`.
+
+use std::path::{Path, PathBuf};
+
+use flaneur_plan::{AtomicFile, FileError};
+use flaneur_sim::{Scenario, TICK};
+use flaneur_study::{Figures, Format, Run, Trajectories};
+use serde_json::json;
+
+use super::demand::{self, Outputs, for_spreadsheets};
+
+#[derive(clap::Args, Clone, Default)]
+pub struct Recording {
+    /// Write everyone's positions, as text that PedPy opens or as Parquet
+    #[arg(long, value_name = "FILE.txt|FILE.parquet")]
+    trajectories: Option<PathBuf>,
+    /// Frames a second in that file [default: 10]
+    #[arg(long, value_name = "HZ", requires = "trajectories", allow_negative_numbers = true)]
+    #[arg(value_parser = super::within(Trajectories::<AtomicFile>::RATES))]
+    trajectory_rate: Option<f64>,
+    /// Write a page with maps, flows, times and the worst spots
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Write the report's numbers
+    #[arg(long, value_name = "FILE.json|FILE.csv")]
+    pub figures: Option<PathBuf>,
+    /// Write a row for each completed trip
+    #[arg(long, value_name = "FILE.csv")]
+    trips: Option<PathBuf>,
+    /// Save the run as it is at the end, to resume it
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+}
+
+impl Recording {
+    pub fn asks_for_measures(&self) -> bool {
+        [&self.report, &self.figures, &self.trips].iter().any(|path| path.is_some())
+    }
+
+    /// The files of one run among many: each name gets `tag` before its ending, and one with no
+    /// folder of its own goes into `folder`.
+    pub fn tagged(&self, tag: &str, folder: &Path) -> Self {
+        let tagged = |path: &Option<PathBuf>| {
+            let path = path.as_ref()?;
+            let mut name = path.file_stem().unwrap_or_default().to_owned();
+            name.push(format!("-{tag}"));
+            if let Some(ending) = path.extension() {
+                name.extend([".".as_ref(), ending]);
+            }
+            Some(path.parent().filter(|it| *it != Path::new("")).unwrap_or(folder).join(name))
+        };
+        Self {
+            trajectories: tagged(&self.trajectories),
+            trajectory_rate: self.trajectory_rate,
+            report: tagged(&self.report),
+            figures: tagged(&self.figures),
+            trips: tagged(&self.trips),
+            save: tagged(&self.save),
+        }
+    }
+
+    /// Each file that is asked for, with words that differ if it would hold something else.
+    pub fn listed(&self) -> impl Iterator<Item = (&Path, String)> {
+        let trajectories = format!("trajectories at {} Hz", self.rate());
+        let files = [
+            (&self.trajectories, trajectories),
+            (&self.report, "report".into()),
+            (&self.figures, "figures".into()),
+            (&self.trips, "trips".into()),
+            (&self.save, "saved run".into()),
+        ];
+        files.into_iter().filter_map(|(path, content)| {
+            let path = path.as_deref()?;
+            Some((path, format!("{}: {content}", path.file_name()?.display())))
+        })
+    }
+
+    fn rate(&self) -> f64 {
+        self.trajectory_rate.unwrap_or(1.0 / TICK)
+    }
+
+    /// Begins the files, so that a bad name is told before the work.
+    pub fn begin(&self, scenario: &Scenario) -> anyhow::Result<Files> {
+        let mut outputs = Outputs::apart_from([scenario]);
+        let mut begin = |path: &Option<PathBuf>, endings| {
+            path.as_ref().map(|path| outputs.begin(path, endings)).transpose()
+        };
+        let record = |(file, ending): (AtomicFile, &str)| {
+            let path = file.path().to_owned();
+            let format = if ending == "txt" { Format::Text } else { Format::Parquet };
+            let trajectories = Trajectories::new(file, format, self.rate());
+            trajectories.map_err(|cause| FileError::io(&path, &cause)).map(|it| (path, it))
+        };
+        Ok(Files {
+            trajectories: begin(&self.trajectories, &["txt", "parquet"])?
+                .map(record)
+                .transpose()?,
+            report: begin(&self.report, &["html", "htm"])?.map(|(file, _)| file),
+            figures: begin(&self.figures, &["json", "csv"])?,
+            trips: begin(&self.trips, &["csv"])?.map(|(file, _)| file),
+            save: begin(&self.save, &[])?.map(|(file, _)| file),
+        })
+    }
+}
+
+/// The files that are to be written, begun.
+pub struct Files {
+    trajectories: Option<(PathBuf, Trajectories<AtomicFile>)>,
+    report: Option<AtomicFile>,
+    /// With its ending.
+    figures: Option<(AtomicFile, &'static str)>,
+    trips: Option<AtomicFile>,
+    save: Option<AtomicFile>,
+}
+
+impl Files {
+    /// Takes a run to its end, and shows it to `watch` after each tick.
+    pub fn play(&mut self, run: &mut Run, watch: impl Fn(&Run)) -> Result<(), FileError> {
+        self.record(run)?;
+        while !run.is_over() {
+            run.tick();
+            self.record(run)?;
+            watch(run);
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, run: &Run) -> Result<(), FileError> {
+        let Some((path, trajectories)) = &mut self.trajectories else { return Ok(()) };
+        trajectories.record(run.simulation()).map_err(|cause| FileError::io(&*path, &cause))
+    }
+
+    pub fn finish(self, run: &Run, figures: Option<&Figures>) -> Result<(), FileError> {
+        if let Some((path, trajectories)) = self.trajectories {
+            trajectories.finish().map_err(|cause| FileError::io(path, &cause))?.commit()?;
+        }
+        if let Some(file) = self.report {
+            demand::write(file, run.report().unwrap_or_default().as_bytes())?;
+        }
+        if let Some(((file, ending), figures)) = self.figures.zip(figures) {
+            let as_json = || format!("{:#}\n", json!(figures)).into_bytes();
+            demand::write(
+                file,
+                &if ending == "csv" { for_spreadsheets(figures.to_csv()) } else { as_json() },
+            )?;
+        }
+        if let Some(file) = self.trips {
+            demand::write(file, &for_spreadsheets(run.trips_csv().unwrap_or_default()))?;
+        }
+        self.save.map_or(Ok(()), |file| demand::write(file, &run.save()))
+    }
+}

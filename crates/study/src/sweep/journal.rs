@@ -1,0 +1,222 @@
+//! What a sweep's folder remembers, so that a sweep that was killed goes on where it stopped.
+//!
+//! `study.json` says whose folder it is. `finished.jsonl` gets a line as each run ends; a line that
+//! a kill cut short is dropped when the folder is next opened.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use flaneur_plan::{AtomicFile, FileError, Place, read_text};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Finished, RunId};
+
+const STUDY: &str = "study.json";
+const FINISHED: &str = "finished.jsonl";
+
+/// A short text that changes whenever some inputs do.
+pub fn digest(inputs: impl std::fmt::Debug) -> String {
+    format!("{:032x}", xxhash_rust::xxh3::xxh3_128(format!("{inputs:?}").as_bytes()))
+}
+
+/// What tells one study from another. Seeds are no part of it, so more may be added later.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Study {
+    version: String,
+    /// A digest of all that its variants share.
+    inputs: String,
+    varied: Vec<String>,
+    variants: Vec<Variant>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Variant {
+    values: Vec<String>,
+    inputs: String,
+}
+
+impl Study {
+    /// From a [`digest`] of the shared inputs, the varied fields, and each variant's values with a
+    /// digest of its own inputs.
+    pub fn new(
+        inputs: String,
+        varied: Vec<String>,
+        variants: impl IntoIterator<Item = (Vec<String>, String)>,
+    ) -> Self {
+        let variants = variants.into_iter().map(|(values, inputs)| Variant { values, inputs });
+        let version = env!("CARGO_PKG_VERSION").to_owned();
+        Self { version, inputs, varied, variants: variants.collect() }
+    }
+
+    /// Takes in the variants of `asked` that are new, and gives the number of each of its variants.
+    /// The error says how that is another study.
+    fn admit(&mut self, asked: &Self) -> Result<Vec<usize>, String> {
+        const OTHER_INPUTS: &str = "another city, scenario or flags";
+        if self.version != asked.version {
+            return Err(format!("version {} of Flaneur", self.version));
+        } else if self.varied != asked.varied {
+            return Err(match self.varied.join(", ") {
+                fields if fields.is_empty() => "no field varied".to_owned(),
+                fields => format!("{fields} varied"),
+            });
+        } else if self.inputs != asked.inputs {
+            return Err(OTHER_INPUTS.to_owned());
+        }
+        let number = |variant: &Variant| match self
+            .variants
+            .iter()
+            .position(|known| known.values == variant.values)
+        {
+            Some(index) if self.variants[index] == *variant => Ok(index + 1),
+            Some(_) => Err(OTHER_INPUTS.to_owned()),
+            None => {
+                self.variants.push(variant.clone());
+                Ok(self.variants.len())
+            }
+        };
+        asked.variants.iter().map(number).collect()
+    }
+}
+
+/// The finished runs of a study, in a folder that no other sweep can use meanwhile.
+#[derive(Debug)]
+pub struct Journal {
+    path: PathBuf,
+    file: File,
+    numbers: Vec<usize>,
+    finished: FxHashMap<RunId, Finished>,
+}
+
+impl Journal {
+    /// Opens or makes the folder of a study. One with finished runs of another study is refused.
+    pub fn open(folder: &Path, study: &Study) -> Result<Self, FileError> {
+        let (about, path) = (folder.join(STUDY), folder.join(FINISHED));
+        if !about.exists() && folder.join("runs.csv").exists() {
+            let cause = format!("it has a runs.csv with no {STUDY}; choose another folder");
+            return Err(FileError::new(folder, cause));
+        }
+        std::fs::create_dir_all(folder).map_err(|cause| FileError::io(folder, &cause))?;
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+        let file = file.map_err(|cause| FileError::io(&path, &cause))?;
+        // Some file systems of clusters have no locks, which is no reason to refuse them.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err(FileError::new(folder, "another sweep is at work in this folder"));
+        }
+        let mut journal = Self { path, file, numbers: Vec::new(), finished: FxHashMap::default() };
+        journal.read()?;
+
+        let mut known = if journal.finished.is_empty() {
+            study.clone()
+        } else {
+            serde_json::from_str(&read_text(&about)?).map_err(|it| FileError::new(&about, it))?
+        };
+        journal.numbers = known.admit(study).map_err(|difference| {
+            let cause = format!(
+                "it holds the runs of another study, made with {difference}; choose another folder, or delete this one"
+            );
+            FileError::new(folder, cause)
+        })?;
+        if about.exists() {
+            remove_scratch(folder);
+        }
+        AtomicFile::write_with(&about, |file| writeln!(file, "{:#}", serde_json::json!(known)))?;
+        Ok(journal)
+    }
+
+    fn read(&mut self) -> Result<(), FileError> {
+        let fault = |cause| FileError::io(&self.path, &cause);
+        let (mut reader, mut line, mut sound) = (BufReader::new(&self.file), Vec::new(), 0);
+        for number in 1.. {
+            line.clear();
+            reader.read_until(b'\n', &mut line).map_err(fault)?;
+            if !line.ends_with(b"\n") {
+                break;
+            }
+            let (id, run) = serde_json::from_slice(&line).map_err(|_| {
+                let cause = "this record is damaged; delete the line, and its run is made again";
+                FileError::at(&self.path, Place::Line(number), cause)
+            })?;
+            self.finished.insert(id, run);
+            sound += line.len() as u64;
+        }
+        self.file.set_len(sound).map_err(fault)?;
+        self.file.seek(SeekFrom::End(0)).map(drop).map_err(fault)
+    }
+
+    /// The number of each of the study's variants, from 1. It stays when more are added.
+    pub fn numbers(&self) -> &[usize] {
+        &self.numbers
+    }
+
+    /// A run, if it is finished.
+    pub fn get(&self, id: RunId) -> Option<&Finished> {
+        self.finished.get(&id)
+    }
+
+    /// Puts a run on the disk.
+    pub fn add(&mut self, id: RunId, run: Finished) -> Result<(), FileError> {
+        let mut append = || -> io::Result<()> {
+            let mut line = serde_json::to_vec(&(id, &run))?;
+            line.push(b'\n');
+            self.file.write_all(&line)?;
+            self.file.sync_data()
+        };
+        append().map_err(|cause| FileError::io(&self.path, &cause))?;
+        self.finished.insert(id, run);
+        Ok(())
+    }
+}
+
+/// Removes the unfinished [`AtomicFile`]s of runs that were killed. One that stays does no harm.
+fn remove_scratch(folder: &Path) {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    for entry in entries.filter(|it| it.file_name().to_string_lossy().starts_with(".flaneur-")) {
+        let _ = std::fs::remove_file(entry.path());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Figures;
+
+    fn study(inputs: &str, values: &[&str]) -> Study {
+        let variants = values.iter().map(|&it| (vec![it.to_owned()], it.to_owned()));
+        Study::new(inputs.to_owned(), vec!["people".to_owned()], variants)
+    }
+
+    fn run(seed: u64) -> (RunId, Finished) {
+        let mut figures = Figures::default();
+        figures.put("z", 0.1234);
+        figures.put("a", seed as f64);
+        (RunId { variant: 1, seed }, Finished::new("0f".to_owned(), Vec::new(), figures))
+    }
+
+    #[test]
+    fn a_record_that_was_cut_short_is_dropped_and_the_rest_kept() {
+        let (folder, study) = (tempfile::tempdir().unwrap(), study("a", &["1"]));
+        let open = || Journal::open(folder.path(), &study).unwrap();
+        let mut journal = open();
+        [1, 2].map(run).into_iter().for_each(|(id, run)| journal.add(id, run).unwrap());
+        journal.file.set_len(journal.file.metadata().unwrap().len() - 5).unwrap();
+        drop(journal);
+        open().add(run(3).0, run(3).1).unwrap();
+        let kept = [1, 2, 3].map(|seed| open().get(run(seed).0).cloned());
+        assert_eq!(kept, [Some(run(1).1), None, Some(run(3).1)]);
+    }
+
+    #[test]
+    fn a_folder_serves_one_study_and_one_sweep_at_a_time() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = |study| Journal::open(folder.path(), &study).map_err(|fault| fault.cause);
+        drop(open(study("nothing finished", &["5"])));
+        let mut journal = open(study("a", &["1", "2"])).unwrap();
+        journal.add(run(1).0, run(1).1).unwrap();
+        assert!(open(study("a", &["1"])).unwrap_err().contains("another sweep"));
+        drop(journal);
+        assert!(open(study("b", &["1"])).unwrap_err().contains("another study"));
+        assert_eq!(open(study("a", &["0", "2"])).unwrap().numbers(), [3, 2]);
+    }
+}

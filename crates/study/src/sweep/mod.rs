@@ -1,0 +1,154 @@
+//! Many runs of one scenario: each variant of a grid, under each seed.
+
+mod grid;
+mod journal;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::tables::{Cell, csv};
+use crate::{Estimate, Figures};
+pub use grid::{Axis, Grid};
+pub use journal::{Journal, Study, digest};
+
+/// Which run of a sweep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct RunId {
+    /// The number of its variant, from 1, as [`Journal::numbers`] gives it.
+    pub variant: usize,
+    /// Its seed.
+    pub seed: u64,
+}
+
+/// What a run that reached its end gave.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finished {
+    /// The digest of its last state.
+    pub state_hash: String,
+    /// What it wrote, in words that are the same whenever the same is asked for.
+    pub outputs: Vec<String>,
+    /// Its numbers.
+    pub figures: Figures,
+}
+
+impl Finished {
+    /// That of a run with this hash and these figures.
+    pub fn new(state_hash: String, outputs: Vec<String>, figures: Figures) -> Self {
+        Self { state_hash, outputs, figures }
+    }
+}
+
+/// The runs of one variant.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Series {
+    /// The variant's number.
+    pub variant: usize,
+    /// Its value on each axis of the grid.
+    pub values: Vec<String>,
+    /// The seeds that finished.
+    pub finished: Vec<(u64, Finished)>,
+    /// Those that did not, each with the cause.
+    pub failed: Vec<(u64, String)>,
+}
+
+impl Series {
+    /// The mean of each figure over the runs that have it.
+    pub fn estimates(&self) -> Vec<(&str, Estimate)> {
+        let all = || self.finished.iter().map(|(_, run)| &run.figures);
+        let mut values: FxHashMap<&str, Vec<f64>> = FxHashMap::default();
+        for (name, value) in all().flat_map(Figures::iter) {
+            values.entry(name).or_default().push(value);
+        }
+        let estimate = |name| Some((name, Estimate::of(&values[name])?));
+        Figures::names(all()).into_iter().filter_map(estimate).collect()
+    }
+
+    /// The cells that tell it from the other variants, if there is a grid.
+    fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
+        let number = (!self.values.is_empty()).then(|| Cell::Code(self.variant.to_string()));
+        number.into_iter().chain(self.values.iter().map(|value| match value.parse::<f64>() {
+            Ok(number) if number.is_finite() => Cell::Code(value.clone()),
+            _ => value.as_str().into(),
+        }))
+    }
+}
+
+/// The results of a sweep, in the order of its grid and its seeds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Sweep {
+    /// The fields that were varied.
+    pub keys: Vec<String>,
+    /// One for each variant.
+    pub series: Vec<Series>,
+}
+
+impl Sweep {
+    /// Gathers how each run ended. `numbers` are those of the grid's variants, and a run for which
+    /// `outcome` has nothing is left out.
+    pub fn gather(
+        grid: &Grid,
+        numbers: &[usize],
+        seeds: &[u64],
+        mut outcome: impl FnMut(RunId) -> Option<Result<Finished, String>>,
+    ) -> Self {
+        let series = grid.variants().into_iter().zip(numbers).map(|(values, &variant)| {
+            let (mut finished, mut failed) = (Vec::new(), Vec::new());
+            for &seed in seeds {
+                match outcome(RunId { variant, seed }) {
+                    Some(Ok(run)) => finished.push((seed, run)),
+                    Some(Err(cause)) => failed.push((seed, cause)),
+                    None => {}
+                }
+            }
+            Series { variant, values, finished, failed }
+        });
+        Self { keys: grid.keys(), series: series.collect() }
+    }
+
+    /// The headings of [`Series::cells`].
+    fn headings(&self) -> impl Iterator<Item = &str> {
+        let number = (!self.keys.is_empty()).then_some("variant");
+        number.into_iter().chain(self.keys.iter().map(String::as_str))
+    }
+
+    /// CSV with a row for each finished run.
+    pub fn runs_csv(&self) -> Vec<u8> {
+        let runs =
+            || self.series.iter().flat_map(|it| it.finished.iter().map(move |run| (it, run)));
+        let names = Figures::names(runs().map(|(_, (_, run))| &run.figures));
+        let rows = runs().map(|(series, (seed, run))| {
+            let figures: FxHashMap<_, _> = run.figures.iter().collect();
+            let values = names.iter().map(|name| Cell::Number(figures.get(name).copied()));
+            let first = [seed.to_string(), run.state_hash.clone()].map(Cell::Code);
+            first.into_iter().chain(series.cells()).chain(values).collect()
+        });
+        let headings = ["seed", "state_hash"].into_iter().chain(self.headings());
+        csv(headings.chain(names.iter().copied()), rows)
+    }
+
+    /// CSV with a row for each figure of each variant.
+    pub fn summary_csv(&self) -> Vec<u8> {
+        let rows = self.series.iter().flat_map(|series| {
+            series.estimates().into_iter().map(|(name, it)| {
+                let [low, high] = [0, 1].map(|end| Cell::Number(it.interval.map(|ends| ends[end])));
+                let cells = [name.into(), it.mean.into(), low, high, (it.runs as f64).into()];
+                series.cells().chain(cells).collect()
+            })
+        });
+        csv(self.headings().chain(["figure", "mean", "low_95", "high_95", "runs"]), rows)
+    }
+
+    /// CSV with a row for each failed run.
+    pub fn failed_csv(&self) -> Vec<u8> {
+        let rows = self.series.iter().flat_map(|series| {
+            series.failed.iter().map(|(seed, cause)| {
+                let seed = std::iter::once(Cell::Code(seed.to_string()));
+                seed.chain(series.cells()).chain([cause.as_str().into()]).collect()
+            })
+        });
+        csv(["seed"].into_iter().chain(self.headings()).chain(["error"]), rows)
+    }
+}
