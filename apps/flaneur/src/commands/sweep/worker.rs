@@ -8,12 +8,11 @@ use std::sync::Arc;
 
 use flaneur_city::City;
 use flaneur_plan::FileError;
-use flaneur_sim::{Options, Scenario};
+use flaneur_sim::{Backend, Options, Scenario};
 use flaneur_study::{Finished, Run, RunId, Study, digest};
 use serde::{Deserialize, Serialize};
 
 use super::Args;
-use crate::commands::demand;
 
 /// A run that is to be made.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -51,17 +50,17 @@ impl<'a> Worker<'a> {
 
             let (mut cities, mut variants, mut digests) = (BTreeMap::new(), Vec::new(), Vec::new());
             for scenario in scenarios {
-                let (city, plan) = match cities.entry(scenario.city_path()) {
+                let (city, backend, plan) = match cities.entry(scenario.city_path()) {
                     Entry::Occupied(built) => built.into_mut(),
                     Entry::Vacant(place) => place.insert(build(args, &scenario)?),
                 };
-                let options = options(args, scenario);
+                let options = options(args, scenario, backend);
                 digests.push(digest((&*plan, inputs(&options))));
                 variants.push((Arc::clone(city), options));
             }
             let is_city_varied = grid.keys().iter().any(|key| key == "city");
-            let plan = cities.values().next().filter(|_| !is_city_varied).map(|(_, plan)| plan);
-            let shared = digest((plan, inputs(&options(args, base))));
+            let plan = cities.values().next().filter(|_| !is_city_varied).map(|(.., plan)| plan);
+            let shared = digest((plan, inputs(&options(args, base, &variants[0].1.backend))));
             let study = Study::new(shared, grid.keys(), grid.variants().into_iter().zip(digests));
             Ok(Self { args, threads: rayon::current_num_threads(), variants, study })
         })
@@ -117,6 +116,9 @@ impl<'a> Worker<'a> {
         let mut files = recording.begin(&options.scenario)?;
         let mut run = Run::new(flaneur_pipeline::simulate(city, &options)?).measuring()?;
         files.play(&mut run, |_| {})?;
+        if let Some(fault) = options.backend.fault() {
+            anyhow::bail!(fault);
+        }
         let figures = run.figures();
         files.finish(&run, Some(&figures))?;
         let outputs = recording.listed().map(|(_, words)| words).collect();
@@ -124,15 +126,16 @@ impl<'a> Worker<'a> {
     }
 }
 
-/// A scenario's city, and a digest of its plan.
-fn build(args: &Args, scenario: &Scenario) -> anyhow::Result<(Arc<City>, String)> {
-    let (city, _) = demand::stage(scenario.clone(), &args.city.units)?;
+/// A scenario's city, what steps its crowd, and a digest of its plan.
+fn build(args: &Args, scenario: &Scenario) -> anyhow::Result<(Arc<City>, Backend, String)> {
+    let (city, options) = args.demand.stage(scenario.clone(), &args.city.units)?;
     let plan = city.plan().to_ron().map_err(|cause| FileError::new(scenario.origin(), cause))?;
-    Ok((city, digest(plan)))
+    Ok((city, options.backend, digest(plan)))
 }
 
-fn options(args: &Args, scenario: Scenario) -> Options {
+fn options(args: &Args, scenario: Scenario, backend: &Backend) -> Options {
     let mut options = Options::of(scenario);
+    options.backend = backend.clone();
     args.wandering.apply(&mut options);
     options
 }
@@ -141,5 +144,6 @@ fn options(args: &Args, scenario: Scenario) -> Options {
 fn inputs(options: &Options) -> String {
     let mut scenario = Scenario::clone(&options.scenario);
     (scenario.seed, scenario.city, scenario.path) = (0, String::new(), PathBuf::new());
-    digest((scenario, options.people, options.wanderers, options.wandering))
+    let is_on_cpu = options.backend == Backend::default();
+    digest((scenario, is_on_cpu, options.people, options.wanderers, options.wandering))
 }
