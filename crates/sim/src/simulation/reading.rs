@@ -127,7 +127,13 @@ impl Simulation {
         let (surface, extent) = (self.crowd.navigation().surface(), self.city().extent());
         let steps = (line.left.distance(line.right) / STEP).ceil().max(1.0);
         let points = (0..=steps as u64).map(|n| line.left.lerp(line.right, n as f64 / steps));
-        let is_walkable = |at| surface.locate(at, Some(line.level), STEP as f32 / 2.0).is_some();
+        let connectors = self.city().plan().all::<Connector>().map(|(_, it)| it);
+        let connectors = connectors.filter(|it| it.levels.contains(&line.level));
+        let outlines: Vec<_> = connectors.map(Connector::outline).collect();
+        let is_walkable = |at| {
+            outlines.iter().any(|outline| outline.contains(at))
+                || surface.locate(at, Some(line.level), STEP as f32 / 2.0).is_some()
+        };
         if points.filter(|&at| extent.grown(STEP).contains(at)).any(is_walkable) {
             return Ok(());
         }
