@@ -1,14 +1,13 @@
-//! What the formats share: telling them apart, errors, limits, and files beside the main one.
+//! What the formats share: telling them apart, limits, and files beside the main one.
 
 use std::cell::RefCell;
-use std::fs;
-use std::io::{self, Cursor, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Scene, Texture, gltf, obj};
+use flaneur_file::FileError;
 
-/// A GLB cannot state a greater length, and the other formats get the same.
-const MAX_FILE_BYTES: u64 = u32::MAX as u64;
+use crate::{Scene, gltf, obj};
+
 /// Counted with every instance, so that a small file cannot ask for all memory.
 pub(crate) const MAX_TRIANGLES: usize = 100_000_000;
 
@@ -49,23 +48,11 @@ pub struct Companion {
     pub bytes: Vec<u8>,
 }
 
-/// Why a mesh file cannot be read.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
-#[non_exhaustive]
-pub struct ReadError {
-    /// The file.
-    pub path: PathBuf,
-    /// The place in it and what is wrong there.
-    pub cause: String,
-}
-
 impl Scene {
     /// Reads a `.glb`, `.gltf` or `.obj` file. A missing material library or picture costs only
     /// the colours.
-    pub fn read(path: &Path) -> Result<Self, ReadError> {
-        let bytes = read_bytes(path).map_err(|cause| ReadError { path: path.to_owned(), cause })?;
-        Self::decode(path, &bytes, &|name| read_bytes(&path.with_file_name(name)))
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        Self::decode(path, &read_regular(path)?, &|name| read_beside(path, name))
     }
 
     /// The files that a mesh file names: buffers, material libraries and pictures. Of one that
@@ -74,19 +61,28 @@ impl Scene {
         let named = RefCell::new(Vec::new());
         let beside = |name: &str| {
             named.borrow_mut().push(path.with_file_name(name));
-            read_bytes(&path.with_file_name(name))
+            read_beside(path, name)
         };
-        if let Some(bytes) = Format::of(path).and_then(|_| read_bytes(path).ok()) {
-            _ = decode_scene(path, &bytes, &beside);
+        if let Some(bytes) = Format::of(path).and_then(|_| read_regular(path).ok()) {
+            _ = Self::decode(path, &bytes, &beside);
         }
         named.into_inner()
     }
 
     /// Like [`Scene::read`] for a file that is in memory. `path` gives the format, and `beside`
     /// the content of a file that this one names, or the reason why there is none.
-    pub fn decode(path: &Path, bytes: &[u8], beside: Beside) -> Result<Self, ReadError> {
-        decode_scene(path, bytes, beside)
-            .map_err(|cause| ReadError { path: path.to_owned(), cause })
+    pub fn decode(path: &Path, bytes: &[u8], beside: Beside) -> Result<Self, FileError> {
+        let refuse = |cause: String| FileError::new(path, cause);
+        let scene = match Format::of(path) {
+            None => return Err(refuse("a mesh must be a .glb, .gltf or .obj file".into())),
+            _ if bytes.is_empty() => return Err(refuse("the file is empty".into())),
+            Some(Format::Glb | Format::Gltf) => gltf::read(bytes, beside).map_err(refuse)?,
+            Some(Format::Obj) => obj::read(bytes, path, beside)?,
+        };
+        match scene.shown().map(|(_, mesh, _)| mesh.triangle_count()).sum() {
+            0 => Err(refuse("the file holds no triangles".into())),
+            count => admit_triangles(count).map(|()| scene).map_err(refuse),
+        }
     }
 
     /// Writes the main file to `out` and returns the files that belong beside it, whose names
@@ -105,38 +101,23 @@ impl Scene {
     }
 }
 
-fn decode_scene(path: &Path, bytes: &[u8], beside: Beside) -> Result<Scene, String> {
-    let format = Format::of(path).ok_or("a mesh must be a .glb, .gltf or .obj file")?;
-    if bytes.is_empty() {
-        return Err("the file is empty".into());
+/// A mesh names other files, and none of them may be a device or a pipe that never ends.
+pub(crate) fn read_regular(path: &Path) -> Result<Vec<u8>, FileError> {
+    if path.exists() && !path.is_file() {
+        return Err(FileError::new(path, "this is not a regular file"));
     }
-    let content = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-    let scene = match format {
-        Format::Glb | Format::Gltf => gltf::read(content, beside)?,
-        Format::Obj => obj::read(content, beside)?,
-    };
-    match scene.shown().map(|(_, mesh, _)| mesh.triangle_count()).sum() {
-        0 => Err("the file holds no triangles".into()),
-        1..=MAX_TRIANGLES => Ok(scene),
-        count => Err(format!("{count} triangles are more than the limit of {MAX_TRIANGLES}")),
-    }
+    flaneur_file::read_bytes(path)
 }
 
-pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
-    let about = fs::metadata(path).map_err(|error| error.to_string())?;
-    if !about.is_file() {
-        return Err("not a regular file".into());
-    }
-    if about.len() > MAX_FILE_BYTES {
-        return Err("larger than the limit of 4 GiB".into());
-    }
-    fs::read(path).map_err(|error| error.to_string())
+pub(crate) fn read_beside(path: &Path, name: &str) -> Result<Vec<u8>, String> {
+    read_regular(&path.with_file_name(name)).map_err(|fault| fault.cause)
 }
 
-/// Decodes a PNG or JPEG, within the `image` crate's default limit on memory.
-pub(crate) fn decode_texture(name: &str, bytes: &[u8]) -> Option<Texture> {
-    let picture = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.decode();
-    Some(Texture::new(name, picture.ok()?.into_rgb8()))
+pub(crate) fn admit_triangles(count: usize) -> Result<(), String> {
+    if count > MAX_TRIANGLES {
+        return Err(format!("{count} triangles are more than the limit of {MAX_TRIANGLES}"));
+    }
+    Ok(())
 }
 
 /// A name that is safe as one word of an OBJ file, as a file's name and in a URI.

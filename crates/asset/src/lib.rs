@@ -26,12 +26,15 @@ mod gltf;
 mod material;
 mod mesh;
 mod obj;
+mod picture;
 mod scene;
 mod troupe;
 
 pub use crate::gltf::{Finish, Rigged, RiggedPart, Take};
-pub use file::{Companion, Format, ReadError};
+pub use file::{Companion, Format};
+pub use flaneur_file::FileError;
 pub use material::{Material, MaterialId, Texture, linear_from_srgb};
 pub use mesh::{Bounds, Mesh, Primitive, Vertex};
+pub use picture::decode_picture;
 pub use scene::{MeshId, Node, Placement, Scene};
 pub use troupe::{Actor, Puppet, PuppetPart, Track, Troupe};

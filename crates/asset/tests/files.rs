@@ -93,6 +93,43 @@ fn a_concave_face_keeps_its_area_and_y_becomes_z() {
 }
 
 #[test]
+fn an_obj_is_the_same_however_its_maker_spells_it() {
+    let corners = |text: &[u8]| -> Vec<_> {
+        read_text("a.obj", text).unwrap().flatten("a").primitives[0].corners().collect()
+    };
+    let clean = "v 0 0 0\nv 1.5 0 0\nv 0 0 -2.25\nf 1 2 3\n";
+    let expected = [[Vec3::ZERO, Vec3::X * 1.5, Vec3::Y * 2.25]];
+    for text in [
+        clean.into(),
+        clean.replace('\n', "\r").to_uppercase().into_bytes(),
+        clean.replace('.', ",").replace('-', "\u{2212}").into(),
+        clean.replace('\n', " # a corner\n\t").into(),
+        clean.replace("f 1 2", "f 1 \\\r\n2").into(),
+        clean.replace("v 1.5 0 0", "v 1.5, 0, 0, 255, 128, 0, 255\nvt 0.5\nusemtl").into(),
+        clean.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        [b"o \xc3\xa9 \xe9\n", clean.as_bytes(), b"\0"].concat(),
+    ] {
+        assert_eq!(corners(&text), expected, "{}", String::from_utf8_lossy(&text));
+    }
+}
+
+#[test]
+fn a_material_library_from_windows_keeps_its_colours_and_pictures() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    image::RgbImage::from_pixel(1, 1, image::Rgb([9, 8, 7])).save(path("brique.png")).unwrap();
+    let library =
+        "\u{feff}newmtl façade\rKa spectral a.rfl\rKD 0,25\rmap_Kd C:\\Mes images\\brique.png\r";
+    fs::write(path("café noir.mtl"), library).unwrap();
+    let mesh = b"mtllib caf\xe9 noir.mtl\nusemtl\tfa\xe7ade\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3";
+    fs::write(path("a.obj"), mesh).unwrap();
+    let scene = Scene::read(&path("a.obj")).unwrap();
+    let material = &scene.materials[scene.meshes[0].primitives[0].material.0 as usize];
+    assert_eq!(material.color, [0.25; 3]);
+    assert_eq!(material.texture.as_ref().unwrap().color.get_pixel(0, 0).0, [9, 8, 7]);
+}
+
+#[test]
 fn bad_files_are_refused_with_the_place_and_the_cause() {
     let header = r#""asset":{"version":"2.0"}"#;
     let draco = format!(r#"{{{header},"extensionsRequired":["KHR_draco_mesh_compression"]}}"#);

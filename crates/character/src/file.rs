@@ -4,13 +4,13 @@
 use std::io::Write;
 use std::path::Path;
 
-use flaneur_plan::{AtomicFile, FileError, Place, read_bytes};
+use flaneur_file::{AtomicFile, FileError, Place, StoredFormat, read_bytes};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Character, Clip, Dye, Impostors, Mesh, Vertex};
 
 const SIGNATURE: &[u8; 12] = b"FLANEURCHAR\n";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT: StoredFormat = StoredFormat::new("character", 1);
 /// More than the largest atlas.
 const MAX_BLOCK_BYTES: usize = 1 << 29;
 
@@ -28,7 +28,7 @@ impl Character {
             body.extend(packed);
         }
         let parts: [&[u8]; 4] =
-            [SIGNATURE, &FORMAT_VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body];
+            [SIGNATURE, &FORMAT.version().to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body];
         AtomicFile::write_with(path, |file| parts.iter().try_for_each(|part| file.write_all(part)))
     }
 
@@ -42,12 +42,7 @@ impl Character {
             .ok_or_else(|| refuse(0, "this is not a character file"))?;
         let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
         let version = u32::from_le_bytes(*version);
-        if version != FORMAT_VERSION {
-            let cause = format!(
-                "character format {version} is unknown; this Flaneur reads {FORMAT_VERSION}"
-            );
-            return Err(refuse(SIGNATURE.len(), &cause));
-        }
+        FORMAT.admit(version.into()).map_err(|cause| refuse(SIGNATURE.len(), &cause))?;
         let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
         let is_intact = u64::from_le_bytes(*checksum) == xxh3_64(body);
         is_intact.then(|| decode(body)).flatten().filter(Self::is_sound).ok_or_else(damaged)

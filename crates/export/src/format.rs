@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use flaneur_city::City;
-use flaneur_plan::{AtomicFile, FileError};
+use flaneur_file::{AtomicFile, FileError};
 
 use crate::{Graph, Layer, SceneOptions, geojson, graph, model, opendrive, sumo, wkt, write_scene};
 

@@ -7,8 +7,9 @@ use flaneur_city::{
     Border, BuildingSite, City, Crossing, Door, Junction, Link, PlacedObject, PlacedSign, Problem,
     Region, Space,
 };
+use flaneur_file::{FileError, outermost_fields, read_text};
 use flaneur_geom::Bounds;
-use flaneur_plan::{ElementId, FileError, Plan, Provenance, Side};
+use flaneur_plan::{ElementId, Provenance, Side};
 use serde::Serialize;
 
 /// The version of this format.
@@ -88,13 +89,16 @@ pub(crate) fn write_ron(city: &City, mut out: impl Write) -> io::Result<()> {
     writeln!(out)
 }
 
-/// A plan and a model have the same ending, and only the plan is somebody's work.
+/// A model has the ending of a plan or a scenario, and only those are somebody's work. They are
+/// told by their fields, so also if they are faulty or newer than this program.
 pub(crate) fn refuse_to_replace_plan(path: &Path) -> Result<(), FileError> {
-    match flaneur_plan::read_text(path).and_then(|text| Plan::from_ron(&text, path)) {
-        Ok(_) => Err(FileError::new(
+    let text = path.is_file().then(|| read_text(path).ok()).flatten().unwrap_or_default();
+    let telltales = ["model_version", "version", "elements", "city", "features"];
+    match outermost_fields(&text).map(|(name, _)| name).find(|name| telltales.contains(name)) {
+        None | Some("model_version") => Ok(()),
+        Some(_) => Err(FileError::new(
             path,
-            "this is a plan, which an exported model would destroy; choose another name",
+            "this is a plan, a scenario or a layer, which an exported model would destroy; choose another name",
         )),
-        Err(_) => Ok(()),
     }
 }

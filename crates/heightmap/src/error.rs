@@ -1,7 +1,6 @@
 //! What can go wrong.
 
-use std::path::PathBuf;
-
+use flaneur_file::FileError;
 use glam::DVec2;
 
 use crate::tile::MAX_LAYERS;
@@ -20,13 +19,8 @@ pub enum Error {
     #[error("{0}")]
     Device(String),
     /// A file cannot be read, or is not a whole height map.
-    #[error("{}: {cause}", path.display())]
-    File {
-        /// The file.
-        path: PathBuf,
-        /// The place in it, and what is wrong there.
-        cause: String,
-    },
+    #[error(transparent)]
+    File(#[from] FileError),
     /// The map has too little floor for the people asked for.
     #[error("there is room for about {found} wanderers, not {wanted}")]
     NoRoom {

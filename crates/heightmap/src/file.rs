@@ -6,6 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use flaneur_file::{FileError, Place, StoredFormat};
 use flaneur_geom::{Bounds, LonLat};
 use glam::{DVec2, IVec2};
 use rustc_hash::FxHashMap;
@@ -16,7 +17,7 @@ use crate::map::{Source, check};
 use crate::{Error, HeightMap, Settings};
 
 const MAGIC: &[u8; 8] = b"FLANEURH";
-const VERSION: u64 = 1;
+const FORMAT: StoredFormat = StoredFormat::new("height map", 1);
 /// The header and the index are made of words of this many bytes.
 const WORD: usize = 8;
 /// The magic, the version, ten numbers and the count of tiles.
@@ -49,7 +50,7 @@ impl HeightMap {
             (self.settings, self.bounds);
         let LonLat { lon, lat } = self.origin.unwrap_or(LonLat { lon: f64::NAN, lat: f64::NAN });
         let numbers = [cell, step, slope_deg, headroom, min.x, min.y, max.x, max.y, lon, lat];
-        let mut words = vec![u64::from_le_bytes(*MAGIC), VERSION];
+        let mut words = vec![u64::from_le_bytes(*MAGIC), FORMAT.version().into()];
         words.extend(numbers.map(f64::to_bits));
         words.push(tiles.len() as u64);
         for (key, Packed { content, bytes }) in &tiles {
@@ -64,8 +65,8 @@ impl HeightMap {
 
     /// Opens a file and checks all of it. Tiles are then read again as they are needed.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let refuse = |cause: String| Error::File { path: path.to_owned(), cause };
-        let mut file = File::open(path).map_err(|cause| refuse(cause.to_string()))?;
+        let refuse = |cause: String| FileError::new(path, cause);
+        let mut file = File::open(path).map_err(|cause| FileError::io(path, &cause))?;
         let (words, size) = read_front(&mut file).map_err(refuse)?;
         let [cell, step, slope_deg, headroom, west, south, east, north, lon, lat] =
             std::array::from_fn(|index| f64::from_bits(words[2 + index]));
@@ -82,7 +83,7 @@ impl HeightMap {
         }
         if start != size {
             let what = if start > size { "ends too soon" } else { "goes on after its last tile" };
-            return Err(refuse(format!("byte {}: the file {what}", start.min(size))));
+            return Err(refuse(format!("byte {}: the file {what}", start.min(size))).into());
         }
         let stored = Stored { path: path.to_owned(), file: Mutex::new(file), index };
         keys.into_iter().try_for_each(|key| stored.tile(key).map(drop))?;
@@ -106,12 +107,11 @@ fn read_front(file: &mut File) -> Result<(Vec<u64>, u64), String> {
     let count = match header[..] {
         _ if size == 0 => return Err("byte 0: the file is empty".into()),
         _ if !front.starts_with(MAGIC) => return Err("byte 0: this is not a height map".into()),
-        [_, version, ..] if version != VERSION => {
-            return Err(format!(
-                "byte 8: the height map has format version {version}, and this Flaneur reads {VERSION}"
-            ));
+        [_, version, ..] => {
+            FORMAT.admit(version).map_err(|cause| format!("byte 8: {cause}"))?;
+            *header.get(HEADER_WORDS - 1).ok_or(&too_short)?
         }
-        _ => *header.get(HEADER_WORDS - 1).ok_or(&too_short)?,
+        _ => return Err(too_short),
     };
     let rest = count.saturating_mul((ENTRY_WORDS * WORD) as u64).saturating_add(WORD as u64);
     if rest > size || read(rest, &mut front)? as u64 != rest {
@@ -139,7 +139,7 @@ impl Stored {
 
     pub fn damaged(&self, key: IVec2) -> Error {
         let start = self.index.get(&key).map_or(0, |entry| entry.start);
-        let cause = format!("byte {start}: tile {},{} is damaged", key.x, key.y);
-        Error::File { path: self.path.clone(), cause }
+        let cause = format!("tile {},{} is damaged", key.x, key.y);
+        FileError::at(&self.path, Place::Byte(start), cause).into()
     }
 }

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use flaneur_file::{FileError, decode_text, parse_json, read_bytes};
 use flaneur_geom::{Bounds, DVec2, LonLat, MAX_COORDINATE, Projection, to_millimetre};
-use flaneur_plan::{FileError, Place, Plan, Problem, decode_text, read_bytes};
+use flaneur_plan::{Plan, Problem};
 
-use crate::layer::Layer;
-use crate::{driving_side, floor, gis, osm, terrain, translate};
+use crate::layer::{Layer, TOO_WIDE};
+use crate::{country, floor, gis, osm, terrain, translate};
 
 /// A map that states no bounds gets this much ground round what it holds, in metres.
 const MARGIN: f64 = 10.0;
@@ -59,17 +60,17 @@ pub fn is_importable(path: &Path) -> bool {
 pub fn import(paths: &[impl AsRef<Path>], options: &Options) -> Result<Imported, FileError> {
     let first =
         paths.first().map(AsRef::as_ref).ok_or_else(|| FileError::new("", "no file was named"))?;
-    let mut map = Layer::default();
+    let (mut map, renamed) = (Layer::default(), gis::Renamed::new(&options.fields));
     for path in paths.iter().map(AsRef::as_ref) {
         let bytes = read_bytes(path)?;
         let unknown = || FileError::new(path, "a map's name ends in .osm.pbf, .osm or .geojson");
         let layer = match format(path).ok_or_else(unknown)? {
-            Format::Pbf => osm::read_pbf(&bytes, path)?,
+            Format::Pbf => osm::read_pbf(&bytes, path, options.bbox.is_none())?,
             Format::Xml => osm::read_xml(&decode_text(&bytes, path)?, path)?,
             Format::GeoJson => {
-                let json = parse_json(&decode_text(&bytes, path)?, path)?;
+                let json: serde_json::Value = parse_json(&decode_text(&bytes, path)?, path)?;
                 if json.get("units").is_none() {
-                    gis::read(&json, path, options)?
+                    gis::read(&json, path, options, &renamed)?
                 } else if paths.len() == 1 && options.bbox.is_none() && options.elevation.is_none()
                 {
                     return Ok(Imported { plan: floor::read(path, &json)?, problems: Vec::new() });
@@ -81,7 +82,9 @@ pub fn import(paths: &[impl AsRef<Path>], options: &Options) -> Result<Imported,
         };
         map.merge(layer);
     }
-    lay_out(map, first, options)
+    let imported = lay_out(map, first, options)?;
+    renamed.check_all_read().map_err(|cause| FileError::new(first, cause))?;
+    Ok(imported)
 }
 
 /// Gives a plan that has a place on Earth the ground heights of a GeoTIFF, HGT or ESRI ASCII file.
@@ -94,19 +97,6 @@ pub fn import_terrain(mut plan: Plan, path: &Path) -> Result<Imported, FileError
     let mut problems = Vec::new();
     plan.settings.terrain = Some(terrain::read(path, None, &frame, extent, &plan, &mut problems)?);
     Ok(Imported { plan, problems })
-}
-
-fn parse_json(text: &str, path: &Path) -> Result<serde_json::Value, FileError> {
-    serde_json::from_str(text).map_err(|fault| {
-        let message = fault.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-        let lead = if fault.is_eof() { "the file ends too soon" } else { "this is not GeoJSON" };
-        FileError::at(
-            path,
-            Place::Column(fault.line(), fault.column().max(1)),
-            format!("{lead} ({cause})"),
-        )
-    })
 }
 
 fn lay_out(mut map: Layer, path: &Path, options: &Options) -> Result<Imported, FileError> {
@@ -126,16 +116,14 @@ fn lay_out(mut map: Layer, path: &Path, options: &Options) -> Result<Imported, F
         Bounds::of(corners.into_iter().map(|corner| to_millimetre(corner.unwrap_or(DVec2::MAX))));
     let extent = extent.unwrap_or(degrees).grown(if stated.is_some() { 0.0 } else { MARGIN });
     if extent.min.abs().max(extent.max.abs()).max_element() > MAX_COORDINATE / 2.0 {
-        return Err(refuse(
-            "the map is over 100 km across; choose a part of it with `import --bbox`",
-        ));
+        return Err(refuse(TOO_WIDE));
     }
 
     let mut plan = Plan::default();
     plan.settings.origin = Some(origin);
     plan.settings.extent = Some(extent);
     plan.settings.attribution = map.attribution.take();
-    plan.settings.driving_side = driving_side::at(origin);
+    plan.settings.driving_side = country::driving_side(origin);
     plan.settings.validate().map_err(|cause| refuse(&cause))?;
     map.project(&projection);
     let mut problems = translate::translate(map, &mut plan, extent);

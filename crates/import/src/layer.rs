@@ -6,6 +6,17 @@ use rayon::prelude::*;
 
 use crate::tags::Tags;
 
+pub(crate) const TOO_WIDE: &str =
+    "the map is over 100 km across; choose a part of it with `import --bbox`";
+
+/// Whether bounds in degrees are beyond any city's, on whatever projection.
+pub(crate) fn is_far_too_wide(degrees: Bounds) -> bool {
+    /// Over 110 km, where a degree is longest.
+    const WIDEST: f64 = 1.0;
+    let size = degrees.size();
+    size.y.max(size.x * degrees.centre().y.to_radians().cos()) > WIDEST
+}
+
 /// Longitude and latitude as x and y, until the layer is projected.
 pub(crate) enum Geometry {
     Point(DVec2),

@@ -6,15 +6,18 @@
 //! # Ok::<(), flaneur_plan::FileError>(())
 //! ```
 
-mod driving_side;
+mod country;
 mod floor;
 mod gis;
 mod import;
 mod layer;
 mod osm;
+mod prj;
 mod tags;
 mod terrain;
 mod translate;
 mod units;
+mod world_file;
 
 pub use import::{Imported, Options, import, import_terrain, is_importable};
+pub use world_file::WorldFile;

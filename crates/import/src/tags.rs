@@ -1,11 +1,71 @@
 //! The keys and values of a feature.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// As many as OpenStreetMap allows. Keys are looked up one by one, which more would make slow.
+const MOST: usize = 5000;
+
+/// Refuses a feature with more tags, attributes or properties than any real one has.
+pub(crate) fn admit_count(count: usize) -> Result<(), String> {
+    if count > MOST {
+        return Err(format!("an object may have {MOST} tags or properties at most"));
+    }
+    Ok(())
+}
+
+/// A word in lower case, as nearly all are already.
+pub(crate) fn lower(word: &str) -> Cow<'_, str> {
+    if word.chars().any(char::is_uppercase) { word.to_lowercase().into() } else { word.into() }
+}
+
+/// Some keys, each with whether it has been asked for.
+#[derive(Clone, Debug)]
+pub(crate) struct Watch(Arc<Vec<(String, AtomicBool)>>);
+
+impl Watch {
+    pub fn of(keys: impl Iterator<Item = String>) -> Self {
+        Self(Arc::new(keys.map(|key| (key, false.into())).collect()))
+    }
+
+    pub fn has_seen(&self, key: &str) -> bool {
+        self.0.iter().any(|(own, seen)| own == key && seen.load(Ordering::Relaxed))
+    }
+
+    fn see(&self, key: &str) {
+        let flags = self.0.iter().filter(|(own, _)| own == key);
+        flags.for_each(|(_, seen)| seen.store(true, Ordering::Relaxed));
+    }
+}
+
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Tags(Vec<(Box<str>, Box<str>)>);
+pub(crate) struct Tags {
+    pairs: Vec<(Box<str>, Box<str>)>,
+    watch: Option<Watch>,
+}
 
 impl Tags {
+    pub fn watched(watch: &Watch) -> Self {
+        Self { pairs: Vec::new(), watch: Some(watch.clone()) }
+    }
+
+    pub fn of<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Result<Self, String> {
+        let mut tags = Self::default();
+        for (count, (key, value)) in (1..).zip(pairs) {
+            admit_count(count)?;
+            tags.add_in_any_case(key, value);
+        }
+        Ok(tags)
+    }
+
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.0.iter().find(|(other, _)| **other == *key).map(|(_, value)| &**value)
+        self.watch.iter().for_each(|watch| watch.see(key));
+        self.find(key)
+    }
+
+    fn find(&self, key: &str) -> Option<&str> {
+        self.pairs.iter().find(|(other, _)| **other == *key).map(|(_, value)| &**value)
     }
 
     /// The value of the first of some keys that it has.
@@ -24,21 +84,25 @@ impl Tags {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.pairs.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.pairs.len()
+    }
+
+    /// Like [`Tags::add`], in lower case. A name keeps its own.
+    pub fn add_in_any_case(&mut self, key: &str, value: &str) {
+        match &*lower(key.trim()) {
+            key @ ("name" | "ref") => self.add(key, value),
+            key => self.add(key, &lower(value)),
+        }
     }
 
     /// Adds a key unless it is there, or has no value.
     pub fn add(&mut self, key: &str, value: &str) {
-        if self.get(key).is_none() && !value.trim().is_empty() {
-            self.0.push((key.into(), value.trim().into()));
+        if self.find(key).is_none() && !value.trim().is_empty() {
+            self.pairs.push((key.into(), value.trim().into()));
         }
-    }
-}
-
-impl<'a> FromIterator<(&'a str, &'a str)> for Tags {
-    fn from_iter<I: IntoIterator<Item = (&'a str, &'a str)>>(pairs: I) -> Self {
-        let mut tags = Self::default();
-        pairs.into_iter().for_each(|(key, value)| tags.add(key, value));
-        tags
     }
 }

@@ -24,5 +24,5 @@ pub enum Error {
     Unsound,
     /// A file cannot be read as a mesh.
     #[error(transparent)]
-    Read(#[from] flaneur_asset::ReadError),
+    Read(#[from] flaneur_asset::FileError),
 }

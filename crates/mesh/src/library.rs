@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use flaneur_asset::{Material, MaterialId, Mesh, MeshId, ReadError, Scene};
+use flaneur_asset::{FileError, Material, MaterialId, Mesh, MeshId, Scene};
 use flaneur_plan::{ElementId, Model, Plan};
 
 use crate::{palette, props};
@@ -25,7 +25,7 @@ impl Library {
         palette::Finish::RoadPaint.into()
     }
 
-    pub(crate) fn for_plan(plan: &Plan) -> Result<Self, ReadError> {
+    pub(crate) fn for_plan(plan: &Plan) -> Result<Self, FileError> {
         let mut library = Self {
             materials: palette::materials().to_vec(),
             props: props::meshes(),
@@ -44,7 +44,7 @@ impl Library {
     }
 
     /// A placed mesh reads only the files that the plan lists with it.
-    fn add(&mut self, model: &Model) -> Result<MeshId, ReadError> {
+    fn add(&mut self, model: &Model) -> Result<MeshId, FileError> {
         let path = Path::new(model.mesh.path());
         let beside = |name: &str| {
             let file =

@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::fmt::{Debug, Write};
 
-use flaneur_asset::ReadError;
+use flaneur_asset::FileError;
 use flaneur_city::{BuildingId, City, Closure, Region, RegionId};
 use flaneur_geom::{Bounds, polyline};
 use flaneur_plan::{BarrierKind, Connector, ElementId, Model};
@@ -42,7 +42,7 @@ pub struct Mesher<C> {
 
 impl<C: Borrow<City>> Mesher<C> {
     /// Fails only if a mesh that the plan places cannot be read.
-    pub fn new(owner: C) -> Result<Self, ReadError> {
+    pub fn new(owner: C) -> Result<Self, FileError> {
         let city = City::bare(owner.borrow());
         let library = Library::for_plan(city.plan())?;
         let mut tiles = BTreeMap::<TileKey, Contents>::new();

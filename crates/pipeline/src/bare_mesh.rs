@@ -35,7 +35,7 @@ impl Default for MeshUnits {
 }
 
 pub(crate) fn plan(path: &Path, units: MeshUnits) -> Result<(Plan, Vec<Problem>), FileError> {
-    let mut scene = Scene::read(path).map_err(|fault| FileError::new(fault.path, fault.cause))?;
+    let mut scene = Scene::read(path)?;
     // The reader has turned the file's Y up, which this undoes.
     let turn = if units.is_z_up { -std::f32::consts::FRAC_PI_2 } else { 0.0 };
     let (rotation, scale) = (Quat::from_rotation_x(turn), Vec3::splat(units.scale as f32));

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use flaneur_city::{BuildError, City, CityBuilder};
+use flaneur_file::{FileError, as_url, has_extension, without_secret};
 use flaneur_generate::{BUILT_IN_SEED, BUILT_IN_SIZE};
-use flaneur_plan::{FileError, Plan, Problem, as_url, without_secret};
+use flaneur_plan::{Plan, Problem};
 use flaneur_sim::Scenario;
 
 use crate::{MeshUnits, bare_mesh, with_floors};
@@ -43,7 +44,7 @@ pub fn open_in(city: impl AsRef<Path>, units: MeshUnits) -> Result<Opened, FileE
 }
 
 fn open_city(path: &Path, units: MeshUnits) -> Result<Opened, FileError> {
-    let is_plan_file = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"));
+    let is_plan_file = has_extension(path, &["ron"]);
     if let Some(url) = as_url(path) {
         let (plan, path) = (flaneur_share::fetch(url), without_secret(path).to_owned());
         let plan = plan.map_err(|cause| FileError::new(&path, cause))?;

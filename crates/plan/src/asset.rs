@@ -3,9 +3,10 @@
 use std::path::{Component, Path};
 use std::sync::Arc;
 
+use flaneur_file::{AtomicFile, FileError, named_beside, read_bytes};
 use serde::{Deserialize, Serialize};
 
-use crate::{AtomicFile, FileError, is_default, read_bytes};
+use crate::is_default;
 
 /// A file beside the plan, named by a relative path and the hash of its content. It is read with
 /// the plan and written with it, so that a plan saved elsewhere is whole.
@@ -45,15 +46,19 @@ impl Asset {
 
     /// Whether the path stays in the plan's folder, so that saving cannot write anywhere else.
     pub(crate) fn stays_beside_plan(&self) -> bool {
-        let mut parts = Path::new(&self.path).components();
-        !self.path.is_empty()
-            && parts.all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        let path = self.path.replace('\\', "/");
+        let is_inward = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        !path.is_empty() && Path::new(&path).components().all(is_inward)
     }
 
-    pub(crate) fn load(&mut self, folder: &Path) -> Result<(), FileError> {
-        let path = folder.join(&self.path);
+    pub(crate) fn load(&mut self, plan: &Path) -> Result<(), FileError> {
+        let path = named_beside(plan, &self.path);
         let loaded = Self::new(self.path.clone(), read_bytes(&path)?);
         if self.hash.is_some() && self.hash != loaded.hash {
+            if let Some(original) = self.with_other_line_ends(&loaded.content) {
+                self.content = original.into();
+                return Ok(());
+            }
             let cause = "the file has changed since the plan was saved; to accept it, \
                 remove its `hash` from the plan";
             return Err(FileError::new(path, cause));
@@ -62,14 +67,22 @@ impl Asset {
         Ok(())
     }
 
-    pub(crate) fn save(&self, folder: &Path) -> Result<(), FileError> {
-        let path = folder.join(&self.path);
+    /// Its content, if `found` is that but for its line ends, which Git changes on Windows.
+    fn with_other_line_ends(&self, found: &[u8]) -> Option<Vec<u8>> {
+        let bare = str::from_utf8(found).ok()?.replace("\r\n", "\n");
+        let forms = [bare.replace('\n', "\r\n"), bare].map(String::into_bytes);
+        forms.into_iter().find(|form| self.hash == Some(hash(form)))
+    }
+
+    pub(crate) fn save(&self, plan: &Path) -> Result<(), FileError> {
+        let path = named_beside(plan, &self.path);
         match std::fs::read(&path) {
             Ok(there) if *there == *self.content => Ok(()),
             _ if self.content.is_empty() => Ok(()),
+            Ok(there) if self.with_other_line_ends(&there).is_some() => Ok(()),
             Ok(_) => Err(FileError::new(path, "another file is where the plan keeps this asset")),
             Err(_) => {
-                let parent = path.parent().unwrap_or(folder);
+                let parent = path.parent().unwrap_or(plan);
                 std::fs::create_dir_all(parent).map_err(|cause| FileError::io(parent, &cause))?;
                 AtomicFile::write_whole(&path, &self.content)
             }

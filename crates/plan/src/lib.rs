@@ -30,10 +30,7 @@ pub use asset::Asset;
 pub use edit::{Edit, History};
 pub use element::*;
 pub use elevation::Elevation;
-pub use file::{
-    AtomicFile, FORMAT_VERSION, FileError, Place, as_url, csv_rows, decode_text, read_bytes,
-    read_numbers, read_text, without_secret,
-};
+pub use flaneur_file::FileError;
 pub use plan::{Plan, Settings};
 pub use problem::Problem;
 pub use provenance::{Attribute, Origin, Provenance};

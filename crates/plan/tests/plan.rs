@@ -50,6 +50,20 @@ fn a_plan_saved_in_another_folder_opens_whole_with_its_assets() {
 }
 
 #[test]
+fn an_asset_is_found_by_a_windows_path_and_known_with_windows_line_ends() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut plan, path) = (Plan::default(), folder.path().join("town.ron"));
+    plan.add(Model::new(Asset::new("props\\kiosk.obj", &b"v 0 0 0\nv 1 0 0\n"[..]), DVec2::ONE));
+    plan.save(&path).unwrap();
+    std::fs::write(folder.path().join("props/kiosk.obj"), "v 0 0 0\r\nv 1 0 0\r\n").unwrap();
+    let loaded = Plan::load(&path).unwrap();
+    assert_eq!(loaded.assets().next().unwrap().content(), b"v 0 0 0\nv 1 0 0\n");
+    loaded.save(&path).unwrap();
+    let outside = r#"(version: 1, elements: {1: Model(mesh: (path: "..\\a.obj"), at: (0, 0))})"#;
+    assert!(parse(outside).unwrap_err().contains("plan's folder"));
+}
+
+#[test]
 fn moving_one_point_changes_one_line() {
     let mut plan = one_of_each();
     let before = plan.to_ron().unwrap();

@@ -46,9 +46,12 @@ pub enum Error {
     DamagedCheckpoint,
     /// A checkpoint does not belong to this simulation.
     #[error(
-        "this run was saved with another city, scenario, seed, number of people or vehicles, or version of Flaneur"
+        "this run was saved with another city, scenario, seed, or number of people or vehicles"
     )]
     OtherCheckpoint,
+    /// A file is no saved run, or is one of a newer format.
+    #[error("{0}")]
+    ForeignCheckpoint(String),
 }
 
 impl Error {

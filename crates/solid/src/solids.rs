@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use flaneur_asset::ReadError;
+use flaneur_asset::FileError;
 use flaneur_city::City;
 use flaneur_geom::{Bounds, BoundsIndex};
 use flaneur_mesh::{Detail, Layer, Mesher, TileKey};
@@ -58,7 +58,7 @@ pub struct Solids {
 
 impl Solids {
     /// Fails only if a mesh that the plan places cannot be read.
-    pub fn new(city: Arc<City>) -> Result<Self, ReadError> {
+    pub fn new(city: Arc<City>) -> Result<Self, FileError> {
         let mesher = Mesher::new(city)?;
         let (city, mut roofs) = (mesher.city(), BTreeMap::<TileKey, f64>::new());
         for site in city.buildings() {
@@ -84,7 +84,7 @@ impl Solids {
 
     /// Those of an edited city, and the places where they may differ from these. What has been
     /// meshed elsewhere is kept.
-    pub fn revised(&self, city: Arc<City>) -> Result<(Self, Vec<Bounds>), ReadError> {
+    pub fn revised(&self, city: Arc<City>) -> Result<(Self, Vec<Bounds>), FileError> {
         let solids = Self::new(city)?;
         let stirred = stirred(self.city(), solids.city());
         let touched: Vec<Key> = (stirred.iter())

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use flaneur_city::City;
+use flaneur_file::StoredFormat;
 use flaneur_sim::{Error, LONGEST_RUN, Options, Simulation, TICK};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -14,7 +15,8 @@ use crate::{Figures, page, tables};
 const TOWN_SECONDS: f64 = 60.0;
 const EMPTYING_SECONDS: f64 = 3600.0;
 
-/// A saved run begins with these bytes.
+const FORMAT: StoredFormat = StoredFormat::new("saved run", 1);
+/// A saved run begins with these bytes, and then its version in four more.
 const SIGNATURE: &[u8] = b"Flaneur run\n";
 
 /// A simulation that knows when it is over.
@@ -101,8 +103,8 @@ impl Run {
     /// Its state and measurements, for [`resume`](Self::resume).
     pub fn save(&self) -> Vec<u8> {
         let saved = (self.simulation.checkpoint(), &self.measurements);
-        let mut bytes =
-            postcard::to_extend(&saved, SIGNATURE.to_vec()).expect("the state is plain data");
+        let front = [SIGNATURE, &FORMAT.version().to_le_bytes()].concat();
+        let mut bytes = postcard::to_extend(&saved, front).expect("the state is plain data");
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         bytes
     }
@@ -110,10 +112,14 @@ impl Run {
     /// Has a new run go on from a saved one of the same city and options.
     /// It is measured if that one was.
     pub fn resume(self, saved: &[u8]) -> Result<Self, Error> {
+        let foreign = || Error::ForeignCheckpoint("this is not a saved run".into());
+        let after = saved.strip_prefix(SIGNATURE).ok_or_else(foreign)?;
+        let version = after.first_chunk().ok_or(Error::DamagedCheckpoint)?;
+        FORMAT.admit(u32::from_le_bytes(*version).into()).map_err(Error::ForeignCheckpoint)?;
         let whole =
             saved.split_last_chunk().filter(|(body, sum)| xxh3_64(body).to_le_bytes() == **sum);
         let body = whole
-            .and_then(|(body, _)| body.strip_prefix(SIGNATURE))
+            .and_then(|(body, _)| body.get(SIGNATURE.len() + version.len()..))
             .ok_or(Error::DamagedCheckpoint)?;
         let (checkpoint, rest) =
             postcard::take_from_bytes(body).map_err(|_| Error::DamagedCheckpoint)?;

@@ -7,7 +7,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use flaneur_plan::{AtomicFile, FileError, Plan, read_text};
+use flaneur_file::{AtomicFile, FileError, read_text};
+use flaneur_plan::Plan;
 use flaneur_sim::Scenario;
 
 use crate::document::Document;

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use flaneur_file::has_extension;
+
 use super::chooser::Purpose;
 
 const MAPS: &[&str] = &["osm", "pbf", "geojson", "json"];
@@ -62,8 +64,4 @@ impl Errand {
             Self::Mesh => &Purpose { verb: "Open", extensions: MESHES, writes: false },
         }
     }
-}
-
-pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }

@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 use std::path::Path;
 
-use flaneur_asset::Scene;
+use flaneur_asset::{Scene, decode_picture};
+use flaneur_file::{FileError, read_bytes};
 use flaneur_geom::{Bounds, DVec2};
-use flaneur_plan::{Asset, Edit, Element, FileError, Model, Plan, Underlay, read_bytes};
+use flaneur_import::WorldFile;
+use flaneur_plan::{Asset, Edit, Element, Model, Plan, Underlay};
 
 use super::Done;
-use super::world_file::WorldFile;
 use crate::edits::transplant::merge;
 
 fn asset(path: &Path) -> Result<Asset, FileError> {
@@ -35,8 +36,7 @@ pub(super) fn terrain(plan: Plan, path: &Path) -> Result<Done, FileError> {
 /// A picture that nothing places is fitted into `view`.
 pub(super) fn underlay(plan: &Plan, path: &Path, view: Bounds) -> Result<Done, FileError> {
     let image = asset(path)?;
-    let picture =
-        crate::map::underlay::decode(image.content()).map_err(|it| FileError::new(path, it))?;
+    let picture = decode_picture(image.content()).map_err(|it| FileError::new(path, it))?;
     let pixels = DVec2::new(picture.width().into(), picture.height().into());
     let mut settings = plan.settings.clone();
     let ([corner, across, down], placing) = match WorldFile::beside(path)? {
@@ -70,8 +70,7 @@ pub(super) fn mesh(path: &Path) -> Result<Done, FileError> {
         }
         Ok(content)
     };
-    Scene::decode(path, model.mesh.content(), &beside)
-        .map_err(|it| FileError::new(it.path, it.cause))?;
+    Scene::decode(path, model.mesh.content(), &beside)?;
     model.files = files.into_inner();
     let is_whole = Element::from(model.clone()).validate().is_ok();
     is_whole.then(|| Done::Mesh(model.into())).ok_or_else(|| {

@@ -7,11 +7,11 @@ mod errand;
 mod export;
 mod intake;
 mod preferences;
-mod world_file;
 
 use std::path::{Path, PathBuf};
 
 use egui::{Context, ViewportCommand};
+use flaneur_file::has_extension;
 use flaneur_plan::{Edit, FileError, Model, Plan, Problem};
 use flaneur_sim::Scenario;
 
@@ -23,7 +23,6 @@ use crate::task::{Progress, Task};
 use crate::tools::ToolKind;
 use autosave::{Autosave, Orphan};
 use chooser::Chooser;
-use errand::has_extension;
 pub(crate) use errand::{Departure, Errand};
 pub(crate) use export::export_options;
 use preferences::Preferences;
@@ -108,7 +107,10 @@ impl Editor {
     /// work of an editor that was killed. Without one, none of that is kept.
     pub fn keep_state_in(&mut self, folder: PathBuf) {
         self.files.question = Orphan::newest(&folder).map(Question::Recover);
-        self.files.preferences = Preferences::load(&folder);
+        match Preferences::load(&folder) {
+            Ok(preferences) => self.files.preferences = preferences,
+            Err(newer) => self.notice.warn(newer.to_string()),
+        }
         (self.files.autosave, self.files.state_folder) =
             (Some(Autosave::new(&folder)), Some(folder));
         if let Some(path) = self.document.path().filter(|path| path.exists()) {

@@ -2,17 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use flaneur_plan::AtomicFile;
+use flaneur_file::{AtomicFile, FileError, StoredFormat, read_text};
 use serde::{Deserialize, Serialize};
 
 use super::Files;
 
 const FILE: &str = "preferences.json";
+const FORMAT: StoredFormat = StoredFormat::new("preferences file", 1);
 const MOST_RECENT: usize = 10;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Preferences {
+    version: u32,
     /// The latest first.
     pub recent: Vec<PathBuf>,
     /// `None` follows the desktop.
@@ -22,23 +24,28 @@ pub(crate) struct Preferences {
 }
 
 impl Preferences {
-    /// A missing or damaged file gives the defaults.
-    pub(super) fn load(folder: &Path) -> Self {
-        let bytes = std::fs::read(folder.join(FILE)).unwrap_or_default();
-        serde_json::from_slice(&bytes).unwrap_or_default()
+    /// A missing or damaged file gives the defaults, and a newer one is refused.
+    pub(super) fn load(folder: &Path) -> Result<Self, FileError> {
+        let path = folder.join(FILE);
+        let text = read_text(&path).unwrap_or_default();
+        FORMAT.admit_text(&text, &path)?;
+        Ok(serde_json::from_str(&text).unwrap_or_default())
     }
 }
 
 impl Files {
-    /// The file is read again first, since another window may have written it.
+    /// The file is read again first, since another window may have written it. One that a newer
+    /// Flaneur wrote is left as it is.
     pub fn change_preferences(&mut self, change: impl FnOnce(&mut Preferences)) {
-        if let Some(folder) = self.state_folder.as_ref().filter(|it| it.join(FILE).exists()) {
-            self.preferences = Preferences::load(folder);
+        let mut folder = self.state_folder.as_ref();
+        match folder.filter(|it| it.join(FILE).exists()).map(|it| Preferences::load(it)) {
+            Some(Ok(stored)) => self.preferences = stored,
+            Some(Err(_)) => folder = None,
+            None => {}
         }
         change(&mut self.preferences);
-        if let (Some(folder), Ok(text)) =
-            (&self.state_folder, serde_json::to_vec_pretty(&self.preferences))
-        {
+        self.preferences.version = FORMAT.version();
+        if let (Some(folder), Ok(text)) = (folder, serde_json::to_vec_pretty(&self.preferences)) {
             // Where they cannot be kept they last for this run, which is no reason to interrupt.
             let _ = std::fs::create_dir_all(folder)
                 .map(|()| AtomicFile::write_whole(&folder.join(FILE), &text));

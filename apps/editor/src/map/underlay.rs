@@ -12,12 +12,6 @@ const LONGEST_SIDE: usize = 8192;
 #[derive(Default)]
 pub(super) struct UnderlayTexture(Derived<Asset, Result<TextureHandle, String>>);
 
-/// Decodes within the `image` crate's default limit on memory.
-pub(crate) fn decode(bytes: &[u8]) -> Result<image::DynamicImage, String> {
-    image::load_from_memory(bytes)
-        .map_err(|cause| format!("this is no PNG, JPEG or GIF picture that can be read ({cause})"))
-}
-
 impl UnderlayTexture {
     pub fn receive(&mut self) {
         self.0.receive();
@@ -35,8 +29,8 @@ impl UnderlayTexture {
         let context = pen.painter.ctx().clone();
         let longest = context.input(|input| input.max_texture_side).min(LONGEST_SIDE) as u32;
         let load = move |asset: Asset| {
-            let mut picture =
-                decode(asset.content()).map_err(|cause| format!("{}: {cause}", asset.path()))?;
+            let mut picture = flaneur_asset::decode_picture(asset.content())
+                .map_err(|cause| format!("{}: {cause}", asset.path()))?;
             if picture.width().max(picture.height()) > longest {
                 picture = picture.thumbnail(longest, longest);
             }

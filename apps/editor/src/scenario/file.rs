@@ -93,7 +93,7 @@ impl Editor {
 
     /// It names the open plan as its city, if that has a file.
     fn store_scenario(&mut self, path: &Path) -> Result<(), FileError> {
-        let is_known = path.extension().is_some_and(|it| it == "ron" || it == "json");
+        let is_known = flaneur_file::has_extension(path, &["ron", "json"]);
         if !is_known || (path.exists() && !Scenario::is_file(path)) {
             let cause = "choose a .ron or .json name that is new, or a scenario's";
             return Err(FileError::new(path, cause));

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
+use flaneur_file::AtomicFile;
 use flaneur_heightmap::{Baker, HeightMap, Settings};
-use flaneur_plan::AtomicFile;
 use serde_json::{Value, json};
 
 use super::within;

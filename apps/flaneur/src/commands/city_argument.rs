@@ -49,7 +49,7 @@ impl CityArgument {
 
     /// Its name, without a URL's secret.
     pub fn display(&self) -> std::path::Display<'_> {
-        flaneur_plan::without_secret(&self.city).display()
+        flaneur_file::without_secret(&self.city).display()
     }
 
     pub fn open(&self) -> Result<Opened, FileError> {

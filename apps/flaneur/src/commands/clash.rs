@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use flaneur_asset::Scene;
 use flaneur_collide::{K, Pair, Pose, Tree, Update};
-use flaneur_plan::{FileError, Place};
+use flaneur_file::{FileError, Place};
 use glam::{Quat, Vec3};
 use serde_json::json;
 
@@ -72,7 +72,7 @@ fn tree(path: &Path, k: K) -> anyhow::Result<Tree> {
 }
 
 fn poses(path: &Path) -> Result<Vec<Pose>, FileError> {
-    let rows = flaneur_plan::read_numbers(path, ["tx", "ty", "tz", "qx", "qy", "qz", "qw"])?;
+    let rows = flaneur_file::read_numbers(path, ["tx", "ty", "tz", "qx", "qy", "qz", "qw"])?;
     let pose = |(row, number): ([f64; 7], usize)| {
         let [x, y, z, rotation @ ..] = row.map(|value| value as f32);
         let pose = Pose::new(Vec3::new(x, y, z), Quat::from_array(rotation));

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, ensure};
 use flaneur_city::City;
-use flaneur_plan::{AtomicFile, FileError};
+use flaneur_file::{AtomicFile, FileError};
 use flaneur_sim::{LONGEST_RUN, Options, Scenario};
 
 use super::{CityArgument, Units};

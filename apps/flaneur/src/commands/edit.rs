@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    if let Some(url) = args.city.as_deref().and_then(flaneur_plan::as_url) {
+    if let Some(url) = args.city.as_deref().and_then(flaneur_file::as_url) {
         return Ok(flaneur_editor::run_shared(super::serve::join(url, args.name.as_deref())?)?);
     }
     let (plan, path, problems) = match &args.city {

@@ -19,7 +19,7 @@ pub struct Args {
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let map = HeightMap::open(&args.map)?;
-    let points = flaneur_plan::read_numbers(&args.points, ["x", "y"])?;
+    let points = flaneur_file::read_numbers(&args.points, ["x", "y"])?;
     let mut cursor = map.cursor();
     let floors = points.iter().map(|&point| cursor.floors(point.into()));
     let floors: Vec<Vec<Floor>> = floors.collect::<Result<_, _>>()?;

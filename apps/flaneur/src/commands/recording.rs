@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use flaneur_plan::{AtomicFile, FileError};
+use flaneur_file::{AtomicFile, FileError};
 use flaneur_sim::{Scenario, TICK};
 use flaneur_study::{Figures, Format, Run, Trajectories};
 use serde_json::json;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::ensure;
-use flaneur_plan::{FileError, read_bytes};
+use flaneur_file::{FileError, read_bytes};
 use flaneur_sim::{Scenario, Summary, TICK};
 use flaneur_study::{Figures, Run};
 use serde_json::json;

@@ -35,7 +35,7 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    if let Some(url) = flaneur_plan::as_url(&args.city) {
+    if let Some(url) = flaneur_file::as_url(&args.city) {
         return join(url, args);
     }
     let scenario = flaneur_sim::Scenario::open(&args.city, &args.overrides)?;

@@ -11,7 +11,8 @@ use serde_json::Value;
 
 use super::TEXTURE_TRANSFORM;
 use crate::axes::{local_from_file, swap_scale};
-use crate::file::{Beside, MAX_TRIANGLES, decode_texture};
+use crate::file::{Beside, MAX_TRIANGLES, admit_triangles};
+use crate::picture::decode_texture;
 use crate::{
     Material, MaterialId, Mesh, MeshId, Node, Placement, Primitive, Scene, Texture, Vertex,
 };
@@ -21,6 +22,8 @@ const MAX_DEPTH: usize = 256;
 
 /// The checked document and its buffers.
 pub(super) fn open(bytes: &[u8], beside: Beside) -> Result<(gltf::Document, Vec<Vec<u8>>), String> {
+    let text = as_text(bytes);
+    let bytes = text.as_ref().map_or(bytes, String::as_bytes);
     check_length(bytes)?;
     let file = gltf::Gltf::from_slice_without_validation(bytes)
         .map_err(|error| format!("not a readable glTF file: {error}"))?;
@@ -39,8 +42,9 @@ pub(super) fn open(bytes: &[u8], beside: Beside) -> Result<(gltf::Document, Vec<
 
 pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
     let (document, buffers) = open(bytes, beside)?;
-    let textures: Vec<_> =
-        document.images().map(|image| texture(&image, &buffers, beside)).collect();
+    admit_meshes(document.meshes())?;
+    let textures = document.images().map(|image| texture(&image, &buffers, beside));
+    let textures: Vec<_> = textures.collect::<Result<_, _>>()?;
     let mut scene = Scene {
         materials: document.materials().map(|source| material(&source, &textures)).collect(),
         copyright: document.as_json().asset.copyright.clone(),
@@ -64,6 +68,22 @@ pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
         scene.nodes.push(node(&root, 0, &mut seen)?);
     }
     Ok(scene)
+}
+
+/// The JSON of a `.gltf` file, which an editor may have saved in another encoding.
+fn as_text(bytes: &[u8]) -> Option<String> {
+    (!bytes.starts_with(b"glTF")).then(|| flaneur_file::decode_text(bytes, "".as_ref()).ok())?
+}
+
+/// Counts before anything is read, since many primitives may share one long accessor.
+pub(super) fn admit_meshes<'a>(meshes: impl Iterator<Item = gltf::Mesh<'a>>) -> Result<(), String> {
+    let triangles = |part: gltf::Primitive| {
+        let accessors = part.indices().into_iter().chain(part.get(&Semantic::Positions));
+        let corners = accessors.map(|accessor| accessor.count()).max().unwrap_or(0);
+        if part.mode() == Mode::Triangles { corners / 3 } else { corners }
+    };
+    let parts = meshes.flat_map(|mesh| mesh.primitives());
+    admit_triangles(parts.map(triangles).fold(0, usize::saturating_add))
 }
 
 fn check_length(bytes: &[u8]) -> Result<(), String> {
@@ -136,9 +156,14 @@ fn view_bytes<'a>(view: &gltf::buffer::View, buffers: &'a [Vec<u8>]) -> Option<&
     buffers[view.buffer().index()].get(view.offset()..)?.get(..view.length())
 }
 
-fn texture(image: &gltf::Image, buffers: &[Vec<u8>], beside: Beside) -> Option<Arc<Texture>> {
+fn texture(
+    image: &gltf::Image,
+    buffers: &[Vec<u8>],
+    beside: Beside,
+) -> Result<Option<Arc<Texture>>, String> {
     let name = image.name().map_or_else(|| format!("image_{}", image.index()), str::to_owned);
-    decode_texture(&name, &image_bytes(image, buffers, beside).ok()?).map(Arc::new)
+    let bytes = image_bytes(image, buffers, beside).unwrap_or_default();
+    Ok(decode_texture(&name, &bytes)?.map(Arc::new))
 }
 
 pub(super) fn image_bytes(

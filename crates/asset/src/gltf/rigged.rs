@@ -8,9 +8,9 @@ use gltf::animation::Interpolation;
 use gltf::animation::util::ReadOutputs;
 use image::RgbaImage;
 
-use super::read::{check, image_bytes, material, open, primitive};
-use crate::file::{Beside, read_bytes};
-use crate::{Material, MaterialId, Primitive, ReadError};
+use super::read::{admit_meshes, check, image_bytes, material, open, primitive};
+use crate::file::{Beside, read_beside, read_regular};
+use crate::{FileError, Material, MaterialId, Primitive, decode_picture};
 
 /// A skinned model as its file has it, in the local frame.
 #[derive(Debug)]
@@ -81,12 +81,9 @@ struct Channel {
 
 impl Rigged {
     /// Reads a `.glb` or `.gltf` file.
-    pub fn read(path: &Path) -> Result<Self, ReadError> {
-        let beside = |name: &str| read_bytes(&path.with_file_name(name));
-        let read = read_bytes(path).and_then(|bytes| {
-            decode(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes), &beside)
-        });
-        read.map_err(|cause| ReadError { path: path.to_owned(), cause })
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        let read = decode(&read_regular(path)?, &|name| read_beside(path, name));
+        read.map_err(|cause| FileError::new(path, cause))
     }
 
     /// Each node's transform into the scene, at rest or at a time of a take.
@@ -140,6 +137,8 @@ impl Channel {
 
 fn decode(bytes: &[u8], beside: Beside) -> Result<Rigged, String> {
     let (document, buffers) = open(bytes, beside)?;
+    // Each node gets a copy of its mesh.
+    admit_meshes(document.nodes().filter_map(|node| node.mesh()))?;
     let name = |node: &gltf::Node| {
         node.name().map_or_else(|| format!("node_{}", node.index()), str::to_owned)
     };
@@ -151,7 +150,7 @@ fn decode(bytes: &[u8], beside: Beside) -> Result<Rigged, String> {
         material: material(&source, &[]),
         picture: source.pbr_metallic_roughness().base_color_texture().map(|used| {
             let bytes = image_bytes(&used.texture().source(), &buffers, beside)?;
-            Ok(image::load_from_memory(&bytes).map_err(|it| it.to_string())?.into_rgba8())
+            Ok(decode_picture(&bytes)?.into_rgba8())
         }),
         is_opaque: source.alpha_mode() == gltf::material::AlphaMode::Opaque,
     };

@@ -3,25 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use flaneur_file::{FileError, Place};
 use geo::TriangulateEarcut;
 use glam::{Vec2, Vec3};
 
+use super::tidy;
 use crate::axes::local_from_file;
-use crate::file::{Beside, decode_texture};
+use crate::file::Beside;
+use crate::picture::decode_texture;
 use crate::{Material, MaterialId, Mesh, Node, Primitive, Scene, Vertex};
 
-pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
-    let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
-    let is_cut = |line: &str| {
-        let mut words = line.split_whitespace();
-        words.next() == Some("f") && words.count() < 3 && !line.ends_with('\\')
-    };
-    if let Some(line) = text.lines().position(is_cut) {
-        return Err(format!(
-            "line {}: a face has fewer than three corners; the file may be cut off",
-            line + 1
-        ));
-    }
+pub(crate) fn read(bytes: &[u8], path: &Path, beside: Beside) -> Result<Scene, FileError> {
+    let text = tidy::geometry(bytes, path)?;
     let mut unread = text.as_bytes();
     let options = tobj::LoadOptions {
         single_index: true,
@@ -29,50 +22,62 @@ pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
         ignore_points: true,
         ignore_lines: true,
     };
-    let load_library = |name: &Path| {
-        let library = beside(&name.to_string_lossy()).unwrap_or_default();
-        tobj::load_mtl_buf(&mut String::from_utf8_lossy(&library).as_bytes())
+    let load_library = |names: &Path| {
+        let names = names.to_string_lossy();
+        let each = || names.split_whitespace().filter_map(|name| find(name, beside)).collect();
+        let libraries: Vec<_> = find(&names, beside).map_or_else(each, |one| vec![one]);
+        let text: String = libraries.iter().map(|bytes| tidy::library(bytes)).collect();
+        tobj::load_mtl_buf(&mut text.as_bytes())
     };
     let (models, library) =
         tobj::load_obj_buf(&mut unread, &options, load_library).map_err(|error| {
             let line = text[..text.len() - unread.len()].lines().count();
-            format!("at or before line {line}: {error}")
+            FileError::at(path, Place::Line(line), explain(error))
         })?;
 
-    let library = library.unwrap_or_default();
-    let mut scene = Scene {
-        materials: library.iter().map(|source| material(source, beside)).collect(),
-        ..Scene::default()
-    };
+    let (library, refuse) = (library.unwrap_or_default(), |cause| FileError::new(path, cause));
+    let materials = library.iter().map(|source| material(source, beside).map_err(refuse));
+    let mut scene = Scene { materials: materials.collect::<Result<_, _>>()?, ..Scene::default() };
     let unstated = scene.add_material(Material::new("default", [0.8; 3]));
     for model in models {
         let stated = model.mesh.material_id.filter(|&index| index < library.len());
         let part =
             primitive(&model.mesh, stated.map_or(unstated, |index| MaterialId(index as u32)))
-                .map_err(|cause| format!("object {}: {cause}", model.name))?;
+                .map_err(|cause| refuse(format!("object {}: {cause}", model.name)))?;
         let mesh = scene.add_mesh(Mesh::new(&model.name, vec![part]));
         scene.nodes.push(Node::with_mesh(model.name, mesh));
     }
     Ok(scene)
 }
 
-/// Names in old files are often Latin-1; they must not cost the geometry.
-fn decode(bytes: &[u8]) -> String {
-    let (unit, body): (fn([u8; 2]) -> u16, _) = match bytes {
-        [0xff, 0xfe, body @ ..] => (u16::from_le_bytes, body),
-        [0xfe, 0xff, body @ ..] => (u16::from_be_bytes, body),
-        _ => return String::from_utf8_lossy(bytes).into_owned(),
-    };
-    String::from_utf16_lossy(&body.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
+fn explain(error: tobj::LoadError) -> String {
+    use tobj::LoadError::*;
+    match error {
+        PositionParseError | NormalParseError => "expected three numbers".into(),
+        TexcoordParseError => "expected two numbers".into(),
+        FaceParseError => "a face's corner is not of the form 1, 1/2, 1//3 or 1/2/3".into(),
+        FaceVertexOutOfBounds | FaceTexCoordOutOfBounds | FaceNormalOutOfBounds => {
+            "a face up to here names a vertex that does not exist; they count from 1".into()
+        }
+        other => other.to_string(),
+    }
 }
 
-fn material(source: &tobj::Material, beside: Beside) -> Material {
+/// A name may be quoted, or lead to where the file lay on its maker's computer.
+fn find(name: &str, beside: Beside) -> Option<Vec<u8>> {
+    let name = name.trim_matches('"').replace('\\', "/");
+    beside(&name).ok().or_else(|| beside(name.rsplit_once('/')?.1).ok())
+}
+
+fn material(source: &tobj::Material, beside: Beside) -> Result<Material, String> {
     let mut material = Material::new(&source.name, source.diffuse.unwrap_or([0.8; 3]));
-    material.texture = source.diffuse_texture.as_ref().and_then(|name| {
-        let bytes = beside(&name.replace('\\', "/")).ok()?;
-        decode_texture(&source.name, &bytes).map(Arc::new)
-    });
-    material
+    // Options, such as `-s 2 2 1`, stand before the name.
+    let after_options = |line: &str| find(line.strip_prefix('-')?.rsplit(' ').next()?, beside);
+    let named = source.diffuse_texture.as_deref();
+    if let Some(bytes) = named.and_then(|line| find(line, beside).or_else(|| after_options(line))) {
+        material.texture = decode_texture(&source.name, &bytes)?.map(Arc::new);
+    }
+    Ok(material)
 }
 
 fn primitive(source: &tobj::Mesh, material: MaterialId) -> Result<Primitive, String> {

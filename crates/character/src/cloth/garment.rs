@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use flaneur_plan::{FileError, Place, read_text};
+use flaneur_file::{FileError, Place, StoredFormat, read_text};
 use serde::Deserialize;
-use serde::de::Error as _;
 
 use crate::Dye;
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT: StoredFormat = StoredFormat::new("garment", 1);
 const MOST_PANELS: usize = 16;
 /// No panel is longer or wider, in metres.
 const LARGEST_M: f32 = 2.0;
@@ -22,7 +21,6 @@ const BUILT_IN: [(&str, &str); 3] = [
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Garment {
-    #[serde(deserialize_with = "known_version")]
     version: u32,
     pub(crate) name: String,
     pub(crate) fabric: Fabric,
@@ -127,11 +125,7 @@ impl Garment {
 
     /// Parses the text of a garment; `path` is for the error.
     pub fn from_ron(text: &str, path: &Path) -> Result<Self, FileError> {
-        let options = ron::Options::default()
-            .with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
-        let garment: Self = options.from_str(text).map_err(|fault| {
-            FileError::at(path, Place::Column(fault.span.end.line, fault.span.end.col), fault.code)
-        })?;
+        let garment: Self = FORMAT.parse_ron(text, path)?;
         garment
             .validate()
             .map_err(|(part, cause)| FileError::at(path, Place::Part(part), cause))?;
@@ -170,13 +164,4 @@ impl Garment {
         }
         Ok(())
     }
-}
-
-fn known_version<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    let version = u32::deserialize(deserializer)?;
-    (version == FORMAT_VERSION).then_some(version).ok_or_else(|| {
-        D::Error::custom(format!(
-            "garment format {version} is unknown; this Flaneur reads {FORMAT_VERSION}"
-        ))
-    })
 }

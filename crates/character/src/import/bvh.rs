@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use flaneur_plan::{FileError, Place, read_text};
+use flaneur_file::{FileError, Place, parse_number, read_text};
 use glam::{Mat3, Quat, Vec3};
 
 use crate::humanoid::Humanoid;
@@ -52,7 +52,7 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, std::iter::Peekable<I>>
 
     fn number(&mut self) -> Result<f32, FileError> {
         let word = self.next("a number")?;
-        let number = word.parse().ok().filter(|it: &f32| it.abs() < 1e9);
+        let number = parse_number(word).filter(|it| it.abs() < 1e9).map(|it| it as f32);
         number.ok_or_else(|| self.refuse(format!("expected a number, and found `{word:.40}`")))
     }
 
@@ -143,14 +143,14 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, std::iter::Peekable<I>>
 
 impl Capture {
     pub fn read(path: &Path) -> Result<Self, FileError> {
-        let text = read_text(path)?
-            .replace("\r\n", "\n")
-            .replace('\r', "\n")
-            .replace(':', " : ")
-            .replace('{', " { ");
-        let rest = (1..)
-            .zip(text.lines())
-            .flat_map(|(line, text)| text.split_whitespace().map(move |it| (line, it)));
+        let text = read_text(path)?.replace(':', " : ").replace('{', " { ").replace('}', " } ");
+        // Some converters sign their work above the hierarchy.
+        let is_top = |line: &str| line.trim().eq_ignore_ascii_case("HIERARCHY");
+        let lines = (1..).zip(text.lines()).skip(text.lines().position(is_top).unwrap_or(0));
+        let rest = lines.flat_map(|(line, text)| {
+            let words = text.split(|it: char| it.is_whitespace() || it == ';');
+            words.filter(|it| !it.is_empty()).map(move |it| (line, it))
+        });
         let mut words = Words { path, rest: rest.peekable(), line: 1 };
         let (joints, channels) = words.hierarchy()?;
         ["Frames", ":"].into_iter().try_for_each(|it| words.expect(it))?;

@@ -46,7 +46,7 @@ impl Character {
     /// Reads a skinned `.glb` or `.gltf` file. Returns the character, without impostors, and
     /// what its maker should be told.
     pub fn import(path: &Path, import: &Import) -> Result<(Self, Vec<String>), FileError> {
-        let rigged = Rigged::read(path).map_err(|error| FileError::new(error.path, error.cause))?;
+        let rigged = Rigged::read(path)?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let mut warnings = Vec::new();
         let character = convert(&rigged, &name, import, &mut warnings);

@@ -81,7 +81,7 @@ fn a_stiff_skirt_stands_out_where_a_silk_one_falls() {
 #[test]
 fn a_faulty_garment_is_refused_with_its_place_and_cause() {
     for (old, new, message) in [
-        ("version: 1", "version: 2", "garment format 2 is unknown"),
+        ("version: 1", "version: 2", "the garment has format version 2"),
         ("to: \"back\"", "to: \"bakc\"", "seam 1: no panel is named \"bakc\""),
         ("(0.55, 0.65)", "(0.1, 0.65)", "panel \"front\": `widths` needs"),
         ("Cotton", "Denim", "line 5"),

@@ -75,7 +75,7 @@ fn a_file_gives_the_character_back_and_is_refused_when_newer_or_damaged() {
     let whole = std::fs::read(&path).unwrap();
     let changed = |at: usize| [&whole[..at], &[whole[at] ^ 6], &whole[at + 1..]].concat();
     for (bytes, message) in [
-        (changed(12), "character format 7 is unknown"),
+        (changed(12), "the character has format version 7"),
         (changed(0), "not a character file"),
         (changed(5000), "damaged"),
         (whole[..whole.len() - 1].to_vec(), "cut short"),

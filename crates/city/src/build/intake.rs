@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use flaneur_file::decode_text;
 use flaneur_geom::{Bounds, BoundsIndex, DVec2, GridPoint, Polygon, overlay};
 use flaneur_plan::{
     Area, Barrier, Building, BuildingStructure, Connector, Element, ElementId, Elevation, Object,
-    Plan, Road, Signals, decode_text,
+    Plan, Road, Signals,
 };
 use rayon::prelude::*;
 

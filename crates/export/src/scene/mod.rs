@@ -4,12 +4,13 @@ mod assemble;
 mod gameplay;
 mod substitute;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use flaneur_asset::{Format, ReadError, Scene};
+use flaneur_asset::{Format, Scene};
 use flaneur_city::City;
+use flaneur_file::{AtomicFile, FileError};
 use flaneur_mesh::{Detail, Mesher};
-use flaneur_plan::{AtomicFile, FileError};
 use serde_json::json;
 
 /// How the city's own geometry is shared out among nodes. Props are always nodes of their own.
@@ -58,9 +59,7 @@ impl Default for SceneOptions {
 
 /// Writes the city as `.glb`, `.gltf` or `.obj`, with the files that the format keeps beside it.
 pub fn write_scene(city: &City, path: &Path, options: &SceneOptions) -> Result<(), FileError> {
-    let scene =
-        city_scene(city, options).map_err(|error| FileError::new(error.path, error.cause))?;
-    save_scene(&scene, path)
+    save_scene(&city_scene(city, options)?, path)
 }
 
 /// Writes any scene in that way.
@@ -71,19 +70,21 @@ pub fn save_scene(scene: &Scene, path: &Path) -> Result<(), FileError> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let companions =
         scene.write(format, &stem, &mut main).map_err(|cause| FileError::io(path, &cause))?;
-    // The main file comes last, so that it never names a file that is not there.
-    for companion in companions {
+    let companions = companions.into_iter().map(|companion| {
         let target = path.with_file_name(&companion.path);
         if let Some(folder) = target.parent() {
             std::fs::create_dir_all(folder).map_err(|cause| FileError::io(folder, &cause))?;
         }
-        AtomicFile::write_whole(&target, &companion.bytes)?;
-    }
-    main.commit()
+        let mut file = AtomicFile::create(&target)?;
+        file.write_all(&companion.bytes).map_err(|cause| FileError::io(&target, &cause))?;
+        Ok(file)
+    });
+    // The main file comes last, so that it never names a file that is not there.
+    AtomicFile::commit_all(companions.chain([Ok(main)]))
 }
 
 /// The city as a scene in memory.
-pub fn city_scene(city: &City, options: &SceneOptions) -> Result<Scene, ReadError> {
+pub fn city_scene(city: &City, options: &SceneOptions) -> Result<Scene, FileError> {
     let mesher = Mesher::new(city)?;
     let mut scene = Scene::default();
     scene.materials.clone_from(&mesher.library().materials);

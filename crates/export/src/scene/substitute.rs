@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use flaneur_asset::{Mesh, ReadError, Scene};
+use flaneur_asset::{FileError, Mesh, Scene};
 use glam::{Affine3A, Mat3};
 
 /// A material of the library replaces the one of its name. So does a node with a mesh, which keeps
 /// its rotation and scale but not its place, so that a library can lay its props out side by side.
-pub(super) fn apply(scene: &mut Scene, path: &Path) -> Result<(), ReadError> {
+pub(super) fn apply(scene: &mut Scene, path: &Path) -> Result<(), FileError> {
     let library = Scene::read(path)?;
     for own in &mut scene.materials {
         if let Some(theirs) = library.materials.iter().find(|material| material.name == own.name) {

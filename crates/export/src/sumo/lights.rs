@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use flaneur_city::{Arm, Aspect, City, Controller};
-use flaneur_plan::{AtomicFile, SignalPlan, Turn};
+use flaneur_file::AtomicFile;
+use flaneur_plan::{SignalPlan, Turn};
 
 use super::network::{Movement, Network};
 use crate::strips::EXPORTED_HOUR;

@@ -9,8 +9,9 @@ use std::ops::RangeFrom;
 use std::path::Path;
 
 use flaneur_city::{City, Link};
+use flaneur_file::{AtomicFile, FileError};
 use flaneur_geom::DVec2;
-use flaneur_plan::{AtomicFile, CrossingKind, Direction, FileError, LaneKind, Mode, RoadClass};
+use flaneur_plan::{CrossingKind, Direction, LaneKind, Mode, RoadClass};
 
 use crate::strips::{EXPORTED_HOUR, Strip, on_the_right};
 use crate::xml::Xml;
@@ -58,7 +59,7 @@ pub(crate) fn write(city: &City, path: &Path) -> Result<(), FileError> {
     }
     let mut file = AtomicFile::create(path)?;
     write_configuration(city, &stem, &mut file).map_err(|cause| FileError::io(path, &cause))?;
-    files.into_iter().chain([file]).try_for_each(AtomicFile::commit)
+    AtomicFile::commit_all(files.into_iter().chain([file]).map(Ok))
 }
 
 fn write_configuration(city: &City, stem: &str, out: impl Write) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! One feature of a floor scene, checked. Errors are causes; the caller knows the place.
 
+use flaneur_file::parse_number;
 use flaneur_geom::{DVec2, MAX_COORDINATE, Polygon, overlay};
 use flaneur_plan::{ConnectorKind, Source};
 use serde_json::{Map, Value};
@@ -78,6 +79,13 @@ impl Feature {
     }
 }
 
+/// Whether it is a row that a GIS has added and nobody has filled in.
+pub(super) fn is_blank(feature: &Value) -> bool {
+    let has_role = |properties| Properties(properties).get("role").is_some();
+    feature.get("geometry").is_some_and(Value::is_null)
+        && !feature["properties"].as_object().is_some_and(has_role)
+}
+
 /// A GIS writes every column for every feature, so a null or empty value is no value.
 struct Properties<'a>(&'a Map<String, Value>);
 
@@ -86,7 +94,7 @@ impl Properties<'_> {
         let given = self.0.iter().filter(|(_, value)| {
             !value.is_null() && value.as_str().is_none_or(|text| !text.trim().is_empty())
         });
-        given.map(|(key, value)| (key.to_lowercase(), value))
+        given.map(|(key, value)| (key.trim().to_lowercase(), value))
     }
 
     fn get(&self, key: &str) -> Option<&Value> {
@@ -192,11 +200,13 @@ fn is_slip_for(written: &[u8], meant: &[u8]) -> bool {
     }
 }
 
+/// A text may have a decimal comma, unless that could part thousands, as in `1,200`.
 fn number(value: &Value) -> Option<f64> {
-    value
-        .as_f64()
-        .or_else(|| value.as_str()?.trim().parse().ok())
-        .filter(|number| number.is_finite())
+    let is_doubtful = |text: &&str| {
+        let parts = text.trim().trim_start_matches('-').split_once(',');
+        parts.is_some_and(|(whole, rest)| rest.len() == 3 && !whole.starts_with('0'))
+    };
+    value.as_f64().or_else(|| parse_number(value.as_str().filter(|it| !is_doubtful(it))?))
 }
 
 fn list(value: &Value) -> Result<&[Value], String> {
@@ -205,15 +215,15 @@ fn list(value: &Value) -> Result<&[Value], String> {
 }
 
 fn polygons(geometry: &Value) -> Result<Vec<Polygon>, String> {
-    let parts = match geometry["type"].as_str() {
-        Some("Polygon") => std::slice::from_ref(&geometry["coordinates"]),
-        Some("MultiPolygon") => list(&geometry["coordinates"])?,
-        Some(other) => {
+    let kind = geometry["type"].as_str().ok_or("it has no geometry")?;
+    let parts = match kind.to_lowercase().as_str() {
+        "polygon" => std::slice::from_ref(&geometry["coordinates"]),
+        "multipolygon" => list(&geometry["coordinates"])?,
+        _ => {
             return Err(format!(
-                "its geometry is a {other}, but must be a Polygon or a MultiPolygon"
+                "its geometry is a {kind}, but must be a Polygon or a MultiPolygon"
             ));
         }
-        None => return Err("it has no geometry".to_owned()),
     };
     let mut polygons = Vec::new();
     for part in parts {

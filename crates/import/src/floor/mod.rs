@@ -9,17 +9,27 @@ mod tests;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use flaneur_file::StoredFormat;
+use flaneur_file::{FileError, Place};
 use flaneur_geom::{Polygon, overlay};
-use flaneur_plan::{
-    Area, AreaKind, Element, FileError, Place, Plan, Provenance, Source, Zone, ZoneRole,
-};
+use flaneur_plan::{Area, AreaKind, Element, Plan, Provenance, Source, Zone, ZoneRole};
 use serde_json::Value;
 
 use feature::{Feature, Role};
 
+const FORMAT: StoredFormat = StoredFormat::new("floor scene", 1);
+const METRES: [&str; 5] = ["m", "metre", "metres", "meter", "meters"];
+
 /// The plan of a floor scene that was read from `path`.
 pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
-    if !scene["units"].as_str().is_some_and(|units| units.eq_ignore_ascii_case("m")) {
+    if let Some(version) = scene.get("scene_version") {
+        let number = version.as_u64().or_else(|| version.as_str()?.parse().ok());
+        let number =
+            number.ok_or_else(|| format!("\"scene_version\" is {version}, which is no version"));
+        number.and_then(|it| FORMAT.admit(it)).map_err(|cause| FileError::new(path, cause))?;
+    }
+    if !scene["units"].as_str().is_some_and(|units| METRES.contains(&&*units.trim().to_lowercase()))
+    {
         return Err(FileError::new(
             path,
             format!("\"units\" is {}, but a floor scene's must be \"m\"", scene["units"]),
@@ -35,7 +45,7 @@ pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
     plan.settings.name = scene["name"].as_str().map(str::to_owned);
     let mut floors: BTreeMap<i8, Vec<Polygon>> = BTreeMap::new();
     let mut others = Vec::new();
-    for (number, row) in (1..).zip(rows) {
+    for (number, row) in (1..).zip(rows).filter(|(_, row)| !feature::is_blank(row)) {
         let label = format!("feature {number}");
         let fault = |cause| FileError::at(path, Place::Part(label.clone()), cause);
         let feature = Feature::read(row).map_err(fault)?;

@@ -34,6 +34,21 @@ fn a_table_as_a_gis_saves_it_reads_like_a_clean_one() {
 }
 
 #[test]
+fn a_decimal_comma_is_read_unless_it_could_part_thousands_and_a_blank_row_is_passed_over() {
+    let source = |count, speed| {
+        read(feature(
+            [1.0, 1.0, 3.0, 3.0],
+            json!({"role": "source", "count": count, "speed": speed}),
+        ))
+    };
+    assert_eq!(source("4", "1,25").unwrap(), source("4", "1.25").unwrap());
+    assert!(source("1,000", "1").unwrap_err().contains("\"count\" is \"1,000\""));
+    let blank =
+        json!({"type": "Feature", "geometry": null, "properties": {"fid": 2, "role": null}});
+    assert_eq!(read(blank).unwrap().len(), 1);
+}
+
+#[test]
 fn the_parts_of_a_source_share_its_people_by_area() {
     let parts = [rectangle([0.0, 0.0, 1.0, 1.0]), rectangle([2.0, 0.0, 5.0, 1.0])];
     let geometry = json!({"type": "MultiPolygon", "coordinates": parts});

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::layer::Geometry;
-use crate::tags::Tags;
+use crate::tags::{Tags, Watch, admit_count};
 use crate::translate::{highway_class, is_wanted};
 
 /// Each tag, with the names that GIS layers commonly give it.
@@ -74,8 +74,44 @@ pub(super) fn text(value: &Value) -> Option<String> {
     }
 }
 
-/// A feature's properties under the names of tags. `renamed` are the user's own pairs of names.
-pub(super) fn properties(feature: &Value, renamed: &[(String, String)]) -> Tags {
+/// The properties that the user has named, each with the key that it is read as.
+pub(crate) struct Renamed {
+    pairs: Vec<(String, String)>,
+    watch: Watch,
+}
+
+impl Renamed {
+    pub fn new(fields: &[(String, String)]) -> Self {
+        let pair = |(name, key): &(String, String)| {
+            let key = key.to_lowercase();
+            let meant = ALIASES.iter().find(|(_, names)| names.split(' ').any(|it| it == key));
+            (name.clone(), meant.map_or(key, |(key, _)| (*key).to_owned()))
+        };
+        let pairs: Vec<_> = fields.iter().map(pair).collect();
+        Self { watch: Watch::of(pairs.iter().map(|(_, key)| key.clone())), pairs }
+    }
+
+    /// Once all is imported, refuses a key that nothing has asked any feature for.
+    pub fn check_all_read(&self) -> Result<(), String> {
+        /// Below this likeness a key is no slip for another.
+        const ALIKE: f64 = 0.6;
+        let usual = ALIASES.iter().map(|(key, _)| *key);
+        let is_read = |key: &str| self.watch.has_seen(key) || usual.clone().any(|it| it == key);
+        let Some((name, key)) = self.pairs.iter().find(|(_, key)| !is_read(key)) else {
+            return Ok(());
+        };
+        let likeness = |other: &str| strsim::normalized_damerau_levenshtein(key, other);
+        let nearest = usual.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let advice = match nearest.filter(|it| likeness(it) >= ALIKE) {
+            Some(meant) => format!("did you mean {meant:?}?"),
+            None => format!("the usual keys are {}", usual.collect::<Vec<_>>().join(", ")),
+        };
+        Err(format!("--field {name}={key}: {key:?} means nothing for these features; {advice}"))
+    }
+}
+
+/// A feature's properties under the names of tags.
+pub(super) fn properties(feature: &Value, renamed: &Renamed) -> Result<Tags, String> {
     let members = [&feature["properties"], &feature["properties"]["tags"]]
         .into_iter()
         .filter_map(Value::as_object)
@@ -83,15 +119,14 @@ pub(super) fn properties(feature: &Value, renamed: &[(String, String)]) -> Tags 
     let given: Vec<(String, String)> = members
         .filter_map(|(key, value)| Some((key.trim().to_lowercase(), text(value)?)))
         .collect();
+    admit_count(given.len())?;
     let named = |name: &str| {
         given.iter().find(|(key, _)| *key == name.to_lowercase()).map(|(_, value)| value)
     };
-    let mut tags = Tags::default();
-    // Words are read in any letter case, and a name keeps its own.
-    let mut add = |key: &str, value: &str| {
-        tags.add(key, &if key == "name" { value.into() } else { value.to_lowercase() })
-    };
+    let mut tags = Tags::watched(&renamed.watch);
+    let mut add = |key: &str, value: &str| tags.add_in_any_case(key, value);
     renamed
+        .pairs
         .iter()
         .for_each(|(name, key)| named(name).into_iter().for_each(|value| add(key, value)));
     given.iter().filter(|(key, _)| key != "type").for_each(|(key, value)| add(key, value));
@@ -99,7 +134,7 @@ pub(super) fn properties(feature: &Value, renamed: &[(String, String)]) -> Tags 
         names.split(' ').filter_map(named).for_each(|value| add(key, value));
     }
     text(&feature["id"]).into_iter().for_each(|id| add("id", &id));
-    tags
+    Ok(tags)
 }
 
 /// The OpenStreetMap object that a feature was exported from.

@@ -1,17 +1,25 @@
 //! GeoJSON layers, in WGS84 or in a system that they declare.
 
 mod fields;
+mod orientation;
 
 use std::path::Path;
 
+use flaneur_file::{FileError, Place};
 use flaneur_geom::{DVec2, LonLat, Projection};
-use flaneur_plan::{FileError, Place, Problem};
+use flaneur_plan::Problem;
 use serde_json::Value;
 
 use crate::Options;
-use crate::layer::{Feature, Geometry, Layer};
+use crate::layer::{Feature, Geometry, Layer, is_far_too_wide};
+pub(crate) use fields::Renamed;
 
-pub(crate) fn read(json: &Value, path: &Path, options: &Options) -> Result<Layer, FileError> {
+pub(crate) fn read(
+    json: &Value,
+    path: &Path,
+    options: &Options,
+    renamed: &Renamed,
+) -> Result<Layer, FileError> {
     let at = |part: &str, cause: String| FileError::at(path, Place::Part(part.into()), cause);
     let rows = match (json["type"].as_str(), json["features"].as_array()) {
         (_, Some(rows)) => rows.as_slice(),
@@ -32,7 +40,8 @@ pub(crate) fn read(json: &Value, path: &Path, options: &Options) -> Result<Layer
     for (number, row) in (1..).zip(rows) {
         let mut geometries = Vec::new();
         let fault = read_geometry(&row["geometry"], system.as_ref(), &mut geometries).err();
-        let properties = fields::properties(row, &options.fields);
+        let properties = fields::properties(row, renamed)
+            .map_err(|cause| at(&format!("feature {number}"), cause))?;
         let osm = fields::osm_source(&properties);
         if osm.is_some() {
             layer.attribution.get_or_insert_with(|| crate::osm::ATTRIBUTION.into());
@@ -96,7 +105,29 @@ pub(crate) fn read(json: &Value, path: &Path, options: &Options) -> Result<Layer
             layer.problems.first().map_or("the collection is empty", |problem| &problem.message);
         return Err(at("\"features\"", format!("none can be used: {cause}")));
     }
+    if json["crs"].is_null() && options.epsg.is_none() {
+        doubt_degrees(&mut layer, &stem, options).map_err(|cause| FileError::new(path, cause))?;
+    }
     Ok(layer)
+}
+
+/// Numbers that could be longitude and latitude may still be metres, or the other way round.
+fn doubt_degrees(layer: &mut Layer, name: &str, options: &Options) -> Result<(), &'static str> {
+    if options.bbox.is_none() && layer.built_up().is_some_and(is_far_too_wide) {
+        return Err(
+            "as degrees its numbers span over 100 km; if they are metres, name the system with --epsg or for a floor scene add \"units\": \"m\", and if not, choose a part with `import --bbox`",
+        );
+    }
+    if orientation::is_skewed(layer) {
+        return Err(
+            "latitude and longitude seem swapped, since its outlines have right angles only the other way round; longitude comes first. If it is right as it is, `import` it with --epsg 4326",
+        );
+    }
+    if orientation::is_adrift(layer) {
+        let message = "the layer lies in the open sea, and would lie on land with latitude and longitude swapped; longitude comes first";
+        layer.problems.insert(0, Problem::new(message, Some(name.to_owned()), None));
+    }
+    Ok(())
 }
 
 /// The system that the coordinates are in, unless it is WGS84.

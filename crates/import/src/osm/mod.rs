@@ -59,8 +59,9 @@ fn is_on_earth(place: DVec2) -> bool {
     LonLat { lon: place.x, lat: place.y }.is_valid()
 }
 
-pub(crate) fn read_pbf(bytes: &[u8], path: &Path) -> Result<Layer, FileError> {
-    pbf::read(bytes, path).map(resolve::features)
+/// With `takes_all`, a file that states bounds beyond any city's is refused before it is decoded.
+pub(crate) fn read_pbf(bytes: &[u8], path: &Path, takes_all: bool) -> Result<Layer, FileError> {
+    pbf::read(bytes, path, takes_all).map(resolve::features)
 }
 
 pub(crate) fn read_xml(text: &str, path: &Path) -> Result<Layer, FileError> {

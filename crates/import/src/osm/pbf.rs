@@ -1,20 +1,25 @@
 //! The binary format, whose blocks are decoded in parallel.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
+use flaneur_file::{FileError, Place};
 use flaneur_geom::{Bounds, DVec2};
-use flaneur_plan::{FileError, Place};
 use osmpbf::{Blob, BlobDecode, BlobReader, Element, HeaderBlock, PrimitiveBlock, RelMemberType};
 use rayon::prelude::*;
 
 use super::{Kind, Member, Objects};
+use crate::layer::{TOO_WIDE, is_far_too_wide};
+use crate::tags::Tags;
 
 /// The first block's type, as it stands near the start of every such file.
 const SIGNATURE: &[u8] = b"OSMHeader";
 /// The features that a file may require of its reader.
 const SUPPORTED: [&str; 2] = ["OsmSchema-V0.6", "DenseNodes"];
+/// Several times as many as the largest cities have. Reading them takes about 5 GiB.
+const MAX_NODES: usize = 100_000_000;
 
-pub(super) fn read(bytes: &[u8], path: &Path) -> Result<Objects, FileError> {
+pub(super) fn read(bytes: &[u8], path: &Path, takes_all: bool) -> Result<Objects, FileError> {
     let error = |at: usize, cause: String| FileError::at(path, Place::Byte(at as u64), cause);
     if !bytes[..bytes.len().min(32)].windows(SIGNATURE.len()).any(|window| window == SIGNATURE) {
         return Err(error(
@@ -26,6 +31,9 @@ pub(super) fn read(bytes: &[u8], path: &Path) -> Result<Objects, FileError> {
     while !rest.is_empty() {
         let start = bytes.len() - rest.len();
         match BlobReader::new(&mut rest).next() {
+            Some(Ok(blob)) if start == 0 && takes_all && states_too_much(&blob) => {
+                return Err(FileError::new(path, TOO_WIDE));
+            }
             Some(Ok(blob)) => blobs.push((start, blob)),
             Some(Err(cause)) if !rest.is_empty() => {
                 return Err(error(start, format!("this block is damaged ({cause})")));
@@ -37,6 +45,14 @@ pub(super) fn read(bytes: &[u8], path: &Path) -> Result<Objects, FileError> {
                 ));
             }
         }
+    }
+    if has_too_many_nodes(&blobs) {
+        return Err(FileError::new(
+            path,
+            format!(
+                "the map has more nodes than the limit of {MAX_NODES}; cut the city out of it first, as `osmium extract` does"
+            ),
+        ));
     }
     let blocks: Vec<_> = blobs
         .par_iter()
@@ -58,10 +74,24 @@ pub(super) fn read(bytes: &[u8], path: &Path) -> Result<Objects, FileError> {
     Ok(all)
 }
 
+fn states_too_much(header: &Blob) -> bool {
+    decode(header).is_ok_and(|header| header.bounds.is_some_and(is_far_too_wide))
+}
+
+/// Counts them and keeps none, so that a country is refused and does not fill the memory.
+fn has_too_many_nodes(blobs: &[(usize, Blob)]) -> bool {
+    let total = AtomicUsize::new(0);
+    blobs.par_iter().any(|(_, blob)| {
+        let Ok(BlobDecode::OsmData(block)) = blob.decode() else { return false };
+        let count: usize = block.groups().map(|it| it.nodes().len() + it.dense_nodes().len()).sum();
+        total.fetch_add(count, Ordering::Relaxed) + count > MAX_NODES
+    })
+}
+
 fn decode(blob: &Blob) -> Result<Objects, String> {
     match blob.decode().map_err(|cause| format!("this block is cut off or damaged ({cause})"))? {
         BlobDecode::OsmHeader(header) => header_block(&header),
-        BlobDecode::OsmData(block) => Ok(data_block(&block)),
+        BlobDecode::OsmData(block) => data_block(&block),
         BlobDecode::Unknown(_) => Ok(Objects::default()),
     }
 }
@@ -80,20 +110,20 @@ fn header_block(header: &HeaderBlock) -> Result<Objects, String> {
     Ok(Objects { bounds, ..Objects::default() })
 }
 
-fn data_block(block: &PrimitiveBlock) -> Objects {
+fn data_block(block: &PrimitiveBlock) -> Result<Objects, String> {
     // The same number as the XML format's seven decimals give.
     let place = |lon: i64, lat: i64| DVec2::new(lon as f64, lat as f64) / 1e9;
     let mut objects = Objects::default();
     for element in block.elements() {
         match element {
             Element::Node(it) => {
-                objects.add_node(it.id(), place(it.nano_lon(), it.nano_lat()), it.tags().collect())
+                objects.add_node(it.id(), place(it.nano_lon(), it.nano_lat()), Tags::of(it.tags())?)
             }
             Element::DenseNode(it) => {
-                objects.add_node(it.id(), place(it.nano_lon(), it.nano_lat()), it.tags().collect())
+                objects.add_node(it.id(), place(it.nano_lon(), it.nano_lat()), Tags::of(it.tags())?)
             }
             Element::Way(it) => {
-                objects.ways.push((it.id(), it.tags().collect(), it.refs().collect()))
+                objects.ways.push((it.id(), Tags::of(it.tags())?, it.refs().collect()))
             }
             Element::Relation(it) => {
                 let members = it.members().map(|member| Member {
@@ -105,9 +135,9 @@ fn data_block(block: &PrimitiveBlock) -> Objects {
                     id: member.member_id,
                     role: member.role().unwrap_or("").to_owned(),
                 });
-                objects.relations.push((it.id(), it.tags().collect(), members.collect()));
+                objects.relations.push((it.id(), Tags::of(it.tags())?, members.collect()));
             }
         }
     }
-    objects
+    Ok(objects)
 }

@@ -1,15 +1,14 @@
 //! The XML format, as osm.org, Overpass and JOSM write it.
 
 use std::path::Path;
-use std::str::FromStr;
 
+use flaneur_file::{FileError, Place, parse_number};
 use flaneur_geom::{Bounds, DVec2};
-use flaneur_plan::{FileError, Place};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::{Kind, Member, Objects, is_on_earth};
-use crate::tags::Tags;
+use crate::tags::{Tags, admit_count, lower};
 
 pub(super) fn read(text: &str, path: &Path) -> Result<Objects, FileError> {
     let mut reader = Reader::from_str(text);
@@ -39,6 +38,8 @@ pub(super) fn read(text: &str, path: &Path) -> Result<Objects, FileError> {
     }
 }
 
+/// The same as for JSON and RON. A map needs four.
+const MAX_DEPTH: usize = 128;
 const NOT_OSM: &str = "this is not OpenStreetMap XML, which has an <osm> element";
 
 /// The node, way or relation that is being read.
@@ -71,20 +72,29 @@ impl Attributes {
             let value = attribute
                 .normalized_value(XmlVersion::Implicit1_0)
                 .map_err(|cause| cause.to_string())?;
-            all.add(attribute.key.0, &value);
+            all.add(&lower(attribute.key.0), &value);
+            admit_count(all.len())?;
         }
         Ok(Self(all))
     }
 
-    fn number<T: FromStr>(&self, key: &str) -> Result<T, String> {
+    fn read<T>(&self, key: &str, parse: fn(&str) -> Option<T>) -> Result<T, String> {
         let text = self.0.get(key).ok_or_else(|| format!("the attribute {key} is missing"))?;
-        text.parse().map_err(|_| format!("{key}=\"{text}\" is not a number"))
+        parse(text).ok_or_else(|| format!("{key}=\"{text}\" is not a number"))
+    }
+
+    fn id(&self, key: &str) -> Result<i64, String> {
+        self.read(key, |text| text.parse().ok())
     }
 
     fn place(&self, lon: &str, lat: &str) -> Result<DVec2, String> {
-        let place = DVec2::new(self.number(lon)?, self.number(lat)?);
+        let place = DVec2::new(self.read(lon, parse_number)?, self.read(lat, parse_number)?);
         let off_earth = || format!("{lon}=\"{}\" {lat}=\"{}\" is not on Earth", place.x, place.y);
-        is_on_earth(place).then_some(place).ok_or_else(off_earth)
+        match [place, DVec2::new(place.y, place.x)].map(is_on_earth) {
+            [true, _] => Ok(place),
+            [_, true] => Err(off_earth() + "; latitude and longitude seem swapped"),
+            _ => Err(off_earth() + "; OpenStreetMap has degrees, never metres"),
+        }
     }
 }
 
@@ -99,8 +109,11 @@ fn kind(name: &str) -> Option<Kind> {
 
 impl Parser {
     fn open(&mut self, element: &BytesStart) -> Result<(), String> {
-        let (name, attributes) = (element.name().0, Attributes::of(element)?);
+        let (name, attributes) = (&*lower(element.name().0), Attributes::of(element)?);
         self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(format!("elements are nested more than {MAX_DEPTH} deep"));
+        }
         self.in_remark = name == "remark";
         match (self.depth, name, &mut self.current) {
             (1, "osm", _) => self.has_root = true,
@@ -114,10 +127,11 @@ impl Parser {
                 self.current = kind(name).map(|kind| Self::begin(kind, &attributes)).transpose()?
             }
             (3, "tag", Some(current)) => {
-                current.tags.add(attributes.0.value("k"), attributes.0.value("v"))
+                current.tags.add_in_any_case(attributes.0.value("k"), attributes.0.value("v"));
+                admit_count(current.tags.len())?;
             }
             (3, "nd", Some(current)) => {
-                let id = attributes.number("ref")?;
+                let id = attributes.id("ref")?;
                 current.members.push(Member { kind: Kind::Node, id, role: String::new() });
                 // Overpass's `out geom` puts the places here.
                 if attributes.0.get("lat").is_some() {
@@ -125,12 +139,12 @@ impl Parser {
                 }
             }
             (3, "member", Some(current)) => {
-                let kind = kind(attributes.0.value("type"))
+                let kind = kind(&lower(attributes.0.value("type")))
                     .ok_or("a member's type is node, way or relation")?;
                 current.members.push(Member {
                     kind,
-                    id: attributes.number("ref")?,
-                    role: attributes.0.value("role").into(),
+                    id: attributes.id("ref")?,
+                    role: lower(attributes.0.value("role")).into(),
                 });
             }
             _ => {}
@@ -139,14 +153,14 @@ impl Parser {
     }
 
     fn begin(kind: Kind, attributes: &Attributes) -> Result<Current, String> {
-        let is_deleted =
-            attributes.0.value("action") == "delete" || attributes.0.value("visible") == "false";
+        let is_deleted = lower(attributes.0.value("action")) == "delete"
+            || lower(attributes.0.value("visible")) == "false";
         let place = (kind == Kind::Node && !is_deleted)
             .then(|| attributes.place("lon", "lat"))
             .transpose()?;
         Ok(Current {
             kind,
-            id: attributes.number("id")?,
+            id: attributes.id("id")?,
             is_deleted,
             place,
             tags: Tags::default(),

@@ -13,8 +13,6 @@ const GEOGRAPHIC_SYSTEM: u32 = 2048;
 const PROJECTED_SYSTEM: u32 = 3072;
 const PIXEL_IS_POINT: u32 = 2;
 const USER_DEFINED: u32 = 32767;
-/// Heights beyond this, in metres, are a mark for voids that the file does not declare.
-const IMPOSSIBLE: f32 = 9000.0;
 
 pub(super) fn read(bytes: &[u8]) -> Result<(Elevation, Option<u32>), String> {
     let damaged =
@@ -66,7 +64,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Elevation, Option<u32>), String> {
     }
     heights
         .iter_mut()
-        .filter(|height| Some(**height) == void || height.abs() > IMPOSSIBLE)
+        .filter(|height| Some(**height) == void)
         .for_each(|height| *height = f32::NAN);
     let grid = Elevation::new(south_west, cell, columns as usize, heights)
         .ok_or("the TIFF's cells have no size")?;

@@ -6,11 +6,12 @@ mod water;
 
 use std::path::Path;
 
+use flaneur_file::{FileError, decode_text, read_bytes};
 use flaneur_geom::{Bounds, DVec2, LonLat, Projection};
-use flaneur_plan::{
-    Asset, Elevation, FileError, Plan, Problem, decode_text, read_bytes, read_text,
-};
+use flaneur_plan::{Asset, Elevation, Plan, Problem};
 use rayon::prelude::*;
+
+use crate::prj;
 
 /// The finest and the coarsest cell of a plan's terrain, in metres.
 const CELL: (f64, f64) = (2.0, 15.0);
@@ -102,31 +103,11 @@ fn read_grid(path: &Path) -> Result<(Elevation, Option<u32>), FileError> {
             Ok((hgt::read(bytes, path).map_err(|cause| FileError::new(path, cause))?, Some(WGS84)))
         }
         Some("asc" | "txt" | "grd") => {
-            let system =
-                read_text(&path.with_extension("prj")).ok().and_then(|text| epsg_of_wkt(&text));
-            Ok((Elevation::from_ascii(&decode_text(&bytes, path)?, path)?, system))
+            Ok((Elevation::from_ascii(&decode_text(&bytes, path)?, path)?, prj::epsg_of(path)))
         }
         _ => Err(FileError::new(
             path,
             "an elevation file's name ends in .tif, .hgt, .hgt.zip or .asc",
         )),
     }
-}
-
-/// The code that closes a system's well-known text, or else that of the WGS84 UTM zone that it names.
-fn epsg_of_wkt(text: &str) -> Option<u32> {
-    let tight: String =
-        text.chars().filter(|letter| !letter.is_whitespace() && *letter != '"').collect();
-    let last = tight.strip_suffix("]]").and_then(|open| open.rsplit_once("[EPSG,")?.1.parse().ok());
-    last.or_else(|| {
-        let zone = tight.split_once("WGS_1984_UTM_Zone_")?.1.split(',').next()?;
-        let base = if zone.ends_with('N') { 32600 } else { 32700 };
-        Some(
-            base + zone
-                .trim_end_matches(['N', 'S'])
-                .parse::<u32>()
-                .ok()
-                .filter(|zone| (1..=60).contains(zone))?,
-        )
-    })
 }

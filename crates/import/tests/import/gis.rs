@@ -79,3 +79,50 @@ fn a_feature_with_no_geometry_is_a_problem_and_the_rest_is_read() {
     let imported = read(&features, UTM, Options::default()).unwrap();
     assert_eq!((imported.plan.buildings().count(), imported.problems.len()), (1, 1));
 }
+
+#[test]
+fn a_key_that_nothing_reads_is_refused_and_any_that_is_read_is_taken() {
+    let building = |key: &str| {
+        let mut options = Options::default();
+        options.fields = vec![("X".into(), key.into())];
+        let plan = read(&[house(json!({"X": 4}))], UTM, options).map_err(|it| it.cause)?.plan;
+        Ok::<_, String>(plan.buildings().next().unwrap().1.clone())
+    };
+    assert!(building("heigth").unwrap_err().ends_with("did you mean \"height\"?"));
+    assert!(building("building:level").unwrap_err().contains("\"building:levels\""));
+    assert!(building("owner").unwrap_err().contains("the usual keys are kind, name"));
+    assert_eq!(building("HEIGHT").unwrap().height, 4.0);
+    assert_eq!(building("floors").unwrap().storeys, Some(4));
+    assert_eq!(building("min_height").unwrap().min_height, 4.0);
+}
+
+/// Houses of 20 x 10 m that face every way, round a place. `order` is that of each position.
+fn houses([lon, lat]: [f64; 2], count: u8, order: [usize; 2]) -> Vec<Value> {
+    let house = |number: u8| {
+        let (sin, cos) = f64::from(number).sin_cos();
+        let ring = [(0., 0.), (20., 0.), (20., 10.), (0., 10.), (0., 0.)].map(|(x, y)| {
+            let (east, north) = (50.0 * f64::from(number) + x * cos - y * sin, x * sin + y * cos);
+            let place = [lon + east / 111_200.0 / lat.to_radians().cos(), lat + north / 111_200.0];
+            order.map(|index| place[index])
+        });
+        feature("Polygon", json!([ring]), json!({}))
+    };
+    (0..count).map(house).collect()
+}
+
+#[test]
+fn swapped_degrees_that_are_both_in_range_are_noticed() {
+    let (rome, paris) = ([12.5, 41.9], [2.35, 48.86]);
+    let plain = |features: Vec<Value>| read(&features, None, Options::default());
+    assert!(plain(houses(rome, 30, [0, 1])).unwrap().problems.is_empty());
+    assert!(plain(houses(rome, 30, [1, 0])).unwrap_err().cause.contains("seem swapped"));
+    assert!(read(&houses(rome, 30, [1, 0]), Some("EPSG:4326"), Options::default()).is_ok());
+    assert!(plain(houses(paris, 1, [1, 0])).unwrap().problems[0].message.contains("swapped"));
+}
+
+#[test]
+fn metres_that_could_be_degrees_are_refused_with_the_cause() {
+    let room = feature("Polygon", json!([[[0, 0], [12, 0], [12, 8], [0, 0]]]), json!({}));
+    let cause = read(&[room], None, Options::default()).unwrap_err().cause;
+    assert!(cause.contains("if they are metres") && cause.contains("\"units\""), "{cause}");
+}

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use flaneur_asset::ReadError;
+use flaneur_asset::FileError;
 use flaneur_city::{City, Function, Walk};
 use flaneur_geom::{Bounds, BoundsIndex};
 use flaneur_heightmap::{Geometry, Soup, Triangle};
@@ -39,7 +39,7 @@ pub(super) fn placed_models<C: std::borrow::Borrow<City>>(
 }
 
 impl CityGeometry {
-    pub fn new(city: Arc<City>) -> Result<Self, ReadError> {
+    pub fn new(city: Arc<City>) -> Result<Self, FileError> {
         let mesher = Mesher::new(city)?;
         let is_model = |mesh: u32| mesher.models().any(|(_, placed)| placed.mesh.0 == mesh);
         let is_low = |it: &Triangle| it.corners().iter().any(|corner| corner.z < OVERHEAD);

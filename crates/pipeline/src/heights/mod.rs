@@ -17,7 +17,7 @@ use geometry::CityGeometry;
 pub enum HeightsError {
     /// A mesh that the plan places cannot be read.
     #[error(transparent)]
-    Mesh(#[from] flaneur_asset::ReadError),
+    Mesh(#[from] flaneur_asset::FileError),
     /// It cannot be baked or traced.
     #[error(transparent)]
     Map(#[from] flaneur_heightmap::Error),

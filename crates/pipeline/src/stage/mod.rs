@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use flaneur_asset::{Mesh, ReadError};
+use flaneur_asset::{FileError, Mesh};
 use flaneur_city::City;
 use flaneur_gpu::Gpu;
 use flaneur_heightmap::HeightMap;
@@ -60,7 +60,7 @@ pub struct Revision {
 
 impl Stage {
     /// A stage with no tiles built yet. Fails if a mesh that the plan places cannot be read.
-    pub fn new(gpu: &Gpu, quality: Quality, city: Arc<City>) -> Result<Self, ReadError> {
+    pub fn new(gpu: &Gpu, quality: Quality, city: Arc<City>) -> Result<Self, FileError> {
         let mesher = Arc::new(Mesher::new(city)?);
         let mut renderer = Renderer::new(gpu, quality);
         renderer.set_library(&mesher.library().materials, &mesher.library().props);
@@ -72,7 +72,7 @@ impl Stage {
 
     /// The work of comparing an edited city with the one on the stage, which any thread can do.
     /// It fails if a mesh that the plan places cannot be read.
-    pub fn revise(&self, city: Arc<City>) -> impl FnOnce() -> Result<Revision, ReadError> + use<> {
+    pub fn revise(&self, city: Arc<City>) -> impl FnOnce() -> Result<Revision, FileError> + use<> {
         let old = Arc::clone(&self.mesher);
         let keys: Vec<TileKey> = self.loaded.keys().copied().collect();
         move || {

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use flaneur_plan::{AtomicFile, FileError, Place, read_text};
+use flaneur_file::{AtomicFile, FileError, Place, StoredFormat, read_text};
 use flaneur_render::Camera;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT: StoredFormat = StoredFormat::new("list of viewpoints", 1);
 
 /// A camera and a time of day.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,11 +54,6 @@ struct Document {
     viewpoints: Vec<Viewpoint>,
 }
 
-#[derive(Deserialize)]
-struct Versioned {
-    version: u32,
-}
-
 /// The viewpoints of one city. The default has no file, and keeps them in memory.
 #[derive(Clone, Debug, Default)]
 pub struct Viewpoints {
@@ -74,18 +69,7 @@ impl Viewpoints {
         if !path.exists() {
             return Ok(Self { path: Some(path), list: Vec::new() });
         }
-        let text = read_text(&path)?;
-        let located = |fault: ron::error::SpannedError| {
-            FileError::at(&path, Place::Column(fault.span.end.line, fault.span.end.col), fault.code)
-        };
-        let Versioned { version } = ron::from_str(&text).map_err(located)?;
-        if version != FORMAT_VERSION {
-            let cause = format!(
-                "viewpoint format {version} is unknown; this Flaneur reads {FORMAT_VERSION}"
-            );
-            return Err(FileError::new(&path, cause));
-        }
-        let list = ron::from_str::<Document>(&text).map_err(located)?.viewpoints;
+        let list = FORMAT.parse_ron::<Document>(&read_text(&path)?, &path)?.viewpoints;
         if let Some(bad) = list.iter().find(|it| !it.is_sound()) {
             let place = Place::Part(format!("viewpoint \"{}\"", bad.name));
             return Err(FileError::at(
@@ -126,12 +110,8 @@ impl Viewpoints {
 
     fn write(&self) -> Result<(), FileError> {
         let Some(path) = &self.path else { return Ok(()) };
-        let document = Document { version: FORMAT_VERSION, viewpoints: self.list.clone() };
-        let text =
-            ron::ser::to_string_pretty(&document, ron::ser::PrettyConfig::new().depth_limit(2));
-        AtomicFile::write_whole(
-            path,
-            (text.map_err(|cause| FileError::new(path, cause))? + "\n").as_bytes(),
-        )
+        let document = Document { version: FORMAT.version(), viewpoints: self.list.clone() };
+        let text = FORMAT.to_ron(&document, 2).map_err(|cause| FileError::new(path, cause))?;
+        AtomicFile::write_whole(path, text.as_bytes())
     }
 }

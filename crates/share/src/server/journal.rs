@@ -7,10 +7,10 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use flaneur_plan::{AtomicFile, FileError, Place};
+use flaneur_file::{AtomicFile, FileError, Place, StoredFormat};
 
 const MARK: &str = "flaneur journal ";
-const VERSION: u32 = 1;
+const FORMAT: StoredFormat = StoredFormat::new("journal", 1);
 const HEADER_BYTES: usize = 16;
 
 pub(super) struct Journal {
@@ -32,19 +32,9 @@ impl Journal {
         let line = bytes.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
         let version = str::from_utf8(line)
             .ok()
-            .and_then(|it| it.strip_prefix(MARK)?.trim().parse::<u32>().ok());
-        match version {
-            Some(VERSION) => {}
-            Some(other) => {
-                return Err(FileError::new(
-                    path,
-                    format!(
-                        "the journal has format version {other}, and this Flaneur reads {VERSION}"
-                    ),
-                ));
-            }
-            None => return Err(FileError::new(path, "this is not the journal of a shared city")),
-        }
+            .and_then(|it| it.strip_prefix(MARK)?.trim().parse().ok())
+            .ok_or_else(|| FileError::new(path, "this is not the journal of a shared city"))?;
+        FORMAT.admit(version).map_err(|cause| FileError::new(path, cause))?;
         let (mut records, mut rest) = (Vec::new(), &bytes[line.len()..]);
         while let Some(record) = first_record(rest) {
             records.push(record.to_vec());
@@ -62,7 +52,7 @@ impl Journal {
 
     /// Replaces the journal at `path`, atomically, with one of a single record.
     pub fn begin(path: &Path, record: &[u8]) -> Result<Self, FileError> {
-        let mut bytes = format!("{MARK}{VERSION}\n").into_bytes();
+        let mut bytes = format!("{MARK}{}\n", FORMAT.version()).into_bytes();
         append(&mut bytes, record);
         AtomicFile::write_whole(path, &bytes)?;
         sync_folder(path)?;

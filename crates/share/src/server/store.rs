@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use flaneur_file::{AtomicFile, FileError};
 use flaneur_loose::ThingId;
-use flaneur_plan::{AtomicFile, FileError, Plan};
+use flaneur_plan::Plan;
 use serde::{Deserialize, Serialize};
 
 use super::Hosting;
@@ -117,7 +118,7 @@ impl Store {
         for wanted in digests {
             if !self.contents.bytes.contains_key(&wanted) {
                 let path = self.asset_path(&wanted);
-                if self.contents.insert(&flaneur_plan::read_bytes(&path).unwrap_or_default())
+                if self.contents.insert(&flaneur_file::read_bytes(&path).unwrap_or_default())
                     != wanted
                 {
                     return Err(format!("its asset {} is missing or damaged", path.display()));

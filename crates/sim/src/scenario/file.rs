@@ -2,18 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use flaneur_plan::{AtomicFile, FileError, Place, as_url, read_text, without_secret};
-use ron::extensions::Extensions;
+use flaneur_file::{
+    AtomicFile, FileError, Place, StoredFormat, as_url, has_extension, named_beside,
+    outermost_fields, parse_json, read_text, without_secret,
+};
 
 use super::{Scenario, table};
 
-fn ron_options() -> ron::Options {
-    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
-}
-
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(wanted))
-}
+pub(super) const FORMAT: StoredFormat = StoredFormat::new("scenario", 1);
 
 impl Scenario {
     /// Every default, on the city at `path`.
@@ -43,12 +39,20 @@ impl Scenario {
     /// Whether a file is a scenario, and not a plan or GeoJSON with the same ending. It is told by
     /// its outermost fields, so also if it is faulty further on.
     pub fn is_file(path: &Path) -> bool {
-        const TELLTALES: [&str; 6] = ["city", "sources", "events", "people", "table", "traffic"];
-        (has_extension(path, "ron") || has_extension(path, "json"))
+        const TELLTALES: [&str; 9] = [
+            "city", "seed", "seconds", "sources", "events", "people", "vehicles", "table",
+            "traffic",
+        ];
+        has_extension(path, &["ron", "json"])
             && read_text(path).is_ok_and(|text| {
-                let fields = outermost_words(&text);
-                let has = |field: &&str| fields.contains(field);
-                TELLTALES.iter().any(has) && !["features", "elements"].iter().any(has)
+                let mut is_scenario = false;
+                for (field, _) in outermost_fields(&text) {
+                    if ["features", "elements"].contains(&field) {
+                        return false;
+                    }
+                    is_scenario |= TELLTALES.contains(&field);
+                }
+                is_scenario
             })
     }
 
@@ -59,19 +63,13 @@ impl Scenario {
 
     /// Parses a scenario, as JSON if `path` ends so, without reading its table or checking it.
     pub fn from_text(text: &str, path: &Path) -> Result<Self, FileError> {
-        let at =
-            |line, column, cause: String| FileError::at(path, Place::Column(line, column), cause);
-        let scenario: Self = if has_extension(path, "json") {
-            serde_json::from_str(text).map_err(|fault| {
-                let place = format!(" at line {} column {}", fault.line(), fault.column());
-                at(fault.line(), fault.column(), fault.to_string().replace(&place, ""))
-            })?
+        let scenario: Self = if has_extension(path, &["json"]) {
+            FORMAT.admit_text(text, path)?;
+            parse_json(text, path)?
         } else {
-            ron_options().from_str(text).map_err(|fault| {
-                at(fault.span.end.line, fault.span.end.col, fault.code.to_string())
-            })?
+            FORMAT.parse_ron(text, path)?
         };
-        Ok(Self { path: path.to_owned(), ..scenario })
+        Ok(Self { path: path.to_owned(), version: None, ..scenario })
     }
 
     /// The same with some fields overridden, checked, and with its table read.
@@ -89,16 +87,20 @@ impl Scenario {
     pub fn to_ron(&self) -> String {
         /// Down to here values get a line each: a source does, its fields do not.
         const LINE_DEPTH: usize = 2;
-        let layout =
-            ron::ser::PrettyConfig::new().depth_limit(LINE_DEPTH).new_line("\n").indentor("  ");
-        ron_options().to_string_pretty(self, layout).unwrap_or_default() + "\n"
+        FORMAT.to_ron(&self.with_version(), LINE_DEPTH).unwrap_or_default()
+    }
+
+    fn with_version(&self) -> Self {
+        Self { version: Some(FORMAT.version()), ..self.clone() }
     }
 
     /// Writes it atomically, as JSON if `path` ends so. One that could not be read back is refused.
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
         self.check().map_err(|(part, cause)| FileError::at(path, Place::Part(part), cause))?;
-        let text = if has_extension(path, "json") {
-            serde_json::to_string_pretty(self).map_err(|cause| FileError::new(path, cause))? + "\n"
+        let text = if has_extension(path, &["json"]) {
+            serde_json::to_string_pretty(&self.with_version())
+                .map_err(|cause| FileError::new(path, cause))?
+                + "\n"
         } else {
             self.to_ron()
         };
@@ -134,39 +136,6 @@ impl Scenario {
     }
 
     fn beside(&self, name: &str) -> PathBuf {
-        self.path.parent().unwrap_or(Path::new("")).join(name)
+        named_beside(&self.path, name)
     }
-}
-
-/// The names of the fields just inside the outermost brackets of a RON or JSON text.
-fn outermost_words(text: &str) -> Vec<&str> {
-    let (mut words, mut depth, mut rest) = (Vec::new(), 0, text);
-    while let Some(first) = rest.chars().next() {
-        let length = match first {
-            '"' => quoted_length(rest),
-            '/' if rest.starts_with("//") => rest.find('\n').unwrap_or(rest.len()),
-            '/' if rest.starts_with("/*") => rest.find("*/").map_or(rest.len(), |end| end + 2),
-            'a'..='z' => {
-                rest.find(|it: char| !it.is_ascii_alphanumeric() && it != '_').unwrap_or(rest.len())
-            }
-            _ => first.len_utf8(),
-        };
-        depth += i32::from("([{".contains(first)) - i32::from(")]}".contains(first));
-        let word;
-        (word, rest) = rest.split_at(length);
-        if depth == 1 && rest.trim_start().starts_with(':') {
-            words.push(word.trim_matches('"'));
-        }
-    }
-    words
-}
-
-fn quoted_length(text: &str) -> usize {
-    let mut is_escaped = false;
-    let closing = text.bytes().skip(1).position(|byte| {
-        let closes = byte == b'"' && !is_escaped;
-        is_escaped = byte == b'\\' && !is_escaped;
-        closes
-    });
-    closing.map_or(text.len(), |at| at + 2)
 }

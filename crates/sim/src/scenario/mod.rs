@@ -47,6 +47,8 @@ pub type Mix = BTreeMap<String, f64>;
 section! {
     /// What to simulate and measure in a city.
     Scenario {
+        /// The version of the format, which a saved file states and one written by hand need not.
+        version: Option<u32>,
         /// Its title.
         name: Option<String>,
         /// The city's file, from the scenario's folder, or `demo`.

@@ -3,6 +3,8 @@
 //! `1230` may be half past twelve or a number of seconds, and `12.30` decimal hours as well. So a
 //! bare number is read only if its heading gives a unit, or the table shows its notation elsewhere.
 
+use flaneur_file::parse_number;
+
 use super::Time;
 use super::values::DAY;
 
@@ -30,7 +32,7 @@ impl Notation {
 
     /// The one that some cells leave no doubt of.
     pub(super) fn shown_by<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<Self> {
-        let numbers = cells.filter_map(|cell| Some((cell, number(cell)?)));
+        let numbers = cells.filter_map(|cell| Some((cell, parse_number(cell)?)));
         let has_leading_zero = |(cell, _): (&str, f64)| {
             matches!(cell.as_bytes(), [b'0', b'0'..=b'9', _, _, ..]) && clock(cell).is_some()
         };
@@ -43,10 +45,6 @@ impl Notation {
             None
         }
     }
-}
-
-fn number(text: &str) -> Option<f64> {
-    text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// `730`, `0730`, `7.30` or `7h30` as a time of day. A spreadsheet shortens `7.30` to `7.3`.
@@ -75,7 +73,7 @@ pub(super) fn time(cell: &str, notation: Option<Notation>) -> Result<Time, Strin
         "" => notation,
         unit => Some(Notation::of_unit(unit).ok_or_else(refusal)?),
     };
-    match (notation, number(digits)) {
+    match (notation, parse_number(digits)) {
         (Some(Notation::Clock), _) => clock(digits).ok_or_else(refusal),
         (Some(Notation::Elapsed(unit)), Some(count)) => Ok(Time::After(count * unit)),
         (Some(Notation::ShareOfDay), Some(share)) => Ok(Time::Clock((share * DAY).round())),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use flaneur_plan::{FileError, Place, csv_rows, read_text};
+use flaneur_file::{FileError, Place, csv_rows, read_table};
 
 use super::notation::{self, Notation};
 use super::values::DAY;
@@ -39,7 +39,7 @@ struct Entry<'a> {
 }
 
 pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<Vec<Source>, FileError> {
-    let text = read_text(path)?.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+    let text = read_table(path)?;
     let tables = b",;\t|".map(|separator| csv_rows(&text, separator));
     let listed = tables.iter().find_map(|rows| list(rows));
     let entries =

@@ -48,26 +48,18 @@ impl Simulation {
         Ok(self)
     }
 
-    /// A digest of all that a checkpoint leaves out.
+    /// A digest of all that a checkpoint leaves out. A field that a later version adds to plans or
+    /// scenarios does not change it, since files leave out what has its default.
     fn fingerprint(&self) -> u64 {
         let (options, city) = (&self.options, self.city());
         let mut hash = Xxh3::new();
-        let scenario = Scenario {
-            seconds: None,
-            city: String::new(),
-            path: Default::default(),
-            ..Scenario::clone(&options.scenario)
-        };
-        let inputs = (
-            env!("CARGO_PKG_VERSION"),
-            options.people,
-            options.vehicles,
-            options.seed,
-            scenario,
-            self.doors(),
-        );
+        let mut scenario =
+            Scenario { seconds: None, city: String::new(), ..Scenario::clone(&options.scenario) };
+        scenario.sources.append(&mut scenario.rows);
+        hash.update(scenario.to_ron().as_bytes());
+        let wandering = (options.wanderers > 0).then_some((options.wanderers, options.wandering));
+        let inputs = (options.people, options.vehicles, options.seed, wandering, self.doors());
         hash.update(format!("{inputs:?}").as_bytes());
-        hash.update(format!("{:?}", (options.wanderers, options.wandering)).as_bytes());
         hash.update(city.plan().to_ron().unwrap_or_default().as_bytes());
         for corner in city.regions().iter().flat_map(|region| region.polygon.rings().flatten()) {
             hash.update(corner.to_array().map(f64::to_le_bytes).as_flattened());

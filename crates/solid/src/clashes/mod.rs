@@ -10,7 +10,7 @@ mod roadway;
 mod standing;
 mod walls;
 
-use flaneur_asset::ReadError;
+use flaneur_asset::FileError;
 use flaneur_city::City;
 use flaneur_collide::{Aabb, BroadPhase};
 use flaneur_geom::Bounds;
@@ -21,7 +21,7 @@ use standing::Standing;
 
 /// Lists furniture in walls, in the road or in the way of a turning bus, and bridges that are too
 /// low. Fails only if a mesh that the plan places cannot be read.
-pub fn clashes(city: &City) -> Result<Vec<Problem>, ReadError> {
+pub fn clashes(city: &City) -> Result<Vec<Problem>, FileError> {
     let mesher = Mesher::new(city)?;
     let (city, standing) = (mesher.city(), Standing::all(&mesher));
     let mut problems = walls::clashes(city, &standing);

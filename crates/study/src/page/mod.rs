@@ -166,7 +166,7 @@ impl Page {
 
 /// A page is handed round, so it names a shared city without the secret of its URL.
 fn city_name(options: &Options) -> String {
-    flaneur_plan::without_secret(options.scenario.city.as_ref()).display().to_string()
+    flaneur_file::without_secret(options.scenario.city.as_ref()).display().to_string()
 }
 
 fn title(city: &City, options: &Options) -> String {

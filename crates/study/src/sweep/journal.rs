@@ -7,12 +7,13 @@ use std::fs::{File, TryLockError};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use flaneur_plan::{AtomicFile, FileError, Place, read_text};
+use flaneur_file::{AtomicFile, FileError, Place, StoredFormat, parse_json, read_text};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Finished, RunId};
 
+const FORMAT: StoredFormat = StoredFormat::new("sweep", 1);
 const STUDY: &str = "study.json";
 const FINISHED: &str = "finished.jsonl";
 
@@ -24,7 +25,9 @@ pub fn digest(inputs: impl std::fmt::Debug) -> String {
 /// What tells one study from another. Seeds are no part of it, so more may be added later.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Study {
-    version: String,
+    version: u32,
+    /// The release that made the runs. Another may simulate differently, so they do not mix.
+    flaneur: String,
     /// A digest of all that its variants share.
     inputs: String,
     varied: Vec<String>,
@@ -46,16 +49,16 @@ impl Study {
         variants: impl IntoIterator<Item = (Vec<String>, String)>,
     ) -> Self {
         let variants = variants.into_iter().map(|(values, inputs)| Variant { values, inputs });
-        let version = env!("CARGO_PKG_VERSION").to_owned();
-        Self { version, inputs, varied, variants: variants.collect() }
+        let (version, flaneur) = (FORMAT.version(), env!("CARGO_PKG_VERSION").to_owned());
+        Self { version, flaneur, inputs, varied, variants: variants.collect() }
     }
 
     /// Takes in the variants of `asked` that are new, and gives the number of each of its variants.
     /// The error says how that is another study.
     fn admit(&mut self, asked: &Self) -> Result<Vec<usize>, String> {
         const OTHER_INPUTS: &str = "another city, scenario or flags";
-        if self.version != asked.version {
-            return Err(format!("version {} of Flaneur", self.version));
+        if self.flaneur != asked.flaneur {
+            return Err(format!("version {} of Flaneur", self.flaneur));
         } else if self.varied != asked.varied {
             return Err(match self.varied.join(", ") {
                 fields if fields.is_empty() => "no field varied".to_owned(),
@@ -104,13 +107,16 @@ impl Journal {
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(FileError::new(folder, "another sweep is at work in this folder"));
         }
+        // Reading mends the journal, which must not happen to a newer version's.
+        let described = read_text(&about);
+        FORMAT.admit_text(described.as_deref().unwrap_or(""), &about)?;
         let mut journal = Self { path, file, numbers: Vec::new(), finished: FxHashMap::default() };
         journal.read()?;
 
         let mut known = if journal.finished.is_empty() {
             study.clone()
         } else {
-            serde_json::from_str(&read_text(&about)?).map_err(|it| FileError::new(&about, it))?
+            parse_json(&described?, &about)?
         };
         journal.numbers = known.admit(study).map_err(|difference| {
             let cause = format!(

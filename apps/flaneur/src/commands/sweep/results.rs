@@ -1,7 +1,7 @@
 //! Writes a sweep's tables, and says how it went.
 
 use anyhow::ensure;
-use flaneur_plan::AtomicFile;
+use flaneur_file::AtomicFile;
 use flaneur_study::{Series, Sweep};
 use serde_json::{Map, Value, json};
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{FileError, Place, csv_rows, read_text};
+use crate::{FileError, Place, csv_rows, read_table};
 
 /// A line's number and its cells.
 type Row = (usize, Vec<String>);
@@ -14,10 +14,10 @@ pub fn read_numbers<const N: usize>(
     path: &Path,
     names: [&str; N],
 ) -> Result<Vec<[f64; N]>, FileError> {
-    let text = read_text(path)?.replace("\r\n", "\n").replace('\r', "\n");
+    let text = read_table(path)?;
     let expected = format!("expected rows of {}", names.join(","));
     let is_data =
-        |(_, cells): &Row| cells.len() >= N && cells.iter().any(|it| number(it).is_some());
+        |(_, cells): &Row| cells.len() >= N && cells.iter().any(|it| parse_number(it).is_some());
     let split = |separator: &u8| {
         let rows = split_rows(&text, *separator);
         Some((rows.iter().position(is_data)?, rows))
@@ -45,7 +45,7 @@ pub fn read_numbers<const N: usize>(
             let cell = cells
                 .get(heading.as_ref().map_or(index, |it| it[index]))
                 .map_or("", String::as_str);
-            *value = number(cell).ok_or_else(|| {
+            *value = parse_number(cell).ok_or_else(|| {
                 fault(format!("{} is {cell:?}, which is not a number", names[index]))
             })?;
         }
@@ -60,7 +60,7 @@ fn split_rows(text: &str, separator: u8) -> Vec<Row> {
     rows.retain_mut(|(_, cells)| {
         cells.retain(|cell| separator != b' ' || !cell.is_empty());
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        !(cells[0].starts_with('#') && cells.iter().all(|it| number(it).is_none()))
+        !(cells[0].starts_with('#') && cells.iter().all(|it| parse_number(it).is_none()))
     });
     let margin =
         rows.iter().map(|(_, cells)| cells.iter().take_while(|it| it.is_empty()).count()).min();
@@ -73,8 +73,10 @@ fn is_heading(cell: &str, name: &str) -> bool {
     cell.split(['(', '[', '/']).next().is_some_and(|it| it.trim().eq_ignore_ascii_case(name))
 }
 
-fn number(cell: &str) -> Option<f64> {
-    cell.replace(',', ".").replace('\u{2212}', "-").parse().ok().filter(|it: &f64| it.is_finite())
+/// A finite number, with a decimal point or comma, and with a hyphen or a true minus sign.
+pub fn parse_number(word: &str) -> Option<f64> {
+    let plain = || word.trim().replace(',', ".").replace('\u{2212}', "-").parse().ok();
+    word.parse().ok().or_else(plain).filter(|it: &f64| it.is_finite())
 }
 
 #[cfg(test)]

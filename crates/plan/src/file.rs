@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use ron::extensions::Extensions;
+use flaneur_file::{AtomicFile, FileError, Place, StoredFormat, read_text};
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{AtomicFile, FileError, Place, read_text};
 use crate::{Element, ElementId, Plan, Settings};
 
-/// The version of the plan format that is written, and the newest that is read.
-pub const FORMAT_VERSION: u32 = 1;
+const FORMAT: StoredFormat = StoredFormat::new("plan", 1);
 
 /// Down to here values get a line each: a road's points and lanes do, a point's x and y do not.
 const LINE_DEPTH: usize = 4;
@@ -24,7 +22,6 @@ type Elements = BTreeMap<ElementId, Arc<Element>>;
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Plan", deny_unknown_fields)]
 struct Document {
-    #[serde(deserialize_with = "known_version")]
     version: u32,
     #[serde(default, deserialize_with = "valid_settings")]
     settings: Settings,
@@ -32,17 +29,11 @@ struct Document {
     elements: Elements,
 }
 
-fn options() -> ron::Options {
-    let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
-    ron::Options::default().with_default_extension(extensions)
-}
-
 impl Plan {
     /// Reads a plan and the assets that it names.
     pub fn load(path: &Path) -> Result<Self, FileError> {
         let mut plan = Self::from_ron(&read_text(path)?, path)?;
-        let folder = path.parent().unwrap_or(path);
-        plan.assets_mut().try_for_each(|asset| asset.load(folder))?;
+        plan.assets_mut().try_for_each(|asset| asset.load(path))?;
         Ok(plan)
     }
 
@@ -56,16 +47,13 @@ impl Plan {
             element.validate().map_err(refuse(format!("element {id}")))?;
         }
         let text = self.to_ron().map_err(|cause| FileError::new(path, cause))?;
-        self.assets().try_for_each(|asset| asset.save(path.parent().unwrap_or(path)))?;
+        self.assets().try_for_each(|asset| asset.save(path))?;
         AtomicFile::write_whole(path, text.as_bytes())
     }
 
     /// Parses a plan without reading its assets; `path` is for the error.
     pub fn from_ron(text: &str, path: &Path) -> Result<Self, FileError> {
-        let document: Document = options()
-            .from_str(text)
-            .map_err(|fault| FileError::at(path, place_of(text, &fault), explain(text, &fault)))?;
-        let Document { settings, mut elements, .. } = document;
+        let Document { settings, mut elements, .. } = FORMAT.parse_ron(text, path)?;
         for element in elements.values_mut() {
             if let Element::Road(road) = Arc::make_mut(element)
                 && road.lanes.is_empty()
@@ -79,51 +67,7 @@ impl Plan {
     /// The plan as its file holds it.
     pub fn to_ron(&self) -> Result<String, String> {
         let Self { settings, elements, .. } = self.clone();
-        let document = Document { version: FORMAT_VERSION, settings, elements };
-        let layout =
-            ron::ser::PrettyConfig::new().depth_limit(LINE_DEPTH).new_line("\n").indentor("  ");
-        let text =
-            options().to_string_pretty(&document, layout).map_err(|cause| cause.to_string())?;
-        Ok(text + "\n")
-    }
-}
-
-fn place_of(text: &str, fault: &ron::error::SpannedError) -> Place {
-    let ron::error::Position { line, col } = fault.span.end;
-    if !matches!(fault.code, ron::Error::Message(_)) {
-        return Place::Column(line, col);
-    }
-    // A value is judged once the parser has passed it and the white space after it.
-    let line_start: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
-    let passed: usize = text[line_start..].chars().take(col - 1).map(char::len_utf8).sum();
-    Place::in_text(text, text[..line_start + passed].trim_end().len())
-}
-
-fn explain(text: &str, fault: &ron::error::SpannedError) -> String {
-    let (end, whole) = (fault.span.end, text.trim_end());
-    let at_the_end = match Place::in_text(whole, whole.len()) {
-        Place::Column(line, column) => (end.line, end.col) >= (line, column),
-        _ => false,
-    };
-    match &fault.code {
-        ron::Error::ExpectedNamedStructLike("Plan")
-        | ron::Error::ExpectedDifferentStructName { expected: "Plan", .. } => {
-            "this is not a plan, which begins with `(version: 1,`".into()
-        }
-        ron::Error::ExpectedStringEnd => {
-            "the file ends too soon, in a string that begins here".into()
-        }
-        code if at_the_end && !whole.ends_with("\n)") => format!("the file ends too soon ({code})"),
-        code => code.to_string(),
-    }
-}
-
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        version @ 1..=FORMAT_VERSION => Ok(version),
-        version => Err(D::Error::custom(format!(
-            "the plan has format version {version}, and this Flaneur reads 1 to {FORMAT_VERSION}"
-        ))),
+        FORMAT.to_ron(&Document { version: FORMAT.version(), settings, elements }, LINE_DEPTH)
     }
 }
 

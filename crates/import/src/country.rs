@@ -1,4 +1,4 @@
-//! Which side of the road traffic keeps to, by country.
+//! Which country a place lies in, and which side of the road its traffic keeps to.
 
 use country_boundaries::{BOUNDARIES_ODBL_60X30, CountryBoundaries, LatLon};
 use flaneur_geom::LonLat;
@@ -11,14 +11,21 @@ const KEEP_LEFT: &str = "AG AI AU BB BD BM BN BS BT BW CC CK CX CY DM FJ FK GB G
 /// Territories that keep right, though their country does not.
 const KEEP_RIGHT: &str = "GI IO";
 
-pub(crate) fn at(place: LonLat) -> Side {
-    let (Ok(world), Ok(place)) =
-        (CountryBoundaries::from_reader(BOUNDARIES_ODBL_60X30), LatLon::new(place.lat, place.lon))
-    else {
-        return Side::Right;
-    };
-    let codes = world.ids(place);
-    let is_among = |list: &str| list.split_whitespace().any(|code| codes.contains(&code));
+/// The codes of the country and the territories that a place lies in, coastal waters included.
+fn codes(place: LonLat) -> Vec<String> {
+    let world = CountryBoundaries::from_reader(BOUNDARIES_ODBL_60X30).ok();
+    let found = world.as_ref().zip(LatLon::new(place.lat, place.lon).ok());
+    found.into_iter().flat_map(|(world, place)| world.ids(place)).map(str::to_owned).collect()
+}
+
+pub(crate) fn is_in_any(place: LonLat) -> bool {
+    !codes(place).is_empty()
+}
+
+pub(crate) fn driving_side(place: LonLat) -> Side {
+    let codes = codes(place);
+    let is_among =
+        |list: &str| list.split_whitespace().any(|code| codes.iter().any(|it| it == code));
     if is_among(KEEP_LEFT) && !is_among(KEEP_RIGHT) { Side::Left } else { Side::Right }
 }
 
@@ -28,7 +35,7 @@ mod tests {
 
     #[test]
     fn london_tokyo_perth_and_hong_kong_keep_left_and_rome_gibraltar_and_shenzhen_right() {
-        let side = |(lon, lat)| at(LonLat { lon, lat });
+        let side = |(lon, lat)| driving_side(LonLat { lon, lat });
         assert_eq!(
             [(-0.14, 51.52), (139.7, 35.66), (115.9, -31.97), (114.17, 22.3)].map(side),
             [Side::Left; 4]

@@ -1,10 +1,13 @@
 //! The one shape of error for a file that cannot be read or written.
 
-use std::fmt;
+use std::fmt::{self, Write};
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use super::without_secret;
+use crate::without_secret;
+
+/// No more characters of a cause are shown.
+const LONGEST_CAUSE: usize = 1000;
 
 /// Where in a file a fault lies.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,7 +72,10 @@ impl FileError {
             ErrorKind::NotFound => Self::new(path, "no such file or folder"),
             ErrorKind::IsADirectory => Self::new(path, "this is a folder, not a file"),
             ErrorKind::PermissionDenied => Self::new(path, "permission denied"),
+            ErrorKind::ReadOnlyFilesystem => Self::new(path, "the disk is read-only"),
             ErrorKind::StorageFull => Self::new(path, "the disk is full"),
+            ErrorKind::QuotaExceeded => Self::new(path, "the disk quota is used up"),
+            ErrorKind::FileTooLarge => Self::new(path, "the disk takes no file so large"),
             _ => Self::new(path, cause),
         }
     }
@@ -81,6 +87,9 @@ impl fmt::Display for FileError {
         if let Some(place) = &self.place {
             write!(formatter, "{place}: ")?;
         }
-        formatter.write_str(&self.cause)
+        // A cause may quote its file, whose text must not flood or steer a terminal.
+        let mut letters = self.cause.chars().map(|it| if it.is_control() { ' ' } else { it });
+        letters.by_ref().take(LONGEST_CAUSE).try_for_each(|it| formatter.write_char(it))?;
+        letters.next().map_or(Ok(()), |_| formatter.write_str("..."))
     }
 }

@@ -2,14 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use flaneur_file::{FileError, Place, parse_number, read_text};
 use flaneur_geom::{DVec2, LonLat, MAX_COORDINATE, Projection};
-use flaneur_plan::{FileError, Place, Settings, read_text};
+use flaneur_plan::Settings;
+
+use crate::prj;
 
 const WGS84: u32 = 4326;
 /// A pixel smaller than this is in degrees, if its place could be: a millimetre is no scanned map.
 const LARGEST_PIXEL_IN_DEGREES: f64 = 1e-3;
 
-pub(super) struct WorldFile {
+/// Where a picture lies on a map.
+#[derive(Clone, Debug)]
+pub struct WorldFile {
     path: PathBuf,
     /// One pixel to the right, and one down.
     steps: [DVec2; 2],
@@ -23,25 +28,17 @@ impl WorldFile {
     pub fn beside(picture: &Path) -> Result<Option<Self>, FileError> {
         let own = picture.extension().unwrap_or_default().to_string_lossy();
         let short: String = own.chars().take(1).chain(own.chars().last()).collect();
-        let find = |endings: &[String]| {
-            let spellings = endings.iter().flat_map(|it| [it.to_lowercase(), it.to_uppercase()]);
-            spellings.map(|ending| picture.with_extension(ending)).find(|path| path.is_file())
-        };
-        let Some(path) = find(&[format!("{short}w"), format!("{own}w"), "wld".into()]) else {
-            return Ok(None);
-        };
-        let mut world = Self::parse(&read_text(&path)?, path)?;
-        world.epsg = find(&["prj".into()]).and_then(|it| epsg_code(&read_text(&it).ok()?));
-        Ok(Some(world))
+        let endings = [&format!("{short}w"), &format!("{own}w"), "wld"];
+        let Some(path) = prj::sibling(picture, &endings) else { return Ok(None) };
+        Ok(Some(Self { epsg: prj::epsg_of(picture), ..Self::parse(&read_text(&path)?, path)? }))
     }
 
     fn parse(text: &str, path: PathBuf) -> Result<Self, FileError> {
         let mut numbers = Vec::new();
-        for (line, content) in (1..).zip(text.split_terminator('\n')) {
+        for (line, content) in (1..).zip(text.lines()) {
             for word in content.split_whitespace() {
-                let number = word.replace(',', ".").parse().ok().filter(|it: &f64| it.is_finite());
-                numbers.push(number.ok_or_else(|| {
-                    FileError::at(&path, Place::Line(line), format!("`{word}` is not a number"))
+                numbers.push(parse_number(word).ok_or_else(|| {
+                    FileError::at(&path, Place::Line(line), format!("`{word:.40}` is not a number"))
                 })?);
             }
         }
@@ -94,14 +91,6 @@ impl WorldFile {
     }
 }
 
-/// The code of the whole system, which is the last thing in its well-known text.
-fn epsg_code(text: &str) -> Option<u32> {
-    let (_, last) = text.rsplit_once("\"EPSG\"")?;
-    let last: String =
-        last.chars().filter(|it| !it.is_whitespace() && !",\"".contains(*it)).collect();
-    last.strip_suffix("]]")?.parse().ok()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -126,16 +115,5 @@ mod tests {
         assert!(parse("1\n0\nx\n").err().unwrap().contains('3'));
         assert!(parse("1 0 0 -1 5").err().unwrap().contains("not 5"));
         assert!(parse("0 0 0 0 5 5").is_err());
-    }
-
-    #[test]
-    fn only_the_code_of_the_whole_system_counts() {
-        assert_eq!(
-            epsg_code(
-                r#"PROJCS["a",UNIT["m",1,AUTHORITY["EPSG","9001"]],AUTHORITY["EPSG","3067"]]"#
-            ),
-            Some(3067)
-        );
-        assert_eq!(epsg_code(r#"PROJCS["a",UNIT["m",1,AUTHORITY["EPSG","9001"]]]"#), None);
     }
 }

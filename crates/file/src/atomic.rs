@@ -4,9 +4,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
-
-use super::FileError;
+use crate::FileError;
+use crate::scratch::{self, Scratch};
 
 /// A file being written. It takes its name on [`AtomicFile::commit`]; dropped before that, it
 /// leaves nothing behind, and whatever had the name is untouched.
@@ -14,15 +13,15 @@ use super::FileError;
 pub struct AtomicFile {
     path: PathBuf,
     writer: BufWriter<File>,
-    /// The scratch file and the file that it replaces. A pipe or a device has neither.
-    rename: Option<(TempPath, PathBuf)>,
+    /// A pipe or a device has none.
+    scratch: Option<Scratch>,
 }
 
 impl AtomicFile {
     /// Begins the file that is to be at `path`.
     pub fn create(path: &Path) -> Result<Self, FileError> {
-        let (file, rename) = open(path).map_err(|cause| FileError::io(path, &cause))?;
-        Ok(Self { path: path.to_owned(), writer: BufWriter::with_capacity(1 << 16, file), rename })
+        let (file, scratch) = open(path).map_err(|cause| FileError::io(path, &cause))?;
+        Ok(Self { path: path.to_owned(), writer: BufWriter::with_capacity(1 << 16, file), scratch })
     }
 
     /// Writes a whole file at once.
@@ -47,39 +46,48 @@ impl AtomicFile {
 
     /// Puts the file on the disk and gives it its name.
     pub fn commit(self) -> Result<(), FileError> {
-        let Self { path, writer, rename } = self;
-        let finish = || {
-            let file = writer.into_inner().map_err(io::IntoInnerError::into_error)?;
-            let Some((scratch, target)) = rename else {
-                return Ok(());
-            };
-            file.sync_all()?;
-            drop(file);
-            scratch.persist(target).map_err(|refusal| refusal.error)
-        };
-        finish().map_err(|cause| FileError::io(path, &cause))
+        Self::commit_all([Ok(self)])
+    }
+
+    /// Commits files that belong together, in order. None gets its name until all are on the disk.
+    pub fn commit_all(
+        files: impl IntoIterator<Item = Result<Self, FileError>>,
+    ) -> Result<(), FileError> {
+        let mut whole = Vec::new();
+        for file in files {
+            let Self { path, writer, scratch } = file?;
+            let failed = |cause| FileError::io(&path, &cause);
+            let file = writer.into_inner().map_err(|it| failed(it.into_error()))?;
+            if let Some(scratch) = scratch {
+                file.sync_all().map_err(failed)?;
+                whole.push((path, scratch));
+            }
+        }
+        Scratch::put_in_place(&whole).map_err(|(path, cause)| FileError::io(path, &cause))
+    }
+
+    /// Removes what this process has begun and not committed, and calls `exit` while every other
+    /// writer waits. It is for a handler of Ctrl+C.
+    pub fn abandon_all(exit: impl FnOnce()) {
+        scratch::remove_all(exit);
     }
 }
 
-fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
+fn open(path: &Path) -> io::Result<(File, Option<Scratch>)> {
     let existing = std::fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return Ok((File::options().write(true).open(path)?, None));
     }
     // Through a symbolic link it is the file that is replaced, not the link.
     let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    let scratch = tempfile::Builder::new()
-        .prefix(".flaneur-")
-        .make_in(folder, |name| File::create_new(name))?;
+    let (file, scratch) = Scratch::beside(target)?;
     if let Some(existing) = existing {
         if existing.permissions().readonly() {
             return Err(io::ErrorKind::PermissionDenied.into());
         }
-        scratch.as_file().set_permissions(existing.permissions())?;
+        file.set_permissions(existing.permissions())?;
     }
-    let (file, scratch) = scratch.into_parts();
-    Ok((file, Some((scratch, target))))
+    Ok((file, Some(scratch)))
 }
 
 impl Write for AtomicFile {
@@ -106,6 +114,17 @@ mod tests {
             Err(io::ErrorKind::StorageFull.into())
         });
         assert_eq!(failed.unwrap_err().cause, "the disk is full");
+        assert_eq!(std::fs::read(&path).unwrap(), b"old");
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn of_files_that_belong_together_none_is_replaced_if_one_fails() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("town.bin");
+        AtomicFile::write_whole(&path, b"old").unwrap();
+        let files = [&path, &folder.path().join("none/town.gltf")].map(|it| AtomicFile::create(it));
+        assert!(AtomicFile::commit_all(files).is_err());
         assert_eq!(std::fs::read(&path).unwrap(), b"old");
         assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     }

@@ -1,0 +1,95 @@
+//! Rewrites OBJ and MTL files, as scripts, scanners and old exporters write them, in the one form
+//! that `tobj` reads. Each statement stays on its line, so that errors can name it.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use flaneur_file::{FileError, Place, decode_text};
+
+/// The statements of an OBJ file that give it its shape and its materials.
+pub(super) fn geometry(bytes: &[u8], path: &Path) -> Result<String, FileError> {
+    let mut tidy = String::with_capacity(bytes.len());
+    for (number, line) in (1..).zip(text(bytes, path)?.lines()) {
+        let (keyword, rest) = statement(line);
+        match &*keyword {
+            // A weight or a colour may follow the three coordinates.
+            "v" | "vn" => push_numbers(&mut tidy, &keyword, words(rest).take(3)),
+            "vt" => push_numbers(&mut tidy, "vt", words(rest).chain(["0"]).take(2)),
+            "f" if words(rest).nth(2).is_none() => {
+                let cause = "a face has fewer than three corners; the file may be cut off";
+                return Err(FileError::at(path, Place::Line(number), cause));
+            }
+            "f" => push_numbers(&mut tidy, "f", words(rest)),
+            "usemtl" if rest.is_empty() => tidy.push_str("usemtl none"),
+            "o" | "g" | "mtllib" | "usemtl" => tidy.extend([&*keyword, " ", rest]),
+            _ => {}
+        }
+        tidy.push('\n');
+    }
+    Ok(tidy)
+}
+
+/// The names, colours and pictures of an MTL file. Whatever else is wrong with it costs nothing.
+pub(super) fn library(bytes: &[u8]) -> String {
+    let mut tidy = String::new();
+    for line in text(bytes, Path::new("")).unwrap_or_default().lines() {
+        let (keyword, rest) = statement(line);
+        let is_colour = || words(rest).all(|word| flaneur_file::parse_number(word).is_some());
+        match &*keyword {
+            _ if words(rest).next().is_none() && keyword != "newmtl" => {}
+            "newmtl" if !rest.is_empty() => tidy.extend(["newmtl ", rest]),
+            "map_kd" => tidy.extend(["map_Kd ", rest]),
+            // One number is a grey.
+            "kd" if is_colour() => push_numbers(&mut tidy, "Kd", words(rest).cycle().take(3)),
+            _ => {}
+        }
+        tidy.push('\n');
+    }
+    tidy
+}
+
+/// Names may be in any old encoding, which must not cost the geometry.
+fn text(bytes: &[u8], path: &Path) -> Result<String, FileError> {
+    let lossy =
+        || decode_text(String::from_utf8_lossy(bytes).trim_end_matches('\0').as_bytes(), path);
+    let text = decode_text(bytes, path).or_else(|fault| lossy().map_err(|_| fault))?;
+    Ok(if text.contains("\\\n") { joined(&text) } else { text })
+}
+
+/// A line that ends in a backslash goes on in the next, which is left empty.
+fn joined(text: &str) -> String {
+    let (mut whole, mut taken) = (String::with_capacity(text.len()), 0);
+    for line in text.lines() {
+        taken += 1;
+        match line.strip_suffix('\\').filter(|_| !line.contains('#')) {
+            Some(start) => whole.extend([start, " "]),
+            None => whole.extend([line, &"\n".repeat(std::mem::take(&mut taken))]),
+        }
+    }
+    whole
+}
+
+/// A line's keyword in lower case, and the rest of it.
+fn statement(line: &str) -> (Cow<'_, str>, &str) {
+    let (keyword, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+    let is_lower = !keyword.bytes().any(|byte| byte.is_ascii_uppercase());
+    (if is_lower { keyword.into() } else { keyword.to_ascii_lowercase().into() }, rest.trim_start())
+}
+
+/// The words before a comment, without commas between them.
+fn words(rest: &str) -> impl Iterator<Item = &str> + Clone {
+    let values = rest.split_once('#').map_or(rest, |(values, _)| values);
+    values.split_whitespace().map(|word| word.trim_end_matches(','))
+}
+
+fn push_numbers<'a>(tidy: &mut String, keyword: &str, words: impl Iterator<Item = &'a str>) {
+    tidy.push_str(keyword);
+    for word in words {
+        tidy.push(' ');
+        tidy.extend(word.chars().map(|letter| match letter {
+            ',' => '.',
+            '\u{2212}' => '-',
+            letter => letter,
+        }));
+    }
+}

@@ -1,0 +1,41 @@
+//! Decodes PNG, JPEG and GIF pictures, within one limit on their size.
+
+use std::io::Cursor;
+
+use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
+
+use crate::Texture;
+
+/// A square of 16,384, which is the largest texture of most graphics cards.
+const MAX_PIXELS: u64 = 1 << 28;
+/// Four channels of 16 bits.
+const MAX_PIXEL_BYTES: u64 = 8;
+
+/// Decodes a picture, or says why not. One of over 2^28 pixels is refused from its header.
+pub fn decode_picture(bytes: &[u8]) -> Result<DynamicImage, String> {
+    try_decode(bytes)?
+        .map_err(|cause| format!("this is no PNG, JPEG or GIF picture that can be read ({cause})"))
+}
+
+/// `None` for a picture that is damaged or of another format, which costs only its colours.
+pub(crate) fn decode_texture(name: &str, bytes: &[u8]) -> Result<Option<Texture>, String> {
+    let picture = try_decode(bytes).map_err(|cause| format!("texture {name}: {cause}"))?;
+    Ok(picture.ok().map(|picture| Texture::new(name, picture.into_rgb8())))
+}
+
+/// The outer error is the limit's.
+fn try_decode(bytes: &[u8]) -> Result<image::ImageResult<DynamicImage>, String> {
+    let open = || {
+        let (mut reader, mut limits) =
+            (ImageReader::new(Cursor::new(bytes)).with_guessed_format()?, Limits::default());
+        limits.max_alloc = Some(MAX_PIXELS * MAX_PIXEL_BYTES);
+        reader.limits(limits);
+        reader.into_decoder()
+    };
+    let decoder = open();
+    let (width, height) = decoder.as_ref().map_or((0, 0), ImageDecoder::dimensions);
+    if u64::from(width) * u64::from(height) > MAX_PIXELS {
+        return Err(format!("{width} x {height} pixels are more than the limit of {MAX_PIXELS}"));
+    }
+    Ok(decoder.and_then(DynamicImage::from_decoder))
+}

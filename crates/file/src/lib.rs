@@ -1,0 +1,33 @@
+//! What every file format needs: one shape of error, text as people save it, tables, versions, and
+//! writes that leave a file either all new or as it was.
+//!
+//! ```
+//! use flaneur_file::{AtomicFile, read_numbers};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("points.csv");
+//! AtomicFile::write_whole(&path, b"Y;X\r\n2,5;1\r\n")?;
+//! assert_eq!(read_numbers(&path, ["x", "y"])?, [[1.0, 2.5]]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod atomic;
+mod error;
+mod fields;
+mod format;
+mod json;
+mod name;
+mod numbers;
+mod read;
+mod rows;
+mod scratch;
+
+pub use atomic::AtomicFile;
+pub use error::{FileError, Place};
+pub use fields::outermost_fields;
+pub use format::StoredFormat;
+pub use json::parse_json;
+pub use name::{as_url, has_extension, named_beside, without_secret};
+pub use numbers::{parse_number, read_numbers};
+pub use read::{decode_text, read_bytes, read_table, read_text};
+pub use rows::csv_rows;

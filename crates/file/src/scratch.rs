@@ -1,0 +1,64 @@
+//! The files that are being written under a passing name. A list of them is kept, because a
+//! process that a signal ends drops nothing.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A file that is removed when this is dropped, unless it has replaced its target.
+#[derive(Debug)]
+pub(crate) struct Scratch {
+    path: PathBuf,
+    target: PathBuf,
+}
+
+impl Scratch {
+    /// Creates one in the folder of `target`.
+    pub fn beside(target: PathBuf) -> io::Result<(File, Self)> {
+        let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
+        let mut unfinished = unfinished();
+        let made = tempfile::Builder::new()
+            .prefix(".flaneur-")
+            .make_in(folder, |name| File::create_new(name))?;
+        let (file, path) = made.keep().map_err(|refusal| refusal.error)?;
+        unfinished.insert(path.clone());
+        Ok((file, Self { path, target }))
+    }
+
+    /// Puts each in its target's place, with no [`remove_all`] between them. A failure comes with
+    /// the name that was given beside the file.
+    pub fn put_in_place(files: &[(PathBuf, Self)]) -> Result<(), (&Path, io::Error)> {
+        let mut unfinished = unfinished();
+        for (name, Self { path, target }) in files {
+            std::fs::rename(path, target).map_err(|cause| (name.as_path(), cause))?;
+            unfinished.remove(path);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let mut unfinished = unfinished();
+        if unfinished.remove(&self.path) {
+            _ = std::fs::remove_file(&self.path);
+        }
+    }
+}
+
+/// Removes every scratch file, and calls `then` before another can be made or put in place.
+pub(crate) fn remove_all(then: impl FnOnce()) {
+    let mut unfinished = unfinished();
+    for path in std::mem::take(&mut *unfinished) {
+        _ = std::fs::remove_file(path);
+    }
+    then();
+}

@@ -1,0 +1,39 @@
+//! Notices a layer whose latitudes and longitudes are swapped, though both are within their ranges.
+
+use flaneur_geom::{DVec2, LonLat};
+
+use crate::country;
+use crate::layer::{Geometry, Layer};
+
+/// The sine of the 2° by which a corner may be off and still count as a right angle.
+const SLACK: f64 = 0.035;
+/// Fewer right angles than a dozen houses have prove nothing.
+const ENOUGH: usize = 48;
+
+/// Whether its outlines have right angles only the other way round. A degree of longitude shrinks
+/// with the latitude, so swapping the two skews every building that does not face due north.
+pub(super) fn is_skewed(layer: &Layer) -> bool {
+    let [as_given, swapped] = [|it| it, |it: DVec2| DVec2::new(it.y, it.x)].map(|turn| {
+        let rings = layer.features.iter().flat_map(|feature| match &feature.geometry {
+            Geometry::Rings(rings) => rings.as_slice(),
+            _ => &[],
+        });
+        let corners = rings.flat_map(|ring| ring.windows(3));
+        corners.filter(|it| is_right_angle([it[0], it[1], it[2]].map(turn))).count()
+    });
+    swapped >= ENOUGH && swapped > 2 * as_given
+}
+
+fn is_right_angle([before, corner, after]: [DVec2; 3]) -> bool {
+    let scale = DVec2::new(corner.y.to_radians().cos(), 1.0);
+    let [a, b] = [before, after].map(|end| (end - corner) * scale);
+    corner.y.abs() <= 90.0 && a.dot(b).abs() < SLACK * a.length() * b.length()
+}
+
+/// Whether it lies in no country, and would lie in one the other way round.
+pub(super) fn is_adrift(layer: &Layer) -> bool {
+    layer.built_up().map(|bounds| bounds.centre()).is_some_and(|DVec2 { x, y }| {
+        !country::is_in_any(LonLat { lon: x, lat: y })
+            && country::is_in_any(LonLat { lon: y, lat: x })
+    })
+}
