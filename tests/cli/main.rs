@@ -1,10 +1,20 @@
 //! The built command, run as a user's script runs it.
 
+#[cfg(feature = "render")]
+mod capture;
 mod corpus;
 #[cfg(feature = "render")]
 mod crowds;
+#[cfg(unix)]
+mod disks;
 mod faults;
+mod formats;
+mod fuzzing;
+// Only there does a cap on memory hold.
+#[cfg(target_os = "linux")]
+mod limits;
 mod meshes;
+mod messy;
 mod sharing;
 mod studies;
 mod sweeps;
@@ -21,6 +31,13 @@ struct Folder(tempfile::TempDir);
 impl Folder {
     fn new() -> Self {
         Self(tempfile::tempdir().expect("a temporary folder"))
+    }
+
+    /// With a copy of the frozen samples of version 1.
+    fn of_samples() -> Self {
+        let folder = Self::new();
+        copy_all(&samples("formats/1"), folder.0.path()).expect("the samples are there");
+        folder
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -50,6 +67,19 @@ impl Folder {
         command
     }
 
+    /// A command line that a shell starts after `setup`, which may cap what it can use.
+    #[cfg(unix)]
+    fn command_after(&self, setup: &str, line: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args([
+            "-c",
+            &format!("{setup} && exec \"$0\" \"$@\""),
+            env!("CARGO_BIN_EXE_flaneur"),
+        ]);
+        command.args(line.split_whitespace()).current_dir(self.0.path());
+        command
+    }
+
     fn run(&self, line: &str) -> Output {
         self.command(line).output().expect("the command starts")
     }
@@ -76,4 +106,17 @@ impl Folder {
 /// One of the project's example files.
 fn example(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../data").join(name)
+}
+
+/// A folder of files that only tests use.
+fn samples(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests").join(name)
+}
+
+fn copy_all(from: &Path, to: &Path) -> std::io::Result<()> {
+    if from.is_file() {
+        return std::fs::copy(from, to).map(drop);
+    }
+    std::fs::create_dir_all(to)?;
+    from.read_dir()?.flatten().try_for_each(|it| copy_all(&it.path(), &to.join(it.file_name())))
 }

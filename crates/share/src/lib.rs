@@ -25,6 +25,8 @@
 mod change;
 mod client;
 mod error;
+#[cfg(test)]
+mod fuzzing;
 pub mod limits;
 mod message;
 mod moment;

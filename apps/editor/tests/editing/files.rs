@@ -129,6 +129,32 @@ fn the_work_of_an_editor_that_is_gone_is_recovered_and_that_of_a_living_one_is_n
 }
 
 #[test]
+fn the_state_that_version_1_left_is_recovered_and_newer_preferences_are_left_alone() {
+    let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/formats/1/editor");
+    let folder = tempfile::tempdir().unwrap();
+    let (state, copies) = (folder.path(), ["plan.ron", "source.json", "scenario.json"]);
+    fs::create_dir_all(state.join("recovery/1-1")).unwrap();
+    for name in
+        copies.map(|it| format!("recovery/1-1/{it}")).into_iter().chain(["preferences.json".into()])
+    {
+        fs::copy(frozen.join(&name), state.join(&name)).unwrap();
+    }
+    let mut user = keeping_state_in(state, None);
+    user.choose("Recover");
+    user.wait_until(|harness| harness.state().plan().len() == 3);
+    user.choose("File");
+    user.0.get_by_label_contains("Open recent").click();
+    user.0.run_steps(3);
+    assert!(user.0.query_by_label("harbour.ron").is_some());
+
+    let (preferences, newer) = (state.join("preferences.json"), r#"{"version": 2, "recent": 7}"#);
+    fs::write(&preferences, newer).unwrap();
+    let user = keeping_state_in(state, Some(state.join("recovery/1-1/plan.ron")));
+    assert!(user.0.query_by_label_contains("preferences file has format version 2").is_some());
+    assert_eq!(fs::read_to_string(preferences).unwrap(), newer);
+}
+
+#[test]
 fn dropped_layers_land_where_they_lie_on_earth_and_can_be_undone() {
     let folder = tempfile::tempdir().unwrap();
     let mut user = User::new(None);

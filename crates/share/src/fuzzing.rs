@@ -1,0 +1,139 @@
+//! Seeded fuzzing of the protocol: real messages with a few bytes changed, read by either side.
+//! `FLANEUR_SEEDS` multiplies their number, in hundredths.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::net::TcpStream;
+
+use fastrand::Rng;
+use flaneur_loose::{Shape, Thing, ThingId};
+use flaneur_plan::{Asset, Model, Plan};
+use glam::{DVec2, DVec3};
+use serde::Serialize;
+use tungstenite::stream::MaybeTlsStream;
+use tungstenite::{Message, WebSocket};
+
+use crate::change::{Change, Contents, Order, Patch, Sketch};
+use crate::message::{Hello, Notice, Request};
+use crate::moment::Frame;
+use crate::socket::decode;
+use crate::{Hosting, PROTOCOL_VERSION, Presence, Server, View, fetch, limits};
+
+const MESH: &[u8] = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3";
+
+fn seeds(count: u64) -> impl Iterator<Item = Rng> {
+    let share = std::env::var("FLANEUR_SEEDS").map_or(100, |it| it.parse().unwrap());
+    (0..count * share / 100).map(Rng::with_seed)
+}
+
+fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(message).unwrap()
+}
+
+/// Most changes keep the length, so that the message is still one and its values get used.
+fn spoil(bytes: &mut Vec<u8>, rng: &mut Rng) {
+    let at = rng.usize(..bytes.len());
+    match rng.u8(..10) {
+        0 => bytes.truncate(at),
+        1 => drop(bytes.splice(at..at, [0xff; 9])),
+        2..5 => bytes[at..].iter_mut().take(rng.usize(1..9)).for_each(|it| *it = 0xff),
+        5..7 => bytes[at] ^= 1 << rng.u8(..8),
+        _ => bytes[at] = rng.u8(..),
+    }
+}
+
+fn street() -> Plan {
+    let text = "(version: 1, elements: {
+        1: Road(class: Residential, points: [(-60, 0), (60, 0)]),
+        2: Building(outline: (outer: [(-50, 6), (-30, 6), (-30, 20)]), height: 9) })";
+    Plan::from_ron(text, "street".as_ref()).unwrap()
+}
+
+fn patch(contents: &mut Contents) -> Patch {
+    let mut plan = street();
+    plan.add(Model::new(Asset::named("sail.obj", MESH), DVec2::ONE));
+    Patch::whole(&plan, contents).unwrap()
+}
+
+fn view() -> View {
+    View::new(DVec3::Z * 50.0, DVec3::ZERO)
+}
+
+fn serve(folder: &tempfile::TempDir) -> Server {
+    let mut hosting = Hosting::new(folder.path());
+    (hosting.options.people, hosting.options.vehicles) = (Some(10), Some(2));
+    Server::start(street(), hosting).unwrap()
+}
+
+/// All that a client says to make one change.
+fn conversation(rng: &mut Rng) -> Vec<Vec<u8>> {
+    let (token, name) = (rng.u128(..).to_le_bytes(), Some("Planner".into()));
+    let thing = Thing::new(ThingId(rng.u64(..8)), Shape::Box, DVec3::new(2.0, 3.0, 1.5));
+    let change = match rng.bool() {
+        true => Change::Plan(patch(&mut Contents::default())),
+        false => Change::Things(vec![Order::Remove(ThingId(1)), Order::Put(Sketch::of(&thing))]),
+    };
+    vec![
+        encode(&Hello { version: PROTOCOL_VERSION, token, name, has: None }),
+        encode(&Request::Presence(Presence { view: Some(view()), ..Presence::default() })),
+        encode(&Request::Asset(MESH)),
+        encode(&Request::Submit { number: 1, change: Cow::Owned(change) }),
+    ]
+}
+
+/// Whether the server answers the change. If not, it must say why: a thread that panics is silent.
+fn is_answered(mut socket: WebSocket<MaybeTlsStream<TcpStream>>) -> bool {
+    // The change may have turned into a message that gets no answer, which this follows.
+    let mut farewell = Some(Message::text("the end"));
+    loop {
+        match socket.read().expect("the server hung up without a word") {
+            Message::Text(_) => return false,
+            message => match decode(&message.into_data()).unwrap() {
+                Notice::Done { .. } => return true,
+                Notice::Alive => farewell.take().into_iter().for_each(|it| _ = socket.send(it)),
+                _ => {}
+            },
+        }
+    }
+}
+
+#[test]
+fn a_server_answers_or_dismisses_any_client_and_can_reopen_what_it_took() {
+    let folder = tempfile::tempdir().unwrap();
+    let (server, mut outcomes) = (serve(&folder), [0; 2]);
+    for mut rng in seeds(200) {
+        let mut messages = conversation(&mut rng);
+        spoil(&mut messages[[0, 1, 2, 3, 3, 3][rng.usize(..6)]], &mut rng);
+        let mut socket = tungstenite::connect(server.url()).unwrap().0;
+        messages.into_iter().for_each(|message| socket.send(message.into()).unwrap());
+        outcomes[usize::from(is_answered(socket))] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > 0), "{outcomes:?}");
+    assert_eq!(server.fault(), None);
+    let plan = fetch(&server.url()).unwrap();
+    drop(server);
+    assert_eq!(fetch(&serve(&folder).url()).unwrap(), plan);
+}
+
+#[test]
+fn a_client_reads_or_refuses_any_edit_or_frame() {
+    let (folder, mut contents) = (tempfile::tempdir().unwrap(), Contents::default());
+    let mut moment = crate::Moment::clone(&serve(&folder).moment());
+    moment.things.push(Thing::new(ThingId(1), Shape::Ball, DVec3::Z));
+    let samples = [
+        encode(&Notice::Edited(Cow::Owned(patch(&mut contents)))),
+        encode(&Notice::Frame(Frame::of(&moment, &view(), &[]).into())),
+    ];
+    let mut outcomes = [0; 2];
+    for mut rng in seeds(10_000) {
+        let mut bytes = samples[rng.usize(..2)].clone();
+        spoil(&mut bytes, &mut rng);
+        let is_read = match decode(&bytes) {
+            Ok(Notice::Edited(patch)) => patch.read(&contents, limits::MESSAGE_BYTES).is_ok(),
+            Ok(Notice::Frame(frame)) => frame.read(&mut BTreeMap::new(), &mut contents).is_ok(),
+            other => other.is_ok(),
+        };
+        outcomes[usize::from(is_read)] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > 0), "{outcomes:?}");
+}
