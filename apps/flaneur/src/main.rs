@@ -1,10 +1,12 @@
 //! The `flaneur` command: thin commands over the pipeline.
 
 mod commands;
+mod interrupt;
 mod terminal;
 
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::{Parser, Subcommand};
 
 /// It asks for huge pages, without which a large crowd waits on the translation of addresses.
@@ -28,12 +30,12 @@ const EXAMPLES: &str = "\
 A CITY is a plan (.ron), an OpenStreetMap file (.osm.pbf, .osm), GeoJSON, a floor scene, a mesh
 (.glb, .gltf, .obj), the URL that `serve` prints, or `demo`.
 
+`flaneur COMMAND --help` has the flags and examples of each command.
+
 Examples:
-  flaneur view district.osm.pbf --people 5000
+  flaneur run demo --people 2000 --seconds 300 --trajectories tracks.txt
   flaneur import district.osm.pbf -o district.ron
-  flaneur edit district.ron
-  flaneur export district.ron -o district.glb
-  flaneur run demo --people 2000 --seconds 300 --trajectories tracks.txt";
+  flaneur export district.ron -o district.glb";
 
 #[derive(Subcommand)]
 enum Command {
@@ -78,12 +80,25 @@ enum Command {
     Serve(commands::serve::Args),
     /// Hold scenarios to their own pass ranges
     Verify(commands::verify::Args),
+    /// Print a script with which a shell completes this command
+    Completions(commands::completions::Args),
 }
 
 fn main() -> ExitCode {
     quiet_mesa();
     let Cli { command, json } = Cli::parse();
-    let outcome = match command {
+    match run(command, json) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::note(format_args!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Option<Command>, json: bool) -> anyhow::Result<()> {
+    interrupt::catch().context("cannot catch Ctrl+C")?;
+    match command {
         None => built_in_town(json),
         #[cfg(feature = "windows")]
         Some(Command::Edit(args)) => commands::edit::run(&args),
@@ -108,13 +123,7 @@ fn main() -> ExitCode {
         Some(Command::Serve(args)) => commands::serve::run(&args, json),
         Some(Command::Verify(args)) => commands::verify::run(&args, json),
         Some(Command::Export(args)) => commands::export::run(&args, json),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            terminal::note(format_args!("error: {error:#}"));
-            ExitCode::FAILURE
-        }
+        Some(Command::Completions(args)) => commands::completions::run(&args, json),
     }
 }
 

@@ -7,26 +7,27 @@ use anyhow::Context;
 use flaneur_asset::Scene;
 use flaneur_character::Cast;
 use flaneur_pipeline::{Feed, Recording};
-use flaneur_sim::{LONGEST_RUN, Scenario};
+use flaneur_sim::LONGEST_RUN;
 use glam::DVec2;
 use serde_json::json;
 
 use super::character::{is_gltf, open};
 use crate::terminal;
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur animate demo --from 60 --seconds 10 --within 0,0,60 -o square.glb";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,
     /// The file to write: .glb or .gltf
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// How many people walk [default: what suits the city]
-    #[arg(long, value_name = "N")]
-    people: Option<usize>,
-    /// How many vehicles drive [default: what suits the city, or none if --people is given]
-    #[arg(long, value_name = "N")]
-    vehicles: Option<usize>,
+    #[command(flatten)]
+    population: super::Population,
     /// The simulated second at which the animation begins
     #[arg(long, value_name = "S", default_value = "5", value_parser = super::within(0.0..=LONGEST_RUN))]
     from: f64,
@@ -45,12 +46,6 @@ pub struct Args {
     /// Use this character instead of the built-in ones. Repeat it for a mixed crowd
     #[arg(long = "character", value_name = "FILE")]
     characters: Vec<PathBuf>,
-    /// Chooses the trips
-    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = super::demand::seed)]
-    seed: Option<u64>,
-    /// Override a field of the scenario, such as start=08:00
-    #[arg(long = "set", value_name = "KEY=VALUE")]
-    overrides: Vec<String>,
 }
 
 fn circle(text: &str) -> Result<(DVec2, f64), &'static str> {
@@ -67,7 +62,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         "{}: an animation's name ends in .glb or .gltf",
         output.display()
     );
-    let scenario = Scenario::open(&args.city, &args.overrides)?;
+    let scenario = args.population.scenario(&args.city)?;
     scenario
         .files()
         .iter()
@@ -78,8 +73,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let plan_path = scenario.city_path();
     let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
     super::keep_assets(output, &plan_path, city.plan())?;
-    (options.people, options.vehicles) = (args.people, args.vehicles);
-    options.seed = args.seed.unwrap_or(options.seed);
+    args.population.apply(&mut options);
     let mut simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)
         .with_context(|| args.city.display().to_string())?;
 

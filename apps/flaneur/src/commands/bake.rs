@@ -17,7 +17,12 @@ enum Backend {
     Cpu,
 }
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur bake station.glb -o station.heights --cell 0.1";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,

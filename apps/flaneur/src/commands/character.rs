@@ -10,7 +10,13 @@ use serde_json::json;
 
 use crate::terminal;
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur character fox.glb --height 0.5 -o fox.character
+  flaneur character woman-in-dress --outfit 7 -o woman.glb";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A skinned .glb or .gltf, a .character, a .bvh to give to a built-in body, or the name of a
     /// built-in person, such as woman-in-dress

@@ -10,7 +10,12 @@ use crate::terminal;
 /// How many problems are listed unless all are asked for.
 const LISTED: usize = 20;
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur check district.osm.pbf --all";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,

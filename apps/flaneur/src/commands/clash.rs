@@ -26,7 +26,12 @@ const KS: &[(&str, K)] = &[
     ("26", K::TwentySix),
 ];
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur clash car.glb truck.glb --poses path.csv --json";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The mesh that stands still: .glb, .gltf or .obj
     a: PathBuf,
@@ -48,7 +53,10 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let (fixed, moving) = (tree(&args.a, k)?, tree(&args.b, k)?);
     let poses = args.poses.as_deref().map_or(Ok(vec![Pose::default()]), poses)?;
     let mut pair = Pair::new(&fixed, &moving, args.update.unwrap_or_default())?;
-    let hits: Vec<bool> = poses.iter().map(|pose| pair.hits(pose)).collect();
+    let bar = terminal::progress("Testing");
+    bar.set_length(poses.len() as u64);
+    let hits: Vec<bool> = bar.wrap_iter(poses.iter()).map(|pose| pair.hits(pose)).collect();
+    drop(bar);
     if json {
         return terminal::print(json!({ "hits": hits }));
     }

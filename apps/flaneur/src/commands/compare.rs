@@ -5,15 +5,20 @@ use std::path::{Path, PathBuf};
 use flaneur_study::{Comparison, Difference};
 use serde_json::json;
 
-use super::demand::{self, Demand, Outputs, Seeds, for_spreadsheets};
+use super::demand::Demand;
+use super::outputs::{self, Outputs, for_spreadsheets};
 use super::recording::Recording;
+use super::values::{self, Seeds};
 use crate::terminal;
 
 /// A town is compared over this many seconds unless told: long enough for most trips to be made.
 const TOWN_SECONDS: f64 = 900.0;
 
 const NOTES: &str = "\
-Each run writes its own files: --report page.html gives page-before-seed1.html and so on.";
+Each run writes its own files: --report page.html gives page-before-seed1.html and so on.
+
+Examples:
+  flaneur compare before.ron after.ron --seeds 1..10 -o redesign.html";
 
 #[derive(clap::Args)]
 #[command(after_help = NOTES, mut_arg("figures", |flag| flag.help("Write the differences too")))]
@@ -26,7 +31,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE.html")]
     output: PathBuf,
     /// The first and the last seed; each is run on both sides
-    #[arg(long, alias = "seed", value_name = "A..B", default_value = "1..5", allow_hyphen_values = true, value_parser = demand::seeds)]
+    #[arg(long, alias = "seed", value_name = "A..B", default_value = "1..5", allow_hyphen_values = true, value_parser = values::seeds)]
     seeds: Seeds,
     #[command(flatten)]
     demand: Demand,
@@ -67,10 +72,10 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     })?;
     let differences = comparison.differences();
     let whole = json!({"seeds": args.seeds.0, "differences": differences});
-    demand::write(page, comparison.report().as_bytes())?;
+    outputs::write(page, comparison.report().as_bytes())?;
     match figures {
-        Some((file, "csv")) => demand::write(file, &for_spreadsheets(comparison.to_csv()))?,
-        Some((file, _)) => demand::write(file, format!("{whole:#}\n").as_bytes())?,
+        Some((file, "csv")) => outputs::write(file, &for_spreadsheets(comparison.to_csv()))?,
+        Some((file, _)) => outputs::write(file, format!("{whole:#}\n").as_bytes())?,
         None => {}
     }
     if json {

@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, ensure};
 use flaneur_city::City;
-use flaneur_file::{AtomicFile, FileError};
 use flaneur_sim::{LONGEST_RUN, Options, Scenario};
 
 use super::{CityArgument, Units};
@@ -95,68 +94,4 @@ pub fn stage(scenario: Scenario, units: &Units) -> anyhow::Result<(Arc<City>, Op
         scenario.origin().display()
     );
     Ok((Arc::new(super::build(&CityArgument::new(city, units.clone()))?), Options::of(scenario)))
-}
-
-/// Any whole number that fits 64 bits, signed or not.
-pub fn seed(text: &str) -> Result<u64, std::num::ParseIntError> {
-    text.trim().parse().or_else(|_| text.trim().parse().map(i64::cast_unsigned))
-}
-
-/// Seeds from one to another, both included.
-#[derive(Clone)]
-pub struct Seeds(pub Vec<u64>);
-
-pub fn seeds(text: &str) -> Result<Seeds, String> {
-    const MOST: u64 = 100_000;
-    let (first, last) = text.split_once("..").unwrap_or((text, text));
-    let ends = seed(first).ok().zip(seed(last.trim_start_matches('=')).ok());
-    match ends.map(|(first, last)| (first, last.wrapping_sub(first))) {
-        Some((first, more @ ..MOST)) => {
-            Ok(Seeds((0..=more).map(|n| first.wrapping_add(n)).collect()))
-        }
-        _ => {
-            Err(format!("expected a first and a last seed, such as 1..10, for at most {MOST} runs"))
-        }
-    }
-}
-
-/// The outputs of a command. Each is begun before the work, so that a bad name is told at once.
-pub struct Outputs(Vec<std::path::PathBuf>);
-
-impl Outputs {
-    /// None may replace a file of these scenarios, or another output.
-    pub fn apart_from<'a>(scenarios: impl IntoIterator<Item = &'a Scenario>) -> Self {
-        Self(scenarios.into_iter().flat_map(Scenario::files).collect())
-    }
-
-    /// Begins a file whose name has one of `endings`, if any are given, and says which.
-    pub fn begin(
-        &mut self,
-        path: &Path,
-        endings: &[&'static str],
-    ) -> anyhow::Result<(AtomicFile, &'static str)> {
-        self.0.iter().try_for_each(|other| super::keep_apart(path, other))?;
-        let absolute = std::path::absolute(path).map_err(|cause| FileError::io(path, &cause))?;
-        ensure!(!self.0.contains(&absolute), "{}: two outputs have this name", path.display());
-        self.0.push(absolute);
-        let is_own =
-            |ending: &&&str| path.extension().is_none_or(|own| own.eq_ignore_ascii_case(ending));
-        let ending = endings.iter().find(is_own).or(endings.is_empty().then_some(&""));
-        let ending = ending.with_context(|| {
-            format!("{}: the name must end in .{}", path.display(), endings.join(" or ."))
-        })?;
-        Ok((AtomicFile::create(path)?, ending))
-    }
-}
-
-/// Fills a file that was begun, and gives it its name.
-pub fn write(mut file: AtomicFile, bytes: &[u8]) -> Result<(), FileError> {
-    std::io::Write::write_all(&mut file, bytes)
-        .map_err(|cause| FileError::io(file.path(), &cause))?;
-    file.commit()
-}
-
-/// Text that is not ASCII gets a byte order mark, without which Excel misreads it.
-pub fn for_spreadsheets(csv: Vec<u8>) -> Vec<u8> {
-    if csv.is_ascii() { csv } else { ["\u{feff}".as_bytes(), &csv].concat() }
 }

@@ -7,7 +7,13 @@ use flaneur_sim::Scenario;
 
 use crate::terminal;
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur edit town.ron
+  flaneur edit demo";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A plan, a map, a floor scene, a mesh, a scenario, a server's URL or `demo`. A .ron file that does not exist starts an empty plan
     city: Option<PathBuf>,

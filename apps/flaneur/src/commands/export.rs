@@ -27,7 +27,14 @@ const GROUPINGS: &[(&str, Grouping)] =
 const DETAILS: &[(&str, Detail)] =
     &[("low", Detail::Low), ("medium", Detail::Medium), ("high", Detail::High)];
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur export demo -o town.glb
+  flaneur export demo -o regions.geojson --local
+  flaneur export demo -o town.netccfg";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,

@@ -7,7 +7,13 @@ use flaneur_geom::LonLat;
 use super::{check, new};
 use crate::terminal;
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur import district.osm.pbf -o district.ron
+  flaneur import roads.geojson buildings.geojson --epsg 2154 -o city.ron";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// OpenStreetMap files (.osm.pbf, .osm) and GeoJSON layers, or one floor scene
     #[arg(required = true, value_name = "FILE")]

@@ -11,6 +11,7 @@ pub mod check;
 mod city_argument;
 pub mod clash;
 pub mod compare;
+pub mod completions;
 mod demand;
 #[cfg(feature = "windows")]
 pub mod edit;
@@ -18,7 +19,10 @@ pub mod export;
 #[cfg(feature = "render")]
 mod film;
 pub mod import;
+mod inputs;
 pub mod new;
+mod outputs;
+mod population;
 pub mod probe;
 mod recording;
 #[cfg(feature = "render")]
@@ -27,19 +31,22 @@ pub mod route;
 pub mod run;
 pub mod serve;
 pub mod sweep;
+mod values;
 pub mod verify;
 #[cfg(feature = "windows")]
 pub mod view;
 mod wandering;
 
-use std::path::{Path, PathBuf};
-
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flaneur_city::City;
-use flaneur_plan::{Model, Plan, Problem, Settings};
+use flaneur_plan::Problem;
 
 use crate::terminal;
 use city_argument::{CityArgument, Units};
+use inputs::{keep_apart, keep_assets, keep_textures};
+use population::Population;
+#[cfg(feature = "render")]
+use values::metres;
+use values::{one_of, within};
 use wandering::Wandering;
 
 /// Opens and builds a city, and returns it with every problem of the import and the build.
@@ -60,69 +67,4 @@ pub fn build(city: &CityArgument) -> anyhow::Result<City> {
         terminal::note(format_args!("note: {}: {}", city.display(), problem.message));
     }
     Ok(built)
-}
-
-/// Refuses an output that would replace one of the inputs.
-pub fn keep_apart(output: &Path, input: &Path) -> anyhow::Result<()> {
-    let is_same = output
-        .canonicalize()
-        .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
-    anyhow::ensure!(
-        !is_same,
-        "{}: the output would replace the input; choose another name",
-        output.display()
-    );
-    Ok(())
-}
-
-/// Refuses pictures that would replace one of some inputs, or a texture of one that is a mesh.
-fn keep_textures(
-    pictures: impl Iterator<Item = PathBuf>,
-    inputs: &[PathBuf],
-) -> anyhow::Result<()> {
-    let existing: Vec<_> = pictures.filter(|it| it.exists()).collect();
-    // Finding the textures takes as long as reading the mesh.
-    if existing.is_empty() {
-        return Ok(());
-    }
-    let textures = inputs.iter().flat_map(|input| flaneur_asset::Scene::files_named_by(input));
-    let mut inputs = inputs.iter().cloned().chain(textures);
-    inputs.try_for_each(|input| existing.iter().try_for_each(|it| keep_apart(it, &input)))
-}
-
-/// Refuses an output that would replace a file that the plan at `path` names.
-fn keep_assets(output: &Path, path: &Path, plan: &Plan) -> anyhow::Result<()> {
-    let Settings { terrain, underlay, .. } = &plan.settings;
-    let placed = plan.all::<Model>().flat_map(|(_, it)| it.files.iter().chain([&it.mesh]));
-    let mut assets = placed.chain(terrain).chain(underlay.iter().map(|it| &it.image));
-    assets.try_for_each(|asset| keep_apart(output, &path.with_file_name(asset.path())))
-}
-
-/// Parses some lengths that commas part.
-#[cfg(feature = "render")]
-fn metres<const N: usize>(text: &str) -> Option<[f64; N]> {
-    let length = |part: &str| {
-        part.trim().parse().ok().filter(|it: &f64| it.abs() <= flaneur_geom::MAX_COORDINATE)
-    };
-    text.split(',').map(length).collect::<Option<Vec<_>>>()?.try_into().ok()
-}
-
-/// Parses a flag's number, and refuses one outside `range`.
-pub fn within(
-    range: std::ops::RangeInclusive<f64>,
-) -> impl Fn(&str) -> Result<f64, String> + Clone {
-    move |text| {
-        let number = text.parse().ok().filter(|number| range.contains(number));
-        number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
-    }
-}
-
-/// Parses a flag that names one of some values.
-fn one_of<T: Copy + Send + Sync>(
-    choices: &'static [(&'static str, T)],
-) -> impl TypedValueParser<Value = T> {
-    let chosen = move |name: String| {
-        choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or("unknown")
-    };
-    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(chosen)
 }

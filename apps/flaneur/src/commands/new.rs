@@ -8,14 +8,19 @@ use serde_json::{Value, json};
 
 use crate::terminal;
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur new -o town.ron --seed 7 --size 400";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The plan to write
     #[arg(short, long, value_name = "PLAN.ron", value_parser = plan_path)]
     output: PathBuf,
     /// Each seed gives another town
     #[arg(long, value_name = "K", default_value_t = BUILT_IN_SEED)]
-    #[arg(allow_negative_numbers = true, value_parser = super::demand::seed)]
+    #[arg(allow_negative_numbers = true, value_parser = super::values::seed)]
     seed: u64,
     /// The side of the town's square of land
     #[arg(long, value_name = "METRES", default_value_t = BUILT_IN_SIZE)]

@@ -7,7 +7,12 @@ use serde_json::json;
 
 use crate::terminal;
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur probe station.heights points.csv --json";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A map that `bake` wrote
     #[arg(value_name = "FILE.heights")]

@@ -7,7 +7,7 @@ use flaneur_sim::{Scenario, TICK};
 use flaneur_study::{Figures, Format, Run, Trajectories};
 use serde_json::json;
 
-use super::demand::{self, Outputs, for_spreadsheets};
+use super::outputs::{self, Outputs, for_spreadsheets};
 
 #[derive(clap::Args, Clone, Default)]
 pub struct Recording {
@@ -135,18 +135,18 @@ impl Files {
             trajectories.finish().map_err(|cause| FileError::io(path, &cause))?.commit()?;
         }
         if let Some(file) = self.report {
-            demand::write(file, run.report().unwrap_or_default().as_bytes())?;
+            outputs::write(file, run.report().unwrap_or_default().as_bytes())?;
         }
         if let Some(((file, ending), figures)) = self.figures.zip(figures) {
             let as_json = || format!("{:#}\n", json!(figures)).into_bytes();
-            demand::write(
+            outputs::write(
                 file,
                 &if ending == "csv" { for_spreadsheets(figures.to_csv()) } else { as_json() },
             )?;
         }
         if let Some(file) = self.trips {
-            demand::write(file, &for_spreadsheets(run.trips_csv().unwrap_or_default()))?;
+            outputs::write(file, &for_spreadsheets(run.trips_csv().unwrap_or_default()))?;
         }
-        self.save.map_or(Ok(()), |file| demand::write(file, &run.save()))
+        self.save.map_or(Ok(()), |file| outputs::write(file, &run.save()))
     }
 }

@@ -37,19 +37,21 @@ enum Effort {
     High,
 }
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur render demo -o street.png --camera street
+  flaneur render demo -o film.gif --camera street --size 480x270 --frames 60";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,
     /// The picture to write: .png or .jpg. A .gif, or a name with ### for the number, takes every frame
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// How many people walk [default: what suits the city]
-    #[arg(long, value_name = "N")]
-    people: Option<usize>,
-    /// How many vehicles drive [default: what suits the city, or none if --people is given]
-    #[arg(long, value_name = "N")]
-    vehicles: Option<usize>,
+    #[command(flatten)]
+    population: super::Population,
     #[command(flatten)]
     wandering: super::Wandering,
     #[command(flatten)]
@@ -63,12 +65,6 @@ pub struct Args {
     /// How long they walk before the picture
     #[arg(long, value_name = "S", default_value = "5", value_parser = super::within(0.0..=MAX_SECONDS))]
     seconds: f64,
-    /// Chooses their trips
-    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = super::demand::seed)]
-    seed: Option<u64>,
-    /// Override a field of the scenario, such as start=08:00
-    #[arg(long = "set", value_name = "KEY=VALUE")]
-    overrides: Vec<String>,
     /// Where the camera stands
     #[arg(long, value_enum, default_value = "overview")]
     camera: View,
@@ -120,7 +116,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let saved =
         args.viewpoint.as_ref().map(|name| Viewpoints::beside(&args.city)?.named(name).cloned());
     let saved = saved.transpose()?;
-    let scenario = flaneur_sim::Scenario::open(&args.city, &args.overrides)?;
+    let scenario = args.population.scenario(&args.city)?;
     let inputs = [&scenario.files()[..], &args.casting.characters].concat();
     super::keep_textures(film.paths(args.frames), &inputs)?;
     let plan_path = scenario.city_path();
@@ -134,8 +130,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     };
     let mut stage = Stage::new(&gpu, quality, Arc::clone(&city))?;
 
-    (options.people, options.seed) = (args.people, args.seed.unwrap_or(options.seed));
-    options.vehicles = args.vehicles;
+    args.population.apply(&mut options);
     args.wandering.apply(&mut options);
     let mut simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)
         .with_context(|| args.city.display().to_string())?;
@@ -144,8 +139,8 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         stand.inspect(|stand| stage.show_stand(stand)).map_or(Vec::new(), |it| it.spectators());
     let mut feed = Feed::default();
     walk(&mut simulation, &mut feed, args.seconds);
-    if simulation.people().len() > 0 || args.frames > 1 && args.people != Some(0) || stand.is_some()
-    {
+    let may_come = args.frames > 1 && options.people != Some(0);
+    if simulation.people().len() > 0 || may_come || stand.is_some() {
         stage.renderer().set_cast(&args.casting.cast(&gpu)?);
     }
     let camera = match (&saved, args.eye.zip(args.target), args.camera) {

@@ -13,8 +13,12 @@ use crate::terminal;
 /// A point off walkable ground, such as one inside a building, is moved this many metres at most.
 const REACH: f32 = 25.0;
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur route demo --from -60,20 --to 120,-40 --caution 1 --laziness 0";
+
 #[derive(clap::Args)]
-#[command(allow_negative_numbers = true)]
+#[command(allow_negative_numbers = true, after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,

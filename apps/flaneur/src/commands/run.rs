@@ -9,11 +9,18 @@ use flaneur_sim::{Scenario, Summary, TICK};
 use flaneur_study::{Figures, Run};
 use serde_json::json;
 
-use super::demand::{self, Demand};
+use super::demand::Demand;
 use super::recording::Recording;
+use super::values;
 use crate::terminal;
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur run demo --people 2000 --seconds 300 --trajectories tracks.txt
+  flaneur run match.ron --set start=16:30 --report match.html";
+
 #[derive(clap::Args, Default)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,
@@ -23,7 +30,7 @@ pub struct Args {
     wandering: super::Wandering,
 
     /// Decides every random draw [default: the scenario's, or 0]
-    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = demand::seed)]
+    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = values::seed)]
     seed: Option<u64>,
     #[command(flatten)]
     recording: Recording,

@@ -2,13 +2,12 @@
 
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
-use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use flaneur_loose::Fit;
 use flaneur_share::{Hosting, Server};
-use flaneur_sim::{Options, Scenario};
+use flaneur_sim::Options;
 use serde_json::json;
 
 use crate::terminal;
@@ -17,7 +16,12 @@ pub(super) const FITS: &[(&str, Fit)] = &[("exact", Fit::Exact), ("boxes", Fit::
 /// How often the server is asked what has happened.
 const GLANCE: Duration = Duration::from_millis(200);
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur serve town.ron --people 2000";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,
@@ -30,18 +34,8 @@ pub struct Args {
     /// Make new secrets, so that no earlier URL works
     #[arg(long)]
     new_secrets: bool,
-    /// How many people walk [default: what suits the city]
-    #[arg(long, value_name = "N")]
-    people: Option<usize>,
-    /// How many vehicles drive [default: what suits the city, or none with --people]
-    #[arg(long, value_name = "N")]
-    vehicles: Option<usize>,
-    /// Chooses their trips
-    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = super::demand::seed)]
-    seed: Option<u64>,
-    /// Override a field of the scenario, such as start=08:00
-    #[arg(long = "set", value_name = "KEY=VALUE")]
-    overrides: Vec<String>,
+    #[command(flatten)]
+    population: super::Population,
     /// What loose objects collide as [default: exact]
     #[arg(long, value_parser = super::one_of(FITS))]
     fit: Option<Fit>,
@@ -64,10 +58,8 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let bar = terminal::progress("Building");
     let opened = args.city.open()?;
     let hosting = hosting(args, &opened)?;
-    let (store, has_demand) = (
-        hosting.store.clone(),
-        args.people.or(args.vehicles).is_some() || hosting.options.scenario.has_file(),
-    );
+    let (store, options) = (hosting.store.clone(), &hosting.options);
+    let has_demand = options.people.or(options.vehicles).is_some() || options.scenario.has_file();
     let server = Server::start(opened.plan, hosting)?;
     drop(bar);
     if let Some(remark) = &server.moment().remark {
@@ -76,8 +68,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         }
         terminal::note(format_args!("note: {remark}"));
     }
-    let (interrupt, interrupted) = mpsc::channel();
-    ctrlc::set_handler(move || _ = interrupt.send(())).context("cannot catch Ctrl+C")?;
+    let interrupted = crate::interrupt::listen();
     let (url, watching_url) = (server.url(), server.watching_url());
     if json {
         terminal::print(
@@ -118,12 +109,10 @@ fn hosting(args: &Args, opened: &flaneur_pipeline::Opened) -> anyhow::Result<Hos
         .or_else(usual)
         .context("there is no home folder; name a folder with --store")?;
     let mut hosting = flaneur_pipeline::hosting(store);
-    hosting.options = Options::of(Scenario::open(&args.city, &args.overrides)?);
-    (hosting.options.people, hosting.options.seed) =
-        (args.people, args.seed.unwrap_or(hosting.options.seed));
+    hosting.options = Options::of(args.population.scenario(&args.city)?);
+    args.population.apply(&mut hosting.options);
     (hosting.listen, hosting.renews_secrets, hosting.fit) =
         (args.listen, args.new_secrets, args.fit.unwrap_or_default());
-    hosting.options.vehicles = args.vehicles;
     hosting.file = opened.is_plan_file.then(|| opened.path.clone());
     Ok(hosting)
 }

@@ -9,7 +9,12 @@ use serde_json::json;
 
 use crate::terminal;
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur verify data/rimea/01-corridor.ron";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Scenarios that have an `expect` list
     #[arg(required = true, value_name = "SCENARIO")]
@@ -31,7 +36,11 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
             "{}: it has no `expect` list to hold its figures to",
             path.display()
         );
+        let bar = terminal::progress("Verifying");
+        bar.set_length(args.scenarios.len() as u64);
+        bar.set_position(results.len() as u64);
         let verdicts = flaneur_study::verify(&scenario, &build)?;
+        drop(bar);
         failed += verdicts.iter().filter(|verdict| !verdict.holds).count();
         if !json {
             terminal::print(scenario.name.unwrap_or_else(|| path.display().to_string()))?;

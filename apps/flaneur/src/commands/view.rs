@@ -1,25 +1,21 @@
 //! `flaneur view`
 
+const EXAMPLES: &str = "\
+Examples:
+  flaneur view demo --people 3000
+  flaneur view district.osm.pbf --people 5000 --vehicles 200";
+
 #[derive(clap::Args, Default)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,
-    /// How many people walk [default: what suits the city]
-    #[arg(long, value_name = "N")]
-    people: Option<usize>,
-    /// How many vehicles drive [default: what suits the city, or none if --people is given]
-    #[arg(long, value_name = "N")]
-    vehicles: Option<usize>,
+    #[command(flatten)]
+    population: super::Population,
     #[command(flatten)]
     wandering: super::Wandering,
     #[command(flatten)]
     casting: super::casting::Casting,
-    /// Chooses their trips
-    #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = super::demand::seed)]
-    seed: Option<u64>,
-    /// Override a field of the scenario, such as start=08:00
-    #[arg(long = "set", value_name = "KEY=VALUE")]
-    overrides: Vec<String>,
     /// What loose objects collide as [default: exact]
     #[arg(long, value_parser = super::one_of(super::serve::FITS))]
     fit: Option<flaneur_loose::Fit>,
@@ -38,10 +34,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if let Some(url) = flaneur_file::as_url(&args.city) {
         return join(url, args);
     }
-    let scenario = flaneur_sim::Scenario::open(&args.city, &args.overrides)?;
+    let scenario = args.population.scenario(&args.city)?;
     let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
-    (options.people, options.seed) = (args.people, args.seed.unwrap_or(options.seed));
-    options.vehicles = args.vehicles;
+    args.population.apply(&mut options);
     args.wandering.apply(&mut options);
     let mut setup = flaneur_viewer::Setup::default();
     setup.cast = args.casting.own()?;
@@ -54,9 +49,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 fn join(url: &str, args: &Args) -> anyhow::Result<()> {
     let mut own = flaneur_sim::Options::default();
     args.wandering.apply(&mut own);
-    let is_plain = own.wanderers == 0 && args.overrides.is_empty() && args.fit.is_none();
     anyhow::ensure!(
-        is_plain && args.people.or(args.vehicles).is_none() && args.seed.is_none(),
+        own.wanderers == 0 && args.fit.is_none() && args.population == Default::default(),
         "a shared city has one simulation for everybody; give its flags to `flaneur serve`"
     );
     let client = super::serve::join(url, args.name.as_deref())?;

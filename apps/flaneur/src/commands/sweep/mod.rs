@@ -11,15 +11,19 @@ use std::path::PathBuf;
 
 use flaneur_study::{Axis, Grid};
 
-use super::demand::{self, Demand, Seeds};
+use super::demand::Demand;
 use super::recording::Recording;
+use super::values::{self, Seeds};
 use queue::{Queue, Tally};
 use worker::Worker;
 
 const NOTES: &str = "\
 Each run writes its own files: --report page.html gives DIR/page-seed1.html and so on.
 The same command again makes only the runs that are missing. Under mpirun or srun the ranks share
-the runs, if Flaneur was built with the feature `mpi`.";
+the runs, if Flaneur was built with the feature `mpi`.
+
+Examples:
+  flaneur sweep demo --seeds 1..5 --vary people=500,1000 -o runs";
 
 #[derive(clap::Args)]
 #[command(after_help = NOTES)]
@@ -27,7 +31,7 @@ pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,
     /// The first and the last seed
-    #[arg(long, alias = "seed", value_name = "A..B", allow_hyphen_values = true, value_parser = demand::seeds)]
+    #[arg(long, alias = "seed", value_name = "A..B", allow_hyphen_values = true, value_parser = values::seeds)]
     seeds: Seeds,
     /// The folder for runs.csv, summary.csv and failed.csv
     #[arg(short, long, value_name = "DIR")]

@@ -10,7 +10,7 @@ use indicatif::ProgressBar;
 
 use super::Args;
 use super::worker::{Job, Outcome, Worker};
-use crate::commands::demand::Outputs;
+use crate::commands::outputs::Outputs;
 use crate::terminal;
 
 /// The figures of every run are held in memory.

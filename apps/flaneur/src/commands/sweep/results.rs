@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::Args;
 use super::queue::{TABLES, Tally};
-use crate::commands::demand::for_spreadsheets;
+use crate::commands::outputs::for_spreadsheets;
 use crate::terminal;
 
 /// The figures that are printed. The tables have them all.
