@@ -7,7 +7,7 @@ use egui::{PointerButton, Sense, ViewportCommand};
 use flaneur_city::City;
 use flaneur_geom::{Bounds, DVec2};
 use flaneur_plan::{Element, Plan, Problem};
-use flaneur_viewer::{Screen, WindowError};
+use flaneur_viewer::Screen;
 
 use crate::document::Document;
 use crate::files::Files;
@@ -23,35 +23,6 @@ use crate::tools::{Canvas, Selection, Snapping, ToolKind, Tools};
 
 /// Of a larger selection, only so many elements are outlined.
 const MOST_OUTLINED: usize = 4000;
-
-/// Edits a plan in a window until that is closed. Save writes to `path`, or asks if there is none.
-/// `problems` are those of the import that the plan came from; `scenario` is for Play.
-pub fn run(
-    plan: Plan,
-    path: Option<PathBuf>,
-    problems: Vec<Problem>,
-    scenario: Option<flaneur_sim::Scenario>,
-) -> Result<(), WindowError> {
-    flaneur_viewer::open_window("Flaneur", |screen| {
-        let mut editor = Editor::new(plan, path, Some(screen));
-        scenario.into_iter().for_each(|scenario| editor.set_scenario(scenario));
-        editor.import_problems = problems;
-        if let Some(folder) = flaneur_pipeline::state_folder() {
-            editor.keep_state_in(folder);
-        }
-        move |ui: &mut egui::Ui| editor.ui(ui)
-    })
-}
-
-/// Edits a shared city in a window until that is closed.
-pub fn run_shared(client: flaneur_share::Client) -> Result<(), WindowError> {
-    flaneur_viewer::open_window("Flaneur", |screen| {
-        let mut editor = Editor::new(Plan::default(), None, Some(screen));
-        flaneur_pipeline::state_folder().into_iter().for_each(|it| editor.keep_state_in(it));
-        editor.join(client);
-        move |ui: &mut egui::Ui| editor.ui(ui)
-    })
-}
 
 /// An open plan, the map of its city, and the tools to change it.
 pub struct Editor {
@@ -115,6 +86,7 @@ impl Editor {
     }
 
     /// Where on the screen a point of the plan was in the last frame.
+    #[doc(hidden)]
     pub fn screen_position(&self, point: DVec2) -> egui::Pos2 {
         self.map.viewport.screen(point)
     }

@@ -1,10 +1,13 @@
 //! The editor: draw a city on a map that rebuilds as you go.
 //!
-//! [`Editor::ui`] fills any `egui::Ui`, so the tests drive it as the window does.
+//! [`run`] opens it in a window, and [`Editor::ui`] fills any `egui::Ui` with it.
 //!
-//! ```no_run
-//! flaneur_editor::run(flaneur_plan::Plan::default(), Some("town.ron".into()), Vec::new(), None)?;
-//! # Ok::<(), flaneur_viewer::WindowError>(())
+//! ```
+//! let mut editor = flaneur_editor::Editor::new(flaneur_generate::town(7, 400.0)?, None, None);
+//! let frame = egui::Context::default().run_ui(Default::default(), |ui| editor.ui(ui));
+//! assert!(!frame.shapes.is_empty());
+//! # frame.drop_without_applying_deltas();
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod commands;
@@ -23,5 +26,7 @@ mod stage;
 mod task;
 mod tools;
 mod widgets;
+mod window;
 
-pub use editor::{Editor, run, run_shared};
+pub use editor::Editor;
+pub use window::{run, run_shared};

@@ -1,11 +1,15 @@
 //! The viewer: a lit city with its crowd, four cameras, and a clock that can be rewound.
 //!
-//! [`Viewer::ui`] fills any `egui::Ui`, so the editor and the tests embed it as the window does.
+//! [`run`] opens it in a window, and [`Viewer::ui`] fills any `egui::Ui` with it. The picture needs
+//! a [`Screen`].
 //!
-//! ```no_run
-//! # fn city() -> std::sync::Arc<flaneur_city::City> { unreachable!() }
-//! flaneur_viewer::run(city(), flaneur_sim::Options::default(), Default::default())?;
-//! # Ok::<(), flaneur_viewer::WindowError>(())
+//! ```
+//! let city = flaneur_pipeline::open("demo")?.build(&|_, _| {})?;
+//! let mut viewer = flaneur_viewer::Viewer::new(city.into(), Default::default(), None);
+//! let frame = egui::Context::default().run_ui(Default::default(), |ui| viewer.ui(ui));
+//! assert!(!frame.shapes.is_empty());
+//! # frame.drop_without_applying_deltas();
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod camera;
@@ -19,13 +23,20 @@ mod overlay;
 mod playback;
 mod pointing;
 mod regions;
+mod scene;
 mod scenery;
 mod screen;
 mod vehicles;
 mod viewer;
 mod window;
 
-pub use company::{company_row, peer_color, point_out};
 pub use screen::Screen;
 pub use viewer::{Setup, Viewer};
-pub use window::{WindowError, open_window, run, show};
+pub use window::{WindowError, run, show};
+
+// What the editor shares.
+#[doc(hidden)]
+pub use {
+    company::{company_row, peer_color, point_out},
+    window::open_window,
+};

@@ -1,8 +1,8 @@
-//! The viewer's state and its frame.
+//! The viewer's state, its clock and its layout.
 
 use std::sync::Arc;
 
-use egui::{Color32, Rect, Sense};
+use egui::Rect;
 use flaneur_character::Cast;
 use flaneur_city::{City, RegionKind};
 use flaneur_pipeline::{Relief, Stand, Viewpoints, overview, street_view};
@@ -11,7 +11,7 @@ use flaneur_sim::Options;
 use glam::DVec3;
 
 use crate::Screen;
-use crate::camera::{Hands, Mode, Orbit, Rig};
+use crate::camera::{Mode, Orbit, Rig};
 use crate::company::Company;
 use crate::gamepad::Gamepad;
 use crate::objects::{Objects, Yard};
@@ -19,7 +19,7 @@ use crate::overlay::Picture;
 use crate::playback::{Playback, State};
 use crate::pointing::Pointing;
 use crate::regions::Regions;
-use crate::scenery::{Scenery, Shot};
+use crate::scenery::Scenery;
 
 /// A longer frame is a stall, and the crowd does not leap to make up for it.
 const MAX_FRAME_S: f32 = 0.5;
@@ -27,11 +27,6 @@ const MAX_FRAME_S: f32 = 0.5;
 const OPENING_DISTANCE_M: f64 = 115.0;
 /// Low enough for facades to show, high enough to see over the roofs.
 const OPENING_PITCH: f64 = 0.55;
-
-/// The height of the eyes against that of the figure, standing and seated, and of a figure that
-/// has no character yet.
-const EYE_LEVELS: [f32; 2] = [0.93, 0.72];
-const USUAL_HEIGHT_M: f32 = 1.72;
 
 /// What a viewer may be given besides a city and its demand.
 #[derive(Clone, Debug, Default)]
@@ -62,7 +57,7 @@ pub struct Viewer {
     pub(crate) city: Arc<City>,
     pub(crate) scenery: Scenery,
     pub(crate) relief: Relief,
-    regions: Regions,
+    pub(crate) regions: Regions,
     pub(crate) playback: Playback,
     /// In the order of their ids.
     pub(crate) people: Vec<Person>,
@@ -75,7 +70,7 @@ pub struct Viewer {
 
     pub(crate) rig: Rig,
     pub(crate) picture: Picture,
-    gamepad: Gamepad,
+    pub(crate) gamepad: Gamepad,
     pub(crate) viewpoints: Viewpoints,
     pub(crate) viewpoint_name: String,
     pub(crate) chosen: Option<u64>,
@@ -185,6 +180,7 @@ impl Viewer {
     }
 
     /// The id of each person in view, and where on the screen their middle is.
+    #[doc(hidden)]
     pub fn people_on_screen(&self) -> impl Iterator<Item = (u64, egui::Pos2)> + '_ {
         let middle =
             |person: &Person| Some((person.id, self.picture.project(person.position + DVec3::Z)?));
@@ -192,6 +188,7 @@ impl Viewer {
     }
 
     /// The squares of the density map; none while it is off.
+    #[doc(hidden)]
     pub fn density_map(&self) -> &[flaneur_study::Patch] {
         &self.playback.measures.patches
     }
@@ -248,153 +245,6 @@ impl Viewer {
     pub(crate) fn look_from_street(&mut self) {
         let people = self.playback.snapshot().map_or(&[][..], |snapshot| &snapshot.people);
         self.look_through(street_view(&self.city, people));
-    }
-
-    /// `is_live` is false in the editor's preview, which has no keys and no overlays.
-    fn scene(&mut self, ui: &mut egui::Ui, is_live: bool) {
-        let (response, painter) = ui.allocate_painter(
-            ui.available_size().max(egui::Vec2::ZERO),
-            Sense::CLICK | Sense::DRAG,
-        );
-        if !response.rect.is_positive() {
-            return;
-        }
-        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked())
-            && is_live
-            && !self.objects.has_tool()
-            && self.steering.is_none()
-            && self.rig.mode != Mode::Eyes
-        {
-            self.choose(pointer);
-            ui.ctx().request_repaint();
-        }
-        self.point(&response);
-        self.follow_peer(&response);
-        let chosen = self.chosen_person();
-        self.aim(ui, &response, chosen.as_ref(), is_live);
-        self.draw_picture(ui, &painter, is_live);
-        self.draw_peers(&painter);
-        self.show_picked(ui, &painter, is_live);
-        if is_live {
-            self.draw_overlays(ui, &response, &painter, chosen.as_ref());
-        }
-    }
-
-    /// Chooses the person or the vehicle under the pointer, whichever is nearer.
-    fn choose(&mut self, pointer: egui::Pos2) {
-        (self.chosen, self.notice) = (self.picture.pick(&self.people, pointer), None);
-        let person = self
-            .chosen_person()
-            .map_or(f64::INFINITY, |it| it.position.distance(self.picture.camera.eye));
-        self.vehicle = self
-            .picture
-            .pick_vehicle(&self.vehicles, pointer)
-            .filter(|it| it.1 < person)
-            .map(|it| it.0);
-        self.chosen.take_if(|_| self.vehicle.is_some());
-    }
-
-    fn aim(
-        &mut self,
-        ui: &egui::Ui,
-        response: &egui::Response,
-        chosen: Option<&Person>,
-        has_keys: bool,
-    ) {
-        let sticks = has_keys.then(|| self.gamepad.read()).flatten();
-        let hands = Hands::read(response, has_keys, sticks.unwrap_or_default());
-        // A stick sends the window no events.
-        if sticks.is_some() || hands.push != DVec3::ZERO {
-            ui.ctx().request_repaint();
-        }
-        let driven = self
-            .chosen_vehicle()
-            .and_then(|it| it.sections.first())
-            .filter(|_| self.rig.mode == Mode::Follow);
-        let driven = driven.map(|it| (it.position, 0.0, 0.0));
-        if chosen.is_none() && driven.is_none() && self.rig.mode.needs_person() {
-            self.look(Mode::Orbit);
-        }
-        self.steer(ui, hands);
-        let subject = chosen
-            .map(|it| (it.position, it.heading.into(), self.eye_height(it).into()))
-            .or(driven);
-        let camera =
-            self.rig.advance((response, hands), &self.city, subject, self.steering.is_some());
-        self.picture = Picture { camera, rect: response.rect };
-    }
-
-    fn eye_height(&self, person: &Person) -> f32 {
-        let height = self.scenery.cast.as_ref().and_then(|(cast, _)| {
-            let role = cast.role(person.id, person.kind, &person.gait, 0.0)?;
-            Some(cast.characters()[role.character].height * role.scale)
-        });
-        let is_wheeled = person.kind == flaneur_character::Kind::Wheelchair;
-        let seated = if is_wheeled { 1.0 } else { person.gait.seated };
-        height.unwrap_or(USUAL_HEIGHT_M)
-            * (EYE_LEVELS[0] + (EYE_LEVELS[1] - EYE_LEVELS[0]) * seated)
-    }
-
-    fn draw_picture(&mut self, ui: &mut egui::Ui, painter: &egui::Painter, is_live: bool) {
-        let rect = self.picture.rect;
-        let shot = Shot {
-            camera: self.picture.camera,
-            size: rect.size() * ui.pixels_per_point(),
-            hour: self.hour,
-            time: self.time(),
-            forms: if self.overlays.forms { self.forms } else { Forms::Hybrid },
-            marks_forms: self.overlays.forms,
-        };
-        // One does not see the inside of one's own head.
-        let hidden = self.chosen.filter(|_| self.rig.mode == Mode::Eyes);
-        let hidden = hidden.and_then(|id| self.people.binary_search_by_key(&id, |it| it.id).ok());
-        let hidden = hidden.map(|index| (index, self.people.remove(index)));
-        self.scenery.show_heights((is_live && self.overlays.heights).then_some(&self.relief));
-        self.scenery.show_things(&self.objects.shown);
-        let props = self.playback.feed.props_at(self.time());
-        let drawn = self.scenery.draw(&self.city, shot, &self.people, &props);
-        hidden.into_iter().for_each(|(index, person)| self.people.insert(index, person));
-        if self.scenery.is_busy() {
-            ui.ctx().request_repaint();
-        }
-        let whole = Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
-        match drawn {
-            Ok(texture) => drop(painter.image(texture, rect, whole, Color32::WHITE)),
-            Err(message) => drop(ui.place(rect, egui::Label::new(message).selectable(false))),
-        }
-    }
-
-    fn draw_overlays(
-        &mut self,
-        ui: &egui::Ui,
-        response: &egui::Response,
-        painter: &egui::Painter,
-        chosen: Option<&Person>,
-    ) {
-        if self.overlays.regions
-            && let Some(name) = self.regions.draw(painter, &self.picture, &self.city)
-        {
-            response.clone().on_hover_text_at_pointer(name);
-        }
-        let is_now = !self.playback.is_rewound(self.speed);
-        if is_now {
-            self.playback.measures.draw(painter, &self.picture, self.overlays.density);
-            self.playback.measures.card(ui, response.rect.left_top(), self.overlays.density);
-        }
-        if is_now && self.overlays.routes {
-            self.picture.draw_routes(painter, &self.playback.routes);
-        }
-        self.inspect_vehicle(ui, painter, is_now);
-        if let Some(person) = chosen {
-            if self.rig.mode != Mode::Eyes && self.steering.is_none() {
-                self.picture.draw_route(
-                    painter,
-                    (person.position, crate::overlay::FIGURE_HEIGHT_M),
-                    if is_now { self.route() } else { &[] },
-                );
-            }
-            self.person_card(ui, response.rect.right_top(), person);
-        }
     }
 }
 

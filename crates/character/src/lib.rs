@@ -1,13 +1,13 @@
 //! Characters for crowds, after McDonnell, Dobbyn and O'Sullivan: a skinned body with looping clips,
 //! a garment that is simulated ahead of time, and impostors for the distance.
 //!
-//! ```no_run
+//! ```
 //! use flaneur_character::{Character, Garment};
 //!
 //! let mut woman = Character::built_in_body("woman").ok_or("no such body")?;
-//! woman.dress(&Garment::load("poncho.ron".as_ref())?)?;
+//! woman.dress(&Garment::built_in("skirt").ok_or("no such garment")?)?;
 //! woman.bake(&flaneur_gpu::Gpu::open()?, &|_, _| {})?;
-//! woman.save("woman.character".as_ref())?;
+//! assert!(woman.impostors.is_some());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -37,8 +37,14 @@ pub use cloth::Garment;
 pub use error::Error;
 pub use export::Director;
 pub use import::Import;
-pub use impostor::{Cell, Impostors, PAINT_SHADER, Reel};
+pub use impostor::Impostors;
 pub use mesh::{Mesh, Vertex};
 pub use outfit::{Dye, Pattern, Swatch};
 pub use rig::{Joint, Pose, Turn};
-pub use textures::upload_textures;
+
+// What the renderer needs to draw them.
+#[doc(hidden)]
+pub use {
+    impostor::{Cell, PAINT_SHADER, Reel},
+    textures::upload_textures,
+};

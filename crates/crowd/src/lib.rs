@@ -5,18 +5,27 @@
 //! order, so on one machine the result is the same to the bit for any number of threads.
 //!
 //! ```
-//! # fn walk(navigation: std::sync::Arc<flaneur_nav::Navigation>, [from, to]: [flaneur_nav::Spot; 2]) -> Option<()> {
-//! use flaneur_crowd::{Crowd, Trip};
-//! use flaneur_nav::Temperament;
+//! use flaneur_crowd::{Crowd, STEP, Trip};
+//! use flaneur_nav::{Navigation, Temperament};
+//! use flaneur_plan::{Plan, Road, RoadClass, Side};
+//! use glam::DVec2;
 //!
-//! let route = navigation.route(from, to, Temperament::ORDINARY)?;
-//! let trip = Trip::new(&navigation, from, route)?.at_speed(1.5);
-//! let mut crowd = Crowd::new(navigation);
+//! let mut plan = Plan::default();
+//! plan.add(Road::new(vec![DVec2::ZERO, DVec2::X * 100.0], RoadClass::Residential, Side::Right));
+//! let navigation = Navigation::new(flaneur_city::City::build(&plan)?.into())?;
+//! let on_the_sidewalk = |x| navigation.surface().locate(DVec2::new(x, 4.0), None, 2.0);
+//! let (from, to) = on_the_sidewalk(10.0).zip(on_the_sidewalk(90.0)).ok_or("no sidewalk")?;
+//! let route = navigation.route(from, to, Temperament::ORDINARY).ok_or("no way")?;
+//! let trip = Trip::new(&navigation, from, route).ok_or("no way")?.at_speed(1.6);
+//!
+//! let (mut crowd, mut seconds) = (Crowd::new(navigation.into()), 0.0);
 //! crowd.add(trip);
 //! while !crowd.is_empty() {
 //!     crowd.step();
+//!     seconds += STEP;
 //! }
-//! # Some(()) }
+//! assert!((seconds - 80.0 / 1.6).abs() < 2.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod backend;

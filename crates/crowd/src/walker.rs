@@ -12,6 +12,7 @@ pub struct WalkerId(pub u32);
 
 /// What a walker did in the last step. The numbers are those of trajectory files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Activity {
     /// Nobody was in their way.
     FreeWalk = 0,

@@ -1,8 +1,17 @@
 //! Writes a city in the formats of other programs.
 //!
-//! ```no_run
-//! # let city = flaneur_city::City::build(&Default::default())?;
-//! flaneur_export::export(&city, "regions.geojson".as_ref(), &Default::default())?;
+//! ```
+//! use flaneur_plan::{Plan, Road, RoadClass, Side};
+//! use glam::DVec2;
+//!
+//! let mut plan = Plan::default();
+//! plan.add(Road::new(vec![DVec2::ZERO, DVec2::X * 100.0], RoadClass::Residential, Side::Right));
+//! let city = flaneur_city::City::build(&plan)?;
+//!
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("regions.geojson");
+//! flaneur_export::export(&city, &path, &Default::default())?;
+//! assert!(std::fs::read_to_string(path)?.contains("sidewalk"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -27,7 +27,7 @@ const TREE_ROOM: f64 = 3.0;
 
 /// The buildings, lawn and trees of a block. Only the fronts for which `is_street` holds at their
 /// middle are built on.
-pub fn fill_block(
+pub(crate) fn fill_block(
     block: &Polygon,
     style: &Lots,
     is_street: impl Fn(DVec2) -> bool,

@@ -12,7 +12,6 @@ mod follow;
 mod land;
 mod town;
 
-pub use block::fill_block;
 pub use follow::{add_block, follow_roads};
 pub use land::block_at;
 pub use town::{BUILT_IN_SEED, BUILT_IN_SIZE, TownError, town};

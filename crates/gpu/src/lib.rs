@@ -1,6 +1,6 @@
 //! Adapter choice, limits and read-back: what every user of wgpu needs first.
 //!
-//! ```no_run
+//! ```
 //! let gpu = flaneur_gpu::Gpu::open()?;
 //! println!("{}, in software: {}", gpu.name(), gpu.is_software());
 //! # Ok::<(), flaneur_gpu::GpuError>(())

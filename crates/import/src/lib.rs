@@ -1,9 +1,16 @@
 //! Turns maps into plans: OpenStreetMap, GeoJSON layers, floor scenes and elevation.
 //!
-//! ```no_run
-//! let imported = flaneur_import::import(&["district.osm.pbf"], &Default::default())?;
-//! println!("{} roads, {} problems", imported.plan.roads().count(), imported.problems.len());
-//! # Ok::<(), flaneur_plan::FileError>(())
+//! ```
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("street.osm");
+//! std::fs::write(&path, r#"<osm version="0.6">
+//!   <node id="1" lat="45.0" lon="5.0"/> <node id="2" lat="45.0" lon="5.001"/>
+//!   <way id="1"><nd ref="1"/><nd ref="2"/><tag k="highway" v="residential"/></way>
+//! </osm>"#)?;
+//!
+//! let imported = flaneur_import::import(&[path], &Default::default())?;
+//! assert_eq!(imported.plan.roads().count(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod country;

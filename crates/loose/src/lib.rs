@@ -5,15 +5,19 @@
 //! Sukamto's shared environment leaves its response to ODE.
 //!
 //! ```
-//! # fn drop_a_box(city: std::sync::Arc<flaneur_city::City>) -> Result<(), flaneur_loose::Error> {
 //! use flaneur_loose::{Fit, Shape, Thing, ThingId, Things};
-//! use glam::DVec3;
+//! use flaneur_plan::{Plan, Road, RoadClass, Side};
+//! use glam::{DVec2, DVec3};
 //!
-//! let mut things = Things::new(city, Fit::Exact);
-//! things.add(Thing::new(ThingId(1), Shape::Box, DVec3::new(0.0, 0.0, 5.0)))?;
-//! things.advance(3.0);
-//! assert!(things.all().all(|thing| thing.is_resting));
-//! # Ok(()) }
+//! let mut plan = Plan::default();
+//! plan.add(Road::new(vec![DVec2::ZERO, DVec2::X * 100.0], RoadClass::Residential, Side::Right));
+//! let mut things = Things::new(flaneur_city::City::build(&plan)?.into(), Fit::Exact);
+//! things.add(Thing::new(ThingId(1), Shape::Box, DVec3::new(50.0, 0.0, 3.0)))?;
+//! for _ in 0..40 {
+//!     things.advance(0.1);
+//! }
+//! assert!(things.all().any(|thing| thing.is_resting && thing.position.z < 1.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod cells;

@@ -32,10 +32,7 @@ mod shaper;
 mod survey;
 mod tile;
 
-pub use ground::KERB_M;
+pub use ground::{DECK_DEPTH_M, KERB_M};
 pub use library::Library;
 pub use mesher::Mesher;
 pub use tile::{Detail, Layer, PlacedProp, RegionFaces, Tile, TileKey};
-
-/// From a bridge's surface to its underside, in metres.
-pub const DECK_DEPTH_M: f64 = 0.6;

@@ -1,16 +1,19 @@
 //! Where people can walk in a city, and which way they go.
 //!
 //! ```
-//! # fn measure(city: std::sync::Arc<flaneur_city::City>) -> Option<f64> {
 //! use flaneur_nav::{Navigation, Temperament};
+//! use flaneur_plan::{Plan, Road, RoadClass, Side};
 //! use glam::DVec2;
 //!
-//! let navigation = Navigation::new(city).ok()?;
-//! let from = navigation.surface().locate(DVec2::new(0.0, 5.0), None, 10.0)?;
-//! let to = navigation.surface().locate(DVec2::new(80.0, -5.0), None, 10.0)?;
-//! let route = navigation.route(from, to, Temperament::CAUTIOUS)?;
-//! let metres = navigation.path(from, &route)?.length;
-//! # Some(metres) }
+//! let mut plan = Plan::default();
+//! plan.add(Road::new(vec![DVec2::ZERO, DVec2::X * 100.0], RoadClass::Residential, Side::Right));
+//! let navigation = Navigation::new(flaneur_city::City::build(&plan)?.into())?;
+//! let on_the_sidewalk = |x| navigation.surface().locate(DVec2::new(x, 4.0), None, 2.0);
+//! let (from, to) = on_the_sidewalk(10.0).zip(on_the_sidewalk(90.0)).ok_or("no sidewalk")?;
+//! let route = navigation.route(from, to, Temperament::CAUTIOUS).ok_or("no way")?;
+//! let path = navigation.path(from, &route).ok_or("no way")?;
+//! assert!((path.length - 80.0).abs() < 0.1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod error;
@@ -23,14 +26,20 @@ mod temperament;
 
 pub use error::Error;
 pub use fixed::Fixed;
-pub use packed::{PackedSurface, Quad};
-pub use preload::preload;
 pub use route::{
-    Bearing, Bottleneck, Closable, Corridor, Jams, Manner, Navigation, Path, Relocation, Route,
-    Stage, Threshold, WALL_CLEARANCE,
+    Bottleneck, Closable, Corridor, Jams, Navigation, Path, Relocation, Route, Stage, Threshold,
+    WALL_CLEARANCE,
 };
 pub use surface::{
-    Area, Control, Conveyance, ConveyanceId, NearWalls, Obstacle, Spot, Surface, TriangleId, Wall,
-    WallBatch,
+    Area, Control, Conveyance, ConveyanceId, Obstacle, Spot, Surface, TriangleId, Wall,
 };
 pub use temperament::{Footing, Temperament};
+
+// What the crowd's kernels need.
+#[doc(hidden)]
+pub use {
+    packed::{PackedSurface, Quad},
+    preload::preload,
+    route::{Bearing, Manner},
+    surface::{NearWalls, WallBatch},
+};

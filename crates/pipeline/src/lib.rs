@@ -17,11 +17,14 @@ mod stage;
 
 pub use bare_mesh::MeshUnits;
 pub use heights::{HeightsError, height_map, with_floors};
-pub use hosting::{hosting, state_folder, store_of, user_name};
 pub use open::{DEMO, Opened, open, open_in};
 pub use simulate::{StartError, simulate};
 #[cfg(feature = "render")]
-pub use stage::{
-    Casting, Feed, Recording, Relief, Revision, Stage, Stand, TooLong, Viewpoint, Viewpoints,
-    overview, street_view,
-};
+pub use stage::{Feed, Recording, Stage, TooLong, overview, street_view};
+
+// What the editor, the viewer and the command share.
+#[doc(hidden)]
+pub use hosting::{hosting, state_folder, store_of, user_name};
+#[cfg(feature = "render")]
+#[doc(hidden)]
+pub use stage::{Casting, Relief, Revision, Stand, Viewpoint, Viewpoints};

@@ -4,7 +4,7 @@
 //! each frame where the people are. All drawing is relative to the camera, so that 20 km from the
 //! origin looks as steady as at it.
 //!
-//! ```no_run
+//! ```
 //! use flaneur_render::{Camera, Frame, Person, Quality, Renderer};
 //! use glam::DVec3;
 //!
@@ -15,7 +15,7 @@
 //! let mut frame = Frame::new(camera, [640, 360]);
 //! frame.people = &people;
 //! renderer.draw(&frame);
-//! renderer.read_image()?.save("person.png")?;
+//! assert_eq!(renderer.read_image()?.dimensions(), (640, 360));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

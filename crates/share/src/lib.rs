@@ -28,11 +28,16 @@ mod error;
 #[cfg(test)]
 mod fuzzing;
 pub mod limits;
+mod locking;
 mod message;
 mod moment;
 mod presence;
 mod server;
 mod socket;
+mod tokens;
+
+use locking::lock;
+use tokens::{hex, random};
 
 pub use client::{Client, Foreign, Status, fetch};
 pub use error::Error;
@@ -40,18 +45,3 @@ pub use message::PROTOCOL_VERSION;
 pub use moment::Moment;
 pub use presence::{Peer, PeerId, Presence, View};
 pub use server::{Hosting, Server};
-
-/// A panic in one thread leaves plain data behind, which the others go on with.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
-
-fn random<const N: usize>() -> Result<[u8; N], Error> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|cause| Error::Random(cause.to_string()))?;
-    Ok(bytes)
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}

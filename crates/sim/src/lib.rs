@@ -1,19 +1,17 @@
 //! A simulation: who sets out when and where to, the tick, and what can be read from it.
 //!
 //! ```
-//! # fn watch(city: std::sync::Arc<flaneur_city::City>) -> Result<(), flaneur_sim::Error> {
 //! use flaneur_sim::{Options, Simulation};
 //!
+//! let city = flaneur_city::City::build(&flaneur_generate::town(7, 400.0)?)?;
 //! let mut options = Options::default();
-//! options.people = Some(500);
-//! let mut simulation = Simulation::new(city, &options)?;
-//! while simulation.time() < 60.0 {
+//! options.people = Some(100);
+//! let mut simulation = Simulation::new(city.into(), &options)?;
+//! while simulation.time() < 5.0 {
 //!     simulation.tick();
 //! }
-//! for person in simulation.snapshot().people {
-//!     println!("{} is at {}", person.id, person.position);
-//! }
-//! # Ok(()) }
+//! assert!(simulation.people().any(|person| person.speed > 1.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod chance;

@@ -65,6 +65,7 @@ impl Itinerary {
 
 /// How a trip ended.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Outcome {
     /// They got there.
     Arrived {

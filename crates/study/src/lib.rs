@@ -1,14 +1,16 @@
-//! Measuring and recording simulations: figures, trajectories, reports, comparisons and sweeps.
+//! Measuring and recording simulations: figures, trajectories, reports and comparisons.
 //!
 //! ```
-//! # fn study(city: std::sync::Arc<flaneur_city::City>) -> Result<(), flaneur_sim::Error> {
 //! use flaneur_study::Run;
 //!
-//! let mut run = Run::measured(city, &flaneur_sim::Options::default())?;
+//! let city = flaneur_city::City::build(&flaneur_generate::town(7, 400.0)?)?;
+//! let mut options = flaneur_sim::Options::default();
+//! options.people = Some(100);
+//! let mut run = Run::measured(city.into(), &options)?;
 //! run.finish();
-//! println!("{:?}", run.figures().get("travel_s.p95"));
-//! let html = run.report();
-//! # Ok(()) }
+//! println!("{:?} s a trip", run.figures().get("travel_s.mean"));
+//! assert!(run.report().is_some_and(|page| page.contains("<html")));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod compare;
@@ -27,6 +29,9 @@ pub use figures::Figures;
 pub use measure::{Counter, Crowding, Gauges, LevelOfService, Patch};
 pub use run::Run;
 pub use statistics::Estimate;
-pub use sweep::{Axis, Finished, Grid, Journal, RunId, Series, Study, Sweep, digest};
 pub use trajectories::{Format, Trajectories};
 pub use verify::{Verdict, verify};
+
+// The parts of `flaneur sweep`.
+#[doc(hidden)]
+pub use sweep::{Axis, Finished, Grid, Journal, RunId, Series, Study, Sweep, digest};

@@ -6,18 +6,20 @@
 //! inside a junction for someone who waits for them, and nobody has to be taken off the road.
 //!
 //! ```
-//! # fn drive(city: std::sync::Arc<flaneur_city::City>) -> Option<()> {
+//! use flaneur_plan::{Plan, Road, RoadClass, Side};
 //! use flaneur_traffic::{Kind, Nobody, Traffic};
+//! use glam::DVec2;
 //!
-//! let mut traffic = Traffic::new(city);
-//! let from = traffic.network().entries().next()?;
-//! let to = traffic.network().exits().last()?;
-//! let trip = traffic.plan(Kind::Car, from, to)?;
-//! traffic.enter(&trip, &Nobody)?;
+//! let mut plan = Plan::default();
+//! plan.add(Road::new(vec![DVec2::ZERO, DVec2::X * 100.0], RoadClass::Residential, Side::Right));
+//! let mut traffic = Traffic::new(flaneur_city::City::build(&plan)?.into());
+//! let from = traffic.network().entries().next().ok_or("no way in")?;
+//! let trip = traffic.network().exits().find_map(|to| traffic.plan(Kind::Car, from, to));
+//! traffic.enter(&trip.ok_or("no way out")?, &Nobody).ok_or("no room")?;
 //! while !traffic.is_empty() {
 //!     traffic.step(&Nobody);
 //! }
-//! # Some(()) }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod course;

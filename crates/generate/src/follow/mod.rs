@@ -6,7 +6,7 @@
 use flaneur_geom::{Bounds, Polygon, overlay};
 use flaneur_plan::{Area, AreaKind, Edit, Element, ElementId, Group, Lane, Plan, Road};
 
-use crate::fill_block;
+use crate::block::fill_block;
 use crate::land::{blocks_within, bounds_blocks};
 
 /// A road changes the blocks that come this close to its bounds, in metres.

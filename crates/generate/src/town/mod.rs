@@ -9,8 +9,8 @@ use flaneur_city::City;
 use flaneur_geom::{Bounds, DVec2, Polygon};
 use flaneur_plan::{Element, Group, GroupKind, Lots, Plan};
 
+use crate::block::fill_block;
 use crate::dice::Dice;
-use crate::fill_block;
 use crate::land::land;
 use streets::Lattice;
 

@@ -1,6 +1,7 @@
 //! Buildings: walls from the footprint, cut by passages, under a roof.
 
 mod facade;
+mod flat_roof;
 mod look;
 mod outline;
 mod roof;
@@ -16,9 +17,10 @@ use crate::dice::Dice;
 use crate::palette::{self, Finish};
 use crate::shaper::Shaper;
 use facade::{Facade, Storeys};
+use flat_roof::level;
 use look::Look;
 use outline::{Outline, Wall};
-use roof::{Roof, level};
+use roof::Roof;
 
 /// Walls reach this far below the lowest ground, which hides kerbs and rounding.
 const FOOTING_M: f64 = 0.4;

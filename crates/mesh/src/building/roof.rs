@@ -1,4 +1,4 @@
-//! Flat, gabled, hipped and pyramidal roofs, with eaves, parapets, chimneys and dormers.
+//! The choice of a roof, and the pitched ones: gabled, hipped or pyramidal, with chimneys and dormers.
 
 use flaneur_asset::MaterialId;
 use flaneur_geom::{Polygon, polyline};
@@ -6,6 +6,7 @@ use flaneur_plan::{Building, RoofShape};
 use glam::{DVec2, DVec3};
 
 use super::Outlook;
+use super::flat_roof::{self, level};
 use super::look::Look;
 use super::outline::{Outline, Wall};
 use super::wavefront::{Sweep, sweep};
@@ -19,7 +20,6 @@ const USUAL_PITCH: f64 = 0.65;
 const MAX_RUN_M: f64 = 7.0;
 /// The most of a building's height that its roof takes unless the plan says so.
 const MAX_ROOF_SHARE: f64 = 0.36;
-const PARAPET_M: f64 = 0.5;
 const OVERHANG_M: f64 = 0.45;
 /// How far behind the wall a dormer's window stands, and how far its ridge is above its sill.
 const DORMER_FRONT_M: f64 = 0.8;
@@ -72,7 +72,7 @@ impl Roof {
         detail: Detail,
     ) {
         let Some((sweep, speeds)) = &self.slopes else {
-            return flat(shaper, outline, look, eaves, detail);
+            return flat_roof::build(shaper, outline, look, eaves, detail);
         };
         let raised = |point: DVec3| point.with_z(eaves + point.z * self.pitch);
         let covering = MaterialId::from(look.pitched_roof);
@@ -277,60 +277,4 @@ fn pyramid(outline: &Outline) -> Option<Sweep> {
     };
     (least > 0.2)
         .then(|| Sweep { faces: outline.walls.iter().map(face).collect(), top: Vec::new() })
-}
-
-fn flat(shaper: &mut Shaper, outline: &Outline, look: &Look, top: f64, detail: Detail) {
-    if detail == Detail::Low || outline.polygon.area() < 30.0 {
-        return level(shaper, look.flat_roof, &outline.polygon, top, true);
-    }
-    let (trim, deck) = (Finish::Trim.into(), top - PARAPET_M);
-    level(shaper, look.flat_roof, &outline.polygon, deck, true);
-    outline.mould(
-        shaper,
-        |_| true,
-        &[(0.0, top, trim), (-0.3, top, trim), (-0.3, deck, palette::wall(look.style))],
-    );
-    if look.windows().is_traditional() {
-        let cornice = [(0.0, deck - 0.3, trim), (0.35, deck, trim), (0.0, deck + 0.12, trim)];
-        outline.mould(shaper, |wall| outline.walls[wall].is_free_at(deck - 1.0), &cornice);
-    }
-    // Stair heads and plant, apart from each other.
-    let mut dice = look.dice.at(outline.polygon.outer[0]);
-    let mut placed: Vec<DVec2> = Vec::new();
-    for _ in 0..((outline.polygon.area() / 90.0) as usize).min(24) {
-        let wall = &outline.walls[dice.below(outline.walls.len())];
-        let size =
-            DVec3::new(dice.between(1.5, 4.5), dice.between(1.2, 3.0), dice.between(0.9, 2.4));
-        let at = wall.at(dice.between(0.0, wall.length()), -dice.between(3.5, 9.0));
-        let clear =
-            outline.polygon.edges().all(|edge| polyline::distance_to_segment(edge, at) > 3.0);
-        if clear
-            && outline.polygon.contains(at)
-            && placed.iter().all(|other| other.distance(at) > 5.5)
-        {
-            let material =
-                if size.z > 1.7 { palette::wall(look.style) } else { Finish::Steel.into() };
-            shaper.block(material, at.extend(deck), wall.along(), size);
-            placed.push(at);
-        }
-    }
-}
-
-/// A level polygon that faces up or down.
-pub(super) fn level(
-    shaper: &mut Shaper,
-    material: impl Into<MaterialId>,
-    polygon: &Polygon,
-    z: f64,
-    up: bool,
-) {
-    let mut cut = polygon.triangulate();
-    if !up {
-        cut.triangles.iter_mut().for_each(|triangle| triangle.reverse());
-    }
-    shaper.flat(
-        material,
-        &cut.points.iter().map(|point| point.extend(z)).collect::<Vec<_>>(),
-        &cut.triangles,
-    );
 }

@@ -21,6 +21,7 @@ use crate::palette::Finish;
 use crate::shaper::Shaper;
 use paint::{Decal, Tracks};
 use rim::{DroppedKerbs, RimEdge};
+pub use structures::DECK_DEPTH_M;
 use structures::Structures;
 use surface::Sheet;
 

@@ -10,8 +10,10 @@ use super::rim::RimEdge;
 use super::surface::Sheet;
 use crate::palette::Finish;
 use crate::shaper::Shaper;
-use crate::{DECK_DEPTH_M, Detail, fence};
+use crate::{Detail, fence};
 
+/// From a bridge's surface to its underside, in metres.
+pub const DECK_DEPTH_M: f64 = 0.6;
 const RISER_M: f64 = 0.17;
 const PIER_SPACING_M: f64 = 18.0;
 const ROAD_TUNNEL_HEIGHT_M: f64 = 3.8;

@@ -82,6 +82,7 @@ impl Corridor {
     /// Each of the `round`s, 0 and 1, asks for what the one before has shown the place of; doing one
     /// for many corridors in a row lets the waits for memory overlap.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn preload(&self, round: u8, surface: &Surface, spot: Spot, passed: u16) {
         /// Most looks go through no more portals than this.
         const AHEAD: usize = 6;
@@ -99,6 +100,7 @@ impl Corridor {
     ///
     /// `passed` counts the portals behind them, from zero, and is kept up to date. Someone who was
     /// pushed aside is led back; `None` means that they are too far off and need a new corridor.
+    #[doc(hidden)]
     pub fn bearing(
         &self,
         surface: &Surface,

@@ -17,9 +17,11 @@ pub(crate) fn declare_constants(packed: &mut PackedSurface) {
 
 impl Corridor {
     /// How many quads it is packed into.
+    #[doc(hidden)]
     pub const QUADS: usize = HEAD + PORTAL_QUADS;
 
     /// For a shader: its end, its next threshold, and its portals from just before the `passed` one on.
+    #[doc(hidden)]
     pub fn packed(&self, surface: &Surface, passed: u16) -> [Quad; Self::QUADS] {
         /// Those who are pushed back through more portals are the host's concern.
         const BEHIND: u16 = 2;

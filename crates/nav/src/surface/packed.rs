@@ -31,6 +31,7 @@ impl Triangle {
 
 impl Surface {
     /// Itself, for a shader.
+    #[doc(hidden)]
     pub fn packed(&self) -> PackedSurface {
         let sheet = |sheet: &Sheet| {
             let belt = sheet.conveyance().and_then(|id| self[id].belt_speed()).unwrap_or(0.0);

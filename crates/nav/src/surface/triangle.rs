@@ -8,7 +8,7 @@ use crate::{Fixed, Footing};
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
 )]
-pub struct TriangleId(pub u32);
+pub struct TriangleId(#[doc(hidden)] pub u32);
 
 /// An edge of a triangle, seen from inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

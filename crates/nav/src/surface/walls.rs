@@ -142,6 +142,7 @@ impl std::ops::Deref for NearWalls {
 
 impl Surface {
     /// The walls close to a spot.
+    #[doc(hidden)]
     pub fn walls_near(&self, spot: Spot) -> NearWalls {
         let triangle = self.triangle(spot.triangle);
         let mut near = NearWalls::default();
@@ -161,6 +162,7 @@ impl Surface {
     /// place. This is quicker than [`walls_near`](Self::walls_near) for each: its loops are few and
     /// long, so the processor seldom has to guess where one ends.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn walls_near_each(
         &self,
         spots: impl Iterator<Item = Spot>,
@@ -213,12 +215,14 @@ impl Surface {
 
     /// Asks for the ground at a spot to be brought into the processor's cache.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn preload(&self, spot: Spot) {
         crate::preload(self.triangle(spot.triangle));
     }
 
     /// Likewise for the walls near it, some time after [`preload`](Self::preload).
     #[inline(always)]
+    #[doc(hidden)]
     pub fn preload_walls(&self, spot: Spot) {
         let packs = self.triangle(spot.triangle).packs();
         for pack in [packs.start, packs.start + usize::from(packs.len() > 1)] {

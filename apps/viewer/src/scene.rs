@@ -1,0 +1,164 @@
+//! The picture of one frame: what is chosen in it, where its camera is, and what is drawn over it.
+
+use egui::{Color32, Rect, Sense};
+use flaneur_render::{Forms, Person};
+use glam::DVec3;
+
+use crate::Viewer;
+use crate::camera::{Hands, Mode};
+use crate::overlay::Picture;
+use crate::scenery::Shot;
+
+/// The height of the eyes against that of the figure, standing and seated, and of a figure that
+/// has no character yet.
+const EYE_LEVELS: [f32; 2] = [0.93, 0.72];
+const USUAL_HEIGHT_M: f32 = 1.72;
+
+impl Viewer {
+    /// `is_live` is false in the editor's preview, which has no keys and no overlays.
+    pub(crate) fn scene(&mut self, ui: &mut egui::Ui, is_live: bool) {
+        let (response, painter) = ui.allocate_painter(
+            ui.available_size().max(egui::Vec2::ZERO),
+            Sense::CLICK | Sense::DRAG,
+        );
+        if !response.rect.is_positive() {
+            return;
+        }
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked())
+            && is_live
+            && !self.objects.has_tool()
+            && self.steering.is_none()
+            && self.rig.mode != Mode::Eyes
+        {
+            self.choose(pointer);
+            ui.ctx().request_repaint();
+        }
+        self.point(&response);
+        self.follow_peer(&response);
+        let chosen = self.chosen_person();
+        self.aim(ui, &response, chosen.as_ref(), is_live);
+        self.draw_picture(ui, &painter, is_live);
+        self.draw_peers(&painter);
+        self.show_picked(ui, &painter, is_live);
+        if is_live {
+            self.draw_overlays(ui, &response, &painter, chosen.as_ref());
+        }
+    }
+
+    /// Chooses the person or the vehicle under the pointer, whichever is nearer.
+    fn choose(&mut self, pointer: egui::Pos2) {
+        (self.chosen, self.notice) = (self.picture.pick(&self.people, pointer), None);
+        let person = self
+            .chosen_person()
+            .map_or(f64::INFINITY, |it| it.position.distance(self.picture.camera.eye));
+        self.vehicle = self
+            .picture
+            .pick_vehicle(&self.vehicles, pointer)
+            .filter(|it| it.1 < person)
+            .map(|it| it.0);
+        self.chosen.take_if(|_| self.vehicle.is_some());
+    }
+
+    fn aim(
+        &mut self,
+        ui: &egui::Ui,
+        response: &egui::Response,
+        chosen: Option<&Person>,
+        has_keys: bool,
+    ) {
+        let sticks = has_keys.then(|| self.gamepad.read()).flatten();
+        let hands = Hands::read(response, has_keys, sticks.unwrap_or_default());
+        // A stick sends the window no events.
+        if sticks.is_some() || hands.push != DVec3::ZERO {
+            ui.ctx().request_repaint();
+        }
+        let driven = self
+            .chosen_vehicle()
+            .and_then(|it| it.sections.first())
+            .filter(|_| self.rig.mode == Mode::Follow);
+        let driven = driven.map(|it| (it.position, 0.0, 0.0));
+        if chosen.is_none() && driven.is_none() && self.rig.mode.needs_person() {
+            self.look(Mode::Orbit);
+        }
+        self.steer(ui, hands);
+        let subject = chosen
+            .map(|it| (it.position, it.heading.into(), self.eye_height(it).into()))
+            .or(driven);
+        let camera =
+            self.rig.advance((response, hands), &self.city, subject, self.steering.is_some());
+        self.picture = Picture { camera, rect: response.rect };
+    }
+
+    fn eye_height(&self, person: &Person) -> f32 {
+        let height = self.scenery.cast.as_ref().and_then(|(cast, _)| {
+            let role = cast.role(person.id, person.kind, &person.gait, 0.0)?;
+            Some(cast.characters()[role.character].height * role.scale)
+        });
+        let is_wheeled = person.kind == flaneur_character::Kind::Wheelchair;
+        let seated = if is_wheeled { 1.0 } else { person.gait.seated };
+        height.unwrap_or(USUAL_HEIGHT_M)
+            * (EYE_LEVELS[0] + (EYE_LEVELS[1] - EYE_LEVELS[0]) * seated)
+    }
+
+    fn draw_picture(&mut self, ui: &mut egui::Ui, painter: &egui::Painter, is_live: bool) {
+        let rect = self.picture.rect;
+        let shot = Shot {
+            camera: self.picture.camera,
+            size: rect.size() * ui.pixels_per_point(),
+            hour: self.hour,
+            time: self.time(),
+            forms: if self.overlays.forms { self.forms } else { Forms::Hybrid },
+            marks_forms: self.overlays.forms,
+        };
+        // One does not see the inside of one's own head.
+        let hidden = self.chosen.filter(|_| self.rig.mode == Mode::Eyes);
+        let hidden = hidden.and_then(|id| self.people.binary_search_by_key(&id, |it| it.id).ok());
+        let hidden = hidden.map(|index| (index, self.people.remove(index)));
+        self.scenery.show_heights((is_live && self.overlays.heights).then_some(&self.relief));
+        self.scenery.show_things(&self.objects.shown);
+        let props = self.playback.feed.props_at(self.time());
+        let drawn = self.scenery.draw(&self.city, shot, &self.people, &props);
+        hidden.into_iter().for_each(|(index, person)| self.people.insert(index, person));
+        if self.scenery.is_busy() {
+            ui.ctx().request_repaint();
+        }
+        let whole = Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
+        match drawn {
+            Ok(texture) => drop(painter.image(texture, rect, whole, Color32::WHITE)),
+            Err(message) => drop(ui.place(rect, egui::Label::new(message).selectable(false))),
+        }
+    }
+
+    fn draw_overlays(
+        &mut self,
+        ui: &egui::Ui,
+        response: &egui::Response,
+        painter: &egui::Painter,
+        chosen: Option<&Person>,
+    ) {
+        if self.overlays.regions
+            && let Some(name) = self.regions.draw(painter, &self.picture, &self.city)
+        {
+            response.clone().on_hover_text_at_pointer(name);
+        }
+        let is_now = !self.playback.is_rewound(self.speed);
+        if is_now {
+            self.playback.measures.draw(painter, &self.picture, self.overlays.density);
+            self.playback.measures.card(ui, response.rect.left_top(), self.overlays.density);
+        }
+        if is_now && self.overlays.routes {
+            self.picture.draw_routes(painter, &self.playback.routes);
+        }
+        self.inspect_vehicle(ui, painter, is_now);
+        if let Some(person) = chosen {
+            if self.rig.mode != Mode::Eyes && self.steering.is_none() {
+                self.picture.draw_route(
+                    painter,
+                    (person.position, crate::overlay::FIGURE_HEIGHT_M),
+                    if is_now { self.route() } else { &[] },
+                );
+            }
+            self.person_card(ui, response.rect.right_top(), person);
+        }
+    }
+}
