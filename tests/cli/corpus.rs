@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::Folder;
 use crate::meshes::{climb, tracks};
 
-fn corpus() -> PathBuf {
+pub fn corpus() -> PathBuf {
     std::env::var_os("FLANEUR_CORPUS").expect("FLANEUR_CORPUS is set").into()
 }
 

@@ -13,11 +13,15 @@ mod fuzzing;
 // Only there does a cap on memory hold.
 #[cfg(target_os = "linux")]
 mod limits;
+// Only there can a command be kept from opening a window.
+#[cfg(all(feature = "windows", target_os = "linux"))]
+mod manual;
 mod meshes;
 mod messy;
 mod sharing;
 mod studies;
 mod sweeps;
+mod terminal;
 mod town;
 
 use std::path::{Path, PathBuf};

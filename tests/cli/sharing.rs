@@ -1,7 +1,7 @@
 //! `serve`, and its URL as the city of other commands.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use flaneur_plan::{Asset, Model, Object, ObjectKind, Plan};
@@ -11,18 +11,15 @@ use glam::dvec2;
 use crate::{Folder, example};
 
 /// A running server. Dropping it kills it, with no chance to tidy up.
-struct Served {
+pub struct Served {
     process: Child,
-    url: String,
+    pub url: String,
 }
 
 impl Served {
-    fn new(folder: &Folder, city: &str) -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_flaneur"));
-        command
-            .args(["serve", city])
-            .current_dir(folder.path(""))
-            .env("XDG_STATE_HOME", folder.path("state"));
+    pub fn new(folder: &Folder, arguments: &str) -> Self {
+        let mut command = folder.command(&format!("serve {arguments}"));
+        command.env("XDG_STATE_HOME", folder.path("state"));
         let mut process =
             command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("it starts");
         let stdout = BufReader::new(process.stdout.take().expect("a pipe"));
