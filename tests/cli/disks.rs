@@ -11,7 +11,7 @@ use crate::{Folder, example};
 
 /// Each writes more than a kibibyte, to the file that it names last.
 const WRITERS: [&str; 13] = [
-    "new --size 300 -o old.ron",
+    "new --size 400 -o old.ron",
     "import corner.osm -o old.ron",
     "export corner.ron -o old.geojson",
     "export corner.ron -o old.graphml",

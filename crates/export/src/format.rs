@@ -5,7 +5,7 @@ use std::path::Path;
 use flaneur_city::City;
 use flaneur_file::{AtomicFile, FileError};
 
-use crate::{Graph, Layer, SceneOptions, geojson, graph, model, opendrive, sumo, wkt, write_scene};
+use crate::{Graph, Layer, SceneOptions, geojson, graph, model, opendrive, scene, sumo, wkt};
 
 /// The endings of the files that [`export`] writes.
 pub const EXTENSIONS: &[&str] =
@@ -64,6 +64,6 @@ pub fn export(city: &City, path: &Path, options: &Options) -> Result<(), FileErr
         }
         "netccfg" => sumo::write(city, path),
         "xodr" => AtomicFile::write_with(path, |file| opendrive::write(city, file)),
-        _ => write_scene(city, path, &options.scene),
+        _ => scene::write_scene(city, path, &options.scene),
     }
 }

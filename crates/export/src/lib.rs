@@ -30,4 +30,4 @@ mod xml;
 pub use format::{EXTENSIONS, Options, check_path, export};
 pub use geojson::Layer;
 pub use graph::Graph;
-pub use scene::{Grouping, SceneOptions, city_scene, save_scene, write_scene};
+pub use scene::{Grouping, SceneOptions, city_scene, save_scene};

@@ -92,7 +92,8 @@ fn the_other_commands_name_packages_features_and_scripts_that_exist() {
     let packages = metadata["packages"].as_array().unwrap();
     for page in Page::all() {
         for line in &page.commands {
-            let words: Vec<_> = line.split_whitespace().collect();
+            let is_setting = |word: &&str| word.contains('=');
+            let words: Vec<_> = line.split_whitespace().skip_while(is_setting).collect();
             let after = |flag: &str| words.windows(2).find(|it| it[0] == flag).map(|it| it[1]);
             let names_what_exists = || {
                 let name = after("-p").unwrap_or("flaneur");

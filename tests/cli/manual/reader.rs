@@ -1,11 +1,11 @@
 //! Somebody who types a page's commands in order. They have the files that the page names, no
 //! display, and little time: runs are cut to a second, and crowds and films to a few.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::page::{Page, root};
-use crate::Folder;
 use crate::sharing::Served;
+use crate::{Folder, copy_all};
 
 /// The user's own files that the pages name, and the real ones that stand in for them.
 const REAL_FILES: &[(&str, &str)] = &[
@@ -61,7 +61,7 @@ impl Reader {
 
     pub fn new() -> Self {
         let folder = Folder::new();
-        copy(&root().join("data"), &folder.path("data"));
+        copy_all(&root().join("data"), &folder.path("data")).expect("the examples are there");
         Self { server: None, place: folder.path(""), folder }
     }
 
@@ -133,16 +133,5 @@ fn shorten(words: &mut Vec<String>) {
             _ => continue,
         };
         words[at] = short.into();
-    }
-}
-
-fn copy(from: &Path, to: &Path) {
-    if from.is_file() {
-        std::fs::copy(from, to).expect("a writable folder");
-        return;
-    }
-    std::fs::create_dir(to).expect("a writable folder");
-    for entry in std::fs::read_dir(from).expect("a folder").flatten() {
-        copy(&entry.path(), &to.join(entry.file_name()));
     }
 }

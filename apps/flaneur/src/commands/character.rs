@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use flaneur_asset::Format;
 use flaneur_character::{Character, Dye, Garment, Import, Kind, Motion};
+use flaneur_file::has_extension;
 use flaneur_gpu::Gpu;
 use serde_json::json;
 
@@ -66,10 +67,6 @@ fn region(text: &str) -> Result<(String, Dye), String> {
     ))
 }
 
-pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
-}
-
 fn warn(path: &Path, warnings: Vec<String>) {
     warnings
         .iter()
@@ -93,7 +90,7 @@ pub(super) fn is_gltf(path: &Path) -> bool {
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let (output, model) = (&args.output, &args.model);
     anyhow::ensure!(
-        is_gltf(output) || has_extension(output, "character"),
+        is_gltf(output) || has_extension(output, &["character"]),
         "{}: a character's name ends in .character, .glb or .gltf",
         output.display()
     );
@@ -125,7 +122,7 @@ fn prepare(args: &Args, bar: &indicatif::ProgressBar) -> anyhow::Result<Characte
     };
     let mut captures: Vec<(_, PathBuf)> = args.mocap.iter().map(captured).collect();
     let mut name = named(&args.model);
-    if has_extension(&args.model, "bvh") {
+    if has_extension(&args.model, &["bvh"]) {
         captures.insert(0, (None, args.model.clone()));
         name = "student".into();
     }

@@ -43,6 +43,5 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 fn is_new_plan(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"))
-        && matches!(path.try_exists(), Ok(false))
+    flaneur_file::has_extension(path, &["ron"]) && matches!(path.try_exists(), Ok(false))
 }

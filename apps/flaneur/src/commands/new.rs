@@ -39,10 +39,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
 /// Accepts a name under which a plan can be opened again.
 pub fn plan_path(text: &str) -> Result<PathBuf, &'static str> {
     let path = PathBuf::from(text);
-    path.extension()
-        .is_some_and(|ending| ending.eq_ignore_ascii_case("ron"))
-        .then_some(path)
-        .ok_or("a plan's name ends in .ron")
+    flaneur_file::has_extension(&path, &["ron"]).then_some(path).ok_or("a plan's name ends in .ron")
 }
 
 /// What a plan that was just written holds, as JSON and as a sentence.

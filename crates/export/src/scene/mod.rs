@@ -58,7 +58,11 @@ impl Default for SceneOptions {
 }
 
 /// Writes the city as `.glb`, `.gltf` or `.obj`, with the files that the format keeps beside it.
-pub fn write_scene(city: &City, path: &Path, options: &SceneOptions) -> Result<(), FileError> {
+pub(crate) fn write_scene(
+    city: &City,
+    path: &Path,
+    options: &SceneOptions,
+) -> Result<(), FileError> {
     save_scene(&city_scene(city, options)?, path)
 }
 

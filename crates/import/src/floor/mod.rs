@@ -9,8 +9,7 @@ mod tests;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use flaneur_file::StoredFormat;
-use flaneur_file::{FileError, Place};
+use flaneur_file::{FileError, Place, StoredFormat};
 use flaneur_geom::{Polygon, overlay};
 use flaneur_plan::{Area, AreaKind, Element, Plan, Provenance, Source, Zone, ZoneRole};
 use serde_json::Value;
