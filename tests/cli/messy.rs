@@ -1,5 +1,6 @@
 //! Files as people save them: each gives the clean file's result, or a message that names the cause.
 
+use glam::DVec2;
 use serde_json::{Value, json};
 
 use crate::{Folder, example, samples};
@@ -151,7 +152,8 @@ fn plans_scenarios_and_trip_tables() {
     assert_alike(&folder, "scenario.ron", &[|it| it.replace("\"trips", "\".\\\\trips")], state);
     let tables: [fn(&str) -> String; 3] =
         [from_a_spreadsheet, str::to_uppercase, |it| it.replace(',', "\t")];
-    assert_alike(&folder, "trips.csv", &tables, state);
+    // Figures are named as the table spells its places.
+    assert_alike(&folder, "trips.csv", &tables, || state()["state_hash"].clone());
     assert_alike(&folder, "scenario.json", &[], || state_after(&folder, "scenario.json"));
 }
 
@@ -164,6 +166,18 @@ fn elevation_grids() {
         [str::to_uppercase, |it| from_a_spreadsheet(&it.replace(' ', ","))];
     assert_alike(&folder, &grid, &spellings, || {
         imported(&folder, &format!("{map} --elevation {grid}"))
+    });
+}
+
+#[test]
+fn world_files() {
+    let folder = Folder::new();
+    let name = folder.take(&samples("inputs").join("scan.pgw"));
+    let spellings: [fn(&str) -> String; 2] =
+        [with_decimal_commas, |it| it.replace("0.00001", "1E-5")];
+    assert_alike(&folder, &name, &spellings, || {
+        let world = flaneur_import::WorldFile::beside(&folder.path("scan.png")).unwrap().unwrap();
+        world.place(DVec2::splat(100.0), &mut Default::default(), DVec2::ZERO).unwrap()
     });
 }
 

@@ -122,6 +122,9 @@ fn position(viewer: &Viewer, id: u64) -> glam::DVec3 {
 fn a_step_is_one_tick_and_rewinding_shows_the_same_people_again() {
     let mut harness = street();
     wait_until(&mut harness, |viewer| viewer.time() > 1.0);
+    // A running clock would move on in the frame that brings the key.
+    harness.key_press(Key::Space);
+    harness.run_steps(2);
     let mut step = |key: Key, ticks: f64| {
         let wanted =
             ((harness.state().time() / flaneur_sim::TICK).round() + ticks) * flaneur_sim::TICK;

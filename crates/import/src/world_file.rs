@@ -11,6 +11,8 @@ use crate::prj;
 const WGS84: u32 = 4326;
 /// A pixel smaller than this is in degrees, if its place could be: a millimetre is no scanned map.
 const LARGEST_PIXEL_IN_DEGREES: f64 = 1e-3;
+/// Over twice round the Earth, in metres, and more than any system's false easting.
+const LARGEST_NUMBER: f64 = 1e8;
 
 /// Where a picture lies on a map.
 #[derive(Clone, Debug)]
@@ -51,6 +53,9 @@ impl WorldFile {
         let steps = [DVec2::new(a, d), DVec2::new(b, e)];
         if steps[0].perp_dot(steps[1]) == 0.0 {
             return Err(FileError::new(path, "it gives the picture no size"));
+        }
+        if numbers.iter().any(|it| it.abs() > LARGEST_NUMBER) {
+            return Err(FileError::new(path, "its numbers are too large for any map"));
         }
         Ok(Self { path, steps, first: DVec2::new(c, f), epsg: None })
     }

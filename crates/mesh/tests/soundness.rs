@@ -365,7 +365,7 @@ fn a_placed_mesh_stands_where_the_plan_says_and_a_damaged_one_is_named() {
             .err()
             .unwrap()
             .to_string()
-            .starts_with("spire.obj: at or before line 1")
+            .starts_with("spire.obj: line 1: expected three numbers")
     );
 }
 

@@ -124,9 +124,14 @@ fn crossings_and_signs_are_placed_and_removed_by_clicking() {
     assert_eq!(city[city.region_at(DVec2::new(50.0, 1.0), 0).unwrap()].kind, RegionKind::Crossing);
     assert!(city.crossings().iter().any(|crossing| crossing.kind == CrossingKind::Signalled));
     let signs: Vec<_> = city.signs().iter().map(|it| (it.sign, it.side, it.traffic)).collect();
-    assert_eq!(signs, [(Sign::Stop, Side::Right, Direction::Forward)]);
+    assert_eq!(signs[0], (Sign::Stop, Side::Right, Direction::Forward));
+    let lights = [
+        (Sign::Signal, Side::Left, Direction::Backward),
+        (Sign::Signal, Side::Right, Direction::Forward),
+    ];
+    assert_eq!(signs[1..], lights);
     user.click((-20.0, -3.0));
-    assert_eq!(user.city().signs(), []);
+    assert_eq!(user.city().signs(), &city.signs()[1..]);
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn places(user: &User) -> usize {
 fn edits_of_the_plan_and_of_the_scenario_are_undone_in_their_order() {
     let folder = tempfile::tempdir().unwrap();
     let mut user = with_a_place(folder.path());
-    user.draw(Key::R, &[(20.0, -70.0), (80.0, -70.0)]);
+    user.draw(Key::R, &[(40.0, 20.0), (80.0, 20.0)]);
     user.choose("Add a source");
     let mut after = |modifiers| {
         user.press(modifiers, Key::Z);

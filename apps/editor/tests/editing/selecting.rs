@@ -170,7 +170,7 @@ fn play_runs_a_crowd_on_the_plan_and_escape_returns() {
     user.draw_crossroads_and_block();
     user.draw(Key::B, &[(-50.0, 10.0), (-20.0, 10.0), (-20.0, 30.0), (-50.0, 30.0)]);
     user.0.get_by_label("Play").click();
-    user.wait_for_text("people · 0:00:01");
+    user.wait_for_text("vehicles · 0:00:01");
     user.press(Modifiers::NONE, Key::Escape);
     user.0.get_by_label("Play");
 }

@@ -201,7 +201,7 @@ fn is_slip_for(written: &[u8], meant: &[u8]) -> bool {
 }
 
 /// A text may have a decimal comma, unless that could part thousands, as in `1,200`.
-fn number(value: &Value) -> Option<f64> {
+pub(super) fn number(value: &Value) -> Option<f64> {
     let is_doubtful = |text: &&str| {
         let parts = text.trim().trim_start_matches('-').split_once(',');
         parts.is_some_and(|(whole, rest)| rest.len() == 3 && !whole.starts_with('0'))

@@ -22,7 +22,7 @@ const METRES: [&str; 5] = ["m", "metre", "metres", "meter", "meters"];
 /// The plan of a floor scene that was read from `path`.
 pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
     if let Some(version) = scene.get("scene_version") {
-        let number = version.as_u64().or_else(|| version.as_str()?.parse().ok());
+        let number = feature::number(version).filter(|it| it.fract() == 0.0).map(|it| it as u64);
         let number =
             number.ok_or_else(|| format!("\"scene_version\" is {version}, which is no version"));
         number.and_then(|it| FORMAT.admit(it)).map_err(|cause| FileError::new(path, cause))?;

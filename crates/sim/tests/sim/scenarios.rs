@@ -122,7 +122,8 @@ fn a_name_that_is_unknown_is_refused_with_the_one_that_was_meant() {
         r#"source 1 (from "seats"): nothing is named "Easst"; did you mean "East"?"#
     );
     assert!(
-        refusal(r#"events: [(close: "north")]"#).starts_with("event 1: nothing is named \"north\"")
+        refusal(r#"events: [(at: 0, close: "north")]"#)
+            .starts_with("event 1: nothing is named \"north\"")
     );
 }
 
