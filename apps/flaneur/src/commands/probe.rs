@@ -9,6 +9,7 @@ use crate::terminal;
 
 const EXAMPLES: &str = "\
 Examples:
+  flaneur bake station.glb -o station.heights
   flaneur probe station.heights points.csv --json";
 
 #[derive(clap::Args)]
