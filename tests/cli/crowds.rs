@@ -32,6 +32,9 @@ fn an_exported_body_goes_through_the_pipeline_and_fills_a_film_and_a_stand() {
     folder.json(&format!("{scene} --frames 2 -o a.gif"));
     assert!(folder.read("a.gif").starts_with(b"GIF89a"));
 
+    let on_device = folder.json(&format!("{scene} --crowd geometry --backend gpu -o a.png"));
+    assert_eq!(on_device["drawn"]["geometry"], geometry["geometry"]);
+
     let stand =
         "--stand 1030,1000,1000,1000,20 --eye 1015,960,5 --target 1015,1000,5 --crowd impostors";
     assert_eq!(folder.json(&format!("{scene} {stand} -o a.png"))["drawn"]["impostors"], 50 * 20);

@@ -200,6 +200,9 @@ impl Viewer {
         if self.playback.is_rewound(self.speed) {
             ui.weak("replay");
         }
+        if let Some(cause) = &self.playback.device_fault {
+            ui.colored_label(warning, format!("The CPU has taken over the crowd: {cause}"));
+        }
         if let Some(cause) = self.relief.fault(&self.city) {
             ui.colored_label(warning, format!("No height map: {cause}"));
         }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use flaneur_city::City;
 use flaneur_pipeline::Feed;
-use flaneur_sim::{Legend, Options, Simulation, Snapshot, TICK, VehicleId};
+use flaneur_sim::{DeviceWalkers, Legend, Options, Simulation, Snapshot, TICK, VehicleId};
 use glam::{DVec3, Vec2};
 
 use crate::measures::{Measures, Meter};
@@ -36,6 +36,8 @@ pub(crate) struct Request {
 #[derive(Default)]
 pub(crate) struct Reply {
     pub snapshot: Snapshot,
+    pub walkers: Option<DeviceWalkers>,
+    pub device_fault: Option<String>,
     /// People's ids, each with the way that they still have to go.
     pub routes: Vec<(u32, Vec<DVec3>)>,
     pub vehicle_route: Vec<DVec3>,
@@ -65,6 +67,8 @@ pub(crate) struct Playback {
     pub vehicle_route: Vec<DVec3>,
     pub measures: Measures,
     pub profiles: Vec<String>,
+    /// Why the device that was to step the crowd no longer does.
+    pub device_fault: Option<String>,
     /// A time that the clock is to jump to as soon as the simulation has got there.
     sought: Option<f64>,
     awaiting: bool,
@@ -110,6 +114,7 @@ impl Playback {
             vehicle_route: Vec::new(),
             measures: Measures::default(),
             profiles: Legend::BUILT_IN_PROFILES.iter().map(|&name| name.into()).collect(),
+            device_fault: None,
             sought: None,
             awaiting: false,
             wished: Wishes::default(),
@@ -159,7 +164,8 @@ impl Playback {
     fn receive(&mut self) {
         match self.replies.try_recv() {
             Ok(Ok(reply)) => {
-                self.feed.push(&reply.snapshot);
+                self.feed.push_with(&reply.snapshot, reply.walkers);
+                self.device_fault = reply.device_fault;
                 (self.routes, self.measures) = (reply.routes, reply.measures);
                 self.vehicle_route = reply.vehicle_route;
                 self.profiles = reply.profiles.unwrap_or(std::mem::take(&mut self.profiles));
@@ -211,6 +217,8 @@ fn serve(
                 .vehicle_route_of
                 .and_then(|id| simulation.vehicle_route(VehicleId(id)))
                 .unwrap_or_default(),
+            walkers: simulation.walkers_on_device(),
+            device_fault: simulation.options().backend.fault(),
             profiles: profiles.take(),
             finished: simulation.is_finished(),
             snapshot,

@@ -112,12 +112,20 @@ impl Viewer {
         };
         // One does not see the inside of one's own head.
         let hidden = self.chosen.filter(|_| self.rig.mode == Mode::Eyes);
+        let feed = &mut self.playback.feed;
+        let tracked =
+            self.scenery.gpu().and_then(|gpu| feed.tracked_at(shot.time, gpu, &self.relief));
+        let (mut tracked, unlisted) = tracked.filter(|it| it.1 > 0).unzip();
+        tracked.iter_mut().for_each(|it| it.hidden = hidden);
+        let unlisted = unlisted.unwrap_or(0).min(self.people.len());
         let hidden = hidden.and_then(|id| self.people.binary_search_by_key(&id, |it| it.id).ok());
+        let hidden = hidden.filter(|&index| index >= unlisted);
         let hidden = hidden.map(|index| (index, self.people.remove(index)));
         self.scenery.show_heights((is_live && self.overlays.heights).then_some(&self.relief));
         self.scenery.show_things(&self.objects.shown);
         let props = self.playback.feed.props_at(self.time());
-        let drawn = self.scenery.draw(&self.city, shot, &self.people, &props);
+        let people = (&self.people[unlisted..], tracked.as_ref());
+        let drawn = self.scenery.draw(&self.city, shot, people, &props);
         hidden.into_iter().for_each(|(index, person)| self.people.insert(index, person));
         if self.scenery.is_busy() {
             ui.ctx().request_repaint();

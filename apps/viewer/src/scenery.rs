@@ -10,7 +10,7 @@ use flaneur_city::City;
 use flaneur_file::AtomicFile;
 use flaneur_loose::Thing;
 use flaneur_pipeline::{Casting, Relief, Revision, Stage, Stand};
-use flaneur_render::{Camera, Forms, Person, Prop, Quality};
+use flaneur_render::{Camera, Forms, Person, Prop, Quality, Tracked};
 
 use crate::Screen;
 use crate::objects::ThingMeshes;
@@ -77,6 +77,10 @@ impl Scenery {
         *self = Self { cast, stand: self.stand, ..Self::new(Some(screen)) };
     }
 
+    pub fn gpu(&self) -> Option<&flaneur_gpu::Gpu> {
+        self.screen.as_ref().map(Screen::gpu)
+    }
+
     /// The share of the built-in cast that is baked, while it is being baked.
     pub fn casting_progress(&self) -> Option<f32> {
         self.casting.as_ref().and_then(Casting::progress)
@@ -117,15 +121,16 @@ impl Scenery {
         &mut self,
         city: &Arc<City>,
         shot: Shot,
-        people: &[Person],
+        (people, tracked): (&[Person], Option<&Tracked>),
         props: &[Prop],
     ) -> Result<egui::TextureId, String> {
         self.follow(city)?;
-        let is_deserted = people.is_empty() && props.is_empty();
+        let has_people = !people.is_empty() || tracked.is_some();
+        let is_deserted = !has_people && props.is_empty();
         let (screen, stage) = (self.screen.as_mut().zip(self.stage.as_mut()))
             .ok_or("There is no graphics device to draw with.")?;
         screen.gpu.check().map_err(|error| error.to_string())?;
-        if self.cast.is_none() && !people.is_empty() {
+        if self.cast.is_none() && has_people {
             self.casting.get_or_insert_with(|| Casting::start(&screen.gpu));
         }
         match self.casting.as_mut().and_then(Casting::take) {
@@ -150,6 +155,7 @@ impl Scenery {
             let mut frame = stage.frame(shot.camera, [size.x, size.y].map(|it| it.round() as u32));
             (frame.hour, frame.people, frame.time) = (shot.hour, people, shot.time);
             (frame.forms, frame.marks_forms, frame.props) = (shot.forms, shot.marks_forms, &props);
+            frame.tracked = tracked;
             stage.renderer().draw(&frame);
             self.still = (is_deserted && self.tiles_to_build == 0).then_some(shot);
         }

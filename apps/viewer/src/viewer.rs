@@ -40,6 +40,8 @@ pub struct Setup {
     pub stand: Option<Stand>,
     /// What loose objects collide as.
     pub fit: flaneur_loose::Fit,
+    /// Whether [`run`](crate::run) steps the crowd on the window's device, and draws it from there.
+    pub steps_on_device: bool,
 }
 
 /// Which overlays are on.
@@ -130,7 +132,7 @@ impl Viewer {
     }
 
     /// Takes the characters, viewpoints and stand of a setup. Call it before the first frame.
-    pub fn set_up(&mut self, Setup { cast, viewpoints, stand, fit }: Setup) {
+    pub fn set_up(&mut self, Setup { cast, viewpoints, stand, fit, .. }: Setup) {
         self.yard.set_fit(fit);
         (self.scenery.cast, self.scenery.stand) = (cast.map(|cast| (cast, false)), stand);
         self.viewpoints = viewpoints.unwrap_or_default();

@@ -1,11 +1,12 @@
 //! Opening a native window.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard};
 
 use eframe::egui_wgpu::WgpuSetup;
+use eframe::wgpu::PresentMode;
 use flaneur_city::City;
 use flaneur_gpu::{Gpu, GpuError};
 
@@ -32,7 +33,7 @@ pub enum WindowError {
 /// Shows a city with a running crowd until the window is closed.
 pub fn run(
     city: Arc<City>,
-    options: flaneur_sim::Options,
+    mut options: flaneur_sim::Options,
     setup: Setup,
 ) -> Result<(), WindowError> {
     let title = city
@@ -42,6 +43,9 @@ pub fn run(
         .as_ref()
         .map_or("Flaneur".to_owned(), |name| format!("{name} - Flaneur"));
     show(&title, |screen| {
+        if setup.steps_on_device {
+            options.backend = flaneur_sim::Backend::gpu(screen.gpu.clone());
+        }
         let mut viewer = Viewer::new(city, options, Some(screen));
         viewer.set_up(setup);
         viewer
@@ -89,7 +93,7 @@ pub fn open_window<F: FnMut(&mut egui::Ui) + 'static>(
     if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
         setup.device_descriptor = Arc::new(Gpu::descriptor);
     }
-    let opened = RefCell::new(None::<Gpu>);
+    let opened = OnceCell::<Gpu>::new();
     let create = |context: &eframe::CreationContext| {
         // Egui's own greys are hard to read beside a bright picture.
         for (theme, ink) in [(egui::Theme::Dark, 210), (egui::Theme::Light, 30)] {
@@ -102,13 +106,13 @@ pub fn open_window<F: FnMut(&mut egui::Ui) + 'static>(
         }
         let state = context.wgpu_render_state.clone().ok_or(GpuError::NoAdapter)?;
         let screen = Screen::new(state);
-        let gpu = opened.borrow_mut().insert(screen.gpu.clone()).clone();
-        Ok(Box::new(Window { content: make(screen), gpu }) as Box<dyn eframe::App>)
+        let gpu = opened.get_or_init(|| screen.gpu.clone());
+        Ok(Box::new(Window { content: make(screen), gpu, held: None }) as Box<dyn eframe::App>)
     };
     // Egui's painter panics if the device is lost under it.
     let outcome =
         catch_unwind(AssertUnwindSafe(|| eframe::run_native("flaneur", options, Box::new(create))));
-    opened.take().as_ref().map(Gpu::check).transpose()?;
+    opened.get().map(Gpu::check).transpose()?;
     outcome.unwrap_or_else(|panic| resume_unwind(panic)).map_err(|error| match error {
         eframe::Error::WinitEventLoop(_) => {
             WindowError::NoDisplay("the one that is named cannot be reached".into())
@@ -120,15 +124,35 @@ pub fn open_window<F: FnMut(&mut egui::Ui) + 'static>(
     })
 }
 
-struct Window<F> {
+struct Window<'a, F> {
     content: F,
-    gpu: Gpu,
+    gpu: &'a Gpu,
+    /// The queue, from the end of one frame to the next, while the surface is configured.
+    held: Option<MutexGuard<'a, ()>>,
 }
 
-impl<F: FnMut(&mut egui::Ui)> eframe::App for Window<F> {
-    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+impl<F> Window<'_, F> {
+    /// Eframe does so when the settings change, so this swaps two that both wait for the display.
+    fn configure_surface(&mut self, ui: &egui::Ui, frame: &mut eframe::Frame) {
+        let Some(mut settings) = frame.wgpu_surface_config() else { return };
+        settings.present_mode = match settings.present_mode {
+            PresentMode::Fifo => PresentMode::AutoVsync,
+            _ => PresentMode::Fifo,
+        };
+        frame.set_wgpu_surface_config(settings);
+        self.held = Some(self.gpu.hold_queue());
+        ui.ctx().request_repaint();
+    }
+}
+
+impl<F: FnMut(&mut egui::Ui)> eframe::App for Window<'_, F> {
+    fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
+        self.held = None;
         if self.gpu.check().is_ok() {
             (self.content)(ui);
+            if self.gpu.take_stale_surface() {
+                self.configure_surface(ui, frame);
+            }
         } else {
             ui.ctx().send_viewport_cmd(egui::ViewportCommand::Close);
         }

@@ -125,7 +125,7 @@ impl Cast {
 
         // Each starts at a moment of their own, so that a crowd does not march.
         let step = ((gait.covered[0] * walk + gait.covered[1] * run) / scale + roll(48)).fract();
-        let rest = |rate: f32| ((time * f64::from(rate)).fract().abs() as f32 + roll(56)).fract();
+        let rest = |rate: f32| (phase(time, rate) + roll(56)).fract();
         let (motions, share) = if gait.seated > 0.0 {
             ([(Motion::Idle, rest(idle)), (Motion::Sit, rest(sit))], ease(0.0, 1.0, gait.seated))
         } else if gait.running() > 0.0 {
@@ -135,6 +135,35 @@ impl Cast {
         };
         Some(Role { character, scale, outfit: dice as u32, motions, share })
     }
+
+    /// WGSL with `Gait`, its `advanced` and `mix_gaits`, and `role_of(id, kind, gait)`. Whoever uses it
+    /// binds a [`table`](Self::table) as `cast_table`.
+    pub fn shader() -> String {
+        let [idle, walk, run, sit] = Motion::ALL.map(|it| it as u32);
+        format!(
+            "const IDLE = {idle}u;\nconst WALK = {walk}u;\nconst RUN = {run}u;\nconst SIT = {sit}u;\n\
+             const KINDS = {}u;\nconst MOST_CHARACTERS = {}u;\n\
+             const FULL_STRIDE_SPEED = {FULL_STRIDE_SPEED:?};\nconst HEIGHT_SPREAD = {HEIGHT_SPREAD:?};\n\
+             const RUN_SPEEDS = vec2f{:?};\n{}",
+            Kind::NAMED.len(),
+            Self::MOST,
+            <(f32, f32)>::from(RUN_SPEEDS),
+            include_str!("cast.wgsl")
+        )
+    }
+
+    /// What the [`shader`](Self::shader) needs to know of this cast at a time in seconds.
+    pub fn table(&self, time: f64) -> Vec<f32> {
+        let mut table = Vec::new();
+        for players in &self.players {
+            table.push(players.len() as f32);
+            table.extend((0..Self::MOST).map(|it| players.get(it).map_or(0.0, |&it| it as f32)));
+        }
+        for &[idle, walk, run, sit] in &self.rates {
+            table.extend([phase(time, idle), walk, run, phase(time, sit)]);
+        }
+        table
+    }
 }
 
 impl Character {
@@ -143,6 +172,11 @@ impl Character {
         let [from, to] = role.motions.map(|(motion, phase)| self.clip(motion).pose(phase));
         blend(&from, &to, role.share)
     }
+}
+
+/// How far a loop of so many cycles a second has got.
+fn phase(time: f64, rate: f32) -> f32 {
+    (time * f64::from(rate)).fract().abs() as f32
 }
 
 /// The finaliser of SplitMix64.

@@ -43,6 +43,8 @@ mod walker;
 
 pub use backend::Backend;
 pub use crowd::{Arrival, Crowd, State};
+#[cfg(feature = "gpu")]
+pub use device::DeviceWalkers;
 pub use exits::{ChoiceId, End, Exit, ExitId, Exits};
 pub use kernel::STEP;
 pub use trip::{Stop, Trip};

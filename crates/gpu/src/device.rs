@@ -1,6 +1,10 @@
 //! Opening a device.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+/// Part of wgpu's error when a window's surface is configured while another thread submits work.
+const SURFACE_INTERRUPTED: &str = "come idle before reconfiguring";
 
 /// Why the graphics device cannot be used.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -24,6 +28,15 @@ pub struct Gpu {
     queue: wgpu::Queue,
     info: wgpu::AdapterInfo,
     first_fault: Arc<OnceLock<String>>,
+    is_surface_stale: Arc<AtomicBool>,
+    turn: Arc<Mutex<()>>,
+}
+
+/// A clone is equal to its original, and no other is.
+impl PartialEq for Gpu {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.first_fault, &other.first_fault)
+    }
 }
 
 impl Gpu {
@@ -58,15 +71,28 @@ impl Gpu {
     /// Uses a device that is already open. Its errors no longer panic; [`Gpu::check`] has them.
     pub fn adopt(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let first_fault = Arc::new(OnceLock::new());
-        let fault = Arc::clone(&first_fault);
+        let is_surface_stale = Arc::new(AtomicBool::new(false));
+        let (fault, is_stale) = (Arc::clone(&first_fault), Arc::clone(&is_surface_stale));
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-            fault.get_or_init(|| error.to_string());
+            let message = error.to_string();
+            if message.contains(SURFACE_INTERRUPTED) {
+                is_stale.store(true, Ordering::Relaxed);
+            } else {
+                fault.get_or_init(|| message);
+            }
         }));
         let fault = Arc::clone(&first_fault);
         device.set_device_lost_callback(move |_, message| {
             fault.get_or_init(|| format!("it was lost ({message})"));
         });
-        Self { info: device.adapter_info(), device, queue, first_fault }
+        Self {
+            info: device.adapter_info(),
+            device,
+            queue,
+            first_fault,
+            is_surface_stale,
+            turn: Arc::default(),
+        }
     }
 
     /// Creates resources, and knows the limits.
@@ -74,9 +100,26 @@ impl Gpu {
         &self.device
     }
 
-    /// Takes uploads and work.
+    /// Takes uploads.
     pub fn queue(&self) -> &wgpu::Queue {
         &self.queue
+    }
+
+    /// Hands work to the queue, once it is not held.
+    pub fn submit(&self, work: wgpu::CommandEncoder) {
+        let (work, _turn) = (work.finish(), self.hold_queue());
+        self.queue.submit([work]);
+    }
+
+    /// Has every [`submit`](Self::submit) wait until the guard is dropped.
+    pub fn hold_queue(&self) -> MutexGuard<'_, ()> {
+        self.turn.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether another thread's work has kept a window's surface from being configured, since this
+    /// was last asked. That is no fault, if it is done again with the queue held before the next frame.
+    pub fn take_stale_surface(&self) -> bool {
+        self.is_surface_stale.swap(false, Ordering::Relaxed)
     }
 
     /// The adapter's name, as its driver gives it.

@@ -57,7 +57,7 @@ impl Gpu {
         copy: wgpu::CommandEncoder,
         staging: &wgpu::Buffer,
     ) -> Result<wgpu::BufferView, GpuError> {
-        self.queue().submit([copy.finish()]);
+        self.submit(copy);
         // A failure to map shows below, where the range is asked for.
         staging.map_async(wgpu::MapMode::Read, .., drop);
         self.finish()?;

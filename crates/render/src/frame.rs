@@ -3,7 +3,7 @@
 use flaneur_gpu::Gpu;
 use glam::DVec2;
 
-use crate::{Camera, Forms, Person, Prop};
+use crate::{Camera, Forms, Person, Prop, Tracked};
 
 /// How much work a frame may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +57,8 @@ pub struct Frame<'a> {
     pub sea: Sea,
     /// Everybody, in view or not.
     pub people: &'a [Person],
+    /// More people, whom the renderer's own device already has.
+    pub tracked: Option<&'a Tracked>,
     /// Seconds on any clock, by which those who stand or sit breathe and look about.
     pub time: f64,
     /// The forms that people may take.
@@ -81,6 +83,7 @@ impl Frame<'_> {
             country_height: 0.0,
             sea: Sea::default(),
             people: &[],
+            tracked: None,
             time: 0.0,
             forms: Forms::default(),
             marks_forms: false,

@@ -1,7 +1,8 @@
 //! Draws city meshes and plain lists of people, lit by a sun and a sky, into a texture.
 //!
 //! The renderer knows nothing of cities or simulations. It keeps the tiles it is given and is told
-//! each frame where the people are. All drawing is relative to the camera, so that 20 km from the
+//! each frame where the people are, or given [`Tracks`] of them that never leave the device.
+//! All drawing is relative to the camera, so that 20 km from the
 //! origin looks as steady as at it.
 //!
 //! ```
@@ -36,6 +37,6 @@ mod tiles;
 
 pub use camera::Camera;
 pub use frame::{Drawn, Frame, Quality, Sea};
-pub use people::{Census, Forms, Person};
+pub use people::{Census, Easing, Forms, Person, Tracked, Tracks};
 pub use props::{Paint, Prop, PropId, PropMesh};
 pub use renderer::Renderer;

@@ -174,7 +174,7 @@ impl Renderer {
             let source = [TextureView(&self.target.raw), Sampler(&self.samplers.clamping)];
             self.filter(&mut encoder, &self.pipelines.smoothing, &source, &self.target.picture);
         }
-        self.gpu.queue().submit([encoder.finish()]);
+        self.gpu.submit(encoder);
         Drawn { props, triangles }
     }
 

@@ -28,6 +28,8 @@ mod trips;
 
 pub use demand::{Doors, Legend};
 pub use error::Error;
+#[cfg(feature = "gpu")]
+pub use flaneur_crowd::DeviceWalkers;
 pub use flaneur_crowd::{Activity, Backend};
 pub use flaneur_nav::Obstacle;
 pub use flaneur_traffic::{Kind, Section, Vehicle, VehicleId};

@@ -10,7 +10,7 @@ use flaneur_sim::{LONGEST_RUN, Options, Scenario};
 use super::{CityArgument, Units};
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Backend {
+pub enum Backend {
     /// The processor's cores
     #[default]
     Cpu,

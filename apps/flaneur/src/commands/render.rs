@@ -12,6 +12,7 @@ use flaneur_sim::{Simulation, TICK};
 use glam::DVec3;
 use serde_json::json;
 
+use super::demand::Backend;
 use super::film::Film;
 use crate::terminal;
 
@@ -65,6 +66,9 @@ pub struct Args {
     /// How long they walk before the picture
     #[arg(long, value_name = "S", default_value = "5", value_parser = super::within(0.0..=MAX_SECONDS))]
     seconds: f64,
+    /// What steps the crowd. With gpu it is drawn from there too
+    #[arg(long, value_enum, default_value_t)]
+    backend: Backend,
     /// Where the camera stands
     #[arg(long, value_enum, default_value = "overview")]
     camera: View,
@@ -132,6 +136,9 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
 
     args.population.apply(&mut options);
     args.wandering.apply(&mut options);
+    if args.backend == Backend::Gpu {
+        options.backend = flaneur_sim::Backend::gpu(gpu.clone());
+    }
     let mut simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)
         .with_context(|| args.city.display().to_string())?;
     let stand = args.casting.stand(&city)?;
@@ -167,18 +174,21 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     for number in bar.wrap_iter(0..args.frames) {
         let time = args.seconds + f64::from(number) / args.rate;
         walk(&mut simulation, &mut feed, time);
+        if let Some(fault) = options.backend.fault() {
+            anyhow::bail!(fault);
+        }
         let turn = glam::DQuat::from_rotation_z((args.turn * (time - args.seconds)).to_radians());
         let mut camera = camera;
         camera.eye = camera.target + turn * (camera.eye - camera.target);
         stage.refine(&camera, Duration::MAX);
         let start = Instant::now();
-        let mut people = feed.people_at(time);
-        relief.stand(&mut people);
+        let (tracked, mut people) = feed.crowd_at(time, &gpu, &relief);
         people.extend(&spectators);
         let props = feed.props_at(time);
         let mut frame = stage.frame(camera, args.size);
         (frame.hour, frame.people, frame.time) = (hour, &people, time);
         (frame.forms, frame.marks_forms, frame.props) = (args.crowd, args.mark_forms, &props);
+        frame.tracked = tracked.as_ref();
         drawn = stage.renderer().draw(&frame);
         gpu.finish()?;
         times.push(start.elapsed().as_secs_f64() * 1000.0);
@@ -218,7 +228,7 @@ pub(super) fn walk(simulation: &mut Simulation, feed: &mut Feed, until: f64) {
     bar.iter().for_each(|bar| bar.set_length((until / TICK) as u64));
     loop {
         if until - simulation.time() <= LEAD_IN_S {
-            feed.push(&simulation.snapshot());
+            feed.push_with(&simulation.snapshot(), simulation.walkers_on_device());
         }
         if simulation.time() >= until - TICK / 100.0 {
             return;

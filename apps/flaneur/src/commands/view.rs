@@ -1,5 +1,7 @@
 //! `flaneur view`
 
+use super::demand::Backend;
+
 const EXAMPLES: &str = "\
 Examples:
   flaneur view demo --people 3000
@@ -16,6 +18,9 @@ pub struct Args {
     wandering: super::Wandering,
     #[command(flatten)]
     casting: super::casting::Casting,
+    /// What steps the crowd. With gpu it is drawn from there too
+    #[arg(long, value_enum, default_value_t)]
+    backend: Backend,
     /// What loose objects collide as [default: exact]
     #[arg(long, value_parser = super::one_of(super::serve::FITS))]
     fit: Option<flaneur_loose::Fit>,
@@ -42,6 +47,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     setup.cast = args.casting.own()?;
     setup.viewpoints = Some(flaneur_pipeline::Viewpoints::beside(&args.city)?);
     setup.fit = args.fit.unwrap_or_default();
+    setup.steps_on_device = args.backend == Backend::Gpu;
     setup.stand = args.casting.stand(&city)?;
     Ok(flaneur_viewer::run(city, options, setup)?)
 }
@@ -49,6 +55,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 fn join(url: &str, args: &Args) -> anyhow::Result<()> {
     let mut own = flaneur_sim::Options::default();
     args.wandering.apply(&mut own);
+    anyhow::ensure!(
+        args.backend == Backend::Cpu,
+        "a shared city is stepped by its server, so --backend does not apply"
+    );
     anyhow::ensure!(
         own.wanderers == 0 && args.fit.is_none() && args.population == Default::default(),
         "a shared city has one simulation for everybody; give its flags to `flaneur serve`"

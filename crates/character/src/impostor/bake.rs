@@ -112,7 +112,7 @@ impl<'a> Studio<'a> {
             pass.draw_indexed(0..self.faces.size() as u32 / 4, 0, 0..shots.len() as u32);
         }
         drop(pass);
-        self.gpu.queue().submit([encoder.finish()]);
+        self.gpu.submit(encoder);
     }
 
     /// `Shot` of `bake.wgsl`.

@@ -16,6 +16,15 @@ impl Crowd {
         self
     }
 
+    /// The [`walkers`](Self::walkers) in a buffer of the device that steps them. `None` if none does,
+    /// or if one buffer cannot hold them.
+    pub fn walkers_on_device(&mut self) -> Option<crate::DeviceWalkers> {
+        let mut device = self.device.take()?;
+        let copy = device.copy(&self.state.walkers, &self.state.journeys, self.world());
+        self.device = Some(device);
+        copy
+    }
+
     /// Says whether it did.
     pub(super) fn move_on_device(&mut self, next: &mut [Walker]) -> bool {
         let Some(mut device) = self.device.take() else { return false };

@@ -131,6 +131,10 @@ pub(super) fn patch(
     patch
 }
 
+pub(super) fn slot_of(patch: &Patch) -> usize {
+    patch[3][1] as usize
+}
+
 /// What empties a slot.
 pub(super) fn vacancy(slot: u32) -> Patch {
     let mut patch = [[0; 4]; _];

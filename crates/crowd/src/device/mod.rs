@@ -5,6 +5,7 @@
 //! since vehicles, gates, doors and measurements need them, and decides for the rest. It sends back
 //! only those whom it has changed.
 
+mod copy;
 mod layout;
 mod paged;
 mod passes;
@@ -17,6 +18,7 @@ use rayon::prelude::*;
 
 use crate::journey::{Journey, World};
 use crate::{Exit, Walker};
+pub use copy::DeviceWalkers;
 use passes::Passes;
 
 #[derive(Debug)]
@@ -79,12 +81,29 @@ impl Device {
         world: World,
         next: &mut [Walker],
     ) -> Result<(), GpuError> {
-        /// Changes are gathered for so many walkers at a time, which bounds their memory.
-        const BATCH: usize = 1 << 18;
         let passes = match self.passes.take().filter(|it| it.slots >= journeys.len()) {
             Some(passes) => passes,
             None => self.make_room(journeys.len(), world)?,
         };
+        self.send_changes(&passes, walkers, journeys, world);
+        self.read = passes.step(journeys.len(), world.side)?;
+        self.passes = Some(passes);
+        let records = self.read.as_chunks().0;
+        let pairs = next.par_iter_mut().zip(walkers).with_min_len(4096);
+        pairs.for_each(|(new, old)| *new = layout::walker(&records[old.slot()]));
+        Ok(())
+    }
+
+    /// Brings the device up to date with the host. Returns the slots of those who were sent.
+    fn send_changes(
+        &mut self,
+        passes: &Passes,
+        walkers: &[Walker],
+        journeys: &[Journey],
+        world: World,
+    ) -> Vec<usize> {
+        /// Changes are gathered for so many walkers at a time, which bounds their memory.
+        const BATCH: usize = 1 << 18;
         let vacancies: Vec<_> = self.vacated.drain(..).map(layout::vacancy).collect();
         passes.mend(&vacancies);
         let known = self.read.as_chunks().0;
@@ -99,18 +118,14 @@ impl Device {
                 world.now,
             )
         };
+        let mut sent = Vec::new();
         for some in walkers.chunks(BATCH) {
             let patches: Vec<_> =
                 some.par_iter().with_min_len(1024).filter(is_changed).map(patch).collect();
             passes.mend(&patches);
+            sent.extend(patches.iter().map(layout::slot_of));
         }
-
-        self.read = passes.step(journeys.len(), world.side)?;
-        self.passes = Some(passes);
-        let records = self.read.as_chunks().0;
-        let pairs = next.par_iter_mut().zip(walkers).with_min_len(4096);
-        pairs.for_each(|(new, old)| *new = layout::walker(&records[old.slot()]));
-        Ok(())
+        sent
     }
 
     /// Empty buffers with room to grow. Everyone then counts as changed.

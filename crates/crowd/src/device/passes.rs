@@ -154,6 +154,13 @@ impl Passes {
         self.walkers.read(&self.gpu, 4 * slots)
     }
 
+    /// Fills a buffer, which is no larger than a page, from the first slots.
+    pub(super) fn copy_walkers(&self, to: &wgpu::Buffer) {
+        let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(&self.walkers.pages[0], 0, to, 0, to.size());
+        self.gpu.submit(encoder);
+    }
+
     fn run(
         &self,
         mut encoder: wgpu::CommandEncoder,
@@ -172,6 +179,6 @@ impl Passes {
             pass.dispatch_workgroups(across, groups.div_ceil(across), 1);
         }
         drop(pass);
-        self.gpu.queue().submit([encoder.finish()]);
+        self.gpu.submit(encoder);
     }
 }

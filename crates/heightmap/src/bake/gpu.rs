@@ -222,7 +222,7 @@ impl Rasteriser {
             pass.draw(facets.start * corners..facets.end * corners, 0..1);
         }
         drop(pass);
-        self.gpu.queue().submit([encoder.finish()]);
+        self.gpu.submit(encoder);
     }
 }
 

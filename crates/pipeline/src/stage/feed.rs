@@ -1,18 +1,17 @@
 //! Turns a simulation's snapshots into the people of any moment between them.
 
 use std::collections::VecDeque;
-use std::f32::consts::{PI, TAU};
 
 use flaneur_character::Kind;
-use flaneur_render::{Person, Prop};
-use flaneur_sim::{Legend, Light, Snapshot, Vehicle};
+use flaneur_gpu::Gpu;
+use flaneur_render::{Easing, Person, Prop, Tracked};
+use flaneur_sim::{DeviceWalkers, Legend, Light, Snapshot, Vehicle};
 
-use super::traffic;
+use super::on_device::OnDevice;
+use super::{Relief, traffic};
 
-/// A figure takes up a new heading or pace with this time constant, which hides the jostling of a crowd.
-const SMOOTHING_S: f64 = 0.2;
-/// The time it takes to sit down or get up.
-const SITTING_DOWN_S: f32 = 0.8;
+/// So many of the last moments stay on the device, since a simulation runs ahead of what is shown.
+const MOMENTS_ON_DEVICE: usize = 5;
 /// A feed that remembers keeps about this many people in all its moments, which is some 250 MB.
 const REMEMBERED_PEOPLE: usize = 2_000_000;
 /// Old moments are thinned out until they are this far apart, and then dropped.
@@ -25,6 +24,7 @@ struct Moment {
     snapshot: Snapshot,
     /// In the order of their ids.
     people: Vec<Person>,
+    on_device: Option<OnDevice>,
 }
 
 /// Everybody at the last two snapshots, or at as many as fit in memory.
@@ -53,6 +53,11 @@ impl Feed {
 
     /// Takes the next snapshot. One that is no later than the last is ignored.
     pub fn push(&mut self, snapshot: &Snapshot) {
+        self.push_with(snapshot, None);
+    }
+
+    /// As [`push`](Self::push), with the same moment's walkers if a device has them.
+    pub fn push_with(&mut self, snapshot: &Snapshot, walkers: Option<DeviceWalkers>) {
         let elapsed = snapshot.time - self.time();
         if elapsed <= 0.0 && !self.moments.is_empty() {
             return;
@@ -61,30 +66,23 @@ impl Feed {
             Kind::NAMED.iter().find(|it| it.0 == *name).map_or(Kind::Adult, |it| it.1)
         };
         let kinds: Vec<Kind> = Legend::BUILT_IN_PROFILES.iter().map(kind).collect();
-        let taken_up = 1.0 - (-elapsed / SMOOTHING_S).exp() as f32;
+        let easing = Easing::over(elapsed);
         let mut earlier = finder(self.moments.back().map_or(&[], |it| &it.people));
         let follow = |seen: &flaneur_sim::Person| {
             let mut now = Person::standing(seen.id.into(), seen.position);
             now.kind = kinds.get(usize::from(seen.profile)).copied().unwrap_or_default();
-            let (heading, seated) = (seen.heading.to_angle(), f32::from(u8::from(seen.is_seated)));
-            let Some(last) = earlier(now.id) else {
-                (now.heading, now.gait.speed, now.gait.seated) = (heading, seen.speed, seated);
-                return now;
-            };
-            now.heading =
-                last.heading + ((heading - last.heading + PI).rem_euclid(TAU) - PI) * taken_up;
-            now.gait = last.gait;
-            now.gait.speed += (seen.speed - last.gait.speed) * taken_up;
-            let most = elapsed as f32 / SITTING_DOWN_S;
-            now.gait.seated += (seated - last.gait.seated).clamp(-most, most);
-            // What an escalator or a lift adds to their own speed takes no steps.
-            let own = seen.speed.max(now.gait.speed) * elapsed as f32 * 1.2;
-            now.gait.advance((last.position.distance(now.position) as f32).min(own));
-            now
+            (now.heading, now.gait.speed) = (seen.heading.to_angle(), seen.speed);
+            now.gait.seated = f32::from(u8::from(seen.is_seated));
+            earlier(now.id).map_or(now, |last| easing.follow(last, &now))
         };
         let people = snapshot.people.iter().map(follow).collect();
         drop(earlier);
-        self.moments.push_back(Moment { snapshot: snapshot.clone(), people });
+        let last = self.moments.back().and_then(|it| it.on_device.as_ref());
+        let on_device = walkers.and_then(|it| OnDevice::following(last, it, easing));
+        self.moments.push_back(Moment { snapshot: snapshot.clone(), people, on_device });
+        if let Some(old) = self.moments.iter_mut().nth_back(MOMENTS_ON_DEVICE) {
+            old.on_device = None;
+        }
         self.forget();
     }
 
@@ -106,20 +104,21 @@ impl Feed {
         }
     }
 
-    /// The moments before and after a time, and how far it is from one to the other.
-    fn around(&self, time: f64) -> Option<([&Moment; 2], f64)> {
+    /// The numbers of the moments before and after a time, and how far it is from one to the other.
+    fn around(&self, time: f64) -> Option<([usize; 2], f64)> {
         let after = self
             .moments
             .partition_point(|it| it.snapshot.time < time)
             .min(self.moments.len().checked_sub(1)?);
-        let moments = [&self.moments[after.saturating_sub(1)], &self.moments[after]];
-        let [from, to] = moments.map(|it| it.snapshot.time);
+        let moments = [after.saturating_sub(1), after];
+        let [from, to] = moments.map(|it| self.moments[it].snapshot.time);
         Some((moments, if to > from { ((time - from) / (to - from)).clamp(0.0, 1.0) } else { 1.0 }))
     }
 
     /// The snapshots before and after a time, and how far it is from one to the other.
     pub fn snapshots_at(&self, time: f64) -> Option<([&Snapshot; 2], f64)> {
-        self.around(time).map(|(moments, share)| (moments.map(|it| &it.snapshot), share))
+        self.around(time)
+            .map(|(moments, share)| (moments.map(|it| &self.moments[it].snapshot), share))
     }
 
     /// The vehicles at a time, in the order of their ids.
@@ -155,7 +154,44 @@ impl Feed {
 
     /// The people at a time, in the order of their ids.
     pub fn people_at(&self, time: f64) -> Vec<Person> {
-        let Some(([before, after], share)) = self.around(time) else { return Vec::new() };
+        self.people_from(0, time)
+    }
+
+    /// The people at a time as a renderer on `gpu` takes them, standing on a relief: those whom that
+    /// device has, and a list of the others. It has only the last few moments.
+    pub fn crowd_at(
+        &mut self,
+        time: f64,
+        gpu: &Gpu,
+        relief: &Relief,
+    ) -> (Option<Tracked>, Vec<Person>) {
+        let (tracked, count) = self.tracked_at(time, gpu, relief).unzip();
+        let mut others = self.people_from(count.unwrap_or(0), time);
+        relief.stand(&mut others);
+        (tracked, others)
+    }
+
+    /// The first part of [`crowd_at`](Self::crowd_at), and how many it is of the first
+    /// [`people_at`](Self::people_at) that time.
+    pub fn tracked_at(
+        &mut self,
+        time: f64,
+        gpu: &Gpu,
+        relief: &Relief,
+    ) -> Option<(Tracked, usize)> {
+        let (moments, share) = self.around(time)?;
+        for number in moments {
+            let Moment { people, on_device, .. } = &mut self.moments[number];
+            on_device.as_mut().filter(|it| it.is_on(gpu))?.stand(people, relief);
+        }
+        let [before, after] = moments.map(|it| self.moments[it].on_device.as_ref());
+        Some((before?.tracks.toward(&after?.tracks, share), after?.slots.len()))
+    }
+
+    /// Leaves out the `first` so many.
+    fn people_from(&self, first: usize, time: f64) -> Vec<Person> {
+        let Some((moments, share)) = self.around(time) else { return Vec::new() };
+        let [before, after] = moments.map(|it| &self.moments[it]);
         let mut earlier = finder(&before.people);
         let between = |next: &Person| {
             let (last, mut person) = (earlier(next.id).unwrap_or(next), *next);
@@ -164,7 +200,7 @@ impl Feed {
             person.gait = last.gait.lerp(&next.gait, share as f32);
             person
         };
-        after.people.iter().map(between).collect()
+        after.people.iter().skip(first).map(between).collect()
     }
 }
 

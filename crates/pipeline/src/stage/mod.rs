@@ -3,6 +3,7 @@
 mod casting;
 mod coast;
 mod feed;
+mod on_device;
 mod recording;
 mod relief;
 mod saved;

@@ -91,15 +91,24 @@ impl Relief {
 
     /// Sets the people within range on the floor that the map has under them.
     pub fn stand(&self, people: &mut [Person]) {
-        let Some(Baked { map, middle, .. }) = &self.baked else { return };
-        let (near, mut cursor) = (Bounds::around(*middle, RANGE), map.cursor());
-        for feet in people.iter_mut().map(|person| &mut person.position) {
-            if near.contains(feet.truncate())
-                && let Ok(Some(floor)) = cursor.floor_near(feet.truncate(), feet.z)
-            {
-                feet.z = floor;
-            }
+        let mut floor_under = self.floors();
+        people.iter_mut().for_each(|it| it.position.z = floor_under(it.position));
+    }
+
+    /// Gives the height of the floor under some feet, or out of range their own.
+    pub(super) fn floors(&self) -> impl FnMut(DVec3) -> f64 {
+        let mut near =
+            self.baked.as_ref().map(|it| (Bounds::around(it.middle, RANGE), it.map.cursor()));
+        move |feet| {
+            let near = near.as_mut().filter(|(bounds, _)| bounds.contains(feet.truncate()));
+            near.and_then(|(_, cursor)| cursor.floor_near(feet.truncate(), feet.z).ok()?)
+                .unwrap_or(feet.z)
         }
+    }
+
+    /// What differs after each bake.
+    pub(super) fn edition(&self) -> Option<(DVec2, usize)> {
+        self.subject().map(|(middle, map)| (middle, Arc::as_ptr(map).addr()))
     }
 
     /// The place that the overlay is round, and the map that it shows.

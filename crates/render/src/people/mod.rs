@@ -1,17 +1,22 @@
 //! People. The CPU only says who plays each and at which moment of which clips. The device culls
-//! them, chooses their forms, poses the meshes and draws all with a few indirect draws.
+//! them, chooses their forms, poses the meshes and draws all with a few indirect draws. For those
+//! who are stepped on the device, it works out the rest too.
 
+mod easing;
 mod person;
 mod sorter;
+mod tracks;
 mod wardrobe;
 
 use bytemuck::Zeroable;
+pub use easing::Easing;
 use flaneur_character::{Cast, Impostors, Vertex};
 use flaneur_gpu::{Gpu, GpuError};
 use glam::{DVec2, Vec3};
 pub use person::{Census, Forms, Person};
 use rayon::prelude::*;
 use sorter::{DRAW_BYTES, Entry, FLAT_DRAWS, PUPPET_BYTES, Room, Settings, Sorter};
+pub use tracks::{Tracked, Tracks};
 use wardrobe::Wardrobe;
 use wgpu::BindingResource::{Sampler, TextureView};
 
@@ -92,13 +97,14 @@ impl Crowd {
     ) {
         self.bound = None;
         let people = &frame.people[..frame.people.len().min(Room::limit(gpu))];
-        if people.is_empty() {
+        let count = (people.len() + frame.tracked.map_or(0, Tracked::slots)).min(Room::limit(gpu));
+        if count == 0 {
             return;
         }
         let wardrobe =
             self.wardrobe.get_or_insert_with(|| Wardrobe::upload(gpu, &Cast::understudies()));
-        self.room.take_if(|room| people.len() > room.capacity as usize);
-        let room = self.room.get_or_insert_with(|| Room::new(gpu, wardrobe, people.len()));
+        self.room.take_if(|room| count > room.capacity as usize);
+        let room = self.room.get_or_insert_with(|| Room::new(gpu, wardrobe, count));
 
         let view = frame.camera.view(size);
         let entry = |person: &Person| {
@@ -120,6 +126,11 @@ impl Crowd {
             .with_min_len(PEOPLE_PER_TASK)
             .map(entry)
             .collect_into_vec(&mut self.entries);
+        gpu.queue().write_buffer(&room.people, 0, bytemuck::cast_slice(&self.entries));
+        if let Some(tracked) = frame.tracked {
+            let rest = (&*room, people.len()..count);
+            tracked.enter(encoder, rest, (&wardrobe.cast, frame.time), view.origin);
+        }
         let settings = Settings {
             sides: view.frustum().sides,
             eye: (frame.camera.eye - view.origin).as_vec3(),
@@ -130,7 +141,7 @@ impl Crowd {
             fine_px: self.fine_px,
             ..Settings::zeroed()
         };
-        self.sorter.sort(gpu, encoder, (wardrobe, room), &self.entries, settings);
+        self.sorter.sort(gpu, encoder, (wardrobe, room), count as u32, settings);
 
         let buffers = [
             &room.settings,

@@ -8,7 +8,7 @@ use wgpu::BufferUsages;
 use super::wardrobe::Wardrobe;
 
 /// Threads in a workgroup, and the most runs that people are counted in.
-const GROUP: u32 = 64;
+pub(super) const GROUP: u32 = 64;
 const RUNS: u32 = 1024;
 /// The buckets after the meshes', and the draws after theirs.
 pub(super) const FLAT_DRAWS: usize = 4;
@@ -64,7 +64,7 @@ pub(super) struct Room {
     pub capacity: u32,
     puppet_capacity: u32,
     pub settings: wgpu::Buffer,
-    people: wgpu::Buffer,
+    pub people: wgpu::Buffer,
     marks: wgpu::Buffer,
     counts: wgpu::Buffer,
     order: wgpu::Buffer,
@@ -151,21 +151,19 @@ impl Sorter {
         Self { passes: PASSES.map(pass) }
     }
 
-    /// Uploads people, and records the passes that sort them.
+    /// Records the passes that sort the first `count` of the room's people.
     pub fn sort(
         &self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         (wardrobe, room): (&Wardrobe, &Room),
-        people: &[Entry],
+        count: u32,
         mut settings: Settings,
     ) {
-        let count = people.len() as u32;
         settings.run = count.div_ceil(RUNS).max(GROUP);
         (settings.people, settings.characters) = (count, wardrobe.draws.len() as u32 / 2);
         (settings.puppets, settings.joints) = (room.puppet_capacity, wardrobe.most_joints);
         gpu.queue().write_buffer(&room.settings, 0, bytemuck::bytes_of(&settings));
-        gpu.queue().write_buffer(&room.people, 0, bytemuck::cast_slice(people));
         encoder.clear_buffer(&room.counts, 0, None);
 
         let resources = [

@@ -36,6 +36,13 @@ impl Simulation {
         Snapshot { time: self.time(), people, vehicles, lights }
     }
 
+    /// The people with routes, who come first in a [`snapshot`](Self::snapshot), in a buffer of the device
+    /// that steps them. `None` if none does, or if one buffer cannot hold them.
+    #[cfg(feature = "gpu")]
+    pub fn walkers_on_device(&mut self) -> Option<crate::DeviceWalkers> {
+        self.crowd.walkers_on_device()
+    }
+
     /// Everyone with a route, now, more cheaply than by a [`snapshot`](Self::snapshot): in an order that changes
     /// with each tick, and on a hillside with heights that may be a little off the drawn ground.
     pub fn people(&self) -> impl ExactSizeIterator<Item = Person> + '_ {

@@ -59,3 +59,25 @@ fn a_crowd_that_needs_more_buffers_than_there_are_goes_on_and_says_so() {
     assert_eq!(on_gpu, on_cpu);
     assert!(backend.fault().unwrap().contains("buffers at once"));
 }
+
+#[test]
+fn a_copy_on_the_device_has_everyone_as_the_host_does_and_taking_it_changes_nothing() {
+    let backend = backend(u64::MAX);
+    let [mut watched, mut unwatched] = [(); 2].map(|()| milling(DVec2::ZERO, 200).on(&backend));
+    let mut fewest = usize::MAX;
+    for _ in 0..150 {
+        let copy = watched.walkers_on_device().unwrap();
+        let slots: Vec<[u32; 16]> =
+            copy.gpu.read_buffer(&copy.buffer, 0..copy.buffer.size()).unwrap();
+        assert_eq!(slots.iter().filter(|it| it[12] != 0).count(), watched.walkers().len());
+        for (walker, &slot) in by_id(&watched).iter().zip(&copy.slots) {
+            let (words, at) = (slots[slot as usize], walker.spot.at);
+            assert_eq!([words[0], words[1], words[12]], [at.x as u32, at.y as u32, walker.id.0]);
+            assert_eq!(words[6..8], walker.heading.to_array().map(f32::to_bits));
+        }
+        [&mut watched, &mut unwatched].into_iter().for_each(|crowd| run(crowd, 1));
+        fewest = fewest.min(watched.len());
+    }
+    assert!(fewest < 200, "nobody has left");
+    assert_eq!(positions(&watched, DVec2::ZERO), positions(&unwatched, DVec2::ZERO));
+}

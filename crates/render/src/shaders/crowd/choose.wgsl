@@ -29,6 +29,7 @@ const TAU = 6.2831853;
 
 struct Person {
     feet: vec3f,
+    // Zero for nobody.
     scale: f32,
     heading: f32,
     outfit: u32,
@@ -122,7 +123,7 @@ fn bucket_of(person: Person) -> u32 {
 @compute @workgroup_size(GROUP)
 fn classify(@builtin(global_invocation_id) id: vec3u) {
     if id.x < crowd.people {
-        marks[id.x] = bucket_of(people[id.x]);
+        marks[id.x] = select(bucket_of(people[id.x]), CULLED, people[id.x].scale == 0.0);
     }
 }
 
