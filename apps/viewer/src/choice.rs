@@ -60,6 +60,9 @@ impl Viewer {
             vehicle_route_of: self.vehicle,
             mapped: self.overlays.density,
             steered: chosen.zip(self.steering),
+            focus: self
+                .simplifies_far
+                .then(|| near_ground(self.picture.camera.eye, self.picture.camera.target)),
         }
     }
 
@@ -118,4 +121,12 @@ impl Viewer {
             }
         });
     }
+}
+
+/// The circle of the ground in which a step aside can be seen from `eye`.
+fn near_ground(eye: glam::DVec3, target: glam::DVec3) -> (glam::DVec2, f32) {
+    /// In metres. From there a person is a few pixels wide.
+    const RANGE: f64 = 150.0;
+    let height = (eye.z - target.z).min(RANGE);
+    (eye.truncate(), (RANGE * RANGE - height * height).max(0.0).sqrt() as f32)
 }

@@ -78,6 +78,9 @@ impl Viewer {
         for speed in SPEEDS {
             ui.selectable_value(&mut self.speed, speed, format!("{speed}×"));
         }
+        ui.toggle_value(&mut self.simplifies_far, "Coarse far off").on_hover_text(
+            "People over 150 m away avoid each other only at arm's length: faster, and less true",
+        );
         let (mut time, feed) = (now, &self.playback.feed);
         let past = Slider::new(&mut time, feed.start()..=feed.time()).show_value(false);
         if ui.add(past).on_hover_text("Drag back through the run").changed() && time != now {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use flaneur_city::City;
 use flaneur_pipeline::Feed;
 use flaneur_sim::{DeviceWalkers, Legend, Options, Simulation, Snapshot, TICK, VehicleId};
-use glam::{DVec3, Vec2};
+use glam::{DVec2, DVec3, Vec2};
 
 use crate::measures::{Measures, Meter};
 
@@ -24,6 +24,8 @@ pub(crate) struct Wishes {
     pub mapped: bool,
     /// Somebody who leaves their route, and the velocity that they should have.
     pub steered: Option<(u32, Vec2)>,
+    /// The circle outside which people may avoid each other more simply.
+    pub focus: Option<(DVec2, f32)>,
 }
 
 #[derive(Default)]
@@ -199,6 +201,7 @@ fn serve(
         if let Some((id, velocity)) = steered {
             simulation.steer(id, Some(velocity));
         }
+        simulation.simplify_beyond(wishes.focus);
         let start = Instant::now();
         while simulation.time() < until - TICK / 100.0
             && !simulation.is_finished()

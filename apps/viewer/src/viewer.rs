@@ -85,6 +85,8 @@ pub struct Viewer {
     pub(crate) forms: Forms,
     pub(crate) paused: bool,
     pub(crate) speed: f64,
+    /// Whether those far from the camera avoid each other more simply.
+    pub(crate) simplifies_far: bool,
     pub(crate) hour: f32,
     /// Shown in place of the hint, until the next click on the picture.
     pub(crate) notice: Option<String>,
@@ -127,6 +129,7 @@ impl Viewer {
             notice: None,
             paused: false,
             speed: 1.0,
+            simplifies_far: false,
             hour: Frame::DEFAULT_HOUR,
         }
     }

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::journey::{Journey, World};
-use crate::kernel::{self, Scene, Scratch};
+use crate::kernel::{self, Focus, Scene, Scratch};
 use crate::parties::{Parties, Whereabouts};
 use crate::rows::{Moves, Rows};
 use crate::service::{self, Call, Services};
@@ -41,6 +41,7 @@ pub struct Crowd {
     level: Level,
     device: backend::Device,
     side: f32,
+    focus: Option<Focus>,
     state: State,
     vehicles: Vec<flaneur_city::Footprint>,
     /// The walkers after a step, before they are sorted.
@@ -124,6 +125,7 @@ impl Crowd {
             level: Level::new(),
             device: Default::default(),
             side: 1.0,
+            focus: None,
             state,
             vehicles: Vec::new(),
             moved: Vec::new(),
@@ -142,6 +144,13 @@ impl Crowd {
     pub fn with_exits(mut self, exits: Exits) -> Self {
         self.exits = exits;
         self
+    }
+
+    /// Has those who are more than so many metres from a point notice others only at arm's length,
+    /// which is quicker and not how people walk; `None` ends that. A device that steps them ignores it.
+    pub fn simplify_beyond(&mut self, circle: Option<(glam::DVec2, f32)>) {
+        let surface = self.navigation.surface();
+        self.focus = circle.map(|(centre, radius)| Focus { centre: surface.fixed(centre), radius });
     }
 
     /// The surface and planner that they use.
@@ -204,7 +213,13 @@ impl Crowd {
 
     fn scene(&self) -> Scene<'_> {
         let State { walkers, rows, .. } = &self.state;
-        Scene { surface: self.navigation.surface(), walkers, rows, side: self.side }
+        Scene {
+            surface: self.navigation.surface(),
+            walkers,
+            rows,
+            side: self.side,
+            focus: self.focus,
+        }
     }
 
     fn world(&self) -> World<'_> {

@@ -18,7 +18,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8};
-use flaneur_nav::Surface;
+use flaneur_nav::{Fixed, Surface};
 
 use crate::Walker;
 use crate::rows::Rows;
@@ -44,6 +44,15 @@ pub(crate) struct Scene<'a> {
     pub rows: &'a Rows,
     /// 1 where people keep right, -1 where they keep left.
     pub side: f32,
+    pub focus: Option<Focus>,
+}
+
+/// The circle outside which people heed only those who are about to touch them.
+#[derive(Clone, Copy)]
+pub(crate) struct Focus {
+    pub centre: Fixed,
+    /// In metres.
+    pub radius: f32,
 }
 
 /// Working memory, kept between steps.
@@ -83,7 +92,7 @@ fn step_with<S: Simd>(
         later.next().into_iter().flatten().for_each(|it| scene.surface.preload_walls(it.spot));
         later.next().into_iter().flatten().for_each(|it| scene.surface.preload(it.spot));
 
-        scratch.neighbours.find(simd, old, &mut windows, &scratch.columns);
+        scratch.neighbours.find(simd, old, scene.focus, &mut windows, &scratch.columns);
         scratch.walls.find(old, scene.surface);
         let padded;
         let whole = match old.try_into() {

@@ -6,8 +6,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 use flaneur_nav::Fixed;
 
-use super::BATCH;
 use super::lanes::{LANES, Vectors, transposed};
+use super::{BATCH, Focus};
 use crate::Walker;
 use crate::rows::{DEPTH, Rows, row_of};
 
@@ -113,16 +113,26 @@ impl Neighbours {
         &mut self,
         simd: S,
         batch: &[Walker],
+        focus: Option<Focus>,
         windows: &mut Windows,
         columns: &Columns,
     ) {
-        const REACH: f32 = DEPTH as f32;
+        /// The metres from which someone out of focus notices others: just enough to stop for them.
+        const ARMS_LENGTH: f32 = 0.8;
         let (all_x, all_y) = (&columns.x[..], &columns.y[..columns.x.len()]);
         let lanes = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
         let (mut end, mut starts) = (0, windows.starts);
         self.counts = [0; BATCH];
         for (n, walker) in batch.iter().enumerate().take(BATCH) {
             let (at, first) = (walker.spot.at, end);
+            let reach = match focus {
+                Some(Focus { centre, radius })
+                    if at.to(centre).length_squared() > radius * radius =>
+                {
+                    (ARMS_LENGTH * Fixed::PER_METRE as f32) as i32
+                }
+                _ => DEPTH,
+            };
             windows.own += 1;
             if windows.row.replace(row_of(at)) != Some(row_of(at)) {
                 starts.copy_from_slice(&columns.starts[row_of(at) - columns.first_row..][..3]);
@@ -143,11 +153,11 @@ impl Neighbours {
 
                     let offset: Vectors<S> = Vectors { x: east.to_float(), y: north.to_float() };
                     let squared = offset.dot(offset);
-                    let near = squared.simd_lt(REACH * REACH) & squared.simd_gt(0.0);
+                    let near = squared.simd_lt((reach * reach) as f32) & squared.simd_gt(0.0);
                     let found = (lanes + index as u32).compress(near);
                     found.store_slice(&mut places[end..end + LANES]);
                     end += near.to_bitmask().count_ones() as usize;
-                    if x[LANES - 1] - at.x > DEPTH {
+                    if x[LANES - 1] - at.x > reach {
                         break;
                     }
                     index += LANES;

@@ -206,6 +206,13 @@ impl Simulation {
         self.crowd.steer(flaneur_crowd::WalkerId(id), velocity);
     }
 
+    /// A level of detail for viewers: those who are more than so many metres from a point notice others
+    /// only at arm's length, until this is called with `None` or a successor is adopted. Such a run is no
+    /// ground for a study.
+    pub fn simplify_beyond(&mut self, circle: Option<(glam::DVec2, f32)>) {
+        self.crowd.simplify_beyond(circle);
+    }
+
     /// Simulated seconds since the start.
     pub fn time(&self) -> f64 {
         self.ticks as f64 / TICKS_PER_SECOND

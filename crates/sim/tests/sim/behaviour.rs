@@ -259,3 +259,76 @@ fn a_ramp_is_walked_more_slowly_up_than_down() {
     let (up, down) = (slowest("foot", "deck"), slowest("deck", "foot"));
     assert!(up < 0.95 * down && down < 1.3, "{up} and {down}");
 }
+
+#[test]
+fn out_of_focus_people_turn_for_each_other_late_and_in_focus_as_ever() {
+    let fields = r#"places: {"west": (at: (30, 0)), "east": (at: (50, 0.1))}, sources: [
+        (from: "west", to: "east", count: 1), (from: "east", to: "west", count: 1)]"#;
+    let meet = |circle| {
+        let mut simulation = play(&promenade(Side::Right), fields);
+        simulation.simplify_beyond(circle);
+        let (mut turned_at, mut nearest) = (0.0_f64, f64::MAX);
+        let arrivals = watch(&mut simulation, 60.0, |_, people| {
+            if let [a, b] = people {
+                let apart = a.position.distance(b.position);
+                nearest = nearest.min(apart);
+                if a.activity != Activity::FreeWalk && apart < 5.0 {
+                    turned_at = turned_at.max(apart);
+                }
+            }
+        });
+        assert!(arrivals.len() == 2 && nearest > 0.2, "{nearest}");
+        turned_at
+    };
+    let [usual, near, far] =
+        [None, Some((dvec2(40.0, 0.0), 30.0)), Some((dvec2(0.0, 0.0), 5.0))].map(meet);
+    assert!(usual > 1.0 && near == usual && far < 0.8, "{usual} {near} {far}");
+}
+
+/// A footway 4 m wide, in a quarter circle of 60 m about the origin.
+fn bend() -> Plan {
+    let mut plan = Plan::default();
+    plan.settings.ground = false;
+    let points = (0..=30).map(|n| 60.0 * glam::DVec2::from_angle(f64::from(3 * n).to_radians()));
+    let mut road = Road::new(points.collect(), RoadClass::Footway, Side::Right);
+    road.lanes[0].width = 4.0.into();
+    plan.add(road);
+    plan
+}
+
+const ROUND_THE_BEND: &str = r#"places: {"in": (at: (60, 2)), "out": (at: (2, 60))},
+    sources: [(from: "in", to: "out", count: 10, rate: 0.1, speed: 1.3)]"#;
+
+#[test]
+fn people_keep_their_own_offset_round_a_bend_and_do_not_cut_it() {
+    let mut offsets = std::collections::BTreeMap::<u32, Vec<f64>>::new();
+    watch(&mut play(&bend(), ROUND_THE_BEND), 200.0, |_, people| {
+        for it in people.iter().filter(|it| it.position.truncate().min_element() > 20.0) {
+            offsets.entry(it.id).or_default().push(it.position.truncate().length() - 60.0);
+        }
+    });
+    let middle = |offsets: &Vec<f64>| offsets.iter().sum::<f64>() / offsets.len() as f64;
+    let keeps_it = |it: &&Vec<f64>| it.iter().all(|offset| (offset - middle(it)).abs() < 0.3);
+    assert!(offsets.values().filter(keeps_it).count() >= 8);
+    // The shortest way is along the inner edge, and the customary side is the outer.
+    assert!(offsets.values().filter(|it| middle(it) > 0.0).count() >= 6);
+}
+
+#[test]
+fn people_pass_a_post_on_their_lane_without_slowing_and_take_their_offset_again() {
+    let tracks = |plan: &Plan| {
+        let mut seen = Vec::new();
+        watch(&mut play(plan, ROUND_THE_BEND), 70.0, |_, people| {
+            let first = people.iter().filter(|it| it.id == 1);
+            seen.extend(first.map(|it| (it.position.truncate(), it.speed)));
+        });
+        seen
+    };
+    let (mut plan, free) = (bend(), tracks(&bend()));
+    let (post, later) = (free[300].0, free[450].0);
+    plan.add(Object::new(ObjectKind::Lamp, post));
+    let hindered = tracks(&plan);
+    let nearest = |to| hindered.iter().map(|it| it.0.distance(to)).fold(f64::MAX, f64::min);
+    assert!(nearest(post) > 0.3 && nearest(later) < 0.15, "{} {}", nearest(post), nearest(later));
+    assert!(hindered[200..400].iter().all(|it| it.1 > 1.15));
+}
