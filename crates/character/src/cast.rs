@@ -139,7 +139,8 @@ impl Cast {
     /// WGSL with `Gait`, its `advanced` and `mix_gaits`, and `role_of(id, kind, gait)`. Whoever uses it
     /// binds a [`table`](Self::table) as `cast_table`.
     pub fn shader() -> String {
-        let [idle, walk, run, sit] = Motion::ALL.map(|it| it as u32);
+        let [idle, walk, run, sit] =
+            [Motion::Idle, Motion::Walk, Motion::Run, Motion::Sit].map(|it| it as u32);
         format!(
             "const IDLE = {idle}u;\nconst WALK = {walk}u;\nconst RUN = {run}u;\nconst SIT = {sit}u;\n\
              const KINDS = {}u;\nconst MOST_CHARACTERS = {}u;\n\

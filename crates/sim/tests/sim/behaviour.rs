@@ -291,7 +291,7 @@ fn bend() -> Plan {
     plan.settings.ground = false;
     let points = (0..=30).map(|n| 60.0 * glam::DVec2::from_angle(f64::from(3 * n).to_radians()));
     let mut road = Road::new(points.collect(), RoadClass::Footway, Side::Right);
-    road.lanes[0].width = 4.0.into();
+    road.lanes[0].width = 4.0;
     plan.add(road);
     plan
 }
