@@ -1,5 +1,7 @@
 //! Bus and tram lines from route relations.
 
+use std::collections::HashMap;
+
 use flaneur_geom::{Bounds, DVec2, polyline};
 use flaneur_plan::{Attribute, Mode, Plan, Provenance, TransitLine};
 
@@ -12,32 +14,61 @@ const SHORTEST: f64 = 100.0;
 const STOP_REACH: f64 = 30.0;
 /// A line's points are at least this many metres apart.
 const SPACING: f64 = 15.0;
+/// A map holds every variant of a line, the night's and the rush hour's too. So where lines with no
+/// stated interval share a street, all of them together are taken to run no oftener than this, in seconds.
+const BUSIEST: f64 = 120.0;
+const DAY: f64 = 86_400.0;
+
+/// A piece of street between two of a map's nodes, in one direction.
+type Stretch = (Mode, [[u64; 2]; 2]);
 
 /// Adds a line for each part of a route that lies in what is kept.
-pub(super) fn add(plan: &mut Plan, route: &Route, kept: Bounds) {
-    let mode = if route.tags.value("route").ends_with("bus") { Mode::Bus } else { Mode::Tram };
-    let parts = clip::line(&route.points, kept).into_iter();
-    for part in parts.filter(|part| polyline::length(part) > SHORTEST) {
-        let mut stops: Vec<DVec2> = Vec::new();
-        for &stop in route.stops.iter().filter(|&&it| kept.contains(it)) {
-            if polyline::distance(&part, stop) < STOP_REACH
-                && stops.iter().all(|it| it.distance(stop) > STOP_REACH)
-            {
-                stops.push(stop);
-            }
-        }
-        let mut points = part.clone();
-        points.dedup_by(|later, earlier| later.distance(*earlier) < SPACING);
-        points.extend(part.last().filter(|&last| Some(last) != points.last()));
-
-        let mut line = TransitLine::new(mode, points);
-        line.name = route.tags.first(&["name", "ref"]).map(str::to_owned);
-        line.provenance = Provenance::imported(&route.source);
-        let mapped = route.tags.get("interval").and_then(interval);
-        line.headway = line.provenance.or_guess(Attribute::Headway, mapped, line.headway);
-        line.stops = stops;
+pub(super) fn add(plan: &mut Plan, routes: &[Route], kept: Bounds) {
+    let stated = |route: &Route| route.tags.get("interval").and_then(interval);
+    let parts = routes
+        .iter()
+        .flat_map(|route| clip::line(&route.points, kept).into_iter().map(move |it| (route, it)));
+    let parts: Vec<_> = parts.filter(|(_, part)| polyline::length(part) > SHORTEST).collect();
+    let mut sharing: HashMap<Stretch, u32> = HashMap::new();
+    for (route, part) in parts.iter().filter(|(route, _)| stated(route).is_none()) {
+        stretches(route, part).for_each(|it| *sharing.entry(it).or_default() += 1);
+    }
+    for (route, part) in &parts {
+        let mut line = line(route, part, kept);
+        let most = stretches(route, part).filter_map(|it| sharing.get(&it).copied()).max();
+        let guess = (BUSIEST * f64::from(most.unwrap_or(0))).clamp(line.headway, DAY);
+        line.headway = line.provenance.or_guess(Attribute::Headway, stated(route), guess);
         plan.add(line);
     }
+}
+
+fn mode(route: &Route) -> Mode {
+    if route.tags.value("route").ends_with("bus") { Mode::Bus } else { Mode::Tram }
+}
+
+fn stretches<'a>(route: &Route, part: &'a [DVec2]) -> impl Iterator<Item = Stretch> + use<'a> {
+    let mode = mode(route);
+    polyline::segments(part).map(move |ends| (mode, ends.map(|it| it.to_array().map(f64::to_bits))))
+}
+
+fn line(route: &Route, part: &[DVec2], kept: Bounds) -> TransitLine {
+    let mut stops: Vec<DVec2> = Vec::new();
+    for &stop in route.stops.iter().filter(|&&it| kept.contains(it)) {
+        if polyline::distance(part, stop) < STOP_REACH
+            && stops.iter().all(|it| it.distance(stop) > STOP_REACH)
+        {
+            stops.push(stop);
+        }
+    }
+    let mut points = part.to_vec();
+    points.dedup_by(|later, earlier| later.distance(*earlier) < SPACING);
+    points.extend(part.last().filter(|&last| Some(last) != points.last()));
+
+    let mut line = TransitLine::new(mode(route), points);
+    line.name = route.tags.first(&["name", "ref"]).map(str::to_owned);
+    line.provenance = Provenance::imported(&route.source);
+    line.stops = stops;
+    line
 }
 
 /// The seconds of an `interval` tag: minutes, `H:MM` or `H:MM:SS`.
@@ -50,5 +81,5 @@ fn interval(text: &str) -> Option<f64> {
         [hours, minutes, seconds] => 3600.0 * hours + 60.0 * minutes + seconds,
         _ => return None,
     };
-    (60.0..=86_400.0).contains(&seconds).then_some(seconds)
+    (60.0..=DAY).contains(&seconds).then_some(seconds)
 }

@@ -133,7 +133,7 @@ pub(crate) fn translate(layer: Layer, plan: &mut Plan, extent: Bounds) -> Vec<Pr
     levels::settle(plan);
     points::add_doors(plan, &at_points);
     points::add_places(plan, &at_points, extent);
-    routes.iter().for_each(|route| lines::add(plan, route, context.kept));
+    lines::add(plan, &routes, context.kept);
     problems.extend(restrict_turns(plan, &restrictions));
     problems.retain(|problem| problem.at.is_none_or(|at| context.kept.contains(at)));
     problems

@@ -123,7 +123,11 @@ fn traffic_lanes(
     let mut count = |key: &str| reader.number(key, 0.0..=20.0).map(|count| count.round() as usize);
     let (total, forward, backward) =
         (count("lanes").filter(|&it| it > 0), count("lanes:forward"), count("lanes:backward"));
+    let is_for_buses = reader.tags.value("highway").starts_with("bus")
+        || ["bus", "psv"].iter().any(|key| matches!(reader.tags.value(key), "yes" | "designated"));
     let usual = match (road.class, flow) {
+        // Buses have to pass each other, and the trams whose rails they often share.
+        (RoadClass::Service, Direction::Both) if is_for_buses => 2,
         (RoadClass::Living | RoadClass::Service, _) => 1,
         (_, Direction::Both) => 2,
         (RoadClass::Motorway | RoadClass::Primary, _)

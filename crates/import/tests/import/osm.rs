@@ -162,3 +162,27 @@ fn a_route_relation_is_a_line_along_its_ways_whichever_way_they_are_drawn() {
     assert_near(polyline::length(&line.points), 2.0 * (78.85 + 111.13), 0.5);
     assert!(line.points[0].x < line.stops[0].x && line.points[0].y < line.points[4].y);
 }
+
+#[test]
+fn lines_with_no_interval_that_share_a_street_come_every_two_minutes_between_them() {
+    let headways = |count: u32| {
+        let route = |id| {
+            let route = tags("type=route&route=bus");
+            format!("<relation id='{id}'><member type='way' ref='1' role=''/>{route}</relation>")
+        };
+        let street = way(1, &[1, 2, 3], "highway=residential");
+        let plan = read(&[street, (1..=count).map(route).collect()]).plan;
+        plan.all::<flaneur_plan::TransitLine>().map(|(_, line)| line.headway).collect::<Vec<_>>()
+    };
+    assert_eq!(headways(2), [600.0; 2]);
+    assert_eq!(headways(20), [20.0 * 120.0; 20]);
+}
+
+#[test]
+fn a_service_road_for_buses_has_a_lane_each_way() {
+    let lanes = |tags| {
+        let plan = read(&[way(1, &[1, 2, 3], tags)]).plan;
+        plan.roads().next().unwrap().1.lanes.len()
+    };
+    assert_eq!(["highway=service", "highway=service&access=no&psv=yes"].map(lanes), [1, 2]);
+}
