@@ -70,6 +70,8 @@ pub(crate) struct Motion {
     pub leaves: bool,
     /// Whether lights or a sign hold it or its queue, so that nobody need give way to it.
     pub is_held: bool,
+    /// The steps for which it has stood in the middle of its claim, as far as a byte counts.
+    pub stalled: u8,
 }
 
 /// A vehicle's leg, as listed with the leg's track.
@@ -133,8 +135,12 @@ pub(crate) struct Driver {
     /// The seconds that it has stood for lights or room, and spent giving way, since its last claim.
     pub blocked: f32,
     pub yielded: f32,
+    /// How far there was room when it last looked, and what `blocked` was when that last changed.
+    pub room: (f64, f32),
     /// The lane whose stop sign it has last stopped at.
     pub halted_on: Option<TrackId>,
+    /// While it claims: a standing vehicle on another track that it has found room to pass.
+    pub edges_past: Option<VehicleId>,
     pub regard: Regard,
     /// Where and at which step it last got anywhere.
     pub milestone: (f64, u64),
@@ -149,8 +155,11 @@ pub(crate) struct Regard {
     pub has_company: bool,
     /// Where it stops for them.
     pub stop: Option<f64>,
-    /// The seconds that it has stood for them.
+    /// Whether its last step was not taken, since some part of it would have touched one.
+    pub would_touch: bool,
+    /// The seconds that it has stood for them, and those of them in which it has pushed on.
     pub waited: f32,
+    pub insisted: f32,
     /// Until its front is here, it gives way to nobody who can still wait.
     pub insists_until: f64,
 }

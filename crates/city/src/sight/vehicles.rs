@@ -15,8 +15,8 @@ pub struct Footprint {
     pub speed: f32,
     /// Where it is about to drive, the nearest first.
     pub ahead: Vec<Reach>,
-    /// Whether it has waited long, and wants its way cleared.
-    pub insists: bool,
+    /// If it has waited long and wants its way cleared, the seconds since it began to push on.
+    pub insists_for: Option<f32>,
 }
 
 /// A piece of the ground that a vehicle is about to drive over.

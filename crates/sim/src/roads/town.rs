@@ -13,6 +13,10 @@ use crate::{Error, Options};
 const METRES_EACH: f64 = 110.0;
 pub(super) const MOST_BY_DEFAULT: usize = 2000;
 
+/// A driver puts up with a delay of about these seconds and the trip's own again, and otherwise makes
+/// another trip. If none did, the whole number would end up in the queue for the narrowest place.
+const LEAST_TOLERATED: f32 = 60.0;
+
 pub(super) struct Town {
     pub terminals: Terminals,
     pub vehicles: usize,
@@ -56,7 +60,7 @@ impl Town {
         }
     }
 
-    /// The next `count` draws, less those that have no way.
+    /// The next `count` draws, less those that have no way or that queues make too slow.
     fn draw(
         &self,
         progress: &mut Progress,
@@ -70,7 +74,9 @@ impl Town {
             let kind = *chance.pick(&self.fleet);
             let [from, to] = self.terminals.draw(traffic.network(), kind, &mut chance)?;
             let trip = with_driver(traffic.plan(kind, from, to)?, &mut chance);
-            Some((trip.tagged(KEPT_UP), chance))
+            let [free, lost] = traffic.outlook_of(&trip);
+            let is_worth_it = lost < (LEAST_TOLERATED + free) * (0.5 + chance.share());
+            is_worth_it.then(|| (trip.tagged(KEPT_UP), chance))
         };
         numbers.into_par_iter().filter_map(draw_one).collect()
     }

@@ -70,6 +70,35 @@ fn a_crowd_and_the_traffic_take_turns_at_a_crossing_without_lights() {
     }
 }
 
+#[test]
+fn trams_and_turning_buses_get_through_a_crowd_that_never_breaks() {
+    let rails = "1: Road(class: Tramway, points: [(-150, 0), (150, 0)], markers: [(at: (0, 0), kind: Crossing(Zebra))],
+            lanes: [(kind: Tram, width: 2.7, direction: Backward), (kind: Tram, width: 2.7, direction: Forward)]),
+        2: Road(class: Footway, points: [(0, -30), (0, 30)]),
+        3: TransitLine(mode: Tram, points: [(-150, 0), (150, 0)], headway: 60),
+        4: TransitLine(mode: Tram, points: [(150, 0), (-150, 0)], headway: 60),";
+    let corner = "1: Road(class: Tertiary, points: [(-8, 0), (150, 0)], markers: [(at: (0, 0), kind: Crossing(Zebra))]),
+        2: Road(class: Tertiary, points: [(-8, -150), (-8, 150)]),
+        3: TransitLine(mode: Bus, points: [(-8, -150), (-8, 0), (150, 0)], headway: 60),
+        4: TransitLine(mode: Bus, points: [(150, 0), (-8, 0), (-8, 150)], headway: 60),";
+    for elements in [rails, corner] {
+        let demand = crossing_demand(1, 300, "transit: true");
+        let (before, after) = demand.split_once("traffic:").unwrap();
+        let demand = before.to_owned() + &after[after.find("sources:").unwrap()..];
+        let mut simulation = play(&plan_of(elements), &demand);
+        let mut stood = std::collections::BTreeMap::new();
+        while simulation.time() < 330.0 {
+            simulation.tick();
+            for vehicle in simulation.vehicles().filter(|it| it.speed < 0.5) {
+                *stood.entry(vehicle.id).or_insert(0.0) += flaneur_sim::TICK;
+            }
+        }
+        // None is held up until the next of its line comes.
+        assert!(stood.len() >= 4 && stood.values().all(|&it| it < 60.0), "{stood:?}");
+        assert_sound(&simulation);
+    }
+}
+
 /// The mean seconds that people stand.
 fn mean_wait(kind: &str, caution: f64) -> f64 {
     let profile = format!(r#"profiles: {{"p": (caution: {caution})}}, mix: {{"p": 1}}"#);

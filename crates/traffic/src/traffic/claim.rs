@@ -108,7 +108,12 @@ impl Traffic {
     fn try_afresh(&mut self, slot: usize, driver: &mut Driver) -> Result<(), Refusal> {
         driver.stall = None;
         self.consider_lanes(slot, driver);
-        self.claim(slot, driver)?;
+        // Once in some seconds is often enough for a closer look.
+        let looks_closer = (self.state.steps + slot as u64) % (4 * FULL_RETRY) < RETRY;
+        driver.edges_past = looks_closer.then(|| self.passable_blocker(slot, driver)).flatten();
+        let outcome = self.claim(slot, driver);
+        driver.edges_past = None;
+        outcome?;
         // The first may only have come up to a zone.
         if driver.stall.is_none() && is_short(&self.state.motions[slot], driver) {
             self.claim(slot, driver)?;
@@ -202,6 +207,9 @@ impl Traffic {
         let stop = driver.call.map_or(f64::MAX, |call| call.at);
         let (mut zones, mut rest, found) = self.survey_zone(slot, driver);
         let finish = driver.finish.unwrap_or(f64::MAX);
+        if found.block != driver.room.0 || driver.blocked < driver.room.1 {
+            driver.room = (found.block, driver.blocked);
+        }
         let mut booked = driver.booked;
         if zones.narrows(motion.limit, rest) > LONG_NARROWS {
             if found.obstructed <= rest {
@@ -216,7 +224,9 @@ impl Traffic {
             return Err(Refusal::Lights(is_short.then_some(rest)));
         } else if found.block < rest {
             return Err(Refusal::Room(rest));
-        } else if must_give_way(&motion, driver, &found, rest) {
+        } else if self.would_stand_within(driver, &found, rest)
+            || must_give_way(&motion, driver, &found, rest)
+        {
             return Err(Refusal::RightOfWay);
         }
         driver.booked = if booked >= finish { booked + RUN_OUT } else { booked };
@@ -224,6 +234,18 @@ impl Traffic {
             (rest + RUN_OUT).min(zones.free_until(rest)).min(found.block).min(stop.max(rest));
         self.grant(slot, driver, limit.min(finish), &found);
         Ok(())
+    }
+
+    /// Whether someone who must be let go first has stalled, as for people, short of `rest`. A driver
+    /// who has waited long takes their place behind them all the same.
+    fn would_stand_within(&self, driver: &Driver, found: &Findings, rest: f64) -> bool {
+        /// In steps: longer than it takes to pull away.
+        const STALLED: u8 = 30;
+        let is_stalled = |(_, wait): &(f64, Wait)| {
+            let other = &self.state.motions[wait.slot as usize];
+            other.stalled > STALLED && wait.start.max(other.front + wait.offset) < rest
+        };
+        driver.blocked + driver.yielded < PATIENCE / 4.0 && found.waits.iter().any(is_stalled)
     }
 
     fn grant(&mut self, slot: usize, driver: &mut Driver, limit: f64, found: &Findings) {
@@ -243,11 +265,13 @@ impl Traffic {
     }
 }
 
-/// Has a driver who has long lacked room ask others to leave some. The plea lapses now and then, in
-/// case it holds back the very one who would make room.
+/// Has a driver who has long lacked room ask others to leave some. While nothing comes of it, the plea
+/// lapses now and then, in case it holds back the very one who would make room.
 fn plead(motion: &mut Motion, driver: &Driver, refusal: Refusal) {
     let end = match refusal {
-        _ if driver.blocked < PLEADS_AFTER || driver.blocked % ROUND > PLEA => None,
+        _ if driver.blocked < PLEADS_AFTER || (driver.blocked - driver.room.1) % ROUND > PLEA => {
+            None
+        }
         Refusal::Room(end) | Refusal::Lights(Some(end)) => Some(end),
         _ => (motion.urgency > 0.0).then_some(motion.sought),
     };

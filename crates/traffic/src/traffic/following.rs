@@ -107,6 +107,8 @@ impl Traffic {
     pub(super) fn follow(&mut self, people: &dyn People) {
         /// Someone who has not got this many metres has got nowhere.
         const PROGRESS: f64 = 2.0;
+        /// In metres a second.
+        const CRAWL: f32 = 0.7;
         let (network, state) = (&*self.network, &mut self.state);
         let (motions, now) = (&state.motions, state.steps);
         let step = |slot: usize, driver: &mut Driver| {
@@ -116,9 +118,9 @@ impl Traffic {
             }
             let is_at_edge = motion.leaves && driver.trip.shares[1] >= 1.0;
             let (front, speed) = drive(motion, driver, motions, is_at_edge);
-            if driver.regard.has_company
-                && super::heeding::would_touch(network, driver, [motion.front, front], people)
-            {
+            driver.regard.would_touch = driver.regard.has_company
+                && super::heeding::would_touch(network, driver, [motion.front, front], people);
+            if driver.regard.would_touch {
                 return (motion.front, 0.0);
             }
             if front - driver.milestone.0 >= PROGRESS {
@@ -142,6 +144,8 @@ impl Traffic {
         });
         for (motion, next) in state.motions.iter_mut().zip(next) {
             (motion.front, motion.speed) = next;
+            let is_stalled = motion.speed < CRAWL && motion.limit - motion.front > PROGRESS;
+            motion.stalled = if is_stalled { motion.stalled.saturating_add(1) } else { 0 };
         }
     }
 }

@@ -7,10 +7,11 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::following::seconds_to;
+use super::scan::STANDING_GAP;
 use super::{STEP, Traffic};
 use crate::network::Crosswalk;
 use crate::vehicle::{Driver, Motion, Regard};
-use crate::{Network, Pedestrian, People};
+use crate::{Kind, Network, Pedestrian, People};
 
 /// The steps between two looks at the people near by.
 const GLANCE: u64 = 3;
@@ -31,6 +32,10 @@ const COURTEOUS_BRAKING: f64 = 3.5;
 /// After standing so many seconds for people, a driver pushes gently on for so many metres.
 const PATIENCE: f32 = 12.0;
 const INSISTENCE: f64 = 9.0;
+/// A tram, and whoever stands across a crossing already, waits only so many seconds.
+const SHORT_PATIENCE: f32 = 2.0;
+/// Faster than this, in metres a second, a driver is under way again.
+const WALKING_PACE: f64 = 1.5;
 /// One driver in so many also stops for those who wait at a crossing that has no markings.
 const KINDLY: u32 = 4;
 
@@ -123,18 +128,36 @@ impl Traffic {
                 .reduce(f64::min);
         }
         let mut regard = Regard { has_company: !near.is_empty(), stop, ..driver.regard };
-        let is_held = speed < 1.5 && stop.is_some_and(|stop| stop < motion.front + 2.0 * STRIDE);
-        regard.waited = if is_held {
-            regard.waited + (GLANCE as f64 * STEP) as f32
-        } else if speed > 1.5 {
-            0.0
-        } else {
-            regard.waited
-        };
-        if is_held && regard.waited > PATIENCE {
-            regard.insists_until = motion.front + INSISTENCE;
+        let is_held = regard.would_touch || stop.is_some_and(|it| it < motion.front + 2.0 * STRIDE);
+        let seconds = (GLANCE as f64 * STEP) as f32;
+        if speed > WALKING_PACE {
+            (regard.waited, regard.insisted) = (0.0, 0.0);
+        } else if !self.has_room_ahead(motion, driver) {
+            // Time in a queue wears patience too, or each of its vehicles would wait afresh.
+            let queued = if motion.is_held { 0.0 } else { seconds };
+            regard.waited = (regard.waited + queued).min(PATIENCE - SHORT_PATIENCE);
+            regard.insisted = 0.0;
+        } else if is_held {
+            let is_across = !self.crosswalks(driver, tail, motion.front - STRIDE).is_empty();
+            let is_urgent = is_across || regard.would_touch || driver.trip.kind == Kind::Tram;
+            regard.waited += seconds;
+            if regard.waited > if is_urgent { SHORT_PATIENCE } else { PATIENCE } {
+                regard.insists_until = motion.front + INSISTENCE;
+                regard.insisted += seconds;
+            }
         }
         regard
+    }
+
+    /// Whether it could drive on but for people.
+    fn has_room_ahead(&self, motion: &Motion, driver: &Driver) -> bool {
+        /// In metres.
+        const WORTH_MOVING: f64 = 0.3;
+        let behind_others = driver.waits.iter().filter_map(|wait| {
+            let other = &self.state.motions[wait.slot as usize];
+            (other.id == wait.id).then(|| wait.start.max(other.front + wait.offset - STANDING_GAP))
+        });
+        behind_others.fold(motion.limit, f64::min) > motion.front + WORTH_MOVING
     }
 
     /// Where to stop for the first person who is, or is about to be, on the ground ahead.
@@ -235,7 +258,9 @@ impl Traffic {
                 } else {
                     Vec::new()
                 },
-                insists: motion.front < driver.regard.insists_until,
+                insists_for: (motion.front < driver.regard.insists_until
+                    && self.has_room_ahead(motion, driver))
+                .then_some(driver.regard.insisted),
             })
         };
         all.filter_map(footprint).collect()

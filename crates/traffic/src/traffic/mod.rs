@@ -11,6 +11,7 @@ mod overtaking;
 mod reading;
 mod rerouting;
 mod scan;
+mod squeezing;
 mod zones;
 
 use std::sync::Arc;
@@ -201,6 +202,7 @@ impl Traffic {
         if self.state.steps.is_multiple_of(SURVEY_INTERVAL) {
             self.keep_hours();
             self.survey_speeds();
+            self.avoid_jams();
         }
         self.decide();
         self.heed(people);

@@ -1,11 +1,11 @@
 //! Thinking again: how fast each way moves, and ways round jams and closures.
 
 use super::{STEP, SURVEY_INTERVAL, Traffic};
-use crate::Place;
 use crate::course::Course;
 use crate::network::WayId;
 use crate::route::{DEAD_END, Start};
 use crate::vehicle::Driver;
+use crate::{Place, Trip};
 
 /// The seconds over which a way's speed is averaged.
 const MEMORY: f32 = 120.0;
@@ -18,6 +18,13 @@ const LINE_PATIENCE: f32 = 90.0;
 const SECOND_THOUGHTS: f32 = 5.0;
 /// A line goes back to its route this many ways after one that it cannot take.
 const DETOUR: usize = 2;
+
+/// What a driver does who plans anew and finds no way to their end.
+#[derive(Clone, Copy, PartialEq)]
+enum Failing {
+    KeepOn,
+    GoNear,
+}
 
 impl Traffic {
     pub(super) fn keep_hours(&mut self) {
@@ -60,7 +67,43 @@ impl Traffic {
                 let is_closed =
                     |step: &crate::route::Step| planner.open_lanes(step.way).next().is_none();
                 if let Some(closed) = driver.trip.steps.iter().skip(first).rposition(is_closed) {
-                    traffic.reroute(slot, driver, first + closed, &[]);
+                    traffic.reroute(slot, driver, first + closed, &[], Failing::GoNear);
+                }
+            });
+        }
+    }
+
+    /// The seconds that a trip takes at the speed limits, and those that queues add to them now.
+    pub fn outlook_of(&self, trip: &Trip) -> [f32; 2] {
+        let ways = trip.steps.iter().map(|step| self.seconds_on(step.way));
+        ways.fold([0.0; 2], |sum, way| [sum[0] + way[0], sum[1] + way[1]])
+    }
+
+    fn seconds_on(&self, id: WayId) -> [f32; 2] {
+        let (way, speed) = (&self.network[id], self.state.conditions.speeds[id.0 as usize]);
+        let free = way.length as f32 / way.speed;
+        [free, way.length as f32 / speed - free]
+    }
+
+    /// Has some of those who have a jam ahead look for a quicker way.
+    pub(super) fn avoid_jams(&mut self) {
+        /// Each thinks of it in one of so many surveys, or fewer if more than the second number would.
+        const TURNS: usize = 3;
+        const MOST: usize = 300;
+        /// A jam costs more than so many seconds within so many ways.
+        const DELAY: f32 = 60.0;
+        const AHEAD: usize = 20;
+        let slots = self.state.drivers.len();
+        let turns = TURNS.max(slots / MOST);
+        let first = (self.state.steps / SURVEY_INTERVAL) as usize % turns;
+        for slot in (first..slots).step_by(turns) {
+            self.with_driver(slot, |traffic, driver| {
+                let next = driver.course.legs[traffic.last_claimed(slot, driver)].step + 1;
+                let ahead = driver.trip.steps.iter().skip(next).take(AHEAD);
+                let lost: f32 = ahead.map(|step| traffic.seconds_on(step.way)[1]).sum();
+                // Those who lack room have their place in the turns to lose.
+                if lost > DELAY && !driver.trip.is_fixed && driver.blocked == 0.0 {
+                    traffic.reroute(slot, driver, next, &[], Failing::KeepOn);
                 }
             });
         }
@@ -86,7 +129,7 @@ impl Traffic {
                 break;
             };
             tried.push((full - own, step.way));
-            if !self.reroute(slot, driver, full, &tried) {
+            if !self.reroute(slot, driver, full, &tried, Failing::KeepOn) {
                 break;
             }
         }
@@ -111,6 +154,7 @@ impl Traffic {
         driver: &mut Driver,
         fails: usize,
         avoided: &[(usize, WayId)],
+        failing: Failing,
     ) -> bool {
         let motion = self.state.motions[slot];
         let place = self.last_claimed(slot, driver);
@@ -130,7 +174,7 @@ impl Traffic {
         let (detour, is_reached) =
             match planner.search(Start::In(leg.track, earliest - leg.start), goal, avoided) {
                 Ok(ways) => (ways, true),
-                Err(nearest) if avoided.is_empty() => (nearest, false),
+                Err(nearest) if failing == Failing::GoNear => (nearest, false),
                 Err(_) => return false,
             };
         let after = trip.steps[rejoins + 1..].iter().filter(|_| is_reached).map(|step| step.way);

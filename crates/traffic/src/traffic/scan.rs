@@ -122,7 +122,13 @@ impl Traffic {
                     continue;
                 }
                 let holds = &state.holds[conflict.track.0 as usize];
-                for hold in holds.iter().filter(|hold| hold.slot != slot as u32) {
+                let matters = |hold: &&Hold| {
+                    hold.slot != slot as u32
+                        && driver
+                            .edges_past
+                            .is_none_or(|id| id != state.motions[hold.slot as usize].id)
+                };
+                for hold in holds.iter().filter(matters) {
                     let other = &network[conflict.track];
                     if other.gauge(hold.kind) == conflict.gauge {
                         let span =

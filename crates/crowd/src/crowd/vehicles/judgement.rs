@@ -54,16 +54,44 @@ impl Response {
     }
 }
 
+/// A vehicle and those close to it, which are found when they are first wanted.
+pub(super) struct Company<'a> {
+    vehicle: &'a Footprint,
+    all: &'a [Footprint],
+    close: OnceCell<Vec<&'a Footprint>>,
+}
+
+impl<'a> Company<'a> {
+    pub fn of(vehicle: &'a Footprint, all: &'a [Footprint]) -> Self {
+        Self { vehicle, all, close: OnceCell::new() }
+    }
+
+    pub fn others(&self) -> &[&'a Footprint] {
+        self.close.get_or_init(|| {
+            let own = self.vehicle;
+            let is_close = |body: &Rectangle| {
+                let reach = |it: &Rectangle| it.half.x + body.half.x + KERB_SIGHT;
+                own.bodies.iter().any(|it| it.centre.distance(body.centre) < reach(it))
+            };
+            let is_other = |it: &&Footprint| {
+                !std::ptr::eq(*it, own) && (it.height - own.height).abs() < super::STOREY
+            };
+            self.all.iter().filter(is_other).filter(|it| it.bodies.iter().any(is_close)).collect()
+        })
+    }
+}
+
 pub(super) struct Encounter<'a> {
     navigation: &'a Navigation,
-    walker: &'a Walker,
+    pub walker: &'a Walker,
     journey: &'a Journey,
-    vehicle: &'a Footprint,
-    at: DVec2,
+    pub vehicle: &'a Footprint,
+    pub company: &'a Company<'a>,
+    pub at: DVec2,
     /// Zero if they stand.
-    course: DVec2,
+    pub course: DVec2,
     /// How close their middle may come to the vehicle's way.
-    berth: f64,
+    pub berth: f64,
 }
 
 impl<'a> Encounter<'a> {
@@ -71,7 +99,7 @@ impl<'a> Encounter<'a> {
         navigation: &'a Navigation,
         walker: &'a Walker,
         journey: &'a Journey,
-        vehicle: &'a Footprint,
+        company: &'a Company<'a>,
     ) -> Self {
         let surface = navigation.surface();
         let spare = if surface.footing(walker.spot).is_road() { ON_ROAD } else { ON_PAVEMENT };
@@ -80,7 +108,8 @@ impl<'a> Encounter<'a> {
             navigation,
             walker,
             journey,
-            vehicle,
+            vehicle: company.vehicle,
+            company,
             at,
             course,
             berth: f64::from(walker.radius()) + spare,
@@ -89,32 +118,28 @@ impl<'a> Encounter<'a> {
 
     pub fn response(&self) -> Option<Response> {
         let vehicle = self.vehicle;
+        if let Some(response) = vehicle.insists_for.and_then(|seconds| self.make_way(seconds)) {
+            return Some(response);
+        }
         let from_body = vehicle.bodies[0].distance(self.at);
         let is_on =
             |reach: &&Reach| reach.ground.distance(self.at) < self.berth.min(from_body - 0.005);
         if let Some(reach) = vehicle.ahead.iter().find(is_on) {
             return self.in_its_way(reach);
         }
-        let too_close =
-            vehicle.bodies.iter().find(|body| body.distance(self.at) < self.berth + 0.2);
-        if let Some(body) = too_close.filter(|_| vehicle.insists) {
-            let away = (body.outward(self.at) + 0.5 * self.course).normalize_or_zero();
-            let aim = self.reachable(self.at + away * 0.3).or_else(|| self.beside(body));
-            return Some(Response::Aside(aim.unwrap_or_else(|| self.fixed(self.at + body.axis))));
-        }
         (self.course != DVec2::ZERO).then(|| self.let_pass().or_else(|| self.go_round())).flatten()
     }
 
-    fn fixed(&self, point: DVec2) -> Fixed {
+    pub fn fixed(&self, point: DVec2) -> Fixed {
         self.navigation.surface().fixed(point)
     }
 
-    fn reachable(&self, point: DVec2) -> Option<Fixed> {
+    pub fn reachable(&self, point: DVec2) -> Option<Fixed> {
         Some(self.navigation.surface().advance(self.walker.spot, self.fixed(point))?.at)
     }
 
     fn in_its_way(&self, reach: &Reach) -> Option<Response> {
-        let (ground, insists) = (&reach.ground, self.vehicle.insists);
+        let (ground, insists) = (&reach.ground, self.vehicle.insists_for.is_some());
         if !insists && (reach.yields || reach.seconds > WARNING) {
             return None;
         }
@@ -198,7 +223,7 @@ impl<'a> Encounter<'a> {
 
     /// A driver who pushes on holds back those at the kerb. If they held back those on their way over
     /// too, a crowd would gather between the lanes.
-    fn goes_first(&self) -> bool {
+    pub fn goes_first(&self) -> bool {
         let is_crossing = self.vehicle.bodies[0].axis.perp_dot(self.course).abs() > 0.5;
         self.vehicle.speed < CREEPING && is_crossing && self.is_well_into_road()
     }
@@ -241,6 +266,12 @@ impl<'a> Encounter<'a> {
         let places = corners
             .into_iter()
             .flat_map(|corner| spares.map(|spare| body.at(corner * (body.half + spare))));
-        places.filter_map(|place| self.reachable(place)).next().map(Response::Round)
+        let is_free = |&place: &DVec2| {
+            let mut others = self.company.others().iter().flat_map(|it| &it.bodies);
+            others.all(|other| other.distance(place) > radius)
+        };
+        let place = places.filter(is_free).find_map(|place| self.reachable(place));
+        // With no way round they wait, and do not press against it.
+        Some(place.map_or(Response::Hold, Response::Round))
     }
 }

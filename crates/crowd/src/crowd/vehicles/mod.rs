@@ -2,6 +2,7 @@
 //! keeps them out of the bodies.
 
 mod judgement;
+mod making_way;
 
 use std::ops::Range;
 
@@ -15,7 +16,7 @@ use super::Crowd;
 use crate::rows::row_of;
 use crate::walker::Flag;
 use crate::{STEP, Walker};
-use judgement::{Encounter, Response};
+use judgement::{Company, Encounter, Response};
 
 /// Nobody comes closer to a vehicle than this many metres.
 const UNTOUCHED: f64 = 0.02;
@@ -71,11 +72,12 @@ impl Crowd {
     pub fn heed_vehicles(&mut self) {
         let responses = |vehicle: &Footprint| {
             let grounds = vehicle.bodies.iter().chain(vehicle.ahead.iter().map(|it| &it.ground));
-            let reach = if vehicle.ahead.is_empty() {
-                judgement::ROUND_SIGHT
-            } else {
-                judgement::KERB_SIGHT
+            let reach = match (vehicle.ahead.is_empty(), vehicle.insists_for) {
+                (true, None) => judgement::ROUND_SIGHT,
+                (true, Some(_)) => making_way::REACH,
+                (false, _) => judgement::KERB_SIGHT,
             };
+            let company = Company::of(vehicle, &self.vehicles);
             let bounds =
                 grounds.map(Rectangle::bounds).reduce(Bounds::union).map(|it| it.grown(reach));
             let near =
@@ -85,7 +87,7 @@ impl Crowd {
                 let journey = &self.state.journeys[walker.slot()];
                 let is_level = (f64::from(walker.height) - vehicle.height).abs() < STOREY + 1.0;
                 let encounter =
-                    is_level.then(|| Encounter::new(&self.navigation, walker, journey, vehicle));
+                    is_level.then(|| Encounter::new(&self.navigation, walker, journey, &company));
                 Some((index, encounter?.response()?))
             };
             near.filter_map(response).collect::<Vec<_>>()
