@@ -13,6 +13,8 @@ use crate::{Itinerary, TripKey};
 
 /// People walk up to this many metres, as the crow flies, to a stop.
 const CATCHMENT: f64 = 250.0;
+/// Nobody goes to a stop on the off chance if more seconds than these lie between its vehicles.
+const RAREST: f64 = 900.0;
 /// They spread over this many metres of pavement on either side of it.
 const SPREAD: f32 = 4.0;
 
@@ -32,6 +34,7 @@ impl Town {
         let surface = crowd.navigation().surface();
         let near = (0..)
             .zip(&self.platforms)
+            .filter(|(_, it)| it.headway <= RAREST)
             .filter(|(_, it)| it.at.distance(surface.point(from.at)) < CATCHMENT);
         let (number, platform) = chance.0.choice(near.collect::<Vec<_>>())?;
         let facing: Vec2 = platform.facing.as_vec2();

@@ -13,7 +13,7 @@ use crate::{Error, Options};
 const METRES_EACH: f64 = 110.0;
 pub(super) const MOST_BY_DEFAULT: usize = 2000;
 
-/// A driver puts up with a delay of about these seconds and the trip's own again, and otherwise makes
+/// A driver puts up with a delay of at most these seconds and the trip's own again, and otherwise makes
 /// another trip. If none did, the whole number would end up in the queue for the narrowest place.
 const LEAST_TOLERATED: f32 = 60.0;
 
@@ -75,7 +75,7 @@ impl Town {
             let [from, to] = self.terminals.draw(traffic.network(), kind, &mut chance)?;
             let trip = with_driver(traffic.plan(kind, from, to)?, &mut chance);
             let [free, lost] = traffic.outlook_of(&trip);
-            let is_worth_it = lost < (LEAST_TOLERATED + free) * (0.5 + chance.share());
+            let is_worth_it = lost < (LEAST_TOLERATED + free) * (0.25 + 0.75 * chance.share());
             is_worth_it.then(|| (trip.tagged(KEPT_UP), chance))
         };
         numbers.into_par_iter().filter_map(draw_one).collect()

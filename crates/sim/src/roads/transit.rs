@@ -35,7 +35,7 @@ pub(crate) struct Platform {
     pub spot: Spot,
     /// The unit vector towards the road.
     pub facing: DVec2,
-    /// The seconds from one vehicle to the next, of its most frequent line.
+    /// The seconds from one vehicle to the next, of all lines that take people on here.
     pub headway: f64,
 }
 
@@ -125,7 +125,7 @@ impl Transit {
         let (surface, platforms) = (crowd.navigation().surface(), &mut self.platforms);
         platforms.clear();
         for Line { service, headway, platforms: own, .. } in &mut self.lines {
-            let mut number = |halt: &Halt| {
+            let number = |(stop, halt): (usize, &Halt)| {
                 let (spot, facing) = pavement_at(surface, halt)?;
                 let at = surface.point(spot.at);
                 let known = platforms.iter().position(|it| it.at.distance(at) < SAME_STOP);
@@ -134,12 +134,15 @@ impl Transit {
                     at,
                     spot,
                     facing,
-                    headway: *headway,
+                    headway: f64::INFINITY,
                 }));
-                platforms[number].headway = platforms[number].headway.min(*headway);
+                if takes_on(service, stop) {
+                    let shared = &mut platforms[number].headway;
+                    *shared = (shared.recip() + headway.recip()).recip();
+                }
                 Some(number as u32)
             };
-            *own = service.stops.iter().map(&mut number).collect();
+            *own = service.stops.iter().enumerate().map(number).collect();
         }
         platforms.clone()
     }
@@ -215,7 +218,7 @@ impl Transit {
                     aboard.riders.div_ceil((line.platforms.len() - stop + stays_on) as u32);
                 progress.alighted += demand.alight(door, leaving, time, crowd) as u64;
                 aboard.riders -= leaving;
-                if line.service.leaves_map || stop + 1 < line.platforms.len() {
+                if takes_on(&line.service, stop) {
                     aboard.boarding = self.call_aboard(number, &vehicle, crowd, demand);
                 }
             }
@@ -249,6 +252,11 @@ impl Transit {
         }
         doors.into_keys().collect()
     }
+}
+
+/// Nobody boards where a line ends.
+fn takes_on(service: &Service, stop: usize) -> bool {
+    service.leaves_map || stop + 1 < service.stops.len()
 }
 
 /// The ground beside a vehicle that is nearest to a spot.
