@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::conditions::Outlook;
 use super::gates::{Entrance, Gates, Member};
@@ -161,7 +161,7 @@ pub(super) fn search(
             0.0,
             None,
         );
-        search.run(&last_stretch)
+        search.run(first, &last_stretch)
     })
 }
 
@@ -217,13 +217,41 @@ impl Search<'_> {
         }
     }
 
-    fn run(&mut self, last_stretch: &[f32]) -> Option<Vec<(u32, u32)>> {
+    /// Whether the goal lies in a small pocket that has no way in from outside, as up a flight of
+    /// steps has none for a wheelchair. To find that out from the start is to search the whole town.
+    #[cold]
+    fn is_goal_shut_off(&self, first: u32) -> bool {
+        /// In patches.
+        const SMALL: usize = 1000;
+        let (mut known, mut open) = (FxHashSet::from_iter([self.last]), vec![self.last]);
+        while let Some(patch) = open.pop() {
+            if patch == first || known.len() > SMALL {
+                return false;
+            }
+            let leads_in =
+                |it: &&Member| self.outlook.toll_at(self.gates, it.gate, it.beyond.patch).is_some();
+            let before = self.gates.of(patch).iter().filter(leads_in).map(|it| it.beyond.patch);
+            open.extend(before.filter(|&it| known.insert(it)));
+        }
+        true
+    }
+
+    fn run(&mut self, first: u32, last_stretch: &[f32]) -> Option<Vec<(u32, u32)>> {
         const ARRIVED: u32 = u32::MAX;
+        /// Few searches that succeed look at more gates than this.
+        const MANY: usize = 4000;
+        let mut may_be_shut_off = true;
         let mut best: (f32, Option<u32>) = (f32::INFINITY, None);
         loop {
             let (_, number) = self.scratch.frontier.pop()?;
             if number == ARRIVED {
                 break;
+            }
+            if self.scratch.visits.len() > MANY
+                && std::mem::take(&mut may_be_shut_off)
+                && self.is_goal_shut_off(first)
+            {
+                return None;
             }
             let visit = self.scratch.visits[number as usize];
             if visit.cost < 0.0 {

@@ -68,6 +68,7 @@ pub struct Bearing {
 
 impl Corridor {
     /// The spot that it leads to.
+    #[inline]
     pub fn end(&self) -> Spot {
         self.end
     }

@@ -139,6 +139,7 @@ impl Surface {
     }
 
     /// The level of the regions here.
+    #[inline]
     pub fn level(&self, spot: Spot) -> i8 {
         self.sheet(spot.triangle).level
     }

@@ -124,11 +124,8 @@ impl Town {
                 roll.note_impossible(party.itineraries(first));
                 continue;
             };
-            // Behind a busy door the number would fall short, so another trip takes this one's place.
-            if !first.is_kept_up() || crowd.has_room(trip.start(), ROOM_TO_ENTER) {
-                let departures = roll.departures(&party, trip, first);
-                roll.line_up(departures);
-            }
+            let departures = roll.departures(&party, trip, first);
+            roll.line_up(departures);
         }
     }
 
@@ -163,6 +160,11 @@ impl Town {
                 .iter()
                 .any(|&at| self.evacuated.iter().any(|it| it.contains(at, 0)))
             {
+                return None;
+            }
+            // Behind a busy door the number would fall short, so another trip takes this one's place.
+            let is_busy = |door| !crowd.has_room(door, ROOM_TO_ENTER);
+            if key.stream == TripKey::KEPT_UP && from.is_some_and(is_busy) {
                 return None;
             }
             let party = self.cast.party(size, &mut chance);
