@@ -82,7 +82,7 @@ impl Rows {
         mut walkers: &'a mut [Walker],
     ) -> Vec<(Range<usize>, &'a mut [Walker])> {
         /// Fewer walkers are not worth waking a thread for; more would not stay in its cache.
-        const SIZES: Range<usize> = 512..8192;
+        const SIZES: Range<usize> = 512..3072;
         let size =
             (walkers.len() / (4 * rayon::current_num_threads())).clamp(SIZES.start, SIZES.end);
         let (mut bands, mut first) = (Vec::new(), 0);
