@@ -20,7 +20,7 @@ pub(super) const SPREAD_SHARE: f32 = 0.9;
 
 /// A crowd sweeps round a corner that has more room than this many metres beside it, over one and a
 /// half times the excess. Less room is an opening, to be filled from edge to edge.
-pub(super) const UNSWEPT: f32 = 7.0;
+pub(crate) const UNSWEPT: f32 = 7.0;
 const SWEEP: f32 = 1.5;
 
 /// Whoever sweeps round a corner aims to keep this share of their distance from its walls.

@@ -33,6 +33,7 @@ use crate::{Error, Obstacle, Spot, Surface, Temperament};
 use coarse::Landmarks;
 pub use conditions::Closable;
 use conditions::{Conditions, Outlook};
+pub(crate) use funnel::UNSWEPT;
 pub use funnel::{Bearing, Corridor, Manner, WALL_CLEARANCE};
 use gates::Gates;
 pub use jams::{Bottleneck, Jams};

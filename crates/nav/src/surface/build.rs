@@ -40,6 +40,7 @@ impl Surface {
             triangles: Vec::new(),
             walls: Vec::new(),
             islands: Vec::new(),
+            jutting: Vec::new(),
             sheets: Vec::new(),
             lanes: Lanes::default(),
             conveyances: Vec::new(),
@@ -52,6 +53,7 @@ impl Surface {
         surface.lanes = Lanes::new(city, &surface, &outlines);
         surface.list_walls();
         surface.measure_room();
+        surface.mark_jutting();
         surface.close_gaps(2.0 * radius);
         surface.number_islands();
         Ok(surface)

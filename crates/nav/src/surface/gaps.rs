@@ -119,15 +119,35 @@ impl Surface {
         spot
     }
 
-    /// The metres from `at` to the nearer of the walls that meet at a corner; zero unless they
-    /// jut out there.
-    pub(crate) fn distance_to_walls_at(&self, id: TriangleId, corner: usize, at: Fixed) -> f32 {
+    pub(super) fn mark_jutting(&mut self) {
         /// The ground goes at least this many radians round a corner that juts out.
         const JUTTING: f32 = 1.15 * std::f32::consts::PI;
-        let (mut nearest, mut angle) = (None::<f32>, 0.0);
+        let juts = |id: TriangleId, corner: usize| {
+            let mut angle = 0.0;
+            let is_inland = self.turn_about(id, corner, Triangle::beyond, |triangle, k| {
+                let [first, last] = triangle.ends(next(k)).map(|end| triangle.corners[k].to(end));
+                angle += first.angle_to(last);
+            });
+            !is_inland && angle > JUTTING
+        };
+        let bits = |id: TriangleId| {
+            let roomy =
+                (0..3).filter(|&corner| self.triangle(id).room(corner) > crate::route::UNSWEPT);
+            roomy.map(|corner| u8::from(juts(id, corner)) << corner).sum()
+        };
+        let ids = (0..self.triangles.len() as u32).into_par_iter().map(TriangleId);
+        self.jutting = ids.map(bits).collect();
+    }
+
+    /// The metres from `at` to the nearer of the walls that meet at a corner; zero unless they
+    /// jut out there.
+    #[inline]
+    pub(crate) fn distance_to_walls_at(&self, id: TriangleId, corner: usize, at: Fixed) -> f32 {
+        if self.jutting[id.0 as usize] >> corner & 1 == 0 {
+            return 0.0;
+        }
+        let mut nearest = None::<f32>;
         self.turn_about(id, corner, Triangle::beyond, |triangle, k| {
-            let [first, last] = triangle.ends(next(k)).map(|end| triangle.corners[k].to(end));
-            angle += first.angle_to(last);
             for edge in
                 [k, next(next(k))].into_iter().filter(|&edge| triangle.beyond(edge).is_none())
             {
@@ -136,7 +156,7 @@ impl Surface {
                 nearest = Some(nearest.map_or(distance, |known| known.min(distance)));
             }
         });
-        nearest.filter(|_| angle > JUTTING).unwrap_or(0.0)
+        nearest.unwrap_or(0.0)
     }
 
     /// Whether a wall ends or turns at this corner.

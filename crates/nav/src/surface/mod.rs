@@ -70,6 +70,8 @@ pub struct Surface {
     walls: Vec<walls::WallPack>,
     /// For each triangle, a number shared by all that a body can reach from it.
     islands: Vec<u32>,
+    /// By triangle: bit `k` is set if corner `k` juts out, with room for a crowd to sweep round it.
+    jutting: Vec<u8>,
     sheets: Vec<Sheet>,
     pub(crate) lanes: lanes::Lanes,
     conveyances: Vec<Conveyance>,
