@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 
 use crate::Folder;
 
+const RESUME: &str = "run street.ron --people 6 --vehicles 2 --resume street.run";
+
 fn text(folder: &Folder, name: &str) -> String {
     String::from_utf8(folder.read(name)).expect("text")
 }
@@ -58,6 +60,21 @@ fn a_height_map_gives_the_roof_that_it_was_baked_from() {
     let folder = Folder::of_samples();
     folder.write("points.csv", "0.5,0.5\n3,0");
     assert_eq!(folder.json("probe kiosk.heights points.csv")["floors"], json!([[2.5], []]));
+}
+
+/// It was saved by `flaneur run street.ron --people 6 --vehicles 2 --seconds 10 --save street.run`.
+#[test]
+fn a_saved_run_goes_on_from_where_it_was() {
+    let folder = Folder::of_samples();
+    let summary = folder.json(&format!("{RESUME} --seconds 12 --trajectories rest.txt"));
+    assert_eq!(summary["simulated_s"], 12.0);
+    assert_eq!(
+        (&summary["people"]["active"], &summary["vehicles"]["active"]),
+        (&6.into(), &2.into())
+    );
+    let rest = text(&folder, "rest.txt");
+    let frames = rest.lines().filter_map(|row| row.split(' ').nth(1)?.parse::<u32>().ok());
+    assert!(matches!(frames.min(), Some(100 | 101)), "{rest:.200}");
 }
 
 #[cfg(feature = "render")]
@@ -135,6 +152,7 @@ fn a_newer_version_is_refused_by_name_and_left_as_it_is() {
         ("scenario", "scenario.json", "\"version\": ", "run scenario.json"),
         ("floor scene", "floor.geojson", "_version\": ", "check floor.geojson"),
         ("height map", "kiosk.heights", "FLANEURH", "probe kiosk.heights points.csv"),
+        ("saved run", "street.run", "Flaneur run\n", RESUME),
         ("sweep", "sweep/study.json", "\"version\": ", sweep),
         ("journal", "store/journal", "journal ", "serve street.ron --store store"),
     ];
