@@ -56,6 +56,17 @@ fn scenarios_and_a_floor_scene_run_and_a_saved_scenario_states_its_version() {
 }
 
 #[test]
+fn a_roundabout_and_its_traffic_open() {
+    let folder = Folder::of_samples();
+    let plan = Plan::load(&folder.path("roundabout.ron")).unwrap();
+    let ring: &Road = plan.get(ElementId(1)).unwrap().try_into().unwrap();
+    assert!(ring.roundabout && plan.len() == 9 && plan.assets().count() == 2);
+    let summary = folder.json("run traffic.ron");
+    assert!(summary["vehicles"]["spawned"].as_u64() > Some(0), "{summary}");
+    assert_eq!(folder.json("verify traffic.ron")[0]["verdicts"][0]["holds"], true);
+}
+
+#[test]
 fn a_height_map_gives_the_roof_that_it_was_baked_from() {
     let folder = Folder::of_samples();
     folder.write("points.csv", "0.5,0.5\n3,0");
@@ -141,6 +152,13 @@ fn an_exported_model_has_every_field_that_it_had() {
         all
     });
     assert!(then.contains(".model_version") && now.is_superset(&then), "{:?}", &then - &now);
+
+    // That street has no crossings, signs or objects. This lists the fields of a richer model.
+    folder.json("export plan.ron -o rich.json");
+    let mut now = BTreeSet::new();
+    paths(&serde_json::from_slice(&folder.read("rich.json")).unwrap(), "", &mut now);
+    let then: BTreeSet<_> = text(&folder, "model-fields.txt").lines().map(String::from).collect();
+    assert!(then.len() > 50 && now.is_superset(&then), "{:?}", &then - &now);
 }
 
 #[test]

@@ -18,6 +18,23 @@ fn work_shows_no_progress_in_a_pipe() {
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
 }
 
+/// util-linux's `script` gives the command a terminal.
+#[cfg(target_os = "linux")]
+#[test]
+fn work_shows_progress_on_a_terminal() {
+    let line = r#""$FLANEUR" run demo --people 2000 --seconds 60"#;
+    let mut script = std::process::Command::new("script");
+    script.args(["--quiet", "--return", "--command", line, "/dev/null"]);
+    script.envs([
+        ("FLANEUR", env!("CARGO_BIN_EXE_flaneur")),
+        ("TERM", "xterm"),
+        ("SHELL", "/bin/sh"),
+    ]);
+    let output = script.env_remove("NO_COLOR").output().expect("`script` is installed");
+    let screen = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success() && screen.contains("Walking ["), "{screen}");
+}
+
 #[cfg(unix)]
 #[test]
 fn an_interrupted_run_dies_of_the_signal_and_leaves_the_old_file_and_nothing_else() {

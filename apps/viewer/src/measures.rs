@@ -109,10 +109,10 @@ impl Measures {
                 ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
                 for counter in &self.counters {
                     ui.label(match counter {
-                        Counter::Line { name, crossed: [forward, backward] } => {
+                        Counter::Line { name, crossed: [forward, backward], .. } => {
                             format!("{name}: {forward} forward, {backward} back")
                         }
-                        Counter::Area { name, people, density } => {
+                        Counter::Area { name, people, density, .. } => {
                             format!("{name}: {people} people, {density:.2} a m²")
                         }
                         _ => continue,

@@ -60,7 +60,7 @@ impl Character {
     /// The side of every texture, in texels.
     pub const TEXTURE_SIDE: u32 = 1024;
     /// A joint is named by one byte.
-    pub const MOST_JOINTS: usize = 256;
+    pub(crate) const MOST_JOINTS: usize = 256;
 
     /// The clip of a motion, or of the nearest one that it has.
     pub fn clip(&self, motion: Motion) -> &Clip {

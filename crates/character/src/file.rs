@@ -1,5 +1,8 @@
 //! The `.character` file: a signature, a version, a checksum, and blocks that Snappy compresses.
 //! The first holds all but the atlas, in postcard's encoding, and each further one a level of it.
+//!
+//! The encoding goes by position. A field that is added to a type within [`Character`] must be
+//! skipped by serde, and stored in a further block of a new version.
 
 use std::io::Write;
 use std::path::Path;

@@ -28,9 +28,9 @@ pub enum Activity {
 }
 
 impl Activity {
-    /// All five, in the order of their numbers.
-    pub const ALL: [Self; 5] =
-        [Self::FreeWalk, Self::FarAdjustment, Self::NearAdjustment, Self::Overtake, Self::Wait];
+    /// All of them, in the order of their numbers.
+    pub const ALL: &[Self] =
+        &[Self::FreeWalk, Self::FarAdjustment, Self::NearAdjustment, Self::Overtake, Self::Wait];
 
     /// Its name in tables.
     pub fn name(self) -> &'static str {

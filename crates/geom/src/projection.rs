@@ -73,7 +73,7 @@ impl Projection {
     }
 
     /// Whether coordinates are degrees.
-    pub fn is_geographic(&self) -> bool {
+    fn is_geographic(&self) -> bool {
         self.system.is_latlong()
     }
 

@@ -118,6 +118,7 @@ impl HeightMap {
     }
 
     /// The bytes of the tiles that are unpacked now.
+    #[doc(hidden)]
     pub fn resident_bytes(&self) -> usize {
         self.pages().bytes
     }

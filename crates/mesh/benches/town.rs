@@ -33,7 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mesher = mesher?;
     let keys: Vec<_> = mesher.keys().collect();
     println!("textures, props and {} tiles prepared in {seconds:.3} s", keys.len());
-    for detail in Detail::ALL {
+    for &detail in Detail::ALL {
         let triangles = |&key| {
             let tile = mesher.tile(key, detail);
             Layer::ALL.iter().map(|&layer| tile.layer(layer).triangle_count()).sum::<usize>()

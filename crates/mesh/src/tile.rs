@@ -8,6 +8,7 @@ use glam::{DVec2, DVec3};
 
 /// How much geometry is spent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Detail {
     /// For the distance: ground, markings, plain buildings and trees.
     Low,
@@ -19,7 +20,7 @@ pub enum Detail {
 
 impl Detail {
     /// From the least to the most.
-    pub const ALL: [Self; 3] = [Self::Low, Self::Medium, Self::High];
+    pub const ALL: &[Self] = &[Self::Low, Self::Medium, Self::High];
 }
 
 /// A class of geometry.

@@ -138,7 +138,7 @@ fn assert_sound(mesh: &Mesh) {
 fn no_triangle_is_degenerate_and_normals_agree_with_the_winding() {
     for mesher in [false, true].map(|hilly| mesher(&town(hilly))) {
         mesher.library().props.iter().for_each(assert_sound);
-        let counts = Detail::ALL.map(|detail| {
+        let counts = [Detail::Low, Detail::Medium, Detail::High].map(|detail| {
             let tiles = tiles(&mesher, detail);
             let meshes =
                 || tiles.iter().flat_map(|tile| Layer::ALL.iter().map(|&layer| tile.layer(layer)));
@@ -154,7 +154,7 @@ fn no_triangle_is_degenerate_and_normals_agree_with_the_winding() {
 /// meet, are compared by the lengths that they add up to. Also the area that the ground covers.
 fn cracks_and_area(mesher: &Mesher<City>) -> (Vec<DVec2>, f64) {
     const STEPS_A_METRE: f64 = 16384.0;
-    let details = mesher.keys().zip(Detail::ALL.into_iter().cycle());
+    let details = mesher.keys().zip(Detail::ALL.iter().copied().cycle());
     let tiles: Vec<_> = details.map(|(key, detail)| mesher.tile(key, detail)).collect();
     let (mut balances, mut area) = (HashMap::new(), 0.0);
     for [a, b, c] in triangles(&tiles, Layer::Ground) {
@@ -228,7 +228,7 @@ fn every_roof_on_every_footprint_shows_only_its_outside_and_is_as_high_as_planne
         building.roof = roof;
         plan.add(building);
         let mesher = mesher(&plan);
-        for detail in Detail::ALL {
+        for &detail in Detail::ALL {
             let triangles = triangles(&tiles(&mesher, detail), Layer::Buildings);
             let mut hits = 0;
             for ray in (0..600).map(f64::from) {

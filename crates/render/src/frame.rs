@@ -32,6 +32,7 @@ impl Quality {
 
 /// The part of the backdrop that is sea rather than fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[doc(hidden)]
 pub struct Sea {
     /// The point that bearings are taken from.
     pub centre: DVec2,
@@ -54,6 +55,7 @@ pub struct Frame<'a> {
     /// The height of the open country drawn around the tiles.
     pub country_height: f64,
     /// Where that country gives way to the sea.
+    #[doc(hidden)]
     pub sea: Sea,
     /// Everybody, in view or not.
     pub people: &'a [Person],

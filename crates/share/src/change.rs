@@ -1,6 +1,9 @@
 //! Changes as they are sent and stored, and the content that they name by its hash.
 //!
 //! Nothing here opens a file. An asset's path is only a name, which its content must come with.
+//!
+//! Messages and the journal hold these types by position, so a change to one is a new version of
+//! both the protocol and the store.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;

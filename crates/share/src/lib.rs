@@ -27,6 +27,7 @@ mod client;
 mod error;
 #[cfg(test)]
 mod fuzzing;
+#[doc(hidden)]
 pub mod limits;
 mod locking;
 mod message;

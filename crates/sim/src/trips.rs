@@ -68,6 +68,7 @@ impl Itinerary {
 #[non_exhaustive]
 pub enum Outcome {
     /// They got there.
+    #[non_exhaustive]
     Arrived {
         /// Their [`Person::id`](crate::Person::id).
         id: u32,

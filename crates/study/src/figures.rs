@@ -238,7 +238,7 @@ impl Figures {
             );
         }
         let samples = measured.activities.iter().sum::<u64>() as f64;
-        for activity in Activity::ALL {
+        for &activity in Activity::ALL {
             self.put(
                 format!("activity.{}", activity.name()),
                 measured.activities[activity as usize] as f64 / samples,

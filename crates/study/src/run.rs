@@ -5,6 +5,7 @@ use std::sync::Arc;
 use flaneur_city::City;
 use flaneur_file::StoredFormat;
 use flaneur_sim::{Error, LONGEST_RUN, Options, Simulation, TICK};
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::measure::Measurements;
@@ -19,12 +20,21 @@ const FORMAT: StoredFormat = StoredFormat::new("saved run", 1);
 /// A saved run begins with these bytes, and then its version in four more.
 const SIGNATURE: &[u8] = b"Flaneur run\n";
 
+/// What every version understands of a saved run. The state that follows it is its writer's alone.
+#[derive(Serialize, Deserialize)]
+struct Heading {
+    inputs: u64,
+    ticks: u64,
+    is_measured: bool,
+}
+
 /// A simulation that knows when it is over.
 pub struct Run {
     simulation: Simulation,
     pub(crate) measurements: Option<Measurements>,
     /// In seconds.
     pub(crate) longest: f64,
+    is_walked_again: bool,
 }
 
 impl Run {
@@ -36,7 +46,7 @@ impl Run {
             .scenario
             .seconds
             .unwrap_or((simulation.last_due() + unasked).min(LONGEST_RUN));
-        Self { simulation, measurements: None, longest }
+        Self { simulation, measurements: None, longest, is_walked_again: false }
     }
 
     /// From its start, it also notes all that figures, tables and the report need.
@@ -102,7 +112,12 @@ impl Run {
 
     /// Its state and measurements, for [`resume`](Self::resume).
     pub fn save(&self) -> Vec<u8> {
-        let saved = (self.simulation.checkpoint(), &self.measurements);
+        let heading = Heading {
+            inputs: self.simulation.digest_of_inputs(),
+            ticks: (self.simulation.time() / TICK).round() as u64,
+            is_measured: self.is_measured(),
+        };
+        let saved = (heading, self.simulation.checkpoint(), &self.measurements);
         let front = [SIGNATURE, &FORMAT.version().to_le_bytes()].concat();
         let mut bytes = postcard::to_extend(&saved, front).expect("the state is plain data");
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
@@ -110,7 +125,8 @@ impl Run {
     }
 
     /// Has a new run go on from a saved one of the same city and options.
-    /// It is measured if that one was.
+    /// It is measured if that one was. What another version saved is
+    /// [walked again](Self::is_walked_again).
     pub fn resume(self, saved: &[u8]) -> Result<Self, Error> {
         let foreign = || Error::ForeignCheckpoint("this is not a saved run".into());
         let after = saved.strip_prefix(SIGNATURE).ok_or_else(foreign)?;
@@ -121,11 +137,33 @@ impl Run {
         let body = whole
             .and_then(|(body, _)| body.get(SIGNATURE.len() + version.len()..))
             .ok_or(Error::DamagedCheckpoint)?;
-        let (checkpoint, rest) =
+        let ((heading, checkpoint), rest): ((Heading, &[u8]), _) =
             postcard::take_from_bytes(body).map_err(|_| Error::DamagedCheckpoint)?;
+        if heading.inputs != self.simulation.digest_of_inputs() || self.simulation.time() > 0.0 {
+            return Err(Error::OtherCheckpoint);
+        }
+        if !self.simulation.fits(checkpoint) {
+            return self.walk_again(&heading);
+        }
         let simulation = self.simulation.resume(checkpoint)?;
         let measurements = postcard::from_bytes(rest).map_err(|_| Error::DamagedCheckpoint)?;
         Ok(Self { simulation, measurements, ..self })
+    }
+
+    fn walk_again(self, saved: &Heading) -> Result<Self, Error> {
+        if saved.ticks as f64 * TICK > LONGEST_RUN + TICK {
+            return Err(Error::DamagedCheckpoint);
+        }
+        let run = Self { measurements: None, is_walked_again: true, ..self };
+        let mut run = if saved.is_measured { run.measuring()? } else { run };
+        (0..saved.ticks).for_each(|_| run.tick());
+        Ok(run)
+    }
+
+    /// Whether it was resumed by simulating it anew up to the moment at which it was saved, because
+    /// another version saved it. It is then what this version gives in one unbroken run.
+    pub fn is_walked_again(&self) -> bool {
+        self.is_walked_again
     }
 
     /// Whether it notes more than the counts.

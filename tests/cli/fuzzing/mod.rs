@@ -29,7 +29,8 @@ fn fuzz(folder: &Folder, name: &str, count: u64, read: impl Fn(&Path) -> Result<
         match catch_unwind(AssertUnwindSafe(|| read(&path))) {
             Ok(outcome) => refused += u64::from(outcome.is_err()),
             Err(panic) => {
-                let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{seed}-{name}"));
+                let kept = Path::new(env!("CARGO_TARGET_TMPDIR"))
+                    .join(format!("{seed}-{}", name.replace('/', "-")));
                 std::fs::write(&kept, bytes).expect("a writable folder");
                 let message = panic.downcast_ref::<String>().map(String::as_str);
                 let message = message.or(panic.downcast_ref().copied()).unwrap_or_default();
@@ -99,6 +100,37 @@ fn elevation_and_world_files() {
             world.place(glam::DVec2::splat(100.0), &mut Default::default(), Default::default())?;
         assert!(sides.iter().all(|it| it.is_finite()), "a picture has no place");
         Ok(())
+    });
+}
+
+#[test]
+fn tiles_of_heights_and_coordinate_systems() {
+    let folder = Folder::of_samples();
+    let plan = Plan::load(&folder.path("plan.ron")).unwrap();
+    let terrain = |path: &Path| Ok(flaneur_import::import_terrain(plan.clone(), path).map(drop)?);
+    folder.write("N45E005.hgt", 200_i16.to_be_bytes().repeat(1201 * 1201));
+    fuzz(&folder, "N45E005.hgt", 20, terrain);
+
+    let grid = folder.take(&samples("inputs").join("ground.asc"));
+    let degrees = r#"GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137.0,
+        298.257223563]],PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]]"#;
+    folder.write("ground.prj", degrees);
+    fuzz(&folder, "ground.prj", 300, |_| terrain(&folder.path(&grid)));
+}
+
+#[test]
+fn saved_runs_and_journals() {
+    let folder = Folder::of_samples();
+    let plan = Plan::load(&folder.path("street.ron")).unwrap();
+    let (city, mut options) = (build(&plan).unwrap(), Options::default());
+    options.people = Some(6);
+    let new = || flaneur_study::Run::measured(Arc::clone(&city), &options).unwrap();
+    folder.write("own.run", new().save());
+    fuzz(&folder, "own.run", 50, |path| Ok(new().resume(&std::fs::read(path)?).map(drop)?));
+    fuzz(&folder, "store/journal", 30, |_| {
+        let mut hosting = flaneur_share::Hosting::new(folder.path("store"));
+        hosting.options.people = Some(0);
+        Ok(flaneur_share::Server::start(plan.clone(), hosting).map(drop)?)
     });
 }
 

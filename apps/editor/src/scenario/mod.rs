@@ -44,7 +44,7 @@ impl Editor {
     }
 
     /// Takes up a scenario, as its file holds it, and shows its window.
-    pub fn set_scenario(&mut self, scenario: Scenario) {
+    pub(crate) fn set_scenario(&mut self, scenario: Scenario) {
         self.document.mark_scenario_stored(scenario);
         self.reset_scenario_window();
     }

@@ -133,6 +133,13 @@ fn start(args: &Args, scenario: Scenario) -> anyhow::Result<Run> {
         return Ok(run.map_err(|cause| FileError::new(&*args.city, cause))?);
     };
     let run = run.resume(&bytes).map_err(|cause| FileError::new(path, cause))?;
+    if run.is_walked_again() {
+        terminal::note(format_args!(
+            "{}: another version of Flaneur saved this, so its first {:.1} s were simulated again",
+            path.display(),
+            run.simulation().time()
+        ));
+    }
     ensure!(
         run.is_measured() || !args.recording.asks_for_measures(),
         "{}: this run was saved without measurements",

@@ -82,6 +82,7 @@ impl Viewer {
     }
 
     /// Lets an object go, as a click with a tool does. It takes the place of any that has its id.
+    #[doc(hidden)]
     pub fn drop_thing(&mut self, thing: Thing) {
         match thing.validate(self.city.extent()) {
             Ok(()) => {

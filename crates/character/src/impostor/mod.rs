@@ -70,6 +70,7 @@ impl Impostors {
     pub const LEVELS: u32 = 3;
     /// The elevations of the rings, in radians. The lowest is that of an eye in the street. They
     /// are closer near the top, where a tall figure changes most with the angle.
+    #[doc(hidden)]
     pub const RINGS: [f32; 5] = [0.09, 0.5, 0.9, 1.22, 1.44];
     /// A texel where the figure is not.
     pub const EMPTY: u32 = 0;

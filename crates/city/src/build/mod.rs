@@ -128,6 +128,7 @@ impl CityBuilder {
     }
 
     /// How many chunks the last build had to cut, and how many it had.
+    #[doc(hidden)]
     pub fn chunks_cut(&self) -> (usize, usize) {
         self.chunks.last_effort
     }

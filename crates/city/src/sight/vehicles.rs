@@ -6,6 +6,7 @@ use crate::City;
 
 /// A vehicle as people see it.
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct Footprint {
     /// The ground that each of its sections covers, the first one first.
     pub bodies: Vec<Rectangle>,
@@ -21,6 +22,7 @@ pub struct Footprint {
 
 /// A piece of the ground that a vehicle is about to drive over.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Reach {
     /// The ground.
     pub ground: Rectangle,

@@ -53,6 +53,7 @@ pub struct Crowd {
 
 /// All that a [`Crowd`] carries from one step to the next, to be saved and restored.
 #[derive(Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct State {
     /// Sorted by `rows`.
     walkers: Vec<Walker>,
@@ -163,12 +164,14 @@ impl Crowd {
     }
 
     /// Its state as of the last step, without those added since.
+    #[doc(hidden)]
     pub fn state(&self) -> &State {
         &self.state
     }
 
     /// Takes on a state that a crowd on the same surface, with the same exits, once had. What was
     /// closed then must have been closed here first.
+    #[doc(hidden)]
     pub fn restore(&mut self, state: State) {
         Arc::make_mut(&mut self.navigation).set_jams(state.jams.clone());
         self.state = state;

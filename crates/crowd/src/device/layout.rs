@@ -52,7 +52,7 @@ pub(super) fn declare_constants(packed: &mut PackedSurface) {
     declare!(SLIDING_TURN, TRUST, TRUST_IN_LANE, NEAREST_AIM, NOTICE_LIGHTS, NOTICE_LINE);
     declare!(LONGEST_GLANCE, LONGEST_GLANCE_IN_THE_OPEN, SHORTEST_GLANCE, UNDISTURBED);
     let activities = ["FREE_WALK", "FAR_ADJUSTMENT", "NEAR_ADJUSTMENT", "OVERTAKING", "WAIT"];
-    for (name, activity) in activities.into_iter().zip(Activity::ALL) {
+    for (name, &activity) in activities.into_iter().zip(Activity::ALL) {
         packed.declare(name, activity as u32);
     }
     let flags = [

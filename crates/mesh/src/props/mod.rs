@@ -65,5 +65,5 @@ pub(crate) fn meshes() -> Vec<Mesh> {
             shaper.mesh
         })
     };
-    Detail::ALL.into_iter().flat_map(at).collect()
+    Detail::ALL.iter().copied().flat_map(at).collect()
 }

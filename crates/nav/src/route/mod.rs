@@ -132,7 +132,7 @@ impl Navigation {
     }
 
     /// For people, with ground that [`set_closed`](Self::set_closed) can close. All is open.
-    pub fn with_closables(city: Arc<City>, closables: Vec<Closable>) -> Result<Self, Error> {
+    pub(crate) fn with_closables(city: Arc<City>, closables: Vec<Closable>) -> Result<Self, Error> {
         Self::obstructed(city, closables, &[])
     }
 

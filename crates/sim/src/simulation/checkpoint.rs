@@ -6,11 +6,16 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use super::{Simulation, TICK};
 use crate::{Error, Scenario, demand, roads};
 
+/// Raise this with any change to the state or to a run's measurements, or to what their indices
+/// name. Runs that were saved before are then walked again, and not misread.
+const LAYOUT: u32 = 1;
+
 type Saved =
     (u64, u64, flaneur_crowd::State, demand::State, Option<(flaneur_traffic::State, roads::State)>);
 
 impl Simulation {
     /// Its state, for [`resume`](Self::resume).
+    #[doc(hidden)]
     pub fn checkpoint(&self) -> Vec<u8> {
         let roads = self.roads.as_ref().map(|roads| (roads.traffic.state(), &roads.state));
         let saved = (self.fingerprint(), self.ticks, self.crowd.state(), &self.demand.state, roads);
@@ -21,12 +26,13 @@ impl Simulation {
 
     /// Goes on from a checkpoint, to the same result as the run that it was taken from. This must
     /// be a new simulation of the same city with the same options.
+    #[doc(hidden)]
     pub fn resume(mut self, checkpoint: &[u8]) -> Result<Self, Error> {
         let whole = checkpoint
             .split_last_chunk()
             .filter(|(body, sum)| xxh3_64(body).to_le_bytes() == **sum);
         let (body, _) = whole.ok_or(Error::DamagedCheckpoint)?;
-        if postcard::from_bytes(body) != Ok(self.fingerprint()) || self.ticks > 0 {
+        if !self.fits(body) || self.ticks > 0 {
             return Err(Error::OtherCheckpoint);
         }
         let (_, ticks, crowd, demand, roads): Saved =
@@ -48,20 +54,34 @@ impl Simulation {
         Ok(self)
     }
 
-    /// A digest of all that a checkpoint leaves out. A field that a later version adds to plans or
-    /// scenarios does not change it, since files leave out what has its default.
-    fn fingerprint(&self) -> u64 {
-        let (options, city) = (&self.options, self.city());
-        let mut hash = Xxh3::new();
+    /// Whether a checkpoint was taken by this version, of this city with these options.
+    #[doc(hidden)]
+    pub fn fits(&self, checkpoint: &[u8]) -> bool {
+        postcard::from_bytes(checkpoint) == Ok(self.fingerprint())
+    }
+
+    /// A digest of the plan and the options, which saved runs hold, so it is the same in every
+    /// version. A field that is added to plans or scenarios does not change it, since files leave
+    /// out what has its default.
+    #[doc(hidden)]
+    pub fn digest_of_inputs(&self) -> u64 {
+        let (options, mut hash) = (&self.options, Xxh3::new());
         let mut scenario =
             Scenario { seconds: None, city: String::new(), ..Scenario::clone(&options.scenario) };
         scenario.sources.append(&mut scenario.rows);
         hash.update(scenario.to_ron().as_bytes());
         let wandering = (options.wanderers > 0).then_some((options.wanderers, options.wandering));
-        let inputs = (options.people, options.vehicles, options.seed, wandering, self.doors());
-        hash.update(format!("{inputs:?}").as_bytes());
-        hash.update(city.plan().to_ron().unwrap_or_default().as_bytes());
-        for corner in city.regions().iter().flat_map(|region| region.polygon.rings().flatten()) {
+        let counts = (options.people, options.vehicles, options.seed, wandering);
+        hash.update(format!("{counts:?}").as_bytes());
+        hash.update(self.city().plan().to_ron().unwrap_or_default().as_bytes());
+        hash.digest()
+    }
+
+    /// A digest of all that a checkpoint leaves out: the inputs, and what this version makes of them.
+    fn fingerprint(&self) -> u64 {
+        let mut hash = Xxh3::with_seed(self.digest_of_inputs());
+        hash.update(format!("{:?}", (env!("CARGO_PKG_VERSION"), LAYOUT, self.doors())).as_bytes());
+        for corner in self.city().regions().iter().flat_map(|it| it.polygon.rings().flatten()) {
             hash.update(corner.to_array().map(f64::to_le_bytes).as_flattened());
         }
         hash.digest()

@@ -45,6 +45,7 @@ pub(crate) struct AreaGauge {
 #[non_exhaustive]
 pub enum Counter {
     /// A line.
+    #[non_exhaustive]
     Line {
         /// Its name.
         name: String,
@@ -52,6 +53,7 @@ pub enum Counter {
         crossed: [usize; 2],
     },
     /// An area.
+    #[non_exhaustive]
     Area {
         /// Its name.
         name: String,

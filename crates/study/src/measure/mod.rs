@@ -143,7 +143,9 @@ impl Measurements {
     }
 
     fn close(&mut self, &Ending { itinerary, outcome, .. }: &Ending, time: f64) {
-        let Outcome::Arrived { id, exit } = outcome else { return self.impossible.push(itinerary) };
+        let Outcome::Arrived { id, exit, .. } = outcome else {
+            return self.impossible.push(itinerary);
+        };
         let now = time as f32;
         let track = self.tracks.remove(&id).unwrap_or(Track::new(DVec2::ZERO, now));
         // They entered at some time in the interval before they were first seen.

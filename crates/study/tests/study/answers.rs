@@ -89,7 +89,25 @@ fn a_resumed_run_writes_the_same_page() {
     let new = Run::measured(city.clone(), &options).unwrap();
     let mut resumed = new.resume(&first_part.save()).unwrap();
     resumed.finish();
+    assert!(!resumed.is_walked_again());
     assert!(resumed.report() == finished((city, options)).report());
+}
+
+#[test]
+fn a_run_that_another_version_saved_is_walked_again_to_the_same_page() {
+    let (city, mut options) = corridor(STREAM);
+    let new = |options: &Options| Run::measured(city.clone(), options).unwrap();
+    let front = b"Flaneur run\n\x01\0\0\0".to_vec();
+    let heading = (new(&options).simulation().digest_of_inputs(), 777_u64, true);
+    let mut saved = postcard::to_extend(&(heading, "its state", "its measures"), front).unwrap();
+    saved.extend(xxhash_rust::xxh3::xxh3_64(&saved).to_le_bytes());
+
+    let mut resumed = new(&options).resume(&saved).unwrap();
+    assert!(resumed.is_walked_again() && (resumed.simulation().time() - 77.7).abs() < 1e-6);
+    resumed.finish();
+    assert!(resumed.report() == finished((city.clone(), options.clone())).report());
+    options.seed += 1;
+    assert!(matches!(new(&options).resume(&saved), Err(flaneur_sim::Error::OtherCheckpoint)));
 }
 
 fn compare(sides: [(Arc<City>, Options); 2]) -> impl Fn(&str) -> Difference {

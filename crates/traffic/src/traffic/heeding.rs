@@ -242,6 +242,7 @@ impl Traffic {
 
     /// Each vehicle as people see it. Finding the ground ahead costs more than the rest, so it is
     /// left out unless asked for.
+    #[doc(hidden)]
     pub fn footprints(&self, with_ground_ahead: bool) -> Vec<Footprint> {
         let all = self.state.drivers.par_iter().zip(&self.state.motions).with_min_len(256);
         let footprint = |(driver, motion): (&Option<Driver>, &Motion)| {

@@ -53,6 +53,7 @@ pub struct Traffic {
 
 /// All that a [`Traffic`] carries from one step to the next, to be saved and restored.
 #[derive(Clone, Serialize, Deserialize)]
+#[doc(hidden)]
 pub struct State {
     /// By slot.
     motions: Vec<Motion>,
@@ -119,11 +120,13 @@ impl Traffic {
     }
 
     /// Its state as of the last step.
+    #[doc(hidden)]
     pub fn state(&self) -> &State {
         &self.state
     }
 
     /// Takes on a state that the traffic of the same city once had.
+    #[doc(hidden)]
     pub fn restore(&mut self, state: State) {
         (self.state, self.collisions) = (state, Collisions::default());
     }

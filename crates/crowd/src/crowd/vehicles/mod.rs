@@ -30,6 +30,7 @@ impl Crowd {
     pub const HEEDING_STEPS: u64 = 3;
 
     /// Says where the vehicles are now. Nobody steps into one, or enters inside one.
+    #[doc(hidden)]
     pub fn set_vehicles(&mut self, vehicles: Vec<Footprint>) {
         self.vehicles = vehicles;
     }

@@ -267,7 +267,7 @@ impl Report<'_> {
                 }),
             ]
         };
-        let rows = Activity::ALL.map(share);
+        let rows = Activity::ALL.iter().copied().map(share).collect::<Vec<_>>();
         self.page.table(&["Activity", "Share of the time"], rows);
     }
 
