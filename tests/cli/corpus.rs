@@ -49,6 +49,20 @@ fn people_walk_in_every_district() {
 
 #[test]
 #[ignore = "needs FLANEUR_CORPUS"]
+fn vehicles_drive_among_people_in_every_district() {
+    let folder = Folder::new();
+    for map in maps("districts") {
+        let name = folder.take(&map);
+        let summary = folder.json(&format!("run {name} --people 300 --vehicles 30 --seconds 200"));
+        assert!(
+            summary["collisions"] == 0 && summary["vehicles"]["stuck"] == 0,
+            "{name}: {summary}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs FLANEUR_CORPUS"]
 fn a_pbf_that_is_cut_off_is_refused_with_the_byte() {
     let (folder, whole) = (Folder::new(), std::fs::read(&maps("districts")[0]).unwrap());
     for length in [2, 30, whole.len() / 2, whole.len() - 1] {

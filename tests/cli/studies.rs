@@ -70,3 +70,21 @@ fn compare_sweep_and_verify_take_a_scenario() {
     };
     assert_eq!([verify(200).status.code(), verify(20).status.code()], [Some(0), Some(1)]);
 }
+
+#[cfg(feature = "render")]
+#[test]
+fn doors_stairs_and_a_station_pass_people_on_the_device_as_they_should() {
+    let figures = |name: &str| {
+        let mut command = Folder::new().command("run --backend gpu --json");
+        let output = command.current_dir(crate::example("")).arg(name).output().unwrap();
+        let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        move |figure: &str| summary["figures"][figure].as_f64().expect(figure)
+    };
+    let doors = figures("rimea/door-flow.ron");
+    let flows = [80, 100, 120].map(|width| doors(&format!("lines.{width} cm.flow_per_m")));
+    assert!(flows.iter().all(|it| (1.9..=2.4).contains(it)), "{flows:?}");
+    for (name, speed) in [("rimea/02-stairs-up.ron", 0.5), ("rimea/03-stairs-down.ron", 0.67)] {
+        assert!((figures(name)("areas.flight.speed") / speed - 1.0).abs() < 0.05, "{name}");
+    }
+    assert_eq!(figures("scenarios/station.ron")("people.arrived"), 2160.0);
+}

@@ -52,7 +52,7 @@ fn a_killed_sweep_goes_on_to_the_tables_of_an_unbroken_one() {
 
     let before = finished();
     let resumed = folder.json(&format!("{line} -o killed"));
-    assert!(before >= 2 && finished() == 200);
+    assert!((2..200).contains(&before) && finished() == 200);
     assert_eq!((&resumed["kept"], &resumed["made"]), (&json!(before), &json!([200 - before])));
     folder.json(&format!("{line} -o whole --jobs 1"));
     let count = |name| std::fs::read_dir(folder.path(name)).unwrap().count();

@@ -21,6 +21,12 @@ enum Action {
     Evacuate { site: Site, end: End, delay: Spread },
 }
 
+impl Action {
+    fn is_alarm(&self) -> bool {
+        matches!(self, Self::Evacuate { .. })
+    }
+}
+
 /// The events in the order of their times, and how many have happened.
 pub(crate) struct Events {
     all: Vec<(f64, Action)>,
@@ -28,6 +34,8 @@ pub(crate) struct Events {
     /// By closable, its links and whether they are closed to vehicles.
     barred: Vec<(Vec<LinkId>, bool)>,
     seed: u64,
+    /// Whether one of them ends all of the town's trips.
+    pub evacuates_everywhere: bool,
 }
 
 /// The ground that a scenario's events close or open.
@@ -108,9 +116,11 @@ impl Events {
             );
             all.extend(is_for("vehicles").then_some((at, Action::Bar { closable, closed })));
         }
-        all.sort_by(|a, b| a.0.total_cmp(&b.0));
+        all.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.is_alarm().cmp(&b.1.is_alarm())));
+        let mut evacuated = scenario.events.iter().filter_map(|it| it.evacuate.as_ref());
+        let evacuates_everywhere = evacuated.any(|it| it.eq_ignore_ascii_case(EVERYWHERE));
         let barred = closables.links.iter().map(|links| (links.clone(), false)).collect();
-        Ok(Self { all, done: 0, barred, seed })
+        Ok(Self { all, done: 0, barred, seed, evacuates_everywhere })
     }
 
     /// Refuses an evacuation whose exits cannot be reached from its place.
@@ -140,17 +150,25 @@ impl Events {
         self.all.last().map_or(0.0, |(time, _)| *time)
     }
 
-    /// Has those happen that are due by `time`.
+    /// How many are due by `time`.
+    pub(crate) fn due_by(&self, time: f64) -> usize {
+        self.all.partition_point(|(at, _)| *at < time + TICK / 2.0)
+    }
+
+    /// How many come before the town's people are placed. An alarm at the start waits for them.
+    pub(crate) fn due_before_people(&self) -> usize {
+        self.all[..self.due_by(0.0)].iter().take_while(|(_, action)| !action.is_alarm()).count()
+    }
+
+    /// Has the first so many happen, unless they have.
     pub(crate) fn advance(
         &mut self,
-        time: f64,
+        due: usize,
         crowd: &mut Crowd,
         demand: &mut Demand,
         roads: &mut Option<Roads>,
     ) {
-        while let Some((_, action)) =
-            self.all.get(self.done).filter(|(at, _)| *at < time + TICK / 2.0)
-        {
+        while let Some((_, action)) = self.all[..due].get(self.done) {
             self.done += 1;
             match action {
                 &Action::Switch { closable, ref exits, closed } => {

@@ -9,6 +9,7 @@ use flaneur_sim::{Options, TripKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use crate::figures::is_left_out_at_zero;
 use crate::measure::{Completed, Measurements, Square};
 use crate::statistics::mean;
 use crate::tables::{Cell, csv};
@@ -97,7 +98,7 @@ impl Comparison {
         options.doors = first.map(|run| Arc::new(run.simulation().doors().clone()));
         let mut run = Run::measured(city, &options)
             .map_err(|cause| FileError::new(options.scenario.origin(), cause))?;
-        if run.simulation().is_endless() && options.scenario.seconds.is_none() {
+        if !run.simulation().empties() && options.scenario.seconds.is_none() {
             run.longest = run.simulation().last_due() + town_seconds;
         }
         Ok(run)
@@ -171,8 +172,8 @@ impl Comparison {
     /// Every figure that both sides have, for some seed.
     pub fn differences(&self) -> Vec<Difference> {
         let difference = |name: &str| {
-            let pairs: Vec<_> =
-                self.runs.iter().filter_map(|[a, b]| a.get(name).zip(b.get(name))).collect();
+            let get = |it: &Figures| it.get(name).or(is_left_out_at_zero(name).then_some(0.0));
+            let pairs: Vec<_> = self.runs.iter().filter_map(|[a, b]| get(a).zip(get(b))).collect();
             let changes: Vec<_> = pairs.iter().map(|(before, after)| after - before).collect();
             Some(Difference {
                 figure: name.to_owned(),

@@ -27,6 +27,16 @@ impl<'de> Deserialize<'de> for Figures {
     }
 }
 
+/// Whether a figure is a count that a run has only if it is above zero.
+pub(crate) fn is_left_out_at_zero(name: &str) -> bool {
+    match name.split_once('.') {
+        Some(("streets", rest)) => !rest.ends_with(".delay_s"),
+        Some(("crossings", rest)) => rest.ends_with(".users"),
+        Some(("sources", rest)) => rest.contains(".to.") && !rest.ends_with(".travel_s"),
+        _ => false,
+    }
+}
+
 impl Figures {
     /// The figure of a name, such as `travel_s.p95` or `exits.north.people`.
     pub fn get(&self, name: &str) -> Option<f64> {
@@ -94,7 +104,7 @@ impl Figures {
         readings: &[Reading],
     ) -> Self {
         let mut figures = Self::of_counts(simulation);
-        if !simulation.is_endless() {
+        if simulation.empties() {
             figures.add_clearance(simulation, measured);
         }
         figures.add_trips(measured);

@@ -40,7 +40,7 @@ pub struct Run {
 impl Run {
     /// A run that only counts who set out and arrived, and so costs nothing more than its ticks.
     pub fn new(simulation: Simulation) -> Self {
-        let unasked = if simulation.is_endless() { TOWN_SECONDS } else { EMPTYING_SECONDS };
+        let unasked = if simulation.empties() { EMPTYING_SECONDS } else { TOWN_SECONDS };
         let longest = simulation
             .options()
             .scenario
@@ -74,7 +74,7 @@ impl Run {
     pub fn is_over(&self) -> bool {
         let is_open_ended = self.simulation.options().scenario.seconds.is_none();
         self.simulation.time() > self.longest - TICK / 2.0
-            || (is_open_ended && self.simulation.is_finished())
+            || (is_open_ended && self.simulation.has_emptied())
     }
 
     /// Advances by one tick.

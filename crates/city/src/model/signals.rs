@@ -45,11 +45,17 @@ pub struct LightGroup {
     pub(crate) clearing: f64,
 }
 
+/// However long their crossing is, people get this many seconds of green.
+const INVITATION: f64 = 6.0;
+
 impl LightGroup {
+    /// The seconds, with amber and clearance, of the shortest stage that lets its people across.
+    pub(crate) fn shortest_stage(&self) -> f64 {
+        self.crossing.map_or(0.0, |_| INVITATION + self.clearing)
+    }
+
     /// The seconds of green that it has in a stage, if the next stage stops it.
     fn green_in(&self, stage: &SignalStage) -> f64 {
-        /// However long their crossing is, people get this many seconds.
-        const INVITATION: f64 = 6.0;
         match self.crossing {
             // In tenths of a second, as controllers count.
             Some(_) => (((stage.duration() - self.clearing) * 10.0).floor() / 10.0)

@@ -65,6 +65,28 @@ fn generated_timings_are_safe_at_junctions_of_three_to_five_arms() {
 }
 
 #[test]
+fn whoever_steps_onto_a_long_crossing_at_green_is_across_before_the_traffic_has_green() {
+    const SLOW_WALK: f64 = 1.2;
+    let mut boulevard = road(RoadClass::Primary, &[(-90.0, 0.0), (90.0, 0.0)]);
+    boulevard.lanes.iter_mut().filter(|it| it.width > 2.9).for_each(|it| it.width = 11.0);
+    boulevard
+        .markers
+        .push(Marker::new(at(0.0, 0.0), MarkerKind::Crossing(CrossingKind::Signalled)));
+    let city = build(&plan_of([boulevard]));
+    let (lights, metres) =
+        (&city.controllers()[0], flaneur_geom::polyline::length(&city.crossings()[0].line));
+    assert!(metres > 20.0, "{metres}");
+    assert_safe(lights, 0.0);
+    let [walk, drive] = [true, false]
+        .map(|on_foot| lights.groups.iter().position(|it| it.crossing.is_some() == on_foot));
+    let is_green =
+        |group: Option<usize>, time| lights.aspect(group.unwrap(), time) == Aspect::Green;
+    for time in (0..400).map(|it| f64::from(it) / 2.0 + 0.25).filter(|&it| is_green(walk, it)) {
+        assert!(!is_green(drive, time + metres / SLOW_WALK), "at {time}");
+    }
+}
+
+#[test]
 fn streets_that_cross_conflict_and_so_do_a_street_and_its_crossings() {
     let city = build(&star(&CROSS, Vec::new()));
     let conflicting = [["west", "north"], ["west", "walk west"], ["west", "walk east"]];

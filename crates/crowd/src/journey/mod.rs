@@ -41,8 +41,8 @@ pub(crate) struct Journey {
     pub standing: Standing,
     /// How they stand with the gate or lift that they are at.
     pub turn: Turn,
-    /// The step at which they came to a red light; zero if they are at none.
-    at_red_since: u64,
+    /// The last red light that they came to, and at which step, unless they saw it turn green.
+    at_red: Option<(flaneur_city::CrossingId, u32)>,
     /// The velocity that someone else has chosen for them.
     pub steered: Option<Vec2>,
 }
@@ -94,7 +94,7 @@ impl Journey {
             rests_until: 0,
             standing: Standing::OnCourse,
             turn: Turn::None,
-            at_red_since: 0,
+            at_red: None,
             steered: None,
         }
     }

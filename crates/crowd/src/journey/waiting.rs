@@ -38,12 +38,14 @@ impl Look<'_> {
     fn heed_lights(&mut self, crossing: CrossingId, threshold: Threshold) {
         /// Someone wholly diligent would wait this many seconds; the lazy go after their share of it.
         const PATIENCE: f32 = 30.0;
-        let (now, temperament) = (self.world.now, self.journey.route.temperament());
+        let (now, temperament) = (self.world.now as u32, self.journey.route.temperament());
         let is_red = self.world.red.get(crossing.index()) == Some(&true);
-        if is_red != (self.journey.at_red_since > 0) {
-            self.journey.to_mut().at_red_since = if is_red { now } else { 0 };
+        let since = self.journey.at_red.filter(|it| it.0 == crossing).map_or(now, |it| it.1);
+        let at_red = is_red.then_some((crossing, since));
+        if at_red != self.journey.at_red {
+            self.journey.to_mut().at_red = at_red;
         }
-        let waited = (now - self.journey.at_red_since) as f32 * STEP;
+        let waited = now.wrapping_sub(since) as f32 * STEP;
         let goes_anyway = temperament.laziness > temperament.caution
             && waited > PATIENCE * (1.0 - temperament.laziness);
         if is_red && !goes_anyway {

@@ -187,6 +187,10 @@ impl Demand {
         self.town.is_default
     }
 
+    pub(crate) fn has_sources(&self) -> bool {
+        !self.flows.is_empty()
+    }
+
     /// Whether people keep coming for ever.
     pub(crate) fn is_endless(&self) -> bool {
         self.town.people > 0 || self.town.daily > 0.0

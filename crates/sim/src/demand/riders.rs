@@ -59,7 +59,8 @@ impl Demand {
         let (town, state) = (&self.town, &mut self.state);
         let at = crowd.navigation().surface().point(door.at);
         let mut alighted = 0;
-        for _ in (0..count).filter(|_| town.people > 0 || town.daily > 0.0) {
+        let is_evacuated = town.evacuated.iter().any(|it| it.contains(at, 0));
+        for _ in (0..count).filter(|_| !is_evacuated && (town.people > 0 || town.daily > 0.0)) {
             let key =
                 TripKey { stream: TripKey::ALIGHTING, number: state.town.alighted, member: 0 };
             state.town.alighted = state.town.alighted.wrapping_add(1);

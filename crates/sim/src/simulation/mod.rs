@@ -147,7 +147,8 @@ impl Simulation {
         self.demand.populate_sources(&mut self.crowd)?;
         self.crowd.admit();
         self.keep_time(0);
-        self.hold_events(0.0);
+        let due = self.events.due_before_people();
+        self.events.advance(due, &mut self.crowd, &mut self.demand, &mut self.roads);
         self.roads.iter_mut().try_for_each(|roads| roads.populate(&mut self.crowd))?;
         self.demand.populate_town(&mut self.crowd)?;
         self.crowd.admit();
@@ -181,7 +182,8 @@ impl Simulation {
     }
 
     fn hold_events(&mut self, time: f64) {
-        self.events.advance(time, &mut self.crowd, &mut self.demand, &mut self.roads);
+        let due = self.events.due_by(time);
+        self.events.advance(due, &mut self.crowd, &mut self.demand, &mut self.roads);
     }
 
     /// Sets all that goes by the clock: the lights, the ways that close by the hour, and the doors.
@@ -231,6 +233,26 @@ impl Simulation {
         self.demand.is_endless()
             || self.wanderers.is_some()
             || self.roads.iter().any(Roads::is_endless)
+    }
+
+    /// Whether it has a time by which all its people have left, whatever the vehicles do.
+    pub fn empties(&self) -> bool {
+        let people_end = if self.demand.is_endless() {
+            self.events.evacuates_everywhere
+        } else {
+            self.demand.has_sources()
+        };
+        !self.is_endless() || (people_end && self.wanderers.is_none())
+    }
+
+    /// Whether it is finished, or [empties](Self::empties) and has only its endless traffic left.
+    pub fn has_emptied(&self) -> bool {
+        let are_all_gone = || {
+            self.crowd.is_empty()
+                && self.time() > self.last_due()
+                && self.demand.still_to_come() == 0
+        };
+        if self.is_endless() { self.empties() && are_all_gone() } else { self.is_finished() }
     }
 
     /// The second by which all of its sources' people are due and all its events have happened.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use flaneur_city::RegionKind;
 use flaneur_plan::{
-    CrossingKind, Hours, Marker, MarkerKind, Mode, Object, ObjectKind, Plan, Road, RoadClass, Side,
-    Structure,
+    BuildingFunction, CrossingKind, Hours, Marker, MarkerKind, Mode, Object, ObjectKind, Plan,
+    Road, RoadClass, Side, Structure,
 };
 use flaneur_sim::{Activity, Person, Simulation};
 use glam::dvec2;
@@ -188,6 +188,28 @@ fn strollers_sit_down_on_benches_and_get_up_again() {
         }
     });
     assert!(rose.len() >= 3, "{sat:?} {rose:?}");
+}
+
+#[test]
+fn strollers_stop_at_the_windows_of_shops_and_not_of_offices() {
+    let lingerers = |function| {
+        let mut plan = town();
+        for id in Vec::from_iter(plan.elements().map(|(id, _)| id)) {
+            if let Some(flaneur_plan::Element::Building(building)) = plan.get_mut(id) {
+                building.function = function;
+            }
+        }
+        let fields =
+            r#"people: 30, groups: 0, mix: {"stroller": 1}, profiles: {"stroller": (pauses: 1)}"#;
+        let mut ticks_stood = std::collections::BTreeMap::new();
+        watch(&mut play(&plan, fields), 400.0, |_, people| {
+            let standing = people.iter().filter(|it| it.speed < 0.05);
+            standing.for_each(|it| *ticks_stood.entry(it.id).or_insert(0) += 1);
+        });
+        ticks_stood.values().filter(|&&ticks| ticks > 50).count()
+    };
+    let [shops, offices] = [BuildingFunction::Shop, BuildingFunction::Office].map(lingerers);
+    assert!(shops >= 10 && offices == 0, "{shops} and {offices}");
 }
 
 #[test]

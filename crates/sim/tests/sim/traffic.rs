@@ -227,3 +227,47 @@ fn a_run_with_traffic_is_the_same_on_any_threads_and_after_a_resume() {
     run_until(&mut second, 200.0);
     assert_eq!([hash_on(1), hash_on(3)], [(); 2].map(|()| second.summary().state_hash));
 }
+
+#[test]
+fn buses_that_set_out_after_a_closure_serve_the_stops_on_both_sides_and_go_round_it() {
+    let plan = plan_of(
+        r#"1: Road(class: Tertiary, points: [(-400, 0), (0, 0)]),
+        2: Road(name: "Shut", class: Tertiary, points: [(0, 0), (100, 0)]),
+        3: Road(class: Tertiary, points: [(100, 0), (400, 0)]),
+        4: Road(class: Tertiary, points: [(0, 0), (0, 90)]),
+        5: Road(class: Tertiary, points: [(-60, 90), (160, 90)]),
+        6: Road(class: Tertiary, points: [(100, 0), (100, 90)]),
+        7: Road(class: Residential, points: [(-100, 0), (-100, -60)]),
+        8: Road(class: Residential, points: [(-300, 0), (-300, -60)]),
+        9: Road(class: Residential, points: [(200, 0), (200, -60)]),
+        10: TransitLine(mode: Bus, points: [(-400, 0), (-200, 0), (50, 0), (250, 0), (400, 0)],
+            stops: [(-200, -5), (300, -5)], headway: 100),"#,
+    );
+    let mut simulation =
+        play(&plan, r#"people: 0, transit: true, events: [(at: 0, close: "Shut")]"#);
+    let mut calls = std::collections::BTreeSet::new();
+    while simulation.time() < 600.0 {
+        simulation.tick();
+        for bus in simulation.vehicles() {
+            let at = bus.sections[0].position;
+            assert!(at.y > 10.0 || !(20.0..80.0).contains(&at.x), "{bus:?}");
+            calls.extend(bus.is_calling.then_some((at.x > 0.0, bus.id)));
+        }
+    }
+    let served = [false, true].map(|side| calls.iter().filter(|it| it.0 == side).count());
+    assert!(served[0] >= 5 && served[1] >= 4, "{served:?}");
+    assert_eq!(simulation.summary().vehicles_impossible, 0);
+    assert_sound(&simulation);
+}
+
+#[test]
+fn a_building_hides_what_is_behind_it_from_someone_at_the_kerb() {
+    let city = City::build(&plan_of(
+        "1: Road(class: Residential, points: [(-80, 0), (80, 0)]),
+        2: Road(class: Residential, points: [(0, -80), (0, 80)]),
+        3: Building(outline: (outer: [(6, 6), (40, 6), (40, 40), (6, 40)]), height: 9)",
+    ));
+    let city = city.unwrap();
+    let sees = |x: f64| city.is_in_view((x, 4.0).into(), (0.0, 30.0).into(), 0);
+    assert_eq!([sees(20.0), sees(-20.0), sees(4.0)], [false, true, true]);
+}

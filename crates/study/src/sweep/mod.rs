@@ -6,6 +6,7 @@ mod journal;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::figures::is_left_out_at_zero;
 use crate::tables::{Cell, csv};
 use crate::{Estimate, Figures};
 pub use grid::{Axis, Grid};
@@ -54,12 +55,15 @@ pub struct Series {
 }
 
 impl Series {
-    /// The mean of each figure over the runs that have it.
+    /// The mean of each figure over the runs that have it. A count that a run lacks is zero.
     pub fn estimates(&self) -> Vec<(&str, Estimate)> {
         let all = || self.finished.iter().map(|(_, run)| &run.figures);
         let mut values: FxHashMap<&str, Vec<f64>> = FxHashMap::default();
         for (name, value) in all().flat_map(Figures::iter) {
             values.entry(name).or_default().push(value);
+        }
+        for (_, counts) in values.iter_mut().filter(|(name, _)| is_left_out_at_zero(name)) {
+            counts.resize(self.finished.len().max(counts.len()), 0.0);
         }
         let estimate = |name| Some((name, Estimate::of(&values[name])?));
         Figures::names(all()).into_iter().filter_map(estimate).collect()

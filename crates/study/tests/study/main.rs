@@ -3,6 +3,7 @@
 
 mod answers;
 mod rimea;
+mod streets;
 mod trajectories;
 
 use std::path::{Path, PathBuf};

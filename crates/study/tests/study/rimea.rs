@@ -40,4 +40,6 @@ scenarios! {
     doors_pass_no_more_than_real_ones: "rimea/door-flow.ron",
     the_station_clears: "scenarios/station.ron",
     the_concert_hall_empties: "scenarios/evacuation.ron",
+    traffic_in_paris_keeps_moving: "scenarios/paris.ron",
+    the_high_street_is_walked: "scenarios/high-street.ron",
 }

@@ -59,8 +59,13 @@ impl Traffic {
             return None;
         }
         self.state.entered += 1;
-        self.state.passes[trip.steps[0].way.0 as usize] += 1;
+        // Those who are placed on their way at the start are no part of the flow into a link.
+        if self.state.steps > 0 || trip.shares[0] == 0.0 {
+            self.state.passes[trip.steps[0].way.0 as usize] += 1;
+        }
         self.state.motions[slot].id = VehicleId(self.state.entered);
+        // A line's trip, or one that waited to enter, may be older than a closure.
+        self.avoid_closure(slot, &mut driver);
         if trip.shares[0] == 0.0 {
             self.come_in_at_speed(slot, &mut driver);
         }

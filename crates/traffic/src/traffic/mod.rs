@@ -204,6 +204,7 @@ impl Traffic {
         self.state.steps += 1;
         if self.state.steps.is_multiple_of(SURVEY_INTERVAL) {
             self.keep_hours();
+            self.divert_lines();
             self.survey_speeds();
             self.avoid_jams();
         }

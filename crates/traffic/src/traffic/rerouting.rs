@@ -61,15 +61,30 @@ impl Traffic {
     /// Has those whose way is closed ahead go round.
     pub(super) fn avoid_closures(&mut self) {
         for slot in 0..self.state.drivers.len() {
-            self.with_driver(slot, |traffic, driver| {
-                let planner = traffic.planner(driver.trip.kind);
-                let first = driver.course.legs[traffic.last_claimed(slot, driver)].step + 1;
-                let is_closed =
-                    |step: &crate::route::Step| planner.open_lanes(step.way).next().is_none();
-                if let Some(closed) = driver.trip.steps.iter().skip(first).rposition(is_closed) {
-                    traffic.reroute(slot, driver, first + closed, &[], Failing::GoNear);
-                }
-            });
+            self.with_driver(slot, |traffic, driver| traffic.avoid_closure(slot, driver));
+        }
+    }
+
+    /// Has the vehicles of lines, which put that off, do so.
+    pub(super) fn divert_lines(&mut self) {
+        for slot in 0..self.state.drivers.len() {
+            if self.state.drivers[slot].as_ref().is_some_and(|it| !it.trip.stops.is_empty()) {
+                self.with_driver(slot, |traffic, driver| traffic.avoid_closure(slot, driver));
+            }
+        }
+    }
+
+    /// Has a driver whose way is closed ahead go round, once the stops well before that are served.
+    pub(super) fn avoid_closure(&mut self, slot: usize, driver: &mut Driver) {
+        let (planner, trip) = (self.planner(driver.trip.kind), &driver.trip);
+        let next = driver.course.legs[self.last_claimed(slot, driver)].step + 1;
+        let mut closed = (next..trip.steps.len())
+            .filter(|&step| planner.open_lanes(trip.steps[step].way).next().is_none());
+        let Some(first) = closed.next() else { return };
+        let last = closed.next_back().unwrap_or(first);
+        let on_the_way = next..(first + 1).saturating_sub(DETOUR);
+        if !trip.stops.iter().any(|stop| on_the_way.contains(&stop.0)) {
+            self.reroute(slot, driver, last, &[], Failing::GoNear);
         }
     }
 

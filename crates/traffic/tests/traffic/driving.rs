@@ -1,6 +1,6 @@
 //! Along a road: limits, following, overtaking and rails.
 
-use flaneur_traffic::Kind;
+use flaneur_traffic::{Kind, Nobody, Pedestrian, People};
 
 use crate::{ONCE, drive, place, roads, trip};
 
@@ -82,4 +82,33 @@ fn a_tram_bends_and_keeps_each_section_over_its_rails() {
         }
     });
     assert!(arrived == [1] && bend > 0.3, "{arrived:?}, {bend}");
+}
+
+struct One(Pedestrian);
+
+impl People for One {
+    fn near(&self, bounds: flaneur_geom::Bounds, visit: &mut dyn FnMut(Pedestrian)) {
+        if bounds.contains(self.0.position.truncate()) {
+            visit(self.0);
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        false
+    }
+}
+
+#[test]
+fn someone_inside_a_car_is_one_collision_and_someone_beside_it_none() {
+    for (aside, collisions) in [(0.8, 1), (1.3, 0)] {
+        let mut traffic = roads(&[TWO_LANES]);
+        traffic.enter(&trip(&traffic, Kind::Car, (0.0, 0.0), (900.0, 0.0)).unwrap(), &Nobody);
+        for _ in 0..5 {
+            let mut person = Pedestrian::default();
+            person.position = (place(&traffic.vehicles().next().unwrap()), 0.0).into();
+            (person.position.y, person.radius) = (person.position.y + aside, 0.2);
+            traffic.step(&One(person));
+        }
+        assert_eq!(traffic.collisions(), collisions, "{aside} m from its middle");
+    }
 }

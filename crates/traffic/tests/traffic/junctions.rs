@@ -43,7 +43,8 @@ fn a_side_street_gives_way_and_the_main_road_does_not_slow() {
             *street = street.min(car.speed);
         }
     });
-    assert!(arrived[1] >= 15 && slowest[0] > 10.0 && slowest[1] < 1.0, "{arrived:?} {slowest:?}");
+    assert!(arrived[0] >= 20 && arrived[1] >= 15, "{arrived:?}");
+    assert!((10.0..20.0).contains(&slowest[0]) && slowest[1] < 1.0, "{slowest:?}");
 }
 
 #[test]
@@ -97,7 +98,7 @@ fn those_on_a_roundabout_go_first() {
             }
         }
     });
-    assert!(on_ring > 2.5 && at_entry < 0.5, "{on_ring}, {at_entry}");
+    assert!((2.5..20.0).contains(&on_ring) && at_entry < 0.5, "{on_ring}, {at_entry}");
 }
 
 #[test]

@@ -92,8 +92,29 @@ pub(super) fn generate(controller: &Controller, network: &Network, rhythm: Rhyth
         timed.seconds += (spare * weight(stage) / total).floor();
     }
     plan.stages[0].seconds += (CYCLE - plan.cycle()).max(0.0);
+    let needed = |(timed, stage): (&SignalStage, &Vec<usize>)| {
+        let crossing = stage.iter().map(|&it| groups[it].shortest_stage()).fold(0.0, f64::max);
+        (crossing - timed.amber - timed.clearance).ceil().max(least(stage).seconds)
+    };
+    let needs: Vec<f64> = plan.stages.iter().zip(&stages).map(needed).collect();
+    lengthen(&mut plan.stages, &needs);
     plan.offset = rhythm.offset;
     plan
+}
+
+/// Gives each stage the seconds that it needs, from those that have most to spare. The cycle grows
+/// only when none has any.
+fn lengthen(stages: &mut [SignalStage], needs: &[f64]) {
+    for (short, &need) in needs.iter().enumerate() {
+        while stages[short].seconds < need {
+            stages[short].seconds += 1.0;
+            let spare = |it: &usize| stages[*it].seconds - needs[*it];
+            let richest = (0..needs.len()).max_by(|a, b| spare(a).total_cmp(&spare(b)));
+            if let Some(richest) = richest.filter(|it| spare(it) >= 1.0) {
+                stages[richest].seconds -= 1.0;
+            }
+        }
+    }
 }
 
 /// What is unsafe or of no use in a controller's plans.

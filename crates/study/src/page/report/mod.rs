@@ -84,7 +84,7 @@ impl Report<'_> {
             (get("density.peak").map(density), "people a m² at the worst spot"),
         ]);
         let unfinished =
-            if self.simulation.is_endless() { "" } else { "Still inside when the run ended" };
+            if self.simulation.empties() { "Still inside when the run ended" } else { "" };
         let troubles = [
             ("people.active", unfinished),
             ("people.still_to_come", "Not yet entered"),
@@ -128,7 +128,7 @@ impl Report<'_> {
             ),
             figure("Flows", "People a minute, both ways together.", &chart::over_time(&flows)),
         ];
-        if !self.simulation.is_endless() || !exits.is_empty() {
+        if self.simulation.empties() || !exits.is_empty() {
             let by_exit = (0..)
                 .zip(exits)
                 .filter(|_| exits.len() > 1)
@@ -161,7 +161,7 @@ impl Report<'_> {
         self.page.heading("Flows over time");
         self.page.figures(charts);
 
-        if !self.simulation.is_endless() {
+        if self.simulation.empties() {
             let times = ["p50", "p90", "p95", "p99", "all"]
                 .map(|part| self.shown(&format!("clearance_s.{part}"), duration));
             let row = std::iter::once("Had left after".to_owned()).chain(times).collect();
