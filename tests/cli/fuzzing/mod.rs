@@ -112,8 +112,7 @@ fn tiles_of_heights_and_coordinate_systems() {
     fuzz(&folder, "N45E005.hgt", 20, terrain);
 
     let grid = folder.take(&samples("inputs").join("ground.asc"));
-    let degrees = r#"GEOGCS["GCS_WGS_1984",DATUM["D_WGS_1984",SPHEROID["WGS_1984",6378137.0,
-        298.257223563]],PRIMEM["Greenwich",0.0],UNIT["Degree",0.0174532925199433]]"#;
+    let degrees = r#"GEOGCS["WGS 84",UNIT["degree",0.0174532925199433],AUTHORITY["EPSG","4326"]]"#;
     folder.write("ground.prj", degrees);
     fuzz(&folder, "ground.prj", 300, |_| terrain(&folder.path(&grid)));
 }

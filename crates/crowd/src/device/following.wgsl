@@ -69,9 +69,10 @@ fn after_a_look(before: Walker) -> Walker {
             it.flags |= IS_IN_FILE;
         }
         let longest = select(LONGEST_GLANCE, LONGEST_GLANCE_IN_THE_OPEN, bearing.in_the_open);
-        let ease = select(1.0, UNDISTURBED, it.activity == FREE_WALK);
-        let shortest = select(SHORTEST_GLANCE, 1.0, it.activity == NEAR_ADJUSTMENT || it.activity == WAIT);
-        steps = max(ease * min(TRUST * bearing.holds_for / stride, longest), shortest);
+        steps = min(TRUST * bearing.holds_for / stride, longest);
+        if it.activity == FREE_WALK {
+            steps = max(UNDISTURBED * steps, SHORTEST_GLANCE);
+        }
         steps = min(steps, TRUST * length(to_end) / stride);
     }
     steps = min(steps, (to_threshold - NOTICE_LIGHTS / 2.0) / max(journey.speed * STEP, 1e-6));

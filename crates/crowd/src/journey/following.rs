@@ -86,13 +86,13 @@ impl Look<'_> {
             !bearing.in_the_open && corridor.is_single_file(surface, here.at, walker.passed);
         walker.set(Flag::InFile, is_in_file);
 
-        let is_hemmed_in = matches!(walker.activity, Activity::NearAdjustment | Activity::Wait);
-        let shortest = if is_hemmed_in { 1.0 } else { SHORTEST_GLANCE };
         let to_end = remaining.map_or(f32::MAX, |offset| TRUST * offset.length() / stride);
         let longest = if bearing.in_the_open { longest_clear } else { LONGEST_GLANCE };
-        let ease = if walker.activity == Activity::FreeWalk { UNDISTURBED } else { 1.0 };
-        let steps = ease * (TRUST * bearing.holds_for / stride).min(longest);
-        walker.next_look = steps.max(shortest).min(to_end).max(1.0) as u8;
+        let mut steps = (TRUST * bearing.holds_for / stride).min(longest);
+        if walker.activity == Activity::FreeWalk {
+            steps = (UNDISTURBED * steps).max(SHORTEST_GLANCE);
+        }
+        walker.next_look = steps.min(to_end).max(1.0) as u8;
         true
     }
 

@@ -11,7 +11,7 @@ pub(crate) const TRUST_IN_LANE: f32 = 0.6;
 /// Someone whom nobody has made turn or slow keeps to their line, and looks so many times as seldom.
 pub(crate) const UNDISTURBED: f32 = 1.8;
 
-/// However close a corner is, someone with room to walk lets so many steps pass.
+/// However close a corner is, they let so many steps pass.
 pub(crate) const SHORTEST_GLANCE: f32 = 3.0;
 
 /// The aim is at least this many metres off, so that it is not reached between two looks.

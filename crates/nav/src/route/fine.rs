@@ -13,9 +13,6 @@ use crate::{Fixed, Spot, Surface, TriangleId};
 /// someone who was pushed in behind it has to get out.
 const TOO_NARROW: f32 = 300.0;
 
-/// Where many routes are prepared for, the estimate is inflated by this much, as in the coarse search.
-const HASTE: f32 = 1.3;
-
 #[derive(Clone, Copy)]
 struct Visit {
     triangle: TriangleId,
@@ -46,7 +43,6 @@ fn explore(
     patience: usize,
 ) -> Option<Vec<Portal>> {
     scratch.clear();
-    let haste = if outlook.navigation.landmarks.is_empty() { 1.0 } else { HASTE };
     let Scratch { visits, numbers, frontier } = scratch;
     visits.push(Visit {
         triangle: from.triangle,
@@ -91,7 +87,9 @@ fn explore(
             } else {
                 1.0
             };
-            let promise = cost + at.distance(to.at) * onward.max(haste);
+            // Unlike the coarse search's, this estimate must not be inflated. Touching the far end
+            // of a long triangle of roadway costs nothing, and would win over the pavement beside it.
+            let promise = cost + at.distance(to.at) * onward;
             let offer = Visit {
                 triangle: beyond.triangle(),
                 at,

@@ -112,6 +112,23 @@ fn the_lazy_cut_across_where_the_cautious_take_the_zebra() {
 }
 
 #[test]
+fn a_cautious_town_keeps_off_the_carriageway_however_many_its_routes() {
+    let plan = flaneur_generate::town(1, 600.0).unwrap();
+    for people in [100, 1000] {
+        let fields =
+            format!(r#"people: {people}, profiles: {{"p": (caution: 0.9)}}, mix: {{"p": 1}}"#);
+        let (mut simulation, mut astray) = (play(&plan, &fields), 0);
+        for second in 61..=100 {
+            crate::run_until(&mut simulation, f64::from(second));
+            let kinds = simulation.people().map(|it| kind_under(&simulation, &it));
+            astray += kinds.filter(|&it| it == RegionKind::Carriageway).count();
+        }
+        let share = astray as f64 / (40 * people) as f64;
+        assert!(share < 0.025, "{share} of {people}");
+    }
+}
+
+#[test]
 fn a_footbridge_and_the_road_under_it_are_both_walked() {
     let mut plan = street(CrossingKind::Unmarked);
     for ([from, to], level) in [([-60.0, -12.0], 0), ([-12.0, 12.0], 1), ([12.0, 60.0], 0)] {
@@ -289,14 +306,16 @@ fn out_of_focus_people_turn_for_each_other_late_and_in_focus_as_ever() {
     let meet = |circle| {
         let mut simulation = play(&promenade(Side::Right), fields);
         simulation.simplify_beyond(circle);
-        let (mut turned_at, mut nearest) = (0.0_f64, f64::MAX);
+        let (mut turned_at, mut nearest, mut before) = (0.0_f64, f64::MAX, f64::MAX);
         let arrivals = watch(&mut simulation, 60.0, |_, people| {
             if let [a, b] = people {
                 let apart = a.position.distance(b.position);
                 nearest = nearest.min(apart);
-                if a.activity != Activity::FreeWalk && apart < 5.0 {
-                    turned_at = turned_at.max(apart);
+                // An activity answers where they stood before the step.
+                if a.activity != Activity::FreeWalk && before < 5.0 {
+                    turned_at = turned_at.max(before);
                 }
+                before = apart;
             }
         });
         assert!(arrivals.len() == 2 && nearest > 0.2, "{nearest}");
@@ -310,7 +329,6 @@ fn out_of_focus_people_turn_for_each_other_late_and_in_focus_as_ever() {
 /// A footway 4 m wide, in a quarter circle of 60 m about the origin.
 fn bend() -> Plan {
     let mut plan = Plan::default();
-    plan.settings.ground = false;
     let points = (0..=30).map(|n| 60.0 * glam::DVec2::from_angle(f64::from(3 * n).to_radians()));
     let mut road = Road::new(points.collect(), RoadClass::Footway, Side::Right);
     road.lanes[0].width = 4.0;
