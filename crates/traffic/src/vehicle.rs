@@ -74,6 +74,16 @@ pub(crate) struct Motion {
     pub stalled: u8,
 }
 
+/// A driver does not ask people to make way for fewer metres than this.
+pub(crate) const WORTH_MOVING: f64 = 0.3;
+
+impl Motion {
+    /// Whether it is at the end of its claim, or stands too near that to push on for the rest.
+    pub fn has_reached_limit(&self) -> bool {
+        self.front >= self.limit || (self.speed == 0.0 && self.front + WORTH_MOVING >= self.limit)
+    }
+}
+
 /// A vehicle's leg, as listed with the leg's track.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Hold {

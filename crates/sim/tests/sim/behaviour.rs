@@ -342,16 +342,17 @@ const ROUND_THE_BEND: &str = r#"places: {"in": (at: (60, 2)), "out": (at: (2, 60
 #[test]
 fn people_keep_their_own_offset_round_a_bend_and_do_not_cut_it() {
     let mut offsets = std::collections::BTreeMap::<u32, Vec<f64>>::new();
-    watch(&mut play(&bend(), ROUND_THE_BEND), 200.0, |_, people| {
+    let hundred = ROUND_THE_BEND.replace("count: 10", "count: 100");
+    watch(&mut play(&bend(), &hundred), 1100.0, |_, people| {
         for it in people.iter().filter(|it| it.position.truncate().min_element() > 20.0) {
             offsets.entry(it.id).or_default().push(it.position.truncate().length() - 60.0);
         }
     });
     let middle = |offsets: &Vec<f64>| offsets.iter().sum::<f64>() / offsets.len() as f64;
     let keeps_it = |it: &&Vec<f64>| it.iter().all(|offset| (offset - middle(it)).abs() < 0.3);
-    assert!(offsets.values().filter(keeps_it).count() >= 8);
+    assert!(offsets.values().filter(keeps_it).count() >= 80);
     // The shortest way is along the inner edge, and the customary side is the outer.
-    assert!(offsets.values().filter(|it| middle(it) > 0.0).count() >= 6);
+    assert!(offsets.values().filter(|it| middle(it) > 0.0).count() >= 60);
 }
 
 #[test]

@@ -172,7 +172,7 @@ impl Traffic {
         for slot in 0..self.state.motions.len() {
             let motion = self.state.motions[slot];
             if motion.leaves
-                && motion.front >= motion.limit
+                && motion.has_reached_limit()
                 && let Some(driver) = self.state.drivers[slot].take()
             {
                 arrivals.push(Arrival {

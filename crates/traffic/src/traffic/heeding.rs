@@ -10,7 +10,7 @@ use super::following::seconds_to;
 use super::scan::STANDING_GAP;
 use super::{STEP, Traffic};
 use crate::network::Crosswalk;
-use crate::vehicle::{Driver, Motion, Regard};
+use crate::vehicle::{Driver, Motion, Regard, WORTH_MOVING};
 use crate::{Kind, Network, Pedestrian, People};
 
 /// The steps between two looks at the people near by.
@@ -151,8 +151,6 @@ impl Traffic {
 
     /// Whether it could drive on but for people.
     fn has_room_ahead(&self, motion: &Motion, driver: &Driver) -> bool {
-        /// In metres.
-        const WORTH_MOVING: f64 = 0.3;
         let behind_others = driver.waits.iter().filter_map(|wait| {
             let other = &self.state.motions[wait.slot as usize];
             (other.id == wait.id).then(|| wait.start.max(other.front + wait.offset - STANDING_GAP))

@@ -149,7 +149,7 @@ impl Traffic {
         match &mut driver.call {
             Some(Call { times: Some([_, leaves]), .. }) if now >= *leaves => driver.call = None,
             Some(Call { times: Some(_), .. }) => driver.milestone = (motion.front, now),
-            Some(call) if motion.front >= motion.limit && motion.limit >= call.at => {
+            Some(call) if motion.has_reached_limit() && motion.limit >= call.at => {
                 call.times = Some([now, now + DWELL]);
             }
             _ => {}

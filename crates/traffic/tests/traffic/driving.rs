@@ -1,6 +1,6 @@
 //! Along a road: limits, following, overtaking and rails.
 
-use flaneur_traffic::{Kind, Nobody, Pedestrian, People};
+use flaneur_traffic::{Kind, Nobody, Pedestrian, People, Traffic};
 
 use crate::{ONCE, drive, place, roads, trip};
 
@@ -110,5 +110,25 @@ fn someone_inside_a_car_is_one_collision_and_someone_beside_it_none() {
             traffic.step(&One(person));
         }
         assert_eq!(traffic.collisions(), collisions, "{aside} m from its middle");
+    }
+}
+
+#[test]
+fn a_bus_that_someone_stops_short_of_its_stop_opens_its_doors_or_asks_for_way() {
+    let stop = "TransitLine(mode: Bus, points: [(0, 0), (900, 0)], stops: [(60, -5)])";
+    let empty = roads(&[TWO_LANES, stop]);
+    let city = empty.network().city();
+    let line = city.plan().elements().find_map(|(_, it)| it.try_into().ok()).unwrap();
+    let service = empty.service(line).unwrap();
+    for tenths in -10..30 {
+        let (mut traffic, mut person) = (Traffic::new(city.clone()), Pedestrian::default());
+        person.position = service.stops[0].at.extend(0.0).with_x(60.0 + f64::from(tenths) / 10.0);
+        person.radius = 0.2;
+        traffic.enter(&service.trip, &Nobody).unwrap();
+        let gets_on = (0..600).any(|_| {
+            traffic.step(&One(person));
+            traffic.calls().next().is_some() || traffic.footprints(false)[0].insists_for.is_some()
+        });
+        assert!(gets_on, "with someone at {}", person.position);
     }
 }
