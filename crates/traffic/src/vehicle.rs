@@ -70,6 +70,9 @@ pub(crate) struct Motion {
     pub leaves: bool,
     /// Whether lights or a sign hold it or its queue, so that nobody need give way to it.
     pub is_held: bool,
+    /// While it is held, how many stand between it and the lights. Two who wait for each other
+    /// count this up until it overflows, and so find that no lights hold them.
+    pub place_in_queue: u8,
     /// The steps for which it has stood in the middle of its claim, as far as a byte counts.
     pub stalled: u8,
 }
@@ -78,6 +81,11 @@ pub(crate) struct Motion {
 pub(crate) const WORTH_MOVING: f64 = 0.3;
 
 impl Motion {
+    /// The place of whoever queues behind it, if that is a queue at lights.
+    pub fn next_place(&self) -> Option<u8> {
+        self.place_in_queue.checked_add(1).filter(|_| self.is_held)
+    }
+
     /// Whether it is at the end of its claim, or stands too near that to push on for the rest.
     pub fn has_reached_limit(&self) -> bool {
         self.front >= self.limit || (self.speed == 0.0 && self.front + WORTH_MOVING >= self.limit)
@@ -172,4 +180,17 @@ pub(crate) struct Regard {
     pub insisted: f32,
     /// Until its front is here, it gives way to nobody who can still wait.
     pub insists_until: f64,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_who_queue_behind_each_other_cease_to_blame_the_lights() {
+        let behind =
+            |ahead: &Motion| Some(Motion { place_in_queue: ahead.next_place()?, ..*ahead });
+        let first = Motion { is_held: true, ..Motion::default() };
+        assert_eq!(std::iter::successors(Some(first), behind).take(1000).count(), 256);
+    }
 }

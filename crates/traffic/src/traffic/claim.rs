@@ -35,9 +35,9 @@ const ROUND: f32 = 100.0;
 enum Refusal {
     /// It is too early to decide, or the vehicle is to call at a stop.
     NotYet,
-    /// The vehicle ahead is in the way.
+    /// The vehicle ahead is in the way. If lights are the cause, so many stand before them.
     Queue {
-        at_lights: bool,
+        at_lights: Option<u8>,
     },
     /// With the end of the zone, if there is no room beyond it either.
     Lights(Option<f64>),
@@ -67,8 +67,12 @@ impl Traffic {
         driver.next_try = self.state.steps + RETRY;
         let seconds = (RETRY as f64 * STEP) as f32;
         let motion = &mut self.state.motions[slot];
-        motion.is_held =
-            matches!(outcome, Err(Refusal::Lights(_) | Refusal::Queue { at_lights: true }));
+        let place = match outcome {
+            Err(Refusal::Lights(_)) => Some(0),
+            Err(Refusal::Queue { at_lights }) => at_lights,
+            _ => None,
+        };
+        (motion.is_held, motion.place_in_queue) = (place.is_some(), place.unwrap_or(0));
         if motion.is_held && motion.speed == 0.0 {
             // Waiting for green is not being stuck.
             driver.milestone.1 = (driver.milestone.1 + RETRY).min(self.state.steps);
@@ -97,9 +101,11 @@ impl Traffic {
         match stall {
             Stall::Behind(other, limit) => {
                 let other = &self.state.motions[other as usize];
-                let is_held = other.is_held || motion.is_held;
-                (other.limit == limit && !other.leaves)
-                    .then_some(Refusal::Queue { at_lights: is_held })
+                let at_lights = match other.is_held {
+                    true => other.next_place(),
+                    false => motion.is_held.then_some(motion.place_in_queue),
+                };
+                (other.limit == limit && !other.leaves).then_some(Refusal::Queue { at_lights })
             }
             Stall::Lights => self.waits_at_red(motion, driver).then_some(Refusal::Lights(None)),
         }
@@ -108,8 +114,9 @@ impl Traffic {
     fn try_afresh(&mut self, slot: usize, driver: &mut Driver) -> Result<(), Refusal> {
         driver.stall = None;
         self.consider_lanes(slot, driver);
-        // Once in some seconds is often enough for a closer look.
-        let looks_closer = (self.state.steps + slot as u64) % (4 * FULL_RETRY) < RETRY;
+        // Once in some seconds is often enough for a closer look. A stalled driver gets here only
+        // once in `FULL_RETRY` steps, and would miss a shorter window every time.
+        let looks_closer = (self.state.steps + slot as u64) % (4 * FULL_RETRY) < FULL_RETRY + RETRY;
         driver.edges_past = looks_closer.then(|| self.passable_blocker(slot, driver)).flatten();
         let outcome = self.claim(slot, driver);
         driver.edges_past = None;
@@ -151,9 +158,10 @@ impl Traffic {
                 self.grant(slot, driver, limit, &found);
                 return Ok(());
             } else if found.block <= motion.limit + CLEAR {
-                let is_held =
-                    |(_, wait): &(f64, Wait)| self.state.motions[wait.slot as usize].is_held;
-                return Err(Refusal::Queue { at_lights: found.waits.iter().any(is_held) });
+                let ahead = found.waits.iter().map(|(_, it)| &self.state.motions[it.slot as usize]);
+                return Err(Refusal::Queue {
+                    at_lights: ahead.filter_map(Motion::next_place).min(),
+                });
             }
         }
         if let Some(call) =

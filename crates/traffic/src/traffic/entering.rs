@@ -121,6 +121,8 @@ impl Traffic {
         };
         let is_free = found.block >= front
             && found.obstructed > booked
+            && !found.hinders
+            && !self.is_long_awaited(driver, front)
             && found.sought.iter().all(|&(_, from, _)| from > front)
             && !found.waits.iter().any(|(_, wait)| is_in_the_way(wait));
         let bodies = kind.sections(|at| driver.course.point(&network, at), front);
@@ -134,6 +136,21 @@ impl Traffic {
         let motion = &mut self.state.motions[slot];
         (motion.limit, motion.sought) = (front, booked);
         (is_free && is_clear).then_some(())
+    }
+
+    /// Whether someone who has stood long is waiting to drive over a course, up to `front`.
+    fn is_long_awaited(&self, driver: &Driver, front: f64) -> bool {
+        /// In steps: longer than a red light.
+        const LONG: u64 = 600;
+        let state = &self.state;
+        let has_stood = |it: &Driver| state.steps - it.milestone.1 > LONG;
+        driver.course.legs.iter().take_while(|leg| leg.from < front).any(|leg| {
+            state.holds[leg.track.0 as usize].iter().any(|hold| {
+                let other = hold.slot as usize;
+                state.motions[other].front - hold.start < front - leg.start
+                    && state.drivers[other].as_ref().is_some_and(has_stood)
+            })
+        })
     }
 
     /// The first place after `from` at which anyone may rest, or the end of the trip.

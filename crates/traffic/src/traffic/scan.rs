@@ -32,6 +32,8 @@ pub(super) struct Findings {
     pub waits: SmallVec<[(f64, Wait); 8]>,
     /// Where others, given by their slots, have asked them not to come to rest.
     pub sought: SmallVec<[(u32, f64, f64); 2]>,
+    /// Whether their claim ends at such a place already.
+    pub hinders: bool,
     /// The seconds until the last who has claimed their way has crossed it.
     pub busy_for: f32,
     /// Those with right of way and no claim yet: where they cross, and in how many seconds.
@@ -73,6 +75,7 @@ impl Traffic {
             obstructed: f64::MAX,
             waits: SmallVec::new(),
             sought: SmallVec::new(),
+            hinders: false,
             busy_for: 0.0,
             comers: SmallVec::new(),
         };
@@ -154,6 +157,7 @@ impl Traffic {
         // Resting in the way of someone who is in one's own would lock both.
         let locking = scan.in_way_of.iter().filter(|(other, ..)| scan.blockers.contains(other));
         scan.found.sought.retain(|it| !scan.hindered.contains(&it.0));
+        scan.found.hinders = !scan.hindered.is_empty();
         scan.found.sought.extend(locking.copied());
         scan.found
     }

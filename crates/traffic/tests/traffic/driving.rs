@@ -132,3 +132,18 @@ fn a_bus_that_someone_stops_short_of_its_stop_opens_its_doors_or_asks_for_way() 
         assert!(gets_on, "with someone at {}", person.position);
     }
 }
+
+#[test]
+fn nobody_pulls_out_in_a_narrow_street_that_an_oncoming_truck_has_booked() {
+    let narrow = "Road(class: Residential, points: [(0, 0), (400, 0)], lanes: [
+        (kind: Car, width: 2.0, direction: Backward), (kind: Car, width: 2.0, direction: Forward)])";
+    let mut traffic = roads(&[narrow]);
+    traffic
+        .enter(&trip(&traffic, Kind::Truck, (0.0, 0.0), (400.0, 0.0)).unwrap(), &Nobody)
+        .unwrap();
+    drive(&mut traffic, &[], 2.0, |_, _| {});
+    let car = trip(&traffic, Kind::Car, (400.0, 0.0), (0.0, 0.0)).unwrap();
+    let car = car.begun(traffic.network(), 0.3);
+    assert_eq!(traffic.enter(&car, &Nobody), None);
+    assert_eq!(drive(&mut traffic, &[(car, ONCE)], 200.0, |_, _| {}), [2]);
+}
