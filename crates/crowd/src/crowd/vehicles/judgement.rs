@@ -8,6 +8,7 @@ use flaneur_nav::{Fixed, Footing, Navigation};
 use glam::DVec2;
 
 use crate::journey::Journey;
+use crate::walker::Flag;
 use crate::{Activity, Walker};
 
 /// From a kerb people judge this many metres of their way, and elsewhere the second number.
@@ -134,8 +135,19 @@ impl<'a> Encounter<'a> {
         self.navigation.surface().fixed(point)
     }
 
+    /// A point, if they can walk straight to it: past no wall, and in a wheelchair over no steps.
     pub fn reachable(&self, point: DVec2) -> Option<Fixed> {
-        Some(self.navigation.surface().advance(self.walker.spot, self.fixed(point))?.at)
+        /// Less than the shortest flight, in metres.
+        const STRIDE: f64 = 0.25;
+        let (surface, here) = (self.navigation.surface(), self.walker.spot);
+        let end = surface.advance(here, self.fixed(point))?;
+        let is_steps = |spot| surface.footing(spot) == Footing::Steps;
+        let has_steps = || {
+            let strides = (self.at.distance(point) / STRIDE).ceil();
+            let along = (1..=strides as u32).map(|n| self.at.lerp(point, f64::from(n) / strides));
+            along.filter_map(|it| surface.advance(here, self.fixed(it))).any(is_steps)
+        };
+        (!self.walker.is(Flag::StepFree) || is_steps(here) || !has_steps()).then_some(end.at)
     }
 
     fn in_its_way(&self, reach: &Reach) -> Option<Response> {
