@@ -2,8 +2,8 @@
 //!
 //! 1. All outlines are noded together on the millimetre grid, by snap rounding.
 //! 2. The faces between them are found, each with the figures that cover it.
-//! 3. The caller labels the faces, and [`Arrangement::chains`] keeps what separates labels.
-//! 4. [`trace`] joins the chains round one label, from any number of windows, into polygons.
+//! 3. The caller labels the faces, and `Arrangement::chains` keeps what separates labels.
+//! 4. `trace` joins the chains round one label, from any number of windows, into polygons.
 //!
 //! Snap rounding is local and takes no notice of order, so two windows that share an edge put
 //! exactly the same vertices on it. That is what lets a city be built, and rebuilt, in chunks.
