@@ -1,10 +1,11 @@
 //! Keeps blocks, and what fills them, fitted to their roads.
 //!
 //! A block does not list its buildings. Filling is repeatable, so whatever still equals what the
-//! old outline and settings give was never touched, and is replaced. Everything else stays.
+//! old outline and settings give was never touched, and is replaced. Everything else stays. A
+//! building that they give and the plan lacks was deleted, so its place is left empty.
 
-use flaneur_geom::{Bounds, Polygon, overlay};
-use flaneur_plan::{Area, AreaKind, Edit, Element, ElementId, Group, Lane, Plan, Road};
+use flaneur_geom::{Bounds, DVec2, Polygon, overlay};
+use flaneur_plan::{Area, AreaKind, Building, Edit, Element, ElementId, Group, Lane, Plan, Road};
 
 use crate::block::fill_block;
 use crate::land::{blocks_within, bounds_blocks};
@@ -23,7 +24,9 @@ const PATH_ROOM: f64 = 0.5;
 pub fn add_block(plan: &Plan, block: Group) -> Edit {
     let mut groups = plan.all::<Group>();
     match groups.find(|(_, old)| old.follows_roads && old.outline == block.outline) {
-        Some((id, old)) => refit(plan, vec![Succession { id, old, parts: vec![block] }]),
+        Some((id, old)) => {
+            refit(plan, vec![Succession { id, old, parts: vec![block], keeps_gaps: false }])
+        }
         None => Edit::add(plan, built_up(plan, block)),
     }
 }
@@ -69,7 +72,12 @@ pub fn follow_roads(earlier: &Plan, plan: &Plan) -> Edit {
                 part
             };
             let parts = outlines.into_iter().enumerate().map(part).collect();
-            successions.push(Succession { id, old: was, parts });
+            successions.push(Succession {
+                id,
+                old: was,
+                parts,
+                keeps_gaps: block.lots == was.lots,
+            });
         }
     }
     if successions.is_empty() { Edit::default() } else { refit(plan, successions) }
@@ -123,12 +131,14 @@ struct Succession<'a> {
     id: ElementId,
     old: &'a Group,
     parts: Vec<Group>,
+    /// Whether the places of buildings that were deleted from it stay empty.
+    keeps_gaps: bool,
 }
 
 /// Replaces blocks, what was generated in them, and any area that has the outline of one.
 fn refit(plan: &Plan, successions: Vec<Succession>) -> Edit {
     let (mut gone, mut added) = (Vec::new(), Vec::new());
-    for Succession { id, old, parts } in &successions {
+    for Succession { id, old, parts, .. } in &successions {
         let (generated, inside) = (filling(old), old.outline.bounds().grown(1.0));
         gone.push(*id);
         let is_inside = |element: &Element| element.points().take(1).all(|it| inside.contains(it));
@@ -145,8 +155,12 @@ fn refit(plan: &Plan, successions: Vec<Succession>) -> Edit {
     }
     let (mut edit, mut cleared) = (Edit::remove(gone), plan.clone());
     cleared.apply(edit.clone());
+    let with_gaps = successions.iter().filter(|it| it.keeps_gaps);
+    let gaps: Vec<DVec2> = with_gaps.flat_map(|it| deleted_from(it.old, plan, &cleared)).collect();
+    let fills_gap = |element: &Element| matches!(element, Element::Building(it) if gaps.iter().any(|&gap| it.outline.contains(gap)));
     for Succession { id, parts, .. } in successions {
-        let mut elements = parts.into_iter().flat_map(|part| built_up(&cleared, part));
+        let elements = parts.into_iter().flat_map(|part| built_up(&cleared, part));
+        let mut elements = elements.filter(|element| !fills_gap(element));
         // The block itself comes first, and keeps its id.
         if let Some(block) = elements.next() {
             edit = edit.then(Edit::replace(plan, id, block));
@@ -154,6 +168,18 @@ fn refit(plan: &Plan, successions: Vec<Succession>) -> Edit {
         added.extend(elements);
     }
     edit.then(Edit::add(plan, added))
+}
+
+/// The middle of each building that a block has room for, but `plan` lacks. `cleared` is the plan
+/// without what was generated.
+fn deleted_from(block: &Group, plan: &Plan, cleared: &Plan) -> Vec<DVec2> {
+    let bounds = block.outline.bounds();
+    let outlines = plan.buildings().map(|(_, building)| &building.outline);
+    let standing: Vec<_> = outlines.filter(|it| it.bounds().intersects(bounds)).collect();
+    let expected = built_up(cleared, block.clone());
+    let buildings = expected.iter().filter_map(|it| <&Building>::try_from(it).ok());
+    let middles = buildings.map(|building| building.outline.interior_point());
+    middles.filter(|&middle| !standing.iter().any(|it| it.contains(middle))).collect()
 }
 
 /// An area with the outline of each part, and each of its gates on the nearest of them.

@@ -1,4 +1,3 @@
-use flaneur_geom::DVec2;
 use flaneur_plan::{GroupKind, Lots, RoadClass, Side};
 
 use super::*;
@@ -61,6 +60,25 @@ fn buildings_follow_a_moved_street_and_one_that_was_edited_stays() {
             assert!(shared_area(&first.outline, &second.outline) < 1.0);
         }
     }
+}
+
+#[test]
+fn the_place_of_a_deleted_building_stays_empty_until_the_block_is_filled_again() {
+    let whole = neighbourhood();
+    let is_built_on = |plan: &Plan, at| plan.buildings().any(|(_, it)| it.outline.contains(at));
+    let in_west_row = DVec2::new(11.0, 40.0);
+    let (id, building) =
+        whole.buildings().find(|(_, it)| it.outline.contains(in_west_row)).unwrap();
+    let (gap, plan) = (building.outline.interior_point(), followed(&whole, Edit::remove([id])));
+    let moved =
+        || Edit::replace(&whole, ElementId(1), street(&[(190.0, -20.0), (190.0, 100.0)]).into());
+    let (mut plan, full) = (followed(&plan, moved()), followed(&whole, moved()));
+    assert!(!is_built_on(&plan, gap) && is_built_on(&full, gap));
+    assert_eq!(plan.buildings().count(), full.buildings().count() - 1);
+
+    let block = plan.all::<Group>().next().unwrap().1.clone();
+    plan.apply(add_block(&plan, block));
+    assert!(is_built_on(&plan, gap));
 }
 
 #[test]
