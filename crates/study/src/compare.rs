@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::figures::is_left_out_at_zero;
 use crate::measure::{Completed, Measurements, Square};
-use crate::statistics::mean;
+use crate::statistics::{is_censored, mean};
 use crate::tables::{Cell, csv};
 use crate::{Estimate, Figures, Run, page};
 
@@ -169,11 +169,14 @@ impl Comparison {
         gone.into_iter().for_each(|id| *self.traffic.entry((0, id)).or_default() -= hourly(0, id));
     }
 
-    /// Every figure that both sides have, for some seed.
+    /// Every figure that both sides have, for some seed. A clearance time must be there for all seeds.
     pub fn differences(&self) -> Vec<Difference> {
         let difference = |name: &str| {
             let get = |it: &Figures| it.get(name).or(is_left_out_at_zero(name).then_some(0.0));
             let pairs: Vec<_> = self.runs.iter().filter_map(|[a, b]| get(a).zip(get(b))).collect();
+            if is_censored(name) && pairs.len() < self.runs.len() {
+                return None;
+            }
             let changes: Vec<_> = pairs.iter().map(|(before, after)| after - before).collect();
             Some(Difference {
                 figure: name.to_owned(),

@@ -44,6 +44,12 @@ fn student(freedom: usize) -> f64 {
     STUDENT.get(freedom - 1).copied().unwrap_or(expanded)
 }
 
+/// Whether a run lacks this figure only if its value lies beyond the run's end. A mean over the
+/// other runs would leave out the slowest, so there is none unless every run has the figure.
+pub(crate) fn is_censored(figure: &str) -> bool {
+    figure.starts_with("clearance_s.")
+}
+
 pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let (sum, count) =
         values.into_iter().fold((0.0, 0.0), |(sum, count), it| (sum + it, count + 1.0));

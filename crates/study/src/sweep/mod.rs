@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::figures::is_left_out_at_zero;
+use crate::statistics::is_censored;
 use crate::tables::{Cell, csv};
 use crate::{Estimate, Figures};
 pub use grid::{Axis, Grid};
@@ -55,7 +56,8 @@ pub struct Series {
 }
 
 impl Series {
-    /// The mean of each figure over the runs that have it. A count that a run lacks is zero.
+    /// The mean of each figure over the runs that have it. A count that a run lacks is zero, and a
+    /// clearance time that a run lacks has no mean.
     pub fn estimates(&self) -> Vec<(&str, Estimate)> {
         let all = || self.finished.iter().map(|(_, run)| &run.figures);
         let mut values: FxHashMap<&str, Vec<f64>> = FxHashMap::default();
@@ -65,7 +67,8 @@ impl Series {
         for (_, counts) in values.iter_mut().filter(|(name, _)| is_left_out_at_zero(name)) {
             counts.resize(self.finished.len().max(counts.len()), 0.0);
         }
-        let estimate = |name| Some((name, Estimate::of(&values[name])?));
+        values.retain(|name, it| !is_censored(name) || it.len() == self.finished.len());
+        let estimate = |name| Some((name, Estimate::of(values.get(name)?)?));
         Figures::names(all()).into_iter().filter_map(estimate).collect()
     }
 

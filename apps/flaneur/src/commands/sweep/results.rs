@@ -10,9 +10,12 @@ use super::queue::{TABLES, Tally};
 use crate::commands::outputs::for_spreadsheets;
 use crate::terminal;
 
+/// The figure of the time at which everyone had left.
+const CLEARANCE: &str = "clearance_s.all";
+
 /// The figures that are printed. The tables have them all.
 const HEADLINES: [&str; 5] =
-    ["people.arrived", "clearance_s.all", "travel_s.mean", "waiting_s.mean", "vehicles.speed_kmh"];
+    ["people.arrived", CLEARANCE, "travel_s.mean", "waiting_s.mean", "vehicles.speed_kmh"];
 
 /// No more variants or failures than this are printed.
 const MOST_PRINTED: usize = 20;
@@ -89,6 +92,15 @@ fn in_words(args: &Args, Tally { sweep, kept, .. }: &Tally) -> String {
                 .then(|| format!(", in only {} of {} runs", it.runs, series.finished.len()));
             let [interval, runs] = [interval, runs].map(Option::unwrap_or_default);
             lines.push(format!("{indent}{name}: {:.1}{interval}{runs}", it.mean));
+        }
+        let all = series.finished.len();
+        let cleared =
+            series.finished.iter().filter_map(|(_, run)| run.figures.get(CLEARANCE)).count();
+        if (1..all).contains(&cleared) {
+            let late = all - cleared;
+            lines.push(format!(
+                "{indent}{CLEARANCE}: unknown, as not everyone left in {late} of {all} runs"
+            ));
         }
     }
     lines.push(format!(
