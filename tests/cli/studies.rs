@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use crate::{Folder, example};
 
 const SCENARIO: &str = r#"(city: "corridor.geojson", places: {"start": (outline: [(0, 0), (9, 0), (9, 2), (0, 2)])},
@@ -87,4 +89,47 @@ fn doors_stairs_and_a_station_pass_people_on_the_device_as_they_should() {
         assert!((figures(name)("areas.flight.speed") / speed - 1.0).abs() < 0.05, "{name}");
     }
     assert_eq!(figures("scenarios/station.ron")("people.arrived"), 2160.0);
+}
+
+#[test]
+fn a_clearance_time_that_some_runs_do_not_reach_has_no_mean() {
+    let folder = with_scenario();
+    let times = [1, 2].map(|seed| {
+        let run = folder.json(&format!("run walk.ron --seed {seed}"));
+        run["figures"]["clearance_s.all"].as_f64().unwrap()
+    });
+    assert!((times[0] - times[1]).abs() > 0.3, "{times:?}");
+    let flags = format!("--seeds 1..2 --seconds {}", times[0].midpoint(times[1]));
+    let swept = &folder.json(&format!("sweep walk.ron {flags} -o runs"))["figures"];
+    assert!(swept["clearance_s.all"].is_null() && swept["clearance_s.p50"]["runs"] == 2);
+    let compared = folder.json(&format!("compare walk.ron walk.ron {flags} -o a.html"));
+    let has = |name: &str| {
+        compared["differences"].as_array().unwrap().iter().any(|it| it["figure"] == name)
+    };
+    assert!(!has("clearance_s.all") && has("clearance_s.p50"));
+}
+
+#[test]
+fn people_start_on_the_points_of_a_floor_scene() {
+    let folder = Folder::new();
+    let points: Vec<[f64; 2]> =
+        (0..25).map(|n| [n % 5, n / 5].map(|it| f64::from(it) + 3.0)).collect();
+    let feature = |kind, coordinates, properties| json!({"geometry": {"type": kind, "coordinates": coordinates}, "properties": properties});
+    let features = [
+        feature(
+            "Polygon",
+            json!([[[0, 0], [10, 0], [10, 10], [0, 10]]]),
+            json!({"role": "walkable"}),
+        ),
+        feature("Polygon", json!([[[9, 0], [10, 0], [10, 10], [9, 10]]]), json!({"role": "exit"})),
+        feature("MultiPoint", json!(points), json!({"role": "source"})),
+        feature("Point", json!([1, 1]), json!({"role": "source", "count": 10, "delay": 1})),
+    ];
+    folder.write("a.geojson", json!({"units": "m", "features": features}).to_string());
+    assert_eq!(folder.json("run a.geojson --trajectories a.txt")["people"]["arrived"], 35);
+    let text = String::from_utf8(folder.read("a.txt")).unwrap();
+    for (row, [x, y]) in text.lines().skip(2).zip(points) {
+        let row: Vec<f64> = row.split(' ').map(|it| it.parse().unwrap()).collect();
+        assert!(row[1] == 0.0 && (row[2] - x).hypot(row[3] - y) < 0.03, "{row:?}");
+    }
 }

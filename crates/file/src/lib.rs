@@ -21,6 +21,7 @@ mod numbers;
 mod read;
 mod rows;
 mod scratch;
+mod vocabulary;
 
 pub use atomic::AtomicFile;
 pub use error::{FileError, Place};
@@ -31,3 +32,4 @@ pub use name::{as_url, has_extension, named_beside, without_secret};
 pub use numbers::{parse_number, read_numbers};
 pub use read::{decode_text, read_bytes, read_table, read_text};
 pub use rows::csv_rows;
+pub use vocabulary::{Field, match_fields};

@@ -8,7 +8,7 @@ use flaneur_file::{AtomicFile, FileError, Place, StoredFormat, read_text};
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Element, ElementId, Plan, Settings};
+use crate::{Element, ElementId, Plan, Settings, Zone, ZoneRole};
 
 const FORMAT: StoredFormat = StoredFormat::new("plan", 1);
 
@@ -39,6 +39,11 @@ impl Plan {
 
     /// Writes the plan atomically, after any of its assets that are not yet beside it.
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
+        self.write(path, &self.checked_text(path)?)
+    }
+
+    /// The text of its file, if that could be opened again; `path` is for the error.
+    pub(crate) fn checked_text(&self, path: &Path) -> Result<String, FileError> {
         // What could not be opened again must not replace what can.
         let refuse =
             |part: String| move |cause: String| FileError::at(path, Place::Part(part), cause);
@@ -46,7 +51,10 @@ impl Plan {
         for (id, element) in self.elements() {
             element.validate().map_err(refuse(format!("element {id}")))?;
         }
-        let text = self.to_ron().map_err(|cause| FileError::new(path, cause))?;
+        self.to_ron().map_err(|cause| FileError::new(path, cause))
+    }
+
+    pub(crate) fn write(&self, path: &Path, text: &str) -> Result<(), FileError> {
         self.assets().try_for_each(|asset| asset.save(path))?;
         AtomicFile::write_whole(path, text.as_bytes())
     }
@@ -68,6 +76,21 @@ impl Plan {
     pub fn to_ron(&self) -> Result<String, String> {
         let Self { settings, elements, .. } = self.clone();
         FORMAT.to_ron(&Document { version: FORMAT.version(), settings, elements }, LINE_DEPTH)
+    }
+
+    /// The text by which saved runs and a server's store recognise a plan. It must stay the same in
+    /// every version, so it does not tell a stated speed of 1.34 m/s from none.
+    #[doc(hidden)]
+    pub fn text_for_digests(&self) -> String {
+        let mut plan = self.clone();
+        for (id, _) in self.zones() {
+            if let Some(Element::Zone(Zone { role: ZoneRole::Source(source), .. })) =
+                plan.get_mut(id)
+            {
+                source.keeps_usual_speed = false;
+            }
+        }
+        plan.to_ron().unwrap_or_default()
     }
 }
 

@@ -22,6 +22,7 @@ mod file;
 mod plan;
 mod problem;
 mod provenance;
+mod storeys;
 mod underlay;
 mod validate;
 

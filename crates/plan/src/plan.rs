@@ -34,12 +34,22 @@ pub struct Settings {
     pub kerb_radius: f64,
     /// Whether the land that nothing else takes is ground. In a floor scene it is not.
     pub ground: bool,
+    /// The metres from one level to the next, where no road and no elevation decides.
+    #[serde(skip_serializing_if = "is_usual_storey_height")]
+    pub storey_height: f64,
+    /// The metres above level 0 of any levels: see [`Settings::elevation`].
+    #[serde(skip_serializing_if = "is_default")]
+    pub elevations: BTreeMap<i8, f64>,
     /// Ground heights, as an ESRI ASCII grid in the local frame.
     #[serde(skip_serializing_if = "is_default")]
     pub terrain: Option<Asset>,
     /// A picture to trace.
     #[serde(skip_serializing_if = "is_default")]
     pub underlay: Option<Underlay>,
+}
+
+fn is_usual_storey_height(height: &f64) -> bool {
+    *height == Settings::USUAL_STOREY_HEIGHT
 }
 
 impl Default for Settings {
@@ -52,6 +62,8 @@ impl Default for Settings {
             driving_side: Side::Right,
             kerb_radius: 4.0,
             ground: true,
+            storey_height: Self::USUAL_STOREY_HEIGHT,
+            elevations: BTreeMap::new(),
             terrain: None,
             underlay: None,
         }

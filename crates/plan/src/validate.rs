@@ -142,6 +142,27 @@ fn transit_line(line: &TransitLine) -> Result<(), String> {
     within("headway", line.headway, 20.0..=86_400.0).and(placed(line.stops.iter().copied()))
 }
 
+fn storeys(settings: &Settings) -> Result<(), String> {
+    /// In metres. Nobody can stand upright under less.
+    const LOWEST_STOREY: f64 = 2.0;
+    /// In metres. Above the tallest hall.
+    const TALLEST_STOREY: f64 = 100.0;
+    within("storey_height", settings.storey_height, LOWEST_STOREY..=TALLEST_STOREY)?;
+    let mut elevations = settings.elevations.clone();
+    if *elevations.entry(0).or_default() != 0.0 {
+        return Err("elevations count from level 0, so its own must be 0".to_owned());
+    }
+    for (level, &elevation) in &elevations {
+        within(&format!("the elevation of level {level}"), elevation, -MAX_HEIGHT..=MAX_HEIGHT)?;
+    }
+    match elevations.iter().zip(elevations.iter().skip(1)).find(|(low, high)| high.1 <= low.1) {
+        Some(((low, below), (high, above))) => Err(format!(
+            "the elevation of level {high} is {above}, but must be above that of level {low}, which is {below}"
+        )),
+        None => Ok(()),
+    }
+}
+
 impl Element {
     /// Says which number, if any, is beyond what a plan may hold.
     pub fn validate(&self) -> Result<(), String> {
@@ -183,6 +204,7 @@ impl Settings {
     /// Says which setting, if any, is beyond what a plan may hold.
     pub fn validate(&self) -> Result<(), String> {
         within("kerb_radius", self.kerb_radius, 0.0..=MAX_WIDTH)?;
+        storeys(self)?;
         optional("lon", self.origin.map(|origin| origin.lon), -180.0..=180.0)?;
         optional("lat", self.origin.map(|origin| origin.lat), -90.0..=90.0)?;
         placed(self.extent.into_iter().flat_map(|extent| extent.corners()))?;

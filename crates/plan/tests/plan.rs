@@ -154,3 +154,22 @@ fn any_edits_undone_restore_the_same_bytes_and_redone_the_last() {
         assert_eq!(plan.to_ron(), last);
     }
 }
+
+#[test]
+fn a_source_remembers_whether_it_states_its_speed() {
+    let has_own_speed = |plan: &Plan| {
+        plan.zones().any(|(_, it)| matches!(&it.role, ZoneRole::Source(it) if it.has_own_speed()))
+    };
+    for (fields, is_stated) in [
+        ("", false),
+        ("speed: 1.34, speed_sd: 0.26", false),
+        ("speed: 1.34", true),
+        ("speed: 1.34, speed_sd: 0", true),
+        ("speed: 1.1, speed_sd: 0.26", true),
+    ] {
+        let zone = format!("Zone(role: Source(count: 1, {fields}), outline: (outer: []))");
+        let plan = parse(&format!("(version: 1, elements: {{1: {zone}}})")).unwrap();
+        assert_eq!(has_own_speed(&plan), is_stated, "{fields}");
+        assert_eq!(parse(&plan.to_ron().unwrap()).unwrap(), plan);
+    }
+}

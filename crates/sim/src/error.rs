@@ -27,7 +27,7 @@ pub enum Error {
     /// The roads are full.
     #[error("there is no room for {0} vehicles on this city's roads")]
     NoRoomToDrive(usize),
-    /// A source, an exit, an event or an area cannot work.
+    /// A source, an exit, an event, an area or a flight of stairs cannot work.
     #[error("{part}: {cause}")]
     Demand {
         /// Which one, by its name and where it came from.

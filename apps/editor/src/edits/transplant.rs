@@ -44,6 +44,8 @@ pub(crate) fn merge(plan: &Plan, map: &Plan) -> Result<Edit, String> {
     let mut settings = plan.settings.clone();
     if plan.is_empty() {
         (settings.driving_side, settings.ground) = (map.settings.driving_side, map.settings.ground);
+        settings.storey_height = map.settings.storey_height;
+        settings.elevations.clone_from(&map.settings.elevations);
     }
     settings.origin = settings.origin.or(map.settings.origin);
     settings.attribution = match (settings.attribution, map.settings.attribution.clone()) {

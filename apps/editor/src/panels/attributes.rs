@@ -1,5 +1,7 @@
 //! The fields of every type of element but roads, and of the plan's settings.
 
+use std::collections::BTreeMap;
+
 use egui::{Response, Ui};
 use flaneur_geom::{Bounds, DVec2, LonLat, MAX_COORDINATE};
 use flaneur_plan::Attribute::{
@@ -10,7 +12,7 @@ use flaneur_plan::{
     Model, Object, Settings, Source, TransitLine, Zone, ZoneRole,
 };
 
-use super::form::{Form, lens};
+use super::form::{Form, entries, lens};
 use crate::tools::{lots_fields, suited_levels};
 use crate::widgets::{
     choose, choose_or, metres, named, number, optional, pick, switch, text, words,
@@ -189,8 +191,19 @@ pub(super) fn zone(form: &mut Form<Zone>) {
                     number(ui, it, 0.01..=100.0, " /s")
                 })
             });
-            row("Speed", &mut |ui| number(ui, &mut source.speed, 0.1..=5.0, " m/s"));
-            row("Its spread", &mut |ui| number(ui, &mut source.speed_sd, 0.0..=2.0, " m/s"));
+            let stated = source.has_own_speed().then_some(source.speed);
+            let (mut speed, mut spread) = (stated, source.speed_sd);
+            row("Speed", &mut |ui| {
+                optional(ui, &mut speed, ("By profile", source.speed), |ui, it| {
+                    number(ui, it, 0.1..=5.0, " m/s")
+                })
+            });
+            if speed.is_some() {
+                row("Its spread", &mut |ui| number(ui, &mut spread, 0.0..=2.0, " m/s"));
+            }
+            if (speed, spread) != (stated, source.speed_sd) {
+                source.set_speed(speed, speed.and(Some(spread)));
+            }
             row("Delay", &mut |ui| number(ui, &mut source.delay, 0.0..=86_400.0, " s"));
         });
     });
@@ -218,6 +231,15 @@ pub(super) fn transit_line(form: &mut Form<TransitLine>) {
     form.list(("Stops", Shape), lens!(stops), place);
 }
 
+/// The levels that have an elevation of their own, each with a button to remove it.
+fn elevations(ui: &mut Ui, elevations: &mut BTreeMap<i8, f64>) {
+    let mut stated: Vec<_> = std::mem::take(elevations).into_iter().collect();
+    entries(ui, &mut stated, |ui, (level, height)| {
+        _ = ui.label(format!("Level {level}: {height} m"))
+    });
+    elevations.extend(stated);
+}
+
 pub(super) fn settings(form: &mut Form<Settings>, usual_extent: Bounds) {
     form.open_field(("Name", Name), lens!(name), text);
     form.field(("Drive on the", Kind), lens!(driving_side), choose);
@@ -227,6 +249,12 @@ pub(super) fn settings(form: &mut Form<Settings>, usual_extent: Bounds) {
             "Whether land that nothing else takes is ground; in a floor scene it is not",
         )
     });
+    form.field(("Storey height", Height), lens!(storey_height), |ui, it| {
+        metres(ui, it, 2.0..=100.0)
+    });
+    if !form.first().elevations.is_empty() {
+        form.section(("Elevations", Height), lens!(elevations), elevations);
+    }
     form.field(("Attribution", Name), lens!(attribution), text);
     form.section(("Origin", Shape), lens!(origin), |ui, origin| {
         optional(

@@ -141,6 +141,18 @@ fn a_source_is_drawn_and_given_its_people() {
 }
 
 #[test]
+fn a_source_walks_by_profile_until_it_is_given_a_speed() {
+    let has_own_speed = |user: &User| matches!(user.only::<Zone>().role, ZoneRole::Source(it) if it.has_own_speed());
+    let mut user = User::new(None);
+    user.draw(Key::Z, &SQUARE);
+    assert!(!has_own_speed(&user));
+    user.choose("By profile");
+    assert!(has_own_speed(&user));
+    user.choose("Reset");
+    assert!(!has_own_speed(&user));
+}
+
+#[test]
 fn stairs_are_drawn_by_their_ends_and_become_a_lift_in_the_inspector() {
     use flaneur_plan::{Connector, ConnectorKind};
     let mut user = User::new(None);

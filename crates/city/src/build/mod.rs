@@ -90,6 +90,7 @@ impl CityBuilder {
         let controllers =
             signals::control(&mut intake, &network, &crossings.all, stated, &mut signs);
         let mut heights = grade::grade(&network, intake.terrain.clone());
+        heights.settings = plan.settings.clone();
         let objects = objects::place(&intake, &network);
 
         let mut drawing = shapes::draw(&intake, &network, &crossings, &objects, &heights);
@@ -124,6 +125,8 @@ impl CityBuilder {
         doors::open(&mut city, &network.axes);
         city.borders_of = assemble::borders_by_region(&city);
         objects::settle(&mut city);
+        let too_steep: Vec<_> = city.steep_connectors().collect();
+        city.problems.extend(too_steep);
         Ok(city)
     }
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use flaneur_geom::{Bounds, BoundsIndex, DVec2, polyline};
-use flaneur_plan::Elevation;
+use flaneur_plan::{Elevation, Settings};
 
 /// How far beside a road the ground is still shaped by it, in metres.
 const EMBANKMENT: f64 = 10.0;
@@ -19,8 +19,6 @@ const SOFTENING: f64 = 1.5;
 
 /// An area off the ground takes the height of a road of its level within this distance, in metres.
 const DECK_REACH: f64 = 100.0;
-/// With no such road, levels are this far apart, in metres.
-const STOREY: f64 = 4.0;
 
 /// A straight piece of a graded road, or a joint between two levels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +47,8 @@ impl Spine {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Heights {
     pub terrain: Option<Arc<Elevation>>,
+    /// The plan's settings, which give the height of a level that has no road near.
+    pub settings: Settings,
     pub spines: BTreeMap<i8, BoundsIndex<Spine>>,
     /// The floors of placed meshes, which go before all else.
     pub floors: BoundsIndex<(i8, Arc<Elevation>)>,
@@ -64,7 +64,7 @@ impl Heights {
         if let Some(height) = self.floors_of(level, Bounds::around(point, 0.0)).find_map(on_floor) {
             return height;
         }
-        let unsupported = || self.terrain(point) + f64::from(level) * STOREY;
+        let unsupported = || self.terrain(point) + self.settings.elevation(level);
         let Some(spines) = self.spines.get(&level) else { return unsupported() };
         let (mut sum, mut weights, mut say) = (0.0, 0.0, 0.0_f64);
         let mut joint = (0.0, JOINT_REACH);

@@ -12,6 +12,7 @@ mod object;
 mod passing;
 mod region;
 mod signals;
+mod slopes;
 
 pub use border::{Border, Closure, Passage, Topology};
 pub use building::{BuildingSite, Door};

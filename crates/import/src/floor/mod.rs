@@ -3,6 +3,9 @@
 
 mod connector;
 mod feature;
+mod geometry;
+mod properties;
+mod storeys;
 #[cfg(test)]
 mod tests;
 
@@ -15,14 +18,18 @@ use flaneur_plan::{Area, AreaKind, Element, Plan, Provenance, Source, Zone, Zone
 use serde_json::Value;
 
 use feature::{Feature, Role};
+use storeys::Storeys;
 
 const FORMAT: StoredFormat = StoredFormat::new("floor scene", 1);
 const METRES: [&str; 5] = ["m", "metre", "metres", "meter", "meters"];
+/// People a second from a point that holds several and states no rate. It is more than can walk
+/// away from one spot, so each appears as soon as the one before has made room.
+const POINT_RATE: f64 = 10.0;
 
 /// The plan of a floor scene that was read from `path`.
 pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
     if let Some(version) = scene.get("scene_version") {
-        let number = feature::number(version).filter(|it| it.fract() == 0.0).map(|it| it as u64);
+        let number = properties::number(version).filter(|it| it.fract() == 0.0).map(|it| it as u64);
         let number =
             number.ok_or_else(|| format!("\"scene_version\" is {version}, which is no version"));
         number.and_then(|it| FORMAT.admit(it)).map_err(|cause| FileError::new(path, cause))?;
@@ -43,13 +50,15 @@ pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
     plan.settings.ground = false;
     plan.settings.name = scene["name"].as_str().map(str::to_owned);
     let mut floors: BTreeMap<i8, Vec<Polygon>> = BTreeMap::new();
+    let mut storeys = Storeys::of_scene(scene).map_err(|cause| FileError::new(path, cause))?;
     let mut others = Vec::new();
     for (number, row) in (1..).zip(rows).filter(|(_, row)| !feature::is_blank(row)) {
         let label = format!("feature {number}");
         let fault = |cause| FileError::at(path, Place::Part(label.clone()), cause);
         let feature = Feature::read(row).map_err(fault)?;
         if feature.role == Role::Walkable {
-            floors.entry(feature.level).or_default().extend(feature.polygons);
+            storeys.add(&feature).map_err(fault)?;
+            floors.entry(feature.level).or_default().extend(feature.geometry.polygons);
             continue;
         }
         for element in elements(feature, &label).map_err(fault)? {
@@ -63,6 +72,7 @@ pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
             "no feature has the role \"walkable\", so there is no floor",
         ));
     }
+    storeys.apply(&mut plan.settings).map_err(|cause| FileError::new(path, cause))?;
     for (level, polygons) in floors {
         for outline in overlay::union(&polygons) {
             let mut floor = Area::new(AreaKind::Square, outline);
@@ -78,16 +88,22 @@ pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
 
 /// One element for each polygon of a feature that is not a floor.
 fn elements(
-    Feature { role, name, level, polygons }: Feature,
+    Feature { role, name, level, geometry, .. }: Feature,
     label: &str,
 ) -> Result<Vec<Element>, String> {
-    let whole: f64 = polygons.iter().map(Polygon::area).sum();
+    let weight = |outline: &Polygon| if geometry.is_points { 1.0 } else { outline.area() };
+    let whole: f64 = geometry.polygons.iter().map(weight).sum();
     let mut before = 0.0;
     let element = |outline: Polygon| {
-        let shares = [before / whole, (before + outline.area()) / whole];
-        before += outline.area();
+        let shares = [before / whole, (before + weight(&outline)) / whole];
+        before += weight(&outline);
         let role = match &role {
-            Role::Source(source) => ZoneRole::Source(part_of(source, shares)),
+            Role::Source(source) => {
+                let mut part = part_of(source, shares);
+                part.rate =
+                    part.rate.or((geometry.is_points && part.count > 1).then_some(POINT_RATE));
+                ZoneRole::Source(part)
+            }
             Role::Exit => ZoneRole::Exit,
             Role::Connector(passing) => {
                 let mut connector = passing.through(&outline, level)?;
@@ -107,7 +123,7 @@ fn elements(
             (name.clone(), level, Provenance::imported(label));
         Ok(zone.into())
     };
-    polygons.into_iter().map(element).collect()
+    geometry.polygons.into_iter().map(element).collect()
 }
 
 /// The people of a source between two shares of its area. The parts add up to the whole count,

@@ -80,6 +80,16 @@ fn a_faulty_feature_is_refused_by_its_number_and_cause() {
             feature(unit, json!({"role": "source", "count": 1, "dealy": 5})),
             "did you mean \"delay\"",
         ),
+        (feature(unit, json!({"role": "source", "count": 1, "raet": 5})), "did you mean \"rate\""),
+        (feature(unit, json!({"role": "source", "count": 1, "delay_min": 5})), "\"delay_min\""),
+        (
+            feature(unit, json!({"role": "source", "count": 1, "profiles": "child"})),
+            "in a scenario",
+        ),
+        (feature(unit, json!({"role": "exit", "level": 1, "floor": 2})), "both mean \"level\""),
+        (feature(unit, json!({"role": "exit", "capacity": 2})), "takes no property \"capacity\""),
+        (feature(unit, json!({"role": "walkable", "count": 2})), "takes no property \"count\""),
+        (feature(unit, json!({"role": "walkable", "to_level": 1})), "no property \"to_level\""),
         (feature([0.0, 0.0, 1.0, 0.0], json!({"role": "obstacle"})), "no area"),
         (feature([0.0, 0.0, 1.0, 5e6], json!({"role": "walkable"})), "from the origin"),
         (
@@ -108,4 +118,65 @@ fn other_units_are_refused() {
     let error =
         super::read(Path::new("a.geojson"), &json!({"units": "ft", "features": []})).unwrap_err();
     assert!(error.cause.contains("must be \"m\""));
+}
+
+#[test]
+fn synonyms_are_read_and_foreign_or_idle_columns_are_ignored() {
+    let read = |properties| read(feature([1.0, 1.0, 3.0, 3.0], properties)).unwrap();
+    let loose = json!({
+        "role": "source", "People": 4, "exit": "far", "floor": 1, "Storey": "1", "id": 3, "date": "May",
+        "seed": 1, "desc": "a", "colour": "red", "floor_area": 4, "capacity": 50, "to_level": 0,
+    });
+    assert_eq!(read(loose), read(json!({"role": "source", "count": 4, "to": "far", "level": 1})));
+}
+
+#[test]
+fn each_point_of_a_source_holds_one_person_or_its_share_of_the_count() {
+    let sources = |kind, coordinates, count| {
+        let geometry = json!({"type": kind, "coordinates": coordinates});
+        let plan =
+            read(json!({"geometry": geometry, "properties": {"role": "source", "count": count}}));
+        let plan = plan.unwrap();
+        let sources = plan.zones().map(|(_, zone)| match &zone.role {
+            ZoneRole::Source(it) => {
+                let at = flaneur_geom::to_millimetre(zone.outline.centroid());
+                (at.to_array(), it.count, it.rate.is_some())
+            }
+            _ => panic!("not a source"),
+        });
+        sources.collect::<Vec<_>>()
+    };
+    assert_eq!(sources("Point", json!([2, 3]), None), [([2.0, 3.0], 1, false)]);
+    let shared = sources("MultiPoint", json!([[2, 3], [4, 5]]), Some(6));
+    assert_eq!(shared, [([2.0, 3.0], 3, true), ([4.0, 5.0], 3, true)]);
+}
+
+#[test]
+fn a_scene_or_its_floors_state_the_heights_of_levels() {
+    let floor = |level, elevation| {
+        let properties = json!({"role": "walkable", "level": level, "elevation": elevation});
+        feature([0.0, 0.0, 5.0, 5.0], properties)
+    };
+    let read = |floors: Vec<Value>| {
+        let scene = json!({"units": "m", "storey_height": 3, "elevations": {"-1": 305}, "features": floors});
+        super::read(Path::new("a.geojson"), &scene).map_err(|fault| fault.to_string())
+    };
+    let settings = read(vec![floor(0, 310.1), floor(1, 314.6)]).unwrap().settings;
+    assert_eq!([-1, 0, 1, 2].map(|level| settings.elevation(level)), [-5.1, 0.0, 4.5, 7.5]);
+    let refusal = read(vec![floor(0, 310.0), floor(0, 313.0)]).unwrap_err();
+    assert!(refusal.contains("feature 2: its \"elevation\" is 313"), "{refusal}");
+}
+
+#[test]
+fn floors_that_only_their_third_coordinate_tells_apart_are_refused() {
+    let read = |heights: [f64; 2]| {
+        let floors = heights.map(|z| {
+            let geometry =
+                json!({"type": "Polygon", "coordinates": [[[0, 0, z], [5, 0, z], [5, 5, z]]]});
+            json!({"geometry": geometry, "properties": {"role": "walkable"}})
+        });
+        super::read(Path::new("a.geojson"), &json!({"units": "m", "features": floors}))
+    };
+    assert!(read([0.0, 3.0]).unwrap_err().cause.contains("give each storey its own \"level\""));
+    assert!(read([3.0, 3.1]).is_ok());
 }

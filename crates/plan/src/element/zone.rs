@@ -5,32 +5,94 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Provenance, is_default};
 
+/// The mean free speed of adults and its standard deviation, in m/s (Weidmann, 1993).
+const USUAL_SPEED: [f64; 2] = [1.34, 0.26];
+
 /// The people that a zone releases.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(from = "StoredSource", into = "StoredSource")]
 #[non_exhaustive]
 pub struct Source {
     /// How many.
     pub count: u32,
     /// The name of their exit; if `None`, each chooses.
-    #[serde(skip_serializing_if = "is_default")]
     pub to: Option<String>,
     /// People a second, delayed while there is no room; if `None`, all start at once.
-    #[serde(skip_serializing_if = "is_default")]
     pub rate: Option<f64>,
-    /// Their mean free speed.
+    /// Their mean free speed, if it [has its own](Self::has_own_speed).
     pub speed: f64,
     /// Its standard deviation.
     pub speed_sd: f64,
     /// Seconds before the first one starts.
-    #[serde(skip_serializing_if = "is_default")]
     pub delay: f64,
+    /// Whether the usual speed was stated, and is not merely the default.
+    pub(crate) keeps_usual_speed: bool,
+}
+
+impl Source {
+    /// Whether its speed holds for all its people. Otherwise each walks at the speed of their profile.
+    pub fn has_own_speed(&self) -> bool {
+        self.keeps_usual_speed || [self.speed, self.speed_sd] != USUAL_SPEED
+    }
+
+    /// States the mean speed or its standard deviation, in m/s. One that is `None` is an adult's.
+    /// With neither, people walk at the speeds of their profiles.
+    pub fn set_speed(&mut self, mean: Option<f64>, sd: Option<f64>) {
+        (self.speed, self.speed_sd) =
+            (mean.unwrap_or(USUAL_SPEED[0]), sd.unwrap_or(USUAL_SPEED[1]));
+        self.keeps_usual_speed =
+            mean.or(sd).is_some() && [self.speed, self.speed_sd] == USUAL_SPEED;
+    }
 }
 
 impl Default for Source {
-    /// Nobody yet, at Weidmann's free speeds.
+    /// Nobody yet, and no speed of its own.
     fn default() -> Self {
-        Self { count: 0, to: None, rate: None, speed: 1.34, speed_sd: 0.26, delay: 0.0 }
+        StoredSource::default().into()
+    }
+}
+
+/// A source as a plan's file holds it. A source with no speed of its own is written with both of
+/// the usual values, and one that states the usual speed with its mean alone.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename = "Source", default, deny_unknown_fields)]
+struct StoredSource {
+    count: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    to: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    rate: Option<f64>,
+    speed: Option<f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    speed_sd: Option<f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    delay: f64,
+}
+
+impl From<StoredSource> for Source {
+    fn from(StoredSource { count, to, rate, speed, speed_sd, delay }: StoredSource) -> Self {
+        let [usual, usual_sd] = USUAL_SPEED;
+        let mut source = Self {
+            count,
+            to,
+            rate,
+            speed: usual,
+            speed_sd: usual_sd,
+            delay,
+            keeps_usual_speed: false,
+        };
+        if [speed, speed_sd] != USUAL_SPEED.map(Some) {
+            source.set_speed(speed, speed_sd);
+        }
+        source
+    }
+}
+
+impl From<Source> for StoredSource {
+    fn from(Source { count, to, rate, speed, speed_sd, delay, keeps_usual_speed }: Source) -> Self {
+        let is_mean_alone = keeps_usual_speed && [speed, speed_sd] == USUAL_SPEED;
+        let (speed, speed_sd) = (Some(speed), (!is_mean_alone).then_some(speed_sd));
+        Self { count, to, rate, speed, speed_sd, delay }
     }
 }
 

@@ -68,7 +68,7 @@ pub(super) struct Store {
 }
 
 pub(super) fn fingerprint(plan: &Plan) -> Digest {
-    digest(plan.to_ron().unwrap_or_default().as_bytes())
+    digest(plan.text_for_digests().as_bytes())
 }
 
 impl Store {

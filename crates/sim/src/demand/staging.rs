@@ -11,7 +11,7 @@ use super::cast::Cast;
 use super::flow::{Flow, Ground};
 use crate::chance::Chance;
 use crate::gazetteer::{Gazetteer, Site};
-use crate::scenario::{Batch, Names, Scenario, Source, Spread, Time};
+use crate::scenario::{Batch, Names, Scenario, Source, Spread, Time, staggered};
 use crate::{Error, MAX_PEOPLE, TripKey};
 
 /// The densest that people can be placed at the start, in people a square metre. Crowds have been
@@ -181,7 +181,9 @@ impl<'a> Staging<'a> {
             count: own.count,
             rate: own.rate,
             delay: Some(Spread::Fixed(own.delay)),
-            speed: Some(Spread::Normal { mean: own.speed, sd: own.speed_sd }),
+            speed: own
+                .has_own_speed()
+                .then_some(Spread::Normal { mean: own.speed, sd: own.speed_sd }),
             ..Source::default()
         };
         self.add_flow(&describe(id, zone), &source, &site_of(zone), seed)
@@ -267,8 +269,9 @@ fn sources(scenario: &Scenario) -> Vec<(String, Source)> {
         .zip(&scenario.sources)
         .map(|(n, it)| (format!("source {n} (from {:?})", it.from), it.clone()));
     let table = scenario.table.as_deref().unwrap_or_default();
-    let rows =
-        scenario.rows.iter().map(|it| (format!("{table}, trips from {:?}", it.from), it.clone()));
+    let rows = staggered(&scenario.rows)
+        .into_iter()
+        .map(|it| (format!("{table}, trips from {:?}", it.from), it));
     let emptied = (1..).zip(&scenario.events).filter_map(|(n, event)| {
         let batch =
             Batch { at: event.at, count: event.count, over: event.over, ..Batch::default() };

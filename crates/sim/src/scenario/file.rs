@@ -76,9 +76,9 @@ impl Scenario {
     pub fn with(&self, overrides: &[String]) -> Result<Self, FileError> {
         let mut scenario = self.overridden(overrides)?;
         scenario.check().map_err(|(part, cause)| scenario.fault(part, cause))?;
-        scenario.rows = match &scenario.table {
+        [scenario.rows, scenario.rows_for_digest] = match &scenario.table {
             Some(name) => table::read(&scenario.beside(name), &scenario)?,
-            None => Vec::new(),
+            None => Default::default(),
         };
         Ok(scenario)
     }

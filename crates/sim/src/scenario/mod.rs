@@ -7,8 +7,10 @@ mod check;
 mod file;
 mod notation;
 mod overrides;
+mod rounding;
 mod table;
 mod values;
+mod whole;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -16,6 +18,7 @@ use std::path::PathBuf;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use rounding::staggered;
 pub use values::{Names, Spread, Time};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -48,18 +51,21 @@ section! {
     /// What to simulate and measure in a city.
     Scenario {
         /// The version of the format, which a saved file states and one written by hand need not.
+        #[serde(deserialize_with = "whole::version")]
         version: Option<u32>,
         /// Its title.
         name: Option<String>,
         /// The city's file, from the scenario's folder, or `demo`.
         city: String,
         /// Decides every random draw.
+        #[serde(deserialize_with = "whole::seed")]
         seed: u64,
         /// The time of day at which it starts; noon unless given.
         start: Option<Time>,
         /// How long it runs; if `None`, until everyone has left.
         seconds: Option<f64>,
         /// How many people are kept walking from door to door.
+        #[serde(deserialize_with = "whole::people")]
         people: Option<usize>,
         /// People who come and go by the functions of buildings and the time of day.
         daily: Option<Daily>,
@@ -79,6 +85,7 @@ section! {
         /// A CSV file of further trips, from the scenario's folder.
         table: Option<String>,
         /// How many vehicles are kept driving.
+        #[serde(deserialize_with = "whole::vehicles")]
         vehicles: Option<usize>,
         /// The kinds of those, and of any flow that names none.
         #[serde(deserialize_with = "values::by_name")]
@@ -102,9 +109,13 @@ section! {
         /// The file that it was read from.
         #[serde(skip)]
         path: PathBuf,
-        /// The rows of its table, as they were read.
+        /// The trips of its table, with one source for each origin, destination and profile.
         #[serde(skip)]
         rows: Vec<Source>,
+        /// The table in the form by which a saved run recognises it.
+        #[doc(hidden)]
+        #[serde(skip)]
+        rows_for_digest: Vec<Source>,
     }
 
     /// Demand that follows the day.
@@ -152,6 +163,7 @@ section! {
         /// The point.
         at: Option<DVec2>,
         /// Its level; 0 is the ground.
+        #[serde(deserialize_with = "whole::level")]
         level: i8,
         /// Whether it stands for the doors in the polygon, and not for its ground.
         doors: bool,
@@ -166,6 +178,7 @@ section! {
         /// Where they may leave. With none: any exit of the plan or, if it has none, a door.
         to: Names,
         /// How many.
+        #[serde(deserialize_with = "whole::count")]
         count: u32,
         /// When the first appears.
         at: Option<Time>,
@@ -211,6 +224,7 @@ section! {
         /// When the first appears.
         at: Time,
         /// How many.
+        #[serde(deserialize_with = "whole::count")]
         count: u32,
         /// The seconds that they are spread over.
         over: f64,
@@ -246,6 +260,7 @@ section! {
         /// The place that everyone must leave, or `everywhere`.
         evacuate: Option<String>,
         /// How many come out.
+        #[serde(deserialize_with = "whole::count")]
         count: u32,
         /// The seconds that they are spread over.
         over: f64,
@@ -265,6 +280,7 @@ section! {
         right: DVec2,
     }) {
         /// Its level; 0 is the ground.
+        #[serde(deserialize_with = "whole::level")]
         level: i8,
     }
 

@@ -2,24 +2,39 @@
 
 use std::path::Path;
 
-use flaneur_file::{FileError, Place, csv_rows, read_table};
+use flaneur_file::{Field, FileError, Place, csv_rows, match_fields, read_table};
 
 use super::notation::{self, Notation};
+use super::rounding::{self, Trips};
 use super::values::DAY;
-use super::{Batch, Names, Scenario, Source, Time};
+use super::{Scenario, Source, Time};
 use crate::{LONGEST_RUN, MAX_PEOPLE};
 
 /// Trips with no times are spread over this many seconds, or the whole run if it is shorter.
 const USUAL_PERIOD: f64 = 3600.0;
 
-/// The headings that each column goes by.
-const FROM: &[&str] = &["from", "origin", "o", "source"];
-const TO: &[&str] = &["to", "destination", "d", "dest", "target"];
-const COUNT: &[&str] = &["count", "trips", "people", "persons", "pedestrians", "volume", "flow"];
-const START: &[&str] = &["start", "start time", "begin", "time", "departure", "at"];
-const END: &[&str] = &["end", "end time", "until"];
-const PROFILE: &[&str] = &["profile"];
-const TOTAL: &[&str] = &["total", "totals", "sum", "grand total"];
+/// The heading is looked for among this many rows.
+const HEADING_WITHIN: usize = 1000;
+
+const FROM: Field = Field::new("from", "origin origins orig o source");
+const TO: Field = Field::new("to", "destination destinations d dest target exit");
+const COUNT: Field = Field::new("count", "counts trips people persons pedestrians volume flow");
+const START: Field = Field::new(
+    "start",
+    "starttime timestart tstart begin begintime time at fromtime timefrom periodstart \
+    depart departs departure departuretime departtime deptime",
+)
+.suggested_by("hour period timeperiod interval window timewindow timeslot timeofday timestamp when arrival arrivaltime");
+const END: Field = Field::new(
+    "end",
+    "endtime timeend tend until totime timeto periodend finish finishtime stoptime",
+)
+.suggested_by("duration over");
+const PROFILE: Field = Field::new("profile", "profiles")
+    .suggested_by("mix persontype pedestriantype agenttype usertype");
+/// What a scenario's `sources` can state, and a table cannot.
+const OF_SOURCES: Field = Field::new("speed", "delay rate groups stops");
+const TOTAL: Field = Field::new("total", "totals sum grandtotal");
 
 /// A line's number and its cells.
 type Row = (usize, Vec<String>);
@@ -38,43 +53,51 @@ struct Entry<'a> {
     overflows: bool,
 }
 
-pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<Vec<Source>, FileError> {
+/// The table's sources, and the form of them that saved runs are recognised by.
+pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<[Vec<Source>; 2], FileError> {
     let text = read_table(path)?;
     let tables = b",;\t|".map(|separator| csv_rows(&text, separator));
-    let listed = tables.iter().find_map(|rows| list(rows));
-    let entries =
-        listed.or_else(|| tables.iter().filter_map(|rows| matrix(rows)).max_by_key(Vec::len));
+    let listed = tables.iter().find_map(|rows| {
+        let rows = &rows[rows.iter().take(HEADING_WITHIN).position(is_heading)?..];
+        Some(list(rows).map_err(|cause| FileError::at(path, Place::Line(rows[0].0), cause)))
+    });
+    let entries = listed
+        .transpose()?
+        .or_else(|| tables.iter().filter_map(|rows| matrix(rows)).max_by_key(Vec::len));
     let entries = entries.ok_or_else(|| {
         let cause = "expected a heading with the columns from, to and count, or a matrix with a row for each origin and a column for each destination";
         FileError::at(path, Place::Line(1), cause)
     })?;
     let unitless = entries.iter().flat_map(|entry| entry.times).filter(|(_, unit)| unit.is_none());
     let shown = Notation::shown_by(unitless.map(|(cell, _)| cell));
-    let (mut sources, mut starts, mut total) = (Vec::new(), Vec::new(), 0.0_f64);
+    let (mut rows, mut starts, mut total) = (Vec::new(), Vec::new(), 0.0_f64);
     for entry in entries {
         let fault = |cause| FileError::at(path, Place::Line(entry.line), cause);
         if entry.overflows {
             let cause = "the row has more numbers than the heading has columns; a number with a comma in it needs quotes";
             return Err(fault(cause.to_owned()));
         }
-        // Fractions are carried over, so that the total is the table's.
-        let before = total.round();
-        total += number(entry.count).map_err(fault)?;
+        let count = number(entry.count).map_err(fault)?;
+        total += count;
         if total > MAX_PEOPLE as f64 {
             return Err(fault(format!("the trips add up to more than the limit of {MAX_PEOPLE}")));
         }
-        if total.round() > before {
+        if count > 0.0 {
             let [start, end] = entry.times.map(|(cell, unit)| {
                 (!cell.is_empty()).then(|| notation::time(cell, unit.or(shown))).transpose()
             });
             let times = [start.map_err(fault)?, end.map_err(fault)?];
-            let count = (total.round() - before) as u32;
-            sources.push(source(&entry, count, times, scenario).map_err(fault)?);
+            rows.push(trips(&entry, count, times, scenario).map_err(fault)?);
             starts.push((times[0].unwrap_or_default(), entry.line));
         }
     }
+    let sources = rounding::sources(&rows);
     let wait = |&(start, _): &(Time, usize)| scenario.seconds_to(start);
-    match starts.into_iter().min_by(|a, b| wait(a).total_cmp(&wait(b))) {
+    match starts
+        .into_iter()
+        .min_by(|a, b| wait(a).total_cmp(&wait(b)))
+        .filter(|_| !sources.is_empty())
+    {
         None => Err(FileError::new(path, "the table has no trips")),
         // A table of the morning, in a scenario that starts at noon, is not meant for tomorrow.
         Some(first @ (time @ Time::Clock(seconds), line))
@@ -86,54 +109,72 @@ pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<Vec<Source>, File
             );
             Err(FileError::at(path, Place::Line(line), cause))
         }
-        Some(_) => Ok(sources),
+        Some(_) => Ok([sources, rounding::for_digest(&rows)]),
     }
 }
 
-fn is_one_of(cell: &str, headings: &[&str]) -> bool {
-    headings.contains(&heading(cell).0.as_str())
+fn is_total(cell: &str) -> bool {
+    TOTAL.is_called(heading(cell).0)
 }
 
 /// A heading's words, and the unit of time that follows them, in brackets or not.
-fn heading(cell: &str) -> (String, Option<Notation>) {
-    let cell = cell.to_lowercase().replace(['_', '-'], " ");
-    let is_time = |words: &str| START.contains(&words) || END.contains(&words);
+fn heading(cell: &str) -> (&str, Option<Notation>) {
+    let notation =
+        |unit: &str| Notation::of_unit(unit.to_lowercase().trim_matches([' ', ')', ']']));
     let suffixed = || {
-        cell.rsplit_once(' ')
-            .filter(|&(words, unit)| is_time(words) && Notation::of_unit(unit).is_some())
+        cell.rsplit_once([' ', '_', '-']).filter(|&(words, unit)| {
+            notation(unit).is_some() && (START.is_called(words) || END.is_called(words))
+        })
     };
-    let (words, unit) = cell.split_once(['(', '[']).or_else(suffixed).unwrap_or((&cell, ""));
-    let unit = Notation::of_unit(unit.trim_matches([' ', ')', ']']));
-    (words.trim_matches([' ', ':', '#']).to_owned(), unit)
+    let (words, unit) = cell.split_once(['(', '[']).or_else(suffixed).unwrap_or((cell, ""));
+    (words.trim(), notation(unit))
+}
+
+/// Whether a row names the three columns that a list needs, even if not quite rightly.
+fn is_heading((_, cells): &Row) -> bool {
+    let names =
+        || cells.iter().filter(|it| it.contains(char::is_alphabetic)).map(|it| heading(it).0);
+    let required = [FROM, TO, COUNT];
+    names().count() >= required.len()
+        && required.iter().all(|field| names().any(|name| field.is_suggested_by(name)))
 }
 
 fn cell(cells: &[String], column: Option<usize>) -> &str {
     column.and_then(|column| cells.get(column)).map_or("", String::as_str)
 }
 
-/// The entries of a table that has a row for each flow, under a heading.
-fn list(rows: &[Row]) -> Option<Vec<Entry<'_>>> {
-    let column =
-        |cells: &[String], headings| cells.iter().position(|cell| is_one_of(cell, headings));
-    let is_heading =
-        |(_, cells): &Row| [FROM, TO, COUNT].iter().all(|it| column(cells, it).is_some());
-    let top = rows.iter().position(is_heading)?;
-    let [from, to, count, start, end, profile] =
-        [FROM, TO, COUNT, START, END, PROFILE].map(|headings| column(&rows[top].1, headings));
-    let times = [start, end].map(|column| (column, heading(cell(&rows[top].1, column)).1));
-    let entries =
-        rows[top + 1..].iter().filter(|row| !is_heading(row)).map(|(line, cells)| Entry {
-            line: *line,
-            from: cell(cells, from),
-            to: cell(cells, to),
-            count: cell(cells, count),
-            times: times.map(|(column, unit)| (cell(cells, column), unit)),
-            profile: cell(cells, profile),
-            overflows: cells.iter().skip(rows[top].1.len()).any(|cell| cell.parse::<f64>().is_ok()),
-        });
-    let is_total =
-        |it: &Entry| [it.from, it.to].iter().all(|name| name.is_empty() || is_one_of(name, TOTAL));
-    Some(entries.filter(|entry| !is_total(entry)).collect())
+/// The entries of a table that has a row for each flow. The first row is its heading.
+fn list(rows: &[Row]) -> Result<Vec<Entry<'_>>, String> {
+    let top = &rows[0].1;
+    // A long table may repeat its heading.
+    let is_data = |row: &&Row| row.1.iter().any(|it| it.parse::<f64>().is_ok()) || !is_heading(row);
+    let body: Vec<&Row> = rows[1..].iter().filter(is_data).collect();
+    let values = |column| body.iter().map(move |(_, cells)| cell(cells, Some(column)));
+    let is_used = |column| values(column).any(|it| !it.is_empty());
+    let names: Vec<&str> = (0..)
+        .zip(top)
+        .map(|(column, it)| if is_used(column) { heading(it).0 } else { "" })
+        .collect();
+    if let Some(name) = names.iter().find(|name| OF_SOURCES.is_called(name)) {
+        return Err(format!(
+            "a table takes no column {name:?}; state it under the scenario's `sources`, or rename the column"
+        ));
+    }
+    let fields = [FROM, TO, COUNT, START, END, PROFILE];
+    let columns = match_fields(&fields, &names, "column", |a, b| values(a).eq(values(b)))?;
+    let [from, to, count, start, end, profile] = std::array::from_fn(|field| columns[field]);
+    let times = [start, end].map(|column| (column, heading(cell(top, column)).1));
+    let entries = body.iter().map(|(line, cells)| Entry {
+        line: *line,
+        from: cell(cells, from),
+        to: cell(cells, to),
+        count: cell(cells, count),
+        times: times.map(|(column, unit)| (cell(cells, column), unit)),
+        profile: cell(cells, profile),
+        overflows: cells.iter().skip(top.len()).any(|cell| cell.parse::<f64>().is_ok()),
+    });
+    let is_sum = |it: &Entry| [it.from, it.to].iter().all(|name| name.is_empty() || is_total(name));
+    Ok(entries.filter(|entry| !is_sum(entry)).collect())
 }
 
 /// The entries of a table that has origins down its first column and destinations along its top.
@@ -157,7 +198,7 @@ fn matrix(rows: &[Row]) -> Option<Vec<Entry<'_>>> {
             cells.iter().enumerate().skip(margin + 1).filter(|(_, it)| !is_blank(it))
         {
             let to = cell(heading, Some(column));
-            if !is_one_of(from, TOTAL) && !is_one_of(to, TOTAL) {
+            if !is_total(from) && !is_total(to) {
                 entries.push(Entry { line: *line, from, to, count, ..Entry::default() });
             }
         }
@@ -183,12 +224,12 @@ fn number(written: &str) -> Result<f64, String> {
     count.ok_or_else(|| format!("the count is {written:?}, but must be a number, and not negative"))
 }
 
-fn source(
-    entry: &Entry,
-    count: u32,
+fn trips<'a>(
+    entry: &Entry<'a>,
+    count: f64,
     times: [Option<Time>; 2],
     scenario: &Scenario,
-) -> Result<Source, String> {
+) -> Result<Trips<'a>, String> {
     if entry.from.is_empty() || entry.to.is_empty() {
         return Err("a flow needs both an origin and a destination".to_owned());
     }
@@ -212,11 +253,5 @@ fn source(
     let profile = if known { entry.profile.to_owned() } else { entry.profile.to_lowercase() };
     let mix = Some((profile, 1.0)).filter(|_| !entry.profile.is_empty()).into_iter().collect();
     scenario.check_mix(&mix)?;
-    Ok(Source {
-        from: entry.from.to_owned(),
-        to: Names(vec![entry.to.to_owned()]),
-        timetable: vec![Batch { at: Time::After(at), count, over, ..Batch::default() }],
-        mix,
-        ..Source::default()
-    })
+    Ok(Trips { from: entry.from, to: entry.to, mix, count, at, over })
 }

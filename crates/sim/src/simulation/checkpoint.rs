@@ -8,7 +8,7 @@ use crate::{Error, Scenario, demand, roads};
 
 /// Raise this with any change to the state or to a run's measurements, or to what their indices
 /// name. Runs that were saved before are then walked again, and not misread.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 
 type Saved =
     (u64, u64, flaneur_crowd::State, demand::State, Option<(flaneur_traffic::State, roads::State)>);
@@ -68,12 +68,12 @@ impl Simulation {
         let (options, mut hash) = (&self.options, Xxh3::new());
         let mut scenario =
             Scenario { seconds: None, city: String::new(), ..Scenario::clone(&options.scenario) };
-        scenario.sources.append(&mut scenario.rows);
+        scenario.sources.append(&mut scenario.rows_for_digest);
         hash.update(scenario.to_ron().as_bytes());
         let wandering = (options.wanderers > 0).then_some((options.wanderers, options.wandering));
         let counts = (options.people, options.vehicles, options.seed, wandering);
         hash.update(format!("{counts:?}").as_bytes());
-        hash.update(self.city().plan().to_ron().unwrap_or_default().as_bytes());
+        hash.update(self.city().plan().text_for_digests().as_bytes());
         hash.digest()
     }
 
@@ -81,6 +81,9 @@ impl Simulation {
     fn fingerprint(&self) -> u64 {
         let mut hash = Xxh3::with_seed(self.digest_of_inputs());
         hash.update(format!("{:?}", (env!("CARGO_PKG_VERSION"), LAYOUT, self.doors())).as_bytes());
+        // The digest of the inputs leaves out these details.
+        let zones: Vec<_> = self.city().plan().zones().map(|(_, zone)| &zone.role).collect();
+        hash.update(format!("{zones:?}{:?}", self.options.scenario.rows).as_bytes());
         for corner in self.city().regions().iter().flat_map(|it| it.polygon.rings().flatten()) {
             hash.update(corner.to_array().map(f64::to_le_bytes).as_flattened());
         }

@@ -7,7 +7,7 @@ mod wandering;
 
 use std::sync::Arc;
 
-use flaneur_city::City;
+use flaneur_city::{City, Problem};
 use flaneur_crowd::{Backend, Crowd};
 use flaneur_heightmap::{Wanderers, Wandering};
 use flaneur_nav::{Navigation, Obstacle};
@@ -111,6 +111,9 @@ impl Simulation {
 
     /// All of a simulation but those who move in it.
     fn staged(city: Arc<City>, options: &Options, obstacles: &[Obstacle]) -> Result<Self, Error> {
+        if let Some(Problem { source, message, .. }) = city.steep_connectors().next() {
+            return Err(Error::Demand { part: source.unwrap_or_default(), cause: message });
+        }
         let scenario = &*options.scenario;
         let gazetteer = Gazetteer::new(&city, scenario);
         let closables = Closables::new(scenario, &gazetteer)?;

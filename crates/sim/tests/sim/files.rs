@@ -50,6 +50,28 @@ fn an_override_finds_its_field_by_name_or_number() {
 }
 
 #[test]
+fn a_whole_number_may_have_a_zero_fraction_but_no_other() {
+    let ron = r##"(version: 1#, city: "demo", seed: 3#, people: 4#, vehicles: 5#,
+        places: {"a": (at: (0, 0), level: -1#)}, events: [(at: 0, empty: "a", count: 6#)],
+        sources: [(from: "a", count: 7#, timetable: [(count: 16777217#)])])"##;
+    let json = r#"{"city": "demo", "seed": 3#, "people": 4#, "vehicles": null, "sources": [{"count": 7#}]}"#;
+    for (text, name) in [(ron, "a.ron"), (json, "a.json")] {
+        let read = |end| Scenario::from_text(&text.replace('#', end), Path::new(name));
+        assert_eq!(read(".0").unwrap(), read("").unwrap());
+        assert_eq!((read(".0").unwrap().seed, read(".0").unwrap().people), (3, Some(4)));
+        let fraction = text.replace("4#", "4.5").replace('#', "");
+        let refusal = Scenario::from_text(&fraction, Path::new(name)).unwrap_err();
+        assert_eq!(refusal.cause, "`people` is 4.5, but must be a whole number");
+    }
+    let set = |setting: &str| scenario(FULL).with(&[setting.to_owned()]);
+    assert_eq!(set("sources.0.count=1e3").unwrap().sources[0].count, 1000);
+    assert_eq!(set("seed=18446744073709551615").unwrap().seed, u64::MAX);
+    for refused in ["seed=3.5", "seed=-1.0", "seed=1e18"] {
+        assert!(set(refused).unwrap_err().cause.starts_with("`seed` is "), "{refused}");
+    }
+}
+
+#[test]
 fn a_fault_is_told_with_its_place() {
     let faults = [
         ("(city: \"demo\",\n sorces: [])", "line 2"),
@@ -72,7 +94,7 @@ fn a_fault_is_told_with_its_place() {
 }
 
 /// Each flow of a table as "from>to count at+over".
-fn flows(table: &[u8]) -> Result<Vec<String>, String> {
+pub fn flows(table: &[u8]) -> Result<Vec<String>, String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("od.csv"), table).unwrap();
     let text = r#"(city: "demo", start: "08:00", table: "od.csv")"#;

@@ -9,6 +9,7 @@ mod runs;
 mod scenarios;
 mod stations;
 mod succession;
+mod tables;
 mod traffic;
 
 use std::path::Path;

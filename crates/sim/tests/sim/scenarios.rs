@@ -150,3 +150,19 @@ fn a_resumed_run_ends_as_the_unbroken_one_and_another_checkpoint_is_refused() {
         Err(Error::DamagedCheckpoint)
     ));
 }
+
+#[test]
+fn a_source_zone_walks_at_its_profiles_speed_unless_it_states_one() {
+    use flaneur_plan::{Source, Zone, ZoneRole};
+    for (stated, expected) in [(None, 0.8), (Some(1.34), 1.34)] {
+        let (mut plan, mut source) = (floors(&[([0.0, 0.0, 60.0, 200.0], 0)]), Source::default());
+        source.count = 200;
+        source.set_speed(stated, None);
+        plan.add(Zone::new(ZoneRole::Source(source), crate::rectangle([0.0, 0.0, 30.0, 200.0])));
+        name(&mut plan, "east", [59.0, 0.0, 60.0, 200.0], 0);
+        let mut simulation = play(&plan, r#"mix: {"slow": 1}, profiles: {"slow": (speed: 0.8)}"#);
+        crate::run_until(&mut simulation, 5.0);
+        let mean = simulation.snapshot().people.iter().map(|it| it.speed).sum::<f32>() / 200.0;
+        assert!((f64::from(mean) - expected).abs() < 0.07, "{stated:?}: {mean}");
+    }
+}

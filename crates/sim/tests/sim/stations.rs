@@ -122,3 +122,34 @@ fn a_wheelchair_with_only_stairs_and_stairs_that_lead_nowhere_are_refused_by_nam
     let refusal = try_to_play(&plan, "").err().unwrap().to_string();
     assert!(refusal.ends_with("its end on level 1 meets no walkable ground"), "{refusal}");
 }
+
+#[test]
+fn a_flight_with_an_impossible_slope_is_refused_by_name() {
+    let start = |kind, level, storey_height| {
+        let mut plan = halls(level, &[(kind, 6.0, 2.0)]);
+        plan.settings.storey_height = storey_height;
+        try_to_play(&plan, "people: 0").map(drop).map_err(|fault| fault.to_string())
+    };
+    // Each flight is 6 m long.
+    let refusal = start(ConnectorKind::Stairs, -5, 4.0).unwrap_err();
+    assert!(
+        refusal.contains("\"stairs 0\": a rise of 20.0 m in 6.0 m is a slope of 73"),
+        "{refusal}"
+    );
+    assert!(start(ConnectorKind::ESCALATOR, 2, 4.0).unwrap_err().contains("slope of 53 degrees"));
+    assert_eq!(start(ConnectorKind::Stairs, 2, 4.0), Ok(()));
+    assert_eq!(start(ConnectorKind::ESCALATOR, 2, 2.0), Ok(()));
+    assert_eq!(start(ConnectorKind::LIFT, 9, 4.0), Ok(()));
+}
+
+#[test]
+fn people_climb_to_the_stated_elevation_of_a_level() {
+    let mut plan = halls(1, &[(ConnectorKind::Stairs, 6.0, 2.0)]);
+    plan.settings.elevations.insert(1, 2.7);
+    let (mut simulation, mut highest) =
+        (play(&plan, r#"sources: [(from: "west", to: "east", count: 1)]"#), 0.0_f64);
+    watch(&mut simulation, 90.0, |_, people| {
+        highest = people.iter().map(|it| it.position.z).fold(highest, f64::max);
+    });
+    assert!((highest - 2.7).abs() < 1e-3, "{highest}");
+}
