@@ -11,8 +11,8 @@ use crate::{Folder, example};
 
 /// Each writes more than a kibibyte, to the file that it names last.
 const WRITERS: [&str; 13] = [
-    "new --size 400 -o old.ron",
-    "import corner.osm -o old.ron",
+    "new --size 400 --force -o old.ron",
+    "import corner.osm --force -o old.ron",
     "export corner.ron -o old.geojson",
     "export corner.ron -o old.graphml",
     "export corner.ron -o old.netccfg",

@@ -18,6 +18,7 @@ mod limits;
 mod manual;
 mod meshes;
 mod messy;
+mod overwriting;
 mod sharing;
 mod studies;
 mod sweeps;

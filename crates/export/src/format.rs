@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use flaneur_city::City;
-use flaneur_file::{AtomicFile, FileError};
+use flaneur_file::{AtomicFile, FileError, refuse_to_replace_document};
 
 use crate::{Graph, Layer, SceneOptions, geojson, graph, model, opendrive, scene, sumo, wkt};
 
@@ -23,6 +23,8 @@ pub struct Options {
     pub graph: Graph,
     /// The level whose walkable area a WKT file holds.
     pub level: i8,
+    /// Whether a WKT file holds only the largest connected part of that area.
+    pub largest: bool,
     /// What a glTF, GLB or OBJ file holds.
     pub scene: SceneOptions,
 }
@@ -34,6 +36,7 @@ impl Default for Options {
             layers: vec![Layer::Regions],
             graph: Graph::default(),
             level: 0,
+            largest: false,
             scene: SceneOptions::default(),
         }
     }
@@ -48,20 +51,19 @@ pub fn check_path(path: &Path) -> Result<&'static str, FileError> {
     })
 }
 
-/// Writes a city, atomically, in the format that the path's ending names.
+/// Writes a city, atomically, in the format that the path's ending names. It never replaces a
+/// plan, a scenario or a floor scene.
 pub fn export(city: &City, path: &Path, options: &Options) -> Result<(), FileError> {
+    refuse_to_replace_document(path)?;
     match check_path(path)? {
         "geojson" => AtomicFile::write_with(path, |file| geojson::write(city, options, file)),
-        "wkt" => AtomicFile::write_with(path, |file| wkt::write(city, options.level, file)),
+        "wkt" => AtomicFile::write_with(path, |file| wkt::write(city, options, file)),
         "graphml" => {
             AtomicFile::write_with(path, |file| graph::write_graphml(city, options.graph, file))
         }
         "dot" => AtomicFile::write_with(path, |file| graph::write_dot(city, options.graph, file)),
         "json" => AtomicFile::write_with(path, |file| model::write_json(city, file)),
-        "ron" => {
-            model::refuse_to_replace_plan(path)?;
-            AtomicFile::write_with(path, |file| model::write_ron(city, file))
-        }
+        "ron" => AtomicFile::write_with(path, |file| model::write_ron(city, file)),
         "netccfg" => sumo::write(city, path),
         "xodr" => AtomicFile::write_with(path, |file| opendrive::write(city, file)),
         _ => scene::write_scene(city, path, &options.scene),

@@ -1,13 +1,11 @@
 //! The whole semantic model, as JSON or RON. Things refer to each other by their places in its lists.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use flaneur_city::{
     Border, BuildingSite, City, Crossing, Door, Junction, Link, PlacedObject, PlacedSign, Problem,
     Region, Space,
 };
-use flaneur_file::{FileError, outermost_fields, read_text};
 use flaneur_geom::Bounds;
 use flaneur_plan::{ElementId, Provenance, Side};
 use serde::Serialize;
@@ -87,18 +85,4 @@ pub(crate) fn write_ron(city: &City, mut out: impl Write) -> io::Result<()> {
         .to_io_writer_pretty(&mut out, &Model::of(city), layout)
         .map_err(io::Error::other)?;
     writeln!(out)
-}
-
-/// A model has the ending of a plan or a scenario, and only those are somebody's work. They are
-/// told by their fields, so also if they are faulty or newer than this program.
-pub(crate) fn refuse_to_replace_plan(path: &Path) -> Result<(), FileError> {
-    let text = path.is_file().then(|| read_text(path).ok()).flatten().unwrap_or_default();
-    let telltales = ["model_version", "version", "elements", "city", "features"];
-    match outermost_fields(&text).map(|(name, _)| name).find(|name| telltales.contains(name)) {
-        None | Some("model_version") => Ok(()),
-        Some(_) => Err(FileError::new(
-            path,
-            "this is a plan, a scenario or a layer, which an exported model would destroy; choose another name",
-        )),
-    }
 }

@@ -5,13 +5,16 @@ use std::io::{self, Write};
 use flaneur_city::{City, Closure, Walk};
 use flaneur_geom::{DVec2, Polygon, overlay, polyline};
 
+use crate::Options;
+
 /// A barrier has no width in the city, and is given this much, in metres.
 const BARRIER_WIDTH: f64 = 0.1;
 /// Gaps narrower than twice this, in metres, are closed: simulators refuse an outline that touches itself.
 const HAIR: f64 = 0.01;
 
-/// Writes the largest connected part as one polygon, which is what JuPedSim takes.
-pub(crate) fn write(city: &City, level: i8, mut out: impl Write) -> io::Result<()> {
+/// Writes a POLYGON if the area is connected, and else a MULTIPOLYGON with the largest part first.
+pub(crate) fn write(city: &City, options: &Options, mut out: impl Write) -> io::Result<()> {
+    let level = options.level;
     let walkable =
         city.regions().iter().filter(|region| region.level == level && region.walk != Walk::No);
     let walkable: Vec<Polygon> = walkable.map(|region| region.polygon.clone()).collect();
@@ -24,13 +27,12 @@ pub(crate) fn write(city: &City, level: i8, mut out: impl Write) -> io::Result<(
     };
     let walls: Vec<Polygon> =
         barriers.flat_map(|border| polyline::segments(&border.points)).map(wall).collect();
-    let largest =
-        |parts: Vec<Polygon>| parts.into_iter().max_by(|a, b| a.area().total_cmp(&b.area()));
-    let Some(area) = largest(overlay::difference(&walkable, &walls))
-        .and_then(|area| largest(overlay::offset(&area, -HAIR)))
-    else {
-        return Err(io::Error::other(format!("level {level} has no walkable area")));
-    };
+    let parts = overlay::difference(&walkable, &walls);
+    let mut parts: Vec<Polygon> = parts.iter().flat_map(|it| overlay::offset(it, -HAIR)).collect();
+    parts.sort_by(|a, b| b.area().total_cmp(&a.area()));
+    if options.largest {
+        parts.truncate(1);
+    }
     let ring = |ring: &[DVec2]| {
         let points: Vec<String> = ring
             .iter()
@@ -39,5 +41,11 @@ pub(crate) fn write(city: &City, level: i8, mut out: impl Write) -> io::Result<(
             .collect();
         format!("({})", points.join(", "))
     };
-    writeln!(out, "POLYGON ({})", area.rings().map(ring).collect::<Vec<_>>().join(", "))
+    let polygon =
+        |it: &Polygon| format!("({})", it.rings().map(ring).collect::<Vec<_>>().join(", "));
+    match &parts.iter().map(polygon).collect::<Vec<_>>()[..] {
+        [] => Err(io::Error::other(format!("level {level} has no walkable area"))),
+        [only] => writeln!(out, "POLYGON {only}"),
+        all => writeln!(out, "MULTIPOLYGON ({})", all.join(", ")),
+    }
 }

@@ -179,6 +179,27 @@ fn the_walkable_area_has_a_hole_for_the_building() {
 }
 
 #[test]
+fn the_walkable_area_has_every_room_unless_only_the_largest_is_asked_for() {
+    let mut plan = Plan::default();
+    plan.settings.ground = false;
+    for (west, east) in [(0.0, 9.0), (20.0, 30.0)] {
+        let room = Polygon::rectangle(DVec2::new(west, 0.0), DVec2::new(east, 10.0));
+        plan.add(Area::new(AreaKind::Square, room));
+    }
+    let city = City::build(&plan).unwrap();
+    let text = exported(&city, "a.wkt", "a.wkt");
+    let (large, small) =
+        text.strip_prefix("MULTIPOLYGON (((").unwrap().split_once(")), ((").unwrap();
+    assert!(large.contains("29.99 9.99") && small.contains("8.99 9.99"), "{text}");
+
+    let (folder, mut options) = (tempfile::tempdir().unwrap(), Options::default());
+    options.largest = true;
+    export(&city, &folder.path().join("a.wkt"), &options).unwrap();
+    let text = std::fs::read_to_string(folder.path().join("a.wkt")).unwrap();
+    assert_eq!(text, format!("POLYGON (({large}))\n"));
+}
+
+#[test]
 fn sumo_s_lanes_lie_on_the_driving_side_and_each_arm_has_three_turns() {
     for (side, sign) in [(Side::Right, -1.0), (Side::Left, 1.0)] {
         let city = crossroads(side);

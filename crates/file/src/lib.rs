@@ -12,6 +12,7 @@
 //! ```
 
 mod atomic;
+mod documents;
 mod error;
 mod fields;
 mod format;
@@ -24,6 +25,7 @@ mod scratch;
 mod vocabulary;
 
 pub use atomic::AtomicFile;
+pub use documents::refuse_to_replace_document;
 pub use error::{FileError, Place};
 pub use fields::outermost_fields;
 pub use format::StoredFormat;

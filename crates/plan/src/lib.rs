@@ -19,6 +19,7 @@ mod edit;
 mod element;
 mod elevation;
 mod file;
+mod generated;
 mod plan;
 mod problem;
 mod provenance;

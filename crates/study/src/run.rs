@@ -128,6 +128,12 @@ impl Run {
     /// It is measured if that one was. What another version saved is
     /// [walked again](Self::is_walked_again).
     pub fn resume(self, saved: &[u8]) -> Result<Self, Error> {
+        self.resume_watching(saved, |_| {})
+    }
+
+    /// Like [`resume`](Self::resume). A run that is walked again is shown to `watch` at its start
+    /// and after each tick.
+    pub fn resume_watching(self, saved: &[u8], watch: impl FnMut(&Self)) -> Result<Self, Error> {
         let foreign = || Error::ForeignCheckpoint("this is not a saved run".into());
         let after = saved.strip_prefix(SIGNATURE).ok_or_else(foreign)?;
         let version = after.first_chunk().ok_or(Error::DamagedCheckpoint)?;
@@ -143,20 +149,24 @@ impl Run {
             return Err(Error::OtherCheckpoint);
         }
         if !self.simulation.fits(checkpoint) {
-            return self.walk_again(&heading);
+            return self.walk_again(&heading, watch);
         }
         let simulation = self.simulation.resume(checkpoint)?;
         let measurements = postcard::from_bytes(rest).map_err(|_| Error::DamagedCheckpoint)?;
         Ok(Self { simulation, measurements, ..self })
     }
 
-    fn walk_again(self, saved: &Heading) -> Result<Self, Error> {
+    fn walk_again(self, saved: &Heading, mut watch: impl FnMut(&Self)) -> Result<Self, Error> {
         if saved.ticks as f64 * TICK > LONGEST_RUN + TICK {
             return Err(Error::DamagedCheckpoint);
         }
         let run = Self { measurements: None, is_walked_again: true, ..self };
         let mut run = if saved.is_measured { run.measuring()? } else { run };
-        (0..saved.ticks).for_each(|_| run.tick());
+        watch(&run);
+        for _ in 0..saved.ticks {
+            run.tick();
+            watch(&run);
+        }
         Ok(run)
     }
 

@@ -10,7 +10,7 @@ use flaneur_mesh::Detail;
 use flaneur_plan::{FileError, Plan};
 
 use crate::task::Progress;
-use crate::widgets::words;
+use crate::widgets::{named, number, words};
 
 /// The files are written into a folder beside their place, and moved there unless it is cancelled.
 pub(super) fn export(
@@ -20,9 +20,8 @@ pub(super) fn export(
     options: &Options,
     progress: &Progress,
 ) -> Result<(), FileError> {
-    if flaneur_export::check_path(path)? == "ron" && Plan::load(path).is_ok() {
-        return Err(FileError::new(path, "this is a plan, which an export must not replace"));
-    }
+    flaneur_export::check_path(path)?;
+    flaneur_file::refuse_to_replace_document(path)?;
     let build = || {
         CityBuilder::default().build_reporting(plan, &|done, total| progress.report(done, total))
     };
@@ -83,6 +82,8 @@ pub(crate) fn export_options(ui: &mut egui::Ui, options: &mut Options) {
     ui.separator();
     ui.checkbox(&mut options.local, "GeoJSON in local metres");
     one_of(ui, "Graph", &mut options.graph, &[Graph::Accessibility, Graph::Connexity]);
+    ui.horizontal(|ui| named(ui, "WKT level", |ui| number(ui, &mut options.level, -128..=127, "")));
+    ui.checkbox(&mut options.largest, "WKT: largest connected part only");
 }
 
 #[cfg(test)]

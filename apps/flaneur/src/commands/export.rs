@@ -1,7 +1,9 @@
 //! `flaneur export`
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use flaneur_city::{City, Walk};
 use flaneur_export::{Graph, Grouping, Layer, Options};
 use flaneur_mesh::Detail;
 
@@ -54,6 +56,9 @@ pub struct Args {
     /// WKT: which level
     #[arg(long, default_value_t = 0, allow_negative_numbers = true)]
     level: i8,
+    /// WKT: only the largest connected part, since JuPedSim and PedPy take no more than one
+    #[arg(long)]
+    largest: bool,
     /// Meshes: how they are shared out among nodes
     #[arg(long, default_value = "tile", value_parser = one_of(GROUPINGS))]
     group: Grouping,
@@ -79,14 +84,11 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let scenario = Scenario::open(&args.city, &[])?;
     let mut inputs = scenario.files().into_iter().chain(args.library.clone());
     inputs.try_for_each(|input| super::keep_apart(&args.output, &input))?;
-    anyhow::ensure!(
-        !Scenario::is_file(&args.output),
-        "{}: this is a scenario, which an export would destroy; choose another name",
-        args.output.display()
-    );
+    flaneur_file::refuse_to_replace_document(&args.output)?;
     let mut options = Options::default();
     (options.local, options.layers, options.graph, options.level) =
         (args.local, args.layers.clone(), args.graph, args.level);
+    options.largest = args.largest;
     let scene = &mut options.scene;
     (scene.grouping, scene.detail, scene.library) = (args.group, args.detail, args.library.clone());
     (scene.walkable, scene.collision, scene.doors) = (args.walkable, args.collision, args.doors);
@@ -101,8 +103,23 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
             "note: this city has no place on Earth, so its coordinates are local metres",
         );
     }
+    if format == "wkt" {
+        note_other_levels(&city, args.level);
+    }
     if json {
         return terminal::print(json!({ "output": args.output.to_string_lossy() }));
     }
     terminal::print(format_args!("wrote {}", args.output.display()))
+}
+
+fn note_other_levels(city: &City, written: i8) {
+    let others = city.regions().iter().filter(|it| it.walk != Walk::No && it.level != written);
+    let levels: BTreeSet<i8> = others.map(|region| region.level).collect();
+    if !levels.is_empty() {
+        let levels: Vec<_> = levels.iter().map(i8::to_string).collect();
+        terminal::note(format_args!(
+            "note: this is level {written} only; export the others ({}) with --level",
+            levels.join(", ")
+        ));
+    }
 }

@@ -36,6 +36,9 @@ pub struct Args {
     /// List every problem, not just the first few
     #[arg(long)]
     all: bool,
+    /// Replace the output even if it holds someone's own work
+    #[arg(long)]
+    force: bool,
 }
 
 fn bbox(text: &str) -> Result<[LonLat; 2], &'static str> {
@@ -67,7 +70,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     (options.elevation, options.fields) = (args.elevation.clone(), args.fields.clone());
     let bar = terminal::progress("Importing");
     let imported = flaneur_import::import(&args.files, &options)?;
-    imported.plan.save(&args.output)?;
+    imported.plan.save_generated(&args.output, args.force)?;
     drop(bar);
     let (mut counts, sentence) = new::summary(&imported.plan, &args.output);
     if json {

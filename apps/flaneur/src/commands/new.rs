@@ -10,7 +10,7 @@ use crate::terminal;
 
 const EXAMPLES: &str = "\
 Examples:
-  flaneur new -o town.ron --seed 7 --size 400";
+  flaneur new -o village.ron --seed 7 --size 400";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -25,12 +25,15 @@ pub struct Args {
     /// The side of the town's square of land
     #[arg(long, value_name = "METRES", default_value_t = BUILT_IN_SIZE)]
     size: f64,
+    /// Replace the output even if it holds someone's own work
+    #[arg(long)]
+    force: bool,
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let bar = terminal::progress("Generating");
     let plan = flaneur_generate::town(args.seed, args.size)?;
-    plan.save(&args.output)?;
+    plan.save_generated(&args.output, args.force)?;
     drop(bar);
     let (counts, sentence) = summary(&plan, &args.output);
     if json { terminal::print(counts) } else { terminal::print(sentence) }

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Context, ensure};
-use flaneur_file::{AtomicFile, FileError};
+use flaneur_file::{AtomicFile, FileError, refuse_to_replace_document};
 use flaneur_sim::Scenario;
 
 /// The outputs of a command. Each is begun before the work, so that a bad name is told at once.
 pub struct Outputs(Vec<std::path::PathBuf>);
 
 impl Outputs {
-    /// None may replace a file of these scenarios, or another output.
+    /// None may replace a file of these scenarios, another output, or any plan, scenario or floor scene.
     pub fn apart_from<'a>(scenarios: impl IntoIterator<Item = &'a Scenario>) -> Self {
         Self(scenarios.into_iter().flat_map(Scenario::files).collect())
     }
@@ -22,6 +22,7 @@ impl Outputs {
         endings: &[&'static str],
     ) -> anyhow::Result<(AtomicFile, &'static str)> {
         self.0.iter().try_for_each(|other| super::keep_apart(path, other))?;
+        refuse_to_replace_document(path)?;
         let absolute = std::path::absolute(path).map_err(|cause| FileError::io(path, &cause))?;
         ensure!(!self.0.contains(&absolute), "{}: two outputs have this name", path.display());
         self.0.push(absolute);

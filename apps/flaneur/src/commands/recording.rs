@@ -1,5 +1,6 @@
 //! The files that a run writes, for `run` and for each run of `compare` and `sweep`.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use flaneur_file::{AtomicFile, FileError};
@@ -8,6 +9,7 @@ use flaneur_study::{Figures, Format, Run, Trajectories};
 use serde_json::json;
 
 use super::outputs::{self, Outputs, for_spreadsheets};
+use crate::terminal;
 
 #[derive(clap::Args, Clone, Default)]
 pub struct Recording {
@@ -114,6 +116,40 @@ pub struct Files {
 }
 
 impl Files {
+    /// Resumes a run from the bytes of the file `saved`. If the trajectory file exists, the new one
+    /// also gets the frames from before the run was saved.
+    pub fn resume(&mut self, run: Run, saved: &Path, bytes: &[u8]) -> Result<Run, FileError> {
+        let has_content =
+            |path: &Path| path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+        let Some((path, trajectories)) = self.trajectories.as_mut().filter(|it| has_content(&it.0))
+        else {
+            return run.resume(bytes).map_err(|cause| FileError::new(saved, cause));
+        };
+        let mut written = Ok(());
+        let resumed = run.resume_watching(bytes, |run| {
+            if written.is_ok() {
+                written = trajectories.record(run.simulation());
+            }
+        });
+        let run = resumed.map_err(|cause| FileError::new(saved, cause))?;
+        let failed = |cause| FileError::io(&*path, &cause);
+        written.map_err(failed)?;
+        if run.is_walked_again() {
+            // The other version's frames would not join up with this version's.
+            set_aside(path)?;
+        } else {
+            let earlier = File::open(&*path).map_err(failed)?;
+            trajectories.continue_from(earlier, run.simulation()).map_err(|cause| {
+                let cause = failed(cause).cause;
+                FileError::new(
+                    &*path,
+                    format!("the resumed run cannot continue this file: {cause}"),
+                )
+            })?;
+        }
+        Ok(run)
+    }
+
     /// Takes a run to its end, and shows it to `watch` after each tick.
     pub fn play(&mut self, run: &mut Run, watch: impl Fn(&Run)) -> Result<(), FileError> {
         self.record(run)?;
@@ -149,4 +185,19 @@ impl Files {
         }
         self.save.map_or(Ok(()), |file| outputs::write(file, &run.save()))
     }
+}
+
+/// Copies a trajectory file to `NAME.earlier-N.EXTENSION`, with the first number that is free.
+fn set_aside(path: &Path) -> Result<(), FileError> {
+    let extension = path.extension().unwrap_or_default().display();
+    let mut names =
+        (1..u32::MAX).map(|number| path.with_extension(format!("earlier-{number}.{extension}")));
+    let copy = names.find(|name| !name.exists()).unwrap_or_default();
+    AtomicFile::write_with(&copy, |file| std::io::copy(&mut File::open(path)?, file).map(drop))?;
+    terminal::note(format_args!(
+        "{} is written again from the start; the other version's frames are in {}",
+        path.display(),
+        copy.display()
+    ));
+    Ok(())
 }

@@ -10,7 +10,7 @@ use flaneur_study::{Figures, Run};
 use serde_json::json;
 
 use super::demand::Demand;
-use super::recording::Recording;
+use super::recording::{Files, Recording};
 use super::values;
 use crate::terminal;
 
@@ -104,7 +104,7 @@ fn simulate(args: &Args) -> anyhow::Result<(Summary, Option<Figures>)> {
     let mut scenario = args.demand.scenario(&args.city)?;
     scenario.seed = args.seed.unwrap_or(scenario.seed);
     let mut files = args.recording.begin(&scenario)?;
-    let mut run = start(args, scenario)?;
+    let mut run = start(args, scenario, &mut files)?;
 
     let bar = terminal::progress("Walking");
     bar.set_length((run.longest() / TICK) as u64);
@@ -115,7 +115,7 @@ fn simulate(args: &Args) -> anyhow::Result<(Summary, Option<Figures>)> {
     Ok((run.simulation().summary(), figures))
 }
 
-fn start(args: &Args, scenario: Scenario) -> anyhow::Result<Run> {
+fn start(args: &Args, scenario: Scenario, files: &mut Files) -> anyhow::Result<Run> {
     let saved = args
         .resume
         .as_deref()
@@ -132,7 +132,7 @@ fn start(args: &Args, scenario: Scenario) -> anyhow::Result<Run> {
         let run = if is_measured { run.measuring() } else { Ok(run) };
         return Ok(run.map_err(|cause| FileError::new(&*args.city, cause))?);
     };
-    let run = run.resume(&bytes).map_err(|cause| FileError::new(path, cause))?;
+    let run = files.resume(run, path, &bytes)?;
     if run.is_walked_again() {
         terminal::note(format_args!(
             "{}: another version of Flaneur saved this, so its first {:.1} s were simulated again",

@@ -96,6 +96,7 @@ impl Journal {
     /// Opens or makes the folder of a study. One with finished runs of another study is refused.
     pub fn open(folder: &Path, study: &Study) -> Result<Self, FileError> {
         let (about, path) = (folder.join(STUDY), folder.join(FINISHED));
+        flaneur_file::refuse_to_replace_document(&about)?;
         if !about.exists() && folder.join("runs.csv").exists() {
             let cause = format!("it has a runs.csv with no {STUDY}; choose another folder");
             return Err(FileError::new(folder, cause));

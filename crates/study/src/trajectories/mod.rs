@@ -1,11 +1,13 @@
 //! Trajectories, written as the run goes.
 
+mod earlier;
 mod parquet;
 
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use flaneur_sim::{Person, Simulation, Snapshot, TICK};
+use glam::DVec3;
 
 /// Two times this close, in seconds, are the same moment.
 const SAME_MOMENT: f64 = 1e-6;
@@ -18,6 +20,22 @@ pub enum Format {
     Text,
     /// The same columns and each person's activity, as Apache Parquet.
     Parquet,
+}
+
+/// One person in one frame.
+#[derive(Clone, Copy)]
+struct Row {
+    id: u32,
+    frame: u64,
+    position: DVec3,
+    /// Only Parquet holds it.
+    activity: i32,
+}
+
+impl Row {
+    fn of(frame: u64, person: &Person) -> Self {
+        Self { id: person.id, frame, position: person.position, activity: person.activity as i32 }
+    }
 }
 
 enum Sink<W: Write> {
@@ -64,7 +82,8 @@ impl<W: Write> Trajectories<W> {
     /// Writes the frames that are due. Call it at the start and after every tick.
     pub fn record(&mut self, simulation: &Simulation) -> io::Result<()> {
         let (now, before, rate) = (simulation.time(), self.before.take(), self.rate);
-        let frame = self.frame.get_or_insert(((now - SAME_MOMENT) * rate).ceil() as u64);
+        let first = self.first_frame_from(now);
+        let frame = self.frame.get_or_insert(first);
         if *frame as f64 / rate > now + TICK - SAME_MOMENT {
             return Ok(());
         }
@@ -73,15 +92,23 @@ impl<W: Write> Trajectories<W> {
             && due < now + SAME_MOMENT
         {
             if due > now - SAME_MOMENT {
-                snapshot.people.iter().try_for_each(|person| self.sink.write(*frame, person))?;
+                snapshot
+                    .people
+                    .iter()
+                    .try_for_each(|person| self.sink.write(Row::of(*frame, person)))?;
             } else if let Some(before) = &before {
                 between(before, &snapshot, due)
-                    .try_for_each(|person| self.sink.write(*frame, &person))?;
+                    .try_for_each(|person| self.sink.write(Row::of(*frame, &person)))?;
             }
             *frame += 1;
         }
         self.before = Some(snapshot);
         Ok(())
+    }
+
+    /// The first frame at or after a time.
+    fn first_frame_from(&self, seconds: f64) -> u64 {
+        ((seconds - SAME_MOMENT) * self.rate).ceil() as u64
     }
 
     /// Writes the rest, and gives back what was written to.
@@ -108,14 +135,21 @@ fn between<'a>(
 }
 
 impl<W: Write> Sink<W> {
-    fn write(&mut self, frame: u64, person: &Person) -> io::Result<()> {
+    fn format(&self) -> Format {
+        match self {
+            Self::Text(..) => Format::Text,
+            Self::Parquet(_) => Format::Parquet,
+        }
+    }
+
+    fn write(&mut self, row: Row) -> io::Result<()> {
         let (out, line) = match self {
             Self::Text(out, line) => (out, line),
-            Self::Parquet(table) => return table.push(frame, person),
+            Self::Parquet(table) => return table.push(row),
         };
         line.clear();
-        write!(line, "{} {frame}", person.id)?;
-        for metres in person.position.to_array() {
+        write!(line, "{} {}", row.id, row.frame)?;
+        for metres in row.position.to_array() {
             // As integers, which print several times faster and never as -0.000.
             let millimetres = (metres * 1000.0).round() as i64;
             let (sign, size) = (if millimetres < 0 { "-" } else { "" }, millimetres.unsigned_abs());

@@ -1,19 +1,28 @@
-//! Trajectories as Apache Parquet, written a row group at a time.
+//! Trajectories as Apache Parquet, written a row group at a time, and read back.
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use flaneur_sim::Person;
+use glam::DVec3;
 use parquet::basic::{Compression, Encoding};
 use parquet::data_type::{DataType, DoubleType, Int32Type, Int64Type};
 use parquet::errors::Result;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
+use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
+use parquet::record::RowAccessor;
 use parquet::schema::parser::parse_message_type;
+
+use super::Row;
+use super::earlier::Recorded;
 
 /// The rows that are held before they are written: about 6 MB.
 const ROW_GROUP: usize = 1 << 17;
+
+/// The key of the frame rate in the file's metadata.
+const RATE_KEY: &str = "framerate";
 
 const SCHEMA: &str = "message trajectories {
     required int64 id;
@@ -37,7 +46,7 @@ pub(super) struct Table<W> {
 
 impl<W: Write> Table<W> {
     pub(super) fn new(out: W, rate: f64) -> io::Result<Self> {
-        let rate = KeyValue::new("framerate".to_owned(), rate.to_string());
+        let rate = KeyValue::new(RATE_KEY.to_owned(), rate.to_string());
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
             .set_dictionary_enabled(false)
@@ -50,13 +59,13 @@ impl<W: Write> Table<W> {
         Ok(Self { out, writer, ids, frames, positions, activities })
     }
 
-    pub(super) fn push(&mut self, frame: u64, person: &Person) -> io::Result<()> {
-        self.ids.push(person.id.into());
-        self.frames.push(frame.cast_signed());
-        for (column, metres) in self.positions.iter_mut().zip(person.position.to_array()) {
+    pub(super) fn push(&mut self, row: Row) -> io::Result<()> {
+        self.ids.push(row.id.into());
+        self.frames.push(row.frame.cast_signed());
+        for (column, metres) in self.positions.iter_mut().zip(row.position.to_array()) {
             column.push((metres * 1000.0).round() / 1000.0 + 0.0);
         }
-        self.activities.push(person.activity as i32);
+        self.activities.push(row.activity);
         if self.ids.len() == ROW_GROUP { self.flush() } else { Ok(()) }
     }
 
@@ -91,4 +100,23 @@ fn write_column<T: DataType>(
     column.typed::<T>().write_batch(values, None, None)?;
     values.clear();
     column.close()
+}
+
+/// Reads a file that a [`Table`] wrote. Any other has no rate.
+pub(super) fn read(file: File) -> io::Result<Recorded> {
+    let reader = SerializedFileReader::new(file)?;
+    let about = reader.metadata().file_metadata();
+    let is_ours = about.schema().get_fields() == parse_message_type(SCHEMA)?.get_fields();
+    let rate = about.key_value_metadata().into_iter().flatten().find(|it| it.key == RATE_KEY);
+    let rate = rate.filter(|_| is_ours).and_then(|it| it.value.as_ref()?.parse().ok());
+    let rows = reader.into_iter().map(|row| {
+        let row = row?;
+        Ok(Row {
+            id: row.get_long(0)? as u32,
+            frame: row.get_long(1)?.cast_unsigned(),
+            position: DVec3::new(row.get_double(2)?, row.get_double(3)?, row.get_double(4)?),
+            activity: row.get_int(5)?,
+        })
+    });
+    Ok((rate, Box::new(rows)))
 }
