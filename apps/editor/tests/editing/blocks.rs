@@ -146,7 +146,7 @@ fn a_source_walks_by_profile_until_it_is_given_a_speed() {
     let mut user = User::new(None);
     user.draw(Key::Z, &SQUARE);
     assert!(!has_own_speed(&user));
-    user.choose("By profile");
+    user.choose("Speed");
     assert!(has_own_speed(&user));
     user.choose("Reset");
     assert!(!has_own_speed(&user));
