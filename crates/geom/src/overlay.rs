@@ -34,6 +34,23 @@ pub fn union(polygons: &[Polygon]) -> Vec<Polygon> {
     combine(polygons, &[], OverlayRule::Subject, FillRule::NonZero)
 }
 
+/// What any of the polygons covers, with slits under `width` between them closed. Where a corner of
+/// one is meant to lie on a slanted edge of another, rounding leaves such a slit.
+pub fn union_without_slits(polygons: &[Polygon], width: f64) -> Vec<Polygon> {
+    /// The outlines get shorter by at least this many times `width` if a slit was closed.
+    const SHORTEST_SLIT: f64 = 50.0;
+    let grown = |all: &[Polygon], by: f64| {
+        union(&all.iter().flat_map(|polygon| offset(polygon, by)).collect::<Vec<_>>())
+    };
+    let length = |all: &[Polygon]| {
+        all.iter().flat_map(Polygon::edges).map(|[a, b]| a.distance(b)).sum::<f64>()
+    };
+    let exact = union(polygons);
+    let closed = grown(&grown(&exact, width / 2.0), -width / 2.0);
+    // Growing and shrinking rounds every corner again, so it is kept only where it did some good.
+    if length(&exact) - length(&closed) > SHORTEST_SLIT * width { closed } else { exact }
+}
+
 /// What both sets cover.
 pub fn intersection(a: &[Polygon], b: &[Polygon]) -> Vec<Polygon> {
     combine(a, b, OverlayRule::Intersect, FillRule::NonZero)

@@ -22,6 +22,8 @@ use storeys::Storeys;
 
 const FORMAT: StoredFormat = StoredFormat::new("floor scene", 1);
 const METRES: [&str; 5] = ["m", "metre", "metres", "meter", "meters"];
+/// Floors that are less than this many metres apart are meant to touch.
+const WIDEST_SLIT: f64 = 0.006;
 /// People a second from a point that holds several and states no rate. It is more than can walk
 /// away from one spot, so each appears as soon as the one before has made room.
 const POINT_RATE: f64 = 10.0;
@@ -74,7 +76,7 @@ pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
     }
     storeys.apply(&mut plan.settings).map_err(|cause| FileError::new(path, cause))?;
     for (level, polygons) in floors {
-        for outline in overlay::union(&polygons) {
+        for outline in overlay::union_without_slits(&polygons, WIDEST_SLIT) {
             let mut floor = Area::new(AreaKind::Square, outline);
             floor.level = level;
             plan.add(floor);

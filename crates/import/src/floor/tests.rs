@@ -26,6 +26,24 @@ fn overlapping_floors_become_one() {
 }
 
 #[test]
+fn floors_that_touch_along_a_slanted_wall_become_one() {
+    for degrees in 0..90 {
+        let turn = flaneur_geom::DVec2::from_angle(f64::from(degrees).to_radians());
+        let floor = |[west, south, east, north]: [f64; 4]| {
+            let ring = [(west, south), (east, south), (east, north), (west, north)];
+            let ring = ring.map(|corner| turn.rotate(corner.into()).to_array());
+            let geometry = json!({"type": "Polygon", "coordinates": [ring]});
+            json!({"type": "Feature", "geometry": geometry, "properties": {"role": "walkable"}})
+        };
+        let parts = [[0.0, 0.0, 15.0, 15.0], [15.0, 7.0, 15.3, 7.8], [15.3, 3.0, 20.0, 12.0]];
+        let scene = json!({"units": "m", "features": parts.map(floor)});
+        let plan = super::read(Path::new("room.geojson"), &scene).unwrap();
+        let areas: Vec<_> = plan.areas().map(|(_, floor)| floor.outline.area()).collect();
+        assert!(matches!(areas[..], [area] if (area - 267.54).abs() < 0.1), "{degrees}: {areas:?}");
+    }
+}
+
+#[test]
 fn a_table_as_a_gis_saves_it_reads_like_a_clean_one() {
     let clean =
         read(feature([1.0, 1.0, 3.0, 3.0], json!({"role": "source", "count": 4, "to": "1"})));
