@@ -28,11 +28,22 @@ fn assert_walks(character: &Character) {
     }
 }
 
+/// Whether a model's buffers are packed with meshopt, which the importer refuses by name.
+fn is_compressed(path: &std::path::Path) -> bool {
+    String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains("_meshopt_compression")
+}
+
 #[test]
 #[ignore = "needs FLANEUR_CORPUS"]
 fn every_model_walks_on_the_floor_and_only_bad_weights_are_reported_as_such() {
     for path in files("characters") {
-        let (character, warnings) = Character::import(&path, &Import::default()).unwrap();
+        let imported = Character::import(&path, &Import::default());
+        if is_compressed(&path) {
+            let refusal = imported.err().unwrap().to_string();
+            assert!(refusal.contains("requires the extension"), "{refusal}");
+            continue;
+        }
+        let (character, warnings) = imported.unwrap();
         assert_walks(&character);
         assert_eq!(
             warnings.iter().any(|it| it.contains("normalised")),
