@@ -1,8 +1,13 @@
 //! Where trips end, and the choice among several ends.
 
-use flaneur_nav::{Area, Corridor, Fixed, Navigation, Route, Spot, Surface, Temperament};
+use flaneur_nav::{
+    Area, Clearance, Corridor, Fixed, Navigation, Route, Spot, Surface, Temperament, queue_cost,
+};
 use glam::Vec2;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+
+use crate::passages::{PassageId, Passages};
 
 /// An exit's place among those of a crowd.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -16,9 +21,9 @@ pub struct ChoiceId(u32);
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Exit {
-    /// They leave on touching any part of it.
+    /// They leave on touching any part of it, as fast as a door of its width passes them.
     Area(Area),
-    /// They leave on reaching it.
+    /// They leave on reaching it, as fast as the door there passes them.
     Door(Spot),
 }
 
@@ -38,6 +43,9 @@ pub struct Exits {
     all: Vec<Exit>,
     closed: Vec<bool>,
     choices: Vec<Vec<ExitId>>,
+    pub(crate) passages: Passages,
+    /// How many people queue to leave by each passage.
+    pub(crate) queues: FxHashMap<PassageId, u32>,
 }
 
 /// A way to an end, with its first leg worked out.
@@ -48,6 +56,11 @@ pub(crate) struct Way {
 }
 
 impl Exits {
+    /// No exits yet, in a city whose stairs are known.
+    pub(crate) fn new(navigation: &Navigation) -> Self {
+        Self { passages: Passages::new(navigation), ..Self::default() }
+    }
+
     /// Adds an open exit.
     pub fn add(&mut self, exit: Exit) -> ExitId {
         self.all.push(exit);
@@ -59,6 +72,12 @@ impl Exits {
     pub fn choice(&mut self, exits: Vec<ExitId>) -> End {
         self.choices.push(exits);
         End::Choice(ChoiceId(self.choices.len() as u32 - 1))
+    }
+
+    /// Takes on the exits and choices of `new`, and adds the passages that lead into them.
+    pub(crate) fn replace(&mut self, new: Self, surface: &Surface) {
+        (self.all, self.closed, self.choices) = (new.all, new.closed, new.choices);
+        self.passages.add_exits(&self.all, surface);
     }
 
     #[cfg(feature = "gpu")]
@@ -106,7 +125,9 @@ impl Exits {
         };
         let ends = match end {
             End::Spot(to) => return way_to(to, None),
-            End::Choice(choice) => self.nearest_first(navigation.surface(), from, choice),
+            End::Choice(choice) => {
+                self.nearest_first(navigation.surface(), from, choice, temperament.clearance())
+            }
         };
         let (mut best, mut least, mut weighed) = (None, f32::INFINITY, 0);
         for &(to, exit) in &ends {
@@ -117,7 +138,9 @@ impl Exits {
             let effort =
                 if ends.len() > 1 { navigation.effort(from, &way.route) } else { Some(0.0) };
             let bias = if chosen == Some(exit) { LOYALTY } else { 1.0 };
-            let effort = effort.unwrap_or(f32::MAX) * bias;
+            let effort = effort.map_or(f32::MAX, |it| {
+                it + self.queue_cost(navigation.surface(), exit, [from, to])
+            }) * bias;
             weighed += 1;
             if effort < least {
                 (best, least) = (Some(way), effort);
@@ -126,14 +149,26 @@ impl Exits {
         best
     }
 
-    /// The open exits of a choice, each with its nearest spot, by distance as the crow flies.
+    /// The metres of detour that the queue at an exit is worth, to someone bound for its spot `to`.
+    fn queue_cost(&self, surface: &Surface, exit: ExitId, [from, to]: [Spot; 2]) -> f32 {
+        let way_out = self.passages.way_out(surface, (Some(exit), to), to);
+        let queue = way_out.and_then(|id| Some((*self.queues.get(&id)?, &self.passages[id])));
+        queue.map_or(0.0, |(people, passage)| {
+            queue_cost(people, from.at.distance(to.at), passage.measured_flow())
+        })
+    }
+
+    /// The open exits of a choice that a body fits into, each with its nearest spot, by distance as the crow flies.
     fn nearest_first(
         &self,
         surface: &Surface,
         from: Spot,
         choice: ChoiceId,
+        needs: Clearance,
     ) -> Vec<(Spot, ExitId)> {
-        let open = self.choices[choice.0 as usize].iter().filter(|&&exit| !self.is_closed(exit));
+        let open = self.choices[choice.0 as usize]
+            .iter()
+            .filter(|&&exit| !self.is_closed(exit) && self.passages.admits(exit, needs));
         let nearest = |&exit: &ExitId| match &self.all[exit.0 as usize] {
             Exit::Area(area) => Some((area.nearest_spot(surface, from)?, exit)),
             Exit::Door(spot) => Some((*spot, exit)),

@@ -5,8 +5,8 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::exits::Way;
-use crate::journey::Journey;
-use crate::{Crowd, End, STEP, Walker};
+use crate::journey::{Journey, Standing};
+use crate::{Crowd, End, STEP};
 
 /// A pause on the way.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,7 +72,8 @@ impl Trip {
     }
 
     fn by(from: Spot, way: Way, end: End, stops: Vec<Stop>) -> Self {
-        Self { from, journey: Journey::new(way, end, stops), radius: Walker::USUAL_RADIUS }
+        let radius = way.route.temperament().radius.clamp(*Self::RADII.start(), *Self::RADII.end());
+        Self { from, journey: Journey::new(way, end, stops), radius }
     }
 
     /// Their speed when unhindered, in metres a second, up to [`MAX_SPEED`](Self::MAX_SPEED).
@@ -81,9 +82,13 @@ impl Trip {
         self
     }
 
-    /// The radius of their body, held to [`RADII`](Self::RADII).
+    /// The radius of their body, held to [`RADII`](Self::RADII). If their route was planned for a
+    /// narrower one, they plan again as they set out.
     pub fn with_radius(mut self, radius: f32) -> Self {
         self.radius = radius.max(*Self::RADII.start()).min(*Self::RADII.end());
+        if !self.journey.route.fit_to(self.radius) {
+            self.journey.standing = Standing::ToPlan;
+        }
         self
     }
 
@@ -115,6 +120,11 @@ impl Trip {
     pub fn skip(&mut self, navigation: &Navigation, along: f32) {
         self.from =
             self.journey.corridor.spot_along(navigation.surface(), self.journey.lane, along);
+    }
+
+    /// The radius of their body, in metres.
+    pub fn radius(&self) -> f32 {
+        self.radius
     }
 
     /// Where they start.

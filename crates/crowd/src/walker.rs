@@ -108,7 +108,7 @@ impl Ticket {
 
 impl Walker {
     /// The radius of an adult's body, in metres: half the distance at which two touch.
-    pub const USUAL_RADIUS: f32 = 0.17;
+    pub const USUAL_RADIUS: f32 = flaneur_nav::USUAL_RADIUS;
 
     /// Who they are.
     pub fn id(&self) -> WalkerId {
@@ -175,6 +175,12 @@ impl Walker {
     #[inline]
     pub(crate) fn set(&mut self, flag: Flag, holds: bool) {
         self.flags = self.flags & !(1 << flag as u8) | u8::from(holds) << flag as u8;
+    }
+
+    /// Undoes the step that they took from the state `old`, so that they stand and wait.
+    pub(crate) fn step_back_to(&mut self, old: &Self) {
+        (self.spot, self.height, self.passed) = (old.spot, old.height, self.passed.min(old.passed));
+        (self.velocity, self.activity) = (Vec2::ZERO, Activity::Wait);
     }
 
     /// Has them plan anew in the next step.

@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod body;
 mod error;
 mod fixed;
 mod packed;
@@ -24,14 +25,16 @@ mod route;
 mod surface;
 mod temperament;
 
+pub use body::{Clearance, LARGEST_ON_FOOT, USUAL_RADIUS, WALL_CLEARANCE, wall_clearance};
 pub use error::Error;
 pub use fixed::Fixed;
 pub use route::{
     Bottleneck, Closable, Corridor, Jams, Navigation, Path, Relocation, Route, Stage, Threshold,
-    WALL_CLEARANCE,
+    queue_cost,
 };
 pub use surface::{
-    Area, Control, Conveyance, ConveyanceId, Obstacle, Spot, Surface, TriangleId, Wall,
+    Area, Control, Conveyance, ConveyanceId, Flight, Mouth, Obstacle, Opening, Spot, Surface,
+    TriangleId, Wall,
 };
 pub use temperament::{Footing, Temperament};
 

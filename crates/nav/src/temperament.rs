@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Clearance, USUAL_RADIUS};
+
 /// What is underfoot, as far as it matters to the choice of a route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -59,6 +61,8 @@ pub struct Temperament {
     pub strolls: bool,
     /// They take no steps or escalators, and no gate or lift too narrow for a wheelchair.
     pub step_free: bool,
+    /// The radius of their body, in metres. They plan through no gap that it does not fit.
+    pub radius: f32,
 }
 
 impl Temperament {
@@ -76,6 +80,7 @@ impl Temperament {
             laziness: laziness.clamp(0.0, 1.0),
             strolls: false,
             step_free: false,
+            radius: USUAL_RADIUS,
         }
     }
 
@@ -89,6 +94,23 @@ impl Temperament {
     pub const fn without_steps(mut self, step_free: bool) -> Self {
         self.step_free = step_free;
         self
+    }
+
+    /// The same person, with a body of another radius in metres.
+    pub const fn with_radius(mut self, radius: f32) -> Self {
+        self.radius = radius;
+        self
+    }
+
+    /// The same attitude, in someone who has the size of `other` and is as able to take steps.
+    pub const fn with_body_of(self, other: Self) -> Self {
+        self.without_steps(other.step_free).with_radius(other.radius)
+    }
+
+    /// The narrowest gap that they plan to pass.
+    #[inline]
+    pub fn clearance(self) -> Clearance {
+        Clearance::for_body(self.radius)
     }
 
     pub(crate) fn costs(self) -> Costs {

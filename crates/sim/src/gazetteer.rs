@@ -9,6 +9,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use crate::Scenario;
+use crate::passages::DoorSize;
 
 /// People appear this many metres out from a door.
 pub(crate) const DOORSTEP: f64 = 0.4;
@@ -18,8 +19,8 @@ pub(crate) const DOORSTEP: f64 = 0.4;
 pub(crate) struct Site {
     /// Polygons with their levels, where people appear, leave or are measured.
     pub ground: Vec<(Polygon, i8)>,
-    /// Points with their levels, for the same.
-    pub points: Vec<(DVec2, i8)>,
+    /// Points with their levels, for the same, and the door that each stands for.
+    pub points: Vec<(DVec2, i8, DoorSize)>,
     /// What closes if it is closed.
     pub regions: Vec<RegionId>,
 }
@@ -54,7 +55,10 @@ impl<'a> Gazetteer<'a> {
             None if key == "subway" => {
                 let entrances =
                     self.city.objects().iter().filter(|it| it.kind == ObjectKind::SubwayEntrance);
-                site.points.extend(entrances.map(|object| (object.at, object.level)));
+                site.points.extend(
+                    entrances
+                        .map(|object| (object.at, object.level, DoorSize::of_object(object.kind))),
+                );
             }
             None => return Err(self.unknown(name, &key)),
         }
@@ -109,7 +113,7 @@ impl<'a> Gazetteer<'a> {
 
     fn place(&self, place: &crate::scenario::Place) -> Site {
         let mut site = Site::default();
-        site.points.extend(place.at.map(|at| (at, place.level)));
+        site.points.extend(place.at.map(|at| (at, place.level, DoorSize::USUAL)));
         for outline in overlay::repair(&Polygon::new(place.outline.clone())) {
             if place.doors {
                 self.add_doors(&mut site, |door| outline.contains(door.at));
@@ -135,9 +139,9 @@ impl<'a> Gazetteer<'a> {
 
     fn add_doors(&self, site: &mut Site, is_wanted: impl Fn(&flaneur_city::Door) -> bool) {
         let doors = self.city.doors().iter().filter(|door| is_wanted(door));
-        site.points.extend(
-            doors.map(|door| (door.at + door.outward * DOORSTEP, self.city[door.outside].level)),
-        );
+        site.points.extend(doors.map(|door| {
+            (door.at + door.outward * DOORSTEP, self.city[door.outside].level, DoorSize::of(door))
+        }));
     }
 
     fn add(&self, site: &mut Site, id: ElementId) {
@@ -145,7 +149,9 @@ impl<'a> Gazetteer<'a> {
         let mut regions = self.regions_of(id).to_vec();
         match city.plan().get(id) {
             Some(Element::Zone(zone)) => site.ground.push((zone.outline.clone(), zone.level)),
-            Some(Element::Object(object)) => site.points.push((object.at, object.level)),
+            Some(Element::Object(object)) => {
+                site.points.push((object.at, object.level, DoorSize::of_object(object.kind)))
+            }
             Some(Element::Building(_)) => {
                 self.add_doors(site, |door| city[door.building].element == id)
             }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use crate::LevelOfService;
-use crate::measure::{Completed, Measurements, Reading, by_street, crossing_name};
+use crate::measure::{Completed, Measurements, Reading, by_street, crossing_name, passage_flows};
 use crate::statistics::{mean, percentile, sorted};
 
 /// Numbers by name, in a fixed order. One that could not be measured is left out.
@@ -32,6 +32,7 @@ pub(crate) fn is_left_out_at_zero(name: &str) -> bool {
     match name.split_once('.') {
         Some(("streets", rest)) => !rest.ends_with(".delay_s"),
         Some(("crossings", rest)) => rest.ends_with(".users"),
+        Some(("passages", rest)) => rest.ends_with(".people"),
         Some(("sources", rest)) => rest.contains(".to.") && !rest.ends_with(".travel_s"),
         _ => false,
     }
@@ -110,6 +111,7 @@ impl Figures {
         figures.add_trips(measured);
         figures.add_ends(simulation, measured);
         figures.add_gauges(measured);
+        figures.add_passages(simulation);
         figures.add_crowding(measured, readings);
         if simulation.has_traffic() {
             figures.add_traffic(simulation, measured);
@@ -233,6 +235,15 @@ impl Figures {
             self.put(format!("areas.{name}.density"), steady.map_or(0.0, |[density, _]| density));
             self.put(format!("areas.{name}.speed"), steady.map(|[_, speed]| speed));
             self.put(format!("areas.{name}.peak_density"), area.densities().fold(0.0, f64::max));
+        }
+    }
+
+    fn add_passages(&mut self, simulation: &Simulation) {
+        for passage in passage_flows(simulation) {
+            let name = &passage.name;
+            self.put(format!("passages.{name}.people"), passage.people as f64);
+            self.put(format!("passages.{name}.flow"), passage.flow);
+            self.put(format!("passages.{name}.design_flow"), passage.design_flow);
         }
     }
 

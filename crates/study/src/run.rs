@@ -51,6 +51,9 @@ impl Run {
 
     /// From its start, it also notes all that figures, tables and the report need.
     pub fn measuring(mut self) -> Result<Self, Error> {
+        if self.simulation.empties() {
+            self.simulation.count_passages();
+        }
         self.measurements.insert(Measurements::new(&self.simulation)?).record(&self.simulation);
         Ok(self)
     }

@@ -67,6 +67,13 @@ pub(crate) fn percentile(sorted: &[f64], population: usize, percent: usize) -> O
     sorted.get((population * percent).div_ceil(100).max(1) - 1).copied()
 }
 
+/// Events a second while the middle 60% of them happened. Their `times` are in order.
+pub(crate) fn steady_flow(times: &[f64]) -> Option<f64> {
+    let (first, last) = (times.len() / 5, times.len() * 4 / 5);
+    let span = times.get(last)? - times[first];
+    (span > 0.0).then(|| (last - first) as f64 / span)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -55,13 +55,16 @@ impl Crowd {
         } else {
             (state.journeys[walker.slot()], state.milestones[walker.slot()]) = (journey, milestone);
         }
+        if let Some(door) = self.exits.passages.door_at(from) {
+            self.pass(door, &walker);
+        }
         self.claimed.entry(square_of(from.at)).or_default().push(self.newcomers.len() as u32);
         self.newcomers.push(walker);
         walker
     }
 
-    /// Whether nobody, newcomers included, is within `distance` metres (at most 1) of `spot`, and no
-    /// vehicle is on it.
+    /// Whether nobody, newcomers included, is within `distance` metres (at most 1) of `spot`, no
+    /// vehicle is on it, and a door there is free.
     pub fn has_room(&self, spot: Spot, distance: f32) -> bool {
         let height = self.navigation.surface().height(spot);
         let is_clear = |other: &Walker| {
@@ -79,6 +82,7 @@ impl Crowd {
                 from_west.iter().take_while(|other| other.spot.at.x <= high.x).all(is_clear)
             })
             && self.is_clear_of_vehicles(spot)
+            && self.is_door_free(spot)
     }
 
     /// Lets the newcomers join without anyone moving.

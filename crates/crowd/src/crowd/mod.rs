@@ -2,6 +2,7 @@
 
 mod backend;
 mod entering;
+mod passing;
 mod succession;
 mod survey;
 mod vehicles;
@@ -22,10 +23,12 @@ use smallvec::SmallVec;
 use crate::journey::{Journey, World};
 use crate::kernel::{self, Focus, Scene, Scratch};
 use crate::parties::{Parties, Whereabouts};
+use crate::passages::PassageId;
 use crate::rows::{Moves, Rows};
 use crate::service::{self, Call, Services};
 use crate::walker::Flag;
-use crate::{ExitId, Exits, Walker, WalkerId};
+use crate::{Capacity, ExitId, Exits, Walker, WalkerId};
+use passing::{PassageState, Request};
 
 /// The steps between two looks at who has got anywhere, and at where each party is.
 const PROGRESS_INTERVAL: u64 = 50;
@@ -38,6 +41,7 @@ const DECISION_BATCH: usize = 256;
 pub struct Crowd {
     navigation: Arc<Navigation>,
     exits: Exits,
+    capacity: Capacity,
     level: Level,
     device: backend::Device,
     side: f32,
@@ -63,10 +67,13 @@ pub struct State {
     milestones: Vec<survey::Milestones>,
     free_slots: Vec<u32>,
     services: Services,
+    passages: PassageState,
     parties: Parties,
     /// By crossing.
     red: Vec<bool>,
     jams: Jams,
+    /// How many people queue to leave by each passage.
+    exit_queues: FxHashMap<PassageId, u32>,
     weighings: u32,
     added: u32,
     steps: u64,
@@ -88,6 +95,8 @@ struct Outcome {
     moves: Moves,
     journeys: Vec<(u32, Journey)>,
     calls: Vec<Call>,
+    /// In the order of their walkers, who are not among `moves` or `arrivals`.
+    requests: Vec<Request>,
     arrivals: Vec<Arrival>,
     /// Where those in a party are, in a step that takes stock of them.
     members: Vec<(u32, Whereabouts)>,
@@ -113,16 +122,19 @@ impl Crowd {
             milestones: Vec::new(),
             free_slots: Vec::new(),
             services: Services::new(navigation.surface()),
+            passages: PassageState::default(),
             parties: Parties::default(),
             red: vec![false; navigation.city().crossings().len()],
             jams: Jams::default(),
+            exit_queues: FxHashMap::default(),
             weighings: 0,
             added: 0,
             steps: 0,
         };
         Self {
+            exits: Exits::new(&navigation),
             navigation,
-            exits: Exits::default(),
+            capacity: Capacity::default(),
             level: Level::new(),
             device: Default::default(),
             side: 1.0,
@@ -143,7 +155,7 @@ impl Crowd {
 
     /// The exits that trips may end at.
     pub fn with_exits(mut self, exits: Exits) -> Self {
-        self.exits = exits;
+        self.exits.replace(exits, self.navigation.surface());
         self
     }
 
@@ -174,7 +186,11 @@ impl Crowd {
     #[doc(hidden)]
     pub fn restore(&mut self, state: State) {
         Arc::make_mut(&mut self.navigation).set_jams(state.jams.clone());
+        self.exits.queues.clone_from(&state.exit_queues);
         self.state = state;
+        if self.state.passages.log.is_some() {
+            self.count_passages();
+        }
         self.clear_device();
     }
 
@@ -197,11 +213,14 @@ impl Crowd {
         for mut outcome in outcomes {
             all.moves.append(&mut outcome.moves);
             all.calls.append(&mut outcome.calls);
+            all.requests.append(&mut outcome.requests);
             all.arrivals.append(&mut outcome.arrivals);
             for (slot, journey) in outcome.journeys {
                 state.journeys[slot as usize] = journey;
             }
         }
+        self.take_turns(all.requests, &mut all.moves, &mut all.arrivals);
+        let state = &mut self.state;
         all.arrivals.iter().for_each(|arrival| state.vacate(arrival.walker.slot));
         if now.is_multiple_of(service::INTERVAL) {
             state.services.serve(self.navigation.surface(), now, all.calls, &mut state.journeys);
@@ -210,6 +229,7 @@ impl Crowd {
         self.sort(all.moves);
         if now.is_multiple_of(PROGRESS_INTERVAL) {
             self.note_progress();
+            self.drop_idle_limiters();
         }
         all.arrivals
     }
@@ -240,26 +260,45 @@ impl Crowd {
             });
         }
         self.keep_out_of_vehicles(band.clone(), next);
+        self.keep_off_closed_ground(band.clone(), next);
 
         let (mut outcome, rows) = (Outcome::default(), &self.state.rows);
-        for some in next.chunks_mut(DECISION_BATCH) {
-            self.decide(some, u8::from(!has_moved), &mut outcome);
+        let first = rows.span(band.clone()).start;
+        for (number, some) in next.chunks_mut(DECISION_BATCH).enumerate() {
+            let first = first + number * DECISION_BATCH;
+            self.decide(first, some, u8::from(!has_moved), &mut outcome);
             if self.state.steps.is_multiple_of(PARTY_INTERVAL) {
                 let members = some.iter().filter(|it| it.is(Flag::InParty));
                 outcome.members.extend(members.map(|it| (it.slot, Whereabouts::of(it))));
             }
         }
-        let first = rows.span(band.clone()).start;
+        let mut asking = outcome.requests.iter().map(|it| it.index).peekable();
         for row in band {
             for index in rows.span(row..row + 1) {
-                outcome.moves.note(Some(row), &next[index - first], index);
+                if asking.next_if_eq(&index).is_none() {
+                    outcome.moves.note(Some(row), &next[index - first], index);
+                }
             }
         }
         outcome
     }
 
-    /// Has those look at their route whose turn it is once `steps` are counted off.
-    fn decide(&self, walkers: &mut [Walker], steps: u8, outcome: &mut Outcome) {
+    /// Takes back the steps of those in `band` whom the crowd would push onto closed ground.
+    fn keep_off_closed_ground(&self, band: Range<usize>, next: &mut [Walker]) {
+        let navigation = &*self.navigation;
+        if navigation.has_closures() {
+            for (old, new) in self.state.walkers[self.state.rows.span(band)].iter().zip(next) {
+                if navigation.is_closed(new.spot) && !navigation.is_closed(old.spot) {
+                    new.step_back_to(old);
+                }
+            }
+        }
+    }
+
+    /// Counts `steps` off each walker's timer, and updates the steering of those whose timer has
+    /// expired. The first walker has place `first` in the sorted crowd.
+    fn decide(&self, first: usize, walkers: &mut [Walker], steps: u8, outcome: &mut Outcome) {
+        let mut requests = self.passages_entered(first, walkers);
         let mut due = [0; DECISION_BATCH];
         let mut count = 0;
         for (n, walker) in walkers.iter_mut().enumerate() {
@@ -281,15 +320,20 @@ impl Crowd {
         for n in due() {
             let slot = walkers[n].slot;
             let look = journeys[slot as usize].look(&mut walkers[n], self.world());
-            let exit = look.journey.exit;
+            let (exit, end) = (look.journey.exit, look.journey.route.destination());
             outcome.calls.extend(look.call);
             if let Cow::Owned(journey) = look.journey {
                 outcome.journeys.push((slot, journey));
             }
-            if walkers[n].is(Flag::Arrived) {
-                outcome.arrivals.push(Arrival { walker: walkers[n], exit });
+            let walker = &mut walkers[n];
+            if walker.is(Flag::Arrived)
+                && self.leaves_at_once(first + n, walker, (exit, end), &mut requests)
+            {
+                outcome.arrivals.push(Arrival { walker: *walker, exit });
             }
         }
+        requests.sort_unstable_by_key(|it| it.index);
+        outcome.requests.append(&mut requests);
     }
 
     fn sort(&mut self, mut moves: Moves) {

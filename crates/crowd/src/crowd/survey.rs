@@ -4,12 +4,13 @@
 use std::sync::Arc;
 
 use flaneur_city::CrossingId;
-use flaneur_nav::{Fixed, Navigation, Temperament};
+use flaneur_nav::{Bottleneck, Fixed, Jams, Navigation, Temperament};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Crowd;
 use crate::journey::{Journey, Standing};
+use crate::passages::{PassageId, Passages};
 use crate::service::Turn;
 use crate::walker::Flag;
 use crate::{Activity, End, ExitId, STEP, Walker};
@@ -47,7 +48,7 @@ impl Journey {
     /// can double back more tightly than anyone turns.
     fn cut_across(&mut self, walker: &mut Walker, navigation: &Navigation) {
         self.route.skip(self.route.stages().take(1).filter(|stage| stage.scenic).count());
-        let heedless = Temperament::new(0.0, 1.0).without_steps(walker.is(Flag::StepFree));
+        let heedless = Temperament::new(0.0, 1.0).with_body_of(self.route.temperament());
         let next = self.route.stages().next();
         if let Some(corridor) =
             next.and_then(|it| navigation.corridor(walker.spot, it.spot, heedless))
@@ -55,6 +56,33 @@ impl Journey {
             (self.corridor, walker.passed, walker.next_look) = (corridor, 0, 0);
         }
     }
+}
+
+/// What a walker is held up by.
+#[derive(Clone, Copy)]
+enum Cause {
+    /// The queue at the passage by which they mean to leave.
+    Exit(PassageId),
+    /// A queue at a bottleneck before that, or else a jam in the open.
+    OnTheWay(Option<Bottleneck>),
+}
+
+fn cause_of_hold_up(
+    navigation: &Navigation,
+    passages: &Passages,
+    walker: &Walker,
+    journey: &Journey,
+) -> Cause {
+    let (at, end) = (walker.spot.at, journey.route.destination());
+    let bottleneck = navigation.bottleneck(&journey.corridor, walker.passed, at);
+    let is_near = journey.stops.is_empty() && at.distance(end.at) < Jams::LONGEST_QUEUE;
+    let is_tighter = |&id: &PassageId| {
+        let flow = passages[id].measured_flow();
+        bottleneck.is_none_or(|it| flow < Bottleneck::CLEARLY_LESS * it.flow(navigation.surface()))
+    };
+    let way_out =
+        is_near.then(|| passages.way_out(navigation.surface(), (journey.exit, end), end)).flatten();
+    way_out.filter(is_tighter).map_or(Cause::OnTheWay(bottleneck), Cause::Exit)
 }
 
 impl Crowd {
@@ -110,19 +138,32 @@ impl Crowd {
         const TURNS: u32 = 5;
         /// In a great crowd it is no more than about this many, since each plans a route.
         const MOST_DOUBTERS: u32 = 300;
-        let (navigation, state) = (&self.navigation, &mut self.state);
+        let (navigation, passages, state) =
+            (&self.navigation, &self.exits.passages, &mut self.state);
         let hold_up = |(index, walker): (usize, &Walker)| {
             let is_slow = walker.activity == Activity::Wait && !walker.is(Flag::Resting);
             let journey = is_slow.then(|| &state.journeys[walker.slot()])?;
             let is_in_line = matches!(journey.turn, Turn::Queued(..));
-            let bottleneck =
-                || navigation.bottleneck(&journey.corridor, walker.passed, walker.spot.at);
-            (is_in_line || !walker.is(Flag::Patient)).then(|| (index, walker.spot, bottleneck()))
+            (is_in_line || !walker.is(Flag::Patient)).then(|| {
+                (index, walker.spot, cause_of_hold_up(navigation, passages, walker, journey))
+            })
         };
         let walkers = state.walkers.par_iter().enumerate().with_min_len(4096);
         let mut held_up: Vec<_> = walkers.filter_map(hold_up).collect();
-        state.jams = navigation.count_jams(held_up.iter().map(|&(_, spot, by)| (spot, by)));
-        held_up.retain(|&(_, spot, by)| state.jams.include(spot, by));
+        let mut on_the_way = Vec::new();
+        state.exit_queues.clear();
+        for &(_, spot, cause) in &held_up {
+            match cause {
+                Cause::Exit(passage) => *state.exit_queues.entry(passage).or_default() += 1,
+                Cause::OnTheWay(bottleneck) => on_the_way.push((spot, bottleneck)),
+            }
+        }
+        state.jams = navigation.count_jams(on_the_way.into_iter());
+        state.exit_queues.retain(|_, people| *people >= Jams::SHORTEST_QUEUE);
+        held_up.retain(|&(_, spot, cause)| match cause {
+            Cause::Exit(passage) => state.exit_queues.contains_key(&passage),
+            Cause::OnTheWay(bottleneck) => state.jams.include(spot, bottleneck),
+        });
 
         state.weighings += 1;
         let turns = TURNS.max(held_up.len() as u32 / MOST_DOUBTERS);
@@ -133,6 +174,7 @@ impl Crowd {
                 walker.doubt();
             }
         }
+        self.exits.queues.clone_from(&state.exit_queues);
         Arc::make_mut(&mut self.navigation).set_jams(state.jams.clone());
     }
 

@@ -60,7 +60,9 @@ fn after_a_look(before: Walker) -> Walker {
         if passed == corridor.count && advance(here, goal, false).triangle == NONE {
             goal = corridor.end.at;
         }
-        let bearing = funnel(corridor, here.at, passed, journey.lane, it.activity != FREE_WALK && it.pace > 0.0, goal);
+        let is_free = it.activity == FREE_WALK || before.free_speed == 0.0;
+        let hindrance = select(max(1.0 - it.pace / journey.speed, 0.0), 0.0, is_free);
+        let bearing = funnel(corridor, here.at, passed, Manner(journey.lane, hindrance, radius_of(it)), goal);
         if !bearing.is_known {
             return for_the_host;
         }

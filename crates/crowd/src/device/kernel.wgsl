@@ -18,10 +18,12 @@ struct Search {
     found: Neighbour,
 }
 
-struct Pressure {
+struct Influence {
     swerve: f32,
     overtake: f32,
     push: vec2f,
+    counterflow: f32,
+    density_ahead: f32,
 }
 
 fn find_next(search: ptr<function, Search>, it: Walker) -> bool {
@@ -49,8 +51,9 @@ fn find_next(search: ptr<function, Search>, it: Walker) -> bool {
     return false;
 }
 
-// What a neighbour adds to the turn, to the urge to overtake, and to the push.
-fn terms(it: Walker, course: vec2f, other: Neighbour) -> vec4f {
+// What a neighbour adds to each sum. The columns hold: the turn, the urge to overtake and the contact;
+// the fan, the opposition and the two densities; the lopsidedness.
+fn terms(it: Walker, course: vec2f, other: Neighbour) -> mat3x4f {
     let apart = length(other.offset);
     let cosine = dot(other.offset, course) / apart;
     let left = perp_dot(course, other.offset);
@@ -73,19 +76,40 @@ fn terms(it: Walker, course: vec2f, other: Neighbour) -> vec4f {
 
     let overlap = max(CONTACT_RANGE + other.girth - apart, 0.0);
     let contact = CONTACT * overlap * (CONTACT_EVEN + (1.0 - CONTACT_EVEN) * cosine);
-    return vec4f(turn, overtake, other.offset / apart * contact);
+
+    let same_way = 1.0 - oncoming;
+    let fan = same_way * (1.0 - apart / SENSING_RANGE) * (1.0 - FAN_AHEAD + FAN_AHEAD * cosine) * left / apart;
+    let opposition = attention * max(2.0 * oncoming - 1.0, 0.0);
+    let closeness = max(1.0 - (apart - max(other.girth, 0.0)) / DENSITY_RANGE, 0.0);
+    return mat3x4f(
+        vec4f(turn, overtake, other.offset / apart * contact),
+        vec4f(fan, opposition, closeness, closeness * same_way * (1.0 + DENSITY_AHEAD * cosine)),
+        vec4f(other.offset / apart * closeness * closeness, 0.0, 0.0),
+    );
 }
 
-fn pressure_on(it: Walker, course: vec2f) -> Pressure {
+fn influence_on(it: Walker, course: vec2f) -> Influence {
     var search: Search;
-    var sums = vec4i();
+    var sums: array<vec4i, 3>;
     var company = 0.0;
     while find_next(&search, it) {
-        sums += vec4i(round(terms(it, course, search.found) * GRAIN));
+        let added = terms(it, course, search.found) * GRAIN;
+        sums[0] += vec4i(round(added[0]));
+        sums[1] += vec4i(round(added[1]));
+        sums[2] += vec4i(round(added[2]));
         company += 1.0;
     }
-    let total = -vec4f(sums) / GRAIN;
-    return Pressure(total.x, total.y * saturate((THRONG - company) / (THRONG / 2.0)), total.zw);
+    let avoidance = vec4f(sums[0]) / GRAIN;
+    let crowding = vec4f(sums[1]) / GRAIN;
+    let lopsidedness = vec2f(sums[2].xy) / GRAIN;
+    let density = PER_AREA * crowding.z;
+    return Influence(
+        -avoidance.x - FAN * saturate(density - FAN_DENSITY) * crowding.x,
+        -avoidance.y * saturate((THRONG - company) / (THRONG / 2.0)),
+        -avoidance.zw - lopsidedness * PRESSURE * max(density - PRESSURE_DENSITY, 0.0),
+        min(COUNTERFLOW_GAIN * crowding.y, 1.0),
+        PER_AREA * crowding.w,
+    );
 }
 
 fn allowed_speed(it: Walker, course: vec2f) -> f32 {
@@ -107,7 +131,8 @@ var<private> walls: Walls;
 
 // `vector` less what leads into each wall by more than `rate` times the room left, or `least`.
 fn slid(it: Walker, vector: vec2f, least: f32, rate: f32) -> vec2f {
-    let clearance = select(WALL_CLEARANCE, SIDEWAYS_CLEARANCE, it.wedged >= WEDGED_STEPS);
+    let is_sideways = it.wedged >= WEDGED_STEPS && radius_of(it) <= LARGEST_ON_FOOT;
+    let clearance = select(wall_clearance(radius_of(it)), SIDEWAYS_CLEARANCE, is_sideways);
     var left = vector;
     for (var number = 0u; number < walls.count; number++) {
         let wall = walls.all[number];
@@ -118,6 +143,14 @@ fn slid(it: Walker, vector: vec2f, least: f32, rate: f32) -> vec2f {
 
 fn along_walls(it: Walker, direction: vec2f) -> vec2f {
     return unit(slid(it, direction, 0.0, 1.0 / WALL_APPROACH));
+}
+
+fn nearest_wall() -> f32 {
+    var nearest = WALL_REACH;
+    for (var number = 0u; number < walls.count; number++) {
+        nearest = min(nearest, walls.all[number].z);
+    }
+    return nearest;
 }
 
 fn has_walls_on_both_sides() -> bool {
@@ -183,23 +216,23 @@ fn after_a_step(before: Walker, velocity: vec2f) -> Walker {
     return it;
 }
 
-fn activity_of(allow: f32, top_speed: f32, pressure: Pressure) -> u32 {
+fn activity_of(allow: f32, top_speed: f32, influence: Influence) -> u32 {
     if top_speed == 0.0 || allow < HALTED * top_speed {
         return WAIT;
-    } else if abs(pressure.overtake) > max(abs(pressure.swerve), SLIGHT) {
+    } else if abs(influence.overtake) > max(abs(influence.swerve), SLIGHT) {
         return OVERTAKING;
-    } else if allow < HINDERED * top_speed || any(pressure.push != vec2f()) {
+    } else if allow < HINDERED * top_speed || any(influence.push != vec2f()) {
         return NEAR_ADJUSTMENT;
     }
-    return select(u32(FREE_WALK), FAR_ADJUSTMENT, abs(pressure.swerve) > SLIGHT);
+    return select(u32(FREE_WALK), FAR_ADJUSTMENT, abs(influence.swerve) > SLIGHT);
 }
 
 fn stepped(before: Walker) -> Walker {
     var it = before;
     walls = walls_near(it.spot);
     let course = along_walls(it, course_of(it));
-    let pressure = pressure_on(it, course);
-    let swerve = clamp(pressure.swerve + pressure.overtake, -WIDEST_SWERVE, WIDEST_SWERVE);
+    let influence = influence_on(it, course);
+    let swerve = clamp(influence.swerve + influence.overtake, -WIDEST_SWERVE, WIDEST_SWERVE);
     var wanted = along_walls(it, unit(course + perp(course) * swerve));
     if dot(wanted, it.heading) < ABOUT_FACE {
         wanted = perp(it.heading) * select(1.0, -1.0, perp_dot(it.heading, wanted) < 0.0);
@@ -207,14 +240,23 @@ fn stepped(before: Walker) -> Walker {
     it.heading = unit(mix(it.heading, wanted, AGILITY));
 
     let top_speed = top_speed_of(it);
-    let allow = allowed_speed(it, course) * select(1.0, IN_FILE, has(it, IS_IN_FILE));
+    let on_ground = select(1.0, ON_STEPS, footing(it.spot.triangle) == STEPS);
+    let friction = 1.0 + WALL_FRICTION * (1.0 - nearest_wall() / WALL_REACH);
+    let allow = allowed_speed(it, course) * min(on_ground, select(1.0, IN_FILE, has(it, IS_IN_FILE))) / friction;
+    let density = max(influence.density_ahead * (1.0 + influence.counterflow), TINY);
+    let in_crowd = JAM_SPEED * max(on_ground * JAM_DENSITY / density - 1.0, 0.0);
     let turning = TURNING_SPEED + TURNING_RELIEF * max(dot(it.heading, course), 0.0);
-    it.pace = min(min(max(min(allow, turning), CREEP), top_speed), it.pace + ACCELERATION * STEP);
-    let push = pressure.push * HARDEST_PUSH / max(length(pressure.push), HARDEST_PUSH);
-    it = after_a_step(it, slid(it, slid(it, it.heading * it.pace + push, -1.0, 1.0 / STEP), -1.0, 1.0 / STEP));
-    it.activity = activity_of(allow, top_speed, pressure);
+    let fastest = min(min(in_crowd, top_speed), it.pace + ACCELERATION * STEP);
+    it.pace = min(max(min(allow, turning), CREEP), fastest);
+    let hindrance = (top_speed - it.pace) / max(top_speed, TINY);
+    let sidestep = perp(course) * (-settings.custom * SIDESTEP * influence.counterflow * hindrance);
+    let push = influence.push * HARDEST_PUSH / max(length(influence.push), HARDEST_PUSH);
+    let velocity = it.heading * it.pace + push + sidestep;
+    let least_room = select(-REBOUND, 0.0, it.wedged >= WEDGED_STEPS);
+    it = after_a_step(it, slid(it, slid(it, velocity, least_room, 1.0 / STEP), least_room, 1.0 / STEP));
+    it.activity = activity_of(min(allow, in_crowd), top_speed, influence);
 
-    let is_held = length(it.velocity) < 2.0 * CREEP && (it.pace > SHUFFLE || (top_speed > 0.0 && has_walls_on_both_sides()));
+    let is_held = length(it.velocity) < HELD_SPEED && (it.pace > SHUFFLE || (top_speed > 0.0 && has_walls_on_both_sides()));
     if is_held {
         it.wedged = select(it.wedged + 1u, WEDGED_STEPS + SIDEWAYS_STEPS, it.wedged + 1u >= WEDGED_STEPS);
     } else {

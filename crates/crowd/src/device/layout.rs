@@ -1,6 +1,6 @@
 //! Walkers and journeys as `state.wgsl` and `following.wgsl` read them.
 
-use flaneur_nav::{Corridor, Fixed, PackedSurface, Quad, Spot, Surface, TriangleId};
+use flaneur_nav::{Clearance, Corridor, Fixed, PackedSurface, Quad, Spot, Surface, TriangleId};
 use glam::Vec2;
 
 use crate::journey::{Journey, Standing};
@@ -49,6 +49,18 @@ pub(super) fn declare_constants(packed: &mut PackedSurface) {
         DOWNHILL,
         STEEPEST
     );
+    declare!(
+        FAN,
+        FAN_DENSITY,
+        FAN_AHEAD,
+        COUNTERFLOW_GAIN,
+        SIDESTEP,
+        ON_STEPS,
+        WALL_FRICTION,
+        TINY
+    );
+    declare!(DENSITY_RANGE, PER_AREA, DENSITY_AHEAD, JAM_DENSITY, JAM_SPEED);
+    declare!(PRESSURE, PRESSURE_DENSITY, HELD_SPEED, REBOUND);
     declare!(SLIDING_TURN, TRUST, TRUST_IN_LANE, NEAREST_AIM, NOTICE_LIGHTS, NOTICE_LINE);
     declare!(LONGEST_GLANCE, LONGEST_GLANCE_IN_THE_OPEN, SHORTEST_GLANCE, UNDISTURBED);
     let activities = ["FREE_WALK", "FAR_ADJUSTMENT", "NEAR_ADJUSTMENT", "OVERTAKING", "WAIT"];
@@ -118,6 +130,7 @@ pub(super) fn patch(
     let is_routine = journey.standing == Standing::OnCourse
         && journey.steered.is_none()
         && journey.party.is_none()
+        && journey.route.temperament().clearance() == Clearance::ANY
         && journey.rests_until <= now;
     let stage = journey.route.stages().next().filter(|_| journey.route.stops() > 0);
     let (at, slack) =

@@ -64,6 +64,10 @@ fn course_of(it: Walker) -> vec2f {
     return select(vec2f(), unit(offset_to(it.spot.at, it.aim)), it.free_speed > 0.0);
 }
 
+fn radius_of(it: Walker) -> f32 {
+    return USUAL_RADIUS + f32(it.girth_cm) / 100.0;
+}
+
 fn girth_of(it: Walker) -> f32 {
     return select(f32(it.girth_cm) * 0.01, SIDEWAYS_GIRTH, it.wedged >= WEDGED_STEPS);
 }

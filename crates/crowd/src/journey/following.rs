@@ -43,7 +43,7 @@ impl Look<'_> {
         let key = self.journey.party.unwrap_or(self.walker.id.0);
         let leg = key.wrapping_add(self.journey.route.stops() as u32);
         if usual.laziness > usual.caution && leg.is_multiple_of(SECOND_THOUGHTS) {
-            Temperament::ORDINARY.without_steps(usual.step_free)
+            Temperament::ORDINARY.with_body_of(usual)
         } else {
             usual
         }
@@ -58,9 +58,15 @@ impl Look<'_> {
         let longest_clear =
             if journey.party.is_none() { LONGEST_GLANCE_IN_THE_OPEN } else { LONGEST_GLANCE };
         let course = walker.course();
-        if let Some(aim) =
-            corridor.aim_in_lane(surface, here, &mut walker.passed, course, journey.lane)
-        {
+        let is_free = walker.activity == Activity::FreeWalk || walker.free_speed == 0.0;
+        let hindrance = if is_free { 0.0 } else { (1.0 - walker.pace / journey.speed).max(0.0) };
+        let manner = Manner {
+            lane: journey.lane,
+            hindrance,
+            radius: walker.radius(),
+            step_free: walker.is(Flag::StepFree),
+        };
+        if let Some(aim) = corridor.aim_in_lane(surface, here, &mut walker.passed, course, manner) {
             (walker.aim, walker.free_speed) = (aim, journey.speed);
             walker.set(Flag::InFile, false);
             let steps = TRUST_IN_LANE * here.at.distance(aim) / stride;
@@ -73,9 +79,6 @@ impl Look<'_> {
             Some(offset) if on_last_leg && journey.exit.is_some() => here.at.moved(offset),
             _ => corridor.end().at,
         };
-        let is_crowded = walker.activity != Activity::FreeWalk && walker.pace > 0.0;
-        let manner =
-            Manner { lane: journey.lane, is_crowded, step_free: walker.is(Flag::StepFree) };
         let Some(bearing) = corridor.bearing(surface, here, &mut walker.passed, manner, target)
         else {
             return false;

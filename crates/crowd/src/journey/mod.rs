@@ -9,7 +9,7 @@ mod waiting;
 
 use std::borrow::Cow;
 
-use flaneur_nav::{Corridor, Navigation, Route};
+use flaneur_nav::{Corridor, Navigation, Route, wall_clearance};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -199,9 +199,10 @@ impl Look<'_> {
 
     /// The offset to the end of the route, zero on arrival; `None` while that is legs or storeys away.
     fn way_to_end(&self) -> Option<Vec2> {
-        /// One has reached a point, or touches an exit, from this many metres.
+        /// One has reached a point from this many metres.
         const AT_POINT: f32 = 0.5;
-        const AT_EXIT: f32 = 0.14;
+        /// One touches an exit from this many metres farther than one can come to a wall.
+        const TOUCH: f32 = 0.01;
         /// A stop is reached from this many metres, or from the second if others are in the way
         /// or have made one pass it.
         const AT_STOP: f32 = 0.2;
@@ -214,7 +215,7 @@ impl Look<'_> {
         let is_hindered =
             (walker.activity == Activity::Wait || has_missed) && walker.free_speed > 0.0;
         let (offset, near_enough) = match to_area {
-            Some(offset) => (offset, AT_EXIT),
+            Some(offset) => (offset, wall_clearance(walker.radius()) + TOUCH),
             None if journey.route.stops() > 0 => return None,
             None if journey.stops.is_empty() => (walker.spot.at.to(end.at), AT_POINT),
             None => (walker.spot.at.to(end.at), if is_hindered { BY_STOP } else { AT_STOP }),

@@ -4,6 +4,7 @@ use flaneur_nav::{Fixed, Footing, Spot, Surface};
 use glam::Vec2;
 
 use super::STEP;
+use super::model::ON_STEPS;
 use crate::Walker;
 use crate::walker::{Flag, Ticket};
 
@@ -36,6 +37,12 @@ pub(super) fn top_speed(walker: &Walker, surface: &Surface) -> f32 {
         Footing::Lift => walker.free_speed,
         _ => walker.free_speed * (1.0 - (UPHILL * grade).max(-DOWNHILL * grade).min(STEEPEST)),
     }
+}
+
+/// What the ground leaves of the speed that a given spacing allows on the level.
+#[inline(always)]
+pub(super) fn spacing_factor(walker: &Walker, surface: &Surface) -> f32 {
+    if surface.footing(walker.spot) == Footing::Steps { ON_STEPS } else { 1.0 }
 }
 
 #[cold]

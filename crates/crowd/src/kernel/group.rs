@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
-use flaneur_nav::{Fixed, Surface};
+use flaneur_nav::{Fixed, NearWalls, Surface};
 
 use super::lanes::{LANES, Vectors};
 use super::model::*;
@@ -22,10 +22,14 @@ pub(super) struct Group<S: Simd> {
     pub heading: Vectors<S>,
     clearance: f32x8<S>,
     /// What their neighbours add up to: the tangents of two turns to the left of the course, and a
-    /// velocity from touching.
+    /// velocity from contact and pressure.
     pub swerve: f32x8<S>,
     pub overtake: f32x8<S>,
     pub push: Vectors<S>,
+    /// The speed to the left of the course with which they would make way, if they stood still.
+    pub sidestep: f32x8<S>,
+    /// The density ahead in persons/m², doubled in full counterflow.
+    pub density: f32x8<S>,
     /// The most neighbours that any of them has.
     pub encounters: usize,
 }
@@ -51,7 +55,14 @@ fn along_walls<S: Simd>(
     clearance: f32x8<S>,
     (walls, number): (&Walls, usize),
 ) -> Vectors<S> {
-    walls.slide(number, direction, clearance, [0.0, 1.0 / WALL_APPROACH]).unit()
+    walls
+        .slide(
+            number,
+            direction,
+            clearance,
+            (f32x8::splat(clearance.simd, 0.0), 1.0 / WALL_APPROACH),
+        )
+        .unit()
 }
 
 impl<S: Simd> Group<S> {
@@ -78,6 +89,8 @@ impl<S: Simd> Group<S> {
             swerve: zero,
             overtake: zero,
             push: Vectors::zero(simd),
+            sidestep: zero,
+            density: zero,
             encounters: 0,
         }
     }
@@ -98,24 +111,32 @@ impl<S: Simd> Group<S> {
     pub(super) fn stride(
         &self,
         walkers: &[Walker; LANES],
-        [allow, top_speed]: [f32x8<S>; 2],
+        [allow, top_speed, on_ground]: [f32x8<S>; 3],
         (walls, number): (&Walls, usize),
     ) -> Stride<S> {
         let simd = self.simd;
         let share = |n: usize| if walkers[n].is(Flag::InFile) { IN_FILE } else { 1.0 };
-        let allow = allow * f32x8::from_fn(simd, share);
+        let nearest_wall = walls.nearest(simd, number);
+        let friction = nearest_wall.mul_add(-WALL_FRICTION / NearWalls::REACH, 1.0 + WALL_FRICTION);
+        let allow = allow * f32x8::from_fn(simd, share).min(on_ground) / friction;
+        let room = on_ground * JAM_DENSITY / self.density.max(TINY) - 1.0;
+        let in_crowd = room.max(0.0) * JAM_SPEED;
         let turning = self.heading.dot(self.course).max(0.0).mul_add(TURNING_RELIEF, TURNING_SPEED);
         let soonest = f32x8::from_fn(simd, |n| walkers[n].pace) + ACCELERATION * STEP;
-        let pace = allow.min(turning).max(CREEP).min(top_speed).min(soonest);
+        let pace = allow.min(turning).max(CREEP).min(in_crowd).min(top_speed).min(soonest);
+        let sidestep = self.sidestep * (top_speed - pace) / top_speed.max(TINY);
         let pushing = self.push.length();
         let softened = f32x8::splat(simd, HARDEST_PUSH) / pushing.max(HARDEST_PUSH);
-        let mut velocity = self.heading * pace + self.push * softened;
+        let mut velocity =
+            self.heading * pace + self.push * softened + self.course.perp() * sidestep;
+        let least_room = f32x8::from_fn(simd, |n| -walkers[n].rebound());
         // Twice, because in a corner sliding along one wall leads into the other.
         for _ in 0..2 {
-            velocity = walls.slide(number, velocity, self.clearance, [-1.0, 1.0 / STEP]);
+            velocity = walls.slide(number, velocity, self.clearance, (least_room, 1.0 / STEP));
         }
         let units = velocity * f32x8::splat(simd, STEP * Fixed::PER_METRE as f32);
 
+        let allow = allow.min(in_crowd);
         let is_halted = top_speed.simd_eq(0.0) | allow.simd_lt(top_speed * HALTED);
         let causes = [
             (self.swerve.abs().simd_gt(SLIGHT), Activity::FarAdjustment),

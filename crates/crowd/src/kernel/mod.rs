@@ -128,15 +128,17 @@ fn step_batch<S: Simd>(
     for (n, group) in groups.iter_mut().enumerate() {
         group.turn((walls, n));
     }
-    let mut top_speeds = [0.0; BATCH];
-    for (n, (walker, top_speed)) in new.iter_mut().zip(&mut top_speeds).enumerate() {
+    let (mut top_speeds, mut spacing_factors) = ([0.0; BATCH], [1.0; BATCH]);
+    for (n, walker) in new.iter_mut().enumerate().take(BATCH) {
         walker.heading = groups[n / LANES].heading.lane(n % LANES);
-        *top_speed = ground::top_speed(walker, surface);
+        top_speeds[n] = ground::top_speed(walker, surface);
+        spacing_factors[n] = ground::spacing_factor(walker, surface);
     }
     let mut strides = [None; GROUPS];
     for (n, group) in groups.iter().enumerate() {
         let top_speed = f32x8::load_array_ref(simd, &top_speeds.as_chunks().0[n]);
-        let limits = [group.allowed_speed(&encounters[n]), top_speed];
+        let on_ground = f32x8::load_array_ref(simd, &spacing_factors.as_chunks().0[n]);
+        let limits = [group.allowed_speed(&encounters[n]), top_speed, on_ground];
         strides[n] = Some(group.stride(&old[n], limits, (walls, n)));
     }
     for (number, (stride, walkers)) in

@@ -121,7 +121,7 @@ impl Neighbours {
         const ARMS_LENGTH: f32 = 0.8;
         let (all_x, all_y) = (&columns.x[..], &columns.y[..columns.x.len()]);
         let lanes = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
-        let (mut end, mut starts) = (0, windows.starts);
+        let (mut end, mut starts) = (0_u32, windows.starts);
         self.counts = [0; BATCH];
         for (n, walker) in batch.iter().enumerate().take(BATCH) {
             let (at, first) = (walker.spot.at, end);
@@ -139,13 +139,15 @@ impl Neighbours {
                 windows.own = starts[1];
             }
             // There is room for everyone, and as much again for those who read past a list's end.
-            if self.places.len() < end + 2 * all_x.len() {
-                self.places.resize(2 * (end + all_x.len()), 0);
+            if self.places.len() < end as usize + 2 * all_x.len() {
+                self.places.resize(2 * (end as usize + all_x.len()), 0);
             }
             let places = &mut self.places[..];
             for start in &mut starts {
-                let mut index = *start;
+                // Counting in 32 bits lets the compiler drop the tests for overflow.
+                let mut place = *start as u32;
                 loop {
+                    let index = place as usize;
                     let x = &all_x[index..index + LANES];
                     let east = i32x8::from_slice(simd, x) - at.x;
                     let north = i32x8::from_slice(simd, &all_y[index..index + LANES]) - at.y;
@@ -154,16 +156,16 @@ impl Neighbours {
                     let offset: Vectors<S> = Vectors { x: east.to_float(), y: north.to_float() };
                     let squared = offset.dot(offset);
                     let near = squared.simd_lt((reach * reach) as f32) & squared.simd_gt(0.0);
-                    let found = (lanes + index as u32).compress(near);
-                    found.store_slice(&mut places[end..end + LANES]);
-                    end += near.to_bitmask().count_ones() as usize;
+                    let found = (lanes + place).compress(near);
+                    found.store_slice(&mut places[end as usize..end as usize + LANES]);
+                    end += near.to_bitmask().count_ones();
                     if x[LANES - 1] - at.x > reach {
                         break;
                     }
-                    index += LANES;
+                    place += LANES as u32;
                 }
             }
-            (self.firsts[n], self.counts[n]) = (first as u32, (end - first) as u32);
+            (self.firsts[n], self.counts[n]) = (first, end - first);
             self.own[n] = windows.own as u32;
         }
         self.firsts[batch.len()..].fill(0);

@@ -1,7 +1,7 @@
 //! The step in plain scalar code, with every pair of walkers looked at. The tests hold the fast
 //! kernel to it.
 
-use flaneur_nav::{Surface, Wall};
+use flaneur_nav::{NearWalls, Wall};
 use glam::Vec2;
 
 use super::model::*;
@@ -11,10 +11,16 @@ use crate::{Activity, Walker};
 
 /// What a walker's neighbours add up to.
 #[derive(Clone, Copy)]
-struct Pressure {
+struct Influence {
+    /// The tangents of two turns to the left of the course.
     swerve: f32,
     overtake: f32,
+    /// The velocity from contact and influence.
     push: Vec2,
+    /// From 0 to 1.
+    counterflow: f32,
+    /// In persons/m², of those who go the same way.
+    density_ahead: f32,
 }
 
 /// The next state of one walker.
@@ -27,19 +33,60 @@ pub(crate) fn step(scene: Scene, walker: &Walker) -> Walker {
     let walls = scene.surface.walls_near(walker.spot);
     let course = along_walls(walker, walker.course(), &walls);
 
-    let swerve =
-        -neighbours.iter().map(|other| turn_from(walker, course, other, scene.side)).sum::<f32>();
-    let push = -neighbours.iter().map(|other| contact(walker, course, other)).sum::<Vec2>();
-    let urge: f32 =
-        neighbours.iter().map(|other| overtake(walker, course, other, scene.side)).sum();
-    let room = ((THRONG - neighbours.len() as f32) / (THRONG / 2.0)).clamp(0.0, 1.0);
-    let pressure = Pressure { swerve, overtake: -urge * room, push };
+    let influence = influence(walker, course, &neighbours, scene.side);
     let mut next = *walker;
-    next.heading = turn(walker, course, pressure, &walls);
+    next.heading = turn(walker, course, influence, &walls);
     let allowed =
         neighbours.iter().map(|other| speed_behind(&next, course, other)).fold(f32::MAX, f32::min);
-    stride(&mut next, course, allowed, pressure, &walls, scene.surface);
+    stride(&mut next, course, allowed, influence, &walls, scene);
     next
+}
+
+fn influence(walker: &Walker, course: Vec2, neighbours: &[&Walker], side: f32) -> Influence {
+    let sum = |term: &dyn Fn(&Walker) -> f32| neighbours.iter().map(|it| term(it)).sum::<f32>();
+    let toward = |other: &Walker| walker.spot.at.to(other.spot.at).normalize();
+
+    let density = PER_AREA * sum(&|other| closeness(walker, other));
+    let density_ahead = PER_AREA
+        * sum(&|other| {
+            let ahead = 1.0 + DENSITY_AHEAD * toward(other).dot(course);
+            closeness(walker, other) * ahead * (1.0 - oncoming(course, other))
+        });
+    let opposition = sum(&|other| {
+        attention(walker, course, other) * (2.0 * oncoming(course, other) - 1.0).max(0.0)
+    });
+
+    let fan = FAN * (density - FAN_DENSITY).clamp(0.0, 1.0) * sum(&|it| fan(walker, course, it));
+    let room = ((THRONG - neighbours.len() as f32) / (THRONG / 2.0)).clamp(0.0, 1.0);
+    let lopsidedness: Vec2 =
+        neighbours.iter().map(|other| toward(other) * closeness(walker, other).powi(2)).sum();
+    let contacts: Vec2 = neighbours.iter().map(|other| contact(walker, course, other)).sum();
+    Influence {
+        swerve: -sum(&|other| turn_from(walker, course, other, side)) - fan,
+        overtake: -sum(&|other| overtake(walker, course, other, side)) * room,
+        push: -contacts - lopsidedness * PRESSURE * (density - PRESSURE_DENSITY).max(0.0),
+        counterflow: (COUNTERFLOW_GAIN * opposition).min(1.0),
+        density_ahead,
+    }
+}
+
+/// A neighbour's weight in the local density. Wide bodies weigh more, but slim ones no less.
+fn closeness(walker: &Walker, other: &Walker) -> f32 {
+    let gap = walker.spot.at.distance(other.spot.at) - girth(walker, other).max(0.0);
+    (1.0 - gap / DENSITY_RANGE).max(0.0)
+}
+
+/// From 0 to 1: how near a neighbour is, and how straight ahead.
+fn attention(walker: &Walker, course: Vec2, other: &Walker) -> f32 {
+    let (toward, distance) = walker.spot.at.to(other.spot.at).normalize_and_length();
+    toward.dot(course).max(0.0) * (1.0 - distance / SENSING_RANGE)
+}
+
+fn fan(walker: &Walker, course: Vec2, other: &Walker) -> f32 {
+    let (toward, distance) = walker.spot.at.to(other.spot.at).normalize_and_length();
+    let ahead = 1.0 - FAN_AHEAD + FAN_AHEAD * toward.dot(course);
+    let same_way = 1.0 - oncoming(course, other);
+    same_way * (1.0 - distance / SENSING_RANGE) * ahead * toward.dot(course.perp())
 }
 
 fn oncoming(course: Vec2, other: &Walker) -> f32 {
@@ -66,19 +113,17 @@ fn turn_from(walker: &Walker, course: Vec2, other: &Walker, side: f32) -> f32 {
         * (miss.dot(left) / DODGE_SIDE).clamp(-1.0, 1.0)
         * (1.0 - (miss.length() - girth(walker, other)) / DODGE_MISS).max(0.0);
     let custom = SIDE * side * oncoming * oncoming;
-    spread + cosine.max(0.0) * (1.0 - distance / SENSING_RANGE) * (dodge + custom)
+    spread + attention(walker, course, other) * (dodge + custom)
 }
 
 fn overtake(walker: &Walker, course: Vec2, other: &Walker, side: f32) -> f32 {
     let offset = walker.spot.at.to(other.spot.at);
     let left = offset.dot(course.perp());
-    let attention =
-        offset.normalize().dot(course).max(0.0) * (1.0 - offset.length() / SENSING_RANGE);
     let alike = (1.0 - 1.5 * oncoming(course, other)).max(0.0);
     let in_the_way = (1.0 - left.abs() / OVERTAKE_WIDTH).max(0.0);
     let slower = ((walker.free_speed - other.velocity.dot(course)) / OVERTAKE_GAIN).clamp(0.0, 1.0);
     let away = ((left - OVERTAKE_BIAS * side) / DODGE_SIDE).clamp(-1.0, 1.0);
-    OVERTAKE * attention * alike * in_the_way * slower * away
+    OVERTAKE * attention(walker, course, other) * alike * in_the_way * slower * away
 }
 
 fn girth(walker: &Walker, other: &Walker) -> f32 {
@@ -116,8 +161,8 @@ fn along_walls(walker: &Walker, mut direction: Vec2, walls: &[Wall]) -> Vec2 {
     unit(direction)
 }
 
-fn turn(walker: &Walker, course: Vec2, pressure: Pressure, walls: &[Wall]) -> Vec2 {
-    let swerve = pressure.swerve + pressure.overtake;
+fn turn(walker: &Walker, course: Vec2, influence: Influence, walls: &[Wall]) -> Vec2 {
+    let swerve = influence.swerve + influence.overtake;
     let swerved = unit(course + course.perp() * swerve.clamp(-WIDEST_SWERVE, WIDEST_SWERVE));
     let mut wanted = along_walls(walker, swerved, walls);
     if wanted.dot(walker.heading) < ABOUT_FACE {
@@ -126,14 +171,14 @@ fn turn(walker: &Walker, course: Vec2, pressure: Pressure, walls: &[Wall]) -> Ve
     unit(walker.heading.lerp(wanted, AGILITY))
 }
 
-fn activity(allow: f32, top_speed: f32, pressure: Pressure) -> Activity {
+fn activity(allow: f32, top_speed: f32, influence: Influence) -> Activity {
     if top_speed == 0.0 || allow < HALTED * top_speed {
         Activity::Wait
-    } else if pressure.overtake.abs() > pressure.swerve.abs().max(SLIGHT) {
+    } else if influence.overtake.abs() > influence.swerve.abs().max(SLIGHT) {
         Activity::Overtake
-    } else if allow < HINDERED * top_speed || pressure.push != Vec2::ZERO {
+    } else if allow < HINDERED * top_speed || influence.push != Vec2::ZERO {
         Activity::NearAdjustment
-    } else if pressure.swerve.abs() > SLIGHT {
+    } else if influence.swerve.abs() > SLIGHT {
         Activity::FarAdjustment
     } else {
         Activity::FreeWalk
@@ -144,21 +189,31 @@ fn stride(
     walker: &mut Walker,
     course: Vec2,
     allow: f32,
-    pressure: Pressure,
+    influence: Influence,
     walls: &[Wall],
-    surface: &Surface,
+    Scene { surface, side, .. }: Scene,
 ) {
     let top_speed = ground::top_speed(walker, surface);
-    let allow = if walker.is(Flag::InFile) { allow * IN_FILE } else { allow };
+    let on_ground = ground::spacing_factor(walker, surface);
+    let nearest_wall = walls.iter().map(|wall| wall.distance).fold(NearWalls::REACH, f32::min);
+    let friction = 1.0 + WALL_FRICTION * (1.0 - nearest_wall / NearWalls::REACH);
+    let allow =
+        allow * on_ground.min(if walker.is(Flag::InFile) { IN_FILE } else { 1.0 }) / friction;
+    // Two streams share the floor, so each jams at half the density.
+    let density = (influence.density_ahead * (1.0 + influence.counterflow)).max(TINY);
+    let in_crowd = JAM_SPEED * (on_ground * JAM_DENSITY / density - 1.0).max(0.0);
     let turning = TURNING_SPEED + TURNING_RELIEF * walker.heading.dot(course).max(0.0);
-    walker.pace =
-        allow.min(turning).max(CREEP).min(top_speed).min(walker.pace + ACCELERATION * STEP);
-    let mut velocity = walker.heading * walker.pace + pressure.push.clamp_length_max(HARDEST_PUSH);
+    let fastest = in_crowd.min(top_speed).min(walker.pace + ACCELERATION * STEP);
+    walker.pace = allow.min(turning).max(CREEP).min(fastest);
+    let hindrance = (top_speed - walker.pace) / top_speed.max(TINY);
+    let sidestep = course.perp() * (-side * SIDESTEP * influence.counterflow * hindrance);
+    let mut velocity =
+        walker.heading * walker.pace + influence.push.clamp_length_max(HARDEST_PUSH) + sidestep;
     for wall in walls.iter().chain(walls) {
-        let allowed = (wall.distance - walker.clearance()) / STEP;
+        let allowed = (wall.distance - walker.clearance()).max(-walker.rebound()) / STEP;
         velocity -= wall.normal * (velocity.dot(wall.normal) + allowed).min(0.0);
     }
     ground::take_step(walker, velocity, walker.spot.at.moved(velocity * STEP), surface);
-    walker.activity = activity(allow, top_speed, pressure);
+    walker.activity = activity(allow.min(in_crowd), top_speed, influence);
     walker.note_wedging(top_speed, walls.iter().copied());
 }

@@ -1,4 +1,4 @@
-//! The two sums over neighbours, for eight walkers at a time: first everyone's first neighbour,
+//! The sums over neighbours, for eight walkers at a time: first everyone's first neighbour,
 //! then their second, and so on.
 //!
 //! `reference.rs` states the same formulas plainly, and is the place to read them first.
@@ -12,7 +12,7 @@ use super::lanes::{LANES, Vectors};
 use super::model::*;
 use super::neighbours::{Columns, Neighbours};
 
-/// What the first sum leaves to the second, of one neighbour of each walker.
+/// What the first sum leaves to the later ones, of one neighbour of each walker.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub(super) struct Encounter {
@@ -43,7 +43,8 @@ impl<S: Simd> Group<S> {
         let (own, course) = (self.sights, self.course);
         let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
         let (mut turn, mut overtake, mut company) = (zero, zero, zero);
-        let mut push = Vectors::zero(simd);
+        let (mut fan, mut opposition, mut weights, mut weights_ahead) = (zero, zero, zero, zero);
+        let mut most_closeness = zero;
         for (k, encounter) in encounters[..longest].iter_mut().enumerate() {
             let other = columns.sights(simd, lists.map(|list| list[k]));
             let is_present =
@@ -56,7 +57,8 @@ impl<S: Simd> Group<S> {
             let distance = offset.length();
             let inverse = one / distance.max(1e-6);
             let girth = own.girth + other.girth;
-            let oncoming = other.course.dot(course).mul_add(-0.5, 0.5);
+            let alignment = other.course.dot(course);
+            let (oncoming, same_way) = (alignment.mul_add(-0.5, 0.5), alignment.mul_add(0.5, 0.5));
 
             // From here on, x is along the walker's course and y is to its left.
             let seen = Vectors { x: offset.dot(course), y: course.perp_dot(offset) };
@@ -64,21 +66,22 @@ impl<S: Simd> Group<S> {
                 x: self.free_speed - other.velocity.dot(course),
                 y: other.velocity.perp_dot(course),
             };
-            let cosine = seen.x * inverse;
+            let (cosine, sine) = (seen.x * inverse, seen.y * inverse);
 
             let crowding = distance.mul_add(-1.0 / SPREAD_RANGE, 1.0).max(zero);
-            let spread = crowding
-                * crowding
-                * (seen.y * inverse)
-                * cosine.mul_add(SPREAD / 2.0, SPREAD / 2.0);
+            let spread = crowding * crowding * sine * cosine.mul_add(SPREAD / 2.0, SPREAD / 2.0);
 
             let time =
                 (seen.dot(closing) / (closing.dot(closing) + IN_STEP)).max(zero).min(FORESIGHT);
             let miss = seen - closing * time;
             let threat = (miss.length() - girth).mul_add(-DODGE / DODGE_MISS, DODGE).max(zero);
             let dodge = (miss.y * (1.0 / DODGE_SIDE)).max(-1.0).min(one) * threat;
-            let attention = cosine.max(zero) * distance.mul_add(-1.0 / SENSING_RANGE, 1.0);
+            let nearness = distance.mul_add(-1.0 / SENSING_RANGE, 1.0);
+            let attention = cosine.max(zero) * nearness;
             turn += (attention * oncoming).mul_add(oncoming.mul_add(SIDE * side, dodge), spread);
+            fan = (same_way * nearness)
+                .mul_add(sine * cosine.mul_add(FAN_AHEAD, 1.0 - FAN_AHEAD), fan);
+            opposition -= attention * alignment.min(zero);
 
             let in_the_way = seen.y.abs().mul_add(-1.0 / OVERTAKE_WIDTH, 1.0).max(zero);
             let slower = (closing.x * (1.0 / OVERTAKE_GAIN)).max(zero).min(one);
@@ -88,9 +91,12 @@ impl<S: Simd> Group<S> {
             company += presence;
 
             let gap = distance - girth;
-            let overlap = gap.mul_add(-CONTACT, CONTACT * CONTACT_RANGE).max(zero);
-            push = push
-                - offset * (overlap * cosine.mul_add(1.0 - CONTACT_EVEN, CONTACT_EVEN) * inverse);
+            let closeness =
+                gap.min(distance).mul_add(-1.0 / DENSITY_RANGE, 1.0).max(zero) * presence;
+            weights += closeness;
+            weights_ahead =
+                (closeness * same_way).mul_add(cosine.mul_add(DENSITY_AHEAD, 1.0), weights_ahead);
+            most_closeness = most_closeness.max(closeness);
 
             let following = gap.mul_add(1.0 / TIME_GAP, -STANDING_GAP / TIME_GAP);
             *encounter = Encounter {
@@ -100,7 +106,34 @@ impl<S: Simd> Group<S> {
             };
         }
         let room = company.mul_add(-2.0 / THRONG, 2.0).max(zero).min(one);
-        (self.swerve, self.overtake, self.push) = (-turn, overtake * room * -OVERTAKE, push);
+        let density = weights * PER_AREA;
+        self.swerve = -turn - fan * (density - FAN_DENSITY).max(zero).min(one) * FAN;
+        self.overtake = overtake * room * -OVERTAKE;
+        let pressure = (density - PRESSURE_DENSITY).max(zero) * PRESSURE;
+        let is_touched = most_closeness.simd_gt(1.0 - CONTACT_RANGE / DENSITY_RANGE);
+        if (is_touched | pressure.simd_gt(0.0)).any_true() {
+            self.push = self.push_from(&encounters[..longest], pressure);
+        }
+        let counterflow = (opposition * COUNTERFLOW_GAIN).min(one);
+        self.sidestep = counterflow * (-side * SIDESTEP);
+        self.density = weights_ahead * counterflow.mul_add(PER_AREA, PER_AREA);
+    }
+
+    /// The velocity from contact and pressure. Outside a crowd there is none, so it has a pass of its own.
+    #[inline(always)]
+    fn push_from(&self, encounters: &[Encounter], pressure: f32x8<S>) -> Vectors<S> {
+        let (simd, mut push) = (self.simd, Vectors::zero(self.simd));
+        for Encounter { offset: [x, y], shoulders, .. } in encounters {
+            let offset = Vectors { x: (*x).simd_into(simd), y: (*y).simd_into(simd) };
+            let distance = offset.length();
+            let toward = offset * (f32x8::splat(simd, 1.0) / distance.max(1e-6));
+            let gap = distance - (f32x8::load_array_ref(simd, shoulders) - SHOULDERS);
+            let closeness = gap.min(distance).mul_add(-1.0 / DENSITY_RANGE, 1.0).max(0.0);
+            let overlap = gap.mul_add(-CONTACT, CONTACT * CONTACT_RANGE).max(0.0);
+            let share = toward.dot(self.course).mul_add(1.0 - CONTACT_EVEN, CONTACT_EVEN);
+            push = push - toward * overlap.mul_add(share, closeness * closeness * pressure);
+        }
+        push
     }
 
     /// The fastest that those ahead let them go along their headings.

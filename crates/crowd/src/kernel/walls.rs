@@ -9,13 +9,19 @@ use super::BATCH;
 use super::lanes::{LANES, Vectors};
 use crate::Walker;
 
-/// One wall of each walker. Where there is none, the normal is zero.
-#[derive(Clone, Copy, Default)]
+/// One wall of each walker. Where there is none, the normal is zero and the wall out of reach.
+#[derive(Clone, Copy)]
 #[repr(align(32))]
 struct Rank {
     x: [f32; BATCH],
     y: [f32; BATCH],
     distance: [f32; BATCH],
+}
+
+impl Default for Rank {
+    fn default() -> Self {
+        Self { x: [0.0; BATCH], y: [0.0; BATCH], distance: [NearWalls::REACH; BATCH] }
+    }
 }
 
 #[derive(Default)]
@@ -61,6 +67,16 @@ impl Walls {
         ranks.map(move |rank| Wall::new(Vec2::new(rank.x[n], rank.y[n]), rank.distance[n]))
     }
 
+    /// For a group, the metres to each walker's nearest wall, up to the reach of walls.
+    #[inline(always)]
+    pub(super) fn nearest<S: Simd>(&self, simd: S, group: usize) -> f32x8<S> {
+        let mut nearest = f32x8::splat(simd, NearWalls::REACH);
+        for rank in &self.ranks[..self.most] {
+            nearest = nearest.min(f32x8::load_array_ref(simd, &rank.distance.as_chunks().0[group]));
+        }
+        nearest
+    }
+
     /// For a group, `vector` less what leads into each wall by more than `rate` times the room that
     /// is left before it. That room is taken to be at least `least`.
     #[inline(always)]
@@ -69,7 +85,7 @@ impl Walls {
         group: usize,
         mut vector: Vectors<S>,
         clearance: f32x8<S>,
-        [least, rate]: [f32; 2],
+        (least, rate): (f32x8<S>, f32),
     ) -> Vectors<S> {
         let (simd, lanes) = (clearance.simd, group * LANES..(group + 1) * LANES);
         for rank in &self.ranks[..self.most] {

@@ -5,16 +5,16 @@
 
 use glam::Vec2;
 
-use super::Corridor;
+use super::{Corridor, Manner};
 use crate::surface::{Aim, Portal};
-use crate::{Fixed, Footing, Spot, Surface};
+use crate::{Clearance, Fixed, Footing, Spot, Surface};
 
 /// An aim lies no more portals ahead than this.
 pub(super) const FARTHEST_AIM: usize = 24;
 
 impl Corridor {
     /// The point that someone at `spot` makes for, if their `course` is along a lane that the
-    /// corridor stays in. `lane` and `passed` are as for [`bearing`](Self::bearing).
+    /// corridor stays in. `passed` is as for [`bearing`](Self::bearing).
     #[inline]
     pub fn aim_in_lane(
         &self,
@@ -22,25 +22,35 @@ impl Corridor {
         spot: Spot,
         passed: &mut u16,
         course: Vec2,
-        lane: f32,
+        manner: Manner,
     ) -> Option<Fixed> {
-        let (first, second) = surface.lanes.aims(spot, course, lane)?;
+        let (first, second) = surface.lanes.aims(spot, course, manner.lane)?;
         let place = self.place_of(spot.triangle, usize::from(*passed))?;
         *passed = place.try_into().unwrap_or(u16::MAX);
+        let needs = Clearance::for_body(manner.radius);
         let mut aims = std::iter::once(first).chain(second);
-        aims.find(|&aim| self.leads_on(surface, spot, place, aim)).map(|aim| aim.at)
+        aims.find(|&aim| self.leads_on(surface, spot, place, aim, needs)).map(|aim| aim.at)
     }
 
     /// Whether the way to an aim is open pavement, and the way on from there goes through the
     /// corridor's next portal.
     #[inline]
-    fn leads_on(&self, surface: &Surface, from: Spot, place: usize, aim: Aim) -> bool {
+    fn leads_on(
+        &self,
+        surface: &Surface,
+        from: Spot,
+        place: usize,
+        aim: Aim,
+        needs: Clearance,
+    ) -> bool {
         let is_open = |portal: Portal| {
             let near = surface.triangle(portal.triangle());
-            near.open(portal.edge()).map(|it| surface.triangle(it.triangle())).is_some_and(|far| {
-                far.sheet == near.sheet
-                    || (far.footing == Footing::Pavement && surface.sheet_of(far).is_plain())
-            })
+            surface.pass(portal, needs).map(|it| surface.triangle(it.triangle())).is_some_and(
+                |far| {
+                    far.sheet == near.sheet
+                        || (far.footing == Footing::Pavement && surface.sheet_of(far).is_plain())
+                },
+            )
         };
         let exit = surface.trace(from, aim.at, is_open).and_then(|reached| {
             self.portals[place..]

@@ -9,7 +9,7 @@ use super::gates::Gates;
 use super::{Corridor, Navigation};
 use crate::surface::Portal;
 use crate::temperament::Costs;
-use crate::{Fixed, Footing, Spot, Temperament, TriangleId};
+use crate::{Clearance, Fixed, Footing, Spot, Temperament, TriangleId};
 
 /// Someone on closed ground counts each metre of it this many times, and so leaves it.
 const TRESPASS: f32 = 10.0;
@@ -99,7 +99,13 @@ impl Navigation {
         }
     }
 
+    /// Whether any ground is closed.
+    pub fn has_closures(&self) -> bool {
+        self.conditions.has_closures()
+    }
+
     /// Whether a spot is on closed ground.
+    #[inline]
     pub fn is_closed(&self, spot: Spot) -> bool {
         self.is_triangle_closed(spot.triangle)
     }
@@ -123,6 +129,7 @@ impl Navigation {
             navigation: self,
             costs: temperament.costs(),
             step_free: temperament.step_free,
+            needs: temperament.clearance(),
             is_plain,
             from: from.at,
         }
@@ -135,6 +142,8 @@ pub(super) struct Outlook<'a> {
     pub navigation: &'a Navigation,
     pub costs: Costs,
     step_free: bool,
+    /// The narrowest gap that they pass.
+    pub needs: Clearance,
     /// Nothing is closed or one-way anywhere.
     is_plain: bool,
     pub from: Fixed,
@@ -161,6 +170,9 @@ impl Outlook<'_> {
     /// The same for leaving `patch` by a gate.
     #[inline]
     pub(super) fn toll_at(&self, gates: &Gates, gate: u32, patch: u32) -> Option<f32> {
+        if self.needs != Clearance::ANY && gates.gates[gate as usize].clearance < self.needs {
+            return None;
+        }
         if self.is_plain {
             let sides = &gates.gates[gate as usize].sides;
             let is_steps = |patch: u32| gates.patches[patch as usize].footing == Footing::Steps;

@@ -7,7 +7,7 @@ use super::conditions::Outlook;
 use super::search::{Scratch, squeeze};
 use crate::surface::Portal;
 
-use crate::{Fixed, Spot, Surface, TriangleId};
+use crate::{Clearance, Fixed, Spot, Surface, TriangleId};
 
 /// The metres of detour that a gap narrower than a body is worth. Routes never plan on one, but
 /// someone who was pushed in behind it has to get out.
@@ -53,6 +53,8 @@ fn explore(
     });
     numbers.of(from.triangle.0);
     frontier.push(0.0, 0);
+    let way_out = surface.edge_beside_gap(from, outlook.needs);
+    let way_in = surface.edge_beside_gap(to, outlook.needs);
 
     let last = loop {
         let (_, number) = frontier.pop().filter(|_| visits.len() < patience)?;
@@ -75,7 +77,13 @@ fn explore(
             };
             crate::preload(surface.triangle(beyond.triangle()));
             let portal = Portal::new(visit.triangle, edge);
-            let Some(toll) = outlook.toll(portal, beyond.triangle()) else { continue };
+            let fits = outlook.needs == Clearance::ANY
+                || surface.clearance(portal) >= outlook.needs
+                || Some(portal) == way_out
+                || Some(beyond) == way_in;
+            let Some(toll) = outlook.toll(portal, beyond.triangle()).filter(|_| fits) else {
+                continue;
+            };
             let [a, b] = triangle.ends(edge);
             let at = crossing(visit.at, [a, b], to.at, rate);
             let pinch =

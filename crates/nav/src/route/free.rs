@@ -77,7 +77,7 @@ impl Navigation {
         for at in bends.iter().map(|&bend| surface.fixed(bend)).chain([to.at]) {
             spot = surface.trace(spot, at, |portal| {
                 extend(surface, &mut portals, portal);
-                let beyond = surface.triangle(portal.triangle()).open(portal.edge());
+                let beyond = surface.pass(portal, outlook.needs);
                 beyond.is_some_and(|beyond| surface.free_region(beyond.triangle()) == Some(region))
                     && outlook.wait(portal) == 0.0
             })?;

@@ -9,22 +9,10 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::surface::{Portal, next};
-use crate::{Fixed, Footing, Spot, Surface, TriangleId};
+use crate::{Clearance, Fixed, Footing, Spot, Surface, TriangleId, wall_clearance};
 
-/// How close the centre of a body comes to a wall, in metres.
-pub const WALL_CLEARANCE: f32 = 0.13;
-
-/// People spread over at most this many metres beside a corner, and over this share of the room.
-pub(super) const WIDEST_SPREAD: f32 = 3.0;
-pub(super) const SPREAD_SHARE: f32 = 0.9;
-
-/// A crowd sweeps round a corner that has more room than this many metres beside it, over one and a
-/// half times the excess. Less room is an opening, to be filled from edge to edge.
-pub(crate) const UNSWEPT: f32 = 7.0;
-const SWEEP: f32 = 1.5;
-
-/// Whoever sweeps round a corner aims to keep this share of their distance from its walls.
-const KEPT: f32 = 0.8;
+/// People who walk freely spread over at most this many metres beside a corner.
+pub(super) const FREE_SPREAD: f32 = 3.0;
 
 /// The sine of the sharpest turn away from a corner, so that there is always progress past it.
 pub(super) const SHARPEST_TURN: f32 = 0.9;
@@ -47,11 +35,21 @@ pub struct Corridor {
 pub struct Manner {
     /// Where they keep to, from 0 (left) to 1 (right).
     pub lane: f32,
-    /// They are among others. Where there is ample room they then keep most of their distance from the wall
-    /// that they are to round, or all would meet at its corner.
-    pub is_crowded: bool,
+    /// The share of their speed that others take away, from 0 to 1. The more that is, the more of the
+    /// room beside a corner their lane is spread over.
+    pub hindrance: f32,
+    /// The radius of their body, in metres.
+    pub radius: f32,
     /// They are not led over steps.
     pub step_free: bool,
+}
+
+impl Manner {
+    /// The metres over which people spread beside a corner that has so much `room`.
+    #[inline]
+    fn spread(self, room: f32) -> f32 {
+        room.min(FREE_SPREAD) + (room - FREE_SPREAD).max(0.0) * self.hindrance
+    }
 }
 
 /// Where to head for the moment.
@@ -167,6 +165,7 @@ impl Corridor {
         if let Some(place) = self.place_of(start.triangle, passed) {
             return Some((SmallVec::new(), place));
         }
+        let needs = Clearance::for_body(manner.radius);
         type Reached = (TriangleId, Option<(usize, Portal)>);
         let mut reached: SmallVec<[Reached; PATIENCE + 3]> = SmallVec::new();
         reached.push((start.triangle, None));
@@ -175,7 +174,8 @@ impl Corridor {
             let id = reached[current].0;
             let triangle = surface.triangle(id);
             for edge in 0..3 {
-                let Some(other) = triangle.open(edge).map(Portal::triangle) else { continue };
+                let beyond = surface.pass(Portal::new(id, edge), needs);
+                let Some(other) = beyond.map(Portal::triangle) else { continue };
                 let is_barred =
                     |id| manner.step_free && surface.triangle(id).footing == Footing::Steps;
                 let kind = |id| (surface.sheet(id).conveyance(), is_barred(id));
@@ -241,6 +241,34 @@ impl Bound {
     }
 }
 
+/// The bearing straight at the target, if that line passes every corner ahead more widely than any
+/// lane asks. It is what the funnel would find, at a fraction of the cost.
+#[inline]
+fn straight_on(
+    surface: &Surface,
+    at: Fixed,
+    portals: impl Iterator<Item = Portal>,
+    manner: Manner,
+    target: Fixed,
+) -> Option<Bearing> {
+    let (direction, holds_for) = at.to(target).normalize_and_length();
+    let (mut known, mut in_the_open) = ([None; 2], true);
+    for portal in portals {
+        let triangle = surface.triangle(portal.triangle());
+        for (side, corner, outward) in [(0, portal.edge(), -1.0), (1, next(portal.edge()), 1.0)] {
+            if known[side].replace(triangle.corners[corner]) == Some(triangle.corners[corner]) {
+                continue;
+            }
+            let (room, offset) = (triangle.room(corner), at.to(triangle.corners[corner]));
+            if direction.perp_dot(offset) * outward < manner.spread(room).max(FREE_SPREAD) {
+                return None;
+            }
+            in_the_open &= room >= FREE_SPREAD;
+        }
+    }
+    (holds_for > 0.0).then_some(Bearing { direction, holds_for, in_the_open })
+}
+
 fn funnel(
     surface: &Surface,
     at: Fixed,
@@ -250,7 +278,11 @@ fn funnel(
 ) -> Bearing {
     /// Which way is inward from the right side and from the left, as the sign of a turn.
     const INWARD: [f32; 2] = [1.0, -1.0];
+    if let Some(bearing) = straight_on(surface, at, portals.clone(), manner, target) {
+        return bearing;
+    }
     let shares = [1.0 - manner.lane, manner.lane];
+    let clearance = wall_clearance(manner.radius);
     let mut bounds: [Option<Bound>; 2] = [None; 2];
     let (mut corners, mut in_the_open) = ([None; 2], true);
     while let Some(portal) = portals.next() {
@@ -272,14 +304,10 @@ fn funnel(
                 fan.chain([ends, [ends[side], target]]).map(|[a, b]| a.to(b).length_squared());
             let gap = gaps.fold(f32::MAX, f32::min);
             let room = triangle.room(corner).min(gap.sqrt());
-            in_the_open &= room >= WIDEST_SPREAD;
-            let shared = (room.min(WIDEST_SPREAD) - 2.0 * WALL_CLEARANCE).max(0.0);
-            let berth = WALL_CLEARANCE + SPREAD_SHARE * shares[side] * shared;
-            let mut sine = (berth / distance).min(SHARPEST_TURN);
-            if manner.is_crowded && room > UNSWEPT {
-                let kept = surface.distance_to_walls_at(portal.triangle(), corner, at);
-                sine = sine.max((KEPT * kept).min(SWEEP * (room - UNSWEPT)) / distance);
-            }
+            in_the_open &= room >= FREE_SPREAD;
+            let shared = (manner.spread(room) - 2.0 * clearance).max(0.0);
+            let berth = clearance + shares[side] * shared;
+            let sine = (berth / distance).min(SHARPEST_TURN);
             let ray = (offset / distance)
                 .rotate(Vec2::new((1.0 - sine * sine).sqrt(), sine * INWARD[side]));
             if bounds[side].is_some_and(|old| old.ray.perp_dot(ray) * INWARD[side] < 0.0) {

@@ -1,9 +1,9 @@
 //! The coarse graph: the accessibility graph, contracted where regions are alike and cut where they
 //! are long.
 //!
-//! A patch is connected ground of one footing within one cell of a grid. Where two patches touch,
-//! one portal stands for their whole border: a gate. Each patch holds the distances between its
-//! gates, so a temperament only scales them and needs no graph of its own.
+//! A patch is ground of one footing within one cell of a grid, all of which the widest body can
+//! reach. Where two patches touch, one portal stands for their whole border: a gate. Each patch holds
+//! the distances between its gates, so a temperament only scales them and needs no graph of its own.
 
 use flaneur_city::RegionId;
 use rayon::prelude::*;
@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::search::{Frontier, squeeze};
 use crate::surface::{Portal, Triangle, next};
-use crate::{Fixed, Footing, Spot, Surface, TriangleId};
+use crate::{Clearance, Fixed, Footing, Spot, Surface, TriangleId};
 
 /// The side of a cell, in metres: about the distance between two places worth crossing a street at.
 const CELL: i32 = 40;
@@ -22,6 +22,8 @@ pub(super) struct Gate {
     pub sides: [(u32, u32); 2],
     /// As the first side sees it.
     pub portal: Portal,
+    /// That of the widest gap in the border.
+    pub clearance: Clearance,
     /// Its middle on each side, with the free region there.
     middles: [(Spot, Option<RegionId>); 2],
 }
@@ -74,7 +76,7 @@ impl Gates {
             let sheet = surface.sheet_of(triangle);
             (sheet.conveyance(), &sheet.closables)
         };
-        let (patch_of, count) = surface.flood(|a, b| {
+        let (patch_of, count) = surface.flood(Clearance::AMPLE, |a, b| {
             a.footing == b.footing
                 && cell(a) == cell(b)
                 && (a.sheet == b.sheet || rules(a) == rules(b))
@@ -95,14 +97,18 @@ impl Gates {
 
         let mut gates = Vec::new();
         for border in borders(surface, &patch_of).chunk_by(|a, b| a.0 == b.0) {
-            let portal = most_central(surface, border.iter().map(|&(_, portal)| portal));
+            let portals = border.iter().map(|&(_, portal)| portal);
+            let clearances = portals.clone().map(|portal| surface.clearance(portal));
+            let clearance = clearances.fold(Clearance::ANY, Clearance::max);
+            let portal =
+                most_central(surface, portals.filter(|&it| surface.clearance(it) == clearance));
             let sides = border[0].0.map(|patch| {
                 patches[patch as usize].gates += 1;
                 (patch, patches[patch as usize].gates - 1)
             });
             let middles = [portal, surface.twin(portal).unwrap_or(portal)]
                 .map(|side| (surface.spot_on(side, 0.5), surface.free_region(side.triangle())));
-            gates.push(Gate { at: middle(surface, portal), sides, portal, middles });
+            gates.push(Gate { at: middle(surface, portal), sides, portal, clearance, middles });
         }
         let (mut first_gate, mut first_length) = (0, 0);
         for patch in &mut patches {

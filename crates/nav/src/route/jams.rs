@@ -1,7 +1,7 @@
 //! Where people are held up, and what that costs those who plan.
 //!
-//! Indoors a jam is a queue before a door, stairs or a gate, and is worth the time that it takes to
-//! clear. In a town a crowd also jams in the open, so there the people on the ground count too.
+//! A queue before a door, stairs or a gate costs the time that it takes to clear. People who are
+//! held up with no such bottleneck ahead make the ground that they stand on cost more.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -14,13 +14,35 @@ use crate::{Fixed, Footing, Spot, Surface, TriangleId};
 /// A wider opening than this many metres is nobody's bottleneck.
 const WIDEST_BOTTLENECK: f32 = 4.0;
 
-/// Fewer people than this who are held up are no jam: before a portal or in a triangle, and in a patch.
-const SHORTEST_QUEUE: u32 = 3;
+/// Fewer people than this who are held up in a patch are no jam.
 const SMALLEST_JAM: u32 = 12;
 
 /// The narrowest place on someone's way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Bottleneck(Portal);
+
+impl Bottleneck {
+    /// A later opening takes the blame if it passes less than this share of an earlier one.
+    pub const CLEARLY_LESS: f32 = 0.8;
+
+    /// About how many people it passes in a second.
+    pub fn flow(self, surface: &Surface) -> f32 {
+        flow_through(surface, self.0)
+    }
+}
+
+/// The metres of detour that a queue is worth to someone `distance` metres from its head, if it
+/// holds so many `people` and passes `flow` of them a second.
+#[inline]
+pub fn queue_cost(people: u32, distance: f32, flow: f32) -> f32 {
+    /// A second in a queue is worth this many metres. It is less than a second's walk, because
+    /// people stay with the way that they know.
+    const WORTH_OF_A_SECOND: f32 = 0.6;
+    /// At 4 persons/m², a half disc holds this many people for each square metre of its squared
+    /// radius. No more than those can be ahead of someone at that distance.
+    const AHEAD: f32 = 6.0;
+    WORTH_OF_A_SECOND * (people as f32).min(AHEAD * distance * distance) / flow
+}
 
 /// How many people are held up where.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -44,6 +66,12 @@ fn is_marked(bits: &[u64], number: u32) -> bool {
 }
 
 impl Jams {
+    /// Fewer people than this who are held up at one place are no queue.
+    pub const SHORTEST_QUEUE: u32 = 3;
+
+    /// A queue reaches back at most this many metres.
+    pub const LONGEST_QUEUE: f32 = 30.0;
+
     /// Whether someone who is held up at a spot, perhaps by a bottleneck, is one of many.
     pub fn include(&self, spot: Spot, bottleneck: Option<Bottleneck>) -> bool {
         self.triangles.contains_key(&spot.triangle)
@@ -56,16 +84,14 @@ impl Navigation {
     pub fn count_jams(&self, held_up: impl Iterator<Item = (Spot, Option<Bottleneck>)>) -> Jams {
         let mut jams = Jams::default();
         for (spot, bottleneck) in held_up {
-            if let Some(Bottleneck(portal)) = bottleneck {
-                *jams.queues.entry(portal).or_default() += 1;
+            match bottleneck {
+                Some(Bottleneck(portal)) => *jams.queues.entry(portal).or_default() += 1,
+                None => *jams.triangles.entry(spot.triangle).or_default() += 1,
             }
-            if !self.surface.is_small() {
-                *jams.triangles.entry(spot.triangle).or_default() += 1;
-                *jams.patches.entry(self.gates().patch_at(spot)).or_default() += 1;
-            }
+            *jams.patches.entry(self.gates().patch_at(spot)).or_default() += 1;
         }
-        jams.queues.retain(|_, people| *people >= SHORTEST_QUEUE);
-        jams.triangles.retain(|_, people| *people >= SHORTEST_QUEUE);
+        jams.queues.retain(|_, people| *people >= Jams::SHORTEST_QUEUE);
+        jams.triangles.retain(|_, people| *people >= Jams::SHORTEST_QUEUE);
         jams.patches.retain(|_, people| *people >= SMALLEST_JAM);
         let [triangles, patches] = &mut jams.marks;
         let queued = jams.queues.keys().map(|portal| portal.triangle());
@@ -87,15 +113,11 @@ impl Navigation {
 
     /// What someone who is held up at `at` is most likely waiting for, in the rest of a corridor.
     pub fn bottleneck(&self, corridor: &Corridor, passed: u16, at: Fixed) -> Option<Bottleneck> {
-        /// A queue reaches back at most this many metres.
-        const LONGEST_QUEUE: f32 = 30.0;
-        /// A later opening takes the blame if it passes less than this share of an earlier one.
-        const CLEARLY_LESS: f32 = 0.8;
         let surface = &*self.surface;
         let mut narrowest: Option<(f32, Portal)> = None;
         for &portal in corridor.ahead(passed) {
             let [a, b] = surface.ends(portal);
-            if at.to_segment(a, b).length() > LONGEST_QUEUE {
+            if at.to_segment(a, b).length() > Jams::LONGEST_QUEUE {
                 break;
             }
             let is_between_walls = || {
@@ -104,7 +126,7 @@ impl Navigation {
             };
             if a.distance(b) < WIDEST_BOTTLENECK
                 && let flow = flow_through(surface, portal)
-                && narrowest.is_none_or(|(least, _)| flow < CLEARLY_LESS * least)
+                && narrowest.is_none_or(|(least, _)| flow < Bottleneck::CLEARLY_LESS * least)
                 && is_between_walls()
             {
                 narrowest = Some((flow, portal));
@@ -136,28 +158,18 @@ impl Outlook<'_> {
     /// The metres that the wait before a portal is worth.
     #[inline]
     pub(super) fn wait(&self, portal: Portal) -> f32 {
-        /// A second in a queue is worth this many metres. It is less than a second's walk, because
-        /// people stay with the way that they know.
-        const WORTH_OF_A_SECOND: f32 = 0.6;
-        /// Half a disc of this radius squared, at four people a square metre, holds so many times
-        /// that: those who are ahead of someone at that distance.
-        const AHEAD: f32 = 6.0;
-        /// In a town, each who is held up on the ground before a portal is worth this many metres,
-        /// and no portal more than the second, which keeps the search near.
+        /// Each person who is held up on the ground before a portal is worth this many metres.
         const EACH_IN_THE_WAY: f32 = 1.5;
-        const MOST_IN_A_TOWN: f32 = 120.0;
+        /// All of them together are worth at most this many, which keeps the search near.
+        const MOST_IN_THE_WAY: f32 = 120.0;
         let Navigation { jams, surface, .. } = self.navigation;
         let in_queue = jams.queues.get(&portal).map_or(0.0, |&people| {
             let [a, b] = surface.ends(portal);
-            let ahead = (people as f32).min(AHEAD * self.from.to_segment(a, b).length_squared());
-            WORTH_OF_A_SECOND * ahead / flow_through(surface, portal)
+            queue_cost(people, self.from.to_segment(a, b).length(), flow_through(surface, portal))
         });
-        if surface.is_small() {
-            return in_queue;
-        }
         let in_the_way =
             jams.triangles.get(&portal.triangle()).map_or(0.0, |&people| people as f32);
-        (in_queue + EACH_IN_THE_WAY * in_the_way).min(MOST_IN_A_TOWN)
+        in_queue + (EACH_IN_THE_WAY * in_the_way).min(MOST_IN_THE_WAY)
     }
 
     /// The metres that the jam in a patch is worth, to someone who chooses streets.

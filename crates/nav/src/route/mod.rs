@@ -29,14 +29,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::surface::Portal;
 use crate::temperament::Costs;
-use crate::{Error, Obstacle, Spot, Surface, Temperament};
+use crate::{Clearance, Error, Obstacle, Spot, Surface, Temperament};
 use coarse::Landmarks;
 pub use conditions::Closable;
 use conditions::{Conditions, Outlook};
-pub(crate) use funnel::UNSWEPT;
-pub use funnel::{Bearing, Corridor, Manner, WALL_CLEARANCE};
+pub use funnel::{Bearing, Corridor, Manner};
 use gates::Gates;
-pub use jams::{Bottleneck, Jams};
+pub use jams::{Bottleneck, Jams, queue_cost};
 pub(crate) use packed::declare_constants;
 pub use path::Path;
 pub use relocation::Relocation;
@@ -97,6 +96,14 @@ impl Route {
     /// Whose it is.
     pub fn temperament(&self) -> Temperament {
         self.temperament
+    }
+
+    /// Notes the radius in metres of the body that follows it. Returns false if the route was planned
+    /// for a narrower one, and has to be planned again.
+    pub fn fit_to(&mut self, radius: f32) -> bool {
+        let fits = Clearance::for_body(radius) <= self.temperament.clearance();
+        self.temperament.radius = radius.max(self.temperament.radius);
+        fits
     }
 
     /// Forgets the next `count` stages, but never the destination.
@@ -177,7 +184,7 @@ impl Navigation {
     /// They are then found many times faster, and may cost a little more than the best.
     pub fn prepare(&mut self, temperament: Temperament) {
         let costs = temperament.costs();
-        if !self.surface.is_small() && self.landmarks.iter().all(|(known, _)| *known != costs) {
+        if self.landmarks.iter().all(|(known, _)| *known != costs) {
             let landmarks = Landmarks::new(&self.surface, self.gates(), costs);
             self.landmarks.push((costs, Arc::new(landmarks)));
         }
@@ -211,7 +218,7 @@ impl Navigation {
                 gates,
                 tightest.map(|(_, landmarks)| &**landmarks),
                 self.outlook(temperament, from),
-                [from, to],
+                [from, to].map(|end| self.surface.beside_gap(end, temperament.clearance())),
             )?;
             way.extend(passed.into_iter().flat_map(|(gate, patch)| gates.both_sides(gate, patch)));
         }
@@ -255,9 +262,7 @@ impl Navigation {
 
     /// A stage would tie someone to one of several gates or stairs, whatever its queue.
     fn may_stage_at(&self, spot: Spot) -> bool {
-        !self.surface.is_small()
-            && self.surface.conveyance_at(spot).is_none()
-            && !self.is_closed(spot)
+        self.surface.conveyance_at(spot).is_none() && !self.is_closed(spot)
     }
 
     /// Finds the corridor of one leg; `None` if there is no way, or none nearby past a closure.

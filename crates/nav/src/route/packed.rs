@@ -3,15 +3,15 @@
 use super::Corridor;
 use super::along::FARTHEST_AIM;
 use super::funnel::*;
-use crate::Surface;
 use crate::packed::{PackedSurface, Quad, declare, pair};
+use crate::{LARGEST_ON_FOOT, Surface, USUAL_RADIUS, WALL_CLEARANCE};
 
 /// The quads before the portals, and those that hold them.
 const HEAD: usize = 3;
 const PORTAL_QUADS: usize = 12;
 
 pub(crate) fn declare_constants(packed: &mut PackedSurface) {
-    declare!(packed, WALL_CLEARANCE, WIDEST_SPREAD, SPREAD_SHARE, UNSWEPT, SHARPEST_TURN);
+    declare!(packed, WALL_CLEARANCE, USUAL_RADIUS, LARGEST_ON_FOOT, FREE_SPREAD, SHARPEST_TURN);
     declare!(packed, SINGLE_FILE_WIDTH, SINGLE_FILE_LENGTH, FARTHEST_AIM);
 }
 

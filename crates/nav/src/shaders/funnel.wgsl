@@ -18,6 +18,16 @@ struct Bearing {
     is_known: bool,
 }
 
+struct Manner {
+    lane: f32,
+    hindrance: f32,
+    radius: f32,
+}
+
+fn wall_clearance(radius: f32) -> f32 {
+    return radius - max(USUAL_RADIUS - WALL_CLEARANCE - max(radius - LARGEST_ON_FOOT, 0.0), 0.0);
+}
+
 fn read_corridor() -> Corridor {
     let a = corridor_quad(0u);
     let b = corridor_quad(1u);
@@ -65,11 +75,12 @@ fn narrowest_gap(corridor: Corridor, place: u32, end: u32, corner: vec2i) -> f32
     return gap;
 }
 
-fn funnel(corridor: Corridor, at: vec2i, passed: u32, lane: f32, is_crowded: bool, goal: vec2i) -> Bearing {
+fn funnel(corridor: Corridor, at: vec2i, passed: u32, manner: Manner, goal: vec2i) -> Bearing {
     // On the right and on the left: a ray, and the distance to its corner, which is zero for none yet.
     var bounds: array<vec3f, 2>;
     var corners = array(vec2i(-1), vec2i(-1));
     var in_the_open = true;
+    let clearance = wall_clearance(manner.radius);
     for (var place = passed; place < corridor.last; place++) {
         let portal = portal_at(corridor, place);
         var both = ends(portal);
@@ -84,12 +95,10 @@ fn funnel(corridor: Corridor, at: vec2i, passed: u32, lane: f32, is_crowded: boo
             let apart = max(length(offset), 1e-4);
             let gap = min(narrowest_gap(corridor, place, end, corner), length(offset_to(corner, goal)));
             let room = min(room_at(portal, select(after(portal & 3u), portal & 3u, end == 0u)), gap);
-            if is_crowded && room > UNSWEPT {
-                return Bearing();
-            }
-            in_the_open = in_the_open && room >= WIDEST_SPREAD;
-            let spare = max(min(room, WIDEST_SPREAD) - 2.0 * WALL_CLEARANCE, 0.0);
-            let berth = WALL_CLEARANCE + SPREAD_SHARE * select(lane, 1.0 - lane, end == 0u) * spare;
+            in_the_open = in_the_open && room >= FREE_SPREAD;
+            let spread = min(room, FREE_SPREAD) + max(room - FREE_SPREAD, 0.0) * manner.hindrance;
+            let spare = max(spread - 2.0 * clearance, 0.0);
+            let berth = clearance + select(manner.lane, 1.0 - manner.lane, end == 0u) * spare;
             let sine = min(berth / apart, SHARPEST_TURN);
             let ray = rotated(offset / apart, vec2f(sqrt(1.0 - sine * sine), sine * inward));
             if perp_dot(bounds[end].xy, ray) * inward < 0.0 {

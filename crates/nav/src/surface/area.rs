@@ -10,13 +10,13 @@ use crate::Fixed;
 #[derive(Clone, Debug)]
 pub struct Area {
     pub(crate) outline: Vec<[Fixed; 2]>,
-    pieces: Vec<Piece>,
+    pub(super) pieces: Vec<Piece>,
 }
 
 /// A triangle that lies within both the polygon and one triangle of the surface.
 #[derive(Clone, Debug)]
-struct Piece {
-    corners: [Fixed; 3],
+pub(super) struct Piece {
+    pub corners: [Fixed; 3],
     within: TriangleId,
     /// The square metres of this piece and all before it.
     running_size: f64,
@@ -148,7 +148,7 @@ impl Area {
 }
 
 impl Piece {
-    fn settle(&self, surface: &Surface, at: Fixed) -> Spot {
+    pub(super) fn settle(&self, surface: &Surface, at: Fixed) -> Spot {
         Spot { at: surface.triangle(self.within).settle(at), triangle: self.within }
     }
 }

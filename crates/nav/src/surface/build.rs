@@ -11,7 +11,7 @@ use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 use super::lanes::Lanes;
 use super::sheets::{self, Outline};
 use super::{Obstacle, Portal, Sheet, Surface, Triangle, TriangleId, bounds, next};
-use crate::{Closable, Error, Fixed};
+use crate::{Clearance, Closable, Error, Fixed};
 
 /// Longer edges are cut, in metres, so that the triangles along a straight street stay local.
 pub(super) const LONGEST_EDGE: f32 = 24.0;
@@ -40,7 +40,7 @@ impl Surface {
             triangles: Vec::new(),
             walls: Vec::new(),
             islands: Vec::new(),
-            jutting: Vec::new(),
+            gaps: Vec::new(),
             sheets: Vec::new(),
             lanes: Lanes::default(),
             conveyances: Vec::new(),
@@ -53,8 +53,7 @@ impl Surface {
         surface.lanes = Lanes::new(city, &surface, &outlines);
         surface.list_walls();
         surface.measure_room();
-        surface.mark_jutting();
-        surface.close_gaps(2.0 * radius);
+        surface.measure_gaps(2.0 * radius);
         surface.number_islands();
         Ok(surface)
     }
@@ -109,12 +108,16 @@ impl Surface {
     }
 
     fn number_islands(&mut self) {
-        self.islands = self.flood(|_, _| true).0;
+        self.islands = self.flood(Clearance::ANY, |_, _| true).0;
     }
 
-    /// Numbers the groups of triangles that open edges join, where `joins` agrees. Returns each
-    /// triangle's number and how many groups there are.
-    pub(crate) fn flood(&self, joins: impl Fn(&Triangle, &Triangle) -> bool) -> (Vec<u32>, usize) {
+    /// Numbers the groups of triangles that are joined by edges with the `needed` clearance, where
+    /// `joins` agrees. Returns each triangle's number and how many groups there are.
+    pub(crate) fn flood(
+        &self,
+        needed: Clearance,
+        joins: impl Fn(&Triangle, &Triangle) -> bool,
+    ) -> (Vec<u32>, usize) {
         const UNSEEN: u32 = u32::MAX;
         let mut groups = vec![UNSEEN; self.triangles.len()];
         let (mut count, mut pending) = (0, Vec::new());
@@ -126,7 +129,8 @@ impl Surface {
             pending.push(seed);
             while let Some(index) = pending.pop() {
                 let triangle = &self.triangles[index];
-                for beyond in (0..3).filter_map(|edge| triangle.open(edge)) {
+                let portals = [0, 1, 2].map(|edge| Portal::new(TriangleId(index as u32), edge));
+                for beyond in portals.into_iter().filter_map(|it| self.pass(it, needed)) {
                     let neighbour = beyond.triangle().0 as usize;
                     if groups[neighbour] == UNSEEN && joins(triangle, &self.triangles[neighbour]) {
                         groups[neighbour] = count;

@@ -1,11 +1,11 @@
-//! How wide the surface is: the room beside each corner, and the gaps that no body fits through.
+//! How wide the surface is: the room beside each corner, and the gaps between walls.
 
 use glam::Vec2;
 use rayon::prelude::*;
 
 use super::walls::WallSearch;
 use super::{Portal, Spot, Surface, Triangle, TriangleId, next};
-use crate::Fixed;
+use crate::{Clearance, Fixed, Footing};
 
 /// [`Triangle::room`] counts in fine steps up to a width, and in coarse ones beyond; in metres.
 pub(super) const FINE_STEP: f32 = 0.0125;
@@ -75,7 +75,7 @@ impl Surface {
 
     /// Visits the triangles round a corner, both ways, as far as `cross` lets it. Says whether it
     /// went all the way round.
-    fn turn_about(
+    pub(super) fn turn_about(
         &self,
         id: TriangleId,
         corner: usize,
@@ -119,140 +119,184 @@ impl Surface {
         spot
     }
 
-    pub(super) fn mark_jutting(&mut self) {
-        /// The ground goes at least this many radians round a corner that juts out.
-        const JUTTING: f32 = 1.15 * std::f32::consts::PI;
-        let juts = |id: TriangleId, corner: usize| {
-            let mut angle = 0.0;
-            let is_inland = self.turn_about(id, corner, Triangle::beyond, |triangle, k| {
-                let [first, last] = triangle.ends(next(k)).map(|end| triangle.corners[k].to(end));
-                angle += first.angle_to(last);
-            });
-            !is_inland && angle > JUTTING
-        };
-        let bits = |id: TriangleId| {
-            let roomy =
-                (0..3).filter(|&corner| self.triangle(id).room(corner) > crate::route::UNSWEPT);
-            roomy.map(|corner| u8::from(juts(id, corner)) << corner).sum()
-        };
-        let ids = (0..self.triangles.len() as u32).into_par_iter().map(TriangleId);
-        self.jutting = ids.map(bits).collect();
-    }
-
-    /// The metres from `at` to the nearer of the walls that meet at a corner; zero unless they
-    /// jut out there.
-    #[inline]
-    pub(crate) fn distance_to_walls_at(&self, id: TriangleId, corner: usize, at: Fixed) -> f32 {
-        if self.jutting[id.0 as usize] >> corner & 1 == 0 {
-            return 0.0;
-        }
-        let mut nearest = None::<f32>;
-        self.turn_about(id, corner, Triangle::beyond, |triangle, k| {
-            for edge in
-                [k, next(next(k))].into_iter().filter(|&edge| triangle.beyond(edge).is_none())
-            {
-                let [a, b] = triangle.ends(edge);
-                let distance = at.to_segment(a, b).length();
-                nearest = Some(nearest.map_or(distance, |known| known.min(distance)));
-            }
-        });
-        nearest.unwrap_or(0.0)
-    }
-
     /// Whether a wall ends or turns at this corner.
     pub(crate) fn is_on_wall(&self, id: TriangleId, corner: usize) -> bool {
         !self.turn_about(id, corner, Triangle::beyond, |_, _| {})
     }
 
-    /// Marks the portals that lead between two walls less than `width` metres apart.
-    pub(super) fn close_gaps(&mut self, width: f32) {
-        if width <= 0.0 {
-            return;
+    /// The far side of a portal, if a body that `needs` a clearance fits through.
+    #[inline]
+    pub(crate) fn pass(&self, portal: Portal, needs: Clearance) -> Option<Portal> {
+        let beyond = self.triangle(portal.triangle()).open(portal.edge());
+        beyond.filter(|_| needs == Clearance::ANY || self.clearance(portal) >= needs)
+    }
+
+    /// The width of the gap that crossing a portal leads through.
+    #[inline]
+    pub(crate) fn clearance(&self, portal: Portal) -> Clearance {
+        self.gaps[portal.triangle().0 as usize][portal.edge()]
+    }
+
+    /// A gap may run through the middle of a triangle, whose edges then all count as narrow. If a
+    /// body that `needs` a clearance stands in such a triangle, this is the edge on its own side of
+    /// the gap, by which it can still come and go.
+    pub(crate) fn edge_beside_gap(&self, spot: Spot, needs: Clearance) -> Option<Portal> {
+        let portals = [0, 1, 2].map(|edge| Portal::new(spot.triangle, edge));
+        if needs == Clearance::ANY || portals.iter().any(|&it| self.pass(it, needs).is_some()) {
+            return None;
         }
+        let distance = |&portal: &Portal| {
+            let [a, b] = self.ends(portal);
+            spot.at.to_segment(a, b).length().to_bits()
+        };
+        let is_long_enough = |&portal: &Portal| {
+            let [a, b] = self.ends(portal);
+            Clearance::of_gap(a.distance(b)) >= needs
+        };
+        let crossable = portals.into_iter().filter(|&it| self.twin(it).is_some());
+        crossable.min_by_key(distance).filter(is_long_enough)
+    }
+
+    /// `spot`, or a spot just beyond its [`edge_beside_gap`](Self::edge_beside_gap).
+    pub(crate) fn beside_gap(&self, spot: Spot, needs: Clearance) -> Spot {
+        let beyond = self.edge_beside_gap(spot, needs).and_then(|edge| self.twin(edge));
+        beyond.map_or(spot, |portal| self.spot_on(portal, 0.5))
+    }
+
+    /// Notes the clearance of every portal, and shuts the gaps under `least` metres to everyone.
+    pub(super) fn measure_gaps(&mut self, least: f32) {
+        let widest = least.max(Clearance::AMPLE.metres());
         let ids = (0..self.triangles.len() as u32).into_par_iter().map(TriangleId);
         let found = ids.map_init(WallSearch::default, |search, id| {
-            let walls = search.around(self, id, width);
-            let mut closed = self.gaps_from(id, width, walls);
-            closed.extend(self.hugging(id, width / 2.0, walls));
-            closed
+            let walls = search.around(self, id, widest);
+            let mut gaps = self.gaps_from(id, widest, walls);
+            gaps.extend(self.hugging(id, widest, walls));
+            gaps.extend(self.beside_steps(id, widest));
+            gaps
         });
-        let closed: Vec<Portal> = found.flatten_iter().collect();
-        for portal in closed {
+        let gaps: Vec<Gap> = found.flatten_iter().collect();
+        self.gaps = vec![[Clearance::AMPLE; 3]; self.triangles.len()];
+        for Gap { portal, width, is_needed } in gaps {
             for side in [Some(portal), self.twin(portal)].into_iter().flatten() {
-                self.triangles[side.triangle().0 as usize].too_narrow |= 1 << side.edge();
+                let index = side.triangle().0 as usize;
+                let known = &mut self.gaps[index][side.edge()];
+                *known = Clearance::of_gap(width).min(*known);
+                self.triangles[index].too_narrow |=
+                    u8::from(is_needed && width < least) << side.edge();
             }
         }
     }
 
-    /// The portals of a triangle that lie so close along a wall that a body's centre never gets there.
+    /// The portals of a triangle that lie so close along a wall that the centre of a body under
+    /// `widest` metres across may not get there.
     fn hugging(
         &self,
         id: TriangleId,
-        radius: f32,
+        widest: f32,
         walls: &[[Fixed; 2]],
-    ) -> impl Iterator<Item = Portal> {
+    ) -> impl Iterator<Item = Gap> {
         let triangle = self.triangle(id);
-        let hugs = move |&edge: &usize| {
-            let by = |&[from, to]: &[Fixed; 2]| {
-                triangle.ends(edge).iter().all(|end| end.to_segment(from, to).length() < radius)
+        let gap = move |edge: usize| {
+            let farthest_from = |&[from, to]: &[Fixed; 2]| {
+                let [a, b] = triangle.ends(edge).map(|end| end.to_segment(from, to).length());
+                a.max(b)
             };
-            triangle.beyond(edge).is_some() && !triangle.near_joint && walls.iter().any(by)
+            let width = 2.0 * walls.iter().map(farthest_from).fold(f32::MAX, f32::min);
+            (width < widest).then(|| Gap::new(Portal::new(id, edge), width))
         };
-        (0..3).filter(hugs).map(move |edge| Portal::new(id, edge))
+        (0..3)
+            .filter(|&edge| triangle.beyond(edge).is_some() && !triangle.near_joint)
+            .filter_map(gap)
     }
 
-    /// The narrowest place between two walls has a corner at one end. This finds those that start
-    /// into one triangle, and returns portals that together bar the way across them.
-    fn gaps_from(&self, id: TriangleId, width: f32, walls: &[[Fixed; 2]]) -> Vec<Portal> {
+    /// The portals of a triangle, under `widest` metres long, that lie between steps and a wall. Anyone
+    /// on foot can go by the steps, but a wide body has to fit beside them.
+    fn beside_steps(&self, id: TriangleId, widest: f32) -> impl Iterator<Item = Gap> {
+        let triangle = self.triangle(id);
+        let touches_steps = move |corner: usize| {
+            let mut touches = false;
+            self.turn_about(id, corner, Triangle::beyond, |it, _| {
+                touches |= it.footing == Footing::Steps
+            });
+            touches
+        };
+        (0..3).filter_map(move |edge| {
+            let ([a, b], beyond) = (triangle.ends(edge), triangle.beyond(edge)?);
+            let is_between = a.distance(b) < widest
+                && [triangle, self.triangle(beyond.triangle())]
+                    .iter()
+                    .all(|it| it.footing != Footing::Steps)
+                && touches_steps(edge)
+                && self.is_on_wall(id, next(edge));
+            let portal = Portal::new(id, edge);
+            is_between.then_some(Gap { portal, width: a.distance(b), is_needed: false })
+        })
+    }
+
+    /// The narrowest place between two walls has a corner at one end. This finds those under
+    /// `widest` metres that start into one triangle, and the portals that lead across them.
+    fn gaps_from(&self, id: TriangleId, widest: f32, walls: &[[Fixed; 2]]) -> Vec<Gap> {
         /// The gap is traced to this share of its length, which stops short of the far wall.
         const SHORT_OF_WALL: f32 = 0.98;
         let triangle = self.triangle(id);
-        let mut closed = Vec::new();
+        let mut gaps = Vec::new();
         for k in 0..3 {
             let (vertex, [a, b]) = (triangle.corners[k], triangle.ends(next(k)));
-            if vertex.to_segment(a, b).length() >= width || !self.is_on_wall(id, k) {
+            if vertex.to_segment(a, b).length() >= widest || !self.is_on_wall(id, k) {
                 continue;
             }
             let sides = [(k, a), (next(next(k)), b)];
             for (edge, end) in sides {
                 let far = if end == a { next(k) } else { edge };
-                if vertex.distance(end) < width && self.is_on_wall(id, far) {
-                    closed.push(Portal::new(id, edge));
+                if vertex.distance(end) < widest && self.is_on_wall(id, far) {
+                    gaps.push(Gap::new(Portal::new(id, edge), vertex.distance(end)));
                 }
             }
             for &[from, to] in walls {
-                let gap: Vec2 = vertex.to_segment(from, to);
-                let starts_here = vertex.to(a).normalize().perp_dot(gap) > 1e-3
-                    && gap.perp_dot(vertex.to(b).normalize()) > 1e-3;
-                let start = Spot { at: vertex, triangle: id };
+                let across: Vec2 = vertex.to_segment(from, to);
+                let starts_here = vertex.to(a).normalize().perp_dot(across) > 1e-3
+                    && across.perp_dot(vertex.to(b).normalize()) > 1e-3;
+                let (start, width) = (Spot { at: vertex, triangle: id }, across.length());
                 if !starts_here
-                    || gap.length() >= width
-                    || (triangle.near_joint && !self.stops(start, gap))
+                    || width >= widest
+                    || (triangle.near_joint && !self.stops(start, across))
                 {
                     continue;
                 }
                 let mut crossed = Vec::new();
                 let note = |portal| {
-                    crossed.push(portal);
+                    crossed.push(Gap::new(portal, width));
                     true
                 };
-                if self
-                    .trace(
-                        Spot { at: vertex, triangle: id },
-                        vertex.moved(gap * SHORT_OF_WALL),
-                        note,
-                    )
-                    .is_some()
-                {
-                    closed.append(&mut crossed);
-                    // With its far edge shut, one more edge stops all passage through this triangle.
+                if self.trace(start, vertex.moved(across * SHORT_OF_WALL), note).is_some() {
+                    gaps.append(&mut crossed);
                     if sides.iter().all(|&(edge, _)| triangle.beyond(edge).is_some()) {
+                        // With its far edge shut, one more edge stops all passage through this triangle.
                         let shorter = usize::from(vertex.distance(b) < vertex.distance(a));
-                        closed.push(Portal::new(id, sides[shorter].0));
+                        gaps.extend([0, 1].map(|side| Gap {
+                            portal: Portal::new(id, sides[side].0),
+                            width,
+                            is_needed: side == shorter,
+                        }));
                     }
                 }
             }
         }
-        closed
+        gaps
+    }
+}
+
+/// A portal that leads through a gap between two walls.
+struct Gap {
+    portal: Portal,
+    /// In metres.
+    width: f32,
+    /// Whether it has to be shut in order to bar the gap to people on foot.
+    is_needed: bool,
+}
+
+impl Gap {
+    fn new(portal: Portal, width: f32) -> Self {
+        Self { portal, width, is_needed: true }
     }
 }

@@ -7,9 +7,12 @@
 mod area;
 mod build;
 mod connectors;
+mod flights;
 mod gaps;
 mod lanes;
+mod mouths;
 mod obstacles;
+mod openings;
 mod packed;
 mod sheets;
 mod trace;
@@ -22,11 +25,14 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use serde::{Deserialize, Serialize};
 
-use crate::{Fixed, Footing};
+use crate::{Clearance, Fixed, Footing};
 pub use area::Area;
 pub use connectors::{Control, Conveyance, ConveyanceId};
+pub use flights::Flight;
 pub(crate) use lanes::Aim;
+pub use mouths::Mouth;
 pub use obstacles::Obstacle;
+pub use openings::Opening;
 pub use triangle::TriangleId;
 pub(crate) use triangle::{Portal, Triangle, next};
 pub use walls::{NearWalls, Wall, WallBatch};
@@ -70,8 +76,8 @@ pub struct Surface {
     walls: Vec<walls::WallPack>,
     /// For each triangle, a number shared by all that a body can reach from it.
     islands: Vec<u32>,
-    /// By triangle: bit `k` is set if corner `k` juts out, with room for a crowd to sweep round it.
-    jutting: Vec<u8>,
+    /// By triangle and edge: the width of the gap between two walls that crossing it leads through.
+    gaps: Vec<[Clearance; 3]>,
     sheets: Vec<Sheet>,
     pub(crate) lanes: lanes::Lanes,
     conveyances: Vec<Conveyance>,
@@ -258,12 +264,6 @@ impl Surface {
     /// The square, park or floor that a triangle belongs to.
     pub(crate) fn free_region(&self, triangle: TriangleId) -> Option<RegionId> {
         self.sheet(triangle).free
-    }
-
-    /// Whether it is small enough, as a building's floors are, to be searched whole for every leg.
-    pub(crate) fn is_small(&self) -> bool {
-        const FEW_TRIANGLES: usize = 2000;
-        self.triangles.len() < FEW_TRIANGLES
     }
 
     /// For each sheet, whether one of the closables that are `shut` takes it in.

@@ -73,6 +73,19 @@ impl Triangle {
         let first = self.first_wall_pack as usize;
         first..first + usize::from(self.wall_packs)
     }
+
+    /// Whether a point, given by its offset from the first corner, is surely out of reach of all three
+    /// edges, and so of every wall.
+    #[inline(always)]
+    fn is_well_inside(&self, offset: Vec2) -> bool {
+        let [a, b, c] = self.corners;
+        let (first, last) = (a.to(b), c.to(a));
+        // The sum of an edge's two components is cheaper than its length, and no less.
+        let is_far = |edge: Vec2, offset: Vec2| {
+            edge.perp_dot(offset) > NearWalls::REACH * edge.abs().element_sum()
+        };
+        is_far(first, offset) & is_far(last, offset) & is_far(-first - last, offset - first)
+    }
 }
 
 /// The working memory of [`Surface::walls_near_each`].
@@ -175,7 +188,11 @@ impl Surface {
         let mut count = 0;
         for (place, spot) in (0..).zip(spots) {
             let triangle = self.triangle(spot.triangle);
-            known.push((spot, triangle.corners[0].to(spot.at)));
+            let offset = triangle.corners[0].to(spot.at);
+            known.push((spot, offset));
+            if triangle.is_well_inside(offset) {
+                continue;
+            }
             let own = triangle.packs();
             if packs.len() < count + own.len() + AT_ONCE {
                 packs.resize(2 * (count + own.len() + AT_ONCE), [0; 2]);

@@ -15,6 +15,9 @@ const TOWN_MIX: [(&str, f64); 5] =
     [("commuter", 70.0), ("stroller", 14.0), ("child", 6.0), ("elderly", 9.5), ("wheelchair", 0.5)];
 const TOWN_GROUPS: f64 = 0.12;
 
+/// Radii lie within this many metres of their profile's.
+const BUILD: f32 = 0.015;
+
 const TEMPERAMENTS: [Temperament; 3] =
     [Temperament::CAUTIOUS, Temperament::ORDINARY, Temperament::LAZY];
 
@@ -137,11 +140,13 @@ impl Cast {
         Self { mix: weighed.collect(), groups: groups as f32, speed, keeps_left }
     }
 
-    /// Every temperament among them, with the name of its profile.
+    /// Every temperament among them, with the name of its profile and the widest body that has it.
     pub(crate) fn temperaments(&self) -> impl Iterator<Item = (&str, Temperament)> {
         let profiles = self.mix.iter().map(|((_, profile), _)| profile);
         profiles.flat_map(|it| {
-            it.temperaments.iter().map(|&(temperament, _)| (it.name.as_str(), temperament))
+            it.temperaments.iter().map(|&(temperament, _)| {
+                (it.name.as_str(), temperament.with_radius(it.radius + BUILD))
+            })
         })
     }
 
@@ -158,8 +163,6 @@ impl Cast {
         const SLOWING: f32 = 0.04;
         /// The share of a passage between two companions.
         const ABREAST: f32 = 0.22;
-        /// Radii lie within this many metres of their profile's.
-        const BUILD: f32 = 0.015;
         let (number, profile) = chance.pick(&self.mix);
         let speed = chance.speed(self.speed.unwrap_or(profile.speed));
         let width = ABREAST * (size - 1) as f32;
@@ -174,9 +177,10 @@ impl Cast {
             radius: profile.radius + BUILD * (2.0 * chance.share() - 1.0),
             lane: first_lane + ABREAST * place as f32,
         };
-        let members = (0..size).map(member).collect();
+        let members: Vec<_> = (0..size).map(member).collect();
+        let widest = members.iter().map(|it| it.radius).fold(0.0, f32::max);
         Party {
-            temperament: *chance.pick(&profile.temperaments),
+            temperament: chance.pick(&profile.temperaments).with_radius(widest),
             speed: speed * (1.0 - SLOWING * (size - 1) as f32),
             pauses: chance.share() < profile.pauses,
             members,

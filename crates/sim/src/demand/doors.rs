@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::rhythm::{Rhythms, Use};
 use crate::chance::Chance;
 use crate::gazetteer::DOORSTEP;
+use crate::passages::DoorSize;
 use crate::roads::Terminals;
 
 /// Trips are this long as the crow flies, in metres: a log-normal spread about the median. With the
@@ -29,6 +30,8 @@ struct Entrance {
     leads_into: Use,
     /// In hundreds of square metres of floor; 1 for a subway entrance or a way off the map.
     size: f32,
+    /// `None` for a way off the map.
+    door_size: Option<DoorSize>,
 }
 
 /// A city's doors, subway entrances and ways off the map. A simulation of another city that is
@@ -86,7 +89,7 @@ impl Places {
         let (city, surface) = (navigation.city(), navigation.surface());
         let edge = |spot: Spot| {
             let (at, level) = (surface.point(spot.at), surface.level(spot));
-            (Entrance { at, level, leads_into: Use::Edge, size: 1.0 }, spot)
+            (Entrance { at, level, leads_into: Use::Edge, size: 1.0, door_size: None }, spot)
         };
         let mut all = entrances(navigation);
         all.extend(thinned(surface, surface.paved_spots_at(city.extent()), EDGE_SPACING).map(edge));
@@ -124,6 +127,11 @@ impl Places {
                 self.squares.entry(square_of(door.at)).or_default().push((number, arriving));
             }
         }
+    }
+
+    /// The real doors and subway entrances, each with its spot.
+    pub(super) fn door_sizes(&self) -> impl Iterator<Item = (Spot, DoorSize)> {
+        self.spots.iter().zip(&self.doors.0).filter_map(|(spot, door)| spot.zip(door.door_size))
     }
 
     pub(super) fn len(&self) -> usize {
@@ -185,11 +193,29 @@ fn entrances(navigation: &Navigation) -> Vec<(Entrance, Spot)> {
         let floor = site.footprint.iter().map(|it| it.area()).sum::<f64>() * storeys.max(1.0);
         let size = (floor / 100.0 / site.doors.len().max(1) as f64).min(LARGEST) as f32;
         let (at, level) = (door.at + door.outward * DOORSTEP, city[door.outside].level);
-        Some((Entrance { at, level, leads_into: Use::of(site.building.function)?, size }, 0.0))
+        Some((
+            Entrance {
+                at,
+                level,
+                leads_into: Use::of(site.building.function)?,
+                size,
+                door_size: Some(DoorSize::of(door)),
+            },
+            0.0,
+        ))
     };
     let subways = city.objects().iter().filter(|object| object.kind == ObjectKind::SubwayEntrance);
     let subways = subways.map(|it| {
-        (Entrance { at: it.at, level: it.level, leads_into: Use::Subway, size: 1.0 }, BY_THE_STAIRS)
+        (
+            Entrance {
+                at: it.at,
+                level: it.level,
+                leads_into: Use::Subway,
+                size: 1.0,
+                door_size: Some(DoorSize::of_object(it.kind)),
+            },
+            BY_THE_STAIRS,
+        )
     });
     let all: Vec<_> = city.doors().iter().filter_map(door).chain(subways).collect();
     let locate = |(entrance, reach): (Entrance, f32)| {

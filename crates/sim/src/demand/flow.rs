@@ -9,6 +9,7 @@ use super::cast::{Cast, Party};
 use super::doors::Places;
 use super::roll::{Roll, is_free};
 use crate::chance::Chance;
+use crate::passages::DoorSize;
 use crate::scenario::Spread;
 use crate::{Error, Itinerary, TICK, TripKey};
 
@@ -19,7 +20,7 @@ pub(super) const TRIES: usize = 30;
 #[derive(Clone, Default)]
 pub(super) struct Ground {
     pub areas: Vec<(Area, f32)>,
-    pub doors: Vec<Spot>,
+    pub doors: Vec<(Spot, DoorSize)>,
 }
 
 impl Ground {
@@ -33,7 +34,7 @@ impl Ground {
         if self.doors.is_empty() {
             chance.pick(&self.areas).spot(surface, [(); 3].map(|()| chance.share()))
         } else {
-            chance.0.choice(&self.doors).copied()
+            chance.0.choice(&self.doors).map(|&(spot, _)| spot)
         }
     }
 }
@@ -166,7 +167,11 @@ impl Flow {
         progress.attempts += 1;
         let at_door = !self.origin.doors.is_empty();
         let has_room = |&spot: &Spot| {
-            if at_door { crowd.has_room(spot, spacing) } else { is_free(crowd, spot, spacing) }
+            if at_door {
+                crowd.has_room(spot, spacing)
+            } else {
+                is_free(crowd, spot, spacing, party.temperament.radius)
+            }
         };
         let spots = (0..TRIES).filter_map(|_| self.origin.spot(navigation.surface(), &mut luck));
         let mut free = spots.filter(has_room).take(WAYS_TRIED).peekable();

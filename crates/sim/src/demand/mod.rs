@@ -19,6 +19,7 @@ use flaneur_plan::Side;
 use serde::{Deserialize, Serialize};
 
 use crate::gazetteer::Site;
+use crate::passages::DoorSize;
 use crate::{Error, MAX_PEOPLE, Options};
 use amenities::Amenities;
 pub(crate) use cast::BUILT_IN_PROFILES;
@@ -58,7 +59,8 @@ pub(crate) struct Demand {
     rhythms: Rhythms,
     /// The hour of the day that the doors are weighed for.
     hour: Option<usize>,
-    name_of_exit: Vec<u32>,
+    /// For each exit, the place of its name in the legend.
+    pub name_of_exit: Vec<u32>,
     pub legend: Legend,
     pub state: State,
 }
@@ -82,7 +84,7 @@ impl Demand {
         const WORTH_PREPARING: usize = 200;
         let (scenario, keeps_left) =
             (&options.scenario, navigation.city().plan().settings.driving_side == Side::Left);
-        let Staging { exits, name_of_exit, exit_names, source_names, flows, .. } = staging;
+        let Staging { exits, doors, name_of_exit, exit_names, source_names, flows, .. } = staging;
         let town = town(&navigation, &flows, keeps_left, options)?;
         let busy = flows.iter().map(|(flow, _)| (&flow.cast, flow.count() as usize));
         let in_town = if town.daily > 0.0 { WORTH_PREPARING } else { town.people };
@@ -94,7 +96,13 @@ impl Demand {
                 navigation.prepare(temperament.strolling(true));
             }
         }
-        let crowd = Crowd::new(Arc::new(navigation)).keeping_left(keeps_left).with_exits(exits);
+        let mut crowd = Crowd::new(Arc::new(navigation)).keeping_left(keeps_left);
+        let origins = flows.iter().flat_map(|(flow, _)| flow.origin.doors.iter().copied());
+        for (spot, DoorSize { kind, width }) in town.places.door_sizes().chain(doors).chain(origins)
+        {
+            crowd.add_door(spot, kind, width);
+        }
+        let crowd = crowd.with_exits(exits).with_capacity(scenario.capacity);
 
         let mut checked = Vec::new();
         for (mut flow, leads_to) in flows {

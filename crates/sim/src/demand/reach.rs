@@ -20,14 +20,11 @@ impl Flow {
             self.stops.iter().map(|stop| samples(&stop.0)).collect::<Vec<_>>(),
         );
         let mut kinds: Vec<_> = self.cast.temperaments().collect();
-        kinds.sort_by_key(|(_, temperament)| temperament.step_free);
-        kinds.dedup_by_key(|(_, temperament)| temperament.step_free);
+        let needs = |it: Temperament| (it.step_free, it.clearance());
+        kinds.sort_by_key(|&(_, temperament)| needs(temperament));
+        kinds.dedup_by_key(|&mut (_, temperament)| needs(temperament));
         for (profile, temperament) in kinds {
-            let whom = if temperament.step_free {
-                format!(" without steps, as the profile {profile:?} needs")
-            } else {
-                String::new()
-            };
+            let whom = restrictions(profile, temperament);
             let mut starts = &origins;
             for (number, spots) in (1..).zip(&stops) {
                 if !starts
@@ -49,6 +46,19 @@ impl Flow {
             }
         }
         Ok(())
+    }
+}
+
+/// The words for what a profile needs of a way, if anything.
+fn restrictions(profile: &str, temperament: Temperament) -> String {
+    let width = temperament.clearance().metres();
+    match (temperament.step_free, width > 0.0) {
+        (false, false) => String::new(),
+        (true, false) => format!(" without steps, as the profile {profile:?} needs"),
+        (false, true) => format!(" by a way {width} m wide, as the profile {profile:?} needs"),
+        (true, true) => {
+            format!(" without steps, as the profile {profile:?} needs, by a way {width} m wide")
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Letting people in, and keeping the roll of who they are.
 
 use flaneur_crowd::{Arrival, Crowd, Trip, Walker};
-use flaneur_nav::{Footing, Spot, WALL_CLEARANCE};
+use flaneur_nav::{Footing, Spot, WALL_CLEARANCE, wall_clearance};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -74,7 +74,7 @@ impl Roll {
             let spot = if member == 0 {
                 Some(start)
             } else {
-                (!in_file).then(|| room_beside(crowd, start)).flatten()
+                (!in_file).then(|| room_beside(crowd, start, departure.trip.radius())).flatten()
             };
             departure.trip = departure.trip.starting_at(spot.unwrap_or(start));
             match spot {
@@ -146,19 +146,19 @@ impl Roll {
     }
 }
 
-/// Whether someone may be put down at a spot, `spacing` metres from all others.
-pub(super) fn is_free(crowd: &Crowd, spot: Spot, spacing: f32) -> bool {
+/// Whether a body of a `radius` may be put down at a spot, `spacing` metres from all others.
+pub(super) fn is_free(crowd: &Crowd, spot: Spot, spacing: f32, radius: f32) -> bool {
     let surface = crowd.navigation().surface();
     // Where two levels meet, a sliver of ground may have walls that nobody feels.
     let can_step =
         |way: Vec2| surface.advance(spot, spot.at.moved(way * WALL_CLEARANCE / 2.0)).is_some();
     crowd.has_room(spot, spacing)
-        && surface.walls_near(spot).iter().all(|wall| wall.distance >= WALL_CLEARANCE)
+        && surface.walls_near(spot).iter().all(|wall| wall.distance >= wall_clearance(radius))
         && [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_iter().all(can_step)
 }
 
 /// A free spot a few steps from `start`, on the same kind of ground.
-fn room_beside(crowd: &Crowd, start: Spot) -> Option<Spot> {
+fn room_beside(crowd: &Crowd, start: Spot, radius: f32) -> Option<Spot> {
     /// The golden angle, in radians: a spiral with it covers a disc evenly.
     const TURN: f32 = 2.4;
     const TRIES: u8 = 48;
@@ -167,6 +167,6 @@ fn room_beside(crowd: &Crowd, start: Spot) -> Option<Spot> {
     let mut spots = (0..TRIES).filter_map(|n| surface.advance(start, start.at.moved(offset(n))));
     spots.find(|&spot| {
         [surface.footing(start), Footing::Pavement].contains(&surface.footing(spot))
-            && is_free(crowd, spot, ROOM_TO_ENTER)
+            && is_free(crowd, spot, ROOM_TO_ENTER, radius)
     })
 }

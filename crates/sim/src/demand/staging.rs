@@ -4,13 +4,14 @@
 use std::collections::BTreeMap;
 
 use flaneur_crowd::{End, Exit, ExitId, Exits, Trip};
-use flaneur_nav::Navigation;
+use flaneur_nav::{Navigation, Spot};
 use flaneur_plan::{ElementId, Side, Zone, ZoneRole};
 
 use super::cast::Cast;
 use super::flow::{Flow, Ground};
 use crate::chance::Chance;
 use crate::gazetteer::{Gazetteer, Site};
+use crate::passages::DoorSize;
 use crate::scenario::{Batch, Names, Scenario, Source, Spread, Time, staggered};
 use crate::{Error, MAX_PEOPLE, TripKey};
 
@@ -24,6 +25,8 @@ pub(crate) struct Staging<'a> {
     gazetteer: &'a Gazetteer<'a>,
     scenario: &'a Scenario,
     pub(super) exits: Exits,
+    /// The doors among the exits.
+    pub(super) doors: Vec<(Spot, DoorSize)>,
     /// For each exit, the place of its name in `exit_names`.
     pub(super) name_of_exit: Vec<u32>,
     pub(super) exit_names: Vec<String>,
@@ -69,6 +72,7 @@ impl<'a> Staging<'a> {
             gazetteer,
             scenario,
             exits: Exits::default(),
+            doors: Vec::new(),
             name_of_exit: Vec::new(),
             exit_names: Vec::new(),
             source_names: Vec::new(),
@@ -107,8 +111,9 @@ impl<'a> Staging<'a> {
             let size = area.size() as f32;
             (area, size)
         });
-        let doors =
-            site.points.iter().filter_map(|&(at, level)| surface.locate(at, Some(level), REACH));
+        let doors = site.points.iter().filter_map(|&(at, level, door_size)| {
+            Some((surface.locate(at, Some(level), REACH)?, door_size))
+        });
         let ground = Ground { areas: areas.collect(), doors: doors.collect() };
         match site.ground.first() {
             _ if !ground.areas.is_empty() || !ground.doors.is_empty() => Ok(ground),
@@ -123,10 +128,11 @@ impl<'a> Staging<'a> {
 
     fn add_exits(&mut self, name: &str, site: &Site) -> Result<Vec<ExitId>, String> {
         let Ground { areas, doors } = self.lay(site)?;
+        self.doors.extend(&doors);
         let all = areas
             .into_iter()
             .map(|(area, _)| Exit::Area(area))
-            .chain(doors.into_iter().map(Exit::Door));
+            .chain(doors.into_iter().map(|(spot, _)| Exit::Door(spot)));
         let ids: Vec<_> = all.map(|exit| self.exits.add(exit)).collect();
         let number = intern(&mut self.exit_names, name);
         self.name_of_exit.extend(ids.iter().map(|_| number));

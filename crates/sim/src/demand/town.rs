@@ -83,7 +83,7 @@ impl Town {
                 let has_room = (0..TRIES).any(|_| {
                     trip.skip(&navigation, chance.share());
                     navigation.surface().conveyance_at(trip.start()).is_none()
-                        && is_free(crowd, trip.start(), SPACING)
+                        && is_free(crowd, trip.start(), SPACING, trip.radius())
                 });
                 if has_room {
                     let departures = roll.departures(&party, trip, first);

@@ -61,7 +61,7 @@ fn places(network: &Network, site: &Site, kind: Kind, end: usize) -> Vec<Place> 
         let distances = edges.iter().map(|&place| (network.locate(place).0.distance(at), place));
         distances.filter(|it| it.0 < EDGE_REACH).min_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
     };
-    let at_points = site.points.iter().filter_map(|&(at, _)| {
+    let at_points = site.points.iter().filter_map(|&(at, ..)| {
         nearest_edge(at).or_else(|| network.kerb_near(at, kind, KERB_REACH))
     });
     let mut found: Vec<Place> = edges.iter().copied().filter(is_on_site).chain(at_points).collect();

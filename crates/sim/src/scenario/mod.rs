@@ -15,6 +15,7 @@ mod whole;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use flaneur_crowd::Capacity;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
@@ -96,6 +97,9 @@ section! {
         transit: Option<bool>,
         /// The share of door-to-door trips from near a stop that are made by bus or tram.
         riders: Option<f64>,
+        /// What limits the flow through doors, exits and stairs.
+        #[serde(deserialize_with = "values::capacity")]
+        capacity: Capacity,
         /// What happens, and when.
         events: Vec<Event>,
         /// Lines at which people are counted.

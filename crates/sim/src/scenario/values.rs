@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
+use flaneur_crowd::Capacity;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{Error, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::chance::Chance;
@@ -268,6 +269,18 @@ impl<'de> Deserialize<'de> for Names {
             _ => Err(D::Error::custom(format!("expected {EXPECTED}"))),
         }
     }
+}
+
+/// Reads a capacity, with or without quotes and in any letter case.
+pub(super) fn capacity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Capacity, D::Error> {
+    /// RON hands a bare word over as text only to an untagged enum.
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "the capacity must be measured or design")]
+    enum Word {
+        Text(String),
+    }
+    let Word::Text(word) = Word::deserialize(deserializer)?;
+    Capacity::deserialize(word.trim().to_lowercase().into_deserializer())
 }
 
 /// Reads a map, and refuses a name that is there twice, of which the later would silently win.

@@ -10,7 +10,9 @@ use xxhash_rust::xxh3::Xxh3;
 use super::Simulation;
 use crate::gazetteer::Gazetteer;
 use crate::scenario::Line;
-use crate::{Counts, Doors, Ending, Error, Legend, Person, Snapshot, Summary, Vehicle, VehicleId};
+use crate::{
+    Counts, Doors, Ending, Error, Legend, PassageUse, Person, Snapshot, Summary, Vehicle, VehicleId,
+};
 use flaneur_traffic::Traffic;
 
 impl Simulation {
@@ -97,6 +99,29 @@ impl Simulation {
     /// The names of its sources, exits and profiles.
     pub fn legend(&self) -> &Legend {
         &self.demand.legend
+    }
+
+    /// Starts to note who goes through each door, exit, opening and stair. It changes no result.
+    pub fn count_passages(&mut self) {
+        self.crowd.count_passages();
+    }
+
+    /// The passages that were used since [`count_passages`](Self::count_passages).
+    pub fn used_passages(&self) -> impl Iterator<Item = PassageUse<'_>> {
+        let surface = self.crowd.navigation().surface();
+        self.crowd.used_passages().map(move |(passage, times)| {
+            let exit = passage.exit.map(|id| self.demand.name_of_exit[id.0 as usize] as usize);
+            let element = || self.city().plan().get(passage.element?)?.name();
+            PassageUse {
+                kind: passage.kind,
+                name: exit.map(|it| self.legend().exits[it].as_str()).or_else(element),
+                at: surface.point(passage.spot.at),
+                level: surface.level(passage.spot),
+                width: passage.width,
+                design_flow: passage.design_flow(),
+                times,
+            }
+        })
     }
 
     /// The doors that its trips go between, for [`Options::doors`](crate::Options::doors).

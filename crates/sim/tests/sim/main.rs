@@ -2,8 +2,11 @@
 #![cfg(test)]
 
 mod behaviour;
+mod bodies;
+mod density;
 #[cfg(feature = "gpu")]
 mod device;
+mod egress;
 mod files;
 mod runs;
 mod scenarios;

@@ -6,7 +6,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::statistics::sorted;
+use crate::statistics::{sorted, steady_flow};
 
 /// Nobody crosses a line in one tick from farther than this many metres.
 const STRIDE: f64 = 0.6;
@@ -157,10 +157,7 @@ impl LineGauge {
 
     /// People a second, both ways together, while the middle 60% of them crossed.
     pub(crate) fn flow(&self) -> Option<f64> {
-        let times = self.times();
-        let (first, last) = (times.len() / 5, times.len() * 4 / 5);
-        let span = times.get(last)? - times[first];
-        (span > 0.0).then(|| (last - first) as f64 / span)
+        steady_flow(&self.times())
     }
 }
 

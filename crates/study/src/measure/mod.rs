@@ -3,6 +3,7 @@
 mod crossings;
 mod gauges;
 mod grid;
+mod passages;
 mod spots;
 mod streets;
 
@@ -15,6 +16,7 @@ pub(crate) use crossings::crossing_name;
 pub use gauges::{Counter, Gauges};
 pub use grid::{Crowding, LevelOfService, Patch};
 pub(crate) use grid::{Grid, Reading, Square, WINDOW};
+pub(crate) use passages::{PassageFlow, passage_flows};
 pub(crate) use spots::{TroubleSpot, worst_spots};
 pub(crate) use streets::{Load, by_street};
 

@@ -54,6 +54,23 @@ fn a_steady_stream_has_the_figures_that_its_rate_and_speed_give() {
 }
 
 #[test]
+fn an_evacuation_has_each_door_and_exit_beside_the_hand_calculation() {
+    let scenario = Scenario::load(&data("rimea/door-flow.ron"), &[]).unwrap();
+    let run = finished((build(&scenario).unwrap(), Options::of(scenario)));
+    let (figures, report) = (run.figures(), run.report().unwrap());
+    for (line, door, width) in [("80 cm", "(0, 5)", 0.8), ("120 cm", "(0, 29)", 1.2)] {
+        let of_door = |part| figures.get(&format!("passages.doorway at {door}.{part}")).unwrap();
+        let at_line = figures.get(&format!("lines.{line}.flow")).unwrap();
+        assert_eq!(of_door("people"), 200.0);
+        assert!((of_door("flow") / at_line - 1.0).abs() < 0.03);
+        assert!((of_door("design_flow") - 1.3 * (width - 0.3)).abs() < 0.002);
+        assert!(
+            report.contains(&format!("<td>doorway at {door}</td><td>{width:.2}</td><td>200</td>"))
+        );
+    }
+}
+
+#[test]
 fn a_clearance_time_that_was_not_reached_is_left_out() {
     let figures = finished(corridor(&format!("seconds: 150, {STREAM}"))).figures();
     assert!(figures.get("clearance_s.p50").is_some() && figures.get("clearance_s.p90").is_none());

@@ -1,6 +1,7 @@
 //! The page about one run.
 
 mod maps;
+mod passages;
 mod traffic;
 
 use flaneur_sim::scenario::Time;
@@ -37,6 +38,7 @@ pub(crate) fn report(simulation: &Simulation, measured: &Measurements) -> String
         report.headlines();
         report.maps();
         report.flows();
+        report.passages();
         report.times();
         report.crossings();
     } else {

@@ -1,0 +1,250 @@
+//! Passages: the doors, exits, openings and stairs whose flow is limited or counted.
+//!
+//! Between real walls, the walking model itself sets the flow. An exit or a building's door has no
+//! ground behind it, so a limiter holds it to the flow of a real door of its width. Another holds each
+//! stair to the highest flow of real ones. With [`Capacity::Design`], limiters hold all of these, and
+//! every opening, to the design flow.
+
+mod capacity;
+mod limiter;
+mod log;
+mod sharing;
+
+use flaneur_nav::{
+    Clearance, Fixed, Footing, Mouth, Navigation, Opening, Spot, Surface, TriangleId,
+};
+use flaneur_plan::ElementId;
+use glam::{IVec2, Vec2};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::kernel::model::STOREY;
+use crate::{Exit, ExitId, STEP, Trip, Walker};
+pub use capacity::Capacity;
+pub(crate) use limiter::FlowLimiter;
+pub(crate) use log::PassageLog;
+
+/// A passage's place among those of a crowd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct PassageId(u32);
+
+/// What a passage is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PassageKind {
+    /// One way into an exit that is an area.
+    Exit,
+    /// A building's door, or a point that stands for one.
+    Door,
+    /// The stairs down to a subway.
+    SubwayEntrance,
+    /// The narrowest way past a corner, if it is no wider than a door.
+    Doorway,
+    /// Any other line between two walls, where the way is no narrower on either side.
+    Opening,
+    /// A flight of steps.
+    Stairs,
+}
+
+/// A place that only so many people pass in a second.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Passage {
+    /// What it is.
+    pub kind: PassageKind,
+    /// Where it is.
+    pub spot: Spot,
+    /// Its clear width, in metres.
+    pub width: f32,
+    /// The exit that it leads into, if any.
+    pub exit: Option<ExitId>,
+    /// The element of the plan that it is, if it is a flight of steps.
+    pub element: Option<ElementId>,
+    /// False for the way off a flight, whose people were counted as they stepped onto it.
+    pub(crate) is_counted: bool,
+}
+
+impl Passage {
+    /// The width of a door for which none is known, in metres. Buildings have such doors too.
+    pub const USUAL_DOOR_WIDTH: f32 = 1.2;
+
+    fn new(kind: PassageKind, spot: Spot, width: f32) -> Self {
+        Self { kind, spot, width, exit: None, element: None, is_counted: true }
+    }
+}
+
+/// The passages of a crowd, and which of them a walker uses.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Passages {
+    all: Vec<Passage>,
+    doors: FxHashMap<(Fixed, TriangleId), PassageId>,
+    mouths: FxHashMap<ExitId, Vec<(Mouth, PassageId)>>,
+    /// The ways onto and off each flight. With both limited, a bunch that forms behind someone slow
+    /// cannot leave it faster either.
+    flights: FxHashMap<TriangleId, [PassageId; 2]>,
+    /// By square, those that a step from it can reach; `None` until they are [found](Self::find_openings).
+    openings: Option<FxHashMap<IVec2, Vec<(Opening, PassageId)>>>,
+}
+
+fn square_of(at: Fixed) -> IVec2 {
+    /// In metres.
+    const SIDE: i32 = 4;
+    IVec2::new(at.x, at.y) / (SIDE * Fixed::PER_METRE)
+}
+
+impl std::ops::Index<PassageId> for Passages {
+    type Output = Passage;
+
+    fn index(&self, id: PassageId) -> &Passage {
+        &self.all[id.0 as usize]
+    }
+}
+
+impl Passages {
+    /// The flights of steps of a city, and nothing else yet.
+    pub(crate) fn new(navigation: &Navigation) -> Self {
+        let mut passages = Self::default();
+        for flight in navigation.surface().flights(navigation.city()) {
+            let stairs = Passage::new(PassageKind::Stairs, flight.spot, flight.width);
+            let stairs = Passage { element: Some(flight.element), ..stairs };
+            let ids =
+                [true, false].map(|is_counted| passages.add(Passage { is_counted, ..stairs }));
+            passages.flights.extend(flight.triangles.into_iter().map(|triangle| (triangle, ids)));
+        }
+        passages
+    }
+
+    fn add(&mut self, passage: Passage) -> PassageId {
+        self.all.push(passage);
+        PassageId(self.all.len() as u32 - 1)
+    }
+
+    /// Adds the door at a spot, unless that has one already.
+    pub(crate) fn add_door(&mut self, spot: Spot, kind: PassageKind, width: f32) -> PassageId {
+        self.door_at(spot).unwrap_or_else(|| {
+            let id = self.add(Passage::new(kind, spot, width));
+            self.doors.insert((spot.at, spot.triangle), id);
+            id
+        })
+    }
+
+    /// Adds the ways into some exits, whose places in the list are their ids.
+    pub(crate) fn add_exits(&mut self, exits: &[Exit], surface: &Surface) {
+        /// In metres. An exit that is drawn smaller than a person still passes one at a time.
+        const NARROWEST: f32 = 0.5;
+        let mut mouths = Vec::new();
+        for (id, exit) in (0..).map(ExitId).zip(exits) {
+            match exit {
+                &Exit::Door(spot) => {
+                    let door = self.add_door(spot, PassageKind::Door, Passage::USUAL_DOOR_WIDTH);
+                    self.all[door.0 as usize].exit.get_or_insert(id);
+                }
+                Exit::Area(area) => {
+                    mouths.extend(area.mouths(surface).into_iter().map(|mouth| (id, mouth)))
+                }
+            }
+        }
+        for door in sharing::shared_doors(mouths.iter().map(|(_, mouth)| mouth), surface) {
+            let (exit, first) = &mouths[door.mouths.iter().copied().min().unwrap_or(0)];
+            let way_in = Passage::new(PassageKind::Exit, first.spot, door.width.max(NARROWEST));
+            let way_in = self.add(Passage { exit: Some(*exit), ..way_in });
+            for (exit, mouth) in door.mouths.iter().map(|&number| &mouths[number]) {
+                self.mouths.entry(*exit).or_default().push((mouth.clone(), way_in));
+            }
+        }
+    }
+
+    /// Adds the openings of the whole surface, unless it has already.
+    pub(crate) fn find_openings(&mut self, surface: &Surface) {
+        /// In metres.
+        const WIDEST_DOORWAY: f32 = 4.05;
+        if self.openings.is_some() {
+            return;
+        }
+        let mut found = FxHashMap::<_, Vec<_>>::default();
+        for opening in surface.openings() {
+            let is_doorway = opening.is_narrowest && opening.width() <= WIDEST_DOORWAY;
+            let kind = if is_doorway { PassageKind::Doorway } else { PassageKind::Opening };
+            let id = self.add(Passage::new(kind, opening.spot, opening.width()));
+            let [a, b] = opening.ends;
+            let reach = a.to(b).abs() / 2.0 + Vec2::splat(2.0 * Trip::MAX_SPEED * STEP);
+            let [low, high] = [-reach, reach].map(|it| square_of(opening.spot.at.moved(it)));
+            for (x, y) in (low.x..=high.x).flat_map(|x| (low.y..=high.y).map(move |y| (x, y))) {
+                found.entry(IVec2::new(x, y)).or_default().push((opening, id));
+            }
+        }
+        self.openings = Some(found);
+    }
+
+    /// Whether there are any that people walk through and on from.
+    pub(crate) fn has_any_on_the_way(&self) -> bool {
+        self.openings.is_some() || !self.flights.is_empty()
+    }
+
+    pub(crate) fn door_at(&self, spot: Spot) -> Option<PassageId> {
+        self.doors.get(&(spot.at, spot.triangle)).copied()
+    }
+
+    /// The passage by which someone at `spot` would leave, whose route ends at `end` in an `exit`.
+    pub(crate) fn way_out(
+        &self,
+        surface: &Surface,
+        (exit, end): (Option<ExitId>, Spot),
+        spot: Spot,
+    ) -> Option<PassageId> {
+        /// The line to a mouth is tried to this share of its length, since a mouth ends at a wall.
+        const SHORT_OF_WALL: f32 = 0.9;
+        let remoteness = |(mouth, _): &&(Mouth, PassageId)| {
+            let offset = mouth.offset_from(spot.at);
+            let is_behind_wall =
+                surface.advance(spot, spot.at.moved(offset * SHORT_OF_WALL)).is_none();
+            (is_behind_wall, offset.length().to_bits())
+        };
+        match exit.and_then(|exit| self.mouths.get(&exit)).map(Vec::as_slice) {
+            None => self.door_at(end),
+            Some([(_, only)]) => Some(*only),
+            Some(mouths) => mouths.iter().min_by_key(remoteness).map(|(_, id)| *id),
+        }
+    }
+
+    /// Whether someone inside an exit is so far from its mouths that they must have started there.
+    pub(crate) fn is_far_from_mouths(&self, exit: ExitId, at: Fixed) -> bool {
+        /// In metres: farther than a queue pushes anyone who waits at the outline.
+        const FAR: f32 = 2.0;
+        let mut mouths = self.mouths.get(&exit).into_iter().flatten();
+        mouths.all(|(mouth, _)| mouth.offset_from(at).length() > FAR)
+    }
+
+    /// Whether a body that `needs` a clearance fits into an exit.
+    pub(crate) fn admits(&self, exit: ExitId, needs: Clearance) -> bool {
+        let fits = |(mouth, id): &(Mouth, PassageId)| {
+            mouth.jambs.is_none() || Clearance::of_gap(self[*id].width) >= needs
+        };
+        self.mouths.get(&exit).is_none_or(|all| all.iter().any(fits))
+    }
+
+    /// The opening, or end of a flight, that a walker crossed in the step from `old` to `new`.
+    #[inline]
+    pub(crate) fn entered(
+        &self,
+        surface: &Surface,
+        old: &Walker,
+        new: &Walker,
+    ) -> Option<PassageId> {
+        if [old, new].iter().any(|it| surface.footing(it.spot) == Footing::Steps) {
+            let [before, after] = [old, new].map(|it| self.flights.get(&it.spot.triangle));
+            let end = after.map(|[onto, _]| onto).or(before.map(|[_, off]| off));
+            return end.filter(|_| before != after).copied();
+        }
+        let is_crossed = |(opening, _): &&(Opening, PassageId)| {
+            opening.is_crossed(old.spot.at, new.spot.at)
+                && (surface.height(opening.spot) - old.height).abs() < STOREY
+        };
+        self.openings
+            .as_ref()?
+            .get(&square_of(old.spot.at))?
+            .iter()
+            .find(is_crossed)
+            .map(|(_, id)| *id)
+    }
+}
