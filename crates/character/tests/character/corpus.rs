@@ -30,7 +30,8 @@ fn assert_walks(character: &Character) {
 
 /// Whether a model's buffers are packed with meshopt, which the importer refuses by name.
 fn is_compressed(path: &std::path::Path) -> bool {
-    String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains("_meshopt_compression")
+    std::fs::read(path)
+        .is_ok_and(|it| String::from_utf8_lossy(&it).contains("_meshopt_compression"))
 }
 
 #[test]
