@@ -11,7 +11,7 @@ use eframe::wgpu;
 use flaneur_city::City;
 use flaneur_geom::Polygon;
 use flaneur_gpu::Gpu;
-use flaneur_loose::{Fit, Shape, Thing, ThingId, Things};
+use flaneur_physics::{Fit, Shape, Thing, ThingId, Things};
 use flaneur_plan::{Area, AreaKind, Plan};
 use flaneur_viewer::{Screen, Setup, Viewer};
 use glam::{DVec2, DVec3, Quat};

@@ -8,7 +8,7 @@ use std::time::Duration;
 use flaneur_character::Cast;
 use flaneur_city::City;
 use flaneur_file::AtomicFile;
-use flaneur_loose::Thing;
+use flaneur_physics::Thing;
 use flaneur_pipeline::{Casting, Relief, Revision, Stage, Stand};
 use flaneur_render::{Camera, Forms, Person, Prop, Quality, Tracked};
 

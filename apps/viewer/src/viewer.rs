@@ -39,7 +39,7 @@ pub struct Setup {
     /// A stand full of spectators.
     pub stand: Option<Stand>,
     /// What loose objects collide as.
-    pub fit: flaneur_loose::Fit,
+    pub fit: flaneur_physics::Fit,
     /// Whether [`run`](crate::run) steps the crowd on the window's device, and draws it from there.
     pub steps_on_device: bool,
 }

@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use flaneur_city::{City, Walk};
-use flaneur_loose::{Shape, Thing, ThingId};
+use flaneur_physics::{Shape, Thing, ThingId};
 use flaneur_plan::{Object, ObjectKind, Plan};
 use flaneur_share::{Client, Hosting, Presence, Server, View};
 use glam::{DVec2, DVec3};

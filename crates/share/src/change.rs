@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
-use flaneur_loose::{Form, Shape, Thing, ThingId};
+use flaneur_physics::{Form, Shape, Thing, ThingId};
 use flaneur_plan::{Asset, Edit, ElementId, Plan, Settings};
 use glam::{DVec3, Quat, Vec3};
 use serde::{Deserialize, Serialize};

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::net::TcpStream;
 
 use fastrand::Rng;
-use flaneur_loose::{Shape, Thing, ThingId};
+use flaneur_physics::{Shape, Thing, ThingId};
 use flaneur_plan::{Asset, Model, Plan};
 use glam::{DVec2, DVec3};
 use serde::Serialize;

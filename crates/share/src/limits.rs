@@ -1,4 +1,4 @@
-//! What a server takes, and no more. The number of objects is [`flaneur_loose::Things::MOST`].
+//! What a server takes, and no more. The number of objects is [`flaneur_physics::Things::MOST`].
 
 use std::time::Duration;
 

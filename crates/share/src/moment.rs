@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
-use flaneur_loose::{Thing, ThingId};
+use flaneur_physics::{Thing, ThingId};
 use flaneur_sim::{Activity, Light, Person, Snapshot, Vehicle};
 use glam::{DVec3, IVec3, Vec2};
 use serde::{Deserialize, Serialize};

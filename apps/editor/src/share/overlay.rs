@@ -3,7 +3,7 @@
 use egui::{Color32, Rect, Shape, Stroke};
 use flaneur_city::Aspect;
 use flaneur_geom::{DVec2, Polygon, Rectangle};
-use flaneur_loose::Thing;
+use flaneur_physics::Thing;
 use flaneur_share::Moment;
 use flaneur_viewer::{peer_color, point_out};
 use glam::Vec3;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use flaneur_loose::Fit;
+use flaneur_physics::Fit;
 use flaneur_share::{Hosting, Server};
 use flaneur_sim::Options;
 use serde_json::json;

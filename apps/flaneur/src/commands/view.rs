@@ -23,7 +23,7 @@ pub struct Args {
     backend: Backend,
     /// What loose objects collide as [default: exact]
     #[arg(long, value_parser = super::one_of(super::serve::FITS))]
-    fit: Option<flaneur_loose::Fit>,
+    fit: Option<flaneur_physics::Fit>,
     /// What the others in a shared city call you [default: the name of your account]
     #[arg(long)]
     name: Option<String>,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use flaneur_city::{City, CityBuilder};
-use flaneur_loose::Thing;
+use flaneur_physics::Thing;
 use flaneur_pipeline::Feed;
 use flaneur_plan::Plan;
 use flaneur_share::{Client, Moment, PeerId, Presence, View};

@@ -6,7 +6,7 @@ mod yard;
 use std::path::Path;
 
 use egui::{Key, Modifiers};
-use flaneur_loose::{Form, Shape, Thing, ThingId};
+use flaneur_physics::{Form, Shape, Thing, ThingId};
 use glam::{DVec3, Quat};
 
 use crate::Viewer;

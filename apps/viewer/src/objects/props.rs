@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use flaneur_loose::{Shape, Thing};
+use flaneur_physics::{Shape, Thing};
 use flaneur_render::{Paint, Prop, PropId, PropMesh, Renderer};
 use glam::Vec3;
 

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use flaneur_city::City;
-use flaneur_loose::{Fit, Thing, Things};
+use flaneur_physics::{Fit, Thing, Things};
 use flaneur_sim::Simulation;
 
 use super::Order;

@@ -6,7 +6,7 @@ use std::net::{TcpStream, ToSocketAddrs};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
-use flaneur_loose::{Thing, ThingId};
+use flaneur_physics::{Thing, ThingId};
 use tungstenite::Message;
 use tungstenite::http::{StatusCode, Uri};
 use tungstenite::stream::MaybeTlsStream;

@@ -6,7 +6,7 @@ mod replica;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use flaneur_loose::{Thing, ThingId};
+use flaneur_physics::{Thing, ThingId};
 use flaneur_plan::Plan;
 
 use crate::change::Order;

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use flaneur_loose::{Shape, Thing, ThingId};
+use flaneur_physics::{Shape, Thing, ThingId};
 use flaneur_plan::{ElementId, Plan};
 
 use crate::change::{

@@ -195,8 +195,8 @@ impl<'a> Connection<'a> {
             Change::Plan(patch) => {
                 patch.read(&contents, limits::MESSAGE_BYTES).map(|it| Read::Plan(it.into()))
             }
-            Change::Things(orders) if orders.len() > 2 * flaneur_loose::Things::MOST => {
-                Err(flaneur_loose::Error::TooMany.to_string())
+            Change::Things(orders) if orders.len() > 2 * flaneur_physics::Things::MOST => {
+                Err(flaneur_physics::Error::TooMany.to_string())
             }
             Change::Things(orders) => orders
                 .iter()

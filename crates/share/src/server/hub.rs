@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, SyncSender};
 use std::time::Duration;
 
-use flaneur_loose::{Thing, Things};
+use flaneur_physics::{Thing, Things};
 use flaneur_plan::Plan;
 
 use super::Shared;
@@ -247,7 +247,7 @@ fn judge(
                 .map(|it| it.id.0)
                 .collect();
             if store.state.things.len() + new.len() > Things::MOST {
-                return Err(flaneur_loose::Error::TooMany.to_string());
+                return Err(flaneur_physics::Error::TooMany.to_string());
             }
             new
         }

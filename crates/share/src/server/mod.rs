@@ -21,7 +21,7 @@ use std::thread::JoinHandle;
 
 use flaneur_city::City;
 use flaneur_geom::Bounds;
-use flaneur_loose::Fit;
+use flaneur_physics::Fit;
 use flaneur_plan::Plan;
 
 use crate::change::Contents;

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use flaneur_file::{AtomicFile, FileError};
-use flaneur_loose::ThingId;
+use flaneur_physics::ThingId;
 use flaneur_plan::Plan;
 use serde::{Deserialize, Serialize};
 

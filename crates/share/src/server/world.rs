@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use flaneur_city::{City, CityBuilder};
 use flaneur_geom::Bounds;
-use flaneur_loose::{Thing, Things};
+use flaneur_physics::{Thing, Things};
 use flaneur_plan::Plan;
 use flaneur_sim::{Options, Simulation, TICK};
 

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use flaneur_loose::{Shape, Thing, ThingId, Things};
+use flaneur_physics::{Shape, Thing, ThingId, Things};
 use flaneur_plan::{Asset, Building, Model, Plan};
 use flaneur_share::{Client, Error, PROTOCOL_VERSION, Server, fetch, limits};
 use glam::{DVec2, DVec3};

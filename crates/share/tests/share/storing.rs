@@ -1,6 +1,6 @@
 //! What a server finds in its store. The command's own tests kill one.
 
-use flaneur_loose::{Shape, Thing};
+use flaneur_physics::{Shape, Thing};
 use flaneur_plan::Plan;
 use flaneur_share::{Error, Server, Status, fetch};
 use glam::DVec3;

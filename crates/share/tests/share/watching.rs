@@ -1,6 +1,6 @@
 //! What clients see of the world and of one another.
 
-use flaneur_loose::{Shape, Thing};
+use flaneur_physics::{Shape, Thing};
 use flaneur_plan::{ElementId, Mode, Plan, Road, RoadClass, Side, Signals, TransitLine};
 use flaneur_share::{Client, Presence, Server, View};
 use glam::{DVec2, DVec3, dvec3};

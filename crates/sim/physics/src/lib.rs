@@ -5,7 +5,7 @@
 //! Sukamto's shared environment leaves its response to ODE.
 //!
 //! ```
-//! use flaneur_loose::{Fit, Shape, Thing, ThingId, Things};
+//! use flaneur_physics::{Fit, Shape, Thing, ThingId, Things};
 //! use flaneur_plan::{Plan, Road, RoadClass, Side};
 //! use glam::{DVec2, DVec3};
 //!

@@ -139,7 +139,7 @@ fn the_cautious_step_off_the_kerb_only_at_green() {
 
 /// The mean speed in each lane of the Paris site's last 60 m, with so many people from each corner.
 fn paris_speeds(people: u32) -> [f64; 3] {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../data/scenarios");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../data/scenarios");
     let counts: Vec<String> =
         (0..4).map(|n| format!("sources.{n}.timetable.0.count={people}")).collect();
     let scenario = Scenario::load(&folder.join("paris.ron"), &counts).unwrap();

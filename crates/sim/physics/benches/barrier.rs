@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use flaneur_city::City;
-use flaneur_loose::{Fit, Shape, Thing, ThingId, Things};
+use flaneur_physics::{Fit, Shape, Thing, ThingId, Things};
 use flaneur_sim::{Options, Simulation, TICK};
 use glam::{DVec3, Quat};
 

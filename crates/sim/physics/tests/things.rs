@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flaneur_city::City;
 use flaneur_geom::Polygon;
-use flaneur_loose::{Error, Fit, Form, Shape, Thing, ThingId, Things};
+use flaneur_physics::{Error, Fit, Form, Shape, Thing, ThingId, Things};
 use flaneur_plan::{Area, AreaKind, Building, Plan, Source, Zone, ZoneRole};
 use flaneur_sim::{Options, Simulation, TICK};
 use glam::{DVec3, Quat, Vec3, dvec2, dvec3};

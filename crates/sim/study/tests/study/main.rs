@@ -14,7 +14,7 @@ use flaneur_plan::{FileError, Plan};
 use flaneur_sim::Scenario;
 
 fn data(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../data").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../data").join(name)
 }
 
 fn build(scenario: &Scenario) -> Result<Arc<City>, FileError> {
