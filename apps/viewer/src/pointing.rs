@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use flaneur_city::City;
+use flaneur_mesh::collision::{Hit, Solids};
 use flaneur_plan::{Element, ElementId};
-use flaneur_solid::{Hit, Solids};
 use glam::DVec3;
 
 use crate::Viewer;

@@ -20,7 +20,7 @@ impl Editor {
         match self.map.rebuilder.current(&self.document) {
             // A mesh that cannot be read is the 3D pane's and the export's to report.
             Some(city) => self.clashes.follow(context, Arc::clone(city), Arc::ptr_eq, |city| {
-                flaneur_solid::clashes(&city).unwrap_or_default()
+                flaneur_mesh::collision::clashes(&city).unwrap_or_default()
             }),
             None => self.clashes.receive(),
         }

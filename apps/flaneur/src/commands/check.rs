@@ -27,7 +27,7 @@ pub struct Args {
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let (city, mut problems) = super::build_with_problems(&args.city)?;
     let bar = terminal::progress("Looking for clashes");
-    problems.extend(flaneur_solid::clashes(&city)?);
+    problems.extend(flaneur_mesh::collision::clashes(&city)?);
     drop(bar);
     let (extent, regions) = (city.extent(), city.regions().len());
     let buildings = city.buildings().iter().filter(|site| site.whole.is_none()).count();

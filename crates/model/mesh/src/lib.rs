@@ -18,6 +18,7 @@
 //! ```
 
 mod building;
+pub mod collision;
 mod connector;
 mod dice;
 mod fence;

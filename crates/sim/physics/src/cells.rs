@@ -10,7 +10,7 @@ use std::thread::JoinHandle;
 use flaneur_asset::Bounds;
 use flaneur_city::City;
 use flaneur_collide::{Aabb, Tree};
-use flaneur_solid::Solids;
+use flaneur_mesh::collision::Solids;
 use glam::{DVec3, IVec3, Vec3};
 use rapier3d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
 

@@ -10,11 +10,11 @@ mod roadway;
 mod standing;
 mod walls;
 
+use crate::Mesher;
 use flaneur_asset::FileError;
 use flaneur_city::City;
 use flaneur_collide::{Aabb, BroadPhase};
 use flaneur_geom::Bounds;
-use flaneur_mesh::Mesher;
 use flaneur_plan::{Attribute, ElementId, Origin, Problem};
 
 use standing::Standing;

@@ -2,11 +2,11 @@
 
 use flaneur_city::City;
 use flaneur_geom::{DVec2, Polygon};
+use flaneur_mesh::collision::{Solids, clashes};
 use flaneur_plan::{
     Asset, Attribute, Building, ElementId, Model, Object, ObjectKind, Plan, Provenance, Road,
     RoadClass, Side, Structure,
 };
-use flaneur_solid::{Solids, clashes};
 use glam::DVec3;
 
 fn road(points: &[(f64, f64)], class: RoadClass) -> Road {

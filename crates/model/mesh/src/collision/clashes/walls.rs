@@ -6,7 +6,7 @@ use flaneur_plan::{BuildingStructure, ObjectKind, Problem};
 use rayon::prelude::*;
 
 use super::{Standing, name, touching};
-use crate::body::{Body, quad};
+use crate::collision::body::{Body, quad};
 
 pub(super) fn clashes(city: &City, standing: &[Standing]) -> Vec<Problem> {
     let walled = city.buildings().iter().filter(|site| {

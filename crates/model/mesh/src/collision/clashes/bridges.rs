@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::roadway::{ROOM_M, Strip, driven, link_bounds};
 use super::{name, touching};
-use crate::body::Body;
+use crate::collision::body::Body;
 
 /// Rays go up from the way below this often, in metres.
 const PROBE_M: f64 = 0.5;
@@ -60,7 +60,7 @@ fn least_headroom(city: &City, bridge: &Link, below: &Link) -> Option<(DVec2, f6
     /// Rays start this far down, so that they also find a deck that lies on the road or in it.
     const DEPTH_M: f64 = 2.0;
     let deck = Strip::of_link(city, bridge, |along| bridge.sides(along));
-    let underside = Body::new(deck.sheet(-flaneur_mesh::DECK_DEPTH_M))?;
+    let underside = Body::new(deck.sheet(-crate::DECK_DEPTH_M))?;
     let headroom = |(along, at): (f64, DVec2)| {
         let from = at.extend(city.height_on(below.level_at(along), at) - DEPTH_M);
         Some((at, underside.cast(from, DVec3::Z)?.1 - DEPTH_M))

@@ -11,7 +11,7 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::{Standing, is_guessed, name, touching};
-use crate::body::{Body, quad};
+use crate::collision::body::{Body, quad};
 
 /// A 12 m city bus, from midway between its axles: its rear and front, half its width, and
 /// the heights of its skirt and roof.

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::{Standing, is_guessed, name, touching};
-use crate::body::{Body, quad};
+use crate::collision::body::{Body, quad};
 
 /// The room reaches from over a kerb or a speed table to the top of a lorry, in metres.
 pub(super) const ROOM_M: [f64; 2] = [0.25, 4.0];

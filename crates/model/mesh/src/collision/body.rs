@@ -1,8 +1,8 @@
 //! Triangles of the city in a tree, which holds them relative to a point close by.
 
+use crate::{Library, PlacedProp};
 use flaneur_asset::Mesh;
 use flaneur_collide::{Aabb, K, Pair, Pose, Tree, Update};
-use flaneur_mesh::{Library, PlacedProp};
 use glam::{DVec3, Quat};
 
 pub(crate) type Triangle = [DVec3; 3];

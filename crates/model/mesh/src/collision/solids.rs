@@ -6,11 +6,11 @@ use std::sync::{Arc, OnceLock};
 use flaneur_asset::FileError;
 use flaneur_city::City;
 use flaneur_geom::{Bounds, BoundsIndex};
-use flaneur_mesh::{Detail, Layer, Mesher, TileKey};
 use flaneur_plan::{Element, ElementId};
 use glam::{DVec2, DVec3};
 
-use crate::body::{Body, Triangle, placed, triangles};
+use crate::collision::body::{Body, Triangle, placed, triangles};
+use crate::{Detail, Layer, Mesher, TileKey};
 
 /// No tree or bridge stands higher than this above the ground, nor a roof above its building.
 const HIGHEST_M: f64 = 45.0;

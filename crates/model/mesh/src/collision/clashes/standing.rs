@@ -4,11 +4,11 @@ use std::sync::OnceLock;
 
 use flaneur_city::{City, PlacedObject};
 use flaneur_geom::Bounds;
-use flaneur_mesh::{Library, Mesher, PlacedProp};
 use flaneur_plan::{Attribute, ElementId, ObjectKind, Origin};
 use glam::{DVec2, DVec3};
 
-use crate::body::{Body, Triangle, placed, quad};
+use crate::collision::body::{Body, Triangle, placed, quad};
+use crate::{Library, Mesher, PlacedProp};
 
 /// What begins higher on a tree, as a share of its height, is crown, which is pruned to fit.
 const TRUNK_SHARE: f64 = 0.12;
