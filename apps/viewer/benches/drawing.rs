@@ -1,8 +1,8 @@
-//! Elfizar and Sukamto's experiment: what added collision work costs the thread that draws.
+//! Elfizar and Sukamto's experiment: how much collision work slows the drawing thread.
 //!
-//! The viewer draws the same heap of objects at rest, tumbling as boxes, and tumbling as exact trees.
-//! Last, as in the paper, that work is done on the drawing thread itself. The thread's CPU time is
-//! read from `/proc`, so this runs on Linux.
+//! The viewer draws the same heap of objects at rest, tumbling as boxes, and tumbling as exact
+//! trees. Last, as in the paper, the collision work runs on the drawing thread itself. The thread's
+//! CPU time is read from `/proc`, so this needs Linux.
 
 use std::sync::Arc;
 
@@ -62,7 +62,7 @@ fn main() -> Outcome<()> {
     ]
     .map(trial);
     for trial in &mut trials {
-        // Long strides bring the heap to rest, and the tiles onto the device.
+        // Long time steps bring the heap to rest and get the tiles uploaded.
         (0..60).try_for_each(|_| frame(trial, &context, &state, 0.25))?;
     }
     for _ in 0..ROUNDS {

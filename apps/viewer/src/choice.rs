@@ -1,4 +1,4 @@
-//! The chosen person: their card, the routes that are shown, and steering.
+//! The selected person: the info card, the routes that are shown, and steering.
 
 use egui::{Align2, Key};
 use flaneur_render::Person;
@@ -8,10 +8,11 @@ use crate::Viewer;
 use crate::camera::{Hands, Mode};
 use crate::playback::Wishes;
 
-/// The speeds of somebody who is steered, in metres a second.
+/// A steered person's walking speed, in m/s.
 const WALKING: f64 = 1.4;
+/// A steered person's running speed, in m/s.
 const RUNNING: f64 = 3.2;
-/// The overlay shows this many routes.
+/// The most routes in the overlay.
 const MOST_ROUTES: usize = 120;
 
 /// A card in the top right corner of the picture.
@@ -26,7 +27,7 @@ pub(crate) fn card(ui: &egui::Ui, corner: egui::Pos2, content: impl FnOnce(&mut 
 }
 
 impl Viewer {
-    /// The way that the chosen person still has to go; empty if nobody is chosen.
+    /// The selected person's remaining route. It is empty if nobody is selected.
     pub fn route(&self) -> &[DVec3] {
         let route = self.playback.routes.iter().find(|(id, _)| self.chosen == Some(u64::from(*id)));
         route.map_or(&[], |(_, points)| points)
@@ -66,7 +67,7 @@ impl Viewer {
         }
     }
 
-    /// Turns a push into the steered person's velocity. Ahead is where the camera looks.
+    /// Turns movement input into the steered person's velocity. Forward is where the camera looks.
     pub(crate) fn steer(&mut self, ui: &egui::Ui, hands: Hands) {
         let ahead = (self.picture.camera.target - self.picture.camera.eye)
             .truncate()
@@ -123,9 +124,9 @@ impl Viewer {
     }
 }
 
-/// The circle of the ground in which a step aside can be seen from `eye`.
+/// The circle on the ground (centre, radius) within which a sidestep is visible from `eye`.
 fn near_ground(eye: glam::DVec3, target: glam::DVec3) -> (glam::DVec2, f32) {
-    /// In metres. From there a person is a few pixels wide.
+    /// The distance in metres at which a person is a few pixels wide.
     const RANGE: f64 = 150.0;
     let height = (eye.z - target.z).min(RANGE);
     (eye.truncate(), (RANGE * RANGE - height * height).max(0.0).sqrt() as f32)

@@ -1,4 +1,4 @@
-//! The bars under the picture: the clock, and the view.
+//! The control bars under the picture: clock and view.
 
 use egui::{Key, Modifiers, Slider};
 use flaneur_pipeline::Viewpoint;
@@ -31,7 +31,7 @@ const MODES: [(Mode, &str, Key, &str); 4] = [
 const STEERING_HINT: &str =
     "W A S D or the left stick to walk · Shift to run · drag to turn · Esc to let go";
 
-/// A button that a key presses too.
+/// Adds a button with a keyboard shortcut, and returns whether either was pressed.
 fn pressed(ui: &mut egui::Ui, button: egui::Button, key: Key) -> bool {
     let is_free = ui.is_enabled() && !ui.ctx().egui_wants_keyboard_input();
     let is_typed = is_free && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
@@ -141,7 +141,7 @@ impl Viewer {
             ),
             (&mut overlays.forms, "Forms", "Meshes in red, impostors in green and specks in blue"),
         ] {
-            // A server sends neither routes nor measures.
+            // A server sends neither routes nor densities.
             if self.company.is_none() || !matches!(label, "Routes" | "Density") {
                 ui.toggle_value(is_on, label).on_hover_text(meaning);
             }

@@ -3,10 +3,10 @@
 
 use glam::DVec2;
 
-/// A stick at rest wobbles by less than this.
+/// Tilts below this fraction are ignored, because a stick at rest wobbles.
 const DEAD_ZONE: f64 = 0.15;
 
-/// Each stick is from -1 to 1, to the right and away from the player.
+/// Each axis runs from -1 to 1. Positive is to the right and away from the player.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Sticks {
     pub left: DVec2,
@@ -27,14 +27,15 @@ impl Sticks {
 #[derive(Default)]
 pub(crate) struct Gamepad {
     device: Option<evdev::Device>,
-    /// Opening every input device is slow, so it is done on a thread, and only when one comes or goes.
+    /// Opening every input device is slow, so it runs on a thread, and only when `/dev/input` has
+    /// changed.
     search: Option<std::thread::JoinHandle<Option<evdev::Device>>>,
     searched: Option<std::time::SystemTime>,
 }
 
 #[cfg(target_os = "linux")]
 impl Gamepad {
-    /// `None` if none is plugged in.
+    /// Returns `None` if no gamepad is plugged in.
     pub fn read(&mut self) -> Option<Sticks> {
         use evdev::{AbsoluteAxisCode as Axis, KeyCode};
         if self.device.is_none() {
@@ -91,7 +92,7 @@ impl Default for Gamepad {
 
 #[cfg(not(target_os = "linux"))]
 impl Gamepad {
-    /// `None` if none is plugged in.
+    /// Returns `None` if no gamepad is plugged in.
     pub fn read(&mut self) -> Option<Sticks> {
         use gilrs::Axis::{LeftStickX, LeftStickY, RightStickX, RightStickY};
         let gilrs = self.0.as_mut()?;

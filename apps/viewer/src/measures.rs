@@ -7,18 +7,18 @@ use glam::{DVec3, dvec3};
 
 use crate::overlay::Picture;
 
-/// Below this many people a square metre the ground is left as it is.
+/// The lowest density that is drawn, in persons/m².
 const FAINTEST: f64 = 0.12;
-/// The map lets the picture through, so that people are still seen on it.
+/// The map's alpha, out of 255. People stay visible through it.
 const OPACITY: u8 = 150;
 
-/// Measures a simulation, on its thread.
+/// Measures a simulation, on the simulation's thread.
 pub(crate) struct Meter {
     gauges: Gauges,
     crowding: Crowding,
 }
 
-/// What a [`Meter`] shows at one moment.
+/// One reading of a [`Meter`].
 #[derive(Default)]
 pub(crate) struct Measures {
     pub patches: Vec<Patch>,
@@ -34,12 +34,13 @@ impl Meter {
         Ok(meter)
     }
 
-    /// Call it after every tick.
+    /// Updates the counters. Call it after every tick.
     pub fn count(&mut self, simulation: &Simulation) {
         self.gauges.record(simulation);
     }
 
-    /// The density costs as much as a tick, so it is taken only if it is `mapped`.
+    /// Takes a reading. The density map costs as much as a tick, so it is computed only with
+    /// `shows_density`.
     pub fn read(&mut self, simulation: &Simulation, snapshot: &Snapshot, mapped: bool) -> Measures {
         let city = simulation.city();
         if mapped {
@@ -97,7 +98,7 @@ impl Measures {
         }
     }
 
-    /// The counters and the map's key, in a corner of the picture.
+    /// Shows the counters and the map's legend in a corner of the picture.
     pub fn card(&self, ui: &egui::Ui, corner: egui::Pos2, mapped: bool) {
         if self.counters.is_empty() && !mapped {
             return;

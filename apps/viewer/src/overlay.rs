@@ -1,11 +1,12 @@
-//! Picking a person, and drawing their route over the picture, so that no building hides it.
+//! Picks people on the screen, and draws routes on top of the picture, where no building hides
+//! them.
 
 use egui::{Color32, Pos2, Rect, Shape, Stroke};
 use flaneur_render::{Camera, Person};
 use glam::{DVec2, DVec3};
 
 const ROUTE_COLOR: Color32 = Color32::from_rgb(255, 196, 40);
-/// How far beside a figure a click still picks it, in points.
+/// How far beside a person a click still picks them, in points.
 const PICK_SLACK: f64 = 14.0;
 pub(crate) const FIGURE_HEIGHT_M: f64 = 1.75;
 
@@ -13,7 +14,7 @@ pub(crate) fn pixel(offset: egui::Vec2) -> DVec2 {
     DVec2::new(offset.x.into(), offset.y.into())
 }
 
-/// A camera's picture, where it lies on the screen.
+/// A camera and the rectangle of the screen that it fills.
 pub(crate) struct Picture {
     pub camera: Camera,
     pub rect: Rect,
@@ -28,13 +29,13 @@ impl Picture {
         self.rect.min + egui::vec2(at.x as f32, at.y as f32)
     }
 
-    /// The part of a segment that is in front of the camera.
+    /// Projects the part of a segment that is in front of the camera.
     pub fn line(&self, ends: [DVec3; 2], stroke: Stroke) -> Option<Shape> {
         let ends = self.camera.project_segment(ends, pixel(self.rect.size()))?;
         Some(Shape::line_segment(ends.map(|end| self.on_screen(end)), stroke))
     }
 
-    /// Thin lines, each of a colour of its own.
+    /// Draws each route as a thin line of its own colour.
     pub fn draw_routes(&self, painter: &egui::Painter, routes: &[(u32, Vec<DVec3>)]) {
         for (id, route) in routes {
             // Steps of the golden ratio keep neighbours' hues apart.
@@ -44,7 +45,8 @@ impl Picture {
         }
     }
 
-    /// Of the figures under the pointer the nearest; if there is none, the one closest beside it.
+    /// Returns the nearest person under the pointer or, if there is none, the one closest beside
+    /// it.
     pub fn pick(&self, people: &[Person], pointer: Pos2) -> Option<u64> {
         let (pointer, size) = (pixel(pointer - self.rect.min), pixel(self.rect.size()));
         let judged = people.iter().filter_map(|person| {
@@ -60,7 +62,7 @@ impl Picture {
         judged.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, _, id)| id)
     }
 
-    /// A line along a route from somebody of a height, a pointer over their head and a dot at their goal.
+    /// Draws a route from `feet`, a marker above `height` and a dot at the goal.
     pub fn draw_route(
         &self,
         painter: &egui::Painter,

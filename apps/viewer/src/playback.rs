@@ -1,4 +1,4 @@
-//! Runs the simulation on its own thread, a little ahead of what is shown, and keeps its past.
+//! Runs the simulation on its own thread, a little ahead of what is shown, and keeps its history.
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
@@ -11,20 +11,21 @@ use glam::{DVec2, DVec3, Vec2};
 
 use crate::measures::{Measures, Meter};
 
-/// A simulation that cannot keep up still answers this often, so that it is seen to move.
+/// The longest time between replies, so that a simulation that cannot keep up is still seen to
+/// move.
 const MAX_WORK: Duration = Duration::from_millis(100);
 
-/// What the viewer wants of the simulation besides its snapshots.
+/// The viewer's settings that affect what the simulation does and reports.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Wishes {
-    /// Whose routes are shown.
+    /// The people whose routes are shown.
     pub routes_of: Vec<u32>,
     pub vehicle_route_of: Option<u32>,
     /// Whether the density map is wanted.
     pub mapped: bool,
-    /// Somebody who leaves their route, and the velocity that they should have.
+    /// The steered person's id and velocity, in m/s.
     pub steered: Option<(u32, Vec2)>,
-    /// The circle outside which people may avoid each other more simply.
+    /// The circle (centre, radius) outside which people use simplified avoidance.
     pub focus: Option<(DVec2, f32)>,
 }
 
@@ -40,7 +41,7 @@ pub(crate) struct Reply {
     pub snapshot: Snapshot,
     pub walkers: Option<DeviceWalkers>,
     pub device_fault: Option<String>,
-    /// People's ids, each with the way that they still have to go.
+    /// Each requested person's id and remaining route.
     pub routes: Vec<(u32, Vec<DVec3>)>,
     pub vehicle_route: Vec<DVec3>,
     pub measures: Measures,
@@ -49,7 +50,7 @@ pub(crate) struct Reply {
     pub finished: bool,
 }
 
-/// Where a source of snapshots sends its answers: one at the start, and one for each request.
+/// The simulation thread's channel for replies: one at the start, and one per request.
 pub(crate) type Outbox = Sender<Result<Reply, String>>;
 
 pub(crate) enum State {
@@ -69,9 +70,9 @@ pub(crate) struct Playback {
     pub vehicle_route: Vec<DVec3>,
     pub measures: Measures,
     pub profiles: Vec<String>,
-    /// Why the device that was to step the crowd no longer does.
+    /// Why the crowd fell back from the GPU to the CPU.
     pub device_fault: Option<String>,
-    /// A time that the clock is to jump to as soon as the simulation has got there.
+    /// A time for the clock to jump to as soon as the simulation has reached it.
     sought: Option<f64>,
     awaiting: bool,
     wished: Wishes,
@@ -80,7 +81,8 @@ pub(crate) struct Playback {
 }
 
 impl Playback {
-    /// The thread ends when this is dropped. It calls `upkeep` after each tick.
+    /// Starts the simulation thread, which ends when this is dropped. It calls `after_tick` after
+    /// each tick.
     pub fn start(
         city: Arc<City>,
         options: Options,
@@ -95,7 +97,7 @@ impl Playback {
         })
     }
 
-    /// Shows what a source sends, which gets a thread of its own.
+    /// Runs `source` on its own thread, and plays the replies that it sends.
     pub fn served_by(
         source: impl FnOnce(&Receiver<Request>, &Outbox) -> Result<(), String> + Send + 'static,
     ) -> Self {
@@ -106,7 +108,7 @@ impl Playback {
         Self { state: State::Starting, awaiting: true, requests, replies, ..Self::idle() }
     }
 
-    /// With no simulation behind it.
+    /// A playback without a simulation.
     pub fn idle() -> Self {
         Self {
             state: State::Finished,
@@ -125,7 +127,7 @@ impl Playback {
         }
     }
 
-    /// Whether an answer is on its way.
+    /// Whether a reply is pending.
     pub fn is_busy(&self) -> bool {
         self.awaiting
     }
@@ -135,18 +137,19 @@ impl Playback {
         self.feed.snapshots_at(self.clock).map(|([_, next], _)| next)
     }
 
-    /// Whether the clock is so far back that routes and measures, which are the latest, do not apply.
+    /// Whether the clock is so far back that the routes and measures, which are always the latest,
+    /// do not apply.
     pub fn is_rewound(&self, speed: f64) -> bool {
-        // After two of the longest frames the simulation is that far ahead, and up to a tick more.
+        // After two of the longest frames the simulation is this far ahead, plus up to a tick.
         self.feed.time() - self.clock > speed.max(1.0) + 2.0 * TICK
     }
 
-    /// Sets the clock, to no earlier than is remembered.
+    /// Sets the clock, clamped to the history that is kept.
     pub fn seek(&mut self, time: f64) {
         self.sought = Some(time);
     }
 
-    /// Moves the clock on by up to `step` simulated seconds, as far as the simulation has got.
+    /// Advances the clock by up to `step` simulated seconds, but not past the simulation.
     pub fn advance(&mut self, step: f64, wishes: Wishes) {
         self.receive();
         let is_running = matches!(self.state, State::Running);
@@ -154,7 +157,7 @@ impl Playback {
         self.clock = wanted.clamp(self.feed.start(), self.feed.time());
         self.sought.take_if(|time| *time <= self.feed.time() + TICK / 100.0 || !is_running);
 
-        // Two frames ahead, so that the next answer comes before the clock runs out.
+        // Ask for two frames ahead, so that the next reply comes before the clock runs out.
         let until = self.sought.unwrap_or(self.clock + step * 2.0);
         let needs_more = is_running && until > self.feed.time();
         if !self.awaiting && (needs_more || wishes != self.wished) {

@@ -1,4 +1,4 @@
-//! What the pointer is on: rays that another thread casts on the city's k-DOP trees.
+//! Finds what is under the pointer. A background thread casts rays on the city's k-DOP trees.
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -12,7 +12,7 @@ use crate::Viewer;
 use crate::choice::card;
 use crate::overlay::pixel;
 
-/// From the eye through the pointer.
+/// A ray from the eye through the pointer.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Ray {
     pub from: DVec3,
@@ -22,10 +22,10 @@ pub(crate) struct Ray {
 /// What a ray is cast for.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
-    /// To show the others where one points.
+    /// To show this user's cursor to peers.
     Hover,
     Pick,
-    /// To use the tool in hand.
+    /// To apply the active tool.
     Tool {
         throws: bool,
     },
@@ -35,13 +35,13 @@ type Caster = (Sender<(Arc<City>, Ray, Purpose)>, Receiver<(Ray, Purpose, Option
 
 #[derive(Default)]
 pub(crate) struct Pointing {
-    /// Started for the first ray.
+    /// The thread's channels. The thread starts with the first ray.
     caster: Option<Caster>,
     unanswered: usize,
     hovered: Option<Ray>,
-    /// The point of the city under the pointer, while the others want to know.
+    /// The point of the city under the pointer, in a remote session.
     pub cursor: Option<DVec3>,
-    /// What was last clicked, and whether the app has been told.
+    /// The last hit of a click. `is_reported` says whether [`Viewer::take_picked`] has returned it.
     pub picked: Option<Hit>,
     is_told: bool,
 }
@@ -59,7 +59,7 @@ impl Pointing {
     }
 }
 
-/// The thread ends with the sender.
+/// Starts the thread, which ends when the sender is dropped.
 fn start_caster() -> Caster {
     let ((rays, inbox), (outbox, hits)) = (channel::<(Arc<City>, Ray, Purpose)>(), channel());
     std::thread::spawn(move || {
@@ -79,7 +79,8 @@ fn start_caster() -> Caster {
 }
 
 impl Viewer {
-    /// The element that has been clicked since the last call, or `Some(None)` for a click on none.
+    /// Returns the element that was clicked since the last call, or `Some(None)` for a click on no
+    /// element.
     pub fn take_picked(&mut self) -> Option<Option<ElementId>> {
         let Pointing { picked, is_told, .. } = &mut self.pointing;
         picked.filter(|_| !std::mem::replace(is_told, true)).map(|hit| hit.element)
@@ -93,7 +94,7 @@ impl Viewer {
         }
     }
 
-    /// Casts the rays that the pointer asks for, and acts on those that have been cast.
+    /// Sends rays for the pointer's clicks and moves, and handles the hits that have come back.
     pub(crate) fn point(&mut self, response: &egui::Response) {
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
             let (ray, throws) =
@@ -131,7 +132,7 @@ impl Viewer {
         self.chosen.is_some() || self.vehicle.is_some()
     }
 
-    /// Outlines what was clicked and, if it `has_card`, says what it is.
+    /// Outlines the clicked element and, with `has_card`, shows its info card.
     pub(crate) fn show_picked(&self, ui: &egui::Ui, painter: &egui::Painter, has_card: bool) {
         let Some((Hit { point, .. }, id)) =
             self.pointing.picked.and_then(|hit| Some((hit, hit.element?)))
@@ -152,7 +153,7 @@ impl Viewer {
         });
     }
 
-    /// Draws an element's points, joined, on the ground and over all else.
+    /// Draws an element's outline at ground height, on top of the picture.
     pub(crate) fn outline(&self, painter: &egui::Painter, element: &Element, color: egui::Color32) {
         let (mut points, level): (Vec<_>, _) = match element {
             Element::Road(road) => (road.points.clone(), road.level),

@@ -1,4 +1,4 @@
-//! The overlay of the city's regions round what the camera looks at.
+//! The overlay of the city's regions around the camera's target.
 
 use std::sync::Arc;
 
@@ -9,8 +9,9 @@ use glam::{DVec2, DVec3};
 
 use crate::overlay::Picture;
 
-/// How far round the target regions are shown, and how far it may move before they are found anew.
+/// How far around the target regions are shown, in metres.
 const RANGE_M: f64 = 120.0;
+/// How far the target may move, in metres, before the regions are collected again.
 const SLACK_M: f64 = 30.0;
 const FILL_OPACITY: f32 = 0.25;
 
@@ -28,8 +29,8 @@ pub(crate) struct Regions {
 }
 
 impl Regions {
-    /// Green where walking is safe, amber among traffic, and red where nobody walks. Returns the
-    /// name of the region under the pointer.
+    /// Draws the regions: green where walking is safe, amber among traffic, and red where nobody
+    /// walks. Returns the name of the region under the pointer.
     pub fn draw(
         &mut self,
         painter: &egui::Painter,

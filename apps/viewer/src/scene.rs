@@ -1,4 +1,4 @@
-//! The picture of one frame: what is chosen in it, where its camera is, and what is drawn over it.
+//! One frame of the 3D view: selection, camera, picture and overlays.
 
 use egui::{Color32, Rect, Sense};
 use flaneur_render::{Forms, Person};
@@ -9,13 +9,14 @@ use crate::camera::{Hands, Mode};
 use crate::overlay::Picture;
 use crate::scenery::Shot;
 
-/// The height of the eyes against that of the figure, standing and seated, and of a figure that
-/// has no character yet.
+/// Eye height as a fraction of body height, standing and seated.
 const EYE_LEVELS: [f32; 2] = [0.93, 0.72];
+/// The body height in metres that is assumed until the characters have loaded.
 const USUAL_HEIGHT_M: f32 = 1.72;
 
 impl Viewer {
-    /// `is_live` is false in the editor's preview, which has no keys and no overlays.
+    /// Fills `ui` with the 3D view. `is_live` is false in the editor's preview, which has no keys
+    /// and no overlays.
     pub(crate) fn scene(&mut self, ui: &mut egui::Ui, is_live: bool) {
         let (response, painter) = ui.allocate_painter(
             ui.available_size().max(egui::Vec2::ZERO),
@@ -45,7 +46,7 @@ impl Viewer {
         }
     }
 
-    /// Chooses the person or the vehicle under the pointer, whichever is nearer.
+    /// Selects the person or the vehicle under the pointer, whichever is nearer.
     fn choose(&mut self, pointer: egui::Pos2) {
         (self.chosen, self.notice) = (self.picture.pick(&self.people, pointer), None);
         let person = self
@@ -68,7 +69,7 @@ impl Viewer {
     ) {
         let sticks = has_keys.then(|| self.gamepad.read()).flatten();
         let hands = Hands::read(response, has_keys, sticks.unwrap_or_default());
-        // A stick sends the window no events.
+        // A gamepad sends no events to the window, so it must be polled.
         if sticks.is_some() || hands.push != DVec3::ZERO {
             ui.ctx().request_repaint();
         }
@@ -110,7 +111,7 @@ impl Viewer {
             forms: if self.overlays.forms { self.forms } else { Forms::Hybrid },
             marks_forms: self.overlays.forms,
         };
-        // One does not see the inside of one's own head.
+        // In first person, the selected person is not drawn.
         let hidden = self.chosen.filter(|_| self.rig.mode == Mode::Eyes);
         let feed = &mut self.playback.feed;
         let tracked =

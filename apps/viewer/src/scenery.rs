@@ -1,4 +1,4 @@
-//! Keeps a stage in step with the city, and draws it.
+//! Keeps a [`Scene`] up to date with the city, and draws it into a texture for egui.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ const MESHING_BUDGET: Duration = Duration::from_millis(40);
 /// On a software adapter a larger picture is drawn smaller and stretched.
 const MAX_SOFTWARE_PIXELS: f32 = 1.1e6;
 
-/// All that a picture depends on, but for the city and its people.
+/// Everything that a picture depends on, except the city and its people.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Shot {
     pub camera: Camera,
@@ -35,17 +35,18 @@ pub(crate) struct Shot {
 
 pub(crate) struct Scenery {
     screen: Option<Screen>,
-    /// Made on the first frame.
+    /// Created on the first frame.
     stage: Option<Stage>,
-    /// The city that is on the stage or on its way there, or the reason why it cannot be.
+    /// The city that the scene shows or is updating to, and whether that succeeded.
     staged: Option<(Arc<City>, Result<(), String>)>,
     revising: Option<JoinHandle<Result<Revision, String>>>,
-    /// The last picture, if it was complete and had nobody in it, and so need not be drawn again.
+    /// The last picture's parameters, if it was complete and had nobody in it. Such a picture need
+    /// not be drawn again.
     still: Option<Shot>,
     pub tiles_to_build: usize,
-    /// Who plays the people, and whether the stage has them yet.
+    /// The characters, and whether they have been uploaded to the renderer.
     pub cast: Option<(Cast, bool)>,
-    /// Started when the first person is drawn without a cast.
+    /// Started when the first person is drawn and no characters were given.
     casting: Option<Casting>,
     pub casting_fault: Option<String>,
     pub stand: Option<Stand>,
@@ -71,7 +72,7 @@ impl Scenery {
         }
     }
 
-    /// Starts again on another device, with the same cast.
+    /// Starts again on another device, with the same characters.
     pub fn move_to(&mut self, screen: Screen) {
         let cast = self.cast.take().map(|(cast, _)| (cast, false));
         *self = Self { cast, stand: self.stand, ..Self::new(Some(screen)) };
@@ -81,12 +82,12 @@ impl Scenery {
         self.screen.as_ref().map(Screen::gpu)
     }
 
-    /// The share of the built-in cast that is baked, while it is being baked.
+    /// The fraction of the built-in characters that is baked, during their bake.
     pub fn casting_progress(&self) -> Option<f32> {
         self.casting.as_ref().and_then(Casting::progress)
     }
 
-    /// Writes the last picture into the working folder, under a name that is free.
+    /// Saves the last picture in the working folder, under an unused name.
     pub fn save_picture(&mut self) -> Result<PathBuf, String> {
         let stage = self.stage.as_mut().ok_or("There is no picture yet.")?;
         let picture = stage.renderer().read_image().map_err(|error| error.to_string())?;
@@ -143,7 +144,7 @@ impl Scenery {
             *is_staged = true;
         }
         if self.still != Some(shot) || !is_deserted {
-            // Tiles of a city that is about to be replaced would be built in vain.
+            // Do not build tiles of a city that is about to be replaced.
             if self.revising.is_none() {
                 self.tiles_to_build = stage.refine(&shot.camera, MESHING_BUDGET);
             }

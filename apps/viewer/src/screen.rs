@@ -22,7 +22,7 @@ impl Screen {
         &self.gpu
     }
 
-    /// The id under which egui draws a picture. The one before is forgotten.
+    /// Returns the id under which egui draws `picture`, which replaces the previous picture.
     pub fn texture(&mut self, picture: &wgpu::TextureView) -> egui::TextureId {
         let mut painter = self.state.renderer.write();
         let (device, filter) = (&self.state.device, wgpu::FilterMode::Linear);

@@ -1,4 +1,4 @@
-//! Picking a vehicle, and its card.
+//! Picking a vehicle, and its info card.
 
 use flaneur_sim::Vehicle;
 use glam::{DVec3, Vec3Swizzles};
@@ -38,7 +38,7 @@ impl Viewer {
         self.vehicles.iter().find(|it| Some(it.id.0) == self.vehicle)
     }
 
-    /// Its route over the picture, and its card.
+    /// Draws the selected vehicle's route and info card.
     pub(crate) fn inspect_vehicle(&self, ui: &egui::Ui, painter: &egui::Painter, is_now: bool) {
         let Some((vehicle, front)) =
             self.chosen_vehicle().and_then(|it| Some((it, it.sections.first()?)))

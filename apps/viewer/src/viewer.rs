@@ -21,24 +21,24 @@ use crate::pointing::Pointing;
 use crate::regions::Regions;
 use crate::scenery::Scenery;
 
-/// A longer frame is a stall, and the crowd does not leap to make up for it.
+/// The most wall-clock seconds that one frame advances. The crowd does not leap after a stall.
 const MAX_FRAME_S: f32 = 0.5;
-/// The first view is no farther than this, so that the people can be seen at once.
+/// The farthest initial camera distance, in metres, so that people are visible at once.
 const OPENING_DISTANCE_M: f64 = 115.0;
-/// Low enough for facades to show, high enough to see over the roofs.
+/// The initial pitch in radians: low enough to show facades, high enough to see over roofs.
 const OPENING_PITCH: f64 = 0.55;
 
-/// What a viewer may be given besides a city and its demand.
+/// A viewer's options, apart from the city and its demand.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Setup {
-    /// Characters in place of the built-in ones.
+    /// Characters that replace the built-in ones.
     pub cast: Option<Cast>,
-    /// Without these, saved viewpoints last as long as the window.
+    /// The saved viewpoints. With `None`, viewpoints last only as long as the window.
     pub viewpoints: Option<Viewpoints>,
-    /// A stand full of spectators.
+    /// A grandstand full of spectators.
     pub stand: Option<Stand>,
-    /// What loose objects collide as.
+    /// The collision shapes of physics objects.
     pub fit: flaneur_physics::Fit,
     /// Whether [`run`](crate::run) steps the crowd on the window's device, and draws it from there.
     pub steps_on_device: bool,
@@ -61,7 +61,7 @@ pub struct Viewer {
     pub(crate) relief: Relief,
     pub(crate) regions: Regions,
     pub(crate) playback: Playback,
-    /// In the order of their ids.
+    /// The people of the last frame, sorted by id.
     pub(crate) people: Vec<Person>,
     spectators: Vec<Person>,
     pub(crate) vehicles: Vec<flaneur_sim::Vehicle>,
@@ -76,16 +76,16 @@ pub struct Viewer {
     pub(crate) viewpoints: Viewpoints,
     pub(crate) viewpoint_name: String,
     pub(crate) chosen: Option<u64>,
-    /// The chosen vehicle, while no person is chosen.
+    /// The selected vehicle. A person and a vehicle are never both selected.
     pub(crate) vehicle: Option<u32>,
-    /// The velocity that the chosen person is given, while they are steered.
+    /// The selected person's velocity in m/s, while the user steers that person.
     pub(crate) steering: Option<glam::Vec2>,
 
     pub(crate) overlays: Overlays,
     pub(crate) forms: Forms,
     pub(crate) paused: bool,
     pub(crate) speed: f64,
-    /// Whether those far from the camera avoid each other more simply.
+    /// Whether people far from the camera use simplified avoidance.
     pub(crate) simplifies_far: bool,
     pub(crate) hour: f32,
     /// Shown in place of the hint, until the next click on the picture.
@@ -100,7 +100,7 @@ impl Viewer {
         viewer
     }
 
-    /// A city with nobody in it.
+    /// Creates a viewer of a city with no simulation.
     pub fn deserted(city: Arc<City>, screen: Option<Screen>) -> Self {
         let orbit = opening_view(&city);
         Self {
@@ -134,7 +134,7 @@ impl Viewer {
         }
     }
 
-    /// Takes the characters, viewpoints and stand of a setup. Call it before the first frame.
+    /// Applies the options. Call it before the first frame.
     pub fn set_up(&mut self, Setup { cast, viewpoints, stand, fit, .. }: Setup) {
         self.yard.set_fit(fit);
         (self.scenery.cast, self.scenery.stand) = (cast.map(|cast| (cast, false)), stand);
@@ -148,7 +148,7 @@ impl Viewer {
         (self.city, self.chosen, self.paused) = (city, None, false);
     }
 
-    /// Fills `ui` with the picture of a city and no controls. A crowd of its own is ended.
+    /// Fills `ui` with the picture of a city, without controls. A local simulation is stopped.
     pub fn preview(&mut self, ui: &mut egui::Ui, city: &Arc<City>) {
         (self.city, self.chosen) = (Arc::clone(city), None);
         if self.company.is_none() {
@@ -179,12 +179,12 @@ impl Viewer {
         &self.people
     }
 
-    /// The simulated seconds that are shown.
+    /// The simulated time that is shown, in seconds.
     pub fn time(&self) -> f64 {
         self.playback.clock
     }
 
-    /// The id of each person in view, and where on the screen their middle is.
+    /// The id and the screen position of each person in view.
     #[doc(hidden)]
     pub fn people_on_screen(&self) -> impl Iterator<Item = (u64, egui::Pos2)> + '_ {
         let middle =
@@ -192,13 +192,13 @@ impl Viewer {
         self.people.iter().filter_map(middle).filter(|(_, at)| self.picture.rect.contains(*at))
     }
 
-    /// The squares of the density map; none while it is off.
+    /// The cells of the density map. It is empty while the map is off.
     #[doc(hidden)]
     pub fn density_map(&self) -> &[flaneur_study::Patch] {
         &self.playback.measures.patches
     }
 
-    /// Fills `ui` with the picture and its controls, and moves the clock on.
+    /// Fills `ui` with the picture and its controls, and advances the clock.
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         let frame_time = f64::from(ui.input(|input| input.stable_dt.min(MAX_FRAME_S)));
         let step = if self.paused { 0.0 } else { frame_time * self.speed };
@@ -226,7 +226,7 @@ impl Viewer {
         }
     }
 
-    /// Nobody can be steered in the past.
+    /// Moves the clock and stops steering, which cannot apply to the past.
     pub(crate) fn seek(&mut self, time: f64) {
         self.playback.seek(time);
         self.steering = None;
@@ -253,7 +253,7 @@ impl Viewer {
     }
 }
 
-/// On the largest square, where people gather, or else on the middle of the city.
+/// A camera on the largest square, where people gather, or else on the centre of the city.
 fn opening_view(city: &City) -> Orbit {
     let mut orbit = Orbit::of(overview(city));
     let squares = city

@@ -12,7 +12,7 @@ use flaneur_gpu::{Gpu, GpuError};
 
 use crate::{Screen, Setup, Viewer};
 
-/// How often a window is opened again after its device is lost.
+/// How many times a window is reopened after its device is lost.
 const MOST_REOPENINGS: usize = 3;
 
 /// Why no window could be opened.
@@ -52,8 +52,8 @@ pub fn run(
     })
 }
 
-/// Shows a viewer until its window is closed. If the graphics device is lost, as in a driver's
-/// reset, a new window on a new device takes up where the last one was.
+/// Shows a viewer until its window is closed. If the graphics device is lost, as in a driver reset,
+/// the viewer continues in a new window on a new device.
 pub fn show(title: &str, make: impl FnOnce(Screen) -> Viewer) -> Result<(), WindowError> {
     let (viewer, mut make) = (Rc::new(RefCell::new(None::<Viewer>)), Some(make));
     let mut open = || {
@@ -127,12 +127,13 @@ pub fn open_window<F: FnMut(&mut egui::Ui) + 'static>(
 struct Window<'a, F> {
     content: F,
     gpu: &'a Gpu,
-    /// The queue, from the end of one frame to the next, while the surface is configured.
+    /// The queue's lock, held between two frames while the surface is configured.
     held: Option<MutexGuard<'a, ()>>,
 }
 
 impl<F> Window<'_, F> {
-    /// Eframe does so when the settings change, so this swaps two that both wait for the display.
+    /// Makes eframe configure the surface again. It does so only when the settings change, so this
+    /// alternates between two modes that both use vsync.
     fn configure_surface(&mut self, ui: &egui::Ui, frame: &mut eframe::Frame) {
         let Some(mut settings) = frame.wgpu_surface_config() else { return };
         settings.present_mode = match settings.present_mode {

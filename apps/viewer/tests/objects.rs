@@ -1,4 +1,4 @@
-//! Picking by ray, and loose objects, alone and in company.
+//! Picking by ray, and physics objects, locally and in a shared city.
 #![cfg(test)]
 
 use std::sync::Arc;
@@ -44,7 +44,7 @@ fn until(windows: &mut [&mut Window], done: impl Fn(&Window) -> bool) {
     panic!("the viewer never got there");
 }
 
-/// About the middle of the picture.
+/// Clicks near the centre of the picture.
 fn click(window: &mut Window) {
     for pressed in [true, false] {
         let (pos, button, modifiers) =

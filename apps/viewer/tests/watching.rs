@@ -105,7 +105,7 @@ fn click(harness: &mut Harness<Viewer>, pos: egui::Pos2) {
     harness.run_steps(2);
 }
 
-/// Pauses, and chooses somebody.
+/// Pauses, and selects a person.
 fn choose(harness: &mut Harness<Viewer>) -> u64 {
     harness.get_by_label("Pause").click();
     harness.run_steps(2);

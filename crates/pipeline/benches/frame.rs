@@ -1,7 +1,8 @@
-//! The time of a frame with a given number of people in view in the built-in town, and how the
-//! hybrid picture differs from one of meshes alone. Run it with
-//! `cargo bench -p flaneur-pipeline --features render`, and add `-- hybrid` to skip those meshes.
-//! Each pair of pictures is left in `target/tmp`.
+//! Times a frame of the built-in town with a given number of people in view, and measures how the
+//! hybrid picture differs from one drawn with meshes only.
+//!
+//! Run it with `cargo bench -p flaneur-pipeline --features render`. Add `-- hybrid` to skip the
+//! mesh-only pictures. Each pair of pictures is saved in `target/tmp`.
 
 use std::error::Error;
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use glam::{DQuat, DVec2, DVec3, dvec3};
 
 const SIZE: [u32; 2] = [1280, 720];
 const FRAMES: u32 = 11;
-/// They pack the streets. A low camera still has only about a third of them in view.
+/// Enough walkers to pack the streets. A low camera sees only about a third of them.
 const WALKERS: usize = 48_000;
 const VEHICLES: usize = 150;
 const WARM_UP_TICKS: u32 = 30;
@@ -30,12 +31,13 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 struct Set {
     gpu: Gpu,
     stage: Stage,
-    /// The vehicles and signals in each frame. Every timing ends on the last.
+    /// The vehicles and signals of each frame. Every timing ends on the last frame.
     traffic: Vec<Vec<Prop>>,
 }
 
 impl Set {
-    /// The median milliseconds of a frame from each camera in turn, with the wait for the device.
+    /// Draws one frame per camera and returns the median time in ms, including the wait for the
+    /// GPU.
     fn time(&mut self, cameras: &[Camera], people: &[Person], forms: Forms) -> Outcome<f64> {
         let mut times = Vec::new();
         for (&camera, props) in cameras.iter().zip(&self.traffic[FRAMES as usize - cameras.len()..])
@@ -89,7 +91,7 @@ impl Set {
     }
 }
 
-/// The first of the people whose middles are in a camera's picture, behind a building or not.
+/// Returns the first `count` people who lie inside the camera's frustum, occluded or not.
 fn in_view(people: &[Person], camera: &Camera, count: usize) -> Vec<Person> {
     let size = DVec2::from(SIZE.map(f64::from));
     let shows = |person: &&Person| {

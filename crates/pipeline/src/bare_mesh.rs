@@ -1,4 +1,4 @@
-//! A mesh file as a city: a plan that places it, and has no ground of its own.
+//! Opens a mesh file as a city: a plan that places the mesh and has no ground of its own.
 
 use std::path::Path;
 
@@ -8,11 +8,12 @@ use flaneur_heightmap::{Baker, HeightMap, Settings, Soup, Triangle};
 use flaneur_plan::{Asset, FileError, Model, Plan, Problem};
 use glam::{Quat, Vec3};
 
-/// The city reaches this many metres beyond the mesh, so that no floor is cut by its edge.
+/// How far the city extends beyond the mesh, in metres, so that its edge cuts no floor.
 const MARGIN: f64 = 0.5;
-/// A game level is often blocked out with stairs that no person could climb. These steps are tried,
-/// in metres, on a mesh of up to so many square metres whose main floor spans less than a storey.
+/// Step heights to try, in metres, when a normal step reaches no upper floor. A game level is often
+/// blocked out with stairs that no person could climb.
 const OUTSIZE_STEPS: [f64; 2] = [0.9, 1.5];
+/// The height of a storey, in metres. A main floor that spans more already has usable stairs.
 const LARGEST_BLOCKOUT: f64 = 60_000.0;
 const STOREY: f64 = 3.0;
 
@@ -20,11 +21,12 @@ const STOREY: f64 = 3.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MeshUnits {
-    /// The metres of one unit of the file.
+    /// The length of one unit of the file, in metres.
     pub scale: f64,
     /// Whether the file's Z axis is up.
     pub is_z_up: bool,
-    /// The highest step that people climb, in metres; if `None`, one that suits its stairs.
+    /// The highest step that people climb, in metres. `None` chooses one that suits the mesh's
+    /// stairs.
     pub step: Option<f64>,
 }
 
@@ -36,7 +38,7 @@ impl Default for MeshUnits {
 
 pub(crate) fn plan(path: &Path, units: MeshUnits) -> Result<(Plan, Vec<Problem>), FileError> {
     let mut scene = Scene::read(path)?;
-    // The reader has turned the file's Y up, which this undoes.
+    // The reader has rotated the file's Y axis to point up. A Z-up file needs that undone.
     let turn = if units.is_z_up { -std::f32::consts::FRAC_PI_2 } else { 0.0 };
     let (rotation, scale) = (Quat::from_rotation_x(turn), Vec3::splat(units.scale as f32));
     let placement = Placement { rotation, scale, ..Placement::at(Default::default()) };
@@ -74,7 +76,8 @@ pub(crate) fn plan(path: &Path, units: MeshUnits) -> Result<(Plan, Vec<Problem>)
     Ok((plan, outsize.map(problem).into_iter().collect()))
 }
 
-/// The least of the outsize steps that leads up from a small mesh's main floor, if a real step does not.
+/// Returns the smallest of [`OUTSIZE_STEPS`] that leads up from the main floor of a small mesh, or
+/// `None` if a normal step already does.
 fn outsize_step(scene: &Scene, bounds: Bounds) -> Option<f64> {
     if bounds.size().element_product() > LARGEST_BLOCKOUT {
         return None;

@@ -1,4 +1,10 @@
-//! Opens whatever names a city, and runs the stages on it.
+//! The front door for Rust programs: [`open`] a city, [build](Opened::build) it and [`simulate`]
+//! it.
+//!
+//! - The default feature `remote` lets [`open`] fetch a shared city from a `ws://` or `wss://` URL.
+//!   It links TLS and the physics engine.
+//! - The feature `render` adds `flaneur-scene`, as the module `scene`. Drawing needs a graphics
+//!   adapter.
 //!
 //! ```
 //! let opened = flaneur_pipeline::open("demo")?;

@@ -1,4 +1,4 @@
-//! From the name of a city to its plan, and on to the city.
+//! Opens a path, a URL or the built-in town's name as a plan, and builds its city.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,21 +14,22 @@ use crate::{MeshUnits, bare_mesh, with_floors};
 /// The name of the built-in town.
 pub const DEMO: &str = "demo";
 
-/// A plan, with where it came from.
+/// A plan and its source.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Opened {
-    /// What was opened.
+    /// The path or URL that was opened. A URL has its secret removed.
     pub path: PathBuf,
-    /// Whether that is a plan's own file, which the plan may be saved back to.
+    /// Whether `path` is a plan file, which the plan may be saved back to.
     pub is_plan_file: bool,
     /// The plan.
     pub plan: Plan,
-    /// What a map held that did not reach the plan.
+    /// What the importer could not carry over into the plan.
     pub problems: Vec<Problem>,
 }
 
-/// Opens a plan, a map, a floor scene, a mesh, [`DEMO`], a server's URL, or the city that a scenario names.
+/// Opens a plan, a map, a floor scene, a mesh, [`DEMO`], the city that a scenario names or, with
+/// the feature `remote`, a server's URL.
 pub fn open(city: impl AsRef<Path>) -> Result<Opened, FileError> {
     open_in(city, MeshUnits::default())
 }
@@ -77,7 +78,7 @@ fn open_city(path: &Path, units: MeshUnits) -> Result<Opened, FileError> {
 }
 
 impl Opened {
-    /// Builds the city, and calls `progress` with the steps done and their number.
+    /// Builds the city. `progress` is called with the number of steps done and their total.
     pub fn build(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<City, FileError> {
         let city = with_floors(Arc::new(self.build_bare(progress)?));
         city.map(Arc::unwrap_or_clone).map_err(|cause| FileError::new(&self.path, cause))

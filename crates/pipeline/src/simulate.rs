@@ -1,4 +1,4 @@
-//! Starts a simulation, with whatever has to be baked for it.
+//! Starts a simulation, after baking the floors and the height map that it needs.
 
 use std::sync::Arc;
 
@@ -16,12 +16,13 @@ pub enum StartError {
     /// The height map or the floors of a mesh cannot be made.
     #[error(transparent)]
     Heights(#[from] HeightsError),
-    /// The city and the demand do not go together.
+    /// The demand does not fit the city.
     #[error(transparent)]
     Simulation(#[from] Error),
 }
 
-/// A simulation of a city. A plain map with no wanderers needs neither mesh nor height map.
+/// Starts a simulation of a city. The city is meshed only if it places meshes or the options ask
+/// for wanderers.
 pub fn simulate(city: Arc<City>, options: &Options) -> Result<Simulation, StartError> {
     let city = with_floors(city)?;
     if options.wanderers == 0 {

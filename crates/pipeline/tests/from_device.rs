@@ -1,4 +1,5 @@
-//! A crowd that is drawn from the device that steps it, against the same crowd from the host's list.
+//! Compares a crowd drawn from the GPU that simulates it with the same crowd drawn from a list on
+//! the CPU.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,7 +10,7 @@ use flaneur_render::{Camera, Person, Quality, Tracked};
 use flaneur_sim::{Backend, Options, TICK};
 use glam::DVec3;
 
-/// The pixels in which two pictures clearly differ.
+/// Counts the pixels in which two pictures clearly differ.
 fn difference(a: &[u8], b: &[u8]) -> usize {
     let differs = |(a, b): &(&[u8], &[u8])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 16);
     a.chunks(3).zip(b.chunks(3)).filter(differs).count()

@@ -83,7 +83,7 @@ fn main() -> Outcome<()> {
     Ok(())
 }
 
-/// Places on the pavement all over the town, in no order.
+/// Points on the pavement all over the town, shuffled.
 fn pavement(plan: &Plan) -> Outcome<Vec<DVec2>> {
     let city = City::build(plan)?;
     let safe = city.regions().iter().filter(|it| it.walk == Walk::Safe && it.polygon.area() > 10.0);

@@ -1,8 +1,8 @@
-//! Changes as they are sent and stored, and the content that they name by its hash.
+//! Changes as they are sent and stored, and the asset content that they refer to by hash.
 //!
-//! Nothing here opens a file. An asset's path is only a name, which its content must come with.
+//! Nothing here opens a file. An asset's path is only a name, and its content must be sent with it.
 //!
-//! Messages and the journal hold these types by position, so a change to one is a new version of
+//! Messages and the journal encode these types by position, so changing one needs a new version of
 //! both the protocol and the store.
 
 use std::collections::{BTreeSet, HashMap};
@@ -17,18 +17,19 @@ use serde::{Deserialize, Serialize};
 /// A BLAKE3 hash.
 pub(crate) type Digest = [u8; 32];
 
-/// Each client gives ids from a block of its own, so that nobody's additions collide.
+/// The number of ids in a client's block. Each client allocates from its own block, so additions
+/// never collide.
 pub(crate) const ID_BLOCK: u64 = 1_000_000;
 
 pub(crate) fn digest(content: &[u8]) -> Digest {
     blake3::hash(content).into()
 }
 
-/// Content by its hash.
+/// Asset content, keyed by hash.
 #[derive(Clone, Default)]
 pub(crate) struct Contents {
     pub bytes: HashMap<Digest, Arc<[u8]>>,
-    /// Those that are in use as meshes.
+    /// The decoded meshes that objects currently use.
     forms: HashMap<Digest, Weak<Form>>,
 }
 
@@ -88,7 +89,7 @@ pub(crate) fn differences(plan: &Plan, earlier: &Plan) -> impl Iterator<Item = P
     plan.changed_since(earlier).into_iter().map(Part::Element).chain(settings)
 }
 
-/// The edit that makes some parts as they are in `source`.
+/// Returns the edit that copies `parts` from `source`.
 pub(crate) fn copying(source: &Plan, parts: impl IntoIterator<Item = Part>) -> Edit {
     let copy = |part| match part {
         Part::Settings => Edit::settings(source.settings.clone()),
@@ -97,18 +98,18 @@ pub(crate) fn copying(source: &Plan, parts: impl IntoIterator<Item = Part>) -> E
     parts.into_iter().map(copy).collect()
 }
 
-/// Some parts of a plan.
+/// Some parts of a plan, encoded for sending or storing.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Patch {
-    /// A plan's file that holds the new elements, compressed with Snappy.
+    /// A plan file that holds the new elements, compressed with Snappy.
     text: Vec<u8>,
     removed: Vec<ElementId>,
     has_settings: bool,
-    /// The content of each path.
+    /// The content hash of each asset path.
     pub assets: Vec<(String, Digest)>,
 }
 
-/// A patch that has been read: a plan, and which of its parts count.
+/// A decoded patch: a plan, and the parts of it that apply.
 pub(crate) struct Excerpt {
     pub plan: Plan,
     pub parts: Vec<Part>,
@@ -166,7 +167,8 @@ impl Patch {
         self.assets.iter().map(|(_, digest)| *digest)
     }
 
-    /// Checks it as a plan's file is checked. Its text may be `longest` bytes long.
+    /// Decodes the patch and validates it like a plan file. Fails if its text exceeds `longest`
+    /// bytes.
     pub fn read(&self, contents: &Contents, longest: usize) -> Result<Excerpt, String> {
         if snap::raw::decompress_len(&self.text).is_ok_and(|length| length > longest) {
             return Err(format!("an edit may be {} MiB long at most", longest >> 20));
@@ -181,7 +183,7 @@ impl Patch {
         }
         for asset in plan.assets_mut() {
             let path = asset.path();
-            // Saving the plan writes its assets, and hidden files are what programs obey.
+            // Saving the plan writes its assets, and a hidden file could configure another program.
             if path.split(['/', '\\']).any(|name| name.starts_with('.') && name != ".") {
                 return Err(format!("the path {path:?} leads to a hidden file"));
             }
@@ -197,7 +199,7 @@ impl Patch {
     }
 }
 
-/// What to do about one object.
+/// A command for one physics object.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Order<T> {
     Put(T),
@@ -228,7 +230,7 @@ enum Kind {
     Mesh(Digest),
 }
 
-/// An object, with its mesh named by its hash.
+/// A physics object as it is sent and stored, with its mesh referred to by hash.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sketch {
     pub id: ThingId,

@@ -6,19 +6,19 @@ use flaneur_plan::FileError;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The text is no URL of a shared city.
+    /// The text is not the URL of a shared city.
     #[error("a shared city's URL is ws://HOST:PORT/SECRET or wss://HOST/SECRET")]
     Url,
     /// There is no connection, or it broke.
     #[error("the server cannot be reached ({0})")]
     Unreachable(String),
-    /// The server said no, and would again.
+    /// The server refused, and a retry would not help.
     #[error("the server refuses: {0}")]
     Refused(String),
-    /// The server said no for now.
+    /// The server refused for now, and a retry may succeed.
     #[error("the server is busy: {0}")]
     Busy(String),
-    /// What the other side sent is not of this protocol.
+    /// The other side sent something that does not follow the protocol.
     #[error("a garbled message: {0}")]
     Garbled(String),
     /// The address cannot be listened on.
@@ -27,7 +27,7 @@ pub enum Error {
     /// The store or the plan's file cannot be read or written.
     #[error(transparent)]
     File(#[from] FileError),
-    /// The plan gives no city.
+    /// The plan cannot be built into a city.
     #[error("{0}")]
     City(String),
     /// The system has no randomness to make a secret from.

@@ -1,5 +1,5 @@
 //! Seeded fuzzing of the protocol: real messages with a few bytes changed, read by either side.
-//! `FLANEUR_SEEDS` multiplies their number, in hundredths.
+//! `FLANEUR_SEEDS` scales their number, as a percentage.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -30,7 +30,8 @@ fn encode(message: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(message).unwrap()
 }
 
-/// Most changes keep the length, so that the message is still one and its values get used.
+/// Mutates a message. Most mutations keep the length, so that the message still decodes and its
+/// values get used.
 fn spoil(bytes: &mut Vec<u8>, rng: &mut Rng) {
     let at = rng.usize(..bytes.len());
     match rng.u8(..10) {
@@ -65,7 +66,7 @@ fn serve(folder: &tempfile::TempDir) -> Server {
     Server::start(street(), hosting).unwrap()
 }
 
-/// All that a client says to make one change.
+/// The messages that a client sends to make one change.
 fn conversation(rng: &mut Rng) -> Vec<Vec<u8>> {
     let (token, name) = (rng.u128(..).to_le_bytes(), Some("Planner".into()));
     let thing = Thing::new(ThingId(rng.u64(..8)), Shape::Box, DVec3::new(2.0, 3.0, 1.5));
@@ -81,9 +82,10 @@ fn conversation(rng: &mut Rng) -> Vec<Vec<u8>> {
     ]
 }
 
-/// Whether the server answers the change. If not, it must say why: a thread that panics is silent.
+/// Whether the server answers the change. If it does not, it must send a reason: a thread that
+/// panics sends none.
 fn is_answered(mut socket: WebSocket<MaybeTlsStream<TcpStream>>) -> bool {
-    // The change may have turned into a message that gets no answer, which this follows.
+    // The mutated change may need no answer. This text message then makes the server disconnect.
     let mut farewell = Some(Message::text("the end"));
     loop {
         match socket.read().expect("the server hung up without a word") {

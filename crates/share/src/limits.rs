@@ -1,4 +1,4 @@
-//! What a server takes, and no more. The number of objects is [`flaneur_physics::Things::MOST`].
+//! The server's limits. The limit on objects is [`flaneur_physics::Things::MOST`].
 
 use std::time::Duration;
 
@@ -10,21 +10,22 @@ pub const MESSAGE_BYTES: usize = 32 << 20;
 pub const PLAN_BYTES: usize = 1 << 30;
 /// The bytes of all assets together.
 pub const ASSET_BYTES: usize = 1 << 30;
-/// Messages a second from one client. As many as in two seconds may come at once.
+/// Messages per second from one client. A burst may hold two seconds' worth.
 pub const MESSAGES_A_SECOND: u32 = 200;
 /// The elements of a plan, beyond which none can be added.
 pub const ELEMENTS: usize = 2_000_000;
 /// The people that a client is sent: those nearest to the middle of its view.
 pub const PEOPLE: usize = 10_000;
-/// And from no farther than this, in metres.
+/// The farthest distance from the view's centre at which people are sent, in metres.
 pub const REACH_M: f64 = 1500.0;
 /// The characters of a name.
 pub const NAME_CHARS: usize = 40;
 /// The selected elements that others are shown.
 pub const SELECTED: usize = 1000;
-/// The edits that may wait for one client. One that falls farther behind is dropped, and rejoins.
+/// The edits that may queue for one client. A client that falls farther behind is dropped, and
+/// rejoins.
 pub const BACKLOG: usize = 2048;
-/// The time for a client to say who it is.
+/// The time limit for connecting, for the WebSocket handshake and for the client's hello, each.
 pub const GREETING: Duration = Duration::from_secs(5);
 /// The time after which a silent or stalled connection is dropped.
 pub const SILENCE: Duration = Duration::from_secs(20);

@@ -1,6 +1,7 @@
-//! Taking a lock that a panic has poisoned.
+//! Locking that ignores poisoning.
 
-/// A panic in one thread leaves plain data behind, which the others go on with.
+/// Locks a mutex even if a thread panicked while holding it. The guarded data is plain and stays
+/// usable.
 pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

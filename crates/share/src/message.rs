@@ -1,5 +1,5 @@
-//! The messages. Each is one binary WebSocket message in postcard's encoding. A text message from
-//! the server says why it hangs up, in every version.
+//! The protocol's messages. Each is one binary WebSocket message, encoded with postcard. In every
+//! version, a text message from the server gives the reason for disconnecting.
 
 use std::borrow::Cow;
 
@@ -9,13 +9,14 @@ use crate::change::{Change, Patch};
 use crate::moment::Frame;
 use crate::{Peer, PeerId, Presence};
 
-/// The version of the protocol. A server takes only clients of its own.
+/// The version of the protocol. A server accepts only clients of the same version.
 pub const PROTOCOL_VERSION: u32 = 1;
 
-/// A client's own secret, by which it is known again when it rejoins.
+/// A client's random secret, by which the server recognises it when it reconnects.
 pub(crate) type Token = [u8; 16];
 
-/// One state of a plan: the run of the server, and the number of edits in that run.
+/// Identifies one state of a plan: a random id of the server's run, and the number of edits in that
+/// run.
 pub(crate) type Revision = ([u8; 8], u64);
 
 /// A client's first message. The version comes first in every version.
@@ -23,9 +24,9 @@ pub(crate) type Revision = ([u8; 8], u64);
 pub(crate) struct Hello {
     pub version: u32,
     pub token: Token,
-    /// `None` for one that only fetches the plan, and is shown to nobody.
+    /// `None` for a client that only fetches the plan. Peers do not see such a client.
     pub name: Option<String>,
-    /// The plan that it has already.
+    /// The revision of the plan that the client already has.
     pub has: Option<Revision>,
 }
 
@@ -39,18 +40,18 @@ pub(crate) enum Request<'a> {
         change: Cow<'a, Change>,
     },
     Presence(Presence),
-    /// A frame has arrived, so another may be sent.
+    /// Acknowledges a frame, so that another may be sent.
     Seen,
-    /// Nothing has happened, but the client is there.
+    /// Sent when the client has been idle, to keep the connection open.
     Alive,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Welcome {
     pub peer: PeerId,
-    /// The first of the ids that it may give to new things; `None` if it only watches.
+    /// The first id of the client's block, or `None` if it only watches.
     pub first_id: Option<u64>,
-    /// The number of its last change that is on disk.
+    /// The number of the client's last change that is on disk.
     pub done: u64,
     pub revision: Revision,
     /// The whole plan, unless the client has it.
@@ -69,7 +70,7 @@ pub(crate) enum Notice<'a> {
         number: u64,
         refusal: Option<String>,
     },
-    /// Those who came or changed, and those who left.
+    /// The peers who joined or changed, and those who left.
     Peers(Vec<Peer>, Vec<PeerId>),
     Frame(Box<Frame>),
     Alive,

@@ -1,4 +1,4 @@
-//! The running world at one tick, and the part of it that one client is sent.
+//! The simulation's state at one tick, and the compact frame of it that one client is sent.
 
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
@@ -11,19 +11,21 @@ use serde::{Deserialize, Serialize};
 use crate::change::{Contents, Digest, Order, Sketch};
 use crate::{View, limits};
 
-/// Positions are sent in millimetres, and speeds in fiftieths of a metre a second.
+/// Positions are sent in millimetres.
 const PER_METRE: f64 = 1000.0;
+/// Speeds are sent in units of 0.02 m/s.
 const PER_SPEED: f32 = 50.0;
 
-/// The world at one tick.
+/// The people, vehicles and objects of a shared city at one tick.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Moment {
-    /// Its time counts from the start of the server. A client has only those near its view.
+    /// The people and vehicles, with the time counted from the server's start. A client gets only
+    /// those near its view.
     pub snapshot: Snapshot,
     /// How many people there are in the whole city.
     pub population: usize,
-    /// All objects, in the order of their ids.
+    /// All objects, sorted by id.
     pub things: Vec<Thing>,
     /// Why there is no crowd, or why it does not follow the plan.
     pub remark: Option<String>,
@@ -31,9 +33,9 @@ pub struct Moment {
 
 #[derive(Serialize, Deserialize)]
 struct Walker {
-    /// Less that of the one before.
+    /// The difference from the previous person's id.
     id: u32,
-    /// From the frame's origin.
+    /// The offset from the frame's origin, in millimetres.
     position: IVec3,
     level: i8,
     heading: u8,
@@ -45,7 +47,7 @@ struct Walker {
     profile: u8,
 }
 
-/// A moment as it is sent: the crowd near a view, and the objects that have changed.
+/// A tick as it is sent: the crowd near one view, and the objects that have changed.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Frame {
     time: f64,
@@ -59,7 +61,7 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    /// For somebody who was last sent the objects `known`.
+    /// Encodes a tick for a client that was last sent the objects `known`.
     pub fn of(moment: &Moment, view: &View, known: &[Thing]) -> Self {
         let origin = view.target.round();
         let away = |at: DVec3| at.truncate().distance_squared(view.target.truncate());
@@ -110,7 +112,7 @@ impl Frame {
         self.things.iter().filter_map(|order| order.put()?.digest())
     }
 
-    /// Brings `things` up to date, and gives the moment.
+    /// Applies the frame's object changes to `objects`, and returns the decoded tick.
     pub fn read(
         self,
         things: &mut BTreeMap<ThingId, Thing>,
@@ -157,7 +159,7 @@ impl Order<&Thing> {
     }
 }
 
-/// What turns one list of objects, in the order of their ids, into another.
+/// Returns the commands that turn `before` into `after`. Both must be sorted by id.
 pub(crate) fn changes<'a>(
     before: &'a [Thing],
     after: &'a [Thing],

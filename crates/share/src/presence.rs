@@ -1,4 +1,4 @@
-//! What people see of one another.
+//! What users see of one another.
 
 use flaneur_plan::ElementId;
 use glam::DVec3;
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::limits;
 
-/// Names somebody for as long as the server runs.
+/// Identifies a user for as long as the server runs.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -16,37 +16,37 @@ pub struct PeerId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct View {
-    /// Where they look from. For a map, that is straight above the target.
+    /// The camera's position. For a map, it is straight above the target.
     pub eye: DVec3,
-    /// The point in the middle of their picture.
+    /// The point at the centre of the picture.
     pub target: DVec3,
-    /// How far round the target they are sent the crowd, in metres.
+    /// The radius around the target within which the crowd is sent, in metres.
     pub reach: f64,
 }
 
 impl View {
-    /// A view that is sent the crowd from as far as one can make it out.
+    /// Creates a view whose reach covers the distance at which people can be made out.
     pub fn new(eye: DVec3, target: DVec3) -> Self {
-        /// From the street one sees down its length.
+        /// The least reach, in metres, because a camera at street level sees far along the street.
         const LEAST_M: f64 = 150.0;
         Self { eye, target, reach: LEAST_M + 1.5 * eye.distance(target) }
     }
 }
 
-/// What somebody is at.
+/// A user's camera, cursor and selection.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Presence {
-    /// Without one they are sent no crowd and no objects.
+    /// The user's camera. Without one, the server sends no crowd and no objects.
     pub view: Option<View>,
-    /// The point of the city that they point at.
+    /// The point of the city under the user's pointer.
     pub cursor: Option<DVec3>,
-    /// What they have selected.
+    /// The selected elements.
     pub selection: Vec<ElementId>,
 }
 
 impl Presence {
-    /// Drops what no view could show.
+    /// Drops coordinates that are out of range, and truncates the selection.
     pub(crate) fn tamed(mut self) -> Self {
         let is_sound = |point: &DVec3| point.abs().cmplt(DVec3::splat(1e8)).all();
         self.view
@@ -57,22 +57,22 @@ impl Presence {
     }
 }
 
-/// Somebody else in the city.
+/// Another user of the shared city.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Peer {
-    /// Who they are.
+    /// The user's id.
     pub id: PeerId,
-    /// What they call themselves.
+    /// The name that the user gave.
     pub name: String,
-    /// Whether they may edit, or only watch.
+    /// Whether the user may edit, or only watch.
     pub may_edit: bool,
-    /// What they are at.
+    /// The user's camera, cursor and selection.
     pub presence: Presence,
 }
 
 impl Peer {
-    /// The sRGB colour that everybody sees them in.
+    /// The user's sRGB colour, which is the same for all peers.
     pub fn color(&self) -> [u8; 3] {
         const COLORS: [[u8; 3]; 8] = [
             [214, 39, 100],

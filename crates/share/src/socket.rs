@@ -1,4 +1,5 @@
-//! A WebSocket that one thread both reads and writes, by never waiting long to read.
+//! A WebSocket that one thread both reads and writes. Reads time out quickly, so that writes are
+//! not delayed.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
@@ -12,12 +13,13 @@ use tungstenite::{Message, WebSocket};
 
 use crate::{Error, limits, lock};
 
-/// The longest that a read waits, and so that a message waits to be sent.
+/// The read timeout, which is also the longest that a message waits to be sent.
 const GLANCE: Duration = Duration::from_millis(4);
-/// A side that has had nothing to say for this long says so.
+/// The idle time after which a side sends a heartbeat.
 const HEARTBEAT: Duration = Duration::from_secs(2);
 
-/// A stream that notes when bytes last came, since one message may take long.
+/// A TCP stream that records when bytes last arrived, because one large message can take longer
+/// than the idle timeout.
 pub(crate) struct Line {
     stream: TcpStream,
     heard: Arc<Mutex<Instant>>,
@@ -40,7 +42,7 @@ impl Line {
 impl Read for Line {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.stream.read(buffer).map_err(|cause| match cause.kind() {
-            // Windows has another name for a read that has waited long enough.
+            // Windows reports a read timeout as `TimedOut`.
             ErrorKind::TimedOut | ErrorKind::Interrupted => ErrorKind::WouldBlock.into(),
             _ => cause,
         })?;
@@ -63,13 +65,13 @@ impl Write for Line {
 }
 
 pub(crate) fn taking(bytes: usize) -> Option<WebSocketConfig> {
-    /// Each read clears this much of a buffer first.
+    /// The read buffer's size. It is small because each read zeroes it first.
     const READ_BYTES: usize = 16 << 10;
     let config = WebSocketConfig::default().read_buffer_size(READ_BYTES);
     Some(config.max_message_size(Some(bytes)).max_frame_size(Some(bytes)))
 }
 
-/// Goes on with a handshake until it ends, or has taken too long.
+/// Continues a handshake until it ends or times out.
 pub(crate) fn shake_hands<Role: HandshakeRole>(
     mut state: Result<Role::FinalResult, HandshakeError<Role>>,
 ) -> tungstenite::Result<Role::FinalResult> {
@@ -97,7 +99,7 @@ impl<S: Read + Write> Socket<S> {
         Self { inner, heard, spoke: Instant::now() }
     }
 
-    /// The next message, if one comes at once.
+    /// Returns the next message, or `None` if none arrives within [`READ_TIMEOUT`].
     pub fn receive(&mut self) -> Result<Option<Message>, Error> {
         match self.inner.read() {
             Ok(Message::Close(_)) => Err(Error::Unreachable("it has hung up".into())),
@@ -129,12 +131,13 @@ impl<S: Read + Write> Socket<S> {
         self.spoke.elapsed() > HEARTBEAT
     }
 
-    /// Says why, if there is a reason, and hangs up.
+    /// Sends the reason, if there is one, and disconnects.
     pub fn close(mut self, reason: Option<&str>) {
-        /// Closing with bytes unread would reset the connection, and the reason with it.
+        /// How long to drain incoming bytes. Closing with bytes unread would reset the connection
+        /// and lose the reason.
         const LINGER: Duration = Duration::from_secs(1);
         let start = Instant::now();
-        // The other side may be gone already, and then there is nobody to tell.
+        // Errors are ignored, because the other side may be gone already.
         let _ = (reason.map(|reason| self.inner.send(reason.into())), self.inner.close(None));
         let mut unread = vec![0; 64 << 10];
         while reason.is_some() && start.elapsed() < LINGER {

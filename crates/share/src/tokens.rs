@@ -1,4 +1,4 @@
-//! Random secrets and tokens, and their spelling.
+//! Random secrets and tokens, and their hexadecimal form.
 
 use crate::Error;
 

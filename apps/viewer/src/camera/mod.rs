@@ -1,4 +1,4 @@
-//! The four ways of looking, and the keys and sticks that move them.
+//! The four camera modes, and the input that moves them.
 
 mod orbit;
 
@@ -10,21 +10,28 @@ pub(crate) use orbit::Orbit;
 
 use crate::gamepad::Sticks;
 
+/// Rotation per point of dragging, in radians.
 const TURN_PER_POINT: f64 = 0.005;
-/// Radians a second at a stick's full tilt.
+/// Rotation at a stick's full tilt, in rad/s.
 const STICK_TURN: f64 = 2.2;
-/// The camera stays this far above the ground.
+/// The camera's least height above the ground, in metres.
 const CLEARANCE_M: f64 = 0.6;
-/// Flying covers the height above the ground each second, but no less than this.
+/// The least flying speed, in m/s. Higher up, the speed per second equals the height above the
+/// ground.
 const LEAST_FLYING_SPEED: f64 = 5.0;
+/// The speed factor while Shift or the gamepad's button is held.
 const HURRY: f64 = 4.0;
+/// The steepest pitch of a free camera, in radians: just short of vertical.
 const MOST_PITCH: f64 = 1.5;
-/// How far ahead, at least, a camera without a subject puts its target, round which shadows are sharpest.
+/// The least distance to a free camera's target, in metres. Shadows are sharpest around the target.
 const GAZE_M: f64 = 20.0;
-/// From behind and a little above.
+/// How far behind its subject the following camera starts, in metres.
 const FOLLOWING_DISTANCE_M: f64 = 5.0;
+/// The following camera's initial pitch, in radians: a little from above.
 const FOLLOWING_PITCH: f64 = 0.28;
+/// The height above the feet at which the following camera aims, in metres.
 const CHEST_M: f64 = 1.2;
+/// The vertical field of view in first person, in radians.
 const EYES_FIELD_OF_VIEW: f64 = 1.1;
 
 /// How the camera moves.
@@ -42,19 +49,19 @@ impl Mode {
     }
 }
 
-/// What the user's hands ask for in one frame.
+/// One frame's movement input, from keys, pointer and gamepad.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Hands {
     /// Right, ahead and up, each from -1 to 1.
     pub push: DVec3,
-    /// Radians to the right and downward.
+    /// The rotation to the right and downward, in radians.
     pub turn: DVec2,
     pub hurries: bool,
     pub seconds: f64,
 }
 
 impl Hands {
-    /// Keys count only if `keys` is set and no text is being typed.
+    /// Reads the input. Keys count only if `keys` is set and no text field has the focus.
     pub fn read(response: &egui::Response, keys: bool, sticks: Sticks) -> Self {
         let is_typing = response.ctx.egui_wants_keyboard_input();
         let is_turning = response.dragged_by(PointerButton::Primary);
@@ -85,10 +92,10 @@ impl Hands {
 pub(crate) struct Rig {
     pub mode: Mode,
     pub orbit: Orbit,
-    /// Where a flying camera is.
+    /// The flying camera's position.
     eye: DVec3,
-    /// Its bearing and how far up it looks. Through somebody's eyes the bearing is from their
-    /// heading, unless they are steered.
+    /// The yaw and pitch, in radians. In first person the yaw is relative to the person's heading,
+    /// unless the person is steered.
     gaze: DVec2,
     field_of_view: f64,
 }
@@ -98,7 +105,7 @@ impl Rig {
         Self { mode: Mode::Orbit, orbit, eye: DVec3::ZERO, gaze: DVec2::ZERO, field_of_view: 1.0 }
     }
 
-    /// Changes mode, starting from what is shown.
+    /// Changes the mode, starting from the camera that is `shown`.
     pub fn switch(&mut self, mode: Mode, shown: Camera, person: Option<&Person>) {
         let ahead = shown.target - shown.eye;
         match mode {
@@ -123,8 +130,9 @@ impl Rig {
         self.mode = mode;
     }
 
-    /// Moves with the hands and gives the camera. `subject` is the chosen one's feet, heading and
-    /// the height of their eyes. While they are steered, pushing moves them and not the camera.
+    /// Applies one frame's input and returns the camera. `subject` is the selected person's
+    /// position, heading and eye height. While that person is steered, movement input does not move
+    /// the camera.
     pub fn advance(
         &mut self,
         (response, mut hands): (&egui::Response, Hands),
@@ -149,7 +157,8 @@ impl Rig {
                 )
             }
             (Mode::Eyes, Some((feet, heading, eyes))) => {
-                // A steered person turns with the gaze, so the gaze must not also turn with them.
+                // A steered person turns with the gaze, so the gaze must not also turn with the
+                // person.
                 let bearing =
                     if is_steered { self.orbit.yaw - hands.turn.x } else { heading + looked.x };
                 (self.gaze, self.orbit.yaw) =

@@ -1,4 +1,4 @@
-//! A camera that turns round a point on the ground.
+//! A camera that orbits a point on the ground.
 
 use flaneur_city::City;
 use flaneur_render::Camera;
@@ -6,17 +6,18 @@ use glam::{DVec2, DVec3};
 
 use super::{CLEARANCE_M, Hands};
 
-/// The share of the distance that one point of scrolling covers.
+/// The fraction of the distance that one point of scrolling covers.
 const ZOOM_PER_POINT: f64 = 0.0022;
+/// The closest zoom, in metres.
 const MIN_DISTANCE_M: f64 = 2.0;
-/// From looking a little upward to straight down.
+/// The pitch limits in radians, from looking a little upward to straight down.
 const PITCH_RANGE: [f64; 2] = [-0.35, 1.55];
 
 pub(crate) struct Orbit {
     pub target: DVec3,
     /// The bearing from the target to the eye, anticlockwise from east.
     pub yaw: f64,
-    /// How far the eye is above the target, as an angle.
+    /// The eye's elevation above the target, in radians.
     pub pitch: f64,
     pub distance: f64,
     field_of_view: f64,
@@ -43,7 +44,7 @@ impl Orbit {
         camera
     }
 
-    /// Follows the pointer and the hands, and says whether they moved the target.
+    /// Applies one frame's input, and returns whether it panned the target.
     pub fn steer(&mut self, response: &egui::Response, hands: Hands, city: &City) -> bool {
         let input = response.ctx.input(Clone::clone);
         self.yaw -= hands.turn.x;
@@ -74,7 +75,8 @@ impl Orbit {
         slide != DVec2::ZERO
     }
 
-    /// The ground under the pointer, which zooming keeps there; near the horizon, the target.
+    /// The ground point under the pointer, which stays fixed while zooming. Near the horizon it is
+    /// the target.
     fn pointed_at(&self, pointer: egui::Pos2, rect: egui::Rect, city: &City) -> DVec2 {
         let camera = self.camera(city);
         let ray = camera

@@ -1,4 +1,4 @@
-//! A viewer in a shared city: it shows the server's moments in place of a simulation of its own.
+//! The viewer in a shared city, where it shows the server's simulation instead of running its own.
 
 mod peers;
 
@@ -17,12 +17,12 @@ pub use peers::{company_row, peer_color, point_out};
 
 pub(crate) struct Company {
     pub client: Client,
-    /// `None` where an editor keeps the plan and hands the cities over.
+    /// `None` when an editor owns the plan and passes built cities in.
     rebuilder: Option<Rebuilder>,
-    /// The last two.
+    /// The previous and the latest tick.
     moments: [Arc<Moment>; 2],
     pub followed: Option<PeerId>,
-    /// Whether the client wakes the window.
+    /// Whether the client has been told to wake the window.
     is_heard: bool,
 }
 
@@ -35,7 +35,8 @@ struct Rebuilder {
 }
 
 impl Rebuilder {
-    /// A newer city, when there is one. A plan that gives none leaves the last, and the server says why.
+    /// Applies remote edits, and returns a newer city when a build has finished. If a plan does not
+    /// build, the last city stays and the server reports why.
     fn follow(&mut self, client: &Client) -> Option<Arc<City>> {
         self.is_behind |= !client.receive(&mut self.plan).is_empty();
         let built = self.work.take_if(|work| work.is_finished()).and_then(|work| work.join().ok());
@@ -58,8 +59,8 @@ impl Rebuilder {
 }
 
 impl Viewer {
-    /// Shows a shared city from now on, and follows the edits of its plan. The viewer's city must be
-    /// that of the client's [`Client::plan`].
+    /// Joins a shared city and follows the edits of its plan. The viewer's city must be built from
+    /// [`Client::plan`].
     pub fn join(&mut self, client: Client) {
         let (plan, builder) = (self.city.plan().clone(), CityBuilder::default());
         self.keep_company(Some(client));
@@ -68,8 +69,8 @@ impl Viewer {
         }
     }
 
-    /// Shows a shared city's crowd, objects and people, or stops that. The plan is the caller's to
-    /// follow, and its cities to hand to [`Viewer::preview`] or [`Viewer::set_city`].
+    /// Shows a shared city's crowd, objects and peers, or stops for `None`. The caller follows the
+    /// plan, and passes its cities to [`Viewer::preview`] or [`Viewer::set_city`].
     pub fn keep_company(&mut self, client: Option<Client>) {
         let (rebuilder, moments, followed, is_heard) = Default::default();
         self.company =
@@ -78,17 +79,17 @@ impl Viewer {
         self.playback.feed = Feed::default();
     }
 
-    /// Shows an edited city, and lets the crowd be.
+    /// Shows an edited city without restarting the crowd.
     pub fn set_city(&mut self, city: &Arc<City>) {
         self.city = Arc::clone(city);
     }
 
-    /// The point of the city under the pointer, in company.
+    /// The point of the city under the pointer. It is tracked only in a remote session.
     pub fn cursor(&self) -> Option<glam::DVec3> {
         self.pointing.cursor
     }
 
-    /// Takes in what the server has sent, and moves the clock on between its last two moments.
+    /// Takes in what the server has sent, and advances the clock between the last two ticks.
     pub(crate) fn hear_company(&mut self, context: &egui::Context) {
         let Some(company) = &mut self.company else { return };
         if let Some(rebuilder) = &mut company.rebuilder {
@@ -101,7 +102,7 @@ impl Viewer {
         let (feed, mut fresh) = (&mut self.playback.feed, company.client.moments());
         let seen = fresh.iter().position(|moment| Arc::ptr_eq(moment, &company.moments[1]));
         for moment in fresh.drain(seen.map_or(0, |place| place + 1)..) {
-            // A server that has been started again counts from nought.
+            // A restarted server counts from zero again.
             if moment.snapshot.time < feed.time() {
                 *feed = Feed::default();
             }
@@ -117,7 +118,7 @@ impl Viewer {
         }
     }
 
-    /// Tells the others what this viewer is at, and takes the refusals of its orders.
+    /// Sends this viewer's camera, cursor and selection, and shows any refusal from the server.
     pub(crate) fn tell_company(&mut self) {
         let Some(Company { client, .. }) = &self.company else { return };
         let (mut presence, camera) = (Presence::default(), self.picture.camera);
@@ -129,7 +130,7 @@ impl Viewer {
             client.take_refusals().pop().map(|it| format!("Refused: {it}")).or(self.notice.take());
     }
 
-    /// Takes the place of the clock's controls, since the clock is everybody's.
+    /// Replaces the clock's controls, because the server owns the clock.
     pub(crate) fn company_bar(&mut self, ui: &mut egui::Ui) {
         let Some(Company { client, moments: [_, last], followed, .. }) = &mut self.company else {
             return;

@@ -1,4 +1,4 @@
-//! The others: their names, cursors and selections, and looking through their eyes.
+//! The other users: their names, cursors and selections, and following their cameras.
 
 use egui::{Align2, Color32, FontId, Pos2, RichText, Shape, Stroke, vec2};
 use flaneur_render::Camera;
@@ -6,16 +6,16 @@ use flaneur_share::{Client, Peer, PeerId, Status};
 
 use crate::Viewer;
 
-/// A followed view is caught up with in about this time, which hides how seldom it is sent.
+/// The time constant for following a peer's camera, in seconds. It hides the low update rate.
 const CATCHING_UP_S: f64 = 0.12;
 
-/// The colour that everybody sees somebody in.
+/// A peer's colour, which is the same for all users.
 pub fn peer_color(peer: &Peer) -> Color32 {
     let [red, green, blue] = peer.color();
     Color32::from_rgb(red, green, blue)
 }
 
-/// Draws somebody's pointer, with their name.
+/// Draws a peer's pointer and name.
 pub fn point_out(painter: &egui::Painter, peer: &Peer, tip: Pos2) {
     let arrow = vec![tip, tip + vec2(13.0, 11.0), tip + vec2(1.0, 17.0)];
     painter.add(Shape::convex_polygon(arrow, peer_color(peer), Stroke::new(1.2, Color32::WHITE)));
@@ -26,7 +26,8 @@ pub fn point_out(painter: &egui::Painter, peer: &Peer, tip: Pos2) {
     painter.galley(plate.min, galley, Color32::WHITE);
 }
 
-/// Says how a client stands, and lists the others. A click on one follows their view, or stops that.
+/// Shows the connection status and a button per peer. A click starts or stops following that peer's
+/// camera.
 pub fn company_row(ui: &mut egui::Ui, client: &Client, followed: &mut Option<PeerId>) {
     let (peers, warning) = (client.peers(), ui.visuals().warn_fg_color);
     followed.take_if(|id| peers.iter().all(|peer| peer.id != *id));
@@ -56,7 +57,7 @@ pub fn company_row(ui: &mut egui::Ui, client: &Client, followed: &mut Option<Pee
 }
 
 impl Viewer {
-    /// Moves the camera after the one who is followed, until the user takes it back.
+    /// Moves the camera towards the followed peer's, until the user drags or scrolls.
     pub(crate) fn follow_peer(&mut self, response: &egui::Response) {
         let Some(company) = &mut self.company else { return };
         let (elapsed, has_scrolled) =

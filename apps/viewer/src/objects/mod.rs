@@ -1,4 +1,4 @@
-//! Loose objects: the tools that drop, throw and remove them, alone or in company.
+//! The tools that drop, throw and remove physics objects, locally or in a shared city.
 
 mod props;
 mod yard;
@@ -14,10 +14,11 @@ use crate::pointing::Ray;
 pub(crate) use props::ThingMeshes;
 pub(crate) use yard::Yard;
 
-/// An object is let go this far above what is clicked...
+/// How far above the clicked point an object is released, in metres.
 const DROP_M: f64 = 1.5;
-/// ...or thrown from this far before the eye, at this speed.
+/// How far in front of the eye a thrown object starts, in metres.
 const REACH_M: f64 = 2.0;
+/// The speed of a throw, in m/s.
 const THROW_M_S: f64 = 25.0;
 
 #[derive(Clone, PartialEq)]
@@ -26,7 +27,7 @@ enum Tool {
     Remove,
 }
 
-/// What is done about one object.
+/// A command for one object.
 #[derive(Clone)]
 pub(crate) enum Order {
     Put(Thing),
@@ -34,15 +35,16 @@ pub(crate) enum Order {
 }
 
 pub(crate) struct Objects {
-    /// As they are drawn in this frame.
+    /// The objects as they are drawn in this frame.
     pub shown: Vec<Thing>,
     tool: Option<Tool>,
     scale: f32,
-    /// Beyond lying across the line of sight.
+    /// The rotation about the vertical, in degrees. At zero the object lies across the line of
+    /// sight.
     turn_deg: f32,
     /// The path of a mesh, while it is being typed.
     typed: Option<String>,
-    /// What takes back each of one's own orders.
+    /// The commands that undo this user's own commands, latest last.
     undoing: Vec<Order>,
     made: u64,
 }
@@ -76,12 +78,12 @@ impl Objects {
 }
 
 impl Viewer {
-    /// The loose objects of the last frame.
+    /// The physics objects of the last frame.
     pub fn things(&self) -> &[Thing] {
         &self.objects.shown
     }
 
-    /// Lets an object go, as a click with a tool does. It takes the place of any that has its id.
+    /// Releases an object, as a click with a tool does. It replaces any object with the same id.
     #[doc(hidden)]
     pub fn drop_thing(&mut self, thing: Thing) {
         match thing.validate(self.city.extent()) {
@@ -93,7 +95,7 @@ impl Viewer {
         }
     }
 
-    /// Has the objects of a viewer that is alone move on.
+    /// Advances the local physics by `seconds`.
     pub(crate) fn advance_objects(&mut self, context: &egui::Context, seconds: f64) {
         let refusal = self.yard.advance(seconds, &mut self.objects.shown);
         self.notice = refusal.or(self.notice.take());
@@ -150,7 +152,7 @@ impl Viewer {
         }
     }
 
-    /// A mesh is named by a typed path, or dropped on the window.
+    /// Lets the user choose a mesh by typing its path or dropping its file on the window.
     fn mesh_chooser(&mut self, ui: &mut egui::Ui) {
         if ui.selectable_label(self.objects.typed.is_some(), "Mesh…").clicked() {
             self.objects.typed = self.objects.typed.is_none().then(String::new);
@@ -170,7 +172,7 @@ impl Viewer {
             Some(Ok(form)) => {
                 let shape = Shape::Mesh(form.into());
                 let size = 2.0 * shape.half_size().max_element();
-                // One that is not in metres gets a size that can be handled.
+                // A mesh that is not in metres is scaled to a usable size.
                 self.objects.scale = if Thing::SIZES.contains(&size) { 1.0 } else { 2.0 / size };
                 (self.objects.tool, self.objects.typed, self.notice) =
                     (Some(Tool::Drop(shape)), None, None);
@@ -180,7 +182,7 @@ impl Viewer {
         }
     }
 
-    /// `ground` is where the ray meets the city.
+    /// Applies the active tool along a ray. `ground` is where the ray hits the city.
     pub(crate) fn use_tool(
         &mut self,
         Ray { from, direction }: Ray,
@@ -199,7 +201,7 @@ impl Viewer {
             }
             _ => return,
         };
-        // On top of an object it goes over the middle, so that a stack stands.
+        // An object dropped on another is centred over it, so that the stack stands.
         let under = first.map(|(distance, it)| {
             it.position.with_z(
                 (from + direction * distance).z.max(it.position.z + f64::from(it.half_size().z)),

@@ -1,4 +1,4 @@
-//! Loose objects as the renderer's props.
+//! Turns physics objects into the renderer's props.
 
 use std::collections::BTreeSet;
 
@@ -6,15 +6,16 @@ use flaneur_physics::{Shape, Thing};
 use flaneur_render::{Paint, Prop, PropId, PropMesh, Renderer};
 use glam::Vec3;
 
-/// No id of a vehicle or a signal has this bit.
+/// Set in every object's prop id, and in no vehicle's or signal's.
 const OWN_BIT: u64 = 1 << 63;
 
-/// The meshes of the objects that a renderer has.
+/// The ids of the object meshes that the renderer holds.
 #[derive(Default)]
 pub(crate) struct ThingMeshes(BTreeSet<PropId>);
 
 impl ThingMeshes {
-    /// The props of some objects. The renderer gets their meshes, and loses those of all others.
+    /// Returns the props for `objects`. Uploads missing meshes, and removes those that are no
+    /// longer used.
     pub fn props(&mut self, things: &[Thing], renderer: &mut Renderer) -> Vec<Prop> {
         let prop = |thing: &Thing| {
             let mut prop = Prop::new(id(&thing.shape), thing.position);

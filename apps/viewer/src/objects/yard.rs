@@ -1,5 +1,5 @@
-//! The objects of a viewer that is alone. They have a thread of their own, so that however much
-//! collides, drawing only copies where they are.
+//! The physics of a viewer that is not in a shared city. It runs on its own thread, so drawing only
+//! copies the objects' poses, however many collide.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,8 +10,7 @@ use flaneur_sim::Simulation;
 
 use super::Order;
 
-/// The most seconds that are stepped before the objects are shown. What they fall farther behind
-/// the clock by is given up.
+/// The most simulated seconds in one update. Time beyond that is dropped.
 const MOST_AT_ONCE_S: f64 = 0.5;
 
 enum Errand {
@@ -19,12 +18,13 @@ enum Errand {
     Advance(f64),
 }
 
-/// The objects as they are now, or why an order was refused.
+/// The objects' current state, or why a command was refused.
 type Answer = Result<Vec<Thing>, String>;
 
 pub(crate) struct Yard {
     things: Arc<Mutex<Things>>,
-    /// The thread, once there has been an object. It ends with the sender.
+    /// The channels to the thread, which starts with the first object and ends when the sender is
+    /// dropped.
     line: Option<(Sender<Errand>, Receiver<Answer>)>,
 }
 
@@ -37,8 +37,8 @@ impl Yard {
         Self { things: Arc::new(Mutex::new(Things::new(city, Fit::default()))), line: None }
     }
 
-    /// Goes on in a city. Returns what the thread of its new simulation is to call after each tick,
-    /// so that the people mind the objects.
+    /// Moves the objects to a new city. Returns a hook for the new simulation to call after each
+    /// tick, which makes people avoid the objects.
     pub fn move_to(&self, city: &Arc<City>) -> impl FnMut(&mut Simulation) + Send + use<> {
         lock(&self.things).set_city(Arc::clone(city));
         let (things, mut is_new) = (Arc::downgrade(&self.things), true);
@@ -49,7 +49,7 @@ impl Yard {
                 things.set_city(Arc::clone(simulation.city()));
                 things.forget_crowd();
             }
-            // The city is the one that the crowd began in, so at worst it keeps the ground that it has.
+            // The crowd began in this same city, so on failure it keeps the surface that it has.
             let _ = things.obstruct(simulation);
         }
     }
@@ -65,11 +65,11 @@ impl Yard {
             std::thread::spawn(move || run(&things, &inbox, &outbox));
             (errands, shown)
         });
-        // A thread that has died of a fault leaves the objects where they are.
+        // If the thread has panicked, the objects stay where they are.
         let _ = errands.send(Errand::Order(order));
     }
 
-    /// Lets some seconds pass, and brings `shown` up to date. Says why if an order was refused.
+    /// Advances by `seconds` and updates `shown`. Returns the reason if a command was refused.
     pub fn advance(&self, seconds: f64, shown: &mut Vec<Thing>) -> Option<String> {
         let (errands, answers) = self.line.as_ref()?;
         errands.send(Errand::Advance(seconds)).ok()?;

@@ -12,13 +12,16 @@ use glam::{DVec2, IVec2};
 use super::HeightsError;
 use super::geometry::placed_models;
 
-/// The cell that a mesh is traced with, in metres, unless it would then have more than so many.
+/// The cell size for tracing a mesh, in metres. It grows if the mesh would exceed [`MAX_CELLS`].
 const FINEST_CELL: f64 = 0.1;
+/// The most cells in one traced height map, which bounds time and memory.
 const MOST_CELLS: f64 = 3e7;
-/// The surface keeps this many metres from walls and drops. Walkers keep their own distance too.
+/// How far the walkable surface stays from walls and drops, in metres. Walkers add their own
+/// radius.
 const RADIUS: f64 = 0.1;
-/// The ground is baked this far round a mesh, in squares of this side, in metres.
+/// How far the ground is baked around a mesh, in metres.
 const MARGIN: f64 = 2.0;
+/// The side of the squares that approximate the ground, in metres.
 const GROUND_SQUARE: f64 = 1.0;
 
 /// Meshes that are near enough to each other to be traced together.
@@ -29,7 +32,8 @@ struct Cluster {
     step: Option<f64>,
 }
 
-/// The city with the floors of the meshes that its plan places; the same city if it has them already.
+/// Returns the city with the walkable floors of the meshes that its plan places. A city that has
+/// them already, or places no mesh, is returned as it is.
 pub fn with_floors(city: Arc<City>) -> Result<Arc<City>, HeightsError> {
     if city.has_floors() || city.plan().all::<Model>().next().is_none() {
         return Ok(city);
@@ -85,7 +89,7 @@ fn trace(
         floors.blocked = overlay::difference(&[within], &free.unwrap_or_default());
     }
 
-    // Levels over the ground come after the city's own bridges.
+    // Traced levels above the ground are numbered after the city's own bridge levels.
     let level = |traced: usize| {
         let above = if traced == 0 { 0 } else { highest.unwrap_or(0).max(0) };
         let level = i8::try_from(traced).ok().and_then(|traced| traced.checked_add(above));
@@ -108,7 +112,7 @@ fn trace(
     Ok(floors)
 }
 
-/// Triangles of which only a part is baked.
+/// Triangles of which only the part inside the bounds is baked.
 struct Within(Soup, Bounds);
 
 impl Geometry for Within {
@@ -121,7 +125,7 @@ impl Geometry for Within {
     }
 }
 
-/// The city's ground, as squares that are cut from south-west to north-east.
+/// The city's ground as a grid of squares, each split along its south-west to north-east diagonal.
 struct Ground<'a> {
     city: &'a City,
     square: f64,

@@ -1,4 +1,4 @@
-//! A city's mesh as triangles to bake.
+//! Supplies the triangles of a city's mesh to the height map baker, tile by tile.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -10,9 +10,9 @@ use flaneur_heightmap::{Geometry, Soup, Triangle};
 use flaneur_mesh::{Detail, Layer, Mesher, TileKey};
 use glam::DVec3;
 
-/// The parts of a tree or a lamp that begin above this height, in metres, are in nobody's way.
+/// Parts of a tree or lamp that lie wholly above this height, in metres, block nobody.
 const OVERHEAD: f64 = 2.5;
-/// How many tiles of the mesh are kept: a few rows of a large town.
+/// How many meshed tiles are cached: a few rows of a large town.
 const KEPT_TILES: usize = 400;
 
 type Meshed = Arc<OnceLock<Vec<Triangle>>>;
@@ -20,10 +20,10 @@ type Meshed = Arc<OnceLock<Vec<Triangle>>>;
 pub(super) struct CityGeometry {
     mesher: Mesher<Arc<City>>,
     reaches: BoundsIndex<TileKey>,
-    /// The triangles of each prop of the library, and none for a placed mesh.
+    /// The triangles of each prop in the library. The entry of a placed mesh is empty.
     props: Vec<Vec<Triangle>>,
     models: Soup,
-    /// The most recently used last.
+    /// The cached tiles, least recently used first.
     kept: Mutex<VecDeque<(TileKey, Meshed)>>,
 }
 

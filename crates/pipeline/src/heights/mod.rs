@@ -1,4 +1,6 @@
-//! Height maps of cities, and the floors of the meshes that a plan places.
+//! The height map of a city, and the walkable floors of the meshes that its plan places.
+//!
+//! Both come from baking the city's own triangles with `flaneur-heightmap`.
 
 mod floors;
 mod geometry;
@@ -18,15 +20,15 @@ pub enum HeightsError {
     /// A mesh that the plan places cannot be read.
     #[error(transparent)]
     Mesh(#[from] flaneur_asset::FileError),
-    /// It cannot be baked or traced.
+    /// The height map cannot be baked or traced.
     #[error(transparent)]
     Map(#[from] flaneur_heightmap::Error),
-    /// The city cannot be built with what was traced.
+    /// The city cannot be built with the traced floors.
     #[error(transparent)]
     City(#[from] flaneur_city::BuildError),
 }
 
-/// The height map of a city's mesh, which is meshed and baked as it is looked at.
+/// Returns the height map of a city's mesh. Its tiles are meshed and baked on first use.
 pub fn height_map(
     city: Arc<City>,
     settings: Settings,

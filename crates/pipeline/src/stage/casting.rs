@@ -1,4 +1,4 @@
-//! Gets the built-in characters ready without holding up a window.
+//! Loads the built-in characters in the background, so that a window stays responsive.
 
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
@@ -6,14 +6,15 @@ use std::thread::JoinHandle;
 use flaneur_character::Cast;
 use flaneur_gpu::Gpu;
 
-/// The built-in cast, being read from the cache or baked on a thread of its own.
+/// A thread that reads the built-in characters from the cache, or bakes them.
 pub struct Casting {
     work: Option<JoinHandle<Result<Cast, String>>>,
     progress: Arc<Mutex<Option<f32>>>,
 }
 
 impl Casting {
-    /// Begins. It bakes on a device of its own if it can open one, so that `gpu`'s queue stays free.
+    /// Starts the thread. It bakes on a second device if one can be opened, so that `gpu`'s queue
+    /// stays free.
     pub fn start(gpu: &Gpu) -> Self {
         let (progress, gpu) = (Arc::new(Mutex::new(None)), gpu.clone());
         let shared = Arc::clone(&progress);
@@ -33,17 +34,18 @@ impl Casting {
         Self { work: Some(std::thread::spawn(work)), progress }
     }
 
-    /// Whether [`Casting::take`] has yet to give an answer.
+    /// Whether [`Self::take`] has not yet returned the result.
     pub fn is_busy(&self) -> bool {
         self.work.is_some()
     }
 
-    /// The share that is baked, while there is baking to do.
+    /// The fraction that is baked, or `None` when no bake is running.
     pub fn progress(&self) -> Option<f32> {
         self.progress.lock().ok().and_then(|share| *share).filter(|_| self.is_busy())
     }
 
-    /// The cast or why there is none, once, when it is ready.
+    /// Returns the characters or the error once the thread has finished, and `None` on every other
+    /// call.
     pub fn take(&mut self) -> Option<Result<Cast, String>> {
         let work = self.work.take_if(|work| work.is_finished())?;
         Some(work.join().unwrap_or_else(|_| Err("the bake stopped".into())))

@@ -1,4 +1,6 @@
-//! Finds where the sea reaches the edge of a city, so that it can go on to the horizon.
+//! Finds where the sea reaches the edge of a city, so that it can be drawn out to the horizon.
+//!
+//! The edge is sampled at 128 bearings from the centre, one bit each.
 
 use std::f64::consts::TAU;
 
@@ -6,7 +8,7 @@ use flaneur_city::{City, RegionKind};
 use flaneur_render::Sea;
 use glam::DVec2;
 
-/// Water on fewer neighbouring bearings than this is a river or a pond.
+/// The fewest adjacent bearings that count as sea. Narrower water is a river or a pond.
 const NARROWEST_SEA: u32 = 8;
 /// Water that lies this far above the lowest ground, in metres, is not the sea.
 const HIGHEST_SEA_M: f64 = 3.0;
@@ -20,7 +22,7 @@ pub(super) fn sea(city: &City, lowest: f64) -> Sea {
             && city.height_on(0, edge) < lowest + HIGHEST_SEA_M
     };
     let water = (0..u128::BITS).fold(0, |bits, it| bits | u128::from(is_water(it)) << it);
-    // A pier or a boat on one bearing does not part the sea.
+    // Fill gaps of one bearing, so that a pier or a boat does not split the sea.
     let water = water | water.rotate_left(1) & water.rotate_right(1);
     let starts = (0..NARROWEST_SEA).fold(water, |bits, step| bits & water.rotate_right(step));
     let bearings = (0..NARROWEST_SEA).fold(0, |bits, step| bits | starts.rotate_left(step));

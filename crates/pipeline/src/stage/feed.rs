@@ -1,4 +1,4 @@
-//! Turns a simulation's snapshots into the people of any moment between them.
+//! Buffers a simulation's snapshots, and interpolates people and vehicles between them.
 
 use std::collections::VecDeque;
 
@@ -10,53 +10,53 @@ use flaneur_sim::{DeviceWalkers, Legend, Light, Snapshot, Vehicle};
 use super::on_device::OnDevice;
 use super::{Relief, traffic};
 
-/// So many of the last moments stay on the device, since a simulation runs ahead of what is shown.
+/// How many of the latest keyframes stay on the GPU. The simulation runs ahead of what is shown.
 const MOMENTS_ON_DEVICE: usize = 5;
-/// A feed that remembers keeps about this many people in all its moments, which is some 250 MB.
+/// The people that a buffer with history holds over all its keyframes: about 250 MB.
 const REMEMBERED_PEOPLE: usize = 2_000_000;
-/// Old moments are thinned out until they are this far apart, and then dropped.
+/// Old keyframes are thinned out until they are this many seconds apart, and then dropped.
 const WIDEST_GAP_S: f64 = 1.0;
-/// No vehicle drives as fast as this.
+/// An upper bound on a vehicle's speed, in m/s. A faster jump is not interpolated.
 const FASTEST_M_S: f64 = 70.0;
 
 #[derive(Clone, Debug)]
 struct Moment {
     snapshot: Snapshot,
-    /// In the order of their ids.
+    /// Sorted by id.
     people: Vec<Person>,
     on_device: Option<OnDevice>,
 }
 
-/// Everybody at the last two snapshots, or at as many as fit in memory.
+/// The last two snapshots or, with history, as many as fit in a memory budget.
 #[derive(Clone, Debug, Default)]
 pub struct Feed {
     moments: VecDeque<Moment>,
-    /// How many people it may hold in all.
+    /// The most people to hold over all keyframes. Zero keeps no history.
     room: usize,
 }
 
 impl Feed {
-    /// A feed that keeps the past, for rewinding.
+    /// Creates a buffer that keeps past snapshots, for rewinding.
     pub fn remembering() -> Self {
         Self { room: REMEMBERED_PEOPLE, ..Self::default() }
     }
 
-    /// The simulated time of the last snapshot.
+    /// The simulated time of the latest snapshot, in seconds.
     pub fn time(&self) -> f64 {
         self.moments.back().map_or(0.0, |it| it.snapshot.time)
     }
 
-    /// The simulated time of the earliest that it still has.
+    /// The simulated time of the earliest snapshot that is still held, in seconds.
     pub fn start(&self) -> f64 {
         self.moments.front().map_or(0.0, |it| it.snapshot.time)
     }
 
-    /// Takes the next snapshot. One that is no later than the last is ignored.
+    /// Adds a snapshot. It is ignored unless it is later than the latest one.
     pub fn push(&mut self, snapshot: &Snapshot) {
         self.push_with(snapshot, None);
     }
 
-    /// As [`push`](Self::push), with the same moment's walkers if a device has them.
+    /// Like [`push`](Self::push), with the same tick's walkers if they are on a GPU.
     pub fn push_with(&mut self, snapshot: &Snapshot, walkers: Option<DeviceWalkers>) {
         let elapsed = snapshot.time - self.time();
         if elapsed <= 0.0 && !self.moments.is_empty() {
@@ -87,7 +87,7 @@ impl Feed {
     }
 
     fn forget(&mut self) {
-        /// What a moment costs besides its people, counted as people.
+        /// The fixed cost of a keyframe, in units of one person's memory.
         const OVERHEAD: usize = 100;
         let most = self.moments.back().map_or(0, |it| {
             self.room
@@ -104,7 +104,8 @@ impl Feed {
         }
     }
 
-    /// The numbers of the moments before and after a time, and how far it is from one to the other.
+    /// Returns the indices of the keyframes before and after `time`, and the interpolation factor
+    /// between them.
     fn around(&self, time: f64) -> Option<([usize; 2], f64)> {
         let after = self
             .moments
@@ -115,16 +116,16 @@ impl Feed {
         Some((moments, if to > from { ((time - from) / (to - from)).clamp(0.0, 1.0) } else { 1.0 }))
     }
 
-    /// The snapshots before and after a time, and how far it is from one to the other.
+    /// Returns the snapshots before and after `time`, and the interpolation factor from 0 to 1.
     pub fn snapshots_at(&self, time: f64) -> Option<([&Snapshot; 2], f64)> {
         self.around(time)
             .map(|(moments, share)| (moments.map(|it| &self.moments[it].snapshot), share))
     }
 
-    /// The vehicles at a time, in the order of their ids.
+    /// The vehicles at `time`, sorted by id.
     pub fn vehicles_at(&self, time: f64) -> Vec<Vehicle> {
         let Some(([before, after], share)) = self.snapshots_at(time) else { return Vec::new() };
-        // After an edit of the roads the same ids are placed anew, and must not fly there.
+        // After a road edit the same ids are placed elsewhere, and must not fly there.
         let reach = FASTEST_M_S * (after.time - before.time);
         let between = |next: &Vehicle| {
             let found = before.vehicles.binary_search_by_key(&next.id, |it| it.id);
@@ -141,7 +142,8 @@ impl Feed {
         after.vehicles.iter().map(between).collect()
     }
 
-    /// The vehicles and signal heads at a time, as a [`Stage`](super::Stage) can draw them.
+    /// The vehicles and signal heads at `time`, as props that a [`Scene`](super::Scene) has meshes
+    /// for.
     pub fn props_at(&self, time: f64) -> Vec<Prop> {
         let vehicles = self.vehicles_at(time);
         let sections = vehicles.iter().flat_map(|it| traffic::sections(it, time));
@@ -152,13 +154,15 @@ impl Feed {
         self.snapshots_at(time).map_or(&[], |([_, after], _)| &after.lights)
     }
 
-    /// The people at a time, in the order of their ids.
+    /// The people at `time`, sorted by id.
     pub fn people_at(&self, time: f64) -> Vec<Person> {
         self.people_from(0, time)
     }
 
-    /// The people at a time as a renderer on `gpu` takes them, standing on a relief: those whom that
-    /// device has, and a list of the others. It has only the last few moments.
+    /// The people at `time` for a renderer on `gpu`, snapped to the floors of `heights`.
+    ///
+    /// Returns the people who are already on that GPU, and a list of the others. Only the latest
+    /// few keyframes are on the GPU.
     pub fn crowd_at(
         &mut self,
         time: f64,
@@ -171,8 +175,8 @@ impl Feed {
         (tracked, others)
     }
 
-    /// The first part of [`crowd_at`](Self::crowd_at), and how many it is of the first
-    /// [`people_at`](Self::people_at) that time.
+    /// The people at `time` who are on `gpu`, and their number. They are the first entries of
+    /// [`people_at`](Self::people_at).
     pub fn tracked_at(
         &mut self,
         time: f64,
@@ -188,7 +192,7 @@ impl Feed {
         Some((before?.tracks.toward(&after?.tracks, share), after?.slots.len()))
     }
 
-    /// Leaves out the `first` so many.
+    /// The people at `time`, skipping the `first` entries.
     fn people_from(&self, first: usize, time: f64) -> Vec<Person> {
         let Some((moments, share)) = self.around(time) else { return Vec::new() };
         let [before, after] = moments.map(|it| &self.moments[it]);
@@ -204,7 +208,8 @@ impl Feed {
     }
 }
 
-/// Finds people in a list that is in the order of their ids, when they are asked for in that order.
+/// Returns a function that looks up people in a list sorted by id. It must be called with ascending
+/// ids.
 fn finder<'a>(people: &'a [Person]) -> impl FnMut(u64) -> Option<&'a Person> {
     let mut rest = people.iter().peekable();
     move |id| {

@@ -1,4 +1,4 @@
-//! Puts a city and its crowd in front of the renderer.
+//! Keeps a city's tiles in a renderer, at a level of detail that follows the camera.
 
 mod casting;
 mod coast;
@@ -34,10 +34,10 @@ pub use stand::Stand;
 
 pub use viewpoint::{overview, street_view};
 
-/// A tile keeps its detail until it is this much farther than where it got it, so that a camera
-/// on the threshold does not rebuild it again and again.
+/// A tile drops to a lower detail only at this multiple of the threshold distance, so that a camera
+/// on the threshold does not rebuild it every frame.
 const STICKINESS: f64 = 1.25;
-/// Tiles built at once: enough for the cores, few enough to keep to a frame's budget.
+/// Tiles built per thread in one batch: enough to use the cores, few enough for a frame's budget.
 const TILES_PER_THREAD: usize = 2;
 
 /// A renderer that holds a city's tiles, each at the detail that the camera calls for.
@@ -45,22 +45,25 @@ pub struct Stage {
     renderer: Renderer,
     mesher: Arc<Mesher<Arc<City>>>,
     loaded: BTreeMap<TileKey, Detail>,
-    /// Up to these distances tiles are of high and of medium detail.
+    /// The distances in metres up to which tiles have high and medium detail.
     ranges: [f64; 2],
     sea: Sea,
-    /// The place and the map that the overlay was made for.
+    /// The centre and the map of the height overlay that is shown.
     overlay: Option<(DVec2, Arc<HeightMap>)>,
 }
 
-/// An edited city, ready for the stage that it was compared with.
+/// The difference between an edited city and the one in a [`Scene`], from
+/// [`Scene::prepare_update`].
 pub struct Revision {
     mesher: Mesher<Arc<City>>,
-    /// The tiles that are as they were; `None` if the placed meshes differ, and with them every id.
+    /// The tiles that the edit did not change. `None` if the placed meshes differ, which renumbers
+    /// every prop.
     unchanged: Option<BTreeSet<TileKey>>,
 }
 
 impl Stage {
-    /// A stage with no tiles built yet. Fails if a mesh that the plan places cannot be read.
+    /// Creates a scene with no tiles built yet. Fails if a mesh that the plan places cannot be
+    /// read.
     pub fn new(gpu: &Gpu, quality: Quality, city: Arc<City>) -> Result<Self, FileError> {
         let mesher = Arc::new(Mesher::new(city)?);
         let mut renderer = Renderer::new(gpu, quality);
@@ -71,8 +74,8 @@ impl Stage {
         Ok(Self { renderer, mesher, loaded: BTreeMap::new(), ranges, sea, overlay: None })
     }
 
-    /// The work of comparing an edited city with the one on the stage, which any thread can do.
-    /// It fails if a mesh that the plan places cannot be read.
+    /// Returns a job that compares an edited city with this scene's, and can run on any thread. The
+    /// job fails if a mesh that the plan places cannot be read.
     pub fn revise(&self, city: Arc<City>) -> impl FnOnce() -> Result<Revision, FileError> + use<> {
         let old = Arc::clone(&self.mesher);
         let keys: Vec<TileKey> = self.loaded.keys().copied().collect();
@@ -86,7 +89,8 @@ impl Stage {
         }
     }
 
-    /// Shows the edited city. A tile that the edit touched stays until [`Stage::refine`] replaces it.
+    /// Switches to the edited city. A changed tile stays visible until [`Scene::refine`] replaces
+    /// it.
     pub fn adopt(&mut self, Revision { mesher, unchanged }: Revision) {
         let kept: BTreeSet<TileKey> = mesher.keys().filter(|_| unchanged.is_some()).collect();
         for key in self.mesher.keys().filter(|key| !kept.contains(key)) {
@@ -100,13 +104,13 @@ impl Stage {
         self.mesher = Arc::new(mesher);
     }
 
-    /// The city on the stage.
+    /// The city that is shown.
     pub fn city(&self) -> &City {
         self.mesher.city()
     }
 
-    /// Builds the tiles that are missing or of the wrong detail, nearest first, for about as long
-    /// as `budget`. Returns the number still to do.
+    /// Builds the tiles that are missing or have the wrong detail, nearest first, for about
+    /// `budget`. Returns how many remain.
     pub fn refine(&mut self, camera: &Camera, budget: Duration) -> usize {
         let start = Instant::now();
         let mut wanted = self.wanted(camera);
@@ -121,7 +125,7 @@ impl Stage {
                 .collect();
             for (tile, detail) in tiles {
                 let mut whole = Mesh::default();
-                // What hides most comes first, so that less is shaded in vain.
+                // The best occluders come first, which reduces overdraw.
                 for layer in [Layer::Buildings, Layer::Structures, Layer::Markings, Layer::Ground] {
                     whole.append(tile.layer(layer), Affine3A::IDENTITY);
                 }
@@ -136,7 +140,7 @@ impl Stage {
         wanted.len()
     }
 
-    /// A frame with the city's latitude and surroundings, and nobody in it yet.
+    /// Returns a frame with the city's latitude and surroundings, and no people or props.
     pub fn frame<'a>(&self, camera: Camera, size: [u32; 2]) -> Frame<'a> {
         let mut frame = Frame::new(camera, size);
         (frame.country_height, frame.sea) = (self.mesher.country_height(), self.sea);
@@ -146,8 +150,8 @@ impl Stage {
         frame
     }
 
-    /// Lays the height map over the ground round the camera, or takes it off. Returns whether the
-    /// picture changes.
+    /// Shows the height map as an overlay around the camera, or hides it for `None`. Returns
+    /// whether the picture changes.
     pub fn show_heights(&mut self, relief: Option<&Relief>) -> bool {
         /// No tile of a city has this key.
         const OVERLAY_KEY: u64 = 1 << 63;
@@ -167,7 +171,7 @@ impl Stage {
         true
     }
 
-    /// Puts the terraces of a stand into the city, in place of any earlier one's.
+    /// Adds a grandstand's terraces, replacing any earlier ones.
     pub fn show_stand(&mut self, stand: &Stand) {
         /// No tile of a city has this key.
         const STAND_KEY: u64 = 3 << 62;
@@ -175,7 +179,7 @@ impl Stage {
         self.renderer.set_tile(STAND_KEY, origin, &mesh, Vec::new());
     }
 
-    /// Draws frames, and has the last one.
+    /// The renderer, which draws frames and holds the last picture.
     pub fn renderer(&mut self) -> &mut Renderer {
         &mut self.renderer
     }

@@ -1,4 +1,4 @@
-//! The part of a moment's people that is drawn from the device that steps them.
+//! The people who are drawn straight from the GPU that simulates them.
 
 use flaneur_gpu::Gpu;
 use flaneur_render::{Easing, Person, Tracks};
@@ -7,13 +7,13 @@ use glam::DVec2;
 
 use super::Relief;
 
-/// The first people of a moment: those who have routes.
+/// The routed walkers of a keyframe, who come first in its list of people.
 #[derive(Clone, Debug)]
 pub(super) struct OnDevice {
     pub tracks: Tracks,
-    /// In the order of their ids.
+    /// Each walker's slot in the GPU buffer, sorted by walker id.
     pub slots: Vec<u32>,
-    /// The edition of the relief that they stand on, once they have been stood.
+    /// The version of the height map that the walkers were last snapped to, if they have been.
     stood_on: Option<Option<(DVec2, usize)>>,
 }
 
@@ -29,7 +29,7 @@ impl OnDevice {
         self.tracks.gpu() == gpu
     }
 
-    /// Tells the device the floors and kinds of the moment's people, unless it knows them.
+    /// Uploads each person's floor height and kind, unless they are up to date.
     pub fn stand(&mut self, people: &[Person], relief: &Relief) {
         if self.stood_on.replace(relief.edition()) != Some(relief.edition()) {
             let mut floor_under = relief.floors();

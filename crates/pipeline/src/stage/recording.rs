@@ -1,4 +1,4 @@
-//! A stretch of a run as the animated part of a scene.
+//! Records part of a run as an animation for a glTF scene.
 
 use std::collections::BTreeMap;
 
@@ -9,8 +9,9 @@ use glam::{DVec2, DVec3, Quat, Vec3};
 
 use super::{Feed, traffic};
 
-/// Past these a file takes too long to open to be of use.
+/// The most people and vehicle sections in a recording. A larger file takes too long to open.
 const MOST_ACTORS: usize = 5_000;
+/// The most keyframes in a recording, over all actors, for the same reason.
 const MOST_KEYS: usize = 1_000_000;
 
 /// A recording has grown past its limits.
@@ -27,26 +28,26 @@ fn hidden(placement: Placement) -> Placement {
     Placement { scale: Vec3::ZERO, ..placement }
 }
 
-/// The frames in which an actor is there, each with their place and their look.
+/// The frames in which an actor is present: frame number, placement and appearance.
 type Frames<T> = Vec<(usize, Placement, T)>;
 
-/// Where everybody was, frame by frame.
+/// The placement of every person, vehicle and signal, frame by frame.
 pub struct Recording {
     cast: Cast,
-    /// The middle and the radius of the area that is recorded.
+    /// The centre and radius of the recorded area, in metres.
     area: Option<(DVec2, f64)>,
     times: Vec<f32>,
-    /// By id, the frames in which each is there.
+    /// Each person's frames, by id.
     people: BTreeMap<u64, Frames<Role>>,
-    /// By vehicle and part.
+    /// Each vehicle section's frames, by vehicle id and section number.
     parts: BTreeMap<(u32, usize), Frames<Prop>>,
-    /// By head and lit lamps: the frames in which it comes to show them, and stops.
+    /// By signal head and lit lamps: the frames at which that aspect turns on and off, alternately.
     heads: BTreeMap<(usize, u8), (Prop, Vec<usize>)>,
     keys: usize,
 }
 
 impl Recording {
-    /// One of those within a distance of a point, or of everybody.
+    /// Starts a recording of the circle `area` (centre, radius), or of the whole city for `None`.
     pub fn new(cast: Cast, area: Option<(DVec2, f64)>) -> Self {
         Self {
             cast,
@@ -59,7 +60,8 @@ impl Recording {
         }
     }
 
-    /// Adds the feed's moment at `time` as the frame that plays at `second`, which must rise from 0.
+    /// Records the state at simulated `time` as the frame that plays at `second`. `second` must
+    /// start at 0 and increase.
     pub fn add(&mut self, feed: &Feed, time: f64, second: f32) -> Result<(), TooLong> {
         let (frame, area) = (self.times.len(), self.area);
         self.times.push(second);
@@ -107,12 +109,12 @@ impl Recording {
         }
     }
 
-    /// How many people and how many vehicles it has.
+    /// The numbers of recorded people and vehicles.
     pub fn counts(&self) -> [usize; 2] {
         [self.people.len(), self.parts.keys().filter(|key| key.1 == 0).count()]
     }
 
-    /// Adds them all to a scene, with one animation named `run`.
+    /// Adds all actors to an asset scene, with one animation named `run`.
     pub fn stage(&self, scene: &mut Scene) {
         let (mut director, mut tracks) = (Director::new(scene), Vec::new());
         for (id, frames) in &self.people {
@@ -146,7 +148,7 @@ impl Recording {
             });
             tracks.push(track);
         }
-        // A head has a node for each of its aspects, of which one shows at a time.
+        // A signal head has one node per aspect, and only one of them is visible at a time.
         for (&(number, lamps), (head, switches)) in &self.heads {
             let Some(mut track) = hire(format!("signal {number}.{lamps}"), head) else { continue };
             let states = [placed(head), hidden(placed(head))].into_iter().cycle();
@@ -159,7 +161,8 @@ impl Recording {
         scene.troupe.animations.push(("run".into(), tracks));
     }
 
-    /// Gives an actor's keys, with ones of no size for the times when they are not there.
+    /// Calls `key` for each of an actor's keyframes. Keys with zero scale hide the actor while it
+    /// is absent.
     fn play<T>(&self, frames: &[(usize, Placement, T)], mut key: impl FnMut(f32, Placement, &T)) {
         for (index, (frame, placement, more)) in frames.iter().enumerate() {
             if index == 0 && *frame > 0 {

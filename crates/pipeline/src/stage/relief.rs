@@ -1,4 +1,5 @@
-//! The height map round the camera: what people there stand on, and a picture of it.
+//! The height map around the camera, which puts feet on kerbs and steps and can be shown as an
+//! overlay.
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -12,23 +13,26 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use crate::HeightsError;
 
-/// The map is baked this many metres round its middle. Farther off, a kerb is less than a pixel.
+/// How far around its centre the map is baked, in metres. Farther away a kerb is smaller than a
+/// pixel.
 const RANGE: f64 = 100.0;
-/// It is baked again when the camera has moved its middle by this many metres.
+/// How far the wanted centre may move, in metres, before the map is baked again.
 const SLACK: f64 = 20.0;
-/// The overlay reaches this many metres, and floats this far over the floors.
+/// How far the overlay extends from its centre, in metres.
 const OVERLAY_RANGE: f64 = 60.0;
+/// How far the overlay floats above the floors, in metres, to avoid z-fighting.
 const OVERLAY_LIFT: f64 = 0.04;
-/// Cells are one strip of the overlay while their heights keep within this of a line, in metres.
+/// Cells merge into one strip while their heights stay within this many metres of a line.
 const STRAIGHT: f64 = 0.01;
-/// Strips are this many cells wide, and so overlap, or the ground would show between them.
+/// The width of a strip in cells. Strips overlap so that the ground does not show between them.
 const STRIP_WIDTH: f64 = 1.5;
-/// From the lowest open floor to the highest, and where a wall stands, in linear RGB.
+/// The colours from the lowest open floor to the highest, in linear RGB.
 const RAMP: [Vec3; 3] =
     [Vec3::new(0.02, 0.1, 0.7), Vec3::new(0.02, 0.6, 0.25), Vec3::new(0.9, 0.75, 0.05)];
+/// The colour of cells in which a wall stands, in linear RGB.
 const WALLED: Vec3 = Vec3::new(0.85, 0.02, 0.02);
 
-/// A map, with all that is within range of one place baked.
+/// A height map that is baked within [`RANGE`] of `middle`.
 #[derive(Clone)]
 struct Baked {
     city: Arc<City>,
@@ -36,18 +40,19 @@ struct Baked {
     middle: DVec2,
 }
 
-/// Bakes a city's height map where the camera is, on a thread of its own.
+/// Bakes a city's height map around the camera, on a background thread.
 #[derive(Default)]
 pub struct Relief {
     baked: Option<Baked>,
     baking: Option<JoinHandle<Result<Baked, HeightsError>>>,
-    /// The last city that has no map, and why.
+    /// The last city whose bake failed, and the error.
     refused: Option<(Arc<City>, String)>,
 }
 
 impl Relief {
-    /// Takes in a finished bake, and begins another if the camera or the city calls for it.
-    /// `shows_overlay` centres it on what the camera looks at, however far that is.
+    /// Collects a finished bake, and starts another if the camera has moved or the city has
+    /// changed. With `shows_overlay` the map is centred on the camera's target, however far away
+    /// that is.
     pub fn follow(&mut self, city: &Arc<City>, camera: &Camera, shows_overlay: bool) {
         if self.baking.as_ref().is_some_and(JoinHandle::is_finished) {
             self.wait(city);
@@ -81,7 +86,7 @@ impl Relief {
         self.baking.is_some()
     }
 
-    /// Why a city has no height map, if it has none.
+    /// Why the bake for `city` failed, if it did.
     pub fn fault(&self, city: &Arc<City>) -> Option<&str> {
         self.refused
             .as_ref()
@@ -89,13 +94,14 @@ impl Relief {
             .map(|(_, cause)| cause.as_str())
     }
 
-    /// Sets the people within range on the floor that the map has under them.
+    /// Moves the people within range up or down onto the floor beneath them.
     pub fn stand(&self, people: &mut [Person]) {
         let mut floor_under = self.floors();
         people.iter_mut().for_each(|it| it.position.z = floor_under(it.position));
     }
 
-    /// Gives the height of the floor under some feet, or out of range their own.
+    /// Returns a function from a foot position to the floor height there. Out of range it returns
+    /// the position's own height.
     pub(super) fn floors(&self) -> impl FnMut(DVec3) -> f64 {
         let mut near =
             self.baked.as_ref().map(|it| (Bounds::around(it.middle, RANGE), it.map.cursor()));
@@ -106,12 +112,12 @@ impl Relief {
         }
     }
 
-    /// What differs after each bake.
+    /// A value that changes with each bake.
     pub(super) fn edition(&self) -> Option<(DVec2, usize)> {
         self.subject().map(|(middle, map)| (middle, Arc::as_ptr(map).addr()))
     }
 
-    /// The place that the overlay is round, and the map that it shows.
+    /// The centre and the map of the last bake.
     pub(super) fn subject(&self) -> Option<(DVec2, &Arc<HeightMap>)> {
         self.baked.as_ref().map(|baked| (baked.middle, &baked.map))
     }
@@ -130,17 +136,17 @@ fn bake(city: Arc<City>, earlier: Option<Baked>, middle: DVec2) -> Result<Baked,
 
 /// Cells in a row whose floors lie on one line.
 struct Strip {
-    /// The middles of its first and last cell.
+    /// The centres of the first and last cell.
     ends: [DVec3; 2],
     is_open: bool,
-    /// The slope between its first two cells.
+    /// The slope between the first two cells.
     slope: f64,
-    /// The slope across it.
+    /// The slope across the strip.
     tilt: f64,
 }
 
-/// The slope across a row at a height, from the floors of the cells on its two sides. It is the
-/// gentler of the two, so that a kerb tilts nothing.
+/// The slope across a row at `height`, from the floors of the cells on both sides. The gentler side
+/// is used, so that a kerb does not tilt the strip.
 fn tilt(height: f64, sides: &[Vec<Floor>; 2], cell: f64) -> f64 {
     let rise = |floors: &Vec<Floor>| {
         floors
@@ -163,7 +169,8 @@ impl Strip {
     }
 }
 
-/// The floors round a place as a mesh relative to it, coloured by height, and red under walls.
+/// Builds a mesh of the floors around `middle`, relative to that point. It is coloured by height,
+/// and red under walls.
 pub(super) fn overlay(map: &HeightMap, middle: DVec2, white: MaterialId) -> Mesh {
     let (cell, mut cursor) = (map.settings().cell, map.cursor());
     let reach = (OVERLAY_RANGE / cell) as i32;
@@ -210,7 +217,8 @@ pub(super) fn overlay(map: &HeightMap, middle: DVec2, white: MaterialId) -> Mesh
         {
             let out = DVec2::from(corner) * DVec2::new(1.0, STRIP_WIDTH) * cell / 2.0;
             let at = ends[end] + (out - middle).extend(OVERLAY_LIFT + out.x * slope + out.y * tilt);
-            // The root spends most of the ramp on the lowest heights, where kerbs and steps are.
+            // The square root spends most of the ramp on the lowest heights, where kerbs and steps
+            // are.
             let share = 2.0 * ((ends[end].z - low) / (high - low).max(0.5)).sqrt() as f32;
             let ramp = RAMP[0].lerp(RAMP[1], share.min(1.0)).lerp(RAMP[2], (share - 1.0).max(0.0));
             let mut vertex = Vertex::new(at.as_vec3(), Vec3::Z, Vec2::ZERO);

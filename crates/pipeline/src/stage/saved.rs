@@ -14,24 +14,24 @@ const FORMAT: StoredFormat = StoredFormat::new("list of viewpoints", 1);
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Viewpoint {
-    /// Unique in its file.
+    /// The name, which is unique in its file.
     pub name: String,
-    /// Solar time.
+    /// The solar time, in hours.
     pub hour: f32,
     eye: DVec3,
     target: DVec3,
-    /// In degrees, from the bottom of the picture to the top.
+    /// The vertical field of view, in degrees.
     field_of_view: f64,
 }
 
 impl Viewpoint {
-    /// What a camera shows at an hour.
+    /// Captures a camera and an hour under a name.
     pub fn new(name: &str, camera: &Camera, hour: f32) -> Self {
         let field_of_view = camera.field_of_view.to_degrees();
         Self { name: name.into(), hour, eye: camera.eye, target: camera.target, field_of_view }
     }
 
-    /// The camera again.
+    /// The saved camera.
     pub fn camera(&self) -> Camera {
         let mut camera = Camera::looking_at(self.eye, self.target);
         camera.field_of_view = self.field_of_view.to_radians();
@@ -54,7 +54,7 @@ struct Document {
     viewpoints: Vec<Viewpoint>,
 }
 
-/// The viewpoints of one city. The default has no file, and keeps them in memory.
+/// The viewpoints of one city. The default value has no file and keeps them in memory.
 #[derive(Clone, Debug, Default)]
 pub struct Viewpoints {
     path: Option<PathBuf>,
@@ -62,8 +62,8 @@ pub struct Viewpoints {
 }
 
 impl Viewpoints {
-    /// Reads those of a city or scenario from the file of its name with `.views` added, if there
-    /// is one.
+    /// Reads the viewpoints of a city or scenario from its path plus `.views`. A missing file gives
+    /// an empty list.
     pub fn beside(city: &Path) -> Result<Self, FileError> {
         let path = city.with_added_extension("views");
         if !path.exists() {
@@ -81,12 +81,12 @@ impl Viewpoints {
         Ok(Self { path: Some(path), list })
     }
 
-    /// In the order in which they were saved.
+    /// The viewpoints in the order in which they were saved.
     pub fn all(&self) -> &[Viewpoint] {
         &self.list
     }
 
-    /// The one of a name. The error lists those that there are.
+    /// Finds a viewpoint by name. The error lists the saved names.
     pub fn named(&self, name: &str) -> Result<&Viewpoint, FileError> {
         self.list.iter().find(|it| it.name == name).ok_or_else(|| {
             let names: Vec<_> = self.list.iter().map(|it| &it.name).collect();
@@ -95,14 +95,14 @@ impl Viewpoints {
         })
     }
 
-    /// Adds one in place of any of its name, and writes the file.
+    /// Adds a viewpoint, replacing any of the same name, and writes the file.
     pub fn add(&mut self, viewpoint: Viewpoint) -> Result<(), FileError> {
         self.list.retain(|it| it.name != viewpoint.name);
         self.list.push(viewpoint);
         self.write()
     }
 
-    /// Removes one, and writes the file.
+    /// Removes a viewpoint and writes the file.
     pub fn remove(&mut self, name: &str) -> Result<(), FileError> {
         self.list.retain(|it| it.name != name);
         self.write()

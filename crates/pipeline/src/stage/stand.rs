@@ -1,22 +1,23 @@
-//! A terraced stand with standing spectators.
+//! A terraced grandstand with standing spectators.
 
 use flaneur_asset::{MaterialId, Mesh, Primitive, Vertex};
 use flaneur_city::City;
 use flaneur_render::Person;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-/// The width of a place, and the depth and the rise of a row.
+/// The width of a place, the depth of a row and the rise of a row, in metres.
 const PLACE_M: DVec3 = DVec3::new(0.6, 0.75, 0.35);
+/// The most spectators in one grandstand.
 const MOST_PLACES: f64 = 1e6;
-/// Above the id of anybody who is simulated.
+/// The first spectator's id, which is above that of any simulated person.
 const FIRST_ID: u64 = 1 << 40;
-/// Linear RGB.
+/// The colour of the terraces, in linear RGB.
 const CONCRETE: [u8; 3] = [88, 86, 82];
 
-/// Rows that rise from a straight front.
+/// Rows of standing places that rise from a straight front.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stand {
-    /// The left end of the front, and the way to its right end.
+    /// The left end of the front. `along` is the unit vector towards its right end.
     corner: DVec3,
     along: DVec2,
     places: u32,
@@ -24,8 +25,11 @@ pub struct Stand {
 }
 
 impl Stand {
-    /// A stand on a city's ground, by the left and right ends of its front as the spectators see
-    /// them. `None` unless it has 1 to 1,000 rows of 1 to 2,000 m, and a million places at most.
+    /// Places a grandstand on a city's ground, given the left and right ends of its front as the
+    /// spectators see them.
+    ///
+    /// Returns `None` unless it has 1 to 1,000 rows, is 1 to 2,000 m long and has at most a million
+    /// places.
     pub fn new(city: &City, [left, right]: [DVec2; 2], rows: u32) -> Option<Self> {
         let length = left.distance(right);
         let places = (length / PLACE_M.x).floor();
@@ -38,16 +42,16 @@ impl Stand {
         })
     }
 
-    /// From the corner to a point that is so many places along, rows back and steps up.
+    /// The offset from `corner` for a count of places along, rows back and steps up.
     fn offset(&self, counts: DVec3) -> DVec3 {
         let metres = counts * PLACE_M;
         (self.along * metres.x - self.along.perp() * metres.y).extend(metres.z)
     }
 
-    /// One in every place, each a little out of line.
+    /// One spectator per place, each with a small jitter in position and heading.
     pub fn spectators(&self) -> Vec<Person> {
         let spectator = |number: u32| {
-            // Steps of many turns leave no order that the eye can find.
+            // The sine of a large multiple of the index looks random.
             let scatter = |by: f64| (f64::from(number) * by).sin();
             let (place, row) = (f64::from(number % self.places), f64::from(number / self.places));
             let counts = DVec3::new(
@@ -63,7 +67,7 @@ impl Stand {
         (0..self.places * self.rows).map(spectator).collect()
     }
 
-    /// The steps, and the point in whole metres that they are measured from.
+    /// Returns the mesh's origin, rounded to whole metres, and the mesh of the terraces.
     pub(super) fn terraces(&self, material: MaterialId) -> (DVec3, Mesh) {
         let (origin, mut part) = (self.corner.round(), Primitive::new(material));
         let mut face = |corners: [[f64; 3]; 4]| {
@@ -79,7 +83,7 @@ impl Stand {
                 vertex
             }));
         };
-        // The walls reach a few steps down, for ground that slopes.
+        // The walls extend a few steps below the ground, in case it slopes.
         let (end, top, foot) = (f64::from(self.places), f64::from(self.rows), -3.0);
         for (front, back) in (0..self.rows).map(|row| (f64::from(row), f64::from(row + 1))) {
             let below = if front == 0.0 { foot } else { front };

@@ -1,4 +1,4 @@
-//! Good places for a camera.
+//! Chooses default cameras: an overview and a street view.
 
 use std::collections::HashMap;
 
@@ -9,19 +9,21 @@ use flaneur_render::Camera;
 use flaneur_sim::Person;
 use glam::{DVec2, DVec3, IVec2};
 
-/// A little above the heads, so that the nearest passer-by does not fill the picture.
+/// The street camera's height in metres: a little above head height, so that the nearest walker
+/// does not fill the picture.
 const EYE_HEIGHT_M: f64 = 2.3;
-/// Life is counted in squares of this side.
+/// The side of the cells in which people and doors are counted, in metres.
 const CELL_M: f64 = 10.0;
-/// The distances ahead at which a street view is judged.
+/// The distances ahead at which a street view is scored, in metres.
 const PROBES_M: [f64; 5] = [8.0, 16.0, 26.0, 38.0, 52.0];
 
-/// The share of a wide picture that an overview's subject takes.
+/// The fraction of a 16:9 picture that the overview's subject fills.
 const OVERVIEW_FILL: f64 = 0.92;
 /// Roughly where shadows point at the default hour, north of the tropics.
 const AFTERNOON_SHADOWS: DVec2 = DVec2::new(0.92, 0.39);
 
-/// The built-up part of the city from above, from the south, with the afternoon sun on the left.
+/// Returns a camera on the built-up part of the city, from above and from the south, with the
+/// afternoon sun on the left.
 pub fn overview(city: &City) -> Camera {
     const PICTURE: DVec2 = DVec2::new(16.0, 9.0);
     let extent = city.extent();
@@ -40,7 +42,7 @@ pub fn overview(city: &City) -> Camera {
         (DVec3::new(0.18, -0.78, 0.6).normalize(), city.height_on(0, extent.centre()));
     let (mut target, mut distance) =
         (extent.centre().extend(height), extent.size().length().max(20.0) * 1.5);
-    // Each round centres the subject's picture and comes as close as would fill the frame.
+    // Each iteration centres the subject and moves closer, until it fills the frame.
     for _ in 0..6 {
         let camera = Camera::looking_at(target + back * distance, target);
         let Some(seen) =
@@ -56,7 +58,8 @@ pub fn overview(city: &City) -> Camera {
     Camera::looking_at(target + back * distance, target)
 }
 
-/// Along the street with most people and doors ahead, or without streets, at the densest crowd.
+/// Returns a camera along the street with the most people and doors ahead. In a city without
+/// streets it looks at the crowd.
 pub fn street_view(city: &City, people: &[Person]) -> Camera {
     let cell = |point: DVec2| (point / CELL_M).floor().as_ivec2();
     let mut life = HashMap::<IVec2, f64>::new();
@@ -66,7 +69,8 @@ pub fn street_view(city: &City, people: &[Person]) -> Camera {
     for door in city.doors() {
         *life.entry(cell(door.at)).or_default() += 3.0;
     }
-    // The root favours a street that is lively all along over one knot of people.
+    // The square root favours a street that is busy along its length over one with a single
+    // cluster.
     let liveliness = |point: DVec2| {
         let around = (-1..=1).flat_map(|x| (-1..=1).map(move |y| cell(point) + IVec2::new(x, y)));
         around.filter_map(|cell| life.get(&cell)).sum::<f64>().sqrt()
@@ -105,7 +109,7 @@ pub fn street_view(city: &City, people: &[Person]) -> Camera {
     camera
 }
 
-/// Places just off the kerb near each end of an open street, each looking along it.
+/// Candidate positions and headings: near the kerb at each end of an open street, looking along it.
 fn stands(link: &Link) -> Vec<(DVec2, DVec2)> {
     let span = link.span();
     let street = link.class.is_street() && link.class != RoadClass::Service

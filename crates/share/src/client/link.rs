@@ -1,4 +1,4 @@
-//! A client's connection, and its rejoining.
+//! A client's connection thread, which reconnects after a drop.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
@@ -19,13 +19,13 @@ use crate::{Error, PROTOCOL_VERSION, Presence, limits, lock};
 
 type Socket = crate::socket::Socket<MaybeTlsStream<Line>>;
 
-/// Changes, their assets and the presence are sent no more often than this, which keeps a client
-/// within the server's rate.
+/// The least time between changes or assets, which keeps a client within the server's rate limit.
 const CHANGE_EVERY: Duration = Duration::from_millis(10);
+/// The least time between presence updates, for the same reason.
 const PRESENCE_EVERY: Duration = Duration::from_millis(50);
-/// The first and the longest wait before another try to rejoin.
+/// The first and the longest wait before another attempt to reconnect.
 const RETRIES: [Duration; 2] = [Duration::from_millis(50), Duration::from_secs(2)];
-/// More than a message adds to its content.
+/// An upper bound on the bytes that a message adds to its content.
 const ENVELOPE_BYTES: usize = 64;
 
 pub(super) struct Link {
@@ -35,21 +35,22 @@ pub(super) struct Link {
     state: Weak<Mutex<State>>,
     revision: Option<Revision>,
     contents: Contents,
-    /// The change that is on its way, and its number, which is that of the last otherwise.
+    /// The change that awaits an answer. `number` is its number, or the previous change's when
+    /// there is none.
     change: Option<Change>,
     number: u64,
     session: Session,
 }
 
-/// What holds for one connection only.
+/// State that is reset on each reconnection.
 #[derive(Default)]
 struct Session {
-    /// The content that the server has.
+    /// The hashes of the content that the server has.
     known: HashSet<Digest>,
-    /// The part of that which came from it.
+    /// The subset of `known` that the server sent.
     received: HashSet<Digest>,
     things: BTreeMap<ThingId, Thing>,
-    /// Whether the change has been sent, and when the last was.
+    /// Whether the pending change has been sent on this connection.
     is_sent: bool,
     sent_at: Option<Instant>,
     presence: Option<(Presence, Instant)>,
@@ -78,7 +79,7 @@ impl Link {
         })
     }
 
-    /// Changes the state, if the app still has it.
+    /// Runs `change` on the shared state. Returns `None` if the app has dropped the client.
     fn with<T>(&self, change: impl FnOnce(&mut State) -> T) -> Option<T> {
         Some(change(&mut lock(&*self.state.upgrade()?)))
     }
@@ -87,7 +88,7 @@ impl Link {
         self.with(|state| state.wake.clone()).flatten().into_iter().for_each(|wake| wake());
     }
 
-    /// Connects, and takes the welcome.
+    /// Connects, and waits for the server's welcome.
     pub fn connect(&mut self) -> Result<Socket, Error> {
         let mut socket = self.open()?;
         self.session = Session::default();
@@ -174,7 +175,7 @@ impl Link {
         }
     }
 
-    /// Returns when the app has let go of the client.
+    /// Exchanges messages until the app drops the client or the connection fails.
     fn converse(&mut self, socket: &mut Socket) -> Result<(), Error> {
         while self.state.strong_count() > 0 {
             match socket.receive()? {
@@ -191,7 +192,7 @@ impl Link {
         Ok(())
     }
 
-    /// Says whether it was the welcome.
+    /// Handles one message, and returns whether it was the welcome.
     fn heed(&mut self, notice: Notice, socket: &mut Socket) -> Result<bool, Error> {
         let is_welcome = matches!(notice, Notice::Welcome(_));
         match notice {
@@ -253,7 +254,7 @@ impl Link {
 
     fn finish(&mut self, refusal: Option<String>) {
         if refusal.is_some() {
-            // What came with a refused change was not kept.
+            // The server did not keep the assets of a refused change.
             self.session.known.retain(|digest| self.session.received.contains(digest));
         }
         (self.change, self.session.is_sent) = (None, false);
@@ -294,7 +295,8 @@ impl Link {
         socket.send(&Request::Submit { number: self.number, change: Cow::Borrowed(change) })
     }
 
-    /// The server would hang up on a larger one, again after each rejoining.
+    /// Refuses a change that exceeds the message limit. The server would disconnect on it, again
+    /// after each reconnection.
     fn fits(&self, change: Change) -> Result<Change, String> {
         let new =
             change.digests().into_iter().filter(|digest| !self.session.known.contains(digest));
@@ -324,7 +326,7 @@ impl Link {
     }
 }
 
-/// A server's words, which are short and cannot steer a terminal.
+/// Truncates a server's text and removes control characters, so that it is safe to print.
 fn plain(text: &str) -> String {
     text.trim().chars().filter(|it| !it.is_control()).take(300).collect()
 }

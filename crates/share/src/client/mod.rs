@@ -15,19 +15,19 @@ use link::Link;
 pub use replica::Foreign;
 use replica::Replica;
 
-/// The moments that are kept for an app that has not taken them.
+/// How many of the latest ticks are kept for the app.
 const MOST_MOMENTS: usize = 4;
 
-/// How a client stands with its server.
+/// The state of a client's connection.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
-    /// All is well.
+    /// The client is connected.
     #[default]
     Connected,
     /// The connection is lost, for this reason. Edits are kept until it is back.
     Rejoining(Error),
-    /// The server will not have it back.
+    /// The server has refused the client, which will not try again.
     Ended(Error),
 }
 
@@ -37,7 +37,7 @@ struct State {
     status: Status,
     presence: Presence,
     peers: BTreeMap<PeerId, Peer>,
-    /// The latest last.
+    /// The latest ticks, oldest first.
     moments: VecDeque<Arc<Moment>>,
     refusals: Vec<String>,
     wake: Option<Arc<dyn Fn() + Send + Sync>>,
@@ -47,7 +47,7 @@ struct State {
 #[derive(Clone)]
 pub struct Client(Arc<Mutex<State>>);
 
-/// The plan that a server has now, with its assets. Either of its URLs will do.
+/// Downloads a server's current plan, with its assets. The editing and the watching URL both work.
 pub fn fetch(url: &str) -> Result<Plan, Error> {
     let state = Arc::default();
     Link::new(url, None, &state)?.connect()?.close(None);
@@ -68,22 +68,22 @@ impl Client {
         lock(&self.0)
     }
 
-    /// Has `wake` called, from another thread, whenever something has come from the server.
+    /// Sets a callback that runs on another thread whenever a message has come from the server.
     pub fn on_news(&self, wake: impl Fn() + Send + Sync + 'static) {
         self.state().wake = Some(Arc::new(wake));
     }
 
-    /// How it stands with the server.
+    /// The state of the connection.
     pub fn status(&self) -> Status {
         self.state().status.clone()
     }
 
-    /// Whether its URL is the one for editing.
+    /// Whether the client joined by the editing URL.
     pub fn may_edit(&self) -> bool {
         self.state().replica.may_edit()
     }
 
-    /// The plan to begin with. What is added to it gets ids that nobody else gives.
+    /// Returns the current plan. Elements added to it get ids from this client's own block.
     pub fn plan(&self) -> Plan {
         self.state().replica.take_whole()
     }
@@ -93,8 +93,8 @@ impl Client {
         self.state().replica.submit(plan);
     }
 
-    /// Brings a plan, all of whose changes have been submitted, up to date with the others' edits,
-    /// and takes back those of its own that were refused.
+    /// Applies other users' edits to `plan`, and reverts this client's refused edits. All changes
+    /// to `plan` must have been submitted first.
     pub fn receive(&self, plan: &mut Plan) -> Foreign {
         self.state().replica.receive(plan)
     }
@@ -104,7 +104,7 @@ impl Client {
         self.state().replica.has_edits()
     }
 
-    /// Whether the server has answered all its changes: they are on disk, or refused.
+    /// Whether the server has answered all of this client's changes: each is on disk or refused.
     pub fn is_saved(&self) -> bool {
         self.state().replica.is_saved()
     }
@@ -119,27 +119,28 @@ impl Client {
         self.state().replica.new_id()
     }
 
-    /// Lets an object go. It takes the place of any that has its id.
+    /// Releases an object. It replaces any object with the same id.
     pub fn put(&self, thing: Thing) {
         self.state().replica.order(Order::Put(thing));
     }
 
-    /// Takes an object away.
+    /// Removes an object.
     pub fn remove(&self, id: ThingId) {
         self.state().replica.order(Order::Remove(id));
     }
 
-    /// Tells the others what this client is at, and the server which crowd to send.
+    /// Sets the camera, cursor and selection that peers see. The camera also decides which part of
+    /// the crowd the server sends.
     pub fn set_presence(&self, presence: Presence) {
         self.state().presence = presence.tamed();
     }
 
-    /// The others.
+    /// The other users.
     pub fn peers(&self) -> Vec<Peer> {
         self.state().peers.values().cloned().collect()
     }
 
-    /// The last few moments, the latest last.
+    /// The latest few ticks, oldest first.
     pub fn moments(&self) -> Vec<Arc<Moment>> {
         self.state().moments.iter().cloned().collect()
     }

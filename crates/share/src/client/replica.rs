@@ -1,8 +1,8 @@
-//! A client's copy of the plan, and its changes on their way to the server.
+//! A client's copy of the plan, and its queue of changes for the server.
 //!
-//! A part that the client has changed stays as the client has it until the server has answered. Then
-//! it is as the server has it, whatever became of the change. So when all is answered, every copy is
-//! the server's.
+//! A part that the client has changed keeps the client's value until the server answers. It then
+//! takes the server's value, whether the change was accepted or not. So once every change is
+//! answered, all copies equal the server's.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -13,7 +13,7 @@ use crate::change::{
     Change, Contents, Excerpt, ID_BLOCK, Order, Part, Patch, Sketch, copying, differences,
 };
 
-/// The objects that one change may name.
+/// The most object commands in one change.
 const MOST_ORDERS: usize = 500;
 
 /// What others have changed in a plan.
@@ -27,7 +27,7 @@ pub struct Foreign {
 }
 
 impl Foreign {
-    /// Whether nothing was.
+    /// Whether nothing was changed.
     pub fn is_empty(&self) -> bool {
         self.elements.is_empty() && !self.settings
     }
@@ -35,16 +35,16 @@ impl Foreign {
 
 #[derive(Default)]
 pub(super) struct Replica {
-    /// As the server has it.
+    /// The plan as the server has it.
     confirmed: Plan,
-    /// As the app has it.
+    /// The plan as the app has it.
     shown: Plan,
-    /// Changed by the app, and not sent yet.
+    /// The parts that the app has changed and that are not sent yet.
     unsent: BTreeSet<Part>,
     orders: VecDeque<Order<Thing>>,
-    /// The parts of the change that is on its way, if one is.
+    /// The parts of the change that awaits an answer, if there is one.
     sent: Option<BTreeSet<Part>>,
-    /// Where the two plans may differ.
+    /// The parts in which `confirmed` and `shown` may differ.
     stale: BTreeSet<Part>,
     first_id: Option<u64>,
     things_made: u64,
@@ -120,8 +120,8 @@ impl Replica {
         self.stale.extend(&excerpt.parts);
     }
 
-    /// The next change, unless one is on its way or there is none. Encoding it is left to the
-    /// caller, so that the app does not wait for that.
+    /// Takes the next change to send, unless one awaits an answer. The caller encodes it, outside
+    /// the lock that the app also needs.
     pub fn next(&mut self) -> Option<Outgoing> {
         if self.sent.is_some() || self.is_saved() {
             return None;
@@ -139,7 +139,7 @@ impl Replica {
         ))
     }
 
-    /// The server has answered the change that was on its way.
+    /// Records that the server has answered the pending change.
     pub fn done(&mut self) {
         self.stale.extend(self.sent.take().unwrap_or_default());
     }

@@ -1,4 +1,4 @@
-//! One client, as the server sees it. All that a client can make slow happens on this thread.
+//! The server's thread for one client. All work that a client can make slow happens here.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
@@ -16,9 +16,9 @@ use crate::moment::Frame;
 use crate::socket::{Line, Socket, decode};
 use crate::{Error, Moment, PROTOCOL_VERSION, Peer, PeerId, limits, lock};
 
-/// A client that has not seen this many frames yet is sent no more, so none queue before an edit.
+/// The most unacknowledged frames. The limit keeps frames from queuing ahead of an edit.
 const FRAMES_AHEAD: u32 = 3;
-/// How often a client is told what the others are at.
+/// How often a client is sent its peers' presence.
 const PEERS_EVERY: Duration = Duration::from_millis(50);
 
 pub(super) struct Connection<'a> {
@@ -26,15 +26,15 @@ pub(super) struct Connection<'a> {
     shared: &'a Shared,
     hub: mpsc::Sender<Call>,
     may_edit: bool,
-    /// What the others see of it, once it is welcome and if it has a name.
+    /// What peers see of this client. It is set after the welcome, if the client has a name.
     peer: Option<Peer>,
-    /// The content that the client has.
+    /// The hashes of the content that the client has.
     known: HashSet<Digest>,
-    /// What it has sent for its next change.
+    /// The assets that the client has sent for its next change.
     uploads: Contents,
-    /// Whether the hub has a change of its.
+    /// Whether the sequencer has yet to answer a change from this client.
     is_waiting: bool,
-    /// The messages that it may still send at once, and when that was counted.
+    /// The rate limit's token bucket: the messages left, and when it was last refilled.
     allowance: (f64, Instant),
     shown: Arc<Moment>,
     unseen_frames: u32,
@@ -278,7 +278,7 @@ impl<'a> Connection<'a> {
     }
 }
 
-/// A name that is short, and cannot steer a terminal.
+/// Truncates a name and removes control characters, so that it is safe to print.
 fn plain(name: &str) -> String {
     let name: String =
         name.trim().chars().filter(|it| !it.is_control()).take(limits::NAME_CHARS).collect();

@@ -1,4 +1,4 @@
-//! Accepts connections, and lets in those that know a secret.
+//! Accepts connections, and admits those whose URL has a valid secret.
 
 use std::collections::VecDeque;
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -15,19 +15,19 @@ use super::hub::Call;
 use crate::limits;
 use crate::socket::{Line, Socket, shake_hands, taking};
 
-/// How often it looks for a new connection.
+/// How often the listener is polled for a new connection.
 const GLANCE: Duration = Duration::from_millis(10);
-/// Of the connections that have not shown a secret yet, the oldest makes room for the next.
+/// The most connections that have not yet shown a secret. At the limit, the oldest is closed.
 const MOST_UNKNOWN: usize = 128;
 
 pub(super) struct Door {
     listener: TcpListener,
-    /// Hashes compare in constant time.
+    /// The hashes of the editing and the watching secret. Hashes compare in constant time.
     secrets: [blake3::Hash; 2],
     hub: mpsc::Sender<Call>,
 }
 
-/// One of the places for clients, which is free again when this is dropped.
+/// One of the [`limits::CLIENTS`] slots. Dropping it frees the slot.
 struct Seat {
     shared: Arc<Shared>,
     may_edit: bool,
@@ -67,7 +67,7 @@ impl Door {
             let stream = Arc::new(stream);
             unknown.push_back(Arc::downgrade(&stream));
             let (secrets, shared, hub) = (self.secrets, Arc::clone(shared), self.hub.clone());
-            // With no thread to be had the connection is dropped, and its client tries again.
+            // If no thread can be started, the connection is dropped and its client tries again.
             let _ = std::thread::Builder::new().spawn(move || greet(stream, secrets, &shared, hub));
         }
     }
@@ -98,7 +98,7 @@ impl Callback for Check<'_> {
         let given = blake3::hash(request.uri().path().rsplit('/').next().unwrap_or("").as_bytes());
         let [may_edit, may_watch] = self.secrets.map(|secret| secret == given);
         let (status, reason) = if request.headers().contains_key("origin") {
-            // Every browser sends one, and any page that is open may call on loopback.
+            // Every browser sends this header, and any open web page can connect to loopback.
             (StatusCode::FORBIDDEN, "web pages may not connect".to_owned())
         } else if !(may_edit || may_watch) {
             (StatusCode::FORBIDDEN, "the secret in the URL is wrong".to_owned())

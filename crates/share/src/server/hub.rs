@@ -1,4 +1,4 @@
-//! Puts all changes in one order, and tells nobody of one before it is on disk.
+//! Puts all changes in one order, and announces each only after it is on disk.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -15,10 +15,10 @@ use crate::change::{Change, Contents, Excerpt, Order, Patch, Sketch};
 use crate::message::{Revision, Token, Welcome};
 use crate::{Error, PeerId, limits, lock};
 
-/// How often it looks whether the server is stopping.
+/// How often an idle sequencer checks whether the server is stopping.
 const GLANCE: Duration = Duration::from_millis(50);
 
-/// A change that has been read, and is sound in itself.
+/// A change that has been decoded and validated on its own, but not yet against the store.
 pub(super) enum Read {
     Plan(Box<Excerpt>),
     Things(Vec<Order<Thing>>),
@@ -29,7 +29,7 @@ pub(super) struct Submission {
     pub number: u64,
     pub change: Change,
     pub read: Read,
-    /// Holds all that the change names.
+    /// Holds all the content that the change refers to.
     pub contents: Contents,
 }
 
@@ -41,20 +41,20 @@ pub(super) enum Call {
         outbox: SyncSender<Post>,
     },
     Submit(Submission),
-    /// From the world: where objects have come to rest, and which have fallen away.
+    /// From the simulation thread: the objects that have come to rest or fallen out of the city.
     Settled(Vec<Order<Sketch>>),
 }
 
-/// What a connection is to pass on.
+/// A message for a connection to send to its client.
 #[derive(Clone)]
 pub(super) enum Post {
-    /// With the plan, which the connection encodes.
+    /// The welcome and, if the client needs it, the plan. The connection encodes the plan.
     Welcome(Box<Welcome>, Option<Box<Plan>>),
     Edited(Arc<Patch>),
     Done(u64, Option<String>),
 }
 
-/// What waits for the disk.
+/// An effect that is deferred until the journal is committed.
 enum Outcome {
     Joined(Token, SyncSender<Post>, Post),
     ToAll(Post),
@@ -81,7 +81,8 @@ impl Hub {
         })
     }
 
-    /// All that came while the disk was busy is written in one go.
+    /// Handles requests until the server stops. Requests that arrive during a disk write are
+    /// committed as one batch.
     pub fn run(mut self, shared: &Shared, calls: &Receiver<Call>) {
         while !shared.is_stopping() {
             let Ok(first) = calls.recv_timeout(GLANCE) else { continue };
@@ -100,7 +101,7 @@ impl Hub {
             }
             outcomes.into_iter().for_each(|outcome| self.deliver(outcome));
             if self.revision != before {
-                // The builder ends only with the hub.
+                // The builder outlives the sequencer, so this cannot fail.
                 let _ = self.builder.send(store.plan.clone());
             }
             if let Err(fault) = store.compact_if_long() {
@@ -132,7 +133,8 @@ impl Hub {
                 let plan = (has != Some(self.revision)).then(|| store.plan.clone().into());
                 outcomes.push(Outcome::Joined(token, outbox, Post::Welcome(welcome.into(), plan)));
             }
-            // A client that lost its connection cannot know whether its last change came through.
+            // A client that lost its connection resends its last change, which may already be
+            // stored.
             Call::Submit(it) if it.number <= store.member(it.token).done => {
                 outcomes.push(Outcome::To(it.token, Post::Done(it.number, None)))
             }
@@ -155,7 +157,7 @@ impl Hub {
                 outcomes.push(Outcome::To(token, Post::Done(number, refusal)));
             }
             Call::Settled(mut orders) => {
-                // One that has been removed meanwhile must not come back.
+                // An object that was removed in the meantime must not come back.
                 orders.retain(|order| {
                     order.put().is_none_or(|it| store.state.things.contains_key(&it.id))
                 });
@@ -165,7 +167,7 @@ impl Hub {
         Ok(())
     }
 
-    /// A client whose outbox is full loses it, and with it its connection.
+    /// Carries out a deferred effect. A full outbox is dropped, which disconnects its client.
     fn deliver(&mut self, outcome: Outcome) {
         match outcome {
             Outcome::Joined(token, outbox, welcome) => {
@@ -185,7 +187,7 @@ impl Hub {
     }
 }
 
-/// Holds a change against the limits, and against what the store has.
+/// Checks a change against the limits and the store. The error is the reason for refusing it.
 fn judge(
     Submission { change, read, contents, .. }: &Submission,
     store: &Store,

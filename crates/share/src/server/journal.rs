@@ -1,7 +1,7 @@
-//! A file that only grows, by records that are either whole or not there.
+//! An append-only file of records, each of which is either complete or ignored.
 //!
-//! After a line that names the format, each record is its length in four bytes, the same inverted,
-//! eight bytes of its BLAKE3 hash, and its content.
+//! The first line names the format. Each record then has its length in four bytes, that length
+//! inverted, eight bytes of its BLAKE3 hash, and its content.
 
 use std::fs::File;
 use std::io::Write;
@@ -17,13 +17,13 @@ pub(super) struct Journal {
     path: PathBuf,
     file: File,
     unwritten: Vec<u8>,
-    /// Its bytes when it was begun, and now.
+    /// The file's size in bytes when it was created, and now.
     pub lengths: [usize; 2],
 }
 
 impl Journal {
-    /// The records of the journal at `path`, if there is one. A last record that a crash has cut
-    /// short was never acknowledged, and is left out.
+    /// Reads the records of the journal at `path`, or `None` if there is no file. A last record
+    /// that a crash cut short was never acknowledged, and is skipped.
     pub fn read(path: &Path) -> Result<Option<Vec<Vec<u8>>>, FileError> {
         let bytes = match std::fs::read(path) {
             Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(None),
@@ -40,7 +40,7 @@ impl Journal {
             records.push(record.to_vec());
             rest = &rest[HEADER_BYTES + record.len()..];
         }
-        // A crash spoils only the end, and never the first record, which is written atomically.
+        // A crash damages only the end, and never the first record, which is written atomically.
         if records.is_empty()
             || (1..rest.len()).any(|skipped| first_record(&rest[skipped..]).is_some())
         {
@@ -65,7 +65,7 @@ impl Journal {
         append(&mut self.unwritten, record);
     }
 
-    /// Returns once all that was added is on the disk.
+    /// Writes the added records, and returns once they are on disk.
     pub fn commit(&mut self) -> Result<(), FileError> {
         let bytes = std::mem::take(&mut self.unwritten);
         if bytes.is_empty() {
@@ -77,7 +77,7 @@ impl Journal {
     }
 }
 
-/// Puts a file's name on the disk. Only Unix needs that, or can do it.
+/// Flushes a file's directory entry to disk. Only Unix needs that, or supports it.
 pub(super) fn sync_folder(file: &Path) -> Result<(), FileError> {
     let Some(folder) = file.parent().filter(|_| cfg!(unix)) else { return Ok(()) };
     File::open(folder).and_then(|it| it.sync_all()).map_err(|cause| FileError::io(folder, &cause))

@@ -1,8 +1,12 @@
-//! The server, and what its threads share.
+//! The server, and the state that its threads share.
 //!
-//! The door accepts connections, and each has a thread of its own that reads, checks and encodes.
-//! The hub orders their changes and writes them to the store. The world runs the simulation. None
-//! of them ever waits for a client but that client's own.
+//! - The acceptor gives each connection a thread that reads, validates and encodes.
+//! - The sequencer orders the clients' changes and writes them to the store.
+//! - The rebuilder builds the city of each edited plan.
+//! - The simulation thread steps the crowd and the objects in real time.
+//! - The plan writer keeps the plan's file up to date.
+//!
+//! Only a client's own thread ever waits for that client.
 
 mod connection;
 mod door;
@@ -28,29 +32,29 @@ use crate::change::Contents;
 use crate::{Error, Moment, Peer, PeerId, lock};
 use store::Store;
 
-/// How a city is hosted.
+/// The options of a [`Server`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Hosting {
-    /// The folder that keeps the edits, the objects and the secrets. A server that is started on
-    /// it again, with the same plan, goes on where the last one stopped.
+    /// The folder that keeps the edits, the objects and the secrets. A server that is restarted
+    /// with the same folder and plan continues where the last one stopped.
     pub store: PathBuf,
-    /// Without one it is loopback, on the port of the last time if that is free.
+    /// The address to listen on. `None` is loopback, on the previous port if that is free.
     pub listen: Option<SocketAddr>,
     /// A plan's file to keep up to date.
     pub file: Option<PathBuf>,
-    /// Whether new secrets take the place of the store's, so that no earlier URL works.
+    /// Whether to replace the store's secrets with new ones, so that no earlier URL works.
     pub renews_secrets: bool,
     /// What is simulated.
     pub options: flaneur_sim::Options,
-    /// What objects collide as.
+    /// The collision shapes of physics objects.
     pub fit: Fit,
     /// Gives a built city the floors of its placed meshes.
     pub finish: fn(Arc<City>) -> Result<Arc<City>, String>,
 }
 
 impl Hosting {
-    /// On loopback, with the usual crowd.
+    /// Options for listening on loopback, with the default crowd.
     pub fn new(store: impl Into<PathBuf>) -> Self {
         let (listen, file, renews_secrets, options, fit) = Default::default();
         Self { store: store.into(), listen, file, renews_secrets, options, fit, finish: Ok }
@@ -59,7 +63,8 @@ impl Hosting {
 
 struct Shared {
     store: Mutex<Store>,
-    /// All that the store holds. Replaced whole, so that reading it never holds the lock.
+    /// A copy of the store's asset content. It is replaced whole, so readers never hold the lock
+    /// for long.
     contents: Mutex<Arc<Contents>>,
     extent: Mutex<Bounds>,
     moment: Mutex<Arc<Moment>>,
@@ -82,7 +87,7 @@ impl Shared {
     }
 
     fn note(&self, note: String) {
-        /// Nobody may be reading them.
+        /// Bounds the log's memory, in case the host never reads it.
         const MOST_KEPT: usize = 1000;
         let mut notes = lock(&self.notes);
         if notes.len() < MOST_KEPT {
@@ -95,14 +100,14 @@ impl Shared {
 pub struct Server {
     shared: Arc<Shared>,
     address: SocketAddr,
-    /// For editing, and for watching.
+    /// The editing and the watching secret.
     secrets: [String; 2],
     threads: Vec<JoinHandle<()>>,
 }
 
 impl Server {
-    /// Builds the city, starts its crowd and listens. If the store holds edits of this plan, it goes
-    /// on from those.
+    /// Builds the city, starts its crowd and listens. If the store holds edits of this plan, the
+    /// server continues from them.
     pub fn start(plan: Plan, hosting: Hosting) -> Result<Self, Error> {
         let (mut store, notes) = Store::open(plan, &hosting)?;
         let listener = listen(hosting.listen, store.state.port)?;
@@ -132,7 +137,7 @@ impl Server {
             door::Door::new(listener, &secrets, to_hub.clone()),
             hosting.file.map(saver::Saver::new),
         );
-        // On the common threads, a tick would queue behind the building of an edited city.
+        // On the global pool, a tick would queue behind the build of an edited city.
         let pool = rayon::ThreadPoolBuilder::new().build();
         let pool = pool.map_err(|cause| Error::City(cause.to_string()))?;
         let mut server = Self { shared, address, secrets, threads: Vec::new() };
@@ -153,17 +158,17 @@ impl Server {
         }));
     }
 
-    /// Where it listens.
+    /// The address that the server listens on.
     pub fn address(&self) -> SocketAddr {
         self.address
     }
 
-    /// The URL to edit by. If it listens on all addresses, this names loopback.
+    /// The URL for editing. If the server listens on all addresses, the URL names loopback.
     pub fn url(&self) -> String {
         self.url_with(&self.secrets[0])
     }
 
-    /// The URL to watch by.
+    /// The URL for watching only.
     pub fn watching_url(&self) -> String {
         self.url_with(&self.secrets[1])
     }
@@ -177,23 +182,22 @@ impl Server {
         format!("ws://{}/{secret}", SocketAddr::new(host, self.address.port()))
     }
 
-    /// The whole world at the last tick.
+    /// The state of the whole city at the latest tick.
     pub fn moment(&self) -> Arc<Moment> {
         Arc::clone(&lock(&self.shared.moment))
     }
 
-    /// What has happened since the last call that its host should know: who came and left, and
-    /// what went wrong.
+    /// Takes the log lines since the last call: who joined and left, and what went wrong.
     pub fn take_notes(&self) -> Vec<String> {
         std::mem::take(&mut lock(&self.shared.notes))
     }
 
-    /// Why it has stopped by itself, as it does when the store cannot be written.
+    /// Why the server has stopped by itself, as it does when the store cannot be written.
     pub fn fault(&self) -> Option<Error> {
         lock(&self.shared.fault).clone()
     }
 
-    /// Stops it, brings the plan's file up to date, and returns the last notes.
+    /// Stops the server, updates the plan's file, and returns the last log lines.
     pub fn stop(mut self) -> Vec<String> {
         self.halt();
         self.take_notes()

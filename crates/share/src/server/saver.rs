@@ -1,5 +1,5 @@
-//! Keeps the plan's own file up to date. The journal is what nothing is lost from; this is so that
-//! the other commands, and a later editor, find the edits where they look.
+//! Keeps the plan's own file up to date, so that other commands and a later editor see the edits.
+//! Durability comes from the journal, not from this file.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
@@ -10,6 +10,7 @@ use super::Shared;
 use super::store::{Record, fingerprint};
 use crate::{Error, lock};
 
+/// How often the writer checks for edits.
 const GLANCE: Duration = Duration::from_millis(50);
 /// The file is written once there has been no edit for this long, and when the server stops.
 const LULL: Duration = Duration::from_secs(2);
@@ -61,7 +62,7 @@ impl Saver {
             store.record(Record::Sources(sources));
             store.commit()
         };
-        // Whichever of the two the file holds after a crash, the store goes on from it.
+        // Accept both the old and the new plan, because a crash can leave either in the file.
         let new = fingerprint(&plan);
         sources.push(new);
         expect(sources)?;

@@ -1,4 +1,4 @@
-//! All that a server must not lose: a folder with a journal, and the assets under their hashes.
+//! The server's durable state: a folder with a journal, and the assets named by their hashes.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
@@ -18,37 +18,37 @@ use crate::{Error, hex, limits, random};
 const JOURNAL: &str = "journal";
 const ASSETS: &str = "assets";
 const LOCK: &str = "lock";
-/// The journal is begun anew once it has grown by this, and to twice its first length.
+/// The journal is compacted when it exceeds twice its initial size plus this many bytes.
 const SLACK_BYTES: usize = 64 << 20;
 
 /// A client that may edit.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Member {
     pub first_id: u64,
-    /// The number of its last change.
+    /// The number of the client's last stored change.
     pub done: u64,
 }
 
-/// All but the plan.
+/// Everything that is stored, except the plan.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct State {
     pub secrets: [String; 2],
     pub port: u16,
     pub things: BTreeMap<ThingId, Sketch>,
     members: BTreeMap<Token, Member>,
-    /// No id from here on has been given out.
+    /// The first id that is in no client's block.
     pub next_id: u64,
-    /// The fingerprints of the plans that this store goes on from: what the city's file holds, or
-    /// may hold while it is being written.
+    /// The fingerprints of the plans that this store continues from: the one in the city's file
+    /// and, during a write, the new one.
     pub sources: Vec<Digest>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Record {
-    /// The first one.
+    /// The first record: the complete state and plan.
     Whole(State, Patch),
     Joined(Token),
-    /// With whose it is and its number, unless it is the world's.
+    /// A change, with its client's token and number unless the simulation made it.
     Changed(Option<(Token, u64)>, Change),
     Sources(Vec<Digest>),
 }
@@ -57,12 +57,12 @@ pub(super) struct Store {
     pub plan: Plan,
     pub state: State,
     pub contents: Contents,
-    /// The content of each asset's path that the plan has had.
+    /// The content hash of every asset path that the plan has had.
     pub paths: HashMap<String, Digest>,
     /// Counts the edits that the city's file may lack.
     pub edits: u64,
     folder: PathBuf,
-    /// Begun by [`Store::compact`].
+    /// `None` until [`Store::compact`] creates it, and after a failed write.
     journal: Option<Journal>,
     lock: Option<File>,
 }
@@ -72,7 +72,8 @@ pub(super) fn fingerprint(plan: &Plan) -> Digest {
 }
 
 impl Store {
-    /// With notes on what it was found to hold.
+    /// Opens and locks the store, and replays its journal. Also returns log lines about what it
+    /// held.
     pub fn open(given: Plan, hosting: &Hosting) -> Result<(Self, Vec<String>), Error> {
         let folder = std::path::absolute(&hosting.store)
             .map_err(|cause| FileError::io(&hosting.store, &cause))?;
@@ -132,7 +133,7 @@ impl Store {
         Ok(())
     }
 
-    /// Takes in all of a record but the plan's part.
+    /// Applies a record to the state, but not to the plan.
     fn note(&mut self, record: Record) {
         let state = &mut self.state;
         match record {
@@ -159,7 +160,8 @@ impl Store {
         }
     }
 
-    /// Takes in a record, but for [`Store::edit`], and has the next commit write it.
+    /// Applies a record to the state and queues it for the next commit. The plan is changed by
+    /// [`Store::edit`].
     pub fn record(&mut self, record: Record) {
         self.journal.iter_mut().for_each(|journal| journal.add(&encode(&record)));
         self.note(record);
@@ -170,7 +172,7 @@ impl Store {
         self.edits += 1;
     }
 
-    /// A new one is given a block of ids.
+    /// Looks up an editing client. A new one is given a block of ids.
     pub fn member(&mut self, token: Token) -> Member {
         if !self.state.members.contains_key(&token) {
             self.record(Record::Joined(token));
@@ -178,7 +180,7 @@ impl Store {
         self.state.members[&token]
     }
 
-    /// Writes those of some contents that it does not have.
+    /// Writes the assets with these hashes, unless the store has them.
     pub fn keep(
         &mut self,
         digests: impl IntoIterator<Item = Digest>,
@@ -205,16 +207,17 @@ impl Store {
             .journal
             .as_mut()
             .ok_or_else(|| FileError::new(&self.folder, "the store is closed"))?;
-        // After a failed write nothing more may follow it.
+        // Nothing may be appended after a failed write.
         Ok(journal.commit().inspect_err(|_| self.journal = None)?)
     }
 
-    /// Begins the journal anew, with all that it holds as one record.
+    /// Replaces the journal with a single record of the current state.
     pub fn compact(&mut self) -> Result<(), Error> {
         let mut contents = Contents::default();
         let whole = Patch::whole(&self.plan, &mut contents).map_err(Error::City)?;
         self.keep(whole.digests(), &contents)?;
-        // What could not be read back must not replace what can, and all must have the same plan.
+        // Decode it again: an unreadable record must not replace a readable journal, and the server
+        // must hold exactly the plan that clients decode.
         self.plan = whole.read(&self.contents, limits::PLAN_BYTES).map_err(Error::City)?.plan;
         self.paths.extend(whole.assets.clone());
         self.journal = Some(Journal::begin(
@@ -230,7 +233,7 @@ impl Store {
         if self.journal.as_ref().is_some_and(is_long) { self.compact() } else { Ok(()) }
     }
 
-    /// Lets another server have the folder.
+    /// Closes the journal and unlocks the folder.
     pub fn release(&mut self) {
         (self.journal, self.lock) = (None, None);
     }
@@ -248,7 +251,7 @@ fn encode(record: &Record) -> Vec<u8> {
     postcard::to_stdvec(record).expect("a record is plain data")
 }
 
-/// Makes the folder, for its owner alone since it holds the secrets, and locks it.
+/// Creates and locks the folder. Only its owner may read it, because it holds the secrets.
 fn claim(folder: &Path) -> Result<File, FileError> {
     let is_foreign =
         folder.read_dir().is_ok_and(|mut it| it.next().is_some()) && !folder.join(LOCK).exists();

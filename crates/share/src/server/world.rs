@@ -1,4 +1,4 @@
-//! The one simulation and its objects, in real time, and the building of each edited plan.
+//! Runs the server's simulation and physics in real time, and builds the city of each edited plan.
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
@@ -18,9 +18,9 @@ use crate::change::Order;
 use crate::moment::changes;
 use crate::{Error, Moment, lock};
 
-/// A world that is farther behind the clock than this gives that time up.
+/// The most that the simulation may lag the wall clock. Beyond that, the lost time is dropped.
 const MOST_BEHIND: Duration = Duration::from_secs(1);
-/// Where objects have come to rest is stored after this many ticks.
+/// The number of ticks between storing the positions of resting objects.
 const SETTLING_TICKS: u64 = 10;
 
 pub(super) enum News {
@@ -43,8 +43,9 @@ impl Builder {
         })
     }
 
-    /// Edits that come during a build are all caught up with by the next. It rests for as long as it
-    /// has worked, so that a drag does not take a whole core from the crowd.
+    /// Builds the latest plan whenever there is a new one. After each build it sleeps for as long
+    /// as the build took, up to [`MAX_LAG`], so that a drag does not take a whole core from the
+    /// crowd.
     pub fn run(mut self, plans: &Receiver<Plan>, world: &Sender<News>) {
         while let Ok(first) = plans.recv() {
             let start = Instant::now();
@@ -63,7 +64,7 @@ pub(super) struct World {
     simulation: Option<Simulation>,
     starting: Option<JoinHandle<Result<Simulation, flaneur_sim::Error>>>,
     things: Things,
-    /// The objects as the store has them, in the order of their ids.
+    /// The objects as the store has them, sorted by id.
     stored: Vec<Thing>,
     ticks: u64,
     remark: Option<String>,
@@ -74,7 +75,8 @@ impl World {
         let mut builder = Builder { builder: CityBuilder::default(), finish: hosting.finish };
         let (city, remark) = match builder.build(&store.plan) {
             Ok(city) => (city, None),
-            // Somebody must be able to join, and undo the edit that did this.
+            // Start with an empty city, so that a user can join and undo the edit that broke the
+            // plan.
             Err(cause) if store.edits > 0 => {
                 (builder.build(&Plan::default()).map_err(Error::City)?, Some(no_city(&cause)))
             }
@@ -149,7 +151,8 @@ impl World {
                         Ok(place) => self.stored[place] = thing.clone(),
                         Err(place) => self.stored.insert(place, thing.clone()),
                     }
-                    // One that the city has shrunk away from is missing, and so is struck off the store.
+                    // An object outside a shrunken city is refused here, and is then removed from
+                    // the store.
                     let _ = self.things.add(thing);
                 }
                 Order::Remove(id) => {
@@ -188,7 +191,7 @@ impl World {
         if let Err(cause) = self.things.obstruct(simulation) {
             self.remark = Some(format!("the crowd does not follow the last change: {cause}"));
         }
-        // A scenario that has played out is played again.
+        // A finished scenario starts again.
         if simulation.is_finished() && !was_finished {
             self.restart();
         }

@@ -32,7 +32,7 @@ fn bench(x: f64) -> Object {
     Object::new(ObjectKind::Bench, dvec2(x, 0.0))
 }
 
-/// With nobody walking.
+/// Server options with no people.
 fn hosting(folder: &TempDir) -> Hosting {
     let mut hosting = Hosting::new(folder.path().join("store"));
     hosting.options.people = Some(0);
@@ -87,7 +87,7 @@ impl User {
     }
 }
 
-/// A cable to a server, which can be cut, or hold back what the server says.
+/// A TCP proxy to a server, which can drop the connection or hold back the server's messages.
 struct Cable {
     url: String,
     ends: Arc<Mutex<Vec<TcpStream>>>,

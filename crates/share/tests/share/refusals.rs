@@ -1,4 +1,4 @@
-//! All that a server says no to. Each leaves it serving the others.
+//! Everything that a server refuses. After each refusal it still serves the other clients.
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -23,7 +23,7 @@ fn greet(url: &str, version: u32) -> Socket {
     socket
 }
 
-/// Why the server hangs up, and how many other messages came before.
+/// Returns the server's reason for disconnecting, and the number of messages before it.
 fn last_words(mut socket: Socket) -> (String, usize) {
     let mut count = 0;
     loop {
@@ -38,7 +38,7 @@ fn still_serves(server: &Server) {
     assert_eq!(User::join(&server.url(), "Next").edit(|plan| _ = plan.add(bench(0.0))), None);
 }
 
-/// All that the server answers to an upgrade.
+/// Returns the server's whole response to a WebSocket upgrade request.
 fn upgrade(server: &Server, path: &str, more_headers: &str) -> String {
     let (mut stream, mut answer) = (TcpStream::connect(server.address()).unwrap(), String::new());
     let request = format!(

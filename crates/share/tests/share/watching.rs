@@ -1,4 +1,4 @@
-//! What clients see of the world and of one another.
+//! What clients see of the simulation and of one another.
 
 use flaneur_physics::{Shape, Thing};
 use flaneur_plan::{ElementId, Mode, Plan, Road, RoadClass, Side, Signals, TransitLine};

@@ -7,12 +7,12 @@ use glam::{Vec3, vec3};
 use super::solids::{METAL, TRIM, across, hoop, hull, rod};
 use super::vehicles::{HEADLAMP, TAIL};
 
-/// Who rides.
+/// The built-in characters that ride bicycles.
 pub(super) const RIDERS: [&str; 3] = ["student", "woman", "man"];
-/// The poses in one turn of the pedals. One more has a foot on the ground.
+/// The poses in one turn of the pedals. One more pose has a foot on the ground.
 pub(super) const STROKES: usize = 12;
 
-/// Every pose of every rider, in that order.
+/// The meshes of all poses, grouped by rider.
 pub(super) fn cyclists() -> impl Iterator<Item = PropMesh> {
     let riders = RIDERS.into_iter().filter_map(Character::cyclist).zip(0..);
     riders.flat_map(|(rider, outfit)| (0..=STROKES).map(move |pose| cyclist(&rider, outfit, pose)))

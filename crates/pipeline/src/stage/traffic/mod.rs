@@ -9,7 +9,7 @@ use flaneur_render::{Prop, PropId, PropMesh};
 use flaneur_sim::{Kind, Light, Vehicle};
 use glam::{DVec3, Quat};
 
-/// Each mesh, by the number of its [`PropId`].
+/// The meshes. Each variant's value is its [`PropId`].
 #[derive(Clone, Copy)]
 enum Model {
     Saloon = 1,
@@ -21,7 +21,7 @@ enum Model {
     TramMiddle,
     Signal,
     WalkSignal,
-    /// The first of many.
+    /// The first cyclist mesh. The other riders and poses follow it.
     Cyclist,
 }
 
@@ -31,7 +31,7 @@ impl Model {
     }
 }
 
-/// Paints, each as often as it should come up. Most cars are white, grey or black.
+/// Car colours, picked with equal probability. Most cars are white, grey or black.
 #[rustfmt::skip]
 const PAINTS: [[u8; 3]; 13] = [
     [235, 235, 232], [225, 226, 228], [176, 180, 185], [150, 153, 158], [92, 96, 102], [70, 73, 78],
@@ -49,10 +49,10 @@ const JACKETS: [[u8; 3]; 7] = [
     [225, 222, 215],
     [119, 80, 140],
 ];
-/// Turns of the pedals a second.
+/// Pedal turns per second.
 const CADENCE: f64 = 1.1;
 
-/// The meshes that [`sections`] and [`head`] name.
+/// The meshes that the props of [`sections`] and [`signal_head`] refer to.
 pub(super) fn meshes() -> Vec<(PropId, PropMesh)> {
     let meshes = [
         (Model::Saloon, vehicles::car(&vehicles::SALOON)),
@@ -69,11 +69,11 @@ pub(super) fn meshes() -> Vec<(PropId, PropMesh)> {
     meshes.into_iter().map(|(model, mesh)| (model.id(), mesh)).chain(cyclists).collect()
 }
 
-/// A prop for each section of a vehicle, at some seconds.
+/// Returns a prop for each section of a vehicle. `time`, in seconds, animates the pedals.
 pub(super) fn sections(vehicle: &Vehicle, time: f64) -> impl Iterator<Item = Prop> + '_ {
-    /// Below this speed, in metres a second, a driver has a foot on the brake.
+    /// Below this speed, in m/s, the brake lights are on and a cyclist has a foot down.
     const CREEPING: f32 = 0.5;
-    // Multiplying by a large odd number scatters ids that follow each other.
+    // Multiplying by a large odd number scatters consecutive ids.
     let look = (vehicle.id.0.wrapping_mul(0x9E37_79B1) >> 8) as usize;
     let last = vehicle.sections.len().saturating_sub(1);
     vehicle.sections.iter().enumerate().map(move |(place, section)| {
@@ -106,7 +106,7 @@ pub(super) fn sections(vehicle: &Vehicle, time: f64) -> impl Iterator<Item = Pro
 }
 
 pub(super) fn head(light: &Light) -> Prop {
-    /// The metres between two heads that stand side by side.
+    /// The spacing of heads that stand side by side, in metres.
     const APART: f32 = 0.4;
     let model = if light.is_for_people { Model::WalkSignal } else { Model::Signal };
     let aside = light.facing.perp() * APART * f32::from(light.place);

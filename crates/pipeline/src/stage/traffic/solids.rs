@@ -12,8 +12,8 @@ pub(super) const METAL: Paint = Paint::matt([165, 168, 172]).glossy(0.5);
 pub(super) const WHITE: Paint = Paint::matt([226, 226, 222]).glossy(0.2);
 const TYRE: Paint = Paint::matt([24, 24, 26]);
 
-/// A convex outline seen from the side, as [x, z, half the width there], drawn out to both sides.
-/// It runs from the front's foot up, and back over the top.
+/// Extrudes a convex side profile to both sides. Each point is `[x, z, half width]`. The profile
+/// starts at the bottom of the front, and runs up and back over the top.
 pub(super) fn hull(mesh: &mut PropMesh, outline: &[[f32; 3]], paint: Paint) {
     let side = |sign: f32| outline.iter().map(move |&[x, z, half]| vec3(x, sign * half, z));
     let (right, left): (Vec<Vec3>, Vec<Vec3>) = (side(-1.0).collect(), side(1.0).collect());
@@ -25,9 +25,9 @@ pub(super) fn hull(mesh: &mut PropMesh, outline: &[[f32; 3]], paint: Paint) {
     }
 }
 
-/// A smooth skin over cross-sections from front to back. Each is its left half, from the middle of
-/// the floor round to the middle of the roof. `paint` is told the section before a panel, and the
-/// point under it.
+/// Lofts a smooth skin over cross-sections, front to back. Each section is the left half, from the
+/// centre of the floor to the centre of the roof. `paint` gets the indices of a panel's front
+/// section and lower point.
 pub(super) fn loft<const N: usize>(
     mesh: &mut PropMesh,
     sections: &[[Vec3; N]],
@@ -64,7 +64,7 @@ pub(super) fn pair(mesh: &mut PropMesh, min: [f32; 3], max: [f32; 3], paint: Pai
     }
 }
 
-/// A box that reaches `half` to either side, between two values of x and two of z.
+/// A box that extends `half` to either side, between two values of x and two of z.
 pub(super) fn across(
     mesh: &mut PropMesh,
     [x0, x1]: [f32; 2],
@@ -102,7 +102,8 @@ pub(super) fn rods(mesh: &mut PropMesh, ends: [Vec3; 2], radius: f32, paint: Pai
     }
 }
 
-/// The two wheels of an axle, each under a dark arch, with their outer faces `half` from the middle.
+/// The two wheels of an axle, each under a dark arch. Their outer faces are `half` from the centre
+/// line.
 pub(super) fn axle(mesh: &mut PropMesh, x: f32, half: f32, radius: f32) {
     for side in [1.0, -1.0] {
         let at = |y: f32, z: f32| vec3(x, side * (half + y), z);
@@ -118,7 +119,7 @@ pub(super) fn axle(mesh: &mut PropMesh, x: f32, half: f32, radius: f32) {
     }
 }
 
-/// A thin wheel in the middle plane.
+/// A thin wheel on the centre plane.
 pub(super) fn hoop(mesh: &mut PropMesh, x: f32, radius: f32) {
     const PIECES: u8 = 12;
     let hub = vec3(x, 0.0, radius);

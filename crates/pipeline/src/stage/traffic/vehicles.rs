@@ -5,9 +5,11 @@ use glam::{Vec3, vec3};
 
 use super::solids::{BODY, GLASS, METAL, TRIM, WHITE, across, axle, hull, loft, pair, rod, rods};
 
-/// The bits of a vehicle's lamps.
+/// The bit of `Prop::lamps` for the head and tail lamps of a vehicle's first section.
 pub(super) const RUNNING: u8 = 0;
+/// The bit for the brake lamps.
 pub(super) const BRAKING: u8 = 1;
+/// The bit for the lamps of the later sections.
 pub(super) const TRAILING: u8 = 2;
 
 pub(super) const HEADLAMP: Paint = Paint::lamp([255, 248, 225], RUNNING);
@@ -15,11 +17,11 @@ const BRAKE_LAMP: Paint = Paint::lamp([255, 30, 20], BRAKING);
 pub(super) const TAIL: Paint = Paint::lamp([130, 14, 12], RUNNING);
 const DESTINATION: Paint = Paint::lamp([255, 170, 40], RUNNING);
 
-/// What tells one body of car from another.
+/// The dimensions that distinguish car bodies, in metres.
 pub(super) struct Coachwork {
     /// The heights of the window sills and the roof.
     heights: [f32; 2],
-    /// Where the windscreen's foot, the roof's two ends and the rear window's foot lie.
+    /// The x of the windscreen's base, the roof's front and back, and the rear window's base.
     cabin: [f32; 4],
 }
 
@@ -34,7 +36,7 @@ pub(super) fn car(&Coachwork { heights: [sill, roof], cabin }: &Coachwork) -> Pr
     const AXLES: [f32; 2] = [1.35, -1.3];
     let [scuttle, brow, nape, boot] = cabin;
     let pillar = -0.3;
-    // A section by its place, the heights of its floor, its waist and its top, and its half width.
+    // A cross-section from its x, its floor, waist and top heights, and its half width.
     let section = |x: f32, [floor, waist, top]: [f32; 3], half: f32| {
         let eaves = half * 0.93 - (top - waist) * 0.36 * half;
         let outline = [
@@ -129,8 +131,8 @@ pub(super) fn truck() -> PropMesh {
     mesh.with_distant(distant)
 }
 
-/// A body with rounded corners between two values of x: a coloured skirt, a band of windows and a
-/// roof. `rake` is how far each end leans back above the sills.
+/// A coach body with rounded corners between two values of x: a coloured skirt, a band of windows
+/// and a roof. `rake` is how far each end leans inward above the sills.
 fn coach(
     mesh: &mut PropMesh,
     [back, front]: [f32; 2],
@@ -139,7 +141,7 @@ fn coach(
     rake: [f32; 2],
     cap: Paint,
 ) {
-    /// Round a corner: the metres from the end, and the share of the width.
+    /// The outline of a corner: the distance from the end in metres, and the fraction of the width.
     const CORNER: [(f32, f32); 4] = [(0.0, 0.0), (0.04, 0.72), (0.15, 0.93), (0.4, 1.0)];
     let section = |end: f32, inward: f32, rake: f32, (inset, share): (f32, f32)| {
         let outline = [
@@ -163,7 +165,7 @@ fn coach(
     });
 }
 
-/// The posts between windows, and the doors, which are on both sides so as to suit either side of the road.
+/// The window posts and the doors. Doors are on both sides, to suit left- and right-hand traffic.
 fn glazing(mesh: &mut PropMesh, posts: &[f32], doors: &[f32], half: f32, lintel: f32) {
     posts
         .iter()
