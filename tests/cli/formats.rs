@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use flaneur_plan::{Building, ElementId, Plan, Road, Side};
-use flaneur_share::{Hosting, Server, fetch};
+use flaneur_share::{Server, ServerOptions, fetch};
 use flaneur_sim::Scenario;
 use flaneur_study::{Journal, RunId, Study};
 use serde_json::{Value, json};
@@ -102,7 +102,7 @@ fn a_character_a_garment_and_viewpoints_open() {
     man.dress(&Garment::load(&folder.path("garment.ron")).unwrap()).unwrap();
     assert!(!man.clips[0].cloth.is_empty());
 
-    let viewpoints = flaneur_pipeline::Viewpoints::beside(&folder.path("plan.ron")).unwrap();
+    let viewpoints = flaneur_scene::Viewpoints::beside(&folder.path("plan.ron")).unwrap();
     let market = viewpoints.named("market").unwrap();
     assert_eq!((market.hour, market.camera().target), (15.5, glam::dvec3(1.0, 2.0, 3.0)));
 }
@@ -111,13 +111,13 @@ fn a_character_a_garment_and_viewpoints_open() {
 fn a_store_gives_its_edits_and_objects_to_the_next_server() {
     let folder = Folder::of_samples();
     let (street, mut hosting) =
-        (Plan::load(&folder.path("street.ron")).unwrap(), Hosting::new(folder.path("store")));
-    hosting.options.people = Some(0);
+        (Plan::load(&folder.path("street.ron")).unwrap(), ServerOptions::new(folder.path("store")));
+    hosting.simulation.people = Some(0);
     let server = Server::start(street.clone(), hosting).unwrap();
     let edited = fetch(&server.url()).unwrap();
     assert_eq!(edited.len(), street.len() + 1);
     assert_eq!(edited.assets().next().unwrap().content(), folder.read("kiosk.obj"));
-    assert_eq!(server.moment().things.len(), 1);
+    assert_eq!(server.latest_tick().objects.len(), 1);
 }
 
 #[test]

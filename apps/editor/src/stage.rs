@@ -35,7 +35,7 @@ impl Stage {
     }
 
     pub fn keep_company(&mut self, client: Option<Client>) {
-        self.viewer.iter_mut().for_each(|viewer| viewer.keep_company(client.clone()));
+        self.viewer.iter_mut().for_each(|viewer| viewer.set_session(client.clone()));
         (self.company, self.is_playing) = (client, false);
     }
 
@@ -47,8 +47,8 @@ impl Stage {
     /// The viewer, looking at what the map shows unless it has been steered since.
     fn viewer(&mut self, city: &Arc<City>, viewport: Viewport) -> &mut Viewer {
         let viewer = self.viewer.get_or_insert_with(|| {
-            let mut viewer = Viewer::deserted(Arc::clone(city), self.screen.take());
-            viewer.keep_company(self.company.clone());
+            let mut viewer = Viewer::without_crowd(Arc::clone(city), self.screen.take());
+            viewer.set_session(self.company.clone());
             viewer
         });
         if self.followed.replace(viewport) != Some(viewport) {

@@ -19,7 +19,7 @@ pub fn run(
         let mut editor = Editor::new(plan, path, Some(screen));
         scenario.into_iter().for_each(|scenario| editor.set_scenario(scenario));
         editor.import_problems = problems;
-        if let Some(folder) = flaneur_pipeline::state_folder() {
+        if let Some(folder) = flaneur_file::state_folder() {
             editor.keep_state_in(folder);
         }
         move |ui: &mut egui::Ui| editor.ui(ui)
@@ -30,7 +30,7 @@ pub fn run(
 pub fn run_shared(client: flaneur_share::Client) -> Result<(), WindowError> {
     flaneur_viewer::open_window("Flaneur", |screen| {
         let mut editor = Editor::new(Plan::default(), None, Some(screen));
-        flaneur_pipeline::state_folder().into_iter().for_each(|it| editor.keep_state_in(it));
+        flaneur_file::state_folder().into_iter().for_each(|it| editor.keep_state_in(it));
         editor.join(client);
         move |ui: &mut egui::Ui| editor.ui(ui)
     })

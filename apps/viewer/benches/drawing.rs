@@ -13,7 +13,7 @@ use flaneur_geom::Polygon;
 use flaneur_gpu::Gpu;
 use flaneur_physics::{Fit, Shape, Thing, ThingId, Things};
 use flaneur_plan::{Area, AreaKind, Plan};
-use flaneur_viewer::{Screen, Setup, Viewer};
+use flaneur_viewer::{Screen, Viewer, ViewerOptions};
 use glam::{DVec2, DVec3, Quat};
 
 const OBJECTS: u32 = 500;
@@ -21,7 +21,7 @@ const ROUNDS: usize = 5;
 const FRAMES: u32 = 100;
 const FRAME_S: f32 = 1.0 / 60.0;
 
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+type BenchResult<T> = Result<T, Box<dyn std::error::Error>>;
 
 struct Trial {
     name: &'static str,
@@ -32,20 +32,20 @@ struct Trial {
     times: Vec<f64>,
 }
 
-fn main() -> Outcome<()> {
+fn main() -> BenchResult<()> {
     let mut plan = Plan::default();
     plan.add(Area::new(AreaKind::Square, Polygon::regular(DVec2::ZERO, 60.0, 4)));
     let (city, state, context) =
         (Arc::new(City::build(&plan)?), device()?, egui::Context::default());
     let trial = |(name, fit, tumbles, is_own): (_, _, _, bool)| {
-        let (mut viewer, mut setup) = (
-            Viewer::deserted(Arc::clone(&city), Some(Screen::new(state.clone()))),
-            Setup::default(),
+        let (mut viewer, mut viewer_options) = (
+            Viewer::without_crowd(Arc::clone(&city), Some(Screen::new(state.clone()))),
+            ViewerOptions::default(),
         );
-        setup.fit = fit;
-        viewer.set_up(setup);
+        viewer_options.fit = fit;
+        viewer.configure(viewer_options);
         viewer.look_at(DVec2::ZERO, 70.0);
-        heap().for_each(|thing| viewer.drop_thing(thing));
+        heap().for_each(|object| viewer.drop_object(object));
         Trial {
             name,
             viewer,
@@ -67,7 +67,7 @@ fn main() -> Outcome<()> {
     }
     for _ in 0..ROUNDS {
         for trial in &mut trials {
-            heap().filter(|_| trial.tumbles).for_each(|thing| trial.viewer.drop_thing(thing));
+            heap().filter(|_| trial.tumbles).for_each(|object| trial.viewer.drop_object(object));
             trial.own.iter_mut().try_for_each(|things| heap().try_for_each(|it| things.add(it)))?;
             let start = cpu_ms()?;
             (0..FRAMES).try_for_each(|_| frame(trial, &context, &state, FRAME_S))?;
@@ -77,7 +77,7 @@ fn main() -> Outcome<()> {
     trials.iter_mut().for_each(|trial| trial.times.sort_by(f64::total_cmp));
     for Trial { name, times, viewer, .. } in &trials {
         let (median, moving) =
-            (times[ROUNDS / 2], viewer.things().iter().filter(|it| !it.is_resting).count());
+            (times[ROUNDS / 2], viewer.objects().iter().filter(|it| !it.is_resting).count());
         println!(
             "{name}: {median:.3} ms of CPU a frame, {:+.1}%; {moving} moving",
             (median / trials[0].times[ROUNDS / 2] - 1.0) * 100.0
@@ -91,10 +91,10 @@ fn heap() -> impl Iterator<Item = Thing> {
     (0..OBJECTS).map(|number| {
         let shape = [Shape::Box, Shape::Barrier, Shape::Stall][number as usize % 3].clone();
         let cell = DVec3::from([number % 10, number / 10 % 10, number / 100].map(f64::from));
-        let mut thing =
+        let mut object =
             Thing::new(ThingId(number.into()), shape, (cell - DVec3::new(4.5, 4.5, -0.6)) * 3.5);
-        thing.rotation = Quat::from_rotation_x(number as f32);
-        thing
+        object.rotation = Quat::from_rotation_x(number as f32);
+        object
     })
 }
 
@@ -103,7 +103,7 @@ fn frame(
     context: &egui::Context,
     state: &RenderState,
     seconds: f32,
-) -> Outcome<()> {
+) -> BenchResult<()> {
     let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(480.0, 300.0)));
     let time = Some(context.input(|input| input.time) + f64::from(seconds));
     let input = egui::RawInput { screen_rect, time, predicted_dt: seconds, ..Default::default() };
@@ -114,7 +114,7 @@ fn frame(
     Ok(())
 }
 
-fn device() -> Outcome<RenderState> {
+fn device() -> BenchResult<RenderState> {
     let mut configuration = WgpuConfiguration::default();
     if let WgpuSetup::CreateNew(setup) = &mut configuration.wgpu_setup {
         setup.device_descriptor = Arc::new(Gpu::descriptor);
@@ -128,7 +128,7 @@ fn device() -> Outcome<RenderState> {
     ))?)
 }
 
-fn cpu_ms() -> Outcome<f64> {
+fn cpu_ms() -> BenchResult<f64> {
     let line = std::fs::read_to_string("/proc/thread-self/schedstat")?;
     Ok(line.split(' ').next().unwrap_or_default().parse::<f64>()? / 1e6)
 }

@@ -1,8 +1,8 @@
 //! The control bars under the picture: clock and view.
 
 use egui::{Key, Modifiers, Slider};
-use flaneur_pipeline::Viewpoint;
 use flaneur_render::Forms;
+use flaneur_scene::Viewpoint;
 use flaneur_sim::TICK;
 
 use crate::Viewer;
@@ -38,7 +38,7 @@ fn pressed(ui: &mut egui::Ui, button: egui::Button, key: Key) -> bool {
     ui.add(button).on_hover_text(key.symbol_or_name()).clicked() || is_typed
 }
 
-pub(crate) fn clock_face(seconds: f64) -> String {
+pub(crate) fn format_clock(seconds: f64) -> String {
     let whole = seconds as u64;
     format!(
         "{}:{:02}:{:04.1}",
@@ -51,7 +51,7 @@ pub(crate) fn clock_face(seconds: f64) -> String {
 impl Viewer {
     pub(crate) fn control_bars(&mut self, ui: &mut egui::Ui) {
         ui.horizontal_wrapped(|ui| {
-            if self.company.is_some() { self.company_bar(ui) } else { self.clock_bar(ui) }
+            if self.session.is_some() { self.session_bar(ui) } else { self.clock_bar(ui) }
         });
         ui.horizontal_wrapped(|ui| self.view_bar(ui));
         ui.horizontal_wrapped(|ui| self.object_bar(ui));
@@ -78,11 +78,11 @@ impl Viewer {
         for speed in SPEEDS {
             ui.selectable_value(&mut self.speed, speed, format!("{speed}×"));
         }
-        ui.toggle_value(&mut self.simplifies_far, "Coarse far off").on_hover_text(
-            "People over 150 m away avoid each other only at arm's length: faster, and less true",
+        ui.toggle_value(&mut self.simplifies_distant, "Coarse far off").on_hover_text(
+            "People over 150 m away avoid each other only at arm's length: faster, but less accurate",
         );
-        let (mut time, feed) = (now, &self.playback.feed);
-        let past = Slider::new(&mut time, feed.start()..=feed.time()).show_value(false);
+        let (mut time, snapshots) = (now, &self.playback.snapshots);
+        let past = Slider::new(&mut time, snapshots.start()..=snapshots.time()).show_value(false);
         if ui.add(past).on_hover_text("Drag back through the run").changed() && time != now {
             self.seek(time);
         }
@@ -93,10 +93,10 @@ impl Viewer {
         for (mode, label, key, _) in MODES {
             let button = egui::Button::selectable(self.rig.mode == mode, label);
             let is_possible = !mode.needs_person()
-                || self.chosen.is_some()
-                || mode == Mode::Follow && self.vehicle.is_some();
+                || self.selected_id.is_some()
+                || mode == Mode::Follow && self.selected_vehicle_id.is_some();
             if ui.add_enabled_ui(is_possible, |ui| pressed(ui, button, key)).inner {
-                self.look(mode);
+                self.set_camera_mode(mode);
             }
         }
         ui.separator();
@@ -112,7 +112,7 @@ impl Viewer {
             .config(config)
             .ui(ui, |ui| self.viewpoint_menu(ui));
         if pressed(ui, egui::Button::new("Screenshot"), Key::F12) {
-            let saved = self.scenery.save_picture();
+            let saved = self.renderer.save_picture();
             self.notice =
                 Some(saved.map_or_else(|cause| cause, |path| format!("Saved {}", path.display())));
         }
@@ -126,14 +126,18 @@ impl Viewer {
             (
                 &mut overlays.routes,
                 "Routes",
-                "The ways of the people nearest to the middle of the picture",
+                "The routes of the people nearest to the centre of the picture",
             ),
             (
                 &mut overlays.regions,
                 "Regions",
                 "Green where walking is safe, amber among traffic, red where nobody walks",
             ),
-            (&mut overlays.density, "Density", "People a square metre, over the last few seconds"),
+            (
+                &mut overlays.density,
+                "Density",
+                "Persons per square metre, over the last few seconds",
+            ),
             (
                 &mut overlays.heights,
                 "Height map",
@@ -142,7 +146,7 @@ impl Viewer {
             (&mut overlays.forms, "Forms", "Meshes in red, impostors in green and specks in blue"),
         ] {
             // A server sends neither routes nor densities.
-            if self.company.is_none() || !matches!(label, "Routes" | "Density") {
+            if self.session.is_none() || !matches!(label, "Routes" | "Density") {
                 ui.toggle_value(is_on, label).on_hover_text(meaning);
             }
         }
@@ -181,7 +185,7 @@ impl Viewer {
             let typed = std::mem::take(&mut self.viewpoint_name);
             let name = if typed.trim().is_empty() { &unnamed } else { typed.trim() };
             outcome =
-                Some(self.viewpoints.add(Viewpoint::new(name, &self.picture.camera, self.hour)));
+                Some(self.viewpoints.add(Viewpoint::new(name, &self.viewport.camera, self.hour)));
         }
         if let Some(outcome) = outcome {
             self.notice = outcome.err().map(|error| error.to_string());
@@ -189,7 +193,7 @@ impl Viewer {
     }
 
     fn status(&self, ui: &mut egui::Ui) {
-        let (time, warning) = (clock_face(self.playback.clock), ui.visuals().warn_fg_color);
+        let (time, warning) = (format_clock(self.playback.clock), ui.visuals().warn_fg_color);
         let count = self.playback.snapshot().map_or(0, |it| it.people.len());
         match &self.playback.state {
             State::Starting => ui.label("Planning routes…"),
@@ -203,21 +207,21 @@ impl Viewer {
         if self.playback.is_rewound(self.speed) {
             ui.weak("replay");
         }
-        if let Some(cause) = &self.playback.device_fault {
+        if let Some(cause) = &self.playback.gpu_error {
             ui.colored_label(warning, format!("The CPU has taken over the crowd: {cause}"));
         }
-        if let Some(cause) = self.relief.fault(&self.city) {
+        if let Some(cause) = self.heights.error(&self.city) {
             ui.colored_label(warning, format!("No height map: {cause}"));
         }
-        if let Some(cause) = &self.scenery.casting_fault {
+        if let Some(cause) = &self.renderer.character_error {
             ui.colored_label(warning, format!("No impostors: {cause}"));
         }
-        if let Some(share) = self.scenery.casting_progress() {
-            let bar = egui::ProgressBar::new(share).desired_width(210.0).desired_height(16.0);
+        if let Some(fraction) = self.renderer.character_progress() {
+            let bar = egui::ProgressBar::new(fraction).desired_width(210.0).desired_height(16.0);
             ui.add(bar.text("Dressing the crowd, once"));
         }
-        if self.scenery.tiles_to_build > 0 {
-            ui.weak(format!("building {} tiles…", self.scenery.tiles_to_build));
+        if self.renderer.tiles_to_build > 0 {
+            ui.weak(format!("building {} tiles…", self.renderer.tiles_to_build));
         }
     }
 }

@@ -13,30 +13,24 @@
 //! ```
 
 mod camera;
-mod choice;
-mod company;
 mod controls;
 mod gamepad;
 mod measures;
 mod objects;
-mod overlay;
 mod playback;
 mod pointing;
 mod regions;
-mod scene;
-mod scenery;
+mod remote;
+mod renderer;
 mod screen;
+mod selection;
 mod vehicles;
+mod view_3d;
 mod viewer;
+mod viewport;
 mod window;
 
+pub use remote::{draw_peer_cursor, peer_color, session_status};
 pub use screen::Screen;
-pub use viewer::{Setup, Viewer};
-pub use window::{WindowError, run, show};
-
-// What the editor shares.
-#[doc(hidden)]
-pub use {
-    company::{company_row, peer_color, point_out},
-    window::open_window,
-};
+pub use viewer::{Viewer, ViewerOptions};
+pub use window::{WindowError, open_window, run, show};

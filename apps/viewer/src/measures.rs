@@ -5,10 +5,10 @@ use flaneur_sim::{Simulation, Snapshot};
 use flaneur_study::{Counter, Crowding, Gauges, LevelOfService, Patch};
 use glam::{DVec3, dvec3};
 
-use crate::overlay::Picture;
+use crate::viewport::Viewport;
 
 /// The lowest density that is drawn, in persons/m².
-const FAINTEST: f64 = 0.12;
+const MIN_DENSITY: f64 = 0.12;
 /// The map's alpha, out of 255. People stay visible through it.
 const OPACITY: u8 = 150;
 
@@ -41,9 +41,14 @@ impl Meter {
 
     /// Takes a reading. The density map costs as much as a tick, so it is computed only with
     /// `shows_density`.
-    pub fn read(&mut self, simulation: &Simulation, snapshot: &Snapshot, mapped: bool) -> Measures {
+    pub fn read(
+        &mut self,
+        simulation: &Simulation,
+        snapshot: &Snapshot,
+        shows_density: bool,
+    ) -> Measures {
         let city = simulation.city();
-        if mapped {
+        if shows_density {
             self.crowding.record(city, snapshot.time, snapshot.people.iter().copied());
         } else {
             self.crowding = Crowding::default();
@@ -54,7 +59,7 @@ impl Meter {
             (line.name.clone(), ends)
         });
         Measures {
-            patches: self.crowding.patches(FAINTEST).collect(),
+            patches: self.crowding.patches(MIN_DENSITY).collect(),
             counters: self.gauges.counters(),
             lines: lines.collect(),
         }
@@ -68,9 +73,9 @@ fn colour(level: LevelOfService, opacity: u8) -> Color32 {
 
 impl Measures {
     /// Draws the map and the lines over the picture, so that no building or floor hides them.
-    pub fn draw(&self, painter: &egui::Painter, picture: &Picture, mapped: bool) {
+    pub fn draw(&self, painter: &egui::Painter, picture: &Viewport, shows_density: bool) {
         let mut mesh = egui::Mesh::default();
-        for patch in self.patches.iter().filter(|_| mapped) {
+        for patch in self.patches.iter().filter(|_| shows_density) {
             let corner = |[x, y]: [f64; 2]| {
                 picture.project(patch.middle + dvec3(x, y, 0.0) * patch.side / 2.0)
             };
@@ -99,8 +104,8 @@ impl Measures {
     }
 
     /// Shows the counters and the map's legend in a corner of the picture.
-    pub fn card(&self, ui: &egui::Ui, corner: egui::Pos2, mapped: bool) {
-        if self.counters.is_empty() && !mapped {
+    pub fn card(&self, ui: &egui::Ui, corner: egui::Pos2, shows_density: bool) {
+        if self.counters.is_empty() && !shows_density {
             return;
         }
         let area = egui::Area::new(egui::Id::unique("measures"))
@@ -114,21 +119,21 @@ impl Measures {
                             format!("{name}: {forward} forward, {backward} back")
                         }
                         Counter::Area { name, people, density, .. } => {
-                            format!("{name}: {people} people, {density:.2} a m²")
+                            format!("{name}: {people} people, {density:.2} persons/m²")
                         }
                         _ => continue,
                     });
                 }
-                if mapped {
-                    ui.weak("Fruin's levels, people a m²");
-                    ui.horizontal(key);
+                if shows_density {
+                    ui.weak("Fruin's levels of service, persons/m²");
+                    ui.horizontal(legend);
                 }
             });
         });
     }
 }
 
-fn key(ui: &mut egui::Ui) {
+fn legend(ui: &mut egui::Ui) {
     let from = std::iter::once(0.0).chain(LevelOfService::LIMITS);
     for (level, from) in LevelOfService::ALL.into_iter().zip(from) {
         let ink = if level >= LevelOfService::E { Color32::WHITE } else { Color32::BLACK };

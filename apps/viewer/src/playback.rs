@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
 use flaneur_city::City;
-use flaneur_pipeline::Feed;
+use flaneur_scene::SnapshotBuffer;
 use flaneur_sim::{DeviceWalkers, Legend, Options, Simulation, Snapshot, TICK, VehicleId};
 use glam::{DVec2, DVec3, Vec2};
 
@@ -17,12 +17,12 @@ const MAX_WORK: Duration = Duration::from_millis(100);
 
 /// The viewer's settings that affect what the simulation does and reports.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Wishes {
+pub(crate) struct ViewSettings {
     /// The people whose routes are shown.
     pub routes_of: Vec<u32>,
     pub vehicle_route_of: Option<u32>,
     /// Whether the density map is wanted.
-    pub mapped: bool,
+    pub shows_density: bool,
     /// The steered person's id and velocity, in m/s.
     pub steered: Option<(u32, Vec2)>,
     /// The circle (centre, radius) outside which people use simplified avoidance.
@@ -33,14 +33,14 @@ pub(crate) struct Wishes {
 pub(crate) struct Request {
     /// The simulated time to reach.
     pub until: f64,
-    pub wishes: Wishes,
+    pub view_settings: ViewSettings,
 }
 
 #[derive(Default)]
 pub(crate) struct Reply {
     pub snapshot: Snapshot,
     pub walkers: Option<DeviceWalkers>,
-    pub device_fault: Option<String>,
+    pub gpu_error: Option<String>,
     /// Each requested person's id and remaining route.
     pub routes: Vec<(u32, Vec<DVec3>)>,
     pub vehicle_route: Vec<DVec3>,
@@ -65,17 +65,17 @@ pub(crate) struct Playback {
     pub state: State,
     /// The simulated time that is shown.
     pub clock: f64,
-    pub feed: Feed,
+    pub snapshots: SnapshotBuffer,
     pub routes: Vec<(u32, Vec<DVec3>)>,
     pub vehicle_route: Vec<DVec3>,
     pub measures: Measures,
     pub profiles: Vec<String>,
     /// Why the crowd fell back from the GPU to the CPU.
-    pub device_fault: Option<String>,
+    pub gpu_error: Option<String>,
     /// A time for the clock to jump to as soon as the simulation has reached it.
-    sought: Option<f64>,
+    seek_target: Option<f64>,
     awaiting: bool,
-    wished: Wishes,
+    sent_settings: ViewSettings,
     requests: Sender<Request>,
     replies: Receiver<Result<Reply, String>>,
 }
@@ -86,13 +86,13 @@ impl Playback {
     pub fn start(
         city: Arc<City>,
         options: Options,
-        upkeep: impl FnMut(&mut Simulation) + Send + 'static,
+        after_tick: impl FnMut(&mut Simulation) + Send + 'static,
     ) -> Self {
         Self::served_by(move |inbox, outbox| {
             let simulation =
                 flaneur_pipeline::simulate(city, &options).map_err(|it| it.to_string())?;
             let meter = Meter::new(&simulation).map_err(|it| it.to_string())?;
-            serve(simulation, meter, upkeep, inbox, outbox);
+            serve(simulation, meter, after_tick, inbox, outbox);
             Ok(())
         })
     }
@@ -113,15 +113,15 @@ impl Playback {
         Self {
             state: State::Finished,
             clock: 0.0,
-            feed: Feed::remembering(),
+            snapshots: SnapshotBuffer::with_history(),
             routes: Vec::new(),
             vehicle_route: Vec::new(),
             measures: Measures::default(),
             profiles: Legend::BUILT_IN_PROFILES.iter().map(|&name| name.into()).collect(),
-            device_fault: None,
-            sought: None,
+            gpu_error: None,
+            seek_target: None,
             awaiting: false,
-            wished: Wishes::default(),
+            sent_settings: ViewSettings::default(),
             requests: channel().0,
             replies: channel().1,
         }
@@ -134,43 +134,44 @@ impl Playback {
 
     /// The snapshot that the clock is at or about to reach.
     pub fn snapshot(&self) -> Option<&Snapshot> {
-        self.feed.snapshots_at(self.clock).map(|([_, next], _)| next)
+        self.snapshots.snapshots_at(self.clock).map(|([_, next], _)| next)
     }
 
     /// Whether the clock is so far back that the routes and measures, which are always the latest,
     /// do not apply.
     pub fn is_rewound(&self, speed: f64) -> bool {
         // After two of the longest frames the simulation is this far ahead, plus up to a tick.
-        self.feed.time() - self.clock > speed.max(1.0) + 2.0 * TICK
+        self.snapshots.time() - self.clock > speed.max(1.0) + 2.0 * TICK
     }
 
     /// Sets the clock, clamped to the history that is kept.
     pub fn seek(&mut self, time: f64) {
-        self.sought = Some(time);
+        self.seek_target = Some(time);
     }
 
     /// Advances the clock by up to `step` simulated seconds, but not past the simulation.
-    pub fn advance(&mut self, step: f64, wishes: Wishes) {
+    pub fn advance(&mut self, step: f64, view_settings: ViewSettings) {
         self.receive();
         let is_running = matches!(self.state, State::Running);
-        let wanted = self.sought.unwrap_or(self.clock + step);
-        self.clock = wanted.clamp(self.feed.start(), self.feed.time());
-        self.sought.take_if(|time| *time <= self.feed.time() + TICK / 100.0 || !is_running);
+        let wanted = self.seek_target.unwrap_or(self.clock + step);
+        self.clock = wanted.clamp(self.snapshots.start(), self.snapshots.time());
+        self.seek_target
+            .take_if(|time| *time <= self.snapshots.time() + TICK / 100.0 || !is_running);
 
         // Ask for two frames ahead, so that the next reply comes before the clock runs out.
-        let until = self.sought.unwrap_or(self.clock + step * 2.0);
-        let needs_more = is_running && until > self.feed.time();
-        if !self.awaiting && (needs_more || wishes != self.wished) {
-            self.wished = wishes.clone();
-            self.awaiting = self.requests.send(Request { until, wishes }).is_ok();
+        let until = self.seek_target.unwrap_or(self.clock + step * 2.0);
+        let needs_more = is_running && until > self.snapshots.time();
+        if !self.awaiting && (needs_more || view_settings != self.sent_settings) {
+            self.sent_settings = view_settings.clone();
+            self.awaiting = self.requests.send(Request { until, view_settings }).is_ok();
         }
     }
 
     fn receive(&mut self) {
         match self.replies.try_recv() {
             Ok(Ok(reply)) => {
-                self.feed.push_with(&reply.snapshot, reply.walkers);
-                self.device_fault = reply.device_fault;
+                self.snapshots.push_with(&reply.snapshot, reply.walkers);
+                self.gpu_error = reply.gpu_error;
                 (self.routes, self.measures) = (reply.routes, reply.measures);
                 self.vehicle_route = reply.vehicle_route;
                 self.profiles = reply.profiles.unwrap_or(std::mem::take(&mut self.profiles));
@@ -189,13 +190,14 @@ impl Playback {
 fn serve(
     mut simulation: Simulation,
     mut meter: Meter,
-    mut upkeep: impl FnMut(&mut Simulation),
+    mut after_tick: impl FnMut(&mut Simulation),
     inbox: &Receiver<Request>,
     outbox: &Outbox,
 ) {
     let mut profiles = Some(simulation.legend().profiles.clone());
     let mut steered = None;
-    for Request { until, wishes } in std::iter::once(Request::default()).chain(inbox) {
+    for Request { until, view_settings: wishes } in std::iter::once(Request::default()).chain(inbox)
+    {
         if let Some((id, _)) = std::mem::replace(&mut steered, wishes.steered)
             && wishes.steered.is_none_or(|it| it.0 != id)
         {
@@ -212,19 +214,19 @@ fn serve(
         {
             simulation.tick();
             meter.count(&simulation);
-            upkeep(&mut simulation);
+            after_tick(&mut simulation);
         }
         let routes = wishes.routes_of.iter().filter_map(|&id| Some((id, simulation.route(id)?)));
         let snapshot = simulation.snapshot();
         let reply = Reply {
-            measures: meter.read(&simulation, &snapshot, wishes.mapped),
+            measures: meter.read(&simulation, &snapshot, wishes.shows_density),
             routes: routes.collect(),
             vehicle_route: wishes
                 .vehicle_route_of
                 .and_then(|id| simulation.vehicle_route(VehicleId(id)))
                 .unwrap_or_default(),
             walkers: simulation.walkers_on_device(),
-            device_fault: simulation.options().backend.fault(),
+            gpu_error: simulation.options().backend.fault(),
             profiles: profiles.take(),
             finished: simulation.is_finished(),
             snapshot,

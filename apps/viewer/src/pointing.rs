@@ -9,8 +9,8 @@ use flaneur_plan::{Element, ElementId};
 use glam::DVec3;
 
 use crate::Viewer;
-use crate::choice::card;
-use crate::overlay::pixel;
+use crate::selection::card;
+use crate::viewport::pixel;
 
 /// A ray from the eye through the pointer.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,7 +43,7 @@ pub(crate) struct Pointing {
     pub cursor: Option<DVec3>,
     /// The last hit of a click. `is_reported` says whether [`Viewer::take_picked`] has returned it.
     pub picked: Option<Hit>,
-    is_told: bool,
+    is_reported: bool,
 }
 
 impl Pointing {
@@ -82,12 +82,12 @@ impl Viewer {
     /// Returns the element that was clicked since the last call, or `Some(None)` for a click on no
     /// element.
     pub fn take_picked(&mut self) -> Option<Option<ElementId>> {
-        let Pointing { picked, is_told, .. } = &mut self.pointing;
-        picked.filter(|_| !std::mem::replace(is_told, true)).map(|hit| hit.element)
+        let Pointing { picked, is_reported, .. } = &mut self.pointing;
+        picked.filter(|_| !std::mem::replace(is_reported, true)).map(|hit| hit.element)
     }
 
     pub(crate) fn ray_through(&self, pointer: egui::Pos2) -> Ray {
-        let (camera, rect) = (self.picture.camera, self.picture.rect);
+        let (camera, rect) = (self.viewport.camera, self.viewport.rect);
         Ray {
             from: camera.eye,
             direction: camera.ray(pixel(pointer - rect.min), pixel(rect.size())),
@@ -102,11 +102,11 @@ impl Viewer {
             self.pointing.picked = None;
             if self.objects.has_tool() {
                 self.pointing.cast(&self.city, ray, Purpose::Tool { throws });
-            } else if !self.has_chosen() {
+            } else if !self.has_selection() {
                 self.pointing.cast(&self.city, ray, Purpose::Pick);
             }
         }
-        let is_wanted = self.company.is_some() && !response.dragged();
+        let is_wanted = self.session.is_some() && !response.dragged();
         let hovered = response.hover_pos().filter(|_| is_wanted).map(|at| self.ray_through(at));
         if self.pointing.unanswered == 0
             && std::mem::replace(&mut self.pointing.hovered, hovered) != hovered
@@ -122,14 +122,14 @@ impl Viewer {
         for (ray, purpose, hit) in self.pointing.answers() {
             match purpose {
                 Purpose::Hover => self.pointing.cursor = hit.map(|hit| hit.point),
-                Purpose::Pick => (self.pointing.picked, self.pointing.is_told) = (hit, false),
+                Purpose::Pick => (self.pointing.picked, self.pointing.is_reported) = (hit, false),
                 Purpose::Tool { throws } => self.use_tool(ray, hit.map(|hit| hit.point), throws),
             }
         }
     }
 
-    fn has_chosen(&self) -> bool {
-        self.chosen.is_some() || self.vehicle.is_some()
+    fn has_selection(&self) -> bool {
+        self.selected_id.is_some() || self.selected_vehicle_id.is_some()
     }
 
     /// Outlines the clicked element and, with `has_card`, shows its info card.
@@ -139,12 +139,14 @@ impl Viewer {
         else {
             return;
         };
-        let Some(element) = self.city.plan().get(id).filter(|_| !self.has_chosen()) else { return };
+        let Some(element) = self.city.plan().get(id).filter(|_| !self.has_selection()) else {
+            return;
+        };
         self.outline(painter, element, egui::Color32::WHITE);
         if !has_card {
             return;
         }
-        card(ui, self.picture.rect.right_top(), |ui| {
+        card(ui, self.viewport.rect.right_top(), |ui| {
             ui.strong(element.name().map_or_else(|| kind_of(element), str::to_owned));
             ui.label(
                 element.provenance().source.clone().unwrap_or_else(|| format!("element/{id}")),
@@ -170,11 +172,11 @@ impl Viewer {
             points.iter().map(|&at| at.extend(self.city.height_on(level, at))).collect();
         let stroke = egui::Stroke::new(2.5, color);
         painter.extend(
-            points.windows(2).filter_map(|side| self.picture.line([side[0], side[1]], stroke)),
+            points.windows(2).filter_map(|side| self.viewport.line([side[0], side[1]], stroke)),
         );
         if let [only] = points[..] {
             painter.extend(
-                self.picture.project(only).map(|at| egui::Shape::circle_stroke(at, 9.0, stroke)),
+                self.viewport.project(only).map(|at| egui::Shape::circle_stroke(at, 9.0, stroke)),
             );
         }
     }

@@ -7,7 +7,7 @@ use flaneur_city::{City, Function, RegionId, Walk};
 use flaneur_geom::Bounds;
 use glam::{DVec2, DVec3};
 
-use crate::overlay::Picture;
+use crate::viewport::Viewport;
 
 /// How far around the target regions are shown, in metres.
 const RANGE_M: f64 = 120.0;
@@ -34,7 +34,7 @@ impl Regions {
     pub fn draw(
         &mut self,
         painter: &egui::Painter,
-        picture: &Picture,
+        picture: &Viewport,
         city: &Arc<City>,
     ) -> Option<String> {
         let middle = picture.camera.target.truncate();

@@ -4,9 +4,9 @@ use flaneur_sim::Vehicle;
 use glam::{DVec3, Vec3Swizzles};
 
 use crate::Viewer;
-use crate::overlay::{Picture, pixel};
+use crate::viewport::{Viewport, pixel};
 
-impl Picture {
+impl Viewport {
     /// The nearest vehicle whose box is under the pointer, and how far away it is.
     pub fn pick_vehicle(&self, vehicles: &[Vehicle], pointer: egui::Pos2) -> Option<(u32, f64)> {
         let ray = self.camera.ray(pixel(pointer - self.rect.min), pixel(self.rect.size()));
@@ -34,20 +34,20 @@ impl Viewer {
         &self.vehicles
     }
 
-    pub(crate) fn chosen_vehicle(&self) -> Option<&Vehicle> {
-        self.vehicles.iter().find(|it| Some(it.id.0) == self.vehicle)
+    pub(crate) fn selected_vehicle(&self) -> Option<&Vehicle> {
+        self.vehicles.iter().find(|it| Some(it.id.0) == self.selected_vehicle_id)
     }
 
     /// Draws the selected vehicle's route and info card.
     pub(crate) fn inspect_vehicle(&self, ui: &egui::Ui, painter: &egui::Painter, is_now: bool) {
         let Some((vehicle, front)) =
-            self.chosen_vehicle().and_then(|it| Some((it, it.sections.first()?)))
+            self.selected_vehicle().and_then(|it| Some((it, it.sections.first()?)))
         else {
             return;
         };
         let route = if is_now { &self.playback.vehicle_route[..] } else { &[] };
-        self.picture.draw_route(painter, (front.position, vehicle.kind.section_size().z), route);
-        crate::choice::card(ui, self.picture.rect.right_top(), |ui| {
+        self.viewport.draw_route(painter, (front.position, vehicle.kind.section_size().z), route);
+        crate::selection::card(ui, self.viewport.rect.right_top(), |ui| {
             ui.strong(format!("Vehicle {}", vehicle.id.0));
             ui.label(format!(
                 "{}{}",

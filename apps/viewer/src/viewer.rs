@@ -5,21 +5,21 @@ use std::sync::Arc;
 use egui::Rect;
 use flaneur_character::Cast;
 use flaneur_city::{City, RegionKind};
-use flaneur_pipeline::{Relief, Stand, Viewpoints, overview, street_view};
 use flaneur_render::{Camera, Forms, Frame, Person};
+use flaneur_scene::{Grandstand, LocalHeightMap, Viewpoints, overview, street_view};
 use flaneur_sim::Options;
 use glam::DVec3;
 
 use crate::Screen;
-use crate::camera::{Mode, Orbit, Rig};
-use crate::company::Company;
+use crate::camera::{CameraRig, Mode, Orbit};
 use crate::gamepad::Gamepad;
-use crate::objects::{Objects, Yard};
-use crate::overlay::Picture;
+use crate::objects::{Objects, PhysicsThread};
 use crate::playback::{Playback, State};
 use crate::pointing::Pointing;
 use crate::regions::Regions;
-use crate::scenery::Scenery;
+use crate::remote::RemoteSession;
+use crate::renderer::SceneRenderer;
+use crate::viewport::Viewport;
 
 /// The most wall-clock seconds that one frame advances. The crowd does not leap after a stall.
 const MAX_FRAME_S: f32 = 0.5;
@@ -31,13 +31,13 @@ const OPENING_PITCH: f64 = 0.55;
 /// A viewer's options, apart from the city and its demand.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Setup {
+pub struct ViewerOptions {
     /// Characters that replace the built-in ones.
     pub cast: Option<Cast>,
     /// The saved viewpoints. With `None`, viewpoints last only as long as the window.
     pub viewpoints: Option<Viewpoints>,
     /// A grandstand full of spectators.
-    pub stand: Option<Stand>,
+    pub grandstand: Option<Grandstand>,
     /// The collision shapes of physics objects.
     pub fit: flaneur_physics::Fit,
     /// Whether [`run`](crate::run) steps the crowd on the window's device, and draws it from there.
@@ -57,8 +57,8 @@ pub(crate) struct Overlays {
 /// A city with a running crowd, and the controls to watch it.
 pub struct Viewer {
     pub(crate) city: Arc<City>,
-    pub(crate) scenery: Scenery,
-    pub(crate) relief: Relief,
+    pub(crate) renderer: SceneRenderer,
+    pub(crate) heights: LocalHeightMap,
     pub(crate) regions: Regions,
     pub(crate) playback: Playback,
     /// The people of the last frame, sorted by id.
@@ -66,18 +66,18 @@ pub struct Viewer {
     spectators: Vec<Person>,
     pub(crate) vehicles: Vec<flaneur_sim::Vehicle>,
     pub(crate) objects: Objects,
-    pub(crate) yard: Yard,
-    pub(crate) company: Option<Company>,
+    pub(crate) physics: PhysicsThread,
+    pub(crate) session: Option<RemoteSession>,
     pub(crate) pointing: Pointing,
 
-    pub(crate) rig: Rig,
-    pub(crate) picture: Picture,
+    pub(crate) rig: CameraRig,
+    pub(crate) viewport: Viewport,
     pub(crate) gamepad: Gamepad,
     pub(crate) viewpoints: Viewpoints,
     pub(crate) viewpoint_name: String,
-    pub(crate) chosen: Option<u64>,
+    pub(crate) selected_id: Option<u64>,
     /// The selected vehicle. A person and a vehicle are never both selected.
-    pub(crate) vehicle: Option<u32>,
+    pub(crate) selected_vehicle_id: Option<u32>,
     /// The selected person's velocity in m/s, while the user steers that person.
     pub(crate) steering: Option<glam::Vec2>,
 
@@ -86,7 +86,7 @@ pub struct Viewer {
     pub(crate) paused: bool,
     pub(crate) speed: f64,
     /// Whether people far from the camera use simplified avoidance.
-    pub(crate) simplifies_far: bool,
+    pub(crate) simplifies_distant: bool,
     pub(crate) hour: f32,
     /// Shown in place of the hint, until the next click on the picture.
     pub(crate) notice: Option<String>,
@@ -95,31 +95,31 @@ pub struct Viewer {
 impl Viewer {
     /// Starts the crowd. Without a screen everything works but the picture itself.
     pub fn new(city: Arc<City>, options: Options, screen: Option<Screen>) -> Self {
-        let mut viewer = Self::deserted(Arc::clone(&city), screen);
+        let mut viewer = Self::without_crowd(Arc::clone(&city), screen);
         viewer.restart(city, options);
         viewer
     }
 
     /// Creates a viewer of a city with no simulation.
-    pub fn deserted(city: Arc<City>, screen: Option<Screen>) -> Self {
+    pub fn without_crowd(city: Arc<City>, screen: Option<Screen>) -> Self {
         let orbit = opening_view(&city);
         Self {
             playback: Playback::idle(),
-            picture: Picture { camera: orbit.camera(&city), rect: Rect::NOTHING },
-            rig: Rig::orbiting(orbit),
+            viewport: Viewport { camera: orbit.camera(&city), rect: Rect::NOTHING },
+            rig: CameraRig::orbiting(orbit),
             objects: Objects::default(),
-            yard: Yard::new(Arc::clone(&city)),
-            company: None,
+            physics: PhysicsThread::new(Arc::clone(&city)),
+            session: None,
             pointing: Pointing::default(),
             city,
-            scenery: Scenery::new(screen),
-            chosen: None,
+            renderer: SceneRenderer::new(screen),
+            selected_id: None,
             people: Vec::new(),
-            relief: Relief::default(),
+            heights: LocalHeightMap::default(),
             regions: Regions::default(),
             spectators: Vec::new(),
             vehicles: Vec::new(),
-            vehicle: None,
+            selected_vehicle_id: None,
             gamepad: Gamepad::default(),
             viewpoints: Viewpoints::default(),
             viewpoint_name: String::new(),
@@ -129,36 +129,40 @@ impl Viewer {
             notice: None,
             paused: false,
             speed: 1.0,
-            simplifies_far: false,
+            simplifies_distant: false,
             hour: Frame::DEFAULT_HOUR,
         }
     }
 
     /// Applies the options. Call it before the first frame.
-    pub fn set_up(&mut self, Setup { cast, viewpoints, stand, fit, .. }: Setup) {
-        self.yard.set_fit(fit);
-        (self.scenery.cast, self.scenery.stand) = (cast.map(|cast| (cast, false)), stand);
+    pub fn configure(
+        &mut self,
+        ViewerOptions { cast, viewpoints, grandstand, fit, .. }: ViewerOptions,
+    ) {
+        self.physics.set_fit(fit);
+        (self.renderer.cast, self.renderer.grandstand) =
+            (cast.map(|cast| (cast, false)), grandstand);
         self.viewpoints = viewpoints.unwrap_or_default();
-        self.spectators = stand.as_ref().map(Stand::spectators).unwrap_or_default();
+        self.spectators = grandstand.as_ref().map(Grandstand::spectators).unwrap_or_default();
     }
 
     /// Starts a new crowd in an edited city. Tiles that the edit did not touch are kept.
     pub fn restart(&mut self, city: Arc<City>, options: Options) {
-        self.playback = Playback::start(Arc::clone(&city), options, self.yard.move_to(&city));
-        (self.city, self.chosen, self.paused) = (city, None, false);
+        self.playback = Playback::start(Arc::clone(&city), options, self.physics.move_to(&city));
+        (self.city, self.selected_id, self.paused) = (city, None, false);
     }
 
     /// Fills `ui` with the picture of a city, without controls. A local simulation is stopped.
     pub fn preview(&mut self, ui: &mut egui::Ui, city: &Arc<City>) {
-        (self.city, self.chosen) = (Arc::clone(city), None);
-        if self.company.is_none() {
+        (self.city, self.selected_id) = (Arc::clone(city), None);
+        if self.session.is_none() {
             self.playback = Playback::idle();
         }
-        self.objects.put_tool_down();
-        self.hear_company(ui.ctx());
-        self.people = self.playback.feed.people_at(self.playback.clock);
-        self.vehicles = self.playback.feed.vehicles_at(self.playback.clock);
-        self.scene(ui, false);
+        self.objects.deselect_tool();
+        self.receive_remote(ui.ctx());
+        self.people = self.playback.snapshots.people_at(self.playback.clock);
+        self.vehicles = self.playback.snapshots.vehicles_at(self.playback.clock);
+        self.view_3d(ui, false);
     }
 
     /// Looks at a place on the ground from a distance, in metres.
@@ -171,7 +175,7 @@ impl Viewer {
 
     /// The camera of the last frame.
     pub fn camera(&self) -> Camera {
-        self.picture.camera
+        self.viewport.camera
     }
 
     /// Everybody in the last frame, in view or not.
@@ -185,15 +189,13 @@ impl Viewer {
     }
 
     /// The id and the screen position of each person in view.
-    #[doc(hidden)]
     pub fn people_on_screen(&self) -> impl Iterator<Item = (u64, egui::Pos2)> + '_ {
         let middle =
-            |person: &Person| Some((person.id, self.picture.project(person.position + DVec3::Z)?));
-        self.people.iter().filter_map(middle).filter(|(_, at)| self.picture.rect.contains(*at))
+            |person: &Person| Some((person.id, self.viewport.project(person.position + DVec3::Z)?));
+        self.people.iter().filter_map(middle).filter(|(_, at)| self.viewport.rect.contains(*at))
     }
 
     /// The cells of the density map. It is empty while the map is off.
-    #[doc(hidden)]
     pub fn density_map(&self) -> &[flaneur_study::Patch] {
         &self.playback.measures.patches
     }
@@ -202,26 +204,26 @@ impl Viewer {
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         let frame_time = f64::from(ui.input(|input| input.stable_dt.min(MAX_FRAME_S)));
         let step = if self.paused { 0.0 } else { frame_time * self.speed };
-        if self.company.is_some() {
-            self.hear_company(ui.ctx());
+        if self.session.is_some() {
+            self.receive_remote(ui.ctx());
         } else {
-            self.playback.advance(step, self.wishes());
+            self.playback.advance(step, self.view_settings());
             self.advance_objects(ui.ctx(), step);
         }
-        self.people = self.playback.feed.people_at(self.playback.clock);
-        self.relief.follow(&self.city, &self.picture.camera, self.overlays.heights);
-        self.relief.stand(&mut self.people);
-        self.vehicles = self.playback.feed.vehicles_at(self.playback.clock);
+        self.people = self.playback.snapshots.people_at(self.playback.clock);
+        self.heights.update(&self.city, &self.viewport.camera, self.overlays.heights);
+        self.heights.snap_to_floors(&mut self.people);
+        self.vehicles = self.playback.snapshots.vehicles_at(self.playback.clock);
         self.people.extend(&self.spectators);
 
         let bar = egui::Frame::side_top_panel(ui.style()).inner_margin(6.0);
         egui::Panel::bottom("viewer controls").frame(bar).show(ui, |ui| self.control_bars(ui));
-        egui::CentralPanel::no_frame().show(ui, |ui| self.scene(ui, true));
-        self.tell_company();
+        egui::CentralPanel::no_frame().show(ui, |ui| self.view_3d(ui, true));
+        self.send_presence();
 
         let has_more = matches!(self.playback.state, State::Running)
-            || self.time() < self.playback.feed.time();
-        if !self.paused && has_more || self.playback.is_busy() || self.relief.is_busy() {
+            || self.time() < self.playback.snapshots.time();
+        if !self.paused && has_more || self.playback.is_busy() || self.heights.is_busy() {
             ui.ctx().request_repaint();
         }
     }
@@ -232,9 +234,9 @@ impl Viewer {
         self.steering = None;
     }
 
-    pub(crate) fn look(&mut self, mode: Mode) {
-        self.rig.switch(mode, self.picture.camera, self.chosen_person().as_ref());
-        if let Some(vehicle) = self.chosen_vehicle().filter(|_| mode == Mode::Follow) {
+    pub(crate) fn set_camera_mode(&mut self, mode: Mode) {
+        self.rig.switch(mode, self.viewport.camera, self.selected_person().as_ref());
+        if let Some(vehicle) = self.selected_vehicle().filter(|_| mode == Mode::Follow) {
             self.rig.orbit.distance += 2.0 * vehicle.kind.section_size().x;
         }
     }

@@ -10,10 +10,10 @@ use eframe::wgpu::PresentMode;
 use flaneur_city::City;
 use flaneur_gpu::{Gpu, GpuError};
 
-use crate::{Screen, Setup, Viewer};
+use crate::{Screen, Viewer, ViewerOptions};
 
 /// How many times a window is reopened after its device is lost.
-const MOST_REOPENINGS: usize = 3;
+const MAX_REOPENINGS: usize = 3;
 
 /// Why no window could be opened.
 #[derive(Debug, thiserror::Error)]
@@ -34,7 +34,7 @@ pub enum WindowError {
 pub fn run(
     city: Arc<City>,
     mut options: flaneur_sim::Options,
-    setup: Setup,
+    viewer_options: ViewerOptions,
 ) -> Result<(), WindowError> {
     let title = city
         .plan()
@@ -43,11 +43,11 @@ pub fn run(
         .as_ref()
         .map_or("Flaneur".to_owned(), |name| format!("{name} - Flaneur"));
     show(&title, |screen| {
-        if setup.steps_on_device {
+        if viewer_options.steps_on_device {
             options.backend = flaneur_sim::Backend::gpu(screen.gpu.clone());
         }
         let mut viewer = Viewer::new(city, options, Some(screen));
-        viewer.set_up(setup);
+        viewer.configure(viewer_options);
         viewer
     })
 }
@@ -60,7 +60,7 @@ pub fn show(title: &str, make: impl FnOnce(Screen) -> Viewer) -> Result<(), Wind
         open_window(title, |screen| {
             match make.take() {
                 Some(make) => *viewer.borrow_mut() = Some(make(screen)),
-                None => drop(viewer.borrow_mut().as_mut().map(|it| it.scenery.move_to(screen))),
+                None => drop(viewer.borrow_mut().as_mut().map(|it| it.renderer.move_to(screen))),
             }
             let viewer = Rc::clone(&viewer);
             move |ui: &mut egui::Ui| viewer.borrow_mut().iter_mut().for_each(|it| it.ui(ui))
@@ -68,7 +68,7 @@ pub fn show(title: &str, make: impl FnOnce(Screen) -> Viewer) -> Result<(), Wind
     };
     let is_lost =
         |outcome: &Result<_, _>| matches!(outcome, Err(WindowError::Gpu(GpuError::Failed(_))));
-    (0..MOST_REOPENINGS).fold(open(), |outcome, _| if is_lost(&outcome) { open() } else { outcome })
+    (0..MAX_REOPENINGS).fold(open(), |outcome, _| if is_lost(&outcome) { open() } else { outcome })
 }
 
 /// Opens a window and calls what `make` returns for each frame, until the window is closed or

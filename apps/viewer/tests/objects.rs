@@ -10,7 +10,7 @@ use egui_kittest::kittest::Queryable;
 use flaneur_city::City;
 use flaneur_geom::Polygon;
 use flaneur_plan::{Area, AreaKind, Building, Plan};
-use flaneur_share::{Client, Hosting, Server};
+use flaneur_share::{Client, Server, ServerOptions};
 use flaneur_viewer::Viewer;
 use glam::DVec2;
 
@@ -23,7 +23,7 @@ fn square() -> Plan {
 }
 
 fn window(plan: &Plan, prepare: impl FnOnce(&mut Viewer)) -> Window {
-    let mut viewer = Viewer::deserted(Arc::new(City::build(plan).unwrap()), None);
+    let mut viewer = Viewer::without_crowd(Arc::new(City::build(plan).unwrap()), None);
     viewer.look_at(DVec2::ZERO, 30.0);
     prepare(&mut viewer);
     Harness::builder()
@@ -60,7 +60,7 @@ fn choose(window: &mut Window, label: &str) {
 }
 
 fn resting(window: &Window) -> Option<usize> {
-    let things = window.state().things();
+    let things = window.state().objects();
     things.iter().all(|it| it.is_resting).then_some(things.len())
 }
 
@@ -81,7 +81,7 @@ fn alone_a_stall_is_dropped_removed_and_brought_back() {
     choose(&mut window, "Stall");
     click(&mut window);
     until(&mut [&mut window], |it| resting(it) == Some(1));
-    let at = window.state().things()[0].position;
+    let at = window.state().objects()[0].position;
     assert!(at.truncate().length() < 2.0 && (at.z - 1.2).abs() < 0.02, "{at}");
     choose(&mut window, "Remove");
     click(&mut window);
@@ -93,8 +93,8 @@ fn alone_a_stall_is_dropped_removed_and_brought_back() {
 #[test]
 fn in_company_both_see_the_crowd_a_dropped_box_and_an_edit_and_one_follows_the_other() {
     let folder = tempfile::tempdir().unwrap();
-    let mut hosting = Hosting::new(folder.path());
-    hosting.options.people = Some(30);
+    let mut hosting = ServerOptions::new(folder.path());
+    hosting.simulation.people = Some(30);
     let server = Server::start(square(), hosting).unwrap();
     let join = |name| {
         let client = Client::join(&server.url(), name).unwrap();

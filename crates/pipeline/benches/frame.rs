@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use flaneur_character::Cast;
 use flaneur_gpu::Gpu;
-use flaneur_pipeline::{Feed, Stage, overview, street_view};
 use flaneur_render::{Camera, Forms, Person, Prop, Quality};
+use flaneur_scene::{Scene, SnapshotBuffer, overview, street_view};
 use flaneur_sim::{Options, TICK};
 use glam::{DQuat, DVec2, DVec3, dvec3};
 
@@ -26,25 +26,25 @@ const TURN: f64 = 0.002;
 /// Two pixels look different if a channel differs by more than this, out of 255.
 const NOTICEABLE: u8 = 32;
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+type BenchResult<T> = Result<T, Box<dyn Error>>;
 
-struct Set {
+struct Benchmark {
     gpu: Gpu,
-    stage: Stage,
+    scene: Scene,
     /// The vehicles and signals of each frame. Every timing ends on the last frame.
     traffic: Vec<Vec<Prop>>,
 }
 
-impl Set {
+impl Benchmark {
     /// Draws one frame per camera and returns the median time in ms, including the wait for the
     /// GPU.
-    fn time(&mut self, cameras: &[Camera], people: &[Person], forms: Forms) -> Outcome<f64> {
+    fn time(&mut self, cameras: &[Camera], people: &[Person], forms: Forms) -> BenchResult<f64> {
         let mut times = Vec::new();
         for (&camera, props) in cameras.iter().zip(&self.traffic[FRAMES as usize - cameras.len()..])
         {
-            let (start, mut frame) = (Instant::now(), self.stage.frame(camera, SIZE));
+            let (start, mut frame) = (Instant::now(), self.scene.frame(camera, SIZE));
             (frame.people, frame.props, frame.forms) = (people, props, forms);
-            self.stage.renderer().draw(&frame);
+            self.scene.renderer().draw(&frame);
             self.gpu.finish()?;
             times.push(start.elapsed().as_secs_f64() * 1e3);
         }
@@ -52,7 +52,7 @@ impl Set {
         Ok(times[times.len() / 2])
     }
 
-    fn hybrid(&mut self, name: &str, camera: Camera, people: &[Person]) -> Outcome<()> {
+    fn hybrid(&mut self, name: &str, camera: Camera, people: &[Person]) -> BenchResult<()> {
         let turned = |frame: u32| {
             let turn = DQuat::from_rotation_z(f64::from(frame) * TURN);
             let mut camera = camera;
@@ -62,7 +62,7 @@ impl Set {
         let turning: Vec<_> = (1..=FRAMES).map(turned).collect();
         let turning = self.time(&turning, people, Forms::Hybrid)?;
         let still = self.time(&[camera; FRAMES as usize], people, Forms::Hybrid)?;
-        let census = self.stage.renderer().census()?;
+        let census = self.scene.renderer().census()?;
         println!(
             "{name}: {} meshes, {} impostors, {} specks: {still:.0} ms, or {turning:.0} ms turning",
             census.geometry, census.impostors, census.specks
@@ -70,11 +70,11 @@ impl Set {
         Ok(())
     }
 
-    fn compare(&mut self, name: &str, camera: Camera, people: &[Person]) -> Outcome<()> {
+    fn compare(&mut self, name: &str, camera: Camera, people: &[Person]) -> BenchResult<()> {
         let hybrid_ms = self.time(&[camera; FRAMES as usize], people, Forms::Hybrid)?;
-        let hybrid = self.stage.renderer().read_image()?;
+        let hybrid = self.scene.renderer().read_image()?;
         let geometry_ms = self.time(&[camera], people, Forms::Geometry)?;
-        let geometry = self.stage.renderer().read_image()?;
+        let geometry = self.scene.renderer().read_image()?;
         for (forms, picture) in [("hybrid", &hybrid), ("geometry", &geometry)] {
             picture.save(format!("{}/{name}-{forms}.png", env!("CARGO_TARGET_TMPDIR")))?;
         }
@@ -101,31 +101,32 @@ fn in_view(people: &[Person], camera: &Camera, count: usize) -> Vec<Person> {
     people.iter().filter(shows).take(count).copied().collect()
 }
 
-fn main() -> Outcome<()> {
+fn main() -> BenchResult<()> {
     let city = Arc::new(flaneur_pipeline::open(flaneur_pipeline::DEMO)?.build(&|_, _| {})?);
     let mut options = Options::default();
     (options.people, options.vehicles) = (Some(WALKERS), Some(VEHICLES));
     let mut simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)?;
-    let mut feed = Feed::default();
+    let mut snapshots = SnapshotBuffer::default();
     for _ in 0..WARM_UP_TICKS {
         simulation.tick();
-        feed.push(&simulation.snapshot());
+        snapshots.push(&simulation.snapshot());
     }
-    let people = feed.people_at(feed.time());
+    let people = snapshots.people_at(snapshots.time());
 
     let gpu = Gpu::open()?;
-    let mut stage = Stage::new(&gpu, Quality::suiting(&gpu), Arc::clone(&city))?;
-    stage.renderer().set_cast(&Cast::built_in(&gpu, Cast::cache_folder().as_deref(), &|_, _| {})?);
+    let mut scene = Scene::new(&gpu, Quality::suiting(&gpu), Arc::clone(&city))?;
+    scene.renderer().set_cast(&Cast::built_in(&gpu, Cast::cache_folder().as_deref(), &|_, _| {})?);
     println!("{}x{} on {}", SIZE[0], SIZE[1], gpu.name());
-    let moment = |frame: u32| feed.time() - TICK * f64::from(FRAMES - frame) / f64::from(FRAMES);
-    let traffic = (1..=FRAMES).map(|frame| feed.props_at(moment(frame))).collect();
-    let mut set = Set { gpu, stage, traffic };
+    let moment =
+        |frame: u32| snapshots.time() - TICK * f64::from(FRAMES - frame) / f64::from(FRAMES);
+    let traffic = (1..=FRAMES).map(|frame| snapshots.props_at(moment(frame))).collect();
+    let mut set = Benchmark { gpu, scene, traffic };
 
     let street = street_view(&city, &simulation.snapshot().people);
     let ahead = (street.target - street.eye).with_z(0.0).normalize();
     let roofs = Camera::looking_at(street.eye + dvec3(0.0, 0.0, 25.0), street.eye + ahead * 70.0);
     for (name, camera) in [("overview", overview(&city)), ("roofs", roofs), ("street", street)] {
-        set.stage.refine(&camera, Duration::MAX);
+        set.scene.refine(&camera, Duration::MAX);
         set.hybrid(&format!("{name}, nobody"), camera, &[])?;
         let crowd = in_view(&people, &camera, 20_000);
         set.hybrid(&format!("{name}, {} (target: 100 ms)", crowd.len()), camera, &crowd)?;

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use flaneur_city::{BuildError, City, CityBuilder};
 use flaneur_file::{FileError, as_url, has_extension, without_secret};
+use flaneur_floors::with_floors;
 use flaneur_generate::{BUILT_IN_SEED, BUILT_IN_SIZE};
 use flaneur_plan::{Plan, Problem};
+#[cfg(feature = "remote")]
+use flaneur_share::fetch;
 use flaneur_sim::Scenario;
 
-use crate::{MeshUnits, bare_mesh, with_floors};
+use crate::{MeshUnits, bare_mesh};
 
 /// The name of the built-in town.
 pub const DEMO: &str = "demo";
@@ -47,7 +50,7 @@ pub fn open_in(city: impl AsRef<Path>, units: MeshUnits) -> Result<Opened, FileE
 fn open_city(path: &Path, units: MeshUnits) -> Result<Opened, FileError> {
     let is_plan_file = has_extension(path, &["ron"]);
     if let Some(url) = as_url(path) {
-        let (plan, path) = (flaneur_share::fetch(url), without_secret(path).to_owned());
+        let (plan, path) = (fetch(url), without_secret(path).to_owned());
         let plan = plan.map_err(|cause| FileError::new(&path, cause))?;
         return Ok(Opened { path, is_plan_file: false, plan, problems: Vec::new() });
     }
@@ -75,6 +78,11 @@ fn open_city(path: &Path, units: MeshUnits) -> Result<Opened, FileError> {
         ));
     };
     Ok(Opened { path: path.to_owned(), is_plan_file, plan, problems })
+}
+
+#[cfg(not(feature = "remote"))]
+fn fetch(_url: &str) -> Result<Plan, &'static str> {
+    Err("opening a URL needs the feature `remote` of flaneur-pipeline")
 }
 
 impl Opened {

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use flaneur_city::City;
+use flaneur_floors::{HeightsError, height_map, with_floors};
 use flaneur_heightmap::{Baker, Settings};
 use flaneur_plan::Model;
 use flaneur_sim::{Error, Options, Simulation};
-
-use crate::{HeightsError, height_map, with_floors};
 
 /// Why a simulation cannot start.
 #[derive(Debug, thiserror::Error)]

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use flaneur_city::{City, Walk};
 use flaneur_physics::{Shape, Thing, ThingId};
 use flaneur_plan::{Object, ObjectKind, Plan};
-use flaneur_share::{Client, Hosting, Presence, Server, View};
+use flaneur_share::{Client, Presence, Server, ServerOptions, View};
 use glam::{DVec2, DVec3};
 
 const CLIENTS: usize = 32;
@@ -22,19 +22,19 @@ type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 fn main() -> Outcome<()> {
     let plan = flaneur_generate::town(1, TOWN_M)?;
     let (spots, folder) = (pavement(&plan)?, tempfile::tempdir()?);
-    let mut hosting = Hosting::new(folder.path());
-    hosting.options.people = Some(PEOPLE);
-    let server = Server::start(plan, hosting)?;
+    let mut options = ServerOptions::new(folder.path());
+    options.simulation.people = Some(PEOPLE);
+    let server = Server::start(plan, options)?;
     let join = |_| Client::join(&server.url(), "Planner").map(|client| (client.plan(), client));
     let mut clients: Vec<(Plan, Client)> = (0..CLIENTS).map(join).collect::<Result<_, _>>()?;
     let shapes = [Shape::Box, Shape::Ball, Shape::Barrier, Shape::Stall];
-    let thing =
+    let object =
         |id, number: usize| Thing::new(id, shapes[number % 4].clone(), spots[number].extend(3.0));
     let ids: Vec<ThingId> = (0..OBJECTS).map(|_| clients[0].1.new_id()).collect();
-    ids.iter().zip(0..).for_each(|(&id, number)| clients[0].1.put(thing(id, number)));
+    ids.iter().zip(0..).for_each(|(&id, number)| clients[0].1.put(object(id, number)));
     std::thread::sleep(Duration::from_secs(10));
 
-    let (start, first, mut delays) = (Instant::now(), server.moment(), Vec::new());
+    let (start, first, mut delays) = (Instant::now(), server.latest_tick(), Vec::new());
     for round in 0..ROUNDS {
         for ((_, client), &spot) in clients.iter().zip(&spots) {
             let (mut presence, target) = (Presence::default(), spot.extend(0.0));
@@ -43,7 +43,7 @@ fn main() -> Outcome<()> {
             client.set_presence(presence);
         }
         let (plan, editor) = &mut clients[round % CLIENTS];
-        editor.put(thing(ids[round], round));
+        editor.put(object(ids[round], round));
         let (id, sent) =
             (plan.add(Object::new(ObjectKind::Lamp, spots[OBJECTS + round])), Instant::now());
         editor.submit(plan);
@@ -58,16 +58,16 @@ fn main() -> Outcome<()> {
         std::thread::sleep((ROUND * (round as u32 + 1)).saturating_sub(start.elapsed()));
     }
 
-    let (last, seconds) = (server.moment(), start.elapsed().as_secs_f64());
-    let seen: Vec<_> = clients.iter().filter_map(|(_, client)| client.moments().pop()).collect();
+    let (last, seconds) = (server.latest_tick(), start.elapsed().as_secs_f64());
+    let seen: Vec<_> = clients.iter().filter_map(|(_, client)| client.ticks().pop()).collect();
     let behind = seen.iter().map(|it| last.snapshot.time - it.snapshot.time).fold(0.0, f64::max);
     delays.sort_by(f64::total_cmp);
     println!(
-        "{} people and {} objects, {} at rest; remark: {:?}",
+        "{} people and {} objects, {} at rest; warning: {:?}",
         last.population,
-        last.things.len(),
-        last.things.iter().filter(|it| it.is_resting).count(),
-        last.remark
+        last.objects.len(),
+        last.objects.iter().filter(|it| it.is_resting).count(),
+        last.warning
     );
     println!("{:.3} of real time", (last.snapshot.time - first.snapshot.time) / seconds);
     println!(

@@ -27,13 +27,13 @@ pub(crate) fn digest(content: &[u8]) -> Digest {
 
 /// Asset content, keyed by hash.
 #[derive(Clone, Default)]
-pub(crate) struct Contents {
+pub(crate) struct AssetContents {
     pub bytes: HashMap<Digest, Arc<[u8]>>,
     /// The decoded meshes that objects currently use.
     forms: HashMap<Digest, Weak<Form>>,
 }
 
-impl Contents {
+impl AssetContents {
     pub fn insert(&mut self, content: &[u8]) -> Digest {
         let digest = digest(content);
         self.bytes.entry(digest).or_insert_with(|| content.into());
@@ -57,15 +57,15 @@ impl Contents {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Change {
     Plan(Patch),
-    Things(Vec<Order<Sketch>>),
+    Objects(Vec<ObjectCommand<ObjectRecord>>),
 }
 
 impl Change {
     pub fn digests(&self) -> BTreeSet<Digest> {
         match self {
             Self::Plan(patch) => patch.digests().collect(),
-            Self::Things(orders) => {
-                orders.iter().filter_map(|order| order.put()?.digest()).collect()
+            Self::Objects(commands) => {
+                commands.iter().filter_map(|command| command.put()?.digest()).collect()
             }
         }
     }
@@ -122,14 +122,14 @@ impl Excerpt {
 }
 
 impl Patch {
-    pub fn whole(plan: &Plan, contents: &mut Contents) -> Result<Self, String> {
+    pub fn whole(plan: &Plan, contents: &mut AssetContents) -> Result<Self, String> {
         Self::of(plan, Vec::new(), true, contents)
     }
 
     pub fn of_parts(
         plan: &Plan,
         parts: &BTreeSet<Part>,
-        contents: &mut Contents,
+        contents: &mut AssetContents,
     ) -> Result<Self, String> {
         let ids = parts.iter().filter_map(|part| part.element());
         let (mut excerpt, has_settings) =
@@ -149,7 +149,7 @@ impl Patch {
         plan: &Plan,
         removed: Vec<ElementId>,
         has_settings: bool,
-        contents: &mut Contents,
+        contents: &mut AssetContents,
     ) -> Result<Self, String> {
         let text = snap::raw::Encoder::new()
             .compress_vec(plan.to_ron()?.as_bytes())
@@ -169,7 +169,7 @@ impl Patch {
 
     /// Decodes the patch and validates it like a plan file. Fails if its text exceeds `longest`
     /// bytes.
-    pub fn read(&self, contents: &Contents, longest: usize) -> Result<Excerpt, String> {
+    pub fn read(&self, contents: &AssetContents, longest: usize) -> Result<Excerpt, String> {
         if snap::raw::decompress_len(&self.text).is_ok_and(|length| length > longest) {
             return Err(format!("an edit may be {} MiB long at most", longest >> 20));
         }
@@ -201,22 +201,22 @@ impl Patch {
 
 /// A command for one physics object.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum Order<T> {
+pub(crate) enum ObjectCommand<T> {
     Put(T),
     Remove(ThingId),
 }
 
-impl<T> Order<T> {
+impl<T> ObjectCommand<T> {
     pub fn put(&self) -> Option<&T> {
-        if let Self::Put(thing) = self { Some(thing) } else { None }
+        if let Self::Put(object) = self { Some(object) } else { None }
     }
 }
 
-impl Order<Sketch> {
-    pub fn read(&self, contents: &mut Contents) -> Result<Order<Thing>, String> {
+impl ObjectCommand<ObjectRecord> {
+    pub fn read(&self, contents: &mut AssetContents) -> Result<ObjectCommand<Thing>, String> {
         match self {
-            Self::Put(sketch) => sketch.read(contents).map(Order::Put),
-            Self::Remove(id) => Ok(Order::Remove(*id)),
+            Self::Put(stored) => stored.read(contents).map(ObjectCommand::Put),
+            Self::Remove(id) => Ok(ObjectCommand::Remove(*id)),
         }
     }
 }
@@ -232,7 +232,7 @@ enum Kind {
 
 /// A physics object as it is sent and stored, with its mesh referred to by hash.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Sketch {
+pub(crate) struct ObjectRecord {
     pub id: ThingId,
     kind: Kind,
     scale: f32,
@@ -243,16 +243,16 @@ pub(crate) struct Sketch {
     is_resting: bool,
 }
 
-impl Sketch {
-    pub fn of(thing: &Thing) -> Self {
-        let kind = match &thing.shape {
+impl ObjectRecord {
+    pub fn of(object: &Thing) -> Self {
+        let kind = match &object.shape {
             Shape::Ball => Kind::Ball,
             Shape::Barrier => Kind::Barrier,
             Shape::Stall => Kind::Stall,
             Shape::Mesh(form) => Kind::Mesh(form.digest()),
             _ => Kind::Box,
         };
-        let Thing { id, scale, color, position, rotation, velocity, is_resting, .. } = *thing;
+        let Thing { id, scale, color, position, rotation, velocity, is_resting, .. } = *object;
         Self { id, kind, scale, color, position, rotation, velocity, is_resting }
     }
 
@@ -260,7 +260,7 @@ impl Sketch {
         if let Kind::Mesh(digest) = self.kind { Some(digest) } else { None }
     }
 
-    pub fn read(&self, contents: &mut Contents) -> Result<Thing, String> {
+    pub fn read(&self, contents: &mut AssetContents) -> Result<Thing, String> {
         let shape = match &self.kind {
             Kind::Box => Shape::Box,
             Kind::Ball => Shape::Ball,
@@ -268,9 +268,9 @@ impl Sketch {
             Kind::Stall => Shape::Stall,
             Kind::Mesh(digest) => Shape::Mesh(contents.form(digest)?),
         };
-        let mut thing = Thing::new(self.id, shape, self.position);
-        (thing.scale, thing.color, thing.rotation) = (self.scale, self.color, self.rotation);
-        (thing.velocity, thing.is_resting) = (self.velocity, self.is_resting);
-        Ok(thing)
+        let mut object = Thing::new(self.id, shape, self.position);
+        (object.scale, object.color, object.rotation) = (self.scale, self.color, self.rotation);
+        (object.velocity, object.is_resting) = (self.velocity, self.is_resting);
+        Ok(object)
     }
 }

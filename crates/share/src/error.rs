@@ -20,7 +20,7 @@ pub enum Error {
     Busy(String),
     /// The other side sent something that does not follow the protocol.
     #[error("a garbled message: {0}")]
-    Garbled(String),
+    Malformed(String),
     /// The address cannot be listened on.
     #[error("cannot listen on {0}: {1}")]
     Listen(String, String),

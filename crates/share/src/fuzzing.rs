@@ -13,11 +13,11 @@ use serde::Serialize;
 use tungstenite::stream::MaybeTlsStream;
 use tungstenite::{Message, WebSocket};
 
-use crate::change::{Change, Contents, Order, Patch, Sketch};
-use crate::message::{Hello, Notice, Request};
-use crate::moment::Frame;
+use crate::change::{AssetContents, Change, ObjectCommand, ObjectRecord, Patch};
+use crate::message::{ClientMessage, Hello, ServerMessage};
 use crate::socket::decode;
-use crate::{Hosting, PROTOCOL_VERSION, Presence, Server, View, fetch, limits};
+use crate::tick::Frame;
+use crate::{PROTOCOL_VERSION, Presence, Server, ServerOptions, View, fetch, limits};
 
 const MESH: &[u8] = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3";
 
@@ -32,7 +32,7 @@ fn encode(message: &impl Serialize) -> Vec<u8> {
 
 /// Mutates a message. Most mutations keep the length, so that the message still decodes and its
 /// values get used.
-fn spoil(bytes: &mut Vec<u8>, rng: &mut Rng) {
+fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
     let at = rng.usize(..bytes.len());
     match rng.u8(..10) {
         0 => bytes.truncate(at),
@@ -50,7 +50,7 @@ fn street() -> Plan {
     Plan::from_ron(text, "street".as_ref()).unwrap()
 }
 
-fn patch(contents: &mut Contents) -> Patch {
+fn patch(contents: &mut AssetContents) -> Patch {
     let mut plan = street();
     plan.add(Model::new(Asset::named("sail.obj", MESH), DVec2::ONE));
     Patch::whole(&plan, contents).unwrap()
@@ -61,24 +61,27 @@ fn view() -> View {
 }
 
 fn serve(folder: &tempfile::TempDir) -> Server {
-    let mut hosting = Hosting::new(folder.path());
-    (hosting.options.people, hosting.options.vehicles) = (Some(10), Some(2));
-    Server::start(street(), hosting).unwrap()
+    let mut options = ServerOptions::new(folder.path());
+    (options.simulation.people, options.simulation.vehicles) = (Some(10), Some(2));
+    Server::start(street(), options).unwrap()
 }
 
 /// The messages that a client sends to make one change.
 fn conversation(rng: &mut Rng) -> Vec<Vec<u8>> {
     let (token, name) = (rng.u128(..).to_le_bytes(), Some("Planner".into()));
-    let thing = Thing::new(ThingId(rng.u64(..8)), Shape::Box, DVec3::new(2.0, 3.0, 1.5));
+    let object = Thing::new(ThingId(rng.u64(..8)), Shape::Box, DVec3::new(2.0, 3.0, 1.5));
     let change = match rng.bool() {
-        true => Change::Plan(patch(&mut Contents::default())),
-        false => Change::Things(vec![Order::Remove(ThingId(1)), Order::Put(Sketch::of(&thing))]),
+        true => Change::Plan(patch(&mut AssetContents::default())),
+        false => Change::Objects(vec![
+            ObjectCommand::Remove(ThingId(1)),
+            ObjectCommand::Put(ObjectRecord::of(&object)),
+        ]),
     };
     vec![
         encode(&Hello { version: PROTOCOL_VERSION, token, name, has: None }),
-        encode(&Request::Presence(Presence { view: Some(view()), ..Presence::default() })),
-        encode(&Request::Asset(MESH)),
-        encode(&Request::Submit { number: 1, change: Cow::Owned(change) }),
+        encode(&ClientMessage::Presence(Presence { view: Some(view()), ..Presence::default() })),
+        encode(&ClientMessage::Asset(MESH)),
+        encode(&ClientMessage::Submit { number: 1, change: Cow::Owned(change) }),
     ]
 }
 
@@ -91,8 +94,10 @@ fn is_answered(mut socket: WebSocket<MaybeTlsStream<TcpStream>>) -> bool {
         match socket.read().expect("the server hung up without a word") {
             Message::Text(_) => return false,
             message => match decode(&message.into_data()).unwrap() {
-                Notice::Done { .. } => return true,
-                Notice::Alive => farewell.take().into_iter().for_each(|it| _ = socket.send(it)),
+                ServerMessage::Done { .. } => return true,
+                ServerMessage::Heartbeat => {
+                    farewell.take().into_iter().for_each(|it| _ = socket.send(it))
+                }
                 _ => {}
             },
         }
@@ -105,13 +110,13 @@ fn a_server_answers_or_dismisses_any_client_and_can_reopen_what_it_took() {
     let (server, mut outcomes) = (serve(&folder), [0; 2]);
     for mut rng in seeds(200) {
         let mut messages = conversation(&mut rng);
-        spoil(&mut messages[[0, 1, 2, 3, 3, 3][rng.usize(..6)]], &mut rng);
+        mutate(&mut messages[[0, 1, 2, 3, 3, 3][rng.usize(..6)]], &mut rng);
         let mut socket = tungstenite::connect(server.url()).unwrap().0;
         messages.into_iter().for_each(|message| socket.send(message.into()).unwrap());
         outcomes[usize::from(is_answered(socket))] += 1;
     }
     assert!(outcomes.iter().all(|&count| count > 0), "{outcomes:?}");
-    assert_eq!(server.fault(), None);
+    assert_eq!(server.error(), None);
     let plan = fetch(&server.url()).unwrap();
     drop(server);
     assert_eq!(fetch(&serve(&folder).url()).unwrap(), plan);
@@ -119,20 +124,24 @@ fn a_server_answers_or_dismisses_any_client_and_can_reopen_what_it_took() {
 
 #[test]
 fn a_client_reads_or_refuses_any_edit_or_frame() {
-    let (folder, mut contents) = (tempfile::tempdir().unwrap(), Contents::default());
-    let mut moment = crate::Moment::clone(&serve(&folder).moment());
-    moment.things.push(Thing::new(ThingId(1), Shape::Ball, DVec3::Z));
+    let (folder, mut contents) = (tempfile::tempdir().unwrap(), AssetContents::default());
+    let mut tick = crate::TickState::clone(&serve(&folder).latest_tick());
+    tick.objects.push(Thing::new(ThingId(1), Shape::Ball, DVec3::Z));
     let samples = [
-        encode(&Notice::Edited(Cow::Owned(patch(&mut contents)))),
-        encode(&Notice::Frame(Frame::of(&moment, &view(), &[]).into())),
+        encode(&ServerMessage::Edited(Cow::Owned(patch(&mut contents)))),
+        encode(&ServerMessage::Frame(Frame::of(&tick, &view(), &[]).into())),
     ];
     let mut outcomes = [0; 2];
     for mut rng in seeds(10_000) {
         let mut bytes = samples[rng.usize(..2)].clone();
-        spoil(&mut bytes, &mut rng);
+        mutate(&mut bytes, &mut rng);
         let is_read = match decode(&bytes) {
-            Ok(Notice::Edited(patch)) => patch.read(&contents, limits::MESSAGE_BYTES).is_ok(),
-            Ok(Notice::Frame(frame)) => frame.read(&mut BTreeMap::new(), &mut contents).is_ok(),
+            Ok(ServerMessage::Edited(patch)) => {
+                patch.read(&contents, limits::MESSAGE_BYTES).is_ok()
+            }
+            Ok(ServerMessage::Frame(frame)) => {
+                frame.read(&mut BTreeMap::new(), &mut contents).is_ok()
+            }
             other => other.is_ok(),
         };
         outcomes[usize::from(is_read)] += 1;

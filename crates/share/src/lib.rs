@@ -7,10 +7,10 @@
 //! ```
 //! use flaneur_geom::DVec2;
 //! use flaneur_plan::{Object, ObjectKind, Plan};
-//! use flaneur_share::{Client, Hosting, Server};
+//! use flaneur_share::{Client, ServerOptions, Server};
 //!
 //! let folder = tempfile::tempdir()?;
-//! let server = Server::start(Plan::default(), Hosting::new(folder.path()))?;
+//! let server = Server::start(Plan::default(), ServerOptions::new(folder.path()))?;
 //! let client = Client::join(&server.url(), "Planner")?;
 //! let mut plan = client.plan();
 //! plan.add(Object::new(ObjectKind::Bench, DVec2::ZERO));
@@ -24,25 +24,26 @@
 
 mod change;
 mod client;
+mod defaults;
 mod error;
 #[cfg(test)]
 mod fuzzing;
-#[doc(hidden)]
 pub mod limits;
 mod locking;
 mod message;
-mod moment;
 mod presence;
 mod server;
 mod socket;
+mod tick;
 mod tokens;
 
 use locking::lock;
 use tokens::{hex, random};
 
-pub use client::{Client, Foreign, Status, fetch};
+pub use client::{Client, RemoteChanges, Status, fetch};
+pub use defaults::{default_store, default_user_name};
 pub use error::Error;
 pub use message::PROTOCOL_VERSION;
-pub use moment::Moment;
 pub use presence::{Peer, PeerId, Presence, View};
-pub use server::{Hosting, Server};
+pub use server::{Server, ServerOptions};
+pub use tick::TickState;

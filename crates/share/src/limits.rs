@@ -11,7 +11,7 @@ pub const PLAN_BYTES: usize = 1 << 30;
 /// The bytes of all assets together.
 pub const ASSET_BYTES: usize = 1 << 30;
 /// Messages per second from one client. A burst may hold two seconds' worth.
-pub const MESSAGES_A_SECOND: u32 = 200;
+pub const MESSAGES_PER_SECOND: u32 = 200;
 /// The elements of a plan, beyond which none can be added.
 pub const ELEMENTS: usize = 2_000_000;
 /// The people that a client is sent: those nearest to the middle of its view.
@@ -26,6 +26,6 @@ pub const SELECTED: usize = 1000;
 /// rejoins.
 pub const BACKLOG: usize = 2048;
 /// The time limit for connecting, for the WebSocket handshake and for the client's hello, each.
-pub const GREETING: Duration = Duration::from_secs(5);
+pub const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
 /// The time after which a silent or stalled connection is dropped.
-pub const SILENCE: Duration = Duration::from_secs(20);
+pub const IDLE_TIMEOUT: Duration = Duration::from_secs(20);

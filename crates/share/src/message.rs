@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Change, Patch};
-use crate::moment::Frame;
+use crate::tick::Frame;
 use crate::{Peer, PeerId, Presence};
 
 /// The version of the protocol. A server accepts only clients of the same version.
@@ -31,7 +31,7 @@ pub(crate) struct Hello {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Request<'a> {
+pub(crate) enum ClientMessage<'a> {
     /// Content that the next change names by its hash.
     Asset(#[serde(borrow)] &'a [u8]),
     /// Changes are numbered from 1, and the next is sent only when the last is done.
@@ -41,9 +41,9 @@ pub(crate) enum Request<'a> {
     },
     Presence(Presence),
     /// Acknowledges a frame, so that another may be sent.
-    Seen,
+    FrameAck,
     /// Sent when the client has been idle, to keep the connection open.
-    Alive,
+    Heartbeat,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -59,7 +59,7 @@ pub(crate) struct Welcome {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Notice<'a> {
+pub(crate) enum ServerMessage<'a> {
     /// Content that a later message names by its hash.
     Asset(#[serde(borrow)] &'a [u8]),
     Welcome(Welcome),
@@ -73,5 +73,5 @@ pub(crate) enum Notice<'a> {
     /// The peers who joined or changed, and those who left.
     Peers(Vec<Peer>, Vec<PeerId>),
     Frame(Box<Frame>),
-    Alive,
+    Heartbeat,
 }

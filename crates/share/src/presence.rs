@@ -28,8 +28,8 @@ impl View {
     /// Creates a view whose reach covers the distance at which people can be made out.
     pub fn new(eye: DVec3, target: DVec3) -> Self {
         /// The least reach, in metres, because a camera at street level sees far along the street.
-        const LEAST_M: f64 = 150.0;
-        Self { eye, target, reach: LEAST_M + 1.5 * eye.distance(target) }
+        const MIN_REACH_M: f64 = 150.0;
+        Self { eye, target, reach: MIN_REACH_M + 1.5 * eye.distance(target) }
     }
 }
 
@@ -47,11 +47,11 @@ pub struct Presence {
 
 impl Presence {
     /// Drops coordinates that are out of range, and truncates the selection.
-    pub(crate) fn tamed(mut self) -> Self {
-        let is_sound = |point: &DVec3| point.abs().cmplt(DVec3::splat(1e8)).all();
+    pub(crate) fn sanitized(mut self) -> Self {
+        let is_valid = |point: &DVec3| point.abs().cmplt(DVec3::splat(1e8)).all();
         self.view
-            .take_if(|view| !(is_sound(&view.eye) && is_sound(&view.target) && view.reach >= 0.0));
-        self.cursor.take_if(|cursor| !is_sound(cursor));
+            .take_if(|view| !(is_valid(&view.eye) && is_valid(&view.target) && view.reach >= 0.0));
+        self.cursor.take_if(|cursor| !is_valid(cursor));
         self.selection.truncate(limits::SELECTED);
         self
     }

@@ -14,44 +14,44 @@ use tungstenite::{Message, WebSocket};
 use crate::{Error, limits, lock};
 
 /// The read timeout, which is also the longest that a message waits to be sent.
-const GLANCE: Duration = Duration::from_millis(4);
+const READ_TIMEOUT: Duration = Duration::from_millis(4);
 /// The idle time after which a side sends a heartbeat.
 const HEARTBEAT: Duration = Duration::from_secs(2);
 
 /// A TCP stream that records when bytes last arrived, because one large message can take longer
 /// than the idle timeout.
-pub(crate) struct Line {
+pub(crate) struct TimedStream {
     stream: TcpStream,
-    heard: Arc<Mutex<Instant>>,
+    last_received: Arc<Mutex<Instant>>,
 }
 
-impl Line {
+impl TimedStream {
     pub fn new(stream: TcpStream) -> io::Result<Self> {
         stream.set_nonblocking(false)?;
         stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(GLANCE))?;
-        stream.set_write_timeout(Some(limits::SILENCE))?;
-        Ok(Self { stream, heard: Arc::new(Mutex::new(Instant::now())) })
+        stream.set_read_timeout(Some(READ_TIMEOUT))?;
+        stream.set_write_timeout(Some(limits::IDLE_TIMEOUT))?;
+        Ok(Self { stream, last_received: Arc::new(Mutex::new(Instant::now())) })
     }
 
-    pub fn heard(&self) -> Arc<Mutex<Instant>> {
-        Arc::clone(&self.heard)
+    pub fn last_received(&self) -> Arc<Mutex<Instant>> {
+        Arc::clone(&self.last_received)
     }
 }
 
-impl Read for Line {
+impl Read for TimedStream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.stream.read(buffer).map_err(|cause| match cause.kind() {
             // Windows reports a read timeout as `TimedOut`.
             ErrorKind::TimedOut | ErrorKind::Interrupted => ErrorKind::WouldBlock.into(),
             _ => cause,
         })?;
-        *lock(&self.heard) = Instant::now();
+        *lock(&self.last_received) = Instant::now();
         Ok(count)
     }
 }
 
-impl Write for Line {
+impl Write for TimedStream {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.stream.write(bytes).map_err(|cause| match cause.kind() {
             ErrorKind::WouldBlock => ErrorKind::TimedOut.into(),
@@ -64,7 +64,7 @@ impl Write for Line {
     }
 }
 
-pub(crate) fn taking(bytes: usize) -> Option<WebSocketConfig> {
+pub(crate) fn config_with_limit(bytes: usize) -> Option<WebSocketConfig> {
     /// The read buffer's size. It is small because each read zeroes it first.
     const READ_BYTES: usize = 16 << 10;
     let config = WebSocketConfig::default().read_buffer_size(READ_BYTES);
@@ -72,7 +72,7 @@ pub(crate) fn taking(bytes: usize) -> Option<WebSocketConfig> {
 }
 
 /// Continues a handshake until it ends or times out.
-pub(crate) fn shake_hands<Role: HandshakeRole>(
+pub(crate) fn finish_handshake<Role: HandshakeRole>(
     mut state: Result<Role::FinalResult, HandshakeError<Role>>,
 ) -> tungstenite::Result<Role::FinalResult> {
     let start = Instant::now();
@@ -80,7 +80,7 @@ pub(crate) fn shake_hands<Role: HandshakeRole>(
         match state {
             Ok(done) => return Ok(done),
             Err(HandshakeError::Failure(cause)) => return Err(cause),
-            Err(_) if start.elapsed() > limits::GREETING => {
+            Err(_) if start.elapsed() > limits::HANDSHAKE_TIMEOUT => {
                 return Err(io::Error::from(ErrorKind::TimedOut).into());
             }
             Err(HandshakeError::Interrupted(rest)) => state = rest.handshake(),
@@ -90,13 +90,13 @@ pub(crate) fn shake_hands<Role: HandshakeRole>(
 
 pub(crate) struct Socket<S> {
     inner: WebSocket<S>,
-    heard: Arc<Mutex<Instant>>,
-    spoke: Instant,
+    last_received: Arc<Mutex<Instant>>,
+    last_sent: Instant,
 }
 
 impl<S: Read + Write> Socket<S> {
-    pub fn new(inner: WebSocket<S>, heard: Arc<Mutex<Instant>>) -> Self {
-        Self { inner, heard, spoke: Instant::now() }
+    pub fn new(inner: WebSocket<S>, last_received: Arc<Mutex<Instant>>) -> Self {
+        Self { inner, last_received, last_sent: Instant::now() }
     }
 
     /// Returns the next message, or `None` if none arrives within [`READ_TIMEOUT`].
@@ -105,7 +105,7 @@ impl<S: Read + Write> Socket<S> {
             Ok(Message::Close(_)) => Err(Error::Unreachable("it has hung up".into())),
             Ok(message) => Ok(Some(message)),
             Err(tungstenite::Error::Io(cause)) if cause.kind() == ErrorKind::WouldBlock => {
-                let is_silent = lock(&self.heard).elapsed() > limits::SILENCE;
+                let is_silent = lock(&self.last_received).elapsed() > limits::IDLE_TIMEOUT;
                 if is_silent {
                     Err(Error::Unreachable("it does not answer".into()))
                 } else {
@@ -116,19 +116,19 @@ impl<S: Read + Write> Socket<S> {
                 let most = self.inner.get_config().max_message_size.unwrap_or(0) >> 20;
                 Err(Error::Refused(format!("a message may be {most} MiB long at most")))
             }
-            Err(cause) => Err(broken(cause)),
+            Err(cause) => Err(connection_error(cause)),
         }
     }
 
     pub fn send(&mut self, message: &impl Serialize) -> Result<(), Error> {
         let bytes =
-            postcard::to_stdvec(message).map_err(|cause| Error::Garbled(cause.to_string()))?;
-        self.spoke = Instant::now();
-        self.inner.send(Message::Binary(bytes.into())).map_err(broken)
+            postcard::to_stdvec(message).map_err(|cause| Error::Malformed(cause.to_string()))?;
+        self.last_sent = Instant::now();
+        self.inner.send(Message::Binary(bytes.into())).map_err(connection_error)
     }
 
-    pub fn has_been_quiet(&self) -> bool {
-        self.spoke.elapsed() > HEARTBEAT
+    pub fn needs_heartbeat(&self) -> bool {
+        self.last_sent.elapsed() > HEARTBEAT
     }
 
     /// Sends the reason, if there is one, and disconnects.
@@ -150,7 +150,7 @@ impl<S: Read + Write> Socket<S> {
     }
 }
 
-pub(crate) fn broken(cause: tungstenite::Error) -> Error {
+pub(crate) fn connection_error(cause: tungstenite::Error) -> Error {
     match cause {
         tungstenite::Error::Io(cause) => Error::Unreachable(cause.to_string()),
         cause => Error::Unreachable(cause.to_string()),
@@ -160,6 +160,6 @@ pub(crate) fn broken(cause: tungstenite::Error) -> Error {
 pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Error> {
     match postcard::take_from_bytes(bytes) {
         Ok((message, [])) => Ok(message),
-        _ => Err(Error::Garbled("it is no message of this protocol".into())),
+        _ => Err(Error::Malformed("it is no message of this protocol".into())),
     }
 }

@@ -127,8 +127,8 @@ fn saved_runs_and_journals() {
     folder.write("own.run", new().save());
     fuzz(&folder, "own.run", 50, |path| Ok(new().resume(&std::fs::read(path)?).map(drop)?));
     fuzz(&folder, "store/journal", 30, |_| {
-        let mut hosting = flaneur_share::Hosting::new(folder.path("store"));
-        hosting.options.people = Some(0);
+        let mut hosting = flaneur_share::ServerOptions::new(folder.path("store"));
+        hosting.simulation.people = Some(0);
         Ok(flaneur_share::Server::start(plan.clone(), hosting).map(drop)?)
     });
 }
@@ -204,7 +204,7 @@ fn characters_garments_captures_and_viewpoints() {
     folder.write("walk.bvh", crate::capture::walk());
     fuzz(&folder, "walk.bvh", 300, |path| Ok(body.clone().learn(path, None).map(drop)?));
     fuzz(&folder, "plan.ron.views", 500, |_| {
-        let viewpoints = flaneur_pipeline::Viewpoints::beside(&folder.path("plan.ron"))?;
+        let viewpoints = flaneur_scene::Viewpoints::beside(&folder.path("plan.ron"))?;
         assert!(
             viewpoints.all().iter().all(|it| it.camera().eye.is_finite()),
             "a camera has no place"

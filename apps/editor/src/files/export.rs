@@ -28,7 +28,7 @@ pub(super) fn export(
     let city = built
         .map_or_else(|| build().map(Arc::new), Ok)
         .map_err(|cause| FileError::new(path, cause))?;
-    let city = flaneur_pipeline::with_floors(city).map_err(|cause| FileError::new(path, cause))?;
+    let city = flaneur_floors::with_floors(city).map_err(|cause| FileError::new(path, cause))?;
     let failed = |cause: std::io::Error| FileError::io(path, &cause);
     let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let staging =

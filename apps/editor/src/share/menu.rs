@@ -90,7 +90,7 @@ impl Editor {
 
     pub(crate) fn company_panel(&mut self, ui: &mut Ui) {
         if let Some(Session { client, followed, .. }) = &mut self.sharing.session {
-            let row = |ui: &mut Ui| flaneur_viewer::company_row(ui, client, followed);
+            let row = |ui: &mut Ui| flaneur_viewer::session_status(ui, client, followed);
             egui::Panel::top("company").show(ui, |ui| ui.horizontal_wrapped(row));
         }
     }

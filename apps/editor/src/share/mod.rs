@@ -64,7 +64,7 @@ impl Editor {
     }
 
     pub(crate) fn user_name(&self) -> String {
-        self.files.preferences.name.clone().unwrap_or_else(flaneur_pipeline::user_name)
+        self.files.preferences.name.clone().unwrap_or_else(flaneur_share::default_user_name)
     }
 
     fn host(&mut self, context: &Context) {
@@ -73,10 +73,10 @@ impl Editor {
             (Err(message), _) | (_, Err(message)) => return self.alert(message),
         };
         let (mut hosting, plan, name) =
-            (flaneur_pipeline::hosting(store), self.plan().clone(), self.user_name());
+            (flaneur_share::ServerOptions::new(store), self.plan().clone(), self.user_name());
         hosting.listen =
             self.sharing.is_open_to_all.then(|| SocketAddr::from((Ipv4Addr::UNSPECIFIED, 0)));
-        hosting.options = options;
+        hosting.simulation = options;
         self.start_session(context, "Starting the server…", move || {
             let hosted = Server::start(plan, hosting).and_then(|server| {
                 Ok(Session::of(Client::join(&server.url(), &name)?, Some(server)))
@@ -88,7 +88,7 @@ impl Editor {
     /// That of `flaneur serve` for the same file, so that either goes on from the other's edits.
     fn store(&mut self) -> Result<PathBuf, String> {
         if let Some((path, state)) = self.document.path().zip(self.files.state_folder.as_deref()) {
-            return Ok(flaneur_pipeline::store_of(path, state));
+            return Ok(flaneur_share::default_store(path, state));
         }
         let scratch = tempfile::tempdir()
             .map_err(|cause| FileError::io(Path::new("a temporary folder"), &cause).to_string())?;
@@ -98,8 +98,7 @@ impl Editor {
     pub(crate) fn begin_session(&mut self, session: Session) {
         match &session.server {
             Some(server) => {
-                let resumed =
-                    server.take_notes().into_iter().find(|note| !note.ends_with("joined"));
+                let resumed = server.take_log().into_iter().find(|note| !note.ends_with("joined"));
                 self.notice.say(
                     resumed
                         .map_or("Hosting. The Share menu has the URLs to hand out.".into(), |it| {
@@ -128,7 +127,7 @@ impl Editor {
         };
         if submitted.is_none() {
             let context = context.clone();
-            client.on_news(move || context.request_repaint());
+            client.on_message(move || context.request_repaint());
         }
         if *submitted != Some(self.document.revision()) {
             client.submit(self.document.plan());
@@ -146,7 +145,7 @@ impl Editor {
         if let Some(refusal) = client.take_refusals().pop() {
             self.notice.warn(format!("The change was taken back: {refusal}."));
         }
-        if let Some(fault) = server.as_ref().and_then(Server::fault) {
+        if let Some(fault) = server.as_ref().and_then(Server::error) {
             self.end_session();
             self.alert(format!("Hosting has stopped. {fault}"));
         }

@@ -4,8 +4,8 @@ use egui::{Color32, Rect, Shape, Stroke};
 use flaneur_city::Aspect;
 use flaneur_geom::{DVec2, Polygon, Rectangle};
 use flaneur_physics::Thing;
-use flaneur_share::Moment;
-use flaneur_viewer::{peer_color, point_out};
+use flaneur_share::TickState;
+use flaneur_viewer::{draw_peer_cursor, peer_color};
 use glam::Vec3;
 
 use crate::Editor;
@@ -21,7 +21,7 @@ const LEAST_SIZE: f32 = 2.5;
 impl Editor {
     pub(crate) fn paint_company(&self, pen: Pen) {
         let Some(session) = &self.sharing.session else { return };
-        if let Some(moment) = session.client.moments().pop() {
+        if let Some(moment) = session.client.ticks().pop() {
             paint_moment(pen, &moment);
         }
         for peer in session.client.peers() {
@@ -33,13 +33,13 @@ impl Editor {
                 }
             }
             if let Some(at) = peer.presence.cursor {
-                point_out(pen.painter, &peer, pen.viewport.screen(at.truncate()));
+                draw_peer_cursor(pen.painter, &peer, pen.viewport.screen(at.truncate()));
             }
         }
     }
 }
 
-fn paint_moment(pen: Pen, moment: &Moment) {
+fn paint_moment(pen: Pen, moment: &TickState) {
     let filled = |corners: &[DVec2], color| {
         Shape::convex_polygon(
             corners.iter().map(|&at| pen.viewport.screen(at)).collect(),
@@ -77,7 +77,7 @@ fn paint_moment(pen: Pen, moment: &Moment) {
         pen.dot(light.position.truncate(), if light.is_for_people { 2.5 } else { 4.0 }, color);
     }
     let visible = pen.viewport.visible().grown(f64::from(*Thing::SIZES.end()));
-    for thing in moment.things.iter().filter(|it| visible.contains(it.position.truncate())) {
+    for thing in moment.objects.iter().filter(|it| visible.contains(it.position.truncate())) {
         let corners =
             flaneur_asset::Bounds { min: -thing.half_size(), max: thing.half_size() }.corners();
         let placed = corners

@@ -73,8 +73,7 @@ impl Tool for Probe {
         let context = &canvas.response.ctx;
         if let Some(city) = canvas.city {
             let prepare = |city| {
-                let city =
-                    flaneur_pipeline::with_floors(city).map_err(|cause| cause.to_string())?;
+                let city = flaneur_floors::with_floors(city).map_err(|cause| cause.to_string())?;
                 Navigation::new(city).map(Arc::new).map_err(|cause| cause.to_string())
             };
             self.navigation.follow(context, Arc::clone(city), Arc::ptr_eq, prepare);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use flaneur_asset::Scene;
 use flaneur_character::Cast;
-use flaneur_pipeline::{Feed, Recording};
+use flaneur_scene::{Recording, SnapshotBuffer};
 use flaneur_sim::LONGEST_RUN;
 use glam::DVec2;
 use serde_json::json;
@@ -77,7 +77,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let mut simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)
         .with_context(|| args.city.display().to_string())?;
 
-    let mut feed = Feed::default();
+    let mut feed = SnapshotBuffer::default();
     super::render::walk(&mut simulation, &mut feed, args.from);
     let bar = terminal::progress("Recording");
     let cast = if own.is_empty() { Cast::unbaked()? } else { Cast::new(own) };
@@ -95,7 +95,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     } else {
         flaneur_export::city_scene(&city, &Default::default())?
     };
-    recording.stage(&mut scene);
+    recording.add_to(&mut scene);
     flaneur_export::save_scene(&scene, output)?;
     drop(bar);
 

@@ -112,7 +112,7 @@ fn bake(args: &Args) -> anyhow::Result<(HeightMap, Value)> {
         }),
     };
     let name = || args.city.display().to_string();
-    let mut map = flaneur_pipeline::height_map(city, settings, baker).with_context(name)?;
+    let mut map = flaneur_floors::height_map(city, settings, baker).with_context(name)?;
     // An earlier bake that cannot be read is only a cache that is lost.
     if let Ok(earlier) = HeightMap::open(&args.output) {
         map = map.reusing(&earlier);

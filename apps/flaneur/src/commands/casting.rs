@@ -7,7 +7,7 @@ use anyhow::Context;
 use flaneur_character::Cast;
 use flaneur_city::City;
 use flaneur_gpu::Gpu;
-use flaneur_pipeline::Stand;
+use flaneur_scene::Grandstand;
 use glam::DVec2;
 
 use crate::terminal;
@@ -64,9 +64,9 @@ impl Casting {
         Ok(Cast::built_in(gpu, Cast::cache_folder().as_deref(), &terminal::counter(&bar))?)
     }
 
-    pub fn stand(&self, city: &City) -> anyhow::Result<Option<Stand>> {
+    pub fn stand(&self, city: &City) -> anyhow::Result<Option<Grandstand>> {
         let build = |(ends, rows)| {
-            Stand::new(city, ends, rows).context(
+            Grandstand::new(city, ends, rows).context(
                 "--stand: a stand has 1 to 1000 rows of 1 to 2000 m, and a million places at most",
             )
         };

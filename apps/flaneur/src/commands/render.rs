@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use flaneur_gpu::Gpu;
-use flaneur_pipeline::{Feed, Relief, Stage, Viewpoints, overview, street_view};
 use flaneur_render::{Camera, Forms, Frame, Quality};
+use flaneur_scene::{LocalHeightMap, Scene, SnapshotBuffer, Viewpoints, overview, street_view};
 use flaneur_sim::{Simulation, TICK};
 use glam::DVec3;
 use serde_json::json;
@@ -132,7 +132,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         Some(Effort::High) => Quality::High,
         None => Quality::suiting(&gpu),
     };
-    let mut stage = Stage::new(&gpu, quality, Arc::clone(&city))?;
+    let mut stage = Scene::new(&gpu, quality, Arc::clone(&city))?;
 
     args.population.apply(&mut options);
     args.wandering.apply(&mut options);
@@ -142,9 +142,10 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let mut simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)
         .with_context(|| args.city.display().to_string())?;
     let stand = args.casting.stand(&city)?;
-    let spectators =
-        stand.inspect(|stand| stage.show_stand(stand)).map_or(Vec::new(), |it| it.spectators());
-    let mut feed = Feed::default();
+    let spectators = stand
+        .inspect(|stand| stage.show_grandstand(stand))
+        .map_or(Vec::new(), |it| it.spectators());
+    let mut feed = SnapshotBuffer::default();
     walk(&mut simulation, &mut feed, args.seconds);
     let may_come = args.frames > 1 && options.people != Some(0);
     if simulation.people().len() > 0 || may_come || stand.is_some() {
@@ -161,13 +162,13 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
 
     let bar = terminal::progress("Drawing");
     bar.set_length(args.frames.into());
-    let mut relief = Relief::default();
+    let mut relief = LocalHeightMap::default();
     if args.height_map || simulation.people().len() > 0 {
-        relief.follow(&city, &camera, args.height_map);
+        relief.update(&city, &camera, args.height_map);
     }
     relief.wait(&city);
     stage.show_heights(args.height_map.then_some(&relief));
-    if let Some(cause) = relief.fault(&city) {
+    if let Some(cause) = relief.error(&city) {
         terminal::note(format_args!("note: no height map: {cause}"));
     }
     let (mut drawn, mut times) = (Default::default(), Vec::new());
@@ -223,7 +224,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
 }
 
 /// Runs the simulation until the feed can show a time.
-pub(super) fn walk(simulation: &mut Simulation, feed: &mut Feed, until: f64) {
+pub(super) fn walk(simulation: &mut Simulation, feed: &mut SnapshotBuffer, until: f64) {
     let bar = (until - simulation.time() > LEAD_IN_S).then(|| terminal::progress("Walking"));
     bar.iter().for_each(|bar| bar.set_length((until / TICK) as u64));
     loop {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use flaneur_physics::Fit;
-use flaneur_share::{Hosting, Server};
+use flaneur_share::{Server, ServerOptions};
 use flaneur_sim::Options;
 use serde_json::json;
 
@@ -58,11 +58,11 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let bar = terminal::progress("Building");
     let opened = args.city.open()?;
     let hosting = hosting(args, &opened)?;
-    let (store, options) = (hosting.store.clone(), &hosting.options);
+    let (store, options) = (hosting.store.clone(), &hosting.simulation);
     let has_demand = options.people.or(options.vehicles).is_some() || options.scenario.has_file();
     let server = Server::start(opened.plan, hosting)?;
     drop(bar);
-    if let Some(remark) = &server.moment().remark {
+    if let Some(remark) = &server.latest_tick().warning {
         if has_demand {
             bail!("{}: {remark}", args.city.display());
         }
@@ -92,25 +92,24 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
             "note: other machines can connect, by this one's own address in the URL. Nothing is encrypted; docs/sharing.md says how to put TLS in front",
         );
     }
-    while interrupted.recv_timeout(GLANCE).is_err() && server.fault().is_none() {
-        server.take_notes().into_iter().for_each(terminal::note);
+    while interrupted.recv_timeout(GLANCE).is_err() && server.error().is_none() {
+        server.take_log().into_iter().for_each(terminal::note);
     }
-    let fault = server.fault();
+    let fault = server.error();
     server.stop().into_iter().for_each(terminal::note);
     fault.map_or(Ok(()), |fault| Err(fault.into()))
 }
 
-fn hosting(args: &Args, opened: &flaneur_pipeline::Opened) -> anyhow::Result<Hosting> {
-    let usual =
-        || Some(flaneur_pipeline::store_of(&opened.path, &flaneur_pipeline::state_folder()?));
+fn hosting(args: &Args, opened: &flaneur_pipeline::Opened) -> anyhow::Result<ServerOptions> {
+    let usual = || Some(flaneur_share::default_store(&opened.path, &flaneur_file::state_folder()?));
     let store = args
         .store
         .clone()
         .or_else(usual)
         .context("there is no home folder; name a folder with --store")?;
-    let mut hosting = flaneur_pipeline::hosting(store);
-    hosting.options = Options::of(args.population.scenario(&args.city)?);
-    args.population.apply(&mut hosting.options);
+    let mut hosting = flaneur_share::ServerOptions::new(store);
+    hosting.simulation = Options::of(args.population.scenario(&args.city)?);
+    args.population.apply(&mut hosting.simulation);
     (hosting.listen, hosting.renews_secrets, hosting.fit) =
         (args.listen, args.new_secrets, args.fit.unwrap_or_default());
     hosting.file = opened.is_plan_file.then(|| opened.path.clone());
@@ -125,7 +124,7 @@ pub fn join(
 ) -> Result<flaneur_share::Client, flaneur_plan::FileError> {
     let (_bar, name) = (
         terminal::progress("Joining"),
-        name.map_or_else(flaneur_pipeline::user_name, str::to_owned),
+        name.map_or_else(flaneur_share::default_user_name, str::to_owned),
     );
     flaneur_share::Client::join(url, &name)
         .map_err(|cause| flaneur_plan::FileError::new(url, cause))

@@ -43,12 +43,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
     args.population.apply(&mut options);
     args.wandering.apply(&mut options);
-    let mut setup = flaneur_viewer::Setup::default();
+    let mut setup = flaneur_viewer::ViewerOptions::default();
     setup.cast = args.casting.own()?;
-    setup.viewpoints = Some(flaneur_pipeline::Viewpoints::beside(&args.city)?);
+    setup.viewpoints = Some(flaneur_scene::Viewpoints::beside(&args.city)?);
     setup.fit = args.fit.unwrap_or_default();
     setup.steps_on_device = args.backend == Backend::Gpu;
-    setup.stand = args.casting.stand(&city)?;
+    setup.grandstand = args.casting.stand(&city)?;
     Ok(flaneur_viewer::run(city, options, setup)?)
 }
 
@@ -64,12 +64,12 @@ fn join(url: &str, args: &Args) -> anyhow::Result<()> {
         "a shared city has one simulation for everybody; give its flags to `flaneur serve`"
     );
     let client = super::serve::join(url, args.name.as_deref())?;
-    let city = flaneur_pipeline::with_floors(flaneur_city::City::build(&client.plan())?.into())?;
-    let mut setup = flaneur_viewer::Setup::default();
-    (setup.cast, setup.stand) = (args.casting.own()?, args.casting.stand(&city)?);
+    let city = flaneur_floors::with_floors(flaneur_city::City::build(&client.plan())?.into())?;
+    let mut setup = flaneur_viewer::ViewerOptions::default();
+    (setup.cast, setup.grandstand) = (args.casting.own()?, args.casting.stand(&city)?);
     Ok(flaneur_viewer::show(&format!("{} - Flaneur", args.city.display()), |screen| {
-        let mut viewer = flaneur_viewer::Viewer::deserted(city, Some(screen));
-        viewer.set_up(setup);
+        let mut viewer = flaneur_viewer::Viewer::without_crowd(city, Some(screen));
+        viewer.configure(setup);
         viewer.join(client);
         viewer
     })?)

@@ -18,13 +18,13 @@ const STICK_TURN: f64 = 2.2;
 const CLEARANCE_M: f64 = 0.6;
 /// The least flying speed, in m/s. Higher up, the speed per second equals the height above the
 /// ground.
-const LEAST_FLYING_SPEED: f64 = 5.0;
+const MIN_FLYING_SPEED: f64 = 5.0;
 /// The speed factor while Shift or the gamepad's button is held.
-const HURRY: f64 = 4.0;
+const FAST_FACTOR: f64 = 4.0;
 /// The steepest pitch of a free camera, in radians: just short of vertical.
-const MOST_PITCH: f64 = 1.5;
+const MAX_PITCH: f64 = 1.5;
 /// The least distance to a free camera's target, in metres. Shadows are sharpest around the target.
-const GAZE_M: f64 = 20.0;
+const MIN_TARGET_DISTANCE_M: f64 = 20.0;
 /// How far behind its subject the following camera starts, in metres.
 const FOLLOWING_DISTANCE_M: f64 = 5.0;
 /// The following camera's initial pitch, in radians: a little from above.
@@ -51,27 +51,27 @@ impl Mode {
 
 /// One frame's movement input, from keys, pointer and gamepad.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Hands {
+pub(crate) struct CameraInput {
     /// Right, ahead and up, each from -1 to 1.
-    pub push: DVec3,
+    pub translation: DVec3,
     /// The rotation to the right and downward, in radians.
     pub turn: DVec2,
-    pub hurries: bool,
+    pub is_fast: bool,
     pub seconds: f64,
 }
 
-impl Hands {
+impl CameraInput {
     /// Reads the input. Keys count only if `keys` is set and no text field has the focus.
     pub fn read(response: &egui::Response, keys: bool, sticks: Sticks) -> Self {
         let is_typing = response.ctx.egui_wants_keyboard_input();
         let is_turning = response.dragged_by(PointerButton::Primary);
-        let drag = crate::overlay::pixel(response.drag_delta());
+        let drag = crate::viewport::pixel(response.drag_delta());
         response.ctx.input(|input| {
             let has_keys = keys && !is_typing && !input.modifiers.command;
             let held = |keys: &[Key]| {
                 f64::from(u8::from(has_keys && keys.iter().any(|&key| input.key_down(key))))
             };
-            let push = DVec3::new(
+            let translation = DVec3::new(
                 held(&[Key::D, Key::ArrowRight]) - held(&[Key::A, Key::ArrowLeft]),
                 held(&[Key::W, Key::ArrowUp]) - held(&[Key::S, Key::ArrowDown]),
                 held(&[Key::E]) - held(&[Key::Q]),
@@ -79,17 +79,17 @@ impl Hands {
             let seconds = f64::from(input.stable_dt.min(0.2));
             let dragged = if is_turning && !input.modifiers.shift { drag } else { DVec2::ZERO };
             Self {
-                push: (push + sticks.left.extend(0.0)).clamp_length_max(1.0),
+                translation: (translation + sticks.left.extend(0.0)).clamp_length_max(1.0),
                 turn: dragged * TURN_PER_POINT
                     + sticks.right * DVec2::new(1.0, -1.0) * STICK_TURN * seconds,
-                hurries: input.modifiers.shift || sticks.is_pressed,
+                is_fast: input.modifiers.shift || sticks.is_pressed,
                 seconds,
             }
         })
     }
 }
 
-pub(crate) struct Rig {
+pub(crate) struct CameraRig {
     pub mode: Mode,
     pub orbit: Orbit,
     /// The flying camera's position.
@@ -100,7 +100,7 @@ pub(crate) struct Rig {
     field_of_view: f64,
 }
 
-impl Rig {
+impl CameraRig {
     pub fn orbiting(orbit: Orbit) -> Self {
         Self { mode: Mode::Orbit, orbit, eye: DVec3::ZERO, gaze: DVec2::ZERO, field_of_view: 1.0 }
     }
@@ -135,21 +135,21 @@ impl Rig {
     /// the camera.
     pub fn advance(
         &mut self,
-        (response, mut hands): (&egui::Response, Hands),
+        (response, mut movement): (&egui::Response, CameraInput),
         city: &City,
         subject: Option<(DVec3, f64, f64)>,
         is_steered: bool,
     ) -> Camera {
         if is_steered {
-            hands.push = DVec3::ZERO;
+            movement.translation = DVec3::ZERO;
         }
-        let looked = self.gaze - hands.turn;
-        let looked = looked.with_y(looked.y.clamp(-MOST_PITCH, MOST_PITCH));
+        let looked = self.gaze - movement.turn;
+        let looked = looked.with_y(looked.y.clamp(-MAX_PITCH, MAX_PITCH));
         match (self.mode, subject) {
             (Mode::Fly, _) => {
                 self.gaze = looked;
-                self.fly(response, hands, city);
-                gazing(
+                self.fly(response, movement, city);
+                free_camera(
                     self.eye,
                     self.eye.z - city.height_on(0, self.eye.truncate()),
                     self.gaze,
@@ -160,13 +160,18 @@ impl Rig {
                 // A steered person turns with the gaze, so the gaze must not also turn with the
                 // person.
                 let bearing =
-                    if is_steered { self.orbit.yaw - hands.turn.x } else { heading + looked.x };
+                    if is_steered { self.orbit.yaw - movement.turn.x } else { heading + looked.x };
                 (self.gaze, self.orbit.yaw) =
                     (looked.with_x(if is_steered { 0.0 } else { looked.x }), bearing);
-                gazing(feet + DVec3::Z * eyes, eyes, looked.with_x(bearing), EYES_FIELD_OF_VIEW)
+                free_camera(
+                    feet + DVec3::Z * eyes,
+                    eyes,
+                    looked.with_x(bearing),
+                    EYES_FIELD_OF_VIEW,
+                )
             }
             _ => {
-                let has_left = self.orbit.steer(response, hands, city) && !is_steered;
+                let has_left = self.orbit.steer(response, movement, city) && !is_steered;
                 match subject.filter(|_| self.mode == Mode::Follow && !has_left) {
                     Some((feet, ..)) => self.orbit.target = feet + DVec3::Z * CHEST_M,
                     None => self.mode = Mode::Orbit,
@@ -176,15 +181,15 @@ impl Rig {
         }
     }
 
-    fn fly(&mut self, response: &egui::Response, hands: Hands, city: &City) {
+    fn fly(&mut self, response: &egui::Response, movement: CameraInput, city: &City) {
         /// The seconds of flight that one point of scrolling is worth.
         const SCROLL_S: f64 = 0.004;
         let scrolled = response.ctx.input(|input| f64::from(input.smooth_scroll_delta.y));
         let scrolled = if response.hovered() { scrolled * SCROLL_S } else { 0.0 };
         let ground = |at: DVec3| city.height_on(0, at.truncate());
-        let speed = (self.eye.z - ground(self.eye)).max(LEAST_FLYING_SPEED)
-            * if hands.hurries { HURRY } else { 1.0 };
-        let step = (hands.push * hands.seconds + DVec3::Y * scrolled) * speed;
+        let speed = (self.eye.z - ground(self.eye)).max(MIN_FLYING_SPEED)
+            * if movement.is_fast { FAST_FACTOR } else { 1.0 };
+        let step = (movement.translation * movement.seconds + DVec3::Y * scrolled) * speed;
         let right = -DVec2::from_angle(self.gaze.x).perp();
         self.eye += right.extend(0.0) * step.x + direction(self.gaze) * step.y + DVec3::Z * step.z;
         let reach = city.extent().size().length().max(50.0) * 3.0;
@@ -198,8 +203,9 @@ fn direction(gaze: DVec2) -> DVec3 {
     (DVec2::from_angle(gaze.x) * gaze.y.cos()).extend(gaze.y.sin())
 }
 
-fn gazing(eye: DVec3, height: f64, gaze: DVec2, field_of_view: f64) -> Camera {
-    let mut camera = Camera::looking_at(eye, eye + direction(gaze) * GAZE_M.max(height * 1.5));
+fn free_camera(eye: DVec3, height: f64, gaze: DVec2, field_of_view: f64) -> Camera {
+    let mut camera =
+        Camera::looking_at(eye, eye + direction(gaze) * MIN_TARGET_DISTANCE_M.max(height * 1.5));
     camera.field_of_view = field_of_view;
     camera
 }

@@ -4,7 +4,7 @@ use flaneur_city::City;
 use flaneur_render::Camera;
 use glam::{DVec2, DVec3};
 
-use super::{CLEARANCE_M, Hands};
+use super::{CLEARANCE_M, CameraInput};
 
 /// The fraction of the distance that one point of scrolling covers.
 const ZOOM_PER_POINT: f64 = 0.0022;
@@ -45,17 +45,17 @@ impl Orbit {
     }
 
     /// Applies one frame's input, and returns whether it panned the target.
-    pub fn steer(&mut self, response: &egui::Response, hands: Hands, city: &City) -> bool {
+    pub fn steer(&mut self, response: &egui::Response, movement: CameraInput, city: &City) -> bool {
         let input = response.ctx.input(Clone::clone);
-        self.yaw -= hands.turn.x;
-        let mut slide = hands.push.truncate() * self.distance.max(8.0) * hands.seconds;
-        if hands.turn == DVec2::ZERO {
-            let drag = crate::overlay::pixel(response.drag_delta());
+        self.yaw -= movement.turn.x;
+        let mut slide = movement.translation.truncate() * self.distance.max(8.0) * movement.seconds;
+        if movement.turn == DVec2::ZERO {
+            let drag = crate::viewport::pixel(response.drag_delta());
             let metres_per_point = 2.0 * self.distance * (self.field_of_view / 2.0).tan()
                 / f64::from(response.rect.height().max(1.0));
             slide += DVec2::new(-drag.x, drag.y / self.pitch.sin().max(0.4)) * metres_per_point;
         } else {
-            self.pitch = (self.pitch + hands.turn.y).clamp(PITCH_RANGE[0], PITCH_RANGE[1]);
+            self.pitch = (self.pitch + movement.turn.y).clamp(PITCH_RANGE[0], PITCH_RANGE[1]);
         }
         let forward = -DVec2::from_angle(self.yaw);
         let mut moved = self.target.truncate() + forward * slide.y - forward.perp() * slide.x;
@@ -80,7 +80,7 @@ impl Orbit {
     fn pointed_at(&self, pointer: egui::Pos2, rect: egui::Rect, city: &City) -> DVec2 {
         let camera = self.camera(city);
         let ray = camera
-            .ray(crate::overlay::pixel(pointer - rect.min), crate::overlay::pixel(rect.size()));
+            .ray(crate::viewport::pixel(pointer - rect.min), crate::viewport::pixel(rect.size()));
         let reach = (self.target.z - camera.eye.z) / ray.z;
         let usable = self.pitch > 0.15 && (0.0..3.0 * self.distance).contains(&reach);
         if usable { camera.eye + ray * reach } else { self.target }.truncate()

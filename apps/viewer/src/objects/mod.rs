@@ -1,7 +1,7 @@
 //! The tools that drop, throw and remove physics objects, locally or in a shared city.
 
+mod physics_thread;
 mod props;
-mod yard;
 
 use std::path::Path;
 
@@ -11,8 +11,8 @@ use glam::{DVec3, Quat};
 
 use crate::Viewer;
 use crate::pointing::Ray;
-pub(crate) use props::ThingMeshes;
-pub(crate) use yard::Yard;
+pub(crate) use physics_thread::PhysicsThread;
+pub(crate) use props::ObjectMeshes;
 
 /// How far above the clicked point an object is released, in metres.
 const DROP_M: f64 = 1.5;
@@ -29,7 +29,7 @@ enum Tool {
 
 /// A command for one object.
 #[derive(Clone)]
-pub(crate) enum Order {
+pub(crate) enum ObjectCommand {
     Put(Thing),
     Remove(ThingId),
 }
@@ -45,14 +45,14 @@ pub(crate) struct Objects {
     /// The path of a mesh, while it is being typed.
     typed: Option<String>,
     /// The commands that undo this user's own commands, latest last.
-    undoing: Vec<Order>,
-    made: u64,
+    undo_stack: Vec<ObjectCommand>,
+    created_count: u64,
 }
 
 impl Default for Objects {
     fn default() -> Self {
-        let (shown, tool, turn_deg, typed, undoing, made) = Default::default();
-        Self { shown, tool, scale: 1.0, turn_deg, typed, undoing, made }
+        let (shown, tool, turn_deg, typed, undo_stack, created_count) = Default::default();
+        Self { shown, tool, scale: 1.0, turn_deg, typed, undo_stack, created_count }
     }
 }
 
@@ -61,7 +61,7 @@ impl Objects {
         self.tool.is_some()
     }
 
-    pub fn put_tool_down(&mut self) {
+    pub fn deselect_tool(&mut self) {
         self.tool = None;
     }
 
@@ -79,17 +79,16 @@ impl Objects {
 
 impl Viewer {
     /// The physics objects of the last frame.
-    pub fn things(&self) -> &[Thing] {
+    pub fn objects(&self) -> &[Thing] {
         &self.objects.shown
     }
 
     /// Releases an object, as a click with a tool does. It replaces any object with the same id.
-    #[doc(hidden)]
-    pub fn drop_thing(&mut self, thing: Thing) {
-        match thing.validate(self.city.extent()) {
+    pub fn drop_object(&mut self, object: Thing) {
+        match object.validate(self.city.extent()) {
             Ok(()) => {
-                self.objects.undoing.push(Order::Remove(thing.id));
-                self.order(Order::Put(thing));
+                self.objects.undo_stack.push(ObjectCommand::Remove(object.id));
+                self.send_command(ObjectCommand::Put(object));
             }
             Err(fault) => self.notice = Some(format!("Not dropped: {fault}")),
         }
@@ -97,25 +96,25 @@ impl Viewer {
 
     /// Advances the local physics by `seconds`.
     pub(crate) fn advance_objects(&mut self, context: &egui::Context, seconds: f64) {
-        let refusal = self.yard.advance(seconds, &mut self.objects.shown);
+        let refusal = self.physics.advance(seconds, &mut self.objects.shown);
         self.notice = refusal.or(self.notice.take());
-        if self.yard.is_in_use() {
+        if self.physics.is_in_use() {
             context.request_repaint_after_secs(
                 if self.objects.shown.iter().all(|it| it.is_resting) { 0.1 } else { 0.0 },
             );
         }
     }
 
-    fn order(&mut self, order: Order) {
-        match (&self.company, order) {
-            (Some(company), Order::Put(thing)) => company.client.put(thing),
-            (Some(company), Order::Remove(id)) => company.client.remove(id),
-            (None, order) => self.yard.order(order),
+    fn send_command(&mut self, send_command: ObjectCommand) {
+        match (&self.session, send_command) {
+            (Some(session), ObjectCommand::Put(object)) => session.client.put(object),
+            (Some(session), ObjectCommand::Remove(id)) => session.client.remove(id),
+            (None, command) => self.physics.send_command(command),
         }
     }
 
     pub(crate) fn object_bar(&mut self, ui: &mut egui::Ui) {
-        if self.company.as_ref().is_some_and(|company| !company.client.may_edit()) {
+        if self.session.as_ref().is_some_and(|session| !session.client.may_edit()) {
             return;
         }
         ui.label("Drop");
@@ -146,9 +145,10 @@ impl Viewer {
         let typed = |modifiers, key| is_free && ui.input_mut(|it| it.consume_key(modifiers, key));
         let is_undone = typed(Modifiers::COMMAND, Key::Z);
         self.objects.tool.take_if(|_| typed(Modifiers::NONE, Key::Escape));
-        let undo = ui.add_enabled(!self.objects.undoing.is_empty(), egui::Button::new("Undo"));
-        if let Some(order) = self.objects.undoing.pop_if(|_| is_undone || undo.clicked()) {
-            self.order(order);
+        let undo = ui.add_enabled(!self.objects.undo_stack.is_empty(), egui::Button::new("Undo"));
+        if let Some(send_command) = self.objects.undo_stack.pop_if(|_| is_undone || undo.clicked())
+        {
+            self.send_command(send_command);
         }
     }
 
@@ -157,18 +157,18 @@ impl Viewer {
         if ui.selectable_label(self.objects.typed.is_some(), "Mesh…").clicked() {
             self.objects.typed = self.objects.typed.is_none().then(String::new);
         }
-        let mut chosen =
+        let mut selected_id =
             ui.input_mut(|it| it.raw.dropped_files.pop()).map(|file| file.path().to_owned());
         if let Some(typed) = &mut self.objects.typed {
             let field = ui
                 .add(egui::TextEdit::singleline(typed).hint_text("path of a .glb, .gltf or .obj"));
             if field.lost_focus() && ui.input(|it| it.key_pressed(Key::Enter)) {
-                chosen = Some(Path::new(typed.trim()).to_owned());
+                selected_id = Some(Path::new(typed.trim()).to_owned());
             } else if typed.is_empty() && !field.lost_focus() {
                 field.request_focus();
             }
         }
-        match chosen.map(|path| Form::read(&path)) {
+        match selected_id.map(|path| Form::read(&path)) {
             Some(Ok(form)) => {
                 let shape = Shape::Mesh(form.into());
                 let size = 2.0 * shape.half_size().max_element();
@@ -194,10 +194,10 @@ impl Viewer {
         let first = hits.filter(|hit| hit.0 < limit).min_by(|a, b| a.0.total_cmp(&b.0));
         let shape = match (&self.objects.tool, first) {
             (Some(Tool::Drop(shape)), _) => shape.clone(),
-            (Some(Tool::Remove), Some((_, thing))) => {
-                let id = thing.id;
-                self.objects.undoing.push(Order::Put(thing.clone()));
-                return self.order(Order::Remove(id));
+            (Some(Tool::Remove), Some((_, object))) => {
+                let id = object.id;
+                self.objects.undo_stack.push(ObjectCommand::Put(object.clone()));
+                return self.send_command(ObjectCommand::Remove(id));
             }
             _ => return,
         };
@@ -207,22 +207,25 @@ impl Viewer {
                 (from + direction * distance).z.max(it.position.z + f64::from(it.half_size().z)),
             )
         });
-        self.objects.made += 1;
-        let id = self.company.as_ref().map_or(ThingId(self.objects.made), |it| it.client.new_id());
-        let mut thing = Thing::new(id, shape, from);
-        thing.scale = self.objects.scale;
+        self.objects.created_count += 1;
+        let id = self
+            .session
+            .as_ref()
+            .map_or(ThingId(self.objects.created_count), |it| it.client.new_id());
+        let mut object = Thing::new(id, shape, from);
+        object.scale = self.objects.scale;
         let across = direction.truncate().perp().to_angle() as f32;
-        thing.rotation = Quat::from_rotation_z(across + self.objects.turn_deg.to_radians());
+        object.rotation = Quat::from_rotation_z(across + self.objects.turn_deg.to_radians());
         match under.or(ground) {
             _ if throws => {
-                thing.position += direction * (REACH_M + f64::from(thing.half_size().length()));
-                thing.velocity = (direction * THROW_M_S).as_vec3();
+                object.position += direction * (REACH_M + f64::from(object.half_size().length()));
+                object.velocity = (direction * THROW_M_S).as_vec3();
             }
             Some(point) => {
-                thing.position = point + DVec3::Z * (DROP_M + f64::from(thing.half_size().z))
+                object.position = point + DVec3::Z * (DROP_M + f64::from(object.half_size().z))
             }
             None => return,
         }
-        self.drop_thing(thing);
+        self.drop_object(object);
     }
 }

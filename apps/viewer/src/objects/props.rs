@@ -7,26 +7,26 @@ use flaneur_render::{Paint, Prop, PropId, PropMesh, Renderer};
 use glam::Vec3;
 
 /// Set in every object's prop id, and in no vehicle's or signal's.
-const OWN_BIT: u64 = 1 << 63;
+const OBJECT_BIT: u64 = 1 << 63;
 
 /// The ids of the object meshes that the renderer holds.
 #[derive(Default)]
-pub(crate) struct ThingMeshes(BTreeSet<PropId>);
+pub(crate) struct ObjectMeshes(BTreeSet<PropId>);
 
-impl ThingMeshes {
+impl ObjectMeshes {
     /// Returns the props for `objects`. Uploads missing meshes, and removes those that are no
     /// longer used.
-    pub fn props(&mut self, things: &[Thing], renderer: &mut Renderer) -> Vec<Prop> {
-        let prop = |thing: &Thing| {
-            let mut prop = Prop::new(id(&thing.shape), thing.position);
+    pub fn props(&mut self, objects: &[Thing], renderer: &mut Renderer) -> Vec<Prop> {
+        let prop = |object: &Thing| {
+            let mut prop = Prop::new(id(&object.shape), object.position);
             if !renderer.has_prop_mesh(prop.mesh) {
-                renderer.set_prop_mesh(prop.mesh, &mesh(&thing.shape));
+                renderer.set_prop_mesh(prop.mesh, &mesh(&object.shape));
             }
             (prop.rotation, prop.scale, prop.tint) =
-                (thing.rotation, Vec3::splat(thing.scale), thing.color);
+                (object.rotation, Vec3::splat(object.scale), object.color);
             prop
         };
-        let props: Vec<Prop> = things.iter().map(prop).collect();
+        let props: Vec<Prop> = objects.iter().map(prop).collect();
         let before = std::mem::replace(&mut self.0, props.iter().map(|prop| prop.mesh).collect());
         before.difference(&self.0).for_each(|&id| renderer.remove_prop_mesh(id));
         props
@@ -38,7 +38,7 @@ fn id(shape: &Shape) -> PropId {
         Shape::Mesh(form) => &form.digest()[..],
         shape => shape.name().as_bytes(),
     };
-    PropId(name.iter().take(8).fold(0, |id, &byte| id << 8 | u64::from(byte)) | OWN_BIT)
+    PropId(name.iter().take(8).fold(0, |id, &byte| id << 8 | u64::from(byte)) | OBJECT_BIT)
 }
 
 fn mesh(shape: &Shape) -> PropMesh {

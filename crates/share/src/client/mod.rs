@@ -1,6 +1,6 @@
 //! A client: the handle that an app holds, and the state that it shares with its connection.
 
-mod link;
+mod connection;
 mod replica;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -9,14 +9,14 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use flaneur_physics::{Thing, ThingId};
 use flaneur_plan::Plan;
 
-use crate::change::Order;
-use crate::{Error, Moment, Peer, PeerId, Presence, lock};
-use link::Link;
-pub use replica::Foreign;
+use crate::change::ObjectCommand;
+use crate::{Error, Peer, PeerId, Presence, TickState, lock};
+use connection::ClientConnection;
+pub use replica::RemoteChanges;
 use replica::Replica;
 
 /// How many of the latest ticks are kept for the app.
-const MOST_MOMENTS: usize = 4;
+const MAX_TICKS: usize = 4;
 
 /// The state of a client's connection.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,7 +38,7 @@ struct State {
     presence: Presence,
     peers: BTreeMap<PeerId, Peer>,
     /// The latest ticks, oldest first.
-    moments: VecDeque<Arc<Moment>>,
+    ticks: VecDeque<Arc<TickState>>,
     refusals: Vec<String>,
     wake: Option<Arc<dyn Fn() + Send + Sync>>,
 }
@@ -50,7 +50,7 @@ pub struct Client(Arc<Mutex<State>>);
 /// Downloads a server's current plan, with its assets. The editing and the watching URL both work.
 pub fn fetch(url: &str) -> Result<Plan, Error> {
     let state = Arc::default();
-    Link::new(url, None, &state)?.connect()?.close(None);
+    ClientConnection::new(url, None, &state)?.connect()?.close(None);
     Ok(lock(&state).replica.take_whole())
 }
 
@@ -58,9 +58,9 @@ impl Client {
     /// Connects, and waits for the plan. If the connection drops later, it rejoins by itself.
     pub fn join(url: &str, name: &str) -> Result<Self, Error> {
         let state = Arc::default();
-        let mut link = Link::new(url, Some(name.to_owned()), &state)?;
-        let socket = link.connect()?;
-        std::thread::spawn(move || link.run(socket));
+        let mut connection = ClientConnection::new(url, Some(name.to_owned()), &state)?;
+        let socket = connection.connect()?;
+        std::thread::spawn(move || connection.run(socket));
         Ok(Self(state))
     }
 
@@ -69,7 +69,7 @@ impl Client {
     }
 
     /// Sets a callback that runs on another thread whenever a message has come from the server.
-    pub fn on_news(&self, wake: impl Fn() + Send + Sync + 'static) {
+    pub fn on_message(&self, wake: impl Fn() + Send + Sync + 'static) {
         self.state().wake = Some(Arc::new(wake));
     }
 
@@ -95,7 +95,7 @@ impl Client {
 
     /// Applies other users' edits to `plan`, and reverts this client's refused edits. All changes
     /// to `plan` must have been submitted first.
-    pub fn receive(&self, plan: &mut Plan) -> Foreign {
+    pub fn receive(&self, plan: &mut Plan) -> RemoteChanges {
         self.state().replica.receive(plan)
     }
 
@@ -120,19 +120,19 @@ impl Client {
     }
 
     /// Releases an object. It replaces any object with the same id.
-    pub fn put(&self, thing: Thing) {
-        self.state().replica.order(Order::Put(thing));
+    pub fn put(&self, object: Thing) {
+        self.state().replica.queue_command(ObjectCommand::Put(object));
     }
 
     /// Removes an object.
     pub fn remove(&self, id: ThingId) {
-        self.state().replica.order(Order::Remove(id));
+        self.state().replica.queue_command(ObjectCommand::Remove(id));
     }
 
     /// Sets the camera, cursor and selection that peers see. The camera also decides which part of
     /// the crowd the server sends.
     pub fn set_presence(&self, presence: Presence) {
-        self.state().presence = presence.tamed();
+        self.state().presence = presence.sanitized();
     }
 
     /// The other users.
@@ -141,7 +141,7 @@ impl Client {
     }
 
     /// The latest few ticks, oldest first.
-    pub fn moments(&self) -> Vec<Arc<Moment>> {
-        self.state().moments.iter().cloned().collect()
+    pub fn ticks(&self) -> Vec<Arc<TickState>> {
+        self.state().ticks.iter().cloned().collect()
     }
 }

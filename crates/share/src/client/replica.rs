@@ -10,23 +10,24 @@ use flaneur_physics::{Shape, Thing, ThingId};
 use flaneur_plan::{ElementId, Plan};
 
 use crate::change::{
-    Change, Contents, Excerpt, ID_BLOCK, Order, Part, Patch, Sketch, copying, differences,
+    AssetContents, Change, Excerpt, ID_BLOCK, ObjectCommand, ObjectRecord, Part, Patch, copying,
+    differences,
 };
 
 /// The most object commands in one change.
-const MOST_ORDERS: usize = 500;
+const MAX_COMMANDS: usize = 500;
 
 /// What others have changed in a plan.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Foreign {
+pub struct RemoteChanges {
     /// The elements that were added, changed or removed.
     pub elements: Vec<ElementId>,
     /// Whether the settings were changed.
     pub settings: bool,
 }
 
-impl Foreign {
+impl RemoteChanges {
     /// Whether nothing was changed.
     pub fn is_empty(&self) -> bool {
         self.elements.is_empty() && !self.settings
@@ -41,13 +42,13 @@ pub(super) struct Replica {
     shown: Plan,
     /// The parts that the app has changed and that are not sent yet.
     unsent: BTreeSet<Part>,
-    orders: VecDeque<Order<Thing>>,
+    commands: VecDeque<ObjectCommand<Thing>>,
     /// The parts of the change that awaits an answer, if there is one.
     sent: Option<BTreeSet<Part>>,
     /// The parts in which `confirmed` and `shown` may differ.
     stale: BTreeSet<Part>,
     first_id: Option<u64>,
-    things_made: u64,
+    objects_created: u64,
 }
 
 impl Replica {
@@ -56,7 +57,7 @@ impl Replica {
     }
 
     pub fn is_saved(&self) -> bool {
-        self.unsent.is_empty() && self.orders.is_empty() && self.sent.is_none()
+        self.unsent.is_empty() && self.commands.is_empty() && self.sent.is_none()
     }
 
     fn is_pending(&self, part: &Part) -> bool {
@@ -79,7 +80,7 @@ impl Replica {
         self.unsent.extend(parts);
     }
 
-    pub fn receive(&mut self, plan: &mut Plan) -> Foreign {
+    pub fn receive(&mut self, plan: &mut Plan) -> RemoteChanges {
         self.first_id.into_iter().for_each(|first| plan.give_ids_from(first..first + ID_BLOCK));
         let stale = std::mem::take(&mut self.stale).into_iter();
         let (pending, mut parts): (BTreeSet<Part>, BTreeSet<Part>) =
@@ -92,19 +93,19 @@ impl Replica {
         let edit = copying(&self.confirmed, parts.iter().copied());
         self.shown.apply(edit.clone());
         plan.apply(edit);
-        Foreign {
+        RemoteChanges {
             settings: parts.contains(&Part::Settings),
             elements: parts.iter().filter_map(|it| it.element()).collect(),
         }
     }
 
     pub fn new_id(&mut self) -> ThingId {
-        self.things_made += 1;
-        ThingId(self.first_id.unwrap_or(0) + self.things_made % ID_BLOCK)
+        self.objects_created += 1;
+        ThingId(self.first_id.unwrap_or(0) + self.objects_created % ID_BLOCK)
     }
 
-    pub fn order(&mut self, order: Order<Thing>) {
-        self.orders.push_back(order);
+    pub fn queue_command(&mut self, queue_command: ObjectCommand<Thing>) {
+        self.commands.push_back(queue_command);
     }
 
     pub fn welcome(&mut self, first_id: Option<u64>, whole: Option<Plan>) {
@@ -126,10 +127,10 @@ impl Replica {
         if self.sent.is_some() || self.is_saved() {
             return None;
         }
-        if !self.orders.is_empty() {
+        if !self.commands.is_empty() {
             self.sent = Some(BTreeSet::new());
-            return Some(Outgoing::Things(
-                self.orders.drain(..self.orders.len().min(MOST_ORDERS)).collect(),
+            return Some(Outgoing::Objects(
+                self.commands.drain(..self.commands.len().min(MAX_COMMANDS)).collect(),
             ));
         }
         let parts = self.sent.insert(std::mem::take(&mut self.unsent)).clone();
@@ -147,23 +148,23 @@ impl Replica {
 
 pub(super) enum Outgoing {
     Plan(Box<Plan>, BTreeSet<Part>),
-    Things(Vec<Order<Thing>>),
+    Objects(Vec<ObjectCommand<Thing>>),
 }
 
 impl Outgoing {
-    pub fn encode(self, contents: &mut Contents) -> Result<Change, String> {
-        let mut sketch = |order: Order<Thing>| match order {
-            Order::Put(thing) => {
-                if let Shape::Mesh(form) = &thing.shape {
+    pub fn encode(self, contents: &mut AssetContents) -> Result<Change, String> {
+        let mut stored = |queue_command: ObjectCommand<Thing>| match queue_command {
+            ObjectCommand::Put(object) => {
+                if let Shape::Mesh(form) = &object.shape {
                     contents.bytes.entry(form.digest()).or_insert_with(|| form.bytes().into());
                 }
-                Order::Put(Sketch::of(&thing))
+                ObjectCommand::Put(ObjectRecord::of(&object))
             }
-            Order::Remove(id) => Order::Remove(id),
+            ObjectCommand::Remove(id) => ObjectCommand::Remove(id),
         };
         match self {
-            Self::Things(orders) => {
-                Ok(Change::Things(orders.into_iter().map(&mut sketch).collect()))
+            Self::Objects(commands) => {
+                Ok(Change::Objects(commands.into_iter().map(&mut stored).collect()))
             }
             Self::Plan(plan, parts) => Patch::of_parts(&plan, &parts, contents).map(Change::Plan),
         }

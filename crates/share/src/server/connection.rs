@@ -9,44 +9,44 @@ use std::time::{Duration, Instant};
 use tungstenite::Message;
 
 use super::Shared;
-use super::hub::{Call, Post, Read, Submission};
-use crate::change::{Change, Contents, Digest, Patch};
-use crate::message::{Hello, Notice, Request, Token};
-use crate::moment::Frame;
-use crate::socket::{Line, Socket, decode};
-use crate::{Error, Moment, PROTOCOL_VERSION, Peer, PeerId, limits, lock};
+use super::sequencer::{DecodedChange, Outbound, SequencerRequest, Submission};
+use crate::change::{AssetContents, Change, Digest, Patch};
+use crate::message::{ClientMessage, Hello, ServerMessage, Token};
+use crate::socket::{Socket, TimedStream, decode};
+use crate::tick::Frame;
+use crate::{Error, PROTOCOL_VERSION, Peer, PeerId, TickState, limits, lock};
 
 /// The most unacknowledged frames. The limit keeps frames from queuing ahead of an edit.
 const FRAMES_AHEAD: u32 = 3;
 /// How often a client is sent its peers' presence.
-const PEERS_EVERY: Duration = Duration::from_millis(50);
+const PEERS_INTERVAL: Duration = Duration::from_millis(50);
 
 pub(super) struct Connection<'a> {
-    socket: Socket<Line>,
+    socket: Socket<TimedStream>,
     shared: &'a Shared,
-    hub: mpsc::Sender<Call>,
+    sequencer: mpsc::Sender<SequencerRequest>,
     may_edit: bool,
     /// What peers see of this client. It is set after the welcome, if the client has a name.
     peer: Option<Peer>,
     /// The hashes of the content that the client has.
     known: HashSet<Digest>,
     /// The assets that the client has sent for its next change.
-    uploads: Contents,
+    uploads: AssetContents,
     /// Whether the sequencer has yet to answer a change from this client.
     is_waiting: bool,
     /// The rate limit's token bucket: the messages left, and when it was last refilled.
     allowance: (f64, Instant),
-    shown: Arc<Moment>,
+    shown: Arc<TickState>,
     unseen_frames: u32,
     shown_peers: (BTreeMap<PeerId, Arc<Peer>>, Instant),
 }
 
 impl<'a> Connection<'a> {
     pub fn serve(
-        socket: Socket<Line>,
+        socket: Socket<TimedStream>,
         may_edit: bool,
         shared: &'a Shared,
-        hub: mpsc::Sender<Call>,
+        sequencer: mpsc::Sender<SequencerRequest>,
     ) {
         let (peer, known, uploads, is_waiting, shown, unseen_frames) = Default::default();
         let (allowance, shown_peers) =
@@ -54,7 +54,7 @@ impl<'a> Connection<'a> {
         let mut connection = Self {
             socket,
             shared,
-            hub,
+            sequencer,
             may_edit,
             peer,
             known,
@@ -65,14 +65,14 @@ impl<'a> Connection<'a> {
             unseen_frames,
             shown_peers,
         };
-        let reason = match connection.converse() {
+        let reason = match connection.exchange_messages() {
             Err(Error::Refused(reason) | Error::Busy(reason)) => Some(reason),
-            Err(fault @ Error::Garbled(_)) => Some(fault.to_string()),
+            Err(fault @ Error::Malformed(_)) => Some(fault.to_string()),
             _ => None,
         };
         if let Some(peer) = &connection.peer {
             lock(&shared.peers).remove(&peer.id);
-            shared.note(format!(
+            shared.log(format!(
                 "{} left{}",
                 peer.name,
                 reason.as_ref().map_or(String::new(), |it| format!(": {it}"))
@@ -81,15 +81,16 @@ impl<'a> Connection<'a> {
         connection.socket.close(reason.as_deref());
     }
 
-    fn converse(&mut self) -> Result<(), Error> {
+    fn exchange_messages(&mut self) -> Result<(), Error> {
         let hello = self.hello()?;
-        let (outbox, posts) = mpsc::sync_channel(limits::BACKLOG);
-        let name = hello.name.as_deref().map(plain);
+        let (outbox, outbound) = mpsc::sync_channel(limits::BACKLOG);
+        let name = hello.name.as_deref().map(sanitize);
         let (token, may_edit) = (hello.token, self.may_edit && name.is_some());
-        self.call(Call::Join { token, may_edit, has: hello.has, outbox })?;
-        let Ok(Post::Welcome(mut welcome, plan)) = posts.recv() else { return Ok(()) };
+        self.to_sequencer(SequencerRequest::Join { token, may_edit, has: hello.has, outbox })?;
+        let Ok(Outbound::Welcome(mut welcome, plan)) = outbound.recv() else { return Ok(()) };
         if let Some(plan) = plan {
-            let patch = Patch::whole(&plan, &mut Contents::default()).map_err(Error::Garbled)?;
+            let patch =
+                Patch::whole(&plan, &mut AssetContents::default()).map_err(Error::Malformed)?;
             self.send_contents(patch.digests())?;
             welcome.plan = Some(patch);
         }
@@ -100,18 +101,18 @@ impl<'a> Connection<'a> {
             may_edit,
             presence: Default::default(),
         });
-        self.socket.send(&Notice::Welcome(*welcome))?;
+        self.socket.send(&ServerMessage::Welcome(*welcome))?;
         self.publish();
-        self.peer.iter().for_each(|peer| self.shared.note(format!("{} joined", peer.name)));
+        self.peer.iter().for_each(|peer| self.shared.log(format!("{} joined", peer.name)));
         while !self.shared.is_stopping() {
             if let Some(message) = self.socket.receive()? {
-                self.heed(&message, token)?;
+                self.handle(&message, token)?;
             }
-            self.forward(&posts)?;
+            self.forward(&outbound)?;
             self.send_peers()?;
             self.send_frame()?;
-            if self.socket.has_been_quiet() {
-                self.socket.send(&Notice::Alive)?;
+            if self.socket.needs_heartbeat() {
+                self.socket.send(&ServerMessage::Heartbeat)?;
             }
         }
         Ok(())
@@ -119,7 +120,7 @@ impl<'a> Connection<'a> {
 
     fn hello(&mut self) -> Result<Hello, Error> {
         let start = Instant::now();
-        while start.elapsed() < limits::GREETING {
+        while start.elapsed() < limits::HANDSHAKE_TIMEOUT {
             let Some(message) = self.socket.receive()? else { continue };
             let bytes = message.into_data();
             return match postcard::from_bytes::<u32>(&bytes) {
@@ -132,12 +133,12 @@ impl<'a> Connection<'a> {
         Err(Error::Refused("the client did not say who it is".into()))
     }
 
-    fn call(&self, call: Call) -> Result<(), Error> {
-        self.hub.send(call).map_err(|_| Error::Busy("it is stopping".into()))
+    fn to_sequencer(&self, to_sequencer: SequencerRequest) -> Result<(), Error> {
+        self.sequencer.send(to_sequencer).map_err(|_| Error::Busy("it is stopping".into()))
     }
 
-    fn heed(&mut self, message: &Message, token: Token) -> Result<(), Error> {
-        let (rate, (left, counted)) = (f64::from(limits::MESSAGES_A_SECOND), self.allowance);
+    fn handle(&mut self, message: &Message, token: Token) -> Result<(), Error> {
+        let (rate, (left, counted)) = (f64::from(limits::MESSAGES_PER_SECOND), self.allowance);
         self.allowance =
             ((left + rate * counted.elapsed().as_secs_f64()).min(2.0 * rate) - 1.0, Instant::now());
         if self.allowance.0 < 0.0 {
@@ -147,14 +148,14 @@ impl<'a> Connection<'a> {
         }
         let bytes = match message {
             Message::Binary(bytes) => bytes,
-            Message::Text(_) => return Err(Error::Garbled("it is text".into())),
+            Message::Text(_) => return Err(Error::Malformed("it is text".into())),
             _ => return Ok(()),
         };
         match decode(bytes)? {
-            Request::Asset(_) | Request::Submit { .. } if !self.may_edit => {
+            ClientMessage::Asset(_) | ClientMessage::Submit { .. } if !self.may_edit => {
                 return Err(Error::Refused("this URL is for watching only".into()));
             }
-            Request::Asset(content) => {
+            ClientMessage::Asset(content) => {
                 let digest = self.uploads.insert(content);
                 self.known.insert(digest);
                 if self.uploads.bytes.values().map(|it| it.len()).sum::<usize>()
@@ -166,18 +167,18 @@ impl<'a> Connection<'a> {
                     )));
                 }
             }
-            Request::Submit { .. } if self.is_waiting => {
-                return Err(Error::Garbled("a change came before the last was done".into()));
+            ClientMessage::Submit { .. } if self.is_waiting => {
+                return Err(Error::Malformed("a change came before the last was done".into()));
             }
-            Request::Submit { number, change } => {
+            ClientMessage::Submit { number, change } => {
                 self.submit(token, number, change.into_owned())?
             }
-            Request::Presence(presence) => {
-                self.peer.iter_mut().for_each(|peer| peer.presence = presence.clone().tamed());
+            ClientMessage::Presence(presence) => {
+                self.peer.iter_mut().for_each(|peer| peer.presence = presence.clone().sanitized());
                 self.publish();
             }
-            Request::Seen => self.unseen_frames = self.unseen_frames.saturating_sub(1),
-            Request::Alive => {}
+            ClientMessage::FrameAck => self.unseen_frames = self.unseen_frames.saturating_sub(1),
+            ClientMessage::Heartbeat => {}
         }
         Ok(())
     }
@@ -189,42 +190,50 @@ impl<'a> Connection<'a> {
 
     fn submit(&mut self, token: Token, number: u64, change: Change) -> Result<(), Error> {
         let stored = Arc::clone(&lock(&self.shared.contents));
-        let mut contents = Contents::clone(&stored);
+        let mut contents = AssetContents::clone(&stored);
         contents.bytes.extend(std::mem::take(&mut self.uploads).bytes);
         let read = match &change {
-            Change::Plan(patch) => {
-                patch.read(&contents, limits::MESSAGE_BYTES).map(|it| Read::Plan(it.into()))
-            }
-            Change::Things(orders) if orders.len() > 2 * flaneur_physics::Things::MOST => {
+            Change::Plan(patch) => patch
+                .read(&contents, limits::MESSAGE_BYTES)
+                .map(|it| DecodedChange::Plan(it.into())),
+            Change::Objects(commands) if commands.len() > 2 * flaneur_physics::Things::MOST => {
                 Err(flaneur_physics::Error::TooMany.to_string())
             }
-            Change::Things(orders) => orders
+            Change::Objects(commands) => commands
                 .iter()
                 .map(|it| it.read(&mut contents))
                 .collect::<Result<_, _>>()
-                .map(Read::Things),
+                .map(DecodedChange::Objects),
         };
         match read {
             Ok(read) => {
                 self.is_waiting = true;
-                self.call(Call::Submit(Submission { token, number, change, read, contents }))
+                self.to_sequencer(SequencerRequest::Submit(Submission {
+                    token,
+                    number,
+                    change,
+                    read,
+                    contents,
+                }))
             }
-            Err(refusal) => self.socket.send(&Notice::Done { number, refusal: Some(refusal) }),
+            Err(refusal) => {
+                self.socket.send(&ServerMessage::Done { number, refusal: Some(refusal) })
+            }
         }
     }
 
-    fn forward(&mut self, posts: &Receiver<Post>) -> Result<(), Error> {
+    fn forward(&mut self, outbound: &Receiver<Outbound>) -> Result<(), Error> {
         loop {
-            match posts.try_recv() {
-                Ok(Post::Edited(patch)) => {
+            match outbound.try_recv() {
+                Ok(Outbound::Edited(patch)) => {
                     self.send_contents(patch.digests())?;
-                    self.socket.send(&Notice::Edited(Cow::Borrowed(&patch)))?;
+                    self.socket.send(&ServerMessage::Edited(Cow::Borrowed(&patch)))?;
                 }
-                Ok(Post::Done(number, refusal)) => {
+                Ok(Outbound::Done(number, refusal)) => {
                     self.is_waiting = false;
-                    self.socket.send(&Notice::Done { number, refusal })?;
+                    self.socket.send(&ServerMessage::Done { number, refusal })?;
                 }
-                Ok(Post::Welcome(..)) | Err(TryRecvError::Empty) => return Ok(()),
+                Ok(Outbound::Welcome(..)) | Err(TryRecvError::Empty) => return Ok(()),
                 Err(TryRecvError::Disconnected) if self.shared.is_stopping() => return Ok(()),
                 Err(TryRecvError::Disconnected) => {
                     return Err(Error::Busy(
@@ -238,13 +247,15 @@ impl<'a> Connection<'a> {
     fn send_contents(&mut self, digests: impl Iterator<Item = Digest>) -> Result<(), Error> {
         for digest in digests.filter(|digest| self.known.insert(*digest)) {
             let contents = Arc::clone(&lock(&self.shared.contents));
-            self.socket.send(&Notice::Asset(contents.get(&digest).map_err(Error::Garbled)?))?;
+            self.socket
+                .send(&ServerMessage::Asset(contents.get(&digest).map_err(Error::Malformed)?))?;
         }
         Ok(())
     }
 
     fn send_peers(&mut self) -> Result<(), Error> {
-        let Some(own) = self.peer.as_ref().filter(|_| self.shown_peers.1.elapsed() >= PEERS_EVERY)
+        let Some(own) =
+            self.peer.as_ref().filter(|_| self.shown_peers.1.elapsed() >= PEERS_INTERVAL)
         else {
             return Ok(());
         };
@@ -259,7 +270,7 @@ impl<'a> Connection<'a> {
         if changed.is_empty() && gone.is_empty() {
             Ok(())
         } else {
-            self.socket.send(&Notice::Peers(changed, gone))
+            self.socket.send(&ServerMessage::Peers(changed, gone))
         }
     }
 
@@ -267,19 +278,19 @@ impl<'a> Connection<'a> {
         let Some(view) = self.peer.as_ref().and_then(|peer| peer.presence.view) else {
             return Ok(());
         };
-        let moment = Arc::clone(&lock(&self.shared.moment));
-        if Arc::ptr_eq(&moment, &self.shown) || self.unseen_frames >= FRAMES_AHEAD {
+        let tick = Arc::clone(&lock(&self.shared.latest_tick));
+        if Arc::ptr_eq(&tick, &self.shown) || self.unseen_frames >= FRAMES_AHEAD {
             return Ok(());
         }
-        let frame = Frame::of(&moment, &view, &self.shown.things);
-        (self.shown, self.unseen_frames) = (moment, self.unseen_frames + 1);
+        let frame = Frame::of(&tick, &view, &self.shown.objects);
+        (self.shown, self.unseen_frames) = (tick, self.unseen_frames + 1);
         self.send_contents(frame.digests())?;
-        self.socket.send(&Notice::Frame(frame.into()))
+        self.socket.send(&ServerMessage::Frame(frame.into()))
     }
 }
 
 /// Truncates a name and removes control characters, so that it is safe to print.
-fn plain(name: &str) -> String {
+fn sanitize(name: &str) -> String {
     let name: String =
         name.trim().chars().filter(|it| !it.is_control()).take(limits::NAME_CHARS).collect();
     if name.is_empty() { "Guest".into() } else { name }

@@ -8,13 +8,13 @@
 //!
 //! Only a client's own thread ever waits for that client.
 
+mod acceptor;
 mod connection;
-mod door;
-mod hub;
 mod journal;
-mod saver;
+mod plan_writer;
+mod sequencer;
+mod simulation;
 mod store;
-mod world;
 
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
@@ -23,19 +23,18 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread::JoinHandle;
 
-use flaneur_city::City;
 use flaneur_geom::Bounds;
 use flaneur_physics::Fit;
 use flaneur_plan::Plan;
 
-use crate::change::Contents;
-use crate::{Error, Moment, Peer, PeerId, lock};
+use crate::change::AssetContents;
+use crate::{Error, Peer, PeerId, TickState, lock};
 use store::Store;
 
 /// The options of a [`Server`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Hosting {
+pub struct ServerOptions {
     /// The folder that keeps the edits, the objects and the secrets. A server that is restarted
     /// with the same folder and plan continues where the last one stopped.
     pub store: PathBuf,
@@ -46,18 +45,16 @@ pub struct Hosting {
     /// Whether to replace the store's secrets with new ones, so that no earlier URL works.
     pub renews_secrets: bool,
     /// What is simulated.
-    pub options: flaneur_sim::Options,
+    pub simulation: flaneur_sim::Options,
     /// The collision shapes of physics objects.
     pub fit: Fit,
-    /// Gives a built city the floors of its placed meshes.
-    pub finish: fn(Arc<City>) -> Result<Arc<City>, String>,
 }
 
-impl Hosting {
+impl ServerOptions {
     /// Options for listening on loopback, with the default crowd.
     pub fn new(store: impl Into<PathBuf>) -> Self {
         let (listen, file, renews_secrets, options, fit) = Default::default();
-        Self { store: store.into(), listen, file, renews_secrets, options, fit, finish: Ok }
+        Self { store: store.into(), listen, file, renews_secrets, simulation: options, fit }
     }
 }
 
@@ -65,14 +62,14 @@ struct Shared {
     store: Mutex<Store>,
     /// A copy of the store's asset content. It is replaced whole, so readers never hold the lock
     /// for long.
-    contents: Mutex<Arc<Contents>>,
+    contents: Mutex<Arc<AssetContents>>,
     extent: Mutex<Bounds>,
-    moment: Mutex<Arc<Moment>>,
+    latest_tick: Mutex<Arc<TickState>>,
     peers: Mutex<BTreeMap<PeerId, Arc<Peer>>>,
     clients: AtomicUsize,
-    notes: Mutex<Vec<String>>,
+    log: Mutex<Vec<String>>,
     /// Why the server has stopped by itself.
-    fault: Mutex<Option<Error>>,
+    error: Mutex<Option<Error>>,
     is_stopping: AtomicBool,
 }
 
@@ -81,17 +78,17 @@ impl Shared {
         self.is_stopping.load(Ordering::Relaxed)
     }
 
-    fn fail(&self, fault: Error) {
-        lock(&self.fault).get_or_insert(fault);
+    fn fail(&self, error: Error) {
+        lock(&self.error).get_or_insert(error);
         self.is_stopping.store(true, Ordering::Relaxed);
     }
 
-    fn note(&self, note: String) {
+    fn log(&self, line: String) {
         /// Bounds the log's memory, in case the host never reads it.
-        const MOST_KEPT: usize = 1000;
-        let mut notes = lock(&self.notes);
-        if notes.len() < MOST_KEPT {
-            notes.push(note);
+        const MAX_LOG_LINES: usize = 1000;
+        let mut log = lock(&self.log);
+        if log.len() < MAX_LOG_LINES {
+            log.push(line);
         }
     }
 }
@@ -108,44 +105,46 @@ pub struct Server {
 impl Server {
     /// Builds the city, starts its crowd and listens. If the store holds edits of this plan, the
     /// server continues from them.
-    pub fn start(plan: Plan, hosting: Hosting) -> Result<Self, Error> {
-        let (mut store, notes) = Store::open(plan, &hosting)?;
-        let listener = listen(hosting.listen, store.state.port)?;
+    pub fn start(plan: Plan, options: ServerOptions) -> Result<Self, Error> {
+        let (mut store, log) = Store::open(plan, &options)?;
+        let listener = listen(options.listen, store.state.port)?;
         let address = listener
             .local_addr()
             .map_err(|it| Error::Listen("this port".into(), it.to_string()))?;
-        let (world, builder) = world::World::new(&store, &hosting)?;
+        let (simulation_thread, builder) = simulation::SimulationThread::new(&store, &options)?;
         store.state.port = address.port();
         store.compact()?;
-        let (peers, clients, fault, is_stopping) = Default::default();
+        let (peers, clients, error, is_stopping) = Default::default();
         let secrets = store.state.secrets.clone();
         let shared = Arc::new(Shared {
             contents: Mutex::new(Arc::new(store.contents.clone())),
-            extent: Mutex::new(world.extent()),
-            moment: Mutex::new(Arc::new(world.moment())),
+            extent: Mutex::new(simulation_thread.extent()),
+            latest_tick: Mutex::new(Arc::new(simulation_thread.tick_state())),
             store: Mutex::new(store),
-            notes: Mutex::new(notes),
+            log: Mutex::new(log),
             peers,
             clients,
-            fault,
+            error,
             is_stopping,
         });
-        let ((to_hub, calls), (to_world, orders), (to_builder, plans)) =
+        let ((to_sequencer, requests), (to_simulation, commands), (to_builder, plans)) =
             (mpsc::channel(), mpsc::channel(), mpsc::channel());
-        let hub = hub::Hub::new(to_world.clone(), to_builder)?;
-        let (door, saver) = (
-            door::Door::new(listener, &secrets, to_hub.clone()),
-            hosting.file.map(saver::Saver::new),
+        let sequencer = sequencer::Sequencer::new(to_simulation.clone(), to_builder)?;
+        let (acceptor, plan_writer) = (
+            acceptor::Acceptor::new(listener, &secrets, to_sequencer.clone()),
+            options.file.map(plan_writer::PlanWriter::new),
         );
         // On the global pool, a tick would queue behind the build of an edited city.
         let pool = rayon::ThreadPoolBuilder::new().build();
         let pool = pool.map_err(|cause| Error::City(cause.to_string()))?;
         let mut server = Self { shared, address, secrets, threads: Vec::new() };
-        server.spawn(move |shared| door.run(shared));
-        server.spawn(move |shared| hub.run(shared, &calls));
-        server.spawn(move |shared| pool.install(move || world.run(shared, &orders, &to_hub)));
-        server.spawn(move |_| builder.run(&plans, &to_world));
-        saver.into_iter().for_each(|saver| server.spawn(move |shared| saver.run(shared)));
+        server.spawn(move |shared| acceptor.run(shared));
+        server.spawn(move |shared| sequencer.run(shared, &requests));
+        server.spawn(move |shared| {
+            pool.install(move || simulation_thread.run(shared, &commands, &to_sequencer))
+        });
+        server.spawn(move |_| builder.run(&plans, &to_simulation));
+        plan_writer.into_iter().for_each(|saver| server.spawn(move |shared| saver.run(shared)));
         Ok(server)
     }
 
@@ -183,24 +182,24 @@ impl Server {
     }
 
     /// The state of the whole city at the latest tick.
-    pub fn moment(&self) -> Arc<Moment> {
-        Arc::clone(&lock(&self.shared.moment))
+    pub fn latest_tick(&self) -> Arc<TickState> {
+        Arc::clone(&lock(&self.shared.latest_tick))
     }
 
     /// Takes the log lines since the last call: who joined and left, and what went wrong.
-    pub fn take_notes(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.shared.notes))
+    pub fn take_log(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.shared.log))
     }
 
     /// Why the server has stopped by itself, as it does when the store cannot be written.
-    pub fn fault(&self) -> Option<Error> {
-        lock(&self.shared.fault).clone()
+    pub fn error(&self) -> Option<Error> {
+        lock(&self.shared.error).clone()
     }
 
     /// Stops the server, updates the plan's file, and returns the last log lines.
     pub fn stop(mut self) -> Vec<String> {
         self.halt();
-        self.take_notes()
+        self.take_log()
     }
 
     fn halt(&mut self) {

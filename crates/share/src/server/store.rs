@@ -9,9 +9,11 @@ use flaneur_physics::ThingId;
 use flaneur_plan::Plan;
 use serde::{Deserialize, Serialize};
 
-use super::Hosting;
+use super::ServerOptions;
 use super::journal::{Journal, sync_folder};
-use crate::change::{Change, Contents, Digest, Excerpt, ID_BLOCK, Order, Patch, Sketch, digest};
+use crate::change::{
+    AssetContents, Change, Digest, Excerpt, ID_BLOCK, ObjectCommand, ObjectRecord, Patch, digest,
+};
 use crate::message::Token;
 use crate::{Error, hex, limits, random};
 
@@ -34,7 +36,7 @@ pub(super) struct Member {
 pub(super) struct State {
     pub secrets: [String; 2],
     pub port: u16,
-    pub things: BTreeMap<ThingId, Sketch>,
+    pub objects: BTreeMap<ThingId, ObjectRecord>,
     members: BTreeMap<Token, Member>,
     /// The first id that is in no client's block.
     pub next_id: u64,
@@ -56,7 +58,7 @@ pub(super) enum Record {
 pub(super) struct Store {
     pub plan: Plan,
     pub state: State,
-    pub contents: Contents,
+    pub contents: AssetContents,
     /// The content hash of every asset path that the plan has had.
     pub paths: HashMap<String, Digest>,
     /// Counts the edits that the city's file may lack.
@@ -74,43 +76,47 @@ pub(super) fn fingerprint(plan: &Plan) -> Digest {
 impl Store {
     /// Opens and locks the store, and replays its journal. Also returns log lines about what it
     /// held.
-    pub fn open(given: Plan, hosting: &Hosting) -> Result<(Self, Vec<String>), Error> {
-        let folder = std::path::absolute(&hosting.store)
-            .map_err(|cause| FileError::io(&hosting.store, &cause))?;
+    pub fn open(given: Plan, options: &ServerOptions) -> Result<(Self, Vec<String>), Error> {
+        let folder = std::path::absolute(&options.store)
+            .map_err(|cause| FileError::io(&options.store, &cause))?;
         let (lock, (plan, state, contents, paths, edits, journal)) =
-            (Some(claim(&folder)?), Default::default());
+            (Some(lock_folder(&folder)?), Default::default());
         let mut store = Self { plan, state, contents, paths, edits, folder, journal, lock };
-        let (path, source, mut notes) =
-            (store.folder.join(JOURNAL), fingerprint(&given), Vec::new());
+        let (path, source, mut log) = (store.folder.join(JOURNAL), fingerprint(&given), Vec::new());
         for record in Journal::read(&path)?.unwrap_or_default() {
             let record = postcard::from_bytes(&record).map_err(|cause| cause.to_string());
             record.and_then(|it| store.replay(it)).map_err(|cause| FileError::new(&path, cause))?;
         }
         let own = fingerprint(&store.plan);
         if own != source && store.state.sources.contains(&source) {
-            notes.push(format!("going on from the edits in {}", store.folder.display()));
+            log.push(format!("going on from the edits in {}", store.folder.display()));
             store.edits = 1;
         } else {
             if own != source && !store.state.sources.is_empty() && store.state.sources != [own] {
-                let kept = store.set_aside()?;
-                notes.push(format!("the city has changed since it was last served; the edits of that time are in {}", kept.display()));
+                let kept = store.archive_plan()?;
+                log.push(format!("the city has changed since it was last served; the edits of that time are in {}", kept.display()));
             }
             store.plan = given;
         }
         store.state.sources = vec![source];
         store.state.next_id =
             store.state.next_id.max(store.plan.next_id().0.next_multiple_of(ID_BLOCK));
-        if hosting.renews_secrets || store.state.secrets[0].is_empty() {
+        if options.renews_secrets || store.state.secrets[0].is_empty() {
             store.state.secrets = [hex(&random::<16>()?), hex(&random::<16>()?)];
         }
-        Ok((store, notes))
+        Ok((store, log))
     }
 
     fn replay(&mut self, record: Record) -> Result<(), String> {
         let (patch, digests) = match &record {
             Record::Whole(state, patch) => (
                 Some(patch),
-                state.things.values().filter_map(Sketch::digest).chain(patch.digests()).collect(),
+                state
+                    .objects
+                    .values()
+                    .filter_map(ObjectRecord::digest)
+                    .chain(patch.digests())
+                    .collect(),
             ),
             Record::Changed(_, change @ Change::Plan(patch)) => (Some(patch), change.digests()),
             Record::Changed(_, change) => (None, change.digests()),
@@ -129,12 +135,12 @@ impl Store {
         if let Some(patch) = patch {
             self.plan.apply(patch.read(&self.contents, limits::PLAN_BYTES)?.edit());
         }
-        self.note(record);
+        self.apply_to_state(record);
         Ok(())
     }
 
     /// Applies a record to the state, but not to the plan.
-    fn note(&mut self, record: Record) {
+    fn apply_to_state(&mut self, record: Record) {
         let state = &mut self.state;
         match record {
             Record::Whole(whole, patch) => {
@@ -151,10 +157,14 @@ impl Store {
                 }
                 match change {
                     Change::Plan(patch) => self.paths.extend(patch.assets),
-                    Change::Things(orders) => orders.into_iter().for_each(|order| match order {
-                        Order::Put(sketch) => _ = state.things.insert(sketch.id, sketch),
-                        Order::Remove(id) => _ = state.things.remove(&id),
-                    }),
+                    Change::Objects(commands) => {
+                        commands.into_iter().for_each(|command| match command {
+                            ObjectCommand::Put(stored) => {
+                                _ = state.objects.insert(stored.id, stored)
+                            }
+                            ObjectCommand::Remove(id) => _ = state.objects.remove(&id),
+                        })
+                    }
                 }
             }
         }
@@ -164,7 +174,7 @@ impl Store {
     /// [`Store::edit`].
     pub fn record(&mut self, record: Record) {
         self.journal.iter_mut().for_each(|journal| journal.add(&encode(&record)));
-        self.note(record);
+        self.apply_to_state(record);
     }
 
     pub fn edit(&mut self, excerpt: &Excerpt) {
@@ -181,10 +191,10 @@ impl Store {
     }
 
     /// Writes the assets with these hashes, unless the store has them.
-    pub fn keep(
+    pub fn store_assets(
         &mut self,
         digests: impl IntoIterator<Item = Digest>,
-        contents: &Contents,
+        contents: &AssetContents,
     ) -> Result<(), Error> {
         for digest in digests {
             if let Some(content) =
@@ -213,9 +223,9 @@ impl Store {
 
     /// Replaces the journal with a single record of the current state.
     pub fn compact(&mut self) -> Result<(), Error> {
-        let mut contents = Contents::default();
+        let mut contents = AssetContents::default();
         let whole = Patch::whole(&self.plan, &mut contents).map_err(Error::City)?;
-        self.keep(whole.digests(), &contents)?;
+        self.store_assets(whole.digests(), &contents)?;
         // Decode it again: an unreadable record must not replace a readable journal, and the server
         // must hold exactly the plan that clients decode.
         self.plan = whole.read(&self.contents, limits::PLAN_BYTES).map_err(Error::City)?.plan;
@@ -238,7 +248,7 @@ impl Store {
         (self.journal, self.lock) = (None, None);
     }
 
-    fn set_aside(&self) -> Result<PathBuf, FileError> {
+    fn archive_plan(&self) -> Result<PathBuf, FileError> {
         let mut folders = (1..).map(|number| self.folder.join(format!("earlier-{number}")));
         let folder = folders.find(|folder| !folder.exists()).unwrap_or_default();
         std::fs::create_dir(&folder).map_err(|cause| FileError::io(&folder, &cause))?;
@@ -252,7 +262,7 @@ fn encode(record: &Record) -> Vec<u8> {
 }
 
 /// Creates and locks the folder. Only its owner may read it, because it holds the secrets.
-fn claim(folder: &Path) -> Result<File, FileError> {
+fn lock_folder(folder: &Path) -> Result<File, FileError> {
     let is_foreign =
         folder.read_dir().is_ok_and(|mut it| it.next().is_some()) && !folder.join(LOCK).exists();
     if is_foreign {

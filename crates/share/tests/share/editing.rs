@@ -6,11 +6,11 @@ use flaneur_plan::{Asset, Edit, Element, ElementId, History, Model, Object, Obje
 use flaneur_share::fetch;
 use glam::DVec2;
 
-use crate::{Cable, User, bench, serve, until};
+use crate::{Proxy, User, bench, serve, until};
 
 /// Adds, moves and removes benches, whoever made them, renames the town, and undoes. Each also adds
 /// lamps, which nobody else touches; their number is returned.
-fn edit_at_random(user: &mut User, cable: &Cable, seed: u64) -> usize {
+fn edit_at_random(user: &mut User, proxy: &Proxy, seed: u64) -> usize {
     let (mut rng, mut history, mut lamps) = (fastrand::Rng::with_seed(seed), History::default(), 0);
     for _ in 0..250 {
         let plan = &mut user.plan;
@@ -31,7 +31,7 @@ fn edit_at_random(user: &mut User, cable: &Cable, seed: u64) -> usize {
                 Edit::default()
             }
             (10, _) => {
-                cable.cut();
+                proxy.cut();
                 Edit::default()
             }
             (11, _) => {
@@ -58,9 +58,9 @@ fn edit_at_random(user: &mut User, cable: &Cable, seed: u64) -> usize {
 fn eight_clients_who_edit_at_random_and_lose_their_connections_end_with_one_plan() {
     let (server, _folder) = serve();
     let work = |seed: u64| {
-        let cable = Cable::to(&server);
-        let mut user = User::join(&cable.url, "Editor");
-        std::thread::spawn(move || (edit_at_random(&mut user, &cable, seed), user))
+        let proxy = Proxy::to(&server);
+        let mut user = User::join(&proxy.url, "Editor");
+        std::thread::spawn(move || (edit_at_random(&mut user, &proxy, seed), user))
     };
     let threads: Vec<_> = (0..8).map(work).collect();
     let (lamps, mut users): (Vec<usize>, Vec<User>) =
@@ -73,22 +73,22 @@ fn eight_clients_who_edit_at_random_and_lose_their_connections_end_with_one_plan
     let count = |kind| plan.all::<Object>().filter(|it| it.1.kind == kind).count();
     assert!(count(ObjectKind::Bench) > 50 && count(ObjectKind::Lamp) > 50);
     assert!(count(ObjectKind::Lamp) == lamps.iter().sum::<usize>());
-    assert!(server.take_notes().iter().filter(|note| note.ends_with("joined")).count() > 24);
+    assert!(server.take_log().iter().filter(|note| note.ends_with("joined")).count() > 24);
 }
 
 #[test]
 fn a_change_whose_answer_was_lost_is_not_made_twice() {
     let (server, _folder) = serve();
-    let cable = Cable::to(&server);
+    let proxy = Proxy::to(&server);
     let (mut first, mut second) =
-        (User::join(&cable.url, "First"), User::join(&server.url(), "Second"));
-    cable.stall(true);
+        (User::join(&proxy.url, "First"), User::join(&server.url(), "Second"));
+    proxy.stall(true);
     let id = first.plan.add(bench(1.0));
     first.client.submit(&first.plan);
     second.comes_to(&first.plan);
     second.edit(|plan| _ = plan.apply(Edit::remove([id])));
-    cable.cut();
-    cable.stall(false);
+    proxy.cut();
+    proxy.stall(false);
     assert_eq!(first.answer(), None);
     first.comes_to(&second.plan);
     assert_eq!(fetch(&server.url()).unwrap().get(id), None);

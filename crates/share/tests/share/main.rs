@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use flaneur_geom::Polygon;
 use flaneur_plan::{Area, AreaKind, Object, ObjectKind, Plan};
-use flaneur_share::{Client, Hosting, Server};
+use flaneur_share::{Client, Server, ServerOptions};
 use glam::{DVec2, dvec2};
 use tempfile::TempDir;
 
@@ -33,15 +33,15 @@ fn bench(x: f64) -> Object {
 }
 
 /// Server options with no people.
-fn hosting(folder: &TempDir) -> Hosting {
-    let mut hosting = Hosting::new(folder.path().join("store"));
-    hosting.options.people = Some(0);
-    hosting
+fn options(folder: &TempDir) -> ServerOptions {
+    let mut options = ServerOptions::new(folder.path().join("store"));
+    options.simulation.people = Some(0);
+    options
 }
 
 fn serve() -> (Server, TempDir) {
     let folder = tempfile::tempdir().unwrap();
-    (Server::start(square(), hosting(&folder)).unwrap(), folder)
+    (Server::start(square(), options(&folder)).unwrap(), folder)
 }
 
 #[track_caller]
@@ -88,19 +88,19 @@ impl User {
 }
 
 /// A TCP proxy to a server, which can drop the connection or hold back the server's messages.
-struct Cable {
+struct Proxy {
     url: String,
     ends: Arc<Mutex<Vec<TcpStream>>>,
     is_stalled: Arc<AtomicBool>,
 }
 
-impl Cable {
+impl Proxy {
     fn to(server: &Server) -> Self {
         let (listener, target) = (TcpListener::bind("127.0.0.1:0").unwrap(), server.address());
         let url =
             server.url().replace(&target.to_string(), &listener.local_addr().unwrap().to_string());
-        let cable = Self { url, ends: Arc::default(), is_stalled: Arc::default() };
-        let (ends, is_stalled) = (cable.ends.clone(), cable.is_stalled.clone());
+        let proxy = Self { url, ends: Arc::default(), is_stalled: Arc::default() };
+        let (ends, is_stalled) = (proxy.ends.clone(), proxy.is_stalled.clone());
         std::thread::spawn(move || {
             for near in listener.incoming().flatten() {
                 ends.lock()
@@ -108,7 +108,7 @@ impl Cable {
                     .extend(Self::join(near, target, &is_stalled).unwrap_or_default());
             }
         });
-        cable
+        proxy
     }
 
     fn join(

@@ -10,7 +10,7 @@ use glam::{DVec2, DVec3};
 use tungstenite::stream::MaybeTlsStream;
 use tungstenite::{Message, WebSocket};
 
-use crate::{Cable, User, bench, serve, square, until};
+use crate::{Proxy, User, bench, serve, square, until};
 
 type Socket = WebSocket<MaybeTlsStream<TcpStream>>;
 
@@ -24,7 +24,7 @@ fn greet(url: &str, version: u32) -> Socket {
 }
 
 /// Returns the server's reason for disconnecting, and the number of messages before it.
-fn last_words(mut socket: Socket) -> (String, usize) {
+fn disconnect_reason(mut socket: Socket) -> (String, usize) {
     let mut count = 0;
     loop {
         match socket.read().unwrap() {
@@ -88,7 +88,7 @@ fn a_client_of_another_version_is_told_both_and_gets_no_plan() {
     let (server, _folder) = serve();
     let expected =
         format!("it speaks version {PROTOCOL_VERSION} of the protocol, and this client version 99");
-    assert_eq!(last_words(greet(&server.url(), 99)), (expected, 0));
+    assert_eq!(disconnect_reason(greet(&server.url(), 99)), (expected, 0));
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn a_watcher_cannot_edit_whatever_its_client_does() {
     let mut socket = greet(&server.watching_url(), PROTOCOL_VERSION);
     // Change number 1: take object 7 away.
     socket.send(vec![1, 1, 1, 1, 1, 7].into()).unwrap();
-    assert_eq!(last_words(socket).0, "this URL is for watching only");
+    assert_eq!(disconnect_reason(socket).0, "this URL is for watching only");
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_message_that_is_too_long_too_soon_or_garbled_ends_only_its_own_connection()
     let after = |messages: Vec<Message>| {
         let mut socket = greet(&server.url(), PROTOCOL_VERSION);
         messages.into_iter().for_each(|message| socket.send(message).unwrap());
-        last_words(socket).0
+        disconnect_reason(socket).0
     };
     assert_eq!(
         after(vec![vec![4].into(); 3000]),
@@ -131,7 +131,7 @@ fn a_message_that_is_too_long_too_soon_or_garbled_ends_only_its_own_connection()
     let head =
         [&[0x82, 0xff], &(limits::MESSAGE_BYTES as u64 + 1).to_be_bytes()[..], &[0; 4]].concat();
     socket.get_mut().write_all(&head).unwrap();
-    assert_eq!(last_words(socket).0, "a message may be 32 MiB long at most");
+    assert_eq!(disconnect_reason(socket).0, "a message may be 32 MiB long at most");
     still_serves(&server);
 }
 
@@ -207,12 +207,12 @@ fn a_path_in_an_edit_makes_nobody_read_or_write_a_file_of_theirs() {
 #[test]
 fn a_client_that_reads_nothing_holds_nobody_up_and_catches_up_later() {
     let (server, _folder) = serve();
-    let cable = Cable::to(&server);
+    let proxy = Proxy::to(&server);
     let (mut slow, mut quick) =
-        (User::join(&cable.url, "Slow"), User::join(&server.url(), "Quick"));
+        (User::join(&proxy.url, "Slow"), User::join(&server.url(), "Quick"));
     let mute: Vec<TcpStream> =
         (0..200).map(|_| TcpStream::connect(server.address()).unwrap()).collect();
-    cable.stall(true);
+    proxy.stall(true);
     // More than the system's buffers hold, so that the server's writes to the slow one block.
     for number in 0..4 {
         let model =
@@ -221,7 +221,7 @@ fn a_client_that_reads_nothing_holds_nobody_up_and_catches_up_later() {
     }
     still_serves(&server);
     assert!(!slow.client.has_edits());
-    cable.stall(false);
+    proxy.stall(false);
     slow.comes_to(&fetch(&server.url()).unwrap());
     drop(mute);
 }

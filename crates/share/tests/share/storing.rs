@@ -6,10 +6,10 @@ use flaneur_share::{Error, Server, Status, fetch};
 use glam::DVec3;
 use tempfile::TempDir;
 
-use crate::{User, bench, hosting, serve, square, until};
+use crate::{User, bench, options, serve, square, until};
 
 fn again(folder: &TempDir) -> Result<Server, Error> {
-    Server::start(square(), hosting(folder))
+    Server::start(square(), options(folder))
 }
 
 /// A stopped server's folder, and its plan after each of two edits.
@@ -41,10 +41,10 @@ fn a_client_rejoins_a_restarted_server_and_brings_what_it_did_meanwhile() {
     let server = again(&folder).unwrap();
     assert_eq!((server.url(), user.answer()), (url, None));
     assert_eq!((fetch(&server.url()).unwrap(), user.plan.len()), (user.plan.clone(), 3));
-    assert_eq!(server.moment().things[0].shape, Shape::Stall);
+    assert_eq!(server.latest_tick().objects[0].shape, Shape::Stall);
     drop(server);
 
-    let mut renewed = hosting(&folder);
+    let mut renewed = options(&folder);
     renewed.renews_secrets = true;
     let _server = Server::start(square(), renewed).unwrap();
     until(|| matches!(user.client.status(), Status::Ended(_)));
@@ -76,9 +76,9 @@ fn the_edits_of_a_city_that_has_changed_since_are_set_aside() {
     let (folder, [_, edited]) = edited_twice();
     let mut changed = square();
     changed.add(bench(50.0));
-    let server = Server::start(changed.clone(), hosting(&folder)).unwrap();
+    let server = Server::start(changed.clone(), options(&folder)).unwrap();
     assert_eq!(fetch(&server.url()).unwrap(), changed);
-    assert!(server.take_notes()[0].ends_with("plan.ron"));
+    assert!(server.take_log()[0].ends_with("plan.ron"));
     assert_eq!(Plan::load(&folder.path().join("store/earlier-1/plan.ron")).unwrap(), edited);
 }
 
@@ -88,9 +88,9 @@ fn the_plans_file_gets_the_edits_unless_another_program_has_changed_it() {
     let path = folder.path().join("town.ron");
     square().save(&path).unwrap();
     let session = |meanwhile: &dyn Fn()| {
-        let mut hosting = hosting(&folder);
-        hosting.file = Some(path.clone());
-        let server = Server::start(Plan::load(&path).unwrap(), hosting).unwrap();
+        let mut options = options(&folder);
+        options.file = Some(path.clone());
+        let server = Server::start(Plan::load(&path).unwrap(), options).unwrap();
         meanwhile();
         User::join(&server.url(), "Editor").edit(|plan| _ = plan.add(bench(1.0)));
         (

@@ -5,7 +5,7 @@ use flaneur_plan::{ElementId, Mode, Plan, Road, RoadClass, Side, Signals, Transi
 use flaneur_share::{Client, Presence, Server, View};
 use glam::{DVec2, DVec3, dvec3};
 
-use crate::{User, bench, hosting, serve, square, until};
+use crate::{User, bench, options, serve, square, until};
 
 fn look(client: &Client, target: DVec3, reach: f64) -> Presence {
     let (mut presence, mut view) =
@@ -19,9 +19,9 @@ fn look(client: &Client, target: DVec3, reach: f64) -> Presence {
 #[test]
 fn all_see_one_crowd_at_one_time_each_only_near_their_view_and_an_edit_does_not_restart_it() {
     let folder = tempfile::tempdir().unwrap();
-    let mut hosting = hosting(&folder);
-    hosting.options.people = Some(800);
-    let server = Server::start(square(), hosting).unwrap();
+    let mut options = options(&folder);
+    options.simulation.people = Some(800);
+    let server = Server::start(square(), options).unwrap();
     let (mut all, near) =
         (User::join(&server.url(), "All"), Client::join(&server.watching_url(), "Near").unwrap());
     let middle = dvec3(20.0, 20.0, 0.0);
@@ -31,9 +31,9 @@ fn all_see_one_crowd_at_one_time_each_only_near_their_view_and_an_edit_does_not_
     until(|| {
         let pairs = all
             .client
-            .moments()
+            .ticks()
             .into_iter()
-            .flat_map(|a| near.moments().into_iter().map(move |b| (a.clone(), b)));
+            .flat_map(|a| near.ticks().into_iter().map(move |b| (a.clone(), b)));
         same_time = pairs.into_iter().find(|(a, b)| a.snapshot.time == b.snapshot.time);
         same_time.is_some()
     });
@@ -58,10 +58,10 @@ fn all_see_one_crowd_at_one_time_each_only_near_their_view_and_an_edit_does_not_
         flaneur_geom::Polygon::regular(middle.truncate(), 25.0, 16),
         9.0,
     );
-    let mut last = server.moment();
+    let mut last = server.latest_tick();
     all.edit(|plan| _ = plan.add(house));
     until(|| {
-        let now = server.moment();
+        let now = server.latest_tick();
         let stayed = now.snapshot.people.iter().filter(|it| {
             last.snapshot
                 .people
@@ -80,9 +80,9 @@ fn signals_and_a_bus_line_that_one_draws_run_for_another_as_on_the_server() {
     for end in [DVec2::X * 150.0, DVec2::Y * 150.0] {
         plan.add(Road::new(vec![-end, DVec2::ZERO, end], RoadClass::Tertiary, Side::Right));
     }
-    let mut hosting = hosting(&folder);
-    hosting.options.vehicles = Some(4);
-    let server = Server::start(plan, hosting).unwrap();
+    let mut options = options(&folder);
+    options.simulation.vehicles = Some(4);
+    let server = Server::start(plan, options).unwrap();
     let [mut first, mut second] = ["First", "Second"].map(|name| User::join(&server.url(), name));
     let mut line = TransitLine::new(Mode::Bus, vec![DVec2::X * -140.0, DVec2::X * 140.0]);
     line.headway = 20.0;
@@ -90,10 +90,10 @@ fn signals_and_a_bus_line_that_one_draws_run_for_another_as_on_the_server() {
     second.comes_to(&first.plan);
     look(&second.client, DVec3::ZERO, 1000.0);
     until(|| {
-        let there = server.moment();
+        let there = server.latest_tick();
         let has_bus = there.snapshot.vehicles.iter().any(|it| it.kind == flaneur_sim::Kind::Bus);
         std::thread::sleep(std::time::Duration::from_millis(50));
-        let here = second.client.moments().into_iter().find(|it| it.snapshot == there.snapshot);
+        let here = second.client.ticks().into_iter().find(|it| it.snapshot == there.snapshot);
         has_bus && !there.snapshot.lights.is_empty() && here.is_some()
     });
 }
@@ -121,14 +121,14 @@ fn an_object_falls_for_everybody_and_anybody_can_take_it_away() {
     thrower.client.put(Thing::new(id, Shape::Box, dvec3(0.0, 9.0, 3.0)));
     assert_eq!(thrower.edit(|plan| _ = plan.add(bench(0.0))), None);
     let late = Client::join(&server.url(), "Late").unwrap();
-    let things = |client: &Client| client.moments().pop().map(|moment| moment.things.clone());
+    let objects = |client: &Client| client.ticks().pop().map(|tick| tick.objects.clone());
     for client in [&thrower.client, &late] {
         look(client, DVec3::ZERO, 10.0);
         until(
-            || matches!(things(client).as_deref(), Some([it]) if it.is_resting && (it.position.z - 0.39).abs() < 0.02),
+            || matches!(objects(client).as_deref(), Some([it]) if it.is_resting && (it.position.z - 0.39).abs() < 0.02),
         );
     }
-    until(|| things(&thrower.client) == things(&late));
+    until(|| objects(&thrower.client) == objects(&late));
     late.remove(id);
-    until(|| things(&thrower.client) == Some(Vec::new()));
+    until(|| objects(&thrower.client) == Some(Vec::new()));
 }
