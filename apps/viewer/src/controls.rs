@@ -78,7 +78,7 @@ impl Viewer {
         for speed in SPEEDS {
             ui.selectable_value(&mut self.speed, speed, format!("{speed}×"));
         }
-        ui.toggle_value(&mut self.simplifies_distant, "Coarse far off").on_hover_text(
+        ui.toggle_value(&mut self.simplifies_distant, "Simplify distant people").on_hover_text(
             "People over 150 m away avoid each other only at arm's length: faster, but less accurate",
         );
         let (mut time, snapshots) = (now, &self.playback.snapshots);
@@ -143,7 +143,11 @@ impl Viewer {
                 "Height map",
                 "Floors from blue to yellow by height, and red where a wall stands",
             ),
-            (&mut overlays.forms, "Forms", "Meshes in red, impostors in green and specks in blue"),
+            (
+                &mut overlays.forms,
+                "Show level of detail",
+                "Meshes in red, impostors in green and specks in blue",
+            ),
         ] {
             // A server sends neither routes nor densities.
             if self.session.is_none() || !matches!(label, "Routes" | "Density") {
@@ -218,7 +222,7 @@ impl Viewer {
         }
         if let Some(fraction) = self.renderer.character_progress() {
             let bar = egui::ProgressBar::new(fraction).desired_width(210.0).desired_height(16.0);
-            ui.add(bar.text("Dressing the crowd, once"));
+            ui.add(bar.text("Preparing characters (first run only)"));
         }
         if self.renderer.tiles_to_build > 0 {
             ui.weak(format!("building {} tiles…", self.renderer.tiles_to_build));
