@@ -15,7 +15,7 @@ pub struct ExitId(pub u32);
 
 /// A set of exits, any of which will do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ChoiceId(u32);
+pub struct ExitSetId(u32);
 
 /// Somewhere that people leave.
 #[derive(Clone, Debug)]
@@ -30,11 +30,11 @@ pub enum Exit {
 /// Where a trip ends.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub enum End {
+pub enum Goal {
     /// At one spot.
     Spot(Spot),
     /// At whichever of some exits is open and the least trouble.
-    Choice(ChoiceId),
+    AnyExit(ExitSetId),
 }
 
 /// The exits of a crowd, and the sets of them that people choose from.
@@ -49,7 +49,7 @@ pub struct Exits {
 }
 
 /// A way to an end, with its first leg worked out.
-pub(crate) struct Way {
+pub(crate) struct PlannedRoute {
     pub route: Route,
     pub corridor: Corridor,
     pub exit: Option<ExitId>,
@@ -69,9 +69,9 @@ impl Exits {
     }
 
     /// The end that any of these exits is.
-    pub fn choice(&mut self, exits: Vec<ExitId>) -> End {
+    pub fn choice(&mut self, exits: Vec<ExitId>) -> Goal {
         self.choices.push(exits);
-        End::Choice(ChoiceId(self.choices.len() as u32 - 1))
+        Goal::AnyExit(ExitSetId(self.choices.len() as u32 - 1))
     }
 
     /// Takes on the exits and choices of `new`, and adds the passages that lead into them.
@@ -110,22 +110,23 @@ impl Exits {
         &self,
         navigation: &Navigation,
         from: Spot,
-        end: End,
+        end: Goal,
         temperament: Temperament,
         chosen: Option<ExitId>,
-    ) -> Option<Way> {
+    ) -> Option<PlannedRoute> {
         /// The exit that someone has chosen seems this share of the trouble that it is.
         const LOYALTY: f32 = 0.8;
         /// Nobody weighs more exits than this against each other.
         const MOST_WEIGHED: usize = 8;
         let way_to = |to, exit| {
             let route = navigation.route(from, to, temperament)?;
-            let corridor = navigation.corridor(from, route.stages().next()?.spot, temperament)?;
-            Some(Way { route, corridor, exit })
+            let corridor =
+                navigation.corridor(from, route.waypoints().next()?.spot, temperament)?;
+            Some(PlannedRoute { route, corridor, exit })
         };
         let ends = match end {
-            End::Spot(to) => return way_to(to, None),
-            End::Choice(choice) => {
+            Goal::Spot(to) => return way_to(to, None),
+            Goal::AnyExit(choice) => {
                 self.nearest_first(navigation.surface(), from, choice, temperament.clearance())
             }
         };
@@ -136,7 +137,7 @@ impl Exits {
             }
             let Some(way) = way_to(to, Some(exit)) else { continue };
             let effort =
-                if ends.len() > 1 { navigation.effort(from, &way.route) } else { Some(0.0) };
+                if ends.len() > 1 { navigation.route_cost(from, &way.route) } else { Some(0.0) };
             let bias = if chosen == Some(exit) { LOYALTY } else { 1.0 };
             let effort = effort.map_or(f32::MAX, |it| {
                 it + self.queue_cost(navigation.surface(), exit, [from, to])
@@ -163,7 +164,7 @@ impl Exits {
         &self,
         surface: &Surface,
         from: Spot,
-        choice: ChoiceId,
+        choice: ExitSetId,
         needs: Clearance,
     ) -> Vec<(Spot, ExitId)> {
         let open = self.choices[choice.0 as usize]

@@ -46,7 +46,7 @@ pub use backend::Backend;
 pub use crowd::{Arrival, Crowd, State};
 #[cfg(feature = "gpu")]
 pub use device::DeviceWalkers;
-pub use exits::{ChoiceId, End, Exit, ExitId, Exits};
+pub use exits::{Exit, ExitId, ExitSetId, Exits, Goal};
 pub use kernel::STEP;
 pub use passages::{Capacity, Passage, PassageKind};
 pub use trip::{Stop, Trip};

@@ -4,9 +4,9 @@ use flaneur_nav::{Navigation, Route, Spot, Temperament};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::exits::Way;
-use crate::journey::{Journey, Standing};
-use crate::{Crowd, End, STEP};
+use crate::exits::PlannedRoute;
+use crate::journey::{Journey, RouteStatus};
+use crate::{Crowd, Goal, STEP};
 
 /// A pause on the way.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,9 +51,9 @@ impl Trip {
     /// A trip along `route` at the usual speed; `None` if its first stage cannot be reached.
     pub fn new(navigation: &Navigation, from: Spot, route: Route) -> Option<Self> {
         let corridor =
-            navigation.corridor(from, route.stages().next()?.spot, route.temperament())?;
-        let end = End::Spot(route.destination());
-        Some(Self::by(from, Way { route, corridor, exit: None }, end, Vec::new()))
+            navigation.corridor(from, route.waypoints().next()?.spot, route.temperament())?;
+        let end = Goal::Spot(route.destination());
+        Some(Self::by(from, PlannedRoute { route, corridor, exit: None }, end, Vec::new()))
     }
 
     /// A trip by some stops to an end, as things stand in `crowd`; `None` if there is no way to the
@@ -62,16 +62,16 @@ impl Trip {
         crowd: &Crowd,
         from: Spot,
         mut stops: Vec<Stop>,
-        end: End,
+        end: Goal,
         temperament: Temperament,
     ) -> Option<Self> {
-        let first = stops.first().map_or(end, |stop| End::Spot(stop.spot));
+        let first = stops.first().map_or(end, |stop| Goal::Spot(stop.spot));
         let way = crowd.exits().way(crowd.navigation(), from, first, temperament, None)?;
         stops.reverse();
         Some(Self::by(from, way, end, stops))
     }
 
-    fn by(from: Spot, way: Way, end: End, stops: Vec<Stop>) -> Self {
+    fn by(from: Spot, way: PlannedRoute, end: Goal, stops: Vec<Stop>) -> Self {
         let radius = way.route.temperament().radius.clamp(*Self::RADII.start(), *Self::RADII.end());
         Self { from, journey: Journey::new(way, end, stops), radius }
     }
@@ -87,7 +87,7 @@ impl Trip {
     pub fn with_radius(mut self, radius: f32) -> Self {
         self.radius = radius.max(*Self::RADII.start()).min(*Self::RADII.end());
         if !self.journey.route.fit_to(self.radius) {
-            self.journey.standing = Standing::ToPlan;
+            self.journey.status = RouteStatus::Outdated;
         }
         self
     }

@@ -1,6 +1,6 @@
 //! One person, as the locomotion kernel knows them.
 
-use flaneur_nav::{ConveyanceId, Fixed, Spot};
+use flaneur_nav::{ConnectorId, Fixed, Spot};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -54,9 +54,9 @@ pub(crate) enum Flag {
     Resting,
     Seated,
     /// They wait for lights, a gate or a lift, or for any way to open.
-    Patient,
+    Waiting,
     /// They plan anew at their next look.
-    Doubting,
+    ReplanRequested,
     /// They are in a long passage where nobody can step aside.
     InFile,
 }
@@ -83,7 +83,7 @@ pub struct Walker {
     pub(crate) passed: u16,
     /// Steps until they next look at their route. Zero also means the next step, and that their journey
     /// may have changed.
-    pub(crate) next_look: u8,
+    pub(crate) steering_timer: u8,
     /// Counts up while they are wedged between walls, and down otherwise.
     pub(crate) wedged: u8,
     /// The centimetres by which their radius exceeds the usual one.
@@ -101,7 +101,7 @@ pub(crate) struct Ticket(pub u8);
 impl Ticket {
     pub(crate) const NONE: Self = Self(0);
 
-    pub(crate) fn to(conveyance: ConveyanceId) -> Self {
+    pub(crate) fn to(conveyance: ConnectorId) -> Self {
         Self((conveyance.0 % 255) as u8 + 1)
     }
 }
@@ -184,8 +184,8 @@ impl Walker {
     }
 
     /// Has them plan anew in the next step.
-    pub(crate) fn doubt(&mut self) {
-        self.set(Flag::Doubting, true);
-        self.next_look = 0;
+    pub(crate) fn request_replan(&mut self) {
+        self.set(Flag::ReplanRequested, true);
+        self.steering_timer = 0;
     }
 }

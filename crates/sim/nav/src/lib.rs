@@ -29,20 +29,20 @@ pub use body::{Clearance, LARGEST_ON_FOOT, USUAL_RADIUS, WALL_CLEARANCE, wall_cl
 pub use error::Error;
 pub use fixed::Fixed;
 pub use route::{
-    Bottleneck, Closable, Corridor, Jams, Navigation, Path, Relocation, Route, Stage, Threshold,
-    queue_cost,
+    Bottleneck, ClosureArea, Congestion, Corridor, Navigation, Path, Relocation, Route, Threshold,
+    Waypoint, queue_cost,
 };
 pub use surface::{
-    Area, Control, Conveyance, ConveyanceId, Flight, Mouth, Obstacle, Opening, Spot, Surface,
+    Area, ConnectorId, Control, Flight, Mouth, NavConnector, Obstacle, Opening, Spot, Surface,
     TriangleId, Wall,
 };
-pub use temperament::{Footing, Temperament};
+pub use temperament::{GroundType, Temperament};
 
 // What the crowd's kernels need.
 #[doc(hidden)]
 pub use {
     packed::{PackedSurface, Quad},
     preload::preload,
-    route::{Bearing, Manner},
+    route::{Bearing, SteeringParams},
     surface::{NearWalls, WallBatch},
 };

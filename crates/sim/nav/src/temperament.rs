@@ -7,7 +7,7 @@ use crate::{Clearance, USUAL_RADIUS};
 /// What is underfoot, as far as it matters to the choice of a route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
-pub enum Footing {
+pub enum GroundType {
     /// Sidewalks, footways, squares and floors.
     Pavement,
     /// A pedestrian crossing.
@@ -28,7 +28,7 @@ pub enum Footing {
     Gate,
 }
 
-impl Footing {
+impl GroundType {
     const COUNT: usize = Self::Gate as usize + 1;
 
     /// Whether vehicles drive there.
@@ -43,7 +43,7 @@ impl Footing {
     }
 
     /// Whether people keep back from the line between the two, as they do from a kerb.
-    pub(crate) fn contrasts_with(self, other: Footing) -> bool {
+    pub(crate) fn contrasts_with(self, other: GroundType) -> bool {
         self != other && !(self.is_paved() && other.is_paved())
     }
 }
@@ -118,13 +118,13 @@ impl Temperament {
         const DREAD_OF_TRAFFIC: f32 = 40.0;
         let diligence = 1.0 - self.laziness;
         let roadway = DREAD_OF_TRAFFIC.powf((self.caution + diligence) / 2.0);
-        let mut costs = [1.0; Footing::COUNT];
-        costs[Footing::Crossing as usize] = roadway.min(1.2);
-        costs[Footing::Steps as usize] = 1.5 + self.laziness;
-        costs[Footing::Escalator as usize] = 1.2;
-        costs[Footing::Grass as usize] = if self.strolls { 1.0 } else { 1.0 + 3.0 * diligence };
-        costs[Footing::Yard as usize] = 4.0 + 4.0 * diligence;
-        costs[Footing::Roadway as usize] = roadway;
+        let mut costs = [1.0; GroundType::COUNT];
+        costs[GroundType::Crossing as usize] = roadway.min(1.2);
+        costs[GroundType::Steps as usize] = 1.5 + self.laziness;
+        costs[GroundType::Escalator as usize] = 1.2;
+        costs[GroundType::Grass as usize] = if self.strolls { 1.0 } else { 1.0 + 3.0 * diligence };
+        costs[GroundType::Yard as usize] = 4.0 + 4.0 * diligence;
+        costs[GroundType::Roadway as usize] = roadway;
         Costs(costs)
     }
 }
@@ -137,12 +137,12 @@ impl Default for Temperament {
 
 /// Metres of pavement that a metre of each footing is worth; never less than one.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Costs([f32; Footing::COUNT]);
+pub(crate) struct Costs([f32; GroundType::COUNT]);
 
 impl Costs {
     #[inline]
-    pub(crate) fn of(&self, footing: Footing) -> f32 {
-        self.0[footing as usize]
+    pub(crate) fn of(&self, ground_type: GroundType) -> f32 {
+        self.0[ground_type as usize]
     }
 
     /// Whether no footing costs more here than in `other`.

@@ -14,17 +14,17 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod chance;
 mod demand;
 mod error;
-mod events;
 mod gazetteer;
 mod lights;
 mod passages;
+mod rng;
 mod roads;
 pub mod scenario;
 mod simulation;
 mod snapshot;
+mod timeline;
 mod trips;
 
 pub use demand::{Doors, Legend};
@@ -40,4 +40,4 @@ pub use roads::MAX_VEHICLES;
 pub use scenario::Scenario;
 pub use simulation::{LONGEST_RUN, MAX_PEOPLE, Options, Simulation, Successor, TICK};
 pub use snapshot::{Counts, Person, Snapshot, Summary};
-pub use trips::{Ending, Itinerary, Outcome, TripKey};
+pub use trips::{FinishedTrip, Itinerary, Outcome, TripKey};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::chance::Chance;
+use crate::rng::Rng;
 
 /// Names a trip by the draws that made it. With the same demand and seed, it is the same person's
 /// trip in any city.
@@ -26,8 +26,8 @@ impl TripKey {
     /// The stream of those who step off a bus or tram.
     pub(crate) const ALIGHTING: u32 = u32::MAX - 5;
 
-    pub(crate) fn chance(self, seed: u64) -> Chance {
-        Chance::new(seed, self.stream.into(), self.number.into())
+    pub(crate) fn rng(self, seed: u64) -> Rng {
+        Rng::new(seed, self.stream.into(), self.number.into())
     }
 }
 
@@ -82,7 +82,7 @@ pub enum Outcome {
 /// A trip that is over.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Ending {
+pub struct FinishedTrip {
     /// What it was to be.
     pub itinerary: Itinerary,
     /// What came of it.

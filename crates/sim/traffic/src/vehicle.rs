@@ -159,7 +159,7 @@ pub(crate) struct Driver {
     pub halted_on: Option<TrackId>,
     /// While it claims: a standing vehicle on another track that it has found room to pass.
     pub edges_past: Option<VehicleId>,
-    pub regard: Regard,
+    pub yielding: Yielding,
     /// Where and at which step it last got anywhere.
     pub milestone: (f64, u64),
     /// Whether its end could not be reached, so that it makes for another.
@@ -168,9 +168,9 @@ pub(crate) struct Driver {
 
 /// How a driver stands with the people near by.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Regard {
+pub(crate) struct Yielding {
     /// Whether there are any.
-    pub has_company: bool,
+    pub has_people_near: bool,
     /// Where it stops for them.
     pub stop: Option<f64>,
     /// Whether its last step was not taken, since some part of it would have touched one.

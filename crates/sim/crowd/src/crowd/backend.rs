@@ -20,7 +20,7 @@ impl Crowd {
     /// or if one buffer cannot hold them.
     pub fn walkers_on_device(&mut self) -> Option<crate::DeviceWalkers> {
         let mut device = self.device.take()?;
-        let copy = device.copy(&self.state.walkers, &self.state.journeys, self.world());
+        let copy = device.copy(&self.state.walkers, &self.state.journeys, self.context());
         self.device = Some(device);
         copy
     }
@@ -28,7 +28,8 @@ impl Crowd {
     /// Says whether it did.
     pub(super) fn move_on_device(&mut self, next: &mut [Walker]) -> bool {
         let Some(mut device) = self.device.take() else { return false };
-        let has_moved = device.step(&self.state.walkers, &self.state.journeys, self.world(), next);
+        let has_moved =
+            device.step(&self.state.walkers, &self.state.journeys, self.context(), next);
         self.device = has_moved.then_some(device);
         has_moved
     }

@@ -6,7 +6,7 @@ use flaneur_nav::{Fixed, Spot};
 use glam::Vec2;
 
 use super::Crowd;
-use super::survey::Milestones;
+use super::survey::Progress;
 use crate::rows::{Moves, row_of};
 use crate::walker::Flag;
 use crate::{Trip, Walker, WalkerId, kernel};
@@ -35,25 +35,25 @@ impl Crowd {
 
         // They face the way that they will go, also while they wait.
         let delay = std::mem::take(&mut journey.rests_until);
-        if let Cow::Owned(changed) = journey.look(&mut walker, self.world()).journey {
+        if let Cow::Owned(changed) = journey.update_steering(&mut walker, self.context()).journey {
             journey = changed;
         }
         walker.heading = walker.course().normalize_or(Vec2::X);
         walker.set(Flag::Arrived, false);
         // Spreading the first looks out keeps the work of later steps even.
-        walker.next_look = 1 + (walker.id.0 % u32::from(walker.next_look.max(1))) as u8;
+        walker.steering_timer = 1 + (walker.id.0 % u32::from(walker.steering_timer.max(1))) as u8;
         if delay > 0 {
             journey.rests_until = journey.rests_until.max(self.state.steps).saturating_add(delay);
-            journey.look(&mut walker, self.world());
+            journey.update_steering(&mut walker, self.context());
         }
 
         let state = &mut self.state;
-        let milestone = Milestones::new(from.at, state.steps);
+        let milestone = Progress::new(from.at, state.steps);
         if walker.slot() == state.journeys.len() {
             state.journeys.push(journey);
-            state.milestones.push(milestone);
+            state.progress.push(milestone);
         } else {
-            (state.journeys[walker.slot()], state.milestones[walker.slot()]) = (journey, milestone);
+            (state.journeys[walker.slot()], state.progress[walker.slot()]) = (journey, milestone);
         }
         if let Some(door) = self.exits.passages.door_at(from) {
             self.pass(door, &walker);

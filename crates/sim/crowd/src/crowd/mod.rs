@@ -13,15 +13,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use flaneur_nav::{Jams, Navigation, Path};
+use flaneur_nav::{Congestion, Navigation, Path};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::journey::{Journey, World};
-use crate::kernel::{self, Focus, Scene, Scratch};
+use crate::journey::{Journey, SteeringContext};
+use crate::kernel::{self, Focus, KernelInput, Scratch};
 use crate::parties::{Parties, Whereabouts};
 use crate::passages::PassageId;
 use crate::rows::{Moves, Rows};
@@ -64,17 +64,17 @@ pub struct State {
     rows: Rows,
     /// By slot: a walker's journey, and how they are getting on.
     journeys: Vec<Journey>,
-    milestones: Vec<survey::Milestones>,
+    progress: Vec<survey::Progress>,
     free_slots: Vec<u32>,
     services: Services,
     passages: PassageState,
     parties: Parties,
     /// By crossing.
     red: Vec<bool>,
-    jams: Jams,
+    congestion: Congestion,
     /// How many people queue to leave by each passage.
     exit_queues: FxHashMap<PassageId, u32>,
-    weighings: u32,
+    congestion_updates: u32,
     added: u32,
     steps: u64,
 }
@@ -119,15 +119,15 @@ impl Crowd {
             walkers: Vec::new(),
             rows: Rows::new(navigation.surface().extent()),
             journeys: Vec::new(),
-            milestones: Vec::new(),
+            progress: Vec::new(),
             free_slots: Vec::new(),
             services: Services::new(navigation.surface()),
             passages: PassageState::default(),
             parties: Parties::default(),
             red: vec![false; navigation.city().crossings().len()],
-            jams: Jams::default(),
+            congestion: Congestion::default(),
             exit_queues: FxHashMap::default(),
-            weighings: 0,
+            congestion_updates: 0,
             added: 0,
             steps: 0,
         };
@@ -185,7 +185,7 @@ impl Crowd {
     /// closed then must have been closed here first.
     #[doc(hidden)]
     pub fn restore(&mut self, state: State) {
-        Arc::make_mut(&mut self.navigation).set_jams(state.jams.clone());
+        Arc::make_mut(&mut self.navigation).set_congestion(state.congestion.clone());
         self.exits.queues.clone_from(&state.exit_queues);
         self.state = state;
         if self.state.passages.log.is_some() {
@@ -234,9 +234,9 @@ impl Crowd {
         all.arrivals
     }
 
-    fn scene(&self) -> Scene<'_> {
+    fn input(&self) -> KernelInput<'_> {
         let State { walkers, rows, .. } = &self.state;
-        Scene {
+        KernelInput {
             surface: self.navigation.surface(),
             walkers,
             rows,
@@ -245,10 +245,10 @@ impl Crowd {
         }
     }
 
-    fn world(&self) -> World<'_> {
+    fn context(&self) -> SteeringContext<'_> {
         let State { services, parties, red, steps, .. } = &self.state;
         let (navigation, exits) = (&*self.navigation, &self.exits);
-        World { navigation, exits, services, parties, red, side: self.side, now: *steps }
+        SteeringContext { navigation, exits, services, parties, red, side: self.side, now: *steps }
     }
 
     /// The device may have moved them already, and counted down to their looks.
@@ -256,7 +256,7 @@ impl Crowd {
         thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
         if !has_moved {
             SCRATCH.with_borrow_mut(|scratch| {
-                kernel::step(self.level, self.scene(), band.clone(), next, scratch)
+                kernel::step(self.level, self.input(), band.clone(), next, scratch)
             });
         }
         self.keep_out_of_vehicles(band.clone(), next);
@@ -302,9 +302,9 @@ impl Crowd {
         let mut due = [0; DECISION_BATCH];
         let mut count = 0;
         for (n, walker) in walkers.iter_mut().enumerate() {
-            walker.next_look = walker.next_look.saturating_sub(steps);
+            walker.steering_timer = walker.steering_timer.saturating_sub(steps);
             due[count] = n;
-            count += usize::from(walker.next_look == 0);
+            count += usize::from(walker.steering_timer == 0);
         }
         let (journeys, due) = (&self.state.journeys, || due[..count].iter().copied());
         for walker in due().map(|n| &walkers[n]) {
@@ -319,7 +319,7 @@ impl Crowd {
         }
         for n in due() {
             let slot = walkers[n].slot;
-            let look = journeys[slot as usize].look(&mut walkers[n], self.world());
+            let look = journeys[slot as usize].update_steering(&mut walkers[n], self.context());
             let (exit, end) = (look.journey.exit, look.journey.route.destination());
             outcome.calls.extend(look.call);
             if let Cow::Owned(journey) = look.journey {

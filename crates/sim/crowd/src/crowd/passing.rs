@@ -173,7 +173,7 @@ impl Crowd {
         let (old, walker) = (&self.state.walkers[index], &mut self.moved[index]);
         if walker.is(Flag::Arrived) {
             walker.set(Flag::Arrived, false);
-            (walker.free_speed, walker.next_look) = (0.0, 1);
+            (walker.free_speed, walker.steering_timer) = (0.0, 1);
         } else {
             walker.step_back_to(old);
         }

@@ -3,12 +3,12 @@
 use flaneur_nav::{Relocation, Spot};
 use rayon::prelude::*;
 
-use super::survey::Milestones;
+use super::survey::Progress;
 use super::{Arrival, Crowd};
-use crate::journey::{Journey, Standing};
-use crate::service::Turn;
+use crate::journey::{Journey, RouteStatus};
+use crate::service::QueueStatus;
 use crate::walker::Ticket;
-use crate::{End, Trip, Walker};
+use crate::{Goal, Trip, Walker};
 
 /// Everybody has looked at their way again within this many steps, and not all in one.
 const LOOKS_SPREAD: u32 = 4;
@@ -24,11 +24,11 @@ impl Crowd {
     pub fn take_over(&mut self, mut old: Self, relocation: &Relocation) -> Vec<Arrival> {
         old.admit();
         let surface = self.navigation.surface();
-        let elements = |it: &flaneur_nav::Conveyance| it.element;
-        let has_same_services = (surface.conveyances().iter().map(elements)).eq(old
+        let elements = |it: &flaneur_nav::NavConnector| it.element;
+        let has_same_services = (surface.connectors().iter().map(elements)).eq(old
             .navigation
             .surface()
-            .conveyances()
+            .connectors()
             .iter()
             .map(elements));
         let journeys = &old.state.journeys;
@@ -36,20 +36,25 @@ impl Crowd {
             let spot = relocation.spot(walker.spot)?;
             let mut journey = journeys[walker.slot()].relocated(relocation, spot, walker.passed);
             let is_in_place = spot.at == relocation.fixed(walker.spot.at);
-            let next_look = walker.next_look.min(1 + (walker.id.0 % LOOKS_SPREAD) as u8);
-            let mut walker =
-                Walker { spot, aim: relocation.fixed(walker.aim), passed: 0, next_look, ..*walker };
+            let steering_timer = walker.steering_timer.min(1 + (walker.id.0 % LOOKS_SPREAD) as u8);
+            let mut walker = Walker {
+                spot,
+                aim: relocation.fixed(walker.aim),
+                passed: 0,
+                steering_timer,
+                ..*walker
+            };
             if !(is_in_place && has_same_services) {
-                (journey.turn, walker.ticket, walker.height) =
-                    (Turn::None, Ticket::NONE, surface.height(spot));
+                (journey.queue_status, walker.ticket, walker.height) =
+                    (QueueStatus::None, Ticket::NONE, surface.height(spot));
             }
             Some((walker, journey))
         };
         let all: Vec<_> = old.state.walkers.par_iter().map(moved).collect();
 
         let (state, mut gone) = (&mut self.state, Vec::new());
-        (state.journeys, state.milestones, state.free_slots) =
-            (old.state.journeys, old.state.milestones, old.state.free_slots);
+        (state.journeys, state.progress, state.free_slots) =
+            (old.state.journeys, old.state.progress, old.state.free_slots);
         (state.added, state.steps, state.parties) =
             (old.state.added, old.state.steps, old.state.parties);
         if has_same_services {
@@ -62,7 +67,7 @@ impl Crowd {
                 continue;
             };
             state.journeys[walker.slot()] = journey;
-            state.milestones[walker.slot()].relocate(relocation);
+            state.progress[walker.slot()].relocate(relocation);
             self.newcomers.push(walker);
         }
         self.admit();
@@ -70,7 +75,7 @@ impl Crowd {
     }
 }
 
-impl Milestones {
+impl Progress {
     fn relocate(&mut self, relocation: &Relocation) {
         [&mut self.near.0, &mut self.far.0].into_iter().for_each(|at| *at = relocation.fixed(*at));
     }
@@ -81,18 +86,18 @@ impl Journey {
     fn relocated(&self, relocation: &Relocation, from: Spot, passed: u16) -> Self {
         let mut journey = self.clone();
         journey.route = relocation.route(&self.route, from).unwrap_or_else(|nowhere| {
-            journey.standing = Standing::ToPlan;
+            journey.status = RouteStatus::Outdated;
             nowhere
         });
         journey.corridor = relocation.corridor(&self.corridor, passed, &journey.route);
-        if let End::Spot(end) = &mut journey.end {
+        if let Goal::Spot(end) = &mut journey.goal {
             *end = relocation.spot(*end).unwrap_or(from);
         }
         journey
             .stops
             .retain_mut(|stop| relocation.spot(stop.spot).map(|spot| stop.spot = spot).is_some());
         // The way that they wait for may have opened.
-        if journey.standing == Standing::Stranded {
+        if journey.status == RouteStatus::Unreachable {
             journey.rests_until = 0;
         }
         journey

@@ -4,16 +4,16 @@
 use std::sync::Arc;
 
 use flaneur_city::CrossingId;
-use flaneur_nav::{Bottleneck, Fixed, Jams, Navigation, Temperament};
+use flaneur_nav::{Bottleneck, Congestion, Fixed, Navigation, Temperament};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Crowd;
-use crate::journey::{Journey, Standing};
+use crate::journey::{Journey, RouteStatus};
 use crate::passages::{PassageId, Passages};
-use crate::service::Turn;
+use crate::service::QueueStatus;
 use crate::walker::Flag;
-use crate::{Activity, End, ExitId, STEP, Walker};
+use crate::{Activity, ExitId, Goal, STEP, Walker};
 
 /// Someone who has not got this many metres in this many seconds, and is not waiting, is stuck.
 const STUCK_DISTANCE: f32 = 2.0;
@@ -26,12 +26,12 @@ const CIRCLING_STEPS: u64 = 250;
 /// Where someone last got a step or two from, and where they last got well away from; each with the
 /// step at which they were there.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Milestones {
+pub(super) struct Progress {
     pub near: (Fixed, u64),
     pub far: (Fixed, u64),
 }
 
-impl Milestones {
+impl Progress {
     pub(super) fn new(at: Fixed, step: u64) -> Self {
         Self { near: (at, step), far: (at, step) }
     }
@@ -47,13 +47,13 @@ impl Journey {
     /// Takes the directest way to the next stage. To spare a few steps on dear ground, a corridor
     /// can double back more tightly than anyone turns.
     fn cut_across(&mut self, walker: &mut Walker, navigation: &Navigation) {
-        self.route.skip(self.route.stages().take(1).filter(|stage| stage.scenic).count());
+        self.route.skip(self.route.waypoints().take(1).filter(|stage| stage.scenic).count());
         let heedless = Temperament::new(0.0, 1.0).with_body_of(self.route.temperament());
-        let next = self.route.stages().next();
+        let next = self.route.waypoints().next();
         if let Some(corridor) =
             next.and_then(|it| navigation.corridor(walker.spot, it.spot, heedless))
         {
-            (self.corridor, walker.passed, walker.next_look) = (corridor, 0, 0);
+            (self.corridor, walker.passed, walker.steering_timer) = (corridor, 0, 0);
         }
     }
 }
@@ -75,7 +75,7 @@ fn cause_of_hold_up(
 ) -> Cause {
     let (at, end) = (walker.spot.at, journey.route.destination());
     let bottleneck = navigation.bottleneck(&journey.corridor, walker.passed, at);
-    let is_near = journey.stops.is_empty() && at.distance(end.at) < Jams::LONGEST_QUEUE;
+    let is_near = journey.stops.is_empty() && at.distance(end.at) < Congestion::LONGEST_QUEUE;
     let is_tighter = |&id: &PassageId| {
         let flow = passages[id].measured_flow();
         bottleneck.is_none_or(|it| flow < Bottleneck::CLEARLY_LESS * it.flow(navigation.surface()))
@@ -96,14 +96,14 @@ impl Crowd {
         let (now, state) = (self.state.steps, &mut self.state);
         for walker in &mut state.walkers {
             let (at, speed) = (walker.spot.at, walker.velocity.length());
-            let Milestones { near, far } = &mut state.milestones[walker.slot()];
+            let Progress { near, far } = &mut state.progress[walker.slot()];
             let journey = &mut state.journeys[walker.slot()];
-            let means_to_wait = walker.is(Flag::Resting) || walker.is(Flag::Patient);
+            let means_to_wait = walker.is(Flag::Resting) || walker.is(Flag::Waiting);
             if means_to_wait || near.0.distance(at) >= STUCK_DISTANCE {
                 *near = (at, now);
             } else if now - near.1 >= PATIENCE && speed < STANDING {
                 journey.change_lane();
-                walker.doubt();
+                walker.request_replan();
             }
             if means_to_wait || walker.activity == Activity::Wait || far.0.distance(at) >= CIRCLE {
                 *far = (at, now);
@@ -121,19 +121,20 @@ impl Crowd {
     /// Those who have not got 2 m in 150 s without meaning to wait.
     pub fn stuck(&self) -> impl Iterator<Item = &Walker> {
         let state = &self.state;
-        let since = |walker: &Walker| state.steps - state.milestones[walker.slot()].near.1;
+        let since = |walker: &Walker| state.steps - state.progress[walker.slot()].near.1;
         state.walkers.iter().filter(move |walker| since(walker) as f32 * STEP >= STUCK_TIME)
     }
 
     /// Those who wait because no way to their end is open.
     pub fn stranded(&self) -> impl Iterator<Item = &Walker> {
-        let patient = self.state.walkers.iter().filter(|walker| walker.is(Flag::Patient));
-        patient.filter(|walker| self.state.journeys[walker.slot()].standing == Standing::Stranded)
+        let patient = self.state.walkers.iter().filter(|walker| walker.is(Flag::Waiting));
+        patient
+            .filter(|walker| self.state.journeys[walker.slot()].status == RouteStatus::Unreachable)
     }
 
     /// Counts the jams, for all later planning to weigh, and has some of those who stand in one
     /// think of another way or exit.
-    pub fn weigh_jams(&mut self) {
+    pub fn update_congestion(&mut self) {
         /// One in so many thinks again each time. If all did, all would change at once.
         const TURNS: u32 = 5;
         /// In a great crowd it is no more than about this many, since each plans a route.
@@ -143,8 +144,8 @@ impl Crowd {
         let hold_up = |(index, walker): (usize, &Walker)| {
             let is_slow = walker.activity == Activity::Wait && !walker.is(Flag::Resting);
             let journey = is_slow.then(|| &state.journeys[walker.slot()])?;
-            let is_in_line = matches!(journey.turn, Turn::Queued(..));
-            (is_in_line || !walker.is(Flag::Patient)).then(|| {
+            let is_in_line = matches!(journey.queue_status, QueueStatus::Queued(..));
+            (is_in_line || !walker.is(Flag::Waiting)).then(|| {
                 (index, walker.spot, cause_of_hold_up(navigation, passages, walker, journey))
             })
         };
@@ -158,24 +159,24 @@ impl Crowd {
                 Cause::OnTheWay(bottleneck) => on_the_way.push((spot, bottleneck)),
             }
         }
-        state.jams = navigation.count_jams(on_the_way.into_iter());
-        state.exit_queues.retain(|_, people| *people >= Jams::SHORTEST_QUEUE);
+        state.congestion = navigation.count_congestion(on_the_way.into_iter());
+        state.exit_queues.retain(|_, people| *people >= Congestion::SHORTEST_QUEUE);
         held_up.retain(|&(_, spot, cause)| match cause {
             Cause::Exit(passage) => state.exit_queues.contains_key(&passage),
-            Cause::OnTheWay(bottleneck) => state.jams.include(spot, bottleneck),
+            Cause::OnTheWay(bottleneck) => state.congestion.include(spot, bottleneck),
         });
 
-        state.weighings += 1;
+        state.congestion_updates += 1;
         let turns = TURNS.max(held_up.len() as u32 / MOST_DOUBTERS);
         for (index, ..) in held_up {
             let walker = &mut state.walkers[index];
             let key = state.journeys[walker.slot()].party.unwrap_or(walker.id.0);
-            if key % turns == state.weighings % turns {
-                walker.doubt();
+            if key % turns == state.congestion_updates % turns {
+                walker.request_replan();
             }
         }
         self.exits.queues.clone_from(&state.exit_queues);
-        Arc::make_mut(&mut self.navigation).set_jams(state.jams.clone());
+        Arc::make_mut(&mut self.navigation).set_congestion(state.congestion.clone());
     }
 
     /// Turns a crossing's lights red for people, or green.
@@ -189,16 +190,16 @@ impl Crowd {
         let navigation = Arc::make_mut(&mut self.navigation);
         if change(navigation) {
             let is_barred = |walker: &Walker, journey: &Journey| {
-                navigation.is_barred(&journey.corridor, walker.passed)
+                navigation.leads_over_closed_ground(&journey.corridor, walker.passed)
             };
-            self.state.raise_doubts(is_barred);
+            self.state.request_replans(is_barred);
         }
     }
 
     /// Closes or opens an exit. Those who are bound for a closed one choose again.
     pub fn set_exit_closed(&mut self, exit: ExitId, closed: bool) {
         self.exits.set_closed(exit, closed);
-        self.state.raise_doubts(|_, journey| closed && journey.exit == Some(exit));
+        self.state.request_replans(|_, journey| closed && journey.exit == Some(exit));
     }
 
     /// Has someone try for a velocity, in metres a second, or with `None` go on to their end again.
@@ -213,32 +214,32 @@ impl Crowd {
                     glam::Vec2::ZERO
                 }
             };
-            (journey.steered, journey.standing, journey.rests_until) =
-                (velocity.map(sound), Standing::ToPlan, 0);
-            walker.next_look = 0;
+            (journey.steered, journey.status, journey.rests_until) =
+                (velocity.map(sound), RouteStatus::Outdated, 0);
+            walker.steering_timer = 0;
         }
     }
 
     /// Gives people new ends. For each, `order` may return one and the seconds that they stand
     /// before they obey. Their stops are dropped.
-    pub fn redirect(&mut self, mut order: impl FnMut(&Walker) -> Option<(End, f32)>) {
+    pub fn redirect(&mut self, mut order: impl FnMut(&Walker) -> Option<(Goal, f32)>) {
         let state = &mut self.state;
         for walker in &mut state.walkers {
             let Some((end, seconds)) = order(walker) else { continue };
             let journey = &mut state.journeys[walker.slot()];
-            (journey.end, journey.exit, journey.standing) = (end, None, Standing::ToPlan);
+            (journey.goal, journey.exit, journey.status) = (end, None, RouteStatus::Outdated);
             journey.stops.clear();
             journey.rests_until = state.steps + (seconds / STEP) as u64;
-            walker.next_look = 0;
+            walker.steering_timer = 0;
         }
     }
 }
 
 impl super::State {
-    fn raise_doubts(&mut self, has_reason: impl Fn(&Walker, &Journey) -> bool) {
+    fn request_replans(&mut self, has_reason: impl Fn(&Walker, &Journey) -> bool) {
         for walker in &mut self.walkers {
             if has_reason(walker, &self.journeys[walker.slot()]) {
-                walker.doubt();
+                walker.request_replan();
             }
         }
     }

@@ -8,7 +8,7 @@ use wgpu::BufferUsages;
 use super::Device;
 use super::layout::{self, Record};
 use crate::Walker;
-use crate::journey::{Journey, World};
+use crate::journey::{Journey, SteeringContext};
 
 /// A copy of a crowd's walkers that stays on the device that steps them.
 #[derive(Clone, Debug)]
@@ -41,7 +41,7 @@ impl Device {
         &mut self,
         walkers: &[Walker],
         journeys: &[Journey],
-        world: World,
+        context: SteeringContext,
     ) -> Option<DeviceWalkers> {
         let size = (journeys.len().max(1) * size_of::<Record>()) as u64;
         if self.adapter.fault.get().is_some() || size > self.adapter.page_bytes {
@@ -56,7 +56,7 @@ impl Device {
         });
         if let Some(passes) = self.passes.take_if(|it| it.slots >= journeys.len()) {
             // They may change again, even back to what was read, so the next step sends them anew.
-            for slot in self.send_changes(&passes, walkers, journeys, world) {
+            for slot in self.send_changes(&passes, walkers, journeys, context) {
                 if let Some(known) = self.read.as_chunks_mut().0.get_mut(slot) {
                     *known = Record::default();
                 }
@@ -71,7 +71,7 @@ impl Device {
         }
         let mut slots: Vec<_> = walkers.iter().map(|it| (it.id, it.slot)).collect();
         slots.par_sort_unstable();
-        let origin = world.navigation.surface().point(flaneur_nav::Fixed { x: 0, y: 0 });
+        let origin = context.navigation.surface().point(flaneur_nav::Fixed { x: 0, y: 0 });
         Some(DeviceWalkers { gpu, buffer, origin, slots: slots.iter().map(|it| it.1).collect() })
     }
 }

@@ -3,7 +3,7 @@
 use flaneur_nav::{Clearance, Corridor, Fixed, PackedSurface, Quad, Spot, Surface, TriangleId};
 use glam::Vec2;
 
-use crate::journey::{Journey, Standing};
+use crate::journey::{Journey, RouteStatus};
 use crate::walker::{Flag, Ticket};
 use crate::{Activity, Walker, WalkerId};
 
@@ -71,8 +71,8 @@ pub(super) fn declare_constants(packed: &mut PackedSurface) {
         ("STEP_FREE", Flag::StepFree),
         ("RESTING", Flag::Resting),
         ("SEATED", Flag::Seated),
-        ("PATIENT", Flag::Patient),
-        ("DOUBTING", Flag::Doubting),
+        ("PATIENT", Flag::Waiting),
+        ("DOUBTING", Flag::ReplanRequested),
         ("IS_IN_FILE", Flag::InFile),
     ];
     for (name, flag) in flags {
@@ -83,7 +83,7 @@ pub(super) fn declare_constants(packed: &mut PackedSurface) {
 #[inline]
 pub(super) fn record(it: &Walker) -> Record {
     let (at, [low, high]) = (it.spot.at, it.passed.to_le_bytes());
-    let counts = u32::from_le_bytes([low, high, it.next_look, it.wedged]);
+    let counts = u32::from_le_bytes([low, high, it.steering_timer, it.wedged]);
     let facts = [it.girth_cm.cast_unsigned(), it.activity as u8, it.flags, it.ticket.0];
     [
         [at.x as u32, at.y as u32, it.spot.triangle.0, it.height.to_bits()],
@@ -97,7 +97,7 @@ pub(super) fn record(it: &Walker) -> Record {
 pub(super) fn walker(&[place, motion, inputs, [id, slot, counts, facts]]: &Record) -> Walker {
     let fixed = |[x, y, ..]: Quad| Fixed { x: x as i32, y: y as i32 };
     let motion = motion.map(f32::from_bits);
-    let [.., next_look, wedged] = counts.to_le_bytes();
+    let [.., steering_timer, wedged] = counts.to_le_bytes();
     let [girth_cm, activity, flags, ticket] = facts.to_le_bytes();
     Walker {
         spot: Spot { at: fixed(place), triangle: TriangleId(place[2]) },
@@ -111,7 +111,7 @@ pub(super) fn walker(&[place, motion, inputs, [id, slot, counts, facts]]: &Recor
         id: WalkerId(id),
         slot,
         passed: counts as u16,
-        next_look,
+        steering_timer,
         wedged,
         girth_cm: girth_cm.cast_signed(),
         activity: Activity::ALL.get(usize::from(activity)).copied().unwrap_or_default(),
@@ -127,14 +127,18 @@ pub(super) fn patch(
     outlines: &[[u32; 2]],
     now: u64,
 ) -> Patch {
-    let is_routine = journey.standing == Standing::OnCourse
+    let is_routine = journey.status == RouteStatus::Valid
         && journey.steered.is_none()
         && journey.party.is_none()
         && journey.route.temperament().clearance() == Clearance::ANY
         && journey.rests_until <= now;
-    let stage = journey.route.stages().next().filter(|_| journey.route.stops() > 0);
+    let stage = journey
+        .route
+        .waypoints()
+        .next()
+        .filter(|_| journey.route.waypoints_before_destination() > 0);
     let (at, slack) =
-        stage.map_or((journey.route.destination().at, 0.0), |it| (it.spot.at, it.slack()));
+        stage.map_or((journey.route.destination().at, 0.0), |it| (it.spot.at, it.passing_radius()));
     let [first_edge, edges] = journey.exit.map_or([0; 2], |exit| outlines[exit.0 as usize]);
     let mut patch = [[0; 4]; _];
     patch[..4].copy_from_slice(&record(walker));

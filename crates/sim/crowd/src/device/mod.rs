@@ -16,7 +16,7 @@ use flaneur_gpu::{Gpu, GpuError};
 use flaneur_nav::Quad;
 use rayon::prelude::*;
 
-use crate::journey::{Journey, World};
+use crate::journey::{Journey, SteeringContext};
 use crate::{Exit, Walker};
 pub use copy::DeviceWalkers;
 use passes::Passes;
@@ -63,11 +63,11 @@ impl Device {
         &mut self,
         walkers: &[Walker],
         journeys: &[Journey],
-        world: World,
+        context: SteeringContext,
         next: &mut [Walker],
     ) -> bool {
         if self.adapter.fault.get().is_none()
-            && let Err(fault) = self.try_step(walkers, journeys, world, next)
+            && let Err(fault) = self.try_step(walkers, journeys, context, next)
         {
             self.adapter.fault.get_or_init(|| fault);
         }
@@ -78,15 +78,15 @@ impl Device {
         &mut self,
         walkers: &[Walker],
         journeys: &[Journey],
-        world: World,
+        context: SteeringContext,
         next: &mut [Walker],
     ) -> Result<(), GpuError> {
         let passes = match self.passes.take().filter(|it| it.slots >= journeys.len()) {
             Some(passes) => passes,
-            None => self.make_room(journeys.len(), world)?,
+            None => self.make_room(journeys.len(), context)?,
         };
-        self.send_changes(&passes, walkers, journeys, world);
-        self.read = passes.step(journeys.len(), world.side)?;
+        self.send_changes(&passes, walkers, journeys, context);
+        self.read = passes.step(journeys.len(), context.side)?;
         self.passes = Some(passes);
         let records = self.read.as_chunks().0;
         let pairs = next.par_iter_mut().zip(walkers).with_min_len(4096);
@@ -100,7 +100,7 @@ impl Device {
         passes: &Passes,
         walkers: &[Walker],
         journeys: &[Journey],
-        world: World,
+        context: SteeringContext,
     ) -> Vec<usize> {
         /// Changes are gathered for so many walkers at a time, which bounds their memory.
         const BATCH: usize = 1 << 18;
@@ -113,9 +113,9 @@ impl Device {
             layout::patch(
                 walker,
                 &journeys[walker.slot()],
-                world.navigation.surface(),
+                context.navigation.surface(),
                 &self.outlines,
-                world.now,
+                context.now,
             )
         };
         let mut sent = Vec::new();
@@ -129,16 +129,16 @@ impl Device {
     }
 
     /// Empty buffers with room to grow. Everyone then counts as changed.
-    fn make_room(&mut self, slots: usize, world: World) -> Result<Passes, GpuError> {
+    fn make_room(&mut self, slots: usize, context: SteeringContext) -> Result<Passes, GpuError> {
         /// Making room compiles the shaders again, so a small crowd gets this many slots at once.
         const LEAST: usize = 4096;
-        let mut surface = world.navigation.surface().packed();
+        let mut surface = context.navigation.surface().packed();
         layout::declare_constants(&mut surface);
         let outline = |exit: &Exit| match exit {
             Exit::Area(area) => surface.add_outline(area),
             Exit::Door(_) => [0; 2],
         };
-        self.outlines = world.exits.all().iter().map(outline).collect();
+        self.outlines = context.exits.all().iter().map(outline).collect();
         self.forget();
         Passes::new(&self.adapter, surface, LEAST + slots + slots / 8)
     }

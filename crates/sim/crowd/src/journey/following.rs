@@ -1,31 +1,33 @@
 //! Walking a route: from leg to leg, down each corridor, and beside one's companions.
 
-use flaneur_nav::{Manner, Temperament};
+use flaneur_nav::{SteeringParams, Temperament};
 use glam::Vec2;
 
-use super::Look;
+use super::SteeringUpdate;
 use super::glances::*;
 use crate::walker::Flag;
 use crate::{Activity, STEP};
 
-impl Look<'_> {
+impl SteeringUpdate<'_> {
     /// Aims the walker along their route; false if its next stage cannot be reached, or a new one
     /// lies in a jam. After planning anew they may `insist`.
     pub(super) fn follow_route(&mut self, remaining: Option<Vec2>, insist: bool) -> bool {
         let (here, route) = (self.walker.spot, &self.journey.route);
-        let before_last = route.stages().take(route.stops());
-        let stages_passed =
-            before_last.take_while(|stage| here.at.distance(stage.spot.at) < stage.slack()).count();
+        let before_last = route.waypoints().take(route.waypoints_before_destination());
+        let stages_passed = before_last
+            .take_while(|stage| here.at.distance(stage.spot.at) < stage.passing_radius())
+            .count();
         if stages_passed == 0 && self.steer(remaining) {
             return true;
         }
-        let navigation = self.world.navigation;
-        let stage = self.journey.route.stages().nth(stages_passed);
+        let navigation = self.context.navigation;
+        let stage = self.journey.route.waypoints().nth(stages_passed);
         let stage =
-            stage.filter(|it| insist || stages_passed == 0 || !navigation.is_jammed(it.spot));
-        let corridor = stage.and_then(|stage| navigation.corridor(here, stage.spot, self.mood()));
-        let Some(corridor) =
-            corridor.filter(|it| navigation.is_closed(here) || !navigation.is_barred(it, 0))
+            stage.filter(|it| insist || stages_passed == 0 || !navigation.is_congested(it.spot));
+        let corridor =
+            stage.and_then(|stage| navigation.corridor(here, stage.spot, self.cost_profile()));
+        let Some(corridor) = corridor
+            .filter(|it| navigation.is_closed(here) || !navigation.leads_over_closed_ground(it, 0))
         else {
             return false;
         };
@@ -36,12 +38,12 @@ impl Look<'_> {
     }
 
     /// How they weigh the next leg. Now and then the lazy think better of cutting across.
-    fn mood(&self) -> Temperament {
+    fn cost_profile(&self) -> Temperament {
         /// One leg in so many.
         const SECOND_THOUGHTS: u32 = 4;
         let usual = self.journey.route.temperament();
         let key = self.journey.party.unwrap_or(self.walker.id.0);
-        let leg = key.wrapping_add(self.journey.route.stops() as u32);
+        let leg = key.wrapping_add(self.journey.route.waypoints_before_destination() as u32);
         if usual.laziness > usual.caution && leg.is_multiple_of(SECOND_THOUGHTS) {
             Temperament::ORDINARY.with_body_of(usual)
         } else {
@@ -53,14 +55,14 @@ impl Look<'_> {
     fn steer(&mut self, remaining: Option<Vec2>) -> bool {
         let (walker, journey) = (&mut *self.walker, &*self.journey);
         let (surface, here, corridor) =
-            (self.world.navigation.surface(), walker.spot, &journey.corridor);
+            (self.context.navigation.surface(), walker.spot, &journey.corridor);
         let stride = walker.velocity.length().max(0.5 * journey.speed) * STEP;
         let longest_clear =
             if journey.party.is_none() { LONGEST_GLANCE_IN_THE_OPEN } else { LONGEST_GLANCE };
         let course = walker.course();
         let is_free = walker.activity == Activity::FreeWalk || walker.free_speed == 0.0;
         let hindrance = if is_free { 0.0 } else { (1.0 - walker.pace / journey.speed).max(0.0) };
-        let manner = Manner {
+        let manner = SteeringParams {
             lane: journey.lane,
             hindrance,
             radius: walker.radius(),
@@ -70,7 +72,7 @@ impl Look<'_> {
             (walker.aim, walker.free_speed) = (aim, journey.speed);
             walker.set(Flag::InFile, false);
             let steps = TRUST_IN_LANE * here.at.distance(aim) / stride;
-            walker.next_look = steps.clamp(1.0, longest_clear) as u8;
+            walker.steering_timer = steps.clamp(1.0, longest_clear) as u8;
             return true;
         }
 
@@ -95,7 +97,7 @@ impl Look<'_> {
         if walker.activity == Activity::FreeWalk {
             steps = (UNDISTURBED * steps).max(SHORTEST_GLANCE);
         }
-        walker.next_look = steps.min(to_end).max(1.0) as u8;
+        walker.steering_timer = steps.min(to_end).max(1.0) as u8;
         true
     }
 
@@ -107,9 +109,9 @@ impl Look<'_> {
         const FASTEST: f32 = 1.2;
         /// A party that is spread over more than this many metres has lost each other.
         const LOST: f32 = 12.0;
-        let (walker, world) = (&mut *self.walker, self.world);
+        let (walker, context) = (&mut *self.walker, self.context);
         if walker.is(Flag::InParty)
-            && let Some(offset) = world.parties.offset_to_middle(walker, world.now)
+            && let Some(offset) = context.parties.offset_to_middle(walker, context.now)
             && offset.length() < LOST
         {
             let lead = -offset.dot(walker.course());

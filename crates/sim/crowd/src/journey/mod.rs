@@ -13,11 +13,11 @@ use flaneur_nav::{Corridor, Navigation, Route, wall_clearance};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::exits::Way;
+use crate::exits::PlannedRoute;
 use crate::parties::Parties;
-use crate::service::{self, Call, Services, Turn};
+use crate::service::{self, Call, QueueStatus, Services};
 use crate::walker::Flag;
-use crate::{Activity, End, ExitId, Exits, STEP, Stop, Trip, Walker};
+use crate::{Activity, ExitId, Exits, Goal, STEP, Stop, Trip, Walker};
 use glances::LONGEST_GLANCE;
 
 /// What a walker knows of their way.
@@ -28,7 +28,7 @@ pub(crate) struct Journey {
     pub route: Route,
     /// Leads to the route's next stage.
     pub corridor: Corridor,
-    pub end: End,
+    pub goal: Goal,
     /// The exit that the route leads to.
     pub exit: Option<ExitId>,
     /// The stops still to make, the last first.
@@ -38,9 +38,9 @@ pub(crate) struct Journey {
     pub party: Option<u32>,
     /// The step at which they start to walk, or leave a stop.
     pub rests_until: u64,
-    pub standing: Standing,
+    pub status: RouteStatus,
     /// How they stand with the gate or lift that they are at.
-    pub turn: Turn,
+    pub queue_status: QueueStatus,
     /// The last red light that they came to, and at which step, unless they saw it turn green.
     at_red: Option<(flaneur_city::CrossingId, u32)>,
     /// The velocity that someone else has chosen for them.
@@ -49,17 +49,17 @@ pub(crate) struct Journey {
 
 /// Whether a journey's route is still the one to follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Standing {
-    OnCourse,
+pub(crate) enum RouteStatus {
+    Valid,
     /// It is spent or out of date, and another is planned after the rest.
-    ToPlan,
+    Outdated,
     /// There was no way when they last tried.
-    Stranded,
+    Unreachable,
 }
 
 /// All that a look may read besides the walker's own journey.
 #[derive(Clone, Copy)]
-pub(crate) struct World<'a> {
+pub(crate) struct SteeringContext<'a> {
     pub navigation: &'a Navigation,
     pub exits: &'a Exits,
     pub services: &'a Services,
@@ -72,53 +72,58 @@ pub(crate) struct World<'a> {
 }
 
 /// One walker's look at their journey.
-pub(crate) struct Look<'a> {
+pub(crate) struct SteeringUpdate<'a> {
     pub journey: Cow<'a, Journey>,
     /// What they ask of a gate or lift.
     pub call: Option<Call>,
     walker: &'a mut Walker,
-    world: World<'a>,
+    context: SteeringContext<'a>,
 }
 
 impl Journey {
-    pub(crate) fn new(way: Way, end: End, stops: Vec<Stop>) -> Self {
+    pub(crate) fn new(way: PlannedRoute, goal: Goal, stops: Vec<Stop>) -> Self {
         Self {
             route: way.route,
             corridor: way.corridor,
             exit: way.exit,
-            end,
+            goal,
             stops,
             speed: Trip::USUAL_SPEED,
             lane: 0.5,
             party: None,
             rests_until: 0,
-            standing: Standing::OnCourse,
-            turn: Turn::None,
+            status: RouteStatus::Valid,
+            queue_status: QueueStatus::None,
             at_red: None,
             steered: None,
         }
     }
 
     /// Has the walker look at their route: sets their aim, or finds that they have arrived.
-    pub(crate) fn look<'a>(&'a self, walker: &'a mut Walker, world: World<'a>) -> Look<'a> {
-        let mut look = Look { journey: Cow::Borrowed(self), call: None, walker, world };
+    pub(crate) fn update_steering<'a>(
+        &'a self,
+        walker: &'a mut Walker,
+        context: SteeringContext<'a>,
+    ) -> SteeringUpdate<'a> {
+        let mut look = SteeringUpdate { journey: Cow::Borrowed(self), call: None, walker, context };
         look.decide();
         if look.call.is_some() {
-            look.walker.next_look = (service::INTERVAL - world.now % service::INTERVAL) as u8;
+            look.walker.steering_timer =
+                (service::INTERVAL - context.now % service::INTERVAL) as u8;
         }
         look
     }
 }
 
-impl Look<'_> {
+impl SteeringUpdate<'_> {
     fn decide(&mut self) {
         if let Some(velocity) = self.journey.steered {
             return self.obey(velocity);
         }
-        if self.world.now < self.journey.rests_until {
+        if self.context.now < self.journey.rests_until {
             return self.rest();
         }
-        for flag in [Flag::Resting, Flag::Seated, Flag::Patient] {
+        for flag in [Flag::Resting, Flag::Seated, Flag::Waiting] {
             self.walker.set(flag, false);
         }
         if self.ride_lift() {
@@ -143,49 +148,50 @@ impl Look<'_> {
     fn obey(&mut self, velocity: Vec2) {
         let walker = &mut *self.walker;
         (walker.aim, walker.free_speed) = (walker.spot.at.moved(velocity), velocity.length());
-        walker.next_look = 1;
+        walker.steering_timer = 1;
         [Flag::Resting, Flag::Seated].into_iter().for_each(|flag| walker.set(flag, false));
-        walker.set(Flag::Patient, true);
+        walker.set(Flag::Waiting, true);
     }
 
     fn rest(&mut self) {
-        let is_stranded = self.journey.standing == Standing::Stranded;
-        self.walker.set(if is_stranded { Flag::Patient } else { Flag::Resting }, true);
-        self.stand(self.journey.rests_until.saturating_sub(self.world.now) as f32);
+        let is_stranded = self.journey.status == RouteStatus::Unreachable;
+        self.walker.set(if is_stranded { Flag::Waiting } else { Flag::Resting }, true);
+        self.stand(self.journey.rests_until.saturating_sub(self.context.now) as f32);
     }
 
     fn stand(&mut self, steps: f32) {
         self.walker.free_speed = 0.0;
-        self.walker.next_look = steps.min(LONGEST_GLANCE) as u8;
+        self.walker.steering_timer = steps.min(LONGEST_GLANCE) as u8;
     }
 
     fn has_reason_to_plan(&self) -> bool {
         // Doubts keep until they are off the stairs or out of the gate.
-        let is_free = || self.world.navigation.surface().conveyance_at(self.walker.spot).is_none();
-        self.journey.standing != Standing::OnCourse || (self.walker.is(Flag::Doubting) && is_free())
+        let is_free = || self.context.navigation.surface().connector_at(self.walker.spot).is_none();
+        self.journey.status != RouteStatus::Valid
+            || (self.walker.is(Flag::ReplanRequested) && is_free())
     }
 
     /// Plans the way on from here. If there is none they are stranded, and it returns false.
     fn plan(&mut self) -> bool {
-        let World { navigation, exits, .. } = self.world;
-        self.walker.set(Flag::Doubting, false);
+        let SteeringContext { navigation, exits, .. } = self.context;
+        self.walker.set(Flag::ReplanRequested, false);
         let journey = self.journey.to_mut();
         let (here, temperament, chosen) =
             (self.walker.spot, journey.route.temperament(), journey.exit);
         let here = navigation.surface().out_of_gap(here, journey.route.destination());
         let way = loop {
-            let next = journey.stops.last().map_or(journey.end, |stop| End::Spot(stop.spot));
+            let next = journey.stops.last().map_or(journey.goal, |stop| Goal::Spot(stop.spot));
             let way = exits.way(navigation, here, next, temperament, chosen);
             if way.is_some() || journey.stops.pop().is_none() {
                 break way;
             }
         };
-        let Some(Way { route, corridor, exit }) = way else {
+        let Some(PlannedRoute { route, corridor, exit }) = way else {
             self.give_up();
             return false;
         };
         (journey.route, journey.corridor, journey.exit) = (route, corridor, exit);
-        (journey.standing, self.walker.passed) = (Standing::OnCourse, 0);
+        (journey.status, self.walker.passed) = (RouteStatus::Valid, 0);
         true
     }
 
@@ -193,7 +199,8 @@ impl Look<'_> {
         /// Someone with no way tries again after this many steps.
         const RETRY: u64 = 100;
         let journey = self.journey.to_mut();
-        (journey.standing, journey.rests_until) = (Standing::Stranded, self.world.now + RETRY);
+        (journey.status, journey.rests_until) =
+            (RouteStatus::Unreachable, self.context.now + RETRY);
         self.rest();
     }
 
@@ -208,22 +215,22 @@ impl Look<'_> {
         const AT_STOP: f32 = 0.2;
         const BY_STOP: f32 = 2.0;
         let (walker, journey) = (&*self.walker, &*self.journey);
-        let (surface, end) = (self.world.navigation.surface(), journey.route.destination());
+        let (surface, goal) = (self.context.navigation.surface(), journey.route.destination());
         let to_area =
-            journey.exit.and_then(|exit| self.world.exits.offset_to_area(exit, walker.spot.at));
-        let has_missed = walker.heading.dot(walker.spot.at.to(end.at)) < 0.0;
+            journey.exit.and_then(|exit| self.context.exits.offset_to_area(exit, walker.spot.at));
+        let has_missed = walker.heading.dot(walker.spot.at.to(goal.at)) < 0.0;
         let is_hindered =
             (walker.activity == Activity::Wait || has_missed) && walker.free_speed > 0.0;
         let (offset, near_enough) = match to_area {
             Some(offset) => (offset, wall_clearance(walker.radius()) + TOUCH),
-            None if journey.route.stops() > 0 => return None,
-            None if journey.stops.is_empty() => (walker.spot.at.to(end.at), AT_POINT),
-            None => (walker.spot.at.to(end.at), if is_hindered { BY_STOP } else { AT_STOP }),
+            None if journey.route.waypoints_before_destination() > 0 => return None,
+            None if journey.stops.is_empty() => (walker.spot.at.to(goal.at), AT_POINT),
+            None => (walker.spot.at.to(goal.at), if is_hindered { BY_STOP } else { AT_STOP }),
         };
-        let is_level = || (walker.height - surface.height(end)).abs() < 1.0;
+        let is_level = || (walker.height - surface.height(goal)).abs() < 1.0;
         let is_there = offset.length() < near_enough;
-        (surface.level(walker.spot) == surface.level(end)
-            && (surface.conveyance_at(walker.spot).is_none() || is_level()))
+        (surface.level(walker.spot) == surface.level(goal)
+            && (surface.connector_at(walker.spot).is_none() || is_level()))
         .then_some(if is_there { Vec2::ZERO } else { offset })
     }
 
@@ -235,8 +242,8 @@ impl Look<'_> {
         };
         let journey = self.journey.to_mut();
         journey.stops.pop();
-        journey.rests_until = self.world.now + (stop.seconds / STEP) as u64;
-        journey.standing = Standing::ToPlan;
+        journey.rests_until = self.context.now + (stop.seconds / STEP) as u64;
+        journey.status = RouteStatus::Outdated;
         self.walker.heading = stop.facing.unwrap_or(self.walker.heading);
         self.walker
             .set(Flag::Seated, stop.seated && self.walker.spot.at.distance(stop.spot.at) < ON_SEAT);

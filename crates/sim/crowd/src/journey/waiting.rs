@@ -2,35 +2,35 @@
 
 use flaneur_city::CrossingId;
 use flaneur_geom::polyline;
-use flaneur_nav::{Control, ConveyanceId, Fixed, Footing, Threshold};
+use flaneur_nav::{ConnectorId, Control, Fixed, GroundType, Threshold};
 use flaneur_plan::ConnectorKind;
 use glam::Vec2;
 
-use super::Look;
+use super::SteeringUpdate;
 use super::glances::{NOTICE_LIGHTS, NOTICE_LINE};
-use crate::service::{self, Call, Turn};
+use crate::service::{self, Call, QueueStatus};
 use crate::walker::{Flag, Ticket};
 use crate::{Activity, STEP};
 
 /// The metres from one person in a line to the next.
 const LINE_SPACING: f32 = 0.6;
 
-impl Look<'_> {
+impl SteeringUpdate<'_> {
     /// Stops the walker short of the next threshold, unless they may pass it.
     pub(super) fn heed_threshold(&mut self) {
-        let (surface, here) = (self.world.navigation.surface(), self.walker.spot);
+        let (surface, here) = (self.context.navigation.surface(), self.walker.spot);
         let Some(threshold) = self.journey.corridor.threshold(surface, self.walker.passed) else {
             return;
         };
         let distance = threshold.offset_from(here.at).length();
         // They look again before they can have got there.
         let steps = (distance - NOTICE_LIGHTS / 2.0) / (self.walker.free_speed * STEP);
-        self.walker.next_look = self.walker.next_look.min(steps.max(3.0) as u8);
+        self.walker.steering_timer = self.walker.steering_timer.min(steps.max(3.0) as u8);
         match threshold.control {
             Control::Lights(crossing) if distance < NOTICE_LIGHTS => {
                 self.heed_lights(crossing, threshold)
             }
-            Control::Conveyance(id) if distance < NOTICE_LINE => self.ask_way_in(id, threshold),
+            Control::NavConnector(id) if distance < NOTICE_LINE => self.ask_way_in(id, threshold),
             _ => {}
         }
     }
@@ -38,8 +38,8 @@ impl Look<'_> {
     fn heed_lights(&mut self, crossing: CrossingId, threshold: Threshold) {
         /// Someone wholly diligent would wait this many seconds; the lazy go after their share of it.
         const PATIENCE: f32 = 30.0;
-        let (now, temperament) = (self.world.now as u32, self.journey.route.temperament());
-        let is_red = self.world.red.get(crossing.index()) == Some(&true);
+        let (now, temperament) = (self.context.now as u32, self.journey.route.temperament());
+        let is_red = self.context.red.get(crossing.index()) == Some(&true);
         let since = self.journey.at_red.filter(|it| it.0 == crossing).map_or(now, |it| it.1);
         let at_red = is_red.then_some((crossing, since));
         if at_red != self.journey.at_red {
@@ -59,7 +59,7 @@ impl Look<'_> {
         /// In metres: back from the kerb, and aside from the crossing's middle line.
         const BACK: f32 = 0.45;
         const ASIDE: f32 = 0.3;
-        let (navigation, here) = (self.world.navigation, self.walker.spot);
+        let (navigation, here) = (self.context.navigation, self.walker.spot);
         let (surface, crossing) = (navigation.surface(), &navigation.city()[crossing]);
         let kerb = here.at.moved(threshold.offset_from(here.at));
         let point = surface.point(kerb);
@@ -67,31 +67,31 @@ impl Look<'_> {
             polyline::segments(&crossing.line).map(|it| polyline::nearest_on_segment(it, point));
         let middle = nearest.min_by_key(|it| it.distance(point).to_bits()).unwrap_or(point);
 
-        let (inward, side) = (threshold.inward(), self.world.side);
+        let (inward, side) = (threshold.inward(), self.context.side);
         let customary = -inward.perp() * side;
         let outer = if side > 0.0 { self.journey.lane } else { 1.0 - self.journey.lane };
         let wanted = ASIDE + outer * (crossing.width as f32 / 2.0 - ASIDE).max(0.0);
         let shift = wanted - (point - middle).as_vec2().dot(customary);
         let places = [shift, 0.0].map(|shift| kerb.moved(customary * shift - inward * BACK));
         let is_safe = |&place: &Fixed| {
-            let footing = surface.advance(here, place).map(|spot| surface.footing(spot));
+            let footing = surface.advance(here, place).map(|spot| surface.ground_type(spot));
             footing.is_some_and(|footing| !footing.is_road())
         };
         places.into_iter().find(is_safe).unwrap_or(here.at)
     }
 
-    fn ask_way_in(&mut self, id: ConveyanceId, threshold: Threshold) {
+    fn ask_way_in(&mut self, id: ConnectorId, threshold: Threshold) {
         /// The head of a line stands this many metres off a gate, and this many off a lift.
         const OFF_GATE: f32 = 0.35;
         const OFF_LIFT: f32 = 1.2;
-        let (surface, here) = (self.world.navigation.surface(), self.walker.spot);
+        let (surface, here) = (self.context.navigation.surface(), self.walker.spot);
         let conveyance = &surface[id];
         let is_lift = matches!(conveyance.kind, ConnectorKind::Lift { .. });
         let takes_turns = is_lift || matches!(conveyance.kind, ConnectorKind::Gate { .. });
         let end = usize::from(threshold.inward().dot(conveyance.direction) < 0.0);
         let is_on_its_level = (self.walker.height - conveyance.heights[end]).abs() < 1.0;
-        if surface.conveyance_at(here).is_some() || !is_on_its_level {
-            self.walker.next_look = self.walker.next_look.min(service::INTERVAL as u8);
+        if surface.connector_at(here).is_some() || !is_on_its_level {
+            self.walker.steering_timer = self.walker.steering_timer.min(service::INTERVAL as u8);
             return;
         }
         if !takes_turns {
@@ -100,16 +100,16 @@ impl Look<'_> {
         }
         let distance = threshold.offset_from(here.at).length();
         self.call(id, end, distance);
-        let rank = match self.journey.turn {
-            Turn::Admitted(it, _) if it == id => return self.walker.ticket = Ticket::to(id),
-            Turn::Queued(it, rank) if it == id => rank,
+        let rank = match self.journey.queue_status {
+            QueueStatus::Admitted(it, _) if it == id => return self.walker.ticket = Ticket::to(id),
+            QueueStatus::Queued(it, rank) if it == id => rank,
             _ => (distance / LINE_SPACING) as u16,
         };
         self.walker.ticket = Ticket::NONE;
 
         // The line for a lift leaves its door free for those who come out.
         let inward = conveyance.direction * if end == 0 { 1.0 } else { -1.0 };
-        let aside = -inward.perp() * self.world.side * conveyance.width / 2.0;
+        let aside = -inward.perp() * self.context.side * conveyance.width / 2.0;
         let head = if is_lift { aside - inward * OFF_LIFT } else { -inward * OFF_GATE };
         let back = f32::from(rank) * LINE_SPACING;
         let place = conveyance.ends[end].moved(head - inward * back);
@@ -123,15 +123,15 @@ impl Look<'_> {
 
     /// Keeps someone who is in a lift there until its far door opens. Says whether it did.
     pub(super) fn ride_lift(&mut self) -> bool {
-        let (surface, here) = (self.world.navigation.surface(), self.walker.spot);
-        if surface.footing(here) != Footing::Lift {
+        let (surface, here) = (self.context.navigation.surface(), self.walker.spot);
+        if surface.ground_type(here) != GroundType::Lift {
             return false;
         }
-        let Some(id) = surface.conveyance_at(here) else { return false };
-        let lift = self.world.services.lift(id);
-        self.walker.height = lift.height(&surface[id], self.world.now);
+        let Some(id) = surface.connector_at(here) else { return false };
+        let lift = self.context.services.lift(id);
+        self.walker.height = lift.height(&surface[id], self.context.now);
         self.call(id, lift.end(), Call::INSIDE);
-        let Turn::Admitted(_, number) = self.journey.turn else {
+        let QueueStatus::Admitted(_, number) = self.journey.queue_status else {
             self.walker.ticket = Ticket::to(id);
             return false;
         };
@@ -141,8 +141,8 @@ impl Look<'_> {
         true
     }
 
-    fn call(&mut self, conveyance: ConveyanceId, end: usize, distance: f32) {
-        let Look { walker, .. } = self;
+    fn call(&mut self, conveyance: ConnectorId, end: usize, distance: f32) {
+        let SteeringUpdate { walker, .. } = self;
         self.call = Some(Call { conveyance, end, distance, id: walker.id, slot: walker.slot });
     }
 
@@ -160,8 +160,8 @@ impl Look<'_> {
         let walker = &mut *self.walker;
         let (distance, has_stopped) = (walker.spot.at.distance(place), walker.pace == 0.0);
         let is_held_up = walker.activity == Activity::Wait && !has_stopped && walker.pace < 0.1;
-        walker.set(Flag::Patient, true);
-        walker.next_look = GLANCE;
+        walker.set(Flag::Waiting, true);
+        walker.steering_timer = GLANCE;
         let reach = if has_stopped { STILL_THERE } else { THERE };
         if distance < reach || (is_held_up && distance < NEAR) {
             (walker.free_speed, walker.heading) = (0.0, facing);

@@ -1,6 +1,6 @@
 //! What the ground does to a step: slopes and stairs slow it, and conveyances admit only some.
 
-use flaneur_nav::{Fixed, Footing, Spot, Surface};
+use flaneur_nav::{Fixed, GroundType, Spot, Surface};
 use glam::Vec2;
 
 use super::STEP;
@@ -29,12 +29,12 @@ pub(crate) const SLIDING_TURN: f32 = 0.7;
 #[inline(always)]
 pub(super) fn top_speed(walker: &Walker, surface: &Surface) -> f32 {
     let grade = surface.grade(walker.spot, walker.heading);
-    match surface.footing(walker.spot) {
-        Footing::Steps if grade > LEAST_PITCH => walker.free_speed * UP_STEPS,
-        Footing::Steps if grade < -LEAST_PITCH => walker.free_speed * DOWN_STEPS,
-        Footing::Steps => walker.free_speed * UP_STEPS.midpoint(DOWN_STEPS),
-        Footing::Escalator => belt_speed(walker.spot, surface),
-        Footing::Lift => walker.free_speed,
+    match surface.ground_type(walker.spot) {
+        GroundType::Steps if grade > LEAST_PITCH => walker.free_speed * UP_STEPS,
+        GroundType::Steps if grade < -LEAST_PITCH => walker.free_speed * DOWN_STEPS,
+        GroundType::Steps => walker.free_speed * UP_STEPS.midpoint(DOWN_STEPS),
+        GroundType::Escalator => belt_speed(walker.spot, surface),
+        GroundType::Lift => walker.free_speed,
         _ => walker.free_speed * (1.0 - (UPHILL * grade).max(-DOWNHILL * grade).min(STEEPEST)),
     }
 }
@@ -42,12 +42,12 @@ pub(super) fn top_speed(walker: &Walker, surface: &Surface) -> f32 {
 /// What the ground leaves of the speed that a given spacing allows on the level.
 #[inline(always)]
 pub(super) fn spacing_factor(walker: &Walker, surface: &Surface) -> f32 {
-    if surface.footing(walker.spot) == Footing::Steps { ON_STEPS } else { 1.0 }
+    if surface.ground_type(walker.spot) == GroundType::Steps { ON_STEPS } else { 1.0 }
 }
 
 #[cold]
 fn belt_speed(spot: Spot, surface: &Surface) -> f32 {
-    surface.conveyance_at(spot).and_then(|id| surface[id].belt_speed()).unwrap_or(0.0)
+    surface.connector_at(spot).and_then(|id| surface[id].belt_speed()).unwrap_or(0.0)
 }
 
 /// Moves the walker to where `velocity` leads. The surface has the last word: a step that would
@@ -55,11 +55,13 @@ fn belt_speed(spot: Spot, surface: &Surface) -> f32 {
 #[inline(always)]
 pub(super) fn take_step(walker: &mut Walker, velocity: Vec2, to: Fixed, surface: &Surface) {
     (walker.spot, walker.velocity) = match surface.advance(walker.spot, to) {
-        Some(spot) if surface.footing(spot) == surface.footing(walker.spot) => (spot, velocity),
+        Some(spot) if surface.ground_type(spot) == surface.ground_type(walker.spot) => {
+            (spot, velocity)
+        }
         _ => careful_step(walker, velocity, surface),
     };
     // In a lift it is the car that sets their height.
-    if surface.footing(walker.spot) != Footing::Lift {
+    if surface.ground_type(walker.spot) != GroundType::Lift {
         walker.height = surface.height(walker.spot);
     }
 }
@@ -79,12 +81,12 @@ fn careful_step(walker: &Walker, velocity: Vec2, surface: &Surface) -> (Spot, Ve
 }
 
 fn may_step(walker: &Walker, to: Spot, surface: &Surface) -> bool {
-    let has_ticket = |spot| surface.conveyance_at(spot).map(Ticket::to) == Some(walker.ticket);
-    match (surface.footing(walker.spot), surface.footing(to)) {
+    let has_ticket = |spot| surface.connector_at(spot).map(Ticket::to) == Some(walker.ticket);
+    match (surface.ground_type(walker.spot), surface.ground_type(to)) {
         (here, there) if here == there => true,
-        (Footing::Lift, _) => has_ticket(walker.spot),
-        (_, Footing::Escalator | Footing::Lift | Footing::Gate) => has_ticket(to),
-        (_, Footing::Steps) => !walker.is(Flag::StepFree),
+        (GroundType::Lift, _) => has_ticket(walker.spot),
+        (_, GroundType::Escalator | GroundType::Lift | GroundType::Gate) => has_ticket(to),
+        (_, GroundType::Steps) => !walker.is(Flag::StepFree),
         _ => true,
     }
 }

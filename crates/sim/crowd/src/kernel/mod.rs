@@ -37,7 +37,7 @@ const GROUPS: usize = 4;
 
 /// The state that a step starts from.
 #[derive(Clone, Copy)]
-pub(crate) struct Scene<'a> {
+pub(crate) struct KernelInput<'a> {
     pub surface: &'a Surface,
     /// Sorted by `rows`.
     pub walkers: &'a [Walker],
@@ -67,33 +67,33 @@ pub(crate) struct Scratch {
 /// Writes the next state of the walkers in `band`, a range of rows, to `next`.
 pub(crate) fn step(
     level: Level,
-    scene: Scene,
+    input: KernelInput,
     band: Range<usize>,
     next: &mut [Walker],
     scratch: &mut Scratch,
 ) {
-    dispatch!(level, simd => step_with(simd, scene, band, next, scratch));
+    dispatch!(level, simd => step_with(simd, input, band, next, scratch));
 }
 
 #[inline(always)]
 fn step_with<S: Simd>(
     simd: S,
-    scene: Scene,
+    input: KernelInput,
     band: Range<usize>,
     next: &mut [Walker],
     scratch: &mut Scratch,
 ) {
-    let own = &scene.walkers[scene.rows.span(band.clone())];
-    scratch.columns.fill(scene.walkers, scene.rows, band);
+    let own = &input.walkers[input.rows.span(band.clone())];
+    scratch.columns.fill(input.walkers, input.rows, band);
     let mut windows = Windows::default();
     for (number, (old, new)) in own.chunks(BATCH).zip(next.chunks_mut(BATCH)).enumerate() {
         // The ground of the batch after next is asked for, and the walls that the next one's lists.
         let mut later = own.chunks(BATCH).skip(number + 1);
-        later.next().into_iter().flatten().for_each(|it| scene.surface.preload_walls(it.spot));
-        later.next().into_iter().flatten().for_each(|it| scene.surface.preload(it.spot));
+        later.next().into_iter().flatten().for_each(|it| input.surface.preload_walls(it.spot));
+        later.next().into_iter().flatten().for_each(|it| input.surface.preload(it.spot));
 
-        scratch.neighbours.find(simd, old, scene.focus, &mut windows, &scratch.columns);
-        scratch.walls.find(old, scene.surface);
+        scratch.neighbours.find(simd, old, input.focus, &mut windows, &scratch.columns);
+        scratch.walls.find(old, input.surface);
         let padded;
         let whole = match old.try_into() {
             Ok(whole) => whole,
@@ -103,7 +103,7 @@ fn step_with<S: Simd>(
             }
         };
         new.copy_from_slice(old);
-        step_batch(simd, scene, whole, new, scratch);
+        step_batch(simd, input, whole, new, scratch);
     }
 }
 
@@ -111,7 +111,7 @@ fn step_with<S: Simd>(
 #[inline(always)]
 fn step_batch<S: Simd>(
     simd: S,
-    Scene { surface, side, .. }: Scene,
+    KernelInput { surface, side, .. }: KernelInput,
     old: &[Walker; BATCH],
     new: &mut [Walker],
     Scratch { columns, neighbours, walls, encounters }: &mut Scratch,

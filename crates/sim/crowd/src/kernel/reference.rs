@@ -5,7 +5,7 @@ use flaneur_nav::{NearWalls, Wall};
 use glam::Vec2;
 
 use super::model::*;
-use super::{STEP, Scene, ground};
+use super::{KernelInput, STEP, ground};
 use crate::walker::Flag;
 use crate::{Activity, Walker};
 
@@ -24,21 +24,21 @@ struct Influence {
 }
 
 /// The next state of one walker.
-pub(crate) fn step(scene: Scene, walker: &Walker) -> Walker {
+pub(crate) fn step(input: KernelInput, walker: &Walker) -> Walker {
     let senses = |other: &&Walker| {
         let distance = walker.spot.at.distance(other.spot.at);
         distance > 0.0 && distance < SENSING_RANGE && (other.height - walker.height).abs() < STOREY
     };
-    let neighbours: Vec<_> = scene.walkers.iter().filter(senses).collect();
-    let walls = scene.surface.walls_near(walker.spot);
+    let neighbours: Vec<_> = input.walkers.iter().filter(senses).collect();
+    let walls = input.surface.walls_near(walker.spot);
     let course = along_walls(walker, walker.course(), &walls);
 
-    let influence = influence(walker, course, &neighbours, scene.side);
+    let influence = influence(walker, course, &neighbours, input.side);
     let mut next = *walker;
     next.heading = turn(walker, course, influence, &walls);
     let allowed =
         neighbours.iter().map(|other| speed_behind(&next, course, other)).fold(f32::MAX, f32::min);
-    stride(&mut next, course, allowed, influence, &walls, scene);
+    stride(&mut next, course, allowed, influence, &walls, input);
     next
 }
 
@@ -191,7 +191,7 @@ fn stride(
     allow: f32,
     influence: Influence,
     walls: &[Wall],
-    Scene { surface, side, .. }: Scene,
+    KernelInput { surface, side, .. }: KernelInput,
 ) {
     let top_speed = ground::top_speed(walker, surface);
     let on_ground = ground::spacing_factor(walker, surface);

@@ -42,7 +42,7 @@ impl<S: Simd> Group<S> {
 
         let (own, course) = (self.sights, self.course);
         let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
-        let (mut turn, mut overtake, mut company) = (zero, zero, zero);
+        let (mut turn, mut overtake, mut nearby) = (zero, zero, zero);
         let (mut fan, mut opposition, mut weights, mut weights_ahead) = (zero, zero, zero, zero);
         let mut most_closeness = zero;
         for (k, encounter) in encounters[..longest].iter_mut().enumerate() {
@@ -88,7 +88,7 @@ impl<S: Simd> Group<S> {
             let away = ((seen.y - OVERTAKE_BIAS * side) * (1.0 / DODGE_SIDE)).max(-1.0).min(one);
             let alike = oncoming.mul_add(-1.5, 1.0).max(zero);
             overtake = (attention * alike).mul_add(in_the_way * slower * away, overtake);
-            company += presence;
+            nearby += presence;
 
             let gap = distance - girth;
             let closeness =
@@ -105,7 +105,7 @@ impl<S: Simd> Group<S> {
                 shoulders: (girth + SHOULDERS).to_array(),
             };
         }
-        let room = company.mul_add(-2.0 / THRONG, 2.0).max(zero).min(one);
+        let room = nearby.mul_add(-2.0 / THRONG, 2.0).max(zero).min(one);
         let density = weights * PER_AREA;
         self.swerve = -turn - fan * (density - FAN_DENSITY).max(zero).min(one) * FAN;
         self.overtake = overtake * room * -OVERTAKE;

@@ -11,7 +11,7 @@ mod log;
 mod sharing;
 
 use flaneur_nav::{
-    Clearance, Fixed, Footing, Mouth, Navigation, Opening, Spot, Surface, TriangleId,
+    Clearance, Fixed, GroundType, Mouth, Navigation, Opening, Spot, Surface, TriangleId,
 };
 use flaneur_plan::ElementId;
 use glam::{IVec2, Vec2};
@@ -231,7 +231,7 @@ impl Passages {
         old: &Walker,
         new: &Walker,
     ) -> Option<PassageId> {
-        if [old, new].iter().any(|it| surface.footing(it.spot) == Footing::Steps) {
+        if [old, new].iter().any(|it| surface.ground_type(it.spot) == GroundType::Steps) {
             let [before, after] = [old, new].map(|it| self.flights.get(&it.spot.triangle));
             let end = after.map(|[onto, _]| onto).or(before.map(|[_, off]| off));
             return end.filter(|_| before != after).copied();

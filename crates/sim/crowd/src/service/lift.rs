@@ -1,11 +1,11 @@
 //! A lift between two levels: it lets people out, takes others in, and rides.
 
-use flaneur_nav::{Conveyance, Fixed};
+use flaneur_nav::{Fixed, NavConnector};
 use flaneur_plan::ConnectorKind;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Turn, is_admitted};
+use super::{Call, QueueStatus, is_admitted};
 use crate::STEP;
 use crate::journey::Journey;
 
@@ -35,16 +35,16 @@ pub(crate) struct Lift {
     since: u64,
 }
 
-fn ride_steps(shaft: &Conveyance) -> f32 {
+fn ride_steps(shaft: &NavConnector) -> f32 {
     if let ConnectorKind::Lift { ride, .. } = shaft.kind { ride as f32 / STEP } else { 1.0 }
 }
 
 /// How many stand abreast, and how many behind each other.
-fn grid(shaft: &Conveyance) -> [u16; 2] {
+fn grid(shaft: &NavConnector) -> [u16; 2] {
     [shaft.width, shaft.length()].map(|side| ((side / STANDING_ROOM) as u16).max(1))
 }
 
-fn capacity(shaft: &Conveyance) -> u16 {
+fn capacity(shaft: &NavConnector) -> u16 {
     let ConnectorKind::Lift { capacity, .. } = shaft.kind else { return 0 };
     let [columns, rows] = grid(shaft);
     columns.saturating_mul(rows).min(capacity as u16)
@@ -56,14 +56,14 @@ impl Lift {
     }
 
     /// The height of its floor at a step.
-    pub(crate) fn height(&self, shaft: &Conveyance, now: u64) -> f32 {
+    pub(crate) fn height(&self, shaft: &NavConnector, now: u64) -> f32 {
         let (from, to) = (shaft.heights[self.end], shaft.heights[1 - self.end]);
         let share = ((now - self.since) as f32 / ride_steps(shaft)).min(1.0);
         if self.phase == Phase::Riding { from + (to - from) * share } else { from }
     }
 
     /// Where a passenger stands, and which way they face. The first go in farthest.
-    pub(crate) fn standing_place(&self, shaft: &Conveyance, number: u16) -> (Fixed, Vec2) {
+    pub(crate) fn standing_place(&self, shaft: &NavConnector, number: u16) -> (Fixed, Vec2) {
         let ([columns, _], inward) = (grid(shaft), shaft.direction * (1.0 - 2.0 * self.end as f32));
         let back = (f32::from(number / columns) + 0.5) * STANDING_ROOM;
         let aside = ((f32::from(number % columns) + 0.5) / f32::from(columns) - 0.5) * shaft.width;
@@ -73,7 +73,7 @@ impl Lift {
     /// Answers one round of calls, which come nearest first.
     pub(super) fn run(
         &mut self,
-        shaft: &Conveyance,
+        shaft: &NavConnector,
         now: u64,
         calls: &[Call],
         journeys: &mut [Journey],
@@ -108,7 +108,8 @@ impl Lift {
     fn board(&mut self, capacity: u16, mut given: u16, outside: &[Call], journeys: &mut [Journey]) {
         for call in outside.iter().filter(|call| call.end == self.end) {
             if given < capacity && !is_admitted(call, journeys) {
-                journeys[call.slot as usize].turn = Turn::Admitted(call.conveyance, given);
+                journeys[call.slot as usize].queue_status =
+                    QueueStatus::Admitted(call.conveyance, given);
                 given += 1;
             }
         }
@@ -117,5 +118,5 @@ impl Lift {
 }
 
 fn dismiss(calls: &[Call], journeys: &mut [Journey]) {
-    calls.iter().for_each(|call| journeys[call.slot as usize].turn = Turn::None);
+    calls.iter().for_each(|call| journeys[call.slot as usize].queue_status = QueueStatus::None);
 }

@@ -5,7 +5,7 @@
 
 mod lift;
 
-use flaneur_nav::{ConveyanceId, Surface};
+use flaneur_nav::{ConnectorId, Surface};
 use flaneur_plan::ConnectorKind;
 use serde::{Deserialize, Serialize};
 
@@ -18,18 +18,18 @@ pub(crate) const INTERVAL: u64 = 2;
 
 /// How someone stands with a gate or lift.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Turn {
+pub(crate) enum QueueStatus {
     None,
     /// With so many ahead of them.
-    Queued(ConveyanceId, u16),
+    Queued(ConnectorId, u16),
     /// They may go in; in a lift, to the standing place of this number.
-    Admitted(ConveyanceId, u16),
+    Admitted(ConnectorId, u16),
 }
 
 /// Someone's wish to pass.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Call {
-    pub conveyance: ConveyanceId,
+    pub conveyance: ConnectorId,
     /// Which of its ends they are at.
     pub end: usize,
     /// In metres.
@@ -53,11 +53,11 @@ pub(crate) struct Services {
 
 impl Services {
     pub(crate) fn new(surface: &Surface) -> Self {
-        let count = surface.conveyances().len();
+        let count = surface.connectors().len();
         Self { free_at: vec![0.0; count], lifts: vec![Lift::default(); count] }
     }
 
-    pub(crate) fn lift(&self, id: ConveyanceId) -> &Lift {
+    pub(crate) fn lift(&self, id: ConnectorId) -> &Lift {
         &self.lifts[id.0 as usize]
     }
 
@@ -75,7 +75,7 @@ impl Services {
                 .then(a.id.cmp(&b.id))
         });
         let mut rest = &calls[..];
-        for (number, conveyance) in surface.conveyances().iter().enumerate() {
+        for (number, conveyance) in surface.connectors().iter().enumerate() {
             let count = rest.partition_point(|call| call.conveyance.0 as usize == number);
             let calls;
             (calls, rest) = rest.split_at(count);
@@ -94,7 +94,7 @@ impl Services {
 }
 
 fn is_admitted(call: &Call, journeys: &[Journey]) -> bool {
-    matches!(journeys[call.slot as usize].turn, Turn::Admitted(id, _) if id == call.conveyance)
+    matches!(journeys[call.slot as usize].queue_status, QueueStatus::Admitted(id, _) if id == call.conveyance)
 }
 
 fn open_gate(free_at: &mut f64, service: f64, now: u64, calls: &[Call], journeys: &mut [Journey]) {
@@ -103,7 +103,7 @@ fn open_gate(free_at: &mut f64, service: f64, now: u64, calls: &[Call], journeys
     let (time, round) = (now as f64 * f64::from(STEP), INTERVAL as f64 * f64::from(STEP));
     let next = calls.iter().find(|call| !is_admitted(call, journeys));
     if let Some(call) = next.filter(|call| call.distance < REACH && time >= *free_at) {
-        journeys[call.slot as usize].turn = Turn::Admitted(call.conveyance, 0);
+        journeys[call.slot as usize].queue_status = QueueStatus::Admitted(call.conveyance, 0);
         // Counted from when it fell free, so that rounds do not lengthen the service.
         *free_at = free_at.max(time - round) + service;
     }
@@ -114,7 +114,8 @@ fn line_up(calls: &[Call], journeys: &mut [Journey]) {
     let mut ahead = [0_u16; 2];
     for call in calls.iter().filter(|call| call.distance != Call::INSIDE) {
         if !is_admitted(call, journeys) {
-            journeys[call.slot as usize].turn = Turn::Queued(call.conveyance, ahead[call.end]);
+            journeys[call.slot as usize].queue_status =
+                QueueStatus::Queued(call.conveyance, ahead[call.end]);
         }
         ahead[call.end] = ahead[call.end].saturating_add(1);
     }

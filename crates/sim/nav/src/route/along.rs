@@ -5,9 +5,9 @@
 
 use glam::Vec2;
 
-use super::{Corridor, Manner};
+use super::{Corridor, SteeringParams};
 use crate::surface::{Aim, Portal};
-use crate::{Clearance, Fixed, Footing, Spot, Surface};
+use crate::{Clearance, Fixed, GroundType, Spot, Surface};
 
 /// An aim lies no more portals ahead than this.
 pub(super) const FARTHEST_AIM: usize = 24;
@@ -22,12 +22,12 @@ impl Corridor {
         spot: Spot,
         passed: &mut u16,
         course: Vec2,
-        manner: Manner,
+        params: SteeringParams,
     ) -> Option<Fixed> {
-        let (first, second) = surface.lanes.aims(spot, course, manner.lane)?;
+        let (first, second) = surface.lanes.aims(spot, course, params.lane)?;
         let place = self.place_of(spot.triangle, usize::from(*passed))?;
         *passed = place.try_into().unwrap_or(u16::MAX);
-        let needs = Clearance::for_body(manner.radius);
+        let needs = Clearance::for_body(params.radius);
         let mut aims = std::iter::once(first).chain(second);
         aims.find(|&aim| self.leads_on(surface, spot, place, aim, needs)).map(|aim| aim.at)
     }
@@ -47,8 +47,9 @@ impl Corridor {
             let near = surface.triangle(portal.triangle());
             surface.pass(portal, needs).map(|it| surface.triangle(it.triangle())).is_some_and(
                 |far| {
-                    far.sheet == near.sheet
-                        || (far.footing == Footing::Pavement && surface.sheet_of(far).is_plain())
+                    far.tile == near.tile
+                        || (far.ground_type == GroundType::Pavement
+                            && surface.tile_of(far).is_plain())
                 },
             )
         };

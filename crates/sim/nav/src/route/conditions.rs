@@ -5,11 +5,11 @@
 use flaneur_city::{City, Owner, RegionId};
 use flaneur_plan::{ConnectorKind, Mode};
 
-use super::gates::Gates;
+use super::clusters::ClusterGraph;
 use super::{Corridor, Navigation};
 use crate::surface::Portal;
 use crate::temperament::Costs;
-use crate::{Clearance, Fixed, Footing, Spot, Temperament, TriangleId};
+use crate::{Clearance, Fixed, GroundType, Spot, Temperament, TriangleId};
 
 /// Someone on closed ground counts each metre of it this many times, and so leaves it.
 const TRESPASS: f32 = 10.0;
@@ -17,12 +17,12 @@ const TRESPASS: f32 = 10.0;
 /// Ground that can be closed and opened as one.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Closable {
+pub struct ClosureArea {
     /// Its regions. That of a connector stands for the connector.
     pub regions: Vec<RegionId>,
 }
 
-impl Closable {
+impl ClosureArea {
     /// Some regions.
     pub fn new(regions: Vec<RegionId>) -> Self {
         Self { regions }
@@ -36,12 +36,12 @@ pub(super) struct Conditions {
     /// For each of those, a region of the link whose rules decide.
     timed: Vec<RegionId>,
     /// For each sheet, whether it is closed; empty while none is.
-    sheets: Vec<bool>,
+    tiles: Vec<bool>,
 }
 
 impl Conditions {
     /// Adds to `closables` the ways that are open to people for only a part of the day.
-    pub(super) fn new(city: &City, closables: &mut Vec<Closable>) -> Self {
+    pub(super) fn new(city: &City, closure_areas: &mut Vec<ClosureArea>) -> Self {
         let mut by_link = std::collections::BTreeMap::<_, Vec<_>>::new();
         for id in (0..city.regions().len()).map(RegionId::new) {
             if let Owner::Lane(lane) = city[id].owner
@@ -53,12 +53,12 @@ impl Conditions {
             }
         }
         let timed = by_link.values().map(|regions| regions[0]).collect();
-        closables.extend(by_link.into_values().map(Closable::new));
-        Self { shut: vec![false; closables.len()], timed, ..Self::default() }
+        closure_areas.extend(by_link.into_values().map(ClosureArea::new));
+        Self { shut: vec![false; closure_areas.len()], timed, ..Self::default() }
     }
 
     pub(super) fn has_closures(&self) -> bool {
-        !self.sheets.is_empty()
+        !self.tiles.is_empty()
     }
 }
 
@@ -92,10 +92,10 @@ impl Navigation {
     }
 
     fn note_closures(&mut self) {
-        let Conditions { shut, sheets, .. } = &mut self.conditions;
-        *sheets = self.surface.sheets_closed_by(shut);
-        if !sheets.contains(&true) {
-            sheets.clear();
+        let Conditions { shut, tiles, .. } = &mut self.conditions;
+        *tiles = self.surface.tiles_closed_by(shut);
+        if !tiles.contains(&true) {
+            tiles.clear();
         }
     }
 
@@ -112,20 +112,20 @@ impl Navigation {
 
     #[inline]
     fn is_triangle_closed(&self, id: TriangleId) -> bool {
-        let sheets = &self.conditions.sheets;
-        !sheets.is_empty() && sheets[self.surface.triangle(id).sheet as usize]
+        let tiles = &self.conditions.tiles;
+        !tiles.is_empty() && tiles[self.surface.triangle(id).tile as usize]
     }
 
     /// Whether a corridor leads over closed ground after its `passed` portals.
-    pub fn is_barred(&self, corridor: &Corridor, passed: u16) -> bool {
+    pub fn leads_over_closed_ground(&self, corridor: &Corridor, passed: u16) -> bool {
         let triangles = corridor.ahead(passed).iter().map(|portal| portal.triangle());
         self.conditions.has_closures()
             && triangles.chain([corridor.end.triangle]).any(|id| self.is_triangle_closed(id))
     }
 
-    pub(super) fn outlook(&self, temperament: Temperament, from: Spot) -> Outlook<'_> {
-        let is_plain = self.surface.conveyances().is_empty() && !self.conditions.has_closures();
-        Outlook {
+    pub(super) fn query_filter(&self, temperament: Temperament, from: Spot) -> QueryFilter<'_> {
+        let is_plain = self.surface.connectors().is_empty() && !self.conditions.has_closures();
+        QueryFilter {
             navigation: self,
             costs: temperament.costs(),
             step_free: temperament.step_free,
@@ -138,7 +138,7 @@ impl Navigation {
 
 /// How the ground looks to one person, from where they stand.
 #[derive(Clone, Copy)]
-pub(super) struct Outlook<'a> {
+pub(super) struct QueryFilter<'a> {
     pub navigation: &'a Navigation,
     pub costs: Costs,
     step_free: bool,
@@ -149,42 +149,53 @@ pub(super) struct Outlook<'a> {
     pub from: Fixed,
 }
 
-impl Outlook<'_> {
+impl QueryFilter<'_> {
     /// What a metre in a triangle is worth.
     #[inline]
-    pub(super) fn rate(&self, id: TriangleId, footing: Footing) -> f32 {
-        let rate = self.costs.of(footing);
-        if self.navigation.is_triangle_closed(id) { rate * TRESPASS } else { rate }
+    pub(super) fn cost_per_metre(&self, id: TriangleId, ground_type: GroundType) -> f32 {
+        let cost_per_metre = self.costs.of(ground_type);
+        if self.navigation.is_triangle_closed(id) {
+            cost_per_metre * TRESPASS
+        } else {
+            cost_per_metre
+        }
     }
 
     /// The metres that crossing a portal is worth besides its distance; `None` if it is barred.
     #[inline]
-    pub(super) fn toll(&self, portal: Portal, beyond: TriangleId) -> Option<f32> {
+    pub(super) fn extra_cost(&self, portal: Portal, beyond: TriangleId) -> Option<f32> {
         if self.is_plain && !self.step_free {
             Some(0.0)
         } else {
-            self.toll_by_rules(portal, beyond)
+            self.extra_cost_by_rules(portal, beyond)
         }
     }
 
     /// The same for leaving `patch` by a gate.
     #[inline]
-    pub(super) fn toll_at(&self, gates: &Gates, gate: u32, patch: u32) -> Option<f32> {
-        if self.needs != Clearance::ANY && gates.gates[gate as usize].clearance < self.needs {
+    pub(super) fn entrance_cost(
+        &self,
+        graph: &ClusterGraph,
+        entrance: u32,
+        cluster: u32,
+    ) -> Option<f32> {
+        if self.needs != Clearance::ANY && graph.entrances[entrance as usize].clearance < self.needs
+        {
             return None;
         }
         if self.is_plain {
-            let sides = &gates.gates[gate as usize].sides;
-            let is_steps = |patch: u32| gates.patches[patch as usize].footing == Footing::Steps;
-            let is_barred =
-                self.step_free && sides.iter().any(|side| is_steps(side.0)) && !is_steps(patch);
-            return (!is_barred).then_some(0.0);
+            let sides = &graph.entrances[entrance as usize].sides;
+            let is_steps =
+                |cluster: u32| graph.clusters[cluster as usize].ground_type == GroundType::Steps;
+            let leads_over_closed_ground =
+                self.step_free && sides.iter().any(|side| is_steps(side.0)) && !is_steps(cluster);
+            return (!leads_over_closed_ground).then_some(0.0);
         }
-        let portal = gates.portal_from(&self.navigation.surface, gate, patch);
-        self.toll_by_rules(portal, self.navigation.surface.twin(portal)?.triangle())
+        let portal = graph.portal_from(&self.navigation.surface, entrance, cluster);
+        self.extra_cost_by_rules(portal, self.navigation.surface.twin(portal)?.triangle())
     }
 
-    fn toll_by_rules(&self, portal: Portal, beyond: TriangleId) -> Option<f32> {
+    fn extra_cost_by_rules(&self, portal: Portal, beyond: TriangleId) -> Option<f32> {
         /// The narrowest gate or lift that a wheelchair enters, in metres.
         const WHEELCHAIR_WIDTH: f32 = 0.8;
         /// Metres that calling a lift and waiting for it are worth, and that a second in it is.
@@ -193,19 +204,19 @@ impl Outlook<'_> {
         let (navigation, here) = (self.navigation, portal.triangle());
         let surface = &*navigation.surface;
         let (near, far) = (surface.triangle(here), surface.triangle(beyond));
-        if near.sheet == far.sheet {
+        if near.tile == far.tile {
             return Some(0.0);
         }
-        let is_stepped = |footing| matches!(footing, Footing::Steps | Footing::Escalator);
-        if (self.step_free && is_stepped(far.footing) && !is_stepped(near.footing))
+        let is_stepped = |footing| matches!(footing, GroundType::Steps | GroundType::Escalator);
+        if (self.step_free && is_stepped(far.ground_type) && !is_stepped(near.ground_type))
             || (navigation.is_triangle_closed(beyond) && !navigation.is_triangle_closed(here))
         {
             return None;
         }
         let [right, left] = surface.ends(portal);
         let [leaving, entering] =
-            [here, beyond].map(|id| surface.sheet(id).conveyance().map(|id| &surface[id]));
-        let is_backward = |it: &&crate::Conveyance| {
+            [here, beyond].map(|id| surface.tile(id).connector().map(|id| &surface[id]));
+        let is_backward = |it: &&crate::NavConnector| {
             it.kind.is_one_way() && it.direction.perp_dot(right.to(left)) < 0.0
         };
         if [leaving, entering].iter().flatten().any(is_backward) {
@@ -213,7 +224,7 @@ impl Outlook<'_> {
         }
         match entering {
             Some(it) if self.step_free && it.width < WHEELCHAIR_WIDTH => None,
-            Some(crate::Conveyance { kind: ConnectorKind::Lift { ride, .. }, .. }) => {
+            Some(crate::NavConnector { kind: ConnectorKind::Lift { ride, .. }, .. }) => {
                 Some(CALLING + RIDING * *ride as f32)
             }
             _ => Some(0.0),

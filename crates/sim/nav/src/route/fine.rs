@@ -3,7 +3,7 @@
 
 use std::cell::RefCell;
 
-use super::conditions::Outlook;
+use super::conditions::QueryFilter;
 use super::search::{Scratch, squeeze};
 use crate::surface::Portal;
 
@@ -19,7 +19,7 @@ struct Visit {
     at: Fixed,
     cost: f32,
     /// Cost and estimate together; negative once the triangle is settled.
-    promise: f32,
+    f_score: f32,
     /// The visit that this one was reached from, and by which portal.
     before: Option<(u32, Portal)>,
 }
@@ -27,48 +27,48 @@ struct Visit {
 /// The portals between two spots; `None` if none are found among `patience` triangles.
 pub(super) fn search(
     surface: &Surface,
-    outlook: Outlook,
+    query_filter: QueryFilter,
     ends: [Spot; 2],
     patience: usize,
 ) -> Option<Vec<Portal>> {
     thread_local!(static SCRATCH: RefCell<Scratch<Visit>> = RefCell::default());
-    SCRATCH.with_borrow_mut(|scratch| explore(scratch, surface, outlook, ends, patience))
+    SCRATCH.with_borrow_mut(|scratch| explore(scratch, surface, query_filter, ends, patience))
 }
 
 fn explore(
     scratch: &mut Scratch<Visit>,
     surface: &Surface,
-    outlook: Outlook,
+    query_filter: QueryFilter,
     [from, to]: [Spot; 2],
     patience: usize,
 ) -> Option<Vec<Portal>> {
     scratch.clear();
-    let Scratch { visits, numbers, frontier } = scratch;
+    let Scratch { visits, numbers, open_list } = scratch;
     visits.push(Visit {
         triangle: from.triangle,
         at: from.at,
         cost: 0.0,
-        promise: 0.0,
+        f_score: 0.0,
         before: None,
     });
     numbers.of(from.triangle.0);
-    frontier.push(0.0, 0);
-    let way_out = surface.edge_beside_gap(from, outlook.needs);
-    let way_in = surface.edge_beside_gap(to, outlook.needs);
+    open_list.push(0.0, 0);
+    let way_out = surface.edge_beside_gap(from, query_filter.needs);
+    let way_in = surface.edge_beside_gap(to, query_filter.needs);
 
     let last = loop {
-        let (_, number) = frontier.pop().filter(|_| visits.len() < patience)?;
+        let (_, number) = open_list.pop().filter(|_| visits.len() < patience)?;
         let visit = visits[number as usize];
         if visit.triangle == to.triangle {
             break visit;
         }
-        if visit.promise < 0.0 {
+        if visit.f_score < 0.0 {
             continue;
         }
-        visits[number as usize].promise = -1.0;
+        visits[number as usize].f_score = -1.0;
         let triangle = surface.triangle(visit.triangle);
-        let rate = outlook.rate(visit.triangle, triangle.footing);
-        let is_jammed = outlook.may_wait_in(visit.triangle);
+        let cost_per_metre = query_filter.cost_per_metre(visit.triangle, triangle.ground_type);
+        let is_congested = query_filter.may_wait_in(visit.triangle);
         let came_from = visit.before.map(|(_, portal)| portal);
         for edge in 0..3 {
             let Some(beyond) = triangle.beyond(edge).filter(|&beyond| Some(beyond) != came_from)
@@ -77,41 +77,44 @@ fn explore(
             };
             crate::preload(surface.triangle(beyond.triangle()));
             let portal = Portal::new(visit.triangle, edge);
-            let fits = outlook.needs == Clearance::ANY
-                || surface.clearance(portal) >= outlook.needs
+            let fits = query_filter.needs == Clearance::ANY
+                || surface.clearance(portal) >= query_filter.needs
                 || Some(portal) == way_out
                 || Some(beyond) == way_in;
-            let Some(toll) = outlook.toll(portal, beyond.triangle()).filter(|_| fits) else {
+            let Some(extra_cost) =
+                query_filter.extra_cost(portal, beyond.triangle()).filter(|_| fits)
+            else {
                 continue;
             };
             let [a, b] = triangle.ends(edge);
-            let at = crossing(visit.at, [a, b], to.at, rate);
+            let at = crossing(visit.at, [a, b], to.at, cost_per_metre);
             let pinch =
                 if triangle.is_too_narrow(edge) { TOO_NARROW } else { squeeze(a.distance(b)) };
-            let wait = if is_jammed { outlook.wait(portal) } else { 0.0 };
-            let cost = visit.cost + visit.at.distance(at) * rate + toll + pinch + wait;
+            let wait = if is_congested { query_filter.wait(portal) } else { 0.0 };
+            let cost =
+                visit.cost + visit.at.distance(at) * cost_per_metre + extra_cost + pinch + wait;
             let onward = if beyond.triangle() == to.triangle {
-                outlook.costs.of(surface.footing(to))
+                query_filter.costs.of(surface.ground_type(to))
             } else {
                 1.0
             };
             // Unlike the coarse search's, this estimate must not be inflated. Touching the far end
             // of a long triangle of roadway costs nothing, and would win over the pavement beside it.
-            let promise = cost + at.distance(to.at) * onward;
+            let f_score = cost + at.distance(to.at) * onward;
             let offer = Visit {
                 triangle: beyond.triangle(),
                 at,
                 cost,
-                promise,
+                f_score,
                 before: Some((number, portal)),
             };
             let known = numbers.of(offer.triangle.0);
             match visits.get_mut(known as usize) {
                 None => visits.push(offer),
-                Some(old) if promise < old.promise => *old = offer,
+                Some(old) if f_score < old.f_score => *old = offer,
                 Some(_) => continue,
             }
-            frontier.push(promise, known);
+            open_list.push(f_score, known);
         }
     };
     let backward =
@@ -123,9 +126,12 @@ fn explore(
 
 /// Where the way from `from` to `goal` crosses a portal. The dearer the ground before it (`rate`),
 /// the more squarely it gets off that ground, as light does in Snell's law.
-fn crossing(from: Fixed, [a, b]: [Fixed; 2], goal: Fixed, rate: f32) -> Fixed {
+fn crossing(from: Fixed, [a, b]: [Fixed; 2], goal: Fixed, cost_per_metre: f32) -> Fixed {
     let (along, near, far) = (a.to(b), a.to(from), a.to(goal));
     let (before, after) = (along.perp_dot(near).abs(), along.perp_dot(far).abs());
-    let meeting = near.lerp(far, before / (before + after * rate * rate).max(f32::MIN_POSITIVE));
+    let meeting = near.lerp(
+        far,
+        before / (before + after * cost_per_metre * cost_per_metre).max(f32::MIN_POSITIVE),
+    );
     a.moved(along * (meeting.dot(along) / along.length_squared()).clamp(0.0, 1.0))
 }

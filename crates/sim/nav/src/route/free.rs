@@ -5,7 +5,7 @@ use flaneur_geom::polyline;
 use flaneur_plan::Affordance;
 use glam::DVec2;
 
-use super::conditions::Outlook;
+use super::conditions::QueryFilter;
 use super::{Navigation, extend, taut};
 use crate::surface::Portal;
 use crate::{Spot, TriangleId};
@@ -18,7 +18,7 @@ impl Navigation {
     /// Replaces each stretch of a corridor that crosses a free region by the shortest way there.
     pub(super) fn straighten(
         &self,
-        outlook: Outlook,
+        query_filter: QueryFilter,
         portals: Vec<Portal>,
         from: Spot,
         to: Spot,
@@ -53,7 +53,7 @@ impl Navigation {
                     .city
                     .visibility_graph(region)?
                     .shortest(surface.point(start.at), surface.point(end.at))?;
-                self.follow(outlook, region, start, &line[1..line.len() - 1], end)
+                self.follow(query_filter, region, start, &line[1..line.len() - 1], end)
             });
             result.extend(shortest.as_deref().unwrap_or(&portals[first..last]));
             result.extend(portals.get(last));
@@ -66,7 +66,7 @@ impl Navigation {
     /// queue is in the way.
     pub(super) fn follow(
         &self,
-        outlook: Outlook,
+        query_filter: QueryFilter,
         region: RegionId,
         from: Spot,
         bends: &[DVec2],
@@ -77,9 +77,9 @@ impl Navigation {
         for at in bends.iter().map(|&bend| surface.fixed(bend)).chain([to.at]) {
             spot = surface.trace(spot, at, |portal| {
                 extend(surface, &mut portals, portal);
-                let beyond = surface.pass(portal, outlook.needs);
+                let beyond = surface.pass(portal, query_filter.needs);
                 beyond.is_some_and(|beyond| surface.free_region(beyond.triangle()) == Some(region))
-                    && outlook.wait(portal) == 0.0
+                    && query_filter.wait(portal) == 0.0
             })?;
         }
         (spot.triangle == to.triangle).then_some(portals)
@@ -159,6 +159,6 @@ impl Navigation {
             .filter(|&[a, b]| spot.at.to_segment(a, b).length() < HAIR)
             .map(|[a, b]| a.to(b).normalize().perp())
             .sum();
-        Spot { at: triangle.settle(spot.at.moved(inward.normalize_or_zero() * HAIR)), ..spot }
+        Spot { at: triangle.clamp_inside(spot.at.moved(inward.normalize_or_zero() * HAIR)), ..spot }
     }
 }

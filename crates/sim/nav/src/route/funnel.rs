@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::surface::{Portal, next};
-use crate::{Clearance, Fixed, Footing, Spot, Surface, TriangleId, wall_clearance};
+use crate::{Clearance, Fixed, GroundType, Spot, Surface, TriangleId, wall_clearance};
 
 /// People who walk freely spread over at most this many metres beside a corner.
 pub(super) const FREE_SPREAD: f32 = 3.0;
@@ -32,7 +32,7 @@ pub struct Corridor {
 
 /// How someone follows a corridor.
 #[derive(Clone, Copy, Debug)]
-pub struct Manner {
+pub struct SteeringParams {
     /// Where they keep to, from 0 (left) to 1 (right).
     pub lane: f32,
     /// The share of their speed that others take away, from 0 to 1. The more that is, the more of the
@@ -44,7 +44,7 @@ pub struct Manner {
     pub step_free: bool,
 }
 
-impl Manner {
+impl SteeringParams {
     /// The metres over which people spread beside a corner that has so much `room`.
     #[inline]
     fn spread(self, room: f32) -> f32 {
@@ -105,10 +105,10 @@ impl Corridor {
         surface: &Surface,
         spot: Spot,
         passed: &mut u16,
-        manner: Manner,
+        params: SteeringParams,
         target: Fixed,
     ) -> Option<Bearing> {
-        let (way_back, place) = self.rejoin(surface, spot, *passed as usize, manner)?;
+        let (way_back, place) = self.rejoin(surface, spot, *passed as usize, params)?;
         // The search for their place begins here and runs to the end, so too low a count is safe.
         *passed = place.try_into().unwrap_or(u16::MAX);
         let ahead = &self.portals[place..];
@@ -116,7 +116,7 @@ impl Corridor {
         let last = way_back.is_empty() && ahead.is_empty();
         let target =
             if last && surface.advance(spot, target).is_none() { self.end.at } else { target };
-        Some(funnel(surface, spot.at, way_back.iter().rev().chain(ahead).copied(), manner, target))
+        Some(funnel(surface, spot.at, way_back.iter().rev().chain(ahead).copied(), params, target))
     }
 
     /// Whether the next few metres from `at` are too narrow for two abreast. A door is not so long.
@@ -156,7 +156,7 @@ impl Corridor {
         surface: &Surface,
         start: Spot,
         passed: usize,
-        manner: Manner,
+        params: SteeringParams,
     ) -> Option<(SmallVec<[Portal; 8]>, usize)> {
         /// Past this many triangles, planning anew is the better answer.
         const PATIENCE: usize = 16;
@@ -165,7 +165,7 @@ impl Corridor {
         if let Some(place) = self.place_of(start.triangle, passed) {
             return Some((SmallVec::new(), place));
         }
-        let needs = Clearance::for_body(manner.radius);
+        let needs = Clearance::for_body(params.radius);
         type Reached = (TriangleId, Option<(usize, Portal)>);
         let mut reached: SmallVec<[Reached; PATIENCE + 3]> = SmallVec::new();
         reached.push((start.triangle, None));
@@ -176,9 +176,9 @@ impl Corridor {
             for edge in 0..3 {
                 let beyond = surface.pass(Portal::new(id, edge), needs);
                 let Some(other) = beyond.map(Portal::triangle) else { continue };
-                let is_barred =
-                    |id| manner.step_free && surface.triangle(id).footing == Footing::Steps;
-                let kind = |id| (surface.sheet(id).conveyance(), is_barred(id));
+                let leads_over_closed_ground =
+                    |id| params.step_free && surface.triangle(id).ground_type == GroundType::Steps;
+                let kind = |id| (surface.tile(id).connector(), leads_over_closed_ground(id));
                 if kind(other) != kind(id) {
                     // Only the planner knows whether they may go in or out here.
                     continue;
@@ -218,7 +218,7 @@ impl Corridor {
             let length = from.distance(to);
             if left < length {
                 return Spot {
-                    at: surface.triangle(triangle).settle(from.toward(to, left / length)),
+                    at: surface.triangle(triangle).clamp_inside(from.toward(to, left / length)),
                     triangle,
                 };
             }
@@ -248,7 +248,7 @@ fn straight_on(
     surface: &Surface,
     at: Fixed,
     portals: impl Iterator<Item = Portal>,
-    manner: Manner,
+    params: SteeringParams,
     target: Fixed,
 ) -> Option<Bearing> {
     let (direction, holds_for) = at.to(target).normalize_and_length();
@@ -260,7 +260,7 @@ fn straight_on(
                 continue;
             }
             let (room, offset) = (triangle.room(corner), at.to(triangle.corners[corner]));
-            if direction.perp_dot(offset) * outward < manner.spread(room).max(FREE_SPREAD) {
+            if direction.perp_dot(offset) * outward < params.spread(room).max(FREE_SPREAD) {
                 return None;
             }
             in_the_open &= room >= FREE_SPREAD;
@@ -273,16 +273,16 @@ fn funnel(
     surface: &Surface,
     at: Fixed,
     mut portals: impl Iterator<Item = Portal> + Clone,
-    manner: Manner,
+    params: SteeringParams,
     target: Fixed,
 ) -> Bearing {
     /// Which way is inward from the right side and from the left, as the sign of a turn.
     const INWARD: [f32; 2] = [1.0, -1.0];
-    if let Some(bearing) = straight_on(surface, at, portals.clone(), manner, target) {
+    if let Some(bearing) = straight_on(surface, at, portals.clone(), params, target) {
         return bearing;
     }
-    let shares = [1.0 - manner.lane, manner.lane];
-    let clearance = wall_clearance(manner.radius);
+    let shares = [1.0 - params.lane, params.lane];
+    let clearance = wall_clearance(params.radius);
     let mut bounds: [Option<Bound>; 2] = [None; 2];
     let (mut corners, mut in_the_open) = ([None; 2], true);
     while let Some(portal) = portals.next() {
@@ -305,7 +305,7 @@ fn funnel(
             let gap = gaps.fold(f32::MAX, f32::min);
             let room = triangle.room(corner).min(gap.sqrt());
             in_the_open &= room >= FREE_SPREAD;
-            let shared = (manner.spread(room) - 2.0 * clearance).max(0.0);
+            let shared = (params.spread(room) - 2.0 * clearance).max(0.0);
             let berth = clearance + shares[side] * shared;
             let sine = (berth / distance).min(SHARPEST_TURN);
             let ray = (offset / distance)

@@ -8,13 +8,13 @@
 //! 4. The skeleton of a lane, or else a funnel through the corridor, gives the direction of the moment.
 
 mod along;
+mod clusters;
 mod coarse;
 mod conditions;
+mod congestion;
 mod fine;
 mod free;
 mod funnel;
-mod gates;
-mod jams;
 mod packed;
 mod path;
 mod relocation;
@@ -30,12 +30,12 @@ use serde::{Deserialize, Serialize};
 use crate::surface::Portal;
 use crate::temperament::Costs;
 use crate::{Clearance, Error, Obstacle, Spot, Surface, Temperament};
+use clusters::ClusterGraph;
 use coarse::Landmarks;
-pub use conditions::Closable;
-use conditions::{Conditions, Outlook};
-pub use funnel::{Bearing, Corridor, Manner};
-use gates::Gates;
-pub use jams::{Bottleneck, Jams, queue_cost};
+pub use conditions::ClosureArea;
+use conditions::{Conditions, QueryFilter};
+pub use congestion::{Bottleneck, Congestion, queue_cost};
+pub use funnel::{Bearing, Corridor, SteeringParams};
 pub(crate) use packed::declare_constants;
 pub use path::Path;
 pub use relocation::Relocation;
@@ -48,17 +48,17 @@ const LEG: f32 = 50.0;
 /// A place on the way.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Stage {
+pub struct Waypoint {
     /// Where it is.
     pub spot: Spot,
     /// It is worth passing for its own sake, and not only a sign of the right direction.
     pub scenic: bool,
 }
 
-impl Stage {
+impl Waypoint {
     /// From within this many metres, one heads for the next stage.
     #[inline]
-    pub fn slack(&self) -> f32 {
+    pub fn passing_radius(&self) -> f32 {
         if self.scenic { 2.5 } else { 14.0 }
     }
 }
@@ -67,9 +67,9 @@ impl Stage {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Route {
     /// The next stage. It is read far more often than the others, so it is kept at hand.
-    next: Stage,
+    next: Waypoint,
     /// The stages after it, the destination first.
-    later: Vec<Stage>,
+    later: Vec<Waypoint>,
     destination: Spot,
     temperament: Temperament,
 }
@@ -77,13 +77,13 @@ pub struct Route {
 impl Route {
     /// The stages still to come, in order; the last is the destination.
     #[inline]
-    pub fn stages(&self) -> impl Iterator<Item = Stage> + '_ {
+    pub fn waypoints(&self) -> impl Iterator<Item = Waypoint> + '_ {
         std::iter::once(self.next).chain(self.later.iter().rev().copied())
     }
 
     /// How many of those stages come before the destination.
     #[inline]
-    pub fn stops(&self) -> usize {
+    pub fn waypoints_before_destination(&self) -> usize {
         self.later.len()
     }
 
@@ -120,10 +120,10 @@ pub struct Navigation {
     city: Arc<City>,
     surface: Arc<Surface>,
     radius: f32,
-    gates: Arc<OnceLock<Gates>>,
+    graph: Arc<OnceLock<ClusterGraph>>,
     landmarks: Vec<(Costs, Arc<Landmarks>)>,
     conditions: Conditions,
-    jams: Jams,
+    congestion: Congestion,
 }
 
 impl Navigation {
@@ -139,17 +139,20 @@ impl Navigation {
     }
 
     /// For people, with ground that [`set_closed`](Self::set_closed) can close. All is open.
-    pub(crate) fn with_closables(city: Arc<City>, closables: Vec<Closable>) -> Result<Self, Error> {
-        Self::obstructed(city, closables, &[])
+    pub(crate) fn with_closables(
+        city: Arc<City>,
+        closure_areas: Vec<ClosureArea>,
+    ) -> Result<Self, Error> {
+        Self::obstructed(city, closure_areas, &[])
     }
 
     /// Likewise, with obstacles cut out of the ground. Stairs, gates and lifts stay clear.
     pub fn obstructed(
         city: Arc<City>,
-        closables: Vec<Closable>,
+        closure_areas: Vec<ClosureArea>,
         obstacles: &[Obstacle],
     ) -> Result<Self, Error> {
-        Self::build(city, Self::BODY_RADIUS, closables, obstacles)
+        Self::build(city, Self::BODY_RADIUS, closure_areas, obstacles)
     }
 
     /// For a body of `radius` metres, from 0 to [`MAX_RADIUS`](Self::MAX_RADIUS).
@@ -163,19 +166,19 @@ impl Navigation {
     fn build(
         city: Arc<City>,
         radius: f32,
-        mut closables: Vec<Closable>,
+        mut closure_areas: Vec<ClosureArea>,
         obstacles: &[Obstacle],
     ) -> Result<Self, Error> {
-        let conditions = Conditions::new(&city, &mut closables);
-        let surface = Arc::new(Surface::new(&city, radius, &closables, obstacles)?);
+        let conditions = Conditions::new(&city, &mut closure_areas);
+        let surface = Arc::new(Surface::new(&city, radius, &closure_areas, obstacles)?);
         Ok(Self {
             city,
             surface,
             radius,
-            gates: Arc::default(),
+            graph: Arc::default(),
             landmarks: Vec::new(),
             conditions,
-            jams: Jams::default(),
+            congestion: Congestion::default(),
         })
     }
 
@@ -185,7 +188,7 @@ impl Navigation {
     pub fn prepare(&mut self, temperament: Temperament) {
         let costs = temperament.costs();
         if self.landmarks.iter().all(|(known, _)| *known != costs) {
-            let landmarks = Landmarks::new(&self.surface, self.gates(), costs);
+            let landmarks = Landmarks::new(&self.surface, self.cluster_graph(), costs);
             self.landmarks.push((costs, Arc::new(landmarks)));
         }
     }
@@ -209,49 +212,53 @@ impl Navigation {
         let region = |spot: Spot| self.surface.free_region(spot.triangle);
         let mut way = vec![(from, region(from))];
         if region(from).is_none() || region(from) != region(to) {
-            let (gates, costs) = (self.gates(), temperament.costs());
+            let (graph, costs) = (self.cluster_graph(), temperament.costs());
             let usable = self.landmarks.iter().filter(|(prepared, _)| prepared.bounds(&costs));
-            let tightest =
-                usable.max_by_key(|(prepared, _)| prepared.of(crate::Footing::Roadway).to_bits());
+            let tightest = usable
+                .max_by_key(|(prepared, _)| prepared.of(crate::GroundType::Roadway).to_bits());
             let passed = coarse::search(
                 &self.surface,
-                gates,
+                graph,
                 tightest.map(|(_, landmarks)| &**landmarks),
-                self.outlook(temperament, from),
+                self.query_filter(temperament, from),
                 [from, to].map(|end| self.surface.beside_gap(end, temperament.clearance())),
             )?;
-            way.extend(passed.into_iter().flat_map(|(gate, patch)| gates.both_sides(gate, patch)));
+            way.extend(
+                passed
+                    .into_iter()
+                    .flat_map(|(entrance, cluster)| graph.both_sides(entrance, cluster)),
+            );
         }
         way.push((to, region(to)));
 
-        let mut stages = Vec::new();
-        let (mut previous, mut since_stage) = (from, 0.0);
+        let mut waypoints = Vec::new();
+        let (mut previous, mut since_waypoint) = (from, 0.0);
         for stretch in way.chunk_by(|a, b| a.1.is_some() && a.1 == b.1) {
             let ((first, free), (last, _)) = (stretch[0], stretch[stretch.len() - 1]);
-            since_stage += previous.at.distance(first.at) + first.at.distance(last.at);
+            since_waypoint += previous.at.distance(first.at) + first.at.distance(last.at);
             previous = last;
             if let Some(free) = free {
                 // Gates in open space lie anywhere, so one leg spans it all.
                 if temperament.strolls {
-                    stages.extend(
+                    waypoints.extend(
                         self.stroll(free, first, last)
                             .into_iter()
-                            .map(|spot| Stage { spot, scenic: true }),
+                            .map(|spot| Waypoint { spot, scenic: true }),
                     );
                 }
-            } else if since_stage > LEG
-                && self.may_stage_at(last)
+            } else if since_waypoint > LEG
+                && self.suits_waypoint(last)
                 && last.at.distance(to.at) > LEG / 2.0
             {
-                stages.push(Stage { spot: last, scenic: false });
-                since_stage = 0.0;
+                waypoints.push(Waypoint { spot: last, scenic: false });
+                since_waypoint = 0.0;
             }
         }
-        stages.push(Stage { spot: to, scenic: false });
-        stages.reverse();
-        let next = stages.pop()?;
-        stages.shrink_to_fit();
-        Some(Route { next, later: stages, destination: to, temperament })
+        waypoints.push(Waypoint { spot: to, scenic: false });
+        waypoints.reverse();
+        let next = waypoints.pop()?;
+        waypoints.shrink_to_fit();
+        Some(Route { next, later: waypoints, destination: to, temperament })
     }
 
     /// Whether walls or a closure plainly part two spots.
@@ -261,18 +268,18 @@ impl Navigation {
     }
 
     /// A stage would tie someone to one of several gates or stairs, whatever its queue.
-    fn may_stage_at(&self, spot: Spot) -> bool {
-        self.surface.conveyance_at(spot).is_none() && !self.is_closed(spot)
+    fn suits_waypoint(&self, spot: Spot) -> bool {
+        self.surface.connector_at(spot).is_none() && !self.is_closed(spot)
     }
 
     /// Finds the corridor of one leg; `None` if there is no way, or none nearby past a closure.
     pub fn corridor(&self, from: Spot, to: Spot, temperament: Temperament) -> Option<Corridor> {
-        let portals = self.leg(self.outlook(temperament, from), from, to)?;
+        let portals = self.leg(self.query_filter(temperament, from), from, to)?;
         let thresholds = thresholds::find(&self.surface, &portals, to.triangle);
         Some(Corridor { portals: portals.into(), thresholds, end: to })
     }
 
-    fn leg(&self, outlook: Outlook, from: Spot, to: Spot) -> Option<Vec<Portal>> {
+    fn leg(&self, query_filter: QueryFilter, from: Spot, to: Spot) -> Option<Vec<Portal>> {
         /// Past a closure, this many triangles are searched before a new route is the better answer.
         const PATIENCE: usize = 30_000;
         if self.is_closed(to) && !self.is_closed(from) {
@@ -281,23 +288,23 @@ impl Navigation {
         let region = self
             .surface
             .free_region(from.triangle)
-            .filter(|_| outlook.costs.of(self.surface.footing(from)) <= 1.0);
+            .filter(|_| query_filter.costs.of(self.surface.ground_type(from)) <= 1.0);
         if let Some(region) = region
-            && let Some(portals) = self.follow(outlook, region, from, &[], to)
+            && let Some(portals) = self.follow(query_filter, region, from, &[], to)
         {
             return Some(portals);
         }
         let patience = if self.conditions.has_closures() { PATIENCE } else { usize::MAX };
-        let portals = fine::search(&self.surface, outlook, [from, to], patience)?;
-        Some(self.straighten(outlook, portals, from, to))
+        let portals = fine::search(&self.surface, query_filter, [from, to], patience)?;
+        Some(self.straighten(query_filter, portals, from, to))
     }
 
-    fn gates(&self) -> &Gates {
+    fn cluster_graph(&self) -> &ClusterGraph {
         // Built outside the cell's lock: rayon may run another route on this thread meanwhile, and
         // that one would wait for the lock for ever.
-        self.gates.get().unwrap_or_else(|| {
-            let gates = Gates::new(&self.surface);
-            self.gates.get_or_init(|| gates)
+        self.graph.get().unwrap_or_else(|| {
+            let graph = ClusterGraph::new(&self.surface);
+            self.graph.get_or_init(|| graph)
         })
     }
 }

@@ -3,9 +3,9 @@
 use flaneur_city::RegionId;
 use glam::DVec3;
 
-use super::{Navigation, Route, Stage, extend, taut};
+use super::{Navigation, Route, Waypoint, extend, taut};
 use crate::surface::Portal;
-use crate::{Footing, Spot};
+use crate::{GroundType, Spot};
 
 /// The line that a route takes.
 #[derive(Clone, Debug, Default)]
@@ -27,14 +27,15 @@ impl Navigation {
         let surface = &self.surface;
         let mut path = Path { points: vec![self.place(from)], ..Path::default() };
         let (mut start, mut reached, mut portals) = (from, from, Vec::new());
-        for (number, stage) in route.stages().enumerate() {
-            let mut leg = self.leg(self.outlook(route.temperament, from), reached, stage.spot)?;
-            let is_passed_through = stage.scenic || number == route.stops();
+        for (number, stage) in route.waypoints().enumerate() {
+            let mut leg =
+                self.leg(self.query_filter(route.temperament, from), reached, stage.spot)?;
+            let is_passed_through = stage.scenic || number == route.waypoints_before_destination();
             let shares = taut::crossings(surface, &leg, [reached.at, stage.spot.at]);
             let crossings =
                 leg.iter().zip(shares).map(|(&portal, share)| surface.spot_on(portal, share));
             let near = |(_, spot): &(usize, Spot)| {
-                !is_passed_through && spot.at.distance(stage.spot.at) < stage.slack()
+                !is_passed_through && spot.at.distance(stage.spot.at) < stage.passing_radius()
             };
             let (kept, turn) = crossings.enumerate().find(near).unwrap_or((leg.len(), stage.spot));
             leg.truncate(kept);
@@ -49,29 +50,33 @@ impl Navigation {
     }
 
     /// What `route` costs from `from` as things stand, in metres of empty pavement.
-    pub fn effort(&self, from: Spot, route: &Route) -> Option<f32> {
-        let (surface, outlook) = (&*self.surface, self.outlook(route.temperament, from));
-        let (mut reached, mut effort) = (from, 0.0);
-        for Stage { spot, .. } in route.stages() {
-            let leg = self.leg(outlook, reached, spot)?;
+    pub fn route_cost(&self, from: Spot, route: &Route) -> Option<f32> {
+        let (surface, query_filter) = (&*self.surface, self.query_filter(route.temperament, from));
+        let (mut reached, mut route_cost) = (from, 0.0);
+        for Waypoint { spot, .. } in route.waypoints() {
+            let leg = self.leg(query_filter, reached, spot)?;
             let shares = taut::crossings(surface, &leg, [reached.at, spot.at]);
             for (portal, share) in leg.into_iter().zip(shares) {
                 let next = surface.spot_on(portal, share);
-                let toll = outlook.toll(portal, surface.twin(portal)?.triangle())?;
-                let rate = outlook.rate(next.triangle, surface.footing(next));
-                effort += reached.at.distance(next.at) * rate + toll + outlook.wait(portal);
+                let extra_cost =
+                    query_filter.extra_cost(portal, surface.twin(portal)?.triangle())?;
+                let cost_per_metre =
+                    query_filter.cost_per_metre(next.triangle, surface.ground_type(next));
+                route_cost += reached.at.distance(next.at) * cost_per_metre
+                    + extra_cost
+                    + query_filter.wait(portal);
                 reached = next;
             }
-            effort += reached.at.distance(spot.at);
+            route_cost += reached.at.distance(spot.at);
             reached = spot;
         }
-        Some(effort)
+        Some(route_cost)
     }
 
     /// A triangle is flat, but the floor of a mesh that it spans need not be.
     fn place(&self, spot: Spot) -> DVec3 {
         let (surface, at) = (&self.surface, self.surface.position(spot));
-        if self.city.has_floors() && surface.conveyance_at(spot).is_none() {
+        if self.city.has_floors() && surface.connector_at(spot).is_none() {
             at.with_z(self.city.height_on(surface.level(spot), at.truncate()))
         } else {
             at
@@ -89,7 +94,7 @@ impl Navigation {
         for (point, spot) in crossings.chain([(self.place(to), to)]) {
             let length = before.distance(point);
             path.length += length;
-            if surface.footing(spot) == Footing::Roadway {
+            if surface.ground_type(spot) == GroundType::Roadway {
                 path.risky += length;
             }
             path.pieces.push(([before, point], spot));

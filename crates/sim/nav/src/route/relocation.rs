@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Corridor, Navigation, Route, Stage, thresholds};
+use super::{Corridor, Navigation, Route, Waypoint, thresholds};
 use crate::surface::Portal;
 use crate::{Fixed, Spot, Surface, TriangleId};
 
@@ -69,12 +69,13 @@ impl Relocation {
     pub fn route(&self, route: &Route, from: Spot) -> Result<Route, Route> {
         let reachable =
             |spot| self.spot(spot).filter(|&it| self.new.island(it) == self.new.island(from));
-        let moved = |stage: Stage| Some(Stage { spot: reachable(stage.spot)?, ..stage });
+        let moved =
+            |waypoint: Waypoint| Some(Waypoint { spot: reachable(waypoint.spot)?, ..waypoint });
         let destination = reachable(route.destination);
-        let mut later: Vec<Stage> =
-            route.stages().filter_map(moved).filter(|_| destination.is_some()).collect();
+        let mut later: Vec<Waypoint> =
+            route.waypoints().filter_map(moved).filter(|_| destination.is_some()).collect();
         later.reverse();
-        let next = later.pop().unwrap_or(Stage { spot: from, scenic: false });
+        let next = later.pop().unwrap_or(Waypoint { spot: from, scenic: false });
         let route = Route {
             next,
             later,
@@ -112,17 +113,16 @@ impl Relocation {
     }
 }
 
-type Likeness = ([(i32, i32); 3], i8, crate::Footing);
+type TileKey = ([(i32, i32); 3], i8, crate::GroundType);
 
 /// What tells a triangle from all others, and the corner that this begins with.
-fn likeness(
-    surface: &Surface,
-    id: TriangleId,
-    moved: impl Fn(Fixed) -> Fixed,
-) -> (Likeness, usize) {
+fn likeness(surface: &Surface, id: TriangleId, moved: impl Fn(Fixed) -> Fixed) -> (TileKey, usize) {
     let triangle = surface.triangle(id);
     let mut corners = triangle.corners.map(moved).map(|at| (at.x, at.y));
     let first = (0..3).min_by_key(|&corner| corners[corner]).unwrap_or(0);
     corners.rotate_left(first);
-    ((corners, surface.level(Spot { triangle: id, ..Spot::default() }), triangle.footing), first)
+    (
+        (corners, surface.level(Spot { triangle: id, ..Spot::default() }), triangle.ground_type),
+        first,
+    )
 }

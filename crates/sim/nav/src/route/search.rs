@@ -5,9 +5,9 @@ use std::collections::BinaryHeap;
 
 /// Numbers, cheapest first; ties go to the lower number, so that a search is repeatable.
 #[derive(Default)]
-pub(super) struct Frontier(BinaryHeap<Reverse<u64>>);
+pub(super) struct OpenList(BinaryHeap<Reverse<u64>>);
 
-impl Frontier {
+impl OpenList {
     pub(super) fn with_capacity(capacity: usize) -> Self {
         Self(BinaryHeap::with_capacity(capacity))
     }
@@ -105,12 +105,12 @@ impl Numbering {
 pub(super) struct Scratch<Visit> {
     pub visits: Vec<Visit>,
     pub numbers: Numbering,
-    pub frontier: Frontier,
+    pub open_list: OpenList,
 }
 
 impl<Visit> Default for Scratch<Visit> {
     fn default() -> Self {
-        Self { visits: Vec::new(), numbers: Numbering::default(), frontier: Frontier::default() }
+        Self { visits: Vec::new(), numbers: Numbering::default(), open_list: OpenList::default() }
     }
 }
 
@@ -118,6 +118,6 @@ impl<Visit> Scratch<Visit> {
     pub(super) fn clear(&mut self) {
         self.visits.clear();
         self.numbers.clear();
-        self.frontier.0.clear();
+        self.open_list.0.clear();
     }
 }

@@ -29,7 +29,7 @@ impl Threshold {
 /// The places among `portals` of those that are thresholds.
 pub(super) fn find(surface: &Surface, portals: &[Portal], last: crate::TriangleId) -> Box<[u16]> {
     let triangles = portals.iter().map(|portal| portal.triangle()).chain([last]);
-    let controls = triangles.map(|id| surface.sheet(id).control);
+    let controls = triangles.map(|id| surface.tile(id).control);
     let pairs = controls.clone().zip(controls.skip(1));
     let entries = (0..=u16::MAX).zip(pairs).filter(|(_, pair)| match pair {
         // Nobody stops on one crossing to wait for the next.
@@ -45,7 +45,7 @@ impl Corridor {
     pub fn threshold(&self, surface: &Surface, passed: u16) -> Option<Threshold> {
         let place = self.thresholds.iter().find(|&&place| place >= passed)?;
         let portal = self.portals[usize::from(*place)];
-        let control = surface.sheet(surface.twin(portal)?.triangle()).control?;
+        let control = surface.tile(surface.twin(portal)?.triangle()).control?;
         Some(Threshold { control, ends: surface.ends(portal) })
     }
 }

@@ -149,6 +149,6 @@ impl Area {
 
 impl Piece {
     pub(super) fn settle(&self, surface: &Surface, at: Fixed) -> Spot {
-        Spot { at: surface.triangle(self.within).settle(at), triangle: self.within }
+        Spot { at: surface.triangle(self.within).clamp_inside(at), triangle: self.within }
     }
 }

@@ -9,9 +9,9 @@ use spade::handles::FixedVertexHandle;
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 use super::lanes::Lanes;
-use super::sheets::{self, Outline};
-use super::{Obstacle, Portal, Sheet, Surface, Triangle, TriangleId, bounds, next};
-use crate::{Clearance, Closable, Error, Fixed};
+use super::tiles::{self, Outline};
+use super::{Obstacle, Portal, Surface, Tile, Triangle, TriangleId, bounds, next};
+use crate::{Clearance, ClosureArea, Error, Fixed};
 
 /// Longer edges are cut, in metres, so that the triangles along a straight street stay local.
 pub(super) const LONGEST_EDGE: f32 = 24.0;
@@ -31,23 +31,23 @@ impl Surface {
     pub(crate) fn new(
         city: &City,
         radius: f32,
-        closables: &[Closable],
+        closure_areas: &[ClosureArea],
         obstacles: &[Obstacle],
     ) -> Result<Self, Error> {
         let mut surface = Surface {
-            origin: sheets::origin(city)?,
+            origin: tiles::origin(city)?,
             extent: Fixed::default(),
             triangles: Vec::new(),
             walls: Vec::new(),
             islands: Vec::new(),
             gaps: Vec::new(),
-            sheets: Vec::new(),
+            tiles: Vec::new(),
             lanes: Lanes::default(),
-            conveyances: Vec::new(),
-            sheet_bounds: RTree::new(),
+            connectors: Vec::new(),
+            tile_bounds: RTree::new(),
         };
-        let mut outlines = sheets::outline(city, &surface, closables);
-        surface.connect(city, closables, &mut outlines)?;
+        let mut outlines = tiles::outline(city, &surface, closure_areas);
+        surface.connect(city, closure_areas, &mut outlines)?;
         surface.obstruct(obstacles, &mut outlines);
         surface.stitch(city, &outlines);
         surface.lanes = Lanes::new(city, &surface, &outlines);
@@ -60,9 +60,9 @@ impl Surface {
 
     fn stitch(&mut self, city: &City, outlines: &[Outline]) {
         let part = |(sheet, outline): (usize, &Outline)| {
-            let height = |at| match outline.sheet.conveyance() {
+            let height = |at| match outline.tile.connector() {
                 Some(id) => self[id].height(at),
-                None => city.height_on(outline.sheet.level, self.point(at)) as f32,
+                None => city.height_on(outline.tile.level, self.point(at)) as f32,
             };
             // A cut is rounded to the grid, which in a hair-thin sliver can carry it over the next edge.
             let mut tries = [LONGEST_EDGE, f32::INFINITY].into_iter();
@@ -82,29 +82,29 @@ impl Surface {
                     [low.x.into(), low.y.into()],
                     [high.x.into(), high.y.into()],
                 );
-                boxes.push(GeomWithData::new(rectangle, self.sheets.len() as u32));
+                boxes.push(GeomWithData::new(rectangle, self.tiles.len() as u32));
                 self.extent = bounds([self.extent, high])[1];
             }
             self.triangles.extend(part.triangles.into_iter().map(|mut triangle| {
                 triangle.across = triangle.across.map(|portal| renumbered(portal, first));
                 triangle
             }));
-            self.sheets.push(Sheet {
+            self.tiles.push(Tile {
                 triangles: first..self.triangles.len() as u32,
-                ..outline.sheet.clone()
+                ..outline.tile.clone()
             });
             seams.push(part.seams);
         }
         for (here, own) in seams.iter().enumerate() {
             for (&(there, from, to), &portal) in own {
                 if let Some(&twin) = seams[there as usize].get(&(here as u32, to, from)) {
-                    let portal = renumbered(portal, self.sheets[here].triangles.start);
+                    let portal = renumbered(portal, self.tiles[here].triangles.start);
                     self.triangles[portal.triangle().0 as usize].across[portal.edge()] =
-                        renumbered(twin, self.sheets[there as usize].triangles.start);
+                        renumbered(twin, self.tiles[there as usize].triangles.start);
                 }
             }
         }
-        self.sheet_bounds = RTree::bulk_load(boxes);
+        self.tile_bounds = RTree::bulk_load(boxes);
     }
 
     fn number_islands(&mut self) {
@@ -153,7 +153,7 @@ fn renumbered(portal: Portal, first: u32) -> Portal {
 
 /// `None` if two edges cross, since the inside would then leak out.
 pub(super) fn triangulate(
-    sheet: u32,
+    tile: u32,
     outline: &Outline,
     longest: f32,
     height: impl Fn(Fixed) -> f32,
@@ -230,8 +230,8 @@ pub(super) fn triangulate(
             near_joint: false,
             room: [0; 3],
             too_narrow: 0,
-            footing: outline.footing,
-            sheet,
+            ground_type: outline.ground_type,
+            tile,
         });
     }
     Some(result)

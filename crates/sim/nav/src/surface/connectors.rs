@@ -8,21 +8,21 @@ use flaneur_plan::{Connector, ConnectorKind, ElementId};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::sheets::{Edge, Outline};
-use super::{Sheet, Spot, Surface};
-use crate::{Closable, Error, Fixed, Footing};
+use super::tiles::{Edge, Outline};
+use super::{Spot, Surface, Tile};
+use crate::{ClosureArea, Error, Fixed, GroundType};
 
 /// A floor this many metres from a connector's end still meets it.
 const PLAY: f32 = 0.05;
 
-/// The place of a [`Conveyance`] in [`Surface::conveyances`].
+/// The place of a [`NavConnector`] in [`Surface::connectors`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct ConveyanceId(pub u32);
+pub struct ConnectorId(pub u32);
 
 /// A connector of the plan, as it lies on the surface.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Conveyance {
+pub struct NavConnector {
     /// The element that it comes from.
     pub element: ElementId,
     /// How it is passed.
@@ -44,10 +44,10 @@ pub enum Control {
     /// The lights of a crossing.
     Lights(CrossingId),
     /// Stairs, an escalator, a lift or a gate.
-    Conveyance(ConveyanceId),
+    NavConnector(ConnectorId),
 }
 
-impl Conveyance {
+impl NavConnector {
     /// Its length in metres, seen from above.
     pub fn length(&self) -> f32 {
         self.ends[0].distance(self.ends[1])
@@ -81,21 +81,21 @@ impl Conveyance {
 
 impl Surface {
     /// The stairs, escalators, lifts and gates.
-    pub fn conveyances(&self) -> &[Conveyance] {
-        &self.conveyances
+    pub fn connectors(&self) -> &[NavConnector] {
+        &self.connectors
     }
 
     /// The one that a spot is on or in.
     #[inline]
-    pub fn conveyance_at(&self, spot: Spot) -> Option<ConveyanceId> {
-        self.sheet(spot.triangle).conveyance()
+    pub fn connector_at(&self, spot: Spot) -> Option<ConnectorId> {
+        self.tile(spot.triangle).connector()
     }
 
     /// Adds an outline for each connector of the plan.
     pub(super) fn connect(
         &mut self,
         city: &City,
-        closables: &[Closable],
+        closure_areas: &[ClosureArea],
         outlines: &mut Vec<Outline>,
     ) -> Result<(), Error> {
         let connectors = city.plan().all::<Connector>();
@@ -110,9 +110,9 @@ impl Surface {
                 }
                 ring.push((openings, [end[0], end[1]]));
             }
-            let id = ConveyanceId(self.conveyances.len() as u32);
+            let id = ConnectorId(self.connectors.len() as u32);
             let height = |end: usize| city.height_on(connector.levels[end], connector.ends[end]);
-            self.conveyances.push(Conveyance {
+            self.connectors.push(NavConnector {
                 element,
                 kind: connector.kind,
                 ends: connector.ends.map(|end| self.fixed(end)),
@@ -120,43 +120,48 @@ impl Surface {
                 width: connector.width as f32,
                 direction: connector.direction().as_vec2(),
             });
-            let footing = match connector.kind {
-                ConnectorKind::Escalator { .. } => Footing::Escalator,
-                ConnectorKind::Lift { .. } => Footing::Lift,
-                ConnectorKind::Gate { .. } => Footing::Gate,
-                _ => Footing::Steps,
+            let ground_type = match connector.kind {
+                ConnectorKind::Escalator { .. } => GroundType::Escalator,
+                ConnectorKind::Lift { .. } => GroundType::Lift,
+                ConnectorKind::Gate { .. } => GroundType::Gate,
+                _ => GroundType::Steps,
             };
             let is_part_of = |&number: &usize| {
-                closables[number]
+                closure_areas[number]
                     .regions
                     .iter()
                     .any(|&region| city[region].element == Some(element))
             };
-            let sheet = Sheet {
-                closables: (0..closables.len()).filter(is_part_of).collect(),
+            let tile = Tile {
+                closure_areas: (0..closure_areas.len()).filter(is_part_of).collect(),
                 level: connector.levels[0],
-                control: Some(Control::Conveyance(id)),
-                ..Sheet::default()
+                control: Some(Control::NavConnector(id)),
+                ..Tile::default()
             };
-            outlines.push(Outline { sheet, footing, edges: close_ring(ring), lanes: Vec::new() });
+            outlines.push(Outline {
+                tile,
+                ground_type,
+                edges: close_ring(ring),
+                lanes: Vec::new(),
+            });
         }
         Ok(())
     }
 }
 
-impl std::ops::Index<ConveyanceId> for Surface {
-    type Output = Conveyance;
+impl std::ops::Index<ConnectorId> for Surface {
+    type Output = NavConnector;
 
-    fn index(&self, id: ConveyanceId) -> &Conveyance {
-        &self.conveyances[id.0 as usize]
+    fn index(&self, id: ConnectorId) -> &NavConnector {
+        &self.connectors[id.0 as usize]
     }
 }
 
-impl Sheet {
+impl Tile {
     #[inline]
-    pub(crate) fn conveyance(&self) -> Option<ConveyanceId> {
+    pub(crate) fn connector(&self) -> Option<ConnectorId> {
         match self.control {
-            Some(Control::Conveyance(id)) => Some(id),
+            Some(Control::NavConnector(id)) => Some(id),
             _ => None,
         }
     }
@@ -174,7 +179,7 @@ fn open(outlines: &mut [Outline], level: i8, [first, second]: [Fixed; 2]) -> Vec
     let (axis, width) = first.to(second).normalize_and_length();
     let along = |at: Fixed| first.to(at).dot(axis);
     let (own, mut openings) = (outlines.len() as u32, Vec::new());
-    for (number, outline) in (0..).zip(outlines).filter(|(_, it)| it.sheet.level == level) {
+    for (number, outline) in (0..).zip(outlines).filter(|(_, it)| it.tile.level == level) {
         let mut leftovers = Vec::new();
         for edge in outline.edges.iter_mut().filter(|edge| edge.beyond.is_none()) {
             // The floor is on the edge's left, so the edge runs against the end.

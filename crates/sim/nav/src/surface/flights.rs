@@ -6,7 +6,7 @@ use flaneur_city::{City, Owner};
 use flaneur_plan::ElementId;
 
 use super::{Spot, Surface, TriangleId};
-use crate::Footing;
+use crate::GroundType;
 
 /// One flight of steps.
 #[derive(Clone, Debug)]
@@ -27,8 +27,8 @@ impl Surface {
     pub fn flights(&self, city: &City) -> Vec<Flight> {
         let mut flights = BTreeMap::new();
         let all = (0..).map(TriangleId).zip(&self.triangles);
-        for (id, triangle) in all.filter(|(_, it)| it.footing == Footing::Steps) {
-            let spot = Spot { at: triangle.settle(triangle.centre()), triangle: id };
+        for (id, triangle) in all.filter(|(_, it)| it.ground_type == GroundType::Steps) {
+            let spot = Spot { at: triangle.clamp_inside(triangle.centre()), triangle: id };
             if let Some((element, width)) = self.flight_at(city, spot) {
                 let new = || Flight { element, spot, width, triangles: Vec::new() };
                 flights.entry(element).or_insert_with(new).triangles.push(id);
@@ -38,7 +38,7 @@ impl Surface {
     }
 
     fn flight_at(&self, city: &City, spot: Spot) -> Option<(ElementId, f32)> {
-        if let Some(id) = self.conveyance_at(spot) {
+        if let Some(id) = self.connector_at(spot) {
             return Some((self[id].element, self[id].width));
         }
         let region = &city[city.region_at(self.point(spot.at), self.level(spot))?];

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::walls::WallSearch;
 use super::{Portal, Spot, Surface, Triangle, TriangleId, next};
-use crate::{Clearance, Fixed, Footing};
+use crate::{Clearance, Fixed, GroundType};
 
 /// [`Triangle::room`] counts in fine steps up to a width, and in coarse ones beyond; in metres.
 pub(super) const FINE_STEP: f32 = 0.0125;
@@ -68,7 +68,7 @@ impl Surface {
     /// What lies beyond an edge that is neither a wall nor a kerb.
     fn past_kerbs(&self, triangle: &Triangle, edge: usize) -> Option<Portal> {
         let alike = |portal: &Portal| {
-            !self.triangle(portal.triangle()).footing.contrasts_with(triangle.footing)
+            !self.triangle(portal.triangle()).ground_type.contrasts_with(triangle.ground_type)
         };
         triangle.beyond(edge).filter(alike)
     }
@@ -105,7 +105,7 @@ impl Surface {
         let (mut reached, mut next) = (vec![spot.triangle], 0);
         while self.island(spot) != self.island(other) && next < reached.len().min(PATIENCE) {
             let (id, triangle) = (reached[next], self.triangle(reached[next]));
-            let middle = Spot { at: triangle.settle(triangle.centre()), triangle: id };
+            let middle = Spot { at: triangle.clamp_inside(triangle.centre()), triangle: id };
             if self.island(middle) == self.island(other) {
                 return middle;
             }
@@ -216,7 +216,7 @@ impl Surface {
         let touches_steps = move |corner: usize| {
             let mut touches = false;
             self.turn_about(id, corner, Triangle::beyond, |it, _| {
-                touches |= it.footing == Footing::Steps
+                touches |= it.ground_type == GroundType::Steps
             });
             touches
         };
@@ -225,7 +225,7 @@ impl Surface {
             let is_between = a.distance(b) < widest
                 && [triangle, self.triangle(beyond.triangle())]
                     .iter()
-                    .all(|it| it.footing != Footing::Steps)
+                    .all(|it| it.ground_type != GroundType::Steps)
                 && touches_steps(edge)
                 && self.is_on_wall(id, next(edge));
             let portal = Portal::new(id, edge);
@@ -259,7 +259,7 @@ impl Surface {
                 let (start, width) = (Spot { at: vertex, triangle: id }, across.length());
                 if !starts_here
                     || width >= widest
-                    || (triangle.near_joint && !self.stops(start, across))
+                    || (triangle.near_joint && !self.is_blocked(start, across))
                 {
                     continue;
                 }

@@ -7,7 +7,7 @@ use flaneur_city::{City, LaneId};
 use glam::Vec2;
 use rayon::prelude::*;
 
-use super::sheets::Outline;
+use super::tiles::Outline;
 use super::{Spot, Surface};
 use crate::Fixed;
 use crate::packed::{PackedSurface, declare};
@@ -42,7 +42,7 @@ struct Segment {
 
 /// An object on a lane, in the coordinates of its segment.
 #[derive(Clone, Copy, Debug)]
-struct Obstacle {
+struct LaneObstacle {
     along: f32,
     half_length: f32,
     offsets: [f32; 2],
@@ -53,7 +53,7 @@ pub(crate) struct Lanes {
     /// For each triangle, a segment or [`NO_LANE`].
     near: Vec<u32>,
     segments: Vec<Segment>,
-    obstacles: Vec<Obstacle>,
+    obstacles: Vec<LaneObstacle>,
 }
 
 /// A point to make for, and the way on from it.
@@ -79,7 +79,7 @@ impl Segment {
 
 impl Lanes {
     pub(super) fn new(city: &City, surface: &Surface, outlines: &[Outline]) -> Self {
-        let of_sheet = |(outline, sheet): (&Outline, &super::Sheet)| {
+        let of_sheet = |(outline, sheet): (&Outline, &super::Tile)| {
             let mut own = Self::default();
             outline.lanes.iter().for_each(|&lane| own.add(city, surface, lane));
             let triangles =
@@ -87,9 +87,9 @@ impl Lanes {
             own.near = triangles.iter().map(|it| own.segment_under(it.centre())).collect();
             own
         };
-        let sheets: Vec<_> = outlines.par_iter().zip(&surface.sheets).map(of_sheet).collect();
+        let tiles: Vec<_> = outlines.par_iter().zip(&surface.tiles).map(of_sheet).collect();
         let mut all = Self::default();
-        for own in sheets {
+        for own in tiles {
             let (segments, obstacles) = (all.segments.len() as u32, all.obstacles.len() as u32);
             all.near.extend(own.near.iter().map(|near| near.saturating_add(segments)));
             let renumbered =
@@ -117,7 +117,7 @@ impl Lanes {
             for it in link.obstacles.iter().filter(|it| it.lane == id.index) {
                 let middle = it.along.start.midpoint(it.along.end);
                 let centre = link.lane_centre(lane, middle).offset;
-                self.obstacles.extend(along.contains(&middle).then_some(Obstacle {
+                self.obstacles.extend(along.contains(&middle).then_some(LaneObstacle {
                     along: length * ((middle - along.start) / (along.end - along.start)) as f32,
                     half_length: (it.along.end - middle) as f32,
                     offsets: [it.offset.start, it.offset.end].map(|it| (it - centre) as f32),
@@ -161,7 +161,7 @@ impl Lanes {
                 [length, half_width, it.first_obstacle, facts],
             ]
         };
-        let obstacle = |it: &Obstacle| {
+        let obstacle = |it: &LaneObstacle| {
             [it.along, it.half_length, it.offsets[0], it.offsets[1]].map(f32::to_bits)
         };
         packed.append("FIRST_NEAR", self.near.chunks(4).map(near));
@@ -217,8 +217,8 @@ impl Lanes {
             if segment.direction.dot(first.direction) < BEND {
                 sight = sight.min(behind.max(SHORTEST_SIGHT));
             }
-            let ahead = |it: &Obstacle| behind + sign * (it.along - along);
-            let is_in_the_way = |it: &&Obstacle| {
+            let ahead = |it: &LaneObstacle| behind + sign * (it.along - along);
+            let is_in_the_way = |it: &&LaneObstacle| {
                 let passing = offset + (own - offset) * (ahead(it) / sight).max(0.0);
                 (-it.half_length..sight + it.half_length).contains(&ahead(it))
                     && (it.offsets[0] - BERTH..it.offsets[1] + BERTH).contains(&passing)

@@ -14,7 +14,7 @@ mod mouths;
 mod obstacles;
 mod openings;
 mod packed;
-mod sheets;
+mod tiles;
 mod trace;
 mod triangle;
 mod walls;
@@ -25,9 +25,9 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use serde::{Deserialize, Serialize};
 
-use crate::{Clearance, Fixed, Footing};
+use crate::{Clearance, Fixed, GroundType};
 pub use area::Area;
-pub use connectors::{Control, Conveyance, ConveyanceId};
+pub use connectors::{ConnectorId, Control, NavConnector};
 pub use flights::Flight;
 pub(crate) use lanes::Aim;
 pub use mouths::Mouth;
@@ -48,20 +48,20 @@ pub struct Spot {
 
 /// Connected or not, ground of one footing and level in one chunk.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Sheet {
+pub(crate) struct Tile {
     triangles: std::ops::Range<u32>,
     level: i8,
     /// The square, park or floor that it is, if it is exactly one.
     free: Option<RegionId>,
     pub control: Option<Control>,
     /// The closables that it is a part of.
-    pub closables: Vec<usize>,
+    pub closure_areas: Vec<usize>,
 }
 
-impl Sheet {
+impl Tile {
     /// Whether nothing ever stops anyone from stepping onto it.
     pub(crate) fn is_plain(&self) -> bool {
-        self.control.is_none() && self.closables.is_empty()
+        self.control.is_none() && self.closure_areas.is_empty()
     }
 }
 
@@ -78,10 +78,10 @@ pub struct Surface {
     islands: Vec<u32>,
     /// By triangle and edge: the width of the gap between two walls that crossing it leads through.
     gaps: Vec<[Clearance; 3]>,
-    sheets: Vec<Sheet>,
+    tiles: Vec<Tile>,
     pub(crate) lanes: lanes::Lanes,
-    conveyances: Vec<Conveyance>,
-    sheet_bounds: RTree<GeomWithData<Rectangle<[f64; 2]>, u32>>,
+    connectors: Vec<NavConnector>,
+    tile_bounds: RTree<GeomWithData<Rectangle<[f64; 2]>, u32>>,
 }
 
 impl Surface {
@@ -142,14 +142,14 @@ impl Surface {
 
     /// What is underfoot.
     #[inline]
-    pub fn footing(&self, spot: Spot) -> Footing {
-        self.triangle(spot.triangle).footing
+    pub fn ground_type(&self, spot: Spot) -> GroundType {
+        self.triangle(spot.triangle).ground_type
     }
 
     /// The level of the regions here.
     #[inline]
     pub fn level(&self, spot: Spot) -> i8 {
-        self.sheet(spot.triangle).level
+        self.tile(spot.triangle).level
     }
 
     /// A number shared by exactly the spots that one can walk between.
@@ -165,21 +165,21 @@ impl Surface {
         let ranked = near.filter_map(|id| {
             let nearest = self.triangle(id).nearest(at);
             let distance = at.distance(nearest);
-            let rank = (distance.to_bits(), self.sheet(id).level.unsigned_abs(), id);
+            let rank = (distance.to_bits(), self.tile(id).level.unsigned_abs(), id);
             (distance <= reach).then_some((rank, nearest))
         });
         let ((.., triangle), nearest) = ranked.min()?;
-        Some(Spot { at: self.triangle(triangle).settle(nearest), triangle })
+        Some(Spot { at: self.triangle(triangle).clamp_inside(nearest), triangle })
     }
 
     /// The middle of each triangle of pavement that has room for a person there.
     pub fn paved_spots(&self) -> impl Iterator<Item = Spot> + '_ {
         let paved = (0..)
             .zip(&self.triangles)
-            .filter(|(_, triangle)| triangle.footing == Footing::Pavement);
+            .filter(|(_, triangle)| triangle.ground_type == GroundType::Pavement);
         paved
             .map(|(id, triangle)| Spot {
-                at: triangle.settle(triangle.centre()),
+                at: triangle.clamp_inside(triangle.centre()),
                 triangle: TriangleId(id),
             })
             .filter(|&spot| {
@@ -202,8 +202,8 @@ impl Surface {
                 return None;
             }
             let cut = self.spot_on(portal, 0.5);
-            let is_way_out =
-                self.footing(cut) == Footing::Pavement && !inner.contains(self.point(cut.at));
+            let is_way_out = self.ground_type(cut) == GroundType::Pavement
+                && !inner.contains(self.point(cut.at));
             self.advance(cut, cut.at.moved(a.to(b).normalize().perp() * WIDTH / 2.0))
                 .filter(|_| is_way_out)
         })
@@ -221,10 +221,10 @@ impl Surface {
             (low.moved(glam::Vec2::splat(-reach)), high.moved(glam::Vec2::splat(reach)));
         let window =
             AABB::from_corners([low.x.into(), low.y.into()], [high.x.into(), high.y.into()]);
-        self.sheet_bounds
+        self.tile_bounds
             .locate_in_envelope_intersecting(window)
-            .map(|entry| &self.sheets[entry.data as usize])
-            .filter(|sheet| sheet.conveyance().is_none())
+            .map(|entry| &self.tiles[entry.data as usize])
+            .filter(|sheet| sheet.connector().is_none())
             .filter(move |sheet| level.is_none_or(|level| level == sheet.level))
             .flat_map(|sheet| sheet.triangles.clone().map(TriangleId))
             .filter(move |&id| {
@@ -258,27 +258,27 @@ impl Surface {
     pub(crate) fn spot_on(&self, portal: Portal, share: f32) -> Spot {
         let [right, left] = self.ends(portal);
         let triangle = portal.triangle();
-        Spot { at: self.triangle(triangle).settle(right.toward(left, share)), triangle }
+        Spot { at: self.triangle(triangle).clamp_inside(right.toward(left, share)), triangle }
     }
 
     /// The square, park or floor that a triangle belongs to.
     pub(crate) fn free_region(&self, triangle: TriangleId) -> Option<RegionId> {
-        self.sheet(triangle).free
+        self.tile(triangle).free
     }
 
     /// For each sheet, whether one of the closables that are `shut` takes it in.
-    pub(crate) fn sheets_closed_by(&self, shut: &[bool]) -> Vec<bool> {
-        self.sheets.iter().map(|sheet| sheet.closables.iter().any(|&part| shut[part])).collect()
+    pub(crate) fn tiles_closed_by(&self, shut: &[bool]) -> Vec<bool> {
+        self.tiles.iter().map(|sheet| sheet.closure_areas.iter().any(|&part| shut[part])).collect()
     }
 
     #[inline]
-    pub(crate) fn sheet(&self, triangle: TriangleId) -> &Sheet {
-        self.sheet_of(self.triangle(triangle))
+    pub(crate) fn tile(&self, triangle: TriangleId) -> &Tile {
+        self.tile_of(self.triangle(triangle))
     }
 
     #[inline]
-    pub(crate) fn sheet_of(&self, triangle: &Triangle) -> &Sheet {
-        &self.sheets[triangle.sheet as usize]
+    pub(crate) fn tile_of(&self, triangle: &Triangle) -> &Tile {
+        &self.tiles[triangle.tile as usize]
     }
 }
 

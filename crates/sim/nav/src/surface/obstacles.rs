@@ -10,7 +10,7 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::build::{LONGEST_EDGE, triangulate};
-use super::sheets::{Edge, Outline};
+use super::tiles::{Edge, Outline};
 use super::{Surface, bounds};
 use crate::Fixed;
 
@@ -36,7 +36,7 @@ impl Obstacle {
 }
 
 /// Obstacles that touch, as one.
-struct Heap {
+struct MergedObstacle {
     level: i8,
     /// With the heap on their left.
     sides: Vec<[Fixed; 2]>,
@@ -44,7 +44,7 @@ struct Heap {
     nudges: u8,
 }
 
-impl Heap {
+impl MergedObstacle {
     fn nudge(&mut self) {
         let moved = |at: &mut Fixed| *at = at.moved(NUDGE.as_vec2());
         self.sides.iter_mut().flatten().chain(&mut self.bounds).for_each(moved);
@@ -59,16 +59,16 @@ impl Surface {
             let cut_sheet = |(sheet, outline): (usize, &Outline)| {
                 let own = bounds(outline.edges.iter().flat_map(|edge| edge.ends));
                 let is_on = |&heap: &usize| {
-                    heaps[heap].level == outline.sheet.level && overlap(heaps[heap].bounds, own)
+                    heaps[heap].level == outline.tile.level && overlap(heaps[heap].bounds, own)
                 };
                 let near: Vec<usize> = (0..heaps.len()).filter(is_on).collect();
-                if near.is_empty() || outline.sheet.conveyance().is_some() {
+                if near.is_empty() || outline.tile.connector().is_some() {
                     return None;
                 }
                 let (edges, cutting) = cut(outline, near.iter().map(|&heap| (heap, &heaps[heap])));
                 let cut = Outline {
                     edges,
-                    sheet: outline.sheet.clone(),
+                    tile: outline.tile.clone(),
                     lanes: outline.lanes.clone(),
                     ..*outline
                 };
@@ -86,7 +86,7 @@ impl Surface {
         }
     }
 
-    fn heaps(&self, obstacles: &[Obstacle]) -> Vec<Heap> {
+    fn heaps(&self, obstacles: &[Obstacle]) -> Vec<MergedObstacle> {
         let mut levels = BTreeMap::<i8, Vec<Polygon>>::new();
         for obstacle in obstacles {
             levels.entry(obstacle.level).or_default().push(obstacle.outline.clone().oriented());
@@ -94,7 +94,12 @@ impl Surface {
         let heap = |level, polygon: Polygon| {
             let sides: Vec<_> =
                 polygon.oriented().edges().map(|it| it.map(|end| self.fixed(end))).collect();
-            Heap { level, bounds: bounds(sides.iter().flatten().copied()), sides, nudges: 0 }
+            MergedObstacle {
+                level,
+                bounds: bounds(sides.iter().flatten().copied()),
+                sides,
+                nudges: 0,
+            }
         };
         let united = levels.into_iter().map(|(level, all)| (level, overlay::union(&all)));
         united.flat_map(|(level, all)| all.into_iter().map(move |it| heap(level, it))).collect()
@@ -108,11 +113,11 @@ fn overlap([a, b]: [Fixed; 2], [c, d]: [Fixed; 2]) -> bool {
 /// The outline less the heaps, and the numbers of those that took anything from it.
 fn cut<'a>(
     outline: &Outline,
-    heaps: impl Iterator<Item = (usize, &'a Heap)>,
+    heaps: impl Iterator<Item = (usize, &'a MergedObstacle)>,
 ) -> (Vec<Edge>, Vec<usize>) {
     let whole: Vec<Edge> =
         outline.edges.iter().flat_map(|edge| edge.pieces(LONGEST_EDGE)).collect();
-    let (mut stops, mut edges, mut cutting) =
+    let (mut waypoints_before_destination, mut edges, mut cutting) =
         (vec![Vec::new(); whole.len()], Vec::new(), Vec::new());
     let mut covering = vec![Vec::new(); whole.len()];
     for (number, heap) in heaps {
@@ -123,7 +128,7 @@ fn cut<'a>(
             let crossings =
                 near.iter().filter_map(|&it| Some((it, crossing(whole[it].ends, [from, to])?)));
             let own = crossings.map(|(edge, at)| {
-                stops[edge].push(at);
+                waypoints_before_destination[edge].push(at);
                 at
             });
             let walls = parts([to, from], own.collect())
@@ -137,7 +142,7 @@ fn cut<'a>(
             cutting.push(number);
         }
     }
-    for ((edge, stops), heaps) in whole.iter().zip(stops).zip(covering) {
+    for ((edge, stops), heaps) in whole.iter().zip(waypoints_before_destination).zip(covering) {
         let is_free = |&part: &[Fixed; 2]| {
             !heaps.iter().any(|heap| encloses(heap.sides.iter().copied(), part))
         };
@@ -158,11 +163,16 @@ fn crossing(edge: [Fixed; 2], [c, d]: [Fixed; 2]) -> Option<Fixed> {
 }
 
 /// A segment in parts, between some points on it.
-fn parts([from, to]: [Fixed; 2], mut stops: Vec<Fixed>) -> impl Iterator<Item = [Fixed; 2]> {
-    stops.extend([from, to]);
-    stops.sort_by_key(|at| i64::from(at.x - from.x).abs() + i64::from(at.y - from.y).abs());
-    stops.dedup();
-    (1..stops.len()).map(move |it| [stops[it - 1], stops[it]])
+fn parts(
+    [from, to]: [Fixed; 2],
+    mut waypoints_before_destination: Vec<Fixed>,
+) -> impl Iterator<Item = [Fixed; 2]> {
+    waypoints_before_destination.extend([from, to]);
+    waypoints_before_destination
+        .sort_by_key(|at| i64::from(at.x - from.x).abs() + i64::from(at.y - from.y).abs());
+    waypoints_before_destination.dedup();
+    (1..waypoints_before_destination.len())
+        .map(move |it| [waypoints_before_destination[it - 1], waypoints_before_destination[it]])
 }
 
 /// Whether the middle of a segment lies within some rings.

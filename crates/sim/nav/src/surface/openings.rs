@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Portal, Spot, Surface, Triangle, TriangleId, next};
-use crate::{Fixed, Footing, Navigation};
+use crate::{Fixed, GroundType, Navigation};
 
 /// A place where the way narrows between two walls.
 #[derive(Clone, Copy, Debug)]
@@ -119,12 +119,12 @@ impl Surface {
         let opening = |&(wall, across): &(Portal, Vec2)| {
             let (middle, width) = (vertex.moved(across / 2.0), across.length());
             let (far_end, triangle) = (vertex.moved(across), wall.triangle());
-            let start = Spot { at: self.triangle(triangle).settle(far_end), triangle };
+            let start = Spot { at: self.triangle(triangle).clamp_inside(far_end), triangle };
             let spot = self.advance(start, middle)?;
             let is_level_ground = |side: f32| {
                 let beside = self.advance(spot, middle.moved(across.perp() / width * side));
                 beside.is_some_and(|it| {
-                    self.conveyance_at(it).is_none() && self.footing(it) != Footing::Steps
+                    self.connector_at(it).is_none() && self.ground_type(it) != GroundType::Steps
                 })
             };
             [-BESIDE, BESIDE].into_iter().all(is_level_ground).then_some(Opening {

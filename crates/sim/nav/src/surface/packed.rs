@@ -2,9 +2,9 @@
 
 use super::gaps::{COARSE_STEP, FINE_STEP, FINE_STEPS};
 use super::walls::{EDGE_ON, OVERSHOOT};
-use super::{NearWalls, Sheet, Surface, Triangle};
+use super::{NearWalls, Surface, Tile, Triangle};
 use crate::packed::{PackedSurface, Quad, declare, pair};
-use crate::{Fixed, Footing};
+use crate::{Fixed, GroundType};
 
 const SHADERS: [&str; 3] = [
     include_str!("../shaders/surface.wgsl"),
@@ -18,11 +18,11 @@ impl Triangle {
         let facts = u32::from(self.wall_packs)
             | u32::from(self.near_joint) << 16
             | u32::from(self.too_narrow) << 17
-            | (self.footing as u32) << 24;
+            | (self.ground_type as u32) << 24;
         let ([za, zb, zc], [ra, rb, rc]) = (self.heights.map(f32::to_bits), self.room);
         [
             pair([a, b]),
-            [c.x.cast_unsigned(), c.y.cast_unsigned(), self.first_wall_pack, self.sheet],
+            [c.x.cast_unsigned(), c.y.cast_unsigned(), self.first_wall_pack, self.tile],
             [first, second, third, facts],
             [za, zb, zc, u32::from_le_bytes([ra, rb, rc, 0])],
         ]
@@ -33,20 +33,15 @@ impl Surface {
     /// Itself, for a shader.
     #[doc(hidden)]
     pub fn packed(&self) -> PackedSurface {
-        let sheet = |sheet: &Sheet| {
-            let belt = sheet.conveyance().and_then(|id| self[id].belt_speed()).unwrap_or(0.0);
-            let conveyance = sheet.conveyance().map_or(0, |id| id.0 + 1);
-            [
-                conveyance,
-                belt.to_bits(),
-                sheet.is_plain().into(),
-                sheet.level.cast_unsigned().into(),
-            ]
+        let tile = |tile: &Tile| {
+            let belt = tile.connector().and_then(|id| self[id].belt_speed()).unwrap_or(0.0);
+            let connector = tile.connector().map_or(0, |id| id.0 + 1);
+            [connector, belt.to_bits(), tile.is_plain().into(), tile.level.cast_unsigned().into()]
         };
         let mut packed = PackedSurface { shader: SHADERS.concat(), ..PackedSurface::default() };
         packed.quads.extend(self.triangles.iter().flat_map(Triangle::packed));
         packed.append("FIRST_WALL", self.walls.iter().flat_map(|pack| pack.packed()));
-        packed.append("FIRST_SHEET", self.sheets.iter().map(sheet));
+        packed.append("FIRST_SHEET", self.tiles.iter().map(tile));
         self.lanes.pack(&mut packed);
         crate::route::declare_constants(&mut packed);
 
@@ -54,10 +49,14 @@ impl Surface {
         packed.declare("PER_METRE", Fixed::PER_METRE as f32);
         packed.declare("WALL_REACH", NearWalls::REACH);
         packed.declare("MOST_WALLS", NearWalls::MOST);
-        for footing in
-            [Footing::Pavement, Footing::Steps, Footing::Escalator, Footing::Lift, Footing::Gate]
-        {
-            packed.declare(&format!("{footing:?}").to_uppercase(), footing as u32);
+        for ground_type in [
+            GroundType::Pavement,
+            GroundType::Steps,
+            GroundType::Escalator,
+            GroundType::Lift,
+            GroundType::Gate,
+        ] {
+            packed.declare(&format!("{ground_type:?}").to_uppercase(), ground_type as u32);
         }
         packed
     }

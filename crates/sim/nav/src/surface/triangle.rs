@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Fixed, Footing};
+use crate::{Fixed, GroundType};
 
 /// One triangle of a [`Surface`](super::Surface).
 #[derive(
@@ -59,8 +59,8 @@ pub(crate) struct Triangle {
     pub(super) room: [u8; 3],
     /// Bit `k` is set if crossing edge `k` takes one through a gap narrower than a body.
     pub(super) too_narrow: u8,
-    pub footing: Footing,
-    pub sheet: u32,
+    pub ground_type: GroundType,
+    pub tile: u32,
 }
 
 impl Triangle {
@@ -108,7 +108,7 @@ impl Triangle {
     }
 
     /// A point that is inside beyond doubt, near one that rounding may have put just outside.
-    pub(crate) fn settle(&self, at: Fixed) -> Fixed {
+    pub(crate) fn clamp_inside(&self, at: Fixed) -> Fixed {
         let centre = self.centre();
         let tries = [0.0, 1e-4, 1e-3, 1e-2, 0.1, 1.0].map(|share| at.toward(centre, share));
         tries.into_iter().find(|&point| self.contains(point)).unwrap_or(self.corners[0])

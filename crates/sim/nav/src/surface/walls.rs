@@ -249,13 +249,14 @@ impl Surface {
 
     #[inline(always)]
     fn is_felt(&self, spot: Spot, wall: Wall) -> bool {
-        !self.triangle(spot.triangle).near_joint || self.stops(spot, -wall.normal * wall.distance)
+        !self.triangle(spot.triangle).near_joint
+            || self.is_blocked(spot, -wall.normal * wall.distance)
     }
 
     /// Whether going `offset` from `spot` really ends at a wall. Near a joint between two levels, a
     /// wall that looks close from above may be overhead or underfoot.
     #[cold]
-    pub(super) fn stops(&self, spot: Spot, offset: Vec2) -> bool {
+    pub(super) fn is_blocked(&self, spot: Spot, offset: Vec2) -> bool {
         self.advance(spot, spot.at.moved(offset + offset.normalize_or_zero() * OVERSHOOT)).is_none()
     }
 
@@ -306,9 +307,7 @@ pub(super) struct WallSearch {
 impl WallSearch {
     /// Whether the last search spread to another level.
     fn changed_level(&self, surface: &Surface) -> bool {
-        self.seen
-            .windows(2)
-            .any(|pair| surface.sheet(pair[0]).level != surface.sheet(pair[1]).level)
+        self.seen.windows(2).any(|pair| surface.tile(pair[0]).level != surface.tile(pair[1]).level)
     }
 
     /// The walls within `reach` metres of any point of a triangle.

@@ -1,13 +1,13 @@
 //! What passers-by stop for: seats and shop windows.
 
 use flaneur_crowd::Stop;
-use flaneur_nav::{Fixed, Footing, Navigation, Route, Spot};
+use flaneur_nav::{Fixed, GroundType, Navigation, Route, Spot};
 use flaneur_plan::{Affordance, BuildingFunction};
 use glam::DVec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::chance::Chance;
+use crate::rng::Rng;
 
 /// People go to what lies in the same square, of this many metres, as a stage of their route.
 const SQUARE: i32 = 60;
@@ -63,8 +63,11 @@ impl Amenities {
             let spot = surface.locate(at, Some(level), 0.0)?;
             let mut stop = Stop::new(spot, 0.0);
             (stop.facing, stop.seated) = (Some(facing.as_vec2()), seated);
-            matches!(surface.footing(spot), Footing::Pavement | Footing::Grass | Footing::Yard)
-                .then_some(stop)
+            matches!(
+                surface.ground_type(spot),
+                GroundType::Pavement | GroundType::Grass | GroundType::Yard
+            )
+            .then_some(stop)
         };
         let mut squares: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for stop in places.into_par_iter().filter_map(stop).collect::<Vec<_>>() {
@@ -78,7 +81,7 @@ impl Amenities {
         &self,
         navigation: &Navigation,
         route: &Route,
-        chance: &mut Chance,
+        rng: &mut Rng,
     ) -> Option<Stop> {
         let surface = navigation.surface();
         let near = |stage: Spot| {
@@ -88,10 +91,10 @@ impl Amenities {
             };
             self.0.get(&square_of(stage)).into_iter().flatten().filter(is_at_hand)
         };
-        let stops: Vec<_> = route.stages().flat_map(|stage| near(stage.spot)).collect();
-        let mut stop = *chance.0.choice(stops)?;
+        let stops: Vec<_> = route.waypoints().flat_map(|stage| near(stage.spot)).collect();
+        let mut stop = *rng.0.choice(stops)?;
         let [shortest, longest] = if stop.seated { SITTING } else { LOOKING };
-        stop.seconds = shortest + (longest - shortest) * chance.share();
+        stop.seconds = shortest + (longest - shortest) * rng.share();
         Some(stop)
     }
 }

@@ -9,10 +9,10 @@ use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::rhythm::{Rhythms, Use};
-use crate::chance::Chance;
+use super::hourly_rates::{HourlyRates, Use};
 use crate::gazetteer::DOORSTEP;
 use crate::passages::DoorSize;
+use crate::rng::Rng;
 use crate::roads::Terminals;
 
 /// Trips are this long as the crow flies, in metres: a log-normal spread about the median. With the
@@ -114,13 +114,13 @@ impl Places {
     }
 
     /// Weighs the doors by how busy they are in an hour of the day.
-    pub(super) fn weigh(&mut self, rhythms: &Rhythms, hour: usize) {
+    pub(super) fn weigh(&mut self, hourly_rates: &HourlyRates, hour: usize) {
         self.leaving.clear();
         self.squares.clear();
         let mut total = 0.0;
         for (number, door) in (0..).zip(&self.doors.0) {
             let [leaving, arriving] =
-                rhythms.at(door.leads_into, hour).map(|trips| trips * door.size);
+                hourly_rates.at(door.leads_into, hour).map(|trips| trips * door.size);
             total += f64::from(leaving);
             self.leaving.push(total);
             if arriving > 0.0 {
@@ -149,23 +149,22 @@ impl Places {
     }
 
     /// A door that someone leaves by; there must be some.
-    pub(super) fn origin(&self, chance: &mut Chance) -> usize {
-        let drawn = chance.0.f64() * self.trips_an_hour();
+    pub(super) fn origin(&self, rng: &mut Rng) -> usize {
+        let drawn = rng.0.f64() * self.trips_an_hour();
         self.leaving.partition_point(|&total| total <= drawn).min(self.len() - 1)
     }
 
     /// A door that is a likely walk away from a point.
-    pub(super) fn destination(&self, from: DVec2, chance: &mut Chance) -> Option<usize> {
+    pub(super) fn destination(&self, from: DVec2, rng: &mut Rng) -> Option<usize> {
         /// So many directions are weighed against each other by what lies there.
         const DIRECTIONS: usize = 6;
-        let wanted = f64::from(MEDIAN_TRIP * (TRIP_SPREAD * chance.normal()).exp());
+        let wanted = f64::from(MEDIAN_TRIP * (TRIP_SPREAD * rng.normal()).exp());
         let mut candidates = Vec::new();
         let mut reach = wanted;
         // The town may be smaller than the trip, or thinly built.
         while candidates.is_empty() && reach > SQUARE / 10.0 {
             for _ in 0..DIRECTIONS {
-                let there =
-                    from + DVec2::from_angle(std::f64::consts::TAU * chance.0.f64()) * reach;
+                let there = from + DVec2::from_angle(std::f64::consts::TAU * rng.0.f64()) * reach;
                 let doors = self.squares.get(&square_of(there)).into_iter().flatten();
                 candidates
                     .extend(doors.filter(|(door, _)| self.doors.0[*door as usize].at != from));
@@ -173,9 +172,9 @@ impl Places {
             reach *= 0.7;
         }
         if candidates.is_empty() {
-            return Some(self.origin(chance)).filter(|&door| self.doors.0[door].at != from);
+            return Some(self.origin(rng)).filter(|&door| self.doors.0[door].at != from);
         }
-        Some(*chance.pick(&candidates) as usize)
+        Some(*rng.pick(&candidates) as usize)
     }
 }
 

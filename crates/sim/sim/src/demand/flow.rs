@@ -1,15 +1,15 @@
 //! A source at work: people who go from one place to another, on a timetable or all at once.
 
-use flaneur_crowd::{Crowd, End, Stop, Trip};
+use flaneur_crowd::{Crowd, Goal, Stop, Trip};
 use flaneur_nav::{Area, Navigation, Spot, Surface};
 use serde::{Deserialize, Serialize};
 
 use super::ROOM_TO_ENTER;
-use super::cast::{Cast, Party};
 use super::doors::Places;
-use super::roll::{Roll, is_free};
-use crate::chance::Chance;
+use super::profiles::{Party, ProfileMix};
+use super::trip_log::{TripLog, is_free};
 use crate::passages::DoorSize;
+use crate::rng::Rng;
 use crate::scenario::Spread;
 use crate::{Error, Itinerary, TICK, TripKey};
 
@@ -30,11 +30,11 @@ impl Ground {
     }
 
     /// Any one of its doors or, if it has none, any spot of its areas.
-    pub(super) fn spot(&self, surface: &Surface, chance: &mut Chance) -> Option<Spot> {
+    pub(super) fn spot(&self, surface: &Surface, rng: &mut Rng) -> Option<Spot> {
         if self.doors.is_empty() {
-            chance.pick(&self.areas).spot(surface, [(); 3].map(|()| chance.share()))
+            rng.pick(&self.areas).spot(surface, [(); 3].map(|()| rng.share()))
         } else {
-            chance.0.choice(&self.doors).map(|&(spot, _)| spot)
+            rng.0.choice(&self.doors).map(|&(spot, _)| spot)
         }
     }
 }
@@ -49,8 +49,8 @@ pub(super) struct Flow {
     pub seed: u64,
     pub origin: Ground,
     /// `None` for any door of the town.
-    pub end: Option<End>,
-    pub cast: Cast,
+    pub end: Option<Goal>,
+    pub profile_mix: ProfileMix,
     /// Each with its length and the share of people who make it.
     pub stops: Vec<(Ground, Spread, f32)>,
     /// How many stand there from the start, and how long each waits.
@@ -93,7 +93,7 @@ impl Flow {
         progress: &mut Progress,
         places: &Places,
         crowd: &mut Crowd,
-        roll: &mut Roll,
+        trip_log: &mut TripLog,
     ) -> Result<(), Error> {
         /// People start this many metres apart if they can, and never closer than the second.
         const ROOMY: f32 = 0.6;
@@ -103,7 +103,7 @@ impl Flow {
         let density = f64::from(self.standing) / self.origin.size();
         let mut spacing = ((0.55 / density).sqrt() as f32).min(ROOMY);
         while progress.released < self.standing {
-            if self.let_in(progress, spacing, places, crowd, roll).is_err() {
+            if self.let_in(progress, spacing, places, crowd, trip_log).is_err() {
                 spacing = (spacing * 0.97).max(TIGHTEST);
             }
             if progress.attempts > MOST_ATTEMPTS {
@@ -124,7 +124,7 @@ impl Flow {
         time: f64,
         places: &Places,
         crowd: &mut Crowd,
-        roll: &mut Roll,
+        trip_log: &mut TripLog,
     ) {
         /// With no way open, the next one tries again after this many seconds.
         const RETRY: f64 = 5.0;
@@ -132,7 +132,7 @@ impl Flow {
             && due <= time + 1.001 * TICK
             && progress.rests_until <= time
         {
-            match self.let_in(progress, ROOM_TO_ENTER, places, crowd, roll) {
+            match self.let_in(progress, ROOM_TO_ENTER, places, crowd, trip_log) {
                 Ok(()) => {}
                 Err(Hindrance::NoRoom) => break,
                 Err(Hindrance::NoWay) => progress.rests_until = time + RETRY,
@@ -148,22 +148,23 @@ impl Flow {
         spacing: f32,
         places: &Places,
         crowd: &mut Crowd,
-        roll: &mut Roll,
+        trip_log: &mut TripLog,
     ) -> Result<(), Hindrance> {
         /// Someone has no way if there is none from so many spots.
         const WAYS_TRIED: usize = 3;
         let (number, navigation) = (progress.released, crowd.navigation().clone());
         let key = TripKey { stream: self.stream, number, member: 0 };
-        let mut chance = key.chance(self.seed);
+        let mut rng = key.rng(self.seed);
         let is_standing = number < self.standing;
         let most = if is_standing { self.standing } else { self.count() } - number;
-        let party =
-            self.cast.party(self.cast.party_size(&mut chance).min(most as usize), &mut chance);
-        let delay = if is_standing { self.delay.draw(&mut chance) } else { 0.0 };
+        let party = self
+            .profile_mix
+            .party(self.profile_mix.party_size(&mut rng).min(most as usize), &mut rng);
+        let delay = if is_standing { self.delay.draw(&mut rng) } else { 0.0 };
         let due = if is_standing { delay } else { self.due[(number - self.standing) as usize] };
         let first = Itinerary::new(key, Some(self.source), due);
 
-        let mut luck = Chance::new(chance.0.u64(..), 0, progress.attempts);
+        let mut luck = Rng::new(rng.0.u64(..), 0, progress.attempts);
         progress.attempts += 1;
         let at_door = !self.origin.doors.is_empty();
         let has_room = |&spot: &Spot| {
@@ -176,15 +177,14 @@ impl Flow {
         let spots = (0..TRIES).filter_map(|_| self.origin.spot(navigation.surface(), &mut luck));
         let mut free = spots.filter(has_room).take(WAYS_TRIED).peekable();
         free.peek().ok_or(Hindrance::NoRoom)?;
-        match free
-            .find_map(|from| self.trip(from, &party, places, crowd, &mut Chance(chance.0.clone())))
+        match free.find_map(|from| self.trip(from, &party, places, crowd, &mut Rng(rng.0.clone())))
         {
             Some(trip) => {
-                let departures = roll.departures(&party, trip.after(delay as f32), first);
-                roll.enter(crowd, departures, at_door);
+                let departures = trip_log.departures(&party, trip.after(delay as f32), first);
+                trip_log.enter(crowd, departures, at_door);
             }
             None if self.gives_up || self.end.is_none() => {
-                roll.note_impossible(party.itineraries(first))
+                trip_log.note_impossible(party.itineraries(first))
             }
             None => return Err(Hindrance::NoWay),
         }
@@ -199,23 +199,23 @@ impl Flow {
         party: &Party,
         places: &Places,
         crowd: &Crowd,
-        chance: &mut Chance,
+        rng: &mut Rng,
     ) -> Option<Trip> {
         let navigation: &Navigation = crowd.navigation();
         let surface = navigation.surface();
         let mut stops = Vec::new();
         for (ground, seconds, share) in &self.stops {
-            if chance.share() < *share {
+            if rng.share() < *share {
                 let is_clear =
                     |&spot: &Spot| surface.walls_near(spot).iter().all(|wall| wall.distance > 0.2);
-                let spots: Vec<_> = (0..4).filter_map(|_| ground.spot(surface, chance)).collect();
+                let spots: Vec<_> = (0..4).filter_map(|_| ground.spot(surface, rng)).collect();
                 let spot = spots.iter().copied().find(is_clear).or(spots.first().copied())?;
-                stops.push(Stop::new(spot, seconds.draw(chance) as f32));
+                stops.push(Stop::new(spot, seconds.draw(rng) as f32));
             }
         }
         let end = match self.end {
             Some(end) => end,
-            None => End::Spot(places.get(places.destination(surface.point(from.at), chance)?).1?),
+            None => Goal::Spot(places.get(places.destination(surface.point(from.at), rng)?).1?),
         };
         Trip::plan(crowd, from, stops, end, party.temperament)
     }

@@ -1,15 +1,15 @@
 //! Who sets out, when, and where to.
 
 mod amenities;
-mod cast;
+mod builder;
 mod doors;
 mod flow;
+mod hourly_rates;
+mod profiles;
 mod reach;
-mod rhythm;
 mod riders;
-mod roll;
-mod staging;
 mod town;
+mod trip_log;
 
 use std::sync::Arc;
 
@@ -22,16 +22,16 @@ use crate::gazetteer::Site;
 use crate::passages::DoorSize;
 use crate::{Error, MAX_PEOPLE, Options};
 use amenities::Amenities;
-pub(crate) use cast::BUILT_IN_PROFILES;
-use cast::{Cast, Profile};
+pub(crate) use builder::DemandBuilder;
 pub use doors::Doors;
 use doors::Places;
 use flow::Flow;
-use rhythm::Rhythms;
-pub(crate) use rhythm::Use;
-use roll::Roll;
-pub(crate) use staging::Staging;
+use hourly_rates::HourlyRates;
+pub(crate) use hourly_rates::Use;
+pub(crate) use profiles::BUILT_IN_PROFILES;
+use profiles::{Profile, ProfileMix};
 use town::Town;
+use trip_log::TripLog;
 
 /// Nobody steps out within this many metres of someone else, who may be one step nearer by then.
 const ROOM_TO_ENTER: f32 = 0.55;
@@ -50,13 +50,13 @@ pub struct Legend {
 
 impl Legend {
     /// The names that every list of profiles begins with.
-    pub const BUILT_IN_PROFILES: &[&str] = &cast::BUILT_IN_PROFILES;
+    pub const BUILT_IN_PROFILES: &[&str] = &profiles::BUILT_IN_PROFILES;
 }
 
 pub(crate) struct Demand {
     town: Town,
     flows: Vec<Flow>,
-    rhythms: Rhythms,
+    hourly_rates: HourlyRates,
     /// The hour of the day that the doors are weighed for.
     hour: Option<usize>,
     /// For each exit, the place of its name in the legend.
@@ -70,13 +70,13 @@ pub(crate) struct Demand {
 pub(crate) struct State {
     town: town::Progress,
     flows: Vec<flow::Progress>,
-    pub roll: Roll,
+    pub trip_log: TripLog,
 }
 
 impl Demand {
     /// The demand, and the crowd that it will fill.
     pub(crate) fn new(
-        staging: Staging,
+        builder: DemandBuilder,
         mut navigation: Navigation,
         options: &Options,
     ) -> Result<(Self, Crowd), Error> {
@@ -84,12 +84,13 @@ impl Demand {
         const WORTH_PREPARING: usize = 200;
         let (scenario, keeps_left) =
             (&options.scenario, navigation.city().plan().settings.driving_side == Side::Left);
-        let Staging { exits, doors, name_of_exit, exit_names, source_names, flows, .. } = staging;
+        let DemandBuilder { exits, doors, name_of_exit, exit_names, source_names, flows, .. } =
+            builder;
         let town = town(&navigation, &flows, keeps_left, options)?;
-        let busy = flows.iter().map(|(flow, _)| (&flow.cast, flow.count() as usize));
+        let busy = flows.iter().map(|(flow, _)| (&flow.profile_mix, flow.count() as usize));
         let in_town = if town.daily > 0.0 { WORTH_PREPARING } else { town.people };
         let casts: Vec<_> =
-            busy.chain([(&town.cast, in_town)]).filter(|(_, people)| *people > 0).collect();
+            busy.chain([(&town.profile_mix, in_town)]).filter(|(_, people)| *people > 0).collect();
         if casts.iter().map(|(_, people)| people).sum::<usize>() >= WORTH_PREPARING {
             for (_, temperament) in casts.iter().flat_map(|(cast, _)| cast.temperaments()) {
                 // What is prepared for strollers serves those who are otherwise like them.
@@ -117,11 +118,11 @@ impl Demand {
             state: State {
                 town: Default::default(),
                 flows: vec![Default::default(); checked.len()],
-                roll: Roll::default(),
+                trip_log: TripLog::default(),
             },
             town,
             flows: checked,
-            rhythms: Rhythms::new(scenario),
+            hourly_rates: HourlyRates::new(scenario),
             hour: None,
             name_of_exit,
             legend: Legend { sources: source_names, exits: exit_names, profiles },
@@ -139,49 +140,51 @@ impl Demand {
     /// Goes on from where a like demand had got to, on other ground.
     pub(crate) fn take_over(&mut self, old: Self, relocation: &flaneur_nav::Relocation) {
         self.state = old.state;
-        self.state.roll.relocate(relocation);
+        self.state.trip_log.relocate(relocation);
     }
 
     /// Weighs the doors for an hour of the day.
     pub(crate) fn set_hour(&mut self, hour: f64) {
         let hour = hour as usize % 24;
         if self.hour.replace(hour) != Some(hour) {
-            self.town.places.weigh(&self.rhythms, hour);
+            self.town.places.weigh(&self.hourly_rates, hour);
         }
     }
 
     /// Places those whom the sources hold from the start.
     pub(crate) fn populate_sources(&mut self, crowd: &mut Crowd) -> Result<(), Error> {
-        let State { flows, roll, .. } = &mut self.state;
+        let State { flows, trip_log, .. } = &mut self.state;
         let mut all = self.flows.iter().zip(flows);
-        all.try_for_each(|(flow, progress)| flow.populate(progress, &self.town.places, crowd, roll))
+        all.try_for_each(|(flow, progress)| {
+            flow.populate(progress, &self.town.places, crowd, trip_log)
+        })
     }
 
     /// Places those who are kept walking.
     pub(crate) fn populate_town(&mut self, crowd: &mut Crowd) -> Result<(), Error> {
-        self.town.populate(&mut self.state.town, crowd, &mut self.state.roll)
+        self.town.populate(&mut self.state.town, crowd, &mut self.state.trip_log)
     }
 
     /// Lets in those who are due, as far as there is room. It is next called `seconds` later.
     pub(crate) fn release(&mut self, time: f64, seconds: f64, crowd: &mut Crowd) {
-        let State { town, flows, roll } = &mut self.state;
-        self.town.release(town, [time, seconds], crowd, roll);
-        roll.let_in(crowd);
+        let State { town, flows, trip_log } = &mut self.state;
+        self.town.release(town, [time, seconds], crowd, trip_log);
+        trip_log.let_in(crowd);
         for (flow, progress) in self.flows.iter().zip(flows) {
-            flow.release(progress, time, &self.town.places, crowd, roll);
+            flow.release(progress, time, &self.town.places, crowd, trip_log);
         }
     }
 
     pub(crate) fn note_arrivals(&mut self, arrivals: &[Arrival]) {
         for arrival in arrivals {
             let exit = arrival.exit.map(|exit| self.name_of_exit[exit.0 as usize]);
-            self.state.roll.note_arrival(arrival, exit);
+            self.state.trip_log.note_arrival(arrival, exit);
         }
     }
 
     pub(crate) fn divert_stranded(&mut self, tick: u64, crowd: &mut Crowd) {
         if self.is_endless() {
-            self.town.divert_stranded(tick, crowd, &mut self.state.roll);
+            self.town.divert_stranded(tick, crowd, &mut self.state.trip_log);
         }
     }
 
@@ -211,7 +214,7 @@ impl Demand {
             .iter()
             .zip(&self.state.flows)
             .map(|(flow, progress)| u64::from(flow.left(progress)));
-        left.sum::<u64>() + self.state.roll.waiting() as u64
+        left.sum::<u64>() + self.state.trip_log.waiting() as u64
     }
 
     /// When the last of the sources' people is due, in seconds.
@@ -259,13 +262,13 @@ fn town(
     }
     let is_default = people.is_none();
     let people = people.unwrap_or((PEOPLE_PER_PLACE * places.len()).min(MOST_BY_DEFAULT));
-    let cast = Cast::of_town(scenario, keeps_left);
+    let profile_mix = ProfileMix::of_town(scenario, keeps_left);
     let (evacuated, platforms) = (Vec::new(), Vec::new());
     let (riders, seed) = (scenario.riders.unwrap_or(RIDERS) as f32, options.seed);
     Ok(Town {
         places,
         amenities,
-        cast,
+        profile_mix,
         people,
         daily,
         evacuated,

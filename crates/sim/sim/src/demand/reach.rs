@@ -1,25 +1,25 @@
 //! Whether a flow's people can get where they are going.
 
-use flaneur_crowd::{Crowd, End, Trip};
+use flaneur_crowd::{Crowd, Goal, Trip};
 use flaneur_nav::{Spot, Temperament};
 
 use super::flow::{Flow, Ground, TRIES};
-use crate::chance::Chance;
+use crate::rng::Rng;
 
 impl Flow {
     /// Says where, if anywhere, some of its people cannot get to while all is open. `leads_to` is
     /// the words for its end.
     pub(super) fn check_ways(&self, crowd: &Crowd, leads_to: &str) -> Result<(), String> {
         let surface = crowd.navigation().surface();
-        let mut chance = Chance::new(0, 0, 0);
+        let mut rng = Rng::new(0, 0, 0);
         let mut samples = |ground: &Ground| -> Vec<Spot> {
-            (0..TRIES).filter_map(|_| ground.spot(surface, &mut chance)).collect()
+            (0..TRIES).filter_map(|_| ground.spot(surface, &mut rng)).collect()
         };
         let (origins, stops) = (
             samples(&self.origin),
             self.stops.iter().map(|stop| samples(&stop.0)).collect::<Vec<_>>(),
         );
-        let mut kinds: Vec<_> = self.cast.temperaments().collect();
+        let mut kinds: Vec<_> = self.profile_mix.temperaments().collect();
         let needs = |it: Temperament| (it.step_free, it.clearance());
         kinds.sort_by_key(|&(_, temperament)| needs(temperament));
         kinds.dedup_by_key(|&mut (_, temperament)| needs(temperament));
@@ -30,7 +30,7 @@ impl Flow {
                 if !starts
                     .iter()
                     .zip(spots)
-                    .any(|(&from, &to)| has_way(crowd, from, End::Spot(to), temperament))
+                    .any(|(&from, &to)| has_way(crowd, from, Goal::Spot(to), temperament))
                 {
                     return Err(format!("its stop {number} cannot be reached{whom}"));
                 }
@@ -62,6 +62,6 @@ fn restrictions(profile: &str, temperament: Temperament) -> String {
     }
 }
 
-fn has_way(crowd: &Crowd, from: Spot, end: End, temperament: Temperament) -> bool {
+fn has_way(crowd: &Crowd, from: Spot, end: Goal, temperament: Temperament) -> bool {
     Trip::plan(crowd, from, Vec::new(), end, temperament).is_some()
 }

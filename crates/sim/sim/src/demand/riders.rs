@@ -1,13 +1,13 @@
 //! The people of a town who ride: to a stop to wait there, and from a vehicle's door to their own.
 
-use flaneur_crowd::{Crowd, End, Stop, Trip, WalkerId};
+use flaneur_crowd::{Crowd, Goal, Stop, Trip, WalkerId};
 use flaneur_nav::Spot;
 use glam::Vec2;
 
 use super::Demand;
-use super::cast::Party;
+use super::profiles::Party;
 use super::town::Town;
-use crate::chance::Chance;
+use crate::rng::Rng;
 use crate::roads::{Platform, Terminals};
 use crate::{Itinerary, TripKey};
 
@@ -26,9 +26,9 @@ impl Town {
         crowd: &Crowd,
         [from, to]: [Spot; 2],
         party: &Party,
-        chance: &mut Chance,
+        rng: &mut Rng,
     ) -> Option<(Trip, u32)> {
-        if self.platforms.is_empty() || chance.share() >= self.riders {
+        if self.platforms.is_empty() || rng.share() >= self.riders {
             return None;
         }
         let surface = crowd.navigation().surface();
@@ -36,14 +36,14 @@ impl Town {
             .zip(&self.platforms)
             .filter(|(_, it)| it.headway <= RAREST)
             .filter(|(_, it)| it.at.distance(surface.point(from.at)) < CATCHMENT);
-        let (number, platform) = chance.0.choice(near.collect::<Vec<_>>())?;
+        let (number, platform) = rng.0.choice(near.collect::<Vec<_>>())?;
         let facing: Vec2 = platform.facing.as_vec2();
-        let aside = platform.spot.at.moved(facing.perp() * SPREAD * (2.0 * chance.share() - 1.0));
+        let aside = platform.spot.at.moved(facing.perp() * SPREAD * (2.0 * rng.share() - 1.0));
         let spot =
-            surface.advance(platform.spot, aside).filter(|&it| !surface.footing(it).is_road());
+            surface.advance(platform.spot, aside).filter(|&it| !surface.ground_type(it).is_road());
         let mut stop = Stop::new(spot.unwrap_or(platform.spot), 2.0 * platform.headway as f32);
         stop.facing = Some(facing);
-        Some((Trip::plan(crowd, from, vec![stop], End::Spot(to), party.temperament)?, number))
+        Some((Trip::plan(crowd, from, vec![stop], Goal::Spot(to), party.temperament)?, number))
     }
 }
 
@@ -64,15 +64,15 @@ impl Demand {
             let key =
                 TripKey { stream: TripKey::ALIGHTING, number: state.town.alighted, member: 0 };
             state.town.alighted = state.town.alighted.wrapping_add(1);
-            let mut chance = key.chance(town.seed);
-            let party = town.cast.party(1, &mut chance);
-            let to = town.places.destination(at, &mut chance).and_then(|it| town.places.get(it).1);
+            let mut rng = key.rng(town.seed);
+            let party = town.profile_mix.party(1, &mut rng);
+            let to = town.places.destination(at, &mut rng).and_then(|it| town.places.get(it).1);
             if let Some(trip) = to.and_then(|to| {
-                Trip::plan(crowd, door, Vec::new(), End::Spot(to), party.temperament)
+                Trip::plan(crowd, door, Vec::new(), Goal::Spot(to), party.temperament)
             }) {
                 let departures =
-                    state.roll.departures(&party, trip, Itinerary::new(key, None, time));
-                state.roll.line_up(departures);
+                    state.trip_log.departures(&party, trip, Itinerary::new(key, None, time));
+                state.trip_log.line_up(departures);
                 alighted += 1;
             }
         }
@@ -84,17 +84,13 @@ impl Demand {
         let (town, navigation) = (&self.town, crowd.navigation().clone());
         if !ids.is_empty() {
             crowd.redirect(|walker| {
-                let mut chance = ids.contains(&walker.id()).then(|| {
-                    Chance::new(
-                        town.seed,
-                        TripKey::ALIGHTING.into(),
-                        u64::from(walker.id().0) << 32,
-                    )
+                let mut rng = ids.contains(&walker.id()).then(|| {
+                    Rng::new(town.seed, TripKey::ALIGHTING.into(), u64::from(walker.id().0) << 32)
                 })?;
                 let door = town
                     .places
-                    .destination(navigation.surface().point(walker.spot().at), &mut chance)?;
-                Some((End::Spot(town.places.get(door).1?), 0.0))
+                    .destination(navigation.surface().point(walker.spot().at), &mut rng)?;
+                Some((Goal::Spot(town.places.get(door).1?), 0.0))
             });
         }
     }

@@ -1,25 +1,25 @@
 //! Trips between a town's doors: a number of people who are kept walking, or as many as the hour
 //! brings out.
 
-use flaneur_crowd::{Crowd, End, Trip};
+use flaneur_crowd::{Crowd, Goal, Trip};
 use flaneur_nav::{Navigation, Route, Spot};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::ROOM_TO_ENTER;
 use super::amenities::Amenities;
-use super::cast::{Cast, Party};
 use super::doors::Places;
-use super::roll::{Roll, is_free};
-use crate::chance::Chance;
+use super::profiles::{Party, ProfileMix};
+use super::trip_log::{TripLog, is_free};
 use crate::gazetteer::Site;
+use crate::rng::Rng;
 use crate::{Error, Itinerary, TripKey};
 
 /// What a town's trips are drawn from.
 pub(super) struct Town {
     pub places: Places,
     pub amenities: Amenities,
-    pub cast: Cast,
+    pub profile_mix: ProfileMix,
     /// How many are kept walking.
     pub people: usize,
     /// What the doors' own trips are multiplied by; zero if there are none.
@@ -51,7 +51,7 @@ struct Drawn {
     party: Party,
     trip: Option<Trip>,
     first: Itinerary,
-    chance: Chance,
+    rng: Rng,
 }
 
 impl Town {
@@ -60,7 +60,7 @@ impl Town {
         &self,
         progress: &mut Progress,
         crowd: &mut Crowd,
-        roll: &mut Roll,
+        trip_log: &mut TripLog,
     ) -> Result<(), Error> {
         /// Trips are planned side by side in batches of this many people, then placed in order.
         const BATCH: usize = 8192;
@@ -72,22 +72,22 @@ impl Town {
 
         let navigation = crowd.navigation().clone();
         let (mut tried, mut placed) = (0, 0);
-        while roll.kept_up < self.people {
-            let wanted = (self.people - roll.kept_up).min(BATCH);
+        while trip_log.kept_up < self.people {
+            let wanted = (self.people - trip_log.kept_up).min(BATCH);
             let parties = self.parties(TripKey::UNDER_WAY, &mut progress.kept_up, wanted, wanted);
             tried += parties.len();
-            for Drawn { party, trip, first, mut chance } in self.draw(parties, crowd, 0.0) {
+            for Drawn { party, trip, first, rng: mut chance } in self.draw(parties, crowd, 0.0) {
                 let Some(mut trip) = trip.map(|trip| trip.in_lane(party.members[0].lane)) else {
                     continue;
                 };
                 let has_room = (0..TRIES).any(|_| {
                     trip.skip(&navigation, chance.share());
-                    navigation.surface().conveyance_at(trip.start()).is_none()
+                    navigation.surface().connector_at(trip.start()).is_none()
                         && is_free(crowd, trip.start(), SPACING, trip.radius())
                 });
                 if has_room {
-                    let departures = roll.departures(&party, trip, first);
-                    roll.enter(crowd, departures, false);
+                    let departures = trip_log.departures(&party, trip, first);
+                    trip_log.enter(crowd, departures, false);
                     placed += 1;
                 }
             }
@@ -108,9 +108,9 @@ impl Town {
         progress: &mut Progress,
         [time, seconds]: [f64; 2],
         crowd: &mut Crowd,
-        roll: &mut Roll,
+        trip_log: &mut TripLog,
     ) {
-        let missing = self.people.saturating_sub(roll.kept_up);
+        let missing = self.people.saturating_sub(trip_log.kept_up);
         let mut parties =
             self.parties(TripKey::KEPT_UP, &mut progress.kept_up, missing, self.people);
         progress.owed += self.daily * self.places.trips_an_hour() * seconds / 3600.0;
@@ -121,11 +121,11 @@ impl Town {
 
         for Drawn { party, trip, first, .. } in self.draw(parties, crowd, time) {
             let Some(trip) = trip else {
-                roll.note_impossible(party.itineraries(first));
+                trip_log.note_impossible(party.itineraries(first));
                 continue;
             };
-            let departures = roll.departures(&party, trip, first);
-            roll.line_up(departures);
+            let departures = trip_log.departures(&party, trip, first);
+            trip_log.line_up(departures);
         }
     }
 
@@ -140,7 +140,7 @@ impl Town {
         let mut parties = Vec::new();
         while room > 0 {
             let key = TripKey { stream, number: *drawn, member: 0 };
-            let size = self.cast.party_size(&mut key.chance(self.seed)).min(largest);
+            let size = self.profile_mix.party_size(&mut key.rng(self.seed)).min(largest);
             if size > room {
                 break;
             }
@@ -152,10 +152,10 @@ impl Town {
 
     fn draw(&self, parties: Vec<(TripKey, usize)>, crowd: &Crowd, time: f64) -> Vec<Drawn> {
         let draw_one = |(key, size): (TripKey, usize)| {
-            let mut chance = key.chance(self.seed);
-            self.cast.party_size(&mut chance);
-            let (origin, from) = self.places.get(self.places.origin(&mut chance));
-            let (destination, to) = self.places.get(self.places.destination(origin, &mut chance)?);
+            let mut rng = key.rng(self.seed);
+            self.profile_mix.party_size(&mut rng);
+            let (origin, from) = self.places.get(self.places.origin(&mut rng));
+            let (destination, to) = self.places.get(self.places.destination(origin, &mut rng)?);
             if [origin, destination]
                 .iter()
                 .any(|&at| self.evacuated.iter().any(|it| it.contains(at, 0)))
@@ -167,25 +167,25 @@ impl Town {
             if key.stream == TripKey::KEPT_UP && from.is_some_and(is_busy) {
                 return None;
             }
-            let party = self.cast.party(size, &mut chance);
+            let party = self.profile_mix.party(size, &mut rng);
             let is_under_way = key.stream == TripKey::UNDER_WAY;
             let mut first = Itinerary::new(key, None, time);
             let trip = from.zip(to).and_then(|(from, to)| {
                 if !is_under_way
                     && let Some((trip, platform)) =
-                        self.to_a_stop(crowd, [from, to], &party, &mut chance)
+                        self.to_a_stop(crowd, [from, to], &party, &mut rng)
                 {
                     (first.platform, first.is_whole) = (Some(platform), false);
                     return Some(trip);
                 }
                 let route = crowd.navigation().route(from, to, party.temperament)?;
                 if is_under_way {
-                    under_way(crowd.navigation(), from, route, &mut chance)
+                    under_way(crowd.navigation(), from, route, &mut rng)
                 } else {
-                    self.with_pause(crowd, from, route, &party, &mut chance)
+                    self.with_pause(crowd, from, route, &party, &mut rng)
                 }
             });
-            Some(Drawn { party, trip, first, chance })
+            Some(Drawn { party, trip, first, rng })
         };
         parties.into_par_iter().filter_map(draw_one).collect()
     }
@@ -196,30 +196,30 @@ impl Town {
         from: Spot,
         route: Route,
         party: &Party,
-        chance: &mut Chance,
+        rng: &mut Rng,
     ) -> Option<Trip> {
-        let (navigation, end) = (crowd.navigation(), End::Spot(route.destination()));
-        let stop = party.pauses.then(|| self.amenities.along(navigation, &route, chance)).flatten();
+        let (navigation, end) = (crowd.navigation(), Goal::Spot(route.destination()));
+        let stop = party.pauses.then(|| self.amenities.along(navigation, &route, rng)).flatten();
         stop.and_then(|stop| Trip::plan(crowd, from, vec![stop], end, party.temperament))
             .or_else(|| Trip::new(navigation, from, route))
     }
 
     /// Sends those whose door can no longer be reached to another, and counts their trips as
     /// impossible.
-    pub(super) fn divert_stranded(&self, tick: u64, crowd: &mut Crowd, roll: &mut Roll) {
+    pub(super) fn divert_stranded(&self, tick: u64, crowd: &mut Crowd, trip_log: &mut TripLog) {
         let surface = crowd.navigation().surface();
         let mut ends = rustc_hash::FxHashMap::default();
         for walker in crowd.stranded() {
-            let itinerary = *roll.of(walker);
+            let itinerary = *trip_log.of(walker);
             if itinerary.source.is_some() {
                 continue;
             }
-            roll.note_impossible(itinerary.is_whole.then_some(itinerary));
-            roll.divert(walker);
-            let mut chance = Chance::new(self.seed, walker.id().0.into(), tick);
-            let door = self.places.destination(surface.point(walker.spot().at), &mut chance);
+            trip_log.note_impossible(itinerary.is_whole.then_some(itinerary));
+            trip_log.divert(walker);
+            let mut rng = Rng::new(self.seed, walker.id().0.into(), tick);
+            let door = self.places.destination(surface.point(walker.spot().at), &mut rng);
             ends.extend(
-                door.and_then(|door| Some((walker.id(), End::Spot(self.places.get(door).1?)))),
+                door.and_then(|door| Some((walker.id(), Goal::Spot(self.places.get(door).1?)))),
             );
         }
         if !ends.is_empty() {
@@ -229,18 +229,13 @@ impl Town {
 }
 
 /// The trip of someone who is on one of a route's legs already.
-fn under_way(
-    navigation: &Navigation,
-    from: Spot,
-    mut route: Route,
-    chance: &mut Chance,
-) -> Option<Trip> {
+fn under_way(navigation: &Navigation, from: Spot, mut route: Route, rng: &mut Rng) -> Option<Trip> {
     // Legs differ in length, and the longer one is, the more people are on it.
     let ends: Vec<_> =
-        std::iter::once(from).chain(route.stages().map(|stage| stage.spot)).collect();
+        std::iter::once(from).chain(route.waypoints().map(|stage| stage.spot)).collect();
     let legs: Vec<_> =
         ends.windows(2).map(|leg| leg[0].at.distance(leg[1].at)).enumerate().collect();
-    let behind = *chance.pick(&legs);
+    let behind = *rng.pick(&legs);
     route.skip(behind);
     Trip::new(navigation, ends[behind], route)
 }

@@ -14,9 +14,9 @@ use flaneur_crowd::{Arrival, Crowd};
 use flaneur_traffic::{Kind, Pedestrian, Traffic, Trip};
 use serde::{Deserialize, Serialize};
 
-use crate::chance::Chance;
 use crate::demand::Demand;
 use crate::gazetteer::Gazetteer;
+use crate::rng::Rng;
 use crate::scenario::Mix;
 use crate::{Error, Options};
 use streams::Stream;
@@ -72,9 +72,9 @@ fn fleet(mix: &Mix, usual: &[(Kind, f32)]) -> Vec<(Kind, f32)> {
 }
 
 /// Gives a trip its driver. Most keep near the limit, and a few well below or a little above it.
-fn with_driver(trip: Trip, chance: &mut Chance) -> Trip {
+fn with_driver(trip: Trip, rng: &mut Rng) -> Trip {
     let spread = if trip.kind() == Kind::Bike { 0.14 } else { 0.07 };
-    trip.with_zeal((0.97 + spread * chance.normal()).clamp(0.7, 1.15))
+    trip.with_speed_factor((0.97 + spread * rng.normal()).clamp(0.7, 1.15))
 }
 
 impl Roads {
@@ -156,10 +156,10 @@ impl Roads {
             self.state.flowing -= usize::from(arrival.tag == FLOWING);
             self.state.transit.forget(arrival.id);
         }
-        let is_heeded = tick.is_multiple_of(Crowd::HEEDING_STEPS) && !crowd.is_empty();
+        let is_heeded = tick.is_multiple_of(Crowd::VEHICLE_REACTION_STEPS) && !crowd.is_empty();
         self.show(crowd, is_heeded);
         if is_heeded {
-            crowd.heed_vehicles();
+            crowd.react_to_vehicles();
         }
     }
 

@@ -5,8 +5,8 @@ use flaneur_traffic::{Kind, Network, People, Place, Traffic, Trip};
 use serde::{Deserialize, Serialize};
 
 use super::{DRAWS, FLOWING, fleet, with_driver};
-use crate::chance::Chance;
 use crate::gazetteer::{Gazetteer, Site};
+use crate::rng::Rng;
 use crate::{Options, scenario};
 
 /// The turns, by their names in a scenario.
@@ -143,24 +143,24 @@ impl Stream {
     /// Each comes at a random moment of its own share of the hour, so that any hour has its number.
     fn due(&self, number: u64) -> f64 {
         self.from
-            + (number as f64 + Chance::new(self.seed, self.number, number).0.f64()) * self.headway
+            + (number as f64 + Rng::new(self.seed, self.number, number).0.f64()) * self.headway
     }
 
     fn trip(&self, number: u64, traffic: &Traffic) -> Option<Trip> {
-        let mut chance = Chance::new(self.seed, self.number, number);
-        chance.0.f64();
-        let (kind, pairs) = chance.pick(&self.fleet);
-        let choose = |chance: &mut Chance, open: &[Turn]| {
+        let mut rng = Rng::new(self.seed, self.number, number);
+        rng.0.f64();
+        let (kind, pairs) = rng.pick(&self.fleet);
+        let choose = |rng: &mut Rng, open: &[Turn]| {
             let alike = |turn: Turn| open.iter().filter(|&&it| it == turn).count() as f32;
             let weights = open.iter().map(|&turn| self.turns[turn as usize] / alike(turn));
             // Where none of its turns is open, it takes any.
-            *chance.pick(&weights.map(|weight| weight.max(1e-9)).enumerate().collect::<Vec<_>>())
+            *rng.pick(&weights.map(|weight| weight.max(1e-9)).enumerate().collect::<Vec<_>>())
         };
-        let trip = match *chance.0.choice(pairs)? {
+        let trip = match *rng.0.choice(pairs)? {
             (from, Some(to)) => traffic.plan(*kind, from, to),
-            (from, None) => traffic.wander(*kind, from, |open| choose(&mut chance, open)),
+            (from, None) => traffic.wander(*kind, from, |open| choose(&mut rng, open)),
         };
-        Some(with_driver(trip?, &mut chance).tagged(FLOWING))
+        Some(with_driver(trip?, &mut rng).tagged(FLOWING))
     }
 
     /// Lets in those that are due, in order, and says how many.

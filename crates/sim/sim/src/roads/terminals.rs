@@ -4,7 +4,7 @@ use flaneur_plan::RoadClass;
 use flaneur_traffic::{Kind, Network, Place};
 use glam::DVec2;
 
-use crate::chance::Chance;
+use crate::rng::Rng;
 
 /// Trips are this long as the crow flies, in metres, where the map is large enough: a log-normal
 /// spread about the median.
@@ -17,7 +17,7 @@ const MOVED: f64 = 15.0;
 
 /// Where a road crosses the map's edge, with the direction of travel.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Gate {
+struct MapEdge {
     at: DVec2,
     heading: DVec2,
 }
@@ -25,14 +25,14 @@ struct Gate {
 /// One end of a trip.
 #[derive(Clone, Copy)]
 enum Terminal {
-    Gate(Gate),
+    MapEdge(MapEdge),
     Door(DVec2),
 }
 
 /// The ways on to and off a map, each with its weight, and its doors.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Terminals {
-    gates: [Vec<(Gate, f32)>; 2],
+    map_edges: [Vec<(MapEdge, f32)>; 2],
     doors: Vec<DVec2>,
     /// The share of trip ends that are at the edge.
     at_edge: f32,
@@ -57,14 +57,14 @@ impl Terminals {
             let (at, heading) = network.locate(place);
             let lanes =
                 network.lanes_for(place, Kind::Bike).max(network.lanes_for(place, Kind::Car));
-            (lanes > 0).then_some((Gate { at, heading }, rank * lanes as f32))
+            (lanes > 0).then_some((MapEdge { at, heading }, rank * lanes as f32))
         };
         let mut doors: Vec<DVec2> = city.doors().iter().map(|door| door.at).collect();
         if doors.len() < ENOUGH {
             doors.extend(network.middles().map(|place| network.locate(place).0));
         }
         Self {
-            gates: [
+            map_edges: [
                 network.entries().filter_map(gate).collect(),
                 network.exits().filter_map(gate).collect(),
             ],
@@ -78,31 +78,25 @@ impl Terminals {
     }
 
     /// Any beginning (0) or end (1).
-    fn any(&self, end: usize, is_gate: bool, chance: &mut Chance) -> Option<Terminal> {
-        match &self.gates[end] {
-            gates if is_gate && !gates.is_empty() => Some(Terminal::Gate(*chance.pick(gates))),
-            _ => chance.0.choice(&self.doors).copied().map(Terminal::Door),
+    fn any(&self, end: usize, is_gate: bool, rng: &mut Rng) -> Option<Terminal> {
+        match &self.map_edges[end] {
+            gates if is_gate && !gates.is_empty() => Some(Terminal::MapEdge(*rng.pick(gates))),
+            _ => rng.0.choice(&self.doors).copied().map(Terminal::Door),
         }
     }
 
     /// The two ends of a trip; `None` if this network has no road at one of them.
-    pub(super) fn draw(
-        &self,
-        network: &Network,
-        kind: Kind,
-        chance: &mut Chance,
-    ) -> Option<[Place; 2]> {
+    pub(super) fn draw(&self, network: &Network, kind: Kind, rng: &mut Rng) -> Option<[Place; 2]> {
         /// Of so many ends, the one at the likeliest distance is taken.
         const CHOICES: usize = 5;
-        let [from_gate, to_gate] = [(); 2].map(|()| chance.share() < self.at_edge);
-        let from = self.any(0, from_gate, chance)?;
+        let [from_gate, to_gate] = [(); 2].map(|()| rng.share() < self.at_edge);
+        let from = self.any(0, from_gate, rng)?;
         let scale = if kind == Kind::Bike { 0.6 } else { 1.0 };
-        let wanted = f64::from(scale * MEDIAN_TRIP * (TRIP_SPREAD * chance.normal()).exp());
+        let wanted = f64::from(scale * MEDIAN_TRIP * (TRIP_SPREAD * rng.normal()).exp());
         // On a small map the farthest would always win, and all would cross from corner to corner.
-        let wanted = wanted.min(
-            network.city().extent().size().max_element() * f64::from(0.3 + 0.7 * chance.share()),
-        );
-        let choices = (0..CHOICES).filter_map(|_| self.any(1, to_gate, chance));
+        let wanted = wanted
+            .min(network.city().extent().size().max_element() * f64::from(0.3 + 0.7 * rng.share()));
+        let choices = (0..CHOICES).filter_map(|_| self.any(1, to_gate, rng));
         let to = choices.min_by_key(|to| (to.at().distance(from.at()) - wanted).abs().to_bits())?;
         Some([from.place(network, kind, 0)?, to.place(network, kind, 1)?])
     }
@@ -110,14 +104,14 @@ impl Terminals {
 
 impl Terminal {
     fn at(self) -> DVec2 {
-        let (Self::Gate(Gate { at, .. }) | Self::Door(at)) = self;
+        let (Self::MapEdge(MapEdge { at, .. }) | Self::Door(at)) = self;
         at
     }
 
     fn place(self, network: &Network, kind: Kind, end: usize) -> Option<Place> {
         let place = match self {
             Self::Door(at) => network.kerb_near(at, kind, KERB_REACH),
-            Self::Gate(Gate { at, heading }) => {
+            Self::MapEdge(MapEdge { at, heading }) => {
                 network.edge_near(at, heading, kind, end == 1, MOVED)
             }
         };

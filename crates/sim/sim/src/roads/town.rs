@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{DRAWS, KEPT_UP, Terminals, with_driver};
-use crate::chance::Chance;
+use crate::rng::Rng;
 use crate::{Error, Options};
 
 /// Left to itself, a city has a vehicle for each so many metres of street, up to a number that any
@@ -61,22 +61,17 @@ impl Town {
     }
 
     /// The next `count` draws, less those that have no way or that queues make too slow.
-    fn draw(
-        &self,
-        progress: &mut Progress,
-        count: usize,
-        traffic: &Traffic,
-    ) -> Vec<(Trip, Chance)> {
+    fn draw(&self, progress: &mut Progress, count: usize, traffic: &Traffic) -> Vec<(Trip, Rng)> {
         let numbers = progress.drawn..progress.drawn + count as u64;
         progress.drawn = numbers.end;
         let draw_one = |number| {
-            let mut chance = Chance::new(self.seed, DRAWS, number);
-            let kind = *chance.pick(&self.fleet);
-            let [from, to] = self.terminals.draw(traffic.network(), kind, &mut chance)?;
-            let trip = with_driver(traffic.plan(kind, from, to)?, &mut chance);
-            let [free, lost] = traffic.outlook_of(&trip);
-            let is_worth_it = lost < (LEAST_TOLERATED + free) * (0.25 + 0.75 * chance.share());
-            is_worth_it.then(|| (trip.tagged(KEPT_UP), chance))
+            let mut rng = Rng::new(self.seed, DRAWS, number);
+            let kind = *rng.pick(&self.fleet);
+            let [from, to] = self.terminals.draw(traffic.network(), kind, &mut rng)?;
+            let trip = with_driver(traffic.plan(kind, from, to)?, &mut rng);
+            let [free, lost] = traffic.travel_time(&trip);
+            let is_worth_it = lost < (LEAST_TOLERATED + free) * (0.25 + 0.75 * rng.share());
+            is_worth_it.then(|| (trip.tagged(KEPT_UP), rng))
         };
         numbers.into_par_iter().filter_map(draw_one).collect()
     }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use flaneur_crowd::{Crowd, End, Walker, WalkerId};
+use flaneur_crowd::{Crowd, Goal, Walker, WalkerId};
 use flaneur_geom::Bounds;
-use flaneur_nav::{Footing, Spot, Surface};
+use flaneur_nav::{GroundType, Spot, Surface};
 use flaneur_plan::TransitLine;
 use flaneur_traffic::{Halt, People, Service, Traffic, Vehicle, VehicleId};
 use glam::DVec2;
@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::DRAWS;
-use crate::chance::Chance;
 use crate::demand::Demand;
+use crate::rng::Rng;
 
 /// Stops of two lines within this many metres are one.
 const SAME_STOP: f64 = 8.0;
@@ -97,7 +97,7 @@ impl Transit {
             .filter_map(|(id, it)| Some((id, it.try_into().ok()?)));
         let stated: Vec<(_, &TransitLine)> = sound.collect();
         let line = |(id, line): (flaneur_plan::ElementId, &TransitLine)| {
-            let first = line.headway * Chance::new(seed, DRAWS + 1, id.0).0.f64();
+            let first = line.headway * Rng::new(seed, DRAWS + 1, id.0).0.f64();
             Some(Line {
                 service: traffic.service(line)?,
                 headway: line.headway,
@@ -169,7 +169,7 @@ impl Transit {
 
     fn note_entry(&self, progress: &mut Progress, id: Option<VehicleId>) -> bool {
         let Some(id) = id else { return false };
-        let riders = Chance::new(self.seed, DRAWS + 1, u64::from(id.0) << 32).0.u32(..=LOAD);
+        let riders = Rng::new(self.seed, DRAWS + 1, u64::from(id.0) << 32).0.u32(..=LOAD);
         progress.vehicles.insert(id, Aboard { riders, ..Aboard::default() });
         true
     }
@@ -239,7 +239,7 @@ impl Transit {
         demand: &Demand,
     ) -> Vec<WalkerId> {
         let waits = |walker: &&Walker| {
-            walker.is_resting() && demand.state.roll.of(walker).platform == Some(platform)
+            walker.is_resting() && demand.state.trip_log.of(walker).platform == Some(platform)
         };
         let near =
             crowd.walkers_in(Bounds::around(self.platforms[platform as usize].at, WAITING_AREA));
@@ -248,7 +248,7 @@ impl Transit {
             .filter_map(|it| Some((it.id(), door(crowd, vehicle, it.spot())?)))
             .collect();
         if !doors.is_empty() {
-            crowd.redirect(|walker| Some((End::Spot(*doors.get(&walker.id())?), 0.0)));
+            crowd.redirect(|walker| Some((Goal::Spot(*doors.get(&walker.id())?), 0.0)));
         }
         doors.into_keys().collect()
     }
@@ -287,6 +287,6 @@ fn pavement_at(surface: &Surface, halt: &Halt) -> Option<(Spot, DVec2)> {
     tries.find_map(|(outward, offset)| {
         let spot = surface.locate(halt.at + outward * offset, Some(halt.level), 0.0)?;
         let has_room = surface.walls_near(spot).iter().all(|wall| wall.distance > 0.3);
-        (surface.footing(spot) == Footing::Pavement && has_room).then_some((spot, -outward))
+        (surface.ground_type(spot) == GroundType::Pavement && has_room).then_some((spot, -outward))
     })
 }

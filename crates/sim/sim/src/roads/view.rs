@@ -19,7 +19,7 @@ impl People for Pavement<'_> {
                 if walker.is_resting() { DVec2::ZERO } else { walker.heading().as_dvec2() };
             person.speed = walker.velocity().length().into();
             person.radius = walker.radius().into();
-            person.is_on_road = surface.footing(walker.spot()).is_road();
+            person.is_on_road = surface.ground_type(walker.spot()).is_road();
             visit(person);
         }
         self.1

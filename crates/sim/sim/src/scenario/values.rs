@@ -9,7 +9,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::chance::Chance;
+use crate::rng::Rng;
 
 /// In seconds.
 pub(super) const DAY: f64 = 24.0 * 3600.0;
@@ -122,7 +122,7 @@ impl Default for Spread {
 }
 
 impl Spread {
-    pub(crate) fn draw(self, chance: &mut Chance) -> f64 {
+    pub(crate) fn draw(self, chance: &mut Rng) -> f64 {
         let drawn = match self {
             Self::Fixed(value) => value,
             Self::Uniform { min, max } => min + (max - min) * f64::from(chance.share()),

@@ -12,11 +12,11 @@ use flaneur_crowd::{Backend, Crowd};
 use flaneur_heightmap::{Wanderers, Wandering};
 use flaneur_nav::{Navigation, Obstacle};
 
-use crate::demand::{Demand, Staging};
-use crate::events::{Closables, Events};
+use crate::demand::{Demand, DemandBuilder};
 use crate::gazetteer::Gazetteer;
 use crate::lights::Lights;
 use crate::roads::Roads;
+use crate::timeline::{Closables, Timeline};
 use crate::{Doors, Error, Scenario};
 pub use succession::Successor;
 
@@ -85,7 +85,7 @@ pub struct Simulation {
     options: Options,
     crowd: Crowd,
     demand: Demand,
-    events: Events,
+    events: Timeline,
     lights: Lights,
     roads: Option<Roads>,
     wanderers: Option<Wanderers>,
@@ -118,9 +118,9 @@ impl Simulation {
         let gazetteer = Gazetteer::new(&city, scenario);
         let closables = Closables::new(scenario, &gazetteer)?;
         let navigation = Navigation::obstructed(city.clone(), closables.ground.clone(), obstacles)?;
-        let mut staging = Staging::new(&navigation, &gazetteer, scenario, options.seed)?;
-        let events = Events::new(scenario, &closables, &gazetteer, &mut staging, options.seed)?;
-        let (mut demand, crowd) = Demand::new(staging, navigation.clone(), options)?;
+        let mut builder = DemandBuilder::new(&navigation, &gazetteer, scenario, options.seed)?;
+        let events = Timeline::new(scenario, &closables, &gazetteer, &mut builder, options.seed)?;
+        let (mut demand, crowd) = Demand::new(builder, navigation.clone(), options)?;
         let mut roads = Roads::new(&city, &gazetteer, options, demand.is_default())?;
         if let Some(roads) = &mut roads {
             roads.introduce(&crowd, &mut demand);
@@ -161,13 +161,13 @@ impl Simulation {
     /// Advances by [`TICK`] seconds.
     pub fn tick(&mut self) {
         let (tick, time) = (self.ticks, self.time());
-        self.demand.state.roll.endings.clear();
+        self.demand.state.trip_log.finished_trips.clear();
         self.hold_events(time);
         if self.lights_period.is_due(tick) {
             self.keep_time(tick);
         }
         if self.queues_period.is_due(tick) {
-            self.crowd.weigh_jams();
+            self.crowd.update_congestion();
             self.demand.divert_stranded(tick, &mut self.crowd);
         }
         if self.demand_period.is_due(tick) {

@@ -11,7 +11,8 @@ use super::Simulation;
 use crate::gazetteer::Gazetteer;
 use crate::scenario::Line;
 use crate::{
-    Counts, Doors, Ending, Error, Legend, PassageUse, Person, Snapshot, Summary, Vehicle, VehicleId,
+    Counts, Doors, Error, FinishedTrip, Legend, PassageUse, Person, Snapshot, Summary, Vehicle,
+    VehicleId,
 };
 use flaneur_traffic::Traffic;
 
@@ -23,7 +24,7 @@ impl Simulation {
             let mut person = self.person(walker);
             // A triangle is flat, but the hillside that it spans, and that is drawn, need not be.
             let may_be_raised = walker.height() != 0.0 || self.city().has_floors();
-            if may_be_raised && surface.conveyance_at(walker.spot()).is_none() {
+            if may_be_raised && surface.connector_at(walker.spot()).is_none() {
                 person.position.z = self.city().height_on(person.level, person.position.truncate());
             }
             person
@@ -87,13 +88,13 @@ impl Simulation {
             activity: walker.activity(),
             is_resting: walker.is_resting(),
             is_seated: walker.is_seated(),
-            profile: self.demand.state.roll.of(walker).profile,
+            profile: self.demand.state.trip_log.of(walker).profile,
         }
     }
 
     /// The trips that ended in the last tick.
-    pub fn endings(&self) -> &[Ending] {
-        &self.demand.state.roll.endings
+    pub fn finished_trips(&self) -> &[FinishedTrip] {
+        &self.demand.state.trip_log.finished_trips
     }
 
     /// The names of its sources, exits and profiles.
@@ -183,10 +184,10 @@ impl Simulation {
 
     /// The run so far. It reads everyone, so it is not for every frame of a large crowd.
     pub fn summary(&self) -> Summary {
-        let roll = &self.demand.state.roll;
+        let trip_log = &self.demand.state.trip_log;
         let people = Counts {
             spawned: u64::from(self.crowd.added()) + self.options.wanderers as u64,
-            arrived: roll.arrived,
+            arrived: trip_log.arrived,
             active: (self.crowd.len() + self.options.wanderers) as u64,
             stuck: self.crowd.stuck().count() as u64,
         };
@@ -208,7 +209,7 @@ impl Simulation {
             vehicles_held_back: of_roads(&|it| it.overdue(self.time())),
             boarded: of_roads(&|it| it.state.transit.boarded),
             alighted: of_roads(&|it| it.state.transit.alighted),
-            impossible: roll.impossible,
+            impossible: trip_log.impossible,
             stranded: self.crowd.stranded().count() as u64,
             still_to_come: self.demand.still_to_come(),
             stuck_at: stuck_people
@@ -223,7 +224,7 @@ impl Simulation {
     fn state_hash(&self) -> String {
         let mut hash = Xxh3::new();
         hash.update(
-            [self.ticks, self.demand.state.roll.arrived].map(u64::to_le_bytes).as_flattened(),
+            [self.ticks, self.demand.state.trip_log.arrived].map(u64::to_le_bytes).as_flattened(),
         );
         for walker in self.crowd.walkers() {
             let (at, velocity, heading) = (walker.spot().at, walker.velocity(), walker.heading());

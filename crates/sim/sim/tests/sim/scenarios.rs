@@ -108,7 +108,7 @@ fn a_stadium_empties_into_the_town_and_a_closed_street_is_left() {
     while simulation.time() < 600.0 {
         simulation.tick();
         from_stadium +=
-            simulation.endings().iter().filter(|it| it.itinerary.source == Some(0)).count();
+            simulation.finished_trips().iter().filter(|it| it.itinerary.source == Some(0)).count();
     }
     assert_eq!((from_stadium, simulation.summary().people.stuck), (40, 0));
     assert!(on_the_street(&simulation) <= 1);

@@ -7,7 +7,7 @@ mod passages;
 mod spots;
 mod streets;
 
-use flaneur_sim::{Activity, Ending, Error, Itinerary, Outcome, Simulation, TICK};
+use flaneur_sim::{Activity, Error, FinishedTrip, Itinerary, Outcome, Simulation, TICK};
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -107,7 +107,7 @@ impl Measurements {
     /// Call it at the start and after every tick.
     pub(crate) fn record(&mut self, simulation: &Simulation) {
         self.gauges.record(simulation);
-        simulation.endings().iter().for_each(|ending| self.close(ending, simulation.time()));
+        simulation.finished_trips().iter().for_each(|ending| self.close(ending, simulation.time()));
         if ((simulation.time() / TICK).round() as u64).is_multiple_of(self.period) {
             self.sample(simulation);
         }
@@ -144,7 +144,7 @@ impl Measurements {
         self.census.push([simulation.time(), simulation.people().len() as f64, held_up]);
     }
 
-    fn close(&mut self, &Ending { itinerary, outcome, .. }: &Ending, time: f64) {
+    fn close(&mut self, &FinishedTrip { itinerary, outcome, .. }: &FinishedTrip, time: f64) {
         let Outcome::Arrived { id, exit, .. } = outcome else {
             return self.impossible.push(itinerary);
         };

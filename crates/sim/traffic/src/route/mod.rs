@@ -37,14 +37,14 @@ pub struct Trip {
     pub(crate) stops: Vec<(usize, f64)>,
     /// Whether it keeps to these ways however slow they are.
     pub(crate) is_fixed: bool,
-    pub(crate) zeal: f32,
+    pub(crate) speed_factor: f32,
     pub(crate) tag: u32,
 }
 
 impl Trip {
     /// Its driver goes at this share of the speed limit, held to between a half and one and a half.
-    pub fn with_zeal(mut self, share: f32) -> Self {
-        self.zeal = if share > 0.5 { share.min(1.5) } else { 0.5 };
+    pub fn with_speed_factor(mut self, share: f32) -> Self {
+        self.speed_factor = if share > 0.5 { share.min(1.5) } else { 0.5 };
         self
     }
 
@@ -85,7 +85,7 @@ impl Planner<'_> {
     /// A trip along some ways that follow each other.
     fn trip(&self, ways: &[WayId], shares: [f64; 2], stops: Vec<(usize, f64)>) -> Trip {
         let steps = self.steps(ways, &stops);
-        Trip { kind: self.kind, steps, shares, stops, is_fixed: false, zeal: 1.0, tag: 0 }
+        Trip { kind: self.kind, steps, shares, stops, is_fixed: false, speed_factor: 1.0, tag: 0 }
     }
 
     /// Works out the trouble of each lane, from the last way back.

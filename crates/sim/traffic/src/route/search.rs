@@ -131,8 +131,8 @@ impl Planner<'_> {
                 if visit.search != *search || (seconds < visit.seconds && visit.left >= 0.0) {
                     let left = hop.end.distance(goal);
                     *visit = Visit { search: *search, seconds, left, before: Some(lane) };
-                    let promise = u64::from((seconds + left * pace).to_bits());
-                    frontier.push(Reverse(promise << 32 | u64::from(hop.exit.0)));
+                    let f_score = u64::from((seconds + left * pace).to_bits());
+                    frontier.push(Reverse(f_score << 32 | u64::from(hop.exit.0)));
                 }
             }
         }

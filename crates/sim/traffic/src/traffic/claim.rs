@@ -85,7 +85,7 @@ impl Traffic {
             Err(Refusal::RightOfWay) => driver.yielded += seconds,
             Err(refusal @ (Refusal::Room(_) | Refusal::Lights(_))) if motion.speed == 0.0 => {
                 driver.blocked += seconds;
-                plead(motion, driver, refusal);
+                request_space(motion, driver, refusal);
                 if !motion.is_held {
                     self.seek_way_round(slot, driver, seconds);
                 }
@@ -147,7 +147,7 @@ impl Traffic {
         if zones.free_until(motion.limit) > motion.limit + CLEAR {
             let reach = wanted.min(stop).min(finish).min(zones.free_until(motion.limit));
             let found = self.scan(slot, driver, reach);
-            heed_pleas(&mut zones, &found);
+            apply_space_requests(&mut zones, &found);
             let limit = reach.min(found.block).min(zones.free_until(motion.limit));
             if found.block <= limit.max(motion.limit + CLEAR) {
                 let behind =
@@ -188,7 +188,7 @@ impl Traffic {
             let rest = zones.first_rest(motion.limit).min(finish);
             if rest + RUN_OUT <= window {
                 let found = self.scan(slot, driver, window.min(finish));
-                heed_pleas(&mut zones, &found);
+                apply_space_requests(&mut zones, &found);
                 let rest = zones.first_rest(motion.limit).min(finish);
                 if rest + RUN_OUT <= window {
                     return (zones, rest, found);
@@ -275,7 +275,7 @@ impl Traffic {
 
 /// Has a driver who has long lacked room ask others to leave some. While nothing comes of it, the plea
 /// lapses now and then, in case it holds back the very one who would make room.
-fn plead(motion: &mut Motion, driver: &Driver, refusal: Refusal) {
+fn request_space(motion: &mut Motion, driver: &Driver, refusal: Refusal) {
     let end = match refusal {
         _ if driver.blocked < PLEADS_AFTER || (driver.blocked - driver.room.1) % ROUND > PLEA => {
             None
@@ -288,7 +288,7 @@ fn plead(motion: &mut Motion, driver: &Driver, refusal: Refusal) {
 }
 
 /// Adds what others have asked to be kept clear.
-fn heed_pleas(zones: &mut Zones, found: &Findings) {
+fn apply_space_requests(zones: &mut Zones, found: &Findings) {
     if !found.sought.is_empty() {
         found.sought.iter().for_each(|&(_, from, to)| zones.forbid(from, to));
         zones.sort();

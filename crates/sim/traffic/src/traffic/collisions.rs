@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::Traffic;
-use super::heeding::STOREY;
+use super::yielding::STOREY;
 use crate::course::Piece;
 use crate::vehicle::{Driver, Motion};
 use crate::{Kind, Network, People, VehicleId};

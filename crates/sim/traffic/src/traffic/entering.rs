@@ -5,7 +5,7 @@ use super::zones::{CLEAR, Zones};
 use super::{Arrival, Traffic, following};
 use crate::course::{Course, Leg};
 use crate::network::TrackId;
-use crate::vehicle::{Driver, Motion, Regard};
+use crate::vehicle::{Driver, Motion, Yielding};
 use crate::{People, Trip, VehicleId};
 
 /// Nobody pulls out within this many metres of a person.
@@ -50,7 +50,7 @@ impl Traffic {
             room: (0.0, 0.0),
             halted_on: None,
             edges_past: None,
-            regard: Regard { has_company: !people.is_empty(), ..Regard::default() },
+            yielding: Yielding { has_people_near: !people.is_empty(), ..Yielding::default() },
             milestone: (0.0, self.state.steps),
             is_diverted: false,
         };

@@ -23,8 +23,8 @@ const THERE: f64 = 0.03;
 
 /// The speed that a driver would have here with the road to themselves.
 pub(super) fn free_speed(network: &Network, driver: &Driver, front: f64) -> f32 {
-    let (build, zeal) = (driver.trip.kind.build(), driver.trip.zeal);
-    let mut speed = build.top_speed * zeal.min(1.1);
+    let (build, speed_factor) = (driver.trip.kind.build(), driver.trip.speed_factor);
+    let mut speed = build.top_speed * speed_factor.min(1.1);
     for leg in driver.course.legs.iter().filter(|leg| leg.to >= front) {
         if 2.0 * EASING * (leg.from - front - SETTLING) as f32 > speed * speed {
             break;
@@ -32,7 +32,7 @@ pub(super) fn free_speed(network: &Network, driver: &Driver, front: f64) -> f32 
         let braked = |speed: f32, metres: f64| {
             (speed * speed + 2.0 * EASING * metres.max(0.0) as f32).sqrt()
         };
-        speed = speed.min(braked(leg.speed * zeal, leg.from - front - SETTLING));
+        speed = speed.min(braked(leg.speed * speed_factor, leg.from - front - SETTLING));
         if braked(leg.bend_speed * build.cornering, leg.from - front) < speed {
             let track = &network[leg.track];
             let along = front.max(leg.from) - leg.start;
@@ -87,7 +87,7 @@ fn drive(motion: &Motion, driver: &mut Driver, motions: &[Motion], is_at_edge: b
     let following = (1.0 - crowding * crowding) * build.acceleration;
     let acceleration = free.max(-build.braking).min(following);
 
-    let stop = stop.min(driver.regard.stop.unwrap_or(f64::MAX));
+    let stop = stop.min(driver.yielding.stop.unwrap_or(f64::MAX));
     let wanted =
         (speed + acceleration * step).min(stopping_speed(stop - motion.front, build.braking));
     let next = wanted.max(speed - EMERGENCY * step).max(0.0);
@@ -118,9 +118,9 @@ impl Traffic {
             }
             let is_at_edge = motion.leaves && driver.trip.shares[1] >= 1.0;
             let (front, speed) = drive(motion, driver, motions, is_at_edge);
-            driver.regard.would_touch = driver.regard.has_company
-                && super::heeding::would_touch(network, driver, [motion.front, front], people);
-            if driver.regard.would_touch {
+            driver.yielding.would_touch = driver.yielding.has_people_near
+                && super::yielding::would_touch(network, driver, [motion.front, front], people);
+            if driver.yielding.would_touch {
                 return (motion.front, 0.0);
             }
             if front - driver.milestone.0 >= PROGRESS {

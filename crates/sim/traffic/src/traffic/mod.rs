@@ -4,7 +4,6 @@ mod claim;
 mod collisions;
 mod entering;
 mod following;
-mod heeding;
 mod legs;
 mod lights;
 mod overtaking;
@@ -12,6 +11,7 @@ mod reading;
 mod rerouting;
 mod scan;
 mod squeezing;
+mod yielding;
 mod zones;
 
 use std::sync::Arc;
@@ -209,7 +209,7 @@ impl Traffic {
             self.avoid_jams();
         }
         self.decide();
-        self.heed(people);
+        self.yield_to_people(people);
         self.follow(people);
         let arrivals = self.leave();
         self.count_collisions(people);

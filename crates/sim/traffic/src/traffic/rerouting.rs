@@ -89,7 +89,7 @@ impl Traffic {
     }
 
     /// The seconds that a trip takes at the speed limits, and those that queues add to them now.
-    pub fn outlook_of(&self, trip: &Trip) -> [f32; 2] {
+    pub fn travel_time(&self, trip: &Trip) -> [f32; 2] {
         let ways = trip.steps.iter().map(|step| self.seconds_on(step.way));
         ways.fold([0.0; 2], |sum, way| [sum[0] + way[0], sum[1] + way[1]])
     }

@@ -30,7 +30,7 @@ fn a_car_passes_a_slow_truck_where_the_line_is_dashed_and_follows_it_where_it_is
     for (marking, passes) in [("Dashed", true), ("Solid", false)] {
         let mut traffic = roads(&[&TWO_LANES.replace("Dashed", marking)]);
         let whole = |kind| trip(&traffic, kind, (0.0, 0.0), (900.0, 0.0)).unwrap();
-        let (truck, car) = (whole(Kind::Truck).with_zeal(0.5), whole(Kind::Car));
+        let (truck, car) = (whole(Kind::Truck).with_speed_factor(0.5), whole(Kind::Car));
         // The first car takes the free lane, so that the second has to enter behind the truck.
         drive(&mut traffic, &[(truck, ONCE), (car.clone(), ONCE)], 12.0, |_, _| {});
         let mut lead = f64::MIN;

@@ -30,7 +30,7 @@ fn one_step_on_the_device_is_the_processors_to_a_millimetre() {
             let agree = a.spot.at.distance(b.spot.at) < 1e-3
                 && a.velocity.distance(b.velocity) < 2e-3
                 && a.course().distance(b.course()) < 1e-2
-                && a.next_look.abs_diff(b.next_look) <= 1;
+                && a.steering_timer.abs_diff(b.steering_timer) <= 1;
             assert!(agree, "{a:?} is not {b:?}");
         }
     }

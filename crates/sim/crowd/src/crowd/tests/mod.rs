@@ -104,12 +104,12 @@ fn every_instruction_set_steps_as_the_scalar_reference_does() {
             let expected: Vec<_> = crowd
                 .walkers()
                 .iter()
-                .map(|walker| reference::step(crowd.scene(), walker))
+                .map(|walker| reference::step(crowd.input(), walker))
                 .collect();
             for level in levels() {
                 let mut next = vec![Walker::default(); expected.len()];
                 for (band, next) in crowd.state.rows.bands(&mut next) {
-                    kernel::step(level, crowd.scene(), band, next, &mut Scratch::default());
+                    kernel::step(level, crowd.input(), band, next, &mut Scratch::default());
                 }
                 for (fast, plain) in next.iter().zip(&expected) {
                     let agree = fast.velocity.distance(plain.velocity) < 1e-3

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use flaneur_city::{Footprint, Reach};
 use flaneur_geom::Rectangle;
-use flaneur_nav::{Fixed, Footing, Navigation};
+use flaneur_nav::{Fixed, GroundType, Navigation};
 use glam::DVec2;
 
 use crate::journey::Journey;
@@ -17,7 +17,7 @@ const NEXT_STEPS: f64 = 1.0;
 /// They turn for a standing vehicle from this many metres.
 pub(super) const ROUND_SIGHT: f64 = 2.0;
 /// Someone caught on the road goes this many times as fast.
-pub(super) const HASTE: f32 = 1.4;
+pub(super) const HURRY_FACTOR: f32 = 1.4;
 /// The metres that people keep from a vehicle's way: on the pavement, and on the road.
 const ON_PAVEMENT: f64 = 0.15;
 const ON_ROAD: f64 = 0.35;
@@ -56,13 +56,13 @@ impl Response {
 }
 
 /// A vehicle and those close to it, which are found when they are first wanted.
-pub(super) struct Company<'a> {
+pub(super) struct NearbyVehicles<'a> {
     vehicle: &'a Footprint,
     all: &'a [Footprint],
     close: OnceCell<Vec<&'a Footprint>>,
 }
 
-impl<'a> Company<'a> {
+impl<'a> NearbyVehicles<'a> {
     pub fn of(vehicle: &'a Footprint, all: &'a [Footprint]) -> Self {
         Self { vehicle, all, close: OnceCell::new() }
     }
@@ -87,7 +87,7 @@ pub(super) struct Encounter<'a> {
     pub walker: &'a Walker,
     journey: &'a Journey,
     pub vehicle: &'a Footprint,
-    pub company: &'a Company<'a>,
+    pub nearby: &'a NearbyVehicles<'a>,
     pub at: DVec2,
     /// Zero if they stand.
     pub course: DVec2,
@@ -100,17 +100,17 @@ impl<'a> Encounter<'a> {
         navigation: &'a Navigation,
         walker: &'a Walker,
         journey: &'a Journey,
-        company: &'a Company<'a>,
+        nearby: &'a NearbyVehicles<'a>,
     ) -> Self {
         let surface = navigation.surface();
-        let spare = if surface.footing(walker.spot).is_road() { ON_ROAD } else { ON_PAVEMENT };
+        let spare = if surface.ground_type(walker.spot).is_road() { ON_ROAD } else { ON_PAVEMENT };
         let (at, course) = (surface.point(walker.spot.at), walker.course().as_dvec2());
         Self {
             navigation,
             walker,
             journey,
-            vehicle: company.vehicle,
-            company,
+            vehicle: nearby.vehicle,
+            nearby,
             at,
             course,
             berth: f64::from(walker.radius()) + spare,
@@ -141,7 +141,7 @@ impl<'a> Encounter<'a> {
         const STRIDE: f64 = 0.25;
         let (surface, here) = (self.navigation.surface(), self.walker.spot);
         let end = surface.advance(here, self.fixed(point))?;
-        let is_steps = |spot| surface.footing(spot) == Footing::Steps;
+        let is_steps = |spot| surface.ground_type(spot) == GroundType::Steps;
         let has_steps = || {
             let strides = (self.at.distance(point) / STRIDE).ceil();
             let along = (1..=strides as u32).map(|n| self.at.lerp(point, f64::from(n) / strides));
@@ -210,11 +210,11 @@ impl<'a> Encounter<'a> {
         (is_due && !self.goes_first() && self.sees_it()).then_some(Response::Hold)
     }
 
-    fn footing_at(&self, offset: DVec2) -> Option<Footing> {
+    fn footing_at(&self, offset: DVec2) -> Option<GroundType> {
         let surface = self.navigation.surface();
         surface
             .advance(self.walker.spot, self.fixed(self.at + offset))
-            .map(|it| surface.footing(it))
+            .map(|it| surface.ground_type(it))
     }
 
     fn is_at_kerb(&self) -> bool {
@@ -222,7 +222,7 @@ impl<'a> Encounter<'a> {
     }
 
     fn is_road_at(&self, offset: DVec2) -> bool {
-        self.footing_at(offset).is_some_and(Footing::is_road)
+        self.footing_at(offset).is_some_and(GroundType::is_road)
     }
 
     fn is_well_into_road(&self) -> bool {
@@ -245,7 +245,7 @@ impl<'a> Encounter<'a> {
         /// In metres.
         const ASIDE: f64 = 0.7;
         let offsets = [0.0, ASIDE, -ASIDE].map(|aside| way * NEXT_STEPS + way.perp() * aside);
-        offsets.into_iter().any(|offset| self.footing_at(offset) == Some(Footing::Crossing))
+        offsets.into_iter().any(|offset| self.footing_at(offset) == Some(GroundType::Crossing))
     }
 
     fn sees_it(&self) -> bool {
@@ -279,7 +279,7 @@ impl<'a> Encounter<'a> {
             .into_iter()
             .flat_map(|corner| spares.map(|spare| body.at(corner * (body.half + spare))));
         let is_free = |&place: &DVec2| {
-            let mut others = self.company.others().iter().flat_map(|it| &it.bodies);
+            let mut others = self.nearby.others().iter().flat_map(|it| &it.bodies);
             others.all(|other| other.distance(place) > radius)
         };
         let place = places.filter(is_free).find_map(|place| self.reachable(place));

@@ -73,7 +73,7 @@ impl Encounter<'_> {
         const DIRECTIONS: u32 = 12;
         /// In metres.
         const DISTANCES: [f64; 5] = [0.6, 1.3, 2.2, 3.5, 5.0];
-        let (bodies, others) = (&self.vehicle.bodies, self.company.others());
+        let (bodies, others) = (&self.vehicle.bodies, self.nearby.others());
         let every_body = || bodies.iter().chain(others.iter().flat_map(|it| &it.bodies));
         let taken = || {
             let pushing = others.iter().filter(|it| it.insists_for.is_some());

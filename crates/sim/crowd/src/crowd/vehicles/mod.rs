@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use flaneur_city::Footprint;
 use flaneur_geom::{Bounds, Rectangle};
-use flaneur_nav::{Fixed, Footing, Spot};
+use flaneur_nav::{Fixed, GroundType, Spot};
 use glam::Vec2;
 use rayon::prelude::*;
 
@@ -16,7 +16,7 @@ use super::Crowd;
 use crate::rows::row_of;
 use crate::walker::Flag;
 use crate::{STEP, Walker};
-use judgement::{Company, Encounter, Response};
+use judgement::{Encounter, NearbyVehicles, Response};
 
 /// Nobody comes closer to a vehicle than this many metres.
 const UNTOUCHED: f64 = 0.02;
@@ -26,8 +26,8 @@ const STOREY: f64 = 2.5;
 const STEP_AWAY: f64 = 1.0;
 
 impl Crowd {
-    /// The steps for which [`heed_vehicles`](Self::heed_vehicles) holds.
-    pub const HEEDING_STEPS: u64 = 3;
+    /// The steps for which [`react_to_vehicles`](Self::heed_vehicles) holds.
+    pub const VEHICLE_REACTION_STEPS: u64 = 3;
 
     /// Says where the vehicles are now. Nobody steps into one, or enters inside one.
     #[doc(hidden)]
@@ -70,7 +70,7 @@ impl Crowd {
 
     /// Has those near a vehicle wait for it, step out of its way or go round it. The vehicles must
     /// have been set with the ground ahead of them.
-    pub fn heed_vehicles(&mut self) {
+    pub fn react_to_vehicles(&mut self) {
         let responses = |vehicle: &Footprint| {
             let grounds = vehicle.bodies.iter().chain(vehicle.ahead.iter().map(|it| &it.ground));
             let reach = match (vehicle.ahead.is_empty(), vehicle.insists_for) {
@@ -78,7 +78,7 @@ impl Crowd {
                 (true, Some(_)) => making_way::REACH,
                 (false, _) => judgement::KERB_SIGHT,
             };
-            let company = Company::of(vehicle, &self.vehicles);
+            let nearby = NearbyVehicles::of(vehicle, &self.vehicles);
             let bounds =
                 grounds.map(Rectangle::bounds).reduce(Bounds::union).map(|it| it.grown(reach));
             let near =
@@ -88,7 +88,7 @@ impl Crowd {
                 let journey = &self.state.journeys[walker.slot()];
                 let is_level = (f64::from(walker.height) - vehicle.height).abs() < STOREY + 1.0;
                 let encounter =
-                    is_level.then(|| Encounter::new(&self.navigation, walker, journey, &company));
+                    is_level.then(|| Encounter::new(&self.navigation, walker, journey, &nearby));
                 Some((index, encounter?.response()?))
             };
             near.filter_map(response).collect::<Vec<_>>()
@@ -103,17 +103,17 @@ impl Crowd {
             if journey.steered.is_some() {
                 continue;
             }
-            walker.next_look = Self::HEEDING_STEPS as u8;
+            walker.steering_timer = Self::VEHICLE_REACTION_STEPS as u8;
             match response {
                 Response::Aside(aim) | Response::Round(aim) => {
                     (walker.aim, walker.free_speed) = (aim, journey.speed);
                     walker.set(Flag::Seated, false);
                 }
-                Response::Hurry => walker.free_speed = judgement::HASTE * journey.speed,
+                Response::Hurry => walker.free_speed = judgement::HURRY_FACTOR * journey.speed,
                 Response::Hold => {
                     walker.heading = walker.course().normalize_or(walker.heading);
                     walker.free_speed = 0.0;
-                    walker.set(Flag::Patient, true);
+                    walker.set(Flag::Waiting, true);
                 }
             }
         }
@@ -149,7 +149,8 @@ impl Crowd {
                 let along = new.velocity - outward * (new.velocity.dot(outward) - 0.01).min(0.0);
                 let slid = surface.advance(old.spot, old.spot.at.moved(along * STEP));
                 let is_plain = |spot| {
-                    surface.conveyance_at(spot).is_none() && surface.footing(spot) != Footing::Steps
+                    surface.connector_at(spot).is_none()
+                        && surface.ground_type(spot) != GroundType::Steps
                 };
                 (new.spot, new.velocity, new.height) = match slid {
                     Some(spot) if may_slide && is_plain(spot) && distance(spot) >= least => {

@@ -3,7 +3,7 @@
 use flaneur_crowd::{Trip, Walker};
 use flaneur_nav::Temperament;
 
-use crate::chance::Chance;
+use crate::rng::Rng;
 use crate::scenario::{self, Mix, Scenario, Spread};
 
 /// The names of the profiles that need no definition.
@@ -81,7 +81,7 @@ impl Profile {
 }
 
 /// The people that one kind of demand draws from.
-pub(crate) struct Cast {
+pub(crate) struct ProfileMix {
     /// Profiles, each with its place among all, and their weights.
     mix: Vec<((u8, Profile), f32)>,
     groups: f32,
@@ -106,7 +106,7 @@ pub(crate) struct Member {
     pub lane: f32,
 }
 
-impl Cast {
+impl ProfileMix {
     /// The people of a town's streets.
     pub(crate) fn of_town(scenario: &Scenario, keeps_left: bool) -> Self {
         let usual = TOWN_MIX.into_iter().map(|(name, weight)| (name.to_owned(), weight)).collect();
@@ -151,38 +151,38 @@ impl Cast {
     }
 
     /// How many go on a trip: the first of its draws.
-    pub(crate) fn party_size(&self, chance: &mut Chance) -> usize {
+    pub(crate) fn party_size(&self, rng: &mut Rng) -> usize {
         /// Pairs are the commonest company by far.
         const SIZES: [(usize, f32); 3] = [(2, 0.7), (3, 0.2), (4, 0.1)];
-        if chance.share() < self.groups { *chance.pick(&SIZES) } else { 1 }
+        if rng.share() < self.groups { *rng.pick(&SIZES) } else { 1 }
     }
 
     /// A party of some size, all of one profile.
-    pub(crate) fn party(&self, size: usize, chance: &mut Chance) -> Party {
+    pub(crate) fn party(&self, size: usize, rng: &mut Rng) -> Party {
         /// Each companion takes this share off a party's speed.
         const SLOWING: f32 = 0.04;
         /// The share of a passage between two companions.
         const ABREAST: f32 = 0.22;
-        let (number, profile) = chance.pick(&self.mix);
-        let speed = chance.speed(self.speed.unwrap_or(profile.speed));
+        let (number, profile) = rng.pick(&self.mix);
+        let speed = rng.speed(self.speed.unwrap_or(profile.speed));
         let width = ABREAST * (size - 1) as f32;
         let first_lane = (1.0 - width)
             * match self.keeps_left {
-                Some(true) => 1.0 - chance.share().sqrt(),
-                Some(false) => chance.share().sqrt(),
-                None => chance.share(),
+                Some(true) => 1.0 - rng.share().sqrt(),
+                Some(false) => rng.share().sqrt(),
+                None => rng.share(),
             };
         let member = |place: usize| Member {
             profile: *number,
-            radius: profile.radius + BUILD * (2.0 * chance.share() - 1.0),
+            radius: profile.radius + BUILD * (2.0 * rng.share() - 1.0),
             lane: first_lane + ABREAST * place as f32,
         };
         let members: Vec<_> = (0..size).map(member).collect();
         let widest = members.iter().map(|it| it.radius).fold(0.0, f32::max);
         Party {
-            temperament: chance.pick(&profile.temperaments).with_radius(widest),
+            temperament: rng.pick(&profile.temperaments).with_radius(widest),
             speed: speed * (1.0 - SLOWING * (size - 1) as f32),
-            pauses: chance.share() < profile.pauses,
+            pauses: rng.share() < profile.pauses,
             members,
         }
     }

@@ -1,13 +1,13 @@
 //! Letting people in, and keeping the roll of who they are.
 
 use flaneur_crowd::{Arrival, Crowd, Trip, Walker};
-use flaneur_nav::{Footing, Spot, WALL_CLEARANCE, wall_clearance};
+use flaneur_nav::{GroundType, Spot, WALL_CLEARANCE, wall_clearance};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::ROOM_TO_ENTER;
-use super::cast::Party;
-use crate::{Ending, Itinerary, Outcome, TripKey};
+use super::profiles::Party;
+use crate::{FinishedTrip, Itinerary, Outcome, TripKey};
 
 /// Someone who is ready to enter.
 #[derive(Clone, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub(super) struct Departure {
 
 /// Everyone's itinerary, and those who wait for room to enter.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Roll {
+pub(crate) struct TripLog {
     /// By the walker's slot.
     itineraries: Vec<Itinerary>,
     waiting: Vec<Departure>,
@@ -28,7 +28,7 @@ pub(crate) struct Roll {
     pub arrived: u64,
     pub impossible: u64,
     /// The trips that ended in the last tick.
-    pub endings: Vec<Ending>,
+    pub finished_trips: Vec<FinishedTrip>,
 }
 
 impl Party {
@@ -43,7 +43,7 @@ impl Party {
     }
 }
 
-impl Roll {
+impl TripLog {
     /// Gives each member of a party their own copy of its trip.
     pub(super) fn departures(
         &mut self,
@@ -133,7 +133,7 @@ impl Roll {
     pub(super) fn note_impossible(&mut self, itineraries: impl IntoIterator<Item = Itinerary>) {
         for itinerary in itineraries {
             self.impossible += 1;
-            self.endings.push(Ending { itinerary, outcome: Outcome::Impossible });
+            self.finished_trips.push(FinishedTrip { itinerary, outcome: Outcome::Impossible });
         }
     }
 
@@ -141,8 +141,10 @@ impl Roll {
         let itinerary = *self.of(walker);
         self.kept_up -= usize::from(itinerary.is_kept_up());
         self.arrived += 1;
-        self.endings
-            .push(Ending { itinerary, outcome: Outcome::Arrived { id: walker.id().0, exit } });
+        self.finished_trips.push(FinishedTrip {
+            itinerary,
+            outcome: Outcome::Arrived { id: walker.id().0, exit },
+        });
     }
 }
 
@@ -166,7 +168,7 @@ fn room_beside(crowd: &Crowd, start: Spot, radius: f32) -> Option<Spot> {
     let offset = |n: u8| Vec2::from_angle(TURN * f32::from(n)) * (0.6 + 0.07 * f32::from(n));
     let mut spots = (0..TRIES).filter_map(|n| surface.advance(start, start.at.moved(offset(n))));
     spots.find(|&spot| {
-        [surface.footing(start), Footing::Pavement].contains(&surface.footing(spot))
+        [surface.ground_type(start), GroundType::Pavement].contains(&surface.ground_type(spot))
             && is_free(crowd, spot, ROOM_TO_ENTER, radius)
     })
 }

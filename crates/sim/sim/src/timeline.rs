@@ -1,13 +1,13 @@
 //! What a scenario has happen at set times: closing, opening and evacuating.
 
 use flaneur_city::LinkId;
-use flaneur_crowd::{Crowd, End, ExitId, Trip};
+use flaneur_crowd::{Crowd, ExitId, Goal, Trip};
 use flaneur_geom::Polygon;
-use flaneur_nav::{Closable, Temperament};
+use flaneur_nav::{ClosureArea, Temperament};
 
-use crate::chance::Chance;
-use crate::demand::{Demand, Staging};
+use crate::demand::{Demand, DemandBuilder};
 use crate::gazetteer::{Gazetteer, Site};
+use crate::rng::Rng;
 use crate::roads::Roads;
 use crate::scenario::{self, Scenario, Spread};
 use crate::{Error, TICK, TripKey};
@@ -18,7 +18,7 @@ const EVERYWHERE: &str = "everywhere";
 enum Action {
     Switch { closable: usize, exits: Vec<ExitId>, closed: bool },
     Bar { closable: usize, closed: bool },
-    Evacuate { site: Site, end: End, delay: Spread },
+    Evacuate { site: Site, end: Goal, delay: Spread },
 }
 
 impl Action {
@@ -28,7 +28,7 @@ impl Action {
 }
 
 /// The events in the order of their times, and how many have happened.
-pub(crate) struct Events {
+pub(crate) struct Timeline {
     all: Vec<(f64, Action)>,
     pub done: usize,
     /// By closable, its links and whether they are closed to vehicles.
@@ -43,7 +43,7 @@ pub(crate) struct Events {
 pub(crate) struct Closables {
     /// In lower case.
     names: Vec<String>,
-    pub ground: Vec<Closable>,
+    pub ground: Vec<ClosureArea>,
     links: Vec<Vec<LinkId>>,
 }
 
@@ -60,7 +60,7 @@ impl Closables {
                     gazetteer.find(name).map_err(Error::in_part(format!("event {number}")))?;
                 closables.names.push(name.trim().to_lowercase());
                 closables.links.push(site.links(gazetteer.city()));
-                closables.ground.push(Closable::new(site.regions));
+                closables.ground.push(ClosureArea::new(site.regions));
             }
         }
         Ok(closables)
@@ -71,12 +71,12 @@ impl Closables {
     }
 }
 
-impl Events {
+impl Timeline {
     pub(crate) fn new(
         scenario: &Scenario,
         closables: &Closables,
         gazetteer: &Gazetteer,
-        staging: &mut Staging,
+        builder: &mut DemandBuilder,
         seed: u64,
     ) -> Result<Self, Error> {
         let numbered = || {
@@ -89,7 +89,7 @@ impl Events {
             if let Some(name) = &event.evacuate {
                 all.push((
                     scenario.seconds_to(event.at),
-                    evacuation(name, event, gazetteer, staging).map_err(fault)?,
+                    evacuation(name, event, gazetteer, builder).map_err(fault)?,
                 ));
             }
         }
@@ -100,7 +100,7 @@ impl Events {
             else {
                 continue;
             };
-            let exits = staging.exits_named(name);
+            let exits = builder.exits_named(name);
             if exits.is_empty() && closables.ground[closable].regions.is_empty() {
                 return Err(fault(format!(
                     "{name:?} is not a street, an area, a connector or anyone's exit"
@@ -192,13 +192,10 @@ impl Events {
                     crowd.redirect(|walker| {
                         let spot = walker.spot();
                         site.contains(surface.point(spot.at), surface.level(spot)).then(|| {
-                            demand.state.roll.divert(walker);
-                            let mut chance = Chance::new(
-                                self.seed,
-                                TripKey::ALARMS.into(),
-                                walker.id().0.into(),
-                            );
-                            (*end, delay.draw(&mut chance) as f32)
+                            demand.state.trip_log.divert(walker);
+                            let mut rng =
+                                Rng::new(self.seed, TripKey::ALARMS.into(), walker.id().0.into());
+                            (*end, delay.draw(&mut rng) as f32)
                         })
                     });
                     demand.avoid(site.clone());
@@ -212,7 +209,7 @@ fn evacuation(
     name: &str,
     event: &scenario::Event,
     gazetteer: &Gazetteer,
-    staging: &mut Staging,
+    builder: &mut DemandBuilder,
 ) -> Result<Action, String> {
     let site = if name.eq_ignore_ascii_case(EVERYWHERE) {
         let city = gazetteer.city();
@@ -231,6 +228,6 @@ fn evacuation(
             "{name:?} has no ground to evacuate; `empty` brings people out of a building"
         ));
     }
-    let end = staging.end(&event.to)?.ok_or("it needs `to`, since the plan has no exits")?;
+    let end = builder.end(&event.to)?.ok_or("it needs `to`, since the plan has no exits")?;
     Ok(Action::Evacuate { site, end, delay: event.delay.unwrap_or_default() })
 }

@@ -3,15 +3,15 @@
 
 use std::collections::BTreeMap;
 
-use flaneur_crowd::{End, Exit, ExitId, Exits, Trip};
+use flaneur_crowd::{Exit, ExitId, Exits, Goal, Trip};
 use flaneur_nav::{Navigation, Spot};
 use flaneur_plan::{ElementId, Side, Zone, ZoneRole};
 
-use super::cast::Cast;
 use super::flow::{Flow, Ground};
-use crate::chance::Chance;
+use super::profiles::ProfileMix;
 use crate::gazetteer::{Gazetteer, Site};
 use crate::passages::DoorSize;
+use crate::rng::Rng;
 use crate::scenario::{Batch, Names, Scenario, Source, Spread, Time, staggered};
 use crate::{Error, MAX_PEOPLE, TripKey};
 
@@ -20,7 +20,7 @@ use crate::{Error, MAX_PEOPLE, TripKey};
 const DENSEST: f64 = 8.0;
 
 /// The exits and flows of a run, as they are put together.
-pub(crate) struct Staging<'a> {
+pub(crate) struct DemandBuilder<'a> {
     navigation: &'a Navigation,
     gazetteer: &'a Gazetteer<'a>,
     scenario: &'a Scenario,
@@ -60,14 +60,14 @@ fn intern(names: &mut Vec<String>, name: &str) -> u32 {
     }) as u32
 }
 
-impl<'a> Staging<'a> {
+impl<'a> DemandBuilder<'a> {
     pub(crate) fn new(
         navigation: &'a Navigation,
         gazetteer: &'a Gazetteer,
         scenario: &'a Scenario,
         seed: u64,
     ) -> Result<Self, Error> {
-        let mut staging = Self {
+        let mut builder = Self {
             navigation,
             gazetteer,
             scenario,
@@ -84,22 +84,22 @@ impl<'a> Staging<'a> {
         let plan = navigation.city().plan();
         for (id, zone) in plan.zones().filter(|(_, zone)| zone.role == ZoneRole::Exit) {
             let name = zone.name.clone().unwrap_or_else(|| format!("exit {id}"));
-            let added = staging.add_exits(&name, &site_of(zone));
-            staging.of_plan.extend(added.map_err(Error::in_part(describe(id, zone)))?);
+            let added = builder.add_exits(&name, &site_of(zone));
+            builder.of_plan.extend(added.map_err(Error::in_part(describe(id, zone)))?);
         }
         for (id, zone) in plan.zones() {
             if let ZoneRole::Source(source) = &zone.role {
-                staging
+                builder
                     .add_zone(id, zone, source, seed)
                     .map_err(Error::in_part(describe(id, zone)))?;
             }
         }
         for (label, source) in sources(scenario) {
             let site = gazetteer.find(&source.from);
-            let added = site.and_then(|site| staging.add_flow(&label, &source, &site, seed));
+            let added = site.and_then(|site| builder.add_flow(&label, &source, &site, seed));
             added.map_err(Error::in_part(label))?;
         }
-        Ok(staging)
+        Ok(builder)
     }
 
     fn lay(&self, site: &Site) -> Result<Ground, String> {
@@ -146,7 +146,7 @@ impl<'a> Staging<'a> {
     }
 
     /// Any of some places or, with none, any exit of the plan, if it has one.
-    pub(crate) fn end(&mut self, names: &Names) -> Result<Option<End>, String> {
+    pub(crate) fn end(&mut self, names: &Names) -> Result<Option<Goal>, String> {
         let mut ids = if names.0.is_empty() { self.of_plan.clone() } else { Vec::new() };
         for name in &names.0 {
             if self.exits_named(name).is_empty() {
@@ -212,11 +212,11 @@ impl<'a> Staging<'a> {
         }
         let batches = self.batches(source, stands)?;
         let delay = source.delay.unwrap_or_default();
-        let mut chance = Chance::new(seed, u64::from(TripKey::TIMETABLES), stream.into());
+        let mut rng = Rng::new(seed, u64::from(TripKey::TIMETABLES), stream.into());
         let times = batches.into_iter().flat_map(|(at, count, over)| {
             (0..count).map(move |n| at + over * f64::from(n) / f64::from(count))
         });
-        let mut due: Vec<_> = times.map(|time| time + delay.draw(&mut chance)).collect();
+        let mut due: Vec<_> = times.map(|time| time + delay.draw(&mut rng)).collect();
         due.sort_by(f64::total_cmp);
 
         let stop = |stop: &crate::scenario::Stop| {
@@ -233,7 +233,7 @@ impl<'a> Staging<'a> {
             seed,
             origin,
             end: self.end(&source.to)?,
-            cast: Cast::of_source(self.scenario, source, keeps_left),
+            profile_mix: ProfileMix::of_source(self.scenario, source, keeps_left),
             stops,
             standing: if stands { count } else { 0 },
             delay,

@@ -10,7 +10,7 @@ use super::following::seconds_to;
 use super::scan::STANDING_GAP;
 use super::{STEP, Traffic};
 use crate::network::Crosswalk;
-use crate::vehicle::{Driver, Motion, Regard, WORTH_MOVING};
+use crate::vehicle::{Driver, Motion, WORTH_MOVING, Yielding};
 use crate::{Kind, Network, Pedestrian, People};
 
 /// The steps between two looks at the people near by.
@@ -50,7 +50,7 @@ fn leading(network: &Network, driver: &Driver, front: f64) -> (Rectangle, f64) {
 /// Whether a driver can still stop gently before a crossing, and is not pushing on.
 fn can_yield(motion: &Motion, driver: &Driver, crosswalk: &Crosswalk) -> bool {
     let braking = f64::from(motion.speed).powi(2) / (2.0 * COURTEOUS_BRAKING);
-    motion.front >= driver.regard.insists_until && motion.front + braking < crosswalk.from
+    motion.front >= driver.yielding.insists_until && motion.front + braking < crosswalk.from
 }
 
 /// Whether moving the front from one place to another would bring the body against someone.
@@ -79,23 +79,23 @@ pub(super) fn would_touch(
 
 impl Traffic {
     /// Has those whose turn it is look for people in their way.
-    pub(super) fn heed(&mut self, people: &dyn People) {
+    pub(super) fn yield_to_people(&mut self, people: &dyn People) {
         let now = self.state.steps;
         let slots = (0..self.state.drivers.len()).into_par_iter().with_min_len(256);
         let due = slots.filter(|&slot| (now + slot as u64).is_multiple_of(GLANCE));
-        let regard = |slot: usize| {
+        let yielding = |slot: usize| {
             let driver = self.state.drivers[slot].as_ref()?;
-            let is_idle = people.is_empty() && !driver.regard.has_company;
-            (!is_idle).then(|| (slot, self.regard(&self.state.motions[slot], driver, people)))
+            let is_idle = people.is_empty() && !driver.yielding.has_people_near;
+            (!is_idle).then(|| (slot, self.yielding(&self.state.motions[slot], driver, people)))
         };
-        for (slot, regard) in due.filter_map(regard).collect::<Vec<_>>() {
+        for (slot, regard) in due.filter_map(yielding).collect::<Vec<_>>() {
             if let Some(driver) = &mut self.state.drivers[slot] {
-                driver.regard = regard;
+                driver.yielding = regard;
             }
         }
     }
 
-    fn regard(&self, motion: &Motion, driver: &Driver, people: &dyn People) -> Regard {
+    fn yielding(&self, motion: &Motion, driver: &Driver, people: &dyn People) -> Yielding {
         let (network, speed) = (&*self.network, f64::from(motion.speed));
         let sight = super::claim::horizon(motion, driver);
         let (tail, end) = (motion.front - f64::from(motion.length), motion.front + sight);
@@ -127,26 +127,27 @@ impl Traffic {
                 .chain(in_the_way)
                 .reduce(f64::min);
         }
-        let mut regard = Regard { has_company: !near.is_empty(), stop, ..driver.regard };
-        let is_held = regard.would_touch || stop.is_some_and(|it| it < motion.front + 2.0 * STRIDE);
+        let mut yielding = Yielding { has_people_near: !near.is_empty(), stop, ..driver.yielding };
+        let is_held =
+            yielding.would_touch || stop.is_some_and(|it| it < motion.front + 2.0 * STRIDE);
         let seconds = (GLANCE as f64 * STEP) as f32;
         if speed > WALKING_PACE {
-            (regard.waited, regard.insisted) = (0.0, 0.0);
+            (yielding.waited, yielding.insisted) = (0.0, 0.0);
         } else if !self.has_room_ahead(motion, driver) {
             // Time in a queue wears patience too, or each of its vehicles would wait afresh.
             let queued = if motion.is_held { 0.0 } else { seconds };
-            regard.waited = (regard.waited + queued).min(PATIENCE - SHORT_PATIENCE);
-            regard.insisted = 0.0;
+            yielding.waited = (yielding.waited + queued).min(PATIENCE - SHORT_PATIENCE);
+            yielding.insisted = 0.0;
         } else if is_held {
             let is_across = !self.crosswalks(driver, tail, motion.front - STRIDE).is_empty();
-            let is_urgent = is_across || regard.would_touch || driver.trip.kind == Kind::Tram;
-            regard.waited += seconds;
-            if regard.waited > if is_urgent { SHORT_PATIENCE } else { PATIENCE } {
-                regard.insists_until = motion.front + INSISTENCE;
-                regard.insisted += seconds;
+            let is_urgent = is_across || yielding.would_touch || driver.trip.kind == Kind::Tram;
+            yielding.waited += seconds;
+            if yielding.waited > if is_urgent { SHORT_PATIENCE } else { PATIENCE } {
+                yielding.insists_until = motion.front + INSISTENCE;
+                yielding.insisted += seconds;
             }
         }
-        regard
+        yielding
     }
 
     /// Whether it could drive on but for people.
@@ -169,7 +170,7 @@ impl Traffic {
         /// People on the road are expected to walk on for this many seconds.
         const FORESIGHT: f64 = 1.0;
         let (now, _) = leading(&self.network, driver, motion.front);
-        let insists = motion.front < driver.regard.insists_until;
+        let insists = motion.front < driver.yielding.insists_until;
         let places =
             (1..).map(|n| motion.front + STRIDE * f64::from(n) - if insists { 0.7 } else { 0.0 });
         let is_taken = |&front: &f64| {
@@ -257,9 +258,9 @@ impl Traffic {
                 } else {
                     Vec::new()
                 },
-                insists_for: (motion.front < driver.regard.insists_until
+                insists_for: (motion.front < driver.yielding.insists_until
                     && self.has_room_ahead(motion, driver))
-                .then_some(driver.regard.insisted),
+                .then_some(driver.yielding.insisted),
             })
         };
         all.filter_map(footprint).collect()
@@ -284,8 +285,8 @@ impl Traffic {
         });
         let end = behind_queue.fold(end, f64::min);
         let crosswalks = self.crosswalks(driver, motion.front, end);
-        let insists = motion.front < driver.regard.insists_until;
-        let is_waiting = motion.speed < 1.0 && driver.regard.stop.is_some() && !insists;
+        let insists = motion.front < driver.yielding.insists_until;
+        let is_waiting = motion.speed < 1.0 && driver.yielding.stop.is_some() && !insists;
         let stride = driver.trip.kind.section_size().x.min(4.0);
         let mut ahead = Vec::new();
         let mut from = motion.front;

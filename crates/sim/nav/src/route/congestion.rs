@@ -6,10 +6,10 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::conditions::Outlook;
+use super::conditions::QueryFilter;
 use super::{Corridor, Navigation};
 use crate::surface::{Portal, next};
-use crate::{Fixed, Footing, Spot, Surface, TriangleId};
+use crate::{Fixed, GroundType, Spot, Surface, TriangleId};
 
 /// A wider opening than this many metres is nobody's bottleneck.
 const WIDEST_BOTTLENECK: f32 = 4.0;
@@ -46,10 +46,10 @@ pub fn queue_cost(people: u32, distance: f32, flow: f32) -> f32 {
 
 /// How many people are held up where.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Jams {
+pub struct Congestion {
     queues: FxHashMap<Portal, u32>,
     triangles: FxHashMap<TriangleId, u32>,
-    patches: FxHashMap<u32, u32>,
+    clusters: FxHashMap<u32, u32>,
     /// A bit for each triangle that has a count or a queue, and for each such patch.
     marks: [Vec<u64>; 2],
 }
@@ -65,7 +65,7 @@ fn is_marked(bits: &[u64], number: u32) -> bool {
     bits.get(number as usize / 64).is_some_and(|word| word >> (number % 64) & 1 == 1)
 }
 
-impl Jams {
+impl Congestion {
     /// Fewer people than this who are held up at one place are no queue.
     pub const SHORTEST_QUEUE: u32 = 3;
 
@@ -81,34 +81,37 @@ impl Jams {
 
 impl Navigation {
     /// The jams that some people make who are held up, each perhaps by a bottleneck.
-    pub fn count_jams(&self, held_up: impl Iterator<Item = (Spot, Option<Bottleneck>)>) -> Jams {
-        let mut jams = Jams::default();
+    pub fn count_congestion(
+        &self,
+        held_up: impl Iterator<Item = (Spot, Option<Bottleneck>)>,
+    ) -> Congestion {
+        let mut congestion = Congestion::default();
         for (spot, bottleneck) in held_up {
             match bottleneck {
-                Some(Bottleneck(portal)) => *jams.queues.entry(portal).or_default() += 1,
-                None => *jams.triangles.entry(spot.triangle).or_default() += 1,
+                Some(Bottleneck(portal)) => *congestion.queues.entry(portal).or_default() += 1,
+                None => *congestion.triangles.entry(spot.triangle).or_default() += 1,
             }
-            *jams.patches.entry(self.gates().patch_at(spot)).or_default() += 1;
+            *congestion.clusters.entry(self.cluster_graph().cluster_at(spot)).or_default() += 1;
         }
-        jams.queues.retain(|_, people| *people >= Jams::SHORTEST_QUEUE);
-        jams.triangles.retain(|_, people| *people >= Jams::SHORTEST_QUEUE);
-        jams.patches.retain(|_, people| *people >= SMALLEST_JAM);
-        let [triangles, patches] = &mut jams.marks;
-        let queued = jams.queues.keys().map(|portal| portal.triangle());
-        queued.chain(jams.triangles.keys().copied()).for_each(|id| mark(triangles, id.0));
-        jams.patches.keys().for_each(|&patch| mark(patches, patch));
-        jams
+        congestion.queues.retain(|_, people| *people >= Congestion::SHORTEST_QUEUE);
+        congestion.triangles.retain(|_, people| *people >= Congestion::SHORTEST_QUEUE);
+        congestion.clusters.retain(|_, people| *people >= SMALLEST_JAM);
+        let [triangles, clusters] = &mut congestion.marks;
+        let queued = congestion.queues.keys().map(|portal| portal.triangle());
+        queued.chain(congestion.triangles.keys().copied()).for_each(|id| mark(triangles, id.0));
+        congestion.clusters.keys().for_each(|&cluster| mark(clusters, cluster));
+        congestion
     }
 
     /// Has all later planning weigh these jams.
-    pub fn set_jams(&mut self, jams: Jams) {
-        self.jams = jams;
+    pub fn set_congestion(&mut self, congestion: Congestion) {
+        self.congestion = congestion;
     }
 
     /// Whether there is a jam on the stretch of street that a spot lies in.
-    pub fn is_jammed(&self, spot: Spot) -> bool {
-        !self.jams.patches.is_empty()
-            && self.jams.patches.contains_key(&self.gates().patch_at(spot))
+    pub fn is_congested(&self, spot: Spot) -> bool {
+        !self.congestion.clusters.is_empty()
+            && self.congestion.clusters.contains_key(&self.cluster_graph().cluster_at(spot))
     }
 
     /// What someone who is held up at `at` is most likely waiting for, in the rest of a corridor.
@@ -117,7 +120,7 @@ impl Navigation {
         let mut narrowest: Option<(f32, Portal)> = None;
         for &portal in corridor.ahead(passed) {
             let [a, b] = surface.ends(portal);
-            if at.to_segment(a, b).length() > Jams::LONGEST_QUEUE {
+            if at.to_segment(a, b).length() > Congestion::LONGEST_QUEUE {
                 break;
             }
             let is_between_walls = || {
@@ -143,16 +146,17 @@ fn flow_through(surface: &Surface, portal: Portal) -> f32 {
     const STEPS: f32 = 1.1;
     let [a, b] = surface.ends(portal);
     let beyond = surface.twin(portal).unwrap_or(portal).triangle();
-    let set = surface.sheet(beyond).conveyance().and_then(|id| surface[id].flow());
-    let is_steps = matches!(surface.triangle(beyond).footing, Footing::Steps | Footing::Escalator);
+    let set = surface.tile(beyond).connector().and_then(|id| surface[id].flow());
+    let is_steps =
+        matches!(surface.triangle(beyond).ground_type, GroundType::Steps | GroundType::Escalator);
     set.unwrap_or(a.distance(b) * if is_steps { STEPS } else { LEVEL })
 }
 
-impl Outlook<'_> {
+impl QueryFilter<'_> {
     /// Whether [`wait`](Self::wait) can be more than zero for a portal of this triangle.
     #[inline]
     pub(super) fn may_wait_in(&self, triangle: TriangleId) -> bool {
-        is_marked(&self.navigation.jams.marks[0], triangle.0)
+        is_marked(&self.navigation.congestion.marks[0], triangle.0)
     }
 
     /// The metres that the wait before a portal is worth.
@@ -162,23 +166,23 @@ impl Outlook<'_> {
         const EACH_IN_THE_WAY: f32 = 1.5;
         /// All of them together are worth at most this many, which keeps the search near.
         const MOST_IN_THE_WAY: f32 = 120.0;
-        let Navigation { jams, surface, .. } = self.navigation;
-        let in_queue = jams.queues.get(&portal).map_or(0.0, |&people| {
+        let Navigation { congestion, surface, .. } = self.navigation;
+        let in_queue = congestion.queues.get(&portal).map_or(0.0, |&people| {
             let [a, b] = surface.ends(portal);
             queue_cost(people, self.from.to_segment(a, b).length(), flow_through(surface, portal))
         });
         let in_the_way =
-            jams.triangles.get(&portal.triangle()).map_or(0.0, |&people| people as f32);
+            congestion.triangles.get(&portal.triangle()).map_or(0.0, |&people| people as f32);
         in_queue + (EACH_IN_THE_WAY * in_the_way).min(MOST_IN_THE_WAY)
     }
 
     /// The metres that the jam in a patch is worth, to someone who chooses streets.
     #[inline]
-    pub(super) fn wait_in(&self, patch: u32) -> f32 {
+    pub(super) fn wait_in(&self, cluster: u32) -> f32 {
         const EACH: f32 = 3.0;
         const MOST: f32 = 900.0;
-        let Jams { patches, marks, .. } = &self.navigation.jams;
-        let people = is_marked(&marks[1], patch).then(|| patches.get(&patch)).flatten();
+        let Congestion { clusters, marks, .. } = &self.navigation.congestion;
+        let people = is_marked(&marks[1], cluster).then(|| clusters.get(&cluster)).flatten();
         people.map_or(0.0, |&people| (EACH * people as f32).min(MOST))
     }
 }

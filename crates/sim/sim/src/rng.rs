@@ -1,19 +1,18 @@
 //! Random draws, keyed by what they decide and not by when they are made, so that no thread's
 //! timing can change them.
 
-use fastrand::Rng;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::scenario::Spread;
 
 /// The draws for one decision.
-pub(crate) struct Chance(pub Rng);
+pub(crate) struct Rng(pub fastrand::Rng);
 
-impl Chance {
+impl Rng {
     /// The draws for the `number`th decision of a `stream`, such as one source's people.
     pub(crate) fn new(seed: u64, stream: u64, number: u64) -> Self {
         let key = [stream.to_le_bytes(), number.to_le_bytes()];
-        Self(Rng::with_seed(xxh3_64_with_seed(key.as_flattened(), seed)))
+        Self(fastrand::Rng::with_seed(xxh3_64_with_seed(key.as_flattened(), seed)))
     }
 
     /// Evenly from 0 up to 1.

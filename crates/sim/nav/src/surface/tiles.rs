@@ -11,8 +11,8 @@ use glam::DVec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Control, Sheet, Surface};
-use crate::{Closable, Error, Fixed, Footing};
+use super::{Control, Surface, Tile};
+use crate::{ClosureArea, Error, Fixed, GroundType};
 
 /// Regions are merged if their middles lie in the same square of this many metres.
 const CHUNK: f64 = 128.0;
@@ -23,19 +23,19 @@ const LEAST_FREE_AREA: f64 = 150.0;
 /// What regions must share to be one sheet. It sorts sheets from south to north, the order in which
 /// a step visits the walkers.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Likeness {
+struct TileKey {
     chunk: [i32; 2],
     level: i8,
-    footing: Footing,
+    ground_type: GroundType,
     free: Option<RegionId>,
     control: Option<Control>,
-    closables: Vec<usize>,
+    closure_areas: Vec<usize>,
 }
 
 pub(super) struct Outline {
     /// With no triangles yet.
-    pub sheet: Sheet,
-    pub footing: Footing,
+    pub tile: Tile,
+    pub ground_type: GroundType,
     pub edges: Vec<Edge>,
     /// The sidewalks and footways that it has a part of.
     pub lanes: Vec<LaneId>,
@@ -59,15 +59,15 @@ pub(super) fn origin(city: &City) -> Result<DVec2, Error> {
     Ok(extent.min.floor() - 1.0)
 }
 
-fn footing(region: &Region) -> Option<Footing> {
+fn ground_type(region: &Region) -> Option<GroundType> {
     Some(match (region.walk, region.kind) {
         (Walk::No, _) => return None,
-        (_, RegionKind::Crossing) => Footing::Crossing,
-        (Walk::Risky, _) => Footing::Roadway,
-        (_, RegionKind::Steps) => Footing::Steps,
-        (_, RegionKind::Park | RegionKind::Green | RegionKind::Verge) => Footing::Grass,
-        (_, RegionKind::Ground | RegionKind::Parking) => Footing::Yard,
-        _ => Footing::Pavement,
+        (_, RegionKind::Crossing) => GroundType::Crossing,
+        (Walk::Risky, _) => GroundType::Roadway,
+        (_, RegionKind::Steps) => GroundType::Steps,
+        (_, RegionKind::Park | RegionKind::Green | RegionKind::Verge) => GroundType::Grass,
+        (_, RegionKind::Ground | RegionKind::Parking) => GroundType::Yard,
+        _ => GroundType::Pavement,
     })
 }
 
@@ -75,7 +75,7 @@ fn is_connector(city: &City, region: &Region) -> bool {
     matches!(region.owner, Owner::Area(id) if matches!(city.plan().get(id), Some(Element::Connector(_))))
 }
 
-fn likeness(city: &City, id: RegionId, closables: Vec<usize>) -> Option<Likeness> {
+fn likeness(city: &City, id: RegionId, closure_areas: Vec<usize>) -> Option<TileKey> {
     let region = Some(&city[id]).filter(|region| !is_connector(city, region))?;
     let control = match region.owner {
         Owner::Crossing(crossing) if city[crossing].kind == CrossingKind::Signalled => {
@@ -87,61 +87,63 @@ fn likeness(city: &City, id: RegionId, closables: Vec<usize>) -> Option<Likeness
     let is_open = matches!(region.kind, RegionKind::Square | RegionKind::Park);
     let is_free =
         is_open && (!city.plan().settings.ground || region.polygon.area() >= LEAST_FREE_AREA);
-    Some(Likeness {
+    Some(TileKey {
         chunk: [chunk.y as i32, chunk.x as i32],
         level: region.level,
-        footing: footing(region)?,
+        ground_type: ground_type(region)?,
         free: is_free.then_some(id),
         control,
-        closables,
+        closure_areas,
     })
 }
 
 /// The outlines of all sheets, on the grid of `surface`.
-pub(super) fn outline(city: &City, surface: &Surface, closables: &[Closable]) -> Vec<Outline> {
+pub(super) fn outline(
+    city: &City,
+    surface: &Surface,
+    closure_areas: &[ClosureArea],
+) -> Vec<Outline> {
     let mut parts_of: FxHashMap<RegionId, Vec<usize>> = FxHashMap::default();
-    for (number, closable) in closables.iter().enumerate() {
+    for (number, closable) in closure_areas.iter().enumerate() {
         closable
             .regions
             .iter()
             .for_each(|&region| parts_of.entry(region).or_default().push(number));
     }
-    let mut sheets: BTreeMap<Likeness, Vec<RegionId>> = BTreeMap::new();
+    let mut tiles: BTreeMap<TileKey, Vec<RegionId>> = BTreeMap::new();
     for id in (0..city.regions().len()).map(RegionId::new) {
         if let Some(likeness) = likeness(city, id, parts_of.remove(&id).unwrap_or_default()) {
-            sheets.entry(likeness).or_default().push(id);
+            tiles.entry(likeness).or_default().push(id);
         }
     }
-    let sheets: Vec<_> = sheets.into_iter().collect();
-    let mut sheet_of = vec![None; city.regions().len()];
-    for (number, (_, regions)) in (0..).zip(&sheets) {
-        regions.iter().for_each(|region| sheet_of[region.index()] = Some(number));
+    let tiles: Vec<_> = tiles.into_iter().collect();
+    let mut tile_of = vec![None; city.regions().len()];
+    for (number, (_, regions)) in (0..).zip(&tiles) {
+        regions.iter().for_each(|region| tile_of[region.index()] = Some(number));
     }
-    let outline = |(likeness, regions): (Likeness, Vec<RegionId>)| {
+    let outline = |(likeness, regions): (TileKey, Vec<RegionId>)| {
         let lane = |&region: &RegionId| match city[region].owner {
-            Owner::Lane(lane) if likeness.footing == Footing::Pavement => Some(lane),
+            Owner::Lane(lane) if likeness.ground_type == GroundType::Pavement => Some(lane),
             _ => None,
         };
         let mut lanes: Vec<_> = regions.iter().filter_map(lane).collect();
         lanes.sort_unstable();
         lanes.dedup();
-        let edges = regions
-            .into_iter()
-            .flat_map(|region| edges(city, surface, region, &sheet_of))
-            .collect();
-        let Likeness { level, footing, free, control, closables, .. } = likeness;
+        let edges =
+            regions.into_iter().flat_map(|region| edges(city, surface, region, &tile_of)).collect();
+        let TileKey { level, ground_type, free, control, closure_areas, .. } = likeness;
         Outline {
-            sheet: Sheet { triangles: 0..0, level, free, control, closables },
-            footing,
+            tile: Tile { triangles: 0..0, level, free, control, closure_areas },
+            ground_type,
             edges,
             lanes,
         }
     };
-    sheets.into_par_iter().map(outline).collect()
+    tiles.into_par_iter().map(outline).collect()
 }
 
 /// What one region adds to the outline of its sheet.
-fn edges(city: &City, surface: &Surface, region: RegionId, sheet_of: &[Option<u32>]) -> Vec<Edge> {
+fn edges(city: &City, surface: &Surface, region: RegionId, tile_of: &[Option<u32>]) -> Vec<Edge> {
     let (mut edges, mut open) = (Vec::new(), FxHashMap::default());
     for border in city.borders_of(region).iter().map(|&border| &city[border]) {
         let segments =
@@ -158,13 +160,13 @@ fn edges(city: &City, surface: &Surface, region: RegionId, sheet_of: &[Option<u3
             (Some(other), _) => {
                 let inside_on_left =
                     |[a, b]: [Fixed; 2]| if border.left == region { [a, b] } else { [b, a] };
-                open.extend(segments.map(|ends| (inside_on_left(ends), sheet_of[other.index()])));
+                open.extend(segments.map(|ends| (inside_on_left(ends), tile_of[other.index()])));
             }
         }
     }
     for ends in city[region].polygon.edges().map(|ends| ends.map(|end| surface.fixed(end))) {
         let beyond = open.get(&ends).copied().flatten();
-        if beyond != sheet_of[region.index()] {
+        if beyond != tile_of[region.index()] {
             edges.push(Edge { ends, beyond });
         }
     }

@@ -98,9 +98,9 @@ impl Use {
 }
 
 /// For each use and hour: the people who leave a unit of its size, and those who arrive.
-pub(super) struct Rhythms([[[f32; 24]; 2]; Use::ALL.len()]);
+pub(super) struct HourlyRates([[[f32; 24]; 2]; Use::ALL.len()]);
 
-impl Rhythms {
+impl HourlyRates {
     pub(super) fn new(scenario: &Scenario) -> Self {
         Self(Use::ALL.map(|it| {
             let own = scenario.daily.as_ref().and_then(|daily| daily.functions.get(it.name()));
