@@ -21,8 +21,8 @@ mod json;
 mod name;
 mod numbers;
 mod read;
-mod rows;
 mod scratch;
+mod table;
 mod vocabulary;
 
 pub use atomic::AtomicFile;
@@ -34,6 +34,6 @@ pub use format::StoredFormat;
 pub use json::parse_json;
 pub use name::{as_url, has_extension, named_beside, without_secret};
 pub use numbers::{parse_number, read_numbers};
-pub use read::{decode_text, read_bytes, read_table, read_text};
-pub use rows::csv_rows;
+pub use read::{decode_text, read_bytes, read_text};
+pub use table::{Row, read_csv};
 pub use vocabulary::{Field, match_fields};

@@ -2,10 +2,8 @@
 
 use std::path::Path;
 
-use crate::{FileError, Place, csv_rows, read_table};
-
-/// A line's number and its cells.
-type Row = (usize, Vec<String>);
+use crate::table::read_rows;
+use crate::{FileError, Place, Row};
 
 /// The rows of a table with the given columns. A heading may name them, in any order and among
 /// others; without one there must be just these. Cells are parted by semicolons, tabs, bars, commas
@@ -14,17 +12,13 @@ pub fn read_numbers<const N: usize>(
     path: &Path,
     names: [&str; N],
 ) -> Result<Vec<[f64; N]>, FileError> {
-    let text = read_table(path)?;
+    let rows = without_comments_and_margins(read_rows(path, b";\t|, ")?);
     let expected = format!("expected rows of {}", names.join(","));
     let is_data =
         |(_, cells): &Row| cells.len() >= N && cells.iter().any(|it| parse_number(it).is_some());
-    let split = |separator: &u8| {
-        let rows = split_rows(&text, *separator);
-        Some((rows.iter().position(is_data)?, rows))
-    };
-    let (first, rows) = b";\t|, "
+    let first = rows
         .iter()
-        .find_map(split)
+        .position(is_data)
         .ok_or_else(|| FileError::at(path, Place::Line(1), &expected))?;
 
     let named = |(_, cells): &Row| {
@@ -54,11 +48,9 @@ pub fn read_numbers<const N: usize>(
     rows[first..].iter().filter(|row| named(row).is_none()).map(read).collect()
 }
 
-/// The rows that are neither empty nor a comment, without their empty cells at either end.
-fn split_rows(text: &str, separator: u8) -> Vec<Row> {
-    let mut rows = csv_rows(text, separator);
+/// Drops comment rows, each row's trailing empty cells, and empty columns on the left.
+fn without_comments_and_margins(mut rows: Vec<Row>) -> Vec<Row> {
     rows.retain_mut(|(_, cells)| {
-        cells.retain(|cell| separator != b' ' || !cell.is_empty());
         while cells.pop_if(|cell| cell.is_empty()).is_some() {}
         !(cells[0].starts_with('#') && cells.iter().all(|it| parse_number(it).is_none()))
     });

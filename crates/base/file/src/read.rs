@@ -3,14 +3,16 @@
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardet::DetectOptions;
+use chardet::codecs::decode_to_utf8_lossy;
 
 use crate::{FileError, Place};
 
 /// The largest file that is read: a dozen times the map of a large city.
 const MAX_FILE_BYTES: u64 = 2 << 30;
-/// The largest table: some ten million rows, each of which is held as its cells.
-const MAX_TABLE_BYTES: u64 = 256 << 20;
+/// The encodings that a text file may have, by `chardet`'s names for them.
+const ENCODINGS: [&str; 7] =
+    ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"];
 
 /// The bytes of a file, which must not be empty or over 2 GiB.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
@@ -22,16 +24,8 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
     decode_text(&read_bytes(path)?, path)
 }
 
-/// The text of a CSV file, which must not be over 256 MiB.
-pub fn read_table(path: &Path) -> Result<String, FileError> {
-    let bytes = read_at_most(path, MAX_TABLE_BYTES)?;
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Err(FileError::new(path, "this is a workbook; save its sheet as CSV"));
-    }
-    Ok(decode_text(&bytes, path)?.replace('\u{a0}', " "))
-}
-
-fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>, FileError> {
+/// The bytes of a file, which must not be empty or longer than `most` bytes.
+pub(crate) fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>, FileError> {
     let refused = |cause: std::io::Error| FileError::io(path, &cause);
     let too_large =
         || FileError::new(path, format!("the file is over the limit of {} MiB", most >> 20));
@@ -53,15 +47,12 @@ fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>, FileError> {
 /// line end in `\n`. `path` is for the error, which comes if the bytes are not text or are only
 /// white space.
 pub fn decode_text(bytes: &[u8], path: &Path) -> Result<String, FileError> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess_encoding(bytes), 0));
-    let body = &bytes[mark..];
-    let Some(text) = encoding.decode_without_bom_handling_and_without_replacement(body) else {
-        let at = if encoding == UTF_8 { Encoding::utf8_valid_up_to(body) } else { 0 };
-        let cause = format!("the text is cut off or is not valid {}", encoding.name());
-        return Err(FileError::at(path, Place::Byte((mark + at) as u64), cause));
-    };
-    // Old Windows programs end a file with Ctrl+Z, and a file that is saved twice may get two marks.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+    let text = String::from_utf8(to_utf8(bytes)).map_err(|fault| {
+        let at = Place::Byte(fault.utf8_error().valid_up_to() as u64);
+        FileError::at(path, at, "the text is cut off or is not valid UTF-8")
+    })?;
+    // A file that is saved twice may get two byte order marks. Old programs end one with Ctrl+Z or NUL.
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
     if let Some(at) = text.bytes().position(|byte| byte < b'\t') {
         return Err(FileError::at(
             path,
@@ -73,6 +64,17 @@ pub fn decode_text(bytes: &[u8], path: &Path) -> Result<String, FileError> {
         return Err(FileError::at(path, Place::Line(1), "the file is empty"));
     }
     Ok(with_line_feeds(text))
+}
+
+fn to_utf8(bytes: &[u8]) -> Vec<u8> {
+    let options = DetectOptions {
+        include_encodings: Some(ENCODINGS.map(String::from).into()),
+        max_bytes: bytes.len(),
+        compat_names: false,
+        ..DetectOptions::default()
+    };
+    let detected = chardet::detect_with(bytes, &options).ok().and_then(|it| it.encoding);
+    decode_to_utf8_lossy(bytes, &detected.unwrap_or(options.no_match_encoding)).unwrap_or_default()
 }
 
 /// Any run of carriage returns before a line feed is one line end, and each other is one too.
@@ -88,18 +90,6 @@ fn with_line_feeds(text: &str) -> String {
     plain + rest
 }
 
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    match bytes {
-        [1..=255, 0, 1..=255, 0, ..] => UTF_16LE,
-        [0, 1..=255, 0, 1..=255, ..] => UTF_16BE,
-        _ => match std::str::from_utf8(bytes) {
-            // One good multi-byte letter shows that a later fault is damage, not another encoding.
-            Err(fault) if bytes[..fault.valid_up_to()].is_ascii() => WINDOWS_1252,
-            _ => UTF_8,
-        },
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -110,6 +100,25 @@ mod tests {
         let marked = [&[0xff, 0xfe], &wide[..]].concat();
         for bytes in ["\u{feff}Straße".as_bytes(), b"Stra\xdfe", &wide, &marked] {
             assert_eq!(decode_text(bytes, Path::new("a")).unwrap(), "Straße");
+        }
+    }
+
+    #[test]
+    fn one_or_two_accents_are_read_rightly_in_a_short_file_and_at_the_end_of_a_long_one() {
+        let long = "north,south,12\n".repeat(100_000);
+        for word in ["é", "Café", "Åre", "São João", "Peñíscola", "Þór", "10 m²", "1\u{a0}200"]
+        {
+            for text in
+                [word.to_owned(), format!("from,to\n{word},Park\n"), format!("{long}{word}\n")]
+            {
+                let windows_1252: Vec<u8> = text.chars().map(|it| it as u8).collect();
+                let marked = format!("\u{feff}{text}");
+                let [little, big] = [u16::to_le_bytes, u16::to_be_bytes]
+                    .map(|order| marked.encode_utf16().flat_map(order).collect::<Vec<u8>>());
+                for bytes in [text.as_bytes(), marked.as_bytes(), &windows_1252, &little, &big] {
+                    assert!(decode_text(bytes, Path::new("a")).unwrap() == text, "{word}");
+                }
+            }
         }
     }
 

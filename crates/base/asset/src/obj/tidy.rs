@@ -48,11 +48,9 @@ pub(super) fn library(bytes: &[u8]) -> String {
     tidy
 }
 
-/// Names may be in any old encoding, which must not cost the geometry.
+/// The file's text, with continued lines joined.
 fn text(bytes: &[u8], path: &Path) -> Result<String, FileError> {
-    let lossy =
-        || decode_text(String::from_utf8_lossy(bytes).trim_end_matches('\0').as_bytes(), path);
-    let text = decode_text(bytes, path).or_else(|fault| lossy().map_err(|_| fault))?;
+    let text = decode_text(bytes, path)?;
     Ok(if text.contains("\\\n") { joined(&text) } else { text })
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use flaneur_file::{Field, FileError, Place, csv_rows, match_fields, read_table};
+use flaneur_file::{Field, FileError, Place, Row, match_fields, read_csv};
 
 use super::notation::{self, Notation};
 use super::rounding::{self, Trips};
@@ -36,9 +36,6 @@ const PROFILE: Field = Field::new("profile", "profiles")
 const OF_SOURCES: Field = Field::new("speed", "delay rate groups stops");
 const TOTAL: Field = Field::new("total", "totals sum grandtotal");
 
-/// A line's number and its cells.
-type Row = (usize, Vec<String>);
-
 /// One flow, as it is written.
 #[derive(Default)]
 struct Entry<'a> {
@@ -55,15 +52,14 @@ struct Entry<'a> {
 
 /// The table's sources, and the form of them that saved runs are recognised by.
 pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<[Vec<Source>; 2], FileError> {
-    let text = read_table(path)?;
-    let tables = b",;\t|".map(|separator| csv_rows(&text, separator));
-    let listed = tables.iter().find_map(|rows| {
-        let rows = &rows[rows.iter().take(HEADING_WITHIN).position(is_heading)?..];
-        Some(list(rows).map_err(|cause| FileError::at(path, Place::Line(rows[0].0), cause)))
-    });
-    let entries = listed
-        .transpose()?
-        .or_else(|| tables.iter().filter_map(|rows| matrix(rows)).max_by_key(Vec::len));
+    let table = read_csv(path)?;
+    let entries = match table.iter().take(HEADING_WITHIN).position(is_heading) {
+        Some(top) => {
+            let fault = |cause| FileError::at(path, Place::Line(table[top].0), cause);
+            Some(list(&table[top..]).map_err(fault)?)
+        }
+        None => matrix(&table),
+    };
     let entries = entries.ok_or_else(|| {
         let cause = "expected a heading with the columns from, to and count, or a matrix with a row for each origin and a column for each destination";
         FileError::at(path, Place::Line(1), cause)
