@@ -15,6 +15,7 @@
 
 mod country;
 mod floor;
+mod geojson_geometry;
 mod gis;
 mod import;
 mod layer;

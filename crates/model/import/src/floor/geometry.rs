@@ -1,9 +1,11 @@
 //! The GeoJSON geometry of a floor scene's feature.
 
 use flaneur_geom::{DVec2, MAX_COORDINATE, Polygon, overlay, to_millimetre};
+use geojson::Position;
 use serde_json::Value;
 
 use super::properties::number;
+use crate::geojson_geometry::{self, Part};
 
 /// A point becomes a square that reaches this many metres from it. The walkable surface drops
 /// pieces under 1 cm², and a square of this size has larger ones wherever it lies.
@@ -21,8 +23,7 @@ pub(super) struct Geometry {
 impl Geometry {
     pub(super) fn read(geometry: &Value, takes_points: bool) -> Result<Self, String> {
         let kind = geometry["type"].as_str().ok_or("it has no geometry")?;
-        let (lower, coordinates) = (kind.to_lowercase(), &geometry["coordinates"]);
-        let is_points = match lower.trim_start_matches("multi") {
+        let is_points = match kind.to_lowercase().trim_start_matches("multi") {
             "polygon" => false,
             "point" if takes_points => true,
             _ => {
@@ -32,21 +33,23 @@ impl Geometry {
                 ));
             }
         };
-        let is_multiple = lower.starts_with("multi");
-        let parts =
-            if is_multiple { list(coordinates)? } else { std::slice::from_ref(coordinates) };
         let mut shape = Self { polygons: Vec::new(), is_points, heights: None };
-        for part in parts {
-            if is_points {
-                let at = shape.point(part)?;
-                let [a, b] = [at - POINT_REACH, at + POINT_REACH].map(to_millimetre);
-                shape.polygons.push(Polygon::rectangle(a, b));
-                continue;
+        for part in geojson_geometry::parts(geometry, number)? {
+            match part {
+                Part::Point(position) => {
+                    let at = shape.point(&position)?;
+                    let [a, b] = [at - POINT_REACH, at + POINT_REACH].map(to_millimetre);
+                    shape.polygons.push(Polygon::rectangle(a, b));
+                }
+                Part::Polygon(rings) => {
+                    let mut rings = rings.iter().map(|it| shape.ring(it));
+                    let mut polygon = Polygon::new(rings.next().transpose()?.unwrap_or_default());
+                    polygon.holes = rings.collect::<Result<_, _>>()?;
+                    shape.polygons.extend(overlay::repair(&polygon));
+                }
+                // Lines were refused above.
+                Part::Line(_) => {}
             }
-            let mut rings = list(part)?.iter().map(|it| shape.ring(it));
-            let mut polygon = Polygon::new(rings.next().transpose()?.unwrap_or_default());
-            polygon.holes = rings.collect::<Result<_, _>>()?;
-            shape.polygons.extend(overlay::repair(&polygon));
         }
         match (shape.polygons.is_empty(), is_points) {
             (false, _) => Ok(shape),
@@ -55,8 +58,8 @@ impl Geometry {
         }
     }
 
-    fn ring(&mut self, positions: &Value) -> Result<Vec<DVec2>, String> {
-        let points = list(positions)?.iter().map(|it| self.point(it));
+    fn ring(&mut self, positions: &[Position]) -> Result<Vec<DVec2>, String> {
+        let points = positions.iter().map(|it| self.point(it));
         let mut points = points.collect::<Result<Vec<_>, String>>()?;
         if points.len() > 1 && points.first() == points.last() {
             points.pop();
@@ -64,24 +67,17 @@ impl Geometry {
         Ok(points)
     }
 
-    fn point(&mut self, position: &Value) -> Result<DVec2, String> {
-        let [x, y, z] = [0, 1, 2].map(|axis| position.get(axis).and_then(number));
-        list(position)?;
-        let point = DVec2::from(x.zip(y).ok_or("one of its positions is not a pair of numbers")?);
+    fn point(&mut self, position: &Position) -> Result<DVec2, String> {
+        let point = DVec2::new(position[0], position[1]);
         if point.abs().max_element() > MAX_COORDINATE {
             return Err(format!(
                 "its point {point} is more than {MAX_COORDINATE} m from the origin; move the scene nearer"
             ));
         }
-        if let Some(z) = z {
+        if let Some(&z) = position.as_slice().get(2) {
             let [least, greatest] = self.heights.unwrap_or([z; 2]);
             self.heights = Some([least.min(z), greatest.max(z)]);
         }
         Ok(point)
     }
-}
-
-fn list(value: &Value) -> Result<&[Value], String> {
-    let nesting = "its coordinates are not nested as its type requires";
-    value.as_array().map(Vec::as_slice).ok_or_else(|| nesting.to_owned())
 }

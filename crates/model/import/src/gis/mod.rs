@@ -8,9 +8,11 @@ use std::path::Path;
 use flaneur_file::{FileError, Place};
 use flaneur_geom::{DVec2, LonLat, Projection};
 use flaneur_plan::Problem;
+use geojson::Position;
 use serde_json::Value;
 
 use crate::Options;
+use crate::geojson_geometry::{self, Part};
 use crate::layer::{Feature, Geometry, Layer, is_far_too_wide};
 pub(crate) use fields::Renamed;
 
@@ -38,8 +40,6 @@ pub(crate) fn read(
         Layer { attribution: json["attribution"].as_str().map(str::to_owned), ..Layer::default() };
     let mut faults = Vec::new();
     for (number, row) in (1..).zip(rows) {
-        let mut geometries = Vec::new();
-        let fault = read_geometry(&row["geometry"], system.as_ref(), &mut geometries).err();
         let properties = fields::properties(row, renamed)
             .map_err(|cause| at(&format!("feature {number}"), cause))?;
         let osm = fields::osm_source(&properties);
@@ -47,11 +47,14 @@ pub(crate) fn read(
             layer.attribution.get_or_insert_with(|| crate::osm::ATTRIBUTION.into());
         }
         let source = osm.unwrap_or_else(|| format!("{stem}/{number}"));
-        if let Some(cause) = fault {
-            layer.problems.push(Problem::new(format!("left out: {cause}"), Some(source), None));
-            faults.push(at(&format!("feature {number}"), cause));
-            continue;
-        }
+        let geometries = match read_geometry(&row["geometry"], system.as_ref()) {
+            Ok(geometries) => geometries,
+            Err(cause) => {
+                layer.problems.push(Problem::new(format!("left out: {cause}"), Some(source), None));
+                faults.push(at(&format!("feature {number}"), cause));
+                continue;
+            }
+        };
         if geometries.is_empty() {
             layer.problems.push(Problem::new(
                 "the feature has no geometry, and was left out",
@@ -150,51 +153,25 @@ fn system(json: &Value, options: &Options) -> Result<Option<Projection>, String>
         .map_err(|cause| cause.to_string())
 }
 
-fn read_geometry(
-    json: &Value,
-    system: Option<&Projection>,
-    found: &mut Vec<Geometry>,
-) -> Result<(), String> {
-    fn list(value: &Value) -> Result<&Vec<Value>, String> {
-        value
-            .as_array()
-            .ok_or_else(|| "its coordinates are not nested as its type requires".to_owned())
-    }
-    let line = |value: &Value| {
-        list(value)?.iter().map(|it| position(it, system)).collect::<Result<Vec<_>, _>>()
+/// The parts of a feature's geometry, in degrees.
+fn read_geometry(json: &Value, system: Option<&Projection>) -> Result<Vec<Geometry>, String> {
+    let number = |value: &Value| value.as_f64().or_else(|| crate::units::number(value.as_str()?));
+    let line = |line: &Vec<Position>| {
+        line.iter().map(|it| to_degrees(it, system)).collect::<Result<Vec<_>, _>>()
     };
-    let (kind, coordinates) =
-        (json["type"].as_str().unwrap_or("").to_lowercase(), &json["coordinates"]);
-    if kind == "geometrycollection" {
-        return list(&json["geometries"])?
-            .iter()
-            .try_for_each(|part| read_geometry(part, system, found));
-    }
-    if json.is_null() || coordinates.as_array().is_some_and(Vec::is_empty) {
-        return Ok(());
-    }
-    let parts = if kind.starts_with("multi") {
-        list(coordinates)?.as_slice()
-    } else {
-        std::slice::from_ref(coordinates)
+    let convert = |part: &Part| match part {
+        Part::Point(position) => to_degrees(position, system).map(Geometry::Point),
+        Part::Line(positions) => line(positions).map(Geometry::Line),
+        Part::Polygon(rings) => {
+            rings.iter().map(line).collect::<Result<_, _>>().map(Geometry::Rings)
+        }
     };
-    for part in parts {
-        found.push(match kind.trim_start_matches("multi") {
-            "point" => Geometry::Point(position(part, system)?),
-            "linestring" => Geometry::Line(line(part)?),
-            "polygon" => Geometry::Rings(list(part)?.iter().map(line).collect::<Result<_, _>>()?),
-            _ => return Err(format!("{} is not a type of geometry", json["type"])),
-        });
-    }
-    Ok(())
+    geojson_geometry::parts(json, number)?.iter().map(convert).collect()
 }
 
 /// A position as longitude and latitude.
-fn position(json: &Value, system: Option<&Projection>) -> Result<DVec2, String> {
-    let number = |value: &Value| value.as_f64().or_else(|| crate::units::number(value.as_str()?));
-    let (Some(x), Some(y)) = (number(&json[0]), number(&json[1])) else {
-        return Err("one of its positions is not a pair of numbers".into());
-    };
+fn to_degrees(position: &Position, system: Option<&Projection>) -> Result<DVec2, String> {
+    let (x, y) = (position[0], position[1]);
     let place = match system {
         Some(system) => {
             system.unproject(DVec2::new(x, y)).ok_or("lies outside the declared system")
