@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use flaneur_city::{City, Closure, Walk};
 use flaneur_geom::{DVec2, Polygon, overlay, polyline};
+use wkt::types::{Coord, Dimension, LineString, MultiPolygon};
 
 use crate::Options;
 
@@ -33,19 +34,19 @@ pub(crate) fn write(city: &City, options: &Options, mut out: impl Write) -> io::
     if options.largest {
         parts.truncate(1);
     }
-    let ring = |ring: &[DVec2]| {
-        let points: Vec<String> = ring
-            .iter()
-            .chain(ring.first())
-            .map(|point| format!("{} {}", point.x, point.y))
-            .collect();
-        format!("({})", points.join(", "))
-    };
-    let polygon =
-        |it: &Polygon| format!("({})", it.rings().map(ring).collect::<Vec<_>>().join(", "));
-    match &parts.iter().map(polygon).collect::<Vec<_>>()[..] {
+    match &parts[..] {
         [] => Err(io::Error::other(format!("level {level} has no walkable area"))),
-        [only] => writeln!(out, "POLYGON {only}"),
-        all => writeln!(out, "MULTIPOLYGON ({})", all.join(", ")),
+        [only] => writeln!(out, "{}", to_wkt(only)),
+        all => {
+            writeln!(out, "{}", MultiPolygon::new(all.iter().map(to_wkt).collect(), Dimension::XY))
+        }
     }
+}
+
+fn to_wkt(polygon: &Polygon) -> wkt::types::Polygon {
+    let coord = |point: &DVec2| Coord { x: point.x, y: point.y, z: None, m: None };
+    let closed = |ring: &[DVec2]| {
+        LineString::new(ring.iter().chain(ring.first()).map(coord).collect(), Dimension::XY)
+    };
+    wkt::types::Polygon::new(polygon.rings().map(closed).collect(), Dimension::XY)
 }

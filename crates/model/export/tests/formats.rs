@@ -175,7 +175,7 @@ fn the_model_is_the_same_in_json_and_ron() {
 #[test]
 fn the_walkable_area_has_a_hole_for_the_building() {
     let text = exported(&crossroads(Side::Right), "a.wkt", "a.wkt");
-    assert!(text.starts_with("POLYGON ((") && text.matches('(').count() == 3, "{text}");
+    assert!(text.starts_with("POLYGON((") && text.matches('(').count() == 3, "{text}");
 }
 
 #[test]
@@ -188,15 +188,14 @@ fn the_walkable_area_has_every_room_unless_only_the_largest_is_asked_for() {
     }
     let city = City::build(&plan).unwrap();
     let text = exported(&city, "a.wkt", "a.wkt");
-    let (large, small) =
-        text.strip_prefix("MULTIPOLYGON (((").unwrap().split_once(")), ((").unwrap();
+    let (large, small) = text.strip_prefix("MULTIPOLYGON(((").unwrap().split_once(")),((").unwrap();
     assert!(large.contains("29.99 9.99") && small.contains("8.99 9.99"), "{text}");
 
     let (folder, mut options) = (tempfile::tempdir().unwrap(), Options::default());
     options.largest = true;
     export(&city, &folder.path().join("a.wkt"), &options).unwrap();
     let text = std::fs::read_to_string(folder.path().join("a.wkt")).unwrap();
-    assert_eq!(text, format!("POLYGON (({large}))\n"));
+    assert_eq!(text, format!("POLYGON(({large}))\n"));
 }
 
 #[test]
