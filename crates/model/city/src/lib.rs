@@ -16,10 +16,10 @@
 //! ```
 
 mod build;
+mod components;
 mod free;
 mod hierarchy;
 mod model;
-mod sets;
 mod sight;
 
 pub use build::{BuildError, CityBuilder};

@@ -2,10 +2,10 @@
 
 use flaneur_geom::{Bounds, DVec2, polyline};
 use flaneur_plan::{Attribute, Origin, RoadClass};
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
 use super::network::Axes;
-use crate::sets::Sets;
 use crate::{
     Border, BuildingId, City, Closure, Door, DoorId, Function, Owner, Passage, Problem, RegionId,
     Walk,
@@ -129,21 +129,21 @@ fn walls(city: &City) -> Vec<Vec<Wall>> {
 
 /// For each region, how much ground can be walked to from it.
 fn reachable_areas(city: &City) -> Vec<f64> {
-    let mut sets = Sets::new(city.regions.len());
+    let mut sets = UnionFind::new(city.regions.len());
     for border in city.borders.iter().filter(|border| border.passage != Passage::Impassable) {
         if let Some(right) = border
             .right
             .filter(|&it| city[it].walk != Walk::No && city[border.left].walk != Walk::No)
         {
-            sets.join(border.left.index(), right.index());
+            sets.union(border.left.index(), right.index());
         }
     }
     let mut areas = vec![0.0; city.regions.len()];
     city.regions
         .iter()
         .enumerate()
-        .for_each(|(index, region)| areas[sets.find(index)] += region.polygon.area());
-    (0..city.regions.len()).map(|index| areas[sets.find(index)]).collect()
+        .for_each(|(index, region)| areas[sets.find_mut(index)] += region.polygon.area());
+    (0..city.regions.len()).map(|index| areas[sets.find_mut(index)]).collect()
 }
 
 struct Porter<'a> {

@@ -1,10 +1,11 @@
 //! Gives scraps of ground, too small or thin to be a place, to the neighbour that suits them.
 
 use flaneur_geom::arrangement::Arrangement;
+use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use super::label::Stack;
-use crate::sets::Sets;
+use crate::components::least_members;
 use crate::{RegionKind, Walk};
 
 /// Anything smaller than this, in square metres, is a scrap.
@@ -31,14 +32,15 @@ struct Patch {
 
 /// Changes the stacks of the faces that are scraps. `stack_of` indexes `stacks`, face by face.
 pub(super) fn absorb(cut: &Arrangement, stacks: &[Stack], stack_of: &mut [u32]) {
-    let mut sets = Sets::new(stack_of.len());
+    let mut sets = UnionFind::new(stack_of.len());
     for edge in &cut.edges {
         if let [Some(a), Some(b)] = edge.faces
             && stack_of[a as usize] == stack_of[b as usize]
         {
-            sets.join(a as usize, b as usize);
+            sets.union(a as usize, b as usize);
         }
     }
+    let patch_of = least_members(sets);
     let stack = |patch: usize| &stacks[stack_of[patch] as usize];
     let is_roadway = |patch: usize| {
         let label = stack(patch).labels.first();
@@ -47,7 +49,7 @@ pub(super) fn absorb(cut: &Arrangement, stacks: &[Stack], stack_of: &mut [u32]) 
     let mut patches = vec![Patch::default(); stack_of.len()];
     let mut shared: FxHashMap<(usize, usize), f64> = FxHashMap::default();
     for edge in &cut.edges {
-        let sides = edge.faces.map(|face| face.map(|face| sets.find(face as usize)));
+        let sides = edge.faces.map(|face| face.map(|face| patch_of[face as usize]));
         let [a, b] = edge.ends.map(|end| end.metres());
         for (own, other, sign) in [(sides[0], sides[1], 0.5), (sides[1], sides[0], -0.5)] {
             let Some(own) = own.filter(|&own| Some(own) != other) else { continue };
@@ -89,7 +91,7 @@ pub(super) fn absorb(cut: &Arrangement, stacks: &[Stack], stack_of: &mut [u32]) 
         }
     }
     for face in 0..stack_of.len() {
-        if let Some(&(.., other)) = best.get(&sets.find(face)) {
+        if let Some(&(.., other)) = best.get(&patch_of[face]) {
             stack_of[face] = stack_of[other];
         }
     }

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use flaneur_geom::Bounds;
 use flaneur_plan::{ElementId, GroupKind, RoadClass};
+use petgraph::unionfind::UnionFind;
 
 use super::units::{Drawn, Units};
 use crate::City;
-use crate::sets::Sets;
+use crate::components::least_members;
 
 /// A quarter that is not drawn is about ten minutes' walk across at most, in metres.
 const WIDEST: f64 = 800.0;
@@ -24,13 +25,10 @@ pub(super) struct Quarter {
 pub(super) fn gather(city: &City, units: &Units) -> Vec<Quarter> {
     let outlines = Drawn::new(city, GroupKind::Quarter);
     let drawn: Vec<_> = units.all.iter().map(|unit| outlines.at(unit.at)).collect();
-    let mut sets = grow(units, |unit| drawn[unit].is_none());
+    let grown = grow(units, |unit| drawn[unit].is_none());
     let mut members: BTreeMap<Result<ElementId, usize>, Vec<usize>> = BTreeMap::new();
     for (unit, group) in drawn.iter().enumerate() {
-        members
-            .entry(group.map(|(id, _)| id).ok_or_else(|| sets.find(unit)))
-            .or_default()
-            .push(unit);
+        members.entry(group.map(|(id, _)| id).ok_or(grown[unit])).or_default().push(unit);
     }
     let quarter = |(number, (key, members)): (usize, (Result<ElementId, usize>, Vec<usize>))| {
         let name = drawn[members[0]].map(|(_, group)| group.name.clone());
@@ -44,7 +42,7 @@ pub(super) fn gather(city: &City, units: &Units) -> Vec<Quarter> {
     members.into_iter().enumerate().map(quarter).collect()
 }
 
-fn grow(units: &Units, is_free: impl Fn(usize) -> bool) -> Sets {
+fn grow(units: &Units, is_free: impl Fn(usize) -> bool) -> Vec<usize> {
     // How much a unit divides what lies on either side of it.
     let rank = |unit: usize| match units.all[unit].class {
         Some(RoadClass::Railway) => u8::MAX,
@@ -54,7 +52,7 @@ fn grow(units: &Units, is_free: impl Fn(usize) -> bool) -> Sets {
         units.shared.iter().filter(|&(&(a, b), _)| is_free(a) && is_free(b)).collect();
     pairs.sort_by_key(|&(&(a, b), length)| (rank(a).max(rank(b)), Reverse(length.to_bits())));
 
-    let mut sets = Sets::new(units.all.len());
+    let mut sets = UnionFind::new(units.all.len());
     let mut sizes: Vec<(Bounds, f64)> =
         units.all.iter().map(|unit| (Bounds::around(unit.at, 0.0), unit.area)).collect();
     for takes_leftovers in [false, true] {
@@ -63,11 +61,12 @@ fn grow(units: &Units, is_free: impl Fn(usize) -> bool) -> Sets {
             let spread = sizes[a].0.union(sizes[b].0);
             let is_leftover = takes_leftovers && sizes[a].1.min(sizes[b].1) < SMALLEST;
             if a != b && (is_leftover || spread.size().max_element() <= WIDEST) {
-                sizes[sets.join(a, b)] = (spread, sizes[a].1 + sizes[b].1);
+                sets.union(a, b);
+                sizes[sets.find(a)] = (spread, sizes[a].1 + sizes[b].1);
             }
         }
     }
-    sets
+    least_members(sets)
 }
 
 /// The name that covers the most ground among some units.

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use flaneur_geom::{Bounds, BoundsIndex, DVec2};
 use flaneur_plan::{ElementId, Group, GroupKind, RoadClass};
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use crate::sets::Sets;
+use crate::components::least_members;
 use crate::{City, JunctionId, LinkId, Owner, Region, RegionId};
 
 pub(super) struct Unit {
@@ -121,16 +122,17 @@ fn keys(city: &City) -> Vec<Key> {
         _ => index,
     };
     let stated: Vec<Option<Key>> = city.regions.par_iter().map(stated).collect();
-    let mut land = Sets::new(city.regions.len());
+    let mut land = UnionFind::new(city.regions.len());
     for border in &city.borders {
         let sides = [border.left, border.right.unwrap_or(border.left)].map(RegionId::index);
         if sides.iter().all(|&side| stated[side].is_none() && host(side) == side) {
-            land.join(sides[0], sides[1]);
+            land.union(sides[0], sides[1]);
         }
     }
+    let land = least_members(land);
     (0..city.regions.len())
         .map(host)
-        .map(|index| stated[index].unwrap_or_else(|| Key::Land(land.find(index))))
+        .map(|index| stated[index].unwrap_or(Key::Land(land[index])))
         .collect()
 }
 

@@ -1,9 +1,10 @@
 //! Gathers street nodes that are too close to hold a vehicle between them into one junction.
 
 use flaneur_geom::Bounds;
+use petgraph::unionfind::UnionFind;
 
 use super::{Network, System};
-use crate::sets::Sets;
+use crate::components::least_members;
 
 /// The length of a car, in metres.
 const VEHICLE: f64 = 4.5;
@@ -12,9 +13,9 @@ const SHORTEST_LANE: f64 = 1.0;
 /// The greatest distance across the nodes of one junction, in metres.
 const MAX_SPREAD: f64 = 36.0;
 
-/// Marks the links that lie inside a junction, and returns the sets of nodes that they join.
+/// Marks the links that lie inside a junction, and returns the least node of each node's junction.
 /// `setbacks` says how far each link would be trimmed at each end.
-pub(super) fn gather(network: &mut Network, setbacks: &[[f64; 2]]) -> Sets {
+pub(super) fn gather(network: &mut Network, setbacks: &[[f64; 2]]) -> Vec<usize> {
     let Network { nodes, links, courses, .. } = network;
     let spare = |link: usize| links[link].skeleton.length() - setbacks[link][0] - setbacks[link][1];
     let is_short = |&link: &usize| {
@@ -32,7 +33,7 @@ pub(super) fn gather(network: &mut Network, setbacks: &[[f64; 2]]) -> Sets {
         length(a).total_cmp(&length(b)).then(courses[a].order.cmp(&courses[b].order))
     });
 
-    let mut sets = Sets::new(nodes.len());
+    let mut sets = UnionFind::new(nodes.len());
     let mut spreads: Vec<Bounds> = nodes.iter().map(|node| Bounds::around(node.at, 0.0)).collect();
     let mut arms: Vec<usize> = nodes.iter().map(|node| node.arms.len()).collect();
     for link in short {
@@ -41,10 +42,11 @@ pub(super) fn gather(network: &mut Network, setbacks: &[[f64; 2]]) -> Sets {
         let left = if a == b { arms[a] } else { arms[a] + arms[b] } - 2;
         // A junction needs two arms to have a shape.
         if spread.size().length() <= MAX_SPREAD && left >= 2 {
-            let joined = sets.join(a, b);
+            sets.union(a, b);
+            let joined = sets.find(a);
             (spreads[joined], arms[joined]) = (spread, left);
             links[link].internal = true;
         }
     }
-    sets
+    least_members(sets)
 }

@@ -30,9 +30,9 @@ pub(super) fn form(network: &mut Network, kerb_radius: f64) {
         setbacks[arm.link.index()][arm.end as usize] = setback;
     }
 
-    let mut sets = cluster::gather(network, &setbacks);
+    let clusters = cluster::gather(network, &setbacks);
     let used = (0..network.nodes.len()).filter(|&node| !network.nodes[node].arms.is_empty());
-    let mut members: Vec<(usize, usize)> = used.map(|node| (sets.find(node), node)).collect();
+    let mut members: Vec<(usize, usize)> = used.map(|node| (clusters[node], node)).collect();
     members.sort_unstable();
     let groups: Vec<Vec<usize>> = members
         .chunk_by(|a, b| a.0 == b.0)

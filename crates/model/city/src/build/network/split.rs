@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use flaneur_geom::GridPoint;
 use flaneur_plan::{Lane, MarkerKind};
+use petgraph::unionfind::UnionFind;
 use rustc_hash::FxBuildHasher;
 
 use super::meetings::{Line, Meeting};
 use super::{Axes, Course, Network, Node, Spot, System};
-use crate::sets::Sets;
+use crate::components::least_members;
 use crate::{Arm, Bollard, End, JunctionId, Link, LinkEnd, LinkId};
 
 /// Nodes closer than this along a road, in metres, are one.
@@ -25,12 +26,13 @@ pub(super) fn split<'a>(lines: &[Line<'a>], meetings: &[Meeting]) -> Network<'a>
     keys.sort_unstable();
     keys.dedup();
     let index = |key: NodeKey| keys.partition_point(|&other| other < key);
-    let mut same = Sets::new(keys.len());
+    let mut same = UnionFind::new(keys.len());
     for pair in cuts.iter().flat_map(|cuts| cuts.windows(2)) {
         if pair[1].0 - pair[0].0 < SAME_NODE {
-            same.join(index(pair[0].1), index(pair[1].1));
+            same.union(index(pair[0].1), index(pair[1].1));
         }
     }
+    let same = least_members(same);
 
     let node =
         |&(system, at, level): &NodeKey| Node { at: at.metres(), system, level, arms: Vec::new() };
@@ -55,7 +57,7 @@ pub(super) fn split<'a>(lines: &[Line<'a>], meetings: &[Meeting]) -> Network<'a>
             network.add_link(
                 line,
                 pair[0].0..pair[1].0,
-                [0, 1].map(|end| same.find(index(pair[end].1))),
+                [0, 1].map(|end| same[index(pair[end].1)]),
             );
         }
         for marker in &line.road.markers {

@@ -6,10 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use flaneur_geom::Bounds;
+use petgraph::unionfind::UnionFind;
 
 use super::Site;
 use crate::build::network::Network;
-use crate::sets::Sets;
+use crate::components::least_members;
 use crate::{JunctionId, LinkId};
 
 /// Junctions share a controller if a link shorter than this many metres joins them, so long as they
@@ -48,25 +49,27 @@ pub(super) fn junctions<'a>(network: &Network, stated: impl Iterator<Item = &'a 
         .collect();
     links.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
 
-    let (mut shared, mut in_step) = (Sets::new(lit.len()), Sets::new(lit.len()));
+    let (mut shared, mut in_step) = (UnionFind::new(lit.len()), UnionFind::new(lit.len()));
     let mut spreads: Vec<Bounds> =
         lit.iter().map(|id| Bounds::around(network.junctions[id.index()].at, 0.0)).collect();
     let mut joined = Joined::default();
     for (length, ends, link) in links.into_iter().take_while(|it| it.0 < IN_STEP) {
-        in_step.join(ends[0], ends[1]);
+        in_step.union(ends[0], ends[1]);
         let [a, b] = ends.map(|end| shared.find(end));
         let spread = spreads[a].union(spreads[b]);
         let may_join = spread.size().length() < WIDEST && !(is_stated(lit[a]) && is_stated(lit[b]));
         if length < SHARED && (a == b || may_join) {
-            spreads[shared.join(a, b)] = spread;
+            shared.union(a, b);
+            spreads[shared.find(a)] = spread;
             joined.inner.insert(link);
         }
     }
+    let [shared, in_step] = [shared, in_step].map(least_members);
     for (place, &id) in lit.iter().enumerate() {
-        let chief = lit[shared.find(place)];
+        let chief = lit[shared[place]];
         joined.chief.insert(id, chief);
         joined.members.entry(chief).or_default().push(id);
-        joined.leader.insert(id, lit[in_step.find(place)]);
+        joined.leader.insert(id, lit[in_step[place]]);
     }
     joined
 }
