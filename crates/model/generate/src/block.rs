@@ -8,7 +8,7 @@ use flaneur_plan::{
     Area, AreaKind, Building, BuildingFunction, Element, Lots, Object, ObjectKind, RoofShape,
 };
 
-use crate::dice::Dice;
+use crate::random::Rng;
 
 /// An outline that turns more than this at a point, in radians, has a corner there.
 const CORNER: f64 = 0.45;
@@ -32,10 +32,10 @@ pub(crate) fn fill_block(
     style: &Lots,
     is_street: impl Fn(DVec2) -> bool,
 ) -> Vec<Element> {
-    let mut dice = Dice::new(style.seed);
+    let mut rng = Rng::new(style.seed);
     let land = overlay::offset(block, -style.setback / 2.0);
     let mut footprints: Vec<Polygon> = Vec::new();
-    for (lot, middle) in lots(&block.clone().oriented(), style, &mut dice) {
+    for (lot, middle) in lots(&block.clone().oriented(), style, &mut rng) {
         let reach = lot.bounds().grown(style.gap);
         let near = footprints.iter().filter(|other| other.bounds().intersects(reach));
         let taken: Vec<Polygon> = match style.gap {
@@ -67,16 +67,18 @@ pub(crate) fn fill_block(
     };
     let mut trees = Vec::new();
     for yard in lawn.iter().flat_map(|lawn| overlay::offset(lawn, -TREE_ROOM)) {
-        trees.extend(dice.scatter(&yard, TREE_SPACING));
+        trees.extend(rng.scatter(&yard, TREE_SPACING));
     }
     // A front garden stays open, so that its door can be reached.
     let is_clear = |tree: DVec2, house: &Polygon| {
         !house.bounds().grown(TREE_ROOM).contains(tree) || house.distance(tree) > TREE_ROOM
     };
-    trees.retain(|&tree| dice.chance(0.45) && footprints.iter().all(|house| is_clear(tree, house)));
+    trees.retain(|&tree| {
+        rng.bernoulli(0.45) && footprints.iter().all(|house| is_clear(tree, house))
+    });
 
     let mut elements: Vec<Element> =
-        footprints.into_iter().map(|it| building(it, style, &mut dice).into()).collect();
+        footprints.into_iter().map(|it| building(it, style, &mut rng).into()).collect();
     elements.extend(lawn.into_iter().map(|lawn| Area::new(AreaKind::Grass, lawn).into()));
     elements.extend(trees.into_iter().map(|at| Object::new(ObjectKind::Tree, at).into()));
     elements.iter_mut().for_each(|element| element.move_points(|point| point));
@@ -144,7 +146,7 @@ fn fronts(ring: &[DVec2]) -> Vec<Skeleton> {
 }
 
 /// The outline of each building with the middle of its front, those on corners first.
-fn lots(block: &Polygon, style: &Lots, dice: &mut Dice) -> Vec<(Polygon, DVec2)> {
+fn lots(block: &Polygon, style: &Lots, rng: &mut Rng) -> Vec<(Polygon, DVec2)> {
     let mut lots = Vec::new();
     for front in
         block.rings().flat_map(fronts).filter(|front| front.length() > style.frontage.start)
@@ -157,7 +159,7 @@ fn lots(block: &Polygon, style: &Lots, dice: &mut Dice) -> Vec<(Polygon, DVec2)>
         let count =
             ((front.length() - corner) / usual).round().max((bend / CORNER).ceil()).max(1.0);
         let widths: Vec<f64> =
-            (0..count as u32).map(|_| dice.between(style.frontage.clone())).collect();
+            (0..count as u32).map(|_| rng.range(style.frontage.clone())).collect();
         let scale = (front.length() - corner) / widths.iter().sum::<f64>();
         cuts.extend(
             (1..widths.len()).map(|lot| corner + scale * widths[..lot].iter().sum::<f64>()),
@@ -171,7 +173,7 @@ fn lots(block: &Polygon, style: &Lots, dice: &mut Dice) -> Vec<(Polygon, DVec2)>
             let corner = |along: f64, depth: f64| {
                 front.point_at(along) + inward(along) * (style.setback + depth)
             };
-            let depth = style.depth * dice.between(SHALLOWEST..1.15);
+            let depth = style.depth * rng.range(SHALLOWEST..1.15);
             let ring = [
                 corner(ends[0], 0.0),
                 corner(ends[1], 0.0),
@@ -187,13 +189,13 @@ fn lots(block: &Polygon, style: &Lots, dice: &mut Dice) -> Vec<(Polygon, DVec2)>
     lots.into_iter().map(|(_, outline, middle)| (outline, middle)).collect()
 }
 
-fn building(footprint: Polygon, style: &Lots, dice: &mut Dice) -> Building {
+fn building(footprint: Polygon, style: &Lots, rng: &mut Rng) -> Building {
     use {BuildingFunction::*, RoofShape::*};
-    let storeys = dice.between(style.storeys.clone()).round().max(1.0);
+    let storeys = rng.range(style.storeys.clone()).round().max(1.0);
     let (function, roof) = match style.gap > 0.0 {
-        true => (House, dice.pick([Gabled, Gabled, Hipped])),
-        false if dice.chance(style.shops) => (Shop, dice.pick([Gabled, Gabled, Hipped, Flat])),
-        false => dice.pick([
+        true => (House, rng.choose([Gabled, Gabled, Hipped])),
+        false if rng.bernoulli(style.shops) => (Shop, rng.choose([Gabled, Gabled, Hipped, Flat])),
+        false => rng.choose([
             (Apartments, Gabled),
             (Apartments, Gabled),
             (Apartments, Gabled),
@@ -201,9 +203,9 @@ fn building(footprint: Polygon, style: &Lots, dice: &mut Dice) -> Building {
             (Office, Flat),
         ]),
     };
-    let roof_height = (roof != Flat).then(|| (dice.between(2.8..4.2) * 10.0).round() / 10.0);
+    let roof_height = (roof != Flat).then(|| (rng.range(2.8..4.2) * 10.0).round() / 10.0);
     let height =
-        storeys * Building::STOREY_HEIGHT + roof_height.unwrap_or(0.0) + dice.between(0.2..0.9);
+        storeys * Building::STOREY_HEIGHT + roof_height.unwrap_or(0.0) + rng.range(0.2..0.9);
     let mut building = Building::new(footprint, (height * 10.0).round() / 10.0);
     (building.function, building.storeys) = (function, Some(storeys as u16));
     (building.roof, building.roof_height) = (roof, roof_height);

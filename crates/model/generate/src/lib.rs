@@ -7,9 +7,9 @@
 //! ```
 
 mod block;
-mod dice;
 mod follow;
 mod land;
+mod random;
 mod town;
 
 pub use follow::{add_block, follow_roads};

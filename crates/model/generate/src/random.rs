@@ -1,12 +1,12 @@
-//! Seeded chance.
+//! Seeded random draws. Saved runs depend on the town that a seed gives, so the draws must not change.
 
 use std::ops::Range;
 
 use flaneur_geom::{Bounds, DVec2, Polygon};
 
-pub(crate) struct Dice(fastrand::Rng);
+pub(crate) struct Rng(fastrand::Rng);
 
-impl Dice {
+impl Rng {
     pub fn new(seed: u64) -> Self {
         Self(fastrand::Rng::with_seed(seed))
     }
@@ -15,15 +15,15 @@ impl Dice {
         self.0.u64(..)
     }
 
-    pub fn between(&mut self, range: Range<f64>) -> f64 {
+    pub fn range(&mut self, range: Range<f64>) -> f64 {
         range.start + (range.end - range.start) * self.0.f64()
     }
 
-    pub fn chance(&mut self, probability: f64) -> bool {
+    pub fn bernoulli(&mut self, probability: f64) -> bool {
         self.0.f64() < probability
     }
 
-    pub fn pick<T: Copy, const N: usize>(&mut self, choices: [T; N]) -> T {
+    pub fn choose<T: Copy, const N: usize>(&mut self, choices: [T; N]) -> T {
         choices[self.0.u32(..N as u32) as usize]
     }
 
@@ -35,8 +35,7 @@ impl Dice {
         for index in 0..counts.element_product() {
             let cell = DVec2::new((index % counts.x).into(), (index / counts.x).into());
             points.push(
-                min + (cell + DVec2::new(self.between(0.25..0.75), self.between(0.25..0.75)))
-                    * spacing,
+                min + (cell + DVec2::new(self.range(0.25..0.75), self.range(0.25..0.75))) * spacing,
             );
         }
         points.retain(|&point| polygon.contains(point));

@@ -20,7 +20,6 @@
 mod building;
 pub mod collision;
 mod connector;
-mod dice;
 mod fence;
 mod ground;
 mod library;
@@ -29,6 +28,7 @@ mod palette;
 mod placing;
 mod planting;
 mod props;
+mod random;
 mod shaper;
 mod survey;
 mod tile;

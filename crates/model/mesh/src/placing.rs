@@ -7,8 +7,8 @@ use flaneur_plan::{Model, ObjectKind, Sign};
 use glam::{DVec2, DVec3, Quat, Vec3};
 use rayon::prelude::*;
 
-use crate::dice::Dice;
 use crate::props::{Prop, RAIL_PANEL_M, TREE_HEIGHT_M};
+use crate::random::HashRng;
 use crate::{Detail, Library, planting};
 
 const BOLLARD_SPACING_M: f64 = 1.5;
@@ -113,11 +113,11 @@ pub(crate) fn object(city: &City, object: &PlacedObject) -> Option<Standing> {
 }
 
 fn tree(city: &City, level: i8, at: DVec2, height: Option<f64>, species: &[Prop]) -> Standing {
-    let mut dice = Dice::new("tree", 0).at(at);
-    let facing = DVec2::from_angle(dice.between(0.0, std::f64::consts::TAU));
+    let mut rng = HashRng::new("tree", 0).at(at);
+    let facing = DVec2::from_angle(rng.between(0.0, std::f64::consts::TAU));
     let scale =
-        height.map_or(dice.between(0.85, 1.2), |height| (height / TREE_HEIGHT_M).clamp(0.2, 5.0));
-    Standing::new(city, Shape::Prop(dice.pick(species)), level, at, facing, scale)
+        height.map_or(rng.between(0.85, 1.2), |height| (height / TREE_HEIGHT_M).clamp(0.2, 5.0));
+    Standing::new(city, Shape::Prop(rng.choose(species)), level, at, facing, scale)
 }
 
 fn signs(city: &City) -> impl Iterator<Item = Standing> {

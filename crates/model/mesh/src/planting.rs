@@ -5,8 +5,8 @@ use flaneur_city::{City, Region, RegionKind, Surface};
 use flaneur_geom::{Bounds, BoundsIndex, polyline};
 use glam::DVec2;
 
-use crate::dice::Dice;
 use crate::props::Prop;
+use crate::random::HashRng;
 
 const SPACING_M: f64 = 9.0;
 /// Groves are squares of this side, which the shaking hides.
@@ -51,15 +51,15 @@ pub(crate) fn saplings(city: &City, region: &Region) -> Vec<Sapling> {
                 .all(|&edge| polyline::distance_to_segment(edge, at) > clearance)
     };
     let plant = |cell: DVec2| {
-        let mut dice = Dice::new("planting", 0).at(cell);
-        let at = (cell + DVec2::new(dice.between(0.1, 0.9), dice.between(0.1, 0.9))) * SPACING_M;
-        let blurred = at + DVec2::new(dice.share(), dice.share()) * GROVE_M / 2.0;
-        let is_grove = Dice::new("grove", 0).at((blurred / GROVE_M).floor()).chance(groves);
-        (dice.chance(if is_grove { in_grove } else { elsewhere }) && has_room(at)).then(|| {
+        let mut rng = HashRng::new("planting", 0).at(cell);
+        let at = (cell + DVec2::new(rng.between(0.1, 0.9), rng.between(0.1, 0.9))) * SPACING_M;
+        let blurred = at + DVec2::new(rng.share(), rng.share()) * GROVE_M / 2.0;
+        let is_grove = HashRng::new("grove", 0).at((blurred / GROVE_M).floor()).bernoulli(groves);
+        (rng.bernoulli(if is_grove { in_grove } else { elsewhere }) && has_room(at)).then(|| {
             Sapling {
-                species: dice.pick(&[Tree, Tree, Tree, LightTree, LightTree, Conifer, Bush]),
+                species: rng.choose(&[Tree, Tree, Tree, LightTree, LightTree, Conifer, Bush]),
                 at,
-                height: dice.between(7.0, 13.0),
+                height: rng.between(7.0, 13.0),
             }
         })
     };

@@ -3,20 +3,20 @@
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Dice(u64);
+pub(crate) struct HashRng(u64);
 
-impl Dice {
+impl HashRng {
     pub fn new(name: &str, seed: u64) -> Self {
         Self(xxh3_64_with_seed(name.as_bytes(), seed))
     }
 
-    /// Dice of their own for a place, to the decimetre.
+    /// An independent generator for a position, which is rounded to 0.1 m.
     pub fn at(self, place: glam::DVec2) -> Self {
         let [x, y] = (place * 10.0).round().as_i64vec2().to_array();
         Self(xxh3_64_with_seed(&(x ^ (y << 32)).to_le_bytes(), self.0))
     }
 
-    /// From 0 up to but not including 1.
+    /// A uniform number from 0 up to but not including 1.
     pub fn share(&mut self) -> f64 {
         self.0 = xxh3_64_with_seed(&self.0.to_le_bytes(), 0);
         (self.0 >> 11) as f64 / (1u64 << 53) as f64
@@ -26,7 +26,7 @@ impl Dice {
         low + (high - low) * self.share()
     }
 
-    pub fn chance(&mut self, probability: f64) -> bool {
+    pub fn bernoulli(&mut self, probability: f64) -> bool {
         self.share() < probability
     }
 
@@ -34,7 +34,7 @@ impl Dice {
         (self.share() * count as f64) as usize
     }
 
-    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub fn choose<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len())]
     }
 }

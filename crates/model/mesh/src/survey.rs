@@ -9,7 +9,7 @@ use glam::DVec2;
 
 use crate::Detail;
 use crate::building::{self, Outlook, Site};
-use crate::dice::Dice;
+use crate::random::HashRng;
 use crate::shaper::Shaper;
 
 /// A wall faces a street if there is one at any of these distances in front of it.
@@ -61,9 +61,9 @@ impl<'a> Volume<'a> {
     pub fn build(&self, shaper: &mut Shaper, detail: Detail) {
         let whole = &self.whole().building;
         // An imported building keeps its look when it is moved; a drawn one has only its id.
-        let dice = Dice::new(whole.provenance.source.as_deref().unwrap_or(""), self.seed());
+        let rng = HashRng::new(whole.provenance.source.as_deref().unwrap_or(""), self.seed());
         self.with_site(|site| {
-            building::build(shaper, &self.city[self.id].building, whole, site, dice, detail)
+            building::build(shaper, &self.city[self.id].building, whole, site, rng, detail)
         });
     }
 

@@ -10,8 +10,8 @@ use flaneur_geom::{Bounds, DVec2, Polygon};
 use flaneur_plan::{Element, Group, GroupKind, Lots, Plan};
 
 use crate::block::fill_block;
-use crate::dice::Dice;
 use crate::land::land;
+use crate::random::Rng;
 use streets::Lattice;
 
 /// The seed of the town that Flaneur opens by default.
@@ -41,17 +41,17 @@ pub fn town(seed: u64, size: f64) -> Result<Plan, TownError> {
     if !SIZES.contains(&size) {
         return Err(TownError::Size(size));
     }
-    let mut dice = Dice::new(seed);
+    let mut rng = Rng::new(seed);
     let extent = Bounds::around(DVec2::ZERO, size / 2.0);
-    let lattice = Lattice::new(size, &mut dice);
+    let lattice = Lattice::new(size, &mut rng);
     let mut plan = Plan::default();
     plan.settings.name = Some("Promenade".into());
     plan.settings.extent = Some(extent);
-    add(&mut plan, lattice.roads(&mut dice).into_iter().map(Element::from));
+    add(&mut plan, lattice.roads(&mut rng).into_iter().map(Element::from));
 
     let city = City::build(&plan)?;
     for block in land(&city) {
-        add(&mut plan, land_use(block, &lattice, &city, &mut dice));
+        add(&mut plan, land_use(block, &lattice, &city, &mut rng));
     }
     add(&mut plan, furniture::along_streets(&city));
     add(&mut plan, quarters(extent, lattice.built_radius()));
@@ -65,16 +65,16 @@ fn add(plan: &mut Plan, elements: impl IntoIterator<Item = Element>) {
     }
 }
 
-fn land_use(block: &Polygon, lattice: &Lattice, streets: &City, dice: &mut Dice) -> Vec<Element> {
+fn land_use(block: &Polygon, lattice: &Lattice, streets: &City, rng: &mut Rng) -> Vec<Element> {
     let is_inland = |point: DVec2| streets.extent().grown(-1.0).contains(point);
     if block.contains(lattice.square()) {
         return square::lay_out(block);
     }
     if lattice.is_park(block) {
-        return park::lay_out(block, dice);
+        return park::lay_out(block, rng);
     }
     if block.area() < SMALLEST_BUILT {
-        return park::green(block, dice);
+        return park::green(block, rng);
     }
     let remoteness = (block.centroid() - lattice.square()).length() / lattice.built_radius();
     let mut lots = Lots::DETACHED;
@@ -84,7 +84,7 @@ fn land_use(block: &Polygon, lattice: &Lattice, streets: &City, dice: &mut Dice)
         lots = Lots::TERRACE;
         (lots.storeys, lots.shops) = (tallest - 2.2..tallest, 0.9 - 0.8 * remoteness);
     }
-    lots.seed = dice.seed();
+    lots.seed = rng.seed();
     let mut elements = fill_block(block, &lots, is_inland);
     if is_closed {
         let mut group = Group::new(GroupKind::Block, name_of(block, streets), block.clone());

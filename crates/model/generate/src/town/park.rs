@@ -8,7 +8,7 @@ use flaneur_plan::{
 };
 
 use super::furniture::facing;
-use crate::dice::Dice;
+use crate::random::Rng;
 
 /// The path round the pond has this many points, and every other one leads to a gate.
 const LOOP_POINTS: u32 = 8;
@@ -24,15 +24,15 @@ fn path(points: Vec<DVec2>) -> Road {
     path
 }
 
-pub(super) fn lay_out(block: &Polygon, dice: &mut Dice) -> Vec<Element> {
+pub(super) fn lay_out(block: &Polygon, rng: &mut Rng) -> Vec<Element> {
     let centre = block.centroid();
     let reach = block.nearest_on_outline(centre).map_or(0.0, |near| near.distance(centre));
     let outward = |step: u32| DVec2::from_angle(TAU * f64::from(step) / f64::from(LOOP_POINTS));
     let mut round: Vec<DVec2> =
-        (0..LOOP_POINTS).map(|step| outward(step) * reach * dice.between(0.5..0.68)).collect();
+        (0..LOOP_POINTS).map(|step| outward(step) * reach * rng.range(0.5..0.68)).collect();
     round.push(round[0]);
     let shore: Vec<DVec2> =
-        round[1..].iter().map(|&point| centre + point * dice.between(0.45..0.8)).collect();
+        round[1..].iter().map(|&point| centre + point * rng.range(0.45..0.8)).collect();
     let shore = Skeleton::spline(&[&shore[..], &shore[..1]].concat(), 0.05)
         .map(|(shore, _)| shore.flatten(0.0, 0.1));
     let pond = Polygon::new(shore.map(|shore| shore[1..].to_vec()).unwrap_or_default());
@@ -41,7 +41,7 @@ pub(super) fn lay_out(block: &Polygon, dice: &mut Dice) -> Vec<Element> {
     for step in (0..LOOP_POINTS).step_by(2) {
         let from = centre + round[step as usize];
         let aim =
-            from + (outward(step) + outward(step).perp() * dice.between(-0.5..0.5)) * reach * 0.3;
+            from + (outward(step) + outward(step).perp() * rng.range(-0.5..0.5)) * reach * 0.3;
         let gate = block.nearest_on_outline(aim).unwrap_or(aim);
         paths.push(path(vec![
             from,
@@ -65,7 +65,7 @@ pub(super) fn lay_out(block: &Polygon, dice: &mut Dice) -> Vec<Element> {
     let is_clear = |at: DVec2| {
         pond.distance(at) > TREE_ROOM && axes.iter().all(|axis| axis.distance(at) > TREE_ROOM + 1.0)
     };
-    elements.extend(trees(block, dice).into_iter().filter(|tree| tree.points().all(is_clear)));
+    elements.extend(trees(block, rng).into_iter().filter(|tree| tree.points().all(is_clear)));
 
     let mut park = Area::new(AreaKind::Park, block.clone());
     (park.name, park.fence) = (Some("Pond Park".into()), Some(BarrierKind::Hedge));
@@ -75,23 +75,23 @@ pub(super) fn lay_out(block: &Polygon, dice: &mut Dice) -> Vec<Element> {
 }
 
 /// A lawn with trees, or with a statue if it is as round as a roundabout's island.
-pub(super) fn green(block: &Polygon, dice: &mut Dice) -> Vec<Element> {
+pub(super) fn green(block: &Polygon, rng: &mut Rng) -> Vec<Element> {
     let outline: f64 = polyline::ring_segments(&block.outer).map(|[a, b]| a.distance(b)).sum();
     let is_round = 2.0 * TAU * block.area() / outline.powi(2) > 0.95;
     let mut elements = if is_round {
         vec![Object::new(ObjectKind::Statue, block.centroid()).into()]
     } else {
-        trees(block, dice)
+        trees(block, rng)
     };
     elements.push(Area::new(AreaKind::Grass, block.clone()).into());
     elements
 }
 
-fn trees(block: &Polygon, dice: &mut Dice) -> Vec<Element> {
+fn trees(block: &Polygon, rng: &mut Rng) -> Vec<Element> {
     let mut places: Vec<DVec2> = overlay::offset(block, -TREE_ROOM)
         .iter()
-        .flat_map(|it| dice.scatter(it, SPACING.0))
+        .flat_map(|it| rng.scatter(it, SPACING.0))
         .collect();
-    places.retain(|_| dice.chance(0.6));
+    places.retain(|_| rng.bernoulli(0.6));
     places.into_iter().map(|at| Object::new(ObjectKind::Tree, at).into()).collect()
 }

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use flaneur_geom::{DVec2, Polygon};
 use flaneur_plan::{Direction, Lane, LaneKind, Marker, MarkerKind, Road, RoadClass, Side, Sign};
 
-use crate::dice::Dice;
+use crate::random::Rng;
 
 /// The usual distance between streets, in metres.
 const SPACING: f64 = 92.0;
@@ -38,11 +38,11 @@ pub(super) struct Lattice {
 }
 
 impl Lattice {
-    pub fn new(size: f64, dice: &mut Dice) -> Self {
+    pub fn new(size: f64, rng: &mut Rng) -> Self {
         let blocks = ((size - 2.0 * OUTSKIRTS) / SPACING).round().max(3.0);
         let first = -(blocks as i32 - 1) / 2;
         let (spacing, phases) =
-            ((size - 2.0 * OUTSKIRTS) / blocks, [0; 2].map(|_| dice.between(0.0..TAU)));
+            ((size - 2.0 * OUTSKIRTS) / blocks, [0; 2].map(|_| rng.range(0.0..TAU)));
         Self { first, last: first + blocks as i32, spacing, half_size: size / 2.0, phases }
     }
 
@@ -92,11 +92,11 @@ impl Lattice {
         [0, self.first]
     }
 
-    pub fn roads(&self, dice: &mut Dice) -> Vec<Road> {
+    pub fn roads(&self, rng: &mut Rng) -> Vec<Road> {
         let mut roads = Vec::new();
         for axis in 0..2 {
             for line in self.first..=self.last {
-                roads.extend(self.street(axis, line, dice));
+                roads.extend(self.street(axis, line, rng));
             }
         }
         roads.extend(self.fork());
@@ -105,7 +105,7 @@ impl Lattice {
     }
 
     /// The roads of one row (axis 0) or column (axis 1).
-    fn street(&self, axis: usize, line: i32, dice: &mut Dice) -> Vec<Road> {
+    fn street(&self, axis: usize, line: i32, rng: &mut Rng) -> Vec<Road> {
         let knot = |step: i32| if axis == 0 { [step, line] } else { [line, step] };
         let is_edge = line == self.first || line == self.last;
         let is_main = line.rem_euclid(MAIN_PERIOD) == 0;
@@ -125,7 +125,7 @@ impl Lattice {
                 && !is_edge
                 && line % 2 != 0
                 && !by_square
-                && dice.chance(0.3);
+                && rng.bernoulli(0.3);
             let touches_park =
                 |offset: i32| ends.iter().any(|&[x, y]| self.is_in_park([x + offset, y]));
             if touches_park(0) || (is_thinned && !touches_park(1) && !touches_park(-1) && step != 0)

@@ -115,8 +115,8 @@ impl Facade<'_> {
         }
         let count = storeys.bays_in(length);
         // Each wall starts at another copy of the picture, so that a renderer can tell rooms apart.
-        let mut dice = self.look.dice.at(self.wall.at(span.start, storeys.floor));
-        let from = Vec2::new(dice.below(32) as f32, dice.below(32) as f32) * BAY_M;
+        let mut rng = self.look.rng.at(self.wall.at(span.start, storeys.floor));
+        let from = Vec2::new(rng.below(32) as f32, rng.below(32) as f32) * BAY_M;
         let to = from + Vec2::new(count as f32, -(storeys.count as f32)) * BAY_M;
         self.shaper.panel(
             material,
@@ -163,10 +163,10 @@ impl Facade<'_> {
         let width = (span.end - span.start) / count;
         for start in (0..count as usize).map(|shop| span.start + shop as f64 * width) {
             let place = if self.wall.length() < 2.0 * SHOP_WIDTH_M { 0.0 } else { start };
-            let mut dice = self.look.dice.at(self.wall.at(place, 0.0));
-            let shop = dice.below(SHOP_COLORS.len());
+            let mut rng = self.look.rng.at(self.wall.at(place, 0.0));
+            let shop = rng.below(SHOP_COLORS.len());
             let (starts, bay) = self.bays(palette::shop(shop), &(start..start + width), storey);
-            if self.detail == Detail::High && storey.height > 3.0 && dice.chance(0.6) {
+            if self.detail == Detail::High && storey.height > 3.0 && rng.bernoulli(0.6) {
                 for start in starts {
                     self.awning(
                         shop,

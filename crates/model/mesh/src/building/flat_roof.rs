@@ -28,13 +28,12 @@ pub(super) fn build(shaper: &mut Shaper, outline: &Outline, look: &Look, top: f6
         outline.mould(shaper, |wall| outline.walls[wall].is_free_at(deck - 1.0), &cornice);
     }
     // Stair heads and plant, apart from each other.
-    let mut dice = look.dice.at(outline.polygon.outer[0]);
+    let mut rng = look.rng.at(outline.polygon.outer[0]);
     let mut placed: Vec<DVec2> = Vec::new();
     for _ in 0..((outline.polygon.area() / 90.0) as usize).min(24) {
-        let wall = &outline.walls[dice.below(outline.walls.len())];
-        let size =
-            DVec3::new(dice.between(1.5, 4.5), dice.between(1.2, 3.0), dice.between(0.9, 2.4));
-        let at = wall.at(dice.between(0.0, wall.length()), -dice.between(3.5, 9.0));
+        let wall = &outline.walls[rng.below(outline.walls.len())];
+        let size = DVec3::new(rng.between(1.5, 4.5), rng.between(1.2, 3.0), rng.between(0.9, 2.4));
+        let at = wall.at(rng.between(0.0, wall.length()), -rng.between(3.5, 9.0));
         let clear =
             outline.polygon.edges().all(|edge| polyline::distance_to_segment(edge, at) > 3.0);
         if clear

@@ -5,8 +5,8 @@ use flaneur_plan::{
     Attribute, Building, BuildingFunction, BuildingStructure, Colour, Origin, RoofShape,
 };
 
-use crate::dice::Dice;
 use crate::palette::{self, DOOR_COLORS, Finish, Pattern, STYLES, Windows};
+use crate::random::HashRng;
 
 const PITCHED_ROOFS: [Finish; 5] =
     [Finish::RedTiles, Finish::OrangeTiles, Finish::BrownTiles, Finish::Slate, Finish::Copper];
@@ -27,39 +27,35 @@ pub(super) struct Look {
     pub balconies: bool,
     /// Tells neighbours of one style apart.
     pub tint: [u8; 3],
-    pub dice: Dice,
+    pub rng: HashRng,
 }
 
 impl Look {
-    pub fn of(building: &Building, southern: bool, mut dice: Dice) -> Self {
+    pub fn of(building: &Building, southern: bool, mut rng: HashRng) -> Self {
         use BuildingFunction::{Apartments, Office, Shop, Station, Worship};
-        let style = style(building, southern, &mut dice);
+        let style = style(building, southern, &mut rng);
         let traditional = STYLES[style].windows.is_traditional();
         let glass_door = matches!(building.function, Shop | Office | Station)
             || !traditional && building.function != Worship;
         let usual_roof = match STYLES[style].pattern {
-            _ if southern => dice.pick(&[0, 1, 1, 2]),
-            Pattern::Plaster => dice.pick(&[0, 0, 0, 1, 1, 1, 2, 2, 3]),
-            Pattern::Ashlar => dice.pick(&[3, 3, 4, 2]),
-            _ => dice.pick(&[3, 3, 2, 0]),
+            _ if southern => rng.choose(&[0, 1, 1, 2]),
+            Pattern::Plaster => rng.choose(&[0, 0, 0, 1, 1, 1, 2, 2, 3]),
+            Pattern::Ashlar => rng.choose(&[3, 3, 4, 2]),
+            _ => rng.choose(&[3, 3, 2, 0]),
         };
         let mapped_roof = building
             .roof_colour
             .and_then(|colour| nearest(PITCHED_ROOFS, colour, palette::color_of));
         Self {
             style,
-            door: if glass_door {
-                DOOR_COLORS.len() - 1
-            } else {
-                dice.below(DOOR_COLORS.len() - 1)
-            },
+            door: if glass_door { DOOR_COLORS.len() - 1 } else { rng.below(DOOR_COLORS.len() - 1) },
             pitched_roof: mapped_roof.unwrap_or(PITCHED_ROOFS[usual_roof]),
-            flat_roof: dice.pick(&[Finish::RoofFelt, Finish::RoofTerrace, Finish::Concrete]),
+            flat_roof: rng.choose(&[Finish::RoofFelt, Finish::RoofTerrace, Finish::Concrete]),
             shops: building.function == Shop
-                || building.function == Apartments && building.height > 12.0 && dice.chance(0.4),
-            balconies: building.function != Worship && traditional && dice.chance(0.45),
-            tint: [dice.between(205.0, 255.0) as u8; 3],
-            dice,
+                || building.function == Apartments && building.height > 12.0 && rng.bernoulli(0.4),
+            balconies: building.function != Worship && traditional && rng.bernoulli(0.45),
+            tint: [rng.between(205.0, 255.0) as u8; 3],
+            rng,
         }
     }
 
@@ -73,7 +69,7 @@ impl Look {
         if guessed
             && building.roof == RoofShape::Flat
             && suits
-            && self.dice.at(DVec2::X).chance(0.7)
+            && self.rng.at(DVec2::X).bernoulli(0.7)
         {
             RoofShape::Hipped
         } else {
@@ -86,10 +82,10 @@ impl Look {
     }
 }
 
-fn style(building: &Building, southern: bool, dice: &mut Dice) -> usize {
+fn style(building: &Building, southern: bool, rng: &mut HashRng) -> usize {
     use BuildingFunction::{Civic, Industry, Office, Outbuilding, School, Station, Worship};
     let modern = building.height > MAX_TRADITIONAL_HEIGHT_M
-        || dice.chance(if building.function == Office { 0.5 } else { 0.06 });
+        || rng.bernoulli(if building.function == Office { 0.5 } else { 0.06 });
     let suits_function = |style: &usize| {
         let (windows, pattern) = (STYLES[*style].windows, STYLES[*style].pattern);
         match building.function {
@@ -124,7 +120,7 @@ fn style(building: &Building, southern: bool, dice: &mut Dice) -> usize {
     let mapped = building
         .colour
         .and_then(|colour| nearest(choices.iter().copied(), colour, |style| STYLES[style].color));
-    mapped.unwrap_or_else(|| dice.pick(&choices))
+    mapped.unwrap_or_else(|| rng.choose(&choices))
 }
 
 fn nearest<T: Copy>(

@@ -13,8 +13,8 @@ use flaneur_plan::{Building, BuildingFunction, BuildingStructure};
 use glam::{DVec2, DVec3};
 
 use crate::Detail;
-use crate::dice::Dice;
 use crate::palette::{self, Finish};
+use crate::random::HashRng;
 use crate::shaper::Shaper;
 use facade::{Facade, Storeys};
 use flat_roof::level;
@@ -60,14 +60,14 @@ pub(crate) fn build(
     volume: &Building,
     whole: &Building,
     site: &Site,
-    dice: Dice,
+    rng: HashRng,
     detail: Detail,
 ) {
     let mut described = whole.clone();
     described.colour = volume.colour.or(whole.colour);
     described.roof_colour = volume.roof_colour.or(whole.roof_colour);
     described.material = volume.material.clone().or(described.material);
-    let look = Look::of(&described, site.southern, dice);
+    let look = Look::of(&described, site.southern, rng);
     let outline = Outline::new(site.footprint, site);
     let untinted = std::mem::replace(&mut shaper.tint, look.tint);
     if volume.structure == BuildingStructure::Canopy {

@@ -153,9 +153,9 @@ impl Roof {
                 .iter()
                 .all(|side| polyline::encloses(&in_plan, wall.at(along + side, -back)))
         };
-        let mut dice = look.dice.at(wall.ends[0]);
-        for _ in 0..(wall.length() / 14.0 + dice.share()) as usize {
-            let (along, back) = (dice.between(0.0, wall.length()), dice.between(2.0, 4.5));
+        let mut rng = look.rng.at(wall.ends[0]);
+        for _ in 0..(wall.length() / 14.0 + rng.share()) as usize {
+            let (along, back) = (rng.between(0.0, wall.length()), rng.between(2.0, 4.5));
             if fits(along, back + 0.4) {
                 let foot = wall.at(along, -back).extend(eaves + (back - 0.4) * self.pitch);
                 shaper.block(
@@ -174,7 +174,7 @@ impl Roof {
                 }
             }
         }
-        let has_dormers = look.dice.at(DVec2::ZERO).chance(0.4) && self.pitch > 0.5;
+        let has_dormers = look.rng.at(DVec2::ZERO).bernoulli(0.4) && self.pitch > 0.5;
         let count =
             if has_dormers && detail == Detail::High { (wall.length() / 5.5) as usize } else { 0 };
         for along in (0..count).map(|step| (step as f64 + 0.5) * wall.length() / count as f64) {

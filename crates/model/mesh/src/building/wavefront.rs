@@ -12,7 +12,7 @@
 use flaneur_geom::{Polygon, polyline};
 use glam::{DVec2, DVec3};
 
-use crate::dice::Dice;
+use crate::random::HashRng;
 
 const JITTER_M: f64 = 2e-4;
 /// The search is cubic, and nobody looks at the roof of a larger outline for its ridges.
@@ -72,7 +72,7 @@ pub(super) fn sweep(footprint: &Polygon, speeds: &[f64], limit: f64) -> Option<S
         return None;
     }
     (0..3).find_map(|attempt| {
-        let mut front = Front::new(footprint, speeds, Dice::new("wavefront", attempt))?;
+        let mut front = Front::new(footprint, speeds, HashRng::new("wavefront", attempt))?;
         front.advance(limit)?;
         front.finish(limit).filter(|sweep| sweep.covers(footprint))
     })
@@ -96,12 +96,12 @@ impl Sweep {
 }
 
 impl Front {
-    fn new(footprint: &Polygon, speeds: &[f64], mut dice: Dice) -> Option<Self> {
+    fn new(footprint: &Polygon, speeds: &[f64], mut rng: HashRng) -> Option<Self> {
         let mut front = Self::default();
         for ring in footprint.rings() {
             let first = front.nodes.len();
             let mut nudge =
-                || DVec2::new(dice.between(-1.0, 1.0), dice.between(-1.0, 1.0)) * JITTER_M;
+                || DVec2::new(rng.between(-1.0, 1.0), rng.between(-1.0, 1.0)) * JITTER_M;
             front.nodes.extend(ring.iter().map(|&point| (point + nudge()).extend(0.0)));
             let around = |step: usize| first + step % ring.len();
             for step in 0..ring.len() {
@@ -356,12 +356,12 @@ mod tests {
 
     #[test]
     fn jagged_outlines_are_covered_and_no_point_is_higher_than_its_distance_from_the_edge() {
-        let mut dice = Dice::new("stars", 1);
+        let mut rng = HashRng::new("stars", 1);
         for _ in 0..200 {
-            let corners = 5 + dice.below(25);
+            let corners = 5 + rng.below(25);
             let spoke = |step| {
                 DVec2::from_angle(step as f64 / corners as f64 * std::f64::consts::TAU)
-                    * dice.between(5.0, 20.0)
+                    * rng.between(5.0, 20.0)
             };
             let star = Polygon::new((0..corners).map(spoke).collect::<Vec<_>>());
             for point in hipped(&star, 100.0).unwrap().faces.iter().flatten().flatten() {

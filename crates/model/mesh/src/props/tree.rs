@@ -3,19 +3,19 @@
 use glam::{DVec2, DVec3};
 
 use crate::Detail;
-use crate::dice::Dice;
 use crate::palette::Finish;
+use crate::random::HashRng;
 use crate::shaper::Shaper;
 
 /// As they are modelled; instances are scaled from it.
 pub(crate) const HEIGHT_M: f64 = 8.0;
 
 pub(super) fn broadleaf(shaper: &mut Shaper, leaves: Finish, detail: Detail) {
-    let mut dice = Dice::new("broadleaf", leaves as u64);
+    let mut rng = HashRng::new("broadleaf", leaves as u64);
     let heart = DVec3::Z * 5.3;
     if detail == Detail::Low {
         shaper.lathe(Finish::Bark, DVec3::ZERO, 3, &[[0.25, -0.3], [0.2, 3.5]]);
-        return ball(shaper, leaves, heart, DVec3::new(3.1, 3.1, 2.8), heart, false, &mut dice);
+        return ball(shaper, leaves, heart, DVec3::new(3.1, 3.1, 2.8), heart, false, &mut rng);
     }
     let fine = detail == Detail::High;
     shaper.lathe(
@@ -24,14 +24,14 @@ pub(super) fn broadleaf(shaper: &mut Shaper, leaves: Finish, detail: Detail) {
         if fine { 7 } else { 4 },
         &[[0.3, -0.3], [0.2, 0.5], [0.14, 4.2]],
     );
-    ball(shaper, leaves, heart + DVec3::Z * 0.7, DVec3::new(2.2, 2.2, 2.0), heart, fine, &mut dice);
+    ball(shaper, leaves, heart + DVec3::Z * 0.7, DVec3::new(2.2, 2.2, 2.0), heart, fine, &mut rng);
     let boughs = if fine { 6 } else { 4 };
     for bough in 0..boughs {
         let toward = DVec2::from_angle(
-            f64::from(bough) / f64::from(boughs) * std::f64::consts::TAU + dice.share() * 0.5,
+            f64::from(bough) / f64::from(boughs) * std::f64::consts::TAU + rng.share() * 0.5,
         );
-        let centre = (toward * dice.between(1.3, 1.8)).extend(dice.between(4.0, 5.3));
-        let radius = dice.between(1.25, 1.6) * if fine { 1.0 } else { 1.2 };
+        let centre = (toward * rng.between(1.3, 1.8)).extend(rng.between(4.0, 5.3));
+        let radius = rng.between(1.25, 1.6) * if fine { 1.0 } else { 1.2 };
         ball(
             shaper,
             leaves,
@@ -39,7 +39,7 @@ pub(super) fn broadleaf(shaper: &mut Shaper, leaves: Finish, detail: Detail) {
             DVec3::new(radius, radius, radius * 0.85),
             heart,
             fine,
-            &mut dice,
+            &mut rng,
         );
         if fine && bough % 2 == 0 {
             shaper.beam(Finish::Bark, [DVec3::Z * 2.6, centre], 0.13, 0.22);
@@ -69,7 +69,7 @@ pub(super) fn bush(shaper: &mut Shaper, detail: Detail) {
         DVec3::new(0.9, 0.9, 0.75),
         centre,
         detail == Detail::High,
-        &mut Dice::new("bush", 0),
+        &mut HashRng::new("bush", 0),
     );
 }
 
@@ -81,12 +81,12 @@ fn ball(
     radii: DVec3,
     heart: DVec3,
     fine: bool,
-    dice: &mut Dice,
+    rng: &mut HashRng,
 ) {
     let (directions, triangles) = if fine { subdivided(icosahedron()) } else { icosahedron() };
     let points: Vec<_> = directions
         .iter()
-        .map(|direction| centre + *direction * radii * dice.between(0.86, 1.1))
+        .map(|direction| centre + *direction * radii * rng.between(0.86, 1.1))
         .collect();
     let vertex = |shaper: &Shaper, point: DVec3, facing: DVec3, brighter: f64| {
         let normal =
@@ -108,9 +108,9 @@ fn ball(
         shaper.add(leaves, &facet, [[0, 1, 2]]);
         // A sprig that stands off the facet softens the ball's outline.
         if facing.dot(middle - heart) > 0.0 {
-            let along = (a - middle).normalize() * dice.between(0.22, 0.34);
-            let (across, lift) = (facing.cross(along) * 0.8, facing * dice.between(0.12, 0.26));
-            let brighter = dice.between(-0.05, 0.3);
+            let along = (a - middle).normalize() * rng.between(0.22, 0.34);
+            let (across, lift) = (facing.cross(along) * 0.8, facing * rng.between(0.12, 0.26));
+            let brighter = rng.between(-0.05, 0.3);
             let outline = [-along, lift * 0.6 - across, lift * 1.2 + along, lift * 0.6 + across];
             let sprig = outline.map(|corner| vertex(shaper, middle + corner, facing, brighter));
             shaper.add(leaves, &sprig, [[0, 1, 2], [0, 2, 3]]);
