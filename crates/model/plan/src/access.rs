@@ -1,10 +1,10 @@
-//! Who may pass, and when.
+//! Access rules: which modes may use a road, and at what hours.
 
 use serde::{Deserialize, Serialize};
 
 use crate::is_default;
 
-/// A way of getting about.
+/// A mode of transport.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Mode {
@@ -30,7 +30,8 @@ impl Mode {
     pub const MOTOR: &[Self] = &[Self::Car, Self::Truck, Self::Bus];
 }
 
-/// A part of each day, in hours since midnight. It runs over midnight if it ends before it begins.
+/// A daily period from one hour to another, each in hours since midnight. It spans midnight if it
+/// ends before it begins.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hours(pub f64, pub f64);
 
@@ -47,11 +48,11 @@ impl Hours {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct AccessRule {
-    /// Whom it is for.
+    /// The modes that the rule applies to.
     pub modes: Vec<Mode>,
-    /// Whether they may pass.
+    /// Whether those modes are allowed or banned.
     pub allowed: bool,
-    /// When it holds; always if `None`.
+    /// The hours at which the rule applies; always if `None`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hours: Option<Hours>,
 }
@@ -67,12 +68,12 @@ impl Access {
         self.0.push(AccessRule { modes: modes.to_vec(), allowed, hours });
     }
 
-    /// The rules, weakest first.
+    /// The rules, from the lowest priority to the highest.
     pub fn rules(&self) -> &[AccessRule] {
         &self.0
     }
 
-    /// What the rules say of a mode at an hour of the day, if anything.
+    /// Whether the rules allow a mode at an hour of the day; `None` if no rule applies.
     pub fn at(&self, mode: Mode, hour: f64) -> Option<bool> {
         let applies = |rule: &&AccessRule| {
             rule.modes.contains(&mode) && rule.hours.is_none_or(|hours| hours.contains(hour))
@@ -80,7 +81,7 @@ impl Access {
         self.0.iter().rfind(applies).map(|rule| rule.allowed)
     }
 
-    /// Whether a mode is banned round the clock.
+    /// Whether a mode is banned at every hour.
     pub fn always_bans(&self, mode: Mode) -> bool {
         let changes =
             self.0.iter().filter_map(|rule| rule.hours).flat_map(|hours| [hours.0, hours.1]);

@@ -1,4 +1,4 @@
-//! Files that a plan names.
+//! External files that a plan refers to, such as meshes and terrain.
 
 use std::path::{Component, Path};
 use std::sync::Arc;
@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::is_default;
 
-/// A file beside the plan, named by a relative path and the hash of its content. It is read with
-/// the plan and written with it, so that a plan saved elsewhere is whole.
+/// A file that a plan refers to by a relative path and a hash of its content. It is loaded and
+/// saved with the plan, so a plan that is saved in another folder is complete.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Asset {
     path: String,
-    /// A plan written by hand may leave it out.
+    /// The content's hash. A hand-written plan may omit it.
     #[serde(default, skip_serializing_if = "is_default")]
     hash: Option<String>,
     #[serde(skip)]
@@ -28,7 +28,7 @@ impl Asset {
         Self { path: path.into(), hash: Some(hash(&content)), content }
     }
 
-    /// An asset whose path comes from its content, so that it cannot clash with another.
+    /// An asset whose path includes a hash of its content, so that equal names cannot clash.
     pub fn named(name: &str, content: impl Into<Arc<[u8]>>) -> Self {
         let content = content.into();
         Self::new(format!("assets/{}/{name}", &hash(&content)[..8]), content)
@@ -44,7 +44,7 @@ impl Asset {
         &self.content
     }
 
-    /// Whether the path stays in the plan's folder, so that saving cannot write anywhere else.
+    /// Whether the path stays inside the plan's folder, so that saving cannot write anywhere else.
     pub(crate) fn stays_beside_plan(&self) -> bool {
         let path = self.path.replace('\\', "/");
         let is_inward = |part| matches!(part, Component::Normal(_) | Component::CurDir);
@@ -67,7 +67,8 @@ impl Asset {
         Ok(())
     }
 
-    /// Its content, if `found` is that but for its line ends, which Git changes on Windows.
+    /// The original content, if `found` differs from it only in line ends. Git converts those on
+    /// Windows.
     fn with_other_line_ends(&self, found: &[u8]) -> Option<Vec<u8>> {
         let bare = str::from_utf8(found).ok()?.replace("\r\n", "\n");
         let forms = [bare.replace('\n', "\r\n"), bare].map(String::into_bytes);

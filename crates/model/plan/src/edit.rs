@@ -1,4 +1,4 @@
-//! Changes to a plan, and their undoing.
+//! Edits to a plan, and the undo history.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ enum Change {
     Settings(Box<Settings>),
 }
 
-/// Changes that are made, and undone, as one.
+/// A list of changes that are applied and undone together.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edit(Vec<Change>);
 
@@ -21,7 +21,7 @@ impl Edit {
         Self((plan.next_id().0..).zip(elements).map(change).collect())
     }
 
-    /// Puts `element` in place of the one with this id, noting which values it edits.
+    /// Replaces the element with this id, and records the changed attributes in its provenance.
     pub fn replace(plan: &Plan, id: ElementId, mut element: Element) -> Self {
         let changed = plan.get(id).map(|old| element.differences(old)).unwrap_or_default();
         for attribute in changed {
@@ -30,7 +30,7 @@ impl Edit {
         Self(vec![Change::Element(id, Some(Arc::new(element)))])
     }
 
-    /// Makes one element as it is in another plan, or removes it if that has none of its id.
+    /// Copies one element from `source`, or removes the element if `source` lacks that id.
     pub fn copy(source: &Plan, id: ElementId) -> Self {
         Self(vec![Change::Element(id, source.elements.get(&id).cloned())])
     }
@@ -45,7 +45,7 @@ impl Edit {
         Self(vec![Change::Settings(Box::new(settings))])
     }
 
-    /// This edit and then another.
+    /// This edit followed by `next`.
     pub fn then(mut self, next: Self) -> Self {
         self.0.extend(next.0);
         self
@@ -64,7 +64,7 @@ impl FromIterator<Edit> for Edit {
 }
 
 impl Plan {
-    /// Makes an edit and returns the one that undoes it.
+    /// Applies an edit and returns its inverse.
     pub fn apply(&mut self, edit: Edit) -> Edit {
         let swap = |change: Change| match change {
             Change::Element(id, Some(new)) => Change::Element(id, self.insert(id, new)),
@@ -79,7 +79,7 @@ impl Plan {
     }
 }
 
-/// The edits that can be undone and redone, without limit.
+/// The undo and redo stacks, which have no size limit.
 #[derive(Clone, Debug, Default)]
 pub struct History {
     done: Vec<Edit>,
@@ -87,7 +87,7 @@ pub struct History {
 }
 
 impl History {
-    /// Makes an edit as a new step. What was undone can no longer be redone.
+    /// Applies an edit as a new undo step, and clears the redo stack.
     pub fn apply(&mut self, plan: &mut Plan, edit: Edit) {
         if !edit.is_empty() {
             self.done.push(plan.apply(edit));
@@ -95,25 +95,25 @@ impl History {
         }
     }
 
-    /// Makes an edit as a part of the last step, as each move of a drag is.
+    /// Applies an edit and merges it into the last undo step, as for each move of a drag.
     pub fn amend(&mut self, plan: &mut Plan, edit: Edit) {
         let undo = plan.apply(edit).then(self.done.pop().unwrap_or_default());
         self.done.push(undo);
         self.undone.clear();
     }
 
-    /// Takes back the last step, and says whether there was one.
+    /// Undoes the last step. Returns false if there is none.
     pub fn undo(&mut self, plan: &mut Plan) -> bool {
         self.done.pop().map(|edit| self.undone.push(plan.apply(edit))).is_some()
     }
 
-    /// Makes the last undone step again, and says whether there was one.
+    /// Redoes the last undone step. Returns false if there is none.
     pub fn redo(&mut self, plan: &mut Plan) -> bool {
         self.undone.pop().map(|edit| self.done.push(plan.apply(edit))).is_some()
     }
 
-    /// Leaves some elements, and perhaps the settings, out of every step, because somebody else has
-    /// changed them since. A step may then change nothing.
+    /// Removes the changes to `elements`, and to the settings if `settings` is true, from every
+    /// step. This is for what another user has changed since. A step may become empty.
     pub fn forget(&mut self, elements: &[ElementId], settings: bool) {
         let elements: std::collections::BTreeSet<_> = elements.iter().collect();
         for Edit(changes) in self.done.iter_mut().chain(&mut self.undone) {

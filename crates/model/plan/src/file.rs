@@ -12,9 +12,10 @@ use crate::{Element, ElementId, Plan, Settings, Zone, ZoneRole};
 
 const FORMAT: StoredFormat = StoredFormat::new("plan", 1);
 
-/// Down to here values get a line each: a road's points and lanes do, a point's x and y do not.
+/// Values nested up to this depth get a line each: a road's points and lanes, but not a point's x
+/// and y.
 const LINE_DEPTH: usize = 4;
-/// Ids stay exact as JSON numbers, and there is always a next one.
+/// The greatest id. Ids up to it are exact as JSON numbers, and the next id cannot overflow.
 const MAX_ID: u64 = 1 << 52;
 
 type Elements = BTreeMap<ElementId, Arc<Element>>;
@@ -42,9 +43,9 @@ impl Plan {
         self.write(path, &self.checked_text(path)?)
     }
 
-    /// The text of its file, if that could be opened again; `path` is for the error.
+    /// The text of the plan's file. Fails if the plan is invalid; `path` is for the error.
     pub(crate) fn checked_text(&self, path: &Path) -> Result<String, FileError> {
-        // What could not be opened again must not replace what can.
+        // A plan that could not be opened again must not overwrite one that can.
         let refuse =
             |part: String| move |cause: String| FileError::at(path, Place::Part(part), cause);
         self.settings.validate().map_err(refuse("settings".into()))?;
@@ -72,14 +73,15 @@ impl Plan {
         Ok(Self { settings, elements, own_ids: None })
     }
 
-    /// The plan as its file holds it.
+    /// The plan as RON text.
     pub fn to_ron(&self) -> Result<String, String> {
         let Self { settings, elements, .. } = self.clone();
         FORMAT.to_ron(&Document { version: FORMAT.version(), settings, elements }, LINE_DEPTH)
     }
 
-    /// The text by which saved runs and a server's store recognise a plan. It must stay the same in
-    /// every version, so it does not tell a stated speed of 1.34 m/s from none.
+    /// The text that saved runs and a server's store hash to recognise a plan. It must stay the
+    /// same in every version, so it does not distinguish a stated speed of 1.34 m/s from the
+    /// default.
     #[doc(hidden)]
     pub fn text_for_digests(&self) -> String {
         let mut plan = self.clone();

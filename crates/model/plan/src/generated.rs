@@ -1,8 +1,8 @@
-//! Plans that a command generates or imports, which a later command may replace.
+//! Saves generated or imported plans, without overwriting manual work.
 //!
-//! The first line of such a file is a comment with a checksum of the rest. An edit by hand breaks
-//! the checksum, and [`Plan::save`] writes no such line. So a file whose checksum holds has
-//! nobody's work in it.
+//! The first line of such a file is a comment with a checksum of the rest. Editing by hand breaks
+//! the checksum, and [`Plan::save`] writes no such line. So a file with a valid checksum is safe to
+//! replace.
 
 use std::path::Path;
 
@@ -11,10 +11,10 @@ use flaneur_file::{FileError, read_text};
 use crate::Plan;
 
 impl Plan {
-    /// Like [`Plan::save`], and marks the file as one that holds no manual work.
+    /// Like [`Plan::save`], but adds the checksum line.
     ///
-    /// Unless `force` is set, it replaces only an empty file, an unchanged file with that mark, or
-    /// a file with the text of this very plan.
+    /// Unless `force` is set, it fails if the file exists and is not empty, has no valid checksum,
+    /// and differs from this plan.
     pub fn save_generated(&self, path: &Path, force: bool) -> Result<(), FileError> {
         let text = self.checked_text(path)?;
         let has_content = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);

@@ -38,7 +38,7 @@ pub use problem::Problem;
 pub use provenance::{Attribute, Origin, Provenance};
 pub use underlay::Underlay;
 
-/// Lets a file leave out what is not worth saying.
+/// Lets serde omit default values from a file.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

@@ -1,4 +1,4 @@
-//! The document.
+//! The plan and its settings.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use crate::{
     Area, Asset, Building, Element, ElementId, Model, Road, Side, Underlay, Zone, is_default,
 };
 
-/// What holds for a whole plan.
+/// The settings of a whole plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -22,7 +22,7 @@ pub struct Settings {
     /// Where on Earth the local frame has its origin.
     #[serde(skip_serializing_if = "is_default")]
     pub origin: Option<LonLat>,
-    /// The part that is built; without it, everything and a margin.
+    /// The rectangle that is built; if `None`, the bounds of all elements plus a margin.
     #[serde(skip_serializing_if = "is_default")]
     pub extent: Option<Bounds>,
     /// The credit that the map's licence asks for.
@@ -30,14 +30,14 @@ pub struct Settings {
     pub attribution: Option<String>,
     /// The side of the road that traffic keeps to.
     pub driving_side: Side,
-    /// The radius of the kerb at a junction's corner, where there is room.
+    /// The kerb radius at junction corners that have room for it, in metres.
     pub kerb_radius: f64,
-    /// Whether the land that nothing else takes is ground. In a floor scene it is not.
+    /// Whether land that no element covers is walkable ground. False in a floor scene.
     pub ground: bool,
-    /// The metres from one level to the next, where no road and no elevation decides.
+    /// The height from one level to the next, in metres, where no road or stated elevation sets it.
     #[serde(skip_serializing_if = "is_usual_storey_height")]
     pub storey_height: f64,
-    /// The metres above level 0 of any levels: see [`Settings::elevation`].
+    /// The stated heights of levels above level 0, in metres: see [`Settings::elevation`].
     #[serde(skip_serializing_if = "is_default")]
     pub elevations: BTreeMap<i8, f64>,
     /// Ground heights, as an ESRI ASCII grid in the local frame.
@@ -73,10 +73,10 @@ impl Default for Settings {
 /// A town as it was authored. Copies share their elements, so cloning is cheap.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
-    /// What holds for the whole plan.
+    /// The settings.
     pub settings: Settings,
     pub(crate) elements: BTreeMap<ElementId, Arc<Element>>,
-    /// The ids that this copy gives, if not all. It is no part of the plan's content.
+    /// The range that new ids come from, if it is restricted. It is neither saved nor compared.
     pub(crate) own_ids: Option<Range<u64>>,
 }
 
@@ -94,9 +94,9 @@ impl Plan {
         id
     }
 
-    /// Returns the element that had the id.
+    /// Inserts an element, and returns the one that it replaces.
     pub(crate) fn insert(&mut self, id: ElementId, element: Arc<Element>) -> Option<Arc<Element>> {
-        // Another copy may still be editing what once had an id, so none is given twice.
+        // Never reuse an id: another copy may still be editing the element that had it.
         if let Some(own) = self.own_ids.as_mut().filter(|own| own.contains(&id.0)) {
             own.start = id.0 + 1;
         }
@@ -110,8 +110,8 @@ impl Plan {
         ElementId(last.map_or(start, |(id, _)| id.0 + 1))
     }
 
-    /// Has new elements take their ids from a range, so that copies which are edited apart can be
-    /// merged. No id of it is given twice, also after its element is gone.
+    /// Restricts new ids to a range, so that copies which are edited separately can be merged. An
+    /// id of the range is never reused, even after its element is removed.
     pub fn give_ids_from(&mut self, ids: Range<u64>) {
         if self.own_ids.as_ref().is_none_or(|own| own.end != ids.end) {
             self.own_ids = Some(ids).filter(|ids| !ids.is_empty());
@@ -184,14 +184,14 @@ impl Plan {
         changed
     }
 
-    /// The files that it names.
+    /// The external files that the plan refers to.
     pub fn assets(&self) -> impl Iterator<Item = &Asset> {
         let meshes = self.all::<Model>().flat_map(|(_, it)| it.files.iter().chain([&it.mesh]));
         let picture = self.settings.underlay.as_ref().map(|underlay| &underlay.image);
         self.settings.terrain.iter().chain(picture).chain(meshes)
     }
 
-    /// The same, to be changed outside any history.
+    /// Those files, to be changed outside any history.
     pub fn assets_mut(&mut self) -> impl Iterator<Item = &mut Asset> {
         let models = self.elements.values_mut().filter(|it| matches!(***it, Element::Model(_)));
         let meshes = models.filter_map(|element| match Arc::make_mut(element) {

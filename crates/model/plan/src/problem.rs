@@ -1,4 +1,4 @@
-//! Faults that cost one object rather than the city.
+//! Faults that affect one object and leave the rest of the city intact.
 
 use flaneur_geom::DVec2;
 use serde::Serialize;
@@ -15,7 +15,7 @@ pub struct Problem {
     pub source: Option<String>,
     /// Where it is.
     pub at: Option<DVec2>,
-    /// The element of the plan, if one came of it.
+    /// The affected element, if the object reached the plan.
     #[serde(skip)]
     pub element: Option<ElementId>,
 }
@@ -26,7 +26,7 @@ impl Problem {
         Self { message: message.into(), source, at, element: None }
     }
 
-    /// A problem with an element, at its first point unless `at` says where.
+    /// A problem with an element. It is located at `at`, or else at the element's first point.
     pub fn of(plan: &Plan, id: ElementId, at: Option<DVec2>, message: &str) -> Self {
         let source = plan.get(id).and_then(|element| element.provenance().source.clone());
         let source = source.unwrap_or_else(|| format!("element/{id}"));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::is_default;
 
-/// A value of an element, or a few that belong together.
+/// A property of an element, or a few that belong together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Attribute {
@@ -46,7 +46,7 @@ pub enum Attribute {
     Heading,
 }
 
-/// How a value came about.
+/// Where an attribute's value came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Origin {
     /// The map states it.
@@ -65,21 +65,21 @@ pub struct Provenance {
     /// The object of the map that it was imported from, such as `way/123`.
     #[serde(skip_serializing_if = "is_default")]
     pub source: Option<String>,
-    /// What the map left open.
+    /// The attributes that the map did not state.
     #[serde(skip_serializing_if = "is_default")]
     pub guessed: BTreeSet<Attribute>,
-    /// What a person has changed since.
+    /// The attributes that a user has edited since the import.
     #[serde(skip_serializing_if = "is_default")]
     pub edited: BTreeSet<Attribute>,
 }
 
 impl Provenance {
-    /// That of an element imported from `source`, with nothing guessed yet.
+    /// The provenance of an element imported from `source`, with nothing guessed yet.
     pub fn imported(source: impl Into<String>) -> Self {
         Self { source: Some(source.into()), ..Self::default() }
     }
 
-    /// How a value came about.
+    /// Where an attribute's value came from.
     pub fn origin(&self, attribute: Attribute) -> Origin {
         if self.guessed.contains(&attribute) {
             Origin::Guessed
@@ -90,7 +90,8 @@ impl Provenance {
         }
     }
 
-    /// The mapped value if there is one, and otherwise the guess, noted as such.
+    /// Returns the mapped value if there is one. Otherwise records the attribute as guessed and
+    /// returns `guess`.
     pub fn or_guess<T>(&mut self, attribute: Attribute, mapped: Option<T>, guess: T) -> T {
         if mapped.is_none() {
             self.guessed.insert(attribute);

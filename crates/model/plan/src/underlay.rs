@@ -14,16 +14,16 @@ pub struct Underlay {
     pub image: Asset,
     /// Where the picture's top left corner lies.
     pub corner: DVec2,
-    /// From there to its top right corner.
+    /// The vector from that corner to the top right corner.
     pub across: DVec2,
-    /// From there to its bottom left corner.
+    /// The vector from that corner to the bottom left corner.
     pub down: DVec2,
-    /// From 0, unseen, to 1.
+    /// From 0, invisible, to 1, opaque.
     pub opacity: f64,
 }
 
 impl Underlay {
-    /// A picture that lets the city show through.
+    /// A partly transparent picture.
     pub fn new(image: Asset, corner: DVec2, across: DVec2, down: DVec2) -> Self {
         Self { image, corner, across, down, opacity: 0.6 }
     }

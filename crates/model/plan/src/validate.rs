@@ -1,4 +1,4 @@
-//! The limits on a plan's numbers. Within them any plan can be built, however oddly it is drawn.
+//! The limits on a plan's numbers. Any plan within them can be built.
 
 use std::ops::RangeInclusive;
 
@@ -9,12 +9,15 @@ use crate::{
     Signals, TransitLine, ZoneRole,
 };
 
-/// Above the tallest building, in metres.
+/// The limit on heights, in metres: above the tallest building.
 const MAX_HEIGHT: f64 = 2000.0;
-/// Above the widest lane or gate, in metres.
+/// The limit on widths, in metres: above the widest lane or gate.
 const MAX_WIDTH: f64 = 100.0;
+/// The limit on storeys: above the tallest building's.
 const MAX_STOREYS: f64 = 200.0;
+/// The limit on a road's lanes: above the widest motorway's.
 const MAX_LANES: usize = 64;
+/// The limit on speeds, in km/h: above the fastest train's.
 const MAX_SPEED_KMH: f64 = 500.0;
 
 fn within(name: &str, value: f64, range: RangeInclusive<f64>) -> Result<(), String> {
@@ -107,7 +110,7 @@ fn connector(connector: &Connector) -> Result<(), String> {
 }
 
 fn signals(signals: &Signals) -> Result<(), String> {
-    /// Above the groups, plans and stages of any real controller.
+    /// The limit on groups, plans and stages: above any real controller's.
     const MOST: f64 = 100.0;
     let Signals { groups, plans, .. } = signals;
     within("the number of groups", groups.len() as f64, 0.0..=MOST)?;
@@ -143,9 +146,9 @@ fn transit_line(line: &TransitLine) -> Result<(), String> {
 }
 
 fn storeys(settings: &Settings) -> Result<(), String> {
-    /// In metres. Nobody can stand upright under less.
+    /// The least storey height, in metres, that lets a person stand upright.
     const LOWEST_STOREY: f64 = 2.0;
-    /// In metres. Above the tallest hall.
+    /// The greatest storey height, in metres: above the tallest hall.
     const TALLEST_STOREY: f64 = 100.0;
     within("storey_height", settings.storey_height, LOWEST_STOREY..=TALLEST_STOREY)?;
     let mut elevations = settings.elevations.clone();
@@ -164,7 +167,7 @@ fn storeys(settings: &Settings) -> Result<(), String> {
 }
 
 impl Element {
-    /// Says which number, if any, is beyond what a plan may hold.
+    /// Checks the element's numbers. The error names the first one that is out of range.
     pub fn validate(&self) -> Result<(), String> {
         placed(self.points())?;
         match self {
@@ -201,7 +204,7 @@ impl Element {
 }
 
 impl Settings {
-    /// Says which setting, if any, is beyond what a plan may hold.
+    /// Checks the settings. The error names the first one that is out of range.
     pub fn validate(&self) -> Result<(), String> {
         within("kerb_radius", self.kerb_radius, 0.0..=MAX_WIDTH)?;
         storeys(self)?;

@@ -1,4 +1,4 @@
-//! Makes regions and borders of the lines between labels.
+//! Assembles regions and borders from the lines that separate labels.
 
 use flaneur_geom::arrangement::{Traced, trace};
 use flaneur_geom::{BoundsIndex, GridPoint, Polygon};
@@ -15,7 +15,7 @@ use crate::{
 
 type Pieces = FxHashMap<PieceId, Piece>;
 
-/// A line as one level sees it, or two levels where they join.
+/// A line between two labels of one level, or of two levels at a joint.
 struct Boundary<'a> {
     points: &'a [GridPoint],
     /// The label on its left and on its right.
@@ -77,7 +77,7 @@ fn boundaries<'a>(line: &Line<'a>) -> SmallVec<[Boundary<'a>; 1]> {
     levels.dedup();
     let mut found: SmallVec<[Boundary; 1]> = SmallVec::new();
 
-    // At a joint, each side is the abutment of the level that lies on the other.
+    // At a joint, each side carries the abutment mark of the level that lies on the other side.
     for &(ahead, mark) in left.marks.iter().filter(|mark| matches!(mark.1, Mark::Abutment(_))) {
         let behind = right
             .marks
@@ -169,8 +169,8 @@ fn region(label: Label, polygon: Polygon, pieces: &Pieces) -> Region {
     }
 }
 
-/// Sorts regions by key and tells the parts of one piece apart by their least corners. Returns
-/// them with the id that each old index has now.
+/// Sorts regions by key. Regions that share a key get their least corner as a suffix. Also returns
+/// the new id of each old index.
 fn in_order(regions: Vec<Region>) -> (Vec<Region>, Vec<RegionId>) {
     let place = |region: &Region| {
         ([0, 1].map(|i| GridPoint::nearest(region.polygon.outer[i])), region.level)

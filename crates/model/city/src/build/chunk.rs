@@ -1,4 +1,5 @@
-//! Cuts the ground in square chunks, in parallel, and keeps each for as long as its shapes stay.
+//! Overlays the shapes in square chunks, in parallel, and caches each chunk until its shapes
+//! change.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,10 +16,11 @@ use super::slivers;
 
 /// The side of a chunk, in millimetres.
 const SIDE: i32 = 256_000;
-/// Where the seams lie, in millimetres: off the round numbers that drawn plans put their edges on.
+/// The coordinate of one chunk seam, in millimetres. It avoids the round numbers that drawn edges
+/// have.
 const ORIGIN: i32 = -127_863;
 
-/// A barrier along a line.
+/// A barrier that lies along an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Fence {
     pub level: i8,
@@ -26,11 +28,11 @@ pub(super) struct Fence {
     pub kind: BarrierKind,
 }
 
-/// A line between two stacks.
+/// A polyline that separates two stacks within a chunk.
 #[derive(Debug)]
 pub(super) struct Divide {
     pub points: Vec<GridPoint>,
-    /// The stack on its left and on its right; `None` lies in the next chunk.
+    /// The stacks on its left and right; `None` for a side that lies in the next chunk.
     pub stacks: [Option<u32>; 2],
     pub fences: Vec<Fence>,
 }
@@ -41,11 +43,11 @@ pub(super) struct Chunk {
     pub divides: Vec<Divide>,
 }
 
-/// The chunks of the last build, by a hash of their place and their shapes.
+/// The chunks of the last build, keyed by a hash of their position and shapes.
 #[derive(Debug, Default)]
 pub(super) struct Chunks {
     kept: FxHashMap<u128, Arc<Chunk>>,
-    /// How many chunks the last build cut, and how many it had.
+    /// The number of chunks that the last build computed, and its total number of chunks.
     pub last_effort: (usize, usize),
 }
 
@@ -60,7 +62,7 @@ impl Chunks {
         shapes: &[Shape],
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Vec<Arc<Chunk>> {
-        // One step more all round puts the extent's own edge inside a chunk.
+        // A margin of 1 mm keeps the extent's edge off a seam.
         let [min, max] = [extent.min, extent.max].map(GridPoint::nearest);
         let (columns, rows) =
             (cell(min.x - 1)..=cell(max.x + 1), cell(min.y - 1)..=cell(max.y + 1));

@@ -1,4 +1,4 @@
-//! Finds where people cross: along a path, at a marker, or else at the mouth of a junction.
+//! Places pedestrian crossings: along paths, at markers, and otherwise at junction mouths.
 
 use std::ops::Range;
 
@@ -10,11 +10,11 @@ use crate::{Arm, Crossing, End, Junction, LinkId};
 
 /// The width of a crossing, in metres, unless its path is wider.
 const WIDTH: f64 = 3.0;
-/// How far beyond a kerb a crossing reaches, in metres, to be sure of a rounded corner.
+/// How far a crossing extends beyond a kerb, in metres, so that it spans a rounded corner.
 const OVERSHOOT: f64 = 2.5;
-/// A marker this close to a path's crossing, in metres, stands for that crossing.
+/// A marker within this distance of a path's crossing, in metres, is the same crossing.
 const SAME_CROSSING: f64 = 5.0;
-/// A junction's mouth with a crossing this close, in metres, needs no other.
+/// A junction mouth gets no crossing if one lies within this distance, in metres.
 const NEAR_MOUTH: f64 = 18.0;
 /// The gap between a junction and the crossing over its arm, in metres.
 const MOUTH_GAP: f64 = 0.3;
@@ -26,9 +26,10 @@ pub(super) struct Crossings {
     pub all: Vec<Crossing>,
     /// For each crossing, its id in exports.
     pub keys: Vec<String>,
-    /// For each link, the distances along it where it lies in a street or track and gives way.
+    /// For each link, the ranges along it where it lies in a street or track, whose surface has
+    /// priority.
     pub yielding: Vec<Vec<Range<f64>>>,
-    /// For each link, how far along it crossings lie.
+    /// For each link, the distances along it at which crossings lie.
     crossed_at: Vec<Vec<f64>>,
 }
 
@@ -175,7 +176,7 @@ impl Crossings {
     }
 }
 
-/// Whether a path goes on beyond the road that it meets, rather than ending in it.
+/// Whether a path continues on the far side of the road that it meets.
 fn goes_across(network: &Network, [path, road]: Meet) -> bool {
     let length = network.links[path.link].skeleton.length();
     let end = match path.along {
@@ -194,7 +195,7 @@ fn goes_across(network: &Network, [path, road]: Meet) -> bool {
         .any(|arm| network.link(*arm).class.is_for_walking() && side(arm) != side(&own))
 }
 
-/// Runs a crossing on to the far kerb of any street that it is mapped only to the middle of.
+/// Extends a crossing to the far kerb of each street in whose middle the mapped path ends.
 fn to_far_kerbs(network: &Network, mut range: Range<f64>, meets: &[Meet]) -> Range<f64> {
     for &meet @ [path, road] in meets.iter().filter(|&&meet| !goes_across(network, meet)) {
         let reach =
@@ -250,13 +251,13 @@ fn across_mouth(network: &Network, arm: Arm) -> Option<(String, Crossing)> {
         .then(|| square_across(network, Spot { link: index, along }, kind, None))
 }
 
-/// Carries a street's sidewalk over the mouth of an arm that has none.
+/// Continues a street's sidewalk across the mouth of an arm that has no sidewalk.
 fn sidewalk_across(
     network: &Network,
     arm: Arm,
     [before, after]: [&Spoke; 2],
 ) -> Option<(String, Crossing)> {
-    /// The two halves of one street have directions with a cosine below this.
+    /// Two arms are one street if the cosine between their directions is below this.
     const OPPOSITE: f64 = -0.7;
     let width = before.roadside(Side::Left).min(after.roadside(Side::Right));
     if width == 0.0 || before.direction().dot(after.direction()) > OPPOSITE {

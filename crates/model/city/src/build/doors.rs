@@ -1,4 +1,4 @@
-//! Opens doors in the facades: where the plan puts them, or else on the street side.
+//! Places doors in facades: where the plan states them, or else on the street side.
 
 use flaneur_geom::{Bounds, DVec2, polyline};
 use flaneur_plan::{Attribute, Origin, RoadClass};
@@ -13,31 +13,31 @@ use crate::{
 
 /// The width of a door, in metres, where its wall has room.
 const WIDTH: f64 = 1.2;
-/// The least length of wall that can hold one, in metres.
+/// The shortest wall that can hold a door, in metres.
 const SHORTEST_WALL: f64 = 0.9;
-/// The wall that is left on either side of it, in metres.
+/// The length of wall that is left on each side of a door, in metres.
 const JAMB: f64 = 0.05;
-/// How far from a facade the plan may put a door, in metres.
+/// The greatest distance from a stated door to its facade, in metres.
 const REACH: f64 = 3.0;
-/// The room that a door needs in front of it, in metres.
+/// The clear depth that a door needs in front of it, in metres.
 const DOORSTEP: f64 = 1.0;
-/// Beyond this distance from any road, in metres, one wall is as good as another.
+/// Walls beyond this distance from any road, in metres, all count as equally far.
 const FAR_FROM_ROADS: f64 = 80.0;
-/// How many metres farther from a road a wall may be for each metre that it is longer.
+/// The reduction in a wall's cost per metre of its length, in metres.
 const LONG_WALL_BONUS: f64 = 0.15;
 
-/// A straight part of a facade with walkable ground before it.
+/// A straight part of a facade with walkable ground in front of it.
 #[derive(Clone, Copy)]
 struct Wall {
     border: usize,
-    /// How far along that border it begins.
+    /// The distance along that border at which the wall begins.
     start: f64,
     ends: [DVec2; 2],
     outward: DVec2,
     outside: RegionId,
 }
 
-/// A door with the part of a border that it takes.
+/// A door, with the range of a border that it occupies.
 struct Opening {
     door: Door,
     border: usize,
@@ -86,7 +86,7 @@ pub(super) fn open(city: &mut City, axes: &Axes) {
             city.doors.push(door);
         }
     }
-    // From the far end of each border, so that the distances along what is left still hold.
+    // Cut each border from its far end, so that the remaining distances along it stay valid.
     cuts.sort_by(|a, b| a.0.cmp(&b.0).then(b.1[0].total_cmp(&a.1[0])));
     for (index, [from, to], door) in cuts {
         let whole = city.borders[index].clone();
@@ -127,7 +127,7 @@ fn walls(city: &City) -> Vec<Vec<Wall>> {
     walls
 }
 
-/// For each region, how much ground can be walked to from it.
+/// For each region, the area of the walkable component that it belongs to, in m².
 fn reachable_areas(city: &City) -> Vec<f64> {
     let mut sets = UnionFind::new(city.regions.len());
     for border in city.borders.iter().filter(|border| border.passage != Passage::Impassable) {
@@ -172,7 +172,7 @@ impl Porter<'_> {
                 }
             }
         }
-        // A building whose doors all open on a closed yard gets one on the street as well.
+        // A building whose doors all open onto a closed yard also gets a door on the street.
         let reach = |outside: RegionId| self.reach[outside.index()];
         let widest = walls.iter().map(|wall| reach(wall.outside)).fold(0.0, f64::max);
         if !openings.iter().any(|opening| reach(opening.door.outside) == widest) {
@@ -198,7 +198,7 @@ impl Porter<'_> {
         }
     }
 
-    /// How badly a wall suits a front door, in metres of detour.
+    /// The cost of a wall as the place for a front door, in metres of detour.
     fn cost(&self, wall: &Wall) -> f64 {
         let city = self.city;
         let doorstep = wall.middle() + wall.outward * DOORSTEP;

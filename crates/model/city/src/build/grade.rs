@@ -1,8 +1,8 @@
-//! Gives the road graph its heights.
+//! Computes the vertical profile of the road graph.
 //!
 //! Roads on the ground follow the terrain, smoothed along their length. Bridges and tunnels run
-//! straight between their ends. Then whatever passes over another road is raised, and whatever
-//! passes under one or through the ground is lowered, with ramps that run out along the graph.
+//! straight between their ends. Overpasses are then raised, and underpasses and tunnels lowered,
+//! until they have clearance. Ramps spread the change along the graph.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -17,25 +17,25 @@ use crate::{Heights, Link, Spine};
 
 /// The longest step between two stations, in metres.
 const SPACING: f64 = 8.0;
-/// Rounds of smoothing, which even out a road over about three stations either way.
+/// The number of smoothing passes. They average a road over about three stations each way.
 const SMOOTHING: usize = 12;
-/// From one surface to the next above it, in metres: over vehicles, and over people.
+/// The height between a road's surface and one above it, in metres: over vehicles, and over people.
 const CLEARANCE: (f64, f64) = (5.2, 3.2);
-/// Where a ramp has no room at its usual slope, it may be this steep.
+/// The steepest gradient of a ramp that has no room at its usual gradient.
 const STEEPEST: f64 = 0.3;
 
 struct Station {
     at: DVec2,
     level: i8,
     z: f64,
-    /// The stations that it is joined to, each with the distance and the slope of a ramp there.
+    /// The adjacent stations, each with its distance and the gradient of a ramp towards it.
     next: SmallVec<[(u32, f32, f32); 2]>,
 }
 
 struct Profile {
     /// The network's nodes come first, in their own order.
     stations: Vec<Station>,
-    /// For each link, its stations with how far along they lie.
+    /// For each link, its stations as distance along the link and index.
     of_link: Vec<Vec<(f64, usize)>>,
 }
 
@@ -150,7 +150,8 @@ impl Profile {
         }
     }
 
-    /// Sets each station off the ground between the two nearest places where its road lands.
+    /// Interpolates each station that is off the ground between the two nearest stations on the
+    /// ground.
     fn span(&mut self) {
         let mut ends: Vec<SmallVec<[(usize, f64); 2]>> = vec![SmallVec::new(); self.stations.len()];
         let grounded =
@@ -161,7 +162,7 @@ impl Profile {
             if ends[station].len() == 2 || ends[station].iter().any(|&(known, _)| known == end) {
                 continue;
             }
-            // The bits of numbers that are not negative are ordered as the numbers are.
+            // Non-negative floats sort in the same order as their bits.
             let distance = f64::from_bits(distance);
             ends[station].push((end, distance));
             for &(other, length, _) in &self.stations[station].next {
@@ -184,7 +185,7 @@ impl Profile {
         }
     }
 
-    /// Moves the roads of one level away from the ground until they clear what they pass.
+    /// Raises or lowers the roads of one level until they clear the roads that they pass.
     fn clear(&mut self, network: &Network, level: i8, heights: &Heights) {
         let sign = f64::from(level.signum());
         let (mut wanted, mut held) = (Vec::new(), Vec::new());
@@ -215,7 +216,7 @@ impl Profile {
             }
         }
         if level < 0 {
-            // A cutting does not pull a junction down with it.
+            // A cutting must not lower a junction on the ground.
             let is_fork =
                 |&it: &usize| self.stations[it].level == 0 && self.stations[it].next.len() > 2;
             held.extend((0..self.stations.len()).filter(is_fork));
@@ -236,8 +237,8 @@ impl Profile {
         }
     }
 
-    /// The highest of cones that fall from some peaks along the graph to zero, at the slope of a
-    /// ramp or at `least_slope`, whichever is steeper.
+    /// For each station, the upper envelope of cones that fall from `peaks` to zero along the
+    /// graph. A cone falls at the ramp gradient or at `least_slope`, whichever is steeper.
     fn cones(&self, peaks: impl Iterator<Item = (usize, f64)>, least_slope: f64) -> Vec<f64> {
         let mut highest = vec![0.0; self.stations.len()];
         let peaks = peaks.filter(|&(_, height)| height > 0.0);
@@ -284,7 +285,8 @@ impl Profile {
             spines.iter().map(|it| (it.bounds(), *it)).collect()
         };
         if let Some(ground) = levels.get_mut(&0).filter(|_| !has_terrain) {
-            // On a plain, a level road matters only where it must stay level beside a ramp.
+            // Without terrain, a flat road needs segments only where it must stay flat beside a
+            // ramp.
             let ramps: Vec<Spine> =
                 ground.iter().filter(|spine| spine.heights != [0.0; 2]).copied().collect();
             let ramps = index(&ramps);

@@ -1,4 +1,4 @@
-//! Sorts a plan's elements into those that can be built and problems.
+//! Validates a plan's elements, sorts them by type, and reports those that cannot be built.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,11 +14,13 @@ use rayon::prelude::*;
 use super::BuildError;
 use crate::{BuildingId, BuildingSite, Heights, Problem};
 
-/// Three times Berlin. Time and memory grow with the area even where it is empty.
+/// The largest extent, in km²: three times Berlin. Time and memory grow even with empty area.
 pub(super) const MAX_AREA_KM2: f64 = 2500.0;
-/// The ground round a plan that states no extent, in metres; also the step that it grows in.
+/// The margin round a plan that states no extent, in metres. The extent is also rounded to this
+/// step.
 const MARGIN: f64 = 20.0;
-/// An outline whose repair changes its area by more than this share crosses itself.
+/// An outline is reported as self-intersecting if repair changes its area by more than this
+/// fraction.
 const REPAIR_TOLERANCE: f64 = 0.02;
 
 /// An element with its outline made valid and cut to the extent.
@@ -62,7 +64,8 @@ impl<'a> Intake<'a> {
         }
         let mut objects: Vec<(ElementId, &Object)> = of_type(&sound);
         objects.retain(|(_, object)| extent.contains(object.at));
-        // Where the order of two roads breaks a tie or a rounding, it must not be the plan's.
+        // Sort roads by position, so that ties and rounding do not depend on their order in the
+        // plan.
         let mut roads: Vec<(ElementId, &Road)> = of_type(&sound);
         let places = |road: &'a Road| road.points.iter().map(|&point| GridPoint::nearest(point));
         roads.sort_by(|(_, a), (_, b)| places(a).cmp(places(b)).then(a.class.cmp(&b.class)));
@@ -91,7 +94,7 @@ impl<'a> Intake<'a> {
         self.problems.push(Problem::of(self.plan, id, at, message));
     }
 
-    /// The buildings, stood on the ground and joined to their parts.
+    /// The buildings, with their ground heights set and their parts linked.
     pub fn buildings_on(&mut self, heights: &Heights) -> Vec<BuildingSite> {
         let site = |Outlined { id, element, polygons }: Outlined<Building>| {
             let corners = polygons.iter().flat_map(|polygon| &polygon.outer);

@@ -1,4 +1,4 @@
-//! Decides what lies at a place, from the shapes that cover it.
+//! Labels a face of the overlay from the shapes that cover it.
 
 use flaneur_plan::BarrierKind;
 use smallvec::SmallVec;
@@ -6,19 +6,19 @@ use smallvec::SmallVec;
 use super::shapes::{Claim, Nature, PieceId, Role, Shape, Tier, Way};
 use crate::{Function, RegionKind, Surface, Walk};
 
-/// What the faces of one region have in common.
+/// The attributes that all faces of one region share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Label {
     pub level: i8,
     pub piece: PieceId,
     pub nature: Nature,
-    /// In a junction, the two lanes that cross here.
+    /// In a junction, the indices of the two lanes that cross here.
     pub cell: Option<[u8; 2]>,
-    /// The building that it is a passage through.
+    /// The building that the face is a passage through.
     pub under: Option<PieceId>,
 }
 
-/// What matters to the borders of a face, but makes no region.
+/// An attribute of a face that affects its borders but makes no separate region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Mark {
     Abutment(u64),
@@ -26,7 +26,7 @@ pub(super) enum Mark {
     Fenced(PieceId, BarrierKind),
 }
 
-/// All that lies at a place, level by level.
+/// The labels and marks of a face on every level.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Stack {
     pub labels: SmallVec<[Label; 1]>,
@@ -42,7 +42,7 @@ impl Stack {
         let mut levels: SmallVec<[i8; 4]> = cover.iter().map(|shape| shape.level).collect();
         levels.sort_unstable();
         levels.dedup();
-        // The ground comes last, because it gives way only where another level takes its place.
+        // Label the ground last, because it is removed only where another level replaces it.
         levels.sort_by_key(|&level| level == 0);
         for level in levels {
             let roles: SmallVec<[Role; 8]> =
@@ -72,7 +72,7 @@ fn mark(role: &Role, label: Option<Label>) -> Option<Mark> {
     match (*role, label) {
         (Role::Abutment { joint, .. }, None) => Some(Mark::Abutment(joint)),
         (Role::Gate, _) => Some(Mark::Gate),
-        // A street takes its ground out of a fenced area, and the fence follows its edge.
+        // A street is not part of a fenced area, so the fence follows the street's edge.
         (Role::Fenced(area, kind), Some(label)) if label.nature.way != Way::Street => {
             Some(Mark::Fenced(area, kind))
         }
@@ -119,7 +119,7 @@ fn label(level: i8, roles: &[Role], may_give_way: bool) -> Option<Label> {
             None => in_cell(label, roles),
         });
     }
-    // A crossing is paved on over a verge, to the sidewalk behind it.
+    // Where a crossing meets a verge, pave the verge through to the sidewalk.
     let is_crossed = roles.iter().any(|role| matches!(role, Role::Crossing(_)));
     let label = match top.nature.kind {
         RegionKind::Verge if is_crossed => {

@@ -1,4 +1,5 @@
-//! Builds a city from a plan: meaning on the road graph first, then surfaces by overlay.
+//! Builds a city from a plan. Widths, junctions, turns and heights are settled on the road graph
+//! first. Regions then come from a polygon overlay.
 
 mod assemble;
 mod chunk;
@@ -25,7 +26,7 @@ use chunk::Chunks;
 use intake::Intake;
 use network::Network;
 
-/// Why a plan gives no city at all. A fault of one element is a [`crate::Problem`] instead.
+/// Why a plan cannot be built at all. A fault in one element is a [`crate::Problem`] instead.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum BuildError {
@@ -46,15 +47,16 @@ impl City {
         CityBuilder::default().build(plan)
     }
 
-    /// The same city, in which placed meshes block and carry walkers.
+    /// Rebuilds the city with the floors of its placed meshes, so that those block and carry
+    /// walkers.
     pub fn with_floors(self: Arc<Self>, floors: &[Floors]) -> Result<Self, BuildError> {
         let city = CityBuilder::default().build_with(&self.plan, floors, &|_, _| {})?;
         Ok(Self { bare: self.bare.clone().or(Some(self)), ..city })
     }
 }
 
-/// Builds one plan after another, and cuts again only the chunks of ground that differ. The result
-/// is always the same as that of [`City::build`].
+/// Builds successive versions of a plan, and recomputes only the chunks that changed. The result is
+/// always the same as that of [`City::build`].
 #[derive(Debug, Default)]
 pub struct CityBuilder {
     chunks: Chunks,
@@ -66,7 +68,8 @@ impl CityBuilder {
         self.build_reporting(plan, &|_, _| {})
     }
 
-    /// Builds the city of a plan, and calls `progress` with the chunks done and their number.
+    /// Builds the city of a plan, and calls `progress` with the numbers of finished and total
+    /// chunks.
     pub fn build_reporting(
         &mut self,
         plan: &Plan,
@@ -130,7 +133,7 @@ impl CityBuilder {
         Ok(city)
     }
 
-    /// How many chunks the last build had to cut, and how many it had.
+    /// The number of chunks that the last build recomputed, and its total number of chunks.
     #[doc(hidden)]
     pub fn chunks_cut(&self) -> (usize, usize) {
         self.chunks.last_effort

@@ -1,4 +1,5 @@
-//! Turns objects to face their road, and lists them on the lanes that they stand on.
+//! Orients objects towards their road, and records them as obstacles on the lanes that they stand
+//! on.
 
 use flaneur_geom::{Bounds, DVec2};
 use flaneur_plan::{ElementId, Object};
@@ -26,7 +27,7 @@ pub(super) fn place(intake: &Intake, network: &Network) -> Vec<PlacedObject> {
     intake.objects.par_iter().map(place).collect()
 }
 
-/// Finds the region round each object, once the ground is cut.
+/// Finds the region round each object. The regions must already be built.
 pub(super) fn settle(city: &mut City) {
     let mut own: Vec<Vec<RegionId>> = vec![Vec::new(); city.objects.len()];
     for (index, region) in city.regions.iter().enumerate() {

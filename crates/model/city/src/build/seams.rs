@@ -1,4 +1,4 @@
-//! Sews chunks together: an edge on a seam has one side in each of two chunks.
+//! Stitches chunks together. An edge on a seam has one side in each of two chunks.
 
 use std::sync::Arc;
 
@@ -18,7 +18,8 @@ pub(super) struct Line<'a> {
 
 pub(super) fn stitch(chunks: &[Arc<Chunk>]) -> Vec<Line<'_>> {
     let mut lines = Vec::new();
-    // The side that is known of each seam edge, by the edge's direction with that side on the left.
+    // The known side of each unmatched seam edge, keyed by the edge directed with that side on its
+    // left.
     let mut waiting: FxHashMap<[GridPoint; 2], &Stack> = FxHashMap::default();
     for chunk in chunks {
         for divide in &chunk.divides {

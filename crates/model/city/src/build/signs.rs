@@ -1,4 +1,4 @@
-//! Stands signs beside their links, and draws from them who waits where.
+//! Places signs beside their links, and derives stop lines and signalled junctions from them.
 
 use flaneur_geom::Position;
 use flaneur_plan::{CrossingKind, Direction, Marker, MarkerKind, Side, Sign};
@@ -8,7 +8,7 @@ use crate::{Crossing, End, JunctionForm, Link, LinkId, PlacedSign};
 
 /// A sign or crossing within this distance of a junction, in metres, belongs to it.
 const JUNCTION_REACH: f64 = 25.0;
-/// A crossing within this distance of a junction, in metres, has the stop line before it.
+/// The stop line lies before any crossing within this distance of the junction, in metres.
 const CROSSING_REACH: f64 = 12.0;
 /// The gap between a stop line and what it protects, in metres.
 const STOP_GAP: f64 = 1.0;

@@ -1,4 +1,4 @@
-//! Gives scraps of ground, too small or thin to be a place, to the neighbour that suits them.
+//! Merges slivers, which are patches too small or thin to be regions, into a suitable neighbour.
 
 use flaneur_geom::arrangement::Arrangement;
 use petgraph::unionfind::UnionFind;
@@ -8,29 +8,32 @@ use super::label::Stack;
 use crate::components::least_members;
 use crate::{RegionKind, Walk};
 
-/// Anything smaller than this, in square metres, is a scrap.
+/// A patch smaller than this, in m², is a sliver.
 const SMALLEST: f64 = 0.25;
-/// So is anything narrower than this on average, in metres.
+/// A patch whose mean width is below this, in metres, is a sliver.
 const NARROWEST: f64 = 0.08;
-/// And ground that the plan says nothing of, if it is narrower than this.
+/// Unclaimed ground whose mean width is below this, in metres, is a sliver.
 const NARROWEST_GROUND: f64 = 0.45;
-/// A lone island or crossing in a roadway, where guessed widths do not quite meet, is a scrap up to
-/// this size, in square metres.
+/// An isolated patch inside a roadway is a sliver up to this area, in m². Such patches arise where
+/// guessed widths do not quite meet.
 const LARGEST_STRAY: f64 = 25.0;
-/// A neighbour must have this share of a scrap's outline, or the scrap would be a spike on it.
+/// The least fraction of a sliver's outline that the absorbing neighbour must share, to avoid
+/// spikes.
 const LEAST_SHARE: f64 = 0.2;
 
 #[derive(Clone, Default)]
 struct Patch {
     area: f64,
     outline: f64,
-    /// Whether a seam or a barrier touches it, so that it may be larger or must stay apart.
+    /// Whether a seam or barrier touches the patch, which may then be larger than it seems or need
+    /// to stay separate.
     is_bound: bool,
-    /// Whether anything but plain roadway lies beside it.
+    /// Whether the patch touches anything other than plain roadway.
     has_shore: bool,
 }
 
-/// Changes the stacks of the faces that are scraps. `stack_of` indexes `stacks`, face by face.
+/// Gives each sliver's faces the stack of a neighbour. `stack_of` holds each face's index into
+/// `stacks`.
 pub(super) fn absorb(cut: &Arrangement, stacks: &[Stack], stack_of: &mut [u32]) {
     let mut sets = UnionFind::new(stack_of.len());
     for edge in &cut.edges {

@@ -1,8 +1,8 @@
-//! Links the lanes that reach a junction to those that leave it.
+//! Links the lanes that enter a junction to the lanes that leave it.
 //!
-//! An arm can be reached from another if some way leads there through the junction's own short
-//! links, with their one-way rules and every turn restriction on the way. Lanes then take the turns
-//! that their arrows show; without arrows, the outer lanes turn and all go straight on.
+//! One arm is reachable from another if a route through the junction's internal links obeys their
+//! one-way rules and every turn restriction. Lanes then take the turns that their arrows show.
+//! Without arrows, the outer lanes turn and all lanes go straight on.
 
 use flaneur_geom::{Bezier, DVec2};
 use flaneur_plan::{Direction, Lane, LaneKind, Side, Turn, TurnRestriction};
@@ -13,12 +13,12 @@ use crate::{Arm, End, Junction, JunctionForm, LaneId, LaneLink};
 
 /// A change of direction below this, in radians, is straight on.
 const STRAIGHT: f64 = 0.6;
-/// One above this turns back.
+/// A change of direction above this, in radians, is a U-turn.
 const BACK: f64 = 2.7;
 /// A restriction belongs to the node that is within this distance of its point, in metres.
 const RESTRICTION_REACH: f64 = 3.0;
 
-/// The lanes that are linked to one another.
+/// A class of lanes that are linked to one another.
 #[derive(Clone, Copy, PartialEq)]
 enum Stream {
     Motor,
@@ -69,7 +69,7 @@ impl Linker<'_, '_> {
         found
     }
 
-    /// Adds and removes the links from an arm that the plan states one by one.
+    /// Applies the plan's explicit lane connections from an arm.
     fn connect(&self, from: Arm, found: &mut Vec<LaneLink>) {
         let lane = |arm: Arm, towards: End, (direction, place): (Direction, u8)| {
             let lanes = Lane::travelled(&self.network.link(arm).lanes, direction);
@@ -103,7 +103,8 @@ impl Linker<'_, '_> {
         serving
     }
 
-    /// The lanes that a stream can leave by. Cyclists take the kerb lane where they have none.
+    /// The lanes by which a traffic class can leave along an arm. Without a cycle lane, cyclists
+    /// use the lane by the kerb.
     fn leaving(&self, arm: Arm, stream: Stream) -> Vec<usize> {
         let own = self.lanes(arm, arm.end.opposite(), stream);
         if stream != Stream::Cycle || !own.is_empty() {
@@ -137,7 +138,7 @@ impl Linker<'_, '_> {
             let into_road = |arm: Arm| arm != from && self.network.link(arm).road == rule.to;
             let choices =
                 self.network.node(from).arms.iter().filter(|&&other| into_road(other)).count();
-            // The turn only has to tell two arms of one road apart.
+            // The rule's turn matters only to distinguish two arms of the same road.
             into_road(arm)
                 && (choices == 1 || rule.turn.is_none_or(|turn| turn == self.turn(from, arm)))
         };
@@ -149,7 +150,7 @@ impl Linker<'_, '_> {
         })
     }
 
-    /// The arms that can be reached from one, each with its turn, from left to right.
+    /// The arms that are reachable from `from`, each with its turn, from left to right.
     fn exits(&self, from: Arm, stream: Stream) -> Vec<(Arm, Turn)> {
         let (mut arrivals, mut exits) = (vec![from], Vec::new());
         let mut next = 0;
@@ -200,7 +201,8 @@ impl Linker<'_, '_> {
             .iter()
             .map(|&(_, turn)| (0..=last).filter(|&place| takes(place, turn)).collect())
             .collect();
-        // No lane is a trap: one that has no turn takes the exit that lies most nearly before it.
+        // Avoid dead-end lanes: a lane with no turn gets the exit that lies most nearly ahead of
+        // it.
         for place in (0..=last).filter(|_| !exits.is_empty()) {
             if !users.iter().any(|users| users.contains(&place)) {
                 let users = &mut users[place * exits.len() / lanes.len()];
@@ -215,7 +217,7 @@ impl Linker<'_, '_> {
                 let step = step.min(list.len() - 1);
                 list[if from_left { step } else { list.len() - 1 - step }]
             };
-            // Going straight on, every lane ahead is fed; a turn needs only as many as make it.
+            // Going straight on feeds every lane ahead. A turn feeds only as many lanes as make it.
             let count =
                 if turn == Turn::Straight { users.len().max(targets.len()) } else { users.len() };
             let pair = |step: usize| {
@@ -226,7 +228,7 @@ impl Linker<'_, '_> {
     }
 
     fn lane_link(&self, from: (Arm, usize), to: (Arm, usize), turn: Turn) -> LaneLink {
-        // The middle of a lane's end, and the direction away from the junction there.
+        // The centre of a lane's end, and the direction away from the junction there.
         let mouth = |(arm, lane): (Arm, usize)| -> (DVec2, DVec2) {
             let link = self.network.link(arm);
             let along = link.end(arm.end).along;

@@ -1,10 +1,9 @@
-//! The walls of a free region: what both of its skeletons are drawn between.
+//! The walls of a free region, from which its visibility graph and Voronoi diagram are built.
 
 use flaneur_geom::polyline::ring_segments;
 use flaneur_geom::{Bounds, DVec2, Polygon};
 
-/// Walls are tested in runs of this many, which follow each other along a ring and so have a
-/// small box.
+/// The number of consecutive walls that share one bounding box in intersection tests.
 const RUN: usize = 8;
 
 /// One straight piece of outline or fence.
@@ -12,7 +11,7 @@ const RUN: usize = 8;
 pub(super) struct Wall {
     /// On a ring, the open ground is to the left; a fence has it on both sides.
     pub ends: [DVec2; 2],
-    /// Its ring, 0 being the outer one; `None` for a fence.
+    /// The index of its ring, where 0 is the outer ring; `None` for a fence.
     pub ring: Option<usize>,
 }
 

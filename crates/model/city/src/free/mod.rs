@@ -1,4 +1,5 @@
-//! The two skeletons of a free region, each made when it is first asked for and then kept.
+//! The visibility graph and Voronoi diagram of a free region, each computed on first use and
+//! cached.
 
 mod enclosure;
 #[cfg(test)]
@@ -15,7 +16,7 @@ use enclosure::Enclosure;
 pub use visibility::VisibilityGraph;
 pub use voronoi::{Site, Voronoi, VoronoiEdge};
 
-/// The skeletons made so far, by region. Copies of a city share them.
+/// The graphs computed so far, by region. Clones of a city share them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Skeletons(Arc<OnceLock<Vec<OnceLock<Box<Pair>>>>>);
 
@@ -27,15 +28,15 @@ struct Pair {
 }
 
 impl City {
-    /// The visibility graph of a free region, for the shortest way across it; `None` for a region
-    /// of another function.
+    /// The visibility graph of a free region, for shortest paths across it. `None` if the region's
+    /// function is not `Free`.
     pub fn visibility_graph(&self, region: RegionId) -> Option<&VisibilityGraph> {
         let pair = self.skeleton_pair(region)?;
         Some(pair.visibility.get_or_init(|| VisibilityGraph::new(pair.enclosure.clone())))
     }
 
-    /// The Voronoi skeleton of a free region, for strolling and for going round its objects;
-    /// `None` for a region of another function, or one whose diagram cannot be computed.
+    /// The Voronoi skeleton of a free region, for strolling and for walking round its objects.
+    /// `None` if the region's function is not `Free`, or if the diagram cannot be computed.
     pub fn voronoi(&self, region: RegionId) -> Option<&Voronoi> {
         let pair = self.skeleton_pair(region)?;
         pair.voronoi.get_or_init(|| Voronoi::new(pair.enclosure.clone()).ok()).as_ref()

@@ -1,7 +1,7 @@
-//! The visibility graph of a free region, which holds every shortest way across it.
+//! The reduced visibility graph of a free region, which contains every shortest path across it.
 //!
-//! A shortest way bends only round corners that jut into the open ground, and only where it grazes
-//! them, so those are the only nodes and edges. A corner's edges are found when first asked for.
+//! A shortest path bends only at reflex corners, and only where it is tangent to them. So the nodes
+//! are the reflex corners and the edges are their bitangents. Edges are computed on first use.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 
 use super::enclosure::Enclosure;
 
-/// A node stands this many metres off its corner, so that no edge touches a wall and no test has
-/// to decide what touching means.
+/// The distance from a corner to its node, in metres. It keeps edges off the walls, so that
+/// intersection tests have no degenerate cases.
 const STAND_OFF: f64 = 0.002;
 
 #[derive(Debug)]
@@ -27,7 +27,8 @@ struct Corner {
 }
 
 impl Corner {
-    /// Whether the line from `point` through this corner has both its walls to one side.
+    /// Whether the line from `point` through this corner is tangent: both walls lie on one side of
+    /// it.
     fn is_grazed_from(&self, point: DVec2) -> bool {
         let line = point - self.vertex;
         let [one, other] = self.walls.map(|wall| line.perp_dot(wall));
@@ -44,8 +45,8 @@ pub struct VisibilityGraph {
 
 impl VisibilityGraph {
     pub(super) fn new(enclosure: Arc<Enclosure>) -> Self {
-        // Each wall leaves each of its ends as a spoke; the flag says that open ground follows it
-        // anticlockwise.
+        // List each wall as a ray from each of its ends. The flag says whether open ground follows
+        // the ray anticlockwise.
         let mut spokes: Vec<_> = (enclosure.walls.iter())
             .flat_map(|wall| {
                 let [a, b] = wall.ends;
@@ -63,7 +64,8 @@ impl VisibilityGraph {
                 let walls = [first, hub[(n + 1) % hub.len()].1].map(DVec2::normalize);
                 let opening =
                     if hub.len() == 1 { TAU } else { walls[0].angle_to(walls[1]).rem_euclid(TAU) };
-                // One node beyond a spike or a fence's end would be in line with its walls.
+                // A spike or a fence's end gets two nodes, because a single one would be in line
+                // with its walls.
                 let turns: &[f64] = match opening {
                     flat if flat <= PI + 1e-7 => &[],
                     blunt if blunt < 1.7 * PI => &[0.5],
@@ -85,12 +87,12 @@ impl VisibilityGraph {
         Self { enclosure, corners }
     }
 
-    /// The nodes: each stands 2 mm off a corner that juts into the open ground.
+    /// The nodes. Each lies 2 mm off a reflex corner.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = DVec2> + '_ {
         self.corners.iter().map(|corner| corner.node)
     }
 
-    /// Every edge once, as the numbers of its [nodes](Self::nodes).
+    /// Every edge once, as indices into [`Self::nodes`].
     pub fn edges(&self) -> impl Iterator<Item = [usize; 2]> + '_ {
         let from = |a: usize| self.neighbours(a).iter().map(move |&b| [a, b as usize]);
         (0..self.corners.len()).flat_map(from).filter(|[a, b]| a < b)
@@ -111,8 +113,8 @@ impl VisibilityGraph {
         })
     }
 
-    /// The shortest way between two points inside the region, both ends included. `None` if either
-    /// is outside or on a wall, or fences part them.
+    /// The shortest path between two points inside the region, including both. `None` if either is
+    /// outside or on a wall, or if fences separate them.
     pub fn shortest(&self, from: DVec2, to: DVec2) -> Option<Vec<DVec2>> {
         if !self.enclosure.polygon.contains(from) {
             return None;
@@ -120,8 +122,8 @@ impl VisibilityGraph {
         if self.enclosure.is_clear(from, to) {
             return Some(vec![from, to]);
         }
-        // A*. An entry is the estimate's bits, a corner, and the corner before it. Lines from the
-        // start are tested only when their turn comes, which for most is never.
+        // A* search. An entry is the f-score's bits, a corner, and its predecessor. Visibility from
+        // the start is tested only when an entry is popped, which most never are.
         let entry = |so_far: f64, corner: u32, before: Option<u32>| {
             Reverse((
                 (so_far + self.corners[corner as usize].node.distance(to)).to_bits(),

@@ -1,7 +1,7 @@
-//! The Voronoi skeleton of a free region: the lines that keep as far as they can from its outline
-//! and from everything in it.
+//! The Voronoi skeleton (medial axis) of a free region: the lines of greatest clearance from its
+//! outline and from everything in it.
 //!
-//! Between two walls or two corners such a line is straight; between a wall and a corner it is a
+//! Between two walls or two corners, an edge is straight. Between a wall and a corner, it is a
 //! parabola. The diagram is computed on the millimetre grid, by Fortune's sweep for segments.
 
 use std::sync::Arc;
@@ -16,10 +16,10 @@ use super::enclosure::Enclosure;
 
 const MILLIMETRES: f64 = 1000.0;
 
-/// Ways along the skeleton have a point at least every so many metres.
+/// The greatest distance between the points of a path along the skeleton, in metres.
 const SPACING: f64 = 1.5;
 
-/// What a part of the skeleton keeps its distance from.
+/// A Voronoi site: the wall or corner that an edge keeps its distance from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Site {
     /// The end of a wall.
@@ -44,11 +44,11 @@ impl Site {
 pub struct VoronoiEdge {
     /// Where it starts and ends.
     pub ends: [DVec2; 2],
-    /// The numbers of those two vertices, which the edges that meet there share.
+    /// The indices of those two vertices. Edges that meet share an index.
     pub vertices: [usize; 2],
-    /// What is nearest on its left and on its right.
+    /// The nearest sites on its left and right.
     pub sites: [Site; 2],
-    /// The rings of the region that those belong to.
+    /// The rings of the region that those sites belong to.
     rings: [Option<usize>; 2],
 }
 
@@ -83,7 +83,7 @@ impl VoronoiEdge {
         self.sites[0].distance(self.point(t))
     }
 
-    /// Its least clearance: half the width of the narrowest place that it passes.
+    /// The least clearance along the edge, in metres: half the width of its narrowest place.
     pub fn least_clearance(&self) -> f64 {
         let (corner, axis) = match (self.parabola(), self.sites[0]) {
             (Some((focus, [a, b])), _) => (focus, b - a),
@@ -109,7 +109,7 @@ impl VoronoiEdge {
 pub struct Voronoi {
     enclosure: Arc<Enclosure>,
     edges: Vec<VoronoiEdge>,
-    /// The edges in short pieces, each weighted with its least clearance.
+    /// The edges split into short pieces, each weighted with its least clearance.
     network: UnGraph<DVec2, f64>,
 }
 
@@ -147,8 +147,9 @@ impl Voronoi {
         &self.edges
     }
 
-    /// The way between two points of the region that joins the skeleton, follows it where it has
-    /// `clearance` metres to each side, and leaves it again. Both ends are included.
+    /// A path between two points of the region, including both. It joins the skeleton, follows the
+    /// edges that have at least `clearance` metres on each side, and leaves it again. `None` if
+    /// there is no such path.
     pub fn stroll(&self, from: DVec2, to: DVec2, clearance: f64) -> Option<Vec<DVec2>> {
         use petgraph::visit::{EdgeFiltered, EdgeRef};
         let (start, end) =
@@ -185,9 +186,9 @@ impl Voronoi {
             .find(|&node| self.enclosure.is_clear(point, self.network[node]))
     }
 
-    /// The closed way, anticlockwise, round the object that stands at `object`: the outline of its
-    /// Voronoi cell. It starts and ends at its nearest point to `from`. `None` if no object stands
-    /// there, or the way has less than `clearance` metres to each side somewhere.
+    /// The closed anticlockwise path round the object at `object`, along the outline of its Voronoi
+    /// cell. It starts and ends at the point nearest to `from`. `None` if no object stands there,
+    /// or if the path anywhere has less than `clearance` metres on each side.
     pub fn round(&self, object: DVec2, from: DVec2, clearance: f64) -> Option<Vec<DVec2>> {
         let touches = |ring: &[DVec2]| {
             ring_segments(ring).any(|edge| distance_to_segment(edge, object) < 1e-3)
@@ -248,7 +249,7 @@ fn edges_inside(enclosure: &Enclosure) -> Result<Vec<VoronoiEdge>, BvError> {
         )
     };
     let mut edges = Vec::new();
-    // A secondary edge only parts a wall from its own end.
+    // A secondary edge only separates a wall from its own endpoint.
     for half in diagram.edges().iter().filter(|half| half.is_primary()) {
         let twin = diagram.edge(half.twin()?)?;
         let (Some(start), Some(end)) = (half.vertex0(), twin.vertex0()) else {

@@ -1,8 +1,8 @@
-//! What is a part of what: town, quarter, block or road, region, object.
+//! The containment hierarchy: town, quarter, block or road, region, object.
 //!
-//! A block is the land that streets and tracks enclose, and a road is all of one name in a quarter.
-//! Quarters grow from blocks, across the least streets first, up to a size. Whatever the plan draws
-//! a group round belongs to that group instead.
+//! A block is the land that streets and tracks enclose. A road is all links of one name in a
+//! quarter. Quarters grow from blocks up to a size limit, across the smallest streets first.
+//! Anything inside a group that the plan draws belongs to that group instead.
 
 mod quarters;
 mod units;
@@ -16,7 +16,7 @@ use serde::Serialize;
 use crate::{City, ObjectId, RegionId};
 use units::{Unit, Units};
 
-/// The place of a [`Space`] in [`Hierarchy::spaces`].
+/// The index of a [`Space`] in [`Hierarchy::spaces`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(transparent)]
 pub struct SpaceId(u32);
@@ -35,17 +35,17 @@ pub enum SpaceKind {
     Road,
 }
 
-/// A part of the town that is made of unlike things.
+/// A node of the hierarchy above the regions.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Space {
     /// Its level.
     pub kind: SpaceKind,
-    /// The name that the plan gives it, or one made from what is in it or round it.
+    /// The name from the plan, or one derived from its contents or neighbours.
     pub name: String,
-    /// The group of the plan that it was drawn as; `None` if it was found.
+    /// The plan's group that defines the space; `None` if it was derived.
     pub drawn: Option<ElementId>,
-    /// What it is a part of; `None` for the town.
+    /// The space that contains it; `None` for the town.
     pub parent: Option<SpaceId>,
     /// The spaces in it.
     pub children: Vec<SpaceId>,
@@ -148,7 +148,7 @@ impl Hierarchy {
 }
 
 impl City {
-    /// The hierarchy, which is worked out when it is first asked for.
+    /// The hierarchy, which is computed on first use.
     pub fn hierarchy(&self) -> &Hierarchy {
         self.hierarchy.get_or_init(|| Hierarchy::new(self))
     }

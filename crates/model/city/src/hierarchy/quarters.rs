@@ -11,9 +11,9 @@ use super::units::{Drawn, Units};
 use crate::City;
 use crate::components::least_members;
 
-/// A quarter that is not drawn is about ten minutes' walk across at most, in metres.
+/// The greatest width of a derived quarter, in metres: about ten minutes' walk.
 const WIDEST: f64 = 800.0;
-/// One smaller than this, in square metres, joins a neighbour however wide that makes it.
+/// A quarter smaller than this, in m², joins a neighbour regardless of the resulting width.
 const SMALLEST: f64 = 60_000.0;
 
 pub(super) struct Quarter {
@@ -43,7 +43,7 @@ pub(super) fn gather(city: &City, units: &Units) -> Vec<Quarter> {
 }
 
 fn grow(units: &Units, is_free: impl Fn(usize) -> bool) -> Vec<usize> {
-    // How much a unit divides what lies on either side of it.
+    // How strongly a unit separates the land on its two sides.
     let rank = |unit: usize| match units.all[unit].class {
         Some(RoadClass::Railway) => u8::MAX,
         class => class.map_or(0, |class| RoadClass::Railway as u8 - class as u8),
@@ -69,7 +69,7 @@ fn grow(units: &Units, is_free: impl Fn(usize) -> bool) -> Vec<usize> {
     least_members(sets)
 }
 
-/// The name that covers the most ground among some units.
+/// The name that covers the greatest area among some units.
 fn landmark<'a>(units: &'a Units, members: &[usize]) -> Option<&'a str> {
     let mut areas: BTreeMap<&str, f64> = BTreeMap::new();
     for unit in members.iter().map(|&unit| &units.all[unit]).filter(|unit| unit.is_named) {

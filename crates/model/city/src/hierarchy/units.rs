@@ -1,4 +1,4 @@
-//! The smallest things that belong to one quarter: a block, a link or a junction.
+//! The units that quarters are made of: blocks, links and junctions.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ pub(super) struct Unit {
     /// The class of its road; a block has none.
     pub class: Option<RoadClass>,
     pub name: String,
-    /// Whether that name is the plan's own.
+    /// Whether the name comes from the plan.
     pub is_named: bool,
     pub drawn: Option<ElementId>,
     pub regions: Vec<RegionId>,
@@ -55,11 +55,12 @@ enum Key {
     Link(LinkId),
     Junction(JunctionId),
     Drawn(ElementId),
-    /// The land round the region with this index.
+    /// The connected land that contains the region with this index.
     Land(usize),
 }
 
-/// The link or junction that a region belongs to as a road. A path on the ground is in its block.
+/// The link or junction that a region belongs to. `None` for minor roads and paths on the ground,
+/// which belong to their block.
 fn road_key(city: &City, region: &Region) -> Option<(Key, RoadClass)> {
     let (key, class) = match region.owner {
         Owner::Lane(lane) => (Key::Link(lane.link), city[lane.link].class),
@@ -116,7 +117,7 @@ fn keys(city: &City) -> Vec<Key> {
         };
         road_key(city, region).map(|(key, _)| key).or_else(|| Some(Key::Drawn(drawn()?.0)))
     };
-    // What an object stands on goes with what lies round it.
+    // An object's footprint belongs to the unit of the region round it.
     let host = |index: usize| match city.regions[index].owner {
         Owner::Object(object) => city[object].region.map_or(index, RegionId::index),
         _ => index,
@@ -177,7 +178,7 @@ fn unit(city: &City, key: Key, regions: Vec<RegionId>) -> Unit {
     Unit { class, name, is_named: stated.is_some(), drawn, regions, area, at }
 }
 
-/// Calls each nameless block after the two streets that it has the longest fronts on.
+/// Names each unnamed block after the two streets on which it has the longest frontage.
 fn name_blocks(units: &mut [Unit], shared: &BTreeMap<(usize, usize), f64>) {
     let mut fronts: BTreeMap<usize, BTreeMap<&str, f64>> = BTreeMap::new();
     for (&(a, b), length) in shared {

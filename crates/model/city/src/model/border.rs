@@ -1,4 +1,4 @@
-//! What lies between regions.
+//! The borders between regions.
 
 use flaneur_geom::{DVec2, polyline};
 use flaneur_plan::BarrierKind;
@@ -34,10 +34,10 @@ pub enum Closure {
     Gate(BarrierKind),
 }
 
-/// A part of the line between two regions that is the same all along.
+/// A part of the line between two regions along which nothing changes.
 ///
-/// Each segment is an edge of both regions' rings, with two exceptions: a barrier inside a region
-/// has that region on both sides, and a facade is cut at the jambs of its doors.
+/// Each segment is an edge of both regions' rings, with two exceptions. A barrier inside a region
+/// has that region on both sides, and a facade is split at the jambs of its doors.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Border {
@@ -60,12 +60,12 @@ impl Border {
         if self.left == region { self.right } else { Some(self.left) }
     }
 
-    /// Its length.
+    /// The length, in metres.
     pub fn length(&self) -> f64 {
         polyline::length(&self.points)
     }
 }
 
-/// Regions as nodes, each at its own index, and one edge for each pair of neighbours, with the
-/// most open passage between the two.
+/// A graph whose node `i` is region `i`. Each pair of neighbours has one edge, weighted with the
+/// most open passage between them.
 pub type Topology = UnGraph<RegionId, Passage>;

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{BuildingId, DoorId, RegionId};
 
-/// A building, canopy or building part of the plan, on its ground.
+/// A building, canopy or building part of the plan, with its ground heights and doors.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct BuildingSite {
@@ -14,7 +14,7 @@ pub struct BuildingSite {
     pub element: ElementId,
     /// Its attributes.
     pub building: Building,
-    /// Its outline made valid and cut to the city's extent, passages included.
+    /// The outline, repaired and clipped to the city's extent. Passages are not cut out.
     pub footprint: Vec<Polygon>,
     /// The height of the lowest ground round it, which its walls must reach down to.
     pub base: f64,
@@ -22,7 +22,7 @@ pub struct BuildingSite {
     pub floor: f64,
     /// For a part, the building that it belongs to.
     pub whole: Option<BuildingId>,
-    /// The parts that give it its shape, if it has any.
+    /// The parts that define its shape, if it has any.
     pub parts: Vec<BuildingId>,
     /// Its doors.
     pub doors: Vec<DoorId>,
@@ -38,7 +38,7 @@ pub struct Door {
     pub at: DVec2,
     /// The unit direction out of the building.
     pub outward: DVec2,
-    /// How wide it is.
+    /// The width, in metres.
     pub width: f64,
     /// The walkable region in front of it.
     pub outside: RegionId,

@@ -1,4 +1,4 @@
-//! The city, and the simple questions that it answers.
+//! The city, and its basic queries.
 
 use flaneur_geom::{Bounds, BoundsIndex, DVec2, Projection};
 use flaneur_plan::Plan;
@@ -10,7 +10,7 @@ use super::{
     PlacedObject, PlacedSign, Problem, Region, RegionId, Topology,
 };
 
-/// A plan, built. It is a pure function of that plan and is never changed.
+/// The model that is built from a plan. It is a pure function of that plan and is immutable.
 #[derive(Clone, Debug)]
 pub struct City {
     pub(crate) plan: Plan,
@@ -45,7 +45,8 @@ impl City {
         self.bare.is_some()
     }
 
-    /// The city without those floors. That is the one to mesh, since each mesh shows its own.
+    /// The city without those floors. Mesh this one, because each placed mesh already shows its
+    /// floors.
     pub fn bare(&self) -> &Self {
         self.bare.as_deref().unwrap_or(self)
     }
@@ -75,7 +76,7 @@ impl City {
         self.plan.get(self[region].element?)?.provenance().source.as_deref()
     }
 
-    /// The borders that have a region on either side.
+    /// The borders that have `region` on at least one side.
     pub fn borders_of(&self, region: RegionId) -> &[BorderId] {
         &self.borders_of[region.index()]
     }
@@ -89,18 +90,18 @@ impl City {
     pub fn region_at(&self, point: DVec2, level: i8) -> Option<RegionId> {
         let mut near: Vec<RegionId> = self.regions_touching(Bounds::around(point, 0.0)).collect();
         near.retain(|&region| self[region].level == level);
-        // The small ones are quick to test, and the likelier to hold the point.
+        // Test small regions first: they are quicker to test and likelier to contain the point.
         near.sort_unstable_by_key(|&region| (self[region].polygon.outer.len(), region));
         near.into_iter().find(|&region| self[region].polygon.contains(point))
     }
 
-    /// The height of a region's surface at a point, kerbs aside.
+    /// The height of a region's surface at a point, in metres, ignoring kerbs.
     pub fn height(&self, region: RegionId, point: DVec2) -> f64 {
         self.height_on(self[region].level, point)
     }
 
-    /// The height of a level at a point, kerbs aside. It is continuous, and two levels agree
-    /// along the border where they join.
+    /// The height of a level at a point, in metres, ignoring kerbs. It is continuous, and two
+    /// levels agree along the border where they join.
     pub fn height_on(&self, level: i8, point: DVec2) -> f64 {
         self.heights.at(level, point)
     }
@@ -110,12 +111,13 @@ impl City {
         self.heights.is_flat(level, bounds)
     }
 
-    /// The graph of the regions that touch.
+    /// The adjacency graph: an edge joins each pair of regions that touch.
     pub fn connexity(&self) -> Topology {
         self.topology(Passage::Impassable)
     }
 
-    /// The graph of the regions between which one can pass, freely or by a door or gate.
+    /// The accessibility graph: an edge joins regions that are connected freely or by a door or
+    /// gate.
     pub fn accessibility(&self) -> Topology {
         self.topology(Passage::Manoeuvrable)
     }

@@ -1,4 +1,4 @@
-//! What placed meshes add to a city, once it is known where one can walk on them.
+//! The walkable floors that placed meshes add to a city.
 
 use flaneur_geom::{DVec2, Polygon};
 use flaneur_plan::{ElementId, Elevation};
@@ -9,11 +9,11 @@ use flaneur_plan::{ElementId, Elevation};
 pub struct Floors {
     /// The model that its regions come from.
     pub element: ElementId,
-    /// The ground that it stands on, and that nobody can then walk on.
+    /// The ground that the mesh blocks.
     pub blocked: Vec<Polygon>,
-    /// Its own floors. Those of level 0 take the place of the ground.
+    /// The mesh's floors. Those of level 0 replace the ground.
     pub floors: Vec<Floor>,
-    /// The lines where one steps between levels, each with the level on its left and on its right.
+    /// The lines where walkers step between levels, each with the levels on its left and right.
     pub joints: Vec<([i8; 2], [DVec2; 2])>,
 }
 
@@ -21,16 +21,16 @@ pub struct Floors {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Floor {
-    /// The level, which nothing else of the city may use there, unless it is the ground.
+    /// The level. Unless it is the ground, nothing else in the city may use it at this place.
     pub level: i8,
     /// Their outlines.
     pub polygons: Vec<Polygon>,
-    /// Their heights, with voids wherever the level keeps its own.
+    /// Their heights. A void means that the level's usual height applies.
     pub heights: std::sync::Arc<Elevation>,
 }
 
 impl Floors {
-    /// Nothing yet.
+    /// An empty set of floors for a model.
     pub fn new(element: ElementId) -> Self {
         Self { element, blocked: Vec::new(), floors: Vec::new(), joints: Vec::new() }
     }

@@ -1,8 +1,8 @@
-//! The height of each level, as a continuous function of the place.
+//! The height of each level, as a continuous function of position.
 //!
-//! Graded roads are the spines of a level. On a spine's own width the height is the spine's; beside
-//! it, that blends into other spines and, on the ground, into the terrain. Regions of a level share
-//! the one function, so neighbours never disagree about a vertex.
+//! Within a road's width, the height is that of its vertical profile. Beside the road, it blends
+//! into other roads and, on the ground, into the terrain. All regions of a level share this
+//! function, so neighbours always agree about a vertex.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,15 +12,16 @@ use flaneur_plan::{Elevation, Settings};
 
 /// How far beside a road the ground is still shaped by it, in metres.
 const EMBANKMENT: f64 = 10.0;
-/// Within this distance of a joint, in metres, both levels are drawn to its height.
+/// Within this distance of a joint, in metres, both levels blend to the joint's height.
 const JOINT_REACH: f64 = 2.0;
-/// Distances below this, in metres, weigh the same, which keeps the blend smooth on a road.
+/// A length added to distances in the blend weights, in metres, which keeps the blend smooth on a
+/// road.
 const SOFTENING: f64 = 1.5;
 
 /// An area off the ground takes the height of a road of its level within this distance, in metres.
 const DECK_REACH: f64 = 100.0;
 
-/// A straight piece of a graded road, or a joint between two levels.
+/// A straight segment of a road's vertical profile, or a joint between two levels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Spine {
     pub ends: [DVec2; 2],
@@ -30,7 +31,7 @@ pub(crate) struct Spine {
 }
 
 impl Spine {
-    /// Where it has a say.
+    /// The rectangle in which the segment affects heights.
     pub fn bounds(&self) -> Bounds {
         Bounds::new(self.ends[0], self.ends[1]).grown(self.half_width + EMBANKMENT)
     }
@@ -50,7 +51,7 @@ pub(crate) struct Heights {
     /// The plan's settings, which give the height of a level that has no road near.
     pub settings: Settings,
     pub spines: BTreeMap<i8, BoundsIndex<Spine>>,
-    /// The floors of placed meshes, which go before all else.
+    /// The floors of placed meshes, which override all other heights.
     pub floors: BoundsIndex<(i8, Arc<Elevation>)>,
 }
 

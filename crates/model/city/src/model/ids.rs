@@ -1,4 +1,5 @@
-//! Indices into a city's lists. They hold for one build; [`crate::Region::key`] outlasts edits.
+//! Indices into a city's lists. They are valid for one build only; [`crate::Region::key`] survives
+//! edits.
 
 use serde::Serialize;
 
@@ -12,12 +13,12 @@ macro_rules! ids {
         pub struct $id(u32);
 
         impl $id {
-            /// The id of what is at this place in the list.
+            /// The id of the item at this index.
             pub fn new(index: usize) -> Self {
                 Self(index as u32)
             }
 
-            /// Its place in the list.
+            /// The item's index in its list.
             pub fn index(self) -> usize {
                 self.0 as usize
             }

@@ -8,13 +8,13 @@ use serde::Serialize;
 
 use super::{End, LaneId, LinkId};
 
-/// The figure that a junction's arms make.
+/// The shape that a junction's arms form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub enum JunctionForm {
     /// One arm: a dead end, or the edge of the map.
     End,
-    /// Two arms, one running on into the other.
+    /// Two arms, one of which continues into the other.
     Continuation,
     /// Two arms at a corner.
     Bend,
@@ -26,7 +26,7 @@ pub enum JunctionForm {
     X,
     /// Five arms or more.
     Star,
-    /// A way into or out of a roundabout, or a whole small one.
+    /// An entry to or exit from a roundabout, or a whole mini-roundabout.
     Roundabout,
 }
 
@@ -39,7 +39,7 @@ pub struct Arm {
     pub end: End,
 }
 
-/// A way through a junction, from the end of one lane to the beginning of another.
+/// A movement through a junction, from the end of one lane to the start of another.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct LaneLink {
@@ -57,27 +57,27 @@ pub struct LaneLink {
     pub curve: Bezier,
 }
 
-/// One meeting of links, or several that are too close to hold a vehicle between them.
+/// A node where links meet, or several nodes too close together for a vehicle to wait between them.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Junction {
-    /// Its id in exports, which comes from its place.
+    /// Its id in exports, which is derived from its position.
     pub key: String,
     /// Its middle.
     pub at: DVec2,
     /// Its level.
     pub level: i8,
-    /// The figure that its arms make.
+    /// The shape that its arms form.
     pub form: JunctionForm,
     /// Whether it has traffic lights.
     pub signalled: bool,
     /// The links that leave it, anticlockwise.
     pub arms: Vec<Arm>,
-    /// The ways that vehicles may take through it.
+    /// The movements that vehicles may make through it.
     pub lane_links: Vec<LaneLink>,
 }
 
-/// A way for people from kerb to kerb.
+/// A pedestrian crossing, from kerb to kerb.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Crossing {
@@ -87,10 +87,10 @@ pub struct Crossing {
     pub element: Option<ElementId>,
     /// Its level.
     pub level: i8,
-    /// Its middle line, which reaches a little beyond both kerbs.
+    /// Its centre line, which extends a little beyond both kerbs.
     pub line: Vec<DVec2>,
-    /// How wide it is.
+    /// The width, in metres.
     pub width: f64,
-    /// The links that it crosses, each with the distances along it that it takes up.
+    /// The links that it crosses, each with the range of distances that it occupies along the link.
     pub crosses: Vec<(LinkId, Range<f64>)>,
 }

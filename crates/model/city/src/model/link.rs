@@ -35,12 +35,12 @@ impl End {
     }
 }
 
-/// Names a lane.
+/// Identifies a lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct LaneId {
     /// Its link.
     pub link: LinkId,
-    /// Its place in that link's lanes.
+    /// The lane's index in that link's lanes.
     pub index: u8,
 }
 
@@ -50,13 +50,14 @@ pub struct LaneId {
 pub struct LinkEnd {
     /// The junction.
     pub junction: JunctionId,
-    /// How far along the skeleton the lanes end and the junction begins.
+    /// The distance along the skeleton at which the lanes end and the junction begins.
     pub along: f64,
-    /// How far along the skeleton arriving traffic waits, if it has to give way or has lights.
+    /// The distance along the skeleton at which arriving traffic waits, if it must give way or has
+    /// lights.
     pub stop_line: Option<f64>,
     #[serde(skip)]
     pub(crate) taper: Option<Taper>,
-    /// The cut that it shares with the link that it runs on into.
+    /// The mitred cut that it shares with the link that it continues into.
     #[serde(skip)]
     pub(crate) mitre: Option<DVec2>,
 }
@@ -85,7 +86,7 @@ pub struct Stretch {
 pub struct LaneObstacle {
     /// The object.
     pub object: ObjectId,
-    /// The lane's place in its link.
+    /// The lane's index in its link.
     pub lane: u8,
     /// The distances along the skeleton that it takes up.
     pub along: Range<f64>,
@@ -97,15 +98,15 @@ pub struct LaneObstacle {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Link {
-    /// Its id in exports, unchanged by edits to roads that do not meet its own.
+    /// Its id in exports. Edits to roads that do not meet its own road leave it unchanged.
     pub key: String,
     /// The road that it is a part of, and whose direction it has.
     pub road: ElementId,
     /// That road's name.
     pub name: Option<String>,
-    /// Its rank.
+    /// Its functional class.
     pub class: RoadClass,
-    /// Its road's level. Where it meets another level, its end lies on that: see `stretches`.
+    /// Its road's level. An end that joins another level lies on that level: see `stretches`.
     pub level: i8,
     /// What carries or covers it.
     pub structure: Structure,
@@ -113,21 +114,21 @@ pub struct Link {
     pub roundabout: bool,
     /// The speed limit, in metres a second.
     pub speed: f64,
-    /// Exceptions to whom its lanes are for.
+    /// Exceptions to the modes that its lane kinds allow.
     pub access: Access,
-    /// Its axis, from the middle of one junction to the middle of the next.
+    /// Its centre line, from the node of one junction to the node of the next.
     pub skeleton: Skeleton,
-    /// Its cross-section from left to right, with guessed widths fitted to the room there is.
+    /// Its cross-section from left to right, with guessed widths fitted to the available space.
     pub lanes: Vec<Lane>,
     /// Its start and its finish.
     pub ends: [LinkEnd; 2],
-    /// Whether it lies wholly inside a junction, and so has no lanes of its own on the ground.
+    /// Whether it lies wholly inside a junction, and so has no lane regions.
     pub internal: bool,
     /// The levels that it lies on, from start to finish.
     pub stretches: Vec<Stretch>,
-    /// What stands across it.
+    /// The bollards across it.
     pub bollards: Vec<Bollard>,
-    /// What stands on its lanes, in order along it.
+    /// The objects on its lanes, in order along it.
     pub obstacles: Vec<LaneObstacle>,
     /// The lanes' edges away from any taper.
     #[serde(skip)]
@@ -145,12 +146,13 @@ impl Link {
         self.ends[0].along..self.ends[1].along
     }
 
-    /// How far from one end of its lanes a distance along lies; negative inside the junction.
+    /// The distance from one end of the lanes to the point at `along`; negative inside the
+    /// junction.
     pub fn inside(&self, end: End, along: f64) -> f64 {
         if end == End::Start { along - self.end(end).along } else { self.end(end).along - along }
     }
 
-    /// The direction, at a distance along, of the traffic that heads for an end.
+    /// The unit direction, at a distance along the skeleton, of the traffic that heads for `end`.
     pub fn heading_for(&self, end: End, along: f64) -> DVec2 {
         self.skeleton.tangent(along) * if end == End::Start { -1.0 } else { 1.0 }
     }
@@ -183,7 +185,7 @@ impl Link {
         stretch.or(self.stretches.last()).map_or(self.level, |stretch| stretch.level)
     }
 
-    /// The cuts between two distances along, through which its edges are drawn.
+    /// The cross-section frames over a range of distances, through which the lane edges are drawn.
     pub fn frames(&self, along: Range<f64>) -> Vec<Frame> {
         let [start, finish] = &self.ends;
         let bends = [
@@ -223,7 +225,7 @@ impl Link {
         Position { along, offset: self.edge(lane, along).midpoint(self.edge(lane + 1, along)) }
     }
 
-    /// The place in `lanes` of the lane that includes a position.
+    /// The index of the lane that contains a position.
     pub fn lane_at(&self, Position { along, offset }: Position) -> Option<usize> {
         let includes =
             |&lane: &usize| (self.edge(lane + 1, along)..=self.edge(lane, along)).contains(&offset);
@@ -239,7 +241,7 @@ impl Link {
         let meant = self.lanes[lane].kind.carries(mode);
         let open_by_default =
             meant && !(self.class == RoadClass::Motorway && mode == Mode::Bicycle);
-        // A rule can open a road to a mode that it has no lane for, as a delivery window does.
+        // A rule can admit a mode that has no lane of its own here, as a delivery window does.
         let shares = !self.lanes.iter().any(|lane| lane.kind.carries(mode))
             && Lane::roadway(&self.lanes).contains(&lane)
             && Mode::ALL.iter().any(|&other| self.lanes[lane].kind.carries(other));

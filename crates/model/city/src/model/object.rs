@@ -48,12 +48,12 @@ pub struct PlacedSign {
     pub level: i8,
 }
 
-/// Posts or a gate across a link.
+/// Posts or a barrier across a link.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Bollard {
     /// How far along the link's skeleton it stands.
     pub along: f64,
-    /// Exceptions to its stopping motor vehicles and nobody else.
+    /// Exceptions to the default, which stops only motor vehicles.
     pub access: Access,
 }

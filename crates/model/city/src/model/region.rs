@@ -1,4 +1,4 @@
-//! The leaves of the model: pieces of ground of one nature.
+//! Regions: the pieces of ground with uniform attributes that a city is divided into.
 
 use flaneur_geom::Polygon;
 use flaneur_plan::ElementId;
@@ -32,11 +32,11 @@ named! {
     Function {
         /// Along a skeleton, or across it.
         Lane = "lane",
-        /// From one route to another.
+        /// From one link to another.
         Intersection = "intersection",
         /// In any direction.
         Free = "free",
-        /// Not at all, but by a door.
+        /// Not at all. A building is entered by a door.
         Building = "building",
     }
 }
@@ -81,13 +81,13 @@ named! {
         Building = "building",
         /// What a tree, a bench or a pillar stands on.
         Obstacle = "obstacle",
-        /// Land that the plan says nothing of: yards, forecourts and gaps.
+        /// Land that no element covers: yards, forecourts and gaps.
         Ground = "ground",
     }
 }
 
 named! {
-    /// What a region is covered with. That of an obstacle is what lies round it.
+    /// A region's surface material. An obstacle has that of the region round it.
     #[non_exhaustive]
     Surface {
         /// Black bitumen.
@@ -110,7 +110,7 @@ named! {
         Ballast = "ballast",
         /// Water.
         Water = "water",
-        /// Nothing known.
+        /// Unknown.
         Bare = "bare",
     }
 }
@@ -127,7 +127,7 @@ named! {
     }
 }
 
-/// What a region is a piece of.
+/// The part of the city that a region belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub enum Owner {
@@ -145,7 +145,7 @@ pub enum Owner {
     Object(ObjectId),
     /// A mesh that the plan places.
     Model(ElementId),
-    /// Nothing.
+    /// No element: the default ground.
     Ground,
 }
 
@@ -162,13 +162,13 @@ pub struct Region {
     pub kind: RegionKind,
     /// What it is covered with.
     pub surface: Surface,
-    /// Whether it lies a kerb below its surroundings, as a carriageway does.
+    /// Whether it lies one kerb height below its surroundings, as a carriageway does.
     pub sunken: bool,
     /// Whether one can walk in it.
     pub walk: Walk,
     /// Its level; 0 is the ground.
     pub level: i8,
-    /// What it is a piece of.
+    /// The part of the city that it belongs to.
     pub owner: Owner,
     /// The element of the plan that it comes from; for a junction, its main road.
     pub element: Option<ElementId>,

@@ -1,14 +1,14 @@
-//! Traffic lights as they stand in the city, and what each shows at any moment.
+//! Signal controllers, and the aspect that each light shows at any moment.
 
 use flaneur_geom::DVec2;
 use flaneur_plan::{ElementId, SignalGroup, SignalPlan, SignalStage, Signals, Turn};
 
 use super::{Arm, City, CrossingId, JunctionId, LaneLink};
 
-/// In seconds.
+/// The length of a day, in seconds.
 const DAY: f64 = 24.0 * 3600.0;
 
-/// What a light shows. Those for people go from green straight to red.
+/// The colour that a light shows. Pedestrian lights go from green straight to red.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Aspect {
     /// Stop.
@@ -23,41 +23,44 @@ pub enum Aspect {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Approach {
-    /// The link, with the end that they head for.
+    /// The link, and the end that the vehicles head for.
     pub arm: Arm,
-    /// How far along its skeleton they stop.
+    /// The distance of the stop line along the link's skeleton.
     pub along: f64,
 }
 
-/// Lights that always show the same, with what they control.
+/// A signal group, resolved to the approach or crossing that it controls.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LightGroup {
-    /// As a plan would state it.
+    /// The group as a plan defines it.
     pub stated: SignalGroup,
     /// The approach of a group for vehicles.
     pub approach: Option<Approach>,
-    /// The turns from that approach that it controls; empty at a lone crossing, where it controls all.
+    /// The turns from that approach that it controls. Empty at a mid-block crossing, where it
+    /// controls all.
     pub turns: Vec<Turn>,
     /// The crossing of a group for people.
     pub crossing: Option<CrossingId>,
-    /// The seconds that people take to cross. Their green ends so long before the next stage.
+    /// The seconds that pedestrians need to cross. Their green ends this long before the next
+    /// stage.
     pub(crate) clearing: f64,
 }
 
-/// However long their crossing is, people get this many seconds of green.
+/// The minimum green time for pedestrians, in seconds, however long their crossing is.
 const INVITATION: f64 = 6.0;
 
 impl LightGroup {
-    /// The seconds, with amber and clearance, of the shortest stage that lets its people across.
+    /// The duration of the shortest stage that lets the group's pedestrians cross, in seconds,
+    /// including amber and clearance.
     pub(crate) fn shortest_stage(&self) -> f64 {
         self.crossing.map_or(0.0, |_| INVITATION + self.clearing)
     }
 
-    /// The seconds of green that it has in a stage, if the next stage stops it.
+    /// The group's green time in a stage, in seconds, if the next stage stops it.
     fn green_in(&self, stage: &SignalStage) -> f64 {
         match self.crossing {
-            // In tenths of a second, as controllers count.
+            // Round down to tenths of a second, as real controllers do.
             Some(_) => (((stage.duration() - self.clearing) * 10.0).floor() / 10.0)
                 .max(INVITATION)
                 .min(stage.seconds),
@@ -65,7 +68,7 @@ impl LightGroup {
         }
     }
 
-    /// Whether it controls a way through the junction.
+    /// Whether the group controls a movement through the junction.
     pub fn controls(&self, way: &LaneLink) -> bool {
         let arm = Arm { link: way.from.link, end: way.from_end };
         self.approach.is_some_and(|approach| approach.arm == arm) && self.turns.contains(&way.turn)
@@ -78,16 +81,16 @@ impl LightGroup {
 pub struct Controller {
     /// Its middle.
     pub at: DVec2,
-    /// Its junctions: more than one where they lie very close together, and none for a lone crossing.
+    /// Its junctions: several if they lie very close together, and none for a mid-block crossing.
     pub junctions: Vec<JunctionId>,
     /// The element of the plan that states its groups or timings, if any does.
     pub element: Option<ElementId>,
-    /// What it switches.
+    /// The signal groups.
     pub groups: Vec<LightGroup>,
-    /// The pairs of groups, the lesser first, that must not be green together. Vehicles that turn
-    /// give way to those oncoming and to people, so those are no conflicts.
+    /// The pairs of groups that must not be green together, with the lesser index first. Turning
+    /// vehicles give way to oncoming vehicles and to pedestrians, so those pairs do not conflict.
     pub conflicts: Vec<[usize; 2]>,
-    /// At least one, in the order of their hours.
+    /// The signal plans: at least one, sorted by their starting hour.
     pub plans: Vec<SignalPlan>,
 }
 
@@ -95,7 +98,7 @@ pub struct Controller {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Phase {
-    /// How long it lasts.
+    /// The duration, in seconds.
     pub seconds: f64,
     /// What each group shows.
     pub aspects: Vec<Aspect>,
@@ -106,15 +109,15 @@ fn age(plan: &SignalPlan, clock: f64) -> f64 {
 }
 
 impl Controller {
-    /// The place of the plan whose hour it is, at some seconds after a midnight.
+    /// The index of the plan that is scheduled at `clock` seconds after midnight.
     pub fn plan_at(&self, clock: f64) -> usize {
         (0..self.plans.len()).min_by_key(|&it| age(&self.plans[it], clock).to_bits()).unwrap_or(0)
     }
 
-    /// What a group shows, at some seconds after a midnight.
+    /// The aspect of a group at `clock` seconds after midnight.
     ///
-    /// When a plan's hour comes, the plan before it finishes its cycle. The new plan's first stage
-    /// is then held until its own cycle begins.
+    /// When a new plan is due, the previous plan first finishes its cycle. The new plan's first
+    /// stage is then held until its own cycle begins.
     pub fn aspect(&self, group: usize, clock: f64) -> Aspect {
         if let [plan] = &self.plans[..] {
             return self.aspect_in(plan, group, clock - plan.offset, false);
@@ -160,7 +163,8 @@ impl Controller {
         phases
     }
 
-    /// At the end of a plan's last cycle every green ends, whatever its first stage is.
+    /// The aspect of a group at some seconds into a plan. If `is_last`, every green ends with this
+    /// cycle, even one that the first stage would continue.
     fn aspect_in(&self, plan: &SignalPlan, group: usize, seconds: f64, is_last: bool) -> Aspect {
         let group @ LightGroup { stated, crossing, .. } = &self.groups[group];
         let mut time = seconds.rem_euclid(plan.cycle());
@@ -182,7 +186,7 @@ impl Controller {
         Aspect::Red
     }
 
-    /// An element that states these very groups and timings, to be edited.
+    /// A plan element with exactly these groups and timings, for editing.
     pub fn stated(&self) -> Signals {
         let mut signals = Signals::new(self.at);
         signals.groups = self.groups.iter().map(|group| group.stated.clone()).collect();
@@ -197,8 +201,8 @@ impl City {
         &self.controllers
     }
 
-    /// Timings that give a vehicle green at each of some controllers in turn, if it goes from one to
-    /// the next in a straight line at `speed` metres a second.
+    /// Timings that give a vehicle green at each controller in turn, if it drives straight from one
+    /// to the next at `speed` m/s.
     ///
     /// Each plan is stretched to the longest cycle among them, and its offset is set.
     pub fn green_wave(&self, controllers: &[&Controller], speed: f64) -> Vec<Signals> {
@@ -228,7 +232,7 @@ impl City {
         timed
     }
 
-    /// The group for the vehicles whose way is most nearly `heading`.
+    /// The vehicle group whose approach direction is closest to `heading`.
     fn group_facing<'a>(
         &self,
         controller: &'a Controller,
@@ -241,7 +245,7 @@ impl City {
         fits.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, group)| group)
     }
 
-    /// The direction in which vehicles come up to a light.
+    /// The unit direction in which vehicles arrive at an approach's stop line.
     pub fn heading_at(&self, approach: Approach) -> DVec2 {
         self[approach.arm.link].heading_for(approach.arm.end, approach.along)
     }

@@ -4,9 +4,10 @@ use flaneur_plan::{Connector, ConnectorKind};
 
 use crate::{City, Problem};
 
-/// In degrees. Ordinary stairs stay under 45, and a ship's reach 70. Anything steeper is a ladder.
+/// The steepest stairs, in degrees. Ordinary stairs stay under 45 and a ship's reach 70.
 const STEEPEST_STAIRS: f64 = 70.0;
-/// In degrees. Escalators are built at 35 or less, and the rest allows for a rough drawing.
+/// The steepest escalator, in degrees. Real ones have 35 or less, and the rest allows for rough
+/// drawing.
 const STEEPEST_ESCALATOR: f64 = 45.0;
 
 impl City {

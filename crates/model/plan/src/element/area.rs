@@ -1,4 +1,4 @@
-//! Open areas, what encloses them, and what groups them.
+//! Open areas, barriers with their gates, and named groups.
 
 use flaneur_geom::{DVec2, Polygon};
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,7 @@ pub enum AreaKind {
     Parking,
     /// A pond, river or sea.
     Water,
-    /// Something solid that is no building, such as a pillar on a floor.
+    /// Something solid other than a building, such as a pillar on a floor.
     Obstacle,
 }
 
@@ -42,25 +42,26 @@ pub enum BarrierKind {
 }
 
 impl BarrierKind {
-    /// Whether it hides what is behind it.
+    /// Whether the barrier blocks sight.
     pub fn is_opaque(self) -> bool {
         matches!(self, Self::Hedge | Self::Wall)
     }
 }
 
-/// A way through a barrier.
+/// An opening in a barrier or in an area's fence. A ticket gate is a
+/// [`Connector`](crate::Connector).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Gate {
-    /// Its middle, on or near the barrier.
+    /// The centre of the opening, on or near the barrier.
     pub at: DVec2,
-    /// How wide it is.
+    /// The width, in metres.
     pub width: f64,
 }
 
 impl Gate {
-    /// A gate of some width.
+    /// A gate that is `width` metres wide.
     pub fn new(at: DVec2, width: f64) -> Self {
         Self { at, width }
     }
@@ -76,18 +77,18 @@ pub struct Area {
     pub name: Option<String>,
     /// What it is.
     pub kind: AreaKind,
-    /// Its shape. Roads and buildings take their ground out of it.
+    /// The outline. Roads and buildings inside it have priority over the area.
     pub outline: Polygon,
     /// Its level; 0 is the ground.
     #[serde(default, skip_serializing_if = "is_default")]
     pub level: i8,
-    /// Whether people keep off it, as they do off a crop, a thicket or a flower bed.
+    /// Whether pedestrians keep off the area, as they do off a crop, a thicket or a flower bed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub closed: bool,
-    /// What encloses it. It is open at the gates, and where a path runs through.
+    /// The barrier round the area. It is open at the gates and where a path crosses it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fence: Option<BarrierKind>,
-    /// The ways through its fence.
+    /// The openings in the fence.
     #[serde(default, skip_serializing_if = "is_default")]
     pub gates: Vec<Gate>,
     /// Where it came from.
@@ -124,10 +125,10 @@ pub struct Barrier {
     /// Its level; 0 is the ground.
     #[serde(default, skip_serializing_if = "is_default")]
     pub level: i8,
-    /// The ways through it.
+    /// The openings in the barrier.
     #[serde(default, skip_serializing_if = "is_default")]
     pub gates: Vec<Gate>,
-    /// Whether it is also open wherever it lies on a road or path, as a mapped one is.
+    /// Whether the barrier is also open wherever it lies on a road or path. Imported barriers are.
     #[serde(default, skip_serializing_if = "is_default")]
     pub yields: bool,
     /// Where it came from.
@@ -136,14 +137,14 @@ pub struct Barrier {
 }
 
 impl Barrier {
-    /// A barrier on the ground, with no way through.
+    /// A barrier on the ground, with no gates.
     pub fn new(kind: BarrierKind, points: Vec<DVec2>) -> Self {
         let provenance = Provenance::default();
         Self { kind, points, level: 0, gates: Vec::new(), yields: false, provenance }
     }
 }
 
-/// A level of the town's hierarchy that can be drawn.
+/// A level of the town's hierarchy that a user can draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum GroupKind {
@@ -153,7 +154,7 @@ pub enum GroupKind {
     Block,
 }
 
-/// A line drawn round things, to give them one name.
+/// A named outline that makes its contents one block or quarter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -162,12 +163,12 @@ pub struct Group {
     pub name: String,
     /// What it is.
     pub kind: GroupKind,
-    /// What has its middle in here belongs to it.
+    /// The outline. Whatever has its centre inside belongs to the group.
     pub outline: Polygon,
-    /// Whether the editor fits it again, with what fills it, when the roads round it change.
+    /// Whether the editor refits the outline and its contents when the roads round it change.
     #[serde(default, skip_serializing_if = "is_default")]
     pub follows_roads: bool,
-    /// What the editor built it up from. The buildings are elements of their own.
+    /// The settings from which its buildings were generated. Those are separate elements.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lots: Option<Lots>,
     /// Where it came from.

@@ -9,7 +9,7 @@ use crate::{Provenance, is_default};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum BuildingFunction {
-    /// Flats, or whatever is not known.
+    /// Flats. This is also the default when the use is unknown.
     #[default]
     Apartments,
     /// One household's home.
@@ -32,16 +32,16 @@ pub enum BuildingFunction {
     Outbuilding,
 }
 
-/// How a building stands.
+/// The structural type of a building.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum BuildingStructure {
-    /// On walls.
+    /// An ordinary building with walls.
     #[default]
     Solid,
-    /// As a roof on posts, which takes no ground.
+    /// A roof on posts, which people can walk under.
     Canopy,
-    /// As one volume of the building whose outline holds it. It shapes the mesh only.
+    /// One volume of the building whose outline contains it. It affects only the mesh.
     Part,
 }
 
@@ -77,21 +77,22 @@ pub struct Building {
     pub function: BuildingFunction,
     /// Its footprint; holes are courtyards.
     pub outline: Polygon,
-    /// From the ground to the top of the roof.
+    /// The height from the ground to the top of the roof, in metres.
     pub height: f64,
-    /// From the ground to its underside. Above head height, it takes no ground.
+    /// The height from the ground to the underside, in metres. From [`Self::HEADROOM`] up, people
+    /// walk under the building.
     #[serde(default, skip_serializing_if = "is_default")]
     pub min_height: f64,
     /// How many storeys are under the roof; if `None`, as many as fit.
     #[serde(default, skip_serializing_if = "is_default")]
     pub storeys: Option<u16>,
-    /// How it stands.
+    /// Its structural type.
     #[serde(default, skip_serializing_if = "is_default")]
     pub structure: BuildingStructure,
     /// The shape of its roof.
     #[serde(default, skip_serializing_if = "is_default")]
     pub roof: RoofShape,
-    /// How much of the height is roof; if `None`, what suits the shape.
+    /// The part of the height that is roof, in metres; if `None`, a default for the roof's shape.
     #[serde(default, skip_serializing_if = "is_default")]
     pub roof_height: Option<f64>,
     /// The colour of its walls.
@@ -114,7 +115,7 @@ pub struct Building {
 impl Building {
     /// The usual height of a storey, in metres.
     pub const STOREY_HEIGHT: f64 = 3.2;
-    /// People walk under whatever is this high above the ground, in metres.
+    /// The clear height that people need to walk under something, in metres.
     pub const HEADROOM: f64 = 2.2;
 
     /// A block of flats with a flat roof.

@@ -1,11 +1,11 @@
-//! Stairs, escalators, lifts and gates.
+//! Stairs, escalators, lifts and ticket gates.
 
 use flaneur_geom::{DVec2, Polygon};
 use serde::{Deserialize, Serialize};
 
 use crate::{Provenance, is_default};
 
-/// How a connector is passed.
+/// The type of a connector, with its operating figures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -14,25 +14,25 @@ pub enum ConnectorKind {
     Stairs,
     /// Carries people from the first end to the second.
     Escalator {
-        /// In metres a second, along the slope.
+        /// The speed along the slope, in m/s.
         speed: f64,
     },
     /// A car with a door at each end, one on each of its two levels.
     Lift {
-        /// The most people that it takes.
+        /// The capacity of the car, in persons.
         capacity: u32,
         /// The seconds from one door's closing to the other's opening.
         ride: f64,
     },
-    /// Lets one person at a time through, from the first end to the second.
+    /// A ticket gate, which passes one person at a time from the first end to the second.
     Gate {
-        /// The seconds that each takes.
+        /// The service time per person, in seconds.
         service: f64,
     },
 }
 
 impl ConnectorKind {
-    /// An escalator at the commonest speed.
+    /// An escalator at the most common speed, 0.5 m/s.
     pub const ESCALATOR: Self = Self::Escalator { speed: 0.5 };
     /// A lift that rises one storey.
     pub const LIFT: Self = Self::Lift { capacity: 8, ride: 10.0 };
@@ -44,7 +44,7 @@ impl ConnectorKind {
         matches!(self, Self::Escalator { .. } | Self::Gate { .. })
     }
 
-    /// What it is called.
+    /// The kind's name in messages.
     pub fn name(self) -> &'static str {
         match self {
             Self::Stairs => "stairs",
@@ -55,8 +55,8 @@ impl ConnectorKind {
     }
 }
 
-/// A rectangle that is entered at one end and left at the other. It takes its ground out of both
-/// its levels, and its sides are walls.
+/// A rectangle that people enter at one end and leave at the other. It occupies its footprint on
+/// both its levels, and its sides are walls.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -64,11 +64,11 @@ pub struct Connector {
     /// Its name, by which a scenario opens and closes it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: Option<String>,
-    /// How it is passed.
+    /// Its type.
     pub kind: ConnectorKind,
     /// The middle of each end.
     pub ends: [DVec2; 2],
-    /// How wide it is.
+    /// The width, in metres.
     pub width: f64,
     /// The level at each end.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -1,4 +1,4 @@
-//! Which values an edit changes.
+//! Finds which attributes differ between two versions of an element.
 
 use super::{Element, Lane, Road};
 use crate::Attribute::{self, *};

@@ -78,12 +78,12 @@ pub enum LaneKind {
     Median,
     /// A planted strip.
     Verge,
-    /// People, beside a road or on a path of its own.
+    /// Pedestrians, beside a road or on a separate path.
     Sidewalk,
 }
 
 impl LaneKind {
-    /// The usual width of such a lane.
+    /// The default width of such a lane, in metres.
     pub fn usual_width(self) -> f64 {
         match self {
             Self::Car | Self::Tram => 3.0,
@@ -107,13 +107,13 @@ impl LaneKind {
         }
     }
 
-    /// Whether it stands a kerb above the carriageway.
+    /// Whether the lane lies one kerb height above the carriageway.
     pub fn is_raised(self) -> bool {
         matches!(self, Self::Median | Self::Verge | Self::Sidewalk)
     }
 }
 
-/// The paint between two lanes.
+/// The road marking between two lanes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Marking {
@@ -122,9 +122,9 @@ pub enum Marking {
     Unmarked,
     /// A line that may be crossed.
     Dashed,
-    /// A line that may not.
+    /// A line that must not be crossed.
     Solid,
-    /// Two such lines.
+    /// Two solid lines.
     Double,
 }
 
@@ -137,7 +137,7 @@ pub enum Turn {
     Straight,
     /// To the right.
     Right,
-    /// Back the way one came.
+    /// A U-turn.
     Back,
 }
 
@@ -148,7 +148,7 @@ pub enum Turn {
 pub struct Lane {
     /// What it is for.
     pub kind: LaneKind,
-    /// How wide it is.
+    /// The width, in metres.
     pub width: f64,
     /// Which way it is travelled.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -156,10 +156,11 @@ pub struct Lane {
     /// The line along its right edge.
     #[serde(default, skip_serializing_if = "is_default")]
     pub marking: Marking,
-    /// The only turns that it is for at the end of its road; any, if empty.
+    /// The turns allowed from this lane at the end of its road; all, if empty.
     #[serde(default, skip_serializing_if = "is_default")]
     pub turns: Vec<Turn>,
-    /// Whether it is only supposed to be there, and gives way to a footway mapped beside the road.
+    /// Whether the lane was guessed on import. An inferred sidewalk is dropped where a footway is
+    /// mapped beside the road.
     #[serde(default, skip_serializing_if = "is_default")]
     pub inferred: bool,
 }
@@ -177,7 +178,7 @@ impl Lane {
         }
     }
 
-    /// The lanes of a cross-section that lie between its kerbs. On a path that is all of them.
+    /// The index range of the lanes between the kerbs. On a path, that is all lanes.
     pub fn roadway(lanes: &[Self]) -> Range<usize> {
         let driven = |lane: &Self| !lane.kind.is_raised();
         match (lanes.iter().position(driven), lanes.iter().rposition(driven)) {
@@ -186,7 +187,8 @@ impl Lane {
         }
     }
 
-    /// The lanes of a cross-section that vehicles travel in a direction, from the driver's left.
+    /// The indices of the lanes that carry vehicles in a direction, from the driver's left to
+    /// right.
     pub fn travelled(lanes: &[Self], direction: Direction) -> Vec<usize> {
         let serves = |&index: &usize| {
             let Self { kind, direction: ways, .. } = &lanes[index];
@@ -199,8 +201,8 @@ impl Lane {
         serving
     }
 
-    /// The offsets of a cross-section's edges, from left to right: one more than there are lanes.
-    /// Offset zero is midway between the kerbs.
+    /// The lateral offsets of the lane edges in metres, from left to right: one more than there are
+    /// lanes. Offset zero is midway between the kerbs.
     pub fn edges(lanes: &[Self]) -> Vec<f64> {
         let mut edges = vec![0.0];
         for (index, lane) in lanes.iter().enumerate() {
@@ -211,7 +213,7 @@ impl Lane {
         edges.into_iter().map(|edge| edge - middle).collect()
     }
 
-    /// Paints the usual lines between the lanes of a cross-section.
+    /// Sets the default markings between the lanes of a cross-section.
     pub fn mark(lanes: &mut [Self]) {
         use LaneKind::{Bus, Car, Cycle, Tram};
         let cars = lanes.iter().filter(|lane| lane.kind == Car).count();

@@ -1,4 +1,4 @@
-//! The settings from which a block is built up.
+//! The settings from which a block's buildings are generated.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Lots {
-    /// How wide a lot is.
+    /// The range of lot widths along the street.
     pub frontage: Range<f64>,
     /// How deep a building is.
     pub depth: f64,
@@ -17,11 +17,11 @@ pub struct Lots {
     pub setback: f64,
     /// The gap between neighbours; with none, they share walls.
     pub gap: f64,
-    /// How many storeys a building has.
+    /// The range of storey counts.
     pub storeys: Range<f64>,
     /// The share of buildings that have shops.
     pub shops: f64,
-    /// Each seed gives other buildings.
+    /// The random seed. Each seed gives different buildings.
     pub seed: u64,
 }
 

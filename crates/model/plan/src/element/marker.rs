@@ -1,4 +1,4 @@
-//! What stands at a point of a road.
+//! Crossings, signs, bollards and turn rules, each at a point of a road.
 
 use flaneur_geom::DVec2;
 use serde::{Deserialize, Serialize};
@@ -9,11 +9,11 @@ use crate::{Access, Direction, ElementId, Side, Turn, is_default};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum CrossingKind {
-    /// Not at all: people cross here between vehicles.
+    /// No markings: pedestrians wait for a gap in the traffic.
     Unmarked,
-    /// By stripes.
+    /// Zebra stripes.
     Zebra,
-    /// By lights.
+    /// Traffic lights.
     Signalled,
 }
 
@@ -35,7 +35,7 @@ pub enum Sign {
     TransitStop,
 }
 
-/// What a marker stands for.
+/// The type of a marker.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum MarkerKind {
@@ -43,7 +43,7 @@ pub enum MarkerKind {
     Crossing(CrossingKind),
     /// A sign beside the road.
     Sign(Sign),
-    /// Posts or a gate across the road. They stop motor vehicles, unless these rules say otherwise.
+    /// Posts or a barrier across the road. They stop motor vehicles, unless these rules allow them.
     Bollard(Access),
 }
 
@@ -52,14 +52,15 @@ pub enum MarkerKind {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Marker {
-    /// Where it is: at the place on the skeleton that is nearest to this point.
+    /// The position. The marker is placed at the nearest point of the road's skeleton.
     pub at: DVec2,
     /// What it stands for.
     pub kind: MarkerKind,
-    /// The traffic that a sign faces. Left at `Both`, it faces what drives to the nearer junction.
+    /// The traffic that a sign faces. With `Both`, it faces the traffic that heads for the nearer
+    /// junction.
     #[serde(default, skip_serializing_if = "is_default")]
     pub facing: Direction,
-    /// The side that a sign stands on; if `None`, the near side of the traffic that it faces.
+    /// The side that a sign stands on; if `None`, the driving side of the traffic that it faces.
     #[serde(default, skip_serializing_if = "is_default")]
     pub side: Option<Side>,
 }
@@ -71,14 +72,14 @@ impl Marker {
     }
 }
 
-/// Bans a turn from the road that holds it, or every turn but one.
+/// Bans one turn from the road that holds this restriction, or all turns but one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TurnRestriction {
     /// A point of the junction.
     pub at: DVec2,
-    /// The traffic on its own road that it is for.
+    /// The direction of travel on the holding road that the restriction applies to.
     #[serde(default, skip_serializing_if = "is_default")]
     pub heading: Direction,
     /// The road turned into.
@@ -98,27 +99,28 @@ impl TurnRestriction {
     }
 }
 
-/// Adds or removes one link through a junction, from a lane of the road that holds it.
+/// Adds or removes one lane-to-lane link through a junction, from the road that holds it.
 ///
-/// A lane is named by a direction of travel and its place in [`Lane::travelled`](crate::Lane::travelled).
+/// A lane is identified by a direction of travel and an index into
+/// [`Lane::travelled`](crate::Lane::travelled).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LaneConnection {
     /// Where the road reaches the junction.
     pub at: DVec2,
-    /// The lane that arrives.
+    /// The incoming lane.
     pub from: (Direction, u8),
     /// The road turned into.
     pub to: ElementId,
-    /// The lane of that road.
+    /// The outgoing lane, on that road.
     pub into: (Direction, u8),
-    /// Whether the two lanes are linked, whatever else the plan says.
+    /// Whether the two lanes are linked. This overrides arrows and restrictions.
     pub linked: bool,
 }
 
 impl LaneConnection {
-    /// Links two lanes, or parts them.
+    /// Links two lanes, or unlinks them.
     pub fn new(
         at: DVec2,
         from: (Direction, u8),

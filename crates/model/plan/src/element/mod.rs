@@ -30,7 +30,7 @@ pub use zone::{Source, Zone, ZoneRole};
 
 use crate::Provenance;
 
-/// Names an element within its plan.
+/// Identifies an element within its plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct ElementId(pub u64);
@@ -41,7 +41,7 @@ impl std::fmt::Display for ElementId {
     }
 }
 
-/// Declares [`Element`] with one variant for each type, and what all of them have in common.
+/// Declares [`Element`] with one variant per type, and the methods and conversions that they share.
 macro_rules! elements {
     ($($(#[$doc:meta])* $name:ident,)*) => {
         /// One thing in a plan.
@@ -145,8 +145,8 @@ impl Element {
         points.iter().chain(holes.iter().flatten()).copied()
     }
 
-    /// Moves each of its points, and each marker, door and gate on it, to where `to` says,
-    /// rounded to the millimetre.
+    /// Maps every point, including markers, doors and gates, through `to`, and rounds to the
+    /// millimetre.
     pub fn move_points(&mut self, mut to: impl FnMut(DVec2) -> DVec2) {
         self.places_mut().into_iter().for_each(|point| *point = to_millimetre(to(*point)));
     }

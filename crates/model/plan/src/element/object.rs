@@ -1,11 +1,11 @@
-//! Things that stand at a point.
+//! Trees, street furniture and placed meshes.
 
 use flaneur_geom::{DVec2, Polygon};
 use serde::{Deserialize, Serialize};
 
 use crate::{Asset, Provenance, is_default};
 
-/// What an object offers a passer-by.
+/// What a pedestrian can use an object for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Affordance {
@@ -54,7 +54,7 @@ pub enum ObjectKind {
 }
 
 impl ObjectKind {
-    /// What it offers.
+    /// What pedestrians can use such an object for.
     pub fn affordances(self) -> &'static [Affordance] {
         match self {
             Self::Tree => &[Affordance::Shelter],
@@ -70,7 +70,7 @@ impl ObjectKind {
         }
     }
 
-    /// The ground that it takes: from back to front, and from side to side.
+    /// The footprint's depth and width, in metres.
     pub fn size(self) -> DVec2 {
         match self {
             Self::Tree | Self::PostBox => DVec2::splat(0.5),
@@ -83,7 +83,7 @@ impl ObjectKind {
         }
     }
 
-    /// The outline of one that stands `at` a point and faces in a unit direction.
+    /// The footprint of such an object at a point, facing along a unit vector.
     pub fn footprint(self, at: DVec2, facing: DVec2) -> Polygon {
         match self {
             Self::Fountain => Polygon::regular(at, self.size().x / 2.0, 8),
@@ -104,10 +104,11 @@ pub struct Object {
     pub kind: ObjectKind,
     /// Where it stands.
     pub at: DVec2,
-    /// Which way it faces, anticlockwise from east; if `None`, towards the nearest road or path.
+    /// The heading, in degrees anticlockwise from east; if `None`, towards the nearest road or
+    /// path.
     #[serde(default, skip_serializing_if = "is_default")]
     pub heading_deg: Option<f64>,
-    /// Its height; if `None`, a usual one.
+    /// The height, in metres; if `None`, a default for the kind.
     #[serde(default, skip_serializing_if = "is_default")]
     pub height: Option<f64>,
     /// Its level; 0 is the ground.
@@ -138,16 +139,17 @@ pub struct Model {
     pub files: Vec<Asset>,
     /// Where its origin lies.
     pub at: DVec2,
-    /// How far its origin is above the ground.
+    /// The height of its origin above the ground, in metres.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lift: f64,
-    /// How far it is turned, anticlockwise from above.
+    /// The rotation, in degrees anticlockwise seen from above.
     #[serde(default, skip_serializing_if = "is_default")]
     pub heading_deg: f64,
     /// Metres per unit of the file.
     #[serde(default = "unscaled")]
     pub scale: f64,
-    /// The highest step that people climb on it; if `None`, one that suits real stairs.
+    /// The highest step that people climb on it, in metres; if `None`, a default that suits real
+    /// stairs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub step: Option<f64>,
     /// Where it came from.

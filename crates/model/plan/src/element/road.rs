@@ -8,7 +8,7 @@ use crate::{
     TurnRestriction, is_default,
 };
 
-/// A road's rank, from the highest down.
+/// The functional class of a road, from the highest to the lowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum RoadClass {
@@ -41,12 +41,12 @@ pub enum RoadClass {
 }
 
 impl RoadClass {
-    /// Whether it is built for motor vehicles. Only such roads shape a junction.
+    /// Whether the road is built for motor vehicles. Only streets shape a junction's kerbs.
     pub fn is_street(self) -> bool {
         self <= Self::Service
     }
 
-    /// Whether it is built for people.
+    /// Whether the road is built for pedestrians.
     pub fn is_for_walking(self) -> bool {
         matches!(self, Self::Pedestrian | Self::Footway | Self::Steps)
     }
@@ -94,7 +94,7 @@ impl RoadClass {
     }
 }
 
-/// What carries or covers a road.
+/// The structure that carries or covers a road.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Structure {
@@ -109,9 +109,10 @@ pub enum Structure {
     Passage,
 }
 
-/// A line with a cross-section.
+/// A centre line with a cross-section.
 ///
-/// Roads of one level join wherever they cross. Roads of any levels join where they share a point.
+/// Roads on the same level join wherever they cross. Roads on different levels join only where they
+/// share a point.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -119,17 +120,17 @@ pub struct Road {
     /// Its name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: Option<String>,
-    /// Its rank.
+    /// Its functional class.
     pub class: RoadClass,
     /// The points that it runs through.
     pub points: Vec<DVec2>,
     /// Whether it is a spline through the points, rather than straight between them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub smooth: bool,
-    /// Its cross-section, from left to right. A file may leave it to the class.
+    /// The cross-section, from left to right. If a file omits it, the class's default is used.
     #[serde(default)]
     pub lanes: Vec<Lane>,
-    /// Its place in the order of what lies over what; 0 is the ground.
+    /// The vertical layer, like OpenStreetMap's `layer`; 0 is the ground.
     #[serde(default, skip_serializing_if = "is_default")]
     pub level: i8,
     /// What carries or covers it.
@@ -138,13 +139,13 @@ pub struct Road {
     /// Whether it is a part of a roundabout.
     #[serde(default, skip_serializing_if = "is_default")]
     pub roundabout: bool,
-    /// For a path, how it crosses the streets that it meets.
+    /// For a path, the kind of crossing that it makes over the streets that it meets.
     #[serde(default, skip_serializing_if = "is_default")]
     pub crossing: Option<CrossingKind>,
-    /// The speed limit; if `None`, the class's usual one.
+    /// The speed limit, in km/h; if `None`, the class's default.
     #[serde(default, skip_serializing_if = "is_default")]
     pub speed_kmh: Option<f64>,
-    /// Who may use it, where that differs from what its lanes are for.
+    /// Exceptions to the modes that its lane kinds allow.
     #[serde(default, skip_serializing_if = "is_default")]
     pub access: Access,
     /// Its crossings, signs and bollards.
@@ -153,7 +154,7 @@ pub struct Road {
     /// The turns that may not be made from it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub restrictions: Vec<TurnRestriction>,
-    /// The links from its lanes that differ from those that a junction gives by itself.
+    /// Overrides of the lane links that its junctions generate.
     #[serde(default, skip_serializing_if = "is_default")]
     pub connections: Vec<LaneConnection>,
     /// Where it came from.
@@ -188,18 +189,19 @@ impl Road {
         }
     }
 
-    /// The width of all its lanes.
+    /// The total width of its lanes, in metres.
     pub fn width(&self) -> f64 {
         self.lanes.iter().map(|lane| lane.width).sum()
     }
 
-    /// Its skeleton, and how far along that each of its points lies. The skeleton runs exactly
-    /// through each point `i` for which `exact(i)` holds. `None` if the road has no length.
+    /// The road's skeleton, and the distance along it of each of the road's points. The skeleton
+    /// passes exactly through each point `i` for which `exact(i)` is true. `None` if the road has
+    /// no length.
     pub fn skeleton(&self, exact: impl Fn(usize) -> bool) -> Option<(Skeleton, Vec<f64>)> {
         if self.smooth {
             return Skeleton::spline(&self.points, Self::SPLINE_TOLERANCE);
         }
-        // People turn on the spot, and a path has no lane that needs a smooth edge.
+        // Pedestrians turn on the spot, so a path's corners need no rounding.
         let sharp = |point: usize| self.class.is_for_walking() || exact(point);
         Skeleton::rounded(
             &self.points,

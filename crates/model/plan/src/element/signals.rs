@@ -1,4 +1,4 @@
-//! Traffic lights: what switches together, in which order, and at what time of day.
+//! Traffic lights: signal groups, stages and time-of-day plans.
 
 use flaneur_geom::DVec2;
 use serde::{Deserialize, Serialize};
@@ -12,10 +12,10 @@ use crate::{Provenance, Turn, is_default};
 pub struct Signals {
     /// A point of the junction or crossing.
     pub at: DVec2,
-    /// What switches together. If empty, each approach and each crossing is a group.
+    /// The signal groups. If empty, each approach and each crossing gets its own group.
     #[serde(default, skip_serializing_if = "is_default")]
     pub groups: Vec<SignalGroup>,
-    /// The timings through the day. If empty, a safe one is generated.
+    /// The time-of-day signal plans. If empty, a safe plan is generated.
     #[serde(default, skip_serializing_if = "is_default")]
     pub plans: Vec<SignalPlan>,
     /// Where it came from.
@@ -30,14 +30,14 @@ impl Signals {
     }
 }
 
-/// Lights that always show the same.
+/// A set of lights that always show the same aspect.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SignalGroup {
-    /// What stages call it.
+    /// The name by which stages refer to the group.
     pub name: String,
-    /// Whom it is for.
+    /// The traffic that the group controls.
     pub controls: Controls,
 }
 
@@ -48,22 +48,22 @@ impl SignalGroup {
     }
 }
 
-/// Whom a group of lights is for.
+/// The traffic that a signal group controls.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Controls {
     /// The vehicles of one approach.
     Vehicles {
-        /// A point that is nearer to its stop line than to any other.
+        /// Identifies the approach: the one whose stop line is nearest to this point.
         from: DVec2,
-        /// Only those that make these turns; if empty, all that no other group names.
+        /// The turns that are controlled; if empty, all that no other group names.
         #[serde(default, skip_serializing_if = "is_default")]
         turns: Vec<Turn>,
     },
     /// The people at one crossing.
     People {
-        /// A point that is nearer to it than to any other.
+        /// Identifies the crossing: the one nearest to this point.
         at: DVec2,
     },
 }
@@ -81,7 +81,7 @@ impl Controls {
     }
 }
 
-/// Stages that repeat, from an hour of the day until the next plan's.
+/// A cycle of stages, which runs from its hour until the next plan's hour.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -89,11 +89,11 @@ pub struct SignalPlan {
     /// The hour of the day at which it takes over.
     #[serde(default, skip_serializing_if = "is_default")]
     pub from_hour: f64,
-    /// The seconds after midnight at which a cycle begins. Junctions with one cycle length keep
-    /// in step by it.
+    /// The seconds after midnight at which a cycle begins. Offsets coordinate junctions that have
+    /// the same cycle length.
     #[serde(default, skip_serializing_if = "is_default")]
     pub offset: f64,
-    /// In order.
+    /// The stages, in order.
     pub stages: Vec<SignalStage>,
 }
 
@@ -103,26 +103,26 @@ impl SignalPlan {
         Self { stages, ..Self::default() }
     }
 
-    /// The seconds after which it repeats.
+    /// The cycle length, in seconds.
     pub fn cycle(&self) -> f64 {
         self.stages.iter().map(SignalStage::duration).sum()
     }
 }
 
-/// A time of green for some groups, with the change that ends it. A group that is green in the
-/// next stage too stays so.
+/// A green period for some groups, followed by amber and all-red. A group that is also green in the
+/// next stage stays green throughout.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SignalStage {
-    /// The names of the groups.
+    /// The names of the groups that have green.
     pub green: Vec<String>,
-    /// How long they are green.
+    /// The green time, in seconds.
     pub seconds: f64,
-    /// The seconds of amber after that.
+    /// The amber time, in seconds.
     #[serde(default = "SignalStage::usual_amber")]
     pub amber: f64,
-    /// The seconds of red after that, in which the junction empties.
+    /// The all-red time in which the junction empties, in seconds.
     #[serde(default = "SignalStage::usual_clearance")]
     pub clearance: f64,
 }
@@ -133,7 +133,7 @@ impl SignalStage {
         Self { green, seconds, amber: Self::usual_amber(), clearance: Self::usual_clearance() }
     }
 
-    /// Its green, amber and clearance together.
+    /// The sum of the green, amber and clearance times, in seconds.
     pub fn duration(&self) -> f64 {
         self.seconds + self.amber + self.clearance
     }

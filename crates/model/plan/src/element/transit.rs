@@ -15,7 +15,7 @@ pub struct TransitLine {
     pub name: Option<String>,
     /// `Bus` or `Tram`.
     pub mode: Mode,
-    /// Points that it passes, in order. Between them it takes the quickest way.
+    /// Waypoints, in order. Vehicles take the quickest route between them.
     pub points: Vec<DVec2>,
     /// Where people board and alight, in any order.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -13,30 +13,30 @@ const USUAL_SPEED: [f64; 2] = [1.34, 0.26];
 #[serde(from = "StoredSource", into = "StoredSource")]
 #[non_exhaustive]
 pub struct Source {
-    /// How many.
+    /// The number of people.
     pub count: u32,
-    /// The name of their exit; if `None`, each chooses.
+    /// The name of their exit; if `None`, each person chooses one.
     pub to: Option<String>,
-    /// People a second, delayed while there is no room; if `None`, all start at once.
+    /// The release rate in persons/s, slowed while there is no room; if `None`, all start at once.
     pub rate: Option<f64>,
-    /// Their mean free speed, if it [has its own](Self::has_own_speed).
+    /// Their mean free speed in m/s. It applies only if [`Self::has_own_speed`].
     pub speed: f64,
-    /// Its standard deviation.
+    /// The standard deviation of that speed, in m/s.
     pub speed_sd: f64,
     /// Seconds before the first one starts.
     pub delay: f64,
-    /// Whether the usual speed was stated, and is not merely the default.
+    /// Whether the default speed was stated explicitly.
     pub(crate) keeps_usual_speed: bool,
 }
 
 impl Source {
-    /// Whether its speed holds for all its people. Otherwise each walks at the speed of their profile.
+    /// Whether the source sets its people's speed. Otherwise each person's profile sets it.
     pub fn has_own_speed(&self) -> bool {
         self.keeps_usual_speed || [self.speed, self.speed_sd] != USUAL_SPEED
     }
 
-    /// States the mean speed or its standard deviation, in m/s. One that is `None` is an adult's.
-    /// With neither, people walk at the speeds of their profiles.
+    /// Sets the mean speed and its standard deviation, in m/s. A value that is `None` takes the
+    /// adult default. If both are `None`, people walk at the speeds of their profiles.
     pub fn set_speed(&mut self, mean: Option<f64>, sd: Option<f64>) {
         (self.speed, self.speed_sd) =
             (mean.unwrap_or(USUAL_SPEED[0]), sd.unwrap_or(USUAL_SPEED[1]));
@@ -46,14 +46,14 @@ impl Source {
 }
 
 impl Default for Source {
-    /// Nobody yet, and no speed of its own.
+    /// A source with no people and no speed of its own.
     fn default() -> Self {
         StoredSource::default().into()
     }
 }
 
-/// A source as a plan's file holds it. A source with no speed of its own is written with both of
-/// the usual values, and one that states the usual speed with its mean alone.
+/// The stored form of a [`Source`]. A source with no speed of its own is written with both default
+/// values. One that states the default speed explicitly is written with the mean alone.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename = "Source", default, deny_unknown_fields)]
 struct StoredSource {
@@ -106,7 +106,7 @@ pub enum ZoneRole {
     Exit,
 }
 
-/// A part of the walkable ground with a role in a simulation. It takes no ground itself.
+/// A part of the walkable ground that is a source or an exit. It does not change the ground.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

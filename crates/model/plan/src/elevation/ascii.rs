@@ -1,5 +1,5 @@
-//! The ESRI ASCII grid, which a plan keeps its terrain in: a header of keys and values, and then
-//! the heights, row by row from the north.
+//! Reads and writes ESRI ASCII grids, the format of a plan's terrain. A header of keys and values
+//! is followed by the heights, row by row from the north.
 
 use std::fmt::Write;
 use std::iter::Peekable;
@@ -24,12 +24,13 @@ const KEYS: [&str; 11] = [
     "nodata",
 ];
 
-/// A word, after the number of its line.
+/// A line number and a word on that line.
 type Word<'a> = (usize, &'a str);
-/// A line's number, and what is wrong there.
+/// A line number and the cause of an error.
 type Fault = (usize, String);
 
-/// A spreadsheet parts its cells by semicolons. Lines of a title above the header are passed over.
+/// Splits the text into words, also at the semicolons that spreadsheets write. Skips title lines
+/// above the header.
 fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
     fn split(line: &str) -> impl Iterator<Item = &str> {
         line.split(|it: char| it.is_whitespace() || ";=\"".contains(it)).filter(|it| !it.is_empty())
@@ -43,7 +44,7 @@ fn key(word: &str) -> Option<&'static str> {
     KEYS.into_iter().find(|key| key.eq_ignore_ascii_case(word.trim_end_matches(':')))
 }
 
-/// GDAL writes a void of a floating-point grid as `nan`.
+/// Parses a number. GDAL writes `nan` for a void in a floating-point grid.
 fn number((line, word): Word) -> Result<f64, Fault> {
     let void = || word.parse().ok().map(|_: f64| f64::NAN);
     let parsed = parse_number(word).or_else(void);
@@ -76,7 +77,7 @@ impl Header {
         self.get(key).ok_or_else(|| (1, format!("the header of an ESRI ASCII grid needs {key}")))
     }
 
-    /// Its columns and rows.
+    /// The numbers of columns and rows.
     fn size(&self) -> Result<[usize; 2], Fault> {
         let ([columns, rows], most) =
             ([self.need("ncols")?, self.need("nrows")?], Elevation::MAX_CELLS);

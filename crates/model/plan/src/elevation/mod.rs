@@ -4,7 +4,7 @@ mod ascii;
 
 use flaneur_geom::DVec2;
 
-/// No ground lies farther from sea level, in metres. A greater value marks a void.
+/// No ground lies farther from sea level than this, in metres. A greater value marks a void.
 const IMPOSSIBLE: f32 = 9000.0;
 
 /// Heights at the centres of the cells of a regular grid.
@@ -21,8 +21,9 @@ impl Elevation {
     /// The most cells that a grid may have.
     pub const MAX_CELLS: usize = 1 << 28;
 
-    /// A grid from its rows, north to south, given the centre of its south-west cell. A void is
-    /// NaN, or any height beyond 9 km. `None` unless the heights fill whole rows and the cell has a size.
+    /// A grid from its rows, north to south, and the centre of its south-west cell. NaN and heights
+    /// beyond ±9 km are voids. `None` unless the heights fill whole rows and the cell size is
+    /// positive.
     pub fn new(
         south_west: DVec2,
         cell: DVec2,
@@ -40,14 +41,14 @@ impl Elevation {
         self.cell
     }
 
-    /// What the cells cover.
+    /// The rectangle that the cells cover.
     pub fn bounds(&self) -> flaneur_geom::Bounds {
         let corner = self.south_west - self.cell / 2.0;
         flaneur_geom::Bounds::new(corner, corner + (self.last() + 1.0) * self.cell)
     }
 
-    /// The height at a point, interpolated between the four cells round it that are not voids.
-    /// Beyond the grid it is that of the nearest edge.
+    /// The height at a point, by bilinear interpolation that ignores voids. Outside the grid, it is
+    /// the height at the nearest edge. `None` if only voids surround the point.
     pub fn height(&self, point: DVec2) -> Option<f64> {
         let at = ((point - self.south_west) / self.cell).clamp(DVec2::ZERO, self.last());
         let (mut sum, mut weights) = (0.0, 0.0);
@@ -72,8 +73,8 @@ impl Elevation {
             && self.heights[row * self.columns + cell.x as usize].is_finite()
     }
 
-    /// Fills the voids from their edges inward, each with the mean of its filled neighbours, and
-    /// says how many there were. `None` if there is nothing but voids.
+    /// Fills the voids from their edges inward, each with the mean of its filled neighbours.
+    /// Returns the number of voids, or `None` if every cell is one.
     pub fn fill_voids(&mut self) -> Option<usize> {
         let (columns, count) = (self.columns, self.heights.len());
         let neighbours = |cell: usize| {

@@ -1,4 +1,4 @@
-//! Finds skeletons by place.
+//! A spatial index of road skeletons.
 
 use flaneur_geom::{Bounds, BoundsIndex, DVec2, Skeleton, polyline};
 
@@ -8,7 +8,7 @@ const TOLERANCE: f64 = 0.05;
 /// A straight piece of a skeleton.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Chord {
-    /// Which of the indexed skeletons it is a piece of.
+    /// The index of the skeleton that the chord belongs to.
     pub owner: usize,
     pub ends: [DVec2; 2],
     pub along: [f64; 2],
@@ -33,7 +33,7 @@ impl Chord {
         (self.ends[1] - self.ends[0]).normalize_or_zero()
     }
 
-    /// How far along its skeleton a share of it lies.
+    /// The distance along the skeleton at a fraction of the chord.
     pub fn along_at(&self, share: f64) -> f64 {
         self.along[0] + (self.along[1] - self.along[0]) * share
     }
@@ -48,14 +48,16 @@ impl Axes {
         Self(chords.map(|chord| (chord.bounds(), chord)).collect())
     }
 
-    /// The chords that a segment crosses, each with the share of the segment and of the chord.
+    /// The chords that a segment crosses, each with the fractions along the segment and along the
+    /// chord.
     pub fn crossed(&self, segment: [DVec2; 2]) -> impl Iterator<Item = (&Chord, f64, f64)> {
         self.0.touching(Bounds::new(segment[0], segment[1])).filter_map(move |chord| {
             polyline::crossing(segment, chord.ends).map(|(own, other)| (chord, own, other))
         })
     }
 
-    /// The nearest chord within `reach` whose owner is wanted, and the nearest point on it.
+    /// The nearest chord within `reach` metres whose skeleton passes `wanted`, and the nearest
+    /// point on it.
     pub fn nearest(
         &self,
         point: DVec2,

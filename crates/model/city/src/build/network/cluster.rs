@@ -1,4 +1,5 @@
-//! Gathers street nodes that are too close to hold a vehicle between them into one junction.
+//! Merges street nodes into one junction where they are too close for a vehicle to wait between
+//! them.
 
 use flaneur_geom::Bounds;
 use petgraph::unionfind::UnionFind;
@@ -14,7 +15,7 @@ const SHORTEST_LANE: f64 = 1.0;
 const MAX_SPREAD: f64 = 36.0;
 
 /// Marks the links that lie inside a junction, and returns the least node of each node's junction.
-/// `setbacks` says how far each link would be trimmed at each end.
+/// `setbacks` holds the metres by which each link would be trimmed at each end.
 pub(super) fn gather(network: &mut Network, setbacks: &[[f64; 2]]) -> Vec<usize> {
     let Network { nodes, links, courses, .. } = network;
     let spare = |link: usize| links[link].skeleton.length() - setbacks[link][0] - setbacks[link][1];
@@ -23,7 +24,7 @@ pub(super) fn gather(network: &mut Network, setbacks: &[[f64; 2]]) -> Vec<usize>
         let both_fork = ends.iter().all(|node| node.arms.len() > 2);
         ends.iter().all(|node| node.system == System::Street && node.level == links[link].level)
             && setbacks[link] != [0.0; 2]
-// A ring that is made one junction would lose its island.
+// Merging a roundabout's ring into one junction would remove its island.
 && !(links[link].roundabout && links[link].skeleton.length() > VEHICLE)
             && spare(link) < if both_fork { VEHICLE } else { SHORTEST_LANE }
     };

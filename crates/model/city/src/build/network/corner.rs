@@ -11,20 +11,20 @@ use flaneur_plan::{RoadClass, Side};
 use super::axes::Chord;
 use crate::{End, Link};
 
-/// No arm is trimmed by more than this, in metres. Lanes that part later simply overlap.
+/// The greatest setback of an arm, in metres. Lanes that separate farther out overlap.
 pub(super) const MAX_SETBACK: f64 = 28.0;
 /// Arms further apart than this, in radians, have no corner to round.
 const OPEN_ANGLE: f64 = PI * 5.0 / 6.0;
-/// How far kerbs that do not cross are given to meet, in metres.
+/// The setback, in metres, over which kerbs that do not cross are blended.
 const BLEND: f64 = 2.0;
-/// A kerb's radius is at most this many sidewalk widths, which leaves the corner 70% as wide.
+/// The greatest kerb radius, in sidewalk widths. It leaves the corner 70% as wide as the sidewalk.
 const RADIUS_PER_SIDEWALK: f64 = 1.7;
 /// How far a drawn kerb may lie from its curve, in metres.
 const TOLERANCE: f64 = 0.04;
-/// An arm's direction is that to the point this far along it, in metres.
+/// An arm's direction is measured to the point this far along it, in metres.
 const BEARING_REACH: f64 = 8.0;
 
-/// An arm as it is seen from its junction, looking out.
+/// The geometry of an arm, oriented away from its junction.
 pub(crate) struct Spoke {
     pub skeleton: Skeleton,
     /// The offsets of its left and right kerb.
@@ -32,7 +32,7 @@ pub(crate) struct Spoke {
     /// The offsets of its left and right outer edge.
     pub sides: [f64; 2],
     pub class: RoadClass,
-    /// How far out its lanes begin.
+    /// The distance from the junction's node at which the lanes begin, in metres.
     pub setback: f64,
 }
 
@@ -75,7 +75,7 @@ impl Spoke {
         self.skeleton.point(Position { along, offset })
     }
 
-    /// The line at an offset, from one distance out to a greater.
+    /// The polyline at a lateral offset, between two distances from the node.
     pub fn line(&self, offset: f64, from: f64, to: f64) -> Vec<DVec2> {
         self.skeleton.slice(from, to).flatten(offset, TOLERANCE)
     }
@@ -91,22 +91,23 @@ impl Spoke {
     }
 }
 
-/// The corner from one arm's left side to the right side of the next arm anticlockwise. Distances
-/// are out along the first arm and along the second.
+/// The corner between one arm's left side and the right side of the next arm anticlockwise. Each
+/// pair of distances is measured outward along the first arm and along the second.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Corner {
-    /// Where the rounding leaves the kerbs, if they cross.
+    /// The tangent points of the kerb's arc, if the kerbs cross.
     kerb: Option<[f64; 2]>,
     /// Where the outer edges cross.
     outer: Option<[f64; 2]>,
-    /// How far each arm must be trimmed for it.
+    /// The setback that the corner needs on each arm.
     pub needs: [f64; 2],
     /// Whether the arms still overlap at that distance.
     pub is_overlapping: bool,
 }
 
 impl Corner {
-    /// `behind` is how far the arms are followed back through a junction of several nodes.
+    /// `behind` is how far the arms are extended backwards through a junction of several nodes, in
+    /// metres.
     pub fn new(a: &Spoke, b: &Spoke, radius: f64, behind: f64) -> Self {
         let open = Self { kerb: None, outer: None, needs: [0.0; 2], is_overlapping: false };
         let angle = a.direction().angle_to(b.direction()).rem_euclid(TAU);
@@ -147,13 +148,13 @@ impl Corner {
         round((a, a.kerbs[0]), (b, b.kerbs[1]), self.kerb)
     }
 
-    /// The back of the sidewalk, the same way round.
+    /// The outer edge of the sidewalk, in the same direction as [`Self::kerb_line`].
     pub fn outer_line(&self, a: &Spoke, b: &Spoke) -> Vec<DVec2> {
         round((a, a.sides[0]), (b, b.sides[1]), self.outer)
     }
 }
 
-/// A spoke with the offset of one of its edges.
+/// An arm's geometry with the offset of one of its edges.
 type Edge<'s> = (&'s Spoke, f64);
 
 fn edges_cross((a, left): Edge, (b, right): Edge, behind: f64) -> Option<[f64; 2]> {
@@ -166,7 +167,8 @@ fn edges_cross((a, left): Edge, (b, right): Edge, behind: f64) -> Option<[f64; 2
     })
 }
 
-/// In along one edge as far as `turn`, round, and out along the other.
+/// The line that runs inward along one edge to `turn`, curves, and runs outward along the other
+/// edge.
 fn round((a, left): Edge, (b, right): Edge, turn: Option<[f64; 2]>) -> Vec<DVec2> {
     let [from, to] =
         turn.map_or([a.setback, b.setback], |[from, to]| [from.min(a.setback), to.min(b.setback)]);
@@ -177,7 +179,7 @@ fn round((a, left): Edge, (b, right): Edge, turn: Option<[f64; 2]>) -> Vec<DVec2
     line.extend(curve.flatten(TOLERANCE));
     line.extend(b.line(right, to, b.setback));
     line.dedup_by(|next, kept| next.distance(*kept) < TOLERANCE / 4.0);
-    // The ends are the lanes' own corners, exactly.
+    // The line must end exactly at the lane's corner.
     let last = line.len() - 1;
     line[last] = b.point(b.setback, right);
     line

@@ -1,8 +1,8 @@
-//! Fits guessed widths to what is mapped beside a road.
+//! Fits guessed road widths to the space that is mapped beside the road.
 //!
-//! Rays go out square to each link, every few metres, and note the first wall and the first
-//! parallel footway, cycleway and street. A guessed carriageway takes the room between those. An
-//! inferred sidewalk goes where a footway is mapped instead, and otherwise reaches the house fronts.
+//! Rays are cast at right angles to each link, every few metres. Each records the first wall and
+//! the first parallel footway, cycleway and street. A guessed carriageway is fitted between those.
+//! An inferred sidewalk is dropped where a footway is mapped, and otherwise widened to the facades.
 
 use flaneur_geom::{Bounds, BoundsIndex, DVec2, Position, polyline};
 use flaneur_plan::{Attribute, Direction, Lane, Origin, RoadClass, Side, Structure};
@@ -18,18 +18,19 @@ const RAY_SPACING: f64 = 6.0;
 const NODE_CLEARANCE: f64 = 7.0;
 /// How far beyond the kerb, in metres, a footway still counts as the road's sidewalk.
 const SIDEWALK_REACH: f64 = 9.0;
-/// Ways whose directions have at least this cosine run side by side.
+/// Two roads are parallel if the cosine between their directions is above this.
 const PARALLEL: f64 = 0.85;
-/// How much narrower and wider than its guess a carriageway may become.
+/// The least and greatest factor by which a guessed carriageway width may be scaled.
 const CARRIAGEWAY_SCALE: (f64, f64) = (0.6, 1.4);
 /// How narrow and how wide an inferred sidewalk may become, in metres.
 const SIDEWALK_WIDTH: (f64, f64) = (1.4, 6.0);
-/// Paving runs on this far under a wall, in metres, so that an uneven front leaves no gap.
+/// Paving extends this far under a wall, in metres, so that an uneven facade leaves no gap.
 const UNDER_WALL: f64 = 0.5;
 /// A gap under this, in metres, between a one-way street and the next is a median.
 const WIDEST_MEDIAN: f64 = 7.0;
 
-/// The distances to what one ray saw; infinite where it saw none. Those to paths are to their edges.
+/// The distances to what one ray hit, in metres; infinite for no hit. Paths are measured to their
+/// edge.
 #[derive(Clone, Copy)]
 struct Sight {
     wall: f64,
@@ -65,7 +66,7 @@ impl Survey<'_, '_> {
         self.network.courses[link].road.provenance.origin(Attribute::Width) == Origin::Guessed
     }
 
-    /// A street's fitted lanes and their edges, if anything about them was guessed.
+    /// A street's fitted lanes and their edge offsets; `None` if nothing about them was guessed.
     fn cross_section(&self, index: usize) -> Option<(Vec<Lane>, Vec<f64>)> {
         let link = &self.network.links[index];
         let guessed = self.is_guessed(index);
@@ -96,7 +97,8 @@ impl Survey<'_, '_> {
         Some((lanes, edges))
     }
 
-    /// How far a mapped sidewalk of guessed width is paved: to its street, and to the house fronts.
+    /// How far paving extends on each side of a mapped sidewalk of guessed width: to its street and
+    /// to the facades.
     fn apron(&self, index: usize) -> [f64; 2] {
         let link = &self.network.links[index];
         if link.class != RoadClass::Footway || link.level != 0 || !self.is_guessed(index) {
@@ -153,7 +155,7 @@ impl Survey<'_, '_> {
                 _ => {}
             }
         }
-        // A footway beyond another street is that street's.
+        // A footway beyond another street belongs to that street.
         if sight.footway > sight.street {
             sight.footway = far;
         }
@@ -167,14 +169,14 @@ fn quantile(sights: &[Sight], share: f64, measure: impl Fn(&Sight) -> f64) -> f6
     values[(share * values.len() as f64) as usize]
 }
 
-/// How far from the skeleton a guessed kerb lies on one side.
+/// The fitted distance from the skeleton to the kerb on one side, in metres.
 fn fitted_kerb(link: &Link, sights: &[Sight], needs_sidewalk: bool) -> f64 {
     let guess = link.kerbs(0.0)[0];
     let by_wall = if needs_sidewalk { SIDEWALK_WIDTH.0 } else { 0.0 };
     let room = quantile(sights, 0.25, |sight| {
         let other_half = sight.street - sight.street_kerb;
         let fair_share = sight.street * guess / (guess + other_half);
-        // `min` passes over the NaN that two infinite distances give.
+        // `min` ignores the NaN that two infinite distances give.
         sight.footway.min(sight.cycleway).min(sight.wall - by_wall).min(fair_share)
     });
     let bounded = quantile(sights, 0.5, |sight| sight.footway.min(sight.cycleway)).is_finite();
@@ -182,7 +184,7 @@ fn fitted_kerb(link: &Link, sights: &[Sight], needs_sidewalk: bool) -> f64 {
     room.clamp(guess * CARRIAGEWAY_SCALE.0, guess * widest)
 }
 
-/// The width of an inferred sidewalk beyond `kerb`, unless that side has none.
+/// The width of an inferred sidewalk beyond `kerb`; `None` if that side should have no sidewalk.
 fn sidewalk_width(link: &Link, sights: &[Sight], kerb: f64, guess: f64) -> Option<f64> {
     let is_mapped = quantile(sights, 0.5, |sight| sight.footway).is_finite();
     let flows = |way: Direction| link.lanes.iter().any(|lane| lane.direction == way);
@@ -193,7 +195,7 @@ fn sidewalk_width(link: &Link, sights: &[Sight], kerb: f64, guess: f64) -> Optio
     let to_cycleway = quantile(sights, 0.5, |sight| sight.cycleway) - kerb;
     let width = match (to_wall <= SIDEWALK_WIDTH.1, to_cycleway < guess) {
         (true, _) => to_wall.max(SIDEWALK_WIDTH.0),
-        // The cycleway takes its width out of this.
+        // The cycleway is drawn over this sidewalk, so allow for its width.
         (false, true) => 2.0 * guess + to_cycleway.max(0.0),
         (false, false) => guess,
     };

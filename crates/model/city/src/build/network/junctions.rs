@@ -1,4 +1,4 @@
-//! Makes junctions of nodes, and trims each link to where its lanes begin.
+//! Forms junctions from nodes, and trims each link back to where its lanes begin.
 
 use std::f64::consts::PI;
 
@@ -9,15 +9,15 @@ use rayon::prelude::*;
 use super::{Corner, Layout, Network, Node, Spoke, System, cluster, half_width_of};
 use crate::{Arm, End, Junction, JunctionForm, JunctionId, Taper};
 
-/// Two streets that turn less than this at a node, in radians, run on into each other.
+/// Two streets that turn by less than this at a node, in radians, form a continuation.
 const STREET_KINK: f64 = 0.6;
-/// The same for paths, which have no kerbs to round.
+/// The same limit for paths. It is greater because paths have no kerbs to round.
 const PATH_KINK: f64 = 1.7;
-/// Two arms that turn less than this, in radians, are the bar of a T.
+/// Two arms that deviate from a straight line by less than this, in radians, are the bar of a T.
 const IN_LINE: f64 = PI / 6.0;
-/// A cross-section changes over this many metres for each metre of width.
+/// The length of a taper per metre of change in width, in metres.
 const TAPER_RATE: f64 = 8.0;
-/// However short a link, junctions leave this share of it to its lanes.
+/// The least fraction of a link's length that trimming leaves to its lanes.
 const LEAST_SPAN: f64 = 0.1;
 /// Arms of a junction of several nodes are ordered by their points this far out, in metres.
 const ORDER_REACH: f64 = 14.0;
@@ -68,7 +68,7 @@ pub(super) fn form(network: &mut Network, kerb_radius: f64) {
     pairs.into_iter().for_each(|pair| run_on(network, pair));
 }
 
-/// Arms with their spokes, anticlockwise round a centre.
+/// Arms with their geometry, sorted anticlockwise round a centre.
 fn in_order(network: &Network, arms: &[Arm], centre: Option<DVec2>) -> (Vec<Arm>, Vec<Spoke>) {
     let bearing = |spoke: &Spoke| match centre {
         Some(centre) => (spoke.point(ORDER_REACH, 0.0) - centre).to_angle(),
@@ -92,7 +92,7 @@ fn runs_on(system: System, spokes: &[Spoke]) -> bool {
     kink < if system == System::Street { STREET_KINK } else { PATH_KINK }
 }
 
-/// How far each arm of a node would be trimmed if the node were a junction by itself.
+/// The setback of each arm of a node, if the node were a junction by itself.
 fn node_setbacks(network: &Network, node: &Node, radius: f64) -> Vec<(Arm, f64)> {
     let (arms, spokes) = in_order(network, &node.arms, None);
     let count = arms.len();
@@ -165,7 +165,7 @@ fn lay_out(network: &Network, nodes: Vec<usize>, radius: f64) -> (Junction, Layo
     (junction, Layout { system: first.system, nodes, internal, corners })
 }
 
-/// Gives two links one cut, and tapers whichever is wider on a side to the other's width.
+/// Mitres two links that continue into each other, and tapers the wider side to the narrower.
 fn run_on(network: &mut Network, pair: [Arm; 2]) {
     let spokes = pair.map(|arm| Spoke::new(network.link(arm), arm.end));
     for (own, other) in [(0, 1), (1, 0)] {
@@ -190,7 +190,8 @@ fn run_on(network: &mut Network, pair: [Arm; 2]) {
     }
 }
 
-/// Edges held between the `kerbs` and `sides` of a narrower road. Lanes with no room run out.
+/// Clamps lane edges to the `kerbs` and `sides` of a narrower road. Lanes with no room shrink to
+/// zero.
 fn narrowed(
     edges: &[f64],
     roadway: std::ops::Range<usize>,
@@ -200,7 +201,8 @@ fn narrowed(
     let held = |edge: f64| edge.min(kerbs[0]).max(kerbs[1]);
     let beyond = |edge: f64, kerb: f64, side: usize| {
         let room = (sides[side] - kerbs[side]).abs();
-        // A sidewalk that does not run on ends square, so that one can step off it.
+        // A sidewalk that does not continue keeps its full width, so that walkers can step off its
+        // end.
         let width = if room > 0.0 { (edge - kerb).clamp(-room, room) } else { edge - kerb };
         held(kerb) + width
     };

@@ -1,18 +1,18 @@
-//! Says where each link changes level.
+//! Finds where each link changes level.
 //!
-//! A node has one level. A link of another level keeps the node's until it is clear of all else
-//! there, and changes at a joint: a cut across its whole width.
+//! A node has one level. A link of another level stays on the node's level until it is clear of the
+//! other roads there. It then changes level at a joint: a cut across its whole width.
 
 use flaneur_geom::Frame;
 
 use super::{Network, half_width_of};
 use crate::{End, Stretch};
 
-/// How far past the last thing at its node a joint lies, in metres.
+/// The distance from the last overlap at a node to the joint, in metres.
 const JOINT_GAP: f64 = 0.3;
-/// A link spends at least this far on its own level, in metres, or does not go there at all.
+/// A link enters its own level only if it can stay there for this many metres.
 const SHORTEST_STRETCH: f64 = 1.0;
-/// Each end's stretch takes at most this share of a link's lanes.
+/// The greatest fraction of a link's lane length that may lie on the level of one end.
 const LONGEST_STUB: f64 = 0.45;
 
 /// A cut across a link at which it changes level.

@@ -12,11 +12,13 @@ use super::System;
 use super::axes::{Axes, Chord};
 use crate::build::intake::Intake;
 
-/// A crossing this close to a shared point, in metres along both roads, is that point.
+/// An intersection within this distance of a shared point, in metres along both roads, is that
+/// point.
 const SAME_MEETING: f64 = 1.5;
-/// A drawn road that stops this far short of another's edge, in metres, is meant to join it.
+/// A drawn road that ends within this distance of another's edge, in metres, is extended to join
+/// it.
 const SHORTFALL: f64 = 1.0;
-/// How far such a road is followed to find the other, in metres.
+/// How far such an undershooting road is extended in search of the other, in metres.
 const SHORTFALL_SEARCH: f64 = 15.0;
 
 /// A road of the plan with its skeleton.
@@ -25,15 +27,15 @@ pub(super) struct Line<'a> {
     pub road: &'a Road,
     pub system: System,
     pub skeleton: Skeleton,
-    /// How far along each of the road's points lies.
+    /// The distance along the skeleton of each of the road's points.
     pub knots: Vec<f64>,
 }
 
-/// Two or more lines at one place, each given by its index and how far along it.
+/// A point where two or more lines meet. Each visit is a line's index and the distance along it.
 pub(super) struct Meeting {
     pub at: DVec2,
     pub visits: SmallVec<[(usize, f64); 4]>,
-    /// The level that they join on; `None` where two pass without joining.
+    /// The level on which the lines join; `None` where one passes over the other.
     pub level: Option<i8>,
 }
 
@@ -53,7 +55,7 @@ pub(super) fn find<'a>(intake: &mut Intake<'a>) -> (Vec<Line<'a>>, Vec<Meeting>)
 }
 
 fn lines<'a>(intake: &mut Intake<'a>) -> Vec<Line<'a>> {
-    // A point where a road will be split must not be cut off by a rounded corner.
+    // Corner rounding must not move a point at which the road will be split.
     let mut visits: FxHashMap<(GridPoint, System), u32> = FxHashMap::default();
     for (_, road) in &intake.roads {
         for &point in &road.points {
@@ -84,7 +86,8 @@ fn shared_points(lines: &[Line]) -> Vec<Meeting> {
     points.dedup();
     points.sort_by_key(|&(point, ..)| point);
     let meeting = |same: &[(GridPoint, usize, f64)]| {
-        // The level is that of the strongest road that runs through, or else the nearest to the ground.
+        // Take the level of a road of the highest system. Prefer one that runs through, and then
+        // the one nearest to the ground.
         let claim = |&(_, index, along): &(GridPoint, usize, f64)| {
             let Line { road, system, skeleton, .. } = &lines[index];
             let ends_here = along <= 0.0 || along >= skeleton.length();
@@ -103,12 +106,13 @@ struct Search<'s, 'a> {
     lines: &'s [Line<'a>],
     axes: &'s Axes,
     shared: &'s [Meeting],
-    /// For each line, its shared points: how far along, and which meeting.
+    /// For each line, its shared points as distance along the line and index of the meeting.
     known: &'s [Vec<(f64, usize)>],
 }
 
 impl Search<'_, '_> {
-    /// The crossings of a line with itself and with later ones, and what its loose ends reach.
+    /// The intersections of a line with itself and with later lines, and the roads that its
+    /// dangling ends join.
     fn from(&self, index: usize) -> Vec<Meeting> {
         let line = &self.lines[index];
         let mut found = Vec::new();
@@ -142,7 +146,7 @@ impl Search<'_, '_> {
         })
     }
 
-    /// The road that a loose end points at and all but touches.
+    /// The meeting with the road that a dangling end points at and nearly touches.
     fn reached(&self, index: usize, end: f64, outward: f64) -> Option<Meeting> {
         let line = &self.lines[index];
         if self.known[index].iter().any(|&(along, _)| (along - end).abs() < SAME_MEETING) {

@@ -1,7 +1,7 @@
-//! The road graph: links between nodes, fitted, trimmed and joined, before any ground is cut.
+//! The road graph, which is split, fitted and trimmed before any region is made.
 //!
-//! Streets, tracks and paths are three systems, each with its own nodes. Where two systems meet,
-//! neither is split: that is a [`Meet`], from which crossings follow.
+//! Streets, paths, tramways and railways are separate systems, each with its own nodes. Where two
+//! systems meet, neither is split. That place is a [`Meet`], from which crossings are derived.
 
 mod axes;
 mod cluster;
@@ -22,7 +22,7 @@ pub(super) use levels::Joint;
 use super::intake::Intake;
 use crate::{Arm, Junction, Link};
 
-/// The roads that form junctions with each other, from the weakest to the strongest.
+/// A set of roads that form junctions with each other, from the lowest priority to the highest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum System {
     Path,
@@ -49,29 +49,29 @@ pub(super) struct Node {
     pub arms: Vec<Arm>,
 }
 
-/// A place on a link.
+/// A distance along a link.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Spot {
     pub link: usize,
     pub along: f64,
 }
 
-/// Two links of different systems that meet on one level, the weaker first.
+/// The place where links of two systems meet on one level, with the lower-priority system first.
 pub(super) type Meet = [Spot; 2];
 
-/// What the builder knows of a link, beyond what the city keeps.
+/// The data about a link that is needed only while building.
 pub(super) struct Course<'a> {
     pub road: &'a Road,
     pub nodes: [usize; 2],
-    /// The road's markers that fall on this link, with how far along.
+    /// The road's markers that fall on this link, each with its distance along the link.
     pub markers: Vec<(f64, &'a Marker)>,
     /// How far the paving beside a path reaches, to the left and to the right.
     pub apron: [f64; 2],
-    /// Settles which of two like links lies on top, by their places alone.
+    /// A hash of the link's position. It decides which of two links of one class lies on top.
     pub order: u32,
 }
 
-/// What the builder knows of a junction, beyond what the city keeps.
+/// The data about a junction that is needed only while building.
 pub(super) struct Layout {
     pub system: System,
     pub nodes: Vec<usize>,
@@ -118,9 +118,10 @@ impl<'a> Network<'a> {
         &self.links[arm.link.index()]
     }
 
-    /// How far either way along the first link it overlaps the second, whose half width is given.
+    /// How far the overlap with `other` extends each way along `own`, given `other`'s half width.
     pub fn overlap(&self, [own, other]: [Spot; 2], half_width: f64) -> f64 {
-        /// Links that meet at a finer angle than this sine part as if they met at it.
+        /// The least sine of the angle between the links. It bounds the overlap at very acute
+        /// angles.
         const FINEST: f64 = 0.35;
         let tangent = |spot: Spot| self.links[spot.link].skeleton.tangent(spot.along);
         let (sine, cosine) =
@@ -130,7 +131,7 @@ impl<'a> Network<'a> {
     }
 }
 
-/// The greater reach of a left and a right offset.
+/// The greater distance from the skeleton of a left and a right offset.
 pub(super) fn half_width_of([left, right]: [f64; 2]) -> f64 {
     left.max(-right)
 }

@@ -13,11 +13,12 @@ use super::{Axes, Course, Network, Node, Spot, System};
 use crate::components::least_members;
 use crate::{Arm, Bollard, End, JunctionId, Link, LinkEnd, LinkId};
 
-/// Nodes closer than this along a road, in metres, are one.
+/// Nodes closer than this along a road, in metres, are merged.
 const SAME_NODE: f64 = 0.3;
+/// One km/h in m/s.
 const KMH: f64 = 1.0 / 3.6;
 
-/// What makes a node one: roads of two levels that end at one place have shared a point there.
+/// Identifies a node. Roads of two levels that share a point use the level of that meeting.
 type NodeKey = (System, GridPoint, i8);
 
 pub(super) fn split<'a>(lines: &[Line<'a>], meetings: &[Meeting]) -> Network<'a> {
@@ -49,7 +50,7 @@ pub(super) fn split<'a>(lines: &[Line<'a>], meetings: &[Meeting]) -> Network<'a>
     };
     let mut pieces = Pieces(vec![Vec::new(); lines.len()]);
     for (number, (line, cuts)) in lines.iter().zip(&cuts).enumerate() {
-        // Of several cuts that are one node, the first serves the links on both sides.
+        // Of several cuts that merge into one node, the first is used for the links on both sides.
         let distinct: Vec<_> =
             cuts.chunk_by(|a, b| b.0 - a.0 < SAME_NODE).map(|run| run[0]).collect();
         for pair in distinct.windows(2) {
@@ -76,7 +77,7 @@ pub(super) fn split<'a>(lines: &[Line<'a>], meetings: &[Meeting]) -> Network<'a>
     network
 }
 
-/// For each line, the places where it is cut, in order and with its ends.
+/// For each line, the distances at which it is split, in order and including its ends.
 fn cuts(lines: &[Line], meetings: &[Meeting]) -> Vec<Vec<(f64, NodeKey)>> {
     let mut cuts: Vec<Vec<(f64, NodeKey)>> = vec![Vec::new(); lines.len()];
     for meeting in meetings {
@@ -110,7 +111,7 @@ fn cuts(lines: &[Line], meetings: &[Meeting]) -> Vec<Vec<(f64, NodeKey)>> {
 struct Pieces(Vec<Vec<(usize, Range<f64>)>>);
 
 impl Pieces {
-    /// A place on a line, on each link that has it: on two where it is a node.
+    /// A distance along a line as a position on each link that contains it: two links at a node.
     fn spots(&self, line: usize, along: f64) -> impl Iterator<Item = Spot> + '_ {
         let near = self.0[line].iter().filter(move |(_, range)| {
             (range.start - SAME_NODE..=range.end + SAME_NODE).contains(&along)
@@ -127,7 +128,7 @@ impl<'a> Network<'a> {
         let (road, link) = (line.road, LinkId::new(self.links.len()));
         let skeleton = line.skeleton.slice(along.start, along.end);
         let mut lanes = road.lanes.clone();
-        // Arrows are for the junction at the road's end, not for those on its way.
+        // Turn arrows apply only at the road's end, not at the junctions along it.
         let inner = [along.start > SAME_NODE, along.end < line.skeleton.length() - SAME_NODE];
         for end in End::BOTH {
             self.nodes[nodes[end as usize]].arms.push(Arm { link, end });

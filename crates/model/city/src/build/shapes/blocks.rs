@@ -11,11 +11,11 @@ use crate::build::intake::{Intake, Outlined};
 use crate::build::network::Network;
 use crate::{BuildingId, ObjectId, Owner, PlacedObject, RegionKind, Walk};
 
-/// A gate opens its barrier this far to either side of the line, in metres, since a road may have
+/// A gate opens barriers within this distance of the drawn line, in metres, because a road may have
 /// pushed an area's fence back from its outline.
 const GATE_REACH: f64 = 3.0;
 
-/// Puts the smaller of two outlines on top: a lawn lies on its square, and a pond in its park.
+/// A priority that puts the smaller of two outlines on top, such as a pond in its park.
 fn smaller_first(polygons: &[Polygon]) -> u64 {
     let area: f64 = polygons.iter().map(Polygon::area).sum();
     let place = polygons.first().map(Figure::area);
@@ -101,7 +101,7 @@ impl Drawing {
 
     pub(super) fn object(&mut self, network: &Network, objects: &[PlacedObject], index: usize) {
         let PlacedObject { element, kind, at, facing, level, .. } = objects[index];
-        // Where the stairs of a subway entrance are mapped as a path, they are the entrance.
+        // If a subway entrance's stairs are mapped as a path, an obstacle here would block them.
         let is_path = |link: usize| network.links[link].class.is_for_walking();
         if kind == ObjectKind::SubwayEntrance
             && network.axes.nearest(at, kind.size().x, is_path).is_some()

@@ -6,7 +6,8 @@ use flaneur_plan::AreaKind;
 use super::{Claim, Drawing, Nature, Role, Tier, fingerprint};
 use crate::{Floors, Owner};
 
-/// How deep the gap is that a level leaves beside a joint, in metres: less than any traced cell.
+/// The depth of the gap that a level leaves beside a joint, in metres: less than any height map
+/// cell.
 const ABUTMENT: f64 = 0.005;
 
 impl Drawing {

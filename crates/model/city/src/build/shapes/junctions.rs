@@ -1,7 +1,7 @@
-//! Draws junctions: the roadway between the arms, the sidewalks round its corners, and its cells.
+//! Draws junctions: the roadway between the arms, the sidewalks round the corners, and the cells.
 //!
-//! Where two streets cross or meet, each lane of one crosses each lane of the other in a cell of its
-//! own, whose surface is that of the lane with priority. Any other junction has one roadway.
+//! Where two streets cross or meet, each pair of crossing lanes makes a cell, which has the surface
+//! of the lane with priority. Any other junction has one undivided roadway.
 
 use flaneur_geom::{DVec2, Polygon};
 use flaneur_plan::{Lane, LaneKind, RoadClass, Side};
@@ -14,12 +14,12 @@ use crate::{Arm, End, Junction, JunctionForm, JunctionId, Link, Owner, Walk};
 
 /// Two arms are one street if the cosine between their directions is below this.
 const OPPOSITE: f64 = -0.85;
-/// And if their lanes' edges differ by less than this, in metres.
+/// The lane edges of two arms of one street differ by less than this, in metres.
 const SAME_EDGE: f64 = 0.05;
-/// How far the outermost cells reach, in metres, to take in the rounded corners.
+/// How far the outermost cells extend, in metres, to include the rounded corners.
 const CELL_REACH: f64 = 30.0;
 
-/// A link's lanes as they are seen from one of its ends, with their edges.
+/// A link's lane kinds and edge offsets, as seen from one of its ends.
 fn section(link: &Link, end: End) -> (Vec<LaneKind>, Vec<f64>) {
     let mut kinds: Vec<LaneKind> = link.lanes.iter().map(|lane| lane.kind).collect();
     let mut edges = link.edges.clone();
@@ -109,7 +109,8 @@ impl Drawing {
         {
             return self.cells(draft, roadway.piece);
         }
-        // The kerbs of such a junction need not enclose every road in it.
+        // The kerbs of a merged or overlapping junction may not enclose every road in it, so draw
+        // those too.
         for spoke in spokes {
             let [left, right] = spoke.kerbs.map(|offset| spoke.line(offset, 0.0, spoke.setback));
             self.strip(&left, &right, level, Role::Claim(roadway));
@@ -145,7 +146,7 @@ impl Drawing {
                 Some(other) => other.skeleton.slice(0.0, other.setback).reversed(),
                 None => spoke.skeleton.slice(-CELL_REACH, 0.0),
             };
-            // Straight on beyond the arms' ends, where the other street's corners lie.
+            // Extend the axis straight beyond the arms' ends, to cover the other street's corners.
             let axis = behind.followed_by(&ahead);
             let frames =
                 axis.slice(-CELL_REACH, axis.length() + CELL_REACH).frames(spoke.sides[0], 0.04);

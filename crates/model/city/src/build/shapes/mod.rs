@@ -1,4 +1,4 @@
-//! Draws everything in the city as overlapping shapes, each with a claim on the ground under it.
+//! Draws the whole city as overlapping shapes. A priority decides which shape owns each place.
 
 mod blocks;
 mod floors;
@@ -22,25 +22,25 @@ use super::intake::Intake;
 use super::network::Network;
 use crate::{Heights, Owner, PlacedObject};
 
-/// Stands for a piece in a chunk. It is a hash of the piece's key, so it means the same in every
-/// build and a chunk can be kept from one to the next.
+/// Identifies a piece. It is a hash of the piece's key, so it is the same in every build and chunks
+/// can be cached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct PieceId(u64);
 
-/// Something that regions are made of: a lane, a corner, a building.
+/// A source of regions, such as a lane, a junction's corner or a building.
 pub(super) struct Piece {
     pub key: String,
     pub owner: Owner,
     pub element: Option<ElementId>,
 }
 
-/// A piece's claim to be what lies at a place. The greatest rank wins.
+/// A piece's claim on the ground that its shape covers. The greatest rank wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Claim {
     pub rank: (Tier, u64),
     pub piece: PieceId,
     pub nature: Nature,
-    /// Whether it passes through a building rather than ending at its wall.
+    /// Whether the piece passes through a building instead of ending at its wall.
     pub pierces: bool,
     /// The width of its road, in centimetres.
     pub width: u32,
@@ -48,12 +48,12 @@ pub(super) struct Claim {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Role {
-    /// Nothing outside this is built.
+    /// The city's extent. Nothing outside it is built.
     Extent,
     Claim(Claim),
-    /// Takes the place of whatever vehicles drive on.
+    /// A pedestrian crossing, which replaces only surfaces that vehicles drive on.
     Crossing(Claim),
-    /// Stands on whatever they do not.
+    /// An object's footprint, which replaces only surfaces that vehicles do not drive on.
     Obstacle {
         rank: u64,
         piece: PieceId,
@@ -65,7 +65,8 @@ pub(super) enum Role {
         index: u8,
         nature: Nature,
     },
-    /// The strip beside a joint that this level leaves to the other. Only a narrower road may pass.
+    /// The strip beside a joint that this level leaves to the other. Only a narrower road stays on
+    /// it.
     Abutment {
         joint: u64,
         width: u32,
@@ -74,7 +75,7 @@ pub(super) enum Role {
     Ramp,
     Gate,
     Fenced(PieceId, BarrierKind),
-    /// A line, open where it lies on a way if it yields.
+    /// A barrier line. If it yields, it is open where it lies on a road or path.
     Barrier {
         kind: BarrierKind,
         yields: bool,
@@ -124,7 +125,7 @@ pub(super) fn fingerprint(value: &impl Hash) -> u128 {
 }
 
 impl Drawing {
-    /// Draws `count` things in parallel, and keeps their order.
+    /// Draws `count` items in parallel, and keeps their shapes in order.
     fn each(&mut self, count: usize, draw: impl Fn(&mut Self, usize) + Sync) {
         let add = |mut part: Self, index: usize| {
             draw(&mut part, index);
@@ -146,7 +147,7 @@ impl Drawing {
         self.shapes.push(Shape { figure: Figure::area(polygon), level, role });
     }
 
-    /// Fills between two lines that run the same way.
+    /// Fills the area between two polylines that run in the same direction.
     fn strip(&mut self, left: &[DVec2], right: &[DVec2], level: i8, role: Role) {
         let ring: Vec<DVec2> = right.iter().chain(left.iter().rev()).copied().collect();
         self.fill(&Polygon::new(ring), level, role);

@@ -1,16 +1,16 @@
-//! What each lane and area is like, and which has priority.
+//! The attributes of each kind of lane and area, and their priorities in the overlay.
 
 use flaneur_plan::{AreaKind, LaneKind, Mode, RoadClass};
 
 use crate::{Function, Link, RegionKind, Surface, Walk};
 
-/// The order of priority, from the weakest claim to the strongest.
+/// The priority of a claim, from the lowest to the highest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Tier {
     Ground,
     /// The paving between a mapped sidewalk and what lies beside it.
     Apron,
-    /// Of two areas, the smaller.
+    /// Open areas. The smaller of two wins.
     Area,
     Railway,
     /// A path where it runs into a street.
@@ -20,10 +20,11 @@ pub(crate) enum Tier {
     Tramway,
     Carriageway,
     Junction,
-    /// A path is mapped where it is, and a street's width is mostly guessed.
+    /// Paths outrank streets, because a path's position is mapped and a street's width is mostly
+    /// guessed.
     Path,
     Fork,
-    /// Of two buildings, the smaller.
+    /// Buildings, connectors and obstacle areas. The smaller of two wins.
     Solid,
 }
 
@@ -113,12 +114,12 @@ impl Nature {
         }
     }
 
-    /// The same nature in a junction.
+    /// The same attributes for a region inside a junction.
     pub fn at_junction(self) -> Self {
         Self { function: Function::Intersection, ..self }
     }
 
-    /// Which surface wins where two lanes cross in a junction: the greater. Raised lanes have none.
+    /// The priority of a surface where two lanes cross in a junction. Raised lanes have none.
     pub fn precedence(self) -> Option<u8> {
         match self.kind {
             RegionKind::Cycle => Some(0),

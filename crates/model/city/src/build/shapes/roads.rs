@@ -12,9 +12,9 @@ use crate::{
     CrossingId, Function, Heights, LaneId, Link, LinkId, Owner, RegionKind, Surface, Walk,
 };
 
-/// How deep the gap is that a level leaves beside a joint, in metres.
+/// The depth of the gap that a level leaves beside a joint, in metres.
 const ABUTMENT: f64 = 0.25;
-/// How often a ramp's headroom is looked at, in metres.
+/// The distance between samples of a ramp's headroom, in metres.
 const RAMP_STEP: f64 = 2.0;
 /// Parts of a lane shorter than this, in metres, are not drawn.
 const SHORTEST: f64 = 0.002;
@@ -23,8 +23,8 @@ fn centimetres([left, right]: [f64; 2]) -> u32 {
     ((left - right) * 100.0) as u32
 }
 
-/// The claim of something that belongs to a link: a higher class first, then by place. The rank's
-/// last byte is left for the lane.
+/// The claim of a part of a link, ranked by road class and then by position. The rank's last byte
+/// is left for the lane index.
 pub(super) fn claim_for(
     network: &Network,
     index: usize,
@@ -33,7 +33,7 @@ pub(super) fn claim_for(
     nature: Nature,
 ) -> Claim {
     let link = &network.links[index];
-    // Steps are the point of the path that they are on.
+    // Steps outrank the paths that overlap them.
     let class =
         if link.class == RoadClass::Steps { u8::MAX } else { u8::MAX - 1 - link.class as u8 };
     Claim {
@@ -82,7 +82,7 @@ impl Drawing {
         let claim = |lane: usize, tier: Tier| {
             let nature = Nature::of_lane(link, link.lanes[lane].kind);
             let claim = claim_for(network, index, tier, pieces[lane], nature);
-            // A road that doubles back lies over itself.
+            // Rank by lane too, because a road that doubles back overlaps itself.
             Claim { rank: (tier, claim.rank.1 | lane as u64), ..claim }
         };
         for cut in cuts.windows(2).filter(|cut| cut[1] - cut[0] > SHORTEST) {
@@ -132,7 +132,7 @@ impl Drawing {
         self.whole_width(link, &[shifted(-ABUTMENT), frame], joint.levels[1], role);
     }
 
-    /// Clears the ground where a bridge or tunnel is too close to it for anyone to pass between.
+    /// Removes the ground where a bridge or tunnel is too close to it to leave headroom.
     pub(super) fn ramps(&mut self, link: &Link, heights: &Heights) {
         for stretch in link.stretches.iter().filter(|stretch| stretch.level != 0) {
             let Range { start, end } = stretch.along;
@@ -184,7 +184,7 @@ impl Drawing {
     }
 }
 
-/// A link's frames, with those at the ends exactly as the parts before and after have them.
+/// A link's frames over a range. The end frames match those of the adjacent ranges exactly.
 fn frames_between(link: &Link, along: Range<f64>) -> Vec<Frame> {
     let mut frames = link.frames(along.clone());
     let last = frames.len() - 1;

@@ -1,4 +1,4 @@
-//! The groups of lights at one place, and which of them conflict.
+//! The signal groups of one controller, and the conflicts between them.
 
 use std::collections::BTreeSet;
 
@@ -22,11 +22,11 @@ pub(super) struct Place<'a> {
     pub network: &'a Network<'a>,
     pub crossings: &'a [Crossing],
     pub site: Site,
-    /// None at a lone crossing.
+    /// The controller's junctions; empty for a mid-block crossing.
     pub junctions: &'a [JunctionId],
-    /// Links that have no lights.
+    /// The links between junctions of one controller, which have no lights.
     pub inner: &'a BTreeSet<LinkId>,
-    /// The crossings that its lights control.
+    /// The crossings that the controller controls.
     pub own: Vec<CrossingId>,
 }
 
@@ -37,7 +37,7 @@ fn compass(offset: DVec2) -> &'static str {
 }
 
 impl Place<'_> {
-    /// The groups that are stated, and one more for each approach or crossing that they leave out.
+    /// The stated groups, plus one for each approach or crossing that they omit.
     pub fn groups(&self, stated: &[SignalGroup], faults: &mut Vec<String>) -> Vec<LightGroup> {
         let approaches = self.approaches();
         let mut groups = Vec::new();
@@ -73,7 +73,8 @@ impl Place<'_> {
         groups
     }
 
-    /// Gives the turns that no group names to the approach's general group, which it makes if need be.
+    /// Assigns the turns that no group names to the approach's default group, creating that if
+    /// needed.
     fn cover_approach(&self, approach: Approach, groups: &mut Vec<LightGroup>) {
         let is_own = |group: &LightGroup| group.approach == Some(approach);
         let mut rest: Vec<Turn> = self.ways(approach.arm).map(|way| way.turn).collect();
@@ -135,7 +136,7 @@ impl Place<'_> {
             .filter(move |way| (way.from.link, way.from_end) == (arm.link, arm.end))
     }
 
-    /// The middle of the lanes that wait at an approach's line.
+    /// The centre of the incoming lanes at an approach's stop line.
     fn point(&self, Approach { arm, along }: Approach) -> DVec2 {
         let link = self.network.link(arm);
         let lanes = Lane::travelled(&link.lanes, arm.end.arriving());
@@ -158,8 +159,8 @@ impl Place<'_> {
         (0..groups.len()).flat_map(|b| (0..b).map(move |a| [a, b])).filter(conflict).collect()
     }
 
-    /// The ways through the controller's junctions that a group's vehicles take before any turn, and
-    /// with their first. After that they give way to all.
+    /// The movements that a group's vehicles make through the controller's junctions, up to and
+    /// including their first turn. After a turn, vehicles give way to all others.
     fn passings(&self, group: &LightGroup) -> Vec<Passing<'_>> {
         let first = group
             .approach
@@ -191,10 +192,10 @@ impl Place<'_> {
     }
 }
 
-/// A way through a junction, with its line.
+/// A lane link with its flattened path.
 type Passing<'a> = (&'a LaneLink, Vec<DVec2>);
 
-/// Whether a group's vehicles come to a crossing other than by a turn.
+/// Whether a group's vehicles reach a crossing without turning.
 fn drives_over(group: &LightGroup, ways: &[Passing], crossing: &Crossing) -> bool {
     let crosses = |link| crossing.crosses.iter().any(|(id, _)| *id == link);
     let mut straight = ways.iter().filter(|(way, _)| way.turn == Turn::Straight);
@@ -214,7 +215,7 @@ fn lines_cross(a: &[DVec2], b: &[DVec2]) -> bool {
     polyline::segments(a).any(|p| polyline::segments(b).any(|q| polyline::crossing(p, q).is_some()))
 }
 
-/// The name, numbered if a group has it.
+/// `name`, with a number appended if a group already has it.
 fn unused(name: &str, groups: &[LightGroup]) -> String {
     let numbered = (2..).map(|number| format!("{name} {number}"));
     let is_free = |name: &String| groups.iter().all(|group| group.stated.name != *name);

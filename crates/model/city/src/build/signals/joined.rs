@@ -1,7 +1,9 @@
-//! Signalled junctions that lie close together, as the four of two dual carriageways do.
+//! Coordinates signalled junctions that lie close together, such as the four where two dual
+//! carriageways cross.
 //!
-//! With lights of their own, the short links between them would pass a car or two in a cycle. So the
-//! closest share a controller, which holds traffic only where it comes in, and others keep in step.
+//! With independent lights, the short links between them would pass only one or two cars per cycle.
+//! So the closest junctions share a controller, which stops traffic only where it enters. Junctions
+//! a little farther apart are synchronised.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,28 +15,31 @@ use crate::build::network::Network;
 use crate::components::least_members;
 use crate::{JunctionId, LinkId};
 
-/// Junctions share a controller if a link shorter than this many metres joins them, so long as they
-/// lie within the second number. They keep in step if the link is shorter than the third.
+/// Junctions share a controller if a link shorter than this joins them, in metres.
 const SHARED: f64 = 22.0;
+/// The greatest distance across the junctions of one controller, in metres.
 const WIDEST: f64 = 80.0;
+/// Junctions are synchronised if a link shorter than this joins them, in metres.
 const IN_STEP: f64 = 60.0;
 
 #[derive(Default)]
 pub(super) struct Joined {
-    /// For each signalled junction, the one that stands for those whose controller it shares.
+    /// For each signalled junction, the representative junction of its controller.
     pub chief: BTreeMap<JunctionId, JunctionId>,
-    /// For each of those, all that it stands for, and the one that it keeps in step with.
+    /// For each representative, all junctions of its controller.
     pub members: BTreeMap<JunctionId, Vec<JunctionId>>,
+    /// For each signalled junction, the junction that its timing is synchronised with.
     pub leader: BTreeMap<JunctionId, JunctionId>,
     /// The links that have no lights, since they lie between junctions of one controller.
     pub inner: BTreeSet<LinkId>,
 }
 
-/// A junction whose lights are `stated` is its controller's chief, and two such are never joined.
+/// Groups the signalled junctions. A junction whose lights the plan states represents its
+/// controller, and two such junctions never share one.
 pub(super) fn junctions<'a>(network: &Network, stated: impl Iterator<Item = &'a Site>) -> Joined {
     let stated: BTreeSet<&Site> = stated.collect();
     let is_stated = |id: JunctionId| stated.contains(&Site::Junction(id));
-    // By place, so that no choice depends on the order of the plan.
+    // Sort by position, so that no choice depends on the order of the plan.
     let all = (0..network.junctions.len()).map(JunctionId::new);
     let mut lit: Vec<JunctionId> =
         all.filter(|id| network.junctions[id.index()].signalled).collect();

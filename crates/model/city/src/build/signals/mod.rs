@@ -1,4 +1,4 @@
-//! Gives each signalled junction and crossing its groups of lights and its timings.
+//! Builds a controller, with signal groups and timings, for each signalled junction and crossing.
 
 mod groups;
 mod joined;
@@ -19,14 +19,14 @@ const REACH: f64 = 25.0;
 /// A crossing with lights belongs to a signalled junction within this many metres of its mouth.
 const CROSSING_REACH: f64 = 20.0;
 
-/// What has lights.
+/// A junction or crossing that has lights.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Site {
     Junction(JunctionId),
     Crossing(CrossingId),
 }
 
-/// The plan's lights, by what they stand at.
+/// The plan's `Signals` elements, by site.
 pub(super) type Stated<'a> = BTreeMap<Site, (ElementId, &'a Signals)>;
 
 fn middle(crossing: &Crossing) -> DVec2 {
@@ -82,7 +82,7 @@ pub(super) fn control(
             sites.entry(site.unwrap_or(Site::Crossing(id))).or_default().push(id);
         }
     }
-    // A map's own marker stands for lights that are put up below, where they hold the traffic.
+    // Drop mapped signal markers near a controller. Its lights are placed at the stop lines below.
     let places: BoundsIndex<()> =
         sites.keys().map(|site| (Bounds::around(site.at(network, crossings), REACH), ())).collect();
     signs.retain(|it| {

@@ -1,4 +1,4 @@
-//! Generates safe timings, and finds the faults of stated ones.
+//! Generates safe signal plans, and checks stated ones.
 
 use flaneur_geom::{DVec2, GridPoint};
 use flaneur_plan::{Lane, SignalPlan, SignalStage};
@@ -7,15 +7,17 @@ use super::Site;
 use crate::build::network::Network;
 use crate::{Controller, Crossing};
 
-/// The cycle of generated lights, in seconds. One length for all lets neighbours keep in step.
+/// The cycle length of generated plans, in seconds. A common length lets neighbours be
+/// synchronised.
 const CYCLE: f64 = 70.0;
-/// The least green for vehicles, and that of a stage for people alone, in seconds.
+/// The minimum green time for vehicles, in seconds.
 const LEAST_GREEN: f64 = 8.0;
+/// The minimum green time of a pedestrian-only stage, in seconds.
 const WALK: f64 = 12.0;
 /// Above this speed, in metres a second, amber lasts a second longer.
 const FAST: f64 = 15.0;
 
-/// What lights that switch together have in common.
+/// The timing that synchronised controllers share.
 #[derive(Clone, Copy)]
 pub(super) struct Rhythm {
     /// The direction of the street whose green comes first.
@@ -32,15 +34,15 @@ impl Rhythm {
                 .map(|(link, end)| link.skeleton.tangent(link.end(end).along)),
             Site::Crossing(_) => None,
         };
-        // Any scatter will do, so long as it comes from the place.
+        // Any offset will do, provided that it depends only on the position.
         let place = GridPoint::nearest(leader.at(network, crossings)).metres();
         let offset = (place.x * 7.0 + place.y * 13.0).rem_euclid(CYCLE).floor();
         Self { axis: axis.unwrap_or(DVec2::X), offset }
     }
 }
 
-/// Fills each stage with groups that do not conflict, those along the main street first, until all
-/// have had green. Green is shared out by lanes.
+/// Fills stages greedily with groups that do not conflict, main street first, until every group has
+/// had green. Green time is divided in proportion to the number of lanes.
 pub(super) fn generate(controller: &Controller, network: &Network, rhythm: Rhythm) -> SignalPlan {
     let groups = &controller.groups;
     let link = |group: usize| groups[group].approach.map(|it| (network.link(it.arm), it));
@@ -102,8 +104,8 @@ pub(super) fn generate(controller: &Controller, network: &Network, rhythm: Rhyth
     plan
 }
 
-/// Gives each stage the seconds that it needs, from those that have most to spare. The cycle grows
-/// only when none has any.
+/// Lengthens each stage to the seconds that it needs, taking time from the stage with the most to
+/// spare. The cycle grows only if no stage has any.
 fn lengthen(stages: &mut [SignalStage], needs: &[f64]) {
     for (short, &need) in needs.iter().enumerate() {
         while stages[short].seconds < need {
@@ -117,7 +119,7 @@ fn lengthen(stages: &mut [SignalStage], needs: &[f64]) {
     }
 }
 
-/// What is unsafe or of no use in a controller's plans.
+/// Describes each conflicting green, unknown group and never-green group in a controller's plans.
 pub(super) fn faults(controller: &Controller) -> Vec<String> {
     let name = |group: usize| &controller.groups[group].stated.name;
     let names = || (0..controller.groups.len()).map(name);
