@@ -21,7 +21,7 @@ impl Editor {
         let (id, signals) = self.selected::<Signals>().next()?;
         let controllers = self.map.rebuilder.latest()?.controllers();
         let controller = controllers.iter().find(|it| it.element == Some(id))?;
-        let (mut signals, generated) = (signals.clone(), controller.stated());
+        let (mut signals, generated) = (signals.clone(), controller.to_element());
         // The city lists the stated groups first, and may be an edit behind.
         signals.groups.extend(generated.groups.into_iter().skip(signals.groups.len()));
         if signals.plans.is_empty() {
@@ -97,7 +97,8 @@ fn colour(aspect: Aspect) -> Color32 {
 
 /// A bar for each group. A click gives it green in that stage, or takes that away.
 fn diagram(ui: &mut Ui, controller: &Controller, plan: &mut SignalPlan) {
-    let names: Vec<&String> = controller.groups.iter().map(|group| &group.stated.name).collect();
+    let names: Vec<&String> =
+        controller.groups.iter().map(|group| &group.definition.name).collect();
     let size = vec2(ui.available_width(), ROW * (names.len() + 1) as f32);
     let (rect, _) = ui.allocate_exact_size(size, Sense::hover());
     let (painter, ink, cycle) = (ui.painter_at(rect), ui.visuals().text_color(), plan.cycle());

@@ -30,7 +30,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     problems.extend(flaneur_mesh::collision::clashes(&city)?);
     drop(bar);
     let (extent, regions) = (city.extent(), city.regions().len());
-    let buildings = city.buildings().iter().filter(|site| site.whole.is_none()).count();
+    let buildings = city.buildings().iter().filter(|site| site.parent.is_none()).count();
     if json {
         return terminal::print(json!({
             "crs": city.projection().map(|projection| projection.definition().to_owned()),

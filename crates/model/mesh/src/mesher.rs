@@ -43,7 +43,7 @@ pub struct Mesher<C> {
 impl<C: Borrow<City>> Mesher<C> {
     /// Fails only if a mesh that the plan places cannot be read.
     pub fn new(owner: C) -> Result<Self, FileError> {
-        let city = City::bare(owner.borrow());
+        let city = City::without_floors(owner.borrow());
         let library = Library::for_plan(city.plan())?;
         let mut tiles = BTreeMap::<TileKey, Contents>::new();
         let is_well = |region: &Region| {
@@ -97,7 +97,7 @@ impl<C: Borrow<City>> Mesher<C> {
 
     /// The city.
     pub fn city(&self) -> &City {
-        self.city.borrow().bare()
+        self.city.borrow().without_floors()
     }
 
     /// What the tiles' ids refer to.

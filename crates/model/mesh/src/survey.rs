@@ -35,13 +35,13 @@ impl<'a> Volume<'a> {
             let (own, rival) = (&site.building, &city[*other].building);
             let taller = (rival.height, *other) > (own.height, id);
             let stands_on_it = rival.min_height >= own.height - 0.1;
-            if site.whole.is_none() {
+            if site.parent.is_none() {
                 !stands_on_it
             } else {
                 taller && rival.min_height <= own.min_height
             }
         };
-        let parts = &city[site.whole.unwrap_or(id)].parts;
+        let parts = &city[site.parent.unwrap_or(id)].parts;
         let hidden: Vec<Polygon> = parts
             .iter()
             .copied()
@@ -93,7 +93,7 @@ impl<'a> Volume<'a> {
     }
 
     fn whole_id(&self) -> BuildingId {
-        self.city[self.id].whole.unwrap_or(self.id)
+        self.city[self.id].parent.unwrap_or(self.id)
     }
 
     fn whole(&self) -> &'a BuildingSite {

@@ -70,7 +70,7 @@ impl Plan {
                 road.lanes = road.class.usual_lanes(settings.driving_side);
             }
         }
-        Ok(Self { settings, elements, own_ids: None })
+        Ok(Self { settings, elements, id_range: None })
     }
 
     /// The plan as RON text.
@@ -82,7 +82,6 @@ impl Plan {
     /// The text that saved runs and a server's store hash to recognise a plan. It must stay the
     /// same in every version, so it does not distinguish a stated speed of 1.34 m/s from the
     /// default.
-    #[doc(hidden)]
     pub fn text_for_digests(&self) -> String {
         let mut plan = self.clone();
         for (id, _) in self.zones() {

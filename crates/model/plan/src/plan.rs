@@ -77,7 +77,7 @@ pub struct Plan {
     pub settings: Settings,
     pub(crate) elements: BTreeMap<ElementId, Arc<Element>>,
     /// The range that new ids come from, if it is restricted. It is neither saved nor compared.
-    pub(crate) own_ids: Option<Range<u64>>,
+    pub(crate) id_range: Option<Range<u64>>,
 }
 
 impl PartialEq for Plan {
@@ -97,7 +97,7 @@ impl Plan {
     /// Inserts an element, and returns the one that it replaces.
     pub(crate) fn insert(&mut self, id: ElementId, element: Arc<Element>) -> Option<Arc<Element>> {
         // Never reuse an id: another copy may still be editing the element that had it.
-        if let Some(own) = self.own_ids.as_mut().filter(|own| own.contains(&id.0)) {
+        if let Some(own) = self.id_range.as_mut().filter(|own| own.contains(&id.0)) {
             own.start = id.0 + 1;
         }
         self.elements.insert(id, element)
@@ -105,16 +105,16 @@ impl Plan {
 
     /// The id that the next element gets.
     pub fn next_id(&self) -> ElementId {
-        let Range { start, end } = self.own_ids.clone().unwrap_or(1..u64::MAX);
+        let Range { start, end } = self.id_range.clone().unwrap_or(1..u64::MAX);
         let last = self.elements.range(ElementId(start)..ElementId(end)).next_back();
         ElementId(last.map_or(start, |(id, _)| id.0 + 1))
     }
 
     /// Restricts new ids to a range, so that copies which are edited separately can be merged. An
     /// id of the range is never reused, even after its element is removed.
-    pub fn give_ids_from(&mut self, ids: Range<u64>) {
-        if self.own_ids.as_ref().is_none_or(|own| own.end != ids.end) {
-            self.own_ids = Some(ids).filter(|ids| !ids.is_empty());
+    pub fn set_id_range(&mut self, ids: Range<u64>) {
+        if self.id_range.as_ref().is_none_or(|own| own.end != ids.end) {
+            self.id_range = Some(ids).filter(|ids| !ids.is_empty());
         }
     }
 
@@ -164,7 +164,7 @@ impl Plan {
     /// A copy with only these elements, which keep their ids.
     pub fn excerpt(&self, ids: impl IntoIterator<Item = ElementId>) -> Self {
         let kept = ids.into_iter().filter_map(|id| Some((id, self.elements.get(&id)?.clone())));
-        Self { settings: self.settings.clone(), elements: kept.collect(), own_ids: None }
+        Self { settings: self.settings.clone(), elements: kept.collect(), id_range: None }
     }
 
     /// The elements that were added, changed or removed since an earlier copy, in order.

@@ -81,7 +81,7 @@ impl Replica {
     }
 
     pub fn receive(&mut self, plan: &mut Plan) -> RemoteChanges {
-        self.first_id.into_iter().for_each(|first| plan.give_ids_from(first..first + ID_BLOCK));
+        self.first_id.into_iter().for_each(|first| plan.set_id_range(first..first + ID_BLOCK));
         let stale = std::mem::take(&mut self.stale).into_iter();
         let (pending, mut parts): (BTreeSet<Part>, BTreeSet<Part>) =
             stale.partition(|part| self.is_pending(part));

@@ -51,7 +51,7 @@ pub(super) fn assemble(lines: &[Line], pieces: &Pieces) -> (Vec<Region>, Vec<Bor
         }
         regions.extend(polygons.into_iter().map(|polygon| region(group[0].0, polygon, pieces)));
     }
-    let (regions, id_of) = in_order(regions);
+    let (regions, id_of) = sort_regions(regions);
 
     let border = |(index, boundary): (usize, &Boundary)| {
         let mut points: Vec<_> = boundary.points.iter().map(|point| point.metres()).collect();
@@ -104,10 +104,10 @@ fn boundaries<'a>(line: &Line<'a>) -> SmallVec<[Boundary<'a>; 1]> {
 }
 
 fn closure(line: &Line, level: i8, labels: [Option<Label>; 2]) -> Option<Closure> {
-    if labels.iter().flatten().any(|label| label.nature.function == Function::Building) {
+    if labels.iter().flatten().any(|label| label.attributes.function == Function::Building) {
         return Some(Closure::Facade);
     }
-    let ways = labels.map(|label| label.map_or(Way::None, |label| label.nature.way));
+    let ways = labels.map(|label| label.map_or(Way::None, |label| label.attributes.way));
     let marks = |side: usize| line.stacks[side].marks_on(level);
     let is_gate = (0..2).all(|side| marks(side).any(|mark| mark == Mark::Gate));
     let on_a_way = !ways.contains(&Way::None);
@@ -131,7 +131,8 @@ fn closure(line: &Line, level: i8, labels: [Option<Label>; 2]) -> Option<Closure
 }
 
 fn passage(boundary: &Boundary) -> Passage {
-    let [Some(left), Some(right)] = boundary.labels.map(|label| label.map(|label| label.nature))
+    let [Some(left), Some(right)] =
+        boundary.labels.map(|label| label.map(|label| label.attributes))
     else {
         return Passage::Impassable;
     };
@@ -146,7 +147,7 @@ fn passage(boundary: &Boundary) -> Passage {
 }
 
 fn region(label: Label, polygon: Polygon, pieces: &Pieces) -> Region {
-    let Label { level, nature, .. } = label;
+    let Label { level, attributes, .. } = label;
     let Piece { key, owner, element } = &pieces[&label.piece];
     let under = label.under.and_then(|building| match pieces[&building].owner {
         Owner::Building(building) => Some(building),
@@ -156,11 +157,11 @@ fn region(label: Label, polygon: Polygon, pieces: &Pieces) -> Region {
         key: label
             .cell
             .map_or_else(|| key.clone(), |[first, second]| format!("{key}/{first}x{second}")),
-        function: nature.function,
-        kind: nature.kind,
-        surface: nature.surface,
-        sunken: nature.sunken,
-        walk: nature.walk,
+        function: attributes.function,
+        kind: attributes.kind,
+        surface: attributes.surface,
+        sunken: attributes.sunken,
+        walk: attributes.walk,
         level,
         owner: *owner,
         element: *element,
@@ -171,7 +172,7 @@ fn region(label: Label, polygon: Polygon, pieces: &Pieces) -> Region {
 
 /// Sorts regions by key. Regions that share a key get their least corner as a suffix. Also returns
 /// the new id of each old index.
-fn in_order(regions: Vec<Region>) -> (Vec<Region>, Vec<RegionId>) {
+fn sort_regions(regions: Vec<Region>) -> (Vec<Region>, Vec<RegionId>) {
     let place = |region: &Region| {
         ([0, 1].map(|i| GridPoint::nearest(region.polygon.outer[i])), region.level)
     };

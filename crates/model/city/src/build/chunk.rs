@@ -30,7 +30,7 @@ pub(super) struct Fence {
 
 /// A polyline that separates two stacks within a chunk.
 #[derive(Debug)]
-pub(super) struct Divide {
+pub(super) struct ChunkEdge {
     pub points: Vec<GridPoint>,
     /// The stacks on its left and right; `None` for a side that lies in the next chunk.
     pub stacks: [Option<u32>; 2],
@@ -40,22 +40,22 @@ pub(super) struct Divide {
 #[derive(Debug)]
 pub(super) struct Chunk {
     pub stacks: Vec<Stack>,
-    pub divides: Vec<Divide>,
+    pub edges: Vec<ChunkEdge>,
 }
 
 /// The chunks of the last build, keyed by a hash of their position and shapes.
 #[derive(Debug, Default)]
-pub(super) struct Chunks {
-    kept: FxHashMap<u128, Arc<Chunk>>,
+pub(super) struct ChunkCache {
+    cached: FxHashMap<u128, Arc<Chunk>>,
     /// The number of chunks that the last build computed, and its total number of chunks.
-    pub last_effort: (usize, usize),
+    pub last_counts: (usize, usize),
 }
 
 fn cell(millimetres: i32) -> i32 {
     (millimetres - ORIGIN).div_euclid(SIDE)
 }
 
-impl Chunks {
+impl ChunkCache {
     pub fn cut(
         &mut self,
         extent: Bounds,
@@ -72,7 +72,7 @@ impl Chunks {
         let mut members: FxHashMap<(i32, i32), Vec<(u128, &Shape)>> = FxHashMap::default();
         let hashes: Vec<u128> = shapes.par_iter().map(fingerprint).collect();
         for (shape, hash) in shapes.iter().zip(hashes) {
-            let Some((low, high)) = reach(&shape.figure) else { continue };
+            let Some((low, high)) = grid_bounds(&shape.figure) else { continue };
             for x in cell(low.x - 1).max(*columns.start())..=cell(high.x).min(*columns.end()) {
                 for y in cell(low.y - 1).max(*rows.start())..=cell(high.y).min(*rows.end()) {
                     members.entry((x, y)).or_default().push((hash, shape));
@@ -86,7 +86,7 @@ impl Chunks {
             members.sort_unstable_by_key(|member| member.0);
             let (hashes, shapes): (Vec<u128>, Vec<&Shape>) = members.into_iter().unzip();
             let key = fingerprint(&(place, hashes));
-            let chunk = self.kept.get(&key).cloned().unwrap_or_else(|| {
+            let chunk = self.cached.get(&key).cloned().unwrap_or_else(|| {
                 fresh.fetch_add(1, Ordering::Relaxed);
                 Arc::new(Chunk::new(*place, &shapes))
             });
@@ -95,14 +95,14 @@ impl Chunks {
         };
         let chunks: Vec<(u128, Arc<Chunk>)> =
             places.par_iter().with_max_len(1).map(chunk).collect();
-        self.last_effort = (fresh.into_inner(), places.len());
-        self.kept = chunks.iter().cloned().collect();
+        self.last_counts = (fresh.into_inner(), places.len());
+        self.cached = chunks.iter().cloned().collect();
         chunks.into_iter().map(|(_, chunk)| chunk).collect()
     }
 }
 
 /// The south-west and north-east corner of a figure's bounds.
-fn reach(figure: &Figure) -> Option<(GridPoint, GridPoint)> {
+fn grid_bounds(figure: &Figure) -> Option<(GridPoint, GridPoint)> {
     figure.paths().iter().flatten().map(|&point| (point, point)).reduce(
         |(low, high), (point, _)| {
             let low = GridPoint { x: low.x.min(point.x), y: low.y.min(point.y) };
@@ -137,11 +137,11 @@ impl Chunk {
             }
             _ => None,
         };
-        let divides = cut.chains(&stack_of).into_iter().map(|chain| Divide {
+        let edges = cut.chains(&stack_of).into_iter().map(|chain| ChunkEdge {
             fences: chain.lines.iter().filter_map(fence).collect(),
             points: chain.points,
             stacks: chain.labels,
         });
-        Self { divides: divides.collect(), stacks }
+        Self { edges: edges.collect(), stacks }
     }
 }

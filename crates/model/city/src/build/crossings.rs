@@ -5,7 +5,7 @@ use std::ops::Range;
 use flaneur_geom::{Bezier, DVec2, Position};
 use flaneur_plan::{CrossingKind, ElementId, Lane, LaneKind, MarkerKind, RoadClass, Side};
 
-use super::network::{Meet, Network, Spoke, Spot, System, half_width_of};
+use super::network::{ArmGeometry, LinkPosition, Meet, Network, System, half_width_of};
 use crate::{Arm, Crossing, End, Junction, LinkId};
 
 /// The width of a crossing, in metres, unless its path is wider.
@@ -78,7 +78,7 @@ impl Crossings {
     }
 
     fn along_path(&mut self, network: &Network, index: usize, meets: &[Meet]) {
-        let (path, declared) = (&network.links[index], network.courses[index].road.crossing);
+        let (path, declared) = (&network.links[index], network.link_drafts[index].road.crossing);
         let length = path.skeleton.length();
         let mut groups: Vec<(Range<f64>, Vec<Meet>)> = Vec::new();
         for &meet in meets {
@@ -96,11 +96,11 @@ impl Crossings {
         }
         for (range, members) in groups {
             self.yielding[index].push(range.clone());
-            if declared.is_none() && !members.iter().any(|&meet| goes_across(network, meet)) {
+            if declared.is_none() && !members.iter().any(|&meet| continues_across(network, meet)) {
                 continue;
             }
             let marked = members.iter().filter_map(|meet| marked_kind(network, meet[1])).max();
-            let drawn = network.courses[index]
+            let drawn = network.link_drafts[index]
                 .road
                 .provenance
                 .source
@@ -129,7 +129,7 @@ impl Crossings {
     fn at_markers(&mut self, network: &Network, index: usize) {
         let link = &network.links[index];
         let has_kerbs = !link.internal && !link.class.is_for_walking();
-        for &(along, marker) in network.courses[index].markers.iter().filter(|_| has_kerbs) {
+        for &(along, marker) in network.link_drafts[index].markers.iter().filter(|_| has_kerbs) {
             let MarkerKind::Crossing(kind) = marker.kind else { continue };
             // A crossing that is marked inside a junction lies at its mouth.
             let span = link.span();
@@ -140,9 +140,9 @@ impl Crossings {
                 .iter()
                 .any(|&along| self.is_crossed_near(index, along, SAME_CROSSING))
             {
-                let (key, crossing) = square_across(
+                let (key, crossing) = perpendicular_crossing(
                     network,
-                    Spot { link: index, along: placed },
+                    LinkPosition { link: index, along: placed },
                     kind,
                     Some(link.road),
                 );
@@ -152,8 +152,8 @@ impl Crossings {
     }
 
     fn at_mouths(&self, network: &Network, junction: &Junction) -> Vec<(String, Crossing)> {
-        let spokes: Vec<Spoke> =
-            junction.arms.iter().map(|&arm| Spoke::new(network.link(arm), arm.end)).collect();
+        let spokes: Vec<ArmGeometry> =
+            junction.arms.iter().map(|&arm| ArmGeometry::new(network.link(arm), arm.end)).collect();
         let count = spokes.len();
         let streets = spokes.iter().filter(|spoke| spoke.class < RoadClass::Living).count();
         let mut found = Vec::new();
@@ -177,7 +177,7 @@ impl Crossings {
 }
 
 /// Whether a path continues on the far side of the road that it meets.
-fn goes_across(network: &Network, [path, road]: Meet) -> bool {
+fn continues_across(network: &Network, [path, road]: Meet) -> bool {
     let length = network.links[path.link].skeleton.length();
     let end = match path.along {
         along if along < 1.0 => End::Start,
@@ -185,8 +185,9 @@ fn goes_across(network: &Network, [path, road]: Meet) -> bool {
         _ => return true,
     };
     let heading = network.links[road.link].skeleton.tangent(road.along);
-    let side =
-        |arm: &Arm| heading.perp_dot(Spoke::new(network.link(*arm), arm.end).direction()) > 0.0;
+    let side = |arm: &Arm| {
+        heading.perp_dot(ArmGeometry::new(network.link(*arm), arm.end).direction()) > 0.0
+    };
     let own = Arm { link: LinkId::new(path.link), end };
     network
         .node(own)
@@ -197,7 +198,7 @@ fn goes_across(network: &Network, [path, road]: Meet) -> bool {
 
 /// Extends a crossing to the far kerb of each street in whose middle the mapped path ends.
 fn to_far_kerbs(network: &Network, mut range: Range<f64>, meets: &[Meet]) -> Range<f64> {
-    for &meet @ [path, road] in meets.iter().filter(|&&meet| !goes_across(network, meet)) {
+    for &meet @ [path, road] in meets.iter().filter(|&&meet| !continues_across(network, meet)) {
         let reach =
             network.overlap(meet, half_width_of(network.links[road.link].kerbs(road.along)));
         range = range.start.min(path.along - reach)..range.end.max(path.along + reach);
@@ -205,17 +206,17 @@ fn to_far_kerbs(network: &Network, mut range: Range<f64>, meets: &[Meet]) -> Ran
     range
 }
 
-fn marked_kind(network: &Network, spot: Spot) -> Option<CrossingKind> {
-    let markers = network.courses[spot.link].markers.iter();
+fn marked_kind(network: &Network, spot: LinkPosition) -> Option<CrossingKind> {
+    let markers = network.link_drafts[spot.link].markers.iter();
     let mut near = markers.filter(|(along, _)| (along - spot.along).abs() < SAME_CROSSING);
     near.find_map(
         |(_, marker)| if let MarkerKind::Crossing(kind) = marker.kind { Some(kind) } else { None },
     )
 }
 
-fn square_across(
+fn perpendicular_crossing(
     network: &Network,
-    spot: Spot,
+    spot: LinkPosition,
     kind: CrossingKind,
     element: Option<ElementId>,
 ) -> (String, Crossing) {
@@ -245,17 +246,17 @@ fn across_mouth(network: &Network, arm: Arm) -> Option<(String, Crossing)> {
     let along = if arm.end == End::Start { span.start + inset } else { span.end - inset };
     // A link too short for a crossing at each end has one at its start.
     let needed = if arm.end == End::Start { 2.0 * inset } else { 2.0 * inset + NEAR_MOUTH };
-    let is_drawn = network.courses[index].road.provenance.source.is_none();
+    let is_drawn = network.link_drafts[index].road.provenance.source.is_none();
     let kind = if is_drawn { CrossingKind::Zebra } else { CrossingKind::Unmarked };
     (span.end - span.start >= needed)
-        .then(|| square_across(network, Spot { link: index, along }, kind, None))
+        .then(|| perpendicular_crossing(network, LinkPosition { link: index, along }, kind, None))
 }
 
 /// Continues a street's sidewalk across the mouth of an arm that has no sidewalk.
 fn sidewalk_across(
     network: &Network,
     arm: Arm,
-    [before, after]: [&Spoke; 2],
+    [before, after]: [&ArmGeometry; 2],
 ) -> Option<(String, Crossing)> {
     /// Two arms are one street if the cosine between their directions is below this.
     const OPPOSITE: f64 = -0.7;
@@ -263,7 +264,7 @@ fn sidewalk_across(
     if width == 0.0 || before.direction().dot(after.direction()) > OPPOSITE {
         return None;
     }
-    let middle = |spoke: &Spoke, offset: f64| -> (DVec2, DVec2) {
+    let middle = |spoke: &ArmGeometry, offset: f64| -> (DVec2, DVec2) {
         (spoke.point(spoke.setback, offset), spoke.skeleton.tangent(spoke.setback))
     };
     let (from, leaving) = middle(before, before.kerbs[0] + width / 2.0);

@@ -5,7 +5,7 @@ use flaneur_plan::{Attribute, Origin, RoadClass};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 
-use super::network::Axes;
+use super::network::SkeletonIndex;
 use crate::{
     Border, BuildingId, City, Closure, Door, DoorId, Function, Owner, Passage, Problem, RegionId,
     Walk,
@@ -69,12 +69,12 @@ impl Wall {
     }
 }
 
-pub(super) fn open(city: &mut City, axes: &Axes) {
-    let porter = Porter { city, axes, reach: reachable_areas(city) };
+pub(super) fn place(city: &mut City, axes: &SkeletonIndex) {
+    let placer = DoorPlacer { city, axes, reach: reachable_areas(city) };
     let found: Vec<_> = walls(city)
         .par_iter()
         .enumerate()
-        .map(|(i, walls)| porter.doors(BuildingId::new(i), walls))
+        .map(|(i, walls)| placer.doors(BuildingId::new(i), walls))
         .collect();
     let mut cuts: Vec<(usize, [f64; 2], DoorId)> = Vec::new();
     for (openings, problems) in found {
@@ -146,13 +146,13 @@ fn reachable_areas(city: &City) -> Vec<f64> {
     (0..city.regions.len()).map(|index| areas[sets.find_mut(index)]).collect()
 }
 
-struct Porter<'a> {
+struct DoorPlacer<'a> {
     city: &'a City,
-    axes: &'a Axes,
+    axes: &'a SkeletonIndex,
     reach: Vec<f64>,
 }
 
-impl Porter<'_> {
+impl DoorPlacer<'_> {
     fn doors(&self, id: BuildingId, walls: &[Wall]) -> (Vec<Opening>, Vec<Problem>) {
         let site = &self.city[id];
         let (mut openings, mut problems) = (Vec::<Opening>::new(), Vec::new());
@@ -213,9 +213,9 @@ impl Porter<'_> {
         let to_road = self.axes.nearest(doorstep, FAR_FROM_ROADS, is_street).map_or(
             FAR_FROM_ROADS,
             |(chord, near)| {
-                let is_back_way = city.links[chord.owner].class == RoadClass::Service;
+                let is_back_way = city.links[chord.skeleton].class == RoadClass::Service;
                 let edge =
-                    near.distance(doorstep) - city.links[chord.owner].sides(chord.along[0])[0];
+                    near.distance(doorstep) - city.links[chord.skeleton].sides(chord.along[0])[0];
                 edge.max(0.0) + if is_back_way { REACH } else { 0.0 }
             },
         );

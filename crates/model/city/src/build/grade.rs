@@ -12,17 +12,17 @@ use flaneur_geom::{BoundsIndex, DVec2};
 use flaneur_plan::{Elevation, RoadClass, Structure};
 use smallvec::SmallVec;
 
-use super::network::{Network, Spot, half_width_of};
-use crate::{Heights, Link, Spine};
+use super::network::{LinkPosition, Network, half_width_of};
+use crate::{Heights, Link, ProfileSegment};
 
 /// The longest step between two stations, in metres.
 const SPACING: f64 = 8.0;
 /// The number of smoothing passes. They average a road over about three stations each way.
-const SMOOTHING: usize = 12;
+const SMOOTHING_PASSES: usize = 12;
 /// The height between a road's surface and one above it, in metres: over vehicles, and over people.
 const CLEARANCE: (f64, f64) = (5.2, 3.2);
 /// The steepest gradient of a ramp that has no room at its usual gradient.
-const STEEPEST: f64 = 0.3;
+const MAX_GRADIENT: f64 = 0.3;
 
 struct Station {
     at: DVec2,
@@ -49,15 +49,15 @@ pub(super) fn grade(network: &Network, terrain: Option<Arc<Elevation>>) -> Heigh
     if heights.terrain.is_some() {
         profile.stations.iter_mut().for_each(|station| station.z = heights.terrain(station.at));
         profile.smooth(|station| station.level == 0);
-        profile.span();
+        profile.interpolate_spans();
         profile.smooth(|station| station.level != 0);
     }
     let mut levels: Vec<i8> =
         network.links.iter().map(|link| link.level).filter(|&level| level != 0).collect();
     levels.sort_unstable_by_key(|&level| (level.unsigned_abs(), level));
     levels.dedup();
-    levels.into_iter().for_each(|level| profile.clear(network, level, &heights));
-    heights.spines = profile.spines(network, heights.terrain.is_some());
+    levels.into_iter().for_each(|level| profile.add_clearance(network, level, &heights));
+    heights.segments = profile.segments(network, heights.terrain.is_some());
     heights
 }
 
@@ -84,7 +84,7 @@ impl Profile {
         let station = |at: DVec2, level: i8| Station { at, level, z: 0.0, next: SmallVec::new() };
         let stations = network.nodes.iter().map(|node| station(node.at, node.level)).collect();
         let mut profile = Self { stations, of_link: Vec::new() };
-        for (link, course) in network.links.iter().zip(&network.courses) {
+        for (link, course) in network.links.iter().zip(&network.link_drafts) {
             let mut chain = vec![(0.0, course.nodes[0])];
             for stretch in &link.stretches {
                 let length = stretch.along.end - stretch.along.start;
@@ -99,25 +99,25 @@ impl Profile {
             chain.pop();
             chain.push((link.skeleton.length(), course.nodes[1]));
             for pair in chain.windows(2) {
-                profile.tie(pair[0].1, pair[1].1, pair[1].0 - pair[0].0, slope(link));
+                profile.connect(pair[0].1, pair[1].1, pair[1].0 - pair[0].0, slope(link));
             }
             profile.of_link.push(chain);
         }
         for &meet in &network.meets {
             let [a, b] = meet.map(|spot| profile.nearest(spot));
             let apart = profile.stations[a].at.distance(profile.stations[b].at);
-            profile.tie(a, b, apart, slope(&network.links[meet[1].link]));
+            profile.connect(a, b, apart, slope(&network.links[meet[1].link]));
         }
         profile
     }
 
-    fn tie(&mut self, a: usize, b: usize, length: f64, slope: f64) {
+    fn connect(&mut self, a: usize, b: usize, length: f64, slope: f64) {
         for (from, to) in [(a, b), (b, a)] {
             self.stations[from].next.push((to as u32, length.max(0.1) as f32, slope as f32));
         }
     }
 
-    fn nearest(&self, spot: Spot) -> usize {
+    fn nearest(&self, spot: LinkPosition) -> usize {
         let away = |entry: &&(f64, usize)| (entry.0 - spot.along).abs();
         self.of_link[spot.link]
             .iter()
@@ -125,7 +125,7 @@ impl Profile {
             .map_or(0, |entry| entry.1)
     }
 
-    fn within(&self, spot: Spot, reach: f64) -> impl Iterator<Item = usize> + '_ {
+    fn within(&self, spot: LinkPosition, reach: f64) -> impl Iterator<Item = usize> + '_ {
         let near = self.of_link[spot.link]
             .iter()
             .filter(move |entry| (entry.0 - spot.along).abs() <= reach);
@@ -133,7 +133,7 @@ impl Profile {
     }
 
     fn smooth(&mut self, moves: impl Fn(&Station) -> bool) {
-        for _ in 0..SMOOTHING {
+        for _ in 0..SMOOTHING_PASSES {
             let smoothed = |station: &Station| {
                 if !moves(station) || station.next.len() < 2 {
                     return station.z;
@@ -152,7 +152,7 @@ impl Profile {
 
     /// Interpolates each station that is off the ground between the two nearest stations on the
     /// ground.
-    fn span(&mut self) {
+    fn interpolate_spans(&mut self) {
         let mut ends: Vec<SmallVec<[(usize, f64); 2]>> = vec![SmallVec::new(); self.stations.len()];
         let grounded =
             (0..self.stations.len()).filter(|&station| self.stations[station].level == 0);
@@ -186,7 +186,7 @@ impl Profile {
     }
 
     /// Raises or lowers the roads of one level until they clear the roads that they pass.
-    fn clear(&mut self, network: &Network, level: i8, heights: &Heights) {
+    fn add_clearance(&mut self, network: &Network, level: i8, heights: &Heights) {
         let sign = f64::from(level.signum());
         let (mut wanted, mut held) = (Vec::new(), Vec::new());
         for &[under, over] in &network.flyovers {
@@ -198,7 +198,7 @@ impl Profile {
             }
             let target =
                 self.stations[self.nearest(other)].z + sign * clearance(&network.links[under.link]);
-            let reach = |spot: Spot| {
+            let reach = |spot: LinkPosition| {
                 half_width_of(network.links[spot.link].sides(spot.along)) + SPACING / 2.0
             };
             wanted.extend(self.within(own, reach(other)).map(|station| (station, target)));
@@ -226,7 +226,7 @@ impl Profile {
             |(station, target): (usize, f64)| (station, sign * (target - self.stations[station].z));
         let needs: Vec<(usize, f64)> = wanted.into_iter().map(need).collect();
         let most = needs.iter().map(|need| need.1).fold(0.0, f64::max);
-        let hold = self.cones(held.into_iter().map(|station| (station, most)), STEEPEST);
+        let hold = self.cones(held.into_iter().map(|station| (station, most)), MAX_GRADIENT);
         let allowed = |station: usize| most - hold[station];
         let moved = self.cones(
             needs.into_iter().map(|(station, need)| (station, need.min(allowed(station)))),
@@ -260,13 +260,17 @@ impl Profile {
         highest
     }
 
-    fn spines(&self, network: &Network, has_terrain: bool) -> BTreeMap<i8, BoundsIndex<Spine>> {
-        let mut levels: BTreeMap<i8, Vec<Spine>> = BTreeMap::new();
+    fn segments(
+        &self,
+        network: &Network,
+        has_terrain: bool,
+    ) -> BTreeMap<i8, BoundsIndex<ProfileSegment>> {
+        let mut levels: BTreeMap<i8, Vec<ProfileSegment>> = BTreeMap::new();
         for (link, chain) in network.links.iter().zip(&self.of_link) {
             for pair in chain.windows(2) {
                 let along = pair[0].0.midpoint(pair[1].0);
                 let stations = [0, 1].map(|end| &self.stations[pair[end].1]);
-                levels.entry(link.level_at(along)).or_default().push(Spine {
+                levels.entry(link.level_at(along)).or_default().push(ProfileSegment {
                     ends: stations.map(|station| station.at),
                     heights: stations.map(|station| station.z),
                     half_width: half_width_of(link.sides(along)),
@@ -276,18 +280,18 @@ impl Profile {
         }
         for joint in &network.joints {
             let along = joint.frame.along;
-            let z = self.stations[self.nearest(Spot { link: joint.link, along })].z;
+            let z = self.stations[self.nearest(LinkPosition { link: joint.link, along })].z;
             let ends = network.links[joint.link].sides(along).map(|offset| joint.frame.at(offset));
-            let spine = Spine { ends, heights: [z; 2], half_width: 0.0, is_joint: true };
+            let spine = ProfileSegment { ends, heights: [z; 2], half_width: 0.0, is_joint: true };
             joint.levels.into_iter().for_each(|level| levels.entry(level).or_default().push(spine));
         }
-        let index = |spines: &[Spine]| -> BoundsIndex<Spine> {
-            spines.iter().map(|it| (it.bounds(), *it)).collect()
+        let index = |segments: &[ProfileSegment]| -> BoundsIndex<ProfileSegment> {
+            segments.iter().map(|it| (it.bounds(), *it)).collect()
         };
         if let Some(ground) = levels.get_mut(&0).filter(|_| !has_terrain) {
             // Without terrain, a flat road needs segments only where it must stay flat beside a
             // ramp.
-            let ramps: Vec<Spine> =
+            let ramps: Vec<ProfileSegment> =
                 ground.iter().filter(|spine| spine.heights != [0.0; 2]).copied().collect();
             let ramps = index(&ramps);
             ground.retain(|spine| ramps.touching(spine.bounds()).next().is_some());

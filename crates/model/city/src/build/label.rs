@@ -3,7 +3,7 @@
 use flaneur_plan::BarrierKind;
 use smallvec::SmallVec;
 
-use super::shapes::{Claim, Nature, PieceId, Role, Shape, Tier, Way};
+use super::shapes::{Attributes, Claim, PieceId, Priority, Role, Shape, Way};
 use crate::{Function, RegionKind, Surface, Walk};
 
 /// The attributes that all faces of one region share.
@@ -11,7 +11,7 @@ use crate::{Function, RegionKind, Surface, Walk};
 pub(super) struct Label {
     pub level: i8,
     pub piece: PieceId,
-    pub nature: Nature,
+    pub attributes: Attributes,
     /// In a junction, the indices of the two lanes that cross here.
     pub cell: Option<[u8; 2]>,
     /// The building that the face is a passage through.
@@ -73,14 +73,14 @@ fn mark(role: &Role, label: Option<Label>) -> Option<Mark> {
         (Role::Abutment { joint, .. }, None) => Some(Mark::Abutment(joint)),
         (Role::Gate, _) => Some(Mark::Gate),
         // A street is not part of a fenced area, so the fence follows the street's edge.
-        (Role::Fenced(area, kind), Some(label)) if label.nature.way != Way::Street => {
+        (Role::Fenced(area, kind), Some(label)) if label.attributes.way != Way::Street => {
             Some(Mark::Fenced(area, kind))
         }
         _ => None,
     }
 }
 
-fn strongest(claims: impl Iterator<Item = Claim>) -> Option<Claim> {
+fn highest_ranked(claims: impl Iterator<Item = Claim>) -> Option<Claim> {
     claims.max_by_key(|claim| (claim.rank, claim.piece))
 }
 
@@ -90,41 +90,43 @@ fn label(level: i8, roles: &[Role], may_give_way: bool) -> Option<Label> {
             .iter()
             .filter_map(|role| if let Role::Claim(claim) = role { Some(*claim) } else { None })
     };
-    let mut top = strongest(claims())?;
+    let mut top = highest_ranked(claims())?;
     let mut under = None;
-    if top.nature.function == Function::Building && claims().any(|claim| claim.pierces) {
+    if top.attributes.function == Function::Building
+        && claims().any(|claim| claim.passes_through_buildings)
+    {
         under = Some(top.piece);
-        top = strongest(claims().filter(|claim| claim.rank.0 < Tier::Solid))?;
+        top = highest_ranked(claims().filter(|claim| claim.rank.0 < Priority::Solid))?;
     }
     let gives_way = |role: &Role| match *role {
         Role::Abutment { width, .. } => top.width >= width,
-        Role::Ramp => top.rank.0 <= Tier::Area && top.nature.kind != RegionKind::Water,
+        Role::Ramp => top.rank.0 <= Priority::Area && top.attributes.kind != RegionKind::Water,
         _ => false,
     };
     if may_give_way && roles.iter().any(gives_way) {
         return None;
     }
 
-    let label = Label { level, piece: top.piece, nature: top.nature, cell: None, under };
-    let is_driven = top.nature.sunken || top.nature.kind == RegionKind::Carriageway;
+    let label = Label { level, piece: top.piece, attributes: top.attributes, cell: None, under };
+    let is_driven = top.attributes.sunken || top.attributes.kind == RegionKind::Carriageway;
     if is_driven {
         let crossings = roles
             .iter()
             .filter_map(|role| if let Role::Crossing(it) = role { Some(*it) } else { None });
-        return Some(match strongest(crossings) {
-            Some(Claim { piece, nature, .. }) => {
-                let nature = Nature { sunken: top.nature.sunken, ..nature };
-                Label { piece, nature, ..label }
+        return Some(match highest_ranked(crossings) {
+            Some(Claim { piece, attributes, .. }) => {
+                let attributes = Attributes { sunken: top.attributes.sunken, ..attributes };
+                Label { piece, attributes, ..label }
             }
             None => in_cell(label, roles),
         });
     }
     // Where a crossing meets a verge, pave the verge through to the sidewalk.
     let is_crossed = roles.iter().any(|role| matches!(role, Role::Crossing(_)));
-    let label = match top.nature.kind {
+    let label = match top.attributes.kind {
         RegionKind::Verge if is_crossed => {
             let (kind, surface, walk) = (RegionKind::Sidewalk, Surface::Paving, Walk::Safe);
-            Label { nature: Nature { kind, surface, walk, ..top.nature }, ..label }
+            Label { attributes: Attributes { kind, surface, walk, ..top.attributes }, ..label }
         }
         _ => label,
     };
@@ -132,9 +134,9 @@ fn label(level: i8, roles: &[Role], may_give_way: bool) -> Option<Label> {
         Role::Obstacle { rank, piece } => Some((rank, piece)),
         _ => None,
     });
-    Some(match obstacles.max().filter(|_| top.rank.0 < Tier::Solid) {
+    Some(match obstacles.max().filter(|_| top.rank.0 < Priority::Solid) {
         Some((_, piece)) => {
-            Label { piece, nature: Nature::obstacle_on(label.nature.surface), ..label }
+            Label { piece, attributes: Attributes::obstacle_on(label.attributes.surface), ..label }
         }
         None => label,
     })
@@ -143,19 +145,19 @@ fn label(level: i8, roles: &[Role], may_give_way: bool) -> Option<Label> {
 fn in_cell(label: Label, roles: &[Role]) -> Label {
     let band = |wanted: u8| {
         roles.iter().find_map(|role| match *role {
-            Role::Band { junction, street, index, nature }
+            Role::Band { junction, street, index, attributes }
                 if (junction, street) == (label.piece, wanted) =>
             {
-                Some((index, nature))
+                Some((index, attributes))
             }
             _ => None,
         })
     };
     let (Some(first), Some(second)) = (band(0), band(1)) else { return label };
-    let winner = std::cmp::max_by_key(first.1, second.1, |nature| nature.precedence());
-    let nature = match winner.kind {
+    let winner = std::cmp::max_by_key(first.1, second.1, |attributes| attributes.precedence());
+    let attributes = match winner.kind {
         RegionKind::Cycle | RegionKind::Bus | RegionKind::Tram => winner,
-        _ => label.nature,
+        _ => label.attributes,
     };
-    Label { nature, cell: Some([first.0, second.0]), ..label }
+    Label { attributes, cell: Some([first.0, second.0]), ..label }
 }

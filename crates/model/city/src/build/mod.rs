@@ -6,7 +6,7 @@ mod chunk;
 mod crossings;
 mod doors;
 mod grade;
-mod intake;
+mod input;
 mod label;
 mod network;
 mod objects;
@@ -22,8 +22,8 @@ use std::sync::Arc;
 use flaneur_plan::Plan;
 
 use crate::{City, Floors};
-use chunk::Chunks;
-use intake::Intake;
+use chunk::ChunkCache;
+use input::BuildInput;
 use network::Network;
 
 /// Why a plan cannot be built at all. A fault in one element is a [`crate::Problem`] instead.
@@ -34,7 +34,7 @@ pub enum BuildError {
     #[error("settings: {0}")]
     Settings(String),
     /// The extent is beyond its limit.
-    #[error("the city covers {0:.0} km2, and the limit is {max} km2", max = intake::MAX_AREA_KM2)]
+    #[error("the city covers {0:.0} km2, and the limit is {max} km2", max = input::MAX_AREA_KM2)]
     TooLarge(f64),
     /// The terrain cannot be read.
     #[error("{0}")]
@@ -51,7 +51,7 @@ impl City {
     /// walkers.
     pub fn with_floors(self: Arc<Self>, floors: &[Floors]) -> Result<Self, BuildError> {
         let city = CityBuilder::default().build_with(&self.plan, floors, &|_, _| {})?;
-        Ok(Self { bare: self.bare.clone().or(Some(self)), ..city })
+        Ok(Self { without_floors: self.without_floors.clone().or(Some(self)), ..city })
     }
 }
 
@@ -59,7 +59,7 @@ impl City {
 /// always the same as that of [`City::build`].
 #[derive(Debug, Default)]
 pub struct CityBuilder {
-    chunks: Chunks,
+    chunks: ChunkCache,
 }
 
 impl CityBuilder {
@@ -84,33 +84,33 @@ impl CityBuilder {
         floors: &[Floors],
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<City, BuildError> {
-        let mut intake = Intake::new(plan)?;
-        let mut network = Network::new(&mut intake);
+        let mut input = BuildInput::new(plan)?;
+        let mut network = Network::new(&mut input);
         let mut crossings = crossings::find(&network);
-        let stated = signals::install(&mut intake, &mut network, &mut crossings.all);
+        let stated = signals::mark_signalled(&mut input, &mut network, &mut crossings.all);
         let mut signs = signs::place(&mut network, &mut crossings.all, plan.settings.driving_side);
         turns::link_lanes(&mut network, plan.settings.driving_side);
         let controllers =
-            signals::control(&mut intake, &network, &crossings.all, stated, &mut signs);
-        let mut heights = grade::grade(&network, intake.terrain.clone());
+            signals::build_controllers(&mut input, &network, &crossings.all, stated, &mut signs);
+        let mut heights = grade::grade(&network, input.terrain.clone());
         heights.settings = plan.settings.clone();
-        let objects = objects::place(&intake, &network);
+        let objects = objects::place(&input, &network);
 
-        let mut drawing = shapes::draw(&intake, &network, &crossings, &objects, &heights);
+        let mut drawing = shapes::draw(&input, &network, &crossings, &objects, &heights);
         floors.iter().for_each(|floors| drawing.floors(floors));
         let levels = floors.iter().flat_map(|floors| &floors.floors);
         heights.floors =
             levels.map(|it| (it.heights.bounds(), (it.level, Arc::clone(&it.heights)))).collect();
-        let chunks = self.chunks.cut(intake.extent, &drawing.shapes, progress);
+        let chunks = self.chunks.cut(input.extent, &drawing.shapes, progress);
         let (regions, borders) = assemble::assemble(&seams::stitch(&chunks), &drawing.pieces);
 
         let mut city = City {
             plan: plan.clone(),
-            extent: intake.extent,
+            extent: input.extent,
             region_index: assemble::index(&regions),
             regions,
             borders,
-            buildings: intake.buildings_on(&heights),
+            buildings: input.buildings_on(&heights),
             doors: Vec::new(),
             crossings: crossings.all,
             objects,
@@ -120,22 +120,21 @@ impl CityBuilder {
             borders_of: Vec::new(),
             links: network.links,
             junctions: network.junctions,
-            problems: intake.problems,
+            problems: input.problems,
             hierarchy: Default::default(),
-            skeletons: Default::default(),
-            bare: None,
+            free_graphs: Default::default(),
+            without_floors: None,
         };
-        doors::open(&mut city, &network.axes);
+        doors::place(&mut city, &network.skeleton_index);
         city.borders_of = assemble::borders_by_region(&city);
-        objects::settle(&mut city);
+        objects::assign_regions(&mut city);
         let too_steep: Vec<_> = city.steep_connectors().collect();
         city.problems.extend(too_steep);
         Ok(city)
     }
 
     /// The number of chunks that the last build recomputed, and its total number of chunks.
-    #[doc(hidden)]
     pub fn chunks_cut(&self) -> (usize, usize) {
-        self.chunks.last_effort
+        self.chunks.last_counts
     }
 }

@@ -5,18 +5,19 @@ use flaneur_geom::{Bounds, DVec2};
 use flaneur_plan::{ElementId, Object};
 use rayon::prelude::*;
 
-use super::intake::Intake;
+use super::input::BuildInput;
 use super::network::Network;
 use crate::{City, LaneObstacle, ObjectId, Owner, PlacedObject, RegionId, RegionKind};
 
 /// An object faces a road or path that is within this distance, in metres.
 const FACING_REACH: f64 = 25.0;
 
-pub(super) fn place(intake: &Intake, network: &Network) -> Vec<PlacedObject> {
+pub(super) fn place(input: &BuildInput, network: &Network) -> Vec<PlacedObject> {
     let place = |&(element, object): &(ElementId, &Object)| {
         let on_level = |link: usize| network.links[link].level == object.level;
         let to_road = || {
-            let (chord, near) = network.axes.nearest(object.at, FACING_REACH, on_level)?;
+            let (chord, near) =
+                network.skeleton_index.nearest(object.at, FACING_REACH, on_level)?;
             Some((near - object.at).normalize_or(chord.direction()))
         };
         let stated = object.heading_deg.map(|degrees| DVec2::from_angle(degrees.to_radians()));
@@ -24,11 +25,11 @@ pub(super) fn place(intake: &Intake, network: &Network) -> Vec<PlacedObject> {
         let Object { kind, at, height, level, .. } = *object;
         PlacedObject { element, kind, at, facing, height, level, region: None }
     };
-    intake.objects.par_iter().map(place).collect()
+    input.objects.par_iter().map(place).collect()
 }
 
 /// Finds the region round each object. The regions must already be built.
-pub(super) fn settle(city: &mut City) {
+pub(super) fn assign_regions(city: &mut City) {
     let mut own: Vec<Vec<RegionId>> = vec![Vec::new(); city.objects.len()];
     for (index, region) in city.regions.iter().enumerate() {
         if let Owner::Object(object) = region.owner {

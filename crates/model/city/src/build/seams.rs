@@ -22,7 +22,7 @@ pub(super) fn stitch(chunks: &[Arc<Chunk>]) -> Vec<Line<'_>> {
     // left.
     let mut waiting: FxHashMap<[GridPoint; 2], &Stack> = FxHashMap::default();
     for chunk in chunks {
-        for divide in &chunk.divides {
+        for divide in &chunk.edges {
             let (a, b) = (divide.points[0], divide.points[1]);
             let mut beyond = |own: &'_ u32, way: [GridPoint; 2]| {
                 let other = waiting.remove(&[way[1], way[0]]);

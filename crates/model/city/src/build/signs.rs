@@ -21,7 +21,7 @@ pub(super) fn place(
     driving_side: Side,
 ) -> Vec<PlacedSign> {
     let mut marked = Vec::new();
-    for (index, course) in network.courses.iter().enumerate() {
+    for (index, course) in network.link_drafts.iter().enumerate() {
         for &(along, marker) in &course.markers {
             if let MarkerKind::Sign(sign) = marker.kind {
                 marked.push((
@@ -39,13 +39,13 @@ pub(super) fn place(
     for (index, sign, along, end, side) in marked {
         let link = &network.links[index];
         let junction = &mut network.junctions[link.end(end).junction.index()];
-        let governs =
-            junction.arms.len() > 2 && (link.internal || link.inside(end, along) < JUNCTION_REACH);
+        let governs = junction.arms.len() > 2
+            && (link.internal || link.distance_from_end(end, along) < JUNCTION_REACH);
         must_wait[index][end as usize] |= governs && matches!(sign, Sign::Stop | Sign::GiveWay);
         if governs && sign == Sign::Signal {
             junction.signalled = true;
         } else if !link.internal {
-            signs.push(stand(link, index, sign, along, end, side, driving_side));
+            signs.push(place_sign(link, index, sign, along, end, side, driving_side));
         }
     }
 
@@ -56,7 +56,7 @@ pub(super) fn place(
             crossed[id.index()].push(along.clone());
             let has_lights = |end: End| {
                 network.junctions[link.end(end).junction.index()].signalled
-                    && link.inside(end, along.start.midpoint(along.end)) < CROSSING_REACH
+                    && link.distance_from_end(end, along.start.midpoint(along.end)) < CROSSING_REACH
             };
             if crossing.element.is_none() && End::BOTH.into_iter().any(has_lights) {
                 crossing.kind = CrossingKind::Signalled;
@@ -102,9 +102,9 @@ fn addressed_end(network: &Network, index: usize, along: f64, marker: &Marker) -
     let is_plain = |end: End| network.junctions[link.end(end).junction.index()].arms.len() < 3;
     let rank = |end: End| {
         (
-            link.inside(end, along) > 0.0 && !arrives(link, end),
+            link.distance_from_end(end, along) > 0.0 && !arrives(link, end),
             is_plain(end),
-            link.inside(end, along),
+            link.distance_from_end(end, along),
         )
     };
     match marker.facing {
@@ -117,14 +117,15 @@ fn addressed_end(network: &Network, index: usize, along: f64, marker: &Marker) -
 
 fn stop_line(link: &Link, end: End, crossed: &[std::ops::Range<f64>]) -> f64 {
     let span = link.span();
-    let far_sides =
-        crossed.iter().map(|range| link.inside(end, range.start).max(link.inside(end, range.end)));
+    let far_sides = crossed.iter().map(|range| {
+        link.distance_from_end(end, range.start).max(link.distance_from_end(end, range.end))
+    });
     let clear = far_sides.filter(|&far| far < CROSSING_REACH).fold(0.0, f64::max);
     let back = (clear + STOP_GAP).min(span.end - span.start);
     if end == End::Start { span.start + back } else { span.end - back }
 }
 
-pub(super) fn stand(
+pub(super) fn place_sign(
     link: &Link,
     index: usize,
     sign: Sign,

@@ -9,14 +9,14 @@ use crate::components::least_members;
 use crate::{RegionKind, Walk};
 
 /// A patch smaller than this, in m², is a sliver.
-const SMALLEST: f64 = 0.25;
+const MIN_AREA: f64 = 0.25;
 /// A patch whose mean width is below this, in metres, is a sliver.
-const NARROWEST: f64 = 0.08;
+const MIN_WIDTH: f64 = 0.08;
 /// Unclaimed ground whose mean width is below this, in metres, is a sliver.
-const NARROWEST_GROUND: f64 = 0.45;
+const MIN_GROUND_WIDTH: f64 = 0.45;
 /// An isolated patch inside a roadway is a sliver up to this area, in m². Such patches arise where
 /// guessed widths do not quite meet.
-const LARGEST_STRAY: f64 = 25.0;
+const MAX_ISOLATED_AREA: f64 = 25.0;
 /// The least fraction of a sliver's outline that the absorbing neighbour must share, to avoid
 /// spikes.
 const LEAST_SHARE: f64 = 0.2;
@@ -27,9 +27,9 @@ struct Patch {
     outline: f64,
     /// Whether a seam or barrier touches the patch, which may then be larger than it seems or need
     /// to stay separate.
-    is_bound: bool,
+    is_constrained: bool,
     /// Whether the patch touches anything other than plain roadway.
-    has_shore: bool,
+    touches_non_roadway: bool,
 }
 
 /// Gives each sliver's faces the stack of a neighbour. `stack_of` holds each face's index into
@@ -47,7 +47,9 @@ pub(super) fn absorb(cut: &Arrangement, stacks: &[Stack], stack_of: &mut [u32]) 
     let stack = |patch: usize| &stacks[stack_of[patch] as usize];
     let is_roadway = |patch: usize| {
         let label = stack(patch).labels.first();
-        label.is_some_and(|label| label.nature.sunken && label.nature.kind != RegionKind::Crossing)
+        label.is_some_and(|label| {
+            label.attributes.sunken && label.attributes.kind != RegionKind::Crossing
+        })
     };
     let mut patches = vec![Patch::default(); stack_of.len()];
     let mut shared: FxHashMap<(usize, usize), f64> = FxHashMap::default();
@@ -58,38 +60,44 @@ pub(super) fn absorb(cut: &Arrangement, stacks: &[Stack], stack_of: &mut [u32]) 
             let Some(own) = own.filter(|&own| Some(own) != other) else { continue };
             patches[own].area += sign * a.perp_dot(b);
             patches[own].outline += a.distance(b);
-            patches[own].is_bound |= other.is_none() || !edge.lines.is_empty();
-            patches[own].has_shore |= !other.is_some_and(is_roadway);
+            patches[own].is_constrained |= other.is_none() || !edge.lines.is_empty();
+            patches[own].touches_non_roadway |= !other.is_some_and(is_roadway);
             *shared.entry((own, other.unwrap_or(own))).or_default() += a.distance(b);
         }
     }
 
     let plain = |patch: usize| match stack(patch).labels[..] {
-        [label] if label.nature.walk != Walk::No => Some(label),
+        [label] if label.attributes.walk != Walk::No => Some(label),
         _ => None,
     };
-    let is_scrap = |patch: usize| {
-        let Patch { area, outline, is_bound, has_shore } = patches[patch];
+    let is_sliver = |patch: usize| {
+        let Patch { area, outline, is_constrained, touches_non_roadway } = patches[patch];
         plain(patch).is_some_and(|label| {
-            let narrowest =
-                if label.nature.kind == RegionKind::Ground { NARROWEST_GROUND } else { NARROWEST };
-            let is_stray = !has_shore
+            let narrowest = if label.attributes.kind == RegionKind::Ground {
+                MIN_GROUND_WIDTH
+            } else {
+                MIN_WIDTH
+            };
+            let is_stray = !touches_non_roadway
                 && !is_roadway(patch)
-                && area < LARGEST_STRAY
-                && label.nature.kind != RegionKind::Green;
-            !is_bound && (is_stray || area < SMALLEST || 2.0 * area / outline < narrowest)
+                && area < MAX_ISOLATED_AREA
+                && label.attributes.kind != RegionKind::Green;
+            !is_constrained && (is_stray || area < MIN_AREA || 2.0 * area / outline < narrowest)
         })
     };
     let mut best: FxHashMap<usize, (bool, u64, usize)> = FxHashMap::default();
     for (&(scrap, other), &length) in
-        shared.iter().filter(|(pair, _)| is_scrap(pair.0) && !is_scrap(pair.1))
+        shared.iter().filter(|(pair, _)| is_sliver(pair.0) && !is_sliver(pair.1))
     {
         let (Some(own), Some(label)) = (plain(scrap), plain(other)) else { continue };
         let fits = label.level == own.level
             && label.under == own.under
             && stack(other).marks == stack(scrap).marks;
-        if fits && (length >= LEAST_SHARE * patches[scrap].outline || !patches[scrap].has_shore) {
-            let offer = (label.nature.sunken == own.nature.sunken, length.to_bits(), other);
+        if fits
+            && (length >= LEAST_SHARE * patches[scrap].outline
+                || !patches[scrap].touches_non_roadway)
+        {
+            let offer = (label.attributes.sunken == own.attributes.sunken, length.to_bits(), other);
             best.entry(scrap).and_modify(|best| *best = offer.max(*best)).or_insert(offer);
         }
     }

@@ -8,25 +8,25 @@ use flaneur_geom::{Bezier, DVec2};
 use flaneur_plan::{Direction, Lane, LaneKind, Side, Turn, TurnRestriction};
 use rayon::prelude::*;
 
-use super::network::{Layout, Network, Spoke, System};
+use super::network::{ArmGeometry, JunctionLayout, Network, System};
 use crate::{Arm, End, Junction, JunctionForm, LaneId, LaneLink};
 
 /// A change of direction below this, in radians, is straight on.
 const STRAIGHT: f64 = 0.6;
 /// A change of direction above this, in radians, is a U-turn.
-const BACK: f64 = 2.7;
+const U_TURN: f64 = 2.7;
 /// A restriction belongs to the node that is within this distance of its point, in metres.
 const RESTRICTION_REACH: f64 = 3.0;
 
 /// A class of lanes that are linked to one another.
 #[derive(Clone, Copy, PartialEq)]
-enum Stream {
+enum TrafficClass {
     Motor,
     Cycle,
     Track,
 }
 
-impl Stream {
+impl TrafficClass {
     fn of(kind: LaneKind) -> Option<Self> {
         match kind {
             LaneKind::Car | LaneKind::Bus => Some(Self::Motor),
@@ -50,18 +50,18 @@ pub(super) fn link_lanes(network: &mut Network, driving_side: Side) {
 struct Linker<'s, 'a> {
     network: &'s Network<'a>,
     junction: &'s Junction,
-    layout: &'s Layout,
+    layout: &'s JunctionLayout,
     driving_side: Side,
 }
 
 impl Linker<'_, '_> {
     fn lane_links(&self) -> Vec<LaneLink> {
         let mut found = Vec::new();
-        for stream in [Stream::Motor, Stream::Cycle, Stream::Track] {
+        for class in [TrafficClass::Motor, TrafficClass::Cycle, TrafficClass::Track] {
             for &from in &self.junction.arms {
-                let lanes = self.lanes(from, from.end, stream);
+                let lanes = self.lanes(from, from.end, class);
                 if !lanes.is_empty() {
-                    self.link_arm(from, &lanes, stream, &mut found);
+                    self.link_arm(from, &lanes, class, &mut found);
                 }
             }
         }
@@ -76,7 +76,7 @@ impl Linker<'_, '_> {
             let index = *lanes.get(usize::from(place))?;
             (towards.arriving() == direction).then_some((arm, index))
         };
-        for rule in &self.network.courses[from.link.index()].road.connections {
+        for rule in &self.network.link_drafts[from.link.index()].road.connections {
             let is_here = rule.at.distance(self.network.node(from).at) < RESTRICTION_REACH;
             let into = (self.junction.arms.iter())
                 .filter(|&&arm| is_here && self.network.link(arm).road == rule.to)
@@ -90,10 +90,10 @@ impl Linker<'_, '_> {
     }
 
     /// The lanes of an arm that head for one end of its link, from the traveller's left to right.
-    fn lanes(&self, arm: Arm, towards: End, stream: Stream) -> Vec<usize> {
+    fn lanes(&self, arm: Arm, towards: End, class: TrafficClass) -> Vec<usize> {
         let lanes = &self.network.link(arm).lanes;
         let serves = |&index: &usize| {
-            Stream::of(lanes[index].kind) == Some(stream)
+            TrafficClass::of(lanes[index].kind) == Some(class)
                 && lanes[index].direction.includes(towards.arriving())
         };
         let mut serving: Vec<usize> = (0..lanes.len()).filter(serves).collect();
@@ -105,24 +105,24 @@ impl Linker<'_, '_> {
 
     /// The lanes by which a traffic class can leave along an arm. Without a cycle lane, cyclists
     /// use the lane by the kerb.
-    fn leaving(&self, arm: Arm, stream: Stream) -> Vec<usize> {
-        let own = self.lanes(arm, arm.end.opposite(), stream);
-        if stream != Stream::Cycle || !own.is_empty() {
+    fn leaving(&self, arm: Arm, class: TrafficClass) -> Vec<usize> {
+        let own = self.lanes(arm, arm.end.opposite(), class);
+        if class != TrafficClass::Cycle || !own.is_empty() {
             return own;
         }
-        let motor = self.lanes(arm, arm.end.opposite(), Stream::Motor);
+        let motor = self.lanes(arm, arm.end.opposite(), TrafficClass::Motor);
         let by_kerb = if self.driving_side == Side::Left { motor.first() } else { motor.last() };
         by_kerb.copied().into_iter().collect()
     }
 
     fn angle(&self, from: Arm, to: Arm) -> f64 {
-        let direction = |arm: Arm| Spoke::new(self.network.link(arm), arm.end).direction();
+        let direction = |arm: Arm| ArmGeometry::new(self.network.link(arm), arm.end).direction();
         (-direction(from)).angle_to(direction(to))
     }
 
     fn turn(&self, from: Arm, to: Arm) -> Turn {
         match self.angle(from, to) {
-            angle if from == to || angle.abs() > BACK => Turn::Back,
+            angle if from == to || angle.abs() > U_TURN => Turn::Back,
             angle if angle.abs() < STRAIGHT => Turn::Straight,
             angle if angle > 0.0 => Turn::Left,
             _ => Turn::Right,
@@ -143,7 +143,7 @@ impl Linker<'_, '_> {
                 && (choices == 1 || rule.turn.is_none_or(|turn| turn == self.turn(from, arm)))
         };
         let mut rules =
-            self.network.courses[from.link.index()].road.restrictions.iter().filter(here);
+            self.network.link_drafts[from.link.index()].road.restrictions.iter().filter(here);
         rules.any(|rule| {
             let applies = self.network.node(from).arms.iter().any(|&arm| names(rule, arm));
             applies && names(rule, to) != rule.only
@@ -151,7 +151,7 @@ impl Linker<'_, '_> {
     }
 
     /// The arms that are reachable from `from`, each with its turn, from left to right.
-    fn exits(&self, from: Arm, stream: Stream) -> Vec<(Arm, Turn)> {
+    fn exits(&self, from: Arm, class: TrafficClass) -> Vec<(Arm, Turn)> {
         let (mut arrivals, mut exits) = (vec![from], Vec::new());
         let mut next = 0;
         while let Some(&arrival) = arrivals.get(next) {
@@ -159,7 +159,7 @@ impl Linker<'_, '_> {
             for &arm in &self.network.node(arrival).arms {
                 if arm == arrival
                     || arm == from
-                    || self.leaving(arm, stream).is_empty()
+                    || self.leaving(arm, class).is_empty()
                     || self.is_banned(arrival, arm)
                 {
                     continue;
@@ -178,15 +178,14 @@ impl Linker<'_, '_> {
             exits.into_iter().map(|to| (to, self.turn(from, to))).collect();
         if matches!(self.layout.system, System::Tram | System::Rail) {
             exits.retain(|&(_, turn)| turn == Turn::Straight);
-        } else if self.junction.form == JunctionForm::End && !self.leaving(from, stream).is_empty()
-        {
+        } else if self.junction.form == JunctionForm::End && !self.leaving(from, class).is_empty() {
             exits.push((from, Turn::Back));
         }
         exits
     }
 
-    fn link_arm(&self, from: Arm, lanes: &[usize], stream: Stream, found: &mut Vec<LaneLink>) {
-        let exits = self.exits(from, stream);
+    fn link_arm(&self, from: Arm, lanes: &[usize], class: TrafficClass, found: &mut Vec<LaneLink>) {
+        let exits = self.exits(from, class);
         let arrows = |place: usize| &self.network.link(from).lanes[lanes[place]].turns;
         let last = lanes.len() - 1;
         let takes = |place: usize, turn: Turn| match turn {
@@ -210,7 +209,7 @@ impl Linker<'_, '_> {
             }
         }
         for (&(to, turn), users) in exits.iter().zip(users).filter(|(_, users)| !users.is_empty()) {
-            let targets = self.leaving(to, stream);
+            let targets = self.leaving(to, class);
             let from_left =
                 turn == Turn::Left || (turn != Turn::Right && self.driving_side == Side::Left);
             let pick = |list: &[usize], step: usize| {

@@ -18,10 +18,10 @@ pub use voronoi::{Site, Voronoi, VoronoiEdge};
 
 /// The graphs computed so far, by region. Clones of a city share them.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Skeletons(Arc<OnceLock<Vec<OnceLock<Box<Pair>>>>>);
+pub(crate) struct GraphCache(Arc<OnceLock<Vec<OnceLock<Box<RegionGraphs>>>>>);
 
 #[derive(Debug)]
-struct Pair {
+struct RegionGraphs {
     enclosure: Arc<Enclosure>,
     visibility: OnceLock<VisibilityGraph>,
     voronoi: OnceLock<Option<Voronoi>>,
@@ -31,23 +31,23 @@ impl City {
     /// The visibility graph of a free region, for shortest paths across it. `None` if the region's
     /// function is not `Free`.
     pub fn visibility_graph(&self, region: RegionId) -> Option<&VisibilityGraph> {
-        let pair = self.skeleton_pair(region)?;
+        let pair = self.region_graphs(region)?;
         Some(pair.visibility.get_or_init(|| VisibilityGraph::new(pair.enclosure.clone())))
     }
 
     /// The Voronoi skeleton of a free region, for strolling and for walking round its objects.
     /// `None` if the region's function is not `Free`, or if the diagram cannot be computed.
     pub fn voronoi(&self, region: RegionId) -> Option<&Voronoi> {
-        let pair = self.skeleton_pair(region)?;
+        let pair = self.region_graphs(region)?;
         pair.voronoi.get_or_init(|| Voronoi::new(pair.enclosure.clone()).ok()).as_ref()
     }
 
-    fn skeleton_pair(&self, region: RegionId) -> Option<&Pair> {
+    fn region_graphs(&self, region: RegionId) -> Option<&RegionGraphs> {
         if self[region].function != Function::Free {
             return None;
         }
         let pairs = self
-            .skeletons
+            .free_graphs
             .0
             .get_or_init(|| self.regions().iter().map(|_| OnceLock::new()).collect());
         Some(pairs[region.index()].get_or_init(|| {
@@ -59,7 +59,11 @@ impl City {
                 })
                 .flat_map(|border| polyline::segments(&border.points));
             let enclosure = Arc::new(Enclosure::new(&self[region].polygon, fences));
-            Box::new(Pair { enclosure, visibility: OnceLock::new(), voronoi: OnceLock::new() })
+            Box::new(RegionGraphs {
+                enclosure,
+                visibility: OnceLock::new(),
+                voronoi: OnceLock::new(),
+            })
         }))
     }
 }

@@ -29,7 +29,7 @@ struct Corner {
 impl Corner {
     /// Whether the line from `point` through this corner is tangent: both walls lie on one side of
     /// it.
-    fn is_grazed_from(&self, point: DVec2) -> bool {
+    fn is_tangent_from(&self, point: DVec2) -> bool {
         let line = point - self.vertex;
         let [one, other] = self.walls.map(|wall| line.perp_dot(wall));
         one.min(other) >= -STAND_OFF || one.max(other) <= STAND_OFF
@@ -102,8 +102,8 @@ impl VisibilityGraph {
         let own = &self.corners[index];
         own.neighbours.get_or_init(|| {
             let joined = |other: &Corner| {
-                own.is_grazed_from(other.vertex)
-                    && other.is_grazed_from(own.vertex)
+                own.is_tangent_from(other.vertex)
+                    && other.is_tangent_from(own.vertex)
                     && self.enclosure.is_clear(own.node, other.node)
             };
             (0..self.corners.len())
@@ -131,7 +131,7 @@ impl VisibilityGraph {
                 before,
             ))
         };
-        let grazed = (0..).zip(&self.corners).filter(|(_, corner)| corner.is_grazed_from(from));
+        let grazed = (0..).zip(&self.corners).filter(|(_, corner)| corner.is_tangent_from(from));
         let mut frontier: BinaryHeap<_> =
             grazed.map(|(n, corner)| entry(from.distance(corner.node), n, None)).collect();
         let mut settled: FxHashMap<u32, Option<u32>> = FxHashMap::default();
@@ -143,7 +143,7 @@ impl VisibilityGraph {
                 continue;
             }
             settled.insert(index, before);
-            if corner.is_grazed_from(to) && self.enclosure.is_clear(corner.node, to) {
+            if corner.is_tangent_from(to) && self.enclosure.is_clear(corner.node, to) {
                 let bends = std::iter::successors(Some(index), |n| settled[n])
                     .map(|n| self.corners[n as usize].node);
                 let mut way: Vec<_> = std::iter::once(to).chain(bends).chain([from]).collect();

@@ -7,14 +7,14 @@ use flaneur_geom::Bounds;
 use flaneur_plan::{ElementId, GroupKind, RoadClass};
 use petgraph::unionfind::UnionFind;
 
-use super::units::{Drawn, Units};
+use super::units::{DrawnGroups, Units};
 use crate::City;
 use crate::components::least_members;
 
 /// The greatest width of a derived quarter, in metres: about ten minutes' walk.
-const WIDEST: f64 = 800.0;
+const MAX_WIDTH: f64 = 800.0;
 /// A quarter smaller than this, in m², joins a neighbour regardless of the resulting width.
-const SMALLEST: f64 = 60_000.0;
+const MIN_AREA: f64 = 60_000.0;
 
 pub(super) struct Quarter {
     pub name: String,
@@ -23,7 +23,7 @@ pub(super) struct Quarter {
 }
 
 pub(super) fn gather(city: &City, units: &Units) -> Vec<Quarter> {
-    let outlines = Drawn::new(city, GroupKind::Quarter);
+    let outlines = DrawnGroups::new(city, GroupKind::Quarter);
     let drawn: Vec<_> = units.all.iter().map(|unit| outlines.at(unit.at)).collect();
     let grown = grow(units, |unit| drawn[unit].is_none());
     let mut members: BTreeMap<Result<ElementId, usize>, Vec<usize>> = BTreeMap::new();
@@ -32,7 +32,7 @@ pub(super) fn gather(city: &City, units: &Units) -> Vec<Quarter> {
     }
     let quarter = |(number, (key, members)): (usize, (Result<ElementId, usize>, Vec<usize>))| {
         let name = drawn[members[0]].map(|(_, group)| group.name.clone());
-        let name = name.or_else(|| Some(format!("Around {}", landmark(units, &members)?)));
+        let name = name.or_else(|| Some(format!("Around {}", dominant_name(units, &members)?)));
         Quarter {
             name: name.unwrap_or_else(|| format!("Quarter {}", number + 1)),
             drawn: key.ok(),
@@ -59,8 +59,8 @@ fn grow(units: &Units, is_free: impl Fn(usize) -> bool) -> Vec<usize> {
         for &(&(a, b), _) in &pairs {
             let (a, b) = (sets.find(a), sets.find(b));
             let spread = sizes[a].0.union(sizes[b].0);
-            let is_leftover = takes_leftovers && sizes[a].1.min(sizes[b].1) < SMALLEST;
-            if a != b && (is_leftover || spread.size().max_element() <= WIDEST) {
+            let is_leftover = takes_leftovers && sizes[a].1.min(sizes[b].1) < MIN_AREA;
+            if a != b && (is_leftover || spread.size().max_element() <= MAX_WIDTH) {
                 sets.union(a, b);
                 sizes[sets.find(a)] = (spread, sizes[a].1 + sizes[b].1);
             }
@@ -70,7 +70,7 @@ fn grow(units: &Units, is_free: impl Fn(usize) -> bool) -> Vec<usize> {
 }
 
 /// The name that covers the greatest area among some units.
-fn landmark<'a>(units: &'a Units, members: &[usize]) -> Option<&'a str> {
+fn dominant_name<'a>(units: &'a Units, members: &[usize]) -> Option<&'a str> {
     let mut areas: BTreeMap<&str, f64> = BTreeMap::new();
     for unit in members.iter().map(|&unit| &units.all[unit]).filter(|unit| unit.is_named) {
         *areas.entry(&unit.name).or_default() += unit.area;

@@ -30,9 +30,9 @@ pub(super) struct Units {
 }
 
 /// The groups of one kind that a plan draws.
-pub(super) struct Drawn<'a>(BoundsIndex<(ElementId, &'a Group)>);
+pub(super) struct DrawnGroups<'a>(BoundsIndex<(ElementId, &'a Group)>);
 
-impl<'a> Drawn<'a> {
+impl<'a> DrawnGroups<'a> {
     pub fn new(city: &'a City, kind: GroupKind) -> Self {
         let groups = city.plan.all::<Group>().filter(|(_, group)| group.kind == kind);
         Self(groups.map(|(id, group)| (group.outline.bounds(), (id, group))).collect())
@@ -106,7 +106,7 @@ impl Units {
 }
 
 fn keys(city: &City) -> Vec<Key> {
-    let blocks = Drawn::new(city, GroupKind::Block);
+    let blocks = DrawnGroups::new(city, GroupKind::Block);
     let stated = |region: &Region| {
         let drawn = || {
             blocks

@@ -21,7 +21,7 @@ pub struct BuildingSite {
     /// The height of the highest ground round it.
     pub floor: f64,
     /// For a part, the building that it belongs to.
-    pub whole: Option<BuildingId>,
+    pub parent: Option<BuildingId>,
     /// The parts that define its shape, if it has any.
     pub parts: Vec<BuildingId>,
     /// Its doors.

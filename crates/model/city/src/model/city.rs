@@ -30,8 +30,8 @@ pub struct City {
     pub(crate) hierarchy: std::sync::OnceLock<crate::Hierarchy>,
     pub(crate) borders_of: Vec<Vec<BorderId>>,
     pub(crate) region_index: BoundsIndex<RegionId>,
-    pub(crate) skeletons: crate::free::Skeletons,
-    pub(crate) bare: Option<std::sync::Arc<City>>,
+    pub(crate) free_graphs: crate::free::GraphCache,
+    pub(crate) without_floors: Option<std::sync::Arc<City>>,
 }
 
 impl City {
@@ -42,13 +42,13 @@ impl City {
 
     /// Whether it has the floors of its placed meshes: see [`City::with_floors`].
     pub fn has_floors(&self) -> bool {
-        self.bare.is_some()
+        self.without_floors.is_some()
     }
 
     /// The city without those floors. Mesh this one, because each placed mesh already shows its
     /// floors.
-    pub fn bare(&self) -> &Self {
-        self.bare.as_deref().unwrap_or(self)
+    pub fn without_floors(&self) -> &Self {
+        self.without_floors.as_deref().unwrap_or(self)
     }
 
     /// The rectangle that its regions lie in.

@@ -23,14 +23,14 @@ const DECK_REACH: f64 = 100.0;
 
 /// A straight segment of a road's vertical profile, or a joint between two levels.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Spine {
+pub(crate) struct ProfileSegment {
     pub ends: [DVec2; 2],
     pub heights: [f64; 2],
     pub half_width: f64,
     pub is_joint: bool,
 }
 
-impl Spine {
+impl ProfileSegment {
     /// The rectangle in which the segment affects heights.
     pub fn bounds(&self) -> Bounds {
         Bounds::new(self.ends[0], self.ends[1]).grown(self.half_width + EMBANKMENT)
@@ -50,7 +50,7 @@ pub(crate) struct Heights {
     pub terrain: Option<Arc<Elevation>>,
     /// The plan's settings, which give the height of a level that has no road near.
     pub settings: Settings,
-    pub spines: BTreeMap<i8, BoundsIndex<Spine>>,
+    pub segments: BTreeMap<i8, BoundsIndex<ProfileSegment>>,
     /// The floors of placed meshes, which override all other heights.
     pub floors: BoundsIndex<(i8, Arc<Elevation>)>,
 }
@@ -66,27 +66,27 @@ impl Heights {
             return height;
         }
         let unsupported = || self.terrain(point) + self.settings.elevation(level);
-        let Some(spines) = self.spines.get(&level) else { return unsupported() };
-        let (mut sum, mut weights, mut say) = (0.0, 0.0, 0.0_f64);
+        let Some(segments) = self.segments.get(&level) else { return unsupported() };
+        let (mut sum, mut weights, mut influence) = (0.0, 0.0, 0.0_f64);
         let mut joint = (0.0, JOINT_REACH);
-        for spine in spines.touching(Bounds::around(point, 0.0)) {
-            let (height, distance) = spine.nearest(point);
-            if spine.is_joint {
+        for segment in segments.touching(Bounds::around(point, 0.0)) {
+            let (height, distance) = segment.nearest(point);
+            if segment.is_joint {
                 joint = if distance < joint.1 { (height, distance) } else { joint };
                 continue;
             }
-            let beside = (distance - spine.half_width).max(0.0);
+            let beside = (distance - segment.half_width).max(0.0);
             let nearness = (1.0 - beside / EMBANKMENT).max(0.0);
             let weight = (nearness / (SOFTENING + beside).powi(2)).powi(2) / (SOFTENING + distance);
             sum += weight * height;
             weights += weight;
-            say = say.max(nearness * nearness * (3.0 - 2.0 * nearness));
+            influence = influence.max(nearness * nearness * (3.0 - 2.0 * nearness));
         }
         let graded = if weights > 0.0 { sum / weights } else { 0.0 };
         let free = match level {
-            0 => graded * say + self.terrain(point) * (1.0 - say),
+            0 => graded * influence + self.terrain(point) * (1.0 - influence),
             _ if weights > 0.0 => graded,
-            _ => match spines.nearest(point).next() {
+            _ => match segments.nearest(point).next() {
                 Some((spine, distance)) if distance < DECK_REACH => spine.nearest(point).0,
                 _ => unsupported(),
             },
@@ -95,12 +95,12 @@ impl Heights {
     }
 
     pub fn is_flat(&self, level: i8, bounds: Bounds) -> bool {
-        let raised = |spines: &BoundsIndex<Spine>| {
-            spines.touching(bounds).any(|spine| spine.heights != [0.0; 2])
+        let raised = |segments: &BoundsIndex<ProfileSegment>| {
+            segments.touching(bounds).any(|spine| spine.heights != [0.0; 2])
         };
         level == 0
             && self.terrain.is_none()
-            && !self.spines.get(&level).is_some_and(raised)
+            && !self.segments.get(&level).is_some_and(raised)
             && self.floors_of(level, bounds).next().is_none()
     }
 

@@ -148,7 +148,7 @@ impl Link {
 
     /// The distance from one end of the lanes to the point at `along`; negative inside the
     /// junction.
-    pub fn inside(&self, end: End, along: f64) -> f64 {
+    pub fn distance_from_end(&self, end: End, along: f64) -> f64 {
         if end == End::Start { along - self.end(end).along } else { self.end(end).along - along }
     }
 
@@ -160,8 +160,8 @@ impl Link {
     /// The offset of an edge at a distance along. Lane `i` lies between edges `i` and `i + 1`.
     pub fn edge(&self, edge: usize, along: f64) -> f64 {
         let full = self.edges[edge];
-        let narrowing = |end: &LinkEnd, inside: f64| {
-            let share = |taper: &Taper| (1.0 - inside / taper.length).clamp(0.0, 1.0);
+        let narrowing = |end: &LinkEnd, distance_from_end: f64| {
+            let share = |taper: &Taper| (1.0 - distance_from_end / taper.length).clamp(0.0, 1.0);
             end.taper.as_ref().map_or(0.0, |taper| (taper.edges[edge] - full) * share(taper))
         };
         let [start, finish] = &self.ends;

@@ -19,7 +19,7 @@ pub use building::{BuildingSite, Door};
 pub use city::City;
 pub use flaneur_plan::Problem;
 pub use floors::{Floor, Floors};
-pub(crate) use heights::{Heights, Spine};
+pub(crate) use heights::{Heights, ProfileSegment};
 pub use ids::{BorderId, BuildingId, CrossingId, DoorId, JunctionId, LinkId, ObjectId, RegionId};
 pub use junction::{Arm, Crossing, Junction, JunctionForm, LaneLink};
 pub(crate) use link::Taper;

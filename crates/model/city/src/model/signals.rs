@@ -34,7 +34,7 @@ pub struct Approach {
 #[non_exhaustive]
 pub struct LightGroup {
     /// The group as a plan defines it.
-    pub stated: SignalGroup,
+    pub definition: SignalGroup,
     /// The approach of a group for vehicles.
     pub approach: Option<Approach>,
     /// The turns from that approach that it controls. Empty at a mid-block crossing, where it
@@ -44,25 +44,25 @@ pub struct LightGroup {
     pub crossing: Option<CrossingId>,
     /// The seconds that pedestrians need to cross. Their green ends this long before the next
     /// stage.
-    pub(crate) clearing: f64,
+    pub(crate) crossing_seconds: f64,
 }
 
 /// The minimum green time for pedestrians, in seconds, however long their crossing is.
-const INVITATION: f64 = 6.0;
+const MIN_PEDESTRIAN_GREEN: f64 = 6.0;
 
 impl LightGroup {
     /// The duration of the shortest stage that lets the group's pedestrians cross, in seconds,
     /// including amber and clearance.
     pub(crate) fn shortest_stage(&self) -> f64 {
-        self.crossing.map_or(0.0, |_| INVITATION + self.clearing)
+        self.crossing.map_or(0.0, |_| MIN_PEDESTRIAN_GREEN + self.crossing_seconds)
     }
 
     /// The group's green time in a stage, in seconds, if the next stage stops it.
     fn green_in(&self, stage: &SignalStage) -> f64 {
         match self.crossing {
             // Round down to tenths of a second, as real controllers do.
-            Some(_) => (((stage.duration() - self.clearing) * 10.0).floor() / 10.0)
-                .max(INVITATION)
+            Some(_) => (((stage.duration() - self.crossing_seconds) * 10.0).floor() / 10.0)
+                .max(MIN_PEDESTRIAN_GREEN)
                 .min(stage.seconds),
             None => stage.seconds,
         }
@@ -104,14 +104,16 @@ pub struct Phase {
     pub aspects: Vec<Aspect>,
 }
 
-fn age(plan: &SignalPlan, clock: f64) -> f64 {
+fn seconds_since_start(plan: &SignalPlan, clock: f64) -> f64 {
     (clock - plan.from_hour * 3600.0).rem_euclid(DAY)
 }
 
 impl Controller {
     /// The index of the plan that is scheduled at `clock` seconds after midnight.
     pub fn plan_at(&self, clock: f64) -> usize {
-        (0..self.plans.len()).min_by_key(|&it| age(&self.plans[it], clock).to_bits()).unwrap_or(0)
+        (0..self.plans.len())
+            .min_by_key(|&it| seconds_since_start(&self.plans[it], clock).to_bits())
+            .unwrap_or(0)
     }
 
     /// The aspect of a group at `clock` seconds after midnight.
@@ -127,14 +129,15 @@ impl Controller {
         let [before, after] = [count - 1, 1].map(|step| &self.plans[(index + step) % count]);
         let next_cycle =
             |plan: &SignalPlan, time: f64| time + (plan.offset - time).rem_euclid(plan.cycle());
-        let began = clock - age(plan, clock);
+        let began = clock - seconds_since_start(plan, clock);
         let handover = next_cycle(before, began);
         if clock < handover {
             self.aspect_in(before, group, clock - before.offset, true)
         } else if clock < next_cycle(plan, handover) {
             self.aspect_in(plan, group, 0.0, false)
         } else {
-            let is_last = next_cycle(plan, clock) >= clock + DAY - age(after, clock);
+            let is_last =
+                next_cycle(plan, clock) >= clock + DAY - seconds_since_start(after, clock);
             self.aspect_in(plan, group, clock - plan.offset, is_last)
         }
     }
@@ -166,7 +169,7 @@ impl Controller {
     /// The aspect of a group at some seconds into a plan. If `is_last`, every green ends with this
     /// cycle, even one that the first stage would continue.
     fn aspect_in(&self, plan: &SignalPlan, group: usize, seconds: f64, is_last: bool) -> Aspect {
-        let group @ LightGroup { stated, crossing, .. } = &self.groups[group];
+        let group @ LightGroup { definition: stated, crossing, .. } = &self.groups[group];
         let mut time = seconds.rem_euclid(plan.cycle());
         for (index, stage) in plan.stages.iter().enumerate() {
             if time >= stage.duration() {
@@ -187,9 +190,9 @@ impl Controller {
     }
 
     /// A plan element with exactly these groups and timings, for editing.
-    pub fn stated(&self) -> Signals {
+    pub fn to_element(&self) -> Signals {
         let mut signals = Signals::new(self.at);
-        signals.groups = self.groups.iter().map(|group| group.stated.clone()).collect();
+        signals.groups = self.groups.iter().map(|group| group.definition.clone()).collect();
         signals.plans.clone_from(&self.plans);
         signals
     }
@@ -215,13 +218,13 @@ impl City {
             arrival += controllers[before].at.distance(controller.at) / speed;
             let to = if index == 0 { after } else { index };
             let group = self.group_facing(controller, controllers[to].at - controllers[before].at);
-            let mut signals = controller.stated();
+            let mut signals = controller.to_element();
             for plan in &mut signals.plans {
                 let green: f64 = plan.stages.iter().map(|stage| stage.seconds).sum();
                 let stretch = 1.0 + (cycle - plan.cycle()) / green;
                 plan.stages.iter_mut().for_each(|stage| stage.seconds *= stretch);
                 let is_red = |stage: &&SignalStage| {
-                    group.is_some_and(|group| !stage.green.contains(&group.stated.name))
+                    group.is_some_and(|group| !stage.green.contains(&group.definition.name))
                 };
                 let earlier = plan.stages.iter().take_while(is_red);
                 let lead: f64 = earlier.map(|stage| stage.duration()).sum();

@@ -31,9 +31,9 @@ fn assert_safe(controller: &Controller, from: f64) {
     let times = || (0..7200).map(|half| from + f64::from(half) / 2.0 + 0.25);
     for (group, it) in controller.groups.iter().enumerate() {
         let shown: Vec<Aspect> = times().map(|time| controller.aspect(group, time)).collect();
-        assert!(shown.contains(&Aspect::Green), "{:?}", it.stated.name);
+        assert!(shown.contains(&Aspect::Green), "{:?}", it.definition.name);
         let is_abrupt = shown.windows(2).any(|pair| pair == [Aspect::Green, Aspect::Red]);
-        assert_eq!(is_abrupt, it.crossing.is_some(), "{:?}", it.stated.name);
+        assert_eq!(is_abrupt, it.crossing.is_some(), "{:?}", it.definition.name);
     }
     for time in times() {
         for [a, b] in controller.conflicts.iter().flat_map(|&[a, b]| [[a, b], [b, a]]) {
@@ -46,8 +46,9 @@ fn assert_safe(controller: &Controller, from: f64) {
 
 fn conflict(city: &City, names: [&str; 2]) -> bool {
     let controller = &city.controllers()[0];
-    let mut pair = names
-        .map(|name| controller.groups.iter().position(|it| it.stated.name == name).expect(name));
+    let mut pair = names.map(|name| {
+        controller.groups.iter().position(|it| it.definition.name == name).expect(name)
+    });
     pair.sort_unstable();
     controller.conflicts.contains(&pair)
 }
@@ -107,7 +108,7 @@ fn one_plan_hands_over_to_the_next_safely_whatever_their_offsets() {
         let controller = &city.controllers()[0];
         [15.5, 23.5].into_iter().for_each(|hour| assert_safe(controller, hour * 3600.0));
         let west =
-            controller.groups.iter().position(|it| it.stated.name == "west").expect("a group");
+            controller.groups.iter().position(|it| it.definition.name == "west").expect("a group");
         let green = |hour: f64, cycle: u32| {
             (0..cycle)
                 .filter(|&it| {

@@ -98,7 +98,7 @@ impl<'a> Signals<'a> {
                         ("s", &(head.along.clamp(span.start, span.end) - span.start)),
                         ("t", &head.offset),
                         ("id", id),
-                        ("name", &controller.groups[place].stated.name),
+                        ("name", &controller.groups[place].definition.name),
                         ("dynamic", &"yes"),
                         ("orientation", &orientation),
                         ("zOffset", &HEIGHT),
@@ -113,7 +113,7 @@ impl<'a> Signals<'a> {
 
     pub fn write_controllers(&self, xml: &mut Xml<impl Write>) -> io::Result<()> {
         self.groups.iter().enumerate().try_for_each(|(id, (controller, place, heads))| {
-            let name = &controller.groups[*place].stated.name;
+            let name = &controller.groups[*place].definition.name;
             xml.element("controller", &[("id", &id), ("name", name)], |xml| {
                 heads.iter().try_for_each(|head| xml.empty("control", &[("signalId", head)]))?;
                 controller.plans.iter().try_for_each(|plan| {

@@ -62,7 +62,7 @@ impl Solids {
         let mesher = Mesher::new(city)?;
         let (city, mut roofs) = (mesher.city(), BTreeMap::<TileKey, f64>::new());
         for site in city.buildings() {
-            let whole = site.whole.map_or(site, |whole| &city[whole]);
+            let whole = site.parent.map_or(site, |whole| &city[whole]);
             let Some(piece) = whole.footprint.first() else { continue };
             let roof = roofs.entry(TileKey::of(piece.bounds().centre())).or_insert(f64::MIN);
             *roof = roof.max(site.floor + site.building.height);
@@ -199,7 +199,7 @@ impl Solids {
         match shown {
             Shown::Prop(element) => element,
             Shown::Layer(Layer::Buildings) => {
-                let wholes = city.buildings().iter().filter(|site| site.whole.is_none());
+                let wholes = city.buildings().iter().filter(|site| site.parent.is_none());
                 let pieces =
                     wholes.flat_map(|site| site.footprint.iter().map(move |it| (it, site.element)));
                 let near = pieces.filter(|(piece, _)| reaches(piece.bounds(), at));

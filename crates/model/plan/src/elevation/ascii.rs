@@ -73,14 +73,14 @@ impl Header {
         self.0.iter().find(|(name, _)| *name == key).map(|&(_, value)| value)
     }
 
-    fn need(&self, key: &str) -> Result<f64, Fault> {
+    fn require(&self, key: &str) -> Result<f64, Fault> {
         self.get(key).ok_or_else(|| (1, format!("the header of an ESRI ASCII grid needs {key}")))
     }
 
     /// The numbers of columns and rows.
     fn size(&self) -> Result<[usize; 2], Fault> {
         let ([columns, rows], most) =
-            ([self.need("ncols")?, self.need("nrows")?], Elevation::MAX_CELLS);
+            ([self.require("ncols")?, self.require("nrows")?], Elevation::MAX_CELLS);
         let is_count = |it: f64| it >= 1.0 && it.fract() == 0.0;
         if is_count(columns) && is_count(rows) && columns * rows <= most as f64 {
             return Ok([columns as usize, rows as usize]);
@@ -90,11 +90,11 @@ impl Header {
 
     /// The middle of the south-west cell, and the size of a cell.
     fn placement(&self) -> Result<[DVec2; 2], Fault> {
-        let size = |axis: &str| self.get(axis).map_or_else(|| self.need("cellsize"), Ok);
+        let size = |axis: &str| self.get(axis).map_or_else(|| self.require("cellsize"), Ok);
         let cell = DVec2::new(size("dx")?, size("dy")?);
         let centre = |axis: &str, size: f64| match self.get(&format!("{axis}llcenter")) {
             Some(centre) => Ok(centre),
-            None => self.need(&format!("{axis}llcorner")).map(|corner| corner + size / 2.0),
+            None => self.require(&format!("{axis}llcorner")).map(|corner| corner + size / 2.0),
         };
         Ok([DVec2::new(centre("x", cell.x)?, centre("y", cell.y)?), cell])
     }

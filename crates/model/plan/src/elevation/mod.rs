@@ -5,7 +5,7 @@ mod ascii;
 use flaneur_geom::DVec2;
 
 /// No ground lies farther from sea level than this, in metres. A greater value marks a void.
-const IMPOSSIBLE: f32 = 9000.0;
+const MAX_ABS_HEIGHT: f32 = 9000.0;
 
 /// Heights at the centres of the cells of a regular grid.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +30,7 @@ impl Elevation {
         columns: usize,
         mut heights: Vec<f32>,
     ) -> Option<Self> {
-        heights.iter_mut().filter(|it| it.abs() > IMPOSSIBLE).for_each(|it| *it = f32::NAN);
+        heights.iter_mut().filter(|it| it.abs() > MAX_ABS_HEIGHT).for_each(|it| *it = f32::NAN);
         let whole = columns > 0 && !heights.is_empty() && heights.len().is_multiple_of(columns);
         let placed = south_west.is_finite() && cell.is_finite() && cell.min_element() > 0.0;
         (whole && placed).then_some(Self { south_west, cell, columns, heights })
@@ -44,18 +44,18 @@ impl Elevation {
     /// The rectangle that the cells cover.
     pub fn bounds(&self) -> flaneur_geom::Bounds {
         let corner = self.south_west - self.cell / 2.0;
-        flaneur_geom::Bounds::new(corner, corner + (self.last() + 1.0) * self.cell)
+        flaneur_geom::Bounds::new(corner, corner + (self.last_cell() + 1.0) * self.cell)
     }
 
     /// The height at a point, by bilinear interpolation that ignores voids. Outside the grid, it is
     /// the height at the nearest edge. `None` if only voids surround the point.
     pub fn height(&self, point: DVec2) -> Option<f64> {
-        let at = ((point - self.south_west) / self.cell).clamp(DVec2::ZERO, self.last());
+        let at = ((point - self.south_west) / self.cell).clamp(DVec2::ZERO, self.last_cell());
         let (mut sum, mut weights) = (0.0, 0.0);
         for step in [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE] {
-            let corner = (at.floor() + step).min(self.last());
+            let corner = (at.floor() + step).min(self.last_cell());
             let weight = (1.0 - (at.fract() - step).abs()).element_product();
-            let row = (self.last().y - corner.y) as usize;
+            let row = (self.last_cell().y - corner.y) as usize;
             let height = self.heights[row * self.columns + corner.x as usize];
             if height.is_finite() {
                 sum += weight * f64::from(height);
@@ -67,8 +67,9 @@ impl Elevation {
 
     /// Whether the cell that a point lies in has a height.
     pub fn has_height(&self, point: DVec2) -> bool {
-        let cell = ((point - self.south_west) / self.cell).round().clamp(DVec2::ZERO, self.last());
-        let row = (self.last().y - cell.y) as usize;
+        let cell =
+            ((point - self.south_west) / self.cell).round().clamp(DVec2::ZERO, self.last_cell());
+        let row = (self.last_cell().y - cell.y) as usize;
         self.bounds().contains(point)
             && self.heights[row * self.columns + cell.x as usize].is_finite()
     }
@@ -104,7 +105,7 @@ impl Elevation {
     }
 
     /// The column and row, counted from the south, of the north-east cell.
-    fn last(&self) -> DVec2 {
+    fn last_cell(&self) -> DVec2 {
         DVec2::new(self.columns as f64, (self.heights.len() / self.columns) as f64) - 1.0
     }
 }

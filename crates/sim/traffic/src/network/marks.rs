@@ -95,7 +95,7 @@ fn stop_lines(network: &mut Network) {
     let halting: FxHashSet<Arm> = signs
         .filter_map(|sign| {
             let end = if sign.traffic == Direction::Forward { End::Finish } else { End::Start };
-            let is_near = city[sign.link].inside(end, sign.position.along) < SIGN_REACH;
+            let is_near = city[sign.link].distance_from_end(end, sign.position.along) < SIGN_REACH;
             is_near.then_some(Arm { link: sign.link, end })
         })
         .collect();

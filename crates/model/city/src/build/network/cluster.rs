@@ -8,7 +8,7 @@ use super::{Network, System};
 use crate::components::least_members;
 
 /// The length of a car, in metres.
-const VEHICLE: f64 = 4.5;
+const CAR_LENGTH: f64 = 4.5;
 /// The least length of lane that is worth keeping before a change of cross-section, in metres.
 const SHORTEST_LANE: f64 = 1.0;
 /// The greatest distance across the nodes of one junction, in metres.
@@ -16,8 +16,8 @@ const MAX_SPREAD: f64 = 36.0;
 
 /// Marks the links that lie inside a junction, and returns the least node of each node's junction.
 /// `setbacks` holds the metres by which each link would be trimmed at each end.
-pub(super) fn gather(network: &mut Network, setbacks: &[[f64; 2]]) -> Vec<usize> {
-    let Network { nodes, links, courses, .. } = network;
+pub(super) fn merge_close_nodes(network: &mut Network, setbacks: &[[f64; 2]]) -> Vec<usize> {
+    let Network { nodes, links, link_drafts: courses, .. } = network;
     let spare = |link: usize| links[link].skeleton.length() - setbacks[link][0] - setbacks[link][1];
     let is_short = |&link: &usize| {
         let ends = courses[link].nodes.map(|node| &nodes[node]);
@@ -25,8 +25,8 @@ pub(super) fn gather(network: &mut Network, setbacks: &[[f64; 2]]) -> Vec<usize>
         ends.iter().all(|node| node.system == System::Street && node.level == links[link].level)
             && setbacks[link] != [0.0; 2]
 // Merging a roundabout's ring into one junction would remove its island.
-&& !(links[link].roundabout && links[link].skeleton.length() > VEHICLE)
-            && spare(link) < if both_fork { VEHICLE } else { SHORTEST_LANE }
+&& !(links[link].roundabout && links[link].skeleton.length() > CAR_LENGTH)
+            && spare(link) < if both_fork { CAR_LENGTH } else { SHORTEST_LANE }
     };
     let mut short: Vec<usize> = (0..links.len()).filter(is_short).collect();
     let length = |link: usize| links[link].skeleton.length();

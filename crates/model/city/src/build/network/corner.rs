@@ -8,7 +8,7 @@ use std::f64::consts::{PI, TAU};
 use flaneur_geom::{Bezier, DVec2, Position, Skeleton, polyline};
 use flaneur_plan::{RoadClass, Side};
 
-use super::axes::Chord;
+use super::index::Chord;
 use crate::{End, Link};
 
 /// The greatest setback of an arm, in metres. Lanes that separate farther out overlap.
@@ -25,7 +25,7 @@ const TOLERANCE: f64 = 0.04;
 const BEARING_REACH: f64 = 8.0;
 
 /// The geometry of an arm, oriented away from its junction.
-pub(crate) struct Spoke {
+pub(crate) struct ArmGeometry {
     pub skeleton: Skeleton,
     /// The offsets of its left and right kerb.
     pub kerbs: [f64; 2],
@@ -36,7 +36,7 @@ pub(crate) struct Spoke {
     pub setback: f64,
 }
 
-impl Spoke {
+impl ArmGeometry {
     pub fn new(link: &Link, end: End) -> Self {
         let (length, along) = (link.skeleton.length(), link.end(end).along);
         let reach = length.min(2.0 * MAX_SETBACK);
@@ -83,7 +83,7 @@ impl Spoke {
     fn chords(&self, offset: f64, behind: f64) -> Vec<Chord> {
         let frames = self.skeleton.slice(-behind, MAX_SETBACK).frames(offset.abs(), TOLERANCE);
         let chord = |pair: &[flaneur_geom::Frame]| Chord {
-            owner: 0,
+            skeleton: 0,
             ends: [pair[0].at(offset), pair[1].at(offset)],
             along: [pair[0].along - behind, pair[1].along - behind],
         };
@@ -100,7 +100,7 @@ pub(crate) struct Corner {
     /// Where the outer edges cross.
     outer: Option<[f64; 2]>,
     /// The setback that the corner needs on each arm.
-    pub needs: [f64; 2],
+    pub setbacks: [f64; 2],
     /// Whether the arms still overlap at that distance.
     pub is_overlapping: bool,
 }
@@ -108,19 +108,19 @@ pub(crate) struct Corner {
 impl Corner {
     /// `behind` is how far the arms are extended backwards through a junction of several nodes, in
     /// metres.
-    pub fn new(a: &Spoke, b: &Spoke, radius: f64, behind: f64) -> Self {
-        let open = Self { kerb: None, outer: None, needs: [0.0; 2], is_overlapping: false };
+    pub fn new(a: &ArmGeometry, b: &ArmGeometry, radius: f64, behind: f64) -> Self {
+        let open = Self { kerb: None, outer: None, setbacks: [0.0; 2], is_overlapping: false };
         let angle = a.direction().angle_to(b.direction()).rem_euclid(TAU);
         let (left, right) = (a.kerbs[0], b.kerbs[1]);
         if angle > OPEN_ANGLE {
-            return Self { needs: [BLEND; 2], ..open };
+            return Self { setbacks: [BLEND; 2], ..open };
         }
         let behind = behind + left.max(-right);
         let Some(crossing) = edges_cross((a, left), (b, right), behind) else {
             let far = a.point(MAX_SETBACK, left);
             let is_overlapping = angle < PI / 2.0 && b.skeleton.position(far).offset > right;
             return Self {
-                needs: [if is_overlapping { MAX_SETBACK } else { 0.0 }; 2],
+                setbacks: [if is_overlapping { MAX_SETBACK } else { 0.0 }; 2],
                 is_overlapping,
                 ..open
             };
@@ -137,25 +137,25 @@ impl Corner {
         let tangent = radius / (between / 2.0).tan().max(0.8);
         let kerb = crossing.map(|along| along + tangent);
         let outer = edges_cross((a, a.sides[0]), (b, b.sides[1]), behind);
-        let needs = [0, 1].map(|arm| {
+        let setbacks = [0, 1].map(|arm| {
             kerb[arm].max(outer.map_or(0.0, |outer| outer[arm])).clamp(0.0, MAX_SETBACK)
         });
-        Self { kerb: Some(kerb), outer, needs, is_overlapping: false }
+        Self { kerb: Some(kerb), outer, setbacks, is_overlapping: false }
     }
 
     /// The kerb, from where the first arm's lanes begin to where the second's do.
-    pub fn kerb_line(&self, a: &Spoke, b: &Spoke) -> Vec<DVec2> {
+    pub fn kerb_line(&self, a: &ArmGeometry, b: &ArmGeometry) -> Vec<DVec2> {
         round((a, a.kerbs[0]), (b, b.kerbs[1]), self.kerb)
     }
 
     /// The outer edge of the sidewalk, in the same direction as [`Self::kerb_line`].
-    pub fn outer_line(&self, a: &Spoke, b: &Spoke) -> Vec<DVec2> {
+    pub fn outer_line(&self, a: &ArmGeometry, b: &ArmGeometry) -> Vec<DVec2> {
         round((a, a.sides[0]), (b, b.sides[1]), self.outer)
     }
 }
 
 /// An arm's geometry with the offset of one of its edges.
-type Edge<'s> = (&'s Spoke, f64);
+type Edge<'s> = (&'s ArmGeometry, f64);
 
 fn edges_cross((a, left): Edge, (b, right): Edge, behind: f64) -> Option<[f64; 2]> {
     let others = b.chords(right, behind);

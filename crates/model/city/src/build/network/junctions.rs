@@ -6,13 +6,13 @@ use flaneur_geom::{Bounds, DVec2, Frame};
 use flaneur_plan::Lane;
 use rayon::prelude::*;
 
-use super::{Corner, Layout, Network, Node, Spoke, System, cluster, half_width_of};
+use super::{ArmGeometry, Corner, JunctionLayout, Network, Node, System, cluster, half_width_of};
 use crate::{Arm, End, Junction, JunctionForm, JunctionId, Taper};
 
 /// Two streets that turn by less than this at a node, in radians, form a continuation.
-const STREET_KINK: f64 = 0.6;
+const MAX_STREET_DEFLECTION: f64 = 0.6;
 /// The same limit for paths. It is greater because paths have no kerbs to round.
-const PATH_KINK: f64 = 1.7;
+const MAX_PATH_DEFLECTION: f64 = 1.7;
 /// Two arms that deviate from a straight line by less than this, in radians, are the bar of a T.
 const IN_LINE: f64 = PI / 6.0;
 /// The length of a taper per metre of change in width, in metres.
@@ -30,7 +30,7 @@ pub(super) fn form(network: &mut Network, kerb_radius: f64) {
         setbacks[arm.link.index()][arm.end as usize] = setback;
     }
 
-    let clusters = cluster::gather(network, &setbacks);
+    let clusters = cluster::merge_close_nodes(network, &setbacks);
     let used = (0..network.nodes.len()).filter(|&node| !network.nodes[node].arms.is_empty());
     let mut members: Vec<(usize, usize)> = used.map(|node| (clusters[node], node)).collect();
     members.sort_unstable();
@@ -47,7 +47,7 @@ pub(super) fn form(network: &mut Network, kerb_radius: f64) {
                 JunctionId::new(index);
         }
         for (first, corner) in layout.corners.iter().enumerate() {
-            for (step, need) in corner.needs.into_iter().enumerate() {
+            for (step, need) in corner.setbacks.into_iter().enumerate() {
                 let arm = junction.arms[(first + step) % junction.arms.len()];
                 let setback = &mut setbacks[arm.link.index()][arm.end as usize];
                 *setback = setback.max(need);
@@ -61,35 +61,39 @@ pub(super) fn form(network: &mut Network, kerb_radius: f64) {
         let scale = (length * (1.0 - LEAST_SPAN) / (start + finish)).min(1.0);
         (link.ends[0].along, link.ends[1].along) = (start * scale, length - finish * scale);
     }
-    let runs_on =
+    let is_continuation =
         network.junctions.iter().filter(|junction| junction.form == JunctionForm::Continuation);
     let pairs: Vec<[Arm; 2]> =
-        runs_on.map(|junction| [junction.arms[0], junction.arms[1]]).collect();
-    pairs.into_iter().for_each(|pair| run_on(network, pair));
+        is_continuation.map(|junction| [junction.arms[0], junction.arms[1]]).collect();
+    pairs.into_iter().for_each(|pair| join_continuation(network, pair));
 }
 
 /// Arms with their geometry, sorted anticlockwise round a centre.
-fn in_order(network: &Network, arms: &[Arm], centre: Option<DVec2>) -> (Vec<Arm>, Vec<Spoke>) {
-    let bearing = |spoke: &Spoke| match centre {
+fn in_order(
+    network: &Network,
+    arms: &[Arm],
+    centre: Option<DVec2>,
+) -> (Vec<Arm>, Vec<ArmGeometry>) {
+    let bearing = |spoke: &ArmGeometry| match centre {
         Some(centre) => (spoke.point(ORDER_REACH, 0.0) - centre).to_angle(),
         None => spoke.direction().to_angle(),
     };
     let mut pairs: Vec<_> =
-        arms.iter().map(|&arm| (arm, Spoke::new(network.link(arm), arm.end))).collect();
+        arms.iter().map(|&arm| (arm, ArmGeometry::new(network.link(arm), arm.end))).collect();
     pairs.sort_by(|a, b| bearing(&a.1).total_cmp(&bearing(&b.1)));
     pairs.into_iter().unzip()
 }
 
-fn corners(spokes: &[Spoke], radius: f64, behind: f64) -> Vec<Corner> {
+fn corners(spokes: &[ArmGeometry], radius: f64, behind: f64) -> Vec<Corner> {
     let corner =
         |i: usize| Corner::new(&spokes[i], &spokes[(i + 1) % spokes.len()], radius, behind);
     (0..spokes.len()).map(corner).collect()
 }
 
-fn runs_on(system: System, spokes: &[Spoke]) -> bool {
+fn is_continuation(system: System, spokes: &[ArmGeometry]) -> bool {
     let [a, b] = spokes else { return false };
     let kink = (-a.skeleton.tangent(0.0)).angle_to(b.skeleton.tangent(0.0)).abs();
-    kink < if system == System::Street { STREET_KINK } else { PATH_KINK }
+    kink < if system == System::Street { MAX_STREET_DEFLECTION } else { MAX_PATH_DEFLECTION }
 }
 
 /// The setback of each arm of a node, if the node were a junction by itself.
@@ -97,11 +101,11 @@ fn node_setbacks(network: &Network, node: &Node, radius: f64) -> Vec<(Arm, f64)>
     let (arms, spokes) = in_order(network, &node.arms, None);
     let count = arms.len();
     let setbacks: Vec<f64> = match node.system {
-        _ if count < 2 || runs_on(node.system, &spokes) => Vec::new(),
+        _ if count < 2 || is_continuation(node.system, &spokes) => Vec::new(),
         System::Street => {
             let corners = corners(&spokes, radius, 0.0);
             (0..count)
-                .map(|i| corners[i].needs[0].max(corners[(i + count - 1) % count].needs[1]))
+                .map(|i| corners[i].setbacks[0].max(corners[(i + count - 1) % count].setbacks[1]))
                 .collect()
         }
         System::Path => {
@@ -116,7 +120,7 @@ fn node_setbacks(network: &Network, node: &Node, radius: f64) -> Vec<(Arm, f64)>
     arms.into_iter().zip(setbacks).collect()
 }
 
-fn lay_out(network: &Network, nodes: Vec<usize>, radius: f64) -> (Junction, Layout) {
+fn lay_out(network: &Network, nodes: Vec<usize>, radius: f64) -> (Junction, JunctionLayout) {
     let first = &network.nodes[nodes[0]];
     let places = nodes.iter().map(|&node| Bounds::around(network.nodes[node].at, 0.0));
     let spread = places.fold(Bounds::around(first.at, 0.0), Bounds::union);
@@ -130,7 +134,9 @@ fn lay_out(network: &Network, nodes: Vec<usize>, radius: f64) -> (Junction, Layo
     };
     let form = match arms.len() {
         0 | 1 => JunctionForm::End,
-        2 if inner.is_empty() && runs_on(first.system, &spokes) => JunctionForm::Continuation,
+        2 if inner.is_empty() && is_continuation(first.system, &spokes) => {
+            JunctionForm::Continuation
+        }
         2 => JunctionForm::Bend,
         _ if circles => JunctionForm::Roundabout,
         3 if (0..3).any(in_line) => JunctionForm::T,
@@ -162,12 +168,12 @@ fn lay_out(network: &Network, nodes: Vec<usize>, radius: f64) -> (Junction, Layo
     };
     let internal =
         inner.iter().filter(|arm| arm.end == End::Start).map(|arm| arm.link.index()).collect();
-    (junction, Layout { system: first.system, nodes, internal, corners })
+    (junction, JunctionLayout { system: first.system, nodes, internal, corners })
 }
 
 /// Mitres two links that continue into each other, and tapers the wider side to the narrower.
-fn run_on(network: &mut Network, pair: [Arm; 2]) {
-    let spokes = pair.map(|arm| Spoke::new(network.link(arm), arm.end));
+fn join_continuation(network: &mut Network, pair: [Arm; 2]) {
+    let spokes = pair.map(|arm| ArmGeometry::new(network.link(arm), arm.end));
     for (own, other) in [(0, 1), (1, 0)] {
         let Arm { link, end } = pair[own];
         let link = &mut network.links[link.index()];

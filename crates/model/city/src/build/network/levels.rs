@@ -41,8 +41,8 @@ pub(super) fn join(network: &mut Network) {
     }
 
     for (index, link) in network.links.iter_mut().enumerate() {
-        let homes =
-            End::BOTH.map(|end| network.nodes[network.courses[index].nodes[end as usize]].level);
+        let homes = End::BOTH
+            .map(|end| network.nodes[network.link_drafts[index].nodes[end as usize]].level);
         let (span, length) = (link.span(), link.skeleton.length());
         let longest = (span.end - span.start) * LONGEST_STUB;
         let from = (clear[index][0] + JOINT_GAP).min(span.start + longest);

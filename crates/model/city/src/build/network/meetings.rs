@@ -9,17 +9,17 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::System;
-use super::axes::{Axes, Chord};
-use crate::build::intake::Intake;
+use super::index::{Chord, SkeletonIndex};
+use crate::build::input::BuildInput;
 
 /// An intersection within this distance of a shared point, in metres along both roads, is that
 /// point.
 const SAME_MEETING: f64 = 1.5;
 /// A drawn road that ends within this distance of another's edge, in metres, is extended to join
 /// it.
-const SHORTFALL: f64 = 1.0;
+const MAX_UNDERSHOOT: f64 = 1.0;
 /// How far such an undershooting road is extended in search of the other, in metres.
-const SHORTFALL_SEARCH: f64 = 15.0;
+const UNDERSHOOT_SEARCH: f64 = 15.0;
 
 /// A road of the plan with its skeleton.
 pub(super) struct Line<'a> {
@@ -39,39 +39,39 @@ pub(super) struct Meeting {
     pub level: Option<i8>,
 }
 
-pub(super) fn find<'a>(intake: &mut Intake<'a>) -> (Vec<Line<'a>>, Vec<Meeting>) {
-    let lines = lines(intake);
+pub(super) fn find<'a>(input: &mut BuildInput<'a>) -> (Vec<Line<'a>>, Vec<Meeting>) {
+    let lines = lines(input);
     let mut meetings = shared_points(&lines);
     let mut known: Vec<Vec<(f64, usize)>> = vec![Vec::new(); lines.len()];
     for (index, meeting) in meetings.iter().enumerate() {
         meeting.visits.iter().for_each(|&(line, along)| known[line].push((along, index)));
     }
-    let axes = Axes::new(lines.iter().map(|line| &line.skeleton));
+    let axes = SkeletonIndex::new(lines.iter().map(|line| &line.skeleton));
     let search = Search { lines: &lines, axes: &axes, shared: &meetings, known: &known };
     let found: Vec<Meeting> =
-        (0..lines.len()).into_par_iter().flat_map_iter(|i| search.from(i)).collect();
+        (0..lines.len()).into_par_iter().flat_map_iter(|i| search.meetings_of(i)).collect();
     meetings.extend(found);
     (lines, meetings)
 }
 
-fn lines<'a>(intake: &mut Intake<'a>) -> Vec<Line<'a>> {
+fn lines<'a>(input: &mut BuildInput<'a>) -> Vec<Line<'a>> {
     // Corner rounding must not move a point at which the road will be split.
     let mut visits: FxHashMap<(GridPoint, System), u32> = FxHashMap::default();
-    for (_, road) in &intake.roads {
+    for (_, road) in &input.roads {
         for &point in &road.points {
             *visits.entry((GridPoint::nearest(point), System::of(road.class))).or_default() += 1;
         }
     }
     let mut lines = Vec::new();
-    for (id, road) in std::mem::take(&mut intake.roads) {
+    for (id, road) in std::mem::take(&mut input.roads) {
         let system = System::of(road.class);
         let is_node = |point: usize| visits[&(GridPoint::nearest(road.points[point]), system)] > 1;
         match road.skeleton(is_node) {
             Some(_) if road.lanes.is_empty() => {
-                intake.report(id, None, "left out: the road has no lanes")
+                input.report(id, None, "left out: the road has no lanes")
             }
             Some((skeleton, knots)) => lines.push(Line { id, road, system, skeleton, knots }),
-            None => intake.report(id, None, "left out: the road has no length"),
+            None => input.report(id, None, "left out: the road has no length"),
         }
     }
     lines
@@ -104,7 +104,7 @@ fn shared_points(lines: &[Line]) -> Vec<Meeting> {
 
 struct Search<'s, 'a> {
     lines: &'s [Line<'a>],
-    axes: &'s Axes,
+    axes: &'s SkeletonIndex,
     shared: &'s [Meeting],
     /// For each line, its shared points as distance along the line and index of the meeting.
     known: &'s [Vec<(f64, usize)>],
@@ -113,23 +113,24 @@ struct Search<'s, 'a> {
 impl Search<'_, '_> {
     /// The intersections of a line with itself and with later lines, and the roads that its
     /// dangling ends join.
-    fn from(&self, index: usize) -> Vec<Meeting> {
+    fn meetings_of(&self, index: usize) -> Vec<Meeting> {
         let line = &self.lines[index];
         let mut found = Vec::new();
         for chord in Chord::of(index, &line.skeleton) {
             for (other, own_share, other_share) in self.axes.crossed(chord.ends) {
                 let (along, there) = (chord.along_at(own_share), other.along_at(other_share));
-                let is_later = (other.owner, there) > (index, along + SAME_MEETING);
-                if is_later && !self.is_shared((index, along), (other.owner, there)) {
+                let is_later = (other.skeleton, there) > (index, along + SAME_MEETING);
+                if is_later && !self.is_shared((index, along), (other.skeleton, there)) {
                     let at = chord.ends[0].lerp(chord.ends[1], own_share);
-                    found.push(self.meeting(at, (index, along), (other.owner, there)));
+                    found.push(self.meeting(at, (index, along), (other.skeleton, there)));
                 }
             }
         }
         if line.road.provenance.source.is_none() {
             let ends = [(0.0, -1.0), (line.skeleton.length(), 1.0)];
             found.extend(
-                ends.into_iter().filter_map(|(end, outward)| self.reached(index, end, outward)),
+                ends.into_iter()
+                    .filter_map(|(end, outward)| self.extend_dangling_end(index, end, outward)),
             );
         }
         found
@@ -147,26 +148,26 @@ impl Search<'_, '_> {
     }
 
     /// The meeting with the road that a dangling end points at and nearly touches.
-    fn reached(&self, index: usize, end: f64, outward: f64) -> Option<Meeting> {
+    fn extend_dangling_end(&self, index: usize, end: f64, outward: f64) -> Option<Meeting> {
         let line = &self.lines[index];
         if self.known[index].iter().any(|&(along, _)| (along - end).abs() < SAME_MEETING) {
             return None;
         }
         let ray =
-            [end, end + outward * SHORTFALL_SEARCH].map(|along| line.skeleton.point_at(along));
+            [end, end + outward * UNDERSHOOT_SEARCH].map(|along| line.skeleton.point_at(along));
         let joins = |&(chord, ..): &(&Chord, f64, f64)| {
-            let other = &self.lines[chord.owner];
-            chord.owner != index
+            let other = &self.lines[chord.skeleton];
+            chord.skeleton != index
                 && (other.system, other.road.level) == (line.system, line.road.level)
-                && other.skeleton.distance(ray[0]) <= other.road.width() / 2.0 + SHORTFALL
+                && other.skeleton.distance(ray[0]) <= other.road.width() / 2.0 + MAX_UNDERSHOOT
         };
         let (chord, share, there) =
             self.axes.crossed(ray).filter(joins).min_by(|a, b| a.1.total_cmp(&b.1))?;
-        let along = end + outward * SHORTFALL_SEARCH * share;
+        let along = end + outward * UNDERSHOOT_SEARCH * share;
         Some(self.meeting(
             ray[0].lerp(ray[1], share),
             (index, along),
-            (chord.owner, chord.along_at(there)),
+            (chord.skeleton, chord.along_at(there)),
         ))
     }
 

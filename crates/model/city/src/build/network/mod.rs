@@ -3,10 +3,10 @@
 //! Streets, paths, tramways and railways are separate systems, each with its own nodes. Where two
 //! systems meet, neither is split. That place is a [`Meet`], from which crossings are derived.
 
-mod axes;
 mod cluster;
 mod corner;
 mod fit;
+mod index;
 mod junctions;
 mod levels;
 mod meetings;
@@ -15,11 +15,11 @@ mod split;
 use flaneur_geom::DVec2;
 use flaneur_plan::{Marker, Road, RoadClass};
 
-pub(super) use axes::Axes;
-pub(super) use corner::{Corner, Spoke};
+pub(super) use corner::{ArmGeometry, Corner};
+pub(super) use index::SkeletonIndex;
 pub(super) use levels::Joint;
 
-use super::intake::Intake;
+use super::input::BuildInput;
 use crate::{Arm, Junction, Link};
 
 /// A set of roads that form junctions with each other, from the lowest priority to the highest.
@@ -51,16 +51,16 @@ pub(super) struct Node {
 
 /// A distance along a link.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Spot {
+pub(super) struct LinkPosition {
     pub link: usize,
     pub along: f64,
 }
 
 /// The place where links of two systems meet on one level, with the lower-priority system first.
-pub(super) type Meet = [Spot; 2];
+pub(super) type Meet = [LinkPosition; 2];
 
 /// The data about a link that is needed only while building.
-pub(super) struct Course<'a> {
+pub(super) struct LinkDraft<'a> {
     pub road: &'a Road,
     pub nodes: [usize; 2],
     /// The road's markers that fall on this link, each with its distance along the link.
@@ -72,7 +72,7 @@ pub(super) struct Course<'a> {
 }
 
 /// The data about a junction that is needed only while building.
-pub(super) struct Layout {
+pub(super) struct JunctionLayout {
     pub system: System,
     pub nodes: Vec<usize>,
     /// The links that lie wholly inside it.
@@ -85,23 +85,23 @@ pub(super) struct Network<'a> {
     pub nodes: Vec<Node>,
     pub links: Vec<Link>,
     /// One for each link.
-    pub courses: Vec<Course<'a>>,
+    pub link_drafts: Vec<LinkDraft<'a>>,
     pub junctions: Vec<Junction>,
     /// One for each junction.
-    pub layouts: Vec<Layout>,
+    pub layouts: Vec<JunctionLayout>,
     pub meets: Vec<Meet>,
     /// Where one link passes under another, the lower first.
-    pub flyovers: Vec<[Spot; 2]>,
+    pub flyovers: Vec<[LinkPosition; 2]>,
     pub joints: Vec<Joint>,
-    pub axes: Axes,
+    pub skeleton_index: SkeletonIndex,
 }
 
 impl<'a> Network<'a> {
-    pub fn new(intake: &mut Intake<'a>) -> Self {
-        let (lines, meetings) = meetings::find(intake);
+    pub fn new(input: &mut BuildInput<'a>) -> Self {
+        let (lines, meetings) = meetings::find(input);
         let mut network = split::split(&lines, &meetings);
-        fit::fit_widths(&mut network, intake);
-        junctions::form(&mut network, intake.plan.settings.kerb_radius);
+        fit::fit_widths(&mut network, input);
+        junctions::form(&mut network, input.plan.settings.kerb_radius);
         levels::join(&mut network);
         network
     }
@@ -111,7 +111,7 @@ impl<'a> Network<'a> {
     }
 
     pub fn node_index(&self, arm: Arm) -> usize {
-        self.courses[arm.link.index()].nodes[arm.end as usize]
+        self.link_drafts[arm.link.index()].nodes[arm.end as usize]
     }
 
     pub fn link(&self, arm: Arm) -> &Link {
@@ -119,15 +119,15 @@ impl<'a> Network<'a> {
     }
 
     /// How far the overlap with `other` extends each way along `own`, given `other`'s half width.
-    pub fn overlap(&self, [own, other]: [Spot; 2], half_width: f64) -> f64 {
+    pub fn overlap(&self, [own, other]: [LinkPosition; 2], half_width: f64) -> f64 {
         /// The least sine of the angle between the links. It bounds the overlap at very acute
         /// angles.
-        const FINEST: f64 = 0.35;
-        let tangent = |spot: Spot| self.links[spot.link].skeleton.tangent(spot.along);
+        const MIN_SINE: f64 = 0.35;
+        let tangent = |spot: LinkPosition| self.links[spot.link].skeleton.tangent(spot.along);
         let (sine, cosine) =
             (tangent(own).perp_dot(tangent(other)), tangent(own).dot(tangent(other)));
         let own_half = half_width_of(self.links[own.link].sides(own.along));
-        (half_width + own_half * cosine.abs()) / sine.abs().max(FINEST)
+        (half_width + own_half * cosine.abs()) / sine.abs().max(MIN_SINE)
     }
 }
 

@@ -9,7 +9,7 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxBuildHasher;
 
 use super::meetings::{Line, Meeting};
-use super::{Axes, Course, Network, Node, Spot, System};
+use super::{LinkDraft, LinkPosition, Network, Node, SkeletonIndex, System};
 use crate::components::least_members;
 use crate::{Arm, Bollard, End, JunctionId, Link, LinkEnd, LinkId};
 
@@ -40,15 +40,15 @@ pub(super) fn split<'a>(lines: &[Line<'a>], meetings: &[Meeting]) -> Network<'a>
     let mut network = Network {
         nodes: keys.iter().map(node).collect(),
         links: Vec::new(),
-        courses: Vec::new(),
+        link_drafts: Vec::new(),
         junctions: Vec::new(),
         layouts: Vec::new(),
         meets: Vec::new(),
         flyovers: Vec::new(),
         joints: Vec::new(),
-        axes: Axes::default(),
+        skeleton_index: SkeletonIndex::default(),
     };
-    let mut pieces = Pieces(vec![Vec::new(); lines.len()]);
+    let mut pieces = LinksByLine(vec![Vec::new(); lines.len()]);
     for (number, (line, cuts)) in lines.iter().zip(&cuts).enumerate() {
         // Of several cuts that merge into one node, the first is used for the links on both sides.
         let distinct: Vec<_> =
@@ -62,8 +62,8 @@ pub(super) fn split<'a>(lines: &[Line<'a>], meetings: &[Meeting]) -> Network<'a>
             );
         }
         for marker in &line.road.markers {
-            if let Some(spot) = pieces.spots(number, line.skeleton.nearest(marker.at)).next() {
-                network.courses[spot.link].markers.push((spot.along, marker));
+            if let Some(spot) = pieces.positions(number, line.skeleton.nearest(marker.at)).next() {
+                network.link_drafts[spot.link].markers.push((spot.along, marker));
                 if let MarkerKind::Bollard(access) = &marker.kind {
                     network.links[spot.link]
                         .bollards
@@ -73,7 +73,7 @@ pub(super) fn split<'a>(lines: &[Line<'a>], meetings: &[Meeting]) -> Network<'a>
         }
     }
     meetings.iter().for_each(|meeting| network.note_meeting(meeting, lines, &pieces));
-    network.axes = Axes::new(network.links.iter().map(|link| &link.skeleton));
+    network.skeleton_index = SkeletonIndex::new(network.links.iter().map(|link| &link.skeleton));
     network
 }
 
@@ -108,15 +108,15 @@ fn cuts(lines: &[Line], meetings: &[Meeting]) -> Vec<Vec<(f64, NodeKey)>> {
 }
 
 /// For each line, its links with the distances along it that they cover.
-struct Pieces(Vec<Vec<(usize, Range<f64>)>>);
+struct LinksByLine(Vec<Vec<(usize, Range<f64>)>>);
 
-impl Pieces {
+impl LinksByLine {
     /// A distance along a line as a position on each link that contains it: two links at a node.
-    fn spots(&self, line: usize, along: f64) -> impl Iterator<Item = Spot> + '_ {
+    fn positions(&self, line: usize, along: f64) -> impl Iterator<Item = LinkPosition> + '_ {
         let near = self.0[line].iter().filter(move |(_, range)| {
             (range.start - SAME_NODE..=range.end + SAME_NODE).contains(&along)
         });
-        near.map(move |(link, range)| Spot {
+        near.map(move |(link, range)| LinkPosition {
             link: *link,
             along: along.clamp(range.start, range.end) - range.start,
         })
@@ -138,7 +138,13 @@ impl<'a> Network<'a> {
         let places = [0.0, 0.5, 1.0]
             .map(|share| GridPoint::nearest(skeleton.point_at(skeleton.length() * share)));
         let order = FxBuildHasher.hash_one(places) as u32;
-        self.courses.push(Course { road, nodes, markers: Vec::new(), apron: [0.0; 2], order });
+        self.link_drafts.push(LinkDraft {
+            road,
+            nodes,
+            markers: Vec::new(),
+            apron: [0.0; 2],
+            order,
+        });
         let end = |along: f64| LinkEnd {
             junction: JunctionId::new(0),
             along,
@@ -171,7 +177,7 @@ impl<'a> Network<'a> {
         });
     }
 
-    fn note_meeting(&mut self, meeting: &Meeting, lines: &[Line], pieces: &Pieces) {
+    fn note_meeting(&mut self, meeting: &Meeting, lines: &[Line], pieces: &LinksByLine) {
         let (list, rank): (_, fn(&Line) -> i16) = match meeting.level {
             Some(_) => (&mut self.meets, |line| line.system as i16),
             None => (&mut self.flyovers, |line| line.road.level.into()),
@@ -179,8 +185,10 @@ impl<'a> Network<'a> {
         for &(low, low_along) in &meeting.visits {
             for &(high, high_along) in &meeting.visits {
                 if rank(&lines[low]) < rank(&lines[high]) {
-                    for first in pieces.spots(low, low_along) {
-                        list.extend(pieces.spots(high, high_along).map(|second| [first, second]));
+                    for first in pieces.positions(low, low_along) {
+                        list.extend(
+                            pieces.positions(high, high_along).map(|second| [first, second]),
+                        );
                     }
                 }
             }

@@ -6,8 +6,8 @@ use flaneur_plan::{
     Area, AreaKind, Barrier, Connector, ConnectorKind, ElementId, Gate, ObjectKind,
 };
 
-use super::{Claim, Drawing, Nature, Role, Shape, Tier, fingerprint};
-use crate::build::intake::{Intake, Outlined};
+use super::{Attributes, Claim, Drawing, Priority, Role, Shape, fingerprint};
+use crate::build::input::{BuildInput, Repaired};
 use crate::build::network::Network;
 use crate::{BuildingId, ObjectId, Owner, PlacedObject, RegionKind, Walk};
 
@@ -24,31 +24,38 @@ fn smaller_first(polygons: &[Polygon]) -> u64 {
 }
 
 impl Drawing {
-    pub(super) fn ground(&mut self, intake: &Intake) {
-        let extent = Polygon::new(intake.extent.corners());
+    pub(super) fn ground(&mut self, input: &BuildInput) {
+        let extent = Polygon::new(input.extent.corners());
         self.fill(&extent, 0, Role::Extent);
-        if intake.plan.settings.ground {
+        if input.plan.settings.ground {
             let piece = self.piece("ground".into(), Owner::Ground, None);
-            self.fill(&extent, 0, Role::Claim(Claim::new(Tier::Ground, 0, piece, Nature::GROUND)));
+            self.fill(
+                &extent,
+                0,
+                Role::Claim(Claim::new(Priority::Ground, 0, piece, Attributes::GROUND)),
+            );
         }
     }
 
-    pub(super) fn building(&mut self, intake: &Intake, index: usize) {
-        let Outlined { id, element, polygons } = &intake.buildings[index];
+    pub(super) fn building(&mut self, input: &BuildInput, index: usize) {
+        let Repaired { id, element, polygons } = &input.buildings[index];
         if element.takes_ground() {
             let piece =
                 self.piece(id.to_string(), Owner::Building(BuildingId::new(index)), Some(*id));
-            let claim = Claim::new(Tier::Solid, smaller_first(polygons), piece, Nature::BUILDING);
+            let claim =
+                Claim::new(Priority::Solid, smaller_first(polygons), piece, Attributes::BUILDING);
             polygons.iter().for_each(|polygon| self.fill(polygon, 0, Role::Claim(claim)));
         }
     }
 
-    pub(super) fn area(&mut self, Outlined { id, element: area, polygons }: &Outlined<Area>) {
+    pub(super) fn area(&mut self, Repaired { id, element: area, polygons }: &Repaired<Area>) {
         let piece = self.piece(id.to_string(), Owner::Area(*id), Some(*id));
-        let tier = if area.kind == AreaKind::Obstacle { Tier::Solid } else { Tier::Area };
-        let nature = Nature::of_area(area.kind);
-        let nature = if area.closed { Nature { walk: Walk::No, ..nature } } else { nature };
-        let claim = Claim::new(tier, smaller_first(polygons), piece, nature);
+        let priority =
+            if area.kind == AreaKind::Obstacle { Priority::Solid } else { Priority::Area };
+        let attributes = Attributes::of_area(area.kind);
+        let attributes =
+            if area.closed { Attributes { walk: Walk::No, ..attributes } } else { attributes };
+        let claim = Claim::new(priority, smaller_first(polygons), piece, attributes);
         for polygon in polygons {
             self.fill(polygon, area.level, Role::Claim(claim));
             if let Some(kind) = area.fence {
@@ -68,12 +75,12 @@ impl Drawing {
             ConnectorKind::Stairs | ConnectorKind::Escalator { .. } => RegionKind::Steps,
             _ => RegionKind::Footway,
         };
-        let nature = Nature { kind, ..Nature::of_area(AreaKind::Square) };
+        let attributes = Attributes { kind, ..Attributes::of_area(AreaKind::Square) };
         let outline = [connector.outline()];
         let [first, second] = connector.levels;
         for level in std::iter::once(first).chain((second != first).then_some(second)) {
             let piece = self.piece(format!("{id}/{level}"), Owner::Area(id), Some(id));
-            let claim = Claim::new(Tier::Solid, smaller_first(&outline), piece, nature);
+            let claim = Claim::new(Priority::Solid, smaller_first(&outline), piece, attributes);
             self.fill(&outline[0], level, Role::Claim(claim));
         }
     }
@@ -104,7 +111,7 @@ impl Drawing {
         // If a subway entrance's stairs are mapped as a path, an obstacle here would block them.
         let is_path = |link: usize| network.links[link].class.is_for_walking();
         if kind == ObjectKind::SubwayEntrance
-            && network.axes.nearest(at, kind.size().x, is_path).is_some()
+            && network.skeleton_index.nearest(at, kind.size().x, is_path).is_some()
         {
             return;
         }

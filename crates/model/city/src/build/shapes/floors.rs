@@ -3,7 +3,7 @@
 use flaneur_geom::DVec2;
 use flaneur_plan::AreaKind;
 
-use super::{Claim, Drawing, Nature, Role, Tier, fingerprint};
+use super::{Attributes, Claim, Drawing, Priority, Role, fingerprint};
 use crate::{Floors, Owner};
 
 /// The depth of the gap that a level leaves beside a joint, in metres: less than any height map
@@ -15,13 +15,13 @@ impl Drawing {
         &mut self,
         Floors { element, blocked, floors, joints }: &Floors,
     ) {
-        let mut claim = |part: &str, tier: Tier, order: u64, kind: AreaKind| {
+        let mut claim = |part: &str, priority: Priority, order: u64, kind: AreaKind| {
             let piece =
                 self.piece(format!("{element}/{part}"), Owner::Model(*element), Some(*element));
-            Role::Claim(Claim::new(tier, order, piece, Nature::of_area(kind)))
+            Role::Claim(Claim::new(priority, order, piece, Attributes::of_area(kind)))
         };
-        let obstacle = claim("foot", Tier::Solid, 0, AreaKind::Obstacle);
-        let floor = claim("floor", Tier::Fork, u64::MAX, AreaKind::Square);
+        let obstacle = claim("foot", Priority::Solid, 0, AreaKind::Obstacle);
+        let floor = claim("floor", Priority::Fork, u64::MAX, AreaKind::Square);
         blocked.iter().for_each(|polygon| self.fill(polygon, 0, obstacle));
         for it in floors {
             it.polygons.iter().for_each(|polygon| self.fill(polygon, it.level, floor));

@@ -7,9 +7,9 @@ use flaneur_geom::{DVec2, Polygon};
 use flaneur_plan::{Lane, LaneKind, RoadClass, Side};
 
 use super::roads::claim_for;
-use super::{Claim, Drawing, Nature, PieceId, Role, Tier};
+use super::{Attributes, Claim, Drawing, PieceId, Priority, Role};
 use crate::build::crossings::Crossings;
-use crate::build::network::{Network, Spoke, System};
+use crate::build::network::{ArmGeometry, Network, System};
 use crate::{Arm, End, Junction, JunctionForm, JunctionId, Link, Owner, Walk};
 
 /// Two arms are one street if the cosine between their directions is below this.
@@ -38,11 +38,11 @@ impl Drawing {
             return;
         }
         let rank =
-            |arm: &&Arm| (network.link(**arm).class, network.courses[arm.link.index()].order);
+            |arm: &&Arm| (network.link(**arm).class, network.link_drafts[arm.link.index()].order);
         let Some(&main) = junction.arms.iter().min_by_key(rank) else { return };
-        let spokes: Vec<Spoke> =
-            junction.arms.iter().map(|&arm| Spoke::new(network.link(arm), arm.end)).collect();
-        let draft = Draft { network, junction, id: JunctionId::new(index), main, spokes };
+        let spokes: Vec<ArmGeometry> =
+            junction.arms.iter().map(|&arm| ArmGeometry::new(network.link(arm), arm.end)).collect();
+        let draft = JunctionDraft { network, junction, id: JunctionId::new(index), main, spokes };
         match layout.system {
             System::Street => self.street_junction(&draft),
             System::Path => self.fork(&draft, crossings),
@@ -50,7 +50,7 @@ impl Drawing {
         }
     }
 
-    fn fork(&mut self, draft: &Draft, crossings: &Crossings) {
+    fn fork(&mut self, draft: &JunctionDraft, crossings: &Crossings) {
         let yields = |arm: &Arm| {
             let end = if arm.end == End::Start {
                 0.0
@@ -62,15 +62,16 @@ impl Drawing {
                 .any(|range| (range.start..=range.end).contains(&end))
         };
         let main = draft.network.link(draft.main);
-        let tier = match main.class {
-            RoadClass::Cycleway => Tier::Cycleway,
-            _ if draft.junction.arms.iter().any(yields) => Tier::Mouth,
-            _ => Tier::Fork,
+        let priority = match main.class {
+            RoadClass::Cycleway => Priority::Cycleway,
+            _ if draft.junction.arms.iter().any(yields) => Priority::Mouth,
+            _ => Priority::Fork,
         };
         let lane =
             if main.class == RoadClass::Cycleway { LaneKind::Cycle } else { LaneKind::Sidewalk };
-        let claim = draft.claim(self, "", tier, Nature::of_lane(main, lane));
-        let corners = |spoke: &Spoke| spoke.sides.map(|offset| spoke.point(spoke.setback, offset));
+        let claim = draft.claim(self, "", priority, Attributes::of_lane(main, lane));
+        let corners =
+            |spoke: &ArmGeometry| spoke.sides.map(|offset| spoke.point(spoke.setback, offset));
         let ends = draft
             .spokes
             .iter()
@@ -78,27 +79,28 @@ impl Drawing {
         self.fill(&Polygon::hull(ends.flatten()), draft.junction.level, Role::Claim(claim));
     }
 
-    fn street_junction(&mut self, draft: &Draft) {
-        let Draft { network, junction, spokes, .. } = draft;
+    fn street_junction(&mut self, draft: &JunctionDraft) {
+        let JunctionDraft { network, junction, spokes, .. } = draft;
         let (layout, level) = (&network.layouts[draft.id.index()], junction.level);
         let main = network.link(draft.main);
-        let mut nature = Nature::of_lane(main, LaneKind::Car);
-        if nature.walk == Walk::No {
+        let mut attributes = Attributes::of_lane(main, LaneKind::Car);
+        if attributes.walk == Walk::No {
             let walks = junction
                 .arms
                 .iter()
-                .map(|&arm| Nature::of_lane(network.link(arm), LaneKind::Car).walk);
-            nature.walk = walks.min().map_or(Walk::No, |walk| walk.max(Walk::Risky));
+                .map(|&arm| Attributes::of_lane(network.link(arm), LaneKind::Car).walk);
+            attributes.walk = walks.min().map_or(Walk::No, |walk| walk.max(Walk::Risky));
         }
-        let roadway = draft.claim(self, "", Tier::Junction, nature);
+        let roadway = draft.claim(self, "", Priority::Junction, attributes);
 
         let mut ring: Vec<DVec2> = Vec::new();
         for (index, corner) in layout.corners.iter().enumerate() {
             let (a, b) = (&spokes[index], &spokes[(index + 1) % spokes.len()]);
             let kerb = corner.kerb_line(a, b);
             if a.roadside(Side::Left) + b.roadside(Side::Right) > 0.0 {
-                let nature = Nature::of_lane(main, LaneKind::Sidewalk);
-                let claim = draft.claim(self, &format!("/corner{index}"), Tier::Sidewalk, nature);
+                let attributes = Attributes::of_lane(main, LaneKind::Sidewalk);
+                let claim =
+                    draft.claim(self, &format!("/corner{index}"), Priority::Sidewalk, attributes);
                 self.strip(&kerb, &corner.outer_line(a, b), level, Role::Claim(claim));
             }
             ring.extend(kerb);
@@ -122,7 +124,7 @@ impl Drawing {
         }
     }
 
-    fn cells(&mut self, draft: &Draft, piece: PieceId) {
+    fn cells(&mut self, draft: &JunctionDraft, piece: PieceId) {
         let streets: &[(usize, Option<usize>)] = &match draft.spokes.len() {
             4 if draft.is_one_street(0, 2) && draft.is_one_street(1, 3) => {
                 [(0, Some(2)), (1, Some(3))]
@@ -153,8 +155,8 @@ impl Drawing {
             let line =
                 |offset: f64| frames.iter().map(|frame| frame.at(offset)).collect::<Vec<_>>();
             for (index, &kind) in kinds.iter().enumerate() {
-                let nature = Nature::of_lane(link, kind).at_junction();
-                let role = Role::Band { junction: piece, street, index: index as u8, nature };
+                let attributes = Attributes::of_lane(link, kind).at_junction();
+                let role = Role::Band { junction: piece, street, index: index as u8, attributes };
                 self.strip(
                     &line(edges[index]),
                     &line(edges[index + 1]),
@@ -167,30 +169,41 @@ impl Drawing {
 }
 
 /// A junction that is being drawn.
-struct Draft<'s, 'a> {
+struct JunctionDraft<'s, 'a> {
     network: &'s Network<'a>,
     junction: &'s Junction,
     id: JunctionId,
     /// Its arm of the highest class.
     main: Arm,
-    spokes: Vec<Spoke>,
+    spokes: Vec<ArmGeometry>,
 }
 
-impl Draft<'_, '_> {
-    fn claim(&self, drawing: &mut Drawing, part: &str, tier: Tier, nature: Nature) -> Claim {
+impl JunctionDraft<'_, '_> {
+    fn claim(
+        &self,
+        drawing: &mut Drawing,
+        part: &str,
+        priority: Priority,
+        attributes: Attributes,
+    ) -> Claim {
         let element = self.network.link(self.main).road;
         let piece = drawing.piece(
             format!("{}{part}", self.junction.key),
             Owner::Junction(self.id),
             Some(element),
         );
-        let of_arm =
-            |arm: Arm| claim_for(self.network, arm.link.index(), tier, piece, nature.at_junction());
+        let of_arm = |arm: Arm| {
+            claim_for(self.network, arm.link.index(), priority, piece, attributes.at_junction())
+        };
         let claim = of_arm(self.main);
         let place = super::fingerprint(&(&self.junction.key, part)) as u32;
         Claim {
-            rank: (tier, claim.rank.1 ^ u64::from(place)),
-            pierces: self.junction.arms.iter().any(|&arm| of_arm(arm).pierces),
+            rank: (priority, claim.rank.1 ^ u64::from(place)),
+            passes_through_buildings: self
+                .junction
+                .arms
+                .iter()
+                .any(|&arm| of_arm(arm).passes_through_buildings),
             ..claim
         }
     }

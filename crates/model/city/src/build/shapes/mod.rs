@@ -1,9 +1,9 @@
 //! Draws the whole city as overlapping shapes. A priority decides which shape owns each place.
 
+mod attributes;
 mod blocks;
 mod floors;
 mod junctions;
-mod nature;
 mod roads;
 
 use std::hash::Hash;
@@ -15,10 +15,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-pub(super) use nature::{Nature, Tier, Way};
+pub(super) use attributes::{Attributes, Priority, Way};
 
 use super::crossings::Crossings;
-use super::intake::Intake;
+use super::input::BuildInput;
 use super::network::Network;
 use crate::{Heights, Owner, PlacedObject};
 
@@ -37,11 +37,11 @@ pub(super) struct Piece {
 /// A piece's claim on the ground that its shape covers. The greatest rank wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Claim {
-    pub rank: (Tier, u64),
+    pub rank: (Priority, u64),
     pub piece: PieceId,
-    pub nature: Nature,
+    pub attributes: Attributes,
     /// Whether the piece passes through a building instead of ending at its wall.
-    pub pierces: bool,
+    pub passes_through_buildings: bool,
     /// The width of its road, in centimetres.
     pub width: u32,
 }
@@ -63,7 +63,7 @@ pub(super) enum Role {
         junction: PieceId,
         street: u8,
         index: u8,
-        nature: Nature,
+        attributes: Attributes,
     },
     /// The strip beside a joint that this level leaves to the other. Only a narrower road stays on
     /// it.
@@ -96,18 +96,18 @@ pub(super) struct Drawing {
 }
 
 pub(super) fn draw(
-    intake: &Intake,
+    input: &BuildInput,
     network: &Network,
     crossings: &Crossings,
     objects: &[PlacedObject],
     heights: &Heights,
 ) -> Drawing {
     let mut drawing = Drawing::default();
-    drawing.ground(intake);
-    drawing.each(intake.buildings.len(), |part, index| part.building(intake, index));
-    drawing.each(intake.areas.len(), |part, index| part.area(&intake.areas[index]));
-    drawing.each(intake.barriers.len(), |part, index| part.barrier(intake.barriers[index]));
-    drawing.each(intake.connectors.len(), |part, index| part.connector(intake.connectors[index]));
+    drawing.ground(input);
+    drawing.each(input.buildings.len(), |part, index| part.building(input, index));
+    drawing.each(input.areas.len(), |part, index| part.area(&input.areas[index]));
+    drawing.each(input.barriers.len(), |part, index| part.barrier(input.barriers[index]));
+    drawing.each(input.connectors.len(), |part, index| part.connector(input.connectors[index]));
     drawing.each(objects.len(), |part, index| part.object(network, objects, index));
     drawing.each(network.links.len(), |part, index| part.link(network, crossings, index));
     drawing.each(network.links.len(), |part, index| part.ramps(&network.links[index], heights));
@@ -155,7 +155,13 @@ impl Drawing {
 }
 
 impl Claim {
-    fn new(tier: Tier, order: u64, piece: PieceId, nature: Nature) -> Self {
-        Self { rank: (tier, order), piece, nature, pierces: false, width: u32::MAX }
+    fn new(priority: Priority, order: u64, piece: PieceId, attributes: Attributes) -> Self {
+        Self {
+            rank: (priority, order),
+            piece,
+            attributes,
+            passes_through_buildings: false,
+            width: u32::MAX,
+        }
     }
 }

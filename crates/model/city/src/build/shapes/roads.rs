@@ -5,7 +5,7 @@ use std::ops::Range;
 use flaneur_geom::{Frame, GridPoint, Skeleton};
 use flaneur_plan::{Building, CrossingKind, Lane, RoadClass, Structure};
 
-use super::{Claim, Drawing, Nature, Role, Tier, Way, fingerprint};
+use super::{Attributes, Claim, Drawing, Priority, Role, Way, fingerprint};
 use crate::build::crossings::Crossings;
 use crate::build::network::{Joint, Network};
 use crate::{
@@ -28,37 +28,37 @@ fn centimetres([left, right]: [f64; 2]) -> u32 {
 pub(super) fn claim_for(
     network: &Network,
     index: usize,
-    tier: Tier,
+    priority: Priority,
     piece: super::PieceId,
-    nature: Nature,
+    attributes: Attributes,
 ) -> Claim {
     let link = &network.links[index];
     // Steps outrank the paths that overlap them.
     let class =
         if link.class == RoadClass::Steps { u8::MAX } else { u8::MAX - 1 - link.class as u8 };
     Claim {
-        pierces: matches!(link.structure, Structure::Passage | Structure::Tunnel),
+        passes_through_buildings: matches!(link.structure, Structure::Passage | Structure::Tunnel),
         width: centimetres(link.sides(link.skeleton.length() / 2.0)),
         ..Claim::new(
-            tier,
-            u64::from(class) << 40 | u64::from(network.courses[index].order) << 8,
+            priority,
+            u64::from(class) << 40 | u64::from(network.link_drafts[index].order) << 8,
             piece,
-            nature,
+            attributes,
         )
     }
 }
 
-fn tier(link: &Link, lane: usize, yields: bool) -> Tier {
+fn priority(link: &Link, lane: usize, yields: bool) -> Priority {
     match link.class {
-        RoadClass::Railway => Tier::Railway,
-        RoadClass::Tramway => Tier::Tramway,
-        RoadClass::Cycleway => Tier::Cycleway,
+        RoadClass::Railway => Priority::Railway,
+        RoadClass::Tramway => Priority::Tramway,
+        RoadClass::Cycleway => Priority::Cycleway,
         class if class.is_street() && Lane::roadway(&link.lanes).contains(&lane) => {
-            Tier::Carriageway
+            Priority::Carriageway
         }
-        class if class.is_street() => Tier::Sidewalk,
-        _ if yields => Tier::Mouth,
-        _ => Tier::Path,
+        class if class.is_street() => Priority::Sidewalk,
+        _ if yields => Priority::Mouth,
+        _ => Priority::Path,
     }
 }
 
@@ -79,11 +79,11 @@ impl Drawing {
             self.piece(format!("{}/{lane}", link.key), owner, Some(link.road))
         };
         let pieces: Vec<_> = (0..link.lanes.len()).map(piece).collect();
-        let claim = |lane: usize, tier: Tier| {
-            let nature = Nature::of_lane(link, link.lanes[lane].kind);
-            let claim = claim_for(network, index, tier, pieces[lane], nature);
+        let claim = |lane: usize, priority: Priority| {
+            let attributes = Attributes::of_lane(link, link.lanes[lane].kind);
+            let claim = claim_for(network, index, priority, pieces[lane], attributes);
             // Rank by lane too, because a road that doubles back overlaps itself.
-            Claim { rank: (tier, claim.rank.1 | lane as u64), ..claim }
+            Claim { rank: (priority, claim.rank.1 | lane as u64), ..claim }
         };
         for cut in cuts.windows(2).filter(|cut| cut[1] - cut[0] > SHORTEST) {
             let middle = cut[0].midpoint(cut[1]);
@@ -97,16 +97,20 @@ impl Drawing {
                     &edges[lane],
                     &edges[lane + 1],
                     level,
-                    Role::Claim(claim(lane, tier(link, lane, yields))),
+                    Role::Claim(claim(lane, priority(link, lane, yields))),
                 );
             }
         }
-        let [left, right] = network.courses[index].apron;
+        let [left, right] = network.link_drafts[index].apron;
         if left + right > 0.0 && link.stretches.len() == 1 {
             let frames = link.frames(0.0..link.skeleton.length());
             let line =
                 |offset: f64| frames.iter().map(|frame| frame.at(offset)).collect::<Vec<_>>();
-            let apron = Claim { pierces: false, width: u32::MAX, ..claim(0, Tier::Apron) };
+            let apron = Claim {
+                passes_through_buildings: false,
+                width: u32::MAX,
+                ..claim(0, Priority::Apron)
+            };
             self.strip(&line(left), &line(-right), link.stretches[0].level, Role::Claim(apron));
         }
     }
@@ -162,7 +166,7 @@ impl Drawing {
         };
         let is_safe =
             crossing.kind != CrossingKind::Unmarked || crossing.crosses.iter().all(is_quiet);
-        let nature = Nature {
+        let attributes = Attributes {
             function: Function::Lane,
             kind: RegionKind::Crossing,
             surface: Surface::Asphalt,
@@ -177,8 +181,12 @@ impl Drawing {
             Some(element),
         );
         let place = fingerprint(&GridPoint::nearest(line.point_at(line.length() / 2.0))) as u32;
-        let claim =
-            Claim::new(Tier::Path, (crossing.kind as u64) << 32 | u64::from(place), piece, nature);
+        let claim = Claim::new(
+            Priority::Path,
+            (crossing.kind as u64) << 32 | u64::from(place),
+            piece,
+            attributes,
+        );
         let [left, right] = [0.5, -0.5].map(|side| line.flatten(side * crossing.width, 1.0));
         self.strip(&left, &right, crossing.level, Role::Crossing(claim));
     }

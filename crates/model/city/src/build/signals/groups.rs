@@ -14,11 +14,11 @@ const STOP_GAP: f64 = 1.0;
 /// The walking speed that crossings are timed for, in metres a second.
 const SLOW_WALK: f64 = 1.2;
 /// Two approaches whose directions have a cosine below this face each other.
-const ONCOMING: f64 = -0.7;
+const ONCOMING_COSINE: f64 = -0.7;
 /// How far a turn's chords may lie from its curve, in metres.
 const TOLERANCE: f64 = 0.3;
 
-pub(super) struct Place<'a> {
+pub(super) struct ControllerSite<'a> {
     pub network: &'a Network<'a>,
     pub crossings: &'a [Crossing],
     pub site: Site,
@@ -36,7 +36,7 @@ fn compass(offset: DVec2) -> &'static str {
     NAMES[(offset.to_angle() / std::f64::consts::FRAC_PI_4).round().rem_euclid(8.0) as usize]
 }
 
-impl Place<'_> {
+impl ControllerSite<'_> {
     /// The stated groups, plus one for each approach or crossing that they omit.
     pub fn groups(&self, stated: &[SignalGroup], faults: &mut Vec<String>) -> Vec<LightGroup> {
         let approaches = self.approaches();
@@ -66,7 +66,7 @@ impl Place<'_> {
                         format!("walk {}", compass(at - self.site.at(self.network, self.crossings)))
                     }
                 };
-                let stated = SignalGroup::new(unused(&name, &groups), Controls::People { at });
+                let stated = SignalGroup::new(unique_name(&name, &groups), Controls::People { at });
                 groups.push(self.for_people(stated, id));
             }
         }
@@ -77,7 +77,7 @@ impl Place<'_> {
     /// needed.
     fn cover_approach(&self, approach: Approach, groups: &mut Vec<LightGroup>) {
         let is_own = |group: &LightGroup| group.approach == Some(approach);
-        let mut rest: Vec<Turn> = self.ways(approach.arm).map(|way| way.turn).collect();
+        let mut rest: Vec<Turn> = self.lane_links_from(approach.arm).map(|way| way.turn).collect();
         rest.sort_unstable();
         rest.dedup();
         rest.retain(|turn| !groups.iter().any(|it| is_own(it) && it.turns.contains(turn)));
@@ -85,7 +85,7 @@ impl Place<'_> {
             general.turns = rest;
         } else if !rest.is_empty() || !groups.iter().any(is_own) {
             let controls = Controls::Vehicles { from: self.point(approach), turns: Vec::new() };
-            let name = unused(compass(-self.heading(approach)), groups);
+            let name = unique_name(compass(-self.heading(approach)), groups);
             let group = for_vehicles(SignalGroup::new(name, controls), approach);
             groups.push(LightGroup { turns: rest, ..group });
         }
@@ -93,7 +93,13 @@ impl Place<'_> {
 
     fn for_people(&self, stated: SignalGroup, id: CrossingId) -> LightGroup {
         let clearing = polyline::length(&self.crossings[id.index()].line) / SLOW_WALK;
-        LightGroup { stated, approach: None, turns: Vec::new(), crossing: Some(id), clearing }
+        LightGroup {
+            definition: stated,
+            approach: None,
+            turns: Vec::new(),
+            crossing: Some(id),
+            crossing_seconds: clearing,
+        }
     }
 
     fn approaches(&self) -> Vec<Approach> {
@@ -114,8 +120,9 @@ impl Place<'_> {
             let before_crossings = crossed().filter(|(id, _)| *id == arm.link).map(|(_, along)| {
                 if arm.end == End::Start { along.end + STOP_GAP } else { along.start - STOP_GAP }
             });
-            let along = (line.into_iter().chain(before_crossings))
-                .max_by(|&a, &b| link.inside(arm.end, a).total_cmp(&link.inside(arm.end, b)))?;
+            let along = (line.into_iter().chain(before_crossings)).max_by(|&a, &b| {
+                link.distance_from_end(arm.end, a).total_cmp(&link.distance_from_end(arm.end, b))
+            })?;
             let is_travelled = !Lane::travelled(&link.lanes, arm.end.arriving()).is_empty();
             (is_travelled && !link.internal)
                 .then(|| Approach { arm, along: along.clamp(link.span().start, link.span().end) })
@@ -125,7 +132,7 @@ impl Place<'_> {
         all
     }
 
-    fn ways(&self, arm: Arm) -> impl Iterator<Item = &LaneLink> {
+    fn lane_links_from(&self, arm: Arm) -> impl Iterator<Item = &LaneLink> {
         let junction = self.network.link(arm).end(arm.end).junction;
         let all = self
             .junctions
@@ -149,42 +156,50 @@ impl Place<'_> {
     }
 
     pub fn conflicts(&self, groups: &[LightGroup]) -> Vec<[usize; 2]> {
-        let ways: Vec<Vec<Passing>> = groups.iter().map(|group| self.passings(group)).collect();
+        let lane_links_from: Vec<Vec<Movement>> =
+            groups.iter().map(|group| self.movements(group)).collect();
         let conflict = |&[a, b]: &[usize; 2]| match (groups[a].crossing, groups[b].crossing) {
             (Some(_), Some(_)) => false,
-            (Some(id), None) => drives_over(&groups[b], &ways[b], &self.crossings[id.index()]),
-            (None, Some(id)) => drives_over(&groups[a], &ways[a], &self.crossings[id.index()]),
-            (None, None) => self.paths_meet([&groups[a], &groups[b]], [&ways[a], &ways[b]]),
+            (Some(id), None) => {
+                drives_over(&groups[b], &lane_links_from[b], &self.crossings[id.index()])
+            }
+            (None, Some(id)) => {
+                drives_over(&groups[a], &lane_links_from[a], &self.crossings[id.index()])
+            }
+            (None, None) => self
+                .paths_meet([&groups[a], &groups[b]], [&lane_links_from[a], &lane_links_from[b]]),
         };
         (0..groups.len()).flat_map(|b| (0..b).map(move |a| [a, b])).filter(conflict).collect()
     }
 
     /// The movements that a group's vehicles make through the controller's junctions, up to and
     /// including their first turn. After a turn, vehicles give way to all others.
-    fn passings(&self, group: &LightGroup) -> Vec<Passing<'_>> {
+    fn movements(&self, group: &LightGroup) -> Vec<Movement<'_>> {
         let first = group
             .approach
             .into_iter()
-            .flat_map(|it| self.ways(it.arm))
+            .flat_map(|it| self.lane_links_from(it.arm))
             .filter(|way| group.controls(way));
-        let mut ways: Vec<&LaneLink> = first.collect();
+        let mut lane_links_from: Vec<&LaneLink> = first.collect();
         let mut next = 0;
-        while let Some(&way) = ways.get(next) {
+        while let Some(&way) = lane_links_from.get(next) {
             next += 1;
             if way.turn == Turn::Straight && self.inner.contains(&way.to.link) {
-                let onward = self.ways(Arm { link: way.to.link, end: way.to_end.opposite() });
-                ways.extend(onward.filter(|it| !ways.contains(it)).collect::<Vec<_>>());
+                let onward =
+                    self.lane_links_from(Arm { link: way.to.link, end: way.to_end.opposite() });
+                lane_links_from
+                    .extend(onward.filter(|it| !lane_links_from.contains(it)).collect::<Vec<_>>());
             }
         }
-        ways.into_iter().map(|way| (way, way.curve.flatten(TOLERANCE))).collect()
+        lane_links_from.into_iter().map(|way| (way, way.curve.flatten(TOLERANCE))).collect()
     }
 
-    fn paths_meet(&self, groups: [&LightGroup; 2], [a, b]: [&[Passing]; 2]) -> bool {
+    fn paths_meet(&self, groups: [&LightGroup; 2], [a, b]: [&[Movement]; 2]) -> bool {
         let Some((first, second)) = groups[0].approach.zip(groups[1].approach) else {
             return false;
         };
-        let are_oncoming = self.heading(first).dot(self.heading(second)) < ONCOMING;
-        let meet = |(p, own): &Passing, (q, other): &Passing| {
+        let are_oncoming = self.heading(first).dot(self.heading(second)) < ONCOMING_COSINE;
+        let meet = |(p, own): &Movement, (q, other): &Movement| {
             let one_gives_way = are_oncoming && [p.turn, q.turn] != [Turn::Straight; 2];
             !one_gives_way && (p.to == q.to || lines_cross(own, other))
         };
@@ -193,12 +208,12 @@ impl Place<'_> {
 }
 
 /// A lane link with its flattened path.
-type Passing<'a> = (&'a LaneLink, Vec<DVec2>);
+type Movement<'a> = (&'a LaneLink, Vec<DVec2>);
 
 /// Whether a group's vehicles reach a crossing without turning.
-fn drives_over(group: &LightGroup, ways: &[Passing], crossing: &Crossing) -> bool {
+fn drives_over(group: &LightGroup, lane_links_from: &[Movement], crossing: &Crossing) -> bool {
     let crosses = |link| crossing.crosses.iter().any(|(id, _)| *id == link);
-    let mut straight = ways.iter().filter(|(way, _)| way.turn == Turn::Straight);
+    let mut straight = lane_links_from.iter().filter(|(way, _)| way.turn == Turn::Straight);
     group.approach.is_some_and(|approach| crosses(approach.arm.link))
         || straight.any(|(way, line)| crosses(way.to.link) || lines_cross(line, &crossing.line))
 }
@@ -208,7 +223,13 @@ fn for_vehicles(stated: SignalGroup, approach: Approach) -> LightGroup {
         Controls::Vehicles { turns, .. } => turns.clone(),
         _ => Vec::new(),
     };
-    LightGroup { stated, approach: Some(approach), turns, crossing: None, clearing: 0.0 }
+    LightGroup {
+        definition: stated,
+        approach: Some(approach),
+        turns,
+        crossing: None,
+        crossing_seconds: 0.0,
+    }
 }
 
 fn lines_cross(a: &[DVec2], b: &[DVec2]) -> bool {
@@ -216,8 +237,8 @@ fn lines_cross(a: &[DVec2], b: &[DVec2]) -> bool {
 }
 
 /// `name`, with a number appended if a group already has it.
-fn unused(name: &str, groups: &[LightGroup]) -> String {
+fn unique_name(name: &str, groups: &[LightGroup]) -> String {
     let numbered = (2..).map(|number| format!("{name} {number}"));
-    let is_free = |name: &String| groups.iter().all(|group| group.stated.name != *name);
+    let is_free = |name: &String| groups.iter().all(|group| group.definition.name != *name);
     std::iter::once(name.to_owned()).chain(numbered).find(is_free).unwrap_or_default()
 }

@@ -1,7 +1,7 @@
 //! Builds a controller, with signal groups and timings, for each signalled junction and crossing.
 
+mod coordination;
 mod groups;
-mod joined;
 mod stages;
 
 use std::collections::BTreeMap;
@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use flaneur_geom::{Bounds, BoundsIndex, DVec2, polyline};
 use flaneur_plan::{CrossingKind, ElementId, Sign, Signals};
 
-use super::intake::Intake;
+use super::input::BuildInput;
 use super::network::{Network, System};
 
 use crate::{Approach, Controller, Crossing, CrossingId, End, JunctionId, PlacedSign};
@@ -34,13 +34,13 @@ fn middle(crossing: &Crossing) -> DVec2 {
 }
 
 /// Marks the junction or crossing at each of the plan's lights as signalled.
-pub(super) fn install<'a>(
-    intake: &mut Intake<'a>,
+pub(super) fn mark_signalled<'a>(
+    input: &mut BuildInput<'a>,
     network: &mut Network,
     crossings: &mut [Crossing],
 ) -> Stated<'a> {
     let mut stated = Stated::new();
-    for (id, signals) in std::mem::take(&mut intake.signals) {
+    for (id, signals) in std::mem::take(&mut input.signals) {
         let streets = (network.junctions.iter().zip(&network.layouts).enumerate())
             .filter(|(_, (it, layout))| layout.system == System::Street && it.arms.len() > 2)
             .map(|(index, (it, _))| (it.at, Site::Junction(JunctionId::new(index))));
@@ -48,9 +48,9 @@ pub(super) fn install<'a>(
             .map(|(index, it)| (middle(it), Site::Crossing(CrossingId::new(index))));
         let distances = streets.chain(across).map(|(at, site)| (at.distance(signals.at), site));
         match distances.filter(|it| it.0 < REACH).min_by(|a, b| a.0.total_cmp(&b.0)) {
-            None => intake.report(id, None, "left out: the lights are at no junction or crossing"),
+            None => input.report(id, None, "left out: the lights are at no junction or crossing"),
             Some((_, site)) if stated.contains_key(&site) => {
-                intake.report(id, None, "left out: other lights of the plan stand here");
+                input.report(id, None, "left out: other lights of the plan stand here");
             }
             Some((_, site)) => {
                 match site {
@@ -64,21 +64,21 @@ pub(super) fn install<'a>(
     stated
 }
 
-pub(super) fn control(
-    intake: &mut Intake,
+pub(super) fn build_controllers(
+    input: &mut BuildInput,
     network: &Network,
     crossings: &[Crossing],
     mut stated: Stated,
     signs: &mut Vec<PlacedSign>,
 ) -> Vec<Controller> {
-    let mut joined = joined::junctions(network, stated.keys());
+    let mut joined = coordination::junctions(network, stated.keys());
     let mut sites: BTreeMap<Site, Vec<CrossingId>> =
         joined.members.keys().map(|&id| (Site::Junction(id), Vec::new())).collect();
     for (index, crossing) in crossings.iter().enumerate() {
         let id = CrossingId::new(index);
         if crossing.kind == CrossingKind::Signalled {
             let site = signalled_junction_of(network, crossing)
-                .map(|it| Site::Junction(joined.chief[&it]));
+                .map(|it| Site::Junction(joined.representative[&it]));
             sites.entry(site.unwrap_or(Site::Crossing(id))).or_default().push(id);
         }
     }
@@ -92,12 +92,13 @@ pub(super) fn control(
     let mut controllers = Vec::new();
     for (site, own) in sites {
         let (junctions, leader) = match site {
-            Site::Junction(id) => {
-                (joined.members.remove(&id).unwrap_or_default(), Site::Junction(joined.leader[&id]))
-            }
+            Site::Junction(id) => (
+                joined.members.remove(&id).unwrap_or_default(),
+                Site::Junction(joined.synchronised_with[&id]),
+            ),
             Site::Crossing(_) => (Vec::new(), site),
         };
-        let place = groups::Place {
+        let place = groups::ControllerSite {
             network,
             crossings,
             site,
@@ -120,19 +121,19 @@ pub(super) fn control(
         controller.plans.sort_by(|a, b| a.from_hour.total_cmp(&b.from_hour));
         faults.extend(stages::faults(&controller));
         if controller.plans.is_empty() {
-            let rhythm = stages::Rhythm::of(network, crossings, leader);
+            let rhythm = stages::SharedTiming::of(network, crossings, leader);
             controller.plans.push(stages::generate(&controller, network, rhythm));
         }
         if let Some(id) = controller.element {
-            faults.iter().for_each(|fault| intake.report(id, Some(controller.at), fault));
+            faults.iter().for_each(|fault| input.report(id, Some(controller.at), fault));
         }
         let mut approaches: Vec<Approach> =
             controller.groups.iter().filter_map(|it| it.approach).collect();
         approaches.sort_by_key(|it| it.arm);
         approaches.dedup();
-        let side = intake.plan.settings.driving_side;
+        let side = input.plan.settings.driving_side;
         signs.extend(approaches.into_iter().map(|Approach { arm, along }| {
-            super::signs::stand(
+            super::signs::place_sign(
                 network.link(arm),
                 arm.link.index(),
                 Sign::Signal,
@@ -145,7 +146,7 @@ pub(super) fn control(
         controllers.push(controller);
     }
     for (id, _) in stated.into_values() {
-        intake.report(
+        input.report(
             id,
             None,
             "left out: the lights of the junction beside it control this crossing",
@@ -167,7 +168,7 @@ fn signalled_junction_of(network: &Network, crossing: &Crossing) -> Option<Junct
     let ends = crossing.crosses.iter().flat_map(|(id, along)| {
         let link = &network.links[id.index()];
         End::BOTH.map(|end| {
-            let inside = link.inside(end, along.start.midpoint(along.end));
+            let inside = link.distance_from_end(end, along.start.midpoint(along.end));
             (if link.internal { 0.0 } else { inside }, link.end(end).junction)
         })
     });

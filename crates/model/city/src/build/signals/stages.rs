@@ -11,21 +11,21 @@ use crate::{Controller, Crossing};
 /// synchronised.
 const CYCLE: f64 = 70.0;
 /// The minimum green time for vehicles, in seconds.
-const LEAST_GREEN: f64 = 8.0;
+const MIN_VEHICLE_GREEN: f64 = 8.0;
 /// The minimum green time of a pedestrian-only stage, in seconds.
-const WALK: f64 = 12.0;
+const MIN_PEDESTRIAN_STAGE: f64 = 12.0;
 /// Above this speed, in metres a second, amber lasts a second longer.
-const FAST: f64 = 15.0;
+const LONG_AMBER_SPEED: f64 = 15.0;
 
 /// The timing that synchronised controllers share.
 #[derive(Clone, Copy)]
-pub(super) struct Rhythm {
+pub(super) struct SharedTiming {
     /// The direction of the street whose green comes first.
     axis: DVec2,
     offset: f64,
 }
 
-impl Rhythm {
+impl SharedTiming {
     pub fn of(network: &Network, crossings: &[Crossing], leader: Site) -> Self {
         let axis = match leader {
             Site::Junction(id) => (network.junctions[id.index()].arms.iter())
@@ -43,12 +43,16 @@ impl Rhythm {
 
 /// Fills stages greedily with groups that do not conflict, main street first, until every group has
 /// had green. Green time is divided in proportion to the number of lanes.
-pub(super) fn generate(controller: &Controller, network: &Network, rhythm: Rhythm) -> SignalPlan {
+pub(super) fn generate(
+    controller: &Controller,
+    network: &Network,
+    timing: SharedTiming,
+) -> SignalPlan {
     let groups = &controller.groups;
     let link = |group: usize| groups[group].approach.map(|it| (network.link(it.arm), it));
     let alignment = |group: usize| {
         link(group)
-            .map_or(-1.0, |(link, it)| link.skeleton.tangent(it.along).dot(rhythm.axis).abs())
+            .map_or(-1.0, |(link, it)| link.skeleton.tangent(it.along).dot(timing.axis).abs())
     };
     let mut order: Vec<usize> = (0..groups.len()).collect();
     order.sort_by(|&a, &b| alignment(b).total_cmp(&alignment(a)));
@@ -76,17 +80,23 @@ pub(super) fn generate(controller: &Controller, network: &Network, rhythm: Rhyth
     };
     let weight = |stage: &Vec<usize>| stage.iter().map(|&it| lanes(it)).max().unwrap_or(0) as f64;
     let least = |stage: &Vec<usize>| {
-        let names = stage.iter().map(|&group| groups[group].stated.name.clone()).collect();
-        let mut timed =
-            SignalStage::new(names, if weight(stage) > 0.0 { LEAST_GREEN } else { WALK });
-        if stage.iter().filter_map(|&group| link(group)).any(|(link, _)| link.speed > FAST) {
+        let names = stage.iter().map(|&group| groups[group].definition.name.clone()).collect();
+        let mut timed = SignalStage::new(
+            names,
+            if weight(stage) > 0.0 { MIN_VEHICLE_GREEN } else { MIN_PEDESTRIAN_STAGE },
+        );
+        if stage
+            .iter()
+            .filter_map(|&group| link(group))
+            .any(|(link, _)| link.speed > LONG_AMBER_SPEED)
+        {
             timed.amber += 1.0;
         }
         timed
     };
     let mut plan = SignalPlan::new(stages.iter().map(least).collect());
     if plan.stages.is_empty() {
-        plan.stages.push(SignalStage::new(Vec::new(), WALK));
+        plan.stages.push(SignalStage::new(Vec::new(), MIN_PEDESTRIAN_STAGE));
     }
     let spare = (CYCLE - plan.cycle()).max(0.0);
     let total = stages.iter().map(weight).sum::<f64>().max(1.0);
@@ -100,7 +110,7 @@ pub(super) fn generate(controller: &Controller, network: &Network, rhythm: Rhyth
     };
     let needs: Vec<f64> = plan.stages.iter().zip(&stages).map(needed).collect();
     lengthen(&mut plan.stages, &needs);
-    plan.offset = rhythm.offset;
+    plan.offset = timing.offset;
     plan
 }
 
@@ -111,9 +121,9 @@ fn lengthen(stages: &mut [SignalStage], needs: &[f64]) {
         while stages[short].seconds < need {
             stages[short].seconds += 1.0;
             let spare = |it: &usize| stages[*it].seconds - needs[*it];
-            let richest = (0..needs.len()).max_by(|a, b| spare(a).total_cmp(&spare(b)));
-            if let Some(richest) = richest.filter(|it| spare(it) >= 1.0) {
-                stages[richest].seconds -= 1.0;
+            let donor = (0..needs.len()).max_by(|a, b| spare(a).total_cmp(&spare(b)));
+            if let Some(donor) = donor.filter(|it| spare(it) >= 1.0) {
+                stages[donor].seconds -= 1.0;
             }
         }
     }
@@ -121,7 +131,7 @@ fn lengthen(stages: &mut [SignalStage], needs: &[f64]) {
 
 /// Describes each conflicting green, unknown group and never-green group in a controller's plans.
 pub(super) fn faults(controller: &Controller) -> Vec<String> {
-    let name = |group: usize| &controller.groups[group].stated.name;
+    let name = |group: usize| &controller.groups[group].definition.name;
     let names = || (0..controller.groups.len()).map(name);
     let mut faults = Vec::new();
     for (number, plan) in (1..).zip(&controller.plans) {

@@ -19,7 +19,7 @@ pub(super) fn clashes(city: &City, standing: &[Standing]) -> Vec<Problem> {
     let clash = |[thing, piece]: [usize; 2]| {
         let (thing, (site, outline)) = (&standing[thing], pieces[piece]);
         let place = relation(city, thing, site, outline)?;
-        let building = name(city, site.whole.map_or(site, |whole| &city[whole]).element);
+        let building = name(city, site.parent.map_or(site, |whole| &city[whole]).element);
         let message = format!("the {} stands {place} the building {building}", thing.noun());
         Some(Problem::of(city.plan(), thing.element, Some(thing.foot.truncate()), &message))
     };

@@ -16,35 +16,38 @@ use crate::components::least_members;
 use crate::{JunctionId, LinkId};
 
 /// Junctions share a controller if a link shorter than this joins them, in metres.
-const SHARED: f64 = 22.0;
+const MAX_SHARED_LINK: f64 = 22.0;
 /// The greatest distance across the junctions of one controller, in metres.
-const WIDEST: f64 = 80.0;
+const MAX_SPREAD: f64 = 80.0;
 /// Junctions are synchronised if a link shorter than this joins them, in metres.
-const IN_STEP: f64 = 60.0;
+const MAX_SYNCHRONISED_LINK: f64 = 60.0;
 
 #[derive(Default)]
-pub(super) struct Joined {
+pub(super) struct Coordination {
     /// For each signalled junction, the representative junction of its controller.
-    pub chief: BTreeMap<JunctionId, JunctionId>,
+    pub representative: BTreeMap<JunctionId, JunctionId>,
     /// For each representative, all junctions of its controller.
     pub members: BTreeMap<JunctionId, Vec<JunctionId>>,
     /// For each signalled junction, the junction that its timing is synchronised with.
-    pub leader: BTreeMap<JunctionId, JunctionId>,
+    pub synchronised_with: BTreeMap<JunctionId, JunctionId>,
     /// The links that have no lights, since they lie between junctions of one controller.
     pub inner: BTreeSet<LinkId>,
 }
 
 /// Groups the signalled junctions. A junction whose lights the plan states represents its
 /// controller, and two such junctions never share one.
-pub(super) fn junctions<'a>(network: &Network, stated: impl Iterator<Item = &'a Site>) -> Joined {
+pub(super) fn junctions<'a>(
+    network: &Network,
+    stated: impl Iterator<Item = &'a Site>,
+) -> Coordination {
     let stated: BTreeSet<&Site> = stated.collect();
     let is_stated = |id: JunctionId| stated.contains(&Site::Junction(id));
     // Sort by position, so that no choice depends on the order of the plan.
     let all = (0..network.junctions.len()).map(JunctionId::new);
-    let mut lit: Vec<JunctionId> =
+    let mut signalled: Vec<JunctionId> =
         all.filter(|id| network.junctions[id.index()].signalled).collect();
-    lit.sort_by_key(|&id| (!is_stated(id), &network.junctions[id.index()].key));
-    let places: BTreeMap<JunctionId, usize> = lit.iter().copied().zip(0..).collect();
+    signalled.sort_by_key(|&id| (!is_stated(id), &network.junctions[id.index()].key));
+    let places: BTreeMap<JunctionId, usize> = signalled.iter().copied().zip(0..).collect();
     let mut links: Vec<(f64, [usize; 2], LinkId)> = (network.links.iter().enumerate())
         .filter_map(|(index, link)| {
             let ends = [*places.get(&link.ends[0].junction)?, *places.get(&link.ends[1].junction)?];
@@ -54,27 +57,29 @@ pub(super) fn junctions<'a>(network: &Network, stated: impl Iterator<Item = &'a 
         .collect();
     links.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
 
-    let (mut shared, mut in_step) = (UnionFind::new(lit.len()), UnionFind::new(lit.len()));
+    let (mut shared, mut synchronised) =
+        (UnionFind::new(signalled.len()), UnionFind::new(signalled.len()));
     let mut spreads: Vec<Bounds> =
-        lit.iter().map(|id| Bounds::around(network.junctions[id.index()].at, 0.0)).collect();
-    let mut joined = Joined::default();
-    for (length, ends, link) in links.into_iter().take_while(|it| it.0 < IN_STEP) {
-        in_step.union(ends[0], ends[1]);
+        signalled.iter().map(|id| Bounds::around(network.junctions[id.index()].at, 0.0)).collect();
+    let mut joined = Coordination::default();
+    for (length, ends, link) in links.into_iter().take_while(|it| it.0 < MAX_SYNCHRONISED_LINK) {
+        synchronised.union(ends[0], ends[1]);
         let [a, b] = ends.map(|end| shared.find(end));
         let spread = spreads[a].union(spreads[b]);
-        let may_join = spread.size().length() < WIDEST && !(is_stated(lit[a]) && is_stated(lit[b]));
-        if length < SHARED && (a == b || may_join) {
+        let may_join = spread.size().length() < MAX_SPREAD
+            && !(is_stated(signalled[a]) && is_stated(signalled[b]));
+        if length < MAX_SHARED_LINK && (a == b || may_join) {
             shared.union(a, b);
             spreads[shared.find(a)] = spread;
             joined.inner.insert(link);
         }
     }
-    let [shared, in_step] = [shared, in_step].map(least_members);
-    for (place, &id) in lit.iter().enumerate() {
-        let chief = lit[shared[place]];
-        joined.chief.insert(id, chief);
-        joined.members.entry(chief).or_default().push(id);
-        joined.leader.insert(id, lit[in_step[place]]);
+    let [shared, synchronised] = [shared, synchronised].map(least_members);
+    for (place, &id) in signalled.iter().enumerate() {
+        let representative = signalled[shared[place]];
+        joined.representative.insert(id, representative);
+        joined.members.entry(representative).or_default().push(id);
+        joined.synchronised_with.insert(id, signalled[synchronised[place]]);
     }
     joined
 }

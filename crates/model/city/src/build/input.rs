@@ -24,19 +24,19 @@ const MARGIN: f64 = 20.0;
 const REPAIR_TOLERANCE: f64 = 0.02;
 
 /// An element with its outline made valid and cut to the extent.
-pub(super) struct Outlined<'a, T> {
+pub(super) struct Repaired<'a, T> {
     pub id: ElementId,
     pub element: &'a T,
     pub polygons: Vec<Polygon>,
 }
 
-pub(super) struct Intake<'a> {
+pub(super) struct BuildInput<'a> {
     pub plan: &'a Plan,
     pub extent: Bounds,
     pub terrain: Option<Arc<Elevation>>,
     pub roads: Vec<(ElementId, &'a Road)>,
-    pub buildings: Vec<Outlined<'a, Building>>,
-    pub areas: Vec<Outlined<'a, Area>>,
+    pub buildings: Vec<Repaired<'a, Building>>,
+    pub areas: Vec<Repaired<'a, Area>>,
     pub barriers: Vec<&'a Barrier>,
     pub connectors: Vec<(ElementId, &'a Connector)>,
     pub objects: Vec<(ElementId, &'a Object)>,
@@ -44,29 +44,29 @@ pub(super) struct Intake<'a> {
     pub problems: Vec<Problem>,
 }
 
-impl<'a> Intake<'a> {
+impl<'a> BuildInput<'a> {
     pub fn new(plan: &'a Plan) -> Result<Self, BuildError> {
         plan.settings.validate().map_err(BuildError::Settings)?;
         let mut problems = Vec::new();
-        let mut sound = Vec::new();
+        let mut valid = Vec::new();
         for (id, element) in plan.elements() {
             match element.validate() {
-                Ok(()) => sound.push((id, element)),
+                Ok(()) => valid.push((id, element)),
                 Err(cause) => {
                     problems.push(Problem::of(plan, id, None, &format!("left out: {cause}")))
                 }
             }
         }
-        let extent = extent(plan, &sound);
+        let extent = extent(plan, &valid);
         let area_km2 = extent.size().element_product() / 1e6;
         if area_km2 > MAX_AREA_KM2 {
             return Err(BuildError::TooLarge(area_km2));
         }
-        let mut objects: Vec<(ElementId, &Object)> = of_type(&sound);
+        let mut objects: Vec<(ElementId, &Object)> = of_type(&valid);
         objects.retain(|(_, object)| extent.contains(object.at));
         // Sort roads by position, so that ties and rounding do not depend on their order in the
         // plan.
-        let mut roads: Vec<(ElementId, &Road)> = of_type(&sound);
+        let mut roads: Vec<(ElementId, &Road)> = of_type(&valid);
         let places = |road: &'a Road| road.points.iter().map(|&point| GridPoint::nearest(point));
         roads.sort_by(|(_, a), (_, b)| places(a).cmp(places(b)).then(a.class.cmp(&b.class)));
         Ok(Self {
@@ -74,17 +74,17 @@ impl<'a> Intake<'a> {
             extent,
             terrain: terrain(plan)?,
             roads,
-            connectors: of_type(&sound),
-            signals: of_type(&sound),
+            connectors: of_type(&valid),
+            signals: of_type(&valid),
             buildings: outlined(
                 plan,
-                of_type(&sound),
+                of_type(&valid),
                 |it: &Building| &it.outline,
                 extent,
                 &mut problems,
             ),
-            areas: outlined(plan, of_type(&sound), |it: &Area| &it.outline, extent, &mut problems),
-            barriers: of_type(&sound).into_iter().map(|(_, barrier)| barrier).collect(),
+            areas: outlined(plan, of_type(&valid), |it: &Area| &it.outline, extent, &mut problems),
+            barriers: of_type(&valid).into_iter().map(|(_, barrier)| barrier).collect(),
             objects,
             problems,
         })
@@ -96,7 +96,7 @@ impl<'a> Intake<'a> {
 
     /// The buildings, with their ground heights set and their parts linked.
     pub fn buildings_on(&mut self, heights: &Heights) -> Vec<BuildingSite> {
-        let site = |Outlined { id, element, polygons }: Outlined<Building>| {
+        let site = |Repaired { id, element, polygons }: Repaired<Building>| {
             let corners = polygons.iter().flat_map(|polygon| &polygon.outer);
             let ground = corners.map(|&corner| heights.at(0, corner));
             let (base, floor) =
@@ -107,7 +107,7 @@ impl<'a> Intake<'a> {
                 footprint: polygons,
                 base,
                 floor,
-                whole: None,
+                parent: None,
                 parts: Vec::new(),
                 doors: Vec::new(),
             }
@@ -157,7 +157,7 @@ fn outlined<'a, T: Sync>(
     outline: fn(&T) -> &Polygon,
     extent: Bounds,
     problems: &mut Vec<Problem>,
-) -> Vec<Outlined<'a, T>> {
+) -> Vec<Repaired<'a, T>> {
     let repaired = |(id, element): (ElementId, &'a T)| {
         let drawn = outline(element);
         let mut polygons = overlay::repair(drawn);
@@ -172,7 +172,7 @@ fn outlined<'a, T: Sync>(
         if !drawn.bounds().corners().into_iter().all(|corner| extent.contains(corner)) {
             polygons = overlay::intersection(&polygons, &[Polygon::new(extent.corners())]);
         }
-        (Outlined { id, element, polygons }, fault.map(|fault| Problem::of(plan, id, None, fault)))
+        (Repaired { id, element, polygons }, fault.map(|fault| Problem::of(plan, id, None, fault)))
     };
     let (mut outlined, faults): (Vec<_>, Vec<_>) = elements.into_par_iter().map(repaired).unzip();
     problems.extend(faults.into_iter().flatten());
@@ -193,7 +193,7 @@ fn join_parts(sites: &mut [BuildingSite]) {
         let holds = |whole: &&usize| sites[**whole].footprint.iter().any(|it| it.contains(inside));
         if let Some(&whole) = wholes.touching(Bounds::around(inside, 0.0)).filter(holds).min() {
             sites[whole].parts.push(BuildingId::new(part));
-            sites[part].whole = Some(BuildingId::new(whole));
+            sites[part].parent = Some(BuildingId::new(whole));
             (sites[part].base, sites[part].floor) = (sites[whole].base, sites[whole].floor);
         }
     }

@@ -9,16 +9,16 @@ const TOLERANCE: f64 = 0.05;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Chord {
     /// The index of the skeleton that the chord belongs to.
-    pub owner: usize,
+    pub skeleton: usize,
     pub ends: [DVec2; 2],
     pub along: [f64; 2],
 }
 
 impl Chord {
-    pub fn of(owner: usize, skeleton: &Skeleton) -> Vec<Self> {
+    pub fn of(index: usize, skeleton: &Skeleton) -> Vec<Self> {
         let frames = skeleton.frames(0.0, TOLERANCE);
         let chord = |pair: &[flaneur_geom::Frame]| Self {
-            owner,
+            skeleton: index,
             ends: [pair[0].origin, pair[1].origin],
             along: [pair[0].along, pair[1].along],
         };
@@ -40,11 +40,11 @@ impl Chord {
 }
 
 #[derive(Default)]
-pub(crate) struct Axes(BoundsIndex<Chord>);
+pub(crate) struct SkeletonIndex(BoundsIndex<Chord>);
 
-impl Axes {
+impl SkeletonIndex {
     pub fn new<'a>(skeletons: impl Iterator<Item = &'a Skeleton>) -> Self {
-        let chords = skeletons.enumerate().flat_map(|(owner, skeleton)| Chord::of(owner, skeleton));
+        let chords = skeletons.enumerate().flat_map(|(index, skeleton)| Chord::of(index, skeleton));
         Self(chords.map(|chord| (chord.bounds(), chord)).collect())
     }
 
@@ -70,7 +70,7 @@ impl Axes {
                 break;
             }
             let near = polyline::nearest_on_segment(chord.ends, point);
-            if near.distance(point) < reach && wanted(chord.owner) {
+            if near.distance(point) < reach && wanted(chord.skeleton) {
                 (best, reach) = (Some((chord, near)), near.distance(point));
             }
         }

@@ -6,7 +6,7 @@ use crate::{Function, Link, RegionKind, Surface, Walk};
 
 /// The priority of a claim, from the lowest to the highest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Tier {
+pub(crate) enum Priority {
     Ground,
     /// The paving between a mapped sidewalk and what lies beside it.
     Apron,
@@ -36,7 +36,7 @@ pub(crate) enum Way {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Nature {
+pub(crate) struct Attributes {
     pub function: Function,
     pub kind: RegionKind,
     pub surface: Surface,
@@ -45,7 +45,7 @@ pub(crate) struct Nature {
     pub way: Way,
 }
 
-impl Nature {
+impl Attributes {
     pub const GROUND: Self = Self::free(RegionKind::Ground, Surface::Bare, Walk::Safe);
     pub const BUILDING: Self = Self {
         function: Function::Building,
