@@ -1,26 +1,26 @@
-//! The part of a scene that moves. Only glTF holds it.
+//! The animated part of a scene. Only glTF can store it.
 
 use glam::{Quat, Vec3};
 
 use crate::{MaterialId, MeshId, Placement, Primitive};
 
-/// Skinned models, those who wear them, and what they do.
+/// Skinned models, the actors that are instances of them, and their animations.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Troupe {
-    /// Each is written once, however many actors share it.
+    /// The skinned models. Each is written once, however many actors share it.
     pub puppets: Vec<Puppet>,
     /// Nodes at the root of the scene.
     pub actors: Vec<Actor>,
-    /// Each a name, and the tracks that play together.
+    /// Each animation's name, with the tracks that play together.
     pub animations: Vec<(String, Vec<Track>)>,
 }
 
-/// A skeleton whose joints rest unturned, and the triangles that it moves.
+/// A skeleton whose joints have no rotation at rest, and the mesh that it deforms.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Puppet {
-    /// Each joint's name, its parent, which comes before it, and its place at rest.
+    /// Each joint's name, its parent, which must come before it, and its rest position.
     pub joints: Vec<(String, Option<usize>, Vec3)>,
     /// Its triangles.
     pub parts: Vec<PuppetPart>,
@@ -30,16 +30,17 @@ pub struct Puppet {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PuppetPart {
-    /// Its material is not used: each actor has their own.
+    /// The geometry. Its material is ignored, because each actor has its own materials.
     pub primitive: Primitive,
     /// For each vertex, four joints and their weights.
     pub pulls: Vec<([u8; 4], [f32; 4])>,
-    /// Morph targets: a shift for each vertex. Parts that have any have the same number.
+    /// The morph targets, each with an offset per vertex. All parts that have any have the same
+    /// number.
     pub shapes: Vec<Vec<Vec3>>,
 }
 
 impl PuppetPart {
-    /// One with nothing in it yet.
+    /// An empty part with a number of morph targets.
     pub fn new(shapes: usize) -> Self {
         Self {
             primitive: Primitive::new(MaterialId(0)),
@@ -49,27 +50,27 @@ impl PuppetPart {
     }
 }
 
-/// Something that moves.
+/// An animated instance in the scene.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Actor {
-    /// A name, a puppet, and a material for each of its parts.
+    /// A name, the index of a skinned model, and a material for each of its parts.
     Skinned(String, usize, Vec<MaterialId>),
     /// A name and a mesh.
     Rigid(String, MeshId),
 }
 
-/// What one actor does. Each list is empty, or has an entry for each time.
+/// The keyframes of one actor. Each list is empty or has one entry per time.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Track {
-    /// A place among the actors.
+    /// The actor's index.
     pub actor: usize,
-    /// Rising seconds.
+    /// The keyframe times in seconds, ascending.
     pub times: Vec<f32>,
-    /// Where the actor is. A scale of 0 hides them, and scales are not interpolated.
+    /// The actor's placement. A scale of 0 hides the actor, and scales are not interpolated.
     pub placements: Vec<Placement>,
-    /// Each joint's rotation, and its shift from where it rests.
+    /// Each joint's rotation, and its offset from its rest position.
     pub poses: Vec<Vec<(Quat, Vec3)>>,
     /// The weight of each morph target.
     pub shapes: Vec<Vec<f32>>,

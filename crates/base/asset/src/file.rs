@@ -1,4 +1,4 @@
-//! What the formats share: telling them apart, limits, and files beside the main one.
+//! What the mesh formats share: choosing by file extension, limits, and companion files.
 
 use std::cell::RefCell;
 use std::io::{self, Write};
@@ -8,10 +8,10 @@ use flaneur_file::FileError;
 
 use crate::{Scene, gltf, obj};
 
-/// Counted with every instance, so that a small file cannot ask for all memory.
+/// The limit on triangles, counting every instance, so that a small file cannot exhaust memory.
 pub(crate) const MAX_TRIANGLES: usize = 100_000_000;
 
-/// Finds a file by its name relative to the main one.
+/// Reads a companion file, given its name relative to the main file.
 pub(crate) type Beside<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, String>;
 
 /// A mesh file format.
@@ -49,14 +49,14 @@ pub struct Companion {
 }
 
 impl Scene {
-    /// Reads a `.glb`, `.gltf` or `.obj` file. A missing material library or picture costs only
-    /// the colours.
+    /// Reads a `.glb`, `.gltf` or `.obj` file. A missing material library or texture only loses
+    /// colours.
     pub fn read(path: &Path) -> Result<Self, FileError> {
         Self::decode(path, &read_regular(path)?, &|name| read_beside(path, name))
     }
 
-    /// The files that a mesh file names: buffers, material libraries and pictures. Of one that
-    /// cannot be read, those that it names before its fault.
+    /// The files that a mesh file refers to: buffers, material libraries and textures. If the file
+    /// is faulty, these are the ones named before the fault.
     pub fn files_named_by(path: &Path) -> Vec<PathBuf> {
         let named = RefCell::new(Vec::new());
         let beside = |name: &str| {
@@ -69,8 +69,8 @@ impl Scene {
         named.into_inner()
     }
 
-    /// Like [`Scene::read`] for a file that is in memory. `path` gives the format, and `beside`
-    /// the content of a file that this one names, or the reason why there is none.
+    /// Like [`Scene::read`], for a file in memory. `path` gives the format. `beside` returns the
+    /// content of a companion file, or the reason why it cannot be read.
     pub fn decode(path: &Path, bytes: &[u8], beside: Beside) -> Result<Self, FileError> {
         let refuse = |cause: String| FileError::new(path, cause);
         let scene = match Format::of(path) {
@@ -101,7 +101,7 @@ impl Scene {
     }
 }
 
-/// A mesh names other files, and none of them may be a device or a pipe that never ends.
+/// Reads a regular file. A mesh names other files, which must not be endless devices or pipes.
 pub(crate) fn read_regular(path: &Path) -> Result<Vec<u8>, FileError> {
     if path.exists() && !path.is_file() {
         return Err(FileError::new(path, "this is not a regular file"));
@@ -120,7 +120,7 @@ pub(crate) fn admit_triangles(count: usize) -> Result<(), String> {
     Ok(())
 }
 
-/// A name that is safe as one word of an OBJ file, as a file's name and in a URI.
+/// Replaces the characters that are unsafe in an OBJ word, a file name or a URI.
 pub(crate) fn one_word(name: &str) -> String {
     let keep = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
     name.chars().map(|letter| if keep(letter) { letter } else { '_' }).collect()

@@ -1,7 +1,7 @@
 //! Triangle meshes, materials and scenes, read from and written to glTF, GLB and OBJ.
 //!
-//! In memory everything is in metres with z up. The files are Y-up; the readers and writers turn
-//! the axes and shift nothing.
+//! In memory, everything is in metres with z up. The files are Y-up. Readers and writers rotate the
+//! axes and do not move the origin.
 //!
 //! ```
 //! use flaneur_asset::{Format, Material, Mesh, Node, Primitive, Scene, Vertex};

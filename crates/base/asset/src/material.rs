@@ -7,7 +7,7 @@ use glam::Vec2;
 use image::codecs::png::PngEncoder;
 use image::{GrayImage, Rgb, RgbImage};
 
-/// The place of a material in its scene's list.
+/// The index of a material in its scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct MaterialId(pub u32);
 
@@ -15,7 +15,7 @@ pub struct MaterialId(pub u32);
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Material {
-    /// What a level designer sees in the engine.
+    /// The name in exported files.
     pub name: String,
     /// Linear RGB, multiplied with the texture.
     pub color: [f32; 3],
@@ -27,7 +27,7 @@ pub struct Material {
     pub texture: Option<Arc<Texture>>,
     /// The span of texture coordinates that one copy of the texture covers.
     pub repeat: Vec2,
-    /// Whether the backs of its triangles show too.
+    /// Whether back faces are drawn too.
     pub two_sided: bool,
 }
 
@@ -45,7 +45,7 @@ impl Material {
         }
     }
 
-    /// The sRGB colour that it has at a vertex, with the texel there.
+    /// The sRGB colour at a vertex, including the vertex's tint and texel.
     pub fn srgb_at(&self, vertex: &crate::Vertex) -> [u8; 3] {
         let texel = self.texture.as_ref().and_then(|texture| {
             let (at, (width, height)) =
@@ -75,7 +75,7 @@ pub struct Texture {
 }
 
 impl Texture {
-    /// A texture of even roughness.
+    /// A texture with uniform roughness.
     pub fn new(name: impl Into<String>, color: RgbImage) -> Self {
         Self { name: name.into(), color, roughness: None }
     }

@@ -10,7 +10,7 @@ use crate::MaterialId;
 pub struct Vertex {
     /// Metres from the mesh's origin.
     pub position: Vec3,
-    /// Of unit length.
+    /// The unit normal.
     pub normal: Vec3,
     /// Texture coordinates; see [`Material::repeat`](crate::Material::repeat).
     pub uv: Vec2,
@@ -51,8 +51,8 @@ impl Primitive {
         self.triangles.iter().map(|triangle| triangle.map(|i| self.vertices[i as usize].position))
     }
 
-    /// If any normal is missing, gives each triangle corners of its own that face the way it does,
-    /// and drops those that have no area.
+    /// If any normal is missing, switches to flat shading: each triangle gets its own vertices with
+    /// its face normal. Triangles with no area are dropped.
     pub(crate) fn supply_normals(&mut self) {
         if self.vertices.iter().all(|vertex| vertex.normal != Vec3::ZERO) {
             return;
@@ -74,7 +74,7 @@ impl Primitive {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Mesh {
-    /// What a level designer sees in the engine.
+    /// The name in exported files.
     pub name: String,
     /// Its parts.
     pub primitives: Vec<Primitive>,
@@ -107,8 +107,8 @@ impl Mesh {
         &mut self.primitives[index]
     }
 
-    /// Adds a moved copy of `other`, keeping one part per material. A mirroring transform keeps
-    /// the triangles facing outward.
+    /// Appends a transformed copy of `other`, keeping one part per material. Triangles still face
+    /// outward after a mirroring transform.
     pub fn append(&mut self, other: &Mesh, self_from_other: Affine3A) {
         let linear = Mat3::from(self_from_other.matrix3);
         let mirrored = linear.determinant() < 0.0;
@@ -128,7 +128,7 @@ impl Mesh {
     }
 }
 
-/// An axis-aligned box. Collect points into one.
+/// An axis-aligned box. Build one by collecting an iterator of points.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     /// The lowest corner; above `max` when the box is empty.

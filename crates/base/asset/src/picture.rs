@@ -6,24 +6,25 @@ use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
 
 use crate::Texture;
 
-/// A square of 16,384, which is the largest texture of most graphics cards.
+/// The limit on pixels: 16,384 squared, the largest texture of most graphics cards.
 const MAX_PIXELS: u64 = 1 << 28;
-/// Four channels of 16 bits.
+/// The size of the largest pixel format: four channels of 16 bits.
 const MAX_PIXEL_BYTES: u64 = 8;
 
-/// Decodes a picture, or says why not. One of over 2^28 pixels is refused from its header.
+/// Decodes a picture. A picture of over 2^28 pixels is refused from its header alone.
 pub fn decode_picture(bytes: &[u8]) -> Result<DynamicImage, String> {
     try_decode(bytes)?
         .map_err(|cause| format!("this is no PNG, JPEG or GIF picture that can be read ({cause})"))
 }
 
-/// `None` for a picture that is damaged or of another format, which costs only its colours.
+/// Decodes a texture. A damaged or unknown picture gives `None`, and an oversized one an error.
 pub(crate) fn decode_texture(name: &str, bytes: &[u8]) -> Result<Option<Texture>, String> {
     let picture = try_decode(bytes).map_err(|cause| format!("texture {name}: {cause}"))?;
     Ok(picture.ok().map(|picture| Texture::new(name, picture.into_rgb8())))
 }
 
-/// The outer error is the limit's.
+/// The outer error means that the picture is over the limit, and the inner that it cannot be
+/// decoded.
 fn try_decode(bytes: &[u8]) -> Result<image::ImageResult<DynamicImage>, String> {
     let open = || {
         let (mut reader, mut limits) =

@@ -5,23 +5,23 @@ use serde_json::Value;
 
 use crate::{Material, MaterialId, Mesh, Troupe};
 
-/// The place of a mesh in its scene's list.
+/// The index of a mesh in its scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct MeshId(pub u32);
 
-/// Where something stands in its parent's frame: scaled, then turned, then moved.
+/// A transform into the parent's frame: scale, then rotation, then translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
-    /// Metres.
+    /// The translation, in metres.
     pub translation: DVec3,
-    /// Of unit length.
+    /// A unit quaternion.
     pub rotation: Quat,
-    /// Along the object's own axes.
+    /// The scale factors along the object's own axes.
     pub scale: Vec3,
 }
 
 impl Placement {
-    /// Moves without turning or scaling.
+    /// A pure translation.
     pub fn at(translation: DVec3) -> Self {
         Self { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
     }
@@ -33,11 +33,11 @@ impl Placement {
     }
 }
 
-/// A named place in a scene. Many nodes may show one mesh.
+/// A named node of a scene's tree. Many nodes may show one mesh.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Node {
-    /// What a level designer sees in the engine.
+    /// The name in exported files.
     pub name: String,
     /// Relative to the parent.
     pub placement: Placement,
@@ -66,14 +66,14 @@ impl Node {
         Self { mesh: Some(mesh), ..Self::group(name, Vec::new()) }
     }
 
-    /// The same node at another place.
+    /// The same node with another placement.
     #[must_use]
     pub fn placed(self, placement: Placement) -> Self {
         Self { placement, ..self }
     }
 }
 
-/// What one glTF or OBJ file holds. Ids in it must be places in its own lists.
+/// The content of one glTF or OBJ file. Its ids must be indices into its own lists.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Scene {
@@ -83,7 +83,7 @@ pub struct Scene {
     pub meshes: Vec<Mesh>,
     /// The roots of the tree.
     pub nodes: Vec<Node>,
-    /// What is skinned or animated.
+    /// The skinned and animated content.
     pub troupe: Troupe,
     /// The attribution that the data's licence asks for.
     pub copyright: Option<String>,

@@ -1,8 +1,8 @@
-//! Boxes along the axes.
+//! Axis-aligned bounding boxes.
 
 use glam::Vec3;
 
-/// A box along the axes, faces included.
+/// An axis-aligned box, including its faces.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb {
     /// Its least corner.
@@ -24,7 +24,8 @@ impl Aabb {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// The first share of a straight motion, from 0 to 1, at which it touches a box that stands still.
+    /// The time of impact, from 0 to 1, of a straight motion against a stationary box. `None` for a
+    /// miss.
     pub fn impact(&self, motion: Vec3, other: &Self) -> Option<f32> {
         let (near, far) = (other.min - self.max, other.max - self.min);
         let (mut enter, mut leave) = (0.0_f32, 1.0_f32);
@@ -44,7 +45,7 @@ impl Aabb {
         Self { min: a.min(b).min(c), max: a.max(b).max(c) }
     }
 
-    /// Half its surface.
+    /// Half its surface area.
     pub(crate) fn area(&self) -> f32 {
         let size = self.max - self.min;
         size.x * size.y + size.y * size.z + size.z * size.x

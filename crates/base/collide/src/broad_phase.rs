@@ -1,9 +1,9 @@
 //! Finds the boxes that touch, by sweep and prune.
 //!
-//! A sweep along one axis alone would compare each box with all in its slice of the scene, so the
-//! other two axes are cut into columns, which are swept apart and in parallel. The columns keep
-//! their boxes, in order, from one call to the next. While boxes move little, few change columns
-//! and an insertion sort has little to do.
+//! A sweep along one axis alone would compare each box with all others in its slice of the scene.
+//! So the other two axes are divided into columns, which are swept separately and in parallel. Each
+//! column keeps its sorted list from one call to the next. While boxes move little, few change
+//! columns and an insertion sort has little to do.
 
 use glam::{U16Vec2, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
@@ -11,23 +11,24 @@ use rayon::prelude::*;
 use crate::pose::is_within_reach;
 use crate::{Aabb, Error};
 
-/// A column is at least this many mean boxes wide, so that few boxes lie in several.
+/// The least column width, in mean box sizes, so that few boxes lie in several columns.
 const COLUMN_WIDTH: f32 = 5.0;
-/// And there is a column for at most every so many boxes.
+/// The least mean number of boxes per column, which bounds the number of columns.
 const BOXES_PER_COLUMN: usize = 32;
+/// The least number of boxes that is worth a parallel task.
 const BOXES_PER_THREAD: usize = 4096;
 
-/// Two moving boxes that come to touch.
+/// A collision between two moving boxes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Impact {
-    /// Their places in the list, the lesser first.
+    /// Their indices, the lesser first.
     pub pair: [u32; 2],
-    /// The share of the motion at which they first touch.
+    /// The fraction of the motion at which they first touch.
     pub time: f32,
 }
 
-/// A box with its axes turned so that x is swept.
+/// A box with its axes permuted so that x is the sweep axis.
 #[derive(Clone, Copy)]
 struct Entry {
     bounds: Aabb,
@@ -43,17 +44,19 @@ fn includes([low, high]: Span, cell: U16Vec2) -> bool {
     (low.cmple(cell) & cell.cmple(high)).all()
 }
 
-/// Keep one for a scene, and give it the boxes in the same order each time.
+/// A broad phase with temporal coherence. Keep one per scene, and pass the boxes in the same order
+/// each time.
 #[derive(Default)]
 pub struct BroadPhase {
     grid: Grid,
-    /// For each box.
+    /// The columns that each box lies in.
     spans: Vec<Span>,
-    /// The places of each column's boxes, in the order of their starts.
+    /// The indices of each column's boxes, sorted by their minimum on the sweep axis.
     columns: Vec<Vec<u32>>,
 }
 
-/// Whatever lies outside belongs to the nearest column, so any grid gives the right pairs.
+/// The layout of the columns. A box outside it belongs to the nearest column, so any grid gives
+/// correct pairs.
 #[derive(Clone, Copy, Default)]
 struct Grid {
     /// The axis that is swept.
@@ -77,7 +80,7 @@ impl Grid {
         Self { axis, corner: scene.min.yz(), per_metre, count }
     }
 
-    /// Whether its columns lie about where those of a better one do.
+    /// Whether its columns are close enough to those of `better` to be kept.
     fn serves_for(&self, better: &Self) -> bool {
         let is_near = |ratio: Vec2| ratio.max(ratio.recip()).max_element() < 1.25;
         let shift = (better.corner - self.corner).abs() * self.per_metre / self.count.as_vec2();
@@ -108,7 +111,8 @@ impl Grid {
 }
 
 impl BroadPhase {
-    /// Each pair of boxes that touch, once, by their places in the list with the lesser first.
+    /// The indices of each pair of boxes that touch, once, with the lesser first. Fails on an
+    /// invalid box.
     pub fn pairs(&mut self, boxes: &[Aabb]) -> Result<Vec<[u32; 2]>, Error> {
         self.follow_scene(boxes)?;
         self.enter_columns(boxes);
@@ -132,7 +136,7 @@ impl BroadPhase {
                 for b in
                     entries[place + 1..].iter().take_while(|b| b.bounds.min.x <= a.bounds.max.x)
                 {
-                    // Of the columns that two boxes share, one holds the corner of their overlap.
+                    // Report a pair only in the column that contains the corner of its overlap.
                     if a.bounds.touches(&b.bounds)
                         && grid.cell(a.bounds.min.max(b.bounds.min)) == cell
                     {
@@ -152,7 +156,7 @@ impl BroadPhase {
         Ok(found.map(|(pairs, _)| pairs).collect::<Vec<_>>().concat())
     }
 
-    /// Checks the boxes, and begins anew if the grid no longer suits them.
+    /// Validates the boxes, and starts a new grid if the old one no longer suits them.
     fn follow_scene(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
         let mut scene = boxes.first().copied().unwrap_or(Aabb { min: Vec3::ZERO, max: Vec3::ZERO });
         let mut sizes = Vec3::ZERO;
@@ -160,7 +164,8 @@ impl BroadPhase {
             check(index, it)?;
             (scene, sizes) = (scene.union(*it), sizes + (it.max - it.min));
         }
-        // In a square scene the longest axis would change from call to call.
+        // Prefer the current axis, or in a square scene the longest axis would change on every
+        // call.
         let size = scene.max - scene.min;
         let is_long = size[self.grid.axis] > 0.8 * size.max_element();
         let axis = if is_long { self.grid.axis } else { size.max_position() };
@@ -173,7 +178,8 @@ impl BroadPhase {
         Ok(())
     }
 
-    /// Adds each box to the columns that it has come into. The sweep drops it from those it has left.
+    /// Adds each box to the columns that it has entered. The sweep removes it from those that it
+    /// has left.
     fn enter_columns(&mut self, boxes: &[Aabb]) {
         let grid = self.grid;
         for ((bounds, old), index) in boxes.iter().zip(&mut self.spans).zip(0..) {
@@ -191,7 +197,8 @@ impl BroadPhase {
         }
     }
 
-    /// Each pair that touches at any moment while every box makes its straight motion, earliest first.
+    /// Each pair of boxes that touch during their straight motions, earliest first. Fails on an
+    /// invalid box.
     pub fn impacts(&mut self, moving: &[(Aabb, Vec3)]) -> Result<Vec<Impact>, Error> {
         let swept = |(index, &(from, motion)): (usize, &(Aabb, Vec3))| {
             let to = Aabb { min: from.min + motion, max: from.max + motion };
@@ -208,7 +215,7 @@ impl BroadPhase {
     }
 }
 
-/// By insertion, unless the entries turn out to be far from their order.
+/// Insertion sort, which switches to a general sort if the entries are far from sorted.
 fn sort(entries: &mut [Entry]) {
     let mut moves_left = 16 * entries.len();
     for next in 1..entries.len() {

@@ -1,4 +1,4 @@
-//! Discrete orientation polytopes: an interval on each of k / 2 fixed axes.
+//! Discrete oriented polytopes (k-DOPs): an interval on each of k / 2 fixed axes.
 //!
 //! A k-DOP is a slice of [`Slab`]s, each of which holds four of its intervals in SIMD lanes.
 
@@ -14,24 +14,25 @@ const FACES: [[i32; 3]; 3] = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
 const EDGES: [[i32; 3]; 6] = [[1, 1, 0], [1, 0, 1], [0, 1, 1], [1, -1, 0], [1, 0, -1], [0, 1, -1]];
 const CORNERS: [[i32; 3]; 4] = [[1, 1, 1], [1, 1, -1], [1, -1, 1], [1, -1, -1]];
 
-/// The number of faces of a bounding volume. More fit tighter, and cost more to test and to move.
+/// The number of faces of a bounding volume. More faces fit tighter, but cost more to test and to
+/// move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum K {
-    /// A box along the axes.
+    /// An axis-aligned box.
     Six,
     /// The directions of a cube's corners.
     Eight,
-    /// Its faces and corners.
+    /// The directions of a cube's faces and corners.
     Fourteen,
-    /// Its faces and edges.
+    /// The directions of a cube's faces and edges.
     #[default]
     Eighteen,
-    /// Its faces, edges and corners.
+    /// The directions of a cube's faces, edges and corners.
     TwentySix,
 }
 
 impl K {
-    /// Every one, from the least.
+    /// Every value, in ascending order.
     pub const ALL: [Self; 5] =
         [Self::Six, Self::Eight, Self::Fourteen, Self::Eighteen, Self::TwentySix];
 
@@ -45,11 +46,12 @@ impl K {
         }
     }
 
-    /// The direction (x, y, z), where x >= y >= z >= 0, as weights of the nearest directions of faces.
+    /// Expresses the direction (x, y, z), where x >= y >= z >= 0, as a weighted sum of the nearest
+    /// axes.
     fn split(self, [x, y, z]: [f32; 3]) -> [(f32, [i32; 3]); 3] {
         match self {
             Self::Six => [(x, FACES[0]), (y, FACES[1]), (z, FACES[2])],
-            // The fourth corner's weight would be nought.
+            // The fourth corner's weight would be zero.
             Self::Eight => [
                 ((y + z) / 2.0, CORNERS[0]),
                 ((x - z) / 2.0, CORNERS[1]),
@@ -86,7 +88,7 @@ impl Slab {
     }
 }
 
-/// All slabs are tested, since one branch that cannot be foreseen costs more than they do.
+/// Whether two k-DOPs overlap. It tests all slabs, because a mispredicted branch costs more.
 #[inline]
 pub(crate) fn overlap(a: &[Slab], b: &[Slab]) -> bool {
     let slabs = a.iter().zip(b).map(|(a, b)| a.low.cmple(b.high) & b.low.cmple(a.high));
@@ -110,13 +112,13 @@ macro_rules! with_width {
 }
 pub(crate) use with_width;
 
-/// The axes of a k, ready to project onto.
+/// The axes of a k-DOP, laid out for projection.
 #[derive(Clone, Debug)]
 pub(crate) struct Axes {
     pub k: K,
     list: Vec<[i32; 3]>,
-    /// For each direction with parts of -1, 0 and 1, the place in the list of it or its opposite,
-    /// and 1 or -1 for which.
+    /// For each direction with components of -1, 0 and 1: the index of its axis in `list`, and its
+    /// sign.
     places: [(u8, i8); 27],
     /// For each slab, the x, the y and the z of its four axes.
     pub lanes: Vec<[Vec4; 3]>,
@@ -169,10 +171,10 @@ pub(crate) fn project([x, y, z]: &[Vec4; 3], point: Vec3) -> Vec4 {
     *x * point.x + *y * point.y + *z * point.z
 }
 
-/// Bounds a k-DOP that a pose has moved, from its own intervals alone.
+/// Bounds a k-DOP after a rigid transform, from its own intervals alone.
 ///
-/// Each axis, turned back into the mesh's frame, is a sum of three of the k-DOP's own axes. The
-/// same sum of their intervals holds the mesh.
+/// Each axis, rotated back into the mesh's frame, is a weighted sum of three of the k-DOP's axes.
+/// The same sum of their intervals contains the mesh.
 #[derive(Clone, Default)]
 pub(crate) struct Turning {
     /// For each slab, its shift and its three terms.
@@ -180,7 +182,7 @@ pub(crate) struct Turning {
     margin: f32,
 }
 
-/// For each of four axes, one of the mesh's own and its weight.
+/// For each of four axes, the index of one of the mesh's own axes and its weight.
 #[derive(Clone, Copy, Default)]
 struct Term {
     axes: [u8; 4],

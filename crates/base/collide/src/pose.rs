@@ -1,10 +1,10 @@
-//! Where a rigid mesh is.
+//! The position and orientation of a rigid mesh.
 
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::Error;
 
-/// No coordinate is larger than this, so that no sum of a few overflows.
+/// The limit on coordinates, so that sums of a few cannot overflow.
 pub(crate) const REACH: f32 = 1e12;
 
 pub(crate) fn is_within_reach(point: Vec3) -> bool {
@@ -16,7 +16,7 @@ pub(crate) fn is_within_reach(point: Vec3) -> bool {
 pub struct Pose(pub(crate) Affine3A);
 
 impl Pose {
-    /// The quaternion need not be of unit length.
+    /// The quaternion is normalised. Fails if it is zero, or if the translation is out of range.
     pub fn new(translation: Vec3, rotation: Quat) -> Result<Self, Error> {
         let unit =
             glam::Vec4::from(rotation).try_normalize().filter(|_| is_within_reach(translation));
@@ -29,7 +29,7 @@ impl Pose {
         (self.0.translation.into(), Quat::from_mat3a(&self.0.matrix3))
     }
 
-    /// Where it puts a point. Every answer is exact for the points that this gives.
+    /// Transforms a point. All queries are exact for the points that this returns.
     #[inline]
     pub fn place(&self, point: Vec3) -> Vec3 {
         self.0.transform_point3(point)

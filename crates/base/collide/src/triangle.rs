@@ -1,5 +1,5 @@
-//! Two triangles. Whether they meet is decided by exact predicates, so touching, coplanar and
-//! degenerate ones need no tolerance.
+//! Triangle-triangle intersection and contacts. Intersection uses exact predicates, so touching,
+//! coplanar and degenerate triangles need no tolerance.
 
 use glam::{Vec3, Vec3Swizzles};
 use robust::{Coord, Coord3D};
@@ -14,10 +14,10 @@ pub struct Contact {
     pub triangles: [u32; 2],
     /// A point on both.
     pub point: Vec3,
-    /// The unit direction that takes the second out of the first, going by the side that each
-    /// faces; zero if neither has an area.
+    /// The unit direction that moves the second triangle out of the first, judged by the side that
+    /// each faces; zero if neither has an area.
     pub normal: Vec3,
-    /// How far it must go.
+    /// The penetration depth along that normal.
     pub depth: f32,
 }
 
@@ -65,11 +65,11 @@ fn intervals_overlap(triangles: [([Vec3; 3], [i8; 3]); 2]) -> bool {
     side([p1, q1, p2, q2]) <= 0 && side([p1, r1, r2, p2]) <= 0
 }
 
-/// The side of a plane that each point is on: 1 where its corners are seen to go anticlockwise.
-/// Only what doubles cannot decide is left to exact arithmetic.
+/// The side of a plane that each point is on: 1 where the plane's corners appear anticlockwise.
+/// Exact arithmetic is used only where doubles cannot decide.
 #[inline]
 fn sides<const N: usize>(plane: [Vec3; 3], points: [Vec3; N]) -> [i8; N] {
-    /// Above Shewchuk's bound for this determinant, as a share of its terms' sizes.
+    /// A bound above Shewchuk's for this determinant's error, as a fraction of its terms' sizes.
     const ROUNDING: f64 = 1e-15;
     let [origin, u, v] = plane.map(|it| it.as_dvec3());
     let (u, v) = (u - origin, v - origin);
@@ -101,13 +101,14 @@ fn agree(signs: [i8; 3]) -> bool {
     !(signs.contains(&1) && signs.contains(&-1))
 }
 
-/// `sides` are those of the triangle's plane that the segment's ends are on.
+/// Whether a segment intersects a triangle. `sides` gives its ends' sides of the triangle's plane.
 fn segment_meets([p, q]: [Vec3; 2], sides: [i8; 2], triangle: [Vec3; 3]) -> bool {
     let edges = EDGES.map(|edge| edge.map(|it| triangle[it]));
     if sides != [0, 0] {
         return sides[0] != sides[1] && agree(edges.map(|[a, b]| side([p, q, a, b])));
     }
-    // Figures in one plane meet if they do so along all three axes, since one of those loses nothing.
+    // Coplanar figures intersect if their projections along all three axes do, since one projection
+    // is faithful.
     let holds_end = Aabb::of(triangle).touches(&Aabb::of([p; 3]))
         && (0..3).all(|axis| agree(edges.map(|[a, b]| turn([a, b, p], axis))));
     let crosses = |[a, b]: [Vec3; 2]| {
@@ -127,7 +128,7 @@ fn normal([a, b, c]: [Vec3; 3]) -> Vec3 {
 }
 
 impl Contact {
-    /// That of two triangles that meet.
+    /// The contact between two triangles that intersect.
     pub(crate) fn between(triangles: [u32; 2], a: [Vec3; 3], b: [Vec3; 3]) -> Self {
         let behind = |plane: [Vec3; 3], other: [Vec3; 3]| {
             let normal = normal(plane);
@@ -142,7 +143,7 @@ impl Contact {
         if let Some(point) = piercing(a, a_depths, b).or_else(|| piercing(b, b_depths, a)) {
             return Self { triangles, point, normal, depth };
         }
-        // Some edge of one grazes the other. Of all the places where it might, the truest is taken.
+        // An edge of one triangle only grazes the other. Take the candidate point nearest to both.
         let places = |one: [Vec3; 3], other: [Vec3; 3]| {
             let depths = behind(other, one);
             EDGES.into_iter().flat_map(move |[from, to]| {
@@ -167,7 +168,8 @@ impl Contact {
     }
 }
 
-/// Where an edge of one plainly passes through the other, behind whose plane its corners lie so deep.
+/// Where an edge of `one` clearly passes through `other`. `depths` are its corners' depths behind
+/// that plane.
 fn piercing(one: [Vec3; 3], depths: [f32; 3], other: [Vec3; 3]) -> Option<Vec3> {
     let crossing = EDGES.into_iter().filter(|&[from, to]| depths[from] * depths[to] < 0.0);
     let mut points = crossing

@@ -1,4 +1,4 @@
-//! Writes a file so that it is either all new or as it was.
+//! Atomic writes: a file is either replaced completely or left as it was.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -7,18 +7,18 @@ use std::path::{Path, PathBuf};
 use crate::FileError;
 use crate::scratch::{self, Scratch};
 
-/// A file being written. It takes its name on [`AtomicFile::commit`]; dropped before that, it
-/// leaves nothing behind, and whatever had the name is untouched.
+/// A file that is being written under a temporary name. [`AtomicFile::commit`] renames it. If it is
+/// dropped first, it is removed and any existing file is untouched.
 #[derive(Debug)]
 pub struct AtomicFile {
     path: PathBuf,
     writer: BufWriter<File>,
-    /// A pipe or a device has none.
+    /// `None` when writing directly to a pipe or a device.
     scratch: Option<Scratch>,
 }
 
 impl AtomicFile {
-    /// Begins the file that is to be at `path`.
+    /// Starts writing the file that will be at `path`.
     pub fn create(path: &Path) -> Result<Self, FileError> {
         let (file, scratch) = open(path).map_err(|cause| FileError::io(path, &cause))?;
         Ok(Self { path: path.to_owned(), writer: BufWriter::with_capacity(1 << 16, file), scratch })
@@ -44,12 +44,12 @@ impl AtomicFile {
         &self.path
     }
 
-    /// Puts the file on the disk and gives it its name.
+    /// Syncs the file to disk and renames it.
     pub fn commit(self) -> Result<(), FileError> {
         Self::commit_all([Ok(self)])
     }
 
-    /// Commits files that belong together, in order. None gets its name until all are on the disk.
+    /// Commits files that belong together, in order. None is renamed until all are on disk.
     pub fn commit_all(
         files: impl IntoIterator<Item = Result<Self, FileError>>,
     ) -> Result<(), FileError> {
@@ -66,8 +66,8 @@ impl AtomicFile {
         Scratch::put_in_place(&whole).map_err(|(path, cause)| FileError::io(path, &cause))
     }
 
-    /// Removes what this process has begun and not committed, and calls `exit` while every other
-    /// writer waits. It is for a handler of Ctrl+C.
+    /// Removes this process's uncommitted files, and calls `exit` while other writers are blocked.
+    /// Use it in a Ctrl+C handler.
     pub fn abandon_all(exit: impl FnOnce()) {
         scratch::remove_all(exit);
     }
@@ -78,7 +78,7 @@ fn open(path: &Path) -> io::Result<(File, Option<Scratch>)> {
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return Ok((File::options().write(true).open(path)?, None));
     }
-    // Through a symbolic link it is the file that is replaced, not the link.
+    // Replace the target of a symbolic link, not the link itself.
     let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let (file, scratch) = Scratch::beside(target)?;
     if let Some(existing) = existing {

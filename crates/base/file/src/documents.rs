@@ -1,12 +1,12 @@
-//! Keeps an output from replacing a plan, a scenario or a floor scene, with which it can share
-//! its file extension.
+//! Stops an output from overwriting a plan, scenario or floor scene that has the same file
+//! extension.
 
 use std::path::Path;
 
 use crate::{FileError, has_extension, outermost_fields, read_text};
 
-/// Fails if the file at `path` is a plan, a scenario or a floor scene. They are recognised by
-/// their outermost fields, so also if they are faulty or newer than this program.
+/// Fails if the file at `path` is a plan, a scenario or a floor scene. It recognises them by their
+/// outermost fields, even if they are faulty or newer than this program.
 pub fn refuse_to_replace_document(path: &Path) -> Result<(), FileError> {
     if !path.is_file() || !has_extension(path, &["ron", "json", "geojson"]) {
         return Ok(());

@@ -1,4 +1,4 @@
-//! The one shape of error for a file that cannot be read or written.
+//! The error type for any file that cannot be read or written.
 
 use std::fmt::{self, Write};
 use std::io::ErrorKind;
@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::without_secret;
 
-/// No more characters of a cause are shown.
+/// The most characters of a cause that are shown.
 const LONGEST_CAUSE: usize = 1000;
 
 /// Where in a file a fault lies.
@@ -49,7 +49,7 @@ impl fmt::Display for Place {
 pub struct FileError {
     /// The file.
     pub path: PathBuf,
-    /// The place, unless the fault is the whole file's.
+    /// The place, or `None` if the fault concerns the whole file.
     pub place: Option<Place>,
     /// What is wrong.
     pub cause: String,
@@ -66,7 +66,7 @@ impl FileError {
         Self { place: Some(place), ..Self::new(path, cause) }
     }
 
-    /// A refusal by the operating system.
+    /// An error from the operating system.
     pub fn io(path: impl Into<PathBuf>, cause: &std::io::Error) -> Self {
         match cause.kind() {
             ErrorKind::NotFound => Self::new(path, "no such file or folder"),
@@ -87,7 +87,8 @@ impl fmt::Display for FileError {
         if let Some(place) = &self.place {
             write!(formatter, "{place}: ")?;
         }
-        // A cause may quote its file, whose text must not flood or steer a terminal.
+        // A cause may quote its file. Strip control characters and limit the length, to protect the
+        // terminal.
         let mut letters = self.cause.chars().map(|it| if it.is_control() { ' ' } else { it });
         letters.by_ref().take(LONGEST_CAUSE).try_for_each(|it| formatter.write_char(it))?;
         letters.next().map_or(Ok(()), |_| formatter.write_str("..."))

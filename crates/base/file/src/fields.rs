@@ -1,8 +1,7 @@
-//! Looks at the top of a RON or JSON text without parsing it, to tell its kind and its version
-//! even if it is faulty, or newer than this program.
+//! Scans the outermost fields of a RON or JSON text without parsing it. This finds a file's kind
+//! and version even if it is faulty or newer than this program.
 
-/// The fields just inside the outermost brackets: each one's name, and the byte at which its value
-/// begins.
+/// The name of each field just inside the outermost brackets, with the byte offset of its value.
 pub fn outermost_fields(text: &str) -> impl Iterator<Item = (&str, usize)> {
     let (mut depth, mut rest) = (0_i64, text);
     std::iter::from_fn(move || {

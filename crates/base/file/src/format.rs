@@ -1,4 +1,4 @@
-//! The formats that Flaneur stores and reads again: their versions, and those that are RON.
+//! Version checks for Flaneur's stored formats, and reading and writing those that are RON.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{FileError, Place, outermost_fields};
 
-/// A format's name, and the version of it that is written. Every version from 1 to that is read.
+/// A stored format's name and current version. Every version from 1 to the current one is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StoredFormat {
     name: &'static str,
@@ -17,7 +17,7 @@ pub struct StoredFormat {
 }
 
 impl StoredFormat {
-    /// `name` is what messages call a file of it, such as `height map`.
+    /// `name` is what messages call such a file, for example `height map`.
     pub const fn new(name: &'static str, version: u32) -> Self {
         Self { name, version }
     }
@@ -27,7 +27,7 @@ impl StoredFormat {
         self.version
     }
 
-    /// Refuses a version that this program does not know.
+    /// Fails if this program cannot read version `found`.
     pub fn admit(self, found: u64) -> Result<(), String> {
         let Self { name, version } = self;
         let advice = match found {
@@ -40,14 +40,15 @@ impl StoredFormat {
         ))
     }
 
-    /// Refuses a RON or JSON text whose outermost field `version` is not known. This comes before
-    /// parsing, which would blame whatever a newer version has added. `path` is for the error.
+    /// Fails if the outermost `version` field of a RON or JSON text is unknown. Call it before
+    /// parsing, which would otherwise blame a field that a newer version added. `path` is for the
+    /// error.
     pub fn admit_text(self, text: &str, path: &Path) -> Result<(), FileError> {
         let Some((_, at)) = outermost_fields(text).find(|(name, _)| *name == "version") else {
             return Ok(());
         };
         let digits = text[at..].split(|letter: char| !letter.is_ascii_digit()).next();
-        // What is no number is the parser's to refuse.
+        // If the version is not a number, the parser reports it.
         let Some(found) = digits.and_then(|digits| digits.parse().ok()) else { return Ok(()) };
         self.admit(found).map_err(|cause| FileError::at(path, Place::in_text(text, at), cause))
     }
@@ -61,7 +62,7 @@ impl StoredFormat {
         })
     }
 
-    /// A value as RON, with a line for each part of it down to `line_depth`.
+    /// A value as RON text. Parts nested up to `line_depth` get a line each.
     pub fn to_ron(self, value: &impl Serialize, line_depth: usize) -> Result<String, String> {
         let layout =
             ron::ser::PrettyConfig::new().depth_limit(line_depth).new_line("\n").indentor("  ");
@@ -118,7 +119,7 @@ fn place_of(text: &str, fault: &SpannedError) -> Place {
     if !matches!(fault.code, ron::Error::Message(_)) {
         return Place::Column(end.line, end.col);
     }
-    // A value is judged once the parser has passed it and the white space after it.
+    // Validation runs after the parser has passed the value and the white space after it.
     Place::in_text(text, text[..offset_of(text, end)].trim_end().len())
 }
 

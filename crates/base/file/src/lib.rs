@@ -1,5 +1,5 @@
-//! What every file format needs: one shape of error, text as people save it, tables, versions, and
-//! writes that leave a file either all new or as it was.
+//! What all file formats share: one error type, text decoding, CSV tables, version checks and
+//! atomic writes.
 //!
 //! ```
 //! use flaneur_file::{AtomicFile, read_numbers};

@@ -5,9 +5,9 @@ use std::path::Path;
 use crate::table::read_rows;
 use crate::{FileError, Place, Row};
 
-/// The rows of a table with the given columns. A heading may name them, in any order and among
-/// others; without one there must be just these. Cells are parted by semicolons, tabs, bars, commas
-/// or spaces, and a number may have a decimal comma.
+/// Reads the numeric columns `names` of a CSV file. A heading may name them, in any order and among
+/// other columns. Without a heading, the file must have exactly these columns. Cells may be
+/// separated by semicolons, tabs, bars, commas or spaces, and numbers may have a decimal comma.
 pub fn read_numbers<const N: usize>(
     path: &Path,
     names: [&str; N],
@@ -65,7 +65,8 @@ fn is_heading(cell: &str, name: &str) -> bool {
     cell.split(['(', '[', '/']).next().is_some_and(|it| it.trim().eq_ignore_ascii_case(name))
 }
 
-/// A finite number, with a decimal point or comma, and with a hyphen or a true minus sign.
+/// Parses a finite number, with a decimal point or comma, and with a hyphen or a Unicode minus
+/// sign.
 pub fn parse_number(word: &str) -> Option<f64> {
     let plain = || word.trim().replace(',', ".").replace('\u{2212}', "-").parse().ok();
     word.parse().ok().or_else(plain).filter(|it: &f64| it.is_finite())

@@ -43,9 +43,9 @@ pub(crate) fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>, FileError>
     }
 }
 
-/// Decodes UTF-8 or UTF-16, with or without a byte order mark, or else Windows-1252, and has every
-/// line end in `\n`. `path` is for the error, which comes if the bytes are not text or are only
-/// white space.
+/// Decodes UTF-8, UTF-16 or Windows-1252, with or without a byte order mark, and converts every
+/// line end to `\n`. Fails if the bytes are not text or are only white space; `path` is for the
+/// error.
 pub fn decode_text(bytes: &[u8], path: &Path) -> Result<String, FileError> {
     let text = String::from_utf8(to_utf8(bytes)).map_err(|fault| {
         let at = Place::Byte(fault.utf8_error().valid_up_to() as u64);
@@ -77,7 +77,7 @@ fn to_utf8(bytes: &[u8]) -> Vec<u8> {
     decode_to_utf8_lossy(bytes, &detected.unwrap_or(options.no_match_encoding)).unwrap_or_default()
 }
 
-/// Any run of carriage returns before a line feed is one line end, and each other is one too.
+/// Converts line ends. Carriage returns before a line feed are dropped, and any other becomes one.
 fn with_line_feeds(text: &str) -> String {
     let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(at) = rest.find('\r') {

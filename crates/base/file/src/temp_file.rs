@@ -1,5 +1,5 @@
-//! The files that are being written under a passing name. A list of them is kept, because a
-//! process that a signal ends drops nothing.
+//! The temporary files of atomic writes. They are listed globally, because a process that is ended
+//! by a signal runs no destructors.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -21,7 +21,7 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
-    /// Creates one in the folder of `target`.
+    /// Creates a temporary file in the folder of `target`.
     pub fn beside(target: PathBuf) -> io::Result<(File, Self)> {
         let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
         let mut unfinished = unfinished();
@@ -33,8 +33,8 @@ impl Scratch {
         Ok((file, Self { path, target }))
     }
 
-    /// Puts each in its target's place, with no [`remove_all`] between them. A failure comes with
-    /// the name that was given beside the file.
+    /// Renames each file to its target, with no [`remove_all`] in between. An error carries the
+    /// path that was paired with the failing file.
     pub fn put_in_place(files: &[(PathBuf, Self)]) -> Result<(), (&Path, io::Error)> {
         let mut unfinished = unfinished();
         for (name, Self { path, target }) in files {
@@ -54,7 +54,7 @@ impl Drop for Scratch {
     }
 }
 
-/// Removes every scratch file, and calls `then` before another can be made or put in place.
+/// Removes every temporary file, and calls `then` before another can be created or renamed.
 pub(crate) fn remove_all(then: impl FnOnce()) {
     let mut unfinished = unfinished();
     for path in std::mem::take(&mut *unfinished) {

@@ -8,7 +8,7 @@
 //! | Similar: a typo, or the name with a unit or qualifier | `strat`, `delay_min` | Refused, unless the field is given too |
 //! | Anything else | `fid`, `notes` | Ignored |
 
-/// Words that leave no doubt about which field is meant, but some about how to read its values.
+/// Words in a name that leave it clear which field is meant, but unclear how to read its values.
 const QUALIFIERS: &str = "n no nr num number of total mean avg id name code zone index per \
     s sec secs second seconds min mins minute minutes h hr hour hours m cm mm ft ms mps kmh kph mph";
 
@@ -16,7 +16,7 @@ const QUALIFIERS: &str = "n no nr num number of total mean avg id name code zone
 const ORDINARY_WORDS: &str = "date gate late side wide rule seed relay store storm flood county \
     court desc dist test west edit tile stat eid rid game same slow door";
 
-/// A shorter word is one letter from too many others for a typo of it to be recognised.
+/// The shortest name whose typos are recognised. Shorter ones are one letter from too many words.
 const SHORTEST_CHECKED: usize = 3;
 
 /// A field of a table or a feature. Lists of names are in lower case, with spaces between names

@@ -4,7 +4,7 @@ use glam::DVec2;
 use kurbo::{CubicBez, ParamCurve, ParamCurveArclen, ParamCurveDeriv};
 use serde::Serialize;
 
-/// How exactly [`Bezier::length`] is measured, in metres.
+/// The accuracy of [`Bezier::length`], in metres.
 const LENGTH_ACCURACY: f64 = 1e-3;
 
 /// A cubic Bezier curve, by its four control points.
@@ -18,7 +18,8 @@ impl Bezier {
         let chord = to - from;
         let turn = leaving.angle_to(arriving).abs();
         let arc_handle = chord.length() / (3.0 * (turn / 4.0).cos().powi(2));
-        // Where the two tangents meet ahead, handles that stop short of it cannot overshoot.
+        // If the two tangents meet ahead, keep the handles short of that point to avoid
+        // overshooting.
         let determinant = leaving.perp_dot(arriving);
         let reach = DVec2::new(chord.perp_dot(arriving), leaving.perp_dot(chord)) / determinant;
         let meet = reach.is_finite() && reach.min_element() > 0.0;
@@ -36,7 +37,7 @@ impl Bezier {
         DVec2::new(point.x, point.y)
     }
 
-    /// The unit direction at parameter `t`; zero where the curve stands still.
+    /// The unit direction at parameter `t`; zero where the derivative vanishes.
     pub fn tangent(&self, t: f64) -> DVec2 {
         let velocity = self.to_kurbo().deriv().eval(t);
         DVec2::new(velocity.x, velocity.y).normalize_or_zero()
@@ -47,7 +48,7 @@ impl Bezier {
         self.to_kurbo().arclen(LENGTH_ACCURACY)
     }
 
-    /// Points from end to end whose chords stay within `tolerance` of the curve.
+    /// A polyline from end to end that stays within `tolerance` metres of the curve.
     pub fn flatten(&self, tolerance: f64) -> Vec<DVec2> {
         // Wang's bound on the number of equal steps.
         let [a, b, c, d] = self.0;

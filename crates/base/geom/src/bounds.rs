@@ -68,18 +68,18 @@ impl Bounds {
     }
 }
 
-/// Finds things by their bounds.
+/// A spatial index (R-tree) of items by their bounds.
 #[derive(Clone, Debug)]
 pub struct BoundsIndex<T>(RTree<GeomWithData<Rectangle<[f64; 2]>, T>>);
 
 impl<T> BoundsIndex<T> {
-    /// The things whose bounds touch `bounds`, in no stated order.
+    /// The items whose bounds touch `bounds`, in no particular order.
     pub fn touching(&self, bounds: Bounds) -> impl Iterator<Item = &T> {
         let envelope = AABB::from_corners(bounds.min.to_array(), bounds.max.to_array());
         self.0.locate_in_envelope_intersecting(envelope).map(|entry| &entry.data)
     }
 
-    /// Every thing with the distance from `point` to its bounds, nearest first.
+    /// Every item with the distance from `point` to its bounds, nearest first.
     pub fn nearest(&self, point: DVec2) -> impl Iterator<Item = (&T, f64)> {
         self.0
             .nearest_neighbor_iter_with_distance_2(point.to_array())

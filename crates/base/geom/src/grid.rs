@@ -4,8 +4,8 @@ use glam::DVec2;
 
 const STEPS_PER_METRE: f64 = 1000.0;
 
-/// How far from the origin a coordinate may lie, in metres. Within it, and well beyond, a cross
-/// product of grid points fits 64 bits.
+/// The greatest absolute coordinate, in metres. Within it, and well beyond, a cross product of grid
+/// points fits in 64 bits.
 pub const MAX_COORDINATE: f64 = 100_000.0;
 
 /// A point in whole millimetres, ordered by x and then y.

@@ -8,7 +8,6 @@
 //! assert_eq!(on_the_left, DVec2::new(40.0, 3.0));
 //! ```
 
-#[doc(hidden)]
 pub mod arrangement;
 mod bezier;
 mod bounds;

@@ -16,28 +16,28 @@ use crate::{GridPoint, Polygon};
 /// Corners sharper than this, in radians, are cut off when a polygon is offset.
 const SHARPEST_MITRE: f64 = 1.0;
 
-/// The valid polygons that a possibly self-crossing one encloses, by the even-odd rule.
+/// Splits a polygon that may intersect itself into valid polygons, by the even-odd rule.
 pub fn repair(polygon: &Polygon) -> Vec<Polygon> {
     let holes: Vec<Polygon> = polygon.holes.iter().cloned().map(Polygon::new).collect();
     let outer = [Polygon::new(polygon.outer.clone())];
     combine(&outer, &holes, OverlayRule::Difference, FillRule::EvenOdd)
 }
 
-/// What an odd number of the rings enclose.
+/// The area that an odd number of the rings enclose.
 pub fn even_odd(rings: &[Vec<DVec2>]) -> Vec<Polygon> {
     let rings: Vec<Polygon> = rings.iter().cloned().map(Polygon::new).collect();
     combine(&rings, &[], OverlayRule::Subject, FillRule::EvenOdd)
 }
 
-/// What any of the polygons covers.
+/// The union of the polygons.
 pub fn union(polygons: &[Polygon]) -> Vec<Polygon> {
     combine(polygons, &[], OverlayRule::Subject, FillRule::NonZero)
 }
 
-/// What any of the polygons covers, with slits under `width` between them closed. Where a corner of
-/// one is meant to lie on a slanted edge of another, rounding leaves such a slit.
+/// The union of the polygons, with slits narrower than `width` metres closed. Rounding leaves such
+/// a slit where a corner is meant to lie on another polygon's slanted edge.
 pub fn union_without_slits(polygons: &[Polygon], width: f64) -> Vec<Polygon> {
-    /// The outlines get shorter by at least this many times `width` if a slit was closed.
+    /// Closing a slit shortens the outlines by at least this many times `width`.
     const SHORTEST_SLIT: f64 = 50.0;
     let grown = |all: &[Polygon], by: f64| {
         union(&all.iter().flat_map(|polygon| offset(polygon, by)).collect::<Vec<_>>())
@@ -47,16 +47,16 @@ pub fn union_without_slits(polygons: &[Polygon], width: f64) -> Vec<Polygon> {
     };
     let exact = union(polygons);
     let closed = grown(&grown(&exact, width / 2.0), -width / 2.0);
-    // Growing and shrinking rounds every corner again, so it is kept only where it did some good.
+    // Growing and shrinking rounds every corner again, so keep the result only if it closed a slit.
     if length(&exact) - length(&closed) > SHORTEST_SLIT * width { closed } else { exact }
 }
 
-/// What both sets cover.
+/// The area that both sets cover.
 pub fn intersection(a: &[Polygon], b: &[Polygon]) -> Vec<Polygon> {
     combine(a, b, OverlayRule::Intersect, FillRule::NonZero)
 }
 
-/// What `a` covers and `b` does not.
+/// The area that `a` covers and `b` does not.
 pub fn difference(a: &[Polygon], b: &[Polygon]) -> Vec<Polygon> {
     combine(a, b, OverlayRule::Difference, FillRule::NonZero)
 }

@@ -75,13 +75,13 @@ impl Polygon {
         self.rings().flat_map(polyline::ring_segments)
     }
 
-    /// The area less that of the holes, whichever way the rings run.
+    /// The area without the holes, in m², whichever way the rings run.
     pub fn area(&self) -> f64 {
         let area = |ring: &Vec<DVec2>| polyline::signed_area(ring).abs();
         area(&self.outer) - self.holes.iter().map(area).sum::<f64>()
     }
 
-    /// The bounds; those of an empty polygon are the origin.
+    /// The bounding rectangle; the origin for an empty polygon.
     pub fn bounds(&self) -> Bounds {
         Bounds::of(self.outer.iter().copied()).unwrap_or(Bounds::around(DVec2::ZERO, 0.0))
     }
@@ -117,7 +117,7 @@ impl Polygon {
         from_geo_point(geo::Polygon::from(self).interior_point())
     }
 
-    /// Turns the outer ring anticlockwise and the holes clockwise.
+    /// The polygon with its outer ring anticlockwise and its holes clockwise.
     pub fn oriented(mut self) -> Self {
         if polyline::signed_area(&self.outer) < 0.0 {
             self.outer.reverse();

@@ -1,8 +1,8 @@
-//! Measures on chains of straight segments, given as slices of points.
+//! Functions on polylines, given as slices of points.
 
 use glam::DVec2;
 
-/// The segments of an open chain.
+/// The segments of an open polyline.
 pub fn segments(points: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> + '_ {
     points.windows(2).map(|pair| [pair[0], pair[1]])
 }
@@ -12,7 +12,7 @@ pub fn ring_segments(ring: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> + '_ {
     (0..ring.len()).map(|i| [ring[i], ring[(i + 1) % ring.len()]])
 }
 
-/// The length of an open chain.
+/// The length of an open polyline.
 pub fn length(points: &[DVec2]) -> f64 {
     segments(points).map(|[a, b]| a.distance(b)).sum()
 }
@@ -45,12 +45,12 @@ pub fn distance_to_segment(segment: [DVec2; 2], point: DVec2) -> f64 {
     nearest_on_segment(segment, point).distance(point)
 }
 
-/// The distance from `point` to an open chain; infinite if the chain has no segment.
+/// The distance from `point` to an open polyline; infinite if it has no segment.
 pub fn distance(points: &[DVec2], point: DVec2) -> f64 {
     segments(points).map(|s| distance_to_segment(s, point)).fold(f64::INFINITY, f64::min)
 }
 
-/// Where two segments meet, as a share of each. Parallel segments never do.
+/// The intersection of two segments, as a fraction of each. `None` for parallel segments.
 pub fn crossing([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> Option<(f64, f64)> {
     let determinant = (b - a).perp_dot(d - c);
     let t = (c - a).perp_dot(d - c) / determinant;
@@ -58,7 +58,7 @@ pub fn crossing([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> Option<(f64, f64)> {
     ((0.0..=1.0).contains(&t) && (0.0..=1.0).contains(&u)).then_some((t, u))
 }
 
-/// The part of an open chain between two distances from its start.
+/// The part of an open polyline between two distances from its start.
 pub fn slice(points: &[DVec2], from: f64, to: f64) -> Vec<DVec2> {
     let mut part = Vec::new();
     let mut start = 0.0;
@@ -81,7 +81,7 @@ pub fn slice(points: &[DVec2], from: f64, to: f64) -> Vec<DVec2> {
     part
 }
 
-/// The point `along` metres from the start of an open chain, held to its ends.
+/// The point `along` metres from the start of an open polyline, clamped to its ends.
 pub fn point_at(points: &[DVec2], along: f64) -> Option<DVec2> {
     slice(points, 0.0, along).last().or(points.first()).copied()
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 const WGS84: &str = "+proj=longlat +datum=WGS84 +no_defs";
 
-/// A place on WGS84, in degrees.
+/// A position on WGS84, in degrees.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LonLat {
@@ -18,7 +18,7 @@ pub struct LonLat {
 }
 
 impl LonLat {
-    /// Whether this is a place on Earth.
+    /// Whether both coordinates are within their ranges.
     pub fn is_valid(self) -> bool {
         self.lon.abs() <= 180.0 && self.lat.abs() <= 90.0
     }
@@ -77,14 +77,14 @@ impl Projection {
         self.system.is_latlong()
     }
 
-    /// A place in this system, unless the system does not reach it.
+    /// Converts from WGS84 to this system. `None` if the system does not cover the position.
     pub fn project(&self, place: LonLat) -> Option<DVec2> {
         let mut point = (place.lon.to_radians(), place.lat.to_radians(), 0.0);
         transform(&self.wgs84, &self.system, &mut point).ok()?;
         Some(DVec2::new(point.0, point.1) / self.library_unit()).filter(|point| point.is_finite())
     }
 
-    /// Where on Earth a point of this system lies, if anywhere.
+    /// Converts from this system to WGS84. `None` if the point is not on Earth.
     pub fn unproject(&self, point: DVec2) -> Option<LonLat> {
         let scaled = point * self.library_unit();
         let mut place = (scaled.x, scaled.y, 0.0);
@@ -93,7 +93,7 @@ impl Projection {
             .filter(|p| p.is_valid())
     }
 
-    /// `proj4rs` takes angles in radians.
+    /// The factor from this system's unit to that of `proj4rs`, which takes angles in radians.
     fn library_unit(&self) -> f64 {
         if self.is_geographic() { 1_f64.to_radians() } else { 1.0 }
     }

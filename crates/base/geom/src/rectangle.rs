@@ -1,8 +1,8 @@
-//! Rectangles at any angle.
+//! Oriented rectangles.
 
 use crate::{Bounds, DVec2};
 
-/// A rectangle that may be turned, such as the ground that a vehicle covers.
+/// An oriented rectangle, such as a vehicle's footprint.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rectangle {
     /// Its middle.
@@ -14,14 +14,14 @@ pub struct Rectangle {
 }
 
 impl Rectangle {
-    /// A point as metres ahead of the centre and to its left.
+    /// A point in the rectangle's frame: metres ahead of the centre, and to its left.
     #[inline]
     pub fn local(&self, point: DVec2) -> DVec2 {
         let offset = point - self.centre;
         DVec2::new(self.axis.dot(offset), self.axis.perp_dot(offset))
     }
 
-    /// The point that is some metres ahead of the centre and to its left.
+    /// The inverse of [`Self::local`].
     #[inline]
     pub fn at(&self, local: DVec2) -> DVec2 {
         self.centre + self.axis.rotate(local)
@@ -34,7 +34,7 @@ impl Rectangle {
         beyond.max(DVec2::ZERO).length() + beyond.max_element().min(0.0)
     }
 
-    /// The unit direction in which a point gets away from it fastest.
+    /// The unit direction in which the distance from the rectangle grows fastest at a point.
     pub fn outward(&self, point: DVec2) -> DVec2 {
         let local = self.local(point);
         let beyond = local.abs() - self.half;
@@ -60,7 +60,7 @@ impl Rectangle {
         !apart(self, other) && !apart(other, self)
     }
 
-    /// How far it reaches from its centre along a unit direction, and across that.
+    /// The half extents of its projections onto a unit direction and onto the perpendicular.
     #[inline]
     fn reach_along(&self, axis: DVec2) -> DVec2 {
         let (cos, sin) = (axis.dot(self.axis).abs(), axis.perp_dot(self.axis).abs());
@@ -81,7 +81,7 @@ impl Rectangle {
         signs.map(|sign| self.at(self.half * DVec2::from(sign)))
     }
 
-    /// The upright rectangle round it.
+    /// Its axis-aligned bounding rectangle.
     #[inline]
     pub fn bounds(&self) -> Bounds {
         let reach = self.reach_along(DVec2::X);

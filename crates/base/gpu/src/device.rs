@@ -32,7 +32,7 @@ pub struct Gpu {
     turn: Arc<Mutex<()>>,
 }
 
-/// A clone is equal to its original, and no other is.
+/// Two handles are equal if one is a clone of the other.
 impl PartialEq for Gpu {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.first_fault, &other.first_fault)
@@ -40,8 +40,8 @@ impl PartialEq for Gpu {
 }
 
 impl Gpu {
-    /// Opens the fastest adapter, without a window; a software one if there is no other.
-    /// `WGPU_BACKEND` and `WGPU_POWER_PREF` steer the choice.
+    /// Opens the fastest adapter without a window, or a software adapter if there is no other.
+    /// `WGPU_BACKEND` and `WGPU_POWER_PREF` override the choice.
     pub fn open() -> Result<Self, GpuError> {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
@@ -58,7 +58,8 @@ impl Gpu {
         Ok(Self::adopt(device, queue))
     }
 
-    /// Asks for all that the adapter allows. For a window system that opens the device itself.
+    /// A device descriptor with the adapter's full limits, for a window system that opens the
+    /// device itself.
     pub fn descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         wgpu::DeviceDescriptor {
             label: Some("flaneur"),
@@ -68,7 +69,8 @@ impl Gpu {
         }
     }
 
-    /// Uses a device that is already open. Its errors no longer panic; [`Gpu::check`] has them.
+    /// Wraps a device that is already open. Its errors no longer panic; [`Gpu::check`] returns
+    /// them.
     pub fn adopt(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let first_fault = Arc::new(OnceLock::new());
         let is_surface_stale = Arc::new(AtomicBool::new(false));
@@ -95,29 +97,30 @@ impl Gpu {
         }
     }
 
-    /// Creates resources, and knows the limits.
+    /// The wgpu device.
     pub fn device(&self) -> &wgpu::Device {
         &self.device
     }
 
-    /// Takes uploads.
+    /// The wgpu queue, for uploads. Submit work through [`Self::submit`].
     pub fn queue(&self) -> &wgpu::Queue {
         &self.queue
     }
 
-    /// Hands work to the queue, once it is not held.
+    /// Submits commands. Blocks while the queue is held.
     pub fn submit(&self, work: wgpu::CommandEncoder) {
         let (work, _turn) = (work.finish(), self.hold_queue());
         self.queue.submit([work]);
     }
 
-    /// Has every [`submit`](Self::submit) wait until the guard is dropped.
+    /// Blocks every [`submit`](Self::submit) until the guard is dropped.
     pub fn hold_queue(&self) -> MutexGuard<'_, ()> {
         self.turn.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Whether another thread's work has kept a window's surface from being configured, since this
-    /// was last asked. That is no fault, if it is done again with the queue held before the next frame.
+    /// Whether configuring a window's surface has failed since the last call, because another
+    /// thread submitted work. To recover, configure it again with the queue held before the next
+    /// frame.
     pub fn take_stale_surface(&self) -> bool {
         self.is_surface_stale.swap(false, Ordering::Relaxed)
     }
@@ -132,7 +135,7 @@ impl Gpu {
         self.info.device_type == wgpu::DeviceType::Cpu
     }
 
-    /// The first thing that went wrong on the device, if anything has.
+    /// Fails with the device's first error, if it has had one.
     pub fn check(&self) -> Result<(), GpuError> {
         self.first_fault.get().map_or(Ok(()), |fault| Err(GpuError::Failed(fault.clone())))
     }

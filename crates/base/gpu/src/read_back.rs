@@ -27,7 +27,7 @@ impl Gpu {
         Ok(rows.concat())
     }
 
-    /// The values in some bytes of a buffer that has `COPY_SRC`.
+    /// Reads a byte range of a buffer as values. The buffer needs `COPY_SRC`.
     pub fn read_buffer<T: bytemuck::Pod>(
         &self,
         source: &wgpu::Buffer,
@@ -58,7 +58,7 @@ impl Gpu {
         staging: &wgpu::Buffer,
     ) -> Result<wgpu::BufferView, GpuError> {
         self.submit(copy);
-        // A failure to map shows below, where the range is asked for.
+        // A failure to map is reported by `get_mapped_range` below.
         staging.map_async(wgpu::MapMode::Read, .., drop);
         self.finish()?;
         staging.get_mapped_range(..).map_err(|error| GpuError::Failed(error.to_string()))

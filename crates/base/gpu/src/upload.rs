@@ -6,7 +6,8 @@ use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 use crate::Gpu;
 
 impl Gpu {
-    /// A buffer with some content. None is empty, which no binding may be.
+    /// A buffer with some content. Empty content becomes one zeroed element, since no binding may
+    /// be empty.
     pub fn buffer<T: bytemuck::Pod>(&self, content: &[T], usage: BufferUsages) -> wgpu::Buffer {
         let nothing = [T::zeroed()];
         let contents = bytemuck::cast_slice(if content.is_empty() { &nothing } else { content });
@@ -17,7 +18,7 @@ impl Gpu {
         })
     }
 
-    /// A texture of zeros, of a width, a height and a number of layers.
+    /// A zeroed 2D texture with a width, a height and a number of layers.
     pub fn texture(
         &self,
         [width, height, depth_or_array_layers]: [u32; 3],
@@ -37,7 +38,7 @@ impl Gpu {
         })
     }
 
-    /// Writes whole rows of one level of a texture, from a row and in a layer.
+    /// Writes whole rows of one mip level, starting at row `y` of layer `z`.
     pub fn write_rows(
         &self,
         texture: &wgpu::Texture,
@@ -56,7 +57,8 @@ impl Gpu {
         );
     }
 
-    /// An array of squares with a byte a channel, whose side is a power of two, with all levels.
+    /// A square array texture with a full mip chain. `side` must be a power of two, and the format
+    /// must have one byte per channel.
     pub fn layers(&self, side: u32, format: TextureFormat, layers: &[&[u8]]) -> wgpu::TextureView {
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
         let texture =

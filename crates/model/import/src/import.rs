@@ -1,4 +1,4 @@
-//! Reads each file by its kind, and lays them all in one local frame.
+//! Reads each file by its extension, and projects them all into one local frame.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use flaneur_plan::{Plan, Problem};
 use crate::layer::{Layer, TOO_WIDE};
 use crate::{country, floor, gis, osm, terrain, translate};
 
-/// A map that states no bounds gets this much ground round what it holds, in metres.
+/// The margin round the content of a map that states no bounds, in metres.
 const MARGIN: f64 = 10.0;
 
 /// How to read the files.
@@ -51,7 +51,7 @@ fn format(path: &Path) -> Option<Format> {
     }
 }
 
-/// Whether a file's name is that of a kind which [`import`] reads.
+/// Whether a file has an extension that [`import`] reads.
 pub fn is_importable(path: &Path) -> bool {
     format(path).is_some()
 }
@@ -87,7 +87,8 @@ pub fn import(paths: &[impl AsRef<Path>], options: &Options) -> Result<Imported,
     Ok(imported)
 }
 
-/// Gives a plan that has a place on Earth the ground heights of a GeoTIFF, HGT or ESRI ASCII file.
+/// Adds terrain from a GeoTIFF, HGT or ESRI ASCII file to a plan. Fails if the plan has no origin
+/// on Earth.
 pub fn import_terrain(mut plan: Plan, path: &Path) -> Result<Imported, FileError> {
     let frame = plan.settings.origin.and_then(|origin| Projection::local(origin).ok());
     let extent = plan.settings.extent.or_else(|| Some(plan.bounds()?.grown(4.0 * MARGIN)));

@@ -1,4 +1,4 @@
-//! What every reader gives: features with OpenStreetMap's tags, whatever their file called them.
+//! The common output of all readers: features with OpenStreetMap's tags.
 
 use flaneur_geom::{Bounds, DVec2, LonLat, MAX_COORDINATE, Projection, to_millimetre};
 use flaneur_plan::{Problem, Turn};
@@ -9,15 +9,15 @@ use crate::tags::Tags;
 pub(crate) const TOO_WIDE: &str =
     "the map is over 100 km across; choose a part of it with `import --bbox`";
 
-/// Whether bounds in degrees are beyond any city's, on whatever projection.
+/// Whether bounds in degrees are too large for a city, in any projection.
 pub(crate) fn is_far_too_wide(degrees: Bounds) -> bool {
-    /// Over 110 km, where a degree is longest.
+    /// The limit, in degrees of latitude: about 110 km.
     const WIDEST: f64 = 1.0;
     let size = degrees.size();
     size.y.max(size.x * degrees.centre().y.to_radians().cos()) > WIDEST
 }
 
-/// Longitude and latitude as x and y, until the layer is projected.
+/// A feature's shape. Until the layer is projected, x is longitude and y is latitude.
 pub(crate) enum Geometry {
     Point(DVec2),
     /// A line, which is also an area if it is closed and its tags say so.
@@ -100,7 +100,7 @@ impl Layer {
         })
     }
 
-    /// Turns degrees into local metres. What lies beyond any city is drawn in to that distance.
+    /// Converts degrees to local metres. Distant points are clamped to twice the coordinate limit.
     pub fn project(&mut self, projection: &Projection) {
         let far = DVec2::splat(2.0 * MAX_COORDINATE);
         let to_local = |point: &mut DVec2| {

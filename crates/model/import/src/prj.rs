@@ -9,14 +9,14 @@ pub(crate) fn epsg_of(file: &Path) -> Option<u32> {
     epsg_of_wkt(&read_text(&sibling(file, &["prj"])?).ok()?)
 }
 
-/// The file that has the same name but for one of some endings, in lower or upper case.
+/// The file with the same stem and one of the extensions, in lower or upper case.
 pub(crate) fn sibling(file: &Path, endings: &[&str]) -> Option<PathBuf> {
     let spellings = endings.iter().flat_map(|it| [it.to_lowercase(), it.to_uppercase()]);
     spellings.map(|ending| file.with_extension(ending)).find(|path| path.is_file())
 }
 
-/// The code that closes a system's well-known text, or else that of the WGS84 UTM zone that it
-/// names, since ArcGIS writes no code.
+/// The EPSG code at the end of a system's well-known text. ArcGIS writes no code, so otherwise it
+/// is the code of the WGS84 UTM zone that the text names.
 fn epsg_of_wkt(text: &str) -> Option<u32> {
     let tight = text.replace(|letter: char| letter.is_whitespace() || letter == '"', "");
     let last = tight.strip_suffix("]]").and_then(|open| open.rsplit_once("[EPSG,")?.1.parse().ok());

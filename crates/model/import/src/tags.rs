@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// As many as OpenStreetMap allows. Keys are looked up one by one, which more would make slow.
+/// The limit on tags, as in OpenStreetMap. Keys are searched linearly, so more would be slow.
 const MOST: usize = 5000;
 
 /// Refuses a feature with more tags, attributes or properties than any real one has.
@@ -15,12 +15,12 @@ pub(crate) fn admit_count(count: usize) -> Result<(), String> {
     Ok(())
 }
 
-/// A word in lower case, as nearly all are already.
+/// A word in lower case. It allocates only if the word has capitals, which is rare.
 pub(crate) fn lower(word: &str) -> Cow<'_, str> {
     if word.chars().any(char::is_uppercase) { word.to_lowercase().into() } else { word.into() }
 }
 
-/// Some keys, each with whether it has been asked for.
+/// Records which of some keys have been looked up.
 #[derive(Clone, Debug)]
 pub(crate) struct Watch(Arc<Vec<(String, AtomicBool)>>);
 
@@ -73,12 +73,12 @@ impl Tags {
         keys.iter().find_map(|key| self.get(key))
     }
 
-    /// The value of a key, or an empty one.
+    /// The value of a key, or an empty string.
     pub fn value(&self, key: &str) -> &str {
         self.get(key).unwrap_or("")
     }
 
-    /// Whether it has a key with any value but a denial.
+    /// Whether the key has a value other than `no`, `none`, `false` or `0`.
     pub fn has(&self, key: &str) -> bool {
         self.get(key).is_some_and(|value| !matches!(value, "no" | "none" | "false" | "0"))
     }
@@ -91,7 +91,7 @@ impl Tags {
         self.pairs.len()
     }
 
-    /// Like [`Tags::add`], in lower case. A name keeps its own.
+    /// Like [`Tags::add`], but in lower case. The values of `name` and `ref` keep their case.
     pub fn add_in_any_case(&mut self, key: &str, value: &str) {
         match &*lower(key.trim()) {
             key @ ("name" | "ref") => self.add(key, value),
@@ -99,7 +99,7 @@ impl Tags {
         }
     }
 
-    /// Adds a key unless it is there, or has no value.
+    /// Adds a tag, unless the key exists or the value is empty.
     pub fn add(&mut self, key: &str, value: &str) {
         if self.find(key).is_none() && !value.trim().is_empty() {
             self.pairs.push((key.into(), value.trim().into()));

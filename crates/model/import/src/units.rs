@@ -1,10 +1,14 @@
-//! Numbers as mappers write them.
+//! Parses the lengths, speeds, levels, hours and colours of OpenStreetMap tags.
 
 use flaneur_plan::{Colour, Hours};
 
+/// One foot, in metres.
 const FOOT: f64 = 0.3048;
+/// One inch, in metres.
 const INCH: f64 = 0.0254;
+/// One mile per hour, in km/h.
 const KMH_PER_MPH: f64 = 1.609_344;
+/// The speed that `maxspeed=walk` stands for, in km/h.
 const WALKING_PACE_KMH: f64 = 7.0;
 
 /// A leading number, with a point or a comma, and what follows it.
@@ -87,7 +91,8 @@ pub(crate) fn hours(condition: &str) -> Option<Hours> {
     })
 }
 
-/// A hexadecimal colour, or a common name as paint and stone really look.
+/// Parses a hexadecimal colour or a common name. Names give the muted shades of real paint and
+/// stone.
 pub(crate) fn colour(text: &str) -> Option<Colour> {
     let named = match text.to_lowercase().replace(['_', ' '], "").as_str() {
         "white" => 0xf0eee8,

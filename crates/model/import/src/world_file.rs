@@ -1,4 +1,5 @@
-//! The six numbers that place a picture on a map, and the `.prj` that says on which.
+//! World files: the six numbers that georeference a picture, with the `.prj` that names their
+//! system.
 
 use std::path::{Path, PathBuf};
 
@@ -9,16 +10,18 @@ use flaneur_plan::Settings;
 use crate::prj;
 
 const WGS84: u32 = 4326;
-/// A pixel smaller than this is in degrees, if its place could be: a millimetre is no scanned map.
+/// A pixel size below this is in degrees, if the position allows it. No scanned map has 1 mm
+/// pixels.
 const LARGEST_PIXEL_IN_DEGREES: f64 = 1e-3;
-/// Over twice round the Earth, in metres, and more than any system's false easting.
+/// The limit on a world file's numbers: over twice round the Earth in metres, and above any false
+/// easting.
 const LARGEST_NUMBER: f64 = 1e8;
 
 /// Where a picture lies on a map.
 #[derive(Clone, Debug)]
 pub struct WorldFile {
     path: PathBuf,
-    /// One pixel to the right, and one down.
+    /// The map vectors of one pixel to the right and one pixel down.
     steps: [DVec2; 2],
     /// The middle of the top left pixel.
     first: DVec2,
@@ -26,7 +29,8 @@ pub struct WorldFile {
 }
 
 impl WorldFile {
-    /// That of `map.png` is `map.pgw`, `map.pngw` or `map.wld`.
+    /// Reads the world file of a picture, if it has one. That of `map.png` is `map.pgw`, `map.pngw`
+    /// or `map.wld`.
     pub fn beside(picture: &Path) -> Result<Option<Self>, FileError> {
         let own = picture.extension().unwrap_or_default().to_string_lossy();
         let short: String = own.chars().take(1).chain(own.chars().last()).collect();
@@ -60,8 +64,9 @@ impl WorldFile {
         Ok(Self { path, steps, first: DVec2::new(c, f), epsg: None })
     }
 
-    /// The picture's top left corner and its two sides in the plan, and a word on how sure that is.
-    /// A plan that has no place on Earth takes the picture's. What cannot be placed goes to `centre`.
+    /// The picture's top left corner and two side vectors in the plan, with a message for the user.
+    /// A plan with no origin on Earth takes the picture's. A picture that cannot be located is
+    /// centred on `centre`.
     pub fn place(
         &self,
         pixels: DVec2,

@@ -1,4 +1,4 @@
-//! Writes a troupe: skins, skeletons, morph targets and animations.
+//! Writes a scene's animated part: skins, skeletons, morph targets and animations.
 
 use std::io;
 
@@ -10,7 +10,8 @@ use super::write::Document;
 use crate::axes::{file_from_local, swap_scale};
 use crate::{Actor, MaterialId, Puppet, Scene, Track};
 
-/// What is written once for a puppet: its parts without materials, and its inverse bind matrices.
+/// What is written once per skinned model: its parts without materials, and its inverse bind
+/// matrices.
 struct Shared {
     parts: Vec<Value>,
     inverse_binds: usize,
@@ -20,9 +21,9 @@ struct Shared {
 #[derive(Default)]
 struct Nodes {
     root: usize,
-    /// Each joint's, with its place at rest in its parent's frame.
+    /// Each joint's node, with its rest position in its parent's frame.
     joints: Vec<(usize, Vec3)>,
-    /// The one that shows the parts with morph targets.
+    /// The node of the parts that have morph targets.
     shaped: Option<usize>,
 }
 
@@ -30,7 +31,8 @@ fn in_file(point: Vec3) -> [f32; 3] {
     file_from_local(point.to_array())
 }
 
-/// A run of rotations, each on the same side of the sphere as the last, so that none swings round.
+/// Converts a sequence of rotations, flipping signs so that each interpolates the short way from
+/// the last.
 fn rotations(all: impl Iterator<Item = Quat>) -> Vec<[f32; 4]> {
     let near = all.scan(Quat::IDENTITY, |last, next| {
         *last = if last.dot(next) < 0.0 { -next } else { next }.normalize();
@@ -73,7 +75,8 @@ impl Document {
                     roots.extend(body?.into_iter().chain(nodes.shaped));
                 }
             }
-            // A program that plays no animation still shows everybody in their place.
+            // Set the first placement, so that a viewer that plays no animation still shows actors
+            // in place.
             if let Some(start) = start {
                 root["translation"] = json!(in_file(start.translation.as_vec3()));
                 root["rotation"] = json!(rotations([start.rotation].into_iter())[0]);
@@ -132,7 +135,8 @@ impl Document {
         children(None)
     }
 
-    /// The node of an actor's parts with morph targets or of those without, which no mesh may mix.
+    /// The node of an actor's parts with morph targets, or of those without. A glTF mesh cannot mix
+    /// them.
     fn skinned(
         &mut self,
         scene: &Scene,

@@ -1,6 +1,6 @@
 //! A glTF's binary data, with the views and accessors that describe it.
 //!
-//! A town has a million of those, so they are written straight as text.
+//! A town has a million views and accessors, so they are written directly as text.
 
 use std::fmt::{Display, Write};
 
@@ -76,7 +76,7 @@ impl Buffer {
 
     /// Adds each vertex's joints and weights, and returns the two accessors.
     pub fn pulls(&mut self, pulls: &[([u8; 4], [f32; 4])]) -> [usize; 2] {
-        // The format wants an unused joint to be 0, and the weights to add up to 1 exactly.
+        // glTF requires an unused joint to be 0, and the weights to add up to exactly 1.
         let joints = pulls.iter().map(|(joints, weights)| {
             [0, 1, 2, 3].map(|it| if weights[it] > 0.0 { joints[it] } else { 0 })
         });
@@ -85,7 +85,7 @@ impl Buffer {
         [self.accessor(view, UNSIGNED_BYTE, "VEC4", pulls.len(), ""), self.floats(weights, "")]
     }
 
-    /// Adds numbers that are not a vertex's, and returns their accessor.
+    /// Adds data other than vertex attributes, such as keyframes, and returns its accessor.
     pub fn keys<const N: usize>(&mut self, rows: &[[f32; N]], shape: &str, more: &str) -> usize {
         let view = self.view(rows.as_flattened().iter().map(|it| it.to_le_bytes()), None);
         self.accessor(view, FLOAT, shape, rows.len(), more)
@@ -94,7 +94,7 @@ impl Buffer {
     /// Adds a primitive's triangles, and returns their accessor.
     pub fn indices(&mut self, primitive: &Primitive) -> usize {
         let (indices, target) = (primitive.triangles.as_flattened(), Some(ELEMENT_ARRAY_BUFFER));
-        // The greatest index of a type restarts a strip, so it cannot name a vertex.
+        // The greatest index of a type means primitive restart, so it cannot name a vertex.
         let (component, view) = if primitive.vertices.len() < usize::from(u16::MAX) {
             (UNSIGNED_SHORT, self.view(indices.iter().map(|&it| (it as u16).to_le_bytes()), target))
         } else {
@@ -129,7 +129,7 @@ impl Buffer {
         self.accessor(view, FLOAT, format_args!("VEC{N}"), count, more)
     }
 
-    /// `more` are further members, each after a comma.
+    /// Adds an accessor. `more` holds further JSON members, each preceded by a comma.
     fn accessor(
         &mut self,
         view: usize,

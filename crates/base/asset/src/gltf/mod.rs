@@ -10,5 +10,5 @@ pub(crate) use read::read;
 pub use rigged::{Finish, Rigged, RiggedPart, Take};
 pub(crate) use write::{write_binary, write_text};
 
-/// Scales texture coordinates, so that they can stay in metres.
+/// The glTF extension that scales texture coordinates, so that they can stay in metres.
 const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";

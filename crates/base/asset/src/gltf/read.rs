@@ -17,7 +17,7 @@ use crate::{
     Material, MaterialId, Mesh, MeshId, Node, Placement, Primitive, Scene, Texture, Vertex,
 };
 
-/// Far above any real rig, and low enough for the stack.
+/// The limit on node nesting: far above any real rig, and low enough for the stack.
 const MAX_DEPTH: usize = 256;
 
 /// The checked document and its buffers.
@@ -75,7 +75,8 @@ fn as_text(bytes: &[u8]) -> Option<String> {
     (!bytes.starts_with(b"glTF")).then(|| flaneur_file::decode_text(bytes, "".as_ref()).ok())?
 }
 
-/// Counts before anything is read, since many primitives may share one long accessor.
+/// Checks the triangle count before anything is read, since many primitives may share one long
+/// accessor.
 pub(super) fn admit_meshes<'a>(meshes: impl Iterator<Item = gltf::Mesh<'a>>) -> Result<(), String> {
     let triangles = |part: gltf::Primitive| {
         let accessors = part.indices().into_iter().chain(part.get(&Semantic::Positions));
@@ -195,7 +196,7 @@ pub(super) fn material(source: &gltf::Material, textures: &[Option<Arc<Texture>>
     material
 }
 
-/// The accessor's type is one of those allowed, and all its elements lie inside their buffer.
+/// Checks that an accessor has an allowed type, and that all its elements lie inside their buffer.
 pub(super) fn check(
     accessor: &Accessor,
     buffers: &[Vec<u8>],

@@ -1,4 +1,4 @@
-//! Reads what moves in a glTF file: its nodes, skins and animations, with the meshes that they carry.
+//! Reads a rigged glTF model: its nodes, skins and animations, with their meshes.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use super::read::{admit_meshes, check, image_bytes, material, open, primitive};
 use crate::file::{Beside, read_beside, read_regular};
 use crate::{FileError, Material, MaterialId, Primitive, decode_picture};
 
-/// A skinned model as its file has it, in the local frame.
+/// A skinned model as its file stores it, converted to the local frame.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Rigged {
@@ -36,21 +36,21 @@ pub struct Rigged {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct RiggedPart {
-    /// Its normals are zero where the file has none.
+    /// The geometry. Normals are zero where the file has none.
     pub primitive: Primitive,
     /// The node that shows it.
     pub node: usize,
     /// Its skin, if it has one.
     pub skin: Option<usize>,
-    /// For each vertex, places in the skin with their weights.
+    /// For each vertex, joint indices into the skin with their weights.
     pub pulls: Vec<Vec<(u16, f32)>>,
 }
 
-/// A material, with what only characters need of it.
+/// A material, with the extra data that characters need.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Finish {
-    /// Without its texture.
+    /// The material, without its texture.
     pub material: Material,
     /// Its base colour texture, with the alpha channel; or why that cannot be read.
     pub picture: Option<Result<RgbaImage, String>>,
@@ -62,9 +62,9 @@ pub struct Finish {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Take {
-    /// Its own, or `animation` and its number.
+    /// Its name in the file, or else `animation` and its index.
     pub name: String,
-    /// The seconds of its first and its last key.
+    /// The times of its first and last keyframes, in seconds.
     pub span: [f32; 2],
     channels: Vec<Channel>,
 }
@@ -72,7 +72,7 @@ pub struct Take {
 #[derive(Debug)]
 struct Channel {
     node: usize,
-    /// Translation, rotation or scale.
+    /// 0 for translation, 1 for rotation and 2 for scale.
     property: usize,
     interpolation: Interpolation,
     times: Vec<f32>,
@@ -86,7 +86,7 @@ impl Rigged {
         read.map_err(|cause| FileError::new(path, cause))
     }
 
-    /// Each node's transform into the scene, at rest or at a time of a take.
+    /// Each node's transform into the scene's frame, at rest or at a time in an animation.
     pub fn transforms(&self, moment: Option<(&Take, f32)>) -> Vec<Affine3A> {
         let mut own = self.rest.clone();
         if let Some((take, time)) = moment {

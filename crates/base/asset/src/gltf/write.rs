@@ -1,4 +1,4 @@
-//! Writes a scene as glTF. Only what a node reaches is written, each thing once.
+//! Writes a scene as glTF. Only meshes and materials that a node uses are written, each once.
 
 use std::collections::HashMap;
 use std::io::{self, Write};

@@ -1,12 +1,12 @@
-//! Rewrites OBJ and MTL files, as scripts, scanners and old exporters write them, in the one form
-//! that `tobj` reads. Each statement stays on its line, so that errors can name it.
+//! Normalises the OBJ and MTL files of scripts, scanners and old exporters to the form that `tobj`
+//! reads. Each statement stays on its line, so that errors can name the line.
 
 use std::borrow::Cow;
 use std::path::Path;
 
 use flaneur_file::{FileError, Place, decode_text};
 
-/// The statements of an OBJ file that give it its shape and its materials.
+/// The geometry and material statements of an OBJ file.
 pub(super) fn geometry(bytes: &[u8], path: &Path) -> Result<String, FileError> {
     let mut tidy = String::with_capacity(bytes.len());
     for (number, line) in (1..).zip(text(bytes, path)?.lines()) {
@@ -29,7 +29,7 @@ pub(super) fn geometry(bytes: &[u8], path: &Path) -> Result<String, FileError> {
     Ok(tidy)
 }
 
-/// The names, colours and pictures of an MTL file. Whatever else is wrong with it costs nothing.
+/// The names, colours and textures of an MTL file. Other statements and all faults are ignored.
 pub(super) fn library(bytes: &[u8]) -> String {
     let mut tidy = String::new();
     for line in text(bytes, Path::new("")).unwrap_or_default().lines() {
@@ -54,7 +54,8 @@ fn text(bytes: &[u8], path: &Path) -> Result<String, FileError> {
     Ok(if text.contains("\\\n") { joined(&text) } else { text })
 }
 
-/// A line that ends in a backslash goes on in the next, which is left empty.
+/// Joins each line that ends in a backslash with the next, and adds empty lines to keep the
+/// numbering.
 fn joined(text: &str) -> String {
     let (mut whole, mut taken) = (String::with_capacity(text.len()), 0);
     for line in text.lines() {

@@ -63,7 +63,7 @@ fn explain(error: tobj::LoadError) -> String {
     }
 }
 
-/// A name may be quoted, or lead to where the file lay on its maker's computer.
+/// Reads a companion file. The name may be quoted, or be a path on its author's computer.
 fn find(name: &str, beside: Beside) -> Option<Vec<u8>> {
     let name = name.trim_matches('"').replace('\\', "/");
     beside(&name).ok().or_else(|| beside(name.rsplit_once('/')?.1).ok())

@@ -1,5 +1,5 @@
-//! Writes a scene as OBJ. The format has no instances, tints or texture scale, so each node's
-//! mesh is written out in the scene's frame, with texture coordinates in repeats.
+//! Writes a scene as OBJ. The format has no instances, tints or texture scale. So each node's mesh
+//! is written in the scene's frame, with its texture coordinates already scaled.
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
@@ -101,7 +101,7 @@ fn write_digits(text: &mut Vec<u8>, number: u64) {
     text.push(b'0' + (number % 10) as u8);
 }
 
-/// One word for each name, numbered where two would be the same.
+/// Turns each name into one word, with a number appended where two would be equal.
 fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut taken = BTreeSet::new();
     let pick = |name: &str| {

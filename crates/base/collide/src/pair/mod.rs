@@ -14,54 +14,54 @@ use search::Search;
 /// A node of the fixed tree and one of the moving tree, or a triangle of each.
 type Both = [u32; 2];
 
-/// How the moving tree is kept up with its pose. All give exactly the same answers.
+/// How the moving tree is updated for a new pose. All methods give exactly the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Update {
     /// Computes every k-DOP again from the moved vertices.
     Refit,
-    /// Bounds each turned k-DOP that the descent comes to.
+    /// Bounds each rotated k-DOP from its own intervals, when the traversal reaches it.
     #[default]
     Approximate,
-    /// Likewise, and resumes the descent where the last frame's stopped.
+    /// Like `Approximate`, and resumes the traversal from the last frame's front.
     Front,
-    /// Likewise, and evolves a choice of the nodes to begin from and to tighten.
+    /// Like `Approximate`, with a genetic search for the nodes to start from and to tighten.
     Genetic,
-    /// The same choice by hill climbing, as the genetic search's baseline.
+    /// Like `Genetic`, but searches by hill climbing, as a baseline.
     HillClimbing,
 }
 
 impl Update {
-    /// Every one.
+    /// Every method.
     pub const ALL: &[Self] =
         &[Self::Refit, Self::Approximate, Self::Front, Self::Genetic, Self::HillClimbing];
 }
 
-/// Two trees, with what is remembered of them from one pose to the next. A pose places the moving
-/// mesh in the fixed one's frame.
+/// Two trees, with state that is kept from one pose to the next. A pose places the moving mesh in
+/// the fixed mesh's frame.
 pub struct Pair<'a> {
     trees: [&'a Tree; 2],
     memory: PairMemory,
 }
 
-/// What a [`Pair`] remembers, apart from its trees, so that those can be deformed in between.
+/// The state of a [`Pair`] without its trees, so that the trees can be deformed between queries.
 pub struct PairMemory {
     update: Update,
-    /// The builds of the two trees that the nodes below are of.
+    /// The builds of the two trees that the node indices below refer to.
     builds: [u64; 2],
     moved: Moved,
-    /// Pairs of nodes that together hold each pair of triangles once, the first at the end.
+    /// The traversal's stack: pairs of nodes that together cover each pair of triangles once.
     waiting: Vec<Both>,
-    /// Those that the descent has stopped at, each with whether they are apart.
+    /// The front: the pairs at which the traversal stopped, each with whether they are disjoint.
     stopped: Vec<(Both, bool)>,
     search: Option<Search>,
-    /// The triangles that met last, and that are tried first.
+    /// The triangles that intersected last, which are tested first.
     witness: Option<Both>,
     tests: u32,
 }
 
 impl PairMemory {
-    /// That of a pair that has not been asked anything yet.
+    /// The state of a pair before its first query.
     pub fn new(update: Update) -> Self {
         let search = match update {
             Update::Genetic => Some(Search::genetic()),
@@ -74,13 +74,13 @@ impl PairMemory {
 }
 
 impl<'a> Pair<'a> {
-    /// The two may be one tree. They must have the same k.
+    /// A pair of trees, which may be the same tree. Fails unless they have the same k.
     pub fn new(fixed: &'a Tree, moving: &'a Tree, update: Update) -> Result<Self, Error> {
         Self::resume(fixed, moving, PairMemory::new(update))
     }
 
-    /// Goes on from [`Pair::suspend`]. What is remembered of other trees, or of one that has been
-    /// built again since, is dropped.
+    /// Continues from [`Pair::suspend`]. State that belongs to other trees, or to a tree that has
+    /// been rebuilt since, is dropped.
     pub fn resume(
         fixed: &'a Tree,
         moving: &'a Tree,
@@ -96,7 +96,7 @@ impl<'a> Pair<'a> {
         Ok(Self { trees: [fixed, moving], memory })
     }
 
-    /// Lets go of the trees.
+    /// Releases the trees and returns the state.
     pub fn suspend(self) -> PairMemory {
         self.memory
     }
@@ -109,7 +109,7 @@ impl<'a> Pair<'a> {
         self.memory.witness.is_some()
     }
 
-    /// Each triangle of the fixed mesh with each of the moving one that it meets, in order.
+    /// Every intersecting pair of a fixed and a moving triangle, sorted.
     pub fn pairs(&mut self, pose: &Pose) -> Vec<[u32; 2]> {
         let mut found = Vec::new();
         let _ = self.visit(pose, |triangles| {
@@ -182,7 +182,7 @@ impl<'a> Pair<'a> {
         flow
     }
 
-    /// Moves the tree, and lists the pairs that the descent begins from.
+    /// Moves the tree, and lists the pairs that the traversal starts from.
     fn begin(&mut self, pose: &Pose) {
         self.memory.moved.place(self.trees[1], pose);
         self.memory.tests = 0;
@@ -218,7 +218,8 @@ impl<'a> Pair<'a> {
         !overlap(fixed, self.memory.moved.dop::<WIDTH>(self.trees[1], b))
     }
 
-    /// Adds to the front, and draws it back to wherever two siblings' parent is apart too.
+    /// Adds a pair to the front. Two disjoint siblings are replaced by their parent if it is
+    /// disjoint too.
     fn stop_at<const WIDTH: usize>(&mut self, mut nodes: Both, is_apart: bool) {
         while is_apart && let Some(&(before, true)) = self.memory.stopped.last() {
             let parent = [0, 1].map(|tree| match before[tree] == nodes[tree] {

@@ -12,10 +12,11 @@ pub(super) struct Moved {
     turning: Turning,
     margin: f32,
     slabs: Vec<Slab>,
-    /// For each node, the frame that its k-DOP is of.
+    /// For each node, the frame number for which its k-DOP was computed.
     frames: Vec<u64>,
     frame: u64,
-    /// A bit for each of the first nodes that is bounded by way of its children, and so tighter.
+    /// One bit for each of the first nodes: whether it is bounded through its children, which is
+    /// tighter.
     pub tightened: u32,
     /// How many k-DOPs have been computed in this frame.
     pub work: u32,
@@ -23,7 +24,7 @@ pub(super) struct Moved {
 }
 
 impl Moved {
-    /// Begins a frame. A k-DOP is then computed when it is first asked for.
+    /// Starts a frame. Each k-DOP is then computed on first use.
     pub fn place(&mut self, tree: &Tree, pose: &Pose) {
         self.slabs.resize(tree.slabs.len(), Slab::default());
         self.frames.resize(tree.nodes.len(), 0);

@@ -1,16 +1,18 @@
-//! Searches for a good way to begin the descent, one trial in each frame.
+//! Searches for a good way to start the traversal, with one trial per frame.
 //!
-//! A chromosome has two bits for each of the moving tree's first 32 nodes. One says that the descent
-//! begins below that node, and the other that its k-DOP is tightened by way of its children's.
-//! Neither can change an answer. Fitness is the work saved against the chromosome of all zeros,
-//! which is the plain descent and is tried in every generation.
+//! A chromosome has two bits for each of the moving tree's first 32 nodes. One says that the
+//! traversal starts below that node, and the other that its k-DOP is tightened through its
+//! children. Neither can change an answer. Fitness is the work saved compared with the all-zero
+//! chromosome, which is the plain traversal and is tried in every generation.
 
 use fastrand::Rng;
 
 const POPULATION: usize = 10;
 const GENES: u32 = u64::BITS;
-/// The rates for a parent that is no fitter than the mean. They fall to nothing for the fittest.
+/// The crossover rate for a parent that is no fitter than the mean. It falls to zero for the
+/// fittest.
 const CROSSOVER: f32 = 0.9;
+/// The mutation rate per gene, which falls in the same way.
 const MUTATION: f32 = 0.04;
 
 #[derive(Clone, Copy, Default)]
@@ -30,7 +32,7 @@ pub(super) struct Search {
     rng: Rng,
     is_genetic: bool,
     population: Vec<Chromosome>,
-    /// The work of those that have been tried.
+    /// The measured work of each chromosome that has been tried in this generation.
     works: Vec<f32>,
 }
 
@@ -52,7 +54,7 @@ impl Search {
         self.population[self.works.len()]
     }
 
-    /// Takes the work that [`Search::next`] led to.
+    /// Records the work that the chromosome from [`Search::next`] caused.
     pub fn judge(&mut self, work: u32) {
         self.works.push(work as f32);
         if self.works.len() < self.population.len() {

@@ -1,4 +1,4 @@
-//! Splits triangles from the top down, where the halves' boxes have least surface for their counts.
+//! Builds a tree from the top down, with the binned surface area heuristic.
 
 use std::collections::VecDeque;
 
@@ -7,11 +7,12 @@ use glam::Vec3;
 use super::{Node, Tree};
 use crate::Aabb;
 
-/// Each half has at least one part in this many, which bounds the tree's depth.
+/// Each child gets at least one in this many of its parent's triangles, which bounds the tree's
+/// depth.
 const LEAST_PART: usize = 8;
-/// A split is looked for between this many slices along each axis...
+/// The number of bins along each axis between which a split is sought.
 const BINS: usize = 16;
-/// ...unless there are so few triangles that the median does as well.
+/// Up to this many triangles are split at the median, which does as well as binning.
 const FEWEST_BINNED: usize = 4;
 
 pub(super) fn nodes(tree: &Tree) -> Vec<Node> {
@@ -34,7 +35,7 @@ pub(super) fn nodes(tree: &Tree) -> Vec<Node> {
     nodes
 }
 
-/// Orders the items, and says how many go in the first half.
+/// Partitions the items, and returns the number in the first part.
 fn split(items: &mut [(Aabb, u32)]) -> usize {
     let count = items.len();
     let middle = |item: &(Aabb, u32)| item.0.min + item.0.max;

@@ -1,8 +1,8 @@
 //! Self-collision, pruned by normal cones.
 //!
-//! The paper skips a node whose normals all lie within a right angle of one direction. That alone
-//! would miss a spiral, so the node's rim must also go once round its middle, seen from that
-//! direction. Then no two of its triangles lie over one another.
+//! Zhao and Li skip a node whose normals all lie within a right angle of one direction. That alone
+//! would miss a spiral. So, seen from that direction, the node's boundary must also wind exactly
+//! once round its centre. Then no two of its triangles overlap.
 
 use glam::{DVec2, Vec3};
 use rustc_hash::FxHashMap;
@@ -11,10 +11,10 @@ use super::{Tree, descend};
 use crate::dop::{overlap, with_width};
 use crate::triangles_meet;
 
-/// A cone is kept this many radians short of a right angle, against rounding.
+/// The widest cone that is pruned, in radians: just under a right angle, to allow for rounding.
 const WIDEST: f32 = std::f32::consts::FRAC_PI_2 - 0.02;
 
-/// For each node, the edges that only one of its triangles has.
+/// For each node, its boundary: the edges that belong to only one of its triangles.
 pub(super) type Rims = Vec<Vec<[u32; 2]>>;
 
 #[derive(Clone, Copy, Default)]
@@ -26,7 +26,7 @@ struct Cone {
 impl Cone {
     fn union(self, other: Self) -> Self {
         let axis = (self.axis + other.axis).normalize_or(self.axis);
-        // Up to a right angle, this is a little more than the arc over a chord.
+        // An upper bound on the arc over a chord, valid up to a right angle.
         let arc = |chord: f32| chord * (1.0 + chord * chord / 16.0);
         let reach = |cone: Self| arc(axis.distance(cone.axis)) + cone.angle;
         Self { axis, angle: reach(self).max(reach(other)) }
@@ -34,7 +34,8 @@ impl Cone {
 }
 
 impl Tree {
-    /// Each pair of its triangles that meet and have no vertex in common, the lesser first, in order.
+    /// Every pair of its triangles that intersect and share no vertex, sorted, with the lesser
+    /// index first.
     pub fn self_collisions(&self) -> Vec<[u32; 2]> {
         let (rims, cones) = (self.rims.get_or_init(|| self.rims()), self.cones());
         let (mut nodes, mut pairs) = (vec![0], Vec::new());
@@ -50,7 +51,7 @@ impl Tree {
         with_width!(self, WIDTH => self.crossings::<WIDTH>(pairs))
     }
 
-    /// Those between the two nodes of each pair.
+    /// The intersecting triangles between the two nodes of each pair.
     fn crossings<const WIDTH: usize>(&self, mut pairs: Vec<[u32; 2]>) -> Vec<[u32; 2]> {
         let (dops, mut found) = (self.dops::<WIDTH>(), Vec::new());
         let touch = |&[a, b]: &[u32; 2]| overlap(&dops[a as usize], &dops[b as usize]);
@@ -113,9 +114,11 @@ impl Tree {
         rims
     }
 
-    /// Whether every edge of a rim turns left about its middle, and together they go round once.
+    /// Whether every boundary edge turns left about the boundary's centre, and they wind round it
+    /// once.
     fn goes_once_round(&self, rim: &[[u32; 2]], axis: Vec3) -> bool {
-        /// An edge must turn by at least this sine, or the rim might touch itself.
+        /// The least sine of the angle that an edge must subtend. Below it, the boundary might
+        /// touch itself.
         const LEAST_TURN: f64 = 1e-6;
         let (east, north) = axis.as_dvec3().normalize().any_orthonormal_pair();
         let seen = |vertex: u32| {

@@ -14,19 +14,19 @@ use crate::pose::is_within_reach;
 use crate::{Aabb, Error, K};
 pub use ray::RayHit;
 
-/// Bounds are grown by this share of the coordinates' size, which is more than all their rounding.
+/// Bounds grow by this fraction of the coordinates' size, which exceeds all their rounding errors.
 pub(crate) const ROUNDING: f32 = 4e-6;
-/// A deformed tree is built again once its volumes overlap this many times as much as when it was new.
+/// A deformed tree is rebuilt once its looseness has grown by this factor.
 const LOOSE: f32 = 1.5;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Node {
-    /// The first of its two children, which lie together and after it; 0 in a leaf.
+    /// The index of the first of its two adjacent children; 0 in a leaf.
     pub children: u32,
     /// A leaf's triangle.
     pub triangle: u32,
     pub parent: u32,
-    /// How large it was when it was built.
+    /// The squared diagonal of its box when the tree was built.
     pub size: f32,
 }
 
@@ -42,20 +42,21 @@ pub struct Tree {
     pub(crate) axes: Axes,
     pub(crate) vertices: Vec<Vec3>,
     pub(crate) triangles: Vec<[u32; 3]>,
-    /// Level by level from the root.
+    /// The nodes in breadth-first order.
     pub(crate) nodes: Vec<Node>,
     /// Each node's k-DOP.
     pub(crate) slabs: Vec<Slab>,
     /// The largest coordinate.
     pub(crate) reach: f32,
-    /// Names this arrangement of nodes, among all that the process has built.
+    /// Identifies this build of the nodes, uniquely within the process.
     pub(crate) build: u64,
     built_looseness: f32,
     rims: OnceLock<cones::Rims>,
 }
 
 impl Tree {
-    /// Builds the tree. Triangles may be degenerate, and may cross.
+    /// Builds the tree. Triangles may be degenerate and may intersect. Fails on an empty or invalid
+    /// mesh.
     pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, k: K) -> Result<Self, Error> {
         if triangles.is_empty() {
             return Err(Error::Empty);
@@ -81,8 +82,8 @@ impl Tree {
         Ok(tree)
     }
 
-    /// Moves the vertices and refits the tree. If that leaves it loose it is built again, and the
-    /// answer is true.
+    /// Moves the vertices and refits the tree. If the fit is then loose, rebuilds it and returns
+    /// true.
     pub fn deform(&mut self, vertices: &[Vec3]) -> Result<bool, Error> {
         if vertices.len() != self.vertices.len() {
             return Err(Error::VertexCount(self.vertices.len(), vertices.len()));
@@ -102,12 +103,13 @@ impl Tree {
         &self.vertices
     }
 
-    /// Its triangles, as places in [`Tree::vertices`].
+    /// Its triangles, as indices into [`Tree::vertices`].
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
     }
 
-    /// The triangles whose k-DOPs touch a box. None that has a point in the box is left out.
+    /// The triangles whose k-DOPs touch a box. This includes every triangle that has a point in the
+    /// box.
     pub fn triangles_near(&self, bounds: &Aabb) -> Vec<u32> {
         let mut dop = [Slab::default(); MAX_SLABS];
         self.axes.bound_box(bounds, &mut dop);
@@ -128,7 +130,7 @@ impl Tree {
         self.triangles[triangle as usize].map(|vertex| self.vertices[vertex as usize])
     }
 
-    /// The slabs of one k-DOP.
+    /// The number of slabs in one k-DOP.
     #[inline]
     pub(crate) fn width(&self) -> usize {
         self.axes.lanes.len()
@@ -145,7 +147,7 @@ impl Tree {
         self.slabs.as_chunks().0
     }
 
-    /// Computes every k-DOP from the leaves up, for the vertices in some place.
+    /// Computes every k-DOP from the leaves up, for the given vertex positions.
     pub(crate) fn fit(&self, vertices: &[Vec3], margin: f32, slabs: &mut [Slab]) {
         with_width!(self, WIDTH => self.fit_dops::<WIDTH>(vertices, margin, slabs.as_chunks_mut().0))
     }
@@ -183,7 +185,7 @@ impl Tree {
         self.built_looseness = self.looseness();
     }
 
-    /// The size of all its volumes together, against that of its leaves.
+    /// The total size of all its volumes, relative to that of its leaves.
     fn looseness(&self) -> f32 {
         let (mut all, mut leaves) = (0.0, 0.0_f32);
         for (node, slab) in self.nodes.iter().zip(self.slabs.iter().step_by(self.width())) {
@@ -202,7 +204,7 @@ fn reach(vertices: &[Vec3]) -> Result<f32, Error> {
     }
 }
 
-/// The two pairs that a pair of nodes comes down to: the larger node is split. `None` for two leaves.
+/// Splits the larger node of a pair, giving two pairs. `None` for two leaves.
 #[inline]
 pub(crate) fn descend(trees: [&Tree; 2], [a, b]: [u32; 2]) -> Option<[[u32; 2]; 2]> {
     let (first, second) = (&trees[0].nodes[a as usize], &trees[1].nodes[b as usize]);

@@ -11,7 +11,7 @@ use crate::dop::project;
 pub struct RayHit {
     /// The triangle, whichever way it faces.
     pub triangle: u32,
-    /// How many times its direction the ray has gone.
+    /// The distance along the ray, in multiples of its direction vector.
     pub distance: f32,
 }
 
@@ -49,7 +49,7 @@ impl Tree {
     }
 }
 
-/// Two triangles compute the same weight for the edge that they share, so no ray passes between.
+/// A watertight ray-triangle test: two triangles compute the same weight for their shared edge.
 fn meet(origin: Vec3, direction: Vec3, corners: [Vec3; 3]) -> Option<f32> {
     let ([a, b, c], direction) =
         (corners.map(|it| it.as_dvec3() - origin.as_dvec3()), direction.as_dvec3());

@@ -1,9 +1,9 @@
-//! A uniform grid of lists over a window, to find what lies near a segment.
+//! A uniform grid of buckets over a window, for finding items near a segment.
 
 use super::Window;
 use crate::GridPoint;
 
-/// The cells along a segment hold all that lies within this many millimetres of it.
+/// The cells along a segment include everything within this many millimetres of it.
 const REACH: f64 = 4.0;
 
 pub(super) struct Buckets<T> {
@@ -14,7 +14,7 @@ pub(super) struct Buckets<T> {
 }
 
 impl<T> Buckets<T> {
-    /// An empty grid, sized for about `count` things.
+    /// An empty grid, sized for about `count` items.
     pub fn new(window: Window, count: usize) -> Self {
         let per_side = (count / 2).isqrt().clamp(1, 512);
         let (width, height) = window.min.to(window.max);
@@ -46,7 +46,7 @@ impl<T> Buckets<T> {
         })
     }
 
-    /// What the cells along a segment hold.
+    /// The items in the cells along a segment.
     pub fn near(&self, segment: [GridPoint; 2]) -> impl Iterator<Item = &T> {
         self.along(segment).flat_map(|cell| &self.cells[cell])
     }

@@ -1,7 +1,7 @@
 //! Keeps the edges that separate labels, and joins them into chains.
 //!
-//! Wherever a hidden outline crossed a visible one, snap rounding left a vertex. Those are thinned
-//! out again (Douglas and Peucker), but only where no other vertex is near enough to be cut off.
+//! Snap rounding leaves a vertex wherever a hidden outline crossed a visible one. Douglas-Peucker
+//! simplification removes those, except where a short cut would pass another vertex.
 
 use rustc_hash::FxHashSet;
 
@@ -10,16 +10,16 @@ use super::star::Stars;
 use super::{Arrangement, Edge, FigureList};
 use crate::{GridPoint, polyline};
 
-/// How far a chain may move when it is thinned, in metres: two roundings to the grid.
+/// How far simplification may move a chain, in metres: two roundings to the grid.
 const THINNING: f64 = 0.0015;
 
-/// A run of edges with the same labels on either side, and no other run joining it on the way.
+/// An unbranched run of edges that have the same pair of labels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Chain {
     /// Its corners. A closed chain ends with the point that it begins with.
     pub points: Vec<GridPoint>,
-    /// The label on its left and that on its right. Outside the window is `None`, and such a chain
-    /// is always a single edge.
+    /// The labels on its left and right. `None` is outside the window; such a chain is a single
+    /// edge.
     pub labels: [Option<u32>; 2],
     /// The lines that run along it.
     pub lines: FigureList,
@@ -54,7 +54,8 @@ impl Arrangement {
         let mut thinner = Thinner { vertices, taken: edges.iter().map(|edge| edge.ends).collect() };
         let mut used = vec![false; edges.len()];
         let mut chains = Vec::new();
-        // Open chains first; what is then left are closed ones, begun at their least vertex.
+        // Collect open chains first. The edges that remain form closed chains, started at their
+        // least vertex.
         for first in (0..halves).filter(|&half| next[half ^ 1].is_none()).chain(0..halves) {
             let mut points = Vec::new();
             let mut ahead = Some(first);
@@ -75,7 +76,7 @@ impl Arrangement {
 
 struct Thinner {
     vertices: Buckets<GridPoint>,
-    /// The edges that exist, which a short cut must not double.
+    /// The existing edges, which a short cut must not duplicate.
     taken: FxHashSet<[GridPoint; 2]>,
 }
 
@@ -96,7 +97,8 @@ impl Thinner {
         kept
     }
 
-    /// Takes the edge from the first point to the last, if it is clear of all else.
+    /// Adds the edge from the first point to the last and returns true, unless something is in its
+    /// way.
     fn cut_short(&mut self, span: &[GridPoint]) -> bool {
         let (a, b) = (span[0], span[span.len() - 1]);
         let in_the_way = |vertex: &GridPoint| {

@@ -1,8 +1,8 @@
-//! Finds the faces between noded fragments, and which areas cover each.
+//! Finds the faces between noded fragments, and the areas that cover each face.
 //!
-//! Edge `e` has the half-edges `2e`, from its lesser end, and `2e + 1`. Following half-edges with
-//! the face on the left gives cycles. The outermost cycle of an island belongs to the face that
-//! lies just north of it. One ray gives the winding numbers of a first face, and the others follow
+//! Edge `e` has the half-edges `2e`, which starts at its lesser end, and `2e + 1`. Following
+//! half-edges with the face on the left gives cycles. The outer cycle of an island belongs to the
+//! face just north of it. A ray cast gives the winding numbers of one face, and the others follow
 //! by stepping across edges.
 
 use smallvec::SmallVec;
@@ -12,7 +12,7 @@ use super::star::Stars;
 use super::{Edge, FigureList, Window};
 use crate::GridPoint;
 
-/// Winding numbers by area, in rising order of area and without zeros.
+/// Non-zero winding numbers, sorted by the index of their area.
 type Windings = SmallVec<[(u32, i32); 4]>;
 
 pub(super) fn find(window: Window, fragments: &[Fragment]) -> (Vec<Edge>, Vec<FigureList>) {
@@ -34,7 +34,8 @@ fn add(windings: &mut Windings, area: u32, step: i32) {
     }
 }
 
-/// The distinct edges in the window, each with what its left side adds to its right's windings.
+/// The distinct edges in the window, each with the change in winding numbers from its right to its
+/// left.
 fn merge(window: Window, fragments: &[Fragment]) -> (Vec<Edge>, Vec<Windings>) {
     let key = |&Fragment { ends: [a, b], .. }: &Fragment| [a.min(b), a.max(b)];
     let is_inside = |fragment: &&Fragment| fragment.ends.iter().all(|&end| window.contains(end));
@@ -60,8 +61,8 @@ fn merge(window: Window, fragments: &[Fragment]) -> (Vec<Edge>, Vec<Windings>) {
 
 struct Cycles {
     of_half: Vec<usize>,
-    /// Each cycle's northernmost corner (of those, the easternmost), and whether the cycle runs
-    /// round the outside of an island rather than the inside of a face.
+    /// For each cycle, its northernmost corner (the easternmost on a tie), and whether the cycle is
+    /// the outside of an island instead of the inside of a face.
     tops: Vec<(GridPoint, bool)>,
 }
 
@@ -103,7 +104,7 @@ impl Cycles {
         for (face, &cycle) in (0..).zip(&inner) {
             faces[cycle] = Some(face);
         }
-        // From north to south, so that whatever lies over an island already has its face.
+        // Go from north to south, so that the cycle north of an island already has its face.
         islands.sort_unstable_by_key(|&cycle| std::cmp::Reverse(northing(self.tops[cycle].0)));
         for cycle in islands {
             faces[cycle] = edge_over(edges, self.tops[cycle].0)
@@ -117,12 +118,12 @@ fn northing(point: GridPoint) -> (i32, i32) {
     (point.y, point.x)
 }
 
-/// Whether a ray that goes north from a hair east of `point` meets a segment, lesser end first.
+/// Whether a northward ray from just east of `point` hits a segment, whose lesser end is first.
 fn is_over([a, b]: [GridPoint; 2], point: GridPoint) -> bool {
     a.x <= point.x && point.x < b.x && a.turn(b, point) < 0
 }
 
-/// The first edge that such a ray meets.
+/// The first edge that a northward ray from just east of `point` hits.
 fn edge_over(edges: &[Edge], point: GridPoint) -> Option<usize> {
     let lower = |&first: &usize, &second: &usize| {
         // The edges do not cross, so the later one's start, or else its end, tells their order.
@@ -173,7 +174,7 @@ fn covers(edges: &[Edge], steps: &[Windings], count: usize, all: &[Fragment]) ->
     windings.into_iter().map(covering).collect()
 }
 
-/// The windings just north of a corner and a hair to the east of that.
+/// The winding numbers just north-east of a corner.
 fn windings_beside(corner: GridPoint, fragments: &[Fragment]) -> Windings {
     let mut windings = Windings::new();
     for &Fragment { ends: [a, b], owner } in fragments {

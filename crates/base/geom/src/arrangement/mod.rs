@@ -1,12 +1,12 @@
-//! Cuts a window of the plane into faces, along the outlines of many figures at once.
+//! A planar arrangement: the faces that many overlapping figures cut a window into.
 //!
-//! 1. All outlines are noded together on the millimetre grid, by snap rounding.
-//! 2. The faces between them are found, each with the figures that cover it.
-//! 3. The caller labels the faces, and `Arrangement::chains` keeps what separates labels.
-//! 4. `trace` joins the chains round one label, from any number of windows, into polygons.
+//! 1. Snap rounding nodes all outlines together on the millimetre grid.
+//! 2. The faces are found, each with the figures that cover it.
+//! 3. The caller labels the faces, and [`Arrangement::chains`] keeps what separates labels.
+//! 4. [`trace`] joins the chains round one label, from any number of windows, into polygons.
 //!
-//! Snap rounding is local and takes no notice of order, so two windows that share an edge put
-//! exactly the same vertices on it. That is what lets a city be built, and rebuilt, in chunks.
+//! Snap rounding is local and independent of order, so two windows that share an edge put exactly
+//! the same vertices on it. That lets a city be built and rebuilt in chunks.
 
 mod buckets;
 mod chains;
@@ -27,7 +27,7 @@ use crate::{DVec2, GridPoint, Polygon};
 /// An area or a line to cut along.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Figure {
-    /// The places that these rings wind round anticlockwise more often than clockwise.
+    /// The points whose winding number about these rings is positive.
     Area(Vec<Vec<GridPoint>>),
     /// An open line, which covers nothing.
     Line(Vec<GridPoint>),
@@ -57,7 +57,7 @@ fn on_grid(points: &[DVec2]) -> Vec<GridPoint> {
     points.iter().copied().map(GridPoint::nearest).collect()
 }
 
-/// Indices into the figures that an arrangement was made from, in rising order.
+/// Indices into the arrangement's figures, in ascending order.
 pub type FigureList = SmallVec<[u32; 4]>;
 
 /// A straight edge between two faces. No other edge crosses it or ends inside it.
@@ -82,8 +82,8 @@ pub struct Arrangement {
 }
 
 impl Arrangement {
-    /// Cuts the window from `min` to `max`, which must have an area. To agree with a neighbouring
-    /// window, pass every figure that touches this one.
+    /// Builds the arrangement in the window from `min` to `max`, which must have an area. Pass
+    /// every figure that touches the window, or it will not agree with its neighbours.
     pub fn new(min: GridPoint, max: GridPoint, figures: &[&Figure]) -> Self {
         let window = Window { min, max };
         let (edges, covers) = faces::find(window, &snap::node(window, figures));

@@ -1,8 +1,8 @@
 //! Snap rounding, in exact integer arithmetic.
 //!
-//! The square millimetre round each end of a segment, and round each crossing of two, is a hot
-//! pixel. Every segment is bent through the centre of each hot pixel that it passes. The fragments
-//! that result meet only at their ends, and none has moved by more than 0.71 mm.
+//! The square millimetre round each segment end and each intersection is a hot pixel. Every segment
+//! is routed through the centre of each hot pixel that it passes. The resulting fragments meet only
+//! at their ends, and none has moved by more than 0.71 mm.
 
 use super::buckets::Buckets;
 use super::{Figure, Window};
@@ -100,8 +100,8 @@ fn passes([a, b]: [GridPoint; 2], pixel: GridPoint) -> bool {
     let ((dx, dy), side) = (a.to(b), a.turn(b, pixel));
     match (2 * side.abs()).cmp(&(dx.abs() + dy.abs())) {
         std::cmp::Ordering::Less => true,
-        // Exactly through a corner: decide as if the segment lay a hair to the east, which is
-        // also the way that crossings are rounded.
+        // The segment passes exactly through a corner. Decide as if it lay infinitesimally to the
+        // east, which matches how intersections are rounded.
         std::cmp::Ordering::Equal => side.signum() != dy.signum(),
         std::cmp::Ordering::Greater => false,
     }

@@ -27,7 +27,7 @@ impl Stars {
         self.0.chunk_by(|a, b| a.from == b.from)
     }
 
-    /// The ray that keeps the same face on its left as an edge that reaches `vertex` from `came`.
+    /// The next ray round the face on the left of the edge from `came` to `vertex`.
     pub fn next(&self, came: GridPoint, vertex: GridPoint) -> Option<usize> {
         let rest = &self.0[self.0.partition_point(|ray| ray.from < vertex)..];
         let star = &rest[..rest.iter().take_while(|ray| ray.from == vertex).count()];

@@ -1,8 +1,8 @@
 //! Joins the paths round one label into valid polygons.
 //!
-//! Taking the sharpest left turn at each meeting keeps one face on the left, so a cycle never
-//! joins two areas that only touch. A cycle that visits a vertex twice is split there into simple
-//! loops: at most one outer ring, holes, and spurs without area, which are dropped.
+//! Taking the sharpest left turn at each vertex keeps one face on the left, so a cycle never joins
+//! two areas that only touch. A cycle that visits a vertex twice is split there into simple loops:
+//! at most one outer ring, holes, and spurs without area, which are dropped.
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,7 @@ use crate::{Bounds, BoundsIndex, DVec2, GridPoint, Polygon, polyline};
 /// The polygons that some paths bound.
 #[derive(Clone, Debug, Default)]
 pub struct Traced {
-    /// Valid polygons, in the order of their least vertices. Each ring begins at its own.
+    /// Valid polygons, sorted by their least vertices. Each ring starts at its least vertex.
     pub polygons: Vec<Polygon>,
     /// For each path, the index of the polygon on its left; `None` if the paths do not close.
     pub owners: Vec<Option<usize>>,
@@ -30,8 +30,8 @@ struct Cycle {
     holes: Vec<Loop>,
 }
 
-/// Traces what lies on the left of the paths, which meet only at their ends and have two points
-/// or more. A line inside the area is given once in each direction.
+/// Traces the polygons on the left of the paths. Paths must have at least two points and meet only
+/// at their ends. A line inside the area must be given once in each direction.
 pub fn trace(paths: &[Vec<GridPoint>]) -> Traced {
     let (mut outers, mut islands): (Vec<Cycle>, Vec<Cycle>) =
         cycles(paths).into_iter().partition(|cycle| cycle.outer.is_some());
@@ -48,7 +48,8 @@ pub fn trace(paths: &[Vec<GridPoint>]) -> Traced {
             let around = index.touching(Bounds::around(probe, 0.0)).copied();
             let mut around: Vec<usize> = around.filter(|&i| rings[i].area > size).collect();
             around.sort_unstable_by_key(|&i| rings[i].area);
-            // The largest, which is the dearest to test, holds the island if no other does.
+            // The largest ring is the slowest to test, and contains the island if no other ring
+            // does.
             let largest = around.pop();
             let smaller =
                 around.into_iter().find(|&i| polyline::encloses(&polygons[i].outer, probe));

@@ -1,8 +1,9 @@
 //! Fits segments and arcs to control points.
 //!
-//! A polyline has each corner replaced by a tangent arc. A spline is cubic between control points,
-//! with the tangents of the circle through each point and its neighbours; each span is replaced by
-//! two tangent arcs (a biarc), and halved until those stay within the tolerance.
+//! Each corner of a polyline is replaced by a tangent arc. A spline is cubic between control
+//! points, and its tangent at each is that of the circle through the point and its neighbours. Each
+//! span is replaced by two tangent arcs (a biarc), and is halved until those are within the
+//! tolerance.
 
 use glam::DVec2;
 
@@ -13,19 +14,19 @@ use crate::Bezier;
 const SAME_POINT: f64 = 1e-4;
 /// Corners that turn less than this, in radians, need no arc.
 const NO_TURN: f64 = 1e-4;
-/// A span is halved at most this often, which only a cusp asks for.
+/// The most times that a span is halved. Only a cusp needs so many.
 const MAX_HALVINGS: u32 = 8;
 /// A biarc is compared with its cubic at this many places.
 const SAMPLES: u32 = 8;
 
 impl Skeleton {
-    /// The polyline itself, corners and all. `None` unless two of the points differ.
+    /// The polyline with its corners left sharp. `None` unless two of the points differ.
     pub fn straight(points: &[DVec2]) -> Option<Self> {
         Self::rounded(points, |_| 0.0).map(|(skeleton, _)| skeleton)
     }
 
     /// The polyline with the corner at each point `i` rounded by an arc that passes within
-    /// `tolerance(i)` of it, and how far along the skeleton each point lies.
+    /// `tolerance(i)` metres of it. Also returns each point's distance along the skeleton.
     pub fn rounded(points: &[DVec2], tolerance: impl Fn(usize) -> f64) -> Option<(Self, Vec<f64>)> {
         let kept = distinct(points);
         let mut path = Path::default();
@@ -53,8 +54,8 @@ impl Skeleton {
         path.finish(&kept, points.len())
     }
 
-    /// A smooth curve through the points, within `tolerance` of their cubic spline, and how far
-    /// along it each point lies. It closes smoothly if the last point is the first.
+    /// A smooth curve through the points, within `tolerance` metres of their cubic spline, and each
+    /// point's distance along it. It closes smoothly if the last point equals the first.
     pub fn spline(points: &[DVec2], tolerance: f64) -> Option<(Self, Vec<f64>)> {
         let kept = distinct(points);
         let through: Vec<DVec2> = kept.iter().map(|&index| points[index]).collect();
@@ -98,7 +99,7 @@ pub(super) fn spline_spans(points: &[DVec2]) -> Vec<Bezier> {
         tangents[count - 1] = mirrored(tangents[count - 2], chord(count - 2));
     }
     let span = |i: usize| {
-        // This length of handle makes a span between two points of a circle follow that circle.
+        // With this handle length, a span between two points of a circle follows that circle.
         let handle = |tangent: DVec2| {
             let bend = tangent.dot(chord(i).normalize()).max(0.0);
             tangent * chord(i).length() / (1.5 * (1.0 + bend))
@@ -113,7 +114,7 @@ pub(super) fn spline_spans(points: &[DVec2]) -> Vec<Bezier> {
 struct Path {
     primitives: Vec<Primitive>,
     length: f64,
-    /// How far along each distinct control point but the first lies.
+    /// The distance along the path of each distinct control point except the first.
     knots: Vec<f64>,
 }
 
@@ -160,7 +161,7 @@ impl Path {
     }
 }
 
-/// Two tangent arcs with tangents of equal length, from one point and direction to another.
+/// The biarc with equal tangent lengths from one point and direction to another.
 fn biarc(from: DVec2, leaving: DVec2, to: DVec2, arriving: DVec2) -> [Primitive; 2] {
     let chord = to - from;
     let along = chord.dot(leaving + arriving);

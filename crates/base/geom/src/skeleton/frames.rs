@@ -1,7 +1,7 @@
-//! Flattens a skeleton into frames, from which a line at any offset follows.
+//! Flattens a skeleton into frames, which give a parallel line at any offset.
 //!
-//! An arc is replaced by its tangents rather than its chords. A gentle bend between two segments
-//! then costs one corner instead of two, and parallel lines stay exactly parallel.
+//! An arc is replaced by its tangents instead of its chords. A gentle bend between two segments
+//! then needs one corner instead of two, and parallel lines stay exactly parallel.
 
 use glam::DVec2;
 
@@ -9,19 +9,19 @@ use super::Skeleton;
 
 /// No corner of a flattened arc turns more than this, in radians.
 const MAX_TURN: f64 = 0.8;
-/// An offset at a kink is stretched at most this much.
+/// The greatest factor by which a mitre at a kink stretches an offset.
 const MITRE_LIMIT: f64 = 2.5;
 /// Directions that differ by less than this, in radians, make no kink.
 const NO_KINK: f64 = 1e-4;
 
-/// A cut across a skeleton.
+/// A cross-section of a skeleton.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
     /// How far along the skeleton it lies.
     pub along: f64,
     /// The point at offset zero.
     pub origin: DVec2,
-    /// The step to offset one, on the left. At a corner it is longer than a metre.
+    /// The vector from offset zero to one metre to the left. At a corner it is longer than a metre.
     pub left: DVec2,
 }
 
@@ -39,13 +39,13 @@ impl Frame {
 }
 
 impl Skeleton {
-    /// The frame square to the skeleton at a distance along it.
+    /// The frame perpendicular to the skeleton at a distance along it.
     pub fn frame(&self, along: f64) -> Frame {
         Frame { along, origin: self.point_at(along), left: self.tangent(along).perp() }
     }
 
-    /// Frames from end to end, such that the line through them at any offset up to `reach` stays
-    /// within `tolerance` of the true one.
+    /// Frames from end to end. At any offset up to `reach`, the polyline through them stays within
+    /// `tolerance` metres of the true parallel.
     pub fn frames(&self, reach: f64, tolerance: f64) -> Vec<Frame> {
         let mut frames = vec![self.frame(0.0)];
         let mut heading = self.primitives[0].direction;

@@ -1,4 +1,4 @@
-//! The axis of a road: a chain of segments and arcs.
+//! The skeleton, or centre line, of a road: a chain of segments and arcs.
 //!
 //! A parallel to a segment is a segment, and a parallel to an arc is an arc, so a lane of constant
 //! width is exactly a range of [`Position`]s.
@@ -23,12 +23,12 @@ const SHORTEST: f64 = 1e-6;
 #[serde(transparent)]
 pub struct Skeleton {
     primitives: Vec<Primitive>,
-    /// How far along each primitive begins.
+    /// The distance along the skeleton at which each primitive begins.
     #[serde(skip)]
     starts: Vec<f64>,
 }
 
-/// A place given relative to a skeleton.
+/// A point in a skeleton's curvilinear (Frenet) coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Position {
     /// Metres from the skeleton's start.
@@ -72,20 +72,20 @@ impl Skeleton {
         self.starts[last] + self.primitives[last].length
     }
 
-    /// The parameter at a distance along, held to the ends.
+    /// The parameter at a distance along the skeleton, clamped to its ends.
     pub fn parameter(&self, along: f64) -> Parameter {
         let primitive = self.index_at(along);
         let share = (along - self.starts[primitive]) / self.primitives[primitive].length;
         Parameter { primitive, share: share.clamp(0.0, 1.0) }
     }
 
-    /// The distance along at a parameter, unless it names no primitive of this skeleton.
+    /// The distance along the skeleton at a parameter. `None` if there is no such primitive.
     pub fn along(&self, parameter: Parameter) -> Option<f64> {
         let length = self.primitives.get(parameter.primitive)?.length;
         Some(self.starts[parameter.primitive] + parameter.share * length)
     }
 
-    /// The point at a distance along. Beyond its ends a skeleton runs on straight.
+    /// The point at a distance along the skeleton. Beyond its ends, a skeleton continues straight.
     pub fn point_at(&self, along: f64) -> DVec2 {
         let (primitive, within, beyond) = self.split(along);
         primitive.point(within) + primitive.tangent(within) * beyond
@@ -118,7 +118,7 @@ impl Skeleton {
         }
     }
 
-    /// How far along the place nearest to `point` lies.
+    /// The distance along the skeleton of its nearest point to `point`.
     pub fn nearest(&self, point: DVec2) -> f64 {
         let mut best = (f64::INFINITY, 0.0);
         for (primitive, start) in self.primitives.iter().zip(&self.starts) {
@@ -138,7 +138,8 @@ impl Skeleton {
         self.point_at(self.nearest(point)).distance(point)
     }
 
-    /// The part between two distances along, run on straight where they lie beyond the ends.
+    /// The part between two distances along the skeleton, extended straight beyond its ends if need
+    /// be.
     pub fn slice(&self, from: f64, to: f64) -> Self {
         let straight = |from: f64, to: f64| Primitive {
             start: self.point_at(from),
@@ -174,7 +175,8 @@ impl Skeleton {
         self.starts.partition_point(|&start| start <= along).saturating_sub(1)
     }
 
-    /// The primitive at a distance along, the distance on it, and what is left beyond an end.
+    /// The primitive at a distance along, the distance on that primitive, and any excess beyond an
+    /// end.
     fn split(&self, along: f64) -> (&Primitive, f64, f64) {
         let index = self.index_at(along);
         let (primitive, along) = (&self.primitives[index], along - self.starts[index]);

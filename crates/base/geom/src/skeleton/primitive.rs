@@ -67,7 +67,8 @@ impl Primitive {
         let left = self.direction.perp_dot(point - self.start);
         let bend = self.curvature.abs();
         let turn = (ahead * bend).atan2(1.0 - left * self.curvature);
-        // Take the turn within half a circle of the arc's middle, so that the nearer end wins.
+        // Wrap the angle to within half a circle of the arc's middle, so that clamping picks the
+        // nearer end.
         let middle = self.length * bend / 2.0;
         let turn = turn - ((turn - middle) / TAU).round() * TAU;
         (turn / bend).clamp(0.0, self.length)

@@ -1,9 +1,9 @@
-//! Stairs, escalators, lifts and gates: a rectangle and the direction in which it is passed.
+//! Makes stairs, escalators, lifts and ticket gates from a rectangle and a direction of travel.
 
 use flaneur_geom::{DVec2, Polygon};
 use flaneur_plan::{Connector, ConnectorKind};
 
-/// A corner may be this many metres from where a rectangle would have it.
+/// How far a corner may be from that of a true rectangle, in metres.
 const PLAY: f64 = 0.05;
 
 /// A connector's properties.
@@ -15,7 +15,7 @@ pub(super) struct Passing {
     pub to_level: Option<i8>,
 }
 
-/// A point of the compass, or degrees anticlockwise from east.
+/// Parses a compass point, or degrees anticlockwise from east.
 pub(super) fn direction(text: &str) -> Result<DVec2, String> {
     let compass =
         ["east", "north", "west", "south"].iter().position(|it| text.eq_ignore_ascii_case(it));
@@ -27,7 +27,8 @@ pub(super) fn direction(text: &str) -> Result<DVec2, String> {
 }
 
 impl Passing {
-    /// The connector that fills a rectangle, along whichever of its sides is nearest the direction.
+    /// The connector that fills a rectangle, along the side nearest to its direction. Fails for
+    /// other shapes.
     pub(super) fn through(&self, outline: &Polygon, level: i8) -> Result<Connector, String> {
         let longest =
             outline.edges().map(|[a, b]| b - a).max_by_key(|side| side.length().to_bits());

@@ -1,4 +1,5 @@
-//! One feature of a floor scene, checked. Errors are causes; the caller knows the place.
+//! Reads and validates one feature of a floor scene. Errors give only the cause; the caller adds
+//! the place.
 
 use flaneur_file::Field;
 use flaneur_plan::{ConnectorKind, Source};
@@ -11,7 +12,7 @@ use super::properties::{
     SERVICE, SPEED, SPEED_SD, STOREY_HEIGHT, TO, TO_LEVEL, given, number,
 };
 
-/// What a scenario can say of people, and a floor scene cannot.
+/// Properties of people that a scenario can state, but a floor scene cannot.
 const OF_SCENARIOS: Field = Field::new("profile", "mix groups timetable stops");
 
 #[derive(Debug, PartialEq)]
@@ -71,7 +72,7 @@ impl Feature {
     }
 }
 
-/// Whether it is a row that a GIS has added and nobody has filled in.
+/// Whether the feature is an empty row, as a GIS adds: it has a null geometry and no role.
 pub(super) fn is_blank(feature: &Value) -> bool {
     let has_role = |object| given(object).any(|(name, _)| ROLE.is_called(name));
     feature.get("geometry").is_some_and(Value::is_null)
@@ -87,7 +88,7 @@ fn refuse_misplaced(
     level: i8,
 ) -> Result<(), String> {
     const OF_MOVEMENT: [Field; 8] = [COUNT, TO, RATE, SPEED, SPEED_SD, DELAY, DIRECTION, TO_LEVEL];
-    // On a room or a piece of furniture, the other names merely describe it.
+    // On a floor, a source or an obstacle, the other names are merely descriptive.
     let effective = match role {
         "obstacle" => vec![TO_LEVEL],
         "walkable" | "source" => OF_MOVEMENT.to_vec(),
@@ -114,7 +115,7 @@ fn refuse_misplaced(
     Ok(())
 }
 
-/// `kind` holds the defaults.
+/// Reads a connector's properties. `kind` holds the defaults.
 fn passing(properties: &Properties, mut kind: ConnectorKind) -> Result<Passing, String> {
     match &mut kind {
         ConnectorKind::Escalator { speed } => *speed = properties.number(SPEED)?.unwrap_or(*speed),

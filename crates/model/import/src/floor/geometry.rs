@@ -7,12 +7,12 @@ use serde_json::Value;
 use super::properties::number;
 use crate::geojson_geometry::{self, Part};
 
-/// A point becomes a square that reaches this many metres from it. The walkable surface drops
-/// pieces under 1 cm², and a square of this size has larger ones wherever it lies.
+/// Half the side of the square that replaces a point, in metres. The walkable surface drops pieces
+/// under 1 cm², and a square of this size always has a larger piece.
 const POINT_REACH: f64 = 0.02;
 
 pub(super) struct Geometry {
-    /// Valid, and at least one.
+    /// At least one valid polygon.
     pub polygons: Vec<Polygon>,
     /// Whether each polygon stands for a point.
     pub is_points: bool,

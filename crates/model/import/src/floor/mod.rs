@@ -22,10 +22,10 @@ use storeys::Storeys;
 
 const FORMAT: StoredFormat = StoredFormat::new("floor scene", 1);
 const METRES: [&str; 5] = ["m", "metre", "metres", "meter", "meters"];
-/// Floors that are less than this many metres apart are meant to touch.
+/// Floors that are closer than this, in metres, are joined.
 const WIDEST_SLIT: f64 = 0.006;
-/// People a second from a point that holds several and states no rate. It is more than can walk
-/// away from one spot, so each appears as soon as the one before has made room.
+/// The release rate of a point source with several people and no stated rate, in persons/s. It
+/// exceeds the rate at which people can walk away, so each appears as soon as there is room.
 const POINT_RATE: f64 = 10.0;
 
 /// The plan of a floor scene that was read from `path`.
@@ -128,8 +128,8 @@ fn elements(
     geometry.polygons.into_iter().map(element).collect()
 }
 
-/// The people of a source between two shares of its area. The parts add up to the whole count,
-/// and all of them take as long as the whole would.
+/// The part of a source between two cumulative fractions of its area. The parts' counts add up to
+/// the whole count, and each part takes as long to release as the whole would.
 fn part_of(source: &Source, shares: [f64; 2]) -> Source {
     let [first, last] = shares.map(|share| (share * f64::from(source.count)).round() as u32);
     let mut part = source.clone();

@@ -33,13 +33,14 @@ pub(super) const STOREY_HEIGHT: Field =
     Field::new("storey_height", "storyheight floorheight levelheight");
 pub(super) const ELEVATIONS: Field = Field::new("elevations", "levelelevations");
 
-/// The properties that mean something for a role, among all that an object has.
+/// The properties of an object that its role uses.
 pub(super) struct Properties<'a> {
-    /// Each with its name as it was written.
+    /// Each field, with its name as written and its value.
     known: Vec<(Field, &'a str, &'a Value)>,
 }
 
-/// A GIS writes every column for every feature, so a null or empty value is no value.
+/// The properties that have a value. A GIS writes every column for every feature, so null and empty
+/// values are skipped.
 pub(super) fn given(object: &Map<String, Value>) -> impl Iterator<Item = (&str, &Value)> {
     let all = object.iter().map(|(name, value)| (name.as_str(), value));
     all.filter(|(_, it)| !it.is_null() && it.as_str().is_none_or(|text| !text.trim().is_empty()))
@@ -96,7 +97,8 @@ impl<'a> Properties<'a> {
     }
 }
 
-/// A text may have a decimal comma, unless that could part thousands, as in `1,200`.
+/// A number, which may be written as a string. A decimal comma is accepted unless it could be a
+/// thousands separator, as in `1,200`.
 pub(super) fn number(value: &Value) -> Option<f64> {
     let is_doubtful = |text: &&str| {
         let parts = text.trim().trim_start_matches('-').split_once(',');

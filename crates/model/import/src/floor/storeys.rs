@@ -9,15 +9,15 @@ use serde_json::Value;
 use super::feature::Feature;
 use super::properties::{ELEVATIONS, Properties, STOREY_HEIGHT, number};
 
-/// Two floors whose third coordinates are this many metres apart are different storeys.
+/// Two floors whose z coordinates differ by this many metres are different storeys.
 const HEADROOM: f64 = 2.0;
 
-/// What a scene and its floors say about heights, in metres.
+/// The heights that a scene and its floors state, in metres.
 #[derive(Default)]
 pub(super) struct Storeys {
     height: Option<f64>,
     elevations: BTreeMap<i8, f64>,
-    /// The floors that have a third coordinate: each one's level, its range and its shape.
+    /// The floors that have z coordinates, each with its level, z range and shape.
     drawn: Vec<(i8, [f64; 2], Vec<Polygon>)>,
 }
 
@@ -39,7 +39,7 @@ impl Storeys {
         Ok(storeys)
     }
 
-    /// Notes a floor's heights, and refuses those that contradict an earlier floor's.
+    /// Records a floor's heights. Fails if they contradict an earlier floor's.
     pub(super) fn add(&mut self, floor: &Feature) -> Result<(), String> {
         let Feature { level, elevation, ref geometry, .. } = *floor;
         if let Some(own) = elevation
@@ -66,7 +66,7 @@ impl Storeys {
         Ok(())
     }
 
-    /// A plan's elevations count from level 0.
+    /// Writes the heights into a plan's settings, relative to level 0.
     pub(super) fn apply(mut self, settings: &mut Settings) -> Result<(), String> {
         let ground = self.elevations.remove(&0).unwrap_or(0.0);
         let above_ground = |(level, z): (i8, f64)| (level, ((z - ground) * 1e3).round() / 1e3);

@@ -29,7 +29,8 @@ const ALIASES: &[(&str, &str)] = &[
     ("roof:shape", "roof roof_shape"),
 ];
 
-/// Tags for points and for areas, each with the words that name it in a kind or in a layer's title.
+/// The tags for points, each with the words that identify it in a feature's kind or a layer's
+/// title.
 const POINTS: &[(&str, &str, &str)] = &[
     ("railway", "subway_entrance", "subway metro"),
     ("highway", "street_lamp", "lamp light streetlight lampadaire laterne"),
@@ -59,11 +60,11 @@ const LINES: &[(&str, &str, &str)] = &[
     ("waterway", "stream", "stream river canal waterway"),
     ("highway", "footway", "footpath sidewalk walkway footway"),
 ];
-/// The keys by which a point that is tagged as in OpenStreetMap says what it is.
+/// The OpenStreetMap keys that say what a point is.
 const POINT_KEYS: [&str; 8] =
     ["highway", "natural", "amenity", "entrance", "barrier", "railway", "place", "door"];
 
-/// A value as a tag would have it, unless it stands for no value.
+/// A JSON value as a tag's value. `None` for null and for placeholders such as `n/a`.
 pub(super) fn text(value: &Value) -> Option<String> {
     match value {
         Value::Bool(flag) => Some(if *flag { "yes" } else { "no" }.into()),
@@ -74,7 +75,7 @@ pub(super) fn text(value: &Value) -> Option<String> {
     }
 }
 
-/// The properties that the user has named, each with the key that it is read as.
+/// The user's `--field` mappings: each property name with the key that it is read as.
 pub(crate) struct Renamed {
     pairs: Vec<(String, String)>,
     watch: Watch,
@@ -91,9 +92,9 @@ impl Renamed {
         Self { watch: Watch::of(pairs.iter().map(|(_, key)| key.clone())), pairs }
     }
 
-    /// Once all is imported, refuses a key that nothing has asked any feature for.
+    /// Fails if a mapping's key was never looked up. Call it after the whole import.
     pub fn check_all_read(&self) -> Result<(), String> {
-        /// Below this likeness a key is no slip for another.
+        /// The least similarity at which a known key is suggested.
         const ALIKE: f64 = 0.6;
         let usual = ALIASES.iter().map(|(key, _)| *key);
         let is_read = |key: &str| self.watch.has_seen(key) || usual.clone().any(|it| it == key);
@@ -153,7 +154,7 @@ pub(super) fn unknown_kind<'a>(properties: &'a Tags, tags: &Tags) -> Option<&'a 
         .filter(|kind| tags.has("building") && !says_so && !kind.contains("building"))
 }
 
-/// The tags of a feature, with one that says what it is. `title` names its layer.
+/// A feature's tags, including one that says what it is. `title` is its layer's name.
 pub(super) fn tags(properties: &Tags, geometry: &Geometry, title: &str) -> Option<Tags> {
     let mut tags = properties.clone();
     let is_point = matches!(geometry, Geometry::Point(_));

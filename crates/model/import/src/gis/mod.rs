@@ -88,7 +88,7 @@ pub(crate) fn read(
             }
         }
     }
-    // What is wrong with half of the features is wrong with the file.
+    // If at least half of the features are faulty, refuse the whole file.
     if 2 * faults.len() >= rows.len().max(1) {
         return Err(faults.swap_remove(0));
     }
@@ -114,7 +114,7 @@ pub(crate) fn read(
     Ok(layer)
 }
 
-/// Numbers that could be longitude and latitude may still be metres, or the other way round.
+/// Checks that coordinates in the range of degrees are not really metres, or swapped.
 fn doubt_degrees(layer: &mut Layer, name: &str, options: &Options) -> Result<(), &'static str> {
     if options.bbox.is_none() && layer.built_up().is_some_and(is_far_too_wide) {
         return Err(

@@ -1,17 +1,17 @@
-//! Notices a layer whose latitudes and longitudes are swapped, though both are within their ranges.
+//! Detects a layer whose latitudes and longitudes are swapped, though both are within their ranges.
 
 use flaneur_geom::{DVec2, LonLat};
 
 use crate::country;
 use crate::layer::{Geometry, Layer};
 
-/// The sine of the 2° by which a corner may be off and still count as a right angle.
+/// The tolerance of a right angle, as the sine of 2°.
 const SLACK: f64 = 0.035;
-/// Fewer right angles than a dozen houses have prove nothing.
+/// The fewest right angles that count as evidence: those of a dozen houses.
 const ENOUGH: usize = 48;
 
-/// Whether its outlines have right angles only the other way round. A degree of longitude shrinks
-/// with the latitude, so swapping the two skews every building that does not face due north.
+/// Whether the layer's outlines have right angles only with the coordinates swapped. A degree of
+/// longitude shrinks with latitude, so a swap skews every building that does not face due north.
 pub(super) fn is_skewed(layer: &Layer) -> bool {
     let [as_given, swapped] = [|it| it, |it: DVec2| DVec2::new(it.y, it.x)].map(|turn| {
         let rings = layer.features.iter().flat_map(|feature| match &feature.geometry {
@@ -30,7 +30,7 @@ fn is_right_angle([before, corner, after]: [DVec2; 3]) -> bool {
     corner.y.abs() <= 90.0 && a.dot(b).abs() < SLACK * a.length() * b.length()
 }
 
-/// Whether it lies in no country, and would lie in one the other way round.
+/// Whether the layer lies in no country, but would with the coordinates swapped.
 pub(super) fn is_adrift(layer: &Layer) -> bool {
     layer.built_up().map(|bounds| bounds.centre()).is_some_and(|DVec2 { x, y }| {
         !country::is_in_any(LonLat { lon: x, lat: y })

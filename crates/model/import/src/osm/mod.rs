@@ -28,7 +28,7 @@ struct Member {
     role: String,
 }
 
-/// A file's objects, without the deleted ones. Places are longitude and latitude.
+/// A file's objects, without the deleted ones. Positions are longitude and latitude.
 #[derive(Default)]
 struct Objects {
     bounds: Option<Bounds>,
@@ -47,7 +47,8 @@ impl Objects {
         }
     }
 
-    /// Adds bounds that have an area on Earth; editors write empty ones for a new map.
+    /// Adds bounds, unless they are empty or off the Earth. Editors write empty bounds for a new
+    /// map.
     fn add_bounds(&mut self, bounds: Bounds) {
         if bounds.size().min_element() > 0.0 && is_on_earth(bounds.min) && is_on_earth(bounds.max) {
             self.bounds = Some(self.bounds.map_or(bounds, |old| old.union(bounds)));
@@ -59,7 +60,8 @@ fn is_on_earth(place: DVec2) -> bool {
     LonLat { lon: place.x, lat: place.y }.is_valid()
 }
 
-/// With `takes_all`, a file that states bounds beyond any city's is refused before it is decoded.
+/// Reads a PBF file. If `takes_all`, a file whose stated bounds are too large is refused before
+/// decoding.
 pub(crate) fn read_pbf(bytes: &[u8], path: &Path, takes_all: bool) -> Result<Layer, FileError> {
     pbf::read(bytes, path, takes_all).map(resolve::features)
 }

@@ -16,7 +16,7 @@ use crate::tags::Tags;
 const SIGNATURE: &[u8] = b"OSMHeader";
 /// The features that a file may require of its reader.
 const SUPPORTED: [&str; 2] = ["OsmSchema-V0.6", "DenseNodes"];
-/// Several times as many as the largest cities have. Reading them takes about 5 GiB.
+/// The limit on nodes: several times the largest city's. Reading that many takes about 5 GiB.
 const MAX_NODES: usize = 100_000_000;
 
 pub(super) fn read(bytes: &[u8], path: &Path, takes_all: bool) -> Result<Objects, FileError> {
@@ -78,7 +78,8 @@ fn states_too_much(header: &Blob) -> bool {
     decode(header).is_ok_and(|header| header.bounds.is_some_and(is_far_too_wide))
 }
 
-/// Counts them and keeps none, so that a country is refused and does not fill the memory.
+/// Counts the nodes without storing them, so that a whole country is refused before it fills
+/// memory.
 fn has_too_many_nodes(blobs: &[(usize, Blob)]) -> bool {
     let total = AtomicUsize::new(0);
     blobs.par_iter().any(|(_, blob)| {
@@ -111,7 +112,7 @@ fn header_block(header: &HeaderBlock) -> Result<Objects, String> {
 }
 
 fn data_block(block: &PrimitiveBlock) -> Result<Objects, String> {
-    // The same number as the XML format's seven decimals give.
+    // Dividing gives exactly the number that the XML format's seven decimals parse to.
     let place = |lon: i64, lat: i64| DVec2::new(lon as f64, lat as f64) / 1e9;
     let mut objects = Objects::default();
     for element in block.elements() {

@@ -128,7 +128,7 @@ impl Resolver<'_> {
                 }
             }
         }
-        // Without all of its outline, a hole might be taken for an island.
+        // If an outer ring is incomplete, drop the holes, which might be mistaken for islands.
         rings.retain(|&(is_inner, _)| !(is_inner && lost[0]));
         let is_kept = rings.iter().any(|(is_inner, _)| !is_inner);
         if lost.contains(&true) {
@@ -178,7 +178,7 @@ impl Resolver<'_> {
                 })
             };
             let via_node = with_role("via").find(|via| via.kind == Kind::Node).map(|via| &via.id);
-            // A restriction with a member beyond the edge of the map has nothing to say inside it.
+            // Skip a restriction whose members lie beyond the edge of the map.
             let Some(&at) =
                 via_node.or_else(|| ends.clone().find(on_via)).and_then(|it| self.places.get(it))
             else {

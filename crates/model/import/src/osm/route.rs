@@ -20,7 +20,7 @@ pub(super) fn read(
     let node_of = |it: &Member| {
         if it.kind == Kind::Node { Some(it.id) } else { ways.get(&it.id)?.first().copied() }
     };
-    // Where the vehicle stands is more telling than where people wait, so it comes first.
+    // Stop positions are more precise than platforms, so they come first.
     let mut stops: Vec<&Member> = members.iter().filter(is_stop).collect();
     stops.sort_by_key(|it| !it.role.starts_with("stop"));
     let stops: Vec<DVec2> =
@@ -43,7 +43,7 @@ fn chain(ways: &[&[i64]]) -> Vec<i64> {
     let mut nodes: Vec<i64> = Vec::new();
     for (place, way) in ways.iter().enumerate() {
         let (first, last) = (way[0], way[way.len() - 1]);
-        // A whole roundabout is passed only in part, and the ways on either side say which.
+        // Skip a closed roundabout: only part of it is driven, between the ways on either side.
         if first == last {
             continue;
         }

@@ -38,7 +38,7 @@ pub(super) fn read(text: &str, path: &Path) -> Result<Objects, FileError> {
     }
 }
 
-/// The same as for JSON and RON. A map needs four.
+/// The limit on nesting, as for JSON and RON. A map needs four levels.
 const MAX_DEPTH: usize = 128;
 const NOT_OSM: &str = "this is not OpenStreetMap XML, which has an <osm> element";
 
@@ -133,7 +133,7 @@ impl Parser {
             (3, "nd", Some(current)) => {
                 let id = attributes.id("ref")?;
                 current.members.push(Member { kind: Kind::Node, id, role: String::new() });
-                // Overpass's `out geom` puts the places here.
+                // Overpass's `out geom` puts the positions here.
                 if attributes.0.get("lat").is_some() {
                     self.objects.places.push((id, attributes.place("lon", "lat")?));
                 }

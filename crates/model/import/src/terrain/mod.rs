@@ -1,4 +1,4 @@
-//! Reads a file of ground heights and lays it over a city's extent.
+//! Reads an elevation file and resamples it over a city's extent.
 
 mod geotiff;
 mod hgt;

@@ -1,11 +1,13 @@
-//! Levels the ground under lakes and the sea, into which a coarse survey lets the shore run.
+//! Flattens the terrain under lakes and the sea, where a coarse survey blends in the shore's
+//! height.
 
 use flaneur_geom::{DVec2, Polygon};
 use flaneur_plan::{AreaKind, Plan};
 
-/// Water is level if half of it is within this many metres of its median height. A stream is not.
+/// Water is still if half of its cells are within this many metres of their median. A stream's are
+/// not.
 const STILL: f32 = 1.5;
-/// Fewer cells than this say nothing of a water's height.
+/// The fewest cells from which a water's height is estimated.
 const FEWEST_CELLS: usize = 8;
 
 /// Sets the cells under still water, and those that it is interpolated from, to one height.
@@ -44,7 +46,7 @@ pub(super) fn level(
     }
 }
 
-/// The cells whose middles a polygon holds.
+/// The cells whose centres lie inside a polygon.
 fn under(
     polygon: &Polygon,
     rows: usize,

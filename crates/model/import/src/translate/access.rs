@@ -1,12 +1,12 @@
-//! Who may use a road or pass a barrier on it.
+//! Access rules for roads and for the barriers on them.
 
 use flaneur_plan::{Access, Mode, RoadClass};
 
 use crate::tags::Tags;
 use crate::units;
 
-/// The keys that speak of access, from the most general to the most particular. A private way is
-/// still the way to its own doors, so `access` does not ban walking.
+/// The access keys, from the most general to the most specific. `access` does not ban walking,
+/// because a private way still leads to its own doors.
 const KEYS: &[(&str, &[Mode])] = &[
     ("access", &[Mode::Bicycle, Mode::Car, Mode::Truck, Mode::Bus]),
     ("vehicle", &[Mode::Bicycle, Mode::Car, Mode::Truck, Mode::Bus]),
@@ -40,7 +40,7 @@ fn rules(tags: &Tags, is_open: impl Fn(Mode) -> bool) -> Access {
                 access.at(*mode, 0.0).unwrap_or(is_open(*mode)) != allowed
                     || !access.rules().is_empty()
             };
-            // A general yes opens a way to those whom it is built for, and to nobody else.
+            // A general `yes` does not open a way to modes that it is not built for.
             if modes.iter().any(changes) && !(is_general && allowed) {
                 access.set(modes, allowed, None);
             }

@@ -12,7 +12,7 @@ use crate::tags::Tags;
 /// The width of a gate that has none mapped, in metres.
 const GATE_WIDTH: f64 = 2.0;
 
-/// Whether it is a way, which as an area is paved.
+/// Whether the feature is a way, which is paved if it is mapped as an area.
 pub(super) fn is_paved(tags: &Tags) -> bool {
     roads::is_way(tags)
 }
@@ -55,7 +55,7 @@ fn open_kind(tags: &Tags) -> Option<AreaKind> {
     ["natural", "waterway", "leisure", "landuse", "amenity", "place"].into_iter().find_map(named)
 }
 
-/// Whether it is wild or planted land, which is crossed only by its paths.
+/// Whether the feature is wild or planted land, which people cross only on its paths.
 fn is_rough(tags: &Tags) -> bool {
     matches!(tags.value("natural"), "scrub" | "heath" | "wetland" | "sand")
         || matches!(tags.value("landuse"), "farmland" | "orchard" | "vineyard" | "flowerbed")

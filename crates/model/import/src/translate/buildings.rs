@@ -11,7 +11,7 @@ use crate::units;
 const ROOF_HEIGHT: f64 = 3.0;
 /// The height of a canopy, and the room under a building that is a bridge, in metres.
 const CANOPY_HEIGHT: f64 = 4.5;
-/// Footprints below these, in square metres, are a shed's and a house's.
+/// The footprint areas, in m², below which a building is guessed to be a shed and a house.
 const SMALL: (f64, f64) = (30.0, 130.0);
 
 pub(super) fn is_building(tags: &Tags) -> bool {

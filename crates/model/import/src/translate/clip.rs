@@ -24,7 +24,7 @@ fn within([a, b]: [DVec2; 2], kept: Bounds) -> Option<[DVec2; 2]> {
     if !Bounds::new(a, b).intersects(kept) {
         return None;
     }
-    // Along an axis that the segment does not move on, these are infinite and bind nothing.
+    // On an axis along which the segment does not move, these are infinite and constrain nothing.
     let (to_min, to_max) = ((kept.min - a) / (b - a), (kept.max - a) / (b - a));
     let enters = to_min.x.min(to_max.x).max(to_min.y.min(to_max.y)).max(0.0);
     let leaves = to_min.x.max(to_max.x).min(to_min.y.max(to_max.y)).min(1.0);

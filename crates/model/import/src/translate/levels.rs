@@ -1,4 +1,4 @@
-//! Which level a way is on. `layer` only says what lies over what.
+//! Finds the level of a way. OpenStreetMap's `layer` only gives the vertical order.
 
 use flaneur_geom::{Bounds, BoundsIndex, DVec2, GridPoint, polyline};
 use flaneur_plan::{Attribute, Element, ElementId, Origin, Plan, Road, Structure};
@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use super::reader::Reader;
 use crate::units;
 
-/// A tunnel with no layer that is shorter than this, in metres, may be a gateway through a house.
+/// A tunnel with no layer that is shorter than this, in metres, may be a passage through a
+/// building.
 const LONGEST_PASSAGE: f64 = 80.0;
 
 pub(super) fn read(reader: &mut Reader) -> (i8, Structure) {
@@ -34,7 +35,7 @@ pub(super) fn read(reader: &mut Reader) -> (i8, Structure) {
     )
 }
 
-/// Puts back on the ground the ways that have a layer but no reason to leave it.
+/// Moves ways to level 0 if they have a layer but pass over or under nothing.
 pub(super) fn settle(plan: &mut Plan) {
     let is_doubtful = |road: &Road| match road.structure {
         Structure::Tunnel => {
@@ -63,7 +64,7 @@ pub(super) fn settle(plan: &mut Plan) {
     let belongs_on_ground = |road: &Road| {
         let passes_another = polyline::segments(&road.points).any(|own| {
             segments.touching(Bounds::new(own[0], own[1])).any(|&(other, other_road)| {
-                // A bridge or tunnel keeps itself apart.
+                // Another road that is a bridge or tunnel provides the separation itself.
                 let relies_on_this = other_road.level == 0
                     || is_doubtful(other_road)
                     || other_road.level * road.level.signum() > 0;

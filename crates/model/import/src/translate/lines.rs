@@ -8,21 +8,23 @@ use flaneur_plan::{Attribute, Mode, Plan, Provenance, TransitLine};
 use super::clip;
 use crate::layer::Route;
 
-/// A part of a line that is shorter than this many metres only clips a corner of the map.
+/// The shortest part of a line that is kept, in metres. A shorter one only clips a corner of the
+/// map.
 const SHORTEST: f64 = 100.0;
-/// A stop belongs to a part that passes within this many metres. Two within it are one.
+/// A stop belongs to a part that passes within this many metres. Stops this close together are
+/// merged.
 const STOP_REACH: f64 = 30.0;
 /// A line's points are at least this many metres apart.
 const SPACING: f64 = 15.0;
-/// A map holds every variant of a line, the night's and the rush hour's too. So where lines with no
-/// stated interval share a street, all of them together are taken to run no oftener than this, in seconds.
+/// The shortest combined headway, in seconds, of lines that share a street and state no interval. A
+/// map holds every variant of a line, including those of the night and the rush hour.
 const BUSIEST: f64 = 120.0;
 const DAY: f64 = 86_400.0;
 
-/// A piece of street between two of a map's nodes, in one direction.
+/// A directed segment between two of a map's nodes, for one mode.
 type Stretch = (Mode, [[u64; 2]; 2]);
 
-/// Adds a line for each part of a route that lies in what is kept.
+/// Adds a transit line for each part of a route that lies inside `kept`.
 pub(super) fn add(plan: &mut Plan, routes: &[Route], kept: Bounds) {
     let stated = |route: &Route| route.tags.get("interval").and_then(interval);
     let parts = routes

@@ -25,12 +25,12 @@ pub(crate) use roads::highway_class;
 /// How far beyond the extent things are kept, in metres, so that a junction at the edge is whole.
 const OVERHANG: f64 = 30.0;
 
-/// Whether a line or an area with these tags can become anything.
+/// Whether a line or an area with these tags can become an element.
 pub(crate) fn is_wanted(tags: &Tags) -> bool {
     is_area(tags) || is_line(tags)
 }
 
-/// Whether a closed line with these tags stands for what it encloses.
+/// Whether a closed line with these tags is an area.
 pub(crate) fn is_area(tags: &Tags) -> bool {
     let is_paved = areas::is_paved(tags) && (tags.has("area") || tags.has("type"));
     buildings::is_building(tags)
@@ -45,9 +45,9 @@ fn is_line(tags: &Tags) -> bool {
         || matches!(tags.value("natural"), "coastline" | "tree_row")
 }
 
-/// What all features are read against.
+/// The context that is shared while translating all features.
 struct Context<'a> {
-    /// What lies beyond this is dropped.
+    /// The clipping rectangle.
     kept: Bounds,
     driving_side: Side,
     /// The tags of the points that lines may run through.

@@ -1,4 +1,4 @@
-//! Reads the values of one feature, and notes which were guessed and which were odd.
+//! Reads the values of one feature, and records which were guessed and which were unusable.
 
 use std::ops::RangeInclusive;
 
@@ -39,7 +39,7 @@ impl<'a> Reader<'a> {
         self.provenance.guessed.insert(attribute);
     }
 
-    /// The parsed value of a key. One that makes no sense is a problem, and counts as not given.
+    /// The parsed value of a key. A value that cannot be parsed is reported and treated as missing.
     pub fn parsed<T>(&mut self, key: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
         let text = self.tags.get(key)?;
         let value = parse(text);
@@ -58,7 +58,7 @@ impl<'a> Reader<'a> {
         self.parsed(key, |text| units::number(text).filter(|number| plausible.contains(number)))
     }
 
-    /// The elements that a plan can hold, each with its provenance, and the problems.
+    /// The valid elements, each with its provenance set, and the problems.
     pub fn finish(mut self, mut elements: Vec<Element>) -> (Vec<Element>, Vec<Problem>) {
         elements.retain_mut(|element| {
             *element.provenance_mut() = self.provenance.clone();
@@ -72,7 +72,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Keeps a plan's numbers short.
+/// Rounds to the centimetre, which keeps a plan's numbers short.
 pub(super) fn to_centimetre(metres: f64) -> f64 {
     (metres * 100.0).round() / 100.0
 }

@@ -11,7 +11,7 @@ use super::{Context, access, levels, section};
 use crate::tags::Tags;
 use crate::units;
 
-/// Values of `highway` that are no way to travel on, or not today.
+/// The values of `highway` that are not usable ways.
 const NOT_ROADS: &[&str] = &[
     "abandoned",
     "bus_stop",
@@ -78,7 +78,7 @@ pub(super) fn road(reader: &mut Reader, points: &[DVec2], context: &Context) -> 
     };
     let mut road = Road::new(points.to_vec(), class, context.driving_side);
     (road.level, road.structure) = levels::read(reader);
-    // What goes on indoors or deep under the streets is not a part of the city's life.
+    // Skip indoor ways and underground railways.
     let is_hidden_track =
         !class.is_street() && tags.get("highway").is_none() && road.structure == Structure::Tunnel;
     if is_hidden_track || tags.has("indoor") {

@@ -6,8 +6,8 @@ use flaneur_plan::{Area, AreaKind, Plan, Provenance};
 
 use crate::layer::{Feature, Geometry};
 
-/// A face is sea if at most this share of its coast has it on the landward side. Where a coastline
-/// has a gap, land and sea are one face, and that stays land.
+/// A face is sea if at most this fraction of its coastline has it on the land side. Where a
+/// coastline has a gap, land and sea form one face, which stays land.
 const LANDWARD_SHARE: f64 = 0.02;
 
 pub(super) fn add(plan: &mut Plan, features: &[Feature], kept: Bounds) {
@@ -23,7 +23,7 @@ pub(super) fn add(plan: &mut Plan, features: &[Feature], kept: Bounds) {
         segments.filter(|(_, [a, b])| Bounds::new(*a, *b).intersects(kept)).collect();
     let (Some((first, _)), Some(extent)) = (segments.first(), plan.settings.extent) else { return };
     let figures: Vec<Figure> = segments.iter().map(|(_, segment)| Figure::line(segment)).collect();
-    // Within the extent, since a map that is cut to it has no coast beyond.
+    // Use the extent as the window, since a map that is clipped to it has no coastline beyond.
     let [min, max] = [extent.min, extent.max].map(GridPoint::nearest);
     let cut = Arrangement::new(min, max, &figures.iter().collect::<Vec<_>>());
 

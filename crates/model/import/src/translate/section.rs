@@ -1,4 +1,4 @@
-//! A road's cross-section, from its tags or from what is usual.
+//! A road's cross-section, from its tags or from defaults.
 
 use flaneur_plan::{Attribute, Direction, Lane, LaneKind, Road, RoadClass, Side, Structure, Turn};
 
@@ -70,7 +70,7 @@ fn roadway(reader: &mut Reader, road: &Road, flow: Direction, driving_side: Side
     for side in [Side::Left, Side::Right] {
         let kerb = if side == Side::Left { 0 } else { lanes.len() - 1 };
         let mut direction = lanes[kerb].direction;
-        // On a one-way street a key without a side speaks of the near side only.
+        // On a one-way street, a key without a side applies only to the driving side.
         let tag = |key: &str| match of_side(tags, key, side, "") {
             value if value != tags.get(key) || flow == Direction::Both => value,
             value => value.filter(|value| (side == driving_side) != value.starts_with("opposite")),
