@@ -28,7 +28,7 @@ impl Preferences {
     pub(super) fn load(folder: &Path) -> Result<Self, FileError> {
         let path = folder.join(FILE);
         let text = read_text(&path).unwrap_or_default();
-        FORMAT.admit_text(&text, &path)?;
+        FORMAT.check_version_in_text(&text, &path)?;
         Ok(serde_json::from_str(&text).unwrap_or_default())
     }
 }

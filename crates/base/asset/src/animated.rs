@@ -7,9 +7,9 @@ use crate::{MaterialId, MeshId, Placement, Primitive};
 /// Skinned models, the actors that are instances of them, and their animations.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Troupe {
+pub struct AnimatedScene {
     /// The skinned models. Each is written once, however many actors share it.
-    pub puppets: Vec<Puppet>,
+    pub models: Vec<SkinnedModel>,
     /// Nodes at the root of the scene.
     pub actors: Vec<Actor>,
     /// Each animation's name, with the tracks that play together.
@@ -19,33 +19,33 @@ pub struct Troupe {
 /// A skeleton whose joints have no rotation at rest, and the mesh that it deforms.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Puppet {
+pub struct SkinnedModel {
     /// Each joint's name, its parent, which must come before it, and its rest position.
     pub joints: Vec<(String, Option<usize>, Vec3)>,
     /// Its triangles.
-    pub parts: Vec<PuppetPart>,
+    pub parts: Vec<SkinnedPart>,
 }
 
 /// Triangles of one material.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct PuppetPart {
+pub struct SkinnedPart {
     /// The geometry. Its material is ignored, because each actor has its own materials.
     pub primitive: Primitive,
     /// For each vertex, four joints and their weights.
-    pub pulls: Vec<([u8; 4], [f32; 4])>,
+    pub joint_weights: Vec<([u8; 4], [f32; 4])>,
     /// The morph targets, each with an offset per vertex. All parts that have any have the same
     /// number.
-    pub shapes: Vec<Vec<Vec3>>,
+    pub morphs: Vec<Vec<Vec3>>,
 }
 
-impl PuppetPart {
+impl SkinnedPart {
     /// An empty part with a number of morph targets.
-    pub fn new(shapes: usize) -> Self {
+    pub fn new(morphs: usize) -> Self {
         Self {
             primitive: Primitive::new(MaterialId(0)),
-            pulls: Vec::new(),
-            shapes: vec![Vec::new(); shapes],
+            joint_weights: Vec::new(),
+            morphs: vec![Vec::new(); morphs],
         }
     }
 }
@@ -73,5 +73,5 @@ pub struct Track {
     /// Each joint's rotation, and its offset from its rest position.
     pub poses: Vec<Vec<(Quat, Vec3)>>,
     /// The weight of each morph target.
-    pub shapes: Vec<Vec<f32>>,
+    pub morphs: Vec<Vec<f32>>,
 }

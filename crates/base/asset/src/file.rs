@@ -12,7 +12,7 @@ use crate::{Scene, gltf, obj};
 pub(crate) const MAX_TRIANGLES: usize = 100_000_000;
 
 /// Reads a companion file, given its name relative to the main file.
-pub(crate) type Beside<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, String>;
+pub(crate) type ReadCompanion<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>, String>;
 
 /// A mesh file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +71,7 @@ impl Scene {
 
     /// Like [`Scene::read`], for a file in memory. `path` gives the format. `beside` returns the
     /// content of a companion file, or the reason why it cannot be read.
-    pub fn decode(path: &Path, bytes: &[u8], beside: Beside) -> Result<Self, FileError> {
+    pub fn decode(path: &Path, bytes: &[u8], beside: ReadCompanion) -> Result<Self, FileError> {
         let refuse = |cause: String| FileError::new(path, cause);
         let scene = match Format::of(path) {
             None => return Err(refuse("a mesh must be a .glb, .gltf or .obj file".into())),
@@ -81,7 +81,7 @@ impl Scene {
         };
         match scene.shown().map(|(_, mesh, _)| mesh.triangle_count()).sum() {
             0 => Err(refuse("the file holds no triangles".into())),
-            count => admit_triangles(count).map(|()| scene).map_err(refuse),
+            count => check_triangle_count(count).map(|()| scene).map_err(refuse),
         }
     }
 
@@ -113,7 +113,7 @@ pub(crate) fn read_beside(path: &Path, name: &str) -> Result<Vec<u8>, String> {
     read_regular(&path.with_file_name(name)).map_err(|fault| fault.cause)
 }
 
-pub(crate) fn admit_triangles(count: usize) -> Result<(), String> {
+pub(crate) fn check_triangle_count(count: usize) -> Result<(), String> {
     if count > MAX_TRIANGLES {
         return Err(format!("{count} triangles are more than the limit of {MAX_TRIANGLES}"));
     }
@@ -121,7 +121,7 @@ pub(crate) fn admit_triangles(count: usize) -> Result<(), String> {
 }
 
 /// Replaces the characters that are unsafe in an OBJ word, a file name or a URI.
-pub(crate) fn one_word(name: &str) -> String {
+pub(crate) fn safe_name(name: &str) -> String {
     let keep = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
     name.chars().map(|letter| if keep(letter) { letter } else { '_' }).collect()
 }

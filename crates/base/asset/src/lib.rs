@@ -20,6 +20,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod animated;
 mod axes;
 mod file;
 mod gltf;
@@ -28,13 +29,12 @@ mod mesh;
 mod obj;
 mod picture;
 mod scene;
-mod troupe;
 
-pub use crate::gltf::{Finish, Rigged, RiggedPart, Take};
+pub use crate::gltf::{Rigged, RiggedAnimation, RiggedMaterial, RiggedPart};
+pub use animated::{Actor, AnimatedScene, SkinnedModel, SkinnedPart, Track};
 pub use file::{Companion, Format};
 pub use flaneur_file::FileError;
 pub use material::{Material, MaterialId, Texture, linear_from_srgb};
 pub use mesh::{Bounds, Mesh, Primitive, Vertex};
 pub use picture::decode_picture;
 pub use scene::{MeshId, Node, Placement, Scene};
-pub use troupe::{Actor, Puppet, PuppetPart, Track, Troupe};

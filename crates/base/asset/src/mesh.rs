@@ -53,7 +53,7 @@ impl Primitive {
 
     /// If any normal is missing, switches to flat shading: each triangle gets its own vertices with
     /// its face normal. Triangles with no area are dropped.
-    pub(crate) fn supply_normals(&mut self) {
+    pub(crate) fn fill_missing_normals(&mut self) {
         if self.vertices.iter().all(|vertex| vertex.normal != Vec3::ZERO) {
             return;
         }

@@ -3,7 +3,7 @@
 use glam::{Affine3A, DAffine3, DVec3, Quat, Vec3};
 use serde_json::Value;
 
-use crate::{Material, MaterialId, Mesh, Troupe};
+use crate::{AnimatedScene, Material, MaterialId, Mesh};
 
 /// The index of a mesh in its scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -84,7 +84,7 @@ pub struct Scene {
     /// The roots of the tree.
     pub nodes: Vec<Node>,
     /// The skinned and animated content.
-    pub troupe: Troupe,
+    pub animated: AnimatedScene,
     /// The attribution that the data's licence asks for.
     pub copyright: Option<String>,
     /// Written as the glTF scene's `extras` unless null.

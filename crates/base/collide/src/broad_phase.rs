@@ -8,7 +8,7 @@
 use glam::{U16Vec2, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use crate::pose::is_within_reach;
+use crate::pose::is_in_range;
 use crate::{Aabb, Error};
 
 /// The least column width, in mean box sizes, so that few boxes lie in several columns.
@@ -81,7 +81,7 @@ impl Grid {
     }
 
     /// Whether its columns are close enough to those of `better` to be kept.
-    fn serves_for(&self, better: &Self) -> bool {
+    fn is_close_to(&self, better: &Self) -> bool {
         let is_near = |ratio: Vec2| ratio.max(ratio.recip()).max_element() < 1.25;
         let shift = (better.corner - self.corner).abs() * self.per_metre / self.count.as_vec2();
         self.axis == better.axis
@@ -114,7 +114,7 @@ impl BroadPhase {
     /// The indices of each pair of boxes that touch, once, with the lesser first. Fails on an
     /// invalid box.
     pub fn pairs(&mut self, boxes: &[Aabb]) -> Result<Vec<[u32; 2]>, Error> {
-        self.follow_scene(boxes)?;
+        self.update_grid(boxes)?;
         self.enter_columns(boxes);
         let Self { grid, spans, columns } = self;
         let sweep = |(mut pairs, mut entries): (Vec<[u32; 2]>, Vec<Entry>),
@@ -157,7 +157,7 @@ impl BroadPhase {
     }
 
     /// Validates the boxes, and starts a new grid if the old one no longer suits them.
-    fn follow_scene(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
+    fn update_grid(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
         let mut scene = boxes.first().copied().unwrap_or(Aabb { min: Vec3::ZERO, max: Vec3::ZERO });
         let mut sizes = Vec3::ZERO;
         for (index, it) in boxes.iter().enumerate() {
@@ -170,7 +170,7 @@ impl BroadPhase {
         let is_long = size[self.grid.axis] > 0.8 * size.max_element();
         let axis = if is_long { self.grid.axis } else { size.max_position() };
         let better = Grid::new(scene, sizes / boxes.len().max(1) as f32, boxes.len(), axis);
-        if self.columns.is_empty() || !self.grid.serves_for(&better) {
+        if self.columns.is_empty() || !self.grid.is_close_to(&better) {
             let columns = vec![Vec::new(); better.count.as_usizevec2().element_product()];
             *self = Self { grid: better, spans: Vec::new(), columns };
         }
@@ -234,6 +234,6 @@ fn sort(entries: &mut [Entry]) {
 
 #[inline]
 fn check(index: usize, it: &Aabb) -> Result<(), Error> {
-    let is_sound = is_within_reach(it.min) && is_within_reach(it.max) && it.min.cmple(it.max).all();
+    let is_sound = is_in_range(it.min) && is_in_range(it.max) && it.min.cmple(it.max).all();
     if is_sound { Ok(()) } else { Err(Error::Box(index)) }
 }

@@ -176,7 +176,7 @@ pub(crate) fn project([x, y, z]: &[Vec4; 3], point: Vec3) -> Vec4 {
 /// Each axis, rotated back into the mesh's frame, is a weighted sum of three of the k-DOP's axes.
 /// The same sum of their intervals contains the mesh.
 #[derive(Clone, Default)]
-pub(crate) struct Turning {
+pub(crate) struct DopTransform {
     /// For each slab, its shift and its three terms.
     slabs: [(Vec4, [Term; 3]); MAX_SLABS],
     margin: f32,
@@ -189,7 +189,7 @@ struct Term {
     weights: Vec4,
 }
 
-impl Turning {
+impl DopTransform {
     pub fn new(axes: &Axes, pose: &Pose, margin: f32) -> Self {
         let (mut turning, back): (_, Mat3A) =
             (Self { margin, ..Self::default() }, pose.0.matrix3.transpose());

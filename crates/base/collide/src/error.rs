@@ -8,7 +8,7 @@ pub enum Error {
     #[error("the mesh has no triangles")]
     Empty,
     /// The vertex with this index is not a number or is out of range.
-    #[error("vertex {0} is not a number, or lies beyond {max:e}", max = crate::pose::REACH)]
+    #[error("vertex {0} is not a number, or lies beyond {max:e}", max = crate::pose::MAX_COORDINATE)]
     Vertex(usize),
     /// The triangle with this index refers to a vertex that does not exist.
     #[error("triangle {0} names a vertex that the mesh does not have")]
@@ -21,7 +21,7 @@ pub enum Error {
     #[error("box {0} is not made of numbers, or is inside out")]
     Box(usize),
     /// A pose is not a number, is out of range, or has a zero quaternion.
-    #[error("a pose needs a translation within {max:e} and a quaternion that is not zero", max = crate::pose::REACH)]
+    #[error("a pose needs a translation within {max:e} and a quaternion that is not zero", max = crate::pose::MAX_COORDINATE)]
     Pose,
     /// Two trees were built with different values of k.
     #[error("the two trees must have the same k")]

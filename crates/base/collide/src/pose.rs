@@ -5,10 +5,10 @@ use glam::{Affine3A, Quat, Vec3};
 use crate::Error;
 
 /// The limit on coordinates, so that sums of a few cannot overflow.
-pub(crate) const REACH: f32 = 1e12;
+pub(crate) const MAX_COORDINATE: f32 = 1e12;
 
-pub(crate) fn is_within_reach(point: Vec3) -> bool {
-    point.abs().cmple(Vec3::splat(REACH)).all()
+pub(crate) fn is_in_range(point: Vec3) -> bool {
+    point.abs().cmple(Vec3::splat(MAX_COORDINATE)).all()
 }
 
 /// A rotation and then a translation.
@@ -18,8 +18,7 @@ pub struct Pose(pub(crate) Affine3A);
 impl Pose {
     /// The quaternion is normalised. Fails if it is zero, or if the translation is out of range.
     pub fn new(translation: Vec3, rotation: Quat) -> Result<Self, Error> {
-        let unit =
-            glam::Vec4::from(rotation).try_normalize().filter(|_| is_within_reach(translation));
+        let unit = glam::Vec4::from(rotation).try_normalize().filter(|_| is_in_range(translation));
         let rotation = Quat::from_vec4(unit.ok_or(Error::Pose)?);
         Ok(Self(Affine3A::from_rotation_translation(rotation, translation)))
     }

@@ -163,8 +163,8 @@ impl Contact {
                 points.map(move |point| (distance(point, other), point))
             })
         };
-        let truest = places(a, b).chain(places(b, a)).min_by(|a, b| a.0.total_cmp(&b.0));
-        Self { triangles, point: truest.map_or(a[0], |it| it.1), normal, depth }
+        let nearest = places(a, b).chain(places(b, a)).min_by(|a, b| a.0.total_cmp(&b.0));
+        Self { triangles, point: nearest.map_or(a[0], |it| it.1), normal, depth }
     }
 }
 

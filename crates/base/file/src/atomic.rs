@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use crate::FileError;
-use crate::scratch::{self, Scratch};
+use crate::temp_file::{self, TempFile};
 
 /// A file that is being written under a temporary name. [`AtomicFile::commit`] renames it. If it is
 /// dropped first, it is removed and any existing file is untouched.
@@ -14,14 +14,18 @@ pub struct AtomicFile {
     path: PathBuf,
     writer: BufWriter<File>,
     /// `None` when writing directly to a pipe or a device.
-    scratch: Option<Scratch>,
+    temp_file: Option<TempFile>,
 }
 
 impl AtomicFile {
     /// Starts writing the file that will be at `path`.
     pub fn create(path: &Path) -> Result<Self, FileError> {
-        let (file, scratch) = open(path).map_err(|cause| FileError::io(path, &cause))?;
-        Ok(Self { path: path.to_owned(), writer: BufWriter::with_capacity(1 << 16, file), scratch })
+        let (file, temp_file) = open(path).map_err(|cause| FileError::io(path, &cause))?;
+        Ok(Self {
+            path: path.to_owned(),
+            writer: BufWriter::with_capacity(1 << 16, file),
+            temp_file,
+        })
     }
 
     /// Writes a whole file at once.
@@ -55,39 +59,39 @@ impl AtomicFile {
     ) -> Result<(), FileError> {
         let mut whole = Vec::new();
         for file in files {
-            let Self { path, writer, scratch } = file?;
+            let Self { path, writer, temp_file } = file?;
             let failed = |cause| FileError::io(&path, &cause);
             let file = writer.into_inner().map_err(|it| failed(it.into_error()))?;
-            if let Some(scratch) = scratch {
+            if let Some(temp_file) = temp_file {
                 file.sync_all().map_err(failed)?;
-                whole.push((path, scratch));
+                whole.push((path, temp_file));
             }
         }
-        Scratch::put_in_place(&whole).map_err(|(path, cause)| FileError::io(path, &cause))
+        TempFile::rename_all(&whole).map_err(|(path, cause)| FileError::io(path, &cause))
     }
 
     /// Removes this process's uncommitted files, and calls `exit` while other writers are blocked.
     /// Use it in a Ctrl+C handler.
     pub fn abandon_all(exit: impl FnOnce()) {
-        scratch::remove_all(exit);
+        temp_file::remove_all(exit);
     }
 }
 
-fn open(path: &Path) -> io::Result<(File, Option<Scratch>)> {
+fn open(path: &Path) -> io::Result<(File, Option<TempFile>)> {
     let existing = std::fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return Ok((File::options().write(true).open(path)?, None));
     }
     // Replace the target of a symbolic link, not the link itself.
     let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let (file, scratch) = Scratch::beside(target)?;
+    let (file, temp_file) = TempFile::beside(target)?;
     if let Some(existing) = existing {
         if existing.permissions().readonly() {
             return Err(io::ErrorKind::PermissionDenied.into());
         }
         file.set_permissions(existing.permissions())?;
     }
-    Ok((file, Some(scratch)))
+    Ok((file, Some(temp_file)))
 }
 
 impl Write for AtomicFile {

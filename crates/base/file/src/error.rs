@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use crate::without_secret;
 
 /// The most characters of a cause that are shown.
-const LONGEST_CAUSE: usize = 1000;
+const MAX_CAUSE_CHARS: usize = 1000;
 
 /// Where in a file a fault lies.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,7 +90,7 @@ impl fmt::Display for FileError {
         // A cause may quote its file. Strip control characters and limit the length, to protect the
         // terminal.
         let mut letters = self.cause.chars().map(|it| if it.is_control() { ' ' } else { it });
-        letters.by_ref().take(LONGEST_CAUSE).try_for_each(|it| formatter.write_char(it))?;
+        letters.by_ref().take(MAX_CAUSE_CHARS).try_for_each(|it| formatter.write_char(it))?;
         letters.next().map_or(Ok(()), |_| formatter.write_str("..."))
     }
 }

@@ -28,7 +28,7 @@ impl StoredFormat {
     }
 
     /// Fails if this program cannot read version `found`.
-    pub fn admit(self, found: u64) -> Result<(), String> {
+    pub fn check_version(self, found: u64) -> Result<(), String> {
         let Self { name, version } = self;
         let advice = match found {
             0 => "versions begin at 1",
@@ -43,19 +43,20 @@ impl StoredFormat {
     /// Fails if the outermost `version` field of a RON or JSON text is unknown. Call it before
     /// parsing, which would otherwise blame a field that a newer version added. `path` is for the
     /// error.
-    pub fn admit_text(self, text: &str, path: &Path) -> Result<(), FileError> {
+    pub fn check_version_in_text(self, text: &str, path: &Path) -> Result<(), FileError> {
         let Some((_, at)) = outermost_fields(text).find(|(name, _)| *name == "version") else {
             return Ok(());
         };
         let digits = text[at..].split(|letter: char| !letter.is_ascii_digit()).next();
         // If the version is not a number, the parser reports it.
         let Some(found) = digits.and_then(|digits| digits.parse().ok()) else { return Ok(()) };
-        self.admit(found).map_err(|cause| FileError::at(path, Place::in_text(text, at), cause))
+        self.check_version(found)
+            .map_err(|cause| FileError::at(path, Place::in_text(text, at), cause))
     }
 
     /// Parses a RON text of a known version; `path` is for the error.
     pub fn parse_ron<T: DeserializeOwned>(self, text: &str, path: &Path) -> Result<T, FileError> {
-        self.admit_text(text, path)?;
+        self.check_version_in_text(text, path)?;
         let parsed = ron_options().from_str(text);
         parsed.map_err(|fault| {
             FileError::at(path, place_of(text, &fault), self.explain(text, &fault))

@@ -21,8 +21,8 @@ mod json;
 mod name;
 mod numbers;
 mod read;
-mod scratch;
 mod table;
+mod temp_file;
 mod vocabulary;
 
 pub use atomic::AtomicFile;

@@ -15,12 +15,12 @@ fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 
 /// A file that is removed when this is dropped, unless it has replaced its target.
 #[derive(Debug)]
-pub(crate) struct Scratch {
+pub(crate) struct TempFile {
     path: PathBuf,
     target: PathBuf,
 }
 
-impl Scratch {
+impl TempFile {
     /// Creates a temporary file in the folder of `target`.
     pub fn beside(target: PathBuf) -> io::Result<(File, Self)> {
         let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
@@ -35,7 +35,7 @@ impl Scratch {
 
     /// Renames each file to its target, with no [`remove_all`] in between. An error carries the
     /// path that was paired with the failing file.
-    pub fn put_in_place(files: &[(PathBuf, Self)]) -> Result<(), (&Path, io::Error)> {
+    pub fn rename_all(files: &[(PathBuf, Self)]) -> Result<(), (&Path, io::Error)> {
         let mut unfinished = unfinished();
         for (name, Self { path, target }) in files {
             std::fs::rename(path, target).map_err(|cause| (name.as_path(), cause))?;
@@ -45,7 +45,7 @@ impl Scratch {
     }
 }
 
-impl Drop for Scratch {
+impl Drop for TempFile {
     fn drop(&mut self) {
         let mut unfinished = unfinished();
         if unfinished.remove(&self.path) {

@@ -17,7 +17,7 @@ const ORDINARY_WORDS: &str = "date gate late side wide rule seed relay store sto
     court desc dist test west edit tile stat eid rid game same slow door";
 
 /// The shortest name whose typos are recognised. Shorter ones are one letter from too many words.
-const SHORTEST_CHECKED: usize = 3;
+const MIN_TYPO_LENGTH: usize = 3;
 
 /// A field of a table or a feature. Lists of names are in lower case, with spaces between names
 /// and no punctuation inside them.
@@ -56,7 +56,7 @@ impl Field {
         let whole = words.concat();
         let bare: String = words.into_iter().filter(|it| !is_listed(QUALIFIERS, it)).collect();
         let is_typo_of = |known: &str| {
-            known.len() >= SHORTEST_CHECKED
+            known.len() >= MIN_TYPO_LENGTH
                 && known.len().abs_diff(whole.len()) <= 1
                 && strsim::osa_distance(known, &whole) == 1
                 && !is_listed(ORDINARY_WORDS, &whole)

@@ -94,8 +94,8 @@ impl<T> Default for BoundsIndex<T> {
 }
 
 impl<T> FromIterator<(Bounds, T)> for BoundsIndex<T> {
-    fn from_iter<I: IntoIterator<Item = (Bounds, T)>>(things: I) -> Self {
-        let entries = things.into_iter().map(|(bounds, thing)| {
+    fn from_iter<I: IntoIterator<Item = (Bounds, T)>>(items: I) -> Self {
+        let entries = items.into_iter().map(|(bounds, thing)| {
             let rectangle = Rectangle::from_corners(bounds.min.to_array(), bounds.max.to_array());
             GeomWithData::new(rectangle, thing)
         });

@@ -35,7 +35,7 @@ impl GridPoint {
     }
 
     /// Twice the area of the triangle with `a` and `b`: positive if the three turn anticlockwise.
-    pub(crate) fn turn(self, a: Self, b: Self) -> i64 {
+    pub(crate) fn orient(self, a: Self, b: Self) -> i64 {
         let ((ax, ay), (bx, by)) = (self.to(a), self.to(b));
         ax * by - ay * bx
     }
@@ -43,7 +43,7 @@ impl GridPoint {
     /// Orders the directions to `a` and `b` anticlockwise, starting with east.
     pub(crate) fn compare_directions(self, a: Self, b: Self) -> std::cmp::Ordering {
         let southern = |p: Self| (p.y, p.x) < (self.y, self.x);
-        southern(a).cmp(&southern(b)).then_with(|| 0.cmp(&self.turn(a, b)))
+        southern(a).cmp(&southern(b)).then_with(|| 0.cmp(&self.orient(a, b)))
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Gpu {
     info: wgpu::AdapterInfo,
     first_fault: Arc<OnceLock<String>>,
     is_surface_stale: Arc<AtomicBool>,
-    turn: Arc<Mutex<()>>,
+    submit_lock: Arc<Mutex<()>>,
 }
 
 /// Two handles are equal if one is a clone of the other.
@@ -93,7 +93,7 @@ impl Gpu {
             queue,
             first_fault,
             is_surface_stale,
-            turn: Arc::default(),
+            submit_lock: Arc::default(),
         }
     }
 
@@ -115,7 +115,7 @@ impl Gpu {
 
     /// Blocks every [`submit`](Self::submit) until the guard is dropped.
     pub fn hold_queue(&self) -> MutexGuard<'_, ()> {
-        self.turn.lock().unwrap_or_else(PoisonError::into_inner)
+        self.submit_lock.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Whether configuring a window's surface has failed since the last call, because another

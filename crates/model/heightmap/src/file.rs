@@ -108,7 +108,7 @@ fn read_front(file: &mut File) -> Result<(Vec<u64>, u64), String> {
         _ if size == 0 => return Err("byte 0: the file is empty".into()),
         _ if !front.starts_with(MAGIC) => return Err("byte 0: this is not a height map".into()),
         [_, version, ..] => {
-            FORMAT.admit(version).map_err(|cause| format!("byte 8: {cause}"))?;
+            FORMAT.check_version(version).map_err(|cause| format!("byte 8: {cause}"))?;
             *header.get(HEADER_WORDS - 1).ok_or(&too_short)?
         }
         _ => return Err(too_short),

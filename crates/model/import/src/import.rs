@@ -60,7 +60,7 @@ pub fn is_importable(path: &Path) -> bool {
 pub fn import(paths: &[impl AsRef<Path>], options: &Options) -> Result<Imported, FileError> {
     let first =
         paths.first().map(AsRef::as_ref).ok_or_else(|| FileError::new("", "no file was named"))?;
-    let (mut map, renamed) = (Layer::default(), gis::Renamed::new(&options.fields));
+    let (mut map, renamed) = (Layer::default(), gis::FieldMappings::new(&options.fields));
     for path in paths.iter().map(AsRef::as_ref) {
         let bytes = read_bytes(path)?;
         let unknown = || FileError::new(path, "a map's name ends in .osm.pbf, .osm or .geojson");

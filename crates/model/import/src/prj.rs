@@ -10,8 +10,8 @@ pub(crate) fn epsg_of(file: &Path) -> Option<u32> {
 }
 
 /// The file with the same stem and one of the extensions, in lower or upper case.
-pub(crate) fn sibling(file: &Path, endings: &[&str]) -> Option<PathBuf> {
-    let spellings = endings.iter().flat_map(|it| [it.to_lowercase(), it.to_uppercase()]);
+pub(crate) fn sibling(file: &Path, extensions: &[&str]) -> Option<PathBuf> {
+    let spellings = extensions.iter().flat_map(|it| [it.to_lowercase(), it.to_uppercase()]);
     spellings.map(|ending| file.with_extension(ending)).find(|path| path.is_file())
 }
 

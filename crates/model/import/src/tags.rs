@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The limit on tags, as in OpenStreetMap. Keys are searched linearly, so more would be slow.
-const MOST: usize = 5000;
+const MAX_TAGS: usize = 5000;
 
 /// Refuses a feature with more tags, attributes or properties than any real one has.
-pub(crate) fn admit_count(count: usize) -> Result<(), String> {
-    if count > MOST {
-        return Err(format!("an object may have {MOST} tags or properties at most"));
+pub(crate) fn check_tag_count(count: usize) -> Result<(), String> {
+    if count > MAX_TAGS {
+        return Err(format!("an object may have {MAX_TAGS} tags or properties at most"));
     }
     Ok(())
 }
@@ -22,18 +22,18 @@ pub(crate) fn lower(word: &str) -> Cow<'_, str> {
 
 /// Records which of some keys have been looked up.
 #[derive(Clone, Debug)]
-pub(crate) struct Watch(Arc<Vec<(String, AtomicBool)>>);
+pub(crate) struct KeyTracker(Arc<Vec<(String, AtomicBool)>>);
 
-impl Watch {
+impl KeyTracker {
     pub fn of(keys: impl Iterator<Item = String>) -> Self {
         Self(Arc::new(keys.map(|key| (key, false.into())).collect()))
     }
 
-    pub fn has_seen(&self, key: &str) -> bool {
+    pub fn was_read(&self, key: &str) -> bool {
         self.0.iter().any(|(own, seen)| own == key && seen.load(Ordering::Relaxed))
     }
 
-    fn see(&self, key: &str) {
+    fn mark_read(&self, key: &str) {
         let flags = self.0.iter().filter(|(own, _)| own == key);
         flags.for_each(|(_, seen)| seen.store(true, Ordering::Relaxed));
     }
@@ -42,25 +42,25 @@ impl Watch {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tags {
     pairs: Vec<(Box<str>, Box<str>)>,
-    watch: Option<Watch>,
+    tracker: Option<KeyTracker>,
 }
 
 impl Tags {
-    pub fn watched(watch: &Watch) -> Self {
-        Self { pairs: Vec::new(), watch: Some(watch.clone()) }
+    pub fn tracked(tracker: &KeyTracker) -> Self {
+        Self { pairs: Vec::new(), tracker: Some(tracker.clone()) }
     }
 
     pub fn of<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Result<Self, String> {
         let mut tags = Self::default();
         for (count, (key, value)) in (1..).zip(pairs) {
-            admit_count(count)?;
+            check_tag_count(count)?;
             tags.add_in_any_case(key, value);
         }
         Ok(tags)
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
-        self.watch.iter().for_each(|watch| watch.see(key));
+        self.tracker.iter().for_each(|watch| watch.mark_read(key));
         self.find(key)
     }
 

@@ -34,8 +34,8 @@ impl WorldFile {
     pub fn beside(picture: &Path) -> Result<Option<Self>, FileError> {
         let own = picture.extension().unwrap_or_default().to_string_lossy();
         let short: String = own.chars().take(1).chain(own.chars().last()).collect();
-        let endings = [&format!("{short}w"), &format!("{own}w"), "wld"];
-        let Some(path) = prj::sibling(picture, &endings) else { return Ok(None) };
+        let extensions = [&format!("{short}w"), &format!("{own}w"), "wld"];
+        let Some(path) = prj::sibling(picture, &extensions) else { return Ok(None) };
         Ok(Some(Self { epsg: prj::epsg_of(picture), ..Self::parse(&read_text(&path)?, path)? }))
     }
 

@@ -34,7 +34,7 @@ impl Journal {
             .ok()
             .and_then(|it| it.strip_prefix(MARK)?.trim().parse().ok())
             .ok_or_else(|| FileError::new(path, "this is not the journal of a shared city"))?;
-        FORMAT.admit(version).map_err(|cause| FileError::new(path, cause))?;
+        FORMAT.check_version(version).map_err(|cause| FileError::new(path, cause))?;
         let (mut records, mut rest) = (Vec::new(), &bytes[line.len()..]);
         while let Some(record) = first_record(rest) {
             records.push(record.to_vec());

@@ -140,7 +140,9 @@ impl Run {
         let foreign = || Error::ForeignCheckpoint("this is not a saved run".into());
         let after = saved.strip_prefix(SIGNATURE).ok_or_else(foreign)?;
         let version = after.first_chunk().ok_or(Error::DamagedCheckpoint)?;
-        FORMAT.admit(u32::from_le_bytes(*version).into()).map_err(Error::ForeignCheckpoint)?;
+        FORMAT
+            .check_version(u32::from_le_bytes(*version).into())
+            .map_err(Error::ForeignCheckpoint)?;
         let whole =
             saved.split_last_chunk().filter(|(body, sum)| xxh3_64(body).to_le_bytes() == **sum);
         let body = whole

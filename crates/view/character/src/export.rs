@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use flaneur_asset::{
-    Actor, Material, MaterialId, Placement, Puppet, PuppetPart, Scene, Texture, Track,
+    Actor, Material, MaterialId, Placement, Scene, SkinnedModel, SkinnedPart, Texture, Track,
     linear_from_srgb,
 };
 use glam::Vec3;
@@ -43,7 +43,7 @@ impl<'a> Director<'a> {
     }
 
     fn add(&mut self, name: String, character: &Character, number: usize, outfit: u32) -> Track {
-        let puppets = &mut self.scene.troupe.puppets;
+        let puppets = &mut self.scene.animated.models;
         let (puppet, keys) = self
             .puppets
             .entry(number)
@@ -55,9 +55,9 @@ impl<'a> Director<'a> {
             .clone();
         let materials =
             keys.into_iter().map(|key| self.material(character, number, key, outfit)).collect();
-        self.scene.troupe.actors.push(Actor::Skinned(name, puppet, materials));
+        self.scene.animated.actors.push(Actor::Skinned(name, puppet, materials));
         let mut track = Track::default();
-        track.actor = self.scene.troupe.actors.len() - 1;
+        track.actor = self.scene.animated.actors.len() - 1;
         track
     }
 
@@ -135,7 +135,7 @@ impl Character {
                 };
                 self.act(&mut track, phase * clip.seconds, forward, &role);
             }
-            scene.troupe.animations.push((clip.motion.name().into(), vec![track]));
+            scene.animated.animations.push((clip.motion.name().into(), vec![track]));
         }
         scene
     }
@@ -162,18 +162,19 @@ impl Character {
             weights[first + from] += share * (1.0 - along);
             weights[first + to] += share * along;
         }
-        track.shapes.push(weights);
+        track.morphs.push(weights);
     }
 
-    fn puppet(&self) -> (Puppet, Vec<PartKey>) {
+    fn puppet(&self) -> (SkinnedModel, Vec<PartKey>) {
         let frames: Vec<&Vec<Vec3>> = self.clips.iter().flat_map(|clip| &clip.cloth).collect();
-        let mut parts = BTreeMap::<PartKey, (PuppetPart, FxHashMap<u32, u32>)>::new();
+        let mut parts = BTreeMap::<PartKey, (SkinnedPart, FxHashMap<u32, u32>)>::new();
         for triangle in &self.mesh.triangles {
             let first = self.mesh.corner(triangle[0]);
             let is_cloth =
                 triangle.iter().all(|&it| self.mesh.corner(it).particle != Vertex::NO_PARTICLE);
-            let new =
-                || (PuppetPart::new(if is_cloth { frames.len() } else { 0 }), FxHashMap::default());
+            let new = || {
+                (SkinnedPart::new(if is_cloth { frames.len() } else { 0 }), FxHashMap::default())
+            };
             let (part, numbers) =
                 parts.entry((first.dye, first.texture, is_cloth)).or_insert_with(new);
             let triangle = triangle.map(|index| {
@@ -187,16 +188,16 @@ impl Character {
                     let mut vertex = flaneur_asset::Vertex::new(own.position, own.normal, uv);
                     vertex.tint = own.color.map(|it| (u16::from(it).pow(2) / 255) as u8);
                     part.primitive.vertices.push(vertex);
-                    part.pulls.push((own.joints, own.weights));
-                    for (shape, frame) in part.shapes.iter_mut().zip(&frames) {
+                    part.joint_weights.push((own.joints, own.weights));
+                    for (shape, frame) in part.morphs.iter_mut().zip(&frames) {
                         shape.push(frame[usize::from(own.particle)] - own.position);
                     }
-                    part.pulls.len() as u32 - 1
+                    part.joint_weights.len() as u32 - 1
                 })
             });
             part.primitive.triangles.push(triangle);
         }
-        let mut puppet = Puppet::default();
+        let mut puppet = SkinnedModel::default();
         puppet.joints = self
             .joints
             .iter()

@@ -45,7 +45,7 @@ impl Character {
             .ok_or_else(|| refuse(0, "this is not a character file"))?;
         let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
         let version = u32::from_le_bytes(*version);
-        FORMAT.admit(version.into()).map_err(|cause| refuse(SIGNATURE.len(), &cause))?;
+        FORMAT.check_version(version.into()).map_err(|cause| refuse(SIGNATURE.len(), &cause))?;
         let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
         let is_intact = u64::from_le_bytes(*checksum) == xxh3_64(body);
         is_intact.then(|| decode(body)).flatten().filter(Self::is_sound).ok_or_else(damaged)

@@ -139,8 +139,8 @@ impl Recording {
             let mesh = meshes.entry((prop.mesh, prop.tint, prop.lamps));
             let mesh = *mesh.or_insert_with(|| scene.add_mesh(model.to_mesh(prop, paint)));
             let mut track = Track::default();
-            track.actor = scene.troupe.actors.len();
-            scene.troupe.actors.push(Actor::Rigid(name, mesh));
+            track.actor = scene.animated.actors.len();
+            scene.animated.actors.push(Actor::Rigid(name, mesh));
             Some(track)
         };
         for (&(id, part), frames) in &self.parts {
@@ -165,7 +165,7 @@ impl Recording {
                 keys.map(|(frame, it)| (self.times[frame], it)).unzip();
             tracks.push(track);
         }
-        scene.troupe.animations.push(("run".into(), tracks));
+        scene.animated.animations.push(("run".into(), tracks));
     }
 
     /// Calls `key` for each of an actor's keyframes. Keys with zero scale hide the actor while it

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::buffer::List;
 use super::write::Document;
 use crate::axes::{file_from_local, swap_scale};
-use crate::{Actor, MaterialId, Puppet, Scene, Track};
+use crate::{Actor, MaterialId, Scene, SkinnedModel, Track};
 
 /// What is written once per skinned model: its parts without materials, and its inverse bind
 /// matrices.
@@ -24,7 +24,7 @@ struct Nodes {
     /// Each joint's node, with its rest position in its parent's frame.
     joints: Vec<(usize, Vec3)>,
     /// The node of the parts that have morph targets.
-    shaped: Option<usize>,
+    morphed: Option<usize>,
 }
 
 fn in_file(point: Vec3) -> [f32; 3] {
@@ -44,19 +44,20 @@ fn rotations(all: impl Iterator<Item = Quat>) -> Vec<[f32; 4]> {
 
 impl Document {
     /// Adds the actors to `roots`, and returns the skins and the animations.
-    pub(super) fn troupe(
+    pub(super) fn animated(
         &mut self,
         scene: &Scene,
         roots: &mut Vec<usize>,
     ) -> io::Result<[List; 2]> {
-        let (troupe, mut skins, mut animations) = (&scene.troupe, List::default(), List::default());
-        let shared: Vec<_> = troupe.puppets.iter().map(|puppet| self.share(puppet)).collect();
-        let mut starts = vec![None; troupe.actors.len()];
-        for track in troupe.animations.iter().take(1).flat_map(|it| &it.1) {
+        let (animated, mut skins, mut animations) =
+            (&scene.animated, List::default(), List::default());
+        let shared: Vec<_> = animated.models.iter().map(|puppet| self.share(puppet)).collect();
+        let mut starts = vec![None; animated.actors.len()];
+        for track in animated.animations.iter().take(1).flat_map(|it| &it.1) {
             starts[track.actor] = track.placements.iter().find(|it| it.scale != Vec3::ZERO);
         }
         let mut actors = Vec::new();
-        for (actor, start) in troupe.actors.iter().zip(starts) {
+        for (actor, start) in animated.actors.iter().zip(starts) {
             let (mut nodes, mut root) = (Nodes::default(), json!({}));
             match actor {
                 Actor::Rigid(name, mesh) => {
@@ -64,15 +65,15 @@ impl Document {
                     self.mesh(scene, *mesh)?.inspect(|mesh| root["mesh"] = json!(mesh));
                 }
                 Actor::Skinned(name, puppet, materials) => {
-                    let (puppet, shared) = (&troupe.puppets[*puppet], &shared[*puppet]);
-                    root = json!({ "name": name, "children": self.skeleton(puppet, &mut nodes) });
+                    let (model, shared) = (&animated.models[*puppet], &shared[*puppet]);
+                    root = json!({ "name": name, "children": self.skeleton(model, &mut nodes) });
                     let joints: Vec<_> = nodes.joints.iter().map(|it| it.0).collect();
                     let skin = skins.push(json!({ "name": name, "joints": joints, "inverseBindMatrices": shared.inverse_binds }));
-                    let [body, shaped] = [false, true].map(|is_shaped| {
+                    let [body, morphed] = [false, true].map(|is_shaped| {
                         self.skinned(scene, (name, skin), shared, materials, is_shaped)
                     });
-                    nodes.shaped = shaped?;
-                    roots.extend(body?.into_iter().chain(nodes.shaped));
+                    nodes.morphed = morphed?;
+                    roots.extend(body?.into_iter().chain(nodes.morphed));
                 }
             }
             // Set the first placement, so that a viewer that plays no animation still shows actors
@@ -85,7 +86,7 @@ impl Document {
             roots.push(nodes.root);
             actors.push(nodes);
         }
-        for (name, tracks) in &troupe.animations {
+        for (name, tracks) in &animated.animations {
             let mut lists = <[List; 2]>::default();
             tracks.iter().for_each(|track| self.track(track, &actors[track.actor], &mut lists));
             let [channels, samplers] = lists.map(|list| list.text);
@@ -99,33 +100,33 @@ impl Document {
         Ok([skins, animations])
     }
 
-    fn share(&mut self, puppet: &Puppet) -> Shared {
+    fn share(&mut self, model: &SkinnedModel) -> Shared {
         let mut parts = Vec::new();
-        for part in &puppet.parts {
+        for part in &model.parts {
             let mut attributes = self.buffer.attributes(&part.primitive);
             [attributes["JOINTS_0"], attributes["WEIGHTS_0"]] =
-                self.buffer.pulls(&part.pulls).map(Value::from);
+                self.buffer.joint_weights(&part.joint_weights).map(Value::from);
             let mut entry = json!({ "attributes": attributes, "indices": self.buffer.indices(&part.primitive) });
-            if !part.shapes.is_empty() {
+            if !part.morphs.is_empty() {
                 let target = |shifts: &Vec<Vec3>| json!({ "POSITION": self.buffer.positions(shifts.iter().copied()) });
-                entry["targets"] = part.shapes.iter().map(target).collect();
+                entry["targets"] = part.morphs.iter().map(target).collect();
             }
             parts.push(entry);
         }
         let inverse_bind =
             |pivot: Vec3| Mat4::from_translation(in_file(-pivot).into()).to_cols_array();
-        let matrices: Vec<_> = puppet.joints.iter().map(|it| inverse_bind(it.2)).collect();
+        let matrices: Vec<_> = model.joints.iter().map(|it| inverse_bind(it.2)).collect();
         Shared { parts, inverse_binds: self.buffer.keys(&matrices, "MAT4", "") }
     }
 
     /// Writes a node for each joint, and returns those that have no parent.
-    fn skeleton(&mut self, puppet: &Puppet, nodes: &mut Nodes) -> Vec<usize> {
+    fn skeleton(&mut self, model: &SkinnedModel, nodes: &mut Nodes) -> Vec<usize> {
         let first = self.nodes.count;
         let children = |parent: Option<usize>| -> Vec<usize> {
-            (first..).zip(&puppet.joints).filter(|it| it.1.1 == parent).map(|it| it.0).collect()
+            (first..).zip(&model.joints).filter(|it| it.1.1 == parent).map(|it| it.0).collect()
         };
-        for (index, (name, parent, pivot)) in puppet.joints.iter().enumerate() {
-            let offset = pivot - parent.map_or(Vec3::ZERO, |it| puppet.joints[it].2);
+        for (index, (name, parent, pivot)) in model.joints.iter().enumerate() {
+            let offset = pivot - parent.map_or(Vec3::ZERO, |it| model.joints[it].2);
             let mut entry = json!({ "name": name, "translation": in_file(offset) });
             if !children(Some(index)).is_empty() {
                 entry["children"] = json!(children(Some(index)));
@@ -143,17 +144,17 @@ impl Document {
         (name, skin): (&str, usize),
         shared: &Shared,
         materials: &[MaterialId],
-        is_shaped: bool,
+        has_morphs: bool,
     ) -> io::Result<Option<usize>> {
         let mut parts = Vec::new();
         for (part, &material) in shared.parts.iter().zip(materials) {
-            if part.get("targets").is_some() == is_shaped {
+            if part.get("targets").is_some() == has_morphs {
                 let mut part = part.clone();
                 part["material"] = json!(self.material(scene, material)?);
                 parts.push(part);
             }
         }
-        let name = format!("{name} {}", if is_shaped { "cloth" } else { "body" });
+        let name = format!("{name} {}", if has_morphs { "cloth" } else { "body" });
         Ok((!parts.is_empty()).then(|| {
             let mesh = self.meshes.push(json!({ "name": name, "primitives": parts }));
             self.nodes.push(json!({ "name": name, "mesh": mesh, "skin": skin }))
@@ -193,11 +194,11 @@ impl Document {
                 channel(node, "translation", buffer.keys(&places, "VEC3", ""));
             }
         }
-        if let Some(node) = nodes.shaped.filter(|_| !track.shapes.is_empty()) {
+        if let Some(node) = nodes.morphed.filter(|_| !track.morphs.is_empty()) {
             channel(
                 node,
                 "weights",
-                buffer.keys(track.shapes.concat().as_chunks::<1>().0, "SCALAR", ""),
+                buffer.keys(track.morphs.concat().as_chunks::<1>().0, "SCALAR", ""),
             );
         }
     }

@@ -75,14 +75,17 @@ impl Buffer {
     }
 
     /// Adds each vertex's joints and weights, and returns the two accessors.
-    pub fn pulls(&mut self, pulls: &[([u8; 4], [f32; 4])]) -> [usize; 2] {
+    pub fn joint_weights(&mut self, joint_weights: &[([u8; 4], [f32; 4])]) -> [usize; 2] {
         // glTF requires an unused joint to be 0, and the weights to add up to exactly 1.
-        let joints = pulls.iter().map(|(joints, weights)| {
+        let joints = joint_weights.iter().map(|(joints, weights)| {
             [0, 1, 2, 3].map(|it| if weights[it] > 0.0 { joints[it] } else { 0 })
         });
-        let weights = pulls.iter().map(|&(_, [_, b, c, d])| [1.0 - b - c - d, b, c, d]);
+        let weights = joint_weights.iter().map(|&(_, [_, b, c, d])| [1.0 - b - c - d, b, c, d]);
         let view = self.view(joints, Some(ARRAY_BUFFER));
-        [self.accessor(view, UNSIGNED_BYTE, "VEC4", pulls.len(), ""), self.floats(weights, "")]
+        [
+            self.accessor(view, UNSIGNED_BYTE, "VEC4", joint_weights.len(), ""),
+            self.floats(weights, ""),
+        ]
     }
 
     /// Adds data other than vertex attributes, such as keyframes, and returns its accessor.

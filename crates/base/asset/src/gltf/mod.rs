@@ -7,7 +7,7 @@ mod rigged;
 mod write;
 
 pub(crate) use read::read;
-pub use rigged::{Finish, Rigged, RiggedPart, Take};
+pub use rigged::{Rigged, RiggedAnimation, RiggedMaterial, RiggedPart};
 pub(crate) use write::{write_binary, write_text};
 
 /// The glTF extension that scales texture coordinates, so that they can stay in metres.

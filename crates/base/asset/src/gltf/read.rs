@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::TEXTURE_TRANSFORM;
 use crate::axes::{local_from_file, swap_scale};
-use crate::file::{Beside, MAX_TRIANGLES, admit_triangles};
+use crate::file::{MAX_TRIANGLES, ReadCompanion, check_triangle_count};
 use crate::picture::decode_texture;
 use crate::{
     Material, MaterialId, Mesh, MeshId, Node, Placement, Primitive, Scene, Texture, Vertex,
@@ -21,7 +21,10 @@ use crate::{
 const MAX_DEPTH: usize = 256;
 
 /// The checked document and its buffers.
-pub(super) fn open(bytes: &[u8], beside: Beside) -> Result<(gltf::Document, Vec<Vec<u8>>), String> {
+pub(super) fn open(
+    bytes: &[u8],
+    beside: ReadCompanion,
+) -> Result<(gltf::Document, Vec<Vec<u8>>), String> {
     let text = as_text(bytes);
     let bytes = text.as_ref().map_or(bytes, String::as_bytes);
     check_length(bytes)?;
@@ -40,9 +43,9 @@ pub(super) fn open(bytes: &[u8], beside: Beside) -> Result<(gltf::Document, Vec<
     Ok((document, buffers))
 }
 
-pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
+pub(crate) fn read(bytes: &[u8], beside: ReadCompanion) -> Result<Scene, String> {
     let (document, buffers) = open(bytes, beside)?;
-    admit_meshes(document.meshes())?;
+    check_mesh_sizes(document.meshes())?;
     let textures = document.images().map(|image| texture(&image, &buffers, beside));
     let textures: Vec<_> = textures.collect::<Result<_, _>>()?;
     let mut scene = Scene {
@@ -50,13 +53,13 @@ pub(crate) fn read(bytes: &[u8], beside: Beside) -> Result<Scene, String> {
         copyright: document.as_json().asset.copyright.clone(),
         ..Scene::default()
     };
-    let unstated = scene.add_material(Material::new("default", [0.8; 3]));
+    let default_material = scene.add_material(Material::new("default", [0.8; 3]));
     for source in document.meshes() {
         let parts = source.primitives().map(|part| {
-            let mut read = primitive(&part, &buffers, unstated).map_err(|cause| {
+            let mut read = primitive(&part, &buffers, default_material).map_err(|cause| {
                 format!("mesh {}, primitive {}: {cause}", source.index(), part.index())
             })?;
-            read.supply_normals();
+            read.fill_missing_normals();
             Ok(read)
         });
         let name = source.name().map_or_else(|| format!("mesh_{}", source.index()), str::to_owned);
@@ -77,14 +80,16 @@ fn as_text(bytes: &[u8]) -> Option<String> {
 
 /// Checks the triangle count before anything is read, since many primitives may share one long
 /// accessor.
-pub(super) fn admit_meshes<'a>(meshes: impl Iterator<Item = gltf::Mesh<'a>>) -> Result<(), String> {
+pub(super) fn check_mesh_sizes<'a>(
+    meshes: impl Iterator<Item = gltf::Mesh<'a>>,
+) -> Result<(), String> {
     let triangles = |part: gltf::Primitive| {
         let accessors = part.indices().into_iter().chain(part.get(&Semantic::Positions));
         let corners = accessors.map(|accessor| accessor.count()).max().unwrap_or(0);
         if part.mode() == Mode::Triangles { corners / 3 } else { corners }
     };
     let parts = meshes.flat_map(|mesh| mesh.primitives());
-    admit_triangles(parts.map(triangles).fold(0, usize::saturating_add))
+    check_triangle_count(parts.map(triangles).fold(0, usize::saturating_add))
 }
 
 fn check_length(bytes: &[u8]) -> Result<(), String> {
@@ -135,7 +140,7 @@ fn validate(mut root: gltf::json::Root) -> Result<gltf::Document, String> {
 }
 
 /// The content of a data URI or of a file beside the glTF. Nothing is fetched from a network.
-fn fetch(uri: &str, beside: Beside) -> Result<Vec<u8>, String> {
+fn fetch(uri: &str, beside: ReadCompanion) -> Result<Vec<u8>, String> {
     if let Some(rest) = uri.strip_prefix("data:") {
         let (_, text) = rest.split_once(";base64,").ok_or("a data URI must be base64")?;
         return base64::engine::general_purpose::STANDARD.decode(text).map_err(|e| e.to_string());
@@ -160,7 +165,7 @@ fn view_bytes<'a>(view: &gltf::buffer::View, buffers: &'a [Vec<u8>]) -> Option<&
 fn texture(
     image: &gltf::Image,
     buffers: &[Vec<u8>],
-    beside: Beside,
+    beside: ReadCompanion,
 ) -> Result<Option<Arc<Texture>>, String> {
     let name = image.name().map_or_else(|| format!("image_{}", image.index()), str::to_owned);
     let bytes = image_bytes(image, buffers, beside).unwrap_or_default();
@@ -170,7 +175,7 @@ fn texture(
 pub(super) fn image_bytes(
     image: &gltf::Image,
     buffers: &[Vec<u8>],
-    beside: Beside,
+    beside: ReadCompanion,
 ) -> Result<Vec<u8>, String> {
     match image.source() {
         gltf::image::Source::View { view, .. } => view_bytes(&view, buffers)
@@ -235,7 +240,7 @@ pub(super) fn check(
 pub(super) fn primitive(
     source: &gltf::Primitive,
     buffers: &[Vec<u8>],
-    unstated: MaterialId,
+    default_material: MaterialId,
 ) -> Result<Primitive, String> {
     use DataType::{F32, U8, U16, U32};
     for (semantic, accessor) in source.attributes() {
@@ -257,8 +262,9 @@ pub(super) fn primitive(
     }
 
     let reader = source.reader(|buffer| Some(&buffers[buffer.index()][..]));
-    let mut primitive =
-        Primitive::new(source.material().index().map_or(unstated, |i| MaterialId(i as u32)));
+    let mut primitive = Primitive::new(
+        source.material().index().map_or(default_material, |i| MaterialId(i as u32)),
+    );
     let vertices = &mut primitive.vertices;
     let positions = reader.read_positions().ok_or("it has no positions")?;
     vertices

@@ -8,8 +8,8 @@ use gltf::animation::Interpolation;
 use gltf::animation::util::ReadOutputs;
 use image::RgbaImage;
 
-use super::read::{admit_meshes, check, image_bytes, material, open, primitive};
-use crate::file::{Beside, read_beside, read_regular};
+use super::read::{check, check_mesh_sizes, image_bytes, material, open, primitive};
+use crate::file::{ReadCompanion, read_beside, read_regular};
 use crate::{FileError, Material, MaterialId, Primitive, decode_picture};
 
 /// A skinned model as its file stores it, converted to the local frame.
@@ -23,9 +23,9 @@ pub struct Rigged {
     /// The triangles that its scene shows.
     pub parts: Vec<RiggedPart>,
     /// Indexed by [`MaterialId`].
-    pub finishes: Vec<Finish>,
+    pub materials: Vec<RiggedMaterial>,
     /// Its animations.
-    pub takes: Vec<Take>,
+    pub animations: Vec<RiggedAnimation>,
     /// Translation, rotation and scale of each node at rest, in the file's frame.
     rest: Vec<[Vec4; 3]>,
     /// The nodes of the scene, parents first.
@@ -43,13 +43,13 @@ pub struct RiggedPart {
     /// Its skin, if it has one.
     pub skin: Option<usize>,
     /// For each vertex, joint indices into the skin with their weights.
-    pub pulls: Vec<Vec<(u16, f32)>>,
+    pub joint_weights: Vec<Vec<(u16, f32)>>,
 }
 
 /// A material, with the extra data that characters need.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Finish {
+pub struct RiggedMaterial {
     /// The material, without its texture.
     pub material: Material,
     /// Its base colour texture, with the alpha channel; or why that cannot be read.
@@ -61,7 +61,7 @@ pub struct Finish {
 /// One animation.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Take {
+pub struct RiggedAnimation {
     /// Its name in the file, or else `animation` and its index.
     pub name: String,
     /// The times of its first and last keyframes, in seconds.
@@ -87,10 +87,10 @@ impl Rigged {
     }
 
     /// Each node's transform into the scene's frame, at rest or at a time in an animation.
-    pub fn transforms(&self, moment: Option<(&Take, f32)>) -> Vec<Affine3A> {
+    pub fn transforms(&self, moment: Option<(&RiggedAnimation, f32)>) -> Vec<Affine3A> {
         let mut own = self.rest.clone();
-        if let Some((take, time)) = moment {
-            take.channels.iter().for_each(|it| own[it.node][it.property] = it.at(time));
+        if let Some((read_animation, time)) = moment {
+            read_animation.channels.iter().for_each(|it| own[it.node][it.property] = it.at(time));
         }
         let mut transforms = vec![Affine3A::IDENTITY; own.len()];
         for &node in &self.order {
@@ -135,10 +135,10 @@ impl Channel {
     }
 }
 
-fn decode(bytes: &[u8], beside: Beside) -> Result<Rigged, String> {
+fn decode(bytes: &[u8], beside: ReadCompanion) -> Result<Rigged, String> {
     let (document, buffers) = open(bytes, beside)?;
     // Each node gets a copy of its mesh.
-    admit_meshes(document.nodes().filter_map(|node| node.mesh()))?;
+    check_mesh_sizes(document.nodes().filter_map(|node| node.mesh()))?;
     let name = |node: &gltf::Node| {
         node.name().map_or_else(|| format!("node_{}", node.index()), str::to_owned)
     };
@@ -146,7 +146,7 @@ fn decode(bytes: &[u8], beside: Beside) -> Result<Rigged, String> {
         let (translation, rotation, scale) = node.transform().decomposed();
         [Vec3::from(translation).extend(0.0), rotation.into(), Vec3::from(scale).extend(0.0)]
     };
-    let finish = |source: gltf::Material| Finish {
+    let finish = |source: gltf::Material| RiggedMaterial {
         material: material(&source, &[]),
         picture: source.pbr_metallic_roughness().base_color_texture().map(|used| {
             let bytes = image_bytes(&used.texture().source(), &buffers, beside)?;
@@ -154,8 +154,8 @@ fn decode(bytes: &[u8], beside: Beside) -> Result<Rigged, String> {
         }),
         is_opaque: source.alpha_mode() == gltf::material::AlphaMode::Opaque,
     };
-    let takes = document.animations().map(|it| {
-        take(&it, &buffers).map_err(|cause| format!("animation {}: {cause}", it.index()))
+    let animations = document.animations().map(|it| {
+        read_animation(&it, &buffers).map_err(|cause| format!("animation {}: {cause}", it.index()))
     });
     let skins = document
         .skins()
@@ -164,13 +164,13 @@ fn decode(bytes: &[u8], beside: Beside) -> Result<Rigged, String> {
         nodes: document.nodes().map(|node| (name(&node), None)).collect(),
         skins: skins.collect::<Result<_, _>>()?,
         parts: Vec::new(),
-        finishes: document.materials().map(finish).collect(),
-        takes: takes.collect::<Result<_, _>>()?,
+        materials: document.materials().map(finish).collect(),
+        animations: animations.collect::<Result<_, _>>()?,
         rest: document.nodes().map(rest).collect(),
         order: Vec::new(),
     };
-    let unstated = MaterialId(rigged.finishes.len() as u32);
-    rigged.finishes.push(Finish {
+    let default_material = MaterialId(rigged.materials.len() as u32);
+    rigged.materials.push(RiggedMaterial {
         material: Material::new("default", [0.8; 3]),
         picture: None,
         is_opaque: true,
@@ -189,7 +189,7 @@ fn decode(bytes: &[u8], beside: Beside) -> Result<Rigged, String> {
         rigged.order.push(index);
         waiting.extend(node.children().map(|child| (child, Some(index))));
         for source in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
-            let part = part(&node, &source, &buffers, unstated);
+            let part = part(&node, &source, &buffers, default_material);
             rigged.parts.push(
                 part.map_err(|cause| {
                     format!("node {index}, primitive {}: {cause}", source.index())
@@ -204,11 +204,11 @@ fn part(
     node: &gltf::Node,
     source: &gltf::Primitive,
     buffers: &[Vec<u8>],
-    unstated: MaterialId,
+    default_material: MaterialId,
 ) -> Result<RiggedPart, String> {
     use DataType::{F32, U8, U16};
-    let primitive = primitive(source, buffers, unstated)?;
-    let mut pulls = vec![Vec::new(); primitive.vertices.len()];
+    let primitive = primitive(source, buffers, default_material)?;
+    let mut joint_weights = vec![Vec::new(); primitive.vertices.len()];
     let (reader, joint_count) = (
         source.reader(|it| Some(&buffers[it.index()][..])),
         node.skin().map(|it| it.joints().count()),
@@ -227,7 +227,7 @@ fn part(
         let joints = reader.read_joints(set).into_iter().flat_map(|it| it.into_u16());
         let weights = reader.read_weights(set).into_iter().flat_map(|it| it.into_f32());
         for (index, (pulls, (joints, weights))) in
-            pulls.iter_mut().zip(joints.zip(weights)).enumerate()
+            joint_weights.iter_mut().zip(joints.zip(weights)).enumerate()
         {
             pulls.extend(
                 joints.into_iter().zip(weights).filter(|it| it.1 > 0.0 && it.1.is_finite()),
@@ -239,8 +239,9 @@ fn part(
             }
         }
     }
-    let skin = node.skin().map(|it| it.index()).filter(|_| pulls.iter().any(|it| !it.is_empty()));
-    Ok(RiggedPart { primitive, node: node.index(), skin, pulls })
+    let skin =
+        node.skin().map(|it| it.index()).filter(|_| joint_weights.iter().any(|it| !it.is_empty()));
+    Ok(RiggedPart { primitive, node: node.index(), skin, joint_weights })
 }
 
 fn skin(source: &gltf::Skin, buffers: &[Vec<u8>]) -> Result<Vec<(usize, Affine3A)>, String> {
@@ -254,7 +255,10 @@ fn skin(source: &gltf::Skin, buffers: &[Vec<u8>]) -> Result<Vec<(usize, Affine3A
     Ok(source.joints().map(|joint| joint.index()).zip(matrices).collect())
 }
 
-fn take(source: &gltf::Animation, buffers: &[Vec<u8>]) -> Result<Take, String> {
+fn read_animation(
+    source: &gltf::Animation,
+    buffers: &[Vec<u8>],
+) -> Result<RiggedAnimation, String> {
     use DataType::{F32, I8, I16, U8, U16};
     use gltf::animation::Property;
     let mut channels = Vec::new();
@@ -299,7 +303,7 @@ fn take(source: &gltf::Animation, buffers: &[Vec<u8>]) -> Result<Take, String> {
         });
     }
     let times = || channels.iter().flat_map(|it| it.times.iter().copied());
-    Ok(Take {
+    Ok(RiggedAnimation {
         name: source.name().map_or_else(|| format!("animation {}", source.index()), str::to_owned),
         span: [times().reduce(f32::min), times().reduce(f32::max)].map(Option::unwrap_or_default),
         channels,

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::TEXTURE_TRANSFORM;
 use super::buffer::{Buffer, List};
 use crate::axes::{file_from_local, swap_scale};
-use crate::file::one_word;
+use crate::file::safe_name;
 use crate::{Companion, MaterialId, MeshId, Node, Scene, Texture};
 
 // The OpenGL constants that glTF uses.
@@ -42,7 +42,7 @@ pub(crate) fn write_text(
     stem: &str,
     out: &mut dyn Write,
 ) -> io::Result<Vec<Companion>> {
-    let name = format!("{}.bin", one_word(stem));
+    let name = format!("{}.bin", safe_name(stem));
     let escape = |byte: u8| match byte {
         0..0x80 => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
@@ -56,7 +56,7 @@ pub(crate) fn write_text(
 fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Vec<u8>, Vec<u8>)> {
     let mut document = Document::default();
     let mut roots = document.nodes(scene, &scene.nodes)?;
-    let [skins, animations] = document.troupe(scene, &mut roots)?;
+    let [skins, animations] = document.animated(scene, &mut roots)?;
     let mut root = json!({
         "asset": { "version": "2.0", "generator": "Flaneur" },
         "scene": 0,

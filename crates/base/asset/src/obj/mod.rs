@@ -1,7 +1,7 @@
 //! Wavefront OBJ with its MTL material library.
 
+mod normalise;
 mod read;
-mod tidy;
 mod write;
 
 pub(crate) use read::read;

@@ -8,44 +8,44 @@ use flaneur_file::{FileError, Place, decode_text};
 
 /// The geometry and material statements of an OBJ file.
 pub(super) fn geometry(bytes: &[u8], path: &Path) -> Result<String, FileError> {
-    let mut tidy = String::with_capacity(bytes.len());
+    let mut output = String::with_capacity(bytes.len());
     for (number, line) in (1..).zip(text(bytes, path)?.lines()) {
         let (keyword, rest) = statement(line);
         match &*keyword {
             // A weight or a colour may follow the three coordinates.
-            "v" | "vn" => push_numbers(&mut tidy, &keyword, words(rest).take(3)),
-            "vt" => push_numbers(&mut tidy, "vt", words(rest).chain(["0"]).take(2)),
+            "v" | "vn" => push_numbers(&mut output, &keyword, words(rest).take(3)),
+            "vt" => push_numbers(&mut output, "vt", words(rest).chain(["0"]).take(2)),
             "f" if words(rest).nth(2).is_none() => {
                 let cause = "a face has fewer than three corners; the file may be cut off";
                 return Err(FileError::at(path, Place::Line(number), cause));
             }
-            "f" => push_numbers(&mut tidy, "f", words(rest)),
-            "usemtl" if rest.is_empty() => tidy.push_str("usemtl none"),
-            "o" | "g" | "mtllib" | "usemtl" => tidy.extend([&*keyword, " ", rest]),
+            "f" => push_numbers(&mut output, "f", words(rest)),
+            "usemtl" if rest.is_empty() => output.push_str("usemtl none"),
+            "o" | "g" | "mtllib" | "usemtl" => output.extend([&*keyword, " ", rest]),
             _ => {}
         }
-        tidy.push('\n');
+        output.push('\n');
     }
-    Ok(tidy)
+    Ok(output)
 }
 
 /// The names, colours and textures of an MTL file. Other statements and all faults are ignored.
 pub(super) fn library(bytes: &[u8]) -> String {
-    let mut tidy = String::new();
+    let mut output = String::new();
     for line in text(bytes, Path::new("")).unwrap_or_default().lines() {
         let (keyword, rest) = statement(line);
         let is_colour = || words(rest).all(|word| flaneur_file::parse_number(word).is_some());
         match &*keyword {
             _ if words(rest).next().is_none() && keyword != "newmtl" => {}
-            "newmtl" if !rest.is_empty() => tidy.extend(["newmtl ", rest]),
-            "map_kd" => tidy.extend(["map_Kd ", rest]),
+            "newmtl" if !rest.is_empty() => output.extend(["newmtl ", rest]),
+            "map_kd" => output.extend(["map_Kd ", rest]),
             // One number is a grey.
-            "kd" if is_colour() => push_numbers(&mut tidy, "Kd", words(rest).cycle().take(3)),
+            "kd" if is_colour() => push_numbers(&mut output, "Kd", words(rest).cycle().take(3)),
             _ => {}
         }
-        tidy.push('\n');
+        output.push('\n');
     }
-    tidy
+    output
 }
 
 /// The file's text, with continued lines joined.
@@ -81,11 +81,11 @@ fn words(rest: &str) -> impl Iterator<Item = &str> + Clone {
     values.split_whitespace().map(|word| word.trim_end_matches(','))
 }
 
-fn push_numbers<'a>(tidy: &mut String, keyword: &str, words: impl Iterator<Item = &'a str>) {
-    tidy.push_str(keyword);
+fn push_numbers<'a>(output: &mut String, keyword: &str, words: impl Iterator<Item = &'a str>) {
+    output.push_str(keyword);
     for word in words {
-        tidy.push(' ');
-        tidy.extend(word.chars().map(|letter| match letter {
+        output.push(' ');
+        output.extend(word.chars().map(|letter| match letter {
             ',' => '.',
             '\u{2212}' => '-',
             letter => letter,

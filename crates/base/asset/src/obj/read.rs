@@ -7,14 +7,14 @@ use flaneur_file::{FileError, Place};
 use geo::TriangulateEarcut;
 use glam::{Vec2, Vec3};
 
-use super::tidy;
+use super::normalise;
 use crate::axes::local_from_file;
-use crate::file::Beside;
+use crate::file::ReadCompanion;
 use crate::picture::decode_texture;
 use crate::{Material, MaterialId, Mesh, Node, Primitive, Scene, Vertex};
 
-pub(crate) fn read(bytes: &[u8], path: &Path, beside: Beside) -> Result<Scene, FileError> {
-    let text = tidy::geometry(bytes, path)?;
+pub(crate) fn read(bytes: &[u8], path: &Path, beside: ReadCompanion) -> Result<Scene, FileError> {
+    let text = normalise::geometry(bytes, path)?;
     let mut unread = text.as_bytes();
     let options = tobj::LoadOptions {
         single_index: true,
@@ -26,7 +26,7 @@ pub(crate) fn read(bytes: &[u8], path: &Path, beside: Beside) -> Result<Scene, F
         let names = names.to_string_lossy();
         let each = || names.split_whitespace().filter_map(|name| find(name, beside)).collect();
         let libraries: Vec<_> = find(&names, beside).map_or_else(each, |one| vec![one]);
-        let text: String = libraries.iter().map(|bytes| tidy::library(bytes)).collect();
+        let text: String = libraries.iter().map(|bytes| normalise::library(bytes)).collect();
         tobj::load_mtl_buf(&mut text.as_bytes())
     };
     let (models, library) =
@@ -38,12 +38,14 @@ pub(crate) fn read(bytes: &[u8], path: &Path, beside: Beside) -> Result<Scene, F
     let (library, refuse) = (library.unwrap_or_default(), |cause| FileError::new(path, cause));
     let materials = library.iter().map(|source| material(source, beside).map_err(refuse));
     let mut scene = Scene { materials: materials.collect::<Result<_, _>>()?, ..Scene::default() };
-    let unstated = scene.add_material(Material::new("default", [0.8; 3]));
+    let default_material = scene.add_material(Material::new("default", [0.8; 3]));
     for model in models {
         let stated = model.mesh.material_id.filter(|&index| index < library.len());
-        let part =
-            primitive(&model.mesh, stated.map_or(unstated, |index| MaterialId(index as u32)))
-                .map_err(|cause| refuse(format!("object {}: {cause}", model.name)))?;
+        let part = primitive(
+            &model.mesh,
+            stated.map_or(default_material, |index| MaterialId(index as u32)),
+        )
+        .map_err(|cause| refuse(format!("object {}: {cause}", model.name)))?;
         let mesh = scene.add_mesh(Mesh::new(&model.name, vec![part]));
         scene.nodes.push(Node::with_mesh(model.name, mesh));
     }
@@ -64,12 +66,12 @@ fn explain(error: tobj::LoadError) -> String {
 }
 
 /// Reads a companion file. The name may be quoted, or be a path on its author's computer.
-fn find(name: &str, beside: Beside) -> Option<Vec<u8>> {
+fn find(name: &str, beside: ReadCompanion) -> Option<Vec<u8>> {
     let name = name.trim_matches('"').replace('\\', "/");
     beside(&name).ok().or_else(|| beside(name.rsplit_once('/')?.1).ok())
 }
 
-fn material(source: &tobj::Material, beside: Beside) -> Result<Material, String> {
+fn material(source: &tobj::Material, beside: ReadCompanion) -> Result<Material, String> {
     let mut material = Material::new(&source.name, source.diffuse.unwrap_or([0.8; 3]));
     // Options, such as `-s 2 2 1`, stand before the name.
     let after_options = |line: &str| find(line.strip_prefix('-')?.rsplit(' ').next()?, beside);
@@ -105,7 +107,7 @@ fn primitive(source: &tobj::Mesh, material: MaterialId) -> Result<Primitive, Str
         let face = rest.split_off(..corners as usize).ok_or("a face is cut short")?;
         primitive.triangles.extend(triangulate(face, &primitive.vertices));
     }
-    primitive.supply_normals();
+    primitive.fill_missing_normals();
     Ok(primitive)
 }
 

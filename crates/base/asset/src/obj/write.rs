@@ -8,11 +8,11 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use crate::axes::file_from_local;
-use crate::file::one_word;
+use crate::file::safe_name;
 use crate::{Companion, Material, MaterialId, Primitive, Scene};
 
 pub(crate) fn write(scene: &Scene, stem: &str, out: &mut dyn Write) -> io::Result<Vec<Companion>> {
-    let stem = one_word(stem);
+    let stem = safe_name(stem);
     let names = distinct(scene.materials.iter().map(|material| material.name.as_str()));
     for line in scene.copyright.iter().flat_map(|text| text.split(['\n', '\r'])) {
         writeln!(out, "# {line}")?;
@@ -23,7 +23,7 @@ pub(crate) fn write(scene: &Scene, stem: &str, out: &mut dyn Write) -> io::Resul
     let mut text = Vec::new();
     for (node, mesh, scene_from_node) in scene.shown() {
         text.clear();
-        writeln!(text, "o {}", one_word(&node.name))?;
+        writeln!(text, "o {}", safe_name(&node.name))?;
         for primitive in mesh.primitives.iter().filter(|part| !part.triangles.is_empty()) {
             let index = primitive.material.0 as usize;
             used.insert(primitive.material);
@@ -105,7 +105,7 @@ fn write_digits(text: &mut Vec<u8>, number: u64) {
 fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut taken = BTreeSet::new();
     let pick = |name: &str| {
-        let mut word = one_word(name);
+        let mut word = safe_name(name);
         while word.is_empty() || !taken.insert(word.clone()) {
             word = format!("{word}_{}", taken.len());
         }

@@ -12,7 +12,7 @@ use moved::Moved;
 use search::Search;
 
 /// A node of the fixed tree and one of the moving tree, or a triangle of each.
-type Both = [u32; 2];
+type IndexPair = [u32; 2];
 
 /// How the moving tree is updated for a new pose. All methods give exactly the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,12 +51,12 @@ pub struct PairMemory {
     builds: [u64; 2],
     moved: Moved,
     /// The traversal's stack: pairs of nodes that together cover each pair of triangles once.
-    waiting: Vec<Both>,
+    pending: Vec<IndexPair>,
     /// The front: the pairs at which the traversal stopped, each with whether they are disjoint.
-    stopped: Vec<(Both, bool)>,
+    stopped: Vec<(IndexPair, bool)>,
     search: Option<Search>,
     /// The triangles that intersected last, which are tested first.
-    witness: Option<Both>,
+    witness: Option<IndexPair>,
     tests: u32,
 }
 
@@ -69,7 +69,7 @@ impl PairMemory {
             _ => None,
         };
         let (builds, moved, stopped, witness, tests) = Default::default();
-        Self { update, builds, moved, waiting: vec![[0, 0]], stopped, search, witness, tests }
+        Self { update, builds, moved, pending: vec![[0, 0]], stopped, search, witness, tests }
     }
 }
 
@@ -91,7 +91,7 @@ impl<'a> Pair<'a> {
         }
         let builds = [fixed.build, moving.build];
         if std::mem::replace(&mut memory.builds, builds) != builds {
-            (memory.waiting, memory.stopped, memory.witness) = (vec![[0, 0]], Vec::new(), None);
+            (memory.pending, memory.stopped, memory.witness) = (vec![[0, 0]], Vec::new(), None);
         }
         Ok(Self { trees: [fixed, moving], memory })
     }
@@ -123,7 +123,7 @@ impl<'a> Pair<'a> {
     /// A contact for each of [`Pair::pairs`].
     pub fn contacts(&mut self, pose: &Pose) -> Vec<Contact> {
         let [fixed, moving] = self.trees;
-        let contact = |triangles @ [a, b]: Both| {
+        let contact = |triangles @ [a, b]: IndexPair| {
             Contact::between(
                 triangles,
                 fixed.corners(a),
@@ -133,35 +133,35 @@ impl<'a> Pair<'a> {
         self.pairs(pose).into_iter().map(contact).collect()
     }
 
-    fn meet(&self, [a, b]: Both, pose: &Pose) -> bool {
+    fn meet(&self, [a, b]: IndexPair, pose: &Pose) -> bool {
         triangles_meet(self.trees[0].corners(a), self.trees[1].corners(b).map(|it| pose.place(it)))
     }
 
     fn visit(
         &mut self,
         pose: &Pose,
-        found: impl FnMut(Both) -> ControlFlow<Both>,
-    ) -> ControlFlow<Both> {
+        found: impl FnMut(IndexPair) -> ControlFlow<IndexPair>,
+    ) -> ControlFlow<IndexPair> {
         self.begin(pose);
-        let flow = with_width!(self.trees[0], WIDTH => self.go_down::<WIDTH>(pose, found));
+        let flow = with_width!(self.trees[0], WIDTH => self.traverse::<WIDTH>(pose, found));
         let PairMemory { search, tests, moved, .. } = &mut self.memory;
-        search.iter_mut().for_each(|search| search.judge(*tests + 3 * moved.work));
+        search.iter_mut().for_each(|search| search.record_work(*tests + 3 * moved.work));
         flow
     }
 
-    fn go_down<const WIDTH: usize>(
+    fn traverse<const WIDTH: usize>(
         &mut self,
         pose: &Pose,
-        mut found: impl FnMut(Both) -> ControlFlow<Both>,
-    ) -> ControlFlow<Both> {
+        mut found: impl FnMut(IndexPair) -> ControlFlow<IndexPair>,
+    ) -> ControlFlow<IndexPair> {
         let mut flow = ControlFlow::Continue(());
         while flow.is_continue()
-            && let Some(nodes @ [a, b]) = self.memory.waiting.pop()
+            && let Some(nodes @ [a, b]) = self.memory.pending.pop()
         {
             let is_apart = self.is_apart::<WIDTH>(nodes);
             match (!is_apart).then(|| descend(self.trees, nodes)) {
                 Some(Some([first, second])) => {
-                    self.memory.waiting.extend([second, first]);
+                    self.memory.pending.extend([second, first]);
                     continue;
                 }
                 Some(None) => {
@@ -189,22 +189,22 @@ impl<'a> Pair<'a> {
         if self.memory.update == Update::Front {
             return self
                 .memory
-                .waiting
+                .pending
                 .extend(self.memory.stopped.drain(..).rev().map(|(nodes, _)| nodes));
         }
-        self.memory.waiting.clear();
-        self.memory.waiting.push([0, 0]);
+        self.memory.pending.clear();
+        self.memory.pending.push([0, 0]);
         if self.memory.update == Update::Refit {
             self.memory.moved.refit(self.trees[1]);
         }
         let Some(chromosome) = self.memory.search.as_ref().map(Search::next) else { return };
         self.memory.moved.tightened = chromosome.tightened();
         let mut place = 0;
-        while let Some(&[_, node]) = self.memory.waiting.get(place) {
+        while let Some(&[_, node]) = self.memory.pending.get(place) {
             match self.trees[1].nodes[node as usize].children {
                 child @ 1.. if chromosome.skips(node) => {
-                    self.memory.waiting[place] = [0, child];
-                    self.memory.waiting.push([0, child + 1]);
+                    self.memory.pending[place] = [0, child];
+                    self.memory.pending.push([0, child + 1]);
                 }
                 _ => place += 1,
             }
@@ -212,7 +212,7 @@ impl<'a> Pair<'a> {
     }
 
     #[inline]
-    fn is_apart<const WIDTH: usize>(&mut self, [a, b]: Both) -> bool {
+    fn is_apart<const WIDTH: usize>(&mut self, [a, b]: IndexPair) -> bool {
         self.memory.tests += 1;
         let fixed = &self.trees[0].dops::<WIDTH>()[a as usize];
         !overlap(fixed, self.memory.moved.dop::<WIDTH>(self.trees[1], b))
@@ -220,7 +220,7 @@ impl<'a> Pair<'a> {
 
     /// Adds a pair to the front. Two disjoint siblings are replaced by their parent if it is
     /// disjoint too.
-    fn stop_at<const WIDTH: usize>(&mut self, mut nodes: Both, is_apart: bool) {
+    fn stop_at<const WIDTH: usize>(&mut self, mut nodes: IndexPair, is_apart: bool) {
         while is_apart && let Some(&(before, true)) = self.memory.stopped.last() {
             let parent = [0, 1].map(|tree| match before[tree] == nodes[tree] {
                 true => nodes[tree],

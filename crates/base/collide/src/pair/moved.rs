@@ -2,14 +2,14 @@
 
 use glam::Vec3;
 
-use crate::dop::{Slab, Turning};
+use crate::dop::{DopTransform, Slab};
 use crate::tree::ROUNDING;
 use crate::{Pose, Tree};
 
 #[derive(Default)]
 pub(super) struct Moved {
     pose: Pose,
-    turning: Turning,
+    turning: DopTransform,
     margin: f32,
     slabs: Vec<Slab>,
     /// For each node, the frame number for which its k-DOP was computed.
@@ -29,7 +29,7 @@ impl Moved {
         self.slabs.resize(tree.slabs.len(), Slab::default());
         self.frames.resize(tree.nodes.len(), 0);
         self.margin = ROUNDING * (2.0 * tree.reach + pose.0.translation.abs().max_element());
-        self.turning = Turning::new(&tree.axes, pose, self.margin);
+        self.turning = DopTransform::new(&tree.axes, pose, self.margin);
         (self.pose, self.frame, self.work) = (*pose, self.frame + 1, 0);
     }
 

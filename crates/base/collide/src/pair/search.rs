@@ -55,7 +55,7 @@ impl Search {
     }
 
     /// Records the work that the chromosome from [`Search::next`] caused.
-    pub fn judge(&mut self, work: u32) {
+    pub fn record_work(&mut self, work: u32) {
         self.works.push(work as f32);
         if self.works.len() < self.population.len() {
             return;
@@ -79,12 +79,12 @@ impl Search {
             if fitness[a] >= fitness[b] { a } else { b }
         });
         let mean = fitness.iter().sum::<f32>() / POPULATION as f32;
-        let unrest =
+        let rate_factor =
             if best > mean { ((best - fitness[mother]) / (best - mean)).min(1.0) } else { 1.0 };
-        let crosses = self.rng.f32() < CROSSOVER * unrest;
+        let crosses = self.rng.f32() < CROSSOVER * rate_factor;
         let fathers = if crosses { u64::MAX << self.rng.u32(1..GENES) } else { 0 };
         let genes = self.population[mother].0 & !fathers | self.population[father].0 & fathers;
-        let mutations = (0..GENES).filter(|_| self.rng.f32() < MUTATION * unrest);
+        let mutations = (0..GENES).filter(|_| self.rng.f32() < MUTATION * rate_factor);
         Chromosome(mutations.fold(genes, |genes, gene| genes ^ 1 << gene))
     }
 }

@@ -9,26 +9,26 @@ use crate::Aabb;
 
 /// Each child gets at least one in this many of its parent's triangles, which bounds the tree's
 /// depth.
-const LEAST_PART: usize = 8;
+const MIN_SPLIT_DIVISOR: usize = 8;
 /// The number of bins along each axis between which a split is sought.
 const BINS: usize = 16;
 /// Up to this many triangles are split at the median, which does as well as binning.
-const FEWEST_BINNED: usize = 4;
+const MAX_MEDIAN_SPLIT: usize = 4;
 
 pub(super) fn nodes(tree: &Tree) -> Vec<Node> {
     let count = tree.triangles.len();
     let mut items: Vec<(Aabb, u32)> =
         (0..count as u32).map(|it| (Aabb::of(tree.corners(it)), it)).collect();
-    let (mut nodes, mut waiting) = (Vec::with_capacity(2 * count), VecDeque::from([(0, 0..count)]));
-    while let Some((parent, range)) = waiting.pop_front() {
+    let (mut nodes, mut pending) = (Vec::with_capacity(2 * count), VecDeque::from([(0, 0..count)]));
+    while let Some((parent, range)) = pending.pop_front() {
         let (index, items) = (nodes.len() as u32, &mut items[range.clone()]);
         let bounds = items.iter().fold(items[0].0, |all, item| all.union(item.0));
         let size = bounds.min.distance_squared(bounds.max);
         let mut node = Node { children: 0, triangle: items[0].1, parent, size };
         if items.len() > 1 {
             let middle = range.start + split(items);
-            node.children = index + 1 + waiting.len() as u32;
-            waiting.extend([(index, range.start..middle), (index, middle..range.end)]);
+            node.children = index + 1 + pending.len() as u32;
+            pending.extend([(index, range.start..middle), (index, middle..range.end)]);
         }
         nodes.push(node);
     }
@@ -46,7 +46,7 @@ fn split(items: &mut [(Aabb, u32)]) -> usize {
         (((middle(item)[axis] - spread.min[axis]) * per_unit[axis]) as usize).min(BINS - 1)
     };
     let mut best = (f32::INFINITY, (spread.max - spread.min).max_position(), count / 2);
-    for axis in (0..3).filter(|_| count > FEWEST_BINNED) {
+    for axis in (0..3).filter(|_| count > MAX_MEDIAN_SPLIT) {
         let mut bins = [Bin::EMPTY; BINS];
         for item in items.iter() {
             bins[bin(item, axis)].add(Bin { bounds: item.0, count: 1 });
@@ -59,7 +59,7 @@ fn split(items: &mut [(Aabb, u32)]) -> usize {
         let mut before = Bin::EMPTY;
         for (bin, after) in bins.into_iter().zip(&after[1..]) {
             before.add(bin);
-            if before.count.min(after.count) >= count.div_ceil(LEAST_PART) {
+            if before.count.min(after.count) >= count.div_ceil(MIN_SPLIT_DIVISOR) {
                 let cost = before.cost() + after.cost();
                 best = if cost < best.0 { (cost, axis, before.count) } else { best };
             }

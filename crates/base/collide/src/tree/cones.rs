@@ -12,10 +12,10 @@ use crate::dop::{overlap, with_width};
 use crate::triangles_meet;
 
 /// The widest cone that is pruned, in radians: just under a right angle, to allow for rounding.
-const WIDEST: f32 = std::f32::consts::FRAC_PI_2 - 0.02;
+const MAX_CONE_ANGLE: f32 = std::f32::consts::FRAC_PI_2 - 0.02;
 
 /// For each node, its boundary: the edges that belong to only one of its triangles.
-pub(super) type Rims = Vec<Vec<[u32; 2]>>;
+pub(super) type Boundaries = Vec<Vec<[u32; 2]>>;
 
 #[derive(Clone, Copy, Default)]
 struct Cone {
@@ -37,12 +37,12 @@ impl Tree {
     /// Every pair of its triangles that intersect and share no vertex, sorted, with the lesser
     /// index first.
     pub fn self_collisions(&self) -> Vec<[u32; 2]> {
-        let (rims, cones) = (self.rims.get_or_init(|| self.rims()), self.cones());
+        let (boundaries, cones) = (self.boundaries.get_or_init(|| self.boundaries()), self.cones());
         let (mut nodes, mut pairs) = (vec![0], Vec::new());
         while let Some(index) = nodes.pop() {
             let (node, cone) = (&self.nodes[index], cones[index]);
             if !(node.is_leaf()
-                || (cone.angle < WIDEST && self.goes_once_round(&rims[index], cone.axis)))
+                || (cone.angle < MAX_CONE_ANGLE && self.winds_once(&boundaries[index], cone.axis)))
             {
                 nodes.extend([0, 1].map(|child| node.children as usize + child));
                 pairs.push([node.children, node.children + 1]);
@@ -79,7 +79,7 @@ impl Tree {
             cones[index] = if node.is_leaf() {
                 let [a, b, c] = self.corners(node.triangle).map(|corner| corner.as_dvec3());
                 let normal = (b - a).cross(c - a).try_normalize();
-                normal.map_or(Cone { axis: Vec3::Z, angle: WIDEST }, |it| Cone {
+                normal.map_or(Cone { axis: Vec3::Z, angle: MAX_CONE_ANGLE }, |it| Cone {
                     axis: it.as_vec3(),
                     angle: 0.0,
                 })
@@ -90,16 +90,16 @@ impl Tree {
         cones
     }
 
-    fn rims(&self) -> Rims {
-        let mut rims: Rims = vec![Vec::new(); self.nodes.len()];
+    fn boundaries(&self) -> Boundaries {
+        let mut boundaries: Boundaries = vec![Vec::new(); self.nodes.len()];
         for (index, node) in self.nodes.iter().enumerate().rev() {
             let [a, b, c] = self.triangles[node.triangle as usize];
             if node.is_leaf() {
-                rims[index] = vec![[a, b], [b, c], [c, a]];
+                boundaries[index] = vec![[a, b], [b, c], [c, a]];
                 continue;
             }
             let mut counts: FxHashMap<[u32; 2], i32> = FxHashMap::default();
-            for &[from, to] in rims[node.children as usize..][..2].iter().flatten() {
+            for &[from, to] in boundaries[node.children as usize..][..2].iter().flatten() {
                 *counts.entry([from.min(to), from.max(to)]).or_default() +=
                     if from < to { 1 } else { -1 };
             }
@@ -109,14 +109,14 @@ impl Tree {
                     count.unsigned_abs() as usize,
                 )
             };
-            rims[index] = counts.into_iter().flat_map(edges).collect();
+            boundaries[index] = counts.into_iter().flat_map(edges).collect();
         }
-        rims
+        boundaries
     }
 
     /// Whether every boundary edge turns left about the boundary's centre, and they wind round it
     /// once.
-    fn goes_once_round(&self, rim: &[[u32; 2]], axis: Vec3) -> bool {
+    fn winds_once(&self, boundary: &[[u32; 2]], axis: Vec3) -> bool {
         /// The least sine of the angle that an edge must subtend. Below it, the boundary might
         /// touch itself.
         const LEAST_TURN: f64 = 1e-6;
@@ -125,9 +125,10 @@ impl Tree {
             let point = self.vertices[vertex as usize].as_dvec3();
             DVec2::new(point.dot(east), point.dot(north))
         };
-        let middle = rim.iter().map(|edge| seen(edge[0])).sum::<DVec2>() / rim.len() as f64;
+        let middle =
+            boundary.iter().map(|edge| seen(edge[0])).sum::<DVec2>() / boundary.len() as f64;
         let mut rounds = 0;
-        for [from, to] in rim.iter().map(|edge| edge.map(|end| seen(end) - middle)) {
+        for [from, to] in boundary.iter().map(|edge| edge.map(|end| seen(end) - middle)) {
             if from.perp_dot(to) <= LEAST_TURN * (from.length_squared() + to.length_squared()) {
                 return false;
             }

@@ -10,14 +10,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::Vec3;
 
 use crate::dop::{Axes, MAX_SLABS, Slab, overlap, with_width};
-use crate::pose::is_within_reach;
+use crate::pose::is_in_range;
 use crate::{Aabb, Error, K};
 pub use ray::RayHit;
 
 /// Bounds grow by this fraction of the coordinates' size, which exceeds all their rounding errors.
 pub(crate) const ROUNDING: f32 = 4e-6;
 /// A deformed tree is rebuilt once its looseness has grown by this factor.
-const LOOSE: f32 = 1.5;
+const MAX_LOOSENESS_GROWTH: f32 = 1.5;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Node {
@@ -51,7 +51,7 @@ pub struct Tree {
     /// Identifies this build of the nodes, uniquely within the process.
     pub(crate) build: u64,
     built_looseness: f32,
-    rims: OnceLock<cones::Rims>,
+    boundaries: OnceLock<cones::Boundaries>,
 }
 
 impl Tree {
@@ -66,7 +66,7 @@ impl Tree {
         if let Some(triangle) = triangles.iter().position(is_missing) {
             return Err(Error::Triangle(triangle));
         }
-        let (reach, (nodes, slabs, rims)) = (reach(&vertices)?, Default::default());
+        let (reach, (nodes, slabs, boundaries)) = (reach(&vertices)?, Default::default());
         let mut tree = Self {
             axes: Axes::new(k),
             vertices,
@@ -76,7 +76,7 @@ impl Tree {
             reach,
             build: 0,
             built_looseness: 0.0,
-            rims,
+            boundaries,
         };
         tree.rebuild();
         Ok(tree)
@@ -91,7 +91,7 @@ impl Tree {
         self.reach = reach(vertices)?;
         self.vertices.copy_from_slice(vertices);
         self.refit();
-        let is_loose = self.looseness() > LOOSE * self.built_looseness;
+        let is_loose = self.looseness() > MAX_LOOSENESS_GROWTH * self.built_looseness;
         if is_loose {
             self.rebuild();
         }
@@ -113,12 +113,12 @@ impl Tree {
     pub fn triangles_near(&self, bounds: &Aabb) -> Vec<u32> {
         let mut dop = [Slab::default(); MAX_SLABS];
         self.axes.bound_box(bounds, &mut dop);
-        let (mut waiting, mut found) = (vec![0], Vec::new());
-        while let Some(index) = waiting.pop() {
+        let (mut pending, mut found) = (vec![0], Vec::new());
+        while let Some(index) = pending.pop() {
             match self.nodes[index as usize] {
                 _ if !overlap(self.dop(index), &dop) => {}
                 node if node.is_leaf() => found.push(node.triangle),
-                node => waiting.extend([node.children + 1, node.children]),
+                node => pending.extend([node.children + 1, node.children]),
             }
         }
         found
@@ -180,7 +180,7 @@ impl Tree {
     fn rebuild(&mut self) {
         static BUILDS: AtomicU64 = AtomicU64::new(1);
         self.build = BUILDS.fetch_add(1, Ordering::Relaxed);
-        (self.nodes, self.rims) = (build::nodes(self), OnceLock::new());
+        (self.nodes, self.boundaries) = (build::nodes(self), OnceLock::new());
         self.refit();
         self.built_looseness = self.looseness();
     }
@@ -198,7 +198,7 @@ impl Tree {
 }
 
 fn reach(vertices: &[Vec3]) -> Result<f32, Error> {
-    match vertices.iter().position(|&vertex| !is_within_reach(vertex)) {
+    match vertices.iter().position(|&vertex| !is_in_range(vertex)) {
         Some(vertex) => Err(Error::Vertex(vertex)),
         None => Ok(vertices.iter().map(|vertex| vertex.abs().max_element()).fold(0.0, f32::max)),
     }

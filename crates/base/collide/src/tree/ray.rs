@@ -25,8 +25,8 @@ impl Tree {
         };
         let along: Vec<(Vec4, Vec4)> = self.axes.lanes.iter().map(along).collect();
         let mut first: Option<RayHit> = None;
-        let mut waiting = vec![0];
-        while let Some(index) = waiting.pop() {
+        let mut pending = vec![0];
+        while let Some(index) = pending.pop() {
             let (mut enter, mut leave) = (0.0_f32, first.map_or(f32::MAX, |hit| hit.distance));
             for (slab, (start, per_run)) in self.dop(index).iter().zip(&along) {
                 let slab = slab.grown(margin);
@@ -38,7 +38,7 @@ impl Tree {
             if enter > leave {
                 continue;
             } else if !node.is_leaf() {
-                waiting.extend([node.children, node.children + 1]);
+                pending.extend([node.children, node.children + 1]);
             } else if let Some(distance) = meet(origin, direction, self.corners(node.triangle))
                 && first.is_none_or(|hit| (distance, node.triangle) < (hit.distance, hit.triangle))
             {

@@ -23,10 +23,10 @@ impl<T> Buckets<T> {
         Self { window, per_side, cells_per_millimetre, cells }
     }
 
-    pub fn put(&mut self, point: GridPoint, thing: T) {
+    pub fn insert(&mut self, point: GridPoint, item: T) {
         let (x, y) = self.window.min.to(point);
         let cell = self.index(x as f64) * self.per_side + self.index(y as f64);
-        self.cells[cell].push(thing);
+        self.cells[cell].push(item);
     }
 
     /// The indices of the cells along a segment, each once.

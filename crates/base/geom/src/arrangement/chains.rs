@@ -11,7 +11,7 @@ use super::{Arrangement, Edge, FigureList};
 use crate::{GridPoint, polyline};
 
 /// How far simplification may move a chain, in metres: two roundings to the grid.
-const THINNING: f64 = 0.0015;
+const SIMPLIFY_TOLERANCE: f64 = 0.0015;
 
 /// An unbranched run of edges that have the same pair of labels.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl Arrangement {
         let mut next = vec![None; halves];
         let mut vertices = Buckets::new(self.window, edges.len());
         for star in Stars::new((0..halves).map(|half| [start(half), start(half ^ 1)])).iter() {
-            vertices.put(star[0].from, star[0].from);
+            vertices.insert(star[0].from, star[0].from);
             if let [a, b] = star
                 && kind(a.index ^ 1) == kind(b.index)
                 && !kind(b.index).0.contains(&None)
@@ -51,7 +51,8 @@ impl Arrangement {
             }
         }
 
-        let mut thinner = Thinner { vertices, taken: edges.iter().map(|edge| edge.ends).collect() };
+        let mut simplifier =
+            Simplifier { vertices, taken: edges.iter().map(|edge| edge.ends).collect() };
         let mut used = vec![false; edges.len()];
         let mut chains = Vec::new();
         // Collect open chains first. The edges that remain form closed chains, started at their
@@ -67,28 +68,34 @@ impl Arrangement {
             if !points.is_empty() {
                 points.insert(0, start(first));
                 let (labels, lines) = kind(first);
-                chains.push(Chain { points: thinner.thin(&points), labels, lines: lines.clone() });
+                chains.push(Chain {
+                    points: simplifier.simplify(&points),
+                    labels,
+                    lines: lines.clone(),
+                });
             }
         }
         chains
     }
 }
 
-struct Thinner {
+struct Simplifier {
     vertices: Buckets<GridPoint>,
     /// The existing edges, which a short cut must not duplicate.
     taken: FxHashSet<[GridPoint; 2]>,
 }
 
-impl Thinner {
-    fn thin(&mut self, points: &[GridPoint]) -> Vec<GridPoint> {
+impl Simplifier {
+    fn simplify(&mut self, points: &[GridPoint]) -> Vec<GridPoint> {
         let mut kept = vec![points[0]];
         let mut spans = vec![(0, points.len() - 1)];
         while let Some((from, to)) = spans.pop() {
             let chord = [points[from].metres(), points[to].metres()];
             let away = |i: usize| (polyline::distance_to_segment(chord, points[i].metres()), i);
             match (from + 1..to).map(away).max_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((away, far)) if away > THINNING || !self.cut_short(&points[from..=to]) => {
+                Some((away, far))
+                    if away > SIMPLIFY_TOLERANCE || !self.try_short_cut(&points[from..=to]) =>
+                {
                     spans.extend([(far, to), (from, far)]);
                 }
                 _ => kept.push(points[to]),
@@ -99,10 +106,11 @@ impl Thinner {
 
     /// Adds the edge from the first point to the last and returns true, unless something is in its
     /// way.
-    fn cut_short(&mut self, span: &[GridPoint]) -> bool {
+    fn try_short_cut(&mut self, span: &[GridPoint]) -> bool {
         let (a, b) = (span[0], span[span.len() - 1]);
         let in_the_way = |vertex: &GridPoint| {
-            polyline::distance_to_segment([a.metres(), b.metres()], vertex.metres()) <= THINNING
+            polyline::distance_to_segment([a.metres(), b.metres()], vertex.metres())
+                <= SIMPLIFY_TOLERANCE
                 && !span.contains(vertex)
         };
         a != b

@@ -120,7 +120,7 @@ fn northing(point: GridPoint) -> (i32, i32) {
 
 /// Whether a northward ray from just east of `point` hits a segment, whose lesser end is first.
 fn is_over([a, b]: [GridPoint; 2], point: GridPoint) -> bool {
-    a.x <= point.x && point.x < b.x && a.turn(b, point) < 0
+    a.x <= point.x && point.x < b.x && a.orient(b, point) < 0
 }
 
 /// The first edge that a northward ray from just east of `point` hits.
@@ -129,9 +129,9 @@ fn edge_over(edges: &[Edge], point: GridPoint) -> Option<usize> {
         // The edges do not cross, so the later one's start, or else its end, tells their order.
         let ([a, b], [c, d]) = (edges[first].ends, edges[second].ends);
         if a.x <= c.x {
-            (0, 0).cmp(&(a.turn(b, c), a.turn(b, d)))
+            (0, 0).cmp(&(a.orient(b, c), a.orient(b, d)))
         } else {
-            (c.turn(d, a), c.turn(d, b)).cmp(&(0, 0))
+            (c.orient(d, a), c.orient(d, b)).cmp(&(0, 0))
         }
     };
     (0..edges.len()).filter(|&edge| is_over(edges[edge].ends, point)).min_by(lower)

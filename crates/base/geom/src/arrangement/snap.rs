@@ -76,14 +76,14 @@ fn hot_pixels(window: Window, segments: &[Fragment]) -> Buckets<GridPoint> {
     pixels.sort_unstable();
     pixels.dedup();
     let mut hot = Buckets::new(window, pixels.len());
-    pixels.into_iter().for_each(|pixel| hot.put(pixel, pixel));
+    pixels.into_iter().for_each(|pixel| hot.insert(pixel, pixel));
     hot
 }
 
 /// The pixel in which two segments cross, if each has the other's ends on opposite sides.
 fn crossing([a, b]: [GridPoint; 2], [c, d]: [GridPoint; 2]) -> Option<GridPoint> {
-    let (from, to) = (c.turn(d, a), c.turn(d, b));
-    if from.signum() * to.signum() >= 0 || a.turn(b, c).signum() * a.turn(b, d).signum() >= 0 {
+    let (from, to) = (c.orient(d, a), c.orient(d, b));
+    if from.signum() * to.signum() >= 0 || a.orient(b, c).signum() * a.orient(b, d).signum() >= 0 {
         return None;
     }
     let (part, whole) = (i128::from(from.abs()), i128::from(from.abs()) + i128::from(to.abs()));
@@ -97,7 +97,7 @@ fn passes([a, b]: [GridPoint; 2], pixel: GridPoint) -> bool {
     if !(Window { min: pixel, max: pixel }).touches([a, b]) {
         return false;
     }
-    let ((dx, dy), side) = (a.to(b), a.turn(b, pixel));
+    let ((dx, dy), side) = (a.to(b), a.orient(b, pixel));
     match (2 * side.abs()).cmp(&(dx.abs() + dy.abs())) {
         std::cmp::Ordering::Less => true,
         // The segment passes exactly through a corner. Decide as if it lay infinitesimally to the

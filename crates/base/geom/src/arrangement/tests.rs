@@ -35,7 +35,7 @@ fn random_figures(seed: u64, size: i32) -> Vec<Figure> {
         let (x, y) = (random.i32(0..size), random.i32(0..size));
         let corner = |_| point(x + random.i32(-reach..reach), y + random.i32(-reach..reach));
         let mut points: Vec<GridPoint> = (0..3).map(corner).collect();
-        if points[0].turn(points[1], points[2]) < 0 {
+        if points[0].orient(points[1], points[2]) < 0 {
             points.reverse();
         }
         if index % 4 == 3 { Figure::Line(points) } else { Figure::Area(vec![points]) }

@@ -105,7 +105,7 @@ fn split_into_loops(paths: &[Vec<GridPoint>], members: Vec<usize>) -> Cycle {
             continue;
         };
         let mut points = open.split_off(since);
-        let area = points.windows(2).map(|pair| points[0].turn(pair[0], pair[1])).sum::<i64>();
+        let area = points.windows(2).map(|pair| points[0].orient(pair[0], pair[1])).sum::<i64>();
         let least = (0..points.len()).min_by_key(|&i| points[i]).unwrap_or(0);
         points.rotate_left(least);
         match area.signum() {

@@ -16,7 +16,7 @@ pub use frames::Frame;
 pub use primitive::Primitive;
 
 /// The shortest slice of a skeleton, in metres.
-const SHORTEST: f64 = 1e-6;
+const MIN_SLICE_LENGTH: f64 = 1e-6;
 
 /// A chain of segments and arcs, never empty.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -113,7 +113,7 @@ impl Skeleton {
             Position { along: along + ahead, offset: tangent.perp_dot(from) }
         } else {
             // At a kink only the bisector tells the sides apart.
-            let side = (tangent + self.tangent(along - SHORTEST)).perp_dot(from);
+            let side = (tangent + self.tangent(along - MIN_SLICE_LENGTH)).perp_dot(from);
             Position { along, offset: from.length().copysign(side) }
         }
     }
@@ -154,9 +154,9 @@ impl Skeleton {
                 .push(primitive.slice((from - start).max(0.0), (to - start).min(primitive.length)));
         }
         parts.push(straight(from.max(self.length()), to));
-        parts.retain(|part| part.length >= SHORTEST);
+        parts.retain(|part| part.length >= MIN_SLICE_LENGTH);
         if parts.is_empty() {
-            parts.push(straight(from, from + 2.0 * SHORTEST));
+            parts.push(straight(from, from + 2.0 * MIN_SLICE_LENGTH));
         }
         Self::measured(parts)
     }

@@ -4,11 +4,11 @@ use flaneur_geom::{DVec2, Polygon};
 use flaneur_plan::{Connector, ConnectorKind};
 
 /// How far a corner may be from that of a true rectangle, in metres.
-const PLAY: f64 = 0.05;
+const CORNER_TOLERANCE: f64 = 0.05;
 
 /// A connector's properties.
 #[derive(Debug, PartialEq)]
-pub(super) struct Passing {
+pub(super) struct ConnectorSpec {
     pub kind: ConnectorKind,
     /// Roughly from the first end to the second.
     pub direction: DVec2,
@@ -26,10 +26,10 @@ pub(super) fn direction(text: &str) -> Result<DVec2, String> {
     Ok(DVec2::from_angle(angle.to_radians()))
 }
 
-impl Passing {
+impl ConnectorSpec {
     /// The connector that fills a rectangle, along the side nearest to its direction. Fails for
     /// other shapes.
-    pub(super) fn through(&self, outline: &Polygon, level: i8) -> Result<Connector, String> {
+    pub(super) fn fit_to(&self, outline: &Polygon, level: i8) -> Result<Connector, String> {
         let longest =
             outline.edges().map(|[a, b]| b - a).max_by_key(|side| side.length().to_bits());
         let side = longest.unwrap_or(DVec2::X).normalize_or(DVec2::X);
@@ -48,8 +48,12 @@ impl Passing {
         let connector =
             Connector::new(self.kind, ends.map(flaneur_geom::to_millimetre), left - right, levels);
         let is_rectangle = outline.holes.is_empty()
-            && connector.corners().iter().all(|&corner| outline.distance(corner) < PLAY)
-            && connector.outline().area() - outline.area() < PLAY * (second - first + left - right);
+            && connector
+                .corners()
+                .iter()
+                .all(|&corner| outline.distance(corner) < CORNER_TOLERANCE)
+            && connector.outline().area() - outline.area()
+                < CORNER_TOLERANCE * (second - first + left - right);
         if is_rectangle {
             Ok(connector)
         } else {

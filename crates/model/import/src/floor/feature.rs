@@ -5,7 +5,7 @@ use flaneur_file::Field;
 use flaneur_plan::{ConnectorKind, Source};
 use serde_json::{Map, Value};
 
-use super::connector::{self, Passing};
+use super::connector::{self, ConnectorSpec};
 use super::geometry::Geometry;
 use super::properties::{
     CAPACITY, COUNT, DELAY, DIRECTION, ELEVATION, LEVEL, NAME, Properties, RATE, RIDE, ROLE,
@@ -13,7 +13,7 @@ use super::properties::{
 };
 
 /// Properties of people that a scenario can state, but a floor scene cannot.
-const OF_SCENARIOS: Field = Field::new("profile", "mix groups timetable stops");
+const SCENARIO_ONLY: Field = Field::new("profile", "mix groups timetable stops");
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Role {
@@ -21,7 +21,7 @@ pub(super) enum Role {
     Obstacle,
     Exit,
     Source(Source),
-    Connector(Passing),
+    Connector(ConnectorSpec),
 }
 
 pub(super) struct Feature {
@@ -62,10 +62,10 @@ impl Feature {
             "obstacle" => Role::Obstacle,
             "exit" => Role::Exit,
             "source" => Role::Source(source(&properties, &geometry)?),
-            "stairs" => Role::Connector(passing(&properties, ConnectorKind::Stairs)?),
-            "escalator" => Role::Connector(passing(&properties, ConnectorKind::ESCALATOR)?),
-            "lift" => Role::Connector(passing(&properties, ConnectorKind::LIFT)?),
-            _ => Role::Connector(passing(&properties, ConnectorKind::GATE)?),
+            "stairs" => Role::Connector(connector_spec(&properties, ConnectorKind::Stairs)?),
+            "escalator" => Role::Connector(connector_spec(&properties, ConnectorKind::ESCALATOR)?),
+            "lift" => Role::Connector(connector_spec(&properties, ConnectorKind::LIFT)?),
+            _ => Role::Connector(connector_spec(&properties, ConnectorKind::GATE)?),
         };
         let (name, elevation) = (properties.text(NAME)?, properties.number(ELEVATION)?);
         Ok(Self { role, name, level, elevation, geometry })
@@ -104,7 +104,7 @@ fn refuse_misplaced(
         let advice = match misplaced {
             _ if is_neutral => continue,
             Some(_) => "remove or rename it",
-            None if role == "source" && OF_SCENARIOS.is_suggested_by(name) => {
+            None if role == "source" && SCENARIO_ONLY.is_suggested_by(name) => {
                 "state it in a scenario that names this scene"
             }
             None if STOREY_HEIGHT.is_called(name) => "state \"storey_height\" beside \"units\"",
@@ -116,14 +116,17 @@ fn refuse_misplaced(
 }
 
 /// Reads a connector's properties. `kind` holds the defaults.
-fn passing(properties: &Properties, mut kind: ConnectorKind) -> Result<Passing, String> {
+fn connector_spec(
+    properties: &Properties,
+    mut kind: ConnectorKind,
+) -> Result<ConnectorSpec, String> {
     match &mut kind {
         ConnectorKind::Escalator { speed } => *speed = properties.number(SPEED)?.unwrap_or(*speed),
         ConnectorKind::Gate { service } => {
             *service = properties.number(SERVICE)?.unwrap_or(*service)
         }
         ConnectorKind::Lift { capacity, ride } => {
-            let stated = properties.whole(CAPACITY, 1, u32::MAX.into())?;
+            let stated = properties.integer(CAPACITY, 1, u32::MAX.into())?;
             *capacity = stated.map_or(*capacity, |it| it as u32);
             *ride = properties.number(RIDE)?.unwrap_or(*ride);
         }
@@ -136,13 +139,13 @@ fn passing(properties: &Properties, mut kind: ConnectorKind) -> Result<Passing, 
     let direction = properties
         .text(DIRECTION)?
         .ok_or("it needs a \"direction\", the way from its \"level\" to its other end")?;
-    Ok(Passing { kind, direction: connector::direction(&direction)?, to_level })
+    Ok(ConnectorSpec { kind, direction: connector::direction(&direction)?, to_level })
 }
 
 fn source(properties: &Properties, geometry: &Geometry) -> Result<Source, String> {
     let mut source = Source::default();
     let one_each = geometry.is_points.then_some(geometry.polygons.len() as i64);
-    let count = properties.whole(COUNT, 0, u32::MAX.into())?.or(one_each);
+    let count = properties.integer(COUNT, 0, u32::MAX.into())?.or(one_each);
     source.count = count.ok_or("a source needs a \"count\"")? as u32;
     source.to = properties.text(TO)?;
     source.rate = properties.number(RATE)?;

@@ -23,7 +23,7 @@ use storeys::Storeys;
 const FORMAT: StoredFormat = StoredFormat::new("floor scene", 1);
 const METRES: [&str; 5] = ["m", "metre", "metres", "meter", "meters"];
 /// Floors that are closer than this, in metres, are joined.
-const WIDEST_SLIT: f64 = 0.006;
+const MAX_SLIT_WIDTH: f64 = 0.006;
 /// The release rate of a point source with several people and no stated rate, in persons/s. It
 /// exceeds the rate at which people can walk away, so each appears as soon as there is room.
 const POINT_RATE: f64 = 10.0;
@@ -34,7 +34,9 @@ pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
         let number = properties::number(version).filter(|it| it.fract() == 0.0).map(|it| it as u64);
         let number =
             number.ok_or_else(|| format!("\"scene_version\" is {version}, which is no version"));
-        number.and_then(|it| FORMAT.admit(it)).map_err(|cause| FileError::new(path, cause))?;
+        number
+            .and_then(|it| FORMAT.check_version(it))
+            .map_err(|cause| FileError::new(path, cause))?;
     }
     if !scene["units"].as_str().is_some_and(|units| METRES.contains(&&*units.trim().to_lowercase()))
     {
@@ -76,7 +78,7 @@ pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
     }
     storeys.apply(&mut plan.settings).map_err(|cause| FileError::new(path, cause))?;
     for (level, polygons) in floors {
-        for outline in overlay::union_without_slits(&polygons, WIDEST_SLIT) {
+        for outline in overlay::union_without_slits(&polygons, MAX_SLIT_WIDTH) {
             let mut floor = Area::new(AreaKind::Square, outline);
             floor.level = level;
             plan.add(floor);
@@ -108,7 +110,7 @@ fn elements(
             }
             Role::Exit => ZoneRole::Exit,
             Role::Connector(passing) => {
-                let mut connector = passing.through(&outline, level)?;
+                let mut connector = passing.fit_to(&outline, level)?;
                 (connector.name, connector.provenance) =
                     (name.clone(), Provenance::imported(label));
                 return Ok(connector.into());

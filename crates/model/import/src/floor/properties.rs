@@ -80,7 +80,12 @@ impl<'a> Properties<'a> {
         self.get(field).map(parse).transpose()
     }
 
-    pub(super) fn whole(&self, field: Field, least: i64, most: i64) -> Result<Option<i64>, String> {
+    pub(super) fn integer(
+        &self,
+        field: Field,
+        least: i64,
+        most: i64,
+    ) -> Result<Option<i64>, String> {
         let Some((value, (name, _))) = self.number(field)?.zip(self.get(field)) else {
             return Ok(None);
         };
@@ -93,7 +98,7 @@ impl<'a> Properties<'a> {
     }
 
     pub(super) fn level(&self, field: Field) -> Result<Option<i8>, String> {
-        Ok(self.whole(field, i8::MIN.into(), i8::MAX.into())?.map(|level| level as i8))
+        Ok(self.integer(field, i8::MIN.into(), i8::MAX.into())?.map(|level| level as i8))
     }
 }
 

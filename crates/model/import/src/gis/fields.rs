@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::layer::Geometry;
-use crate::tags::{Tags, Watch, admit_count};
+use crate::tags::{KeyTracker, Tags, check_tag_count};
 use crate::translate::{highway_class, is_wanted};
 
 /// Each tag, with the names that GIS layers commonly give it.
@@ -76,12 +76,12 @@ pub(super) fn text(value: &Value) -> Option<String> {
 }
 
 /// The user's `--field` mappings: each property name with the key that it is read as.
-pub(crate) struct Renamed {
+pub(crate) struct FieldMappings {
     pairs: Vec<(String, String)>,
-    watch: Watch,
+    tracker: KeyTracker,
 }
 
-impl Renamed {
+impl FieldMappings {
     pub fn new(fields: &[(String, String)]) -> Self {
         let pair = |(name, key): &(String, String)| {
             let key = key.to_lowercase();
@@ -89,21 +89,21 @@ impl Renamed {
             (name.clone(), meant.map_or(key, |(key, _)| (*key).to_owned()))
         };
         let pairs: Vec<_> = fields.iter().map(pair).collect();
-        Self { watch: Watch::of(pairs.iter().map(|(_, key)| key.clone())), pairs }
+        Self { tracker: KeyTracker::of(pairs.iter().map(|(_, key)| key.clone())), pairs }
     }
 
     /// Fails if a mapping's key was never looked up. Call it after the whole import.
     pub fn check_all_read(&self) -> Result<(), String> {
         /// The least similarity at which a known key is suggested.
-        const ALIKE: f64 = 0.6;
+        const MIN_SIMILARITY: f64 = 0.6;
         let usual = ALIASES.iter().map(|(key, _)| *key);
-        let is_read = |key: &str| self.watch.has_seen(key) || usual.clone().any(|it| it == key);
+        let is_read = |key: &str| self.tracker.was_read(key) || usual.clone().any(|it| it == key);
         let Some((name, key)) = self.pairs.iter().find(|(_, key)| !is_read(key)) else {
             return Ok(());
         };
         let likeness = |other: &str| strsim::normalized_damerau_levenshtein(key, other);
         let nearest = usual.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let advice = match nearest.filter(|it| likeness(it) >= ALIKE) {
+        let advice = match nearest.filter(|it| likeness(it) >= MIN_SIMILARITY) {
             Some(meant) => format!("did you mean {meant:?}?"),
             None => format!("the usual keys are {}", usual.collect::<Vec<_>>().join(", ")),
         };
@@ -112,7 +112,7 @@ impl Renamed {
 }
 
 /// A feature's properties under the names of tags.
-pub(super) fn properties(feature: &Value, renamed: &Renamed) -> Result<Tags, String> {
+pub(super) fn properties(feature: &Value, mappings: &FieldMappings) -> Result<Tags, String> {
     let members = [&feature["properties"], &feature["properties"]["tags"]]
         .into_iter()
         .filter_map(Value::as_object)
@@ -120,13 +120,13 @@ pub(super) fn properties(feature: &Value, renamed: &Renamed) -> Result<Tags, Str
     let given: Vec<(String, String)> = members
         .filter_map(|(key, value)| Some((key.trim().to_lowercase(), text(value)?)))
         .collect();
-    admit_count(given.len())?;
+    check_tag_count(given.len())?;
     let named = |name: &str| {
         given.iter().find(|(key, _)| *key == name.to_lowercase()).map(|(_, value)| value)
     };
-    let mut tags = Tags::watched(&renamed.watch);
+    let mut tags = Tags::tracked(&mappings.tracker);
     let mut add = |key: &str, value: &str| tags.add_in_any_case(key, value);
-    renamed
+    mappings
         .pairs
         .iter()
         .for_each(|(name, key)| named(name).into_iter().for_each(|value| add(key, value)));

@@ -14,13 +14,13 @@ use serde_json::Value;
 use crate::Options;
 use crate::geojson_geometry::{self, Part};
 use crate::layer::{Feature, Geometry, Layer, is_far_too_wide};
-pub(crate) use fields::Renamed;
+pub(crate) use fields::FieldMappings;
 
 pub(crate) fn read(
     json: &Value,
     path: &Path,
     options: &Options,
-    renamed: &Renamed,
+    mappings: &FieldMappings,
 ) -> Result<Layer, FileError> {
     let at = |part: &str, cause: String| FileError::at(path, Place::Part(part.into()), cause);
     let rows = match (json["type"].as_str(), json["features"].as_array()) {
@@ -40,7 +40,7 @@ pub(crate) fn read(
         Layer { attribution: json["attribution"].as_str().map(str::to_owned), ..Layer::default() };
     let mut faults = Vec::new();
     for (number, row) in (1..).zip(rows) {
-        let properties = fields::properties(row, renamed)
+        let properties = fields::properties(row, mappings)
             .map_err(|cause| at(&format!("feature {number}"), cause))?;
         let osm = fields::osm_source(&properties);
         if osm.is_some() {
@@ -109,13 +109,13 @@ pub(crate) fn read(
         return Err(at("\"features\"", format!("none can be used: {cause}")));
     }
     if json["crs"].is_null() && options.epsg.is_none() {
-        doubt_degrees(&mut layer, &stem, options).map_err(|cause| FileError::new(path, cause))?;
+        check_degrees(&mut layer, &stem, options).map_err(|cause| FileError::new(path, cause))?;
     }
     Ok(layer)
 }
 
 /// Checks that coordinates in the range of degrees are not really metres, or swapped.
-fn doubt_degrees(layer: &mut Layer, name: &str, options: &Options) -> Result<(), &'static str> {
+fn check_degrees(layer: &mut Layer, name: &str, options: &Options) -> Result<(), &'static str> {
     if options.bbox.is_none() && layer.built_up().is_some_and(is_far_too_wide) {
         return Err(
             "as degrees its numbers span over 100 km; if they are metres, name the system with --epsg or for a floor scene add \"units\": \"m\", and if not, choose a part with `import --bbox`",
@@ -126,7 +126,7 @@ fn doubt_degrees(layer: &mut Layer, name: &str, options: &Options) -> Result<(),
             "latitude and longitude seem swapped, since its outlines have right angles only the other way round; longitude comes first. If it is right as it is, `import` it with --epsg 4326",
         );
     }
-    if orientation::is_adrift(layer) {
+    if orientation::is_at_sea_unless_swapped(layer) {
         let message = "the layer lies in the open sea, and would lie on land with latitude and longitude swapped; longitude comes first";
         layer.problems.insert(0, Problem::new(message, Some(name.to_owned()), None));
     }

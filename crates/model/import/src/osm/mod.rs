@@ -32,7 +32,7 @@ struct Member {
 #[derive(Default)]
 struct Objects {
     bounds: Option<Bounds>,
-    places: Vec<(i64, DVec2)>,
+    positions: Vec<(i64, DVec2)>,
     /// The nodes that have tags.
     nodes: Vec<(i64, Tags)>,
     ways: Vec<(i64, Tags, Vec<i64>)>,
@@ -41,7 +41,7 @@ struct Objects {
 
 impl Objects {
     fn add_node(&mut self, id: i64, place: DVec2, tags: Tags) {
-        self.places.push((id, place));
+        self.positions.push((id, place));
         if !tags.is_empty() {
             self.nodes.push((id, tags));
         }
@@ -62,8 +62,8 @@ fn is_on_earth(place: DVec2) -> bool {
 
 /// Reads a PBF file. If `takes_all`, a file whose stated bounds are too large is refused before
 /// decoding.
-pub(crate) fn read_pbf(bytes: &[u8], path: &Path, takes_all: bool) -> Result<Layer, FileError> {
-    pbf::read(bytes, path, takes_all).map(resolve::features)
+pub(crate) fn read_pbf(bytes: &[u8], path: &Path, is_unclipped: bool) -> Result<Layer, FileError> {
+    pbf::read(bytes, path, is_unclipped).map(resolve::features)
 }
 
 pub(crate) fn read_xml(text: &str, path: &Path) -> Result<Layer, FileError> {

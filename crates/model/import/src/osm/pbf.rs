@@ -19,7 +19,7 @@ const SUPPORTED: [&str; 2] = ["OsmSchema-V0.6", "DenseNodes"];
 /// The limit on nodes: several times the largest city's. Reading that many takes about 5 GiB.
 const MAX_NODES: usize = 100_000_000;
 
-pub(super) fn read(bytes: &[u8], path: &Path, takes_all: bool) -> Result<Objects, FileError> {
+pub(super) fn read(bytes: &[u8], path: &Path, is_unclipped: bool) -> Result<Objects, FileError> {
     let error = |at: usize, cause: String| FileError::at(path, Place::Byte(at as u64), cause);
     if !bytes[..bytes.len().min(32)].windows(SIGNATURE.len()).any(|window| window == SIGNATURE) {
         return Err(error(
@@ -31,7 +31,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, takes_all: bool) -> Result<Objects
     while !rest.is_empty() {
         let start = bytes.len() - rest.len();
         match BlobReader::new(&mut rest).next() {
-            Some(Ok(blob)) if start == 0 && takes_all && states_too_much(&blob) => {
+            Some(Ok(blob)) if start == 0 && is_unclipped && has_oversized_bounds(&blob) => {
                 return Err(FileError::new(path, TOO_WIDE));
             }
             Some(Ok(blob)) => blobs.push((start, blob)),
@@ -62,7 +62,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, takes_all: bool) -> Result<Objects
     for block in blocks {
         let block = block?;
         block.bounds.into_iter().for_each(|bounds| all.add_bounds(bounds));
-        all.places.extend(block.places);
+        all.positions.extend(block.positions);
         all.nodes.extend(block.nodes);
         all.ways.extend(block.ways);
         all.relations.extend(block.relations);
@@ -74,7 +74,7 @@ pub(super) fn read(bytes: &[u8], path: &Path, takes_all: bool) -> Result<Objects
     Ok(all)
 }
 
-fn states_too_much(header: &Blob) -> bool {
+fn has_oversized_bounds(header: &Blob) -> bool {
     decode(header).is_ok_and(|header| header.bounds.is_some_and(is_far_too_wide))
 }
 

@@ -10,7 +10,7 @@ use crate::tags::Tags;
 use crate::translate;
 
 struct Resolver<'a> {
-    places: FxHashMap<i64, DVec2>,
+    positions: FxHashMap<i64, DVec2>,
     ways: FxHashMap<i64, &'a [i64]>,
     layer: Layer,
 }
@@ -25,7 +25,7 @@ pub(super) fn features(mut objects: Objects) -> Layer {
     objects.relations.dedup_by_key(|relation| relation.0);
 
     let mut resolver = Resolver {
-        places: objects.places.into_iter().filter(|&(_, place)| is_on_earth(place)).collect(),
+        positions: objects.positions.into_iter().filter(|&(_, place)| is_on_earth(place)).collect(),
         ways: objects.ways.iter().map(|(id, _, nodes)| (*id, nodes.as_slice())).collect(),
         layer: Layer {
             bounds: objects.bounds,
@@ -49,7 +49,7 @@ pub(super) fn features(mut objects: Objects) -> Layer {
                     format!("relation/{id}"),
                     tags,
                     members,
-                    &resolver.places,
+                    &resolver.positions,
                     &resolver.ways,
                 );
                 resolver.layer.routes.extend(route);
@@ -63,7 +63,7 @@ pub(super) fn features(mut objects: Objects) -> Layer {
             tags,
             geometry: Geometry::Point(at),
         };
-        resolver.layer.features.extend(resolver.places.get(&id).map(feature));
+        resolver.layer.features.extend(resolver.positions.get(&id).map(feature));
     }
     resolver.layer
 }
@@ -75,14 +75,14 @@ impl Resolver<'_> {
         nodes: impl IntoIterator<Item = &'n i64>,
         message: String,
     ) {
-        let at = nodes.into_iter().find_map(|node| self.places.get(node)).copied();
+        let at = nodes.into_iter().find_map(|node| self.positions.get(node)).copied();
         self.layer.problems.push(Problem::new(message, Some(source), at));
     }
 
     fn way(&mut self, source: String, tags: &Tags, nodes: &[i64]) {
-        let places: Vec<Option<DVec2>> =
-            nodes.iter().map(|node| self.places.get(node).copied()).collect();
-        let missing = places.iter().filter(|place| place.is_none()).count();
+        let positions: Vec<Option<DVec2>> =
+            nodes.iter().map(|node| self.positions.get(node).copied()).collect();
+        let missing = positions.iter().filter(|place| place.is_none()).count();
         let is_area = nodes.first() == nodes.last() && translate::is_area(tags);
         if missing > 0 {
             let outcome = if is_area { "it was left out" } else { "only the rest was read" };
@@ -92,8 +92,9 @@ impl Resolver<'_> {
                 format!("{missing} of its {} nodes are missing; {outcome}", nodes.len()),
             );
         }
-        for run in
-            places.split(Option::is_none).filter(|run| run.len() > 1 && !(is_area && missing > 0))
+        for run in positions
+            .split(Option::is_none)
+            .filter(|run| run.len() > 1 && !(is_area && missing > 0))
         {
             let geometry = Geometry::Line(run.iter().flatten().copied().collect());
             self.layer.features.push(Feature {
@@ -117,12 +118,12 @@ impl Resolver<'_> {
                 ways.map(|member| self.ways.get(&member.id).copied()).collect();
             lost[role] = ways.contains(&None);
             for ring in join(ways.into_iter().flatten().filter(|way| way.len() > 1).collect()) {
-                let places = ring
+                let positions = ring
                     .iter()
                     .skip(1)
-                    .map(|node| self.places.get(node).copied())
+                    .map(|node| self.positions.get(node).copied())
                     .collect::<Option<Vec<_>>>();
-                match places.filter(|_| ring.first() == ring.last()) {
+                match positions.filter(|_| ring.first() == ring.last()) {
                     Some(places) => rings.push((is_inner, places)),
                     None => lost[role] = true,
                 }
@@ -179,8 +180,9 @@ impl Resolver<'_> {
             };
             let via_node = with_role("via").find(|via| via.kind == Kind::Node).map(|via| &via.id);
             // Skip a restriction whose members lie beyond the edge of the map.
-            let Some(&at) =
-                via_node.or_else(|| ends.clone().find(on_via)).and_then(|it| self.places.get(it))
+            let Some(&at) = via_node
+                .or_else(|| ends.clone().find(on_via))
+                .and_then(|it| self.positions.get(it))
             else {
                 continue;
             };

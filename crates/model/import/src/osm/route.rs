@@ -13,7 +13,7 @@ pub(super) fn read(
     source: String,
     tags: &Tags,
     members: &[Member],
-    places: &FxHashMap<i64, DVec2>,
+    positions: &FxHashMap<i64, DVec2>,
     ways: &FxHashMap<i64, &[i64]>,
 ) -> Vec<Route> {
     let is_stop = |it: &&Member| it.kind == Kind::Node || it.role.starts_with("platform");
@@ -24,14 +24,14 @@ pub(super) fn read(
     let mut stops: Vec<&Member> = members.iter().filter(is_stop).collect();
     stops.sort_by_key(|it| !it.role.starts_with("stop"));
     let stops: Vec<DVec2> =
-        stops.into_iter().filter_map(|it| places.get(&node_of(it)?).copied()).collect();
+        stops.into_iter().filter_map(|it| positions.get(&node_of(it)?).copied()).collect();
 
     let driven = members.iter().filter(|it| it.kind == Kind::Way && !is_stop(it));
     let driven: Vec<Option<&[i64]>> =
         driven.map(|it| ways.get(&it.id).copied().filter(|it| it.len() > 1)).collect();
     let route = |run: &[Option<&[i64]>]| {
         let nodes = chain(&run.iter().flatten().copied().collect::<Vec<_>>());
-        let points = nodes.iter().filter_map(|node| places.get(node).copied()).collect();
+        let points = nodes.iter().filter_map(|node| positions.get(node).copied()).collect();
         Route { source: source.clone(), tags: tags.clone(), points, stops: stops.clone() }
     };
     driven.split(Option::is_none).filter(|run| !run.is_empty()).map(route).collect()

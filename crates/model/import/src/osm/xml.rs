@@ -8,7 +8,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::{Kind, Member, Objects, is_on_earth};
-use crate::tags::{Tags, admit_count, lower};
+use crate::tags::{Tags, check_tag_count, lower};
 
 pub(super) fn read(text: &str, path: &Path) -> Result<Objects, FileError> {
     let mut reader = Reader::from_str(text);
@@ -73,7 +73,7 @@ impl Attributes {
                 .normalized_value(XmlVersion::Implicit1_0)
                 .map_err(|cause| cause.to_string())?;
             all.add(&lower(attribute.key.0), &value);
-            admit_count(all.len())?;
+            check_tag_count(all.len())?;
         }
         Ok(Self(all))
     }
@@ -128,14 +128,14 @@ impl Parser {
             }
             (3, "tag", Some(current)) => {
                 current.tags.add_in_any_case(attributes.0.value("k"), attributes.0.value("v"));
-                admit_count(current.tags.len())?;
+                check_tag_count(current.tags.len())?;
             }
             (3, "nd", Some(current)) => {
                 let id = attributes.id("ref")?;
                 current.members.push(Member { kind: Kind::Node, id, role: String::new() });
                 // Overpass's `out geom` puts the positions here.
                 if attributes.0.get("lat").is_some() {
-                    self.objects.places.push((id, attributes.place("lon", "lat")?));
+                    self.objects.positions.push((id, attributes.place("lon", "lat")?));
                 }
             }
             (3, "member", Some(current)) => {

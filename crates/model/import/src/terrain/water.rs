@@ -6,9 +6,9 @@ use flaneur_plan::{AreaKind, Plan};
 
 /// Water is still if half of its cells are within this many metres of their median. A stream's are
 /// not.
-const STILL: f32 = 1.5;
+const MAX_STILL_DEVIATION: f32 = 1.5;
 /// The fewest cells from which a water's height is estimated.
-const FEWEST_CELLS: usize = 8;
+const MIN_CELLS: usize = 8;
 
 /// Sets the cells under still water, and those that it is interpolated from, to one height.
 /// `point_of` gives the middle of a cell, and cells come in rows of `columns`.
@@ -23,11 +23,11 @@ pub(super) fn level(
         let cells = under(&water.outline, heights.len() / columns, columns, &point_of);
         let mut found: Vec<f32> = cells.iter().map(|&cell| heights[cell]).collect();
         found.sort_by(f32::total_cmp);
-        let Some(&median) = found.get(found.len() / 2).filter(|_| found.len() >= FEWEST_CELLS)
-        else {
+        let Some(&median) = found.get(found.len() / 2).filter(|_| found.len() >= MIN_CELLS) else {
             continue;
         };
-        if 2 * found.iter().filter(|height| (*height - median).abs() <= STILL).count() < found.len()
+        if 2 * found.iter().filter(|height| (*height - median).abs() <= MAX_STILL_DEVIATION).count()
+            < found.len()
         {
             continue;
         }

@@ -36,7 +36,7 @@ pub(super) fn read(reader: &mut Reader) -> (i8, Structure) {
 }
 
 /// Moves ways to level 0 if they have a layer but pass over or under nothing.
-pub(super) fn settle(plan: &mut Plan) {
+pub(super) fn ground_needless_layers(plan: &mut Plan) {
     let is_doubtful = |road: &Road| match road.structure {
         Structure::Tunnel => {
             road.provenance.origin(Attribute::Level) == Origin::Guessed

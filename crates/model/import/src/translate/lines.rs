@@ -10,7 +10,7 @@ use crate::layer::Route;
 
 /// The shortest part of a line that is kept, in metres. A shorter one only clips a corner of the
 /// map.
-const SHORTEST: f64 = 100.0;
+const MIN_LENGTH: f64 = 100.0;
 /// A stop belongs to a part that passes within this many metres. Stops this close together are
 /// merged.
 const STOP_REACH: f64 = 30.0;
@@ -18,7 +18,7 @@ const STOP_REACH: f64 = 30.0;
 const SPACING: f64 = 15.0;
 /// The shortest combined headway, in seconds, of lines that share a street and state no interval. A
 /// map holds every variant of a line, including those of the night and the rush hour.
-const BUSIEST: f64 = 120.0;
+const MIN_COMBINED_HEADWAY: f64 = 120.0;
 const DAY: f64 = 86_400.0;
 
 /// A directed segment between two of a map's nodes, for one mode.
@@ -30,7 +30,7 @@ pub(super) fn add(plan: &mut Plan, routes: &[Route], kept: Bounds) {
     let parts = routes
         .iter()
         .flat_map(|route| clip::line(&route.points, kept).into_iter().map(move |it| (route, it)));
-    let parts: Vec<_> = parts.filter(|(_, part)| polyline::length(part) > SHORTEST).collect();
+    let parts: Vec<_> = parts.filter(|(_, part)| polyline::length(part) > MIN_LENGTH).collect();
     let mut sharing: HashMap<Stretch, u32> = HashMap::new();
     for (route, part) in parts.iter().filter(|(route, _)| stated(route).is_none()) {
         stretches(route, part).for_each(|it| *sharing.entry(it).or_default() += 1);
@@ -38,7 +38,7 @@ pub(super) fn add(plan: &mut Plan, routes: &[Route], kept: Bounds) {
     for (route, part) in &parts {
         let mut line = line(route, part, kept);
         let most = stretches(route, part).filter_map(|it| sharing.get(&it).copied()).max();
-        let guess = (BUSIEST * f64::from(most.unwrap_or(0))).clamp(line.headway, DAY);
+        let guess = (MIN_COMBINED_HEADWAY * f64::from(most.unwrap_or(0))).clamp(line.headway, DAY);
         line.headway = line.provenance.or_guess(Attribute::Headway, stated(route), guess);
         plan.add(line);
     }

@@ -130,7 +130,7 @@ pub(crate) fn translate(layer: Layer, plan: &mut Plan, extent: Bounds) -> Vec<Pr
         problems.extend(faults);
     }
     sea::add(plan, &features, context.kept);
-    levels::settle(plan);
+    levels::ground_needless_layers(plan);
     points::add_doors(plan, &at_points);
     points::add_places(plan, &at_points, extent);
     lines::add(plan, &routes, context.kept);

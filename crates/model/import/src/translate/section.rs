@@ -6,11 +6,11 @@ use super::reader::{Reader, to_centimetre};
 use crate::tags::Tags;
 
 /// A street with a single lane is this wide, in metres, which leaves room to pass a parked van.
-const SINGLE_LANE: f64 = 4.2;
+const SINGLE_LANE_WIDTH: f64 = 4.2;
 /// A path whose width is not mapped is this wide, in metres.
-const PATH: f64 = 2.2;
+const PATH_WIDTH: f64 = 2.2;
 /// No lane is squeezed below this, in metres, whatever the road's mapped width.
-const NARROWEST: f64 = 0.3;
+const MIN_LANE_WIDTH: f64 = 0.3;
 
 pub(super) fn lanes(reader: &mut Reader, road: &Road, driving_side: Side) -> Vec<Lane> {
     let flow = flow(reader, road);
@@ -20,18 +20,18 @@ pub(super) fn lanes(reader: &mut Reader, road: &Road, driving_side: Side) -> Vec
             let mut lanes = road.lanes.clone();
             lanes[0].direction = if class.is_for_walking() { Direction::Both } else { flow };
             if matches!(class, RoadClass::Footway | RoadClass::Steps) {
-                lanes[0].width = PATH;
+                lanes[0].width = PATH_WIDTH;
             }
             lanes
         }
     };
     let key = if reader.tags.get("width").is_some() { "width" } else { "est_width" };
-    match reader.length(key, NARROWEST..=80.0) {
+    match reader.length(key, MIN_LANE_WIDTH..=80.0) {
         Some(width) => {
             let scale = width / lanes.iter().map(|lane| lane.width).sum::<f64>();
-            lanes
-                .iter_mut()
-                .for_each(|lane| lane.width = to_centimetre(lane.width * scale).max(NARROWEST));
+            lanes.iter_mut().for_each(|lane| {
+                lane.width = to_centimetre(lane.width * scale).max(MIN_LANE_WIDTH)
+            });
         }
         None => reader.guess(Attribute::Width),
     }
@@ -156,9 +156,9 @@ fn traffic_lanes(
         .lanes
         .iter()
         .find(|lane| lane.kind == LaneKind::Car)
-        .map_or(SINGLE_LANE, |lane| lane.width);
+        .map_or(SINGLE_LANE_WIDTH, |lane| lane.width);
     let width =
-        if total == 1 && road.class < RoadClass::Living { SINGLE_LANE } else { usual_width };
+        if total == 1 && road.class < RoadClass::Living { SINGLE_LANE_WIDTH } else { usual_width };
     let width = if total > 1 && road.class >= RoadClass::Living {
         LaneKind::Car.usual_width()
     } else {
@@ -233,7 +233,7 @@ fn sidewalk(reader: &mut Reader, road: &Road, side: Side, driving_side: Side) ->
         return None;
     }
     let width = of_side(tags, "sidewalk", side, ":width").and_then(crate::units::length);
-    let width = width.filter(|width| (NARROWEST..=20.0).contains(width)).map(to_centimetre);
+    let width = width.filter(|width| (MIN_LANE_WIDTH..=20.0).contains(width)).map(to_centimetre);
     let mut lane = Lane::new(
         LaneKind::Sidewalk,
         width.unwrap_or(LaneKind::Sidewalk.usual_width()),

@@ -87,7 +87,7 @@ impl Scenario {
     fn check_settings(&self) -> Verdict {
         /// A person's profile is kept in a byte.
         const MOST_PROFILES: usize = 200;
-        self.version.map_or(Ok(()), |it| super::file::FORMAT.admit(it.into()))?;
+        self.version.map_or(Ok(()), |it| super::file::FORMAT.check_version(it.into()))?;
         require(
             !self.city.trim().is_empty(),
             "`city` must name a plan, a map, a floor scene or `demo`",

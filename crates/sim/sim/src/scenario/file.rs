@@ -64,7 +64,7 @@ impl Scenario {
     /// Parses a scenario, as JSON if `path` ends so, without reading its table or checking it.
     pub fn from_text(text: &str, path: &Path) -> Result<Self, FileError> {
         let scenario: Self = if has_extension(path, &["json"]) {
-            FORMAT.admit_text(text, path)?;
+            FORMAT.check_version_in_text(text, path)?;
             parse_json(text, path)?
         } else {
             FORMAT.parse_ron(text, path)?

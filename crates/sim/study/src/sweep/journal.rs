@@ -110,7 +110,7 @@ impl Journal {
         }
         // Reading mends the journal, which must not happen to a newer version's.
         let described = read_text(&about);
-        FORMAT.admit_text(described.as_deref().unwrap_or(""), &about)?;
+        FORMAT.check_version_in_text(described.as_deref().unwrap_or(""), &about)?;
         let mut journal = Self { path, file, numbers: Vec::new(), finished: FxHashMap::default() };
         journal.read()?;
 

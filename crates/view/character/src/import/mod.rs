@@ -10,7 +10,7 @@ mod skeleton;
 use std::f32::consts::FRAC_PI_2;
 use std::path::Path;
 
-use flaneur_asset::{Rigged, Take};
+use flaneur_asset::{Rigged, RiggedAnimation};
 use flaneur_plan::FileError;
 use glam::{Quat, Vec2, Vec3};
 use skeleton::Skeleton;
@@ -153,25 +153,27 @@ fn chosen_takes<'a>(
     rigged: &'a Rigged,
     import: &Import,
     warnings: &mut Vec<String>,
-) -> Result<Vec<(Motion, &'a Take)>, String> {
+) -> Result<Vec<(Motion, &'a RiggedAnimation)>, String> {
     // Of `Run` and `RunningJump` the shorter name is meant.
     let containing = |word: &str| {
-        let matching =
-            rigged.takes.iter().filter(|it| it.name.to_lowercase().contains(&word.to_lowercase()));
+        let matching = rigged
+            .animations
+            .iter()
+            .filter(|it| it.name.to_lowercase().contains(&word.to_lowercase()));
         matching.min_by_key(|it| it.name.len())
     };
     let mut chosen = Vec::new();
     for (&motion, words) in Motion::ALL.iter().zip(WORDS) {
         let take = match import.clips.iter().rfind(|it| it.0 == motion) {
             Some((_, name)) => Some(containing(name).ok_or_else(|| {
-                let names: Vec<_> = rigged.takes.iter().map(|it| &it.name).collect();
+                let names: Vec<_> = rigged.animations.iter().map(|it| &it.name).collect();
                 format!("no animation is named \"{name}\"; there are {names:?}")
             })?),
             None => words.iter().find_map(|word| containing(word)),
         };
         chosen.extend(take.map(|take| (motion, take)));
     }
-    if let ([], Some(first)) = (&chosen[..], rigged.takes.first()) {
+    if let ([], Some(first)) = (&chosen[..], rigged.animations.first()) {
         warnings.push(format!(
             "no animation's name says what it is, so \"{}\" is taken as the walk",
             first.name
@@ -185,7 +187,7 @@ fn sample(
     rigged: &Rigged,
     skeleton: &Skeleton,
     motion: Motion,
-    take: &Take,
+    take: &RiggedAnimation,
 ) -> Result<Clip, String> {
     /// Ends that differ by this many radians at some joint are not those of a loop.
     const OPEN: f32 = 0.6;

@@ -1,7 +1,7 @@
 //! Colour regions in the paper's two ways: by material, or by the alpha of a texture. What gets a
 //! dye is turned grey, so that its detail shades each person's own colour.
 
-use flaneur_asset::{Finish, Rigged};
+use flaneur_asset::{Rigged, RiggedMaterial};
 use image::RgbaImage;
 use image::imageops::{FilterType, resize};
 
@@ -34,7 +34,7 @@ pub(super) fn paint(
     import: &Import,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Vec<[u8; 4]>>, String> {
-    let names: Vec<_> = rigged.finishes.iter().map(|it| it.material.name.to_lowercase()).collect();
+    let names: Vec<_> = rigged.materials.iter().map(|it| it.material.name.to_lowercase()).collect();
     let is_known = |name: &str| name.parse::<u8>().is_ok() || names.contains(&name.to_lowercase());
     if let Some((name, _)) = import.regions.iter().find(|it| !is_known(&it.0)) {
         return Err(format!(
@@ -46,7 +46,7 @@ pub(super) fn paint(
     let mut vertices = mesh.vertices.iter_mut();
     for part in &rigged.parts {
         let number = part.primitive.material.0 as usize;
-        let (finish, name) = (&rigged.finishes[number], &names[number]);
+        let (finish, name) = (&rigged.materials[number], &names[number]);
         let stated = import.regions.iter().rfind(|it| it.0.to_lowercase() == *name).map(|it| it.1);
         let guessed =
             WORDS.iter().find(|it| it.0.iter().any(|word| name.contains(word))).map(|it| it.1);
@@ -80,7 +80,12 @@ pub(super) fn paint(
 }
 
 /// A picture at the size of all textures, with each texel's dye in its alpha.
-fn texels(picture: &RgbaImage, finish: &Finish, whole: Dye, import: &Import) -> Vec<[u8; 4]> {
+fn texels(
+    picture: &RgbaImage,
+    finish: &RiggedMaterial,
+    whole: Dye,
+    import: &Import,
+) -> Vec<[u8; 4]> {
     let side = Character::TEXTURE_SIDE;
     let colors = resize(
         &image::DynamicImage::from(picture.clone()).into_rgb8(),
@@ -113,7 +118,7 @@ fn texels(picture: &RgbaImage, finish: &Finish, whole: Dye, import: &Import) -> 
 }
 
 /// Each alpha value goes with the nearest one that covers a real part of the picture.
-fn dyes_by_alpha(picture: &RgbaImage, finish: &Finish, import: &Import) -> [Dye; 256] {
+fn dyes_by_alpha(picture: &RgbaImage, finish: &RiggedMaterial, import: &Import) -> [Dye; 256] {
     let mut counts = [0_u32; 256];
     picture.pixels().for_each(|it| counts[usize::from(it[3])] += 1);
     let least = (picture.pixels().len() as f32 * LEAST_REGION) as u32;

@@ -33,7 +33,7 @@ impl Skeleton {
             let for_normals = rest_from_mesh.matrix3.inverse().transpose();
             let mut joints = vec![None; skin.len()];
             let first = mesh.vertices.len() as u32;
-            for (source, pulls) in part.primitive.vertices.iter().zip(&part.pulls) {
+            for (source, pulls) in part.primitive.vertices.iter().zip(&part.joint_weights) {
                 sums.extend(part.skin.map(|_| pulls.iter().map(|it| it.1).sum::<f32>()));
                 let pulls = if pulls.is_empty() { &[(0, 1.0)][..] } else { pulls };
                 let mut bound = Vec::new();

@@ -43,7 +43,7 @@ fn an_exported_character_comes_back_with_its_clips_strides_and_regions() {
 #[test]
 fn a_model_that_walks_sideways_is_turned_and_scaled_to_a_height() {
     let mut scene = built_in("man").to_scene(1);
-    let tracks = scene.troupe.animations.iter_mut().flat_map(|it| &mut it.1);
+    let tracks = scene.animated.animations.iter_mut().flat_map(|it| &mut it.1);
     tracks.flat_map(|it| &mut it.placements).for_each(|it| it.rotation = Quat::IDENTITY);
     let mut import = Import::default();
     import.height = Some(0.89);
@@ -55,7 +55,7 @@ fn a_model_that_walks_sideways_is_turned_and_scaled_to_a_height() {
 #[test]
 fn bad_weights_are_normalised_with_a_warning() {
     let mut scene = built_in("man").to_scene(1);
-    scene.troupe.puppets[0].parts[0].pulls[0] = ([0, 1, 2, 0], [0.0, 0.9, 0.9, 0.0]);
+    scene.animated.models[0].parts[0].joint_weights[0] = ([0, 1, 2, 0], [0.0, 0.9, 0.9, 0.0]);
     let (man, warnings) = reimported(&scene, &Import::default());
     assert!(warnings[0].contains("1 vertices add up to between 1.00 and 1.80"), "{warnings:?}");
     assert!(man.mesh.vertices.iter().all(|it| (it.weights.iter().sum::<f32>() - 1.0).abs() < 1e-5));
@@ -65,7 +65,7 @@ fn bad_weights_are_normalised_with_a_warning() {
 fn a_human_model_without_animations_is_given_the_neutral_ones() {
     let mut scene = built_in("woman").to_scene(1);
     // Without times nothing is written but where the actor starts.
-    scene.troupe.animations.iter_mut().flat_map(|it| &mut it.1).for_each(|it| it.times.clear());
+    scene.animated.animations.iter_mut().flat_map(|it| &mut it.1).for_each(|it| it.times.clear());
     let (woman, _) = reimported(&scene, &Import::default());
     assert_eq!((woman.clips.len(), &*woman.clip(Motion::Walk).source), (4, "neutral walk"));
 }
