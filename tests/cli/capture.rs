@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 const FRAMES: u32 = 90;
 
-/// Joints that each hang from the last, by their offsets in centimetres. The last is a bone's end.
+/// A chain of joints from their offsets in centimetres. The last offset is the end site.
 fn chain(name: &str, offsets: &[[f64; 3]], branches: &str) -> String {
     let [[x, y, z], rest @ ..] = offsets else { return String::new() };
     if rest.is_empty() {

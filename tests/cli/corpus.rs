@@ -41,7 +41,7 @@ fn people_walk_in_every_district() {
         let name = folder.take(&map);
         let people = &folder.json(&format!("run {name} --people 300 --seconds 200"))["people"];
         assert_eq!(people["stuck"], 0, "{name}");
-        // Whoever arrived in the last moment is replaced once the door of the next is clear.
+        // A person who has just arrived is replaced only once the next person's door is clear.
         assert!((295..=300).contains(&people["active"].as_u64().unwrap()), "{name}: {people}");
         assert!(people["arrived"].as_u64().unwrap() > 30, "{name}: {people}");
     }

@@ -1,4 +1,4 @@
-//! A full disk or a read-only folder costs no file that was there, and leaves none half written.
+//! A full disk or a read-only folder destroys no existing file, and leaves none half written.
 
 use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
@@ -9,7 +9,7 @@ use std::process::Command;
 
 use crate::{Folder, example};
 
-/// Each writes more than a kibibyte, to the file that it names last.
+/// Commands that each write more than 1 KiB to the file that they name last.
 const WRITERS: [&str; 13] = [
     "new --size 400 --force -o old.ron",
     "import corner.osm --force -o old.ron",

@@ -17,7 +17,7 @@ fn text(folder: &Folder, name: &str) -> String {
     String::from_utf8(folder.read(name)).expect("text")
 }
 
-/// Has a sample state version 2, by changing the byte after the first `before` in it.
+/// Makes a sample claim version 2, by changing the byte after the first `before` in it.
 fn make_newer(folder: &Folder, name: &str, before: &str) {
     let mut bytes = folder.read(name);
     let start = bytes.windows(before.len()).position(|it| it == before.as_bytes());
@@ -123,7 +123,7 @@ fn a_store_gives_its_edits_and_objects_to_the_next_server() {
 #[test]
 fn a_sweep_keeps_its_finished_runs() {
     let folder = Folder::of_samples();
-    // Runs of two releases are never mixed, so the sample is made this one's.
+    // Runs of two releases are never mixed, so the sample is relabelled with this release.
     let mut about: Value = serde_json::from_slice(&folder.read("sweep/study.json")).unwrap();
     about["flaneur"] = env!("CARGO_PKG_VERSION").into();
     folder.write("sweep/study.json", about.to_string());

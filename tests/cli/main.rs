@@ -10,10 +10,10 @@ mod disks;
 mod faults;
 mod formats;
 mod fuzzing;
-// Only there does a cap on memory hold.
+// Only Linux enforces a cap on memory.
 #[cfg(target_os = "linux")]
 mod limits;
-// Only there can a command be kept from opening a window.
+// Only on Linux can a command be kept from opening a window.
 #[cfg(all(feature = "windows", target_os = "linux"))]
 mod manual;
 mod meshes;
@@ -38,7 +38,7 @@ impl Folder {
         Self(tempfile::tempdir().expect("a temporary folder"))
     }
 
-    /// With a copy of the frozen samples of version 1.
+    /// A folder with a copy of the frozen samples of version 1.
     fn of_samples() -> Self {
         let folder = Self::new();
         copy_all(&samples("formats/1"), folder.0.path()).expect("the samples are there");

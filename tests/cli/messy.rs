@@ -22,8 +22,8 @@ fn encodings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     ]
 }
 
-/// Puts each encoding of a file, and each of its other spellings, in its place. All must give what
-/// it gives.
+/// Replaces a file with each of its encodings and variants, and checks that all give the same
+/// result.
 #[track_caller]
 fn assert_alike<T: PartialEq>(
     folder: &Folder,

@@ -10,7 +10,7 @@ use glam::dvec2;
 
 use crate::{Folder, example};
 
-/// A running server. Dropping it kills it, with no chance to tidy up.
+/// A running server. Dropping it kills the process, which gets no chance to clean up.
 pub struct Served {
     process: Child,
     pub url: String,

@@ -79,8 +79,8 @@ fn our_crash(triangles: u32, update: Update) -> Result<[f64; 2]> {
     Ok([start.elapsed().as_secs_f64(), between].map(per_frame))
 }
 
-/// The same frames in parry3d's trees and in ours: one refit and one self-collision of each car that
-/// has been dented, and all pairs between them. parry3d has no query for self-collision, so there our
+/// Times the same frames in parry3d's trees and in ours: a refit and a self-collision query for
+/// each dented car, and all pairs between the cars. parry3d has no self-collision query, so our
 /// triangle test is used at its leaves.
 fn detection_alone(triangles: u32) -> Result<[[f64; 2]; 2]> {
     let mut crash = about_to_crash(triangles, Update::default())?;
@@ -138,7 +138,7 @@ fn peers_pose(pose: &Pose) -> parry3d::math::Pose {
     parry3d::math::Pose::from_parts(translation.to_array().into(), rotation)
 }
 
-/// All pairs by parry3d's trees and its test of two triangles.
+/// Counts all intersecting pairs with parry3d's trees and its triangle test.
 fn peers_pairs([fixed, moving]: [&TriMesh; 2], pose: &Pose) -> usize {
     let (origin, placed) = (peers_pose(&Pose::default()), peers_pose(pose));
     let touch = |a: &BvhNode, b: &BvhNode| a.aabb().intersects(&b.aabb().transform_by(&placed));
@@ -149,8 +149,8 @@ fn peers_pairs([fixed, moving]: [&TriMesh; 2], pose: &Pose) -> usize {
     fixed.bvh().leaf_pairs(moving.bvh(), touch).filter(meet).count()
 }
 
-/// All pairs by parry3d's trees and our test of two triangles, which ours must equal. Its own test
-/// is GJK with a tolerance, and misses some.
+/// Counts all intersecting pairs with parry3d's trees and our triangle test. Our trees must find
+/// the same. parry3d's own test is GJK with a tolerance, and misses some.
 fn exact_pairs([fixed, moving]: [&TriMesh; 2], pose: &Pose) -> usize {
     const ROUNDING_M: f32 = 1e-4;
     let placed = peers_pose(pose);

@@ -1,4 +1,4 @@
-//! A car as a rigid body that slides on the road, with a shell that dents for good.
+//! A car as a rigid body that slides on the road, with a shell that dents permanently.
 
 use flaneur_collide::{Error, K, Tree};
 use glam::{Affine3A, Quat, Vec2, Vec3};
@@ -6,17 +6,18 @@ use glam::{Affine3A, Quat, Vec2, Vec3};
 use crate::shape::{Part, Shape};
 
 const MASS_KG: f32 = 1300.0;
-/// About the upright axis.
+/// The moment of inertia about the vertical axis.
 const INERTIA_KG_M2: f32 = 2200.0;
-/// Of locked wheels on dry asphalt.
+/// The deceleration with locked wheels on dry asphalt.
 const BRAKING_M_S2: f32 = 7.0;
 const SPIN_BRAKING_RAD_S2: f32 = 4.0;
-/// A dent draws the steel this far round it along.
+/// The radius within which a dent drags the shell along.
 const DENT_REACH_M: f32 = 1.1;
-/// The length of one fold of a buckling panel, and how far it rises for each metre of the dent.
+/// The wavelength of a buckling panel's folds.
 const FOLD_M: f32 = 0.55;
+/// The height of a fold per metre of dent depth.
 const FOLD_RISE: f32 = 1.5;
-/// A wheel stays round and gives way by this share, so the panels are pressed onto it.
+/// A wheel stays round and moves by this fraction of a dent, so the panels are pressed onto it.
 const WHEEL_YIELD: f32 = 0.6;
 
 /// One of the two cars.
@@ -24,7 +25,7 @@ pub struct Car {
     pub(crate) tree: Tree,
     parts: Vec<Part>,
     wheels: Vec<std::ops::Range<usize>>,
-    /// The shell as it was made.
+    /// The shell's vertices before any dent.
     intact: Vec<Vec3>,
     position: Vec2,
     heading: f32,
@@ -51,33 +52,33 @@ impl Car {
         })
     }
 
-    /// Its shell, in its own frame.
+    /// The shell, in the car's frame.
     pub fn tree(&self) -> &Tree {
         &self.tree
     }
 
-    /// What each triangle is.
+    /// The part that each triangle belongs to.
     pub fn parts(&self) -> &[Part] {
         &self.parts
     }
 
-    /// The pairs of its own triangles that the last dent would have pushed through one another.
+    /// The pairs of the car's own triangles that the last dent would have made intersect.
     pub fn crossings(&self) -> &[[u32; 2]] {
         &self.crossings
     }
 
-    /// Where it is.
+    /// The car's pose.
     pub fn world_from_car(&self) -> Affine3A {
         let rotation = Quat::from_rotation_z(self.heading);
         Affine3A::from_rotation_translation(rotation, self.position.extend(0.0))
     }
 
-    /// The velocity of the point of it that lies at a place.
+    /// The velocity of the car's point at a world position, in m/s.
     pub fn velocity_at(&self, place: Vec2) -> Vec2 {
         self.velocity + (place - self.position).perp() * self.spin
     }
 
-    /// The farthest that any vertex has been pushed.
+    /// The farthest that any vertex has been pushed, in metres.
     pub fn deepest_dent(&self) -> f32 {
         let moved = self.intact.iter().zip(self.tree.vertices()).map(|(a, b)| a.distance(*b));
         moved.fold(0.0, f32::max)
@@ -93,7 +94,8 @@ impl Car {
         self.heading += self.spin * seconds;
     }
 
-    /// How much a unit impulse at a place changes the speed of that place, along itself.
+    /// The inverse effective mass at a point: its change of speed along `direction` per unit
+    /// impulse.
     pub(crate) fn mobility(&self, place: Vec2, direction: Vec2) -> f32 {
         1.0 / MASS_KG + (place - self.position).perp_dot(direction).powi(2) / INERTIA_KG_M2
     }
@@ -103,8 +105,8 @@ impl Car {
         self.spin += (place - self.position).perp_dot(impulse) / INERTIA_KG_M2;
     }
 
-    /// Pushes the shell in at some points of the world, and buckles the panels round them. A
-    /// vertex that would take a panel through another stays where it was.
+    /// Pushes the shell in at some world positions, and buckles the panels around them. A vertex
+    /// that would cause a self-intersection stays where it was.
     pub(crate) fn dent(&mut self, points: &[Vec3], push: Vec3) -> Result<(), Error> {
         let car_from_world = self.world_from_car().inverse();
         let points: Vec<Vec3> =
@@ -130,7 +132,8 @@ impl Car {
         self.tree.deform(&after)?;
         self.crossings = self.tree.self_collisions();
         let mut crossings = self.crossings.clone();
-        // Each round puts at least one vertex back, and the shell before had no crossing.
+        // This ends: each round restores at least one vertex, and the earlier shell had no
+        // self-intersection.
         while !crossings.is_empty() {
             let corners =
                 crossings.iter().flatten().flat_map(|&it| self.tree.triangles()[it as usize]);

@@ -7,15 +7,15 @@ use glam::{Vec2, Vec3};
 
 use crate::Car;
 
-/// 50 km/h.
+/// Each car's initial speed: 50 km/h.
 const SPEED_M_S: f32 = 13.9;
 /// The force at which a car's front gives way.
 const CRUSH_FORCE_N: f32 = 230e3;
-/// Of steel on steel.
+/// The friction coefficient of steel on steel.
 const FRICTION: f32 = 0.4;
-/// The cars part at this speed while their shells still meet.
+/// The speed at which the cars separate while their shells still intersect.
 const PARTING_M_S: f32 = 0.8;
-/// A dent is made round at most so many of the contacts.
+/// The most contacts around which a dent is made.
 const DENT_POINTS: usize = 16;
 
 /// An offset, oblique crash of two cars, front against front.
@@ -33,7 +33,7 @@ impl Crash {
     /// The seconds of one frame.
     pub const STEP_S: f32 = 1.0 / 500.0;
 
-    /// Two cars of about so many triangles each, a fifth of a second before they meet.
+    /// Two cars of about `triangles` triangles each, 0.2 s before they meet.
     pub fn new(triangles: u32, k: K, update: Update) -> Result<Self, Error> {
         let car = |place: Vec2, heading: f32| {
             Car::new(triangles, k, place, Vec2::from_angle(heading) * SPEED_M_S)
@@ -48,7 +48,7 @@ impl Crash {
         &self.cars
     }
 
-    /// Where they met in the last frame.
+    /// The contact points of the last frame.
     pub fn contacts(&self) -> &[Vec3] {
         &self.contacts
     }
@@ -85,7 +85,8 @@ impl Crash {
             return Ok(());
         }
         self.has_met = true;
-        // Crumpled panels face every way, so the line between the cars steadies their normals.
+        // Crumpled panels face every way, so the line between the cars stabilises their mean
+        // normal.
         let normals = contacts.iter().map(|it| it.normal).sum::<Vec3>() / contacts.len() as f32;
         let apart = self.pose()?.place(Vec3::ZERO).normalize_or_zero();
         self.respond(
@@ -102,8 +103,8 @@ impl Crash {
         Ok(contacts)
     }
 
-    /// The cars slow each other with no more than the force that crushes them, and each shell
-    /// takes half of the way that they still close by.
+    /// The cars slow each other with at most the crush force, and each shell is dented by half of
+    /// the remaining approach.
     fn respond(&mut self, normal: Vec2) -> Result<(), Error> {
         let place = self.contacts.iter().sum::<Vec3>().truncate() / self.contacts.len() as f32;
         let [first, second] = &mut self.cars;

@@ -7,7 +7,7 @@ use flaneur_render::{Camera, Frame, Paint, Prop, PropId, PropMesh, Quality, Rend
 use flaneur_viewer::Screen;
 use glam::{DVec2, DVec3, Vec3};
 
-/// By then the cars have come to rest, and the crash starts again.
+/// The simulated seconds after which the cars are at rest and the crash starts again.
 const LENGTH_S: f32 = 1.6;
 const CARS: [(PropId, [u8; 3]); 2] = [(PropId(0), [200, 40, 35]), (PropId(1), [40, 105, 200])];
 const ROAD: PropId = PropId(2);
@@ -18,7 +18,7 @@ struct Show {
     crash: Crash,
     triangles: u32,
     update: Update,
-    /// Simulated seconds in a real one.
+    /// Simulated seconds per real second.
     speed: f32,
     clock: f32,
     /// The camera's bearing and pitch.
@@ -58,7 +58,7 @@ fn main() -> anyhow::Result<()> {
 }
 
 impl Show {
-    /// Says whether the crash is to start again.
+    /// Shows the controls, and returns whether to restart the crash.
     fn controls(&mut self, ui: &mut egui::Ui) -> bool {
         let before = (self.triangles, self.update);
         let row = ui.horizontal_wrapped(|ui| {

@@ -16,9 +16,9 @@ const WHEEL_RADIUS_M: f32 = 0.31;
 const ARCH_RADIUS_M: f32 = 0.36;
 const WHEEL_SIDES: u32 = 12;
 const WHEEL_TRIANGLES: u32 = 4 * 4 * WHEEL_SIDES;
-/// Heights along the car: of the lower edge of the windows...
+/// The height of the windows' lower edge along the car, as `[x, z]` in metres.
 const WAIST: [[f32; 2]; 4] = [[-2.15, 0.82], [-1.8, 0.92], [1.5, 0.86], [2.15, 0.68]];
-/// ...and of the roof above that.
+/// The height of the roof above that edge, as `[x, height]` in metres.
 const CABIN: [[f32; 2]; 4] = [[-1.6, 0.05], [-1.0, 0.52], [0.3, 0.54], [1.1, 0.05]];
 
 /// What a triangle is a part of.
@@ -99,7 +99,8 @@ impl Shape {
     }
 }
 
-/// The cells along each axis, in about a car's proportions, whose surface comes nearest to a count.
+/// The grid of cells, in about a car's proportions, whose surface has closest to `triangles`
+/// triangles.
 fn cells_for(triangles: u32) -> UVec3 {
     let along = (16..200).flat_map(|x| (x / 4..=x / 2).map(move |y| (x, y)));
     let all = along.flat_map(|(x, y)| (4.max(x / 6)..=x / 4).map(move |z| UVec3::new(x, y, z)));
@@ -135,7 +136,7 @@ fn bend(corner: UVec3, cells: UVec3) -> Vec3 {
     Vec3::new(x - rounding, across * (HALF_WIDTH_M - inset - 0.1 * along.powi(6)), z)
 }
 
-/// The part that the cell with this least corner is, on a face across `axis`.
+/// The part of the cell with this minimum corner, on a face perpendicular to `axis`.
 fn part(axis: usize, cell: UVec3, cells: UVec3, middle: Vec3) -> Part {
     let is_within = |from: f32, to: f32| (from..to).contains(&middle.x);
     let is_inner = cell.y > 0 && cell.y + 1 < cells.y;

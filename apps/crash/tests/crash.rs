@@ -1,4 +1,4 @@
-//! The crash, held against mechanics.
+//! Checks the crash against mechanics.
 
 use flaneur_collide::{K, Update};
 use flaneur_crash::Crash;

@@ -31,7 +31,7 @@ fn time_in_queue() -> Duration {
 }
 
 impl Window {
-    /// Returns the processor time that it took.
+    /// Runs a frame, and returns the CPU time that it took.
     fn frame(&mut self, events: Vec<Event>) -> Duration {
         let (start, time) = (Instant::now(), Some(self.opened.elapsed().as_secs_f64()));
         let queued = time_in_queue();

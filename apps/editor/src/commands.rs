@@ -1,4 +1,4 @@
-//! What the menus and keys can ask for.
+//! The commands that menus, buttons and keyboard shortcuts can issue.
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 use flaneur_geom::{Bounds, DVec2};
@@ -13,8 +13,9 @@ use crate::tools::{Outcome, ToolKind};
 const NONE: Modifiers = Modifiers::NONE;
 const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+/// The angle of one rotation command, in degrees.
 const TURN_STEP: f64 = 15.0;
-/// With the pointer off the map, a copy lands this far from its original, in metres.
+/// Where a paste lands relative to the original, in metres, when the pointer is off the map.
 const COPY_OFFSET: DVec2 = DVec2::new(10.0, -10.0);
 
 macro_rules! commands {
@@ -213,7 +214,7 @@ impl Editor {
         self.document.apply(Edit::settings(settings));
     }
 
-    /// The clipboard gets a plan's text, which another window can paste too.
+    /// Copies the selection to the system clipboard as plan text, which another window can paste.
     fn copy(&mut self, context: &egui::Context) {
         let mut excerpt = self.document.plan().excerpt(self.selection.iter().copied());
         excerpt.settings = Settings::default();
@@ -222,7 +223,8 @@ impl Editor {
         self.clipboard = Some((text, excerpt));
     }
 
-    /// Pastes the text of the system's clipboard. Only our own copy has its meshes' files.
+    /// Pastes text from the system clipboard. Meshes can be pasted only from this window's own
+    /// copy, which holds their files.
     pub(crate) fn paste_text(&mut self, context: &egui::Context, text: String) {
         if self.clipboard.as_ref().is_none_or(|(own, _)| *own != text) {
             match Plan::from_ron(&text, "the clipboard".as_ref()) {

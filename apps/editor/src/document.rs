@@ -1,4 +1,4 @@
-//! The open plan, its scenario, their history and their files.
+//! The open plan and its scenario, with their undo history and saved state.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,11 +9,11 @@ use flaneur_sim::Scenario;
 
 use crate::shape;
 
-/// One thing to undo or redo.
+/// One entry on the undo or redo stack.
 enum Step {
-    /// The next of the plan's history.
+    /// The next step of the plan's own history.
     Plan,
-    /// The scenario to go to.
+    /// The scenario to restore.
     Scenario(Box<Scenario>),
 }
 
@@ -29,18 +29,18 @@ pub(crate) struct Document {
     undone: Vec<Step>,
     /// Where Save writes; `None` for a new plan or an imported map.
     path: Option<PathBuf>,
-    /// How many steps of the plan's history are made.
+    /// The number of plan steps on the undo stack.
     depth: usize,
     /// The depth at which the plan equals its file; `None` if no undo or redo leads there.
     saved_depth: Option<usize>,
-    /// Counts changes, so that what was built from the plan knows when it is stale.
+    /// Counts changes of the plan, so that anything built from it can tell that it is stale.
     revision: u64,
     /// The widget that is being dragged or typed in, and whether it has made an edit yet.
     gesture: Option<(egui::Id, bool)>,
-    /// The plan before the edits that its blocks have not followed yet.
+    /// The plan before the edits that blocks have not yet been refitted to.
     unsettled: Option<Plan>,
     reaches: BTreeMap<ElementId, Bounds>,
-    /// Where the ground has changed since the map last asked.
+    /// The area that has changed since the map last asked.
     touched: Option<Bounds>,
 }
 
@@ -66,7 +66,7 @@ impl Document {
         }
     }
 
-    /// Work that its file does not hold yet.
+    /// A document restored from an autosave. It counts as unsaved.
     pub fn recovered(plan: Plan, path: Option<PathBuf>, scenario: Scenario) -> Self {
         let stored_scenario = Scenario::load(&scenario.path, &[]).unwrap_or_default();
         Self { saved_depth: None, scenario, stored_scenario, ..Self::new(plan, path) }
@@ -120,7 +120,7 @@ impl Document {
         stem.or_else(|| self.plan.settings.name.clone()).unwrap_or_else(|| "untitled".into())
     }
 
-    /// The elements that may reach into `bounds`.
+    /// The elements whose bounding boxes intersect `bounds`.
     pub fn near(&self, bounds: Bounds) -> impl Iterator<Item = (ElementId, &Element)> {
         let touching = self.reaches.iter().filter(move |(_, reach)| reach.intersects(bounds));
         touching.filter_map(|(&id, _)| Some((id, self.plan.get(id)?)))
@@ -130,7 +130,8 @@ impl Document {
         self.touched.take()
     }
 
-    /// All edits made while one widget is dragged or typed in are one step to undo.
+    /// Sets the widget that is being dragged or typed in. All edits during one gesture are one undo
+    /// step.
     pub fn set_gesture(&mut self, widget: Option<egui::Id>) {
         if self.gesture.map(|(id, _)| id) != widget {
             self.gesture = widget.map(|id| (id, false));
@@ -171,7 +172,7 @@ impl Document {
         self.scenario_revision += 1;
     }
 
-    /// Takes the scenario as its file holds it.
+    /// Sets the scenario, and records that it equals its file.
     pub fn mark_scenario_stored(&mut self, scenario: Scenario) {
         (self.stored_scenario, self.scenario) = (scenario.clone(), scenario);
         (self.gesture, self.scenario_revision) = (None, self.scenario_revision + 1);
@@ -186,7 +187,7 @@ impl Document {
         }
     }
 
-    /// Lets the blocks follow the last edits, as a part of the same step.
+    /// Refits blocks to the roads after the last edits, as part of the same undo step.
     pub fn settle(&mut self) {
         let Some(earlier) = self.unsettled.take() else { return };
         let edit = flaneur_generate::follow_roads(&earlier, &self.plan);
@@ -197,7 +198,7 @@ impl Document {
         }
     }
 
-    /// A step whose elements others have all changed since is passed over.
+    /// Undoes one step. A step is skipped if other users have since changed all its elements.
     pub fn undo(&mut self) {
         let changes = self.changes();
         while self.changes() == changes
@@ -218,7 +219,8 @@ impl Document {
         }
     }
 
-    /// Goes on with the plan as others have changed it. Undo leaves what they changed alone.
+    /// Replaces the plan with a version that includes other users' edits. Undo will not revert
+    /// those edits.
     pub fn take_over(&mut self, plan: Plan) {
         let before = std::mem::replace(&mut self.plan, plan);
         let (elements, settings) =
@@ -227,7 +229,7 @@ impl Document {
             return;
         }
         self.history.forget(&elements, settings);
-        // Blocks follow the roads in the editor that moved those, and not in every other too.
+        // Only the editor that moved the roads refits the blocks, not every other editor too.
         if let Some(unsettled) = &mut self.unsettled {
             unsettled.apply(elements.iter().map(|&id| Edit::copy(&self.plan, id)).collect());
         }
@@ -235,17 +237,17 @@ impl Document {
         self.changed(&before);
     }
 
-    /// Notes that a server has the plan as it is now.
+    /// Records that a server has stored the current plan.
     pub fn mark_kept(&mut self) {
         self.saved_depth = Some(self.depth);
     }
 
-    /// Notes that the plan, as it is now, has been written to `path`.
+    /// Records that the current plan has been written to `path`.
     pub fn mark_saved(&mut self, path: PathBuf) {
         (self.path, self.saved_depth) = (Some(path), Some(self.depth));
     }
 
-    /// Takes a step, and returns the one that leads back.
+    /// Undoes or redoes `step`, and returns its inverse.
     fn travel(
         &mut self,
         step: Step,

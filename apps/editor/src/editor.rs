@@ -21,7 +21,7 @@ use crate::stage::Stage;
 use crate::task::Derived;
 use crate::tools::{Canvas, Selection, Snapping, ToolKind, Tools};
 
-/// Of a larger selection, only so many elements are outlined.
+/// The most selected elements that are outlined, which bounds a frame's cost.
 const MOST_OUTLINED: usize = 4000;
 
 /// An open plan, the map of its city, and the tools to change it.
@@ -37,9 +37,9 @@ pub struct Editor {
     pub(crate) stage: Stage,
     pub(crate) scenario: ScenarioWindow,
     pub(crate) sharing: Sharing,
-    /// What was last copied, as text and as a plan.
+    /// The last copy, as text and as a plan.
     pub(crate) clipboard: Option<(String, Plan)>,
-    /// What the imported maps held that did not reach the plan.
+    /// What importers could not carry over into the plan.
     pub(crate) import_problems: Vec<Problem>,
     pub(crate) clashes: Derived<Arc<City>, Vec<Problem>>,
     pub(crate) notice: Notice,
@@ -47,7 +47,8 @@ pub struct Editor {
 }
 
 impl Editor {
-    /// Without a screen there is no 3D picture, and files are chosen by typing their paths.
+    /// Creates an editor. Without a screen there is no 3D view, and files are chosen by typing
+    /// their paths.
     pub fn new(plan: Plan, path: Option<PathBuf>, screen: Option<Screen>) -> Self {
         Self {
             document: Document::new(plan, path),
@@ -74,13 +75,13 @@ impl Editor {
         self.document.plan()
     }
 
-    /// Its city, or `None` while that is being rebuilt.
+    /// The plan's city, or `None` while it is being rebuilt.
     pub fn city(&self) -> Option<&City> {
         self.map.rebuilder.current(&self.document).map(Arc::as_ref)
     }
 
-    /// What the map shows of the plan as it is now: its city or, until that is rebuilt, the part
-    /// round the last edits. `None` while the map is behind.
+    /// The up-to-date city that the map shows: the whole city or, until that is rebuilt, the patch
+    /// around the last edits. `None` while the map is out of date.
     pub fn shown(&self) -> Option<&City> {
         self.map.rebuilder.shown(&self.document)
     }
@@ -151,7 +152,7 @@ impl Editor {
             self.read_keys(ui.ctx());
         }
         self.selection.retain(|&id| self.document.plan().get(id).is_some());
-        // A field that Enter has just left must not hand that key on to the tool.
+        // When Enter ends a text field's focus, the tool must not get that key too.
         let has_keys = !self.files.is_busy() && !ui.ctx().text_edit_focused();
         egui::Panel::top("menus").show(ui, |ui| self.menu_bar(ui));
         self.company_panel(ui);
@@ -237,7 +238,7 @@ impl Editor {
             let picture = plan.settings.underlay.as_ref().and_then(|it| Bounds::of(it.corners()));
             viewport.fit(plan.settings.extent.or_else(|| plan.bounds()).or(picture));
         }
-        // In a drag's first frame the tool has not said yet whether it takes it.
+        // In a drag's first frame the tool has not yet said whether it takes the drag.
         let is_tools = self.tools.active().is_dragging() || response.drag_started();
         if !(is_tools && response.dragged_by(PointerButton::Primary)) {
             viewport.pan(response.drag_delta());

@@ -9,7 +9,7 @@ use crate::files::Departure;
 use crate::tools::ToolKind;
 use crate::widgets;
 
-/// The palette has a line above each of these tools.
+/// The palette has a separator above each of these tools.
 const FIRST_OF_A_KIND: [ToolKind; 4] =
     [ToolKind::Road, ToolKind::Block, ToolKind::Door, ToolKind::Underlay];
 
@@ -217,7 +217,7 @@ impl Editor {
             asked.extend(deletes.then_some(Command::Delete));
         }
         for command in asked {
-            // In the middle of a sketch the last step was its last point.
+            // During a sketch, Undo removes its last point.
             if !(command == Command::Undo && self.step_back()) && self.can(command) {
                 self.obey(context, command);
             }
@@ -236,7 +236,8 @@ impl Editor {
         self.tools.active().sketch().is_some_and(|sketch| sketch.step_back())
     }
 
-    /// Each Esc undoes one thing: a question, what the tool has half done, the tool, the selection.
+    /// Handles Esc. Each press cancels one thing: the pedestrianise panel, the tool's unfinished
+    /// work, the tool, the selection.
     fn back_out(&mut self) {
         self.notice.clear();
         if self.panels.closing.take().is_none() && !self.tools.active().cancel() {

@@ -26,7 +26,7 @@ impl Notice {
         *self = Self::default();
     }
 
-    /// `otherwise` shows while there is no notice.
+    /// Shows the notice or, if there is none, `otherwise`.
     pub fn show(&mut self, context: &egui::Context, map: egui::Rect, otherwise: Option<&str>) {
         let now = context.input(|input| input.time);
         let left = NOTICE_S - (now - *self.shown_since.get_or_insert(now));

@@ -1,27 +1,27 @@
-//! Where an element lies, as the pointer and the map need to know it.
+//! The geometry of a plan's elements: bounds, outlines and hit testing.
 
 use flaneur_geom::{Bounds, DVec2, Polygon, polyline};
 use flaneur_plan::{Element, Road};
 
-/// How far a drawn axis may lie from the true one, in metres.
+/// The tolerance for flattening a road's axis, in metres.
 const FLATTENING_M: f64 = 0.02;
 /// A change to a road reshapes the junctions and crossings within this distance, in metres.
 const JUNCTION_REACH_M: f64 = 12.0;
 
-/// The line that a road is drawn along.
+/// A road's axis as a polyline.
 pub(crate) fn axis(road: &Road) -> Vec<DVec2> {
     road.skeleton(|_| true)
         .map_or_else(|| road.points.clone(), |(skeleton, _)| skeleton.flatten(0.0, FLATTENING_M))
 }
 
-/// A rectangle that holds some of a road's points and what runs between them, however it swings.
+/// Bounds of the stretch of a road through `points`, including its width and a spline's overshoot.
 pub(crate) fn road_reach(road: &Road, points: &[DVec2]) -> Option<Bounds> {
     let longest = polyline::segments(points).map(|[a, b]| a.distance(b)).fold(0.0, f64::max);
     let swing = if road.smooth && road.points.len() > 2 { longest / 4.0 } else { 0.0 };
     Some(Bounds::of(points.iter().copied())?.grown(road.width() / 2.0 + swing))
 }
 
-/// A rectangle that holds an element.
+/// Bounds that contain an element.
 pub(crate) fn reach(element: &Element) -> Option<Bounds> {
     match element {
         Element::Road(road) => road_reach(road, &road.points),
@@ -34,7 +34,7 @@ pub(crate) fn reach(element: &Element) -> Option<Bounds> {
     }
 }
 
-/// A rectangle that holds all the ground which two versions of an element give differently.
+/// Bounds of the area in which two versions of an element can build differently.
 pub(crate) fn difference(old: Option<&Element>, new: Option<&Element>) -> Option<Bounds> {
     let bounds = match (old, new) {
         (Some(Element::Road(a)), Some(Element::Road(b)))
@@ -71,12 +71,12 @@ pub(crate) fn outline_mut(element: &mut Element) -> Option<&mut Polygon> {
     }
 }
 
-/// A ring as a line that ends where it begins.
+/// Closes a ring by repeating its first point.
 pub(crate) fn closed(ring: &[DVec2]) -> Vec<DVec2> {
     ring.iter().chain(ring.first()).copied().collect()
 }
 
-/// The lines that stand for an element on the map.
+/// The polylines that represent an element on a map.
 pub(crate) fn lines(element: &Element) -> Vec<Vec<DVec2>> {
     match (element, outline(element)) {
         (Element::Road(road), _) => vec![axis(road)],
@@ -107,7 +107,8 @@ pub(crate) fn level(element: &Element) -> i8 {
     }
 }
 
-/// `None` if the element is not within `grab` of a place; otherwise an area by which to rank it.
+/// Tests whether an element is within `grab` metres of `at`. A hit returns an area in m², by which
+/// smaller elements are preferred.
 pub(crate) fn hit_size(element: &Element, at: DVec2, grab: f64) -> Option<f64> {
     match (element, outline(element)) {
         (Element::Road(road), _) => {
@@ -118,7 +119,7 @@ pub(crate) fn hit_size(element: &Element, at: DVec2, grab: f64) -> Option<f64> {
         (Element::Barrier(barrier), _) => {
             (polyline::distance(&barrier.points, at) < grab / 2.0).then_some(1.0)
         }
-        // A line is taken by its stops, since the street under it is what most clicks mean.
+        // A transit line is picked by its stops, because most clicks on it mean the street beneath.
         (Element::TransitLine(line), _) => {
             line.stops.iter().any(|stop| stop.distance(at) < grab).then_some(0.0)
         }
@@ -131,7 +132,7 @@ pub(crate) fn hit_size(element: &Element, at: DVec2, grab: f64) -> Option<f64> {
                 }
                 Element::Group(_) => on_edge.then_some(size + 1.0),
                 _ if polygon.contains(at) => Some(polygon.area().abs()),
-                // An outline that encloses nothing can still be taken hold of, and repaired.
+                // An outline that encloses nothing can still be picked, and repaired.
                 _ => on_edge.then_some(size + 2.0),
             }
         }
@@ -139,7 +140,7 @@ pub(crate) fn hit_size(element: &Element, at: DVec2, grab: f64) -> Option<f64> {
     }
 }
 
-/// What to call an element's type.
+/// The name of an element's type, for the user.
 pub(crate) fn noun(element: &Element) -> &'static str {
     match element {
         Element::Road(_) => "Road",

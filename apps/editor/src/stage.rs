@@ -1,4 +1,4 @@
-//! The city in 3D: beside the map as it is edited, or in its place with a crowd.
+//! The 3D view: a pane beside the map while editing, or the whole window with a crowd in Play.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use flaneur_viewer::{Screen, Viewer};
 use crate::Editor;
 use crate::map::Viewport;
 
-/// The camera stands this far off, as a share of the height of what the map shows.
+/// The camera's distance, as a multiple of the height of the map's view.
 pub(crate) const DISTANCE_SHARE: f64 = 1.15;
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub(crate) struct Stage {
     /// Play was pressed, and the city is not built yet.
     pub wants_to_play: bool,
     pub is_playing: bool,
-    /// Handed to the viewer when there first is one.
+    /// Moved into the viewer when that is created.
     screen: Option<Screen>,
     /// Kept between plays, with the tiles that it has built.
     viewer: Option<Viewer>,
@@ -44,7 +44,7 @@ impl Stage {
         self.viewer.as_ref().filter(|_| self.has_pane)?.cursor()
     }
 
-    /// The viewer, looking at what the map shows unless it has been steered since.
+    /// Returns the viewer, and points its camera at the map's view if that has changed.
     fn viewer(&mut self, city: &Arc<City>, viewport: Viewport) -> &mut Viewer {
         let viewer = self.viewer.get_or_insert_with(|| {
             let mut viewer = Viewer::without_crowd(Arc::clone(city), self.screen.take());

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
-/// What some work and the UI tell each other while it runs.
+/// A task's progress, and its cancellation flag.
 #[derive(Default)]
 pub(crate) struct Progress {
     done: AtomicUsize,
@@ -24,14 +24,14 @@ impl Progress {
     }
 }
 
-/// A result on its way. Dropping it cancels the work, which stops where it next looks.
+/// A background job. Dropping it sets the cancellation flag, which the job may poll.
 pub(crate) struct Task<T> {
     result: Receiver<T>,
     progress: Arc<Progress>,
 }
 
 impl<T: Send + 'static> Task<T> {
-    /// The UI is woken when the work is done.
+    /// Runs `work` on a new thread, and requests a repaint when it is done.
     pub fn spawn(
         context: &egui::Context,
         work: impl FnOnce(&Progress) -> T + Send + 'static,
@@ -40,22 +40,22 @@ impl<T: Send + 'static> Task<T> {
         let progress = Arc::new(Progress::default());
         let shared = Arc::clone(&progress);
         std::thread::spawn(move || {
-            // Nobody may be listening any more, which is no fault.
+            // The task may have been dropped, which is not an error.
             let _ = sender.send(work(&shared));
             context.request_repaint();
         });
         Self { result, progress }
     }
 
-    /// The share that is done, if the work has said.
+    /// The fraction that is done, if the job has reported it.
     pub fn share_done(&self) -> Option<f32> {
         let [done, total] =
             [&self.progress.done, &self.progress.total].map(|it| it.load(Ordering::Relaxed));
         (total > 0).then(|| done as f32 / total as f32)
     }
 
-    /// Takes the task out of `slot` if it has ended. Work that panicked gives an error, so that a
-    /// fault in it never costs the open plan.
+    /// Takes the task out of `slot` if it has ended. A panic in the job becomes an error, so it
+    /// never costs the open plan.
     pub fn finished(slot: &mut Option<Self>) -> Option<Result<T, String>> {
         Self::finished_within(slot, Duration::ZERO)
     }
@@ -83,8 +83,8 @@ impl<T> Drop for Task<T> {
     }
 }
 
-/// A value that is worked out in the background, and again whenever its key changes. One piece of
-/// work runs at a time, and the old value stays until the new one is there.
+/// A value that is computed in the background, and again whenever its key changes. One job runs at
+/// a time, and the old value stays until the new one is ready.
 pub(crate) struct Derived<K, T> {
     pub value: Option<T>,
     /// The key of the last work that was started.
@@ -99,7 +99,8 @@ impl<K, T> Default for Derived<K, T> {
 }
 
 impl<K: Clone + Send + 'static, T: Send + 'static> Derived<K, T> {
-    /// Starts `work` on `wanted`, unless the last key `serves` as well.
+    /// Starts `work` on `wanted`, unless `serves(last key, wanted)` says that the last result will
+    /// do.
     pub fn follow(
         &mut self,
         context: &egui::Context,

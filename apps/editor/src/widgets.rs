@@ -38,7 +38,7 @@ choices! {
     Turn: Left Straight Right Back;
 }
 
-/// A variant's name as words: `PostBox` is "Post box".
+/// A variant's name in sentence case: `PostBox` is "Post box".
 pub(crate) fn words(value: impl Debug) -> String {
     let mut text = String::new();
     for letter in format!("{value:?}").chars().take_while(char::is_ascii_alphabetic) {
@@ -78,14 +78,14 @@ pub(crate) fn choose<T: Choices>(ui: &mut Ui, value: &mut T) -> Response {
     pick(ui, &words(*value), value, T::ALL.iter().map(|&choice| (words(choice), choice)))
 }
 
-/// A choice that may be left open, which `none` puts into words.
+/// A drop-down list for an optional value. `none` is the label for `None`.
 pub(crate) fn choose_or<T: Choices>(ui: &mut Ui, none: &str, value: &mut Option<T>) -> Response {
     let name = |choice: Option<T>| choice.map_or(none.to_owned(), words);
     let choices = [None].into_iter().chain(T::ALL.iter().copied().map(Some));
     pick(ui, &name(*value), value, choices.map(|choice| (name(choice), choice)))
 }
 
-/// A mapped value outside the range is shown as it is, not changed by being looked at.
+/// A number field. An imported value outside the range is shown as it is, not clamped.
 pub(crate) fn number<N: Numeric>(
     ui: &mut Ui,
     value: &mut N,
@@ -108,13 +108,13 @@ pub(crate) fn metres(ui: &mut Ui, value: &mut f64, range: RangeInclusive<f64>) -
     number(ui, value, range, " m")
 }
 
-/// A field with its name before it.
+/// A field with a label before it.
 pub(crate) fn named(ui: &mut Ui, name: &str, field: impl FnOnce(&mut Ui) -> Response) -> Response {
     let label = ui.label(name);
     field(ui).labelled_by(label.id)
 }
 
-/// A value that can be left to Flaneur, which `unset` puts into words.
+/// A field for an optional value. While it is `None`, a button labelled `unset` sets it to `usual`.
 pub(crate) fn optional<T>(
     ui: &mut Ui,
     value: &mut Option<T>,
@@ -147,7 +147,7 @@ pub(crate) fn switch(ui: &mut Ui, value: &mut bool) -> Response {
     ui.checkbox(value, "")
 }
 
-/// A button for each of `all`, pressed in if it is among `chosen`.
+/// A toggle button for each of `all`, which is on if the value is in `chosen`.
 pub(crate) fn toggles<T: Copy + Debug + Ord>(ui: &mut Ui, chosen: &mut Vec<T>, all: &[T]) {
     for &choice in all {
         let is_on = chosen.contains(&choice);

@@ -5,14 +5,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use flaneur_file::AtomicFile;
 
-/// Whom the next interrupt is left to.
+/// The receiver of the next interrupt, if a command has asked for it.
 static LISTENER: Mutex<Option<Sender<()>>> = Mutex::new(None);
 
 fn listener() -> MutexGuard<'static, Option<Sender<()>>> {
     LISTENER.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// For a command that stops by itself: the next interrupt is only told to the receiver.
+/// Delivers the next interrupt to the returned receiver instead of ending the process.
 pub fn listen() -> Receiver<()> {
     let (sender, receiver) = mpsc::channel();
     *listener() = Some(sender);

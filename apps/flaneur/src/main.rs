@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{Parser, Subcommand};
 
-/// It asks for huge pages, without which a large crowd waits on the translation of addresses.
+/// Mimalloc requests huge pages. Without them a large crowd stalls on TLB misses.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -78,7 +78,7 @@ enum Command {
     Sweep(commands::sweep::Args),
     /// Host a city that several people edit and watch at once
     Serve(commands::serve::Args),
-    /// Hold scenarios to their own pass ranges
+    /// Check scenarios against their own pass ranges
     Verify(commands::verify::Args),
     /// Print a script with which a shell completes this command
     Completions(commands::completions::Args),

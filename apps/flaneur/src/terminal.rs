@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-/// Prints a command's result. A reader that has gone, as `head` does, is no failure.
+/// Prints a command's result. A closed pipe, as with `head`, is not an error.
 pub fn print(result: impl Display) -> anyhow::Result<()> {
     match writeln!(std::io::stdout(), "{result}") {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
@@ -34,7 +34,7 @@ pub fn progress(doing: &'static str) -> ProgressBar {
     bar
 }
 
-/// Moves a bar when it is told the steps that are done and their number.
+/// Returns a callback that sets a bar to the steps done and their total.
 pub fn counter(bar: &ProgressBar) -> impl Fn(usize, usize) + Sync + '_ {
     |done, all| {
         bar.set_length(all as u64);

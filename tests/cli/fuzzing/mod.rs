@@ -1,5 +1,5 @@
-//! Seeded fuzzing of every reader: a spoilt file is used or refused, and never panics.
-//! `FLANEUR_SEEDS` multiplies the number of files, in hundredths.
+//! Seeded fuzzing of every reader: a mutated file is used or refused, and never causes a panic.
+//! `FLANEUR_SEEDS` scales the number of files, as a percentage.
 
 mod mutation;
 
@@ -16,7 +16,7 @@ use flaneur_sim::{Options, Scenario, Simulation};
 
 use crate::{Folder, example, samples};
 
-/// Reads spoilt copies of a file in its place. Each copy that panics is kept, and named.
+/// Reads mutated copies of a file in its place. Each copy that causes a panic is kept and reported.
 #[track_caller]
 fn fuzz(folder: &Folder, name: &str, count: u64, read: impl Fn(&Path) -> Result<()>) {
     let (path, sample) = (folder.path(name), folder.read(name));
@@ -43,7 +43,7 @@ fn fuzz(folder: &Folder, name: &str, count: u64, read: impl Fn(&Path) -> Result<
     assert!(refused > 0, "no spoilt {name} was refused");
 }
 
-/// A slip may make a sound plan of a whole county, which takes too long to build here.
+/// Builds a plan, unless a mutation has made it so large that it would take too long.
 fn build(plan: &Plan) -> Result<Arc<City>> {
     let bounds = plan.bounds().into_iter().chain(plan.settings.extent);
     anyhow::ensure!(bounds.map(|it| it.size().max_element()).all(|it| it < 1000.0), "it is large");
@@ -56,7 +56,7 @@ fn play(city: Arc<City>, options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// What is read as a plan can be saved, built and walked in.
+/// Checks that a plan that was read can be saved, built and simulated.
 fn inhabit(plan: &Plan) -> Result<()> {
     let saved = Plan::from_ron(&plan.to_ron().expect("it is written"), Path::new("saved"));
     assert_eq!(saved.expect("it is read again").len(), plan.len());

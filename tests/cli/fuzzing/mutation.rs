@@ -1,10 +1,10 @@
-//! Spoils a file in the ways that typing, scripts and broken copies do.
+//! Mutates a file in the ways that typing, scripts and broken copies do.
 
 use std::ops::Range;
 
 use fastrand::Rng;
 
-/// The edges of each type of number, and what is nearly a number.
+/// Boundary values of each number type, and near misses.
 const NUMBERS: &str = "0 -0 -1 1 2 0.5 1e-9 1e-320 90 -180 255 256 -129 360 4294967295 4294967296 \
     9223372036854775808 18446744073709551616 1e30 -1e39 1e308 NaN inf -inf 1,5 1. 0x10 -";
 const SCRAPS: [&str; 20] = [
@@ -44,7 +44,7 @@ fn change(bytes: &[u8], rng: &mut Rng) -> (Range<usize>, Vec<u8>) {
     }
 }
 
-/// One of the longest stretches of bytes of a kind.
+/// A random maximal run of bytes of one kind.
 fn any_run(bytes: &[u8], rng: &mut Rng, is_of_kind: impl Fn(u8) -> bool) -> Range<usize> {
     let (mut runs, mut start) = (Vec::new(), 0);
     for run in bytes.chunk_by(|&a, &b| is_of_kind(a) == is_of_kind(b)) {

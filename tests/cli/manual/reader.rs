@@ -1,5 +1,5 @@
-//! Somebody who types a page's commands in order. They have the files that the page names, no
-//! display, and little time: runs are cut to a second, and crowds and films to a few.
+//! Runs a page's commands in order, as a reader would, with stand-ins for the files that the page
+//! names and no display. Runs are cut to a second, and crowds and films are made small.
 
 use std::path::PathBuf;
 
@@ -49,7 +49,7 @@ fn stand_in(name: &str) -> Option<Vec<u8>> {
 pub struct Reader {
     server: Option<Served>,
     folder: Folder,
-    /// Where they are in it.
+    /// The working directory.
     place: PathBuf,
 }
 
@@ -90,7 +90,7 @@ impl Reader {
         assert!(output.status.success() || lacks_only_a_window, "{page}: {typed}: {message}");
     }
 
-    /// What a word means here. A file that it names is laid out.
+    /// The argument to use for a word. A file that it names is created.
     fn resolved(&self, word: &str) -> String {
         if word.contains("://") {
             return self.server.as_ref().expect("the page has started a server").url.clone();

@@ -1,7 +1,7 @@
-//! What vehicles can no longer reach, or leave, once some roads are closed to them.
+//! Finds what vehicles can no longer reach or leave when some roads are closed to them.
 //!
-//! The nodes of the graph are links with a direction of travel, and its edges the junctions' lane
-//! links. The network is its largest part in which one can get from anywhere to anywhere.
+//! The graph has a node for each link and direction of travel, and an edge for each lane link of a
+//! junction. The main network is its largest strongly connected component.
 
 use std::collections::BTreeSet;
 
@@ -11,18 +11,18 @@ use flaneur_plan::{ElementId, Mode, ObjectKind, Sign};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Bfs, Reversed};
 
-/// Access rules are read at noon.
+/// The hour at which time-dependent access rules are evaluated.
 const HOUR: f64 = 12.0;
-/// A door or stop is served by a street whose axis is this close, in metres.
+/// A street serves the doors and stops within this distance of its axis, in metres.
 const SERVED_WITHIN_M: f64 = 25.0;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CutOff {
-    /// Links of other roads.
+    /// The links of other roads that lose their connection to the main network.
     pub links: Vec<LinkId>,
-    /// Buildings that had a door near an open street, and have none now.
+    /// The buildings that had a door near a connected street, and no longer do.
     pub buildings: Vec<ElementId>,
-    /// How many stops are on the closed roads or those links.
+    /// The number of transit stops on the closed roads and on those links.
     pub stops: usize,
 }
 
@@ -51,7 +51,7 @@ pub(crate) fn cut_off(city: &City, closed: &BTreeSet<ElementId>, mode: Mode) -> 
     CutOff { links, buildings: buildings.map(|site| site.element).collect(), stops }
 }
 
-/// For each link, whether it can be reached from the network, and whether it leads there.
+/// For each link: whether it can be reached from the main network, and whether it leads back to it.
 fn connected(city: &City, closed: &BTreeSet<ElementId>, mode: Mode) -> Vec<[bool; 2]> {
     let node = |link: LinkId, towards: End| NodeIndex::new(2 * link.index() + towards as usize);
     let admits = |link: LinkId, lane: usize| {
@@ -68,7 +68,7 @@ fn connected(city: &City, closed: &BTreeSet<ElementId>, mode: Mode) -> Vec<[bool
             );
         }
     }
-    // A street that is left with no way on has become a dead end, where one turns round.
+    // A two-way street with no exit has become a dead end, where vehicles make a U-turn.
     for (id, link) in (0..).map(LinkId::new).zip(city.links()).filter(|(_, link)| !link.internal) {
         let runs = |towards: End| {
             let mut lanes = link.lanes.iter().enumerate();

@@ -1,5 +1,5 @@
-//! Gives a new road a shared point with each road that it crosses or touches, so that the junction
-//! can be dragged as one.
+//! Adds a road, and gives it a shared point with each road that it crosses or touches, so that the
+//! junction can be dragged as one.
 
 use flaneur_geom::{DVec2, polyline, to_millimetre};
 use flaneur_plan::{Edit, Plan, Road};
@@ -7,14 +7,17 @@ use flaneur_plan::{Edit, Plan, Road};
 use super::Draft;
 use crate::shape::{axis, road_reach};
 
-/// A point of either road that is this close to a meeting serves as the shared one.
+/// An existing point within this many metres of an intersection becomes the shared point.
 const REUSE_M: f64 = 2.0;
-/// A point of the new road that is this close to another road lies on it.
+/// A point of the new road within this many metres of another road lies on that road.
 const TOUCH_M: f64 = 0.1;
+/// A straight street is split at corners sharper than this, in radians.
 const SHARP_CORNER: f64 = 40f64.to_radians();
 
-/// The edit that adds what was drawn. A straight street becomes a new one at each sharp corner,
-/// since only where two streets meet does a corner get a kerb that a vehicle can round.
+/// Returns the edit that adds a drawn road.
+///
+/// A straight street is split into separate roads at each sharp corner, because only a junction
+/// gets a kerb radius that vehicles can drive around.
 pub(crate) fn add_legs(plan: &Plan, drawn: &Road) -> Edit {
     let points = &drawn.points;
     let is_corner = |&index: &usize| {
@@ -30,7 +33,8 @@ pub(crate) fn add_legs(plan: &Plan, drawn: &Road) -> Edit {
     draft.edit
 }
 
-/// The edit that adds `road`, with the shared points in it and in the others.
+/// Returns the edit that adds `road`, with shared points inserted in it and in the roads that it
+/// meets.
 fn add_road(plan: &Plan, mut road: Road) -> Edit {
     let (drawn, own_axis) = (road.clone(), axis(&road));
     let reach = |road: &Road| road_reach(road, &road.points);
@@ -79,7 +83,7 @@ fn nearby_point(road: &Road, place: DVec2) -> Option<usize> {
         .map(|(index, _)| index)
 }
 
-/// Puts a point between the two that it lies between along the road, and returns it.
+/// Inserts a point into a road, in order of distance along it, and returns the point.
 pub(crate) fn insert(road: &mut Road, point: DVec2) -> DVec2 {
     if let Some((skeleton, alongs)) = road.skeleton(|_| true) {
         let along = skeleton.nearest(point);

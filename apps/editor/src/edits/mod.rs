@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use flaneur_plan::{Edit, Element, ElementId, Plan, Road};
 
-/// A plan that is changed step by step, with the one edit that does the same.
+/// A working copy of a plan, and the single edit that reproduces the changes made to it.
 struct Draft {
     plan: Plan,
     edit: Edit,
@@ -37,7 +37,7 @@ impl Draft {
         self.apply(Edit::replace(&self.plan, id, element.into()));
     }
 
-    /// Changes the roads that have turn rules, which name other roads.
+    /// Applies `revise` to each road that has turn rules, because those refer to other roads.
     fn revise_turn_rules(&mut self, revise: impl Fn(&mut Road)) {
         let ruled = |road: &Road| !(road.restrictions.is_empty() && road.connections.is_empty());
         let revised = |(id, road): (ElementId, &Road)| {
@@ -58,7 +58,7 @@ impl Draft {
     }
 }
 
-/// Removes elements, and the turn rules that name them.
+/// Returns the edit that removes elements, and the turn rules that refer to them.
 pub(crate) fn remove(plan: &Plan, ids: &BTreeSet<ElementId>) -> Edit {
     let mut draft = Draft::of(plan);
     draft.remove(ids);
@@ -69,7 +69,7 @@ pub(crate) fn road(plan: &Plan, id: ElementId) -> Option<&Road> {
     plan.get(id)?.try_into().ok()
 }
 
-/// Where each of a road's turn rules is, and the road that it leads into.
+/// The position and the target road of each of a road's turn rules.
 fn turn_targets(road: &mut Road) -> impl Iterator<Item = (flaneur_geom::DVec2, &mut ElementId)> {
     let bans = road.restrictions.iter_mut().map(|rule| (rule.at, &mut rule.to));
     bans.chain(road.connections.iter_mut().map(|rule| (rule.at, &mut rule.to)))

@@ -4,18 +4,20 @@ use flaneur_plan::{Access, Direction, Hours, Lane, LaneKind, Mode, Road, RoadCla
 
 /// The width of each lane that stays, in metres.
 const KEPT_LANE_M: f64 = 3.0;
-/// A sidewalk is no narrower than this, in metres, even if the street has to grow for it.
+/// The least width of a sidewalk, in metres. The street is widened if necessary.
 const LEAST_SIDEWALK_M: f64 = 1.5;
 
-/// Who may still come in.
+/// The vehicles that may still use a pedestrianised street.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Exceptions {
+    /// The modes that keep access at all hours.
     pub modes: Vec<Mode>,
-    /// When goods vehicles may deliver.
+    /// The hours in which goods vehicles may deliver.
     pub deliveries: Option<Hours>,
 }
 
-/// The street at its old width. Vehicles that are excepted keep one lane each way that they had.
+/// Returns a street closed to traffic, at its old width. Excepted vehicles keep one lane in each
+/// direction that they had.
 pub(crate) fn pedestrianised(street: &Road, exceptions: &Exceptions, driving_side: Side) -> Road {
     let mut road = street.clone();
     road.access = Access::default();
@@ -51,7 +53,8 @@ pub(crate) fn pedestrianised(street: &Road, exceptions: &Exceptions, driving_sid
         road.markers.clear();
         return road;
     }
-    // Only streets form junctions with streets, so one that vehicles still use keeps its class.
+    // Only streets form junctions with streets, so a street that vehicles still use keeps its
+    // class.
     let spare = street.width() - kept.iter().map(|lane| lane.width).sum::<f64>();
     let sidewalk =
         Lane::new(LaneKind::Sidewalk, (spare / 2.0).max(LEAST_SIDEWALK_M), Direction::Both);

@@ -8,17 +8,19 @@ use flaneur_plan::{Direction, Edit, ElementId, Plan, Road, Side, Structure};
 
 use super::{Draft, road, turn_targets};
 
-/// A cut this close to a point of the road, in metres, is made at that point.
+/// A cut within this many metres of a road's point is made at that point.
 const SAME_POINT_M: f64 = 0.5;
-/// A part of a curved road may lie this far from where it did, in metres.
+/// How far a part of a curved road may deviate from the original curve, in metres.
 const STRAYING_M: f64 = 0.3;
+/// The most points that are added to a part to keep it on the original curve.
 const MOST_NEW_POINTS: usize = 12;
-/// Ends that are farther apart than this, in metres, were not meant to be joined.
+/// The widest gap between two road ends that can be joined, in metres.
 const WIDEST_GAP_M: f64 = 30.0;
-/// How far a point is slid along its road to part it from another road's, in metres.
+/// How far a point is moved along its road to detach it from another road, in metres.
 const PARTING_M: f64 = 0.05;
 
-/// Splits a road at its nearest place to `at`.
+/// Returns the edit that splits a road at its nearest point to `at`. Fails with a message for the
+/// user if the element is not a road, or the point is at its end.
 pub(crate) fn split(plan: &Plan, id: ElementId, at: DVec2) -> Result<Edit, &'static str> {
     let skeleton = road(plan, id).and_then(|road| road.skeleton(|_| true));
     let (skeleton, _) = skeleton.ok_or("Only a road can be split.")?;
@@ -31,11 +33,11 @@ pub(crate) fn split(plan: &Plan, id: ElementId, at: DVec2) -> Result<Edit, &'sta
     Ok(draft.edit)
 }
 
-/// Replaces a road with the parts of it between some distances along, and returns their ids.
+/// Replaces a road with the given ranges of distance along it, and returns the parts' ids.
 pub(super) fn keep_parts(draft: &mut Draft, id: ElementId, parts: &[Range<f64>]) -> Vec<ElementId> {
     let Some(whole) = road(&draft.plan, id).cloned() else { return Vec::new() };
     let Some((skeleton, knots)) = whole.skeleton(|_| true) else { return Vec::new() };
-    // A thing at a cut belongs to the part by which its traffic gets there.
+    // A marker or rule at a cut belongs to the part from which its traffic arrives.
     let part_at = |at: DVec2, heading: Direction| {
         let along = skeleton.nearest(at);
         let holds = |part: &Range<f64>| {
@@ -70,7 +72,7 @@ pub(super) fn keep_parts(draft: &mut Draft, id: ElementId, parts: &[Range<f64>])
         for rule in road.connections.iter_mut().filter(|rule| rule.to == id) {
             rule.to = part_at(rule.at, rule.into.0.reversed()).map_or(id, |part| ids[part]);
         }
-        // A ban at the cut itself names both parts, and its turn tells them apart.
+        // A restriction at the cut could mean either part. Its turn direction decides which.
         let mut twins = Vec::new();
         for rule in road.restrictions.iter_mut().filter(|rule| rule.to == id) {
             let [before, after] = [Direction::Forward, Direction::Backward]
@@ -88,7 +90,7 @@ pub(super) fn keep_parts(draft: &mut Draft, id: ElementId, parts: &[Range<f64>])
     ids
 }
 
-/// Whether the turn that a rule names, from a road with these points, runs with a skeleton.
+/// Whether the rule's turn, from a road with the points `from`, runs in the direction of `into`.
 fn leads_forward(into: &Skeleton, rule: &flaneur_plan::TurnRestriction, from: &[DVec2]) -> bool {
     use flaneur_plan::Turn;
     let Some(own) = Skeleton::straight(from) else { return false };
@@ -118,8 +120,8 @@ fn points_between(
         let own = knots.iter().position(|knot| (knot - along).abs() <= SAME_POINT_M);
         own.map_or(to_millimetre(skeleton.point_at(along)), |index| road.points[index])
     };
-    // A spline takes its bend from points that the cut has taken away, so it gets new ones where
-    // it strays most.
+    // The cut removes control points that shaped the spline, so add new ones where it deviates
+    // most.
     for _ in (0..MOST_NEW_POINTS).filter(|_| road.smooth) {
         let points: Vec<DVec2> = alongs.iter().map(point).collect();
         let Some((part, _)) = Skeleton::spline(&points, Road::SPLINE_TOLERANCE) else { break };
@@ -140,7 +142,8 @@ fn points_between(
     points
 }
 
-/// Makes one road of two whose ends meet. It has the attributes of the first.
+/// Returns the edit that merges two roads into the first, which keeps its attributes. Fails with a
+/// message for the user unless both are roads that end near each other.
 pub(crate) fn join(plan: &Plan, [kept, gone]: [ElementId; 2]) -> Result<Edit, &'static str> {
     let (first, second) = road(plan, kept).zip(road(plan, gone)).ok_or("Select two roads.")?;
     let end = |road: &Road, last: bool| {
@@ -177,7 +180,7 @@ pub(crate) fn join(plan: &Plan, [kept, gone]: [ElementId; 2]) -> Result<Edit, &'
     Ok(draft.edit)
 }
 
-/// Reverses a road's points, and keeps its signs and rules meant for the same traffic.
+/// Reverses a road's points, and flips its markers and rules so that they face the same traffic.
 fn turn_about(road: &mut Road) {
     road.points.reverse();
     for marker in &mut road.markers {
@@ -187,7 +190,8 @@ fn turn_about(road: &mut Road) {
     road.connections.iter_mut().for_each(|rule| rule.from.0 = rule.from.0.reversed());
 }
 
-/// Makes roads run the other way, with their cross-sections: a one-way street changes direction.
+/// Returns the edit that reverses roads together with their cross-sections, so a one-way street
+/// changes direction.
 pub(crate) fn reverse(plan: &Plan, ids: &BTreeSet<ElementId>) -> Edit {
     let mut draft = Draft::of(plan);
     for (id, mut road) in ids.iter().filter_map(|&id| Some((id, road(plan, id)?.clone()))) {
@@ -202,8 +206,8 @@ pub(crate) fn reverse(plan: &Plan, ids: &BTreeSet<ElementId>) -> Edit {
     draft.edit
 }
 
-/// Puts roads on a level. A bridge or tunnel lets go of the roads that run right across it, and
-/// stays joined to those that end on it.
+/// Returns the edit that puts roads on a level. A bridge or tunnel is detached from the roads that
+/// cross it, and stays joined to those that end on it.
 pub(crate) fn set_level(plan: &Plan, ids: &BTreeSet<ElementId>, level: i8) -> Edit {
     let runs_through = |point: DVec2| {
         let mut others = plan.roads().filter(|(id, road)| !ids.contains(id) && road.level != level);

@@ -1,4 +1,4 @@
-//! Puts a roundabout in place of whatever streets meet there.
+//! Replaces a junction with a roundabout.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 use std::ops::Range;
@@ -12,16 +12,19 @@ use super::roads::keep_parts;
 use super::{Draft, road};
 use crate::shape::road_reach;
 
-/// Wide enough for a bus to circle, in metres.
+/// The width of the circulating lane, in metres: enough for a bus.
 const ROADWAY_M: f64 = 5.5;
+/// The width of the sidewalk around the ring, in metres.
 const SIDEWALK_M: f64 = 3.0;
-/// A street is followed in steps of this length, in metres, to find where it enters the ring.
+/// The sampling step for finding where a street enters the ring, in metres.
 const STEP_M: f64 = 0.25;
-/// What is left of a street is dropped if it is shorter than this, in metres.
+/// The remainder of a street is dropped if it is shorter than this, in metres.
 const SHORTEST_ARM_M: f64 = 3.0;
+/// The number of corners of the central island's polygon.
 const ISLAND_CORNERS: u32 = 32;
 
-/// `radius` is that of the middle of the circling lane.
+/// Returns the edit that adds a roundabout, and trims the streets inside it to end on the ring.
+/// `radius` is that of the centre line of the circulating lane, in metres.
 pub(crate) fn roundabout(plan: &Plan, centre: DVec2, radius: f64) -> Edit {
     let (mut draft, mut entries) = (Draft::of(plan), Vec::new());
     let mut class = RoadClass::Residential;
@@ -55,7 +58,7 @@ pub(crate) fn roundabout(plan: &Plan, centre: DVec2, radius: f64) -> Edit {
         }
     }
     draft.add(ring(centre, radius, entries, class, plan.settings.driving_side));
-    // The island reaches under the roadway, which takes its own ground back.
+    // The island extends under the roadway, which has priority over it.
     let mut island =
         Element::from(Area::new(AreaKind::Grass, Polygon::regular(centre, radius, ISLAND_CORNERS)));
     island.move_points(|point| point);
@@ -79,7 +82,7 @@ fn outside(skeleton: &Skeleton, centre: DVec2, radius: f64) -> Vec<Range<f64>> {
         .collect()
 }
 
-/// A spline through points of a circle follows it, if they are no more than a quarter apart.
+/// Builds the ring road. A spline follows a circle if its points are at most 90° apart.
 fn ring(centre: DVec2, radius: f64, mut entries: Vec<f64>, class: RoadClass, side: Side) -> Road {
     entries.sort_by(f64::total_cmp);
     if entries.is_empty() {

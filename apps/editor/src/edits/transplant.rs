@@ -1,4 +1,4 @@
-//! Brings the elements of one plan into another, as pasting and importing do.
+//! Copies the elements of one plan into another, for pasting and importing.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,8 @@ use flaneur_plan::{Edit, Element, ElementId, Plan};
 
 use super::turn_targets;
 
-/// Adds all that `source` holds, with each point where `place` puts it. The ids count up from
-/// [`Plan::next_id`].
+/// Returns the edit that adds all elements of `source`, with each point mapped by `place`. Ids
+/// count up from [`Plan::next_id`]. Fails if a moved element is invalid.
 pub(crate) fn transplant(
     plan: &Plan,
     source: &Plan,
@@ -31,7 +31,8 @@ pub(crate) fn transplant(
     Ok(Edit::add(plan, elements?))
 }
 
-/// Adds an imported map where it lies on Earth. A plan that has no place yet takes the map's.
+/// Returns the edit that adds an imported map at its position on Earth. A plan without an origin
+/// takes the map's. Fails if the map lies too far from the plan.
 pub(crate) fn merge(plan: &Plan, map: &Plan) -> Result<Edit, String> {
     let frame = |plan: &Plan| Projection::local(plan.settings.origin?).ok();
     let frames = frame(map).zip(frame(plan));

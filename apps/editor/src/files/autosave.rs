@@ -1,6 +1,6 @@
-//! Keeps a copy of unsaved work, and finds that of an editor which was killed.
+//! Keeps a copy of unsaved work, and finds the copy that a killed editor left behind.
 //!
-//! Each editor has a folder of its own, and holds a lock in it. The system lets go of the lock
+//! Each editor has its own folder, and holds a file lock in it. The system releases the lock
 //! however the process ends, so a folder whose lock can be taken is an orphan.
 
 use std::fs::{self, File};
@@ -21,7 +21,7 @@ const LOCK: &str = "lock";
 const SOURCE: &str = "source.json";
 /// Holds the scenario's path and its text, as JSON. The scenario may be half finished.
 const SCENARIO: &str = "scenario.json";
-/// Unsaved work is written this long after it was done, in seconds.
+/// The delay between a change and its autosave, in seconds.
 const DELAY_S: f64 = 3.0;
 
 pub(super) struct Autosave {
@@ -30,7 +30,7 @@ pub(super) struct Autosave {
     lock: Option<File>,
     /// The revision that was last written.
     written: Option<u64>,
-    /// When the document was first seen to differ from that.
+    /// When the document was first seen to differ from that revision, in egui's seconds.
     stale_since: Option<f64>,
     task: Option<Task<Result<(), FileError>>>,
 }
@@ -94,7 +94,7 @@ impl Autosave {
         self.task.take().and_then(Task::wait);
         (self.written, self.stale_since) = (None, None);
         if self.lock.take().is_some() {
-            // A folder that stays is offered for recovery once more, which loses nothing.
+            // If removal fails, the folder is offered for recovery again, which loses nothing.
             let _ = fs::remove_dir_all(&self.folder);
         }
     }
@@ -106,7 +106,7 @@ fn lock(folder: &Path) -> std::io::Result<File> {
     Ok(file)
 }
 
-/// The folder of an editor that is gone, locked so that no other one offers it too.
+/// The folder of an editor that has ended, locked so that no other editor offers it too.
 pub(super) struct Orphan {
     folder: PathBuf,
     lock: File,
@@ -147,7 +147,7 @@ impl Orphan {
         Ok(scenario)
     }
 
-    /// Goes on in its folder, so that the work is never without a copy.
+    /// Continues autosaving in the orphan's folder, so that the work is never without a copy.
     pub fn adopt(self) -> Autosave {
         Autosave::at(self.folder, Some(self.lock))
     }

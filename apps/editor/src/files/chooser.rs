@@ -1,18 +1,18 @@
-//! Asks for a file: by the desktop's own dialog, or where there is none, by a typed path.
+//! Asks for a file with the desktop's dialog or, where there is none, with a text field.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::task::Task;
 
-/// A dialog that is gone sooner than this was never shown: `rfd` reports that as a cancel.
+/// A dialog that closes sooner than this was never shown. `rfd` reports that as a cancel.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
 
-/// What a file is wanted for.
+/// The kind of file to choose.
 pub(crate) struct Purpose {
     /// The dialog's title and its button.
     pub verb: &'static str,
-    /// The first is added to a name that has none.
+    /// The accepted extensions. When writing, the first is added to a name that has none.
     pub extensions: &'static [&'static str],
     pub writes: bool,
 }
@@ -52,7 +52,8 @@ impl Chooser {
 
     pub fn show(&mut self, context: &egui::Context) -> Choice {
         match Task::finished(&mut self.native) {
-            // The dialog has asked about replacing the name that it gave, and no other.
+            // The dialog has confirmed replacing exactly this name, but not one with an added
+            // extension.
             Some(Ok((Some(path), _))) if self.completed(&path) == path => {
                 return Choice::Made(path);
             }

@@ -1,4 +1,4 @@
-//! The questions about files, and the progress of work on them.
+//! The modal dialogs: questions about files, and the progress of file jobs.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use super::{Done, Question, Work};
 use crate::Editor;
 use crate::task::Task;
 
-/// Work is waited for this long before it gets a dialog, which would swallow the next key.
+/// How long a job may block the UI before it gets a dialog, which would swallow the next key.
 const UNNOTICED: Duration = Duration::from_millis(200);
 
 impl Editor {
@@ -97,7 +97,7 @@ impl Editor {
     }
 }
 
-/// The answer that was given in this frame. Esc gives the last one.
+/// Shows a question, and returns the answer given in this frame. Esc gives the last answer.
 fn ask<const N: usize>(
     context: &Context,
     text: &str,

@@ -1,4 +1,4 @@
-//! What files are wanted for, and how they are told apart.
+//! The actions that need a file, and the actions that close the open plan.
 
 use std::path::{Path, PathBuf};
 
@@ -11,18 +11,18 @@ const PICTURES: &[&str] = &["png", "jpg", "jpeg", "gif"];
 const HEIGHTS: &[&str] = &["tif", "tiff", "hgt", "zip", "asc"];
 const MESHES: &[&str] = &["glb", "gltf", "obj"];
 
-/// Something that closes the open plan.
+/// An action that closes the open plan.
 #[derive(Clone)]
 pub(crate) enum Departure {
     New,
-    /// To a file that is known, or that will be asked for.
+    /// Opens a file, asking for its path if that is `None`.
     Open(Option<PathBuf>),
-    /// To the shared city at a URL.
+    /// Joins the shared city at a URL.
     Join(String),
     Quit,
 }
 
-/// What a file is wanted for.
+/// What to do with a file once it is chosen.
 #[derive(Clone)]
 pub(crate) enum Errand {
     Open,
@@ -35,7 +35,7 @@ pub(crate) enum Errand {
 }
 
 impl Errand {
-    /// What the name of a dropped file suggests.
+    /// The action for a dropped file, by its extension.
     pub(super) fn suggested_by(path: &Path) -> Option<Self> {
         let errands = [
             (&["ron"][..], Self::Open),

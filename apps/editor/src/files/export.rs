@@ -12,7 +12,8 @@ use flaneur_plan::{FileError, Plan};
 use crate::task::Progress;
 use crate::widgets::{named, number, words};
 
-/// The files are written into a folder beside their place, and moved there unless it is cancelled.
+/// Exports into a temporary folder beside `path`, and moves the files into place unless the job is
+/// cancelled.
 pub(super) fn export(
     plan: &Plan,
     built: Option<Arc<City>>,
@@ -39,7 +40,7 @@ pub(super) fn export(
             .map_err(|fault| FileError::new(path, fault.cause))?;
     }
     if !progress.is_cancelled() {
-        // The main file comes last, so that it never names a file that is not there.
+        // The main file is moved last, so that it never refers to a missing file.
         move_all(staging.path(), folder, &staged)
             .and_then(|()| fs::rename(&staged, path))
             .map_err(failed)?;

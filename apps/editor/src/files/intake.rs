@@ -1,4 +1,4 @@
-//! Reads what is brought into a plan: maps, terrain, pictures and meshes.
+//! Reads the files that are imported into a plan: maps, terrain, pictures and meshes.
 
 use std::cell::RefCell;
 use std::path::Path;
@@ -33,7 +33,7 @@ pub(super) fn terrain(plan: Plan, path: &Path) -> Result<Done, FileError> {
     Ok(Done::Imported(Edit::settings(imported.plan.settings), imported.problems))
 }
 
-/// A picture that nothing places is fitted into `view`.
+/// Reads an underlay. A picture without a world file is fitted into `view`.
 pub(super) fn underlay(plan: &Plan, path: &Path, view: Bounds) -> Result<Done, FileError> {
     let image = asset(path)?;
     let picture = decode_picture(image.content()).map_err(|it| FileError::new(path, it))?;
@@ -57,7 +57,7 @@ pub(super) fn underlay(plan: &Plan, path: &Path, view: Bounds) -> Result<Done, F
     Ok(Done::Underlay(Edit::settings(settings), placing))
 }
 
-/// A mesh with the files that reading it asks for, which keep their places beside it.
+/// Reads a mesh and the files that it refers to, which keep their relative paths.
 pub(super) fn mesh(path: &Path) -> Result<Done, FileError> {
     let mut model = Model::new(asset(path)?, DVec2::ZERO);
     let (folder, _) = model.mesh.path().rsplit_once('/').unwrap_or_default();

@@ -27,7 +27,7 @@ pub(crate) use errand::{Departure, Errand};
 pub(crate) use export::export_options;
 use preferences::Preferences;
 
-/// What the editor is waiting for the user to answer.
+/// A dialog that awaits the user's answer.
 enum Question {
     Unsaved(Departure),
     File(Chooser, Errand),
@@ -43,18 +43,18 @@ enum Done {
     Saved(PathBuf, Option<Departure>),
     Exported(PathBuf),
     Imported(Edit, Vec<Problem>),
-    /// With a word on how it was placed.
+    /// The edit, and a message on how the picture was placed.
     Underlay(Edit, &'static str),
     Mesh(Box<Model>),
     Shared(Box<Session>),
 }
 
-/// File work, during which the plan stays as it is.
+/// A background job on a file. The plan must not change while it runs.
 struct Work {
     task: Task<Result<Done, FileError>>,
     label: String,
     can_cancel: bool,
-    /// Whether its dialog is up.
+    /// Whether its progress dialog is shown.
     is_shown: bool,
 }
 
@@ -64,7 +64,7 @@ pub(crate) struct Files {
     pub export: flaneur_export::Options,
     question: Option<Question>,
     work: Option<Work>,
-    /// Dropped files that wait for their turn, the next one last.
+    /// Dropped files that have yet to be handled, the next one last.
     dropped: Vec<PathBuf>,
     pub state_folder: Option<PathBuf>,
     autosave: Option<Autosave>,
@@ -81,7 +81,7 @@ impl Files {
         self.question.is_some() || self.work.is_some()
     }
 
-    /// Whether there is work that counts on the plan staying as it is.
+    /// Whether a job is running, which needs the plan to stay unchanged.
     pub fn is_working(&self) -> bool {
         self.work.is_some()
     }
@@ -103,8 +103,8 @@ impl Files {
 }
 
 impl Editor {
-    /// Keeps recent files, the theme and autosaves in a folder, and offers to recover the unsaved
-    /// work of an editor that was killed. Without one, none of that is kept.
+    /// Keeps recent files, the theme and autosaves in `folder`, and offers to recover the unsaved
+    /// work of a killed editor. Until this is called, none of them is kept.
     pub fn keep_state_in(&mut self, folder: PathBuf) {
         self.files.question = Orphan::newest(&folder).map(Question::Recover);
         match Preferences::load(&folder) {
@@ -171,7 +171,7 @@ impl Editor {
         }
     }
 
-    /// Stores the scenario too, now that the plan it names has a file.
+    /// Saves the scenario too, now that the plan that it refers to has a file.
     fn finish_saving(&mut self, context: &Context, plan: Option<PathBuf>, then: Option<Departure>) {
         match self.save_scenario() {
             Ok(scenario) => {
@@ -273,7 +273,7 @@ impl Editor {
         }
     }
 
-    /// Acts on the window's close button, dropped files, work that has ended and the open question.
+    /// Handles the window's close button, dropped files, finished jobs and the open dialog.
     pub(crate) fn attend_to_files(&mut self, context: &Context) {
         if context.input(|input| input.viewport().close_requested()) && !self.files.quitting {
             if self.document.has_unsaved_work() {

@@ -15,11 +15,11 @@ const MOST_RECENT: usize = 10;
 #[serde(default)]
 pub(crate) struct Preferences {
     version: u32,
-    /// The latest first.
+    /// Recently opened files, the latest first.
     pub recent: Vec<PathBuf>,
-    /// `None` follows the desktop.
+    /// Whether the theme is dark. `None` follows the desktop.
     pub dark: Option<bool>,
-    /// What others see in a shared city; `None` is the name of the account.
+    /// The user's name in a shared city. `None` is the login name.
     pub name: Option<String>,
 }
 
@@ -34,8 +34,8 @@ impl Preferences {
 }
 
 impl Files {
-    /// The file is read again first, since another window may have written it. One that a newer
-    /// Flaneur wrote is left as it is.
+    /// Changes the preferences and writes them. The file is read again first, because another
+    /// window may have written it. A file from a newer Flaneur is not overwritten.
     pub fn change_preferences(&mut self, change: impl FnOnce(&mut Preferences)) {
         let mut folder = self.state_folder.as_ref();
         match folder.filter(|it| it.join(FILE).exists()).map(|it| Preferences::load(it)) {
@@ -46,7 +46,7 @@ impl Files {
         change(&mut self.preferences);
         self.preferences.version = FORMAT.version();
         if let (Some(folder), Ok(text)) = (folder, serde_json::to_vec_pretty(&self.preferences)) {
-            // Where they cannot be kept they last for this run, which is no reason to interrupt.
+            // If they cannot be written, they still last for this run, so the error is not shown.
             let _ = std::fs::create_dir_all(folder)
                 .map(|()| AtomicFile::write_whole(&folder.join(FILE), &text));
         }

@@ -1,4 +1,5 @@
-//! A city as flat colours and lines, made off the UI thread and only moved into place on it.
+//! A city tessellated into flat colours and lines. It is built in the background, and only
+//! transformed to the screen on the UI thread.
 
 use egui::{Color32, Shape, Stroke};
 use flaneur_city::City;
@@ -12,11 +13,12 @@ use super::labels::Label;
 use super::sheets::{Sheet, Sheets};
 use super::{Pen, Style, Viewport};
 
-/// Below this many points a metre, lines and furniture would be clutter.
+/// The least scale at which lines and furniture are drawn, in points per metre.
 pub(super) const DETAIL_SCALE: f64 = 0.9;
-/// As many corners as a frame can move into place in a few milliseconds. A line costs as much as
-/// several; a view that needs more is shown as a picture.
+/// The vertices that a frame can transform in a few milliseconds. A view that needs more is shown
+/// as a raster image.
 const CORNER_BUDGET: usize = 260_000;
+/// The cost of drawing one line, in vertices.
 const CORNERS_PER_LINE: usize = 6;
 
 pub(super) struct Drawn {
@@ -28,7 +30,7 @@ pub(super) struct Drawn {
     labels: Vec<Label>,
 }
 
-/// Sheets by level, in the order that they are painted in.
+/// The tessellated tiles of each level, in painting order.
 pub(crate) struct Drawing(Vec<Vec<Drawn>>);
 
 impl Drawing {
@@ -51,7 +53,7 @@ impl Drawing {
         self.sheets(window).flat_map(|sheet| &sheet.labels)
     }
 
-    /// Whether what is in view is little enough to be painted shape by shape.
+    /// Whether the view is within the budget for painting shape by shape.
     pub(super) fn suits(&self, viewport: &Viewport) -> bool {
         let per_line = if viewport.scale >= DETAIL_SCALE { CORNERS_PER_LINE } else { 0 };
         let cost =
@@ -123,7 +125,7 @@ fn draw(sheet: Sheet, style: &Style) -> Option<Drawn> {
     })
 }
 
-/// Relative to a point close by, since lyon works in `f32`.
+/// Converts a polygon relative to a nearby origin, because lyon works in `f32`.
 fn path(polygon: &Polygon, origin: DVec2) -> Path {
     let mut builder = Path::builder();
     for ring in polygon.rings() {

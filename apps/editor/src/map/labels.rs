@@ -1,4 +1,4 @@
-//! Names on the map, as many as there is room for.
+//! Draws as many names on the map as there is room for.
 
 use egui::emath::Rot2;
 use egui::epaint::TextShape;
@@ -7,21 +7,23 @@ use flaneur_geom::DVec2;
 
 use super::{Pen, Style};
 
+/// The font size, in points.
 const SIZE: f32 = 11.5;
-/// The width of a usual letter, in points, by which a name is judged before it is laid out.
+/// The average width of a letter, in points, for estimating a label's width before layout.
 const LETTER: f32 = 5.8;
 /// A name is not repeated within this many points.
 const REPEAT: f32 = 320.0;
+/// The most labels on the screen.
 const MOST: usize = 70;
 
 pub(super) struct Label {
     text: String,
     pub at: DVec2,
-    /// Clockwise on the screen, and never upside down.
+    /// The rotation in radians, clockwise on the screen and never upside down.
     angle: f32,
-    /// About how many points it takes.
+    /// The estimated width, in points.
     width: f32,
-    /// The metres that it may take.
+    /// The length that is available for the label, in metres.
     room: f64,
 }
 

@@ -10,11 +10,11 @@ use flaneur_geom::{Bounds, DVec2, polyline};
 use super::{ALARM, Pen, Style};
 use crate::task::Derived;
 
-/// More lines than this are unreadable, and slow.
+/// The most lines in the overlay. More would be unreadable and slow.
 const MOST_LINES: usize = 40_000;
 /// A free region with more corners has too large a visibility graph to draw.
 const MOST_CORNERS: usize = 1500;
-/// Lines are made for this much more than the view on each side, as a share of its width.
+/// The margin on each side of the view for which lines are made, as a fraction of its width.
 const MARGIN: f64 = 0.15;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -161,7 +161,8 @@ impl Order {
         lines.nodes = places.into_values().collect();
     }
 
-    /// Those of the open places that people cross; yards and unmapped land would only be clutter.
+    /// Adds a region's visibility graph and Voronoi skeleton. Only open spaces that people cross
+    /// get them, because yards and unmapped land would be clutter.
     fn skeletons(&self, id: RegionId, lines: &mut Lines) {
         let region = &self.city[id];
         let is_open = region.function == Function::Free

@@ -23,7 +23,7 @@ pub(crate) use rebuilder::Rebuilder;
 use underlay::UnderlayTexture;
 pub(crate) use viewport::Viewport;
 
-/// What is shown of the city, and what is kept to show it quickly.
+/// The map's view settings and caches.
 #[derive(Default)]
 pub(crate) struct Map {
     pub viewport: Viewport,
@@ -36,14 +36,14 @@ pub(crate) struct Map {
 }
 
 impl Map {
-    /// Forgets the plan, and keeps the switches.
+    /// Clears the caches and the view, and keeps the style and the layer switches.
     pub fn clear(&mut self) {
         let (style, layers, rect) = (self.style.clone(), self.layers, self.viewport.rect);
         *self = Self { style, layers, ..Self::default() };
         self.viewport.rect = rect;
     }
 
-    /// Whether something that is switched on is still being worked out.
+    /// Whether an enabled layer is still being computed.
     pub fn is_busy(&self) -> bool {
         self.pictures.is_busy() || self.model_lines.is_busy() || self.underlay.is_busy()
     }
@@ -61,7 +61,8 @@ impl Map {
         self.pictures.receive();
         self.underlay.receive();
         if let Some(Built { drawing, city, .. }) = built {
-            // Far out, a picture is smoother than shapes are, once it has caught up with the edits.
+            // Zoomed out, a raster image looks smoother than shapes. It is used once it is up to
+            // date.
             let is_affordable = drawing.suits(&self.viewport);
             let wants_picture = !is_affordable || self.viewport.scale < DETAIL_SCALE;
             if wants_picture {

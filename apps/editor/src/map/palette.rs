@@ -8,7 +8,7 @@ use flaneur_plan::BarrierKind;
 
 pub(super) const DOOR: Color32 = Color32::from_rgb(30, 110, 200);
 
-/// What a region's colour tells.
+/// The property by which regions are coloured.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Colouring {
     #[default]
@@ -54,7 +54,7 @@ const LEVELS: [(&str, [u8; 3]); 5] = [
     ("2 and above", [220, 70, 50]),
 ];
 
-/// The names and colours of a colouring that does not explain itself.
+/// The legend's names and colours. Surface colouring needs none.
 pub(crate) fn legend(style: &Style) -> Vec<(String, Color32)> {
     let entry = |name: String, color| (name, style.tone(color));
     match style.colouring {
@@ -67,7 +67,7 @@ pub(crate) fn legend(style: &Style) -> Vec<(String, Color32)> {
 }
 
 impl Style {
-    /// The colour of land that the plan says nothing of.
+    /// The background colour, for land that the plan does not cover.
     pub fn paper(&self) -> Color32 {
         if self.dark { Color32::from_rgb(38, 40, 44) } else { Color32::from_rgb(238, 235, 226) }
     }

@@ -5,9 +5,9 @@ use flaneur_geom::{Bounds, DVec2, polyline};
 
 use super::Viewport;
 
-/// What is selected or being drawn.
+/// The colour of what is selected or being drawn.
 pub(crate) const ACCENT: Color32 = Color32::from_rgb(24, 118, 240);
-/// What is wrong, banned or about to go.
+/// The colour of what is wrong, banned or about to be removed.
 pub(crate) const ALARM: Color32 = Color32::from_rgb(222, 52, 44);
 
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ pub(crate) struct Pen<'a> {
 }
 
 impl Pen<'_> {
-    /// Each segment is drawn by itself, so that no corner grows a spike.
+    /// Draws each segment separately, so that sharp corners get no mitre spikes.
     pub fn segments(&self, segments: impl IntoIterator<Item = ([DVec2; 2], Stroke)>) {
         let visible = self.viewport.visible();
         let seen =
@@ -31,7 +31,7 @@ impl Pen<'_> {
         self.segments(polyline::segments(points).map(|ends| (ends, Stroke::new(width, color))));
     }
 
-    /// A see-through strip that is some metres wide.
+    /// Draws a translucent strip that is `metres` wide.
     pub fn band(&self, points: &[DVec2], metres: f64, color: Color32) {
         let stroke = Stroke::new((metres * self.viewport.scale) as f32, color.gamma_multiply(0.25));
         self.painter
@@ -57,7 +57,7 @@ impl Pen<'_> {
         );
     }
 
-    /// A few words beside a place, readable on any ground.
+    /// Draws a short label beside a point, on a dark plate.
     pub fn tag(&self, at: DVec2, text: impl Into<String>) {
         let galley =
             self.painter.layout_no_wrap(text.into(), FontId::proportional(13.0), Color32::WHITE);

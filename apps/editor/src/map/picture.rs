@@ -1,7 +1,7 @@
-//! Shows a view that holds too many shapes as a picture, so that a frame's cost has a bound.
+//! Rasterizes a view that holds too many shapes, so that a frame's cost is bounded.
 //!
-//! One picture has the whole city. A sharper one has the view and a margin, and is made again in
-//! the background when the view leaves it.
+//! One image covers the whole city. A sharper one covers the view and a margin, and is rasterized
+//! again in the background when the view leaves it.
 
 use std::sync::Arc;
 
@@ -13,12 +13,13 @@ use super::Pen;
 use super::drawing::Drawing;
 use crate::task::Derived;
 
-/// The longer side of the picture of the whole city, in pixels.
+/// The longer side of the image of the whole city, in pixels.
 const WHOLE_SIDE: f64 = 1536.0;
+/// The longest side of any image, in pixels.
 const LONGEST_SIDE: usize = 4096;
-/// The margin round the view, as a share of its width.
+/// The margin around the view, as a fraction of its width.
 const MARGIN: f64 = 0.2;
-/// A picture serves until it is magnified or reduced by more than this.
+/// An image is reused until it is magnified or reduced by more than this factor.
 const SHARP_ENOUGH: f64 = 1.2;
 /// The rows of pixels that one thread paints at a time.
 const BAND_ROWS: usize = 64;
@@ -46,12 +47,12 @@ impl Pictures {
         self.view.receive();
     }
 
-    /// Whether the picture of the view is one of this drawing.
+    /// Whether the view's image was made from this drawing.
     pub fn shows(&self, drawing: &Arc<Drawing>) -> bool {
         self.view.value.as_ref().is_some_and(|(made, _)| Arc::ptr_eq(&made.drawing, drawing))
     }
 
-    /// Orders the pictures that are missing or out of date.
+    /// Starts rasterizing the images that are missing or out of date.
     pub fn follow(&mut self, pen: Pen, drawing: &Arc<Drawing>, extent: Bounds) {
         let (context, visible) = (pen.painter.ctx(), pen.viewport.visible());
         let longest = context.input(|input| input.max_texture_side).min(LONGEST_SIDE) as f64;
@@ -100,7 +101,7 @@ impl Pictures {
 }
 
 impl Order {
-    /// Each pixel is the mean of four samples.
+    /// Rasterizes the window. Each pixel is the mean of four samples.
     fn picture(&self) -> ([usize; 2], Vec<Color32>) {
         let size = (self.window.size() * self.pixels_per_metre).ceil().max(DVec2::ONE);
         let per_metre = 2.0 * size / self.window.size() * DVec2::new(1.0, -1.0);
@@ -130,7 +131,7 @@ impl Order {
     }
 }
 
-/// Paints the samples whose middles lie in a triangle, row by row.
+/// Fills the samples whose centres lie in a triangle, row by row.
 fn fill(samples: &mut [Color32], width: usize, mut corners: [DVec2; 3], color: Color32) {
     corners.sort_unstable_by(|a, b| a.y.total_cmp(&b.y));
     let [top, middle, bottom] = corners;

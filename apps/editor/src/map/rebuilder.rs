@@ -1,8 +1,8 @@
-//! Keeps a city in step with the document.
+//! Keeps a built city up to date with the document.
 //!
-//! Rebuilding a district takes longer than a frame, however little was edited. So the ground round
-//! an edit is first built as a small city of its own and shown as a patch, and the whole follows
-//! when the pointer is let go. The two agree, since every stage of a build has a bounded reach.
+//! Rebuilding a district takes longer than a frame, however small the edit. So the area around an
+//! edit is first built as a small city of its own and shown as a patch. The whole city follows when
+//! the pointer is released. The two agree, because every stage of a build has a bounded reach.
 
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
@@ -15,16 +15,16 @@ use super::drawing::Drawing;
 use crate::document::Document;
 use crate::task::Task;
 
-/// A city that rebuilds as quickly as this needs no patch.
+/// A city that rebuilds within this time needs no patch.
 const QUICK: Duration = Duration::from_millis(20);
-/// A patch is built with this much more ground all round than it shows, in metres.
+/// How far beyond its visible window a patch is built, in metres.
 const PATCH_MARGIN_M: f64 = 8.0;
-/// And with the elements this much farther out, which shape the roads in it.
+/// How far beyond that the elements are included, in metres, because they shape the roads inside.
 const CONTEXT_M: f64 = 20.0;
-/// A larger patch, in square metres, would not be much quicker than the whole.
+/// The largest patch, in m². A larger one would not be much faster than the whole city.
 const LARGEST_PATCH: f64 = 300_000.0;
 
-/// Patches have threads of their own, so that they never queue behind a build of the whole.
+/// Patches have their own thread pool, so that they never queue behind a full build.
 static PATCHERS: LazyLock<Option<rayon::ThreadPool>> =
     LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().ok());
 
@@ -41,17 +41,17 @@ pub(super) struct Patch {
     revision: u64,
 }
 
-/// One build runs at a time; edits made meanwhile are all caught up with by the next.
+/// Runs one build at a time. The next build includes all edits made in the meantime.
 #[derive(Default)]
 pub(crate) struct Rebuilder {
     pub built: Option<Built>,
     pub(super) patch: Option<Patch>,
-    /// Remembers the ground that it has cut. It travels with the task.
+    /// Caches the chunks that it has built. It is moved into the task during a build.
     builder: CityBuilder,
     task: Option<Task<(CityBuilder, Result<Built, BuildError>)>>,
     /// The revision that is built or being built, and the style that it is drawn in.
     ordered: Option<(u64, Style)>,
-    /// Whether the last build gave a city; if not, `built` is an older one.
+    /// Whether the last build succeeded. If not, `built` is an older city.
     sound: bool,
     /// Where the document differs from `built`.
     stale: Option<Bounds>,
@@ -60,7 +60,8 @@ pub(crate) struct Rebuilder {
 }
 
 impl Rebuilder {
-    /// Returns the message of a build that failed.
+    /// Starts the patch and the build that the document needs. Fails with the message of a failed
+    /// build.
     pub fn follow(
         &mut self,
         context: &egui::Context,

@@ -1,4 +1,4 @@
-//! Sorts what there is to draw of a city into square sheets.
+//! Sorts a city's drawable shapes into square tiles.
 
 use std::collections::BTreeMap;
 
@@ -12,9 +12,9 @@ use flaneur_plan::{
 use super::labels::Label;
 use super::{ALARM, Colouring, Style};
 
-/// The side of a sheet, which is culled whole.
+/// The side of a tile, in metres. Tiles are culled whole.
 const SHEET_M: f64 = 128.0;
-/// A lane has an arrow about this often, in metres.
+/// The approximate spacing of lane arrows, in metres.
 const ARROW_SPACING_M: f64 = 45.0;
 const GROUP: Color32 = Color32::from_rgb(140, 90, 200);
 
@@ -29,7 +29,7 @@ pub(super) struct Sheet<'a> {
     pub labels: Vec<Label>,
 }
 
-/// By level, from the ground outward, so that bridges and tunnels both show.
+/// The tiles by level: the ground first, so that both bridges and tunnels show on top of it.
 pub(super) struct Sheets<'a> {
     pub levels: BTreeMap<(bool, i8), BTreeMap<[i32; 2], Sheet<'a>>>,
 }
@@ -87,7 +87,7 @@ impl<'a> Sheets<'a> {
         polygon.edges().for_each(|ends| self.line(level, &ends, stroke));
     }
 
-    /// Its name, its bollards, and an arrow on each lane that runs one way.
+    /// Adds a link's name, its bollards, and arrows on its one-way lanes.
     fn link(&mut self, link: &Link, style: &Style) {
         let span = link.span();
         let (length, middle) = (span.end - span.start, span.start.midpoint(span.end));
@@ -120,7 +120,7 @@ impl<'a> Sheets<'a> {
         }
     }
 
-    /// What a plan holds that takes no ground, and the names of what does.
+    /// Adds the elements that have no region, and the names of those that do.
     fn element(&mut self, element: &Element, style: &Style) {
         let level = crate::shape::level(element);
         match element {
@@ -178,7 +178,7 @@ impl<'a> Sheets<'a> {
     }
 }
 
-/// A zebra's bars, or the two rows of blocks of a crossing with lights, as far as they lie on `ground`.
+/// A zebra's bars, or a signalled crossing's two rows of blocks, as far as they lie on `ground`.
 fn stripes(crossing: &Crossing, ground: &Polygon) -> Vec<[DVec2; 4]> {
     /// From one bar to the next, in metres.
     const PITCH_M: f64 = 1.0;

@@ -6,7 +6,7 @@ use flaneur_plan::{Asset, Underlay};
 use super::Pen;
 use crate::task::Derived;
 
-/// A larger picture is shown at this size, in pixels.
+/// The longest side of the texture, in pixels. A larger picture is scaled down.
 const LONGEST_SIDE: usize = 8192;
 
 #[derive(Default)]

@@ -3,23 +3,24 @@
 use egui::{Align2, Color32, FontId, Pos2, Rect, Stroke};
 use flaneur_geom::{Bounds, DVec2, MAX_COORDINATE};
 
-/// Points a metre: from a region on the screen to a doorstep.
+/// The zoom limits, in points per metre: from a whole region to a doorstep.
 const SCALE_RANGE: [f64; 2] = [0.01, 200.0];
-/// An empty plan shows a few blocks.
+/// The scale for an empty plan, in points per metre. It shows a few blocks.
 const OPENING_SCALE: f64 = 4.0;
+/// The zoom per point of scrolling, as the logarithm of the factor.
 const ZOOM_PER_POINT: f64 = 0.0025;
-/// A flight covers most of what is left of it in this time.
+/// The time constant of an animated move, in seconds.
 const FLIGHT_TIME_S: f64 = 0.09;
-/// A flight to something small ends with at least this much in view, in metres.
+/// An animated move to something small ends with at least this much in view, in metres.
 const CLOSEST_VIEW_M: f64 = 70.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Viewport {
     pub rect: Rect,
     pub centre: DVec2,
-    /// Points a metre.
+    /// The zoom, in points per metre.
     pub scale: f64,
-    /// The centre and scale that it is on its way to.
+    /// The target centre and scale of the running animation.
     flight: Option<(DVec2, f64)>,
 }
 
@@ -49,7 +50,8 @@ impl Viewport {
         Rect::from_two_pos(self.screen(bounds.min), self.screen(bounds.max))
     }
 
-    /// The plan stays where it is on the screen when the cross-section opens under the pointer.
+    /// Sets the rectangle. The plan stays in place vertically, so it does not jump when a panel
+    /// opens under the pointer.
     pub fn resize(&mut self, rect: Rect) {
         if self.rect.is_positive() && rect != self.rect {
             self.centre.y = self.plan(rect.center()).y;
@@ -64,19 +66,19 @@ impl Viewport {
         self.flight = Some((goal.centre, goal.scale));
     }
 
-    /// Flies to where the map shows so many metres from top to bottom round a centre.
+    /// Starts an animated move to a view of `height` metres around `centre`.
     pub fn glide_to(&mut self, centre: DVec2, height: f64) {
         let scale = (f64::from(self.rect.height()) / height).clamp(SCALE_RANGE[0], SCALE_RANGE[1]);
         self.flight = Some((centre, scale)).filter(|&goal| goal != (self.centre, self.scale));
     }
 
-    /// Moves on with a flight, if there is one.
+    /// Advances the animation, if there is one.
     pub fn fly(&mut self, context: &egui::Context) {
         let Some((centre, scale)) = self.flight else { return };
         let elapsed = f64::from(context.input(|input| input.stable_dt));
         let share = 1.0 - (-elapsed / FLIGHT_TIME_S).exp();
         self.centre = self.centre.lerp(centre, share);
-        // The width of the view changes evenly with the way, so that the goal never leaves it.
+        // Interpolating the view's width, not its scale, keeps the target in view.
         self.scale = 1.0 / ((1.0 - share) / self.scale + share / scale);
         if self.centre.distance(centre) * scale < 1.0 && (self.scale / scale - 1.0).abs() < 0.01 {
             (self.centre, self.scale, self.flight) = (centre, scale, None);
@@ -114,7 +116,7 @@ impl Viewport {
         }
     }
 
-    /// The least of 1, 2, 5, 10, 20... metres that takes at least this many points.
+    /// The smallest of 1, 2, 5, 10, 20... metres that is at least `points` long on the screen.
     fn round_length(&self, points: f64) -> f64 {
         let least = points / self.scale;
         let decade = 10f64.powf(least.log10().floor());

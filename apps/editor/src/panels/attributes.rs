@@ -1,4 +1,4 @@
-//! The fields of every type of element but roads, and of the plan's settings.
+//! The inspector's fields for the plan's settings and for every element type except roads.
 
 use std::collections::BTreeMap;
 
@@ -18,6 +18,7 @@ use crate::widgets::{
     choose, choose_or, metres, named, number, optional, pick, switch, text, words,
 };
 
+/// The greatest height that can be typed, in metres.
 const TALLEST_M: f64 = 1000.0;
 /// The materials that choose a facade.
 const MATERIALS: [&str; 5] = ["brick", "plaster", "stone", "concrete", "glass"];

@@ -1,4 +1,4 @@
-//! Pedestrianising: who may still come in, and what the others can no longer reach.
+//! The pedestrianise panel: which vehicles keep access, and what the others can no longer reach.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use crate::task::Derived;
 use crate::tools::Selection;
 use crate::{Editor, shape, widgets};
 
-/// A longer list of buildings is cut short.
+/// The most buildings that are listed.
 const MOST_LISTED: usize = 40;
 
 struct Report {
@@ -24,7 +24,7 @@ struct Report {
     buses: CutOff,
 }
 
-/// It follows the selection for as long as it is open.
+/// The panel's state. Its report follows the selection while the panel is open.
 #[derive(Default)]
 pub(crate) struct Closing {
     exceptions: Exceptions,
@@ -92,7 +92,7 @@ impl Editor {
 }
 
 impl Report {
-    /// Returns the place of the entry that was clicked.
+    /// Shows the report, and returns the bounds of the entry that was clicked.
     fn show(&self, ui: &mut Ui, buses_stay: bool) -> Option<Bounds> {
         let Self { city, cars, buses } = self;
         let mut roads = BTreeMap::<String, (f64, Vec<_>)>::new();

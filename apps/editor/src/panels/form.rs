@@ -1,4 +1,4 @@
-//! The fields of several elements of one type, edited as one.
+//! A form that edits several elements of one type at once.
 
 use egui::{Color32, Response, RichText, Ui};
 use flaneur_plan::{Attribute, Origin, Provenance};
@@ -21,10 +21,10 @@ pub(super) use lens;
 
 pub(super) struct Form<'a, T> {
     pub ui: &'a mut Ui,
-    /// At least one.
+    /// The elements. There is at least one.
     pub items: Vec<&'a T>,
     pub provenances: Vec<&'a Provenance>,
-    /// The items with what was set in this frame, if anything was.
+    /// Copies of the items with this frame's changes, if there were any.
     pub changed: Option<Vec<T>>,
 }
 
@@ -42,7 +42,8 @@ impl<T: Clone> Form<'_, T> {
         self.changed.get_or_insert_with(copies).iter_mut().for_each(change);
     }
 
-    /// A line that shows the first item's value and sets that of all. Says whether it did.
+    /// Adds a row that shows the first item's value and sets it on all items. Returns whether it
+    /// was set.
     pub fn field<V: Clone + PartialEq>(
         &mut self,
         (name, attribute): (&str, Attribute),
@@ -53,7 +54,7 @@ impl<T: Clone> Form<'_, T> {
         self.remarked(name, remark, lens, widget)
     }
 
-    /// A field that may be left open. A map that says nothing has not mapped it.
+    /// Like [`Self::field`], for an optional value. An unset value is not labelled "mapped".
     pub fn open_field<V: Clone + PartialEq>(
         &mut self,
         (name, attribute): (&str, Attribute),
@@ -83,7 +84,7 @@ impl<T: Clone> Form<'_, T> {
         is_set
     }
 
-    /// A heading, and under it whatever `body` makes of a value that needs several lines.
+    /// Adds a heading, and below it the widgets of `body`, for a value that needs several rows.
     pub fn section<V: Clone + PartialEq>(
         &mut self,
         (name, attribute): (&str, Attribute),
@@ -100,7 +101,7 @@ impl<T: Clone> Form<'_, T> {
         }
     }
 
-    /// Things that have a place on one element, each with a button to remove it.
+    /// Adds a list of a single element's attachments, each with a button to remove it.
     pub fn list<V: Clone + PartialEq>(
         &mut self,
         title: (&str, Attribute),
@@ -112,7 +113,7 @@ impl<T: Clone> Form<'_, T> {
         }
     }
 
-    /// Says that the items differ, or else where their value came from.
+    /// The badge and tooltip for a row: that the items differ, or else where their value came from.
     fn remark<V: PartialEq>(
         &self,
         attribute: Attribute,
@@ -125,7 +126,7 @@ impl<T: Clone> Form<'_, T> {
                 "The selection differs in this; the first one's is shown",
             ));
         }
-        // All that is drawn is edited, which is not worth saying.
+        // Every value of a drawn element is "edited", which is not worth showing.
         self.provenances.iter().find(|it| it.source.is_some() || !it.guessed.is_empty())?;
         let origin = self.provenances.first()?.origin(attribute);
         let (word, color, about) = match origin {

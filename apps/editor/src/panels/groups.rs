@@ -1,4 +1,4 @@
-//! The groups of the selected lights, in the inspector.
+//! The signal groups of the selected traffic lights, in the inspector.
 
 use egui::Ui;
 use flaneur_plan::{Controls, SignalGroup, Signals};
@@ -50,7 +50,7 @@ fn rename(signals: &mut Signals, group: usize, name: String) {
         .for_each(|it| it.clone_from(&name));
 }
 
-/// Takes a turn out of a group, into a new one that has green whenever that has.
+/// Moves a turn from a signal group into a new group, which has green in the same stages.
 fn separate(signals: &mut Signals, group: usize, turn: flaneur_plan::Turn) {
     let SignalGroup { name: old, controls: Controls::Vehicles { from, turns }, .. } =
         &mut signals.groups[group]

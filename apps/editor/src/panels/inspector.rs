@@ -66,7 +66,7 @@ impl Editor {
         }
     }
 
-    /// The form of the selected elements of one type, if there are any.
+    /// Shows the form for the selected elements of type `T`, and returns whether there are any.
     fn form<T: Clone + Into<Element>>(
         &mut self,
         ui: &mut Ui,
@@ -100,7 +100,7 @@ impl Editor {
         true
     }
 
-    /// Replaces elements as one step, unless a plan cannot hold one of them.
+    /// Replaces elements as one undo step. If any is invalid, it changes nothing and shows why.
     pub(crate) fn replace_all(&mut self, mut elements: Vec<(ElementId, Element)>) {
         let plan = self.document.plan();
         elements.retain(|(id, element)| plan.get(*id) != Some(element));
@@ -112,7 +112,7 @@ impl Editor {
         self.document.apply(edit);
     }
 
-    /// The middle of the selection, as numbers that move it.
+    /// Shows the selection's centre as coordinates that can be edited to move it.
     fn place(&mut self, ui: &mut Ui) {
         let Some(centre) = self.selection_bounds().map(|bounds| bounds.centre()) else { return };
         let mut wanted = centre;

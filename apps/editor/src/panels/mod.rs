@@ -33,10 +33,10 @@ pub(crate) enum Tab {
 pub(crate) struct Panels {
     pub tab: Tab,
     pub tree: Tree,
-    /// The question of whom a street is closed to, while that is open.
+    /// The pedestrianise panel, while it is open.
     pub closing: Option<Closing>,
     strip: SectionStrip,
-    /// The plan that the stage diagram shows.
+    /// The index of the signal plan that the stage diagram shows.
     signal_plan: usize,
 }
 

@@ -1,4 +1,4 @@
-//! Common cross-sections, and the widths below which a lane does not do its job.
+//! Common cross-sections, and the minimum widths of lanes.
 
 use flaneur_plan::LaneKind::{self, Bus, Car, Cycle, Median, Parking, Rail, Sidewalk, Tram, Verge};
 use flaneur_plan::{Direction, Lane, RoadClass, Side};
@@ -8,9 +8,10 @@ type Strip = (LaneKind, f64);
 pub(super) struct Preset {
     pub name: &'static str,
     pub class: RoadClass,
-    /// From the edge inward. The other side mirrors it, with traffic the other way.
+    /// One side's lanes, from the edge inward. The other side mirrors them, with the opposite
+    /// direction.
     side: &'static [Strip],
-    /// What lies between the two sides; its traffic runs forward.
+    /// The lanes between the two sides. Their traffic runs forward.
     middle: &'static [Strip],
 }
 
@@ -70,7 +71,7 @@ pub(super) fn is_travelled(kind: LaneKind) -> bool {
     matches!(kind, Car | Bus | Cycle | Tram | Rail)
 }
 
-/// The least width of a lane, in metres, and who needs it.
+/// The minimum usable width of a lane, in metres, and the reason as a phrase such as "for a bus".
 pub(super) fn least_width(lane: &Lane) -> Option<(f64, &'static str)> {
     match lane.kind {
         Car => Some((2.5, "for a car")),

@@ -1,4 +1,4 @@
-//! The list of what could not be imported or built as it was given, and of what clashes.
+//! The list of import problems, build problems and clashes.
 
 use std::sync::Arc;
 
@@ -15,10 +15,10 @@ impl Editor {
         built.chain(self.clashes.value.iter().flatten()).chain(&self.import_problems)
     }
 
-    /// Looks for clashes in the background, once the city is that of the plan.
+    /// Looks for clashes in the background, once the city is up to date.
     pub(crate) fn find_clashes(&mut self, context: &egui::Context) {
         match self.map.rebuilder.current(&self.document) {
-            // A mesh that cannot be read is the 3D pane's and the export's to report.
+            // An unreadable mesh is reported by the 3D pane and by export, not here.
             Some(city) => self.clashes.follow(context, Arc::clone(city), Arc::ptr_eq, |city| {
                 flaneur_mesh::collision::clashes(&city).unwrap_or_default()
             }),
@@ -53,7 +53,8 @@ impl Editor {
         }
     }
 
-    /// Marks every problem while their list is open, and otherwise those of drawn elements.
+    /// Marks problems on the map: all of them while their tab is open, and otherwise those of drawn
+    /// elements.
     pub(crate) fn mark_problems(&self, pen: Pen) {
         let is_drawn = |problem: &&Problem| {
             problem.source.as_deref().is_some_and(|it| it.starts_with("element/"))

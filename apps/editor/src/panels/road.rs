@@ -1,4 +1,4 @@
-//! The fields of a road, but for its lanes.
+//! The inspector's fields for a road, except its lanes.
 
 use std::collections::BTreeMap;
 

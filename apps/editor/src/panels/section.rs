@@ -9,11 +9,12 @@ use crate::map::{ACCENT, ALARM};
 use crate::tools::ToolKind;
 use crate::widgets::{self, Choices, choose, named, words};
 
+/// The strip's height, in points.
 const HEIGHT: f32 = 66.0;
-/// A narrow street is not drawn larger than this, in points a metre.
+/// The largest scale of the strip, in points per metre.
 const LARGEST_SCALE: f32 = 36.0;
 const WIDTHS_M: std::ops::RangeInclusive<f64> = 0.3..=40.0;
-/// A dragged width is a multiple of a twentieth of a metre.
+/// Dragged widths are rounded to this many steps per metre.
 const STEPS_A_METRE: f64 = 20.0;
 const MOST_LANES: usize = 32;
 
@@ -25,7 +26,7 @@ pub(super) struct SectionStrip {
 }
 
 impl Editor {
-    /// It edits the selected roads, or with the road tool the next one.
+    /// Shows the cross-section of the selected roads or, with the road tool, of the next road.
     pub(crate) fn section_panel(&mut self, ui: &mut Ui) {
         let is_next = self.tools.kind == ToolKind::Road;
         let shown = if is_next {

@@ -1,4 +1,4 @@
-//! The stage diagram under the map: what each group of a junction's lights shows through its cycle.
+//! The stage diagram under the map: each signal group's aspect through the cycle.
 
 use egui::{
     Align2, Color32, FontId, Rect, Role, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2,
@@ -10,13 +10,16 @@ use crate::Editor;
 use crate::map::{ALARM, Pen};
 use crate::widgets::{named, number};
 
-/// In points.
+/// The height of a row, in points.
 const ROW: f32 = 17.0;
+/// The width of the column of group names, in points.
 const NAMES: f32 = 120.0;
+/// The height at which the diagram starts to scroll, in points.
 const TALLEST: f32 = 220.0;
 
 impl Editor {
-    /// The selected lights with what was generated for them, once their city is built.
+    /// The selected signals, completed with their generated groups and plans. `None` until the city
+    /// is built.
     pub(super) fn selected_lights(&self) -> Option<(ElementId, Signals, &Controller)> {
         let (id, signals) = self.selected::<Signals>().next()?;
         let controllers = self.map.rebuilder.latest()?.controllers();
@@ -58,9 +61,9 @@ impl Editor {
     }
 }
 
-/// Chooses among the day's plans, and sets when the chosen one runs.
+/// Selects one of the day's signal plans, and edits when it runs.
 fn plans(ui: &mut Ui, plans: &mut Vec<SignalPlan>, chosen: &mut usize) {
-    /// A new plan begins so many hours after the last, if the day is that long.
+    /// A new plan begins this many hours after the last, if the day allows.
     const LATER: f64 = 6.0;
     *chosen = (*chosen).min(plans.len() - 1);
     ui.strong("Stages");
@@ -95,7 +98,7 @@ fn colour(aspect: Aspect) -> Color32 {
     }
 }
 
-/// A bar for each group. A click gives it green in that stage, or takes that away.
+/// Draws a bar for each group. A click toggles the group's green in that stage.
 fn diagram(ui: &mut Ui, controller: &Controller, plan: &mut SignalPlan) {
     let names: Vec<&String> =
         controller.groups.iter().map(|group| &group.definition.name).collect();
@@ -156,7 +159,7 @@ fn diagram(ui: &mut Ui, controller: &Controller, plan: &mut SignalPlan) {
 }
 
 fn timings(ui: &mut Ui, stages: &mut Vec<SignalStage>) {
-    /// In seconds.
+    /// A new stage's green time, in seconds.
     const NEW_GREEN: f64 = 10.0;
     let (mut removed, may_remove) = (None, stages.len() > 1);
     ui.horizontal(|ui| {

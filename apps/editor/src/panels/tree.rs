@@ -22,9 +22,10 @@ pub(crate) struct Tree {
     /// The query and revision that `found` answers.
     searched: Option<(String, u64)>,
     found: Vec<Row>,
-    /// A city whose hierarchy has been worked out.
+    /// The latest city whose hierarchy has been computed.
     city: Derived<Arc<City>, Arc<City>>,
-    /// The open spaces by their names from the top, which outlast a rebuild.
+    /// The paths of the spaces that the user has folded or unfolded. Paths outlast a rebuild, and
+    /// ids do not.
     open: BTreeSet<String>,
 }
 
@@ -33,7 +34,7 @@ struct Row {
     depth: usize,
     name: String,
     kind: String,
-    /// A space, with its key among the open ones.
+    /// The row's space, and its path.
     space: Option<(SpaceId, String)>,
     elements: Vec<ElementId>,
 }
@@ -91,7 +92,8 @@ impl Editor {
 }
 
 impl Tree {
-    /// Elements of one name and type, as the pieces of a street are, make one row.
+    /// Updates the search results. Elements with the same name and type, such as the pieces of a
+    /// street, share a row.
     fn search(&mut self, document: &crate::document::Document) {
         let query = self.query.trim().to_lowercase();
         let key = Some((query.clone(), document.revision()));
@@ -145,7 +147,7 @@ impl Tree {
         }
     }
 
-    /// Says whether its name was clicked.
+    /// Shows a row, and returns whether its name was clicked.
     fn row(&mut self, ui: &mut Ui, row: &Row) -> bool {
         ui.add_space(row.depth as f32 * INDENT);
         if let Some((_, key)) = &row.space {

@@ -1,4 +1,4 @@
-//! Loading and storing the scenario, neither of which loses work unasked.
+//! Loads and stores the scenario, asking first if work would be lost.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use flaneur_sim::Scenario;
 
 use crate::Editor;
 
-/// What the scenario's row asks for.
+/// An action on the scenario's file.
 #[derive(Clone)]
 pub(crate) enum Filing {
     Load(PathBuf),
@@ -16,7 +16,7 @@ pub(crate) enum Filing {
 }
 
 impl Filing {
-    /// The question to ask first, and the answer that goes on.
+    /// The confirmation question, and the label of the button that proceeds.
     pub fn question(&self) -> (String, &'static str) {
         match self {
             Self::Load(_) => ("The scenario has changes that are not stored.".into(), "Discard"),
@@ -49,7 +49,7 @@ impl Editor {
         if loses_work { self.ask_before(filing) } else { self.file_scenario(filing) }
     }
 
-    /// A bare name is a file beside the plan.
+    /// The path in the file field. A bare name is taken as a file beside the plan.
     fn typed_scenario_path(&self) -> Option<PathBuf> {
         let typed = Path::new(self.scenario.file.trim());
         if typed == self.scenario().path {
@@ -91,7 +91,7 @@ impl Editor {
         Ok(Some(path))
     }
 
-    /// It names the open plan as its city, if that has a file.
+    /// Writes the scenario. Its `city` is set to the open plan, if that has a file.
     fn store_scenario(&mut self, path: &Path) -> Result<(), FileError> {
         let is_known = flaneur_file::has_extension(path, &["ron", "json"]);
         if !is_known || (path.exists() && !Scenario::is_file(path)) {
@@ -116,7 +116,8 @@ impl Editor {
     }
 }
 
-/// How the file at `scenario` names another: from its own folder if that holds it, or else in full.
+/// The path by which the file `scenario` refers to `other`: relative if `other` is below its
+/// folder, and otherwise absolute.
 fn seen_from(scenario: &Path, other: &Path) -> String {
     let [scenario, other] =
         [scenario, other].map(|path| std::path::absolute(path).unwrap_or(path.to_owned()));

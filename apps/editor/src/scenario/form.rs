@@ -1,4 +1,4 @@
-//! A scenario's commonest fields as widgets. The rest are left as they are.
+//! Widgets for a scenario's most common fields. Other fields are left unchanged.
 
 use egui::{DragValue, TextEdit, Ui};
 use flaneur_sim::scenario::{Daily, Event, Names, Source, Time};
@@ -144,7 +144,7 @@ fn name(ui: &mut Ui, label: &str, name: &mut String) {
         .labelled_by(label.id);
 }
 
-/// Several names are parted by semicolons.
+/// Edits a list of destinations, separated by semicolons.
 fn destination(ui: &mut Ui, names: &mut Names) {
     let mut text = names.0.join(";");
     name(ui, "To", &mut text);
@@ -153,7 +153,7 @@ fn destination(ui: &mut Ui, names: &mut Names) {
     }
 }
 
-/// Says whether it was changed. What is typed is kept until it is a time.
+/// Edits a time, and returns whether it changed. Typed text is kept until it parses.
 fn time(ui: &mut Ui, label: &str, time: &mut Time) -> bool {
     let (id, label) = (ui.scope_id().with(label), ui.label(label));
     let mut text = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| time.to_string());

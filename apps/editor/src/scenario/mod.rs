@@ -14,7 +14,7 @@ use crate::Editor;
 use crate::map::Pen;
 pub(crate) use file::Filing;
 
-/// Nothing in a plan has this colour.
+/// The colour of places and lines, which nothing else on the map has.
 const INK: Color32 = Color32::from_rgb(150, 60, 190);
 
 /// What two clicks on the map will add.
@@ -27,10 +27,10 @@ enum Wanted {
 #[derive(Default)]
 pub(crate) struct ScenarioWindow {
     pub is_open: bool,
-    /// What the widgets change. The document takes it over at the end of each frame.
+    /// The copy that the widgets edit. It is written to the document in each frame.
     scenario: Scenario,
     file: String,
-    /// The scenario as text, while that is being edited, and what is wrong with the text.
+    /// The scenario's text while it is being edited, and its parse error.
     text: Option<(String, Option<String>)>,
     drawing: Option<(Wanted, Option<DVec2>)>,
     /// Why the last opening or saving failed.
@@ -43,13 +43,13 @@ impl Editor {
         self.document.scenario()
     }
 
-    /// Takes up a scenario, as its file holds it, and shows its window.
+    /// Sets the scenario as loaded from its file, and shows its window.
     pub(crate) fn set_scenario(&mut self, scenario: Scenario) {
         self.document.mark_scenario_stored(scenario);
         self.reset_scenario_window();
     }
 
-    /// It opens if there is a scenario to see.
+    /// Resets the window. It opens unless the scenario is the default one.
     pub(crate) fn reset_scenario_window(&mut self) {
         let scenario = self.scenario().clone();
         self.scenario = ScenarioWindow {
@@ -60,7 +60,7 @@ impl Editor {
         };
     }
 
-    /// Shows what undo, redo and files have done to the scenario.
+    /// Updates the window's copy after undo, redo or loading has changed the document's scenario.
     pub(crate) fn refresh_scenario_window(&mut self) {
         let ScenarioWindow { scenario, text, .. } = &mut self.scenario;
         if scenario != self.document.scenario() {
@@ -89,7 +89,7 @@ impl Editor {
 }
 
 impl ScenarioWindow {
-    /// What Play is to simulate, or why it cannot.
+    /// The simulation options for Play, or the scenario's error.
     pub fn options(&self) -> Result<Options, String> {
         let mut scenario = self.scenario.clone();
         // Play runs the open plan, whatever file the scenario names.
@@ -151,8 +151,8 @@ impl ScenarioWindow {
         }
     }
 
-    /// Draws its places and lines, and takes the map's clicks while one is being drawn. Says
-    /// whether it took them.
+    /// Draws the scenario's places and lines. Returns whether one is being drawn, in which case it
+    /// takes the map's clicks.
     pub fn attend_to_map(&mut self, response: &Response, pen: Pen) -> bool {
         if !self.is_open {
             self.drawing = None;

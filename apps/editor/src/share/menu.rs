@@ -1,4 +1,4 @@
-//! The Share menu, the question for a URL, and the row of those who are there.
+//! The Share menu, the dialog for joining, and the row of connected users.
 
 use egui::{Context, Ui};
 

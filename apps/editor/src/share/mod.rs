@@ -1,4 +1,4 @@
-//! Editing in company: hosting or joining a shared city, and keeping the document in step with it.
+//! A session in a shared city, which keeps the document synchronised with a server.
 
 mod menu;
 mod overlay;
@@ -15,15 +15,15 @@ use crate::Editor;
 use crate::document::Document;
 use crate::stage::DISTANCE_SHARE;
 
-/// A map's view is shown to those in 3D from this direction: the south, and high up.
+/// The direction from which peers in 3D see this map's view: from the south, and high up.
 const TOWARD_EYE: glam::DVec3 = glam::DVec3::new(0.0, -0.6, 0.8);
 
-/// A connection, with the server if that is this editor's own.
+/// A connection, and the server if this editor is the host.
 pub(crate) struct Session {
     pub client: Client,
     server: Option<Server>,
     followed: Option<PeerId>,
-    /// The revision of the document that the client has.
+    /// The document's revision that was last submitted.
     submitted: Option<u64>,
 }
 
@@ -52,7 +52,7 @@ impl Session {
 }
 
 impl Editor {
-    /// Takes part in a shared city, whose plan takes the place of the open one.
+    /// Joins a shared city, whose plan replaces the open one.
     pub fn join(&mut self, client: Client) {
         self.begin_session(Session::of(client, None));
     }
@@ -85,7 +85,8 @@ impl Editor {
         });
     }
 
-    /// That of `flaneur serve` for the same file, so that either goes on from the other's edits.
+    /// The store's folder. It is the one that `flaneur serve` uses for the same file, so that each
+    /// continues from the other's edits.
     fn store(&mut self) -> Result<PathBuf, String> {
         if let Some((path, state)) = self.document.path().zip(self.files.state_folder.as_deref()) {
             return Ok(flaneur_share::default_store(path, state));
@@ -113,14 +114,14 @@ impl Editor {
         self.sharing.session = Some(session);
     }
 
-    /// The plan stays open, as this editor's own.
+    /// Leaves the shared city. The plan stays open as a local document.
     pub(crate) fn end_session(&mut self) {
         if self.sharing.session.take().is_some() {
             self.stage.keep_company(None);
         }
     }
 
-    /// Sends this frame's edits, and takes in the others'.
+    /// Sends this frame's edits, and applies other users' edits.
     pub(crate) fn keep_in_step(&mut self, context: &Context) {
         let Some(Session { client, server, submitted, .. }) = &mut self.sharing.session else {
             return;
@@ -132,7 +133,7 @@ impl Editor {
         if *submitted != Some(self.document.revision()) {
             client.submit(self.document.plan());
         }
-        // Saving notes the plan as it is when that is done.
+        // Remote edits wait during a save, which marks the plan as saved when it finishes.
         if client.has_edits() && !self.files.is_working() {
             let mut plan: Plan = self.document.plan().clone();
             client.receive(&mut plan);
@@ -151,7 +152,7 @@ impl Editor {
         }
     }
 
-    /// Tells the others what the map shows, and moves it after the one who is followed.
+    /// Sends the map's view, cursor and selection, and moves the map after a followed peer.
     pub(crate) fn be_present(&mut self, map: &egui::Response) {
         let Some(Session { client, followed, .. }) = &mut self.sharing.session else { return };
         let (viewport, city) = (&mut self.map.viewport, self.map.rebuilder.latest());

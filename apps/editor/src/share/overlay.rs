@@ -1,4 +1,4 @@
-//! What a shared city adds to the map: its crowd, traffic and objects, and the others.
+//! Draws a shared city's crowd, traffic, objects and peers on the map.
 
 use egui::{Color32, Rect, Shape, Stroke};
 use flaneur_city::Aspect;
@@ -15,7 +15,7 @@ use crate::shape;
 const PERSON: Color32 = Color32::from_rgb(225, 80, 20);
 const VEHICLE: Color32 = Color32::from_rgb(50, 70, 130);
 const PERSON_WIDTH_M: f64 = 0.5;
-/// Nothing that moves is drawn smaller than this, in points.
+/// The least size at which a person is drawn, in points.
 const LEAST_SIZE: f32 = 2.5;
 
 impl Editor {

@@ -91,7 +91,7 @@ impl Default for DrawGroup {
     }
 }
 
-/// "Block 3", if there are two blocks so far.
+/// The first unused default name, such as "Block 3".
 pub(super) fn next_name(plan: &Plan, kind: GroupKind) -> String {
     let is_taken = |name: &String| plan.all::<Group>().any(|(_, group)| group.name == *name);
     let mut names = (1..).map(|number| format!("{} {number}", widgets::words(kind)));
@@ -143,7 +143,7 @@ impl Tool for DrawZone {
     }
 
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
-        /// Enough to see at once.
+        /// A new source's people: enough to see at once.
         const PEOPLE: u32 = 50;
         if let Some(outline) = self.sketch.outline(canvas)? {
             let (id, mut source) = (canvas.plan().next_id(), Source::default());

@@ -1,4 +1,4 @@
-//! What a tool is given to work with in one frame.
+//! The state and input that a tool gets in one frame.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use crate::document::Document;
 use crate::map::{Pen, Style};
 use crate::shape;
 
-/// How close the pointer must be to take hold of something, in points.
+/// How close the pointer must be to pick something, in points.
 const GRAB_POINTS: f64 = 8.0;
 
 pub(crate) type Selection = BTreeSet<ElementId>;
@@ -26,7 +26,7 @@ pub(crate) struct Canvas<'a> {
     pub pen: Pen<'a>,
     pub style: &'a Style,
     pub snapping: Snapping,
-    /// Whether keys are the tool's, rather than a dialog's or a text field's.
+    /// Whether keys go to the tool, and not to a dialog or a text field.
     pub has_keys: bool,
 }
 
@@ -45,7 +45,7 @@ impl Canvas<'_> {
         self.add([element.into()]);
     }
 
-    /// The pointer's reach, in metres.
+    /// The pick radius, in metres.
     pub fn grab(&self) -> f64 {
         GRAB_POINTS / self.pen.viewport.scale
     }
@@ -75,7 +75,7 @@ impl Canvas<'_> {
             && self.response.ctx.input_mut(|it| it.consume_key(egui::Modifiers::NONE, key))
     }
 
-    /// The elements of the levels that are shown which may reach into `bounds`.
+    /// The elements on visible levels whose bounding boxes intersect `bounds`.
     pub fn shown_in(&self, bounds: Bounds) -> impl Iterator<Item = (ElementId, &Element)> {
         self.document.near(bounds).filter(|(_, element)| self.style.shows(shape::level(element)))
     }
@@ -84,7 +84,7 @@ impl Canvas<'_> {
         self.shown_in(Bounds::around(at, self.grab()))
     }
 
-    /// Of the elements at a place, the smallest: a bench before the path, the path before the park.
+    /// The smallest wanted element at a point: a bench before the path, the path before the park.
     pub fn element_at(
         &self,
         at: DVec2,
@@ -95,7 +95,7 @@ impl Canvas<'_> {
         hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, hit)| hit)
     }
 
-    /// The road under the pointer whose axis is nearest, and the nearest place on that axis.
+    /// The road under the pointer whose axis is nearest, and the nearest point on that axis.
     pub fn pointed_road(&self) -> Option<(ElementId, &Road, DVec2)> {
         let at = self.pointer()?;
         let hits = self.near(at).filter_map(|(id, element)| {

@@ -12,7 +12,7 @@ use crate::{shape, widgets};
 
 pub(crate) struct DrawConnector {
     sketch: Sketch,
-    /// What the next one is like, but for its ends.
+    /// The template for the next connector, without its ends.
     pattern: Connector,
 }
 
@@ -59,7 +59,8 @@ impl Tool for DrawConnector {
     }
 }
 
-/// Its levels, changed if its kind cannot join them.
+/// A connector's levels, corrected if its kind cannot join them: a gate lies on one level, and the
+/// others join two.
 pub(crate) fn suited_levels(connector: &Connector) -> [i8; 2] {
     match (connector.kind, connector.levels) {
         (ConnectorKind::Gate { .. }, [first, _]) => [first; 2],

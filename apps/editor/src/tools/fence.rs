@@ -10,7 +10,7 @@ use crate::commands::Command;
 use crate::map::ACCENT;
 use crate::widgets;
 
-/// A line whose legs can follow the borders that its points lie on.
+/// A sketched line whose segments can follow the borders that its points lie on.
 pub(super) struct Tracing {
     pub sketch: Sketch,
     follows_borders: bool,
@@ -29,7 +29,7 @@ impl Tracing {
         ui.checkbox(&mut self.follows_borders, "Follow borders");
     }
 
-    /// Draws the line so far, and returns it with whether it is finished.
+    /// Draws the line so far. Returns it, and whether it is finished.
     pub fn follow(&mut self, canvas: &Canvas) -> Result<(Vec<DVec2>, bool), &'static str> {
         let (points, is_finished) =
             match self.sketch.follow(canvas, Figure::Line, Magnet::Borders)? {

@@ -12,7 +12,7 @@ use crate::widgets::{self, Choices};
 
 #[derive(Default)]
 pub(crate) struct Fill {
-    /// What the block is, if it is not built on.
+    /// The kind of open area to fill the block with, or `None` for buildings.
     open: Option<AreaKind>,
     lots: Lots,
     fence: Option<BarrierKind>,
@@ -98,7 +98,7 @@ impl Fill {
     }
 }
 
-/// The settings of a block's lots, one to a line.
+/// The fields for a block's lots.
 pub(crate) fn lots_fields(ui: &mut Ui, lots: &mut Lots) -> egui::Response {
     let grid = egui::Grid::new("lots").num_columns(2).min_col_width(78.0).show(ui, |ui| {
         let mut row = |name: &str, field: &mut dyn FnMut(&mut Ui) -> egui::Response| {

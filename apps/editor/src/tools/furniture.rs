@@ -9,7 +9,7 @@ use crate::commands::Command;
 use crate::map::ACCENT;
 use crate::{shape, widgets};
 
-/// One line places no more than this, however long it is typed.
+/// The most objects along one line, however long it is.
 const MOST_IN_A_ROW: f64 = 2000.0;
 
 pub(crate) struct Furniture {
@@ -17,7 +17,7 @@ pub(crate) struct Furniture {
     in_a_row: bool,
     tracing: Tracing,
     spacing: f64,
-    /// How far to the left of the line the row stands.
+    /// The row's offset to the left of the line, in metres.
     offset: f64,
 }
 
@@ -85,7 +85,7 @@ impl Tool for Furniture {
 }
 
 impl Furniture {
-    /// One at each end, and the others evenly between, as near the spacing as fits.
+    /// The positions along a line: one at each end, and the rest evenly spaced at about `spacing`.
     fn row(&self, line: &[DVec2]) -> Vec<DVec2> {
         let Some(skeleton) = Skeleton::straight(line) else { return Vec::new() };
         let gaps = (skeleton.length() / self.spacing).round().clamp(1.0, MOST_IN_A_ROW);

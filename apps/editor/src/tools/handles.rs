@@ -1,4 +1,4 @@
-//! The points by which an element is reshaped.
+//! Adds and removes the points that shape an element.
 
 use flaneur_geom::{DVec2, polyline, to_millimetre};
 use flaneur_plan::Element;
@@ -6,7 +6,7 @@ use flaneur_plan::Element;
 use crate::edits::joining;
 use crate::shape;
 
-/// Where its markers, doors, gates and stops are.
+/// The positions of an element's markers, doors, gates and stops.
 pub(super) fn attachments(element: &Element) -> Vec<DVec2> {
     match element {
         Element::Road(road) => road.markers.iter().map(|marker| marker.at).collect(),
@@ -18,7 +18,7 @@ pub(super) fn attachments(element: &Element) -> Vec<DVec2> {
     }
 }
 
-/// The middle of each span that is longer than `shortest`, where a point can be added.
+/// The midpoint of each span longer than `shortest` metres, where a point can be inserted.
 pub(super) fn middles(element: &Element, shortest: f64) -> Vec<DVec2> {
     if let Element::Road(road) = element {
         let Some((skeleton, knots)) = road.skeleton(|_| true) else { return Vec::new() };
@@ -38,7 +38,7 @@ pub(super) fn middles(element: &Element, shortest: f64) -> Vec<DVec2> {
         .collect()
 }
 
-/// Each of its lists of points, and whether that is a ring.
+/// Each of an element's lists of points, and whether it is a closed ring.
 fn chains(element: &mut Element) -> Vec<(&mut Vec<DVec2>, bool)> {
     match element {
         Element::Road(road) => vec![(&mut road.points, false)],
@@ -54,7 +54,7 @@ fn chains(element: &mut Element) -> Vec<(&mut Vec<DVec2>, bool)> {
     }
 }
 
-/// Makes a point of one of its [`middles`].
+/// Inserts one of the element's [`midpoints`] as a new point.
 pub(super) fn insert(element: &mut Element, middle: DVec2) {
     if let Element::Road(road) = element {
         joining::insert(road, middle);
@@ -69,7 +69,8 @@ pub(super) fn insert(element: &mut Element, middle: DVec2) {
     }
 }
 
-/// Removes the marker, door or gate at a place, or else the point. A hole goes with its third corner.
+/// Removes the marker, door, gate or stop at `at`, or else the point there. A hole left with two
+/// corners is removed. Fails with a message for the user if too few points would remain.
 pub(super) fn remove(element: &mut Element, at: DVec2) -> Result<(), &'static str> {
     if attachments(element).contains(&at) {
         match element {

@@ -1,4 +1,5 @@
-//! Traffic lights: choosing a junction's timings to edit, and timing a row of them for a green wave.
+//! Traffic lights: selects a junction's signals for editing, or coordinates several as a green
+//! wave.
 
 use flaneur_city::{City, Controller};
 use flaneur_geom::{DVec2, to_millimetre};
@@ -9,13 +10,13 @@ use crate::commands::Command;
 use crate::map::ACCENT;
 use crate::widgets;
 
-/// A click means the lights or the junction within this many metres.
+/// A click picks the signals or the junction within this many metres.
 const REACH_M: f64 = 15.0;
 
 pub(crate) struct Lights {
     is_timing_wave: bool,
     speed_kmh: f64,
-    /// The places of the lights of the wave so far.
+    /// The positions of the signals in the green wave so far.
     row: Vec<DVec2>,
 }
 

@@ -11,7 +11,7 @@ use crate::map::{ACCENT, ALARM};
 use crate::panels::sign_field;
 use crate::widgets::{self, Choices};
 
-/// A click this close to a marker of the same sort, in metres, means that marker.
+/// A click within this many metres of a marker of the same kind picks that marker.
 const SAME_MARKER_M: f64 = 2.0;
 
 pub(crate) struct Crossing(CrossingKind);

@@ -11,7 +11,7 @@ use crate::map::ALARM;
 #[derive(Default)]
 pub(crate) struct Ruler {
     sketch: Sketch,
-    /// What is being measured, or was last.
+    /// The line that is being measured, or was measured last.
     line: Vec<DVec2>,
 }
 

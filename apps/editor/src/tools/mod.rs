@@ -30,32 +30,32 @@ pub(crate) use fill::lots_fields;
 use sketch::Sketch;
 pub(crate) use snap::Snapping;
 
-/// An error is a sentence that tells the user what to do instead.
+/// The result of a user's action. An error is a sentence that says what to do instead.
 pub(crate) type Outcome = Result<(), &'static str>;
 
 pub(crate) trait Tool {
-    /// One line on how to use it, as things stand.
+    /// One line on how to use the tool in its current state.
     fn hint(&self) -> &'static str;
 
-    /// Its settings, on the bar above the map.
+    /// Shows the tool's settings, on the bar above the map.
     fn options(&mut self, _ui: &mut egui::Ui, _plan: &Plan) -> Option<Command> {
         None
     }
 
-    /// Follows the pointer, edits the plan, and draws what a click would do.
+    /// Handles the pointer, edits the plan, and previews what a click would do.
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome;
 
-    /// The points that it is drawing, if it draws.
+    /// The tool's sketch, if it has one.
     fn sketch(&mut self) -> Option<&mut Sketch> {
         None
     }
 
-    /// Drops what is half done, and says whether there was anything.
+    /// Discards unfinished work, and returns whether there was any.
     fn cancel(&mut self) -> bool {
         self.sketch().is_some_and(Sketch::clear)
     }
 
-    /// Whether the drag that is going on is the tool's. Any other pans the map.
+    /// Whether the tool has taken the current drag. Any other drag pans the map.
     fn is_dragging(&self) -> bool {
         false
     }
@@ -70,7 +70,7 @@ macro_rules! tools {
         }
 
         impl ToolKind {
-            /// Each with its name, its key and what it is for.
+            /// Each tool with its name, shortcut and description.
             pub const ALL: &[(Self, &str, Key, &str)] = &[$((Self::$kind, $name, Key::$key, $about),)*];
         }
 
@@ -116,7 +116,7 @@ tools! {
 }
 
 impl ToolKind {
-    /// Whether it adds to the city.
+    /// Whether the tool adds to the city.
     pub fn builds(self) -> bool {
         !matches!(self, Self::Select | Self::Underlay | Self::Ruler | Self::Probe)
     }

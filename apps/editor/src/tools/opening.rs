@@ -8,7 +8,7 @@ use crate::commands::Command;
 use crate::map::{ACCENT, ALARM};
 use crate::{shape, widgets};
 
-/// A click this close to a door or gate, in metres, means that one.
+/// A click within this many metres of a door or gate picks it.
 const SAME_OPENING_M: f64 = 1.0;
 
 pub(crate) struct Opening {

@@ -1,4 +1,4 @@
-//! Shows the route that a person of some temperament takes between two places.
+//! Shows the route that a walker with given preferences takes between two points.
 
 use std::sync::Arc;
 

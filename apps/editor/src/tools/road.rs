@@ -13,9 +13,9 @@ use crate::{shape, widgets};
 
 pub(crate) struct DrawRoad {
     sketch: Sketch,
-    /// What the next road is like, but for its points.
+    /// The template for the next road, without its points.
     pub pattern: Road,
-    /// The side that the pattern's lanes were laid out for.
+    /// The driving side that the template's lanes were laid out for.
     driving_side: Side,
 }
 

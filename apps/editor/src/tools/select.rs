@@ -12,7 +12,7 @@ use crate::shape;
 
 /// A selection with more points than this shows no handles.
 const MOST_HANDLES: usize = 600;
-/// A span shorter than this many times the pointer's reach has no handle in its middle.
+/// A span shorter than this multiple of the pick radius has no midpoint handle.
 const SHORTEST_SPAN: f64 = 6.0;
 const ATTACHMENT: egui::Color32 = egui::Color32::from_rgb(240, 130, 20);
 
@@ -27,11 +27,11 @@ enum Drag {
 /// Elements being moved, as they were when the drag began.
 struct Move {
     from: DVec2,
-    /// The handle that is held, which snaps.
+    /// The handle that is dragged, and what it snaps to.
     handle: Option<(DVec2, Magnet)>,
     /// The elements that move whole.
     whole: BTreeSet<ElementId>,
-    /// The places that move in the others, so that roads stay joined.
+    /// The points that move in the other elements, so that roads stay joined.
     joints: BTreeSet<GridPoint>,
     originals: Vec<(ElementId, Element)>,
     shift: Option<DVec2>,
@@ -87,7 +87,7 @@ fn middles(canvas: &Canvas, element: &Element) -> Vec<DVec2> {
     }
 }
 
-/// The selection's handle under the pointer, and whose it is.
+/// The selection's handle under the pointer, and its element.
 fn handle_at(canvas: &Canvas, at: DVec2) -> Option<(ElementId, DVec2)> {
     let all = with_handles(canvas).into_iter().flat_map(|(id, element)| {
         element.points().chain(handles::attachments(element)).map(move |handle| (id, handle))
@@ -127,7 +127,7 @@ fn point_at(canvas: &mut Canvas, at: DVec2) -> Outcome {
     Ok(())
 }
 
-/// Adds what lies wholly in the box, when the button is let go.
+/// Draws the selection box, and on release adds the elements that lie wholly inside it.
 fn box_select(canvas: &mut Canvas, bounds: Bounds) {
     let rect = canvas.pen.viewport.screen_rect(bounds);
     canvas.pen.painter.rect(
@@ -147,11 +147,12 @@ fn box_select(canvas: &mut Canvas, bounds: Bounds) {
 }
 
 impl Move {
-    /// Only what is selected can be moved, so that a drag anywhere else pans.
+    /// Starts a move. Returns `None` unless the drag begins on the selection, so that any other
+    /// drag pans.
     fn of(canvas: &mut Canvas, from: DVec2) -> Option<Self> {
         let held = handle_at(canvas, from).or_else(|| add_point(canvas, from));
         let held = held.and_then(|(id, at)| Some((id, canvas.plan().get(id)?, at)));
-        // A bench is all handle, and takes the rest of the selection along.
+        // Dragging a single-point element, such as a bench, moves the whole selection.
         let held = held.filter(|(_, element, _)| element.points().count() > 1);
         let selected = || canvas.selection.iter().filter_map(|&id| canvas.plan().get(id));
         let is_road = |element: &&Element| matches!(element, Element::Road(_));
@@ -218,7 +219,7 @@ impl Move {
     }
 }
 
-/// Makes a point of the middle handle under the pointer, if there is one.
+/// Inserts the midpoint handle under the pointer as a new point, if there is one.
 fn add_point(canvas: &mut Canvas, at: DVec2) -> Option<(ElementId, DVec2)> {
     let &(id, element) = with_handles(canvas).first()?;
     let middle = shape::nearest(middles(canvas, element), at)

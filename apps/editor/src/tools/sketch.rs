@@ -38,17 +38,17 @@ impl Sketch {
         self.points.len()
     }
 
-    /// Says whether there was anything to clear.
+    /// Clears the sketch, and returns whether it had any points.
     pub fn clear(&mut self) -> bool {
         !std::mem::take(self).is_empty()
     }
 
-    /// Takes back a typed character, or else a point, and says whether there was one.
+    /// Removes the last typed character or else the last point, and returns whether there was one.
     pub fn step_back(&mut self) -> bool {
         self.typed.pop().is_some() || self.points.pop().is_some()
     }
 
-    /// With too few points to finish, the sketch stays and the error says so.
+    /// Handles one frame's input. Finishing with too few points is an error, and keeps the sketch.
     pub(super) fn follow(
         &mut self,
         canvas: &Canvas,
@@ -115,7 +115,7 @@ impl Sketch {
         });
     }
 
-    /// What is not typed is taken from the pointer.
+    /// The point given by the typed length and angle. A missing part is taken from the pointer.
     fn typed_point(&self, pointer: Option<DVec2>) -> Option<DVec2> {
         let last = *self.points.last().filter(|_| !self.typed.is_empty())?;
         let pointed = pointer.map_or(DVec2::X, |pointer| pointer - last);
@@ -146,7 +146,7 @@ impl Sketch {
         }
     }
 
-    /// Follows an outline and draws it, and returns it when it is finished.
+    /// Sketches an outline, and returns it when it is finished.
     pub(super) fn outline(
         &mut self,
         canvas: &Canvas,

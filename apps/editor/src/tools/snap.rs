@@ -1,4 +1,4 @@
-//! Draws the pointer to what is near it: first a point, then a line, an angle, and the grid.
+//! Snaps the pointer, in order of priority, to a point, a line, an angle or the grid.
 
 use flaneur_city::{Function, Region, RegionKind};
 use flaneur_geom::{Bounds, DVec2, polyline, to_millimetre};
@@ -7,6 +7,7 @@ use flaneur_plan::{Element, ElementId};
 use super::Canvas;
 use crate::shape;
 
+/// Directions snap to multiples of this angle, in radians.
 const ANGLE_STEP: f64 = 15f64.to_radians();
 /// A direction snaps from within this angle.
 const ANGLE_REACH: f64 = 2.5f64.to_radians();
@@ -27,7 +28,7 @@ impl Default for Snapping {
     }
 }
 
-/// What a tool's points cling to.
+/// What a tool's points snap to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Magnet {
     /// The points and axes of roads.
@@ -46,7 +47,8 @@ pub(crate) struct Snapped {
 }
 
 impl Canvas<'_> {
-    /// `drawn` are the points that lead up to this one, and `skip` tells the elements to leave out.
+    /// Snaps `at`. `drawn` holds the sketch's earlier points, and `skip` selects elements to
+    /// ignore.
     pub(super) fn snap(
         &self,
         at: DVec2,
@@ -87,7 +89,7 @@ impl Canvas<'_> {
         Snapped { at: to_millimetre(found.map_or(at, |it| it.0)), to: found.map(|it| it.1) }
     }
 
-    /// The regions near a place whose borders a magnet clings to.
+    /// The regions near a point whose borders `target` snaps to.
     pub(super) fn regions_near(&self, at: DVec2, magnet: Magnet) -> impl Iterator<Item = &Region> {
         let clings = move |region: &&Region| match magnet {
             Magnet::Roads => false,
@@ -106,7 +108,7 @@ impl Canvas<'_> {
         all.filter(clings).filter(|region| self.style.shows(region.level))
     }
 
-    /// The way from one point to another: along the border that both lie on, if there is one.
+    /// The path from one point to another: along a border that both lie on, or else straight.
     pub(super) fn along_border(&self, from: DVec2, to: DVec2) -> Vec<DVec2> {
         /// A snapped point is rounded to the millimetre, and so lies this close to its border.
         const ON_IT_M: f64 = 0.01;
@@ -134,8 +136,8 @@ impl Canvas<'_> {
     }
 }
 
-/// The nearest place in a round direction from the last point, measured from the leg before it.
-/// Level with the first point, it snaps to that too, which is how a rectangle closes.
+/// Snaps to the nearest multiple of [`ANGLE_STEP`] from the previous segment. It also snaps to the
+/// point level with the first one, which is how a rectangle closes.
 fn square_to(drawn: &[DVec2], at: DVec2, grab: f64) -> Option<DVec2> {
     let (&last, earlier) = drawn.split_last()?;
     let base = earlier.last().map_or(0.0, |&before| (last - before).to_angle());

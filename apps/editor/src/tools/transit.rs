@@ -14,7 +14,7 @@ const STOP_REACH_M: f64 = 20.0;
 
 pub(crate) struct DrawLine {
     sketch: Sketch,
-    /// `None` while it places stops.
+    /// The mode of the line to draw, or `None` while placing stops.
     mode: Option<Mode>,
 }
 

@@ -8,16 +8,17 @@ use super::{Canvas, Outcome, Tool};
 use crate::commands::Command;
 use crate::map::{ACCENT, ALARM};
 
-/// A click this close to a junction's middle, in metres, chooses it.
+/// A click within this many metres of a junction's centre selects it.
 const JUNCTION_REACH_M: f64 = 15.0;
-/// A rule this close to a node, in metres, is a rule of that node; the city reads it so too.
+/// A rule within this many metres of a node belongs to that node, as it does when the city is
+/// built.
 const SAME_NODE_M: f64 = 3.0;
 const OPEN: egui::Color32 = egui::Color32::from_rgb(30, 175, 90);
 
 #[derive(Default)]
 pub(crate) struct Turns {
     bans: bool,
-    /// Places rather than ids, since those change with every rebuild.
+    /// The selected junction and lane end, as positions, because ids change with every rebuild.
     junction: Option<DVec2>,
     from: Option<DVec2>,
 }
@@ -109,7 +110,7 @@ fn mouths(city: &City, junction: &Junction) -> Vec<Mouth> {
             let heading = link.skeleton.tangent(along)
                 * if direction == Direction::Forward { 1.0 } else { -1.0 };
             for (place, index) in (0..).zip(Lane::travelled(&link.lanes, direction)) {
-                // The two mouths of a lane that runs both ways lie side by side.
+                // The two ends of a two-way lane are drawn side by side.
                 let is_shared = link.lanes[index].direction == Direction::Both;
                 let aside = if is_shared {
                     -heading.perp() * link.lanes[index].width / 4.0
@@ -132,7 +133,7 @@ impl Mouth {
         (lane.link, end, usize::from(lane.index)) == (self.arm.link, self.arm.end, self.index)
     }
 
-    /// Where the axis of its link ends.
+    /// The end point of the link's axis.
     fn node(&self, city: &City) -> DVec2 {
         let skeleton = &city[self.arm.link].skeleton;
         to_millimetre(skeleton.point_at(if self.arm.end == End::Start {
@@ -177,7 +178,7 @@ fn draw(
     }
 }
 
-/// The way from one mouth to another, whether or not it is open.
+/// The movement from an arriving lane to a leaving lane, whether or not it is allowed.
 struct Passage<'a> {
     city: &'a City,
     junction: &'a Junction,
@@ -193,7 +194,7 @@ impl Passage<'_> {
             .any(|link| self.from.is_end_of(link) && self.to.is_end_of(link))
     }
 
-    /// Whether a rule is about a lane of the arm that this comes from and one of the arm that it goes to.
+    /// Whether a rule connects the same pair of arms as this movement.
     fn shares_arms(&self, rule: &LaneConnection) -> bool {
         rule.at.distance(self.from.node(self.city)) < SAME_NODE_M
             && rule.to == self.city[self.to.arm.link].road
@@ -205,7 +206,8 @@ impl Passage<'_> {
         road.connections.push(LaneConnection::new(at, self.from.lane, to, self.to.lane, linked));
     }
 
-    /// A second click takes the first one's rule back, rather than adding its opposite.
+    /// Links or unlinks the two lanes. `road` is the arriving road. A second call removes the first
+    /// call's rule, instead of adding its opposite.
     fn toggle_link(&self, road: &mut Road) {
         let is_own = |rule: &LaneConnection| {
             self.shares_arms(rule) && (rule.from, rule.into) == (self.from.lane, self.to.lane)
@@ -241,12 +243,12 @@ impl Passage<'_> {
             (ban.heading, ban.turn) = (self.from.lane.0, link.map(|link| link.turn));
             road.restrictions.push(ban);
         } else {
-            // A restriction holds at one node, and this turn passes several.
+            // A restriction applies at one node, but this turn passes several.
             open.iter().for_each(|passage| passage.state(road, false));
         }
     }
 
-    /// Lifts the restriction that closes this turn; if there is none, links the two lanes.
+    /// Removes the restriction that bans this turn or, if there is none, links the two lanes.
     fn allow(&self, road: &mut Road, had_rules: bool) {
         let (node, into) = (self.from.node(self.city), self.city[self.to.arm.link].road);
         let angle = self.from.heading.angle_to(self.to.heading);

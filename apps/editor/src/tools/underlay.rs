@@ -12,9 +12,9 @@ use crate::{shape, widgets};
 #[derive(Clone, Copy, PartialEq)]
 enum Way {
     Drag,
-    /// Two spots of the picture, each with the place where it belongs.
+    /// Two points of the picture, each with its position on the plan.
     TwoPoints,
-    /// Two spots of the picture, and how far apart they really are.
+    /// Two points of the picture, and their real distance.
     Distance,
 }
 
@@ -22,9 +22,9 @@ pub(crate) struct PlaceUnderlay {
     way: Way,
     distance: f64,
     clicks: Vec<DVec2>,
-    /// The spot of the picture that is held, from its corner.
+    /// The dragged point of the picture, relative to its corner.
     held: Option<DVec2>,
-    /// What the bar has asked for, which is done where the plan can be edited.
+    /// An opacity set on the tool bar, to apply in `interact`, where the plan can be edited.
     opacity: Option<f64>,
 }
 
@@ -131,7 +131,7 @@ impl PlaceUnderlay {
         if from.length() < canvas.grab() || to == DVec2::ZERO {
             return Err("Choose two points that lie apart.");
         }
-        // As complex numbers, the turn and the scale are `to / from`.
+        // As complex numbers, the rotation and scale are `to / from`.
         let factor = DVec2::new(from.dot(to), from.perp_dot(to)) / from.length_squared();
         underlay.corner = places[0] + factor.rotate(underlay.corner - spots[0]);
         (underlay.across, underlay.down) =

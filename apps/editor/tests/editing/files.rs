@@ -1,4 +1,4 @@
-//! Saving, recovering and bringing things in.
+//! Saving, recovering and importing.
 
 use std::fs;
 use std::path::{Path, PathBuf};

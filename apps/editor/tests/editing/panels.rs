@@ -11,7 +11,7 @@ fn house(x: f64, height: f64) -> Building {
     Building::new(Polygon::rectangle(DVec2::new(x, 10.0), DVec2::new(x + 20.0, 30.0)), height)
 }
 
-/// Lets a flight end, and says whether it ended with a place in the middle of the map.
+/// Lets the map's animation end, and returns whether `place` is then at the map's centre.
 fn looks_at(user: &mut User, place: DVec2, middle: egui::Pos2) -> bool {
     user.0.run_steps(40);
     user.0.state().screen_position(place).distance(middle) < 2.0

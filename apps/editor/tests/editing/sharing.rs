@@ -7,7 +7,7 @@ use flaneur_plan::{Building, Road};
 
 use crate::user::User;
 
-/// One who hosts a block of streets, and one who has joined by the URL for editing or for watching.
+/// A host with a block of streets, and a guest who has joined by URL 0 (editing) or 1 (watching).
 fn host_and_guest(url: usize) -> [User; 2] {
     let [mut host, mut guest] = [User::in_block(), User::new(None)];
     host.choose("Share");

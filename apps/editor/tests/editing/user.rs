@@ -1,4 +1,4 @@
-//! Somebody at the editor, who points at places of the plan.
+//! A simulated user of the editor, who points at positions of the plan.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,9 +11,9 @@ use flaneur_editor::Editor;
 use flaneur_geom::{Bounds, DVec2};
 use flaneur_plan::{Element, Plan, Road, RoadClass, Side};
 
-/// A point on the screen is a quarter of a metre in an empty plan.
+/// The tolerance for clicked positions, in metres. A screen point is 0.25 m in an empty plan.
 pub const CLOSE_M: f64 = 0.3;
-/// Short enough for two clicks to make a double one.
+/// The time of a frame in seconds: short enough for two clicks to make a double click.
 const FRAME_S: f32 = 0.05;
 
 pub type Place = (f64, f64);
@@ -109,7 +109,7 @@ impl User {
         self.button_at(self.screen(place), pressed);
     }
 
-    /// It pauses afterwards, so that the next click is no double one.
+    /// Clicks, and then pauses so that the next click is not a double click.
     pub fn click(&mut self, place: Place) {
         self.button(place, true);
         self.button(place, false);

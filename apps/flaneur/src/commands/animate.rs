@@ -34,10 +34,10 @@ pub struct Args {
     /// How long it lasts
     #[arg(long, value_name = "S", default_value = "10", value_parser = super::within(0.1..=3600.0))]
     seconds: f64,
-    /// Keys a second
+    /// Keyframes per second
     #[arg(long, value_name = "HZ", default_value = "15", value_parser = super::within(1.0..=60.0))]
     rate: f64,
-    /// Only those within R metres of a point
+    /// Only the people and vehicles within R metres of a point
     #[arg(long, value_name = "X,Y,R", allow_hyphen_values = true, value_parser = circle)]
     within: Option<(DVec2, f64)>,
     /// Leave the city's own meshes out

@@ -36,10 +36,10 @@ pub struct Args {
     /// The steepest floor
     #[arg(long, value_name = "DEGREES", default_value_t = Settings::default().slope_deg, value_parser = within(0.0..=80.0))]
     slope: f64,
-    /// The least free height over a floor
+    /// The least headroom above a floor
     #[arg(long, value_name = "M", default_value_t = Settings::default().headroom, value_parser = within(0.1..=100.0))]
     headroom: f64,
-    /// What draws the triangles [default: gpu, or cpu where there is no adapter]
+    /// What rasterizes the triangles [default: gpu, or cpu where there is no adapter]
     #[arg(long, value_enum)]
     backend: Option<Backend>,
     /// A picture shows this floor, counted from 0 for the lowest [default: the topmost surface]
@@ -113,7 +113,7 @@ fn bake(args: &Args) -> anyhow::Result<(HeightMap, Value)> {
     };
     let name = || args.city.display().to_string();
     let mut map = flaneur_floors::height_map(city, settings, baker).with_context(name)?;
-    // An earlier bake that cannot be read is only a cache that is lost.
+    // The earlier bake is only a cache, so an unreadable one is ignored.
     if let Ok(earlier) = HeightMap::open(&args.output) {
         map = map.reusing(&earlier);
     }

@@ -1,4 +1,4 @@
-//! The flags that say who is drawn, which `render` and `view` share.
+//! The flags for characters and spectators, which `render` and `view` share.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -34,7 +34,7 @@ fn stand(text: &str) -> Result<([DVec2; 2], u32), &'static str> {
 }
 
 impl Casting {
-    /// The characters that were named, with their impostors.
+    /// Loads the characters that the flags name, and bakes any missing impostors.
     pub fn own(&self) -> anyhow::Result<Option<Cast>> {
         anyhow::ensure!(
             self.characters.len() <= Cast::MOST,
@@ -55,7 +55,7 @@ impl Casting {
         Ok((!characters.is_empty()).then(|| Cast::new(characters)))
     }
 
-    /// Those, or else the built-in ones.
+    /// The named characters, or else the built-in ones.
     pub fn cast(&self, gpu: &Gpu) -> anyhow::Result<Cast> {
         if let Some(cast) = self.own()? {
             return Ok(cast);

@@ -28,7 +28,7 @@ pub struct Args {
     /// Its height [default: its own, if that can be in metres]
     #[arg(long, value_name = "M", value_parser = super::within(0.05..=10.0))]
     height: Option<f64>,
-    /// Whom it plays in a crowd [default: adult]
+    /// The kind of person that it represents in a crowd [default: adult]
     #[arg(long, value_parser = super::one_of(Kind::NAMED))]
     kind: Option<Kind>,
     /// Which of the model's animations is the idle, walk, run or sit, where its name does not say
@@ -110,7 +110,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     report(character, output, json)
 }
 
-/// All but the impostors.
+/// Builds the character, except for its impostors.
 fn prepare(args: &Args, bar: &indicatif::ProgressBar) -> anyhow::Result<Character> {
     let named =
         |path: &Path| path.to_str().filter(|_| !path.is_file()).unwrap_or_default().to_owned();

@@ -50,7 +50,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     ))
 }
 
-/// Problems for a person to read.
+/// Formats problems as text.
 pub fn list(problems: &[Problem], all: bool) -> anyhow::Result<String> {
     let mut text = match problems.len() {
         0 => "no problems".to_owned(),
@@ -61,7 +61,7 @@ pub fn list(problems: &[Problem], all: bool) -> anyhow::Result<String> {
         let place = problem.at.map(|at| format!(" at {:.1},{:.1}", at.x, at.y)).unwrap_or_default();
         let line =
             format!("{}{place}: {}", problem.source.as_deref().unwrap_or("city"), problem.message);
-        // A map's own text must not steer the terminal.
+        // Text from a map must not send control characters to the terminal.
         write!(text, "\n  {}", line.replace(char::is_control, " "))?;
     }
     if !all && problems.len() > LISTED {

@@ -13,7 +13,7 @@ enum Up {
 
 #[derive(Clone, Default, clap::Args)]
 pub struct Units {
-    /// If CITY is a mesh: the metres of one of its units [default: 1]
+    /// If CITY is a mesh: the length of one of its units in metres [default: 1]
     #[arg(long, value_name = "M", allow_negative_numbers = true, value_parser = super::within(1e-6..=1e6))]
     scale: Option<f64>,
     /// If CITY is a mesh: its axis that points up [default: y]

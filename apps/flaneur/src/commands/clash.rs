@@ -40,7 +40,7 @@ pub struct Args {
     /// Rows of tx,ty,tz,qx,qy,qz,qw that place B, in the files' own axes [default: as it is]
     #[arg(long, value_name = "FILE.csv")]
     poses: Option<PathBuf>,
-    /// How B's tree follows it, which changes only the speed [default: approximate]
+    /// How B's tree is updated for each pose, which changes only the speed [default: approximate]
     #[arg(long, value_parser = one_of(UPDATES))]
     update: Option<Update>,
     /// The faces of each bounding volume, which changes only the speed [default: 18]
@@ -70,7 +70,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     })
 }
 
-/// A mesh in its file's own axes, which have Y up.
+/// Reads a mesh into a k-DOP tree, in the file's own axes, which have Y up.
 fn tree(path: &Path, k: K) -> anyhow::Result<Tree> {
     let mesh = Scene::read(path)?.flatten("");
     let corners = mesh.primitives.iter().flat_map(|primitive| primitive.corners()).flatten();

@@ -11,7 +11,7 @@ use super::recording::Recording;
 use super::values::{self, Seeds};
 use crate::terminal;
 
-/// A town is compared over this many seconds unless told: long enough for most trips to be made.
+/// The default length of a town's runs, in seconds: long enough for most trips to finish.
 const TOWN_SECONDS: f64 = 900.0;
 
 const NOTES: &str = "\

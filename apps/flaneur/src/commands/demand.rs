@@ -55,7 +55,7 @@ pub struct Demand {
 }
 
 impl Demand {
-    /// The scenario in a file, or the plain one of a city, with these flags applied.
+    /// Loads a scenario, or makes the default one for a city, and applies these flags.
     pub fn scenario(&self, path: &Path) -> anyhow::Result<Scenario> {
         let mut scenario = Scenario::open(path, &self.overrides)?;
         scenario.seconds = self.seconds.or(scenario.seconds);
@@ -64,7 +64,8 @@ impl Demand {
         Ok(scenario)
     }
 
-    /// Does some work on as many threads as were asked for. It fails if the backend did meanwhile.
+    /// Runs `work` on a pool of `--threads` threads. Also fails if the GPU backend failed
+    /// meanwhile.
     pub fn on_threads<T: Send>(
         &self,
         work: impl FnOnce() -> anyhow::Result<T> + Send,
@@ -76,7 +77,7 @@ impl Demand {
         fault.map_or(Ok(outcome), |fault| Err(anyhow::anyhow!(fault)))
     }
 
-    /// As [`stage`], with the backend that was asked for.
+    /// Like [`prepare`], with the backend of `--backend`.
     pub fn stage(&self, scenario: Scenario, units: &Units) -> anyhow::Result<(Arc<City>, Options)> {
         let backend = self.opened.get().cloned().map_or_else(|| self.backend.open(), Ok)?;
         let (city, mut options) = stage(scenario, units)?;
@@ -85,7 +86,7 @@ impl Demand {
     }
 }
 
-/// Builds a scenario's city, and gives it with the options of its simulation.
+/// Builds a scenario's city, and returns it with the simulation's options.
 pub fn stage(scenario: Scenario, units: &Units) -> anyhow::Result<(Arc<City>, Options)> {
     let city = scenario.city_path();
     ensure!(

@@ -8,10 +8,11 @@ use image::codecs::gif::{GifEncoder, Repeat};
 use image::codecs::jpeg::JpegEncoder;
 use image::{Delay, DynamicImage, ImageFormat, RgbImage};
 
+/// The JPEG quality, out of 100.
 const JPEG_QUALITY: u8 = 88;
-/// From 1 to 30: how few of the pixels choose a frame's 256 colours.
+/// The GIF quantizer's sampling step, from 1 (best) to 30 (fastest).
 const GIF_SPEED: i32 = 10;
-/// A GIF is put together in memory.
+/// The most pixels over all frames of a GIF, which is assembled in memory.
 const MOST_GIF_PIXELS: usize = 1 << 28;
 
 pub struct Film {
@@ -38,7 +39,7 @@ impl Film {
         self.format == ImageFormat::Gif || self.numbered(1).is_some()
     }
 
-    /// Every file that some frames will be written to.
+    /// Every file that `frames` frames will be written to.
     pub fn paths(&self, frames: u32) -> impl Iterator<Item = PathBuf> {
         let numbered = (1..=frames as usize).map_while(|number| self.numbered(number));
         numbered.chain([self.path.clone()])

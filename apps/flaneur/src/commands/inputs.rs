@@ -1,4 +1,4 @@
-//! Keeps a command from writing over what it reads.
+//! Keeps a command from overwriting its own inputs.
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +17,7 @@ pub fn keep_apart(output: &Path, input: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Refuses pictures that would replace one of some inputs, or a texture of one that is a mesh.
+/// Refuses pictures that would replace an input, or a texture of an input mesh.
 pub fn keep_textures(
     pictures: impl Iterator<Item = PathBuf>,
     inputs: &[PathBuf],

@@ -6,16 +6,20 @@ use anyhow::{Context, ensure};
 use flaneur_file::{AtomicFile, FileError, refuse_to_replace_document};
 use flaneur_sim::Scenario;
 
-/// The outputs of a command. Each is begun before the work, so that a bad name is told at once.
+/// Creates output files, and refuses names that would replace an input or each other.
+///
+/// Files are created before the work starts, so that a bad name is reported at once.
 pub struct Outputs(Vec<std::path::PathBuf>);
 
 impl Outputs {
-    /// None may replace a file of these scenarios, another output, or any plan, scenario or floor scene.
+    /// Protects the files of these scenarios. Plans, scenarios and floor scenes are always
+    /// protected.
     pub fn apart_from<'a>(scenarios: impl IntoIterator<Item = &'a Scenario>) -> Self {
         Self(scenarios.into_iter().flat_map(Scenario::files).collect())
     }
 
-    /// Begins a file whose name has one of `endings`, if any are given, and says which.
+    /// Creates a file, and returns it with the one of `extensions` that it has. A name without an
+    /// extension gets the first. An empty list allows any name.
     pub fn begin(
         &mut self,
         path: &Path,
@@ -36,14 +40,14 @@ impl Outputs {
     }
 }
 
-/// Fills a file that was begun, and gives it its name.
+/// Writes a created file's whole content, and commits it.
 pub fn write(mut file: AtomicFile, bytes: &[u8]) -> Result<(), FileError> {
     std::io::Write::write_all(&mut file, bytes)
         .map_err(|cause| FileError::io(file.path(), &cause))?;
     file.commit()
 }
 
-/// Text that is not ASCII gets a byte order mark, without which Excel misreads it.
+/// Adds a byte order mark to CSV that is not ASCII. Excel misreads it otherwise.
 pub fn for_spreadsheets(csv: Vec<u8>) -> Vec<u8> {
     if csv.is_ascii() { csv } else { ["\u{feff}".as_bytes(), &csv].concat() }
 }

@@ -1,5 +1,4 @@
-//! The flags that say who is in a city that is watched, which `view`, `render`, `animate` and
-//! `serve` share.
+//! The flags for a city's people and vehicles, which `view`, `render`, `animate` and `serve` share.
 
 use std::path::Path;
 
@@ -14,7 +13,7 @@ pub struct Population {
     /// How many vehicles drive [default: what suits the city, or none if --people is given]
     #[arg(long, value_name = "N")]
     vehicles: Option<usize>,
-    /// Chooses their trips
+    /// Decides their trips
     #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = super::values::seed)]
     seed: Option<u64>,
     /// Override a field of the scenario, such as start=08:00
@@ -23,7 +22,7 @@ pub struct Population {
 }
 
 impl Population {
-    /// The scenario in a file, or the plain one of a city, with `--set` applied.
+    /// Loads a scenario, or makes the default one for a city, and applies `--set`.
     pub fn scenario(&self, path: &Path) -> Result<Scenario, FileError> {
         Scenario::open(path, &self.overrides)
     }

@@ -16,7 +16,7 @@ pub struct Recording {
     /// Write everyone's positions, as text that PedPy opens or as Parquet
     #[arg(long, value_name = "FILE.txt|FILE.parquet")]
     trajectories: Option<PathBuf>,
-    /// Frames a second in that file [default: 10]
+    /// Frames per second in that file [default: 10]
     #[arg(long, value_name = "HZ", requires = "trajectories", allow_negative_numbers = true)]
     #[arg(value_parser = super::within(Trajectories::<AtomicFile>::RATES))]
     trajectory_rate: Option<f64>,
@@ -39,8 +39,8 @@ impl Recording {
         [&self.report, &self.figures, &self.trips].iter().any(|path| path.is_some())
     }
 
-    /// The files of one run among many: each name gets `tag` before its ending, and one with no
-    /// folder of its own goes into `folder`.
+    /// The outputs of one run among many. Each name gets `-tag` before its extension, and a name
+    /// without a folder goes into `folder`.
     pub fn tagged(&self, tag: &str, folder: &Path) -> Self {
         let tagged = |path: &Option<PathBuf>| {
             let path = path.as_ref()?;
@@ -61,7 +61,7 @@ impl Recording {
         }
     }
 
-    /// Each file that is asked for, with words that differ if it would hold something else.
+    /// Each requested file, with a description that changes whenever its content would.
     pub fn listed(&self) -> impl Iterator<Item = (&Path, String)> {
         let trajectories = format!("trajectories at {} Hz", self.rate());
         let files = [
@@ -81,7 +81,7 @@ impl Recording {
         self.trajectory_rate.unwrap_or(1.0 / TICK)
     }
 
-    /// Begins the files, so that a bad name is told before the work.
+    /// Creates the files, so that a bad name is reported before the run starts.
     pub fn begin(&self, scenario: &Scenario) -> anyhow::Result<Files> {
         let mut outputs = Outputs::apart_from([scenario]);
         let mut begin = |path: &Option<PathBuf>, endings| {
@@ -105,11 +105,11 @@ impl Recording {
     }
 }
 
-/// The files that are to be written, begun.
+/// A run's output files, created and not yet committed.
 pub struct Files {
     trajectories: Option<(PathBuf, Trajectories<AtomicFile>)>,
     report: Option<AtomicFile>,
-    /// With its ending.
+    /// The file and its extension.
     figures: Option<(AtomicFile, &'static str)>,
     trips: Option<AtomicFile>,
     save: Option<AtomicFile>,
@@ -135,7 +135,7 @@ impl Files {
         let failed = |cause| FileError::io(&*path, &cause);
         written.map_err(failed)?;
         if run.is_walked_again() {
-            // The other version's frames would not join up with this version's.
+            // The other version's frames would not be continuous with this version's.
             set_aside(path)?;
         } else {
             let earlier = File::open(&*path).map_err(failed)?;
@@ -150,7 +150,7 @@ impl Files {
         Ok(run)
     }
 
-    /// Takes a run to its end, and shows it to `watch` after each tick.
+    /// Runs to the end, recording trajectories and calling `watch` after each tick.
     pub fn play(&mut self, run: &mut Run, watch: impl Fn(&Run)) -> Result<(), FileError> {
         self.record(run)?;
         while !run.is_over() {

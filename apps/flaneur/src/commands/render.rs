@@ -16,12 +16,14 @@ use super::demand::Backend;
 use super::film::Film;
 use crate::terminal;
 
-/// Every adapter that wgpu supports has textures of this side.
+/// The longest side of a picture, in pixels. Every adapter that wgpu supports has textures this
+/// large.
 const MAX_SIDE: u32 = 8192;
+/// The longest wait before the picture, in simulated seconds: one day.
 const MAX_SECONDS: f64 = 86_400.0;
 const FORMS: &[(&str, Forms)] =
     &[("hybrid", Forms::Hybrid), ("geometry", Forms::Geometry), ("impostors", Forms::Impostors)];
-/// The simulation is watched for this long before the first frame, so that strides have begun.
+/// The seconds of snapshots before the first frame, so that walk animations are under way.
 const LEAD_IN_S: f64 = 1.0;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -57,13 +59,13 @@ pub struct Args {
     wandering: super::Wandering,
     #[command(flatten)]
     casting: super::casting::Casting,
-    /// The forms that people may take
+    /// The level of detail that people are drawn with
     #[arg(long, default_value = "hybrid", value_parser = super::one_of(FORMS))]
     crowd: Forms,
-    /// Paint meshes red, impostors green and specks blue
+    /// Colour people by level of detail: meshes red, impostors green and specks blue
     #[arg(long)]
     mark_forms: bool,
-    /// How long they walk before the picture
+    /// How long people walk before the picture
     #[arg(long, value_name = "S", default_value = "5", value_parser = super::within(0.0..=MAX_SECONDS))]
     seconds: f64,
     /// What steps the crowd. With gpu it is drawn from there too
@@ -90,7 +92,7 @@ pub struct Args {
     /// How much work a frame takes [default: low on a software adapter, otherwise high]
     #[arg(long, value_enum)]
     quality: Option<Effort>,
-    /// Lay the height map over the ground round what the camera looks at
+    /// Show the height map on the ground around the camera's target
     #[arg(long)]
     height_map: bool,
     /// Draw this many frames while the crowd walks on. A single picture shows the last
@@ -99,7 +101,7 @@ pub struct Args {
     /// Frames for each simulated second
     #[arg(long, value_name = "HZ", default_value = "20", value_parser = super::within(0.01..=100.0))]
     rate: f64,
-    /// Circle round what the camera looks at, by this many degrees a second
+    /// Orbit the camera's target, in degrees per second
     #[arg(long, value_name = "DEGREES", default_value = "0", allow_negative_numbers = true, value_parser = super::within(-360.0..=360.0))]
     turn: f64,
 }
@@ -223,7 +225,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     ))
 }
 
-/// Runs the simulation until the feed can show a time.
+/// Runs the simulation until `snapshots` covers the time `until`.
 pub(super) fn walk(simulation: &mut Simulation, feed: &mut SnapshotBuffer, until: f64) {
     let bar = (until - simulation.time() > LEAD_IN_S).then(|| terminal::progress("Walking"));
     bar.iter().for_each(|bar| bar.set_length((until / TICK) as u64));

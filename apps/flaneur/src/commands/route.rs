@@ -10,7 +10,7 @@ use serde_json::json;
 use super::within;
 use crate::terminal;
 
-/// A point off walkable ground, such as one inside a building, is moved this many metres at most.
+/// How far a point off walkable ground, such as one inside a building, may be moved, in metres.
 const REACH: f32 = 25.0;
 
 const EXAMPLES: &str = "\
@@ -76,7 +76,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let regions =
         navigation.regions_along(&path).into_iter().map(|region| &navigation.city()[region]);
     if json {
-        // A tenth of a millimetre is all that the surface knows; adding zero turns -0 into 0.
+        // The surface is accurate to 0.1 mm. Adding zero turns -0 into 0.
         let tidy = |metres: f64| (metres * 1e4).round() / 1e4 + 0.0;
         return terminal::print(json!({
             "length_m": tidy(path.length),

@@ -34,7 +34,7 @@ pub struct Args {
     seed: Option<u64>,
     #[command(flatten)]
     recording: Recording,
-    /// Go on from a saved run of the same inputs; --seconds still counts from its start
+    /// Continue a saved run of the same inputs; --seconds still counts from its start
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
 }

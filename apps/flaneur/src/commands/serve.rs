@@ -13,7 +13,7 @@ use serde_json::json;
 use crate::terminal;
 
 pub(super) const FITS: &[(&str, Fit)] = &[("exact", Fit::Exact), ("boxes", Fit::Boxes)];
-/// How often the server is asked what has happened.
+/// How often the server's log is polled.
 const GLANCE: Duration = Duration::from_millis(200);
 
 const EXAMPLES: &str = "\
@@ -36,7 +36,7 @@ pub struct Args {
     new_secrets: bool,
     #[command(flatten)]
     population: super::Population,
-    /// What loose objects collide as [default: exact]
+    /// The collision shapes of dropped objects [default: exact]
     #[arg(long, value_parser = super::one_of(FITS))]
     fit: Option<Fit>,
 }

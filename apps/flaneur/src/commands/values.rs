@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-/// Parses some lengths that commas part.
+/// Parses `N` comma-separated lengths in metres.
 #[cfg(feature = "render")]
 pub fn metres<const N: usize>(text: &str) -> Option<[f64; N]> {
     let length = |part: &str| {
@@ -31,12 +31,12 @@ pub fn one_of<T: Copy + Send + Sync>(
     PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).try_map(chosen)
 }
 
-/// Any whole number that fits 64 bits, signed or not.
+/// Parses a seed: any whole number that fits in 64 bits, signed or not.
 pub fn seed(text: &str) -> Result<u64, std::num::ParseIntError> {
     text.trim().parse().or_else(|_| text.trim().parse().map(i64::cast_unsigned))
 }
 
-/// Seeds from one to another, both included.
+/// An inclusive range of seeds.
 #[derive(Clone)]
 pub struct Seeds(pub Vec<u64>);
 

@@ -21,7 +21,7 @@ pub struct Args {
     /// What steps the crowd. With gpu it is drawn from there too
     #[arg(long, value_enum, default_value_t)]
     backend: Backend,
-    /// What loose objects collide as [default: exact]
+    /// The collision shapes of dropped objects [default: exact]
     #[arg(long, value_parser = super::one_of(super::serve::FITS))]
     fit: Option<flaneur_physics::Fit>,
     /// What the others in a shared city call you [default: the name of your account]

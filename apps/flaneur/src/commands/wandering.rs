@@ -22,7 +22,8 @@ pub struct Wandering {
 }
 
 impl Wandering {
-    /// With wanderers, nobody has a route unless that is asked for too.
+    /// Applies the flags. With wanderers, there are no routed people unless those are requested
+    /// too.
     pub fn apply(&self, options: &mut Options) {
         options.wanderers = self.wanderers.unwrap_or(0);
         if self.wanderers.is_some() && options.scenario.people.is_none() {

@@ -19,13 +19,13 @@ use crate::{Estimate, Figures, Run, page};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Difference {
-    /// Its name. Those that begin with `paired` are of the trips that both runs made.
+    /// The figure's name. Names that begin with `paired` cover the trips that both runs completed.
     pub figure: String,
-    /// Its mean before.
+    /// The mean over the seeds, before.
     pub before: f64,
-    /// Its mean after.
+    /// The mean over the seeds, after.
     pub after: f64,
-    /// After less before, seed by seed.
+    /// After minus before, paired by seed.
     pub change: Estimate,
 }
 
@@ -34,19 +34,21 @@ pub struct Comparison {
     pub(crate) sides: [(Arc<City>, Options); 2],
     pub(crate) seeds: Vec<u64>,
     runs: Vec<[Figures; 2]>,
-    /// Footfall after less footfall before, summed over the seeds, in squares of so many metres.
+    /// Footfall after minus footfall before in each grid cell, summed over the seeds.
     pub(crate) footfall: FxHashMap<Square, f64>,
     pub(crate) side: f64,
-    /// For each link of either city, the vehicles an hour after less those before, summed over the seeds.
+    /// Vehicles per hour after minus before, by side and link, summed over the seeds.
     pub(crate) traffic: BTreeMap<(usize, LinkId), f64>,
-    /// By how many seconds each trip that both made got longer.
+    /// The increase in travel time of each trip that both runs completed, in seconds.
     pub(crate) delays: Vec<f64>,
 }
 
 impl Comparison {
-    /// Runs both sides with each seed, and calls `done` after each run. The second makes its trips
-    /// between the first's doors, and counts those that it has no way for. Where people keep coming
-    /// and the scenario sets no time, a run lasts `town_seconds`.
+    /// Runs both sides with each seed, and calls `done` after each run.
+    ///
+    /// The second side makes its trips between the first side's doors, and counts those that have
+    /// no route. If demand never ends and the scenario sets no duration, a run lasts
+    /// `town_seconds`.
     pub fn run(
         sides: [(Arc<City>, Options); 2],
         seeds: &[u64],
@@ -60,7 +62,8 @@ impl Comparison {
         })
     }
 
-    /// The same, but `play` is given each run with its side, 0 or 1, and takes it to its end.
+    /// Like [`Self::run`], but `play` gets each run with its side, 0 or 1, and must run it to its
+    /// end.
     pub fn run_with<E: From<FileError>>(
         sides: [(Arc<City>, Options); 2],
         seeds: &[u64],
@@ -140,8 +143,8 @@ impl Comparison {
         }
     }
 
-    /// A link of the city after is held against the one that lay there before. One that has gone
-    /// counts by itself.
+    /// Compares each link of the second city with the link that lay there before. A removed link
+    /// counts on its own.
     fn add_traffic(&mut self, runs: &[Run; 2], measured: [&Measurements; 2]) {
         let [before, after] = runs.each_ref().map(Run::simulation);
         let loads = [0, 1].map(|side| measured[side].streets.loads(runs[side].simulation()));
@@ -169,7 +172,8 @@ impl Comparison {
         gone.into_iter().for_each(|id| *self.traffic.entry((0, id)).or_default() -= hourly(0, id));
     }
 
-    /// Every figure that both sides have, for some seed. A clearance time must be there for all seeds.
+    /// The difference in every figure that both sides have for some seed. A clearance time must
+    /// exist for all seeds.
     pub fn differences(&self) -> Vec<Difference> {
         let difference = |name: &str| {
             let get = |it: &Figures| it.get(name).or(is_left_out_at_zero(name).then_some(0.0));
@@ -207,13 +211,13 @@ impl Comparison {
         csv(["figure", "before", "after", "change", "low_95", "high_95", "runs"], rows)
     }
 
-    /// One self-contained HTML page about it.
+    /// The comparison as a self-contained HTML page.
     pub fn report(&self) -> String {
         page::comparison(self)
     }
 }
 
-/// How many trips had no way in one run, but were completed in the other.
+/// The number of trips that had no route in `one`, but were completed in `other`.
 fn only_impossible_in(one: &Measurements, other: &Measurements) -> f64 {
     let completed: FxHashSet<_> = other.whole_trips().map(|trip| trip.itinerary.key).collect();
     let impossible: FxHashSet<_> = one.impossible.iter().map(|trip| trip.key).collect();

@@ -27,7 +27,7 @@ impl<'de> Deserialize<'de> for Figures {
     }
 }
 
-/// Whether a figure is a count that a run has only if it is above zero.
+/// Whether a figure is a count that a run omits when it is zero.
 pub(crate) fn is_left_out_at_zero(name: &str) -> bool {
     match name.split_once('.') {
         Some(("streets", rest)) => !rest.ends_with(".delay_s"),
@@ -39,17 +39,17 @@ pub(crate) fn is_left_out_at_zero(name: &str) -> bool {
 }
 
 impl Figures {
-    /// The figure of a name, such as `travel_s.p95` or `exits.north.people`.
+    /// Looks up a figure by name, such as `travel_s.p95` or `exits.north.people`.
     pub fn get(&self, name: &str) -> Option<f64> {
         self.iter().find(|(other, _)| *other == name).map(|(_, value)| value)
     }
 
-    /// All of them.
+    /// Every name and value, in order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
         self.0.iter().map(|(name, value)| (name.as_str(), *value))
     }
 
-    /// The names that any of some sets has, in the order in which they first come.
+    /// The names that occur in any of the sets, in order of first occurrence.
     pub(crate) fn names<'a>(all: impl IntoIterator<Item = &'a Self>) -> Vec<&'a str> {
         let mut seen = rustc_hash::FxHashSet::default();
         all.into_iter()

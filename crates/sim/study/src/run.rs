@@ -11,16 +11,17 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::measure::Measurements;
 use crate::{Figures, page, tables};
 
-/// How long a town runs unless told, and how long people may take to leave after the last is due,
-/// in seconds.
+/// The default duration of a run whose demand never ends, in seconds.
 const TOWN_SECONDS: f64 = 60.0;
+/// The most seconds that people may take to leave after the last one is due, by default.
 const EMPTYING_SECONDS: f64 = 3600.0;
 
 const FORMAT: StoredFormat = StoredFormat::new("saved run", 1);
-/// A saved run begins with these bytes, and then its version in four more.
+/// A saved run begins with these bytes, followed by its version in four more.
 const SIGNATURE: &[u8] = b"Flaneur run\n";
 
-/// What every version understands of a saved run. The state that follows it is its writer's alone.
+/// The part of a saved run that every version can read. The state that follows it is specific to
+/// the version that wrote it.
 #[derive(Serialize, Deserialize)]
 struct Heading {
     inputs: u64,
@@ -32,13 +33,13 @@ struct Heading {
 pub struct Run {
     simulation: Simulation,
     pub(crate) measurements: Option<Measurements>,
-    /// In seconds.
+    /// The latest end time, in seconds.
     pub(crate) longest: f64,
     is_walked_again: bool,
 }
 
 impl Run {
-    /// A run that only counts who set out and arrived, and so costs nothing more than its ticks.
+    /// Creates a run that only counts departures and arrivals, and so costs no more than its ticks.
     pub fn new(simulation: Simulation) -> Self {
         let unasked = if simulation.empties() { EMPTYING_SECONDS } else { TOWN_SECONDS };
         let longest = simulation
@@ -49,7 +50,7 @@ impl Run {
         Self { simulation, measurements: None, longest, is_walked_again: false }
     }
 
-    /// From its start, it also notes all that figures, tables and the report need.
+    /// Makes a new run also collect everything that the figures, the tables and the report need.
     pub fn measuring(mut self) -> Result<Self, Error> {
         if self.simulation.empties() {
             self.simulation.count_passages();
@@ -68,12 +69,12 @@ impl Run {
         &self.simulation
     }
 
-    /// The second at which it ends at the latest.
+    /// The latest time at which the run ends, in seconds.
     pub fn longest(&self) -> f64 {
         self.longest
     }
 
-    /// Whether its time is up or, if its scenario sets no time, everyone has left.
+    /// Whether the time is up or, if the scenario sets no duration, everyone has left.
     pub fn is_over(&self) -> bool {
         let is_open_ended = self.simulation.options().scenario.seconds.is_none();
         self.simulation.time() > self.longest - TICK / 2.0
@@ -93,7 +94,7 @@ impl Run {
         }
     }
 
-    /// Its numbers so far; only the counts if it is not measured.
+    /// The figures so far. An unmeasured run has only the counts.
     pub fn figures(&self) -> Figures {
         match &self.measurements {
             Some(it) => {
@@ -108,12 +109,12 @@ impl Run {
         Some(tables::trips(&self.measurements.as_ref()?.completed, self.simulation.legend()))
     }
 
-    /// One self-contained HTML page about it; `None` if it is not measured.
+    /// The report as a self-contained HTML page; `None` if the run is not measured.
     pub fn report(&self) -> Option<String> {
         Some(page::report(&self.simulation, self.measurements.as_ref()?))
     }
 
-    /// Its state and measurements, for [`resume`](Self::resume).
+    /// Serializes the state and the measurements, for [`resume`](Self::resume).
     pub fn save(&self) -> Vec<u8> {
         let heading = Heading {
             inputs: self.simulation.digest_of_inputs(),
@@ -127,14 +128,14 @@ impl Run {
         bytes
     }
 
-    /// Has a new run go on from a saved one of the same city and options.
-    /// It is measured if that one was. What another version saved is
-    /// [walked again](Self::is_walked_again).
+    /// Makes a new run continue from a saved run of the same city and options. It is measured if
+    /// the saved run was. A run that another version saved is [simulated
+    /// again](Self::is_walked_again).
     pub fn resume(self, saved: &[u8]) -> Result<Self, Error> {
         self.resume_watching(saved, |_| {})
     }
 
-    /// Like [`resume`](Self::resume). A run that is walked again is shown to `watch` at its start
+    /// Like [`resume`](Self::resume). If the run is simulated again, `watch` is called at its start
     /// and after each tick.
     pub fn resume_watching(self, saved: &[u8], watch: impl FnMut(&Self)) -> Result<Self, Error> {
         let foreign = || Error::ForeignCheckpoint("this is not a saved run".into());
@@ -175,13 +176,13 @@ impl Run {
         Ok(run)
     }
 
-    /// Whether it was resumed by simulating it anew up to the moment at which it was saved, because
-    /// another version saved it. It is then what this version gives in one unbroken run.
+    /// Whether the run was resumed by simulating it again up to the saved time, because another
+    /// version saved it. Its results then equal those of an unbroken run of this version.
     pub fn is_walked_again(&self) -> bool {
         self.is_walked_again
     }
 
-    /// Whether it notes more than the counts.
+    /// Whether the run collects more than the counts.
     pub fn is_measured(&self) -> bool {
         self.measurements.is_some()
     }

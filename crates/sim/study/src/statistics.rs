@@ -11,14 +11,14 @@ const STUDENT: [f64; 10] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.
 pub struct Estimate {
     /// The mean.
     pub mean: f64,
-    /// The ends of its 95% confidence interval; `None` for a single run.
+    /// The ends of the mean's 95% confidence interval; `None` for a single run.
     pub interval: Option<[f64; 2]>,
-    /// How many runs.
+    /// The number of runs.
     pub runs: usize,
 }
 
 impl Estimate {
-    /// `None` if there are no values.
+    /// Estimates the mean of `values`. Returns `None` if there are none.
     pub fn of(values: &[f64]) -> Option<Self> {
         let (mean, runs) = (mean(values.iter().copied())?, values.len());
         let interval = (runs > 1).then(|| {
@@ -30,7 +30,7 @@ impl Estimate {
         Some(Self { mean, interval, runs })
     }
 
-    /// Whether its interval leaves out zero.
+    /// Whether the interval excludes zero.
     pub fn is_clear(&self) -> bool {
         self.interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0)
     }
@@ -44,8 +44,8 @@ fn student(freedom: usize) -> f64 {
     STUDENT.get(freedom - 1).copied().unwrap_or(expanded)
 }
 
-/// Whether a run lacks this figure only if its value lies beyond the run's end. A mean over the
-/// other runs would leave out the slowest, so there is none unless every run has the figure.
+/// Whether a figure is missing only when its value lies beyond the run's end. A mean over the other
+/// runs would omit the slowest, so there is no mean unless every run has the figure.
 pub(crate) fn is_censored(figure: &str) -> bool {
     figure.starts_with("clearance_s.")
 }
@@ -62,12 +62,13 @@ pub(crate) fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     values
 }
 
-/// The least value that `percent` of a `population` do not exceed, given its least values in order.
+/// The nearest-rank percentile of a `population`, of which `sorted` holds the smallest values.
+/// `None` if it holds too few.
 pub(crate) fn percentile(sorted: &[f64], population: usize, percent: usize) -> Option<f64> {
     sorted.get((population * percent).div_ceil(100).max(1) - 1).copied()
 }
 
-/// Events a second while the middle 60% of them happened. Their `times` are in order.
+/// Events per second while the middle 60% of them happened. `times` must be sorted.
 pub(crate) fn steady_flow(times: &[f64]) -> Option<f64> {
     let (first, last) = (times.len() / 5, times.len() * 4 / 5);
     let span = times.get(last)? - times[first];

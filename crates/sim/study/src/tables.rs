@@ -1,4 +1,4 @@
-//! CSV that a spreadsheet opens with every name as text.
+//! Writes CSV in which a spreadsheet reads every name as text.
 
 use std::borrow::Cow;
 
@@ -11,7 +11,7 @@ use crate::measure::Completed;
 pub(crate) enum Cell<'a> {
     Text(Cow<'a, str>),
     Number(Option<f64>),
-    /// Made by the program, and written as it is.
+    /// Text that the program made, which is written unescaped.
     Code(String),
 }
 

@@ -1,4 +1,4 @@
-//! Holds a scenario's figures against its own pass ranges.
+//! Checks a scenario's figures against its own pass ranges.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::{Figures, Run};
 
-/// What came of one expectation.
+/// The result of checking one expectation.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Verdict {
@@ -41,8 +41,8 @@ impl std::fmt::Display for Verdict {
     }
 }
 
-/// Makes every run that a scenario's expectations need, each once, and judges them. `build` makes
-/// the city of each run, which an override may have changed.
+/// Makes each run that a scenario's expectations need, once, and checks them. `build` builds each
+/// run's city, which an override may have changed.
 pub fn verify(
     scenario: &Scenario,
     build: &(dyn Fn(&Scenario) -> Result<Arc<City>, FileError> + Sync),

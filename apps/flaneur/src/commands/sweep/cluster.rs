@@ -1,7 +1,7 @@
-//! A sweep shared among MPI ranks.
+//! Distributes a sweep over MPI ranks.
 //!
-//! Every rank builds the city and makes runs. The first also keeps the queue and the journal. Each
-//! other rank says hello to it and is dealt its first jobs, then trades each outcome for the next
+//! Every rank builds the city and makes runs. Rank 0 also keeps the queue and the journal. Each
+//! other rank sends it a hello and gets its first jobs, then exchanges each outcome for the next
 //! job. So a fast machine makes more runs than a slow one. All messages are JSON.
 
 use std::sync::{Mutex, PoisonError};
@@ -20,14 +20,17 @@ use super::queue::{Queue, Tally};
 use super::worker::{Job, Outcome, Worker};
 
 const FIRST: usize = 0;
+/// The rank that keeps the queue and the journal.
 
-/// MPI's own waiting spins, and would take a core from the runs.
+/// The interval for polling messages. MPI's blocking receive spins, and would take a core from the
+/// runs.
 const PAUSE: Duration = Duration::from_millis(2);
 
-/// The study as a rank read it and its number of slots, or why it cannot work.
+/// A rank's manifest and its number of slots, or why it could not prepare the sweep.
 type Hello = Result<(Study, usize), String>;
 
-/// Does this process's share. Only the first rank has a tally, or tells of a fault in the inputs.
+/// Does this rank's part of the sweep. Only rank 0 returns results, or reports an error in the
+/// inputs.
 pub fn take_part(args: &Args, processes: usize) -> anyhow::Result<Option<Tally>> {
     let (universe, threading) =
         mpi::initialize_with_threading(Threading::Serialized).context("cannot start MPI")?;
@@ -61,7 +64,7 @@ fn lead(args: &Args, worker: anyhow::Result<Worker>, ranks: usize) -> anyhow::Re
         let queue = Queue::open(args, &worker)?;
         Ok((queue.deal(&slots), queue, worker))
     });
-    // The others wait for an answer whatever happened. With no jobs they end.
+    // The other ranks wait for an answer even after an error. An empty list of jobs ends them.
     for rank in 1..ranks {
         send(rank, &ready.as_ref().map_or(&[][..], |(hands, ..)| &hands[rank]));
     }
@@ -89,7 +92,7 @@ fn follow(worker: anyhow::Result<Worker>) {
     };
     send(FIRST, &hello);
     let (_, first) = receive();
-    // One slot talks at a time, as `Threading::Serialized` requires.
+    // One slot communicates at a time, as `Threading::Serialized` requires.
     let turn = Mutex::new(());
     let exchange = |job, outcome| {
         let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);

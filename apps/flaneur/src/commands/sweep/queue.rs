@@ -1,4 +1,4 @@
-//! Hands out the runs that are not finished yet, and records those that come back.
+//! Hands out the unfinished runs, and records their outcomes.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -13,7 +13,7 @@ use super::worker::{Job, Outcome, Worker};
 use crate::commands::outputs::Outputs;
 use crate::terminal;
 
-/// The figures of every run are held in memory.
+/// The most runs in a sweep. The figures of all of them are held in memory.
 const MOST_RUNS: usize = 1_000_000;
 
 /// The tables of a sweep's folder.
@@ -40,12 +40,13 @@ struct State {
     waiting: VecDeque<Job>,
     failed: HashMap<RunId, String>,
     made: Vec<usize>,
-    /// Why the journal could not be written, which ends the sweep.
+    /// The journal's write error, which ends the sweep.
     fault: Option<FileError>,
 }
 
 impl<'a> Queue<'a> {
-    /// A finished run is made again only if it lacks a file that is asked for now.
+    /// Opens the journal and queues the missing runs. A finished run is repeated only if it lacks a
+    /// file that is now requested.
     pub fn open(args: &'a Args, worker: &Worker) -> anyhow::Result<Self> {
         let runs = worker.scenarios().count() * args.seeds.0.len();
         ensure!(runs <= MOST_RUNS, "{runs} runs are more than the limit of {MOST_RUNS}");
@@ -65,7 +66,7 @@ impl<'a> Queue<'a> {
             })
         };
         let waiting: VecDeque<_> = jobs.filter(|job| !is_whole(job)).collect();
-        // A name that no run could write to is told once, and not as the failure of each.
+        // Report a bad output name once, and not as the failure of every run.
         if let Some((job, scenario)) = waiting.front().zip(worker.scenarios().next()) {
             args.recording(job.id).begin(scenario)?;
         }
@@ -81,7 +82,8 @@ impl<'a> Queue<'a> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The first jobs of ranks that have so many slots, dealt round so that a few runs spread out.
+    /// Assigns the first jobs to ranks with these numbers of slots. Round robin spreads a small
+    /// sweep over all ranks.
     pub fn deal(&self, slots: &[usize]) -> Vec<Vec<Job>> {
         let (mut state, mut hands) = (self.state(), vec![Vec::new(); slots.len()]);
         state.made = vec![0; slots.len()];
@@ -93,11 +95,11 @@ impl<'a> Queue<'a> {
         hands
     }
 
-    /// Records how a rank's job ended, and gives the next.
+    /// Records the outcome of a rank's job, and returns its next job.
     pub fn exchange(&self, rank: usize, job: Job, outcome: Outcome) -> Option<Job> {
         let mut state = self.state();
         match outcome {
-            // After a fault the journal may end in half a line, which must stay its last.
+            // After a write error the journal may end in a partial line, which must stay last.
             Ok(_) if state.fault.is_some() => {}
             Ok(run) => {
                 state.made[rank] += 1;

@@ -1,4 +1,4 @@
-//! Writes a sweep's tables, and says how it went.
+//! Prints a sweep's results.
 
 use anyhow::ensure;
 use flaneur_file::AtomicFile;
@@ -20,7 +20,7 @@ const HEADLINES: [&str; 5] =
 /// No more variants or failures than this are printed.
 const MOST_PRINTED: usize = 20;
 
-/// Fails, once all is written, if any run did.
+/// Prints the results, and fails if any run failed.
 pub fn tell(args: &Args, tally: &Tally, json: bool) -> anyhow::Result<()> {
     let sweep = &tally.sweep;
     // runs.csv has no byte order mark, which a script would take for a part of `seed`.

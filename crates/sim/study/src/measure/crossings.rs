@@ -8,19 +8,19 @@ use flaneur_geom::{Bounds, BoundsIndex, polyline};
 use flaneur_sim::Person;
 use serde::{Deserialize, Serialize};
 
-/// Waiting within this many metres of a crossing's middle line is waiting for it.
+/// Waiting within this many metres of a crossing's centre line counts as waiting for that crossing.
 const AT_KERB: f64 = 5.0;
 
-/// Where one person stands with the crossings.
+/// One person's state near a crossing.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Approach {
-    /// The last that they were on, while they are still near it.
+    /// The last crossing that the person was on, while still near it.
     crossed: Option<CrossingId>,
-    /// The seconds that they have waited near one, and not yet on it.
+    /// The seconds waited near a crossing that are not yet attributed to one.
     waited: f32,
 }
 
-/// Those who used one crossing, and the seconds that they waited.
+/// A crossing's number of users, and their total and longest wait in seconds.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Waits {
     pub people: u32,
@@ -36,7 +36,7 @@ pub(crate) struct Crossings {
 }
 
 impl Crossings {
-    /// Notes someone who has waited for `waited` of the seconds since the last sample.
+    /// Records one sample of a person, who has waited `waited` seconds since the last sample.
     pub(super) fn note(
         &mut self,
         city: &City,
@@ -74,7 +74,7 @@ impl Crossings {
     }
 }
 
-/// A crossing by its street and its place, which stays the same when the plan is edited elsewhere.
+/// Names a crossing by its street and position, so that edits elsewhere do not change the name.
 pub(crate) fn crossing_name(city: &City, id: CrossingId) -> String {
     let crossing = &city[id];
     let street = crossing.crosses.iter().find_map(|(link, _)| city[*link].name.as_deref());

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::statistics::{sorted, steady_flow};
 
-/// Nobody crosses a line in one tick from farther than this many metres.
+/// An upper bound on the distance that a person moves in one tick, in metres.
 const STRIDE: f64 = 0.6;
 
 /// A scenario's counting lines and areas.
@@ -23,9 +23,11 @@ pub(crate) struct LineGauge {
     pub name: String,
     pub ends: [DVec2; 2],
     pub level: i8,
-    /// Those near it: where they were a tick ago, and their forward crossings less their backward.
+    /// For each person near the line: the position a tick ago, and forward minus backward
+    /// crossings.
     near: FxHashMap<u32, (DVec2, i8)>,
-    /// When each crossed it, forward and backward. Being jostled to and fro counts once.
+    /// The id and time of each crossing, forward and backward. A person jostled to and fro counts
+    /// once.
     pub crossings: [Vec<(u32, f32)>; 2],
 }
 
@@ -40,32 +42,33 @@ pub(crate) struct AreaGauge {
     present: u32,
 }
 
-/// What a line or an area shows at the moment.
+/// The current reading of a line or an area.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Counter {
     /// A line.
     #[non_exhaustive]
     Line {
-        /// Its name.
+        /// The line's name.
         name: String,
-        /// Those who have crossed it, forward and backward.
+        /// The number of crossings, forward and backward.
         crossed: [usize; 2],
     },
     /// An area.
     #[non_exhaustive]
     Area {
-        /// Its name.
+        /// The area's name.
         name: String,
-        /// Those in it.
+        /// The number of people inside.
         people: u32,
-        /// The same for each square metre.
+        /// Their density, in persons/m².
         density: f64,
     },
 }
 
 impl Gauges {
-    /// Those of a simulation's scenario, with nothing counted yet.
+    /// Creates the gauges of a simulation's scenario. Fails if a line crosses no walkable ground,
+    /// or an area is unknown.
     pub fn new(simulation: &Simulation) -> Result<Self, Error> {
         let scenario = &simulation.options().scenario;
         // The second city of a comparison may have lost the ground under a line.
@@ -94,7 +97,7 @@ impl Gauges {
         })
     }
 
-    /// Counts. Call it at the start and after every tick.
+    /// Updates the counts. Call it at the start and after every tick.
     pub fn record(&mut self, simulation: &Simulation) {
         if self.lines.is_empty() && self.areas.is_empty() {
             return;
@@ -104,7 +107,7 @@ impl Gauges {
         self.areas.iter_mut().for_each(|area| area.record(simulation.time(), &people));
     }
 
-    /// What each shows now.
+    /// The current reading of each gauge.
     pub fn counters(&self) -> Vec<Counter> {
         let lines = self.lines.iter().map(|it| Counter::Line {
             name: it.name.clone(),
@@ -150,12 +153,12 @@ impl LineGauge {
         }
     }
 
-    /// When anyone crossed it, in order.
+    /// The times of all crossings, sorted.
     pub(crate) fn times(&self) -> Vec<f64> {
         sorted(self.crossings.iter().flatten().map(|&(_, time)| f64::from(time)))
     }
 
-    /// People a second, both ways together, while the middle 60% of them crossed.
+    /// The flow in persons/s, both directions together, while the middle 60% of the people crossed.
     pub(crate) fn flow(&self) -> Option<f64> {
         steady_flow(&self.times())
     }
@@ -184,13 +187,13 @@ impl AreaGauge {
         }
     }
 
-    /// People a square metre, for each second.
+    /// The density in each second, in persons/m².
     pub(crate) fn densities(&self) -> impl Iterator<Item = f64> + '_ {
         self.seconds.iter().map(|[presence, _]| presence / self.size)
     }
 
-    /// The mean density and speed while the middle 60% of all the time that people spent in it
-    /// was spent, which leaves out its filling and emptying.
+    /// The mean density and speed over the middle 60% of the person-seconds spent in the area. That
+    /// excludes its filling and emptying.
     pub(crate) fn steady(&self) -> Option<[f64; 2]> {
         let whole: f64 = self.seconds.iter().map(|[presence, _]| presence).sum();
         let (mut before, mut sums) = (0.0, [0.0; 3]);

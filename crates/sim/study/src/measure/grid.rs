@@ -1,4 +1,4 @@
-//! Footfall, density and waiting, square by square.
+//! Footfall, density and waiting time on a grid of square cells.
 
 use flaneur_city::{City, Walk};
 use flaneur_sim::{Activity, Person};
@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-/// Density is a mean over this many seconds: one passer-by is no crowd.
+/// The window over which density is averaged, in seconds, so that one passer-by is not a crowd.
 pub(crate) const WINDOW: f64 = 10.0;
 
 /// Fruin's levels of service for walkways.
@@ -31,7 +31,7 @@ impl LevelOfService {
     /// All six, from the best.
     pub const ALL: [Self; 6] = [Self::A, Self::B, Self::C, Self::D, Self::E, Self::F];
 
-    /// The densities at which B to F begin, in people a square metre.
+    /// The densities at which B to F begin, in persons/m².
     pub const LIMITS: [f64; 5] = [0.31, 0.43, 0.72, 1.08, 2.15];
 
     /// The level at a density.
@@ -52,13 +52,14 @@ impl LevelOfService {
     }
 }
 
-/// A square of one level.
+/// A grid cell: its level, column and row.
 pub(crate) type Square = (i8, IVec2);
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Tally {
     footfall: u32,
-    /// Samples of someone here: in all, waiting, in the current window, and in the fullest one.
+    /// The number of person samples in the cell. The next fields count those waiting, those in the
+    /// current window, and those in the fullest window.
     present: u32,
     waiting: u32,
     in_window: u32,
@@ -68,7 +69,7 @@ struct Tally {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Grid {
-    /// In metres.
+    /// The side of a cell, in metres.
     pub side: f64,
     /// The seconds between two samples.
     interval: f64,
@@ -76,19 +77,19 @@ pub(crate) struct Grid {
     tallies: FxHashMap<Square, Tally>,
 }
 
-/// What was measured in one square.
+/// What was measured in one cell.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reading {
     pub square: Square,
     pub footfall: f64,
-    /// People a square metre of its walkable part, in its fullest window.
+    /// The density over the cell's walkable part in its fullest window, in persons/m².
     pub peak_density: f64,
-    /// Person-seconds.
+    /// The time spent in the cell, in person-seconds.
     pub presence: f64,
     pub waiting: f64,
 }
 
-/// In metres: finer indoors than in a town.
+/// The side of a cell in metres, which is finer indoors than in a town.
 fn side_for(city: &City) -> f64 {
     if city.plan().settings.ground { 2.0 } else { 1.0 }
 }
@@ -106,7 +107,7 @@ impl Grid {
         ((WINDOW / self.interval).round() as u32).max(1)
     }
 
-    /// Notes someone who was at `before` at the last sample, if they were anywhere.
+    /// Records one sample of a person, who was at `before` in the previous sample.
     pub(crate) fn note(&mut self, person: &Person, before: Option<DVec2>) {
         let (at, side) = (person.position.truncate(), self.side);
         let square = |point| square_at(point, person.level, side);
@@ -134,7 +135,7 @@ impl Grid {
         (place.as_dvec2() + 0.5) * self.side
     }
 
-    /// Every square that anyone has entered, in a fixed order.
+    /// The reading of every cell that anyone has entered, in a fixed order.
     pub(crate) fn readings(&self, city: &City) -> Vec<Reading> {
         let window = f64::from(self.samples_a_window().min(self.samples.max(1)));
         let reading = |(&square, tally): (&Square, &Tally)| {
@@ -168,7 +169,8 @@ impl Grid {
     }
 }
 
-/// A square counts as at least this walkable. Otherwise one person in a corner would be a crush.
+/// The least walkable fraction that a cell is assumed to have. Otherwise one person in a corner
+/// would read as a crush.
 const LEAST_SHARE: f64 = 0.6;
 
 /// The density of the last few seconds, for a live map.
@@ -176,29 +178,30 @@ const LEAST_SHARE: f64 = 0.6;
 pub struct Crowding {
     time: f64,
     side: f64,
-    /// People a square metre, and the height that they last stood at.
+    /// Each cell's density in persons/m², and the height at which a person last stood in it.
     squares: FxHashMap<Square, (f64, f64)>,
 }
 
-/// A square of a live map.
+/// A cell of a live density map.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Patch {
-    /// Its middle, on the ground.
+    /// The cell's centre, on the ground.
     pub middle: glam::DVec3,
-    /// In metres.
+    /// The cell's side, in metres.
     pub side: f64,
-    /// People a square metre.
+    /// The density, in persons/m².
     pub density: f64,
 }
 
 impl Crowding {
-    /// Takes in where everyone is now. It may be called at any rate.
+    /// Records the people's current positions. It may be called at any rate.
     pub fn record(&mut self, city: &City, time: f64, people: impl Iterator<Item = Person>) {
-        /// The seconds in which the past fades to a third, and the density at which it is forgotten.
+        /// The time constant of the exponential average, in seconds.
         const MEMORY: f64 = 3.0;
+        /// The density below which a cell is dropped, in persons/m².
         const TRACE: f64 = 0.02;
-        // The first moment counts as much as a second would.
+        // The first call is weighted as one second.
         let elapsed = if self.side == 0.0 { 1.0 } else { (time - self.time).max(0.0) };
         let kept = (-elapsed / MEMORY).exp();
         (self.time, self.side) = (time, side_for(city));
@@ -212,7 +215,7 @@ impl Crowding {
         self.squares.retain(|_, (density, _)| *density > TRACE * (1.0 - kept));
     }
 
-    /// The squares that hold at least so many people a square metre.
+    /// The cells with a density of at least `least` persons/m².
     pub fn patches(&self, least: f64) -> impl Iterator<Item = Patch> + '_ {
         let full = self.squares.iter().filter(move |(_, (density, _))| *density >= least);
         full.map(|(&(_, place), &(density, height))| Patch {

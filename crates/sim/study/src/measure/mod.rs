@@ -1,4 +1,4 @@
-//! What is noted as a run goes.
+//! The measurements that are collected during a run.
 
 mod crossings;
 mod gauges;
@@ -20,7 +20,7 @@ pub(crate) use passages::{PassageFlow, passage_flows};
 pub(crate) use spots::{TroubleSpot, worst_spots};
 pub(crate) use streets::{Load, by_street};
 
-/// Someone on their way, as of the last sample.
+/// A trip in progress, as of the last sample.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Track {
     at: DVec2,
@@ -52,17 +52,17 @@ pub(crate) struct Completed {
     pub id: u32,
     pub itinerary: Itinerary,
     pub exit: Option<u32>,
-    /// When they were first seen under way.
+    /// When the person was first seen moving.
     pub set_out: f64,
     pub arrived: f64,
-    /// In metres, seen from above.
+    /// The horizontal distance walked, in metres.
     pub walked: f64,
-    /// The seconds that they were held up: at lights, in queues, and before they could enter.
+    /// The seconds spent waiting: at signals, in queues, and before entering.
     pub waited: f64,
 }
 
 impl Completed {
-    /// The seconds from when they were due to set out.
+    /// The seconds from the scheduled departure to the arrival.
     pub(crate) fn travel_time(&self) -> f64 {
         (self.arrived - f64::from(self.itinerary.due)).max(0.0)
     }
@@ -80,9 +80,9 @@ pub(crate) struct Measurements {
     /// In the order of their arrival.
     pub completed: Vec<Completed>,
     pub impossible: Vec<Itinerary>,
-    /// At each sample: the time, those present, and those of them who were held up.
+    /// At each sample: the time, the people present, and the people waiting.
     pub census: Vec<[f64; 3]>,
-    /// The samples of each activity, resting left out.
+    /// The number of samples of each activity, excluding rests.
     pub activities: [u64; Activity::ALL.len()],
 }
 
@@ -150,7 +150,7 @@ impl Measurements {
         };
         let now = time as f32;
         let track = self.tracks.remove(&id).unwrap_or(Track::new(DVec2::ZERO, now));
-        // They entered at some time in the interval before they were first seen.
+        // The person entered at some time in the interval before the first sample.
         let interval = self.period as f64 * TICK;
         let kept_out = (f64::from(track.entered - itinerary.due) - interval).max(0.0);
         let set_out = track.set_out.unwrap_or(now);
@@ -167,7 +167,7 @@ impl Measurements {
         });
     }
 
-    /// The completed trips that ran from their origin to their own end.
+    /// The completed trips that ran from their origin to their own destination.
     pub(crate) fn whole_trips(&self) -> impl Iterator<Item = &Completed> + Clone {
         self.completed.iter().filter(|trip| trip.itinerary.is_whole)
     }

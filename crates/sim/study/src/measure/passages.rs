@@ -5,14 +5,14 @@ use rustc_hash::FxHashSet;
 
 use crate::statistics::steady_flow;
 
-/// What one door, exit, opening or stair passed.
+/// The flow through one door, exit, opening or stair.
 pub(crate) struct PassageFlow {
-    /// No other passage of the run has the same.
+    /// A name that is unique within the run.
     pub name: String,
     /// The clear width, in metres.
     pub width: f64,
     pub people: usize,
-    /// In persons/s, while the middle 60% of them passed.
+    /// The flow in persons/s, while the middle 60% of the people passed.
     pub flow: Option<f64>,
     /// The seconds from the first person to the last.
     pub seconds: f64,
@@ -27,9 +27,10 @@ impl PassageFlow {
     }
 }
 
-/// Those of a run, the most loaded first.
+/// The passages of a run, longest hand-calculated time first.
 pub(crate) fn passage_flows(simulation: &Simulation) -> Vec<PassageFlow> {
-    /// An opening that is no doorway is listed only if it carried this share of its design flow.
+    /// An opening that is not a doorway is listed only if it carried this fraction of its design
+    /// flow.
     const BUSY: f64 = 0.5;
     let (mut flows, mut names) = (Vec::new(), FxHashSet::default());
     let exits: Vec<_> =
@@ -60,8 +61,9 @@ pub(crate) fn passage_flows(simulation: &Simulation) -> Vec<PassageFlow> {
 
 /// Whether an exit is drawn on a doorway, and has counted at least as many people.
 fn is_drawn_on(exit: &PassageUse, doorway: &PassageUse) -> bool {
-    /// The metres by which their middles, and their widths, may differ.
+    /// The greatest distance between their centres, in metres.
     const APART: f64 = 0.5;
+    /// The greatest difference between their widths, in metres.
     const WIDER: f32 = 0.1;
     doorway.kind == PassageKind::Doorway
         && exit.level == doorway.level
@@ -70,7 +72,7 @@ fn is_drawn_on(exit: &PassageUse, doorway: &PassageUse) -> bool {
         && exit.times.len() >= doorway.times.len()
 }
 
-/// Its kind, its name if it has one, and where it is to the metre.
+/// A passage's kind, its name if it has one, and its position to the metre.
 fn label(&PassageUse { kind, name, at, level, .. }: &PassageUse) -> String {
     let kind = match kind {
         PassageKind::Exit => "exit",

@@ -1,4 +1,4 @@
-//! The worst spots of a run, by name.
+//! The most crowded places of a run, with names.
 
 use flaneur_city::City;
 use flaneur_geom::Bounds;
@@ -13,14 +13,14 @@ pub(crate) struct TroubleSpot {
     pub at: DVec2,
     pub level: i8,
     pub peak_density: f64,
-    /// Person-seconds, within the spot's reach.
+    /// The waiting time within the hotspot's radius, in person-seconds.
     pub waiting: f64,
 }
 
-/// The densest spots, each some way from the others.
+/// The densest places, each outside the radius of the denser ones.
 pub(crate) fn worst_spots(city: &City, grid: &Grid, readings: &[Reading]) -> Vec<TroubleSpot> {
     const MOST: usize = 8;
-    /// A spot takes in the squares within so many sides of its densest.
+    /// A hotspot's radius, in cells.
     const REACH: f64 = 8.0;
     let mut left = readings.to_vec();
     left.sort_by(|a, b| {
@@ -46,8 +46,9 @@ pub(crate) fn worst_spots(city: &City, grid: &Grid, readings: &[Reading]) -> Vec
 
 /// The nearest street or square that has a name or, indoors, the nearest exit or connector.
 fn name_at(city: &City, at: DVec2, level: i8) -> String {
-    /// In metres: a name is looked for so far off, and is the spot's own within the second.
+    /// How far away a name is looked for, in metres.
     const REACH: f64 = 60.0;
+    /// Within this distance, in metres, the hotspot takes the name without a distance.
     const ON: f64 = 4.0;
     let plan = city.plan();
     let regions = city.regions_touching(Bounds::around(at, REACH)).map(|id| &city[id]);

@@ -1,4 +1,4 @@
-//! What is noted of the vehicles: how many use each link, the time that they lose, and their queues.
+//! Vehicle measurements: each link's flow, delay and longest queue.
 
 use std::collections::BTreeMap;
 
@@ -6,42 +6,42 @@ use flaneur_city::{City, LinkId};
 use flaneur_sim::Simulation;
 use serde::{Deserialize, Serialize};
 
-/// A vehicle slower than this, in metres a second, is in a queue.
+/// A vehicle slower than this, in m/s, is in a queue.
 const QUEUING: f32 = 1.0;
 
 /// The traffic of one link, both ways together.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Load {
     pub vehicles: f64,
-    /// The seconds that they took beyond what the empty road would have, calls at stops aside.
+    /// The total delay relative to free flow, in seconds, excluding calls at stops.
     pub lost: f64,
-    /// The most that stood in one of its lanes at once.
+    /// The most vehicles that queued in one lane at once.
     pub queue: u32,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Streets {
-    /// By link, without the count of vehicles, which the simulation keeps.
+    /// Each link's load. The simulation keeps the count of vehicles.
     loads: BTreeMap<LinkId, Load>,
-    /// At each sample: the time, the vehicles on the road, and those of them in a queue.
+    /// At each sample: the time, the vehicles on the road, and the vehicles in a queue.
     pub census: Vec<[f64; 3]>,
-    /// Summed over all vehicles.
+    /// The distance driven by all vehicles. `seconds` is their total time.
     pub metres: f64,
     pub seconds: f64,
 }
 
-/// The links of one name together.
+/// All links with the same name.
 pub(crate) struct Street<'a> {
     pub name: &'a str,
-    /// Vehicles an hour, on the busiest of them.
+    /// Vehicles per hour on the busiest link.
     pub hourly: f64,
-    /// The seconds that a vehicle loses on each, summed over them.
+    /// The mean delay per vehicle in seconds, summed over the links.
     pub delay: f64,
     pub queue: u32,
 }
 
 impl Streets {
-    /// Notes the vehicles as they are, for the `seconds` since the last sample.
+    /// Records one sample, which covers the `seconds` since the last.
     pub(super) fn sample(&mut self, simulation: &Simulation, seconds: f64) {
         let (mut queuing, mut driving) = (Vec::new(), 0.0);
         for vehicle in simulation.vehicles() {
@@ -62,7 +62,7 @@ impl Streets {
         self.census.push([simulation.time(), driving, queuing.len() as f64]);
     }
 
-    /// Each link that was driven on.
+    /// The load of each link that was driven on.
     pub(crate) fn loads(&self, simulation: &Simulation) -> BTreeMap<LinkId, Load> {
         let mut loads = self.loads.clone();
         for (link, count) in simulation.passes().filter(|&(_, count)| count > 0) {
@@ -72,7 +72,7 @@ impl Streets {
     }
 }
 
-/// The streets that have a name, the busiest first, over a run of some seconds.
+/// The named streets, busiest first, for a run of `seconds`.
 pub(crate) fn by_street<'a>(
     city: &'a City,
     loads: &BTreeMap<LinkId, Load>,

@@ -2,11 +2,12 @@
 
 use super::{escaped, hex, legend, number};
 
-/// Of the whole picture, and the margins: left, right, top, bottom.
+/// The width and height of a chart, in SVG units.
 const SIZE: [f64; 2] = [540.0, 250.0];
+/// The margins: left, right, top and bottom.
 const MARGINS: [f64; 4] = [50.0, 16.0, 10.0, 40.0];
 
-/// Okabe and Ito's colours, which the colour-blind tell apart.
+/// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const COLOURS: [[u8; 3]; 7] = [
     [0, 114, 178],
     [213, 94, 0],
@@ -17,7 +18,7 @@ const COLOURS: [[u8; 3]; 7] = [
     [60, 60, 60],
 ];
 
-/// A line has no more points than this.
+/// The most points in a line. Longer series are thinned out.
 const MOST_POINTS: usize = 600;
 
 /// A name and points, from left to right.
@@ -38,7 +39,7 @@ pub(super) fn round_step(rough: f64) -> f64 {
 }
 
 impl Axis {
-    /// One that takes in zero and all the values.
+    /// An axis that includes zero and all the values.
     fn over(values: impl Iterator<Item = f64>, ticks: f64) -> Self {
         let (low, high) =
             values.fold((0.0_f64, 0.0_f64), |(low, high), it| (low.min(it), high.max(it)));
@@ -106,7 +107,7 @@ impl Frame {
     }
 }
 
-/// Lines over seconds. Of many, the first few are drawn.
+/// A line chart over time in seconds. Only as many series are drawn as there are colours.
 pub(super) fn over_time(series: &[Series]) -> String {
     const IN_MINUTES_FROM: f64 = 400.0;
     let (left_out, series) =
@@ -132,7 +133,7 @@ pub(super) fn over_time(series: &[Series]) -> String {
     frame.around(&marks, label) + &legend(names.chain(more))
 }
 
-/// How many of some values, which are in order, fall into each of some equal steps.
+/// A histogram of sorted values.
 pub(super) fn histogram(sorted: &[f64], label: &str) -> String {
     const BARS: f64 = 30.0;
     let span = sorted.last().unwrap_or(&0.0).max(0.0) - sorted.first().unwrap_or(&0.0).min(0.0);

@@ -9,7 +9,7 @@ use super::{LIMITS, Page, figure, legend, number, title};
 use crate::statistics::sorted;
 use crate::{Comparison, Difference};
 
-/// From far fewer people to far more.
+/// The diverging colours, from a large decrease to a large increase.
 const CHANGE_COLOURS: [[u8; 3]; 6] = [
     [33, 102, 172],
     [103, 169, 207],
@@ -120,7 +120,7 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
     page.finish()
 }
 
-/// The three sizes of change from which the colours begin.
+/// The three thresholds of change at which the colour classes begin.
 struct Scale([f64; 3]);
 
 impl Scale {
@@ -130,7 +130,7 @@ impl Scale {
         Self([least, 3.0 * least, 8.0 * least])
     }
 
-    /// The colour of a change that is worth showing, and its class from 1 to 3.
+    /// A change's colour and its class from 1 to 3, or `None` below the first threshold.
     fn class(&self, change: f64) -> Option<([u8; 3], usize)> {
         let class = self.0.partition_point(|&limit| limit <= change.abs());
         (class > 0)

@@ -9,13 +9,15 @@ use super::chart::round_step;
 use super::{escaped, hex};
 use crate::measure::Square;
 
-/// The longer side of a picture, in pixels, and in the units of what is drawn over it.
+/// The longer side of a map's image, in pixels.
 const PIXELS: f64 = 1500.0;
+/// The same side in the SVG units of what is drawn over the image.
 const UNITS: f64 = 540.0;
+/// The colour outside all regions.
 
 const BEYOND: [u8; 3] = [226, 229, 232];
 
-/// The city within some bounds.
+/// A grey raster image of part of the city.
 pub(super) struct Backdrop {
     bounds: Bounds,
     /// The level that is shown; `None` for all, one over the other.
@@ -29,14 +31,14 @@ pub(super) struct Backdrop {
 pub(super) enum Mark {
     Number(DVec2, usize),
     Line([DVec2; 2], String),
-    /// With its colour and its width.
+    /// A polyline, with its colour and width.
     Street(Vec<DVec2>, [u8; 3], f64),
 }
 
 impl Mark {
-    /// A link, drawn the wider the higher its class is.
+    /// A link, drawn wider for a higher colour class.
     pub(super) fn street(link: &Link, colour: [u8; 3], class: usize) -> Self {
-        /// In metres.
+        /// The flattening tolerance, in metres.
         const TOLERANCE: f64 = 1.0;
         Self::Street(link.skeleton.flatten(0.0, TOLERANCE), colour, 1.0 + 0.7 * class as f64)
     }
@@ -55,7 +57,8 @@ fn colour(region: &Region) -> [u8; 3] {
 }
 
 impl Backdrop {
-    /// One for all levels of a town, or one for each of a building's floors that `squares` touch.
+    /// One base map for all levels of a town, or one for each floor of a building that `cells`
+    /// touch.
     pub(super) fn all(
         city: &City,
         squares: impl Iterator<Item = Square> + Clone,
@@ -98,13 +101,15 @@ impl Backdrop {
         backdrop
     }
 
-    /// A point, from the north-west corner, where the longer side is `long`.
+    /// Converts a point to image coordinates from the north-west corner, where the longer side is
+    /// `long`.
     fn scaled(&self, point: DVec2, long: f64) -> DVec2 {
         DVec2::new(point.x - self.bounds.min.x, self.bounds.max.y - point.y) * long
             / self.bounds.size().max_element()
     }
 
-    /// Paints the pixels whose middles are inside. What is walkable on any level stays so.
+    /// Fills the pixels whose centres are inside the polygon. A pixel that is walkable on any level
+    /// stays walkable.
     fn fill(&mut self, polygon: &Polygon, colour: [u8; 3], is_walkable: bool) {
         let [width, height] = self.size;
         let first_from =
@@ -124,7 +129,7 @@ impl Backdrop {
         }
     }
 
-    /// The picture, with the colour that `paint` gives for each square of `side` metres.
+    /// The map as SVG, with the colour that `paint` gives for each cell of `side` metres.
     pub(super) fn draw(
         &self,
         side: f64,

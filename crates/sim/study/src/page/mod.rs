@@ -15,7 +15,7 @@ const LIMITS: &str = "Default demand is uncalibrated: unless the scenario gives 
     numbers of people and vehicles, their trips and their mix are guesses. Crush pressure is not modelled, so this \
     page cannot show that a dense crowd is safe. Lights run on fixed timings, which are generated unless the plan states them.";
 
-/// Text as it must be written for HTML to show it as it is.
+/// Escapes text for HTML.
 fn escaped(text: &str) -> String {
     let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
     entities.into_iter().fold(text.to_owned(), |text, (plain, entity)| text.replace(plain, entity))
@@ -32,7 +32,7 @@ pub(crate) fn number(value: f64) -> String {
     format!("{:.decimals$}", value + 0.0)
 }
 
-/// Seconds as a person would say them.
+/// Formats seconds as seconds, minutes or hours.
 fn duration(seconds: f64) -> String {
     match seconds.round() as u64 {
         ..90 => format!("{} s", number((seconds * 10.0).round() / 10.0).trim_end_matches(".00")),
@@ -120,14 +120,14 @@ impl Page {
         }
     }
 
-    /// A part that the reader has to open.
+    /// Adds a collapsed section.
     fn folded(&mut self, summary: &str, write: impl FnOnce(&mut Self)) {
         self.0 += &format!("<details><summary>{}</summary>", escaped(summary));
         write(self);
         self.0 += "</details>\n";
     }
 
-    /// What a run was made from.
+    /// Adds the table of a run's inputs.
     fn inputs(
         &mut self,
         city: &City,
@@ -164,7 +164,7 @@ impl Page {
     }
 }
 
-/// A page is handed round, so it names a shared city without the secret of its URL.
+/// The city's name without a URL's secret, because reports are passed on.
 fn city_name(options: &Options) -> String {
     flaneur_file::without_secret(options.scenario.city.as_ref()).display().to_string()
 }

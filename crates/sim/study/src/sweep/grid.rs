@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-/// Each variant is a scenario that is read and held in memory.
+/// The most variants in a grid. Each is a scenario that is held in memory.
 const MOST_VARIANTS: usize = 10_000;
 
 /// A field of a scenario and the values that it takes, written `key=a,b,c`. A value may be a
@@ -35,7 +35,7 @@ impl FromStr for Axis {
     }
 }
 
-/// Splits at the commas that are in no brackets or quotes, so that a value may be JSON.
+/// Splits at the commas outside brackets and quotes, so that a value may be JSON.
 fn items(list: &str) -> impl Iterator<Item = &str> {
     let (mut depth, mut is_quoted, mut is_escaped) = (0, false, false);
     list.split(move |character| {
@@ -50,9 +50,9 @@ fn items(list: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The values of a range, or else the one value.
+/// Expands a range into its values. Any other item is one value.
 fn expand(item: &str) -> Result<Vec<String>, String> {
-    /// Sums of decimal fractions are rounded to this many parts of one.
+    /// Values are rounded to multiples of 1 / `PARTS`, which hides binary rounding errors.
     const PARTS: f64 = 1e9;
     if item.is_empty() {
         return Err("a value is missing".to_owned());

@@ -1,7 +1,7 @@
-//! What a sweep's folder remembers, so that a sweep that was killed goes on where it stopped.
+//! The state in a sweep's folder, from which a killed sweep continues.
 //!
-//! `study.json` says whose folder it is. `finished.jsonl` gets a line as each run ends; a line that
-//! a kill cut short is dropped when the folder is next opened.
+//! `study.json` identifies the sweep's inputs. `finished.jsonl` gets a line as each run ends. A
+//! line that a kill cut short is dropped when the folder is next opened.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
@@ -17,18 +17,19 @@ const FORMAT: StoredFormat = StoredFormat::new("sweep", 1);
 const STUDY: &str = "study.json";
 const FINISHED: &str = "finished.jsonl";
 
-/// A short text that changes whenever some inputs do.
+/// A hash of the `Debug` output of `inputs`, in hexadecimal.
 pub fn digest(inputs: impl std::fmt::Debug) -> String {
     format!("{:032x}", xxhash_rust::xxh3::xxh3_128(format!("{inputs:?}").as_bytes()))
 }
 
-/// What tells one study from another. Seeds are no part of it, so more may be added later.
+/// Identifies a sweep's inputs. Seeds are not part of it, so more can be added later.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Study {
     version: u32,
-    /// The release that made the runs. Another may simulate differently, so they do not mix.
+    /// The release that made the runs. Another release may simulate differently, so runs are not
+    /// mixed.
     flaneur: String,
-    /// A digest of all that its variants share.
+    /// A digest of the inputs that all variants share.
     inputs: String,
     varied: Vec<String>,
     variants: Vec<Variant>,
@@ -41,7 +42,7 @@ struct Variant {
 }
 
 impl Study {
-    /// From a [`digest`] of the shared inputs, the varied fields, and each variant's values with a
+    /// Takes a [`digest`] of the shared inputs, the varied fields, and each variant's values with a
     /// digest of its own inputs.
     pub fn new(
         inputs: String,
@@ -53,8 +54,8 @@ impl Study {
         Self { version, flaneur, inputs, varied, variants: variants.collect() }
     }
 
-    /// Takes in the variants of `asked` that are new, and gives the number of each of its variants.
-    /// The error says how that is another study.
+    /// Adds the new variants of `asked`, and returns the number of each of its variants. If `asked`
+    /// is another study, the error says how it differs.
     fn admit(&mut self, asked: &Self) -> Result<Vec<usize>, String> {
         const OTHER_INPUTS: &str = "another city, scenario or flags";
         if self.flaneur != asked.flaneur {
@@ -83,7 +84,7 @@ impl Study {
     }
 }
 
-/// The finished runs of a study, in a folder that no other sweep can use meanwhile.
+/// A sweep's finished runs. The folder is locked while this exists.
 #[derive(Debug)]
 pub struct Journal {
     path: PathBuf,
@@ -93,7 +94,7 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// Opens or makes the folder of a study. One with finished runs of another study is refused.
+    /// Opens or creates a sweep's folder. Fails if it holds finished runs with other inputs.
     pub fn open(folder: &Path, study: &Study) -> Result<Self, FileError> {
         let (about, path) = (folder.join(STUDY), folder.join(FINISHED));
         flaneur_file::refuse_to_replace_document(&about)?;
@@ -104,11 +105,12 @@ impl Journal {
         std::fs::create_dir_all(folder).map_err(|cause| FileError::io(folder, &cause))?;
         let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
         let file = file.map_err(|cause| FileError::io(&path, &cause))?;
-        // Some file systems of clusters have no locks, which is no reason to refuse them.
+        // Some cluster file systems have no locks, so only a held lock is an error.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
             return Err(FileError::new(folder, "another sweep is at work in this folder"));
         }
-        // Reading mends the journal, which must not happen to a newer version's.
+        // Check the version first: reading repairs the journal, which must not happen to a newer
+        // one.
         let described = read_text(&about);
         FORMAT.check_version_in_text(described.as_deref().unwrap_or(""), &about)?;
         let mut journal = Self { path, file, numbers: Vec::new(), finished: FxHashMap::default() };
@@ -152,7 +154,7 @@ impl Journal {
         self.file.seek(SeekFrom::End(0)).map(drop).map_err(fault)
     }
 
-    /// The number of each of the study's variants, from 1. It stays when more are added.
+    /// The number of each variant, from 1. Numbers do not change when more variants are added.
     pub fn numbers(&self) -> &[usize] {
         &self.numbers
     }
@@ -162,7 +164,7 @@ impl Journal {
         self.finished.get(&id)
     }
 
-    /// Puts a run on the disk.
+    /// Appends a run, and returns once it is on disk.
     pub fn add(&mut self, id: RunId, run: Finished) -> Result<(), FileError> {
         let mut append = || -> io::Result<()> {
             let mut line = serde_json::to_vec(&(id, &run))?;
@@ -176,7 +178,8 @@ impl Journal {
     }
 }
 
-/// Removes the unfinished [`AtomicFile`]s of runs that were killed. One that stays does no harm.
+/// Removes the unfinished [`AtomicFile`]s of killed runs. Errors are ignored, because such files do
+/// no harm.
 fn remove_scratch(folder: &Path) {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     for entry in entries.filter(|it| it.file_name().to_string_lossy().starts_with(".flaneur-")) {

@@ -13,24 +13,24 @@ use crate::{Estimate, Figures};
 pub use grid::{Axis, Grid};
 pub use journal::{Journal, Study, digest};
 
-/// Which run of a sweep.
+/// Identifies one run of a sweep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RunId {
-    /// The number of its variant, from 1, as [`Journal::numbers`] gives it.
+    /// The variant's number, from 1.
     pub variant: usize,
-    /// Its seed.
+    /// The seed.
     pub seed: u64,
 }
 
-/// What a run that reached its end gave.
+/// The results of a completed run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Finished {
-    /// The digest of its last state.
+    /// The hash of the final state.
     pub state_hash: String,
-    /// What it wrote, in words that are the same whenever the same is asked for.
+    /// A description of each file that the run wrote.
     pub outputs: Vec<String>,
-    /// Its numbers.
+    /// The run's figures.
     pub figures: Figures,
 }
 
@@ -47,17 +47,17 @@ impl Finished {
 pub struct Series {
     /// The variant's number.
     pub variant: usize,
-    /// Its value on each axis of the grid.
+    /// The variant's value on each axis of the grid.
     pub values: Vec<String>,
-    /// The seeds that finished.
+    /// The completed runs, by seed.
     pub finished: Vec<(u64, Finished)>,
-    /// Those that did not, each with the cause.
+    /// The seed and the error of each failed run.
     pub failed: Vec<(u64, String)>,
 }
 
 impl Series {
-    /// The mean of each figure over the runs that have it. A count that a run lacks is zero, and a
-    /// clearance time that a run lacks has no mean.
+    /// The mean of each figure over the runs that have it. A missing count is zero, and a clearance
+    /// time that any run lacks has no mean.
     pub fn estimates(&self) -> Vec<(&str, Estimate)> {
         let all = || self.finished.iter().map(|(_, run)| &run.figures);
         let mut values: FxHashMap<&str, Vec<f64>> = FxHashMap::default();
@@ -72,7 +72,7 @@ impl Series {
         Figures::names(all()).into_iter().filter_map(estimate).collect()
     }
 
-    /// The cells that tell it from the other variants, if there is a grid.
+    /// The CSV cells that identify the variant. There are none without a grid.
     fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
         let number = (!self.values.is_empty()).then(|| Cell::Code(self.variant.to_string()));
         number.into_iter().chain(self.values.iter().map(|value| match value.parse::<f64>() {
@@ -93,8 +93,8 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    /// Gathers how each run ended. `numbers` are those of the grid's variants, and a run for which
-    /// `outcome` has nothing is left out.
+    /// Collects each run's outcome. `numbers` are those of the grid's variants. A run for which
+    /// `outcome` returns `None` is omitted.
     pub fn gather(
         grid: &Grid,
         numbers: &[usize],

@@ -1,4 +1,4 @@
-//! Carries the frames that a run wrote before it was saved over into the file of its continuation.
+//! Copies the frames from before a run was saved into the trajectory file of the resumed run.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::{Format, Row, SAME_MOMENT, Trajectories, parquet};
 
-/// A file holds positions to the millimetre, so one within this many metres is the same.
+/// The tolerance for comparing positions, in metres. Files hold them to the millimetre.
 const SAME_PLACE: f64 = 0.002;
 
 /// A file's frame rate, and its rows.

@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use flaneur_sim::{Person, Simulation, Snapshot, TICK};
 use glam::DVec3;
 
-/// Two times this close, in seconds, are the same moment.
+/// The tolerance for comparing times, in seconds.
 const SAME_MOMENT: f64 = 1e-6;
 
 /// A kind of trajectory file.
@@ -28,7 +28,7 @@ struct Row {
     id: u32,
     frame: u64,
     position: DVec3,
-    /// Only Parquet holds it.
+    /// The activity, which only Parquet stores.
     activity: i32,
 }
 
@@ -39,13 +39,13 @@ impl Row {
 }
 
 enum Sink<W: Write> {
-    /// With a buffer for one line.
+    /// The output, and a buffer for one line.
     Text(W, Vec<u8>),
     Parquet(Box<parquet::Table<W>>),
 }
 
-/// Writes everyone's position at a steady rate. A frame that falls between two ticks is
-/// interpolated, and holds those who were there at both.
+/// Writes everyone's position at a fixed rate. A frame between two ticks is interpolated, and holds
+/// the people who are present at both.
 pub struct Trajectories<W: Write> {
     sink: Sink<W>,
     rate: f64,
@@ -56,10 +56,11 @@ pub struct Trajectories<W: Write> {
 }
 
 impl<W: Write> Trajectories<W> {
-    /// The rates that can be recorded, in frames a second.
+    /// The rates that can be recorded, in frames per second.
     pub const RATES: RangeInclusive<f64> = 0.001..=100.0;
 
-    /// Writes the header for `rate` frames a second.
+    /// Writes the header for `rate` frames per second. Fails if the rate is outside
+    /// [`Self::RATES`].
     pub fn new(mut out: W, format: Format, rate: f64) -> io::Result<Self> {
         if !Self::RATES.contains(&rate) {
             let cause = format!(
@@ -111,7 +112,7 @@ impl<W: Write> Trajectories<W> {
         ((seconds - SAME_MOMENT) * self.rate).ceil() as u64
     }
 
-    /// Writes the rest, and gives back what was written to.
+    /// Writes any buffered rows, and returns the output.
     pub fn finish(self) -> io::Result<W> {
         match self.sink {
             Sink::Text(out, _) => Ok(out),

@@ -35,8 +35,8 @@ const SCHEMA: &str = "message trajectories {
 
 pub(super) struct Table<W> {
     out: W,
-    /// It encodes into memory, from where each row group is passed on. So a fault of `out` keeps
-    /// its kind, which the library would hide in an error of its own.
+    /// Encodes into memory, from where each row group is copied to `out`. An I/O error of `out`
+    /// then keeps its kind, which the library would hide.
     writer: SerializedFileWriter<Vec<u8>>,
     ids: Vec<i64>,
     frames: Vec<i64>,
@@ -102,7 +102,7 @@ fn write_column<T: DataType>(
     column.close()
 }
 
-/// Reads a file that a [`Table`] wrote. Any other has no rate.
+/// Reads a file that a [`Table`] wrote. For any other Parquet file the rate is `None`.
 pub(super) fn read(file: File) -> io::Result<Recorded> {
     let reader = SerializedFileReader::new(file)?;
     let about = reader.metadata().file_metadata();

@@ -51,7 +51,7 @@ pub(crate) fn report(simulation: &Simulation, measured: &Measurements) -> String
     report.page.finish()
 }
 
-/// How many of some times, which are in order, have passed at each of them.
+/// The cumulative count over sorted event times.
 fn cumulative(times: impl Iterator<Item = f64>, end: f64) -> Vec<[f64; 2]> {
     let mut points: Vec<_> =
         std::iter::once(0.0).chain(times).zip(0..).map(|(time, n)| [time, f64::from(n)]).collect();
@@ -59,7 +59,7 @@ fn cumulative(times: impl Iterator<Item = f64>, end: f64) -> Vec<[f64; 2]> {
     points
 }
 
-/// How many of some times fall into a minute, through the run.
+/// The rate of events per minute, over the run.
 fn each_minute(times: impl Iterator<Item = f64>, end: f64) -> Vec<[f64; 2]> {
     let step = round_step(end / 40.0).max(2.0);
     let mut counts = vec![0.0; (end / step) as usize];

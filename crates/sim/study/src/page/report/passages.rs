@@ -6,7 +6,7 @@ use super::Report;
 use crate::measure::{PassageFlow, passage_flows};
 use crate::page::{duration, number};
 
-/// So many rows are shown, and the rest are folded away.
+/// The number of rows that are shown. The rest are collapsed.
 const SHOWN: usize = 20;
 
 const HEADINGS: [&str; 8] = [

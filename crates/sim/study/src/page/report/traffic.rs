@@ -6,11 +6,11 @@ use crate::page::chart::{self, round_step};
 use crate::page::map::{Backdrop, Mark};
 use crate::page::{duration, figure, legend, number};
 
-/// From little to much.
+/// The colours from a low value to a high one.
 const COLOURS: [[u8; 3]; 5] =
     [[120, 178, 214], [60, 130, 190], [240, 170, 50], [220, 90, 40], [150, 20, 40]];
 
-/// A table shows so many rows, and folds the rest away.
+/// The number of rows that are shown. The rest are collapsed.
 const SHOWN: usize = 12;
 
 impl Report<'_> {
