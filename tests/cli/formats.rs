@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 use flaneur_plan::{Building, ElementId, Plan, Road, Side};
 use flaneur_share::{Server, ServerOptions, fetch};
 use flaneur_sim::Scenario;
-use flaneur_study::{Journal, RunId, Study};
 use serde_json::{Value, json};
 
 use crate::Folder;
@@ -118,21 +117,6 @@ fn a_store_gives_its_edits_and_objects_to_the_next_server() {
     assert_eq!(edited.len(), street.len() + 1);
     assert_eq!(edited.assets().next().unwrap().content(), folder.read("kiosk.obj"));
     assert_eq!(server.latest_tick().objects.len(), 1);
-}
-
-#[test]
-fn a_sweep_keeps_its_finished_runs() {
-    let folder = Folder::of_samples();
-    // Runs of two releases are never mixed, so the sample is relabelled with this release.
-    let mut about: Value = serde_json::from_slice(&folder.read("sweep/study.json")).unwrap();
-    about["flaneur"] = env!("CARGO_PKG_VERSION").into();
-    folder.write("sweep/study.json", about.to_string());
-    let digest = |it: &Value| it["inputs"].as_str().unwrap().to_owned();
-    let variant = (vec!["4".into()], digest(&about["variants"][0]));
-    let study = Study::new(digest(&about), vec!["people".into()], [variant]);
-    let journal = Journal::open(&folder.path("sweep"), &study).unwrap();
-    let kept = [1, 2, 3].map(|seed| journal.get(RunId { variant: 1, seed }).is_some());
-    assert_eq!(kept, [true, true, false]);
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn our_crash(triangles: u32, update: Update) -> Result<[f64; 2]> {
     let (start, mut between) = (Instant::now(), 0.0);
     while crash.time() < CRUMPLING.end {
         crash.step()?;
-        between += crash.detecting().as_secs_f64();
+        between += crash.detection_time().as_secs_f64();
     }
     Ok([start.elapsed().as_secs_f64(), between].map(per_frame))
 }
@@ -92,7 +92,7 @@ fn detection_alone(triangles: u32) -> Result<[[f64; 2]; 2]> {
     while crash.time() < CRUMPLING.end {
         crash.step()?;
         let (pose, start) = (crash.pose()?, Instant::now());
-        black_box(peers_pairs(meshes.each_ref(), &pose));
+        black_box(parry_pairs(meshes.each_ref(), &pose));
         between += start.elapsed().as_secs_f64();
         let start = Instant::now();
         let mut pair = Pair::resume(&trees[0], &trees[1], memory)?;
@@ -132,15 +132,15 @@ fn peers(tree: &Tree) -> Result<TriMesh> {
     Ok(TriMesh::new(vertices, tree.triangles().to_vec())?)
 }
 
-fn peers_pose(pose: &Pose) -> parry3d::math::Pose {
+fn parry_pose(pose: &Pose) -> parry3d::math::Pose {
     let (translation, rotation) = pose.parts();
     let rotation = parry3d::math::Rotation::from_array(rotation.to_array());
     parry3d::math::Pose::from_parts(translation.to_array().into(), rotation)
 }
 
 /// Counts all intersecting pairs with parry3d's trees and its triangle test.
-fn peers_pairs([fixed, moving]: [&TriMesh; 2], pose: &Pose) -> usize {
-    let (origin, placed) = (peers_pose(&Pose::default()), peers_pose(pose));
+fn parry_pairs([fixed, moving]: [&TriMesh; 2], pose: &Pose) -> usize {
+    let (origin, placed) = (parry_pose(&Pose::default()), parry_pose(pose));
     let touch = |a: &BvhNode, b: &BvhNode| a.aabb().intersects(&b.aabb().transform_by(&placed));
     let meet = |&(a, b): &(u32, u32)| {
         intersection_test(&origin, &fixed.triangle(a), &placed, &moving.triangle(b))
@@ -153,7 +153,7 @@ fn peers_pairs([fixed, moving]: [&TriMesh; 2], pose: &Pose) -> usize {
 /// the same. parry3d's own test is GJK with a tolerance, and misses some.
 fn exact_pairs([fixed, moving]: [&TriMesh; 2], pose: &Pose) -> usize {
     const ROUNDING_M: f32 = 1e-4;
-    let placed = peers_pose(pose);
+    let placed = parry_pose(pose);
     let touch = |a: &BvhNode, b: &BvhNode| {
         a.aabb().loosened(ROUNDING_M).intersects(&b.aabb().transform_by(&placed))
     };
@@ -176,17 +176,17 @@ fn rigid() -> Result<()> {
     let poses: Vec<Pose> = (0..POSES).map(pose).collect::<Result<_, _>>()?;
     let car = |k| Ok(Crash::new(3000, k, Update::default())?.cars()[0].tree().clone());
     let trees: Vec<Tree> = K::ALL.into_iter().map(car).collect::<Result<_>>()?;
-    let (mesh, origin) = (peers(&trees[0])?, peers_pose(&Pose::default()));
+    let (mesh, origin) = (peers(&trees[0])?, parry_pose(&Pose::default()));
     let time = |query: &mut dyn FnMut(&Pose) -> usize| {
         let start = Instant::now();
         let count: usize = poses.iter().map(query).sum();
         (start.elapsed().as_secs_f64() * 1e6 / f64::from(POSES), count)
     };
     let mut peers_hit = |pose: &Pose| {
-        let hit = intersection_test(&origin, &mesh, &peers_pose(pose), &mesh);
+        let hit = intersection_test(&origin, &mesh, &parry_pose(pose), &mesh);
         usize::from(hit.is_ok_and(|hit| hit.intersecting))
     };
-    let mut all = |pose: &Pose| peers_pairs([&mesh; 2], pose);
+    let mut all = |pose: &Pose| parry_pairs([&mesh; 2], pose);
     let (peers_hits, peers_count) = (time(&mut peers_hit).1, time(&mut all).1);
     let exact: Vec<usize> = poses.iter().map(|pose| exact_pairs([&mesh; 2], pose)).collect();
     let (hits, pairs) = (exact.iter().filter(|&&it| it > 0).count(), exact.iter().sum());

@@ -31,14 +31,14 @@ pub struct Car {
     heading: f32,
     velocity: Vec2,
     spin: f32,
-    pub(crate) crossings: Vec<[u32; 2]>,
+    pub(crate) self_intersections: Vec<[u32; 2]>,
 }
 
 impl Car {
     pub(crate) fn new(triangles: u32, k: K, position: Vec2, velocity: Vec2) -> Result<Self, Error> {
         let Shape { vertices, triangles, parts, wheels } = Shape::car(triangles);
         let (tree, heading) = (Tree::new(vertices.clone(), triangles, k)?, velocity.to_angle());
-        let crossings = Vec::new();
+        let self_intersections = Vec::new();
         Ok(Self {
             tree,
             parts,
@@ -48,7 +48,7 @@ impl Car {
             heading,
             velocity,
             spin: 0.0,
-            crossings,
+            self_intersections,
         })
     }
 
@@ -63,8 +63,8 @@ impl Car {
     }
 
     /// The pairs of the car's own triangles that the last dent would have made intersect.
-    pub fn crossings(&self) -> &[[u32; 2]] {
-        &self.crossings
+    pub fn self_intersections(&self) -> &[[u32; 2]] {
+        &self.self_intersections
     }
 
     /// The car's pose.
@@ -96,7 +96,7 @@ impl Car {
 
     /// The inverse effective mass at a point: its change of speed along `direction` per unit
     /// impulse.
-    pub(crate) fn mobility(&self, place: Vec2, direction: Vec2) -> f32 {
+    pub(crate) fn inverse_mass(&self, place: Vec2, direction: Vec2) -> f32 {
         1.0 / MASS_KG + (place - self.position).perp_dot(direction).powi(2) / INERTIA_KG_M2
     }
 
@@ -130,16 +130,18 @@ impl Car {
             wheel.for_each(|vertex| after[vertex] = before[vertex] + shift);
         }
         self.tree.deform(&after)?;
-        self.crossings = self.tree.self_collisions();
-        let mut crossings = self.crossings.clone();
+        self.self_intersections = self.tree.self_collisions();
+        let mut self_intersections = self.self_intersections.clone();
         // This ends: each round restores at least one vertex, and the earlier shell had no
         // self-intersection.
-        while !crossings.is_empty() {
-            let corners =
-                crossings.iter().flatten().flat_map(|&it| self.tree.triangles()[it as usize]);
+        while !self_intersections.is_empty() {
+            let corners = self_intersections
+                .iter()
+                .flatten()
+                .flat_map(|&it| self.tree.triangles()[it as usize]);
             corners.for_each(|vertex| after[vertex as usize] = before[vertex as usize]);
             self.tree.deform(&after)?;
-            crossings = self.tree.self_collisions();
+            self_intersections = self.tree.self_collisions();
         }
         Ok(())
     }

@@ -26,7 +26,7 @@ pub struct Crash {
     contacts: Vec<Vec3>,
     has_met: bool,
     frame: u32,
-    detecting: Duration,
+    detection_time: Duration,
 }
 
 impl Crash {
@@ -39,8 +39,8 @@ impl Crash {
             Car::new(triangles, k, place, Vec2::from_angle(heading) * SPEED_M_S)
         };
         let cars = [car(Vec2::new(-4.8, -0.3), 0.0)?, car(Vec2::new(4.7, 1.5), 3.4)?];
-        let (memory, contacts, has_met, frame, detecting) = Default::default();
-        Ok(Self { cars, update, memory, contacts, has_met, frame, detecting })
+        let (memory, contacts, has_met, frame, detection_time) = Default::default();
+        Ok(Self { cars, update, memory, contacts, has_met, frame, detection_time })
     }
 
     /// The cars.
@@ -59,8 +59,8 @@ impl Crash {
     }
 
     /// How long the last frame took to find the contacts between the cars.
-    pub fn detecting(&self) -> Duration {
-        self.detecting
+    pub fn detection_time(&self) -> Duration {
+        self.detection_time
     }
 
     /// The second car's pose in the first one's frame.
@@ -75,7 +75,7 @@ impl Crash {
         self.frame += 1;
         for car in &mut self.cars {
             car.roll(Self::STEP_S, self.has_met);
-            car.crossings.clear();
+            car.self_intersections.clear();
         }
         let contacts = self.detect()?;
         let world_from_first = self.cars[0].world_from_car();
@@ -99,7 +99,7 @@ impl Crash {
         let memory = self.memory.take().unwrap_or_else(|| PairMemory::new(self.update));
         let mut pair = Pair::resume(&self.cars[0].tree, &self.cars[1].tree, memory)?;
         let contacts = pair.contacts(&pose);
-        (self.memory, self.detecting) = (Some(pair.suspend()), start.elapsed());
+        (self.memory, self.detection_time) = (Some(pair.suspend()), start.elapsed());
         Ok(contacts)
     }
 
@@ -110,7 +110,7 @@ impl Crash {
         let [first, second] = &mut self.cars;
         let relative = first.velocity_at(place) - second.velocity_at(place);
         let to_stop = |speed: f32, along: Vec2| {
-            speed / (first.mobility(place, along) + second.mobility(place, along))
+            speed / (first.inverse_mass(place, along) + second.inverse_mass(place, along))
         };
         let closing = relative.dot(normal);
         let push = to_stop(closing + PARTING_M_S, normal).clamp(0.0, CRUSH_FORCE_N * Self::STEP_S);

@@ -84,8 +84,8 @@ impl Show {
             "{:.3} s  {:4} contacts (yellow), found in {:.3} ms  {:3} self-collisions (white)",
             self.crash.time(),
             self.crash.contacts().len(),
-            self.crash.detecting().as_secs_f64() * 1e3,
-            self.crash.cars().iter().map(|car| car.crossings().len()).sum::<usize>(),
+            self.crash.detection_time().as_secs_f64() * 1e3,
+            self.crash.cars().iter().map(|car| car.self_intersections().len()).sum::<usize>(),
         ));
         row.inner || before != (self.triangles, self.update)
     }
@@ -130,12 +130,13 @@ impl Show {
         painter.image(self.screen.texture(self.renderer.picture()), rect, whole, Color32::WHITE);
 
         let contacts = self.crash.contacts().iter().map(|&point| (point, Color32::YELLOW));
-        let crossings = self.crash.cars().iter().flat_map(|car| {
-            let corners = car.crossings().iter().map(|pair| car.tree().corners(pair[0])[0]);
+        let self_intersections = self.crash.cars().iter().flat_map(|car| {
+            let corners =
+                car.self_intersections().iter().map(|pair| car.tree().corners(pair[0])[0]);
             corners.map(|corner| (car.world_from_car().transform_point3(corner), Color32::WHITE))
         });
         let size = DVec2::new(rect.width().into(), rect.height().into());
-        for (point, color) in contacts.chain(crossings).filter(|_| self.marks_contacts) {
+        for (point, color) in contacts.chain(self_intersections).filter(|_| self.marks_contacts) {
             if let Some(at) = camera.project(point.as_dvec3(), size) {
                 painter.circle_filled(rect.min + egui::vec2(at.x as f32, at.y as f32), 2.0, color);
             }

@@ -17,13 +17,15 @@ fn a_new_car_has_about_the_triangles_asked_for_and_none_that_cross() {
 #[test]
 fn the_cars_crumple_part_and_stop_alike_under_every_update() {
     let wreck = |&update: &Update| {
-        let (mut crash, mut crossings) = (Crash::new(1000, K::default(), update).unwrap(), 0);
+        let (mut crash, mut self_intersections) =
+            (Crash::new(1000, K::default(), update).unwrap(), 0);
         while crash.time() < 1.6 {
             crash.step().unwrap();
-            crossings += crash.cars().iter().map(|car| car.crossings().len()).sum::<usize>();
+            self_intersections +=
+                crash.cars().iter().map(|car| car.self_intersections().len()).sum::<usize>();
         }
         assert_eq!(crash.contacts(), []);
-        assert!(crossings > 0);
+        assert!(self_intersections > 0);
         crash.cars().each_ref().map(|car| {
             assert!((0.3..1.2).contains(&car.deepest_dent()), "{}", car.deepest_dent());
             assert!(car.velocity_at(Vec2::ZERO).length() < 0.01);

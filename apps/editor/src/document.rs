@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use flaneur_edit::shape;
 use flaneur_geom::Bounds;
 use flaneur_plan::{Edit, Element, ElementId, History, Plan};
 use flaneur_sim::Scenario;
-
-use crate::shape;
 
 /// One entry on the undo or redo stack.
 enum Step {
@@ -38,17 +37,18 @@ pub(crate) struct Document {
     /// The widget that is being dragged or typed in, and whether it has made an edit yet.
     gesture: Option<(egui::Id, bool)>,
     /// The plan before the edits that blocks have not yet been refitted to.
-    unsettled: Option<Plan>,
-    reaches: BTreeMap<ElementId, Bounds>,
+    before_refit: Option<Plan>,
+    element_bounds: BTreeMap<ElementId, Bounds>,
     /// The area that has changed since the map last asked.
-    touched: Option<Bounds>,
+    dirty: Option<Bounds>,
 }
 
 impl Document {
     pub fn new(plan: Plan, path: Option<PathBuf>) -> Self {
-        let reaches = plan.elements().filter_map(|(id, it)| Some((id, shape::reach(it)?)));
+        let element_bounds =
+            plan.elements().filter_map(|(id, it)| Some((id, shape::bounds_of(it)?)));
         Self {
-            reaches: reaches.collect(),
+            element_bounds: element_bounds.collect(),
             plan,
             history: History::default(),
             scenario: Scenario::default(),
@@ -61,8 +61,8 @@ impl Document {
             saved_depth: Some(0),
             revision: 0,
             gesture: None,
-            unsettled: None,
-            touched: None,
+            before_refit: None,
+            dirty: None,
         }
     }
 
@@ -122,12 +122,13 @@ impl Document {
 
     /// The elements whose bounding boxes intersect `bounds`.
     pub fn near(&self, bounds: Bounds) -> impl Iterator<Item = (ElementId, &Element)> {
-        let touching = self.reaches.iter().filter(move |(_, reach)| reach.intersects(bounds));
+        let touching =
+            self.element_bounds.iter().filter(move |(_, reach)| reach.intersects(bounds));
         touching.filter_map(|(&id, _)| Some((id, self.plan.get(id)?)))
     }
 
-    pub fn take_touched(&mut self) -> Option<Bounds> {
-        self.touched.take()
+    pub fn take_dirty(&mut self) -> Option<Bounds> {
+        self.dirty.take()
     }
 
     /// Sets the widget that is being dragged or typed in. All edits during one gesture are one undo
@@ -153,7 +154,7 @@ impl Document {
         self.undone.clear();
         self.saved_depth.take_if(|saved| *saved >= self.depth);
         self.changed(&before);
-        self.unsettled.get_or_insert(before);
+        self.before_refit.get_or_insert(before);
     }
 
     fn continues_gesture(&mut self) -> bool {
@@ -188,8 +189,8 @@ impl Document {
     }
 
     /// Refits blocks to the roads after the last edits, as part of the same undo step.
-    pub fn settle(&mut self) {
-        let Some(earlier) = self.unsettled.take() else { return };
+    pub fn refit_blocks(&mut self) {
+        let Some(earlier) = self.before_refit.take() else { return };
         let edit = flaneur_generate::follow_roads(&earlier, &self.plan);
         if !edit.is_empty() {
             let before = self.plan.clone();
@@ -204,7 +205,7 @@ impl Document {
         while self.changes() == changes
             && let Some(step) = self.done.pop()
         {
-            let back = self.travel(step, History::undo, -1);
+            let back = self.replay(step, History::undo, -1);
             self.undone.push(back);
         }
     }
@@ -214,14 +215,14 @@ impl Document {
         while self.changes() == changes
             && let Some(step) = self.undone.pop()
         {
-            let back = self.travel(step, History::redo, 1);
+            let back = self.replay(step, History::redo, 1);
             self.done.push(back);
         }
     }
 
     /// Replaces the plan with a version that includes other users' edits. Undo will not revert
     /// those edits.
-    pub fn take_over(&mut self, plan: Plan) {
+    pub fn apply_remote(&mut self, plan: Plan) {
         let before = std::mem::replace(&mut self.plan, plan);
         let (elements, settings) =
             (self.plan.changed_since(&before), self.plan.settings != before.settings);
@@ -230,15 +231,15 @@ impl Document {
         }
         self.history.forget(&elements, settings);
         // Only the editor that moved the roads refits the blocks, not every other editor too.
-        if let Some(unsettled) = &mut self.unsettled {
-            unsettled.apply(elements.iter().map(|&id| Edit::copy(&self.plan, id)).collect());
+        if let Some(before_refit) = &mut self.before_refit {
+            before_refit.apply(elements.iter().map(|&id| Edit::copy(&self.plan, id)).collect());
         }
         self.saved_depth = None;
         self.changed(&before);
     }
 
     /// Records that a server has stored the current plan.
-    pub fn mark_kept(&mut self) {
+    pub fn mark_stored_remotely(&mut self) {
         self.saved_depth = Some(self.depth);
     }
 
@@ -248,13 +249,13 @@ impl Document {
     }
 
     /// Undoes or redoes `step`, and returns its inverse.
-    fn travel(
+    fn replay(
         &mut self,
         step: Step,
         go: fn(&mut History, &mut Plan) -> bool,
         levels: isize,
     ) -> Step {
-        (self.gesture, self.unsettled) = (None, None);
+        (self.gesture, self.before_refit) = (None, None);
         match step {
             Step::Scenario(scenario) => {
                 self.scenario_revision += 1;
@@ -276,12 +277,12 @@ impl Document {
         self.revision += 1;
         for id in self.plan.changed_since(before) {
             let now = self.plan.get(id);
-            match now.and_then(shape::reach) {
-                Some(reach) => self.reaches.insert(id, reach),
-                None => self.reaches.remove(&id),
+            match now.and_then(shape::bounds_of) {
+                Some(reach) => self.element_bounds.insert(id, reach),
+                None => self.element_bounds.remove(&id),
             };
-            let stirred = shape::difference(before.get(id), now);
-            self.touched = self.touched.into_iter().chain(stirred).reduce(Bounds::union);
+            let stirred = shape::changed_bounds(before.get(id), now);
+            self.dirty = self.dirty.into_iter().chain(stirred).reduce(Bounds::union);
         }
     }
 }

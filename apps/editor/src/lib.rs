@@ -10,22 +10,31 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod commands;
-mod document;
-mod editor;
-mod edits;
-mod files;
-mod map;
-mod menus;
+// Each module uses only those in the groups above its own.
+mod command;
 mod notice;
+mod task;
+mod widgets;
+
+mod document;
+mod fields;
+
+mod map;
+
+mod tools;
+
+mod workspace;
+
 mod panels;
 mod scenario;
-mod shape;
-mod share;
-mod stage;
-mod task;
-mod tools;
-mod widgets;
+mod view_3d;
+
+mod session;
+
+mod files;
+
+mod editor;
+
 mod window;
 
 pub use editor::Editor;

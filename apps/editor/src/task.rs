@@ -48,7 +48,7 @@ impl<T: Send + 'static> Task<T> {
     }
 
     /// The fraction that is done, if the job has reported it.
-    pub fn share_done(&self) -> Option<f32> {
+    pub fn fraction_done(&self) -> Option<f32> {
         let [done, total] =
             [&self.progress.done, &self.progress.total].map(|it| it.load(Ordering::Relaxed));
         (total > 0).then(|| done as f32 / total as f32)
@@ -101,7 +101,7 @@ impl<K, T> Default for Derived<K, T> {
 impl<K: Clone + Send + 'static, T: Send + 'static> Derived<K, T> {
     /// Starts `work` on `wanted`, unless `serves(last key, wanted)` says that the last result will
     /// do.
-    pub fn follow(
+    pub fn update(
         &mut self,
         context: &egui::Context,
         wanted: K,

@@ -39,7 +39,7 @@ choices! {
 }
 
 /// A variant's name in sentence case: `PostBox` is "Post box".
-pub(crate) fn words(value: impl Debug) -> String {
+pub(crate) fn variant_name(value: impl Debug) -> String {
     let mut text = String::new();
     for letter in format!("{value:?}").chars().take_while(char::is_ascii_alphabetic) {
         if letter.is_uppercase() && !text.is_empty() {
@@ -75,12 +75,17 @@ pub(crate) fn pick<T>(
 }
 
 pub(crate) fn choose<T: Choices>(ui: &mut Ui, value: &mut T) -> Response {
-    pick(ui, &words(*value), value, T::ALL.iter().map(|&choice| (words(choice), choice)))
+    pick(
+        ui,
+        &variant_name(*value),
+        value,
+        T::ALL.iter().map(|&choice| (variant_name(choice), choice)),
+    )
 }
 
 /// A drop-down list for an optional value. `none` is the label for `None`.
 pub(crate) fn choose_or<T: Choices>(ui: &mut Ui, none: &str, value: &mut Option<T>) -> Response {
-    let name = |choice: Option<T>| choice.map_or(none.to_owned(), words);
+    let name = |choice: Option<T>| choice.map_or(none.to_owned(), variant_name);
     let choices = [None].into_iter().chain(T::ALL.iter().copied().map(Some));
     pick(ui, &name(*value), value, choices.map(|choice| (name(choice), choice)))
 }
@@ -151,7 +156,7 @@ pub(crate) fn switch(ui: &mut Ui, value: &mut bool) -> Response {
 pub(crate) fn toggles<T: Copy + Debug + Ord>(ui: &mut Ui, chosen: &mut Vec<T>, all: &[T]) {
     for &choice in all {
         let is_on = chosen.contains(&choice);
-        if ui.add(egui::Button::new(words(choice)).selected(is_on)).clicked() {
+        if ui.add(egui::Button::new(variant_name(choice)).selected(is_on)).clicked() {
             chosen.retain(|&other| other != choice);
             chosen.extend((!is_on).then_some(choice));
             chosen.sort_unstable();

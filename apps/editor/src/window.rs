@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use flaneur_plan::{Plan, Problem};
 use flaneur_viewer::WindowError;
 
-use crate::Editor;
+use crate::editor::Editor;
 
 /// Edits a plan in a window until that is closed. Save writes to `path`, or asks if there is none.
 /// `problems` are those of the import that the plan came from; `scenario` is for Play.
@@ -18,7 +18,7 @@ pub fn run(
     flaneur_viewer::open_window("Flaneur", |screen| {
         let mut editor = Editor::new(plan, path, Some(screen));
         scenario.into_iter().for_each(|scenario| editor.set_scenario(scenario));
-        editor.import_problems = problems;
+        editor.set_import_problems(problems);
         if let Some(folder) = flaneur_file::state_folder() {
             editor.keep_state_in(folder);
         }

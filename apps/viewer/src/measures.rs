@@ -2,7 +2,7 @@
 
 use egui::{Color32, RichText, Shape, Stroke};
 use flaneur_sim::{Simulation, Snapshot};
-use flaneur_study::{Counter, Crowding, Gauges, LevelOfService, Patch};
+use flaneur_study::{DensityCell, DensityMap, GaugeReading, Gauges, LevelOfService};
 use glam::{DVec3, dvec3};
 
 use crate::viewport::Viewport;
@@ -15,21 +15,21 @@ const OPACITY: u8 = 150;
 /// Measures a simulation, on the simulation's thread.
 pub(crate) struct Meter {
     gauges: Gauges,
-    crowding: Crowding,
+    crowding: DensityMap,
 }
 
 /// One reading of a [`Meter`].
 #[derive(Default)]
 pub(crate) struct Measures {
-    pub patches: Vec<Patch>,
-    pub counters: Vec<Counter>,
+    pub patches: Vec<DensityCell>,
+    pub counters: Vec<GaugeReading>,
     /// The name and the ends of each counting line.
     lines: Vec<(String, [DVec3; 2])>,
 }
 
 impl Meter {
     pub fn new(simulation: &Simulation) -> Result<Self, flaneur_sim::Error> {
-        let mut meter = Self { gauges: Gauges::new(simulation)?, crowding: Crowding::default() };
+        let mut meter = Self { gauges: Gauges::new(simulation)?, crowding: DensityMap::default() };
         meter.count(simulation);
         Ok(meter)
     }
@@ -51,7 +51,7 @@ impl Meter {
         if shows_density {
             self.crowding.record(city, snapshot.time, snapshot.people.iter().copied());
         } else {
-            self.crowding = Crowding::default();
+            self.crowding = DensityMap::default();
         }
         let lines = simulation.options().scenario.lines.iter().map(|line| {
             let ends =
@@ -59,8 +59,8 @@ impl Meter {
             (line.name.clone(), ends)
         });
         Measures {
-            patches: self.crowding.patches(MIN_DENSITY).collect(),
-            counters: self.gauges.counters(),
+            patches: self.crowding.cells(MIN_DENSITY).collect(),
+            counters: self.gauges.readings(),
             lines: lines.collect(),
         }
     }
@@ -115,10 +115,10 @@ impl Measures {
                 ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
                 for counter in &self.counters {
                     ui.label(match counter {
-                        Counter::Line { name, crossed: [forward, backward], .. } => {
+                        GaugeReading::Line { name, crossed: [forward, backward], .. } => {
                             format!("{name}: {forward} forward, {backward} back")
                         }
-                        Counter::Area { name, people, density, .. } => {
+                        GaugeReading::Area { name, people, density, .. } => {
                             format!("{name}: {people} people, {density:.2} persons/m²")
                         }
                         _ => continue,

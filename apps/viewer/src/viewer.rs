@@ -196,7 +196,7 @@ impl Viewer {
     }
 
     /// The cells of the density map. It is empty while the map is off.
-    pub fn density_map(&self) -> &[flaneur_study::Patch] {
+    pub fn density_map(&self) -> &[flaneur_study::DensityCell] {
         &self.playback.measures.patches
     }
 

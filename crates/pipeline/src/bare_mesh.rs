@@ -13,8 +13,9 @@ const MARGIN: f64 = 0.5;
 /// Step heights to try, in metres, when a normal step reaches no upper floor. A game level is often
 /// blocked out with stairs that no person could climb.
 const OUTSIZE_STEPS: [f64; 2] = [0.9, 1.5];
-/// The height of a storey, in metres. A main floor that spans more already has usable stairs.
+/// The largest mesh on which [`OUTSIZE_STEPS`] are tried, in m². Each try bakes the whole mesh.
 const LARGEST_BLOCKOUT: f64 = 60_000.0;
+/// The height of a storey, in metres. A main floor that spans more already has usable stairs.
 const STOREY: f64 = 3.0;
 
 /// How to read a mesh that is not in metres with Y up.

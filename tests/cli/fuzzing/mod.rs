@@ -24,7 +24,7 @@ fn fuzz(folder: &Folder, name: &str, count: u64, read: impl Fn(&Path) -> Result<
     let share = std::env::var("FLANEUR_SEEDS").map_or(100, |it| it.parse().expect("a number"));
     let (mut panics, mut refused) = (BTreeMap::new(), 0);
     for seed in 0..count * share / 100 {
-        let bytes = mutation::spoilt(&sample, &mut fastrand::Rng::with_seed(seed));
+        let bytes = mutation::mutated(&sample, &mut fastrand::Rng::with_seed(seed));
         folder.write(name, &bytes);
         match catch_unwind(AssertUnwindSafe(|| read(&path))) {
             Ok(outcome) => refused += u64::from(outcome.is_err()),
@@ -57,21 +57,23 @@ fn play(city: Arc<City>, options: &Options) -> Result<()> {
 }
 
 /// Checks that a plan that was read can be saved, built and simulated.
-fn inhabit(plan: &Plan) -> Result<()> {
+fn save_build_and_simulate(plan: &Plan) -> Result<()> {
     let saved = Plan::from_ron(&plan.to_ron().expect("it is written"), Path::new("saved"));
     assert_eq!(saved.expect("it is read again").len(), plan.len());
     play(build(plan)?, &Options::default())
 }
 
 fn import(path: &Path) -> Result<()> {
-    inhabit(&flaneur_import::import(&[path], &Default::default())?.plan)
+    save_build_and_simulate(&flaneur_import::import(&[path], &Default::default())?.plan)
 }
 
 #[test]
 fn plans_and_their_terrain() {
     let folder = Folder::of_samples();
-    fuzz(&folder, "plan.ron", 300, |path| inhabit(&Plan::load(path)?));
-    fuzz(&folder, "hill.asc", 100, |_| inhabit(&Plan::load(&folder.path("plan.ron"))?));
+    fuzz(&folder, "plan.ron", 300, |path| save_build_and_simulate(&Plan::load(path)?));
+    fuzz(&folder, "hill.asc", 100, |_| {
+        save_build_and_simulate(&Plan::load(&folder.path("plan.ron"))?)
+    });
 }
 
 #[test]

@@ -13,7 +13,7 @@ const SCRAPS: [&str; 20] = [
 ];
 
 /// A copy of `sample` with one to three faults.
-pub fn spoilt(sample: &[u8], rng: &mut Rng) -> Vec<u8> {
+pub fn mutated(sample: &[u8], rng: &mut Rng) -> Vec<u8> {
     let mut bytes = sample.to_vec();
     for _ in 0..rng.usize(1..=3) {
         let (part, new) = change(&bytes, rng);

@@ -45,7 +45,7 @@ impl Autosave {
         Self { folder, lock, written: None, stale_since: None, task: None }
     }
 
-    pub fn follow(
+    pub fn update(
         &mut self,
         context: &egui::Context,
         document: &Document,
@@ -107,7 +107,7 @@ fn lock(folder: &Path) -> std::io::Result<File> {
 }
 
 /// The folder of an editor that has ended, locked so that no other editor offers it too.
-pub(super) struct Orphan {
+pub(crate) struct Orphan {
     folder: PathBuf,
     lock: File,
     source: Option<PathBuf>,
@@ -148,7 +148,7 @@ impl Orphan {
     }
 
     /// Continues autosaving in the orphan's folder, so that the work is never without a copy.
-    pub fn adopt(self) -> Autosave {
+    pub(super) fn adopt(self) -> Autosave {
         Autosave::at(self.folder, Some(self.lock))
     }
 }

@@ -9,7 +9,7 @@ use crate::task::Task;
 const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
 
 /// The kind of file to choose.
-pub(crate) struct Purpose {
+pub(crate) struct FileKind {
     /// The dialog's title and its button.
     pub verb: &'static str,
     /// The accepted extensions. When writing, the first is added to a name that has none.
@@ -18,7 +18,7 @@ pub(crate) struct Purpose {
 }
 
 pub(crate) struct Chooser {
-    purpose: &'static Purpose,
+    kind: &'static FileKind,
     native: Option<Task<(Option<PathBuf>, Duration)>>,
     typed: String,
     /// The existing file that the user has been warned of.
@@ -35,14 +35,14 @@ pub(crate) enum Choice {
 impl Chooser {
     pub fn new(
         context: &egui::Context,
-        purpose: &'static Purpose,
+        kind: &'static FileKind,
         suggestion: &Path,
         in_window: bool,
     ) -> Self {
-        let native = (in_window && desktop_has_dialogs())
-            .then(|| native_dialog(context, purpose, suggestion));
+        let native =
+            (in_window && desktop_has_dialogs()).then(|| native_dialog(context, kind, suggestion));
         Self {
-            purpose,
+            kind,
             native,
             typed: suggestion.display().to_string(),
             replacing: None,
@@ -78,8 +78,8 @@ impl Chooser {
     fn typed_path(&mut self, ui: &mut egui::Ui) -> Choice {
         let label = ui.label(format!(
             "{}: path of a .{} file",
-            self.purpose.verb,
-            self.purpose.extensions.join(", .")
+            self.kind.verb,
+            self.kind.extensions.join(", .")
         ));
         let mut field =
             egui::TextEdit::singleline(&mut self.typed).desired_width(f32::INFINITY).show(ui);
@@ -101,7 +101,7 @@ impl Chooser {
             ui.colored_label(ui.visuals().warn_fg_color, "That file exists.");
         }
         let buttons = ui.horizontal(|ui| {
-            [if warned { "Replace" } else { self.purpose.verb }, "Cancel"]
+            [if warned { "Replace" } else { self.kind.verb }, "Cancel"]
                 .map(|text| ui.button(text).clicked())
         });
         match buttons.inner {
@@ -114,8 +114,8 @@ impl Chooser {
     }
 
     fn completed(&self, path: &Path) -> PathBuf {
-        if self.purpose.writes && path.extension().is_none() {
-            path.with_extension(self.purpose.extensions[0])
+        if self.kind.writes && path.extension().is_none() {
+            path.with_extension(self.kind.extensions[0])
         } else {
             path.to_owned()
         }
@@ -123,7 +123,7 @@ impl Chooser {
 
     fn accept(&mut self, path: &Path) -> Choice {
         let path = self.completed(path);
-        if self.purpose.writes && path.exists() && self.replacing.as_ref() != Some(&path) {
+        if self.kind.writes && path.exists() && self.replacing.as_ref() != Some(&path) {
             self.typed = path.display().to_string();
             self.replacing = Some(path);
             return Choice::Pending;
@@ -140,18 +140,18 @@ fn desktop_has_dialogs() -> bool {
 
 fn native_dialog(
     context: &egui::Context,
-    purpose: &Purpose,
+    kind: &FileKind,
     suggestion: &Path,
 ) -> Task<(Option<PathBuf>, Duration)> {
     let mut dialog = rfd::AsyncFileDialog::new()
-        .set_title(purpose.verb)
-        .add_filter(purpose.extensions.join(", "), purpose.extensions);
+        .set_title(kind.verb)
+        .add_filter(kind.extensions.join(", "), kind.extensions);
     if let Some(folder) = suggestion.parent().filter(|folder| folder.is_dir()) {
         dialog = dialog.set_directory(folder);
     }
     let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
     let answer: std::pin::Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> =
-        if purpose.writes {
+        if kind.writes {
             Box::pin(dialog.set_file_name(name).save_file())
         } else {
             Box::pin(dialog.pick_file())

@@ -1,99 +1,116 @@
 //! The modal dialogs: questions about files, and the progress of file jobs.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use egui::{Context, Id, Modal, Ui};
 
 use super::chooser::Choice;
-use super::{Done, Question, Work};
-use crate::Editor;
+use super::{CloseAction, Dialog, FileAction, Files, Job, JobResult};
+use crate::document::Document;
+use crate::notice::Notice;
+use crate::scenario::ScenarioFileAction;
 use crate::task::Task;
 
 /// How long a job may block the UI before it gets a dialog, which would swallow the next key.
-const UNNOTICED: Duration = Duration::from_millis(200);
+const DIALOG_DELAY: Duration = Duration::from_millis(200);
 
-impl Editor {
-    pub(super) fn show_work(&mut self, context: &Context) {
-        let Some(Work { task, label, can_cancel, is_shown }) = self.files.work.take() else {
-            return;
-        };
+/// What the user has decided in a dialog.
+pub(crate) enum Answer {
+    /// Do this action on this file.
+    File(FileAction, PathBuf),
+    /// Save the document, and then close it.
+    Save(CloseAction),
+    /// Close the document without saving.
+    Discard(CloseAction),
+    /// Go ahead with loading or storing the scenario.
+    Scenario(ScenarioFileAction),
+}
+
+impl Files {
+    /// Shows the running job's progress, and returns its result when it succeeds.
+    pub fn show_job(&mut self, context: &Context, notice: &mut Notice) -> Option<JobResult> {
+        let Job { task, label, can_cancel, is_shown } = self.job.take()?;
         let mut slot = Some(task);
         let outcome =
-            Task::finished_within(&mut slot, if is_shown { Duration::ZERO } else { UNNOTICED });
+            Task::finished_within(&mut slot, if is_shown { Duration::ZERO } else { DIALOG_DELAY });
         context.request_repaint();
-        match outcome.map(|outcome| outcome?.map_err(|fault| fault.to_string())) {
-            Some(Ok(done)) => return self.finish(context, done),
-            Some(Err(message)) if can_cancel => return self.alert(message),
-            Some(Err(message)) => return self.alert(format!("The plan was not saved. {message}")),
+        match outcome.map(|outcome| outcome?.map_err(|error| error.to_string())) {
+            Some(Ok(result)) => return Some(result),
+            Some(Err(message)) if can_cancel => self.alert(message),
+            Some(Err(message)) => self.alert(format!("The plan was not saved. {message}")),
             None => {}
         }
-        let Some(task) = slot else { return };
+        let task = slot?;
         let shown = Modal::new(Id::unique("file work")).show(context, |ui| {
             ui.set_width(380.0);
             ui.horizontal(|ui| (ui.spinner(), ui.add(egui::Label::new(&label).truncate())));
-            if let Some(share) = task.share_done().filter(|&share| share < 1.0) {
-                ui.add(egui::ProgressBar::new(share).show_percentage());
+            if let Some(fraction) = task.fraction_done().filter(|&fraction| fraction < 1.0) {
+                ui.add(egui::ProgressBar::new(fraction).show_percentage());
             }
             can_cancel && ui.button("Cancel").clicked()
         });
         if shown.inner || can_cancel && context.input(|input| input.key_pressed(egui::Key::Escape))
         {
-            self.notice.say("Cancelled");
+            notice.say("Cancelled");
         } else {
-            self.files.work = Some(Work { task, label, can_cancel, is_shown: true });
+            self.job = Some(Job { task, label, can_cancel, is_shown: true });
         }
+        None
     }
 
-    pub(super) fn show_question(&mut self, context: &Context) {
-        match self.files.question.take() {
+    /// Shows the open dialog, and returns an answer that the caller must act on.
+    pub fn show_dialog(&mut self, context: &Context, document: &Document) -> Option<Answer> {
+        match self.dialog.take() {
             None => {}
-            Some(Question::Alert(message)) => {
+            Some(Dialog::Alert(message)) => {
                 let is_read = ask(context, &message, ["OK"]).is_some();
-                self.files.question = (!is_read).then_some(Question::Alert(message));
+                self.dialog = (!is_read).then_some(Dialog::Alert(message));
             }
-            Some(Question::File(mut chooser, errand)) => match chooser.show(context) {
-                Choice::Pending => self.files.question = Some(Question::File(chooser, errand)),
-                Choice::Made(path) => self.run_errand(context, errand, path),
+            Some(Dialog::File(mut chooser, action)) => match chooser.show(context) {
+                Choice::Pending => self.dialog = Some(Dialog::File(chooser, action)),
+                Choice::Made(path) => return Some(Answer::File(action, path)),
                 Choice::Cancelled => {}
             },
-            Some(Question::Unsaved(departure)) => {
-                let name = self.document.name();
-                let question =
-                    match (self.document.is_modified(), self.document.is_scenario_modified()) {
-                        (true, true) => format!("Save the changes to “{name}” and its scenario?"),
-                        (false, true) => format!("Save the changes to the scenario of “{name}”?"),
-                        (_, false) => format!("Save the changes to “{name}”?"),
-                    };
+            Some(Dialog::Unsaved(action)) => {
+                let name = document.name();
+                let question = match (document.is_modified(), document.is_scenario_modified()) {
+                    (true, true) => format!("Save the changes to “{name}” and its scenario?"),
+                    (false, true) => format!("Save the changes to the scenario of “{name}”?"),
+                    (_, false) => format!("Save the changes to “{name}”?"),
+                };
                 match ask(context, &question, ["Save", "Discard", "Cancel"]) {
-                    None => self.files.question = Some(Question::Unsaved(departure)),
-                    Some("Save") => self.save(context, Some(departure)),
-                    Some("Discard") => self.leave(context, departure),
+                    None => self.dialog = Some(Dialog::Unsaved(action)),
+                    Some("Save") => return Some(Answer::Save(action)),
+                    Some("Discard") => return Some(Answer::Discard(action)),
                     Some(_) => {}
                 }
             }
-            Some(Question::Scenario(filing)) => {
-                let (question, go_on) = filing.question();
+            Some(Dialog::Scenario(action)) => {
+                let (question, go_on) = action.question();
                 match ask(context, &question, [go_on, "Cancel"]) {
-                    None => self.ask_before(filing),
+                    None => self.confirm_scenario_action(action),
                     Some("Cancel") => {}
-                    Some(_) => self.file_scenario(filing),
+                    Some(_) => return Some(Answer::Scenario(action)),
                 }
             }
-            Some(Question::Recover(orphan)) => {
+            Some(Dialog::Recover(orphan)) => {
                 let question =
                     format!("Flaneur was stopped with unsaved work on “{}”.", orphan.name());
                 match ask(context, &question, ["Recover", "Discard", "Later"]) {
-                    None => self.files.question = Some(Question::Recover(orphan)),
+                    None => self.dialog = Some(Dialog::Recover(orphan)),
                     Some("Recover") => {
-                        let read =
-                            move |_: &_| Ok(Done::Recovered(orphan.document()?.into(), orphan));
-                        self.files.start(context, "Recovering…".into(), read);
+                        let read = move |_: &_| {
+                            Ok(JobResult::Recovered(orphan.document()?.into(), orphan))
+                        };
+                        self.start(context, "Recovering…".into(), read);
                     }
                     Some("Discard") => orphan.adopt().clear(),
                     Some(_) => {}
                 }
             }
         }
+        None
     }
 }
 

@@ -10,7 +10,7 @@ use flaneur_mesh::Detail;
 use flaneur_plan::{FileError, Plan};
 
 use crate::task::Progress;
-use crate::widgets::{named, number, words};
+use crate::widgets::{named, number, variant_name};
 
 /// Exports into a temporary folder beside `path`, and moves the files into place unless the job is
 /// cancelled.
@@ -37,7 +37,7 @@ pub(super) fn export(
     let staged = staging.path().join(path.file_name().unwrap_or_default());
     if !progress.is_cancelled() {
         flaneur_export::export(&city, &staged, options)
-            .map_err(|fault| FileError::new(path, fault.cause))?;
+            .map_err(|error| FileError::new(path, error.cause))?;
     }
     if !progress.is_cancelled() {
         // The main file is moved last, so that it never refers to a missing file.
@@ -70,7 +70,7 @@ pub(crate) fn export_options(ui: &mut egui::Ui, options: &mut Options) {
     ) {
         ui.horizontal(|ui| {
             ui.label(name);
-            all.iter().for_each(|&choice| _ = ui.radio_value(value, choice, words(choice)));
+            all.iter().for_each(|&choice| _ = ui.radio_value(value, choice, variant_name(choice)));
         });
     }
     let scene = &mut options.scene;

@@ -9,7 +9,7 @@ use super::Files;
 
 const FILE: &str = "preferences.json";
 const FORMAT: StoredFormat = StoredFormat::new("preferences file", 1);
-const MOST_RECENT: usize = 10;
+const MAX_RECENT: usize = 10;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -52,14 +52,14 @@ impl Files {
         }
     }
 
-    pub(super) fn remember(&mut self, path: &Path) {
+    pub fn remember(&mut self, path: &Path) {
         let Some(path) = std::path::absolute(path).ok().filter(|path| path.is_file()) else {
             return;
         };
         self.change_preferences(|Preferences { recent, .. }| {
             recent.retain(|other| *other != path);
             recent.insert(0, path);
-            recent.truncate(MOST_RECENT);
+            recent.truncate(MAX_RECENT);
         });
     }
 }

@@ -10,7 +10,7 @@ use lyon::tessellation::{BuffersBuilder, FillOptions, FillTessellator, FillVerte
 use rayon::prelude::*;
 
 use super::labels::Label;
-use super::sheets::{Sheet, Sheets};
+use super::tiles::{Tile, Tiles};
 use super::{Pen, Style, Viewport};
 
 /// The least scale at which lines and furniture are drawn, in points per metre.
@@ -21,7 +21,7 @@ const CORNER_BUDGET: usize = 260_000;
 /// The cost of drawing one line, in vertices.
 const CORNERS_PER_LINE: usize = 6;
 
-pub(super) struct Drawn {
+pub(super) struct TessellatedTile {
     pub bounds: Bounds,
     pub corners: Vec<(DVec2, Color32)>,
     pub indices: Vec<u32>,
@@ -31,11 +31,11 @@ pub(super) struct Drawn {
 }
 
 /// The tessellated tiles of each level, in painting order.
-pub(crate) struct Drawing(Vec<Vec<Drawn>>);
+pub(crate) struct Drawing(Vec<Vec<TessellatedTile>>);
 
 impl Drawing {
     pub fn of(city: &City, style: &Style) -> Self {
-        let levels = Sheets::of(city, style).levels.into_values();
+        let levels = Tiles::of(city, style).levels.into_values();
         Self(
             levels
                 .map(|sheets| {
@@ -45,40 +45,41 @@ impl Drawing {
         )
     }
 
-    pub(super) fn sheets(&self, window: Bounds) -> impl Iterator<Item = &Drawn> {
-        self.0.iter().flatten().filter(move |sheet| sheet.bounds.intersects(window))
+    pub(super) fn tiles(&self, window: Bounds) -> impl Iterator<Item = &TessellatedTile> {
+        self.0.iter().flatten().filter(move |tile| tile.bounds.intersects(window))
     }
 
     pub(super) fn labels(&self, window: Bounds) -> impl Iterator<Item = &Label> {
-        self.sheets(window).flat_map(|sheet| &sheet.labels)
+        self.tiles(window).flat_map(|tile| &tile.labels)
     }
 
     /// Whether the view is within the budget for painting shape by shape.
     pub(super) fn suits(&self, viewport: &Viewport) -> bool {
         let per_line = if viewport.scale >= DETAIL_SCALE { CORNERS_PER_LINE } else { 0 };
-        let cost =
-            |it: &Drawn| it.corners.len() + per_line * (it.segments.len() + 2 * it.dots.len());
-        self.sheets(viewport.visible()).map(cost).sum::<usize>() <= CORNER_BUDGET
+        let cost = |it: &TessellatedTile| {
+            it.corners.len() + per_line * (it.segments.len() + 2 * it.dots.len())
+        };
+        self.tiles(viewport.visible()).map(cost).sum::<usize>() <= CORNER_BUDGET
     }
 
     pub(super) fn paint(&self, pen: Pen) {
         let Pen { painter, viewport } = pen;
         let visible = viewport.visible();
         for level in &self.0 {
-            let sheets = || level.iter().filter(|sheet| sheet.bounds.intersects(visible));
-            for sheet in sheets() {
+            let tiles = || level.iter().filter(|tile| tile.bounds.intersects(visible));
+            for tile in tiles() {
                 let corner =
                     |&(at, color)| egui::epaint::Vertex::untextured(viewport.screen(at), color);
-                let vertices = sheet.corners.iter().map(corner).collect();
+                let vertices = tile.corners.iter().map(corner).collect();
                 painter.add(egui::Mesh {
-                    indices: sheet.indices.clone(),
+                    indices: tile.indices.clone(),
                     vertices,
                     ..Default::default()
                 });
             }
-            for sheet in sheets().filter(|_| viewport.scale >= DETAIL_SCALE) {
-                pen.segments(sheet.segments.iter().copied());
-                painter.extend(sheet.dots.iter().map(|&(at, radius, color)| {
+            for tile in tiles().filter(|_| viewport.scale >= DETAIL_SCALE) {
+                pen.segments(tile.segments.iter().copied());
+                painter.extend(tile.dots.iter().map(|&(at, radius, color)| {
                     Shape::circle_filled(
                         viewport.screen(at),
                         (radius * viewport.scale) as f32,
@@ -90,8 +91,8 @@ impl Drawing {
     }
 }
 
-fn draw(sheet: Sheet, style: &Style) -> Option<Drawn> {
-    let Sheet { regions, stripes, segments, dots, labels } = sheet;
+fn draw(tile: Tile, style: &Style) -> Option<TessellatedTile> {
+    let Tile { regions, stripes, segments, dots, labels } = tile;
     let (mut tessellator, mut buffers) = (FillTessellator::new(), VertexBuffers::<_, u32>::new());
     for region in regions {
         let (origin, color) = (region.polygon.bounds().centre(), style.fill(region));
@@ -115,7 +116,7 @@ fn draw(sheet: Sheet, style: &Style) -> Option<Drawn> {
         .chain(dots.iter().map(|dot| dot.0))
         .chain(labels.iter().map(|label| label.at));
     let bounds = Bounds::of(points)?.grown(3.0);
-    Some(Drawn {
+    Some(TessellatedTile {
         bounds,
         corners: buffers.vertices,
         indices: buffers.indices,

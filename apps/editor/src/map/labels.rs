@@ -10,11 +10,11 @@ use super::{Pen, Style};
 /// The font size, in points.
 const SIZE: f32 = 11.5;
 /// The average width of a letter, in points, for estimating a label's width before layout.
-const LETTER: f32 = 5.8;
+const LETTER_WIDTH: f32 = 5.8;
 /// A name is not repeated within this many points.
-const REPEAT: f32 = 320.0;
+const REPEAT_DISTANCE: f32 = 320.0;
 /// The most labels on the screen.
-const MOST: usize = 70;
+const MAX_LABELS: usize = 70;
 
 pub(super) struct Label {
     text: String,
@@ -31,7 +31,13 @@ impl Label {
     pub fn along(text: &str, at: DVec2, direction: DVec2, room: f64) -> Self {
         let angle = -(direction * direction.x.signum()).to_angle() as f32;
         let text = text.lines().next().unwrap_or_default();
-        Self { text: text.into(), at, angle, width: text.chars().count() as f32 * LETTER, room }
+        Self {
+            text: text.into(),
+            at,
+            angle,
+            width: text.chars().count() as f32 * LETTER_WIDTH,
+            room,
+        }
     }
 }
 
@@ -50,9 +56,9 @@ pub(super) fn paint<'a>(pen: Pen, labels: impl Iterator<Item = &'a Label>, style
             .expand(SIZE * 0.7);
         let clashes = |(other, text): &(Rect, &str)| {
             other.intersects(taken)
-                || *text == label.text && other.center().distance(centre) < REPEAT
+                || *text == label.text && other.center().distance(centre) < REPEAT_DISTANCE
         };
-        if placed.len() == MOST || placed.iter().any(clashes) {
+        if placed.len() == MAX_LABELS || placed.iter().any(clashes) {
             continue;
         }
         placed.push((taken, &label.text));

@@ -11,9 +11,9 @@ use super::{ALARM, Pen, Style};
 use crate::task::Derived;
 
 /// The most lines in the overlay. More would be unreadable and slow.
-const MOST_LINES: usize = 40_000;
+const MAX_LINES: usize = 40_000;
 /// A free region with more corners has too large a visibility graph to draw.
-const MOST_CORNERS: usize = 1500;
+const MAX_CORNERS: usize = 1500;
 /// The margin on each side of the view for which lines are made, as a fraction of its width.
 const MARGIN: f64 = 0.15;
 
@@ -59,7 +59,7 @@ impl Layers {
 }
 
 #[derive(Clone)]
-struct Order {
+struct OverlayRequest {
     city: Arc<City>,
     layers: Layers,
     style: Style,
@@ -73,14 +73,14 @@ struct Lines {
 }
 
 #[derive(Default)]
-pub(super) struct ModelLines(Derived<Order, Lines>);
+pub(super) struct ModelLines(Derived<OverlayRequest, Lines>);
 
 impl ModelLines {
     pub fn is_busy(&self) -> bool {
         self.0.is_busy()
     }
 
-    pub fn remark(&self) -> Option<&'static str> {
+    pub fn warning(&self) -> Option<&'static str> {
         let is_full = self.0.value.as_ref()?.is_full();
         is_full.then_some("Zoom in to see the model's lines; there are too many here.")
     }
@@ -91,14 +91,15 @@ impl ModelLines {
         }
         let visible = pen.viewport.visible();
         let window = visible.grown(visible.size().x * MARGIN);
-        let serves = |made: &Order, wanted: &Order| {
+        let serves = |made: &OverlayRequest, wanted: &OverlayRequest| {
             Arc::ptr_eq(&made.city, &wanted.city)
                 && (made.layers, &made.style) == (layers, style)
                 && made.window.size().x < 1.5 * window.size().x
                 && visible.corners().into_iter().all(|corner| made.window.contains(corner))
         };
-        let order = Order { city: Arc::clone(city), layers, style: style.clone(), window };
-        self.0.follow(pen.painter.ctx(), order, serves, |order| order.lines());
+        let request =
+            OverlayRequest { city: Arc::clone(city), layers, style: style.clone(), window };
+        self.0.update(pen.painter.ctx(), request, serves, |request| request.lines());
         if let Some(lines) = self.0.value.as_ref().filter(|lines| !lines.is_full()) {
             pen.segments(lines.segments.iter().copied());
             let dot = |&at| egui::Shape::circle_filled(pen.viewport.screen(at), 2.0, style.ink());
@@ -109,7 +110,7 @@ impl ModelLines {
 
 impl Lines {
     fn is_full(&self) -> bool {
-        self.segments.len() > MOST_LINES
+        self.segments.len() > MAX_LINES
     }
 
     fn add(&mut self, points: &[DVec2], width: f32, color: Color32) {
@@ -118,7 +119,7 @@ impl Lines {
     }
 }
 
-impl Order {
+impl OverlayRequest {
     fn lines(&self) -> Lines {
         let Self { city, layers, style, window } = self;
         let regions: BTreeSet<RegionId> =
@@ -168,7 +169,7 @@ impl Order {
         let is_open = region.function == Function::Free
             && region.walk != Walk::No
             && region.kind != RegionKind::Ground;
-        if !is_open || lines.is_full() || region.polygon.edges().count() > MOST_CORNERS {
+        if !is_open || lines.is_full() || region.polygon.edges().count() > MAX_CORNERS {
             return;
         }
         if let Some(graph) =

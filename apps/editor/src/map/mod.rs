@@ -5,9 +5,9 @@ mod labels;
 mod layers;
 mod palette;
 mod pen;
-mod picture;
+mod raster;
 mod rebuilder;
-mod sheets;
+mod tiles;
 pub(crate) mod underlay;
 mod viewport;
 
@@ -17,7 +17,7 @@ pub(crate) use layers::Layers;
 use layers::ModelLines;
 pub(crate) use palette::{Colouring, Style, legend};
 pub(crate) use pen::{ACCENT, ALARM, Pen};
-use picture::Pictures;
+use raster::RasterCache;
 use rebuilder::Built;
 pub(crate) use rebuilder::Rebuilder;
 use underlay::UnderlayTexture;
@@ -30,7 +30,7 @@ pub(crate) struct Map {
     pub style: Style,
     pub layers: Layers,
     pub rebuilder: Rebuilder,
-    pictures: Pictures,
+    rasters: RasterCache,
     model_lines: ModelLines,
     underlay: UnderlayTexture,
 }
@@ -45,12 +45,12 @@ impl Map {
 
     /// Whether an enabled layer is still being computed.
     pub fn is_busy(&self) -> bool {
-        self.pictures.is_busy() || self.model_lines.is_busy() || self.underlay.is_busy()
+        self.rasters.is_busy() || self.model_lines.is_busy() || self.underlay.is_busy()
     }
 
     /// Why a layer that is switched on is missing or incomplete.
-    pub fn remark(&self) -> Option<&str> {
-        self.underlay.fault().or(self.model_lines.remark())
+    pub fn warning(&self) -> Option<&str> {
+        self.underlay.error().or(self.model_lines.warning())
     }
 
     pub fn paint(&mut self, painter: &egui::Painter, document: &Document) {
@@ -58,7 +58,7 @@ impl Map {
         painter.rect_filled(self.viewport.rect, 0.0, self.style.paper());
         self.viewport.draw_grid(painter, self.style.ink());
         let built = self.rebuilder.built.as_ref();
-        self.pictures.receive();
+        self.rasters.receive();
         self.underlay.receive();
         if let Some(Built { drawing, city, .. }) = built {
             // Zoomed out, a raster image looks smoother than shapes. It is used once it is up to
@@ -66,10 +66,10 @@ impl Map {
             let is_affordable = drawing.suits(&self.viewport);
             let wants_picture = !is_affordable || self.viewport.scale < DETAIL_SCALE;
             if wants_picture {
-                self.pictures.follow(pen, drawing, city.extent());
+                self.rasters.update(pen, drawing, city.extent());
             }
-            if wants_picture && (self.pictures.shows(drawing) || !is_affordable) {
-                self.pictures.paint(pen);
+            if wants_picture && (self.rasters.shows(drawing) || !is_affordable) {
+                self.rasters.paint(pen);
             } else {
                 drawing.paint(pen);
             }

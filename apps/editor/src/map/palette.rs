@@ -60,7 +60,7 @@ pub(crate) fn legend(style: &Style) -> Vec<(String, Color32)> {
     match style.colouring {
         Colouring::Surface => Vec::new(),
         Colouring::Kind => {
-            KINDS.map(|(kind, color)| entry(crate::widgets::words(kind), color)).into()
+            KINDS.map(|(kind, color)| entry(crate::widgets::variant_name(kind), color)).into()
         }
         Colouring::Level => LEVELS.map(|(name, color)| entry(name.into(), color)).into(),
     }

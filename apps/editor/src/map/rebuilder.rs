@@ -16,7 +16,7 @@ use crate::document::Document;
 use crate::task::Task;
 
 /// A city that rebuilds within this time needs no patch.
-const QUICK: Duration = Duration::from_millis(20);
+const FAST_BUILD: Duration = Duration::from_millis(20);
 /// How far beyond its visible window a patch is built, in metres.
 const PATCH_MARGIN_M: f64 = 8.0;
 /// How far beyond that the elements are included, in metres, because they shape the roads inside.
@@ -25,7 +25,7 @@ const CONTEXT_M: f64 = 20.0;
 const LARGEST_PATCH: f64 = 300_000.0;
 
 /// Patches have their own thread pool, so that they never queue behind a full build.
-static PATCHERS: LazyLock<Option<rayon::ThreadPool>> =
+static PATCH_POOL: LazyLock<Option<rayon::ThreadPool>> =
     LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().ok());
 
 pub(crate) struct Built {
@@ -50,43 +50,43 @@ pub(crate) struct Rebuilder {
     builder: CityBuilder,
     task: Option<Task<(CityBuilder, Result<Built, BuildError>)>>,
     /// The revision that is built or being built, and the style that it is drawn in.
-    ordered: Option<(u64, Style)>,
+    requested: Option<(u64, Style)>,
     /// Whether the last build succeeded. If not, `built` is an older city.
-    sound: bool,
+    succeeded: bool,
     /// Where the document differs from `built`.
     stale: Option<Bounds>,
     patching: Option<Task<Option<Patch>>>,
-    patch_ordered: Option<u64>,
+    patch_requested: Option<u64>,
 }
 
 impl Rebuilder {
     /// Starts the patch and the build that the document needs. Fails with the message of a failed
     /// build.
-    pub fn follow(
+    pub fn update(
         &mut self,
         context: &egui::Context,
         document: &mut Document,
         style: &Style,
         visible: Bounds,
     ) -> Result<(), String> {
-        self.stale = self.stale.into_iter().chain(document.take_touched()).reduce(Bounds::union);
+        self.stale = self.stale.into_iter().chain(document.take_dirty()).reduce(Bounds::union);
         self.receive(document)?;
-        let is_slow = self.built.as_ref().is_some_and(|built| built.took > QUICK);
+        let is_slow = self.built.as_ref().is_some_and(|built| built.took > FAST_BUILD);
         let limits = document.plan().settings.extent.unwrap_or(visible);
         let window = (self.stale.and_then(|stale| overlap(overlap(stale, visible)?, limits)))
             .filter(|window| is_slow && window.size().element_product() < LARGEST_PATCH);
         if let Some(window) = window
             && self.patching.is_none()
-            && self.patch_ordered.replace(document.revision()) != Some(document.revision())
+            && self.patch_requested.replace(document.revision()) != Some(document.revision())
         {
             self.patching = Some(start_patch(context, document, style, window));
         }
         let can_wait =
             window.is_some() && (self.patching.is_some() || context.dragged_id().is_some());
-        let order = Some((document.revision(), style.clone()));
-        if self.task.is_none() && self.ordered != order && !can_wait {
+        let request = Some((document.revision(), style.clone()));
+        if self.task.is_none() && self.requested != request && !can_wait {
             self.start(context, document, style);
-            self.ordered = order;
+            self.requested = request;
         }
         Ok(())
     }
@@ -97,13 +97,13 @@ impl Rebuilder {
             self.patch = Some(patch);
         }
         let Some(outcome) = Task::finished(&mut self.task) else { return Ok(()) };
-        self.sound = false;
+        self.succeeded = false;
         let (builder, built) = outcome?;
         self.builder = builder;
         let replaced = self.built.replace(built.map_err(|error| error.to_string())?);
         // Freeing a large city takes longer than a frame.
         rayon::spawn(move || drop(replaced));
-        self.sound = true;
+        self.succeeded = true;
         if !self.is_behind(document) {
             (self.stale, self.patch, self.patching) = (None, None, None);
         }
@@ -129,11 +129,11 @@ impl Rebuilder {
     }
 
     pub fn is_behind(&self, document: &Document) -> bool {
-        self.task.is_some() || self.ordered.as_ref().is_none_or(|it| it.0 != document.revision())
+        self.task.is_some() || self.requested.as_ref().is_none_or(|it| it.0 != document.revision())
     }
 
-    pub fn share_done(&self) -> Option<f32> {
-        self.task.as_ref()?.share_done()
+    pub fn fraction_done(&self) -> Option<f32> {
+        self.task.as_ref()?.fraction_done()
     }
 
     /// The last city that was built, which may lack the latest edits.
@@ -143,7 +143,7 @@ impl Rebuilder {
 
     /// The city, if it is that of the document as it is now.
     pub fn current(&self, document: &Document) -> Option<&Arc<City>> {
-        self.latest().filter(|_| self.sound && !self.is_behind(document))
+        self.latest().filter(|_| self.succeeded && !self.is_behind(document))
     }
 
     /// The city or the patch, if either shows the document as it is now.
@@ -168,7 +168,7 @@ fn start_patch(
         let city = City::build(&plan).ok()?;
         Some(Patch { window, drawing: Drawing::of(&city, &style), city, revision })
     };
-    Task::spawn(context, move |_| PATCHERS.as_ref()?.install(build))
+    Task::spawn(context, move |_| PATCH_POOL.as_ref()?.install(build))
 }
 
 fn overlap(a: Bounds, b: Bounds) -> Option<Bounds> {

@@ -21,7 +21,7 @@ impl UnderlayTexture {
         self.0.is_busy()
     }
 
-    pub fn fault(&self) -> Option<&str> {
+    pub fn error(&self) -> Option<&str> {
         self.0.value.as_ref()?.as_ref().err().map(String::as_str)
     }
 
@@ -38,7 +38,7 @@ impl UnderlayTexture {
             let image = ColorImage::from_rgba_unmultiplied(size, &picture.into_rgba8());
             Ok(context.load_texture("underlay", image, TextureOptions::LINEAR))
         };
-        self.0.follow(pen.painter.ctx(), underlay.image.clone(), Asset::eq, load);
+        self.0.update(pen.painter.ctx(), underlay.image.clone(), Asset::eq, load);
         let Some(Ok(texture)) = &self.0.value else { return };
         let mut mesh = egui::Mesh::with_texture(texture.id());
         let color = Color32::WHITE.gamma_multiply(underlay.opacity as f32);

@@ -10,7 +10,7 @@ const OPENING_SCALE: f64 = 4.0;
 /// The zoom per point of scrolling, as the logarithm of the factor.
 const ZOOM_PER_POINT: f64 = 0.0025;
 /// The time constant of an animated move, in seconds.
-const FLIGHT_TIME_S: f64 = 0.09;
+const ANIMATION_S: f64 = 0.09;
 /// An animated move to something small ends with at least this much in view, in metres.
 const CLOSEST_VIEW_M: f64 = 70.0;
 
@@ -21,12 +21,12 @@ pub(crate) struct Viewport {
     /// The zoom, in points per metre.
     pub scale: f64,
     /// The target centre and scale of the running animation.
-    flight: Option<(DVec2, f64)>,
+    animation: Option<(DVec2, f64)>,
 }
 
 impl Default for Viewport {
     fn default() -> Self {
-        Self { rect: Rect::ZERO, centre: DVec2::ZERO, scale: OPENING_SCALE, flight: None }
+        Self { rect: Rect::ZERO, centre: DVec2::ZERO, scale: OPENING_SCALE, animation: None }
     }
 }
 
@@ -63,31 +63,31 @@ impl Viewport {
         let mut goal = *self;
         let least = Bounds::around(bounds.centre(), CLOSEST_VIEW_M / 2.0);
         goal.fit(Some(bounds.grown(bounds.size().max_element() * 0.15).union(least)));
-        self.flight = Some((goal.centre, goal.scale));
+        self.animation = Some((goal.centre, goal.scale));
     }
 
     /// Starts an animated move to a view of `height` metres around `centre`.
     pub fn glide_to(&mut self, centre: DVec2, height: f64) {
         let scale = (f64::from(self.rect.height()) / height).clamp(SCALE_RANGE[0], SCALE_RANGE[1]);
-        self.flight = Some((centre, scale)).filter(|&goal| goal != (self.centre, self.scale));
+        self.animation = Some((centre, scale)).filter(|&goal| goal != (self.centre, self.scale));
     }
 
     /// Advances the animation, if there is one.
-    pub fn fly(&mut self, context: &egui::Context) {
-        let Some((centre, scale)) = self.flight else { return };
+    pub fn animate(&mut self, context: &egui::Context) {
+        let Some((centre, scale)) = self.animation else { return };
         let elapsed = f64::from(context.input(|input| input.stable_dt));
-        let share = 1.0 - (-elapsed / FLIGHT_TIME_S).exp();
+        let share = 1.0 - (-elapsed / ANIMATION_S).exp();
         self.centre = self.centre.lerp(centre, share);
         // Interpolating the view's width, not its scale, keeps the target in view.
         self.scale = 1.0 / ((1.0 - share) / self.scale + share / scale);
         if self.centre.distance(centre) * scale < 1.0 && (self.scale / scale - 1.0).abs() < 0.01 {
-            (self.centre, self.scale, self.flight) = (centre, scale, None);
+            (self.centre, self.scale, self.animation) = (centre, scale, None);
         }
         context.request_repaint();
     }
 
     pub fn fit(&mut self, bounds: Option<Bounds>) {
-        self.flight = None;
+        self.animation = None;
         let room = DVec2::new(self.rect.width().into(), self.rect.height().into()) * 0.92;
         self.centre = bounds.map_or(DVec2::ZERO, Bounds::centre);
         self.scale = bounds.map_or(OPENING_SCALE, |bounds| {
@@ -98,7 +98,7 @@ impl Viewport {
 
     pub fn pan(&mut self, drag: egui::Vec2) {
         if drag != egui::Vec2::ZERO {
-            (self.centre, self.flight) = (self.plan(self.rect.center() - drag), None);
+            (self.centre, self.animation) = (self.plan(self.rect.center() - drag), None);
         }
     }
 
@@ -112,7 +112,7 @@ impl Viewport {
             let anchor = self.plan(pointer);
             self.scale = (self.scale * factor).clamp(SCALE_RANGE[0], SCALE_RANGE[1]);
             self.centre += anchor - self.plan(pointer);
-            self.flight = None;
+            self.animation = None;
         }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use egui::{Response, Ui};
+use flaneur_edit::valid_levels;
 use flaneur_geom::{Bounds, DVec2, LonLat, MAX_COORDINATE};
 use flaneur_plan::Attribute::{
     Access, Appearance, Doors, Heading, Headway, Height, Kind, Level, Name, Roof, Shape, Storeys,
@@ -13,19 +14,15 @@ use flaneur_plan::{
 };
 
 use super::form::{Form, entries, lens};
-use crate::tools::{lots_fields, suited_levels};
+use crate::fields::{connector_kind, connector_levels, level, lots_fields};
 use crate::widgets::{
-    choose, choose_or, metres, named, number, optional, pick, switch, text, words,
+    choose, choose_or, metres, named, number, optional, pick, switch, text, variant_name,
 };
 
 /// The greatest height that can be typed, in metres.
 const TALLEST_M: f64 = 1000.0;
 /// The materials that choose a facade.
 const MATERIALS: [&str; 5] = ["brick", "plaster", "stone", "concrete", "glass"];
-
-pub(super) fn level(ui: &mut Ui, level: &mut i8) -> Response {
-    number(ui, level, -9..=9, "")
-}
 
 pub(super) fn point(ui: &mut Ui, names: [&str; 2], point: &mut DVec2) {
     let reach = -MAX_COORDINATE..=MAX_COORDINATE;
@@ -55,7 +52,7 @@ fn gate(ui: &mut Ui, gate: &mut Gate) {
 }
 
 pub(super) fn building(form: &mut Form<Building>) {
-    form.open_field(("Name", Name), lens!(name), text);
+    form.optional_field(("Name", Name), lens!(name), text);
     form.field(("Function", Kind), lens!(function), choose);
     form.field(("Structure", Kind), lens!(structure), choose);
     let height = form.first().height;
@@ -67,29 +64,29 @@ pub(super) fn building(form: &mut Form<Building>) {
     }
     form.field(("Underside at", Height), lens!(min_height), |ui, it| metres(ui, it, 0.0..=height));
     let fitting = (height / Building::STOREY_HEIGHT).max(1.0) as u16;
-    form.open_field(("Storeys", Storeys), lens!(storeys), |ui, it| {
+    form.optional_field(("Storeys", Storeys), lens!(storeys), |ui, it| {
         optional(ui, it, ("As fit", fitting), |ui, it| number(ui, it, 1..=250, ""))
     });
     form.field(("Roof", Roof), lens!(roof), choose);
-    form.open_field(("Roof height", Roof), lens!(roof_height), |ui, it| {
+    form.optional_field(("Roof height", Roof), lens!(roof_height), |ui, it| {
         optional(ui, it, ("Automatic", height / 4.0), |ui, it| metres(ui, it, 0.0..=height))
     });
-    form.open_field(("Material", Appearance), lens!(material), |ui, it| {
+    form.optional_field(("Material", Appearance), lens!(material), |ui, it| {
         let known = MATERIALS.map(|name| (name.to_owned(), Some(name.to_owned())));
         let shown = it.clone().unwrap_or("Automatic".into());
         pick(ui, &shown, it, [("Automatic".into(), None)].into_iter().chain(known))
     });
-    form.open_field(("Wall colour", Appearance), lens!(colour), colour);
-    form.open_field(("Roof colour", Appearance), lens!(roof_colour), colour);
+    form.optional_field(("Wall colour", Appearance), lens!(colour), colour);
+    form.optional_field(("Roof colour", Appearance), lens!(roof_colour), colour);
     form.list(("Doors", Doors), lens!(doors), place);
 }
 
 pub(super) fn area(form: &mut Form<Area>) {
-    form.open_field(("Name", Name), lens!(name), text);
+    form.optional_field(("Name", Name), lens!(name), text);
     form.field(("Kind", Kind), lens!(kind), choose);
     form.field(("Level", Level), lens!(level), level);
     form.field(("Keep off", Access), lens!(closed), switch);
-    form.open_field(("Enclosed by", Kind), lens!(fence), |ui, it| choose_or(ui, "Nothing", it));
+    form.optional_field(("Enclosed by", Kind), lens!(fence), |ui, it| choose_or(ui, "Nothing", it));
     form.list(("Gates", Doors), lens!(gates), gate);
 }
 
@@ -101,12 +98,12 @@ pub(super) fn barrier(form: &mut Form<Barrier>) {
 }
 
 pub(super) fn object(form: &mut Form<Object>) {
-    form.open_field(("Name", Name), lens!(name), text);
+    form.optional_field(("Name", Name), lens!(name), text);
     form.field(("Kind", Kind), lens!(kind), choose);
-    form.open_field(("Faces", Heading), lens!(heading_deg), |ui, it| {
+    form.optional_field(("Faces", Heading), lens!(heading_deg), |ui, it| {
         optional(ui, it, ("The road", 0.0), heading)
     });
-    form.open_field(("Height", Height), lens!(height), |ui, it| {
+    form.optional_field(("Height", Height), lens!(height), |ui, it| {
         optional(ui, it, ("Usual", 8.0), |ui, it| metres(ui, it, 0.1..=100.0))
     });
     form.field(("Level", Level), lens!(level), level);
@@ -126,27 +123,12 @@ pub(super) fn model(form: &mut Form<Model>) {
     });
 }
 
-pub(crate) fn connector_kind(ui: &mut Ui, kind: &mut ConnectorKind) -> Response {
-    let name = |kind| {
-        if matches!(kind, ConnectorKind::Gate { .. }) { "Ticket gate".into() } else { words(kind) }
-    };
-    let all =
-        [ConnectorKind::Stairs, ConnectorKind::ESCALATOR, ConnectorKind::LIFT, ConnectorKind::GATE];
-    pick(ui, &name(*kind), kind, all.map(|choice| (name(choice), choice)))
-}
-
-pub(crate) fn connector_levels(ui: &mut Ui, [from, to]: &mut [i8; 2]) -> Response {
-    let first = level(ui, from);
-    named(ui, "to", |ui| level(ui, to));
-    first
-}
-
 pub(super) fn connector(form: &mut Form<Connector>) {
-    form.open_field(("Name", Name), lens!(name), text);
+    form.optional_field(("Name", Name), lens!(name), text);
     let retyped = form.field(("Kind", Kind), lens!(kind), connector_kind);
     form.field(("Width", Shape), lens!(width), |ui, it| metres(ui, it, 0.4..=40.0));
     if form.field(("Levels", Level), lens!(levels), connector_levels) || retyped {
-        form.change(|it| it.levels = suited_levels(it));
+        form.change(|it| it.levels = valid_levels(it));
     }
     if form.first().kind == ConnectorKind::Stairs {
         return;
@@ -169,7 +151,7 @@ pub(super) fn connector(form: &mut Form<Connector>) {
 }
 
 pub(super) fn zone(form: &mut Form<Zone>) {
-    form.open_field(("Name", Name), lens!(name), text);
+    form.optional_field(("Name", Name), lens!(name), text);
     form.field(("Level", Level), lens!(level), level);
     form.section(("Role", Kind), lens!(role), |ui, role| {
         let shown = if *role == ZoneRole::Exit { "Exit" } else { "Source" };
@@ -224,9 +206,14 @@ pub(super) fn group(form: &mut Form<Group>) {
 }
 
 pub(super) fn transit_line(form: &mut Form<TransitLine>) {
-    form.open_field(("Name", Name), lens!(name), text);
+    form.optional_field(("Name", Name), lens!(name), text);
     form.field(("Kind", Kind), lens!(mode), |ui, it| {
-        pick(ui, &words(*it), it, [Mode::Bus, Mode::Tram].map(|mode| (words(mode), mode)))
+        pick(
+            ui,
+            &variant_name(*it),
+            it,
+            [Mode::Bus, Mode::Tram].map(|mode| (variant_name(mode), mode)),
+        )
     });
     form.field(("Every", Headway), lens!(headway), |ui, it| number(ui, it, 20.0..=86_400.0, " s"));
     form.list(("Stops", Shape), lens!(stops), place);
@@ -242,7 +229,7 @@ fn elevations(ui: &mut Ui, elevations: &mut BTreeMap<i8, f64>) {
 }
 
 pub(super) fn settings(form: &mut Form<Settings>, usual_extent: Bounds) {
-    form.open_field(("Name", Name), lens!(name), text);
+    form.optional_field(("Name", Name), lens!(name), text);
     form.field(("Drive on the", Kind), lens!(driving_side), choose);
     form.field(("Kerb radius", Shape), lens!(kerb_radius), |ui, it| metres(ui, it, 0.0..=30.0));
     form.field(("Open ground", Kind), lens!(ground), |ui, it| {

@@ -50,34 +50,34 @@ impl<T: Clone> Form<'_, T> {
         lens: Lens<T, V>,
         widget: impl FnOnce(&mut Ui, &mut V) -> Response,
     ) -> bool {
-        let remark = self.remark(attribute, &lens);
-        self.remarked(name, remark, lens, widget)
+        let badge = self.badge(attribute, &lens);
+        self.row_with_badge(name, badge, lens, widget)
     }
 
     /// Like [`Self::field`], for an optional value. An unset value is not labelled "mapped".
-    pub fn open_field<V: Clone + PartialEq>(
+    pub fn optional_field<V: Clone + PartialEq>(
         &mut self,
         (name, attribute): (&str, Attribute),
         lens: Lens<T, Option<V>>,
         widget: impl FnOnce(&mut Ui, &mut Option<V>) -> Response,
     ) {
         let is_open = self.items.iter().all(|&item| (lens.get)(item).is_none());
-        let remark =
-            self.remark(attribute, &lens).filter(|(word, _)| !(is_open && word.text() == MAPPED));
-        self.remarked(name, remark, lens, widget);
+        let badge =
+            self.badge(attribute, &lens).filter(|(word, _)| !(is_open && word.text() == MAPPED));
+        self.row_with_badge(name, badge, lens, widget);
     }
 
-    fn remarked<V: Clone + PartialEq>(
+    fn row_with_badge<V: Clone + PartialEq>(
         &mut self,
         name: &str,
-        remark: Option<(RichText, &str)>,
+        badge: Option<(RichText, &str)>,
         lens: Lens<T, V>,
         widget: impl FnOnce(&mut Ui, &mut V) -> Response,
     ) -> bool {
         let shown = (lens.get)(self.items[0]);
         let mut value = shown.clone();
         let is_set =
-            line(self.ui, name, remark, |ui| widget(ui, &mut value)).changed() || value != *shown;
+            line(self.ui, name, badge, |ui| widget(ui, &mut value)).changed() || value != *shown;
         if is_set {
             self.change(|item| (lens.set)(item).clone_from(&value));
         }
@@ -92,9 +92,9 @@ impl<T: Clone> Form<'_, T> {
         body: impl FnOnce(&mut Ui, &mut V),
     ) {
         let shown = (lens.get)(self.items[0]);
-        let (mut value, remark) = (shown.clone(), self.remark(attribute, &lens));
+        let (mut value, badge) = (shown.clone(), self.badge(attribute, &lens));
         self.ui.add_space(4.0);
-        line(self.ui, name, remark, |ui| ui.response());
+        line(self.ui, name, badge, |ui| ui.response());
         self.ui.indent(name, |ui| body(ui, &mut value));
         if value != *shown {
             self.change(|item| (lens.set)(item).clone_from(&value));
@@ -114,7 +114,7 @@ impl<T: Clone> Form<'_, T> {
     }
 
     /// The badge and tooltip for a row: that the items differ, or else where their value came from.
-    fn remark<V: PartialEq>(
+    fn badge<V: PartialEq>(
         &self,
         attribute: Attribute,
         lens: &Lens<T, V>,
@@ -150,14 +150,14 @@ impl<T: Clone> Form<'_, T> {
 fn line(
     ui: &mut Ui,
     name: &str,
-    remark: Option<(RichText, &str)>,
+    badge: Option<(RichText, &str)>,
     widget: impl FnOnce(&mut Ui) -> Response,
 ) -> Response {
     let row = |ui: &mut Ui| {
         let label = ui.label(name);
         ui.add_space((LABEL_WIDTH - label.rect.width()).max(0.0));
         let response = widget(ui);
-        if let Some((word, about)) = remark {
+        if let Some((word, about)) = badge {
             let flush_right = egui::Layout::right_to_left(egui::Align::Center);
             ui.with_layout(flush_right, |ui| ui.label(word.size(10.5)).on_hover_text(about));
         }

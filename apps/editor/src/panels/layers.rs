@@ -5,62 +5,64 @@ use std::collections::BTreeSet;
 use egui::{Color32, Ui};
 use flaneur_city::Passage;
 
-use crate::Editor;
 use crate::map::{Colouring, Layers, legend};
-use crate::widgets::words;
+use crate::widgets::variant_name;
+use crate::workspace::Workspace;
 
-impl Editor {
-    pub(super) fn layer_switches(&mut self, ui: &mut Ui) {
-        let (style, layers) = (&mut self.map.style, &mut self.map.layers);
-        ui.horizontal(|ui| {
-            ui.strong("Regions by");
-            for colouring in [Colouring::Surface, Colouring::Kind, Colouring::Level] {
-                ui.selectable_value(&mut style.colouring, colouring, words(colouring));
-            }
-        });
-        key(ui, "regions", legend(style));
-        ui.separator();
-        for (name, shown, about) in [
-            ("Borders by passage", &mut layers.borders, "Whether each border can be crossed"),
-            ("Accessibility graph", &mut layers.accessibility, "Regions that one can pass between"),
-            ("Connexity graph", &mut layers.connexity, "All regions that touch"),
-            (
-                "Voronoi skeletons",
-                &mut layers.voronoi,
-                "The middle of the open space in squares and parks",
-            ),
-            (
-                "Visibility graphs",
-                &mut layers.visibility,
-                "The corners that see each other in squares and parks",
-            ),
-            ("Lane links", &mut layers.lane_links, "The ways through each junction"),
-            ("Names", &mut layers.names, "Of streets, places and quarters"),
-            ("Underlay picture", &mut layers.underlay, "The scanned map, if the plan has one"),
-        ] {
-            ui.checkbox(shown, name).on_hover_text(about);
+pub(super) fn show(workspace: &mut Workspace, ui: &mut Ui) {
+    let (style, layers) = (&mut workspace.map.style, &mut workspace.map.layers);
+    ui.horizontal(|ui| {
+        ui.strong("Regions by");
+        for colouring in [Colouring::Surface, Colouring::Kind, Colouring::Level] {
+            ui.selectable_value(&mut style.colouring, colouring, variant_name(colouring));
         }
-        if layers.borders || layers.accessibility || layers.connexity {
-            let passages = [Passage::Passable, Passage::Manoeuvrable, Passage::Impassable];
-            key(ui, "passages", passages.map(|it| (words(it), Layers::passage_color(it))).into());
-        }
-        ui.separator();
-        ui.strong("Levels").on_hover_text("What is hidden cannot be selected or snapped to");
-        let regions = self.map.rebuilder.latest().into_iter().flat_map(|city| city.regions());
-        let mut levels: BTreeSet<i8> =
-            regions.map(|region| region.level).filter(|&it| it != 0).collect();
-        levels.extend(style.hidden_levels.iter().chain([&0]));
-        for level in levels.into_iter().rev() {
-            let mut shown = style.shows(level);
-            let name = if level == 0 { "Ground".into() } else { format!("Level {level}") };
-            if ui.checkbox(&mut shown, name).changed() && !style.hidden_levels.remove(&level) {
-                style.hidden_levels.insert(level);
-            }
+    });
+    legend_grid(ui, "regions", legend(style));
+    ui.separator();
+    for (name, shown, about) in [
+        ("Borders by passage", &mut layers.borders, "Whether each border can be crossed"),
+        ("Accessibility graph", &mut layers.accessibility, "Regions that one can pass between"),
+        ("Connexity graph", &mut layers.connexity, "All regions that touch"),
+        (
+            "Voronoi skeletons",
+            &mut layers.voronoi,
+            "The middle of the open space in squares and parks",
+        ),
+        (
+            "Visibility graphs",
+            &mut layers.visibility,
+            "The corners that see each other in squares and parks",
+        ),
+        ("Lane links", &mut layers.lane_links, "The ways through each junction"),
+        ("Names", &mut layers.names, "Of streets, places and quarters"),
+        ("Underlay picture", &mut layers.underlay, "The scanned map, if the plan has one"),
+    ] {
+        ui.checkbox(shown, name).on_hover_text(about);
+    }
+    if layers.borders || layers.accessibility || layers.connexity {
+        let passages = [Passage::Passable, Passage::Manoeuvrable, Passage::Impassable];
+        legend_grid(
+            ui,
+            "passages",
+            passages.map(|it| (variant_name(it), Layers::passage_color(it))).into(),
+        );
+    }
+    ui.separator();
+    ui.strong("Levels").on_hover_text("What is hidden cannot be selected or snapped to");
+    let regions = workspace.map.rebuilder.latest().into_iter().flat_map(|city| city.regions());
+    let mut levels: BTreeSet<i8> =
+        regions.map(|region| region.level).filter(|&it| it != 0).collect();
+    levels.extend(style.hidden_levels.iter().chain([&0]));
+    for level in levels.into_iter().rev() {
+        let mut shown = style.shows(level);
+        let name = if level == 0 { "Ground".into() } else { format!("Level {level}") };
+        if ui.checkbox(&mut shown, name).changed() && !style.hidden_levels.remove(&level) {
+            style.hidden_levels.insert(level);
         }
     }
 }
 
-fn key(ui: &mut Ui, id: &str, entries: Vec<(String, Color32)>) {
+fn legend_grid(ui: &mut Ui, id: &str, entries: Vec<(String, Color32)>) {
     egui::Grid::new(id).min_col_width(0.0).spacing([4.0, 0.0]).show(ui, |ui| {
         for row in entries.chunks(3) {
             for (name, color) in row {

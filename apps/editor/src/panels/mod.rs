@@ -1,23 +1,22 @@
 //! The panels round the map.
 
 mod attributes;
-mod closing;
+mod cross_section;
 mod form;
-mod groups;
 mod inspector;
 mod layers;
-mod presets;
+mod pedestrianise;
 mod problems;
 mod road;
-mod section;
-mod stages;
+mod signal_groups;
+mod signal_stages;
 mod tree;
 
-use crate::Editor;
-pub(crate) use attributes::{connector_kind, connector_levels};
-pub(crate) use closing::Closing;
-pub(crate) use road::sign_field;
-use section::SectionStrip;
+use crate::command::Command;
+use crate::map::Pen;
+use crate::workspace::Workspace;
+use cross_section::SectionStrip;
+use pedestrianise::PedestrianisePanel;
 use tree::Tree;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -34,16 +33,17 @@ pub(crate) struct Panels {
     pub tab: Tab,
     pub tree: Tree,
     /// The pedestrianise panel, while it is open.
-    pub closing: Option<Closing>,
+    pub pedestrianise: Option<PedestrianisePanel>,
     strip: SectionStrip,
     /// The index of the signal plan that the stage diagram shows.
     signal_plan: usize,
 }
 
-impl Editor {
-    pub(crate) fn side_panel(&mut self, ui: &mut egui::Ui) {
+impl Panels {
+    /// Shows the tabs beside the map, and returns the command whose button was clicked.
+    pub fn show_side(&mut self, workspace: &mut Workspace, ui: &mut egui::Ui) -> Option<Command> {
         ui.add_space(4.0);
-        let problems = format!("Problems: {}", self.problems().count());
+        let problems = format!("Problems: {}", workspace.problems().count());
         ui.horizontal(|ui| {
             let tabs = [
                 (Tab::Inspector, "Inspector"),
@@ -52,21 +52,36 @@ impl Editor {
                 (Tab::Problems, &problems),
             ];
             for (tab, name) in tabs {
-                if ui.selectable_value(&mut self.panels.tab, tab, name).clicked() {
-                    self.panels.closing = None;
+                if ui.selectable_value(&mut self.tab, tab, name).clicked() {
+                    self.pedestrianise = None;
                 }
             }
         });
         ui.separator();
         let scrolling = egui::ScrollArea::vertical().auto_shrink(false);
-        match self.panels.tab {
-            _ if self.panels.closing.is_some() => {
-                scrolling.show(ui, |ui| self.closing_panel(ui)).inner
+        match self.tab {
+            _ if self.pedestrianise.is_some() => {
+                scrolling
+                    .show(ui, |ui| pedestrianise::show(workspace, ui, &mut self.pedestrianise));
             }
-            Tab::Inspector => scrolling.show(ui, |ui| self.inspector(ui)).inner,
-            Tab::Layers => scrolling.show(ui, |ui| self.layer_switches(ui)).inner,
-            Tab::Tree => self.tree(ui),
-            Tab::Problems => self.problem_list(ui),
+            Tab::Inspector => return scrolling.show(ui, |ui| inspector::show(workspace, ui)).inner,
+            Tab::Layers => scrolling.show(ui, |ui| layers::show(workspace, ui)).inner,
+            Tab::Tree => tree::show(workspace, ui, &mut self.tree),
+            Tab::Problems => problems::show(workspace, ui),
         }
+        None
+    }
+
+    /// Shows the cross-section or the stage diagram, if the selection or the tool has one.
+    pub fn show_bottom(&mut self, workspace: &mut Workspace, ui: &mut egui::Ui) {
+        cross_section::show(workspace, ui, &mut self.strip);
+        signal_stages::show(workspace, ui, &mut self.signal_plan);
+    }
+
+    /// Draws what the panels add to the map.
+    pub fn paint(&self, workspace: &Workspace, pen: Pen) {
+        signal_stages::label_signal_groups(workspace, pen);
+        problems::mark(workspace, pen, self.tab == Tab::Problems);
+        self.pedestrianise.iter().for_each(|panel| panel.paint(pen));
     }
 }

@@ -4,19 +4,17 @@ use std::collections::BTreeMap;
 
 use egui::{Response, Ui};
 use flaneur_plan::Attribute::{self, Kind, Level, Markers, Name, Shape, Speed};
-use flaneur_plan::{Access, ElementId, Hours, Marker, MarkerKind, Mode, Road, Side, Sign};
+use flaneur_plan::{Access, ElementId, Hours, Marker, MarkerKind, Mode, Road, Side};
 
-use super::attributes::level;
 use super::form::{Form, entries, lens};
-use crate::widgets::{
-    choose, choose_or, named, number, optional, pick, switch, text, toggles, words,
-};
+use crate::fields::{level, sign_field, speed};
+use crate::widgets::{choose, choose_or, named, number, optional, pick, switch, text, toggles};
 
 /// The names of the roads that turn rules lead into.
 pub(super) type Names = BTreeMap<ElementId, String>;
 
 pub(super) fn fields(form: &mut Form<Road>, driving_side: Side, names: &Names) {
-    form.open_field(("Name", Name), lens!(name), text);
+    form.optional_field(("Name", Name), lens!(name), text);
     let old = form.first().class;
     if form.field(("Class", Kind), lens!(class), choose) {
         // Lanes that were drawn or mapped stay, as long as they suit the new class.
@@ -32,11 +30,11 @@ pub(super) fn fields(form: &mut Form<Road>, driving_side: Side, names: &Names) {
     form.field(("Structure", Level), lens!(structure), choose);
     form.field(("Roundabout", Kind), lens!(roundabout), switch);
     if !old.is_street() {
-        form.open_field(("Crosses by", Kind), lens!(crossing), |ui, it| {
+        form.optional_field(("Crosses by", Kind), lens!(crossing), |ui, it| {
             choose_or(ui, "Automatic", it)
         });
     }
-    form.open_field(("Speed limit", Speed), lens!(speed_kmh), |ui, it| {
+    form.optional_field(("Speed limit", Speed), lens!(speed_kmh), |ui, it| {
         optional(ui, it, (&format!("{} km/h", old.usual_speed_kmh()), old.usual_speed_kmh()), speed)
     });
     form.section(("Access", Attribute::Access), lens!(access), access);
@@ -55,27 +53,6 @@ pub(super) fn fields(form: &mut Form<Road>, driving_side: Side, names: &Names) {
         let (from, into) = (u32::from(rule.from.1) + 1, u32::from(rule.into.1) + 1);
         ui.checkbox(&mut rule.linked, format!("Lane {from} to lane {into} of {}", name(rule.to)));
     });
-}
-
-fn speed(ui: &mut Ui, kmh: &mut f64) -> Response {
-    number(ui, kmh, 1.0..=300.0, " km/h")
-}
-
-pub(crate) fn sign_field(ui: &mut Ui, sign: &mut Sign) {
-    let name =
-        |sign: Sign| if sign == Sign::Signal { "Traffic lights".into() } else { words(sign) };
-    let all = [
-        Sign::Stop,
-        Sign::GiveWay,
-        Sign::Signal,
-        Sign::NoEntry,
-        Sign::SpeedLimit(30.0),
-        Sign::TransitStop,
-    ];
-    pick(ui, &name(*sign), sign, all.map(|choice| (name(choice), choice)));
-    if let Sign::SpeedLimit(kmh) = sign {
-        speed(ui, kmh);
-    }
 }
 
 fn marker(ui: &mut Ui, marker: &mut Marker) {

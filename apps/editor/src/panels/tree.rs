@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use egui::Ui;
 use flaneur_city::{City, Hierarchy, SpaceId};
+use flaneur_edit::shape;
 use flaneur_geom::Bounds;
 use flaneur_plan::ElementId;
 
 use crate::task::Derived;
-use crate::widgets::words;
-use crate::{Editor, shape};
+use crate::widgets::variant_name;
+use crate::workspace::Workspace;
 
 const INDENT: f32 = 12.0;
 
@@ -39,55 +40,52 @@ struct Row {
     elements: Vec<ElementId>,
 }
 
-impl Editor {
-    pub(super) fn tree(&mut self, ui: &mut Ui) {
-        let tree = &mut self.panels.tree;
-        let field = egui::TextEdit::singleline(&mut tree.query)
-            .hint_text("Search by name")
-            .desired_width(f32::INFINITY);
-        let field = ui.add(field);
-        if std::mem::take(&mut tree.wants_focus) {
-            field.request_focus();
-        }
-        if let Some(city) = self.map.rebuilder.latest() {
-            tree.city.follow(ui.ctx(), Arc::clone(city), Arc::ptr_eq, |city| {
-                city.hierarchy();
-                city
-            });
-        }
-        let city = tree.city.value.clone();
-        let mut rows = Vec::new();
-        if !tree.query.trim().is_empty() {
-            tree.search(&self.document);
-            rows.clone_from(&tree.found);
-            ui.weak(format!("{} found", rows.len()));
-        } else if let Some(city) = &city {
-            tree.unfold(city, Hierarchy::TOWN, "", 0, &mut rows);
-        }
-        let entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-        let mut chosen = rows.first().filter(|_| entered);
-        let height = ui.spacing().interact_size.y;
-        egui::ScrollArea::vertical().auto_shrink(false).show_rows(
-            ui,
-            height,
-            rows.len(),
-            |ui, range| {
-                for row in &rows[range] {
-                    if ui.horizontal(|ui| tree.row(ui, row)).inner {
-                        chosen = Some(row);
-                    }
+pub(super) fn show(workspace: &mut Workspace, ui: &mut Ui, tree: &mut Tree) {
+    let field = egui::TextEdit::singleline(&mut tree.query)
+        .hint_text("Search by name")
+        .desired_width(f32::INFINITY);
+    let field = ui.add(field);
+    if std::mem::take(&mut tree.wants_focus) {
+        field.request_focus();
+    }
+    if let Some(city) = workspace.map.rebuilder.latest() {
+        tree.city.update(ui.ctx(), Arc::clone(city), Arc::ptr_eq, |city| {
+            city.hierarchy();
+            city
+        });
+    }
+    let city = tree.city.value.clone();
+    let mut rows = Vec::new();
+    if !tree.query.trim().is_empty() {
+        tree.search(&workspace.document);
+        rows.clone_from(&tree.found);
+        ui.weak(format!("{} found", rows.len()));
+    } else if let Some(city) = &city {
+        tree.unfold(city, Hierarchy::TOWN, "", 0, &mut rows);
+    }
+    let entered = field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    let mut chosen = rows.first().filter(|_| entered);
+    let height = ui.spacing().interact_size.y;
+    egui::ScrollArea::vertical().auto_shrink(false).show_rows(
+        ui,
+        height,
+        rows.len(),
+        |ui, range| {
+            for row in &rows[range] {
+                if ui.horizontal(|ui| tree.row(ui, row)).inner {
+                    chosen = Some(row);
                 }
-            },
-        );
-        if let Some(row) = chosen {
-            self.select(row.elements.iter().copied());
-            let of_space =
-                row.space.as_ref().zip(city).and_then(|((id, _), city)| bounds_of(&city, *id));
-            of_space
-                .or(self.selection_bounds())
-                .into_iter()
-                .for_each(|it| self.map.viewport.fly_to(it));
-        }
+            }
+        },
+    );
+    if let Some(row) = chosen {
+        workspace.select(row.elements.iter().copied());
+        let of_space =
+            row.space.as_ref().zip(city).and_then(|((id, _), city)| bounds_of(&city, *id));
+        of_space
+            .or(workspace.selection_bounds())
+            .into_iter()
+            .for_each(|it| workspace.map.viewport.fly_to(it));
     }
 }
 
@@ -107,7 +105,7 @@ impl Tree {
                 element.provenance().source.as_deref().filter(|&source| source == query);
             if let Some(name) = by_name.or(by_source) {
                 let is_later = !name.to_lowercase().starts_with(&query);
-                groups.entry((is_later, name, shape::noun(element))).or_default().push(id);
+                groups.entry((is_later, name, shape::type_name(element))).or_default().push(id);
             }
         }
         let row = |((_, name, kind), elements): ((bool, &str, &str), _)| Row {
@@ -125,7 +123,7 @@ impl Tree {
         let key = format!("{above}/{:?} {}", space.kind, space.name);
         let is_open = self.open.contains(&key) != (depth == 0);
         let (name, kind, elements) =
-            (space.name.clone(), words(space.kind), space.drawn.into_iter().collect());
+            (space.name.clone(), variant_name(space.kind), space.drawn.into_iter().collect());
         rows.push(Row { depth, name, kind, space: Some((id, key.clone())), elements });
         if !is_open {
             return;
@@ -136,7 +134,7 @@ impl Tree {
         for (id, element) in members.into_iter().filter_map(|id| Some((id, city.plan().get(id)?))) {
             let name = element
                 .name()
-                .map_or_else(|| format!("{} {id}", shape::noun(element)), str::to_owned);
+                .map_or_else(|| format!("{} {id}", shape::type_name(element)), str::to_owned);
             rows.push(Row {
                 depth: depth + 1,
                 name,

@@ -10,9 +10,9 @@ use flaneur_geom::{Bounds, DVec2, to_millimetre};
 use flaneur_sim::scenario::{Line, Place};
 use flaneur_sim::{Options, Scenario};
 
-use crate::Editor;
+use crate::document::Document;
 use crate::map::Pen;
-pub(crate) use file::Filing;
+pub(crate) use file::ScenarioFileAction;
 
 /// The colour of places and lines, which nothing else on the map has.
 const INK: Color32 = Color32::from_rgb(150, 60, 190);
@@ -37,73 +37,65 @@ pub(crate) struct ScenarioWindow {
     failure: Option<String>,
 }
 
-impl Editor {
-    /// The scenario that Play runs.
-    pub fn scenario(&self) -> &Scenario {
-        self.document.scenario()
-    }
-
-    /// Sets the scenario as loaded from its file, and shows its window.
-    pub(crate) fn set_scenario(&mut self, scenario: Scenario) {
-        self.document.mark_scenario_stored(scenario);
-        self.reset_scenario_window();
-    }
-
-    /// Resets the window. It opens unless the scenario is the default one.
-    pub(crate) fn reset_scenario_window(&mut self) {
-        let scenario = self.scenario().clone();
-        self.scenario = ScenarioWindow {
-            is_open: scenario != Scenario::default(),
+impl ScenarioWindow {
+    /// The window for a scenario. It is open unless the scenario is the default one.
+    pub fn new(scenario: &Scenario) -> Self {
+        Self {
+            is_open: *scenario != Scenario::default(),
             file: scenario.path.to_string_lossy().into_owned(),
-            scenario,
-            ..Default::default()
-        };
-    }
-
-    /// Updates the window's copy after undo, redo or loading has changed the document's scenario.
-    pub(crate) fn refresh_scenario_window(&mut self) {
-        let ScenarioWindow { scenario, text, .. } = &mut self.scenario;
-        if scenario != self.document.scenario() {
-            *scenario = self.document.scenario().clone();
-            text.iter_mut().for_each(|text| *text = (scenario.to_ron(), None));
+            scenario: scenario.clone(),
+            ..Self::default()
         }
     }
 
-    pub(crate) fn scenario_window(&mut self, context: &egui::Context) {
+    /// Updates the window's copy after undo, redo or loading has changed the document's scenario.
+    pub fn refresh(&mut self, document: &Document) {
+        if self.scenario != *document.scenario() {
+            self.scenario = document.scenario().clone();
+            self.text.iter_mut().for_each(|text| *text = (self.scenario.to_ron(), None));
+        }
+    }
+
+    /// Shows the window, at first in the corner of `map`. Returns a file action that would lose
+    /// work, for the user to confirm.
+    pub fn show(
+        &mut self,
+        context: &egui::Context,
+        document: &mut Document,
+        map: egui::Rect,
+    ) -> Option<ScenarioFileAction> {
         // A place may have been drawn on the map.
-        self.document.change_scenario(self.scenario.scenario.clone());
-        let mut is_open = self.scenario.is_open;
-        let corner = self.map.viewport.rect.left_top() + egui::vec2(10.0, 10.0);
+        document.change_scenario(self.scenario.clone());
+        let (mut is_open, mut unconfirmed) = (self.is_open, None);
         let window = egui::Window::new("Scenario for Play")
             .open(&mut is_open)
-            .default_pos(corner)
+            .default_pos(map.left_top() + egui::vec2(10.0, 10.0))
             .default_width(400.0);
         window.show(context, |ui| {
-            ui.horizontal(|ui| self.scenario_file_row(ui));
-            self.refresh_scenario_window();
-            self.scenario.show(ui);
-            self.document.change_scenario(self.scenario.scenario.clone());
+            unconfirmed = ui.horizontal(|ui| self.file_row(ui, document)).inner;
+            self.refresh(document);
+            self.contents(ui);
+            document.change_scenario(self.scenario.clone());
         });
-        self.scenario.is_open = is_open;
+        self.is_open = is_open;
+        unconfirmed
     }
-}
 
-impl ScenarioWindow {
     /// The simulation options for Play, or the scenario's error.
     pub fn options(&self) -> Result<Options, String> {
         let mut scenario = self.scenario.clone();
         // Play runs the open plan, whatever file the scenario names.
         scenario.city = flaneur_pipeline::DEMO.to_owned();
         scenario.check().map_err(|(part, cause)| format!("In the scenario, {part}: {cause}"))?;
-        scenario.with(&[]).map(Options::of).map_err(|fault| fault.to_string())
+        scenario.with(&[]).map(Options::of).map_err(|error| error.to_string())
     }
 
-    fn show(&mut self, ui: &mut Ui) {
+    fn contents(&mut self, ui: &mut Ui) {
         if let Some(failure) = &self.failure {
             ui.colored_label(ui.visuals().error_fg_color, failure);
         }
         ui.separator();
-        let is_faulty = self.text.as_ref().is_some_and(|(_, fault)| fault.is_some());
+        let is_faulty = self.text.as_ref().is_some_and(|(_, error)| error.is_some());
         ui.horizontal(|ui| {
             if ui
                 .add_enabled(!is_faulty, egui::Button::selectable(self.text.is_none(), "Form"))
@@ -128,32 +120,32 @@ impl ScenarioWindow {
             }
         });
         egui::ScrollArea::vertical().max_height(420.0).show(ui, |ui| match &mut self.text {
-            Some((text, fault)) => {
+            Some((text, error)) => {
                 if ui
                     .add(egui::TextEdit::multiline(text).code_editor().desired_width(f32::INFINITY))
                     .changed()
                 {
                     let parsed = Scenario::from_text(text, Path::new("text"));
                     let path = self.scenario.path.clone();
-                    *fault = parsed.map(|it| self.scenario = it).err().map(|it| it.to_string());
+                    *error = parsed.map(|it| self.scenario = it).err().map(|it| it.to_string());
                     self.scenario.path = path;
                 }
             }
             None => form::show(ui, &mut self.scenario),
         });
-        let in_text = self.text.as_ref().and_then(|(_, fault)| fault.clone());
+        let in_text = self.text.as_ref().and_then(|(_, error)| error.clone());
         let mut named = self.scenario.clone();
         named.city = flaneur_pipeline::DEMO.to_owned();
-        if let Some(fault) =
+        if let Some(error) =
             in_text.or_else(|| named.check().err().map(|(part, cause)| format!("{part}: {cause}")))
         {
-            ui.colored_label(ui.visuals().warn_fg_color, fault);
+            ui.colored_label(ui.visuals().warn_fg_color, error);
         }
     }
 
     /// Draws the scenario's places and lines. Returns whether one is being drawn, in which case it
     /// takes the map's clicks.
-    pub fn attend_to_map(&mut self, response: &Response, pen: Pen) -> bool {
+    pub fn interact_on_map(&mut self, response: &Response, pen: Pen) -> bool {
         if !self.is_open {
             self.drawing = None;
             return false;

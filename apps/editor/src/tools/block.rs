@@ -1,12 +1,12 @@
 //! The tools that draw an outline: buildings, areas and holes; named groups; zones.
 
+use flaneur_edit::shape;
 use flaneur_plan::{
     Area, AreaKind, Building, Element, Group, GroupKind, Plan, RoofShape, Source, Zone, ZoneRole,
 };
 
 use super::{Canvas, Outcome, Sketch, Tool};
-use crate::commands::Command;
-use crate::shape;
+use crate::command::Command;
 use crate::widgets::{self, Choices};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +36,7 @@ impl Tool for DrawBlock {
     fn options(&mut self, ui: &mut egui::Ui, _: &Plan) -> Option<Command> {
         ui.selectable_value(&mut self.kind, BlockKind::Building, "Building");
         for &kind in AreaKind::ALL {
-            ui.selectable_value(&mut self.kind, BlockKind::Area(kind), widgets::words(kind));
+            ui.selectable_value(&mut self.kind, BlockKind::Area(kind), widgets::variant_name(kind));
         }
         ui.selectable_value(&mut self.kind, BlockKind::Hole, "Hole")
             .on_hover_text("A courtyard in a building, or an island in an area");
@@ -91,13 +91,6 @@ impl Default for DrawGroup {
     }
 }
 
-/// The first unused default name, such as "Block 3".
-pub(super) fn next_name(plan: &Plan, kind: GroupKind) -> String {
-    let is_taken = |name: &String| plan.all::<Group>().any(|(_, group)| group.name == *name);
-    let mut names = (1..).map(|number| format!("{} {number}", widgets::words(kind)));
-    names.find(|name| !is_taken(name)).unwrap_or_default()
-}
-
 impl Tool for DrawGroup {
     fn hint(&self) -> &'static str {
         "Click round what belongs together, and press Enter · whatever has its middle inside is a part of it"
@@ -112,7 +105,10 @@ impl Tool for DrawGroup {
 
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
         if let Some(outline) = self.sketch.outline(canvas)? {
-            let name = self.name.take().unwrap_or_else(|| next_name(canvas.plan(), self.kind));
+            let name = self
+                .name
+                .take()
+                .unwrap_or_else(|| flaneur_edit::next_group_name(canvas.plan(), self.kind));
             canvas.add_selected(Group::new(self.kind, name, outline));
         }
         Ok(())

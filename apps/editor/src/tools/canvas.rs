@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use flaneur_city::City;
+use flaneur_edit::shape;
 use flaneur_geom::{Bounds, DVec2};
 use flaneur_plan::{Edit, Element, ElementId, Plan, Road};
 
 use super::Snapping;
 use crate::document::Document;
 use crate::map::{Pen, Style};
-use crate::shape;
 
 /// How close the pointer must be to pick something, in points.
-const GRAB_POINTS: f64 = 8.0;
+const PICK_RADIUS_POINTS: f64 = 8.0;
 
 pub(crate) type Selection = BTreeSet<ElementId>;
 
@@ -46,8 +46,8 @@ impl Canvas<'_> {
     }
 
     /// The pick radius, in metres.
-    pub fn grab(&self) -> f64 {
-        GRAB_POINTS / self.pen.viewport.scale
+    pub fn pick_radius(&self) -> f64 {
+        PICK_RADIUS_POINTS / self.pen.viewport.scale
     }
 
     pub fn modifiers(&self) -> egui::Modifiers {
@@ -81,7 +81,7 @@ impl Canvas<'_> {
     }
 
     pub fn near(&self, at: DVec2) -> impl Iterator<Item = (ElementId, &Element)> {
-        self.shown_in(Bounds::around(at, self.grab()))
+        self.shown_in(Bounds::around(at, self.pick_radius()))
     }
 
     /// The smallest wanted element at a point: a bench before the path, the path before the park.
@@ -91,7 +91,8 @@ impl Canvas<'_> {
         wanted: impl Fn(&Element) -> bool,
     ) -> Option<(ElementId, &Element)> {
         let candidates = self.near(at).filter(|(_, element)| wanted(element));
-        let hits = candidates.filter_map(|it| Some((shape::hit_size(it.1, at, self.grab())?, it)));
+        let hits =
+            candidates.filter_map(|it| Some((shape::hit_area(it.1, at, self.pick_radius())?, it)));
         hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, hit)| hit)
     }
 
@@ -101,7 +102,8 @@ impl Canvas<'_> {
         let hits = self.near(at).filter_map(|(id, element)| {
             let road: &Road = element.try_into().ok()?;
             let foot = shape::nearest_on(&shape::axis(road), at)?;
-            (foot.distance(at) < self.grab().max(road.width() / 2.0)).then_some((id, road, foot))
+            (foot.distance(at) < self.pick_radius().max(road.width() / 2.0))
+                .then_some((id, road, foot))
         });
         hits.min_by(|a, b| a.2.distance(at).total_cmp(&b.2.distance(at)))
     }

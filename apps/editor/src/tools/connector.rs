@@ -1,25 +1,26 @@
 //! Stairs, escalators, lifts and ticket gates, drawn from one end to the other.
 
+use flaneur_edit::shape;
 use flaneur_plan::{Connector, ConnectorKind, Element, Plan};
 
 use super::sketch::{Figure, Step};
-use super::snap::Magnet;
+use super::snap::SnapTarget;
 use super::{Canvas, Outcome, Sketch, Tool};
-use crate::commands::Command;
+use crate::command::Command;
+use crate::fields::{connector_kind, connector_levels};
 use crate::map::ACCENT;
-use crate::panels::{connector_kind, connector_levels};
-use crate::{shape, widgets};
+use crate::widgets;
 
 pub(crate) struct DrawConnector {
     sketch: Sketch,
     /// The template for the next connector, without its ends.
-    pattern: Connector,
+    template: Connector,
 }
 
 impl Default for DrawConnector {
     fn default() -> Self {
-        let pattern = Connector::new(ConnectorKind::Stairs, Default::default(), 2.0, [0, 1]);
-        Self { sketch: Sketch::default(), pattern }
+        let template = Connector::new(ConnectorKind::Stairs, Default::default(), 2.0, [0, 1]);
+        Self { sketch: Sketch::default(), template }
     }
 }
 
@@ -29,19 +30,19 @@ impl Tool for DrawConnector {
     }
 
     fn options(&mut self, ui: &mut egui::Ui, _: &Plan) -> Option<Command> {
-        let pattern = &mut self.pattern;
-        if connector_kind(ui, &mut pattern.kind).changed() {
-            pattern.levels = suited_levels(pattern);
+        let template = &mut self.template;
+        if connector_kind(ui, &mut template.kind).changed() {
+            template.levels = flaneur_edit::valid_levels(template);
         }
-        widgets::named(ui, "Wide", |ui| widgets::metres(ui, &mut pattern.width, 0.4..=40.0));
-        widgets::named(ui, "From level", |ui| connector_levels(ui, &mut pattern.levels));
+        widgets::named(ui, "Wide", |ui| widgets::metres(ui, &mut template.width, 0.4..=40.0));
+        widgets::named(ui, "From level", |ui| connector_levels(ui, &mut template.levels));
         None
     }
 
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
         let (Step::Drawing(points) | Step::Finished(points)) =
-            self.sketch.follow(canvas, Figure::Line, Magnet::Borders)?;
-        let mut connector = self.pattern.clone();
+            self.sketch.update(canvas, Figure::Line, SnapTarget::Borders)?;
+        let mut connector = self.template.clone();
         let [first, second, ..] = points[..] else { return Ok(()) };
         connector.ends = [first, second];
         canvas.pen.line(&shape::closed(&connector.corners()), 2.0, ACCENT);
@@ -56,15 +57,5 @@ impl Tool for DrawConnector {
 
     fn sketch(&mut self) -> Option<&mut Sketch> {
         Some(&mut self.sketch)
-    }
-}
-
-/// A connector's levels, corrected if its kind cannot join them: a gate lies on one level, and the
-/// others join two.
-pub(crate) fn suited_levels(connector: &Connector) -> [i8; 2] {
-    match (connector.kind, connector.levels) {
-        (ConnectorKind::Gate { .. }, [first, _]) => [first; 2],
-        (_, [first, second]) if first == second => [first, first.saturating_add(1)],
-        (_, levels) => levels,
     }
 }

@@ -4,9 +4,9 @@ use flaneur_geom::{DVec2, polyline};
 use flaneur_plan::{Barrier, BarrierKind, Plan};
 
 use super::sketch::{Figure, Step};
-use super::snap::Magnet;
+use super::snap::SnapTarget;
 use super::{Canvas, Outcome, Sketch, Tool};
-use crate::commands::Command;
+use crate::command::Command;
 use crate::map::ACCENT;
 use crate::widgets;
 
@@ -30,9 +30,9 @@ impl Tracing {
     }
 
     /// Draws the line so far. Returns it, and whether it is finished.
-    pub fn follow(&mut self, canvas: &Canvas) -> Result<(Vec<DVec2>, bool), &'static str> {
+    pub fn update(&mut self, canvas: &Canvas) -> Result<(Vec<DVec2>, bool), &'static str> {
         let (points, is_finished) =
-            match self.sketch.follow(canvas, Figure::Line, Magnet::Borders)? {
+            match self.sketch.update(canvas, Figure::Line, SnapTarget::Borders)? {
                 Step::Drawing(points) => (points, false),
                 Step::Finished(points) => (points, true),
             };
@@ -69,11 +69,11 @@ impl Tool for Fence {
     }
 
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
-        if let (line, true) = self.tracing.follow(canvas)? {
+        if let (line, true) = self.tracing.update(canvas)? {
             let mut barrier = Barrier::new(self.kind, line);
             let first = barrier.points[0];
             let beside = canvas
-                .regions_near(first, Magnet::Borders)
+                .regions_near(first, SnapTarget::Borders)
                 .filter(|it| it.polygon.distance(first) < 0.01);
             barrier.level = beside.map(|region| region.level).max().unwrap_or(0);
             canvas.add_selected(barrier);

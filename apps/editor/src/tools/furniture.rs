@@ -1,16 +1,14 @@
 //! Trees and furniture, singly or along a line, and meshes from files.
 
-use flaneur_geom::{DVec2, Position, Skeleton, to_millimetre};
+use flaneur_edit::shape;
+use flaneur_geom::{DVec2, to_millimetre};
 use flaneur_plan::{Model, Object, ObjectKind, Plan};
 
 use super::fence::Tracing;
 use super::{Canvas, Outcome, Sketch, Tool};
-use crate::commands::Command;
+use crate::command::Command;
 use crate::map::ACCENT;
-use crate::{shape, widgets};
-
-/// The most objects along one line, however long it is.
-const MOST_IN_A_ROW: f64 = 2000.0;
+use crate::widgets;
 
 pub(crate) struct Furniture {
     kind: ObjectKind,
@@ -59,8 +57,8 @@ impl Tool for Furniture {
 
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
         let (places, is_done) = if self.in_a_row {
-            let (line, is_finished) = self.tracing.follow(canvas)?;
-            (self.row(&line), is_finished)
+            let (line, is_finished) = self.tracing.update(canvas)?;
+            (flaneur_edit::points_along(&line, self.spacing, self.offset), is_finished)
         } else {
             (canvas.pointer().into_iter().collect(), canvas.response.clicked())
         };
@@ -81,20 +79,6 @@ impl Tool for Furniture {
 
     fn sketch(&mut self) -> Option<&mut Sketch> {
         Some(&mut self.tracing.sketch)
-    }
-}
-
-impl Furniture {
-    /// The positions along a line: one at each end, and the rest evenly spaced at about `spacing`.
-    fn row(&self, line: &[DVec2]) -> Vec<DVec2> {
-        let Some(skeleton) = Skeleton::straight(line) else { return Vec::new() };
-        let gaps = (skeleton.length() / self.spacing).round().clamp(1.0, MOST_IN_A_ROW);
-        let count = gaps as u32 + u32::from(line.first() != line.last());
-        let place = |step| Position {
-            along: skeleton.length() * f64::from(step) / gaps,
-            offset: self.offset,
-        };
-        (0..count).map(|step| skeleton.point(place(step))).collect()
     }
 }
 

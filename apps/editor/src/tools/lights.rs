@@ -2,11 +2,12 @@
 //! wave.
 
 use flaneur_city::{City, Controller};
+use flaneur_edit::{add_green_wave, shape};
 use flaneur_geom::{DVec2, to_millimetre};
-use flaneur_plan::{Edit, Element, Plan, Signals};
+use flaneur_plan::{Plan, Signals};
 
 use super::{Canvas, Outcome, Tool};
-use crate::commands::Command;
+use crate::command::Command;
 use crate::map::ACCENT;
 use crate::widgets;
 
@@ -53,7 +54,7 @@ impl Tool for Lights {
 
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
         let Some(city) = canvas.city.cloned() else { return Ok(()) };
-        let reach = REACH_M.max(canvas.grab());
+        let reach = REACH_M.max(canvas.pick_radius());
         let pointed = canvas.pointer().and_then(|at| lights_near(&city, at, reach));
         city.controllers().iter().for_each(|it| canvas.pen.handle(it.at));
         pointed.iter().for_each(|it| canvas.pen.dot(it.at, 7.0, ACCENT));
@@ -67,8 +68,7 @@ impl Tool for Lights {
             None => {
                 let junctions = city.junctions().iter().filter(|it| it.arms.len() > 2);
                 let near = junctions.map(|it| it.at).filter(|it| it.distance(at) < reach);
-                let middle =
-                    crate::shape::nearest(near, at).ok_or("Click lights or a junction.")?;
+                let middle = shape::nearest(near, at).ok_or("Click lights or a junction.")?;
                 canvas.add_selected(Signals::new(to_millimetre(middle)));
             }
         }
@@ -102,15 +102,7 @@ impl Lights {
         if row.len() < 2 {
             return Err("A wave needs at least two lights.");
         }
-        let (mut edits, mut new) = (Vec::new(), Vec::new());
-        for (controller, timed) in row.iter().zip(city.green_wave(&row, self.speed_kmh / 3.6)) {
-            match controller.element {
-                Some(id) => edits.push(Edit::replace(canvas.plan(), id, timed.into())),
-                None => new.push(Element::from(timed)),
-            }
-        }
-        edits.push(Edit::add(canvas.plan(), new));
-        canvas.document.apply(edits.into_iter().collect());
+        canvas.document.apply(add_green_wave(canvas.plan(), city, &row, self.speed_kmh / 3.6));
         self.row.clear();
         Ok(())
     }

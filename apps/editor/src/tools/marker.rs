@@ -6,9 +6,9 @@ use flaneur_plan::{
 };
 
 use super::{Canvas, Outcome, Tool};
-use crate::commands::Command;
+use crate::command::Command;
+use crate::fields::sign_field;
 use crate::map::{ACCENT, ALARM};
-use crate::panels::sign_field;
 use crate::widgets::{self, Choices};
 
 /// A click within this many metres of a marker of the same kind picks that marker.
@@ -29,7 +29,7 @@ impl Tool for Crossing {
 
     fn options(&mut self, ui: &mut egui::Ui, _: &Plan) -> Option<Command> {
         for &kind in CrossingKind::ALL {
-            ui.selectable_value(&mut self.0, kind, widgets::words(kind));
+            ui.selectable_value(&mut self.0, kind, widgets::variant_name(kind));
         }
         None
     }
@@ -83,13 +83,16 @@ fn toggle(canvas: &mut Canvas, kind: MarkerKind) -> Outcome {
     let Some((skeleton, _)) = road.skeleton(|_| true) else { return Ok(()) };
     let left = skeleton.tangent(skeleton.nearest(foot)).perp();
     let side = if (pointer - foot).dot(left) > 0.0 { Side::Left } else { Side::Right };
-    let is_kin =
+    let is_candidate =
         |marker: &Marker| std::mem::discriminant(&marker.kind) == std::mem::discriminant(&kind);
     let there = road.markers.iter().position(|marker| {
-        let is_near = marker.at.distance(foot) < SAME_MARKER_M.max(canvas.grab());
-        is_kin(marker) && is_near && marker.side.is_none_or(|own| own == side)
+        let is_near = marker.at.distance(foot) < SAME_MARKER_M.max(canvas.pick_radius());
+        is_candidate(marker) && is_near && marker.side.is_none_or(|own| own == side)
     });
-    road.markers.iter().filter(|it| is_kin(it)).for_each(|it| canvas.pen.dot(it.at, 4.0, ACCENT));
+    road.markers
+        .iter()
+        .filter(|it| is_candidate(it))
+        .for_each(|it| canvas.pen.dot(it.at, 4.0, ACCENT));
 
     let mut marker = Marker::new(to_millimetre(foot), kind);
     let (half, color) = (left * road.width() / 2.0, if there.is_some() { ALARM } else { ACCENT });

@@ -3,9 +3,9 @@
 use flaneur_geom::{DVec2, polyline};
 
 use super::sketch::{Figure, Step};
-use super::snap::Magnet;
+use super::snap::SnapTarget;
 use super::{Canvas, Outcome, Sketch, Tool};
-use crate::commands::Command;
+use crate::command::Command;
 use crate::map::ALARM;
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl Tool for Ruler {
     }
 
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
-        match self.sketch.follow(canvas, Figure::Line, Magnet::Borders)? {
+        match self.sketch.update(canvas, Figure::Line, SnapTarget::Borders)? {
             Step::Drawing(_) if self.sketch.is_empty() => {}
             Step::Drawing(line) | Step::Finished(line) => self.line = line,
         }

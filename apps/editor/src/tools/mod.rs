@@ -6,13 +6,12 @@ mod connector;
 mod fence;
 mod fill;
 mod furniture;
-mod handles;
 mod lights;
 mod marker;
 mod measure;
 mod opening;
-mod probe;
 mod road;
+mod route;
 mod select;
 mod sketch;
 mod snap;
@@ -23,10 +22,8 @@ mod underlay;
 use egui::Key;
 use flaneur_plan::Plan;
 
-use crate::commands::Command;
+use crate::command::Command;
 pub(crate) use canvas::{Canvas, Selection};
-pub(crate) use connector::suited_levels;
-pub(crate) use fill::lots_fields;
 use sketch::Sketch;
 pub(crate) use snap::Snapping;
 
@@ -112,7 +109,7 @@ tools! {
     Mesh, mesh: furniture::PlaceMesh, "Mesh", M, "Place a glTF or OBJ mesh";
     Underlay, underlay: underlay::PlaceUnderlay, "Underlay", Y, "Lay a scanned map down to trace";
     Ruler, ruler: measure::Ruler, "Ruler", L, "Measure lengths and areas";
-    Probe, probe: probe::Probe, "Route", P, "See which way somebody would walk";
+    Probe, probe: route::RouteTool, "Route", P, "See which way somebody would walk";
 }
 
 impl ToolKind {

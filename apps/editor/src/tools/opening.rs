@@ -1,12 +1,13 @@
 //! Doors in buildings and gates in fences.
 
+use flaneur_edit::{shape, vertices};
 use flaneur_geom::{DVec2, to_millimetre};
 use flaneur_plan::{Element, Gate, Plan};
 
-use super::{Canvas, Outcome, Tool, handles};
-use crate::commands::Command;
+use super::{Canvas, Outcome, Tool};
+use crate::command::Command;
 use crate::map::{ACCENT, ALARM};
-use crate::{shape, widgets};
+use crate::widgets;
 
 /// A click within this many metres of a door or gate picks it.
 const SAME_OPENING_M: f64 = 1.0;
@@ -44,7 +45,7 @@ impl Tool for Opening {
             });
         let nearest = feet.min_by(|a, b| a.2.distance(at).total_cmp(&b.2.distance(at)));
         let Some((id, element, foot)) =
-            nearest.filter(|it| it.2.distance(at) < canvas.grab() * 1.5)
+            nearest.filter(|it| it.2.distance(at) < canvas.pick_radius() * 1.5)
         else {
             return if canvas.response.clicked() {
                 Err("Click a wall, or a fence. An area gets its fence in the inspector.")
@@ -52,13 +53,14 @@ impl Tool for Opening {
                 Ok(())
             };
         };
-        let is_meant = |place: &DVec2| place.distance(foot) < SAME_OPENING_M.max(canvas.grab());
-        let there = shape::nearest(handles::attachments(element), foot).filter(is_meant);
+        let is_meant =
+            |place: &DVec2| place.distance(foot) < SAME_OPENING_M.max(canvas.pick_radius());
+        let there = shape::nearest(vertices::attachments(element), foot).filter(is_meant);
         canvas.pen.dot(there.unwrap_or(foot), 5.0, if there.is_some() { ALARM } else { ACCENT });
         if canvas.response.clicked() {
             let gate = Gate::new(to_millimetre(foot), self.gate_width);
             canvas.document.change(id, |element| match (element, there) {
-                (element, Some(place)) => drop(handles::remove(element, place)),
+                (element, Some(place)) => drop(vertices::remove(element, place)),
                 (Element::Building(building), _) => building.doors.push(gate.at),
                 (Element::Area(area), _) => area.gates.push(gate),
                 (Element::Barrier(barrier), _) => barrier.gates.push(gate),

@@ -1,28 +1,28 @@
 //! Drawing roads, splitting them, and making roundabouts.
 
+use flaneur_edit::shape;
 use flaneur_geom::{DVec2, Polygon, to_millimetre};
 use flaneur_plan::{ElementId, Plan, Road, RoadClass, Side};
 
 use super::sketch::{Figure, Step};
-use super::snap::Magnet;
+use super::snap::SnapTarget;
 use super::{Canvas, Outcome, Sketch, Tool};
-use crate::commands::Command;
-use crate::edits::{joining, roads, roundabout::roundabout};
+use crate::command::Command;
 use crate::map::{ACCENT, ALARM};
-use crate::{shape, widgets};
+use crate::widgets;
 
 pub(crate) struct DrawRoad {
     sketch: Sketch,
     /// The template for the next road, without its points.
-    pub pattern: Road,
+    pub template: Road,
     /// The driving side that the template's lanes were laid out for.
     driving_side: Side,
 }
 
 impl Default for DrawRoad {
     fn default() -> Self {
-        let pattern = Road::new(Vec::new(), RoadClass::Residential, Side::Right);
-        Self { sketch: Sketch::default(), pattern, driving_side: Side::Right }
+        let template = Road::new(Vec::new(), RoadClass::Residential, Side::Right);
+        Self { sketch: Sketch::default(), template, driving_side: Side::Right }
     }
 }
 
@@ -32,7 +32,7 @@ impl Tool for DrawRoad {
     }
 
     fn options(&mut self, ui: &mut egui::Ui, plan: &Plan) -> Option<Command> {
-        let (road, side) = (&mut self.pattern, plan.settings.driving_side);
+        let (road, side) = (&mut self.template, plan.settings.driving_side);
         ui.selectable_value(&mut road.smooth, false, "Straight");
         ui.selectable_value(&mut road.smooth, true, "Curved")
             .on_hover_text("A spline through the points");
@@ -46,8 +46,8 @@ impl Tool for DrawRoad {
     }
 
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
-        let mut road = self.pattern.clone();
-        match self.sketch.follow(canvas, Figure::Line, Magnet::Roads)? {
+        let mut road = self.template.clone();
+        match self.sketch.update(canvas, Figure::Line, SnapTarget::Roads)? {
             Step::Drawing(points) => {
                 road.points = points;
                 let axis = shape::axis(&road);
@@ -57,7 +57,7 @@ impl Tool for DrawRoad {
             Step::Finished(points) => {
                 road.points = points;
                 let first = canvas.plan().next_id().0;
-                canvas.document.apply(joining::add_legs(canvas.plan(), &road));
+                canvas.document.apply(flaneur_edit::add_drawn_road(canvas.plan(), &road));
                 *canvas.selection = (first..canvas.plan().next_id().0).map(ElementId).collect();
             }
         }
@@ -79,13 +79,13 @@ impl Tool for Split {
 
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
         let Some((id, road, foot)) = canvas.pointed_road() else { return Ok(()) };
-        let is_close = |point: &DVec2| point.distance(foot) < canvas.grab();
+        let is_close = |point: &DVec2| point.distance(foot) < canvas.pick_radius();
         let at = shape::nearest(road.points.iter().copied(), foot).filter(is_close).unwrap_or(foot);
         canvas.pen.line(&shape::axis(road), 1.5, ACCENT);
         canvas.pen.dot(at, 5.0, ALARM);
         if canvas.response.clicked() {
             *canvas.selection = [id].into();
-            canvas.document.apply(roads::split(canvas.plan(), id, at)?);
+            canvas.document.apply(flaneur_edit::split_road(canvas.plan(), id, at)?);
         }
         Ok(())
     }
@@ -115,12 +115,13 @@ impl Tool for Roundabout {
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
         let Some(at) = canvas.pointer() else { return Ok(()) };
         let junctions = canvas.city.into_iter().flat_map(|city| city.junctions());
-        let meetings =
+        let intersections =
             junctions.filter(|it| it.arms.len() > 2 && !canvas.modifiers().alt).map(|it| it.at);
         let junction =
-            shape::nearest(meetings, at).filter(|it| it.distance(at) < self.radius / 2.0);
-        let centre =
-            to_millimetre(junction.unwrap_or(canvas.snap(at, Magnet::Roads, &[], &|_| false).at));
+            shape::nearest(intersections, at).filter(|it| it.distance(at) < self.radius / 2.0);
+        let centre = to_millimetre(
+            junction.unwrap_or(canvas.snap(at, SnapTarget::Roads, &[], &|_| false).at),
+        );
         let circle = shape::closed(&Polygon::regular(centre, self.radius, 48).outer);
         canvas.pen.line(&circle, 2.0, ACCENT);
         canvas.pen.dot(centre, 3.0, ACCENT);
@@ -132,7 +133,7 @@ impl Tool for Roundabout {
             if canvas.plan().roads().any(is_taken) {
                 return Err("There is a roundabout here already.");
             }
-            canvas.document.apply(roundabout(canvas.plan(), centre, self.radius));
+            canvas.document.apply(flaneur_edit::add_roundabout(canvas.plan(), centre, self.radius));
         }
         Ok(())
     }

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use flaneur_edit::{shape, vertices};
 use flaneur_geom::{Bounds, DVec2, GridPoint};
 use flaneur_plan::{Edit, Element, ElementId, Plan};
 
-use super::snap::Magnet;
-use super::{Canvas, Outcome, Tool, handles};
+use super::snap::SnapTarget;
+use super::{Canvas, Outcome, Tool};
 use crate::map::ACCENT;
-use crate::shape;
 
 /// A selection with more points than this shows no handles.
-const MOST_HANDLES: usize = 600;
+const MAX_HANDLES: usize = 600;
 /// A span shorter than this multiple of the pick radius has no midpoint handle.
 const SHORTEST_SPAN: f64 = 6.0;
 const ATTACHMENT: egui::Color32 = egui::Color32::from_rgb(240, 130, 20);
@@ -28,7 +28,7 @@ enum Drag {
 struct Move {
     from: DVec2,
     /// The handle that is dragged, and what it snaps to.
-    handle: Option<(DVec2, Magnet)>,
+    handle: Option<(DVec2, SnapTarget)>,
     /// The elements that move whole.
     whole: BTreeSet<ElementId>,
     /// The points that move in the other elements, so that roads stay joined.
@@ -58,9 +58,9 @@ impl Tool for Select {
         }
         self.0.take_if(|_| !canvas.response.dragged());
         for (_, element) in with_handles(canvas) {
-            middles(canvas, element).into_iter().for_each(|at| canvas.pen.dot(at, 2.5, ACCENT));
+            midpoints(canvas, element).into_iter().for_each(|at| canvas.pen.dot(at, 2.5, ACCENT));
             element.points().for_each(|at| canvas.pen.handle(at));
-            handles::attachments(element)
+            vertices::attachments(element)
                 .into_iter()
                 .for_each(|at| canvas.pen.dot(at, 4.0, ATTACHMENT));
         }
@@ -73,15 +73,15 @@ impl Tool for Select {
 }
 
 fn with_handles<'a>(canvas: &'a Canvas) -> Vec<(ElementId, &'a Element)> {
-    let ids = canvas.selection.iter().take(MOST_HANDLES + 1);
+    let ids = canvas.selection.iter().take(MAX_HANDLES + 1);
     let selected: Vec<_> = ids.filter_map(|&id| Some((id, canvas.plan().get(id)?))).collect();
     let points: usize = selected.iter().map(|(_, element)| element.points().count()).sum();
-    if points <= MOST_HANDLES { selected } else { Vec::new() }
+    if points <= MAX_HANDLES { selected } else { Vec::new() }
 }
 
-fn middles(canvas: &Canvas, element: &Element) -> Vec<DVec2> {
+fn midpoints(canvas: &Canvas, element: &Element) -> Vec<DVec2> {
     if canvas.selection.len() == 1 {
-        handles::middles(element, SHORTEST_SPAN * canvas.grab())
+        vertices::midpoints(element, SHORTEST_SPAN * canvas.pick_radius())
     } else {
         Vec::new()
     }
@@ -90,9 +90,9 @@ fn middles(canvas: &Canvas, element: &Element) -> Vec<DVec2> {
 /// The selection's handle under the pointer, and its element.
 fn handle_at(canvas: &Canvas, at: DVec2) -> Option<(ElementId, DVec2)> {
     let all = with_handles(canvas).into_iter().flat_map(|(id, element)| {
-        element.points().chain(handles::attachments(element)).map(move |handle| (id, handle))
+        element.points().chain(vertices::attachments(element)).map(move |handle| (id, handle))
     });
-    let near = all.filter(|(_, handle)| handle.distance(at) < canvas.grab());
+    let near = all.filter(|(_, handle)| handle.distance(at) < canvas.pick_radius());
     near.min_by(|a, b| a.1.distance(at).total_cmp(&b.1.distance(at)))
 }
 
@@ -105,7 +105,7 @@ fn point_at(canvas: &mut Canvas, at: DVec2) -> Outcome {
         let mut outcome = Ok(());
         canvas.response.ctx.set_cursor_icon(egui::CursorIcon::Grab);
         if canvas.response.double_clicked() {
-            canvas.document.change(id, |element| outcome = handles::remove(element, handle));
+            canvas.document.change(id, |element| outcome = vertices::remove(element, handle));
         }
         return outcome;
     }
@@ -159,7 +159,8 @@ impl Move {
         let (whole, joints): (_, BTreeSet<GridPoint>) = match held {
             Some((.., at)) => (BTreeSet::new(), [GridPoint::nearest(at)].into()),
             None if canvas.near(from).any(|(id, it)| {
-                canvas.selection.contains(&id) && shape::hit_size(it, from, canvas.grab()).is_some()
+                canvas.selection.contains(&id)
+                    && shape::hit_area(it, from, canvas.pick_radius()).is_some()
             }) =>
             {
                 (
@@ -188,16 +189,17 @@ impl Move {
             neighbours.map(|(id, _)| id).chain(canvas.selection.iter().copied()).collect();
         let originals =
             ids.into_iter().filter_map(|id| Some((id, canvas.plan().get(id)?.clone()))).collect();
-        let handle =
-            held.map(|(.., at)| (at, if pulls_roads { Magnet::Roads } else { Magnet::Outlines }));
+        let handle = held.map(|(.., at)| {
+            (at, if pulls_roads { SnapTarget::Roads } else { SnapTarget::Outlines })
+        });
         Some(Self { from, handle, whole, joints, originals, shift: None })
     }
 
     fn follow(&mut self, canvas: &mut Canvas, pointer: DVec2) {
         let mut shift = pointer - self.from;
-        if let Some((handle, magnet)) = self.handle {
+        if let Some((handle, target)) = self.handle {
             let is_moving = |id| self.originals.iter().any(|(own, _)| *own == id);
-            let snapped = canvas.snap(handle + shift, magnet, &[], &is_moving);
+            let snapped = canvas.snap(handle + shift, target, &[], &is_moving);
             snapped.to.into_iter().for_each(|to| canvas.pen.tag(snapped.at, to));
             shift = snapped.at - handle;
         } else if canvas.snapping.grid && !canvas.modifiers().alt {
@@ -222,8 +224,8 @@ impl Move {
 /// Inserts the midpoint handle under the pointer as a new point, if there is one.
 fn add_point(canvas: &mut Canvas, at: DVec2) -> Option<(ElementId, DVec2)> {
     let &(id, element) = with_handles(canvas).first()?;
-    let middle = shape::nearest(middles(canvas, element), at)
-        .filter(|it| it.distance(at) < canvas.grab() * 0.7)?;
-    canvas.document.change(id, |element| handles::insert(element, middle));
+    let middle = shape::nearest(midpoints(canvas, element), at)
+        .filter(|it| it.distance(at) < canvas.pick_radius() * 0.7)?;
+    canvas.document.change(id, |element| vertices::insert(element, middle));
     Some((id, middle))
 }

@@ -1,10 +1,11 @@
 //! A line or an outline that is drawn point by point, with the pointer or by typing.
 
 use egui::{Event, Key};
+use flaneur_edit::shape;
 use flaneur_geom::{DVec2, MAX_COORDINATE, to_millimetre};
 
 use super::Canvas;
-use super::snap::Magnet;
+use super::snap::SnapTarget;
 use crate::map::ACCENT;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,19 +50,20 @@ impl Sketch {
     }
 
     /// Handles one frame's input. Finishing with too few points is an error, and keeps the sketch.
-    pub(super) fn follow(
+    pub(super) fn update(
         &mut self,
         canvas: &Canvas,
         figure: Figure,
-        magnet: Magnet,
+        target: SnapTarget,
     ) -> Result<Step, &'static str> {
         self.read_digits(canvas);
-        let snapped = canvas.pointer().map(|at| canvas.snap(at, magnet, &self.points, &|_| false));
+        let snapped = canvas.pointer().map(|at| canvas.snap(at, target, &self.points, &|_| false));
         let typed = self.typed_point(snapped.map(|it| it.at));
         let next = typed.or(snapped.map(|it| it.at));
         let is_on = |point: Option<&DVec2>| {
-            let is_near =
-                |at: DVec2| point.is_some_and(|point| point.distance(at) < canvas.grab() / 2.0);
+            let is_near = |at: DVec2| {
+                point.is_some_and(|point| point.distance(at) < canvas.pick_radius() / 2.0)
+            };
             typed.is_none() && canvas.pointer().into_iter().chain(next).any(is_near)
         };
         let loops = self.points.len() > 2 && is_on(self.points.first());
@@ -151,10 +153,10 @@ impl Sketch {
         &mut self,
         canvas: &Canvas,
     ) -> Result<Option<flaneur_geom::Polygon>, &'static str> {
-        Ok(match self.follow(canvas, Figure::Ring, Magnet::Outlines)? {
+        Ok(match self.update(canvas, Figure::Ring, SnapTarget::Outlines)? {
             Step::Finished(corners) => Some(flaneur_geom::Polygon::new(corners)),
             Step::Drawing(corners) => {
-                canvas.pen.line(&crate::shape::closed(&corners), 2.0, ACCENT);
+                canvas.pen.line(&shape::closed(&corners), 2.0, ACCENT);
                 None
             }
         })

@@ -1,11 +1,11 @@
 //! Snaps the pointer, in order of priority, to a point, a line, an angle or the grid.
 
 use flaneur_city::{Function, Region, RegionKind};
+use flaneur_edit::shape;
 use flaneur_geom::{Bounds, DVec2, polyline, to_millimetre};
 use flaneur_plan::{Element, ElementId};
 
 use super::Canvas;
-use crate::shape;
 
 /// Directions snap to multiples of this angle, in radians.
 const ANGLE_STEP: f64 = 15f64.to_radians();
@@ -30,7 +30,7 @@ impl Default for Snapping {
 
 /// What a tool's points snap to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Magnet {
+pub(crate) enum SnapTarget {
     /// The points and axes of roads.
     Roads,
     /// The corners of outlines and the edges of streets.
@@ -52,19 +52,21 @@ impl Canvas<'_> {
     pub(super) fn snap(
         &self,
         at: DVec2,
-        magnet: Magnet,
+        target: SnapTarget,
         drawn: &[DVec2],
         skip: &dyn Fn(ElementId) -> bool,
     ) -> Snapped {
         let Snapping { points, lines, angles, grid, step } = self.snapping;
-        let within = |point: &DVec2| point.distance(at) < self.grab();
+        let within = |point: &DVec2| point.distance(at) < self.pick_radius();
         let elements = || {
-            let is_kin = move |element: &Element| match element {
-                Element::Road(_) => magnet == Magnet::Roads,
+            let is_candidate = move |element: &Element| match element {
+                Element::Road(_) => target == SnapTarget::Roads,
                 Element::Object(_) | Element::Model(_) => false,
-                _ => magnet != Magnet::Roads,
+                _ => target != SnapTarget::Roads,
             };
-            self.near(at).filter(move |&(id, element)| !skip(id) && is_kin(element)).map(|it| it.1)
+            self.near(at)
+                .filter(move |&(id, element)| !skip(id) && is_candidate(element))
+                .map(|it| it.1)
         };
         let on_point = || shape::nearest(elements().flat_map(Element::points), at).filter(within);
         let on_line = || {
@@ -72,15 +74,15 @@ impl Canvas<'_> {
                 .filter(|element| !matches!(element, Element::Group(_)))
                 .flat_map(shape::lines);
             let edges =
-                self.regions_near(at, magnet).filter_map(|it| it.polygon.nearest_on_outline(at));
+                self.regions_near(at, target).filter_map(|it| it.polygon.nearest_on_outline(at));
             let feet = own.filter_map(|line| shape::nearest_on(&line, at)).chain(edges);
             shape::nearest(feet, at).filter(within)
         };
-        let at_angle = || square_to(drawn, at, self.grab());
+        let at_angle = || snap_to_angle(drawn, at, self.pick_radius());
         let on_grid = || Some((at / step).round() * step);
         let ways = [
             (points, "point", &on_point as &dyn Fn() -> Option<DVec2>),
-            (lines, if magnet == Magnet::Roads { "road" } else { "edge" }, &on_line),
+            (lines, if target == SnapTarget::Roads { "road" } else { "edge" }, &on_line),
             (angles && !grid, "angle", &at_angle),
             (grid, "grid", &on_grid),
         ];
@@ -90,17 +92,23 @@ impl Canvas<'_> {
     }
 
     /// The regions near a point whose borders `target` snaps to.
-    pub(super) fn regions_near(&self, at: DVec2, magnet: Magnet) -> impl Iterator<Item = &Region> {
-        let clings = move |region: &&Region| match magnet {
-            Magnet::Roads => false,
-            Magnet::Outlines => {
+    pub(super) fn regions_near(
+        &self,
+        at: DVec2,
+        target: SnapTarget,
+    ) -> impl Iterator<Item = &Region> {
+        let clings = move |region: &&Region| match target {
+            SnapTarget::Roads => false,
+            SnapTarget::Outlines => {
                 region.function != Function::Free
                     && region.function != Function::Building
                     && !region.sunken
             }
-            Magnet::Borders => !matches!(region.kind, RegionKind::Ground | RegionKind::Obstacle),
+            SnapTarget::Borders => {
+                !matches!(region.kind, RegionKind::Ground | RegionKind::Obstacle)
+            }
         };
-        let near = Bounds::around(at, self.grab());
+        let near = Bounds::around(at, self.pick_radius());
         let all = self
             .city
             .into_iter()
@@ -112,7 +120,7 @@ impl Canvas<'_> {
     pub(super) fn along_border(&self, from: DVec2, to: DVec2) -> Vec<DVec2> {
         /// A snapped point is rounded to the millimetre, and so lies this close to its border.
         const ON_IT_M: f64 = 0.01;
-        let rings = self.regions_near(from, Magnet::Borders).flat_map(|it| it.polygon.rings());
+        let rings = self.regions_near(from, SnapTarget::Borders).flat_map(|it| it.polygon.rings());
         let ways = rings.flat_map(|ring| {
             let edge = |point| {
                 polyline::ring_segments(ring)
@@ -138,7 +146,7 @@ impl Canvas<'_> {
 
 /// Snaps to the nearest multiple of [`ANGLE_STEP`] from the previous segment. It also snaps to the
 /// point level with the first one, which is how a rectangle closes.
-fn square_to(drawn: &[DVec2], at: DVec2, grab: f64) -> Option<DVec2> {
+fn snap_to_angle(drawn: &[DVec2], at: DVec2, pick_radius: f64) -> Option<DVec2> {
     let (&last, earlier) = drawn.split_last()?;
     let base = earlier.last().map_or(0.0, |&before| (last - before).to_angle());
     let turn = (at - last).to_angle() - base;
@@ -146,6 +154,6 @@ fn square_to(drawn: &[DVec2], at: DVec2, grab: f64) -> Option<DVec2> {
     let direction = DVec2::from_angle(base + round);
     let foot = |point: DVec2| last + (point - last).project_onto_normalized(direction);
     let level = drawn.first().filter(|_| drawn.len() > 2).map(|&first| foot(first));
-    let snapped = level.filter(|level| level.distance(at) < grab).unwrap_or(foot(at));
-    ((turn - round).abs() < ANGLE_REACH && snapped.distance(at) < grab).then_some(snapped)
+    let snapped = level.filter(|level| level.distance(at) < pick_radius).unwrap_or(foot(at));
+    ((turn - round).abs() < ANGLE_REACH && snapped.distance(at) < pick_radius).then_some(snapped)
 }

@@ -4,9 +4,9 @@ use flaneur_geom::{polyline, to_millimetre};
 use flaneur_plan::{Element, Mode, Plan, TransitLine};
 
 use super::sketch::{Figure, Step};
-use super::snap::Magnet;
+use super::snap::SnapTarget;
 use super::{Canvas, Outcome, Sketch, Tool};
-use crate::commands::Command;
+use crate::command::Command;
 use crate::map::ACCENT;
 
 /// A stop lies within this many metres of its line.
@@ -49,7 +49,7 @@ impl Tool for DrawLine {
             line.stops.iter().for_each(|&stop| canvas.pen.dot(stop, 4.0, ACCENT));
         }
         let Some(mode) = self.mode else { return toggle_stop(canvas) };
-        match self.sketch.follow(canvas, Figure::Line, Magnet::Roads)? {
+        match self.sketch.update(canvas, Figure::Line, SnapTarget::Roads)? {
             Step::Drawing(points) => canvas.pen.line(&points, 2.5, ACCENT),
             Step::Finished(points) => canvas.add_selected(TransitLine::new(mode, points)),
         }
@@ -69,11 +69,11 @@ fn toggle_stop(canvas: &mut Canvas) -> Outcome {
         .filter(|&(id, distance)| distance < STOP_REACH_M || canvas.selection.contains(&id)))
     .min_by_key(|&(id, distance)| (!canvas.selection.contains(&id), distance.to_bits()))
     .ok_or("Click beside a line.")?;
-    let grab = canvas.grab();
+    let pick_radius = canvas.pick_radius();
     *canvas.selection = [id].into();
     canvas.document.change(id, |element| {
         if let Element::TransitLine(line) = element {
-            match line.stops.iter().position(|stop| stop.distance(at) < grab) {
+            match line.stops.iter().position(|stop| stop.distance(at) < pick_radius) {
                 Some(place) => _ = line.stops.remove(place),
                 None => line.stops.push(to_millimetre(at)),
             }

@@ -1,13 +1,14 @@
 //! Moves, turns and scales the underlay.
 
+use flaneur_edit::shape;
 use flaneur_geom::DVec2;
 use flaneur_plan::{Edit, Plan, Underlay};
 
-use super::snap::Magnet;
+use super::snap::SnapTarget;
 use super::{Canvas, Outcome, Tool};
-use crate::commands::Command;
+use crate::command::Command;
 use crate::map::{ACCENT, ALARM};
-use crate::{shape, widgets};
+use crate::widgets;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Way {
@@ -111,8 +112,9 @@ impl Tool for PlaceUnderlay {
 impl PlaceUnderlay {
     fn follow_clicks(&mut self, canvas: &Canvas, underlay: &mut Underlay) -> Outcome {
         let is_on_plan = self.way == Way::TwoPoints && self.clicks.len() % 2 == 1;
-        let place =
-            |at| if is_on_plan { canvas.snap(at, Magnet::Borders, &[], &|_| false).at } else { at };
+        let place = |at| {
+            if is_on_plan { canvas.snap(at, SnapTarget::Borders, &[], &|_| false).at } else { at }
+        };
         self.clicks.extend(canvas.click().map(place));
         let shown: Vec<DVec2> =
             self.clicks.iter().copied().chain(canvas.pointer().map(place)).collect();
@@ -128,14 +130,10 @@ impl PlaceUnderlay {
         };
         self.clicks.clear();
         let (from, to) = (spots[1] - spots[0], places[1] - places[0]);
-        if from.length() < canvas.grab() || to == DVec2::ZERO {
+        if from.length() < canvas.pick_radius() || to == DVec2::ZERO {
             return Err("Choose two points that lie apart.");
         }
-        // As complex numbers, the rotation and scale are `to / from`.
-        let factor = DVec2::new(from.dot(to), from.perp_dot(to)) / from.length_squared();
-        underlay.corner = places[0] + factor.rotate(underlay.corner - spots[0]);
-        (underlay.across, underlay.down) =
-            (factor.rotate(underlay.across), factor.rotate(underlay.down));
+        flaneur_edit::align_underlay(underlay, spots, places);
         Ok(())
     }
 }

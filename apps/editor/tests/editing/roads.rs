@@ -19,10 +19,10 @@ fn at_crossroads() -> User {
 }
 
 /// The turns that can be made from the lane that reaches the crossroads at a place.
-fn turns_from(city: &City, mouth: DVec2) -> Vec<Turn> {
+fn turns_from(city: &City, lane_end: DVec2) -> Vec<Turn> {
     let links = city.junctions().iter().flat_map(|junction| &junction.lane_links);
     let mut turns: Vec<Turn> =
-        links.filter(|it| it.curve.0[0].distance(mouth) < 0.5).map(|it| it.turn).collect();
+        links.filter(|it| it.curve.0[0].distance(lane_end) < 0.5).map(|it| it.turn).collect();
     turns.sort_unstable();
     turns
 }
@@ -169,8 +169,8 @@ fn a_lane_link_is_removed_and_a_turn_banned_for_one_direction_only() {
     user.click(north.into());
     assert_eq!(turns_from(&user.city(), west), [Turn::Straight]);
     assert_eq!(turns_from(&user.city(), -west), [Turn::Left, Turn::Straight, Turn::Right]);
-    for mouth in [north, south] {
-        user.click(mouth.into());
+    for lane_end in [north, south] {
+        user.click(lane_end.into());
         user.city();
     }
     assert_eq!(user.plan(), *city.plan());

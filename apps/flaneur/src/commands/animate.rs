@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
-    population: super::Population,
+    population_args: super::PopulationArgs,
     /// The simulated second at which the animation begins
     #[arg(long, value_name = "S", default_value = "5", value_parser = super::within(0.0..=LONGEST_RUN))]
     from: f64,
@@ -62,31 +62,31 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         "{}: an animation's name ends in .glb or .gltf",
         output.display()
     );
-    let scenario = args.population.scenario(&args.city)?;
+    let scenario = args.population_args.scenario(&args.city)?;
     scenario
         .files()
         .iter()
         .chain(&args.characters)
-        .try_for_each(|input| super::keep_apart(output, input))?;
+        .try_for_each(|input| flaneur_file::refuse_to_replace_input(output, input))?;
     let own = args.characters.iter().map(|path| open(path, &Default::default()).map(Arc::new));
     let own = own.collect::<anyhow::Result<Vec<_>>>()?;
     let plan_path = scenario.city_path();
-    let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
-    super::keep_assets(output, &plan_path, city.plan())?;
-    args.population.apply(&mut options);
+    let (city, mut options) = super::simulation_args::prepare(scenario, &args.city.units)?;
+    super::protect_assets(output, &plan_path, city.plan())?;
+    args.population_args.apply(&mut options);
     let mut simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)
         .with_context(|| args.city.display().to_string())?;
 
-    let mut feed = SnapshotBuffer::default();
-    super::render::walk(&mut simulation, &mut feed, args.from);
+    let mut snapshots = SnapshotBuffer::default();
+    super::render::simulate_until(&mut simulation, &mut snapshots, args.from);
     let bar = terminal::progress("Recording");
     let cast = if own.is_empty() { Cast::unbaked()? } else { Cast::new(own) };
     let (mut recording, frames) =
         (Recording::new(cast, args.within), (args.seconds * args.rate).ceil() as u32);
     bar.set_length(frames.into());
     for second in bar.wrap_iter(0..=frames).map(|frame| f64::from(frame) / args.rate) {
-        super::render::walk(&mut simulation, &mut feed, args.from + second);
-        let added = recording.add(&feed, args.from + second, second as f32);
+        super::render::simulate_until(&mut simulation, &mut snapshots, args.from + second);
+        let added = recording.add(&snapshots, args.from + second, second as f32);
         added.context("choose fewer --people, fewer --seconds, or an area with --within")?;
     }
     bar.set_message("Writing");

@@ -47,19 +47,19 @@ pub struct Args {
     floor: Option<usize>,
 }
 
-fn ending(path: &Path) -> String {
+fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
-    let (output, format) = (&args.output, ending(&args.output));
+    let (output, format) = (&args.output, extension(&args.output));
     anyhow::ensure!(
         matches!(format.as_str(), "heights" | "png" | "tif" | "tiff"),
         "{}: a height map's name ends in .heights, .png or .tif",
         output.display()
     );
-    super::keep_apart(output, &args.city)?;
-    let (map, mut report) = match ending(&args.city).as_str() {
+    flaneur_file::refuse_to_replace_input(output, &args.city)?;
+    let (map, mut report) = match extension(&args.city).as_str() {
         "heights" => (HeightMap::open(&args.city)?, json!({})),
         _ => bake(args)?,
     };
@@ -98,11 +98,11 @@ fn bake(args: &Args) -> anyhow::Result<(HeightMap, Value)> {
     (settings.slope_deg, settings.headroom) = (args.slope, args.headroom);
     let settings = args.city.units.step.map_or(settings, |step| settings.climbing(step));
     let scenario = flaneur_sim::Scenario::open(&args.city, &[])?;
-    let picture = (ending(&args.output) != "heights").then(|| args.output.clone());
-    super::keep_textures(picture.into_iter(), &scenario.files())?;
+    let picture = (extension(&args.output) != "heights").then(|| args.output.clone());
+    super::protect_textures(picture.into_iter(), &scenario.files())?;
     let bar = terminal::progress("Reading");
     let city = Arc::new(args.city.open()?.build_bare(&terminal::counter(&bar))?);
-    super::keep_assets(&args.output, &scenario.city_path(), city.plan())?;
+    super::protect_assets(&args.output, &scenario.city_path(), city.plan())?;
     let (baker, adapter) = match args.backend {
         Some(Backend::Cpu) => (Baker::cpu(), None),
         Some(Backend::Gpu) => gpu_baker()?,

@@ -94,7 +94,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         "{}: a character's name ends in .character, .glb or .gltf",
         output.display()
     );
-    super::keep_apart(output, model)?;
+    flaneur_file::refuse_to_replace_input(output, model)?;
     let bar = terminal::progress("Reading");
     let character = &mut prepare(args, &bar)?;
     if is_gltf(output) {

@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use flaneur_study::{Comparison, Difference};
-use serde_json::json;
+use flaneur_study::{Comparison, ComparisonFiles, Difference};
 
-use super::demand::Demand;
-use super::outputs::{self, Outputs, for_spreadsheets};
-use super::recording::Recording;
+use super::output_args::OutputArgs;
+use super::simulation_args::SimulationArgs;
 use super::values::{self, Seeds};
 use crate::terminal;
 
@@ -34,55 +32,48 @@ pub struct Args {
     #[arg(long, alias = "seed", value_name = "A..B", default_value = "1..5", allow_hyphen_values = true, value_parser = values::seeds)]
     seeds: Seeds,
     #[command(flatten)]
-    demand: Demand,
+    simulation_args: SimulationArgs,
     #[command(flatten)]
     units: super::Units,
     #[command(flatten)]
-    recording: Recording,
+    output_args: OutputArgs,
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let [mut before, mut after] =
-        [args.demand.scenario(&args.before)?, args.demand.scenario(&args.after)?];
+        [args.simulation_args.scenario(&args.before)?, args.simulation_args.scenario(&args.after)?];
     if !after.has_file() {
         after = before.on_city(&args.after);
     } else if !before.has_file() {
         before = after.on_city(&args.before);
     }
-    let mut outputs = Outputs::apart_from([&before, &after]);
-    let (page, _) = outputs.begin(&args.output, &["html", "htm"])?;
-    let mut recording = args.recording.clone();
-    let figures =
-        recording.figures.take().map(|path| outputs.begin(&path, &["json", "csv"])).transpose()?;
+    let mut outputs = args.output_args.outputs();
+    let figures = outputs.figures.take();
+    let files = ComparisonFiles::create([&before, &after], &args.output, figures.as_deref())?;
 
-    let comparison = args.demand.on_threads(|| {
-        let sides =
-            [args.demand.stage(before, &args.units)?, args.demand.stage(after, &args.units)?];
+    let comparison = args.simulation_args.on_threads(|| {
+        let sides = [
+            args.simulation_args.prepare(before, &args.units)?,
+            args.simulation_args.prepare(after, &args.units)?,
+        ];
         let bar = terminal::progress("Walking");
         bar.set_length(2 * args.seeds.0.len() as u64);
         let folder = args.output.parent().unwrap_or(Path::new(""));
         Comparison::run_with(sides, &args.seeds.0, TOWN_SECONDS, |side, run| {
             let options = run.simulation().options();
             let tag = format!("{}-seed{}", ["before", "after"][side], options.seed);
-            let mut files = recording.tagged(&tag, folder).begin(&options.scenario)?;
+            let mut files = outputs.tagged(&tag, folder).create(&options.scenario)?;
             files.play(run, |_| {})?;
             bar.inc(1);
             Ok(files.finish(run, None)?)
         })
     })?;
-    let differences = comparison.differences();
-    let whole = json!({"seeds": args.seeds.0, "differences": differences});
-    outputs::write(page, comparison.report().as_bytes())?;
-    match figures {
-        Some((file, "csv")) => outputs::write(file, &for_spreadsheets(comparison.to_csv()))?,
-        Some((file, _)) => outputs::write(file, format!("{whole:#}\n").as_bytes())?,
-        None => {}
-    }
+    files.finish(&comparison)?;
     if json {
-        return terminal::print(whole);
+        return terminal::print(comparison.to_json());
     }
     for Difference { figure, before, after, change, .. } in
-        differences.iter().filter(|it| it.figure.starts_with("paired."))
+        comparison.differences().iter().filter(|it| it.figure.starts_with("paired."))
     {
         let interval = change.interval.map(|[low, high]| format!(" ({low:+.1} to {high:+.1})"));
         terminal::print(format_args!(

@@ -83,7 +83,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let format = flaneur_export::check_path(&args.output)?;
     let scenario = Scenario::open(&args.city, &[])?;
     let mut inputs = scenario.files().into_iter().chain(args.library.clone());
-    inputs.try_for_each(|input| super::keep_apart(&args.output, &input))?;
+    inputs.try_for_each(|input| flaneur_file::refuse_to_replace_input(&args.output, &input))?;
     flaneur_file::refuse_to_replace_document(&args.output)?;
     let mut options = Options::default();
     (options.local, options.layers, options.graph, options.level) =
@@ -94,7 +94,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     (scene.walkable, scene.collision, scene.doors) = (args.walkable, args.collision, args.doors);
 
     let city = super::build(&args.city)?;
-    super::keep_assets(&args.output, &scenario.city_path(), city.plan())?;
+    super::protect_assets(&args.output, &scenario.city_path(), city.plan())?;
     let bar = terminal::progress("Writing");
     flaneur_export::export(&city, &args.output, &options)?;
     drop(bar);

@@ -2,26 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use flaneur_file::{FileError, refuse_to_replace_input};
 use flaneur_plan::{Model, Plan, Settings};
 
-/// Refuses an output that would replace one of the inputs.
-pub fn keep_apart(output: &Path, input: &Path) -> anyhow::Result<()> {
-    let is_same = output
-        .canonicalize()
-        .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
-    anyhow::ensure!(
-        !is_same,
-        "{}: the output would replace the input; choose another name",
-        output.display()
-    );
-    Ok(())
-}
-
 /// Refuses pictures that would replace an input, or a texture of an input mesh.
-pub fn keep_textures(
+pub fn protect_textures(
     pictures: impl Iterator<Item = PathBuf>,
     inputs: &[PathBuf],
-) -> anyhow::Result<()> {
+) -> Result<(), FileError> {
     let existing: Vec<_> = pictures.filter(|it| it.exists()).collect();
     // Finding the textures takes as long as reading the mesh.
     if existing.is_empty() {
@@ -29,13 +17,15 @@ pub fn keep_textures(
     }
     let textures = inputs.iter().flat_map(|input| flaneur_asset::Scene::files_named_by(input));
     let mut inputs = inputs.iter().cloned().chain(textures);
-    inputs.try_for_each(|input| existing.iter().try_for_each(|it| keep_apart(it, &input)))
+    inputs.try_for_each(|input| {
+        existing.iter().try_for_each(|it| refuse_to_replace_input(it, &input))
+    })
 }
 
 /// Refuses an output that would replace a file that the plan at `path` names.
-pub fn keep_assets(output: &Path, path: &Path, plan: &Plan) -> anyhow::Result<()> {
+pub fn protect_assets(output: &Path, path: &Path, plan: &Plan) -> Result<(), FileError> {
     let Settings { terrain, underlay, .. } = &plan.settings;
     let placed = plan.all::<Model>().flat_map(|(_, it)| it.files.iter().chain([&it.mesh]));
     let mut assets = placed.chain(terrain).chain(underlay.iter().map(|it| &it.image));
-    assets.try_for_each(|asset| keep_apart(output, &path.with_file_name(asset.path())))
+    assets.try_for_each(|asset| refuse_to_replace_input(output, &path.with_file_name(asset.path())))
 }

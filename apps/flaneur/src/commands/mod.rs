@@ -4,50 +4,49 @@
 pub mod animate;
 pub mod bake;
 #[cfg(feature = "render")]
-mod casting;
-#[cfg(feature = "render")]
 pub mod character;
+#[cfg(feature = "render")]
+mod character_args;
 pub mod check;
 mod city_argument;
 pub mod clash;
 pub mod compare;
 pub mod completions;
-mod demand;
 #[cfg(feature = "windows")]
 pub mod edit;
 pub mod export;
 #[cfg(feature = "render")]
-mod film;
+mod frame_writer;
 pub mod import;
 mod inputs;
 pub mod new;
-mod outputs;
-mod population;
+mod output_args;
+mod population_args;
 pub mod probe;
-mod recording;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod route;
 pub mod run;
 pub mod serve;
+mod simulation_args;
 pub mod sweep;
 mod values;
 pub mod verify;
 #[cfg(feature = "windows")]
 pub mod view;
-mod wandering;
+mod wanderer_args;
 
 use flaneur_city::City;
 use flaneur_plan::Problem;
 
 use crate::terminal;
 use city_argument::{CityArgument, Units};
-use inputs::{keep_apart, keep_assets, keep_textures};
-use population::Population;
+use inputs::{protect_assets, protect_textures};
+use population_args::PopulationArgs;
 #[cfg(feature = "render")]
 use values::metres;
 use values::{one_of, within};
-use wandering::Wandering;
+use wanderer_args::WandererArgs;
 
 /// Opens and builds a city, and returns it with every problem of the import and the build.
 pub fn build_with_problems(city: &CityArgument) -> anyhow::Result<(City, Vec<Problem>)> {

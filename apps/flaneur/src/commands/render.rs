@@ -12,8 +12,8 @@ use flaneur_sim::{Simulation, TICK};
 use glam::DVec3;
 use serde_json::json;
 
-use super::demand::Backend;
-use super::film::Film;
+use super::frame_writer::FrameWriter;
+use super::simulation_args::Backend;
 use crate::terminal;
 
 /// The longest side of a picture, in pixels. Every adapter that wgpu supports has textures this
@@ -35,7 +35,7 @@ enum View {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Effort {
+enum QualityArg {
     Low,
     High,
 }
@@ -54,11 +54,11 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
-    population: super::Population,
+    population_args: super::PopulationArgs,
     #[command(flatten)]
-    wandering: super::Wandering,
+    wanderer_args: super::WandererArgs,
     #[command(flatten)]
-    casting: super::casting::Casting,
+    character_args: super::character_args::CharacterArgs,
     /// The level of detail that people are drawn with
     #[arg(long, default_value = "hybrid", value_parser = super::one_of(FORMS))]
     crowd: Forms,
@@ -91,7 +91,7 @@ pub struct Args {
     hour: Option<f64>,
     /// How much work a frame takes [default: low on a software adapter, otherwise high]
     #[arg(long, value_enum)]
-    quality: Option<Effort>,
+    quality: Option<QualityArg>,
     /// Show the height map on the ground around the camera's target
     #[arg(long)]
     height_map: bool,
@@ -118,40 +118,42 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
-    let mut film = Film::new(&args.output, args.rate)?;
+    let mut frames = FrameWriter::new(&args.output, args.rate)?;
     let saved =
         args.viewpoint.as_ref().map(|name| Viewpoints::beside(&args.city)?.named(name).cloned());
     let saved = saved.transpose()?;
-    let scenario = args.population.scenario(&args.city)?;
-    let inputs = [&scenario.files()[..], &args.casting.characters].concat();
-    super::keep_textures(film.paths(args.frames), &inputs)?;
+    let scenario = args.population_args.scenario(&args.city)?;
+    let inputs = [&scenario.files()[..], &args.character_args.characters].concat();
+    super::protect_textures(frames.paths(args.frames), &inputs)?;
     let plan_path = scenario.city_path();
-    let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
-    film.paths(args.frames).try_for_each(|it| super::keep_assets(&it, &plan_path, city.plan()))?;
+    let (city, mut options) = super::simulation_args::prepare(scenario, &args.city.units)?;
+    frames
+        .paths(args.frames)
+        .try_for_each(|it| super::protect_assets(&it, &plan_path, city.plan()))?;
     let gpu = Gpu::open()?;
     let quality = match args.quality {
-        Some(Effort::Low) => Quality::Low,
-        Some(Effort::High) => Quality::High,
+        Some(QualityArg::Low) => Quality::Low,
+        Some(QualityArg::High) => Quality::High,
         None => Quality::suiting(&gpu),
     };
-    let mut stage = Scene::new(&gpu, quality, Arc::clone(&city))?;
+    let mut scene = Scene::new(&gpu, quality, Arc::clone(&city))?;
 
-    args.population.apply(&mut options);
-    args.wandering.apply(&mut options);
+    args.population_args.apply(&mut options);
+    args.wanderer_args.apply(&mut options);
     if args.backend == Backend::Gpu {
         options.backend = flaneur_sim::Backend::gpu(gpu.clone());
     }
     let mut simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)
         .with_context(|| args.city.display().to_string())?;
-    let stand = args.casting.stand(&city)?;
-    let spectators = stand
-        .inspect(|stand| stage.show_grandstand(stand))
+    let grandstand = args.character_args.grandstand(&city)?;
+    let spectators = grandstand
+        .inspect(|grandstand| scene.show_grandstand(grandstand))
         .map_or(Vec::new(), |it| it.spectators());
-    let mut feed = SnapshotBuffer::default();
-    walk(&mut simulation, &mut feed, args.seconds);
+    let mut snapshots = SnapshotBuffer::default();
+    simulate_until(&mut simulation, &mut snapshots, args.seconds);
     let may_come = args.frames > 1 && options.people != Some(0);
-    if simulation.people().len() > 0 || may_come || stand.is_some() {
-        stage.renderer().set_cast(&args.casting.cast(&gpu)?);
+    if simulation.people().len() > 0 || may_come || grandstand.is_some() {
+        scene.renderer().set_cast(&args.character_args.cast(&gpu)?);
     }
     let camera = match (&saved, args.eye.zip(args.target), args.camera) {
         (Some(saved), ..) => saved.camera(),
@@ -164,47 +166,47 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
 
     let bar = terminal::progress("Drawing");
     bar.set_length(args.frames.into());
-    let mut relief = LocalHeightMap::default();
+    let mut heights = LocalHeightMap::default();
     if args.height_map || simulation.people().len() > 0 {
-        relief.update(&city, &camera, args.height_map);
+        heights.update(&city, &camera, args.height_map);
     }
-    relief.wait(&city);
-    stage.show_heights(args.height_map.then_some(&relief));
-    if let Some(cause) = relief.error(&city) {
+    heights.wait(&city);
+    scene.show_heights(args.height_map.then_some(&heights));
+    if let Some(cause) = heights.error(&city) {
         terminal::note(format_args!("note: no height map: {cause}"));
     }
     let (mut drawn, mut times) = (Default::default(), Vec::new());
     for number in bar.wrap_iter(0..args.frames) {
         let time = args.seconds + f64::from(number) / args.rate;
-        walk(&mut simulation, &mut feed, time);
+        simulate_until(&mut simulation, &mut snapshots, time);
         if let Some(fault) = options.backend.fault() {
             anyhow::bail!(fault);
         }
         let turn = glam::DQuat::from_rotation_z((args.turn * (time - args.seconds)).to_radians());
         let mut camera = camera;
         camera.eye = camera.target + turn * (camera.eye - camera.target);
-        stage.refine(&camera, Duration::MAX);
+        scene.refine(&camera, Duration::MAX);
         let start = Instant::now();
-        let (tracked, mut people) = feed.crowd_at(time, &gpu, &relief);
+        let (tracked, mut people) = snapshots.crowd_at(time, &gpu, &heights);
         people.extend(&spectators);
-        let props = feed.props_at(time);
-        let mut frame = stage.frame(camera, args.size);
+        let props = snapshots.props_at(time);
+        let mut frame = scene.frame(camera, args.size);
         (frame.hour, frame.people, frame.time) = (hour, &people, time);
         (frame.forms, frame.marks_forms, frame.props) = (args.crowd, args.mark_forms, &props);
         frame.tracked = tracked.as_ref();
-        drawn = stage.renderer().draw(&frame);
+        drawn = scene.renderer().draw(&frame);
         gpu.finish()?;
         times.push(start.elapsed().as_secs_f64() * 1000.0);
-        if film.takes_every_frame() || number + 1 == args.frames {
-            film.add(stage.renderer().read_image()?)?;
+        if frames.takes_every_frame() || number + 1 == args.frames {
+            frames.add(scene.renderer().read_image()?)?;
         }
     }
-    film.finish()?;
+    frames.finish()?;
     drop(bar);
 
     times.sort_by(f64::total_cmp);
     let frame_ms = times[times.len() / 2].midpoint(times[(times.len() - 1) / 2]);
-    let census = stage.renderer().census()?;
+    let census = scene.renderer().census()?;
     if json {
         let drawn = json!({
             "geometry": census.geometry,
@@ -226,12 +228,16 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
 }
 
 /// Runs the simulation until `snapshots` covers the time `until`.
-pub(super) fn walk(simulation: &mut Simulation, feed: &mut SnapshotBuffer, until: f64) {
+pub(super) fn simulate_until(
+    simulation: &mut Simulation,
+    snapshots: &mut SnapshotBuffer,
+    until: f64,
+) {
     let bar = (until - simulation.time() > LEAD_IN_S).then(|| terminal::progress("Walking"));
     bar.iter().for_each(|bar| bar.set_length((until / TICK) as u64));
     loop {
         if until - simulation.time() <= LEAD_IN_S {
-            feed.push_with(&simulation.snapshot(), simulation.walkers_on_device());
+            snapshots.push_with(&simulation.snapshot(), simulation.walkers_on_device());
         }
         if simulation.time() >= until - TICK / 100.0 {
             return;

@@ -6,11 +6,11 @@ use std::time::Instant;
 use anyhow::ensure;
 use flaneur_file::{FileError, read_bytes};
 use flaneur_sim::{Scenario, Summary, TICK};
-use flaneur_study::{Figures, Run};
+use flaneur_study::{Figures, OutputFiles, Outputs, Run};
 use serde_json::json;
 
-use super::demand::Demand;
-use super::recording::{Files, Recording};
+use super::output_args::OutputArgs;
+use super::simulation_args::SimulationArgs;
 use super::values;
 use crate::terminal;
 
@@ -25,15 +25,15 @@ pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,
     #[command(flatten)]
-    demand: Demand,
+    simulation_args: SimulationArgs,
     #[command(flatten)]
-    wandering: super::Wandering,
+    wanderer_args: super::WandererArgs,
 
     /// Decides every random draw [default: the scenario's, or 0]
     #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = values::seed)]
     seed: Option<u64>,
     #[command(flatten)]
-    recording: Recording,
+    output_args: OutputArgs,
     /// Continue a saved run of the same inputs; --seconds still counts from its start
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
@@ -48,7 +48,7 @@ impl Args {
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let started = Instant::now();
-    let (summary, figures) = args.demand.on_threads(|| simulate(args))?;
+    let (summary, figures) = args.simulation_args.on_threads(|| simulate(args))?;
     if json {
         let mut whole = json!(summary);
         if let Some(figures) = figures {
@@ -56,12 +56,12 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         }
         return terminal::print(whole);
     }
-    terminal::print(format_args!("{}: {}", args.city.display(), in_words(&summary, figures)))?;
+    terminal::print(format_args!("{}: {}", args.city.display(), as_text(&summary, figures)))?;
     terminal::note(format_args!("took {:.1} s", started.elapsed().as_secs_f64()));
     Ok(())
 }
 
-fn in_words(summary: &Summary, figures: Option<Figures>) -> String {
+fn as_text(summary: &Summary, figures: Option<Figures>) -> String {
     let Summary { people, vehicles, collisions, simulated_s, state_hash, .. } = summary;
     let mut lines = vec![
         format!("{simulated_s} s simulated"),
@@ -101,10 +101,11 @@ fn in_words(summary: &Summary, figures: Option<Figures>) -> String {
 }
 
 fn simulate(args: &Args) -> anyhow::Result<(Summary, Option<Figures>)> {
-    let mut scenario = args.demand.scenario(&args.city)?;
+    let mut scenario = args.simulation_args.scenario(&args.city)?;
     scenario.seed = args.seed.unwrap_or(scenario.seed);
-    let mut files = args.recording.begin(&scenario)?;
-    let mut run = start(args, scenario, &mut files)?;
+    let outputs = args.output_args.outputs();
+    let mut files = outputs.create(&scenario)?;
+    let mut run = start(args, scenario, &outputs, &mut files)?;
 
     let bar = terminal::progress("Walking");
     bar.set_length((run.longest() / TICK) as u64);
@@ -115,16 +116,20 @@ fn simulate(args: &Args) -> anyhow::Result<(Summary, Option<Figures>)> {
     Ok((run.simulation().summary(), figures))
 }
 
-fn start(args: &Args, scenario: Scenario, files: &mut Files) -> anyhow::Result<Run> {
+fn start(
+    args: &Args,
+    scenario: Scenario,
+    outputs: &Outputs,
+    files: &mut OutputFiles,
+) -> anyhow::Result<Run> {
     let saved = args
         .resume
         .as_deref()
         .map(|path| read_bytes(path).map(|bytes| (path, bytes)))
         .transpose()?;
-    let is_measured =
-        args.recording.asks_for_measures() || scenario.has_file() || args.recording.save.is_some();
-    let (city, mut options) = args.demand.stage(scenario, &args.city.units)?;
-    args.wandering.apply(&mut options);
+    let is_measured = outputs.needs_measurements() || scenario.has_file() || outputs.save.is_some();
+    let (city, mut options) = args.simulation_args.prepare(scenario, &args.city.units)?;
+    args.wanderer_args.apply(&mut options);
     let _bar = terminal::progress("Placing people");
     let simulation = flaneur_pipeline::simulate(city, &options);
     let run = Run::new(simulation.map_err(|cause| FileError::new(&*args.city, cause))?);
@@ -132,7 +137,14 @@ fn start(args: &Args, scenario: Scenario, files: &mut Files) -> anyhow::Result<R
         let run = if is_measured { run.measuring() } else { Ok(run) };
         return Ok(run.map_err(|cause| FileError::new(&*args.city, cause))?);
     };
-    let run = files.resume(run, path, &bytes)?;
+    let (run, copy) = files.resume(run, path, &bytes)?;
+    if let Some((trajectories, copy)) = outputs.trajectories.as_ref().zip(copy) {
+        terminal::note(format_args!(
+            "{} is written again from the start; the other version's frames are in {}",
+            trajectories.display(),
+            copy.display()
+        ));
+    }
     if run.is_walked_again() {
         terminal::note(format_args!(
             "{}: another version of Flaneur saved this, so its first {:.1} s were simulated again",
@@ -141,7 +153,7 @@ fn start(args: &Args, scenario: Scenario, files: &mut Files) -> anyhow::Result<R
         ));
     }
     ensure!(
-        run.is_measured() || !args.recording.asks_for_measures(),
+        run.is_measured() || !outputs.needs_measurements(),
         "{}: this run was saved without measurements",
         path.display()
     );

@@ -14,7 +14,7 @@ use crate::terminal;
 
 pub(super) const FITS: &[(&str, Fit)] = &[("exact", Fit::Exact), ("boxes", Fit::Boxes)];
 /// How often the server's log is polled.
-const GLANCE: Duration = Duration::from_millis(200);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,7 +35,7 @@ pub struct Args {
     #[arg(long)]
     new_secrets: bool,
     #[command(flatten)]
-    population: super::Population,
+    population_args: super::PopulationArgs,
     /// The collision shapes of dropped objects [default: exact]
     #[arg(long, value_parser = super::one_of(FITS))]
     fit: Option<Fit>,
@@ -57,16 +57,16 @@ fn address(text: &str) -> Result<SocketAddr, String> {
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let bar = terminal::progress("Building");
     let opened = args.city.open()?;
-    let hosting = hosting(args, &opened)?;
-    let (store, options) = (hosting.store.clone(), &hosting.simulation);
+    let server_options = server_options(args, &opened)?;
+    let (store, options) = (server_options.store.clone(), &server_options.simulation);
     let has_demand = options.people.or(options.vehicles).is_some() || options.scenario.has_file();
-    let server = Server::start(opened.plan, hosting)?;
+    let server = Server::start(opened.plan, server_options)?;
     drop(bar);
-    if let Some(remark) = &server.latest_tick().warning {
+    if let Some(warning) = &server.latest_tick().warning {
         if has_demand {
-            bail!("{}: {remark}", args.city.display());
+            bail!("{}: {warning}", args.city.display());
         }
-        terminal::note(format_args!("note: {remark}"));
+        terminal::note(format_args!("note: {warning}"));
     }
     let interrupted = crate::interrupt::listen();
     let (url, watching_url) = (server.url(), server.watching_url());
@@ -92,7 +92,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
             "note: other machines can connect, by this one's own address in the URL. Nothing is encrypted; docs/sharing.md says how to put TLS in front",
         );
     }
-    while interrupted.recv_timeout(GLANCE).is_err() && server.error().is_none() {
+    while interrupted.recv_timeout(POLL_INTERVAL).is_err() && server.error().is_none() {
         server.take_log().into_iter().for_each(terminal::note);
     }
     let fault = server.error();
@@ -100,20 +100,20 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     fault.map_or(Ok(()), |fault| Err(fault.into()))
 }
 
-fn hosting(args: &Args, opened: &flaneur_pipeline::Opened) -> anyhow::Result<ServerOptions> {
+fn server_options(args: &Args, opened: &flaneur_pipeline::Opened) -> anyhow::Result<ServerOptions> {
     let usual = || Some(flaneur_share::default_store(&opened.path, &flaneur_file::state_folder()?));
     let store = args
         .store
         .clone()
         .or_else(usual)
         .context("there is no home folder; name a folder with --store")?;
-    let mut hosting = flaneur_share::ServerOptions::new(store);
-    hosting.simulation = Options::of(args.population.scenario(&args.city)?);
-    args.population.apply(&mut hosting.simulation);
-    (hosting.listen, hosting.renews_secrets, hosting.fit) =
+    let mut server_options = flaneur_share::ServerOptions::new(store);
+    server_options.simulation = Options::of(args.population_args.scenario(&args.city)?);
+    args.population_args.apply(&mut server_options.simulation);
+    (server_options.listen, server_options.renews_secrets, server_options.fit) =
         (args.listen, args.new_secrets, args.fit.unwrap_or_default());
-    hosting.file = opened.is_plan_file.then(|| opened.path.clone());
-    Ok(hosting)
+    server_options.file = opened.is_plan_file.then(|| opened.path.clone());
+    Ok(server_options)
 }
 
 /// Joins the city that another `serve` hosts.

@@ -1,6 +1,6 @@
 //! `flaneur view`
 
-use super::demand::Backend;
+use super::simulation_args::Backend;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -13,11 +13,11 @@ pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,
     #[command(flatten)]
-    population: super::Population,
+    population_args: super::PopulationArgs,
     #[command(flatten)]
-    wandering: super::Wandering,
+    wanderer_args: super::WandererArgs,
     #[command(flatten)]
-    casting: super::casting::Casting,
+    character_args: super::character_args::CharacterArgs,
     /// What steps the crowd. With gpu it is drawn from there too
     #[arg(long, value_enum, default_value_t)]
     backend: Backend,
@@ -39,37 +39,38 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if let Some(url) = flaneur_file::as_url(&args.city) {
         return join(url, args);
     }
-    let scenario = args.population.scenario(&args.city)?;
-    let (city, mut options) = super::demand::stage(scenario, &args.city.units)?;
-    args.population.apply(&mut options);
-    args.wandering.apply(&mut options);
-    let mut setup = flaneur_viewer::ViewerOptions::default();
-    setup.cast = args.casting.own()?;
-    setup.viewpoints = Some(flaneur_scene::Viewpoints::beside(&args.city)?);
-    setup.fit = args.fit.unwrap_or_default();
-    setup.steps_on_device = args.backend == Backend::Gpu;
-    setup.grandstand = args.casting.stand(&city)?;
-    Ok(flaneur_viewer::run(city, options, setup)?)
+    let scenario = args.population_args.scenario(&args.city)?;
+    let (city, mut options) = super::simulation_args::prepare(scenario, &args.city.units)?;
+    args.population_args.apply(&mut options);
+    args.wanderer_args.apply(&mut options);
+    let mut viewer_options = flaneur_viewer::ViewerOptions::default();
+    viewer_options.cast = args.character_args.own()?;
+    viewer_options.viewpoints = Some(flaneur_scene::Viewpoints::beside(&args.city)?);
+    viewer_options.fit = args.fit.unwrap_or_default();
+    viewer_options.steps_on_device = args.backend == Backend::Gpu;
+    viewer_options.grandstand = args.character_args.grandstand(&city)?;
+    Ok(flaneur_viewer::run(city, options, viewer_options)?)
 }
 
 fn join(url: &str, args: &Args) -> anyhow::Result<()> {
     let mut own = flaneur_sim::Options::default();
-    args.wandering.apply(&mut own);
+    args.wanderer_args.apply(&mut own);
     anyhow::ensure!(
         args.backend == Backend::Cpu,
         "a shared city is stepped by its server, so --backend does not apply"
     );
     anyhow::ensure!(
-        own.wanderers == 0 && args.fit.is_none() && args.population == Default::default(),
+        own.wanderers == 0 && args.fit.is_none() && args.population_args == Default::default(),
         "a shared city has one simulation for everybody; give its flags to `flaneur serve`"
     );
     let client = super::serve::join(url, args.name.as_deref())?;
     let city = flaneur_floors::with_floors(flaneur_city::City::build(&client.plan())?.into())?;
-    let mut setup = flaneur_viewer::ViewerOptions::default();
-    (setup.cast, setup.grandstand) = (args.casting.own()?, args.casting.stand(&city)?);
+    let mut viewer_options = flaneur_viewer::ViewerOptions::default();
+    (viewer_options.cast, viewer_options.grandstand) =
+        (args.character_args.own()?, args.character_args.grandstand(&city)?);
     Ok(flaneur_viewer::show(&format!("{} - Flaneur", args.city.display()), |screen| {
         let mut viewer = flaneur_viewer::Viewer::without_crowd(city, Some(screen));
-        viewer.configure(setup);
+        viewer.configure(viewer_options);
         viewer.join(client);
         viewer
     })?)

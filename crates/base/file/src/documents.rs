@@ -29,3 +29,13 @@ pub fn refuse_to_replace_document(path: &Path) -> Result<(), FileError> {
     let cause = format!("this is {kind}, which the output would destroy; choose another name");
     Err(FileError::new(path, cause))
 }
+
+/// Fails if `output` and `input` are the same existing file, by whatever paths.
+pub fn refuse_to_replace_input(output: &Path, input: &Path) -> Result<(), FileError> {
+    match (output.canonicalize(), input.canonicalize()) {
+        (Ok(a), Ok(b)) if a == b => {
+            Err(FileError::new(output, "the output would replace the input; choose another name"))
+        }
+        _ => Ok(()),
+    }
+}

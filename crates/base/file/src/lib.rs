@@ -26,7 +26,7 @@ mod temp_file;
 mod vocabulary;
 
 pub use atomic::AtomicFile;
-pub use documents::refuse_to_replace_document;
+pub use documents::{refuse_to_replace_document, refuse_to_replace_input};
 pub use error::{FileError, Place};
 pub use fields::outermost_fields;
 pub use folders::state_folder;

@@ -9,8 +9,8 @@ use flaneur_sim::{Options, TripKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use crate::figures::is_left_out_at_zero;
-use crate::measure::{Completed, Measurements, Square};
+use crate::figures::is_omitted_at_zero;
+use crate::measure::{CompletedTrip, GridCell, Measurements};
 use crate::statistics::{is_censored, mean};
 use crate::tables::{Cell, csv};
 use crate::{Estimate, Figures, Run, page};
@@ -35,7 +35,7 @@ pub struct Comparison {
     pub(crate) seeds: Vec<u64>,
     runs: Vec<[Figures; 2]>,
     /// Footfall after minus footfall before in each grid cell, summed over the seeds.
-    pub(crate) footfall: FxHashMap<Square, f64>,
+    pub(crate) footfall: FxHashMap<GridCell, f64>,
     pub(crate) side: f64,
     /// Vehicles per hour after minus before, by side and link, summed over the seeds.
     pub(crate) traffic: BTreeMap<(usize, LinkId), f64>,
@@ -112,7 +112,7 @@ impl Comparison {
         else {
             return;
         };
-        let earlier: FxHashMap<TripKey, &Completed> =
+        let earlier: FxHashMap<TripKey, &CompletedTrip> =
             before.whole_trips().map(|it| (it.itinerary.key, it)).collect();
         let pairs: Vec<_> = after
             .whole_trips()
@@ -125,7 +125,7 @@ impl Comparison {
         for (side, figures) in both.iter_mut().enumerate() {
             let trips = || pairs.iter().map(|pair| pair[side]);
             figures.put("paired.trips", pairs.len() as f64);
-            figures.put("paired.travel_s", mean(trips().map(Completed::travel_time)));
+            figures.put("paired.travel_s", mean(trips().map(CompletedTrip::travel_time)));
             figures.put("paired.waiting_s", mean(trips().map(|trip| trip.waited)));
             figures.put("paired.walked_m", mean(trips().map(|trip| trip.walked)));
             figures.put("paired.made_impossible", [0.0, only_impossible_in(after, before)][side]);
@@ -176,7 +176,7 @@ impl Comparison {
     /// exist for all seeds.
     pub fn differences(&self) -> Vec<Difference> {
         let difference = |name: &str| {
-            let get = |it: &Figures| it.get(name).or(is_left_out_at_zero(name).then_some(0.0));
+            let get = |it: &Figures| it.get(name).or(is_omitted_at_zero(name).then_some(0.0));
             let pairs: Vec<_> = self.runs.iter().filter_map(|[a, b]| get(a).zip(get(b))).collect();
             if is_censored(name) && pairs.len() < self.runs.len() {
                 return None;
@@ -190,6 +190,11 @@ impl Comparison {
             })
         };
         Figures::names(self.runs.iter().flatten()).into_iter().filter_map(difference).collect()
+    }
+
+    /// The seeds and the differences as JSON.
+    pub fn to_json(&self) -> serde_json::Value {
+        serde_json::json!({"seeds": self.seeds, "differences": self.differences()})
     }
 
     /// The differences as CSV.

@@ -6,7 +6,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use crate::LevelOfService;
-use crate::measure::{Completed, Measurements, Reading, by_street, crossing_name, passage_flows};
+use crate::measure::{
+    CellReading, CompletedTrip, Measurements, by_street, crossing_name, passage_flows,
+};
 use crate::statistics::{mean, percentile, sorted};
 
 /// Numbers by name, in a fixed order. One that could not be measured is left out.
@@ -28,7 +30,7 @@ impl<'de> Deserialize<'de> for Figures {
 }
 
 /// Whether a figure is a count that a run omits when it is zero.
-pub(crate) fn is_left_out_at_zero(name: &str) -> bool {
+pub(crate) fn is_omitted_at_zero(name: &str) -> bool {
     match name.split_once('.') {
         Some(("streets", rest)) => !rest.ends_with(".delay_s"),
         Some(("crossings", rest)) => rest.ends_with(".users"),
@@ -102,14 +104,14 @@ impl Figures {
     pub(crate) fn new(
         simulation: &Simulation,
         measured: &Measurements,
-        readings: &[Reading],
+        readings: &[CellReading],
     ) -> Self {
         let mut figures = Self::of_counts(simulation);
         if simulation.empties() {
             figures.add_clearance(simulation, measured);
         }
         figures.add_trips(measured);
-        figures.add_ends(simulation, measured);
+        figures.add_endpoints(simulation, measured);
         figures.add_gauges(measured);
         figures.add_passages(simulation);
         figures.add_crowding(measured, readings);
@@ -126,11 +128,11 @@ impl Figures {
         Measurements { streets, .. }: &Measurements,
     ) {
         let (loads, km) = (streets.loads(simulation), streets.metres / 1000.0);
-        let lost: f64 = loads.values().map(|load| load.lost).sum();
+        let delay: f64 = loads.values().map(|load| load.delay).sum();
         self.put("vehicles.km", km);
         self.put("vehicles.speed_kmh", km * 3600.0 / streets.seconds);
-        self.put("vehicles.delay_h", lost / 3600.0);
-        self.put("vehicles.delay_s_per_km", lost / km);
+        self.put("vehicles.delay_h", delay / 3600.0);
+        self.put("vehicles.delay_s_per_km", delay / km);
         self.put(
             "vehicles.longest_queue",
             loads.values().map(|load| f64::from(load.queue)).fold(0.0, f64::max),
@@ -165,7 +167,7 @@ impl Figures {
         self.put("clearance_s.all", percentile(&times, everyone, 100));
     }
 
-    fn add_spread(&mut self, name: &str, values: impl Iterator<Item = f64>) {
+    fn add_distribution(&mut self, name: &str, values: impl Iterator<Item = f64>) {
         let values = sorted(values);
         self.put(format!("{name}.mean"), mean(values.iter().copied()));
         for (part, percent) in [("min", 0), ("p50", 50), ("p95", 95), ("max", 100)] {
@@ -176,21 +178,21 @@ impl Figures {
     fn add_trips(&mut self, measured: &Measurements) {
         let trips = measured.whole_trips();
         self.put("trips.measured", trips.clone().count() as f64);
-        self.add_spread("travel_s", trips.clone().map(Completed::travel_time));
-        self.add_spread("waiting_s", trips.clone().map(|trip| trip.waited));
-        self.add_spread("walked_m", trips.clone().map(|trip| trip.walked));
-        self.add_spread(
+        self.add_distribution("travel_s", trips.clone().map(CompletedTrip::travel_time));
+        self.add_distribution("waiting_s", trips.clone().map(|trip| trip.waited));
+        self.add_distribution("walked_m", trips.clone().map(|trip| trip.walked));
+        self.add_distribution(
             "start_lag_s",
             trips.clone().map(|trip| trip.set_out - f64::from(trip.itinerary.due)),
         );
         let moving = trips.filter(|trip| trip.arrived > trip.set_out);
-        let share = |it: &Completed| {
+        let share = |it: &CompletedTrip| {
             it.walked / (it.arrived - it.set_out) / f64::from(it.itinerary.free_speed)
         };
-        self.add_spread("speed_share", moving.map(share));
+        self.add_distribution("speed_share", moving.map(share));
     }
 
-    fn add_ends(&mut self, simulation: &Simulation, measured: &Measurements) {
+    fn add_endpoints(&mut self, simulation: &Simulation, measured: &Measurements) {
         let legend = simulation.legend();
         for (number, name) in (0..).zip(&legend.exits) {
             let users = measured.completed.iter().filter(|trip| trip.exit == Some(number));
@@ -203,7 +205,7 @@ impl Figures {
             self.put(format!("sources.{name}.arrived"), own.clone().count() as f64);
             self.put(
                 format!("sources.{name}.travel_s"),
-                mean(own.clone().map(Completed::travel_time)),
+                mean(own.clone().map(CompletedTrip::travel_time)),
             );
             let mut by_exit = std::collections::BTreeMap::new();
             own.filter_map(|trip| trip.exit)
@@ -214,7 +216,10 @@ impl Figures {
         }
         for (number, name) in (0..).zip(&legend.profiles) {
             let own = measured.whole_trips().filter(|trip| trip.itinerary.profile == number);
-            self.put(format!("profiles.{name}.travel_s"), mean(own.map(Completed::travel_time)));
+            self.put(
+                format!("profiles.{name}.travel_s"),
+                mean(own.map(CompletedTrip::travel_time)),
+            );
         }
     }
 
@@ -247,7 +252,7 @@ impl Figures {
         }
     }
 
-    fn add_crowding(&mut self, measured: &Measurements, readings: &[Reading]) {
+    fn add_crowding(&mut self, measured: &Measurements, readings: &[CellReading]) {
         self.put("density.peak", readings.iter().map(|it| it.peak_density).fold(0.0, f64::max));
         for level in LevelOfService::ALL {
             let squares = readings

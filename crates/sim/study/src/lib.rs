@@ -1,4 +1,4 @@
-//! Measuring and recording simulations: figures, trajectories, reports and comparisons.
+//! Measuring and recording simulations: figures, trajectories, reports, comparisons and sweeps.
 //!
 //! ```
 //! use flaneur_study::Run;
@@ -16,6 +16,7 @@
 mod compare;
 mod figures;
 mod measure;
+mod outputs;
 mod page;
 mod run;
 mod statistics;
@@ -26,12 +27,13 @@ mod verify;
 
 pub use compare::{Comparison, Difference};
 pub use figures::Figures;
-pub use measure::{Counter, Crowding, Gauges, LevelOfService, Patch};
+pub use measure::{DensityCell, DensityMap, GaugeReading, Gauges, LevelOfService};
+pub use outputs::{ComparisonFiles, OutputFiles, Outputs};
 pub use run::Run;
 pub use statistics::Estimate;
+pub use sweep::{
+    Axis, Grid, RunResult, Sweep, SweepError, SweepOptions, SweepOutcome, SweepResults,
+    VariantResults,
+};
 pub use trajectories::{Format, Trajectories};
 pub use verify::{Verdict, verify};
-
-// The parts of `flaneur sweep`.
-#[doc(hidden)]
-pub use sweep::{Axis, Finished, Grid, Journal, RunId, Series, Study, Sweep, digest};

@@ -23,7 +23,7 @@ const SIGNATURE: &[u8] = b"Flaneur run\n";
 /// The part of a saved run that every version can read. The state that follows it is specific to
 /// the version that wrote it.
 #[derive(Serialize, Deserialize)]
-struct Heading {
+struct Header {
     inputs: u64,
     ticks: u64,
     is_measured: bool,
@@ -116,7 +116,7 @@ impl Run {
 
     /// Serializes the state and the measurements, for [`resume`](Self::resume).
     pub fn save(&self) -> Vec<u8> {
-        let heading = Heading {
+        let heading = Header {
             inputs: self.simulation.digest_of_inputs(),
             ticks: (self.simulation.time() / TICK).round() as u64,
             is_measured: self.is_measured(),
@@ -149,20 +149,20 @@ impl Run {
         let body = whole
             .and_then(|(body, _)| body.get(SIGNATURE.len() + version.len()..))
             .ok_or(Error::DamagedCheckpoint)?;
-        let ((heading, checkpoint), rest): ((Heading, &[u8]), _) =
+        let ((heading, checkpoint), rest): ((Header, &[u8]), _) =
             postcard::take_from_bytes(body).map_err(|_| Error::DamagedCheckpoint)?;
         if heading.inputs != self.simulation.digest_of_inputs() || self.simulation.time() > 0.0 {
             return Err(Error::OtherCheckpoint);
         }
         if !self.simulation.fits(checkpoint) {
-            return self.walk_again(&heading, watch);
+            return self.simulate_again(&heading, watch);
         }
         let simulation = self.simulation.resume(checkpoint)?;
         let measurements = postcard::from_bytes(rest).map_err(|_| Error::DamagedCheckpoint)?;
         Ok(Self { simulation, measurements, ..self })
     }
 
-    fn walk_again(self, saved: &Heading, mut watch: impl FnMut(&Self)) -> Result<Self, Error> {
+    fn simulate_again(self, saved: &Header, mut watch: impl FnMut(&Self)) -> Result<Self, Error> {
         if saved.ticks as f64 * TICK > LONGEST_RUN + TICK {
             return Err(Error::DamagedCheckpoint);
         }

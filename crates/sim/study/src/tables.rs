@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use flaneur_sim::Legend;
 
 use crate::Figures;
-use crate::measure::Completed;
+use crate::measure::CompletedTrip;
 
 /// One value of a row.
 pub(crate) enum Cell<'a> {
@@ -62,7 +62,7 @@ impl Figures {
     }
 }
 
-pub(crate) fn trips(completed: &[Completed], legend: &Legend) -> Vec<u8> {
+pub(crate) fn trips(completed: &[CompletedTrip], legend: &Legend) -> Vec<u8> {
     const HEADINGS: [&str; 11] = [
         "id",
         "source",
@@ -79,7 +79,7 @@ pub(crate) fn trips(completed: &[Completed], legend: &Legend) -> Vec<u8> {
     fn name(names: &[String], number: Option<u32>) -> Cell<'_> {
         number.map_or("", |number| &names[number as usize]).into()
     }
-    let row = |trip: &Completed| {
+    let row = |trip: &CompletedTrip| {
         let it = trip.itinerary;
         let names = [
             name(&legend.sources, it.source),
@@ -101,4 +101,9 @@ pub(crate) fn trips(completed: &[Completed], legend: &Legend) -> Vec<u8> {
             .collect()
     };
     csv(HEADINGS, completed.iter().map(row))
+}
+
+/// Adds a byte order mark to CSV that is not ASCII. Excel misreads it otherwise.
+pub(crate) fn with_excel_bom(csv: Vec<u8>) -> Vec<u8> {
+    if csv.is_ascii() { csv } else { ["\u{feff}".as_bytes(), &csv].concat() }
 }

@@ -1,21 +1,18 @@
 //! `flaneur sweep`
 
-#[cfg(feature = "mpi")]
-mod cluster;
-mod launcher;
-mod queue;
 mod results;
-mod worker;
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use flaneur_study::{Axis, Grid};
+use anyhow::anyhow;
+use flaneur_sim::{Options, Scenario};
+use flaneur_study::{Axis, Grid, Sweep, SweepOptions};
 
-use super::demand::Demand;
-use super::recording::Recording;
+use super::output_args::OutputArgs;
+use super::simulation_args::SimulationArgs;
 use super::values::{self, Seeds};
-use queue::{Queue, Tally};
-use worker::Worker;
+use crate::terminal;
 
 const NOTES: &str = "\
 Each run writes its own files: --report page.html gives DIR/page-seed1.html and so on.
@@ -44,43 +41,43 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
     #[command(flatten)]
-    demand: Demand,
+    simulation_args: SimulationArgs,
     #[command(flatten)]
-    wandering: super::Wandering,
+    wanderer_args: super::WandererArgs,
     #[command(flatten)]
-    recording: Recording,
-}
-
-impl Args {
-    fn grid(&self) -> anyhow::Result<Grid> {
-        Grid::new(self.vary.clone()).map_err(|cause| anyhow::anyhow!("--vary: {cause}"))
-    }
-
-    /// The files of one run.
-    fn recording(&self, id: flaneur_study::RunId) -> Recording {
-        let variant =
-            if self.vary.is_empty() { String::new() } else { format!("v{}-", id.variant) };
-        self.recording.tagged(&format!("{variant}seed{}", id.seed), &self.output)
-    }
+    output_args: OutputArgs,
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
-    let tally = match launcher::processes() {
-        None => Some(alone(args)?),
-        #[cfg(feature = "mpi")]
-        Some(processes) => cluster::take_part(args, processes)?,
-        #[cfg(not(feature = "mpi"))]
-        Some(processes) => anyhow::bail!(
-            "this is one of {processes} processes, but Flaneur was built without MPI; build it with `--features mpi`"
-        ),
-    };
-    tally.map_or(Ok(()), |tally| results::tell(args, &tally, json))
+    let prepare =
+        || args.simulation_args.on_threads(|| prepare(args)).map_err(|error| format!("{error:#}"));
+    // The bar appears with the first run, after those of the cities that are built.
+    let bar = OnceLock::new();
+    let progress =
+        |done, all| terminal::counter(bar.get_or_init(|| terminal::progress("Walking")))(done, all);
+    let outcome = Sweep::launch(prepare, &progress)?;
+    drop(bar);
+    outcome.map_or(Ok(()), |outcome| results::print(args, &outcome, json))
 }
 
-fn alone(args: &Args) -> anyhow::Result<Tally> {
-    let worker = Worker::prepare(args)?;
-    let queue = Queue::open(args, &worker)?;
-    let first = queue.deal(&[worker.slots()]).concat();
-    worker.work(first, &|job, outcome| queue.exchange(0, job, outcome));
-    queue.close()
+fn prepare(args: &Args) -> anyhow::Result<Sweep> {
+    let mut options = SweepOptions::new(&args.output, args.seeds.0.clone());
+    options.grid = Grid::new(args.vary.clone()).map_err(|cause| anyhow!("--vary: {cause}"))?;
+    (options.outputs, options.jobs) = (args.output_args.outputs(), args.jobs.map(usize::from));
+    options.simulate = |city, options| {
+        flaneur_pipeline::simulate(city, options).map_err(|error| format!("{:#}", anyhow!(error)))
+    };
+    let (base, backend) =
+        (args.simulation_args.scenario(&args.city)?, args.simulation_args.backend()?);
+    let build = |scenario: &Scenario| {
+        Ok(super::simulation_args::prepare(scenario.clone(), &args.city.units)?.0)
+    };
+    let configure = |options: &mut Options| {
+        options.backend = backend.clone();
+        args.wanderer_args.apply(options);
+    };
+    // Variants are applied as overrides, so their errors name `--set`.
+    Sweep::prepare(options, base, build, configure).map_err(|error: anyhow::Error| {
+        anyhow!(format!("{error:#}").replacen("--set ", "--vary ", 1))
+    })
 }

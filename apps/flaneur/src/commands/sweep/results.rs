@@ -1,13 +1,10 @@
 //! Prints a sweep's results.
 
 use anyhow::ensure;
-use flaneur_file::AtomicFile;
-use flaneur_study::{Series, Sweep};
+use flaneur_study::{SweepOutcome, SweepResults, VariantResults};
 use serde_json::{Map, Value, json};
 
 use super::Args;
-use super::queue::{TABLES, Tally};
-use crate::commands::outputs::for_spreadsheets;
 use crate::terminal;
 
 /// The figure of the time at which everyone had left.
@@ -18,22 +15,17 @@ const HEADLINES: [&str; 5] =
     ["people.arrived", CLEARANCE, "travel_s.mean", "waiting_s.mean", "vehicles.speed_kmh"];
 
 /// No more variants or failures than this are printed.
-const MOST_PRINTED: usize = 20;
+const MAX_PRINTED: usize = 20;
 
 /// Prints the results, and fails if any run failed.
-pub fn tell(args: &Args, tally: &Tally, json: bool) -> anyhow::Result<()> {
-    let sweep = &tally.sweep;
-    // runs.csv has no byte order mark, which a script would take for a part of `seed`.
-    let [summary, failed] = [sweep.summary_csv(), sweep.failed_csv()].map(for_spreadsheets);
-    for (name, table) in TABLES.iter().zip([sweep.runs_csv(), summary, failed]) {
-        AtomicFile::write_whole(&args.output.join(name), &table)?;
-    }
+pub fn print(args: &Args, outcome: &SweepOutcome, json: bool) -> anyhow::Result<()> {
+    let sweep = &outcome.results;
     if json {
-        terminal::print(as_json(tally))?;
+        terminal::print(as_json(outcome))?;
     } else {
-        terminal::print(in_words(args, tally))?;
+        terminal::print(as_text(args, outcome))?;
     }
-    for (series, (seed, cause)) in failures(sweep).take(MOST_PRINTED) {
+    for (series, (seed, cause)) in failures(sweep).take(MAX_PRINTED) {
         let run = [settings(sweep, series), vec![format!("seed {seed}")]].concat().join(", ");
         terminal::note(format_args!("failed: {run}: {cause}"));
     }
@@ -47,23 +39,23 @@ pub fn tell(args: &Args, tally: &Tally, json: bool) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn finished(sweep: &Sweep) -> usize {
-    sweep.series.iter().map(|series| series.finished.len()).sum()
+fn finished(sweep: &SweepResults) -> usize {
+    sweep.variants.iter().map(|series| series.finished.len()).sum()
 }
 
-fn failures(sweep: &Sweep) -> impl Iterator<Item = (&Series, &(u64, String))> {
-    sweep.series.iter().flat_map(|series| series.failed.iter().map(move |run| (series, run)))
+fn failures(sweep: &SweepResults) -> impl Iterator<Item = (&VariantResults, &(u64, String))> {
+    sweep.variants.iter().flat_map(|series| series.failed.iter().map(move |run| (series, run)))
 }
 
-fn settings(sweep: &Sweep, series: &Series) -> Vec<String> {
+fn settings(sweep: &SweepResults, series: &VariantResults) -> Vec<String> {
     sweep.keys.iter().zip(&series.values).map(|(key, value)| format!("{key}={value}")).collect()
 }
 
-fn as_json(Tally { sweep, kept, made }: &Tally) -> Value {
-    let figures = |series: &Series| -> Map<_, _> {
+fn as_json(SweepOutcome { results: sweep, kept, made, .. }: &SweepOutcome) -> Value {
+    let figures = |series: &VariantResults| -> Map<_, _> {
         series.estimates().into_iter().map(|(name, it)| (name.to_owned(), json!(it))).collect()
     };
-    let variant = |series: &Series| {
+    let variant = |series: &VariantResults| {
         let values = series.values.iter().map(|it| serde_json::from_str(it).unwrap_or(json!(it)));
         let values: Map<_, _> = sweep.keys.iter().cloned().zip(values).collect();
         json!({"variant": series.variant, "values": values, "figures": figures(series)})
@@ -73,16 +65,16 @@ fn as_json(Tally { sweep, kept, made }: &Tally) -> Value {
     );
     let failed: Vec<_> = failed.collect();
     let mut whole = json!({"runs": finished(sweep), "kept": kept, "made": made, "failed": failed});
-    match &sweep.series[..] {
+    match &sweep.variants[..] {
         [only] if sweep.keys.is_empty() => whole["figures"] = figures(only).into(),
         all => whole["variants"] = all.iter().map(variant).collect(),
     }
     whole
 }
 
-fn in_words(args: &Args, Tally { sweep, kept, .. }: &Tally) -> String {
+fn as_text(args: &Args, SweepOutcome { results: sweep, kept, .. }: &SweepOutcome) -> String {
     let mut lines = Vec::new();
-    for series in sweep.series.iter().filter(|it| !it.finished.is_empty()).take(MOST_PRINTED) {
+    for series in sweep.variants.iter().filter(|it| !it.finished.is_empty()).take(MAX_PRINTED) {
         let heading = settings(sweep, series).join(", ");
         let indent = if heading.is_empty() { "" } else { "  " };
         lines.extend(Some(heading).filter(|it| !it.is_empty()));

@@ -37,7 +37,7 @@ pub(crate) struct Crossings {
 
 impl Crossings {
     /// Records one sample of a person, who has waited `waited` seconds since the last sample.
-    pub(super) fn note(
+    pub(super) fn record(
         &mut self,
         city: &City,
         person: &Person,

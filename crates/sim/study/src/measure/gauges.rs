@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::statistics::{sorted, steady_flow};
 
 /// An upper bound on the distance that a person moves in one tick, in metres.
-const STRIDE: f64 = 0.6;
+const MAX_STEP_M: f64 = 0.6;
 
 /// A scenario's counting lines and areas.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub(crate) struct AreaGauge {
 /// The current reading of a line or an area.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Counter {
+pub enum GaugeReading {
     /// A line.
     #[non_exhaustive]
     Line {
@@ -108,12 +108,12 @@ impl Gauges {
     }
 
     /// The current reading of each gauge.
-    pub fn counters(&self) -> Vec<Counter> {
-        let lines = self.lines.iter().map(|it| Counter::Line {
+    pub fn readings(&self) -> Vec<GaugeReading> {
+        let lines = self.lines.iter().map(|it| GaugeReading::Line {
             name: it.name.clone(),
             crossed: [0, 1].map(|way| it.crossings[way].len()),
         });
-        let areas = self.areas.iter().map(|it| Counter::Area {
+        let areas = self.areas.iter().map(|it| GaugeReading::Area {
             name: it.name.clone(),
             people: it.present,
             density: f64::from(it.present) / it.size,
@@ -125,7 +125,7 @@ impl Gauges {
 impl LineGauge {
     fn record(&mut self, time: f64, people: &[Person]) {
         let ([left, right], before) = (self.ends, std::mem::take(&mut self.near));
-        let reach = Bounds::new(left, right).grown(STRIDE);
+        let reach = Bounds::new(left, right).grown(MAX_STEP_M);
         let is_past = |at: DVec2| (right - left).perp_dot(at - left) > 0.0;
         for person in people
             .iter()
@@ -147,7 +147,7 @@ impl LineGauge {
                 }
                 balance = (balance + sign).signum();
             }
-            if polyline::distance_to_segment(self.ends, at) < STRIDE {
+            if polyline::distance_to_segment(self.ends, at) < MAX_STEP_M {
                 self.near.insert(person.id, (at, balance));
             }
         }

@@ -53,10 +53,10 @@ impl LevelOfService {
 }
 
 /// A grid cell: its level, column and row.
-pub(crate) type Square = (i8, IVec2);
+pub(crate) type GridCell = (i8, IVec2);
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Tally {
+struct CellCounts {
     footfall: u32,
     /// The number of person samples in the cell. The next fields count those waiting, those in the
     /// current window, and those in the fullest window.
@@ -68,19 +68,19 @@ struct Tally {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Grid {
+pub(crate) struct CellGrid {
     /// The side of a cell, in metres.
     pub side: f64,
     /// The seconds between two samples.
     interval: f64,
     samples: u32,
-    tallies: FxHashMap<Square, Tally>,
+    counts: FxHashMap<GridCell, CellCounts>,
 }
 
 /// What was measured in one cell.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Reading {
-    pub square: Square,
+pub(crate) struct CellReading {
+    pub square: GridCell,
     pub footfall: f64,
     /// The density over the cell's walkable part in its fullest window, in persons/m².
     pub peak_density: f64,
@@ -94,33 +94,33 @@ fn side_for(city: &City) -> f64 {
     if city.plan().settings.ground { 2.0 } else { 1.0 }
 }
 
-fn square_at(point: DVec2, level: i8, side: f64) -> Square {
+fn cell_at(point: DVec2, level: i8, side: f64) -> GridCell {
     (level, (point / side).floor().as_ivec2())
 }
 
-impl Grid {
+impl CellGrid {
     pub(crate) fn new(city: &City, interval: f64) -> Self {
-        Self { side: side_for(city), interval, samples: 0, tallies: FxHashMap::default() }
+        Self { side: side_for(city), interval, samples: 0, counts: FxHashMap::default() }
     }
 
-    fn samples_a_window(&self) -> u32 {
+    fn samples_per_window(&self) -> u32 {
         ((WINDOW / self.interval).round() as u32).max(1)
     }
 
     /// Records one sample of a person, who was at `before` in the previous sample.
-    pub(crate) fn note(&mut self, person: &Person, before: Option<DVec2>) {
+    pub(crate) fn record(&mut self, person: &Person, before: Option<DVec2>) {
         let (at, side) = (person.position.truncate(), self.side);
-        let square = |point| square_at(point, person.level, side);
+        let square = |point| cell_at(point, person.level, side);
         let (from, mut last) = (before.unwrap_or(at), before.map(square));
         let steps = (2.0 * from.distance(at) / side).ceil().max(1.0);
         for passed in (1..=steps as u32).map(|step| square(from.lerp(at, f64::from(step) / steps)))
         {
             if last.replace(passed) != Some(passed) {
-                self.tallies.entry(passed).or_default().footfall += 1;
+                self.counts.entry(passed).or_default().footfall += 1;
             }
         }
-        let window = self.samples / self.samples_a_window();
-        let tally = self.tallies.entry(square(at)).or_default();
+        let window = self.samples / self.samples_per_window();
+        let tally = self.counts.entry(square(at)).or_default();
         tally.in_window = if tally.window == window { tally.in_window + 1 } else { 1 };
         (tally.window, tally.fullest) = (window, tally.fullest.max(tally.in_window));
         tally.present += 1;
@@ -131,21 +131,21 @@ impl Grid {
         self.samples += 1;
     }
 
-    pub(crate) fn middle(&self, (_, place): Square) -> DVec2 {
+    pub(crate) fn middle(&self, (_, place): GridCell) -> DVec2 {
         (place.as_dvec2() + 0.5) * self.side
     }
 
     /// The reading of every cell that anyone has entered, in a fixed order.
-    pub(crate) fn readings(&self, city: &City) -> Vec<Reading> {
-        let window = f64::from(self.samples_a_window().min(self.samples.max(1)));
-        let reading = |(&square, tally): (&Square, &Tally)| {
+    pub(crate) fn readings(&self, city: &City) -> Vec<CellReading> {
+        let window = f64::from(self.samples_per_window().min(self.samples.max(1)));
+        let reading = |(&square, tally): (&GridCell, &CellCounts)| {
             let density = f64::from(tally.fullest) / window / (self.side * self.side);
-            let could_matter = density >= LEAST_SHARE * LevelOfService::LIMITS[0];
-            Reading {
+            let could_matter = density >= MIN_WALKABLE_FRACTION * LevelOfService::LIMITS[0];
+            CellReading {
                 square,
                 footfall: tally.footfall.into(),
                 peak_density: if could_matter {
-                    density / self.walkable_share(city, square)
+                    density / self.walkable_fraction(city, square)
                 } else {
                     density
                 },
@@ -153,39 +153,39 @@ impl Grid {
                 waiting: f64::from(tally.waiting) * self.interval,
             }
         };
-        let mut readings: Vec<_> = self.tallies.par_iter().map(reading).collect();
+        let mut readings: Vec<_> = self.counts.par_iter().map(reading).collect();
         readings.sort_unstable_by_key(|it| (it.square.0, it.square.1.to_array()));
         readings
     }
 
-    fn walkable_share(&self, city: &City, square: Square) -> f64 {
+    fn walkable_fraction(&self, city: &City, square: GridCell) -> f64 {
         const PROBES: [f64; 3] = [-1.0 / 3.0, 0.0, 1.0 / 3.0];
         let points = PROBES
             .into_iter()
             .flat_map(|x| PROBES.map(|y| self.middle(square) + DVec2::new(x, y) * self.side));
         let walkable = points
             .filter(|&at| city.region_at(at, square.0).is_some_and(|it| city[it].walk != Walk::No));
-        (walkable.count() as f64 / (PROBES.len() * PROBES.len()) as f64).max(LEAST_SHARE)
+        (walkable.count() as f64 / (PROBES.len() * PROBES.len()) as f64).max(MIN_WALKABLE_FRACTION)
     }
 }
 
 /// The least walkable fraction that a cell is assumed to have. Otherwise one person in a corner
 /// would read as a crush.
-const LEAST_SHARE: f64 = 0.6;
+const MIN_WALKABLE_FRACTION: f64 = 0.6;
 
 /// The density of the last few seconds, for a live map.
 #[derive(Clone, Debug, Default)]
-pub struct Crowding {
+pub struct DensityMap {
     time: f64,
     side: f64,
     /// Each cell's density in persons/m², and the height at which a person last stood in it.
-    squares: FxHashMap<Square, (f64, f64)>,
+    squares: FxHashMap<GridCell, (f64, f64)>,
 }
 
 /// A cell of a live density map.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Patch {
+pub struct DensityCell {
     /// The cell's centre, on the ground.
     pub middle: glam::DVec3,
     /// The cell's side, in metres.
@@ -194,7 +194,7 @@ pub struct Patch {
     pub density: f64,
 }
 
-impl Crowding {
+impl DensityMap {
     /// Records the people's current positions. It may be called at any rate.
     pub fn record(&mut self, city: &City, time: f64, people: impl Iterator<Item = Person>) {
         /// The time constant of the exponential average, in seconds.
@@ -207,7 +207,7 @@ impl Crowding {
         (self.time, self.side) = (time, side_for(city));
         self.squares.values_mut().for_each(|(density, _)| *density *= kept);
         for person in people {
-            let square = square_at(person.position.truncate(), person.level, self.side);
+            let square = cell_at(person.position.truncate(), person.level, self.side);
             let (density, height) = self.squares.entry(square).or_default();
             *density += (1.0 - kept) / (self.side * self.side);
             *height = person.position.z;
@@ -216,9 +216,9 @@ impl Crowding {
     }
 
     /// The cells with a density of at least `least` persons/m².
-    pub fn patches(&self, least: f64) -> impl Iterator<Item = Patch> + '_ {
+    pub fn cells(&self, least: f64) -> impl Iterator<Item = DensityCell> + '_ {
         let full = self.squares.iter().filter(move |(_, (density, _))| *density >= least);
-        full.map(|(&(_, place), &(density, height))| Patch {
+        full.map(|(&(_, place), &(density, height))| DensityCell {
             middle: ((place.as_dvec2() + 0.5) * self.side).extend(height),
             side: self.side,
             density,

@@ -3,8 +3,8 @@
 mod crossings;
 mod gauges;
 mod grid;
+mod hotspots;
 mod passages;
-mod spots;
 mod streets;
 
 use flaneur_sim::{Activity, Error, FinishedTrip, Itinerary, Outcome, Simulation, TICK};
@@ -13,16 +13,16 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use crossings::crossing_name;
-pub use gauges::{Counter, Gauges};
-pub use grid::{Crowding, LevelOfService, Patch};
-pub(crate) use grid::{Grid, Reading, Square, WINDOW};
+pub use gauges::{GaugeReading, Gauges};
+pub(crate) use grid::{CellGrid, CellReading, GridCell, WINDOW};
+pub use grid::{DensityCell, DensityMap, LevelOfService};
+pub(crate) use hotspots::{Hotspot, hotspots};
 pub(crate) use passages::{PassageFlow, passage_flows};
-pub(crate) use spots::{TroubleSpot, worst_spots};
-pub(crate) use streets::{Load, by_street};
+pub(crate) use streets::{LinkLoad, by_street};
 
 /// A trip in progress, as of the last sample.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Track {
+struct ActiveTrip {
     at: DVec2,
     seen: f32,
     entered: f32,
@@ -32,7 +32,7 @@ struct Track {
     approach: crossings::Approach,
 }
 
-impl Track {
+impl ActiveTrip {
     fn new(at: DVec2, time: f32) -> Self {
         Self {
             at,
@@ -48,7 +48,7 @@ impl Track {
 
 /// A trip that was completed. Times are seconds since the start of the run.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Completed {
+pub(crate) struct CompletedTrip {
     pub id: u32,
     pub itinerary: Itinerary,
     pub exit: Option<u32>,
@@ -61,7 +61,7 @@ pub(crate) struct Completed {
     pub waited: f64,
 }
 
-impl Completed {
+impl CompletedTrip {
     /// The seconds from the scheduled departure to the arrival.
     pub(crate) fn travel_time(&self) -> f64 {
         (self.arrived - f64::from(self.itinerary.due)).max(0.0)
@@ -72,16 +72,16 @@ impl Completed {
 pub(crate) struct Measurements {
     /// The ticks between two samples.
     period: u64,
-    tracks: FxHashMap<u32, Track>,
-    pub grid: Grid,
+    active: FxHashMap<u32, ActiveTrip>,
+    pub grid: CellGrid,
     pub gauges: Gauges,
     pub streets: streets::Streets,
     pub crossings: crossings::Crossings,
     /// In the order of their arrival.
-    pub completed: Vec<Completed>,
+    pub completed: Vec<CompletedTrip>,
     pub impossible: Vec<Itinerary>,
     /// At each sample: the time, the people present, and the people waiting.
-    pub census: Vec<[f64; 3]>,
+    pub history: Vec<[f64; 3]>,
     /// The number of samples of each activity, excluding rests.
     pub activities: [u64; Activity::ALL.len()],
 }
@@ -92,14 +92,14 @@ impl Measurements {
         let period = ((interval / TICK).round() as u64).max(1);
         Ok(Self {
             period,
-            tracks: FxHashMap::default(),
-            grid: Grid::new(simulation.city(), period as f64 * TICK),
+            active: FxHashMap::default(),
+            grid: CellGrid::new(simulation.city(), period as f64 * TICK),
             gauges: Gauges::new(simulation)?,
             streets: Default::default(),
             crossings: Default::default(),
             completed: Vec::new(),
             impossible: Vec::new(),
-            census: Vec::new(),
+            history: Vec::new(),
             activities: Default::default(),
         })
     }
@@ -117,8 +117,8 @@ impl Measurements {
         let (time, mut held_up) = (simulation.time() as f32, 0.0);
         for person in simulation.people() {
             let at = person.position.truncate();
-            self.grid.note(&person, self.tracks.get(&person.id).map(|track| track.at));
-            let track = self.tracks.entry(person.id).or_insert(Track::new(at, time));
+            self.grid.record(&person, self.active.get(&person.id).map(|track| track.at));
+            let track = self.active.entry(person.id).or_insert(ActiveTrip::new(at, time));
             let waited_before = track.waited;
             track.walked += track.at.distance(at) as f32;
             if !person.is_resting {
@@ -129,7 +129,7 @@ impl Measurements {
                     held_up += 1.0;
                 }
             }
-            self.crossings.note(
+            self.crossings.record(
                 simulation.city(),
                 &person,
                 track.waited - waited_before,
@@ -141,7 +141,7 @@ impl Measurements {
         if simulation.has_traffic() {
             self.streets.sample(simulation, (self.period as f64 * TICK).min(simulation.time()));
         }
-        self.census.push([simulation.time(), simulation.people().len() as f64, held_up]);
+        self.history.push([simulation.time(), simulation.people().len() as f64, held_up]);
     }
 
     fn close(&mut self, &FinishedTrip { itinerary, outcome, .. }: &FinishedTrip, time: f64) {
@@ -149,14 +149,14 @@ impl Measurements {
             return self.impossible.push(itinerary);
         };
         let now = time as f32;
-        let track = self.tracks.remove(&id).unwrap_or(Track::new(DVec2::ZERO, now));
+        let track = self.active.remove(&id).unwrap_or(ActiveTrip::new(DVec2::ZERO, now));
         // The person entered at some time in the interval before the first sample.
         let interval = self.period as f64 * TICK;
         let kept_out = (f64::from(track.entered - itinerary.due) - interval).max(0.0);
         let set_out = track.set_out.unwrap_or(now);
         let pace = track.walked / (track.seen - set_out).max(f32::MIN_POSITIVE);
         let unsampled = if track.seen > set_out { pace * (now - track.seen) } else { 0.0 };
-        self.completed.push(Completed {
+        self.completed.push(CompletedTrip {
             id,
             itinerary,
             exit,
@@ -168,7 +168,7 @@ impl Measurements {
     }
 
     /// The completed trips that ran from their origin to their own destination.
-    pub(crate) fn whole_trips(&self) -> impl Iterator<Item = &Completed> + Clone {
+    pub(crate) fn whole_trips(&self) -> impl Iterator<Item = &CompletedTrip> + Clone {
         self.completed.iter().filter(|trip| trip.itinerary.is_whole)
     }
 }

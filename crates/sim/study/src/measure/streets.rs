@@ -7,14 +7,14 @@ use flaneur_sim::Simulation;
 use serde::{Deserialize, Serialize};
 
 /// A vehicle slower than this, in m/s, is in a queue.
-const QUEUING: f32 = 1.0;
+const QUEUE_SPEED: f32 = 1.0;
 
 /// The traffic of one link, both ways together.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Load {
+pub(crate) struct LinkLoad {
     pub vehicles: f64,
     /// The total delay relative to free flow, in seconds, excluding calls at stops.
-    pub lost: f64,
+    pub delay: f64,
     /// The most vehicles that queued in one lane at once.
     pub queue: u32,
 }
@@ -22,9 +22,9 @@ pub(crate) struct Load {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Streets {
     /// Each link's load. The simulation keeps the count of vehicles.
-    loads: BTreeMap<LinkId, Load>,
+    loads: BTreeMap<LinkId, LinkLoad>,
     /// At each sample: the time, the vehicles on the road, and the vehicles in a queue.
-    pub census: Vec<[f64; 3]>,
+    pub history: Vec<[f64; 3]>,
     /// The distance driven by all vehicles. `seconds` is their total time.
     pub metres: f64,
     pub seconds: f64,
@@ -50,8 +50,8 @@ impl Streets {
             self.seconds += seconds;
             if let Some(link) = vehicle.link.filter(|_| !vehicle.is_calling) {
                 let slowness = (1.0 - vehicle.speed / vehicle.free_speed).max(0.0);
-                self.loads.entry(link).or_default().lost += f64::from(slowness) * seconds;
-                queuing.extend((vehicle.speed < QUEUING).then_some((link, vehicle.lane)));
+                self.loads.entry(link).or_default().delay += f64::from(slowness) * seconds;
+                queuing.extend((vehicle.speed < QUEUE_SPEED).then_some((link, vehicle.lane)));
             }
         }
         queuing.sort_unstable();
@@ -59,11 +59,11 @@ impl Streets {
             let load = self.loads.entry(lane[0].0).or_default();
             load.queue = load.queue.max(lane.len() as u32);
         }
-        self.census.push([simulation.time(), driving, queuing.len() as f64]);
+        self.history.push([simulation.time(), driving, queuing.len() as f64]);
     }
 
     /// The load of each link that was driven on.
-    pub(crate) fn loads(&self, simulation: &Simulation) -> BTreeMap<LinkId, Load> {
+    pub(crate) fn loads(&self, simulation: &Simulation) -> BTreeMap<LinkId, LinkLoad> {
         let mut loads = self.loads.clone();
         for (link, count) in simulation.passes().filter(|&(_, count)| count > 0) {
             loads.entry(link).or_default().vehicles += f64::from(count);
@@ -75,7 +75,7 @@ impl Streets {
 /// The named streets, busiest first, for a run of `seconds`.
 pub(crate) fn by_street<'a>(
     city: &'a City,
-    loads: &BTreeMap<LinkId, Load>,
+    loads: &BTreeMap<LinkId, LinkLoad>,
     seconds: f64,
 ) -> Vec<Street<'a>> {
     let mut streets: BTreeMap<&str, Street> = BTreeMap::new();
@@ -84,7 +84,7 @@ pub(crate) fn by_street<'a>(
         let street =
             streets.entry(name).or_insert(Street { name, hourly: 0.0, delay: 0.0, queue: 0 });
         street.hourly = street.hourly.max(load.vehicles * 3600.0 / seconds);
-        street.delay += load.lost / load.vehicles.max(1.0);
+        street.delay += load.delay / load.vehicles.max(1.0);
         street.queue = street.queue.max(load.queue);
     }
     let mut streets: Vec<Street> = streets.into_values().collect();

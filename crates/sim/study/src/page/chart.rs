@@ -19,7 +19,7 @@ const COLOURS: [[u8; 3]; 7] = [
 ];
 
 /// The most points in a line. Longer series are thinned out.
-const MOST_POINTS: usize = 600;
+const MAX_POINTS: usize = 600;
 
 /// A name and points, from left to right.
 pub(super) type Series = (String, Vec<[f64; 2]>);
@@ -117,7 +117,7 @@ pub(super) fn over_time(series: &[Series]) -> String {
     let (unit, label) = if is_long { (60.0, "minutes") } else { (1.0, "seconds") };
     let frame = Frame::over(points.map(|[time, value]| [time / unit, value]));
     let line = |((_, points), colour): (&Series, [u8; 3])| {
-        let kept = points.iter().step_by(points.len() / MOST_POINTS + 1).chain(points.last());
+        let kept = points.iter().step_by(points.len() / MAX_POINTS + 1).chain(points.last());
         let path: String = kept
             .map(|&[time, value]| frame.place([time / unit, value]))
             .map(|[x, y]| format!("{x:.1},{y:.1} "))

@@ -4,7 +4,7 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::chart::{self, round_step};
-use super::map::{Backdrop, Mark};
+use super::map::{BaseMap, Mark};
 use super::{LIMITS, Page, figure, legend, number, title};
 use crate::statistics::sorted;
 use crate::{Comparison, Difference};
@@ -151,34 +151,34 @@ fn traffic_map(Comparison { traffic, sides, seeds, .. }: &Comparison) -> Option<
             .class(change)
             .map(|(colour, class)| Mark::street(&sides[side].0[link], colour, class + 1))
     });
-    let picture = || Backdrop::of_town(&sides[1].0).draw(1.0, |_| None, &marks.collect::<Vec<_>>());
-    let note = "The change in vehicles an hour, both ways together.";
+    let picture = || BaseMap::of_town(&sides[1].0).draw(1.0, |_| None, &marks.collect::<Vec<_>>());
+    let record = "The change in vehicles an hour, both ways together.";
     (!traffic.is_empty())
-        .then(|| figure("Where the traffic went", note, &(picture() + &scale.legend())))
+        .then(|| figure("Where the traffic went", record, &(picture() + &scale.legend())))
 }
 
 fn maps(comparison: &Comparison) -> Vec<String> {
     let (Comparison { footfall, side, .. }, runs) = (comparison, comparison.seeds.len() as f64);
     let scale = Scale::over(footfall.values().map(|change| change / runs));
     let (colour, key) = (|change| Some(scale.class(change)?.0), scale.legend());
-    let map = |backdrop: Backdrop| {
+    let map = |base_map: BaseMap| {
         let mut changes: FxHashMap<IVec2, f64> = FxHashMap::default();
         for (&(_, place), change) in
-            footfall.iter().filter(|((level, _), _)| backdrop.level.is_none_or(|it| it == *level))
+            footfall.iter().filter(|((level, _), _)| base_map.level.is_none_or(|it| it == *level))
         {
             *changes.entry(place).or_default() += change;
         }
-        let title = backdrop.level.map_or("Change in footfall".to_owned(), |level| {
+        let title = base_map.level.map_or("Change in footfall".to_owned(), |level| {
             format!("Change in footfall, level {level}")
         });
-        let picture = backdrop.draw(*side, |place| colour(changes.get(&place)? / runs), &[]) + &key;
+        let picture = base_map.draw(*side, |place| colour(changes.get(&place)? / runs), &[]) + &key;
         figure(
             &title,
             &format!("People a run who entered each square of {side} m, on the plan after."),
             &picture,
         )
     };
-    Backdrop::all(&comparison.sides[1].0, footfall.keys().copied(), *side)
+    BaseMap::all(&comparison.sides[1].0, footfall.keys().copied(), *side)
         .into_iter()
         .map(map)
         .collect()

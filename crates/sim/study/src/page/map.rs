@@ -7,18 +7,18 @@ use glam::{DVec2, IVec2};
 
 use super::chart::round_step;
 use super::{escaped, hex};
-use crate::measure::Square;
+use crate::measure::GridCell;
 
 /// The longer side of a map's image, in pixels.
 const PIXELS: f64 = 1500.0;
 /// The same side in the SVG units of what is drawn over the image.
 const UNITS: f64 = 540.0;
-/// The colour outside all regions.
 
-const BEYOND: [u8; 3] = [226, 229, 232];
+/// The colour outside all regions.
+const BACKGROUND: [u8; 3] = [226, 229, 232];
 
 /// A grey raster image of part of the city.
-pub(super) struct Backdrop {
+pub(super) struct BaseMap {
     bounds: Bounds,
     /// The level that is shown; `None` for all, one over the other.
     pub level: Option<i8>,
@@ -56,15 +56,15 @@ fn colour(region: &Region) -> [u8; 3] {
     }
 }
 
-impl Backdrop {
+impl BaseMap {
     /// One base map for all levels of a town, or one for each floor of a building that `cells`
     /// touch.
     pub(super) fn all(
         city: &City,
-        squares: impl Iterator<Item = Square> + Clone,
+        squares: impl Iterator<Item = GridCell> + Clone,
         side: f64,
     ) -> Vec<Self> {
-        const MOST_FLOORS: usize = 8;
+        const MAX_FLOORS: usize = 8;
         if city.plan().settings.ground {
             let used = Bounds::of(squares.map(|(_, place)| place.as_dvec2() * side))
                 .unwrap_or(city.extent());
@@ -79,7 +79,7 @@ impl Backdrop {
                 .unwrap_or(city.extent());
             Self::new(city, bounds.grown(0.04 * bounds.size().max_element()), Some(level))
         };
-        levels.into_iter().rev().take(MOST_FLOORS).map(floor).collect()
+        levels.into_iter().rev().take(MAX_FLOORS).map(floor).collect()
     }
 
     /// The whole of a city, with all its levels.
@@ -90,15 +90,15 @@ impl Backdrop {
     fn new(city: &City, bounds: Bounds, level: Option<i8>) -> Self {
         let pixels = (bounds.size() / bounds.size().max_element() * PIXELS).ceil().max(DVec2::ONE);
         let size = [pixels.x as usize, pixels.y as usize];
-        let mut backdrop =
-            Self { bounds, level, size, pixels: vec![(BEYOND, false); size[0] * size[1]] };
+        let mut base_map =
+            Self { bounds, level, size, pixels: vec![(BACKGROUND, false); size[0] * size[1]] };
         let mut regions: Vec<_> = city.regions_touching(bounds).collect();
         regions.retain(|&id| level.is_none_or(|level| level == city[id].level));
         regions.sort_unstable_by_key(|&id| (city[id].level, id));
         regions.into_iter().for_each(|id| {
-            backdrop.fill(&city[id].polygon, colour(&city[id]), city[id].walk != Walk::No)
+            base_map.fill(&city[id].polygon, colour(&city[id]), city[id].walk != Walk::No)
         });
-        backdrop
+        base_map
     }
 
     /// Converts a point to image coordinates from the north-west corner, where the longer side is

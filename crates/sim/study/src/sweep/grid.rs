@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 /// The most variants in a grid. Each is a scenario that is held in memory.
-const MOST_VARIANTS: usize = 10_000;
+const MAX_VARIANTS: usize = 10_000;
 
 /// A field of a scenario and the values that it takes, written `key=a,b,c`. A value may be a
 /// range with its step, as in `100..500:50`.
@@ -65,8 +65,8 @@ fn expand(item: &str) -> Result<Vec<String>, String> {
         format!("the range {item} must rise, and needs a step above 0, as in 100..500:50")
     })?;
     let steps = ((last - first) / step + 1.0 / PARTS).floor();
-    if steps >= MOST_VARIANTS as f64 {
-        return Err(format!("the range {item} has more than {MOST_VARIANTS} values"));
+    if steps >= MAX_VARIANTS as f64 {
+        return Err(format!("the range {item} has more than {MAX_VARIANTS} values"));
     }
     let value = |n: usize| (((first + n as f64 * step) * PARTS).round() / PARTS + 0.0).to_string();
     Ok((0..=steps as usize).map(value).collect())
@@ -83,20 +83,19 @@ impl Grid {
         if let Some(axis) = axes.iter().find(|axis| !seen.insert(&axis.key)) {
             return Err(format!("{} is varied twice; give all its values in one list", axis.key));
         }
-        if axes.iter().map(|axis| axis.values.len()).fold(1, usize::saturating_mul) > MOST_VARIANTS
-        {
-            return Err(format!("the grid has more than {MOST_VARIANTS} variants"));
+        if axes.iter().map(|axis| axis.values.len()).fold(1, usize::saturating_mul) > MAX_VARIANTS {
+            return Err(format!("the grid has more than {MAX_VARIANTS} variants"));
         }
         Ok(Self(axes))
     }
 
     /// The field of each axis.
-    pub fn keys(&self) -> Vec<String> {
+    pub(super) fn keys(&self) -> Vec<String> {
         self.0.iter().map(|axis| axis.key.clone()).collect()
     }
 
     /// Each variant's value on each axis. The last axis changes fastest.
-    pub fn variants(&self) -> Vec<Vec<String>> {
+    pub(super) fn variants(&self) -> Vec<Vec<String>> {
         self.0.iter().fold(vec![Vec::new()], |begun, axis| {
             let longer = begun.iter().flat_map(|values| {
                 axis.values.iter().map(|value| values.iter().chain([value]).cloned().collect())
@@ -106,7 +105,7 @@ impl Grid {
     }
 
     /// A variant's values as overrides, `key=value`.
-    pub fn overrides(&self, values: &[String]) -> Vec<String> {
+    pub(super) fn overrides(&self, values: &[String]) -> Vec<String> {
         self.0.iter().zip(values).map(|(axis, value)| format!("{}={value}", axis.key)).collect()
     }
 }

@@ -11,20 +11,20 @@ use flaneur_file::{AtomicFile, FileError, Place, StoredFormat, parse_json, read_
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Finished, RunId};
+use super::results::{RunId, RunResult};
 
 const FORMAT: StoredFormat = StoredFormat::new("sweep", 1);
 const STUDY: &str = "study.json";
 const FINISHED: &str = "finished.jsonl";
 
 /// A hash of the `Debug` output of `inputs`, in hexadecimal.
-pub fn digest(inputs: impl std::fmt::Debug) -> String {
+pub(super) fn digest(inputs: impl std::fmt::Debug) -> String {
     format!("{:032x}", xxhash_rust::xxh3::xxh3_128(format!("{inputs:?}").as_bytes()))
 }
 
 /// Identifies a sweep's inputs. Seeds are not part of it, so more can be added later.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Study {
+pub(super) struct Manifest {
     version: u32,
     /// The release that made the runs. Another release may simulate differently, so runs are not
     /// mixed.
@@ -41,7 +41,7 @@ struct Variant {
     inputs: String,
 }
 
-impl Study {
+impl Manifest {
     /// Takes a [`digest`] of the shared inputs, the varied fields, and each variant's values with a
     /// digest of its own inputs.
     pub fn new(
@@ -86,16 +86,16 @@ impl Study {
 
 /// A sweep's finished runs. The folder is locked while this exists.
 #[derive(Debug)]
-pub struct Journal {
+pub(super) struct Journal {
     path: PathBuf,
     file: File,
     numbers: Vec<usize>,
-    finished: FxHashMap<RunId, Finished>,
+    finished: FxHashMap<RunId, RunResult>,
 }
 
 impl Journal {
     /// Opens or creates a sweep's folder. Fails if it holds finished runs with other inputs.
-    pub fn open(folder: &Path, study: &Study) -> Result<Self, FileError> {
+    pub fn open(folder: &Path, manifest: &Manifest) -> Result<Self, FileError> {
         let (about, path) = (folder.join(STUDY), folder.join(FINISHED));
         flaneur_file::refuse_to_replace_document(&about)?;
         if !about.exists() && folder.join("runs.csv").exists() {
@@ -117,11 +117,11 @@ impl Journal {
         journal.read()?;
 
         let mut known = if journal.finished.is_empty() {
-            study.clone()
+            manifest.clone()
         } else {
             parse_json(&described?, &about)?
         };
-        journal.numbers = known.admit(study).map_err(|difference| {
+        journal.numbers = known.admit(manifest).map_err(|difference| {
             let cause = format!(
                 "it holds the runs of another study, made with {difference}; choose another folder, or delete this one"
             );
@@ -160,12 +160,12 @@ impl Journal {
     }
 
     /// A run, if it is finished.
-    pub fn get(&self, id: RunId) -> Option<&Finished> {
+    pub fn get(&self, id: RunId) -> Option<&RunResult> {
         self.finished.get(&id)
     }
 
     /// Appends a run, and returns once it is on disk.
-    pub fn add(&mut self, id: RunId, run: Finished) -> Result<(), FileError> {
+    pub fn add(&mut self, id: RunId, run: RunResult) -> Result<(), FileError> {
         let mut append = || -> io::Result<()> {
             let mut line = serde_json::to_vec(&(id, &run))?;
             line.push(b'\n');
@@ -192,22 +192,22 @@ mod tests {
     use super::*;
     use crate::Figures;
 
-    fn study(inputs: &str, values: &[&str]) -> Study {
+    fn manifest(inputs: &str, values: &[&str]) -> Manifest {
         let variants = values.iter().map(|&it| (vec![it.to_owned()], it.to_owned()));
-        Study::new(inputs.to_owned(), vec!["people".to_owned()], variants)
+        Manifest::new(inputs.to_owned(), vec!["people".to_owned()], variants)
     }
 
-    fn run(seed: u64) -> (RunId, Finished) {
+    fn run(seed: u64) -> (RunId, RunResult) {
         let mut figures = Figures::default();
         figures.put("z", 0.1234);
         figures.put("a", seed as f64);
-        (RunId { variant: 1, seed }, Finished::new("0f".to_owned(), Vec::new(), figures))
+        (RunId { variant: 1, seed }, RunResult::new("0f".to_owned(), Vec::new(), figures))
     }
 
     #[test]
     fn a_record_that_was_cut_short_is_dropped_and_the_rest_kept() {
-        let (folder, study) = (tempfile::tempdir().unwrap(), study("a", &["1"]));
-        let open = || Journal::open(folder.path(), &study).unwrap();
+        let (folder, manifest) = (tempfile::tempdir().unwrap(), manifest("a", &["1"]));
+        let open = || Journal::open(folder.path(), &manifest).unwrap();
         let mut journal = open();
         [1, 2].map(run).into_iter().for_each(|(id, run)| journal.add(id, run).unwrap());
         journal.file.set_len(journal.file.metadata().unwrap().len() - 5).unwrap();
@@ -218,15 +218,33 @@ mod tests {
     }
 
     #[test]
+    fn the_frozen_sample_of_version_1_keeps_its_finished_runs() {
+        let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/formats/1/sweep");
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::copy(sample.join(FINISHED), folder.path().join(FINISHED)).unwrap();
+        // Runs of two releases are never mixed, so the sample is relabelled with this release.
+        let mut about: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(sample.join(STUDY)).unwrap()).unwrap();
+        about["flaneur"] = env!("CARGO_PKG_VERSION").into();
+        std::fs::write(folder.path().join(STUDY), about.to_string()).unwrap();
+        let digest = |it: &serde_json::Value| it["inputs"].as_str().unwrap().to_owned();
+        let variant = (vec!["4".into()], digest(&about["variants"][0]));
+        let manifest = Manifest::new(digest(&about), vec!["people".into()], [variant]);
+        let journal = Journal::open(folder.path(), &manifest).unwrap();
+        let kept = [1, 2, 3].map(|seed| journal.get(RunId { variant: 1, seed }).is_some());
+        assert_eq!(kept, [true, true, false]);
+    }
+
+    #[test]
     fn a_folder_serves_one_study_and_one_sweep_at_a_time() {
         let folder = tempfile::tempdir().unwrap();
-        let open = |study| Journal::open(folder.path(), &study).map_err(|fault| fault.cause);
-        drop(open(study("nothing finished", &["5"])));
-        let mut journal = open(study("a", &["1", "2"])).unwrap();
+        let open = |manifest| Journal::open(folder.path(), &manifest).map_err(|fault| fault.cause);
+        drop(open(manifest("nothing finished", &["5"])));
+        let mut journal = open(manifest("a", &["1", "2"])).unwrap();
         journal.add(run(1).0, run(1).1).unwrap();
-        assert!(open(study("a", &["1"])).unwrap_err().contains("another sweep"));
+        assert!(open(manifest("a", &["1"])).unwrap_err().contains("another sweep"));
         drop(journal);
-        assert!(open(study("b", &["1"])).unwrap_err().contains("another study"));
-        assert_eq!(open(study("a", &["0", "2"])).unwrap().numbers(), [3, 2]);
+        assert!(open(manifest("b", &["1"])).unwrap_err().contains("another study"));
+        assert_eq!(open(manifest("a", &["0", "2"])).unwrap().numbers(), [3, 2]);
     }
 }

@@ -1,161 +1,199 @@
 //! Many runs of one scenario: each variant of a grid, under each seed.
+//!
+//! A queue hands out the runs that the folder's journal lacks, and workers make them: on this
+//! machine's cores or, with the feature `mpi`, on all ranks of a cluster.
 
+#[cfg(feature = "mpi")]
+mod cluster;
 mod grid;
 mod journal;
+mod launcher;
+mod queue;
+mod results;
+mod worker;
 
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use crate::figures::is_left_out_at_zero;
-use crate::statistics::is_censored;
-use crate::tables::{Cell, csv};
-use crate::{Estimate, Figures};
+use flaneur_city::City;
+use flaneur_file::FileError;
+use flaneur_sim::{Backend, Options, Scenario, Simulation};
+
+use crate::Outputs;
 pub use grid::{Axis, Grid};
-pub use journal::{Journal, Study, digest};
+use journal::{Manifest, digest};
+use queue::Queue;
+use results::RunId;
+pub use results::{RunResult, SweepResults, VariantResults};
 
-/// Identifies one run of a sweep.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct RunId {
-    /// The variant's number, from 1.
-    pub variant: usize,
-    /// The seed.
-    pub seed: u64,
-}
+/// Called with the number of runs that are done, and their total.
+type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
-/// The results of a completed run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Finished {
-    /// The hash of the final state.
-    pub state_hash: String,
-    /// A description of each file that the run wrote.
-    pub outputs: Vec<String>,
-    /// The run's figures.
-    pub figures: Figures,
-}
-
-impl Finished {
-    /// That of a run with this hash and these figures.
-    pub fn new(state_hash: String, outputs: Vec<String>, figures: Figures) -> Self {
-        Self { state_hash, outputs, figures }
-    }
-}
-
-/// The runs of one variant.
+/// What a sweep varies, and where it writes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Series {
-    /// The variant's number.
-    pub variant: usize,
-    /// The variant's value on each axis of the grid.
-    pub values: Vec<String>,
-    /// The completed runs, by seed.
-    pub finished: Vec<(u64, Finished)>,
-    /// The seed and the error of each failed run.
-    pub failed: Vec<(u64, String)>,
+pub struct SweepOptions {
+    /// The folder for the journal and the tables. A sweep of the same inputs continues there.
+    pub folder: PathBuf,
+    /// Each variant is run with each of these seeds.
+    pub seeds: Vec<u64>,
+    /// The fields to vary.
+    pub grid: Grid,
+    /// The files that each run writes. Their names get the run's variant and seed.
+    pub outputs: Outputs,
+    /// The runs at a time in each process. `None` is one per thread.
+    pub jobs: Option<usize>,
+    /// Starts each run's simulation.
+    pub simulate: fn(Arc<City>, &Options) -> Result<Simulation, String>,
 }
 
-impl Series {
-    /// The mean of each figure over the runs that have it. A missing count is zero, and a clearance
-    /// time that any run lacks has no mean.
-    pub fn estimates(&self) -> Vec<(&str, Estimate)> {
-        let all = || self.finished.iter().map(|(_, run)| &run.figures);
-        let mut values: FxHashMap<&str, Vec<f64>> = FxHashMap::default();
-        for (name, value) in all().flat_map(Figures::iter) {
-            values.entry(name).or_default().push(value);
+impl SweepOptions {
+    /// Options that vary only the seed, and write only the tables.
+    pub fn new(folder: impl Into<PathBuf>, seeds: Vec<u64>) -> Self {
+        Self {
+            folder: folder.into(),
+            seeds,
+            grid: Grid::default(),
+            outputs: Outputs::default(),
+            jobs: None,
+            simulate: |city, options| {
+                Simulation::new(city, options).map_err(|error| error.to_string())
+            },
         }
-        for (_, counts) in values.iter_mut().filter(|(name, _)| is_left_out_at_zero(name)) {
-            counts.resize(self.finished.len().max(counts.len()), 0.0);
-        }
-        values.retain(|name, it| !is_censored(name) || it.len() == self.finished.len());
-        let estimate = |name| Some((name, Estimate::of(values.get(name)?)?));
-        Figures::names(all()).into_iter().filter_map(estimate).collect()
-    }
-
-    /// The CSV cells that identify the variant. There are none without a grid.
-    fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
-        let number = (!self.values.is_empty()).then(|| Cell::Code(self.variant.to_string()));
-        number.into_iter().chain(self.values.iter().map(|value| match value.parse::<f64>() {
-            Ok(number) if number.is_finite() => Cell::Code(value.clone()),
-            _ => value.as_str().into(),
-        }))
     }
 }
 
-/// The results of a sweep, in the order of its grid and its seeds.
+/// Why a sweep as a whole failed. A run that fails is only listed in the results.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SweepError {
+    /// The folder, the journal or an output cannot be used.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// The sweep has more runs than fit in memory.
+    #[error("{0} runs are more than the limit of {limit}", limit = queue::MAX_RUNS)]
+    TooManyRuns(usize),
+    /// A process could not prepare the sweep, or the processes cannot work together.
+    #[error("{0}")]
+    Launch(String),
+}
+
+/// A sweep that has ended.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+pub struct SweepOutcome {
+    /// Every run, including those of earlier sweeps in the folder.
+    pub results: SweepResults,
+    /// The number of runs that the folder already had.
+    pub kept: usize,
+    /// The number of runs that each rank completed.
+    pub made: Vec<usize>,
+}
+
+/// A sweep whose variants are read and whose cities are built.
 pub struct Sweep {
-    /// The fields that were varied.
-    pub keys: Vec<String>,
-    /// One for each variant.
-    pub series: Vec<Series>,
+    options: SweepOptions,
+    threads: usize,
+    /// Each variant's city and options, in the order of the grid.
+    variants: Vec<(Arc<City>, Options)>,
+    manifest: Manifest,
 }
 
 impl Sweep {
-    /// Collects each run's outcome. `numbers` are those of the grid's variants. A run for which
-    /// `outcome` returns `None` is omitted.
-    pub fn gather(
-        grid: &Grid,
-        numbers: &[usize],
-        seeds: &[u64],
-        mut outcome: impl FnMut(RunId) -> Option<Result<Finished, String>>,
-    ) -> Self {
-        let series = grid.variants().into_iter().zip(numbers).map(|(values, &variant)| {
-            let (mut finished, mut failed) = (Vec::new(), Vec::new());
-            for &seed in seeds {
-                match outcome(RunId { variant, seed }) {
-                    Some(Ok(run)) => finished.push((seed, run)),
-                    Some(Err(cause)) => failed.push((seed, cause)),
-                    None => {}
+    /// Reads every variant of `base`, so that a bad value is reported before any run starts.
+    ///
+    /// `build` is called once for each city that the variants name, and `configure` adjusts each
+    /// variant's options. The runs will use as many threads as the current rayon pool has.
+    pub fn prepare<E: From<FileError>>(
+        options: SweepOptions,
+        base: Scenario,
+        mut build: impl FnMut(&Scenario) -> Result<Arc<City>, E>,
+        configure: impl Fn(&mut Options),
+    ) -> Result<Self, E> {
+        let grid = &options.grid;
+        let vary = |values: &Vec<String>| base.with(&grid.overrides(values));
+        let scenarios: Vec<_> = grid.variants().iter().map(vary).collect::<Result<_, _>>()?;
+        let configured = |scenario| {
+            let mut options = Options::of(scenario);
+            configure(&mut options);
+            options
+        };
+        let (mut cities, mut variants, mut digests) = (BTreeMap::new(), Vec::new(), Vec::new());
+        for scenario in scenarios {
+            let (city, plan) = match cities.entry(scenario.city_path()) {
+                Entry::Occupied(built) => built.into_mut(),
+                Entry::Vacant(entry) => {
+                    let city = build(&scenario)?;
+                    let text = city
+                        .plan()
+                        .to_ron()
+                        .map_err(|cause| FileError::new(scenario.origin(), cause))?;
+                    entry.insert((city, digest(text)))
                 }
-            }
-            Series { variant, values, finished, failed }
-        });
-        Self { keys: grid.keys(), series: series.collect() }
+            };
+            let options = configured(scenario);
+            digests.push(digest((&*plan, inputs(&options))));
+            variants.push((Arc::clone(city), options));
+        }
+        let is_city_varied = grid.keys().iter().any(|key| key == "city");
+        let plan = cities.values().next().filter(|_| !is_city_varied).map(|(_, plan)| plan);
+        let shared = digest((plan, inputs(&configured(base))));
+        let manifest = Manifest::new(shared, grid.keys(), grid.variants().into_iter().zip(digests));
+        Ok(Self { options, threads: rayon::current_num_threads(), variants, manifest })
     }
 
-    /// The headings of [`Series::cells`].
-    fn headings(&self) -> impl Iterator<Item = &str> {
-        let number = (!self.keys.is_empty()).then_some("variant");
-        number.into_iter().chain(self.keys.iter().map(String::as_str))
+    /// Makes the missing runs in this process, and writes `runs.csv`, `summary.csv` and `failed.csv`.
+    /// `progress` is called with the number of runs that are done, and their total.
+    pub fn run(&self, progress: Progress) -> Result<SweepOutcome, SweepError> {
+        let queue = Queue::open(self, progress)?;
+        let first = queue.assign_first(&[self.slots()]).concat();
+        self.work(first, &|job, outcome| queue.exchange(0, job, outcome));
+        queue.close()
     }
 
-    /// CSV with a row for each finished run.
-    pub fn runs_csv(&self) -> Vec<u8> {
-        let runs =
-            || self.series.iter().flat_map(|it| it.finished.iter().map(move |run| (it, run)));
-        let names = Figures::names(runs().map(|(_, (_, run))| &run.figures));
-        let rows = runs().map(|(series, (seed, run))| {
-            let figures: FxHashMap<_, _> = run.figures.iter().collect();
-            let values = names.iter().map(|name| Cell::Number(figures.get(name).copied()));
-            let first = [seed.to_string(), run.state_hash.clone()].map(Cell::Code);
-            first.into_iter().chain(series.cells()).chain(values).collect()
-        });
-        let headings = ["seed", "state_hash"].into_iter().chain(self.headings());
-        csv(headings.chain(names.iter().copied()), rows)
+    /// Like [`run`](Self::run), but processes that `mpirun` or `srun` started together share the runs.
+    ///
+    /// Each process calls `prepare`. Only rank 0 returns the outcome, or any rank's error from
+    /// `prepare`. Without the feature `mpi`, being one of several processes is an error.
+    pub fn launch(
+        prepare: impl FnOnce() -> Result<Self, String>,
+        progress: Progress,
+    ) -> Result<Option<SweepOutcome>, SweepError> {
+        match launcher::processes() {
+            None => prepare().map_err(SweepError::Launch)?.run(progress).map(Some),
+            #[cfg(feature = "mpi")]
+            Some(processes) => cluster::take_part(prepare, processes, progress),
+            #[cfg(not(feature = "mpi"))]
+            Some(processes) => Err(SweepError::Launch(format!(
+                "this is one of {processes} processes, but Flaneur was built without MPI; build it with `--features mpi`"
+            ))),
+        }
     }
 
-    /// CSV with a row for each figure of each variant.
-    pub fn summary_csv(&self) -> Vec<u8> {
-        let rows = self.series.iter().flat_map(|series| {
-            series.estimates().into_iter().map(|(name, it)| {
-                let [low, high] = [0, 1].map(|end| Cell::Number(it.interval.map(|ends| ends[end])));
-                let cells = [name.into(), it.mean.into(), low, high, (it.runs as f64).into()];
-                series.cells().chain(cells).collect()
-            })
-        });
-        csv(self.headings().chain(["figure", "mean", "low_95", "high_95", "runs"]), rows)
+    /// The number of runs that this process makes at a time.
+    fn slots(&self) -> usize {
+        self.options.jobs.unwrap_or(self.threads).max(1)
     }
 
-    /// CSV with a row for each failed run.
-    pub fn failed_csv(&self) -> Vec<u8> {
-        let rows = self.series.iter().flat_map(|series| {
-            series.failed.iter().map(|(seed, cause)| {
-                let seed = std::iter::once(Cell::Code(seed.to_string()));
-                seed.chain(series.cells()).chain([cause.as_str().into()]).collect()
-            })
-        });
-        csv(["seed"].into_iter().chain(self.headings()).chain(["error"]), rows)
+    fn scenarios(&self) -> impl Iterator<Item = &Scenario> {
+        self.variants.iter().map(|(_, options)| &*options.scenario)
     }
+
+    /// The files of one run.
+    fn outputs(&self, id: RunId) -> Outputs {
+        let SweepOptions { grid, outputs, folder, .. } = &self.options;
+        let variant =
+            if grid.keys().is_empty() { String::new() } else { format!("v{}-", id.variant) };
+        outputs.tagged(&format!("{variant}seed{}", id.seed), folder)
+    }
+}
+
+/// A digest of everything that decides a run, except its city and its seed. File paths do not count.
+fn inputs(options: &Options) -> String {
+    let mut scenario = Scenario::clone(&options.scenario);
+    (scenario.seed, scenario.city, scenario.path) = (0, String::new(), PathBuf::new());
+    let is_on_cpu = options.backend == Backend::default();
+    digest((scenario, is_on_cpu, options.people, options.wanderers, options.wandering))
 }

@@ -1,7 +1,7 @@
 //! Trajectories, written as the run goes.
 
-mod earlier;
 mod parquet;
+mod resume;
 
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
@@ -10,7 +10,7 @@ use flaneur_sim::{Person, Simulation, Snapshot, TICK};
 use glam::DVec3;
 
 /// The tolerance for comparing times, in seconds.
-const SAME_MOMENT: f64 = 1e-6;
+const TIME_TOLERANCE_S: f64 = 1e-6;
 
 /// A kind of trajectory file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,14 +85,14 @@ impl<W: Write> Trajectories<W> {
         let (now, before, rate) = (simulation.time(), self.before.take(), self.rate);
         let first = self.first_frame_from(now);
         let frame = self.frame.get_or_insert(first);
-        if *frame as f64 / rate > now + TICK - SAME_MOMENT {
+        if *frame as f64 / rate > now + TICK - TIME_TOLERANCE_S {
             return Ok(());
         }
         let snapshot = simulation.snapshot();
         while let due = *frame as f64 / rate
-            && due < now + SAME_MOMENT
+            && due < now + TIME_TOLERANCE_S
         {
-            if due > now - SAME_MOMENT {
+            if due > now - TIME_TOLERANCE_S {
                 snapshot
                     .people
                     .iter()
@@ -109,7 +109,7 @@ impl<W: Write> Trajectories<W> {
 
     /// The first frame at or after a time.
     fn first_frame_from(&self, seconds: f64) -> u64 {
-        ((seconds - SAME_MOMENT) * self.rate).ceil() as u64
+        ((seconds - TIME_TOLERANCE_S) * self.rate).ceil() as u64
     }
 
     /// Writes any buffered rows, and returns the output.

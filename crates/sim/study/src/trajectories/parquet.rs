@@ -16,7 +16,7 @@ use parquet::record::RowAccessor;
 use parquet::schema::parser::parse_message_type;
 
 use super::Row;
-use super::earlier::Recorded;
+use super::resume::Recorded;
 
 /// The rows that are held before they are written: about 6 MB.
 const ROW_GROUP: usize = 1 << 17;

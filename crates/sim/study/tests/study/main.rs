@@ -4,6 +4,7 @@
 mod answers;
 mod rimea;
 mod streets;
+mod sweeps;
 mod trajectories;
 
 use std::path::{Path, PathBuf};

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::Report;
 use crate::LevelOfService;
-use crate::measure::{TroubleSpot, WINDOW, worst_spots};
-use crate::page::map::{Backdrop, Mark};
+use crate::measure::{Hotspot, WINDOW, hotspots};
+use crate::page::map::{BaseMap, Mark};
 use crate::page::{figure, legend, number};
 
 /// From few to many people.
@@ -16,14 +16,14 @@ const FOOTFALL_COLOURS: [[u8; 3]; 6] =
 impl Report<'_> {
     pub(super) fn maps(&mut self) {
         let (city, grid) = (self.simulation.city(), &self.measured.grid);
-        let spots = worst_spots(city, grid, &self.readings);
-        let backdrops = Backdrop::all(city, self.readings.iter().map(|it| it.square), grid.side);
+        let spots = hotspots(city, grid, &self.readings);
+        let backdrops = BaseMap::all(city, self.readings.iter().map(|it| it.square), grid.side);
         let maps: Vec<_> =
             backdrops.iter().flat_map(|it| self.maps_of(it, &spots, backdrops.len() > 1)).collect();
         self.page.heading("Where people walked");
         self.page.figures(maps);
         self.page.heading("The worst spots");
-        let row = |(rank, spot): (usize, &TroubleSpot)| {
+        let row = |(rank, spot): (usize, &Hotspot)| {
             let service = format!("{:?}", LevelOfService::at(spot.peak_density));
             let place = format!("{:.0}, {:.0}, level {}", spot.at.x, spot.at.y, spot.level);
             vec![
@@ -44,21 +44,16 @@ impl Report<'_> {
         self.page.table(&headings, (1..).zip(&spots).map(row));
     }
 
-    fn maps_of(
-        &self,
-        backdrop: &Backdrop,
-        spots: &[TroubleSpot],
-        names_level: bool,
-    ) -> [String; 2] {
+    fn maps_of(&self, base_map: &BaseMap, spots: &[Hotspot], names_level: bool) -> [String; 2] {
         let (side, is_shown) =
-            (self.measured.grid.side, |level| backdrop.level.is_none_or(|it| it == level));
+            (self.measured.grid.side, |level| base_map.level.is_none_or(|it| it == level));
         let mut squares: FxHashMap<IVec2, [f64; 2]> = FxHashMap::default();
         for reading in self.readings.iter().filter(|it| is_shown(it.square.0)) {
             let [footfall, density] = squares.entry(reading.square.1).or_default();
             (*footfall, *density) =
                 (*footfall + reading.footfall, density.max(reading.peak_density));
         }
-        let titled = |title: &str| match backdrop.level.filter(|_| names_level) {
+        let titled = |title: &str| match base_map.level.filter(|_| names_level) {
             Some(level) => format!("{title}, level {level}"),
             None => title.to_owned(),
         };
@@ -72,7 +67,7 @@ impl Report<'_> {
         };
         let lines = self.measured.gauges.lines.iter().filter(|line| is_shown(line.level));
         let marks: Vec<_> = lines.map(|line| Mark::Line(line.ends, line.name.clone())).collect();
-        let footfall = backdrop.draw(side, |place| Some(class(squares.get(&place)?[0])), &marks)
+        let footfall = base_map.draw(side, |place| Some(class(squares.get(&place)?[0])), &marks)
             + &legend(
                 FOOTFALL_COLOURS
                     .into_iter()
@@ -82,7 +77,7 @@ impl Report<'_> {
         let numbered = (1..).zip(spots).filter(|(_, spot)| is_shown(spot.level));
         let marks: Vec<_> = numbered.map(|(rank, spot)| Mark::Number(spot.at, rank)).collect();
         let from = std::iter::once(0.0).chain(LevelOfService::LIMITS);
-        let density = backdrop.draw(
+        let density = base_map.draw(
             side,
             |place| Some(LevelOfService::at(squares.get(&place)?[1]).colour()),
             &marks,

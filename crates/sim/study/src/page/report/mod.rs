@@ -10,7 +10,7 @@ use flaneur_sim::{Activity, Simulation};
 use super::chart::{self, Series, round_step};
 
 use super::{LIMITS, Page, duration, figure, number, title};
-use crate::measure::{Completed, Measurements, Reading};
+use crate::measure::{CellReading, CompletedTrip, Measurements};
 use crate::statistics::sorted;
 use crate::{Figures, LevelOfService};
 
@@ -18,7 +18,7 @@ struct Report<'a> {
     page: Page,
     simulation: &'a Simulation,
     measured: &'a Measurements,
-    readings: Vec<Reading>,
+    readings: Vec<CellReading>,
     figures: Figures,
 }
 
@@ -107,14 +107,14 @@ impl Report<'_> {
     }
 
     fn flows(&mut self) {
-        let (Measurements { census, completed, gauges, .. }, end) =
+        let (Measurements { history, completed, gauges, .. }, end) =
             (self.measured, self.simulation.time());
         let exits = &self.simulation.legend().exits;
         let left_by =
             |exit| completed.iter().filter(move |it| it.exit == Some(exit)).map(|it| it.arrived);
         let arrivals = || completed.iter().map(|trip| trip.arrived);
         let column = |name: &str, n: usize| {
-            (name.to_owned(), census.iter().map(|it| [it[0], it[n]]).collect())
+            (name.to_owned(), history.iter().map(|it| [it[0], it[n]]).collect())
         };
         let lines = gauges
             .lines
@@ -229,7 +229,10 @@ impl Report<'_> {
             figure(
                 "Travel time",
                 "Trips, by the time from when they were due to set out.",
-                &chart::histogram(&sorted(trips.clone().map(Completed::travel_time)), "seconds"),
+                &chart::histogram(
+                    &sorted(trips.clone().map(CompletedTrip::travel_time)),
+                    "seconds",
+                ),
             ),
             figure(
                 "Waiting time",

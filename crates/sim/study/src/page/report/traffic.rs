@@ -1,9 +1,9 @@
 //! The report's parts on vehicles and on crossings.
 
 use super::Report;
-use crate::measure::{Load, by_street, crossing_name};
+use crate::measure::{LinkLoad, by_street, crossing_name};
 use crate::page::chart::{self, round_step};
-use crate::page::map::{Backdrop, Mark};
+use crate::page::map::{BaseMap, Mark};
 use crate::page::{duration, figure, legend, number};
 
 /// The colours from a low value to a high one.
@@ -41,11 +41,11 @@ impl Report<'_> {
             self.page.caution(&told.join(" "));
         }
 
-        let (loads, backdrop) = (streets.loads(self.simulation), Backdrop::of_town(city));
-        let map = |value: &dyn Fn(&Load) -> f64| {
+        let (loads, base_map) = (streets.loads(self.simulation), BaseMap::of_town(city));
+        let map = |value: &dyn Fn(&LinkLoad) -> f64| {
             let step = round_step(loads.values().map(value).fold(1.0, f64::max) / 10.0);
             let limits = [0.0, 0.5, 1.0, 2.0, 4.0].map(|share| share * step);
-            let class = |load: &Load| limits.partition_point(|&limit| limit <= value(load)) - 1;
+            let class = |load: &LinkLoad| limits.partition_point(|&limit| limit <= value(load)) - 1;
             let mut classed: Vec<_> =
                 loads.iter().map(|(&link, load)| (class(load), link)).collect();
             classed.sort_unstable();
@@ -53,11 +53,11 @@ impl Report<'_> {
                 .into_iter()
                 .map(|(class, link)| Mark::street(&city[link], COLOURS[class], class))
                 .collect();
-            backdrop.draw(1.0, |_| None, &marks)
+            base_map.draw(1.0, |_| None, &marks)
                 + &legend(COLOURS.into_iter().zip(limits.map(|it| format!("from {it}"))))
         };
         let column = |name: &str, n: usize| {
-            (name.to_owned(), streets.census.iter().map(|it| [it[0], it[n]]).collect())
+            (name.to_owned(), streets.history.iter().map(|it| [it[0], it[n]]).collect())
         };
         self.page.figures([
             figure(
@@ -68,7 +68,7 @@ impl Report<'_> {
             figure(
                 "Delay",
                 "The seconds that a vehicle lost on each link and at the junction after it.",
-                &map(&|it| it.lost / it.vehicles.max(1.0)),
+                &map(&|it| it.delay / it.vehicles.max(1.0)),
             ),
             figure(
                 "Queues",

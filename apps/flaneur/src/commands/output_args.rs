@@ -1,0 +1,42 @@
+//! The flags for a run's output files, which `run`, `compare` and `sweep` share.
+
+use std::path::PathBuf;
+
+use flaneur_file::AtomicFile;
+use flaneur_study::{Outputs, Trajectories};
+
+#[derive(clap::Args, Clone, Default)]
+pub struct OutputArgs {
+    /// Write everyone's positions, as text that PedPy opens or as Parquet
+    #[arg(long, value_name = "FILE.txt|FILE.parquet")]
+    trajectories: Option<PathBuf>,
+    /// Frames per second in that file [default: 10]
+    #[arg(long, value_name = "HZ", requires = "trajectories", allow_negative_numbers = true)]
+    #[arg(value_parser = super::within(Trajectories::<AtomicFile>::RATES))]
+    trajectory_rate: Option<f64>,
+    /// Write a page with maps, flows, times and the worst spots
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Write the report's numbers
+    #[arg(long, value_name = "FILE.json|FILE.csv")]
+    figures: Option<PathBuf>,
+    /// Write a row for each completed trip
+    #[arg(long, value_name = "FILE.csv")]
+    trips: Option<PathBuf>,
+    /// Save the run as it is at the end, to resume it
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+}
+
+impl OutputArgs {
+    pub fn outputs(&self) -> Outputs {
+        let mut outputs = Outputs::default();
+        outputs.trajectories.clone_from(&self.trajectories);
+        outputs.trajectory_rate = self.trajectory_rate;
+        outputs.report.clone_from(&self.report);
+        outputs.figures.clone_from(&self.figures);
+        outputs.trips.clone_from(&self.trips);
+        outputs.save.clone_from(&self.save);
+        outputs
+    }
+}
