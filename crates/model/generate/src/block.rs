@@ -10,20 +10,20 @@ use flaneur_plan::{
 
 use crate::random::Rng;
 
-/// An outline that turns more than this at a point, in radians, has a corner there.
-const CORNER: f64 = 0.45;
-/// No building has a narrower front, in metres.
-const NARROWEST: f64 = 6.0;
-/// A lot that keeps less than this share of its area is left empty.
-const LEAST_SHARE: f64 = 0.4;
-/// A building has at least this share of the usual depth.
-const SHALLOWEST: f64 = 0.9;
-/// A smaller gap in a terrace, in square metres, stays open.
+/// A turn sharper than this, in radians, is a corner of the block.
+const CORNER_ANGLE: f64 = 0.45;
+/// The least frontage of a building, in metres.
+const MIN_FRONTAGE: f64 = 6.0;
+/// A lot that keeps less than this fraction of its area is left empty.
+const MIN_LOT_FRACTION: f64 = 0.4;
+/// The least depth of a building, as a fraction of the usual depth.
+const MIN_DEPTH_FRACTION: f64 = 0.9;
+/// The smallest gap in a terrace that is built on, in m².
 const SMALLEST_INFILL: f64 = 8.0;
 /// The distance between the trees of a yard, in metres.
 const TREE_SPACING: f64 = 13.0;
-/// The room between a tree and any wall or street, in metres.
-const TREE_ROOM: f64 = 3.0;
+/// The clearance between a tree and any wall or street, in metres.
+const TREE_CLEARANCE: f64 = 3.0;
 
 /// The buildings, lawn and trees of a block. Only the fronts for which `is_street` holds at their
 /// middle are built on.
@@ -45,7 +45,7 @@ pub(crate) fn fill_block(
         let left =
             overlay::difference(&overlay::intersection(std::slice::from_ref(&lot), &land), &taken);
         // A detached house is built whole or not at all.
-        let least = lot.area() * if style.gap > 0.0 { 0.995 } else { LEAST_SHARE };
+        let least = lot.area() * if style.gap > 0.0 { 0.995 } else { MIN_LOT_FRACTION };
         footprints.extend(
             left.into_iter()
                 .filter(|part| part.area() > least && is_street(middle))
@@ -57,21 +57,21 @@ pub(crate) fn fill_block(
         let faces_street =
             |gap: &Polygon| block.nearest_on_outline(gap.centroid()).is_some_and(&is_street);
         let infill = gaps(block, style, &footprints);
-        infill.into_iter().filter(faces_street).for_each(|gap| close(gap, &mut footprints));
+        infill.into_iter().filter(faces_street).for_each(|gap| fill_gap(gap, &mut footprints));
     }
 
     let lawn = if style.gap > 0.0 {
         vec![block.clone()]
     } else {
-        overlay::offset(block, -style.depth - TREE_ROOM)
+        overlay::offset(block, -style.depth - TREE_CLEARANCE)
     };
     let mut trees = Vec::new();
-    for yard in lawn.iter().flat_map(|lawn| overlay::offset(lawn, -TREE_ROOM)) {
+    for yard in lawn.iter().flat_map(|lawn| overlay::offset(lawn, -TREE_CLEARANCE)) {
         trees.extend(rng.scatter(&yard, TREE_SPACING));
     }
     // A front garden stays open, so that its door can be reached.
     let is_clear = |tree: DVec2, house: &Polygon| {
-        !house.bounds().grown(TREE_ROOM).contains(tree) || house.distance(tree) > TREE_ROOM
+        !house.bounds().grown(TREE_CLEARANCE).contains(tree) || house.distance(tree) > TREE_CLEARANCE
     };
     trees.retain(|&tree| {
         rng.bernoulli(0.45) && footprints.iter().all(|house| is_clear(tree, house))
@@ -85,22 +85,22 @@ pub(crate) fn fill_block(
     elements
 }
 
-/// What a terrace leaves open along its streets, at short fronts and hollow corners.
+/// The gaps that a terrace leaves along its streets, at short fronts and concave corners.
 fn gaps(block: &Polygon, style: &Lots, footprints: &[Polygon]) -> Vec<Polygon> {
     let [front, back] =
-        [0.0, style.depth * SHALLOWEST].map(|it| overlay::offset(block, -style.setback - it));
+        [0.0, style.depth * MIN_DEPTH_FRACTION].map(|it| overlay::offset(block, -style.setback - it));
     let open = overlay::difference(&overlay::difference(&front, &back), footprints);
     let sizes = SMALLEST_INFILL..2.0 * style.frontage.end * style.depth;
     open.into_iter().filter_map(without_spikes).filter(|gap| sizes.contains(&gap.area())).collect()
 }
 
-/// Builds on a gap: a house of its own if there is room, and otherwise a wing of its neighbour.
-fn close(gap: Polygon, footprints: &mut Vec<Polygon>) {
-    /// Rounding leaves a hairline between the two, which growing both by this many metres closes.
+/// Builds on a gap: a separate house if there is room, and otherwise a wing of its neighbour.
+fn fill_gap(gap: Polygon, footprints: &mut Vec<Polygon>) {
+    /// Rounding leaves a hairline between the two. Growing both by this many metres closes it.
     const SEAM: f64 = 0.02;
     let away = |house: &&mut Polygon| house.distance(gap.centroid());
     let neighbour = footprints.iter_mut().min_by(|a, b| away(a).total_cmp(&away(b)));
-    if let Some(house) = neighbour.filter(|_| gap.area() < NARROWEST * 2.0 * NARROWEST) {
+    if let Some(house) = neighbour.filter(|_| gap.area() < MIN_FRONTAGE * 2.0 * MIN_FRONTAGE) {
         let grown = [overlay::offset(house, SEAM), overlay::offset(&gap, SEAM)].concat();
         let joined: Vec<Polygon> =
             overlay::union(&grown).iter().flat_map(|it| overlay::offset(it, -SEAM)).collect();
@@ -128,12 +128,12 @@ fn without_spikes(footprint: Polygon) -> Option<Polygon> {
     Some(body)
 }
 
-/// The runs of a ring from corner to corner.
+/// Splits a ring into fronts, which run from corner to corner.
 fn fronts(ring: &[DVec2]) -> Vec<Skeleton> {
     let count = ring.len();
     let at = |index: usize| ring[index % count];
     let is_corner =
-        |&i: &usize| (at(i) - at(i + count - 1)).angle_to(at(i + 1) - at(i)).abs() > CORNER;
+        |&i: &usize| (at(i) - at(i + count - 1)).angle_to(at(i + 1) - at(i)).abs() > CORNER_ANGLE;
     let mut corners: Vec<usize> = (0..count).filter(is_corner).collect();
     if corners.is_empty() {
         corners.push(0);
@@ -151,13 +151,13 @@ fn lots(block: &Polygon, style: &Lots, rng: &mut Rng) -> Vec<(Polygon, DVec2)> {
     for front in
         block.rings().flat_map(fronts).filter(|front| front.length() > style.frontage.start)
     {
-        // The lot at the start of a terrace loses a corner to the last lot of the front before.
+        // The first lot of a terrace loses a corner to the last lot of the previous front.
         let mut cuts = vec![0.0];
         let corner = if style.gap > 0.0 { 0.0 } else { style.depth.min(front.length() / 3.0) };
         let bend = front.tangent(0.0).angle_to(front.tangent(front.length())).abs();
         let usual = style.frontage.start.midpoint(style.frontage.end);
         let count =
-            ((front.length() - corner) / usual).round().max((bend / CORNER).ceil()).max(1.0);
+            ((front.length() - corner) / usual).round().max((bend / CORNER_ANGLE).ceil()).max(1.0);
         let widths: Vec<f64> =
             (0..count as u32).map(|_| rng.range(style.frontage.clone())).collect();
         let scale = (front.length() - corner) / widths.iter().sum::<f64>();
@@ -173,14 +173,14 @@ fn lots(block: &Polygon, style: &Lots, rng: &mut Rng) -> Vec<(Polygon, DVec2)> {
             let corner = |along: f64, depth: f64| {
                 front.point_at(along) + inward(along) * (style.setback + depth)
             };
-            let depth = style.depth * rng.range(SHALLOWEST..1.15);
+            let depth = style.depth * rng.range(MIN_DEPTH_FRACTION..1.15);
             let ring = [
                 corner(ends[0], 0.0),
                 corner(ends[1], 0.0),
                 corner(ends[1], depth),
                 corner(ends[0], depth),
             ];
-            if ends[1] - ends[0] > NARROWEST && polyline::signed_area(&ring) > 0.0 {
+            if ends[1] - ends[0] > MIN_FRONTAGE && polyline::signed_area(&ring) > 0.0 {
                 lots.push((pair[1] < front.length(), Polygon::new(ring), front.point_at(middle)));
             }
         }

@@ -4,20 +4,22 @@ use flaneur_city::{City, RegionKind};
 use flaneur_geom::{Bounds, DVec2, Polygon};
 use flaneur_plan::{Plan, Road, RoadClass};
 
-/// Ground smaller than this, in square metres, is no block.
+/// The least area of a block, in m².
 const SMALLEST_BLOCK: f64 = 60.0;
-/// How far from a point its loop of roads is looked for, in metres: near first, since that is quick.
+/// The search radii for a point's loop of roads, in metres. Small ones come first, because they are
+/// fast.
 const REACHES: [f64; 3] = [150.0, 450.0, 1200.0];
 /// A road this far outside a window, in metres, can still shape a corner in it.
 const ROAD_REACH: f64 = 60.0;
 
-/// The pieces of land that a city of nothing but roads leaves.
+/// The pieces of land between the roads of a city that has only roads.
 pub(crate) fn land(streets: &City) -> impl Iterator<Item = &Polygon> {
     let ground = streets.regions().iter().filter(|region| region.kind == RegionKind::Ground);
     ground.map(|region| &region.polygon).filter(|block| block.area() > SMALLEST_BLOCK)
 }
 
-/// A drawn path runs through a block, but a mapped one is as often its sidewalk.
+/// Whether a road bounds blocks. A drawn path runs through a block, but an imported one is often
+/// its sidewalk.
 pub(crate) fn bounds_blocks(road: &Road) -> bool {
     let is_path = matches!(road.class, RoadClass::Footway | RoadClass::Steps | RoadClass::Cycleway);
     !is_path || road.provenance.source.is_some()
@@ -39,7 +41,8 @@ pub(crate) fn blocks_within(plan: &Plan, window: Bounds) -> Vec<Polygon> {
         .unwrap_or_default()
 }
 
-/// The land round a point, out to the sidewalks; `None` unless a loop of roads encloses the point.
+/// The block around a point, out to the sidewalks. `None` unless a loop of roads encloses the
+/// point.
 pub fn block_at(plan: &Plan, point: DVec2) -> Option<Polygon> {
     REACHES.into_iter().find_map(|reach| {
         let blocks = blocks_within(plan, Bounds::around(point, reach));

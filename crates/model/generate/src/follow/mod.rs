@@ -10,37 +10,38 @@ use flaneur_plan::{Area, AreaKind, Building, Edit, Element, ElementId, Group, La
 use crate::block::fill_block;
 use crate::land::{blocks_within, bounds_blocks};
 
-/// A road changes the blocks that come this close to its bounds, in metres.
+/// A road affects the blocks within this many metres of its bounds.
 const ROAD_REACH: f64 = 30.0;
-/// How far one edit may move a block's edge, in metres, for the block to follow.
+/// The farthest that one edit may move a block's edge for the block to follow, in metres.
 const BLOCK_REACH: f64 = 200.0;
-/// Two outlines that share less than this, in square metres, only touch.
+/// Two outlines that overlap by less than this, in m², only touch.
 const TOUCHING: f64 = 0.5;
-/// The room that a new building or tree leaves beside a path, in metres.
-const PATH_ROOM: f64 = 0.5;
+/// The clearance between a path and a new building or tree, in metres.
+const PATH_CLEARANCE: f64 = 0.5;
 
-/// The edit that makes `block` one of the plan's and builds it up, round what is already there.
-/// It takes the place of a block that has the same outline.
+/// Returns the edit that adds `block` and fills it, around the elements that are already there. It
+/// replaces any block with the same outline.
 pub fn add_block(plan: &Plan, block: Group) -> Edit {
     let mut groups = plan.all::<Group>();
     match groups.find(|(_, old)| old.follows_roads && old.outline == block.outline) {
         Some((id, old)) => {
-            refit(plan, vec![Succession { id, old, parts: vec![block], keeps_gaps: false }])
+            refit(plan, vec![Replacement { id, old, parts: vec![block], keeps_gaps: false }])
         }
         None => Edit::add(plan, built_up(plan, block)),
     }
 }
 
-/// The edit that fits blocks again to the roads and lot settings that have changed since `earlier`.
+/// Returns the edit that refits blocks to the roads and lot settings that have changed since
+/// `earlier`.
 pub fn follow_roads(earlier: &Plan, plan: &Plan) -> Edit {
     let changed = plan.changed_since(earlier).into_iter();
-    let stirred: Vec<Bounds> =
-        changed.filter_map(|id| stirred_by(earlier.get(id), plan.get(id))).collect();
+    let affected: Vec<Bounds> =
+        changed.filter_map(|id| changed_bounds(earlier.get(id), plan.get(id))).collect();
     let is_stirred = |block: &Group| {
         let reach = block.outline.bounds().grown(ROAD_REACH);
-        block.follows_roads && stirred.iter().any(|road| road.intersects(reach))
+        block.follows_roads && affected.iter().any(|road| road.intersects(reach))
     };
-    // A block that was itself moved is where its owner wants it.
+    // A block that was itself moved stays where the user put it.
     let pair = |(id, was): (ElementId, _)| Some((id, was, <&Group>::try_from(plan.get(id)?).ok()?));
     let blocks: Vec<(ElementId, &Group, &Group)> = earlier
         .all::<Group>()
@@ -51,16 +52,16 @@ pub fn follow_roads(earlier: &Plan, plan: &Plan) -> Edit {
     let window = windows.reduce(Bounds::union).map(|window| window.grown(BLOCK_REACH));
     let land = window.map_or(Vec::new(), |window| blocks_within(plan, window));
 
-    let (mut successions, mut is_claimed) = (Vec::new(), vec![false; land.len()]);
+    let (mut replacements, mut is_claimed) = (Vec::new(), vec![false; land.len()]);
     for (id, was, block) in blocks {
         let mut outlines = vec![&block.outline];
-        let heirs = if is_stirred(block) { successors(&land, &block.outline) } else { Vec::new() };
-        // With its loop opened a block has none, and stays. Of blocks that have become one, the
-        // first takes the land.
-        if !heirs.is_empty() {
+        let pieces = if is_stirred(block) { successors(&land, &block.outline) } else { Vec::new() };
+        // A block whose loop of roads was opened has no successor, and stays. When blocks merge,
+        // the first takes the land.
+        if !pieces.is_empty() {
             let free =
-                heirs.into_iter().filter(|&heir| !std::mem::replace(&mut is_claimed[heir], true));
-            outlines = free.map(|heir| &land[heir]).collect();
+                pieces.into_iter().filter(|&piece| !std::mem::replace(&mut is_claimed[piece], true));
+            outlines = free.map(|piece| &land[piece]).collect();
         }
         if outlines != [&block.outline] || block.lots != was.lots {
             let part = |(index, outline): (usize, &Polygon)| {
@@ -72,7 +73,7 @@ pub fn follow_roads(earlier: &Plan, plan: &Plan) -> Edit {
                 part
             };
             let parts = outlines.into_iter().enumerate().map(part).collect();
-            successions.push(Succession {
+            replacements.push(Replacement {
                 id,
                 old: was,
                 parts,
@@ -80,12 +81,12 @@ pub fn follow_roads(earlier: &Plan, plan: &Plan) -> Edit {
             });
         }
     }
-    if successions.is_empty() { Edit::default() } else { refit(plan, successions) }
+    if replacements.is_empty() { Edit::default() } else { refit(plan, replacements) }
 }
 
-/// Where two versions of a road leave different land, if anywhere.
-fn stirred_by(old: Option<&Element>, new: Option<&Element>) -> Option<Bounds> {
-    /// A spline's point bends this many spans to each side.
+/// The bounds within which two versions of a road leave different land, if there are any.
+fn changed_bounds(old: Option<&Element>, new: Option<&Element>) -> Option<Bounds> {
+    /// Moving a spline's point changes this many spans on each side.
     const SPREAD: usize = 2;
     let [old, new] = [old, new].map(|it| it.and_then(|it| <&Road>::try_from(it).ok()));
     let build = |road: &Road| {
@@ -100,16 +101,16 @@ fn stirred_by(old: Option<&Element>, new: Option<&Element>) -> Option<Bounds> {
     Bounds::of(bent.flat_map(|index| [old.points[index], new.points[index]]))
 }
 
-/// Which pieces of `land` lie mostly in an outline, or hold most of it.
+/// The indices of the pieces of `land` that lie mostly in an outline, or contain most of it.
 fn successors(land: &[Polygon], outline: &Polygon) -> Vec<usize> {
     let succeeds =
         |block: &Polygon| shared_area(block, outline) > block.area().min(outline.area()) / 2.0;
     (0..land.len()).filter(|&index| succeeds(&land[index])).collect()
 }
 
-/// Whether two elements are the same, but for the rounding that moving them brings.
+/// Whether two elements are equal, apart from the rounding that moving them causes.
 fn is_copy(a: &Element, b: &Element) -> bool {
-    /// In metres.
+    /// The tolerance, in metres.
     const ROUNDING: f64 = 0.05;
     a.points().zip(b.points()).all(|(a, b)| a.distance(b) < ROUNDING) && {
         let (mut laid_over, mut places) = (a.clone(), b.points());
@@ -126,8 +127,8 @@ fn shared_area(a: &Polygon, b: &Polygon) -> f64 {
     shared.iter().map(Polygon::area).sum()
 }
 
-/// A block as it was, and the blocks that take its place.
-struct Succession<'a> {
+/// A block before an edit, and the blocks that replace it.
+struct Replacement<'a> {
     id: ElementId,
     old: &'a Group,
     parts: Vec<Group>,
@@ -136,9 +137,9 @@ struct Succession<'a> {
 }
 
 /// Replaces blocks, what was generated in them, and any area that has the outline of one.
-fn refit(plan: &Plan, successions: Vec<Succession>) -> Edit {
+fn refit(plan: &Plan, replacements: Vec<Replacement>) -> Edit {
     let (mut gone, mut added) = (Vec::new(), Vec::new());
-    for Succession { id, old, parts, .. } in &successions {
+    for Replacement { id, old, parts, .. } in &replacements {
         let (generated, inside) = (filling(old), old.outline.bounds().grown(1.0));
         gone.push(*id);
         let is_inside = |element: &Element| element.points().take(1).all(|it| inside.contains(it));
@@ -147,7 +148,7 @@ fn refit(plan: &Plan, successions: Vec<Succession>) -> Edit {
                 _ if generated.iter().any(|it| is_copy(it, element)) => gone.push(id),
                 Element::Area(area) if area.outline == old.outline => {
                     gone.push(id);
-                    added.extend(carried(area, parts));
+                    added.extend(copy_area(area, parts));
                 }
                 _ => {}
             }
@@ -155,10 +156,10 @@ fn refit(plan: &Plan, successions: Vec<Succession>) -> Edit {
     }
     let (mut edit, mut cleared) = (Edit::remove(gone), plan.clone());
     cleared.apply(edit.clone());
-    let with_gaps = successions.iter().filter(|it| it.keeps_gaps);
+    let with_gaps = replacements.iter().filter(|it| it.keeps_gaps);
     let gaps: Vec<DVec2> = with_gaps.flat_map(|it| deleted_from(it.old, plan, &cleared)).collect();
     let fills_gap = |element: &Element| matches!(element, Element::Building(it) if gaps.iter().any(|&gap| it.outline.contains(gap)));
-    for Succession { id, parts, .. } in successions {
+    for Replacement { id, parts, .. } in replacements {
         let elements = parts.into_iter().flat_map(|part| built_up(&cleared, part));
         let mut elements = elements.filter(|element| !fills_gap(element));
         // The block itself comes first, and keeps its id.
@@ -170,8 +171,8 @@ fn refit(plan: &Plan, successions: Vec<Succession>) -> Edit {
     edit.then(Edit::add(plan, added))
 }
 
-/// The middle of each building that a block has room for, but `plan` lacks. `cleared` is the plan
-/// without what was generated.
+/// The centre of each building that a block has room for, but `plan` lacks. `cleared` is the plan
+/// without the generated elements.
 fn deleted_from(block: &Group, plan: &Plan, cleared: &Plan) -> Vec<DVec2> {
     let bounds = block.outline.bounds();
     let outlines = plan.buildings().map(|(_, building)| &building.outline);
@@ -182,8 +183,8 @@ fn deleted_from(block: &Group, plan: &Plan, cleared: &Plan) -> Vec<DVec2> {
     middles.filter(|&middle| !standing.iter().any(|it| it.contains(middle))).collect()
 }
 
-/// An area with the outline of each part, and each of its gates on the nearest of them.
-fn carried(area: &Area, parts: &[Group]) -> Vec<Element> {
+/// Copies an area to the outline of each part, and gives each gate to the nearest copy.
+fn copy_area(area: &Area, parts: &[Group]) -> Vec<Element> {
     let mut areas: Vec<Area> = vec![area.clone(); parts.len()];
     for (area, part) in areas.iter_mut().zip(parts) {
         (area.outline, area.gates) = (part.outline.clone(), Vec::new());
@@ -234,8 +235,8 @@ fn ground_taken(element: &Element) -> Option<Polygon> {
 }
 
 fn strip(path: &Road) -> Option<Polygon> {
-    let (skeleton, reach) = (path.skeleton(|_| true)?.0, path.width() / 2.0 + PATH_ROOM);
-    let [right, left] = [-reach, reach].map(|offset| skeleton.flatten(offset, PATH_ROOM));
+    let (skeleton, reach) = (path.skeleton(|_| true)?.0, path.width() / 2.0 + PATH_CLEARANCE);
+    let [right, left] = [-reach, reach].map(|offset| skeleton.flatten(offset, PATH_CLEARANCE));
     Some(Polygon::new(right.into_iter().chain(left.into_iter().rev()).collect::<Vec<_>>()))
 }
 

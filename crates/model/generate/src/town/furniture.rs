@@ -4,11 +4,11 @@ use flaneur_city::{City, Link};
 use flaneur_geom::{DVec2, Position};
 use flaneur_plan::{Element, Object, ObjectKind, RoadClass, Side};
 
-/// The distance between two things on a kerb, in metres.
+/// The distance between objects along a kerb, in metres.
 const SPACING: f64 = 12.0;
-/// The kerb is left free this far from a junction, in metres, for its crossing.
-const JUNCTION_ROOM: f64 = 7.0;
-/// How far behind the kerb things stand, in metres.
+/// The length of kerb that is left free for a junction's crossing, in metres.
+const JUNCTION_CLEARANCE: f64 = 7.0;
+/// How far behind the kerb objects stand, in metres.
 const INSET: f64 = 0.7;
 
 /// An object that faces in some direction.
@@ -39,11 +39,11 @@ fn kerb(link: &Link, side: Side) -> Vec<Element> {
         _ => &[Some(Lamp), None, None, None],
     };
     let (span, inset) = (link.span(), if link.class.is_street() { INSET } else { -3.0 * INSET });
-    let room = span.end - span.start - 2.0 * JUNCTION_ROOM;
+    let room = span.end - span.start - 2.0 * JUNCTION_CLEARANCE;
     let gaps = (room / SPACING).round();
     let place = |step: usize| {
         let kind = pattern[(step + 2 * side as usize) % pattern.len()]?;
-        let along = span.start + JUNCTION_ROOM + room * step as f64 / gaps;
+        let along = span.start + JUNCTION_CLEARANCE + room * step as f64 / gaps;
         let offset = link.kerbs(along)[side as usize] + side.sign() * inset;
         Some(facing(
             kind,

@@ -16,12 +16,12 @@ use streets::Lattice;
 
 /// The seed of the town that Flaneur opens by default.
 pub const BUILT_IN_SEED: u64 = 1;
-/// Its side, in metres.
+/// The side of the built-in town, in metres.
 pub const BUILT_IN_SIZE: f64 = 640.0;
 
-/// From the least that holds a square and a park to a large city, in metres.
+/// The allowed sizes in metres, from the least that holds a square and a park to a large city.
 const SIZES: std::ops::RangeInclusive<f64> = 400.0..=10_000.0;
-/// A block smaller than this, in square metres, is a green.
+/// A block smaller than this, in m², becomes a green.
 const SMALLEST_BUILT: f64 = 1800.0;
 
 /// Why no town could be generated.
@@ -94,7 +94,7 @@ fn land_use(block: &Polygon, lattice: &Lattice, streets: &City, rng: &mut Rng) -
     elements
 }
 
-/// What the hierarchy calls a block.
+/// A block's name in the city's hierarchy.
 fn name_of(block: &Polygon, streets: &City) -> String {
     let region = streets.region_at(block.interior_point(), 0);
     let space = region.and_then(|region| streets.hierarchy().spaces_of(region).next());

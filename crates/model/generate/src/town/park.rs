@@ -15,7 +15,7 @@ const LOOP_POINTS: u32 = 8;
 /// The distance between trees, and between benches, in metres.
 const SPACING: (f64, f64) = (11.0, 22.0);
 /// The room between a tree and a path, the water or the fence, in metres.
-const TREE_ROOM: f64 = 3.5;
+const TREE_CLEARANCE: f64 = 3.5;
 const PATH_WIDTH: f64 = 3.0;
 
 fn path(points: Vec<DVec2>) -> Road {
@@ -63,7 +63,7 @@ pub(super) fn lay_out(block: &Polygon, rng: &mut Rng) -> Vec<Element> {
         }
     }
     let is_clear = |at: DVec2| {
-        pond.distance(at) > TREE_ROOM && axes.iter().all(|axis| axis.distance(at) > TREE_ROOM + 1.0)
+        pond.distance(at) > TREE_CLEARANCE && axes.iter().all(|axis| axis.distance(at) > TREE_CLEARANCE + 1.0)
     };
     elements.extend(trees(block, rng).into_iter().filter(|tree| tree.points().all(is_clear)));
 
@@ -88,7 +88,7 @@ pub(super) fn green(block: &Polygon, rng: &mut Rng) -> Vec<Element> {
 }
 
 fn trees(block: &Polygon, rng: &mut Rng) -> Vec<Element> {
-    let mut places: Vec<DVec2> = overlay::offset(block, -TREE_ROOM)
+    let mut places: Vec<DVec2> = overlay::offset(block, -TREE_CLEARANCE)
         .iter()
         .flat_map(|it| rng.scatter(it, SPACING.0))
         .collect();

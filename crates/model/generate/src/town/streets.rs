@@ -9,15 +9,15 @@ use crate::random::Rng;
 
 /// The usual distance between streets, in metres.
 const SPACING: f64 = 92.0;
-/// The land that is left round the lattice, in metres.
+/// The width of the open land around the lattice, in metres.
 const OUTSKIRTS: f64 = 90.0;
-/// How far the bending moves a street, and the length of its waves, in metres.
+/// The amplitude and the wavelength of the lattice's bending, in metres.
 const WAVE: (f64, f64) = (17.0, 430.0);
-/// A park recurs after this many streets.
+/// The number of streets from one park to the next.
 const PARK_PERIOD: i32 = 7;
-/// Every so many streets is a main one.
+/// The number of streets from one main street to the next.
 const MAIN_PERIOD: i32 = 5;
-/// The radius of the roundabout's middle line, in metres.
+/// The radius of the roundabout's centre line, in metres.
 const ROUNDABOUT: f64 = 16.0;
 
 const NAMES: [&str; 14] = [
@@ -26,7 +26,7 @@ const NAMES: [&str; 14] = [
 ];
 
 /// A crossing of the lattice, by column and row. The square lies north-east of `[0, 0]`.
-type Knot = [i32; 2];
+type Node = [i32; 2];
 
 pub(super) struct Lattice {
     /// The first and last column, which are also the first and last row.
@@ -46,12 +46,12 @@ impl Lattice {
         Self { first, last: first + blocks as i32, spacing, half_size: size / 2.0, phases }
     }
 
-    /// How far the lattice reaches from the middle.
+    /// How far the lattice extends from the centre, in metres.
     pub fn built_radius(&self) -> f64 {
         self.half_size - OUTSKIRTS
     }
 
-    /// A point of the block that is the square.
+    /// A point inside the block that becomes the square.
     pub fn square(&self) -> DVec2 {
         self.at(DVec2::splat(0.5))
     }
@@ -61,18 +61,18 @@ impl Lattice {
         let near = [guess.floor(), guess.ceil()]
             .into_iter()
             .flat_map(|x| [guess.floor(), guess.ceil()].map(|y| [x.x as i32, y.y as i32]));
-        near.filter(|&knot| self.is_in_park(knot)).any(|knot| block.contains(self.knot(knot)))
+        near.filter(|&node| self.is_in_park(node)).any(|node| block.contains(self.node(node)))
     }
 
-    /// Whether a knot is the middle of a park, which takes the four blocks round it.
-    fn is_in_park(&self, knot: Knot) -> bool {
-        let is_inner = knot.iter().all(|&line| self.first < line && line < self.last);
+    /// Whether a node is the centre of a park, which takes the four blocks around it.
+    fn is_in_park(&self, node: Node) -> bool {
+        let is_inner = node.iter().all(|&line| self.first < line && line < self.last);
         let is_small_town = self.last < 3;
         let anchor = if is_small_town { [self.last - 1, self.first + 1] } else { [2, -1] };
-        let beside_square = knot.iter().all(|line| (0..=1).contains(line));
+        let beside_square = node.iter().all(|line| (0..=1).contains(line));
         is_inner
             && !beside_square
-            && (0..2).all(|axis| (knot[axis] - anchor[axis]).rem_euclid(PARK_PERIOD) == 0)
+            && (0..2).all(|axis| (node[axis] - anchor[axis]).rem_euclid(PARK_PERIOD) == 0)
     }
 
     fn at(&self, place: DVec2) -> DVec2 {
@@ -84,11 +84,11 @@ impl Lattice {
         )
     }
 
-    fn knot(&self, [column, row]: Knot) -> DVec2 {
+    fn node(&self, [column, row]: Node) -> DVec2 {
         self.at(DVec2::new(column.into(), row.into()))
     }
 
-    fn roundabout(&self) -> Knot {
+    fn roundabout(&self) -> Node {
         [0, self.first]
     }
 
@@ -106,7 +106,7 @@ impl Lattice {
 
     /// The roads of one row (axis 0) or column (axis 1).
     fn street(&self, axis: usize, line: i32, rng: &mut Rng) -> Vec<Road> {
-        let knot = |step: i32| if axis == 0 { [step, line] } else { [line, step] };
+        let node = |step: i32| if axis == 0 { [step, line] } else { [line, step] };
         let is_edge = line == self.first || line == self.last;
         let is_main = line.rem_euclid(MAIN_PERIOD) == 0;
         let class = match (is_main, axis) {
@@ -114,10 +114,10 @@ impl Lattice {
             (true, _) => RoadClass::Tertiary,
             _ => RoadClass::Residential,
         };
-        let mut runs: Vec<(RoadClass, Vec<Knot>)> = Vec::new();
+        let mut runs: Vec<(RoadClass, Vec<Node>)> = Vec::new();
         let reach = i32::from(is_main);
         for step in self.first - reach..self.last + reach {
-            let ends = [knot(step), knot(step + 1)];
+            let ends = [node(step), node(step + 1)];
             let by_square = ends.iter().flatten().all(|line| (0..=1).contains(line));
             // Only columns are thinned, and never two side by side, so that no block grows large.
             let is_thinned = axis == 1
@@ -153,43 +153,43 @@ impl Lattice {
         runs.into_iter().map(|(class, run)| self.road(class, &name, &run)).collect()
     }
 
-    fn road(&self, class: RoadClass, name: &str, run: &[Knot]) -> Road {
-        let point = |(index, &knot): (usize, &Knot)| {
-            let (at, neighbour) = (self.knot(knot), run[if index == 0 { 1 } else { index - 1 }]);
-            let is_beyond = knot.iter().any(|line| !(self.first..=self.last).contains(line));
-            match knot == self.roundabout() {
+    fn road(&self, class: RoadClass, name: &str, run: &[Node]) -> Road {
+        let point = |(index, &node): (usize, &Node)| {
+            let (at, neighbour) = (self.node(node), run[if index == 0 { 1 } else { index - 1 }]);
+            let is_beyond = node.iter().any(|line| !(self.first..=self.last).contains(line));
+            match node == self.roundabout() {
                 true => self.ring_point(neighbour),
                 false if is_beyond => {
-                    self.knot(neighbour) + (at - self.knot(neighbour)).normalize() * 1.5 * OUTSKIRTS
+                    self.node(neighbour) + (at - self.node(neighbour)).normalize() * 1.5 * OUTSKIRTS
                 }
                 false => at,
             }
         };
         let mut road = named(run.iter().enumerate().map(point).collect(), class, name);
-        let has_lights = |knot: &&Knot| {
-            knot.iter().all(|line| line.rem_euclid(MAIN_PERIOD) == 0) && **knot != self.roundabout()
+        let has_lights = |node: &&Node| {
+            node.iter().all(|line| line.rem_euclid(MAIN_PERIOD) == 0) && **node != self.roundabout()
         };
         let lights = run[1..run.len() - 1]
             .iter()
             .filter(has_lights)
             .filter(|_| class == RoadClass::Secondary);
         road.markers = lights
-            .map(|&knot| Marker::new(self.knot(knot), MarkerKind::Sign(Sign::Signal)))
+            .map(|&node| Marker::new(self.node(node), MarkerKind::Sign(Sign::Signal)))
             .collect();
         road
     }
 
-    /// Where the street towards a neighbouring knot leaves the roundabout.
-    fn ring_point(&self, towards: Knot) -> DVec2 {
-        let centre = self.knot(self.roundabout());
-        centre + (self.knot(towards) - centre).normalize() * ROUNDABOUT
+    /// Where the street towards a neighbouring node leaves the roundabout.
+    fn ring_point(&self, towards: Node) -> DVec2 {
+        let centre = self.node(self.roundabout());
+        centre + (self.node(towards) - centre).normalize() * ROUNDABOUT
     }
 
     fn ring(&self) -> Road {
         let [x, y] = self.roundabout();
         let round = [[x + 1, y], [x, y + 1], [x - 1, y], [x, y - 1], [x + 1, y]];
         let mut ring = named(
-            round.map(|knot| self.ring_point(knot)).into(),
+            round.map(|node| self.ring_point(node)).into(),
             RoadClass::Tertiary,
             "The Circus",
         );

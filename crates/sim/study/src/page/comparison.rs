@@ -152,9 +152,9 @@ fn traffic_map(Comparison { traffic, sides, seeds, .. }: &Comparison) -> Option<
             .map(|(colour, class)| Mark::street(&sides[side].0[link], colour, class + 1))
     });
     let picture = || BaseMap::of_town(&sides[1].0).draw(1.0, |_| None, &marks.collect::<Vec<_>>());
-    let record = "The change in vehicles an hour, both ways together.";
+    let note = "The change in vehicles an hour, both ways together.";
     (!traffic.is_empty())
-        .then(|| figure("Where the traffic went", record, &(picture() + &scale.legend())))
+        .then(|| figure("Where the traffic went", note, &(picture() + &scale.legend())))
 }
 
 fn maps(comparison: &Comparison) -> Vec<String> {

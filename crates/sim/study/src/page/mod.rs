@@ -52,11 +52,11 @@ fn legend(entries: impl IntoIterator<Item = ([u8; 3], String)>) -> String {
     format!("<div class=\"legend\">{}</div>", entries.into_iter().map(entry).collect::<String>())
 }
 
-fn figure(title: &str, record: &str, picture: &str) -> String {
+fn figure(title: &str, note: &str, picture: &str) -> String {
     format!(
         "<figure><figcaption>{}<small>{}</small></figcaption>{picture}</figure>\n",
         escaped(title),
-        escaped(record)
+        escaped(note)
     )
 }
 
