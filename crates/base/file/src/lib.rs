@@ -29,7 +29,7 @@ pub use atomic::AtomicFile;
 pub use documents::{refuse_to_replace_document, refuse_to_replace_input};
 pub use error::{FileError, Place};
 pub use fields::outermost_fields;
-pub use folders::state_folder;
+pub use folders::{cache_folder, state_folder};
 pub use format::StoredFormat;
 pub use json::parse_json;
 pub use name::{as_url, has_extension, named_beside, without_secret};

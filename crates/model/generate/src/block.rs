@@ -71,7 +71,8 @@ pub(crate) fn fill_block(
     }
     // A front garden stays open, so that its door can be reached.
     let is_clear = |tree: DVec2, house: &Polygon| {
-        !house.bounds().grown(TREE_CLEARANCE).contains(tree) || house.distance(tree) > TREE_CLEARANCE
+        !house.bounds().grown(TREE_CLEARANCE).contains(tree)
+            || house.distance(tree) > TREE_CLEARANCE
     };
     trees.retain(|&tree| {
         rng.bernoulli(0.45) && footprints.iter().all(|house| is_clear(tree, house))
@@ -87,8 +88,8 @@ pub(crate) fn fill_block(
 
 /// The gaps that a terrace leaves along its streets, at short fronts and concave corners.
 fn gaps(block: &Polygon, style: &Lots, footprints: &[Polygon]) -> Vec<Polygon> {
-    let [front, back] =
-        [0.0, style.depth * MIN_DEPTH_FRACTION].map(|it| overlay::offset(block, -style.setback - it));
+    let [front, back] = [0.0, style.depth * MIN_DEPTH_FRACTION]
+        .map(|it| overlay::offset(block, -style.setback - it));
     let open = overlay::difference(&overlay::difference(&front, &back), footprints);
     let sizes = SMALLEST_INFILL..2.0 * style.frontage.end * style.depth;
     open.into_iter().filter_map(without_spikes).filter(|gap| sizes.contains(&gap.area())).collect()

@@ -1,9 +1,7 @@
 //! Means with their confidence intervals, and percentiles.
 
 use serde::Serialize;
-
-/// Student's t for a two-sided 95% interval, from 1 degree of freedom.
-const STUDENT: [f64; 10] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228];
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// A mean over runs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -36,12 +34,9 @@ impl Estimate {
     }
 }
 
+/// Student's t for a two-sided 95% interval. `freedom`, the degrees of freedom, must be at least 1.
 fn student(freedom: usize) -> f64 {
-    /// Past the table, the normal quantile and the first two terms of its expansion in 1/freedom.
-    const EXPANSION: [f64; 3] = [1.960, 2.372, 2.823];
-    let inverse = 1.0 / freedom as f64;
-    let expanded = EXPANSION[0] + inverse * (EXPANSION[1] + inverse * EXPANSION[2]);
-    STUDENT.get(freedom - 1).copied().unwrap_or(expanded)
+    StudentsT::new(0.0, 1.0, freedom as f64).expect("the freedom is positive").inverse_cdf(0.975)
 }
 
 /// Whether a figure is missing only when its value lies beyond the run's end. A mean over the other
@@ -83,7 +78,10 @@ mod tests {
     fn an_interval_is_students_t_times_the_standard_error() {
         let [low, high] = Estimate::of(&[1.0, 2.0, 3.0, 4.0, 5.0]).unwrap().interval.unwrap();
         assert!((low - 1.037).abs() < 1e-3 && (high - 4.963).abs() < 1e-3);
-        assert!((student(20) - 2.086).abs() < 2e-3 && (student(11) - 2.201).abs() < 3e-3);
+        // The usual table of t, and the normal quantile that it tends to.
+        for (freedom, t) in [(1, 12.706), (2, 4.303), (11, 2.201), (20, 2.086), (99_999, 1.960)] {
+            assert!((student(freedom) - t).abs() < 5e-4, "{freedom}: {}", student(freedom));
+        }
         assert_eq!(Estimate::of(&[7.0]).unwrap().interval, None);
     }
 

@@ -116,12 +116,8 @@ impl Cast {
 
     /// `FLANEUR_CACHE`, or else the user's cache folder, with `characters` added.
     pub fn cache_folder() -> Option<PathBuf> {
-        let named = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
-        let home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-        let users = named("XDG_CACHE_HOME")
-            .or(named("LOCALAPPDATA"))
-            .or(named("HOME").map(|it| it.join(home)));
-        Some(named("FLANEUR_CACHE").or(users.map(|it| it.join("flaneur")))?.join("characters"))
+        let chosen = std::env::var_os("FLANEUR_CACHE").filter(|it| !it.is_empty());
+        Some(chosen.map(PathBuf::from).or_else(flaneur_file::cache_folder)?.join("characters"))
     }
 }
 

@@ -59,8 +59,9 @@ pub fn follow_roads(earlier: &Plan, plan: &Plan) -> Edit {
         // A block whose loop of roads was opened has no successor, and stays. When blocks merge,
         // the first takes the land.
         if !pieces.is_empty() {
-            let free =
-                pieces.into_iter().filter(|&piece| !std::mem::replace(&mut is_claimed[piece], true));
+            let free = pieces
+                .into_iter()
+                .filter(|&piece| !std::mem::replace(&mut is_claimed[piece], true));
             outlines = free.map(|piece| &land[piece]).collect();
         }
         if outlines != [&block.outline] || block.lots != was.lots {

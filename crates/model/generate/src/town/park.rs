@@ -63,7 +63,8 @@ pub(super) fn lay_out(block: &Polygon, rng: &mut Rng) -> Vec<Element> {
         }
     }
     let is_clear = |at: DVec2| {
-        pond.distance(at) > TREE_CLEARANCE && axes.iter().all(|axis| axis.distance(at) > TREE_CLEARANCE + 1.0)
+        pond.distance(at) > TREE_CLEARANCE
+            && axes.iter().all(|axis| axis.distance(at) > TREE_CLEARANCE + 1.0)
     };
     elements.extend(trees(block, rng).into_iter().filter(|tree| tree.points().all(is_clear)));
 
