@@ -97,7 +97,7 @@ fn source(ui: &mut Ui, source: &mut Source) {
     ui.end_row();
     ui.add(DragValue::new(&mut source.count).range(0..=MAX_PEOPLE).suffix(" people"));
     optional(ui, "Rate", &mut source.rate, 1.0, |it| {
-        DragValue::new(it).range(0.001..=1000.0).speed(0.05).suffix(" a second")
+        DragValue::new(it).range(0.001..=1000.0).speed(0.05).suffix(" per second")
     });
     let mut at = source.at.unwrap_or_default();
     if time(ui, "From time", &mut at) {

@@ -34,9 +34,9 @@ const MAIN: [(&str, &str); 18] = [
     ("vehicles.arrived", "Vehicles that arrived"),
     ("vehicles.km", "Kilometres driven"),
     ("vehicles.speed_kmh", "Their mean speed, km/h"),
-    ("vehicles.delay_s_per_km", "Their delay, s a km"),
+    ("vehicles.delay_s_per_km", "Their delay, s/km"),
     ("vehicles.longest_queue", "Vehicles in the longest queue"),
-    ("density.peak", "People a m² at the worst spot"),
+    ("density.peak", "Persons/m² at the worst spot"),
     ("service_m2.E", "Area at level of service E, m²"),
     ("service_m2.F", "Area at level of service F, m²"),
 ];
@@ -152,7 +152,7 @@ fn traffic_map(Comparison { traffic, sides, seeds, .. }: &Comparison) -> Option<
             .map(|(colour, class)| Mark::street(&sides[side].0[link], colour, class + 1))
     });
     let picture = || BaseMap::of_town(&sides[1].0).draw(1.0, |_| None, &marks.collect::<Vec<_>>());
-    let note = "The change in vehicles an hour, both ways together.";
+    let note = "The change in vehicles per hour, both ways together.";
     (!traffic.is_empty())
         .then(|| figure("Where the traffic went", note, &(picture() + &scale.legend())))
 }

@@ -36,7 +36,7 @@ impl Report<'_> {
         };
         let headings = [
             "Place",
-            "People a m²",
+            "Persons/m²",
             "Level of service",
             "Waiting, person-minutes",
             "x, y in metres",
@@ -96,7 +96,7 @@ impl Report<'_> {
             figure(
                 &titled("Density"),
                 &format!(
-                    "Fruin's levels of service: people a m² in each square's fullest {WINDOW} s."
+                    "Fruin's levels of service: persons/m² in each square's fullest {WINDOW} s."
                 ),
                 &density,
             ),

@@ -83,7 +83,7 @@ impl Report<'_> {
             (get("clearance_s.all").map(duration), "until all had left"),
             (get("travel_s.mean").map(duration), "mean travel time"),
             (get("waiting_s.mean").map(duration), "mean waiting time"),
-            (get("density.peak").map(density), "people a m² at the worst spot"),
+            (get("density.peak").map(density), "persons/m² at the worst spot"),
         ]);
         let unfinished =
             if self.simulation.empties() { "Still inside when the run ended" } else { "" };
@@ -128,7 +128,7 @@ impl Report<'_> {
                 "On their way, and held up.",
                 &chart::over_time(&[column("Present", 1), column("Waiting", 2)]),
             ),
-            figure("Flows", "People a minute, both ways together.", &chart::over_time(&flows)),
+            figure("Flows", "People per minute, both ways together.", &chart::over_time(&flows)),
         ];
         if self.simulation.empties() || !exits.is_empty() {
             let by_exit = (0..)
@@ -156,7 +156,7 @@ impl Report<'_> {
             });
             charts.push(figure(
                 "Areas",
-                "People a m².",
+                "Persons/m².",
                 &chart::over_time(&areas.collect::<Vec<_>>()),
             ));
         }
@@ -180,7 +180,7 @@ impl Report<'_> {
         self.table(
             "lines",
             gauges.lines.iter().map(|it| &it.name),
-            &["Line", "Forward", "Backward", "People a second", "For each metre"],
+            &["Line", "Forward", "Backward", "Persons/s", "Persons/(m·s)"],
             &columns,
         );
         let columns: [Column; 3] =
@@ -188,7 +188,7 @@ impl Report<'_> {
         self.table(
             "areas",
             gauges.areas.iter().map(|it| &it.name),
-            &["Area", "People a m²", "At most", "Speed, m/s"],
+            &["Area", "Persons/m²", "At most", "Speed, m/s"],
             &columns,
         );
     }

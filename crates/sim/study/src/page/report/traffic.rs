@@ -62,7 +62,7 @@ impl Report<'_> {
         self.page.figures([
             figure(
                 "Vehicle flow",
-                "Vehicles an hour, both ways together.",
+                "Vehicles per hour, both ways together.",
                 &map(&|it| it.vehicles * 3600.0 / seconds.max(1.0)),
             ),
             figure(
@@ -80,7 +80,7 @@ impl Report<'_> {
             vec![it.name.to_owned(), number(it.hourly), duration(it.delay), it.queue.to_string()]
         });
         self.long_table(
-            &["Street", "Vehicles an hour", "Delay from end to end", "Longest queue"],
+            &["Street", "Vehicles per hour", "Delay from end to end", "Longest queue"],
             rows.collect(),
         );
     }
