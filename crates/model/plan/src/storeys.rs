@@ -4,7 +4,7 @@ use crate::Settings;
 
 impl Settings {
     /// The default of [`Settings::storey_height`], in metres.
-    pub const USUAL_STOREY_HEIGHT: f64 = 4.0;
+    pub(crate) const USUAL_STOREY_HEIGHT: f64 = 4.0;
 
     /// The height of a level's floor above level 0, in metres.
     ///

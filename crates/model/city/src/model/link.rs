@@ -216,7 +216,7 @@ impl Link {
     }
 
     /// The line of an edge through some of its [`Link::frames`].
-    pub fn edge_line(&self, edge: usize, frames: &[Frame]) -> Vec<DVec2> {
+    pub(crate) fn edge_line(&self, edge: usize, frames: &[Frame]) -> Vec<DVec2> {
         frames.iter().map(|frame| frame.at(self.edge(edge, frame.along))).collect()
     }
 
