@@ -96,6 +96,23 @@ impl Course {
         })
     }
 
+    /// The index of the last lane that a vehicle is committed to once it may drive up to `bound`.
+    pub fn last_lane_before(&self, network: &Network, bound: f64) -> usize {
+        let index = self.legs.iter().rposition(|leg| leg.from < bound).unwrap_or(0);
+        index + usize::from(network[self.legs[index].track].turn().is_some())
+    }
+
+    /// The first position beyond `bound` on the last of some legs at which a lane change may begin.
+    pub fn first_free_position<'a>(
+        legs: impl DoubleEndedIterator<Item = &'a Leg>,
+        bound: f64,
+    ) -> f64 {
+        let mut legs = legs.rev();
+        let start = legs.next().map_or(f64::MIN, |last| last.from);
+        let end_of_change = legs.next().map_or(f64::MIN, |before| before.to);
+        bound.max(start).max(end_of_change) + 0.1
+    }
+
     pub fn last(&self) -> Leg {
         self.legs[self.legs.len() - 1]
     }

@@ -25,6 +25,7 @@
 mod course;
 mod kind;
 mod network;
+mod obstacle;
 mod people;
 mod route;
 mod traffic;
@@ -34,5 +35,5 @@ pub use kind::{Kind, Section};
 pub use network::{Network, Place};
 pub use people::{Nobody, Pedestrian, People};
 pub use route::{Halt, Service, Trip};
-pub use traffic::{Arrival, STEP, State, Traffic};
+pub use traffic::{Arrival, Removed, STEP, State, Traffic};
 pub use vehicle::{Vehicle, VehicleId};

@@ -15,7 +15,7 @@ pub struct Pedestrian {
     pub heading: DVec2,
     /// In metres a second.
     pub speed: f64,
-    /// Of their body, in metres; zero for a point of a thing that lies in the road.
+    /// Of their body, in metres.
     pub radius: f64,
     /// Whether they have left the pavement.
     pub is_on_road: bool,

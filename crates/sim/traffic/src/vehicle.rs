@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::course::Course;
 use crate::network::TrackId;
-use crate::{Kind, Section, Trip};
+use crate::{Kind, People, Section, Trip};
 
 /// A vehicle's number: 1 for the first that entered, and never used again.
 #[derive(
@@ -164,6 +164,35 @@ pub(crate) struct Driver {
     pub milestone: (f64, u64),
     /// Whether its end could not be reached, so that it makes for another.
     pub is_diverted: bool,
+    /// Where it stops for an obstacle that has appeared inside its claim.
+    pub obstacle_stop: Option<f64>,
+}
+
+impl Driver {
+    /// A driver who has no course yet, at the step `now`.
+    pub fn new(trip: Trip, now: u64, people: &dyn People) -> Self {
+        Self {
+            trip,
+            course: Course::default(),
+            waits: Vec::new(),
+            finish: None,
+            booked: f64::MIN,
+            call: None,
+            next_stop: 0,
+            free_speed: 1.0,
+            next_try: 0,
+            stall: None,
+            blocked: 0.0,
+            yielded: 0.0,
+            room: (0.0, 0.0),
+            halted_on: None,
+            edges_past: None,
+            yielding: Yielding { has_people_near: !people.is_empty(), ..Yielding::default() },
+            milestone: (0.0, now),
+            is_diverted: false,
+            obstacle_stop: None,
+        }
+    }
 }
 
 /// How a driver stands with the people near by.

@@ -4,14 +4,15 @@ mod build;
 mod conflict;
 mod line;
 mod marks;
+mod matching;
 mod places;
 mod sweep;
 
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
-use flaneur_city::{Arm, City, CrossingId, LaneId};
-use flaneur_geom::BoundsIndex;
+use flaneur_city::{Arm, City, CrossingId, LaneId, LinkId};
+use flaneur_geom::{Bounds, BoundsIndex};
 use flaneur_plan::{LaneKind, Turn};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,7 @@ use conflict::Room;
 pub(crate) use conflict::{Conflict, Meeting, Reason, Zone};
 pub(crate) use line::{Line, ease};
 pub(crate) use marks::{Crosswalk, Light};
+pub(crate) use matching::{Matching, SAME_DIRECTION, have_same_roads};
 pub use places::Place;
 use sweep::Sweep;
 
@@ -122,6 +124,7 @@ impl Track {
 pub struct Network {
     city: Arc<City>,
     pub(crate) tracks: Vec<Track>,
+    /// Sorted by link.
     pub(crate) ways: Vec<Way>,
     index: BoundsIndex<TrackId>,
     /// For each crossing with lights, its controller and group.
@@ -135,6 +138,22 @@ impl Network {
     /// The city that it was made from.
     pub fn city(&self) -> &Arc<City> {
         &self.city
+    }
+
+    /// Replaces the city by one that has the same roads.
+    pub(crate) fn replace_city(&mut self, city: Arc<City>) {
+        self.city = city;
+    }
+
+    /// The ways of a link: one for each direction that is driven.
+    pub(crate) fn ways_of(&self, link: LinkId) -> impl Iterator<Item = WayId> + '_ {
+        let first = self.ways.partition_point(|way| way.arm.link < link) as u32;
+        (first..self.ways.len() as u32).map(WayId).take_while(move |&id| self[id].arm.link == link)
+    }
+
+    /// The tracks whose bounds touch `bounds`, in no particular order.
+    pub(crate) fn tracks_touching(&self, bounds: Bounds) -> impl Iterator<Item = TrackId> + '_ {
+        self.index.touching(bounds).copied()
     }
 
     pub(crate) fn walk_light(&self, crossing: CrossingId) -> Option<(usize, usize)> {

@@ -71,8 +71,7 @@ impl Network {
             ((!is_fit, off.to_bits(), lane), along)
         });
         let ((.., lane), along) = ranked.min_by_key(|it| it.0)?;
-        let share = (along / self[lane].length()).clamp(0.01, 0.99);
-        Some(Place { way: self[lane].way, share })
+        Some(self.place_on(lane, along))
     }
 
     /// The nearest way on to the map, or off it, that a kind can take in about a direction, within

@@ -15,6 +15,8 @@ pub(crate) struct Conditions {
     /// By way: how many closures hold it, and the speed of its traffic of late.
     closures: Vec<u16>,
     pub speeds: Vec<f32>,
+    /// By way, how many obstacles block it.
+    obstacles: Vec<u32>,
     /// The ways whose rules depend on the hour.
     timed: Vec<WayId>,
     hour: f64,
@@ -29,6 +31,7 @@ impl Conditions {
             open: network.tracks.iter().map(|track| track.kinds).collect(),
             closures: vec![0; network.ways.len()],
             speeds: network.ways.iter().map(|way| way.speed).collect(),
+            obstacles: vec![0; network.ways.len()],
             timed: ways().filter(is_timed).collect(),
             hour: 0.0,
         }
@@ -52,12 +55,35 @@ impl Conditions {
         }
     }
 
+    /// Replaces the closures by those of other conditions of the same roads. Returns whether that
+    /// opened or closed anything.
+    pub fn copy_closures(&mut self, network: &Network, other: &Self) -> bool {
+        let mut has_changed = false;
+        for (id, &count) in (0..).zip(&other.closures) {
+            if std::mem::replace(&mut self.closures[id as usize], count) != count {
+                has_changed |= self.apply(network, WayId(id));
+            }
+        }
+        has_changed
+    }
+
+    /// Counts one obstacle more or less on some ways. Returns whether that opened or closed anything.
+    pub fn set_blocked(&mut self, network: &Network, ways: &[WayId], blocked: bool) -> bool {
+        let mut has_changed = false;
+        for &way in ways {
+            let count = &mut self.obstacles[way.0 as usize];
+            *count = if blocked { *count + 1 } else { *count - 1 };
+            has_changed |= self.apply(network, way);
+        }
+        has_changed
+    }
+
     fn apply(&mut self, network: &Network, way: WayId) -> bool {
         let mut changed = false;
         for &id in &network[way].lanes {
             let Role::Lane(lane, _) = network[id].role else { continue };
-            let kinds = match self.closures[way.0 as usize] {
-                0 => admitted(&network.city()[lane.link], lane.index.into(), self.hour),
+            let kinds = match (self.closures[way.0 as usize], self.obstacles[way.0 as usize]) {
+                (0, 0) => admitted(&network.city()[lane.link], lane.index.into(), self.hour),
                 _ => 0,
             };
             changed |= std::mem::replace(&mut self.open[id.0 as usize], kinds) != kinds;

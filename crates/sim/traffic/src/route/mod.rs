@@ -18,6 +18,9 @@ pub use service::{Halt, Service};
 /// A lane from which the trip cannot go on.
 pub(crate) const DEAD_END: u8 = u8::MAX;
 
+/// The step of a stop that a trip does not serve.
+pub(crate) const SKIPPED: usize = usize::MAX;
+
 /// One way of a trip.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Step {
@@ -37,6 +40,8 @@ pub struct Trip {
     pub(crate) stops: Vec<(usize, f64)>,
     /// Whether it keeps to these ways however slow they are.
     pub(crate) is_fixed: bool,
+    /// Whether it is the trip of a bus or tram line.
+    pub(crate) is_line: bool,
     pub(crate) speed_factor: f32,
     pub(crate) tag: u32,
 }
@@ -85,7 +90,16 @@ impl Planner<'_> {
     /// A trip along some ways that follow each other.
     fn trip(&self, ways: &[WayId], shares: [f64; 2], stops: Vec<(usize, f64)>) -> Trip {
         let steps = self.steps(ways, &stops);
-        Trip { kind: self.kind, steps, shares, stops, is_fixed: false, speed_factor: 1.0, tag: 0 }
+        Trip {
+            kind: self.kind,
+            steps,
+            shares,
+            stops,
+            is_fixed: false,
+            is_line: false,
+            speed_factor: 1.0,
+            tag: 0,
+        }
     }
 
     /// Works out the trouble of each lane, from the last way back.
@@ -142,6 +156,12 @@ impl Planner<'_> {
             (step.trouble[place].saturating_add(changes).min(DEAD_END - 1), changes, place)
         });
         weighed.min().map(|(trouble, _, place)| (place, trouble))
+    }
+
+    /// Whether a vehicle `behind` metres along `lane` can follow `steps`, which begin with that
+    /// lane's way.
+    pub(crate) fn leads_on(&self, lane: TrackId, steps: &[Step], behind: f64) -> bool {
+        steps.first().is_some_and(|first| self.best_exit(lane, first, behind).is_some())
     }
 
     /// A trip that goes where `choose` says at each junction, until it leaves the map. `choose` is

@@ -90,7 +90,7 @@ impl Planner<'_> {
         let seconds = lanes
             .iter()
             .map(|&lane| network[lane].length() / f64::from(network[network[lane].way].speed));
-        let trip = Trip { is_fixed: true, ..self.trip(&ways, shares, halts) };
+        let trip = Trip { is_fixed: true, is_line: true, ..self.trip(&ways, shares, halts) };
         (ways.len() > 1 || shares[0] < shares[1]).then(|| Service {
             trip,
             stops,

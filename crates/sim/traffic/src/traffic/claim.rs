@@ -149,9 +149,10 @@ impl Traffic {
             let found = self.scan(slot, driver, reach);
             apply_space_requests(&mut zones, &found);
             let limit = reach.min(found.block).min(zones.free_until(motion.limit));
-            if found.block <= limit.max(motion.limit + CLEAR) {
-                let behind =
-                    Stall::Behind(found.blocker, self.state.motions[found.blocker as usize].limit);
+            if found.block <= limit.max(motion.limit + CLEAR)
+                && let Some(blocker) = found.blocker
+            {
+                let behind = Stall::Behind(blocker, self.state.motions[blocker as usize].limit);
                 driver.stall = Some((behind, self.state.steps + FULL_RETRY));
             }
             if limit > motion.limit + CLEAR || limit >= stop.min(finish) {
@@ -256,7 +257,7 @@ impl Traffic {
         driver.blocked + driver.yielded < PATIENCE / 4.0 && found.waits.iter().any(is_stalled)
     }
 
-    fn grant(&mut self, slot: usize, driver: &mut Driver, limit: f64, found: &Findings) {
+    pub(super) fn grant(&mut self, slot: usize, driver: &mut Driver, limit: f64, found: &Findings) {
         let motion = &mut self.state.motions[slot];
         motion.limit = limit.max(motion.limit);
         motion.leaves = driver.finish.is_some_and(|finish| limit >= finish);

@@ -132,8 +132,7 @@ impl Traffic {
                             * person.radius
                     })
                 };
-                if person.radius > 0.0
-                    && (person.position.z - body.height).abs() < body.tallness
+                if (person.position.z - body.height).abs() < body.tallness
                     && body.ground.distance(at) < person.radius
                     && outlines_meet(&body.ground.corners(), &outline(), at)
                 {

@@ -3,9 +3,9 @@
 use super::scan::STANDING_GAP;
 use super::zones::{CLEAR, Zones};
 use super::{Arrival, Traffic, following};
-use crate::course::{Course, Leg};
+use crate::course::Leg;
 use crate::network::TrackId;
-use crate::vehicle::{Driver, Motion, Yielding};
+use crate::vehicle::{Driver, Motion};
 use crate::{People, Trip, VehicleId};
 
 /// Nobody pulls out within this many metres of a person.
@@ -34,26 +34,7 @@ impl Traffic {
             self.state.drivers.push(None);
             self.state.motions.push(Motion::default());
         }
-        let mut driver = Driver {
-            trip: trip.clone(),
-            course: Course::default(),
-            waits: Vec::new(),
-            finish: None,
-            booked: f64::MIN,
-            call: None,
-            next_stop: 0,
-            free_speed: 1.0,
-            next_try: 0,
-            stall: None,
-            blocked: 0.0,
-            yielded: 0.0,
-            room: (0.0, 0.0),
-            halted_on: None,
-            edges_past: None,
-            yielding: Yielding { has_people_near: !people.is_empty(), ..Yielding::default() },
-            milestone: (0.0, self.state.steps),
-            is_diverted: false,
-        };
+        let mut driver = Driver::new(trip.clone(), self.state.steps, people);
         if self.take_place(slot, &mut driver, lane, people).is_none() {
             self.vacate(slot, &driver);
             return None;
@@ -64,6 +45,7 @@ impl Traffic {
             self.state.passes[trip.steps[0].way.0 as usize] += 1;
         }
         self.state.motions[slot].id = VehicleId(self.state.entered);
+        self.state.slots.insert(VehicleId(self.state.entered), slot as u32);
         // A line's trip, or one that waited to enter, may be older than a closure.
         self.avoid_closure(slot, &mut driver);
         if trip.shares[0] == 0.0 {
@@ -77,7 +59,7 @@ impl Traffic {
     }
 
     /// Stands a vehicle at the first place of rest from its start, if nobody is or will be there.
-    fn take_place(
+    pub(super) fn take_place(
         &mut self,
         slot: usize,
         driver: &mut Driver,
@@ -122,6 +104,7 @@ impl Traffic {
         let is_free = found.block >= front
             && found.obstructed > booked
             && !found.hinders
+            && !self.state.obstacles.is_under(&network, driver, front)
             && !self.is_long_awaited(driver, front)
             && found.sought.iter().all(|&(_, from, _)| from > front)
             && !found.waits.iter().any(|(_, wait)| is_in_the_way(wait));
@@ -154,7 +137,7 @@ impl Traffic {
     }
 
     /// The first place after `from` at which anyone may rest, or the end of the trip.
-    fn end_of_narrows(&mut self, slot: usize, driver: &mut Driver, from: f64) -> f64 {
+    pub(super) fn end_of_narrows(&mut self, slot: usize, driver: &mut Driver, from: f64) -> f64 {
         let mut reach = 200.0;
         loop {
             self.lay_course(slot, driver, from + 2.0 * reach);
@@ -197,24 +180,43 @@ impl Traffic {
                     tag: driver.trip.tag,
                     is_diverted: driver.is_diverted,
                 });
-                let uncounted = driver
-                    .course
-                    .legs
-                    .iter()
-                    .filter(|leg| self.network[leg.track].turn().is_some());
-                for turn in uncounted {
-                    self.state.passes
-                        [self.network[self.network[turn.track].next[0]].way.0 as usize] += 1;
-                }
+                self.count_passes(&driver, f64::MAX);
                 self.vacate(slot, &driver);
             }
         }
         arrivals
     }
 
+    /// Takes a vehicle off the road at once, and releases its claim. Returns whether it was there.
+    pub fn remove(&mut self, id: VehicleId) -> bool {
+        let Some(slot) = self.slot_of(id) else { return false };
+        if let Some(driver) = self.state.drivers[slot].take() {
+            self.count_passes(&driver, self.state.motions[slot].front);
+            self.vacate(slot, &driver);
+        }
+        true
+    }
+
+    /// Counts the ways that a departing vehicle has entered by `front`. The other ways of its trip
+    /// were counted when the turns into them were dropped from its course.
+    fn count_passes(&mut self, driver: &Driver, front: f64) {
+        for leg in driver.course.legs.iter().filter(|leg| leg.to <= front) {
+            let track = &self.network[leg.track];
+            if track.turn().is_some() {
+                self.state.passes[self.network[track.next[0]].way.0 as usize] += 1;
+            }
+        }
+    }
+
     fn vacate(&mut self, slot: usize, driver: &Driver) {
+        self.state.slots.remove(&self.state.motions[slot].id);
+        self.clear_slot(slot, driver);
+        self.state.free_slots.push(slot as u32);
+    }
+
+    /// Releases a vehicle's legs and clears its motion, but does not free its slot.
+    pub(super) fn clear_slot(&mut self, slot: usize, driver: &Driver) {
         driver.course.legs.iter().for_each(|leg| self.release(slot, leg));
         self.state.motions[slot] = Motion::default();
-        self.state.free_slots.push(slot as u32);
     }
 }

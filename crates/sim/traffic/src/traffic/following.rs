@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::scan::STANDING_GAP;
 use super::{BATCH, GLANCE, STEP, Traffic, touch};
+use crate::obstacle::MAX_OVERSHOOT;
 use crate::vehicle::{Driver, Motion};
 use crate::{Network, People};
 
@@ -17,7 +18,7 @@ const EASING: f32 = 1.5;
 /// They aim to be down to a limit this many metres before it, since the model lags behind its aim.
 const SETTLING: f64 = 8.0;
 /// Whatever the model says, bodies stay this many metres apart.
-const BUMPER: f64 = 0.5;
+pub(super) const BUMPER: f64 = 0.5;
 /// Someone who is this many metres from where they stop is there.
 const THERE: f64 = 0.03;
 
@@ -66,6 +67,9 @@ fn drive(motion: &Motion, driver: &mut Driver, motions: &[Motion], is_at_edge: b
     // Someone who drives off the map does not stop at its edge.
     let mut stop = if motion.leaves && is_at_edge { f64::MAX } else { motion.limit };
     let (mut bound, mut crowding) = (stop, 0.0_f32);
+    if let Some(at) = driver.obstacle_stop {
+        (stop, bound) = (stop.min(at), bound.min(at + MAX_OVERSHOOT));
+    }
     driver.waits.retain(|wait| {
         let other = &motions[wait.slot as usize];
         if other.id != wait.id || other.front >= wait.until - 1e-6 {

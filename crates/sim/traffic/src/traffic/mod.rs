@@ -1,19 +1,23 @@
 //! All the vehicles, and the order of things in a step.
 
+mod carry_over;
 mod claim;
 mod collisions;
 mod entering;
 mod following;
 mod legs;
 mod lights;
+mod obstacles;
 mod overtaking;
 mod reading;
+mod reclaim;
 mod rerouting;
 mod scan;
 mod squeezing;
 mod yielding;
 mod zones;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use flaneur_city::{City, LinkId};
@@ -21,9 +25,11 @@ use flaneur_plan::{Mode, TransitLine, Turn};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::obstacle::Obstacles;
 use crate::route::{Conditions, Planner};
 use crate::vehicle::{Driver, Hold, Motion};
 use crate::{Kind, Network, People, Place, Service, Trip, VehicleId};
+pub use carry_over::Removed;
 use collisions::Collisions;
 
 /// The length of a step, in seconds.
@@ -51,7 +57,8 @@ pub struct Traffic {
     collisions: Collisions,
 }
 
-/// All that a [`Traffic`] carries from one step to the next, to be saved and restored.
+/// All that a [`Traffic`] carries from one step to the next, to be saved and restored. Equal states
+/// serialise to equal bytes.
 #[derive(Clone, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct State {
@@ -59,6 +66,8 @@ pub struct State {
     motions: Vec<Motion>,
     drivers: Vec<Option<Driver>>,
     free_slots: Vec<u32>,
+    /// The slot of each vehicle that is on the road.
+    slots: BTreeMap<VehicleId, u32>,
     /// By track.
     holds: Vec<Vec<Hold>>,
     conditions: Conditions,
@@ -71,6 +80,28 @@ pub struct State {
     collisions: u64,
     /// By way, how many have driven on to it.
     passes: Vec<u32>,
+    obstacles: Obstacles,
+}
+
+impl State {
+    /// Empty roads, at midnight.
+    fn new(network: &Network) -> Self {
+        Self {
+            motions: Vec::new(),
+            drivers: Vec::new(),
+            free_slots: Vec::new(),
+            slots: BTreeMap::new(),
+            holds: vec![Vec::new(); network.tracks.len()],
+            conditions: Conditions::new(network),
+            start: 0.0,
+            steps: 0,
+            entered: 0,
+            touching: Vec::new(),
+            collisions: 0,
+            passes: vec![0; network.ways.len()],
+            obstacles: Obstacles::default(),
+        }
+    }
 }
 
 /// A vehicle that has reached its end, and is gone.
@@ -90,19 +121,7 @@ impl Traffic {
     pub fn new(city: Arc<City>) -> Self {
         const NOON: f64 = 12.0 * 3600.0;
         let network = Arc::new(Network::new(city));
-        let state = State {
-            motions: Vec::new(),
-            drivers: Vec::new(),
-            free_slots: Vec::new(),
-            holds: vec![Vec::new(); network.tracks.len()],
-            conditions: Conditions::new(&network),
-            start: 0.0,
-            steps: 0,
-            entered: 0,
-            touching: Vec::new(),
-            collisions: 0,
-            passes: vec![0; network.ways.len()],
-        };
+        let state = State::new(&network);
         let mut traffic = Self { network, state, collisions: Collisions::default() };
         traffic.set_clock(NOON);
         traffic
@@ -263,6 +282,10 @@ impl Traffic {
             touch(room.conflicts.first().map(|it| it.cell));
             touch(state.holds[id.0 as usize].first().map(|it| it.slot));
         }
+    }
+
+    fn slot_of(&self, id: VehicleId) -> Option<usize> {
+        self.state.slots.get(&id).map(|&slot| slot as usize)
     }
 
     /// Lends a driver out of its slot, so that it can change while the rest is read.

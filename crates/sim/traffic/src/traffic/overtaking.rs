@@ -121,6 +121,16 @@ impl Traffic {
                 }
             }
         }
+        // An obstacle on the lane counts as a vehicle that stands there.
+        for covered in self.state.obstacles.covering(leg.track) {
+            let tail = leg.start + covered.start;
+            if leg.start + covered.end > motion.limit && tail < outlook.room {
+                outlook.room = tail;
+                if tail < motion.limit + SIGHT {
+                    outlook.pace = 0.0;
+                }
+            }
+        }
         outlook
     }
 }

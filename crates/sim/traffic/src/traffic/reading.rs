@@ -18,6 +18,11 @@ impl Traffic {
         all.filter_map(|(driver, motion)| Some((driver.as_ref()?, motion)))
     }
 
+    fn find(&self, id: VehicleId) -> Option<(&Driver, &Motion)> {
+        let slot = self.slot_of(id)?;
+        Some((self.state.drivers[slot].as_ref()?, &self.state.motions[slot]))
+    }
+
     fn view(&self, (driver, motion): (&Driver, &Motion)) -> Vehicle {
         let (network, kind) = (&*self.network, driver.trip.kind);
         let track = &network[driver.course.legs[driver.course.place_of(motion.front)].track];
@@ -32,6 +37,11 @@ impl Traffic {
             lane: if let Role::Lane(id, _) = lane.role { id.index } else { 0 },
             is_calling: driver.call.is_some_and(|call| call.times.is_some()),
         }
+    }
+
+    /// One vehicle; `None` if it is not on the road.
+    pub fn vehicle(&self, id: VehicleId) -> Option<Vehicle> {
+        self.find(id).map(|it| self.view(it))
     }
 
     /// Every vehicle, in an order that changes as they come and go.
@@ -69,7 +79,7 @@ impl Traffic {
 
     /// The rest of a vehicle's way; `None` if it is not here.
     pub fn route(&self, id: VehicleId) -> Option<Vec<DVec3>> {
-        let (driver, motion) = self.on_the_road().find(|(_, motion)| motion.id == id)?;
+        let (driver, motion) = self.find(id)?;
         let last = driver.course.last();
         let metres = (driver.finish.unwrap_or(last.to) - motion.front).max(0.0) as u32;
         let near =
@@ -94,8 +104,7 @@ impl Traffic {
 
     /// Keeps a vehicle at its stop for at least some seconds more.
     pub fn hold_doors(&mut self, id: VehicleId, seconds: f64) {
-        let slot = self.state.motions.iter().position(|motion| motion.id == id);
-        let driver = slot.and_then(|slot| self.state.drivers[slot].as_mut());
+        let driver = self.slot_of(id).and_then(|slot| self.state.drivers[slot].as_mut());
         if let Some(Call { times: Some([_, leaves]), .. }) = driver.and_then(|it| it.call.as_mut())
         {
             *leaves = (*leaves).max(self.state.steps + (seconds / STEP) as u64);

@@ -3,9 +3,9 @@
 use super::{STEP, SURVEY_INTERVAL, Traffic};
 use crate::course::Course;
 use crate::network::WayId;
-use crate::route::{DEAD_END, Start};
+use crate::route::{SKIPPED, Start};
 use crate::vehicle::Driver;
-use crate::{Place, Trip};
+use crate::{Place, Trip, VehicleId};
 
 /// The seconds over which a way's speed is averaged.
 const MEMORY: f32 = 120.0;
@@ -17,7 +17,9 @@ const PATIENCE: f32 = 20.0;
 const LINE_PATIENCE: f32 = 90.0;
 const SECOND_THOUGHTS: f32 = 5.0;
 /// A line goes back to its route this many ways after one that it cannot take.
-const DETOUR: usize = 2;
+pub(super) const DETOUR: usize = 2;
+/// A diverted trip ends at this share of its last way.
+pub(super) const DIVERTED_SHARE: f64 = 0.9;
 
 /// What a driver does who plans anew and finds no way to their end.
 #[derive(Clone, Copy, PartialEq)]
@@ -154,12 +156,56 @@ impl Traffic {
         self.state.motions[slot] = motion;
     }
 
+    /// Sends a vehicle to another destination, by the quickest route from the end of the road that it
+    /// has already claimed. A bus or tram leaves its line, after the stop that it stands at.
+    ///
+    /// Returns `false`, and changes nothing, if the vehicle is unknown or there is no route.
+    pub fn set_goal(&mut self, id: VehicleId, to: Place) -> bool {
+        let Some(slot) = self.slot_of(id) else { return false };
+        let was_leaving = self.state.motions[slot].leaves;
+        let mut is_routed = false;
+        self.with_driver(slot, |traffic, driver| is_routed = traffic.redirect(slot, driver, to));
+        // Others may have claimed the road on the assumption that the vehicle would be gone.
+        if is_routed && was_leaving {
+            let revoked = self.revoke_claims(&self.with_dependants(vec![slot]));
+            self.restore_claims(&revoked);
+            self.extend_claims(&revoked);
+        }
+        is_routed
+    }
+
+    /// Replaces a trip's route beyond the claim by one to `goal`. Returns whether there is one.
+    fn redirect(&mut self, slot: usize, driver: &mut Driver, goal: Place) -> bool {
+        if goal != driver.trip.destination() {
+            let (place, limit) = (self.last_claimed(slot, driver), self.state.motions[slot].limit);
+            let (leg, planner) = (driver.course.legs[place], self.planner(driver.trip.kind));
+            let earliest = Course::first_free_position(driver.course.legs.range(..=place), limit);
+            let behind = earliest - leg.start;
+            let ways = planner.search(Start::In(leg.track, behind), goal, &[]).unwrap_or_default();
+            let steps = planner.steps(&ways, &[]);
+            if !planner.leads_on(leg.track, &steps, behind) {
+                return false;
+            }
+            driver.trip.steps.truncate(leg.step);
+            driver.trip.steps.extend(steps);
+            driver.trip.shares[1] = goal.share;
+            // Narrows were checked for oncoming traffic only up to the old end.
+            driver.booked = driver.booked.min(driver.finish.unwrap_or(f64::MAX));
+            self.cut_course(slot, driver, place);
+            self.finish_way(slot, driver, earliest);
+            let motion = &mut self.state.motions[slot];
+            (motion.sought, motion.urgency) = (driver.booked, 0.0);
+        }
+        driver.call = driver.call.filter(|call| call.times.is_some());
+        driver.trip.stops.iter_mut().for_each(|stop| stop.0 = SKIPPED);
+        (driver.trip.is_fixed, driver.trip.is_line, driver.is_diverted) = (false, false, false);
+        true
+    }
+
     /// The place among a course's legs of the last lane that the driver is bound to.
     fn last_claimed(&self, slot: usize, driver: &Driver) -> usize {
-        let (bound, legs) =
-            (self.state.motions[slot].limit.max(driver.booked), &driver.course.legs);
-        let place = legs.iter().rposition(|leg| leg.from < bound).unwrap_or(0);
-        place + usize::from(self.network[legs[place].track].turn().is_some())
+        let bound = self.state.motions[slot].limit.max(driver.booked);
+        driver.course.last_lane_before(&self.network, bound)
     }
 
     /// Plans anew from the end of the claim, past the step that `fails`, and says whether it could.
@@ -182,9 +228,8 @@ impl Traffic {
         } else {
             Place { way: trip.steps[rejoins].way, share: 0.0 }
         };
-        let end_of_change =
-            place.checked_sub(1).map_or(f64::MIN, |before| driver.course.legs[before].to);
-        let earliest = motion.limit.max(leg.from).max(end_of_change) + 0.1;
+        let earliest =
+            Course::first_free_position(driver.course.legs.range(..=place), motion.limit);
         let planner = self.planner(trip.kind);
         let (detour, is_reached) =
             match planner.search(Start::In(leg.track, earliest - leg.start), goal, avoided) {
@@ -195,10 +240,7 @@ impl Traffic {
         let after = trip.steps[rejoins + 1..].iter().filter(|_| is_reached).map(|step| step.way);
         let ways: Vec<WayId> = detour.iter().copied().chain(after).collect();
         let steps = planner.steps(&ways, &[]);
-        let leads_on = steps
-            .first()
-            .and_then(|first| planner.best_exit(leg.track, first, earliest - leg.start));
-        if motion.leaves || leads_on.is_none_or(|(_, trouble)| trouble == DEAD_END) {
+        if motion.leaves || !planner.leads_on(leg.track, &steps, earliest - leg.start) {
             return false;
         }
 
@@ -207,11 +249,8 @@ impl Traffic {
         for stop in
             trip.stops.iter_mut().filter(|stop| (leg.step + 1..usize::MAX / 2).contains(&stop.0))
         {
-            stop.0 = if is_reached && stop.0 >= rejoins {
-                stop.0 - rejoins + rejoined
-            } else {
-                usize::MAX
-            };
+            stop.0 =
+                if is_reached && stop.0 >= rejoins { stop.0 - rejoins + rejoined } else { SKIPPED };
         }
         if let Some(call) = driver.call.take_if(|call| trip.stops[call.stop].0 > leg.step) {
             driver.next_stop = call.stop;
@@ -219,7 +258,7 @@ impl Traffic {
         trip.steps.truncate(leg.step);
         trip.steps.extend(steps);
         if !is_reached {
-            (trip.shares[1], driver.is_diverted) = (0.9, true);
+            (trip.shares[1], driver.is_diverted) = (DIVERTED_SHARE, true);
         }
         self.cut_course(slot, driver, place);
         self.finish_way(slot, driver, earliest);

@@ -24,8 +24,8 @@ const THROUGH_JUNCTION: f64 = 60.0;
 pub(super) struct Findings {
     /// The farthest that they are sure to get once everyone there has gone as far as they have claimed.
     pub block: f64,
-    /// The slot of the one who will rest there.
-    pub blocker: u32,
+    /// The slot of the one who will rest there; `None` for an obstacle.
+    pub blocker: Option<u32>,
     /// The first place at which someone will rest across their way or facing them.
     pub obstructed: f64,
     /// Those to let go first, each after the place from which that matters.
@@ -43,7 +43,7 @@ pub(super) struct Findings {
 impl Findings {
     fn block_at(&mut self, at: f64, slot: u32) {
         if at < self.block {
-            (self.block, self.blocker) = (at, slot);
+            (self.block, self.blocker) = (at, Some(slot));
         }
     }
 }
@@ -71,7 +71,7 @@ impl Traffic {
         let (network, state) = (&*self.network, &self.state);
         let found = Findings {
             block: f64::MAX,
-            blocker: 0,
+            blocker: None,
             obstructed: f64::MAX,
             waits: SmallVec::new(),
             sought: SmallVec::new(),
@@ -152,6 +152,13 @@ impl Traffic {
                         );
                     }
                 }
+            }
+        }
+        let front = state.motions[slot].front;
+        if let Some(stop) = state.obstacles.stopping_position(network, driver, front, to) {
+            scan.found.obstructed = scan.found.obstructed.min(stop);
+            if stop < scan.found.block {
+                (scan.found.block, scan.found.blocker) = (stop, None);
             }
         }
         // Resting in the way of someone who is in one's own would lock both.

@@ -28,7 +28,7 @@ impl Traffic {
         let front = has_stood(slot, driver).then_some(state.motions[slot].front)?;
         let end = (front + AHEAD).min(driver.course.last().to);
         let found = self.scan(slot, driver, end);
-        let blocker = (found.block < front + AHEAD / 2.0).then_some(found.blocker as usize)?;
+        let blocker = found.blocker.filter(|_| found.block < front + AHEAD / 2.0)? as usize;
         let other = state.drivers[blocker].as_ref().filter(|it| has_stood(blocker, it))?;
 
         let bodies = |driver: &Driver, front: f64| {

@@ -156,7 +156,8 @@ impl Traffic {
             let other = &self.state.motions[wait.slot as usize];
             (other.id == wait.id).then(|| wait.start.max(other.front + wait.offset - STANDING_GAP))
         });
-        behind_others.fold(motion.limit, f64::min) > motion.front + WORTH_MOVING
+        behind_others.chain(driver.obstacle_stop).fold(motion.limit, f64::min)
+            > motion.front + WORTH_MOVING
     }
 
     /// Where to stop for the first person who is, or is about to be, on the ground ahead.
@@ -283,7 +284,7 @@ impl Traffic {
             let stands = other.id == wait.id && other.speed < ROLLING;
             stands.then(|| wait.start.max(other.front + wait.offset))
         });
-        let end = behind_queue.fold(end, f64::min);
+        let end = behind_queue.chain(driver.obstacle_stop).fold(end, f64::min);
         let crosswalks = self.crosswalks(driver, motion.front, end);
         let insists = motion.front < driver.yielding.insists_until;
         let is_waiting = motion.speed < 1.0 && driver.yielding.stop.is_some() && !insists;

@@ -84,6 +84,25 @@ impl Zones {
         self.0.iter().fold(at, past)
     }
 
+    /// Whether a position lies inside a zone.
+    pub fn contains(&self, at: f64) -> bool {
+        self.0.iter().any(|zone| zone.from < at && at < zone.to)
+    }
+
+    /// The last position from `from` to `to` at which the vehicle may rest, if there is one.
+    pub fn last_rest(&self, from: f64, to: f64) -> Option<f64> {
+        let (mut at, mut last) = (from, None);
+        while at < to {
+            let rest = self.first_rest(at);
+            if rest > to {
+                break;
+            }
+            at = self.free_until(rest).min(to);
+            last = Some(at);
+        }
+        last
+    }
+
     /// The metres of narrows between two places.
     pub fn narrows(&self, from: f64, to: f64) -> f64 {
         let narrows = self.0.iter().filter(|zone| zone.reason == Reason::Narrows);

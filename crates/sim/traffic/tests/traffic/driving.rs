@@ -4,7 +4,7 @@ use flaneur_traffic::{Kind, Nobody, Pedestrian, People, Traffic};
 
 use crate::{ONCE, drive, place, roads, trip};
 
-const TWO_LANES: &str = "Road(class: Primary, points: [(0, 0), (900, 0)], lanes: [
+pub const TWO_LANES: &str = "Road(class: Primary, points: [(0, 0), (900, 0)], lanes: [
     (kind: Car, width: 3.25, direction: Forward, marking: Dashed), (kind: Car, width: 3.25, direction: Forward)])";
 
 #[test]

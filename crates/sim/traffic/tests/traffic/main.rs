@@ -1,9 +1,13 @@
 //! Vehicles alone, on small plans.
 #![cfg(test)]
 
+mod control;
 mod driving;
+mod edits;
 mod junctions;
+mod obstacles;
 mod routes;
+mod town;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -35,6 +39,10 @@ fn trip(traffic: &Traffic, kind: Kind, from: Point, to: Point) -> Option<Trip> {
         nearest(network.entries().collect(), from),
         nearest(network.exits().collect(), to),
     )
+}
+
+fn bytes(traffic: &Traffic) -> Vec<u8> {
+    postcard::to_stdvec(traffic.state()).unwrap()
 }
 
 fn place(vehicle: &Vehicle) -> DVec2 {

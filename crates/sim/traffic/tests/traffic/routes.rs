@@ -6,7 +6,7 @@ use flaneur_traffic::{Kind, Nobody, Traffic};
 use crate::{ONCE, drive, place, roads, trip};
 
 /// A straight road with some fields on its middle part, and a longer way round that part to the north.
-fn bypassed(middle: &str, first: &str) -> Traffic {
+pub fn bypassed(middle: &str, first: &str) -> Traffic {
     roads(&[
         &format!("Road(class: Tertiary, points: [(-200, 0), (0, 0)], {first})"),
         &format!(r#"Road(name: "Middle", class: Tertiary, points: [(0, 0), (300, 0)], {middle})"#),
@@ -15,7 +15,7 @@ fn bypassed(middle: &str, first: &str) -> Traffic {
     ])
 }
 
-fn goes_round(traffic: &mut Traffic, kind: Kind) -> bool {
+pub fn goes_round(traffic: &mut Traffic, kind: Kind) -> bool {
     let trips = [(trip(traffic, kind, (-200.0, 0.0), (400.0, 0.0)).unwrap(), ONCE)];
     let mut is_round = false;
     let arrived =

@@ -1,0 +1,252 @@
+//! Finds the vehicles that cannot stay where they are, and new places for them.
+
+use std::collections::BTreeSet;
+
+use glam::DVec3;
+
+use super::Transfer;
+use super::itinerary::{Replanning, resume_stops};
+use crate::course::Leg;
+use crate::network::{MOST_LANES, Matching, TrackId};
+use crate::route::Step;
+use crate::traffic::Traffic;
+use crate::traffic::following::{BUMPER, free_speed};
+use crate::traffic::yielding::STOREY;
+use crate::traffic::zones::{CLEAR, Zones};
+use crate::vehicle::{Driver, Wait};
+use crate::{People, Trip};
+
+/// Positions that differ by less than this are the same, in metres.
+const TOLERANCE: f64 = 1e-3;
+/// The distance between the places that are tried for a relocated vehicle, in metres.
+const CANDIDATE_SPACING: f64 = 2.0;
+
+impl Traffic {
+    /// Lifts those of some vehicles, whose claims are revoked, that are in conflict with another
+    /// vehicle or have moved on to a person or an obstacle. Of two, the one that has moved more goes.
+    pub(super) fn lift_overlapping(&mut self, changed: &[&Transfer], people: &dyn People) {
+        let mut placed: Vec<(f64, usize)> = (changed.iter())
+            .filter_map(|it| Some((it.continuation.as_ref()?.displacement, it.slot)))
+            .collect();
+        placed.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (displacement, slot) in placed {
+            let mut is_free = true;
+            self.with_driver(slot, |traffic, driver| {
+                let front = traffic.state.motions[slot].front;
+                is_free = !traffic.shares_track(slot, driver)
+                    && !traffic.is_in_claimed_conflict(slot, driver)
+                    && (displacement < TOLERANCE || traffic.is_ground_free(driver, front, people));
+            });
+            if !is_free {
+                self.lift(slot);
+            }
+        }
+    }
+
+    /// Whether another vehicle occupies or has claimed a stretch of track under a vehicle.
+    fn shares_track(&self, slot: usize, driver: &Driver) -> bool {
+        let front = self.state.motions[slot].front;
+        driver.course.legs.iter().any(|leg| {
+            let (from, to) = ((front - driver.trip.kind.length()).max(leg.from), front.min(leg.to));
+            let holds = self.state.holds[leg.track.0 as usize].iter();
+            holds.filter(|hold| hold.slot as usize != slot).any(|hold| {
+                let (other, shift) =
+                    (&self.state.motions[hold.slot as usize], leg.start - hold.start);
+                let tail = (other.front - f64::from(other.length)).max(hold.from) + shift;
+                tail.max(from) + TOLERANCE < (other.limit.min(hold.to) + shift).min(to)
+            })
+        })
+    }
+
+    /// Whether a vehicle has passed the position at which it would have to wait for another.
+    fn is_in_claimed_conflict(&mut self, slot: usize, driver: &Driver) -> bool {
+        let motion = self.state.motions[slot];
+        // A scan skips the cell in which the claim ends, so the claim is set back by one cell.
+        self.state.motions[slot].limit = motion.front - 1.0;
+        let found = self.scan(slot, driver, motion.front);
+        self.state.motions[slot] = motion;
+        found.waits.iter().any(|&(applies_from, Wait { slot: other, start, offset, .. })| {
+            let bound = start.max(self.state.motions[other as usize].front + offset - BUMPER);
+            applies_from.max(bound) + TOLERANCE < motion.front
+        })
+    }
+
+    /// Whether no person and no obstacle is under a vehicle.
+    fn is_ground_free(&self, driver: &Driver, front: f64, people: &dyn People) -> bool {
+        /// More than any person's radius, in metres.
+        const SEARCH_MARGIN: f64 = 0.5;
+        let (network, kind) = (&*self.network, driver.trip.kind);
+        let mut is_free = !self.state.obstacles.is_under(network, driver, front);
+        for section in kind.sections(|at| driver.course.point(network, at), front) {
+            let body = kind.ground(&section);
+            people.near(body.bounds().grown(SEARCH_MARGIN), &mut |person| {
+                is_free &= body.distance(person.position.truncate()) > person.radius
+                    || (person.position.z - section.position.z).abs() > STOREY;
+            });
+        }
+        is_free
+    }
+
+    /// Lifts those of some vehicles that have no claim out of a zone while another vehicle rests
+    /// across their path, and those that block each other in a cycle.
+    pub(super) fn lift_deadlocked(&mut self, slots: &BTreeSet<usize>) {
+        for &slot in slots {
+            if self.is_trapped_in_zone(slot) || self.is_in_blocking_cycle(slot) {
+                self.lift(slot);
+            }
+        }
+    }
+
+    fn is_trapped_in_zone(&mut self, slot: usize) -> bool {
+        let mut is_trapped = false;
+        self.with_driver(slot, |traffic, driver| {
+            let motion = traffic.state.motions[slot];
+            let exit = traffic.end_of_narrows(slot, driver, motion.limit);
+            let exit = exit.min(driver.finish.unwrap_or(f64::MAX));
+            // A claim that ends just before a zone also has its next place of rest beyond the zone.
+            is_trapped = !motion.leaves
+                && Zones::of(&traffic.network, driver, motion.limit, exit).contains(motion.limit)
+                && traffic.scan(slot, driver, exit).obstructed <= exit;
+        });
+        is_trapped
+    }
+
+    /// Whether the vehicle that blocks this one is blocked by it in turn, directly or through at most
+    /// a few others. A longer cycle is an ordinary jam, which rerouting resolves.
+    fn is_in_blocking_cycle(&self, slot: usize) -> bool {
+        /// The most vehicles in a cycle.
+        const MAX_CYCLE: usize = 8;
+        /// A vehicle is blocked if its claim cannot grow by this much, in metres.
+        const PROGRESS: f64 = 2.0;
+        let blocker = |&slot: &usize| {
+            let (driver, motion) = (self.state.drivers[slot].as_ref()?, &self.state.motions[slot]);
+            let found = self.scan(slot, driver, motion.limit + PROGRESS + CLEAR);
+            let is_blocked = !motion.leaves && found.block < motion.limit + PROGRESS;
+            found.blocker.filter(|_| is_blocked).map(|other| other as usize)
+        };
+        std::iter::successors(blocker(&slot), blocker).take(MAX_CYCLE).any(|other| other == slot)
+    }
+
+    /// Puts a lifted vehicle at the nearest free place, if it has a road near by. If that road is
+    /// full, the search widens.
+    pub(super) fn relocate(
+        &mut self,
+        transfer: &Transfer,
+        matching: &Matching,
+        people: &dyn People,
+    ) {
+        /// A road is near by within this many vehicle lengths.
+        const NEAR_LENGTHS: f64 = 3.0;
+        /// A road is near by within this distance, however short the vehicle is, in metres.
+        const MIN_NEAR: f64 = 15.0;
+        /// The search ends once it has covered this radius, in metres.
+        const MAX_RADIUS: f64 = 1000.0;
+        let (front, kind) = (transfer.motion.front, transfer.driver.trip.kind);
+        let path = |at: f64| transfer.driver.course.point(matching.old, at);
+        let near = (NEAR_LENGTHS * kind.length()).max(MIN_NEAR);
+        let centre = path(front - kind.length() / 2.0);
+        if self.network.tracks_near(centre, kind, near).next().is_none() {
+            return;
+        }
+        let heading = (path(front) - path(front - 1.0)).normalize_or_zero();
+        let mut radii = 0.0..near;
+        while radii.start < MAX_RADIUS {
+            let candidates = self.candidate_places(transfer, centre, heading, &radii);
+            // A lane that leads to the destination is preferred to a nearer one that does not.
+            for replanning in [Replanning::Exact, Replanning::AsNearAsPossible] {
+                let mut dead_ends = BTreeSet::new();
+                for &(lane, along) in &candidates {
+                    if dead_ends.contains(&lane) || !self.has_room(transfer, lane, along, people) {
+                        continue;
+                    }
+                    match self.start_at(transfer, matching, (lane, along), replanning, people) {
+                        Some(true) => return,
+                        Some(false) => {}
+                        None => _ = dead_ends.insert(lane),
+                    }
+                }
+            }
+            radii = radii.end..2.0 * radii.end;
+        }
+    }
+
+    /// The front positions on open lanes that put a vehicle's centre at a distance in `radii` from
+    /// `centre`. The nearest come first; turning round counts as half the outer radius.
+    fn candidate_places(
+        &self,
+        transfer: &Transfer,
+        centre: DVec3,
+        heading: DVec3,
+        radii: &std::ops::Range<f64>,
+    ) -> Vec<(TrackId, f64)> {
+        let (network, planner) = (&*self.network, self.planner(transfer.driver.trip.kind));
+        let (length, mut ranked) = (planner.kind.length(), Vec::new());
+        for (lane, ..) in network.lanes_near(centre.truncate(), planner.kind, radii.end) {
+            let line = &network[lane].line;
+            let fronts = (0..).map(|n| length + CANDIDATE_SPACING * f64::from(n));
+            for along in fronts.take_while(|&along| along < line.length() && planner.may_use(lane))
+            {
+                let distance = line.point(along - length / 2.0).distance(centre);
+                if radii.contains(&distance) {
+                    let reversal = (1.0 - line.heading(along, 1.0).dot(heading.truncate())) / 2.0;
+                    ranked.push((distance + reversal * radii.end / 2.0, lane, along));
+                }
+            }
+        }
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        ranked.into_iter().map(|(_, lane, along)| (lane, along)).collect()
+    }
+
+    /// Whether a vehicle could stand at a position, whatever its route. This saves a route search for
+    /// each position that is taken.
+    fn has_room(
+        &mut self,
+        transfer: &Transfer,
+        lane: TrackId,
+        along: f64,
+        people: &dyn People,
+    ) -> bool {
+        let track = &self.network[lane];
+        let trip = Trip {
+            steps: vec![Step { way: track.way, trouble: [0; MOST_LANES] }],
+            shares: [along / track.length(), 1.0],
+            stops: Vec::new(),
+            ..transfer.driver.trip
+        };
+        let mut driver = Driver::new(trip, self.state.steps, people);
+        let has_room = self.take_place(transfer.slot, &mut driver, lane, people).is_some()
+            && self.state.motions[transfer.slot].front < along + CANDIDATE_SPACING;
+        self.clear_slot(transfer.slot, &driver);
+        has_room
+    }
+
+    /// Tries to start a vehicle from rest at a position on a lane. Returns whether there was room, or
+    /// `None` if there is no route.
+    fn start_at(
+        &mut self,
+        transfer: &Transfer,
+        matching: &Matching,
+        (lane, along): (TrackId, f64),
+        replanning: Replanning,
+        people: &dyn People,
+    ) -> Option<bool> {
+        let &Transfer { slot, driver: old, motion, .. } = transfer;
+        let (network, planner) = (matching.new, self.planner(old.trip.kind));
+        let old_step = old.course.legs[old.course.place_of(motion.front)].step;
+        let legs = [Leg::whole(network, lane, 0.0, 0)];
+        let mut route =
+            transfer.itinerary.route(planner, &legs, along + 1.0, old_step, replanning)?;
+        route.trip.shares[0] = along / network[lane].length();
+        let mut driver = Driver::new(route.trip, self.state.steps, people);
+        if self.take_place(slot, &mut driver, lane, people).is_none() {
+            self.clear_slot(slot, &driver);
+            return Some(false);
+        }
+        self.state.motions[slot].id = motion.id;
+        resume_stops(matching, old, &mut driver);
+        (driver.call, driver.is_diverted) = (None, route.is_diverted);
+        driver.free_speed = free_speed(network, &driver, self.state.motions[slot].front);
+        self.state.drivers[slot] = Some(driver);
+        Some(true)
+    }
+}
