@@ -207,7 +207,7 @@ fn motion_capture() {
         [with_decimal_commas, str::to_lowercase, |it| format!("Converted from walk.c3d\n{it}")];
     assert_alike(&folder, "walk.bvh", &spellings, || {
         let mut taught = body.clone();
-        taught.learn(&folder.path("walk.bvh"), None).unwrap();
+        taught.import_mocap(&folder.path("walk.bvh"), None).unwrap();
         taught
     });
 }

@@ -30,7 +30,7 @@ fn main() -> anyhow::Result<()> {
     let (triangles, update) = (3000, Update::default());
     let crash = Crash::new(triangles, K::default(), update)?;
     Ok(flaneur_viewer::open_window("Crash - Flaneur", |screen| {
-        let mut renderer = Renderer::new(screen.gpu(), Quality::suiting(screen.gpu()));
+        let mut renderer = Renderer::new(screen.gpu(), Quality::for_gpu(screen.gpu()));
         renderer.set_prop_mesh(ROAD, &road());
         let angles = DVec2::new(-1.75, 0.42);
         let (speed, clock, marks_contacts) = (0.08, 0.0, true);
@@ -124,10 +124,10 @@ impl Show {
         }
         let (rect, size) = (response.rect, response.rect.size() * ui.pixels_per_point());
         let mut frame = Frame::new(camera, [size.x as u32, size.y as u32]);
-        (frame.props, frame.country_height) = (&props, -0.1);
+        (frame.props, frame.backdrop_height) = (&props, -0.1);
         self.renderer.draw(&frame);
         let whole = Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
-        painter.image(self.screen.texture(self.renderer.picture()), rect, whole, Color32::WHITE);
+        painter.image(self.screen.texture(self.renderer.output()), rect, whole, Color32::WHITE);
 
         let contacts = self.crash.contacts().iter().map(|&point| (point, Color32::YELLOW));
         let self_intersections = self.crash.cars().iter().flat_map(|car| {

@@ -1,7 +1,7 @@
 //! The control bars under the picture: clock and view.
 
 use egui::{Key, Modifiers, Slider};
-use flaneur_render::Forms;
+use flaneur_render::LodMode;
 use flaneur_scene::Viewpoint;
 use flaneur_sim::TICK;
 
@@ -144,7 +144,7 @@ impl Viewer {
                 "Floors from blue to yellow by height, and red where a wall stands",
             ),
             (
-                &mut overlays.forms,
+                &mut overlays.show_lod,
                 "Show level of detail",
                 "Meshes in red, impostors in green and specks in blue",
             ),
@@ -154,13 +154,13 @@ impl Viewer {
                 ui.toggle_value(is_on, label).on_hover_text(meaning);
             }
         }
-        if overlays.forms {
-            for (forms, label) in [
-                (Forms::Hybrid, "hybrid"),
-                (Forms::Geometry, "geometry"),
-                (Forms::Impostors, "impostors"),
+        if overlays.show_lod {
+            for (lod_mode, label) in [
+                (LodMode::Hybrid, "hybrid"),
+                (LodMode::Geometry, "geometry"),
+                (LodMode::Impostors, "impostors"),
             ] {
-                ui.radio_value(&mut self.forms, forms, label);
+                ui.radio_value(&mut self.lod_mode, lod_mode, label);
             }
         }
     }

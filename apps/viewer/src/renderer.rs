@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use flaneur_character::Cast;
+use flaneur_character::CharacterSet;
 use flaneur_city::City;
 use flaneur_file::AtomicFile;
 use flaneur_physics::Thing;
-use flaneur_render::{Camera, Forms, Person, Prop, Quality, Tracked};
+use flaneur_render::{Camera, GpuPeople, LodMode, Person, Prop, Quality};
 use flaneur_scene::{CharacterLoader, Grandstand, LocalHeightMap, Scene, SceneUpdate};
 
 use crate::Screen;
@@ -29,8 +29,8 @@ pub(crate) struct ViewParameters {
     pub hour: f32,
     /// The simulated time.
     pub time: f64,
-    pub forms: Forms,
-    pub marks_forms: bool,
+    pub lod_mode: LodMode,
+    pub show_lod: bool,
 }
 
 pub(crate) struct SceneRenderer {
@@ -45,7 +45,7 @@ pub(crate) struct SceneRenderer {
     cached_view: Option<ViewParameters>,
     pub tiles_to_build: usize,
     /// The characters, and whether they have been uploaded to the renderer.
-    pub cast: Option<(Cast, bool)>,
+    pub character_set: Option<(CharacterSet, bool)>,
     /// Started when the first person is drawn and no characters were given.
     character_loader: Option<CharacterLoader>,
     pub character_error: Option<String>,
@@ -63,7 +63,7 @@ impl SceneRenderer {
             pending_update: None,
             cached_view: None,
             tiles_to_build: 0,
-            cast: None,
+            character_set: None,
             character_loader: None,
             character_error: None,
             grandstand: None,
@@ -74,8 +74,9 @@ impl SceneRenderer {
 
     /// Starts again on another device, with the same characters.
     pub fn move_to(&mut self, screen: Screen) {
-        let cast = self.cast.take().map(|(cast, _)| (cast, false));
-        *self = Self { cast, grandstand: self.grandstand, ..Self::new(Some(screen)) };
+        let character_set =
+            self.character_set.take().map(|(character_set, _)| (character_set, false));
+        *self = Self { character_set, grandstand: self.grandstand, ..Self::new(Some(screen)) };
     }
 
     pub fn gpu(&self) -> Option<&flaneur_gpu::Gpu> {
@@ -122,25 +123,25 @@ impl SceneRenderer {
         &mut self,
         city: &Arc<City>,
         view: ViewParameters,
-        (people, tracked): (&[Person], Option<&Tracked>),
+        (people, gpu_people): (&[Person], Option<&GpuPeople>),
         props: &[Prop],
     ) -> Result<egui::TextureId, String> {
         self.sync_city(city)?;
-        let has_people = !people.is_empty() || tracked.is_some();
+        let has_people = !people.is_empty() || gpu_people.is_some();
         let is_deserted = !has_people && props.is_empty();
         let (screen, scene) = (self.screen.as_mut().zip(self.scene.as_mut()))
             .ok_or("There is no graphics device to draw with.")?;
         screen.gpu.check().map_err(|error| error.to_string())?;
-        if self.cast.is_none() && has_people {
+        if self.character_set.is_none() && has_people {
             self.character_loader.get_or_insert_with(|| CharacterLoader::start(&screen.gpu));
         }
         match self.character_loader.as_mut().and_then(CharacterLoader::take) {
-            Some(Ok(cast)) => self.cast = Some((cast, false)),
+            Some(Ok(character_set)) => self.character_set = Some((character_set, false)),
             Some(Err(cause)) => self.character_error = Some(cause),
             None => {}
         }
-        if let Some((cast, is_staged @ false)) = &mut self.cast {
-            scene.renderer().set_cast(cast);
+        if let Some((character_set, is_staged @ false)) = &mut self.character_set {
+            scene.renderer().set_characters(character_set);
             *is_staged = true;
         }
         if self.cached_view != Some(view) || !is_deserted {
@@ -156,12 +157,12 @@ impl SceneRenderer {
                 [props, &self.object_meshes.props(&self.objects, scene.renderer())].concat();
             let mut frame = scene.frame(view.camera, [size.x, size.y].map(|it| it.round() as u32));
             (frame.hour, frame.people, frame.time) = (view.hour, people, view.time);
-            (frame.forms, frame.marks_forms, frame.props) = (view.forms, view.marks_forms, &props);
-            frame.tracked = tracked;
+            (frame.lod_mode, frame.show_lod, frame.props) = (view.lod_mode, view.show_lod, &props);
+            frame.gpu_people = gpu_people;
             scene.renderer().draw(&frame);
             self.cached_view = (is_deserted && self.tiles_to_build == 0).then_some(view);
         }
-        Ok(screen.texture(scene.renderer().picture()))
+        Ok(screen.texture(scene.renderer().output()))
     }
 
     fn sync_city(&mut self, city: &Arc<City>) -> Result<(), String> {
@@ -185,7 +186,7 @@ impl SceneRenderer {
                 self.pending_update = Some(std::thread::spawn(revise));
                 Ok(())
             }
-            None => Scene::new(gpu, Quality::suiting(gpu), Arc::clone(city))
+            None => Scene::new(gpu, Quality::for_gpu(gpu), Arc::clone(city))
                 .map(|mut scene| {
                     self.grandstand.inspect(|grandstand| scene.show_grandstand(grandstand));
                     self.scene = Some(scene);

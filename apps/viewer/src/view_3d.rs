@@ -1,7 +1,7 @@
 //! One frame of the 3D view: selection, camera, picture and overlays.
 
 use egui::{Color32, Rect, Sense};
-use flaneur_render::{Forms, Person};
+use flaneur_render::{LodMode, Person};
 use glam::DVec3;
 
 use crate::Viewer;
@@ -91,9 +91,9 @@ impl Viewer {
     }
 
     fn eye_height(&self, person: &Person) -> f32 {
-        let height = self.renderer.cast.as_ref().and_then(|(cast, _)| {
-            let role = cast.role(person.id, person.kind, &person.gait, 0.0)?;
-            Some(cast.characters()[role.character].height * role.scale)
+        let height = self.renderer.character_set.as_ref().and_then(|(character_set, _)| {
+            let instance = character_set.instance(person.id, person.kind, &person.gait, 0.0)?;
+            Some(character_set.characters()[instance.character].height * instance.scale)
         });
         let is_wheeled = person.kind == flaneur_character::Kind::Wheelchair;
         let seated = if is_wheeled { 1.0 } else { person.gait.seated };
@@ -108,16 +108,18 @@ impl Viewer {
             size: rect.size() * ui.pixels_per_point(),
             hour: self.hour,
             time: self.time(),
-            forms: if self.overlays.forms { self.forms } else { Forms::Hybrid },
-            marks_forms: self.overlays.forms,
+            lod_mode: if self.overlays.show_lod { self.lod_mode } else { LodMode::Hybrid },
+            show_lod: self.overlays.show_lod,
         };
         // In first person, the selected person is not drawn.
         let hidden = self.selected_id.filter(|_| self.rig.mode == Mode::Eyes);
         let snapshots = &mut self.playback.snapshots;
-        let tracked =
-            self.renderer.gpu().and_then(|gpu| snapshots.tracked_at(view.time, gpu, &self.heights));
-        let (mut tracked, unlisted) = tracked.filter(|it| it.1 > 0).unzip();
-        tracked.iter_mut().for_each(|it| it.hidden = hidden);
+        let gpu_people = self
+            .renderer
+            .gpu()
+            .and_then(|gpu| snapshots.gpu_people_at(view.time, gpu, &self.heights));
+        let (mut gpu_people, unlisted) = gpu_people.filter(|it| it.1 > 0).unzip();
+        gpu_people.iter_mut().for_each(|it| it.hidden = hidden);
         let unlisted = unlisted.unwrap_or(0).min(self.people.len());
         let hidden = hidden.and_then(|id| self.people.binary_search_by_key(&id, |it| it.id).ok());
         let hidden = hidden.filter(|&index| index >= unlisted);
@@ -125,7 +127,7 @@ impl Viewer {
         self.renderer.show_heights((is_live && self.overlays.heights).then_some(&self.heights));
         self.renderer.show_objects(&self.objects.shown);
         let props = self.playback.snapshots.props_at(self.time());
-        let people = (&self.people[unlisted..], tracked.as_ref());
+        let people = (&self.people[unlisted..], gpu_people.as_ref());
         let drawn = self.renderer.draw(&self.city, view, people, &props);
         hidden.into_iter().for_each(|(index, person)| self.people.insert(index, person));
         if self.renderer.is_busy() {

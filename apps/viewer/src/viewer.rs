@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use egui::Rect;
-use flaneur_character::Cast;
+use flaneur_character::CharacterSet;
 use flaneur_city::{City, RegionKind};
-use flaneur_render::{Camera, Forms, Frame, Person};
+use flaneur_render::{Camera, Frame, LodMode, Person};
 use flaneur_scene::{Grandstand, LocalHeightMap, Viewpoints, overview, street_view};
 use flaneur_sim::Options;
 use glam::DVec3;
@@ -33,7 +33,7 @@ const OPENING_PITCH: f64 = 0.55;
 #[non_exhaustive]
 pub struct ViewerOptions {
     /// Characters that replace the built-in ones.
-    pub cast: Option<Cast>,
+    pub character_set: Option<CharacterSet>,
     /// The saved viewpoints. With `None`, viewpoints last only as long as the window.
     pub viewpoints: Option<Viewpoints>,
     /// A grandstand full of spectators.
@@ -51,7 +51,7 @@ pub(crate) struct Overlays {
     pub regions: bool,
     pub density: bool,
     pub heights: bool,
-    pub forms: bool,
+    pub show_lod: bool,
 }
 
 /// A city with a running crowd, and the controls to watch it.
@@ -82,7 +82,7 @@ pub struct Viewer {
     pub(crate) steering: Option<glam::Vec2>,
 
     pub(crate) overlays: Overlays,
-    pub(crate) forms: Forms,
+    pub(crate) lod_mode: LodMode,
     pub(crate) paused: bool,
     pub(crate) speed: f64,
     /// Whether people far from the camera use simplified avoidance.
@@ -125,7 +125,7 @@ impl Viewer {
             viewpoint_name: String::new(),
             steering: None,
             overlays: Overlays::default(),
-            forms: Forms::default(),
+            lod_mode: LodMode::default(),
             notice: None,
             paused: false,
             speed: 1.0,
@@ -137,11 +137,11 @@ impl Viewer {
     /// Applies the options. Call it before the first frame.
     pub fn configure(
         &mut self,
-        ViewerOptions { cast, viewpoints, grandstand, fit, .. }: ViewerOptions,
+        ViewerOptions { character_set, viewpoints, grandstand, fit, .. }: ViewerOptions,
     ) {
         self.physics.set_fit(fit);
-        (self.renderer.cast, self.renderer.grandstand) =
-            (cast.map(|cast| (cast, false)), grandstand);
+        (self.renderer.character_set, self.renderer.grandstand) =
+            (character_set.map(|character_set| (character_set, false)), grandstand);
         self.viewpoints = viewpoints.unwrap_or_default();
         self.spectators = grandstand.as_ref().map(Grandstand::spectators).unwrap_or_default();
     }

@@ -8,9 +8,9 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use flaneur_character::Cast;
+use flaneur_character::CharacterSet;
 use flaneur_gpu::Gpu;
-use flaneur_render::{Camera, Forms, Person, Prop, Quality};
+use flaneur_render::{Camera, LodMode, Person, Prop, Quality};
 use flaneur_scene::{Scene, SnapshotBuffer, overview, street_view};
 use flaneur_sim::{Options, TICK};
 use glam::{DQuat, DVec2, DVec3, dvec3};
@@ -38,12 +38,17 @@ struct Benchmark {
 impl Benchmark {
     /// Draws one frame per camera and returns the median time in ms, including the wait for the
     /// GPU.
-    fn time(&mut self, cameras: &[Camera], people: &[Person], forms: Forms) -> BenchResult<f64> {
+    fn time(
+        &mut self,
+        cameras: &[Camera],
+        people: &[Person],
+        lod_mode: LodMode,
+    ) -> BenchResult<f64> {
         let mut times = Vec::new();
         for (&camera, props) in cameras.iter().zip(&self.traffic[FRAMES as usize - cameras.len()..])
         {
             let (start, mut frame) = (Instant::now(), self.scene.frame(camera, SIZE));
-            (frame.people, frame.props, frame.forms) = (people, props, forms);
+            (frame.people, frame.props, frame.lod_mode) = (people, props, lod_mode);
             self.scene.renderer().draw(&frame);
             self.gpu.finish()?;
             times.push(start.elapsed().as_secs_f64() * 1e3);
@@ -60,23 +65,23 @@ impl Benchmark {
             camera
         };
         let turning: Vec<_> = (1..=FRAMES).map(turned).collect();
-        let turning = self.time(&turning, people, Forms::Hybrid)?;
-        let still = self.time(&[camera; FRAMES as usize], people, Forms::Hybrid)?;
-        let census = self.scene.renderer().census()?;
+        let turning = self.time(&turning, people, LodMode::Hybrid)?;
+        let still = self.time(&[camera; FRAMES as usize], people, LodMode::Hybrid)?;
+        let lod_counts = self.scene.renderer().lod_counts()?;
         println!(
             "{name}: {} meshes, {} impostors, {} specks: {still:.0} ms, or {turning:.0} ms turning",
-            census.geometry, census.impostors, census.specks
+            lod_counts.geometry, lod_counts.impostors, lod_counts.specks
         );
         Ok(())
     }
 
     fn compare(&mut self, name: &str, camera: Camera, people: &[Person]) -> BenchResult<()> {
-        let hybrid_ms = self.time(&[camera; FRAMES as usize], people, Forms::Hybrid)?;
+        let hybrid_ms = self.time(&[camera; FRAMES as usize], people, LodMode::Hybrid)?;
         let hybrid = self.scene.renderer().read_image()?;
-        let geometry_ms = self.time(&[camera], people, Forms::Geometry)?;
+        let geometry_ms = self.time(&[camera], people, LodMode::Geometry)?;
         let geometry = self.scene.renderer().read_image()?;
-        for (forms, picture) in [("hybrid", &hybrid), ("geometry", &geometry)] {
-            picture.save(format!("{}/{name}-{forms}.png", env!("CARGO_TARGET_TMPDIR")))?;
+        for (lod_mode, picture) in [("hybrid", &hybrid), ("geometry", &geometry)] {
+            picture.save(format!("{}/{name}-{lod_mode}.png", env!("CARGO_TARGET_TMPDIR")))?;
         }
         let steps = hybrid.iter().zip(geometry.iter()).map(|(a, b)| a.abs_diff(*b));
         let steps: Vec<u8> = steps.collect();
@@ -114,8 +119,12 @@ fn main() -> BenchResult<()> {
     let people = snapshots.people_at(snapshots.time());
 
     let gpu = Gpu::open()?;
-    let mut scene = Scene::new(&gpu, Quality::suiting(&gpu), Arc::clone(&city))?;
-    scene.renderer().set_cast(&Cast::built_in(&gpu, Cast::cache_folder().as_deref(), &|_, _| {})?);
+    let mut scene = Scene::new(&gpu, Quality::for_gpu(&gpu), Arc::clone(&city))?;
+    scene.renderer().set_characters(&CharacterSet::built_in(
+        &gpu,
+        CharacterSet::cache_folder().as_deref(),
+        &|_, _| {},
+    )?);
     println!("{}x{} on {}", SIZE[0], SIZE[1], gpu.name());
     let moment =
         |frame: u32| snapshots.time() - TICK * f64::from(FRAMES - frame) / f64::from(FRAMES);

@@ -47,7 +47,8 @@ pub(crate) fn plan(path: &Path, units: MeshUnits) -> Result<(Plan, Vec<Problem>)
 
     let corners = scene.shown().flat_map(|(_, mesh, world_from_mesh)| {
         let triangles = mesh.primitives.iter().flat_map(|primitive| primitive.corners());
-        triangles.map(move |it| Triangle::new(it.map(Into::into)).moved(&world_from_mesh).bounds())
+        triangles
+            .map(move |it| Triangle::new(it.map(Into::into)).transformed(&world_from_mesh).bounds())
     });
     let bounds = corners
         .reduce(Bounds::union)

@@ -204,7 +204,7 @@ fn characters_garments_captures_and_viewpoints() {
     fuzz(&folder, "garment.ron", 1000, |path| Ok(Garment::load(path).map(drop)?));
     fuzz(&folder, "garment.ron", 20, |path| Ok(body.clone().dress(&Garment::load(path)?)?));
     folder.write("walk.bvh", crate::capture::walk());
-    fuzz(&folder, "walk.bvh", 300, |path| Ok(body.clone().learn(path, None).map(drop)?));
+    fuzz(&folder, "walk.bvh", 300, |path| Ok(body.clone().import_mocap(path, None).map(drop)?));
     fuzz(&folder, "plan.ron.views", 500, |_| {
         let viewpoints = flaneur_scene::Viewpoints::beside(&folder.path("plan.ron"))?;
         assert!(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use flaneur_asset::Scene;
-use flaneur_character::Cast;
+use flaneur_character::CharacterSet;
 use flaneur_scene::{Recording, SnapshotBuffer};
 use flaneur_sim::LONGEST_RUN;
 use glam::DVec2;
@@ -80,9 +80,10 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let mut snapshots = SnapshotBuffer::default();
     super::render::simulate_until(&mut simulation, &mut snapshots, args.from);
     let bar = terminal::progress("Recording");
-    let cast = if own.is_empty() { Cast::unbaked()? } else { Cast::new(own) };
+    let character_set =
+        if own.is_empty() { CharacterSet::unbaked()? } else { CharacterSet::new(own) };
     let (mut recording, frames) =
-        (Recording::new(cast, args.within), (args.seconds * args.rate).ceil() as u32);
+        (Recording::new(character_set, args.within), (args.seconds * args.rate).ceil() as u32);
     bar.set_length(frames.into());
     for second in bar.wrap_iter(0..=frames).map(|frame| f64::from(frame) / args.rate) {
         super::render::simulate_until(&mut simulation, &mut snapshots, args.from + second);

@@ -66,7 +66,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     if format == "heights" {
         AtomicFile::write_with(output, |file| map.write(file))?;
     } else {
-        let picture = map.picture(args.floor).with_context(|| output.display().to_string())?;
+        let picture = map.raster(args.floor).with_context(|| output.display().to_string())?;
         if format == "png" {
             AtomicFile::write_with(output, |file| picture.write_png(file))?;
             [report["lowest"], report["unit"]] = picture.grey_scale().map(Value::from);

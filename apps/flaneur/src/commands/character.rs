@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use flaneur_asset::Format;
-use flaneur_character::{Character, Dye, Garment, Import, Kind, Motion};
+use flaneur_character::{Character, Dye, Garment, ImportOptions, Kind, Motion};
 use flaneur_file::has_extension;
 use flaneur_gpu::Gpu;
 use serde_json::json;
@@ -74,7 +74,7 @@ fn warn(path: &Path, warnings: Vec<String>) {
 }
 
 /// Reads a `.character` file or imports a model.
-pub(super) fn open(path: &Path, import: &Import) -> anyhow::Result<Character> {
+pub(super) fn open(path: &Path, import: &ImportOptions) -> anyhow::Result<Character> {
     if !is_gltf(path) {
         return Ok(Character::load(path)?);
     }
@@ -126,7 +126,7 @@ fn prepare(args: &Args, bar: &indicatif::ProgressBar) -> anyhow::Result<Characte
         captures.insert(0, (None, args.model.clone()));
         name = "student".into();
     }
-    let mut import = Import::default();
+    let mut import = ImportOptions::default();
     (import.clips, import.regions) = (args.clip.clone(), args.region.clone());
     (import.height, import.keeps_colors) = (args.height.map(|it| it as f32), args.keep_colours);
     anyhow::ensure!(
@@ -148,7 +148,7 @@ fn prepare(args: &Args, bar: &indicatif::ProgressBar) -> anyhow::Result<Characte
     import.height.inspect(|&height| character.scale_to(height));
     character.kind = args.kind.unwrap_or(character.kind);
     for (motion, path) in captures {
-        let warnings = character.learn(&path, motion)?;
+        let warnings = character.import_mocap(&path, motion)?;
         bar.suspend(|| warn(&path, warnings));
     }
     if let Some(garment) = garment {
@@ -158,7 +158,7 @@ fn prepare(args: &Args, bar: &indicatif::ProgressBar) -> anyhow::Result<Characte
             .with_context(|| format!("{} cannot be dressed", args.model.display()))?;
     }
     if is_built_in {
-        character.occlude()?;
+        character.bake_occlusion()?;
     }
     Ok(character)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Context;
-use flaneur_character::Cast;
+use flaneur_character::CharacterSet;
 use flaneur_city::City;
 use flaneur_gpu::Gpu;
 use flaneur_scene::Grandstand;
@@ -35,11 +35,11 @@ fn grandstand(text: &str) -> Result<([DVec2; 2], u32), &'static str> {
 
 impl CharacterArgs {
     /// Loads the characters that the flags name, and bakes any missing impostors.
-    pub fn own(&self) -> anyhow::Result<Option<Cast>> {
+    pub fn own(&self) -> anyhow::Result<Option<CharacterSet>> {
         anyhow::ensure!(
-            self.characters.len() <= Cast::MOST,
+            self.characters.len() <= CharacterSet::MAX_CHARACTERS,
             "a crowd has {} characters at most",
-            Cast::MOST
+            CharacterSet::MAX_CHARACTERS
         );
         let open = |path: &PathBuf| {
             let mut character = super::character::open(path, &Default::default())?;
@@ -52,16 +52,20 @@ impl CharacterArgs {
             Ok(Arc::new(character))
         };
         let characters: Vec<_> = self.characters.iter().map(open).collect::<anyhow::Result<_>>()?;
-        Ok((!characters.is_empty()).then(|| Cast::new(characters)))
+        Ok((!characters.is_empty()).then(|| CharacterSet::new(characters)))
     }
 
     /// The named characters, or else the built-in ones.
-    pub fn cast(&self, gpu: &Gpu) -> anyhow::Result<Cast> {
-        if let Some(cast) = self.own()? {
-            return Ok(cast);
+    pub fn character_set(&self, gpu: &Gpu) -> anyhow::Result<CharacterSet> {
+        if let Some(character_set) = self.own()? {
+            return Ok(character_set);
         }
         let bar = terminal::progress("Preparing characters (first run only)");
-        Ok(Cast::built_in(gpu, Cast::cache_folder().as_deref(), &terminal::counter(&bar))?)
+        Ok(CharacterSet::built_in(
+            gpu,
+            CharacterSet::cache_folder().as_deref(),
+            &terminal::counter(&bar),
+        )?)
     }
 
     pub fn grandstand(&self, city: &City) -> anyhow::Result<Option<Grandstand>> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use flaneur_gpu::Gpu;
-use flaneur_render::{Camera, Forms, Frame, Quality};
+use flaneur_render::{Camera, Frame, LodMode, Quality};
 use flaneur_scene::{LocalHeightMap, Scene, SnapshotBuffer, Viewpoints, overview, street_view};
 use flaneur_sim::{Simulation, TICK};
 use glam::DVec3;
@@ -21,8 +21,11 @@ use crate::terminal;
 const MAX_SIDE: u32 = 8192;
 /// The longest wait before the picture, in simulated seconds: one day.
 const MAX_SECONDS: f64 = 86_400.0;
-const FORMS: &[(&str, Forms)] =
-    &[("hybrid", Forms::Hybrid), ("geometry", Forms::Geometry), ("impostors", Forms::Impostors)];
+const FORMS: &[(&str, LodMode)] = &[
+    ("hybrid", LodMode::Hybrid),
+    ("geometry", LodMode::Geometry),
+    ("impostors", LodMode::Impostors),
+];
 /// The seconds of snapshots before the first frame, so that walk animations are under way.
 const LEAD_IN_S: f64 = 1.0;
 
@@ -61,7 +64,7 @@ pub struct Args {
     character_args: super::character_args::CharacterArgs,
     /// The level of detail that people are drawn with
     #[arg(long, default_value = "hybrid", value_parser = super::one_of(FORMS))]
-    crowd: Forms,
+    crowd: LodMode,
     /// Colour people by level of detail: meshes red, impostors green and specks blue
     #[arg(long)]
     mark_forms: bool,
@@ -134,7 +137,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let quality = match args.quality {
         Some(QualityArg::Low) => Quality::Low,
         Some(QualityArg::High) => Quality::High,
-        None => Quality::suiting(&gpu),
+        None => Quality::for_gpu(&gpu),
     };
     let mut scene = Scene::new(&gpu, quality, Arc::clone(&city))?;
 
@@ -153,7 +156,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     simulate_until(&mut simulation, &mut snapshots, args.seconds);
     let may_come = args.frames > 1 && options.people != Some(0);
     if simulation.people().len() > 0 || may_come || grandstand.is_some() {
-        scene.renderer().set_cast(&args.character_args.cast(&gpu)?);
+        scene.renderer().set_characters(&args.character_args.character_set(&gpu)?);
     }
     let camera = match (&saved, args.eye.zip(args.target), args.camera) {
         (Some(saved), ..) => saved.camera(),
@@ -187,13 +190,13 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         camera.eye = camera.target + turn * (camera.eye - camera.target);
         scene.refine(&camera, Duration::MAX);
         let start = Instant::now();
-        let (tracked, mut people) = snapshots.crowd_at(time, &gpu, &heights);
+        let (gpu_people, mut people) = snapshots.crowd_at(time, &gpu, &heights);
         people.extend(&spectators);
         let props = snapshots.props_at(time);
         let mut frame = scene.frame(camera, args.size);
         (frame.hour, frame.people, frame.time) = (hour, &people, time);
-        (frame.forms, frame.marks_forms, frame.props) = (args.crowd, args.mark_forms, &props);
-        frame.tracked = tracked.as_ref();
+        (frame.lod_mode, frame.show_lod, frame.props) = (args.crowd, args.mark_forms, &props);
+        frame.gpu_people = gpu_people.as_ref();
         drawn = scene.renderer().draw(&frame);
         gpu.finish()?;
         times.push(start.elapsed().as_secs_f64() * 1000.0);
@@ -206,12 +209,12 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
 
     times.sort_by(f64::total_cmp);
     let frame_ms = times[times.len() / 2].midpoint(times[(times.len() - 1) / 2]);
-    let census = scene.renderer().census()?;
+    let lod_counts = scene.renderer().lod_counts()?;
     if json {
         let drawn = json!({
-            "geometry": census.geometry,
-            "impostors": census.impostors + census.specks,
-            "specks": census.specks,
+            "geometry": lod_counts.geometry,
+            "impostors": lod_counts.impostors + lod_counts.specks,
+            "specks": lod_counts.specks,
             "props": drawn.props,
             "triangles": drawn.triangles,
         });
@@ -222,7 +225,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     terminal::print(format_args!(
         "wrote {}: {} people in view, {frame_ms:.0} ms on {}",
         args.output.display(),
-        census.total(),
+        lod_counts.total(),
         gpu.name()
     ))
 }

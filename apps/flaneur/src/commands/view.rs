@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     args.population_args.apply(&mut options);
     args.wanderer_args.apply(&mut options);
     let mut viewer_options = flaneur_viewer::ViewerOptions::default();
-    viewer_options.cast = args.character_args.own()?;
+    viewer_options.character_set = args.character_args.own()?;
     viewer_options.viewpoints = Some(flaneur_scene::Viewpoints::beside(&args.city)?);
     viewer_options.fit = args.fit.unwrap_or_default();
     viewer_options.steps_on_device = args.backend == Backend::Gpu;
@@ -66,7 +66,7 @@ fn join(url: &str, args: &Args) -> anyhow::Result<()> {
     let client = super::serve::join(url, args.name.as_deref())?;
     let city = flaneur_floors::with_floors(flaneur_city::City::build(&client.plan())?.into())?;
     let mut viewer_options = flaneur_viewer::ViewerOptions::default();
-    (viewer_options.cast, viewer_options.grandstand) =
+    (viewer_options.character_set, viewer_options.grandstand) =
         (args.character_args.own()?, args.character_args.grandstand(&city)?);
     Ok(flaneur_viewer::show(&format!("{} - Flaneur", args.city.display()), |screen| {
         let mut viewer = flaneur_viewer::Viewer::without_crowd(city, Some(screen));

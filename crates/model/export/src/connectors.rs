@@ -1,7 +1,7 @@
-//! What stairs, escalators, lifts and gates do to the graphs of regions.
+//! The edges that stairs, escalators, lifts and gates add to the region graphs.
 //!
-//! The city cuts a connector out of each of its levels, which gives it a region on each. Here those
-//! are joined, and a floor leads onto one only at the end that lies on that floor's level.
+//! A connector has one region on each of its levels. This module joins those regions by an edge. A
+//! floor leads onto a connector only at the end that is on that floor's level.
 
 use std::collections::BTreeMap;
 
@@ -9,26 +9,26 @@ use flaneur_city::{Border, City, Passage, RegionId};
 use flaneur_geom::polyline;
 use flaneur_plan::Connector;
 
-/// A floor this many metres from a connector's end still meets it.
-const PLAY: f64 = 0.05;
+/// A floor within this distance of a connector's end, in metres, counts as touching it.
+const TOLERANCE: f64 = 0.05;
 
-/// An edge of a graph.
+/// An edge of a region graph.
 #[derive(Clone, Copy)]
 pub(crate) struct Edge {
     pub regions: [RegionId; 2],
     pub passage: Passage,
-    /// The kind of connector that it leads onto, along or off.
+    /// The kind of connector that the edge leads onto, along or off.
     pub connector: Option<&'static str>,
-    /// If it is passed in one direction only, the region from which.
+    /// For a one-way edge, the region at which it starts.
     pub from: Option<RegionId>,
 }
 
-/// The connector that a region is cut out for.
+/// Returns the connector that a region belongs to, if any.
 pub(crate) fn connector_of(city: &City, region: RegionId) -> Option<&Connector> {
     city.plan().get(city[region].element?)?.try_into().ok()
 }
 
-/// Every edge that has a connector's region at an end, by its regions in order.
+/// Returns every edge that touches a connector's region, keyed by its sorted pair of regions.
 pub(crate) fn edges(city: &City) -> BTreeMap<[RegionId; 2], Edge> {
     let mut edges = BTreeMap::new();
     for edge in city.borders().iter().filter_map(|border| across(city, border)).chain(along(city)) {
@@ -42,7 +42,7 @@ pub(crate) fn edges(city: &City) -> BTreeMap<[RegionId; 2], Edge> {
     edges
 }
 
-/// The edge over a border of a connector's region.
+/// Returns the edge across a border, if a connector's region is on either side.
 fn across(city: &City, border: &Border) -> Option<Edge> {
     let right = border.right.filter(|&right| right != border.left)?;
     let [a, b] = [border.left.min(right), border.left.max(right)];
@@ -54,7 +54,7 @@ fn across(city: &City, border: &Border) -> Option<Edge> {
         let corners = connector.corners();
         let meets = |end: usize| {
             let sill = [corners[2 * end], corners[2 * end + 1]];
-            let is_on_sill = |point| polyline::distance_to_segment(sill, point) < PLAY;
+            let is_on_sill = |point| polyline::distance_to_segment(sill, point) < TOLERANCE;
             connector.levels[end] == city[own].level
                 && polyline::segments(&border.points).any(|ends| ends.into_iter().all(is_on_sill))
         };
@@ -70,7 +70,7 @@ fn across(city: &City, border: &Border) -> Option<Edge> {
     is_touched.then_some(edge)
 }
 
-/// An edge from each connector's region on its first level to that on its second.
+/// Returns, for each connector between two levels, the edge between its two regions.
 fn along(city: &City) -> impl Iterator<Item = Edge> {
     let mut by_element: BTreeMap<_, Vec<RegionId>> = BTreeMap::new();
     for id in (0..city.regions().len()).map(RegionId::new) {

@@ -1,4 +1,4 @@
-//! Chooses a format by a file's name.
+//! Chooses the export format from the file extension.
 
 use std::path::Path;
 
@@ -7,25 +7,26 @@ use flaneur_file::{AtomicFile, FileError, refuse_to_replace_document};
 
 use crate::{Graph, Layer, SceneOptions, geojson, graph, model, opendrive, scene, sumo, wkt};
 
-/// The endings of the files that [`export`] writes.
+/// The file extensions that [`export`] supports.
 pub const EXTENSIONS: &[&str] =
     &["glb", "gltf", "obj", "geojson", "wkt", "graphml", "dot", "json", "ron", "netccfg", "xodr"];
 
-/// What to write. Each format reads the fields that concern it.
+/// Export options. Each format ignores the fields that do not apply to it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// Whether GeoJSON is in local metres, as it always is for a city with no place on Earth.
+    /// Whether GeoJSON coordinates are local metres instead of degrees. They always are for a city
+    /// that is not georeferenced.
     pub local: bool,
-    /// What a GeoJSON file holds.
+    /// The layers of a GeoJSON file.
     pub layers: Vec<Layer>,
-    /// What a GraphML or DOT file holds.
+    /// The graph of a GraphML or DOT file.
     pub graph: Graph,
     /// The level whose walkable area a WKT file holds.
     pub level: i8,
     /// Whether a WKT file holds only the largest connected part of that area.
     pub largest: bool,
-    /// What a glTF, GLB or OBJ file holds.
+    /// The options for a glTF, GLB or OBJ file.
     pub scene: SceneOptions,
 }
 
@@ -42,17 +43,19 @@ impl Default for Options {
     }
 }
 
-/// The ending of a path, if it is one that [`export`] writes.
+/// Returns the path's extension in lower case. Fails if it is not one of [`EXTENSIONS`].
 pub fn check_path(path: &Path) -> Result<&'static str, FileError> {
-    let ending = path.extension().unwrap_or_default();
-    let known = EXTENSIONS.iter().find(|known| ending.eq_ignore_ascii_case(known));
+    let extension = path.extension().unwrap_or_default();
+    let known = EXTENSIONS.iter().find(|known| extension.eq_ignore_ascii_case(known));
     known.copied().ok_or_else(|| {
         FileError::new(path, format!("an export's name ends in .{}", EXTENSIONS.join(", .")))
     })
 }
 
-/// Writes a city, atomically, in the format that the path's ending names. It never replaces a
-/// plan, a scenario or a floor scene.
+/// Writes a city atomically, in the format that the path's extension names.
+///
+/// Fails if the extension is unknown, if a file cannot be written, or if the path holds a plan, a
+/// scenario or a floor scene, which an export never replaces.
 pub fn export(city: &City, path: &Path, options: &Options) -> Result<(), FileError> {
     refuse_to_replace_document(path)?;
     match check_path(path)? {

@@ -1,4 +1,4 @@
-//! The connexity and accessibility graphs, as GraphML and as DOT.
+//! Writes the connexity (adjacency) and accessibility graphs as GraphML and as DOT.
 
 use std::io::{self, Write};
 
@@ -9,18 +9,18 @@ use crate::connectors::{self, Edge, connector_of};
 use crate::geojson::region_properties;
 use crate::xml::Xml;
 
-/// One of a city's two graphs of regions.
+/// One of a city's two region graphs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Graph {
-    /// The regions between which one can pass.
+    /// Joins two regions if it is possible to pass from one to the other.
     #[default]
     Accessibility,
-    /// The regions that touch.
+    /// Joins two regions if they touch: the adjacency graph.
     Connexity,
 }
 
-/// What a node may hold, with GraphML's name for its type.
+/// The attributes of a node, with their GraphML types.
 const NODE_KEYS: [(&str, &str); 14] = [
     ("function", "string"),
     ("kind", "string"),
@@ -38,7 +38,7 @@ const NODE_KEYS: [(&str, &str); 14] = [
     ("y", "double"),
 ];
 
-/// What an edge may hold. Each is text.
+/// The attributes of an edge. All are strings.
 const EDGE_KEYS: [&str; 3] = ["passage", "by", "from"];
 
 impl Graph {
@@ -61,14 +61,14 @@ impl Graph {
     }
 }
 
-/// The values that an edge has.
+/// Returns the attributes that are set on an edge.
 fn edge_data<'a>(city: &'a City, edge: &Edge) -> impl Iterator<Item = (&'static str, &'a str)> {
     let from = edge.from.map(|region| city[region].key.as_str());
     let values = [Some(edge.passage.name()), edge.connector, from];
     EDGE_KEYS.into_iter().zip(values).filter_map(|(key, value)| Some((key, value?)))
 }
 
-/// The values that a node has, as text.
+/// Returns the attributes that are set on a node, as text.
 fn node_data(city: &City, index: usize) -> Vec<(&'static str, String)> {
     let (mut properties, polygon) =
         (region_properties(city, RegionId::new(index)), &city.regions()[index].polygon);

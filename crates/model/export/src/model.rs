@@ -1,4 +1,5 @@
-//! The whole semantic model, as JSON or RON. Things refer to each other by their places in its lists.
+//! Writes the whole semantic model as JSON or RON. Items refer to each other by their indices in
+//! its lists.
 
 use std::io::{self, Write};
 
@@ -79,7 +80,7 @@ pub(crate) fn write_json(city: &City, mut out: impl Write) -> io::Result<()> {
 }
 
 pub(crate) fn write_ron(city: &City, mut out: impl Write) -> io::Result<()> {
-    // One line for each thing in a list.
+    // Write each list item on one line.
     let layout = ron::ser::PrettyConfig::new().depth_limit(2).new_line("\n").indentor("  ");
     ron::Options::default()
         .to_io_writer_pretty(&mut out, &Model::of(city), layout)

@@ -1,4 +1,4 @@
-//! The walkable area as well-known text, in local metres.
+//! Writes the walkable area as well-known text (WKT), in local metres.
 
 use std::io::{self, Write};
 
@@ -8,12 +8,14 @@ use wkt::types::{Coord, Dimension, LineString, MultiPolygon};
 
 use crate::Options;
 
-/// A barrier has no width in the city, and is given this much, in metres.
+/// The width given to a barrier, in metres. In the city, a barrier is a line.
 const BARRIER_WIDTH: f64 = 0.1;
-/// Gaps narrower than twice this, in metres, are closed: simulators refuse an outline that touches itself.
-const HAIR: f64 = 0.01;
+/// The walkable area is shrunk by this much, in metres, because simulators reject an outline that
+/// touches itself.
+const INSET: f64 = 0.01;
 
-/// Writes a POLYGON if the area is connected, and else a MULTIPOLYGON with the largest part first.
+/// Writes a POLYGON if the area is connected, and otherwise a MULTIPOLYGON with the largest part
+/// first. Fails if the level has no walkable area.
 pub(crate) fn write(city: &City, options: &Options, mut out: impl Write) -> io::Result<()> {
     let level = options.level;
     let walkable =
@@ -29,7 +31,7 @@ pub(crate) fn write(city: &City, options: &Options, mut out: impl Write) -> io::
     let walls: Vec<Polygon> =
         barriers.flat_map(|border| polyline::segments(&border.points)).map(wall).collect();
     let parts = overlay::difference(&walkable, &walls);
-    let mut parts: Vec<Polygon> = parts.iter().flat_map(|it| overlay::offset(it, -HAIR)).collect();
+    let mut parts: Vec<Polygon> = parts.iter().flat_map(|it| overlay::offset(it, -INSET)).collect();
     parts.sort_by(|a, b| b.area().total_cmp(&a.area()));
     if options.largest {
         parts.truncate(1);

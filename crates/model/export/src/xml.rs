@@ -1,4 +1,4 @@
-//! Writes XML elements, with any text kept as text.
+//! A small XML writer that escapes all text and attribute values.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -6,13 +6,13 @@ use std::io::{self, Write};
 use quick_xml::Writer;
 use quick_xml::events::{BytesCData, BytesDecl, BytesEnd, BytesStart, BytesText, Event};
 
-/// The name and value of each attribute. One with an empty value is left out.
+/// The names and values of attributes. An attribute with an empty value is omitted.
 pub(crate) type Attributes<'a> = &'a [(&'a str, &'a dyn Display)];
 
 pub(crate) struct Xml<W: Write>(Writer<W>);
 
-/// XML 1.0 has no way to write most control characters.
-fn legal(text: &dyn Display) -> String {
+/// Replaces control characters with spaces, because XML 1.0 cannot represent most of them.
+fn sanitise(text: &dyn Display) -> String {
     text.to_string().replace(
         |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
         " ",
@@ -21,7 +21,7 @@ fn legal(text: &dyn Display) -> String {
 
 fn tag<'a>(name: &'a str, attributes: Attributes) -> BytesStart<'a> {
     let mut tag = BytesStart::new(name);
-    for (key, value) in attributes.iter().map(|&(key, value)| (key, legal(value))) {
+    for (key, value) in attributes.iter().map(|&(key, value)| (key, sanitise(value))) {
         if !value.is_empty() {
             tag.push_attribute((key, value.as_str()));
         }
@@ -30,7 +30,7 @@ fn tag<'a>(name: &'a str, attributes: Attributes) -> BytesStart<'a> {
 }
 
 impl<W: Write> Xml<W> {
-    /// Writes a whole document, whose root element `fill` fills.
+    /// Writes a whole document. `fill` writes the content of the root element.
     pub fn document(
         out: W,
         root: &str,
@@ -58,8 +58,8 @@ impl<W: Write> Xml<W> {
         self.0.write_event(Event::Empty(tag(name, attributes)))
     }
 
-    /// Writes an element whose text holds no markup, and is read as it stands.
-    pub fn verbatim(&mut self, name: &str, text: &str) -> io::Result<()> {
+    /// Writes an element whose content is a CDATA section.
+    pub fn cdata(&mut self, name: &str, text: &str) -> io::Result<()> {
         self.element(name, &[], |xml| {
             BytesCData::escaped(text).try_for_each(|part| xml.0.write_event(Event::CData(part)))
         })
@@ -72,7 +72,7 @@ impl<W: Write> Xml<W> {
         text: &dyn Display,
     ) -> io::Result<()> {
         self.element(name, attributes, |xml| {
-            xml.0.write_event(Event::Text(BytesText::new(&legal(text))))
+            xml.0.write_event(Event::Text(BytesText::new(&sanitise(text))))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Each text format, read back as another program would read it.
+//! Exports each text format and reads it back as another program would.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -28,7 +28,7 @@ fn crossroads(side: Side) -> City {
     City::build(&plan).expect("a small plan")
 }
 
-/// The text of the file `read`, after an export to `name`.
+/// Exports a city to the file `name`, and returns the text of the file `read`.
 fn exported(city: &City, name: &str, read: &str) -> String {
     let folder = tempfile::tempdir().expect("a temporary folder");
     export(city, &folder.path().join(name), &Options::default()).expect("a writable folder");
@@ -134,7 +134,7 @@ fn an_escalator_joins_two_floors_one_way_and_only_at_its_ends() {
     use flaneur_plan::{Connector, ConnectorKind};
     let mut plan = Plan::default();
     plan.settings.ground = false;
-    // Two floors, and a ledge along the escalator's side that nothing else touches.
+    // Two floors, and a ledge that touches only the side of the escalator.
     let floors = [
         ([0.0, 0.0], [10.0, 2.0], 0),
         ([20.0, 0.0], [30.0, 2.0], 1),
@@ -228,7 +228,7 @@ fn sumo_s_lanes_lie_on_the_driving_side_and_each_arm_has_three_turns() {
     }
 }
 
-/// The middle of an OpenDRIVE lane next to the centre line, at one end of a straight road.
+/// Returns the centre of an OpenDRIVE lane next to the centre line, at one end of a straight road.
 fn lane_end(road: &Element, end: &str, lane: f64) -> DVec2 {
     let line = road.all("geometry")[0];
     let heading = DVec2::from_angle(line.number("hdg"));
@@ -265,7 +265,8 @@ fn opendrive_s_connecting_roads_begin_and_end_on_the_lanes_that_they_name() {
     }
 }
 
-/// Crossroads whose lights give the street along x 30 s and the other 20 s, and from 16:00 both 10 s.
+/// A crossroads whose signals give 30 s of green to the street along x and 20 s to the other. From
+/// 16:00, each gets 10 s.
 fn with_lights() -> City {
     let mut plan = crossroads(Side::Right).plan().clone();
     let stages = |[first, second]: [f64; 2]| {
@@ -289,9 +290,9 @@ fn sumo_s_programs_give_each_connection_the_green_of_its_street() {
     assert_eq!((program.number("offset"), noon.all("connection").len()), (7.0, 12));
     for connection in noon.all("connection") {
         let seconds = |letters: &str| -> f64 {
-            let place = connection.number("linkIndex") as usize;
+            let index = connection.number("linkIndex") as usize;
             let phases = program.all("phase").into_iter();
-            let showing = phases.filter(|it| letters.contains(&it.get("state")[place..=place]));
+            let showing = phases.filter(|it| letters.contains(&it.get("state")[index..=index]));
             showing.map(|it| it.number("duration")).sum()
         };
         let edge = edges.all("edge").into_iter().find(|it| it.get("id") == connection.get("from"));

@@ -1,4 +1,5 @@
-//! Traces the meshes that a plan places, so that they block and carry walkers.
+//! Traces the walkable surface of the meshes that a plan places, so that walkers can stand on them
+//! and are blocked by them.
 
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use crate::HeightsError;
 use crate::geometry::placed_models;
 
 /// The cell size for tracing a mesh, in metres. It grows if the mesh would exceed [`MAX_CELLS`].
-const FINEST_CELL: f64 = 0.1;
+const MIN_CELL: f64 = 0.1;
 /// The most cells in one traced height map, which bounds time and memory.
 const MAX_CELLS: f64 = 3e7;
 /// How far the walkable surface stays from walls and drops, in metres. Walkers add their own
@@ -69,7 +70,7 @@ fn trace(
     city: &City,
     Cluster { element, mut triangles, bounds, step }: Cluster,
 ) -> Result<Floors, HeightsError> {
-    let cell = (bounds.size().element_product() / MAX_CELLS).sqrt().max(FINEST_CELL);
+    let cell = (bounds.size().element_product() / MAX_CELLS).sqrt().max(MIN_CELL);
     let settings = Settings::with_cell((cell * 100.0).ceil() / 100.0);
     let settings = step.map_or(settings, |step| settings.climbing(step));
     let highest = city.regions_touching(bounds).map(|region| city[region].level).max();
@@ -112,7 +113,7 @@ fn trace(
     Ok(floors)
 }
 
-/// Triangles of which only the part inside the bounds is baked.
+/// Triangles that are baked only within the given bounds.
 struct Clipped(Soup, Bounds);
 
 impl Geometry for Clipped {
@@ -149,10 +150,10 @@ impl Ground<'_> {
     }
 
     fn height(&self, point: DVec2) -> f64 {
-        let (square, share) =
+        let (square, fraction) =
             ((point / self.square).floor().as_ivec2(), (point / self.square).fract_gl());
-        let beside = if share.x > share.y { IVec2::X } else { IVec2::Y };
+        let beside = if fraction.x > fraction.y { IVec2::X } else { IVec2::Y };
         let [a, b, c] = [IVec2::ZERO, beside, IVec2::ONE].map(|it| self.corner(square + it).z);
-        a + (b - a) * share.max_element() + (c - b) * share.min_element()
+        a + (b - a) * fraction.max_element() + (c - b) * fraction.min_element()
     }
 }

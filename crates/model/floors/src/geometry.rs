@@ -10,7 +10,8 @@ use flaneur_heightmap::{Geometry, Soup, Triangle};
 use flaneur_mesh::{Detail, Layer, Mesher, TileKey};
 use glam::DVec3;
 
-/// Parts of a tree or lamp that lie wholly above this height, in metres, block nobody.
+/// Triangles of a prop that lie entirely above this height, in metres, are ignored: they block no
+/// walker.
 const OVERHEAD: f64 = 2.5;
 /// How many meshed tiles are cached: a few rows of a large town.
 const CACHED_TILES: usize = 400;
@@ -34,7 +35,7 @@ pub(crate) fn placed_models<C: std::borrow::Borrow<City>>(
     mesher.models().map(|(element, placed)| {
         let world_from_mesh = placed.placement.parent_from_object();
         let triangles = Triangle::of_mesh(&mesher.library().props[placed.mesh.0 as usize]);
-        (element, triangles.into_iter().map(|it| it.moved(&world_from_mesh)).collect())
+        (element, triangles.into_iter().map(|it| it.transformed(&world_from_mesh)).collect())
     })
 }
 
@@ -52,7 +53,7 @@ impl CityGeometry {
                 .collect(),
         };
         Ok(Self {
-            tile_bounds: mesher.keys().filter_map(|key| Some((mesher.reach(key)?, key))).collect(),
+            tile_bounds: mesher.keys().filter_map(|key| Some((mesher.bounds(key)?, key))).collect(),
             props: mesher.library().props.iter().zip(0..).map(prop).collect(),
             models: Soup::new(placed_models(&mesher).flat_map(|(_, it)| it).collect()),
             cache: Mutex::default(),
@@ -62,9 +63,9 @@ impl CityGeometry {
 
     fn cached_tile(&self, key: TileKey) -> CachedTile {
         let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
-        let place = cache.iter().position(|(other, _)| *other == key);
+        let index = cache.iter().position(|(other, _)| *other == key);
         let (_, tile) =
-            place.and_then(|place| cache.remove(place)).unwrap_or((key, CachedTile::default()));
+            index.and_then(|index| cache.remove(index)).unwrap_or((key, CachedTile::default()));
         cache.push_back((key, Arc::clone(&tile)));
         if cache.len() > CACHED_TILES {
             cache.pop_front();
@@ -99,7 +100,7 @@ impl CityGeometry {
         for prop in &tile.props {
             let world_from_prop = prop.placement.parent_from_object();
             triangles.extend(
-                self.props[prop.mesh.0 as usize].iter().map(|it| it.moved(&world_from_prop)),
+                self.props[prop.mesh.0 as usize].iter().map(|it| it.transformed(&world_from_prop)),
             );
         }
         triangles

@@ -1,4 +1,4 @@
-//! Both bakers beside Recast's rasteriser, on one mesh at one cell size.
+//! Compares the CPU and GPU bakers with Recast's rasteriser, on one mesh at one cell size.
 //!
 //! `FLANEUR_MESH` names a glTF or OBJ file, such as one that `flaneur export` wrote.
 
@@ -12,11 +12,12 @@ use glam::DVec2;
 use rayon::prelude::*;
 use rerecast::{Aabb3d, AreaType, HeightfieldBuilder, TriMesh};
 
-/// Recast is used in tiles of this many cells across, and with this vertical step in metres.
+/// The side of a Recast tile, in cells.
 const RECAST_TILE: f64 = 256.0;
+/// The height of a Recast voxel, in metres.
 const RECAST_HEIGHT: f64 = 0.05;
 
-/// Recast's heightfield of one tile: rasterised, but neither filtered nor compressed.
+/// Rasterises one tile into a Recast heightfield, without filtering or compacting it.
 fn recast(
     soup: &Soup,
     tile: Bounds,

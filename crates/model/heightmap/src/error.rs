@@ -1,4 +1,4 @@
-//! What can go wrong.
+//! The crate's error type.
 
 use flaneur_file::FileError;
 use glam::DVec2;
@@ -12,13 +12,13 @@ pub enum Error {
     /// A setting or the model's size is beyond its limit.
     #[error("{0}")]
     Limit(String),
-    /// A place has more floors than a map can hold.
+    /// A cell has more floors than a map can hold.
     #[error("at {:.1},{:.1}: more than {MAX_LAYERS} floors lie one above another", .0.x, .0.y)]
     TooManyLayers(DVec2),
     /// The graphics device failed.
     #[error("{0}")]
     Device(String),
-    /// A file cannot be read, or is not a whole height map.
+    /// A file cannot be read, or is not an intact height map.
     #[error(transparent)]
     File(#[from] FileError),
     /// The map has too little floor for the people asked for.

@@ -1,5 +1,5 @@
-//! The `.heights` file: a header, an index, their checksum, and the packed tiles. All numbers are
-//! little-endian, and `docs/height-maps.md` has the layout.
+//! The `.heights` file: a header, an index, a checksum of both, and the compressed tiles. All
+//! numbers are little-endian. `docs/height-maps.md` describes the layout.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -16,13 +16,16 @@ use crate::lazy::Packed;
 use crate::map::{Source, check};
 use crate::{Error, HeightMap, Settings};
 
+/// The first bytes of the file.
 const MAGIC: &[u8; 8] = b"FLANEURH";
+/// The format's name and current version.
 const FORMAT: StoredFormat = StoredFormat::new("height map", 1);
-/// The header and the index are made of words of this many bytes.
+/// The size of a word of the header and the index, in bytes.
 const WORD: usize = 8;
-/// The magic, the version, ten numbers and the count of tiles.
+/// The words of the header: the magic number, the version, ten floats and the tile count.
 const HEADER_WORDS: usize = 13;
-/// A tile's column and row, its length, its content's hash and its checksum.
+/// The words of an index entry: the tile's column and row, its length, its content hash and its
+/// checksum.
 const ENTRY_WORDS: usize = 4;
 
 struct Entry {
@@ -40,7 +43,8 @@ pub(crate) struct Stored {
 }
 
 impl HeightMap {
-    /// Writes the file. Tiles that [`HeightMap::bake_all`] has not baked are baked one by one.
+    /// Writes the map in the `.heights` format. Tiles that are not baked yet are baked on this
+    /// thread, so call [`HeightMap::bake_all`] first to use all cores.
     pub fn write(&self, mut out: impl Write) -> io::Result<()> {
         let tiles = self.keys().map(|key| Ok((key, self.packed(key)?)));
         let mut tiles: Vec<_> = tiles.collect::<Result<_, Error>>().map_err(io::Error::other)?;
@@ -54,20 +58,21 @@ impl HeightMap {
         words.extend(numbers.map(f64::to_bits));
         words.push(tiles.len() as u64);
         for (key, Packed { content, bytes }) in &tiles {
-            let place = u64::from(key.y as u32) << 32 | u64::from(key.x as u32);
-            words.extend([place, bytes.len() as u64, *content, xxh3_64(bytes)]);
+            let position = u64::from(key.y as u32) << 32 | u64::from(key.x as u32);
+            words.extend([position, bytes.len() as u64, *content, xxh3_64(bytes)]);
         }
-        let front: Vec<u8> = words.into_iter().flat_map(u64::to_le_bytes).collect();
-        out.write_all(&front)?;
-        out.write_all(&xxh3_64(&front).to_le_bytes())?;
+        let preamble: Vec<u8> = words.into_iter().flat_map(u64::to_le_bytes).collect();
+        out.write_all(&preamble)?;
+        out.write_all(&xxh3_64(&preamble).to_le_bytes())?;
         tiles.iter().try_for_each(|(_, tile)| out.write_all(&tile.bytes))
     }
 
-    /// Opens a file and checks all of it. Tiles are then read again as they are needed.
+    /// Opens a `.heights` file and verifies all its checksums. Tiles are later read again on
+    /// demand. Fails if the file is unreadable, damaged or of a newer version.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let refuse = |cause: String| FileError::new(path, cause);
         let mut file = File::open(path).map_err(|cause| FileError::io(path, &cause))?;
-        let (words, size) = read_front(&mut file).map_err(refuse)?;
+        let (words, size) = read_preamble(&mut file).map_err(refuse)?;
         let [cell, step, slope_deg, headroom, west, south, east, north, lon, lat] =
             std::array::from_fn(|index| f64::from_bits(words[2 + index]));
         let settings = Settings { cell, step, slope_deg, headroom };
@@ -76,8 +81,8 @@ impl HeightMap {
 
         let (mut keys, mut index) = (Vec::new(), FxHashMap::default());
         let mut start = ((words.len() + 1) * WORD) as u64;
-        for &[place, length, content, checksum] in words[HEADER_WORDS..].as_chunks().0 {
-            keys.push(IVec2::new(place as i32, (place >> 32) as i32));
+        for &[position, length, content, checksum] in words[HEADER_WORDS..].as_chunks().0 {
+            keys.push(IVec2::new(position as i32, (position >> 32) as i32));
             index.insert(keys[keys.len() - 1], Entry { start, length, content, checksum });
             start = start.saturating_add(length);
         }
@@ -92,21 +97,21 @@ impl HeightMap {
     }
 }
 
-/// The words of the header and the index, and the size of the file.
-fn read_front(file: &mut File) -> Result<(Vec<u64>, u64), String> {
+/// Reads and verifies the header and the index. Returns their words and the file's size.
+fn read_preamble(file: &mut File) -> Result<(Vec<u64>, u64), String> {
     let size = file.metadata().map_err(|cause| cause.to_string())?.len();
     let words =
         |bytes: &[u8]| bytes.as_chunks().0.iter().map(|it| u64::from_le_bytes(*it)).collect();
     let too_short = format!("byte {size}: the file ends too soon");
-    let mut front = Vec::new();
-    let mut read = |count: u64, front: &mut Vec<u8>| {
-        Read::take(&mut *file, count).read_to_end(front).map_err(|cause| cause.to_string())
+    let mut preamble = Vec::new();
+    let mut read = |count: u64, preamble: &mut Vec<u8>| {
+        Read::take(&mut *file, count).read_to_end(preamble).map_err(|cause| cause.to_string())
     };
-    read((HEADER_WORDS * WORD) as u64, &mut front)?;
-    let header: Vec<u64> = words(&front);
+    read((HEADER_WORDS * WORD) as u64, &mut preamble)?;
+    let header: Vec<u64> = words(&preamble);
     let count = match header[..] {
         _ if size == 0 => return Err("byte 0: the file is empty".into()),
-        _ if !front.starts_with(MAGIC) => return Err("byte 0: this is not a height map".into()),
+        _ if !preamble.starts_with(MAGIC) => return Err("byte 0: this is not a height map".into()),
         [_, version, ..] => {
             FORMAT.check_version(version).map_err(|cause| format!("byte 8: {cause}"))?;
             *header.get(HEADER_WORDS - 1).ok_or(&too_short)?
@@ -114,14 +119,14 @@ fn read_front(file: &mut File) -> Result<(Vec<u64>, u64), String> {
         _ => return Err(too_short),
     };
     let rest = count.saturating_mul((ENTRY_WORDS * WORD) as u64).saturating_add(WORD as u64);
-    if rest > size || read(rest, &mut front)? as u64 != rest {
+    if rest > size || read(rest, &mut preamble)? as u64 != rest {
         return Err(too_short);
     }
-    let (front, checksum) = front.split_at(front.len() - WORD);
-    if xxh3_64(front).to_le_bytes() != checksum {
-        return Err(format!("bytes 0 to {}: the header or the index is damaged", front.len()));
+    let (preamble, checksum) = preamble.split_at(preamble.len() - WORD);
+    if xxh3_64(preamble).to_le_bytes() != checksum {
+        return Err(format!("bytes 0 to {}: the header or the index is damaged", preamble.len()));
     }
-    Ok((words(front), size))
+    Ok((words(preamble), size))
 }
 
 impl Stored {

@@ -1,4 +1,4 @@
-//! What a map is baked from.
+//! The input geometry of a height map.
 
 use flaneur_asset::{Mesh, Scene};
 use flaneur_geom::{Bounds, BoundsIndex};
@@ -6,22 +6,22 @@ use glam::{DAffine3, DVec3};
 
 use crate::solids;
 
-/// A triangle in the world's frame, anticlockwise from the side that it faces.
+/// A triangle in the world's frame. Its corners are anticlockwise when seen from its front.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Triangle {
     corners: [DVec3; 3],
-    /// Whether it is a face of a closed solid, which has no floor inside.
+    /// Whether the triangle is a face of a closed solid, which has no floor inside.
     pub(crate) is_solid: bool,
     pub(crate) is_reachable: bool,
 }
 
 impl Triangle {
-    /// A triangle of an open sheet.
+    /// Creates a triangle that is not part of a closed solid.
     pub fn new(corners: [DVec3; 3]) -> Self {
         Self { corners, is_solid: false, is_reachable: true }
     }
 
-    /// The triangles of a mesh, each knowing whether it is a face of a closed solid.
+    /// Returns the triangles of a mesh, with the faces of closed solids marked as such.
     pub fn of_mesh(mesh: &Mesh) -> Vec<Self> {
         let corners: Vec<_> = mesh.primitives.iter().flat_map(|it| it.corners()).collect();
         let triangle = |(corners, is_solid): (&[glam::Vec3; 3], bool)| Self {
@@ -31,22 +31,23 @@ impl Triangle {
         corners.iter().zip(solids::closed(&corners)).map(triangle).collect()
     }
 
-    /// The triangles of all that a scene shows.
+    /// Returns the triangles of every mesh instance in a scene.
     pub fn of_scene(scene: &Scene) -> Vec<Self> {
         let placed = scene.shown().flat_map(|(_, mesh, world_from_mesh)| {
-            Self::of_mesh(mesh).into_iter().map(move |it| it.moved(&world_from_mesh))
+            Self::of_mesh(mesh).into_iter().map(move |it| it.transformed(&world_from_mesh))
         });
         placed.collect()
     }
 
-    /// Its corners.
+    /// The triangle's corners.
     pub fn corners(&self) -> [DVec3; 3] {
         self.corners
     }
 
-    /// The same triangle in another frame. It faces outward in a mirrored one too.
+    /// Transforms the triangle to another frame. A mirroring transform also reverses the winding,
+    /// so that the same side stays the front.
     #[must_use]
-    pub fn moved(self, new_from_old: &DAffine3) -> Self {
+    pub fn transformed(self, new_from_old: &DAffine3) -> Self {
         let mut corners = self.corners.map(|corner| new_from_old.transform_point3(corner));
         if new_from_old.matrix3.determinant() < 0.0 {
             corners.swap(1, 2);
@@ -54,30 +55,30 @@ impl Triangle {
         Self { corners, ..self }
     }
 
-    /// The same triangle as something that nobody gets onto, such as a roof. It still blocks, and
-    /// its height is kept only roughly.
+    /// Marks the triangle as unreachable, like a roof. It still blocks, but it is never a floor and
+    /// its height is stored only approximately.
     #[must_use]
     pub fn unreachable(self) -> Self {
         Self { is_reachable: false, ..self }
     }
 
-    /// What it covers, seen from above.
+    /// The bounding box in plan view.
     pub fn bounds(&self) -> Bounds {
         let [a, b, c] = self.corners.map(DVec3::truncate);
         Bounds::new(a.min(b).min(c), a.max(b).max(c))
     }
 }
 
-/// A source of triangles that is asked for one part at a time.
+/// A source of triangles that can be queried by area.
 pub trait Geometry: Send + Sync {
-    /// What is to be baked, seen from above.
+    /// The area to bake, in plan view.
     fn bounds(&self) -> Bounds;
 
-    /// Every triangle whose bounds touch `bounds`, in any order.
+    /// Returns every triangle whose bounding box touches `bounds`, in any order.
     fn triangles(&self, bounds: Bounds) -> Vec<Triangle>;
 }
 
-/// Triangles that are all in memory.
+/// A triangle soup in memory, with a spatial index.
 pub struct Soup {
     triangles: Vec<Triangle>,
     index: BoundsIndex<u32>,
@@ -85,7 +86,7 @@ pub struct Soup {
 }
 
 impl Soup {
-    /// Indexes triangles, and leaves out any with a corner that is not a number.
+    /// Indexes triangles, omitting any that has a corner that is not finite.
     pub fn new(mut triangles: Vec<Triangle>) -> Self {
         triangles.retain(|triangle| triangle.corners.iter().all(|corner| corner.is_finite()));
         let bounds = triangles.iter().map(Triangle::bounds).reduce(Bounds::union);

@@ -1,4 +1,4 @@
-//! Tiles that are baked when first asked for, unless their content has been baked before.
+//! Bakes tiles on first use, and reuses those of an earlier map whose content hash is the same.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -12,7 +12,7 @@ use crate::{Baker, Error, Geometry, Settings, pack};
 /// A compressed tile.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Packed {
-    /// A hash of what it was baked from.
+    /// A hash of the input that the tile was baked from.
     pub content: u64,
     pub bytes: Arc<[u8]>,
 }
@@ -21,17 +21,18 @@ pub(crate) struct Lazy {
     geometry: Box<dyn Geometry>,
     settings: Settings,
     baker: Baker,
-    /// The south-west tile, and how many windows there are across.
+    /// The key of the south-west tile.
     first: IVec2,
+    /// The number of windows from west to east.
     columns: i32,
     windows: Vec<OnceLock<Result<Vec<Packed>, Error>>>,
-    /// The tiles of an earlier map, by their content.
+    /// The tiles of an earlier map, by content hash.
     pub earlier: FxHashMap<u64, Arc<[u8]>>,
     pub baked: AtomicUsize,
 }
 
 impl Lazy {
-    /// For the tiles from `first` to `last`.
+    /// Covers the tiles from `first` to `last`, inclusive.
     pub fn new(
         geometry: Box<dyn Geometry>,
         settings: Settings,
@@ -48,7 +49,7 @@ impl Lazy {
         self.windows.len()
     }
 
-    /// A tile within the map.
+    /// Returns a tile, baking its window if necessary. The key must be within the map.
     pub fn tile(&self, key: IVec2) -> Result<Packed, Error> {
         let side = self.baker.window();
         let (window, within) = ((key - self.first) / side, (key - self.first) % side);
@@ -60,8 +61,8 @@ impl Lazy {
         self.windows[index].get_or_init(|| self.bake(index as i32)).as_deref().map_err(Error::clone)
     }
 
-    /// The tiles that are there with no baking.
-    pub fn at_hand(&self) -> impl Iterator<Item = &Packed> {
+    /// The tiles that are already baked.
+    pub fn baked_tiles(&self) -> impl Iterator<Item = &Packed> {
         self.windows.iter().filter_map(OnceLock::get).flatten().flatten()
     }
 
@@ -70,13 +71,14 @@ impl Lazy {
         let first = self.first + IVec2::new(index % self.columns, index / self.columns) * side;
         let window = Window::gather(self.geometry.as_ref(), &self.settings, first, side)?;
         let (mut tiles, mut wanted) = (Vec::new(), Vec::new());
-        for (place, &content) in window.contents.iter().enumerate() {
+        for (tile_index, &content) in window.contents.iter().enumerate() {
             let earlier = self.earlier.get(&content).cloned();
-            wanted.extend((earlier.is_none() && !window.is_empty(place)).then_some(place));
+            wanted
+                .extend((earlier.is_none() && !window.is_empty(tile_index)).then_some(tile_index));
             tiles.push(Packed { content, bytes: earlier.unwrap_or_default() });
         }
         self.baked.fetch_add(wanted.len(), Ordering::Relaxed);
-        let keep = |place: usize, tile| tiles[place].bytes = pack::pack(&tile).into();
+        let keep = |tile_index: usize, tile| tiles[tile_index].bytes = pack::pack(&tile).into();
         self.baker.bake(&window, &wanted, &self.settings, keep)?;
         Ok(tiles)
     }

@@ -1,5 +1,7 @@
-//! Height maps, after Tecchia and Chrysanthou: a model is drawn from above, once, and from then on
-//! people find floors and walls in a table and never look at a triangle.
+//! Layered height maps, after Tecchia and Chrysanthou.
+//!
+//! A model is rasterised from above once. After that, floors and walls are found by a lookup in a
+//! grid, with no tests against triangles.
 //!
 //! ```
 //! use flaneur_heightmap::{Baker, HeightMap, Settings, Soup, Triangle};
@@ -20,7 +22,7 @@ mod geometry;
 mod lazy;
 mod map;
 mod pack;
-mod picture;
+mod raster;
 mod settings;
 mod solids;
 mod tile;
@@ -32,7 +34,7 @@ pub use cursor::{Cursor, Floor};
 pub use error::Error;
 pub use geometry::{Geometry, Soup, Triangle};
 pub use map::HeightMap;
-pub use picture::Picture;
+pub use raster::Raster;
 pub use settings::Settings;
 pub use trace::{Grid, Joint, Level, Walkable};
 pub use wander::{Strategy, Wanderer, Wanderers, Wandering};

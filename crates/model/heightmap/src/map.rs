@@ -1,4 +1,4 @@
-//! The map, and the tiles of it that are unpacked in memory.
+//! The height map, and its cache of unpacked tiles.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,19 +15,20 @@ use crate::lazy::{Lazy, Packed};
 use crate::tile::{TILE_SHIFT, Tile};
 use crate::{Baker, Error, Geometry, Settings, pack};
 
-/// A city of 300 km² in cells of 20 cm.
+/// The most cells in a map: enough for a city of 300 km² in cells of 20 cm.
 const MAX_CELLS: f64 = 8e9;
+/// The default size of the cache of unpacked tiles, in bytes.
 const DEFAULT_BUDGET: usize = 512 << 20;
 
-/// The floors of a model, cell by cell. Its tiles are baked, or read from their file, when they
-/// are first looked at, and only so many are kept unpacked.
+/// The floors of a model in each cell of a grid. Tiles are baked, or read from a file, on first
+/// use, and a bounded cache keeps them unpacked.
 pub struct HeightMap {
     pub(crate) settings: Settings,
     pub(crate) bounds: Bounds,
     pub(crate) origin: Option<LonLat>,
     pub(crate) source: Source,
     budget: usize,
-    pages: Mutex<Pages>,
+    cache: Mutex<TileCache>,
 }
 
 pub(crate) enum Source {
@@ -35,16 +36,18 @@ pub(crate) enum Source {
     Stored(Stored),
 }
 
-/// Unpacked tiles. One that has been used since the hand last passed it gets another round.
+/// A cache of unpacked tiles with clock (second-chance) eviction. Each tile has a "recently used"
+/// flag.
 #[derive(Default)]
-struct Pages {
+struct TileCache {
     tiles: FxHashMap<IVec2, (Arc<Tile>, bool)>,
-    round: VecDeque<IVec2>,
+    clock: VecDeque<IVec2>,
     bytes: usize,
 }
 
 impl HeightMap {
-    /// The map of some geometry, with nothing baked yet.
+    /// Creates the map of some geometry, without baking anything yet. Fails if a setting is out of
+    /// range or the geometry is too large.
     pub fn new(
         geometry: impl Geometry + 'static,
         settings: Settings,
@@ -64,15 +67,15 @@ impl HeightMap {
             origin: None,
             source,
             budget: DEFAULT_BUDGET,
-            pages: Mutex::default(),
+            cache: Mutex::default(),
         }
     }
 
-    /// Takes over the tiles of an earlier map, wherever their triangles and settings are the same.
+    /// Reuses the tiles of an earlier map wherever their triangles and settings are unchanged.
     #[must_use]
     pub fn reusing(mut self, earlier: &Self) -> Self {
         let tiles: Vec<Packed> = match &earlier.source {
-            Source::Lazy(lazy) => lazy.at_hand().cloned().collect(),
+            Source::Lazy(lazy) => lazy.baked_tiles().cloned().collect(),
             Source::Stored(file) => earlier.keys().filter_map(|key| file.tile(key).ok()).collect(),
         };
         if let Source::Lazy(lazy) = &mut self.source {
@@ -81,35 +84,36 @@ impl HeightMap {
         self
     }
 
-    /// Keeps about this many bytes of unpacked tiles at most, instead of 512 MiB.
+    /// Sets the approximate size of the cache of unpacked tiles, in bytes. The default is 512 MiB.
     #[must_use]
     pub fn with_budget(self, bytes: usize) -> Self {
         Self { budget: bytes, ..self }
     }
 
-    /// Says where on Earth the origin of its transverse Mercator frame lies.
+    /// Sets the longitude and latitude of the origin of the map's transverse Mercator frame.
     #[must_use]
     pub fn with_origin(self, origin: Option<LonLat>) -> Self {
         Self { origin, ..self }
     }
 
-    /// What it is baked with.
+    /// The settings that the map is baked with.
     pub fn settings(&self) -> Settings {
         self.settings
     }
 
-    /// What it covers.
+    /// The area that the map covers.
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
 
-    /// How many cells it has from west to east and from south to north.
+    /// The number of cells from west to east, and from south to north.
     pub fn size(&self) -> [usize; 2] {
         let [first, last] = self.cells();
         (last - first + 1).to_array().map(|count| count as usize)
     }
 
-    /// How many tiles have been drawn so far, as against reused or read.
+    /// The number of tiles rasterised so far. Tiles that were reused or read from a file do not
+    /// count.
     pub fn tiles_baked(&self) -> usize {
         match &self.source {
             Source::Lazy(lazy) => lazy.baked.load(Ordering::Relaxed),
@@ -117,17 +121,19 @@ impl HeightMap {
         }
     }
 
-    /// The bytes of the tiles that are unpacked now.
+    /// The current size of the cache of unpacked tiles, in bytes.
     #[doc(hidden)]
     pub fn resident_bytes(&self) -> usize {
-        self.pages().bytes
+        self.cache().bytes
     }
 
-    /// Bakes all that is not yet baked, and calls `progress` with the parts done and their number.
+    /// Bakes all remaining tiles in parallel. Calls `progress` with the number of windows done and
+    /// the total.
     pub fn bake_all(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<(), Error> {
         let Source::Lazy(lazy) = &self.source else { return Ok(()) };
         let (count, next, done) = (lazy.window_count(), AtomicUsize::new(0), AtomicUsize::new(0));
-        // Taken in order, windows that share geometry are baked at about the same time.
+        // Take the windows in order, so that those that share geometry are baked at about the same
+        // time.
         (0..count).into_par_iter().try_for_each(|_| {
             lazy.window(next.fetch_add(1, Ordering::Relaxed))?;
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, count);
@@ -135,7 +141,7 @@ impl HeightMap {
         })
     }
 
-    /// Bakes and unpacks the tiles that touch a rectangle, so that looking there is quick.
+    /// Bakes and unpacks the tiles that touch a rectangle, so that later lookups there are fast.
     pub fn bake_within(&self, bounds: Bounds) -> Result<(), Error> {
         let [low, high] =
             [bounds.min, bounds.max].map(|it| self.settings.cell_of(it) >> TILE_SHIFT);
@@ -149,7 +155,7 @@ impl HeightMap {
         [self.bounds.min, self.bounds.max].map(|corner| self.settings.cell_of(corner))
     }
 
-    /// Every tile, row by row from the south.
+    /// The keys of all tiles, row by row from the south.
     pub(crate) fn keys(&self) -> impl Iterator<Item = IVec2> + use<> {
         let [first, last] = self.cells().map(|cell| cell >> TILE_SHIFT);
         (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
@@ -165,7 +171,7 @@ impl HeightMap {
     }
 
     pub(crate) fn tile(&self, key: IVec2) -> Result<Arc<Tile>, Error> {
-        if let Some((tile, is_used)) = self.pages().tiles.get_mut(&key) {
+        if let Some((tile, is_used)) = self.cache().tiles.get_mut(&key) {
             *is_used = true;
             return Ok(Arc::clone(tile));
         }
@@ -173,28 +179,28 @@ impl HeightMap {
             (None, Source::Stored(file)) => return Err(file.damaged(key)),
             (tile, _) => Arc::new(tile.unwrap_or_default()),
         };
-        self.pages().keep(key, &tile, self.budget);
+        self.cache().insert(key, &tile, self.budget);
         Ok(tile)
     }
 
-    fn pages(&self) -> MutexGuard<'_, Pages> {
-        self.pages.lock().unwrap_or_else(PoisonError::into_inner)
+    fn cache(&self) -> MutexGuard<'_, TileCache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Pages {
-    fn keep(&mut self, key: IVec2, tile: &Arc<Tile>, budget: usize) {
+impl TileCache {
+    fn insert(&mut self, key: IVec2, tile: &Arc<Tile>, budget: usize) {
         if self.tiles.insert(key, (Arc::clone(tile), true)).is_none() {
-            self.round.push_back(key);
+            self.clock.push_back(key);
             self.bytes += tile.bytes();
         }
         while self.bytes > budget
-            && let Some(key) = self.round.pop_front()
+            && let Some(key) = self.clock.pop_front()
         {
             match self.tiles.get_mut(&key) {
                 Some((_, is_used)) if *is_used => {
                     *is_used = false;
-                    self.round.push_back(key);
+                    self.clock.push_back(key);
                 }
                 _ => self.bytes -= self.tiles.remove(&key).map_or(0, |(tile, _)| tile.bytes()),
             }
@@ -205,10 +211,10 @@ impl Pages {
 pub(crate) fn check(settings: &Settings, bounds: Bounds) -> Result<(), Error> {
     settings.validate()?;
     let (cell, size) = (settings.cell, bounds.size());
-    let reach = bounds.min.abs().max(bounds.max.abs()).max_element();
-    let cause = if !(size.is_finite() && size.min_element() >= 0.0 && reach < MAX_CELL * cell) {
+    let distance = bounds.min.abs().max(bounds.max.abs()).max_element();
+    let cause = if !(size.is_finite() && size.min_element() >= 0.0 && distance < MAX_CELL * cell) {
         format!(
-            "the model reaches {reach:.0} m from the origin, and the limit is {:.0} m",
+            "the model reaches {distance:.0} m from the origin, and the limit is {:.0} m",
             MAX_CELL * cell
         )
     } else if (size / cell).element_product() > MAX_CELLS {

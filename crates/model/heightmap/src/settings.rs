@@ -1,37 +1,37 @@
-//! The size of a cell, and the body that floors are judged for.
+//! The cell size, and the dimensions of the agent for which floors are classified.
 
 use glam::{DVec2, IVec2};
 
 use crate::Error;
 
-/// What a map is baked with.
+/// The settings that a map is baked with.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
     /// The side of a cell, in metres. Cell (0, 0) has its south-west corner at the origin.
     pub cell: f64,
-    /// The highest step that is climbed, in metres.
+    /// The highest step that an agent can climb, in metres.
     pub step: f64,
-    /// The steepest floor, in degrees.
+    /// The steepest slope that counts as a floor, in degrees.
     pub slope_deg: f64,
-    /// The least free height over a floor, in metres.
+    /// The least clear height above a floor, in metres.
     pub headroom: f64,
 }
 
 impl Default for Settings {
-    /// The step is two ordinary risers, which one cell of a stair may hold.
+    /// The default step is two ordinary risers, because one cell of a staircase may span two.
     fn default() -> Self {
         Self { cell: 0.2, step: 0.4, slope_deg: 45.0, headroom: 2.0 }
     }
 }
 
 impl Settings {
-    /// The default body, on cells of some size.
+    /// The default settings with another cell size, in metres.
     pub fn with_cell(cell: f64) -> Self {
         Self { cell, ..Self::default() }
     }
 
-    /// The same for a body that climbs another step, and so needs at least twice that as headroom.
+    /// Sets the step height, in metres, and raises the headroom to at least twice that.
     #[must_use]
     pub fn climbing(self, step: f64) -> Self {
         Self { step, headroom: self.headroom.max(2.0 * step), ..self }
@@ -62,8 +62,8 @@ impl Settings {
         (cell.as_dvec2() + 0.5) * self.cell
     }
 
-    /// The greatest difference in millimetres between the floors of two cells that one can walk
-    /// across. Over a large cell a slope rises by more than a step.
+    /// The greatest walkable height difference between neighbouring cells, in millimetres. It
+    /// exceeds the step height if cells are so large that a walkable slope rises by more.
     pub(crate) fn stride(&self) -> i32 {
         let rise = self.cell * self.slope_deg.to_radians().tan();
         millimetres(self.step.max(rise.min(self.headroom / 2.0)))

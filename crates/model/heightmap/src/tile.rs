@@ -1,21 +1,23 @@
-//! A square of cells, each with its layers from the lowest up.
+//! A tile: a square of cells, each with its layers from the lowest up.
 
 use glam::IVec2;
 
-/// A tile is two to this power cells across.
+/// The base-2 logarithm of [`TILE`].
 pub(crate) const TILE_SHIFT: i32 = 7;
+/// The side of a tile, in cells.
 pub(crate) const TILE: i32 = 1 << TILE_SHIFT;
+/// The number of cells in a tile.
 pub(crate) const TILE_CELLS: usize = (TILE * TILE) as usize;
-/// The most layers of one cell: more than the storeys of any building.
+/// The most layers in one cell: more than the storeys of any building.
 pub(crate) const MAX_LAYERS: usize = 255;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
-    /// A floor that one can stand on.
+    /// A floor that an agent can stand on.
     Open,
-    /// A floor that a wall stands on somewhere in the cell.
+    /// A floor that is blocked by a wall somewhere in the cell.
     Walled,
-    /// The topmost surface, where that is no floor.
+    /// The topmost surface of a cell, if it is not a floor.
     Top,
     Nothing,
 }
@@ -44,33 +46,34 @@ impl Layer {
     }
 }
 
-/// Layer `n` of a cell is in plane `n`, and a plane is rows of cells from the south.
+/// The layers of a square of cells. Layer `n` of every cell is in plane `n`, and each plane is
+/// stored row by row from the south.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Tile {
     pub planes: Vec<Layer>,
 }
 
 impl Tile {
-    /// The place in a plane of a cell of the world.
+    /// Returns the index within a plane of a cell given in world coordinates.
     pub fn place_of(cell: IVec2) -> usize {
         ((cell.y & (TILE - 1)) * TILE + (cell.x & (TILE - 1))) as usize
     }
 
-    /// The cell at a place in a plane, counted from the tile's corner.
-    pub fn cell_at(place: usize) -> IVec2 {
-        IVec2::new(place as i32 % TILE, place as i32 / TILE)
+    /// Returns the cell at an index within a plane, relative to the tile's south-west corner.
+    pub fn cell_at(index: usize) -> IVec2 {
+        IVec2::new(index as i32 % TILE, index as i32 / TILE)
     }
 
-    pub fn layers(&self, place: usize) -> impl Iterator<Item = Layer> + '_ {
-        let layers = self.planes.chunks_exact(TILE_CELLS).map(move |plane| plane[place]);
+    pub fn layers(&self, index: usize) -> impl Iterator<Item = Layer> + '_ {
+        let layers = self.planes.chunks_exact(TILE_CELLS).map(move |plane| plane[index]);
         layers.take_while(|&layer| layer != Layer::NOTHING)
     }
 
-    pub fn set(&mut self, place: usize, number: usize, layer: Layer) {
+    pub fn set(&mut self, index: usize, number: usize, layer: Layer) {
         if self.planes.len() <= number * TILE_CELLS {
             self.planes.resize((number + 1) * TILE_CELLS, Layer::NOTHING);
         }
-        self.planes[number * TILE_CELLS + place] = layer;
+        self.planes[number * TILE_CELLS + index] = layer;
     }
 
     pub fn bytes(&self) -> usize {

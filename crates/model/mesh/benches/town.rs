@@ -7,12 +7,14 @@ use flaneur_city::City;
 use flaneur_mesh::{Detail, Layer, Mesher};
 use rayon::prelude::*;
 
+/// The town generator's seed.
 const SEED: u64 = 1;
 /// The town's side, in metres.
 const SIZE: f64 = 1000.0;
+/// The number of runs of each measurement.
 const REPEATS: usize = 5;
 
-/// The median seconds of some work, and what it gave.
+/// Runs `work` several times. Returns the median time in seconds and that run's result.
 fn timed<T>(work: impl Fn() -> T) -> (f64, T) {
     let once = |_| {
         let start = Instant::now();

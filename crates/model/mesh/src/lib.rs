@@ -17,6 +17,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod builder;
 mod building;
 pub mod collision;
 mod connector;
@@ -25,13 +26,12 @@ mod ground;
 mod library;
 mod mesher;
 mod palette;
-mod placing;
+mod placement;
 mod planting;
 mod props;
 mod random;
-mod shaper;
-mod survey;
 mod tile;
+mod volume;
 
 pub use ground::{DECK_DEPTH_M, KERB_M};
 pub use library::Library;

@@ -8,19 +8,21 @@ use flaneur_plan::{ElementId, Model, Plan};
 
 use crate::{palette, props};
 
-/// The generated materials and props, followed by those of the meshes that the plan places.
+/// The materials and meshes that tiles refer to: first the generated ones, then those of the meshes
+/// that the plan places.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Library {
     /// Indexed by the tiles' material ids.
     pub materials: Vec<Material>,
-    /// Indexed by the tiles' mesh ids. A prop has one for each level of detail, all of one name.
+    /// Indexed by the tiles' mesh ids. A prop has one mesh for each level of detail, and they share
+    /// a name.
     pub props: Vec<Mesh>,
     pub(crate) models: BTreeMap<ElementId, MeshId>,
 }
 
 impl Library {
-    /// A white material with no texture, for whatever brings its own tint.
+    /// A white, untextured material, for geometry that is coloured by its vertices.
     pub fn white(&self) -> MaterialId {
         palette::Finish::RoadPaint.into()
     }
@@ -43,7 +45,8 @@ impl Library {
         Ok(library)
     }
 
-    /// A placed mesh reads only the files that the plan lists with it.
+    /// Decodes a placed mesh and appends it and its materials. The mesh may refer only to the files
+    /// that the plan lists with it.
     fn add(&mut self, model: &Model) -> Result<MeshId, FileError> {
         let path = Path::new(model.mesh.path());
         let beside = |name: &str| {

@@ -1,4 +1,4 @@
-//! Sorts a city into tiles and builds them.
+//! Assigns the contents of a city to tiles, and builds the tiles.
 
 use std::borrow::Borrow;
 use std::collections::BTreeMap;
@@ -11,25 +11,26 @@ use flaneur_plan::{BarrierKind, Connector, ElementId, Model};
 use glam::DVec3;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::connector::{self, Flight};
+use crate::builder::MeshBuilder;
+use crate::connector::{self, PlacedConnector};
 use crate::ground::{GroundIndex, Patch};
-use crate::placing::{self, Standing};
-use crate::shaper::Shaper;
-use crate::survey::Volume;
+use crate::placement::{self, Instance};
+use crate::volume::Volume;
 use crate::{Detail, Layer, Library, PlacedProp, RegionFaces, Tile, TileKey, fence};
 
-/// Fences follow the ground in stretches no longer than this where it is not flat.
-const FENCE_STRETCH_M: f64 = 6.0;
-/// A shorter piece of guard rail, as round a kerb, is modelled in place rather than instanced.
-const SHORTEST_PANEL_M: f64 = 1.0;
+/// On uneven ground, a fence is split into segments no longer than this, in metres.
+const FENCE_SEGMENT_M: f64 = 6.0;
+/// A piece of guard rail shorter than this, in metres, is built into the tile instead of being
+/// instanced. Such pieces occur round kerbs.
+const MIN_PANEL_M: f64 = 1.0;
 
 #[derive(Default)]
 struct Contents {
     regions: Vec<RegionId>,
     buildings: Vec<BuildingId>,
     fences: Vec<(BarrierKind, [DVec3; 2])>,
-    flights: Vec<Flight>,
-    props: Vec<Standing>,
+    connectors: Vec<PlacedConnector>,
+    props: Vec<Instance>,
 }
 
 /// Builds the tiles of one city, which it holds by reference or in an `Arc`.
@@ -41,16 +42,18 @@ pub struct Mesher<C> {
 }
 
 impl<C: Borrow<City>> Mesher<C> {
-    /// Fails only if a mesh that the plan places cannot be read.
+    /// Assigns the city's contents to tiles. Fails only if a mesh that the plan places cannot be
+    /// read.
     pub fn new(owner: C) -> Result<Self, FileError> {
         let city = City::without_floors(owner.borrow());
         let library = Library::for_plan(city.plan())?;
         let mut tiles = BTreeMap::<TileKey, Contents>::new();
-        let is_well = |region: &Region| {
+        let is_stairwell = |region: &Region| {
             connector::of(city, region)
                 .is_some_and(|it| it.levels.iter().any(|&level| level < region.level))
         };
-        for (index, region) in city.regions().iter().enumerate().filter(|(_, it)| !is_well(it)) {
+        for (index, region) in city.regions().iter().enumerate().filter(|(_, it)| !is_stairwell(it))
+        {
             tiles
                 .entry(TileKey::of(region.polygon.bounds().centre()))
                 .or_default()
@@ -68,8 +71,8 @@ impl<C: Borrow<City>> Mesher<C> {
         }
         for (kind, feet) in fences(city) {
             let tile = tiles.entry(TileKey::of(feet[0].midpoint(feet[1]).truncate())).or_default();
-            if kind == BarrierKind::Rail && feet[0].distance(feet[1]) >= SHORTEST_PANEL_M {
-                tile.props.extend(placing::rail_panels(feet));
+            if kind == BarrierKind::Rail && feet[0].distance(feet[1]) >= MIN_PANEL_M {
+                tile.props.extend(placement::rail_panels(feet));
             } else {
                 tile.fences.push((kind, feet));
             }
@@ -82,10 +85,10 @@ impl<C: Borrow<City>> Mesher<C> {
             tiles
                 .entry(TileKey::of(connector.ends[0]))
                 .or_default()
-                .flights
-                .push(Flight::new(city, connector));
+                .connectors
+                .push(PlacedConnector::new(city, connector));
         }
-        for prop in placing::props(city, &library) {
+        for prop in placement::props(city, &library) {
             tiles
                 .entry(TileKey::of(prop.placement.translation.truncate()))
                 .or_default()
@@ -95,29 +98,31 @@ impl<C: Borrow<City>> Mesher<C> {
         Ok(Self { ground: GroundIndex::new(city), library, tiles, city: owner })
     }
 
-    /// The city.
+    /// The city, without the floors of its placed meshes.
     pub fn city(&self) -> &City {
         self.city.borrow().without_floors()
     }
 
-    /// What the tiles' ids refer to.
+    /// The materials and meshes that the tiles' ids refer to.
     pub fn library(&self) -> &Library {
         &self.library
     }
 
-    /// The height of the lowest ground on the city's edge, where the land around it can be drawn.
-    pub fn country_height(&self) -> f64 {
-        self.ground.country_height
+    /// The height of the lowest ground on the city's boundary, in metres. The surrounding land can
+    /// be drawn at this height.
+    pub fn backdrop_height(&self) -> f64 {
+        self.ground.backdrop_height
     }
 
-    /// The tiles that hold anything, in order.
+    /// The keys of the tiles that are not empty, in order.
     pub fn keys(&self) -> impl Iterator<Item = TileKey> + '_ {
         self.tiles.keys().copied()
     }
 
-    /// A rectangle that holds all of a tile but its placed meshes, if it has anything else.
-    pub fn reach(&self, key: TileKey) -> Option<Bounds> {
-        /// More than eaves, a balcony or a fountain stands out by, in metres.
+    /// Returns a rectangle that contains the tile's geometry, or `None` if the tile is empty. A
+    /// placed mesh may extend beyond it.
+    pub fn bounds(&self, key: TileKey) -> Option<Bounds> {
+        /// An upper bound on how far eaves, a balcony or a fountain project, in metres.
         const OVERHANG_M: f64 = 12.0;
         let (city, contents) = (self.city(), self.tiles.get(&key)?);
         let regions = contents.regions.iter().map(|&region| city[region].polygon.bounds());
@@ -147,27 +152,27 @@ impl<C: Borrow<City>> Mesher<C> {
                 id,
                 PlacedProp {
                     mesh: self.library.models[&id],
-                    placement: placing::model(self.city(), model),
+                    placement: placement::model(self.city(), model),
                 },
             )
         })
     }
 
     /// The prop that shows one of the city's objects, if it has one.
-    pub fn object(&self, object: &flaneur_city::PlacedObject) -> Option<PlacedProp> {
-        let standing = placing::object(self.city(), object)?;
-        Some(PlacedProp { mesh: standing.mesh(Detail::Medium)?, placement: standing.placement })
+    pub(crate) fn object(&self, object: &flaneur_city::PlacedObject) -> Option<PlacedProp> {
+        let instance = placement::object(self.city(), object)?;
+        Some(PlacedProp { mesh: instance.mesh(Detail::Medium)?, placement: instance.placement })
     }
 
-    /// Builds one tile. One that holds nothing is empty.
+    /// Builds one tile. A key with no contents gives an empty tile.
     pub fn tile(&self, key: TileKey, detail: Detail) -> Tile {
         let nothing = Contents::default();
         let contents = self.tiles.get(&key).unwrap_or(&nothing);
         let [mut ground, mut markings, mut buildings, mut structures] =
-            std::array::from_fn(|layer| Shaper::new(Layer::ALL[layer].name(), key.origin()));
+            std::array::from_fn(|layer| MeshBuilder::new(Layer::ALL[layer].name(), key.origin()));
         let mut regions = Vec::new();
         for &region in &contents.regions {
-            let patch = Patch::survey(self.city(), &self.ground, region);
+            let patch = Patch::extract(self.city(), &self.ground, region);
             let (material, triangles) = patch.build_ground(&mut ground);
             regions.push(RegionFaces { region, material, triangles });
             patch.build_markings(&mut markings, detail);
@@ -181,8 +186,8 @@ impl<C: Borrow<City>> Mesher<C> {
         for &(kind, feet) in &contents.fences {
             fence::barrier(&mut structures, kind, feet, detail);
         }
-        contents.flights.iter().for_each(|flight| flight.build(&mut structures, detail));
-        let place = |prop: &Standing| {
+        contents.connectors.iter().for_each(|connector| connector.build(&mut structures, detail));
+        let place = |prop: &Instance| {
             Some(PlacedProp { mesh: prop.mesh(detail)?, placement: prop.placement })
         };
         Tile {
@@ -193,19 +198,21 @@ impl<C: Borrow<City>> Mesher<C> {
         }
     }
 
-    /// A hash of all that a tile is built from. Where two cities with the same placed meshes give
-    /// a tile the same fingerprint, they give it the same geometry, so after an edit only the tiles
-    /// whose fingerprints differ need building again.
+    /// Returns a hash of all the data that a tile is built from.
+    ///
+    /// If two cities have the same placed meshes and a tile has the same fingerprint in both, the
+    /// tile has the same geometry in both. After an edit, only tiles whose fingerprints changed
+    /// need rebuilding.
     pub fn fingerprint(&self, key: TileKey) -> u64 {
         let mut hasher = DebugHasher(Xxh3::new());
         if let Some(contents) = self.tiles.get(&key) {
             for &region in &contents.regions {
-                hasher.add(&Patch::survey(self.city(), &self.ground, region));
+                hasher.add(&Patch::extract(self.city(), &self.ground, region));
             }
             for volume in self.volumes(contents) {
-                hasher.add(&volume.facts());
+                hasher.add(&volume.inputs());
             }
-            hasher.add(&(&contents.fences, &contents.flights, &contents.props));
+            hasher.add(&(&contents.fences, &contents.connectors, &contents.props));
         }
         hasher.0.digest()
     }
@@ -223,18 +230,18 @@ fn fences(city: &City) -> Vec<(BarrierKind, [DVec3; 2])> {
         };
         for [a, b] in polyline::segments(&border.points) {
             let flat = city.is_flat(city[border.left].level, Bounds::new(a, b));
-            let stretches = if flat { 1.0 } else { (a.distance(b) / FENCE_STRETCH_M).ceil() };
+            let segments = if flat { 1.0 } else { (a.distance(b) / FENCE_SEGMENT_M).ceil() };
             let foot = |step: usize| {
-                let at = a.lerp(b, step as f64 / stretches);
+                let at = a.lerp(b, step as f64 / segments);
                 at.extend(city.height(border.left, at))
             };
-            fences.extend((0..stretches as usize).map(|step| (kind, [foot(step), foot(step + 1)])));
+            fences.extend((0..segments as usize).map(|step| (kind, [foot(step), foot(step + 1)])));
         }
     }
     fences
 }
 
-/// Hashes values by their `Debug` text, which has every field and every bit of a float.
+/// Hashes values by their `Debug` output, which includes every field and distinguishes all floats.
 struct DebugHasher(Xxh3);
 
 impl DebugHasher {

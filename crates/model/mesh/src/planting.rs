@@ -1,5 +1,7 @@
-//! Trees that the plan does not list: woods, and groves in parks and on open land. They are
-//! scenery, and stand on a shaken grid so that an edit elsewhere does not move them.
+//! Scatters trees that the plan does not list: woods, and groves in parks and on open land.
+//!
+//! They are only scenery. They stand on a jittered grid, so that an edit elsewhere does not move
+//! them.
 
 use flaneur_city::{City, Region, RegionKind, Surface};
 use flaneur_geom::{Bounds, BoundsIndex, polyline};
@@ -8,25 +10,27 @@ use glam::DVec2;
 use crate::props::Prop;
 use crate::random::HashRng;
 
+/// The side of a cell of the grid, in metres. A cell has at most one tree.
 const SPACING_M: f64 = 9.0;
-/// Groves are squares of this side, which the shaking hides.
+/// The side of the squares that may be groves, in metres. Jitter hides their straight edges.
 const GROVE_M: f64 = 36.0;
-/// Outside woods a trunk keeps this far from any path, wall or listed object.
+/// Outside woods, the least distance from a trunk to any path, wall or listed object, in metres.
 const CLEARANCE_M: f64 = 4.0;
 
-pub(crate) struct Sapling {
+pub(crate) struct ScatteredTree {
     pub species: Prop,
     pub at: DVec2,
     pub height: f64,
 }
 
-pub(crate) fn saplings(city: &City, region: &Region) -> Vec<Sapling> {
+pub(crate) fn scatter_trees(city: &City, region: &Region) -> Vec<ScatteredTree> {
     use Prop::{Bush, Conifer, LightTree, Tree};
-    // The share of squares that are groves, of a grove's places that are planted, and of the others'.
+    // The probabilities that a square is a grove, that a cell in a grove has a tree, and that any
+    // other cell has one.
     let (groves, in_grove, elsewhere, clearance) = match (region.surface, region.kind) {
         (Surface::Forest, _) => (1.0, 1.0, 1.0, 1.0),
         (Surface::Grass, RegionKind::Park) => (0.4, 0.55, 0.08, CLEARANCE_M),
-        // Much of a large map is unmapped land, so it gets few.
+        // Much of a large map is unmapped land, so it gets few trees.
         (_, RegionKind::Ground) if region.polygon.area() > 1e6 => (0.03, 0.5, 0.002, CLEARANCE_M),
         (_, RegionKind::Ground) if region.polygon.area() > 2e4 => (0.12, 0.6, 0.015, CLEARANCE_M),
         (_, RegionKind::Ground) if crate::ground::is_garden(region) => {
@@ -53,10 +57,10 @@ pub(crate) fn saplings(city: &City, region: &Region) -> Vec<Sapling> {
     let plant = |cell: DVec2| {
         let mut rng = HashRng::new("planting", 0).at(cell);
         let at = (cell + DVec2::new(rng.between(0.1, 0.9), rng.between(0.1, 0.9))) * SPACING_M;
-        let blurred = at + DVec2::new(rng.share(), rng.share()) * GROVE_M / 2.0;
+        let blurred = at + DVec2::new(rng.uniform(), rng.uniform()) * GROVE_M / 2.0;
         let is_grove = HashRng::new("grove", 0).at((blurred / GROVE_M).floor()).bernoulli(groves);
         (rng.bernoulli(if is_grove { in_grove } else { elsewhere }) && has_room(at)).then(|| {
-            Sapling {
+            ScatteredTree {
                 species: rng.choose(&[Tree, Tree, Tree, LightTree, LightTree, Conifer, Bush]),
                 at,
                 height: rng.between(7.0, 13.0),

@@ -1,4 +1,4 @@
-//! What the mesher makes.
+//! Tiles, the output of the mesher.
 
 use std::ops::Range;
 
@@ -6,20 +6,20 @@ use flaneur_asset::{MaterialId, Mesh, MeshId, Placement};
 use flaneur_city::RegionId;
 use glam::{DVec2, DVec3};
 
-/// How much geometry is spent.
+/// A level of detail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Detail {
-    /// For the distance: ground, markings, plain buildings and trees.
+    /// For distant views: ground, markings, plain buildings and trees.
     Low,
     /// Adds eaves, chimneys, doors, kerbstones, fences and furniture.
     Medium,
-    /// For the street: adds sills, balconies, awnings, dormers and railway sleepers.
+    /// For street views: adds sills, balconies, awnings, dormers and railway sleepers.
     High,
 }
 
 impl Detail {
-    /// From the least to the most.
+    /// Every level, from the lowest to the highest.
     pub const ALL: &[Self] = &[Self::Low, Self::Medium, Self::High];
 }
 
@@ -41,7 +41,7 @@ impl Layer {
     /// Every layer.
     pub const ALL: &[Self] = &[Self::Ground, Self::Markings, Self::Buildings, Self::Structures];
 
-    /// Its name in exports.
+    /// The layer's name in exported files.
     pub fn name(self) -> &'static str {
         match self {
             Self::Ground => "ground",
@@ -52,12 +52,13 @@ impl Layer {
     }
 }
 
-/// A square of the grid. Whatever has its middle there belongs to the tile, whole.
+/// A square of the tile grid. An object whose centre is in the square belongs entirely to that
+/// tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TileKey {
-    /// Counts eastward from the origin.
+    /// The index of the square from the origin, eastward.
     pub column: i32,
-    /// Counts northward from the origin.
+    /// The index of the square from the origin, northward.
     pub row: i32,
 }
 
@@ -71,7 +72,7 @@ impl TileKey {
         Self { column: cell.x, row: cell.y }
     }
 
-    /// The middle of its square at height zero, which its meshes are relative to.
+    /// The centre of the square at height zero. The tile's meshes are relative to it.
     pub fn origin(self) -> DVec3 {
         ((DVec2::new(self.column.into(), self.row.into()) + 0.5) * Self::SIDE).extend(0.0)
     }
@@ -81,9 +82,9 @@ impl TileKey {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PlacedProp {
-    /// Which mesh.
+    /// The mesh's id in the library.
     pub mesh: MeshId,
-    /// Where it stands, in the city's frame.
+    /// The transform from the mesh's frame to the city's.
     pub placement: Placement,
 }
 
@@ -93,9 +94,9 @@ pub struct PlacedProp {
 pub struct RegionFaces {
     /// The region.
     pub region: RegionId,
-    /// Names the primitive: a mesh has one for each material.
+    /// The material, which identifies the primitive: a mesh has one primitive for each material.
     pub material: MaterialId,
-    /// Places in that primitive's triangles.
+    /// The range of that primitive's triangles.
     pub triangles: Range<usize>,
 }
 
@@ -103,11 +104,11 @@ pub struct RegionFaces {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Tile {
-    /// Which tile it is.
+    /// The tile's position in the grid.
     pub key: TileKey,
-    /// Its trees, furniture, signs and placed meshes.
+    /// The tile's trees, furniture, signs and placed meshes.
     pub props: Vec<PlacedProp>,
-    /// Where its regions are in the ground layer.
+    /// The triangles of each region in the ground layer.
     pub regions: Vec<RegionFaces>,
     pub(crate) layers: [Mesh; 4],
 }

@@ -1,4 +1,4 @@
-//! Clashes and rays in small plans whose geometry gives the answer.
+//! Clash detection and ray casts on small plans whose results follow from geometry.
 
 use flaneur_city::City;
 use flaneur_geom::{DVec2, Polygon};
@@ -86,7 +86,7 @@ fn a_bridge_with_no_room_for_its_ramps_is_too_low() {
         let mut bridge = road(&[(0.0, -half), (0.0, half)], RoadClass::Footway);
         (bridge.level, bridge.structure) = (1, Structure::Bridge);
         plan.add(bridge);
-        // A path that crosses the road on the level ties both ends of the bridge down.
+        // A path that crosses the road at grade holds both ends of the bridge at ground level.
         plan.add(road(&[(0.0, half), (3.0, half), (3.0, -half), (0.0, -half)], RoadClass::Footway));
         messages(&plan)
     };

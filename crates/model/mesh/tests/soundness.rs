@@ -1,4 +1,4 @@
-//! Whole cities meshed, and judged by what geometry says of them.
+//! Meshes whole cities and checks geometric invariants.
 
 use std::collections::HashMap;
 
@@ -36,7 +36,7 @@ fn footprints() -> [Polygon; 4] {
     [rectangle((0.0, 0.0), (16.0, 9.0)), ell, court, Polygon::regular(DVec2::splat(10.0), 9.0, 5)]
 }
 
-/// A bit of everything, over several tiles, on a plain or on hills.
+/// A town with most kinds of element, covering several tiles, on flat or hilly ground.
 fn town(hilly: bool) -> Plan {
     let mut plan = Plan::default();
     plan.settings.extent = Some(Bounds::around(DVec2::ZERO, 150.0));
@@ -82,7 +82,7 @@ fn tiles(mesher: &Mesher<City>, detail: Detail) -> Vec<Tile> {
     mesher.keys().map(|key| mesher.tile(key, detail)).collect()
 }
 
-/// In the city's frame.
+/// Returns the triangles of one layer in the city's frame.
 fn triangles(tiles: &[Tile], layer: Layer) -> Vec<[DVec3; 3]> {
     let of_tile = |tile: &Tile| {
         let corners = tile.layer(layer).primitives.iter().flat_map(Primitive::corners);
@@ -101,14 +101,14 @@ fn cast(triangles: &[[DVec3; 3]], from: DVec3, direction: DVec3) -> Option<(f64,
         let at = from + direction * distance;
         let inside =
             [[a, b], [b, c], [c, a]].iter().all(|[p, q]| (q - p).cross(at - p).dot(normal) >= 0.0);
-        // Of the two sides of a sheet, the front counts.
+        // Where a face is double-sided, prefer its front.
         let front = direction.dot(normal) < 0.0;
         (distance > 0.0 && inside).then_some((distance - if front { 1e-6 } else { 0.0 }, front))
     };
     triangles.iter().filter_map(hit).min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
-fn assert_sound(mesh: &Mesh) {
+fn assert_valid(mesh: &Mesh) {
     for primitive in &mesh.primitives {
         assert!(
             primitive
@@ -137,23 +137,25 @@ fn assert_sound(mesh: &Mesh) {
 #[test]
 fn no_triangle_is_degenerate_and_normals_agree_with_the_winding() {
     for mesher in [false, true].map(|hilly| mesher(&town(hilly))) {
-        mesher.library().props.iter().for_each(assert_sound);
+        mesher.library().props.iter().for_each(assert_valid);
         let counts = [Detail::Low, Detail::Medium, Detail::High].map(|detail| {
             let tiles = tiles(&mesher, detail);
             let meshes =
                 || tiles.iter().flat_map(|tile| Layer::ALL.iter().map(|&layer| tile.layer(layer)));
-            meshes().for_each(assert_sound);
+            meshes().for_each(assert_valid);
             meshes().map(Mesh::triangle_count).sum::<usize>()
         });
         assert!(0 < counts[0] && counts[0] < counts[1] && counts[1] < counts[2], "{counts:?}");
     }
 }
 
-/// The middles of the ground's edges that are not run through once each way, as those of a closed
-/// surface are, away from the city's edge and from other levels. Upright edges, where three heights
-/// meet, are compared by the lengths that they add up to. Also the area that the ground covers.
+/// Returns the midpoints of the cracks in the ground, and the area that the ground covers.
+///
+/// In a watertight surface, every edge is used once in each direction. Edges on the city's boundary
+/// or next to another level are exempt. Vertical edges, where three heights meet, are compared by
+/// the sum of their signed lengths.
 fn cracks_and_area(mesher: &Mesher<City>) -> (Vec<DVec2>, f64) {
-    const STEPS_A_METRE: f64 = 16384.0;
+    const STEPS_PER_METRE: f64 = 16384.0;
     let details = mesher.keys().zip(Detail::ALL.iter().copied().cycle());
     let tiles: Vec<_> = details.map(|(key, detail)| mesher.tile(key, detail)).collect();
     let (mut balances, mut area) = (HashMap::new(), 0.0);
@@ -161,7 +163,7 @@ fn cracks_and_area(mesher: &Mesher<City>) -> (Vec<DVec2>, f64) {
         area += (b - a).cross(c - a).z.abs() / 2.0;
         for [from, to] in [[a, b], [b, c], [c, a]] {
             let [p, q] =
-                [from, to].map(|end| (end * STEPS_A_METRE).round().as_i64vec3().to_array());
+                [from, to].map(|end| (end * STEPS_PER_METRE).round().as_i64vec3().to_array());
             let (edge, change) = if p[..2] == q[..2] {
                 ([[p[0], p[1], 0]; 2], q[2] - p[2])
             } else {
@@ -191,7 +193,7 @@ fn the_ground_is_watertight_across_tiles_of_different_detail() {
 
 #[test]
 #[ignore = "needs FLANEUR_CORPUS"]
-fn real_districts_have_sound_triangles_and_a_watertight_ground() {
+fn real_districts_have_valid_triangles_and_a_watertight_ground() {
     let corpus = std::path::PathBuf::from(std::env::var_os("FLANEUR_CORPUS").unwrap());
     for (map, elevation) in [
         ("it_rome_esquilino", None),
@@ -213,7 +215,7 @@ fn real_districts_have_sound_triangles_and_a_watertight_ground() {
             &cracks[..cracks.len().min(8)]
         );
         for tile in mesher.keys().map(|key| mesher.tile(key, Detail::High)) {
-            Layer::ALL.iter().for_each(|&layer| assert_sound(tile.layer(layer)));
+            Layer::ALL.iter().for_each(|&layer| assert_valid(tile.layer(layer)));
         }
     }
 }
@@ -389,7 +391,7 @@ fn stairs_rise_evenly_through_a_well_in_the_upper_floor() {
         let (distance, _) = cast(&all, DVec3::new(x, 5.1, 10.0), DVec3::NEG_Z).unwrap();
         assert!((10.0 - distance - storey * (x - 6.0) / 8.0).abs() < 0.1, "{x}: {distance}");
     }
-    tiles.iter().for_each(|tile| assert_sound(tile.layer(Layer::Structures)));
+    tiles.iter().for_each(|tile| assert_valid(tile.layer(Layer::Structures)));
 }
 
 #[test]

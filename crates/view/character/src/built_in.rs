@@ -1,4 +1,4 @@
-//! The generated cast, and the cache that spares building it twice.
+//! The built-in characters, and the disk cache that avoids baking them at every start.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,37 +7,40 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use flaneur_gpu::Gpu;
 use rayon::prelude::*;
 
-use crate::body::{LOOKS, Look};
-use crate::{Cast, Character, Error, Garment};
+use crate::body::{PRESETS, Preset};
+use crate::{Character, CharacterSet, Error, Garment};
 
-/// Counts changes to cloth, occlusion and baking. A change of a body or a garment shows by itself.
-const RECIPE: u32 = 3;
+/// Part of the cache key. Increase it when the cloth simulation, the occlusion or the impostor bake
+/// changes. A change to a body or a garment changes the key by itself.
+const BAKE_VERSION: u32 = 3;
 
 impl Character {
-    /// The names of the generated people.
+    /// The names of the built-in characters.
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
-        LOOKS.iter().map(|look| look.name)
+        PRESETS.iter().map(|preset| preset.name)
     }
 
-    /// One of the generated people, with their clips and no garment.
+    /// Returns a built-in character with its clips but no garment, or `None` if the name is
+    /// unknown.
     pub fn built_in_body(name: &str) -> Option<Self> {
-        LOOKS.iter().find(|look| look.name == name).map(Look::body)
+        PRESETS.iter().find(|preset| preset.name == name).map(Preset::body)
     }
 
-    /// One of the generated people in their own garment, without impostors.
+    /// Returns a built-in character in its garment but without impostors, or `None` if the name is
+    /// unknown.
     pub fn built_in(name: &str) -> Option<Result<Self, Error>> {
-        LOOKS.iter().find(|look| look.name == name).map(Look::dressed)
+        PRESETS.iter().find(|preset| preset.name == name).map(Preset::dressed)
     }
 }
 
 impl Garment {
-    /// What one of the generated people wears, if anything.
+    /// Returns the garment of a built-in character, if it has one.
     pub fn worn_by(name: &str) -> Option<Self> {
-        LOOKS.iter().find(|look| look.name == name)?.garment()
+        PRESETS.iter().find(|preset| preset.name == name)?.garment()
     }
 }
 
-impl Look {
+impl Preset {
     fn garment(&self) -> Option<Garment> {
         self.garment.and_then(Garment::built_in)
     }
@@ -45,64 +48,67 @@ impl Look {
     fn dressed(&self) -> Result<Character, Error> {
         let mut character = self.body();
         self.garment().map(|garment| character.dress(&garment)).transpose()?;
-        character.occlude()?;
+        character.bake_occlusion()?;
         Ok(character)
     }
 
-    /// Its file's name, which changes with all that it is made from.
+    /// The name of the character's cache file. It includes a hash of all the inputs.
     fn file_name(&self) -> String {
         let body = postcard::to_stdvec(&self.body()).unwrap_or_default();
-        let rest = format!("{RECIPE} {} {:?}", env!("CARGO_PKG_VERSION"), self.garment());
+        let rest = format!("{BAKE_VERSION} {} {:?}", env!("CARGO_PKG_VERSION"), self.garment());
         let digest = xxhash_rust::xxh3::xxh3_64(&[&body, rest.as_bytes()].concat());
         format!("{}.{digest:016x}.character", self.name)
     }
 }
 
-impl Cast {
-    /// Those of the generated people who need no cloth, without impostors. It takes a moment, and
-    /// serves while [`Cast::built_in`] works.
-    pub fn understudies() -> Self {
-        Self::new(LOOKS.iter().filter(|it| it.garment.is_none()).map(|it| Arc::new(it.body())))
+impl CharacterSet {
+    /// The built-in characters that have no garment, without impostors. They are quick to build,
+    /// and can be drawn while [`CharacterSet::built_in`] is running.
+    pub fn placeholders() -> Self {
+        Self::new(PRESETS.iter().filter(|it| it.garment.is_none()).map(|it| Arc::new(it.body())))
     }
 
-    /// All the generated people in their garments, without impostors.
+    /// All built-in characters in their garments, without impostors.
     pub fn unbaked() -> Result<Self, Error> {
         let characters: Result<Vec<_>, _> =
-            LOOKS.par_iter().map(|it| it.dressed().map(Arc::new)).collect();
+            PRESETS.par_iter().map(|it| it.dressed().map(Arc::new)).collect();
         Ok(Self::new(characters?))
     }
 
-    /// All the generated people with their impostors. They are read from a cache folder, or made
-    /// and put there if it can be written. `progress` is told the steps done and their number.
+    /// All built-in characters with their impostors.
+    ///
+    /// Each is read from the folder `cache` if it is there. Otherwise it is baked, and saved there
+    /// if the folder is writable. `progress` receives the number of characters done and the total.
     pub fn built_in(
         gpu: &Gpu,
         cache: Option<&Path>,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<Self, Error> {
-        // Whoever waits for another process that is baking finds its files afterwards.
+        // If another process is baking, wait for it and then read its files.
         let _lock = cache.and_then(|folder| {
             std::fs::create_dir_all(folder).ok()?;
             std::fs::File::create(folder.join("lock")).ok().filter(|file| file.lock().is_ok())
         });
         let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
-        let make = |look: &Look| -> Result<Character, Error> {
-            let path = cache.map(|folder| folder.join(look.file_name()));
+        let make = |preset: &Preset| -> Result<Character, Error> {
+            let path = cache.map(|folder| folder.join(preset.file_name()));
             if let Some(cached) = path.as_deref().and_then(|path| Character::load(path).ok()) {
                 return Ok(cached);
             }
-            progress(done.load(Ordering::Relaxed), LOOKS.len());
-            let mut character = look.dressed()?;
+            progress(done.load(Ordering::Relaxed), PRESETS.len());
+            let mut character = preset.dressed()?;
             character.bake(gpu, &|_, _| {})?;
             path.inspect(|path| replace(path, &character));
             Ok(character)
         };
         let work = || {
-            let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            let made = turns.map_while(|number| Some((number, make(LOOKS.get(number)?))));
+            let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            let made = indices.map_while(|number| Some((number, make(PRESETS.get(number)?))));
             made.inspect(|_| _ = done.fetch_add(1, Ordering::Relaxed)).collect::<Vec<_>>()
         };
-        // Two at a time, so that one is sewn while the device draws the other, and on a pool of
-        // their own, so that the simulation and the meshing do not queue behind them.
+        // Build two characters at a time, so that one's cloth is simulated while the GPU bakes the
+        // other. Use a separate thread pool, so that the simulation and the meshing do not queue
+        // behind this work.
         let pool = rayon::ThreadPoolBuilder::new().build();
         let (mut made, more) = match pool {
             Ok(pool) => pool.join(work, work),
@@ -114,14 +120,15 @@ impl Cast {
         Ok(Self::new(characters?))
     }
 
-    /// `FLANEUR_CACHE`, or else the user's cache folder, with `characters` added.
+    /// The cache folder: `characters` under `FLANEUR_CACHE`, or else under the user's cache folder.
     pub fn cache_folder() -> Option<PathBuf> {
         let chosen = std::env::var_os("FLANEUR_CACHE").filter(|it| !it.is_empty());
         Some(chosen.map(PathBuf::from).or_else(flaneur_file::cache_folder)?.join("characters"))
     }
 }
 
-/// Saves a character in place of its earlier versions. A failure only costs the next start a bake.
+/// Saves a character and deletes its earlier versions. Errors are ignored: the next start then
+/// bakes it again.
 fn replace(path: &Path, character: &Character) {
     let beside =
         path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();

@@ -1,29 +1,29 @@
-//! A figure with all that is needed to draw it.
+//! A character: everything that is needed to draw one figure.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::mesh::normals;
-use crate::rig::placements;
+use crate::rig::skinning_transforms;
 use crate::{Clip, Impostors, Joint, Mesh, Motion, Vertex};
 
-/// Whom a character can stand for.
+/// The kind of person that a character can represent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Kind {
-    /// Anybody who is none of the others.
+    /// Any person who is not of another kind.
     #[default]
     Adult,
     /// A child.
     Child,
     /// An old person.
     Elderly,
-    /// Somebody in a wheelchair.
+    /// A wheelchair user.
     Wheelchair,
 }
 
 impl Kind {
-    /// Each under the name of the scenario profile that it shows.
+    /// Each kind, with the name of the scenario profile that it represents.
     pub const NAMED: &[(&str, Self)] = &[
         ("adult", Self::Adult),
         ("child", Self::Child),
@@ -32,49 +32,51 @@ impl Kind {
     ];
 }
 
-/// A skinned figure, its clips, its cloth and its impostors.
+/// A skinned mesh with its animation clips, baked cloth and impostors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Character {
-    /// What it is called in messages and exports.
+    /// The name used in messages and exports.
     pub name: String,
-    /// Whom it can stand for.
+    /// The kind of person that the character can represent.
     pub kind: Kind,
-    /// Standing, in metres.
+    /// The standing height, in metres.
     pub height: f32,
-    /// Its skeleton.
+    /// The skeleton.
     pub joints: Vec<Joint>,
-    /// Body and garment.
+    /// The mesh of the body and the garment.
     pub mesh: Mesh,
-    /// The same with fewer triangles, for the middle distance and for baking.
+    /// A version of `mesh` with fewer triangles, for the middle distance and for baking impostors.
     pub coarse: Option<Mesh>,
-    /// Squares of [`Character::TEXTURE_SIDE`]. A texel is a colour and a dye, as in a [`Vertex`].
+    /// Square textures of [`Character::TEXTURE_SIDE`] texels. A texel holds a colour and a dye, as
+    /// a [`Vertex`] does.
     pub textures: Vec<Vec<[u8; 4]>>,
-    /// At least one, and at most one for each motion.
+    /// The animation clips: at least one, and at most one for each motion.
     pub clips: Vec<Clip>,
-    /// Its pictures for the distance, once they are baked.
+    /// The impostors, once they are baked.
     pub impostors: Option<Impostors>,
 }
 
 impl Character {
     /// The side of every texture, in texels.
     pub const TEXTURE_SIDE: u32 = 1024;
-    /// A joint is named by one byte.
-    pub(crate) const MOST_JOINTS: usize = 256;
+    /// The most joints in a skeleton, because a joint index is one byte.
+    pub(crate) const MAX_JOINTS: usize = 256;
 
-    /// The clip of a motion, or of the nearest one that it has.
+    /// Returns the clip of a motion. A missing run falls back to the walk, a missing sit to the
+    /// idle clip, and either to the first clip.
     pub fn clip(&self, motion: Motion) -> &Clip {
         let nearest = if motion.travels() { Motion::Walk } else { Motion::Idle };
         let find = |motion| self.clips.iter().find(|clip| clip.motion == motion);
         find(motion).or_else(|| find(nearest)).unwrap_or(&self.clips[0])
     }
 
-    /// The coarse mesh, or the only one.
-    pub fn lightest(&self) -> &Mesh {
+    /// The coarse mesh if there is one, and otherwise the only mesh.
+    pub fn coarsest_mesh(&self) -> &Mesh {
         self.coarse.as_ref().unwrap_or(&self.mesh)
     }
 
-    /// The normals of the cloth's particles in one of a clip's frames.
+    /// Returns the normals of the cloth's particles, given their positions in one frame.
     pub fn cloth_normals(&self, particles: &[Vec3]) -> Vec<Vec3> {
         let particle = |index: u32| self.mesh.corner(index).particle;
         let cloth = self.mesh.triangles.iter().map(|triangle| triangle.map(particle));
@@ -82,9 +84,9 @@ impl Character {
         normals(particles, cloth.map(|triangle| triangle.map(u32::from)))
     }
 
-    /// One of its meshes as it is at a phase of a clip.
+    /// Returns the vertices of one of the character's meshes, skinned at a phase of a clip.
     pub fn posed(&self, mesh: &Mesh, clip: &Clip, phase: f32) -> Vec<Vertex> {
-        let placed = placements(&self.joints, &clip.pose(phase));
+        let placed = skinning_transforms(&self.joints, &clip.pose(phase));
         let cloth = clip.cloth_at(phase);
         let normals = if cloth.is_empty() { Vec::new() } else { self.cloth_normals(&cloth) };
         let pose = |vertex: &Vertex| {
@@ -100,10 +102,12 @@ impl Character {
         mesh.vertices.iter().map(pose).collect()
     }
 
-    /// The farthest that any point gets from where it is at the start of a clip.
-    pub(crate) fn sway(&self, clip: &Clip) -> f32 {
+    /// Returns the greatest distance that any vertex moves from its position at the start of a
+    /// clip, in metres.
+    pub(crate) fn max_displacement(&self, clip: &Clip) -> f32 {
         const SAMPLES: u8 = 12;
-        let at = |step: u8| self.posed(self.lightest(), clip, f32::from(step) / f32::from(SAMPLES));
+        let at =
+            |step: u8| self.posed(self.coarsest_mesh(), clip, f32::from(step) / f32::from(SAMPLES));
         let start = at(0);
         let moves = (1..SAMPLES).flat_map(|step| at(step).into_iter().zip(&start));
         moves.map(|(a, b)| a.position.distance(b.position)).fold(0.0, f32::max)
@@ -113,7 +117,7 @@ impl Character {
         std::iter::once(&mut self.mesh).chain(&mut self.coarse)
     }
 
-    /// Makes it as tall as `height`. Its impostors are dropped.
+    /// Scales the character to a height in metres. Its impostors are discarded.
     pub fn scale_to(&mut self, height: f32) {
         let factor = height / self.height;
         (self.height, self.impostors) = (height, None);
@@ -122,7 +126,7 @@ impl Character {
         vertices.for_each(|vertex| vertex.position *= factor);
         for clip in &mut self.clips {
             clip.stride *= factor;
-            clip.poses.iter_mut().flatten().for_each(|turn| turn.shift *= factor);
+            clip.poses.iter_mut().flatten().for_each(|transform| transform.translation *= factor);
             clip.cloth.iter_mut().flatten().for_each(|particle| *particle *= factor);
         }
     }

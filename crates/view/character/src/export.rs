@@ -1,4 +1,4 @@
-//! Characters as the skinned, animated part of a scene. Cloth becomes morph targets.
+//! Exports characters as skinned, animated models in a scene. Cloth becomes morph targets.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,50 +12,56 @@ use image::{Rgb, RgbImage};
 use rustc_hash::FxHashMap;
 
 use crate::clip::between;
-use crate::{Character, Dye, Pattern, Role, Swatch, Vertex};
+use crate::{Character, CharacterInstance, Dye, Pattern, Swatch, Vertex};
 
-/// What makes a part of a puppet: its dye, its texture, and whether it is cloth.
+/// The key that groups triangles into the parts of a model: dye, texture, and whether they are
+/// cloth.
 type PartKey = (u8, u8, bool);
 
-/// Adds actors to a scene, sharing their meshes and materials.
-pub struct Director<'a> {
+/// Adds characters to a scene as actors that share meshes and materials.
+pub struct ActorExporter<'a> {
     scene: &'a mut Scene,
-    /// By a character's place in its cast: its puppet, and that puppet's parts.
-    puppets: FxHashMap<usize, (usize, Vec<PartKey>)>,
+    /// By a character's index in its set: its model's index in the scene, and that model's parts.
+    models: FxHashMap<usize, (usize, Vec<PartKey>)>,
     swatches: FxHashMap<Swatch, MaterialId>,
     textures: FxHashMap<(usize, PartKey), MaterialId>,
 }
 
-impl<'a> Director<'a> {
-    /// Begins with nobody.
+impl<'a> ActorExporter<'a> {
+    /// Creates an exporter that adds to `scene`.
     pub fn new(scene: &'a mut Scene) -> Self {
         Self {
             scene,
-            puppets: Default::default(),
+            models: Default::default(),
             swatches: Default::default(),
             textures: Default::default(),
         }
     }
 
-    /// Adds an actor who plays a role's character in its outfit, and returns their empty track.
-    pub fn hire(&mut self, name: String, character: &Character, role: &Role) -> Track {
-        self.add(name, character, role.character, role.outfit)
+    /// Adds an actor with an instance's character and outfit, and returns the actor's empty track.
+    pub fn add_actor(
+        &mut self,
+        name: String,
+        character: &Character,
+        instance: &CharacterInstance,
+    ) -> Track {
+        self.add(name, character, instance.character, instance.outfit)
     }
 
     fn add(&mut self, name: String, character: &Character, number: usize, outfit: u32) -> Track {
-        let puppets = &mut self.scene.animated.models;
-        let (puppet, keys) = self
-            .puppets
+        let models = &mut self.scene.animated.models;
+        let (model, keys) = self
+            .models
             .entry(number)
             .or_insert_with(|| {
-                let (puppet, keys) = character.puppet();
-                puppets.push(puppet);
-                (puppets.len() - 1, keys)
+                let (model, keys) = character.model();
+                models.push(model);
+                (models.len() - 1, keys)
             })
             .clone();
         let materials =
             keys.into_iter().map(|key| self.material(character, number, key, outfit)).collect();
-        self.scene.animated.actors.push(Actor::Skinned(name, puppet, materials));
+        self.scene.animated.actors.push(Actor::Skinned(name, model, materials));
         let mut track = Track::default();
         track.actor = self.scene.animated.actors.len() - 1;
         track
@@ -75,7 +81,8 @@ impl<'a> Director<'a> {
             material.two_sided = true;
             self.scene.add_material(material)
         };
-        // A texture is too large to write for each person, so all wear the first one's colours.
+        // A texture is too large to write for each person, so all instances use the first one's
+        // colours.
         if let Some(texels) = character.textures.get(usize::from(key.1)) {
             let side = Character::TEXTURE_SIDE;
             let pixel = |x: u32, y: u32| {
@@ -99,11 +106,11 @@ impl<'a> Director<'a> {
             if pattern == Pattern::Plain {
                 return add(name, color, None);
             }
-            let print = pattern.print();
+            let mask = pattern.mask();
             let pixel = |x: u32, y: u32| {
-                let share = f32::from(print[(y * Pattern::SIDE + x) as usize]) / 255.0;
+                let fraction = f32::from(mask[(y * Pattern::SIDE + x) as usize]) / 255.0;
                 Rgb([0, 1, 2].map(|it| {
-                    (f32::from(color[it]) * (1.0 - share) + f32::from(ink[it]) * share) as u8
+                    (f32::from(color[it]) * (1.0 - fraction) + f32::from(ink[it]) * fraction) as u8
                 }))
             };
             add(
@@ -116,40 +123,52 @@ impl<'a> Director<'a> {
 }
 
 impl Character {
-    /// A scene of this character alone, with an animation for each clip. It faces the way that
-    /// glTF calls forward.
+    /// Returns a scene with only this character, and an animation for each clip. The character
+    /// faces glTF's forward direction.
     pub fn to_scene(&self, outfit: u32) -> Scene {
         let mut scene = Scene::default();
-        let empty = Director::new(&mut scene).add(self.name.clone(), self, 0, outfit);
+        let empty = ActorExporter::new(&mut scene).add(self.name.clone(), self, 0, outfit);
         let mut forward = Placement::at(glam::DVec3::ZERO);
         forward.rotation = glam::Quat::from_rotation_z(-std::f32::consts::FRAC_PI_2);
         for clip in &self.clips {
             let (mut track, count) = (empty.clone(), clip.poses.len());
             for phase in (0..=count).map(|frame| frame as f32 / count as f32) {
-                let role = Role {
+                let instance = CharacterInstance {
                     character: 0,
                     scale: 1.0,
                     outfit,
                     motions: [(clip.motion, phase); 2],
-                    share: 0.0,
+                    weight: 0.0,
                 };
-                self.act(&mut track, phase * clip.seconds, forward, &role);
+                self.add_keyframe(&mut track, phase * clip.seconds, forward, &instance);
             }
             scene.animated.animations.push((clip.motion.name().into(), vec![track]));
         }
         scene
     }
 
-    /// Adds a key to a track.
-    pub fn act(&self, track: &mut Track, time: f32, placement: Placement, role: &Role) {
+    /// Appends a keyframe at `time`, in seconds, to a track.
+    pub fn add_keyframe(
+        &self,
+        track: &mut Track,
+        time: f32,
+        placement: Placement,
+        instance: &CharacterInstance,
+    ) {
         track.times.push(time);
         track.placements.push(placement);
-        track.poses.push(self.pose(role).iter().map(|turn| (turn.rotation, turn.shift)).collect());
+        track.poses.push(
+            self.pose(instance)
+                .iter()
+                .map(|transform| (transform.rotation, transform.translation))
+                .collect(),
+        );
         let mut weights = vec![0.0; self.clips.iter().map(|clip| clip.cloth.len()).sum()];
         if weights.is_empty() {
             return;
         }
-        for ((motion, phase), share) in role.motions.into_iter().zip([1.0 - role.share, role.share])
+        for ((motion, phase), fraction) in
+            instance.motions.into_iter().zip([1.0 - instance.weight, instance.weight])
         {
             let clip = self.clip(motion);
             let first: usize = self
@@ -159,13 +178,13 @@ impl Character {
                 .map(|it| it.cloth.len())
                 .sum();
             let ([from, to], along) = between(clip.cloth.len(), phase);
-            weights[first + from] += share * (1.0 - along);
-            weights[first + to] += share * along;
+            weights[first + from] += fraction * (1.0 - along);
+            weights[first + to] += fraction * along;
         }
         track.morphs.push(weights);
     }
 
-    fn puppet(&self) -> (SkinnedModel, Vec<PartKey>) {
+    fn model(&self) -> (SkinnedModel, Vec<PartKey>) {
         let frames: Vec<&Vec<Vec3>> = self.clips.iter().flat_map(|clip| &clip.cloth).collect();
         let mut parts = BTreeMap::<PartKey, (SkinnedPart, FxHashMap<u32, u32>)>::new();
         for triangle in &self.mesh.triangles {
@@ -181,7 +200,7 @@ impl Character {
                 *numbers.entry(index).or_insert_with(|| {
                     let own = self.mesh.corner(index);
                     let uv = if own.texture == Vertex::NO_TEXTURE {
-                        own.weave / Pattern::REPEAT
+                        own.fabric_uv / Pattern::REPEAT
                     } else {
                         own.uv
                     };
@@ -197,14 +216,14 @@ impl Character {
             });
             part.primitive.triangles.push(triangle);
         }
-        let mut puppet = SkinnedModel::default();
-        puppet.joints = self
+        let mut model = SkinnedModel::default();
+        model.joints = self
             .joints
             .iter()
             .map(|it| (it.name.clone(), it.parent.map(usize::from), it.pivot))
             .collect();
         let keys = parts.keys().copied().collect();
-        puppet.parts = parts.into_values().map(|it| it.0).collect();
-        (puppet, keys)
+        model.parts = parts.into_values().map(|it| it.0).collect();
+        (model, keys)
     }
 }

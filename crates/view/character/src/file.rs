@@ -1,8 +1,9 @@
-//! The `.character` file: a signature, a version, a checksum, and blocks that Snappy compresses.
-//! The first holds all but the atlas, in postcard's encoding, and each further one a level of it.
+//! The `.character` file: a signature, a version, a checksum, and Snappy-compressed blocks. The
+//! first block holds everything but the atlas, encoded with postcard. Each further block holds one
+//! mip level of the atlas.
 //!
-//! The encoding goes by position. A field that is added to a type within [`Character`] must be
-//! skipped by serde, and stored in a further block of a new version.
+//! Postcard encodes fields by position. A field that is added to any type within [`Character`] must
+//! therefore be skipped by serde, and stored in an extra block of a new format version.
 
 use std::io::Write;
 use std::path::Path;
@@ -12,13 +13,15 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Character, Clip, Dye, Impostors, Mesh, Vertex};
 
+/// The first bytes of the file.
 const SIGNATURE: &[u8; 12] = b"FLANEURCHAR\n";
+/// The format's name and current version.
 const FORMAT: StoredFormat = StoredFormat::new("character", 1);
-/// More than the largest atlas.
+/// The greatest decompressed size of a block, in bytes. It exceeds the largest atlas.
 const MAX_BLOCK_BYTES: usize = 1 << 29;
 
 impl Character {
-    /// Writes it to a file, atomically.
+    /// Writes the character to a `.character` file, atomically.
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
         let described = postcard::to_stdvec(self).map_err(|cause| FileError::new(path, cause))?;
         let levels =
@@ -35,7 +38,7 @@ impl Character {
         AtomicFile::write_with(path, |file| parts.iter().try_for_each(|part| file.write_all(part)))
     }
 
-    /// Reads a `.character` file.
+    /// Reads a `.character` file. Fails if it is unreadable, damaged or of another version.
     pub fn load(path: &Path) -> Result<Self, FileError> {
         let bytes = read_bytes(path)?;
         let refuse = |at: usize, cause: &str| FileError::at(path, Place::Byte(at as u64), cause);
@@ -48,11 +51,11 @@ impl Character {
         FORMAT.check_version(version.into()).map_err(|cause| refuse(SIGNATURE.len(), &cause))?;
         let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
         let is_intact = u64::from_le_bytes(*checksum) == xxh3_64(body);
-        is_intact.then(|| decode(body)).flatten().filter(Self::is_sound).ok_or_else(damaged)
+        is_intact.then(|| decode(body)).flatten().filter(Self::is_valid).ok_or_else(damaged)
     }
 
-    /// Whether every index in it names something.
-    fn is_sound(&self) -> bool {
+    /// Whether every index and length in the character is valid.
+    fn is_valid(&self) -> bool {
         let particles =
             self.clips.iter().flat_map(|it| &it.cloth).map(Vec::len).next().unwrap_or(0);
         let vertex = |it: &Vertex| {
@@ -87,16 +90,17 @@ impl Character {
                     .map(Vec::len)
                     .eq((0..Impostors::LEVELS).map(|level| texels >> (2 * level)))
                 && it
-                    .reels
+                    .clips
                     .iter()
-                    .map(|reel| reel.motion)
+                    .map(|impostor_clip| impostor_clip.motion)
                     .eq(self.clips.iter().map(|clip| clip.motion))
-                && it.reels.iter().all(|reel| {
-                    reel.cells.len() == reel.frames as usize * it.cells_per_frame() as usize
+                && it.clips.iter().all(|impostor_clip| {
+                    impostor_clip.cells.len()
+                        == impostor_clip.frames as usize * it.cells_per_frame() as usize
                 })
         };
         self.height > 0.0
-            && self.joints.len() <= Self::MOST_JOINTS
+            && self.joints.len() <= Self::MAX_JOINTS
             && self
                 .joints
                 .iter()

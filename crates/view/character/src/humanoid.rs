@@ -1,12 +1,13 @@
-//! Finds the parts of a human skeleton by its shape, since no two programs agree on their names.
+//! Identifies the parts of a humanoid skeleton by its shape, because joint names differ between
+//! programs.
 
 use crate::Joint;
 use crate::rig::ancestry;
 
-/// Places in a skeleton. Each pair is left and right.
+/// The joint indices of a humanoid's parts. In each pair, the left comes first.
 pub(crate) struct Humanoid {
     pub pelvis: usize,
-    /// Where the arms branch off.
+    /// The joint at which the arms branch off.
     pub chest: usize,
     pub head: usize,
     /// Hip, knee and ankle.
@@ -16,7 +17,7 @@ pub(crate) struct Humanoid {
 }
 
 impl Humanoid {
-    /// `None` unless the skeleton stands upright on two legs and has two arms.
+    /// Returns `None` unless the skeleton stands upright on two legs and has two arms.
     pub fn find(joints: &[Joint]) -> Option<Self> {
         let pivot = |joint: usize| joints[joint].pivot;
         let best = |score: &dyn Fn(usize) -> f32| {
@@ -33,8 +34,8 @@ impl Humanoid {
             ancestry(joints, tip).take_while(|&it| it != base).collect()
         };
         let length = |ends: &[usize]| pivot(ends[0]).distance(pivot(ends[1]));
-        // The two long bones of a limb are long neighbours of which the lower is no longer, which
-        // tells them from a long collarbone and the upper arm.
+        // A limb is the longest pair of adjacent bones whose lower bone is not much shorter than
+        // the upper. That rules out a long collarbone with the upper arm.
         let limb = |tip: usize, base: usize| {
             let (path, fit) = (path(tip, base), |it: &[usize]| {
                 length(it).min(2.0 * length(&it[1..]) - length(it))

@@ -1,5 +1,5 @@
-//! Characters for crowds, after McDonnell, Dobbyn and O'Sullivan: a skinned body with looping clips,
-//! a garment that is simulated ahead of time, and impostors for the distance.
+//! Characters for crowds, after McDonnell, Dobbyn and O'Sullivan: a skinned body with looping
+//! clips, a garment that is simulated offline, and impostors for the distance.
 //!
 //! ```
 //! use flaneur_character::{Character, Garment};
@@ -13,8 +13,8 @@
 
 mod body;
 mod built_in;
-mod cast;
 mod character;
+mod character_set;
 mod clip;
 mod cloth;
 mod error;
@@ -30,21 +30,21 @@ mod outfit;
 mod rig;
 mod textures;
 
-pub use cast::{Cast, Gait, Role};
 pub use character::{Character, Kind};
+pub use character_set::{CharacterInstance, CharacterSet, Gait};
 pub use clip::{Clip, Motion};
 pub use cloth::Garment;
 pub use error::Error;
-pub use export::Director;
-pub use import::Import;
+pub use export::ActorExporter;
+pub use import::ImportOptions;
 pub use impostor::Impostors;
 pub use mesh::{Mesh, Vertex};
 pub use outfit::{Dye, Pattern, Swatch};
-pub use rig::{Joint, Pose, Turn};
+pub use rig::{Joint, Pose, RigidTransform};
 
-// What the renderer needs to draw them.
+// The items that only the renderer needs.
 #[doc(hidden)]
 pub use {
-    impostor::{Cell, PAINT_SHADER, Reel},
+    impostor::{Cell, ImpostorClip, PAINT_SHADER},
     textures::upload_textures,
 };

@@ -5,44 +5,45 @@ use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::Turn;
+use crate::RigidTransform;
 
-/// A corner of a character's mesh, laid out as the shaders read it.
+/// A vertex of a character's mesh, in the layout that the shaders read.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Vertex {
-    /// At rest, in metres: x ahead, y to the left, z up from the floor.
+    /// The position in the rest pose, in metres: x forward, y to the left, z up from the floor.
     pub position: Vec3,
-    /// Of unit length.
+    /// The unit normal.
     pub normal: Vec3,
-    /// Where it lies in its texture.
+    /// The texture coordinates.
     pub uv: Vec2,
-    /// Where it lies in the flat fabric, in metres, for patterns.
-    pub weave: Vec2,
-    /// How much each of `joints` moves it. They add up to 1.
+    /// The position on the flat fabric, in metres, for patterns.
+    pub fabric_uv: Vec2,
+    /// The skin weight of each of `joints`. They sum to 1.
     pub weights: [f32; 4],
-    /// Places in the skeleton.
+    /// Joint indices.
     pub joints: [u8; 4],
-    /// With a gamma of 2. Where there is a dye it is a grey that shades the dye.
+    /// The colour, encoded with a gamma of 2. Under a dye, it is a grey that shades the dye.
     pub color: [u8; 3],
-    /// Its colour region: a [`Dye`](crate::Dye) as a number.
+    /// The colour region: a [`Dye`](crate::Dye) as a number.
     pub dye: u8,
-    /// The particle of cloth that gives its position before skinning, or [`Vertex::NO_PARTICLE`].
+    /// The index of the cloth particle that gives the position before skinning, or
+    /// [`Vertex::NO_PARTICLE`].
     pub particle: u16,
-    /// Its texture, or [`Vertex::NO_TEXTURE`].
+    /// The texture index, or [`Vertex::NO_TEXTURE`].
     pub texture: u8,
-    /// 1 on a sheet that is seen from both sides.
+    /// 1 on a surface that is visible from both sides, and otherwise 0.
     pub two_sided: u8,
 }
 
 impl Vertex {
-    /// It is not cloth.
+    /// The `particle` of a vertex that is not cloth.
     pub const NO_PARTICLE: u16 = u16::MAX;
-    /// It has only its colour.
+    /// The `texture` of an untextured vertex.
     pub const NO_TEXTURE: u8 = u8::MAX;
 
-    /// White, and fixed to the first joint.
+    /// Returns a white vertex that is attached to the first joint.
     pub(crate) fn at(position: Vec3) -> Self {
         Self {
             position,
@@ -55,30 +56,31 @@ impl Vertex {
         }
     }
 
-    /// Keeps the four strongest of some joints, and scales their weights to add up to 1.
-    pub(crate) fn bind(&mut self, pulls: &[(u8, f32)]) {
-        let mut pulls: Vec<_> = pulls.iter().copied().filter(|pull| pull.1 > 1e-4).collect();
-        pulls.sort_by_key(|pull| pull.0);
-        pulls.dedup_by(|later, kept| {
+    /// Sets the skin weights: keeps the four strongest influences and normalises them.
+    pub(crate) fn bind(&mut self, influences: &[(u8, f32)]) {
+        let mut influences: Vec<_> =
+            influences.iter().copied().filter(|influence| influence.1 > 1e-4).collect();
+        influences.sort_by_key(|influence| influence.0);
+        influences.dedup_by(|later, kept| {
             kept.1 += if later.0 == kept.0 { later.1 } else { 0.0 };
             later.0 == kept.0
         });
-        pulls.sort_by(|a, b| b.1.total_cmp(&a.1));
-        pulls.truncate(4);
-        let sum: f32 = pulls.iter().map(|pull| pull.1).sum();
+        influences.sort_by(|a, b| b.1.total_cmp(&a.1));
+        influences.truncate(4);
+        let sum: f32 = influences.iter().map(|influence| influence.1).sum();
         (self.joints, self.weights) = ([0; 4], [1.0, 0.0, 0.0, 0.0]);
-        for (slot, (joint, weight)) in pulls.into_iter().enumerate() {
+        for (slot, (joint, weight)) in influences.into_iter().enumerate() {
             (self.joints[slot], self.weights[slot]) = (joint, weight / sum);
         }
     }
 
     /// Linear blend skinning.
-    pub(crate) fn skinning(&self, placed: &[Turn]) -> Affine3A {
+    pub(crate) fn skinning(&self, placed: &[RigidTransform]) -> Affine3A {
         let mut sum = Affine3A { matrix3: Mat3A::ZERO, translation: Vec3A::ZERO };
         for (&joint, &weight) in self.joints.iter().zip(&self.weights).filter(|it| *it.1 > 0.0) {
-            let turn = &placed[usize::from(joint)];
-            sum.matrix3 += Mat3A::from_quat(turn.rotation) * weight;
-            sum.translation += Vec3A::from(turn.shift) * weight;
+            let transform = &placed[usize::from(joint)];
+            sum.matrix3 += Mat3A::from_quat(transform.rotation) * weight;
+            sum.translation += Vec3A::from(transform.translation) * weight;
         }
         sum
     }
@@ -88,18 +90,18 @@ impl Vertex {
     }
 }
 
-/// Triangles that a skeleton moves.
+/// A skinned triangle mesh.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Mesh {
-    /// Their corners.
+    /// The vertices.
     pub vertices: Vec<Vertex>,
-    /// Anticlockwise seen from outside.
+    /// The triangles, anticlockwise when seen from outside.
     pub triangles: Vec<[u32; 3]>,
 }
 
 impl Mesh {
-    /// The triangles, and the backs of those that have two sides.
+    /// Returns the triangles, followed by reversed copies of the two-sided ones.
     pub fn faces(&self) -> Vec<[u32; 3]> {
         let sheets = self.triangles.iter().filter(|it| self.corner(it[0]).two_sided == 1);
         self.triangles.iter().copied().chain(sheets.map(|&[a, b, c]| [a, c, b])).collect()
@@ -113,7 +115,7 @@ impl Mesh {
         self.vertices.iter().map(|vertex| vertex.position).collect()
     }
 
-    /// Gives vertices at one place the mean normal of all the triangles round it.
+    /// Computes smooth normals, treating vertices at the same position as one.
     pub(crate) fn smooth(&mut self) {
         const WELD_M: f32 = 1e-4;
         let mut first_at = FxHashMap::default();
@@ -129,7 +131,7 @@ impl Mesh {
     }
 }
 
-/// At each point, the mean normal of the triangles round it.
+/// Returns the area-weighted normal at each point.
 pub(crate) fn normals(points: &[Vec3], triangles: impl Iterator<Item = [u32; 3]>) -> Vec<Vec3> {
     let mut sums = vec![Vec3::ZERO; points.len()];
     for triangle in triangles {

@@ -5,21 +5,21 @@ use std::f32::consts::TAU;
 use glam::{Vec2, vec2};
 use serde::{Deserialize, Serialize};
 
-/// A colour region. Each person has their own colour for each.
+/// A colour region of a character. Each person has their own colour for each region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Dye {
-    /// The model's own colour, the same for everybody.
+    /// No dye: the model's own colour, the same for every person.
     Own,
     /// Skin.
     Skin,
-    /// Lips, which go with the skin.
+    /// Lips, which match the skin.
     Lips,
-    /// Bare legs that go with the skin, or tights.
+    /// Bare legs, which match the skin, or tights.
     Legs,
     /// Hair.
     Hair,
-    /// The hair of the old.
+    /// The hair of old people.
     GreyHair,
     /// T-shirts, blouses and jumpers.
     Top,
@@ -39,7 +39,7 @@ pub enum Dye {
     Suit,
 }
 
-/// What is printed on a fabric.
+/// A pattern printed on a fabric.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names say it")]
@@ -52,45 +52,55 @@ pub enum Pattern {
     Flowers,
 }
 
-/// One choice for a dye.
+/// One of the colours and patterns that a dye can take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Swatch {
-    /// sRGB.
+    /// The base colour, in sRGB.
     pub color: [u8; 3],
-    /// The colour of the pattern.
+    /// The colour of the pattern, in sRGB.
     pub ink: [u8; 3],
-    /// What is printed on it.
+    /// The pattern.
     pub pattern: Pattern,
 }
 
+/// Skin colours, as `0xRRGGBB` like all the palettes below.
 const SKIN: &[u32] =
     &[0xcda38f, 0xc59982, 0xb98c72, 0xc99e8b, 0xa87e62, 0x90684f, 0x74513e, 0x573d31];
-/// Two rounds of the skins, each hair under the skin that it goes with.
+/// Hair colours. Entry `i` suits the entry `i % 8` of [`SKIN`].
 const HAIR: &[u32] = &[
     0x9d8358, 0x4b3322, 0x33241c, 0x653c29, 0x3c2b20, 0x241d1a, 0x2a2220, 0x211c1a, 0x5c422e,
     0x241d1a, 0x5c422e, 0x86693f, 0x241d1a, 0x33241c, 0x211c1a, 0x2a2220,
 ];
+/// The palette of [`Dye::GreyHair`].
 const GREY_HAIR: &[u32] = &[0xb9b7b3, 0xd6d4cf, 0x8f8d8a, 0xa8a39b];
+/// The palette of [`Dye::Top`].
 const TOPS: &[u32] = &[
     0xbf4238, 0xdcab42, 0x3568ac, 0xebe8e0, 0x367f62, 0x28344f, 0xd4763d, 0x77508c, 0x86b0d2,
     0xdb95a4, 0x34363b, 0xc4b291, 0x802e39, 0x308d99, 0x8d9196, 0xf0eeea, 0x66744a,
 ];
+/// The palette of [`Dye::Shirt`].
 const SHIRTS: &[u32] = &[0xf0eee9, 0xc3d6ea, 0xe9e4d6, 0xe8d3d3, 0xf0eee9];
+/// The palette of [`Dye::Bottom`].
 const BOTTOMS: &[u32] =
     &[0x2e3f60, 0x48638c, 0x2a2b30, 0x585a61, 0xae9b7a, 0x5a4636, 0x414d3e, 0x6a86a8, 0x33456b];
+/// The palette of [`Dye::Shoes`].
 const SHOES: &[u32] = &[0x262424, 0x4d3324, 0xe2e0da, 0x2c3447, 0x734b2d, 0x262424, 0x77797d];
+/// The palette of [`Dye::Dress`].
 const DRESSES: &[u32] = &[
     0xb53438, 0x27365c, 0xe0b44a, 0x2f7768, 0xe2a0a8, 0x2c2c31, 0x5f8fc4, 0xece6d8, 0x713459,
     0xcf6a42, 0x8fae8b,
 ];
+/// The palette of [`Dye::Coat`].
 const COATS: &[u32] =
     &[0xb8976a, 0x2b3550, 0x4f5a41, 0x8f3033, 0x6e7076, 0x303034, 0x6a4932, 0xc9bca2, 0x3f6485];
+/// The palette of [`Dye::Accent`].
 const ACCENTS: &[u32] = &[0x9c2f33, 0x2a4a80, 0x2e3035, 0xc98a2c, 0x35664f, 0x6d4a2f, 0x565b66];
+/// The palette of [`Dye::Suit`].
 const SUITS: &[u32] = &[0x28314a, 0x35373d, 0x5c6068, 0x26262a, 0x3a4a6a, 0x51463d];
 
 impl Dye {
-    /// In the order of their numbers, each with its name.
+    /// Every dye with its name, in the order of the discriminants.
     pub const NAMED: &[(&str, Self)] = &[
         ("own", Self::Own),
         ("skin", Self::Skin),
@@ -107,18 +117,18 @@ impl Dye {
         ("accent", Self::Accent),
         ("suit", Self::Suit),
     ];
-    /// How many choices each dye has.
+    /// The number of swatches of each dye.
     pub const SWATCHES: u32 = 64;
 
-    /// The choice of the person with an outfit's number. The crowd's shader chooses in the same way.
+    /// Returns the dye's swatch for an outfit seed. The crowd shader uses the same hash.
     pub fn swatch_of(self, outfit: u32) -> Swatch {
-        // Skin, lips, legs and hair share one draw, so that they go together.
+        // Skin, lips, legs and hair share one random number, so that they match.
         let draw = (self as u32).max(Self::Hair as u32);
         let mixed = (outfit ^ draw.wrapping_mul(0x9e37_79b9)).wrapping_mul(0x85eb_ca6b);
         self.swatch((mixed ^ (mixed >> 15)).wrapping_mul(0xc2b2_ae35) >> 26)
     }
 
-    /// One of its choices.
+    /// Returns one of the dye's swatches, by index.
     pub fn swatch(self, number: u32) -> Swatch {
         use Pattern::{Bands, Checks, Dots, Flowers, Plain, Stripes};
         let number = number as usize;
@@ -164,17 +174,17 @@ impl Dye {
 }
 
 impl Pattern {
-    /// In the order of their numbers.
+    /// Every pattern, in the order of the discriminants.
     pub const ALL: &[Self] =
         &[Self::Plain, Self::Stripes, Self::Bands, Self::Checks, Self::Dots, Self::Flowers];
-    /// Every pattern repeats after this many metres of fabric.
+    /// The period of every pattern, in metres of fabric.
     pub const REPEAT: f32 = 0.32;
-    /// The side of [`Pattern::print`].
+    /// The side of a [`Pattern::mask`], in texels.
     pub const SIDE: u32 = 128;
 
-    /// One repeat, row by row: 255 where there is only ink. Each is its own mirror image, so that
-    /// a mirrored impostor wears the same.
-    pub fn print(self) -> Vec<u8> {
+    /// Returns one period of the pattern as a mask, row by row, with 255 for full ink. Every
+    /// pattern is symmetric, so that a mirrored impostor looks the same.
+    pub fn mask(self) -> Vec<u8> {
         let texel = |index: u32| {
             let at = vec2((index % Self::SIDE) as f32, (index / Self::SIDE) as f32) + 0.5;
             (self.ink(at / Self::SIDE as f32).clamp(0.0, 1.0) * 255.0) as u8
@@ -183,9 +193,9 @@ impl Pattern {
     }
 
     fn ink(self, at: Vec2) -> f32 {
-        // Inked within a distance, with an edge one texel wide.
-        let within = |reach: f32, distance: f32| {
-            ((reach - distance) * Self::SIDE as f32 + 0.5).clamp(0.0, 1.0)
+        // The coverage of a shape, with an antialiased edge one texel wide.
+        let within = |radius: f32, distance: f32| {
+            ((radius - distance) * Self::SIDE as f32 + 0.5).clamp(0.0, 1.0)
         };
         let off = |at: f32, count: f32| (at * count - (at * count).round()) / count;
         let from_spot = |count: f32| {

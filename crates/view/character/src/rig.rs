@@ -1,7 +1,7 @@
 //! Skeletons and poses.
 //!
-//! Every joint rests with the figure's own axes: x ahead, y to its left, z up. So a pose needs no
-//! bind matrices, and a rotation means the same on any skeleton.
+//! In the rest pose, every joint has the character's own axes: x forward, y to the left, z up. So a
+//! pose needs no bind matrices, and a rotation means the same on any skeleton.
 
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -10,84 +10,95 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Joint {
-    /// What an animator sees.
+    /// The joint's name.
     pub name: String,
-    /// The joint that carries it.
+    /// The index of the parent joint.
     pub parent: Option<u8>,
-    /// Where it is at rest.
+    /// The position in the rest pose, in metres.
     pub pivot: Vec3,
 }
 
-/// A rotation and then a shift. In a pose it is about a joint's pivot, in its parent's frame.
+/// A rotation followed by a translation. In a [`Pose`], it is about a joint's pivot, in the
+/// parent's frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Turn {
-    /// Of unit length.
+pub struct RigidTransform {
+    /// A unit quaternion.
     pub rotation: Quat,
-    /// Metres.
-    pub shift: Vec3,
+    /// The translation, in metres.
+    pub translation: Vec3,
 }
 
-/// A turn for each joint.
-pub type Pose = Vec<Turn>;
+/// A local transform for each joint.
+pub type Pose = Vec<RigidTransform>;
 
-impl Turn {
+impl RigidTransform {
     pub(crate) fn by(rotation: Quat) -> Self {
-        Self { rotation, shift: Vec3::ZERO }
+        Self { rotation, translation: Vec3::ZERO }
     }
 
     pub(crate) fn apply(&self, point: Vec3) -> Vec3 {
-        self.rotation * point + self.shift
+        self.rotation * point + self.translation
     }
 
     pub(crate) fn inverse(&self) -> Self {
         let rotation = self.rotation.inverse();
-        Self { rotation, shift: -(rotation * self.shift) }
+        Self { rotation, translation: -(rotation * self.translation) }
     }
 
-    /// `first`, and then this.
+    /// Returns the composition that applies `first` and then `self`.
     pub(crate) fn after(&self, first: &Self) -> Self {
-        Self { rotation: self.rotation * first.rotation, shift: self.apply(first.shift) }
+        Self {
+            rotation: self.rotation * first.rotation,
+            translation: self.apply(first.translation),
+        }
     }
 
-    pub(crate) fn lerp(&self, other: &Self, share: f32) -> Self {
+    pub(crate) fn lerp(&self, other: &Self, fraction: f32) -> Self {
         Self {
-            rotation: self.rotation.lerp(other.rotation, share),
-            shift: self.shift.lerp(other.shift, share),
+            rotation: self.rotation.lerp(other.rotation, fraction),
+            translation: self.translation.lerp(other.translation, fraction),
         }
     }
 }
 
-pub(crate) fn blend(from: &[Turn], to: &[Turn], share: f32) -> Pose {
-    from.iter().zip(to).map(|(from, to)| from.lerp(to, share)).collect()
+pub(crate) fn blend(from: &[RigidTransform], to: &[RigidTransform], fraction: f32) -> Pose {
+    from.iter().zip(to).map(|(from, to)| from.lerp(to, fraction)).collect()
 }
 
-/// For each joint, what takes a point at rest to where the pose has it.
-pub(crate) fn placements(joints: &[Joint], pose: &[Turn]) -> Vec<Turn> {
-    let mut placed: Vec<Turn> = Vec::with_capacity(joints.len());
-    for (joint, turn) in joints.iter().zip(pose) {
-        let shift = joint.pivot + turn.shift - turn.rotation * joint.pivot;
-        let own = Turn { shift, ..*turn };
+/// Forward kinematics: returns each joint's skinning transform, which takes a point from the rest
+/// pose to `pose`.
+pub(crate) fn skinning_transforms(
+    joints: &[Joint],
+    pose: &[RigidTransform],
+) -> Vec<RigidTransform> {
+    let mut placed: Vec<RigidTransform> = Vec::with_capacity(joints.len());
+    for (joint, transform) in joints.iter().zip(pose) {
+        let translation = joint.pivot + transform.translation - transform.rotation * joint.pivot;
+        let own = RigidTransform { translation, ..*transform };
         placed.push(joint.parent.map_or(own, |parent| placed[usize::from(parent)].after(&own)));
     }
     placed
 }
 
-/// The inverse of [`placements`].
-pub(crate) fn pose_of(joints: &[Joint], placed: &[Turn]) -> Pose {
-    let turn = |(joint, own): (&Joint, &Turn)| {
+/// The inverse of [`skinning_transforms`].
+pub(crate) fn pose_of(joints: &[Joint], placed: &[RigidTransform]) -> Pose {
+    let transform = |(joint, own): (&Joint, &RigidTransform)| {
         let own = joint.parent.map_or(*own, |it| placed[usize::from(it)].inverse().after(own));
-        Turn { rotation: own.rotation.normalize(), shift: own.apply(joint.pivot) - joint.pivot }
+        RigidTransform {
+            rotation: own.rotation.normalize(),
+            translation: own.apply(joint.pivot) - joint.pivot,
+        }
     };
-    joints.iter().zip(placed).map(turn).collect()
+    joints.iter().zip(placed).map(transform).collect()
 }
 
-/// A joint, its parent, and so on to a root.
+/// Iterates over a joint and its ancestors, up to a root.
 pub(crate) fn ancestry(joints: &[Joint], joint: usize) -> impl Iterator<Item = usize> + '_ {
     std::iter::successors(Some(joint), |&it| joints[it].parent.map(usize::from))
 }
 
-/// Rises smoothly from 0 at `from` to 1 at `to`, which may be the lesser.
-pub(crate) fn ease(from: f32, to: f32, at: f32) -> f32 {
-    let share = ((at - from) / (to - from)).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
+/// The smoothstep function: 0 at `from` and 1 at `to`. `to` may be less than `from`.
+pub(crate) fn smoothstep(from: f32, to: f32, at: f32) -> f32 {
+    let fraction = ((at - from) / (to - from)).clamp(0.0, 1.0);
+    fraction * fraction * (3.0 - 2.0 * fraction)
 }

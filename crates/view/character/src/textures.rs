@@ -1,10 +1,10 @@
-//! Characters' textures on the graphics device.
+//! Uploads the textures of characters to the GPU.
 
 use flaneur_gpu::Gpu;
 
 use crate::Character;
 
-/// One array with a layer for each texture and all its levels, and the sampler that reads it.
+/// Returns a mipmapped texture array with one layer for each texture, and a sampler for it.
 pub fn upload_textures<'a>(
     gpu: &Gpu,
     textures: impl Iterator<Item = &'a Vec<[u8; 4]>>,

@@ -1,13 +1,15 @@
-//! Draws the built-in people side by side, for a look at a change to bodies, clips or cloth.
+//! Draws the built-in characters side by side, to inspect a change to bodies, clips or cloth.
 //!
-//! `line_up PICTURE.png SPEED METRES_WALKED TURN_DEGREES [NAME_OR_FILE...]`; a speed below 0 sits.
+//! Usage: `line_up PICTURE.png SPEED METRES_WALKED TURN_DEGREES [NAME_OR_FILE...]`. A negative
+//! speed shows them seated.
 
 use std::sync::Arc;
 
-use flaneur_character::{Cast, Character};
+use flaneur_character::{Character, CharacterSet};
 use flaneur_render::{Camera, Frame, Person, Quality, Renderer};
 use glam::{DVec3, dvec3};
 
+/// The width and height of each character's image, in pixels.
 const SIZE: [u32; 2] = [400, 800];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -30,9 +32,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             Some(built) => built?,
             None => Character::load(name.as_ref())?,
         };
-        let coarse = character.lightest().triangles.len();
+        let coarse = character.coarsest_mesh().triangles.len();
         println!("{name}: {} triangles, {coarse} coarse", character.mesh.triangles.len());
-        renderer.set_cast(&Cast::new([Arc::new(character)]));
+        renderer.set_characters(&CharacterSet::new([Arc::new(character)]));
         let mut person = Person::standing(number.into(), DVec3::ZERO);
         (person.gait.speed, person.gait.seated) = (speed.max(0.0), (-speed).clamp(0.0, 1.0));
         person.gait.advance(walked);

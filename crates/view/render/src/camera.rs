@@ -1,50 +1,51 @@
-//! A perspective camera, and what it can see.
+//! A perspective camera and its view frustum.
 
 use flaneur_asset::Bounds;
 use glam::camera::rh::{proj::directx, view};
 use glam::{DVec2, DVec3, Mat4, Vec3, Vec4};
 
-/// Depth is reversed and in floats, so the near plane can be close with no far plane at all.
+/// The distance of the near plane, in metres. Depth is reversed and stored as floats, so the near
+/// plane can be close and no far plane is needed.
 pub(crate) const NEAR_M: f64 = 0.1;
 
-/// An upright perspective camera.
+/// A perspective camera without roll.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
-    /// Where it stands.
+    /// The camera's position.
     pub eye: DVec3,
-    /// The point in the middle of the picture. Shadows are sharpest around it.
+    /// The point at the centre of the image. Shadows are sharpest around it.
     pub target: DVec3,
-    /// From the bottom of the picture to the top, in radians.
+    /// The vertical field of view, in radians.
     pub field_of_view: f64,
 }
 
 impl Camera {
-    /// A camera with a moderate lens.
+    /// Creates a camera with a field of view of 45°.
     pub fn looking_at(eye: DVec3, target: DVec3) -> Self {
         Self { eye, target, field_of_view: 45f64.to_radians() }
     }
 
-    /// Right, up and forward.
+    /// The unit vectors right, up and forward.
     pub(crate) fn axes(&self) -> [DVec3; 3] {
         let forward = (self.target - self.eye).normalize_or(DVec3::Y);
         let right = forward.cross(DVec3::Z).normalize_or(DVec3::X);
         [right, right.cross(forward), forward]
     }
 
-    /// The size in pixels of one metre seen from one metre away.
+    /// The focal length in pixels: the size on screen of one metre at a distance of one metre.
     pub(crate) fn focal_length(&self, size: DVec2) -> f64 {
         size.y / 2.0 / (self.field_of_view / 2.0).tan()
     }
 
-    /// The row of pixels, perhaps outside the picture, from which rays point downward.
+    /// The pixel row of the horizon, which may be outside the image.
     pub(crate) fn horizon(&self, size: DVec2) -> f64 {
         let [_, up, forward] = self.axes();
         size.y / 2.0 + self.focal_length(size) * forward.z / up.z.max(1e-9)
     }
 
-    /// The pixel, from the top left of a picture of `size`, at which a point shows. `None` if it
-    /// is behind the camera.
+    /// Returns the pixel at which a point appears, measured from the top left of an image of
+    /// `size`. Returns `None` if the point is behind the camera.
     pub fn project(&self, point: DVec3, size: DVec2) -> Option<DVec2> {
         let [right, up, depth] = self.axes().map(|axis| axis.dot(point - self.eye));
         (depth > NEAR_M / 2.0)
@@ -59,7 +60,7 @@ impl Camera {
         Some([visible(a, depth_a)?, visible(b, depth_b)?])
     }
 
-    /// The direction from the eye through a pixel.
+    /// Returns the unit direction from the eye through a pixel.
     pub fn ray(&self, pixel: DVec2, size: DVec2) -> DVec3 {
         let [right, up, forward] = self.axes();
         let offset = (pixel - size / 2.0) / self.focal_length(size);
@@ -70,36 +71,38 @@ impl Camera {
         let origin = self.eye.round();
         let [_, up, forward] = self.axes().map(|axis| axis.as_vec3());
         let aspect = (size.x / size.y) as f32;
-        let lens =
+        let projection =
             directx::perspective_infinite_reverse(self.field_of_view as f32, aspect, NEAR_M as f32);
         View {
             origin,
-            clip_from_near: lens * view::look_to_mat4((self.eye - origin).as_vec3(), forward, up),
+            clip_from_relative: projection
+                * view::look_to_mat4((self.eye - origin).as_vec3(), forward, up),
         }
     }
 }
 
-/// A projection from the "near" frame: the world less an origin in whole metres close by.
+/// A view-projection matrix for the camera-relative frame: world coordinates minus `origin`, a
+/// nearby point in whole metres. That keeps `f32` precise far from the world's origin.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct View {
     pub origin: DVec3,
-    pub clip_from_near: Mat4,
+    pub clip_from_relative: Mat4,
 }
 
 impl View {
-    /// The same projection for points given relative to another origin.
+    /// Returns the view-projection matrix for points that are relative to another origin.
     pub fn clip_from(&self, origin: DVec3) -> Mat4 {
-        self.clip_from_near * Mat4::from_translation((origin - self.origin).as_vec3())
+        self.clip_from_relative * Mat4::from_translation((origin - self.origin).as_vec3())
     }
 
     pub fn frustum(&self) -> Frustum {
-        let [x, y, w] = [0, 1, 3].map(|row| self.clip_from_near.row(row));
+        let [x, y, w] = [0, 1, 3].map(|row| self.clip_from_relative.row(row));
         let sides = [w + x, w - x, w + y, w - y].map(|plane| plane / plane.truncate().length());
         Frustum { origin: self.origin, sides }
     }
 }
 
-/// The four sides of a view, facing inward.
+/// The four side planes of a view frustum, with their normals pointing inward.
 pub(crate) struct Frustum {
     origin: DVec3,
     pub sides: [Vec4; 4],

@@ -1,29 +1,29 @@
-//! The sun's place and the sky's colours through the day.
+//! The sun's position and the sky's colours through the day.
 
 use std::f32::consts::TAU;
 
 use glam::Vec3;
 
-/// The sun's declination on a day in late spring, when the sun is up from about 5 to 19 o'clock
-/// at middle latitudes.
+/// The sun's declination in late spring, in degrees. At middle latitudes, the sun is then up from
+/// about 05:00 to 19:00.
 const DECLINATION_DEG: f32 = 15.0;
-/// Where the moon hangs: high enough to light the streets.
+/// The fixed direction to the moon. It is high enough to light the streets.
 const TOWARD_MOON: Vec3 = Vec3::new(-0.36, -0.48, 0.8);
 
 /// The light at one time of day. Colours are linear.
 pub(crate) struct Daylight {
-    /// Toward the sun, or the moon at night.
+    /// The unit vector toward the sun, or toward the moon at night.
     pub toward_light: Vec3,
     pub direct: Vec3,
     pub ambient: Vec3,
     pub zenith: Vec3,
     pub horizon: Vec3,
-    /// 0 by day, 1 when windows are lit.
+    /// From 0 by day to 1 at night, when windows are lit.
     pub night: f32,
 }
 
 impl Daylight {
-    /// `hour` is solar time: 12 is when the sun stands highest.
+    /// Returns the light at a solar time, in which the sun is highest at 12.
     pub fn at(hour: f32, latitude_deg: f32) -> Self {
         let sun = toward_sun(hour, latitude_deg);
         let ramp = |from: f32, to: f32| ((sun.z - from) / (to - from)).clamp(0.0, 1.0);
@@ -46,7 +46,7 @@ impl Daylight {
     }
 }
 
-/// East, north and up, from the hour angle and the declination.
+/// Returns the unit vector (east, north, up) toward the sun.
 fn toward_sun(hour: f32, latitude_deg: f32) -> Vec3 {
     let (sin_hour, cos_hour) = ((hour - 12.0) / 24.0 * TAU).sin_cos();
     let (sin_lat, cos_lat) = latitude_deg.to_radians().sin_cos();

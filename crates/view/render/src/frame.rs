@@ -1,23 +1,24 @@
-//! What a frame is asked to show, and how well.
+//! The description of a frame, and the quality levels.
 
 use flaneur_gpu::Gpu;
 use glam::DVec2;
 
-use crate::{Camera, Forms, Person, Prop, Tracked};
+use crate::{Camera, GpuPeople, LodMode, Person, Prop};
 
-/// How much work a frame may take.
+/// The rendering quality.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Quality {
-    /// For software adapters: edges smoothed after drawing, and people's shadows laid flat on the ground.
+    /// For software adapters: deferred shading, post-process antialiasing, and planar shadows for
+    /// people.
     Low,
-    /// Four samples a pixel, soft shadows that people cast too, and anisotropic textures.
+    /// 4× multisampling, soft shadow maps that include people, and anisotropic filtering.
     High,
 }
 
 impl Quality {
-    /// Low on a software adapter, otherwise high.
-    pub fn suiting(gpu: &Gpu) -> Self {
+    /// Returns `Low` for a software adapter, and otherwise `High`.
+    pub fn for_gpu(gpu: &Gpu) -> Self {
         if gpu.is_software() { Self::Low } else { Self::High }
     }
 
@@ -34,9 +35,9 @@ impl Quality {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[doc(hidden)]
 pub struct Sea {
-    /// The point that bearings are taken from.
+    /// The point from which the bearings are measured.
     pub centre: DVec2,
-    /// A bit for each 128th of a turn, anticlockwise from east, that is set where the sea lies.
+    /// One bit for each 1/128 of a turn, anticlockwise from east. A bit is set where there is sea.
     pub bearings: u128,
 }
 
@@ -44,62 +45,63 @@ pub struct Sea {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Frame<'a> {
-    /// The point of view.
+    /// The camera.
     pub camera: Camera,
-    /// Width and height in pixels; brought within 1 and the device's limit.
+    /// The width and height in pixels. Each is clamped between 1 and the device's limit.
     pub size: [u32; 2],
-    /// Solar time, 0 to 24.
+    /// The solar time in hours, from 0 to 24.
     pub hour: f32,
-    /// Degrees north, which sets the sun's path.
+    /// The latitude in degrees north, which determines the sun's path.
     pub latitude: f32,
-    /// The height of the open country drawn around the tiles.
-    pub country_height: f64,
-    /// Where that country gives way to the sea.
+    /// The height of the backdrop, which is the open country drawn around the tiles, in metres.
+    pub backdrop_height: f64,
+    /// The directions in which the backdrop is sea.
     #[doc(hidden)]
     pub sea: Sea,
-    /// Everybody, in view or not.
+    /// The people to draw. The renderer culls those that are out of view.
     pub people: &'a [Person],
-    /// More people, whom the renderer's own device already has.
-    pub tracked: Option<&'a Tracked>,
-    /// Seconds on any clock, by which those who stand or sit breathe and look about.
+    /// More people, whose state is already on the renderer's GPU.
+    pub gpu_people: Option<&'a GpuPeople>,
+    /// The time in seconds, from any origin. It drives the idle and sitting animations.
     pub time: f64,
-    /// The forms that people may take.
-    pub forms: Forms,
-    /// Whether meshes are painted red, impostors green and specks blue.
-    pub marks_forms: bool,
-    /// Every vehicle, signal head and loose object, in view or not.
+    /// The levels of detail that people may be drawn at.
+    pub lod_mode: LodMode,
+    /// Whether to colour people by level of detail: meshes red, impostors green and specks blue.
+    pub show_lod: bool,
+    /// The vehicles, signal heads and loose objects to draw. The renderer culls those that are out
+    /// of view.
     pub props: &'a [Prop],
 }
 
 impl Frame<'_> {
-    /// Mid-afternoon, when the light models facades well.
+    /// The default solar time: mid-afternoon, when the light shows the relief of facades well.
     pub const DEFAULT_HOUR: f32 = 15.5;
 
-    /// An afternoon at a middle latitude, with nobody about.
+    /// Creates a frame in the afternoon at a middle latitude, with no people or props.
     pub fn new(camera: Camera, size: [u32; 2]) -> Self {
         Self {
             camera,
             size,
             hour: Self::DEFAULT_HOUR,
             latitude: 45.0,
-            country_height: 0.0,
+            backdrop_height: 0.0,
             sea: Sea::default(),
             people: &[],
-            tracked: None,
+            gpu_people: None,
             time: 0.0,
-            forms: Forms::default(),
-            marks_forms: false,
+            lod_mode: LodMode::default(),
+            show_lod: false,
             props: &[],
         }
     }
 }
 
-/// What was left to draw after culling.
+/// Counts of what a frame drew after culling.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Drawn {
-    /// Instances of [`Frame::props`] in view.
+pub struct FrameStats {
+    /// The number of [`Frame::props`] in view.
     pub props: usize,
-    /// Triangles of the tiles in view and their props.
+    /// The number of triangles of the tiles in view, including their static props.
     pub triangles: usize,
 }

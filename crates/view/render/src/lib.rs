@@ -1,9 +1,8 @@
-//! Draws city meshes and plain lists of people, lit by a sun and a sky, into a texture.
+//! Renders city meshes and lists of people into a texture, lit by a sun and a sky.
 //!
-//! The renderer knows nothing of cities or simulations. It keeps the tiles it is given and is told
-//! each frame where the people are, or given [`Tracks`] of them that never leave the device.
-//! All drawing is relative to the camera, so that 20 km from the
-//! origin looks as steady as at it.
+//! The renderer knows nothing of cities or simulations. It keeps the tiles that it is given. For
+//! each frame it gets a list of people, or [`GpuSnapshot`]s of people whose state stays on the GPU. All
+//! drawing is relative to the camera, so a view 20 km from the origin is as steady as one at it.
 //!
 //! ```
 //! use flaneur_render::{Camera, Frame, Person, Quality, Renderer};
@@ -22,7 +21,9 @@
 
 mod camera;
 mod daylight;
+mod dirty_region;
 mod frame;
+mod gbuffer;
 mod materials;
 mod people;
 mod pipelines;
@@ -30,13 +31,11 @@ mod props;
 mod renderer;
 mod samplers;
 mod shadows;
-mod stale;
-mod stored;
 mod target;
 mod tiles;
 
 pub use camera::Camera;
-pub use frame::{Drawn, Frame, Quality, Sea};
-pub use people::{Census, Easing, Forms, Person, Tracked, Tracks};
+pub use frame::{Frame, FrameStats, Quality, Sea};
+pub use people::{GpuPeople, GpuSnapshot, LodCounts, LodMode, Person, Smoothing};
 pub use props::{Paint, Prop, PropId, PropMesh};
 pub use renderer::Renderer;

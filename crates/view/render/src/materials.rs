@@ -1,5 +1,5 @@
-//! Materials on the device. All textures are layers of one array and everything else about a
-//! material travels in the vertices, so that a whole tile is one draw.
+//! Materials on the GPU. All textures are layers of one array, and every other property of a
+//! material is stored in the vertices, so that a whole tile is one draw call.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use image::imageops::{self, FilterType};
 use image::{Rgba, RgbaImage};
 use wgpu::util::DeviceExt;
 
-/// The side of each layer, in texels. A facade bay of 3 m gets about one per centimetre.
+/// The side of each layer, in texels. A facade bay of 3 m gets about one texel per centimetre.
 const LAYER_SIDE: u32 = 256;
 
 #[repr(C)]
@@ -21,7 +21,7 @@ pub(crate) struct SurfaceVertex {
     position: [f32; 3],
     normal: [i8; 4],
     uv: [f32; 2],
-    /// Gamma-encoded colour, then roughness.
+    /// The gamma-encoded colour, and then the roughness.
     finish: [u8; 4],
     layer: u32,
 }
@@ -43,7 +43,7 @@ struct Finish {
 }
 
 impl Finish {
-    /// For a material that was never given.
+    /// The fallback for an unknown material id.
     const UNKNOWN: Self =
         Self { encoded_color: Vec3::splat(0.8), roughness: 1.0, repeat: Vec2::ONE, layer: 0 };
 }
@@ -54,7 +54,8 @@ pub(crate) struct Materials {
 }
 
 impl Materials {
-    /// Textures past the device's limit on layers are left out; their materials keep their colour.
+    /// Uploads the materials' textures. Those beyond the device's limit on layers are omitted, and
+    /// their materials keep only their colour.
     pub fn upload(gpu: &Gpu, materials: &[Material]) -> Self {
         let max_layers = gpu.device().limits().max_texture_array_layers;
         let mut texels = Vec::new();

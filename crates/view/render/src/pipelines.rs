@@ -1,4 +1,4 @@
-//! The shaders, and how each pass uses them.
+//! Compiles the shaders, and creates the render pipelines.
 
 use flaneur_gpu::Gpu;
 use wgpu::{
@@ -9,10 +9,11 @@ use crate::Quality;
 use crate::materials::SurfaceVertex;
 use crate::people::{FIGURE_BUFFERS, shared_shader};
 use crate::props::{PropInstance, PropVertex};
-use crate::shadows::SURROUNDINGS_FORMAT;
+use crate::shadows::OCCLUSION_FORMAT;
 use crate::target::{COLOR_FORMAT, DEPTH_FORMAT};
 use crate::tiles::Instance;
 
+/// The shaders of the main pass and the shadow passes.
 const SCENE_SHADERS: &str = concat!(
     include_str!("shaders/screen.wgsl"),
     include_str!("shaders/light.wgsl"),
@@ -22,42 +23,45 @@ const SCENE_SHADERS: &str = concat!(
     include_str!("shaders/crowd/figure.wgsl"),
     include_str!("shaders/crowd/cards.wgsl"),
 );
-const SURROUNDINGS_SHADER: &str =
-    concat!(include_str!("shaders/screen.wgsl"), include_str!("shaders/surroundings.wgsl"));
-const SMOOTHING_SHADER: &str =
-    concat!(include_str!("shaders/screen.wgsl"), include_str!("shaders/smoothing.wgsl"));
+/// The shader that blurs the overhead depth map for ambient occlusion.
+const OCCLUSION_SHADER: &str =
+    concat!(include_str!("shaders/screen.wgsl"), include_str!("shaders/occlusion.wgsl"));
+/// The shader of the antialiasing pass.
+const ANTIALIASING_SHADER: &str =
+    concat!(include_str!("shaders/screen.wgsl"), include_str!("shaders/antialiasing.wgsl"));
 
 pub(crate) struct Pipelines {
     pub view_layout: wgpu::BindGroupLayout,
     pub light_layout: wgpu::BindGroupLayout,
     pub crowd_layout: wgpu::BindGroupLayout,
-    pub stored_layout: wgpu::BindGroupLayout,
+    pub gbuffer_layout: wgpu::BindGroupLayout,
     pub surface: wgpu::RenderPipeline,
     pub surface_depth: wgpu::RenderPipeline,
     pub prop: wgpu::RenderPipeline,
     pub prop_depth: wgpu::RenderPipeline,
     pub figure: wgpu::RenderPipeline,
-    /// At low quality, for a cast without textures.
+    /// A pipeline with per-vertex lighting. It exists at low quality, for characters without
+    /// textures.
     pub plain_figure: Option<wgpu::RenderPipeline>,
     pub figure_depth: wgpu::RenderPipeline,
     pub impostor: wgpu::RenderPipeline,
     pub speck: wgpu::RenderPipeline,
     pub sun_card: wgpu::RenderPipeline,
     pub ground_shadow: wgpu::RenderPipeline,
-    /// Sky, fields, and fields with sea.
+    /// The pipelines for the sky, for fields, and for fields with sea.
     pub backdrops: [wgpu::RenderPipeline; 3],
-    pub stored_surface: wgpu::RenderPipeline,
-    pub surroundings: wgpu::RenderPipeline,
-    pub smoothing: wgpu::RenderPipeline,
+    pub deferred_surface: wgpu::RenderPipeline,
+    pub occlusion: wgpu::RenderPipeline,
+    pub antialiasing: wgpu::RenderPipeline,
 }
 
 #[derive(Clone)]
-struct Recipe<'a> {
+struct PipelineSpec<'a> {
     module: &'a wgpu::ShaderModule,
     layout: Option<&'a wgpu::PipelineLayout>,
     vertex: &'a str,
     buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
-    /// The entry point, and what it writes besides depth.
+    /// The fragment entry point and its colour targets.
     fragment: Option<(&'a str, Vec<wgpu::ColorTargetState>)>,
     /// Whether depth is written; `None` for a pass without depth.
     writes_depth: Option<bool>,
@@ -65,8 +69,8 @@ struct Recipe<'a> {
     samples: u32,
 }
 
-impl<'a> Recipe<'a> {
-    fn over_screen(
+impl<'a> PipelineSpec<'a> {
+    fn full_screen(
         module: &'a wgpu::ShaderModule,
         fragment: &'a str,
         format: wgpu::TextureFormat,
@@ -87,7 +91,8 @@ impl<'a> Recipe<'a> {
     fn build(self, device: &wgpu::Device) -> wgpu::RenderPipeline {
         let (entry_point, target) = self.fragment.unzip();
         let target: Vec<_> = target.into_iter().flatten().map(Some).collect();
-        // Single faces, such as an awning, must cast a shadow whichever way they face.
+        // Depth-only passes cull nothing: a single face, such as an awning, must cast a shadow
+        // whichever way it faces.
         let cull_mode = target.first().map(|_| wgpu::Face::Back);
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: entry_point.or(Some(self.vertex)),
@@ -129,7 +134,7 @@ impl Pipelines {
                 source: wgpu::ShaderSource::Wgsl(source.into()),
             })
         };
-        let [view_layout, light_layout, crowd_layout, stored_layout] = bind_group_layouts(device);
+        let [view_layout, light_layout, crowd_layout, gbuffer_layout] = bind_group_layouts(device);
         let layout = |bind_group_layouts| {
             device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: None,
@@ -141,10 +146,10 @@ impl Pipelines {
         let dark_groups = [Some(&view_layout), None, Some(&crowd_layout)];
         let (unlit, lit) = (layout(&groups[..1]), layout(&groups[..2]));
         let (unlit_crowd, lit_crowd) = (layout(&dark_groups[..]), layout(&groups[..]));
-        let stored_groups = [Some(&view_layout), Some(&light_layout), Some(&stored_layout)];
-        let lit_stored = layout(&stored_groups[..]);
+        let deferred_groups = [Some(&view_layout), Some(&light_layout), Some(&gbuffer_layout)];
+        let lit_deferred = layout(&deferred_groups[..]);
         let opaque = |entry| Some((entry, vec![COLOR_FORMAT.into()]));
-        // With several samples a pixel, each looks into an impostor for itself, which smooths it.
+        // With multisampling, shade impostors per sample, which antialiases them.
         let sampling = if quality.samples() > 1 { "@interpolate(perspective, sample)" } else { "" };
         let near = format!("const NEAR_M = {};\n", crate::camera::NEAR_M);
         let scene =
@@ -155,84 +160,86 @@ impl Pipelines {
             write_mask: wgpu::ColorWrites::COLOR,
         };
 
-        let surface = Recipe {
+        let surface = PipelineSpec {
             module: &compile(&scene.replace("PER_SAMPLE", sampling)),
             layout: Some(&lit),
-            vertex: "place_surface",
+            vertex: "vertex_surface",
             buffers: &[Some(SurfaceVertex::LAYOUT), Some(Instance::LAYOUT)],
             fragment: opaque("shade_surface"),
             writes_depth: Some(true),
             compare: CompareFunction::GreaterEqual,
             samples: quality.samples(),
         };
-        let prop = Recipe {
-            vertex: "place_prop",
+        let prop = PipelineSpec {
+            vertex: "vertex_prop",
             buffers: &[Some(PropVertex::LAYOUT), Some(PropInstance::LAYOUT)],
             fragment: opaque("shade_prop"),
             ..surface.clone()
         };
-        let figure = Recipe {
-            vertex: "place_figure",
+        let figure = PipelineSpec {
+            vertex: "vertex_figure",
             layout: Some(&lit_crowd),
             buffers: FIGURE_BUFFERS,
             fragment: opaque("shade_figure"),
             ..surface.clone()
         };
-        let plain_figure = Recipe {
-            vertex: "place_plain_figure",
+        let plain_figure = PipelineSpec {
+            vertex: "vertex_plain_figure",
             fragment: opaque("shade_plain_figure"),
             ..figure.clone()
         };
-        let depth_only = |recipe: &Recipe| {
-            Recipe { layout: Some(&unlit), fragment: None, samples: 1, ..recipe.clone() }
+        let depth_only = |spec: &PipelineSpec| {
+            PipelineSpec { layout: Some(&unlit), fragment: None, samples: 1, ..spec.clone() }
                 .build(device)
         };
-        let sky = Recipe {
+        let sky = PipelineSpec {
             vertex: "cover_screen",
             buffers: &[],
             fragment: opaque("shade_sky"),
             writes_depth: Some(false),
             ..surface.clone()
         };
-        // It covers the screen at the farthest depth, and so passes wherever a tile is.
-        let stored_surface = Recipe {
-            layout: Some(&lit_stored),
-            fragment: opaque("shade_stored"),
+        // A full-screen triangle at the farthest depth, which passes the depth test wherever a tile
+        // was drawn.
+        let deferred_surface = PipelineSpec {
+            layout: Some(&lit_deferred),
+            fragment: opaque("shade_deferred"),
             compare: CompareFunction::Less,
             ..sky.clone()
         };
-        let storing = Some(("store_surface", vec![COLOR_FORMAT.into(); 2]));
-        let tiles = if quality.samples() > 1 { surface.fragment.clone() } else { storing };
-        let card = |vertex, fragment| Recipe { vertex, buffers: &[], fragment, ..figure.clone() };
-        let ground_shadow = Recipe {
+        let deferring = Some(("write_gbuffer", vec![COLOR_FORMAT.into(); 2]));
+        let tiles = if quality.samples() > 1 { surface.fragment.clone() } else { deferring };
+        let card =
+            |vertex, fragment| PipelineSpec { vertex, buffers: &[], fragment, ..figure.clone() };
+        let ground_shadow = PipelineSpec {
             writes_depth: Some(false),
-            ..card("place_ground_shadow", Some(("shade_ground_shadow", vec![blended])))
+            ..card("vertex_ground_shadow", Some(("shade_ground_shadow", vec![blended])))
         };
         let for_map =
-            |recipe| Recipe { layout: Some(&unlit_crowd), samples: 1, ..recipe }.build(device);
+            |spec| PipelineSpec { layout: Some(&unlit_crowd), samples: 1, ..spec }.build(device);
         Self {
             prop_depth: depth_only(&prop),
             prop: prop.build(device),
             surface_depth: depth_only(&surface),
-            figure_depth: for_map(Recipe { fragment: None, ..figure.clone() }),
-            sun_card: for_map(card("place_sun_card", Some(("cut_sun_card", Vec::new())))),
-            impostor: card("place_impostor", opaque("shade_impostor")).build(device),
-            speck: card("place_speck", opaque("shade_speck")).build(device),
-            surface: Recipe { fragment: tiles, ..surface }.build(device),
-            stored_surface: stored_surface.build(device),
+            figure_depth: for_map(PipelineSpec { fragment: None, ..figure.clone() }),
+            sun_card: for_map(card("vertex_sun_card", Some(("alpha_test_sun_card", Vec::new())))),
+            impostor: card("vertex_impostor", opaque("shade_impostor")).build(device),
+            speck: card("vertex_speck", opaque("shade_speck")).build(device),
+            surface: PipelineSpec { fragment: tiles, ..surface }.build(device),
+            deferred_surface: deferred_surface.build(device),
             figure: figure.build(device),
             plain_figure: (quality == Quality::Low).then(|| plain_figure.build(device)),
             ground_shadow: ground_shadow.build(device),
             backdrops: ["shade_sky", "shade_fields", "shade_coast"]
-                .map(|entry| Recipe { fragment: opaque(entry), ..sky.clone() }.build(device)),
-            surroundings: Recipe::over_screen(
-                &compile(SURROUNDINGS_SHADER),
+                .map(|entry| PipelineSpec { fragment: opaque(entry), ..sky.clone() }.build(device)),
+            occlusion: PipelineSpec::full_screen(
+                &compile(OCCLUSION_SHADER),
                 "blur_heights",
-                SURROUNDINGS_FORMAT,
+                OCCLUSION_FORMAT,
             )
             .build(device),
-            smoothing: Recipe::over_screen(
-                &compile(SMOOTHING_SHADER),
+            antialiasing: PipelineSpec::full_screen(
+                &compile(ANTIALIASING_SHADER),
                 "smooth_edges",
                 COLOR_FORMAT,
             )
@@ -240,12 +247,13 @@ impl Pipelines {
             view_layout,
             light_layout,
             crowd_layout,
-            stored_layout,
+            gbuffer_layout,
         }
     }
 }
 
-/// Groups 0 and 1 of `light.wgsl`, and group 2 of `crowd/figure.wgsl` and of `surface.wgsl`.
+/// The layouts of groups 0 and 1 of `light.wgsl`, and of group 2 of `crowd/figure.wgsl` and of
+/// `surface.wgsl`.
 fn bind_group_layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 4] {
     let layout = |types: &[BindingType]| {
         let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
@@ -293,7 +301,7 @@ fn bind_group_layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 4] {
         &[texture(filtered, TextureViewDimension::D2Array); 2],
         &[BindingType::Sampler(SamplerBindingType::Filtering)],
     ];
-    let stored = [filtered, filtered, TextureSampleType::Depth]
+    let gbuffer = [filtered, filtered, TextureSampleType::Depth]
         .map(|it| texture(it, TextureViewDimension::D2));
-    [layout(&[uniform]), layout(&light), layout(&crowd.concat()), layout(&stored)]
+    [layout(&[uniform]), layout(&light), layout(&crowd.concat()), layout(&gbuffer)]
 }

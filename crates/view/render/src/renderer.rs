@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use flaneur_asset::{Material, Mesh, MeshId, Placement};
-use flaneur_character::Cast;
+use flaneur_character::CharacterSet;
 use flaneur_gpu::{Gpu, GpuError};
 use glam::{DVec2, DVec3, Mat4, Vec4};
 use image::RgbImage;
@@ -10,28 +10,30 @@ use wgpu::BindingResource::{Sampler, TextureView};
 
 use crate::camera::View;
 use crate::daylight::Daylight;
+use crate::dirty_region::DirtyRegion;
+use crate::gbuffer;
 use crate::materials::Materials;
 use crate::people::Crowd;
 use crate::pipelines::Pipelines;
 use crate::props::{PropShadows, Props};
 use crate::samplers::Samplers;
-use crate::shadows::{Coverage, DepthMap, SURROUNDINGS_FORMAT, SURROUNDINGS_SIDE};
-use crate::stale::Stale;
-use crate::stored;
+use crate::shadows::{DepthMap, OCCLUSION_FORMAT, OCCLUSION_SIDE, OrthoView};
 use crate::target::{Start, Target, attachment, begin_pass, begin_with};
 use crate::tiles::Tiles;
-use crate::{Census, Drawn, Frame, Prop, PropId, PropMesh, Quality};
+use crate::{Frame, FrameStats, LodCounts, Prop, PropId, PropMesh, Quality};
 
-/// Haze takes this distance to hide half of a colour, seen from the street.
+/// The length scale of the haze, in metres. Seen from the street, it hides half of a colour at this
+/// distance.
 const HAZE_DISTANCE_M: f64 = 1500.0;
-/// A shadow reaches this far beyond its caster's outline, for the map is filtered and offset.
+/// How far a shadow can extend beyond its caster's outline, in shadow map texels, because of
+/// filtering and bias.
 const SHADOW_MARGIN_TEXELS: f32 = 4.0;
 
-/// `Light` in `light.wgsl`, which explains the fields.
+/// The lighting uniforms. `Light` in `light.wgsl` explains the fields.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub(crate) struct LightUniform {
-    map_from_near: [Mat4; 3],
+    map_from_relative: [Mat4; 3],
     map_scale: Vec4,
     eye: Vec4,
     ray_basis: [Vec4; 3],
@@ -44,7 +46,7 @@ pub(crate) struct LightUniform {
     sea_bearings: [u32; 4],
 }
 
-/// Keeps a city's tiles on the device and draws frames of it.
+/// Keeps a city's tiles on the GPU and draws frames.
 pub struct Renderer {
     gpu: Gpu,
     quality: Quality,
@@ -54,15 +56,15 @@ pub struct Renderer {
     props: Props,
     prop_shadows: PropShadows,
     crowd: Crowd,
-    /// Inner shadow, outer shadow, overhead.
+    /// The inner shadow map, the outer shadow map and the overhead depth map.
     maps: [DepthMap; 3],
-    surroundings: wgpu::TextureView,
+    occlusion: wgpu::TextureView,
     samplers: Samplers,
     target: Target,
 }
 
 impl Renderer {
-    /// A renderer with no tiles yet.
+    /// Creates a renderer with no tiles.
     pub fn new(gpu: &Gpu, quality: Quality) -> Self {
         let shadow_side = quality.shadow_side();
         Self {
@@ -74,23 +76,22 @@ impl Renderer {
             props: Props::default(),
             prop_shadows: PropShadows::default(),
             crowd: Crowd::new(gpu, quality),
-            maps: [shadow_side, shadow_side, SURROUNDINGS_SIDE]
-                .map(|side| DepthMap::new(gpu, side)),
-            surroundings: attachment(gpu, [SURROUNDINGS_SIDE; 2], SURROUNDINGS_FORMAT, 1),
+            maps: [shadow_side, shadow_side, OCCLUSION_SIDE].map(|side| DepthMap::new(gpu, side)),
+            occlusion: attachment(gpu, [OCCLUSION_SIDE; 2], OCCLUSION_FORMAT, 1),
             samplers: Samplers::new(gpu, quality),
             target: Target::new(gpu, [1, 1], quality.samples()),
         }
     }
 
-    /// Sets the materials and shared meshes that tiles refer to by id, and forgets all tiles.
+    /// Sets the materials and shared meshes that tiles refer to by id, and removes all tiles.
     pub fn set_library(&mut self, materials: &[Material], props: &[Mesh]) {
         self.materials = Materials::upload(&self.gpu, materials);
         self.tiles = Tiles::with_props(&self.gpu, &self.materials, props);
-        self.forget_maps();
+        self.invalidate_maps();
     }
 
-    /// Adds or replaces a tile: a mesh whose origin lies at `origin`, and props placed in the
-    /// world's frame. An origin in whole metres keeps neighbouring tiles exactly joined.
+    /// Adds or replaces a tile. `mesh` is relative to `origin`, and `props` are placed in the
+    /// world's frame. Use an origin in whole metres, so that neighbouring tiles join exactly.
     pub fn set_tile(
         &mut self,
         key: u64,
@@ -99,19 +100,20 @@ impl Renderer {
         props: Vec<(MeshId, Placement)>,
     ) {
         self.tiles.insert(&self.gpu, &self.materials, key, (origin, mesh), props);
-        self.forget_maps();
+        self.invalidate_maps();
     }
 
-    /// Removes a tile, if there is one of that key.
+    /// Removes the tile with this key, if there is one.
     pub fn remove_tile(&mut self, key: u64) {
         self.tiles.remove(key);
-        self.forget_maps();
+        self.invalidate_maps();
     }
 
-    /// Adds or replaces a mesh that [`Frame::props`] may name. It outlasts a new library.
+    /// Adds or replaces a mesh that [`Frame::props`] can refer to. [`Renderer::set_library`] does
+    /// not remove it.
     pub fn set_prop_mesh(&mut self, id: PropId, mesh: &PropMesh) {
         self.props.insert(&self.gpu, id, mesh);
-        self.forget_light();
+        self.invalidate_lighting();
     }
 
     /// Whether a mesh has been set under this id.
@@ -119,24 +121,24 @@ impl Renderer {
         self.props.contains(id)
     }
 
-    /// Removes a prop's mesh, if there is one of that id.
+    /// Removes the prop mesh with this id, if there is one.
     pub fn remove_prop_mesh(&mut self, id: PropId) {
         self.props.remove(id);
-        self.forget_light();
+        self.invalidate_lighting();
     }
 
-    /// Sets the characters that people are drawn as. Until then they are [`Cast::understudies`].
-    pub fn set_cast(&mut self, cast: &Cast) {
-        self.crowd.set_cast(&self.gpu, cast);
+    /// Sets the characters that people are drawn with. The default is [`CharacterSet::placeholders`].
+    pub fn set_characters(&mut self, character_set: &CharacterSet) {
+        self.crowd.set_characters(&self.gpu, character_set);
     }
 
-    /// Waits for the last frame and counts the people in it.
-    pub fn census(&self) -> Result<Census, GpuError> {
-        self.crowd.census(&self.gpu)
+    /// Waits for the last frame, and returns how many people it drew at each level of detail.
+    pub fn lod_counts(&self) -> Result<LodCounts, GpuError> {
+        self.crowd.lod_counts(&self.gpu)
     }
 
     /// Submits one frame and returns without waiting for it.
-    pub fn draw(&mut self, frame: &Frame) -> Drawn {
+    pub fn draw(&mut self, frame: &Frame) -> FrameStats {
         let max_side = self.gpu.device().limits().max_texture_dimension_2d;
         let size = frame.size.map(|side| side.clamp(1, max_side));
         if size != self.target.size {
@@ -145,7 +147,7 @@ impl Renderer {
         let size = DVec2::from(size.map(f64::from));
         let view = frame.camera.view(size);
         let daylight = Daylight::at(frame.hour, frame.latitude);
-        let coverage = Coverage::following(&frame.camera, daylight.toward_light);
+        let coverage = OrthoView::following(&frame.camera, daylight.toward_light);
 
         let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
         self.crowd.sort(
@@ -161,8 +163,8 @@ impl Renderer {
         self.prop_shadows.are_cast = props > 0 || with_people;
         if self.prop_shadows.are_cast {
             let mut pass = self.prop_shadows.begin(&self.gpu, &mut encoder, &self.maps[0].texture);
-            let clip_from_near = coverage[0].view.clip_from(view.origin);
-            pass.set_bind_group(0, &self.bind_view(clip_from_near, view.origin), &[]);
+            let clip_from_relative = coverage[0].view.clip_from(view.origin);
+            pass.set_bind_group(0, &self.bind_view(clip_from_relative, view.origin), &[]);
             self.props.draw(&mut pass, &self.pipelines.prop_depth);
             if with_people {
                 self.crowd.draw_into_shadow_map(&mut pass, &self.pipelines);
@@ -172,43 +174,44 @@ impl Renderer {
         let triangles = self.draw_scene(&mut encoder, frame, &view, &light);
         if self.quality.samples() == 1 {
             let source = [TextureView(&self.target.raw), Sampler(&self.samplers.clamping)];
-            self.filter(&mut encoder, &self.pipelines.smoothing, &source, &self.target.picture);
+            self.filter(&mut encoder, &self.pipelines.antialiasing, &source, &self.target.output);
         }
         self.gpu.submit(encoder);
-        Drawn { props, triangles }
+        FrameStats { props, triangles }
     }
 
-    /// The last frame, as `Rgba8Unorm` holding gamma-encoded colour. A new size makes a new texture.
-    pub fn picture(&self) -> &wgpu::TextureView {
-        &self.target.picture
+    /// The last frame, as an `Rgba8Unorm` texture of gamma-encoded colour. The texture is replaced
+    /// when the frame size changes.
+    pub fn output(&self) -> &wgpu::TextureView {
+        &self.target.output
     }
 
     /// Waits for the last frame and copies it to memory.
     pub fn read_image(&self) -> Result<RgbImage, GpuError> {
-        let texels = self.gpu.read_texture(self.target.picture.texture())?;
+        let texels = self.gpu.read_texture(self.target.output.texture())?;
         let [width, height] = self.target.size;
         let rgb = texels.as_chunks().0.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
         RgbImage::from_raw(width, height, rgb)
             .ok_or_else(|| GpuError::Failed("the picture is cut short".into()))
     }
 
-    fn forget_maps(&mut self) {
-        self.maps.iter_mut().for_each(|map| map.shows = None);
-        self.target.stored.iter_mut().for_each(|stored| stored.shows = None);
+    fn invalidate_maps(&mut self) {
+        self.maps.iter_mut().for_each(|map| map.drawn_with = None);
+        self.target.gbuffer.iter_mut().for_each(|gbuffer| gbuffer.drawn_with = None);
     }
 
-    fn forget_light(&mut self) {
-        self.target.stored.iter_mut().for_each(|stored| stored.lit_by = None);
+    fn invalidate_lighting(&mut self) {
+        self.target.gbuffer.iter_mut().for_each(|gbuffer| gbuffer.lit_by = None);
     }
 
     fn refresh_maps(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        wanted: &[Coverage; 3],
+        wanted: &[OrthoView; 3],
         origin: DVec3,
     ) {
         for (index, coverage) in wanted.iter().enumerate() {
-            if self.maps[index].shows.replace(*coverage) == Some(*coverage) {
+            if self.maps[index].drawn_with.replace(*coverage) == Some(*coverage) {
                 continue;
             }
             let mut pass = begin_pass(encoder, None, Some(&self.maps[index].texture));
@@ -217,14 +220,14 @@ impl Renderer {
             self.tiles.draw(&mut pass, &coverage.view);
             drop(pass);
             if index == 2 {
-                let scale = self.uniform(&Vec4::new(coverage.reach, coverage.depth, 0.0, 0.0));
+                let scale = self.uniform(&Vec4::new(coverage.half_width, coverage.depth, 0.0, 0.0));
                 let source = [TextureView(&self.maps[index].texture), scale.as_entire_binding()];
-                self.filter(encoder, &self.pipelines.surroundings, &source, &self.surroundings);
+                self.filter(encoder, &self.pipelines.occlusion, &source, &self.occlusion);
             }
         }
     }
 
-    /// Returns the number of the tiles' triangles.
+    /// Records the main pass, and returns the number of tile triangles in view.
     fn draw_scene(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -232,96 +235,105 @@ impl Renderer {
         view: &View,
         light: &LightUniform,
     ) -> usize {
-        let groups = [self.bind_view(view.clip_from_near, view.origin), self.bind_light(light)];
-        let stored = self.store_tiles(encoder, view, &groups);
-        self.light_stored(encoder, frame, light, &groups);
+        let groups = [self.bind_view(view.clip_from_relative, view.origin), self.bind_light(light)];
+        let gbuffer = self.update_gbuffer(encoder, view, &groups);
+        self.shade_gbuffer(encoder, frame, light, &groups);
 
         let Self { target, pipelines, .. } = &*self;
-        let (resolved, start) = match stored {
+        let (resolved, start) = match gbuffer {
             Some(_) => (None, Start::Kept),
-            None => (Some(&target.picture), Start::Cleared),
+            None => (Some(&target.output), Start::Cleared),
         };
         let mut pass = begin_with(encoder, &[(&target.raw, resolved)], Some(&target.depth), start);
         bind(&mut pass, &groups);
         self.crowd.draw_meshes(&mut pass, self.crowd.figure_pipeline(pipelines));
         self.props.draw(&mut pass, &pipelines.prop);
-        let triangles = stored.unwrap_or_else(|| {
+        let triangles = gbuffer.unwrap_or_else(|| {
             pass.set_pipeline(&pipelines.surface);
             self.tiles.draw(&mut pass, view)
         });
         self.crowd.draw_distant(&mut pass, pipelines);
-        if stored.is_none() {
+        if gbuffer.is_none() {
             self.draw_backdrops(&mut pass, frame);
         }
         self.crowd.draw_ground_shadows(&mut pass, pipelines);
         triangles
     }
 
-    /// Brings the stored tiles up to date, if the target has any, and returns their triangles.
-    fn store_tiles(
+    /// Redraws the G-buffer if it is out of date, and returns the number of triangles in it.
+    /// Returns `None` if the target has no G-buffer.
+    fn update_gbuffer(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         view: &View,
         groups: &[wgpu::BindGroup],
     ) -> Option<usize> {
-        let stored = self.target.stored.as_mut()?;
-        let [color, facing, depth] = &stored.layers;
-        stored.shows.take_if(|shown| shown.0 != *view);
-        let (_, triangles) = *stored.shows.get_or_insert_with(|| {
-            stored.lit_by = None;
-            let colors = [(color, None), (facing, None)];
+        let gbuffer = self.target.gbuffer.as_mut()?;
+        let [color, normal, depth] = &gbuffer.layers;
+        gbuffer.drawn_with.take_if(|shown| shown.0 != *view);
+        let (_, triangles) = *gbuffer.drawn_with.get_or_insert_with(|| {
+            gbuffer.lit_by = None;
+            let colors = [(color, None), (normal, None)];
             let mut pass = begin_with(encoder, &colors, Some(depth), Start::Cleared);
             bind(&mut pass, groups);
             pass.set_pipeline(&self.pipelines.surface);
             (*view, self.tiles.draw(&mut pass, view))
         });
-        stored::copy(encoder, depth, &self.target.depth);
+        gbuffer::copy(encoder, depth, &self.target.depth);
         Some(triangles)
     }
 
-    /// Lights what has changed of the stored tiles, and begins the picture with them.
-    fn light_stored(
+    /// Shades the parts of the G-buffer whose lighting has changed, and copies the result to the
+    /// frame.
+    fn shade_gbuffer(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
         light: &LightUniform,
         groups: &[wgpu::BindGroup],
     ) {
-        let Some(stored) = &mut self.target.stored else { return };
-        let last = stored.lit_by.replace((*light, frame.props.to_vec()));
-        let stale = last.filter(|it| it.0 == *light).map(|it| self.stale(frame, light, &it.1));
-        let Target { size, stored: Some(stored), depth, raw, .. } = &self.target else { return };
+        let Some(gbuffer) = &mut self.target.gbuffer else { return };
+        let last = gbuffer.lit_by.replace((*light, frame.props.to_vec()));
+        let dirty_region =
+            last.filter(|it| it.0 == *light).map(|it| self.dirty_region(frame, light, &it.1));
+        let Target { size, gbuffer: Some(gbuffer), depth, raw, .. } = &self.target else { return };
 
-        let mut pass = begin_with(encoder, &[(&stored.lit, None)], Some(depth), Start::Kept);
+        let mut pass = begin_with(encoder, &[(&gbuffer.lit, None)], Some(depth), Start::Kept);
         bind(&mut pass, groups);
-        if stale.is_none() {
+        if dirty_region.is_none() {
             self.draw_backdrops(&mut pass, frame);
         }
-        let layers = stored.layers.each_ref().map(TextureView);
-        pass.set_bind_group(2, &self.gpu.bind(&self.pipelines.stored_layout, &layers), &[]);
-        pass.set_pipeline(&self.pipelines.stored_surface);
+        let layers = gbuffer.layers.each_ref().map(TextureView);
+        pass.set_bind_group(2, &self.gpu.bind(&self.pipelines.gbuffer_layout, &layers), &[]);
+        pass.set_pipeline(&self.pipelines.deferred_surface);
         let whole = vec![[0, 0, size[0], size[1]]];
-        for [left, top, width, height] in stale.map_or(whole, |it| it.rectangles()) {
+        for [left, top, width, height] in dirty_region.map_or(whole, |it| it.rectangles()) {
             pass.set_scissor_rect(left, top, width, height);
             pass.draw(0..3, 0..1);
         }
         drop(pass);
-        stored::copy(encoder, &stored.lit, raw);
+        gbuffer::copy(encoder, &gbuffer.lit, raw);
     }
 
-    /// Where the shadows of a frame's props may differ from those of the `earlier` ones.
-    fn stale(&self, frame: &Frame, light: &LightUniform, earlier: &[Prop]) -> Stale {
-        let (mut stale, floor) = (Stale::new(frame.camera, self.target.size), self.tiles.floor());
+    /// Returns the part of the image in which the shadows of the frame's props may differ from
+    /// those of the `earlier` props.
+    fn dirty_region(&self, frame: &Frame, light: &LightUniform, earlier: &[Prop]) -> DirtyRegion {
+        let (mut dirty_region, floor) =
+            (DirtyRegion::new(frame.camera, self.target.size), self.tiles.floor());
         let margin = SHADOW_MARGIN_TEXELS * light.map_scale.x;
         let toward_light = light.toward_light.truncate().as_dvec3();
         let pairs = (0..earlier.len().max(frame.props.len()))
             .map(|index| [earlier.get(index), frame.props.get(index)]);
         for prop in pairs.filter(|[old, new]| old != new).flatten().flatten() {
             if let Some(radius) = self.props.radius(prop) {
-                stale.add_shadow((prop.position, (radius + margin).into()), toward_light, floor);
+                dirty_region.add_shadow(
+                    (prop.position, (radius + margin).into()),
+                    toward_light,
+                    floor,
+                );
             }
         }
-        stale
+        dirty_region
     }
 
     fn draw_backdrops(&self, pass: &mut wgpu::RenderPass, frame: &Frame) {
@@ -337,7 +349,7 @@ impl Renderer {
         pass.set_scissor_rect(0, 0, width, height);
     }
 
-    /// Runs a shader once for each texel of `output`.
+    /// Runs a full-screen pass that writes `output`.
     fn filter(
         &self,
         encoder: &mut wgpu::CommandEncoder,
@@ -356,24 +368,24 @@ impl Renderer {
         frame: &Frame,
         size: DVec2,
         daylight: &Daylight,
-        coverage: &[Coverage; 3],
+        coverage: &[OrthoView; 3],
     ) -> LightUniform {
         let camera = &frame.camera;
         let origin = camera.view(size).origin;
         let [right, up, forward] = camera.axes();
         let half = size / 2.0 / camera.focal_length(size);
-        let texel_m = |map: &Coverage| 2.0 * map.reach / self.quality.shadow_side() as f32;
-        // From high up the air is thinner, so that a whole town stays clear.
+        let texel_m = |map: &OrthoView| 2.0 * map.half_width / self.quality.shadow_side() as f32;
+        // Reduce the haze for a distant camera, so that a whole town stays clear.
         let haze = 1.0 / (HAZE_DISTANCE_M + 4.0 * camera.eye.distance(camera.target));
         LightUniform {
-            map_from_near: coverage.map(|map| map.view.clip_from(origin)),
+            map_from_relative: coverage.map(|map| map.view.clip_from(origin)),
             map_scale: Vec4::new(
                 texel_m(&coverage[0]),
                 texel_m(&coverage[1]),
                 coverage[2].depth,
                 1.0 / self.quality.shadow_side() as f32,
             ),
-            eye: (camera.eye - origin).extend(frame.country_height - origin.z).as_vec4(),
+            eye: (camera.eye - origin).extend(frame.backdrop_height - origin.z).as_vec4(),
             ray_basis: [right * half.x, up * half.y, forward]
                 .map(|axis| axis.extend(0.0).as_vec4()),
             toward_light: daylight.toward_light.extend(0.0),
@@ -390,8 +402,8 @@ impl Renderer {
         self.gpu.buffer(std::slice::from_ref(content), wgpu::BufferUsages::UNIFORM)
     }
 
-    fn bind_view(&self, clip_from_near: Mat4, origin: DVec3) -> wgpu::BindGroup {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|column| clip_from_near.col(column));
+    fn bind_view(&self, clip_from_relative: Mat4, origin: DVec3) -> wgpu::BindGroup {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|column| clip_from_relative.col(column));
         let view = self.uniform(&[x, y, z, w, origin.extend(0.0).as_vec4()]);
         self.gpu.bind(&self.pipelines.view_layout, &[view.as_entire_binding()])
     }
@@ -405,7 +417,7 @@ impl Renderer {
             TextureView(self.prop_shadows.over(&self.maps[0].texture)),
             TextureView(&self.maps[1].texture),
             Sampler(&self.samplers.comparing),
-            TextureView(&self.surroundings),
+            TextureView(&self.occlusion),
             Sampler(&self.samplers.clamping),
         ];
         self.gpu.bind(&self.pipelines.light_layout, &resources)

@@ -1,4 +1,4 @@
-//! How textures and depth maps are read.
+//! The samplers for textures and shadow maps.
 
 use flaneur_gpu::Gpu;
 

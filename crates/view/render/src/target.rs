@@ -3,13 +3,15 @@
 use flaneur_gpu::Gpu;
 use wgpu::{TextureFormat, TextureUsages};
 
-use crate::stored::Stored;
+use crate::gbuffer::GBuffer;
 
-/// Holds gamma-encoded colour, which is what egui and PNG both expect.
+/// The format of the colour targets. They hold gamma-encoded colour, which egui and PNG both
+/// expect.
 pub(crate) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+/// The format of the depth buffer and the shadow maps.
 pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
-/// A texture to draw into; one with a single sample can also be read.
+/// Creates a render attachment. If it has a single sample, it can also be sampled and copied.
 pub(crate) fn attachment(
     gpu: &Gpu,
     [width, height]: [u32; 2],
@@ -43,7 +45,7 @@ pub(crate) fn begin_pass<'a>(
     begin_with(encoder, color.as_slice(), depth, Start::Cleared)
 }
 
-/// What a pass finds in its attachments.
+/// Whether a pass clears its attachments or keeps their contents.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Start {
     Cleared,
@@ -58,7 +60,7 @@ impl Start {
     }
 }
 
-/// The same with any number of colours, which may be kept.
+/// Like [`begin_pass`], with any number of colour attachments and a choice of whether to clear.
 pub(crate) fn begin_with<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     colors: &[(&wgpu::TextureView, Option<&wgpu::TextureView>)],
@@ -86,21 +88,21 @@ pub(crate) fn begin_with<'a>(
 
 pub(crate) struct Target {
     pub size: [u32; 2],
-    /// The finished picture.
-    pub picture: wgpu::TextureView,
-    /// The picture before anti-aliasing.
+    /// The finished image.
+    pub output: wgpu::TextureView,
+    /// The image before antialiasing.
     pub raw: wgpu::TextureView,
     pub depth: wgpu::TextureView,
-    /// With one sample a pixel, the tiles are drawn here first.
-    pub stored: Option<Stored>,
+    /// The G-buffer, into which the tiles are drawn if there is no multisampling.
+    pub gbuffer: Option<GBuffer>,
 }
 
 impl Target {
     pub fn new(gpu: &Gpu, size: [u32; 2], samples: u32) -> Self {
         Self {
             size,
-            stored: (samples == 1).then(|| Stored::new(gpu, size)),
-            picture: attachment(gpu, size, COLOR_FORMAT, 1),
+            gbuffer: (samples == 1).then(|| GBuffer::new(gpu, size)),
+            output: attachment(gpu, size, COLOR_FORMAT, 1),
             raw: attachment(gpu, size, COLOR_FORMAT, samples),
             depth: attachment(gpu, size, DEPTH_FORMAT, samples),
         }

@@ -1,4 +1,4 @@
-//! The static scene on the device: tiles, each with its own mesh and instances of shared props.
+//! The static scene on the GPU: tiles, each with its own mesh and with instances of shared props.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -46,7 +46,7 @@ fn upload<T: Pod>(gpu: &Gpu, usage: BufferUsages, content: &[T]) -> wgpu::Buffer
     })
 }
 
-/// Indexed triangles on the device.
+/// An indexed triangle mesh on the GPU.
 pub(crate) struct Geometry {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
@@ -74,7 +74,7 @@ impl Geometry {
         Self::upload(gpu, &vertices, &triangles)
     }
 
-    /// Returns the number of triangles drawn.
+    /// Records a draw of some instances, and returns the number of triangles.
     pub fn draw(&self, pass: &mut wgpu::RenderPass, instances: Range<u32>) -> usize {
         let count = self.triangles as usize * instances.len();
         if count > 0 {
@@ -88,10 +88,10 @@ impl Geometry {
 
 struct Tile {
     origin: DVec3,
-    /// Of the mesh and the props, relative to `origin`.
+    /// The bounds of the mesh and the props, relative to `origin`.
     bounds: Bounds,
     geometry: Geometry,
-    /// The tile's own place first, then the props', grouped as in `props`.
+    /// The tile's own transform, followed by those of its props, grouped as in `props`.
     instances: wgpu::Buffer,
     props: Vec<(usize, Range<u32>)>,
 }
@@ -154,7 +154,7 @@ impl Tiles {
         self.tiles.remove(&key);
     }
 
-    /// The height of the lowest point.
+    /// The height of the lowest point of any tile.
     pub fn floor(&self) -> f64 {
         let floors = self.tiles.values().map(|it| it.origin.z + f64::from(it.bounds.min.z));
         floors.fold(f64::INFINITY, f64::min)

@@ -1,4 +1,4 @@
-//! Small scenes drawn on whatever adapter the machine has, judged by pixels that geometry predicts.
+//! Draws small scenes on the machine's adapter, and checks pixels that geometry predicts.
 
 use flaneur_asset::{Material, MaterialId, Mesh, MeshId, Placement, Primitive, Vertex};
 use flaneur_gpu::Gpu;
@@ -8,7 +8,7 @@ use image::RgbImage;
 
 const SIZE: [u32; 2] = [160, 120];
 
-/// A level square that faces up.
+/// A horizontal square that faces up.
 fn square(half_side: f32, material: u32) -> Mesh {
     let mut part = Primitive::new(MaterialId(material));
     let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
@@ -96,7 +96,7 @@ fn what_is_out_of_view_is_not_drawn_and_no_size_is_too_small() {
         let mut frame = Frame::new(Camera::looking_at(DVec3::X * 100.0, DVec3::X * toward), [0, 0]);
         frame.people = &people;
         let drawn = renderer.draw(&frame);
-        (renderer.census().unwrap().total(), drawn.triangles)
+        (renderer.lod_counts().unwrap().total(), drawn.triangles)
     };
     assert_eq!(look(0.0), (1, 4));
     assert_eq!(look(200.0), (0, 0));
@@ -111,14 +111,14 @@ fn a_still_camera_shows_moved_props_and_a_moved_sun_as_a_first_frame_does() {
     kept.set_prop_mesh(PropId(1), &block);
     let camera = Camera::looking_at(DVec3::new(0.0, -12.0, 4.0), DVec3::ZERO);
     for step in 0..24_u8 {
-        // They pass the camera, on the ground and above it, and one comes and goes.
+        // The props pass the camera, on the ground and above it, and one appears and disappears.
         let along = f64::from(step % 12) * 2.0 - 16.0;
         let places = [DVec3::new(-3.0, along, 1.0), DVec3::new(-along, 3.0, 6.0), DVec3::X * 4.0];
         let props = places.map(|at| Prop::new(PropId(1), at));
         let mut frame = Frame::new(camera, [330, 200]);
         frame.props = &props[..2 + usize::from(step % 2)];
         frame.hour = if step < 12 { 12.0 } else { 18.0 };
-        // A new mesh makes a renderer light everything again.
+        // Setting a mesh makes a renderer shade everything again.
         fresh.set_prop_mesh(PropId(1), &block);
         assert!(draw(&mut kept, &frame) == draw(&mut fresh, &frame), "step {step}");
     }

@@ -1,4 +1,4 @@
-//! Moving props, judged by pixels that geometry predicts.
+//! Draws moving props, and checks pixels that geometry predicts.
 
 use flaneur_gpu::Gpu;
 use flaneur_render::{Camera, Frame, Paint, Prop, PropId, PropMesh, Quality, Renderer};

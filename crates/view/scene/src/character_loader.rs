@@ -3,12 +3,12 @@
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
-use flaneur_character::Cast;
+use flaneur_character::CharacterSet;
 use flaneur_gpu::Gpu;
 
 /// A thread that reads the built-in characters from the cache, or bakes them.
 pub struct CharacterLoader {
-    work: Option<JoinHandle<Result<Cast, String>>>,
+    work: Option<JoinHandle<Result<CharacterSet, String>>>,
     progress: Arc<Mutex<Option<f32>>>,
 }
 
@@ -24,12 +24,12 @@ impl CharacterLoader {
             }
         };
         let work = move || {
-            let cast = Cast::built_in(
+            let character_set = CharacterSet::built_in(
                 &Gpu::open().unwrap_or(gpu),
-                Cast::cache_folder().as_deref(),
+                CharacterSet::cache_folder().as_deref(),
                 &report,
             );
-            cast.map_err(|error| error.to_string())
+            character_set.map_err(|error| error.to_string())
         };
         Self { work: Some(std::thread::spawn(work)), progress }
     }
@@ -46,7 +46,7 @@ impl CharacterLoader {
 
     /// Returns the characters or the error once the thread has finished, and `None` on every other
     /// call.
-    pub fn take(&mut self) -> Option<Result<Cast, String>> {
+    pub fn take(&mut self) -> Option<Result<CharacterSet, String>> {
         let work = self.work.take_if(|work| work.is_finished())?;
         Some(work.join().unwrap_or_else(|_| Err("the bake stopped".into())))
     }

@@ -1,7 +1,7 @@
 //! The people who are drawn straight from the GPU that simulates them.
 
 use flaneur_gpu::Gpu;
-use flaneur_render::{Easing, Person, Tracks};
+use flaneur_render::{GpuSnapshot, Person, Smoothing};
 use flaneur_sim::DeviceWalkers;
 use glam::DVec2;
 
@@ -10,7 +10,7 @@ use crate::LocalHeightMap;
 /// The routed walkers of a keyframe, who come first in its list of people.
 #[derive(Clone, Debug)]
 pub(crate) struct GpuCrowd {
-    pub tracks: Tracks,
+    pub tracks: GpuSnapshot,
     /// Each walker's slot in the GPU buffer, sorted by walker id.
     pub slots: Vec<u32>,
     /// The version of the height map that the walkers were last snapped to, if they have been.
@@ -18,10 +18,14 @@ pub(crate) struct GpuCrowd {
 }
 
 impl GpuCrowd {
-    pub fn following(last: Option<&Self>, walkers: DeviceWalkers, easing: Easing) -> Option<Self> {
+    pub fn following(
+        last: Option<&Self>,
+        walkers: DeviceWalkers,
+        smoothing: Smoothing,
+    ) -> Option<Self> {
         let last = last.filter(|it| it.is_on(&walkers.gpu));
-        let last = last.map_or_else(|| Tracks::new(&walkers.gpu), |it| it.tracks.clone());
-        let tracks = last.follow(&walkers.buffer, walkers.origin, easing)?;
+        let last = last.map_or_else(|| GpuSnapshot::new(&walkers.gpu), |it| it.tracks.clone());
+        let tracks = last.advance(&walkers.buffer, walkers.origin, smoothing)?;
         Some(Self { tracks, slots: walkers.slots, snapped_to: None })
     }
 
@@ -34,7 +38,7 @@ impl GpuCrowd {
         if self.snapped_to.replace(heights.version()) != Some(heights.version()) {
             let mut floor_under = heights.floors();
             let footing = |(&slot, it): (&u32, &Person)| (slot, floor_under(it.position), it.kind);
-            self.tracks.stand(self.slots.iter().zip(people).map(footing));
+            self.tracks.set_ground(self.slots.iter().zip(people).map(footing));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use flaneur_asset::{Actor, Material, Placement, Scene, Track};
-use flaneur_character::{Cast, Director, Role};
+use flaneur_character::{ActorExporter, CharacterInstance, CharacterSet};
 use flaneur_render::Prop;
 use glam::{DVec2, DVec3, Quat, Vec3};
 
@@ -33,12 +33,12 @@ type Frames<T> = Vec<(usize, Placement, T)>;
 
 /// The placement of every person, vehicle and signal, frame by frame.
 pub struct Recording {
-    cast: Cast,
+    character_set: CharacterSet,
     /// The centre and radius of the recorded area, in metres.
     area: Option<(DVec2, f64)>,
     times: Vec<f32>,
     /// Each person's frames, by id.
-    people: BTreeMap<u64, Frames<Role>>,
+    people: BTreeMap<u64, Frames<CharacterInstance>>,
     /// Each vehicle section's frames, by vehicle id and section number.
     parts: BTreeMap<(u32, usize), Frames<Prop>>,
     /// By signal head and lit lamps: the frames at which that aspect turns on and off, alternately.
@@ -48,9 +48,9 @@ pub struct Recording {
 
 impl Recording {
     /// Starts a recording of the circle `area` (centre, radius), or of the whole city for `None`.
-    pub fn new(cast: Cast, area: Option<(DVec2, f64)>) -> Self {
+    pub fn new(character_set: CharacterSet, area: Option<(DVec2, f64)>) -> Self {
         Self {
-            cast,
+            character_set,
             area,
             times: Vec::new(),
             people: BTreeMap::new(),
@@ -74,13 +74,15 @@ impl Recording {
             area.is_none_or(|(middle, radius)| at.truncate().distance(middle) <= radius)
         };
         for person in snapshots.people_at(time).into_iter().filter(|it| is_inside(it.position)) {
-            let Some(role) = self.cast.role(person.id, person.kind, &person.gait, time) else {
+            let Some(instance) =
+                self.character_set.instance(person.id, person.kind, &person.gait, time)
+            else {
                 continue;
             };
             let (rotation, scale) =
-                (Quat::from_rotation_z(person.heading), Vec3::splat(role.scale));
+                (Quat::from_rotation_z(person.heading), Vec3::splat(instance.scale));
             let placement = Placement { translation: person.position, rotation, scale };
-            self.people.entry(person.id).or_default().push((frame, placement, role));
+            self.people.entry(person.id).or_default().push((frame, placement, instance));
             self.keys += 1;
         }
         for vehicle in snapshots
@@ -121,12 +123,12 @@ impl Recording {
 
     /// Adds all actors to an asset scene, with one animation named `run`.
     pub fn add_to(&self, scene: &mut Scene) {
-        let (mut director, mut tracks) = (Director::new(scene), Vec::new());
+        let (mut exporter, mut tracks) = (ActorExporter::new(scene), Vec::new());
         for (id, frames) in &self.people {
-            let character = &self.cast.characters()[frames[0].2.character];
-            let mut track = director.hire(format!("person {id}"), character, &frames[0].2);
-            self.for_each_key(frames, |time, placement, role| {
-                character.act(&mut track, time, placement, role)
+            let character = &self.character_set.characters()[frames[0].2.character];
+            let mut track = exporter.add_actor(format!("person {id}"), character, &frames[0].2);
+            self.for_each_key(frames, |time, placement, instance| {
+                character.add_keyframe(&mut track, time, placement, instance)
             });
             tracks.push(track);
         }

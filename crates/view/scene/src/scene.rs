@@ -52,7 +52,7 @@ impl Scene {
         renderer.set_library(&mesher.library().materials, &mesher.library().props);
         traffic::meshes().iter().for_each(|(id, mesh)| renderer.set_prop_mesh(*id, mesh));
         let detail_ranges = if quality == Quality::Low { [70.0, 420.0] } else { [260.0, 1200.0] };
-        let sea = coast::sea(mesher.city(), mesher.country_height());
+        let sea = coast::sea(mesher.city(), mesher.backdrop_height());
         Ok(Self { renderer, mesher, loaded: BTreeMap::new(), detail_ranges, sea, overlay: None })
     }
 
@@ -85,7 +85,7 @@ impl Scene {
             self.renderer.set_library(&mesher.library().materials, &mesher.library().props);
         }
         self.loaded.retain(|key, _| unchanged.as_ref().is_some_and(|same| same.contains(key)));
-        self.sea = coast::sea(mesher.city(), mesher.country_height());
+        self.sea = coast::sea(mesher.city(), mesher.backdrop_height());
         self.mesher = Arc::new(mesher);
     }
 
@@ -128,7 +128,7 @@ impl Scene {
     /// Returns a frame with the city's latitude and surroundings, and no people or props.
     pub fn frame<'a>(&self, camera: Camera, size: [u32; 2]) -> Frame<'a> {
         let mut frame = Frame::new(camera, size);
-        (frame.country_height, frame.sea) = (self.mesher.country_height(), self.sea);
+        (frame.backdrop_height, frame.sea) = (self.mesher.backdrop_height(), self.sea);
         if let Some(origin) = self.city().plan().settings.origin {
             frame.latitude = origin.lat as f32;
         }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use flaneur_character::Kind;
 use flaneur_gpu::Gpu;
-use flaneur_render::{Easing, Person, Prop, Tracked};
+use flaneur_render::{GpuPeople, Person, Prop, Smoothing};
 use flaneur_sim::{DeviceWalkers, Legend, Light, Snapshot, Vehicle};
 
 use crate::gpu_crowd::GpuCrowd;
@@ -66,19 +66,19 @@ impl SnapshotBuffer {
             Kind::NAMED.iter().find(|it| it.0 == *name).map_or(Kind::Adult, |it| it.1)
         };
         let kinds: Vec<Kind> = Legend::BUILT_IN_PROFILES.iter().map(kind).collect();
-        let easing = Easing::over(elapsed);
+        let smoothing = Smoothing::over(elapsed);
         let mut earlier = sorted_lookup(self.keyframes.back().map_or(&[], |it| &it.people));
         let follow = |seen: &flaneur_sim::Person| {
             let mut now = Person::standing(seen.id.into(), seen.position);
             now.kind = kinds.get(usize::from(seen.profile)).copied().unwrap_or_default();
             (now.heading, now.gait.speed) = (seen.heading.to_angle(), seen.speed);
             now.gait.seated = f32::from(u8::from(seen.is_seated));
-            earlier(now.id).map_or(now, |last| easing.follow(last, &now))
+            earlier(now.id).map_or(now, |last| smoothing.apply(last, &now))
         };
         let people = snapshot.people.iter().map(follow).collect();
         drop(earlier);
         let last = self.keyframes.back().and_then(|it| it.gpu_crowd.as_ref());
-        let gpu_crowd = walkers.and_then(|it| GpuCrowd::following(last, it, easing));
+        let gpu_crowd = walkers.and_then(|it| GpuCrowd::following(last, it, smoothing));
         self.keyframes.push_back(Keyframe { snapshot: snapshot.clone(), people, gpu_crowd });
         if let Some(old) = self.keyframes.iter_mut().nth_back(KEYFRAMES_ON_GPU) {
             old.gpu_crowd = None;
@@ -173,28 +173,28 @@ impl SnapshotBuffer {
         time: f64,
         gpu: &Gpu,
         heights: &LocalHeightMap,
-    ) -> (Option<Tracked>, Vec<Person>) {
-        let (tracked, count) = self.tracked_at(time, gpu, heights).unzip();
+    ) -> (Option<GpuPeople>, Vec<Person>) {
+        let (gpu_people, count) = self.gpu_people_at(time, gpu, heights).unzip();
         let mut others = self.people_from(count.unwrap_or(0), time);
         heights.snap_to_floors(&mut others);
-        (tracked, others)
+        (gpu_people, others)
     }
 
     /// The people at `time` who are on `gpu`, and their number. They are the first entries of
     /// [`people_at`](Self::people_at).
-    pub fn tracked_at(
+    pub fn gpu_people_at(
         &mut self,
         time: f64,
         gpu: &Gpu,
         heights: &LocalHeightMap,
-    ) -> Option<(Tracked, usize)> {
+    ) -> Option<(GpuPeople, usize)> {
         let (keyframes, fraction) = self.around(time)?;
         for number in keyframes {
             let Keyframe { people, gpu_crowd, .. } = &mut self.keyframes[number];
             gpu_crowd.as_mut().filter(|it| it.is_on(gpu))?.snap_to_floors(people, heights);
         }
         let [before, after] = keyframes.map(|it| self.keyframes[it].gpu_crowd.as_ref());
-        Some((before?.tracks.toward(&after?.tracks, fraction), after?.slots.len()))
+        Some((before?.tracks.interpolate(&after?.tracks, fraction), after?.slots.len()))
     }
 
     /// The people at `time`, skipping the `first` entries.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use flaneur_gpu::Gpu;
-use flaneur_render::{Camera, Person, Quality, Tracked};
+use flaneur_render::{Camera, GpuPeople, Person, Quality};
 use flaneur_scene::{LocalHeightMap, Scene, SnapshotBuffer, street_view};
 use flaneur_sim::{Backend, Options, TICK};
 use glam::DVec3;
@@ -40,45 +40,45 @@ fn a_frame_from_the_device_is_the_frame_from_the_hosts_list() {
     heights.wait(&city);
     let mut listed = snapshots.people_at(time);
     heights.snap_to_floors(&mut listed);
-    let (tracked, others) = snapshots.crowd_at(time, &gpu, &heights);
-    let mut tracked = tracked.unwrap();
+    let (gpu_people, others) = snapshots.crowd_at(time, &gpu, &heights);
+    let mut gpu_people = gpu_people.unwrap();
     assert_eq!(others, listed[listed.len() - options.wanderers..]);
 
     let mut scene = Scene::new(&gpu, Quality::Low, Arc::clone(&city)).unwrap();
     scene.refine(&camera, Duration::MAX);
-    let mut draw = |camera: Camera, people: &[Person], tracked: Option<&Tracked>| {
+    let mut draw = |camera: Camera, people: &[Person], gpu_people: Option<&GpuPeople>| {
         let mut frame = scene.frame(camera, [640, 360]);
-        (frame.people, frame.tracked, frame.time) = (people, tracked, time);
+        (frame.people, frame.gpu_people, frame.time) = (people, gpu_people, time);
         scene.renderer().draw(&frame);
-        (scene.renderer().read_image().unwrap().into_raw(), scene.renderer().census().unwrap())
+        (scene.renderer().read_image().unwrap().into_raw(), scene.renderer().lod_counts().unwrap())
     };
-    let mut compare = |camera: Camera, listed: &[Person], tracked: &Tracked| {
+    let mut compare = |camera: Camera, listed: &[Person], gpu_people: &GpuPeople| {
         let (from_host, from_device) =
-            (draw(camera, listed, None), draw(camera, &others, Some(tracked)));
+            (draw(camera, listed, None), draw(camera, &others, Some(gpu_people)));
         let covered = difference(&from_host.0, &draw(camera, &[], None).0);
         let differing = difference(&from_host.0, &from_device.0);
         println!("{differing} of the {covered} pixels of {:?} differ", from_host.1);
         assert!(covered > 1000 && differing * 50 < covered);
         assert_eq!(from_host.1.total(), from_device.1.total());
     };
-    compare(camera, &listed, &tracked);
+    compare(camera, &listed, &gpu_people);
 
     let distance = |it: &&Person| it.position.distance(camera.eye) as u64;
     let nearest = *listed.iter().min_by_key(distance).unwrap();
     compare(
         Camera::looking_at(nearest.position + DVec3::new(0.5, 0.5, 3.0), nearest.position),
         &listed,
-        &tracked,
+        &gpu_people,
     );
 
     listed.retain(|it| it.id != nearest.id);
-    tracked.hidden = Some(nearest.id);
-    compare(camera, &listed, &tracked);
+    gpu_people.hidden = Some(nearest.id);
+    compare(camera, &listed, &gpu_people);
 
     // The past, and any other device, get the whole list.
     for (time, gpu) in [(1.0, &gpu), (time, &Gpu::open().unwrap())] {
-        let (tracked, others) = snapshots.crowd_at(time, gpu, &heights);
-        assert_eq!((tracked.is_none(), others.len()), (true, snapshots.people_at(time).len()));
+        let (gpu_people, others) = snapshots.crowd_at(time, gpu, &heights);
+        assert_eq!((gpu_people.is_none(), others.len()), (true, snapshots.people_at(time).len()));
     }
     assert_eq!(options.backend.fault(), None);
 }

@@ -6,10 +6,10 @@ use serde_json::{Map, Value, json};
 
 use super::{Feature, Geometry};
 
-/// How far a drawn curve may lie from the true one, in metres.
+/// The greatest distance between a flattened curve and the true one, in metres.
 const TOLERANCE: f64 = 0.02;
 
-/// A kind of feature.
+/// A GeoJSON layer: one kind of feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Layer {
@@ -23,7 +23,7 @@ pub enum Layer {
     Voronoi,
     /// A line for each edge of the free regions' visibility graphs.
     Visibility,
-    /// A line for each way through a junction.
+    /// A line for each lane link, which connects two lanes through a junction.
     LaneLinks,
     /// A point for each object, sign and door.
     Objects,
@@ -60,15 +60,15 @@ impl Layer {
     }
 }
 
-/// The members of a JSON object that have a value.
-fn given(object: Value) -> Map<String, Value> {
+/// Returns the members of a JSON object that are not null.
+fn non_null(object: Value) -> Map<String, Value> {
     let Value::Object(mut members) = object else { return Map::new() };
     members.retain(|_, value| !value.is_null());
     members
 }
 
-/// The name of a variant, as `give_way` is that of `GiveWay`.
-fn word(variant: impl Serialize) -> String {
+/// Returns a variant's name in snake case: `GiveWay` becomes `give_way`.
+fn snake_case_name(variant: impl Serialize) -> String {
     let name = match json!(variant) {
         Value::Object(members) => members.keys().next().cloned().unwrap_or_default(),
         plain => plain.as_str().unwrap_or_default().to_owned(),
@@ -87,7 +87,7 @@ pub(crate) fn region_properties(city: &City, id: RegionId) -> Map<String, Value>
         None
     };
     let mut spaces = city.hierarchy().spaces_of(id).map(|space| &city.hierarchy()[space].name);
-    given(json!({ "id": region.key,
+    non_null(json!({ "id": region.key,
         "function": region.function,
         "kind": region.kind,
         "surface": region.surface,
@@ -98,13 +98,17 @@ pub(crate) fn region_properties(city: &City, id: RegionId) -> Map<String, Value>
     "quarter": spaces.next(),
     "source": city.source(id),
         "height": building.map(|building| building.height),
-        "use": building.map(|building| word(building.function)),
+        "use": building.map(|building| snake_case_name(building.function)),
     }))
 }
 
 fn border<'a>(city: &City, border: &Border) -> Feature<'a> {
     let closure = border.closure.map(|closure| {
-        if let Closure::Barrier(kind) = closure { word(kind) } else { word(closure) }
+        if let Closure::Barrier(kind) = closure {
+            snake_case_name(kind)
+        } else {
+            snake_case_name(closure)
+        }
     });
     let properties = json!({
         "left": city[border.left].key,
@@ -113,27 +117,30 @@ fn border<'a>(city: &City, border: &Border) -> Feature<'a> {
         "passage": border.passage,
         "closure": closure,
     });
-    (Geometry::Line(border.points.clone()), given(properties))
+    (Geometry::Line(border.points.clone()), non_null(properties))
 }
 
 fn skeleton<'a>(city: &City, link: &Link) -> Feature<'a> {
-    let lanes: Vec<String> =
-        link.lanes.iter().map(|lane| format!("{} {:.2}", word(lane.kind), lane.width)).collect();
+    let lanes: Vec<String> = link
+        .lanes
+        .iter()
+        .map(|lane| format!("{} {:.2}", snake_case_name(lane.kind), lane.width))
+        .collect();
     let properties = json!({
         "id": link.key,
         "name": link.name,
-        "class": word(link.class),
+        "class": snake_case_name(link.class),
         "level": link.level,
         "from": city[link.ends[0].junction].key,
         "to": city[link.ends[1].junction].key,
         "lanes": lanes.join(" | "),
         "source": city.plan().get(link.road).map(|road| &road.provenance().source),
     });
-    (Geometry::Line(link.skeleton.flatten(0.0, TOLERANCE)), given(properties))
+    (Geometry::Line(link.skeleton.flatten(0.0, TOLERANCE)), non_null(properties))
 }
 
 fn voronoi(city: &City, region: RegionId) -> impl Iterator<Item = Feature<'_>> {
-    /// A parabola has a point about this often, in metres.
+    /// The approximate distance between the points of a flattened parabola, in metres.
     const SPACING: f64 = 1.0;
     city.voronoi(region).into_iter().flat_map(|diagram| diagram.edges()).map(move |edge| {
         let is_curved = edge.parabola().is_some();
@@ -142,7 +149,7 @@ fn voronoi(city: &City, region: RegionId) -> impl Iterator<Item = Feature<'_>> {
         let clearance = (edge.least_clearance() * 1e3).round() / 1e3;
         let properties =
             json!({ "region": city[region].key, "parabola": is_curved, "clearance": clearance });
-        (Geometry::Line(points), given(properties))
+        (Geometry::Line(points), non_null(properties))
     })
 }
 
@@ -151,36 +158,36 @@ fn visibility(city: &City, region: RegionId) -> impl Iterator<Item = Feature<'_>
         let nodes: Vec<_> = graph.nodes().collect();
         graph.edges().map(move |ends| {
             let points = ends.map(|node| nodes[node]).into();
-            (Geometry::Line(points), given(json!({ "region": city[region].key })))
+            (Geometry::Line(points), non_null(json!({ "region": city[region].key })))
         })
     })
 }
 
 fn lane_link<'a>(city: &City, junction: &str, link: &LaneLink) -> Feature<'a> {
     let lane = |lane: LaneId| format!("{}/{}", city[lane.link].key, lane.index);
-    let properties = json!({ "junction": junction, "from": lane(link.from), "to": lane(link.to), "turn": word(link.turn) });
-    (Geometry::Line(link.curve.flatten(TOLERANCE)), given(properties))
+    let properties = json!({ "junction": junction, "from": lane(link.from), "to": lane(link.to), "turn": snake_case_name(link.turn) });
+    (Geometry::Line(link.curve.flatten(TOLERANCE)), non_null(properties))
 }
 
 fn objects(city: &City) -> impl Iterator<Item = Feature<'_>> {
     let heading = |facing: flaneur_geom::DVec2| facing.to_angle().to_degrees().round();
     let objects = city.objects().iter().map(move |it| {
-        let affords: Vec<String> = it.kind.affordances().iter().map(word).collect();
+        let affords: Vec<String> = it.kind.affordances().iter().map(snake_case_name).collect();
         let region = it.region.map(|region| &city[region].key);
         let name = city.plan().get(it.element).and_then(|element| element.name());
-        let (kind, heading) = (word(it.kind), heading(it.facing));
+        let (kind, heading) = (snake_case_name(it.kind), heading(it.facing));
         (it.at, json!({ "kind": kind, "name": name, "affords": affords.join(" "), "heading": heading, "level": it.level, "region": region }))
     });
     let signs = city.signs().iter().map(move |it| {
-        let (sign, heading) = (word(it.sign), heading(it.facing));
+        let (sign, heading) = (snake_case_name(it.sign), heading(it.facing));
         (it.at, json!({ "kind": "sign", "sign": sign, "heading": heading, "level": it.level, "link": city[it.link].key }))
     });
     let doors = city.doors().iter().map(move |it| {
-        let (heading, origin) = (heading(it.outward), word(it.origin));
+        let (heading, origin) = (heading(it.outward), snake_case_name(it.origin));
         (it.at, json!({ "kind": "door", "heading": heading, "level": 0, "region": city[it.outside].key, "origin": origin }))
     });
     objects
         .chain(signs)
         .chain(doors)
-        .map(|(at, properties)| (Geometry::Point(at), given(properties)))
+        .map(|(at, properties)| (Geometry::Point(at), non_null(properties)))
 }

@@ -1,4 +1,4 @@
-//! GeoJSON (RFC 7946), one feature a line.
+//! Writes GeoJSON (RFC 7946), with one feature per line.
 
 mod layers;
 
@@ -13,10 +13,11 @@ pub(crate) use layers::region_properties;
 
 use crate::Options;
 
-/// Degrees are rounded to this many parts: a few micrometres, which keeps thin regions valid.
-const DEGREE_PARTS: f64 = 1e11;
-/// Local coordinates are rounded to the millimetre.
-const METRE_PARTS: f64 = 1e3;
+/// Degrees are rounded to the reciprocal of this. That is about a micrometre, which keeps thin
+/// regions valid.
+const STEPS_PER_DEGREE: f64 = 1e11;
+/// Local coordinates are rounded to the reciprocal of this: a millimetre.
+const STEPS_PER_METRE: f64 = 1e3;
 
 enum Geometry<'a> {
     Point(DVec2),
@@ -54,13 +55,14 @@ pub(crate) fn write(city: &City, options: &Options, mut out: impl Write) -> io::
 
 impl Geometry<'_> {
     fn to_json(&self, projection: Option<&Projection>) -> Value {
-        let position =
-            |&point: &DVec2| match projection.and_then(|projection| projection.unproject(point)) {
-                Some(place) => ((DVec2::new(place.lon, place.lat) * DEGREE_PARTS).round()
-                    / DEGREE_PARTS)
-                    .to_array(),
-                None => ((point * METRE_PARTS).round() / METRE_PARTS).to_array(),
-            };
+        let position = |&point: &DVec2| match projection
+            .and_then(|projection| projection.unproject(point))
+        {
+            Some(lon_lat) => ((DVec2::new(lon_lat.lon, lon_lat.lat) * STEPS_PER_DEGREE).round()
+                / STEPS_PER_DEGREE)
+                .to_array(),
+            None => ((point * STEPS_PER_METRE).round() / STEPS_PER_METRE).to_array(),
+        };
         let closed =
             |ring: &[DVec2]| ring.iter().chain(ring.first()).map(position).collect::<Vec<_>>();
         let (kind, coordinates) = match self {

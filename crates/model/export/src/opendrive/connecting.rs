@@ -6,33 +6,33 @@ use flaneur_city::{Arm, City, JunctionId};
 use flaneur_geom::{Bezier, DVec2};
 use flaneur_plan::Direction;
 
-use super::{END_NAMES, contact, height, profile, rule, section::lane_type};
+use super::{END_NAMES, height, profile, rule, section::lane_type, write_contact};
 use crate::strips::{Strip, on_the_right};
 use crate::xml::Xml;
 
-/// A lane's end at a junction.
+/// The end of a lane at a junction.
 #[derive(Clone, Copy)]
-pub(super) struct Mouth {
+pub(super) struct LaneEnd {
     pub arm: Arm,
     pub number: isize,
     pub strip: Strip,
 }
 
-/// A lane link, by the numbers of its lanes.
+/// A lane link, with the OpenDRIVE ids of its lanes.
 pub(super) struct Connection {
     /// The id of its connecting road.
     pub road: usize,
-    pub from: Mouth,
-    pub to: Mouth,
+    pub from: LaneEnd,
+    pub to: LaneEnd,
 }
 
-/// The number of a connecting road's one lane, which is driven from its start.
+/// Returns the id of a connecting road's only lane, which is driven from the road's start.
 fn lane_number(city: &City) -> isize {
     if on_the_right(city) == Direction::Forward { -1 } else { 1 }
 }
 
 impl Connection {
-    /// Writes the junction's entry for it.
+    /// Writes the `connection` element that lists this connection in its junction.
     pub fn write_entry(&self, xml: &mut Xml<impl Write>, city: &City) -> io::Result<()> {
         xml.element(
             "connection",
@@ -52,22 +52,23 @@ impl Connection {
         city: &City,
         (junction, junction_id): (JunctionId, usize),
     ) -> io::Result<()> {
-        /// OpenDRIVE has no road of no length, in metres.
-        const SHORTEST: f64 = 0.01;
-        let mouths = [self.from, self.to];
-        let [(start, back), (end, onward)] =
-            mouths.map(|mouth| mouth.strip.mouth(&city[mouth.arm.link], mouth.arm));
-        let end = if start.distance(end) < SHORTEST { start - back * SHORTEST } else { end };
+        /// The least length of a connecting road, in metres. OpenDRIVE does not allow a length of
+        /// zero.
+        const MIN_LENGTH: f64 = 0.01;
+        let lane_ends = [self.from, self.to];
+        let [(start, back), (end, onward)] = lane_ends
+            .map(|lane_end| lane_end.strip.lane_end(&city[lane_end.arm.link], lane_end.arm));
+        let end = if start.distance(end) < MIN_LENGTH { start - back * MIN_LENGTH } else { end };
         let curve = Bezier::between(start, -back, end, onward);
         let length = curve.length();
         let at_ends = |value: &dyn Fn(&flaneur_city::Link, f64, Strip) -> f64| {
-            let values = mouths.map(|Mouth { arm, strip, .. }| {
+            let values = lane_ends.map(|LaneEnd { arm, strip, .. }| {
                 value(&city[arm.link], city[arm.link].end(arm.end).along, strip)
             });
             [0.0, length].into_iter().zip(values)
         };
         let widths = || at_ends(&|link, along, strip| strip.width(link, along).max(0.0));
-        let ends = END_NAMES.into_iter().zip(mouths);
+        let ends = END_NAMES.into_iter().zip(lane_ends);
         let attributes: crate::xml::Attributes = &[
             ("id", &self.road),
             ("name", &city[junction].key),
@@ -77,7 +78,7 @@ impl Connection {
         ];
         xml.element("road", attributes, |xml| {
             xml.element("link", &[], |xml| {
-                ends.clone().try_for_each(|(name, mouth)| contact(xml, name, mouth.arm))
+                ends.clone().try_for_each(|(name, lane_end)| write_contact(xml, name, lane_end.arm))
             })?;
             xml.element("planView", &[], |xml| write_curve(xml, curve, -back, length))?;
             xml.element("elevationProfile", &[], |xml| {
@@ -113,7 +114,7 @@ impl Connection {
     }
 }
 
-/// Writes a Bezier curve as a cubic in the frame of its start.
+/// Writes a Bézier curve as a `paramPoly3` in the frame of its start point.
 fn write_curve(
     xml: &mut Xml<impl Write>,
     Bezier(points): Bezier,

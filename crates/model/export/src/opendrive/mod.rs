@@ -1,7 +1,8 @@
-//! The streets as OpenDRIVE 1.6.
+//! Writes the streets as OpenDRIVE 1.6.
 //!
-//! A road's id is its link's index. Junctions follow the links, and connecting roads follow those.
-//! Where one street only runs on into another, the two roads are linked with no junction.
+//! A road's id is the index of its link. The ids of junctions come next, and then those of
+//! connecting roads. Where one street simply continues as another, the two roads are linked without
+//! a junction.
 
 mod connecting;
 mod profile;
@@ -16,19 +17,20 @@ use flaneur_plan::{Direction, RoadClass};
 
 use crate::strips::on_the_right;
 use crate::xml::Xml;
-use connecting::{Connection, Mouth};
+use connecting::{Connection, LaneEnd};
 use section::Section;
 use signals::Signals;
 
-/// Heights are sampled this often, in metres.
-const SLOPE_STEP: f64 = 4.0;
+/// The distance between samples of the elevation, in metres.
+const ELEVATION_STEP: f64 = 4.0;
+/// OpenDRIVE's names for the links at a road's start and end.
 const END_NAMES: [&str; 2] = ["predecessor", "successor"];
 
 struct Roads<'a> {
     city: &'a City,
-    /// One for each link that is exported.
+    /// The cross-section of each link, or `None` for a link that is not exported.
     sections: Vec<Option<Section>>,
-    /// Those of each junction.
+    /// The connections of each junction.
     connections: Vec<Vec<Connection>>,
     signals: Signals<'a>,
 }
@@ -79,7 +81,7 @@ fn write_header(xml: &mut Xml<impl Write>, city: &City) -> io::Result<()> {
         |xml| {
             city.projection()
                 .iter()
-                .try_for_each(|it| xml.verbatim("geoReference", it.definition()))?;
+                .try_for_each(|it| xml.cdata("geoReference", it.definition()))?;
             let mut credit = city.plan().settings.attribution.iter();
             credit.try_for_each(|it| {
                 xml.empty("userData", &[("code", &"attribution"), ("value", it)])
@@ -95,20 +97,25 @@ impl<'a> Roads<'a> {
             is_exported.then(|| Section::new(link, on_the_right(city)))
         };
         let sections: Vec<_> = city.links().iter().map(section).collect();
-        let mouth = |lane: LaneId, end: End, direction: Direction| {
+        let lane_end = |lane: LaneId, end: End, direction: Direction| {
             let (number, strip) = sections[lane.link.index()].as_ref()?.find(lane, direction)?;
-            Some(Mouth { arm: Arm { link: lane.link, end }, number, strip })
+            Some(LaneEnd { arm: Arm { link: lane.link, end }, number, strip })
         };
         let mut road = city.links().len() + city.junctions().len();
         let mut connections = Vec::new();
         for junction in city.junctions() {
-            let ways = junction.lane_links.iter().filter_map(|way| {
-                let from = mouth(way.from, way.from_end, way.from_end.arriving())?;
-                let to = mouth(way.to, way.to_end, way.to_end.opposite().arriving())?;
+            let links = junction.lane_links.iter().filter_map(|lane_link| {
+                let from =
+                    lane_end(lane_link.from, lane_link.from_end, lane_link.from_end.arriving())?;
+                let to = lane_end(
+                    lane_link.to,
+                    lane_link.to_end,
+                    lane_link.to_end.opposite().arriving(),
+                )?;
                 road += 1;
                 Some(Connection { road, from, to })
             });
-            connections.push(ways.collect());
+            connections.push(links.collect());
         }
         let signals = Signals::new(city, |link| sections[link.index()].is_some());
         Self { city, sections, connections, signals }
@@ -123,20 +130,22 @@ impl<'a> Roads<'a> {
         self.city.links().len() + junction.index()
     }
 
-    /// The arm that one runs straight on into, with no junction between.
+    /// Returns the arm that continues this one without a junction, if any.
     fn continuation(&self, arm: Arm) -> Option<Arm> {
         let junction = &self.city[self.city[arm.link].end(arm.end).junction];
         let other = junction.arms.iter().find(|&&other| other != arm);
         other.copied().filter(|_| junction.form == JunctionForm::Continuation)
     }
 
-    /// The lanes that a lane runs straight on into, at both its ends.
+    /// Returns the lanes that continue a lane without a junction, each with the name of its end.
     fn linked_lanes(&self, link: LinkId, number: isize) -> Vec<(&'static str, isize)> {
         let mut linked = Vec::new();
         for arm in End::BOTH.map(|end| Arm { link, end }) {
             let junction = self.city[link].end(arm.end).junction;
-            let ways = self.connections[junction.index()].iter();
-            for (own, other) in ways.flat_map(|way| [(way.from, way.to), (way.to, way.from)]) {
+            let links = self.connections[junction.index()].iter();
+            for (own, other) in links.flat_map(|lane_link| {
+                [(lane_link.from, lane_link.to), (lane_link.to, lane_link.from)]
+            }) {
                 if (own.arm, own.number) == (arm, number) && self.continuation(arm).is_some() {
                     linked.push((END_NAMES[arm.end as usize], other.number));
                 }
@@ -149,7 +158,7 @@ impl<'a> Roads<'a> {
         let name = END_NAMES[arm.end as usize];
         let junction = self.city[arm.link].end(arm.end).junction;
         match self.continuation(arm) {
-            Some(other) => contact(xml, name, other),
+            Some(other) => write_contact(xml, name, other),
             None if self.is_junction(junction) => xml
                 .empty(name, &[("elementType", &"junction"), ("elementId", &self.id_of(junction))]),
             None => Ok(()),
@@ -193,10 +202,11 @@ impl<'a> Roads<'a> {
                 Ok(())
             })?;
             xml.element("elevationProfile", &[], |xml| {
-                let steps = (axis.length() / SLOPE_STEP).ceil();
-                let places = (0..=steps as u32).map(|step| f64::from(step) / steps * axis.length());
+                let steps = (axis.length() / ELEVATION_STEP).ceil();
+                let distances =
+                    (0..=steps as u32).map(|step| f64::from(step) / steps * axis.length());
                 let heights =
-                    places.map(|along| (along, height(self.city, link, span.start + along)));
+                    distances.map(|along| (along, height(self.city, link, span.start + along)));
                 profile::write(xml, ["elevation", "s"], heights)
             })?;
             xml.element("lanes", &[], |xml| {
@@ -216,8 +226,8 @@ fn height(city: &City, link: &Link, along: f64) -> f64 {
     city.height_on(link.level_at(along), link.skeleton.point_at(along))
 }
 
-/// Writes a `predecessor` or `successor` that is the end of a road.
-fn contact(xml: &mut Xml<impl Write>, name: &str, arm: Arm) -> io::Result<()> {
+/// Writes a `predecessor` or `successor` element that refers to the end of a road.
+fn write_contact(xml: &mut Xml<impl Write>, name: &str, arm: Arm) -> io::Result<()> {
     let end = if arm.end == End::Start { "start" } else { "end" };
     xml.empty(
         name,

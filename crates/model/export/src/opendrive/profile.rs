@@ -1,14 +1,16 @@
-//! A value along a road, as OpenDRIVE's cubic records.
+//! Writes a quantity that varies along a road as OpenDRIVE's cubic polynomial records.
 
 use std::io::{self, Write};
 
 use crate::xml::Xml;
 
-/// A sample this close to the line of the record before it, in metres, begins no new one.
+/// A sample within this distance of the current record's line, in metres, does not start a new
+/// record.
 const TOLERANCE: f64 = 0.005;
 
-/// Writes the straight pieces through samples of (distance along, value), as elements whose
-/// attribute `start` says where each begins.
+/// Fits a piecewise linear function to samples of (distance along the road, value), and writes one
+/// `element` for each piece. The attribute named `start` holds the distance at which the piece
+/// starts.
 pub(super) fn write(
     xml: &mut Xml<impl Write>,
     [element, start]: [&str; 2],
@@ -22,8 +24,8 @@ pub(super) fn write(
     while from + 1 < samples.len() {
         let (along, value) = samples[from];
         let fits = |&to: &usize| {
-            let miss = |it: &(f64, f64)| value + slope(from, to) * (it.0 - along) - it.1;
-            samples[from..to].iter().all(|sample| miss(sample).abs() < TOLERANCE)
+            let error = |it: &(f64, f64)| value + slope(from, to) * (it.0 - along) - it.1;
+            samples[from..to].iter().all(|sample| error(sample).abs() < TOLERANCE)
         };
         let to = (from + 2..samples.len()).take_while(fits).last().unwrap_or(from + 1);
         xml.empty(

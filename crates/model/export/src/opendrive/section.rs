@@ -9,10 +9,10 @@ use super::profile;
 use crate::strips::{EXPORTED_HOUR, Strip};
 use crate::xml::Xml;
 
-/// The strips of a link, with the centre line between the two directions.
+/// The strips of a link, with the centre line placed between the two directions of travel.
 pub(super) struct Section {
     strips: Vec<Strip>,
-    /// How many strips lie left of the centre line.
+    /// The number of strips to the left of the centre line.
     on_the_left: usize,
     on_the_right: Direction,
 }
@@ -20,17 +20,18 @@ pub(super) struct Section {
 impl Section {
     pub fn new(link: &Link, on_the_right: Direction) -> Self {
         let strips = Strip::of(link, on_the_right);
-        // A lane's side gives its direction. Where they interleave, the motor lanes decide.
-        let misfit = |on_the_left: &usize| -> usize {
+        // In OpenDRIVE, a lane's side determines its direction. Where directions alternate, choose
+        // the centre line that suits the motor lanes.
+        let mismatch = |on_the_left: &usize| -> usize {
             let cost = |(index, strip): (usize, &Strip)| match strip.direction {
                 Direction::Both => usize::from(index == 0 && *on_the_left == 0),
-                way if (way == on_the_right) == (index >= *on_the_left) => 0,
+                direction if (direction == on_the_right) == (index >= *on_the_left) => 0,
                 _ if strip.kind == LaneKind::Cycle => 2,
                 _ => 100,
             };
             strips.iter().enumerate().map(cost).sum()
         };
-        let on_the_left = (0..=strips.len()).min_by_key(misfit).unwrap_or(0);
+        let on_the_left = (0..=strips.len()).min_by_key(mismatch).unwrap_or(0);
         Self { strips, on_the_left, on_the_right }
     }
 
@@ -38,7 +39,8 @@ impl Section {
         self.on_the_left as isize - index as isize - isize::from(index >= self.on_the_left)
     }
 
-    /// The number and strip of a lane that is driven in a direction, if its side agrees with that.
+    /// Returns the OpenDRIVE id and the strip of a lane that is driven in `direction`. Returns
+    /// `None` if the strip is on the wrong side of the centre line for that direction.
     pub fn find(&self, lane: LaneId, direction: Direction) -> Option<(isize, Strip)> {
         let index = self.strips.iter().position(|strip| strip.is(lane, direction))?;
         let agrees = (direction == self.on_the_right) == (index >= self.on_the_left);
@@ -52,9 +54,10 @@ impl Section {
         link: &Link,
         linked: impl Fn(isize) -> Vec<(&'static str, isize)>,
     ) -> io::Result<()> {
-        let places: Vec<f64> = link.frames(link.span()).iter().map(|frame| frame.along).collect();
+        let distances: Vec<f64> =
+            link.frames(link.span()).iter().map(|frame| frame.along).collect();
         let samples = |value: &dyn Fn(f64) -> f64| {
-            places.iter().map(|&along| (along - places[0], value(along))).collect::<Vec<_>>()
+            distances.iter().map(|&along| (along - distances[0], value(along))).collect::<Vec<_>>()
         };
         let centre = |along| match self.strips.get(self.on_the_left) {
             Some(strip) => strip.edges(link, along)[0],
@@ -89,7 +92,7 @@ impl Section {
         })
     }
 
-    /// Writes what lies along the left edge of a strip.
+    /// Writes the road mark on the left edge of a strip.
     fn write_mark(&self, xml: &mut Xml<impl Write>, link: &Link, strip: usize) -> io::Result<()> {
         let pair = strip.checked_sub(1).and_then(|left| self.strips.get(left..=strip));
         let mark = match pair {

@@ -1,6 +1,6 @@
-//! Traffic lights: a signal for each head, and a controller for each group.
+//! Traffic lights: a `signal` for each signal head, and a `controller` for each signal group.
 //!
-//! OpenDRIVE has no timings, so a controller carries its own as user data.
+//! OpenDRIVE has no signal timings, so each controller stores them as user data.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -10,27 +10,30 @@ use flaneur_plan::SignalPlan;
 
 use crate::xml::Xml;
 
-/// A pole stands this many metres behind the kerb.
+/// The distance of a pole behind the kerb, in metres.
 const INSET: f64 = 0.4;
-/// In the standard's own catalogue: the light for vehicles, and that for people.
-const FOR_VEHICLES: u32 = 1_000_001;
-const FOR_PEOPLE: u32 = 1_000_002;
+/// The type of a vehicle signal in OpenDRIVE's own catalogue.
+const VEHICLE_SIGNAL: u32 = 1_000_001;
+/// The type of a pedestrian signal in that catalogue.
+const PEDESTRIAN_SIGNAL: u32 = 1_000_002;
 
 struct Head {
     link: LinkId,
     along: f64,
     offset: f64,
-    /// The end that those whom it stops head for; `None` if it is for people.
+    /// The end of the link that the controlled traffic drives towards. `None` for a pedestrian
+    /// signal.
     towards: Option<End>,
-    /// Its place among the groups.
+    /// An index into [`Signals::groups`].
     group: usize,
 }
 
 pub(super) struct Signals<'a> {
     city: &'a City,
-    /// Those that have a head, each with its controller and its place there. The id is the place here.
+    /// The groups that have a head: the city's controller, the group's index in it, and the ids of
+    /// its heads. A group's index in this list is its OpenDRIVE controller id.
     groups: Vec<(&'a Controller, usize, Vec<usize>)>,
-    /// The id is the place.
+    /// A head's index in this list is its OpenDRIVE signal id.
     heads: Vec<Head>,
     by_link: BTreeMap<LinkId, Vec<usize>>,
 }
@@ -58,7 +61,7 @@ impl<'a> Signals<'a> {
         let mut signals =
             Self { city, groups: Vec::new(), heads: Vec::new(), by_link: BTreeMap::new() };
         for controller in city.controllers() {
-            for (place, group) in controller.groups.iter().enumerate() {
+            for (index, group) in controller.groups.iter().enumerate() {
                 let first = signals.heads.len();
                 let own = heads(city, group, signals.groups.len());
                 for head in own.into_iter().filter(|head| is_exported(head.link)) {
@@ -68,7 +71,7 @@ impl<'a> Signals<'a> {
                 if signals.heads.len() > first {
                     signals.groups.push((
                         controller,
-                        place,
+                        index,
                         (first..signals.heads.len()).collect(),
                     ));
                 }
@@ -77,20 +80,20 @@ impl<'a> Signals<'a> {
         signals
     }
 
-    /// The heads that stand beside a road.
+    /// Writes the signals beside one road.
     pub fn write_heads(&self, xml: &mut Xml<impl Write>, link: LinkId) -> io::Result<()> {
-        /// The metres from the road to the foot of a head.
+        /// The height of the bottom of a signal head above the road, in metres.
         const HEIGHT: f64 = 2.2;
         let Some(ids) = self.by_link.get(&link) else { return Ok(()) };
         let span = self.city[link].span();
         xml.element("signals", &[], |xml| {
             ids.iter().try_for_each(|id| {
                 let head = &self.heads[*id];
-                let (controller, place, _) = self.groups[head.group];
+                let (controller, index, _) = self.groups[head.group];
                 let (orientation, kind) = match head.towards {
-                    Some(End::Finish) => ("+", FOR_VEHICLES),
-                    Some(End::Start) => ("-", FOR_VEHICLES),
-                    None => ("none", FOR_PEOPLE),
+                    Some(End::Finish) => ("+", VEHICLE_SIGNAL),
+                    Some(End::Start) => ("-", VEHICLE_SIGNAL),
+                    None => ("none", PEDESTRIAN_SIGNAL),
                 };
                 xml.empty(
                     "signal",
@@ -98,7 +101,7 @@ impl<'a> Signals<'a> {
                         ("s", &(head.along.clamp(span.start, span.end) - span.start)),
                         ("t", &head.offset),
                         ("id", id),
-                        ("name", &controller.groups[place].definition.name),
+                        ("name", &controller.groups[index].definition.name),
                         ("dynamic", &"yes"),
                         ("orientation", &orientation),
                         ("zOffset", &HEIGHT),
@@ -112,12 +115,12 @@ impl<'a> Signals<'a> {
     }
 
     pub fn write_controllers(&self, xml: &mut Xml<impl Write>) -> io::Result<()> {
-        self.groups.iter().enumerate().try_for_each(|(id, (controller, place, heads))| {
-            let name = &controller.groups[*place].definition.name;
+        self.groups.iter().enumerate().try_for_each(|(id, (controller, index, heads))| {
+            let name = &controller.groups[*index].definition.name;
             xml.element("controller", &[("id", &id), ("name", name)], |xml| {
                 heads.iter().try_for_each(|head| xml.empty("control", &[("signalId", head)]))?;
                 controller.plans.iter().try_for_each(|plan| {
-                    let timing = timing(controller, plan, *place);
+                    let timing = timing(controller, plan, *index);
                     xml.empty("userData", &[("code", &"timing"), ("value", &timing)])
                 })
             })
@@ -134,7 +137,7 @@ impl<'a> Signals<'a> {
     }
 }
 
-/// As `from_hour=6 offset=12 green=30 amber=3 red=37`.
+/// Formats a group's timing, for example `from_hour=6 offset=12 green=30 amber=3 red=37`.
 fn timing(controller: &Controller, plan: &SignalPlan, group: usize) -> String {
     let phases = controller.phases(plan);
     let runs = phases.chunk_by(|a, b| a.aspects[group] == b.aspects[group]).map(|run| {

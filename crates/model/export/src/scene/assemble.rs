@@ -1,4 +1,5 @@
-//! Puts tiles and props into nodes. Names come from places, so an edit elsewhere leaves them alone.
+//! Arranges tiles and props into scene nodes. Nodes are named by position, so an edit elsewhere
+//! does not rename them.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -16,7 +17,7 @@ pub(super) fn add_city(scene: &mut Scene, mesher: &Mesher<&City>, options: &Scen
     let tiles: Vec<_> = keys.into_par_iter().map(|key| mesher.tile(key, options.detail)).collect();
     let props = prop_nodes(scene, tiles.iter().flat_map(|tile| &tile.props));
 
-    let mut bodies = BTreeMap::<(Layer, String), Body>::new();
+    let mut batches = BTreeMap::<(Layer, String), Batch>::new();
     for mut tile in tiles {
         for &layer in Layer::ALL {
             let (class, name, origin) = match options.grouping {
@@ -25,16 +26,16 @@ pub(super) fn add_city(scene: &mut Scene, mesher: &Mesher<&City>, options: &Scen
                 Grouping::Tile => (layer, tile_name(layer.name(), tile.key), tile.key.origin()),
             };
             if tile.layer(layer).triangle_count() > 0 {
-                let body = bodies
+                let batch = batches
                     .entry((class, name))
-                    .or_insert_with(|| Body { origin, ..Body::default() });
-                body.absorb(&mut tile, layer, scene, mesher.city());
+                    .or_insert_with(|| Batch { origin, ..Batch::default() });
+                batch.append(&mut tile, layer, scene, mesher.city());
             }
         }
     }
     let mut classes = BTreeMap::<Layer, Vec<Node>>::new();
-    for ((class, name), body) in bodies {
-        classes.entry(class).or_default().push(body.into_node(name, scene));
+    for ((class, name), batch) in batches {
+        classes.entry(class).or_default().push(batch.into_node(name, scene));
     }
     for (class, nodes) in classes {
         match options.grouping {
@@ -45,23 +46,24 @@ pub(super) fn add_city(scene: &mut Scene, mesher: &Mesher<&City>, options: &Scen
     scene.nodes.extend(props);
 }
 
-/// Such as `ground_e3_s1`. Godot reads what follows a hyphen as a command, so there are none.
+/// Returns a name such as `ground_e3_s1`. It has no hyphen, because Godot reads a suffix after a
+/// hyphen as an import hint.
 pub(super) fn tile_name(prefix: &str, key: TileKey) -> String {
-    place_name(prefix, [key.column.into(), key.row.into()])
+    position_name(prefix, [key.column.into(), key.row.into()])
 }
 
-fn place_name(prefix: &str, [east, north]: [i64; 2]) -> String {
+fn position_name(prefix: &str, [east, north]: [i64; 2]) -> String {
     let (x, y) = (if east < 0 { 'w' } else { 'e' }, if north < 0 { 's' } else { 'n' });
     format!("{prefix}_{x}{}_{y}{}", east.abs(), north.abs())
 }
 
-/// Names things by their place in decimetres, with a number where two share one.
+/// Names nodes by their position in decimetres. A counter is appended where two share a position.
 #[derive(Default)]
-pub(super) struct PlaceNames(HashMap<String, usize>);
+pub(super) struct PositionNames(HashMap<String, usize>);
 
-impl PlaceNames {
+impl PositionNames {
     pub fn name(&mut self, prefix: &str, at: DVec3) -> String {
-        let name = place_name(prefix, (at.truncate() * 10.0).round().as_i64vec2().to_array());
+        let name = position_name(prefix, (at.truncate() * 10.0).round().as_i64vec2().to_array());
         let uses = self.0.entry(name.clone()).or_default();
         *uses += 1;
         if *uses == 1 { name } else { format!("{name}_{uses}") }
@@ -70,15 +72,15 @@ impl PlaceNames {
 
 /// The geometry of one node.
 #[derive(Default)]
-struct Body {
+struct Batch {
     origin: DVec3,
     mesh: Mesh,
-    /// For each material's name: a region's id, its first triangle and their number.
+    /// For each material name, a list of (region id, first triangle, triangle count).
     regions: BTreeMap<String, Vec<Value>>,
 }
 
-impl Body {
-    fn absorb(&mut self, tile: &mut Tile, layer: Layer, scene: &Scene, city: &City) {
+impl Batch {
+    fn append(&mut self, tile: &mut Tile, layer: Layer, scene: &Scene, city: &City) {
         for faces in tile
             .regions
             .iter()
@@ -110,9 +112,9 @@ impl Body {
     }
 }
 
-/// One group for each kind of prop, under `props`.
+/// Returns a node called `props`, with one group for each kind of prop.
 fn prop_nodes<'a>(scene: &Scene, props: impl Iterator<Item = &'a PlacedProp>) -> Option<Node> {
-    let mut names = PlaceNames::default();
+    let mut names = PositionNames::default();
     let mut kinds = BTreeMap::<&str, Vec<Node>>::new();
     for prop in props {
         let kind = &scene.meshes[prop.mesh.0 as usize].name;

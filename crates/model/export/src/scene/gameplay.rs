@@ -1,5 +1,7 @@
-//! What a game needs and does not draw. Godot's importer acts on the suffixes `-navmesh` and
-//! `-colonly`; other programs show these nodes as plain meshes.
+//! Nodes that a game uses but does not draw: the navigation mesh, colliders and door markers.
+//!
+//! Godot's importer recognises the suffixes `-navmesh` and `-colonly`. Other programs show these
+//! nodes as ordinary meshes.
 
 use std::collections::HashMap;
 
@@ -11,7 +13,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::SceneOptions;
-use super::assemble::{PlaceNames, tile_name};
+use super::assemble::{PositionNames, tile_name};
 
 pub(super) fn add(scene: &mut Scene, mesher: &Mesher<&City>, options: &SceneOptions) {
     let keys: Vec<_> = mesher.keys().filter(|_| options.walkable || options.collision).collect();
@@ -32,7 +34,7 @@ pub(super) fn add(scene: &mut Scene, mesher: &Mesher<&City>, options: &SceneOpti
     }
 }
 
-/// Joins triangles at their common corners.
+/// Builds an indexed mesh by merging vertices that round to the same millimetre.
 struct Welder {
     primitive: Primitive,
     corners: HashMap<IVec3, u32>,
@@ -57,7 +59,8 @@ impl Welder {
     }
 }
 
-/// Kerbs are left out, so that a sidewalk and the roadway share their edge.
+/// Returns the walkable surface. It ignores kerb heights, so that a sidewalk and the roadway share
+/// an edge.
 fn walkable(city: &City, tiles: &[Tile], material: MaterialId) -> Primitive {
     let mut welder = Welder::new(material);
     for tile in tiles {
@@ -97,9 +100,9 @@ fn collision(scene: &mut Scene, tile: &Tile, material: MaterialId) -> Node {
     Node::with_mesh(format!("{name}-colonly"), mesh).placed(Placement::at(tile.key.origin()))
 }
 
-/// Each marker's forward, -Z in the file, points out of the building.
+/// Returns a marker for each door. Its forward axis, -Z in the file, points out of the building.
 fn doors(city: &City) -> Node {
-    let mut names = PlaceNames::default();
+    let mut names = PositionNames::default();
     let markers = city.doors().iter().map(|door| {
         let at = door.at.extend(city.height(door.outside, door.at));
         let rotation = Quat::from_rotation_z(glam::DVec2::Y.angle_to(door.outward) as f32);

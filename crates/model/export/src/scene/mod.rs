@@ -1,4 +1,4 @@
-//! The city's meshes as a scene for an engine or a modeller: glTF, GLB or OBJ.
+//! Exports the city's meshes as a glTF, GLB or OBJ scene for a game engine or a modelling program.
 
 mod assemble;
 mod gameplay;
@@ -13,7 +13,7 @@ use flaneur_file::{AtomicFile, FileError};
 use flaneur_mesh::{Detail, Mesher};
 use serde_json::json;
 
-/// How the city's own geometry is shared out among nodes. Props are always nodes of their own.
+/// How the city's geometry is grouped into nodes. Each prop is always a separate node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Grouping {
@@ -21,22 +21,22 @@ pub enum Grouping {
     Merged,
     /// One node each for ground, markings, buildings and structures.
     Class,
-    /// The same four for each tile, so that an engine can cull them.
+    /// Those four nodes for each tile, so that an engine can cull them.
     #[default]
     Tile,
 }
 
-/// What a scene holds.
+/// Options for a glTF, GLB or OBJ export.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SceneOptions {
-    /// How much geometry is spent.
+    /// The level of detail.
     pub detail: Detail,
-    /// How it is shared out among nodes.
+    /// How the geometry is grouped into nodes.
     pub grouping: Grouping,
     /// Adds the walkable surface, which Godot imports as a navigation mesh.
     pub walkable: bool,
-    /// Adds plain shapes that Godot imports as static bodies.
+    /// Adds simplified meshes that Godot imports as static bodies.
     pub collision: bool,
     /// Adds an empty node at each door.
     pub doors: bool,
@@ -57,7 +57,7 @@ impl Default for SceneOptions {
     }
 }
 
-/// Writes the city as `.glb`, `.gltf` or `.obj`, with the files that the format keeps beside it.
+/// Writes the city as `.glb`, `.gltf` or `.obj`, with the companion files that the format needs.
 pub(crate) fn write_scene(
     city: &City,
     path: &Path,
@@ -66,7 +66,8 @@ pub(crate) fn write_scene(
     save_scene(&city_scene(city, options)?, path)
 }
 
-/// Writes any scene in that way.
+/// Writes a scene as `.glb`, `.gltf` or `.obj`, with the companion files that the format needs.
+/// Fails if the extension is another, or if a file cannot be written.
 pub fn save_scene(scene: &Scene, path: &Path) -> Result<(), FileError> {
     let format = Format::of(path)
         .ok_or_else(|| FileError::new(path, "a scene must be a .glb, .gltf or .obj file"))?;
@@ -83,11 +84,11 @@ pub fn save_scene(scene: &Scene, path: &Path) -> Result<(), FileError> {
         file.write_all(&companion.bytes).map_err(|cause| FileError::io(&target, &cause))?;
         Ok(file)
     });
-    // The main file comes last, so that it never names a file that is not there.
+    // Commit the main file last, so that it never refers to a missing file.
     AtomicFile::commit_all(companions.chain([Ok(main)]))
 }
 
-/// The city as a scene in memory.
+/// Builds the city's scene in memory. Fails if the library or a placed mesh cannot be read.
 pub fn city_scene(city: &City, options: &SceneOptions) -> Result<Scene, FileError> {
     let mesher = Mesher::new(city)?;
     let mut scene = Scene::default();

@@ -1,17 +1,19 @@
-//! Replaces generated materials and props by a user's own.
+//! Replaces generated materials and props with those of a user's library file.
 
 use std::path::Path;
 
 use flaneur_asset::{FileError, Mesh, Scene};
 use glam::{Affine3A, Mat3};
 
-/// A material of the library replaces the one of its name. So does a node with a mesh, which keeps
-/// its rotation and scale but not its place, so that a library can lay its props out side by side.
+/// Replaces each material and each prop that has a namesake in the library at `path`.
+///
+/// A prop is replaced by a node with a mesh. The node's rotation and scale apply but its
+/// translation does not, so that a library can lay its props out side by side.
 pub(super) fn apply(scene: &mut Scene, path: &Path) -> Result<(), FileError> {
     let library = Scene::read(path)?;
     for own in &mut scene.materials {
         if let Some(theirs) = library.materials.iter().find(|material| material.name == own.name) {
-            // Unless the user scaled the texture, it covers what the generated one did.
+            // Unless the user scaled the texture, it repeats at the same size as the generated one.
             let repeat = if theirs.repeat == glam::Vec2::ONE { own.repeat } else { theirs.repeat };
             own.clone_from(theirs);
             own.repeat = repeat;

@@ -1,4 +1,5 @@
-//! The city's signal plans as SUMO's programs: one for each node, with a letter for each way through it.
+//! Converts signal plans to SUMO's traffic light programs. Each signalised node has one program,
+//! whose state strings have one letter for each SUMO link: a movement or a crossing.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -11,15 +12,17 @@ use super::network::{Movement, Network};
 use crate::strips::EXPORTED_HOUR;
 use crate::xml::Xml;
 
-/// A node with lights. The places of its letters are those of its movements, and then of its crossings.
+/// The program of one signalised node. Link indices count the node's movements first, then its
+/// crossings.
 pub(super) struct Program<'a> {
     controller: &'a Controller,
     movements: Vec<&'a Movement>,
-    /// For each letter its group, if any controls it, and whether green gives it the right of way.
-    letters: Vec<(Option<usize>, bool)>,
+    /// For each link index: the signal group that controls it, if any, and whether it has priority
+    /// on green.
+    links: Vec<(Option<usize>, bool)>,
 }
 
-/// By node.
+/// The programs, by node id.
 pub(super) type Programs<'a> = BTreeMap<&'a str, Program<'a>>;
 
 pub(super) fn programs<'a>(city: &'a City, network: &'a Network) -> Programs<'a> {
@@ -30,20 +33,20 @@ pub(super) fn programs<'a>(city: &'a City, network: &'a Network) -> Programs<'a>
         let program = programs.entry(&movement.node).or_insert(Program {
             controller,
             movements: Vec::new(),
-            letters: Vec::new(),
+            links: Vec::new(),
         });
         program.movements.push(movement);
-        program.letters.push((group_of(controller, movement), movement.turn == Turn::Straight));
+        program.links.push((group_of(controller, movement), movement.turn == Turn::Straight));
     }
     for crossing in &network.crossings {
         if let Some(program) = programs.get_mut(crossing.node.as_str()) {
             let groups = &program.controller.groups;
             program
-                .letters
+                .links
                 .push((groups.iter().position(|it| it.crossing == Some(crossing.id)), true));
         }
     }
-    programs.retain(|_, program| program.letters.iter().any(|(group, _)| group.is_some()));
+    programs.retain(|_, program| program.links.iter().any(|(group, _)| group.is_some()));
     programs
 }
 
@@ -54,13 +57,14 @@ fn group_of(controller: &Controller, movement: &Movement) -> Option<usize> {
                 && (group.turns.is_empty() || group.turns.contains(&movement.turn))
         })
     };
-    // A lone crossing may share the node of a junction, and then also stops those who turn into its street.
+    // A mid-block crossing near a junction shares the junction's node. Its signal then also stops
+    // the vehicles that turn into its street.
     on(movement.arms[0])
         .or_else(|| on(movement.arms[1]).filter(|_| controller.junctions.is_empty()))
 }
 
 impl Program<'_> {
-    /// The place of its first crossing's letter.
+    /// The link index of the node's first crossing.
     pub fn first_crossing(&self) -> usize {
         self.movements.len()
     }
@@ -72,17 +76,18 @@ impl Program<'_> {
         id: usize,
         plan: &SignalPlan,
     ) -> io::Result<()> {
-        let letter = |aspects: &[Aspect], &(group, has_right): &(Option<usize>, bool)| match group
-            .map(|group| aspects[group])
-        {
-            Some(Aspect::Red) => 'r',
-            Some(Aspect::Amber) => 'y',
-            Some(Aspect::Green) if has_right => 'G',
-            _ => 'g',
-        };
+        let letter =
+            |aspects: &[Aspect], &(group, has_priority): &(Option<usize>, bool)| match group
+                .map(|group| aspects[group])
+            {
+                Some(Aspect::Red) => 'r',
+                Some(Aspect::Amber) => 'y',
+                Some(Aspect::Green) if has_priority => 'G',
+                _ => 'g',
+            };
         let mut phases: Vec<(f64, String)> = (self.controller.phases(plan).iter())
             .map(|it| {
-                (it.seconds, self.letters.iter().map(|place| letter(&it.aspects, place)).collect())
+                (it.seconds, self.links.iter().map(|link| letter(&it.aspects, link)).collect())
             })
             .collect();
         phases.dedup_by(|later, earlier| {
@@ -103,13 +108,13 @@ impl Program<'_> {
     }
 }
 
-/// The plans that hold at noon, for netconvert.
+/// Writes the plans that are active at noon, as input for netconvert.
 pub(super) fn write_noon(programs: &Programs, out: &mut AtomicFile) -> io::Result<()> {
     Xml::document(out, "tlLogics", &[], |xml| {
         for (node, program) in programs {
             let plans = &program.controller.plans;
-            let place = program.controller.plan_at(EXPORTED_HOUR * 3600.0);
-            program.write(xml, node, 0, &plans[place])?;
+            let index = program.controller.plan_at(EXPORTED_HOUR * 3600.0);
+            program.write(xml, node, 0, &plans[index])?;
         }
         for (node, program) in programs {
             for (index, Movement { from, to, .. }) in program.movements.iter().enumerate() {
@@ -130,8 +135,10 @@ pub(super) fn write_noon(programs: &Programs, out: &mut AtomicFile) -> io::Resul
     })
 }
 
-/// The plans of the lights that have several, and when each takes over, for a run that begins at midnight.
+/// Writes every plan of the signals that have several, with the times at which they switch. The
+/// times assume a run that starts at midnight.
 pub(super) fn write_day(programs: &Programs, out: &mut AtomicFile) -> io::Result<()> {
+    /// The length of a day, in seconds.
     const DAY: u32 = 24 * 3600;
     Xml::document(out, "additional", &[], |xml| {
         for (node, program) in programs.iter().filter(|(_, it)| it.controller.plans.len() > 1) {

@@ -1,4 +1,5 @@
-//! SUMO's plain XML: nodes, edges, connections and lights, and the `.netccfg` that names them.
+//! Writes SUMO's plain XML files (nodes, edges, connections and traffic lights) and the `.netccfg`
+//! that lists them.
 
 mod lights;
 mod network;
@@ -27,13 +28,14 @@ const CLASSES: [(Mode, &str); 6] = [
     (Mode::Bus, "bus coach"),
     (Mode::Tram, "tram"),
 ];
-/// On a slope, a shape has a point at least this often, in metres.
-const SLOPE_STEP: f64 = 10.0;
+/// On uneven ground, the approximate distance between the points of a shape, in metres.
+const ELEVATION_STEP: f64 = 10.0;
 
-type Part = fn(&City, &Network, &Programs, &mut AtomicFile) -> io::Result<()>;
+type WriteFile = fn(&City, &Network, &Programs, &mut AtomicFile) -> io::Result<()>;
 
-/// Each file beside the configuration: netconvert's option for it, if it reads it; its ending; and what writes it.
-const PARTS: [(Option<&str>, &str, Part); 5] = [
+/// The files beside the configuration. Each has the netconvert option that reads it, if any, its
+/// extension, and the function that writes it.
+const FILES: [(Option<&str>, &str, WriteFile); 5] = [
     (Some("node-files"), "nod.xml", write_nodes),
     (Some("edge-files"), "edg.xml", |city, network, _, out| write_edges(city, network, out)),
     (Some("connection-files"), "con.xml", |_, network, programs, out| {
@@ -43,17 +45,17 @@ const PARTS: [(Option<&str>, &str, Part); 5] = [
     (None, "add.xml", |_, _, programs, out| lights::write_day(programs, out)),
 ];
 
-/// Writes all the files, and puts none in place until all are whole.
+/// Writes all the files. No existing file is replaced until all have been written.
 pub(crate) fn write(city: &City, path: &Path) -> Result<(), FileError> {
     let network = Network::new(city);
     let programs = lights::programs(city, &network);
-    // SUMO would read these characters as the end of a name, or as an escape.
+    // SUMO reads these characters as list separators or escapes in a file name.
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace([',', ';', '%'], "_");
     let mut files = Vec::new();
-    for (_, ending, write_part) in PARTS {
-        let path = path.with_file_name(format!("{stem}.{ending}"));
+    for (_, extension, write_file) in FILES {
+        let path = path.with_file_name(format!("{stem}.{extension}"));
         let mut file = AtomicFile::create(&path)?;
-        write_part(city, &network, &programs, &mut file)
+        write_file(city, &network, &programs, &mut file)
             .map_err(|cause| FileError::io(&path, &cause))?;
         files.push(file);
     }
@@ -64,9 +66,10 @@ pub(crate) fn write(city: &City, path: &Path) -> Result<(), FileError> {
 
 fn write_configuration(city: &City, stem: &str, out: impl Write) -> io::Result<()> {
     Xml::document(out, "netconvertConfiguration", &[], |xml| {
-        let inputs = PARTS.into_iter().filter_map(|(option, ending, _)| Some((option?, ending)));
-        for (option, ending) in inputs.chain([("output-file", "net.xml")]) {
-            xml.empty(option, &[("value", &format_args!("{stem}.{ending}"))])?;
+        let inputs =
+            FILES.into_iter().filter_map(|(option, extension, _)| Some((option?, extension)));
+        for (option, extension) in inputs.chain([("output-file", "net.xml")]) {
+            xml.empty(option, &[("value", &format_args!("{stem}.{extension}"))])?;
         }
         xml.empty("lefthand", &[("value", &(on_the_right(city) == Direction::Backward))])?;
         xml.empty("offset.disable-normalization", &[("value", &true)])?;
@@ -164,7 +167,7 @@ fn write_lane(
     )
 }
 
-/// The greater has the right of way.
+/// Returns an edge's priority. The greater number has the right of way.
 fn priority(link: &Link) -> u8 {
     match link.class {
         _ if link.roundabout => 10,
@@ -174,17 +177,17 @@ fn priority(link: &Link) -> u8 {
     }
 }
 
-/// The line at an offset, in the direction of travel.
+/// Formats the line at a lateral offset as a SUMO shape, in the direction of travel.
 fn shape(city: &City, edge: &Edge, offset: impl Fn(f64) -> f64) -> String {
     let link = &city[edge.link];
     let mut frames = link.frames(edge.along.clone());
-    let steps = ((edge.along.end - edge.along.start) / SLOPE_STEP) as u32;
-    let between = (1..steps).map(|step| edge.along.start + f64::from(step) * SLOPE_STEP);
+    let steps = ((edge.along.end - edge.along.start) / ELEVATION_STEP) as u32;
+    let between = (1..steps).map(|step| edge.along.start + f64::from(step) * ELEVATION_STEP);
     for frame in between.map(|along| link.skeleton.frame(along)) {
-        let place = frames.partition_point(|other| other.along < frame.along - 1.0);
-        let bounds = flaneur_geom::Bounds::around(frame.origin, SLOPE_STEP);
-        if !city.is_flat(link.level, bounds) && frames[place].along > frame.along + 1.0 {
-            frames.insert(place, frame);
+        let index = frames.partition_point(|other| other.along < frame.along - 1.0);
+        let bounds = flaneur_geom::Bounds::around(frame.origin, ELEVATION_STEP);
+        if !city.is_flat(link.level, bounds) && frames[index].along > frame.along + 1.0 {
+            frames.insert(index, frame);
         }
     }
     if edge.direction == Direction::Backward {
@@ -209,23 +212,26 @@ fn write_connections(
                 &[("from", &from.0), ("to", &to.0), ("fromLane", &from.1), ("toLane", &to.1)],
             )?;
         }
-        // SUMO would guess the turns of an edge that is not named at all.
+        // List the edges that have no connections. SUMO would otherwise guess their turns.
         let named: BTreeSet<&String> = network.movements.iter().map(|it| &it.from.0).collect();
         for edge in network.edges.values().flatten().filter(|edge| !named.contains(&edge.id)) {
             xml.empty("connection", &[("from", &edge.id)])?;
         }
-        let mut letters: BTreeMap<&str, RangeFrom<usize>> =
+        let mut link_indices: BTreeMap<&str, RangeFrom<usize>> =
             programs.iter().map(|(&node, program)| (node, program.first_crossing()..)).collect();
         network.crossings.iter().try_for_each(|crossing| {
-            let letter = letters.get_mut(crossing.node.as_str()).and_then(Iterator::next);
+            let link_index = link_indices.get_mut(crossing.node.as_str()).and_then(Iterator::next);
             xml.empty(
                 "crossing",
                 &[
                     ("node", &crossing.node),
                     ("edges", &crossing.edges.join(" ")),
-                    ("priority", &(crossing.kind != CrossingKind::Unmarked || letter.is_some())),
+                    (
+                        "priority",
+                        &(crossing.kind != CrossingKind::Unmarked || link_index.is_some()),
+                    ),
                     ("width", &format!("{:.2}", crossing.width)),
-                    ("linkIndex", &letter.map(|it| it.to_string()).unwrap_or_default()),
+                    ("linkIndex", &link_index.map(|it| it.to_string()).unwrap_or_default()),
                 ],
             )
         })

@@ -9,13 +9,14 @@ use flaneur_plan::{CrossingKind, Direction, LaneKind, RoadClass, Turn};
 
 use crate::strips::{Strip, on_the_right};
 
-/// A crossing this close to a junction, in metres, belongs to it. Any other gets its own node.
-const AT_JUNCTION: f64 = 10.0;
+/// A crossing within this distance of a junction, in metres, uses the junction's node. Any other
+/// gets its own node.
+const MAX_JUNCTION_DISTANCE: f64 = 10.0;
 
 pub(super) struct Node {
     pub at: DVec2,
     pub level: i8,
-    /// The lights that may hold its traffic, by their place among the city's.
+    /// The index in [`City::controllers`] of the signal controller at this node, if any.
     pub controller: Option<usize>,
 }
 
@@ -25,19 +26,19 @@ pub(super) struct Edge {
     pub link: LinkId,
     pub direction: Direction,
     pub along: Range<f64>,
-    /// In the direction of travel.
+    /// The start and the end node, in the direction of travel.
     pub nodes: [String; 2],
-    /// From the kerb to the middle of the road.
+    /// Ordered from the kerb to the middle of the road, as SUMO numbers them.
     pub lanes: Vec<Strip>,
 }
 
-/// A way from one lane to another through a node.
+/// A connection from one lane to another through a node.
 pub(super) struct Movement {
     pub node: String,
-    /// Each an edge and the index of its lane.
+    /// The incoming edge's id and lane index. `to` is the same for the outgoing edge.
     pub from: (String, usize),
     pub to: (String, usize),
-    /// The two links, each with the end that is driven towards.
+    /// The incoming and the outgoing link, each with the end that traffic drives towards.
     pub arms: [Arm; 2],
     pub turn: Turn,
 }
@@ -53,15 +54,15 @@ pub(super) struct Crossing {
 #[derive(Default)]
 pub(super) struct Network {
     pub nodes: BTreeMap<String, Node>,
-    /// The edges of each link, each direction's in the order that they are driven.
+    /// The edges of each link. Those of one direction are in driving order.
     pub edges: BTreeMap<LinkId, Vec<Edge>>,
     pub crossings: Vec<Crossing>,
     pub movements: Vec<Movement>,
-    /// The controller of each crossing that has lights to itself.
-    lone_lights: BTreeMap<CrossingId, usize>,
+    /// The controller of each mid-block crossing that has its own signals.
+    mid_block_signals: BTreeMap<CrossingId, usize>,
 }
 
-/// A key without the characters that SUMO keeps for its lists.
+/// Converts a key to a SUMO id, by replacing the characters that SUMO reserves.
 fn id(key: &str) -> String {
     key.replace(|letter: char| letter.is_whitespace() || "|\\;,'\"<>&".contains(letter), "_")
 }
@@ -79,18 +80,19 @@ impl Network {
         }
         let mut network = Self::default();
         let controllers = || city.controllers().iter().enumerate();
-        for (number, lone) in controllers().filter(|(_, it)| it.junctions.is_empty()) {
+        for (number, mid_block) in controllers().filter(|(_, it)| it.junctions.is_empty()) {
             network
-                .lone_lights
-                .extend(lone.groups.iter().filter_map(|it| Some((it.crossing?, number))));
+                .mid_block_signals
+                .extend(mid_block.groups.iter().filter_map(|it| Some((it.crossing?, number))));
         }
         for (index, link) in city.links().iter().enumerate() {
             let is_track = matches!(link.class, RoadClass::Tramway | RoadClass::Railway);
             if !link.internal && (link.class.is_street() || is_track) {
                 let link_id = LinkId::new(index);
                 let mut crossings = crossed.remove(&link_id).unwrap_or_default();
-                crossings
-                    .retain(|(_, id)| has_sidewalks(link) || network.lone_lights.contains_key(id));
+                crossings.retain(|(_, id)| {
+                    has_sidewalks(link) || network.mid_block_signals.contains_key(id)
+                });
                 crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
                 network.add_link(city, link_id, &crossings);
             }
@@ -124,10 +126,14 @@ impl Network {
             Some((edge, edge.lanes.iter().position(|strip| strip.is(lane, direction))?))
         };
         let mut movements = Vec::new();
-        for way in city.junctions().iter().flat_map(|junction| &junction.lane_links) {
-            let from = find(way.from, way.from_end.arriving(), way.from_end);
-            let ends = from.zip(find(way.to, way.to_end.opposite().arriving(), way.to_end));
-            movements.extend(ends.map(|(from, to)| movement(from, to, way.turn)));
+        for lane_link in city.junctions().iter().flat_map(|junction| &junction.lane_links) {
+            let from = find(lane_link.from, lane_link.from_end.arriving(), lane_link.from_end);
+            let ends = from.zip(find(
+                lane_link.to,
+                lane_link.to_end.opposite().arriving(),
+                lane_link.to_end,
+            ));
+            movements.extend(ends.map(|(from, to)| movement(from, to, lane_link.turn)));
         }
         let parts = self.edges.values().flat_map(|edges| edges.windows(2));
         for part in parts.filter(|part| part[0].direction == part[1].direction) {
@@ -139,7 +145,7 @@ impl Network {
         movements
     }
 
-    /// The edge of a link that is driven in a direction and touches one of its ends.
+    /// Returns the edge of a link that is driven in `direction` and touches `end`.
     fn edge_at(&self, link: LinkId, direction: Direction, end: End) -> Option<&Edge> {
         let mut edges = self.edges.get(&link)?.iter().filter(|edge| edge.direction == direction);
         if end.arriving() == direction { edges.next_back() } else { edges.next() }
@@ -153,10 +159,10 @@ impl Network {
 
     fn add_link(&mut self, city: &City, link_id: LinkId, crossings: &[(f64, CrossingId)]) {
         let link = &city[link_id];
-        let places = cuts(link, crossings.iter().map(|crossing| crossing.0));
-        let last = places.len() - 1;
+        let distances = node_distances(link, crossings.iter().map(|crossing| crossing.0));
+        let last = distances.len() - 1;
         let mut nodes = Vec::new();
-        for (index, &along) in places.iter().enumerate() {
+        for (index, &along) in distances.iter().enumerate() {
             nodes.push(match index {
                 0 => self.add_junction(city, link.end(End::Start).junction),
                 _ if index == last => self.add_junction(city, link.end(End::Finish).junction),
@@ -168,55 +174,59 @@ impl Network {
                 }
             });
         }
-        let edges = edges(city, link_id, &places, &nodes);
+        let edges = edges(city, link_id, &distances, &nodes);
 
         let mut taken = BTreeSet::new();
         for &(along, crossing) in crossings {
-            let distance = |place: &usize| (places[*place] - along).abs();
-            let place = (0..=last).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
-            let start = places[place.min(last - 1)];
+            let distance = |node_index: &usize| (distances[*node_index] - along).abs();
+            let node_index =
+                (0..=last).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
+            let start = distances[node_index.min(last - 1)];
             let is_driven = |edge: &&Edge| edge.lanes.iter().any(|strip| !strip.kind.is_raised());
             let across = edges.iter().filter(is_driven).filter(|edge| edge.along.start == start);
-            if has_sidewalks(link) && taken.insert(place) {
+            if has_sidewalks(link) && taken.insert(node_index) {
                 self.crossings.push(Crossing {
                     id: crossing,
-                    node: nodes[place].clone(),
+                    node: nodes[node_index].clone(),
                     edges: across.map(|edge| edge.id.clone()).collect(),
                     kind: city[crossing].kind,
                     width: city[crossing].width,
                 });
             }
-            if let Some(node) = self.nodes.get_mut(&nodes[place]) {
-                node.controller = node.controller.or(self.lone_lights.get(&crossing).copied());
+            if let Some(node) = self.nodes.get_mut(&nodes[node_index]) {
+                node.controller =
+                    node.controller.or(self.mid_block_signals.get(&crossing).copied());
             }
         }
         self.edges.insert(link_id, edges);
     }
 }
 
-/// SUMO's crossings lead from sidewalk to sidewalk.
+/// Whether a link has a sidewalk on both sides, which a SUMO crossing requires.
 fn has_sidewalks(link: &Link) -> bool {
     link.lanes.iter().filter(|lane| lane.kind == LaneKind::Sidewalk).count() >= 2
 }
 
-/// The distances along a link at which it has a node: its ends, and its lone crossings.
-fn cuts(link: &Link, crossings: impl Iterator<Item = f64>) -> Vec<f64> {
+/// Returns the distances along a link at which it has a node: its ends and its mid-block crossings.
+fn node_distances(link: &Link, crossings: impl Iterator<Item = f64>) -> Vec<f64> {
     let span = link.span();
-    let mut places = vec![span.start];
+    let mut distances = vec![span.start];
     for along in crossings {
-        if along - places[places.len() - 1] > AT_JUNCTION && span.end - along > AT_JUNCTION {
-            places.push(along);
+        if along - distances[distances.len() - 1] > MAX_JUNCTION_DISTANCE
+            && span.end - along > MAX_JUNCTION_DISTANCE
+        {
+            distances.push(along);
         }
     }
     // SUMO drops an edge that ends where it begins.
-    if places.len() == 1 && link.end(End::Start).junction == link.end(End::Finish).junction {
-        places.push(span.start.midpoint(span.end));
+    if distances.len() == 1 && link.end(End::Start).junction == link.end(End::Finish).junction {
+        distances.push(span.start.midpoint(span.end));
     }
-    places.push(span.end);
-    places
+    distances.push(span.end);
+    distances
 }
 
-fn edges(city: &City, link_id: LinkId, places: &[f64], nodes: &[String]) -> Vec<Edge> {
+fn edges(city: &City, link_id: LinkId, distances: &[f64], nodes: &[String]) -> Vec<Edge> {
     let (link, right) = (&city[link_id], on_the_right(city));
     let strips = Strip::of(link, right);
     let is_driven = |direction| strips.iter().any(|strip| strip.direction == direction);
@@ -235,7 +245,7 @@ fn edges(city: &City, link_id: LinkId, places: &[f64], nodes: &[String]) -> Vec<
             continue;
         }
         let is_forward = direction == Direction::Forward;
-        let count = places.len() - 1;
+        let count = distances.len() - 1;
         for step in 0..count {
             let piece = if is_forward { step } else { count - 1 - step };
             let sign = if is_forward { "" } else { "-" };
@@ -245,7 +255,7 @@ fn edges(city: &City, link_id: LinkId, places: &[f64], nodes: &[String]) -> Vec<
                 id: format!("{sign}{}{part}", id(&link.key)),
                 link: link_id,
                 direction,
-                along: places[piece]..places[piece + 1],
+                along: distances[piece]..distances[piece + 1],
                 nodes: ends.map(|end| nodes[end].clone()),
                 lanes: lanes.clone(),
             });

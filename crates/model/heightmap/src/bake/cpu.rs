@@ -1,12 +1,13 @@
-//! The rasteriser in plain Rust: the reference, and the fallback where there is no adapter.
+//! The software rasteriser: the reference implementation, and the fallback where there is no
+//! graphics adapter.
 
 use glam::{I64Vec2, IVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::facet::{Facet, PARTS};
+use super::facet::{Facet, SUBCELLS};
 use super::fragments::Fragments;
 use crate::tile::{TILE, Tile};
 
-/// Draws the facets that touch a tile, whose south-west cell is `first`.
+/// Rasterises the facets that touch a tile. `first` is the tile's south-west cell.
 pub(super) fn draw<'a>(facets: impl Iterator<Item = &'a Facet>, first: IVec2) -> Fragments {
     let mut fragments = Fragments::empty();
     for facet in facets {
@@ -30,10 +31,10 @@ pub(super) fn draw<'a>(facets: impl Iterator<Item = &'a Facet>, first: IVec2) ->
     fragments
 }
 
-/// The first cell of a row whose middle a facet covers, and the one after the last. A middle on an
-/// edge belongs to the facet east or north of it, as it does on a graphics device.
+/// Returns the half-open range of cells in a row whose centres a facet covers. A centre exactly on
+/// an edge belongs to the facet east or north of it, which matches a GPU's fill rule.
 fn covered(facet: &Facet, row: i32) -> [i32; 2] {
-    let (parts, y) = (i64::from(PARTS), i64::from(row * PARTS + PARTS / 2));
+    let (subcells, y) = (i64::from(SUBCELLS), i64::from(row * SUBCELLS + SUBCELLS / 2));
     let mut range = [0; 2];
     for index in (0..3).filter(|_| facet.has_area()) {
         let [from, to] = [index, (index + 1) % 3].map(|it| I64Vec2::from(facet.corners[it].xy()));
@@ -41,14 +42,14 @@ fn covered(facet: &Facet, row: i32) -> [i32; 2] {
         let [south, north] = if is_east { [from, to] } else { [to, from] };
         if (south.y..north.y).contains(&y) {
             let along = north - south;
-            let x = (south.x - parts / 2) * along.y + along.x * (y - south.y);
-            range[usize::from(is_east)] = -(-x).div_euclid(along.y * parts) as i32;
+            let x = (south.x - subcells / 2) * along.y + along.x * (y - south.y);
+            range[usize::from(is_east)] = -(-x).div_euclid(along.y * subcells) as i32;
         }
     }
     range
 }
 
-/// The first and last cell of a row that a facet may touch.
+/// Returns the first and the last cell in a row that a facet may touch.
 fn touched(facet: &Facet, row: i32) -> [i32; 2] {
     let first = facet.cells()[0].x;
     let corners = relative(facet, IVec2::new(first, row));
@@ -56,34 +57,36 @@ fn touched(facet: &Facet, row: i32) -> [i32; 2] {
     for index in 0..3 {
         let (from, to) = (corners[index], corners[(index + 1) % 3]);
         let [enter, leave] = within_band(from.y, to.y);
-        for share in [enter.max(0.0), leave.min(1.0)]
+        for fraction in [enter.max(0.0), leave.min(1.0)]
             .into_iter()
             .filter(|_| enter.max(0.0) <= leave.min(1.0))
         {
-            let x = from.x + (to.x - from.x) * share;
+            let x = from.x + (to.x - from.x) * fraction;
             (west, east) = (west.min(x), east.max(x));
         }
     }
     if west > east { [0, -1] } else { [first + (west - 0.01) as i32, first + (east + 0.01) as i32] }
 }
 
-/// The corners, in cells from a cell's corner and in millimetres over the lowest. Half a part keeps
-/// them off the lines between cells, so that a wall on such a line is in one cell only.
+/// Returns a facet's corners: x and y in cells from the corner of `cell`, and z in millimetres
+/// above the lowest. An offset of half a subcell keeps them off cell boundaries, so that a wall on
+/// a boundary falls in exactly one cell.
 fn relative(facet: &Facet, cell: IVec2) -> [Vec3; 3] {
     facet.corners.map(|corner| {
-        let at = ((corner.xy() - cell * PARTS).as_vec2() + 0.5) / PARTS as f32;
+        let at = ((corner.xy() - cell * SUBCELLS).as_vec2() + 0.5) / SUBCELLS as f32;
         at.extend((corner.z - facet.lowest) as f32)
     })
 }
 
-/// The shares of the way from one value to another at which it enters and leaves 0..1.
+/// Returns the parameters t at which `from + t * (to - from)` enters and leaves the range 0..1.
 fn within_band(from: f32, to: f32) -> [f32; 2] {
     let run = if to == from { 1e-20 } else { to - from };
     let [a, b] = [-from / run, (1.0 - from) / run];
     [a.min(b), a.max(b)]
 }
 
-/// The lowest and highest that a facet is within a cell: on an edge, or over a corner of the cell.
+/// Returns the height range of a facet within a cell. The extremes are on an edge of the facet or
+/// above a corner of the cell.
 fn heights_within(facet: &Facet, cell: IVec2) -> Option<[i32; 2]> {
     let [a, b, c] = relative(facet, cell);
     let (mut low, mut high) = (f32::MAX, f32::MIN);
@@ -92,7 +95,9 @@ fn heights_within(facet: &Facet, cell: IVec2) -> Option<[i32; 2]> {
         let (x, y) = (within_band(from.x, to.x), within_band(from.y, to.y));
         let (enter, leave) = (x[0].max(y[0]).max(0.0), x[1].min(y[1]).min(1.0));
         if enter <= leave {
-            [enter, leave].into_iter().for_each(|share| include(from.z + (to.z - from.z) * share));
+            [enter, leave]
+                .into_iter()
+                .for_each(|fraction| include(from.z + (to.z - from.z) * fraction));
         }
     }
     for corner in [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE] {

@@ -1,4 +1,4 @@
-//! The rasteriser on a graphics device.
+//! The GPU rasteriser.
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -8,37 +8,42 @@ use wgpu::BufferUsages as Usage;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 use super::Window;
-use super::facet::{Facet, LONGEST, PARTS, face};
-use super::fragments::{Extra, Fragments, Head};
+use super::facet::{Facet, MAX_FACET_CELLS, SUBCELLS, face};
+use super::fragments::{Fragments, Head, Overflow};
 use crate::Error;
 use crate::tile::{TILE, TILE_CELLS};
 
-/// The tiles across one drawing.
+/// The side of the square of tiles that one render pass draws, in tiles.
 pub(super) const WINDOW: i32 = 8;
-/// The pixels round it that are not drawn, and that hold the rest of any facet that reaches in.
-const MARGIN: i32 = 2 * LONGEST;
-/// A power of two, so that a snapped corner is exact in clip space, and one that any device has.
+/// The guard band round the window, in pixels. It is not drawn, but it contains any facet that
+/// reaches into the window, so nothing is clipped.
+const MARGIN: i32 = 2 * MAX_FACET_CELLS;
+/// The side of the render target, in pixels. It is a power of two, so that a snapped corner is
+/// exact in clip space, and is within every device's limit.
 const TARGET: i32 = WINDOW * TILE + 2 * MARGIN;
+/// The size of one tile's heads, in bytes.
 const TILE_BYTES: usize = TILE_CELLS * size_of::<Head>();
+/// The format of the unused render target.
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
-/// The list of extras begins with its count.
+/// The size of the counter at the start of the overflow buffer, in bytes.
 const COUNT_BYTES: u64 = size_of::<u32>() as u64;
-const FIRST_EXTRAS: u64 = 1 << 18;
+/// The initial capacity of the overflow buffer, in fragments.
+const INITIAL_OVERFLOW: u64 = 1 << 18;
 
 pub(super) struct Rasteriser {
     gpu: Gpu,
     layout: wgpu::BindGroupLayout,
     surfaces: wgpu::RenderPipeline,
     walls: wgpu::RenderPipeline,
-    /// Nothing is written to it, but a pass must have one.
+    /// Never written, but a render pass must have a target.
     target: wgpu::TextureView,
-    /// The heads and the extras, which one drawing at a time has.
-    lists: Mutex<[wgpu::Buffer; 2]>,
+    /// The head buffer and the overflow buffer. One pass at a time uses them.
+    buffers: Mutex<[wgpu::Buffer; 2]>,
 }
 
 impl From<GpuError> for Error {
-    fn from(fault: GpuError) -> Self {
-        Self::Device(fault.to_string())
+    fn from(error: GpuError) -> Self {
+        Self::Device(error.to_string())
     }
 }
 
@@ -46,7 +51,7 @@ impl Rasteriser {
     pub fn new(gpu: &Gpu) -> Self {
         let device = gpu.device();
         let constants = [
-            ("PARTS", PARTS),
+            ("SUBCELLS", SUBCELLS),
             ("TILE", TILE),
             ("WINDOW", WINDOW),
             ("MARGIN", MARGIN),
@@ -99,63 +104,65 @@ impl Rasteriser {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
             view_formats: &[],
         });
-        let heads = list(device, (WINDOW * WINDOW) as u64 * TILE_BYTES as u64);
+        let heads = storage_buffer(device, (WINDOW * WINDOW) as u64 * TILE_BYTES as u64);
         Self {
-            surfaces: pipeline("place_surface", "keep_surface"),
-            walls: pipeline("place_wall", "keep_wall"),
+            surfaces: pipeline("surface_vertex", "surface_fragment"),
+            walls: pipeline("wall_vertex", "wall_fragment"),
             target: target.create_view(&Default::default()),
-            lists: Mutex::new([heads, list(device, extras_bytes(FIRST_EXTRAS))]),
+            buffers: Mutex::new([heads, storage_buffer(device, overflow_bytes(INITIAL_OVERFLOW))]),
             layout,
             gpu: gpu.clone(),
         }
     }
 
-    /// Draws the tiles at some places of a window: together, or else one by one.
+    /// Rasterises the tiles at the indices `wanted` in a window, and passes each tile's fragments
+    /// to `keep`. If they do not fit on the device together, it draws them one at a time.
     pub fn draw(
         &self,
         window: &Window,
         wanted: &[usize],
         keep: &mut dyn FnMut(usize, Fragments) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let Some((heads, extras)) = self.fragments(window, wanted)? else {
-            if let [place] = wanted {
-                let tile = window.key(*place);
+        let Some((heads, overflow)) = self.fragments(window, wanted)? else {
+            if let [index] = wanted {
+                let tile = window.key(*index);
                 let cause = format!("tile {tile} has more surfaces than the device holds");
                 return Err(Error::Device(format!("{cause}; bake it on the CPU")));
             }
-            return wanted.iter().try_for_each(|&place| self.draw(window, &[place], keep));
+            return wanted.iter().try_for_each(|&index| self.draw(window, &[index], keep));
         };
-        let mut shares = vec![Vec::new(); (WINDOW * WINDOW) as usize];
-        for mut extra in extras {
-            let tile = extra.place as usize / TILE_CELLS;
-            extra.place %= TILE_CELLS as u32;
-            shares[tile].push(extra);
+        let mut by_tile = vec![Vec::new(); (WINDOW * WINDOW) as usize];
+        for mut fragment in overflow {
+            let tile = fragment.cell_index as usize / TILE_CELLS;
+            fragment.cell_index %= TILE_CELLS as u32;
+            by_tile[tile].push(fragment);
         }
-        wanted.iter().try_for_each(|&place| {
-            let heads = heads[(place - wanted[0]) * TILE_CELLS..][..TILE_CELLS].to_vec();
-            keep(place, Fragments { heads, extras: std::mem::take(&mut shares[place]) })
+        wanted.iter().try_for_each(|&index| {
+            let heads = heads[(index - wanted[0]) * TILE_CELLS..][..TILE_CELLS].to_vec();
+            keep(index, Fragments { heads, overflow: std::mem::take(&mut by_tile[index]) })
         })
     }
 
-    /// The heads from the first wanted tile to the last, and the extras. `None` if the device
-    /// cannot hold so many.
+    /// Returns the heads from the first wanted tile to the last, and the overflow fragments.
+    /// Returns `None` if they do not fit on the device.
     fn fragments(&self, window: &Window, wanted: &[usize]) -> Result<Option<Drawn>, Error> {
         let (device, side) = (self.gpu.device(), WINDOW * TILE);
         let (mut facets, cells): (Vec<Facet>, _) = match *wanted {
             [] => return Ok(Some(Default::default())),
-            [place] => {
-                let first = (window.key(place) - window.key(0)) * TILE;
-                (window.facets_of(place).copied().collect(), [first.x, first.y, TILE])
+            [index] => {
+                let first = (window.key(index) - window.key(0)) * TILE;
+                (window.facets_of(index).copied().collect(), [first.x, first.y, TILE])
             }
             _ => (window.facets.clone(), [0, 0, side]),
         };
-        // Walls with no area, then walls that are surfaces too, then the other surfaces.
+        // Sort into walls with no area in plan view, walls that are also surfaces, and other
+        // surfaces.
         facets.sort_unstable_by_key(|facet| (facet.has_area(), facet.is_wall == 0));
         let walls = 0..facets.partition_point(|facet| facet.is_wall != 0) as u32;
         let surfaces =
             facets.partition_point(|facet| !facet.has_area()) as u32..facets.len() as u32;
-        let most_bytes = device.limits().max_storage_buffer_binding_size;
-        if size_of_val(facets.as_slice()) as u64 > most_bytes {
+        let max_bytes = device.limits().max_storage_buffer_binding_size;
+        if size_of_val(facets.as_slice()) as u64 > max_bytes {
             return Ok(None);
         }
         let origin = (window.key(0) * TILE - MARGIN).extend(0).extend(0);
@@ -167,29 +174,29 @@ impl Rasteriser {
             device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })
         });
 
-        let mut lists = self.lists.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut buffers = self.buffers.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
-            self.submit(&inputs, &lists, cells, [surfaces.clone(), walls.clone()]);
-            let count: u32 = self.gpu.read_buffer(&lists[1], 0..COUNT_BYTES)?[0];
-            let needed = extras_bytes(count.into());
-            if needed <= lists[1].size() {
+            self.submit(&inputs, &buffers, cells, [surfaces.clone(), walls.clone()]);
+            let count: u32 = self.gpu.read_buffer(&buffers[1], 0..COUNT_BYTES)?[0];
+            let needed = overflow_bytes(count.into());
+            if needed <= buffers[1].size() {
                 let tiles = [wanted[0], wanted[wanted.len() - 1] + 1];
                 let [from, to] = tiles.map(|tile| (tile * TILE_BYTES) as u64);
-                let heads = self.gpu.read_buffer(&lists[0], from..to)?;
-                return Ok(Some((heads, self.gpu.read_buffer(&lists[1], COUNT_BYTES..needed)?)));
+                let heads = self.gpu.read_buffer(&buffers[0], from..to)?;
+                return Ok(Some((heads, self.gpu.read_buffer(&buffers[1], COUNT_BYTES..needed)?)));
             }
-            if needed > most_bytes {
+            if needed > max_bytes {
                 return Ok(None);
             }
-            lists[1] = list(device, (2 * needed).min(most_bytes));
+            buffers[1] = storage_buffer(device, (2 * needed).min(max_bytes));
         }
     }
 
-    /// `cells` are the column, row and side of the square of the window that is drawn.
+    /// Submits one render pass over the square of cells at `x` and `y` in the window.
     fn submit(
         &self,
         inputs: &[wgpu::Buffer; 2],
-        lists: &[wgpu::Buffer; 2],
+        buffers: &[wgpu::Buffer; 2],
         [x, y, side]: [i32; 3],
         [surfaces, walls]: [Range<u32>; 2],
     ) {
@@ -200,11 +207,11 @@ impl Rasteriser {
         let bound = self.gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &self.layout,
-            entries: &inputs.iter().chain(lists).zip(0..).map(entry).collect::<Vec<_>>(),
+            entries: &inputs.iter().chain(buffers).zip(0..).map(entry).collect::<Vec<_>>(),
         });
         let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
-        encoder.clear_buffer(&lists[0], 0, None);
-        encoder.clear_buffer(&lists[1], 0, Some(COUNT_BYTES));
+        encoder.clear_buffer(&buffers[0], 0, None);
+        encoder.clear_buffer(&buffers[1], 0, Some(COUNT_BYTES));
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &self.target,
@@ -226,13 +233,13 @@ impl Rasteriser {
     }
 }
 
-type Drawn = (Vec<Head>, Vec<Extra>);
+type Drawn = (Vec<Head>, Vec<Overflow>);
 
-fn extras_bytes(count: u64) -> u64 {
-    COUNT_BYTES + count * size_of::<Extra>() as u64
+fn overflow_bytes(count: u64) -> u64 {
+    COUNT_BYTES + count * size_of::<Overflow>() as u64
 }
 
-fn list(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
+fn storage_buffer(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
     let usage = Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST;
     device.create_buffer(&wgpu::BufferDescriptor {
         label: None,

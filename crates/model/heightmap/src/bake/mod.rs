@@ -1,8 +1,8 @@
-//! Draws triangles from above, a window of tiles at a time.
+//! Baking: rasterises triangles from above, one window of tiles at a time.
 //!
-//! A depth buffer would keep only the topmost surface, so every fragment's depth is kept instead,
-//! in a short list for its cell. A wall covers no cell's middle, so it is drawn again, into every
-//! cell that it touches, with the heights that it spans there.
+//! A depth buffer would keep only the topmost surface, so every fragment is kept in a short list
+//! for its cell (an A-buffer). A vertical wall covers no cell centre, so walls are also rasterised
+//! conservatively: each cell that a wall touches records the wall's height range there.
 
 mod cpu;
 mod facet;
@@ -20,7 +20,7 @@ use facet::Facet;
 pub(crate) use facet::MAX_CELL;
 use fragments::Fragments;
 
-/// What draws the triangles. Both kinds give the same map.
+/// The rasteriser that bakes a map. The CPU and the GPU give the same map.
 #[derive(Clone)]
 pub struct Baker(Device);
 
@@ -32,18 +32,18 @@ enum Device {
 }
 
 impl Baker {
-    /// Draws on the CPU.
+    /// A baker that rasterises on the CPU.
     pub fn cpu() -> Self {
         Self(Device::Cpu)
     }
 
-    /// Draws on a graphics device.
+    /// A baker that rasterises on a GPU.
     #[cfg(feature = "gpu")]
     pub fn gpu(gpu: &flaneur_gpu::Gpu) -> Self {
         Self(Device::Gpu(gpu::Rasteriser::new(gpu).into()))
     }
 
-    /// How many tiles across it draws at once.
+    /// The side of the window that this baker draws at once, in tiles.
     pub(crate) fn window(&self) -> i32 {
         match self.0 {
             Device::Cpu => 4,
@@ -52,7 +52,7 @@ impl Baker {
         }
     }
 
-    /// Bakes some of a window's tiles, which are given by their places in it.
+    /// Bakes the tiles at the indices `wanted` in a window, and passes each to `keep`.
     pub(crate) fn bake(
         &self,
         window: &Window,
@@ -60,14 +60,14 @@ impl Baker {
         settings: &Settings,
         mut keep: impl FnMut(usize, Tile),
     ) -> Result<(), Error> {
-        let mut resolve = |place: usize, fragments: Fragments| {
-            let first = window.key(place) * TILE;
+        let mut resolve = |index: usize, fragments: Fragments| {
+            let first = window.key(index) * TILE;
             let crowded = |at| Error::TooManyLayers(settings.middle_of(first + Tile::cell_at(at)));
-            fragments.resolve(settings).map(|tile| keep(place, tile)).map_err(crowded)
+            fragments.resolve(settings).map(|tile| keep(index, tile)).map_err(crowded)
         };
         match &self.0 {
-            Device::Cpu => wanted.iter().try_for_each(|&place| {
-                resolve(place, cpu::draw(window.facets_of(place), window.key(place) * TILE))
+            Device::Cpu => wanted.iter().try_for_each(|&index| {
+                resolve(index, cpu::draw(window.facets_of(index), window.key(index) * TILE))
             }),
             #[cfg(feature = "gpu")]
             Device::Gpu(rasteriser) => rasteriser.draw(window, wanted, &mut resolve),
@@ -75,18 +75,19 @@ impl Baker {
     }
 }
 
-/// A square of tiles, with the facets that may touch each.
+/// A square of tiles, with the facets that may touch each tile.
 pub(crate) struct Window {
     first: IVec2,
     side: i32,
     facets: Vec<Facet>,
     members: Vec<Vec<u32>>,
-    /// For each tile, a hash of all that it is baked from, whatever the order.
+    /// For each tile, a hash of the facets and settings that it is baked from. It does not depend
+    /// on the order of the facets.
     pub contents: Vec<u64>,
 }
 
 impl Window {
-    /// The window of `side` tiles across whose south-west tile is `first`.
+    /// Collects the facets for a window of `side` × `side` tiles whose south-west tile is `first`.
     pub fn gather(
         geometry: &dyn Geometry,
         settings: &Settings,
@@ -97,25 +98,25 @@ impl Window {
         let bounds = Bounds::new(settings.middle_of(cells[0]), settings.middle_of(cells[1]));
         let mut facets = Vec::new();
         for triangle in geometry.triangles(bounds.grown(settings.cell)) {
-            Facet::cut(&triangle, settings, cells, &mut facets)?;
+            Facet::subdivide(&triangle, settings, cells, &mut facets)?;
         }
         let count = (side * side) as usize;
         let mut window =
             Self { first, side, facets, members: vec![Vec::new(); count], contents: Vec::new() };
         let mut sums = vec![0_u64; count];
-        for (index, facet) in (0..).zip(&window.facets) {
+        for (facet_index, facet) in (0..).zip(&window.facets) {
             let hash = xxh3_64(bytemuck::bytes_of(facet));
             let [low, high] = facet.cells().map(|cell| {
                 ((cell >> TILE_SHIFT) - first).clamp(IVec2::ZERO, IVec2::splat(side - 1))
             });
-            for place in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| y * side + x))
+            for index in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| y * side + x))
             {
-                window.members[place as usize].push(index);
-                sums[place as usize] = sums[place as usize].wrapping_add(hash);
+                window.members[index as usize].push(facet_index);
+                sums[index as usize] = sums[index as usize].wrapping_add(hash);
             }
         }
-        let content = |(place, sum): (usize, u64)| {
-            let key = window.key(place).as_dvec2();
+        let content = |(index, sum): (usize, u64)| {
+            let key = window.key(index).as_dvec2();
             let inputs =
                 [key.x, key.y, settings.cell, settings.step, settings.slope_deg, settings.headroom];
             xxh3_64_with_seed(inputs.map(f64::to_le_bytes).as_flattened(), sum)
@@ -124,16 +125,16 @@ impl Window {
         Ok(window)
     }
 
-    /// The tile at a place in the window.
-    pub fn key(&self, place: usize) -> IVec2 {
-        self.first + IVec2::new(place as i32 % self.side, place as i32 / self.side)
+    /// The key of the tile at an index in the window.
+    pub fn key(&self, index: usize) -> IVec2 {
+        self.first + IVec2::new(index as i32 % self.side, index as i32 / self.side)
     }
 
-    pub fn is_empty(&self, place: usize) -> bool {
-        self.members[place].is_empty()
+    pub fn is_empty(&self, index: usize) -> bool {
+        self.members[index].is_empty()
     }
 
-    fn facets_of(&self, place: usize) -> impl Iterator<Item = &Facet> {
-        self.members[place].iter().map(|&index| &self.facets[index as usize])
+    fn facets_of(&self, index: usize) -> impl Iterator<Item = &Facet> {
+        self.members[index].iter().map(|&facet| &self.facets[facet as usize])
     }
 }

@@ -1,4 +1,5 @@
-//! The open floors of a map as nodes, joined wherever the step test passes.
+//! A graph whose nodes are the open floors of a map. Floors of neighbouring cells are joined if an
+//! agent can step between them.
 
 use std::ops::Range;
 
@@ -7,21 +8,21 @@ use rayon::prelude::*;
 
 use crate::{Error, HeightMap};
 
-/// East, north, west and south.
-pub(super) const STEPS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+/// The offsets to the neighbouring cells: east, north, west and south.
+pub(super) const DIRECTIONS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
 pub(super) type Node = usize;
 
-/// Cells are counted from the map's south-west one.
+/// The floor graph. Cell coordinates are relative to the map's south-west cell.
 pub(super) struct Graph {
     pub size: IVec2,
-    /// The first node of each cell, and then the number of nodes.
+    /// The index of each cell's first node, followed by the total number of nodes.
     starts: Vec<u32>,
-    /// In millimetres.
+    /// The height of each node, in millimetres.
     pub heights: Vec<i32>,
-    /// Whether each node is still a part of the surface.
+    /// Whether each node is still part of the walkable surface.
     pub is_kept: Vec<bool>,
-    stride: i32,
+    max_climb: i32,
 }
 
 impl Graph {
@@ -33,8 +34,8 @@ impl Graph {
             starts.push(heights.len() as u32);
         }
         cursor.check()?;
-        let (is_kept, stride) = (vec![true; heights.len()], map.settings.stride());
-        Ok(Self { size: last - first + 1, starts, heights, is_kept, stride })
+        let (is_kept, max_climb) = (vec![true; heights.len()], map.settings.stride());
+        Ok(Self { size: last - first + 1, starts, heights, is_kept, max_climb })
     }
 
     fn range(&self, cell: IVec2) -> Range<Node> {
@@ -55,22 +56,25 @@ impl Graph {
         cells(self.size).flat_map(|cell| self.at(cell).map(move |node| (cell, node)))
     }
 
-    /// The node of a cell that is a step from a node beside it.
+    /// Returns the node in the neighbouring cell `to` that an agent can step onto from the node
+    /// `from`.
     pub fn step(&self, from: Node, to: IVec2) -> Option<Node> {
-        self.at(to).find(|&node| (self.heights[node] - self.heights[from]).abs() <= self.stride)
+        self.at(to).find(|&node| (self.heights[node] - self.heights[from]).abs() <= self.max_climb)
     }
 
-    /// Drops the nodes beside a wall or a drop, and if asked those at its corners. The map's own edge
-    /// is a drop unless it `goes_on`.
-    pub fn erode(&mut self, goes_on: bool, at_corners: bool) {
+    /// Erodes the surface by one cell: removes the nodes next to a wall or a drop, including
+    /// diagonally if `diagonally` is set. The map's boundary counts as a drop unless `extends_beyond` is
+    /// set.
+    pub fn erode(&mut self, extends_beyond: bool, diagonally: bool) {
         let is_beyond = |cell: IVec2| cell.min_element() < 0 || cell.cmpge(self.size).any();
         let is_inner = |cell: IVec2, node: Node| {
-            let is_open =
-                |node: Node, to: IVec2| self.step(node, to).is_some() || (goes_on && is_beyond(to));
-            STEPS.into_iter().all(|step| {
+            let is_open = |node: Node, to: IVec2| {
+                self.step(node, to).is_some() || (extends_beyond && is_beyond(to))
+            };
+            DIRECTIONS.into_iter().all(|step| {
                 let round_corner = |beside: Node| is_open(beside, cell + step + step.perp());
                 is_open(node, cell + step)
-                    && (!at_corners || self.step(node, cell + step).is_none_or(round_corner))
+                    && (!diagonally || self.step(node, cell + step).is_none_or(round_corner))
             })
         };
         let of_row = |y: i32| {

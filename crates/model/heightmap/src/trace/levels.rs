@@ -1,24 +1,26 @@
-//! Shares the nodes out among levels, so that no level lies over itself.
+//! Partitions the nodes into levels, so that no level overlaps itself in plan view.
 //!
-//! The joined nodes of one small square are a patch. A level grows from patch to patch, and leaves
-//! out any that lies over or close beside another floor of its own. So two levels only ever meet
-//! along the straight sides of those squares.
+//! A patch is a connected set of nodes within one small square. A level grows from patch to patch,
+//! and skips any patch that conflicts with it, by lying above, below or close beside one of its
+//! floors at another height. So two levels meet only along the straight sides of the squares.
 
 use std::collections::{BTreeSet, VecDeque};
 
 use glam::IVec2;
 use petgraph::unionfind::UnionFind;
 
-use super::graph::{Graph, Node, STEPS, cells};
+use super::graph::{DIRECTIONS, Graph, Node, cells};
 use crate::Settings;
 use crate::settings::millimetres;
 
-/// The side of a patch, in metres: too small for a stair to turn over itself in.
-const PATCH: f64 = 1.2;
-/// Floors of one level keep this many cells apart, more than their outlines are smoothed by.
-const APART: i32 = 2;
-/// A piece of floor with less area than this, in square metres, is a ledge or a table.
-const SMALLEST: f64 = 3.0;
+/// The side of a patch, in metres. It is too small for a staircase to pass over itself.
+const PATCH_SIDE: f64 = 1.2;
+/// The least distance between floors of one level at different heights, in cells. It exceeds the
+/// tolerance with which outlines are simplified.
+const MIN_SEPARATION: i32 = 2;
+/// An island with less area than this, in m², is taken to be a ledge or a table, and is dropped.
+const MIN_ISLAND_AREA: f64 = 3.0;
+/// Marks a node or patch that has no patch or level.
 const NONE: u32 = u32::MAX;
 
 #[derive(Default)]
@@ -27,23 +29,25 @@ struct Patch {
     lowest: i32,
     highest: i32,
     is_grounded: bool,
-    joined: BTreeSet<u32>,
-    rivals: BTreeSet<u32>,
+    neighbours: BTreeSet<u32>,
+    conflicts: BTreeSet<u32>,
 }
 
-/// The level of each node that stays kept. With a ground, that is level 0, and only what can be
-/// reached from it is kept. Also the millimetres that the largest island spans in height.
+/// Assigns a level to each node, and removes the nodes of small islands from the graph. If
+/// `is_ground` is given, the ground is level 0 and only nodes reachable from it are kept.
+///
+/// Returns the levels, and the height range of the largest island in millimetres.
 pub(super) fn assign(
     graph: &mut Graph,
     settings: &Settings,
     is_ground: Option<&[bool]>,
 ) -> (Vec<u32>, i32) {
     let (patch_of, mut patches) = patches(graph, settings, is_ground);
-    relate(graph, settings, &patch_of, &mut patches);
+    link_patches(graph, settings, &patch_of, &mut patches);
 
     let mut islands = UnionFind::<u32>::new(patches.len());
     for (index, patch) in (0..).zip(&patches) {
-        patch.joined.iter().for_each(|&other| _ = islands.union(index, other));
+        patch.neighbours.iter().for_each(|&other| _ = islands.union(index, other));
     }
     let islands = islands.into_labeling();
     let mut areas = vec![0.0; patches.len()];
@@ -56,20 +60,20 @@ pub(super) fn assign(
     let spans = of_largest.map(|(patch, _)| [patch.lowest, patch.highest]);
     let [lowest, highest] =
         spans.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
-    let mut waiting: Vec<usize> = (0..patches.len()).collect();
-    waiting.retain(|&patch| areas[islands[patch] as usize] >= SMALLEST);
-    waiting.sort_by_key(|&patch| (!patches[patch].is_grounded, patches[patch].lowest));
+    let mut unassigned: Vec<usize> = (0..patches.len()).collect();
+    unassigned.retain(|&patch| areas[islands[patch] as usize] >= MIN_ISLAND_AREA);
+    unassigned.sort_by_key(|&patch| (!patches[patch].is_grounded, patches[patch].lowest));
 
     let mut levels = vec![NONE; patches.len()];
     for level in 0.. {
-        // All the ground is taken before anything grows from it.
-        let grounded = waiting.iter().take_while(|&&patch| patches[patch].is_grounded).count();
-        let (ground, rest) = waiting.split_at(if level == 0 { grounded } else { 0 });
+        // Seed level 0 with all ground patches at once, so that nothing else displaces one.
+        let grounded = unassigned.iter().take_while(|&&patch| patches[patch].is_grounded).count();
+        let (ground, rest) = unassigned.split_at(if level == 0 { grounded } else { 0 });
         for seeds in [ground].into_iter().chain(rest.chunks(1)) {
             grow(&patches, &mut levels, seeds, level);
         }
-        waiting.retain(|&patch| levels[patch] == NONE);
-        if waiting.is_empty() {
+        unassigned.retain(|&patch| levels[patch] == NONE);
+        if unassigned.is_empty() {
             break;
         }
     }
@@ -80,25 +84,27 @@ pub(super) fn assign(
 }
 
 fn grow(patches: &[Patch], levels: &mut [u32], seeds: &[usize], level: u32) {
-    let mut front: VecDeque<usize> = seeds.iter().copied().collect();
-    while let Some(index) = front.pop_front() {
-        let Patch { joined, rivals, .. } = &patches[index];
-        if levels[index] == NONE && rivals.iter().all(|&rival| levels[rival as usize] != level) {
+    let mut frontier: VecDeque<usize> = seeds.iter().copied().collect();
+    while let Some(index) = frontier.pop_front() {
+        let Patch { neighbours, conflicts, .. } = &patches[index];
+        if levels[index] == NONE
+            && conflicts.iter().all(|&conflict| levels[conflict as usize] != level)
+        {
             levels[index] = level;
-            front.extend(joined.iter().map(|&other| other as usize));
+            frontier.extend(neighbours.iter().map(|&other| other as usize));
         }
     }
 }
 
-/// The patch of each node, and the patches.
+/// Returns the patch of each node, and the patches.
 fn patches(
     graph: &Graph,
     settings: &Settings,
     is_ground: Option<&[bool]>,
 ) -> (Vec<u32>, Vec<Patch>) {
-    let side = IVec2::splat((PATCH / settings.cell).max(1.0) as i32);
+    let side = IVec2::splat((PATCH_SIDE / settings.cell).max(1.0) as i32);
     let (mut patch_of, mut patches) = (vec![NONE; graph.heights.len()], Vec::new());
-    let mut front: Vec<(IVec2, Node)> = Vec::new();
+    let mut frontier: Vec<(IVec2, Node)> = Vec::new();
     for (first, seed) in graph.nodes() {
         if patch_of[seed] != NONE {
             continue;
@@ -107,8 +113,8 @@ fn patches(
             patches.len() as u32,
             Patch { lowest: i32::MAX, highest: i32::MIN, ..Patch::default() },
         );
-        front.push((first, seed));
-        while let Some((cell, node)) = front.pop() {
+        frontier.push((first, seed));
+        while let Some((cell, node)) = frontier.pop() {
             if cell / side != first / side
                 || patch_of[node] != NONE
                 || graph.at(cell).any(|it| patch_of[it] == number)
@@ -120,8 +126,8 @@ fn patches(
             patch.lowest = patch.lowest.min(graph.heights[node]);
             patch.highest = patch.highest.max(graph.heights[node]);
             patch.is_grounded |= is_ground.is_some_and(|is_ground| is_ground[node]);
-            front.extend(
-                STEPS.iter().filter_map(|it| Some((cell + it, graph.step(node, cell + it)?))),
+            frontier.extend(
+                DIRECTIONS.iter().filter_map(|it| Some((cell + it, graph.step(node, cell + it)?))),
             );
         }
         patches.push(patch);
@@ -129,22 +135,24 @@ fn patches(
     (patch_of, patches)
 }
 
-/// Finds which patches join, and which cannot be of one level.
-fn relate(graph: &Graph, settings: &Settings, patch_of: &[u32], patches: &mut [Patch]) {
-    let storey = millimetres(settings.headroom * 0.75).max(settings.stride() * 2 * APART + 1);
+/// Finds the neighbours of each patch, and the patches that cannot share a level with it.
+fn link_patches(graph: &Graph, settings: &Settings, patch_of: &[u32], patches: &mut [Patch]) {
+    let storey =
+        millimetres(settings.headroom * 0.75).max(settings.stride() * 2 * MIN_SEPARATION + 1);
     let storey = storey.min(millimetres(settings.headroom));
     for (cell, node) in graph.nodes() {
         let own = patch_of[node];
-        let beside = STEPS.map(|step| graph.step(node, cell + step).map(|it| patch_of[it]));
+        let beside = DIRECTIONS.map(|step| graph.step(node, cell + step).map(|it| patch_of[it]));
         let patch = &mut patches[own as usize];
-        patch.joined.extend(beside.into_iter().flatten().filter(|&other| other != own));
-        // A rival is met at a patch's rim at the latest, or else lies right over it.
-        let reach = if beside == [Some(own); 4] { 0 } else { APART };
-        let near = cells(IVec2::splat(2 * reach + 1)).flat_map(|it| graph.at(cell + it - reach));
+        patch.neighbours.extend(beside.into_iter().flatten().filter(|&other| other != own));
+        // A conflicting floor is either directly above or below, or is near the patch's boundary,
+        // so interior nodes need no search.
+        let radius = if beside == [Some(own); 4] { 0 } else { MIN_SEPARATION };
+        let near = cells(IVec2::splat(2 * radius + 1)).flat_map(|it| graph.at(cell + it - radius));
         for other in near.filter(|&it| (graph.heights[it] - graph.heights[node]).abs() >= storey) {
             if patch_of[other] != own {
-                patches[own as usize].rivals.insert(patch_of[other]);
-                patches[patch_of[other] as usize].rivals.insert(own);
+                patches[own as usize].conflicts.insert(patch_of[other]);
+                patches[patch_of[other] as usize].conflicts.insert(own);
             }
         }
     }

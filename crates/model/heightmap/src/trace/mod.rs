@@ -1,4 +1,4 @@
-//! Traces the walkable surface out of a map, as polygons on levels that never lie over themselves.
+//! Traces the walkable surface of a map into polygons, on levels that do not overlap themselves.
 
 mod graph;
 mod levels;
@@ -9,70 +9,71 @@ use glam::{DVec2, IVec2};
 
 use crate::settings::{metres, millimetres};
 use crate::{Error, HeightMap};
-use graph::{Graph, STEPS, cells};
+use graph::{DIRECTIONS, Graph, cells};
 use outline::Outline;
 
-/// The whole map is held in memory, at some twenty bytes a cell.
+/// The most cells that can be traced. The whole map is held in memory, at about 20 bytes per cell.
 const MAX_CELLS: usize = 1 << 26;
-/// A floor this close to the ground, in millimetres, is the ground.
-const ON_THE_GROUND: i32 = 30;
+/// A floor within this many millimetres of the ground counts as the ground.
+const GROUND_TOLERANCE: i32 = 30;
 
-/// Where people can walk on a model.
+/// The walkable surface of a model.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Walkable {
-    /// The lowest first.
+    /// The levels, lowest first.
     pub levels: Vec<Level>,
-    /// Where one steps from one to another.
+    /// The edges at which an agent can step from one level to another.
     pub joints: Vec<Joint>,
-    /// The parts of level 0 that are the model's own, where it was traced on a ground.
+    /// The parts of level 0 that belong to the model rather than the ground. Only
+    /// [`HeightMap::trace_on`] fills this.
     pub raised: Vec<Polygon>,
-    /// The metres from the lowest to the highest floor of the largest connected part.
+    /// The height range of the largest connected part, in metres.
     pub rise: f64,
 }
 
-/// Floors of which none lies over another.
+/// A set of floors that do not overlap in plan view.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Level {
-    /// Their outlines, which keep clear of walls and drops.
+    /// The floors' outlines, inset from walls and drops.
     pub polygons: Vec<Polygon>,
-    /// Their heights, but for those of the ground.
+    /// The floors' heights. Cells of the ground have none.
     pub heights: Grid,
 }
 
-/// Heights at the middles of square cells.
+/// Heights at the centres of square cells, in metres.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Grid {
-    /// The middle of the south-west cell.
+    /// The centre of the south-west cell.
     pub south_west: DVec2,
-    /// The cells in a row.
+    /// The number of cells in a row.
     pub columns: usize,
-    /// Row by row from the north, and NaN where there is none. They reach a cell beyond the floors.
+    /// Row by row from the north, with NaN for no data. The data extend one cell beyond the floors.
     pub heights: Vec<f32>,
 }
 
-/// A line that is an edge of two levels.
+/// An edge that two levels share.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Joint {
-    /// The level on its left, and that on its right.
+    /// The levels to the left and to the right, looking from the first end to the second.
     pub levels: [usize; 2],
-    /// Its ends.
+    /// The edge's end points.
     pub ends: [DVec2; 2],
 }
 
 impl HeightMap {
-    /// The surface that a body can walk on, kept `radius` metres, and at least a cell, from walls
-    /// and drops. Pieces under 3 m² are left out.
+    /// Traces the walkable surface, inset by `radius` metres (at least one cell) from walls and
+    /// drops. Islands under 3 m² are omitted. Fails if the map is too large or cannot be baked.
     pub fn trace(&self, radius: f64) -> Result<Walkable, Error> {
         self.trace_with(radius, None)
     }
 
-    /// Like [`HeightMap::trace`] for a model that was baked with a ground of the given heights,
-    /// which goes on beyond the map. The ground is on level 0, and what it does not lead to is
-    /// left out.
+    /// Like [`HeightMap::trace`], for a model that was baked together with a ground whose heights
+    /// `ground` gives. The ground extends beyond the map and is on level 0. Floors that cannot be
+    /// reached from it are omitted.
     pub fn trace_on(&self, radius: f64, ground: &dyn Fn(DVec2) -> f64) -> Result<Walkable, Error> {
         self.trace_with(radius, Some(ground))
     }
@@ -91,7 +92,7 @@ impl HeightMap {
         }
         self.bake_all(&|_, _| {})?;
         let mut graph = Graph::new(self)?;
-        // Taking the corners every other round comes close to a circle.
+        // Eroding diagonally in every other round approximates a circle.
         for round in 0..(radius / settings.cell).round().clamp(1.0, columns as f64) as usize {
             graph.erode(ground.is_some(), round % 2 == 1);
         }
@@ -100,7 +101,7 @@ impl HeightMap {
             ground.iter().flat_map(|it| graph.nodes().map(move |node| (it, node)))
         {
             let height = millimetres(ground(settings.middle_of(first + cell)));
-            is_ground[node] = (graph.heights[node] - height).abs() <= ON_THE_GROUND;
+            is_ground[node] = (graph.heights[node] - height).abs() <= GROUND_TOLERANCE;
         }
         let (level_of, rise) = levels::assign(&mut graph, settings, ground.map(|_| &is_ground[..]));
         let walkable = Tracer { map: self, graph, level_of, is_ground }.walkable(ground.is_some());
@@ -126,7 +127,7 @@ impl Tracer<'_> {
             }
             let (outline, [low, high]) = &mut outlines[level as usize];
             (*low, *high) = (cell.min(*low), cell.max(*high));
-            for (facing, step) in STEPS.into_iter().enumerate() {
+            for (facing, step) in DIRECTIONS.into_iter().enumerate() {
                 let beside = graph.step(node, cell + step);
                 let beyond = beside.map(|other| level_of[other]);
                 if beyond != Some(level) {
@@ -163,7 +164,7 @@ impl Tracer<'_> {
         overlay::even_odd(&rings)
     }
 
-    /// The heights of a level within its first and last cell.
+    /// Returns the heights of a level whose bounding cells are `low` and `high`.
     fn heights(&self, level: u32, [low, high]: [IVec2; 2]) -> Grid {
         let (first, size) = (low - 1, high - low + 3);
         let on_level = |cell: IVec2| self.graph.at(cell).find(|&node| self.level_of[node] == level);

@@ -6,13 +6,13 @@ use crate::{bakers, block, floor, map_of, open_floors, ramp, wall};
 
 const CELL: f64 = 0.25;
 
-/// Ground with long slopes, walls and blocks on and over it, across several tiles.
-fn jumble(rng: &mut Rng) -> Vec<Triangle> {
+/// A ground with random slopes, walls and blocks on and above it, covering several tiles.
+fn random_scene(rng: &mut Rng) -> Vec<Triangle> {
     let mut triangles = floor(50.0, 0.0);
     for _ in 0..25 {
-        let mut place =
-            || [90.0, 90.0, 12.0].map(|reach| ((rng.f64() - 0.5) * reach * 64.0).round() / 64.0);
-        let [a, b, c, d] = [place(), place(), place(), place()];
+        let mut random_point =
+            || [90.0, 90.0, 12.0].map(|size| ((rng.f64() - 0.5) * size * 64.0).round() / 64.0);
+        let [a, b, c, d] = [random_point(), random_point(), random_point(), random_point()];
         triangles.push(Triangle::new([a, b, c].map(DVec3::from)));
         triangles.extend(wall([a[0], a[1]], [d[0], d[1]], [b[2], b[2] + 3.0]));
         triangles.extend(block(d.map(|it| it as f32), d.map(|it| it as f32 + 4.0)));
@@ -20,7 +20,7 @@ fn jumble(rng: &mut Rng) -> Vec<Triangle> {
     triangles
 }
 
-/// The floors of each cell of a jumble that has been moved.
+/// Returns the floors of each cell of a random scene that was translated by `moved`.
 fn cells(map: &HeightMap, moved: DVec2) -> Vec<Vec<Floor>> {
     let (mut cursor, range) = (map.cursor(), || (-200..200).map(|it| (f64::from(it) + 0.5) * CELL));
     let points = range().flat_map(|y| range().map(move |x| DVec2::new(x, y) + moved));
@@ -29,7 +29,7 @@ fn cells(map: &HeightMap, moved: DVec2) -> Vec<Vec<Floor>> {
 
 #[test]
 fn the_topmost_floor_is_where_a_vertical_ray_first_hits() {
-    let triangles = jumble(&mut Rng::with_seed(1));
+    let triangles = random_scene(&mut Rng::with_seed(1));
     let ray = |point: DVec2| {
         let hit = |triangle: &Triangle| {
             let [a, b, c] = triangle.corners();
@@ -63,7 +63,7 @@ fn the_topmost_floor_is_where_a_vertical_ray_first_hits() {
 
 #[test]
 fn the_gpu_bakes_the_floors_that_the_cpu_does() {
-    let triangles = [jumble(&mut Rng::with_seed(3))];
+    let triangles = [random_scene(&mut Rng::with_seed(3))];
     let [cpu, gpu] = bakers().map(|baker| cells(&map_of(&triangles, CELL, baker), DVec2::ZERO));
     let heights = |floors: &Vec<Floor>| floors.iter().map(|it| it.height).collect::<Vec<_>>();
     assert!(cpu.iter().map(heights).eq(gpu.iter().map(heights)));
@@ -73,9 +73,10 @@ fn the_gpu_bakes_the_floors_that_the_cpu_does() {
 
 #[test]
 fn it_does_not_matter_where_the_seams_of_tiles_fall() {
-    let triangles = jumble(&mut Rng::with_seed(4));
+    let triangles = random_scene(&mut Rng::with_seed(4));
     let by = DVec2::new(20_000.0 + 37.0 * CELL, -300.0 * CELL);
-    let moved = triangles.iter().map(|it| it.moved(&DAffine3::from_translation(by.extend(0.0))));
+    let moved =
+        triangles.iter().map(|it| it.transformed(&DAffine3::from_translation(by.extend(0.0))));
     let (here, there) = ([triangles.clone()], [moved.collect()]);
     for baker in bakers() {
         assert!(
@@ -88,7 +89,7 @@ fn it_does_not_matter_where_the_seams_of_tiles_fall() {
 #[test]
 fn the_order_of_the_triangles_does_not_matter() {
     let mut rng = Rng::with_seed(5);
-    let mut triangles = jumble(&mut rng);
+    let mut triangles = random_scene(&mut rng);
     for baker in bakers() {
         let files = [0, 1].map(|_| {
             rng.shuffle(&mut triangles);
@@ -140,7 +141,7 @@ fn slabs_4_km_apart_both_keep_their_height_to_the_millimetre() {
 }
 
 #[test]
-fn one_layer_too_many_is_refused_with_its_place() {
+fn one_layer_too_many_is_refused_with_its_position() {
     let tower = |storeys: u16| {
         (0..storeys)
             .map(|it| ramp([5.0, 7.0, f64::from(it) * 3.0], [5.2, 7.2, f64::from(it) * 3.0]))

@@ -32,7 +32,7 @@ fn quad([a, b, c, d]: [DVec3; 4]) -> Vec<Triangle> {
     vec![Triangle::new([a, b, c]), Triangle::new([a, c, d])]
 }
 
-/// A sheet between two corners that faces up, and rises from west to east.
+/// An upward-facing rectangle between two corners, which rises from west to east.
 fn ramp([west, south, low]: [f64; 3], [east, north, high]: [f64; 3]) -> Vec<Triangle> {
     quad(
         [[west, south, low], [east, south, high], [east, north, high], [west, north, low]]
@@ -40,8 +40,8 @@ fn ramp([west, south, low]: [f64; 3], [east, north, high]: [f64; 3]) -> Vec<Tria
     )
 }
 
-fn floor(reach: f64, height: f64) -> Vec<Triangle> {
-    ramp([-reach, -reach, height], [reach, reach, height])
+fn floor(half_side: f64, height: f64) -> Vec<Triangle> {
+    ramp([-half_side, -half_side, height], [half_side, half_side, height])
 }
 
 /// A wall with no thickness.
@@ -64,8 +64,8 @@ fn block(low: [f32; 3], high: [f32; 3]) -> Vec<Triangle> {
     Triangle::of_mesh(&Mesh::new("block", vec![faces]))
 }
 
-/// Ten steps of 0.3 m by 0.3 m that rise eastward from (0, 0), 2 m wide, and a deck at their top
-/// that reaches back over the ground north of them.
+/// Ten steps of 0.3 m by 0.3 m that rise eastward from (0, 0), 2 m wide. A deck at their top
+/// extends back over the ground to their north.
 fn stairs_and_deck() -> Vec<Triangle> {
     let step =
         |step: u8| block([f32::from(step) * 0.3, 0.0, 0.0], [3.0, 2.0, f32::from(step + 1) * 0.3]);

@@ -51,12 +51,12 @@ fn a_level_or_unreachable_tile_takes_a_few_dozen_bytes() {
 #[test]
 fn any_damaged_or_cut_file_is_refused_by_name() {
     let whole = bytes_of(&map_of(&[floor(9.0, 0.0), stairs_and_deck()], 0.2, Baker::cpu()));
-    for place in 0..whole.len() {
+    for offset in 0..whole.len() {
         let mut changed = whole.clone();
-        changed[place] ^= 0x10;
-        for bytes in [&changed[..], &whole[..place]] {
+        changed[offset] ^= 0x10;
+        for bytes in [&changed[..], &whole[..offset]] {
             let error =
-                reopened(bytes).1.err().unwrap_or_else(|| panic!("byte {place} went unnoticed"));
+                reopened(bytes).1.err().unwrap_or_else(|| panic!("byte {offset} went unnoticed"));
             assert!(error.contains("map.heights: byte"), "{error}");
         }
     }
@@ -89,7 +89,7 @@ fn a_picture_has_north_at_the_top_and_the_heights_of_the_map() {
         Baker::cpu(),
     );
     let (mut png, mut tiff) = (Vec::new(), Vec::new());
-    map.picture(None).unwrap().write_png(&mut png).unwrap();
+    map.raster(None).unwrap().write_png(&mut png).unwrap();
     let mut greys = [0; 32];
     png::Decoder::new(std::io::Cursor::new(png))
         .read_info()
@@ -98,7 +98,7 @@ fn a_picture_has_north_at_the_top_and_the_heights_of_the_map() {
         .unwrap();
     assert_eq!(greys[..4], [255, 255, 0, 1]);
 
-    map.picture(Some(1)).unwrap().write_geotiff(&mut tiff).unwrap();
+    map.raster(Some(1)).unwrap().write_geotiff(&mut tiff).unwrap();
     let mut decoder = tiff::decoder::Decoder::new(std::io::Cursor::new(tiff)).unwrap();
     assert_eq!(
         decoder.get_tag_f64_vec(tiff::tags::Tag::ModelTiepointTag).unwrap()[3..5],

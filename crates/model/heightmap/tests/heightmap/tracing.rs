@@ -20,14 +20,14 @@ fn the_surface_keeps_its_radius_from_edges_and_a_thin_wall_parts_it() {
     let walkable = map.trace(0.5).unwrap();
     let [level] = &walkable.levels[..] else { panic!("{} levels", walkable.levels.len()) };
     assert_eq!(level.polygons.len(), 2);
-    // Each is a quadrilateral, and none of the cells' steps is left on its slanting side.
+    // Each polygon is about a quadrilateral: no staircase is left on its slanted side.
     assert!(level.polygons.iter().all(|polygon| polygon.outer.len() <= 6));
-    // A square of 9 m, less a band along the wall that is 1 m and a cell or two across.
+    // A square of side 9 m, minus a band along the wall that is 1 m plus one or two cells wide.
     assert!((69.0..72.0).contains(&area(&walkable)), "{}", area(&walkable));
 }
 
 #[test]
-fn a_slope_or_a_step_beyond_the_body_s_is_not_walked() {
+fn a_slope_or_a_step_beyond_the_agent_s_limits_is_not_walkable() {
     let pieces = |part| {
         map_of(&[ramp([-5.0, 0.0, 0.0], [0.0, 4.0, 0.0]), part], 0.1, Baker::cpu())
             .trace(0.1)

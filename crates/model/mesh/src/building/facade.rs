@@ -1,24 +1,26 @@
-//! Walls: storeys of windows, shop fronts and doors, and close up their relief.
+//! Facades: storeys of windows, shop fronts and doors. At high detail, sills, balconies and awnings
+//! are modelled as geometry.
 
 use std::ops::Range;
 
 use flaneur_asset::MaterialId;
 use glam::{DVec3, Vec2};
 
-use super::Outlook;
-use super::look::Look;
+use super::Frontage;
+use super::appearance::Appearance;
 use super::outline::Wall;
 use crate::Detail;
+use crate::builder::MeshBuilder;
 use crate::palette::{self, BAY_M, DOOR_SIZE, Finish, SHOP_COLORS, Windows};
-use crate::shaper::Shaper;
 
+/// [`BAY_M`] in double precision. A bay is the part of a storey that holds one window.
 const BAY: f64 = BAY_M as f64;
-/// A door with its frame.
+/// The width of a door including its frame, in metres.
 const DOORWAY_M: f64 = 2.0;
-/// Shorter stretches of wall stay blank.
+/// A stretch of wall shorter than this, in metres, gets no windows.
 const MIN_BAY_M: f64 = 2.2;
 
-/// Storeys of one height, one above the other.
+/// A stack of storeys of equal height.
 #[derive(Clone, Copy)]
 pub(super) struct Storeys {
     pub floor: f64,
@@ -31,7 +33,7 @@ impl Storeys {
         self.level(self.count)
     }
 
-    /// How many windows side by side suit a length of wall.
+    /// The number of bays that fit a wall of the given length, in metres. At least 1.
     pub fn bays_in(&self, length: f64) -> f64 {
         (length / self.height.clamp(BAY, 5.0)).round().max(1.0)
     }
@@ -42,16 +44,16 @@ impl Storeys {
 }
 
 pub(super) struct Facade<'a> {
-    pub shaper: &'a mut Shaper,
+    pub builder: &'a mut MeshBuilder,
     pub wall: &'a Wall,
-    pub look: &'a Look,
+    pub appearance: &'a Appearance,
     pub detail: Detail,
 }
 
 impl Facade<'_> {
     pub fn blank(&mut self, material: MaterialId, span: Range<f64>, heights: [f64; 2]) {
         if span.end > span.start {
-            self.shaper.wall(
+            self.builder.wall(
                 material,
                 [span.start, span.end].map(|along| self.wall.at(along, 0.0)),
                 heights,
@@ -59,36 +61,36 @@ impl Facade<'_> {
         }
     }
 
-    /// Storeys above the ground floor. Those that a neighbour covers are blank.
+    /// Builds the storeys above the ground floor. Storeys covered by a neighbour get no windows.
     pub fn upper_storeys(&mut self, span: Range<f64>, storeys: Storeys) {
         let covered = (0..storeys.count)
-            .take_while(|&storey| !self.wall.is_free_at(storeys.level(storey) + 0.5))
+            .take_while(|&storey| !self.wall.is_exposed_at(storeys.level(storey) + 0.5))
             .count();
         self.blank(
-            palette::wall(self.look.style),
+            palette::wall(self.appearance.style),
             span.clone(),
             [storeys.floor, storeys.level(covered)],
         );
         let open =
             Storeys { floor: storeys.level(covered), count: storeys.count - covered, ..storeys };
-        self.windows(span, open, self.look.balconies && covered == 0);
+        self.windows(span, open, self.appearance.balconies && covered == 0);
     }
 
-    /// `doors` are distances along the wall, in order.
+    /// Builds the ground floor. `doors` are distances along the wall, in ascending order.
     pub fn ground_floor(&mut self, span: Range<f64>, storey: Storeys, doors: &[f64]) {
         let heights = [storey.floor, storey.top()];
-        let plain = palette::wall(self.look.style);
-        if !self.wall.is_free_at(storey.floor + 0.5) {
+        let plain = palette::wall(self.appearance.style);
+        if !self.wall.is_exposed_at(storey.floor + 0.5) {
             return self.blank(plain, span, heights);
         }
-        // A darker ground floor seats the building on the street.
-        let tint = self.shaper.tint;
-        self.shaper.tint = tint.map(|channel| channel - channel / 5);
+        // A darker ground floor makes the building look grounded.
+        let tint = self.builder.tint;
+        self.builder.tint = tint.map(|channel| channel - channel / 5);
         let mut from = span.start;
-        let reach = span.start - DOORWAY_M / 2.0..span.end + DOORWAY_M / 2.0;
-        for door in doors.iter().filter(|door| reach.contains(door)).map(Some).chain([None]) {
+        let door_range = span.start - DOORWAY_M / 2.0..span.end + DOORWAY_M / 2.0;
+        for door in doors.iter().filter(|door| door_range.contains(door)).map(Some).chain([None]) {
             let to = door.map_or(span.end, |door| (door - DOORWAY_M / 2.0).max(from));
-            if self.look.shops && self.wall.outlook == Outlook::Street {
+            if self.appearance.shops && self.wall.frontage == Frontage::Street {
                 self.shops(from..to, storey);
             } else {
                 self.windows(from..to, storey, false);
@@ -98,10 +100,11 @@ impl Facade<'_> {
                 door.map_or(span.end, |door| (door + DOORWAY_M / 2.0).clamp(to, span.end.max(to)));
             self.blank(plain, to..from, heights);
         }
-        self.shaper.tint = tint;
+        self.builder.tint = tint;
     }
 
-    /// Fills a span with whole bays of a picture, and returns where each begins and their width.
+    /// Fills a span with a whole number of textured bays. Returns the start of each bay and the bay
+    /// width.
     fn bays(
         &mut self,
         material: MaterialId,
@@ -110,15 +113,16 @@ impl Facade<'_> {
     ) -> (Vec<f64>, f64) {
         let (length, heights) = (span.end - span.start, [storeys.floor, storeys.top()]);
         if length < MIN_BAY_M || storeys.height < 2.0 || storeys.count == 0 {
-            self.blank(palette::wall(self.look.style), span.clone(), heights);
+            self.blank(palette::wall(self.appearance.style), span.clone(), heights);
             return (Vec::new(), 0.0);
         }
         let count = storeys.bays_in(length);
-        // Each wall starts at another copy of the picture, so that a renderer can tell rooms apart.
-        let mut rng = self.look.rng.at(self.wall.at(span.start, storeys.floor));
+        // Each wall starts at a different repeat of the texture, so that a shader can tell rooms
+        // apart by their texture coordinates.
+        let mut rng = self.appearance.rng.at(self.wall.at(span.start, storeys.floor));
         let from = Vec2::new(rng.below(32) as f32, rng.below(32) as f32) * BAY_M;
         let to = from + Vec2::new(count as f32, -(storeys.count as f32)) * BAY_M;
-        self.shaper.panel(
+        self.builder.panel(
             material,
             [span.start, span.end].map(|along| self.wall.at(along, 0.0)),
             heights,
@@ -131,11 +135,11 @@ impl Facade<'_> {
     }
 
     fn windows(&mut self, span: Range<f64>, storeys: Storeys, balconies: bool) {
-        let (starts, width) = self.bays(palette::bay(self.look.style), &span, storeys);
-        let windows = self.look.windows();
+        let (starts, width) = self.bays(palette::bay(self.appearance.style), &span, storeys);
+        let windows = self.appearance.windows();
         if self.detail != Detail::High
             || !windows.is_traditional()
-            || self.wall.outlook != Outlook::Street
+            || self.wall.frontage != Frontage::Street
         {
             return;
         }
@@ -163,7 +167,7 @@ impl Facade<'_> {
         let width = (span.end - span.start) / count;
         for start in (0..count as usize).map(|shop| span.start + shop as f64 * width) {
             let place = if self.wall.length() < 2.0 * SHOP_WIDTH_M { 0.0 } else { start };
-            let mut rng = self.look.rng.at(self.wall.at(place, 0.0));
+            let mut rng = self.appearance.rng.at(self.wall.at(place, 0.0));
             let shop = rng.below(SHOP_COLORS.len());
             let (starts, bay) = self.bays(palette::shop(shop), &(start..start + width), storey);
             if self.detail == Detail::High && storey.height > 3.0 && rng.bernoulli(0.6) {
@@ -181,12 +185,12 @@ impl Facade<'_> {
     fn plinth(&mut self, span: Range<f64>, floor: f64) {
         const HEIGHT_M: f64 = 0.55;
         if self.detail == Detail::High
-            && self.wall.outlook == Outlook::Street
+            && self.wall.frontage == Frontage::Street
             && span.end - span.start > 0.2
         {
             let outline =
                 [(span.start, 0.0), (span.start, 0.04), (span.end, 0.04), (span.end, 0.0)];
-            self.shaper.prism(
+            self.builder.prism(
                 Finish::Masonry,
                 &outline.map(|(along, out)| self.wall.at(along, out)),
                 [floor - 0.2, floor + HEIGHT_M],
@@ -194,29 +198,40 @@ impl Facade<'_> {
         }
     }
 
-    /// A wedge that juts from the wall with its flat side up.
-    fn ledge(&mut self, material: MaterialId, span: &Range<f64>, top: f64, reach: f64, depth: f64) {
+    /// Builds a flat-topped wedge that projects `projection` metres from the wall.
+    fn ledge(
+        &mut self,
+        material: MaterialId,
+        span: &Range<f64>,
+        top: f64,
+        projection: f64,
+        depth: f64,
+    ) {
         let section = |along| {
-            [(0.0, top - depth * 1.6), (reach, top - depth), (reach, top), (0.0, top)]
+            [(0.0, top - depth * 1.6), (projection, top - depth), (projection, top), (0.0, top)]
                 .map(|(out, z)| self.wall.at(along, out).extend(z))
         };
         let [a, b] = [span.start, span.end].map(section);
         for side in 0..3 {
-            self.shaper.face(material, &[a[side], b[side], b[side + 1], a[side + 1]]);
+            self.builder.face(material, &[a[side], b[side], b[side + 1], a[side + 1]]);
         }
-        if reach > 0.3 {
-            self.shaper.face(material, &a);
-            self.shaper.face(material, &[b[3], b[2], b[1], b[0]]);
+        if projection > 0.3 {
+            self.builder.face(material, &a);
+            self.builder.face(material, &[b[3], b[2], b[1], b[0]]);
         }
     }
 
     fn balcony(&mut self, span: Range<f64>, floor: f64) {
-        const REACH_M: f64 = 0.7;
-        self.ledge(Finish::Trim.into(), &span, floor, REACH_M, 0.14);
-        let corners =
-            [(span.start, 0.0), (span.start, REACH_M), (span.end, REACH_M), (span.end, 0.0)];
+        const PROJECTION_M: f64 = 0.7;
+        self.ledge(Finish::Trim.into(), &span, floor, PROJECTION_M, 0.14);
+        let corners = [
+            (span.start, 0.0),
+            (span.start, PROJECTION_M),
+            (span.end, PROJECTION_M),
+            (span.end, 0.0),
+        ];
         for side in corners.map(|(along, out)| self.wall.at(along, out).extend(floor)).windows(2) {
-            crate::fence::railing(self.shaper, [side[0], side[1]], 0.9, 0.22);
+            crate::fence::railing(self.builder, [side[0], side[1]], 0.9, 0.22);
         }
     }
 
@@ -235,20 +250,21 @@ impl Facade<'_> {
             };
             let [a, b] = [step, step + 1].map(|edge| section(span.start + edge as f64 * stripe));
             for side in 0..2 {
-                self.shaper.sheet(material, &[a[side], b[side], b[side + 1], a[side + 1]]);
+                self.builder
+                    .double_sided_face(material, &[a[side], b[side], b[side + 1], a[side + 1]]);
             }
         }
     }
 
-    /// A door in a frame that stands a little proud of the wall.
+    /// Builds a door and its frame, which project slightly from the wall.
     pub fn door(&mut self, along: f64, threshold: f64, headroom: f64) {
         let scale = ((headroom - 0.25) / f64::from(DOOR_SIZE.y))
             .clamp(0.7, 1.1)
             .min(self.wall.length() / DOORWAY_M);
         let (half, height) = (f64::from(DOOR_SIZE.x) / 2.0 * scale, f64::from(DOOR_SIZE.y) * scale);
         let ends = [-half, half].map(|side| self.wall.at(along + side, 0.05));
-        self.shaper.panel(
-            palette::door(self.look.door),
+        self.builder.panel(
+            palette::door(self.appearance.door),
             ends,
             [threshold, threshold + height],
             [Vec2::Y * DOOR_SIZE, Vec2::X * DOOR_SIZE],
@@ -256,7 +272,7 @@ impl Facade<'_> {
         if self.detail == Detail::High {
             for side in [-half - 0.09, half + 0.09] {
                 let foot = self.wall.at(along + side, 0.06).extend(threshold - 0.3);
-                self.shaper.block(
+                self.builder.block(
                     Finish::Trim,
                     foot,
                     self.wall.along(),

@@ -1,34 +1,45 @@
-//! Flat roofs, with their parapets and plant.
+//! Flat roofs, with their parapets and rooftop equipment.
 
 use flaneur_asset::MaterialId;
 use flaneur_geom::{Polygon, polyline};
 use glam::{DVec2, DVec3};
 
-use super::look::Look;
+use super::appearance::Appearance;
 use super::outline::Outline;
 use crate::Detail;
+use crate::builder::MeshBuilder;
 use crate::palette::{self, Finish};
-use crate::shaper::Shaper;
 
+/// The height of a parapet above the roof deck, in metres.
 const PARAPET_M: f64 = 0.5;
 
-pub(super) fn build(shaper: &mut Shaper, outline: &Outline, look: &Look, top: f64, detail: Detail) {
+pub(super) fn build(
+    builder: &mut MeshBuilder,
+    outline: &Outline,
+    appearance: &Appearance,
+    top: f64,
+    detail: Detail,
+) {
     if detail == Detail::Low || outline.polygon.area() < 30.0 {
-        return level(shaper, look.flat_roof, &outline.polygon, top, true);
+        return horizontal_face(builder, appearance.flat_roof, &outline.polygon, top, true);
     }
     let (trim, deck) = (Finish::Trim.into(), top - PARAPET_M);
-    level(shaper, look.flat_roof, &outline.polygon, deck, true);
-    outline.mould(
-        shaper,
+    horizontal_face(builder, appearance.flat_roof, &outline.polygon, deck, true);
+    outline.add_moulding(
+        builder,
         |_| true,
-        &[(0.0, top, trim), (-0.3, top, trim), (-0.3, deck, palette::wall(look.style))],
+        &[(0.0, top, trim), (-0.3, top, trim), (-0.3, deck, palette::wall(appearance.style))],
     );
-    if look.windows().is_traditional() {
+    if appearance.windows().is_traditional() {
         let cornice = [(0.0, deck - 0.3, trim), (0.35, deck, trim), (0.0, deck + 0.12, trim)];
-        outline.mould(shaper, |wall| outline.walls[wall].is_free_at(deck - 1.0), &cornice);
+        outline.add_moulding(
+            builder,
+            |wall| outline.walls[wall].is_exposed_at(deck - 1.0),
+            &cornice,
+        );
     }
-    // Stair heads and plant, apart from each other.
-    let mut rng = look.rng.at(outline.polygon.outer[0]);
+    // Scatter stair enclosures and equipment boxes, keeping them apart.
+    let mut rng = appearance.rng.at(outline.polygon.outer[0]);
     let mut placed: Vec<DVec2> = Vec::new();
     for _ in 0..((outline.polygon.area() / 90.0) as usize).min(24) {
         let wall = &outline.walls[rng.below(outline.walls.len())];
@@ -41,28 +52,28 @@ pub(super) fn build(shaper: &mut Shaper, outline: &Outline, look: &Look, top: f6
             && placed.iter().all(|other| other.distance(at) > 5.5)
         {
             let material =
-                if size.z > 1.7 { palette::wall(look.style) } else { Finish::Steel.into() };
-            shaper.block(material, at.extend(deck), wall.along(), size);
+                if size.z > 1.7 { palette::wall(appearance.style) } else { Finish::Steel.into() };
+            builder.block(material, at.extend(deck), wall.along(), size);
             placed.push(at);
         }
     }
 }
 
-/// A level polygon that faces up or down.
-pub(super) fn level(
-    shaper: &mut Shaper,
+/// Builds a horizontal polygon at height `z` that faces up or down.
+pub(super) fn horizontal_face(
+    builder: &mut MeshBuilder,
     material: impl Into<MaterialId>,
     polygon: &Polygon,
     z: f64,
     up: bool,
 ) {
-    let mut cut = polygon.triangulate();
+    let mut triangulation = polygon.triangulate();
     if !up {
-        cut.triangles.iter_mut().for_each(|triangle| triangle.reverse());
+        triangulation.triangles.iter_mut().for_each(|triangle| triangle.reverse());
     }
-    shaper.flat(
+    builder.planar_triangles(
         material,
-        &cut.points.iter().map(|point| point.extend(z)).collect::<Vec<_>>(),
-        &cut.triangles,
+        &triangulation.points.iter().map(|point| point.extend(z)).collect::<Vec<_>>(),
+        &triangulation.triangles,
     );
 }

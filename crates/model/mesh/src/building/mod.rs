@@ -1,62 +1,63 @@
-//! Buildings: walls from the footprint, cut by passages, under a roof.
+//! Buildings: extrudes walls from the footprint, cuts passages through them and adds a roof.
 
+mod appearance;
 mod facade;
 mod flat_roof;
-mod look;
 mod outline;
 mod roof;
 mod slope;
-mod wavefront;
+mod straight_skeleton;
 
 use flaneur_geom::{Polygon, overlay, polyline};
 use flaneur_plan::{Building, BuildingFunction, BuildingStructure};
 use glam::{DVec2, DVec3};
 
 use crate::Detail;
+use crate::builder::MeshBuilder;
 use crate::palette::{self, Finish};
 use crate::random::HashRng;
-use crate::shaper::Shaper;
+use appearance::Appearance;
 use facade::{Facade, Storeys};
-use flat_roof::level;
-use look::Look;
+use flat_roof::horizontal_face;
 use outline::{Outline, Wall};
 use roof::Roof;
 
-/// Walls reach this far below the lowest ground, which hides kerbs and rounding.
+/// Walls extend this far below the lowest ground, in metres, to hide kerbs and rounding errors.
 const FOOTING_M: f64 = 0.4;
-/// Blank wall between the top windows and the roof, where the cornice goes.
+/// The height of the blank wall between the top windows and the roof, in metres. The cornice goes
+/// there.
 const FRIEZE_M: f64 = 0.6;
-/// A ground floor is this much higher than the others.
+/// The height of the ground floor divided by the height of the other storeys.
 const GROUND_FLOOR_FACTOR: f64 = 1.2;
-/// A door belongs to a wall that passes this close.
-const DOOR_REACH_M: f64 = 0.6;
+/// A door is assigned to a wall only if it is within this distance of it, in metres.
+const MAX_DOOR_DISTANCE_M: f64 = 0.6;
 
-/// What is in front of a wall.
+/// What a wall faces.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Outlook {
+pub(crate) enum Frontage {
     Street,
     Yard,
     Neighbour { top: f64 },
 }
 
-/// Where one volume of a building stands.
+/// The footprint and surroundings of one volume of a building.
 pub(crate) struct Site<'a> {
     pub footprint: &'a Polygon,
-    /// The height from which the building's own heights count.
+    /// The elevation from which the building's own heights are measured, in metres.
     pub base: f64,
     pub ground: &'a dyn Fn(DVec2) -> f64,
-    /// Judges the outlook from a point just outside a wall, in a direction.
-    pub outlook: &'a dyn Fn(DVec2, DVec2) -> Outlook,
-    /// Whether the city lies where walls are plastered in earth colours.
+    /// Returns what lies in a given direction from a point just outside a wall.
+    pub frontage: &'a dyn Fn(DVec2, DVec2) -> Frontage,
+    /// Whether the city is at a latitude where walls are plastered in earth colours.
     pub southern: bool,
     pub doors: &'a [DVec2],
-    /// Ways through the ground floor.
+    /// The outlines of the passages through the ground floor.
     pub passages: &'a [Polygon],
 }
 
-/// Builds `volume`, which is `whole` or one of its parts.
+/// Builds `volume`, which is either the building `whole` or one of its parts.
 pub(crate) fn build(
-    shaper: &mut Shaper,
+    builder: &mut MeshBuilder,
     volume: &Building,
     whole: &Building,
     site: &Site,
@@ -67,66 +68,66 @@ pub(crate) fn build(
     described.colour = volume.colour.or(whole.colour);
     described.roof_colour = volume.roof_colour.or(whole.roof_colour);
     described.material = volume.material.clone().or(described.material);
-    let look = Look::of(&described, site.southern, rng);
+    let appearance = Appearance::of(&described, site.southern, rng);
     let outline = Outline::new(site.footprint, site);
-    let untinted = std::mem::replace(&mut shaper.tint, look.tint);
+    let untinted = std::mem::replace(&mut builder.tint, appearance.tint);
     if volume.structure == BuildingStructure::Canopy {
-        canopy(shaper, &outline, site, site.base + volume.height);
+        canopy(builder, &outline, site, site.base + volume.height);
     } else {
-        let roof = Roof::design(volume, look.roof(volume, site.footprint), &outline);
+        let roof = Roof::design(volume, appearance.roof(volume, site.footprint), &outline);
         let eaves = site.base + volume.height - roof.rise;
-        Walls { look: &look, site, detail }.build(shaper, &outline, volume, eaves);
-        roof.build(shaper, &outline, &look, eaves, detail);
+        Walls { appearance: &appearance, site, detail }.build(builder, &outline, volume, eaves);
+        roof.build(builder, &outline, &appearance, eaves, detail);
     }
-    shaper.tint = untinted;
+    builder.tint = untinted;
 }
 
-/// The outlook of each wall and the ground along it.
-pub(crate) fn surroundings(site: &Site) -> Vec<(Outlook, [f64; 5])> {
+/// Returns, for each wall, what it faces and five ground heights along it.
+pub(crate) fn surroundings(site: &Site) -> Vec<(Frontage, [f64; 5])> {
     let ground = |wall: &Wall| {
         [0.0, 0.25, 0.5, 0.75, 1.0].map(|it| (site.ground)(wall.at(it * wall.length(), 0.0)))
     };
     Outline::new(site.footprint, site)
         .walls
         .iter()
-        .map(|wall| (wall.outlook, ground(wall)))
+        .map(|wall| (wall.frontage, ground(wall)))
         .collect()
 }
 
 struct Walls<'a> {
-    look: &'a Look,
+    appearance: &'a Appearance,
     site: &'a Site<'a>,
     detail: Detail,
 }
 
 impl Walls<'_> {
-    fn build(&self, shaper: &mut Shaper, outline: &Outline, volume: &Building, eaves: f64) {
+    fn build(&self, builder: &mut MeshBuilder, outline: &Outline, volume: &Building, eaves: f64) {
         let floor = (self.site.base + volume.min_height).min(eaves);
         let on_ground = volume.min_height < Building::HEADROOM;
         let frieze = if eaves - floor > 4.0 { FRIEZE_M } else { 0.0 };
         let [lowest, upper] = storeys(volume, floor, eaves - frieze, on_ground);
-        let plain = palette::wall(self.look.style);
+        let plain = palette::wall(self.appearance.style);
         for wall in &outline.walls {
-            let mut facade = self.facade(shaper, wall);
+            let mut facade = self.facade(builder, wall);
             facade.upper_storeys(0.0..wall.length(), upper);
             facade.blank(plain, 0.0..wall.length(), [upper.top(), eaves]);
         }
         if !on_ground {
-            return level(shaper, Finish::Concrete, &outline.polygon, floor, false);
+            return horizontal_face(builder, Finish::Concrete, &outline.polygon, floor, false);
         }
         if self.site.passages.is_empty() {
-            self.ground_floor(shaper, outline, [lowest, upper]);
+            self.ground_floor(builder, outline, [lowest, upper]);
         } else {
             let footprint = std::slice::from_ref(&outline.polygon);
             for piece in overlay::difference(footprint, self.site.passages)
                 .iter()
                 .filter(|piece| piece.area() > 0.5)
             {
-                self.ground_floor(shaper, &Outline::new(piece, self.site), [lowest, upper]);
+                self.ground_floor(builder, &Outline::new(piece, self.site), [lowest, upper]);
             }
             for ceiling in overlay::intersection(footprint, self.site.passages) {
-                level(
-                    shaper,
+                horizontal_face(
+                    builder,
                     plain,
                     &ceiling,
                     lowest.top() - if upper.count == 0 { 0.1 } else { 0.0 },
@@ -134,7 +135,10 @@ impl Walls<'_> {
                 );
             }
         }
-        if self.detail == Detail::High && self.look.windows().is_traditional() && upper.count > 0 {
+        if self.detail == Detail::High
+            && self.appearance.windows().is_traditional()
+            && upper.count > 0
+        {
             let (trim, z) = (Finish::Trim.into(), lowest.top());
             let band = [
                 (0.0, z - 0.14, trim),
@@ -142,22 +146,27 @@ impl Walls<'_> {
                 (0.1, z + 0.1, trim),
                 (0.0, z + 0.14, trim),
             ];
-            outline.mould(shaper, |wall| outline.walls[wall].is_free_at(z), &band);
+            outline.add_moulding(builder, |wall| outline.walls[wall].is_exposed_at(z), &band);
         }
     }
 
-    fn facade<'a>(&'a self, shaper: &'a mut Shaper, wall: &'a Wall) -> Facade<'a> {
-        Facade { shaper, wall, look: self.look, detail: self.detail }
+    fn facade<'a>(&'a self, builder: &'a mut MeshBuilder, wall: &'a Wall) -> Facade<'a> {
+        Facade { builder, wall, appearance: self.appearance, detail: self.detail }
     }
 
-    fn ground_floor(&self, shaper: &mut Shaper, outline: &Outline, [storey, upper]: [Storeys; 2]) {
+    fn ground_floor(
+        &self,
+        builder: &mut MeshBuilder,
+        outline: &Outline,
+        [storey, upper]: [Storeys; 2],
+    ) {
         let doors = if self.detail == Detail::Low { &[] } else { self.site.doors };
         let nearest_wall = |door: DVec2| {
             let distances =
                 outline.walls.iter().map(|wall| polyline::distance_to_segment(wall.ends, door));
             distances
                 .enumerate()
-                .filter(|(_, distance)| *distance < DOOR_REACH_M)
+                .filter(|(_, distance)| *distance < MAX_DOOR_DISTANCE_M)
                 .min_by(|a, b| a.1.total_cmp(&b.1))
         };
         let doors: Vec<_> =
@@ -167,12 +176,12 @@ impl Walls<'_> {
             let along = |door: DVec2| {
                 (door - wall.ends[0]).dot(wall.along()).clamp(margin, wall.length() - margin)
             };
-            let mut places: Vec<f64> =
+            let mut door_positions: Vec<f64> =
                 doors.iter().filter(|door| door.0 == index).map(|door| along(door.1)).collect();
-            places.sort_by(f64::total_cmp);
-            places.dedup_by(|later, earlier| *later - *earlier < 2.2);
+            door_positions.sort_by(f64::total_cmp);
+            door_positions.dedup_by(|later, earlier| *later - *earlier < 2.2);
 
-            let mut facade = self.facade(shaper, wall);
+            let mut facade = self.facade(builder, wall);
             for step in slope::steps(wall, self.site.ground, [storey, upper]) {
                 let slope::Step { span, lowest, street, above } = step;
                 facade.blank(
@@ -180,34 +189,35 @@ impl Walls<'_> {
                     span.clone(),
                     [lowest - FOOTING_M, street.floor],
                 );
-                facade.ground_floor(span.clone(), street, &places);
+                facade.ground_floor(span.clone(), street, &door_positions);
                 facade.blank(
-                    palette::wall(self.look.style),
+                    palette::wall(self.appearance.style),
                     span.clone(),
                     [street.top(), above.floor],
                 );
                 facade.upper_storeys(span, above);
             }
-            for along in places {
+            for along in door_positions {
                 facade.door(along, (self.site.ground)(wall.at(along, 0.3)), storey.height);
             }
         }
     }
 }
 
-/// The ground floor, and the storeys above it.
+/// Divides the height from `floor` to `top` into the ground floor and the upper storeys.
 fn storeys(volume: &Building, floor: f64, top: f64, on_ground: bool) -> [Storeys; 2] {
-    let tall = top - floor;
+    let total_height = top - floor;
     let usual = match volume.function {
         BuildingFunction::Worship => 9.0,
         BuildingFunction::Industry | BuildingFunction::Station => 5.0,
         _ => Building::STOREY_HEIGHT,
     };
-    // A mapped count is believed only if it leaves storeys that people fit in.
-    let mapped = volume.storeys.map(f64::from).filter(|count| (2.3..9.0).contains(&(tall / count)));
-    let count = mapped.unwrap_or((tall / usual).round()).clamp(1.0, 250.0);
+    // The map's storey count is used only if it gives a plausible storey height.
+    let mapped =
+        volume.storeys.map(f64::from).filter(|count| (2.3..9.0).contains(&(total_height / count)));
+    let count = mapped.unwrap_or((total_height / usual).round()).clamp(1.0, 250.0);
     let lowest = if on_ground {
-        tall * GROUND_FLOOR_FACTOR / (count - 1.0 + GROUND_FLOOR_FACTOR)
+        total_height * GROUND_FLOOR_FACTOR / (count - 1.0 + GROUND_FLOOR_FACTOR)
     } else {
         0.0
     };
@@ -216,25 +226,25 @@ fn storeys(volume: &Building, floor: f64, top: f64, on_ground: bool) -> [Storeys
         Storeys { floor, height: lowest, count: 1 },
         Storeys {
             floor: floor + lowest,
-            height: (tall - lowest) / above.max(1) as f64,
+            height: (total_height - lowest) / above.max(1) as f64,
             count: above,
         },
     ]
 }
 
-/// A slab on posts.
-fn canopy(shaper: &mut Shaper, outline: &Outline, site: &Site, top: f64) {
+/// Builds a canopy: a slab on posts.
+fn canopy(builder: &mut MeshBuilder, outline: &Outline, site: &Site, top: f64) {
     const SLAB_M: f64 = 0.3;
-    level(shaper, Finish::RoofFelt, &outline.polygon, top, true);
-    level(shaper, Finish::Trim, &outline.polygon, top - SLAB_M, false);
+    horizontal_face(builder, Finish::RoofFelt, &outline.polygon, top, true);
+    horizontal_face(builder, Finish::Trim, &outline.polygon, top - SLAB_M, false);
     for wall in &outline.walls {
-        shaper.wall(Finish::Trim, wall.ends, [top - SLAB_M, top]);
+        builder.wall(Finish::Trim, wall.ends, [top - SLAB_M, top]);
         let posts = if wall.length() > 2.0 { (wall.length() / 9.0).ceil() } else { 0.0 };
         for at in
             (0..posts as usize).map(|post| wall.at(0.3 + post as f64 * wall.length() / posts, -0.3))
         {
             let foot = at.extend((site.ground)(at) - FOOTING_M);
-            shaper.block(
+            builder.block(
                 Finish::Steel,
                 foot,
                 wall.along(),

@@ -4,20 +4,21 @@ use flaneur_asset::MaterialId;
 use flaneur_geom::{Polygon, polyline};
 use glam::DVec2;
 
-use super::{Outlook, Site};
-use crate::shaper::Shaper;
+use super::{Frontage, Site};
+use crate::builder::MeshBuilder;
 
-/// A corner that is this close to the line between its neighbours does not break a wall.
+/// A corner within this distance of the line between its neighbours, in metres, is removed, so that
+/// it does not split a wall.
 const STRAIGHT_M: f64 = 0.03;
-/// How far in front of a wall its outlook is judged.
+/// The distance in front of a wall at which its frontage is sampled, in metres.
 const PROBE_M: f64 = 0.5;
 
 pub(super) struct Wall {
-    /// With the building on the left.
+    /// The start and the end. The building is on the left when going from start to end.
     pub ends: [DVec2; 2],
     pub outward: DVec2,
-    pub outlook: Outlook,
-    /// The walls before and after it in its ring.
+    pub frontage: Frontage,
+    /// The indices of the previous and the next wall in the same ring.
     pub neighbours: [usize; 2],
 }
 
@@ -35,15 +36,15 @@ impl Wall {
         self.ends[0] + self.along() * along + self.outward * out
     }
 
-    /// Whether nothing is built against it at a height.
-    pub fn is_free_at(&self, height: f64) -> bool {
-        !matches!(self.outlook, Outlook::Neighbour { top } if top > height)
+    /// Whether no neighbouring building covers the wall at the given height.
+    pub fn is_exposed_at(&self, height: f64) -> bool {
+        !matches!(self.frontage, Frontage::Neighbour { top } if top > height)
     }
 }
 
 pub(super) struct Outline {
     pub polygon: Polygon,
-    /// In the order of the polygon's edges.
+    /// One wall for each edge of the polygon, in the same order.
     pub walls: Vec<Wall>,
 }
 
@@ -58,19 +59,21 @@ impl Outline {
                 let outward = -(b - a).normalize_or(DVec2::X).perp();
                 let neighbours =
                     [step + ring.len() - 1, step + 1].map(|other| first + other % ring.len());
-                let outlook = outlook(site, ends, outward);
-                walls.push(Wall { ends, outward, outlook, neighbours });
+                let frontage = frontage(site, ends, outward);
+                walls.push(Wall { ends, outward, frontage, neighbours });
             }
         }
         Self { polygon, walls }
     }
 
-    /// Runs a profile along the chosen walls, mitred where two of them meet and closed where they
-    /// end. Each point of it is a distance in front of the wall and a height; it runs from the
-    /// bottom up, and each side takes the material of its upper end.
-    pub fn mould(
+    /// Sweeps a profile along the chosen walls. The moulding is mitred where two chosen walls meet,
+    /// and capped where it ends.
+    ///
+    /// Each profile point is a distance in front of the wall, a height and a material. Points are
+    /// listed from the bottom up, and each segment takes the material of its upper point.
+    pub fn add_moulding(
         &self,
-        shaper: &mut Shaper,
+        builder: &mut MeshBuilder,
         chosen: impl Fn(usize) -> bool,
         profile: &[(f64, f64, MaterialId)],
     ) {
@@ -80,7 +83,7 @@ impl Outline {
                 (wall.ends[end] + mitres[end].unwrap_or(wall.outward) * out).extend(z)
             };
             for side in profile.windows(2) {
-                shaper.face(
+                builder.face(
                     side[1].2,
                     &[at(0, &side[0]), at(1, &side[0]), at(1, &side[1]), at(0, &side[1])],
                 );
@@ -90,7 +93,7 @@ impl Outline {
                 if end == 1 {
                     cap.reverse();
                 }
-                shaper.face(profile[0].2, &cap);
+                builder.face(profile[0].2, &cap);
             }
         }
     }
@@ -103,13 +106,13 @@ impl Outline {
     }
 }
 
-/// A wall is a party wall only if a neighbour covers about all of it.
-fn outlook(site: &Site, [a, b]: [DVec2; 2], outward: DVec2) -> Outlook {
-    let at = |share: f64| (site.outlook)(a.lerp(b, share) + outward * PROBE_M, outward);
+/// Returns what a wall faces. It is a party wall only if a neighbour covers nearly all of it.
+fn frontage(site: &Site, [a, b]: [DVec2; 2], outward: DVec2) -> Frontage {
+    let at = |fraction: f64| (site.frontage)(a.lerp(b, fraction) + outward * PROBE_M, outward);
     let middle = at(0.5);
-    let is_party = |outlook: &Outlook| matches!(outlook, Outlook::Neighbour { .. });
+    let is_party = |frontage: &Frontage| matches!(frontage, Frontage::Neighbour { .. });
     let ends = if is_party(&middle) && a.distance(b) > 6.0 { &[0.25, 0.75][..] } else { &[] };
-    ends.iter().map(|&share| at(share)).find(|outlook| !is_party(outlook)).unwrap_or(middle)
+    ends.iter().map(|&fraction| at(fraction)).find(|frontage| !is_party(frontage)).unwrap_or(middle)
 }
 
 fn straightened(ring: &[DVec2]) -> Vec<DVec2> {

@@ -1,7 +1,8 @@
-//! Carries a wall down a hillside.
+//! Extends a wall down a hillside.
 //!
-//! A building's floor is at its highest ground. Where the ground lies lower, the wall goes down to
-//! it in steps: each has the street storey on its own ground, and further storeys up to the floor.
+//! A building's floor is at the highest ground under it. Where the ground is lower, the wall
+//! follows it in steps. Each step has a street-level storey on the local ground, and extra storeys
+//! between that and the building's upper floors.
 
 use std::ops::Range;
 
@@ -11,18 +12,18 @@ use glam::DVec2;
 use super::facade::Storeys;
 use super::outline::Wall;
 
-/// Less of a drop than this, in metres, is only a plinth.
+/// Where the ground drops by less than this, in metres, the wall gets only a plinth.
 const PLINTH_M: f64 = 0.5;
-/// A step is this many windows wide, so that they stay in line with those above.
-const BAYS_A_STEP: usize = 2;
+/// The width of a step in bays. Whole bays keep the windows aligned with those above.
+const BAYS_PER_STEP: usize = 2;
 
 pub(super) struct Step {
-    /// The distances along the wall that it takes.
+    /// The range of distances along the wall that the step covers.
     pub span: Range<f64>,
-    /// Its lowest ground.
+    /// The lowest ground height under the step.
     pub lowest: f64,
     pub street: Storeys,
-    /// From there up to the top of the building's own ground floor.
+    /// The storeys between the street-level storey and the top of the building's ground floor.
     pub above: Storeys,
 }
 
@@ -44,32 +45,32 @@ pub(super) fn steps(
             above: Storeys { floor: own.top() - count as f64 * height, height, count },
         }
     };
-    let along = [0.0, 0.5, 1.0].map(|share| ground(share * length));
+    let along = [0.0, 0.5, 1.0].map(|fraction| ground(fraction * length));
     if along.iter().all(|it| (it - along[0]).abs() < PLINTH_M) {
         return vec![step(0.0..length)];
     }
     let bays = Storeys { height, ..upper }.bays_in(length) as usize;
     let edge = |bay: usize| length * bay.min(bays) as f64 / bays as f64;
-    (0..bays).step_by(BAYS_A_STEP).map(|bay| step(edge(bay)..edge(bay + BAYS_A_STEP))).collect()
+    (0..bays).step_by(BAYS_PER_STEP).map(|bay| step(edge(bay)..edge(bay + BAYS_PER_STEP))).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use flaneur_geom::Polygon;
 
-    use super::super::{Outline, Outlook, Site};
+    use super::super::{Frontage, Outline, Site};
     use super::*;
 
     #[test]
     fn the_street_storey_stays_on_the_ground_all_down_a_slope() {
         let (footprint, ground) =
             (Polygon::rectangle(DVec2::ZERO, DVec2::new(36.0, 10.0)), |at: DVec2| at.x / 3.0);
-        let outlook = |_, _| Outlook::Street;
+        let frontage = |_, _| Frontage::Street;
         let site = Site {
             footprint: &footprint,
             base: 12.0,
             ground: &ground,
-            outlook: &outlook,
+            frontage: &frontage,
             southern: false,
             doors: &[],
             passages: &[],
@@ -80,7 +81,7 @@ mod tests {
         ];
         for wall in &Outline::new(&footprint, &site).walls {
             for Step { lowest, street, above, .. } in steps(wall, &ground, storeys) {
-                // Two windows are 6 m, over which the ground falls by 2 m.
+                // Two bays are 6 m wide, and the ground falls by 2 m over that distance.
                 assert!(street.floor - lowest < 2.01);
                 assert!((-1e-9..3.0).contains(&(above.floor - street.top())));
                 assert!((above.top() - 15.6).abs() < 1e-9);

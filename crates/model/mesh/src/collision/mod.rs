@@ -17,8 +17,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod body;
 mod clashes;
+mod collider;
 mod solids;
 
 pub use clashes::clashes;

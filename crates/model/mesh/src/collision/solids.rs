@@ -1,4 +1,4 @@
-//! The tiles of a city's mesh, each meshed and put into a tree when it is first looked at.
+//! Collision meshes for a whole city. Each tile is meshed and indexed when a query first needs it.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -9,37 +9,40 @@ use flaneur_geom::{Bounds, BoundsIndex};
 use flaneur_plan::{Element, ElementId};
 use glam::{DVec2, DVec3};
 
-use crate::collision::body::{Body, Triangle, placed, triangles};
+use crate::collision::collider::{Collider, Triangle, prop_triangles, triangles};
 use crate::{Detail, Layer, Mesher, TileKey};
 
-/// No tree or bridge stands higher than this above the ground, nor a roof above its building.
-const HIGHEST_M: f64 = 45.0;
-/// A ray ends after this distance.
-const FARTHEST_M: f64 = 5000.0;
-/// A ray is followed in stretches of this length.
-const STRETCH_M: f64 = 40.0;
+/// The greatest height of a tree or a bridge above the ground, and of a roof above its building, in
+/// metres.
+const MAX_HEIGHT_M: f64 = 45.0;
+/// The greatest length of a ray, in metres.
+const MAX_RAY_LENGTH_M: f64 = 5000.0;
+/// A ray is traced in segments of this length, in metres, so that distant tiles are meshed only if
+/// needed.
+const RAY_SEGMENT_M: f64 = 40.0;
 
-/// Where a ray meets the city.
+/// The result of a ray cast.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
-    /// The point.
+    /// The point that was hit.
     pub point: DVec3,
-    /// What is there; `None` for bare ground, and for what the plan does not list, as a sign.
+    /// The element that was hit. `None` for bare ground, and for objects that the plan does not
+    /// list, such as signs.
     pub element: Option<ElementId>,
 }
 
-/// What a run of a tile's triangles shows.
+/// The layer or prop that a range of a tile's triangles comes from.
 #[derive(Clone, Copy)]
-enum Shown {
+enum Source {
     Layer(Layer),
     Prop(Option<ElementId>),
 }
 
 struct Piece {
-    body: Option<Body>,
-    /// Each run with the number of the triangle after it.
-    runs: Vec<(u32, Shown)>,
+    collider: Option<Collider>,
+    /// The end (exclusive) and the source of each range of triangles, in order.
+    ranges: Vec<(u32, Source)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,16 +51,16 @@ enum Key {
     Model(ElementId),
 }
 
-/// A city's triangles, as they are drawn from a middle distance, without the paint.
+/// A city's triangles at medium detail, without road markings, for ray casts and box queries.
 pub struct Solids {
     mesher: Mesher<Arc<City>>,
-    /// Each piece with a height that none of it is above.
+    /// The key of each part and an upper bound on its height, indexed by its bounds.
     index: BoundsIndex<(Key, f64)>,
     pieces: BTreeMap<Key, OnceLock<Arc<Piece>>>,
 }
 
 impl Solids {
-    /// Fails only if a mesh that the plan places cannot be read.
+    /// Indexes a city. Fails only if a mesh that the plan places cannot be read.
     pub fn new(city: Arc<City>) -> Result<Self, FileError> {
         let mesher = Mesher::new(city)?;
         let (city, mut roofs) = (mesher.city(), BTreeMap::<TileKey, f64>::new());
@@ -68,13 +71,13 @@ impl Solids {
             *roof = roof.max(site.floor + site.building.height);
         }
         let tiles = mesher.keys().filter_map(|key| {
-            let reach = mesher.reach(key)?;
-            let ground = reach.corners().into_iter().chain([reach.centre()]);
+            let bounds = mesher.bounds(key)?;
+            let ground = bounds.corners().into_iter().chain([bounds.centre()]);
             let tops = ground.map(|at| city.height_on(0, at)).chain(roofs.get(&key).copied());
-            Some((reach, (Key::Tile(key), tops.fold(f64::MIN, f64::max) + HIGHEST_M)))
+            Some((bounds, (Key::Tile(key), tops.fold(f64::MIN, f64::max) + MAX_HEIGHT_M)))
         });
         let models = mesher.models().filter_map(|(id, prop)| {
-            let corners = placed(mesher.library(), &prop).flatten();
+            let corners = prop_triangles(mesher.library(), &prop).flatten();
             Some((Bounds::of(corners.map(DVec3::truncate))?, (Key::Model(id), f64::MAX)))
         });
         let all: Vec<_> = tiles.chain(models).collect();
@@ -82,12 +85,12 @@ impl Solids {
         Ok(Self { index: all.into_iter().collect(), pieces, mesher })
     }
 
-    /// Those of an edited city, and the places where they may differ from these. What has been
-    /// meshed elsewhere is kept.
+    /// Returns the solids of an edited version of the city, and the areas in which they may differ
+    /// from `self`. Tiles that are already meshed are reused outside those areas.
     pub fn revised(&self, city: Arc<City>) -> Result<(Self, Vec<Bounds>), FileError> {
         let solids = Self::new(city)?;
-        let stirred = stirred(self.city(), solids.city());
-        let touched: Vec<Key> = (stirred.iter())
+        let changed_areas = changed_areas(self.city(), solids.city());
+        let touched: Vec<Key> = (changed_areas.iter())
             .flat_map(|&bounds| self.index.touching(bounds).chain(solids.index.touching(bounds)))
             .map(|(key, _)| *key)
             .collect();
@@ -97,7 +100,7 @@ impl Solids {
                 .and_then(OnceLock::get)
                 .map(|piece| cell.get_or_init(|| Arc::clone(piece)));
         }
-        Ok((solids, stirred))
+        Ok((solids, changed_areas))
     }
 
     /// The city, without the floors of its placed meshes.
@@ -105,12 +108,12 @@ impl Solids {
         self.mesher.city()
     }
 
-    /// The first thing along a ray.
+    /// Returns the first hit along a ray, or `None` if there is none within 5 km.
     pub fn cast(&self, from: DVec3, direction: DVec3) -> Option<Hit> {
         let direction = direction.try_normalize()?;
         let (mut first, mut seen) = (None::<(f64, &Piece, u32)>, Vec::new());
-        for step in 0..(FARTHEST_M / STRETCH_M) as u32 {
-            let [near, far] = [step, step + 1].map(|it| f64::from(it) * STRETCH_M);
+        for step in 0..(MAX_RAY_LENGTH_M / RAY_SEGMENT_M) as u32 {
+            let [near, far] = [step, step + 1].map(|it| f64::from(it) * RAY_SEGMENT_M);
             if first.is_some_and(|(distance, ..)| distance <= near) {
                 break;
             }
@@ -122,7 +125,7 @@ impl Solids {
                 seen.push(key);
                 let piece = self.piece(key);
                 if let Some((triangle, distance)) =
-                    piece.body.as_ref().and_then(|it| it.cast(from, direction))
+                    piece.collider.as_ref().and_then(|it| it.cast(from, direction))
                     && first.is_none_or(|(nearest, ..)| distance < nearest)
                 {
                     first = Some((distance, piece, triangle));
@@ -131,22 +134,23 @@ impl Solids {
         }
         let (distance, piece, triangle) = first?;
         let point = from + direction * distance;
-        let (_, shown) = piece.runs[piece.runs.partition_point(|&(end, _)| end <= triangle)];
-        Some(Hit { point, element: self.element(shown, point) })
+        let (_, source) = piece.ranges[piece.ranges.partition_point(|&(end, _)| end <= triangle)];
+        Some(Hit { point, element: self.element(source, point) })
     }
 
-    /// Every triangle that has a point in a box, and a few that only come close.
+    /// Returns every triangle that intersects a box, and possibly some that only come close to it.
     pub fn triangles_near(&self, min: DVec3, max: DVec3) -> Vec<[DVec3; 3]> {
         let touching = self.index.touching(Bounds::new(min.truncate(), max.truncate()));
         let mut keys: Vec<Key> = touching.filter(|it| min.z <= it.1).map(|it| it.0).collect();
         keys.sort_unstable();
-        let bodies = keys.into_iter().filter_map(|key| self.piece(key).body.as_ref());
-        bodies.flat_map(|body| body.triangles_near(min, max)).collect()
+        let bodies = keys.into_iter().filter_map(|key| self.piece(key).collider.as_ref());
+        bodies.flat_map(|collider| collider.triangles_near(min, max)).collect()
     }
 
     fn piece(&self, key: Key) -> &Piece {
         let cell = &self.pieces[&key];
-        // Meshed outside the cell's lock, since rayon may run another query on this thread meanwhile.
+        // Mesh outside the cell's lock, because rayon may run another query on this thread
+        // meanwhile.
         cell.get().unwrap_or_else(|| {
             let piece = self.mesh(key);
             cell.get_or_init(|| Arc::new(piece))
@@ -154,16 +158,16 @@ impl Solids {
     }
 
     fn mesh(&self, key: Key) -> Piece {
-        let (mut all, mut runs) = (Vec::<Triangle>::new(), Vec::new());
-        let mut add = |shown, triangles: &mut dyn Iterator<Item = Triangle>| {
+        let (mut all, mut ranges) = (Vec::<Triangle>::new(), Vec::new());
+        let mut add = |source, triangles: &mut dyn Iterator<Item = Triangle>| {
             all.extend(triangles);
-            runs.push((all.len() as u32, shown));
+            ranges.push((all.len() as u32, source));
         };
         let library = self.mesher.library();
         match key {
             Key::Model(id) => {
                 for (_, prop) in self.mesher.models().filter(|(model, _)| *model == id) {
-                    add(Shown::Prop(Some(id)), &mut placed(library, &prop));
+                    add(Source::Prop(Some(id)), &mut prop_triangles(library, &prop));
                 }
             }
             Key::Tile(key) => {
@@ -171,7 +175,7 @@ impl Solids {
                 for layer in [Layer::Ground, Layer::Buildings, Layer::Structures] {
                     let own = triangles(tile.layer(layer));
                     add(
-                        Shown::Layer(layer),
+                        Source::Layer(layer),
                         &mut own.map(|it| it.map(|corner| corner + key.origin())),
                     );
                 }
@@ -181,31 +185,35 @@ impl Solids {
                 for prop in tile.props.iter().filter(|prop| !models.contains(&prop.mesh)) {
                     let object =
                         objects.iter().find(|it| it.at == prop.placement.translation.truncate());
-                    add(Shown::Prop(object.map(|it| it.element)), &mut placed(library, prop));
+                    add(
+                        Source::Prop(object.map(|it| it.element)),
+                        &mut prop_triangles(library, prop),
+                    );
                 }
             }
         }
-        Piece { body: Body::new(all), runs }
+        Piece { collider: Collider::new(all), ranges }
     }
 
-    fn element(&self, shown: Shown, point: DVec3) -> Option<ElementId> {
-        /// Eaves and balconies stand out from a footprint, and railings from a deck, by less than this.
+    fn element(&self, source: Source, point: DVec3) -> Option<ElementId> {
+        /// An upper bound on how far eaves and balconies project from a footprint, and railings
+        /// from a deck, in metres.
         const OVERHANG_M: f64 = 2.0;
         let (city, at) = (self.city(), point.truncate());
         let nearest = |candidates: &mut dyn Iterator<Item = (f64, Option<ElementId>)>| {
             candidates.min_by(|a, b| a.0.total_cmp(&b.0))?.1
         };
-        let reaches = |bounds: Bounds, at: DVec2| bounds.grown(OVERHANG_M).contains(at);
-        match shown {
-            Shown::Prop(element) => element,
-            Shown::Layer(Layer::Buildings) => {
+        let is_near = |bounds: Bounds, at: DVec2| bounds.grown(OVERHANG_M).contains(at);
+        match source {
+            Source::Prop(element) => element,
+            Source::Layer(Layer::Buildings) => {
                 let wholes = city.buildings().iter().filter(|site| site.parent.is_none());
                 let pieces =
                     wholes.flat_map(|site| site.footprint.iter().map(move |it| (it, site.element)));
-                let near = pieces.filter(|(piece, _)| reaches(piece.bounds(), at));
+                let near = pieces.filter(|(piece, _)| is_near(piece.bounds(), at));
                 nearest(&mut near.map(|(piece, element)| (piece.distance(at), Some(element))))
             }
-            Shown::Layer(_) => {
+            Source::Layer(_) => {
                 nearest(&mut city.regions_touching(Bounds::around(at, OVERHANG_M)).map(|id| {
                     let off = city[id].polygon.distance(at) + (city.height(id, at) - point.z).abs();
                     (off, city[id].element)
@@ -215,21 +223,23 @@ impl Solids {
     }
 }
 
-/// Where two cities may differ: round each element that does.
-fn stirred(old: &City, new: &City) -> Vec<Bounds> {
-    /// A road reshapes its junctions, and a bridge's ramps run on along other roads.
-    const ROAD_REACH_M: [f64; 2] = [40.0, 150.0];
-    /// More than a tree's crown or a balcony stands out by.
-    const OWN_REACH_M: f64 = 12.0;
+/// Returns the areas in which two cities may differ: a box round each changed element.
+fn changed_areas(old: &City, new: &City) -> Vec<Bounds> {
+    /// How far a change to a road can affect the city, in metres: for a road on the ground, which
+    /// reshapes its junctions, and for one on another level, whose ramps continue along other
+    /// roads.
+    const ROAD_MARGIN_M: [f64; 2] = [40.0, 150.0];
+    /// The same for any other element. It exceeds the overhang of a tree's crown or a balcony.
+    const ELEMENT_MARGIN_M: f64 = 12.0;
     let everywhere = old.extent().union(new.extent());
     if old.plan().settings != new.plan().settings || old.extent() != new.extent() {
         return vec![everywhere];
     }
-    let reach = |element: &Element| {
+    let affected_area = |element: &Element| {
         let margin = match element {
-            Element::Road(road) => ROAD_REACH_M[usize::from(road.level != 0)],
+            Element::Road(road) => ROAD_MARGIN_M[usize::from(road.level != 0)],
             Element::Model(_) => return Some(everywhere),
-            _ => OWN_REACH_M,
+            _ => ELEMENT_MARGIN_M,
         };
         Some(Bounds::of(element.points())?.grown(margin))
     };
@@ -237,6 +247,6 @@ fn stirred(old: &City, new: &City) -> Vec<Bounds> {
     changed
         .flat_map(|id| [old, new].map(|city| city.plan().get(id)))
         .flatten()
-        .filter_map(reach)
+        .filter_map(affected_area)
         .collect()
 }

@@ -1,11 +1,12 @@
-//! The ground: each region as a patch of triangles, with what lies on it and holds it up.
+//! The ground: each region becomes a patch of triangles, with its markings and supporting
+//! structures.
 //!
-//! A patch is first surveyed into plain data and then built from that alone. Neighbours cut their
-//! common edge at the same points and an upright face closes every step between them, so the ground
-//! has no cracks.
+//! A [`Patch`] is first extracted from the city as plain data, and then meshed from that data
+//! alone. Neighbouring patches subdivide their common edge at the same points, and a vertical face
+//! closes every step between them, so the ground is watertight.
 
-mod paint;
-mod rim;
+mod boundary;
+mod decals;
 mod structures;
 mod surface;
 
@@ -17,25 +18,29 @@ use flaneur_geom::polyline;
 use glam::{DVec3, Vec2, Vec3};
 
 use crate::Detail;
+use crate::builder::MeshBuilder;
 use crate::palette::Finish;
-use crate::shaper::Shaper;
-use paint::{Decal, Tracks};
-use rim::{DroppedKerbs, RimEdge};
+use boundary::{BoundaryEdge, DroppedKerbs};
+use decals::{Decal, Tracks};
 pub use structures::DECK_DEPTH_M;
 use structures::Structures;
-use surface::Sheet;
+use surface::Tin;
 
-/// How far a roadway is drawn below the city's own heights, in metres.
+/// The height of a kerb, in metres. A roadway is drawn this far below [`City::height`].
 pub const KERB_M: f64 = 0.12;
-/// How far water lies below its banks.
+/// The depth of a water surface below its banks, in metres.
 const BANK_M: f64 = 0.7;
+/// The width of the top of a kerbstone, in metres.
 const KERBSTONE_WIDTH_M: f64 = 0.2;
-/// How far paint floats: unseen from the street, yet enough for a depth buffer.
-const FLOAT_M: f64 = 0.012;
-/// Unmapped land is green if it is as roomy as a square of this side, and otherwise paved.
+/// The height of a marking above the ground, in metres: invisible from the street, but enough to
+/// avoid z-fighting.
+const DECAL_OFFSET_M: f64 = 0.012;
+/// Unmapped land is drawn as grass if 4 × area / perimeter exceeds this, in metres, and is
+/// otherwise paved. For a square, that ratio is its side.
 const MIN_GARDEN_WIDTH_M: f64 = 11.0;
 
-/// How far a region's drawn surface lies above [`City::height`]: negative on a roadway or water.
+/// The height of a region's drawn surface above [`City::height`], in metres. It is negative for a
+/// roadway or water.
 fn surface_offset(region: &Region) -> f64 {
     match region.surface {
         Surface::Water => -BANK_M,
@@ -44,99 +49,101 @@ fn surface_offset(region: &Region) -> f64 {
     }
 }
 
-/// What all patches of a city need to know of each other.
+/// City-wide data that every patch needs.
 pub(crate) struct GroundIndex {
     dropped_kerbs: DroppedKerbs,
     tracks: Tracks,
-    /// The lowest ground on the city's edge.
-    pub country_height: f64,
+    /// The height of the lowest ground on the city's boundary, in metres.
+    pub backdrop_height: f64,
 }
 
 impl GroundIndex {
     pub fn new(city: &City) -> Self {
-        const PROBES_A_SIDE: u8 = 64;
+        const PROBES_PER_SIDE: u8 = 64;
         let corners = city.extent().corners();
         let probes = polyline::ring_segments(&corners).flat_map(|[a, b]| {
-            (0..PROBES_A_SIDE)
-                .map(move |step| a.lerp(b, f64::from(step) / f64::from(PROBES_A_SIDE)))
+            (0..PROBES_PER_SIDE)
+                .map(move |step| a.lerp(b, f64::from(step) / f64::from(PROBES_PER_SIDE)))
         });
-        let country_height =
+        let backdrop_height =
             probes.map(|probe| city.height_on(0, probe)).fold(f64::INFINITY, f64::min);
-        Self { dropped_kerbs: DroppedKerbs::of(city), tracks: Tracks::of(city), country_height }
+        Self { dropped_kerbs: DroppedKerbs::of(city), tracks: Tracks::of(city), backdrop_height }
     }
 }
 
 #[derive(Debug)]
 pub(crate) struct Patch {
     finish: Finish,
-    rim: Vec<RimEdge>,
-    sheet: Sheet,
+    boundary: Vec<BoundaryEdge>,
+    tin: Tin,
     decals: Vec<Decal>,
     structures: Structures,
 }
 
 impl Patch {
-    pub fn survey(city: &City, index: &GroundIndex, id: RegionId) -> Self {
-        let rim = rim::survey(city, &index.dropped_kerbs, id);
+    pub fn extract(city: &City, index: &GroundIndex, id: RegionId) -> Self {
+        let boundary = boundary::extract(city, &index.dropped_kerbs, id);
         Self {
             finish: finish(&city[id]),
-            sheet: Sheet::span(city, id, &rim),
-            decals: paint::decals(city, &index.tracks, id),
-            structures: Structures::survey(city, id, index.country_height),
-            rim,
+            tin: Tin::triangulate(city, id, &boundary),
+            decals: decals::decals(city, &index.tracks, id),
+            structures: Structures::extract(city, id, index.backdrop_height),
+            boundary,
         }
     }
 
-    /// Returns the material of the surface and its triangles' places in that primitive.
-    pub fn build_ground(&self, shaper: &mut Shaper) -> (MaterialId, Range<usize>) {
+    /// Builds the surface and the vertical faces up to higher neighbours. Returns the surface's
+    /// material, and the range of its triangles in that material's primitive.
+    pub fn build_ground(&self, builder: &mut MeshBuilder) -> (MaterialId, Range<usize>) {
         let material = MaterialId::from(self.finish);
-        let count = |shaper: &mut Shaper| shaper.mesh.primitive_mut(material).triangles.len();
-        let first = count(shaper);
-        self.build_surface(shaper);
-        let triangles = first..count(shaper);
+        let count =
+            |builder: &mut MeshBuilder| builder.mesh.primitive_mut(material).triangles.len();
+        let first = count(builder);
+        self.build_surface(builder);
+        let triangles = first..count(builder);
         let riser = if self.finish == Finish::Water { Finish::Masonry } else { Finish::Kerb };
-        for edge in &self.rim {
+        for edge in &self.boundary {
             if let Some([a, b]) = edge.step_up() {
-                shaper.face(riser, &[edge.ends[1], edge.ends[0], a, b]);
+                builder.face(riser, &[edge.ends[1], edge.ends[0], a, b]);
             }
         }
         (material, triangles)
     }
 
-    fn build_surface(&self, shaper: &mut Shaper) {
-        let Sheet { points, triangles } = &self.sheet;
-        let across = |triangle: &[u32; 3]| {
+    fn build_surface(&self, builder: &mut MeshBuilder) {
+        let Tin { points, triangles } = &self.tin;
+        let area_normal = |triangle: &[u32; 3]| {
             let [a, b, c] = triangle.map(|index| points[index as usize]);
             (b - a).cross(c - a)
         };
         let mut normals = vec![DVec3::ZERO; points.len()];
         for triangle in triangles {
-            // Weighed by area in plan, so that a steep sliver does not tilt its neighbours.
-            let weighed = across(triangle).normalize_or_zero() * across(triangle).z;
-            triangle.iter().for_each(|&index| normals[index as usize] += weighed);
+            // Weight by the area in plan view, so that a steep sliver does not tilt its neighbours.
+            let weighted = area_normal(triangle).normalize_or_zero() * area_normal(triangle).z;
+            triangle.iter().for_each(|&index| normals[index as usize] += weighted);
         }
         normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(DVec3::Z));
         let (smooth, steep): (Vec<_>, Vec<_>) = triangles.iter().copied().partition(|triangle| {
-            across(triangle)
+            area_normal(triangle)
                 .normalize_or_zero()
                 .dot(triangle.iter().map(|&index| normals[index as usize]).sum())
                 > 1.0
         });
         let vertex = |(&point, normal): (&DVec3, &DVec3)| {
-            shaper.vertex(point, normal.as_vec3(), shaper.uv(point, Vec3::Z))
+            builder.vertex(point, normal.as_vec3(), builder.uv(point, Vec3::Z))
         };
         let vertices: Vec<_> = points.iter().zip(&normals).map(vertex).collect();
-        shaper.add(self.finish, &vertices, smooth);
+        builder.add(self.finish, &vertices, smooth);
         for triangle in steep {
-            shaper.face(self.finish, &triangle.map(|index| points[index as usize]));
+            builder.face(self.finish, &triangle.map(|index| points[index as usize]));
         }
     }
 
-    pub fn build_markings(&self, shaper: &mut Shaper, detail: Detail) {
-        for decal in self.decals.iter().filter(|decal| detail >= decal.least_detail) {
-            for piece in self.sheet.drape(&decal.outline) {
-                let lift = DVec3::Z * FLOAT_M * f64::from(decal.coat);
-                shaper.face(
+    pub fn build_markings(&self, builder: &mut MeshBuilder, detail: Detail) {
+        for decal in self.decals.iter().filter(|decal| detail >= decal.min_detail) {
+            for piece in self.tin.drape(&decal.outline) {
+                let lift = DVec3::Z * DECAL_OFFSET_M * f64::from(decal.order);
+                builder.face(
                     decal.finish,
                     &piece.iter().map(|&corner| corner + lift).collect::<Vec<_>>(),
                 );
@@ -145,23 +152,24 @@ impl Patch {
         if detail == Detail::Low {
             return;
         }
-        for [a, b] in self.rim.iter().filter(|edge| edge.has_kerbstone).filter_map(RimEdge::step_up)
+        for [a, b] in
+            self.boundary.iter().filter(|edge| edge.has_kerbstone).filter_map(BoundaryEdge::step_up)
         {
             let back =
                 (-(b - a).truncate().normalize_or_zero().perp() * KERBSTONE_WIDTH_M).extend(0.0);
             let corners = [b, a, a + back, b + back].map(|corner| {
-                shaper.vertex(corner + DVec3::Z * FLOAT_M, Vec3::Z, Vec2::splat(0.7))
+                builder.vertex(corner + DVec3::Z * DECAL_OFFSET_M, Vec3::Z, Vec2::splat(0.7))
             });
-            shaper.add(Finish::Kerb, &corners, [[0, 1, 2], [0, 2, 3]]);
+            builder.add(Finish::Kerb, &corners, [[0, 1, 2], [0, 2, 3]]);
         }
     }
 
-    pub fn build_structures(&self, shaper: &mut Shaper, detail: Detail) {
-        self.structures.build(shaper, &self.rim, &self.sheet, detail);
+    pub fn build_structures(&self, builder: &mut MeshBuilder, detail: Detail) {
+        self.structures.build(builder, &self.boundary, &self.tin, detail);
     }
 }
 
-/// Whether a region is unmapped land that is wide enough to be green.
+/// Whether a region is unmapped land that is wide enough to be drawn as grass.
 pub(crate) fn is_garden(region: &Region) -> bool {
     let perimeter = || region.polygon.edges().map(|[a, b]| a.distance(b)).sum::<f64>();
     region.kind == RegionKind::Ground

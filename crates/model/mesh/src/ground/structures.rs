@@ -1,29 +1,33 @@
-//! What a region needs besides its surface: steps, a deck with piers and railings, a tunnel's
-//! walls, ceiling and portal, or the sides of an obstacle.
+//! The structures of a region: steps, a bridge deck with piers and railings, a tunnel's walls,
+//! ceiling and portal, or the sides of an obstacle.
 
 use flaneur_city::{City, Link, Owner, Region, RegionId, RegionKind};
 use flaneur_geom::Position;
 use flaneur_plan::BarrierKind;
 use glam::{DVec2, DVec3};
 
-use super::rim::RimEdge;
-use super::surface::Sheet;
+use super::boundary::BoundaryEdge;
+use super::surface::Tin;
+use crate::builder::MeshBuilder;
 use crate::palette::Finish;
-use crate::shaper::Shaper;
 use crate::{Detail, fence};
 
-/// From a bridge's surface to its underside, in metres.
+/// The distance from a bridge's surface to its underside, in metres.
 pub const DECK_DEPTH_M: f64 = 0.6;
+/// The height of one step, in metres.
 const RISER_M: f64 = 0.17;
+/// The distance between a bridge's piers, in metres.
 const PIER_SPACING_M: f64 = 18.0;
+/// The height of a tunnel for vehicles, in metres.
 const ROAD_TUNNEL_HEIGHT_M: f64 = 3.8;
+/// The height of a tunnel for pedestrians, in metres.
 const FOOT_TUNNEL_HEIGHT_M: f64 = 2.6;
-/// Low enough to see a crowd over, in a floor scene.
+/// The height of an obstacle in a floor scene, in metres. It is low enough to see a crowd over.
 const OBSTACLE_HEIGHT_M: f64 = 1.2;
 
 #[derive(Debug)]
-enum Carrier {
-    /// The ground, with the height that its outer edge reaches down to.
+enum Support {
+    /// The ground. At the city's boundary, a skirt extends down to the height `bottom`.
     Earth {
         bottom: f64,
     },
@@ -34,44 +38,44 @@ enum Carrier {
     },
 }
 
-/// An upright solid on a convex outline.
+/// A vertical prism on a convex outline.
 #[derive(Debug)]
-struct Solid {
+struct Prism {
     outline: [DVec2; 4],
     heights: [f64; 2],
 }
 
 #[derive(Debug)]
 pub(super) struct Structures {
-    carrier: Carrier,
-    treads: Vec<Solid>,
-    piers: Vec<Solid>,
+    support: Support,
+    treads: Vec<Prism>,
+    piers: Vec<Prism>,
 }
 
 impl Structures {
-    pub fn survey(city: &City, id: RegionId, country_height: f64) -> Self {
+    pub fn extract(city: &City, id: RegionId, backdrop_height: f64) -> Self {
         let region = &city[id];
         let lane = if let Owner::Lane(lane) = region.owner {
             Some((&city[lane.link], usize::from(lane.index)))
         } else {
             None
         };
-        let carrier = match region.level {
+        let support = match region.level {
             _ if region.kind == RegionKind::Obstacle
                 && !matches!(region.owner, Owner::Object(_)) =>
             {
-                Carrier::Obstacle
+                Support::Obstacle
             }
-            1.. => Carrier::Deck,
+            1.. => Support::Deck,
             ..0 if city.plan().settings.ground => {
                 let for_people = lane
                     .map_or(!region.sunken, |(link, _)| !link.class.is_street() && !region.sunken);
-                Carrier::Tunnel {
+                Support::Tunnel {
                     height: if for_people { FOOT_TUNNEL_HEIGHT_M } else { ROAD_TUNNEL_HEIGHT_M },
                 }
             }
-            ..0 => Carrier::Deck,
-            0 => Carrier::Earth { bottom: country_height },
+            ..0 => Support::Deck,
+            0 => Support::Earth { bottom: backdrop_height },
         };
         let treads = lane
             .filter(|_| region.kind == RegionKind::Steps)
@@ -79,51 +83,60 @@ impl Structures {
         let piers = lane
             .filter(|(link, index)| region.level > 0 && *index == link.lanes.len() / 2)
             .map(|(link, index)| piers(city, region, link, index));
-        Self { carrier, treads: treads.unwrap_or_default(), piers: piers.unwrap_or_default() }
+        Self { support, treads: treads.unwrap_or_default(), piers: piers.unwrap_or_default() }
     }
 
-    pub fn build(&self, shaper: &mut Shaper, rim: &[RimEdge], sheet: &Sheet, detail: Detail) {
-        for solid in self.piers.iter().chain(self.treads.iter().filter(|_| detail > Detail::Low)) {
-            shaper.prism(Finish::Concrete, &solid.outline, solid.heights);
+    pub fn build(
+        &self,
+        builder: &mut MeshBuilder,
+        boundary: &[BoundaryEdge],
+        tin: &Tin,
+        detail: Detail,
+    ) {
+        for prism in self.piers.iter().chain(self.treads.iter().filter(|_| detail > Detail::Low)) {
+            builder.prism(Finish::Concrete, &prism.outline, prism.heights);
         }
-        let free_edges = rim.iter().filter(|edge| edge.beyond.is_none()).map(|edge| edge.ends);
+        let free_edges = boundary.iter().filter(|edge| edge.beyond.is_none()).map(|edge| edge.ends);
         let up = |metres: f64| DVec3::Z * metres;
-        match self.carrier {
-            Carrier::Earth { bottom } => {
+        match self.support {
+            Support::Earth { bottom } => {
                 for [a, b] in free_edges {
                     let [low_a, low_b] = [a, b].map(|end| end.with_z(end.z.min(bottom)));
-                    shaper.face(Finish::ForestFloor, &[low_a, low_b, b, a]);
+                    builder.face(Finish::ForestFloor, &[low_a, low_b, b, a]);
                 }
             }
-            Carrier::Obstacle => {
-                copy(shaper, sheet, Finish::Concrete, OBSTACLE_HEIGHT_M, true);
-                for [a, b] in rim.iter().map(|edge| edge.ends) {
-                    shaper.face(
+            Support::Obstacle => {
+                offset_surface(builder, tin, Finish::Concrete, OBSTACLE_HEIGHT_M, true);
+                for [a, b] in boundary.iter().map(|edge| edge.ends) {
+                    builder.face(
                         Finish::Concrete,
                         &[a, b, b + up(OBSTACLE_HEIGHT_M), a + up(OBSTACLE_HEIGHT_M)],
                     );
                 }
             }
-            Carrier::Deck => {
-                copy(shaper, sheet, Finish::Concrete, -DECK_DEPTH_M, false);
+            Support::Deck => {
+                offset_surface(builder, tin, Finish::Concrete, -DECK_DEPTH_M, false);
                 for [a, b] in free_edges {
-                    shaper.face(
+                    builder.face(
                         Finish::Concrete,
                         &[a - up(DECK_DEPTH_M), b - up(DECK_DEPTH_M), b, a],
                     );
-                    fence::barrier(shaper, BarrierKind::Rail, [a, b], detail);
+                    fence::barrier(builder, BarrierKind::Rail, [a, b], detail);
                 }
             }
-            Carrier::Tunnel { height } => {
-                copy(shaper, sheet, Finish::Concrete, height, false);
-                copy(shaper, sheet, Finish::Concrete, height, true);
+            Support::Tunnel { height } => {
+                offset_surface(builder, tin, Finish::Concrete, height, false);
+                offset_surface(builder, tin, Finish::Concrete, height, true);
                 for [a, b] in free_edges {
-                    shaper.sheet(Finish::Concrete, &[a, b, b + up(height), a + up(height)]);
+                    builder.double_sided_face(
+                        Finish::Concrete,
+                        &[a, b, b + up(height), a + up(height)],
+                    );
                 }
                 for portal in
-                    rim.iter().filter(|edge| edge.beyond.is_some_and(|(level, _)| level >= 0))
+                    boundary.iter().filter(|edge| edge.beyond.is_some_and(|(level, _)| level >= 0))
                 {
-                    shaper.beam(
+                    builder.beam(
                         Finish::Masonry,
                         portal.ends.map(|end| end + up(height + 0.5)),
                         0.6,
@@ -135,29 +148,30 @@ impl Structures {
     }
 }
 
-/// The region's surface again, higher or lower, facing up or down.
-fn copy(shaper: &mut Shaper, sheet: &Sheet, finish: Finish, lift: f64, up: bool) {
+/// Builds a copy of the region's surface, raised by `lift` metres and facing up or down.
+fn offset_surface(builder: &mut MeshBuilder, tin: &Tin, finish: Finish, lift: f64, up: bool) {
     let normal = if up { glam::Vec3::Z } else { glam::Vec3::NEG_Z };
-    let vertices: Vec<_> = sheet
+    let vertices: Vec<_> = tin
         .points
         .iter()
-        .map(|&point| shaper.vertex(point + DVec3::Z * lift, normal, shaper.uv(point, normal)))
+        .map(|&point| builder.vertex(point + DVec3::Z * lift, normal, builder.uv(point, normal)))
         .collect();
-    shaper.add(
+    builder.add(
         finish,
         &vertices,
-        sheet.triangles.iter().map(|&[a, b, c]| if up { [a, b, c] } else { [a, c, b] }),
+        tin.triangles.iter().map(|&[a, b, c]| if up { [a, b, c] } else { [a, c, b] }),
     );
 }
 
-/// Between two distances along a link and two offsets, the left one first.
+/// Returns the quad between two distances along a link and two lateral offsets, the left offset
+/// first.
 fn quad(link: &Link, [from, to]: [f64; 2], [left, right]: [f64; 2]) -> [DVec2; 4] {
     [(from, right), (to, right), (to, left), (from, left)]
         .map(|(along, offset)| link.skeleton.point(Position { along, offset }))
 }
 
-/// Treads that stand on the ramp that the region's surface is.
-fn treads(city: &City, id: RegionId, link: &Link) -> Vec<Solid> {
+/// Returns the steps that stand on a region's sloping surface.
+fn treads(city: &City, id: RegionId, link: &Link) -> Vec<Prism> {
     const PROBE_M: f64 = 0.1;
     let region = &city[id];
     let height = |along: f64| city.height(id, link.skeleton.point_at(along));
@@ -170,7 +184,7 @@ fn treads(city: &City, id: RegionId, link: &Link) -> Vec<Solid> {
             if (a - b).abs() >= RISER_M
                 && region.polygon.contains(link.skeleton.point_at(from.midpoint(to)))
             {
-                treads.push(Solid {
+                treads.push(Prism {
                     outline: quad(link, [from, to], link.sides(from)),
                     heights: [a.min(b) - 0.1, a.max(b) + 0.02],
                 });
@@ -181,8 +195,8 @@ fn treads(city: &City, id: RegionId, link: &Link) -> Vec<Solid> {
     treads
 }
 
-/// Piers under a lane, wherever they would not stand in a way below.
-fn piers(city: &City, region: &Region, link: &Link, lane: usize) -> Vec<Solid> {
+/// Returns the piers under a lane, omitting those that would stand on a road or in a building.
+fn piers(city: &City, region: &Region, link: &Link, lane: usize) -> Vec<Prism> {
     let count = (link.skeleton.length() / PIER_SPACING_M).round();
     let pier = |step: usize| {
         let along = (step as f64 + 0.5) * link.skeleton.length() / count;
@@ -197,7 +211,7 @@ fn piers(city: &City, region: &Region, link: &Link, lane: usize) -> Vec<Solid> {
         let outline =
             quad(link, [along - 0.4, along + 0.4], link.sides(along).map(|offset| offset * 0.5));
         (free && heights[1] > heights[0] && region.polygon.contains(at))
-            .then_some(Solid { outline, heights })
+            .then_some(Prism { outline, heights })
     };
     (0..count as usize).filter_map(pier).collect()
 }

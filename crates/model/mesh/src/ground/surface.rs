@@ -1,4 +1,5 @@
-//! Triangles that span a region's rim and follow the ground between.
+//! Triangulates a region within its boundary, and refines the triangles until they follow the
+//! ground.
 
 use flaneur_city::{City, RegionId, RegionKind};
 use flaneur_geom::{Bounds, polyline};
@@ -6,16 +7,18 @@ use glam::{DVec2, DVec3};
 use spade::handles::{FixedFaceHandle, InnerTag};
 use spade::{ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation};
 
-use super::rim::{RimEdge, TOLERANCE_M};
+use super::boundary::{BoundaryEdge, TOLERANCE_M};
 use super::surface_offset;
 
-/// Where the ground is not flat, no larger triangle is trusted to follow it...
+/// On uneven ground, a triangle larger than this, in m², is always split.
 const MAX_TRIANGLE_M2: f64 = 200.0;
-/// ...and no smaller one is split.
+/// A triangle smaller than this, in m², is never split.
 const MIN_TRIANGLE_M2: f64 = 2.0;
-/// Each round splits a triangle in three, which is enough for a region 10 km across.
+/// The greatest number of refinement rounds. Each splits a triangle in three, so this is enough for
+/// a region 10 km across.
 const MAX_ROUNDS: usize = 14;
-/// Open land need not follow the heights as closely as a street.
+/// The height tolerance for large regions, in metres. Open land need not follow the ground as
+/// closely as a street.
 const OPEN_LAND_TOLERANCE_M: f64 = 0.1;
 
 struct Corner(DVec3);
@@ -30,15 +33,16 @@ impl HasPosition for Corner {
 
 type Delaunay = ConstrainedDelaunayTriangulation<Corner>;
 
+/// A triangulated irregular network: the surface of one region.
 #[derive(Debug, Default)]
-pub(super) struct Sheet {
+pub(super) struct Tin {
     pub points: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
 }
 
-impl Sheet {
-    pub fn span(city: &City, id: RegionId, rim: &[RimEdge]) -> Self {
-        let Some(mut delaunay) = constrain(rim) else {
+impl Tin {
+    pub fn triangulate(city: &City, id: RegionId, boundary: &[BoundaryEdge]) -> Self {
+        let Some(mut delaunay) = constrain(boundary) else {
             return Self::default();
         };
         let region = &city[id];
@@ -69,7 +73,8 @@ impl Sheet {
                 break;
             }
             for (point, near) in wanted {
-                // Only a coordinate that is not finite is refused, and then the triangle stays whole.
+                // Insertion fails only for a coordinate that is not finite. The triangle then stays
+                // whole.
                 let _ = delaunay.insert_with_hint(Corner(point), near);
             }
             inside = faces_inside(&delaunay);
@@ -82,7 +87,8 @@ impl Sheet {
         }
     }
 
-    /// The pieces of a convex outline that lie on the sheet, each in the plane of its triangle.
+    /// Clips a convex polygon to each triangle of the surface. Each piece lies in the plane of its
+    /// triangle.
     pub fn drape<'a>(&'a self, outline: &'a [DVec2]) -> impl Iterator<Item = Vec<DVec3>> + 'a {
         let bounds = Bounds::of(outline.iter().copied());
         self.triangles.iter().filter_map(move |triangle| {
@@ -96,7 +102,7 @@ impl Sheet {
     }
 }
 
-/// One step of Sutherland and Hodgman's clipping.
+/// One step of Sutherland–Hodgman clipping: keeps the part of `polygon` to the left of a line.
 fn keep_left_of(polygon: Vec<DVec3>, [a, b]: [DVec2; 2]) -> Vec<DVec3> {
     let side = |point: DVec3| (b - a).perp_dot(point.truncate() - a);
     let mut kept = Vec::new();
@@ -112,11 +118,11 @@ fn keep_left_of(polygon: Vec<DVec3>, [a, b]: [DVec2; 2]) -> Vec<DVec3> {
     kept
 }
 
-fn constrain(rim: &[RimEdge]) -> Option<Delaunay> {
-    let mut edges = Vec::with_capacity(rim.len());
+fn constrain(boundary: &[BoundaryEdge]) -> Option<Delaunay> {
+    let mut edges = Vec::with_capacity(boundary.len());
     let mut ring_start = 0;
-    for (index, edge) in rim.iter().enumerate() {
-        let closes = edge.ends[1] == rim[ring_start].ends[0];
+    for (index, edge) in boundary.iter().enumerate() {
+        let closes = edge.ends[1] == boundary[ring_start].ends[0];
         edges.push([index, if closes { ring_start } else { index + 1 }]);
         if closes {
             ring_start = index + 1;
@@ -124,14 +130,14 @@ fn constrain(rim: &[RimEdge]) -> Option<Delaunay> {
     }
     // A valid region has no edges that cross.
     Delaunay::try_bulk_load_cdt(
-        rim.iter().map(|edge| Corner(edge.ends[0])).collect(),
+        boundary.iter().map(|edge| Corner(edge.ends[0])).collect(),
         edges,
         |_| {},
     )
     .ok()
 }
 
-/// The faces that an odd number of the rim's edges part from the outside.
+/// Returns the faces inside the boundary, by the even-odd rule.
 fn faces_inside(delaunay: &Delaunay) -> Vec<FixedFaceHandle<InnerTag>> {
     let mut seen = vec![false; delaunay.num_all_faces()];
     let mut inside = Vec::new();

@@ -1,21 +1,24 @@
-//! The pictures on buildings: one bay of windows for each style, shop fronts and doors.
+//! Facade textures: one window bay for each style, shop fronts and doors.
 
 use glam::{Vec2, Vec3};
 
 use super::canvas::{Canvas, grown, jitter, rgb};
 use super::pattern::Pattern;
 
-/// The width and height of a bay as it is painted. Walls stretch it to fit whole bays.
+/// The width and height of a bay in its texture, in metres. Walls stretch it to fit a whole number
+/// of bays.
 pub(crate) const BAY_M: f32 = 3.0;
+/// The width and height of a door in its texture, in metres.
 pub(super) const DOOR_SIZE: Vec2 = Vec2::new(1.6, 2.6);
 
+/// The colour of window glass, as `0xRRGGBB`.
 const GLASS: u32 = 0x34465a;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Windows {
     /// Tall casements in a moulded surround.
     Casement,
-    /// The same between louvred shutters of a colour.
+    /// Casements between louvred shutters of the given colour.
     Shuttered(u32),
     /// Small panes under a stone lintel.
     Sash,
@@ -25,14 +28,14 @@ pub(crate) enum Windows {
     Ribbon,
     /// Glass from floor to ceiling.
     Curtain,
-    /// A strip of lights high in the wall.
+    /// A strip of windows high in the wall.
     Clerestory,
     /// One tall, narrow, many-paned window.
     Lancet,
 }
 
 impl Windows {
-    /// Left, bottom, right and top of the opening in its bay.
+    /// The left, bottom, right and top of the opening in its bay, in metres.
     pub fn opening(self) -> [f32; 4] {
         match self {
             Self::Casement | Self::Shuttered(_) => [0.96, 0.75, 2.04, 2.45],
@@ -70,7 +73,7 @@ pub(crate) struct Style {
 }
 
 impl Style {
-    /// Whether it is one of the earth colours of the Mediterranean.
+    /// Whether the wall has one of the earth colours of the Mediterranean.
     pub fn is_warm(&self) -> bool {
         let color = rgb(self.color);
         self.pattern != Pattern::Brick && color.x > color.y && color.x - color.z > 0.05
@@ -87,6 +90,7 @@ const fn style(
     Style { name, pattern, color, windows, frames }
 }
 
+/// Every facade style.
 pub(crate) const STYLES: [Style; 19] = [
     style("cream", Pattern::Plaster, 0xdccdae, Windows::Shuttered(0x6a8a96), 0xf0ece2),
     style("ochre", Pattern::Plaster, 0xd9ab62, Windows::Shuttered(0x4f6b4e), 0xf0ece2),
@@ -173,7 +177,7 @@ fn paint_frame(
     }
 }
 
-/// The paint of each shop front's woodwork and awning.
+/// The name and the colour of each shop front's woodwork and awning.
 pub(crate) const SHOP_COLORS: [(&str, u32); 6] = [
     ("green", 0x2f5d4a),
     ("wine", 0x8a2f34),
@@ -187,7 +191,7 @@ pub(super) fn paint_shop(number: usize) -> Canvas {
     let paint = rgb(SHOP_COLORS[number].1);
     let stone = rgb(0xc4bba8) / Pattern::MEAN;
     let mut canvas = Canvas::new(Vec2::splat(BAY_M), |at| stone * Pattern::Ashlar.shade(at));
-    let chance = |what: i32, index: i32| jitter(number as i32 * 31 + what, index) * 0.5 + 0.5;
+    let random = |what: i32, index: i32| jitter(number as i32 * 31 + what, index) * 0.5 + 0.5;
     canvas.fill([0.2, 0.0, 2.8, 2.78], paint);
     for left in [0.34, 1.56] {
         canvas.fill([left, 0.1, left + 1.1, 0.36], paint * 0.78);
@@ -196,12 +200,12 @@ pub(super) fn paint_shop(number: usize) -> Canvas {
     canvas.glaze(window, rgb(0x3e454c));
     for (shelf, y) in (0..).zip([0.55, 1.0, 1.45]) {
         canvas.stain([0.36, y - 0.04, 2.64, y], rgb(0xd8c8a4), 0.45);
-        for item in (0..9).filter(|&item| chance(shelf, item) > 0.25) {
+        for item in (0..9).filter(|&item| random(shelf, item) > 0.25) {
             let left = 0.44 + item as f32 * 0.24;
             let wares = [0xe0b050, 0xc85a48, 0xe8e0d0, 0x6aa0b8, 0x8ab060];
-            let color = rgb(wares[(chance(shelf + 3, item) * 4.99) as usize]);
+            let color = rgb(wares[(random(shelf + 3, item) * 4.99) as usize]);
             canvas.stain(
-                [left, y, left + 0.17, y + 0.1 + 0.2 * chance(shelf + 6, item)],
+                [left, y, left + 0.17, y + 0.1 + 0.2 * random(shelf + 6, item)],
                 color,
                 0.55,
             );
@@ -213,14 +217,14 @@ pub(super) fn paint_shop(number: usize) -> Canvas {
     canvas
 }
 
-/// Words that read alike in many languages, one for each of [`SHOP_COLORS`].
+/// The sign of each entry of [`SHOP_COLORS`]. The words are similar in many languages.
 const SHOP_SIGNS: [&str; 6] = ["FLORA", "CAFE", "OPTIC", "FOTO", "BAZAR", "DELI"];
 
 fn paint_word(canvas: &mut Canvas, word: &str, middle: Vec2) {
     const DOT: Vec2 = Vec2::new(0.047, 0.047);
     let corner = middle - DOT * Vec2::new(word.len() as f32 * 2.5 - 1.0, 2.5);
     for (place, letter) in (0..).zip(word.bytes()) {
-        // Five rows of three dots, from the top, one octal digit a row.
+        // A 3 × 5 bitmap font. Each octal digit is one row, from the top.
         let dots: u16 = match letter {
             b'A' => 0o25755,
             b'B' => 0o65656,
@@ -245,7 +249,7 @@ fn paint_word(canvas: &mut Canvas, word: &str, middle: Vec2) {
     }
 }
 
-/// The last is of glass, for shops and offices.
+/// The name and the colour of each door. The last door is glazed, for shops and offices.
 pub(crate) const DOOR_COLORS: [(&str, u32); 5] = [
     ("oak", 0x6e4628),
     ("green", 0x2f5545),

@@ -1,4 +1,4 @@
-//! Every material of a generated city, with its generated texture.
+//! The materials of a city, and their procedural textures.
 
 mod canvas;
 mod facade;
@@ -74,15 +74,21 @@ impl From<Finish> for MaterialId {
     }
 }
 
-// The order of the list: finishes, then these.
+// Materials are listed in this order: finishes, walls, awnings, bays, shop fronts, doors.
+/// The index of the first wall material.
 const WALLS: usize = FINISHES.len();
+/// The index of the first awning material.
 const AWNINGS: usize = WALLS + STYLES.len();
+/// The index of the first window bay material.
 const BAYS: usize = AWNINGS + SHOP_COLORS.len();
+/// The index of the first shop front material.
 const SHOPS: usize = BAYS + STYLES.len();
+/// The index of the first door material.
 const DOORS: usize = SHOPS + SHOP_COLORS.len();
+/// The number of materials.
 const COUNT: usize = DOORS + DOOR_COLORS.len();
 
-/// A style's wall without windows.
+/// The material of a style's wall without windows.
 pub(crate) fn wall(style: usize) -> MaterialId {
     MaterialId((WALLS + style) as u32)
 }
@@ -103,7 +109,7 @@ pub(crate) fn door(door: usize) -> MaterialId {
     MaterialId((DOORS + door) as u32)
 }
 
-/// The span of a door's texture coordinates.
+/// The range of a door's texture coordinates, in metres.
 pub(crate) const DOOR_SIZE: Vec2 = facade::DOOR_SIZE;
 
 /// The colour of a finish, as `0xRRGGBB`.
@@ -111,11 +117,11 @@ pub(crate) fn color_of(finish: Finish) -> u32 {
     FINISHES[finish as usize].1
 }
 
-/// All materials, painted on first use.
+/// Returns all materials. Their textures are generated on first use.
 pub(crate) fn materials() -> &'static [Material] {
     static MATERIALS: LazyLock<Vec<Material>> = LazyLock::new(|| {
-        let pictures: Vec<_> = (BAYS..COUNT).into_par_iter().map(picture_material).collect();
-        patterned_materials().into_iter().chain(pictures).collect()
+        let facades: Vec<_> = (BAYS..COUNT).into_par_iter().map(facade_material).collect();
+        patterned_materials().into_iter().chain(facades).collect()
     });
     &MATERIALS
 }
@@ -152,7 +158,7 @@ fn patterned_materials() -> Vec<Material> {
     rows.into_iter().map(material).collect()
 }
 
-fn picture_material(index: usize) -> Material {
+fn facade_material(index: usize) -> Material {
     let bay = Vec2::splat(BAY_M);
     let (name, canvas, repeat) = if index < SHOPS {
         let style = &STYLES[index - BAYS];

@@ -1,4 +1,5 @@
-//! The grain of each building and paving material, as a shade that multiplies its colour.
+//! Procedural patterns for building and paving materials. A pattern multiplies the material's
+//! colour.
 
 use std::f32::consts::PI;
 
@@ -29,7 +30,8 @@ impl Pattern {
     /// The mean shade. Colours are divided by it, so that a pattern does not darken them.
     pub const MEAN: f32 = 0.86;
 
-    /// Metres a side of one repeat. Each divides a tile's side, so that the ground shows no seams.
+    /// The side of one repeat of the pattern, in metres. It divides a tile's side, so that the
+    /// ground shows no seams.
     pub fn side(self) -> f32 {
         match self {
             Self::Grass | Self::Ripples => 12.0,
@@ -39,7 +41,7 @@ impl Pattern {
         }
     }
 
-    /// The shade at a place on the unit square.
+    /// The colour multiplier at a point of the unit square.
     pub fn shade(self, at: Vec2) -> Vec3 {
         let noise = |cells| noise(at, cells);
         let laid = |pieces, stagger, joint: [f32; 2], variety: f32, joint_shade: f32| {

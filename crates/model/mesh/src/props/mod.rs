@@ -1,4 +1,4 @@
-//! Meshes that are modelled once and placed many times.
+//! Props: meshes that are modelled once and instanced many times.
 
 mod furniture;
 mod tree;
@@ -7,8 +7,8 @@ use flaneur_asset::{Mesh, MeshId};
 use glam::DVec3;
 
 use crate::Detail;
+use crate::builder::MeshBuilder;
 use crate::palette::Finish;
-use crate::shaper::Shaper;
 pub(crate) use furniture::RAIL_PANEL_M;
 pub(crate) use tree::HEIGHT_M as TREE_HEIGHT_M;
 
@@ -18,39 +18,39 @@ macro_rules! props {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Prop { $($variant),* }
 
-        const PROPS: &[(&str, fn(&mut Shaper, Detail))] = &[$(($name, $model)),*];
+        const PROPS: &[(&str, fn(&mut MeshBuilder, Detail))] = &[$(($name, $model)),*];
     };
 }
 
 props! {
-    Tree: "tree", |shaper, detail| tree::broadleaf(shaper, Finish::Leaves, detail);
-    LightTree: "tree_light", |shaper, detail| tree::broadleaf(shaper, Finish::LightLeaves, detail);
+    Tree: "tree", |builder, detail| tree::broadleaf(builder, Finish::Leaves, detail);
+    LightTree: "tree_light", |builder, detail| tree::broadleaf(builder, Finish::LightLeaves, detail);
     Conifer: "conifer", tree::conifer;
     Bush: "bush", tree::bush;
-    Lamp: "lamp", |shaper, _| furniture::lamp(shaper);
-    Bench: "bench", |shaper, _| furniture::bench(shaper);
-    Bin: "bin", |shaper, _| furniture::bin(shaper);
-    PostBox: "post_box", |shaper, _| furniture::post_box(shaper);
-    Bollard: "bollard", |shaper, _| furniture::bollard(shaper);
-    GuardRail: "guard_rail", |shaper, _| furniture::guard_rail(shaper);
-    Statue: "statue", |shaper, _| furniture::statue(shaper);
-    Fountain: "fountain", |shaper, _| furniture::fountain(shaper);
-    SubwayEntrance: "subway_entrance", |shaper, _| furniture::subway_entrance(shaper);
-    Signal: "signal", |shaper, _| furniture::signal(shaper);
-    StopSign: "sign_stop", |shaper, _| furniture::sign(shaper, [Finish::Red, Finish::RoadPaint], 8, true);
-    GiveWaySign: "sign_give_way", |shaper, _| furniture::sign(shaper, [Finish::Red, Finish::RoadPaint], 3, false);
-    NoEntrySign: "sign_no_entry", |shaper, _| furniture::sign(shaper, [Finish::Red, Finish::RoadPaint], 14, true);
-    SpeedSign: "sign_speed_limit", |shaper, _| furniture::sign(shaper, [Finish::Red, Finish::RoadPaint], 14, false);
-    TransitStop: "transit_stop", |shaper, _| furniture::sign(shaper, [Finish::Blue, Finish::Amber], 4, false);
+    Lamp: "lamp", |builder, _| furniture::lamp(builder);
+    Bench: "bench", |builder, _| furniture::bench(builder);
+    Bin: "bin", |builder, _| furniture::bin(builder);
+    PostBox: "post_box", |builder, _| furniture::post_box(builder);
+    Bollard: "bollard", |builder, _| furniture::bollard(builder);
+    GuardRail: "guard_rail", |builder, _| furniture::guard_rail(builder);
+    Statue: "statue", |builder, _| furniture::statue(builder);
+    Fountain: "fountain", |builder, _| furniture::fountain(builder);
+    SubwayEntrance: "subway_entrance", |builder, _| furniture::subway_entrance(builder);
+    Signal: "signal", |builder, _| furniture::signal(builder);
+    StopSign: "sign_stop", |builder, _| furniture::sign(builder, [Finish::Red, Finish::RoadPaint], 8, true);
+    GiveWaySign: "sign_give_way", |builder, _| furniture::sign(builder, [Finish::Red, Finish::RoadPaint], 3, false);
+    NoEntrySign: "sign_no_entry", |builder, _| furniture::sign(builder, [Finish::Red, Finish::RoadPaint], 14, true);
+    SpeedSign: "sign_speed_limit", |builder, _| furniture::sign(builder, [Finish::Red, Finish::RoadPaint], 14, false);
+    TransitStop: "transit_stop", |builder, _| furniture::sign(builder, [Finish::Blue, Finish::Amber], 4, false);
 }
 
 impl Prop {
-    /// Its place in [`meshes`].
+    /// The prop's index in [`meshes`] for a level of detail.
     pub fn mesh(self, detail: Detail) -> MeshId {
         MeshId((detail as usize * PROPS.len() + self as usize) as u32)
     }
 
-    /// Whether it is large enough to be seen from afar.
+    /// Whether the prop is large enough to be drawn at the lowest level of detail.
     pub fn is_landmark(self) -> bool {
         matches!(self, Self::Tree | Self::LightTree | Self::Conifer | Self::Fountain)
     }
@@ -60,9 +60,9 @@ impl Prop {
 pub(crate) fn meshes() -> Vec<Mesh> {
     let at = |detail: Detail| {
         PROPS.iter().map(move |(name, model)| {
-            let mut shaper = Shaper::new(*name, DVec3::ZERO);
-            model(&mut shaper, detail);
-            shaper.mesh
+            let mut builder = MeshBuilder::new(*name, DVec3::ZERO);
+            model(&mut builder, detail);
+            builder.mesh
         })
     };
     Detail::ALL.iter().copied().flat_map(at).collect()

@@ -4,14 +4,16 @@ use std::f32::consts::TAU;
 
 use glam::{Vec3, vec2, vec3};
 
-use super::looks::{Look, Top};
-use super::sculpt::{Paint, Sculpt, bump, curve, mix, oval, point, spaced};
+use super::builder::{
+    MeshBuilder, Paint, gaussian, mix, piecewise_linear, point, spline, superellipse,
+};
+use super::presets::{Preset, Top};
 use super::skeleton::{CHEST, ELBOW_M, FOREARM, HAND, UPPER_ARM, WRIST_M, on_arm};
-use crate::rig::ease;
+use crate::rig::smoothstep;
 use crate::{Dye, Pattern, Vertex};
 
-/// By distance from the shoulder: half the depth, half the width, and how far the middle lies
-/// toward the body.
+/// Cross-sections of the arm by distance from the shoulder, in metres: half depth, half width, and
+/// the offset of the centre toward the body.
 const SECTIONS: &[(f32, [f32; 3])] = &[
     (-0.042, [0.012, 0.008, 0.03]),
     (-0.032, [0.036, 0.032, 0.017]),
@@ -25,57 +27,61 @@ const SECTIONS: &[(f32, [f32; 3])] = &[
     (0.525, [0.026, 0.019, 0.0]),
     (0.56, [0.03, 0.017, 0.0]),
 ];
-/// Each finger's place across the hand and its length.
+/// Each finger's offset across the hand and its length, in metres.
 const FINGERS: [(f32, f32); 4] = [(0.029, 0.078), (0.01, 0.086), (-0.009, 0.08), (-0.027, 0.064)];
 
-fn surface(look: &Look, down: f32, angle: f32, off: f32) -> Vertex {
-    let [depth, width, inward] = curve(SECTIONS, down);
-    let size = mix(1.0, 0.85, look.feminine) * mix(look.girth, 1.0, ease(0.3, 0.5, down));
-    let level = oval(angle, 2.0) * (vec2(depth, width) * size + off);
-    let body = ease(0.05, -0.06, down + level.y * 0.5) * 0.7;
-    let forearm = ease(ELBOW_M - 0.05, ELBOW_M + 0.05, down);
-    let hand = ease(WRIST_M - 0.02, WRIST_M + 0.02, down);
-    let pulls =
+fn surface(preset: &Preset, down: f32, angle: f32, off: f32) -> Vertex {
+    let [depth, width, inward] = spline(SECTIONS, down);
+    let size = mix(1.0, 0.85, preset.feminine) * mix(preset.girth, 1.0, smoothstep(0.3, 0.5, down));
+    let level = superellipse(angle, 2.0) * (vec2(depth, width) * size + off);
+    let body = smoothstep(0.05, -0.06, down + level.y * 0.5) * 0.7;
+    let forearm = smoothstep(ELBOW_M - 0.05, ELBOW_M + 0.05, down);
+    let hand = smoothstep(WRIST_M - 0.02, WRIST_M + 0.02, down);
+    let influences =
         [(CHEST, body), (UPPER_ARM, 1.0 - body - forearm), (FOREARM, forearm - hand), (HAND, hand)];
-    let rise = off * ease(0.02, -0.04, down);
-    let position = on_arm(look.feminine, vec3(level.x, level.y - inward, rise - down));
-    Vertex { weave: vec2(angle / TAU * Pattern::REPEAT, 1.4 - down), ..point(position, &pulls) }
+    let rise = off * smoothstep(0.02, -0.04, down);
+    let position = on_arm(preset.feminine, vec3(level.x, level.y - inward, rise - down));
+    Vertex {
+        fabric_uv: vec2(angle / TAU * Pattern::REPEAT, 1.4 - down),
+        ..point(position, &influences)
+    }
 }
 
-pub(super) fn add(sculpt: &mut Sculpt, look: &Look) {
-    let (end, (top, dye)) = (look.sleeves, look.top);
+pub(super) fn add(builder: &mut MeshBuilder, preset: &Preset) {
+    let (end, (top, dye)) = (preset.sleeves, preset.top);
     let loose = match top {
         Top::Fitted => 0.003,
         Top::TShirt | Top::Jumper => 0.007,
         _ => 0.011,
     };
     let off = |down: f32| {
-        let cuff = if top == Top::Jumper { ease(0.47, 0.52, down) } else { 0.0 };
-        loose * mix(0.5, 1.2, ease(0.0, 0.3, down)) * (1.0 - 0.6 * cuff)
+        let cuff = if top == Top::Jumper { smoothstep(0.47, 0.52, down) } else { 0.0 };
+        loose * mix(0.5, 1.2, smoothstep(0.0, 0.3, down)) * (1.0 - 0.6 * cuff)
     };
     let rows = [end, end * 0.8, end * 0.62, end * 0.47, end * 0.27, end * 0.05, -0.02, -0.042];
-    sculpt.sheet([12, if end > ELBOW_M { 14 } else { 8 }], dye, |round, up| {
-        let down = spaced(&rows, up);
-        let crease = (down * 95.0 + (round * TAU).sin() * 2.0).sin() * bump(down - 0.33, 0.14);
-        let mut vertex = surface(look, down, round * TAU, off(down) * (1.0 + 0.3 * crease));
+    builder.grid([12, if end > ELBOW_M { 14 } else { 8 }], dye, |round, up| {
+        let down = piecewise_linear(&rows, up);
+        let crease = (down * 95.0 + (round * TAU).sin() * 2.0).sin() * gaussian(down - 0.33, 0.14);
+        let mut vertex = surface(preset, down, round * TAU, off(down) * (1.0 + 0.3 * crease));
         vertex.darken(0.96 + 0.04 * crease);
         vertex
     });
-    if sculpt.is_fine {
-        sculpt.sheet([12, 1], Paint::shaded(dye, 0.6), |round, up| {
-            surface(look, end - 0.001, round * TAU, off(end) * up)
+    if builder.is_fine {
+        builder.grid([12, 1], Paint::shaded(dye, 0.6), |round, up| {
+            surface(preset, end - 0.001, round * TAU, off(end) * up)
         });
     }
     let bare = ((0.56 - end) / 0.04).ceil() as u32 + 1;
-    sculpt.sheet([12, bare], Dye::Skin, |round, up| {
-        surface(look, mix(0.555, end - 0.015, up), round * TAU, 0.0)
+    builder.grid([12, bare], Dye::Skin, |round, up| {
+        surface(preset, mix(0.555, end - 0.015, up), round * TAU, 0.0)
     });
-    hand(sculpt, look);
+    hand(builder, preset);
 }
 
-/// Relaxed, with the palm toward the thigh.
-fn hand(sculpt: &mut Sculpt, look: &Look) {
-    /// By distance from the wrist: half the breadth and half the thickness.
+/// Adds a relaxed hand, with the palm toward the thigh.
+fn hand(builder: &mut MeshBuilder, preset: &Preset) {
+    /// Cross-sections of the palm by distance from the wrist, in metres: half breadth and half
+    /// thickness.
     const PALM: &[(f32, [f32; 2])] = &[
         (0.0, [0.024, 0.016]),
         (0.035, [0.037, 0.018]),
@@ -83,30 +89,31 @@ fn hand(sculpt: &mut Sculpt, look: &Look) {
         (0.097, [0.039, 0.011]),
         (0.16, [0.028, 0.008]),
     ];
-    let size = mix(1.0, 0.89, look.feminine);
-    let place = |at: Vec3| on_arm(look.feminine, at * size - Vec3::Z * WRIST_M);
-    let held: &[(u8, f32)] = &[(HAND, 1.0)];
-    // Without fingers the palm goes on as a mitten.
-    let length = if sculpt.is_fine { 0.1 } else { 0.165 };
-    sculpt.sheet([10, 5], Dye::Skin, |round, up| {
-        let down = length * spaced(&[1.0, 0.92, 0.72, 0.45, 0.2, 0.0], up);
-        let level = oval(round * TAU, 2.6) * glam::Vec2::from(curve(PALM, down));
+    let size = mix(1.0, 0.89, preset.feminine);
+    let place = |at: Vec3| on_arm(preset.feminine, at * size - Vec3::Z * WRIST_M);
+    let weights: &[(u8, f32)] = &[(HAND, 1.0)];
+    // The coarse mesh has no fingers, so its palm is extended like a mitten.
+    let length = if builder.is_fine { 0.1 } else { 0.165 };
+    builder.grid([10, 5], Dye::Skin, |round, up| {
+        let down = length * piecewise_linear(&[1.0, 0.92, 0.72, 0.45, 0.2, 0.0], up);
+        let level = superellipse(round * TAU, 2.6) * glam::Vec2::from(spline(PALM, down));
         let level = level * if up == 0.0 { vec2(0.9, 0.0) } else { glam::Vec2::ONE };
-        point(place(vec3(level.x, level.y - (down - 0.09).max(0.0) * 0.4, -down)), held)
+        point(place(vec3(level.x, level.y - (down - 0.09).max(0.0) * 0.4, -down)), weights)
     });
-    if !sculpt.is_fine {
+    if !builder.is_fine {
         return;
     }
-    let taper = |along: f32| spaced(&[1.05, 1.0, 0.92, 0.8, 0.0], along.clamp(0.0, 1.0)) * size;
-    let reach = |along: f32| spaced(&[0.0, 0.4, 0.7, 0.94, 1.0], along.max(0.0));
+    let taper =
+        |along: f32| piecewise_linear(&[1.05, 1.0, 0.92, 0.8, 0.0], along.clamp(0.0, 1.0)) * size;
+    let extension = |along: f32| piecewise_linear(&[0.0, 0.4, 0.7, 0.94, 1.0], along.max(0.0));
     for (across, length) in FINGERS {
-        sculpt.tube([5, 4], Dye::Skin, (held, Vec3::X), |along| {
-            let (out, curl) = (reach(along) * length, reach(along).powi(2) * length * 0.45);
+        builder.tube([5, 4], Dye::Skin, (weights, Vec3::X), |along| {
+            let (out, curl) = (extension(along) * length, extension(along).powi(2) * length * 0.45);
             (place(vec3(across, 0.001 - curl, -0.088 - out * 0.9)), 0.0102 * taper(along))
         });
     }
-    sculpt.tube([6, 4], Dye::Skin, (held, Vec3::Y), |along| {
-        let out = reach(along);
+    builder.tube([6, 4], Dye::Skin, (weights, Vec3::Y), |along| {
+        let out = extension(along);
         let at =
             vec3(0.018 + 0.06 * out - 0.028 * out * out, -0.005 - 0.02 * out, -0.022 - 0.088 * out);
         (place(at), mix(0.016, 0.011, out) * taper(along))

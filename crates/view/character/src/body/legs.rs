@@ -1,17 +1,20 @@
-//! The left leg, what is worn on it, and its shoe.
+//! The left leg, its clothing and its shoe.
 
 use std::f32::consts::{PI, TAU};
 
 use glam::{vec2, vec3};
 
-use super::looks::{Legwear, Look, Top};
-use super::sculpt::{Paint, Sculpt, bump, curve, mix, oval, point, section, spaced};
+use super::builder::{
+    MeshBuilder, Paint, gaussian, mix, piecewise_linear, point, section, spline, superellipse,
+};
+use super::presets::{Legwear, Preset, Top};
 use super::skeleton::{ANKLE, BALL, FOOT, KNEE, SHIN, THIGH, TOES};
 use super::trunk::{self, SEAT_EASE, SEAT_Z};
-use crate::rig::ease;
+use crate::rig::smoothstep;
 use crate::{Dye, Kind, Vertex};
 
-/// By height: the reach ahead, behind and to each side.
+/// Cross-sections of the leg by height, in metres: the extent to the front, to the back and to each
+/// side.
 const SECTIONS: &[(f32, [f32; 3])] = &[
     (0.05, [0.036, 0.038, 0.03]),
     (0.13, [0.028, 0.035, 0.028]),
@@ -23,13 +26,15 @@ const SECTIONS: &[(f32, [f32; 3])] = &[
     (0.7, [0.083, 0.08, 0.076]),
     (0.8, [0.087, 0.094, 0.084]),
 ];
-/// Above this a leg's section turns into half of the seat.
+/// Above this height, in metres, the leg's cross-section blends into half of the hips.
 const FORK_Z: f32 = 0.76;
+/// The height of the crotch, in metres.
 const CROTCH_Z: f32 = 0.815;
-/// The first column lies this far in from the front, and meets the middle of the belly.
+/// The angle of the grid's first column, in radians inward from the front. That column meets the
+/// middle of the belly.
 const INNER: f32 = PI / 4.0;
 
-/// By distance ahead of the ankle: half the width of a shoe, and its height.
+/// Cross-sections of a shoe by distance ahead of the ankle, in metres: half width and height.
 const SHOE: &[(f32, [f32; 2])] = &[
     (-0.068, [0.0, 0.06]),
     (-0.058, [0.026, 0.085]),
@@ -41,40 +46,45 @@ const SHOE: &[(f32, [f32; 2])] = &[
     (0.194, [0.02, 0.033]),
     (0.2, [0.0, 0.022]),
 ];
+/// The distances at which the rows of a shoe's grid are placed, in metres.
 const SHOE_ROWS: [f32; 11] =
     [-0.068, -0.058, -0.03, 0.02, 0.05, 0.08, 0.11, 0.14, 0.175, 0.194, 0.2];
+/// The thickness of a sole, in metres.
 const SOLE_M: f32 = 0.016;
 
-/// The point at a height and a share of the way round. Fabric stands `off` the skin, and is never
-/// narrower than `least`.
-fn surface(look: &Look, z: f32, round: f32, [off, least]: [f32; 2]) -> Vertex {
-    let slim = mix(1.0, mix(0.93, 1.02, ease(0.5, 0.8, z)), look.feminine);
-    let size = slim * mix(1.0, look.girth, ease(0.1, 0.8, z));
-    let reach = curve(SECTIONS, z.min(FORK_Z)).map(|it| (it * size + off).max(least));
-    let middle = KNEE.y + (reach[2] - 0.08).max(0.0) + 0.004 * ease(0.55, 0.75, z);
-    let mut position = (section(reach, round * TAU - INNER, 2.1) + vec2(0.0, middle)).extend(z);
+/// Returns the vertex at a height and a fraction of the way round the leg. The surface is `off`
+/// metres from the skin, and its radius is at least `min_radius`.
+fn surface(preset: &Preset, z: f32, round: f32, [off, min_radius]: [f32; 2]) -> Vertex {
+    let slim = mix(1.0, mix(0.93, 1.02, smoothstep(0.5, 0.8, z)), preset.feminine);
+    let size = slim * mix(1.0, preset.girth, smoothstep(0.1, 0.8, z));
+    let extents = spline(SECTIONS, z.min(FORK_Z)).map(|it| (it * size + off).max(min_radius));
+    let middle = KNEE.y + (extents[2] - 0.08).max(0.0) + 0.004 * smoothstep(0.55, 0.75, z);
+    let mut position = (section(extents, round * TAU - INNER, 2.1) + vec2(0.0, middle)).extend(z);
     if z > FORK_Z {
-        let seat = |angle: f32| trunk::surface(look, SEAT_Z, angle, SEAT_EASE).position;
+        let seat = |angle: f32| trunk::surface(preset, SEAT_Z, angle, SEAT_EASE).position;
         let inside = (round - 0.75) * 4.0;
         let rim = if inside <= 0.0 {
             seat(round / 0.75 * PI)
         } else {
             let sag = (SEAT_Z - CROTCH_Z) * (inside * PI).sin();
-            seat(PI).lerp(seat(0.0), ease(0.0, 1.0, inside)) - vec3(0.0, 0.0, sag)
+            seat(PI).lerp(seat(0.0), smoothstep(0.0, 1.0, inside)) - vec3(0.0, 0.0, sag)
         };
-        let share = (z - FORK_Z) / (SEAT_Z - FORK_Z);
-        let level = position.lerp(rim, mix(share, share * share, 0.5));
-        position = level.with_z(mix(FORK_Z, rim.z, share));
+        let fraction = (z - FORK_Z) / (SEAT_Z - FORK_Z);
+        let level = position.lerp(rim, mix(fraction, fraction * fraction, 0.5));
+        position = level.with_z(mix(FORK_Z, rim.z, fraction));
     }
-    let (shin, foot) = (ease(KNEE.z + 0.06, KNEE.z - 0.06, z), ease(0.12, 0.05, z));
+    let (shin, foot) = (smoothstep(KNEE.z + 0.06, KNEE.z - 0.06, z), smoothstep(0.12, 0.05, z));
     let lower = [(THIGH, 1.0 - shin), (SHIN, shin - foot), (FOOT, foot)];
-    let vertex =
-        if z > FORK_Z { point(position, &trunk::pulls(position)) } else { point(position, &lower) };
-    Vertex { weave: vec2(round * 0.64, z), ..vertex }
+    let vertex = if z > FORK_Z {
+        point(position, &trunk::skin_weights(position))
+    } else {
+        point(position, &lower)
+    };
+    Vertex { fabric_uv: vec2(round * 0.64, z), ..vertex }
 }
 
-pub(super) fn add(sculpt: &mut Sculpt, look: &Look) {
-    let (wear, dye) = look.legs;
+pub(super) fn add(builder: &mut MeshBuilder, preset: &Preset) {
+    let (wear, dye) = preset.legs;
     let (hem, fit) = match wear {
         Legwear::Trousers => (0.075, [0.007, 0.055]),
         Legwear::Slim => (0.115, [0.003, 0.039]),
@@ -86,46 +96,47 @@ pub(super) fn add(sculpt: &mut Sculpt, look: &Look) {
     } else {
         (&[hem, mix(hem, FORK_Z, 0.5), FORK_Z, SEAT_Z][..], 6)
     };
-    sculpt.sheet([16, count], dye, |round, up| {
-        let z = spaced(rows, up);
-        let gathers = (bump(z - 0.14, 0.09) + 0.7 * bump(z - 0.48, 0.1)) * fit[0] / 0.008;
+    builder.grid([16, count], dye, |round, up| {
+        let z = piecewise_linear(rows, up);
+        let gathers = (gaussian(z - 0.14, 0.09) + 0.7 * gaussian(z - 0.48, 0.1)) * fit[0] / 0.008;
         let crease = (z * 70.0 + (round * TAU + 1.0).sin() * 2.5).sin() * gathers.min(1.0);
-        let mut vertex = surface(look, z, round, fit.map(|it| it + 0.003 * crease));
-        vertex.darken(mix(0.96 + 0.04 * crease, 1.0, ease(0.7, SEAT_Z, z)));
+        let mut vertex = surface(preset, z, round, fit.map(|it| it + 0.003 * crease));
+        vertex.darken(mix(0.96 + 0.04 * crease, 1.0, smoothstep(0.7, SEAT_Z, z)));
         vertex
     });
-    if sculpt.is_fine && wear != Legwear::Bare {
-        sculpt.sheet([16, 1], Paint::shaded(dye, 0.55), |round, up| {
-            surface(look, hem + 0.001, round, fit.map(|it| it * up))
+    if builder.is_fine && wear != Legwear::Bare {
+        builder.grid([16, 1], Paint::shaded(dye, 0.55), |round, up| {
+            surface(preset, hem + 0.001, round, fit.map(|it| it * up))
         });
     }
     let skin = if wear == Legwear::Bare { Dye::Legs } else { Dye::Skin };
     let top = if wear == Legwear::Bare { hem } else { hem + 0.02 };
-    sculpt.sheet([16, ((top - 0.05) / 0.05).ceil() as u32], skin, |round, up| {
-        surface(look, mix(0.05, top, up), round, [0.0; 2])
+    builder.grid([16, ((top - 0.05) / 0.05).ceil() as u32], skin, |round, up| {
+        surface(preset, mix(0.05, top, up), round, [0.0; 2])
     });
-    shoe(sculpt, look);
+    shoe(builder, preset);
 }
 
-fn shoe(sculpt: &mut Sculpt, look: &Look) {
-    let is_smart = look.garment.is_some() || look.top.0 == Top::Suit || look.kind == Kind::Elderly;
-    let size = vec3(mix(1.0, 0.92, look.feminine), mix(1.0, 0.86, look.feminine), 1.0);
-    let low = if look.legs.0 == Legwear::Bare { 0.8 } else { 1.0 };
+fn shoe(builder: &mut MeshBuilder, preset: &Preset) {
+    let is_smart =
+        preset.garment.is_some() || preset.top.0 == Top::Suit || preset.kind == Kind::Elderly;
+    let size = vec3(mix(1.0, 0.92, preset.feminine), mix(1.0, 0.86, preset.feminine), 1.0);
+    let low = if preset.legs.0 == Legwear::Bare { 0.8 } else { 1.0 };
     let place = |x: f32, y: f32, z: f32| {
-        let toes = ease(BALL.x - 0.025, BALL.x + 0.02, x);
-        let spring = 0.008 * ease(0.14, 0.2, x);
+        let toes = smoothstep(BALL.x - 0.025, BALL.x + 0.02, x);
+        let spring = 0.008 * smoothstep(0.14, 0.2, x);
         let position = vec3(x, y, z + spring) * size + vec3(0.0, ANKLE.y, 0.0);
         point(position, &[(FOOT, 1.0 - toes), (TOES, toes)])
     };
-    sculpt.sheet([8, 10], Dye::Shoes, |over, along| {
-        let x = spaced(&SHOE_ROWS, along);
-        let ([half, height], arch) = (curve(SHOE, x), oval(over * PI, 2.5));
+    builder.grid([8, 10], Dye::Shoes, |over, along| {
+        let x = piecewise_linear(&SHOE_ROWS, along);
+        let ([half, height], arch) = (spline(SHOE, x), superellipse(over * PI, 2.5));
         place(x, arch.x * half, SOLE_M + arch.y * (height * low - SOLE_M))
     });
     let sole = Paint::own(if is_smart { 0x2a2522 } else { 0xd9d6cf });
-    sculpt.sheet([if sculpt.is_fine { 3 } else { 6 }, 10], sole, |under, along| {
-        let x = spaced(&SHOE_ROWS, along);
-        let side = spaced(&[-1.0, -1.0, 1.0, 1.0], under) * curve(SHOE, x)[0] * 1.05;
-        place(x, side, spaced(&[SOLE_M + 0.001, 0.0, 0.0, SOLE_M + 0.001], under))
+    builder.grid([if builder.is_fine { 3 } else { 6 }, 10], sole, |under, along| {
+        let x = piecewise_linear(&SHOE_ROWS, along);
+        let side = piecewise_linear(&[-1.0, -1.0, 1.0, 1.0], under) * spline(SHOE, x)[0] * 1.05;
+        place(x, side, piecewise_linear(&[SOLE_M + 0.001, 0.0, 0.0, SOLE_M + 0.001], under))
     });
 }

@@ -1,29 +1,29 @@
-//! The generated people: grids of points laid over tables of human cross-sections.
+//! Procedural bodies: parametric surfaces lofted through tables of human cross-sections.
 
 mod arms;
+mod builder;
 mod gear;
 mod hair;
 mod head;
 mod legs;
-mod looks;
-mod sculpt;
+mod presets;
 pub(crate) mod skeleton;
 mod trunk;
 
-pub(crate) use looks::{LOOKS, Look};
-use sculpt::Sculpt;
+use builder::MeshBuilder;
+pub(crate) use presets::{PRESETS, Preset};
 
 use crate::{Character, Kind, Mesh, gait};
 
-impl Look {
-    /// The body with its clips, but without its garment.
+impl Preset {
+    /// Builds the body with its clips, but without its garment.
     pub fn body(&self) -> Character {
         let mut character = self.unscaled();
         character.scale_to(self.height);
         character
     }
 
-    /// The same at the size of [`skeleton`].
+    /// Like [`Self::body`], but at the size of the reference [`skeleton`].
     pub fn unscaled(&self) -> Character {
         let joints = skeleton::joints(self.feminine);
         let height = head::Head::of(self).crown();
@@ -41,20 +41,20 @@ impl Look {
     }
 
     fn mesh(&self, is_fine: bool) -> Mesh {
-        let mut sculpt = Sculpt { mesh: Mesh::default(), is_fine };
-        trunk::add(&mut sculpt, self);
-        sculpt.both_sides(|sculpt| {
-            arms::add(sculpt, self);
-            legs::add(sculpt, self);
+        let mut builder = MeshBuilder { mesh: Mesh::default(), is_fine };
+        trunk::add(&mut builder, self);
+        builder.both_sides(|builder| {
+            arms::add(builder, self);
+            legs::add(builder, self);
         });
-        head::add(&mut sculpt, self);
-        hair::add(&mut sculpt, self);
+        head::add(&mut builder, self);
+        hair::add(&mut builder, self);
         if self.has_rucksack {
-            gear::rucksack(&mut sculpt, self);
+            gear::rucksack(&mut builder, self);
         }
         if self.kind == Kind::Wheelchair {
-            gear::wheelchair(&mut sculpt);
+            gear::wheelchair(&mut builder);
         }
-        sculpt.finish()
+        builder.finish()
     }
 }

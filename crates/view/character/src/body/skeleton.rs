@@ -1,8 +1,12 @@
-//! The skeleton of the generated bodies, which are all modelled 1.75 m tall and scaled afterwards.
+//! The reference skeleton of the procedural bodies, which are all modelled 1.75 m tall and then
+//! scaled.
+//!
+//! The `u8` constants are joint indices. Positions are in metres, for the left side in the rest
+//! pose.
 
 use glam::{Quat, Vec3, vec3};
 
-use super::sculpt::mix;
+use super::builder::mix;
 use crate::Joint;
 
 pub(crate) const ROOT: u8 = 0;
@@ -11,7 +15,7 @@ pub(crate) const SPINE: u8 = 2;
 pub(crate) const CHEST: u8 = 3;
 pub(crate) const NECK: u8 = 4;
 pub(crate) const HEAD: u8 = 5;
-// The left side. The right follows in the same order.
+// The joints of the left side. Those of the right side follow in the same order.
 pub(crate) const UPPER_ARM: u8 = 6;
 pub(crate) const FOREARM: u8 = 7;
 pub(crate) const HAND: u8 = 8;
@@ -19,18 +23,25 @@ pub(crate) const THIGH: u8 = 9;
 pub(crate) const SHIN: u8 = 10;
 pub(crate) const FOOT: u8 = 11;
 pub(crate) const TOES: u8 = 12;
+/// The number of joints on each side: add it to a left joint's index to get the right one's.
 pub(crate) const PER_SIDE: u8 = 7;
 
+/// The position of the hip joint.
 pub(crate) const HIP: Vec3 = vec3(0.0, 0.088, 0.92);
+/// The position of the knee.
 pub(crate) const KNEE: Vec3 = vec3(0.0, 0.088, 0.49);
+/// The position of the ankle.
 pub(crate) const ANKLE: Vec3 = vec3(0.0, 0.088, 0.08);
-/// Where the foot bends, and where it first meets the ground.
+/// The position of the ball of the foot, where it bends.
 pub(crate) const BALL: Vec3 = vec3(0.125, 0.088, 0.012);
+/// The position of the heel, which touches the ground first.
 pub(crate) const HEEL: Vec3 = vec3(-0.055, 0.088, 0.0);
-/// From the shoulder, along the arm.
+/// The distance from the shoulder to the elbow.
 pub(super) const ELBOW_M: f32 = 0.285;
+/// The distance from the shoulder to the wrist.
 pub(super) const WRIST_M: f32 = 0.535;
-/// The arms rest this far out, which is near the middle of all that they do.
+/// The angle of the arms from the body in the rest pose, in radians. It is near the middle of their
+/// range in all clips.
 pub(crate) const ARM_SPREAD: f32 = 0.2;
 
 pub(super) fn mirror_joint(joint: u8) -> u8 {
@@ -41,7 +52,8 @@ pub(super) fn mirror_joint(joint: u8) -> u8 {
     }
 }
 
-/// A point given from the left shoulder as if the arm hung straight down.
+/// Returns the rest position of a point that is given relative to the left shoulder, as if the arm
+/// hung straight down.
 pub(super) fn on_arm(feminine: f32, from_shoulder: Vec3) -> Vec3 {
     vec3(-0.016, mix(0.176, 0.153, feminine), 1.402)
         + Quat::from_rotation_x(ARM_SPREAD) * from_shoulder

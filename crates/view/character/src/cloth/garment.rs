@@ -7,17 +7,20 @@ use serde::Deserialize;
 
 use crate::Dye;
 
+/// The format's name and current version.
 const FORMAT: StoredFormat = StoredFormat::new("garment", 1);
-const MOST_PANELS: usize = 16;
-/// No panel is longer or wider, in metres.
-const LARGEST_M: f32 = 2.0;
+/// The most panels in a garment.
+const MAX_PANELS: usize = 16;
+/// The greatest length or width of a panel, in metres.
+const MAX_PANEL_M: f32 = 2.0;
+/// The name and the text of each built-in garment.
 const BUILT_IN: [(&str, &str); 3] = [
     ("skirt", include_str!("../../garments/skirt.ron")),
     ("dress", include_str!("../../garments/dress.ron")),
     ("coat", include_str!("../../garments/coat.ron")),
 ];
 
-/// A pattern for something that hangs from the trunk.
+/// The sewing pattern of a garment that hangs from the trunk.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Garment {
@@ -25,9 +28,9 @@ pub struct Garment {
     pub(crate) name: String,
     pub(crate) fabric: Fabric,
     pub(crate) dye: Dye,
-    /// Where the top edge is held: 0 is the hip joints and 1 the shoulders.
+    /// The height at which the top edge is pinned, from 0 (the hip joints) to 1 (the shoulders).
     pub(crate) hangs_from: f32,
-    /// The girth there of the figure, 1.7 m tall, that it is cut for.
+    /// The girth at that height of the 1.7 m figure that the pattern is cut for, in metres.
     pub(crate) girth: f32,
     pub(crate) panels: Vec<Panel>,
     pub(crate) seams: Vec<Seam>,
@@ -37,9 +40,10 @@ pub struct Garment {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Panel {
     pub name: String,
-    /// The part of the body that its top edge covers, in degrees from the front toward the left.
+    /// The part of the body that the panel's top edge covers, in degrees from the front toward the
+    /// left.
     pub around: (f32, f32),
-    /// Its width at each distance from the top.
+    /// Pairs of (distance from the top, width), in metres.
     pub widths: Vec<(f32, f32)>,
 }
 
@@ -49,7 +53,7 @@ pub(crate) struct Panel {
 pub(crate) struct Seam {
     pub from: String,
     pub to: String,
-    /// How far down it is sewn; below that is a slit.
+    /// The length that is sewn, in metres from the top. Below that is a slit.
     #[serde(default)]
     pub length: Option<f32>,
 }
@@ -61,7 +65,7 @@ pub(crate) enum Fabric {
     Cotton,
     Wool,
     Leather,
-    /// Kilograms a square metre, and newtons a metre for each kind of spring.
+    /// The density in kg/m², and the stiffness of each kind of spring in N/m.
     Custom {
         density: f32,
         stretch: f32,
@@ -71,7 +75,7 @@ pub(crate) enum Fabric {
 }
 
 impl Fabric {
-    /// The density, and then the stiffness of structural, shear and bend springs.
+    /// Returns the density and the stiffnesses of the structural, shear and bend springs.
     pub fn measures(self) -> [f32; 4] {
         match self {
             Self::Silk => [0.07, 400.0, 0.8, 0.04],
@@ -104,7 +108,7 @@ impl Panel {
             return Err("`widths` needs two rows or more, whose distances begin at 0 and rise");
         }
         let mut sizes = self.widths.iter().map(|row| row.1).chain([self.length()]);
-        if !sizes.all(|size| (0.02..=LARGEST_M).contains(&size)) {
+        if !sizes.all(|size| (0.02..=MAX_PANEL_M).contains(&size)) {
             return Err("its length and widths must be from 0.02 to 2 metres");
         }
         Ok(())
@@ -112,18 +116,18 @@ impl Panel {
 }
 
 impl Garment {
-    /// `skirt`, `dress` or `coat`.
+    /// Returns the built-in `skirt`, `dress` or `coat`.
     pub fn built_in(name: &str) -> Option<Self> {
         let (name, text) = BUILT_IN.iter().find(|it| it.0 == name)?;
         Self::from_ron(text, Path::new(name)).ok()
     }
 
-    /// Reads a garment's RON file.
+    /// Reads a garment's RON file. Fails if it is unreadable or invalid.
     pub fn load(path: &Path) -> Result<Self, FileError> {
         Self::from_ron(&read_text(path)?, path)
     }
 
-    /// Parses the text of a garment; `path` is for the error.
+    /// Parses and validates the text of a garment. `path` is used only in the error.
     pub fn from_ron(text: &str, path: &Path) -> Result<Self, FileError> {
         let garment: Self = FORMAT.parse_ron(text, path)?;
         garment
@@ -143,9 +147,9 @@ impl Garment {
         ensure((0.0..=0.7).contains(&self.hangs_from), "hangs_from", "it must be from 0 to 0.7")?;
         ensure((0.2..=3.0).contains(&self.girth), "girth", "it must be from 0.2 to 3 metres")?;
         ensure(self.dye != Dye::Own, "dye", "a garment has no colour of its own")?;
-        let is_sound = self.fabric.measures().iter().all(|it| (0.001..=1e6).contains(it));
-        ensure(is_sound, "fabric", "its measures must be from 0.001 to 1000000")?;
-        ensure((1..=MOST_PANELS).contains(&self.panels.len()), "panels", "there must be 1 to 16")?;
+        let is_valid = self.fabric.measures().iter().all(|it| (0.001..=1e6).contains(it));
+        ensure(is_valid, "fabric", "its measures must be from 0.001 to 1000000")?;
+        ensure((1..=MAX_PANELS).contains(&self.panels.len()), "panels", "there must be 1 to 16")?;
         for (index, panel) in self.panels.iter().enumerate() {
             let part = format!("panel \"{}\"", panel.name);
             ensure(self.panel_named(&panel.name) == Some(index), &part, "this name is used twice")?;

@@ -1,15 +1,18 @@
-//! Finds one cycle of a long simulation whose end is like its start, in Dobbyn's two passes: the
-//! distance between vertices picks candidates, and pictures of the folds' edges choose among them.
+//! Finds the cycle of a long cloth simulation that loops best, with Dobbyn's two passes. The
+//! distance between vertices selects candidates, and edge images of the folds choose among them.
 
 use glam::{Vec2, Vec3};
 
+/// The number of candidates that the second pass compares.
 const CANDIDATES: usize = 8;
-/// The side of an edge image, which covers the cloth.
+/// The side of an edge image, in pixels. The image covers the whole cloth.
 const SIDE: usize = 96;
-/// A bend in depth of this share of the cloth's size, from pixel to pixel, is an edge.
+/// A pixel is an edge if the second difference of depth there exceeds this fraction of the cloth's
+/// size.
 const EDGE: f32 = 0.006;
 
-/// The first of `period` frames that loop best. There must be more frames than that.
+/// Returns the first of the `period` consecutive frames that loop best. There must be more than
+/// `period` frames.
 pub(super) fn best_start(frames: &[Vec<Vec3>], period: usize, triangles: &[[u32; 3]]) -> usize {
     let distance = |start: usize| -> f32 {
         frames[start].iter().zip(&frames[start + period]).map(|(a, b)| a.distance(*b)).sum()
@@ -26,7 +29,7 @@ pub(super) fn best_start(frames: &[Vec<Vec3>], period: usize, triangles: &[[u32;
     candidates.into_iter().take(CANDIDATES).min_by_key(unlike_edges).map_or(0, |it| it.1)
 }
 
-/// The number of pixels that are an edge in only one of two frames, seen from one side.
+/// Returns the number of pixels that are an edge in only one of two frames, seen from one side.
 fn edge_difference(frames: [&[Vec3]; 2], triangles: &[[u32; 3]], side: Vec2) -> usize {
     let middle = frames[0].iter().sum::<Vec3>() / frames[0].len() as f32;
     let size = 2.0 * frames[0].iter().map(|it| it.distance(middle)).fold(1e-3, f32::max);
@@ -44,7 +47,7 @@ fn edge_difference(frames: [&[Vec3]; 2], triangles: &[[u32; 3]], side: Vec2) -> 
     first.zip(second).filter(|(a, b)| a != b).count()
 }
 
-/// The greatest z at each pixel of the unit square.
+/// Rasterises triangles in the unit square, and returns the greatest z at each pixel.
 fn depth_image(triangles: impl Iterator<Item = [Vec3; 3]>) -> Vec<f32> {
     let mut depths = vec![0.0_f32; SIDE * SIDE];
     for corners in triangles {
@@ -54,13 +57,13 @@ fn depth_image(triangles: impl Iterator<Item = [Vec3; 3]>) -> Vec<f32> {
         for y in low.y as usize..=high.y as usize {
             for x in low.x as usize..=high.x as usize {
                 let at = Vec2::new(x as f32, y as f32);
-                let shares = Vec3::from(
+                let barycentric = Vec3::from(
                     [(b, c), (c, a), (a, b)].map(|(from, to)| (to - from).perp_dot(at - from)),
                 );
-                let shares = shares / shares.element_sum();
-                if shares.cmpge(Vec3::ZERO).all() {
+                let barycentric = barycentric / barycentric.element_sum();
+                if barycentric.cmpge(Vec3::ZERO).all() {
                     let depth = &mut depths[y * SIDE + x];
-                    *depth = depth.max(shares.dot(corners.map(|it| it.z).into()));
+                    *depth = depth.max(barycentric.dot(corners.map(|it| it.z).into()));
                 }
             }
         }

@@ -1,18 +1,21 @@
-//! Cuts a garment's panels into particles and springs, lays them round a body and sews them.
+//! Discretises a garment's panels into particles and springs, wraps them round a body and sews the
+//! seams.
 
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, vec2};
 
-use super::dummy::Dummy;
+use super::collider::BodyCollider;
 use super::garment::{Garment, Panel};
 use crate::{Error, Mesh, Vertex};
 
-/// The height of the figure that garments are cut for, and the spacing of particles on it.
-const CUT_FOR_M: f32 = 1.7;
+/// The height of the figure that garments are cut for, in metres.
+const REFERENCE_HEIGHT_M: f32 = 1.7;
+/// The distance between particles on a figure of that height, in metres.
 const SPACING_M: f32 = 0.042;
-const MOST_PARTICLES: usize = 5000;
-/// How far the held edge stands off the skin.
+/// The most particles in a garment.
+const MAX_PARTICLES: usize = 5000;
+/// The gap between the pinned top edge and the skin, in metres.
 pub(super) const BAND_OFF_M: f32 = 0.004;
 
 #[derive(Clone, Copy)]
@@ -30,55 +33,59 @@ struct Grid {
     flat: Vec<Vec2>,
 }
 
-/// A garment that has been sewn, and has not yet fallen into place.
-pub(super) struct Sewn {
-    /// Where each particle starts, and how it is skinned.
+/// The particles and springs of a sewn garment, before it is simulated.
+pub(super) struct ClothMesh {
+    /// Each particle's initial position and skin weights.
     pub particles: Vec<Vertex>,
-    /// Those of the top edge, which the body carries.
-    pub is_held: Vec<bool>,
+    /// Whether each particle is pinned to the body. Those of the top edge are.
+    pub is_pinned: Vec<bool>,
     pub springs: Vec<Spring>,
     pub triangles: Vec<[u32; 3]>,
-    /// Of one particle, in kilograms.
+    /// The mass of one particle, in kilograms.
     pub mass: f32,
     pub spacing: f32,
     grids: Vec<Grid>,
 }
 
-impl Sewn {
-    pub fn round(dummy: &Dummy, garment: &Garment, height: f32) -> Result<Self, Error> {
-        let top = dummy.levels[0] + (dummy.levels[1] - dummy.levels[0]) * garment.hangs_from;
-        let band = |step: u8| dummy.trunk.surface(top, f32::from(step) / 48.0 * TAU, BAND_OFF_M);
+impl ClothMesh {
+    pub fn fit(collider: &BodyCollider, garment: &Garment, height: f32) -> Result<Self, Error> {
+        let top =
+            collider.levels[0] + (collider.levels[1] - collider.levels[0]) * garment.hangs_from;
+        let band = |step: u8| collider.trunk.surface(top, f32::from(step) / 48.0 * TAU, BAND_OFF_M);
         let girth: f32 = (0..48).map(|step| band(step).distance(band(step + 1))).sum();
-        let scale = height / CUT_FOR_M;
-        let fit = Fit { dummy, top, scale, widening: girth / garment.girth };
+        let scale = height / REFERENCE_HEIGHT_M;
+        let fit = Fit { collider, top, scale, widening: girth / garment.girth };
 
-        let mut places = Vec::new();
+        let mut positions = Vec::new();
         let mut grids: Vec<Grid> =
-            garment.panels.iter().map(|it| fit.lay(it, &mut places)).collect();
-        if places.len() > MOST_PARTICLES {
-            return Err(Error::TooMuchCloth(places.len(), MOST_PARTICLES));
+            garment.panels.iter().map(|it| fit.wrap(it, &mut positions)).collect();
+        if positions.len() > MAX_PARTICLES {
+            return Err(Error::TooMuchCloth(positions.len(), MAX_PARTICLES));
         }
-        sew(garment, &mut grids, &mut places);
+        sew(garment, &mut grids, &mut positions);
 
         let [density, stiffness @ ..] = garment.fabric.measures();
-        let mut is_held = vec![false; places.len()];
+        let mut is_pinned = vec![false; positions.len()];
         let band = grids.iter().flat_map(|grid| &grid.particles[..=grid.columns]);
-        band.for_each(|&particle| is_held[particle as usize] = true);
+        band.for_each(|&particle| is_pinned[particle as usize] = true);
         let triangles = grids
             .iter()
             .flat_map(|grid| grid.triangles(1).map(|corners| corners.map(|it| grid.particles[it])));
         Ok(Self {
-            particles: places.iter().map(|&place| dummy.follower(place)).collect(),
+            particles: positions
+                .iter()
+                .map(|&position| collider.skinned_vertex(position))
+                .collect(),
             springs: grids.iter().flat_map(|grid| grid.springs(stiffness)).collect(),
             triangles: triangles.collect(),
             mass: density * (SPACING_M * scale).powi(2),
             spacing: SPACING_M * scale,
-            is_held,
+            is_pinned,
             grids,
         })
     }
 
-    /// Adds the panels to a mesh, with every `step`th row and column.
+    /// Adds the panels to a mesh, using every `step`th row and column.
     pub fn add_to(&self, mesh: &mut Mesh, step: usize, corner: impl Fn(usize) -> Vertex) {
         for grid in &self.grids {
             let mut added = vec![None; grid.particles.len()];
@@ -86,7 +93,7 @@ impl Sewn {
                 mesh.triangles.push(triangle.map(|index| {
                     *added[index].get_or_insert_with(|| {
                         let vertex = corner(grid.particles[index] as usize);
-                        mesh.vertices.push(Vertex { weave: grid.flat[index], ..vertex });
+                        mesh.vertices.push(Vertex { fabric_uv: grid.flat[index], ..vertex });
                         mesh.vertices.len() as u32 - 1
                     })
                 }));
@@ -95,17 +102,17 @@ impl Sewn {
     }
 }
 
-/// How a garment is altered for one body.
+/// The alterations that fit a garment to one body.
 struct Fit<'a> {
-    dummy: &'a Dummy,
+    collider: &'a BodyCollider,
     top: f32,
     scale: f32,
     widening: f32,
 }
 
 impl Fit<'_> {
-    /// Bends a panel into a part of a cone that clears the body.
-    fn lay(&self, panel: &Panel, places: &mut Vec<Vec3>) -> Grid {
+    /// Wraps a panel into part of a cone that clears the body, and appends its particles.
+    fn wrap(&self, panel: &Panel, positions: &mut Vec<Vec3>) -> Grid {
         let even = |metres: f32| ((metres / SPACING_M / 2.0).round() as usize).max(1) * 2;
         let (columns, rows) = (even(panel.width_at(panel.length() * 0.6)), even(panel.length()));
         let (from, to) = (panel.around.0.to_radians(), panel.around.1.to_radians());
@@ -116,20 +123,20 @@ impl Fit<'_> {
             let width = panel.width_at(down) * self.widening;
             let flare = (width - panel.width_at(0.0) * self.widening) / (to - from);
             let (z, bearing) = (self.top - down * self.scale, from + (to - from) * across);
-            let cone = self.dummy.trunk.surface(self.top, bearing, BAND_OFF_M + flare.max(0.0));
-            let skin = self.dummy.trunk.surface(z, bearing, BAND_OFF_M);
+            let cone = self.collider.trunk.surface(self.top, bearing, BAND_OFF_M + flare.max(0.0));
+            let skin = self.collider.trunk.surface(z, bearing, BAND_OFF_M);
             let is_inside = cone.truncate().length() < skin.truncate().length();
-            grid.particles.push(places.len() as u32);
+            grid.particles.push(positions.len() as u32);
             grid.flat.push(vec2((across - 0.5) * width, -down * self.scale));
-            places.push(if is_inside { skin } else { cone.with_z(z) });
+            positions.push(if is_inside { skin } else { cone.with_z(z) });
         }
         grid
     }
 }
 
-/// Each pair of particles that face each other along a seam becomes one, halfway between them.
-fn sew(garment: &Garment, grids: &mut [Grid], places: &mut Vec<Vec3>) {
-    let mut merged: Vec<u32> = (0..places.len() as u32).collect();
+/// Merges each pair of particles that face each other across a seam into one, at their midpoint.
+fn sew(garment: &Garment, grids: &mut [Grid], positions: &mut Vec<Vec3>) {
+    let mut merged: Vec<u32> = (0..positions.len() as u32).collect();
     for seam in &garment.seams {
         let [Some(from), Some(to)] = [&seam.from, &seam.to].map(|it| garment.panel_named(it))
         else {
@@ -141,19 +148,20 @@ fn sew(garment: &Garment, grids: &mut [Grid], places: &mut Vec<Vec3>) {
             let kept = ending.particles[ending.index(row, ending.columns)] as usize;
             let gone = beginning.particles[beginning.index(row, 0)] as usize;
             if seam.length.is_none_or(|length| down <= length) {
-                (merged[gone], places[kept]) = (kept as u32, places[kept].midpoint(places[gone]));
+                (merged[gone], positions[kept]) =
+                    (kept as u32, positions[kept].midpoint(positions[gone]));
             }
         }
     }
-    let (mut numbers, mut kept) = (vec![None; places.len()], Vec::new());
+    let (mut numbers, mut kept) = (vec![None; positions.len()], Vec::new());
     for particle in grids.iter_mut().flat_map(|grid| &mut grid.particles) {
         let old = merged[*particle as usize] as usize;
         *particle = *numbers[old].get_or_insert_with(|| {
-            kept.push(places[old]);
+            kept.push(positions[old]);
             kept.len() as u32 - 1
         });
     }
-    *places = kept;
+    *positions = kept;
 }
 
 impl Grid {

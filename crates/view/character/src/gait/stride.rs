@@ -1,40 +1,44 @@
-//! Walking and running. At phase 0 the left heel meets the ground.
+//! Walk and run cycles. The left heel strikes the ground at phase 0.
 
 use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3, vec3};
 
 use super::Walk;
-use super::puppet::{Arm, Foot, Puppet};
+use super::controls::{Arm, Controls, Foot};
 use crate::body::skeleton::{ANKLE, BALL, HEEL};
-use crate::rig::ease;
+use crate::rig::smoothstep;
 
+/// The length of the toes, in metres.
 const TOES_M: f32 = 0.075;
+/// The least height of the toes above the ground in mid-swing, in metres.
 const CLEARANCE_M: f32 = 0.012;
 
-/// Lengths are for a figure of 1.75 m, and angles are in radians.
+/// The parameters of a gait. Lengths are in metres for a figure of 1.75 m, and angles are in
+/// radians.
 pub(super) struct Style {
     pub name: &'static str,
-    /// Of two steps.
+    /// The duration of one cycle, which is two steps.
     pub seconds: f32,
     pub stride: f32,
-    /// The share of a cycle for which a foot is down.
+    /// The fraction of a cycle for which a foot is on the ground.
     stance: f32,
-    /// How far ahead of the hips a foot lands, as a share of the way that it then goes back.
+    /// How far ahead of the hips a foot lands, as a fraction of the distance that it then moves
+    /// back.
     lead: f32,
-    /// How far each foot falls from the middle line.
+    /// The distance of each foot from the centre line.
     pub track: f32,
     /// How high the swinging foot is lifted.
     lift: f32,
-    /// How far the toes are up at landing, and the heel at leaving.
+    /// The angle of the toes at heel strike, and of the heel at toe-off.
     roll: [f32; 2],
-    /// The mean sinking of the hips, and how far they bob about it; less than 0 for a run, which
-    /// is lowest where a walk is highest.
+    /// The mean drop of the hips, and the amplitude of their bobbing. The amplitude is negative for
+    /// a run, which is lowest where a walk is highest.
     sink: [f32; 2],
-    /// The hips' sideways sway, their tilt and their twist.
+    /// The lateral sway, the tilt and the twist of the hips.
     hips: [f32; 3],
     shoulders: f32,
-    /// The arms' swing, and the elbows' mean bend.
+    /// The amplitude of the arm swing, and the mean bend of the elbows.
     arms: [f32; 2],
     pub spread: f32,
     pub stoop: f32,
@@ -75,7 +79,8 @@ impl Style {
         stoop: 0.14,
     };
 
-    /// Men roll the shoulders and step wide; women sway the hips and step near one line.
+    /// Returns the parameters of a walking style. The male walk rolls the shoulders and steps wide.
+    /// The female walk sways the hips and steps near one line.
     pub fn of(walk: Walk) -> Self {
         match walk {
             Walk::Neutral => Self::NEUTRAL,
@@ -118,19 +123,23 @@ impl Style {
         }
     }
 
-    pub fn at(&self, phase: f32) -> Puppet {
+    pub fn at(&self, phase: f32) -> Controls {
         let ahead = (phase * TAU).cos();
-        // 1 while the body passes over the left foot.
+        // This is 1 when the body passes over the left foot.
         let over = ((phase - self.stance / 2.0 + 0.03) * TAU).cos();
-        let [sway, tilt, twist] = self.hips;
+        let [max_displacement, tilt, twist] = self.hips;
         let arm = |forward: f32| Arm {
             swing: self.arms[0] * (forward - 0.3) + self.stoop * 0.5,
             spread: self.spread,
             bend: self.arms[1] + self.arms[0] * 0.5 * forward,
             palm: 0.25,
         };
-        Puppet {
-            shift: vec3(0.0, sway * over, self.sink[1] * (2.0 * over * over - 1.0) - self.sink[0]),
+        Controls {
+            translation: vec3(
+                0.0,
+                max_displacement * over,
+                self.sink[1] * (2.0 * over * over - 1.0) - self.sink[0],
+            ),
             pelvis: Quat::from_rotation_z(-twist * ahead)
                 * Quat::from_rotation_x(tilt * ((phase - 0.17) * TAU).cos())
                 * Quat::from_rotation_y(self.stoop * 0.3),
@@ -147,7 +156,7 @@ impl Style {
         if phase <= self.stance {
             return self.planted(phase);
         }
-        // A Hermite curve leaves and lands with the speed that the planted ankle has there.
+        // The swing is a Hermite curve whose end tangents follow the velocity of the planted ankle.
         const STEP: f32 = 0.005;
         let (from, to, span) = (self.planted(self.stance), self.planted(0.0), 1.0 - self.stance);
         let leaving = (from.ankle - self.planted(self.stance - STEP).ankle) / STEP * span;
@@ -156,24 +165,25 @@ impl Style {
         let tangents = (leaving * 0.7 * (1.0 - t) - landing * 0.3 * t) * t * (1.0 - t);
         let lift = Vec3::Z * self.lift * (PI * t.powf(0.65)).sin().powi(2);
         let flick = 0.25 * (PI * (t * 2.5).min(1.0)).sin();
-        let pitch = from.pitch + (to.pitch - from.pitch) * ease(0.05, 0.95, t) + flick;
-        let toes = from.toes * ease(0.45, 0.0, t);
+        let pitch = from.pitch + (to.pitch - from.pitch) * smoothstep(0.05, 0.95, t) + flick;
+        let toes = from.toes * smoothstep(0.45, 0.0, t);
         // The tips of the toes must clear the ground as they straighten.
         let ball = Quat::from_rotation_y(pitch) * (BALL - ANKLE);
         let tip = ball + Quat::from_rotation_y(pitch - toes) * Vec3::X * TOES_M;
-        let least = BALL.z - ball.z.min(tip.z) + CLEARANCE_M * (PI * t).sin();
-        let ankle = from.ankle.lerp(to.ankle, ease(0.0, 1.0, t)) + tangents + lift;
-        Foot { ankle: ankle.with_z(ankle.z.max(least)), pitch, toes, ..from }
+        let min_height = BALL.z - ball.z.min(tip.z) + CLEARANCE_M * (PI * t).sin();
+        let ankle = from.ankle.lerp(to.ankle, smoothstep(0.0, 1.0, t)) + tangents + lift;
+        Foot { ankle: ankle.with_z(ankle.z.max(min_height)), pitch, toes, ..from }
     }
 
-    /// The foot rolls over its heel, lies flat, and rolls over its ball, while the ground goes by.
+    /// The stance phase: the foot rolls over its heel, lies flat and rolls over its ball, while it
+    /// moves back with the ground.
     fn planted(&self, phase: f32) -> Foot {
-        let share = phase / self.stance;
-        let rising = ((share - 0.5) * 2.0).max(0.0).powf(2.2);
-        let pitch = self.roll[1] * rising - self.roll[0] * ease(0.22, -0.05, share);
+        let fraction = phase / self.stance;
+        let rising = ((fraction - 0.5) * 2.0).max(0.0).powf(2.2);
+        let pitch = self.roll[1] * rising - self.roll[0] * smoothstep(0.22, -0.05, fraction);
         let fulcrum = if pitch < 0.0 { HEEL } else { BALL };
         let rolled = fulcrum + Quat::from_rotation_y(pitch) * (ANKLE - fulcrum);
-        let ground = self.stride * self.stance * (self.lead - share);
+        let ground = self.stride * self.stance * (self.lead - fraction);
         let ankle = vec3(rolled.x + ground, self.track, rolled.z);
         Foot { ankle, pitch, splay: 0.08, toes: pitch.max(0.0) }
     }

@@ -1,4 +1,4 @@
-//! Reads a Biovision hierarchy file.
+//! Reads a BVH (Biovision Hierarchy) motion capture file.
 
 use std::path::Path;
 
@@ -6,30 +6,31 @@ use flaneur_file::{FileError, Place, parse_number, read_text};
 use glam::{Mat3, Quat, Vec3};
 
 use crate::humanoid::Humanoid;
-use crate::rig::placements;
-use crate::{Character, Joint, Pose, Turn};
+use crate::rig::skinning_transforms;
+use crate::{Character, Joint, Pose, RigidTransform};
 
-/// An hour at 120 frames a second.
-const MOST_FRAMES: usize = 432_000;
+/// The most frames in a file: an hour at 120 frames per second.
+const MAX_FRAMES: usize = 432_000;
+/// The names of the channels, in lower case.
 const CHANNELS: [&str; 6] =
     ["xposition", "yposition", "zposition", "xrotation", "yrotation", "zrotation"];
 
-/// Captured motion, in the file's units, on a skeleton that rests as a character's does.
+/// A motion capture, in the file's units, on a skeleton with a character's rest axes.
 pub(super) struct Capture {
     pub joints: Vec<Joint>,
     pub human: Humanoid,
-    /// For each frame, the placement of each joint.
-    pub frames: Vec<Vec<Turn>>,
+    /// For each frame, the skinning transform of each joint.
+    pub frames: Vec<Vec<RigidTransform>>,
     pub frame_s: f32,
 }
 
-struct Words<'a, I> {
+struct Tokens<'a, I> {
     path: &'a Path,
     rest: I,
     line: usize,
 }
 
-impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, std::iter::Peekable<I>> {
+impl<'a, I: Iterator<Item = (usize, &'a str)>> Tokens<'a, std::iter::Peekable<I>> {
     fn refuse(&self, cause: impl ToString) -> FileError {
         FileError::at(self.path, Place::Line(self.line), cause)
     }
@@ -56,14 +57,14 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, std::iter::Peekable<I>>
         number.ok_or_else(|| self.refuse(format!("expected a number, and found `{word:.40}`")))
     }
 
-    fn count(&mut self, what: &str, most: usize) -> Result<usize, FileError> {
+    fn count(&mut self, what: &str, max: usize) -> Result<usize, FileError> {
         let number = self.number()?;
-        let fits = number.fract() == 0.0 && (0.0..=most as f32).contains(&number);
+        let fits = number.fract() == 0.0 && (0.0..=max as f32).contains(&number);
         fits.then_some(number as usize)
-            .ok_or_else(|| self.refuse(format!("there may be 0 to {most} {what}, not {number}")))
+            .ok_or_else(|| self.refuse(format!("there may be 0 to {max} {what}, not {number}")))
     }
 
-    /// The joints, with the ends of bones among them, and the channels of each.
+    /// Parses the hierarchy. Returns the joints, including end sites, and the channels of each.
     fn hierarchy(&mut self) -> Result<(Vec<Joint>, Vec<Vec<usize>>), FileError> {
         let (mut joints, mut channels, mut open) =
             (Vec::<Joint>::new(), Vec::<Vec<usize>>::new(), Vec::<u8>::new());
@@ -80,7 +81,7 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, std::iter::Peekable<I>>
                     let number = number.map_err(|_| {
                         self.refuse(format!(
                             "a skeleton has {} joints at most",
-                            Character::MOST_JOINTS
+                            Character::MAX_JOINTS
                         ))
                     })?;
                     self.expect("{")?;
@@ -95,7 +96,7 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, std::iter::Peekable<I>>
                     channels.push(Vec::new());
                     open.push(number);
                 }
-                // The numbers of a frame are in the order of the joints.
+                // The values of a frame are in the order of the joints.
                 ("CHANNELS", Some(joint)) if joint + 1 == joints.len() => {
                     for _ in 0..self.count("channels", CHANNELS.len())? {
                         let name = self.next("a channel")?;
@@ -114,11 +115,11 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, std::iter::Peekable<I>>
         }
     }
 
-    /// One frame, which is one line.
+    /// Parses one frame, which must be one line.
     fn pose(&mut self, joints: &[Joint], channels: &[Vec<usize>]) -> Result<Pose, FileError> {
         let (mut pose, line) =
-            (vec![Turn::default(); joints.len()], self.rest.peek().map(|it| it.0));
-        for ((joint, channels), turn) in joints.iter().zip(channels).zip(&mut pose) {
+            (vec![RigidTransform::default(); joints.len()], self.rest.peek().map(|it| it.0));
+        for ((joint, channels), transform) in joints.iter().zip(channels).zip(&mut pose) {
             let offset =
                 joint.pivot - joint.parent.map_or(Vec3::ZERO, |it| joints[usize::from(it)].pivot);
             for &channel in channels {
@@ -126,9 +127,9 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, std::iter::Peekable<I>>
                     return Err(self.refuse("this frame has fewer numbers than there are channels"));
                 }
                 match (channel, self.number()?) {
-                    (0..3, value) => turn.shift[channel] = value - offset[channel],
+                    (0..3, value) => transform.translation[channel] = value - offset[channel],
                     (_, degrees) => {
-                        turn.rotation *=
+                        transform.rotation *=
                             Quat::from_axis_angle(Vec3::AXES[channel - 3], degrees.to_radians())
                     }
                 }
@@ -144,23 +145,24 @@ impl<'a, I: Iterator<Item = (usize, &'a str)>> Words<'a, std::iter::Peekable<I>>
 impl Capture {
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let text = read_text(path)?.replace(':', " : ").replace('{', " { ").replace('}', " } ");
-        // Some converters sign their work above the hierarchy.
+        // Some converters write a banner above the hierarchy.
         let is_top = |line: &str| line.trim().eq_ignore_ascii_case("HIERARCHY");
         let lines = (1..).zip(text.lines()).skip(text.lines().position(is_top).unwrap_or(0));
         let rest = lines.flat_map(|(line, text)| {
             let words = text.split(|it: char| it.is_whitespace() || it == ';');
             words.filter(|it| !it.is_empty()).map(move |it| (line, it))
         });
-        let mut words = Words { path, rest: rest.peekable(), line: 1 };
+        let mut words = Tokens { path, rest: rest.peekable(), line: 1 };
         let (joints, channels) = words.hierarchy()?;
         ["Frames", ":"].into_iter().try_for_each(|it| words.expect(it))?;
-        let count = words.count("frames", MOST_FRAMES)?;
+        let count = words.count("frames", MAX_FRAMES)?;
         ["Frame", "Time", ":"].into_iter().try_for_each(|it| words.expect(it))?;
         let frame_s = words.number()?;
         if !(0.0005..=0.2).contains(&frame_s) {
             return Err(words.refuse("the frame time must be from 0.0005 to 0.2 seconds"));
         }
-        let frames = (0..count).map(|_| Ok(placements(&joints, &words.pose(&joints, &channels)?)));
+        let frames =
+            (0..count).map(|_| Ok(skinning_transforms(&joints, &words.pose(&joints, &channels)?)));
         let frames = frames.collect::<Result<Vec<_>, FileError>>()?;
         if words.next("").is_ok() {
             return Err(words
@@ -170,16 +172,21 @@ impl Capture {
             .ok_or_else(|| FileError::new(path, crate::Error::NotHuman))
     }
 
-    /// Files have y or z up, and rest facing any way. The frame is the one in which a human is
-    /// found whose toes point ahead.
-    fn upright(joints: &[Joint], mut frames: Vec<Vec<Turn>>, frame_s: f32) -> Option<Self> {
+    /// Converts a capture to the character's axes. Files have y or z up and may face any way, so
+    /// this tries each orientation until it finds a humanoid whose toes point forward.
+    fn upright(
+        joints: &[Joint],
+        mut frames: Vec<Vec<RigidTransform>>,
+        frame_s: f32,
+    ) -> Option<Self> {
         let aheads = [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X, Vec3::NEG_Y, Vec3::Y];
         let tries = [Vec3::Y, Vec3::Z].into_iter().flat_map(|up| aheads.map(|ahead| (up, ahead)));
         let found = tries.filter(|(up, ahead)| up.dot(*ahead) == 0.0).filter_map(|(up, ahead)| {
-            let turn = Quat::from_mat3(&Mat3::from_cols(ahead, up.cross(ahead), up).transpose());
+            let transform =
+                Quat::from_mat3(&Mat3::from_cols(ahead, up.cross(ahead), up).transpose());
             let turned = joints
                 .iter()
-                .map(|it| Joint { pivot: turn * (it.pivot - joints[0].pivot), ..it.clone() });
+                .map(|it| Joint { pivot: transform * (it.pivot - joints[0].pivot), ..it.clone() });
             let turned: Vec<_> = turned.collect();
             let human = Humanoid::find(&turned)?;
             let ankle = human.legs[0][2];
@@ -187,10 +194,11 @@ impl Capture {
                 .iter()
                 .filter(|it| it.parent == Some(ankle as u8))
                 .map(|it| it.pivot.x - turned[ankle].pivot.x);
-            (toes.sum::<f32>() >= 0.0).then_some((turn, turned, human))
+            (toes.sum::<f32>() >= 0.0).then_some((transform, turned, human))
         });
-        let (turn, turned, human) = found.into_iter().next()?;
-        let into = Turn { rotation: turn, shift: -(turn * joints[0].pivot) };
+        let (transform, turned, human) = found.into_iter().next()?;
+        let into =
+            RigidTransform { rotation: transform, translation: -(transform * joints[0].pivot) };
         frames.iter_mut().flatten().for_each(|it| *it = into.after(it).after(&into.inverse()));
         Some(Self { joints: turned, human, frames, frame_s })
     }

@@ -1,27 +1,30 @@
-//! Finds one cycle in a capture: two moments at which the limbs stand and move alike, with as much
-//! as possible happening between them.
+//! Finds one cycle in a motion capture: two frames with similar limb positions and velocities, and
+//! as much movement as possible between them.
 
 use glam::{Quat, Vec3};
 
 use super::bvh::Capture;
 use crate::Motion;
 
-/// The shortest and the longest cycle of steps, and of resting, in seconds.
+/// The shortest and the longest cycle of a walk or a run, in seconds.
 const STEPPING_S: [f32; 2] = [0.45, 1.9];
+/// The shortest and the longest cycle of an idle or sitting clip, in seconds.
 const RESTING_S: [f32; 2] = [1.5, 4.0];
-/// Ends are tried this far apart, and compared again this much later, which compares their speeds.
-const GRAIN_S: f32 = 1.0 / 60.0;
-const LATER_S: f32 = 0.06;
-/// In leg lengths: halfway through a cycle of steps the limbs are at least this far from its start,
-/// and a run covers this much a second.
-const LEAST_SWING: f32 = 0.12;
-const RUNNING: f32 = 2.5;
+/// The interval between the frames that are tried as the ends of a cycle, in seconds.
+const SEARCH_STEP_S: f32 = 1.0 / 60.0;
+/// The ends are compared again this many seconds later, which compares their velocities.
+const VELOCITY_LAG_S: f32 = 0.06;
+/// Halfway through a walk or run cycle, the limbs must be at least this far from their start, in
+/// leg lengths.
+const MIN_SWING: f32 = 0.12;
+/// A cycle faster than this, in leg lengths per second, is a run.
+const MIN_RUN_SPEED: f32 = 2.5;
 
 pub(super) struct Cycle {
     pub first: usize,
     pub last: usize,
     pub motion: Motion,
-    /// The way that the figure goes, or faces if it stays.
+    /// The direction of travel in radians, or the facing direction if the figure does not travel.
     pub heading: f32,
 }
 
@@ -31,14 +34,15 @@ impl Capture {
         (right - left).truncate().perp().to_angle()
     }
 
-    /// Without a motion it is a walk or a run, by its speed. `None` if there is no cycle.
+    /// Finds the best cycle, or returns `None` if there is none. If `motion` is `None`, the cycle
+    /// is classified as a walk or a run by its speed.
     pub fn cycle(&self, motion: Option<Motion>) -> Option<Cycle> {
         let (human, leg) = (&self.human, self.human.leg_length(&self.joints));
         let limbs = |frame: usize| -> Vec<Vec3> {
-            let (middle, turn) =
+            let (middle, transform) =
                 (self.position(frame, human.pelvis), Quat::from_rotation_z(-self.heading(frame)));
             let joints = human.legs.iter().chain(&human.arms).flat_map(|limb| &limb[1..]);
-            joints.map(|&it| turn * (self.position(frame, it) - middle) / leg).collect()
+            joints.map(|&it| transform * (self.position(frame, it) - middle) / leg).collect()
         };
         let limbs: Vec<_> = (0..self.frames.len()).map(limbs).collect();
         let apart = |a: usize, b: usize| {
@@ -48,15 +52,15 @@ impl Capture {
 
         let steps = motion.is_none_or(Motion::travels);
         let frames = |seconds: f32| ((seconds / self.frame_s).round() as usize).max(1);
-        let ([shortest, longest], grain, later) = (
+        let ([shortest, longest], search_step, later) = (
             if steps { STEPPING_S } else { RESTING_S }.map(frames),
-            frames(GRAIN_S),
-            frames(LATER_S),
+            frames(SEARCH_STEP_S),
+            frames(VELOCITY_LAG_S),
         );
         let end = self.frames.len().checked_sub(later)?;
-        let pairs = (0..end).step_by(grain).flat_map(|first| {
+        let pairs = (0..end).step_by(search_step).flat_map(|first| {
             (first + shortest..end.min(first + longest))
-                .step_by(grain)
+                .step_by(search_step)
                 .map(move |last| (first, last))
         });
         let scored = pairs.filter_map(|(first, last)| {
@@ -65,7 +69,7 @@ impl Capture {
                 apart(first, first.midpoint(last)),
             );
             let score = if steps { gap / (swing * swing) } else { gap };
-            (!steps || swing > LEAST_SWING.max(gap)).then_some((score, first, last))
+            (!steps || swing > MIN_SWING.max(gap)).then_some((score, first, last))
         });
         let (_, first, last) = scored.min_by(|a, b| a.0.total_cmp(&b.0))?;
 
@@ -74,7 +78,7 @@ impl Capture {
             / leg;
         let facing: glam::Vec2 =
             (first..last).map(|it| glam::Vec2::from_angle(self.heading(it))).sum();
-        let is_fast = travel.length() > RUNNING * (last - first) as f32 * self.frame_s;
+        let is_fast = travel.length() > MIN_RUN_SPEED * (last - first) as f32 * self.frame_s;
         Some(Cycle {
             first,
             last,

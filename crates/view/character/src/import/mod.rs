@@ -1,9 +1,9 @@
-//! Characters from skinned glTF files, and clips from motion capture.
+//! Imports characters from skinned glTF files, and clips from motion capture.
 
 mod bvh;
 mod cycle;
-mod footing;
-mod paints;
+mod foot_contacts;
+mod regions;
 mod retarget;
 mod skeleton;
 
@@ -17,35 +17,40 @@ use skeleton::Skeleton;
 
 use crate::clip::{POSE_RATE, close, frame_count};
 use crate::humanoid::Humanoid;
-use crate::{Character, Clip, Dye, Kind, Motion, Turn};
+use crate::{Character, Clip, Dye, Kind, Motion, RigidTransform};
 
-const MOST_TRIANGLES: usize = 200_000;
-const LONGEST_CLIP_S: f32 = 30.0;
-/// A model of this height is taken to be in metres. Others get that of a person, or of a dog.
+/// The most triangles in a character.
+const MAX_TRIANGLES: usize = 200_000;
+/// The greatest duration of a clip, in seconds.
+const MAX_CLIP_S: f32 = 30.0;
+/// A model whose height is in this range is assumed to be in metres.
 const LIKELY_HEIGHTS_M: std::ops::RangeInclusive<f32> = 0.2..=2.5;
-const USUAL_HEIGHTS_M: [f32; 2] = [1.75, 0.6];
-/// What the names of each motion's animations contain, the likeliest first.
-const WORDS: [&[&str]; 4] =
+/// The heights that any other model is scaled to, in metres: if it is humanoid, and if it is not.
+const DEFAULT_HEIGHTS_M: [f32; 2] = [1.75, 0.6];
+/// For each motion, the words that identify its animation by name, the most likely first.
+const KEYWORDS: [&[&str]; 4] =
     [&["idle", "survey", "rest", "stand"], &["walk"], &["run", "jog", "gallop"], &["sit"]];
 
-/// How a model is read.
+/// Options for importing a model.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Import {
-    /// In metres. Without it the model keeps its own, if that is likely.
+pub struct ImportOptions {
+    /// The height to scale the model to, in metres. If `None`, a plausible height is kept.
     pub height: Option<f32>,
-    /// The animations to use, by name, where their names do not say.
+    /// The names of the animations to use for some motions. The others are guessed from their
+    /// names.
     pub clips: Vec<(Motion, String)>,
-    /// Dyes for materials by name, or for values of a texture's alpha by number.
+    /// The dyes of materials, by name, or of a texture's alpha values, by number.
     pub regions: Vec<(String, Dye)>,
-    /// Whether what `regions` does not name keeps its colour, whatever its name or alpha.
+    /// Whether to guess no dyes, so that everything not in `regions` keeps its own colour.
     pub keeps_colors: bool,
 }
 
 impl Character {
     /// Reads a skinned `.glb` or `.gltf` file. Returns the character, without impostors, and
-    /// what its maker should be told.
-    pub fn import(path: &Path, import: &Import) -> Result<(Self, Vec<String>), FileError> {
+    /// warnings for the user. Fails if the file is unreadable, has no skinned mesh or exceeds a
+    /// limit.
+    pub fn import(path: &Path, import: &ImportOptions) -> Result<(Self, Vec<String>), FileError> {
         let rigged = Rigged::read(path)?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let mut warnings = Vec::new();
@@ -53,17 +58,18 @@ impl Character {
         Ok((character.map_err(|cause| FileError::new(path, cause))?, warnings))
     }
 
-    /// Turns the whole figure about the vertical, and then raises it.
+    /// Rotates the whole figure about the vertical axis, and then raises it.
     fn reframe(&mut self, angle: f32, rise: f32) {
-        let turn = Turn { rotation: Quat::from_rotation_z(angle), shift: Vec3::Z * rise };
-        self.joints.iter_mut().for_each(|joint| joint.pivot = turn.apply(joint.pivot));
+        let transform =
+            RigidTransform { rotation: Quat::from_rotation_z(angle), translation: Vec3::Z * rise };
+        self.joints.iter_mut().for_each(|joint| joint.pivot = transform.apply(joint.pivot));
         for vertex in self.meshes_mut().flat_map(|mesh| &mut mesh.vertices) {
             (vertex.position, vertex.normal) =
-                (turn.apply(vertex.position), turn.rotation * vertex.normal);
+                (transform.apply(vertex.position), transform.rotation * vertex.normal);
         }
         for own in self.clips.iter_mut().flat_map(|clip| &mut clip.poses).flatten() {
-            own.rotation = turn.rotation * own.rotation * turn.rotation.inverse();
-            own.shift = turn.rotation * own.shift;
+            own.rotation = transform.rotation * own.rotation * transform.rotation.inverse();
+            own.translation = transform.rotation * own.translation;
         }
     }
 }
@@ -71,20 +77,20 @@ impl Character {
 fn convert(
     rigged: &Rigged,
     name: &str,
-    import: &Import,
+    import: &ImportOptions,
     warnings: &mut Vec<String>,
 ) -> Result<Character, String> {
     let triangles: usize = rigged.parts.iter().map(|part| part.primitive.triangles.len()).sum();
-    if triangles > MOST_TRIANGLES {
+    if triangles > MAX_TRIANGLES {
         return Err(format!(
-            "{triangles} triangles are more than a character's limit of {MOST_TRIANGLES}"
+            "{triangles} triangles are more than a character's limit of {MAX_TRIANGLES}"
         ));
     }
     let (skeleton, mut mesh) = Skeleton::of(rigged, warnings)?;
-    let textures = paints::paint(rigged, &mut mesh, import, warnings)?;
-    let clips = chosen_takes(rigged, import, warnings)?
+    let textures = regions::paint(rigged, &mut mesh, import, warnings)?;
+    let clips = choose_animations(rigged, import, warnings)?
         .into_iter()
-        .map(|(motion, take)| sample(rigged, &skeleton, motion, take));
+        .map(|(motion, animation)| sample(rigged, &skeleton, motion, animation));
     let mut character = Character {
         name: name.into(),
         kind: Kind::Adult,
@@ -98,7 +104,7 @@ fn convert(
     };
     let has_clips = !character.clips.is_empty();
     if !has_clips {
-        let rest = vec![Turn::default(); character.joints.len()];
+        let rest = vec![RigidTransform::default(); character.joints.len()];
         character.clips.push(Clip::new(Motion::Idle, "rest pose", 1.0, vec![rest]));
     }
     stand_up(&mut character)?;
@@ -106,34 +112,35 @@ fn convert(
     let is_human = Humanoid::find(&character.joints).is_some();
     let own = Some(character.height).filter(|it| LIKELY_HEIGHTS_M.contains(it));
     let height = import.height.or(own).unwrap_or_else(|| {
-        let height = USUAL_HEIGHTS_M[usize::from(!is_human)];
+        let height = DEFAULT_HEIGHTS_M[usize::from(!is_human)];
         warnings
             .push(format!("it is {:.1} units tall, and is scaled to {height} m", character.height));
         height
     });
     character.scale_to(height);
     for vertex in &mut character.mesh.vertices {
-        // Patterns are wrapped round the figure, since its own texture coordinates have no scale.
-        vertex.weave = Vec2::new(
+        // Wrap patterns round the figure, because its own texture coordinates have no physical
+        // scale.
+        vertex.fabric_uv = Vec2::new(
             vertex.position.truncate().to_angle().abs() * height * 0.09,
             vertex.position.z,
         );
     }
     for index in 0..character.clips.len() {
-        character.clips[index] = character.paced(character.clips[index].clone(), warnings);
+        character.clips[index] = character.with_stride(character.clips[index].clone(), warnings);
     }
     if is_human {
         character.clips.retain(|_| has_clips);
-        character.borrow_missing_clips();
+        character.add_missing_clips();
     } else if character.clip(Motion::Walk).motion != Motion::Walk {
         warnings.push("it has no walk, and will glide".into());
     }
     Ok(character)
 }
 
-/// Turns a figure to face the way that it walks, puts it on the floor, and measures it.
+/// Rotates a figure to face its walking direction, puts it on the floor and measures its height.
 fn stand_up(character: &mut Character) -> Result<(), String> {
-    // A glTF faces along its own +Z, which is the local -y, unless its feet say otherwise.
+    // A glTF model faces its own +Z, which is -y here, unless its feet show otherwise.
     character.reframe(FRAC_PI_2, 0.0);
     let standing = character.posed(&character.mesh, character.clip(Motion::Idle), 0.0);
     let bounds: flaneur_asset::Bounds = standing.iter().map(|it| it.position).collect();
@@ -141,7 +148,7 @@ fn stand_up(character: &mut Character) -> Result<(), String> {
     if !character.height.is_normal() || !standing.iter().all(|it| it.position.is_finite()) {
         return Err("the model has no height, or a transform that cannot be inverted".into());
     }
-    let steps = character.footing(character.clip(Motion::Walk));
+    let steps = character.foot_contacts(character.clip(Motion::Walk));
     let is_walking = character.clip(Motion::Walk).motion.travels()
         && steps.travel.length() > character.height * 0.1;
     let quarters = if is_walking { (steps.travel.to_angle() / FRAC_PI_2).round() } else { 0.0 };
@@ -149,12 +156,12 @@ fn stand_up(character: &mut Character) -> Result<(), String> {
     Ok(())
 }
 
-fn chosen_takes<'a>(
+fn choose_animations<'a>(
     rigged: &'a Rigged,
-    import: &Import,
+    import: &ImportOptions,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<(Motion, &'a RiggedAnimation)>, String> {
-    // Of `Run` and `RunningJump` the shorter name is meant.
+    // Prefer the shortest matching name: `Run` rather than `RunningJump`.
     let containing = |word: &str| {
         let matching = rigged
             .animations
@@ -163,15 +170,15 @@ fn chosen_takes<'a>(
         matching.min_by_key(|it| it.name.len())
     };
     let mut chosen = Vec::new();
-    for (&motion, words) in Motion::ALL.iter().zip(WORDS) {
-        let take = match import.clips.iter().rfind(|it| it.0 == motion) {
+    for (&motion, words) in Motion::ALL.iter().zip(KEYWORDS) {
+        let animation = match import.clips.iter().rfind(|it| it.0 == motion) {
             Some((_, name)) => Some(containing(name).ok_or_else(|| {
                 let names: Vec<_> = rigged.animations.iter().map(|it| &it.name).collect();
                 format!("no animation is named \"{name}\"; there are {names:?}")
             })?),
             None => words.iter().find_map(|word| containing(word)),
         };
-        chosen.extend(take.map(|take| (motion, take)));
+        chosen.extend(animation.map(|animation| (motion, animation)));
     }
     if let ([], Some(first)) = (&chosen[..], rigged.animations.first()) {
         warnings.push(format!(
@@ -187,31 +194,34 @@ fn sample(
     rigged: &Rigged,
     skeleton: &Skeleton,
     motion: Motion,
-    take: &RiggedAnimation,
+    animation: &RiggedAnimation,
 ) -> Result<Clip, String> {
-    /// Ends that differ by this many radians at some joint are not those of a loop.
-    const OPEN: f32 = 0.6;
-    let (start, seconds) = (take.span[0], (take.span[1] - take.span[0]).max(1.0 / POSE_RATE));
-    if seconds > LONGEST_CLIP_S {
+    /// If some joint differs by more than this between the first and the last pose, in radians, the
+    /// animation is not a loop.
+    const MAX_LOOP_GAP: f32 = 0.6;
+    let (start, seconds) =
+        (animation.span[0], (animation.span[1] - animation.span[0]).max(1.0 / POSE_RATE));
+    if seconds > MAX_CLIP_S {
         return Err(format!(
-            "animation \"{}\" lasts {seconds:.0} s, and the limit is {LONGEST_CLIP_S}",
-            take.name
+            "animation \"{}\" lasts {seconds:.0} s, and the limit is {MAX_CLIP_S}",
+            animation.name
         ));
     }
     let count = frame_count(seconds, POSE_RATE);
     let at = |frame: usize| {
-        skeleton
-            .pose(&rigged.transforms(Some((take, start + seconds * frame as f32 / count as f32))))
+        skeleton.pose(
+            &rigged.transforms(Some((animation, start + seconds * frame as f32 / count as f32))),
+        )
     };
     let is_open = at(0)
         .iter()
         .zip(at(count))
-        .any(|(first, last)| first.rotation.angle_between(last.rotation) > OPEN);
-    // Sitting down is not sitting: what is wanted is how it ends.
+        .any(|(first, last)| first.rotation.angle_between(last.rotation) > MAX_LOOP_GAP);
+    // An animation of sitting down is not a loop of sitting, so use only its last pose.
     let poses = if is_open && !motion.travels() {
         vec![at(count)]
     } else {
         close((0..=count).map(at).collect())
     };
-    Ok(Clip::new(motion, &take.name, seconds, poses))
+    Ok(Clip::new(motion, &animation.name, seconds, poses))
 }

@@ -1,5 +1,5 @@
-//! Carries motion from one human skeleton to another: each bone is made to point as its
-//! counterpart does, and the hips move in proportion to the legs.
+//! Retargets motion from one humanoid skeleton to another. Each bone is aligned with its
+//! counterpart, and the motion of the hips is scaled by the ratio of the leg lengths.
 
 use std::path::Path;
 
@@ -11,17 +11,24 @@ use crate::body::skeleton;
 use crate::clip::{POSE_RATE, close, frame_count};
 use crate::gait::{self, Walk};
 use crate::humanoid::Humanoid;
-use crate::rig::{ancestry, blend, placements, pose_of};
-use crate::{Character, Clip, Error, Joint, Kind, Motion, Pose, Turn};
+use crate::rig::{ancestry, blend, pose_of, skinning_transforms};
+use crate::{Character, Clip, Error, Joint, Kind, Motion, Pose, RigidTransform};
 
-/// A skeleton and its parts.
+/// A skeleton and its identified parts.
 type Human<'a> = (&'a [Joint], &'a Humanoid);
 
 impl Character {
-    /// Takes one cycle from a BVH file, closes it into a loop and makes it a clip, in place of any
-    /// of that motion. Without a motion it is the walk or the run, by its speed. Do this before
-    /// dressing the character. Returns what the user should be told.
-    pub fn learn(&mut self, path: &Path, motion: Option<Motion>) -> Result<Vec<String>, FileError> {
+    /// Extracts one cycle from a BVH file and makes it the character's looping clip for a motion.
+    /// If `motion` is `None`, the cycle becomes the walk or the run, by its speed. Returns warnings
+    /// for the user.
+    ///
+    /// Fails if the file is invalid or has no whole cycle, if either skeleton is not humanoid, or
+    /// if the character is already dressed.
+    pub fn import_mocap(
+        &mut self,
+        path: &Path,
+        motion: Option<Motion>,
+    ) -> Result<Vec<String>, FileError> {
         let capture = Capture::read(path)?;
         let refuse = |cause: Error| {
             FileError::new(path, format!("it cannot be given to {}: {cause}", self.name))
@@ -38,10 +45,11 @@ impl Character {
         let [from, to] = [cycle.first, cycle.last]
             .map(|it| capture.position(it, capture.human.pelvis).with_z(0.0));
         let pose = |step: usize| {
-            let share = step as f32 / count as f32;
-            let at = cycle.first as f32 + (cycle.last - cycle.first) as f32 * share;
+            let fraction = step as f32 / count as f32;
+            let at = cycle.first as f32 + (cycle.last - cycle.first) as f32 * fraction;
             let rotation = Quat::from_rotation_z(-cycle.heading);
-            let on_the_spot = Turn { rotation, shift: -(rotation * from.lerp(to, share)) };
+            let on_the_spot =
+                RigidTransform { rotation, translation: -(rotation * from.lerp(to, fraction)) };
             let [a, b] = [at as usize, at as usize + 1].map(|frame| {
                 let placed: Vec<_> =
                     capture.frames[frame].iter().map(|it| on_the_spot.after(it)).collect();
@@ -54,15 +62,15 @@ impl Character {
         let mut warnings = Vec::new();
         let clip =
             Clip::new(cycle.motion, &source, seconds, close((0..=count).map(pose).collect()));
-        let clip = self.paced(self.grounded(clip), &mut warnings);
+        let clip = self.with_stride(self.grounded(clip), &mut warnings);
         self.clips.retain(|it| it.motion != clip.motion);
         self.clips.push(clip);
         self.impostors = None;
         Ok(warnings)
     }
 
-    /// Gives a human figure the neutral built-in clip for each motion that it lacks.
-    pub(super) fn borrow_missing_clips(&mut self) {
+    /// Gives a humanoid the neutral built-in clip for each motion that it lacks.
+    pub(super) fn add_missing_clips(&mut self) {
         let joints = skeleton::joints(0.5);
         let (Some(model), Some(human)) = (Humanoid::find(&joints), Humanoid::find(&self.joints))
         else {
@@ -74,7 +82,7 @@ impl Character {
                 for pose in &mut clip.poses {
                     *pose = retarget(
                         (&joints, &model),
-                        &placements(&joints, pose),
+                        &skinning_transforms(&joints, pose),
                         (&self.joints, &human),
                     );
                 }
@@ -85,7 +93,7 @@ impl Character {
     }
 }
 
-fn retarget((source, from): Human, placed: &[Turn], (target, to): Human) -> Pose {
+fn retarget((source, from): Human, placed: &[RigidTransform], (target, to): Human) -> Pose {
     let turned = |joint: usize| placed[joint].rotation;
     let mut rotations: Vec<Option<Quat>> = vec![None; target.len()];
     let up_to = |top: usize, base: usize| {
@@ -111,7 +119,8 @@ fn retarget((source, from): Human, placed: &[Turn], (target, to): Human) -> Pose
         };
         rotations[own[0]] = Some(turned(other[0]) * aligned(0));
         rotations[own[1]] = Some(turned(other[1]) * aligned(1));
-        // Feet rest flat in any skeleton but may rest splayed with the leg. Hands follow the forearm.
+        // Feet are flat in every rest pose, but may be splayed with the leg. Hands follow the
+        // forearm.
         let shin = along(source, &other[1..]);
         let splay = Quat::from_rotation_x(shin.y.atan2(-shin.z));
         rotations[own[2]] = to.legs.contains(own).then(|| turned(other[2]) * splay);
@@ -122,16 +131,16 @@ fn retarget((source, from): Human, placed: &[Turn], (target, to): Human) -> Pose
     };
     let scale = to.leg_length(target) / from.leg_length(source);
     let wanted = placed[from.pelvis].apply(hips(source, from)) * scale;
-    let mut own: Vec<Turn> = Vec::with_capacity(target.len());
+    let mut own: Vec<RigidTransform> = Vec::with_capacity(target.len());
     for (index, joint) in target.iter().enumerate() {
-        let above = joint.parent.map_or(Turn::default(), |it| own[usize::from(it)]);
+        let above = joint.parent.map_or(RigidTransform::default(), |it| own[usize::from(it)]);
         let rotation = rotations[index].unwrap_or(above.rotation);
         let (point, place) = if index == to.pelvis {
             (hips(target, to), wanted)
         } else {
             (joint.pivot, above.apply(joint.pivot))
         };
-        own.push(Turn { rotation, shift: place - rotation * point });
+        own.push(RigidTransform { rotation, translation: place - rotation * point });
     }
     pose_of(target, &own)
 }

@@ -1,22 +1,23 @@
-//! A glTF's nodes and skins as one skeleton whose joints rest unturned.
+//! Converts a glTF file's nodes and skins to one skeleton whose joints have no rotation in the rest
+//! pose.
 
 use flaneur_asset::Rigged;
 use glam::{Affine3A, Vec3};
 
 use crate::rig::{ancestry, pose_of};
-use crate::{Character, Joint, Mesh, Pose, Turn, Vertex};
+use crate::{Character, Joint, Mesh, Pose, RigidTransform, Vertex};
 
-/// Weights that add up to within this of 1 are only rounded.
-const WEIGHT_SLACK: f32 = 0.02;
+/// A vertex whose weights sum to within this of 1 causes no warning.
+const WEIGHT_TOLERANCE: f32 = 0.02;
 
 pub(super) struct Skeleton {
     pub joints: Vec<Joint>,
-    /// Each joint's node, and what takes a point at rest into that node's frame.
+    /// For each joint, its glTF node and the transform from the rest pose into that node's frame.
     anchors: Vec<(usize, Affine3A)>,
 }
 
 impl Skeleton {
-    /// The skeleton, and the parts one after another as a white mesh.
+    /// Returns the skeleton, and the model's parts concatenated into one white mesh.
     pub fn of(rigged: &Rigged, warnings: &mut Vec<String>) -> Result<(Self, Mesh), String> {
         if !rigged.parts.iter().any(|it| it.skin.is_some() && !it.primitive.triangles.is_empty()) {
             return Err("the file has no skinned mesh".into());
@@ -27,17 +28,17 @@ impl Skeleton {
         for part in &rigged.parts {
             let rigid = [(part.node, Affine3A::IDENTITY)];
             let skin = part.skin.map_or(&rigid[..], |it| &rigged.skins[it]);
-            // The file's own rest pose may not be the one that the skin was bound in, so the whole
-            // skin is placed by one joint: the first, which is nearly always its root.
+            // The file's rest pose may differ from the bind pose, so position the whole skin by one
+            // joint: the first, which is nearly always its root.
             let rest_from_mesh = rest[skin[0].0] * skin[0].1;
             let for_normals = rest_from_mesh.matrix3.inverse().transpose();
             let mut joints = vec![None; skin.len()];
             let first = mesh.vertices.len() as u32;
-            for (source, pulls) in part.primitive.vertices.iter().zip(&part.joint_weights) {
-                sums.extend(part.skin.map(|_| pulls.iter().map(|it| it.1).sum::<f32>()));
-                let pulls = if pulls.is_empty() { &[(0, 1.0)][..] } else { pulls };
+            for (source, influences) in part.primitive.vertices.iter().zip(&part.joint_weights) {
+                sums.extend(part.skin.map(|_| influences.iter().map(|it| it.1).sum::<f32>()));
+                let influences = if influences.is_empty() { &[(0, 1.0)][..] } else { influences };
                 let mut bound = Vec::new();
-                for &(place, weight) in pulls {
+                for &(place, weight) in influences {
                     let (slot, (node, inverse_bind)) =
                         (&mut joints[usize::from(place)], skin[usize::from(place)]);
                     if slot.is_none() {
@@ -67,7 +68,7 @@ impl Skeleton {
         if mesh.vertices.iter().any(|it| it.normal == Vec3::ZERO) {
             mesh.smooth();
         }
-        let bad = sums.iter().filter(|sum| (*sum - 1.0).abs() > WEIGHT_SLACK).count();
+        let bad = sums.iter().filter(|sum| (*sum - 1.0).abs() > WEIGHT_TOLERANCE).count();
         if bad > 0 {
             let (least, most) =
                 sums.iter().fold((f32::MAX, 0.0_f32), |(a, b), &it| (a.min(it), b.max(it)));
@@ -77,7 +78,8 @@ impl Skeleton {
         Ok((skeleton, mesh))
     }
 
-    /// The joint for a node, which is added after those of its ancestors in any skin if it is new.
+    /// Returns the joint of a node. A new joint is added after those of the node's ancestors that
+    /// are in any skin.
     fn anchor(
         &mut self,
         rigged: &Rigged,
@@ -100,11 +102,11 @@ impl Skeleton {
                 .find_map(|skin| Some((skin, skin.iter().find(|it| it.0 == node)?)))?;
             Some((node, joint.1 * (rest[skin[0].0] * skin[0].1).inverse()))
         };
-        let above: Vec<_> = above.filter_map(in_skin).take(Character::MOST_JOINTS).collect();
+        let above: Vec<_> = above.filter_map(in_skin).take(Character::MAX_JOINTS).collect();
         let too_many =
-            || format!("the model has more than the limit of {} joints", Character::MOST_JOINTS);
+            || format!("the model has more than the limit of {} joints", Character::MAX_JOINTS);
         let parent = match above.first() {
-            Some(_) if above.len() == Character::MOST_JOINTS => return Err(too_many()),
+            Some(_) if above.len() == Character::MAX_JOINTS => return Err(too_many()),
             Some(&(parent, from_rest)) => Some(self.anchor(rigged, parent, from_rest, rest)?),
             None => None,
         };
@@ -115,8 +117,9 @@ impl Skeleton {
         Ok(number)
     }
 
-    /// Animators often hang the feet from the root, as handles. Each is given to the joint that moves
-    /// the skin next to it, so that clips blend and legs can be found. No clip changes by that.
+    /// Reparents each foot that hangs from the root, as an IK handle does, to the joint that moves
+    /// the skin next to it. Clips then blend correctly and the legs can be identified. No clip's
+    /// result changes.
     fn attach_feet(&mut self, mesh: &mut Mesh) {
         let bounds: flaneur_asset::Bounds = mesh.positions().into_iter().collect();
         let ankles = bounds.min.z + (bounds.max.z - bounds.min.z) * 0.15;
@@ -137,7 +140,7 @@ impl Skeleton {
         }
         feet.into_iter().for_each(|(foot, shin)| self.joints[foot].parent = Some(shin));
 
-        // Parents must come first again.
+        // Restore the order in which parents come before their children.
         let mut order: Vec<usize> = (0..self.joints.len()).collect();
         order.sort_by_cached_key(|&it| ancestry(&self.joints, it).count());
         let mut numbers = vec![0; order.len()];
@@ -149,14 +152,17 @@ impl Skeleton {
         mesh.vertices.iter_mut().for_each(|vertex| vertex.joints = vertex.joints.map(renumbered));
     }
 
-    /// The pose in which the nodes have some transforms. Scaling of joints is left out.
+    /// Returns the pose for the given node transforms. Joint scale is ignored.
     pub fn pose(&self, transforms: &[Affine3A]) -> Pose {
         let place = |(joint, &(node, node_from_rest)): (&Joint, &(usize, Affine3A))| {
             let moved = transforms[node] * node_from_rest;
             let rotation = moved.to_scale_rotation_translation().1;
             let rotation =
                 if rotation.is_finite() { rotation.normalize() } else { glam::Quat::IDENTITY };
-            Turn { rotation, shift: moved.transform_point3(joint.pivot) - rotation * joint.pivot }
+            RigidTransform {
+                rotation,
+                translation: moved.transform_point3(joint.pivot) - rotation * joint.pivot,
+            }
         };
         pose_of(&self.joints, &self.joints.iter().zip(&self.anchors).map(place).collect::<Vec<_>>())
     }

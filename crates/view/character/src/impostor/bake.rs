@@ -1,21 +1,24 @@
-//! Draws the cells on the graphics device.
+//! Renders the impostor cells on the GPU.
 
 use flaneur_gpu::Gpu;
 use glam::{Vec2, Vec3, Vec4};
 use wgpu::{BufferUsages, TextureFormat, TextureUsages, VertexAttribute, VertexFormat};
 
-use super::views::{Sitting, plan};
+use super::views::{BakeFrame, plan};
 use super::{Impostors, PAINT_SHADER, mips};
 use crate::{Character, Error, Vertex, upload_textures};
 
-/// Frames in one submission: few enough that a window on the same device goes on drawing.
+/// The number of frames in one submission: few enough that a window on the same device keeps
+/// drawing.
 const BATCH: usize = 4;
+/// The atlas's format: one packed texel per pixel.
 const ATLAS_FORMAT: TextureFormat = TextureFormat::R32Uint;
+/// The format of the depth buffer.
 const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
 impl Vertex {
-    /// Position, normal, texture and fabric coordinates, colour and dye, particle and texture and
-    /// sides, weights, joints: at shader locations from 0.
+    /// The vertex attributes, from shader location 0: position; normal; texture and fabric
+    /// coordinates; colour and dye; particle, texture and sidedness; weights; joints.
     pub const ATTRIBUTES: [VertexAttribute; 7] = {
         const fn at(shader_location: u32, offset: usize, format: VertexFormat) -> VertexAttribute {
             VertexAttribute { format, offset: offset as u64, shader_location }
@@ -33,23 +36,24 @@ impl Vertex {
 }
 
 impl Character {
-    /// Draws its impostors. `progress` is told the frames that are done and their number.
+    /// Bakes the character's impostors. `progress` receives the number of frames done and the
+    /// total. Fails if the clips are too long for an atlas, or if the GPU fails.
     pub fn bake(&mut self, gpu: &Gpu, progress: &dyn Fn(usize, usize)) -> Result<(), Error> {
-        let (mut impostors, sittings, height) = plan(self)?;
-        let studio = Studio::new(gpu, self, height);
-        for (number, batch) in sittings.chunks(BATCH).enumerate() {
-            studio.draw(&impostors, batch);
+        let (mut impostors, bake_frames, height) = plan(self)?;
+        let baker = Baker::new(gpu, self, height);
+        for (number, batch) in bake_frames.chunks(BATCH).enumerate() {
+            baker.draw(&impostors, batch);
             gpu.finish()?;
-            progress(number * BATCH + batch.len(), sittings.len());
+            progress(number * BATCH + batch.len(), bake_frames.len());
         }
-        let texels = gpu.read_texture(studio.atlas.texture())?;
+        let texels = gpu.read_texture(baker.atlas.texture())?;
         impostors.levels = mips::levels(bytemuck::pod_collect_to_vec(&texels));
         self.impostors = Some(impostors);
         Ok(())
     }
 }
 
-struct Studio<'a> {
+struct Baker<'a> {
     gpu: &'a Gpu,
     pipeline: wgpu::RenderPipeline,
     textures: wgpu::BindGroup,
@@ -58,7 +62,7 @@ struct Studio<'a> {
     depth: wgpu::TextureView,
 }
 
-impl<'a> Studio<'a> {
+impl<'a> Baker<'a> {
     fn new(gpu: &'a Gpu, character: &Character, height: u32) -> Self {
         let pipeline = pipeline(gpu.device());
         let (textures, sampler) = upload_textures(gpu, character.textures.iter());
@@ -73,7 +77,7 @@ impl<'a> Studio<'a> {
         };
         Self {
             textures: gpu.bind(&pipeline.get_bind_group_layout(0), &resources),
-            faces: gpu.buffer(&character.lightest().faces(), BufferUsages::INDEX),
+            faces: gpu.buffer(&character.coarsest_mesh().faces(), BufferUsages::INDEX),
             atlas: target(ATLAS_FORMAT),
             depth: target(DEPTH_FORMAT),
             pipeline,
@@ -81,19 +85,20 @@ impl<'a> Studio<'a> {
         }
     }
 
-    /// New textures hold zeros, which are empty texels at the farthest depth.
-    fn draw(&self, impostors: &Impostors, sittings: &[Sitting]) {
+    /// Draws a batch of frames. No clear is needed: a new texture holds zeros, which are empty
+    /// texels at the farthest depth.
+    fn draw(&self, impostors: &Impostors, bake_frames: &[BakeFrame]) {
         let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &self.atlas,
                 depth_slice: None,
                 resolve_target: None,
-                ops: kept(),
+                ops: load_and_store(),
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &self.depth,
-                depth_ops: Some(kept()),
+                depth_ops: Some(load_and_store()),
                 stencil_ops: None,
             }),
             ..Default::default()
@@ -101,25 +106,31 @@ impl<'a> Studio<'a> {
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.textures, &[]);
         pass.set_index_buffer(self.faces.slice(..), wgpu::IndexFormat::Uint32);
-        for sitting in sittings {
-            let shots: Vec<_> =
-                sitting.cells.iter().map(|&it| self.shot(impostors, sitting.reel, it)).collect();
+        for bake_frame in bake_frames {
+            let projections: Vec<_> = bake_frame
+                .cells
+                .iter()
+                .map(|&it| self.projection(impostors, bake_frame.impostor_clip, it))
+                .collect();
             pass.set_vertex_buffer(
                 0,
-                self.gpu.buffer(&sitting.vertices, BufferUsages::VERTEX).slice(..),
+                self.gpu.buffer(&bake_frame.vertices, BufferUsages::VERTEX).slice(..),
             );
-            pass.set_vertex_buffer(1, self.gpu.buffer(&shots, BufferUsages::VERTEX).slice(..));
-            pass.draw_indexed(0..self.faces.size() as u32 / 4, 0, 0..shots.len() as u32);
+            pass.set_vertex_buffer(
+                1,
+                self.gpu.buffer(&projections, BufferUsages::VERTEX).slice(..),
+            );
+            pass.draw_indexed(0..self.faces.size() as u32 / 4, 0, 0..projections.len() as u32);
         }
         drop(pass);
         self.gpu.submit(encoder);
     }
 
-    /// `Shot` of `bake.wgsl`.
-    fn shot(&self, impostors: &Impostors, reel: usize, index: usize) -> [Vec4; 3] {
-        /// More than any figure is deep, in texels.
+    /// Returns the projection of one cell, as `Projection` in `bake.wgsl`.
+    fn projection(&self, impostors: &Impostors, impostor_clip: usize, index: usize) -> [Vec4; 3] {
+        /// The depth range of the projection, in texels. It exceeds the depth of any figure.
         const DEPTH: f32 = 1024.0;
-        let cell = impostors.reels[reel].cells[index];
+        let cell = impostors.clips[impostor_clip].cells[index];
         let [right, up, toward] = impostors.axes(index as u32 % impostors.cells_per_frame());
         let atlas =
             Vec2::new(self.atlas.texture().width() as f32, self.atlas.texture().height() as f32);
@@ -138,7 +149,7 @@ impl<'a> Studio<'a> {
     }
 }
 
-fn kept<T>() -> wgpu::Operations<T> {
+fn load_and_store<T>() -> wgpu::Operations<T> {
     wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store }
 }
 
@@ -152,7 +163,7 @@ fn pipeline(device: &wgpu::Device) -> wgpu::RenderPipeline {
         step_mode: wgpu::VertexStepMode::Vertex,
         attributes: &Vertex::ATTRIBUTES[..5],
     };
-    let shots = wgpu::VertexBufferLayout {
+    let projections = wgpu::VertexBufferLayout {
         array_stride: size_of::<[Vec4; 3]>() as u64,
         step_mode: wgpu::VertexStepMode::Instance,
         attributes: &wgpu::vertex_attr_array![5 => Float32x4, 6 => Float32x4, 7 => Float32x4],
@@ -164,7 +175,7 @@ fn pipeline(device: &wgpu::Device) -> wgpu::RenderPipeline {
             module: &module,
             entry_point: None,
             compilation_options: Default::default(),
-            buffers: &[Some(corners), Some(shots)],
+            buffers: &[Some(corners), Some(projections)],
         },
         fragment: Some(wgpu::FragmentState {
             module: &module,

@@ -1,32 +1,34 @@
-// What a point of a character is made of, and how an impostor's texel holds that.
+// The surface attributes of a character, and how they are packed into an impostor's texel.
 
 struct Paint {
-    // 0 where the colour is the model's own.
+    // 0 where the model keeps its own colour.
     dye: u32,
-    // With a gamma of 2. Under a dye it is a grey.
+    // Encoded with a gamma of 2. Under a dye, it is a grey.
     color: vec3f,
-    // The place in the fabric, in repeats of a pattern.
-    weave: vec2f,
+    // The fabric coordinates, in repeats of the pattern.
+    fabric_uv: vec2f,
 }
 
+// `Pattern::REPEAT`, in metres.
 const PATTERN_REPEAT_M = 0.32;
+// `Vertex::NO_TEXTURE`.
 const NO_TEXTURE = 255u;
 
-// A vertex's paint under a texture, whose alpha holds the dye.
+// Applies a texel to a vertex's paint. The texel's alpha holds its dye.
 fn textured(paint: Paint, color: vec3f, dye: f32) -> Paint {
-    return Paint(max(paint.dye, u32(dye * 255.0 + 0.5)), paint.color * color, paint.weave);
+    return Paint(max(paint.dye, u32(dye * 255.0 + 0.5)), paint.color * color, paint.fabric_uv);
 }
 
-// The inside of a skirt faces the other way than its vertices say.
+// Flips the normal of a two-sided surface that is seen from behind, such as the inside of a skirt.
 fn facing(normal: vec3f, toward_viewer: vec3f, two_sided: bool) -> vec3f {
     return select(normal, -normal, two_sided && dot(normal, toward_viewer) < -0.15);
 }
 
-// The normal's numbers run from 1, so that no texel of the figure is 0.
+// The normal's components are stored from 1 upward, so that no covered texel is 0.
 fn pack_texel(paint: Paint, normal: vec2f) -> u32 {
     let tilt = vec2u(round(normal * 31.0 + 32.0));
     let own = vec3u(round(saturate(paint.color) * vec3f(31.0, 63.0, 31.0)));
-    let ends = select(vec2u(fract(paint.weave) * 32.0) & vec2u(31u), own.rb, paint.dye == 0u);
+    let ends = select(vec2u(fract(paint.fabric_uv) * 32.0) & vec2u(31u), own.rb, paint.dye == 0u);
     return tilt.x | tilt.y << 6u | paint.dye << 12u | ends.x << 16u | own.g << 21u | ends.y << 27u;
 }
 

@@ -4,12 +4,12 @@ use flaneur_character::{Character, Garment, Motion, Vertex};
 use flaneur_collide::{K, Pair, Pose, Tree, Update};
 use glam::Vec3;
 
-use crate::{CAST, frames, seam_and_largest_step};
+use crate::{CHARACTERS, frames, seam_and_largest_step};
 
 const SKIRT: &str = include_str!("../../garments/skirt.ron");
 
 fn dressed() -> impl Iterator<Item = &'static Character> {
-    CAST.characters().iter().map(|it| &**it).filter(|it| !it.clips[0].cloth.is_empty())
+    CHARACTERS.characters().iter().map(|it| &**it).filter(|it| !it.clips[0].cloth.is_empty())
 }
 
 fn is_cloth(vertex: &Vertex) -> bool {
@@ -52,7 +52,8 @@ fn cloth_stays_outside_trunk_and_legs() {
                 let crossings =
                     Pair::new(&cloth, &body, Update::default()).unwrap().pairs(&Pose::default());
                 assert_eq!(crossings.len(), 0, "{} {} {frame}", person.name, clip.source);
-                // With no crossing it is all inside or all outside: from its leftmost point, the left is open.
+                // Without intersections, the cloth is entirely inside or entirely outside. It is
+                // outside if a ray to the left from its leftmost point hits nothing.
                 let corners = parts[0].as_flattened().iter().map(|&it| points[it as usize]);
                 assert!(
                     body.cast(corners.max_by(|a, b| a.y.total_cmp(&b.y)).unwrap(), Vec3::Y)
@@ -79,7 +80,7 @@ fn a_stiff_skirt_stands_out_where_a_silk_one_falls() {
 }
 
 #[test]
-fn a_faulty_garment_is_refused_with_its_place_and_cause() {
+fn a_faulty_garment_is_refused_with_its_location_and_cause() {
     for (old, new, message) in [
         ("version: 1", "version: 2", "the garment has format version 2"),
         ("to: \"back\"", "to: \"bakc\"", "seam 1: no panel is named \"bakc\""),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use flaneur_character::{Character, Import, Motion};
+use flaneur_character::{Character, ImportOptions, Motion};
 
 use crate::{assert_seamless, built_in, frames};
 
@@ -38,7 +38,7 @@ fn is_compressed(path: &std::path::Path) -> bool {
 #[ignore = "needs FLANEUR_CORPUS"]
 fn every_model_walks_on_the_floor_and_only_bad_weights_are_reported_as_such() {
     for path in files("characters") {
-        let imported = Character::import(&path, &Import::default());
+        let imported = Character::import(&path, &ImportOptions::default());
         if is_compressed(&path) {
             let refusal = imported.err().unwrap().to_string();
             assert!(refusal.contains("requires the extension"), "{refusal}");
@@ -58,7 +58,7 @@ fn every_model_walks_on_the_floor_and_only_bad_weights_are_reported_as_such() {
 fn every_capture_gives_a_seamless_walk() {
     for path in files("mocap") {
         let mut woman = built_in("woman");
-        woman.learn(&path, None).unwrap();
+        woman.import_mocap(&path, None).unwrap();
         assert!(woman.clip(Motion::Walk).source.contains(".bvh"));
         assert_walks(&woman);
         assert_seamless(&woman);

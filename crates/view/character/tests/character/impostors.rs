@@ -17,10 +17,10 @@ fn a_walk_has_22_views_and_16_frames_a_second_and_only_a_symmetric_one_is_mirror
         let person = baked(built_in(name), Motion::Walk);
         let impostors = person.impostors.unwrap();
         assert_eq!(
-            (impostors.views, person.clips[0].seconds, impostors.reels[0].frames),
+            (impostors.views, person.clips[0].seconds, impostors.clips[0].frames),
             (22, 1.0, 16)
         );
-        let mirrored = impostors.reels[0].cells.iter().filter(|cell| cell.is_mirrored).count();
+        let mirrored = impostors.clips[0].cells.iter().filter(|cell| cell.is_mirrored).count();
         assert_eq!(mirrored, if is_symmetric { 16 * Impostors::RINGS.len() * 10 } else { 0 });
     }
 }
@@ -37,7 +37,7 @@ fn a_long_clip_keeps_its_frame_rate_and_gets_coarser_texels() {
     let mut dancer = built_in("woman-in-skirt");
     dancer.clips.iter_mut().for_each(|clip| clip.seconds = 12.0);
     let impostors = baked(dancer, Motion::Run).impostors.unwrap();
-    assert_eq!(impostors.reels[0].frames, 12 * 16);
+    assert_eq!(impostors.clips[0].frames, 12 * 16);
     assert!(impostors.bytes() < 90_000_000 && impostors.texel > 1.65 / 70.0);
 }
 
@@ -47,7 +47,7 @@ fn at_every_level_each_texel_belongs_to_one_cell_and_a_figure_keeps_its_area() {
     let mut areas = Vec::new();
     for (level, texels) in impostors.levels.iter().enumerate() {
         let mut owners = vec![0; texels.len()];
-        for cell in &impostors.reels[0].cells {
+        for cell in &impostors.clips[0].cells {
             let [x, y] = cell.corner.map(usize::from);
             let span = |from: usize, size: u16| {
                 from >> level..(from + usize::from(size)).div_ceil(1 << level)

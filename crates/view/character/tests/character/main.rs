@@ -1,4 +1,4 @@
-//! Characters from their making to their files.
+//! Tests of building, importing, baking and storing characters.
 
 mod bodies;
 mod cloth;
@@ -8,26 +8,27 @@ mod impostors;
 
 use std::sync::LazyLock;
 
-use flaneur_character::{Cast, Character, Clip};
+use flaneur_character::{Character, CharacterSet, Clip};
 use glam::Vec3;
 
-/// All the built-in people, dressed once for all tests.
-static CAST: LazyLock<Cast> = LazyLock::new(|| Cast::unbaked().expect("garments that fit"));
+/// All built-in characters, dressed once for all tests.
+static CHARACTERS: LazyLock<CharacterSet> =
+    LazyLock::new(|| CharacterSet::unbaked().expect("garments that fit"));
 
 fn built_in(name: &str) -> Character {
-    let found = CAST.characters().iter().find(|it| it.name == name);
+    let found = CHARACTERS.characters().iter().find(|it| it.name == name);
     Character::clone(found.expect("a built-in name"))
 }
 
-/// The fine mesh's points in each frame of a clip.
+/// Returns the fine mesh's vertex positions in each frame of a clip.
 fn frames(character: &Character, clip: &Clip) -> Vec<Vec<Vec3>> {
     let count = clip.poses.len();
     let at = |frame: usize| character.posed(&character.mesh, clip, frame as f32 / count as f32);
     (0..count).map(|frame| at(frame).iter().map(|it| it.position).collect()).collect()
 }
 
-/// The mean move of some points from the last frame of a loop to its first, and the largest
-/// between any other two frames.
+/// Returns the mean displacement of the points from a loop's last frame to its first, and the
+/// largest such displacement between any other consecutive frames.
 fn seam_and_largest_step(frames: &[Vec<Vec3>]) -> (f32, f32) {
     let step = |a: &[Vec3], b: &[Vec3]| {
         a.iter().zip(b).map(|(a, b)| a.distance(*b)).sum::<f32>() / a.len() as f32
@@ -36,7 +37,8 @@ fn seam_and_largest_step(frames: &[Vec<Vec3>]) -> (f32, f32) {
     (step(&frames[frames.len() - 1], &frames[0]), largest)
 }
 
-/// A symmetric gait repeats its seam's step exactly, half a cycle later, but for rounding.
+/// A tolerance for rounding, in metres. In a symmetric gait, the step at the seam equals the one
+/// half a cycle later.
 const ROUNDING_M: f32 = 1e-4;
 
 fn assert_seamless(character: &Character) {

@@ -1,58 +1,59 @@
-//! What the renderer is told about people, and what it tells back.
+//! The renderer's input about people, and its statistics.
 
 use flaneur_character::{Gait, Kind};
 use glam::DVec3;
 
-/// Somebody to draw.
+/// A person to draw.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Person {
-    /// Chooses their character, height and outfit.
+    /// The seed of the person's character, height and outfit.
     pub id: u64,
-    /// Narrows the choice of character.
+    /// The kind of person, which restricts the choice of character.
     pub kind: Kind,
     /// The point between the feet.
     pub position: DVec3,
-    /// Radians anticlockwise from east.
+    /// The heading, in radians anticlockwise from east.
     pub heading: f32,
-    /// Chooses their clips and the moment in them.
+    /// The state that selects the animation clips and their phase.
     pub gait: Gait,
 }
 
 impl Person {
-    /// An adult who stands facing east.
+    /// Creates an adult who stands facing east.
     pub fn standing(id: u64, position: DVec3) -> Self {
         Self { id, kind: Kind::Adult, position, heading: 0.0, gait: Gait::default() }
     }
 }
 
-/// The forms that people may take.
+/// The levels of detail that people may be drawn at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Forms {
-    /// Meshes, impostors from where a texel covers one pixel, and then specks.
+pub enum LodMode {
+    /// A mesh when near, an impostor once its texels are no larger than a pixel, and a speck when
+    /// only a few pixels tall.
     #[default]
     Hybrid,
     /// The finest mesh at any distance.
     Geometry,
-    /// Impostors however near, and specks.
+    /// An impostor even when near, and a speck when only a few pixels tall.
     Impostors,
 }
 
-/// How many people in view took each form.
+/// The number of people in view at each level of detail.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Census {
-    /// Skinned meshes.
+pub struct LodCounts {
+    /// People drawn as skinned meshes.
     pub geometry: usize,
-    /// Cards from the atlas.
+    /// People drawn as impostors.
     pub impostors: usize,
-    /// Single triangles.
+    /// People drawn as specks, which are single triangles.
     pub specks: usize,
 }
 
-impl Census {
-    /// All of them.
+impl LodCounts {
+    /// The number of people in view.
     pub fn total(&self) -> usize {
         self.geometry + self.impostors + self.specks
     }

@@ -1,34 +1,39 @@
-//! The compute passes of `choose.wgsl`, and the buffers that they fill for drawing.
+//! The compute passes of `lod.wgsl`, and the buffers that they fill for drawing.
 
 use bytemuck::{Pod, Zeroable};
 use flaneur_gpu::Gpu;
 use glam::{Vec3, Vec4};
 use wgpu::BufferUsages;
 
-use super::wardrobe::Wardrobe;
+use super::gpu_characters::GpuCharacters;
 
-/// Threads in a workgroup, and the most runs that people are counted in.
+/// The number of threads in a workgroup.
 pub(super) const GROUP: u32 = 64;
-const RUNS: u32 = 1024;
-/// The buckets after the meshes', and the draws after theirs.
-pub(super) const FLAT_DRAWS: usize = 4;
+/// The most chunks into which the counting sort divides the people.
+const CHUNKS: u32 = 1024;
+/// The number of billboard buckets, and of billboard draws. They follow those of the meshes.
+pub(super) const BILLBOARD_DRAWS: usize = 4;
+/// The size of the arguments of an indexed indirect draw, in bytes.
 pub(super) const DRAW_BYTES: u64 = 20;
-pub(super) const PUPPET_BYTES: u64 = 64;
+/// The size of a `MeshInstance` in the shaders, in bytes.
+pub(super) const INSTANCE_BYTES: u64 = 64;
+/// The size of a `Card` in the shaders, in bytes.
 const CARD_BYTES: u64 = 32;
-const TURN_BYTES: u64 = 32;
-/// The joints of all meshes in view take no more than this.
-const MOST_JOINT_BYTES: u64 = 128 << 20;
-/// Each pass, and the bindings that it uses.
+/// The size of a `RigidTransform` in the shaders, in bytes.
+const TRANSFORM_BYTES: u64 = 32;
+/// The greatest size of the skinning transforms of all meshes in view, in bytes.
+const MAX_JOINT_BYTES: u64 = 128 << 20;
+/// The entry point of each pass, and the bindings that it uses.
 const PASSES: [(&str, &[u32]); 6] = [
     ("classify", &[0, 1, 2, 3]),
     ("rank", &[0, 3, 4]),
-    ("add_up", &[0, 4]),
-    ("address", &[0, 4, 5]),
-    ("deal", &[0, 1, 2, 3, 4, 6, 7, 8]),
+    ("prefix_sum", &[0, 4]),
+    ("write_draws", &[0, 4, 5]),
+    ("scatter", &[0, 1, 2, 3, 4, 6, 7, 8]),
     ("pose", &[0, 1, 2, 5, 7, 9, 10, 11, 12]),
 ];
 
-/// `Person` of `choose.wgsl`.
+/// One person, as `Person` in `lod.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(super) struct Entry {
@@ -37,10 +42,10 @@ pub(super) struct Entry {
     pub heading: f32,
     pub outfit: u32,
     pub phases: [u16; 2],
-    pub role: [u8; 4],
+    pub instance: [u8; 4],
 }
 
-/// `Crowd` of `records.wgsl`.
+/// The uniforms of the passes, as `Crowd` in `common.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Settings {
@@ -50,19 +55,19 @@ pub(super) struct Settings {
     pub toward_light: Vec3,
     pub people: u32,
     pub characters: u32,
-    pub run: u32,
-    pub forms: u32,
-    pub marks_forms: u32,
-    pub puppets: u32,
+    pub chunk: u32,
+    pub lod_mode: u32,
+    pub show_lod: u32,
+    pub mesh_instances: u32,
     pub joints: u32,
     pub fine_px: f32,
     pub padding: u32,
 }
 
-/// Buffers for up to some number of people of one cast.
-pub(super) struct Room {
+/// The per-frame buffers for up to `capacity` people of one character set.
+pub(super) struct CrowdBuffers {
     pub capacity: u32,
-    puppet_capacity: u32,
+    instance_capacity: u32,
     pub settings: wgpu::Buffer,
     pub people: wgpu::Buffer,
     marks: wgpu::Buffer,
@@ -71,13 +76,13 @@ pub(super) struct Room {
     pub draws: wgpu::Buffer,
     pub cards: wgpu::Buffer,
     pub placed: wgpu::Buffer,
-    pub puppets: wgpu::Buffer,
-    /// Two triangles for each card.
+    pub mesh_instances: wgpu::Buffer,
+    /// An index buffer with two triangles for each card.
     pub quads: wgpu::Buffer,
 }
 
-impl Room {
-    /// The most people that a device can sort.
+impl CrowdBuffers {
+    /// The most people that the device's limits allow.
     pub fn limit(gpu: &Gpu) -> usize {
         let limits = gpu.device().limits();
         let bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
@@ -86,10 +91,10 @@ impl Room {
         )) as usize
     }
 
-    pub fn new(gpu: &Gpu, wardrobe: &Wardrobe, people: usize) -> Self {
+    pub fn new(gpu: &Gpu, gpu_characters: &GpuCharacters, people: usize) -> Self {
         let capacity = people.next_power_of_two().clamp(256, Self::limit(gpu)) as u64;
-        let joint_bytes = u64::from(wardrobe.most_joints) * TURN_BYTES;
-        let puppets = capacity.min(MOST_JOINT_BYTES / joint_bytes.max(PUPPET_BYTES));
+        let joint_bytes = u64::from(gpu_characters.max_joints) * TRANSFORM_BYTES;
+        let mesh_instances = capacity.min(MAX_JOINT_BYTES / joint_bytes.max(INSTANCE_BYTES));
         let storage = |size: u64, usage: BufferUsages| {
             gpu.device().create_buffer(&wgpu::BufferDescriptor {
                 label: Some("people"),
@@ -98,26 +103,28 @@ impl Room {
                 mapped_at_creation: false,
             })
         };
-        let (plain, draws) =
-            (BufferUsages::empty(), [&wardrobe.draws[..], &[[0; 5]; FLAT_DRAWS]].concat());
+        let (plain, draws) = (
+            BufferUsages::empty(),
+            [&gpu_characters.draws[..], &[[0; 5]; BILLBOARD_DRAWS]].concat(),
+        );
         let quads: Vec<_> =
             (0..capacity as u32).map(|card| [0, 2, 1, 1, 2, 3].map(|it| 4 * card + it)).collect();
         Self {
             capacity: capacity as u32,
-            puppet_capacity: puppets as u32,
+            instance_capacity: mesh_instances as u32,
             settings: gpu
                 .buffer(&[Settings::zeroed()], BufferUsages::UNIFORM | BufferUsages::COPY_DST),
             people: storage(capacity * size_of::<Entry>() as u64, plain),
             marks: storage(capacity * 4, plain),
-            counts: storage(draws.len() as u64 * u64::from(RUNS + 2) * 4, plain),
+            counts: storage(draws.len() as u64 * u64::from(CHUNKS + 2) * 4, plain),
             order: storage(capacity * 4, plain),
             draws: gpu.buffer(
                 &draws,
                 BufferUsages::STORAGE | BufferUsages::INDIRECT | BufferUsages::COPY_SRC,
             ),
             cards: storage(capacity * CARD_BYTES, plain),
-            placed: storage(puppets * joint_bytes, plain),
-            puppets: storage(puppets * PUPPET_BYTES, BufferUsages::VERTEX),
+            placed: storage(mesh_instances * joint_bytes, plain),
+            mesh_instances: storage(mesh_instances * INSTANCE_BYTES, BufferUsages::VERTEX),
             quads: gpu.buffer(&quads, BufferUsages::INDEX),
         }
     }
@@ -130,9 +137,9 @@ pub(super) struct Sorter {
 impl Sorter {
     pub fn new(gpu: &Gpu) -> Self {
         let source = format!(
-            "const GROUP = {GROUP}u;\nconst RUNS = {RUNS}u;\n{}{}",
+            "const GROUP = {GROUP}u;\nconst CHUNKS = {CHUNKS}u;\n{}{}",
             super::shared_shader(),
-            include_str!("../shaders/crowd/choose.wgsl")
+            include_str!("../shaders/crowd/lod.wgsl")
         );
         let module = gpu.device().create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
@@ -151,44 +158,45 @@ impl Sorter {
         Self { passes: PASSES.map(pass) }
     }
 
-    /// Records the passes that sort the first `count` of the room's people.
+    /// Records the passes that cull and sort the first `count` people in the buffers.
     pub fn sort(
         &self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        (wardrobe, room): (&Wardrobe, &Room),
+        (gpu_characters, buffers): (&GpuCharacters, &CrowdBuffers),
         count: u32,
         mut settings: Settings,
     ) {
-        settings.run = count.div_ceil(RUNS).max(GROUP);
-        (settings.people, settings.characters) = (count, wardrobe.draws.len() as u32 / 2);
-        (settings.puppets, settings.joints) = (room.puppet_capacity, wardrobe.most_joints);
-        gpu.queue().write_buffer(&room.settings, 0, bytemuck::bytes_of(&settings));
-        encoder.clear_buffer(&room.counts, 0, None);
+        settings.chunk = count.div_ceil(CHUNKS).max(GROUP);
+        (settings.people, settings.characters) = (count, gpu_characters.draws.len() as u32 / 2);
+        (settings.mesh_instances, settings.joints) =
+            (buffers.instance_capacity, gpu_characters.max_joints);
+        gpu.queue().write_buffer(&buffers.settings, 0, bytemuck::bytes_of(&settings));
+        encoder.clear_buffer(&buffers.counts, 0, None);
 
         let resources = [
-            room.settings.as_entire_binding(),
-            room.people.as_entire_binding(),
-            wardrobe.characters.as_entire_binding(),
-            room.marks.as_entire_binding(),
-            room.counts.as_entire_binding(),
-            room.draws.as_entire_binding(),
-            room.cards.as_entire_binding(),
-            room.order.as_entire_binding(),
-            wgpu::BindingResource::TextureView(&wardrobe.palette),
-            wardrobe.joints.as_entire_binding(),
-            wardrobe.turns.as_entire_binding(),
-            room.placed.as_entire_binding(),
-            room.puppets.as_entire_binding(),
+            buffers.settings.as_entire_binding(),
+            buffers.people.as_entire_binding(),
+            gpu_characters.characters.as_entire_binding(),
+            buffers.marks.as_entire_binding(),
+            buffers.counts.as_entire_binding(),
+            buffers.draws.as_entire_binding(),
+            buffers.cards.as_entire_binding(),
+            buffers.order.as_entire_binding(),
+            wgpu::BindingResource::TextureView(&gpu_characters.palette),
+            gpu_characters.joints.as_entire_binding(),
+            gpu_characters.transforms.as_entire_binding(),
+            buffers.placed.as_entire_binding(),
+            buffers.mesh_instances.as_entire_binding(),
         ];
-        let buckets = (wardrobe.draws.len() + FLAT_DRAWS) as u32;
+        let buckets = (gpu_characters.draws.len() + BILLBOARD_DRAWS) as u32;
         let threads = [
             count,
-            count.div_ceil(settings.run),
+            count.div_ceil(settings.chunk),
             buckets,
             1,
             count,
-            count.min(room.puppet_capacity),
+            count.min(buffers.instance_capacity),
         ];
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for ((pipeline, (_, bindings)), threads) in self.passes.iter().zip(PASSES).zip(threads) {

@@ -1,28 +1,29 @@
-//! The shape and colours of a prop.
+//! The geometry and colours of a prop.
 
 use bytemuck::{Pod, Zeroable};
 use flaneur_asset::{Bounds, Material, Mesh};
 use glam::Vec3;
 
-/// How a part of a prop looks.
+/// The surface of a part of a prop.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Paint {
-    /// sRGB.
+    /// The colour, in sRGB.
     pub color: [u8; 3],
     /// Whether the instance's tint multiplies the colour.
     pub is_tinted: bool,
-    /// 0 is matt and 1 is glass.
+    /// The gloss, from 0 (matt) to 1 (glass).
     pub gloss: f32,
-    /// The bit of [`Prop::lamps`](crate::Prop::lamps) that lights it, 0 to 7. An unlit lamp is dark.
+    /// If the surface is a lamp, the bit of [`Prop::lamps`](crate::Prop::lamps) that lights it,
+    /// from 0 to 7. An unlit lamp is dark.
     pub lamp: Option<u8>,
 }
 
 impl Paint {
-    /// The instance's own tint.
+    /// A matt surface in the instance's tint.
     pub const TINT: Self = Self::matt([255; 3]).tinted();
 
-    /// One matt sRGB colour.
+    /// A matt surface of one sRGB colour.
     pub const fn matt(color: [u8; 3]) -> Self {
         Self { color, is_tinted: false, gloss: 0.0, lamp: None }
     }
@@ -32,13 +33,13 @@ impl Paint {
         Self { lamp: Some(number), ..Self::matt(color) }
     }
 
-    /// The same, multiplied by the instance's tint.
+    /// Makes the instance's tint multiply the colour.
     #[must_use]
     pub const fn tinted(self) -> Self {
         Self { is_tinted: true, ..self }
     }
 
-    /// The same with a gloss.
+    /// Sets the gloss.
     #[must_use]
     pub const fn glossy(self, gloss: f32) -> Self {
         Self { gloss, ..self }
@@ -50,10 +51,10 @@ impl Paint {
 pub(crate) struct PropVertex {
     pub(super) position: [f32; 3],
     pub(super) normal: [i8; 4],
-    /// Then the gloss.
+    /// The sRGB colour, and then the gloss.
     pub(super) color: [u8; 4],
-    /// Whether it is tinted, and its lamp's bit.
-    pub(super) role: [u8; 4],
+    /// Whether the vertex is tinted, and the mask of its lamp.
+    pub(super) flags: [u8; 4],
 }
 
 impl PropVertex {
@@ -64,7 +65,8 @@ impl PropVertex {
     };
 }
 
-/// Triangles with a [`Paint`] at each corner. They are seen from their anticlockwise side only.
+/// A triangle mesh with a [`Paint`] at each vertex. A triangle is visible only from the side on
+/// which it is anticlockwise.
 #[derive(Clone, Debug, Default)]
 pub struct PropMesh {
     pub(super) vertices: Vec<PropVertex>,
@@ -73,7 +75,7 @@ pub struct PropMesh {
 }
 
 impl PropMesh {
-    /// A mesh in its materials' colours. A texture gives each vertex the texel under it.
+    /// Converts a mesh, using its materials' colours. A texture is sampled once at each vertex.
     pub fn of_mesh(mesh: &Mesh, materials: &[Material]) -> Self {
         let (mut prop, unknown) = (Self::default(), Material::new("", [0.5; 3]));
         for part in &mesh.primitives {
@@ -89,7 +91,7 @@ impl PropMesh {
         prop
     }
 
-    /// Adds a corner, and returns its index.
+    /// Adds a vertex, and returns its index.
     pub fn vertex(&mut self, position: Vec3, normal: Vec3, paint: Paint) -> u32 {
         let [red, green, blue] = paint.color;
         let normal = normal.normalize_or(Vec3::Z).extend(0.0);
@@ -97,12 +99,13 @@ impl PropMesh {
             position: position.to_array(),
             normal: normal.to_array().map(|part| (part * 127.0) as i8),
             color: [red, green, blue, (paint.gloss * 255.0) as u8],
-            role: [paint.is_tinted.into(), paint.lamp.map_or(0, |bit| 1 << bit.min(7)), 0, 0],
+            flags: [paint.is_tinted.into(), paint.lamp.map_or(0, |bit| 1 << bit.min(7)), 0, 0],
         });
         self.vertices.len() as u32 - 1
     }
 
-    /// Adds a triangle between corners that [`PropMesh::vertex`] has added. Any other is left out.
+    /// Adds a triangle, given indices from [`PropMesh::vertex`]. A triangle with an invalid index
+    /// is ignored.
     pub fn triangle(&mut self, corners: [u32; 3]) {
         if corners.iter().all(|&index| (index as usize) < self.vertices.len()) {
             self.triangles.push(corners);
@@ -121,7 +124,7 @@ impl PropMesh {
         }
     }
 
-    /// Adds a box along the axes.
+    /// Adds an axis-aligned box.
     pub fn cuboid(&mut self, min: Vec3, max: Vec3, paint: Paint) {
         const FACES: [[usize; 4]; 6] =
             [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
@@ -131,14 +134,14 @@ impl PropMesh {
         }
     }
 
-    /// The same, with a simpler mesh for instances that are under 40 pixels across. If that has
-    /// a simpler one in turn, it serves from 220 pixels, and its own from 40.
+    /// Adds a simpler level of detail, for instances under 40 pixels across. If `distant` has a
+    /// simpler level of its own, `distant` is used under 220 pixels and that level under 40.
     #[must_use]
     pub fn with_distant(self, distant: Self) -> Self {
         Self { distant: Some(Box::new(distant)), ..self }
     }
 
-    /// How far it reaches from its origin.
+    /// The radius of the bounding sphere about the mesh's origin.
     pub(super) fn radius(&self) -> f32 {
         self.vertices.iter().map(|vertex| Vec3::from(vertex.position).length()).fold(0.0, f32::max)
     }

@@ -1,7 +1,7 @@
-//! Rigid things that move: vehicles, signal heads, loose objects.
+//! Dynamic props: rigid objects such as vehicles, signal heads and loose objects.
 //!
-//! A mesh is kept on the device under an id, and each frame lists its instances. They are culled and
-//! grouped on the CPU, and each group is one draw.
+//! Each mesh is kept on the GPU under an id, and each frame lists its instances. The CPU culls them
+//! and groups them by mesh, and each group is one draw call.
 
 mod export;
 mod mesh;
@@ -20,39 +20,40 @@ pub(crate) use mesh::PropVertex;
 pub use mesh::{Paint, PropMesh};
 pub(crate) use shadow::PropShadows;
 
-/// Under this width in pixels an instance is drawn with its last mesh but one...
-const MIDDLING_PX: f32 = 220.0;
-/// ...under this one with its last...
+/// An instance narrower than this, in pixels, uses its second simplest mesh.
+const MEDIUM_PX: f32 = 220.0;
+/// An instance narrower than this, in pixels, uses its simplest mesh.
 const DISTANT_PX: f32 = 40.0;
-/// ...and under this one not at all.
-const LEAST_PX: f32 = 0.7;
-/// Props just outside the picture still cast shadows into it.
+/// An instance narrower than this, in pixels, is not drawn.
+const MIN_PX: f32 = 0.7;
+/// Props within this distance of the frustum, in metres, are kept, because their shadows may fall
+/// into it.
 const SHADOW_MARGIN_M: f32 = 6.0;
 
-/// The name of a prop's mesh, which is the caller's to choose.
+/// The id of a prop's mesh. The caller chooses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PropId(pub u64);
 
-/// One instance of a [`PropMesh`]. One whose mesh has not been set is not drawn.
+/// One instance of a [`PropMesh`]. It is not drawn if its mesh has not been set.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Prop {
-    /// Its mesh.
+    /// The id of the mesh.
     pub mesh: PropId,
-    /// Where the mesh's origin is.
+    /// The position of the mesh's origin.
     pub position: DVec3,
-    /// Of unit length.
+    /// A unit quaternion.
     pub rotation: Quat,
-    /// Along the mesh's own axes; above zero.
+    /// The scale along the mesh's own axes. Each component must be positive.
     pub scale: Vec3,
-    /// The sRGB colour of its tinted paints.
+    /// The sRGB colour that multiplies the mesh's tinted paints.
     pub tint: [u8; 3],
     /// A bit for each lamp that is lit.
     pub lamps: u8,
 }
 
 impl Prop {
-    /// A white instance, unturned and unlit.
+    /// Creates a white instance with no rotation, unit scale and no lamps lit.
     pub fn new(mesh: PropId, position: DVec3) -> Self {
         let (rotation, scale) = (Quat::IDENTITY, Vec3::ONE);
         Self { mesh, position, rotation, scale, tint: [255; 3], lamps: 0 }
@@ -62,11 +63,11 @@ impl Prop {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct PropInstance {
-    /// In the near frame.
+    /// In the camera-relative frame.
     position: [f32; 3],
     rotation: [f32; 4],
     scale: [f32; 3],
-    /// Then the lamps.
+    /// The sRGB tint, and then the mask of lit lamps.
     tint: [u8; 4],
 }
 
@@ -80,14 +81,14 @@ impl PropInstance {
 
 struct Model {
     radius: f32,
-    /// The whole mesh, then its simpler ones.
+    /// The levels of detail, finest first.
     levels: Vec<Level>,
 }
 
 struct Level {
     geometry: Geometry,
     chosen: Vec<PropInstance>,
-    /// Where `chosen` lies in the buffer.
+    /// The range of `chosen` in the instance buffer.
     range: Range<u32>,
 }
 
@@ -117,12 +118,12 @@ impl Props {
         self.models.contains_key(&id)
     }
 
-    /// How far an instance reaches from its position; `None` if its mesh has not been set.
+    /// The radius of an instance's bounding sphere, or `None` if its mesh has not been set.
     pub fn radius(&self, prop: &Prop) -> Option<f32> {
         Some(self.models.get(&prop.mesh)?.radius * prop.scale.max_element())
     }
 
-    /// Uploads those that are in view, and returns their number.
+    /// Culls the props, uploads those in view, and returns their number.
     pub fn select(&mut self, gpu: &Gpu, props: &[Prop], camera: &Camera, size: DVec2) -> usize {
         let view = camera.view(size);
         let (frustum, focal_length) = (view.frustum(), camera.focal_length(size) as f32);
@@ -130,14 +131,13 @@ impl Props {
             let Some(model) = self.models.get_mut(&prop.mesh) else { continue };
             let radius = model.radius * prop.scale.max_element();
             let width_px = 2.0 * radius * focal_length / prop.position.distance(camera.eye) as f32;
-            if width_px < LEAST_PX
-                || !frustum.touches_sphere(prop.position, radius + SHADOW_MARGIN_M)
+            if width_px < MIN_PX || !frustum.touches_sphere(prop.position, radius + SHADOW_MARGIN_M)
             {
                 continue;
             }
             let level = match width_px {
                 ..DISTANT_PX => model.levels.len() - 1,
-                ..MIDDLING_PX => model.levels.len().saturating_sub(2),
+                ..MEDIUM_PX => model.levels.len().saturating_sub(2),
                 _ => 0,
             };
             let [red, green, blue] = prop.tint;

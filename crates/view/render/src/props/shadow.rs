@@ -1,23 +1,23 @@
-//! The shadows of props.
+//! The shadows of dynamic props.
 //!
-//! They are drawn over a copy of the inner shadow map, so that the city need not be drawn into
-//! that again whenever a prop moves.
+//! They are drawn into a copy of the inner shadow map, so that the static city need not be drawn
+//! again whenever a prop moves.
 
 use flaneur_gpu::Gpu;
 use wgpu::TextureUsages;
 
-use crate::stored;
+use crate::gbuffer;
 use crate::target::{Start, begin_with};
 
 #[derive(Default)]
 pub(crate) struct PropShadows {
     copy: Option<wgpu::TextureView>,
-    /// Whether this frame has any.
+    /// Whether this frame has any dynamic shadows.
     pub are_cast: bool,
 }
 
 impl PropShadows {
-    /// Copies the map, and begins a pass that adds to the copy.
+    /// Copies the shadow map, and begins a pass that draws into the copy.
     pub fn begin<'a>(
         &mut self,
         gpu: &Gpu,
@@ -40,11 +40,11 @@ impl PropShadows {
             });
             texture.create_view(&Default::default())
         });
-        stored::copy(encoder, source, copy);
+        gbuffer::copy(encoder, source, copy);
         begin_with(encoder, &[], Some(copy), Start::Kept)
     }
 
-    /// The map with this frame's props in it.
+    /// Returns the copy if this frame has dynamic shadows, and otherwise `map`.
     pub fn over<'a>(&'a self, map: &'a wgpu::TextureView) -> &'a wgpu::TextureView {
         self.copy.as_ref().filter(|_| self.are_cast).unwrap_or(map)
     }

@@ -1,23 +1,23 @@
-// Sun, sky light, shadows and haze, shared by all that is drawn.
+// Sunlight, sky light, shadows and haze, shared by everything that is drawn.
 //
-// Positions are in the near frame: the world less `view.origin`. Colours are decoded and encoded
-// with a gamma of 2, which is close to sRGB and much cheaper on a software adapter.
+// Positions are camera-relative: world coordinates minus `view.origin`. Colours are decoded and
+// encoded with a gamma of 2, which is close to sRGB and much cheaper on a software adapter.
 
 struct View {
-    clip_from_near: mat4x4f,
+    clip_from_relative: mat4x4f,
     origin: vec4f,
 }
 
 struct Light {
-    inner_from_near: mat4x4f,
-    outer_from_near: mat4x4f,
-    overhead_from_near: mat4x4f,
+    inner_from_relative: mat4x4f,
+    outer_from_relative: mat4x4f,
+    overhead_from_relative: mat4x4f,
     inner_texel_m: f32,
     outer_texel_m: f32,
     overhead_depth_m: f32,
     shadow_texel_uv: f32,
     eye: vec3f,
-    country_height: f32,
+    backdrop_height: f32,
     // A pixel's ray is ray_basis * (x, y, 1).
     ray_basis: mat3x3f,
     toward_light: vec3f,
@@ -28,7 +28,7 @@ struct Light {
     horizon: vec3f,
     haze_per_m: f32,
     sea_centre: vec2f,
-    // A bit for each 128th of a turn round that centre.
+    // One bit for each 1/128 of a turn round `sea_centre`, set where there is sea.
     sea_bearings: vec4u,
 }
 
@@ -39,10 +39,10 @@ struct Light {
 @group(1) @binding(3) var inner_shadow: texture_depth_2d;
 @group(1) @binding(4) var outer_shadow: texture_depth_2d;
 @group(1) @binding(5) var comparing: sampler_comparison;
-@group(1) @binding(6) var surroundings: texture_2d<f32>;
+@group(1) @binding(6) var occlusion: texture_2d<f32>;
 @group(1) @binding(7) var clamping: sampler;
 
-// The share of sunlight that the ground and facing walls send back.
+// The fraction of sunlight that the ground and nearby walls reflect.
 const BOUNCE = vec3f(0.2, 0.16, 0.11);
 
 fn hash(cell: vec2f) -> f32 {
@@ -59,7 +59,7 @@ fn noise(at: vec2f) -> f32 {
     return mix(low, high, t.y);
 }
 
-// 1 inside a map, falling to 0 at its edge.
+// Returns 1 inside a map, fading to 0 at its edge.
 fn inside(clip: vec2f) -> f32 {
     return saturate((1.0 - max(abs(clip.x), abs(clip.y))) * 8.0);
 }
@@ -77,21 +77,22 @@ fn lit_in(map: texture_depth_2d, clip: vec3f) -> f32 {
         + textureSampleCompareLevel(map, comparing, uv - b, clip.z)) / 4.0;
 }
 
-// The point is moved off its surface by about a texel, so that the surface does not shade itself.
+// Returns the sun's visibility, from 0 to 1. A normal offset of about a texel avoids shadow acne.
 fn sunlit(position: vec3f, normal: vec3f) -> f32 {
     let off = normal * select(1.3, 2.0, HIGH_QUALITY) + light.toward_light;
-    let inner = (light.inner_from_near * vec4f(position + off * light.inner_texel_m, 1.0)).xyz;
+    let inner = (light.inner_from_relative * vec4f(position + off * light.inner_texel_m, 1.0)).xyz;
     if inside(inner.xy) > 0.05 {
         return lit_in(inner_shadow, inner);
     }
-    let outer = (light.outer_from_near * vec4f(position + off * light.outer_texel_m, 1.0)).xyz;
+    let outer = (light.outer_from_relative * vec4f(position + off * light.outer_texel_m, 1.0)).xyz;
     return mix(1.0, lit_in(outer_shadow, outer), inside(outer.xy));
 }
 
-// How much of the sky a point sees, judged by how far its surroundings rise above it.
-fn openness(position: vec3f, normal: vec3f) -> f32 {
-    let clip = (light.overhead_from_near * vec4f(position + normal * vec3f(1.5, 1.5, 0.3), 1.0)).xyz;
-    let heights = textureSampleLevel(surroundings, clamping, uv_from_clip(clip.xy), 0.0).xy;
+// Ambient occlusion: estimates the visible fraction of the sky from how far the surroundings rise
+// above a point.
+fn sky_visibility(position: vec3f, normal: vec3f) -> f32 {
+    let clip = (light.overhead_from_relative * vec4f(position + normal * vec3f(1.5, 1.5, 0.3), 1.0)).xyz;
+    let heights = textureSampleLevel(occlusion, clamping, uv_from_clip(clip.xy), 0.0).xy;
     let rise = max(heights - (clip.z - 0.5) * light.overhead_depth_m, vec2f(0.0));
     let hidden = dot(rise / (rise + vec2f(4.0, 9.0)), vec2f(0.36, 0.36));
     return 1.0 - hidden * inside(clip.xy);
@@ -101,7 +102,7 @@ fn irradiance(normal: vec3f, sun: f32, open: f32) -> vec3f {
     return irradiance_at(normal.z, dot(normal, light.toward_light), sun, open);
 }
 
-// The same for a normal of which only two parts are known: upward, and toward the sun.
+// Like `irradiance`, given only the normal's components upward and toward the sun.
 fn irradiance_at(rise: f32, facing: f32, sun: f32, open: f32) -> vec3f {
     let upward = rise * 0.5 + 0.5;
     let sky = light.ambient * (0.55 + 0.45 * upward + 0.1 * facing);
@@ -119,8 +120,8 @@ fn hazy(color: vec3f, distance: f32) -> vec3f {
     return mix(light.horizon, color, exp(-depth * (0.1 + depth * 0.6)));
 }
 
-// Rolls off highlights and encodes for the screen.
-fn develop(color: vec3f) -> vec4f {
+// Compresses highlights and encodes a colour for the screen.
+fn tone_map(color: vec3f) -> vec4f {
     let over = max(color - 0.6, vec3f(0.0));
     return vec4f(sqrt(min(color, vec3f(0.6)) + 0.4 * over / (over + 0.4)), 1.0);
 }

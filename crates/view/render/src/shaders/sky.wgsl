@@ -1,13 +1,15 @@
-// What lies behind the tiles: sky with sun and clouds, and fields or sea out to the horizon.
+// The backdrop behind the tiles: a sky with sun and clouds, and fields or sea out to the horizon.
 
+// The approximate size of a field, in metres.
 const FIELD_M = 170.0;
+// The linear colour of the sea.
 const WATER = vec3f(0.036, 0.19, 0.29);
 
 fn cloudy_sky(ray: vec3f) -> vec3f {
     let toward = saturate(dot(ray, light.toward_light));
     let glow = pow(toward, 24.0) * 0.22 + smoothstep(0.9994, 0.9997, toward) * 6.0;
     let at = ray.xy / (ray.z + 0.16) * 1.7;
-    // Each octave is turned, which hides the noise's grid.
+    // Rotate each octave, which hides the noise's grid.
     let finer = mat2x2f(1.9, 1.3, -1.3, 1.9);
     var density = noise(at) * 0.54 + noise(finer * at) * 0.29 + noise(finer * finer * at * 1.3) * 0.17;
     if HIGH_QUALITY {
@@ -20,21 +22,21 @@ fn cloudy_sky(ray: vec3f) -> vec3f {
 
 fn is_sea(at: vec2f) -> bool {
     let outward = at * FIELD_M - light.sea_centre;
-    // Bays and capes keep the coast from being a straight ray.
+    // Add noise to the bearing, so that the coast is not a straight line.
     let wander = (noise(at * 0.35) + 0.35 * noise(at * 1.3) - 0.675) * 0.025;
     let bearing = u32(fract(atan2(outward.y, outward.x) / 6.2831853 + wander) * 128.0) % 128u;
     return ((light.sea_bearings[bearing / 32u] >> (bearing % 32u)) & 1u) == 1u;
 }
 
 fn country(ray: vec3f, has_sea: bool) -> vec3f {
-    let distance = max(light.eye.z - light.country_height, 1.0) / max(-ray.z, 1e-5);
+    let distance = max(light.eye.z - light.backdrop_height, 1.0) / max(-ray.z, 1e-5);
     let at = (light.eye.xy + view.origin.xy + ray.xy * min(distance, 1e5)) / FIELD_M;
     let sunlight = irradiance(vec3f(0.0, 0.0, 1.0), 1.0, 1.0);
     if has_sea && is_sea(at) {
         let mirrored = 0.035 + 0.35 * pow(1.0 + ray.z, 3.0);
         return hazy(mix(WATER * sunlight, clear_sky(ray * vec3f(1.0, 1.0, -1.0)), mirrored), distance);
     }
-    // Strips of fields, bent a little, with a hedge round each that fades out with distance.
+    // Slightly bent strips of fields, each with a hedge that fades out with distance.
     let bent = at + sin(at.yx * 0.9) * 0.22;
     var plot = vec2f(bent.x * 0.9 + bent.y * 0.4, bent.y * 1.3 - bent.x * 0.6);
     plot.x += hash(vec2f(floor(plot.y), 7.0));
@@ -46,21 +48,21 @@ fn country(ray: vec3f, has_sea: bool) -> vec3f {
 }
 
 fn ray_through(screen: Screen) -> vec3f {
-    return normalize(light.ray_basis * vec3f(screen.place, 1.0));
+    return normalize(light.ray_basis * vec3f(screen.ndc, 1.0));
 }
 
-// A software adapter runs both sides of every branch, so each backdrop has a shader of its own.
+// A software adapter executes both sides of every branch, so each backdrop has its own entry point.
 @fragment
 fn shade_sky(screen: Screen) -> @location(0) vec4f {
-    return develop(cloudy_sky(ray_through(screen)));
+    return tone_map(cloudy_sky(ray_through(screen)));
 }
 
 @fragment
 fn shade_fields(screen: Screen) -> @location(0) vec4f {
-    return develop(country(ray_through(screen), false));
+    return tone_map(country(ray_through(screen), false));
 }
 
 @fragment
 fn shade_coast(screen: Screen) -> @location(0) vec4f {
-    return develop(country(ray_through(screen), true));
+    return tone_map(country(ray_through(screen), true));
 }

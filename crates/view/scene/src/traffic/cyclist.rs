@@ -23,7 +23,7 @@ pub(super) fn cyclists() -> impl Iterator<Item = PropMesh> {
 fn cyclist(rider: &Character, outfit: u32, pose: usize) -> PropMesh {
     let clip = rider.clip(if pose < PEDAL_POSES { Motion::Walk } else { Motion::Idle });
     let phase = (pose % PEDAL_POSES) as f32 / PEDAL_POSES as f32;
-    let [fine, coarse] = [&rider.mesh, rider.lightest()].map(|body: &Mesh| {
+    let [fine, coarse] = [&rider.mesh, rider.coarsest_mesh()].map(|body: &Mesh| {
         let mut mesh = PropMesh::default();
         for vertex in rider.posed(body, clip, phase) {
             let dye = Dye::NAMED[usize::from(vertex.dye)].1;

@@ -6,12 +6,12 @@ use flaneur_plan::{Building, Problem};
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
-use super::roadway::{ROOM_M, Strip, driven, link_bounds};
+use super::roadway::{CLEARANCE_M, Strip, driven, link_bounds};
 use super::{name, touching};
-use crate::collision::body::Body;
+use crate::collision::collider::Collider;
 
-/// Rays go up from the way below this often, in metres.
-const PROBE_M: f64 = 0.5;
+/// The spacing of the rays that are cast up from the road below, in metres.
+const RAY_SPACING_M: f64 = 0.5;
 
 pub(super) fn clashes(city: &City) -> Vec<Problem> {
     let bridges: Vec<&Link> =
@@ -28,7 +28,8 @@ pub(super) fn clashes(city: &City) -> Vec<Problem> {
         if meet || !(0..bridge.level).contains(&below.level) || !crosses(bridge, below) {
             return None;
         }
-        let needed = if driven(below).next().is_some() { ROOM_M[1] } else { Building::HEADROOM };
+        let needed =
+            if driven(below).next().is_some() { CLEARANCE_M[1] } else { Building::HEADROOM };
         let (at, headroom) = least_headroom(city, bridge, below).filter(|it| it.1 < needed)?;
         let message = format!(
             "the bridge leaves {:.1} m over {}, which needs {needed:.1} m",
@@ -43,27 +44,30 @@ pub(super) fn clashes(city: &City) -> Vec<Problem> {
     found.into_iter().map(|(_, problem)| problem).collect()
 }
 
-fn axis(link: &Link, step: f64) -> impl Iterator<Item = (f64, DVec2)> + '_ {
+fn centre_line(link: &Link, step: f64) -> impl Iterator<Item = (f64, DVec2)> + '_ {
     let (length, steps) = (link.skeleton.length(), (link.skeleton.length() / step).ceil().max(1.0));
     let alongs = (0..=steps as usize).map(move |it| length * it as f64 / steps);
     alongs.map(|along| (along, link.skeleton.point_at(along)))
 }
 
-/// A ramp that runs beside a road overlaps it only by their guessed widths.
+/// Whether the centre lines cross. A ramp beside a road may overlap it only because their widths
+/// were guessed.
 fn crosses(bridge: &Link, below: &Link) -> bool {
-    let [upper, lower] = [bridge, below].map(|it| axis(it, 4.0).map(|it| it.1).collect::<Vec<_>>());
+    let [upper, lower] =
+        [bridge, below].map(|it| centre_line(it, 4.0).map(|it| it.1).collect::<Vec<_>>());
     polyline::segments(&upper)
         .any(|a| polyline::segments(&lower).any(|b| polyline::crossing(a, b).is_some()))
 }
 
 fn least_headroom(city: &City, bridge: &Link, below: &Link) -> Option<(DVec2, f64)> {
-    /// Rays start this far down, so that they also find a deck that lies on the road or in it.
+    /// Rays start this far below the road, in metres, so that they also hit a deck that lies on or
+    /// in the road.
     const DEPTH_M: f64 = 2.0;
     let deck = Strip::of_link(city, bridge, |along| bridge.sides(along));
-    let underside = Body::new(deck.sheet(-crate::DECK_DEPTH_M))?;
+    let underside = Collider::new(deck.triangles(-crate::DECK_DEPTH_M))?;
     let headroom = |(along, at): (f64, DVec2)| {
         let from = at.extend(city.height_on(below.level_at(along), at) - DEPTH_M);
         Some((at, underside.cast(from, DVec3::Z)?.1 - DEPTH_M))
     };
-    axis(below, PROBE_M).filter_map(headroom).min_by(|a, b| a.1.total_cmp(&b.1))
+    centre_line(below, RAY_SPACING_M).filter_map(headroom).min_by(|a, b| a.1.total_cmp(&b.1))
 }

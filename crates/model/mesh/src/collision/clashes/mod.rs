@@ -1,13 +1,13 @@
-//! Things that the plan puts in one another's way, in three dimensions.
+//! Clash detection: finds elements of the plan that obstruct each other in three dimensions.
 //!
-//! The broad phase pairs boxes, and trees decide the few pairs that are left. A map's guesses make
-//! no clash: a guessed width counts only for the road's middle, and a guessed heading only for the
-//! middle of the object.
+//! A broad phase pairs bounding boxes, and a narrow phase tests the triangles of the remaining
+//! pairs. Guessed attributes never cause a clash. If a road's width was guessed, only its middle is
+//! tested, and if an object's heading was guessed, only its centre.
 
 mod bridges;
 mod bus;
+mod fixtures;
 mod roadway;
-mod standing;
 mod walls;
 
 use crate::Mesher;
@@ -17,29 +17,30 @@ use flaneur_collide::{Aabb, BroadPhase};
 use flaneur_geom::Bounds;
 use flaneur_plan::{Attribute, ElementId, Origin, Problem};
 
-use standing::Standing;
+use fixtures::Fixture;
 
-/// Lists furniture in walls, in the road or in the way of a turning bus, and bridges that are too
-/// low. Fails only if a mesh that the plan places cannot be read.
+/// Lists street furniture that is in a wall, in the roadway or in the swept path of a bus, and
+/// bridges that are too low. Fails only if a mesh that the plan places cannot be read.
 pub fn clashes(city: &City) -> Result<Vec<Problem>, FileError> {
     let mesher = Mesher::new(city)?;
-    let (city, standing) = (mesher.city(), Standing::all(&mesher));
-    let mut problems = walls::clashes(city, &standing);
-    problems.extend(roadway::clashes(city, &standing));
-    problems.extend(bus::clashes(city, &standing));
-    // One line for each thing is enough to find it by.
+    let (city, fixtures) = (mesher.city(), Fixture::all(&mesher));
+    let mut problems = walls::clashes(city, &fixtures);
+    problems.extend(roadway::clashes(city, &fixtures));
+    problems.extend(bus::clashes(city, &fixtures));
+    // Report each element once.
     problems.sort_by_key(|problem| problem.element);
     problems.dedup_by_key(|problem| problem.element);
     problems.extend(bridges::clashes(city));
     Ok(problems)
 }
 
-/// The places of each box of one list and each of the other that it touches, seen from above.
+/// Returns the sorted index pairs `[i, j]` for which box `i` of `first` overlaps box `j` of
+/// `second` in plan view.
 fn touching(
     first: impl Iterator<Item = Bounds>,
     second: impl Iterator<Item = Bounds>,
 ) -> Vec<[usize; 2]> {
-    /// More than rounding to 32 bits takes off, in metres.
+    /// A margin larger than the error of rounding to `f32`, in metres.
     const MARGIN_M: f64 = 0.05;
     let flat = |bounds: Bounds| {
         let Bounds { min, max } = bounds.grown(MARGIN_M);
@@ -60,7 +61,7 @@ fn is_guessed(city: &City, element: ElementId, attribute: Attribute) -> bool {
     city.plan().get(element).is_some_and(|it| it.provenance().origin(attribute) == Origin::Guessed)
 }
 
-/// Its name, else its source, else its number.
+/// Returns the element's name, or else its source, or else its id.
 fn name(city: &City, id: ElementId) -> String {
     let element = city.plan().get(id);
     let known = element.and_then(|it| it.name().or(it.provenance().source.as_deref()));

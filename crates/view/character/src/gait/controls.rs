@@ -1,4 +1,5 @@
-//! A pose, stated as an animator would: where the hips and the feet are, and how the rest is turned.
+//! A control rig: describes a pose by the positions of the hips and the feet and a few rotations,
+//! and converts that to joint transforms.
 
 use glam::{Mat3, Quat, Vec3};
 
@@ -6,26 +7,26 @@ use crate::body::skeleton::{
     ANKLE, ARM_SPREAD, CHEST, FOOT, FOREARM, HAND, HEAD, HIP, KNEE, NECK, PELVIS, PER_SIDE, SHIN,
     SPINE, THIGH, TOES, UPPER_ARM,
 };
-use crate::{Joint, Pose, Turn};
+use crate::{Joint, Pose, RigidTransform};
 
-/// Angles from hanging straight down.
+/// The angles of an arm, in radians from hanging straight down.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Arm {
     pub swing: f32,
     pub spread: f32,
     pub bend: f32,
-    /// How far the palm is turned from the thigh toward the back.
+    /// The rotation of the palm from the thigh toward the back.
     pub palm: f32,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Foot {
     pub ankle: Vec3,
-    /// How far the heel is raised, as an angle; less than 0 raises the toes.
+    /// The angle by which the heel is raised, in radians. A negative angle raises the toes.
     pub pitch: f32,
-    /// How far the toes point outward.
+    /// The angle by which the toes point outward.
     pub splay: f32,
-    /// How far the toes are bent up.
+    /// The angle by which the toes are bent up.
     pub toes: f32,
 }
 
@@ -35,10 +36,11 @@ impl Foot {
     }
 }
 
-/// Rotations are in the figure's frame. The right limbs are stated as if they were left ones.
+/// The controls of a pose. Rotations are in the character's frame. The right limbs are given
+/// mirrored, as if they were left ones.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Puppet {
-    pub shift: Vec3,
+pub(super) struct Controls {
+    pub translation: Vec3,
     pub pelvis: Quat,
     pub chest: Quat,
     pub head: Quat,
@@ -46,7 +48,7 @@ pub(super) struct Puppet {
     pub feet: [Foot; 2],
 }
 
-impl Puppet {
+impl Controls {
     pub fn pose(&self, joints: &[Joint]) -> Pose {
         let mut turned = vec![Quat::IDENTITY; joints.len()];
         let mut set = |joint: u8, rotation: Quat| turned[usize::from(joint)] = rotation;
@@ -63,7 +65,7 @@ impl Puppet {
             for (joint, rotation) in [(UPPER_ARM, upper), (FOREARM, lower), (HAND, hand)] {
                 set(joint + first, self.chest * own(rotation));
             }
-            let hip = (pivot + self.shift + self.pelvis * (HIP * flip - pivot)) * flip;
+            let hip = (pivot + self.translation + self.pelvis * (HIP * flip - pivot)) * flip;
             for (joint, rotation) in
                 [THIGH, SHIN, FOOT, TOES].into_iter().zip(self.feet[side].leg(hip))
             {
@@ -71,10 +73,12 @@ impl Puppet {
             }
         }
         let local = |(joint, own): (&Joint, &Quat)| {
-            Turn::by(joint.parent.map_or(*own, |it| turned[usize::from(it)].inverse() * *own))
+            RigidTransform::by(
+                joint.parent.map_or(*own, |it| turned[usize::from(it)].inverse() * *own),
+            )
         };
         let mut pose: Pose = joints.iter().zip(&turned).map(local).collect();
-        pose[usize::from(PELVIS)].shift = self.shift;
+        pose[usize::from(PELVIS)].translation = self.translation;
         pose
     }
 }
@@ -90,15 +94,16 @@ impl Arm {
 }
 
 impl Foot {
-    /// Thigh, shin, foot and toes of a leg that hangs from `hip`, with the knee over the toes.
+    /// Two-bone inverse kinematics. Returns the rotations of the thigh, shin, foot and toes for a
+    /// hip at `hip`, with the knee over the toes.
     fn leg(&self, hip: Vec3) -> [Quat; 4] {
         let (thigh, shin) = (HIP.distance(KNEE), KNEE.distance(ANKLE));
-        let reach = hip.distance(self.ankle).min(thigh + shin - 1e-4);
+        let distance = hip.distance(self.ankle).min(thigh + shin - 1e-4);
         let down = (self.ankle - hip).normalize();
         let splay = Quat::from_rotation_z(self.splay);
         let hinge =
             (Quat::from_rotation_z(self.splay / 2.0) * Vec3::Y).reject_from(down).normalize();
-        let along = (thigh * thigh - shin * shin + reach * reach) / (2.0 * reach);
+        let along = (thigh * thigh - shin * shin + distance * distance) / (2.0 * distance);
         let out = (thigh * thigh - along * along).max(0.0).sqrt();
         let knee = down * along + down.cross(hinge) * out;
         let bone = |toward: Vec3| {
@@ -108,7 +113,7 @@ impl Foot {
         let pitched = |pitch: f32| splay * Quat::from_rotation_y(pitch);
         [
             bone(knee),
-            bone(down * reach - knee),
+            bone(down * distance - knee),
             pitched(self.pitch),
             pitched(self.pitch - self.toes),
         ]

@@ -1,4 +1,4 @@
-//! Decides which props stand where.
+//! Places the instances of props.
 
 use flaneur_asset::{MeshId, Placement};
 use flaneur_city::{City, PlacedObject};
@@ -11,6 +11,7 @@ use crate::props::{Prop, RAIL_PANEL_M, TREE_HEIGHT_M};
 use crate::random::HashRng;
 use crate::{Detail, Library, planting};
 
+/// The least distance between the bollards across a road, in metres.
 const BOLLARD_SPACING_M: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug)]
@@ -20,12 +21,12 @@ enum Shape {
 }
 
 #[derive(Debug)]
-pub(crate) struct Standing {
+pub(crate) struct Instance {
     shape: Shape,
     pub placement: Placement,
 }
 
-impl Standing {
+impl Instance {
     fn new(city: &City, shape: Shape, level: i8, at: DVec2, facing: DVec2, scale: f64) -> Self {
         let placement = Placement {
             translation: at.extend(city.height_on(level, at)),
@@ -35,7 +36,8 @@ impl Standing {
         Self { shape, placement }
     }
 
-    /// `None` if it is too small for that level of detail.
+    /// Returns the mesh for a level of detail, or `None` if the prop is too small to be drawn at
+    /// that level.
     pub fn mesh(&self, detail: Detail) -> Option<MeshId> {
         match self.shape {
             Shape::Prop(prop) => {
@@ -46,17 +48,17 @@ impl Standing {
     }
 }
 
-pub(crate) fn props(city: &City, library: &Library) -> Vec<Standing> {
+pub(crate) fn props(city: &City, library: &Library) -> Vec<Instance> {
     let mut props: Vec<_> =
         city.objects().iter().filter_map(|placed| object(city, placed)).collect();
     props.extend(signs(city));
     props.extend(bollards(city));
-    let saplings =
-        city.regions().par_iter().flat_map_iter(|region| planting::saplings(city, region));
-    props.par_extend(
-        saplings.map(|sapling| tree(city, 0, sapling.at, Some(sapling.height), &[sapling.species])),
-    );
-    props.extend(city.plan().all::<Model>().map(|(id, it)| Standing {
+    let scatter_trees =
+        city.regions().par_iter().flat_map_iter(|region| planting::scatter_trees(city, region));
+    props.par_extend(scatter_trees.map(|scattered| {
+        tree(city, 0, scattered.at, Some(scattered.height), &[scattered.species])
+    }));
+    props.extend(city.plan().all::<Model>().map(|(id, it)| Instance {
         shape: Shape::Model(library.models[&id]),
         placement: model(city, it),
     }));
@@ -71,13 +73,13 @@ pub(crate) fn model(city: &City, model: &Model) -> Placement {
     }
 }
 
-/// The panels of a guard rail between two feet, stretched a little to fit.
-pub(crate) fn rail_panels([a, b]: [DVec3; 2]) -> impl Iterator<Item = Standing> {
+/// Returns the panels of a guard rail between two points on the ground, scaled in length to fit.
+pub(crate) fn rail_panels([a, b]: [DVec3; 2]) -> impl Iterator<Item = Instance> {
     let (run, count) = ((b - a).truncate(), (a.distance(b) / RAIL_PANEL_M).round().max(1.0));
     let rotation = Quat::from_rotation_z((-run.perp()).to_angle() as f32)
         * Quat::from_rotation_x((b.z - a.z).atan2(run.length()) as f32);
     let scale = Vec3::ONE.with_y((a.distance(b) / count / RAIL_PANEL_M) as f32);
-    (0..count as u32).map(move |panel| Standing {
+    (0..count as u32).map(move |panel| Instance {
         shape: Shape::Prop(Prop::GuardRail),
         placement: Placement {
             translation: a.lerp(b, (f64::from(panel) + 0.5) / count),
@@ -87,7 +89,7 @@ pub(crate) fn rail_panels([a, b]: [DVec3; 2]) -> impl Iterator<Item = Standing> 
     })
 }
 
-pub(crate) fn object(city: &City, object: &PlacedObject) -> Option<Standing> {
+pub(crate) fn object(city: &City, object: &PlacedObject) -> Option<Instance> {
     let prop = match object.kind {
         ObjectKind::Tree => {
             return Some(tree(
@@ -109,18 +111,18 @@ pub(crate) fn object(city: &City, object: &PlacedObject) -> Option<Standing> {
         ObjectKind::SubwayEntrance => Prop::SubwayEntrance,
         _ => return None,
     };
-    Some(Standing::new(city, Shape::Prop(prop), object.level, object.at, object.facing, 1.0))
+    Some(Instance::new(city, Shape::Prop(prop), object.level, object.at, object.facing, 1.0))
 }
 
-fn tree(city: &City, level: i8, at: DVec2, height: Option<f64>, species: &[Prop]) -> Standing {
+fn tree(city: &City, level: i8, at: DVec2, height: Option<f64>, species: &[Prop]) -> Instance {
     let mut rng = HashRng::new("tree", 0).at(at);
     let facing = DVec2::from_angle(rng.between(0.0, std::f64::consts::TAU));
     let scale =
         height.map_or(rng.between(0.85, 1.2), |height| (height / TREE_HEIGHT_M).clamp(0.2, 5.0));
-    Standing::new(city, Shape::Prop(rng.choose(species)), level, at, facing, scale)
+    Instance::new(city, Shape::Prop(rng.choose(species)), level, at, facing, scale)
 }
 
-fn signs(city: &City) -> impl Iterator<Item = Standing> {
+fn signs(city: &City) -> impl Iterator<Item = Instance> {
     city.signs().iter().map(|sign| {
         let prop = match sign.sign {
             Sign::Signal => Prop::Signal,
@@ -130,11 +132,11 @@ fn signs(city: &City) -> impl Iterator<Item = Standing> {
             Sign::TransitStop => Prop::TransitStop,
             _ => Prop::SpeedSign,
         };
-        Standing::new(city, Shape::Prop(prop), sign.level, sign.at, sign.facing, 1.0)
+        Instance::new(city, Shape::Prop(prop), sign.level, sign.at, sign.facing, 1.0)
     })
 }
 
-fn bollards(city: &City) -> Vec<Standing> {
+fn bollards(city: &City) -> Vec<Instance> {
     let mut posts = Vec::new();
     for link in city.links() {
         for along in link.bollards.iter().map(|bollard| bollard.along) {
@@ -145,7 +147,7 @@ fn bollards(city: &City) -> Vec<Standing> {
                     along,
                     offset: right + (left - right) * (post as f64 + 0.5) / count,
                 });
-                posts.push(Standing::new(
+                posts.push(Instance::new(
                     city,
                     Shape::Prop(Prop::Bollard),
                     link.level_at(along),

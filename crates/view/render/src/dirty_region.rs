@@ -1,30 +1,31 @@
-//! The part of a lit picture that must be lit again, because a prop's shadow has moved in it.
+//! Tracks the part of the deferred image that must be shaded again because a prop's shadow has
+//! moved.
 
 use glam::{DVec2, DVec3, UVec2, uvec2};
 
 use crate::Camera;
 
-/// The picture is lit in squares of this many pixels.
+/// The side of the squares in which the region is tracked, in pixels.
 const SQUARE_PX: u32 = 16;
-/// A lower sun is taken to stand this high, which keeps a shadow's length finite.
+/// The least sine of the sun's elevation that is used, which keeps a shadow's length finite.
 const LOWEST_SUN: f64 = 1e-3;
 
-/// A set of squares of one camera's picture.
-pub(crate) struct Stale {
+/// A set of squares of one camera's image.
+pub(crate) struct DirtyRegion {
     camera: Camera,
     size: UVec2,
-    /// Row by row.
+    /// Whether each square is dirty, row by row.
     squares: Vec<Vec<bool>>,
 }
 
-impl Stale {
-    /// None of them.
+impl DirtyRegion {
+    /// Creates an empty region.
     pub fn new(camera: Camera, size: [u32; 2]) -> Self {
         let [columns, rows] = size.map(|side| side.div_ceil(SQUARE_PX) as usize);
         Self { camera, size: size.into(), squares: vec![vec![false; columns]; rows] }
     }
 
-    /// Adds all that a ball can shade, down to the height `floor`.
+    /// Adds everything that a sphere can shadow, down to the height `floor`.
     pub fn add_shadow(&mut self, (centre, radius): (DVec3, f64), toward_light: DVec3, floor: f64) {
         let length = (centre.z + radius - floor).max(0.0) / toward_light.z.max(LOWEST_SUN);
         let corners: [DVec3; 16] = std::array::from_fn(|corner| {
@@ -51,7 +52,7 @@ impl Stale {
         }
     }
 
-    /// Rectangles that cover the squares once: left, top, width and height in pixels.
+    /// Returns disjoint rectangles that cover the region: left, top, width and height in pixels.
     pub fn rectangles(&self) -> Vec<[u32; 4]> {
         let mut rectangles = Vec::new();
         for (row, squares) in (0..).zip(&self.squares) {

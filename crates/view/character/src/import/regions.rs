@@ -1,15 +1,15 @@
-//! Colour regions in the paper's two ways: by material, or by the alpha of a texture. What gets a
-//! dye is turned grey, so that its detail shades each person's own colour.
+//! Assigns colour regions in the two ways of McDonnell's paper: by material, or by a texture's
+//! alpha. A dyed region is converted to grey, so that its detail shades each person's own colour.
 
 use flaneur_asset::{Rigged, RiggedMaterial};
 use image::RgbaImage;
 use image::imageops::{FilterType, resize};
 
-use super::Import;
+use super::ImportOptions;
 use crate::{Character, Dye, Mesh, Vertex};
 
-/// What the name of a material contains, and the dye that it then gets.
-const WORDS: &[(&[&str], Dye)] = &[
+/// The words that identify a dye in a material's name.
+const KEYWORDS: &[(&[&str], Dye)] = &[
     (&["skin"], Dye::Skin),
     (&["hair", "beard"], Dye::Hair),
     (&["shirt", "top", "sweater", "blouse"], Dye::Top),
@@ -18,20 +18,22 @@ const WORDS: &[(&[&str], Dye)] = &[
     (&["coat", "jacket"], Dye::Coat),
     (&["shoe", "boot"], Dye::Shoes),
 ];
-/// The dyes of a texture's alpha values, from the highest below 255 down.
+/// The dyes given to a texture's alpha values, from the highest value below 255 downward.
 const BY_ALPHA: [Dye; 8] =
     [Dye::Top, Dye::Bottom, Dye::Skin, Dye::Hair, Dye::Shoes, Dye::Accent, Dye::Coat, Dye::Dress];
-/// An alpha value that covers less of a texture than this is only a blurred border.
-const LEAST_REGION: f32 = 0.004;
-/// The grey that a region's mean becomes, which leaves room for highlights.
+/// An alpha value that covers less than this fraction of a texture is taken to be a blurred border.
+const MIN_REGION: f32 = 0.004;
+/// The mean grey of a dyed region, out of 255. It leaves room for highlights.
 const MEAN_GREY: f32 = 225.0;
-const MOST_TEXTURES: usize = 16;
+/// The most textures in a character.
+const MAX_TEXTURES: usize = 16;
 
-/// Colours a mesh that holds a model's parts one after another, and returns its textures.
+/// Sets the colours and dyes of a mesh that holds the model's parts in order, and returns its
+/// textures.
 pub(super) fn paint(
     rigged: &Rigged,
     mesh: &mut Mesh,
-    import: &Import,
+    import: &ImportOptions,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Vec<[u8; 4]>>, String> {
     let names: Vec<_> = rigged.materials.iter().map(|it| it.material.name.to_lowercase()).collect();
@@ -49,10 +51,10 @@ pub(super) fn paint(
         let (finish, name) = (&rigged.materials[number], &names[number]);
         let stated = import.regions.iter().rfind(|it| it.0.to_lowercase() == *name).map(|it| it.1);
         let guessed =
-            WORDS.iter().find(|it| it.0.iter().any(|word| name.contains(word))).map(|it| it.1);
+            KEYWORDS.iter().find(|it| it.0.iter().any(|word| name.contains(word))).map(|it| it.1);
         let dye = stated.or(guessed.filter(|_| !import.keeps_colors)).unwrap_or(Dye::Own);
         let layer = *layers[number].get_or_insert_with(|| match &finish.picture {
-            Some(Ok(picture)) if textures.len() < MOST_TEXTURES => {
+            Some(Ok(picture)) if textures.len() < MAX_TEXTURES => {
                 textures.push(texels(picture, finish, dye, import));
                 textures.len() as u8 - 1
             }
@@ -79,12 +81,12 @@ pub(super) fn paint(
     Ok(textures)
 }
 
-/// A picture at the size of all textures, with each texel's dye in its alpha.
+/// Resizes an image to the common texture size, and stores each texel's dye in its alpha.
 fn texels(
     picture: &RgbaImage,
     finish: &RiggedMaterial,
     whole: Dye,
-    import: &Import,
+    import: &ImportOptions,
 ) -> Vec<[u8; 4]> {
     let side = Character::TEXTURE_SIDE;
     let colors = resize(
@@ -117,16 +119,20 @@ fn texels(
     texels
 }
 
-/// Each alpha value goes with the nearest one that covers a real part of the picture.
-fn dyes_by_alpha(picture: &RgbaImage, finish: &RiggedMaterial, import: &Import) -> [Dye; 256] {
+/// Returns the dye of each alpha value: that of the nearest value that covers a significant area.
+fn dyes_by_alpha(
+    picture: &RgbaImage,
+    finish: &RiggedMaterial,
+    import: &ImportOptions,
+) -> [Dye; 256] {
     let mut counts = [0_u32; 256];
     picture.pixels().for_each(|it| counts[usize::from(it[3])] += 1);
-    let least = (picture.pixels().len() as f32 * LEAST_REGION) as u32;
+    let min_count = (picture.pixels().len() as f32 * MIN_REGION) as u32;
     let stated =
         |alpha: u8| import.regions.iter().rfind(|it| it.0.parse() == Ok(alpha)).map(|it| it.1);
     let regions: Vec<u8> = (0..=255)
         .rev()
-        .filter(|&it| counts[usize::from(it)] > least || stated(it).is_some())
+        .filter(|&it| counts[usize::from(it)] > min_count || stated(it).is_some())
         .collect();
     let is_coded = finish.is_opaque
         && !import.keeps_colors

@@ -1,4 +1,4 @@
-//! Finds the volumes of a building in the city, and what each of their walls looks out on.
+//! Finds the volumes of a building in the city, and what each of their walls faces.
 
 use std::fmt::Debug;
 
@@ -8,15 +8,15 @@ use flaneur_plan::BuildingStructure;
 use glam::DVec2;
 
 use crate::Detail;
-use crate::building::{self, Outlook, Site};
+use crate::builder::MeshBuilder;
+use crate::building::{self, Frontage, Site};
 use crate::random::HashRng;
-use crate::shaper::Shaper;
 
-/// A wall faces a street if there is one at any of these distances in front of it.
+/// A wall faces a street if there is one at any of these distances in front of it, in metres.
 const STREET_PROBES_M: [f64; 3] = [0.0, 3.0, 8.0];
-/// Nearer the equator than this, in degrees, walls take earth colours.
+/// Below this latitude, in degrees north or south, walls have earth colours.
 const SOUTHERN_LATITUDE: f64 = 45.0;
-/// Scraps that are left when one part is cut from another.
+/// A smaller volume, in m², is dropped as a sliver left by subtracting one part from another.
 const MIN_VOLUME_AREA_M2: f64 = 0.5;
 
 /// One connected piece of a building, or of one of its parts.
@@ -27,18 +27,18 @@ pub(crate) struct Volume<'a> {
 }
 
 impl<'a> Volume<'a> {
-    /// A building is what its parts leave of it, and a part is what taller parts leave, so that no
-    /// two walls lie in each other.
+    /// Returns the volumes of a building or building part. Parts are subtracted from their
+    /// building, and taller parts from lower ones, so that no two walls coincide.
     pub fn all_of(city: &'a City, id: BuildingId) -> Vec<Self> {
         let site = &city[id];
         let hides = |other: &BuildingId| {
-            let (own, rival) = (&site.building, &city[*other].building);
-            let taller = (rival.height, *other) > (own.height, id);
-            let stands_on_it = rival.min_height >= own.height - 0.1;
+            let (own, other_part) = (&site.building, &city[*other].building);
+            let taller = (other_part.height, *other) > (own.height, id);
+            let stands_on_it = other_part.min_height >= own.height - 0.1;
             if site.parent.is_none() {
                 !stands_on_it
             } else {
-                taller && rival.min_height <= own.min_height
+                taller && other_part.min_height <= own.min_height
             }
         };
         let parts = &city[site.parent.unwrap_or(id)].parts;
@@ -58,17 +58,18 @@ impl<'a> Volume<'a> {
         pieces.into_iter().map(|footprint| Self { city, id, footprint }).collect()
     }
 
-    pub fn build(&self, shaper: &mut Shaper, detail: Detail) {
+    pub fn build(&self, builder: &mut MeshBuilder, detail: Detail) {
         let whole = &self.whole().building;
-        // An imported building keeps its look when it is moved; a drawn one has only its id.
+        // Seed an imported building by its source, so that it keeps its appearance when it is
+        // moved. A drawn building has only its id.
         let rng = HashRng::new(whole.provenance.source.as_deref().unwrap_or(""), self.seed());
         self.with_site(|site| {
-            building::build(shaper, &self.city[self.id].building, whole, site, rng, detail)
+            building::build(builder, &self.city[self.id].building, whole, site, rng, detail)
         });
     }
 
-    /// All that [`Volume::build`] learns from the city.
-    pub fn facts(&self) -> impl Debug + '_ {
+    /// All the data that [`Volume::build`] reads from the city, for the tile's fingerprint.
+    pub fn inputs(&self) -> impl Debug + '_ {
         let surroundings = self.with_site(|site| {
             (
                 site.base,
@@ -113,7 +114,7 @@ impl<'a> Volume<'a> {
             footprint: &self.footprint,
             base: self.whole().floor,
             ground: &|point| city.height_on(0, point),
-            outlook: &|point, outward| self.outlook(point, outward),
+            frontage: &|point, outward| self.frontage(point, outward),
             southern: city
                 .plan()
                 .settings
@@ -124,7 +125,7 @@ impl<'a> Volume<'a> {
         })
     }
 
-    fn outlook(&self, point: DVec2, outward: DVec2) -> Outlook {
+    fn frontage(&self, point: DVec2, outward: DVec2) -> Frontage {
         for distance in STREET_PROBES_M {
             let Some(region) =
                 self.city.region_at(point + outward * distance, 0).map(|id| &self.city[id])
@@ -137,15 +138,15 @@ impl<'a> Volume<'a> {
                     // A building with parts may be low where it touches this one.
                     if site.parts.is_empty() && site.building.structure == BuildingStructure::Solid
                     {
-                        return Outlook::Neighbour { top: site.floor + site.building.height };
+                        return Frontage::Neighbour { top: site.floor + site.building.height };
                     }
                     break;
                 }
                 (Owner::Building(_), _) => break,
                 (_, RegionKind::Ground | RegionKind::Green) => {}
-                _ => return Outlook::Street,
+                _ => return Frontage::Street,
             }
         }
-        Outlook::Yard
+        Frontage::Yard
     }
 }

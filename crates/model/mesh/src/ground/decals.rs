@@ -1,7 +1,7 @@
-//! What is painted on or let into a region: lines, zebras, stop lines, arrows and rails.
+//! Road markings and other decals: lane lines, zebra crossings, stop lines, arrows and rails.
 //!
-//! Each is a convex outline that is later cut to the region's own triangles, so paint follows the
-//! ground exactly and never runs over a kerb.
+//! Each decal is a convex polygon that is later clipped to the region's triangles. It therefore
+//! follows the ground exactly and never runs over a kerb.
 
 use std::ops::Range;
 
@@ -18,15 +18,23 @@ use lyon::tessellation::{
 use crate::Detail;
 use crate::palette::Finish;
 
+/// The width of a lane line, in metres.
 const LINE_WIDTH_M: f64 = 0.12;
+/// The length of one dash of a dashed line, in metres.
 const DASH_M: f64 = 3.0;
+/// The least distance from the start of one dash to the start of the next, in metres.
 const DASH_PERIOD_M: f64 = 7.5;
+/// The thickness of a stop line, in metres.
 const STOP_LINE_M: f64 = 0.4;
+/// The width of a zebra stripe, and of the gap between two, in metres.
 const STRIPE_M: f64 = 0.5;
-/// From the end of a lane back to the tail of its arrow.
+/// The distance from the end of a lane back to the tail of its arrow, in metres.
 const ARROW_SETBACK_M: f64 = 9.0;
+/// The standard track gauge, in metres.
 const GAUGE_M: f64 = 1.435;
+/// The distance between railway sleepers, in metres.
 const SLEEPER_PERIOD_M: f64 = 0.9;
+/// The distance between the edges of steps that are drawn as decals, in metres.
 const TREAD_M: f64 = 0.4;
 
 #[derive(Debug)]
@@ -34,9 +42,9 @@ pub(super) struct Decal {
     /// Convex and anticlockwise.
     pub outline: Vec<DVec2>,
     pub finish: Finish,
-    /// Later coats lie higher.
-    pub coat: u8,
-    pub least_detail: Detail,
+    /// The stacking order. A decal with a greater number is drawn above one with a smaller number.
+    pub order: u8,
+    pub min_detail: Detail,
 }
 
 impl Decal {
@@ -44,7 +52,7 @@ impl Decal {
         if polyline::signed_area(&outline) < 0.0 {
             outline.reverse();
         }
-        Self { outline, finish: Finish::RoadPaint, coat: 1, least_detail: Detail::Low }
+        Self { outline, finish: Finish::RoadPaint, order: 1, min_detail: Detail::Low }
     }
 
     fn bar(middle: DVec2, axis: DVec2, size: [f64; 2]) -> Self {
@@ -52,13 +60,14 @@ impl Decal {
     }
 }
 
-/// A straight piece of the middle of a track.
+/// A straight segment of a track's centre line.
 struct Track {
     ends: [DVec2; 2],
     level: i8,
 }
 
-/// Tracks run on through regions that belong to other things, such as junctions and squares.
+/// A spatial index of tram and railway tracks. Tracks are not tied to one region, because they
+/// continue through junctions and squares.
 pub(super) struct Tracks(BoundsIndex<Track>);
 
 impl Tracks {
@@ -156,20 +165,20 @@ fn lane_paint(city: &City, id: LaneId) -> Vec<Decal> {
     decals
 }
 
-/// The stop line and arrow where a lane reaches a junction.
+/// Returns the stop line and the turn arrows at the end of a lane.
 fn approach_paint(city: &City, id: LaneId, end: End) -> Vec<Decal> {
     let (link, index) = (&city[id.link], usize::from(id.index));
     let (lane, link_end) = (&link.lanes[index], link.end(end));
     let onward = if lane.direction == Direction::Forward { 1.0 } else { -1.0 };
-    let place = |along: f64| {
+    let pose_at = |along: f64| {
         (link.skeleton.point(link.lane_centre(index, along)), link.skeleton.tangent(along) * onward)
     };
     let mut decals = Vec::new();
     if let Some((middle, heading)) =
-        link_end.stop_line.map(|along| place(along - onward * STOP_LINE_M / 2.0))
+        link_end.stop_line.map(|along| pose_at(along - onward * STOP_LINE_M / 2.0))
     {
         decals.push(Decal {
-            coat: 2,
+            order: 2,
             ..Decal::bar(middle, heading, [STOP_LINE_M, lane.width + 1.0])
         });
     }
@@ -187,13 +196,13 @@ fn approach_paint(city: &City, id: LaneId, end: End) -> Vec<Decal> {
         let allowed = junction
             .lane_links
             .iter()
-            .filter(|way| way.from == id && way.from_end == end)
-            .map(|way| way.turn);
+            .filter(|lane_link| lane_link.from == id && lane_link.from_end == end)
+            .map(|lane_link| lane_link.turn);
         let mut turns: Vec<Turn> =
             if lane.turns.is_empty() { allowed.collect() } else { lane.turns.clone() };
         turns.sort();
         turns.dedup();
-        let (origin, heading) = place(tail);
+        let (origin, heading) = pose_at(tail);
         let placed = |corners: [DVec2; 3]| {
             Decal::paint(corners.map(|corner| origin + heading.rotate(corner)).to_vec())
         };
@@ -202,13 +211,13 @@ fn approach_paint(city: &City, id: LaneId, end: End) -> Vec<Decal> {
                 .into_iter()
                 .flat_map(arrow)
                 .map(placed)
-                .map(|decal| Decal { least_detail: Detail::Medium, ..decal }),
+                .map(|decal| Decal { min_detail: Detail::Medium, ..decal }),
         );
     }
     decals
 }
 
-/// The triangles of an arrow whose tail is at the origin and that starts out along +x.
+/// Returns the triangles of an arrow whose tail is at the origin and points along +x.
 fn arrow(turn: Turn) -> Vec<[DVec2; 3]> {
     let mut shaft = Path::builder();
     shaft.begin(point(0.0, 0.0));
@@ -272,19 +281,20 @@ fn rails([a, b]: [DVec2; 2], on_sleepers: bool) -> Vec<Decal> {
     let length = a.distance(b);
     let rail = |side: f64| Decal {
         finish: if on_sleepers { Finish::Steel } else { Finish::Iron },
-        coat: 3,
+        order: 3,
         ..Decal::bar(a.midpoint(b) + along.perp() * side * GAUGE_M / 2.0, along, [length, 0.09])
     };
     let sleepers = if on_sleepers { (length / SLEEPER_PERIOD_M).round() } else { 0.0 };
     let sleeper = |step: usize| Decal {
         finish: Finish::Bark,
-        least_detail: Detail::High,
+        min_detail: Detail::High,
         ..Decal::bar(a.lerp(b, (step as f64 + 0.5) / sleepers), along, [0.28, 2.4])
     };
     (0..sleepers as usize).map(sleeper).chain([-1.0, 1.0].map(rail)).collect()
 }
 
-/// The edges of treads, which is all that shows of steps on a map without heights.
+/// Returns decals for the edges of treads. On a map without heights, they are all that shows of a
+/// flight of steps.
 fn nosings(link: &Link) -> Vec<Decal> {
     let nosing = |step: usize| {
         let along = (step as f64 + 0.5) * TREAD_M;
@@ -292,7 +302,7 @@ fn nosings(link: &Link) -> Vec<Decal> {
         let middle = link.skeleton.point(Position { along, offset: left.midpoint(right) });
         Decal {
             finish: Finish::RoofFelt,
-            least_detail: Detail::High,
+            min_detail: Detail::High,
             ..Decal::bar(middle, link.skeleton.tangent(along), [0.09, left - right])
         }
     };

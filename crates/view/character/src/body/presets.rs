@@ -1,4 +1,4 @@
-//! The built-in people, and what tells them apart.
+//! The parameters of each built-in character.
 
 use crate::gait::Walk;
 use crate::{Dye, Kind};
@@ -11,7 +11,7 @@ pub(crate) enum Hair {
     Long,
     Ponytail,
     Bun,
-    /// Only round the back and sides.
+    /// Bald on top, with hair only at the back and sides.
     Fringe,
     /// Short, under a cap.
     Cap,
@@ -21,13 +21,13 @@ pub(crate) enum Hair {
 pub(crate) enum Top {
     TShirt,
     Jumper,
-    /// Close to the body and low at the neck, to go with a skirt or a dress.
+    /// Close-fitting with a low neckline, to go with a skirt or a dress.
     Fitted,
-    /// Open all the way, over a top.
+    /// Open at the front, over another top.
     Jacket,
     /// With lapels, a shirt and a tie.
     Suit,
-    /// The part of a coat that is too close to the body to swing.
+    /// The upper part of a coat, which is too close to the body to need simulating.
     Coat,
 }
 
@@ -36,35 +36,38 @@ pub(crate) enum Legwear {
     Trousers,
     Slim,
     Shorts,
-    /// Bare or in tights, under a garment.
+    /// Bare or in tights, under a simulated garment.
     Bare,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Look {
+pub(crate) struct Preset {
     pub name: &'static str,
     pub kind: Kind,
     pub height: f32,
     /// 0 for a man's figure and 1 for a woman's.
     pub feminine: f32,
-    /// Widens trunk and limbs.
+    /// A factor on the width of the trunk and limbs.
     pub girth: f32,
     pub walk: Walk,
     pub hair: Hair,
     pub has_beard: bool,
     pub top: (Top, Dye),
-    /// How far down the arm the sleeves reach, in metres.
+    /// The length of the sleeves, in metres.
     pub sleeves: f32,
     pub legs: (Legwear, Dye),
     pub has_rucksack: bool,
-    /// A built-in garment.
+    /// The name of the built-in garment that the character wears, if any.
     pub garment: Option<&'static str>,
 }
 
+/// The length of a short sleeve, in metres.
 const SHORT_SLEEVES: f32 = 0.17;
+/// The length of a long sleeve, in metres.
 const LONG_SLEEVES: f32 = 0.525;
 
-const MAN: Look = Look {
+/// The preset that the others are derived from.
+const MAN: Preset = Preset {
     name: "man",
     kind: Kind::Adult,
     height: 1.78,
@@ -80,7 +83,8 @@ const MAN: Look = Look {
     garment: None,
 };
 
-const WOMAN: Look = Look {
+/// The preset that the other women are derived from.
+const WOMAN: Preset = Preset {
     name: "woman",
     height: 1.67,
     feminine: 1.0,
@@ -92,10 +96,11 @@ const WOMAN: Look = Look {
     ..MAN
 };
 
-pub(crate) const LOOKS: &[Look] = &[
+/// Every built-in character.
+pub(crate) const PRESETS: &[Preset] = &[
     MAN,
     WOMAN,
-    Look {
+    Preset {
         name: "man-in-suit",
         height: 1.81,
         top: (Top::Suit, Dye::Suit),
@@ -103,7 +108,7 @@ pub(crate) const LOOKS: &[Look] = &[
         legs: (Legwear::Trousers, Dye::Suit),
         ..MAN
     },
-    Look {
+    Preset {
         name: "woman-in-skirt",
         height: 1.65,
         hair: Hair::Bob,
@@ -113,7 +118,7 @@ pub(crate) const LOOKS: &[Look] = &[
         garment: Some("skirt"),
         ..WOMAN
     },
-    Look {
+    Preset {
         name: "man-in-jacket",
         height: 1.76,
         girth: 1.1,
@@ -122,7 +127,7 @@ pub(crate) const LOOKS: &[Look] = &[
         sleeves: LONG_SLEEVES,
         ..MAN
     },
-    Look {
+    Preset {
         name: "woman-in-dress",
         height: 1.69,
         hair: Hair::Long,
@@ -132,7 +137,7 @@ pub(crate) const LOOKS: &[Look] = &[
         garment: Some("dress"),
         ..WOMAN
     },
-    Look {
+    Preset {
         name: "student",
         height: 1.75,
         girth: 0.94,
@@ -143,7 +148,7 @@ pub(crate) const LOOKS: &[Look] = &[
         has_rucksack: true,
         ..MAN
     },
-    Look {
+    Preset {
         name: "woman-in-coat",
         height: 1.7,
         girth: 1.03,
@@ -152,7 +157,7 @@ pub(crate) const LOOKS: &[Look] = &[
         garment: Some("coat"),
         ..WOMAN
     },
-    Look {
+    Preset {
         name: "child",
         kind: Kind::Child,
         height: 1.27,
@@ -163,7 +168,7 @@ pub(crate) const LOOKS: &[Look] = &[
         legs: (Legwear::Shorts, Dye::Bottom),
         ..MAN
     },
-    Look {
+    Preset {
         name: "old-man",
         kind: Kind::Elderly,
         height: 1.72,
@@ -175,7 +180,7 @@ pub(crate) const LOOKS: &[Look] = &[
         legs: (Legwear::Trousers, Dye::Suit),
         ..MAN
     },
-    Look {
+    Preset {
         name: "old-woman",
         kind: Kind::Elderly,
         height: 1.59,
@@ -187,7 +192,7 @@ pub(crate) const LOOKS: &[Look] = &[
         garment: Some("skirt"),
         ..WOMAN
     },
-    Look {
+    Preset {
         name: "wheelchair-user",
         kind: Kind::Wheelchair,
         height: 1.75,

@@ -5,54 +5,55 @@ use std::f64::consts::TAU;
 use flaneur_asset::{MaterialId, Mesh, Vertex};
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-/// Positions are multiples of this, which an `f32` holds exactly up to 1 km from the origin. So a
-/// point that two tiles share is the same point in both.
-const GRAIN_M: f64 = 1.0 / 16384.0;
-/// Twice the least area of a triangle worth keeping, in square metres.
+/// Positions are rounded to multiples of this, in metres. An `f32` represents them exactly up to 1
+/// km from the origin, so a point that two tiles share is identical in both.
+const QUANTUM_M: f64 = 1.0 / 16384.0;
+/// Twice the area of the smallest triangle that is kept, in m².
 const MIN_DOUBLED_AREA: f32 = 1e-7;
 
-pub(crate) struct Shaper {
+pub(crate) struct MeshBuilder {
     origin: DVec3,
     pub mesh: Mesh,
-    /// Given to every vertex that is added.
+    /// The colour of the vertices that are added.
     pub tint: [u8; 3],
 }
 
-impl Shaper {
+impl MeshBuilder {
     pub fn new(name: impl Into<String>, origin: DVec3) -> Self {
         Self { origin, mesh: Mesh::new(name, Vec::new()), tint: Vertex::UNTINTED }
     }
 
     pub fn vertex(&self, point: DVec3, normal: Vec3, uv: Vec2) -> Vertex {
-        let position = (((point - self.origin) / GRAIN_M).round() * GRAIN_M).as_vec3();
+        let position = (((point - self.origin) / QUANTUM_M).round() * QUANTUM_M).as_vec3();
         let mut vertex = Vertex::new(position, normal, uv);
         vertex.tint = self.tint;
         vertex
     }
 
-    /// Texture coordinates as a map has them on level faces; on others u runs level and v downhill.
+    /// Returns planar texture coordinates. On a horizontal face, u runs east and v south. On any
+    /// other, u runs horizontally and v downhill.
     pub fn uv(&self, point: DVec3, normal: Vec3) -> Vec2 {
         let local = (point - self.origin).as_vec3();
         if normal.z.abs() > 0.98 {
             return Vec2::new(local.x, -local.y);
         }
-        let level = Vec3::Z.cross(normal).normalize();
-        Vec2::new(local.dot(level), local.dot(level.cross(normal)))
+        let horizontal = Vec3::Z.cross(normal).normalize();
+        Vec2::new(local.dot(horizontal), local.dot(horizontal.cross(normal)))
     }
 
-    /// Adds triangles, less any that have no area or that rounding has turned over.
+    /// Adds triangles, omitting those that are degenerate or that rounding has flipped.
     pub fn add(
         &mut self,
         material: impl Into<MaterialId>,
         vertices: &[Vertex],
         triangles: impl IntoIterator<Item = [u32; 3]>,
     ) {
-        let sound = |triangle: &[u32; 3]| {
+        let is_valid = |triangle: &[u32; 3]| {
             let [a, b, c] = triangle.map(|index| &vertices[index as usize]);
             let across = (b.position - a.position).cross(c.position - a.position);
             across.length() > MIN_DOUBLED_AREA && across.dot(a.normal + b.normal + c.normal) > 0.0
         };
-        let mut triangles = triangles.into_iter().filter(sound).peekable();
+        let mut triangles = triangles.into_iter().filter(is_valid).peekable();
         if triangles.peek().is_some() {
             let primitive = self.mesh.primitive_mut(material.into());
             let first = primitive.vertices.len() as u32;
@@ -63,8 +64,8 @@ impl Shaper {
         }
     }
 
-    /// Triangles that all lie in one plane.
-    pub fn flat(
+    /// Adds coplanar triangles, with one normal for all.
+    pub fn planar_triangles(
         &mut self,
         material: impl Into<MaterialId>,
         points: &[DVec3],
@@ -84,21 +85,21 @@ impl Shaper {
         }
     }
 
-    /// A convex face, its corners anticlockwise seen from outside.
+    /// Adds a convex face whose corners are anticlockwise when seen from outside.
     pub fn face(&mut self, material: impl Into<MaterialId>, corners: &[DVec3]) {
         let fan: Vec<_> = (2..corners.len() as u32).map(|last| [0, last - 1, last]).collect();
-        self.flat(material, corners, &fan);
+        self.planar_triangles(material, corners, &fan);
     }
 
-    /// A convex face that shows from both sides.
-    pub fn sheet(&mut self, material: impl Into<MaterialId>, corners: &[DVec3]) {
+    /// Adds a convex face that is visible from both sides.
+    pub fn double_sided_face(&mut self, material: impl Into<MaterialId>, corners: &[DVec3]) {
         let material = material.into();
         self.face(material, corners);
         self.face(material, &corners.iter().rev().copied().collect::<Vec<_>>());
     }
 
-    /// An upright picture from `a` to `b`, seen from their right, with the texture coordinates of
-    /// its lower left and upper right corners.
+    /// Adds a vertical textured quad from `a` to `b`, which faces to the right of that direction.
+    /// `from` and `to` are the texture coordinates of its lower left and upper right corners.
     pub fn panel(
         &mut self,
         material: MaterialId,
@@ -119,7 +120,7 @@ impl Shaper {
         self.add(material, &vertices, [[0, 1, 2], [0, 2, 3]]);
     }
 
-    /// An upright face from `a` to `b`, seen from their right.
+    /// Adds a vertical quad from `a` to `b`, which faces to the right of that direction.
     pub fn wall(
         &mut self,
         material: impl Into<MaterialId>,
@@ -131,7 +132,7 @@ impl Shaper {
         }
     }
 
-    /// The sides and top of a solid on an anticlockwise convex outline.
+    /// Adds the sides and the top of a prism on an anticlockwise convex outline.
     pub fn prism(
         &mut self,
         material: impl Into<MaterialId>,
@@ -145,7 +146,7 @@ impl Shaper {
         self.face(material, &outline.iter().map(|corner| corner.extend(high)).collect::<Vec<_>>());
     }
 
-    /// A box open at the bottom, `size.x` long along the unit vector `axis`.
+    /// Adds a box without a bottom. It is `size.x` long along the unit vector `axis`.
     pub fn block(
         &mut self,
         material: impl Into<MaterialId>,
@@ -159,7 +160,8 @@ impl Shaper {
         self.prism(material, &outline, [foot.z, foot.z + size.z]);
     }
 
-    /// A closed bar from `a` to `b`, which must not be upright. They are the ends of its top's middle.
+    /// Adds a closed bar whose top face has the centre line from `a` to `b`. That line must not be
+    /// vertical.
     pub fn beam(
         &mut self,
         material: impl Into<MaterialId>,
@@ -179,8 +181,8 @@ impl Shaper {
         self.face(material, &[3, 2, 1, 0].map(|corner| a + section[corner]));
     }
 
-    /// A solid of revolution about the upright through `foot`. The profile gives radius and
-    /// height, from the bottom up.
+    /// Adds a solid of revolution about the vertical axis through `foot`. The profile lists radius
+    /// and height, from the bottom up.
     pub fn lathe(
         &mut self,
         material: impl Into<MaterialId>,

@@ -1,4 +1,4 @@
-//! One layer of a map as a 16-bit PNG or a GeoTIFF.
+//! Exports one layer of a map as a 16-bit PNG or a GeoTIFF.
 
 use std::io::{self, Cursor, Write};
 
@@ -12,11 +12,11 @@ use crate::settings::metres;
 use crate::tile::{Kind, TILE, Tile};
 use crate::{Error, HeightMap};
 
-/// A picture is whole in memory, at four bytes a cell.
+/// The most cells in a raster, which is held in memory at four bytes per cell.
 const MAX_CELLS: usize = 1 << 28;
 
-/// A height for each cell of a map.
-pub struct Picture {
+/// A raster with one height for each cell of a map.
+pub struct Raster {
     size: [usize; 2],
     /// Row by row from the north. A cell with no such layer is NaN.
     heights: Vec<f32>,
@@ -26,8 +26,9 @@ pub struct Picture {
 }
 
 impl HeightMap {
-    /// The heights of one floor, counted from 0 for the lowest, or else of the topmost surface.
-    pub fn picture(&self, floor: Option<usize>) -> Result<Picture, Error> {
+    /// Returns the heights of one floor, counted from 0 for the lowest, or of the topmost surface
+    /// if `floor` is `None`. Fails if the map is too large or no cell has that floor.
+    pub fn raster(&self, floor: Option<usize>) -> Result<Raster, Error> {
         let (size @ [columns, rows], [first, last]) = (self.size(), self.cells());
         if columns * rows > MAX_CELLS {
             let cause = format!("a picture may have {MAX_CELLS} cells, not {columns} x {rows}");
@@ -54,12 +55,13 @@ impl HeightMap {
         }
         let cell = self.settings.cell;
         let north_west = IVec2::new(first.x, last.y + 1).as_dvec2() * cell;
-        Ok(Picture { size, heights, cell, north_west, origin: self.origin })
+        Ok(Raster { size, heights, cell, north_west, origin: self.origin })
     }
 }
 
-impl Picture {
-    /// The height of the PNG's grey value 1, and what each further value adds. Value 0 is no height.
+impl Raster {
+    /// Returns the height that the PNG's grey value 1 stands for, and the height of one grey step,
+    /// in metres. Grey value 0 means no data.
     pub fn grey_scale(&self) -> [f64; 2] {
         let known = || self.heights.iter().copied().filter(|height| height.is_finite());
         let [low, high] =
@@ -67,7 +69,7 @@ impl Picture {
         [low, ((high - low) / f64::from(u16::MAX - 1)).max(1e-6)]
     }
 
-    /// Writes a grey PNG, with its scale and place in text chunks.
+    /// Writes a 16-bit greyscale PNG, with its scale and position in text chunks.
     pub fn write_png(&self, out: impl Write) -> io::Result<()> {
         let [lowest, unit] = self.grey_scale();
         let mut encoder = png::Encoder::new(out, self.size[0] as u32, self.size[1] as u32);
@@ -116,22 +118,24 @@ impl Picture {
     }
 }
 
-const OWN: u16 = 32767;
-const DOUBLES: u16 = 34736;
-/// The GeoTIFF keys of a transverse Mercator on WGS84. Those in `DOUBLES` name one of the longitude,
-/// the latitude, 0 and 1.
+/// GeoTIFF's code for a user-defined value.
+const USER_DEFINED: u16 = 32767;
+/// The id of `GeoDoubleParamsTag`, which holds the values of floating-point keys.
+const DOUBLE_PARAMS: u16 = 34736;
+/// The GeoKey directory of a transverse Mercator projection on WGS84. A key stored in `DOUBLE_PARAMS` is
+/// an index into `[longitude, latitude, 0, 1]`.
 const TRANSVERSE_MERCATOR: [[u16; 4]; 13] = [
     [1, 1, 0, 12],
-    [1024, 0, 1, 1],       // projected
-    [1025, 0, 1, 1],       // a pixel is an area
-    [2048, 0, 1, 4326],    // WGS84
-    [3072, 0, 1, OWN],     // system
-    [3074, 0, 1, OWN],     // projection
-    [3075, 0, 1, 1],       // transverse Mercator
-    [3076, 0, 1, 9001],    // metres
-    [3080, DOUBLES, 1, 0], // origin's longitude
-    [3081, DOUBLES, 1, 1], // origin's latitude
-    [3082, DOUBLES, 1, 2], // false easting
-    [3083, DOUBLES, 1, 2], // false northing
-    [3092, DOUBLES, 1, 3], // scale
+    [1024, 0, 1, 1],             // projected
+    [1025, 0, 1, 1],             // a pixel is an area
+    [2048, 0, 1, 4326],          // WGS84
+    [3072, 0, 1, USER_DEFINED],  // system
+    [3074, 0, 1, USER_DEFINED],  // projection
+    [3075, 0, 1, 1],             // transverse Mercator
+    [3076, 0, 1, 9001],          // metres
+    [3080, DOUBLE_PARAMS, 1, 0], // origin's longitude
+    [3081, DOUBLE_PARAMS, 1, 1], // origin's latitude
+    [3082, DOUBLE_PARAMS, 1, 2], // false easting
+    [3083, DOUBLE_PARAMS, 1, 2], // false northing
+    [3092, DOUBLE_PARAMS, 1, 3], // scale
 ];

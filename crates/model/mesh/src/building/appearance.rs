@@ -1,4 +1,5 @@
-//! Chooses a building's materials: by its tags where it has them, else by function and seed.
+//! Chooses a building's materials: from its tags where it has them, otherwise from its function and
+//! a seed.
 
 use flaneur_geom::{DVec2, Polygon};
 use flaneur_plan::{
@@ -8,29 +9,30 @@ use flaneur_plan::{
 use crate::palette::{self, DOOR_COLORS, Finish, Pattern, STYLES, Windows};
 use crate::random::HashRng;
 
+/// The coverings that a pitched roof can have.
 const PITCHED_ROOFS: [Finish; 5] =
     [Finish::RedTiles, Finish::OrangeTiles, Finish::BrownTiles, Finish::Slate, Finish::Copper];
-/// Higher buildings are nearly all modern.
+/// A building higher than this, in metres, gets a modern style.
 const MAX_TRADITIONAL_HEIGHT_M: f64 = 32.0;
 
-/// Larger footprints are halls, which keep a flat roof.
+/// A footprint larger than this, in m², is taken to be a hall and keeps its flat roof.
 const MAX_GUESSED_ROOF_M2: f64 = 6000.0;
 
-pub(super) struct Look {
+pub(super) struct Appearance {
     /// An index into [`STYLES`].
     pub style: usize,
     pub door: usize,
     pub pitched_roof: Finish,
     pub flat_roof: Finish,
-    /// Whether the ground floor is shops where it faces a street.
+    /// Whether the ground floor has shop fronts on the walls that face a street.
     pub shops: bool,
     pub balconies: bool,
-    /// Tells neighbours of one style apart.
+    /// A vertex colour that distinguishes neighbours of the same style.
     pub tint: [u8; 3],
     pub rng: HashRng,
 }
 
-impl Look {
+impl Appearance {
     pub fn of(building: &Building, southern: bool, mut rng: HashRng) -> Self {
         use BuildingFunction::{Apartments, Office, Shop, Station, Worship};
         let style = style(building, southern, &mut rng);
@@ -59,8 +61,8 @@ impl Look {
         }
     }
 
-    /// The plan's roof shape, unless that is only a guess of "flat": most buildings of a
-    /// traditional style look better under a hipped roof.
+    /// Returns the plan's roof shape. If the importer only guessed "flat", most buildings of a
+    /// traditional style get a hipped roof instead, which looks better.
     pub fn roof(&self, building: &Building, footprint: &Polygon) -> RoofShape {
         let guessed = building.provenance.origin(Attribute::Roof) == Origin::Guessed;
         let suits = self.windows().is_traditional()

@@ -1,4 +1,4 @@
-//! Surfaces as grids of points, and the smooth tables that shape them.
+//! Builds meshes from parametric surfaces, and provides the curves that shape them.
 
 use std::f32::consts::{PI, TAU};
 
@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3, vec2, vec3};
 use super::skeleton::mirror_joint;
 use crate::{Dye, Mesh, Vertex};
 
-/// What a surface is made of.
+/// The dye, colour and sidedness of a surface.
 #[derive(Clone, Copy)]
 pub(super) struct Paint {
     dye: Dye,
@@ -36,24 +36,26 @@ impl Paint {
     }
 }
 
-/// A vertex that some joints move.
-pub(super) fn point(position: Vec3, pulls: &[(u8, f32)]) -> Vertex {
+/// Returns a vertex that is skinned to some joints, each given with its weight.
+pub(super) fn point(position: Vec3, influences: &[(u8, f32)]) -> Vertex {
     let mut vertex = Vertex::at(position);
-    vertex.bind(pulls);
+    vertex.bind(influences);
     vertex
 }
 
-/// A mesh in the making.
-pub(super) struct Sculpt {
+/// A mesh under construction.
+pub(super) struct MeshBuilder {
     pub mesh: Mesh,
-    /// Whether grids have all their lines and small parts are made.
+    /// Whether this is the fine mesh. The coarse one has half the grid resolution and omits small
+    /// parts.
     pub is_fine: bool,
 }
 
-impl Sculpt {
-    /// A grid of `[across, up]` cells, or half as many each way. `at` gives the point at two shares
-    /// from 0 to 1. Seen from outside, the first runs to the right where the second runs up.
-    pub fn sheet(
+impl MeshBuilder {
+    /// Adds a parametric surface with `[across, up]` cells, or half as many each way in the coarse
+    /// mesh. `at` returns the vertex for two parameters from 0 to 1. Seen from outside, the first
+    /// increases to the right and the second upward.
+    pub fn grid(
         &mut self,
         cells: [u32; 2],
         paint: impl Into<Paint>,
@@ -71,7 +73,8 @@ impl Sculpt {
             if row < up && column < across {
                 let [a, b, c, d] = [0, 1, across + 2, across + 1]
                     .map(|step| first + row * (across + 1) + column + step);
-                // The diagonals of the two halves mirror each other.
+                // Mirror the diagonals between the two halves, so that a symmetric surface stays
+                // symmetric.
                 let is_first_half = column < across / 2;
                 let halves =
                     if is_first_half { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] };
@@ -80,39 +83,41 @@ impl Sculpt {
         }
     }
 
-    /// A rounded solid. `squareness` is 2 for an egg and more for a box.
-    pub fn lump(
+    /// Adds a superellipsoid. `squareness` is its exponent: 2 gives an ellipsoid, and more a
+    /// rounded box.
+    pub fn superellipsoid(
         &mut self,
         cells: [u32; 2],
         paint: impl Into<Paint>,
         (half_size, squareness): (Vec3, f32),
         place: impl Fn(Vec3) -> Vertex,
     ) {
-        self.sheet(cells, paint, |round, up| {
-            let (level, tilt) = (oval(round * TAU, squareness), oval((up - 0.5) * PI, squareness));
+        self.grid(cells, paint, |round, up| {
+            let (level, tilt) =
+                (superellipse(round * TAU, squareness), superellipse((up - 0.5) * PI, squareness));
             place((level * tilt.x).extend(tilt.y) * half_size)
         });
     }
 
-    /// A tube along a curve, which gives the centre and the radius at each share of its length.
-    /// `across` is a direction that the curve never takes.
+    /// Adds a tube. `spline` returns the centre and the radius for a parameter from 0 to 1. `across`
+    /// must never be parallel to the curve.
     pub fn tube(
         &mut self,
         cells: [u32; 2],
         paint: impl Into<Paint>,
-        (pulls, across): (&[(u8, f32)], Vec3),
-        curve: impl Fn(f32) -> (Vec3, f32),
+        (influences, across): (&[(u8, f32)], Vec3),
+        spline: impl Fn(f32) -> (Vec3, f32),
     ) {
-        self.sheet(cells, paint, |round, along| {
-            let (centre, radius) = curve(along);
-            let ahead = (curve(along + 0.01).0 - curve(along - 0.01).0).normalize_or(Vec3::Z);
+        self.grid(cells, paint, |round, along| {
+            let (centre, radius) = spline(along);
+            let ahead = (spline(along + 0.01).0 - spline(along - 0.01).0).normalize_or(Vec3::Z);
             let first = across.reject_from(ahead).normalize_or(Vec3::X);
             let turn = Vec2::from_angle(round * TAU) * radius;
-            point(centre + first * turn.x + ahead.cross(first) * turn.y, pulls)
+            point(centre + first * turn.x + ahead.cross(first) * turn.y, influences)
         });
     }
 
-    /// Makes something on the left, and its mirror image on the right.
+    /// Calls `make` to build a part of the left side, and adds its mirror image on the right.
     pub fn both_sides(&mut self, make: impl FnOnce(&mut Self)) {
         let (vertices, triangles) = (self.mesh.vertices.len(), self.mesh.triangles.len());
         make(self);
@@ -139,19 +144,22 @@ impl Sculpt {
     }
 }
 
-/// A point on a superellipse of unit size.
-pub(super) fn oval(angle: f32, squareness: f32) -> Vec2 {
+/// Returns the point at an angle on the unit superellipse with the exponent `squareness`.
+pub(super) fn superellipse(angle: f32, squareness: f32) -> Vec2 {
     let round = Vec2::from_angle(angle);
     round / (round.abs().powf(squareness).element_sum()).powf(squareness.recip())
 }
 
-/// A point on a cross-section that reaches to `front` and `back` along x and is `half` wide.
+/// Returns a point on a superelliptic cross-section that extends `front` along +x, `back` along -x,
+/// and `half` to each side.
 pub(super) fn section([front, back, half]: [f32; 3], angle: f32, squareness: f32) -> Vec2 {
-    vec2((front - back) / 2.0, 0.0) + oval(angle, squareness) * vec2((front + back) / 2.0, half)
+    vec2((front - back) / 2.0, 0.0)
+        + superellipse(angle, squareness) * vec2((front + back) / 2.0, half)
 }
 
-/// A smooth curve through the rows of a table, whose keys rise. It is level beyond its ends.
-pub(super) fn curve<const N: usize>(table: &[(f32, [f32; N])], key: f32) -> [f32; N] {
+/// Interpolates a table with a Catmull–Rom spline. The keys must ascend. Beyond the ends, the
+/// result is constant.
+pub(super) fn spline<const N: usize>(table: &[(f32, [f32; N])], key: f32) -> [f32; N] {
     let last = table.len() - 1;
     let row = table.partition_point(|it| it.0 <= key).clamp(1, last) - 1;
     let [before, from, to, after] =
@@ -167,23 +175,24 @@ pub(super) fn curve<const N: usize>(table: &[(f32, [f32; N])], key: f32) -> [f32
     })
 }
 
-/// The value a share of the way through a list, to put a grid's rows where the shape needs them.
-pub(super) fn spaced(stops: &[f32], share: f32) -> f32 {
-    let at = share * (stops.len() - 1) as f32;
+/// Interpolates linearly through evenly spaced `stops`, for a parameter from 0 to 1. It
+/// concentrates a grid's rows where the shape needs them.
+pub(super) fn piecewise_linear(stops: &[f32], fraction: f32) -> f32 {
+    let at = fraction * (stops.len() - 1) as f32;
     let index = (at as usize).min(stops.len() - 2);
     mix(stops[index], stops[index + 1], at - index as f32)
 }
 
-pub(super) fn mix(from: f32, to: f32, share: f32) -> f32 {
-    from + (to - from) * share
+pub(super) fn mix(from: f32, to: f32, fraction: f32) -> f32 {
+    from + (to - from) * fraction
 }
 
-/// 1 at no distance, falling away over about `width`.
-pub(super) fn bump(distance: f32, width: f32) -> f32 {
+/// A Gaussian: 1 at distance zero, and 1/e at `width`.
+pub(super) fn gaussian(distance: f32, width: f32) -> f32 {
     (-(distance / width).powi(2)).exp()
 }
 
-/// An angle round the body as its distance from the front, from 0 to a half turn.
+/// Returns the unsigned angle from the front, from 0 to π.
 pub(super) fn from_front(angle: f32) -> f32 {
     PI - (angle.rem_euclid(TAU) - PI).abs()
 }

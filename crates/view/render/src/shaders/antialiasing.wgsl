@@ -1,9 +1,10 @@
-// Anti-aliasing after the fact, in the manner of FXAA: where brightness changes sharply, blur
-// along the edge and not across it.
+// Post-process antialiasing in the manner of FXAA: where brightness changes sharply, blur along the
+// edge but not across it.
 
 @group(0) @binding(0) var picture: texture_2d<f32>;
 @group(0) @binding(1) var clamping: sampler;
 
+// An edge with less contrast in the green channel is not blurred.
 const MIN_CONTRAST = 0.09;
 
 fn color_at(uv: vec2f) -> vec3f {
@@ -21,6 +22,6 @@ fn smooth_edges(screen: Screen) -> @location(0) vec4f {
     let bottom_right = square.y;
     let along = vec2f(top_left + top_right - bottom_left - bottom_right, top_right + bottom_right - top_left - bottom_left);
     let contrast = length(along);
-    let reach = along / max(contrast, MIN_CONTRAST) * texel * select(0.6, 0.0, contrast < MIN_CONTRAST);
-    return vec4f((color_at(uv + reach) + color_at(uv - reach)) / 2.0, 1.0);
+    let offset = along / max(contrast, MIN_CONTRAST) * texel * select(0.6, 0.0, contrast < MIN_CONTRAST);
+    return vec4f((color_at(uv + offset) + color_at(uv - offset)) / 2.0, 1.0);
 }

@@ -1,31 +1,33 @@
-//! The straight skeleton, which shapes a roof on any footprint.
+//! The weighted straight skeleton, which gives the shape of a roof on any footprint.
 //!
-//! Every edge of the outline moves inward at its own speed. Where an edge shrinks to nothing its
-//! neighbours meet, and where a reflex corner runs into an edge the front splits in two. The area
-//! that an edge sweeps is its face of the roof, and the time at which the front passes a point is
-//! that point's height. An edge that stands still sweeps an upright face: a gable.
+//! Every edge of the footprint moves inward at its own speed, forming a wavefront. In an edge
+//! event, an edge shrinks to a point and its neighbours meet. In a split event, a reflex vertex
+//! hits an edge and the wavefront splits in two. The area that an edge sweeps is its face of the
+//! roof, and the time at which the wavefront passes a point is that point's height. An edge with
+//! speed zero sweeps a vertical face: a gable.
 //!
-//! The next event is found by trying all of them, which is quick at the size of a footprint.
-//! Right-angled plans make many events coincide, so the corners are first moved by a fraction of
-//! a millimetre. The result is checked against the footprint's area before it is used.
+//! The next event is found by brute force, which is fast enough for a footprint. Many events
+//! coincide on right-angled footprints, so the vertices are first perturbed by a fraction of a
+//! millimetre. The result is checked against the footprint's area before it is used.
 
 use flaneur_geom::{Polygon, polyline};
 use glam::{DVec2, DVec3};
 
 use crate::random::HashRng;
 
+/// The greatest perturbation of a vertex along each axis, in metres.
 const JITTER_M: f64 = 2e-4;
-/// The search is cubic, and nobody looks at the roof of a larger outline for its ridges.
-const MAX_CORNERS: usize = 400;
-/// Slack for rounding, in metres and so in time.
+/// A footprint with more vertices gets no skeleton, because the algorithm takes cubic time.
+const MAX_VERTICES: usize = 400;
+/// The tolerance for rounding errors in event times. At speed 1, a unit of time is a metre.
 const EPSILON: f64 = 1e-7;
 
-/// The pieces of a roof. The z of each point is the time at which the front passed it.
-pub(super) struct Sweep {
-    /// For each edge of the footprint, in order, the outlines of what it swept, anticlockwise
-    /// seen from outside.
+/// The faces of a roof. The z of each point is the time at which the wavefront passed it.
+pub(super) struct Skeleton {
+    /// For each edge of the footprint, in order, the polygons that it swept. They are anticlockwise
+    /// when seen from outside.
     pub faces: Vec<Vec<Vec<DVec3>>>,
-    /// The rings of the front at the time limit: a flat top.
+    /// The rings of the wavefront at the time limit, which form the roof's flat top.
     pub top: Vec<Vec<DVec2>>,
 }
 
@@ -37,11 +39,11 @@ struct Edge {
 }
 
 #[derive(Clone, Copy)]
-struct Corner {
-    /// The node at which it began to move.
+struct Vertex {
+    /// The skeleton node at which the vertex started to move.
     start: usize,
     velocity: DVec2,
-    /// The edges that end and begin here.
+    /// The incoming and the outgoing edge.
     edges: [usize; 2],
     previous: usize,
     next: usize,
@@ -49,36 +51,42 @@ struct Corner {
 }
 
 enum Event {
-    /// The edge after this corner shrinks to nothing.
+    /// An edge event: the edge after this vertex shrinks to a point.
     Collapse(usize),
-    /// The first corner runs into the edge after the second.
+    /// A split event: the first vertex hits the edge after the second.
     Split(usize, usize),
 }
 
 #[derive(Default)]
-struct Front {
+struct Wavefront {
     edges: Vec<Edge>,
-    corners: Vec<Corner>,
+    vertices: Vec<Vertex>,
     nodes: Vec<DVec3>,
-    /// For each edge, the directed sides of its face, as nodes.
-    sides: Vec<Vec<[usize; 2]>>,
+    /// For each edge, the directed arcs that bound its face, as pairs of nodes.
+    arcs: Vec<Vec<[usize; 2]>>,
     now: f64,
 }
 
-/// Sweeps a valid, oriented polygon until nothing is left or `limit` is reached. `speeds` has one
-/// entry for each edge. `None` if no sound result was found.
-pub(super) fn sweep(footprint: &Polygon, speeds: &[f64], limit: f64) -> Option<Sweep> {
-    if speeds.len() > MAX_CORNERS {
+/// Propagates the wavefront of a valid, oriented polygon until it vanishes or the time `limit` is
+/// reached. `speeds` has one entry for each edge.
+///
+/// Returns `None` if the polygon has too many vertices, or if three attempts give no valid result.
+pub(super) fn straight_skeleton(
+    footprint: &Polygon,
+    speeds: &[f64],
+    limit: f64,
+) -> Option<Skeleton> {
+    if speeds.len() > MAX_VERTICES {
         return None;
     }
     (0..3).find_map(|attempt| {
-        let mut front = Front::new(footprint, speeds, HashRng::new("wavefront", attempt))?;
+        let mut front = Wavefront::new(footprint, speeds, HashRng::new("wavefront", attempt))?;
         front.advance(limit)?;
-        front.finish(limit).filter(|sweep| sweep.covers(footprint))
+        front.finish(limit).filter(|skeleton| skeleton.covers(footprint))
     })
 }
 
-impl Sweep {
+impl Skeleton {
     fn covers(&self, footprint: &Polygon) -> bool {
         let in_plan = |outline: &Vec<DVec3>| {
             polyline::signed_area(&outline.iter().map(|point| point.truncate()).collect::<Vec<_>>())
@@ -95,7 +103,7 @@ impl Sweep {
     }
 }
 
-impl Front {
+impl Wavefront {
     fn new(footprint: &Polygon, speeds: &[f64], mut rng: HashRng) -> Option<Self> {
         let mut front = Self::default();
         for ring in footprint.rings() {
@@ -109,8 +117,8 @@ impl Front {
                 let [a, b] = [here, next].map(|node| front.nodes[node].truncate());
                 let inward = (b - a).try_normalize()?.perp();
                 front.edges.push(Edge { inward, offset: inward.dot(a), speed: speeds[here] });
-                front.sides.push(vec![[here, next]]);
-                front.corners.push(Corner {
+                front.arcs.push(vec![[here, next]]);
+                front.vertices.push(Vertex {
                     start: here,
                     velocity: DVec2::ZERO,
                     edges: [previous, here],
@@ -120,13 +128,13 @@ impl Front {
                 });
             }
         }
-        for corner in 0..front.corners.len() {
-            front.corners[corner].velocity = front.velocity(front.corners[corner].edges);
+        for vertex in 0..front.vertices.len() {
+            front.vertices[vertex].velocity = front.velocity(front.vertices[vertex].edges);
         }
         Some(front)
     }
 
-    /// The velocity that keeps a corner on both its edges.
+    /// Returns the velocity that keeps a vertex on both of its edges.
     fn velocity(&self, edges: [usize; 2]) -> DVec2 {
         let [a, b] = edges.map(|edge| &self.edges[edge]);
         let turn = a.inward.perp_dot(b.inward);
@@ -136,13 +144,13 @@ impl Front {
         (a.inward.perp() * b.speed - b.inward.perp() * a.speed) / turn
     }
 
-    fn place(&self, corner: usize, time: f64) -> DVec2 {
-        let start = self.nodes[self.corners[corner].start];
-        start.truncate() + self.corners[corner].velocity * (time - start.z)
+    fn position(&self, vertex: usize, time: f64) -> DVec2 {
+        let start = self.nodes[self.vertices[vertex].start];
+        start.truncate() + self.vertices[vertex].velocity * (time - start.z)
     }
 
-    fn moving(&self) -> impl Iterator<Item = (usize, &Corner)> {
-        self.corners.iter().enumerate().filter(|(_, corner)| corner.moving)
+    fn moving(&self) -> impl Iterator<Item = (usize, &Vertex)> {
+        self.vertices.iter().enumerate().filter(|(_, vertex)| vertex.moving)
     }
 
     fn advance(&mut self, limit: f64) -> Option<()> {
@@ -152,8 +160,8 @@ impl Front {
             };
             self.now = time.max(self.now);
             match event {
-                Event::Collapse(corner) => self.collapse(corner, time),
-                Event::Split(corner, before) => self.split(corner, before, time),
+                Event::Collapse(vertex) => self.collapse(vertex, time),
+                Event::Split(vertex, before) => self.split(vertex, before, time),
             }
         }
         None
@@ -168,13 +176,14 @@ impl Front {
                 first = Some((time, event));
             }
         };
-        for (index, corner) in self.moving() {
-            let [before, after] = corner.edges.map(|edge| &self.edges[edge]);
+        for (index, vertex) in self.moving() {
+            let [before, after] = vertex.edges.map(|edge| &self.edges[edge]);
             let along = -after.inward.perp();
-            let closing = (corner.velocity - self.corners[corner.next].velocity).dot(along);
+            let closing = (vertex.velocity - self.vertices[vertex.next].velocity).dot(along);
             if closing > 0.0 {
-                let length =
-                    (self.place(corner.next, self.now) - self.place(index, self.now)).dot(along);
+                let length = (self.position(vertex.next, self.now)
+                    - self.position(index, self.now))
+                .dot(along);
                 offer(self.now + length.max(0.0) / closing, Event::Collapse(index));
             }
             if before.inward.perp_dot(after.inward) < 0.0 {
@@ -189,60 +198,60 @@ impl Front {
     }
 
     fn time_of_split(&self, reflex: usize, before: usize) -> Option<f64> {
-        let (corner, target) = (&self.corners[reflex], &self.corners[before]);
+        let (vertex, target) = (&self.vertices[reflex], &self.vertices[before]);
         let edge = &self.edges[target.edges[1]];
-        let closing = edge.speed - edge.inward.dot(corner.velocity);
-        if corner.edges.contains(&target.edges[1]) || closing <= 0.0 {
+        let closing = edge.speed - edge.inward.dot(vertex.velocity);
+        if vertex.edges.contains(&target.edges[1]) || closing <= 0.0 {
             return None;
         }
         let gap =
-            edge.inward.dot(self.place(reflex, self.now)) - edge.offset - edge.speed * self.now;
+            edge.inward.dot(self.position(reflex, self.now)) - edge.offset - edge.speed * self.now;
         let time = self.now + gap / closing;
-        let along = |corner| self.place(corner, time).perp_dot(edge.inward);
+        let along = |vertex| self.position(vertex, time).perp_dot(edge.inward);
         (along(before)..=along(target.next)).contains(&along(reflex)).then_some(time)
     }
 
     fn collapse(&mut self, first: usize, time: f64) {
-        let second = self.corners[first].next;
-        let [a, b] = [first, second].map(|corner| self.corners[corner]);
-        // The slower corner's place suffers less from rounding.
+        let second = self.vertices[first].next;
+        let [a, b] = [first, second].map(|vertex| self.vertices[vertex]);
+        // The slower vertex's position has the smaller rounding error.
         let slower = if a.velocity.length() < b.velocity.length() { first } else { second };
         let node = self.add_node(slower, time);
         self.stop(first, node);
         self.stop(second, node);
         let joined = self.start(node, a.previous, b.next);
-        self.close_if_flat(joined);
+        self.remove_degenerate_ring(joined);
     }
 
     fn split(&mut self, reflex: usize, before: usize, time: f64) {
-        let (corner, after) = (self.corners[reflex], self.corners[before].next);
+        let (vertex, after) = (self.vertices[reflex], self.vertices[before].next);
         let node = self.add_node(reflex, time);
         self.stop(reflex, node);
-        for new in [self.start(node, corner.previous, after), self.start(node, before, corner.next)]
+        for new in [self.start(node, vertex.previous, after), self.start(node, before, vertex.next)]
         {
-            self.close_if_flat(new);
+            self.remove_degenerate_ring(new);
         }
     }
 
-    fn add_node(&mut self, corner: usize, time: f64) -> usize {
-        self.nodes.push(self.place(corner, time).extend(time));
+    fn add_node(&mut self, vertex: usize, time: f64) -> usize {
+        self.nodes.push(self.position(vertex, time).extend(time));
         self.nodes.len() - 1
     }
 
-    /// The path of a corner is a side of the faces of both its edges.
-    fn stop(&mut self, corner: usize, node: usize) {
-        let Corner { start, edges: [before, after], .. } = self.corners[corner];
-        self.corners[corner].moving = false;
+    /// Stops a vertex at `node`. The arc that it traced bounds the faces of both of its edges.
+    fn stop(&mut self, vertex: usize, node: usize) {
+        let Vertex { start, edges: [before, after], .. } = self.vertices[vertex];
+        self.vertices[vertex].moving = false;
         if start != node {
-            self.sides[before].push([start, node]);
-            self.sides[after].push([node, start]);
+            self.arcs[before].push([start, node]);
+            self.arcs[after].push([node, start]);
         }
     }
 
     fn start(&mut self, node: usize, previous: usize, next: usize) -> usize {
-        let edges = [self.corners[previous].edges[1], self.corners[next].edges[0]];
-        let index = self.corners.len();
-        self.corners.push(Corner {
+        let edges = [self.vertices[previous].edges[1], self.vertices[next].edges[0]];
+        let index = self.vertices.len();
+        self.vertices.push(Vertex {
             start: node,
             velocity: self.velocity(edges),
             edges,
@@ -250,54 +259,55 @@ impl Front {
             next,
             moving: true,
         });
-        self.corners[previous].next = index;
-        self.corners[next].previous = index;
+        self.vertices[previous].next = index;
+        self.vertices[next].previous = index;
         index
     }
 
-    /// A ring of two corners encloses nothing: the older one has reached the newer.
-    fn close_if_flat(&mut self, index: usize) {
-        let corner = self.corners[index];
-        if corner.moving && corner.next == corner.previous {
-            self.stop(corner.next, corner.start);
-            self.corners[index].moving = false;
+    /// Removes a ring of only two vertices. It has no area, so the older vertex has reached the
+    /// newer one.
+    fn remove_degenerate_ring(&mut self, index: usize) {
+        let vertex = self.vertices[index];
+        if vertex.moving && vertex.next == vertex.previous {
+            self.stop(vertex.next, vertex.start);
+            self.vertices[index].moving = false;
         }
     }
 
-    fn finish(mut self, limit: f64) -> Option<Sweep> {
+    fn finish(mut self, limit: f64) -> Option<Skeleton> {
         let mut top = Vec::new();
         loop {
             let Some(first) = self.moving().next().map(|(index, _)| index) else {
                 break;
             };
             let mut ring = Vec::new();
-            let mut corner = first;
-            while self.corners[corner].moving {
-                let node = self.add_node(corner, limit);
-                self.stop(corner, node);
-                ring.push((node, self.corners[corner].edges[1]));
-                corner = self.corners[corner].next;
+            let mut vertex = first;
+            while self.vertices[vertex].moving {
+                let node = self.add_node(vertex, limit);
+                self.stop(vertex, node);
+                ring.push((node, self.vertices[vertex].edges[1]));
+                vertex = self.vertices[vertex].next;
             }
             for (step, &(node, edge)) in ring.iter().enumerate() {
-                self.sides[edge].push([ring[(step + 1) % ring.len()].0, node]);
+                self.arcs[edge].push([ring[(step + 1) % ring.len()].0, node]);
             }
             top.push(ring.iter().map(|&(node, _)| self.nodes[node].truncate()).collect());
         }
         let faces =
-            self.sides.into_iter().map(|sides| chain(sides, &self.nodes)).collect::<Option<_>>()?;
-        Some(Sweep { faces, top })
+            self.arcs.into_iter().map(|arcs| chain(arcs, &self.nodes)).collect::<Option<_>>()?;
+        Some(Skeleton { faces, top })
     }
 }
 
-/// Joins directed sides into closed outlines.
-fn chain(mut sides: Vec<[usize; 2]>, nodes: &[DVec3]) -> Option<Vec<Vec<DVec3>>> {
+/// Joins directed arcs into closed polygons. Returns `None` if a polygon does not close.
+fn chain(mut arcs: Vec<[usize; 2]>, nodes: &[DVec3]) -> Option<Vec<Vec<DVec3>>> {
     let mut outlines = Vec::new();
-    while !sides.is_empty() {
-        let [first, mut at] = sides.swap_remove(0);
+    while !arcs.is_empty() {
+        let [first, mut at] = arcs.swap_remove(0);
         let mut outline = vec![nodes[first]];
         while at != first {
             outline.push(nodes[at]);
-            at = sides.swap_remove(sides.iter().position(|side| side[0] == at)?)[1];
+            at = arcs.swap_remove(arcs.iter().position(|arc| arc[0] == at)?)[1];
         }
         outlines.push(outline);
     }
@@ -312,12 +322,12 @@ mod tests {
         Polygon::new(points.iter().map(|&point| DVec2::from(point)).collect::<Vec<_>>())
     }
 
-    fn hipped(footprint: &Polygon, limit: f64) -> Option<Sweep> {
-        sweep(footprint, &vec![1.0; footprint.edges().count()], limit)
+    fn hipped(footprint: &Polygon, limit: f64) -> Option<Skeleton> {
+        straight_skeleton(footprint, &vec![1.0; footprint.edges().count()], limit)
     }
 
-    fn ridge_height(sweep: &Sweep) -> f64 {
-        sweep.faces.iter().flatten().flatten().map(|point| point.z).fold(0.0, f64::max)
+    fn ridge_height(skeleton: &Skeleton) -> f64 {
+        skeleton.faces.iter().flatten().flatten().map(|point| point.z).fold(0.0, f64::max)
     }
 
     #[test]
@@ -338,16 +348,16 @@ mod tests {
         for footprint in
             [Polygon::rectangle(DVec2::ZERO, DVec2::splat(6.0)), ell, tee, court.oriented()]
         {
-            let sweep = hipped(&footprint, 100.0).unwrap();
-            assert!((ridge_height(&sweep) - 3.0).abs() < 0.01);
-            assert!(sweep.top.is_empty());
+            let skeleton = hipped(&footprint, 100.0).unwrap();
+            assert!((ridge_height(&skeleton) - 3.0).abs() < 0.01);
+            assert!(skeleton.top.is_empty());
         }
     }
 
     #[test]
     fn an_edge_that_stands_still_is_a_gable_and_a_limit_leaves_a_flat_top() {
         let house = Polygon::rectangle(DVec2::ZERO, DVec2::new(10.0, 6.0));
-        let gabled = sweep(&house, &[1.0, 0.0, 1.0, 0.0], 100.0).unwrap();
+        let gabled = straight_skeleton(&house, &[1.0, 0.0, 1.0, 0.0], 100.0).unwrap();
         assert!(gabled.faces[1][0].iter().all(|point| (point.x - 10.0).abs() < 0.01));
         assert!((ridge_height(&gabled) - 3.0).abs() < 0.01);
         let cut = hipped(&house, 1.0).unwrap();
@@ -358,12 +368,12 @@ mod tests {
     fn jagged_outlines_are_covered_and_no_point_is_higher_than_its_distance_from_the_edge() {
         let mut rng = HashRng::new("stars", 1);
         for _ in 0..200 {
-            let corners = 5 + rng.below(25);
+            let vertices = 5 + rng.below(25);
             let spoke = |step| {
-                DVec2::from_angle(step as f64 / corners as f64 * std::f64::consts::TAU)
+                DVec2::from_angle(step as f64 / vertices as f64 * std::f64::consts::TAU)
                     * rng.between(5.0, 20.0)
             };
-            let star = Polygon::new((0..corners).map(spoke).collect::<Vec<_>>());
+            let star = Polygon::new((0..vertices).map(spoke).collect::<Vec<_>>());
             for point in hipped(&star, 100.0).unwrap().faces.iter().flatten().flatten() {
                 let distance =
                     star.nearest_on_outline(point.truncate()).unwrap().distance(point.truncate());

@@ -1,15 +1,18 @@
-// Blurs the overhead depth map into the mean height within a short and a long radius.
+// Blurs the overhead depth map for ambient occlusion. The result is the mean height within a short
+// radius and within a long one.
 
 @group(0) @binding(0) var overhead: texture_depth_2d;
-// The map's half-width and its range of depth, in metres.
+// The map's half-width (x) and its depth range (y), in metres.
 @group(0) @binding(1) var<uniform> scale: vec4f;
 
+// The two radii, in metres.
 const RADII_M = vec2f(2.0, 9.0);
+// The number of samples for each radius.
 const TAPS = 12;
-// Cosine and sine of the golden angle, which spreads the taps evenly over a disc.
-const TURN = vec2f(-0.7373688, 0.6754903);
+// The cosine and sine of the golden angle, which spreads the samples evenly over a disc.
+const GOLDEN_ROTATION = vec2f(-0.7373688, 0.6754903);
 
-// Where nothing was drawn, `otherwise` stands in.
+// Returns the depth at a texel, or `otherwise` where nothing was drawn.
 fn depth_at(texel: vec2f, otherwise: f32) -> f32 {
     let last = vec2i(textureDimensions(overhead)) - 1;
     let depth = textureLoad(overhead, clamp(vec2i(texel), vec2i(0), last), 0);
@@ -25,7 +28,7 @@ fn blur_heights(screen: Screen) -> @location(0) vec2f {
     for (var tap = 0; tap < TAPS; tap++) {
         let offset = direction * sqrt((f32(tap) + 0.5) / f32(TAPS));
         sum += vec2f(depth_at(screen.pixel.xy + offset * radii.x, own), depth_at(screen.pixel.xy + offset * radii.y, own));
-        direction = vec2f(direction.x * TURN.x - direction.y * TURN.y, direction.x * TURN.y + direction.y * TURN.x);
+        direction = vec2f(direction.x * GOLDEN_ROTATION.x - direction.y * GOLDEN_ROTATION.y, direction.x * GOLDEN_ROTATION.y + direction.y * GOLDEN_ROTATION.x);
     }
     return (sum / f32(TAPS) - 0.5) * scale.y;
 }

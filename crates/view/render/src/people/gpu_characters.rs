@@ -1,31 +1,32 @@
-//! A cast on the device: all its meshes, clips, cloth and impostors, each kind in one buffer.
+//! A character set on the GPU. The meshes, clips, cloth and impostors of all characters are each
+//! packed into one buffer or texture.
 
 use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
 use flaneur_character::{
-    Cast, Character, Dye, Impostors, Mesh, Motion, Pattern, Vertex, upload_textures,
+    Character, CharacterSet, Dye, Impostors, Mesh, Motion, Pattern, Vertex, upload_textures,
 };
 use flaneur_gpu::Gpu;
 use glam::{Vec3, Vec4};
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
-/// The thickness of a character without impostors, against its height.
-const USUAL_THICKNESS: f32 = 0.18;
+/// The thickness of a character that has no impostors, as a fraction of its height.
+const DEFAULT_THICKNESS: f32 = 0.18;
 
-/// `Character` of `records.wgsl`.
+/// One character, as `Character` in `common.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Record {
-    /// Height, texel, centre, thickness.
+    /// The height, the texel size, the height of the centre, and the thickness.
     measures: [f32; 4],
-    /// Views, first joint, joints, particles.
+    /// The number of views, the first joint, the number of joints, and the number of particles.
     counts: [u32; 4],
     paints: [[u8; 4]; 2],
     clips: [[u32; 6]; 4],
 }
 
-/// A point with 32 bits of something else: a joint's parent, or a particle's normal.
+/// A point with 32 bits of extra data: a joint's parent, or a particle's normal.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Tagged(Vec3, [u8; 4]);
@@ -36,21 +37,22 @@ struct Lists {
     vertices: Vec<Vertex>,
     faces: Vec<[u32; 3]>,
     joints: Vec<Tagged>,
-    turns: Vec<[Vec4; 2]>,
+    transforms: Vec<[Vec4; 2]>,
     particles: Vec<Tagged>,
     cells: Vec<[u32; 4]>,
 }
 
-pub(super) struct Wardrobe {
-    pub cast: Cast,
-    /// An indexed draw without instances for each fine mesh, and then for each coarse one.
+pub(super) struct GpuCharacters {
+    pub character_set: CharacterSet,
+    /// The indirect draw arguments, with no instances yet: one for each fine mesh, and then one for
+    /// each coarse mesh.
     pub draws: Vec<[u32; 5]>,
-    pub most_joints: u32,
+    pub max_joints: u32,
     pub characters: wgpu::Buffer,
     pub vertices: wgpu::Buffer,
     pub faces: wgpu::Buffer,
     pub joints: wgpu::Buffer,
-    pub turns: wgpu::Buffer,
+    pub transforms: wgpu::Buffer,
     pub particles: wgpu::Buffer,
     pub cells: wgpu::Buffer,
     pub palette: wgpu::TextureView,
@@ -59,11 +61,11 @@ pub(super) struct Wardrobe {
     pub textures: (wgpu::TextureView, wgpu::Sampler),
 }
 
-impl Wardrobe {
-    pub fn upload(gpu: &Gpu, cast: &Cast) -> Self {
-        let characters = cast.characters();
-        let (atlas, first_rows) = atlas(gpu, cast);
-        // The first cell is empty, for those who have no impostors.
+impl GpuCharacters {
+    pub fn upload(gpu: &Gpu, character_set: &CharacterSet) -> Self {
+        let characters = character_set.characters();
+        let (atlas, first_rows) = atlas(gpu, character_set);
+        // The first cell is empty. Characters without impostors use it.
         let mut lists = Lists { cells: vec![[0; 4]], ..Lists::default() };
         let (mut fine, mut coarse, mut first_texture) = (Vec::new(), Vec::new(), 0);
         for (character, first_row) in characters.iter().zip(first_rows) {
@@ -75,22 +77,22 @@ impl Wardrobe {
             );
             first_texture += character.textures.len();
         }
-        let prints: Vec<_> = Pattern::ALL.iter().map(|pattern| pattern.print()).collect();
-        let layers: Vec<_> = prints.iter().map(Vec::as_slice).collect();
+        let masks: Vec<_> = Pattern::ALL.iter().map(|pattern| pattern.mask()).collect();
+        let layers: Vec<_> = masks.iter().map(Vec::as_slice).collect();
         let textures =
             characters.iter().flat_map(|it| &it.textures).take(Vertex::NO_TEXTURE.into());
         Self {
-            cast: cast.clone(),
+            character_set: character_set.clone(),
             draws: [fine, coarse].concat(),
-            most_joints: characters.iter().map(|it| it.joints.len() as u32).max().unwrap_or(1),
+            max_joints: characters.iter().map(|it| it.joints.len() as u32).max().unwrap_or(1),
             characters: gpu.buffer(&lists.records, BufferUsages::STORAGE),
             vertices: gpu.buffer(&lists.vertices, BufferUsages::VERTEX),
             faces: gpu.buffer(&lists.faces, BufferUsages::INDEX),
             joints: gpu.buffer(&lists.joints, BufferUsages::STORAGE),
-            turns: gpu.buffer(&lists.turns, BufferUsages::STORAGE),
+            transforms: gpu.buffer(&lists.transforms, BufferUsages::STORAGE),
             particles: gpu.buffer(&lists.particles, BufferUsages::STORAGE),
             cells: gpu.buffer(&lists.cells, BufferUsages::STORAGE),
-            palette: palette(gpu, &prints),
+            palette: palette(gpu, &masks),
             patterns: gpu.layers(Pattern::SIDE, TextureFormat::R8Unorm, &layers),
             textures: upload_textures(gpu, textures),
             atlas,
@@ -112,16 +114,17 @@ impl Lists {
         draw
     }
 
-    /// `first_row` is where its impostors are in the atlas, if they are.
+    /// Appends a character. `first_row` is the atlas row at which its impostors start, if they are
+    /// in the atlas.
     fn add(&mut self, character: &Character, first_row: Option<u32>) {
         let impostors = character.impostors.as_ref().zip(first_row);
         let mut clips = BTreeMap::new();
         for (number, clip) in character.clips.iter().enumerate() {
-            let reel = impostors.map(|(it, _)| &it.reels[number]);
+            let impostor_clip = impostors.map(|(it, _)| &it.clips[number]);
             let (first_cell, frames) =
-                reel.map_or((0, 0), |it| (self.cells.len(), it.frames as usize));
+                impostor_clip.map_or((0, 0), |it| (self.cells.len(), it.frames as usize));
             let entry = [
-                self.turns.len(),
+                self.transforms.len(),
                 clip.poses.len(),
                 self.particles.len(),
                 clip.cloth.len(),
@@ -129,8 +132,11 @@ impl Lists {
                 frames,
             ];
             clips.insert(clip.motion as usize, entry.map(|it| it as u32));
-            self.turns.extend(
-                clip.poses.iter().flatten().map(|it| [it.rotation.into(), it.shift.extend(0.0)]),
+            self.transforms.extend(
+                clip.poses
+                    .iter()
+                    .flatten()
+                    .map(|it| [it.rotation.into(), it.translation.extend(0.0)]),
             );
             for frame in &clip.cloth {
                 let packed =
@@ -148,12 +154,12 @@ impl Lists {
         let views = impostors.map_or(0, |it| it.0.views as usize);
         self.records.push(Record {
             measures: impostors
-                .map_or([height, 0.0, height / 2.0, height * USUAL_THICKNESS], |(it, _)| {
+                .map_or([height, 0.0, height / 2.0, height * DEFAULT_THICKNESS], |(it, _)| {
                     [height, it.texel, it.centre, it.thickness]
                 }),
             counts: [views, self.joints.len(), character.joints.len(), particles]
                 .map(|it| it as u32),
-            paints: [0.45..0.85, 0.1..0.5].map(|band| chief_paint(character, band)),
+            paints: [0.45..0.85, 0.1..0.5].map(|band| dominant_paint(character, band)),
             clips: std::array::from_fn(|it| {
                 clips[&(character.clip(Motion::ALL[it]).motion as usize)]
             }),
@@ -162,9 +168,9 @@ impl Lists {
         self.joints.extend(character.joints.iter().map(|it| Tagged(it.pivot, parent(it.parent))));
     }
 
-    fn add_cells(&mut self, impostors: &Impostors, reel: usize, first_row: u32) {
+    fn add_cells(&mut self, impostors: &Impostors, impostor_clip: usize, first_row: u32) {
         let pair = |[low, high]: [u16; 2]| u32::from(low) | u32::from(high) << 16;
-        for (index, cell) in (0..).zip(&impostors.reels[reel].cells) {
+        for (index, cell) in (0..).zip(&impostors.clips[impostor_clip].cells) {
             let ring = index % impostors.cells_per_frame() / impostors.views;
             let view = index % impostors.cells_per_frame() % impostors.views;
             let character = self.records.len() as u32;
@@ -178,8 +184,9 @@ impl Lists {
     }
 }
 
-/// The mean colour, and the dye, of what covers most of a character between two shares of its height.
-fn chief_paint(character: &Character, band: std::ops::Range<f32>) -> [u8; 4] {
+/// Returns the mean colour and the dye of the region that covers the most area between two
+/// fractions of the character's height.
+fn dominant_paint(character: &Character, band: std::ops::Range<f32>) -> [u8; 4] {
     let mut sums = [Vec4::ZERO; 16];
     for triangle in &character.mesh.triangles {
         let [a, b, c] = triangle.map(|it| &character.mesh.vertices[it as usize]);
@@ -201,19 +208,19 @@ fn chief_paint(character: &Character, band: std::ops::Range<f32>) -> [u8; 4] {
     [red, green, blue, dye]
 }
 
-/// The characters' atlases one below another, and each one's first row. Those for which the
-/// device has no room are left out, and are drawn as meshes.
-fn atlas(gpu: &Gpu, cast: &Cast) -> (wgpu::TextureView, Vec<Option<u32>>) {
-    let (room, mut height) = (gpu.device().limits().max_texture_dimension_2d, 0);
+/// Stacks the characters' atlases into one texture. Returns it and each character's first row. A
+/// character whose atlas does not fit is omitted, and is drawn as a mesh.
+fn atlas(gpu: &Gpu, character_set: &CharacterSet) -> (wgpu::TextureView, Vec<Option<u32>>) {
+    let (max_height, mut height) = (gpu.device().limits().max_texture_dimension_2d, 0);
     let place = |character: &std::sync::Arc<Character>| {
         let rows = character.impostors.as_ref()?.atlas_height();
-        (height + rows <= room).then_some(height).inspect(|_| height += rows)
+        (height + rows <= max_height).then_some(height).inspect(|_| height += rows)
     };
-    let first_rows: Vec<_> = cast.characters().iter().map(place).collect();
+    let first_rows: Vec<_> = character_set.characters().iter().map(place).collect();
     let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
     let size = [Impostors::ATLAS_WIDTH, height.max(1), 1];
     let texture = gpu.texture(size, Impostors::LEVELS, TextureFormat::R32Uint, usage);
-    for (character, first_row) in cast.characters().iter().zip(&first_rows) {
+    for (character, first_row) in character_set.characters().iter().zip(&first_rows) {
         let Some((impostors, first_row)) = character.impostors.as_ref().zip(*first_row) else {
             continue;
         };
@@ -224,16 +231,16 @@ fn atlas(gpu: &Gpu, cast: &Cast) -> (wgpu::TextureView, Vec<Option<u32>>) {
     (texture.create_view(&Default::default()), first_rows)
 }
 
-/// A row for each dye and a texel for each swatch: colour and pattern, ink and its mean share.
-fn palette(gpu: &Gpu, prints: &[Vec<u8>]) -> wgpu::TextureView {
-    let share = |print: &Vec<u8>| {
-        (print.iter().map(|&it| usize::from(it)).sum::<usize>() / print.len()) as u8
-    };
-    let shares: Vec<u8> = prints.iter().map(share).collect();
+/// Builds a texture with a row for each dye and a texel for each swatch. A texel holds the base
+/// colour, the pattern, the ink colour and the pattern's mean coverage.
+fn palette(gpu: &Gpu, masks: &[Vec<u8>]) -> wgpu::TextureView {
+    let coverage =
+        |mask: &Vec<u8>| (mask.iter().map(|&it| usize::from(it)).sum::<usize>() / mask.len()) as u8;
+    let coverages: Vec<u8> = masks.iter().map(coverage).collect();
     let swatches =
         Dye::NAMED.iter().flat_map(|(_, dye)| (0..Dye::SWATCHES).map(|it| dye.swatch(it)));
     let texels = swatches.flat_map(|it| {
-        [&it.color[..], &[it.pattern as u8], &it.ink, &[shares[it.pattern as usize]]].concat()
+        [&it.color[..], &[it.pattern as u8], &it.ink, &[coverages[it.pattern as usize]]].concat()
     });
     let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST;
     let texture =

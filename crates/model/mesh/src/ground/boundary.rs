@@ -1,4 +1,4 @@
-//! The outline of a region in three dimensions, and what lies beyond each of its edges.
+//! The boundary of a region in three dimensions, and the neighbour across each of its edges.
 
 use flaneur_city::{City, Region, RegionId, RegionKind, Walk};
 use flaneur_geom::{Bounds, polyline};
@@ -7,26 +7,26 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{KERB_M, surface_offset};
 
-/// What is left of a kerb at a crossing.
+/// The height of a dropped kerb at a crossing, in metres.
 const DROPPED_KERB_M: f64 = 0.02;
-/// The length over which a kerb drops.
+/// The length over which a kerb drops, in metres.
 const RAMP_M: f64 = 1.0;
-/// How far the drawn ground may lie from the city's heights.
+/// The greatest difference between the drawn ground and the city's heights, in metres.
 pub(super) const TOLERANCE_M: f64 = 0.04;
-/// Where the ground is not flat, no longer edge is trusted to be straight...
+/// On uneven ground, an edge longer than this, in metres, is always subdivided.
 const MAX_EDGE_M: f64 = 16.0;
-/// ...and no shorter one is cut.
+/// An edge shorter than this, in metres, is never subdivided.
 const MIN_EDGE_M: f64 = 1.5;
 
-type Corner = [u64; 2];
+type PointKey = [u64; 2];
 
-fn corner(point: DVec2) -> Corner {
+fn point_key(point: DVec2) -> PointKey {
     // Adding zero turns a negative zero positive.
     (point + 0.0).to_array().map(f64::to_bits)
 }
 
-/// The corners at which a crossing meets a raised way for people, by level.
-pub(super) struct DroppedKerbs(FxHashSet<(i8, Corner)>);
+/// The points, with their levels, at which a crossing meets a raised footway.
+pub(super) struct DroppedKerbs(FxHashSet<(i8, PointKey)>);
 
 impl DroppedKerbs {
     pub fn of(city: &City) -> Self {
@@ -43,7 +43,7 @@ impl DroppedKerbs {
             };
             if drops(left, right) || drops(right, left) {
                 corners.extend(border.points.iter().flat_map(|&point| {
-                    [left.level, right.level].map(|level| (level, corner(point)))
+                    [left.level, right.level].map(|level| (level, point_key(point)))
                 }));
             }
         }
@@ -51,21 +51,23 @@ impl DroppedKerbs {
     }
 
     fn has(&self, level: i8, point: DVec2) -> bool {
-        self.0.contains(&(level, corner(point)))
+        self.0.contains(&(level, point_key(point)))
     }
 }
 
-/// A straight piece of a region's outline, with the region on its left.
+/// A straight segment of a region's boundary, with the region on its left.
 #[derive(Debug)]
-pub(super) struct RimEdge {
+pub(super) struct BoundaryEdge {
     pub ends: [DVec3; 2],
-    /// The level of the region beyond, and the heights of its surface at the same ends.
+    /// The level of the neighbouring region, and the heights of its surface at the two ends. `None`
+    /// if there is no neighbour.
     pub beyond: Option<(i8, [f64; 2])>,
     pub has_kerbstone: bool,
 }
 
-impl RimEdge {
-    /// The top of the face that rises from this edge, if the neighbour is higher.
+impl BoundaryEdge {
+    /// Returns the top edge of the vertical face that rises from this edge, if the neighbour is
+    /// higher.
     pub fn step_up(&self) -> Option<[DVec3; 2]> {
         let (_, heights) = self.beyond?;
         let top = [0, 1].map(|end| self.ends[end].with_z(heights[end]));
@@ -73,7 +75,7 @@ impl RimEdge {
     }
 }
 
-pub(super) fn survey(city: &City, dropped: &DroppedKerbs, id: RegionId) -> Vec<RimEdge> {
+pub(super) fn extract(city: &City, dropped: &DroppedKerbs, id: RegionId) -> Vec<BoundaryEdge> {
     let region = &city[id];
     let mut neighbours = FxHashMap::default();
     for border in city
@@ -84,7 +86,7 @@ pub(super) fn survey(city: &City, dropped: &DroppedKerbs, id: RegionId) -> Vec<R
     {
         for [a, b] in polyline::segments(&border.points) {
             let ends = if border.left == id { [a, b] } else { [b, a] };
-            neighbours.insert(ends.map(corner), border.beyond(id));
+            neighbours.insert(ends.map(point_key), border.beyond(id));
         }
     }
     let height = |region: &Region, point: DVec2| {
@@ -94,32 +96,40 @@ pub(super) fn survey(city: &City, dropped: &DroppedKerbs, id: RegionId) -> Vec<R
             + if is_dropped { DROPPED_KERB_M - KERB_M } else { offset }
     };
 
-    let mut rim = Vec::new();
+    let mut boundary = Vec::new();
     for ends @ [a, b] in region.polygon.edges() {
-        // A facade's border is cut at its doors, so such an edge is not in the table.
+        // A facade's border is split at its doors, so such an edge is missing from `neighbours`.
         let probe = || {
             city.region_at(a.midpoint(b) - (b - a).normalize_or_zero().perp() * 1e-4, region.level)
         };
         let other = neighbours
-            .get(&ends.map(corner))
+            .get(&ends.map(point_key))
             .copied()
             .unwrap_or_else(probe)
             .map(|other| &city[other]);
         let levels = [region.level, other.map_or(region.level, |other| other.level)];
         let has_kerbstone = other.is_some_and(|other| other.kind != RegionKind::Building);
-        rim.extend(polyline::segments(&cut(city, dropped, levels, ends)).map(|ends| RimEdge {
-            ends: ends.map(|end| end.extend(height(region, end))),
-            beyond: other.map(|other| (other.level, ends.map(|end| height(other, end)))),
-            has_kerbstone,
+        boundary.extend(polyline::segments(&subdivide(city, dropped, levels, ends)).map(|ends| {
+            BoundaryEdge {
+                ends: ends.map(|end| end.extend(height(region, end))),
+                beyond: other.map(|other| (other.level, ends.map(|end| height(other, end)))),
+                has_kerbstone,
+            }
         }));
     }
-    rim
+    boundary
 }
 
-/// The points that an edge is drawn through. They are the same, to the bit, from either side.
-fn cut(city: &City, dropped: &DroppedKerbs, levels: [i8; 2], [a, b]: [DVec2; 2]) -> Vec<DVec2> {
+/// Returns the vertices of a subdivided edge. The result is bit for bit the same in either
+/// direction, apart from its order.
+fn subdivide(
+    city: &City,
+    dropped: &DroppedKerbs,
+    levels: [i8; 2],
+    [a, b]: [DVec2; 2],
+) -> Vec<DVec2> {
     if (a.x, a.y) > (b.x, b.y) {
-        return cut(city, dropped, levels, [b, a]).into_iter().rev().collect();
+        return subdivide(city, dropped, levels, [b, a]).into_iter().rev().collect();
     }
     let is_dropped = |point| levels.iter().any(|&level| dropped.has(level, point));
     let ramp = match (is_dropped(a), is_dropped(b)) {
@@ -132,15 +142,15 @@ fn cut(city: &City, dropped: &DroppedKerbs, levels: [i8; 2], [a, b]: [DVec2; 2])
     let mut points = vec![a];
     for end in ramp.into_iter().chain([b]) {
         if !flat {
-            halve(city, levels, [points[points.len() - 1], end], &mut points);
+            bisect(city, levels, [points[points.len() - 1], end], &mut points);
         }
         points.push(end);
     }
     points
 }
 
-/// Adds the points between two ends that the heights call for.
-fn halve(city: &City, levels: [i8; 2], [a, b]: [DVec2; 2], points: &mut Vec<DVec2>) {
+/// Bisects an edge recursively until it follows the ground, and appends the interior points.
+fn bisect(city: &City, levels: [i8; 2], [a, b]: [DVec2; 2], points: &mut Vec<DVec2>) {
     let middle = a.midpoint(b);
     let sags = |&level: &i8| {
         let [from, half, to] = [a, middle, b].map(|point| city.height_on(level, point));
@@ -152,8 +162,8 @@ fn halve(city: &City, levels: [i8; 2], [a, b]: [DVec2; 2], points: &mut Vec<DVec
             && distinct.iter().any(|&level| !city.is_flat(level, Bounds::new(a, b)))
     };
     if a.distance(b) > MIN_EDGE_M && (unknown() || distinct.iter().any(sags)) {
-        halve(city, levels, [a, middle], points);
+        bisect(city, levels, [a, middle], points);
         points.push(middle);
-        halve(city, levels, [middle, b], points);
+        bisect(city, levels, [middle, b], points);
     }
 }
