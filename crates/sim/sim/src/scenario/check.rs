@@ -1,4 +1,5 @@
-//! The limits on a scenario's numbers. What depends on the city is checked when a run starts.
+//! Validates a scenario on its own. Anything that depends on the city is validated when a run
+//! starts.
 
 use std::ops::RangeInclusive;
 
@@ -15,12 +16,19 @@ use crate::demand::{BUILT_IN_PROFILES, Use};
 use crate::roads::TURNS;
 use crate::{LONGEST_RUN, MAX_PEOPLE, MAX_VEHICLES, TICK};
 
-type Verdict = Result<(), String>;
+/// The result of one check. The error is a message for the user.
+type CheckResult = Result<(), String>;
 
-const SHARE: RangeInclusive<f64> = 0.0..=1.0;
+/// The range of a fraction or a probability.
+const FRACTION: RangeInclusive<f64> = 0.0..=1.0;
+/// The range of a duration, in seconds.
 const DURATION: RangeInclusive<f64> = 0.0..=LONGEST_RUN;
 
-fn within(name: &str, value: impl Into<Option<f64>>, range: RangeInclusive<f64>) -> Verdict {
+fn check_range(
+    name: &str,
+    value: impl Into<Option<f64>>,
+    range: RangeInclusive<f64>,
+) -> CheckResult {
     match value.into().filter(|value| !range.contains(value)) {
         Some(value) => {
             Err(format!("{name} is {value}, but must be from {} to {}", range.start(), range.end()))
@@ -29,26 +37,30 @@ fn within(name: &str, value: impl Into<Option<f64>>, range: RangeInclusive<f64>)
     }
 }
 
-fn require(holds: bool, cause: &str) -> Verdict {
+fn require(holds: bool, cause: &str) -> CheckResult {
     if holds { Ok(()) } else { Err(cause.to_owned()) }
 }
 
-fn time(name: &str, time: Option<Time>) -> Verdict {
-    if let Some(Time::After(seconds)) = time { within(name, seconds, DURATION) } else { Ok(()) }
+fn check_time(name: &str, time: Option<Time>) -> CheckResult {
+    if let Some(Time::After(seconds)) = time {
+        check_range(name, seconds, DURATION)
+    } else {
+        Ok(())
+    }
 }
 
-fn speed(speed: Option<Spread>) -> Verdict {
-    within("speed", speed.map(Spread::middle), 0.01..=Trip::MAX_SPEED.into())
+fn check_speed(speed: Option<Spread>) -> CheckResult {
+    check_range("speed", speed.map(Spread::middle), 0.01..=Trip::MAX_SPEED.into())
 }
 
-fn placed(points: impl IntoIterator<Item = DVec2>) -> Verdict {
+fn check_coordinates(points: impl IntoIterator<Item = DVec2>) -> CheckResult {
     let mut coordinates = points.into_iter().flat_map(<[f64; 2]>::from);
     coordinates
-        .try_for_each(|value| within("a coordinate", value, -MAX_COORDINATE..=MAX_COORDINATE))
+        .try_for_each(|value| check_range("a coordinate", value, -MAX_COORDINATE..=MAX_COORDINATE))
 }
 
-/// Names are looked up in any letter case, so they must differ by more than that.
-fn distinct<'a>(names: impl IntoIterator<Item = &'a String>) -> Verdict {
+/// Fails if two names differ only in letter case or surrounding space, which lookups ignore.
+fn check_distinct<'a>(names: impl IntoIterator<Item = &'a String>) -> CheckResult {
     let mut seen = rustc_hash::FxHashMap::default();
     names.into_iter().try_for_each(|name| match seen.insert(name.trim().to_lowercase(), name) {
         Some(other) => Err(format!("{other:?} and {name:?} are the same name")),
@@ -56,37 +68,41 @@ fn distinct<'a>(names: impl IntoIterator<Item = &'a String>) -> Verdict {
     })
 }
 
-/// Checks the items of a list, and names the one at fault by its number from 1.
-fn each<T>(kind: &str, items: &[T], check: impl Fn(&T) -> Verdict) -> Result<(), (String, String)> {
+/// Checks each item of a list. The error names the first invalid item by its number, from 1.
+fn check_each<T>(
+    kind: &str,
+    items: &[T],
+    check: impl Fn(&T) -> CheckResult,
+) -> Result<(), (String, String)> {
     (1..)
         .zip(items)
         .try_for_each(|(n, item)| check(item).map_err(|cause| (format!("{kind} {n}"), cause)))
 }
 
 impl Scenario {
-    /// Says which part, if any, is at fault, and why.
+    /// Validates the scenario. The error holds the name of the invalid part and the cause.
     pub fn check(&self) -> Result<(), (String, String)> {
         let named = |part: String| move |cause| (part, cause);
         self.check_settings().map_err(named("settings".into()))?;
-        self.daily.iter().try_for_each(daily).map_err(named("daily".into()))?;
+        self.daily.iter().try_for_each(check_daily).map_err(named("daily".into()))?;
         for (name, it) in &self.profiles {
-            profile(it).map_err(named(format!("profile {name:?}")))?;
+            check_profile(it).map_err(named(format!("profile {name:?}")))?;
         }
         for (name, it) in &self.places {
-            place(it).map_err(named(format!("place {name:?}")))?;
+            check_place(it).map_err(named(format!("place {name:?}")))?;
         }
-        distinct(self.places.keys()).map_err(named("places".into()))?;
-        distinct(&self.areas).map_err(named("areas".into()))?;
-        each("source", &self.sources, |source| self.check_source(source))?;
-        each("traffic", &self.traffic, |flow| self.check_flow(flow))?;
-        each("event", &self.events, event)?;
-        each("line", &self.lines, |it| line(it, &self.lines))?;
-        each("expectation", &self.expect, expectation)
+        check_distinct(self.places.keys()).map_err(named("places".into()))?;
+        check_distinct(&self.areas).map_err(named("areas".into()))?;
+        check_each("source", &self.sources, |source| self.check_source(source))?;
+        check_each("traffic", &self.traffic, |flow| self.check_flow(flow))?;
+        check_each("event", &self.events, check_event)?;
+        check_each("line", &self.lines, |it| check_line(it, &self.lines))?;
+        check_each("expectation", &self.expect, check_expectation)
     }
 
-    fn check_settings(&self) -> Verdict {
-        /// A person's profile is kept in a byte.
-        const MOST_PROFILES: usize = 200;
+    fn check_settings(&self) -> CheckResult {
+        /// The most profiles in a scenario. A person's profile is stored in one byte.
+        const MAX_PROFILES: usize = 200;
         self.version.map_or(Ok(()), |it| super::file::FORMAT.check_version(it.into()))?;
         require(
             !self.city.trim().is_empty(),
@@ -96,73 +112,77 @@ impl Scenario {
             !matches!(self.start, Some(Time::After(_))),
             "`start` must be a time of day, such as \"07:30\"",
         )?;
-        require(self.profiles.len() <= MOST_PROFILES, "there are more than 200 profiles")?;
-        within("seconds", self.seconds, DURATION)?;
-        within("people", self.people.map(|people| people as f64), 0.0..=MAX_PEOPLE as f64)?;
-        within("groups", self.groups, SHARE)?;
-        within(
+        require(self.profiles.len() <= MAX_PROFILES, "there are more than 200 profiles")?;
+        check_range("seconds", self.seconds, DURATION)?;
+        check_range("people", self.people.map(|people| people as f64), 0.0..=MAX_PEOPLE as f64)?;
+        check_range("groups", self.groups, FRACTION)?;
+        check_range(
             "vehicles",
             self.vehicles.map(|vehicles| vehicles as f64),
             0.0..=MAX_VEHICLES as f64,
         )?;
-        within("riders", self.riders, SHARE).and(fleet(&self.fleet))?;
+        check_range("riders", self.riders, FRACTION).and(check_fleet(&self.fleet))?;
         let rates = &self.rates;
         for rate in [rates.demand, rates.lights, rates.queues, rates.measuring] {
-            within("a rate", rate, TICK..=3600.0)?;
+            check_range("a rate", rate, TICK..=3600.0)?;
         }
         self.check_mix(&self.mix)
     }
 
-    pub(super) fn check_mix(&self, mix: &Mix) -> Verdict {
+    pub(super) fn check_mix(&self, mix: &Mix) -> CheckResult {
         let own = self.profiles.keys().map(String::as_str);
-        weights("profile", mix, &BUILT_IN_PROFILES.into_iter().chain(own).collect::<Vec<_>>())
+        check_weights("profile", mix, &BUILT_IN_PROFILES.into_iter().chain(own).collect::<Vec<_>>())
     }
 
-    fn check_flow(&self, flow: &Flow) -> Verdict {
+    fn check_flow(&self, flow: &Flow) -> CheckResult {
         require(!flow.from.trim().is_empty(), "it needs `from`")?;
         require(
             flow.to.0.is_empty() || flow.turns.is_empty(),
             "it goes by `to` or by `turns`, not both",
         )?;
-        within("hourly", flow.hourly, 0.001..=100_000.0)?;
+        check_range("hourly", flow.hourly, 0.001..=100_000.0)?;
         self.check_period(flow.at.unwrap_or_default(), flow.until)?;
-        weights("turn", &flow.turns, &TURNS.map(|(name, _)| name)).and(fleet(&flow.fleet))
+        check_weights("turn", &flow.turns, &TURNS.map(|(name, _)| name))
+            .and(check_fleet(&flow.fleet))
     }
 
-    fn check_period(&self, at: Time, until: Option<Time>) -> Verdict {
-        time("at", Some(at)).and(time("until", until))?;
+    fn check_period(&self, at: Time, until: Option<Time>) -> CheckResult {
+        check_time("at", Some(at)).and(check_time("until", until))?;
         require(
             until.is_none_or(|until| self.seconds_to(until) >= self.seconds_to(at)),
             "`until` is before `at`",
         )
     }
 
-    fn check_source(&self, source: &Source) -> Verdict {
+    fn check_source(&self, source: &Source) -> CheckResult {
         require(!source.from.trim().is_empty(), "it needs `from`")?;
         require(
             source.count > 0 || !source.timetable.is_empty(),
             "it needs a `count` or a `timetable`",
         )?;
-        time("at", source.at)?;
-        within("rate", source.rate, 1e-6..=1e9)?;
-        within("groups", source.groups, SHARE)?;
-        speed(source.speed)?;
+        check_time("at", source.at)?;
+        check_range("rate", source.rate, 1e-6..=1e9)?;
+        check_range("groups", source.groups, FRACTION)?;
+        check_speed(source.speed)?;
         source
             .timetable
             .iter()
-            .try_for_each(|it| batch(it).and(self.check_period(it.at, it.until)))?;
-        source.stops.iter().try_for_each(|stop| within("a stop's share", stop.share, SHARE))?;
+            .try_for_each(|it| check_batch(it).and(self.check_period(it.at, it.until)))?;
+        source
+            .stops
+            .iter()
+            .try_for_each(|stop| check_range("a stop's share", stop.share, FRACTION))?;
         self.check_mix(&source.mix)
     }
 }
 
-/// Checks the weights of some things, of which only the `known` exist.
-fn weights(thing: &str, mix: &Mix, known: &[&str]) -> Verdict {
+/// Checks a weighted mix whose names must be among `known`. `noun` names an entry in the message.
+fn check_weights(noun: &str, mix: &Mix, known: &[&str]) -> CheckResult {
     for (name, &weight) in mix {
         if !known.contains(&name.as_str()) {
-            return Err(format!("there is no {thing} {name:?}; they are {}", known.join(", ")));
+            return Err(format!("there is no {noun} {name:?}; they are {}", known.join(", ")));
         }
-        within(&format!("the weight of {name:?}"), weight, 0.0..=1e9)?;
+        check_range(&format!("the weight of {name:?}"), weight, 0.0..=1e9)?;
     }
     require(
         mix.is_empty() || mix.values().any(|&weight| weight > 0.0),
@@ -170,58 +190,68 @@ fn weights(thing: &str, mix: &Mix, known: &[&str]) -> Verdict {
     )
 }
 
-fn fleet(mix: &Mix) -> Verdict {
-    weights("kind of vehicle", mix, &Kind::ALL.iter().map(|kind| kind.name()).collect::<Vec<_>>())
+fn check_fleet(mix: &Mix) -> CheckResult {
+    check_weights(
+        "kind of vehicle",
+        mix,
+        &Kind::ALL.iter().map(|kind| kind.name()).collect::<Vec<_>>(),
+    )
 }
 
-fn batch(batch: &Batch) -> Verdict {
+fn check_batch(batch: &Batch) -> CheckResult {
     require(batch.count > 0, "a batch of its timetable needs a `count`")?;
     require(batch.every.is_some() == batch.until.is_some(), "`every` and `until` go together")?;
 
-    within("over", batch.over, DURATION).and(within("every", batch.every, 1.0..=LONGEST_RUN))
+    check_range("over", batch.over, DURATION).and(check_range(
+        "every",
+        batch.every,
+        1.0..=LONGEST_RUN,
+    ))
 }
 
-fn daily(daily: &Daily) -> Verdict {
-    within("scale", daily.scale, 0.0..=1000.0)?;
-    for (name, rhythm) in &daily.functions {
+fn check_daily(daily: &Daily) -> CheckResult {
+    check_range("scale", daily.scale, 0.0..=1000.0)?;
+    for (name, pattern) in &daily.functions {
         if !Use::ALL.iter().any(|it| it.name() == name) {
             let known = Use::ALL.map(Use::name).join(", ");
             return Err(format!("there is no function {name:?}; they are {known}"));
         }
-        within("trips", rhythm.trips, 0.0..=1e6)?;
-        for hours in [&rhythm.leaving, &rhythm.arriving].into_iter().flatten() {
+        check_range("trips", pattern.trips, 0.0..=1e6)?;
+        for hours in [&pattern.leaving, &pattern.arriving].into_iter().flatten() {
             require(
                 hours.len() == 24,
                 "`leaving` and `arriving` have a weight for each of 24 hours",
             )?;
-            hours.iter().try_for_each(|&weight| within("an hour's weight", weight, 0.0..=1e9))?;
+            hours
+                .iter()
+                .try_for_each(|&weight| check_range("an hour's weight", weight, 0.0..=1e9))?;
         }
     }
     Ok(())
 }
 
-fn profile(profile: &Profile) -> Verdict {
-    speed(profile.speed)?;
-    within("radius", profile.radius, 0.1..=0.4)?;
-    within("caution", profile.caution, SHARE)?;
-    within("laziness", profile.laziness, SHARE)?;
-    within("pauses", profile.pauses, SHARE)
+fn check_profile(profile: &Profile) -> CheckResult {
+    check_speed(profile.speed)?;
+    check_range("radius", profile.radius, 0.1..=0.4)?;
+    check_range("caution", profile.caution, FRACTION)?;
+    check_range("laziness", profile.laziness, FRACTION)?;
+    check_range("pauses", profile.pauses, FRACTION)
 }
 
-fn place(place: &Place) -> Verdict {
+fn check_place(place: &Place) -> CheckResult {
     let is_polygon = place.outline.len() >= 3 && place.at.is_none();
     let is_point = place.outline.is_empty() && place.at.is_some() && !place.doors;
     require(
         is_polygon || is_point,
         "it needs either an `outline` of three corners or more, or a point `at`",
     )?;
-    placed(place.outline.iter().copied().chain(place.at))
+    check_coordinates(place.outline.iter().copied().chain(place.at))
 }
 
-fn event(event: &Event) -> Verdict {
-    let verbs = [&event.close, &event.open, &event.empty, &event.evacuate];
+fn check_event(event: &Event) -> CheckResult {
+    let actions = [&event.close, &event.open, &event.empty, &event.evacuate];
     require(
-        verbs.into_iter().flatten().count() == 1,
+        actions.into_iter().flatten().count() == 1,
         "it needs exactly one of `close`, `open`, `empty` and `evacuate`",
     )?;
     require(
@@ -239,20 +269,20 @@ fn event(event: &Event) -> Verdict {
         moves_people || (event.to.0.is_empty() && event.delay.is_none()),
         "`to` and `delay` go with `empty` or `evacuate`",
     )?;
-    time("at", Some(event.at)).and(within("over", event.over, DURATION))
+    check_time("at", Some(event.at)).and(check_range("over", event.over, DURATION))
 }
 
-fn line(line: &Line, all: &[Line]) -> Verdict {
+fn check_line(line: &Line, all: &[Line]) -> CheckResult {
     require(!line.name.is_empty(), "it needs a `name`")?;
     require(
         all.iter().filter(|other| other.name == line.name).count() == 1,
         "another has the same name",
     )?;
     require(line.left != line.right, "its two ends, `left` and `right`, are the same point")?;
-    placed([line.left, line.right])
+    check_coordinates([line.left, line.right])
 }
 
-fn expectation(expectation: &Expectation) -> Verdict {
+fn check_expectation(expectation: &Expectation) -> CheckResult {
     require(!expectation.figure.is_empty(), "it needs a `figure`")?;
     require(expectation.min.or(expectation.max).is_some(), "it needs a `min`, a `max` or both")
 }

@@ -1,4 +1,4 @@
-//! A scenario's RON or JSON file.
+//! Reads and writes a scenario's RON or JSON file.
 
 use std::path::{Path, PathBuf};
 
@@ -9,15 +9,17 @@ use flaneur_file::{
 
 use super::{Scenario, table};
 
+/// The format's name and current version.
 pub(super) const FORMAT: StoredFormat = StoredFormat::new("scenario", 1);
 
 impl Scenario {
-    /// Every default, on the city at `path`.
+    /// Creates a scenario with all defaults, on the city at `path`.
     pub fn of_city(path: impl AsRef<Path>) -> Self {
         Self { city: path.as_ref().to_string_lossy().into_owned(), ..Self::default() }
     }
 
-    /// The scenario in a file or, if that is a city, the plain one of that city; with `overrides`.
+    /// Loads the scenario at `path` or, if that is a city, creates its default scenario. Then
+    /// applies `overrides`, as [`Scenario::with`] does.
     pub fn open(path: &Path, overrides: &[String]) -> Result<Self, FileError> {
         if Self::is_file(path) {
             Self::load(path, overrides)
@@ -26,20 +28,22 @@ impl Scenario {
         }
     }
 
-    /// The same demand and events in the city at `path`.
+    /// Returns the same demand and events on the city at `path`.
     pub fn on_city(&self, path: &Path) -> Self {
         Self { city: path.to_string_lossy().into_owned(), path: PathBuf::new(), ..self.clone() }
     }
 
-    /// Whether it was read from a file.
+    /// Whether the scenario was read from a file.
     pub fn has_file(&self) -> bool {
         !self.path.as_os_str().is_empty()
     }
 
-    /// Whether a file is a scenario, and not a plan or GeoJSON with the same ending. It is told by
-    /// its outermost fields, so also if it is faulty further on.
+    /// Whether a file is a scenario, rather than a plan or GeoJSON with the same extension. Only
+    /// the names of its top-level fields are examined, so a scenario with an error is still
+    /// recognised.
     pub fn is_file(path: &Path) -> bool {
-        const TELLTALES: [&str; 9] = [
+        /// Top-level fields that identify a file as a scenario.
+        const SCENARIO_FIELDS: [&str; 9] = [
             "city", "seed", "seconds", "sources", "events", "people", "vehicles", "table",
             "traffic",
         ];
@@ -50,18 +54,20 @@ impl Scenario {
                     if ["features", "elements"].contains(&field) {
                         return false;
                     }
-                    is_scenario |= TELLTALES.contains(&field);
+                    is_scenario |= SCENARIO_FIELDS.contains(&field);
                 }
                 is_scenario
             })
     }
 
-    /// Reads a scenario and its table, and applies `overrides`, each of the form `key=value`.
+    /// Reads a scenario and its trip table, and applies `overrides`, each of the form `key=value`.
+    /// Fails if a file is unreadable or the result is invalid.
     pub fn load(path: &Path, overrides: &[String]) -> Result<Self, FileError> {
         Self::from_text(&read_text(path)?, path)?.with(overrides)
     }
 
-    /// Parses a scenario, as JSON if `path` ends so, without reading its table or checking it.
+    /// Parses a scenario: as JSON if the extension of `path` is `json`, and otherwise as RON. It
+    /// neither validates the scenario nor reads its trip table.
     pub fn from_text(text: &str, path: &Path) -> Result<Self, FileError> {
         let scenario: Self = if has_extension(path, &["json"]) {
             FORMAT.check_version_in_text(text, path)?;
@@ -72,20 +78,20 @@ impl Scenario {
         Ok(Self { path: path.to_owned(), version: None, ..scenario })
     }
 
-    /// The same with some fields overridden, checked, and with its table read.
+    /// Applies `overrides` of the form `key=value`, validates the result and reads its trip table.
     pub fn with(&self, overrides: &[String]) -> Result<Self, FileError> {
         let mut scenario = self.overridden(overrides)?;
-        scenario.check().map_err(|(part, cause)| scenario.fault(part, cause))?;
+        scenario.check().map_err(|(part, cause)| scenario.error_in(part, cause))?;
         [scenario.rows, scenario.rows_for_digest] = match &scenario.table {
-            Some(name) => table::read(&scenario.beside(name), &scenario)?,
+            Some(name) => table::read(&scenario.resolve(name), &scenario)?,
             None => Default::default(),
         };
         Ok(scenario)
     }
 
-    /// The scenario as its RON file holds it.
+    /// Returns the text of the scenario's RON file.
     pub fn to_ron(&self) -> String {
-        /// Down to here values get a line each: a source does, its fields do not.
+        /// Values down to this depth each get their own line: a source does, but its fields do not.
         const LINE_DEPTH: usize = 2;
         FORMAT.to_ron(&self.with_version(), LINE_DEPTH).unwrap_or_default()
     }
@@ -94,7 +100,8 @@ impl Scenario {
         Self { version: Some(FORMAT.version()), ..self.clone() }
     }
 
-    /// Writes it atomically, as JSON if `path` ends so. One that could not be read back is refused.
+    /// Writes the scenario atomically: as JSON if the extension of `path` is `json`, and otherwise
+    /// as RON. Fails if the scenario is invalid or the file cannot be written.
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
         self.check().map_err(|(part, cause)| FileError::at(path, Place::Part(part), cause))?;
         let text = if has_extension(path, &["json"]) {
@@ -107,22 +114,22 @@ impl Scenario {
         AtomicFile::write_whole(path, text.as_bytes())
     }
 
-    /// Where its city is.
+    /// The path or URL of the scenario's city, or `demo`.
     pub fn city_path(&self) -> PathBuf {
         if self.city == "demo" || as_url(Path::new(&self.city)).is_some() {
             PathBuf::from(&self.city)
         } else {
-            self.beside(&self.city)
+            self.resolve(&self.city)
         }
     }
 
-    /// The files that it is read from: its own, its city's and its table's.
+    /// The files that a run reads: the scenario, its city and its trip table.
     pub fn files(&self) -> Vec<PathBuf> {
-        let table = self.table.iter().map(|name| self.beside(name));
+        let table = self.table.iter().map(|name| self.resolve(name));
         [self.path.clone(), self.city_path()].into_iter().chain(table).collect()
     }
 
-    /// Its own file or, if it has none, its city's: what errors name.
+    /// The path that errors name: the scenario's file or, if it has none, its city's.
     pub fn origin(&self) -> PathBuf {
         if self.has_file() {
             self.path.clone()
@@ -131,11 +138,11 @@ impl Scenario {
         }
     }
 
-    pub(super) fn fault(&self, part: String, cause: impl ToString) -> FileError {
+    pub(super) fn error_in(&self, part: String, cause: impl ToString) -> FileError {
         FileError::at(self.origin(), Place::Part(part), cause)
     }
 
-    fn beside(&self, name: &str) -> PathBuf {
+    fn resolve(&self, name: &str) -> PathBuf {
         named_beside(&self.path, name)
     }
 }

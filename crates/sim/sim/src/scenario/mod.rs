@@ -1,16 +1,16 @@
-//! A scenario: a city, who walks in it, what happens meanwhile, and what is measured.
+//! A scenario: a city, the demand in it, the events during the run, and what is measured.
 //!
-//! Its fields are those of its file, which `docs/scenarios.md` describes. Times are in seconds and
-//! lengths in the city's metres.
+//! The fields match those of the scenario file, which `docs/scenarios.md` describes. Times are in
+//! seconds, and lengths in metres in the city's frame.
 
 mod check;
 mod file;
+mod integers;
 mod notation;
 mod overrides;
 mod rounding;
 mod table;
 mod values;
-mod whole;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -26,8 +26,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// Declares a part of the file. A field that is left out has its default, unless it stands in the
-/// block `required`, and an unknown one is an error.
+/// Declares a section of the file. An omitted field takes its default, unless it is in the
+/// `required` block. An unknown field is an error.
 macro_rules! section {
     ($(
         $(#[$doc:meta])* $name:ident
@@ -45,282 +45,287 @@ macro_rules! section {
     )*};
 }
 
-/// Profiles, kinds of vehicle or turns by name, each with its weight.
+/// A weighted mix of profiles, kinds of vehicle or turns, by name.
 pub type Mix = BTreeMap<String, f64>;
 
 section! {
     /// What to simulate and measure in a city.
     Scenario {
-        /// The version of the format, which a saved file states and one written by hand need not.
-        #[serde(deserialize_with = "whole::version")]
+        /// The version of the format. A saved file states it, and a handwritten one may omit it.
+        #[serde(deserialize_with = "integers::version")]
         version: Option<u32>,
-        /// Its title.
+        /// The title.
         name: Option<String>,
-        /// The city's file, from the scenario's folder, or `demo`.
+        /// The city's file, relative to the scenario's folder, or `demo`.
         city: String,
-        /// Decides every random draw.
-        #[serde(deserialize_with = "whole::seed")]
+        /// The seed of every random draw.
+        #[serde(deserialize_with = "integers::seed")]
         seed: u64,
-        /// The time of day at which it starts; noon unless given.
+        /// The time of day at which the run starts. The default is noon.
         start: Option<Time>,
-        /// How long it runs; if `None`, until everyone has left.
+        /// The duration of the run. If `None`, it lasts until everyone has left.
         seconds: Option<f64>,
-        /// How many people are kept walking from door to door.
-        #[serde(deserialize_with = "whole::people")]
+        /// The number of people who are kept walking between random doors.
+        #[serde(deserialize_with = "integers::people")]
         people: Option<usize>,
-        /// People who come and go by the functions of buildings and the time of day.
+        /// Demand generated from the functions of buildings and the time of day.
         daily: Option<Daily>,
-        /// New profiles, and changes to those that are built in.
+        /// New profiles, and changes to the built-in ones.
         #[serde(deserialize_with = "values::by_name")]
         profiles: BTreeMap<String, Profile>,
-        /// The mix of everyone whose source has none of its own.
+        /// The mix of profiles for every source that has none of its own.
         #[serde(deserialize_with = "values::by_name")]
         mix: Mix,
-        /// The share of door-to-door trips that are made by two to four together.
+        /// The fraction of door-to-door trips that are made by groups of two to four.
         groups: Option<f64>,
-        /// Places that the city has no name for.
+        /// Named places, in addition to those that the city names.
         #[serde(deserialize_with = "values::by_name")]
         places: BTreeMap<String, Place>,
-        /// People who go from one place to another.
+        /// The sources of people who go from one place to another.
         sources: Vec<Source>,
-        /// A CSV file of further trips, from the scenario's folder.
+        /// A CSV file with more trips, relative to the scenario's folder.
         table: Option<String>,
-        /// How many vehicles are kept driving.
-        #[serde(deserialize_with = "whole::vehicles")]
+        /// The number of vehicles that are kept driving.
+        #[serde(deserialize_with = "integers::vehicles")]
         vehicles: Option<usize>,
-        /// The kinds of those, and of any flow that names none.
+        /// The mix of kinds for those vehicles, and for every flow that has none of its own.
         #[serde(deserialize_with = "values::by_name")]
         fleet: Mix,
-        /// Further vehicles, which come at a rate.
+        /// Flows of vehicles that enter at a given rate.
         traffic: Vec<Flow>,
-        /// Whether the plan's bus and tram lines run; unless given, they do if vehicles are kept driving.
+        /// Whether the plan's bus and tram lines run. By default they do if vehicles are kept
+        /// driving.
         transit: Option<bool>,
-        /// The share of door-to-door trips from near a stop that are made by bus or tram.
+        /// The fraction of door-to-door trips starting near a stop that are made by bus or tram.
         riders: Option<f64>,
-        /// What limits the flow through doors, exits and stairs.
+        /// The capacity model for doors, exits and stairs.
         #[serde(deserialize_with = "values::capacity")]
         capacity: Capacity,
-        /// What happens, and when.
+        /// The timed events.
         events: Vec<Event>,
-        /// Lines at which people are counted.
+        /// The lines at which people are counted.
         lines: Vec<Line>,
         /// The names of places in which density and speed are measured.
         areas: Vec<String>,
-        /// How often the parts of the simulation run.
+        /// How often each part of the simulation runs.
         rates: Rates,
-        /// Ranges that its figures should lie in.
+        /// The ranges in which the run's results are expected to lie.
         expect: Vec<Expectation>,
-        /// The file that it was read from.
+        /// The file that the scenario was read from, or an empty path.
         #[serde(skip)]
         path: PathBuf,
-        /// The trips of its table, with one source for each origin, destination and profile.
+        /// The trips of the table, as one source for each origin, destination and profile.
         #[serde(skip)]
         rows: Vec<Source>,
-        /// The table in the form by which a saved run recognises it.
+        /// The table in the form that the digest of a saved run covers.
         #[doc(hidden)]
         #[serde(skip)]
         rows_for_digest: Vec<Source>,
     }
 
-    /// Demand that follows the day.
+    /// Demand that varies with the time of day.
     Daily {
-        /// Multiplies every building's trips; 1 unless given.
+        /// A factor on every building's trips. The default is 1.
         scale: Option<f64>,
-        /// Changes to the built-in rhythms, by function.
+        /// Changes to the built-in daily patterns, by building function.
         #[serde(deserialize_with = "values::by_name")]
         functions: BTreeMap<String, Rhythm>,
     }
 
-    /// How a kind of place is used through the day.
+    /// The daily pattern of trips from and to one kind of place.
     Rhythm {
-        /// People who leave in a day: for each 100 square metres of floor, or for each subway
-        /// entrance or way off the map.
+        /// The number of people who leave per day: per 100 m² of floor, or per subway entrance or
+        /// road that leaves the map.
         trips: Option<f64>,
-        /// A weight for each of the 24 hours.
+        /// The relative number of departures in each of the 24 hours.
         leaving: Option<Vec<f64>>,
-        /// The same for those who come.
+        /// The relative number of arrivals in each of the 24 hours.
         arriving: Option<Vec<f64>>,
     }
 
-    /// A kind of person. What is left out is as in the built-in profile of that name, or an adult's.
+    /// A kind of person. An omitted field is taken from the built-in profile of the same name, or
+    /// else from `adult`.
     Profile {
-        /// The free speed, in metres a second.
+        /// The free walking speed, in m/s.
         speed: Option<Spread>,
-        /// The mean radius of the body.
+        /// The mean radius of the body, in metres.
         radius: Option<f64>,
-        /// From 0 to 1.
+        /// How strongly the person prefers safe crossings, from 0 to 1.
         caution: Option<f64>,
-        /// From 0 to 1.
+        /// How strongly the person avoids effort, from 0 to 1.
         laziness: Option<f64>,
-        /// Whether they cross squares and parks down the middle.
+        /// Whether the person crosses squares and parks along their middle.
         strolls: Option<bool>,
-        /// Whether they never take steps.
+        /// Whether the person never uses steps.
         step_free: Option<bool>,
-        /// The share of their door-to-door trips with a stop at a bench or a shop window.
+        /// The fraction of door-to-door trips that include a stop at a bench or a shop window.
         pauses: Option<f64>,
     }
 
-    /// A polygon or a point.
+    /// A named polygon or point.
     Place {
         /// The polygon's corners.
         outline: Vec<DVec2>,
         /// The point.
         at: Option<DVec2>,
-        /// Its level; 0 is the ground.
-        #[serde(deserialize_with = "whole::level")]
+        /// The level, where 0 is the ground.
+        #[serde(deserialize_with = "integers::level")]
         level: i8,
-        /// Whether it stands for the doors in the polygon, and not for its ground.
+        /// Whether the place means the doors inside the polygon, rather than its ground.
         doors: bool,
     }
 
-    /// People who go from one place to another.
+    /// A source of people who go from one place to another.
     Source {
-        /// Its name in results; that of `from` unless given.
+        /// The source's name in the results. The default is `from`.
         name: Option<String>,
-        /// Where they appear.
+        /// The place where the people appear.
         from: String,
-        /// Where they may leave. With none: any exit of the plan or, if it has none, a door.
+        /// The places where they may leave. If empty: any exit of the plan or, if it has none, a
+        /// door.
         to: Names,
-        /// How many.
-        #[serde(deserialize_with = "whole::count")]
+        /// The number of people.
+        #[serde(deserialize_with = "integers::count")]
         count: u32,
-        /// When the first appears.
+        /// The time at which the first person appears.
         at: Option<Time>,
-        /// People a second. With neither this nor `at`, all stand there from the start.
+        /// People per second. If neither this nor `at` is given, all are present at the start.
         rate: Option<f64>,
-        /// Further people, in batches.
+        /// More people, in batches.
         timetable: Vec<Batch>,
-        /// The seconds by which each sets out late.
+        /// Each person's delay before setting out, in seconds.
         delay: Option<Spread>,
-        /// Their profiles.
+        /// The mix of profiles.
         #[serde(deserialize_with = "values::by_name")]
         mix: Mix,
-        /// Their free speed, whatever their profile.
+        /// The free walking speed in m/s, which overrides that of the profiles.
         speed: Option<Spread>,
-        /// The share of trips that are made by two to four together.
+        /// The fraction of trips that are made by groups of two to four.
         groups: f64,
-        /// Where they stop on the way, in order.
+        /// The stops on the way, in order.
         stops: Vec<Stop>,
     }
 
-    /// Vehicles that come from one place, at a rate.
+    /// A flow of vehicles that enter at one place, at a given rate.
     Flow {
-        /// Where they come from: a street, whose end at the map's edge is meant if it has one, or a place.
+        /// The place or street where the vehicles enter. For a street that reaches the map's edge,
+        /// that end is used.
         from: String,
-        /// Where they may go. With none, they turn by `turns` until they leave the map.
+        /// The possible destinations. If empty, vehicles follow `turns` until they leave the map.
         to: Names,
         /// The weights of `left`, `straight`, `right` and `back` at each junction.
         #[serde(deserialize_with = "values::by_name")]
         turns: Mix,
-        /// How many come in an hour.
+        /// Vehicles per hour.
         hourly: f64,
-        /// Their kinds.
+        /// The mix of kinds of vehicle.
         #[serde(deserialize_with = "values::by_name")]
         fleet: Mix,
-        /// When they begin.
+        /// The time at which the flow starts.
         at: Option<Time>,
-        /// When they end; never, unless given.
+        /// The time at which the flow ends. By default it never does.
         until: Option<Time>,
     }
 
-    /// People who appear together, as from one train.
+    /// People who appear together, such as the passengers of one train.
     Batch {
-        /// When the first appears.
+        /// The time at which the first person appears.
         at: Time,
-        /// How many.
-        #[serde(deserialize_with = "whole::count")]
+        /// The number of people.
+        #[serde(deserialize_with = "integers::count")]
         count: u32,
-        /// The seconds that they are spread over.
+        /// The duration over which they appear, in seconds.
         over: f64,
-        /// The seconds after which the batch comes again.
+        /// The interval at which the batch repeats, in seconds.
         every: Option<f64>,
-        /// The last time at which it may.
+        /// The latest time at which it repeats.
         until: Option<Time>,
     }
 
-    /// A pause on the way.
+    /// A stop on the way.
     Stop {
-        /// Where.
+        /// The name of the place.
         at: String,
-        /// For how long.
+        /// The duration, in seconds.
         seconds: Spread,
-        /// The share of people who make it; all unless given.
+        /// The fraction of people who stop. The default is 1.
         share: Option<f64>,
     }
 
-    /// Something that happens. It has one of `close`, `open`, `empty` and `evacuate`.
+    /// A timed event. Exactly one of `close`, `open`, `empty` and `evacuate` must be given.
     Event (required {
-        /// When.
+        /// The time of the event.
         at: Time,
     }) {
-        /// The street, area, exit, gate, lift or stairs that closes.
+        /// The street, area, exit, gate, lift or stairs to close.
         close: Option<String>,
-        /// The one that opens.
+        /// The street, area, exit, gate, lift or stairs to open.
         open: Option<String>,
-        /// Whether it closes or opens for `people` or for `vehicles`; for both unless given.
+        /// Restricts `close` or `open` to `people` or to `vehicles`. By default it applies to both.
         only: Option<String>,
         /// The building or place that `count` people come out of.
         empty: Option<String>,
         /// The place that everyone must leave, or `everywhere`.
         evacuate: Option<String>,
-        /// How many come out.
-        #[serde(deserialize_with = "whole::count")]
+        /// For `empty`, the number of people.
+        #[serde(deserialize_with = "integers::count")]
         count: u32,
-        /// The seconds that they are spread over.
+        /// For `empty`, the duration over which they come out, in seconds.
         over: f64,
-        /// Where those who come out or must leave go.
+        /// For `empty` and `evacuate`, the destinations.
         to: Names,
-        /// The seconds that each takes to react.
+        /// Each person's reaction time, in seconds.
         delay: Option<Spread>,
     }
 
     /// A line at which people are counted.
     Line (required {
-        /// Its name in results.
+        /// The line's name in the results.
         name: String,
-        /// Its left end, for someone who crosses it forward.
+        /// The left end. Stand on the line with this end at your left hand: you are facing forward.
         left: DVec2,
-        /// Its right end.
+        /// The right end.
         right: DVec2,
     }) {
-        /// Its level; 0 is the ground.
-        #[serde(deserialize_with = "whole::level")]
+        /// The level, where 0 is the ground.
+        #[serde(deserialize_with = "integers::level")]
         level: i8,
     }
 
-    /// The seconds between two runs of each part. Walking itself always takes steps of 0.1 s.
+    /// The update interval of each part of the simulation, in seconds. Walking always uses steps of
+    /// 0.1 s.
     Rates {
-        /// Letting people in; 0.1 unless given.
+        /// Adding people. The default is 0.1.
         demand: Option<f64>,
-        /// Switching the lights and applying the hour; 1 unless given.
+        /// Switching signals and applying time-dependent rules. The default is 1.
         lights: Option<f64>,
-        /// Counting queues and thinking of other ways; 2 unless given.
+        /// Measuring queues and reconsidering routes. The default is 2.
         queues: Option<f64>,
-        /// Sampling the crowd for maps and times; 1 unless given.
+        /// Sampling the crowd for maps and time series. The default is 1.
         measuring: Option<f64>,
     }
 
-    /// A range that a figure, or the ratio of two, should lie in.
+    /// A range in which a result, or the ratio of two results, is expected to lie.
     Expectation {
-        /// What it means, in words.
+        /// A description of what is checked.
         what: String,
-        /// The figure's name in the results.
+        /// The name of the result.
         figure: String,
-        /// Overrides, as `key=value`, for the run that it is taken from.
+        /// The overrides, as `key=value`, of the run that gives that result.
         with: Vec<String>,
-        /// The figure that it is divided by.
+        /// The name of the result that it is divided by.
         over: Option<String>,
-        /// The overrides for the run that the divisor is taken from.
+        /// The overrides of the run that gives the divisor.
         against: Option<Vec<String>>,
-        /// The least that passes.
+        /// The least value that passes.
         min: Option<f64>,
-        /// The most that passes.
+        /// The greatest value that passes.
         max: Option<f64>,
     }
 }
 
 impl Scenario {
-    /// The seconds from midnight to its start.
+    /// The start of the run, in seconds since midnight.
     pub fn start_of_day(&self) -> f64 {
         const NOON: f64 = 12.0 * 3600.0;
         match self.start {
@@ -329,7 +334,8 @@ impl Scenario {
         }
     }
 
-    /// A time as seconds since the start. A time of day that is past means the next day's.
+    /// Converts a time to seconds since the start of the run. A time of day before the start means
+    /// that time on the next day.
     pub fn seconds_to(&self, time: Time) -> f64 {
         match time {
             Time::After(seconds) => seconds,

@@ -1,26 +1,27 @@
-//! How the times of a trip table are written.
+//! Parses the times in a trip table.
 //!
-//! `1230` may be half past twelve or a number of seconds, and `12.30` decimal hours as well. So a
-//! bare number is read only if its heading gives a unit, or the table shows its notation elsewhere.
+//! `1230` may be half past twelve or a number of seconds, and `12.30` may also be decimal hours. So
+//! a bare number is accepted only if its column header gives a unit, or if other cells of the table
+//! show the notation.
 
 use flaneur_file::parse_number;
 
 use super::Time;
 use super::values::DAY;
 
-/// What a number with no unit means.
+/// The meaning of a number without a unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Notation {
-    /// So many seconds each, since the scenario's start.
+    /// The time since the scenario's start. The field is the length of the unit, in seconds.
     Elapsed(f64),
-    /// `0730` or `07.30`.
+    /// A time of day such as `0730` or `07.30`.
     Clock,
-    /// A spreadsheet's own form of a time: 0.5 is noon.
-    ShareOfDay,
+    /// A fraction of a day, as spreadsheets store times: 0.5 is noon.
+    FractionOfDay,
 }
 
 impl Notation {
-    /// That of a unit, as in `start (min)`, `start_s` or `90 s`.
+    /// Returns the notation that a unit names, as in `start (min)`, `start_s` or `90 s`.
     pub(super) fn of_unit(unit: &str) -> Option<Self> {
         match unit {
             "s" | "sec" | "secs" | "seconds" => Some(Self::Elapsed(1.0)),
@@ -30,25 +31,26 @@ impl Notation {
         }
     }
 
-    /// The one that some cells leave no doubt of.
-    pub(super) fn shown_by<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<Self> {
+    /// Infers the notation from a table's cells. Returns `None` if they are ambiguous.
+    pub(super) fn infer<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Option<Self> {
         let numbers = cells.filter_map(|cell| Some((cell, parse_number(cell)?)));
         let has_leading_zero = |(cell, _): (&str, f64)| {
-            matches!(cell.as_bytes(), [b'0', b'0'..=b'9', _, _, ..]) && clock(cell).is_some()
+            matches!(cell.as_bytes(), [b'0', b'0'..=b'9', _, _, ..]) && parse_clock(cell).is_some()
         };
-        let is_fine = |(cell, _): (&str, f64)| cell.len() > "0.25".len();
+        let has_many_decimals = |(cell, _): (&str, f64)| cell.len() > "0.25".len();
         if numbers.clone().any(has_leading_zero) {
             Some(Self::Clock)
         } else if numbers.clone().all(|(_, it)| (0.0..=1.0).contains(&it)) {
-            numbers.clone().any(is_fine).then_some(Self::ShareOfDay)
+            numbers.clone().any(has_many_decimals).then_some(Self::FractionOfDay)
         } else {
             None
         }
     }
 }
 
-/// `730`, `0730`, `7.30` or `7h30` as a time of day. A spreadsheet shortens `7.30` to `7.3`.
-fn clock(text: &str) -> Option<Time> {
+/// Parses `730`, `0730`, `7.30` or `7h30` as a time of day. It also accepts `7.3`, to which a
+/// spreadsheet shortens `7.30`.
+fn parse_clock(text: &str) -> Option<Time> {
     let written = match text.split_once(['.', ',', 'h']) {
         Some((hours, minutes)) if minutes.len() <= 2 => format!("{hours}:{minutes:0<2}"),
         Some(_) => return None,
@@ -58,30 +60,32 @@ fn clock(text: &str) -> Option<Time> {
     written.parse().ok()
 }
 
-/// The time in a cell.
-pub(super) fn time(cell: &str, notation: Option<Notation>) -> Result<Time, String> {
+/// Parses the time in a cell. `notation` applies if the cell is a bare number.
+pub(super) fn parse_time(cell: &str, notation: Option<Notation>) -> Result<Time, String> {
     let lower = cell.to_lowercase();
     let digits = lower.trim_end_matches(|it: char| it.is_alphabetic() || it == ' ');
-    let refusal = || format!("{cell:?} is no time; write it as 07:30, or as 90 s after the start");
+    let invalid = || format!("{cell:?} is no time; write it as 07:30, or as 90 s after the start");
     let notation = match lower[digits.len()..].trim() {
-        _ if cell.contains(':') => return cell.parse().map_err(|_| refusal()),
+        _ if cell.contains(':') => return cell.parse().map_err(|_| invalid()),
         half @ ("am" | "pm") => {
-            let time = clock(digits).and_then(|time| format!("{time} {half}").parse().ok());
-            return time.ok_or_else(refusal);
+            let time = parse_clock(digits).and_then(|time| format!("{time} {half}").parse().ok());
+            return time.ok_or_else(invalid);
         }
         "" if digits.contains('h') => Some(Notation::Clock),
         "" => notation,
-        unit => Some(Notation::of_unit(unit).ok_or_else(refusal)?),
+        unit => Some(Notation::of_unit(unit).ok_or_else(invalid)?),
     };
     match (notation, parse_number(digits)) {
-        (Some(Notation::Clock), _) => clock(digits).ok_or_else(refusal),
+        (Some(Notation::Clock), _) => parse_clock(digits).ok_or_else(invalid),
         (Some(Notation::Elapsed(unit)), Some(count)) => Ok(Time::After(count * unit)),
-        (Some(Notation::ShareOfDay), Some(share)) => Ok(Time::Clock((share * DAY).round())),
+        (Some(Notation::FractionOfDay), Some(fraction)) => {
+            Ok(Time::Clock((fraction * DAY).round()))
+        }
         (None, Some(0.0)) => Ok(Time::After(0.0)),
         (None, Some(_)) => Err(format!(
             "the time {cell} may be a time of day or a time since the start; write it as {}, or give the heading a unit: (hhmm), (s) or (min)",
-            clock(digits).unwrap_or(Time::Clock(7.5 * 3600.0))
+            parse_clock(digits).unwrap_or(Time::Clock(7.5 * 3600.0))
         )),
-        (_, None) => Err(refusal()),
+        (_, None) => Err(invalid()),
     }
 }

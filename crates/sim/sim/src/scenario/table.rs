@@ -1,4 +1,5 @@
-//! An origin-destination table, as a spreadsheet saves it: a row for each flow, or a matrix.
+//! Reads an origin-destination table from a CSV file: either a list with one row per flow, or a
+//! matrix.
 
 use std::path::Path;
 
@@ -10,80 +11,89 @@ use super::values::DAY;
 use super::{Scenario, Source, Time};
 use crate::{LONGEST_RUN, MAX_PEOPLE};
 
-/// Trips with no times are spread over this many seconds, or the whole run if it is shorter.
-const USUAL_PERIOD: f64 = 3600.0;
+/// Trips without times are spread over this many seconds, or over the whole run if it is shorter.
+const DEFAULT_PERIOD: f64 = 3600.0;
 
-/// The heading is looked for among this many rows.
-const HEADING_WITHIN: usize = 1000;
+/// The header must be within this many rows of the top.
+const MAX_HEADER_ROW: usize = 1000;
 
+/// The origin column, with its other accepted names.
 const FROM: Field = Field::new("from", "origin origins orig o source");
+/// The destination column.
 const TO: Field = Field::new("to", "destination destinations d dest target exit");
+/// The column with the number of trips.
 const COUNT: Field = Field::new("count", "counts trips people persons pedestrians volume flow");
+/// The column with the start of the time window.
 const START: Field = Field::new(
     "start",
     "starttime timestart tstart begin begintime time at fromtime timefrom periodstart \
     depart departs departure departuretime departtime deptime",
 )
 .suggested_by("hour period timeperiod interval window timewindow timeslot timeofday timestamp when arrival arrivaltime");
+/// The column with the end of the time window.
 const END: Field = Field::new(
     "end",
     "endtime timeend tend until totime timeto periodend finish finishtime stoptime",
 )
 .suggested_by("duration over");
+/// The column with the name of a profile.
 const PROFILE: Field = Field::new("profile", "profiles")
     .suggested_by("mix persontype pedestriantype agenttype usertype");
-/// What a scenario's `sources` can state, and a table cannot.
-const OF_SOURCES: Field = Field::new("speed", "delay rate groups stops");
+/// Columns that are refused, because only a scenario's `sources` can state them.
+const UNSUPPORTED: Field = Field::new("speed", "delay rate groups stops");
+/// The names of a row or a column of totals, which is skipped.
 const TOTAL: Field = Field::new("total", "totals sum grandtotal");
 
-/// One flow, as it is written.
+/// One flow, with its cells still unparsed.
 #[derive(Default)]
 struct Entry<'a> {
     line: usize,
     from: &'a str,
     to: &'a str,
     count: &'a str,
-    /// Its start and its end, each with the notation that its heading gives.
+    /// The start and end cells, each with the notation that its header gives.
     times: [(&'a str, Option<Notation>); 2],
     profile: &'a str,
-    /// Whether a number stands beyond the last column that has a heading.
+    /// Whether the row has a number beyond the header's last column.
     overflows: bool,
 }
 
-/// The table's sources, and the form of them that saved runs are recognised by.
+/// Reads a table. Returns its sources, and the form of them that the digest of a saved run covers.
 pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<[Vec<Source>; 2], FileError> {
     let table = read_csv(path)?;
-    let entries = match table.iter().take(HEADING_WITHIN).position(is_heading) {
+    let entries = match table.iter().take(MAX_HEADER_ROW).position(is_header) {
         Some(top) => {
-            let fault = |cause| FileError::at(path, Place::Line(table[top].0), cause);
-            Some(list(&table[top..]).map_err(fault)?)
+            let error = |cause| FileError::at(path, Place::Line(table[top].0), cause);
+            Some(list_entries(&table[top..]).map_err(error)?)
         }
-        None => matrix(&table),
+        None => matrix_entries(&table),
     };
     let entries = entries.ok_or_else(|| {
         let cause = "expected a heading with the columns from, to and count, or a matrix with a row for each origin and a column for each destination";
         FileError::at(path, Place::Line(1), cause)
     })?;
     let unitless = entries.iter().flat_map(|entry| entry.times).filter(|(_, unit)| unit.is_none());
-    let shown = Notation::shown_by(unitless.map(|(cell, _)| cell));
+    let inferred = Notation::infer(unitless.map(|(cell, _)| cell));
     let (mut rows, mut starts, mut total) = (Vec::new(), Vec::new(), 0.0_f64);
     for entry in entries {
-        let fault = |cause| FileError::at(path, Place::Line(entry.line), cause);
+        let error = |cause| FileError::at(path, Place::Line(entry.line), cause);
         if entry.overflows {
             let cause = "the row has more numbers than the heading has columns; a number with a comma in it needs quotes";
-            return Err(fault(cause.to_owned()));
+            return Err(error(cause.to_owned()));
         }
-        let count = number(entry.count).map_err(fault)?;
+        let count = parse_count(entry.count).map_err(error)?;
         total += count;
         if total > MAX_PEOPLE as f64 {
-            return Err(fault(format!("the trips add up to more than the limit of {MAX_PEOPLE}")));
+            return Err(error(format!("the trips add up to more than the limit of {MAX_PEOPLE}")));
         }
         if count > 0.0 {
             let [start, end] = entry.times.map(|(cell, unit)| {
-                (!cell.is_empty()).then(|| notation::time(cell, unit.or(shown))).transpose()
+                (!cell.is_empty())
+                    .then(|| notation::parse_time(cell, unit.or(inferred)))
+                    .transpose()
             });
-            let times = [start.map_err(fault)?, end.map_err(fault)?];
-            rows.push(trips(&entry, count, times, scenario).map_err(fault)?);
+            let times = [start.map_err(error)?, end.map_err(error)?];
+            rows.push(trips(&entry, count, times, scenario).map_err(error)?);
             starts.push((times[0].unwrap_or_default(), entry.line));
         }
     }
@@ -95,7 +105,7 @@ pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<[Vec<Source>; 2],
         .filter(|_| !sources.is_empty())
     {
         None => Err(FileError::new(path, "the table has no trips")),
-        // A table of the morning, in a scenario that starts at noon, is not meant for tomorrow.
+        // Refuse a morning table in a scenario that starts at noon: it cannot mean the next day.
         Some(first @ (time @ Time::Clock(seconds), line))
             if seconds < scenario.start_of_day() && wait(&first) > DAY / 2.0 =>
         {
@@ -110,11 +120,11 @@ pub(super) fn read(path: &Path, scenario: &Scenario) -> Result<[Vec<Source>; 2],
 }
 
 fn is_total(cell: &str) -> bool {
-    TOTAL.is_called(heading(cell).0)
+    TOTAL.is_called(split_header(cell).0)
 }
 
-/// A heading's words, and the unit of time that follows them, in brackets or not.
-fn heading(cell: &str) -> (&str, Option<Notation>) {
+/// Splits a header cell into its name and its time unit, which may be in brackets.
+fn split_header(cell: &str) -> (&str, Option<Notation>) {
     let notation =
         |unit: &str| Notation::of_unit(unit.to_lowercase().trim_matches([' ', ')', ']']));
     let suffixed = || {
@@ -126,10 +136,10 @@ fn heading(cell: &str) -> (&str, Option<Notation>) {
     (words.trim(), notation(unit))
 }
 
-/// Whether a row names the three columns that a list needs, even if not quite rightly.
-fn is_heading((_, cells): &Row) -> bool {
+/// Whether a row names the three required columns, even if only approximately.
+fn is_header((_, cells): &Row) -> bool {
     let names =
-        || cells.iter().filter(|it| it.contains(char::is_alphabetic)).map(|it| heading(it).0);
+        || cells.iter().filter(|it| it.contains(char::is_alphabetic)).map(|it| split_header(it).0);
     let required = [FROM, TO, COUNT];
     names().count() >= required.len()
         && required.iter().all(|field| names().any(|name| field.is_suggested_by(name)))
@@ -139,19 +149,19 @@ fn cell(cells: &[String], column: Option<usize>) -> &str {
     column.and_then(|column| cells.get(column)).map_or("", String::as_str)
 }
 
-/// The entries of a table that has a row for each flow. The first row is its heading.
-fn list(rows: &[Row]) -> Result<Vec<Entry<'_>>, String> {
+/// Returns the entries of a table with one row per flow. The first row is the header.
+fn list_entries(rows: &[Row]) -> Result<Vec<Entry<'_>>, String> {
     let top = &rows[0].1;
-    // A long table may repeat its heading.
-    let is_data = |row: &&Row| row.1.iter().any(|it| it.parse::<f64>().is_ok()) || !is_heading(row);
+    // A long table may repeat its header.
+    let is_data = |row: &&Row| row.1.iter().any(|it| it.parse::<f64>().is_ok()) || !is_header(row);
     let body: Vec<&Row> = rows[1..].iter().filter(is_data).collect();
     let values = |column| body.iter().map(move |(_, cells)| cell(cells, Some(column)));
     let is_used = |column| values(column).any(|it| !it.is_empty());
     let names: Vec<&str> = (0..)
         .zip(top)
-        .map(|(column, it)| if is_used(column) { heading(it).0 } else { "" })
+        .map(|(column, it)| if is_used(column) { split_header(it).0 } else { "" })
         .collect();
-    if let Some(name) = names.iter().find(|name| OF_SOURCES.is_called(name)) {
+    if let Some(name) = names.iter().find(|name| UNSUPPORTED.is_called(name)) {
         return Err(format!(
             "a table takes no column {name:?}; state it under the scenario's `sources`, or rename the column"
         ));
@@ -159,7 +169,7 @@ fn list(rows: &[Row]) -> Result<Vec<Entry<'_>>, String> {
     let fields = [FROM, TO, COUNT, START, END, PROFILE];
     let columns = match_fields(&fields, &names, "column", |a, b| values(a).eq(values(b)))?;
     let [from, to, count, start, end, profile] = std::array::from_fn(|field| columns[field]);
-    let times = [start, end].map(|column| (column, heading(cell(top, column)).1));
+    let times = [start, end].map(|column| (column, split_header(cell(top, column)).1));
     let entries = body.iter().map(|(line, cells)| Entry {
         line: *line,
         from: cell(cells, from),
@@ -173,14 +183,15 @@ fn list(rows: &[Row]) -> Result<Vec<Entry<'_>>, String> {
     Ok(entries.filter(|entry| !is_sum(entry)).collect())
 }
 
-/// The entries of a table that has origins down its first column and destinations along its top.
-fn matrix(rows: &[Row]) -> Option<Vec<Entry<'_>>> {
+/// Returns the entries of a matrix with origins in its first column and destinations in its first
+/// row, or `None` if the rows are not such a matrix.
+fn matrix_entries(rows: &[Row]) -> Option<Vec<Entry<'_>>> {
     let is_numeric = |cell: &String| {
         cell.chars().any(|it| it.is_ascii_digit()) && !cell.chars().any(char::is_alphabetic)
     };
     let top =
         rows.iter().position(|(_, cells)| cells.iter().skip(1).any(|cell| !cell.is_empty()))?;
-    let (heading, body) = (&rows[top].1, &rows[top + 1..]);
+    let (header, body) = (&rows[top].1, &rows[top + 1..]);
     let first = body.first()?;
     let margin = first.1.iter().position(|cell| !cell.is_empty())?;
     let is_blank = |cell: &String| cell.is_empty() || cell == "-";
@@ -193,7 +204,7 @@ fn matrix(rows: &[Row]) -> Option<Vec<Entry<'_>>> {
         for (column, count) in
             cells.iter().enumerate().skip(margin + 1).filter(|(_, it)| !is_blank(it))
         {
-            let to = cell(heading, Some(column));
+            let to = cell(header, Some(column));
             if !is_total(from) && !is_total(to) {
                 entries.push(Entry { line: *line, from, to, count, ..Entry::default() });
             }
@@ -202,8 +213,9 @@ fn matrix(rows: &[Row]) -> Option<Vec<Entry<'_>>> {
     Some(entries)
 }
 
-/// A count, with a decimal point or comma and any mark between its thousands.
-fn number(written: &str) -> Result<f64, String> {
+/// Parses a count, with a decimal point or comma and any thousands separator. Fails if it is
+/// negative, or ambiguous like `1,234`.
+fn parse_count(written: &str) -> Result<f64, String> {
     let text = written.replace([' ', '\u{202f}', '\'', '\u{2019}'], "");
     let marks: Vec<(usize, &str)> = text.match_indices(['.', ',']).collect();
     let plain = match marks[..] {
@@ -230,7 +242,7 @@ fn trips<'a>(
         return Err("a flow needs both an origin and a destination".to_owned());
     }
     let [start, end] = times.map(|time| time.map(|time| scenario.seconds_to(time)));
-    let period = scenario.seconds.map_or(USUAL_PERIOD, |seconds| seconds.min(USUAL_PERIOD));
+    let period = scenario.seconds.map_or(DEFAULT_PERIOD, |seconds| seconds.min(DEFAULT_PERIOD));
     let (at, over) = match (start, end) {
         (None, None) => (0.0, period),
         (Some(start), None) => (start, 0.0),

@@ -1,4 +1,4 @@
-//! The values that can be written in more than one way: times, distributions and lists of names.
+//! Values that a file can write in more than one form: times, distributions and lists of names.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,13 +11,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::rng::Rng;
 
-/// In seconds.
+/// The length of a day, in seconds.
 pub(super) const DAY: f64 = 24.0 * 3600.0;
 
-/// A moment of a run.
+/// A time during a run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Time {
-    /// Seconds since the start, written as a number.
+    /// Seconds since the start of the run, written as a number.
     After(f64),
     /// Seconds since midnight, written as `"07:30"` or `"07:30:15"`.
     Clock(f64),
@@ -33,12 +33,12 @@ impl std::str::FromStr for Time {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let refusal =
+        let invalid =
             || format!("{text:?} is neither a time of day, such as \"07:30\", nor seconds");
         let lower = text.trim().to_lowercase();
         if !lower.contains(':') {
             let seconds = lower.parse().ok().filter(|seconds: &f64| seconds.is_finite());
-            return seconds.map(Self::After).ok_or_else(refusal);
+            return seconds.map(Self::After).ok_or_else(invalid);
         }
         let (clock, half) = match (lower.strip_suffix("am"), lower.strip_suffix("pm")) {
             (Some(clock), _) => (clock, Some(0)),
@@ -49,10 +49,10 @@ impl std::str::FromStr for Time {
         let (hours, minutes, seconds) = match parts.as_deref() {
             Ok(&[hours, minutes]) => (hours, minutes, 0),
             Ok(&[hours, minutes, seconds]) => (hours, minutes, seconds),
-            _ => return Err(refusal()),
+            _ => return Err(invalid()),
         };
         if hours > half.map_or(24, |_| 12) || minutes > 59 || seconds > 59 {
-            return Err(refusal());
+            return Err(invalid());
         }
         let hours = half.map_or(hours, |half| hours % 12 + half);
         Ok(Self::Clock(f64::from(3600 * hours + 60 * minutes + seconds)))
@@ -85,32 +85,32 @@ impl Serialize for Time {
     }
 }
 
-/// A number that is drawn for each person, and is never negative.
+/// A probability distribution, sampled once for each person. Negative samples become zero.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum Spread {
-    /// The same for all.
+    /// The same value for everyone.
     Fixed(f64),
-    /// Evenly from a range.
+    /// A uniform distribution.
     Uniform {
-        /// The least.
+        /// The lower bound.
         min: f64,
-        /// The most.
+        /// The upper bound.
         max: f64,
     },
-    /// From a normal distribution.
+    /// A normal distribution.
     Normal {
-        /// Its mean.
+        /// The mean.
         mean: f64,
-        /// Its standard deviation.
+        /// The standard deviation.
         sd: f64,
     },
-    /// From a log-normal distribution, as the times that people take to react to an alarm are.
+    /// A log-normal distribution, which suits the times that people take to react to an alarm.
     LogNormal {
-        /// Its median.
+        /// The median.
         median: f64,
-        /// The standard deviation of its logarithm.
+        /// The standard deviation of the logarithm.
         sigma: f64,
     },
 }
@@ -122,19 +122,17 @@ impl Default for Spread {
 }
 
 impl Spread {
-    pub(crate) fn draw(self, chance: &mut Rng) -> f64 {
+    pub(crate) fn draw(self, rng: &mut Rng) -> f64 {
         let drawn = match self {
             Self::Fixed(value) => value,
-            Self::Uniform { min, max } => min + (max - min) * f64::from(chance.share()),
-            Self::Normal { mean, sd } => mean + sd * f64::from(chance.normal()),
-            Self::LogNormal { median, sigma } => {
-                median * (sigma * f64::from(chance.normal())).exp()
-            }
+            Self::Uniform { min, max } => min + (max - min) * f64::from(rng.share()),
+            Self::Normal { mean, sd } => mean + sd * f64::from(rng.normal()),
+            Self::LogNormal { median, sigma } => median * (sigma * f64::from(rng.normal())).exp(),
         };
         drawn.max(0.0)
     }
 
-    /// Its median.
+    /// The distribution's median.
     pub fn middle(self) -> f64 {
         match self {
             Self::Fixed(middle)
@@ -158,8 +156,8 @@ struct Parameters {
 
 impl Parameters {
     fn spread(self) -> Result<Spread, &'static str> {
-        /// Beyond this a log-normal distribution has a tail of days.
-        const WIDEST_SIGMA: f64 = 3.0;
+        /// The greatest sigma of a log-normal distribution. A larger one gives a tail of days.
+        const MAX_SIGMA: f64 = 3.0;
         let pairs = [[self.min, self.max], [self.mean, self.sd], [self.median, self.sigma]];
         if pairs.as_flattened().iter().flatten().any(|value| !(0.0..=1e9).contains(value)) {
             return Err("a distribution's numbers must be from 0 to 1e9");
@@ -169,7 +167,7 @@ impl Parameters {
                 Ok(Spread::Uniform { min, max })
             }
             [[None, None], [Some(mean), Some(sd)], [None, None]] => Ok(Spread::Normal { mean, sd }),
-            [[None, None], [None, None], [Some(median), Some(sigma)]] if sigma <= WIDEST_SIGMA => {
+            [[None, None], [None, None], [Some(median), Some(sigma)]] if sigma <= MAX_SIGMA => {
                 Ok(Spread::LogNormal { median, sigma })
             }
             _ => Err(
@@ -184,60 +182,60 @@ impl Parameters {
 #[serde(transparent)]
 pub struct Names(pub Vec<String>);
 
-/// What a value turned out to be written as.
-enum Written {
+/// A value in whichever form the file used.
+enum RawValue {
     Number(f64),
     Text(String),
     List(Vec<String>),
     Fields(Parameters),
 }
 
-/// Reads a value in any of those forms; it holds the words for what was expected.
-struct AnyForm(&'static str);
+/// A visitor that accepts any form. It holds the description of what is expected, for errors.
+struct RawVisitor(&'static str);
 
-impl<'de> Visitor<'de> for AnyForm {
-    type Value = Written;
+impl<'de> Visitor<'de> for RawVisitor {
+    type Value = RawValue;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(self.0)
     }
 
-    fn visit_f64<E: Error>(self, number: f64) -> Result<Written, E> {
-        Ok(Written::Number(number))
+    fn visit_f64<E: Error>(self, number: f64) -> Result<RawValue, E> {
+        Ok(RawValue::Number(number))
     }
 
-    fn visit_f32<E: Error>(self, number: f32) -> Result<Written, E> {
-        // By its decimal digits, so that 0.1 stays 0.1.
-        number.to_string().parse().map(Written::Number).map_err(E::custom)
+    fn visit_f32<E: Error>(self, number: f32) -> Result<RawValue, E> {
+        // Convert through decimal text, so that 0.1 stays 0.1.
+        number.to_string().parse().map(RawValue::Number).map_err(E::custom)
     }
 
-    fn visit_i64<E: Error>(self, number: i64) -> Result<Written, E> {
-        Ok(Written::Number(number as f64))
+    fn visit_i64<E: Error>(self, number: i64) -> Result<RawValue, E> {
+        Ok(RawValue::Number(number as f64))
     }
 
-    fn visit_u64<E: Error>(self, number: u64) -> Result<Written, E> {
-        Ok(Written::Number(number as f64))
+    fn visit_u64<E: Error>(self, number: u64) -> Result<RawValue, E> {
+        Ok(RawValue::Number(number as f64))
     }
 
-    fn visit_str<E: Error>(self, text: &str) -> Result<Written, E> {
-        Ok(Written::Text(text.to_owned()))
+    fn visit_str<E: Error>(self, text: &str) -> Result<RawValue, E> {
+        Ok(RawValue::Text(text.to_owned()))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Written, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(list)).map(Written::List)
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<RawValue, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(list)).map(RawValue::List)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Written, A::Error> {
-        Parameters::deserialize(MapAccessDeserializer::new(map)).map(Written::Fields)
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<RawValue, A::Error> {
+        Parameters::deserialize(MapAccessDeserializer::new(map)).map(RawValue::Fields)
     }
 }
 
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         const EXPECTED: &str = "seconds, or a time of day such as \"07:30\"";
-        match deserializer.deserialize_any(AnyForm(EXPECTED))? {
-            Written::Number(seconds) => Ok(Self::After(seconds)),
-            Written::Text(text) => match text.parse().map_err(D::Error::custom)? {
+        match deserializer.deserialize_any(RawVisitor(EXPECTED))? {
+            RawValue::Number(seconds) => Ok(Self::After(seconds)),
+            RawValue::Text(text) => match text.parse().map_err(D::Error::custom)? {
                 Self::After(_) => Err(D::Error::custom(format!(
                     "{text:?} may be a time of day or seconds; write the one as \"07:30\", the other as a plain number"
                 ))),
@@ -252,9 +250,9 @@ impl<'de> Deserialize<'de> for Spread {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         const EXPECTED: &str =
             "a number from 0 to 1e9, or a distribution such as (min: 10, max: 60)";
-        match deserializer.deserialize_any(AnyForm(EXPECTED))? {
-            Written::Number(value @ 0.0..=1e9) => Ok(Self::Fixed(value)),
-            Written::Fields(parameters) => parameters.spread().map_err(D::Error::custom),
+        match deserializer.deserialize_any(RawVisitor(EXPECTED))? {
+            RawValue::Number(value @ 0.0..=1e9) => Ok(Self::Fixed(value)),
+            RawValue::Fields(parameters) => parameters.spread().map_err(D::Error::custom),
             _ => Err(D::Error::custom(format!("expected {EXPECTED}"))),
         }
     }
@@ -263,17 +261,17 @@ impl<'de> Deserialize<'de> for Spread {
 impl<'de> Deserialize<'de> for Names {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         const EXPECTED: &str = "a name in quotes, or a list of them";
-        match deserializer.deserialize_any(AnyForm(EXPECTED))? {
-            Written::Text(name) => Ok(Self(vec![name])),
-            Written::List(names) => Ok(Self(names)),
+        match deserializer.deserialize_any(RawVisitor(EXPECTED))? {
+            RawValue::Text(name) => Ok(Self(vec![name])),
+            RawValue::List(names) => Ok(Self(names)),
             _ => Err(D::Error::custom(format!("expected {EXPECTED}"))),
         }
     }
 }
 
-/// Reads a capacity, with or without quotes and in any letter case.
+/// Deserialises a capacity model's name, with or without quotes and in any letter case.
 pub(super) fn capacity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Capacity, D::Error> {
-    /// RON hands a bare word over as text only to an untagged enum.
+    /// RON passes a bare identifier as text only to an untagged enum.
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "the capacity must be measured or design")]
     enum Word {
@@ -283,7 +281,7 @@ pub(super) fn capacity<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Cap
     Capacity::deserialize(word.trim().to_lowercase().into_deserializer())
 }
 
-/// Reads a map, and refuses a name that is there twice, of which the later would silently win.
+/// Deserialises a map, and refuses a duplicate name. Otherwise the later entry would silently win.
 pub(super) fn by_name<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     deserializer: D,
 ) -> Result<BTreeMap<String, T>, D::Error> {

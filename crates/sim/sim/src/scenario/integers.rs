@@ -1,6 +1,7 @@
-//! Reads the fields that are whole numbers. Scripts and spreadsheets often write 3 as `3.0`.
+//! Deserialises integer fields. They also accept `3.0`, which scripts and spreadsheets often write
+//! for 3.
 //!
-//! There is one function for each field, so that an error can name it.
+//! There is one function for each field, so that an error can name the field.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -8,21 +9,21 @@ use std::marker::PhantomData;
 use serde::Deserializer;
 use serde::de::{Error, Visitor};
 
-/// A float of this size or more may have been rounded to another whole number.
+/// A float of this magnitude or more may have been rounded to a different integer.
 const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
 
-/// Reads the field of this name as a `T`.
-struct Whole<T>(&'static str, PhantomData<T>);
+/// A visitor that reads the named field as the integer type `T`.
+struct Integer<T>(&'static str, PhantomData<T>);
 
-impl<T: TryFrom<i128>> Whole<T> {
+impl<T: TryFrom<i128>> Integer<T> {
     fn convert<E: Error>(self, number: i128) -> Result<T, E> {
         let name = self.0;
-        let fault = |_| E::custom(format!("`{name}` is {number}, which is out of its range"));
-        number.try_into().map_err(fault)
+        let error = |_| E::custom(format!("`{name}` is {number}, which is out of its range"));
+        number.try_into().map_err(error)
     }
 }
 
-impl<T: TryFrom<i128>> Visitor<'_> for Whole<T> {
+impl<T: TryFrom<i128>> Visitor<'_> for Integer<T> {
     type Value = T;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -49,8 +50,8 @@ impl<T: TryFrom<i128>> Visitor<'_> for Whole<T> {
     }
 }
 
-/// The same for a field that may be null.
-struct Optional<T>(Whole<T>);
+/// Like [`Integer`], for a field that may be null.
+struct Optional<T>(Integer<T>);
 
 impl<'de, T: TryFrom<i128>> Visitor<'de> for Optional<T> {
     type Value = Option<T>;
@@ -71,10 +72,10 @@ impl<'de, T: TryFrom<i128>> Visitor<'de> for Optional<T> {
 macro_rules! fields {
     ($($name:ident: $type:ty),*; optional $($optional:ident: $inner:ty),*) => {
         $(pub(super) fn $name<'de, D: Deserializer<'de>>(it: D) -> Result<$type, D::Error> {
-            it.deserialize_any(Whole(stringify!($name), PhantomData))
+            it.deserialize_any(Integer(stringify!($name), PhantomData))
         })*
         $(pub(super) fn $optional<'de, D: Deserializer<'de>>(it: D) -> Result<Option<$inner>, D::Error> {
-            it.deserialize_option(Optional(Whole(stringify!($optional), PhantomData)))
+            it.deserialize_option(Optional(Integer(stringify!($optional), PhantomData)))
         })*
     };
 }
