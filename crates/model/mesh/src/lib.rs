@@ -33,7 +33,7 @@ mod random;
 mod tile;
 mod volume;
 
-pub use ground::{DECK_DEPTH_M, KERB_M};
+pub use ground::KERB_M;
 pub use library::Library;
 pub use mesher::Mesher;
 pub use tile::{Detail, Layer, PlacedProp, RegionFaces, Tile, TileKey};

@@ -19,7 +19,7 @@ pub struct Vertex {
     /// The texture coordinates.
     pub uv: Vec2,
     /// The position on the flat fabric, in metres, for patterns.
-    pub fabric_uv: Vec2,
+    pub(crate) fabric_uv: Vec2,
     /// The skin weight of each of `joints`. They sum to 1.
     pub weights: [f32; 4],
     /// Joint indices.
@@ -34,7 +34,7 @@ pub struct Vertex {
     /// The texture index, or [`Vertex::NO_TEXTURE`].
     pub texture: u8,
     /// 1 on a surface that is visible from both sides, and otherwise 0.
-    pub two_sided: u8,
+    pub(crate) two_sided: u8,
 }
 
 impl Vertex {

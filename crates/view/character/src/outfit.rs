@@ -178,7 +178,7 @@ impl Pattern {
     pub const ALL: &[Self] =
         &[Self::Plain, Self::Stripes, Self::Bands, Self::Checks, Self::Dots, Self::Flowers];
     /// The period of every pattern, in metres of fabric.
-    pub const REPEAT: f32 = 0.32;
+    pub(crate) const REPEAT: f32 = 0.32;
     /// The side of a [`Pattern::mask`], in texels.
     pub const SIDE: u32 = 128;
 

@@ -22,7 +22,7 @@ use crate::builder::MeshBuilder;
 use crate::palette::Finish;
 use boundary::{BoundaryEdge, DroppedKerbs};
 use decals::{Decal, Tracks};
-pub use structures::DECK_DEPTH_M;
+pub(crate) use structures::DECK_DEPTH_M;
 use structures::Structures;
 use surface::Tin;
 

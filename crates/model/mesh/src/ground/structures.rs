@@ -13,7 +13,7 @@ use crate::palette::Finish;
 use crate::{Detail, fence};
 
 /// The distance from a bridge's surface to its underside, in metres.
-pub const DECK_DEPTH_M: f64 = 0.6;
+pub(crate) const DECK_DEPTH_M: f64 = 0.6;
 /// The height of one step, in metres.
 const RISER_M: f64 = 0.17;
 /// The distance between a bridge's piers, in metres.

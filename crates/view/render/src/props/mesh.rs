@@ -11,12 +11,12 @@ pub struct Paint {
     /// The colour, in sRGB.
     pub color: [u8; 3],
     /// Whether the instance's tint multiplies the colour.
-    pub is_tinted: bool,
+    is_tinted: bool,
     /// The gloss, from 0 (matt) to 1 (glass).
-    pub gloss: f32,
+    gloss: f32,
     /// If the surface is a lamp, the bit of [`Prop::lamps`](crate::Prop::lamps) that lights it,
     /// from 0 to 7. An unlit lamp is dark.
-    pub lamp: Option<u8>,
+    lamp: Option<u8>,
 }
 
 impl Paint {

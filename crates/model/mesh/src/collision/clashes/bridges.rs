@@ -64,7 +64,7 @@ fn least_headroom(city: &City, bridge: &Link, below: &Link) -> Option<(DVec2, f6
     /// in the road.
     const DEPTH_M: f64 = 2.0;
     let deck = Strip::of_link(city, bridge, |along| bridge.sides(along));
-    let underside = Collider::new(deck.triangles(-crate::DECK_DEPTH_M))?;
+    let underside = Collider::new(deck.triangles(-crate::ground::DECK_DEPTH_M))?;
     let headroom = |(along, at): (f64, DVec2)| {
         let from = at.extend(city.height_on(below.level_at(along), at) - DEPTH_M);
         Some((at, underside.cast(from, DVec3::Z)?.1 - DEPTH_M))
