@@ -47,25 +47,26 @@ pub(crate) fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>, FileError>
 /// line end to `\n`. Fails if the bytes are not text or are only white space; `path` is for the
 /// error.
 pub fn decode_text(bytes: &[u8], path: &Path) -> Result<String, FileError> {
-    let text = String::from_utf8(to_utf8(bytes)).map_err(|fault| {
-        let at = Place::Byte(fault.utf8_error().valid_up_to() as u64);
-        FileError::at(path, at, "the text is cut off or is not valid UTF-8")
-    })?;
-    // A file that is saved twice may get two byte order marks. Old programs end one with Ctrl+Z or NUL.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
-    if let Some(at) = text.bytes().position(|byte| byte < b'\t') {
-        return Err(FileError::at(
-            path,
-            Place::Byte(at as u64),
-            "binary data where text was expected",
-        ));
+    let utf8 = to_utf8(bytes);
+    let refused = |at: usize, cause| FileError::at(path, Place::Byte(at as u64), cause);
+    // Old programs end a file with Ctrl+Z or NUL.
+    let end = utf8.iter().rposition(|byte| !b"\x1a\0".contains(byte)).map_or(0, |last| last + 1);
+    if let Some(at) = utf8[..end].iter().position(|&byte| byte < b'\t') {
+        return Err(refused(at, "binary data where text was expected"));
     }
+    let text = str::from_utf8(&utf8[..end]).map_err(|fault| {
+        refused(fault.valid_up_to(), "the text is cut off or is not valid UTF-8")
+    })?;
+    // A file that is saved twice may get two byte order marks.
+    let text = text.trim_start_matches('\u{feff}');
     if text.trim().is_empty() {
         return Err(FileError::at(path, Place::Line(1), "the file is empty"));
     }
     Ok(with_line_feeds(text))
 }
 
+/// Transcodes text with `chardet`. It names no encoding for what it takes to be binary, which
+/// includes any text that starts with "BM" or "MZ". Such bytes are returned unchanged.
 fn to_utf8(bytes: &[u8]) -> Vec<u8> {
     let options = DetectOptions {
         include_encodings: Some(ENCODINGS.map(String::from).into()),
@@ -74,7 +75,7 @@ fn to_utf8(bytes: &[u8]) -> Vec<u8> {
         ..DetectOptions::default()
     };
     let detected = chardet::detect_with(bytes, &options).ok().and_then(|it| it.encoding);
-    decode_to_utf8_lossy(bytes, &detected.unwrap_or(options.no_match_encoding)).unwrap_or_default()
+    detected.and_then(|it| decode_to_utf8_lossy(bytes, &it)).unwrap_or_else(|| bytes.to_vec())
 }
 
 /// Converts line ends. Carriage returns before a line feed are dropped, and any other becomes one.
@@ -119,6 +120,13 @@ mod tests {
                     assert!(decode_text(bytes, Path::new("a")).unwrap() == text, "{word}");
                 }
             }
+        }
+    }
+
+    #[test]
+    fn utf_8_that_starts_like_a_binary_format_keeps_its_accents() {
+        for text in ["BMVI Zählung\n", "MZ;Süd;3\n", "OTTO-Straße\n", "ID3,Café\n"] {
+            assert_eq!(decode_text(text.as_bytes(), Path::new("a")).unwrap(), text);
         }
     }
 
