@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use flaneur_file::{Field, FileError, Place, Row, match_fields, read_csv};
+use flaneur_file::{Field, FileError, Place, Row, match_fields, parse_number, read_csv};
 
 use super::notation::{self, Notation};
 use super::rounding::{self, Trips};
@@ -187,7 +187,9 @@ fn list_entries(rows: &[Row]) -> Result<Vec<Entry<'_>>, String> {
 /// row, or `None` if the rows are not such a matrix.
 fn matrix_entries(rows: &[Row]) -> Option<Vec<Entry<'_>>> {
     let is_numeric = |cell: &String| {
-        cell.chars().any(|it| it.is_ascii_digit()) && !cell.chars().any(char::is_alphabetic)
+        let is_plain =
+            cell.contains(|it: char| it.is_ascii_digit()) && !cell.contains(char::is_alphabetic);
+        is_plain || parse_number(cell).is_some()
     };
     let top =
         rows.iter().position(|(_, cells)| cells.iter().skip(1).any(|cell| !cell.is_empty()))?;

@@ -39,6 +39,13 @@ fn each_pair_and_profile_keeps_its_total_in_one_source() {
 }
 
 #[test]
+fn a_matrix_may_have_counts_with_exponents() {
+    let plain = flows(b",B,C\nA,4,0\nB,0,12\n").unwrap();
+    assert_eq!(flows(b",B,C\nA,4E+00,0\nB,0.0e+00,1.2e1\n").unwrap(), plain);
+    assert_eq!(plain.len(), 2);
+}
+
+#[test]
 fn a_matrix_of_small_fractions_keeps_its_total_and_favours_no_place() {
     let rows = all_pairs(|pair, _| format!("{pair},0.3\n"));
     assert!(totals(&rows, |it, _| it.from.clone()).into_values().eq([9; 30]));
