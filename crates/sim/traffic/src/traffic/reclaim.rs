@@ -7,6 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::Traffic;
+use super::scan::STANDING_GAP;
 use super::zones::Zones;
 use crate::vehicle::{Driver, Motion};
 
@@ -102,7 +103,12 @@ impl Traffic {
         if wanted <= from || wanted > end {
             return;
         }
-        let found = self.scan(slot, driver, wanted);
+        let mut found = self.scan(slot, driver, wanted);
+        // A driver normally waits at the old end of the claim for a vehicle that merges ahead. Here that
+        // is under its own front, so it may drive on until the other vehicle matters.
+        for (applies_from, wait) in &mut found.waits {
+            wait.start = wait.start.max(*applies_from - STANDING_GAP);
+        }
         let reach = wanted.min(found.block);
         let limit = if reach >= finish { Some(finish) } else { zones.last_rest(from, reach) };
         if let Some(limit) = limit {

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use flaneur_geom::Polygon;
 use flaneur_plan::{
-    Building, Direction, Edit, ElementId, Lane, LaneKind, Plan, Road, RoadClass, Side, TransitLine,
+    Building, Direction, Edit, ElementId, Lane, LaneKind, Mode, Plan, Road, RoadClass, Side,
+    TransitLine,
 };
 use flaneur_traffic::{Kind, Nobody, Removed, Traffic, Trip, Vehicle, VehicleId};
 use glam::{DVec2, dvec2};
@@ -80,6 +81,23 @@ fn change_lanes(plan: &mut Plan, rng: &mut Rng) {
     });
 }
 
+/// A generated town with a few buses on each of three lines, which follow random streets.
+fn town_with_buses(seed: u64, rng: &mut Rng) -> Traffic {
+    let mut plan = town::plan(seed);
+    for _ in 0..3 {
+        let mut line = TransitLine::new(Mode::Bus, random_street(&plan, rng).1.points);
+        line.stops = line.points.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
+        plan.add(line);
+    }
+    let mut traffic = town::empty(&plan);
+    for trip in line_trips(&traffic).into_values() {
+        for share in [0.0, 0.2, 0.4] {
+            traffic.enter(&trip.clone().begun(traffic.network(), share), &Nobody);
+        }
+    }
+    traffic
+}
+
 fn by_id(traffic: &Traffic) -> BTreeMap<VehicleId, Vehicle> {
     traffic.vehicles().map(|vehicle| (vehicle.id, vehicle)).collect()
 }
@@ -100,7 +118,8 @@ fn the_vehicles_of_a_town_survive_edits_and_those_on_unchanged_roads_keep_their_
     for (name, change) in changes {
         let (mut total, mut undisturbed, mut removals, mut farthest) = (0, 0, 0, 0.0_f64);
         for seed in town::seeds() {
-            let (mut traffic, mut rng) = (town::empty(&town::plan(seed)), Rng::with_seed(seed));
+            let mut rng = Rng::with_seed(seed);
+            let mut traffic = town_with_buses(seed, &mut rng);
             town::run(&mut traffic, 250, 45, &mut rng);
             let (before, old_city) = (by_id(&traffic), traffic.network().city().clone());
             let removed = edit(&mut traffic, |plan| change(plan, &mut rng));
@@ -121,8 +140,11 @@ fn the_vehicles_of_a_town_survive_edits_and_those_on_unchanged_roads_keep_their_
             for (id, old) in &before {
                 let is_far = changed.iter().all(|line| line.distance(place(old)) > 30.0);
                 let Some(new) = after.get(id) else {
-                    assert!(removed.iter().any(|it| it.id == *id));
-                    assert_eq!(traffic.network().kerb_near(place(old), old.kind, 14.0), None);
+                    let tag = removed.iter().find(|it| it.id == *id).unwrap().tag;
+                    let has_lost_line =
+                        old.kind == Kind::Bus && !line_trips(&traffic).contains_key(&tag);
+                    let near = traffic.network().kerb_near(place(old), old.kind, 14.0);
+                    assert!(has_lost_line || near.is_none(), "{name}, seed {seed}: {old:?}");
                     continue;
                 };
                 assert_eq!(new.kind, old.kind);

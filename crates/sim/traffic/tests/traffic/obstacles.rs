@@ -1,10 +1,10 @@
 //! Obstacles in the road.
 
 use flaneur_geom::Polygon;
-use flaneur_traffic::{Kind, Nobody, Traffic};
+use flaneur_traffic::{Kind, Nobody, Traffic, Vehicle};
 
 use crate::routes::{bypassed, goes_round};
-use crate::{ONCE, Point, bytes, drive, place, roads, trip};
+use crate::{ONCE, Point, bytes, drive, place, roads, town, trip};
 
 const STREET: &str = "Road(class: Tertiary, points: [(0, 0), (400, 0)])";
 
@@ -149,4 +149,32 @@ fn a_restored_state_has_its_obstacles() {
     assert!((198.0..200.0).contains(&front(&restored)));
     restored.remove_obstacle(3);
     assert_eq!(drive_until_empty(&mut restored), 1);
+}
+
+#[test]
+fn a_town_never_drives_into_random_obstacles_and_recovers_when_they_are_removed() {
+    for seed in town::seeds() {
+        let (mut traffic, mut rng) =
+            (town::empty(&town::plan(seed)), fastrand::Rng::with_seed(seed));
+        let distance =
+            |vehicle: &Vehicle, at| vehicle.kind.ground(&vehicle.sections[0]).distance(at);
+        let mut centres = Vec::new();
+        town::run(&mut traffic, 200, 20, &mut rng);
+        for key in 0..60 {
+            // Each lands on a random vehicle's route, clear of every vehicle.
+            let all: Vec<Vehicle> = traffic.vehicles().collect();
+            let route = traffic.route(rng.choice(&all).unwrap().id).unwrap();
+            let at = rng.choice(route).unwrap().truncate();
+            if key % 3 == 0 && all.iter().all(|it| distance(it, at) > 1.0) {
+                traffic.add_obstacle(key, &Polygon::regular(at, 0.5, 12), 0);
+                centres.push(at);
+            }
+            town::run(&mut traffic, 200, 1, &mut rng);
+            let is_clear = |it: Vehicle| centres.iter().all(|&at| distance(&it, at) > 0.45);
+            assert!(traffic.vehicles().all(is_clear), "seed {seed}");
+        }
+        assert!(centres.len() > 5);
+        (0..60).for_each(|key| traffic.remove_obstacle(key));
+        town::drain(&mut traffic);
+    }
 }

@@ -105,7 +105,7 @@ impl Traffic {
         let revoked = self.revoke_claims(&affected);
         self.lift_overlapping(&changed, people);
         self.restore_claims(&revoked);
-        self.lift_deadlocked(&affected);
+        self.lift_deadlocked(&revoked);
         self.extend_claims(&revoked);
         for transfer in &transfers {
             if self.state.drivers[transfer.slot].is_none() {

@@ -11,6 +11,7 @@ use crate::network::{MOST_LANES, Matching, TrackId};
 use crate::route::Step;
 use crate::traffic::Traffic;
 use crate::traffic::following::{BUMPER, free_speed};
+use crate::traffic::reclaim::Revoked;
 use crate::traffic::yielding::STOREY;
 use crate::traffic::zones::{CLEAR, Zones};
 use crate::vehicle::{Driver, Wait};
@@ -87,12 +88,19 @@ impl Traffic {
         is_free
     }
 
-    /// Lifts those of some vehicles that have no claim out of a zone while another vehicle rests
-    /// across their path, and those that block each other in a cycle.
-    pub(super) fn lift_deadlocked(&mut self, slots: &BTreeSet<usize>) {
-        for &slot in slots {
-            if self.is_trapped_in_zone(slot) || self.is_in_blocking_cycle(slot) {
+    /// Lifts the vehicles that block each other in a cycle, and those that have no claim out of a zone
+    /// while another vehicle rests across their path. Each lift may clear the road for other claims.
+    pub(super) fn lift_deadlocked(&mut self, revoked: &[Revoked]) {
+        for &Revoked { slot, .. } in revoked {
+            if self.is_in_blocking_cycle(slot) {
                 self.lift(slot);
+            }
+        }
+        self.restore_claims(revoked);
+        for claim in revoked {
+            self.restore_claims(std::slice::from_ref(claim));
+            if self.is_trapped_in_zone(claim.slot) {
+                self.lift(claim.slot);
             }
         }
     }
