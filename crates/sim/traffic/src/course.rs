@@ -1,34 +1,40 @@
-//! The tracks just under and ahead of one vehicle, measured by its odometer.
+//! The course of one vehicle: the tracks under it and just ahead of it.
+//!
+//! Positions on a course are readings of the vehicle's odometer, in metres.
 
 use std::collections::VecDeque;
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::network::{Network, TrackId, ease};
+use crate::network::{Network, TrackId, smoothstep};
 
-/// The part of a track that a vehicle uses. Where two overlap, it changes lanes.
+/// The part of a track that a vehicle uses. Where two legs overlap, the vehicle changes lanes.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Leg {
     pub track: TrackId,
-    /// What the odometer reads at the track's start, and where the leg begins and ends.
+    /// The position of the track's start.
     pub start: f64,
+    /// The position at which the leg begins.
     pub from: f64,
+    /// The position at which the leg ends.
     pub to: f64,
-    /// The step of the trip that it is on, or that it leaves.
-    pub step: usize,
-    /// The limit there, and the most that a car can do in the track's tightest bend.
+    /// The index in the trip's route of the edge that the leg is on. For a turn, that is the edge
+    /// that the turn leaves.
+    pub route_index: usize,
+    /// The speed limit, in m/s.
     pub speed: f32,
+    /// A car's highest speed in the track's tightest bend, in m/s.
     pub bend_speed: f32,
 }
 
 impl Leg {
-    /// The whole of a track, which begins at `start`.
-    pub fn whole(network: &Network, track: TrackId, start: f64, step: usize) -> Self {
+    /// A leg over the whole of a track, which begins at the position `start`.
+    pub fn whole(network: &Network, track: TrackId, start: f64, route_index: usize) -> Self {
         let it = &network[track];
         let (speed, bend_speed) =
-            (network[it.way].speed, it.bend_speeds.iter().copied().fold(f32::MAX, f32::min));
-        Self { track, start, from: start, to: start + it.length(), step, speed, bend_speed }
+            (network[it.edge].speed, it.bend_speeds.iter().copied().fold(f32::MAX, f32::min));
+        Self { track, start, from: start, to: start + it.length(), route_index, speed, bend_speed }
     }
 
     #[inline]
@@ -36,25 +42,27 @@ impl Leg {
         network[self.track].line.point(at - self.start)
     }
 
-    /// The rest of the lane beside it, from abreast of `at`.
+    /// A leg over the rest of an adjacent lane, from the point abreast of `at`.
     pub fn beside(&self, network: &Network, lane: TrackId, at: f64) -> Self {
         let along = network[lane].line.nearest(self.point(network, at).truncate()).0;
-        Self { from: at, ..Self::whole(network, lane, at - along, self.step) }
+        Self { from: at, ..Self::whole(network, lane, at - along, self.route_index) }
     }
 }
 
-/// A straight piece of a course.
+/// A straight segment of a course.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Piece {
-    /// What the odometer reads at its ends.
+pub(crate) struct Segment {
+    /// The position at which it begins.
     from: f64,
+    /// The position at which it ends.
     to: f64,
-    /// Its first point, and the change with each metre.
+    /// Its first point.
     start: DVec3,
+    /// The change of the point per metre.
     rate: DVec3,
 }
 
-impl Piece {
+impl Segment {
     pub fn until(self, end: f64) -> Self {
         Self { to: self.to.min(end), ..self }
     }
@@ -73,22 +81,23 @@ pub(crate) struct Course {
 }
 
 impl Course {
-    /// The place among the legs of the first one that reaches to `at`, or else of the last.
+    /// The index of the first leg that reaches `at`, or else of the last leg.
     #[inline]
-    pub fn place_of(&self, at: f64) -> usize {
+    pub fn index_at(&self, at: f64) -> usize {
         self.legs.iter().position(|leg| at <= leg.to).unwrap_or(self.legs.len() - 1)
     }
 
-    /// The piece that holds a place; `None` in a change of lanes, which is curved, and off the tracks.
-    pub fn piece(&self, network: &Network, at: f64) -> Option<Piece> {
-        let place = self.place_of(at);
-        let (leg, next) = (&self.legs[place], self.legs.get(place + 1));
+    /// The segment that contains a position. Returns `None` beyond the tracks' ends, and during a
+    /// lane change, which is curved.
+    pub fn segment(&self, network: &Network, at: f64) -> Option<Segment> {
+        let index = self.index_at(at);
+        let (leg, next) = (&self.legs[index], self.legs.get(index + 1));
         let line = &network[leg.track].line;
         let passed = line.passed(at - leg.start).checked_sub(1)?;
         let &[(from, start), (to, end)] = line.points()[passed..].first_chunk()?;
         let last = next.map_or(leg.to, |next| next.from.min(leg.to));
         let rate = (end - start) / (to - from);
-        (at <= last).then_some(Piece {
+        (at <= last).then_some(Segment {
             from: leg.start + from,
             to: last.min(leg.start + to),
             start,
@@ -119,13 +128,12 @@ impl Course {
 
     #[inline]
     pub fn point(&self, network: &Network, at: f64) -> DVec3 {
-        let place = self.place_of(at);
-        let leg = &self.legs[place];
+        let index = self.index_at(at);
+        let leg = &self.legs[index];
         let point = leg.point(network, at);
-        match self.legs.get(place + 1) {
-            Some(next) if next.from < at => {
-                point.lerp(next.point(network, at), ease((at - next.from) / (leg.to - next.from)))
-            }
+        match self.legs.get(index + 1) {
+            Some(next) if next.from < at => point
+                .lerp(next.point(network, at), smoothstep((at - next.from) / (leg.to - next.from))),
             _ => point,
         }
     }

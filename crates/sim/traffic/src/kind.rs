@@ -1,4 +1,4 @@
-//! The kinds of vehicle: how large each is, how it moves, and how its body lies on a path.
+//! The kinds of vehicle: their dimensions, their dynamics, and how their bodies lie on a path.
 
 use flaneur_geom::Rectangle;
 use flaneur_plan::Mode;
@@ -21,45 +21,50 @@ pub enum Kind {
     Tram,
 }
 
-/// A kind's measures, in metres and seconds. They are typical values, not those of any one make.
-pub(crate) struct Build {
-    /// Of one section: its length, width and height.
+/// The parameters of a kind, like a vehicle type in SUMO. They are typical values, not those of any
+/// one make.
+pub(crate) struct Parameters {
+    /// The length, width and height of one section, in metres.
     pub size: [f64; 3],
     pub sections: usize,
+    /// The maximum acceleration, in m/s².
     pub acceleration: f32,
-    /// The deceleration that it plans with.
-    pub braking: f32,
-    /// The time gap that it keeps to the vehicle ahead.
+    /// The comfortable deceleration, in m/s².
+    pub deceleration: f32,
+    /// The desired time gap to the leader, in seconds.
     pub time_gap: f32,
-    pub top_speed: f32,
-    /// The tightest bend that it takes without shunting or swinging wide.
+    /// The maximum speed, in m/s.
+    pub max_speed: f32,
+    /// The radius of the tightest bend that it takes without reversing or swinging wide, in metres.
     pub turning_radius: f32,
-    /// Its speed in a bend, as a share of a car's.
+    /// Its speed in a bend, as a fraction of a car's.
     pub cornering: f32,
 }
 
+/// The parameters of each kind, in the order of [`Kind::ALL`].
 #[rustfmt::skip]
-const BUILDS: [Build; 5] = [
-    Build { size: [4.4, 1.8, 1.5], sections: 1, acceleration: 2.0, braking: 2.6, time_gap: 1.2, top_speed: 45.0, turning_radius: 4.0, cornering: 1.0 },
-    Build { size: [8.0, 2.4, 3.3], sections: 1, acceleration: 1.1, braking: 2.0, time_gap: 1.6, top_speed: 24.0, turning_radius: 7.0, cornering: 0.8 },
-    Build { size: [1.8, 0.6, 1.7], sections: 1, acceleration: 1.2, braking: 2.0, time_gap: 0.8, top_speed: 5.2, turning_radius: 1.0, cornering: 0.9 },
-    Build { size: [12.0, 2.5, 3.1], sections: 1, acceleration: 1.1, braking: 1.8, time_gap: 1.5, top_speed: 22.0, turning_radius: 8.0, cornering: 0.8 },
-    Build { size: [6.8, 2.3, 3.4], sections: 4, acceleration: 1.0, braking: 1.3, time_gap: 2.0, top_speed: 19.0, turning_radius: 5.0, cornering: 0.6 },
+const PARAMETERS: [Parameters; 5] = [
+    Parameters { size: [4.4, 1.8, 1.5], sections: 1, acceleration: 2.0, deceleration: 2.6, time_gap: 1.2, max_speed: 45.0, turning_radius: 4.0, cornering: 1.0 },
+    Parameters { size: [8.0, 2.4, 3.3], sections: 1, acceleration: 1.1, deceleration: 2.0, time_gap: 1.6, max_speed: 24.0, turning_radius: 7.0, cornering: 0.8 },
+    Parameters { size: [1.8, 0.6, 1.7], sections: 1, acceleration: 1.2, deceleration: 2.0, time_gap: 0.8, max_speed: 5.2, turning_radius: 1.0, cornering: 0.9 },
+    Parameters { size: [12.0, 2.5, 3.1], sections: 1, acceleration: 1.1, deceleration: 1.8, time_gap: 1.5, max_speed: 22.0, turning_radius: 8.0, cornering: 0.8 },
+    Parameters { size: [6.8, 2.3, 3.4], sections: 4, acceleration: 1.0, deceleration: 1.3, time_gap: 2.0, max_speed: 19.0, turning_radius: 5.0, cornering: 0.6 },
 ];
 
-/// The kinds whose room on the road is worked out together, as that of the largest.
+/// A group of kinds that share one swept path on each track, which covers all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Gauge {
+pub(crate) enum SizeClass {
     Bike,
     Car,
     Large,
     Tram,
 }
 
-impl Gauge {
+impl SizeClass {
+    /// The number of size classes.
     pub(crate) const COUNT: usize = 4;
 
-    /// The largest first.
+    /// The kinds in this class, the largest first.
     pub(crate) fn kinds(self) -> &'static [Kind] {
         match self {
             Self::Bike => &[Kind::Bike],
@@ -74,20 +79,20 @@ impl Gauge {
     }
 }
 
-/// One rigid part of a vehicle, where it stands.
+/// The pose of one rigid part of a vehicle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Section {
-    /// The ground under its middle.
+    /// The point on the ground under its centre.
     pub position: DVec3,
     /// The unit vector that it faces along.
     pub heading: Vec2,
-    /// The metres that it rises for each one of its length.
+    /// Its slope: the rise per metre of horizontal length.
     pub grade: f32,
 }
 
 impl Section {
-    /// A section with its middle at `position`.
+    /// A section with its centre at `position`.
     pub fn new(position: DVec3, heading: Vec2, grade: f32) -> Self {
         Self { position, heading, grade }
     }
@@ -97,8 +102,8 @@ impl Kind {
     /// Every kind.
     pub const ALL: &[Self] = &[Self::Car, Self::Truck, Self::Bike, Self::Bus, Self::Tram];
 
-    pub(crate) fn build(self) -> &'static Build {
-        &BUILDS[self as usize]
+    pub(crate) fn parameters(self) -> &'static Parameters {
+        &PARAMETERS[self as usize]
     }
 
     /// Its name in scenarios and results.
@@ -108,15 +113,15 @@ impl Kind {
 
     /// The length, width and height of one of its sections, in metres.
     pub fn section_size(self) -> DVec3 {
-        self.build().size.into()
+        self.parameters().size.into()
     }
 
     /// Its whole length, in metres.
     pub fn length(self) -> f64 {
-        self.build().size[0] * self.build().sections as f64
+        self.parameters().size[0] * self.parameters().sections as f64
     }
 
-    /// What access rules call it.
+    /// The mode under which access rules list it.
     pub fn mode(self) -> Mode {
         [Mode::Car, Mode::Truck, Mode::Bicycle, Mode::Bus, Mode::Tram][self as usize]
     }
@@ -125,24 +130,24 @@ impl Kind {
         1 << self as u8
     }
 
-    /// The shortest stretch in which it changes lanes, in metres.
-    pub(crate) fn shift_length(self) -> f64 {
+    /// The shortest distance in which it changes lanes, in metres.
+    pub(crate) fn lane_change_length(self) -> f64 {
         (2.0 * self.length()).max(10.0)
     }
 
-    /// Its sections, the first one first, when its front has come `front` metres along a path.
+    /// Its sections from front to rear, when its front is at the position `front` on a path.
     pub(crate) fn sections(
         self,
         path: impl Fn(f64) -> DVec3,
         front: f64,
     ) -> impl Iterator<Item = Section> {
-        let Build { size: [length, ..], sections, .. } = *self.build();
+        let Parameters { size: [length, ..], sections, .. } = *self.parameters();
         (0..sections).map(move |n| section(&path, front - n as f64 * length, length))
     }
 
-    /// The ground that one of its sections covers.
+    /// The rectangle of ground that one of its sections covers.
     pub fn ground(self, section: &Section) -> Rectangle {
-        let [length, width, _] = self.build().size;
+        let [length, width, _] = self.parameters().size;
         let (centre, axis) = (section.position.truncate(), section.heading.as_dvec2());
         Rectangle { centre, axis, half: DVec2::new(length, width) / 2.0 }
     }
@@ -150,10 +155,11 @@ impl Kind {
 
 /// A rigid body with both axles on a path.
 pub(crate) fn section(path: impl Fn(f64) -> DVec3, front: f64, length: f64) -> Section {
-    /// The share of the length that lies beyond each axle. With it a body swings out of a bend as
-    /// far as it cuts into it.
+    /// The fraction of the length that lies beyond each axle. With this value, a body swings out of
+    /// a bend as far as it cuts into it.
     const OVERHANG: f64 = 0.15;
-    let [ahead, behind] = [OVERHANG, 1.0 - OVERHANG].map(|share| path(front - share * length));
+    let [ahead, behind] =
+        [OVERHANG, 1.0 - OVERHANG].map(|fraction| path(front - fraction * length));
     let (heading, run) = (ahead - behind).truncate().normalize_and_length();
     let grade = ((ahead.z - behind.z) / run.max(1e-6)) as f32;
     Section { position: ahead.midpoint(behind), heading: heading.as_vec2(), grade }

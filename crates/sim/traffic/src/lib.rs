@@ -1,9 +1,10 @@
-//! Vehicles: they drive on a city's lanes and turns, obey its signs and lights, and give way to
-//! people.
+//! Microscopic road traffic. Vehicles drive on a city's lanes and turns, obey its signs and
+//! signals, and yield to pedestrians.
 //!
-//! A vehicle drives only where it has a claim, and a claim always ends where it can stand without
-//! being in anyone's way. Claims are served in the order in which they were made. So nobody waits
-//! inside a junction for someone who waits for them, and nobody has to be taken off the road.
+//! A vehicle drives only on road that it has reserved, and a reservation always ends where the
+//! vehicle can stand without blocking cross traffic. Where reservations overlap, the earlier one
+//! goes first. So vehicles do not deadlock inside a junction, and none is teleported or removed to
+//! clear a jam.
 //!
 //! ```
 //! use flaneur_plan::{Plan, Road, RoadClass, Side};

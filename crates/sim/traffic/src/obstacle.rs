@@ -11,7 +11,7 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use crate::Kind;
-use crate::network::{Network, Track, TrackId, WayId};
+use crate::network::{EdgeId, Network, Track, TrackId};
 use crate::vehicle::Driver;
 
 /// No part of a vehicle is farther than this from the centre line of its track, in metres.
@@ -43,8 +43,8 @@ pub(crate) struct Obstacle {
     pub level: i8,
     /// The tracks whose vehicles may hit it; empty if it lies on no roadway.
     pub tracks: Vec<TrackId>,
-    /// The ways of the links on whose lanes it lies.
-    pub blocked_ways: Vec<WayId>,
+    /// The edges of the links on whose lanes it lies.
+    pub blocked_edges: Vec<EdgeId>,
 }
 
 /// Serialises every field of a polygon. `Polygon` itself omits an empty list of holes, which a
@@ -86,18 +86,18 @@ impl Obstacles {
         level: i8,
     ) -> &Obstacle {
         let nearby = nearby_tracks(network, key, &outline, level);
-        let mut blocked_ways: Vec<WayId> = (nearby.iter())
-            .filter(|(id, it)| it.covered.is_some() && network[*id].place().is_some())
-            .flat_map(|&(id, _)| network.ways_of(network[network[id].way].arm.link))
+        let mut blocked_edges: Vec<EdgeId> = (nearby.iter())
+            .filter(|(id, it)| it.covered.is_some() && network[*id].lane_index().is_some())
+            .flat_map(|&(id, _)| network.edges_of(network[network[id].edge].arm.link))
             .collect();
-        blocked_ways.sort_unstable();
-        blocked_ways.dedup();
+        blocked_edges.sort_unstable();
+        blocked_edges.dedup();
         let tracks = nearby.iter().map(|&(id, _)| id).collect();
         for (id, entry) in nearby {
             let list = self.by_track.entry(id).or_default();
             list.insert(list.partition_point(|other| other.key < key), entry);
         }
-        self.by_key.entry(key).or_insert(Obstacle { outline, level, tracks, blocked_ways })
+        self.by_key.entry(key).or_insert(Obstacle { outline, level, tracks, blocked_edges })
     }
 
     pub fn remove(&mut self, key: u64) -> Option<Obstacle> {
@@ -159,10 +159,12 @@ impl Obstacles {
         }
         let end = (to + STOPPING_GAP).min(driver.finish.unwrap_or(driver.course.last().to));
         let contacts = self.along(driver, front..end).filter_map(|(outline, fronts)| {
-            // The samples are fixed to the odometer, so the result stays the same during the approach.
+            // The samples are fixed to the odometer, so the result stays the same during the
+            // approach.
             let [first, last] = [fronts.start, fronts.end].map(|at| (at / SAMPLE_SPACING).ceil());
             let mut samples = (first as i64..=last as i64).map(|n| n as f64 * SAMPLE_SPACING);
-            // A vehicle may pull away from an obstacle that has fallen against its side or its rear.
+            // A vehicle may pull away from an obstacle that has fallen against its side or its
+            // rear.
             match body_touches(network, driver, front, outline) {
                 true => samples.find(|&at| overlaps(&bumper(network, driver, at), outline)),
                 false => samples.find(|&at| body_touches(network, driver, at, outline)),
@@ -204,8 +206,8 @@ fn nearby_tracks(
     outline: &Polygon,
     level: i8,
 ) -> Vec<(TrackId, NearbyObstacle)> {
-    /// An obstacle that reaches less than this over a lane's edge is beside the lane, in metres.
-    const EDGE_TOLERANCE: f64 = 0.02;
+    /// An obstacle that reaches less than this over a lane's side is beside the lane, in metres.
+    const SIDE_TOLERANCE: f64 = 0.02;
     if !outline.rings().flatten().all(|corner| corner.is_finite()) {
         return Vec::new();
     }
@@ -217,7 +219,7 @@ fn nearby_tracks(
             Some(_) => Kind::Bike.section_size().y,
             None => track.width.into(),
         };
-        let margin = DVec2::Y * (width / 2.0 - EDGE_TOLERANCE);
+        let margin = DVec2::Y * (width / 2.0 - SIDE_TOLERANCE);
         let covered = stretch_near(network, track, outline, level, margin);
         Some((id, NearbyObstacle { key, near, covered }))
     };

@@ -1,36 +1,36 @@
-//! What drivers know of people.
+//! The pedestrians that drivers react to.
 
 use flaneur_geom::Bounds;
 use glam::{DVec2, DVec3};
 
-/// Someone on foot, as a driver sees them.
+/// A person on foot, as a driver sees them.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Pedestrian {
-    /// Tells them from the others.
+    /// Identifies the person.
     pub id: u32,
-    /// Of their feet.
+    /// The position of the person's feet.
     pub position: DVec3,
-    /// The unit vector that they face along; zero if they do not mean to go anywhere.
+    /// The unit vector that the person faces along; zero if the person is not going anywhere.
     pub heading: DVec2,
-    /// In metres a second.
+    /// The speed, in m/s.
     pub speed: f64,
-    /// Of their body, in metres.
+    /// The radius of the body, in metres.
     pub radius: f64,
-    /// Whether they have left the pavement.
+    /// Whether the person has left the pavement.
     pub is_on_road: bool,
 }
 
-/// The people among whom vehicles drive.
+/// A source of the pedestrians among whom vehicles drive.
 pub trait People: Sync {
-    /// Tells `visit` of everyone within some bounds, in an order that depends on nothing else.
+    /// Calls `visit` for each pedestrian within `bounds`, in a deterministic order.
     fn near(&self, bounds: Bounds, visit: &mut dyn FnMut(Pedestrian));
 
-    /// Whether there is nobody anywhere.
+    /// Whether there are no pedestrians anywhere.
     fn is_empty(&self) -> bool;
 }
 
-/// Empty streets.
+/// No pedestrians.
 #[derive(Clone, Copy, Debug)]
 pub struct Nobody;
 

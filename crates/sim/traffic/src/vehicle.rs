@@ -1,4 +1,5 @@
-//! One vehicle: as others see it, and as its driver knows it.
+//! The state of one vehicle: the public snapshot, what other drivers read, and what only its own
+//! driver uses.
 
 use flaneur_city::LinkId;
 use serde::{Deserialize, Serialize};
@@ -7,36 +8,36 @@ use crate::course::Course;
 use crate::network::TrackId;
 use crate::{Kind, People, Section, Trip};
 
-/// A vehicle's number: 1 for the first that entered, and never used again.
+/// Identifies a vehicle. The first vehicle to enter has the id 1, and no id is used twice.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
 )]
 pub struct VehicleId(pub u32);
 
-/// One vehicle at one moment.
+/// A snapshot of one vehicle.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Vehicle {
-    /// Its own for the whole run.
+    /// Its id, which never changes.
     pub id: VehicleId,
-    /// What it is.
+    /// Its kind.
     pub kind: Kind,
-    /// Its rigid parts, the first one first. Only a tram has more than one.
+    /// Its rigid parts, from front to rear. Only a tram has more than one.
     pub sections: Vec<Section>,
-    /// In metres a second.
+    /// Its speed, in m/s.
     pub speed: f32,
-    /// The speed that it would have with the road to itself.
+    /// The speed that it would have here on an empty road, in m/s.
     pub free_speed: f32,
-    /// The link that its front is on or, in a junction, that it came by.
+    /// The link that its front is on. In a junction, the link that it came from.
     pub link: Option<LinkId>,
-    /// The place of its lane among that link's.
+    /// The index of its lane among that link's lanes.
     pub lane: u8,
-    /// Whether it stands at a stop.
+    /// Whether it stands at a bus or tram stop.
     pub is_calling: bool,
 }
 
 impl Vehicle {
-    /// A vehicle that is on no link, as one that is only to be drawn.
+    /// A vehicle that is on no link, such as one that is only to be drawn.
     pub fn new(id: VehicleId, kind: Kind, sections: Vec<Section>, speed: f32) -> Self {
         Self {
             id,
@@ -51,50 +52,56 @@ impl Vehicle {
     }
 }
 
-/// What other drivers read of a vehicle. Places are those of its front, by its own odometer.
+/// What other drivers read of a vehicle. Positions are those of its front, on its own odometer.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Motion {
     /// Zero if the slot is empty.
     pub id: VehicleId,
     pub front: f64,
-    /// Where its claim ends. Whatever others do, it will get there.
-    pub limit: f64,
-    /// Up to here it asks others not to come to rest in its way.
-    pub sought: f64,
-    /// The seconds that it has stood for want of room, while it pleads for some; else zero. It then
-    /// asks that of those who would rest ahead of it too, unless they have stood longer.
-    pub urgency: f32,
+    /// The end of its reservation. The vehicle will get there whatever other vehicles do.
+    pub reserved_to: f64,
+    /// The end of its space request: up to here, it asks others not to stop in its path.
+    pub requested_to: f64,
+    /// The seconds for which it has been blocked, while it requests space; otherwise zero. If this
+    /// is positive, the request also binds vehicles that would stop ahead of it in the same
+    /// direction, unless they have been blocked for longer.
+    pub request_priority: f32,
     pub speed: f32,
     pub length: f32,
-    /// Whether its claim reaches the end of its trip, so that it will not rest at its limit.
-    pub leaves: bool,
-    /// Whether lights or a sign hold it or its queue, so that nobody need give way to it.
-    pub is_held: bool,
-    /// While it is held, how many stand between it and the lights. Two who wait for each other
-    /// count this up until it overflows, and so find that no lights hold them.
-    pub place_in_queue: u8,
-    /// The steps for which it has stood in the middle of its claim, as far as a byte counts.
-    pub stalled: u8,
+    /// Whether its reservation reaches the end of its trip, so that it will leave the road there
+    /// and not stop.
+    pub will_arrive: bool,
+    /// Whether a signal or a stop sign holds the vehicle or its queue, so that no vehicle need
+    /// yield to it.
+    pub is_held_at_signal: bool,
+    /// While it is held, the number of vehicles between it and the signal. Two vehicles that wait
+    /// for each other count this up until it overflows, which shows that no signal holds them.
+    pub queue_position: u8,
+    /// The steps for which it has stood well short of the end of its reservation, up to 255.
+    pub stalled_steps: u8,
 }
 
-/// A driver does not ask people to make way for fewer metres than this.
-pub(crate) const WORTH_MOVING: f64 = 0.3;
+/// A driver does not ask pedestrians to make way in order to advance less than this, in metres.
+pub(crate) const MIN_ADVANCE: f64 = 0.3;
 
 impl Motion {
-    /// The place of whoever queues behind it, if that is a queue at lights.
-    pub fn next_place(&self) -> Option<u8> {
-        self.place_in_queue.checked_add(1).filter(|_| self.is_held)
+    /// The queue position of the vehicle behind this one, if this one is held at a signal.
+    pub fn follower_queue_position(&self) -> Option<u8> {
+        self.queue_position.checked_add(1).filter(|_| self.is_held_at_signal)
     }
 
-    /// Whether it is at the end of its claim, or stands too near that to push on for the rest.
-    pub fn has_reached_limit(&self) -> bool {
-        self.front >= self.limit || (self.speed == 0.0 && self.front + WORTH_MOVING >= self.limit)
+    /// Whether the vehicle is at the end of its reservation, or stands within [`MIN_ADVANCE`] of
+    /// it.
+    pub fn has_reached_reservation_end(&self) -> bool {
+        self.front >= self.reserved_to
+            || (self.speed == 0.0 && self.front + MIN_ADVANCE >= self.reserved_to)
     }
 }
 
-/// A vehicle's leg, as listed with the leg's track.
+/// A copy of a vehicle's leg, listed with the leg's track. Positions are on that vehicle's
+/// odometer.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Hold {
+pub(crate) struct TrackUser {
     pub slot: u32,
     pub kind: Kind,
     pub start: f64,
@@ -102,69 +109,73 @@ pub(crate) struct Hold {
     pub to: f64,
 }
 
-/// Someone with an earlier claim, who must be let go first.
+/// A vehicle with an earlier reservation, which a driver follows or lets pass first.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Wait {
+pub(crate) struct Leader {
     pub slot: u32,
     pub id: VehicleId,
-    /// The one who waits may drive to `start`, or to the other's front plus `offset` if that is farther.
+    /// The follower may always drive up to this position.
     pub start: f64,
+    /// Added to the leader's front, this gives the position of its tail on the follower's odometer.
     pub offset: f64,
-    /// It is over when the other's front gets here.
+    /// The follower is free once the leader's front reaches this position, on the leader's
+    /// odometer.
     pub until: f64,
 }
 
-/// Something that keeps a claim from growing for as long as it stays as it is.
+/// What stopped a reservation from growing. While it stays the same, a full retry is pointless.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Stall {
-    /// The claim of the vehicle in a slot, which ends here by its own odometer.
+pub(crate) enum RefusalCause {
+    /// The reservation of the vehicle in a slot, with its end on that vehicle's odometer.
     Behind(u32, f64),
-    Lights,
+    Signal,
 }
 
-/// A call at one of a line's stops.
+/// A vehicle's visit to one of its line's stops.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Call {
-    /// The stop's place among the trip's.
+pub(crate) struct StopVisit {
+    /// The index of the stop in the trip's stops.
     pub stop: usize,
+    /// Where the vehicle's front stops.
     pub at: f64,
-    /// The steps at which it came to rest there, and at which it leaves.
+    /// The steps at which the vehicle arrived and will depart; `None` until it arrives.
     pub times: Option<[u64; 2]>,
 }
 
-/// All else that a driver knows.
+/// The part of a vehicle's state that other drivers seldom read.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Driver {
     pub trip: Trip,
     pub course: Course,
-    pub waits: Vec<Wait>,
-    /// Where the trip ends, once the course reaches that far.
+    pub leaders: Vec<Leader>,
+    /// The position at which the trip ends, once the course reaches that far.
     pub finish: Option<f64>,
-    /// Up to here it knows that nobody comes the other way.
-    pub booked: f64,
-    pub call: Option<Call>,
-    /// The place of the next stop that has no call yet.
+    /// Up to this position, narrow stretches are booked: no vehicle comes the other way.
+    pub booked_to: f64,
+    pub visit: Option<StopVisit>,
+    /// The index of the first stop that has had no visit yet.
     pub next_stop: usize,
     pub free_speed: f32,
-    /// The step at which it next tries to claim more.
+    /// The step at which the driver next tries to extend the reservation.
     pub next_try: u64,
-    /// What stopped the last try, with the step until which looking at that alone will do.
-    pub stall: Option<(Stall, u64)>,
-    /// The seconds that it has stood for lights or room, and spent giving way, since its last claim.
-    pub blocked: f32,
-    pub yielded: f32,
-    /// How far there was room when it last looked, and what `blocked` was when that last changed.
-    pub room: (f64, f32),
-    /// The lane whose stop sign it has last stopped at.
-    pub halted_on: Option<TrackId>,
-    /// While it claims: a standing vehicle on another track that it has found room to pass.
-    pub edges_past: Option<VehicleId>,
+    /// What stopped the last try, and the step until which checking only that is enough.
+    pub last_refusal: Option<(RefusalCause, u64)>,
+    /// The seconds stood at signals or for lack of space, since the reservation last grew.
+    pub blocked_time: f32,
+    /// The seconds spent yielding, since the reservation last grew.
+    pub yield_time: f32,
+    /// How far the road was free at the last try, and the `blocked_time` when that last changed.
+    pub last_free_to: (f64, f32),
+    /// The last lane at whose stop sign the vehicle has stopped.
+    pub stopped_at_sign: Option<TrackId>,
+    /// Set only while reserving: a standing vehicle on another track that there is room to pass.
+    pub ignored_foe: Option<VehicleId>,
     pub yielding: Yielding,
-    /// Where and at which step it last got anywhere.
-    pub milestone: (f64, u64),
-    /// Whether its end could not be reached, so that it makes for another.
+    /// The position and the step at which the vehicle last made progress.
+    pub last_progress: (f64, u64),
+    /// Whether the destination could not be reached, so that the vehicle drives to another.
     pub is_diverted: bool,
-    /// Where it stops for an obstacle that has appeared inside its claim.
+    /// Where it stops for an obstacle that has appeared inside its reservation.
     pub obstacle_stop: Option<f64>,
 }
 
@@ -174,41 +185,43 @@ impl Driver {
         Self {
             trip,
             course: Course::default(),
-            waits: Vec::new(),
+            leaders: Vec::new(),
             finish: None,
-            booked: f64::MIN,
-            call: None,
+            booked_to: f64::MIN,
+            visit: None,
             next_stop: 0,
             free_speed: 1.0,
             next_try: 0,
-            stall: None,
-            blocked: 0.0,
-            yielded: 0.0,
-            room: (0.0, 0.0),
-            halted_on: None,
-            edges_past: None,
+            last_refusal: None,
+            blocked_time: 0.0,
+            yield_time: 0.0,
+            last_free_to: (0.0, 0.0),
+            stopped_at_sign: None,
+            ignored_foe: None,
             yielding: Yielding { has_people_near: !people.is_empty(), ..Yielding::default() },
-            milestone: (0.0, now),
+            last_progress: (0.0, now),
             is_diverted: false,
             obstacle_stop: None,
         }
     }
 }
 
-/// How a driver stands with the people near by.
+/// A driver's reaction to the pedestrians near by.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Yielding {
     /// Whether there are any.
     pub has_people_near: bool,
-    /// Where it stops for them.
+    /// The position at which the vehicle stops for them.
     pub stop: Option<f64>,
-    /// Whether its last step was not taken, since some part of it would have touched one.
+    /// Whether the last move was cancelled because the body would have touched a pedestrian.
     pub would_touch: bool,
-    /// The seconds that it has stood for them, and those of them in which it has pushed on.
-    pub waited: f32,
-    pub insisted: f32,
-    /// Until its front is here, it gives way to nobody who can still wait.
-    pub insists_until: f64,
+    /// The seconds for which the vehicle has stood for pedestrians.
+    pub wait_time: f32,
+    /// The part of `waited` during which it has been creeping forward.
+    pub creep_time: f32,
+    /// Until its front reaches this position, the vehicle creeps forward and does not yield to
+    /// pedestrians who can still wait.
+    pub creeps_until: f64,
 }
 
 #[cfg(test)]
@@ -216,10 +229,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn two_who_queue_behind_each_other_cease_to_blame_the_lights() {
-        let behind =
-            |ahead: &Motion| Some(Motion { place_in_queue: ahead.next_place()?, ..*ahead });
-        let first = Motion { is_held: true, ..Motion::default() };
+    fn the_queue_position_overflows_when_two_vehicles_wait_for_each_other() {
+        let behind = |ahead: &Motion| {
+            Some(Motion { queue_position: ahead.follower_queue_position()?, ..*ahead })
+        };
+        let first = Motion { is_held_at_signal: true, ..Motion::default() };
         assert_eq!(std::iter::successors(Some(first), behind).take(1000).count(), 256);
     }
 }

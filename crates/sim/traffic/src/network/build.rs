@@ -1,4 +1,4 @@
-//! Makes tracks of a city's lanes and of its junctions' lane links.
+//! Builds tracks from a city's lanes and from its junctions' lane links.
 
 use std::sync::Arc;
 
@@ -10,63 +10,69 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Line, MOST_LANES, Network, Role, Track, TrackId, Way, WayId, marks};
+use super::{Edge, EdgeId, Line, MAX_LANES, Network, Role, Track, TrackId, controls};
 use crate::Kind;
 
-/// The most metres between two points of a lane that is not level.
+/// The greatest distance between two points of a lane that is not level, in metres.
 const HEIGHT_STEP: f64 = 5.0;
-/// How far a turn's chords may lie from its curve, in metres.
+/// The greatest distance from a turn's chords to its curve, in metres.
 const TOLERANCE: f64 = 0.02;
-/// Two vehicles pass each other with this many metres between them.
+/// The lateral gap that two vehicles need to pass each other, in metres.
 const PASSING_GAP: f64 = 0.25;
-/// A dead end within this many metres of the map's edge is a way off the map.
-const NEAR_EDGE: f64 = 20.0;
-/// The sideways acceleration that drivers accept, and how hard they brake for a bend.
-const CORNERING: f64 = 3.0;
-const BRAKING: f64 = 1.5;
-/// No bend is taken more slowly than this, in metres a second.
-const SLOWEST: f64 = 2.5;
+/// A dead end within this distance of the map's boundary is an entry and an exit, in metres.
+const BOUNDARY_MARGIN: f64 = 20.0;
+/// The lateral acceleration that drivers accept, in m/s².
+const LATERAL_ACCELERATION: f64 = 3.0;
+/// The deceleration before a bend, in m/s².
+const BEND_DECELERATION: f64 = 1.5;
+/// The speed in the tightest bends, in m/s.
+const MIN_BEND_SPEED: f64 = 2.5;
 
-/// Who goes first where tracks meet with no lights, from the last to the first. A turn across the
-/// oncoming traffic has one less than the others from its road.
+/// The priority of a cycle path, which is the lowest. Priorities decide who yields where tracks
+/// conflict. A turn across oncoming traffic has one less than the other turns from its road.
 const CYCLE_PATH: u8 = 0;
+/// The priority of a turn from a road that yields.
 pub(super) const MINOR_ROAD: u8 = 2;
+/// The priority of a turn from a road that has right of way.
 pub(super) const MAJOR_ROAD: u8 = 4;
+/// The priority of a street's lane between junctions.
 const LANE: u8 = 5;
+/// The priority of tram rails, which is the highest.
 const RAILS: u8 = 6;
 
 impl Network {
-    /// The tracks of a city.
+    /// Builds the network of a city.
     pub(crate) fn new(city: Arc<City>) -> Self {
         let arms = (0..city.links().len())
             .flat_map(|link| End::BOTH.map(|end| Arm { link: LinkId::new(link), end }));
         let lanes: Vec<(Arm, Vec<Track>)> =
             arms.collect::<Vec<_>>().into_par_iter().map(|arm| (arm, lanes(&city, arm))).collect();
-        let (mut tracks, mut ways, mut ids) = (Vec::new(), Vec::new(), FxHashMap::default());
+        let (mut tracks, mut edges, mut ids) = (Vec::new(), Vec::new(), FxHashMap::default());
         for (arm, lanes) in lanes.into_iter().filter(|(_, lanes)| !lanes.is_empty()) {
             let link = &city[arm.link];
-            let mut way = Way {
+            let mut edge = Edge {
                 arm,
                 lanes: SmallVec::new(),
                 length: lanes.iter().map(Track::length).fold(f64::MAX, f64::min),
                 speed: link.speed as f32,
-                at_edge: [arm.end.opposite(), arm.end].map(|end| is_at_edge(&city, link, end)),
+                at_boundary: [arm.end.opposite(), arm.end]
+                    .map(|end| is_at_boundary(&city, link, end)),
             };
             for lane in lanes {
                 let id = TrackId(tracks.len() as u32);
                 if let Role::Lane(lane, _) = lane.role {
                     ids.insert((lane, arm.end), id);
                 }
-                way.lanes.push(id);
-                tracks.push(Track { way: WayId(ways.len() as u32), ..lane });
+                edge.lanes.push(id);
+                tracks.push(Track { edge: EdgeId(edges.len() as u32), ..lane });
             }
-            ways.push(way);
+            edges.push(edge);
         }
         for junction in city.junctions() {
             let joined = junction.lane_links.iter().filter_map(|it| {
                 let (from, to) =
                     (ids.get(&(it.from, it.from_end))?, ids.get(&(it.to, it.to_end.opposite()))?);
-                let leaves_map = ways[tracks[from.0 as usize].way.0 as usize].at_edge[1];
+                let leaves_map = edges[tracks[from.0 as usize].edge.0 as usize].at_boundary[1];
                 (!leaves_map).then_some((it, [*from, *to]))
             });
             let joined: Vec<_> = joined.collect();
@@ -82,13 +88,13 @@ impl Network {
         let mut network = Self {
             city,
             tracks,
-            ways,
+            edges,
             index,
-            walk_lights: Default::default(),
+            pedestrian_signals: Default::default(),
             graphs: Default::default(),
-            served: Default::default(),
+            connected: Default::default(),
         };
-        marks::place(&mut network);
+        controls::place_controls(&mut network);
         network
     }
 }
@@ -97,7 +103,7 @@ fn track(line: Line, role: Role, lane_kind: LaneKind, kinds: u8) -> Track {
     Track {
         line,
         role,
-        way: WayId(0),
+        edge: EdgeId(0),
         lane_kind,
         width: f32::MAX,
         radius: f32::MAX,
@@ -107,21 +113,22 @@ fn track(line: Line, role: Role, lane_kind: LaneKind, kinds: u8) -> Track {
         priority: LANE,
         bend_speeds: Vec::new(),
         stop_line: None,
-        lights: Vec::new(),
+        signals: Vec::new(),
         crosswalks: Vec::new(),
-        sweeps: Default::default(),
-        rooms: Default::default(),
+        swept_paths: Default::default(),
+        conflicts: Default::default(),
     }
 }
 
-fn is_at_edge(city: &City, link: &Link, end: End) -> bool {
+fn is_at_boundary(city: &City, link: &Link, end: End) -> bool {
     let junction = &city[link.end(end).junction];
     let is_drawn = city.plan().get(link.road).is_some_and(|it| it.provenance().source.is_none());
-    junction.arms.len() == 1 && (is_drawn || !city.extent().grown(-NEAR_EDGE).contains(junction.at))
+    junction.arms.len() == 1
+        && (is_drawn || !city.extent().grown(-BOUNDARY_MARGIN).contains(junction.at))
 }
 
-/// The bits of the kinds that a lane admits at an hour.
-pub(crate) fn admitted(link: &Link, lane: usize, hour: f64) -> u8 {
+/// A bit mask of the kinds that may use a lane at an hour.
+pub(crate) fn admitted_kinds(link: &Link, lane: usize, hour: f64) -> u8 {
     let fits = |kind: Kind| match link.lanes[lane].kind {
         LaneKind::Car | LaneKind::Bus => kind != Kind::Tram,
         LaneKind::Cycle => kind == Kind::Bike,
@@ -133,8 +140,8 @@ pub(crate) fn admitted(link: &Link, lane: usize, hour: f64) -> u8 {
     kinds.map(|kind| kind.bit()).sum()
 }
 
-/// The hours at which a link's rules may change.
-pub(crate) fn changing_hours(link: &Link) -> impl Iterator<Item = f64> + '_ {
+/// The hours at which a link's access rules may change.
+pub(crate) fn rule_change_hours(link: &Link) -> impl Iterator<Item = f64> + '_ {
     let accesses = link.bollards.iter().map(|bollard| &bollard.access).chain([&link.access]);
     let hours = accesses.flat_map(|access| access.rules()).filter_map(|rule| rule.hours);
     hours.flat_map(|hours| [hours.0, hours.1])
@@ -143,11 +150,13 @@ pub(crate) fn changing_hours(link: &Link) -> impl Iterator<Item = f64> + '_ {
 fn lanes(city: &City, arm: Arm) -> Vec<Track> {
     let link = &city[arm.link];
     let kinds = |lane: usize| {
-        changing_hours(link).chain([0.0]).fold(0, |bits, hour| bits | admitted(link, lane, hour))
+        rule_change_hours(link)
+            .chain([0.0])
+            .fold(0, |bits, hour| bits | admitted_kinds(link, lane, hour))
     };
     let travelled = Lane::travelled(&link.lanes, arm.end.arriving()).into_iter();
-    let driven = travelled.filter(|&lane| !link.internal && kinds(lane) != 0).take(MOST_LANES);
-    let make = |(place, index): (usize, usize)| {
+    let driven = travelled.filter(|&lane| !link.internal && kinds(lane) != 0).take(MAX_LANES);
+    let make = |(index_in_edge, index): (usize, usize)| {
         let lane = &link.lanes[index];
         let usual = if lane.kind == LaneKind::Cycle { Kind::Bike } else { Kind::Car };
         let has_halves = lane.direction == Direction::Both
@@ -156,7 +165,7 @@ fn lanes(city: &City, arm: Arm) -> Vec<Track> {
         let side = city.plan().settings.driving_side;
         let side = if arm.end == End::Finish { side } else { side.opposite() };
         let aside = if has_halves { side.sign() * lane.width / 4.0 } else { 0.0 };
-        let role = Role::Lane(LaneId { link: arm.link, index: index as u8 }, place);
+        let role = Role::Lane(LaneId { link: arm.link, index: index as u8 }, index_in_edge);
         let width = match lane.direction {
             Direction::Both => lane.width / 2.0,
             _ => lane.width,
@@ -184,8 +193,10 @@ fn lane_line(city: &City, link: &Link, towards: End, offset: impl Fn(f64) -> f64
         let bounds = flaneur_geom::Bounds::new(a, b);
         let is_flat = link.stretches.iter().all(|stretch| city.is_flat(stretch.level, bounds));
         let steps = if is_flat { 1.0 } else { ((to - from) / HEIGHT_STEP).ceil().max(1.0) };
-        let shares = (1..=steps as u32).map(|step| f64::from(step) / steps);
-        points.extend(shares.map(|share| raised(from + (to - from) * share, a.lerp(b, share))));
+        let fractions = (1..=steps as u32).map(|step| f64::from(step) / steps);
+        points.extend(
+            fractions.map(|fraction| raised(from + (to - from) * fraction, a.lerp(b, fraction))),
+        );
     }
     if towards == End::Start {
         points.reverse();
@@ -194,7 +205,8 @@ fn lane_line(city: &City, link: &Link, towards: End, offset: impl Fn(f64) -> f64
     Line::new(points, ends.map(|end| link.heading_for(towards, link.end(end).along)))
 }
 
-/// Where one link runs on into another there is no room for a turn, so the lanes bend to meet.
+/// Bends the ends of lanes to meet where one link continues into another, since there is no room
+/// for a turn there.
 fn align(tracks: &mut [Track], joined: &[(&LaneLink, [TrackId; 2])]) {
     let count =
         |side: usize, id: TrackId| joined.iter().filter(|(_, ends)| ends[side] == id).count();
@@ -236,15 +248,14 @@ fn add_turn(
         Side::Right => Turn::Left,
         Side::Left => Turn::Right,
     };
-    let gives_way =
-        city[link.from.link].end(link.from_end).stop_line.is_some() && !junction.signalled;
+    let yields = city[link.from.link].end(link.from_end).stop_line.is_some() && !junction.signalled;
     let is_junction = junction.arms.len() > 2 || link.turn == Turn::Back;
     let priority = match before.priority {
         own @ (RAILS | CYCLE_PATH) => own,
         _ if !is_junction => LANE,
         _ => {
-            let road = if gives_way { MINOR_ROAD } else { MAJOR_ROAD };
-            // A driver who turns lets the cyclists who go straight on beside them pass.
+            let road = if yields { MINOR_ROAD } else { MAJOR_ROAD };
+            // A turning driver yields to cyclists who go straight on alongside.
             let is_late = [far_turn, Turn::Back].contains(&link.turn);
             let is_early = before.lane_kind == LaneKind::Cycle && link.turn == Turn::Straight;
             road - u8::from(is_late) + u8::from(is_early)
@@ -252,7 +263,7 @@ fn add_turn(
     };
     let role = Role::Turn(link.turn, is_junction && before.priority != CYCLE_PATH);
     let turn = Track {
-        way: before.way,
+        edge: before.edge,
         next: smallvec![to],
         previous: smallvec![from],
         priority,
@@ -268,9 +279,9 @@ fn measure_bends(track: &mut Track) {
     let points = track.line.points();
     let radii: Vec<f64> = points.iter().map(|&(along, _)| track.line.radius(along)).collect();
     let mut speeds: Vec<f64> =
-        radii.iter().map(|it| (CORNERING * it).sqrt().max(SLOWEST)).collect();
+        radii.iter().map(|it| (LATERAL_ACCELERATION * it).sqrt().max(MIN_BEND_SPEED)).collect();
     for n in (1..points.len()).rev() {
-        let braked = speeds[n].powi(2) + 2.0 * BRAKING * (points[n].0 - points[n - 1].0);
+        let braked = speeds[n].powi(2) + 2.0 * BEND_DECELERATION * (points[n].0 - points[n - 1].0);
         speeds[n - 1] = speeds[n - 1].min(braked.sqrt());
     }
     track.radius = radii.into_iter().fold(f64::MAX, f64::min) as f32;
@@ -278,7 +289,7 @@ fn measure_bends(track: &mut Track) {
 }
 
 impl Network {
-    /// How far along a lane lies the place that is `along` its link's skeleton.
+    /// Converts a distance along a link's skeleton into a position on one of its lanes.
     pub(super) fn along_lane(&self, lane: TrackId, along: f64) -> f64 {
         let Role::Lane(id, _) = self[lane].role else { return 0.0 };
         let link = &self.city[id.link];

@@ -1,155 +1,169 @@
-//! Where a body on one track would touch a body on another, and so where one may stand.
+//! Conflicts between tracks, and the zones in which a vehicle must not stop because of them.
 //!
-//! Conflicts come from geometry alone. Junctions, merges, a tram track in a lane, a bus that swings
-//! wide and a lane too narrow to pass in are all the same thing here.
+//! Two cells conflict if their swept boxes overlap. Geometry alone decides, so junctions, merges,
+//! rails in a lane, a bus that swings wide and a lane too narrow to pass in need no separate rules.
+//! As in SUMO, the other track or vehicle of a conflict is called the *foe*.
 
 use flaneur_geom::Rectangle;
 use rustc_hash::FxHashMap;
 
-use super::marks::STOREY;
-use super::{Network, Role, TrackId, lazily};
-use crate::kind::{Gauge, Kind};
+use super::controls::LEVEL_SEPARATION;
+use super::{Network, Role, TrackId, get_or_compute};
+use crate::kind::{Kind, SizeClass};
 
-/// On a small roundabout, two arms are less than this many metres apart.
-const SMALL_RING: f64 = 30.0;
+/// A roundabout is small where two arms are closer than this, in metres.
+const SMALL_ROUNDABOUT: f64 = 30.0;
 
-/// How two bodies that would touch lie to each other, from the most harmless on.
+/// The relative heading of two bodies in conflict, from the least to the most severe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Meeting {
-    /// Going the same way. The one ahead can drive on, if the other does not come abreast of it.
-    InFile,
+pub(crate) enum Encounter {
+    /// The leader can drive on, as long as the follower does not come abreast of it.
+    SameDirection,
     HeadOn,
-    /// Across each other's way.
-    Across,
+    /// Neither the same nor the opposite direction.
+    Crossing,
 }
 
-/// The other track's cells that one cell conflicts with.
+/// The range of the foe track's cells that one cell conflicts with.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Row {
+pub(crate) struct FoeCells {
     pub first: u32,
     pub last: u32,
-    pub meeting: Meeting,
+    pub encounter: Encounter,
 }
 
-/// A run of cells, each of which conflicts with another track.
+/// A run of consecutive cells that conflict with one size class on one foe track.
 #[derive(Clone, Debug)]
 pub(crate) struct Conflict {
     pub track: TrackId,
-    pub gauge: Gauge,
-    /// The cell of the first row.
+    pub size_class: SizeClass,
+    /// The first cell of the run.
     pub cell: u32,
-    pub rows: Vec<Row>,
+    pub foe_cells: Vec<FoeCells>,
 }
 
-/// Places of the front at which a vehicle must not come to rest.
+/// A range of front positions in which a vehicle must not stop.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Zone {
     pub from: f64,
     pub to: f64,
-    pub reason: Reason,
+    pub kind: ZoneKind,
 }
 
-/// Why a zone is one.
+/// Why a vehicle must not stop in a zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reason {
-    InTheWay,
-    /// One may rest there all the same, once one knows that nobody comes the other way.
-    Narrows,
-    /// The tail would be on a crossing or in a junction, though in no vehicle's way.
-    Manners,
+pub(crate) enum ZoneKind {
+    /// It would block other vehicles or a crossing, or be beyond a stop line.
+    KeepClear,
+    /// It would block oncoming vehicles. It may stop there once it has booked the stretch.
+    Narrow,
+    /// Its tail would be on a crossing or in a junction, though in no vehicle's path.
+    Courtesy,
 }
 
-/// What a gauge has to mind on a track.
-pub(crate) struct Room {
+/// The conflicts and zones of one size class on one track.
+pub(crate) struct TrackConflicts {
     pub conflicts: Vec<Conflict>,
-    /// In order; they may overlap, and reach beyond the track.
+    /// Sorted by their starts. They may overlap, and reach beyond the track.
     pub zones: Vec<Zone>,
 }
 
-/// Whether vehicles of one gauge keep out of the way of another's when they stand. Of two that
-/// meet, at least one does. A car does not, for the sake of a bus that may never come. Nor does a bus
-/// for another one's turn, unless it sees that one coming.
-fn keeps_clear(own: Gauge, other: Gauge, meeting: Meeting, is_turn: bool) -> bool {
-    match (own, other, meeting) {
-        (_, _, Meeting::InFile) | (Gauge::Bike | Gauge::Car, Gauge::Large, _) => false,
-        (Gauge::Large, Gauge::Large, _) => !is_turn,
-        (_, Gauge::Tram, Meeting::HeadOn) => own == Gauge::Tram,
+/// Whether standing vehicles of the class `own` keep out of the path of the class `other`. Of two
+/// classes in conflict, at least one does. A car does not keep clear for a bus that may never come,
+/// and a bus keeps clear of another's turn only on request.
+fn keeps_clear(own: SizeClass, other: SizeClass, encounter: Encounter, is_turn: bool) -> bool {
+    match (own, other, encounter) {
+        (_, _, Encounter::SameDirection)
+        | (SizeClass::Bike | SizeClass::Car, SizeClass::Large, _) => false,
+        (SizeClass::Large, SizeClass::Large, _) => !is_turn,
+        (_, SizeClass::Tram, Encounter::HeadOn) => own == SizeClass::Tram,
         _ => true,
     }
 }
 
-fn meeting(own: &Rectangle, other: &Rectangle) -> Meeting {
-    /// The cosines between two headings above which they are alike, and below which opposed.
-    const ALIKE: f64 = 0.75;
-    const OPPOSED: f64 = -0.6;
+fn encounter(own: &Rectangle, other: &Rectangle) -> Encounter {
+    /// Two headings are in the same direction if the cosine of their angle is above this.
+    const SAME_DIRECTION_COSINE: f64 = 0.75;
+    /// Two headings are opposed if the cosine of their angle is below this.
+    const OPPOSED_COSINE: f64 = -0.6;
 
     match own.axis.dot(other.axis) {
-        cosine if cosine < OPPOSED => Meeting::HeadOn,
-        cosine if cosine > ALIKE => Meeting::InFile,
-        _ => Meeting::Across,
+        cosine if cosine < OPPOSED_COSINE => Encounter::HeadOn,
+        cosine if cosine > SAME_DIRECTION_COSINE => Encounter::SameDirection,
+        _ => Encounter::Crossing,
     }
 }
 
 impl Network {
-    pub(crate) fn room(&self, id: TrackId, gauge: Gauge) -> &Room {
-        lazily(&self[id].rooms[gauge as usize], || {
-            let conflicts = self.conflicts(id, gauge);
-            Room { zones: self.zones(id, gauge, &conflicts), conflicts }
+    pub(crate) fn conflicts_on(&self, id: TrackId, size_class: SizeClass) -> &TrackConflicts {
+        get_or_compute(&self[id].conflicts[size_class as usize], || {
+            let conflicts = self.find_conflicts(id, size_class);
+            TrackConflicts { zones: self.zones(id, size_class, &conflicts), conflicts }
         })
     }
 
-    /// Whether a kind may use a track, and its room there is still to be worked out.
-    pub(crate) fn lacks_room(&self, id: TrackId, kind: Kind) -> bool {
+    /// Whether a kind may use a track, and its conflicts there have not been computed yet.
+    pub(crate) fn lacks_conflicts(&self, id: TrackId, kind: Kind) -> bool {
         let track = &self[id];
-        track.kinds & kind.bit() != 0 && track.rooms[track.gauge(kind) as usize].get().is_none()
+        track.kinds & kind.bit() != 0
+            && track.conflicts[track.size_class(kind) as usize].get().is_none()
     }
 
-    fn conflicts(&self, id: TrackId, gauge: Gauge) -> Vec<Conflict> {
-        /// Fronts on one path that are less than a length and this many cells apart are kept so by
-        /// following.
-        const FOLLOWING: f64 = 2.5;
-        let (own, mut conflicts) = (self.sweep(id, gauge), Vec::new());
-        let reach =
-            if gauge == Gauge::Tram { Gauge::Tram } else { Gauge::Large }.length() + FOLLOWING;
+    fn find_conflicts(&self, id: TrackId, size_class: SizeClass) -> Vec<Conflict> {
+        /// On one path, fronts less than a length plus this many cells apart are no conflict, since
+        /// car following keeps the vehicles apart.
+        const FOLLOWING_MARGIN: f64 = 2.5;
+        let (own, mut conflicts) = (self.swept_path(id, size_class), Vec::new());
+        let reach = if size_class == SizeClass::Tram { SizeClass::Tram } else { SizeClass::Large }
+            .length()
+            + FOLLOWING_MARGIN;
         let related = self.related(id, 2.0 * reach);
-        let near = self.index.touching(own.bounds.grown(Gauge::Tram.length()));
+        let near = self.index.touching(own.bounds.grown(SizeClass::Tram.length()));
         let mut near: Vec<TrackId> = near.copied().filter(|&other| other != id).collect();
         near.sort_unstable();
-        let mut rows: Vec<Option<Row>> = vec![None; self.span(id, gauge) as usize + 1];
+        let mut foe_cells: Vec<Option<FoeCells>> =
+            vec![None; self.swept_length(id, size_class) as usize + 1];
         for track in near {
             let bounds = self[track].line.bounds();
-            let overhang = |other: Gauge| self[track].turn().map_or(0.0, |_| other.length()) + 3.0;
+            let overhang =
+                |other: SizeClass| self[track].turn().map_or(0.0, |_| other.length()) + 3.0;
             let starts = related.get(&track).map_or(&[][..], Vec::as_slice);
-            for other in
-                self[track].gauges().filter(|&it| bounds.grown(overhang(it)).intersects(own.bounds))
+            for other in self[track]
+                .size_classes()
+                .filter(|&it| bounds.grown(overhang(it)).intersects(own.bounds))
             {
-                let in_file = -gauge.length() - FOLLOWING..=other.length() + FOLLOWING;
+                let following_range =
+                    -size_class.length() - FOLLOWING_MARGIN..=other.length() + FOLLOWING_MARGIN;
                 let (mut first, mut end) = (usize::MAX, 0);
-                own.overlaps(self.sweep(track, other), |[(a, ground), (b, theirs)]| {
+                own.overlaps(self.swept_path(track, other), |[(a, ground), (b, foe_box)]| {
                     let ahead = f64::from(b.cell) - f64::from(a.cell);
-                    if f64::from((a.height - b.height).abs()) > STOREY
-                        || starts.iter().any(|start| in_file.contains(&(start + ahead)))
+                    if f64::from((a.height - b.height).abs()) > LEVEL_SEPARATION
+                        || starts.iter().any(|start| following_range.contains(&(start + ahead)))
                     {
                         return;
                     }
-                    let (cell, meeting) = (a.cell as usize, meeting(ground, theirs));
-                    let row =
-                        rows[cell].get_or_insert(Row { first: b.cell, last: b.cell, meeting });
-                    (row.first, row.last) = (row.first.min(b.cell), row.last.max(b.cell));
-                    row.meeting = row.meeting.max(meeting);
+                    let (cell, encounter) = (a.cell as usize, encounter(ground, foe_box));
+                    let foe_range = foe_cells[cell].get_or_insert(FoeCells {
+                        first: b.cell,
+                        last: b.cell,
+                        encounter,
+                    });
+                    (foe_range.first, foe_range.last) =
+                        (foe_range.first.min(b.cell), foe_range.last.max(b.cell));
+                    foe_range.encounter = foe_range.encounter.max(encounter);
                     (first, end) = (first.min(cell), end.max(cell + 1));
                 });
                 let mut cell = first;
                 while cell < end {
-                    let run: Vec<Row> =
-                        rows[cell..end].iter_mut().map_while(Option::take).collect();
+                    let run: Vec<FoeCells> =
+                        foe_cells[cell..end].iter_mut().map_while(Option::take).collect();
                     let next = cell + run.len() + 1;
                     if !run.is_empty() {
                         conflicts.push(Conflict {
                             track,
-                            gauge: other,
+                            size_class: other,
                             cell: cell as u32,
-                            rows: run,
+                            foe_cells: run,
                         });
                     }
                     cell = next;
@@ -159,78 +173,85 @@ impl Network {
         conflicts
     }
 
-    /// The tracks that lead to or from one within `reach` metres, with where each starts, measured
-    /// from its own start.
+    /// The tracks up to `reach` metres upstream or downstream of a track, each with the positions
+    /// of its start relative to that track's start.
     fn related(&self, id: TrackId, reach: f64) -> FxHashMap<TrackId, Vec<f64>> {
         let mut found: FxHashMap<TrackId, Vec<f64>> = FxHashMap::default();
         let mut open = vec![(id, 0.0, true), (id, 0.0, false)];
-        while let Some((at, start, is_onward)) = open.pop() {
+        while let Some((at, start, is_downstream)) = open.pop() {
             let end = start + self[at].length();
-            let (others, gap) = match is_onward {
+            let (others, gap) = match is_downstream {
                 true => (&self[at].next, end - self[id].length()),
                 false => (&self[at].previous, -start),
             };
             for &other in others.iter().filter(|_| gap <= reach) {
-                let start = if is_onward { end } else { start - self[other].length() };
+                let start = if is_downstream { end } else { start - self[other].length() };
                 let known = found.entry(other).or_default();
                 if known.iter().all(|it| (it - start).abs() > 0.5) {
                     known.push(start);
-                    open.push((other, start, is_onward));
+                    open.push((other, start, is_downstream));
                 }
             }
         }
         found
     }
 
-    fn zones(&self, id: TrackId, gauge: Gauge, conflicts: &[Conflict]) -> Vec<Zone> {
-        let (track, span) = (&self[id], self.span(id, gauge));
-        let mut worst = vec![Meeting::InFile; span as usize + 1];
+    fn zones(&self, id: TrackId, size_class: SizeClass, conflicts: &[Conflict]) -> Vec<Zone> {
+        let (track, span) = (&self[id], self.swept_length(id, size_class));
+        let mut worst = vec![Encounter::SameDirection; span as usize + 1];
         for conflict in conflicts {
-            for (cell, row) in worst[conflict.cell as usize..].iter_mut().zip(&conflict.rows) {
+            for (cell, foe_range) in
+                worst[conflict.cell as usize..].iter_mut().zip(&conflict.foe_cells)
+            {
                 if keeps_clear(
-                    gauge,
-                    conflict.gauge,
-                    row.meeting,
+                    size_class,
+                    conflict.size_class,
+                    foe_range.encounter,
                     self[conflict.track].turn().is_some(),
                 ) {
-                    *cell = row.meeting.max(*cell);
+                    *cell = foe_range.encounter.max(*cell);
                 }
             }
         }
         let (mut zones, mut from) = (Vec::new(), 0.0);
         for run in worst.chunk_by(|a, b| a == b) {
             let to = (from + run.len() as f64).min(span);
-            if run[0] != Meeting::InFile {
-                let reason =
-                    if run[0] == Meeting::HeadOn { Reason::Narrows } else { Reason::InTheWay };
-                zones.push(Zone { from, to, reason });
+            if run[0] != Encounter::SameDirection {
+                let kind = if run[0] == Encounter::HeadOn {
+                    ZoneKind::Narrow
+                } else {
+                    ZoneKind::KeepClear
+                };
+                zones.push(Zone { from, to, kind });
             }
             from = to;
         }
-        // Each keeps the front out, and after that the tail for so many metres.
+        // Adds a zone for the front, followed by one of `tail` metres in which the tail is still
+        // inside.
         let mut forbid = |from, to, tail: f64| {
-            zones.push(Zone { from, to, reason: Reason::InTheWay });
+            zones.push(Zone { from, to, kind: ZoneKind::KeepClear });
             zones.extend((tail > 0.0).then_some(Zone {
                 from: to,
                 to: to + tail,
-                reason: Reason::Manners,
+                kind: ZoneKind::Courtesy,
             }));
         };
         match track.role {
-            Role::Turn(_, true) => forbid(0.0, track.length(), gauge.length()),
-            // A long vehicle that stands on a ring may need room from those who wait to enter it.
+            Role::Turn(_, true) => forbid(0.0, track.length(), size_class.length()),
+            // A long vehicle that stops on a roundabout may need space that entering vehicles
+            // occupy.
             Role::Lane(lane, _)
-                if gauge == Gauge::Large
+                if size_class == SizeClass::Large
                     && self.city[lane.link].roundabout
-                    && track.length() < SMALL_RING =>
+                    && track.length() < SMALL_ROUNDABOUT =>
             {
                 forbid(0.0, track.length(), 0.0)
             }
             _ => {}
         }
         track.stop_line.iter().for_each(|&(line, _)| forbid(line, track.length() + 0.1, 0.0));
-        track.lights.iter().for_each(|light| forbid(light.along, light.along + 1.5, 0.0));
-        track.crosswalks.iter().for_each(|it| forbid(it.from - 0.5, it.to, gauge.length()));
+        track.signals.iter().for_each(|signal| forbid(signal.along, signal.along + 1.5, 0.0));
+        track.crosswalks.iter().for_each(|it| forbid(it.from - 0.5, it.to, size_class.length()));
         zones.sort_by(|a, b| a.from.total_cmp(&b.from));
         zones
     }

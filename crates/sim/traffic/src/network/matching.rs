@@ -1,4 +1,4 @@
-//! Finds the ways, tracks and places of one network in the network of an edited city.
+//! Finds the edges, tracks and places of one network in the network of an edited city.
 
 use flaneur_city::{City, End};
 use flaneur_geom::Bounds;
@@ -6,7 +6,7 @@ use flaneur_plan::{Element, ElementId};
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::{Network, Place, Track, TrackId, WayId};
+use super::{EdgeId, Network, Place, Track, TrackId};
 use crate::Kind;
 
 /// Two directions count as the same if the cosine of their angle is above this.
@@ -26,8 +26,9 @@ pub(crate) fn have_same_roads(new: &Network, old: &Network) -> bool {
             && (a.links(), a.junctions()) == (b.links(), b.junctions())
             && (a.crossings(), a.signs()) == (b.crossings(), b.signs())
             && a.controllers() == b.controllers()
-            // The city's extent decides which ways leave the map, and its terrain the tracks' heights.
-            && new.ways.iter().map(|way| way.at_edge).eq(old.ways.iter().map(|way| way.at_edge))
+            // The city's extent decides which edges leave the map, and its terrain the tracks'
+            // heights.
+            && new.edges.iter().map(|edge| edge.at_boundary).eq(old.edges.iter().map(|edge| edge.at_boundary))
             && new.tracks.len() == old.tracks.len()
             && new.tracks.iter().zip(&old.tracks).all(|(a, b)| is_same_track(a, b)))
 }
@@ -36,22 +37,22 @@ fn is_same_track(a: &Track, b: &Track) -> bool {
     a.lane_kind == b.lane_kind && a.line.points() == b.line.points()
 }
 
-/// The counterparts of an old network's ways and tracks in a new network.
+/// The counterparts of an old network's edges and tracks in a new network.
 pub(crate) struct Matching<'a> {
     pub old: &'a Network,
     pub new: &'a Network,
-    ways: Vec<Option<WayId>>,
+    edges: Vec<Option<EdgeId>>,
     tracks: Vec<Option<TrackId>>,
 }
 
 impl<'a> Matching<'a> {
     pub fn new(old: &'a Network, new: &'a Network) -> Self {
-        let ways = match_ways(old, new);
+        let edges = match_edges(old, new);
         let mut tracks: Vec<Option<TrackId>> = Vec::with_capacity(old.tracks.len());
         for track in &old.tracks {
             // Lanes have lower ids than turns, so the lanes at a turn's ends are matched already.
             let candidates: &[TrackId] = match track.turn() {
-                None => ways[track.way.0 as usize].map_or(&[], |way| &new[way].lanes),
+                None => edges[track.edge.0 as usize].map_or(&[], |edge| &new[edge].lanes),
                 Some(_) => tracks[track.previous[0].0 as usize].map_or(&[], |lane| &new[lane].next),
             };
             let is_match = |&id: &TrackId| {
@@ -62,12 +63,12 @@ impl<'a> Matching<'a> {
             let found = candidates.iter().copied().find(is_match);
             tracks.push(found);
         }
-        Self { old, new, ways, tracks }
+        Self { old, new, edges, tracks }
     }
 
-    /// The way that an old way has become. It may have moved, or have other lanes.
-    pub fn way(&self, old: WayId) -> Option<WayId> {
-        self.ways[old.0 as usize]
+    /// The edge that an old edge has become. It may have moved, or have other lanes.
+    pub fn edge(&self, old: EdgeId) -> Option<EdgeId> {
+        self.edges[old.0 as usize]
     }
 
     /// The track that has exactly the shape of an old track.
@@ -79,17 +80,18 @@ impl<'a> Matching<'a> {
     pub fn destination(&self, old: Place, kind: Kind) -> Option<Place> {
         /// The greatest distance to the lane that takes over a destination, in metres.
         const MAX_SHIFT: f64 = 10.0;
-        let (before, new) = (&self.old[old.way], self.new);
-        let way = self.way(old.way).filter(|&way| new.lanes_for(Place { way, ..old }, kind) > 0);
+        let (before, new) = (&self.old[old.edge], self.new);
+        let edge =
+            self.edge(old.edge).filter(|&edge| new.lanes_for(Place { edge, ..old }, kind) > 0);
         let (point, heading) = self.old.locate(old);
-        if let Some(way) = way {
+        if let Some(edge) = edge {
             let is_unchanged = before.lanes.iter().any(|&lane| self.track(lane).is_some());
-            if old.share >= 1.0 && new[way].at_edge[1] == before.at_edge[1] {
-                return Some(Place { way, share: 1.0 });
-            } else if is_unchanged && old.share < 1.0 {
-                return Some(Place { way, ..old });
+            if old.fraction >= 1.0 && new[edge].at_boundary[1] == before.at_boundary[1] {
+                return Some(Place { edge, fraction: 1.0 });
+            } else if is_unchanged && old.fraction < 1.0 {
+                return Some(Place { edge, ..old });
             }
-            let lane = new[way].lanes[0];
+            let lane = new[edge].lanes[0];
             return Some(new.place_on(lane, new[lane].line.nearest(point).0));
         }
         let (lane, along, _) = (new.lanes_near(point, kind, MAX_SHIFT))
@@ -98,37 +100,38 @@ impl<'a> Matching<'a> {
             })
             .min_by_key(|&(lane, _, distance)| (distance.to_bits(), lane))?;
         let place = new.place_on(lane, along);
-        let leaves_map = old.share >= 1.0 && new[place.way].at_edge[1];
-        Some(if leaves_map { Place { share: 1.0, ..place } } else { place })
+        let leaves_map = old.fraction >= 1.0 && new[place.edge].at_boundary[1];
+        Some(if leaves_map { Place { fraction: 1.0, ..place } } else { place })
     }
 }
 
-/// Matches each old way with the new way that joins the same two points on the same road. Failing
-/// that, if the road has as many ways as before, it is matched with the way that has its rank.
-fn match_ways(old: &Network, new: &Network) -> Vec<Option<WayId>> {
+/// Matches each old edge with the new edge that joins the same two points on the same road. Failing
+/// that, if the road has as many edges as before, it is matched with the edge that has its rank.
+fn match_edges(old: &Network, new: &Network) -> Vec<Option<EdgeId>> {
     let by_road = |network: &Network| {
-        let mut roads: FxHashMap<(ElementId, End), Vec<WayId>> = FxHashMap::default();
-        for (id, way) in (0..).zip(&network.ways) {
+        let mut roads: FxHashMap<(ElementId, End), Vec<EdgeId>> = FxHashMap::default();
+        for (id, edge) in (0..).zip(&network.edges) {
             roads
-                .entry((network.city[way.arm.link].road, way.arm.end))
+                .entry((network.city[edge.arm.link].road, edge.arm.end))
                 .or_default()
-                .push(WayId(id));
+                .push(EdgeId(id));
         }
         roads
     };
-    let ends = |network: &Network, way: WayId| {
-        let link = &network.city[network[way].arm.link];
+    let ends = |network: &Network, edge: EdgeId| {
+        let link = &network.city[network[edge].arm.link];
         End::BOTH.map(|end| network.city[link.end(end).junction].at)
     };
-    let (mut matches, new_roads) = (vec![None; old.ways.len()], by_road(new));
+    let (mut matches, new_roads) = (vec![None; old.edges.len()], by_road(new));
     for (road, before) in by_road(old) {
         let Some(after) = new_roads.get(&road) else { continue };
-        let same_ends =
-            |&way: &WayId| after.iter().copied().find(|&other| ends(new, other) == ends(old, way));
-        let exact: Vec<Option<WayId>> = before.iter().map(same_ends).collect();
-        for (rank, way) in before.iter().enumerate() {
+        let same_ends = |&edge: &EdgeId| {
+            after.iter().copied().find(|&other| ends(new, other) == ends(old, edge))
+        };
+        let exact: Vec<Option<EdgeId>> = before.iter().map(same_ends).collect();
+        for (rank, edge) in before.iter().enumerate() {
             let is_free = || before.len() == after.len() && !exact.contains(&Some(after[rank]));
-            matches[way.0 as usize] = exact[rank].or_else(|| is_free().then(|| after[rank]));
+            matches[edge.0 as usize] = exact[rank].or_else(|| is_free().then(|| after[rank]));
         }
     }
     matches
@@ -137,8 +140,8 @@ fn match_ways(old: &Network, new: &Network) -> Vec<Option<WayId>> {
 impl Network {
     /// The place `along` metres from a lane's start, kept clear of the lane's ends.
     pub(crate) fn place_on(&self, lane: TrackId, along: f64) -> Place {
-        let share = along / self[lane].length().max(1e-6);
-        Place { way: self[lane].way, share: share.clamp(0.01, 0.99) }
+        let fraction = along / self[lane].length().max(1e-6);
+        Place { edge: self[lane].edge, fraction: fraction.clamp(0.01, 0.99) }
     }
 
     /// The place nearest to a point that a kind may use, however far away it is.
@@ -147,7 +150,7 @@ impl Network {
         for (&id, to_bounds) in self.index.nearest(point) {
             if best.is_some_and(|(distance, ..)| distance < to_bounds) {
                 break;
-            } else if self[id].place().is_some() && self[id].kinds & kind.bit() != 0 {
+            } else if self[id].lane_index().is_some() && self[id].kinds & kind.bit() != 0 {
                 let (along, distance) = self[id].line.nearest(point);
                 if best.is_none_or(|(least, lane, _)| (distance, id) < (least, lane)) {
                     best = Some((distance, id, along));

@@ -1,12 +1,15 @@
-//! The roads as vehicles know them: tracks to drive along, and the room that they take there.
+//! The road network that vehicles drive on.
+//!
+//! An *edge* is a link of the city in one direction. A *track* is one lane of an edge, or a turn
+//! through a junction from one lane to another (a connection, in SUMO's terms).
 
 mod build;
 mod conflict;
+mod controls;
 mod line;
-mod marks;
 mod matching;
 mod places;
-mod sweep;
+mod swept_path;
 
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
@@ -19,73 +22,77 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::Kind;
-use crate::kind::Gauge;
-pub(crate) use build::{admitted, changing_hours};
-use conflict::Room;
-pub(crate) use conflict::{Conflict, Meeting, Reason, Zone};
-pub(crate) use line::{Line, ease};
-pub(crate) use marks::{Crosswalk, Light};
+use crate::kind::SizeClass;
+pub(crate) use build::{admitted_kinds, rule_change_hours};
+use conflict::TrackConflicts;
+pub(crate) use conflict::{Conflict, Encounter, Zone, ZoneKind};
+pub(crate) use controls::{Crosswalk, Signal};
+pub(crate) use line::{Line, smoothstep};
 pub(crate) use matching::{Matching, SAME_DIRECTION, have_same_roads};
 pub use places::Place;
-use sweep::Sweep;
+use swept_path::SweptPath;
 
-/// No way has more lanes than this; those beyond are not driven.
-pub(crate) const MOST_LANES: usize = 8;
+/// The most lanes that an edge has. Further lanes of a link are not used.
+pub(crate) const MAX_LANES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct TrackId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct WayId(pub u32);
+pub(crate) struct EdgeId(pub u32);
 
 /// A link in one direction.
-pub(crate) struct Way {
+pub(crate) struct Edge {
     /// The link, and the end that it heads for.
     pub arm: Arm,
-    /// From the driver's left to their right.
+    /// The lanes, from the driver's left to the driver's right.
     pub lanes: SmallVec<[TrackId; 3]>,
+    /// The length of the shortest lane, in metres.
     pub length: f64,
-    /// The limit, in metres a second.
+    /// The speed limit, in m/s.
     pub speed: f32,
-    /// Whether it begins, and whether it ends, at the edge of the map.
-    pub at_edge: [bool; 2],
+    /// Whether it begins, and whether it ends, at the boundary of the map.
+    pub at_boundary: [bool; 2],
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Role {
-    /// With its place in its way.
+    /// A lane of the city, and its index among the edge's lanes.
     Lane(LaneId, usize),
-    /// With whether it leads through a junction, and not merely on to the next link.
+    /// A turn, and whether it leads through a junction rather than merely on to the next link.
     Turn(Turn, bool),
 }
 
-/// A lane in one direction, or a way from one lane to another through a junction.
+/// A lane in one direction, or a turn from one lane to another.
 pub(crate) struct Track {
     pub line: Line,
     pub role: Role,
-    /// For a turn, that of the lane that it leaves.
-    pub way: WayId,
+    /// The edge of a lane. For a turn, the edge that it leaves.
+    pub edge: EdgeId,
     pub lane_kind: LaneKind,
-    /// The width that it has to itself, in metres.
+    /// The width available to this direction, in metres.
     pub width: f32,
     /// The radius of its tightest bend, in metres.
     pub radius: f32,
-    /// A lane's are turns, and a turn has one lane of each.
+    /// For a lane, the turns that leave it. For a turn, the one lane that it leads to.
     pub next: SmallVec<[TrackId; 4]>,
+    /// For a lane, the turns that lead to it. For a turn, the one lane that it leaves.
     pub previous: SmallVec<[TrackId; 4]>,
-    /// The bits of the kinds that may use it at some hour.
+    /// A bit mask of the kinds that may use it at some hour.
     pub kinds: u8,
-    /// Whoever has less gives way.
+    /// At a conflict, the vehicle on the track with the lower priority yields.
     pub priority: u8,
-    /// At each of the line's points, the most that a car can do and still take the bends ahead.
+    /// At each point of the line, the highest speed from which a car can take the bends ahead, in
+    /// m/s.
     pub bend_speeds: Vec<f32>,
-    /// Where vehicles wait for the junction ahead, and whether they must come to a stop there.
+    /// The position at which vehicles wait for the junction ahead, and whether it has a stop sign.
     pub stop_line: Option<(f64, bool)>,
-    pub lights: Vec<Light>,
+    pub signals: Vec<Signal>,
     pub crosswalks: Vec<Crosswalk>,
-    /// By gauge. They are worked out when first needed, since most of a city's tracks never are.
-    sweeps: [OnceLock<Sweep>; Gauge::COUNT],
-    rooms: [OnceLock<Room>; Gauge::COUNT],
+    /// By size class. Computed on first use, since most tracks of a city are never used.
+    swept_paths: [OnceLock<SweptPath>; SizeClass::COUNT],
+    /// By size class, and also computed on first use.
+    conflicts: [OnceLock<TrackConflicts>; SizeClass::COUNT],
 }
 
 impl Track {
@@ -93,49 +100,52 @@ impl Track {
         self.line.length()
     }
 
-    /// Its place in its way, if it is a lane.
-    pub fn place(&self) -> Option<usize> {
-        if let Role::Lane(_, place) = self.role { Some(place) } else { None }
+    /// Its index among its edge's lanes, if it is a lane.
+    pub fn lane_index(&self) -> Option<usize> {
+        if let Role::Lane(_, index) = self.role { Some(index) } else { None }
     }
 
     pub fn turn(&self) -> Option<Turn> {
         if let Role::Turn(turn, _) = self.role { Some(turn) } else { None }
     }
 
-    pub fn gauge(&self, kind: Kind) -> Gauge {
+    pub fn size_class(&self, kind: Kind) -> SizeClass {
         match kind {
-            Kind::Bike if self.lane_kind == LaneKind::Cycle => Gauge::Bike,
-            Kind::Car | Kind::Bike => Gauge::Car,
-            Kind::Truck | Kind::Bus => Gauge::Large,
-            Kind::Tram => Gauge::Tram,
+            Kind::Bike if self.lane_kind == LaneKind::Cycle => SizeClass::Bike,
+            Kind::Car | Kind::Bike => SizeClass::Car,
+            Kind::Truck | Kind::Bus => SizeClass::Large,
+            Kind::Tram => SizeClass::Tram,
         }
     }
 
-    fn gauges(&self) -> impl Iterator<Item = Gauge> + '_ {
-        let is_used = |gauge: &Gauge| {
-            let uses = |&kind: &Kind| self.kinds & kind.bit() != 0 && self.gauge(kind) == *gauge;
+    fn size_classes(&self) -> impl Iterator<Item = SizeClass> + '_ {
+        let is_used = |size_class: &SizeClass| {
+            let uses =
+                |&kind: &Kind| self.kinds & kind.bit() != 0 && self.size_class(kind) == *size_class;
             Kind::ALL.iter().any(uses)
         };
-        [Gauge::Bike, Gauge::Car, Gauge::Large, Gauge::Tram].into_iter().filter(is_used)
+        [SizeClass::Bike, SizeClass::Car, SizeClass::Large, SizeClass::Tram]
+            .into_iter()
+            .filter(is_used)
     }
 }
 
-/// A city's lanes and turns, ready to be driven.
+/// A city's lanes and turns, prepared for driving.
 pub struct Network {
     city: Arc<City>,
     pub(crate) tracks: Vec<Track>,
     /// Sorted by link.
-    pub(crate) ways: Vec<Way>,
+    pub(crate) edges: Vec<Edge>,
     index: BoundsIndex<TrackId>,
-    /// For each crossing with lights, its controller and group.
-    walk_lights: FxHashMap<CrossingId, (usize, usize)>,
-    /// By kind, the lanes that can be reached from the heart of the network.
-    served: [OnceLock<Vec<bool>>; Kind::ALL.len()],
+    /// For each signalised crossing, the indices of its controller and its signal group.
+    pedestrian_signals: FxHashMap<CrossingId, (usize, usize)>,
+    /// By kind and track, whether the track can be reached from the main part of the network.
+    connected: [OnceLock<Vec<bool>>; Kind::ALL.len()],
     pub(crate) graphs: [OnceLock<crate::route::Graph>; Kind::ALL.len()],
 }
 
 impl Network {
-    /// The city that it was made from.
+    /// The city that the network was built from.
     pub fn city(&self) -> &Arc<City> {
         &self.city
     }
@@ -145,10 +155,12 @@ impl Network {
         self.city = city;
     }
 
-    /// The ways of a link: one for each direction that is driven.
-    pub(crate) fn ways_of(&self, link: LinkId) -> impl Iterator<Item = WayId> + '_ {
-        let first = self.ways.partition_point(|way| way.arm.link < link) as u32;
-        (first..self.ways.len() as u32).map(WayId).take_while(move |&id| self[id].arm.link == link)
+    /// The edges of a link: one for each direction that is driven.
+    pub(crate) fn edges_of(&self, link: LinkId) -> impl Iterator<Item = EdgeId> + '_ {
+        let first = self.edges.partition_point(|edge| edge.arm.link < link) as u32;
+        (first..self.edges.len() as u32)
+            .map(EdgeId)
+            .take_while(move |&id| self[id].arm.link == link)
     }
 
     /// The tracks whose bounds touch `bounds`, in no particular order.
@@ -156,18 +168,22 @@ impl Network {
         self.index.touching(bounds).copied()
     }
 
-    pub(crate) fn walk_light(&self, crossing: CrossingId) -> Option<(usize, usize)> {
-        self.walk_lights.get(&crossing).copied()
+    pub(crate) fn pedestrian_signal(&self, crossing: CrossingId) -> Option<(usize, usize)> {
+        self.pedestrian_signals.get(&crossing).copied()
     }
 
     /// The turns from a lane, each with the lane that it leads to.
-    pub(crate) fn onward(&self, lane: TrackId) -> impl Iterator<Item = (TrackId, TrackId)> + '_ {
+    pub(crate) fn successors(
+        &self,
+        lane: TrackId,
+    ) -> impl Iterator<Item = (TrackId, TrackId)> + '_ {
         self[lane].next.iter().map(|&turn| (turn, self[turn].next[0]))
     }
 
-    /// Whether a vehicle can move between the lanes at two neighbouring places of a way.
-    pub(crate) fn adjoin(&self, way: &Way, a: usize, b: usize) -> bool {
-        match [a, b].map(|place| self[way.lanes[place]].role) {
+    /// Whether the lanes at two neighbouring indices of an edge touch, so that a vehicle can change
+    /// between them.
+    pub(crate) fn are_adjacent(&self, edge: &Edge, a: usize, b: usize) -> bool {
+        match [a, b].map(|index| self[edge.lanes[index]].role) {
             [Role::Lane(a, _), Role::Lane(b, _)] => a.index.abs_diff(b.index) == 1,
             _ => false,
         }
@@ -183,18 +199,18 @@ impl Index<TrackId> for Network {
     }
 }
 
-impl Index<WayId> for Network {
-    type Output = Way;
+impl Index<EdgeId> for Network {
+    type Output = Edge;
 
     #[inline]
-    fn index(&self, id: WayId) -> &Way {
-        &self.ways[id.0 as usize]
+    fn index(&self, id: EdgeId) -> &Edge {
+        &self.edges[id.0 as usize]
     }
 }
 
-/// What `cell` holds, or else what `make` gives. It is made outside the cell's lock, so that threads
-/// that need each other's cells cannot wait for each other.
-pub(crate) fn lazily<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+/// The value in `cell`, computed by `make` if there is none. `make` runs outside the cell's lock,
+/// so threads that need each other's cells cannot deadlock.
+pub(crate) fn get_or_compute<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
         let made = make();
         cell.get_or_init(|| made)

@@ -1,67 +1,70 @@
-//! The lanes as one kind of vehicle can string them together, laid out for searching.
+//! The routing graph of one kind of vehicle. Its nodes are the ends of lanes.
 
 use glam::Vec2;
 use rayon::prelude::*;
 
 use super::Planner;
-use crate::network::{TrackId, WayId, lazily};
+use crate::network::{EdgeId, TrackId, get_or_compute};
 
-/// The seconds that a change of lane is worth.
-const CHANGE: f32 = 1.5;
+/// The cost of a lane change, in seconds.
+const LANE_CHANGE_COST: f32 = 1.5;
 
-/// From the end of one lane through a junction, and along the next way to the end of one of its lanes.
+/// An arc of the graph: from the end of a lane, through a turn, to the end of a lane of the next
+/// edge.
 #[derive(Clone, Copy)]
 pub(crate) struct Hop {
-    pub way: WayId,
+    pub edge: EdgeId,
     pub entered: TrackId,
     pub exit: TrackId,
-    /// What the turn and the changes take, and the metres that are driven at the way's speed.
+    /// The cost of the turn and the lane changes, in seconds.
     pub seconds: f32,
+    /// The distance driven at the edge's speed, in metres.
     pub metres: f32,
-    /// Where it ends.
+    /// The point at which the hop ends.
     pub end: Vec2,
 }
 
 /// Every hop that is open at some hour.
 pub(crate) struct Graph {
-    /// By track, where its hops begin; one more stands for their end.
-    firsts: Vec<u32>,
+    /// By track, the index of its first hop. A last entry holds the number of hops.
+    starts: Vec<u32>,
     hops: Vec<Hop>,
 }
 
 impl Graph {
     #[inline]
     pub fn hops(&self, lane: TrackId) -> &[Hop] {
-        &self.hops[self.firsts[lane.0 as usize] as usize..self.firsts[lane.0 as usize + 1] as usize]
+        &self.hops[self.starts[lane.0 as usize] as usize..self.starts[lane.0 as usize + 1] as usize]
     }
 }
 
 impl<'a> Planner<'a> {
     pub(super) fn graph(&self) -> &'a Graph {
-        lazily(&self.network.graphs[self.kind as usize], || {
-            let planner = Planner { is_heedless: true, ..*self };
+        get_or_compute(&self.network.graphs[self.kind as usize], || {
+            let planner = Planner { ignores_closures: true, ..*self };
             let tracks = (0..self.network.tracks.len() as u32).into_par_iter();
             let lists: Vec<_> = tracks.map(|id| planner.hops_from(TrackId(id))).collect();
-            let mut firsts = vec![0];
-            lists.iter().for_each(|list| firsts.push(firsts[firsts.len() - 1] + list.len() as u32));
-            Graph { firsts, hops: lists.concat() }
+            let mut starts = vec![0];
+            lists.iter().for_each(|list| starts.push(starts[starts.len() - 1] + list.len() as u32));
+            Graph { starts, hops: lists.concat() }
         })
     }
 
     fn hops_from(&self, lane: TrackId) -> Vec<Hop> {
         let (network, mut hops) = (self.network, Vec::new());
-        if network[lane].place().is_none() {
+        if network[lane].lane_index().is_none() {
             return hops;
         }
         for (turn, entered) in self.turns(lane) {
-            let way = network[entered].way;
-            hops.extend(self.reachable(entered, 0.0).map(|place| {
-                let exit = network[way].lanes[place];
+            let edge = network[entered].edge;
+            hops.extend(self.reachable(entered, 0.0).map(|index| {
+                let exit = network[edge].lanes[index];
                 Hop {
-                    way,
+                    edge,
                     entered,
                     exit,
-                    seconds: self.turn_seconds(turn) + CHANGE * exit.0.abs_diff(entered.0) as f32,
+                    seconds: self.turn_seconds(turn)
+                        + LANE_CHANGE_COST * exit.0.abs_diff(entered.0) as f32,
                     metres: self.lane_metres(entered),
                     end: network[exit].line.ends()[1].truncate().as_vec2(),
                 }

@@ -1,4 +1,4 @@
-//! Trips: the ways that a vehicle will take, and the lanes to be in on each.
+//! Trips: the edges that a vehicle will take, and the best lanes on each.
 
 mod conditions;
 mod graph;
@@ -8,37 +8,38 @@ mod service;
 use flaneur_plan::{LaneKind, Side, Turn};
 use serde::{Deserialize, Serialize};
 
-use crate::network::{MOST_LANES, Network, TrackId, WayId};
+use crate::network::{EdgeId, MAX_LANES, Network, TrackId};
 use crate::{Kind, Place};
 pub(crate) use conditions::{Conditions, Planner};
 pub(crate) use graph::Graph;
 pub(crate) use search::Start;
 pub use service::{Halt, Service};
 
-/// A lane from which the trip cannot go on.
+/// The cost of a lane from which the route cannot be followed.
 pub(crate) const DEAD_END: u8 = u8::MAX;
 
-/// The step of a stop that a trip does not serve.
+/// The route index of a stop that a trip does not serve.
 pub(crate) const SKIPPED: usize = usize::MAX;
 
-/// One way of a trip.
+/// One edge of a route.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Step {
-    pub way: WayId,
-    /// For each lane, the trouble of leaving the way by it, counted in changes of lane.
-    pub trouble: [u8; MOST_LANES],
+pub(crate) struct RouteEdge {
+    pub edge: EdgeId,
+    /// For each lane, the cost of leaving the edge by it, in lane changes.
+    pub lane_costs: [u8; MAX_LANES],
 }
 
-/// A vehicle about to set out.
+/// The kind, the route and the driver's settings of a vehicle that is to enter the road.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trip {
     pub(crate) kind: Kind,
-    pub(crate) steps: Vec<Step>,
-    /// How much of the first way lies behind its start, and of the last way behind its end.
-    pub(crate) shares: [f64; 2],
-    /// The step and the share of it at which each of its stops lies, in order.
+    pub(crate) route: Vec<RouteEdge>,
+    /// The fraction of the first edge before the trip's start, and of the last edge before its end.
+    pub(crate) fractions: [f64; 2],
+    /// For each stop in order, the index of its edge in the route and the fraction of that edge
+    /// before it.
     pub(crate) stops: Vec<(usize, f64)>,
-    /// Whether it keeps to these ways however slow they are.
+    /// Whether the vehicle keeps to this route however slow it is.
     pub(crate) is_fixed: bool,
     /// Whether it is the trip of a bus or tram line.
     pub(crate) is_line: bool,
@@ -47,53 +48,54 @@ pub struct Trip {
 }
 
 impl Trip {
-    /// Its driver goes at this share of the speed limit, held to between a half and one and a half.
-    pub fn with_speed_factor(mut self, share: f32) -> Self {
-        self.speed_factor = if share > 0.5 { share.min(1.5) } else { 0.5 };
+    /// Sets the driver's desired speed as a multiple of the speed limit, clamped to between 0.5 and
+    /// 1.5.
+    pub fn with_speed_factor(mut self, fraction: f32) -> Self {
+        self.speed_factor = if fraction > 0.5 { fraction.min(1.5) } else { 0.5 };
         self
     }
 
-    /// A number of the caller's own, which the vehicle keeps.
+    /// Attaches a number of the caller's choice, which is reported when the vehicle arrives.
     pub fn tagged(mut self, tag: u32) -> Self {
         self.tag = tag;
         self
     }
 
-    /// The same trip, from the first way after some share (0 to 1) of its length.
-    pub fn begun(mut self, network: &Network, share: f64) -> Self {
-        let lengths = self.steps.iter().map(|step| network[step.way].length);
-        let mut left = share * lengths.sum::<f64>();
+    /// The rest of the trip, after a fraction (0 to 1) of its length.
+    pub fn begun(mut self, network: &Network, fraction: f64) -> Self {
+        let lengths = self.route.iter().map(|route_edge| network[route_edge.edge].length);
+        let mut left = fraction * lengths.sum::<f64>();
         let mut behind = 0;
-        while behind + 1 < self.steps.len() && left > network[self.steps[behind].way].length {
-            left -= network[self.steps[behind].way].length;
+        while behind + 1 < self.route.len() && left > network[self.route[behind].edge].length {
+            left -= network[self.route[behind].edge].length;
             behind += 1;
         }
-        let start = (left / network[self.steps[behind].way].length.max(1e-6)).clamp(0.01, 0.99);
-        self.shares[0] = if behind == 0 { start.max(self.shares[0]) } else { start };
-        self.steps.drain(..behind);
+        let start = (left / network[self.route[behind].edge].length.max(1e-6)).clamp(0.01, 0.99);
+        self.fractions[0] = if behind == 0 { start.max(self.fractions[0]) } else { start };
+        self.route.drain(..behind);
         self.stops.iter_mut().for_each(|stop| stop.0 = stop.0.wrapping_sub(behind));
         self
     }
 
-    /// What kind of vehicle makes it.
+    /// The kind of vehicle that makes the trip.
     pub fn kind(&self) -> Kind {
         self.kind
     }
 
-    /// Its end.
+    /// The place at which the trip ends.
     pub(crate) fn destination(&self) -> Place {
-        Place { way: self.steps[self.steps.len() - 1].way, share: self.shares[1] }
+        Place { edge: self.route[self.route.len() - 1].edge, fraction: self.fractions[1] }
     }
 }
 
 impl Planner<'_> {
-    /// A trip along some ways that follow each other.
-    fn trip(&self, ways: &[WayId], shares: [f64; 2], stops: Vec<(usize, f64)>) -> Trip {
-        let steps = self.steps(ways, &stops);
+    /// A trip along consecutive edges.
+    fn trip(&self, edges: &[EdgeId], fractions: [f64; 2], stops: Vec<(usize, f64)>) -> Trip {
+        let route = self.route_along(edges, &stops);
         Trip {
             kind: self.kind,
-            steps,
-            shares,
+            route,
+            fractions,
             stops,
             is_fixed: false,
             is_line: false,
@@ -102,98 +104,105 @@ impl Planner<'_> {
         }
     }
 
-    /// Works out the trouble of each lane, from the last way back.
-    pub(crate) fn steps(&self, ways: &[WayId], stops: &[(usize, f64)]) -> Vec<Step> {
+    /// The route along consecutive edges, with the lane costs computed from the last edge
+    /// backwards.
+    pub(crate) fn route_along(&self, edges: &[EdgeId], stops: &[(usize, f64)]) -> Vec<RouteEdge> {
         let network = self.network;
         let keeps_right = network.city().plan().settings.driving_side == Side::Right;
-        let mut steps: Vec<Step> = Vec::with_capacity(ways.len());
-        for (number, &way) in ways.iter().enumerate().rev() {
-            let lanes = &network[way].lanes;
-            let hugs_kerb = self.kind == Kind::Bike || stops.iter().any(|stop| stop.0 == number);
-            let mut trouble = [DEAD_END; MOST_LANES];
-            for (place, &lane) in lanes.iter().enumerate() {
-                let onward = match steps.last() {
-                    Some(next) => self.best_turn(lane, next, |_| 0).map(|(_, trouble)| trouble),
+        let mut route: Vec<RouteEdge> = Vec::with_capacity(edges.len());
+        for (number, &edge) in edges.iter().enumerate().rev() {
+            let lanes = &network[edge].lanes;
+            let prefers_kerb = self.kind == Kind::Bike || stops.iter().any(|stop| stop.0 == number);
+            let mut cost = [DEAD_END; MAX_LANES];
+            for (index, &lane) in lanes.iter().enumerate() {
+                let successors = match route.last() {
+                    Some(next) => self.best_turn(lane, next, |_| 0).map(|(_, cost)| cost),
                     None => Some(0),
                 };
                 let is_allowed = self.may_use(lane) || (number == 0 && self.fits(lane));
-                let from_kerb = if keeps_right { lanes.len() - 1 - place } else { place };
+                let from_kerb = if keeps_right { lanes.len() - 1 - index } else { index };
                 let is_own = self.kind == Kind::Bus && network[lane].lane_kind == LaneKind::Bus;
-                let discomfort = if hugs_kerb && !is_own { 2 * from_kerb as u8 } else { 0 };
-                if let Some(onward) = onward.filter(|_| is_allowed) {
-                    trouble[place] = onward.saturating_add(discomfort).min(DEAD_END - 1);
+                let kerb_cost = if prefers_kerb && !is_own { 2 * from_kerb as u8 } else { 0 };
+                if let Some(successors) = successors.filter(|_| is_allowed) {
+                    cost[index] = successors.saturating_add(kerb_cost).min(DEAD_END - 1);
                 }
             }
-            let least = trouble.into_iter().min().unwrap_or(0);
-            trouble.iter_mut().filter(|it| **it != DEAD_END).for_each(|it| *it -= least);
-            steps.push(Step { way, trouble });
+            let least = cost.into_iter().min().unwrap_or(0);
+            cost.iter_mut().filter(|it| **it != DEAD_END).for_each(|it| *it -= least);
+            route.push(RouteEdge { edge, lane_costs: cost });
         }
-        steps.reverse();
-        steps
+        route.reverse();
+        route
     }
 
-    /// The turn from a lane into the next step that gives the least trouble, and that trouble. Of
-    /// two that are as good, it is the one whose lane is the less `crowded`.
+    /// The cheapest turn from a lane into the next edge, and its cost. A tie goes to the turn whose
+    /// target lane is less `crowded`.
     pub(crate) fn best_turn(
         &self,
         lane: TrackId,
-        next: &Step,
+        next: &RouteEdge,
         crowded: impl Fn(TrackId) -> usize,
     ) -> Option<(TrackId, u8)> {
-        let turns = self.turns(lane).filter(|&(_, to)| self.network[to].way == next.way);
+        let turns = self.turns(lane).filter(|&(_, to)| self.network[to].edge == next.edge);
         let weighed = turns
             .filter_map(|(turn, to)| Some((self.best_exit(to, next, 0.0)?.1, crowded(to), turn)));
-        weighed.min().map(|(trouble, _, turn)| (turn, trouble))
+        weighed.min().map(|(cost, _, turn)| (turn, cost))
     }
 
-    /// The place of the lane to leave a step by, for someone in `lane` who has `behind` metres of it
-    /// behind them; and the trouble of that.
-    pub(crate) fn best_exit(&self, lane: TrackId, step: &Step, behind: f64) -> Option<(usize, u8)> {
-        let own = self.network[lane].place()?;
-        let places = self.reachable(lane, behind).filter(|&place| step.trouble[place] != DEAD_END);
-        let weighed = places.map(|place| {
-            let changes = own.abs_diff(place) as u8;
-            (step.trouble[place].saturating_add(changes).min(DEAD_END - 1), changes, place)
+    /// The index and the cost of the best lane by which to leave an edge, for a vehicle that is
+    /// `behind` metres along `lane`. Returns `None` if it can reach no lane that leads on.
+    pub(crate) fn best_exit(
+        &self,
+        lane: TrackId,
+        route_edge: &RouteEdge,
+        behind: f64,
+    ) -> Option<(usize, u8)> {
+        let own = self.network[lane].lane_index()?;
+        let indices =
+            self.reachable(lane, behind).filter(|&index| route_edge.lane_costs[index] != DEAD_END);
+        let weighed = indices.map(|index| {
+            let changes = own.abs_diff(index) as u8;
+            (route_edge.lane_costs[index].saturating_add(changes).min(DEAD_END - 1), changes, index)
         });
-        weighed.min().map(|(trouble, _, place)| (place, trouble))
+        weighed.min().map(|(cost, _, index)| (index, cost))
     }
 
-    /// Whether a vehicle `behind` metres along `lane` can follow `steps`, which begin with that
-    /// lane's way.
-    pub(crate) fn leads_on(&self, lane: TrackId, steps: &[Step], behind: f64) -> bool {
-        steps.first().is_some_and(|first| self.best_exit(lane, first, behind).is_some())
+    /// Whether a vehicle `behind` metres along `lane` can follow `route`, which begins with that
+    /// lane's edge.
+    pub(crate) fn leads_on(&self, lane: TrackId, route: &[RouteEdge], behind: f64) -> bool {
+        route.first().is_some_and(|first| self.best_exit(lane, first, behind).is_some())
     }
 
-    /// A trip that goes where `choose` says at each junction, until it leaves the map. `choose` is
-    /// given the turns that are open, and answers with the place of one.
+    /// A trip that turns as `choose` says at each junction, until it leaves the map. `choose` is
+    /// given the open turns and returns the index of one.
     pub(crate) fn wander(
         &self,
         from: Place,
         mut choose: impl FnMut(&[Turn]) -> usize,
     ) -> Option<Trip> {
-        /// One that has not left the map after so many ways parks.
-        const MOST_WAYS: usize = 200;
+        /// A trip that has not left the map after this many edges ends there.
+        const MAX_EDGES: usize = 200;
         let network = self.network;
-        let mut ways = vec![from.way];
-        let mut lanes: Vec<TrackId> = self.open_lanes(from.way).collect();
-        while ways.len() < MOST_WAYS {
-            let mut onward: Vec<(WayId, Turn, TrackId)> = (lanes.iter())
+        let mut edges = vec![from.edge];
+        let mut lanes: Vec<TrackId> = self.open_lanes(from.edge).collect();
+        while edges.len() < MAX_EDGES {
+            let mut successors: Vec<(EdgeId, Turn, TrackId)> = (lanes.iter())
                 .flat_map(|&lane| self.turns(lane))
-                .filter_map(|(turn, to)| Some((network[to].way, network[turn].turn()?, to)))
+                .filter_map(|(turn, to)| Some((network[to].edge, network[turn].turn()?, to)))
                 .collect();
-            onward.sort_unstable();
-            let options: Vec<_> = onward.chunk_by(|a, b| a.0 == b.0).collect();
+            successors.sort_unstable();
+            let options: Vec<_> = successors.chunk_by(|a, b| a.0 == b.0).collect();
             let turns: Vec<Turn> = options.iter().map(|option| option[0].1).collect();
             let chosen = if options.len() > 1 { choose(&turns) } else { 0 };
             let Some(option) = options.get(chosen) else { break };
-            let way = option[0].0;
-            ways.push(way);
-            let places = option.iter().flat_map(|&(.., to)| self.reachable(to, 0.0));
-            lanes = places.map(|place| network[way].lanes[place]).collect();
+            let edge = option[0].0;
+            edges.push(edge);
+            let indices = option.iter().flat_map(|&(.., to)| self.reachable(to, 0.0));
+            lanes = indices.map(|index| network[edge].lanes[index]).collect();
             lanes.sort_unstable();
             lanes.dedup();
         }
-        let trip = self.trip(&ways, [from.share, 1.0], Vec::new());
+        let trip = self.trip(&edges, [from.fraction, 1.0], Vec::new());
         (!lanes.is_empty()).then_some(Trip { is_fixed: true, ..trip })
     }
 }

@@ -1,4 +1,4 @@
-//! The quickest way between two places: A* over the ends of lanes, by the travel times of the moment.
+//! The fastest route between two places: A* over the ends of lanes, by current travel times.
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
@@ -6,30 +6,31 @@ use std::collections::BinaryHeap;
 
 use super::{Planner, Trip};
 use crate::Place;
-use crate::network::{TrackId, WayId};
+use crate::network::{EdgeId, TrackId};
 
-/// What is left is reckoned as driven in a straight line at this many metres a second. That is
-/// below the fastest roads, which makes the search quick and a route by motorway now and then missed.
-const BEELINE_SPEED: f32 = 13.0;
-/// A lane that the heart of the network does not lead to is looked for among so many others.
-const LOCAL_SEARCH: usize = 3000;
+/// The heuristic is the straight-line distance at this speed, in m/s. The fastest roads exceed it,
+/// which makes the search quick but sometimes misses a route by motorway.
+const HEURISTIC_SPEED: f32 = 13.0;
+/// The most lanes that are expanded in a search for a lane that the main part of the network does
+/// not lead to.
+const MAX_LOCAL_EXPANSIONS: usize = 3000;
 
 /// Where a search begins.
 #[derive(Clone, Copy)]
 pub(crate) enum Start {
-    /// In any lane.
+    /// At a place, in any lane.
     At(Place),
-    /// In a lane, with some metres of it behind.
+    /// In a lane, at a distance from its start in metres.
     In(TrackId, f64),
 }
 
 #[derive(Clone, Copy)]
 struct Visit {
-    /// The number of the search that made it.
+    /// The number of the search that wrote this entry.
     search: u32,
     seconds: f32,
-    /// The metres to the goal, as the crow flies; negative once the lane is settled.
-    left: f32,
+    /// The straight-line distance to the goal, in metres; negative once the lane is expanded.
+    to_goal: f32,
     before: Option<TrackId>,
 }
 
@@ -37,105 +38,107 @@ struct Visit {
 struct Scratch {
     search: u32,
     visits: Vec<Visit>,
-    /// The bits of a promise, and then a lane.
+    /// Each entry has the bits of the f-score in its upper half, and the lane in its lower half.
     frontier: BinaryHeap<Reverse<u64>>,
 }
 
 impl Planner<'_> {
     pub(crate) fn plan(&self, from: Place, to: Place) -> Option<Trip> {
-        let ways = self.search(Start::At(from), to, &[]).ok()?;
-        Some(self.trip(&ways, [from.share, to.share], Vec::new()))
+        let edges = self.search(Start::At(from), to, &[]).ok()?;
+        Some(self.trip(&edges, [from.fraction, to.fraction], Vec::new()))
     }
 
-    /// The ways to a place, with none of `avoided` at its place among them. If there are none, the error holds those that come
-    /// nearest to it.
+    /// The edges of the fastest route to a place. Each of `avoided` forbids an edge at an index of
+    /// the route. If there is no route, the error holds the one that ends nearest to the place.
     pub(crate) fn search(
         &self,
         start: Start,
         to: Place,
-        avoided: &[(usize, WayId)],
-    ) -> Result<Vec<WayId>, Vec<WayId>> {
+        avoided: &[(usize, EdgeId)],
+    ) -> Result<Vec<EdgeId>, Vec<EdgeId>> {
         thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
         let network = self.network;
-        let (way, share) = match start {
-            Start::At(place) => (place.way, place.share),
+        let (edge, fraction) = match start {
+            Start::At(place) => (place.edge, place.fraction),
             Start::In(lane, behind) => {
-                (network[lane].way, behind / network[lane].length().max(1e-6))
+                (network[lane].edge, behind / network[lane].length().max(1e-6))
             }
         };
-        let firsts: Vec<TrackId> = match start {
-            Start::At(_) => self.open_lanes(way).collect(),
+        let starts: Vec<TrackId> = match start {
+            Start::At(_) => self.open_lanes(edge).collect(),
             Start::In(lane, behind) => {
-                self.reachable(lane, behind).map(|it| network[way].lanes[it]).collect()
+                self.reachable(lane, behind).map(|it| network[edge].lanes[it]).collect()
             }
         };
-        if way == to.way && share < to.share && !firsts.is_empty() {
-            return Ok(vec![way]);
+        if edge == to.edge && fraction < to.fraction && !starts.is_empty() {
+            return Ok(vec![edge]);
         }
-        let is_served = self.open_lanes(to.way).any(|lane| network.is_served(lane, self.kind));
-        let patience = if is_served { usize::MAX } else { LOCAL_SEARCH };
-        // Making it shares work among threads, which may then search too.
+        let is_connected =
+            self.open_lanes(to.edge).any(|lane| network.is_connected(lane, self.kind));
+        let budget = if is_connected { usize::MAX } else { MAX_LOCAL_EXPANSIONS };
+        // The graph is built before the scratch space is borrowed. Building it runs parallel tasks,
+        // during which this thread may start another search.
         self.graph();
-        SCRATCH.with_borrow_mut(|scratch| self.explore(scratch, &firsts, to, avoided, patience))
+        SCRATCH.with_borrow_mut(|scratch| self.explore(scratch, &starts, to, avoided, budget))
     }
 
     fn explore(
         &self,
         scratch: &mut Scratch,
-        firsts: &[TrackId],
+        starts: &[TrackId],
         to: Place,
-        avoided: &[(usize, WayId)],
-        mut patience: usize,
-    ) -> Result<Vec<WayId>, Vec<WayId>> {
+        avoided: &[(usize, EdgeId)],
+        mut budget: usize,
+    ) -> Result<Vec<EdgeId>, Vec<EdgeId>> {
         let (network, graph) = (self.network, self.graph());
         let Scratch { search, visits, frontier } = scratch;
         *search += 1;
-        let unvisited = Visit { search: 0, seconds: 0.0, left: 0.0, before: None };
+        let unvisited = Visit { search: 0, seconds: 0.0, to_goal: 0.0, before: None };
         visits.resize(visits.len().max(network.tracks.len()), unvisited);
         frontier.clear();
-        let goal = network.locate(Place { share: 0.0, ..to }).0.as_vec2();
-        let pace = 1.0 / BEELINE_SPEED.min(self.kind.build().top_speed);
-        for &lane in firsts {
-            let left = network[lane].line.ends()[1].truncate().as_vec2().distance(goal);
-            visits[lane.0 as usize] = Visit { search: *search, left, ..unvisited };
+        let goal = network.locate(Place { fraction: 0.0, ..to }).0.as_vec2();
+        let seconds_per_metre = 1.0 / HEURISTIC_SPEED.min(self.kind.parameters().max_speed);
+        for &lane in starts {
+            let to_goal = network[lane].line.ends()[1].truncate().as_vec2().distance(goal);
+            visits[lane.0 as usize] = Visit { search: *search, to_goal, ..unvisited };
             frontier.push(Reverse(lane.0.into()));
         }
-        let ways_to = |visits: &[Visit], last: Option<TrackId>| {
+        let edges_to = |visits: &[Visit], last: Option<TrackId>| {
             let lanes = std::iter::successors(last, |lane| visits[lane.0 as usize].before);
-            let mut ways: Vec<WayId> = lanes.map(|lane| network[lane].way).collect();
-            ways.reverse();
-            ways
+            let mut edges: Vec<EdgeId> = lanes.map(|lane| network[lane].edge).collect();
+            edges.reverse();
+            edges
         };
 
         let mut nearest = (f32::MAX, None);
-        while let Some(Reverse(entry)) = frontier.pop().filter(|_| patience > 0) {
+        while let Some(Reverse(entry)) = frontier.pop().filter(|_| budget > 0) {
             let lane = TrackId(entry as u32);
-            let Visit { seconds, left, .. } = visits[lane.0 as usize];
-            if left < 0.0 {
+            let Visit { seconds, to_goal, .. } = visits[lane.0 as usize];
+            if to_goal < 0.0 {
                 continue;
-            } else if left < nearest.0 {
-                nearest = (left, Some(lane));
+            } else if to_goal < nearest.0 {
+                nearest = (to_goal, Some(lane));
             }
-            (visits[lane.0 as usize].left, patience) = (-1.0, patience - 1);
+            (visits[lane.0 as usize].to_goal, budget) = (-1.0, budget - 1);
             for hop in graph.hops(lane).iter().filter(|hop| self.is_open(hop)) {
-                let is_it = |&(place, it): &(usize, WayId)| {
-                    it == hop.way && ways_to(visits, Some(lane)).len() == place
+                let is_avoided = |&(index, it): &(usize, EdgeId)| {
+                    it == hop.edge && edges_to(visits, Some(lane)).len() == index
                 };
-                if avoided.iter().any(is_it) {
+                if avoided.iter().any(is_avoided) {
                     continue;
-                } else if hop.way == to.way {
-                    return Ok([ways_to(visits, Some(lane)), vec![to.way]].concat());
+                } else if hop.edge == to.edge {
+                    return Ok([edges_to(visits, Some(lane)), vec![to.edge]].concat());
                 }
-                let seconds = seconds + hop.seconds + hop.metres / self.speed_on(hop.way);
+                let seconds = seconds + hop.seconds + hop.metres / self.speed_on(hop.edge);
                 let visit = &mut visits[hop.exit.0 as usize];
-                if visit.search != *search || (seconds < visit.seconds && visit.left >= 0.0) {
-                    let left = hop.end.distance(goal);
-                    *visit = Visit { search: *search, seconds, left, before: Some(lane) };
-                    let f_score = u64::from((seconds + left * pace).to_bits());
+                if visit.search != *search || (seconds < visit.seconds && visit.to_goal >= 0.0) {
+                    let to_goal = hop.end.distance(goal);
+                    *visit = Visit { search: *search, seconds, to_goal, before: Some(lane) };
+                    let f_score = u64::from((seconds + to_goal * seconds_per_metre).to_bits());
                     frontier.push(Reverse(f_score << 32 | u64::from(hop.exit.0)));
                 }
             }
         }
-        Err(ways_to(visits, nearest.1))
+        Err(edges_to(visits, nearest.1))
     }
 }

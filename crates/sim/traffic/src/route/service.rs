@@ -1,7 +1,8 @@
-//! Lays a bus or tram line on the network: the drivable route that passes its points most nearly.
+//! Map matching for bus and tram lines: finds the drivable route that passes a line's points most
+//! closely.
 //!
-//! The search runs over pairs of a lane and the next point to pass. A point may be left out at a
-//! price, so a line that a map breaks off or bends through a banned turn still gives its best part.
+//! The search runs over pairs of a lane and the next point to pass. A point may be skipped at a
+//! cost, so a line that is cut off by the map or needs a banned turn still yields its best part.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -12,39 +13,40 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::{Planner, Trip};
-use crate::network::{TrackId, WayId};
+use crate::network::{EdgeId, TrackId};
 
-/// A lane passes a point or stop within this many metres.
+/// A lane passes a point or a stop if it comes within this distance, in metres.
 const REACH: f64 = 25.0;
-/// Points closer together than this many metres say nothing new.
+/// Points closer together than this are merged, in metres.
 const SPACING: f64 = 40.0;
-/// What a metre off a point costs, and a metre of the line left out, in metres driven.
-const OFF: f64 = 2.0;
-const OMISSION: f64 = 4.0;
-/// A route strays at most this many metres from the line.
-const STRAYING: f64 = 200.0;
-/// The search gives up after so many states.
-const PATIENCE: usize = 200_000;
+/// The cost of each metre between a point and its lane, in metres driven.
+const OFFSET_COST: f64 = 2.0;
+/// The cost of each metre of the line that is skipped, in metres driven.
+const SKIP_COST: f64 = 4.0;
+/// The greatest distance from the route to the line, in metres.
+const MAX_DEVIATION: f64 = 200.0;
+/// The search fails after expanding this many states.
+const MAX_EXPANSIONS: usize = 200_000;
 
-/// A line as it can be driven.
+/// A bus or tram line, matched to the roads.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Service {
-    /// What each of its vehicles does.
+    /// The trip that each of its vehicles makes.
     pub trip: Trip,
     /// The line's stops that it passes, in order.
     pub stops: Vec<Halt>,
-    /// Whether it goes on beyond the map.
+    /// Whether it continues beyond the map.
     pub leaves_map: bool,
-    /// The seconds that it takes with no stop or wait.
+    /// Its travel time at the speed limits, without stops, in seconds.
     pub seconds: f64,
 }
 
-/// Where a line stops.
+/// A stop of a line.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Halt {
-    /// The middle of the lane there.
+    /// The point on the lane's centre line.
     pub at: DVec2,
     /// The unit vector from there towards the near-side kerb.
     pub kerbward: DVec2,
@@ -52,7 +54,7 @@ pub struct Halt {
     pub level: i8,
 }
 
-/// The next point to pass, and the lane just driven.
+/// The index of the next point to pass, and the lane just driven.
 type State = (usize, TrackId);
 
 impl Planner<'_> {
@@ -62,61 +64,64 @@ impl Planner<'_> {
         points.extend(line.points.last().filter(|&last| Some(last) != points.last()));
         let lanes = self.match_points(&points)?;
         let network = self.network;
-        let ways: Vec<WayId> = lanes.iter().map(|&lane| network[lane].way).collect();
+        let edges: Vec<EdgeId> = lanes.iter().map(|&lane| network[lane].edge).collect();
 
-        let share_at = |lane: TrackId, point: DVec2| {
+        let fraction_at = |lane: TrackId, point: DVec2| {
             let (along, off) = network[lane].line.nearest(point);
             (along / network[lane].length().max(1e-6), off)
         };
         let (first, last) = (lanes[0], lanes[lanes.len() - 1]);
         let ends = [(first, points[0], 0), (last, points[points.len() - 1], 1)];
-        let shares = ends.map(|(lane, point, end)| match share_at(lane, point) {
-            (share, off) if off <= REACH && !network[network[lane].way].at_edge[end] => {
-                share.clamp(0.01, 0.99)
+        let fractions = ends.map(|(lane, point, end)| match fraction_at(lane, point) {
+            (fraction, off) if off <= REACH && !network[network[lane].edge].at_boundary[end] => {
+                fraction.clamp(0.01, 0.99)
             }
             _ => end as f64,
         });
         let mut stops: Vec<((usize, f64), DVec2)> = (line.stops.iter())
             .filter_map(|&stop| {
-                let all = lanes.iter().map(|&lane| share_at(lane, stop)).enumerate();
-                let (step, (share, off)) = all.min_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
-                (off <= REACH).then_some(((step, share), stop))
+                let all = lanes.iter().map(|&lane| fraction_at(lane, stop)).enumerate();
+                let (route_index, (fraction, off)) = all.min_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
+                (off <= REACH).then_some(((route_index, fraction), stop))
             })
             .collect();
         stops.sort_by(|a, b| a.0.0.cmp(&b.0.0).then(a.0.1.total_cmp(&b.0.1)));
         stops.dedup_by(|later, earlier| later.1.distance(earlier.1) < REACH);
         let halts: Vec<(usize, f64)> = stops.into_iter().map(|(halt, _)| halt).collect();
-        let stops = halts.iter().map(|&(step, share)| self.halt(ways[step], share)).collect();
+        let stops = halts
+            .iter()
+            .map(|&(route_index, fraction)| self.halt(edges[route_index], fraction))
+            .collect();
         let seconds = lanes
             .iter()
-            .map(|&lane| network[lane].length() / f64::from(network[network[lane].way].speed));
-        let trip = Trip { is_fixed: true, is_line: true, ..self.trip(&ways, shares, halts) };
-        (ways.len() > 1 || shares[0] < shares[1]).then(|| Service {
+            .map(|&lane| network[lane].length() / f64::from(network[network[lane].edge].speed));
+        let trip = Trip { is_fixed: true, is_line: true, ..self.trip(&edges, fractions, halts) };
+        (edges.len() > 1 || fractions[0] < fractions[1]).then(|| Service {
             trip,
             stops,
-            leaves_map: shares[1] == 1.0,
+            leaves_map: fractions[1] == 1.0,
             seconds: seconds.sum(),
         })
     }
 
-    fn halt(&self, way: WayId, share: f64) -> Halt {
+    fn halt(&self, edge: EdgeId, fraction: f64) -> Halt {
         let (network, city) = (self.network, self.network.city());
         let side = city.plan().settings.driving_side;
-        let mut lanes = network[way].lanes.iter().filter(|&&lane| self.fits(lane));
+        let mut lanes = network[edge].lanes.iter().filter(|&&lane| self.fits(lane));
         let by_kerb = if side == Side::Left { lanes.next() } else { lanes.next_back() };
-        let line = &network[*by_kerb.unwrap_or(&network[way].lanes[0])].line;
-        let along = share * line.length();
+        let line = &network[*by_kerb.unwrap_or(&network[edge].lanes[0])].line;
+        let along = fraction * line.length();
         let kerbward = line.heading(along, 1.0).perp() * side.sign();
         Halt {
             at: line.point(along).truncate(),
             kerbward,
-            level: city[network[way].arm.link].level,
+            level: city[network[edge].arm.link].level,
         }
     }
 
     fn match_points(&self, points: &[DVec2]) -> Option<Vec<TrackId>> {
         let network = self.network;
-        // The metres of the line before each point; one more stands for its end.
+        // The length of the line before each point, followed by its whole length.
         let mut before = vec![0.0];
         for [a, b] in polyline::segments(points) {
             before.push(before[before.len() - 1] + a.distance(b));
@@ -124,8 +129,8 @@ impl Planner<'_> {
         let length = before[before.len() - 1];
         before.push(length);
         let omitted =
-            |next: usize| OMISSION * (before[next] - before[next.saturating_sub(1)]).max(SPACING);
-        // What leaving out each point and all after it costs.
+            |next: usize| SKIP_COST * (before[next] - before[next.saturating_sub(1)]).max(SPACING);
+        // For each point, the cost of skipping it and all later points.
         let mut rest = vec![0.0; points.len() + 1];
         (0..points.len()).rev().for_each(|next| rest[next] = rest[next + 1] + omitted(next));
 
@@ -137,7 +142,7 @@ impl Planner<'_> {
                 let strays = points.get(next).is_some_and(|&it| {
                     let stretch = [points[next.saturating_sub(1)], it];
                     polyline::distance_to_segment(stretch, end)
-                        > STRAYING + network[state.1].length()
+                        > MAX_DEVIATION + network[state.1].length()
                 });
                 if !strays && known.get(&state).is_none_or(|&(old, _)| cost < old) {
                     known.insert(state, (cost, from));
@@ -150,7 +155,7 @@ impl Planner<'_> {
         for (next, &point) in points.iter().enumerate() {
             for (lane, along, _) in network.lanes_near(point, self.kind, REACH) {
                 let (after, off) = self.pass(lane, points, next);
-                let cost = OMISSION * before[next] + network[lane].length() - along + off;
+                let cost = SKIP_COST * before[next] + network[lane].length() - along + off;
                 offer(&mut frontier, (after, lane), cost, None);
             }
         }
@@ -159,7 +164,7 @@ impl Planner<'_> {
             let Reverse((_, cost, state @ (next, lane))) = frontier.pop()?;
             if next == points.len() {
                 break state;
-            } else if settled.len() > PATIENCE {
+            } else if settled.len() > MAX_EXPANSIONS {
                 return None;
             } else if !settled.insert(state) {
                 continue;
@@ -170,8 +175,8 @@ impl Planner<'_> {
             for (turn, entered) in self.turns(lane) {
                 let (after, off) = self.pass(entered, points, next);
                 let cost = cost + network[turn].length() + network[entered].length() + off;
-                for place in self.reachable(entered, 0.0) {
-                    let exit = network[network[entered].way].lanes[place];
+                for index in self.reachable(entered, 0.0) {
+                    let exit = network[network[entered].edge].lanes[index];
                     offer(&mut frontier, (after, exit), cost, Some(state));
                 }
             }
@@ -183,8 +188,8 @@ impl Planner<'_> {
         Some(lanes)
     }
 
-    /// The next point after those from `next` on that a lane passes in order, and what being off
-    /// them costs.
+    /// The index of the first point from `next` on that a lane does not pass in order, and the cost
+    /// of the lane's distance from those that it does pass.
     fn pass(&self, lane: TrackId, points: &[DVec2], mut next: usize) -> (usize, f64) {
         let (mut reached, mut cost) = (f64::MIN, 0.0);
         while let Some((along, off)) =
@@ -192,7 +197,7 @@ impl Planner<'_> {
             && off <= REACH
             && along >= reached
         {
-            (reached, cost, next) = (along, cost + OFF * off, next + 1);
+            (reached, cost, next) = (along, cost + OFFSET_COST * off, next + 1);
         }
         (next, cost)
     }

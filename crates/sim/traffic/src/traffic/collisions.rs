@@ -1,4 +1,5 @@
-//! Counts the overlaps of bodies, by geometry alone. It knows nothing of claims, so it checks them.
+//! Counts collisions from the bodies alone. This uses no reservations, so it is an independent
+//! check on them.
 
 use std::cell::Cell;
 
@@ -8,34 +9,34 @@ use glam::{DVec2, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::Traffic;
-use super::yielding::STOREY;
-use crate::course::Piece;
+use super::yielding::LEVEL_SEPARATION;
+use crate::course::Segment;
 use crate::vehicle::{Driver, Motion};
 use crate::{Kind, Network, People, VehicleId};
 
-/// People's numbers are set apart from vehicles' by this bit.
-const PERSON: u64 = 1 << 32;
+/// The bit that distinguishes a pedestrian's id from a vehicle's.
+const PEDESTRIAN_BIT: u64 = 1 << 32;
 
-/// The vehicles of one task.
-const SHARE: usize = 1024;
+/// The number of vehicles in one parallel task.
+const CHUNK_SIZE: usize = 1024;
 
 /// Working memory, kept between steps.
 #[derive(Default)]
 pub(super) struct Collisions {
     broad_phase: BroadPhase,
     /// By slot.
-    paths: Vec<Path>,
+    caches: Vec<PoseCache>,
 }
 
-/// The straight pieces that a vehicle's two axles were last on. While they stay on them, its place
-/// is known without a look at its driver or the road.
+/// The straight segments that a vehicle's two axles were last on. While the axles stay on them, the
+/// pose is computed without reading the driver or the network.
 #[derive(Clone, Default)]
-struct Path {
+struct PoseCache {
     of: Option<(VehicleId, Kind)>,
-    pieces: [Piece; 2],
+    segments: [Segment; 2],
 }
 
-impl Path {
+impl PoseCache {
     fn add_bodies(
         &mut self,
         network: &Network,
@@ -50,22 +51,22 @@ impl Path {
                 driver.trip.kind
             }
         };
-        let (pieces, axle) =
-            (Cell::from_mut(&mut self.pieces[..]).as_slice_of_cells(), Cell::new(0));
+        let (segments, axle) =
+            (Cell::from_mut(&mut self.segments[..]).as_slice_of_cells(), Cell::new(0));
         let path = |at: f64| -> DVec3 {
-            let kept = &pieces[axle.replace(1 - axle.get())];
+            let kept = &segments[axle.replace(1 - axle.get())];
             kept.get().point(at).unwrap_or_else(|| {
-                let piece = driver.course.piece(network, at).unwrap_or_default();
-                // Beyond its claim a course may yet change.
-                kept.set(piece.until(motion.limit));
-                piece.point(at).unwrap_or_else(|| driver.course.point(network, at))
+                let segment = driver.course.segment(network, at).unwrap_or_default();
+                // Beyond the reservation, the course may still change.
+                kept.set(segment.until(motion.reserved_to));
+                segment.point(at).unwrap_or_else(|| driver.course.point(network, at))
             })
         };
         bodies.extend(kind.sections(path, motion.front).map(|it| Body {
             id: motion.id.0.into(),
             ground: kind.ground(&it),
             height: it.position.z,
-            tallness: kind.section_size().z.min(STOREY),
+            body_height: kind.section_size().z.min(LEVEL_SEPARATION),
         }));
     }
 }
@@ -75,10 +76,11 @@ struct Body {
     id: u64,
     ground: Rectangle,
     height: f64,
-    tallness: f64,
+    body_height: f64,
 }
 
-/// Whether two convex outlines, given from one origin, have a point in common.
+/// Whether two convex outlines intersect. `origin` is a point near them, which keeps single
+/// precision accurate.
 fn outlines_meet(a: &[DVec2], b: &[DVec2], origin: DVec2) -> bool {
     let fan = |outline: &[DVec2], n: usize| {
         [0, n - 1, n].map(|k| (outline[k] - origin).as_vec2().extend(0.0))
@@ -89,19 +91,23 @@ fn outlines_meet(a: &[DVec2], b: &[DVec2], origin: DVec2) -> bool {
 impl Traffic {
     pub(super) fn count_collisions(&mut self, people: &dyn People) {
         let (network, state) = (&*self.network, &mut self.state);
-        let paths = &mut self.collisions.paths;
-        paths.resize(state.motions.len(), Path::default());
-        let of_share = |(number, paths): (usize, &mut [Path])| {
-            let mut bodies = Vec::with_capacity(SHARE + SHARE / 8);
-            for (slot, path) in (number * SHARE..).zip(paths) {
+        let caches = &mut self.collisions.caches;
+        caches.resize(state.motions.len(), PoseCache::default());
+        let bodies_of_chunk = |(number, caches): (usize, &mut [PoseCache])| {
+            let mut bodies = Vec::with_capacity(CHUNK_SIZE + CHUNK_SIZE / 8);
+            for (slot, path) in (number * CHUNK_SIZE..).zip(caches) {
                 if let Some(driver) = &state.drivers[slot] {
                     path.add_bodies(network, driver, &state.motions[slot], &mut bodies);
                 }
             }
             bodies
         };
-        let bodies =
-            paths.par_chunks_mut(SHARE).enumerate().map(of_share).collect::<Vec<_>>().concat();
+        let bodies = caches
+            .par_chunks_mut(CHUNK_SIZE)
+            .enumerate()
+            .map(bodies_of_chunk)
+            .collect::<Vec<_>>()
+            .concat();
         let origin = network.city().extent().centre();
         let boxed = |body: &Body| {
             let (bounds, corner) = (body.ground.bounds(), |at: DVec2, z: f64| -> Vec3 {
@@ -109,7 +115,7 @@ impl Traffic {
             });
             Aabb {
                 min: corner(bounds.min, body.height),
-                max: corner(bounds.max, body.height + body.tallness),
+                max: corner(bounds.max, body.height + body.body_height),
             }
         };
         let boxes: Vec<Aabb> = bodies.iter().map(boxed).collect();
@@ -132,11 +138,11 @@ impl Traffic {
                             * person.radius
                     })
                 };
-                if (person.position.z - body.height).abs() < body.tallness
+                if (person.position.z - body.height).abs() < body.body_height
                     && body.ground.distance(at) < person.radius
                     && outlines_meet(&body.ground.corners(), &outline(), at)
                 {
-                    touching.push([body.id, PERSON | u64::from(person.id)]);
+                    touching.push([body.id, PEDESTRIAN_BIT | u64::from(person.id)]);
                 }
             });
         }

@@ -1,19 +1,19 @@
-//! All the vehicles, and the order of things in a step.
+//! The state of all vehicles, and the stages of a step.
 
+mod car_following;
 mod carry_over;
-mod claim;
+mod close_passing;
 mod collisions;
-mod entering;
-mod following;
-mod legs;
-mod lights;
+mod insertion;
+mod lane_changing;
+mod look_ahead;
 mod obstacles;
-mod overtaking;
-mod reading;
-mod reclaim;
+mod queries;
 mod rerouting;
+mod reservation;
+mod revocation;
 mod scan;
-mod squeezing;
+mod signals;
 mod yielding;
 mod zones;
 
@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::obstacle::Obstacles;
 use crate::route::{Conditions, Planner};
-use crate::vehicle::{Driver, Hold, Motion};
+use crate::vehicle::{Driver, Motion, TrackUser};
 use crate::{Kind, Network, People, Place, Service, Trip, VehicleId};
 pub use carry_over::Removed;
 use collisions::Collisions;
@@ -35,22 +35,22 @@ use collisions::Collisions;
 /// The length of a step, in seconds.
 pub const STEP: f64 = 0.1;
 
-/// The steps between two looks at how fast each way moves.
-const SURVEY_INTERVAL: u64 = 100;
+/// The steps between two updates of the edges' mean speeds.
+const SPEED_UPDATE_INTERVAL: u64 = 100;
 
-/// The steps between two of a driver's looks at their course, its limits and its bends.
-const GLANCE: u64 = 5;
+/// The steps between two updates of a driver's course and free speed.
+const COURSE_UPDATE_INTERVAL: u64 = 5;
 
-/// Drivers are taken so many at a time, so that their waits for memory overlap.
+/// The number of drivers whose data is prefetched together, so that their cache misses overlap.
 const BATCH: usize = 32;
 
-/// Has the processor read a value, which brings its surroundings into the cache.
+/// Forces a read of a value, which brings its cache line in.
 #[inline(always)]
-fn touch<T>(value: T) {
+fn prefetch_value<T>(value: T) {
     std::hint::black_box(value);
 }
 
-/// The vehicles and lights of one city.
+/// The vehicles and signals of one city.
 pub struct Traffic {
     network: Arc<Network>,
     state: State,
@@ -62,23 +62,25 @@ pub struct Traffic {
 #[derive(Clone, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct State {
-    /// By slot.
+    /// By slot. A vehicle keeps its slot while it is on the road.
     motions: Vec<Motion>,
     drivers: Vec<Option<Driver>>,
     free_slots: Vec<u32>,
     /// The slot of each vehicle that is on the road.
     slots: BTreeMap<VehicleId, u32>,
-    /// By track.
-    holds: Vec<Vec<Hold>>,
+    /// By track, the vehicles whose courses include it.
+    users: Vec<Vec<TrackUser>>,
     conditions: Conditions,
     /// The seconds from midnight to the first step.
     start: f64,
     steps: u64,
+    /// The number of vehicles that have entered, which is also the last id given.
     entered: u32,
-    /// The pairs that overlap now, and how many ever began to.
+    /// The pairs of bodies that overlap now, sorted.
     touching: Vec<[u64; 2]>,
+    /// The number of times that a pair has begun to overlap.
     collisions: u64,
-    /// By way, how many have driven on to it.
+    /// By edge, the number of vehicles that have entered it.
     passes: Vec<u32>,
     obstacles: Obstacles,
 }
@@ -91,34 +93,35 @@ impl State {
             drivers: Vec::new(),
             free_slots: Vec::new(),
             slots: BTreeMap::new(),
-            holds: vec![Vec::new(); network.tracks.len()],
+            users: vec![Vec::new(); network.tracks.len()],
             conditions: Conditions::new(network),
             start: 0.0,
             steps: 0,
             entered: 0,
             touching: Vec::new(),
             collisions: 0,
-            passes: vec![0; network.ways.len()],
+            passes: vec![0; network.edges.len()],
             obstacles: Obstacles::default(),
         }
     }
 }
 
-/// A vehicle that has reached its end, and is gone.
+/// A vehicle that has reached the end of its trip and left the road.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Arrival {
-    /// Which one.
+    /// The vehicle.
     pub id: VehicleId,
-    /// What [`Trip::tagged`] gave it.
+    /// The tag of its trip: see [`Trip::tagged`].
     pub tag: u32,
-    /// Whether its own end could not be reached, so that it went as near as it could.
+    /// Whether its destination could not be reached, so that it went as near as it could.
     pub is_diverted: bool,
 }
 
 impl Traffic {
     /// Empty roads, at noon.
     pub fn new(city: Arc<City>) -> Self {
+        /// In seconds since midnight.
         const NOON: f64 = 12.0 * 3600.0;
         let network = Arc::new(Network::new(city));
         let state = State::new(&network);
@@ -127,30 +130,30 @@ impl Traffic {
         traffic
     }
 
-    /// Sets the seconds since midnight, which lights and access rules go by.
+    /// Sets the time of day that signals and access rules follow, in seconds since midnight.
     pub fn set_clock(&mut self, seconds: f64) {
         self.state.start += seconds - self.clock();
-        self.keep_hours();
+        self.apply_access_hours();
     }
 
-    /// The roads.
+    /// The road network.
     pub fn network(&self) -> &Network {
         &self.network
     }
 
-    /// Its state as of the last step.
+    /// The state after the last step.
     #[doc(hidden)]
     pub fn state(&self) -> &State {
         &self.state
     }
 
-    /// Takes on a state that the traffic of the same city once had.
+    /// Replaces the state by one that was saved from a `Traffic` of the same city.
     #[doc(hidden)]
     pub fn restore(&mut self, state: State) {
         (self.state, self.collisions) = (state, Collisions::default());
     }
 
-    /// The seconds since the midnight before its start.
+    /// The time in seconds since the midnight before the start. It keeps growing after a day.
     pub fn clock(&self) -> f64 {
         self.state.start + self.state.steps as f64 * STEP
     }
@@ -160,17 +163,17 @@ impl Traffic {
             network: &self.network,
             conditions: &self.state.conditions,
             kind,
-            is_heedless: false,
+            ignores_closures: false,
         }
     }
 
-    /// The quickest trip as traffic is now; `None` if there is no way.
+    /// The fastest trip in the current traffic; `None` if there is no route.
     pub fn plan(&self, kind: Kind, from: Place, to: Place) -> Option<Trip> {
         self.planner(kind).plan(from, to)
     }
 
-    /// A trip that goes on until it leaves the map. At each junction `choose` is given the turns
-    /// that are open, and answers with the place of one.
+    /// A trip that continues until it leaves the map. At each junction, `choose` is given the open
+    /// turns and returns the index of one. Returns `None` if `from` has no open lane for the kind.
     pub fn wander(
         &self,
         kind: Kind,
@@ -180,25 +183,25 @@ impl Traffic {
         self.planner(kind).wander(from, choose)
     }
 
-    /// A line, laid on the roads that are open now; `None` if no part of it can be driven.
+    /// Matches a line to the roads that are open now; `None` if no part of it can be driven.
     pub fn service(&self, line: &TransitLine) -> Option<Service> {
         self.planner(if line.mode == Mode::Tram { Kind::Tram } else { Kind::Bus }).service(line)
     }
 
-    /// Works out on all threads what some trips will need to know of the road. Otherwise that is
-    /// done, by one thread, when a vehicle first comes there.
+    /// Computes the conflicts along some trips in parallel. Otherwise one thread computes them when
+    /// a vehicle first needs them. The results are the same either way.
     pub fn prepare<'a>(&self, trips: impl IntoIterator<Item = &'a Trip>) {
         let network = &*self.network;
         let mut tracks = Vec::new();
         for trip in trips {
-            for (number, step) in trip.steps.iter().enumerate() {
-                let next = trip.steps.get(number + 1).map(|next| next.way);
-                for &lane in &network[step.way].lanes {
+            for (number, route_edge) in trip.route.iter().enumerate() {
+                let next = trip.route.get(number + 1).map(|next| next.edge);
+                for &lane in &network[route_edge.edge].lanes {
                     let turns =
-                        network.onward(lane).filter(|&(_, to)| Some(network[to].way) == next);
+                        network.successors(lane).filter(|&(_, to)| Some(network[to].edge) == next);
                     let all = turns.map(|(turn, _)| turn).chain([lane]);
                     tracks.extend(
-                        all.filter(|&id| network.lacks_room(id, trip.kind))
+                        all.filter(|&id| network.lacks_conflicts(id, trip.kind))
                             .map(|id| (id, trip.kind)),
                     );
                 }
@@ -206,11 +209,13 @@ impl Traffic {
         }
         tracks.sort_unstable();
         tracks.dedup();
-        tracks.into_par_iter().for_each(|(id, kind)| _ = network.room(id, network[id].gauge(kind)));
+        tracks
+            .into_par_iter()
+            .for_each(|(id, kind)| _ = network.conflicts_on(id, network[id].size_class(kind)));
     }
 
-    /// Adds a closure to some links, or takes one off. Those on them drive out, and the others
-    /// go round.
+    /// Adds one closure to each of some links, or removes one. Vehicles on a closed link drive out
+    /// of it, and the others take a detour.
     pub fn set_closed(&mut self, links: &[LinkId], closed: bool) {
         let mut links = links.to_vec();
         links.sort_unstable();
@@ -218,69 +223,71 @@ impl Traffic {
         self.avoid_closures();
     }
 
-    /// Moves every vehicle on by [`STEP`] seconds. Returns those that arrived.
+    /// Advances every vehicle by [`STEP`] seconds. Returns the vehicles that arrived.
     pub fn step(&mut self, people: &dyn People) -> Vec<Arrival> {
         self.state.steps += 1;
-        if self.state.steps.is_multiple_of(SURVEY_INTERVAL) {
-            self.keep_hours();
+        if self.state.steps.is_multiple_of(SPEED_UPDATE_INTERVAL) {
+            self.apply_access_hours();
             self.divert_lines();
-            self.survey_speeds();
+            self.update_edge_speeds();
             self.avoid_jams();
         }
-        self.decide();
+        self.update_reservations();
         self.yield_to_people(people);
         self.follow(people);
-        let arrivals = self.leave();
+        let arrivals = self.remove_arrived();
         self.count_collisions(people);
         arrivals
     }
 
-    /// Has each driver whose turn it is look ahead and claim more road. They do so one after
-    /// another, since each claim depends on those before it.
-    fn decide(&mut self) {
+    /// Updates the courses and extends the reservations of the drivers that are due. This is
+    /// sequential, since each reservation depends on the earlier ones.
+    fn update_reservations(&mut self) {
         let now = self.state.steps;
-        let turn = |(slot, (driver, motion)): (usize, (&Option<Driver>, &Motion))| {
+        let if_due = |(slot, (driver, motion)): (usize, (&Option<Driver>, &Motion))| {
             let driver = driver.as_ref()?;
-            let glances = (now + slot as u64).is_multiple_of(GLANCE);
-            let claims = now >= driver.next_try && claim::is_short(motion, driver);
-            (glances || claims).then_some((slot, glances, claims))
+            let updates_course = (now + slot as u64).is_multiple_of(COURSE_UPDATE_INTERVAL);
+            let reserves = now >= driver.next_try && reservation::needs_reservation(motion, driver);
+            (updates_course || reserves).then_some((slot, updates_course, reserves))
         };
         let all = self.state.drivers.iter().zip(&self.state.motions).enumerate();
-        let due: Vec<_> = all.filter_map(turn).collect();
+        let due: Vec<_> = all.filter_map(if_due).collect();
         for batch in due.chunks(BATCH) {
-            self.preload(batch);
-            for &(slot, glances, claims) in batch {
+            self.prefetch(batch);
+            for &(slot, updates_course, reserves) in batch {
                 self.with_driver(slot, |traffic, driver| {
-                    if glances {
-                        traffic.keep_course(slot, driver);
-                        traffic.attend_stop(slot, driver);
+                    if updates_course {
+                        traffic.update_course(slot, driver);
+                        traffic.update_stop_visit(slot, driver);
                     }
-                    if claims {
-                        traffic.advance_claim(slot, driver);
+                    if reserves {
+                        traffic.extend_reservation(slot, driver);
                     }
                 });
             }
         }
     }
 
-    /// Reads what some drivers will, in rounds: each follows what the one before has brought.
-    fn preload(&self, due: &[(usize, bool, bool)]) {
+    /// Prefetches what some drivers will read, in two rounds: the second follows the pointers that
+    /// the first has loaded.
+    fn prefetch(&self, due: &[(usize, bool, bool)]) {
         let (network, state) = (&*self.network, &self.state);
         let mut tracks = smallvec::SmallVec::<[_; 4 * BATCH]>::new();
-        for (driver, claims) in
+        for (driver, reserves) in
             due.iter().filter_map(|it| Some((state.drivers[it.0].as_ref()?, it.2)))
         {
-            touch((driver.course.legs[0].to, driver.course.last().to));
-            if claims && driver.stall.is_none_or(|(_, until)| until <= state.steps) {
+            prefetch_value((driver.course.legs[0].to, driver.course.last().to));
+            if reserves && driver.last_refusal.is_none_or(|(_, until)| until <= state.steps) {
                 tracks.extend(driver.course.legs.iter().map(|leg| (leg.track, driver.trip.kind)));
             }
         }
-        let rooms =
-            tracks.iter().map(|&(id, kind)| (id, network.room(id, network[id].gauge(kind))));
-        for (id, room) in rooms {
-            touch(room.zones.first().map(|it| it.to));
-            touch(room.conflicts.first().map(|it| it.cell));
-            touch(state.holds[id.0 as usize].first().map(|it| it.slot));
+        let conflicts = tracks
+            .iter()
+            .map(|&(id, kind)| (id, network.conflicts_on(id, network[id].size_class(kind))));
+        for (id, on_track) in conflicts {
+            prefetch_value(on_track.zones.first().map(|it| it.to));
+            prefetch_value(on_track.conflicts.first().map(|it| it.cell));
+            prefetch_value(state.users[id.0 as usize].first().map(|it| it.slot));
         }
     }
 
@@ -288,7 +295,8 @@ impl Traffic {
         self.state.slots.get(&id).map(|&slot| slot as usize)
     }
 
-    /// Lends a driver out of its slot, so that it can change while the rest is read.
+    /// Takes a driver out of its slot while `act` changes it, so that `act` can use the rest of the
+    /// state. Does nothing if the slot is empty.
     fn with_driver(&mut self, slot: usize, act: impl FnOnce(&mut Self, &mut Driver)) {
         if let Some(mut driver) = self.state.drivers[slot].take() {
             act(self, &mut driver);

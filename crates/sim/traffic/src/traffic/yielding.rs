@@ -1,4 +1,4 @@
-//! Drivers among people: whom they stop for, and what people are shown of them.
+//! Yielding to pedestrians, and the footprints by which pedestrians see vehicles.
 
 use flaneur_city::{Footprint, Reach};
 use flaneur_geom::{Bounds, Rectangle};
@@ -6,54 +6,57 @@ use flaneur_plan::CrossingKind;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::following::seconds_to;
+use super::car_following::seconds_to;
 use super::scan::STANDING_GAP;
 use super::{STEP, Traffic};
 use crate::network::Crosswalk;
-use crate::vehicle::{Driver, Motion, WORTH_MOVING, Yielding};
+use crate::vehicle::{Driver, MIN_ADVANCE, Motion, Yielding};
 use crate::{Kind, Network, Pedestrian, People};
 
-/// The steps between two looks at the people near by.
-const GLANCE: u64 = 3;
-/// The metres between two of the places ahead at which a driver pictures their vehicle.
-const STRIDE: f64 = 1.0;
-/// People are noticed from this many metres beside the way, and from the second at a crossing.
-const BESIDE: f64 = 2.5;
-const AT_CROSSING: f64 = 6.0;
-/// The metres that a driver keeps from someone on the pavement, and from someone on the road.
-const PAST_PAVEMENT: f64 = 0.08;
-const PAST_ROAD: f64 = 0.25;
-/// Whatever else happens, a vehicle comes no closer than this to anyone.
-const UNTOUCHED: f64 = 0.03;
-/// People this far above or below a vehicle are on another level.
-pub(super) const STOREY: f64 = 2.0;
-/// A driver brakes this hard to let someone cross, in metres a second squared.
-const COURTEOUS_BRAKING: f64 = 3.5;
-/// After standing so many seconds for people, a driver pushes gently on for so many metres.
+/// The steps between two of a driver's checks for pedestrians.
+const CHECK_INTERVAL: u64 = 3;
+/// The distance between the positions ahead at which the body is tested, in metres.
+const SAMPLE_SPACING: f64 = 1.0;
+/// Pedestrians are noticed within this distance of the vehicle's side, in metres.
+const SIDE_RANGE: f64 = 2.5;
+/// Pedestrians are noticed within this distance if there is a crossing ahead, in metres.
+const CROSSING_RANGE: f64 = 6.0;
+/// The clearance from a pedestrian on the pavement, in metres.
+const PAVEMENT_CLEARANCE: f64 = 0.08;
+/// The clearance from a pedestrian on the road, in metres.
+const ROAD_CLEARANCE: f64 = 0.25;
+/// The clearance from a pedestrian that is enforced in all cases, in metres.
+const MIN_CLEARANCE: f64 = 0.03;
+/// A pedestrian this far above or below a vehicle is on another level, in metres.
+pub(super) const LEVEL_SEPARATION: f64 = 2.0;
+/// The highest deceleration that a driver accepts to let a pedestrian cross, in m/s².
+const YIELD_DECELERATION: f64 = 3.5;
+/// After standing this long for pedestrians, a driver creeps forward, in seconds.
 const PATIENCE: f32 = 12.0;
-const INSISTENCE: f64 = 9.0;
-/// A tram, and whoever stands across a crossing already, waits only so many seconds.
+/// The distance for which the driver then creeps forward, in metres.
+const CREEP_DISTANCE: f64 = 9.0;
+/// The patience of a tram, and of a vehicle that already stands across a crossing, in seconds.
 const SHORT_PATIENCE: f32 = 2.0;
-/// Faster than this, in metres a second, a driver is under way again.
-const WALKING_PACE: f64 = 1.5;
-/// One driver in so many also stops for those who wait at a crossing that has no markings.
-const KINDLY: u32 = 4;
+/// Above this speed, a driver's waiting time is reset, in m/s.
+const WALKING_SPEED: f64 = 1.5;
+/// One driver in this many also stops for pedestrians who wait at an unmarked crossing.
+const COURTESY_RATIO: u32 = 4;
 
-/// The ground that a vehicle's first section covers with its front at a place, and its height.
-fn leading(network: &Network, driver: &Driver, front: f64) -> (Rectangle, f64) {
+/// The rectangle and the height of a vehicle's first section, with the front at a position.
+fn first_section(network: &Network, driver: &Driver, front: f64) -> (Rectangle, f64) {
     let kind = driver.trip.kind;
     let first =
         kind.sections(|at| driver.course.point(network, at), front).next().unwrap_or_default();
     (kind.ground(&first), first.position.z)
 }
 
-/// Whether a driver can still stop gently before a crossing, and is not pushing on.
+/// Whether a driver can still stop comfortably before a crossing, and is not creeping forward.
 fn can_yield(motion: &Motion, driver: &Driver, crosswalk: &Crosswalk) -> bool {
-    let braking = f64::from(motion.speed).powi(2) / (2.0 * COURTEOUS_BRAKING);
-    motion.front >= driver.yielding.insists_until && motion.front + braking < crosswalk.from
+    let braking_distance = f64::from(motion.speed).powi(2) / (2.0 * YIELD_DECELERATION);
+    motion.front >= driver.yielding.creeps_until && motion.front + braking_distance < crosswalk.from
 }
 
-/// Whether moving the front from one place to another would bring the body against someone.
+/// Whether moving the front from one position to another would bring the body against a pedestrian.
 pub(super) fn would_touch(
     network: &Network,
     driver: &Driver,
@@ -69,41 +72,41 @@ pub(super) fn would_touch(
         people.near(will_be.bounds().grown(0.5), &mut |person| {
             let at = person.position.truncate();
             let distance = will_be.distance(at);
-            touches |= distance < person.radius + UNTOUCHED
+            touches |= distance < person.radius + MIN_CLEARANCE
                 && distance < was.distance(at)
-                && (person.position.z - new.position.z).abs() < STOREY;
+                && (person.position.z - new.position.z).abs() < LEVEL_SEPARATION;
         });
     }
     touches
 }
 
 impl Traffic {
-    /// Has those whose turn it is look for people in their way.
+    /// Updates the reaction to pedestrians of the drivers that are due.
     pub(super) fn yield_to_people(&mut self, people: &dyn People) {
         let now = self.state.steps;
         let slots = (0..self.state.drivers.len()).into_par_iter().with_min_len(256);
-        let due = slots.filter(|&slot| (now + slot as u64).is_multiple_of(GLANCE));
+        let due = slots.filter(|&slot| (now + slot as u64).is_multiple_of(CHECK_INTERVAL));
         let yielding = |slot: usize| {
             let driver = self.state.drivers[slot].as_ref()?;
             let is_idle = people.is_empty() && !driver.yielding.has_people_near;
             (!is_idle).then(|| (slot, self.yielding(&self.state.motions[slot], driver, people)))
         };
-        for (slot, regard) in due.filter_map(yielding).collect::<Vec<_>>() {
+        for (slot, yielding) in due.filter_map(yielding).collect::<Vec<_>>() {
             if let Some(driver) = &mut self.state.drivers[slot] {
-                driver.yielding = regard;
+                driver.yielding = yielding;
             }
         }
     }
 
     fn yielding(&self, motion: &Motion, driver: &Driver, people: &dyn People) -> Yielding {
         let (network, speed) = (&*self.network, f64::from(motion.speed));
-        let sight = super::claim::horizon(motion, driver);
+        let sight = super::reservation::braking_horizon(motion, driver);
         let (tail, end) = (motion.front - f64::from(motion.length), motion.front + sight);
-        let places =
+        let positions =
             (0..=((end - tail) / 5.0) as u32 + 1).map(|n| (tail + 5.0 * f64::from(n)).min(end));
-        let bounds = Bounds::of(places.map(|at| driver.course.point(network, at).truncate()));
+        let bounds = Bounds::of(positions.map(|at| driver.course.point(network, at).truncate()));
         let crosswalks = self.crosswalks(driver, motion.front, end);
-        let beside = if crosswalks.is_empty() { BESIDE } else { AT_CROSSING };
+        let beside = if crosswalks.is_empty() { SIDE_RANGE } else { CROSSING_RANGE };
         let mut near: SmallVec<[Pedestrian; 16]> = SmallVec::new();
         let width = driver.trip.kind.section_size().y;
         if let Some(bounds) = bounds {
@@ -111,86 +114,101 @@ impl Traffic {
         }
 
         let mut stop = None;
-        if !near.is_empty() && motion.limit > motion.front {
-            let in_the_way =
-                self.first_in_the_way(motion, driver, end.min(motion.limit + STRIDE), &near);
+        if !near.is_empty() && motion.reserved_to > motion.front {
+            let stop_in_path = self.stop_for_pedestrian(
+                motion,
+                driver,
+                end.min(motion.reserved_to + SAMPLE_SPACING),
+                &near,
+            );
             let wanted =
                 crosswalks.iter().filter(|it| can_yield(motion, driver, it)).filter(|it| {
-                    let is_theirs = self.is_for_people(motion, it);
+                    let yields_to_all = self.yields_to_waiting(motion, it);
                     let has_right = |person: &&Pedestrian| {
-                        is_theirs || (person.is_on_road && it.kind == CrossingKind::Unmarked)
+                        yields_to_all || (person.is_on_road && it.kind == CrossingKind::Unmarked)
                     };
-                    near.iter().filter(has_right).any(|person| self.wants(person, driver, it))
+                    near.iter()
+                        .filter(has_right)
+                        .any(|person| self.is_about_to_cross(person, driver, it))
                 });
             stop = wanted
                 .map(|it| (it.from - 1.0).max(motion.front))
-                .chain(in_the_way)
+                .chain(stop_in_path)
                 .reduce(f64::min);
         }
         let mut yielding = Yielding { has_people_near: !near.is_empty(), stop, ..driver.yielding };
-        let is_held =
-            yielding.would_touch || stop.is_some_and(|it| it < motion.front + 2.0 * STRIDE);
-        let seconds = (GLANCE as f64 * STEP) as f32;
-        if speed > WALKING_PACE {
-            (yielding.waited, yielding.insisted) = (0.0, 0.0);
+        let is_stopped =
+            yielding.would_touch || stop.is_some_and(|it| it < motion.front + 2.0 * SAMPLE_SPACING);
+        let seconds = (CHECK_INTERVAL as f64 * STEP) as f32;
+        if speed > WALKING_SPEED {
+            (yielding.wait_time, yielding.creep_time) = (0.0, 0.0);
         } else if !self.has_room_ahead(motion, driver) {
-            // Time in a queue wears patience too, or each of its vehicles would wait afresh.
-            let queued = if motion.is_held { 0.0 } else { seconds };
-            yielding.waited = (yielding.waited + queued).min(PATIENCE - SHORT_PATIENCE);
-            yielding.insisted = 0.0;
-        } else if is_held {
-            let is_across = !self.crosswalks(driver, tail, motion.front - STRIDE).is_empty();
+            // Time in a queue counts as waiting too. Otherwise each vehicle of the queue would wait
+            // its full time.
+            let queued = if motion.is_held_at_signal { 0.0 } else { seconds };
+            yielding.wait_time = (yielding.wait_time + queued).min(PATIENCE - SHORT_PATIENCE);
+            yielding.creep_time = 0.0;
+        } else if is_stopped {
+            let is_across =
+                !self.crosswalks(driver, tail, motion.front - SAMPLE_SPACING).is_empty();
             let is_urgent = is_across || yielding.would_touch || driver.trip.kind == Kind::Tram;
-            yielding.waited += seconds;
-            if yielding.waited > if is_urgent { SHORT_PATIENCE } else { PATIENCE } {
-                yielding.insists_until = motion.front + INSISTENCE;
-                yielding.insisted += seconds;
+            yielding.wait_time += seconds;
+            if yielding.wait_time > if is_urgent { SHORT_PATIENCE } else { PATIENCE } {
+                yielding.creeps_until = motion.front + CREEP_DISTANCE;
+                yielding.creep_time += seconds;
             }
         }
         yielding
     }
 
-    /// Whether it could drive on but for people.
+    /// Whether the vehicle could advance if there were no pedestrians.
     fn has_room_ahead(&self, motion: &Motion, driver: &Driver) -> bool {
-        let behind_others = driver.waits.iter().filter_map(|wait| {
-            let other = &self.state.motions[wait.slot as usize];
-            (other.id == wait.id).then(|| wait.start.max(other.front + wait.offset - STANDING_GAP))
+        let behind_others = driver.leaders.iter().filter_map(|leader| {
+            let other = &self.state.motions[leader.slot as usize];
+            (other.id == leader.id)
+                .then(|| leader.start.max(other.front + leader.offset - STANDING_GAP))
         });
-        behind_others.chain(driver.obstacle_stop).fold(motion.limit, f64::min)
-            > motion.front + WORTH_MOVING
+        behind_others.chain(driver.obstacle_stop).fold(motion.reserved_to, f64::min)
+            > motion.front + MIN_ADVANCE
     }
 
-    /// Where to stop for the first person who is, or is about to be, on the ground ahead.
-    fn first_in_the_way(
+    /// The position at which to stop for the first pedestrian who is in the vehicle's path, or is
+    /// about to be.
+    fn stop_for_pedestrian(
         &self,
         motion: &Motion,
         driver: &Driver,
         end: f64,
         near: &[Pedestrian],
     ) -> Option<f64> {
-        /// People on the road are expected to walk on for this many seconds.
-        const FORESIGHT: f64 = 1.0;
-        let (now, _) = leading(&self.network, driver, motion.front);
-        let insists = motion.front < driver.yielding.insists_until;
-        let places =
-            (1..).map(|n| motion.front + STRIDE * f64::from(n) - if insists { 0.7 } else { 0.0 });
+        /// The time for which a pedestrian on the road is expected to keep walking, in seconds.
+        const PREDICTION_TIME: f64 = 1.0;
+        let (now, _) = first_section(&self.network, driver, motion.front);
+        let is_creeping = motion.front < driver.yielding.creeps_until;
+        let positions = (1..).map(|n| {
+            motion.front + SAMPLE_SPACING * f64::from(n) - if is_creeping { 0.7 } else { 0.0 }
+        });
         let is_taken = |&front: &f64| {
-            let (ground, height) = leading(&self.network, driver, front);
+            let (ground, height) = first_section(&self.network, driver, front);
             near.iter().any(|person| {
                 let at = person.position.truncate();
-                let is_wary = person.is_on_road && !insists;
-                let margin = person.radius + if is_wary { PAST_ROAD } else { PAST_PAVEMENT };
-                let soon =
-                    at + person.heading * person.speed * if is_wary { FORESIGHT } else { 0.0 };
+                let anticipates = person.is_on_road && !is_creeping;
+                let margin =
+                    person.radius + if anticipates { ROAD_CLEARANCE } else { PAVEMENT_CLEARANCE };
+                let soon = at
+                    + person.heading
+                        * person.speed
+                        * if anticipates { PREDICTION_TIME } else { 0.0 };
                 let nears = |at| ground.distance(at) < margin.min(now.distance(at) - 0.01);
-                (nears(at) || nears(soon)) && (person.position.z - height).abs() < STOREY
+                (nears(at) || nears(soon)) && (person.position.z - height).abs() < LEVEL_SEPARATION
             })
         };
-        let first = places.take_while(|&front| front <= end).find(is_taken)?;
-        Some((first - if insists { 1.0 } else { 1.5 } * STRIDE).max(motion.front))
+        let first = positions.take_while(|&front| front <= end).find(is_taken)?;
+        Some((first - if is_creeping { 1.0 } else { 1.5 } * SAMPLE_SPACING).max(motion.front))
     }
 
-    /// The crossings that the front has still to leave and that begin before `end`, by the odometer.
+    /// The crossings on a course that end after `front` and begin before `end`, in odometer
+    /// positions.
     fn crosswalks(&self, driver: &Driver, front: f64, end: f64) -> SmallVec<[Crosswalk; 2]> {
         let legs = driver.course.legs.iter().take_while(|leg| leg.from < end + 3.0);
         let all = legs.flat_map(|leg| {
@@ -208,40 +226,48 @@ impl Traffic {
         all.filter(|it| it.to > front && it.from < end).collect()
     }
 
-    /// Whether a driver holds that those who wait at a crossing go first.
-    fn is_for_people(&self, motion: &Motion, crosswalk: &Crosswalk) -> bool {
+    /// Whether a driver yields to pedestrians who wait at a crossing.
+    fn yields_to_waiting(&self, motion: &Motion, crosswalk: &Crosswalk) -> bool {
         match crosswalk.kind {
-            CrossingKind::Unmarked => motion.id.0.is_multiple_of(KINDLY),
-            CrossingKind::Signalled => self.is_green_for_people(crosswalk.id),
+            CrossingKind::Unmarked => motion.id.0.is_multiple_of(COURTESY_RATIO),
+            CrossingKind::Signalled => self.is_green_for_pedestrians(crosswalk.id),
             _ => true,
         }
     }
 
-    /// Whether someone is heading over the vehicle's way at a crossing, and is nearly there or
-    /// waits as far off as the other kerb.
-    fn wants(&self, person: &Pedestrian, driver: &Driver, crosswalk: &Crosswalk) -> bool {
-        /// In metres, and metres a second.
-        const NEARLY_THERE: f64 = 3.5;
-        const STANDING: f64 = 0.3;
+    /// Whether a pedestrian is about to cross the vehicle's path at a crossing: walking and nearly
+    /// there, or waiting as far off as the opposite kerb.
+    fn is_about_to_cross(
+        &self,
+        person: &Pedestrian,
+        driver: &Driver,
+        crosswalk: &Crosswalk,
+    ) -> bool {
+        /// A walking pedestrian within this distance of the vehicle's path is about to cross, in
+        /// metres.
+        const APPROACH_DISTANCE: f64 = 3.5;
+        /// A pedestrian slower than this is waiting, in m/s.
+        const STANDING_SPEED: f64 = 0.3;
         let [a, b] =
             [crosswalk.from, crosswalk.to].map(|at| driver.course.point(&self.network, at));
         let (axis, length) = (b - a).truncate().normalize_and_length();
         let half = glam::DVec2::new(length / 2.0 + 0.5, driver.trip.kind.section_size().y / 2.0);
         let ground = Rectangle { centre: a.midpoint(b).truncate(), axis, half };
-        let reach = if person.speed < STANDING { AT_CROSSING - 0.5 } else { NEARLY_THERE };
+        let reach =
+            if person.speed < STANDING_SPEED { CROSSING_RANGE - 0.5 } else { APPROACH_DISTANCE };
         let across = axis.perp_dot(person.heading);
-        let leads_over = |way| {
-            (ground.crossed_by(person.position.truncate(), way, PAST_ROAD))
+        let leads_over = |direction| {
+            (ground.crossed_by(person.position.truncate(), direction, ROAD_CLEARANCE))
                 .is_some_and(|[enters, _]| enters < reach)
         };
-        // Someone who waits at a corner of the crossing may well face a little past it.
+        // A pedestrian who waits at a corner of the crossing may face slightly past it.
         across.abs() > 0.5
-            && (person.position.z - a.z).abs() < STOREY
+            && (person.position.z - a.z).abs() < LEVEL_SEPARATION
             && (leads_over(person.heading) || leads_over(axis.perp() * across.signum()))
     }
 
-    /// Each vehicle as people see it. Finding the ground ahead costs more than the rest, so it is
-    /// left out unless asked for.
+    /// Each vehicle as pedestrians see it. The ground ahead of a vehicle costs more to compute than
+    /// the rest, so it is included only on request.
     #[doc(hidden)]
     pub fn footprints(&self, with_ground_ahead: bool) -> Vec<Footprint> {
         let all = self.state.drivers.par_iter().zip(&self.state.motions).with_min_len(256);
@@ -259,49 +285,48 @@ impl Traffic {
                 } else {
                     Vec::new()
                 },
-                insists_for: (motion.front < driver.yielding.insists_until
+                insists_for: (motion.front < driver.yielding.creeps_until
                     && self.has_room_ahead(motion, driver))
-                .then_some(driver.yielding.insisted),
+                .then_some(driver.yielding.creep_time),
             })
         };
         all.filter_map(footprint).collect()
     }
 
     fn ground_ahead(&self, motion: &Motion, driver: &Driver) -> Vec<Reach> {
-        /// People look this many seconds down the road. Beyond its claim a vehicle is expected to go
-        /// on only if it is rolling and nothing holds it.
-        const SECONDS: f64 = 8.0;
-        const ROLLING: f32 = 2.0;
-        let is_free = motion.speed > ROLLING && !motion.is_held;
-        let end = (motion.front + SECONDS * f64::from(motion.speed) + 6.0).min(if is_free {
-            driver.course.last().to
-        } else {
-            motion.limit
-        });
-        // Nobody waits for the second in a queue.
-        let behind_queue = driver.waits.iter().filter_map(|wait| {
-            let other = &self.state.motions[wait.slot as usize];
-            let stands = other.id == wait.id && other.speed < ROLLING;
-            stands.then(|| wait.start.max(other.front + wait.offset))
+        /// How far ahead pedestrians predict a vehicle's path, in seconds.
+        const PREDICTION_HORIZON: f64 = 8.0;
+        /// A vehicle faster than this is expected to drive on beyond its reservation, unless a
+        /// signal holds it, in m/s.
+        const MOVING_SPEED: f32 = 2.0;
+        let is_free = motion.speed > MOVING_SPEED && !motion.is_held_at_signal;
+        let end = (motion.front + PREDICTION_HORIZON * f64::from(motion.speed) + 6.0)
+            .min(if is_free { driver.course.last().to } else { motion.reserved_to });
+        // Pedestrians do not wait for a vehicle that is behind a standing leader.
+        let behind_queue = driver.leaders.iter().filter_map(|leader| {
+            let other = &self.state.motions[leader.slot as usize];
+            let stands = other.id == leader.id && other.speed < MOVING_SPEED;
+            stands.then(|| leader.start.max(other.front + leader.offset))
         });
         let end = behind_queue.chain(driver.obstacle_stop).fold(end, f64::min);
         let crosswalks = self.crosswalks(driver, motion.front, end);
-        let insists = motion.front < driver.yielding.insists_until;
-        let is_waiting = motion.speed < 1.0 && driver.yielding.stop.is_some() && !insists;
+        let is_creeping = motion.front < driver.yielding.creeps_until;
+        let is_waiting = motion.speed < 1.0 && driver.yielding.stop.is_some() && !is_creeping;
         let stride = driver.trip.kind.section_size().x.min(4.0);
         let mut ahead = Vec::new();
         let mut from = motion.front;
         while from < end - 0.1 {
-            // The nearest pieces are the shortest, since there the very shape of a turn matters.
+            // The nearest pieces are the shortest, since the exact shape of a turn matters most
+            // there.
             let to = (from + if ahead.len() < 2 { stride / 2.0 } else { stride }).min(end);
             let stops_before = |it: &Crosswalk| {
                 it.from - 1.5 < to
                     && can_yield(motion, driver, it)
-                    && self.is_for_people(motion, it)
+                    && self.yields_to_waiting(motion, it)
             };
             let yields = is_waiting
                 || crosswalks.iter().any(|it| stops_before(it) && it.to + 1.5 > from - stride);
-            let (ground, _) = leading(&self.network, driver, to);
+            let (ground, _) = first_section(&self.network, driver, to);
             ahead.push(Reach { ground, seconds: seconds_to(motion, driver, from), yields });
             from = to;
         }

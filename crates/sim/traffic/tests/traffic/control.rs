@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use flaneur_traffic::{Kind, Nobody, Place, Traffic, VehicleId};
 
-use crate::{Point, bytes, drive, place, roads, town, trip};
+use crate::{Point, bytes, drive, position, roads, town, trip};
 
 const CROSSROADS: [&str; 2] = [
     "Road(class: Tertiary, points: [(-200, 0), (200, 0)])",
@@ -38,7 +38,7 @@ fn a_car_takes_the_turn_to_its_new_goal_and_refuses_one_that_it_cannot_reach() {
     assert!(!traffic.set_goal(VehicleId(9), exit_near(&traffic, (0.0, 200.0))));
     assert!(traffic.set_goal(id, exit_near(&traffic, (0.0, 200.0))));
     drive(&mut traffic, &[], 22.0, |_, _| {});
-    assert!(place(&traffic.vehicle(id).unwrap()).y > 20.0);
+    assert!(position(&traffic.vehicle(id).unwrap()).y > 20.0);
     let before = bytes(&traffic);
     assert!(!traffic.set_goal(id, exit_near(&traffic, (200.0, 0.0))));
     assert!(bytes(&traffic) == before);

@@ -1,8 +1,8 @@
-//! Along a road: limits, following, overtaking and rails.
+//! Driving along a road: speed limits, car following, overtaking and rails.
 
 use flaneur_traffic::{Kind, Nobody, Pedestrian, People, Traffic};
 
-use crate::{ONCE, drive, place, roads, trip};
+use crate::{ONCE, drive, position, roads, trip};
 
 pub const TWO_LANES: &str = "Road(class: Primary, points: [(0, 0), (900, 0)], lanes: [
     (kind: Car, width: 3.25, direction: Forward, marking: Dashed), (kind: Car, width: 3.25, direction: Forward)])";
@@ -17,7 +17,7 @@ fn a_car_has_slowed_to_a_lower_limit_when_it_gets_there() {
     let mut fastest = [0.0_f32; 2];
     let arrived = drive(&mut traffic, &trips, 70.0, |_, all| {
         for car in all {
-            let part = &mut fastest[usize::from(place(car).x > 400.0)];
+            let part = &mut fastest[usize::from(position(car).x > 400.0)];
             *part = part.max(car.speed);
         }
     });
@@ -36,7 +36,7 @@ fn a_car_passes_a_slow_truck_where_the_line_is_dashed_and_follows_it_where_it_is
         let mut lead = f64::MIN;
         drive(&mut traffic, &[(car, ONCE)], 45.0, |_, all| {
             let [truck, car] = [1, 3].map(|id| all.iter().find(|it| it.id.0 == id).unwrap());
-            lead = place(car).x - place(truck).x;
+            lead = position(car).x - position(truck).x;
         });
         assert_eq!(lead > 0.0, passes, "{marking}: {lead} m");
     }
@@ -53,10 +53,11 @@ fn a_queue_leaves_a_green_light_at_1700_to_2000_vehicles_an_hour() {
     let trips = [(trip(&traffic, Kind::Car, (-500.0, 0.0), (300.0, 0.0)).unwrap(), 0.0)];
     let mut passed = Vec::new();
     drive(&mut traffic, &trips, 200.0, |time, all| {
-        let beyond = all.iter().filter(|it| place(it).x > 0.0).map(|it| it.id.0 as usize).max();
+        let beyond = all.iter().filter(|it| position(it).x > 0.0).map(|it| it.id.0 as usize).max();
         passed.extend(beyond.filter(|&count| count > passed.len()).map(|_| time));
     });
-    // Green lasts from 120 to 175 s. The first four are left out, as the Highway Capacity Manual does.
+    // Green lasts from 120 to 175 s. The first four are left out, as the Highway Capacity Manual
+    // does.
     let (first, last) = (passed[0], passed[passed.len() - 1]);
     assert!(first > 120.0 && (170.0..180.0).contains(&last), "from {first} to {last} s");
     let hourly = 3600.0 * (passed.len() - 4) as f64 / (last - passed[3]);
@@ -74,7 +75,7 @@ fn a_tram_bends_and_keeps_each_section_over_its_rails() {
     let trips = [(trip(&traffic, Kind::Tram, (-150.0, 0.0), (0.0, 150.0)).unwrap(), ONCE)];
     let mut bend = 0.0_f32;
     let arrived = drive(&mut traffic, &trips, 90.0, |_, all| {
-        for tram in all.iter().filter(|it| place(it).y < 140.0) {
+        for tram in all.iter().filter(|it| position(it).y < 140.0) {
             for at in tram.sections.iter().map(|it| it.position.truncate()) {
                 assert!(rails.point_at(rails.nearest(at)).distance(at) < 0.3);
             }
@@ -84,9 +85,9 @@ fn a_tram_bends_and_keeps_each_section_over_its_rails() {
     assert!(arrived == [1] && bend > 0.3, "{arrived:?}, {bend}");
 }
 
-struct One(Pedestrian);
+struct OnePedestrian(Pedestrian);
 
-impl People for One {
+impl People for OnePedestrian {
     fn near(&self, bounds: flaneur_geom::Bounds, visit: &mut dyn FnMut(Pedestrian)) {
         if bounds.contains(self.0.position.truncate()) {
             visit(self.0);
@@ -99,22 +100,22 @@ impl People for One {
 }
 
 #[test]
-fn someone_inside_a_car_is_one_collision_and_someone_beside_it_none() {
+fn a_pedestrian_inside_a_car_counts_as_one_collision_and_one_beside_it_as_none() {
     for (aside, collisions) in [(0.8, 1), (1.3, 0)] {
         let mut traffic = roads(&[TWO_LANES]);
         traffic.enter(&trip(&traffic, Kind::Car, (0.0, 0.0), (900.0, 0.0)).unwrap(), &Nobody);
         for _ in 0..5 {
             let mut person = Pedestrian::default();
-            person.position = (place(&traffic.vehicles().next().unwrap()), 0.0).into();
+            person.position = (position(&traffic.vehicles().next().unwrap()), 0.0).into();
             (person.position.y, person.radius) = (person.position.y + aside, 0.2);
-            traffic.step(&One(person));
+            traffic.step(&OnePedestrian(person));
         }
         assert_eq!(traffic.collisions(), collisions, "{aside} m from its middle");
     }
 }
 
 #[test]
-fn a_bus_that_someone_stops_short_of_its_stop_opens_its_doors_or_asks_for_way() {
+fn a_bus_blocked_by_a_pedestrian_near_its_stop_opens_its_doors_or_creeps_forward() {
     let stop = "TransitLine(mode: Bus, points: [(0, 0), (900, 0)], stops: [(60, -5)])";
     let empty = roads(&[TWO_LANES, stop]);
     let city = empty.network().city();
@@ -126,7 +127,7 @@ fn a_bus_that_someone_stops_short_of_its_stop_opens_its_doors_or_asks_for_way() 
         person.radius = 0.2;
         traffic.enter(&service.trip, &Nobody).unwrap();
         let gets_on = (0..600).any(|_| {
-            traffic.step(&One(person));
+            traffic.step(&OnePedestrian(person));
             traffic.calls().next().is_some() || traffic.footprints(false)[0].insists_for.is_some()
         });
         assert!(gets_on, "with someone at {}", person.position);
@@ -134,7 +135,7 @@ fn a_bus_that_someone_stops_short_of_its_stop_opens_its_doors_or_asks_for_way() 
 }
 
 #[test]
-fn nobody_pulls_out_in_a_narrow_street_that_an_oncoming_truck_has_booked() {
+fn no_vehicle_enters_a_narrow_street_that_an_oncoming_truck_has_booked() {
     let narrow = "Road(class: Residential, points: [(0, 0), (400, 0)], lanes: [
         (kind: Car, width: 2.0, direction: Backward), (kind: Car, width: 2.0, direction: Forward)])";
     let mut traffic = roads(&[narrow]);

@@ -11,8 +11,8 @@ use flaneur_plan::{
 use flaneur_traffic::{Kind, Nobody, Removed, Traffic, Trip, Vehicle, VehicleId};
 use glam::{DVec2, dvec2};
 
-use crate::routes::{bypassed, goes_round};
-use crate::{bytes, drive, place, roads, town, trip};
+use crate::routes::{bypassed, takes_bypass};
+use crate::{bytes, drive, position, roads, town, trip};
 
 /// Edits the plan and carries the vehicles over. A line's tag is the id of its element.
 fn edit(traffic: &mut Traffic, change: impl FnOnce(&mut Plan)) -> Vec<Removed> {
@@ -103,7 +103,7 @@ fn by_id(traffic: &Traffic) -> BTreeMap<VehicleId, Vehicle> {
 }
 
 fn is_undisturbed(before: &Vehicle, after: &Vehicle) -> bool {
-    place(before).distance(place(after)) < 1e-3 && before.speed == after.speed
+    position(before).distance(position(after)) < 1e-3 && before.speed == after.speed
 }
 
 #[test]
@@ -138,19 +138,19 @@ fn the_vehicles_of_a_town_survive_edits_and_those_on_unchanged_roads_keep_their_
                 .map(|link| &link.skeleton)
                 .collect();
             for (id, old) in &before {
-                let is_far = changed.iter().all(|line| line.distance(place(old)) > 30.0);
+                let is_far = changed.iter().all(|line| line.distance(position(old)) > 30.0);
                 let Some(new) = after.get(id) else {
                     let tag = removed.iter().find(|it| it.id == *id).unwrap().tag;
                     let has_lost_line =
                         old.kind == Kind::Bus && !line_trips(&traffic).contains_key(&tag);
-                    let near = traffic.network().kerb_near(place(old), old.kind, 14.0);
+                    let near = traffic.network().kerb_near(position(old), old.kind, 14.0);
                     assert!(has_lost_line || near.is_none(), "{name}, seed {seed}: {old:?}");
                     continue;
                 };
                 assert_eq!(new.kind, old.kind);
                 assert!(!is_far || is_undisturbed(old, new), "{name}, seed {seed}: {old:?}");
                 undisturbed += usize::from(is_undisturbed(old, new));
-                farthest = farthest.max(place(old).distance(place(new)));
+                farthest = farthest.max(position(old).distance(position(new)));
             }
             (total, removals) = (total + before.len(), removals + removed.len());
 
@@ -191,7 +191,7 @@ fn the_state_after_obstacles_and_an_edit_is_the_same_on_any_number_of_threads() 
         let (mut traffic, mut rng) = (town::empty(&town::plan(3)), Rng::with_seed(3));
         town::run(&mut traffic, 300, 10, &mut rng);
         for (key, vehicle) in (0..).zip(traffic.vehicles().step_by(50).collect::<Vec<_>>()) {
-            traffic.add_obstacle(key, &Polygon::regular(place(&vehicle) + 5.0, 4.0, 6), 0);
+            traffic.add_obstacle(key, &Polygon::regular(position(&vehicle) + 5.0, 4.0, 6), 0);
         }
         edit(&mut traffic, |plan| [add_road, delete_road].iter().for_each(|it| it(plan, &mut rng)));
         town::run(&mut traffic, 300, 10, &mut rng);
@@ -232,7 +232,7 @@ fn a_car_whose_destination_is_deleted_drives_as_near_as_it_can() {
     edit(&mut traffic, |plan| _ = plan.apply(Edit::remove([ElementId(3)])));
     let (mut last, mut arrivals) = (DVec2::ZERO, Vec::new());
     while let Some(car) = traffic.vehicle(id).filter(|_| traffic.clock() < 12.1 * 3600.0) {
-        (last, arrivals) = (place(&car), traffic.step(&Nobody));
+        (last, arrivals) = (position(&car), traffic.step(&Nobody));
     }
     assert!(arrivals[0].is_diverted && last.distance(dvec2(300.0, 0.0)) < 15.0, "{last}");
 }
@@ -244,9 +244,9 @@ fn an_obstacle_blocks_a_road_that_is_built_under_it() {
     edit(&mut traffic, |plan| undo = Some(plan.apply(Edit::remove([ElementId(2)]))));
     traffic.add_obstacle(1, &Polygon::regular(dvec2(150.0, 0.0), 2.0, 6), 0);
     edit(&mut traffic, |plan| _ = plan.apply(undo.unwrap()));
-    assert!(goes_round(&mut traffic, Kind::Car));
+    assert!(takes_bypass(&mut traffic, Kind::Car));
     traffic.remove_obstacle(1);
-    assert!(!goes_round(&mut traffic, Kind::Car));
+    assert!(!takes_bypass(&mut traffic, Kind::Car));
 }
 
 #[test]

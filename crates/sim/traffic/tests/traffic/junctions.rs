@@ -1,23 +1,23 @@
-//! Right of way, and junctions that must not lock.
+//! Right of way, and junctions that must not deadlock.
 
 use std::f64::consts::TAU;
 
 use flaneur_traffic::{Kind, Traffic, Trip};
 
-use crate::{ONCE, Point, drive, place, roads, trip};
+use crate::{ONCE, Point, drive, position, roads, trip};
 
 const MAIN: &str = "Road(class: Secondary, points: [(-200, 0), (200, 0)])";
 
-/// A trip from each end to each other, by the kinds in turn.
-fn every_way(traffic: &Traffic, ends: &[Point], kinds: &[Kind], headway: f64) -> Vec<(Trip, f64)> {
+/// A trip from each end to each other end, cycling through the kinds.
+fn all_pairs(traffic: &Traffic, ends: &[Point], kinds: &[Kind], headway: f64) -> Vec<(Trip, f64)> {
     let pairs = ends.iter().flat_map(|&from| ends.iter().map(move |&to| (from, to)));
     let trips = pairs.filter(|(from, to)| from != to).zip(kinds.iter().cycle());
     trips.map(|((from, to), &kind)| (trip(traffic, kind, from, to).unwrap(), headway)).collect()
 }
 
 /// Overloads the roads, and then lets them empty.
-fn assert_never_locks(mut traffic: Traffic, ends: &[Point]) {
-    let trips = every_way(
+fn assert_no_deadlock(mut traffic: Traffic, ends: &[Point]) {
+    let trips = all_pairs(
         &traffic,
         ends,
         &[Kind::Car, Kind::Car, Kind::Truck, Kind::Car, Kind::Bike],
@@ -32,13 +32,13 @@ fn assert_never_locks(mut traffic: Traffic, ends: &[Point]) {
 }
 
 #[test]
-fn a_side_street_gives_way_and_the_main_road_does_not_slow() {
+fn a_side_street_yields_and_the_main_road_does_not_slow() {
     let mut traffic = roads(&[MAIN, "Road(class: Residential, points: [(0, -80), (0, 80)])"]);
     let along = trip(&traffic, Kind::Car, (-200.0, 0.0), (200.0, 0.0)).unwrap();
     let across = trip(&traffic, Kind::Car, (0.0, -80.0), (0.0, 80.0)).unwrap();
     let mut slowest = [f32::MAX; 2];
     let arrived = drive(&mut traffic, &[(along, 11.0), (across, 17.0)], 300.0, |_, all| {
-        for car in all.iter().filter(|it| place(it).length() < 50.0) {
+        for car in all.iter().filter(|it| position(it).length() < 50.0) {
             let street = &mut slowest[usize::from(car.sections[0].heading.y > 0.5)];
             *street = street.min(car.speed);
         }
@@ -48,18 +48,18 @@ fn a_side_street_gives_way_and_the_main_road_does_not_slow() {
 }
 
 #[test]
-fn a_driver_halts_at_a_stop_sign_and_not_at_an_empty_give_way() {
+fn a_driver_stops_at_a_stop_sign_but_not_at_a_give_way_sign_on_an_empty_road() {
     for (sign, halts) in [("Stop", true), ("GiveWay", false)] {
         let marker = format!("(at: (0, -10), kind: Sign({sign}), facing: Forward)");
         let side =
             format!("Road(class: Residential, points: [(0, -80), (0, 80)], markers: [{marker}])");
         let mut traffic = roads(&[MAIN, &side]);
         let trips = [(trip(&traffic, Kind::Car, (0.0, -80.0), (0.0, 80.0)).unwrap(), ONCE)];
-        let mut has_halted = false;
+        let mut has_stopped = false;
         let arrived = drive(&mut traffic, &trips, 40.0, |_, all| {
-            has_halted |= all.iter().any(|it| it.speed == 0.0)
+            has_stopped |= all.iter().any(|it| it.speed == 0.0)
         });
-        assert_eq!((arrived[0], has_halted), (1, halts), "{sign}");
+        assert_eq!((arrived[0], has_stopped), (1, halts), "{sign}");
     }
 }
 
@@ -84,13 +84,13 @@ fn roundabout() -> Traffic {
 }
 
 #[test]
-fn those_on_a_roundabout_go_first() {
+fn vehicles_on_a_roundabout_have_right_of_way() {
     let mut traffic = roundabout();
     let round = trip(&traffic, Kind::Car, (-120.0, 0.0), (120.0, 0.0)).unwrap();
     let entering = trip(&traffic, Kind::Car, (0.0, -120.0), (0.0, 120.0)).unwrap();
     let (mut on_ring, mut at_entry) = (f32::MAX, f32::MAX);
     drive(&mut traffic, &[(round, 11.0), (entering, 17.0)], 300.0, |_, all| {
-        for (car, at) in all.iter().map(|it| (it, place(it))) {
+        for (car, at) in all.iter().map(|it| (it, position(it))) {
             if at.length() < 18.0 && at.x < -3.0 && at.y < -8.0 {
                 on_ring = on_ring.min(car.speed);
             } else if at.x > 0.0 && at.y < -20.0 {
@@ -102,12 +102,12 @@ fn those_on_a_roundabout_go_first() {
 }
 
 #[test]
-fn an_overloaded_roundabout_does_not_lock() {
-    assert_never_locks(roundabout(), &[(-120.0, 0.0), (120.0, 0.0), (0.0, -120.0), (0.0, 120.0)]);
+fn an_overloaded_roundabout_does_not_deadlock() {
+    assert_no_deadlock(roundabout(), &[(-120.0, 0.0), (120.0, 0.0), (0.0, -120.0), (0.0, 120.0)]);
 }
 
 #[test]
-fn two_junctions_about_a_car_apart_do_not_lock() {
+fn two_junctions_about_a_car_apart_do_not_deadlock() {
     // The kerbs of the two side streets are 5 m apart at 11 m, and their mouths at about 24 m.
     for apart in [11.0, 18.0, 24.0, 30.0] {
         let side = |x: f64| format!("Road(class: Residential, points: [({x}, -70), ({x}, 70)])");
@@ -117,7 +117,7 @@ fn two_junctions_about_a_car_apart_do_not_lock() {
             &side(apart),
         ]);
         let ends = [(-80.0, 0.0), (100.0, 0.0), (0.0, -70.0), (apart, 70.0)];
-        assert_never_locks(traffic, &ends);
+        assert_no_deadlock(traffic, &ends);
     }
 }
 
@@ -135,9 +135,9 @@ fn a_queue_at_a_red_light_leaves_a_zebra_and_a_junction_clear() {
     let mut tail = 0.0_f64;
     drive(&mut traffic, &trips, 400.0, |_, all| {
         for vehicle in all.iter().filter(|it| it.speed == 0.0) {
-            let clear_of = |x: f64| (place(vehicle).x - x).abs() - vehicle.kind.length() / 2.0;
+            let clear_of = |x: f64| (position(vehicle).x - x).abs() - vehicle.kind.length() / 2.0;
             assert!(clear_of(-40.0) > 1.5 && clear_of(-90.0) > 3.0, "{vehicle:?}");
-            tail = tail.min(place(vehicle).x);
+            tail = tail.min(position(vehicle).x);
         }
     });
     assert!(tail < -150.0);
@@ -163,7 +163,7 @@ fn a_green_wave_carries_a_car_through_without_a_stop() {
         let trips = [(trip(&traffic, Kind::Car, (-100.0, 0.0), (800.0, 0.0)).unwrap(), 35.0)];
         let mut has_stopped = false;
         drive(&mut traffic, &trips, 300.0, |_, all| {
-            has_stopped |= all.iter().any(|it| it.speed < 1.0 && place(it).x > 50.0);
+            has_stopped |= all.iter().any(|it| it.speed < 1.0 && position(it).x > 50.0);
         });
         has_stopped
     };

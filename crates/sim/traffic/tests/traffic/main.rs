@@ -1,4 +1,4 @@
-//! Vehicles alone, on small plans.
+//! Tests of vehicles without a crowd, on small plans and generated towns.
 #![cfg(test)]
 
 mod control;
@@ -19,7 +19,7 @@ use glam::DVec2;
 
 type Point = (f64, f64);
 
-/// Empty roads from some elements of a plan.
+/// Empty roads, built from the RON text of some plan elements.
 fn roads(elements: &[&str]) -> Traffic {
     let numbered: String = (1..).zip(elements).map(|(id, it)| format!("{id}: {it},")).collect();
     let text = format!("(version: 1, elements: {{{numbered}}})");
@@ -27,7 +27,7 @@ fn roads(elements: &[&str]) -> Traffic {
     Traffic::new(Arc::new(City::build(&plan).unwrap()))
 }
 
-/// A trip between the two ends of roads that are nearest to two points.
+/// A trip from the entry nearest to one point to the exit nearest to another.
 fn trip(traffic: &Traffic, kind: Kind, from: Point, to: Point) -> Option<Trip> {
     let network = traffic.network();
     let nearest = |places: Vec<Place>, point: Point| {
@@ -45,13 +45,13 @@ fn bytes(traffic: &Traffic) -> Vec<u8> {
     postcard::to_stdvec(traffic.state()).unwrap()
 }
 
-fn place(vehicle: &Vehicle) -> DVec2 {
+fn position(vehicle: &Vehicle) -> DVec2 {
     vehicle.sections[0].position.truncate()
 }
 
-/// Lets each trip in again and again, `headway` seconds apart or as soon as there is room, and shows
-/// `see` the vehicles after each step. Returns how many of each arrived. Nobody may collide, be stuck
-/// or jump.
+/// Inserts each trip repeatedly, at its headway in seconds or as soon after as there is room, and
+/// calls `see` with the vehicles after each step. Returns the arrivals of each trip. Fails if a
+/// vehicle collides, is stuck or jumps.
 fn drive(
     traffic: &mut Traffic,
     trips: &[(Trip, f64)],
@@ -75,7 +75,7 @@ fn drive(
         let now: Vec<Vehicle> = traffic.vehicles().collect();
         for vehicle in &now {
             let old = before.iter().find(|it| it.id == vehicle.id).unwrap_or(vehicle);
-            let moved = place(old).distance(place(vehicle));
+            let moved = position(old).distance(position(vehicle));
             assert!(
                 moved < 1.5 * f64::from(vehicle.speed) * STEP + 0.1,
                 "{vehicle:?} jumped {moved} m"

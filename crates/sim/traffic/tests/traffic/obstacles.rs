@@ -3,8 +3,8 @@
 use flaneur_geom::Polygon;
 use flaneur_traffic::{Kind, Nobody, Traffic, Vehicle};
 
-use crate::routes::{bypassed, goes_round};
-use crate::{ONCE, Point, bytes, drive, place, roads, town, trip};
+use crate::routes::{bypassed, takes_bypass};
+use crate::{ONCE, Point, bytes, drive, position, roads, town, trip};
 
 const STREET: &str = "Road(class: Tertiary, points: [(0, 0), (400, 0)])";
 
@@ -15,7 +15,7 @@ fn rectangle(a: Point, b: Point) -> Polygon {
 /// The x of the front of a vehicle that drives east.
 fn front(traffic: &Traffic) -> f64 {
     let vehicle = traffic.vehicles().next().unwrap();
-    place(&vehicle).x + vehicle.kind.section_size().x / 2.0
+    position(&vehicle).x + vehicle.kind.section_size().x / 2.0
 }
 
 fn enter(traffic: &mut Traffic, kind: Kind, from: Point, to: Point) {
@@ -24,7 +24,8 @@ fn enter(traffic: &mut Traffic, kind: Kind, from: Point, to: Point) {
 
 #[test]
 fn a_vehicle_stops_short_of_an_obstacle_and_drives_on_when_it_is_removed() {
-    // The nearest is inside the braking distance, the next inside the claim, and the last beyond it.
+    // The nearest is inside the braking distance, the next inside the claim, and the last beyond
+    // it.
     for distance in [2.0, 25.0, 150.0] {
         for kind in [Kind::Car, Kind::Bus, Kind::Bike] {
             let mut traffic = roads(&[STREET]);
@@ -80,10 +81,10 @@ fn routes_avoid_a_link_until_its_last_obstacle_and_closure_are_gone() {
     traffic.remove_obstacle(2);
     let links: Vec<_> = traffic.passes().map(|(link, _)| link).collect();
     traffic.set_closed(&links, false);
-    assert!(goes_round(&mut traffic, Kind::Car));
+    assert!(takes_bypass(&mut traffic, Kind::Car));
     // The same key moves the obstacle, here off the road.
     traffic.add_obstacle(1, &rectangle((100.0, 20.0), (101.0, 21.0)), 0);
-    assert!(!goes_round(&mut traffic, Kind::Car));
+    assert!(!takes_bypass(&mut traffic, Kind::Car));
 }
 
 #[test]
@@ -93,18 +94,18 @@ fn a_car_waits_before_a_junction_with_an_obstacle_and_then_takes_another_turn() 
         "Road(class: Tertiary, points: [(0, 0), (0, 60), (300, 60), (300, 0)])",
     ]);
     traffic.add_obstacle(1, &rectangle((4.0, -3.0), (4.5, -1.5)), 0);
-    assert!(goes_round(&mut traffic, Kind::Car));
+    assert!(takes_bypass(&mut traffic, Kind::Car));
 }
 
 #[test]
 fn a_car_changes_lanes_to_pass_an_obstacle() {
     let mut traffic = roads(&[crate::driving::TWO_LANES]);
     enter(&mut traffic, Kind::Car, (0.0, 0.0), (900.0, 0.0));
-    let y = place(&traffic.vehicles().next().unwrap()).y;
+    let y = position(&traffic.vehicles().next().unwrap()).y;
     let obstacle = rectangle((300.0, y - 0.5), (302.0, y + 0.5));
     traffic.add_obstacle(1, &obstacle, 0);
     let arrived = drive(&mut traffic, &[], 45.0, |_, all| {
-        assert!(all.iter().all(|car| obstacle.distance(place(car)) > 0.9));
+        assert!(all.iter().all(|car| obstacle.distance(position(car)) > 0.9));
     });
     assert!(arrived.is_empty() && front(&traffic) > 350.0);
 }

@@ -1,11 +1,12 @@
-//! Which way vehicles go.
+//! Route choice.
 
 use flaneur_city::LinkId;
 use flaneur_traffic::{Kind, Nobody, Traffic};
 
-use crate::{ONCE, drive, place, roads, trip};
+use crate::{ONCE, drive, position, roads, trip};
 
-/// A straight road with some fields on its middle part, and a longer way round that part to the north.
+/// A straight road in three parts, with a longer bypass to the north of the middle part. The
+/// arguments are extra RON fields for the middle part and for the first part.
 pub fn bypassed(middle: &str, first: &str) -> Traffic {
     roads(&[
         &format!("Road(class: Tertiary, points: [(-200, 0), (0, 0)], {first})"),
@@ -15,27 +16,28 @@ pub fn bypassed(middle: &str, first: &str) -> Traffic {
     ])
 }
 
-pub fn goes_round(traffic: &mut Traffic, kind: Kind) -> bool {
+pub fn takes_bypass(traffic: &mut Traffic, kind: Kind) -> bool {
     let trips = [(trip(traffic, kind, (-200.0, 0.0), (400.0, 0.0)).unwrap(), ONCE)];
-    let mut is_round = false;
-    let arrived =
-        drive(traffic, &trips, 200.0, |_, all| is_round |= all.iter().any(|it| place(it).y > 50.0));
+    let mut is_on_bypass = false;
+    let arrived = drive(traffic, &trips, 200.0, |_, all| {
+        is_on_bypass |= all.iter().any(|it| position(it).y > 50.0)
+    });
     assert_eq!(arrived, [1]);
-    is_round
+    is_on_bypass
 }
 
 #[test]
-fn a_banned_turn_and_an_access_rule_send_those_they_name_round() {
-    assert!(!goes_round(&mut bypassed("", ""), Kind::Car));
-    assert!(goes_round(&mut bypassed("", "restrictions: [(at: (0, 0), to: 2)]"), Kind::Car));
+fn a_banned_turn_and_an_access_rule_divert_only_the_vehicles_that_they_apply_to() {
+    assert!(!takes_bypass(&mut bypassed("", ""), Kind::Car));
+    assert!(takes_bypass(&mut bypassed("", "restrictions: [(at: (0, 0), to: 2)]"), Kind::Car));
     let mut traffic = bypassed("access: [(modes: [Truck], allowed: false, hours: (7, 19))]", "");
-    assert!(goes_round(&mut traffic, Kind::Truck) && !goes_round(&mut traffic, Kind::Car));
+    assert!(takes_bypass(&mut traffic, Kind::Truck) && !takes_bypass(&mut traffic, Kind::Car));
     traffic.set_clock(22.0 * 3600.0);
-    assert!(!goes_round(&mut traffic, Kind::Truck));
+    assert!(!takes_bypass(&mut traffic, Kind::Truck));
 }
 
 #[test]
-fn a_car_goes_round_a_street_that_closes_ahead_of_it() {
+fn a_car_takes_a_detour_when_a_street_closes_ahead_of_it() {
     let mut traffic = bypassed("", "");
     let links = traffic.network().city().links();
     let middle = LinkId::new(links.iter().position(|it| it.name.is_some()).unwrap());
@@ -52,7 +54,7 @@ fn a_car_goes_round_a_street_that_closes_ahead_of_it() {
     }
     assert!(traffic.passes().all(|(link, count)| link != middle || count == 0));
     traffic.set_closed(&[middle], false);
-    assert!(!goes_round(&mut traffic, Kind::Car));
+    assert!(!takes_bypass(&mut traffic, Kind::Car));
 }
 
 #[test]
@@ -64,8 +66,12 @@ fn new_trips_avoid_a_street_that_is_jammed() {
     ]);
     let plan = |traffic: &Traffic| trip(traffic, Kind::Car, (-200.0, 0.0), (400.0, 0.0)).unwrap();
     let trips = [(plan(&traffic), 12.0)];
-    drive(&mut traffic, &trips, 300.0, |_, all| assert!(all.iter().all(|it| place(it).y < 50.0)));
-    let (later, mut is_round) = ([(plan(&traffic), ONCE)], false);
-    drive(&mut traffic, &later, 90.0, |_, all| is_round |= all.iter().any(|it| place(it).y > 50.0));
-    assert!(is_round);
+    drive(&mut traffic, &trips, 300.0, |_, all| {
+        assert!(all.iter().all(|it| position(it).y < 50.0))
+    });
+    let (later, mut is_on_bypass) = ([(plan(&traffic), ONCE)], false);
+    drive(&mut traffic, &later, 90.0, |_, all| {
+        is_on_bypass |= all.iter().any(|it| position(it).y > 50.0)
+    });
+    assert!(is_on_bypass);
 }

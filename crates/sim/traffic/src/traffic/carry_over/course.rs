@@ -11,8 +11,8 @@ use crate::network::{Matching, Network, SAME_DIRECTION, Track, TrackId};
 use crate::route::Planner;
 
 impl Transfer<'_> {
-    /// Keeps as much of the old course as it can: all of it, the claimed part, or the part under the
-    /// body. If even that has changed, it looks for other tracks at the same position.
+    /// Keeps as much of the old course as it can: all of it, the reserved part, or the part under
+    /// the body. If even that has changed, it looks for other tracks at the same position.
     pub(super) fn find_continuation(
         &self,
         matching: &Matching,
@@ -21,60 +21,66 @@ impl Transfer<'_> {
         let (course, motion) = (&self.driver.course, &self.motion);
         let last_lane = |bound: f64| course.last_lane_before(matching.old, bound);
         let attempts = [
-            (course.legs.len() - 1, motion.limit, Replanning::Forbidden, true),
+            (course.legs.len() - 1, motion.reserved_to, Replanning::Forbidden, true),
             (
-                last_lane(motion.limit.max(self.driver.booked)),
-                motion.limit,
+                last_lane(motion.reserved_to.max(self.driver.booked_to)),
+                motion.reserved_to,
                 Replanning::Exact,
                 true,
             ),
             (last_lane(motion.front), motion.front, Replanning::AsNearAsPossible, false),
         ];
-        let unchanged = attempts.into_iter().find_map(|(last, bound, replanning, keeps_claim)| {
-            let legs = self.unchanged_legs(matching, planner, last)?;
-            let found =
-                self.continue_from(planner, legs, bound, course.legs[last].step, replanning)?;
-            // Others rely on a vehicle that is about to leave the road to do so.
-            let ends_here = found.route.trip.steps.len() == found.legs[last].step + 1;
-            let is_valid = !(keeps_claim && motion.leaves)
-                || (ends_here && replanning == Replanning::Forbidden);
-            is_valid.then_some(Continuation { keeps_claim, ..found })
-        });
+        let unchanged =
+            attempts.into_iter().find_map(|(last, bound, replanning, keeps_reservation)| {
+                let legs = self.unchanged_legs(matching, planner, last)?;
+                let found = self.continue_from(
+                    planner,
+                    legs,
+                    bound,
+                    course.legs[last].route_index,
+                    replanning,
+                )?;
+                // Others rely on a vehicle that is about to leave the road to do so.
+                let ends_here = found.route.trip.route.len() == found.legs[last].route_index + 1;
+                let is_valid = !(keeps_reservation && motion.will_arrive)
+                    || (ends_here && replanning == Replanning::Forbidden);
+                is_valid.then_some(Continuation { keeps_reservation, ..found })
+            });
         unchanged.or_else(|| {
             let legs = self.legs_under_body(matching, planner)?;
             let new = Course { legs: legs.iter().copied().collect() };
             let moved = |at| new.point(matching.new, at).distance(course.point(matching.old, at));
             let displacement = moved(motion.front).max(moved(motion.front - planner.kind.length()));
-            let step = course.legs[course.place_of(motion.front)].step;
+            let route_index = course.legs[course.index_at(motion.front)].route_index;
             let found = self.continue_from(
                 planner,
                 legs,
                 motion.front,
-                step,
+                route_index,
                 Replanning::AsNearAsPossible,
             )?;
             Some(Continuation { displacement, ..found })
         })
     }
 
-    /// Numbers the steps of some legs from zero, and finds a route from the last leg beyond `bound`.
-    /// `old_step` is the step of the old trip that the last leg corresponds to.
+    /// Renumbers the route indices of some legs from zero, and finds a route from the last leg
+    /// beyond `bound`. `old_index` is the index in the old route that the last leg corresponds to.
     fn continue_from(
         &self,
         planner: Planner,
         mut legs: Vec<Leg>,
         bound: f64,
-        old_step: usize,
+        old_index: usize,
         replanning: Replanning,
     ) -> Option<Continuation> {
-        let mut step = 0;
+        let mut route_index = 0;
         for leg in &mut legs {
-            leg.step = step;
-            step += usize::from(planner.network[leg.track].turn().is_some());
+            leg.route_index = route_index;
+            route_index += usize::from(planner.network[leg.track].turn().is_some());
         }
         let earliest = Course::first_free_position(legs.iter(), bound);
-        let route = self.itinerary.route(planner, &legs, earliest, old_step, replanning)?;
-        Some(Continuation { legs, route, earliest, keeps_claim: false, displacement: 0.0 })
+        let route = self.itinerary.route(planner, &legs, earliest, old_index, replanning)?;
+        Some(Continuation { legs, route, earliest, keeps_reservation: false, displacement: 0.0 })
     }
 
     /// The old legs up to the lane at index `last`, which runs to its end, if all their tracks are
@@ -87,7 +93,7 @@ impl Transfer<'_> {
     ) -> Option<Vec<Leg>> {
         let translate = |(index, old): (usize, &Leg)| {
             let track = matching.track(old.track).filter(|&track| planner.fits(track))?;
-            let whole = Leg::whole(matching.new, track, old.start, old.step);
+            let whole = Leg::whole(matching.new, track, old.start, old.route_index);
             Some(Leg { from: old.from, to: if index == last { whole.to } else { old.to }, ..whole })
         };
         self.driver.course.legs.range(..=last).enumerate().map(translate).collect()

@@ -2,9 +2,9 @@
 //!
 //! Each vehicle gets the first of these treatments that is possible:
 //!
-//! 1. If all the tracks that it has claimed are unchanged, it keeps its claim.
-//! 2. If a track runs under it, it stays there at its speed, and its claim is revoked and made again.
-//!    The same happens to the claims of the vehicles that wait for it.
+//! 1. If all the tracks that it has reserved are unchanged, it keeps its reservation.
+//! 2. If a track runs under it, it stays there at its speed, and its reservation is revoked and
+//!    made again. The same happens to the reservations of the vehicles that wait for it.
 //! 3. If it has no track, or would overlap or deadlock with another vehicle, it is relocated: it
 //!    starts from rest at the nearest free place.
 
@@ -19,7 +19,7 @@ use rayon::prelude::*;
 
 use super::{State, Traffic};
 use crate::course::{Course, Leg};
-use crate::network::{Matching, WayId, have_same_roads};
+use crate::network::{EdgeId, Matching, have_same_roads};
 use crate::vehicle::{Driver, Motion};
 use crate::{People, Trip, VehicleId};
 use itinerary::{Itinerary, Route};
@@ -34,7 +34,7 @@ pub struct Removed {
     pub tag: u32,
 }
 
-/// A vehicle on its way from the old network to the new one. It keeps its slot.
+/// A vehicle in transit from the old network to the new one. It keeps its slot.
 struct Transfer<'a> {
     slot: usize,
     /// The driver and the motion in the old network.
@@ -51,7 +51,7 @@ struct Continuation {
     route: Route,
     /// The first position on the last leg at which the vehicle may change lanes or end its trip.
     earliest: f64,
-    keeps_claim: bool,
+    keeps_reservation: bool,
     /// How far the vehicle's body has moved, in metres.
     displacement: f64,
 }
@@ -63,15 +63,15 @@ impl Traffic {
     ///
     /// If the edit left the roads as they were, every vehicle goes on exactly as it would have.
     /// Otherwise a vehicle keeps its id, kind, tag, speed factor and destination. It also keeps its
-    /// position and speed where its lane is unchanged; elsewhere it moves to the nearest free place.
-    /// It plans a new route if the old one is gone, and drives as near as it can to a destination
-    /// that is gone.
+    /// position and speed where its lane is unchanged; elsewhere it moves to the nearest free
+    /// place. It plans a new route if the old one is gone, and drives as near as it can to a
+    /// destination that is gone.
     ///
     /// `line_trip` is given the old tag of a bus or tram on a line. It returns that line's
     /// [`Service::trip`](crate::Service::trip) in the edited city, or `None` if the line is gone.
     ///
-    /// Returns the vehicles that were removed, in the order of their ids. Each has lost its line, or
-    /// has no road within a few lengths, or found no free place within a kilometre.
+    /// Returns the vehicles that were removed, in the order of their ids. Each has lost its line,
+    /// or has no road within a few lengths, or found no free place within a kilometre.
     pub fn carry_over(
         &mut self,
         mut old: Traffic,
@@ -96,17 +96,17 @@ impl Traffic {
         let matching = Matching::new(&old.network, &network);
         self.take_over_all_but_vehicles(&old, &matching);
         let transfers = self.plan_transfers(&old, &matching, line_trip);
-        let loses_claim =
-            |it: &&Transfer| it.continuation.as_ref().is_none_or(|it| !it.keeps_claim);
-        let changed: Vec<&Transfer> = transfers.iter().filter(loses_claim).collect();
+        let loses_reservation =
+            |it: &&Transfer| it.continuation.as_ref().is_none_or(|it| !it.keeps_reservation);
+        let changed: Vec<&Transfer> = transfers.iter().filter(loses_reservation).collect();
         let affected = old.with_dependants(changed.iter().map(|it| it.slot).collect());
 
         transfers.iter().for_each(|transfer| self.continue_in_place(transfer, &matching));
-        let revoked = self.revoke_claims(&affected);
+        let revoked = self.revoke_reservations(&affected);
         self.lift_overlapping(&changed, people);
-        self.restore_claims(&revoked);
+        self.restore_reservations(&revoked);
         self.lift_deadlocked(&revoked);
-        self.extend_claims(&revoked);
+        self.extend_reservations(&revoked);
         for transfer in &transfers {
             if self.state.drivers[transfer.slot].is_none() {
                 self.relocate(transfer, &matching, people);
@@ -121,7 +121,8 @@ impl Traffic {
         self.free_slots_of_removed(&old)
     }
 
-    /// Leaves as many slots as `old` has, all empty.
+    /// Copies the clock, the counts and the obstacles. Creates as many slots as `old` has, all
+    /// empty.
     fn take_over_all_but_vehicles(&mut self, old: &Traffic, matching: &Matching) {
         let (network, before) = (matching.new, &old.state);
         let empty = State::new(network);
@@ -131,14 +132,14 @@ impl Traffic {
         state.conditions.copy_closures(network, &own.conditions);
         (state.start, state.steps, state.entered) = (before.start, before.steps, before.entered);
         (state.collisions, state.touching) = (before.collisions, before.touching.clone());
-        for (index, way) in old.network.ways.iter().enumerate() {
-            if let Some(id) = matching.way(WayId(index as u32)) {
+        for (index, edge) in old.network.edges.iter().enumerate() {
+            if let Some(id) = matching.edge(EdgeId(index as u32)) {
                 state.passes[id.0 as usize] = before.passes[index];
                 state.conditions.speeds[id.0 as usize] =
-                    before.conditions.speeds[index] * (network[id].speed / way.speed);
+                    before.conditions.speeds[index] * (network[id].speed / edge.speed);
             }
         }
-        self.keep_hours();
+        self.apply_access_hours();
         for (key, obstacle) in before.obstacles.iter() {
             self.add_obstacle(key, &obstacle.outline, obstacle.level);
         }
@@ -147,8 +148,8 @@ impl Traffic {
         self.state.free_slots.clone_from(&before.free_slots);
     }
 
-    /// Plans how each vehicle goes on, in the order of the slots. Leaves out the vehicles whose line
-    /// is gone, or whose kind has no road left anywhere.
+    /// Plans how each vehicle goes on, in the order of the slots. Leaves out the vehicles whose
+    /// line is gone, or whose kind has no road left anywhere.
     fn plan_transfers<'a>(
         &self,
         old: &'a Traffic,
@@ -170,19 +171,21 @@ impl Traffic {
             let mut transfer = Transfer { slot, driver, motion, itinerary, continuation: None };
             let planner = self.planner(driver.trip.kind);
             transfer.continuation = transfer.find_continuation(matching, planner);
-            // Otherwise one thread would compute all the conflicts, when the claims are made.
+            // Otherwise one thread would compute all the conflicts, when the reservations are made.
             for leg in transfer.continuation.iter().flat_map(|it| &it.legs) {
-                self.network.room(leg.track, self.network[leg.track].gauge(planner.kind));
+                self.network
+                    .conflicts_on(leg.track, self.network[leg.track].size_class(planner.kind));
             }
             Some(transfer)
         };
         vehicles.into_par_iter().filter_map(plan).collect()
     }
 
-    /// Puts a vehicle on its continuation, if it has one, with its old motion and claim.
+    /// Puts a vehicle on its continuation, if it has one, with its old motion and reservation.
     fn continue_in_place(&mut self, transfer: &Transfer, matching: &Matching) {
         let &Transfer { slot, driver: old, motion, .. } = transfer;
-        let Some(Continuation { legs, route, earliest, keeps_claim, .. }) = &transfer.continuation
+        let Some(Continuation { legs, route, earliest, keeps_reservation, .. }) =
+            &transfer.continuation
         else {
             return;
         };
@@ -191,15 +194,15 @@ impl Traffic {
             is_diverted: route.is_diverted,
             course: Course::default(),
             finish: None,
-            booked: if *keeps_claim { old.booked } else { f64::MIN },
-            halted_on: old.halted_on.and_then(|lane| matching.track(lane)),
+            booked_to: if *keeps_reservation { old.booked_to } else { f64::MIN },
+            stopped_at_sign: old.stopped_at_sign.and_then(|lane| matching.track(lane)),
             ..old.clone()
         };
         self.state.motions[slot] = motion;
         legs.iter().for_each(|&leg| self.add_leg(slot, &mut driver, leg));
-        match *keeps_claim && motion.leaves {
+        match *keeps_reservation && motion.will_arrive {
             true => driver.finish = old.finish,
-            false => self.finish_way(slot, &mut driver, *earliest),
+            false => self.complete_edge(slot, &mut driver, *earliest),
         }
         itinerary::resume_stops(matching, old, &mut driver);
         self.find_stop(motion.front, &mut driver);
@@ -227,9 +230,9 @@ impl Traffic {
         if let Some(driver) = self.state.drivers[slot].take() {
             self.clear_slot(slot, &driver);
         }
-        // A relocated vehicle starts a new odometer, to which the old waits do not apply.
+        // A relocated vehicle starts a new odometer, to which the old offsets do not apply.
         for other in dependants {
-            self.with_driver(other, |_, driver| driver.waits.retain(|wait| wait.id != id));
+            self.with_driver(other, |_, driver| driver.leaders.retain(|leader| leader.id != id));
         }
     }
 }

@@ -7,14 +7,14 @@ use glam::DVec3;
 use super::Transfer;
 use super::itinerary::{Replanning, resume_stops};
 use crate::course::Leg;
-use crate::network::{MOST_LANES, Matching, TrackId};
-use crate::route::Step;
+use crate::network::{MAX_LANES, Matching, TrackId};
+use crate::route::RouteEdge;
 use crate::traffic::Traffic;
-use crate::traffic::following::{BUMPER, free_speed};
-use crate::traffic::reclaim::Revoked;
-use crate::traffic::yielding::STOREY;
+use crate::traffic::car_following::{MIN_GAP, free_speed};
+use crate::traffic::revocation::Revoked;
+use crate::traffic::yielding::LEVEL_SEPARATION;
 use crate::traffic::zones::{CLEAR, Zones};
-use crate::vehicle::{Driver, Wait};
+use crate::vehicle::{Driver, Leader};
 use crate::{People, Trip};
 
 /// Positions that differ by less than this are the same, in metres.
@@ -23,8 +23,8 @@ const TOLERANCE: f64 = 1e-3;
 const CANDIDATE_SPACING: f64 = 2.0;
 
 impl Traffic {
-    /// Lifts those of some vehicles, whose claims are revoked, that are in conflict with another
-    /// vehicle or have moved on to a person or an obstacle. Of two, the one that has moved more goes.
+    /// Lifts the vehicles of `changed` that are in conflict with another vehicle or have moved on
+    /// to a person or an obstacle. Of two, the one that has moved more goes.
     pub(super) fn lift_overlapping(&mut self, changed: &[&Transfer], people: &dyn People) {
         let mut placed: Vec<(f64, usize)> = (changed.iter())
             .filter_map(|it| Some((it.continuation.as_ref()?.displacement, it.slot)))
@@ -35,7 +35,7 @@ impl Traffic {
             self.with_driver(slot, |traffic, driver| {
                 let front = traffic.state.motions[slot].front;
                 is_free = !traffic.shares_track(slot, driver)
-                    && !traffic.is_in_claimed_conflict(slot, driver)
+                    && !traffic.is_in_reserved_conflict(slot, driver)
                     && (displacement < TOLERANCE || traffic.is_ground_free(driver, front, people));
             });
             if !is_free {
@@ -44,30 +44,31 @@ impl Traffic {
         }
     }
 
-    /// Whether another vehicle occupies or has claimed a stretch of track under a vehicle.
+    /// Whether another vehicle occupies or has reserved a stretch of track under a vehicle.
     fn shares_track(&self, slot: usize, driver: &Driver) -> bool {
         let front = self.state.motions[slot].front;
         driver.course.legs.iter().any(|leg| {
             let (from, to) = ((front - driver.trip.kind.length()).max(leg.from), front.min(leg.to));
-            let holds = self.state.holds[leg.track.0 as usize].iter();
-            holds.filter(|hold| hold.slot as usize != slot).any(|hold| {
+            let users = self.state.users[leg.track.0 as usize].iter();
+            users.filter(|user| user.slot as usize != slot).any(|user| {
                 let (other, shift) =
-                    (&self.state.motions[hold.slot as usize], leg.start - hold.start);
-                let tail = (other.front - f64::from(other.length)).max(hold.from) + shift;
-                tail.max(from) + TOLERANCE < (other.limit.min(hold.to) + shift).min(to)
+                    (&self.state.motions[user.slot as usize], leg.start - user.start);
+                let tail = (other.front - f64::from(other.length)).max(user.from) + shift;
+                tail.max(from) + TOLERANCE < (other.reserved_to.min(user.to) + shift).min(to)
             })
         })
     }
 
     /// Whether a vehicle has passed the position at which it would have to wait for another.
-    fn is_in_claimed_conflict(&mut self, slot: usize, driver: &Driver) -> bool {
+    fn is_in_reserved_conflict(&mut self, slot: usize, driver: &Driver) -> bool {
         let motion = self.state.motions[slot];
-        // A scan skips the cell in which the claim ends, so the claim is set back by one cell.
-        self.state.motions[slot].limit = motion.front - 1.0;
+        // A scan skips the cell in which the reservation ends, so the reservation is set back by
+        // one cell.
+        self.state.motions[slot].reserved_to = motion.front - 1.0;
         let found = self.scan(slot, driver, motion.front);
         self.state.motions[slot] = motion;
-        found.waits.iter().any(|&(applies_from, Wait { slot: other, start, offset, .. })| {
-            let bound = start.max(self.state.motions[other as usize].front + offset - BUMPER);
+        found.leaders.iter().any(|&(applies_from, Leader { slot: other, start, offset, .. })| {
+            let bound = start.max(self.state.motions[other as usize].front + offset - MIN_GAP);
             applies_from.max(bound) + TOLERANCE < motion.front
         })
     }
@@ -82,25 +83,26 @@ impl Traffic {
             let body = kind.ground(&section);
             people.near(body.bounds().grown(SEARCH_MARGIN), &mut |person| {
                 is_free &= body.distance(person.position.truncate()) > person.radius
-                    || (person.position.z - section.position.z).abs() > STOREY;
+                    || (person.position.z - section.position.z).abs() > LEVEL_SEPARATION;
             });
         }
         is_free
     }
 
-    /// Lifts the vehicles that block each other in a cycle, and those that have no claim out of a zone
-    /// while another vehicle rests across their path. Each lift may clear the road for other claims.
+    /// Lifts the vehicles that block each other in a cycle, and those that have no reservation out
+    /// of a zone while another vehicle stands across their path. Each lift may clear the road for
+    /// other reservations.
     pub(super) fn lift_deadlocked(&mut self, revoked: &[Revoked]) {
         for &Revoked { slot, .. } in revoked {
             if self.is_in_blocking_cycle(slot) {
                 self.lift(slot);
             }
         }
-        self.restore_claims(revoked);
-        for claim in revoked {
-            self.restore_claims(std::slice::from_ref(claim));
-            if self.is_trapped_in_zone(claim.slot) {
-                self.lift(claim.slot);
+        self.restore_reservations(revoked);
+        for reserve in revoked {
+            self.restore_reservations(std::slice::from_ref(reserve));
+            if self.is_trapped_in_zone(reserve.slot) {
+                self.lift(reserve.slot);
             }
         }
     }
@@ -109,27 +111,29 @@ impl Traffic {
         let mut is_trapped = false;
         self.with_driver(slot, |traffic, driver| {
             let motion = traffic.state.motions[slot];
-            let exit = traffic.end_of_narrows(slot, driver, motion.limit);
+            let exit = traffic.end_of_zones(slot, driver, motion.reserved_to);
             let exit = exit.min(driver.finish.unwrap_or(f64::MAX));
-            // A claim that ends just before a zone also has its next place of rest beyond the zone.
-            is_trapped = !motion.leaves
-                && Zones::of(&traffic.network, driver, motion.limit, exit).contains(motion.limit)
-                && traffic.scan(slot, driver, exit).obstructed <= exit;
+            // A reservation that ends just before a zone also has its next stopping position beyond
+            // the zone.
+            is_trapped = !motion.will_arrive
+                && Zones::of(&traffic.network, driver, motion.reserved_to, exit)
+                    .contains(motion.reserved_to)
+                && traffic.scan(slot, driver, exit).obstructed_at <= exit;
         });
         is_trapped
     }
 
-    /// Whether the vehicle that blocks this one is blocked by it in turn, directly or through at most
-    /// a few others. A longer cycle is an ordinary jam, which rerouting resolves.
+    /// Whether the vehicle that blocks this one is blocked by it in turn, directly or through at
+    /// most a few others. A longer cycle is an ordinary jam, which rerouting resolves.
     fn is_in_blocking_cycle(&self, slot: usize) -> bool {
         /// The most vehicles in a cycle.
         const MAX_CYCLE: usize = 8;
-        /// A vehicle is blocked if its claim cannot grow by this much, in metres.
+        /// A vehicle is blocked if its reservation cannot grow by this much, in metres.
         const PROGRESS: f64 = 2.0;
         let blocker = |&slot: &usize| {
             let (driver, motion) = (self.state.drivers[slot].as_ref()?, &self.state.motions[slot]);
-            let found = self.scan(slot, driver, motion.limit + PROGRESS + CLEAR);
-            let is_blocked = !motion.leaves && found.block < motion.limit + PROGRESS;
+            let found = self.scan(slot, driver, motion.reserved_to + PROGRESS + CLEAR);
+            let is_blocked = !motion.will_arrive && found.free_to < motion.reserved_to + PROGRESS;
             found.blocker.filter(|_| is_blocked).map(|other| other as usize)
         };
         std::iter::successors(blocker(&slot), blocker).take(MAX_CYCLE).any(|other| other == slot)
@@ -205,8 +209,8 @@ impl Traffic {
         ranked.into_iter().map(|(_, lane, along)| (lane, along)).collect()
     }
 
-    /// Whether a vehicle could stand at a position, whatever its route. This saves a route search for
-    /// each position that is taken.
+    /// Whether a vehicle could stand at a position, whatever its route. This saves a route search
+    /// for each position that is taken.
     fn has_room(
         &mut self,
         transfer: &Transfer,
@@ -216,20 +220,20 @@ impl Traffic {
     ) -> bool {
         let track = &self.network[lane];
         let trip = Trip {
-            steps: vec![Step { way: track.way, trouble: [0; MOST_LANES] }],
-            shares: [along / track.length(), 1.0],
+            route: vec![RouteEdge { edge: track.edge, lane_costs: [0; MAX_LANES] }],
+            fractions: [along / track.length(), 1.0],
             stops: Vec::new(),
             ..transfer.driver.trip
         };
         let mut driver = Driver::new(trip, self.state.steps, people);
-        let has_room = self.take_place(transfer.slot, &mut driver, lane, people).is_some()
+        let has_room = self.try_place(transfer.slot, &mut driver, lane, people).is_some()
             && self.state.motions[transfer.slot].front < along + CANDIDATE_SPACING;
         self.clear_slot(transfer.slot, &driver);
         has_room
     }
 
-    /// Tries to start a vehicle from rest at a position on a lane. Returns whether there was room, or
-    /// `None` if there is no route.
+    /// Tries to start a vehicle from rest at a position on a lane. Returns whether there was room,
+    /// or `None` if there is no route.
     fn start_at(
         &mut self,
         transfer: &Transfer,
@@ -240,19 +244,19 @@ impl Traffic {
     ) -> Option<bool> {
         let &Transfer { slot, driver: old, motion, .. } = transfer;
         let (network, planner) = (matching.new, self.planner(old.trip.kind));
-        let old_step = old.course.legs[old.course.place_of(motion.front)].step;
+        let old_index = old.course.legs[old.course.index_at(motion.front)].route_index;
         let legs = [Leg::whole(network, lane, 0.0, 0)];
         let mut route =
-            transfer.itinerary.route(planner, &legs, along + 1.0, old_step, replanning)?;
-        route.trip.shares[0] = along / network[lane].length();
+            transfer.itinerary.route(planner, &legs, along + 1.0, old_index, replanning)?;
+        route.trip.fractions[0] = along / network[lane].length();
         let mut driver = Driver::new(route.trip, self.state.steps, people);
-        if self.take_place(slot, &mut driver, lane, people).is_none() {
+        if self.try_place(slot, &mut driver, lane, people).is_none() {
             self.clear_slot(slot, &driver);
             return Some(false);
         }
         self.state.motions[slot].id = motion.id;
         resume_stops(matching, old, &mut driver);
-        (driver.call, driver.is_diverted) = (None, route.is_diverted);
+        (driver.visit, driver.is_diverted) = (None, route.is_diverted);
         driver.free_speed = free_speed(network, &driver, self.state.motions[slot].front);
         self.state.drivers[slot] = Some(driver);
         Some(true)

@@ -1,4 +1,4 @@
-//! What lies across the tracks: stop lines, lights and pedestrian crossings.
+//! Places traffic controls on the tracks: stop lines, signals and pedestrian crossings.
 
 use flaneur_city::{Approach, Arm, Crossing, CrossingId, End};
 use flaneur_geom::{Bounds, polyline};
@@ -7,24 +7,24 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::build::{MAJOR_ROAD, MINOR_ROAD};
-use super::{Network, TrackId, WayId};
+use super::{EdgeId, Network, TrackId};
 
-/// A stop sign within this many metres of a junction is that junction's.
+/// A stop sign within this distance of a junction applies to that junction, in metres.
 const SIGN_REACH: f64 = 25.0;
-/// A tram track or cycle path within this many metres of a street's lights, and with a direction
-/// within this cosine of the street's, obeys them too.
-const LIGHTS_REACH: f64 = 12.0;
-const ALONGSIDE: f64 = 0.85;
-/// Things more than this many metres above each other do not meet.
-pub(super) const STOREY: f64 = 3.0;
+/// Rails or a cycle path that run beside a street obey its signals within this distance, in metres.
+const SIGNAL_REACH: f64 = 12.0;
+/// A track runs beside a street if the cosine of the angle between them is above this.
+const MIN_PARALLEL_COSINE: f64 = 0.85;
+/// Tracks and crossings that differ in height by more than this do not meet, in metres.
+pub(super) const LEVEL_SEPARATION: f64 = 3.0;
 
-/// A group of lights that holds a track.
+/// A signal group that controls a track.
 #[derive(Clone, Debug)]
-pub(crate) struct Light {
+pub(crate) struct Signal {
     pub along: f64,
     pub controller: usize,
     pub group: usize,
-    /// The turns that it is for; all, if empty.
+    /// The turns that it controls; all, if empty.
     pub turns: Vec<Turn>,
 }
 
@@ -37,17 +37,19 @@ pub(crate) struct Crosswalk {
     pub kind: CrossingKind,
 }
 
-pub(super) fn place(network: &mut Network) {
+pub(super) fn place_controls(network: &mut Network) {
     let city = network.city.clone();
-    let ways: FxHashMap<Arm, WayId> =
-        (0..).zip(&network.ways).map(|(id, way)| (way.arm, WayId(id))).collect();
+    let edges: FxHashMap<Arm, EdgeId> =
+        (0..).zip(&network.edges).map(|(id, edge)| (edge.arm, EdgeId(id))).collect();
     stop_lines(network);
 
-    for (controller, lights) in city.controllers().iter().enumerate() {
-        for (group, it) in lights.groups.iter().enumerate() {
-            network.walk_lights.extend(it.crossing.map(|crossing| (crossing, (controller, group))));
+    for (controller, signals) in city.controllers().iter().enumerate() {
+        for (group, it) in signals.groups.iter().enumerate() {
+            network
+                .pedestrian_signals
+                .extend(it.crossing.map(|crossing| (crossing, (controller, group))));
             let Some(approach) = it.approach else { continue };
-            let own = ways.get(&approach.arm).into_iter().flat_map(|&way| &network[way].lanes);
+            let own = edges.get(&approach.arm).into_iter().flat_map(|&edge| &network[edge].lanes);
             let mut held: Vec<_> = own
                 .map(|&lane| (lane, network.along_lane(lane, approach.along), it.turns.clone()))
                 .collect();
@@ -57,7 +59,7 @@ pub(super) fn place(network: &mut Network) {
                 );
             }
             for (id, along, turns) in held {
-                network.tracks[id.0 as usize].lights.push(Light {
+                network.tracks[id.0 as usize].signals.push(Signal {
                     along,
                     controller,
                     group,
@@ -67,12 +69,12 @@ pub(super) fn place(network: &mut Network) {
         }
     }
 
-    // Between the junctions of one controller there are no lights, so whoever is there gives way.
+    // There are no signals between the junctions of one controller, so vehicles there yield.
     for id in 0..network.tracks.len() {
-        let (lane, way) = (&network.tracks[id], &network[network.tracks[id].way]);
+        let (lane, edge) = (&network.tracks[id], &network[network.tracks[id].edge]);
         if lane.stop_line.is_some()
-            && lane.lights.is_empty()
-            && city[city[way.arm.link].end(way.arm.end).junction].signalled
+            && lane.signals.is_empty()
+            && city[city[edge.arm.link].end(edge.arm.end).junction].signalled
         {
             for turn in lane.next.clone() {
                 let priority = &mut network.tracks[turn.0 as usize].priority;
@@ -92,46 +94,48 @@ pub(super) fn place(network: &mut Network) {
 fn stop_lines(network: &mut Network) {
     let city = network.city.clone();
     let signs = city.signs().iter().filter(|sign| sign.sign == Sign::Stop);
-    let halting: FxHashSet<Arm> = signs
+    let with_stop_sign: FxHashSet<Arm> = signs
         .filter_map(|sign| {
             let end = if sign.traffic == Direction::Forward { End::Finish } else { End::Start };
             let is_near = city[sign.link].distance_from_end(end, sign.position.along) < SIGN_REACH;
             is_near.then_some(Arm { link: sign.link, end })
         })
         .collect();
-    for way in 0..network.ways.len() {
-        let (arm, lanes) = (network.ways[way].arm, network.ways[way].lanes.clone());
+    for edge in 0..network.edges.len() {
+        let (arm, lanes) = (network.edges[edge].arm, network.edges[edge].lanes.clone());
         let end = city[arm.link].end(arm.end);
-        let must_halt = halting.contains(&arm) && !city[end.junction].signalled;
+        let has_stop_sign = with_stop_sign.contains(&arm) && !city[end.junction].signalled;
         for lane in lanes {
             network.tracks[lane.0 as usize].stop_line =
-                end.stop_line.map(|along| (network.along_lane(lane, along), must_halt));
+                end.stop_line.map(|along| (network.along_lane(lane, along), has_stop_sign));
         }
     }
 }
 
-/// The tram tracks and cycle paths that run beside an approach, with how far along each its line is.
+/// The rails and cycle paths that run beside an approach, each with the position abreast of the
+/// approach's stop line.
 fn alongside(network: &Network, approach: Approach) -> impl Iterator<Item = (TrackId, f64)> + '_ {
     let (city, link) = (&network.city, &network.city[approach.arm.link]);
     let (at, heading) = (link.skeleton.point_at(approach.along), city.heading_at(approach));
-    network.index.touching(Bounds::around(at, LIGHTS_REACH)).filter_map(move |&id| {
+    network.index.touching(Bounds::around(at, SIGNAL_REACH)).filter_map(move |&id| {
         let track = &network[id];
-        let own = &city[network[track.way].arm.link];
+        let own = &city[network[track.edge].arm.link];
         let is_apart = !own.class.is_street() && own.level == link.level;
         let (along, off) = track.line.nearest(at);
         let is_abreast = (track.line.point(along).truncate() - at).dot(heading).abs() < 0.5;
         (is_apart
             && matches!(track.lane_kind, LaneKind::Tram | LaneKind::Cycle)
-            && off < LIGHTS_REACH
+            && off < SIGNAL_REACH
             && is_abreast
-            && track.line.heading(along, 1.0).dot(heading) > ALONGSIDE)
+            && track.line.heading(along, 1.0).dot(heading) > MIN_PARALLEL_COSINE)
             .then_some((id, along))
     })
 }
 
 fn crosswalks(network: &Network, id: CrossingId, crossing: &Crossing) -> Vec<(TrackId, Crosswalk)> {
-    /// A track that meets a crossing at a finer angle than this sine leaves it as if at this one.
-    const FINEST: f64 = 0.5;
+    /// The least sine of the angle between a track and a crossing that is used. It limits the
+    /// length of a very oblique crossing.
+    const MIN_SINE: f64 = 0.5;
     let Some(bounds) = Bounds::of(crossing.line.iter().copied()) else { return Vec::new() };
     let mut found = Vec::new();
     for &track in network.index.touching(bounds) {
@@ -139,14 +143,16 @@ fn crosswalks(network: &Network, id: CrossingId, crossing: &Crossing) -> Vec<(Tr
             let [(start, a), (end, b)] = [pair[0], pair[1]];
             let own = [a.truncate(), b.truncate()];
             for other in polyline::segments(&crossing.line) {
-                let Some((share, _)) = polyline::crossing(own, other) else { continue };
-                let at = a.lerp(b, share);
-                if (network.city.height_on(crossing.level, at.truncate()) - at.z).abs() > STOREY {
+                let Some((fraction, _)) = polyline::crossing(own, other) else { continue };
+                let at = a.lerp(b, fraction);
+                if (network.city.height_on(crossing.level, at.truncate()) - at.z).abs()
+                    > LEVEL_SEPARATION
+                {
                     continue;
                 }
                 let [u, v] = [own, other].map(|[a, b]| (b - a).normalize_or_zero());
-                let reach = crossing.width / 2.0 / u.perp_dot(v).abs().max(FINEST);
-                let middle = start + (end - start) * share;
+                let reach = crossing.width / 2.0 / u.perp_dot(v).abs().max(MIN_SINE);
+                let middle = start + (end - start) * fraction;
                 let (from, to) = (middle - reach, middle + reach);
                 found.push((track, Crosswalk { from, to, id, kind: crossing.kind }));
             }
