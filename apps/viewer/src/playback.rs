@@ -206,7 +206,7 @@ fn serve(
         if let Some((id, velocity)) = steered {
             simulation.steer(id, Some(velocity));
         }
-        simulation.simplify_beyond(wishes.focus);
+        simulation.world_mut().simplify_beyond(wishes.focus);
         let start = Instant::now();
         while simulation.time() < until - TICK / 100.0
             && !simulation.is_finished()
@@ -223,9 +223,9 @@ fn serve(
             routes: routes.collect(),
             vehicle_route: wishes
                 .vehicle_route_of
-                .and_then(|id| simulation.vehicle_route(VehicleId(id)))
+                .and_then(|id| simulation.world().vehicle_route(VehicleId(id)))
                 .unwrap_or_default(),
-            walkers: simulation.walkers_on_device(),
+            walkers: simulation.world_mut().walkers_on_device(),
             gpu_error: simulation.options().backend.fault(),
             profiles: profiles.take(),
             finished: simulation.is_finished(),

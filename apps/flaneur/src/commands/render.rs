@@ -240,7 +240,7 @@ pub(super) fn simulate_until(
     bar.iter().for_each(|bar| bar.set_length((until / TICK) as u64));
     loop {
         if until - simulation.time() <= LEAD_IN_S {
-            snapshots.push_with(&simulation.snapshot(), simulation.walkers_on_device());
+            snapshots.push_with(&simulation.snapshot(), simulation.world_mut().walkers_on_device());
         }
         if simulation.time() >= until - TICK / 100.0 {
             return;

@@ -1,7 +1,6 @@
 //! The flags for people with no route.
 
-use flaneur_heightmap::Strategy;
-use flaneur_sim::Options;
+use flaneur_sim::{Options, WanderStrategy};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum StrategyArg {
@@ -13,7 +12,7 @@ enum StrategyArg {
 
 #[derive(clap::Args, Default)]
 pub struct WandererArgs {
-    /// People with no route, who steer by the height map alone
+    /// People with no route, who walk straight on and turn where the way is blocked
     #[arg(long, value_name = "N")]
     wanderers: Option<usize>,
     /// How they avoid walls and drops [default: look-ahead]
@@ -30,7 +29,7 @@ impl WandererArgs {
             options.people.get_or_insert(0);
         }
         if self.strategy == Some(StrategyArg::NextStep) {
-            options.wandering.strategy = Strategy::NextStep;
+            options.wander_strategy = WanderStrategy::NextStep;
         }
     }
 }

@@ -47,10 +47,9 @@ impl PhysicsThread {
             let mut engine = lock(&engine);
             if std::mem::take(&mut is_new) {
                 engine.set_city(Arc::clone(simulation.city()));
-                engine.forget_crowd();
+                engine.forget_world();
             }
-            // The crowd began in this same city, so on failure it keeps the surface that it has.
-            let _ = engine.obstruct(simulation);
+            engine.update_obstacles(simulation.world_mut());
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2};
 
 use crate::settings::{metres, millimetres};
-use crate::tile::{Kind, TILE_CELLS, TILE_SHIFT, Tile};
+use crate::tile::{Kind, TILE_SHIFT, Tile};
 use crate::{Error, HeightMap};
 
 /// The side of the square of tiles that a cursor caches, in tiles.
@@ -60,17 +60,6 @@ impl Cursor<'_> {
         let found = layers.find(|layer| layer.kind() != Kind::Top && is_near(layer.height()));
         drop(layers);
         self.check().map(|()| found.map(|layer| metres(layer.height())))
-    }
-
-    /// Tecchia and Chrysanthou's step test. Returns the height of the cell's floor within `max_climb`
-    /// of `height`, if that floor is open. All heights are in millimetres.
-    #[inline(always)]
-    pub(crate) fn step_onto(&mut self, cell: IVec2, height: i32, max_climb: i32) -> Option<i32> {
-        let (planes, mut index) = (&self.tile(cell).planes, Tile::place_of(cell));
-        while (planes.get(index)?.height() - height).abs() > max_climb {
-            index += TILE_CELLS;
-        }
-        planes[index].is_open().then(|| planes[index].height())
     }
 
     /// The heights of a cell's open floors, in millimetres.

@@ -21,12 +21,4 @@ pub enum Error {
     /// A file cannot be read, or is not an intact height map.
     #[error(transparent)]
     File(#[from] FileError),
-    /// The map has too little floor for the people asked for.
-    #[error("there is room for about {found} wanderers, not {wanted}")]
-    NoRoom {
-        /// How many were asked for.
-        wanted: usize,
-        /// How many could be placed.
-        found: usize,
-    },
 }

@@ -27,7 +27,6 @@ mod settings;
 mod solids;
 mod tile;
 mod trace;
-mod wander;
 
 pub use bake::Baker;
 pub use cursor::{Cursor, Floor};
@@ -37,4 +36,3 @@ pub use map::HeightMap;
 pub use raster::Raster;
 pub use settings::Settings;
 pub use trace::{Grid, Joint, Level, Walkable};
-pub use wander::{Strategy, Wanderer, Wanderers, Wandering};

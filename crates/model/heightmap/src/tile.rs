@@ -37,10 +37,6 @@ impl Layer {
         self.0 >> 2
     }
 
-    pub fn is_open(self) -> bool {
-        self.0 & 3 == Kind::Open as i32
-    }
-
     pub fn kind(self) -> Kind {
         [Kind::Open, Kind::Walled, Kind::Top, Kind::Nothing][self.0 as usize & 3]
     }

@@ -9,7 +9,7 @@ use flaneur_city::{City, CityBuilder};
 use flaneur_geom::Bounds;
 use flaneur_physics::{Thing, Things};
 use flaneur_plan::Plan;
-use flaneur_sim::{Options, Simulation, TICK};
+use flaneur_sim::{Options, PreparedEdit, Simulation, TICK};
 
 use super::sequencer::SequencerRequest;
 use super::store::Store;
@@ -65,6 +65,10 @@ pub(super) struct SimulationThread {
     options: Options,
     simulation: Option<Simulation>,
     starting: Option<JoinHandle<Result<Simulation, flaneur_sim::Error>>>,
+    /// The thread that prepares an edited city for the simulation.
+    editing: Option<JoinHandle<Result<PreparedEdit, flaneur_sim::Error>>>,
+    /// Whether `city` is newer than the one that the simulation has or is being given.
+    has_new_city: bool,
     objects: Things,
     /// The objects as the store has them, sorted by id.
     stored: Vec<Thing>,
@@ -91,6 +95,8 @@ impl SimulationThread {
             options,
             simulation: None,
             starting: None,
+            editing: None,
+            has_new_city: false,
             objects,
             stored: Vec::new(),
             ticks: 0,
@@ -145,7 +151,7 @@ impl SimulationThread {
             SimulationInput::City(Err(cause)) => self.warning = Some(build_failure(&cause)),
             SimulationInput::City(Ok(city)) => {
                 self.objects.set_city(Arc::clone(&city));
-                (self.city, self.warning) = (city, None);
+                (self.city, self.warning, self.has_new_city) = (city, None, true);
                 if self.simulation.is_none() {
                     self.restart();
                 }
@@ -181,9 +187,23 @@ impl SimulationThread {
     fn start(&mut self, started: Result<Simulation, flaneur_sim::Error>) {
         self.warning = started.as_ref().err().map(|cause| format!("there is no crowd: {cause}"));
         self.simulation = started.ok();
-        self.objects.forget_crowd();
-        if self.simulation.as_ref().is_some_and(|it| !Arc::ptr_eq(it.city(), &self.city)) {
-            self.objects.set_city(Arc::clone(&self.city));
+        self.objects.forget_world();
+        self.editing = None;
+        self.has_new_city =
+            self.simulation.as_ref().is_some_and(|it| !Arc::ptr_eq(it.city(), &self.city));
+    }
+
+    /// Moves the simulation into the latest city, as soon as another thread has prepared that.
+    fn follow_edits(&mut self) {
+        let Some(simulation) = &mut self.simulation else { return };
+        if let Some(Ok(edit)) = self.editing.take_if(|it| it.is_finished()).map(JoinHandle::join)
+            && let Err(cause) = edit.and_then(|edit| simulation.apply_edit(edit))
+        {
+            self.warning = Some(format!("the crowd does not follow the last change: {cause}"));
+        }
+        if self.editing.is_none() && std::mem::take(&mut self.has_new_city) {
+            let prepare = simulation.prepare_edit(Arc::clone(&self.city));
+            self.editing = Some(std::thread::spawn(|| on_own_pool(prepare)));
         }
     }
 
@@ -195,12 +215,11 @@ impl SimulationThread {
             self.start(started);
         }
         self.objects.advance(TICK);
+        self.follow_edits();
         let Some(simulation) = &mut self.simulation else { return };
         let was_finished = simulation.is_finished();
+        self.objects.update_obstacles(simulation.world_mut());
         simulation.tick();
-        if let Err(cause) = self.objects.obstruct(simulation) {
-            self.warning = Some(format!("the crowd does not follow the last change: {cause}"));
-        }
         // A finished scenario starts again.
         if simulation.is_finished() && !was_finished {
             self.restart();
@@ -236,4 +255,12 @@ impl SimulationThread {
 
 fn build_failure(cause: &str) -> String {
     format!("the plan gives no city: {cause}")
+}
+
+/// Does some work on a thread pool of its own. On the crowd's pool, a tick would queue behind it.
+fn on_own_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    match rayon::ThreadPoolBuilder::new().build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
+    }
 }

@@ -1,12 +1,15 @@
 //! Where trips end, and the choice among several ends.
 
+use std::collections::BTreeMap;
+
 use flaneur_nav::{
-    Area, Clearance, Corridor, Fixed, Navigation, Route, Spot, Surface, Temperament, queue_cost,
+    Area, Clearance, Corridor, Fixed, GroundChange, Navigation, Relocation, Route, Spot, Surface,
+    Temperament, queue_cost,
 };
 use glam::Vec2;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::WanderStrategy;
 use crate::passages::{PassageId, Passages};
 
 /// An exit's place among those of a crowd.
@@ -27,25 +30,31 @@ pub enum Exit {
     Door(Spot),
 }
 
-/// Where a trip ends.
+/// What a person makes for. They leave on reaching a spot or an exit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Goal {
-    /// At one spot.
+    /// One spot.
     Spot(Spot),
-    /// At whichever of some exits is open and the least trouble.
+    /// One exit.
+    Exit(ExitId),
+    /// Whichever of some exits is open and costs the least to reach.
     AnyExit(ExitSetId),
+    /// Nothing: they walk straight on with no route, and turn where the way is blocked.
+    Wander(WanderStrategy),
+    /// Nothing: they stand where they are.
+    Stay,
 }
 
 /// The exits of a crowd, and the sets of them that people choose from.
 #[derive(Clone, Debug, Default)]
 pub struct Exits {
     all: Vec<Exit>,
-    closed: Vec<bool>,
+    pub(crate) closed: Vec<bool>,
     choices: Vec<Vec<ExitId>>,
     pub(crate) passages: Passages,
     /// How many people queue to leave by each passage.
-    pub(crate) queues: FxHashMap<PassageId, u32>,
+    pub(crate) queues: BTreeMap<PassageId, u32>,
 }
 
 /// A way to an end, with its first leg worked out.
@@ -53,6 +62,17 @@ pub(crate) struct PlannedRoute {
     pub route: Route,
     pub corridor: Corridor,
     pub exit: Option<ExitId>,
+}
+
+impl PlannedRoute {
+    /// That of someone at `spot` who has nowhere to go.
+    pub(crate) fn none(spot: Spot, temperament: Temperament) -> Self {
+        Self {
+            route: Route::ending_at(spot, temperament),
+            corridor: Corridor::ending_at(spot),
+            exit: None,
+        }
+    }
 }
 
 impl Exits {
@@ -77,7 +97,51 @@ impl Exits {
     /// Takes on the exits and choices of `new`, and adds the passages that lead into them.
     pub(crate) fn replace(&mut self, new: Self, surface: &Surface) {
         (self.all, self.closed, self.choices) = (new.all, new.closed, new.choices);
-        self.passages.add_exits(&self.all, surface);
+        self.passages.set_exits((0..).map(ExitId).zip(&self.all), surface);
+    }
+
+    /// Adds an open exit, and the passages that lead into it.
+    pub(crate) fn add_on(&mut self, exit: Exit, surface: &Surface) -> ExitId {
+        let id = self.add(exit);
+        self.passages.set_exits(self.all.last().map(|exit| (id, exit)).into_iter(), surface);
+        id
+    }
+
+    /// Whether a goal names no exit or set that is not among these.
+    pub fn knows(&self, goal: Goal) -> bool {
+        match goal {
+            Goal::Exit(exit) => (exit.0 as usize) < self.all.len(),
+            Goal::AnyExit(set) => (set.0 as usize) < self.choices.len(),
+            _ => true,
+        }
+    }
+
+    /// Lays the exits again where the ground has changed, and updates all passages there.
+    pub(crate) fn follow(&mut self, navigation: &Navigation, change: &GroundChange) {
+        let mut changed = Vec::new();
+        for (id, exit) in (0..).map(ExitId).zip(&mut self.all) {
+            if let Exit::Area(area) = exit
+                && area.is_near(change)
+            {
+                *area = area.laid_on(navigation.surface());
+                changed.push((id, &*exit));
+            }
+        }
+        self.passages.set_exits(changed.into_iter(), navigation.surface());
+        self.passages.follow(navigation, change);
+    }
+
+    /// The same exits and sets on another surface. A door that has no ground there admits nobody.
+    pub(crate) fn relocated(&self, relocation: Relocation) -> Self {
+        let surface = relocation.surface();
+        let relocated = |exit: &Exit| match exit {
+            Exit::Area(area) => Exit::Area(area.laid_on(surface)),
+            Exit::Door(spot) => {
+                relocation.spot(*spot).map_or(Exit::Area(Area::default()), Exit::Door)
+            }
+        };
+        let all = self.all.iter().map(relocated).collect();
+        Self { all, closed: self.closed.clone(), choices: self.choices.clone(), ..Self::default() }
     }
 
     #[cfg(feature = "gpu")]
@@ -124,12 +188,14 @@ impl Exits {
                 navigation.corridor(from, route.waypoints().next()?.spot, temperament)?;
             Some(PlannedRoute { route, corridor, exit })
         };
-        let ends = match end {
-            Goal::Spot(to) => return way_to(to, None),
-            Goal::AnyExit(choice) => {
-                self.nearest_first(navigation.surface(), from, choice, temperament.clearance())
-            }
+        let surface = navigation.surface();
+        let exits = match &end {
+            &Goal::Spot(to) => return way_to(surface.refresh(to)?, None),
+            Goal::Wander(_) | Goal::Stay => return Some(PlannedRoute::none(from, temperament)),
+            Goal::Exit(exit) => std::slice::from_ref(exit),
+            Goal::AnyExit(set) => &self.choices[set.0 as usize],
         };
+        let ends = self.nearest_first(surface, from, exits, temperament.clearance());
         let (mut best, mut least, mut weighed) = (None, f32::INFINITY, 0);
         for &(to, exit) in &ends {
             if LOYALTY * from.at.distance(to.at) >= least || weighed == MOST_WEIGHED {
@@ -164,15 +230,15 @@ impl Exits {
         &self,
         surface: &Surface,
         from: Spot,
-        choice: ExitSetId,
+        exits: &[ExitId],
         needs: Clearance,
     ) -> Vec<(Spot, ExitId)> {
-        let open = self.choices[choice.0 as usize]
+        let open = exits
             .iter()
             .filter(|&&exit| !self.is_closed(exit) && self.passages.admits(exit, needs));
         let nearest = |&exit: &ExitId| match &self.all[exit.0 as usize] {
             Exit::Area(area) => Some((area.nearest_spot(surface, from)?, exit)),
-            Exit::Door(spot) => Some((*spot, exit)),
+            Exit::Door(spot) => Some((surface.refresh(*spot)?, exit)),
         };
         let mut ends: Vec<_> = open.filter_map(nearest).collect();
         ends.sort_by_key(|(to, _)| from.at.distance(to.at).to_bits());

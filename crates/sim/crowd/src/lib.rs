@@ -43,10 +43,11 @@ mod trip;
 mod walker;
 
 pub use backend::Backend;
-pub use crowd::{Arrival, Crowd, State};
+pub use crowd::{Arrival, Crowd, SavedCrowd};
 #[cfg(feature = "gpu")]
 pub use device::DeviceWalkers;
 pub use exits::{Exit, ExitId, ExitSetId, Exits, Goal};
+pub use journey::WanderStrategy;
 pub use kernel::STEP;
 pub use passages::{Capacity, Passage, PassageKind};
 pub use trip::{Stop, Trip};

@@ -1,8 +1,9 @@
 //! Where each party of companions is, so that its members can keep together.
 
+use std::collections::BTreeMap;
+
 use flaneur_nav::Fixed;
 use glam::Vec2;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{STEP, Walker};
@@ -28,7 +29,7 @@ pub(crate) struct Parties {
     /// By slot, each with the slot of another member. Those make a ring.
     members: Vec<(Whereabouts, u32)>,
     /// The slot of one member of each.
-    leaders: FxHashMap<u32, u32>,
+    leaders: BTreeMap<u32, u32>,
 }
 
 impl Parties {

@@ -35,6 +35,8 @@ pub struct Trip {
     pub(crate) from: Spot,
     pub(crate) journey: Journey,
     pub(crate) radius: f32,
+    /// The revision of the surface that it was planned on.
+    pub(crate) revision: u64,
 }
 
 impl Trip {
@@ -53,7 +55,13 @@ impl Trip {
         let corridor =
             navigation.corridor(from, route.waypoints().next()?.spot, route.temperament())?;
         let end = Goal::Spot(route.destination());
-        Some(Self::by(from, PlannedRoute { route, corridor, exit: None }, end, Vec::new()))
+        Some(Self::by(
+            navigation,
+            from,
+            PlannedRoute { route, corridor, exit: None },
+            end,
+            Vec::new(),
+        ))
     }
 
     /// A trip by some stops to an end, as things stand in `crowd`; `None` if there is no way to the
@@ -68,12 +76,23 @@ impl Trip {
         let first = stops.first().map_or(end, |stop| Goal::Spot(stop.spot));
         let way = crowd.exits().way(crowd.navigation(), from, first, temperament, None)?;
         stops.reverse();
-        Some(Self::by(from, way, end, stops))
+        Some(Self::by(crowd.navigation(), from, way, end, stops))
     }
 
-    fn by(from: Spot, way: PlannedRoute, end: Goal, stops: Vec<Stop>) -> Self {
+    fn by(
+        navigation: &Navigation,
+        from: Spot,
+        way: PlannedRoute,
+        end: Goal,
+        stops: Vec<Stop>,
+    ) -> Self {
         let radius = way.route.temperament().radius.clamp(*Self::RADII.start(), *Self::RADII.end());
-        Self { from, journey: Journey::new(way, end, stops), radius }
+        Self {
+            from,
+            journey: Journey::new(way, end, stops),
+            radius,
+            revision: navigation.surface().revision(),
+        }
     }
 
     /// Their speed when unhindered, in metres a second, up to [`MAX_SPEED`](Self::MAX_SPEED).

@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bits;
 mod body;
 mod error;
 mod fixed;
@@ -29,12 +30,12 @@ pub use body::{Clearance, LARGEST_ON_FOOT, USUAL_RADIUS, WALL_CLEARANCE, wall_cl
 pub use error::Error;
 pub use fixed::Fixed;
 pub use route::{
-    Bottleneck, ClosureArea, Congestion, Corridor, Navigation, Path, Relocation, Route, Threshold,
-    Waypoint, queue_cost,
+    Bottleneck, ClosureArea, Congestion, Corridor, GroundChange, Navigation, ObstacleChanges, Path,
+    Relocation, Route, Threshold, Waypoint, queue_cost,
 };
 pub use surface::{
-    Area, ConnectorId, Control, Flight, Mouth, NavConnector, Obstacle, Opening, Spot, Surface,
-    TriangleId, Wall,
+    Area, ConnectorId, Control, Flight, Mouth, NavConnector, Obstacle, ObstacleId, Opening, Spot,
+    Surface, TriangleId, Wall,
 };
 pub use temperament::{GroundType, Temperament};
 

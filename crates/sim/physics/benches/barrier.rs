@@ -1,18 +1,20 @@
 //! How soon people plan their way round a barrier, in towns whose crowds run in real time.
 //!
 //! A barrier is dropped across somebody's way, 20 m ahead of them. The time runs from its coming to
-//! rest until their route is clear of it.
+//! rest until their route is clear of it. `FLANEUR_MAP` names a map to try as well.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use flaneur_city::City;
 use flaneur_physics::{Fit, Shape, Thing, ThingId, Things};
+use flaneur_plan::Plan;
 use flaneur_sim::{Options, Simulation, TICK};
 use glam::{DVec3, Quat};
 
 /// The side of each town in metres, and its people.
 const TOWNS: [(f64, usize); 3] = [(500.0, 2000), (1200.0, 20_000), (2000.0, 20_000)];
+const PEOPLE_ON_MAP: [usize; 2] = [20_000, 200_000];
 const DROPS: usize = 9;
 const AHEAD_M: f64 = 20.0;
 /// A route is followed in strides of this length, which is less than a barrier is thick.
@@ -22,22 +24,34 @@ const PATIENCE: Duration = Duration::from_secs(15);
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Outcome<()> {
+    println!("Target: 0.2 s");
     for (side, people) in TOWNS {
-        let city = Arc::new(City::build(&flaneur_generate::town(1, side)?)?);
-        let mut options = Options::default();
-        options.people = Some(people);
-        let mut simulation = Simulation::new(Arc::clone(&city), &options)?;
-        let (mut things, mut times) = (Things::new(city, Fit::default()), Vec::new());
-        for person in 1..=people as u32 {
-            times.extend(trial(&mut simulation, &mut things, person)?);
-            if times.len() == DROPS {
-                break;
-            }
-        }
-        times.sort_by(f64::total_cmp);
-        let (median, most) = (times[DROPS / 2], times[DROPS - 1]);
-        println!("{side} m, {people} people: {median:.2} s (median), {most:.2} s (most)");
+        measure(&format!("{side} m"), &flaneur_generate::town(1, side)?, people)?;
     }
+    if let Some(map) = std::env::var_os("FLANEUR_MAP") {
+        let plan = flaneur_import::import(&[std::path::Path::new(&map)], &Default::default())?.plan;
+        for people in PEOPLE_ON_MAP {
+            measure("the map", &plan, people)?;
+        }
+    }
+    Ok(())
+}
+
+fn measure(name: &str, plan: &Plan, people: usize) -> Outcome<()> {
+    let city = Arc::new(City::build(plan)?);
+    let mut options = Options::default();
+    options.people = Some(people);
+    let mut simulation = Simulation::new(Arc::clone(&city), &options)?;
+    let (mut things, mut times) = (Things::new(city, Fit::default()), Vec::new());
+    for person in 1..=people as u32 {
+        times.extend(trial(&mut simulation, &mut things, person)?);
+        if times.len() == DROPS {
+            break;
+        }
+    }
+    times.sort_by(f64::total_cmp);
+    let (median, most) = (times[DROPS / 2], times[DROPS - 1]);
+    println!("{name}, {people} people: {median:.3} s (median), {most:.3} s (most)");
     Ok(())
 }
 
@@ -63,16 +77,19 @@ fn trial(simulation: &mut Simulation, things: &mut Things, person: u32) -> Outco
     for tick in 1.. {
         things.advance(TICK);
         let (is_resting, now) = (things.all().all(|it| it.is_resting), Instant::now());
-        simulation.tick();
-        things.obstruct(simulation)?;
-        if is_resting {
+        let is_clear = |simulation: &Simulation, things: &Things| {
             let (obstacles, points) = (things.obstacles(), way(simulation, person));
             let is_barred =
                 |at: &DVec3| obstacles.iter().any(|it| it.outline.contains(at.truncate()));
-            if !points.is_empty() && !points.iter().any(is_barred) {
-                break;
-            }
-            rested.get_or_insert(now);
+            !points.is_empty() && !points.iter().any(is_barred)
+        };
+        if is_resting && rested.is_none() && !is_clear(simulation, things) {
+            rested = Some(now);
+        }
+        things.update_obstacles(simulation.world_mut());
+        simulation.tick();
+        if is_resting && (rested.is_none() || is_clear(simulation, things)) {
+            break;
         }
         if start.elapsed() > PATIENCE {
             let (at, left) = (things.all().last().map(|it| it.position), way(simulation, person));

@@ -24,7 +24,7 @@ mod cells;
 mod error;
 mod form;
 mod hull;
-mod obstructing;
+mod obstacles;
 mod pairs;
 mod shape;
 mod thing;

@@ -13,7 +13,7 @@ use rapier3d::prelude::{
 
 use crate::cells::{self, Cell, Cells};
 use crate::hull::{Hull, vector};
-use crate::obstructing::{Obstructing, Rest};
+use crate::obstacles::{Placements, Rest};
 use crate::pairs::{Mover, Pairs, bounds};
 use crate::{Error, Shape, Thing, ThingId};
 
@@ -52,7 +52,7 @@ pub(crate) struct Body {
 pub struct Things {
     pub(crate) city: Arc<City>,
     pub(crate) bodies: BTreeMap<ThingId, Body>,
-    pub(crate) obstructing: Obstructing,
+    pub(crate) placements: Placements,
     fit: Fit,
     /// What the 32-bit positions are relative to.
     origin: DVec3,
@@ -73,12 +73,12 @@ impl Things {
     /// None yet. The city must have the floors of its placed meshes.
     pub fn new(city: Arc<City>, fit: Fit) -> Self {
         let world = PhysicsWorld { gravity: vector(GRAVITY), ..PhysicsWorld::default() };
-        let (bodies, obstructing, origin, pairs, cells, hulls, owed, has_lost_one) =
+        let (bodies, placements, origin, pairs, cells, hulls, owed, has_lost_one) =
             Default::default();
         Self {
             city,
             bodies,
-            obstructing,
+            placements,
             fit,
             origin,
             world,
@@ -140,7 +140,7 @@ impl Things {
     /// Takes an object away, and says whether there was one. What lay on it falls.
     pub fn remove(&mut self, id: ThingId) -> bool {
         let Some(body) = self.bodies.remove(&id) else { return false };
-        self.obstructing.is_stale |= body.thing.is_resting;
+        self.placements.outdated.extend(body.thing.is_resting.then_some(id));
         self.has_lost_one = self.world.remove_body(body.handle).is_some();
         true
     }
@@ -152,7 +152,8 @@ impl Things {
 
     /// Goes on in an edited city, as soon as another thread has meshed what the objects lie on.
     pub fn set_city(&mut self, city: Arc<City>) {
-        (self.city, self.obstructing.is_stale) = (city, true);
+        self.city = city;
+        self.placements.outdated.extend(self.bodies.keys());
     }
 
     /// Lets some seconds pass. An object that falls off the city is gone.
@@ -215,7 +216,9 @@ impl Things {
                 self.origin + Vec3::from(body.position().translation.to_array()).as_dvec3();
             thing.rotation = Quat::from_array(body.position().rotation.to_array());
             thing.velocity = body.linvel().to_array().into();
-            self.obstructing.is_stale |= rest.follow(thing, body.angvel().length());
+            if rest.follow(thing, body.angvel().length()) {
+                self.placements.outdated.insert(thing.id);
+            }
         }
     }
 

@@ -176,13 +176,9 @@ fn people_walk_round_a_row_of_dropped_barriers() {
     let goes_round =
         |simulation: &Simulation| simulation.route(1).unwrap().iter().any(|at| at.x.abs() > 8.0);
     assert!(!goes_round(&simulation));
-    for _ in 0..10_000 {
-        things.obstruct(&mut simulation).unwrap();
-        std::thread::sleep(std::time::Duration::from_millis(2));
-        if goes_round(&simulation) {
-            break;
-        }
-    }
+    things.update_obstacles(simulation.world_mut());
+    simulation.tick();
+    assert!(goes_round(&simulation));
     while !simulation.is_finished() {
         simulation.tick();
         assert!(simulation.time() < 120.0);

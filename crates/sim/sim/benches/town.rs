@@ -11,8 +11,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use flaneur_city::City;
-use flaneur_nav::{Navigation, Spot, Temperament};
 use flaneur_sim::{Options, Simulation, TICK};
+use flaneur_world::Temperament;
+use flaneur_world::walking::{Navigation, Spot};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

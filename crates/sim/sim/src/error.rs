@@ -6,9 +6,9 @@ use crate::{MAX_PEOPLE, MAX_VEHICLES};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The walkable surface cannot be made.
+    /// The world cannot be made.
     #[error(transparent)]
-    Navigation(#[from] flaneur_nav::Error),
+    World(#[from] flaneur_world::Error),
     /// More than [`MAX_PEOPLE`] were asked for.
     #[error("{0} people are more than the limit of {MAX_PEOPLE}")]
     TooManyPeople(u64),
@@ -35,12 +35,14 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
-    /// Wanderers were asked for, with no height map for them.
-    #[error("wanderers need a height map")]
-    NoHeightMap,
-    /// They cannot be placed on it.
-    #[error(transparent)]
-    Wandering(#[from] flaneur_heightmap::Error),
+    /// The ground is full.
+    #[error("there is room for about {placed} wanderers, not {wanted}")]
+    NoRoomToWander {
+        /// How many were asked for.
+        wanted: usize,
+        /// How many could be placed.
+        placed: usize,
+    },
     /// A checkpoint is cut off or changed.
     #[error("this saved run is damaged or cut off")]
     DamagedCheckpoint,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use flaneur_city::{City, LinkId, Owner, RegionId, RegionKind, Walk};
+use flaneur_city::{City, Owner, RegionId, RegionKind, Walk};
 use flaneur_geom::{Bounds, Polygon, overlay, polyline};
 use flaneur_plan::{Element, ElementId, ObjectKind, Road};
 use glam::DVec2;
@@ -192,22 +192,6 @@ impl<'a> Gazetteer<'a> {
 }
 
 impl Site {
-    /// The links whose roadway it takes in, sorted.
-    pub(crate) fn links(&self, city: &City) -> Vec<LinkId> {
-        let driven = self.regions.iter().filter_map(|&id| match city[id].owner {
-            Owner::Lane(lane)
-                if !city[lane.link].lanes[usize::from(lane.index)].kind.is_raised() =>
-            {
-                Some(lane.link)
-            }
-            _ => None,
-        });
-        let mut links: Vec<LinkId> = driven.collect();
-        links.sort_unstable();
-        links.dedup();
-        links
-    }
-
     /// Whether a point of a level lies on its ground.
     pub(crate) fn contains(&self, point: DVec2, level: i8) -> bool {
         self.ground.iter().any(|(polygon, own)| *own == level && polygon.contains(point))

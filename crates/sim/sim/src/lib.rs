@@ -1,4 +1,4 @@
-//! A simulation: who sets out when and where to, the tick, and what can be read from it.
+//! A simulation: the demand and the timed events of a scenario, driving a [`World`].
 //!
 //! ```
 //! use flaneur_sim::{Options, Simulation};
@@ -17,27 +17,26 @@
 mod demand;
 mod error;
 mod gazetteer;
-mod lights;
 mod passages;
 mod rng;
 mod roads;
 pub mod scenario;
 mod simulation;
-mod snapshot;
+mod summary;
 mod timeline;
 mod trips;
 
 pub use demand::{Doors, Legend};
 pub use error::Error;
 #[cfg(feature = "gpu")]
-pub use flaneur_crowd::DeviceWalkers;
-pub use flaneur_crowd::{Activity, Backend, Capacity, PassageKind};
-pub use flaneur_nav::Obstacle;
-pub use flaneur_traffic::{Kind, Section, Vehicle, VehicleId};
-pub use lights::Light;
+pub use flaneur_world::DeviceWalkers;
+pub use flaneur_world::{
+    Activity, Backend, Capacity, Counts, Kind, Light, MAX_PEOPLE, Obstacle, PassageKind, Person,
+    STEP as TICK, Section, Snapshot, Vehicle, VehicleId, WanderStrategy, World,
+};
 pub use passages::PassageUse;
 pub use roads::MAX_VEHICLES;
 pub use scenario::Scenario;
-pub use simulation::{LONGEST_RUN, MAX_PEOPLE, Options, Simulation, Successor, TICK};
-pub use snapshot::{Counts, Person, Snapshot, Summary};
+pub use simulation::{LONGEST_RUN, Options, PreparedEdit, Simulation};
+pub use summary::Summary;
 pub use trips::{FinishedTrip, Itinerary, Outcome, TripKey};

@@ -1,7 +1,8 @@
 //! The doors that people come and go by, and how they and the stairs were used.
 
-use flaneur_crowd::{Passage, PassageKind};
 use flaneur_plan::ObjectKind;
+use flaneur_world::PassageKind;
+use flaneur_world::walking::Passage;
 use glam::DVec2;
 
 /// The kind and clear width of the door that a point stands for.

@@ -42,7 +42,7 @@ impl Rng {
         const FASTEST: f32 = 2.2;
         let (drawn, mean) = (spread.draw(self) as f32, spread.middle() as f32);
         match spread {
-            Spread::Uniform { .. } => drawn.clamp(0.01, flaneur_crowd::Trip::MAX_SPEED),
+            Spread::Uniform { .. } => drawn.clamp(0.01, flaneur_world::walking::Trip::MAX_SPEED),
             _ => drawn.clamp(SLOWEST.min(0.5 * mean), FASTEST.max(1.3 * mean)),
         }
     }

@@ -1,14 +1,11 @@
 //! What a scenario has happen at set times: closing, opening and evacuating.
 
-use flaneur_city::LinkId;
-use flaneur_crowd::{Crowd, ExitId, Goal, Trip};
 use flaneur_geom::Polygon;
-use flaneur_nav::{ClosureArea, Temperament};
+use flaneur_world::{ClosureArea, ExitId, Goal, RoadUsers, Temperament, World};
 
 use crate::demand::{Demand, DemandBuilder};
 use crate::gazetteer::{Gazetteer, Site};
 use crate::rng::Rng;
-use crate::roads::Roads;
 use crate::scenario::{self, Scenario, Spread};
 use crate::{Error, TICK, TripKey};
 
@@ -16,8 +13,7 @@ use crate::{Error, TICK, TripKey};
 const EVERYWHERE: &str = "everywhere";
 
 enum Action {
-    Switch { closable: usize, exits: Vec<ExitId>, closed: bool },
-    Bar { closable: usize, closed: bool },
+    Close { area: usize, users: RoadUsers, exits: Vec<ExitId>, closed: bool },
     Evacuate { site: Site, end: Goal, delay: Spread },
 }
 
@@ -25,14 +21,36 @@ impl Action {
     fn is_alarm(&self) -> bool {
         matches!(self, Self::Evacuate { .. })
     }
+
+    fn apply(
+        &self,
+        world: &mut World,
+        demand: &mut Demand,
+        seed: u64,
+    ) -> Result<(), flaneur_world::Error> {
+        match self {
+            &Self::Close { area, users, ref exits, closed } => {
+                exits.iter().try_for_each(|&exit| world.set_exit_closed(exit, closed))?;
+                world.set_closed(area, users, closed)
+            }
+            Self::Evacuate { site, end, delay } => {
+                demand.avoid(site.clone());
+                let inside =
+                    world.people().filter(|it| site.contains(it.position.truncate(), it.level));
+                inside.map(|person| person.id).collect::<Vec<_>>().into_iter().try_for_each(|id| {
+                    demand.state.trip_log.divert(id);
+                    let mut rng = Rng::new(seed, TripKey::ALARMS.into(), id.into());
+                    world.set_goal_after(&[id], *end, delay.draw(&mut rng) as f32)
+                })
+            }
+        }
+    }
 }
 
 /// The events in the order of their times, and how many have happened.
 pub(crate) struct Timeline {
     all: Vec<(f64, Action)>,
-    pub done: usize,
-    /// By closable, its links and whether they are closed to vehicles.
-    barred: Vec<(Vec<LinkId>, bool)>,
+    done: usize,
     seed: u64,
     /// Whether one of them ends all of the town's trips.
     pub evacuates_everywhere: bool,
@@ -40,30 +58,28 @@ pub(crate) struct Timeline {
 
 /// The ground that a scenario's events close or open.
 #[derive(Default)]
-pub(crate) struct Closables {
+pub(crate) struct Closures {
     /// In lower case.
     names: Vec<String>,
-    pub ground: Vec<ClosureArea>,
-    links: Vec<Vec<LinkId>>,
+    pub areas: Vec<ClosureArea>,
 }
 
 fn switched(event: &scenario::Event) -> Option<&String> {
     event.close.as_ref().or(event.open.as_ref())
 }
 
-impl Closables {
+impl Closures {
     pub(crate) fn new(scenario: &Scenario, gazetteer: &Gazetteer) -> Result<Self, Error> {
-        let mut closables = Self::default();
+        let mut closures = Self::default();
         for (number, event) in (1..).zip(&scenario.events) {
-            if let Some(name) = switched(event).filter(|name| closables.find(name).is_none()) {
+            if let Some(name) = switched(event).filter(|name| closures.find(name).is_none()) {
                 let site =
                     gazetteer.find(name).map_err(Error::in_part(format!("event {number}")))?;
-                closables.names.push(name.trim().to_lowercase());
-                closables.links.push(site.links(gazetteer.city()));
-                closables.ground.push(ClosureArea::new(site.regions));
+                closures.names.push(name.trim().to_lowercase());
+                closures.areas.push(ClosureArea::new(site.regions));
             }
         }
-        Ok(closables)
+        Ok(closures)
     }
 
     fn find(&self, name: &str) -> Option<usize> {
@@ -74,7 +90,7 @@ impl Closables {
 impl Timeline {
     pub(crate) fn new(
         scenario: &Scenario,
-        closables: &Closables,
+        closures: &Closures,
         gazetteer: &Gazetteer,
         builder: &mut DemandBuilder,
         seed: u64,
@@ -95,38 +111,41 @@ impl Timeline {
         }
         // Only now are all exits known.
         for (fault, event) in numbered() {
-            let Some((name, closable)) =
-                switched(event).and_then(|name| Some((name, closables.find(name)?)))
+            let Some((name, area)) =
+                switched(event).and_then(|name| Some((name, closures.find(name)?)))
             else {
                 continue;
             };
-            let exits = builder.exits_named(name);
-            if exits.is_empty() && closables.ground[closable].regions.is_empty() {
+            let mut exits = builder.exits_named(name);
+            if exits.is_empty() && closures.areas[area].regions.is_empty() {
                 return Err(fault(format!(
                     "{name:?} is not a street, an area, a connector or anyone's exit"
                 )));
             }
             let (at, closed) = (scenario.seconds_to(event.at), event.close.is_some());
-            let is_for = |whom: &str| event.only.as_deref().is_none_or(|only| only == whom);
-            if !is_for("people") && closables.links[closable].is_empty() {
-                return Err(fault(format!("{name:?} has no lane that vehicles drive on")));
+            let users = match event.only.as_deref() {
+                None => RoadUsers::All,
+                Some("people") => RoadUsers::People,
+                Some(_) => RoadUsers::Vehicles,
+            };
+            if users == RoadUsers::Vehicles {
+                exits.clear();
+                if gazetteer.city().roadway_links(&closures.areas[area].regions).is_empty() {
+                    return Err(fault(format!("{name:?} has no lane that vehicles drive on")));
+                }
             }
-            all.extend(
-                is_for("people").then_some((at, Action::Switch { closable, exits, closed })),
-            );
-            all.extend(is_for("vehicles").then_some((at, Action::Bar { closable, closed })));
+            all.push((at, Action::Close { area, users, exits, closed }));
         }
         all.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.is_alarm().cmp(&b.1.is_alarm())));
         let mut evacuated = scenario.events.iter().filter_map(|it| it.evacuate.as_ref());
         let evacuates_everywhere = evacuated.any(|it| it.eq_ignore_ascii_case(EVERYWHERE));
-        let barred = closables.links.iter().map(|links| (links.clone(), false)).collect();
-        Ok(Self { all, done: 0, barred, seed, evacuates_everywhere })
+        Ok(Self { all, done: 0, seed, evacuates_everywhere })
     }
 
     /// Refuses an evacuation whose exits cannot be reached from its place.
-    pub(crate) fn check_ways(&self, crowd: &Crowd) -> Result<(), Error> {
+    pub(crate) fn check_ways(&self, world: &World) -> Result<(), Error> {
         const TRIES: u8 = 30;
-        let surface = crowd.navigation().surface();
+        let surface = world.navigation().surface();
         for (time, action) in &self.all {
             let Action::Evacuate { site, end, .. } = action else { continue };
             let areas = site.ground.iter().map(|(polygon, level)| surface.area(polygon, *level));
@@ -136,7 +155,7 @@ impl Timeline {
                 })
             });
             if !spots.any(|from| {
-                Trip::plan(crowd, from, Vec::new(), *end, Temperament::ORDINARY).is_some()
+                world.plan_trip(from, Vec::new(), *end, Temperament::ORDINARY).is_some()
             }) {
                 let cause = "none of the places that it sends people to can be reached".to_owned();
                 return Err(Error::Demand { part: format!("the evacuation at {time} s"), cause });
@@ -161,46 +180,11 @@ impl Timeline {
     }
 
     /// Has the first so many happen, unless they have.
-    pub(crate) fn advance(
-        &mut self,
-        due: usize,
-        crowd: &mut Crowd,
-        demand: &mut Demand,
-        roads: &mut Option<Roads>,
-    ) {
+    pub(crate) fn advance(&mut self, due: usize, world: &mut World, demand: &mut Demand) {
         while let Some((_, action)) = self.all[..due].get(self.done) {
             self.done += 1;
-            match action {
-                &Action::Switch { closable, ref exits, closed } => {
-                    exits.iter().for_each(|&exit| crowd.set_exit_closed(exit, closed));
-                    crowd.change_closures(|navigation| {
-                        navigation.set_closed(closable, closed);
-                        true
-                    });
-                }
-                &Action::Bar { closable, closed } => {
-                    let (links, is_closed) = &mut self.barred[closable];
-                    if std::mem::replace(is_closed, closed) != closed
-                        && let Some(roads) = roads
-                    {
-                        roads.traffic.set_closed(links, closed);
-                    }
-                }
-                Action::Evacuate { site, end, delay } => {
-                    let navigation = crowd.navigation().clone();
-                    let surface = navigation.surface();
-                    crowd.redirect(|walker| {
-                        let spot = walker.spot();
-                        site.contains(surface.point(spot.at), surface.level(spot)).then(|| {
-                            demand.state.trip_log.divert(walker);
-                            let mut rng =
-                                Rng::new(self.seed, TripKey::ALARMS.into(), walker.id().0.into());
-                            (*end, delay.draw(&mut rng) as f32)
-                        })
-                    });
-                    demand.avoid(site.clone());
-                }
-            }
+            let outcome = action.apply(world, demand, self.seed);
+            outcome.expect("an action names only the exits, areas and people of its own world");
         }
     }
 }

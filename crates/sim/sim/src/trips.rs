@@ -25,6 +25,8 @@ impl TripKey {
 
     /// The stream of those who step off a bus or tram.
     pub(crate) const ALIGHTING: u32 = u32::MAX - 5;
+    /// The stream of the wanderers.
+    pub(crate) const WANDERING: u32 = u32::MAX - 6;
 
     pub(crate) fn rng(self, seed: u64) -> Rng {
         Rng::new(seed, self.stream.into(), self.number.into())
@@ -54,7 +56,8 @@ pub struct Itinerary {
 
 impl Itinerary {
     pub(crate) fn new(key: TripKey, source: Option<u32>, due: f64) -> Self {
-        let is_whole = ![TripKey::UNDER_WAY, TripKey::ALIGHTING].contains(&key.stream);
+        let is_whole =
+            ![TripKey::UNDER_WAY, TripKey::ALIGHTING, TripKey::WANDERING].contains(&key.stream);
         Self { key, source, profile: 0, free_speed: 0.0, due: due as f32, is_whole, platform: None }
     }
 
@@ -77,6 +80,12 @@ pub enum Outcome {
     },
     /// There was no way for them.
     Impossible,
+    /// They were removed from the world.
+    #[non_exhaustive]
+    Removed {
+        /// Their [`Person::id`](crate::Person::id).
+        id: u32,
+    },
 }
 
 /// A trip that is over.

@@ -29,7 +29,7 @@ fn a_frame_from_the_device_is_the_frame_from_the_hosts_list() {
     // Snapshots come at uneven intervals, as in the viewer.
     for ticks in (0..60).map(|it| it % 3) {
         (0..ticks).for_each(|_| simulation.tick());
-        snapshots.push_with(&simulation.snapshot(), simulation.walkers_on_device());
+        snapshots.push_with(&simulation.snapshot(), simulation.world_mut().walkers_on_device());
     }
     assert!(simulation.summary().people.arrived > 0, "no slot has changed hands");
 
@@ -42,7 +42,7 @@ fn a_frame_from_the_device_is_the_frame_from_the_hosts_list() {
     heights.snap_to_floors(&mut listed);
     let (gpu_people, others) = snapshots.crowd_at(time, &gpu, &heights);
     let mut gpu_people = gpu_people.unwrap();
-    assert_eq!(others, listed[listed.len() - options.wanderers..]);
+    assert_eq!(others, [], "everyone is on the device, the wanderers too");
 
     let mut scene = Scene::new(&gpu, Quality::Low, Arc::clone(&city)).unwrap();
     scene.refine(&camera, Duration::MAX);

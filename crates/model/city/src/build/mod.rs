@@ -122,6 +122,7 @@ impl CityBuilder {
             junctions: network.junctions,
             problems: input.problems,
             hierarchy: Default::default(),
+            object_index: Default::default(),
             free_graphs: Default::default(),
             without_floors: None,
         };

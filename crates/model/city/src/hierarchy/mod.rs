@@ -1,4 +1,5 @@
-//! The containment hierarchy: town, quarter, block or road, region, object.
+//! The containment hierarchy: town, quarter, block or road, region. The objects of a
+//! region are given by [`City::objects_in`].
 //!
 //! A block is the land that streets and tracks enclose. A road is all links of one name in a
 //! quarter. Quarters grow from blocks up to a size limit, across the smallest streets first.
@@ -9,11 +10,10 @@ mod units;
 
 use std::collections::BTreeMap;
 
-use flaneur_geom::{Bounds, BoundsIndex, DVec2};
-use flaneur_plan::{Affordance, ElementId};
+use flaneur_plan::ElementId;
 use serde::Serialize;
 
-use crate::{City, ObjectId, RegionId};
+use crate::{City, RegionId};
 use units::{Unit, Units};
 
 /// The index of a [`Space`] in [`Hierarchy::spaces`].
@@ -58,8 +58,6 @@ pub struct Space {
 pub struct Hierarchy {
     spaces: Vec<Space>,
     space_of: Vec<SpaceId>,
-    objects_in: Vec<Vec<ObjectId>>,
-    objects: BoundsIndex<ObjectId>,
 }
 
 impl std::ops::Index<SpaceId> for Hierarchy {
@@ -84,22 +82,8 @@ impl Hierarchy {
         std::iter::successors(Some(self.space_of[region.index()]), |&space| self[space].parent)
     }
 
-    /// The objects that stand in a region.
-    pub fn objects_in(&self, region: RegionId) -> &[ObjectId] {
-        &self.objects_in[region.index()]
-    }
-
     fn new(city: &City) -> Self {
-        let ids = (0..city.objects.len()).map(ObjectId::new);
-        let mut tree = Self {
-            spaces: Vec::new(),
-            space_of: vec![Self::TOWN; city.regions.len()],
-            objects_in: vec![Vec::new(); city.regions.len()],
-            objects: ids.clone().map(|id| (Bounds::around(city[id].at, 0.0), id)).collect(),
-        };
-        for (object, region) in ids.filter_map(|id| Some((id, city[id].region?))) {
-            tree.objects_in[region.index()].push(object);
-        }
+        let mut tree = Self { spaces: Vec::new(), space_of: vec![Self::TOWN; city.regions.len()] };
         let name = city.plan.settings.name.clone().unwrap_or_else(|| "Town".into());
         tree.add(SpaceKind::Town, name, None, None);
 
@@ -151,18 +135,5 @@ impl City {
     /// The hierarchy, which is computed on first use.
     pub fn hierarchy(&self) -> &Hierarchy {
         self.hierarchy.get_or_init(|| Hierarchy::new(self))
-    }
-
-    /// The objects of a level that afford something, from the nearest to a point as the crow flies.
-    pub fn affording(
-        &self,
-        affordance: Affordance,
-        point: DVec2,
-        level: i8,
-    ) -> impl Iterator<Item = ObjectId> + '_ {
-        let nearest = self.hierarchy().objects.nearest(point).map(|(&object, _)| object);
-        nearest.filter(move |&it| {
-            self[it].level == level && self[it].kind.affordances().contains(&affordance)
-        })
     }
 }

@@ -60,6 +60,12 @@ impl Border {
         if self.left == region { self.right } else { Some(self.left) }
     }
 
+    /// The region that one can walk into across it from `region`, freely or by a door or gate. This
+    /// is the rule of both the accessibility graph and the walkable surface.
+    pub fn leads_to(&self, region: RegionId) -> Option<RegionId> {
+        self.beyond(region).filter(|_| self.passage != Passage::Impassable)
+    }
+
     /// The length, in metres.
     pub fn length(&self) -> f64 {
         polyline::length(&self.points)

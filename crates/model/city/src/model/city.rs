@@ -6,8 +6,8 @@ use petgraph::graph::NodeIndex;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Border, BorderId, BuildingSite, Controller, Crossing, Door, Heights, Junction, Link, Passage,
-    PlacedObject, PlacedSign, Problem, Region, RegionId, Topology,
+    Border, BorderId, BuildingSite, Controller, Crossing, Door, Heights, Junction, Link, LinkId,
+    Owner, PlacedObject, PlacedSign, Problem, Region, RegionId, Topology,
 };
 
 /// The model that is built from a plan. It is a pure function of that plan and is immutable.
@@ -28,6 +28,7 @@ pub struct City {
     pub(crate) problems: Vec<Problem>,
     pub(crate) heights: Heights,
     pub(crate) hierarchy: std::sync::OnceLock<crate::Hierarchy>,
+    pub(crate) object_index: std::sync::OnceLock<super::object_index::ObjectIndex>,
     pub(crate) borders_of: Vec<Vec<BorderId>>,
     pub(crate) region_index: BoundsIndex<RegionId>,
     pub(crate) free_graphs: crate::free::GraphCache,
@@ -95,6 +96,20 @@ impl City {
         near.into_iter().find(|&region| self[region].polygon.contains(point))
     }
 
+    /// The links that have a lane of their roadway among some regions, sorted.
+    pub fn roadway_links(&self, regions: &[RegionId]) -> Vec<LinkId> {
+        let lanes = regions.iter().filter_map(|&id| match self[id].owner {
+            Owner::Lane(lane) => Some(lane),
+            _ => None,
+        });
+        let driven =
+            lanes.filter(|it| !self[it.link].lanes[usize::from(it.index)].kind.is_raised());
+        let mut links: Vec<LinkId> = driven.map(|lane| lane.link).collect();
+        links.sort_unstable();
+        links.dedup();
+        links
+    }
+
     /// The height of a region's surface at a point, in metres, ignoring kerbs.
     pub fn height(&self, region: RegionId, point: DVec2) -> f64 {
         self.height_on(self[region].level, point)
@@ -113,23 +128,23 @@ impl City {
 
     /// The adjacency graph: an edge joins each pair of regions that touch.
     pub fn connexity(&self) -> Topology {
-        self.topology(Passage::Impassable)
+        self.topology(Border::beyond)
     }
 
     /// The accessibility graph: an edge joins regions that are connected freely or by a door or
     /// gate.
     pub fn accessibility(&self) -> Topology {
-        self.topology(Passage::Manoeuvrable)
+        self.topology(Border::leads_to)
     }
 
-    fn topology(&self, least_open: Passage) -> Topology {
+    fn topology(&self, neighbour: fn(&Border, RegionId) -> Option<RegionId>) -> Topology {
         let mut graph = Topology::with_capacity(self.regions.len(), self.borders.len());
         for index in 0..self.regions.len() {
             graph.add_node(RegionId::new(index));
         }
         let mut edges = FxHashMap::default();
-        for border in self.borders.iter().filter(|border| border.passage <= least_open) {
-            let Some(right) = border.right.filter(|&right| right != border.left) else {
+        for border in &self.borders {
+            let Some(right) = neighbour(border, border.left).filter(|&it| it != border.left) else {
                 continue;
             };
             let [a, b] = [border.left.min(right), border.left.max(right)]

@@ -9,6 +9,7 @@ mod ids;
 mod junction;
 mod link;
 mod object;
+mod object_index;
 mod passing;
 mod region;
 mod signals;

@@ -1,7 +1,6 @@
-//! Passing through a lane: its four oriented borders, and the way along it round obstacles.
+//! Passing through a lane: its four oriented borders, and the routing matrix between them.
 
-use flaneur_geom::{DVec2, Position, Skeleton};
-use flaneur_plan::Direction;
+use flaneur_geom::{DVec2, Skeleton};
 
 use super::{BorderId, City, End, Link, Owner, RegionId};
 
@@ -51,54 +50,6 @@ impl Link {
             LaneBorder::In => vec![right[0], left[0]],
             LaneBorder::Out => vec![right[right.len() - 1], left[left.len() - 1]],
         }
-    }
-
-    /// The position reached by going `metres` at a constant offset, against the skeleton if that
-    /// is negative. The outside of a bend is longer than the skeleton, and the inside shorter.
-    pub fn follow(&self, from: Position, metres: f64) -> Position {
-        /// A line that lies beyond a bend's centre is taken to be this share of the bend's length.
-        const LEAST_STRETCH: f64 = 0.05;
-        let (mut along, mut left, mut start) = (from.along, metres.abs(), 0.0);
-        let mut pieces = Vec::new();
-        for primitive in self.skeleton.primitives() {
-            let stretch = (1.0 - primitive.curvature * from.offset).max(LEAST_STRETCH);
-            pieces.push((if metres < 0.0 { start } else { start + primitive.length }, stretch));
-            start += primitive.length;
-        }
-        if metres < 0.0 {
-            pieces.reverse();
-        }
-        for (end, stretch) in pieces {
-            let step = ((end - along) * metres.signum()).clamp(0.0, left / stretch);
-            along += step * metres.signum();
-            left = (left - step * stretch).max(0.0);
-        }
-        Position { along: along + left * metres.signum(), ..from }
-    }
-
-    /// Where to aim, to pass the first obstacle within `sight` metres that is in the way of a body
-    /// of some radius: beside that obstacle, on the nearer side that leaves room in the lane.
-    pub fn bypass(
-        &self,
-        from: Position,
-        direction: Direction,
-        radius: f64,
-        sight: f64,
-    ) -> Option<Position> {
-        let lane = self.lane_at(from)?;
-        let sign = if direction == Direction::Backward { -1.0 } else { 1.0 };
-        let in_the_way = self.obstacles.iter().filter_map(|obstacle| {
-            let along = obstacle.along.start.midpoint(obstacle.along.end);
-            let taken = obstacle.offset.start - radius..obstacle.offset.end + radius;
-            let ahead = (along - from.along) * sign;
-            ((0.0..=sight).contains(&ahead) && taken.contains(&from.offset))
-                .then_some((ahead, along, taken))
-        });
-        let (_, along, taken) = in_the_way.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let room = self.edge(lane + 1, along) + radius..=self.edge(lane, along) - radius;
-        let cost = |offset: &f64| (!room.contains(offset), (offset - from.offset).abs());
-        let offset = if cost(&taken.start) <= cost(&taken.end) { taken.start } else { taken.end };
-        Some(Position { along, offset })
     }
 }
 

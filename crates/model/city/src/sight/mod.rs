@@ -71,15 +71,43 @@ impl Sight {
     }
 }
 
-impl City {
-    /// What is visible within `range` metres of `eye`; `None` if that is inside something solid or
-    /// on no region of `level`.
-    pub fn sight(&self, eye: DVec2, level: i8, range: f64) -> Option<Sight> {
-        /// An eye is moved by this much, off the grid, so that it is never exactly on a border.
-        const OFF_GRID: DVec2 = DVec2::new(1.3e-5, 0.7e-5);
-        let (eye, range) = (eye + OFF_GRID, range.min(self.extent().size().length()).max(0.0));
-        let home = self.region_at(eye, level).filter(|&region| !self.is_solid(region))?;
+/// An eye is moved by this much, off the grid, so that it is never exactly on a border. In metres.
+const OFF_GRID: DVec2 = DVec2::new(1.3e-5, 0.7e-5);
 
+/// How far sight has spread from an eye.
+struct Spread {
+    horizon: Horizon,
+    /// How many regions had their borders read.
+    #[cfg(test)]
+    opened: usize,
+    /// The segments of their borders that were considered, relative to the eye.
+    met: Vec<(Segment, BorderId)>,
+}
+
+impl City {
+    /// Whether one point can be seen from another on a level. This is [`City::sight`] along one
+    /// line, except that the edge of the ground hides nothing: traffic is seen coming from beyond it.
+    pub fn is_in_view(&self, eye: DVec2, point: DVec2, level: i8) -> bool {
+        let (eye, line) = (eye + OFF_GRID, [DVec2::ZERO, point - eye - OFF_GRID]);
+        let is_on_line = |segment, border: &Border| {
+            border.right.is_some() && polyline::crossing(line, segment).is_some()
+        };
+        self.region_at(eye, level).is_none_or(|home| {
+            // The range lies beyond the point, so that it cuts no segment short of the line.
+            let Spread { horizon, .. } =
+                self.spread_sight(eye, home, line[1].length() + 1.0, is_on_line);
+            line[1].length() <= horizon.reach(line[1].to_angle())
+        })
+    }
+
+    /// Spreads sight from an eye in the region `home`, through the segments that `is_wanted`.
+    fn spread_sight(
+        &self,
+        eye: DVec2,
+        home: RegionId,
+        range: f64,
+        is_wanted: impl Fn(Segment, &Border) -> bool,
+    ) -> Spread {
         let (mut horizon, mut opened) = (Horizon::new(), BTreeSet::new());
         let mut met: Vec<(Segment, BorderId)> = Vec::new();
         let mut nearest_first = BinaryHeap::new();
@@ -92,6 +120,7 @@ impl City {
                 for id in self.borders_of(region).iter().copied().filter(is_new) {
                     for segment in polyline::segments(&self[id].points)
                         .filter_map(|ends| within(ends.map(|end| end - eye), range))
+                        .filter(|&segment| is_wanted(segment, &self[id]))
                     {
                         nearest_first.push(Reverse((
                             polyline::distance_to_segment(segment, DVec2::ZERO).to_bits(),
@@ -114,6 +143,21 @@ impl City {
                     .filter(|_| horizon.shows(segment));
             }
         }
+        Spread {
+            horizon,
+            #[cfg(test)]
+            opened: opened.len(),
+            met,
+        }
+    }
+
+    /// What is visible within `range` metres of `eye`; `None` if that is inside something solid or
+    /// on no region of `level`.
+    pub fn sight(&self, eye: DVec2, level: i8, range: f64) -> Option<Sight> {
+        let (eye, range) = (eye + OFF_GRID, range.min(self.extent().size().length()).max(0.0));
+        let home = self.region_at(eye, level).filter(|&region| !self.is_solid(region))?;
+        let spread = self.spread_sight(eye, home, range, |_, _| true);
+        let Spread { horizon, met, .. } = spread;
 
         let mut regions = BTreeSet::from([home]);
         for (_, id) in met.iter().filter(|(segment, _)| horizon.shows(*segment)) {
@@ -134,7 +178,7 @@ impl City {
             objects: objects.collect(),
             regions,
             #[cfg(test)]
-            opened: opened.len(),
+            opened: spread.opened,
         })
     }
 

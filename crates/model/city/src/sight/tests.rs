@@ -43,6 +43,13 @@ fn a_point_is_seen_exactly_when_no_opaque_border_of_the_whole_city_lies_between(
                     is_clear && eye.distance(point) <= 70.0,
                     "seed {seed}: {eye} to {point}"
                 );
+                if city.extent().contains(point) {
+                    assert_eq!(
+                        city.is_in_view(eye, point, 0),
+                        is_clear,
+                        "seed {seed}: {eye} to {point}"
+                    );
+                }
                 assert!(
                     !sight.sees(point)
                         || sight.regions().any(|region| Some(region) == city.region_at(point, 0))

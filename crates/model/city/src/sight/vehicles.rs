@@ -1,8 +1,6 @@
 //! What someone on foot sees of a vehicle.
 
-use flaneur_geom::{Bounds, DVec2, Rectangle, polyline};
-
-use crate::City;
+use flaneur_geom::Rectangle;
 
 /// A vehicle as people see it.
 #[derive(Clone, Debug, Default)]
@@ -30,18 +28,4 @@ pub struct Reach {
     pub seconds: f32,
     /// Whether it will stop for someone who steps there now.
     pub yields: bool,
-}
-
-impl City {
-    /// Whether one point of a level can be seen from another, as by [`City::sight`] but for one line.
-    pub fn is_in_view(&self, eye: DVec2, point: DVec2, level: i8) -> bool {
-        let near = self.regions_touching(Bounds::new(eye, point));
-        let borders = near.filter(|&id| self[id].level == level).flat_map(|id| self.borders_of(id));
-        // Traffic is seen coming from beyond the edge of the ground.
-        let screens =
-            borders.map(|&id| &self[id]).filter(|it| it.right.is_some() && self.is_opaque(it));
-        !screens
-            .flat_map(|it| polyline::segments(&it.points))
-            .any(|it| polyline::crossing([eye, point], it).is_some())
-    }
 }

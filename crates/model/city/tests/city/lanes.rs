@@ -47,11 +47,6 @@ fn a_lane_includes_the_points_of_its_region_round_a_bend() {
             assert_eq!(found.kind == RegionKind::Sidewalk, lane % 3 == 0);
         }
     }
-
-    let from = Position { along: 5.0, offset: -4.0 };
-    let steps: Vec<DVec2> =
-        (0..=600).map(|it| link.skeleton.point(link.follow(from, f64::from(it) / 10.0))).collect();
-    assert_near(flaneur_geom::polyline::length(&steps), 60.0, 0.01);
 }
 
 #[test]
@@ -64,7 +59,7 @@ fn a_wide_road_tapers_into_a_narrow_one() {
 }
 
 #[test]
-fn an_object_on_a_sidewalk_is_listed_in_lane_coordinates_and_passed_on_the_open_side() {
+fn an_object_on_a_sidewalk_is_listed_in_lane_coordinates() {
     let mut plan = plan_of([street(&[(0.0, 0.0), (0.0, 50.0)])]);
     plan.add(Object::new(ObjectKind::Tree, at(3.6, 20.0)));
     let city = build(&plan);
@@ -73,10 +68,6 @@ fn an_object_on_a_sidewalk_is_listed_in_lane_coordinates_and_passed_on_the_open_
     assert_eq!(tree.lane, 3);
     assert_near(tree.along.start, 19.75, 0.01);
     assert_near(tree.offset.start, -3.85, 0.01);
-
-    let walker = Position { along: 15.0, offset: -3.5 };
-    assert_near(link.bypass(walker, Direction::Forward, 0.25, 10.0).unwrap().offset, -4.1, 0.01);
-    assert_eq!(link.bypass(walker, Direction::Backward, 0.25, 10.0), None);
 }
 
 #[test]

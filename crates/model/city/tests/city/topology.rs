@@ -122,5 +122,5 @@ fn the_nearest_thing_to_sit_on_is_a_bench_and_not_the_tree_before_it() {
     let city = build(&plan);
     let seats = city.affording(Affordance::Sit, at(5.0, 15.0), 0);
     assert_eq!(seats.map(|seat| city[seat].at.x).collect::<Vec<_>>(), [15.0, 25.0]);
-    assert_eq!(city.hierarchy().objects_in(region(&city, 5.0, 15.0, 0)).len(), 3);
+    assert_eq!(city.objects_in(region(&city, 5.0, 15.0, 0)).len(), 3);
 }

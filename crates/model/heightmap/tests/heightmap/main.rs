@@ -3,7 +3,6 @@
 mod baking;
 mod storing;
 mod tracing;
-mod wandering;
 
 use std::sync::LazyLock;
 

@@ -1,6 +1,6 @@
 //! Hands the locomotion of a step to a graphics device, if the crowd has one.
 
-use super::{Arrival, Crowd};
+use super::Crowd;
 use crate::{Backend, Walker};
 
 #[cfg(feature = "gpu")]
@@ -34,9 +34,9 @@ impl Crowd {
         has_moved
     }
 
-    pub(super) fn clear_from_device(&mut self, arrivals: &[Arrival]) {
+    pub(super) fn clear_from_device(&mut self, slot: u32) {
         if let Some(device) = &mut self.device {
-            device.vacated.extend(arrivals.iter().map(|it| it.walker.slot));
+            device.vacated.push(slot);
         }
     }
 
@@ -57,7 +57,7 @@ impl Crowd {
         false
     }
 
-    pub(super) fn clear_from_device(&mut self, _: &[Arrival]) {}
+    pub(super) fn clear_from_device(&mut self, _: u32) {}
 
     pub(super) fn clear_device(&mut self) {}
 }

@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::Crowd;
 use super::survey::Progress;
-use crate::rows::{Moves, row_of};
+use crate::rows::row_of;
 use crate::walker::Flag;
 use crate::{Trip, Walker, WalkerId, kernel};
 
@@ -15,7 +15,7 @@ impl Crowd {
     /// Adds a walker, who joins the others with the next [`step`](Self::step) or
     /// [`admit`](Self::admit). See [`has_room`](Self::has_room) first.
     pub fn add(&mut self, trip: Trip) -> Walker {
-        let Trip { from, mut journey, radius } = trip;
+        let Trip { from, mut journey, radius, .. } = trip;
         self.state.added += 1;
         let slot = self.state.free_slots.pop().unwrap_or(self.state.journeys.len() as u32);
         let mut walker = Walker {
@@ -55,17 +55,30 @@ impl Crowd {
         } else {
             (state.journeys[walker.slot()], state.progress[walker.slot()]) = (journey, milestone);
         }
-        if let Some(door) = self.exits.passages.door_at(from) {
+        if let Some(door) = self.exits.passages.door_at(self.navigation.surface(), from) {
             self.pass(door, &walker);
         }
-        self.claimed.entry(square_of(from.at)).or_default().push(self.newcomers.len() as u32);
-        self.newcomers.push(walker);
+        self.add_newcomer(walker);
         walker
+    }
+
+    pub(super) fn add_newcomer(&mut self, walker: Walker) {
+        self.claimed
+            .entry(square_of(walker.spot.at))
+            .or_default()
+            .push(self.newcomers.len() as u32);
+        self.slots.insert(walker.id, walker.slot);
+        self.newcomers.push(walker);
     }
 
     /// Whether nobody, newcomers included, is within `distance` metres (at most 1) of `spot`, no
     /// vehicle is on it, and a door there is free.
     pub fn has_room(&self, spot: Spot, distance: f32) -> bool {
+        self.is_vacant(spot, distance) && self.is_door_free(spot)
+    }
+
+    /// Like [`has_room`](Self::has_room), whether or not a door there is free.
+    pub fn is_vacant(&self, spot: Spot, distance: f32) -> bool {
         let height = self.navigation.surface().height(spot);
         let is_clear = |other: &Walker| {
             spot.at.distance(other.spot.at) >= distance
@@ -82,13 +95,13 @@ impl Crowd {
                 from_west.iter().take_while(|other| other.spot.at.x <= high.x).all(is_clear)
             })
             && self.is_clear_of_vehicles(spot)
-            && self.is_door_free(spot)
     }
 
     /// Lets the newcomers join without anyone moving.
     pub fn admit(&mut self) {
-        self.moved.clone_from(&self.state.walkers);
-        self.sort(Moves::default());
+        if !self.newcomers.is_empty() {
+            self.replace_walkers(Vec::new());
+        }
     }
 }
 

@@ -1,20 +1,21 @@
 //! All the walkers, and the order of things in a step.
 
 mod backend;
+mod commands;
 mod entering;
+mod ground_changes;
 mod passing;
-mod succession;
+mod saving;
 mod survey;
 mod vehicles;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fearless_simd::Level;
-use flaneur_nav::{Congestion, Navigation, Path};
-
+use flaneur_nav::{Navigation, Path};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -23,12 +24,12 @@ use smallvec::SmallVec;
 use crate::journey::{Journey, SteeringContext};
 use crate::kernel::{self, Focus, KernelInput, Scratch};
 use crate::parties::{Parties, Whereabouts};
-use crate::passages::PassageId;
 use crate::rows::{Moves, Rows};
 use crate::service::{self, Call, Services};
 use crate::walker::Flag;
-use crate::{Capacity, ExitId, Exits, Walker, WalkerId};
+use crate::{Capacity, Exit, ExitId, Exits, Walker, WalkerId};
 use passing::{PassageState, Request};
+pub use saving::SavedCrowd;
 
 /// The steps between two looks at who has got anywhere, and at where each party is.
 const PROGRESS_INTERVAL: u64 = 50;
@@ -47,6 +48,10 @@ pub struct Crowd {
     side: f32,
     focus: Option<Focus>,
     state: State,
+    /// Everyone's slot, by their id.
+    slots: FxHashMap<WalkerId, u32>,
+    /// By slot, the walker's place in the sorted crowd. It is made when first needed after a step.
+    places: OnceLock<Vec<u32>>,
     vehicles: Vec<flaneur_city::Footprint>,
     /// The walkers after a step, before they are sorted.
     moved: Vec<Walker>,
@@ -57,8 +62,7 @@ pub struct Crowd {
 
 /// All that a [`Crowd`] carries from one step to the next, to be saved and restored.
 #[derive(Serialize, Deserialize)]
-#[doc(hidden)]
-pub struct State {
+struct State {
     /// Sorted by `rows`.
     walkers: Vec<Walker>,
     rows: Rows,
@@ -71,9 +75,6 @@ pub struct State {
     parties: Parties,
     /// By crossing.
     red: Vec<bool>,
-    congestion: Congestion,
-    /// How many people queue to leave by each passage.
-    exit_queues: FxHashMap<PassageId, u32>,
     congestion_updates: u32,
     added: u32,
     steps: u64,
@@ -102,16 +103,6 @@ struct Outcome {
     members: Vec<(u32, Whereabouts)>,
 }
 
-impl State {
-    /// Frees the slot of someone who has left.
-    fn vacate(&mut self, slot: u32) {
-        self.free_slots.push(slot);
-        if let Some(party) = self.journeys[slot as usize].party {
-            self.parties.leave(party, slot);
-        }
-    }
-}
-
 impl Crowd {
     /// Nobody yet. People will pass each other on the right.
     pub fn new(navigation: Arc<Navigation>) -> Self {
@@ -125,8 +116,6 @@ impl Crowd {
             passages: PassageState::default(),
             parties: Parties::default(),
             red: vec![false; navigation.city().crossings().len()],
-            congestion: Congestion::default(),
-            exit_queues: FxHashMap::default(),
             congestion_updates: 0,
             added: 0,
             steps: 0,
@@ -140,6 +129,8 @@ impl Crowd {
             side: 1.0,
             focus: None,
             state,
+            slots: FxHashMap::default(),
+            places: OnceLock::new(),
             vehicles: Vec::new(),
             moved: Vec::new(),
             newcomers: Vec::new(),
@@ -155,8 +146,26 @@ impl Crowd {
 
     /// The exits that trips may end at.
     pub fn with_exits(mut self, exits: Exits) -> Self {
-        self.exits.replace(exits, self.navigation.surface());
+        self.add_exits(exits);
         self
+    }
+
+    /// Like [`with_exits`](Self::with_exits), for a crowd that has none yet.
+    #[doc(hidden)]
+    pub fn add_exits(&mut self, exits: Exits) {
+        self.exits.replace(exits, self.navigation.surface());
+        self.clear_device();
+    }
+
+    /// Adds one more open exit.
+    pub fn add_exit(&mut self, exit: Exit) -> ExitId {
+        self.clear_device();
+        self.exits.add_on(exit, self.navigation.surface())
+    }
+
+    /// See [`Navigation::prepare`].
+    pub fn prepare(&mut self, temperament: flaneur_nav::Temperament) {
+        Arc::make_mut(&mut self.navigation).prepare(temperament);
     }
 
     /// Has those who are more than so many metres from a point notice others only at arm's length,
@@ -171,27 +180,15 @@ impl Crowd {
         &self.navigation
     }
 
-    pub(crate) fn exits(&self) -> &Exits {
+    /// Its exits.
+    pub fn exits(&self) -> &Exits {
         &self.exits
     }
 
-    /// Its state as of the last step, without those added since.
+    /// Its exits, to group them into sets.
     #[doc(hidden)]
-    pub fn state(&self) -> &State {
-        &self.state
-    }
-
-    /// Takes on a state that a crowd on the same surface, with the same exits, once had. What was
-    /// closed then must have been closed here first.
-    #[doc(hidden)]
-    pub fn restore(&mut self, state: State) {
-        Arc::make_mut(&mut self.navigation).set_congestion(state.congestion.clone());
-        self.exits.queues.clone_from(&state.exit_queues);
-        self.state = state;
-        if self.state.passages.log.is_some() {
-            self.count_passages();
-        }
-        self.clear_device();
+    pub fn exits_mut(&mut self) -> &mut Exits {
+        &mut self.exits
     }
 
     /// Moves everyone on by [`STEP`](crate::STEP) seconds. Returns those who arrived.
@@ -220,18 +217,27 @@ impl Crowd {
             }
         }
         self.take_turns(all.requests, &mut all.moves, &mut all.arrivals);
+        all.arrivals.iter().for_each(|arrival| self.vacate(&arrival.walker));
         let state = &mut self.state;
-        all.arrivals.iter().for_each(|arrival| state.vacate(arrival.walker.slot));
         if now.is_multiple_of(service::INTERVAL) {
             state.services.serve(self.navigation.surface(), now, all.calls, &mut state.journeys);
         }
-        self.clear_from_device(&all.arrivals);
         self.sort(all.moves);
         if now.is_multiple_of(PROGRESS_INTERVAL) {
             self.note_progress();
             self.drop_idle_limiters();
         }
         all.arrivals
+    }
+
+    /// Frees the slot of someone who has left.
+    fn vacate(&mut self, walker: &Walker) {
+        self.slots.remove(&walker.id);
+        self.state.free_slots.push(walker.slot);
+        if let Some(party) = self.state.journeys[walker.slot()].party {
+            self.state.parties.leave(party, walker.slot);
+        }
+        self.clear_from_device(walker.slot);
     }
 
     fn input(&self) -> KernelInput<'_> {
@@ -341,13 +347,18 @@ impl Crowd {
             moves.note(None, &walker, self.moved.len());
             self.moved.push(walker);
         }
-        self.claimed = FxHashMap::default();
+        (self.claimed, self.places) = Default::default();
         self.state.rows.sort(&self.moved, moves, &mut self.state.walkers);
     }
 
     /// Everyone but the newcomers, in an order that changes with each step.
     pub fn walkers(&self) -> &[Walker] {
         &self.state.walkers
+    }
+
+    /// Those who were added since the last step, in the order of their ids.
+    pub fn newcomers(&self) -> &[Walker] {
+        &self.newcomers
     }
 
     /// How many there are, newcomers included.
@@ -365,10 +376,11 @@ impl Crowd {
         self.state.added
     }
 
-    /// Someone's way to their next stop or their end; `None` if they are not here.
+    /// Someone's way to their next stop or their end; `None` if they are not here, or have no route.
     pub fn path(&self, id: WalkerId) -> Option<Path> {
-        let walker = self.walkers().iter().find(|walker| walker.id == id)?;
-        self.navigation.path(walker.spot, &self.state.journeys[walker.slot()].route)
+        let walker = self.walker(id)?;
+        let journey = Some(&self.state.journeys[walker.slot()]).filter(|it| it.has_route())?;
+        self.navigation.path(walker.spot, &journey.route)
     }
 }
 

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use flaneur_nav::Spot;
 use glam::Vec2;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Arrival, Crowd};
@@ -17,7 +16,7 @@ use crate::{Capacity, ExitId, Passage, PassageKind, STEP, Walker};
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct PassageState {
     /// Those of the passages that were used lately.
-    limiters: FxHashMap<PassageId, FlowLimiter>,
+    pub limiters: BTreeMap<PassageId, FlowLimiter>,
     /// `None` unless the passages are counted.
     pub log: Option<BTreeMap<PassageId, PassageLog>>,
 }
@@ -43,7 +42,7 @@ impl Crowd {
     /// Says that a spot is at a door so many metres wide, unless it has one already. Those who start
     /// or end a trip at exactly that spot take turns.
     pub fn add_door(&mut self, spot: Spot, kind: PassageKind, width: f32) {
-        self.exits.passages.add_door(spot, kind, width);
+        self.exits.passages.add_door(self.navigation.surface(), spot, kind, width);
     }
 
     /// Starts to note when people go through each passage, which changes nothing that they do.
@@ -66,7 +65,7 @@ impl Crowd {
 
     /// Whether someone may come out at a spot now, as far as a door there is concerned.
     pub(super) fn is_door_free(&self, spot: Spot) -> bool {
-        let door = self.exits.passages.door_at(spot);
+        let door = self.exits.passages.door_at(self.navigation.surface(), spot);
         let limiter = door.and_then(|id| self.state.passages.limiters.get(&id));
         limiter.is_none_or(|it| it.is_free(self.time()))
     }
@@ -113,7 +112,7 @@ impl Crowd {
         let (passages, at) = (&self.exits.passages, walker.spot.at);
         if let Some(place) = requests.iter().position(|it| it.index == index) {
             // A walker has one request a step. One that only counts them must not delay them.
-            if passages[requests[place].passage].headway(self.capacity, walker, 0.0) > 0.0 {
+            if passages[requests[place].passage].is_limited(self.capacity) {
                 walker.set(Flag::Arrived, false);
                 return false;
             }

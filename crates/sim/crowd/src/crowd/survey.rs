@@ -1,6 +1,7 @@
 //! What is done for the whole crowd now and then: who is getting nowhere, where the queues are, and
-//! what closures and orders mean for each walker.
+//! what closures mean for each walker.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use flaneur_city::CrossingId;
@@ -13,7 +14,7 @@ use crate::journey::{Journey, RouteStatus};
 use crate::passages::{PassageId, Passages};
 use crate::service::QueueStatus;
 use crate::walker::Flag;
-use crate::{Activity, ExitId, Goal, STEP, Walker};
+use crate::{Activity, ExitId, STEP, Walker};
 
 /// Someone who has not got this many metres in this many seconds, and is not waiting, is stuck.
 const STUCK_DISTANCE: f32 = 2.0;
@@ -110,6 +111,7 @@ impl Crowd {
             } else if now - far.1 >= CIRCLING_STEPS
                 && speed > WALKING
                 && walker.activity != Activity::NearAdjustment
+                && journey.has_route()
             {
                 *far = (at, now);
                 journey.change_lane();
@@ -152,18 +154,18 @@ impl Crowd {
         let walkers = state.walkers.par_iter().enumerate().with_min_len(4096);
         let mut held_up: Vec<_> = walkers.filter_map(hold_up).collect();
         let mut on_the_way = Vec::new();
-        state.exit_queues.clear();
+        let mut exit_queues = BTreeMap::<_, u32>::new();
         for &(_, spot, cause) in &held_up {
             match cause {
-                Cause::Exit(passage) => *state.exit_queues.entry(passage).or_default() += 1,
+                Cause::Exit(passage) => *exit_queues.entry(passage).or_default() += 1,
                 Cause::OnTheWay(bottleneck) => on_the_way.push((spot, bottleneck)),
             }
         }
-        state.congestion = navigation.count_congestion(on_the_way.into_iter());
-        state.exit_queues.retain(|_, people| *people >= Congestion::SHORTEST_QUEUE);
+        let congestion = navigation.count_congestion(on_the_way.into_iter());
+        exit_queues.retain(|_, people| *people >= Congestion::SHORTEST_QUEUE);
         held_up.retain(|&(_, spot, cause)| match cause {
-            Cause::Exit(passage) => state.exit_queues.contains_key(&passage),
-            Cause::OnTheWay(bottleneck) => state.congestion.include(spot, bottleneck),
+            Cause::Exit(passage) => exit_queues.contains_key(&passage),
+            Cause::OnTheWay(bottleneck) => congestion.include(spot, bottleneck),
         });
 
         state.congestion_updates += 1;
@@ -175,8 +177,8 @@ impl Crowd {
                 walker.request_replan();
             }
         }
-        self.exits.queues.clone_from(&state.exit_queues);
-        Arc::make_mut(&mut self.navigation).set_congestion(state.congestion.clone());
+        self.exits.queues = exit_queues;
+        Arc::make_mut(&mut self.navigation).set_congestion(congestion);
     }
 
     /// Turns a crossing's lights red for people, or green.
@@ -200,38 +202,6 @@ impl Crowd {
     pub fn set_exit_closed(&mut self, exit: ExitId, closed: bool) {
         self.exits.set_closed(exit, closed);
         self.state.request_replans(|_, journey| closed && journey.exit == Some(exit));
-    }
-
-    /// Has someone try for a velocity, in metres a second, or with `None` go on to their end again.
-    pub fn steer(&mut self, id: crate::WalkerId, velocity: Option<glam::Vec2>) {
-        let state = &mut self.state;
-        if let Some(walker) = state.walkers.iter_mut().find(|walker| walker.id == id) {
-            let journey = &mut state.journeys[walker.slot()];
-            let sound = |it: glam::Vec2| {
-                if it.is_finite() {
-                    it.clamp_length_max(crate::Trip::MAX_SPEED)
-                } else {
-                    glam::Vec2::ZERO
-                }
-            };
-            (journey.steered, journey.status, journey.rests_until) =
-                (velocity.map(sound), RouteStatus::Outdated, 0);
-            walker.steering_timer = 0;
-        }
-    }
-
-    /// Gives people new ends. For each, `order` may return one and the seconds that they stand
-    /// before they obey. Their stops are dropped.
-    pub fn redirect(&mut self, mut order: impl FnMut(&Walker) -> Option<(Goal, f32)>) {
-        let state = &mut self.state;
-        for walker in &mut state.walkers {
-            let Some((end, seconds)) = order(walker) else { continue };
-            let journey = &mut state.journeys[walker.slot()];
-            (journey.goal, journey.exit, journey.status) = (end, None, RouteStatus::Outdated);
-            journey.stops.clear();
-            journey.rests_until = state.steps + (seconds / STEP) as u64;
-            walker.steering_timer = 0;
-        }
     }
 }
 

@@ -128,6 +128,7 @@ pub(super) fn patch(
     now: u64,
 ) -> Patch {
     let is_routine = journey.status == RouteStatus::Valid
+        && journey.has_route()
         && journey.steered.is_none()
         && journey.party.is_none()
         && journey.route.temperament().clearance() == Clearance::ANY

@@ -6,6 +6,7 @@
 mod following;
 pub(crate) mod glances;
 mod waiting;
+mod wandering;
 
 use std::borrow::Cow;
 
@@ -19,6 +20,7 @@ use crate::service::{self, Call, QueueStatus, Services};
 use crate::walker::Flag;
 use crate::{Activity, ExitId, Exits, Goal, STEP, Stop, Trip, Walker};
 use glances::LONGEST_GLANCE;
+pub use wandering::WanderStrategy;
 
 /// What a walker knows of their way.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -99,6 +101,11 @@ impl Journey {
         }
     }
 
+    /// Whether it leads anywhere: to a stop, or to a goal that is a place.
+    pub(crate) fn has_route(&self) -> bool {
+        !self.stops.is_empty() || !matches!(self.goal, Goal::Wander(_) | Goal::Stay)
+    }
+
     /// Has the walker look at their route: sets their aim, or finds that they have arrived.
     pub(crate) fn update_steering<'a>(
         &'a self,
@@ -131,6 +138,14 @@ impl SteeringUpdate<'_> {
         }
         if self.has_reason_to_plan() && !self.plan() {
             return self.rest();
+        }
+        match self.journey.goal {
+            _ if self.journey.has_route() => {}
+            Goal::Wander(strategy) => return self.wander(strategy),
+            _ => {
+                self.walker.set(Flag::Resting, true);
+                return self.stand(LONGEST_GLANCE);
+            }
         }
         let remaining = self.way_to_end();
         if remaining == Some(Vec2::ZERO) {

@@ -41,6 +41,12 @@ impl Passage {
         self.width * if self.has_steps() { STAIRS } else { LEVEL }
     }
 
+    /// Whether people take turns at it, and are not merely counted.
+    pub(crate) fn is_limited(&self, capacity: Capacity) -> bool {
+        capacity == Capacity::Design
+            || !matches!(self.kind, PassageKind::Doorway | PassageKind::Opening)
+    }
+
     /// The seconds for which a walker with a free `speed` takes it up; zero if only the walls and the
     /// other walkers hold anyone back.
     pub(crate) fn headway(&self, capacity: Capacity, walker: &Walker, speed: f32) -> f32 {

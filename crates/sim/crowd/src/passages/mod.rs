@@ -10,8 +10,11 @@ mod limiter;
 mod log;
 mod sharing;
 
+use std::collections::BTreeMap;
+
 use flaneur_nav::{
-    Clearance, Fixed, GroundType, Mouth, Navigation, Opening, Spot, Surface, TriangleId,
+    Clearance, Fixed, Flight, GroundChange, GroundType, Mouth, Navigation, Opening, Spot, Surface,
+    TriangleId,
 };
 use flaneur_plan::ElementId;
 use glam::{IVec2, Vec2};
@@ -73,12 +76,28 @@ impl Passage {
     }
 }
 
+/// What tells a passage from the others, so that it keeps its id when the ground changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Key {
+    /// A door, by its position and level.
+    Door(Fixed, i8),
+    /// The way into an exit, by the place of its first mouth among that exit's.
+    Mouth(ExitId, usize),
+    /// The way onto a flight (`true`) or off it.
+    Flight(ElementId, bool),
+    /// An opening, by its ends and level.
+    Opening([Fixed; 2], i8),
+}
+
 /// The passages of a crowd, and which of them a walker uses.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Passages {
     all: Vec<Passage>,
-    doors: FxHashMap<(Fixed, TriangleId), PassageId>,
-    mouths: FxHashMap<ExitId, Vec<(Mouth, PassageId)>>,
+    ids: FxHashMap<Key, PassageId>,
+    /// The door of each exit that is one.
+    exit_doors: FxHashMap<ExitId, PassageId>,
+    /// The mouths of each exit that is an area, in their order along its outline.
+    mouths: BTreeMap<ExitId, Vec<(Mouth, PassageId)>>,
     /// The ways onto and off each flight. With both limited, a bunch that forms behind someone slow
     /// cannot leave it faster either.
     flights: FxHashMap<TriangleId, [PassageId; 2]>,
@@ -104,68 +123,116 @@ impl Passages {
     /// The flights of steps of a city, and nothing else yet.
     pub(crate) fn new(navigation: &Navigation) -> Self {
         let mut passages = Self::default();
-        for flight in navigation.surface().flights(navigation.city()) {
-            let stairs = Passage::new(PassageKind::Stairs, flight.spot, flight.width);
-            let stairs = Passage { element: Some(flight.element), ..stairs };
-            let ids =
-                [true, false].map(|is_counted| passages.add(Passage { is_counted, ..stairs }));
-            passages.flights.extend(flight.triangles.into_iter().map(|triangle| (triangle, ids)));
-        }
+        passages.add_flights(navigation.surface().flights(navigation.city()));
         passages
     }
 
-    fn add(&mut self, passage: Passage) -> PassageId {
-        self.all.push(passage);
-        PassageId(self.all.len() as u32 - 1)
+    /// Adds a passage, in place of any that has its key.
+    fn insert(&mut self, key: Key, passage: Passage) -> PassageId {
+        let id = *self.ids.entry(key).or_insert(PassageId(self.all.len() as u32));
+        match self.all.get_mut(id.0 as usize) {
+            Some(old) => *old = passage,
+            None => self.all.push(passage),
+        }
+        id
+    }
+
+    fn add_flights(&mut self, flights: Vec<Flight>) {
+        for Flight { element, spot, width, triangles, .. } in flights {
+            let stairs = Passage::new(PassageKind::Stairs, spot, width);
+            let ids = [true, false].map(|is_counted| {
+                let passage = Passage { element: Some(element), is_counted, ..stairs };
+                self.insert(Key::Flight(element, is_counted), passage)
+            });
+            self.flights.extend(triangles.into_iter().map(|triangle| (triangle, ids)));
+        }
     }
 
     /// Adds the door at a spot, unless that has one already.
-    pub(crate) fn add_door(&mut self, spot: Spot, kind: PassageKind, width: f32) -> PassageId {
-        self.door_at(spot).unwrap_or_else(|| {
-            let id = self.add(Passage::new(kind, spot, width));
-            self.doors.insert((spot.at, spot.triangle), id);
-            id
-        })
+    pub(crate) fn add_door(
+        &mut self,
+        surface: &Surface,
+        spot: Spot,
+        kind: PassageKind,
+        width: f32,
+    ) -> PassageId {
+        let key = Key::Door(spot.at, surface.level(spot));
+        let known = self.ids.get(&key).copied();
+        known.unwrap_or_else(|| self.insert(key, Passage::new(kind, spot, width)))
     }
 
-    /// Adds the ways into some exits, whose places in the list are their ids.
-    pub(crate) fn add_exits(&mut self, exits: &[Exit], surface: &Surface) {
-        /// In metres. An exit that is drawn smaller than a person still passes one at a time.
-        const NARROWEST: f32 = 0.5;
-        let mut mouths = Vec::new();
-        for (id, exit) in (0..).map(ExitId).zip(exits) {
+    /// The doors and subway entrances.
+    pub(crate) fn doors(&self) -> impl Iterator<Item = &Passage> {
+        self.all
+            .iter()
+            .filter(|it| matches!(it.kind, PassageKind::Door | PassageKind::SubwayEntrance))
+    }
+
+    /// Finds the ways into some exits that are new or have changed.
+    pub(crate) fn set_exits<'a>(
+        &mut self,
+        exits: impl Iterator<Item = (ExitId, &'a Exit)>,
+        surface: &Surface,
+    ) {
+        let mut has_new_mouths = false;
+        for (id, exit) in exits {
             match exit {
                 &Exit::Door(spot) => {
-                    let door = self.add_door(spot, PassageKind::Door, Passage::USUAL_DOOR_WIDTH);
+                    let door =
+                        self.add_door(surface, spot, PassageKind::Door, Passage::USUAL_DOOR_WIDTH);
                     self.all[door.0 as usize].exit.get_or_insert(id);
+                    self.exit_doors.insert(id, door);
                 }
                 Exit::Area(area) => {
-                    mouths.extend(area.mouths(surface).into_iter().map(|mouth| (id, mouth)))
+                    let mouths = area.mouths(surface).into_iter().map(|it| (it, PassageId(0)));
+                    self.mouths.insert(id, mouths.collect());
+                    has_new_mouths = true;
                 }
             }
         }
-        for door in sharing::shared_doors(mouths.iter().map(|(_, mouth)| mouth), surface) {
-            let (exit, first) = &mouths[door.mouths.iter().copied().min().unwrap_or(0)];
-            let way_in = Passage::new(PassageKind::Exit, first.spot, door.width.max(NARROWEST));
-            let way_in = self.add(Passage { exit: Some(*exit), ..way_in });
-            for (exit, mouth) in door.mouths.iter().map(|&number| &mouths[number]) {
-                self.mouths.entry(*exit).or_default().push((mouth.clone(), way_in));
-            }
+        if has_new_mouths {
+            self.mouths.retain(|_, mouths| !mouths.is_empty());
+            self.assign_mouths(surface);
         }
+    }
+
+    /// Gives each mouth its passage, which it may share with those of other exits.
+    fn assign_mouths(&mut self, surface: &Surface) {
+        /// In metres. An exit that is drawn smaller than a person still passes one at a time.
+        const NARROWEST: f32 = 0.5;
+        let mut by_exit = std::mem::take(&mut self.mouths);
+        let mut mouths: Vec<_> = by_exit
+            .iter_mut()
+            .flat_map(|(&exit, own)| {
+                own.iter_mut().enumerate().map(move |(place, it)| (exit, place, it))
+            })
+            .collect();
+        for door in sharing::shared_doors(mouths.iter().map(|(.., it)| &it.0), surface) {
+            let (exit, place, first) = &mouths[door.mouths.iter().copied().min().unwrap_or(0)];
+            let way_in = Passage::new(PassageKind::Exit, first.0.spot, door.width.max(NARROWEST));
+            let way_in =
+                self.insert(Key::Mouth(*exit, *place), Passage { exit: Some(*exit), ..way_in });
+            door.mouths.iter().for_each(|&number| mouths[number].2.1 = way_in);
+        }
+        self.mouths = by_exit;
     }
 
     /// Adds the openings of the whole surface, unless it has already.
     pub(crate) fn find_openings(&mut self, surface: &Surface) {
+        if self.openings.is_none() {
+            self.add_openings(surface.openings(), surface);
+        }
+    }
+
+    fn add_openings(&mut self, openings: Vec<Opening>, surface: &Surface) {
         /// In metres.
         const WIDEST_DOORWAY: f32 = 4.05;
-        if self.openings.is_some() {
-            return;
-        }
-        let mut found = FxHashMap::<_, Vec<_>>::default();
-        for opening in surface.openings() {
+        let mut found = self.openings.take().unwrap_or_default();
+        for opening in openings {
             let is_doorway = opening.is_narrowest && opening.width() <= WIDEST_DOORWAY;
             let kind = if is_doorway { PassageKind::Doorway } else { PassageKind::Opening };
-            let id = self.add(Passage::new(kind, opening.spot, opening.width()));
+            let key = Key::Opening(opening.ends, surface.level(opening.spot));
+            let id = self.insert(key, Passage::new(kind, opening.spot, opening.width()));
             let [a, b] = opening.ends;
             let reach = a.to(b).abs() / 2.0 + Vec2::splat(2.0 * Trip::MAX_SPEED * STEP);
             let [low, high] = [-reach, reach].map(|it| square_of(opening.spot.at.moved(it)));
@@ -176,13 +243,23 @@ impl Passages {
         self.openings = Some(found);
     }
 
+    /// Finds the flights and openings again where the ground has changed.
+    pub(crate) fn follow(&mut self, navigation: &Navigation, change: &GroundChange) {
+        let surface = navigation.surface();
+        self.add_flights(surface.flights_near(navigation.city(), change));
+        if let Some(openings) = &mut self.openings {
+            openings.values_mut().for_each(|it| it.retain(|(opening, _)| !opening.is_near(change)));
+            self.add_openings(surface.openings_near(change), surface);
+        }
+    }
+
     /// Whether there are any that people walk through and on from.
     pub(crate) fn has_any_on_the_way(&self) -> bool {
         self.openings.is_some() || !self.flights.is_empty()
     }
 
-    pub(crate) fn door_at(&self, spot: Spot) -> Option<PassageId> {
-        self.doors.get(&(spot.at, spot.triangle)).copied()
+    pub(crate) fn door_at(&self, surface: &Surface, spot: Spot) -> Option<PassageId> {
+        self.ids.get(&Key::Door(spot.at, surface.level(spot))).copied()
     }
 
     /// The passage by which someone at `spot` would leave, whose route ends at `end` in an `exit`.
@@ -201,7 +278,9 @@ impl Passages {
             (is_behind_wall, offset.length().to_bits())
         };
         match exit.and_then(|exit| self.mouths.get(&exit)).map(Vec::as_slice) {
-            None => self.door_at(end),
+            None => exit
+                .and_then(|it| self.exit_doors.get(&it).copied())
+                .or_else(|| self.door_at(surface, end)),
             Some([(_, only)]) => Some(*only),
             Some(mouths) => mouths.iter().min_by_key(remoteness).map(|(_, id)| *id),
         }

@@ -1,21 +1,31 @@
-//! The coarse graph: the accessibility graph, contracted where regions are alike and cut where they
-//! are long.
+//! The coarse graph, as in hierarchical path-finding (HPA*): the accessibility graph, contracted
+//! where regions are alike and cut where they are long.
 //!
-//! A cluster is ground of one footing within one cell of a grid, all of which the widest body can
-//! reach. Where two clusters touch, one portal stands for their whole border: an entrance. Each cluster holds
-//! the distances between its entrances, so a temperament only scales them and needs no graph of its own.
+//! A cluster is ground of one type within one cell of a grid, all of which the widest body can
+//! reach. Where two clusters touch, one portal stands for their whole border: the entrance. Each
+//! cluster holds the distances between its entrances, so a temperament only scales them and needs no
+//! graph of its own.
+//!
+//! When tiles are rebuilt, the clusters that changed are replaced by new ones at the end of the
+//! tables. The old entries stay behind unused, until the graph is built anew.
+
+use std::collections::BTreeSet;
 
 use flaneur_city::RegionId;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::search::{OpenList, squeeze};
-use crate::surface::{Portal, Triangle, next};
+use crate::surface::{Portal, Rebuild, Triangle, grow, next, reserve};
 use crate::{Clearance, Fixed, GroundType, Spot, Surface, TriangleId};
 
 /// The side of a cell, in metres: about the distance between two places worth crossing a street at.
 const CELL: i32 = 40;
 
+/// The cluster of a triangle that has none yet.
+const NO_CLUSTER: u32 = u32::MAX;
+
+#[derive(Clone)]
 pub(super) struct Entrance {
     pub at: Fixed,
     /// The cluster on each side, and this entrance's place among that cluster's.
@@ -28,6 +38,7 @@ pub(super) struct Entrance {
     middles: [(Spot, Option<RegionId>); 2],
 }
 
+#[derive(Clone)]
 pub(super) struct Cluster {
     pub ground_type: GroundType,
     /// Any one of its triangles.
@@ -55,6 +66,7 @@ pub(super) struct ClusterEntry {
     first_length: u32,
 }
 
+#[derive(Clone, Default)]
 pub(super) struct ClusterGraph {
     pub entrances: Vec<Entrance>,
     pub clusters: Vec<Cluster>,
@@ -63,89 +75,198 @@ pub(super) struct ClusterGraph {
     edges: Vec<ClusterEdge>,
     /// For each cluster, a square table of the metres between its entrances.
     lengths: Vec<f32>,
+    /// How many of the `edges` no cluster refers to any more.
+    unused_edges: usize,
+}
+
+impl Cluster {
+    fn at(surface: &Surface, triangle: TriangleId) -> Self {
+        let ground_type = surface.triangle(triangle).ground_type;
+        Self { ground_type, triangle, first_edge: 0, entrance_count: 0, first_length: 0 }
+    }
+}
+
+/// Whether two neighbouring triangles belong to one cluster.
+fn are_alike(surface: &Surface, a: &Triangle, b: &Triangle) -> bool {
+    let cell = |triangle: &Triangle| {
+        let centre = triangle.centre();
+        [centre.x, centre.y].map(|units| units / (CELL * Fixed::PER_METRE))
+    };
+    // A cluster is closed, or is a connector, as a whole or not at all.
+    let rules = |triangle: &Triangle| {
+        let tile = surface.tile_of(triangle);
+        (tile.connector(), &tile.closure_areas)
+    };
+    a.ground_type == b.ground_type
+        && cell(a) == cell(b)
+        && (a.tile == b.tile || rules(a) == rules(b))
 }
 
 impl ClusterGraph {
     pub(super) fn new(surface: &Surface) -> Self {
-        let cell = |triangle: &Triangle| {
-            let centre = triangle.centre();
-            [centre.x, centre.y].map(|units| units / (CELL * Fixed::PER_METRE))
-        };
-        // A cluster is closed, or a conveyance, as a whole or not at all.
-        let rules = |triangle: &Triangle| {
-            let tile = surface.tile_of(triangle);
-            (tile.connector(), &tile.closure_areas)
-        };
-        let (cluster_of, count) = surface.flood(Clearance::AMPLE, |a, b| {
-            a.ground_type == b.ground_type
-                && cell(a) == cell(b)
-                && (a.tile == b.tile || rules(a) == rules(b))
-        });
-        let mut clusters: Vec<_> = (0..count)
-            .map(|_| Cluster {
-                ground_type: GroundType::Pavement,
-                triangle: TriangleId(0),
-                first_edge: 0,
-                entrance_count: 0,
-                first_length: 0,
-            })
-            .collect();
-        for (index, &cluster) in cluster_of.iter().enumerate() {
-            let (cluster, triangle) = (&mut clusters[cluster as usize], TriangleId(index as u32));
-            (cluster.ground_type, cluster.triangle) =
-                (surface.triangle(triangle).ground_type, triangle);
-        }
-
-        let mut entrances = Vec::new();
-        for border in borders(surface, &cluster_of).chunk_by(|a, b| a.0 == b.0) {
-            let portals = border.iter().map(|&(_, portal)| portal);
-            let clearances = portals.clone().map(|portal| surface.clearance(portal));
-            let clearance = clearances.fold(Clearance::ANY, Clearance::max);
-            let portal =
-                most_central(surface, portals.filter(|&it| surface.clearance(it) == clearance));
-            let sides = border[0].0.map(|cluster| {
-                clusters[cluster as usize].entrance_count += 1;
-                (cluster, clusters[cluster as usize].entrance_count - 1)
-            });
-            let middles = [portal, surface.twin(portal).unwrap_or(portal)]
-                .map(|side| (surface.spot_on(side, 0.5), surface.free_region(side.triangle())));
-            entrances.push(Entrance {
-                at: middle(surface, portal),
-                sides,
-                portal,
-                clearance,
-                middles,
-            });
-        }
-        let (mut first_edge, mut first_length) = (0, 0);
-        for cluster in &mut clusters {
-            (cluster.first_edge, cluster.first_length) = (first_edge, first_length);
-            first_edge += cluster.entrance_count;
-            first_length += cluster.entrance_count * cluster.entrance_count;
-        }
-        let mut edges = vec![None; first_edge as usize];
-        for (entrance, &Entrance { sides: [one, other], .. }) in (0..).zip(&entrances) {
-            for [(near, place), (cluster, far_place)] in [[one, other], [other, one]] {
-                let Cluster { ground_type, entrance_count, first_edge, first_length, .. } =
-                    clusters[cluster as usize];
-                let first_length = first_length + far_place * entrance_count;
-                let beyond =
-                    ClusterEntry { cluster, ground_type, entrance_count, first_edge, first_length };
-                edges[(clusters[near as usize].first_edge + place) as usize] =
-                    Some(ClusterEdge { entrance: entrance, beyond });
+        let (cluster_of, count) = surface.flood(Clearance::AMPLE, |a, b| are_alike(surface, a, b));
+        let mut clusters = Vec::new();
+        reserve(&mut clusters, count);
+        for (triangle, &cluster) in (0..).map(TriangleId).zip(&cluster_of) {
+            if cluster as usize == clusters.len() {
+                clusters.push(Cluster::at(surface, triangle));
             }
         }
-        let edges = edges.into_iter().flatten().collect();
-
-        let mut graph = Self { entrances, clusters, cluster_of, edges, lengths: Vec::new() };
-        let rows = (0..count as u32).into_par_iter().flat_map_iter(|cluster| {
-            let graph = &graph;
-            graph.of(cluster).iter().flat_map(move |it| {
-                graph.reach(surface, graph.both_sides(it.entrance, cluster)[0].0)
-            })
-        });
-        graph.lengths = rows.collect();
+        let mut graph = Self { clusters, cluster_of, ..Self::default() };
+        let borders = graph.borders(surface, &surface.triangle_ids().collect::<Vec<_>>(), 0);
+        graph.link(surface, &borders, Vec::new());
         graph
+    }
+
+    /// Replaces the clusters that a rebuild of the surface has changed.
+    pub(super) fn update(&mut self, surface: &Surface, rebuild: &Rebuild) {
+        grow(&mut self.cluster_of, surface.triangle_count(), NO_CLUSTER);
+        let first_new = self.clusters.len() as u32;
+        let mut replaced: BTreeSet<u32> =
+            rebuild.removed.iter().map(|id| self.cluster_of[id.0 as usize]).collect();
+        let mut members = Vec::new();
+        for &seed in &rebuild.modified {
+            let (cluster, mut pending) = (self.clusters.len() as u32, vec![seed]);
+            while let Some(id) = pending.pop() {
+                let own = &mut self.cluster_of[id.0 as usize];
+                if (first_new..NO_CLUSTER).contains(own) {
+                    continue;
+                }
+                replaced.insert(std::mem::replace(own, cluster));
+                members.push(id);
+                self.clusters.extend((id == seed).then(|| Cluster::at(surface, seed)));
+                let is_alike = |&it: &TriangleId| {
+                    are_alike(surface, surface.triangle(id), surface.triangle(it))
+                };
+                pending.extend(surface.neighbours(id, Clearance::AMPLE).filter(is_alike));
+            }
+        }
+        replaced.remove(&NO_CLUSTER);
+
+        // The clusters round them keep their other entrances, but get new tables.
+        let borders = self.borders(surface, &members, first_new);
+        let were_beside =
+            replaced.iter().flat_map(|&it| self.of(it)).map(|edge| edge.beyond.cluster);
+        let are_beside = borders.iter().map(|(pair, _)| pair[0]).filter(|&it| it < first_new);
+        let relinked: BTreeSet<u32> =
+            were_beside.chain(are_beside).chain(replaced.clone()).collect();
+        let mut kept = Vec::new();
+        for cluster in relinked {
+            let stays = |edge: &&ClusterEdge| {
+                !replaced.contains(&cluster) && !replaced.contains(&edge.beyond.cluster)
+            };
+            kept.extend(self.of(cluster).iter().filter(stays).map(|edge| (cluster, edge.entrance)));
+            let count = std::mem::take(&mut self.clusters[cluster as usize].entrance_count);
+            self.unused_edges += count as usize;
+        }
+        self.link(surface, &borders, kept);
+    }
+
+    /// Whether most of its tables is unused, so that building it anew is due.
+    pub(super) fn is_mostly_unused(&self) -> bool {
+        2 * self.unused_edges > self.edges.len()
+    }
+
+    /// Whether an entrance is still part of the graph.
+    pub(super) fn has_entrance(&self, entrance: u32) -> bool {
+        let (cluster, place) = self.entrances[entrance as usize].sides[0];
+        self.of(cluster).get(place as usize).is_some_and(|edge| edge.entrance == entrance)
+    }
+
+    /// Looks up the free regions at the entrances again, since an edit renumbers the city's regions.
+    pub(super) fn renumber_regions(&mut self, surface: &Surface) {
+        for (spot, region) in self.entrances.iter_mut().flat_map(|it| &mut it.middles) {
+            *region = surface.free_region(spot.triangle);
+        }
+    }
+
+    /// Every open portal between two clusters that one of some triangles has. It is seen from the
+    /// lower-numbered cluster, and the list is sorted by the pair. The triangles are those of the
+    /// clusters from `first` on.
+    fn borders(
+        &self,
+        surface: &Surface,
+        ids: &[TriangleId],
+        first: u32,
+    ) -> Vec<([u32; 2], Portal)> {
+        let border = |id: TriangleId, edge: usize| {
+            let beyond = surface.triangle(id).open(edge)?;
+            let [own, other] = [id, beyond.triangle()].map(|it| self.cluster_of[it.0 as usize]);
+            let forward = (own < other).then_some(([own, other], Portal::new(id, edge)));
+            forward.or((other < first).then_some(([other, own], beyond)))
+        };
+        let edges =
+            ids.par_iter().flat_map_iter(|&id| (0..3).filter_map(move |edge| border(id, edge)));
+        let mut portals: Vec<_> = edges.collect();
+        portals.par_sort_unstable();
+        portals
+    }
+
+    /// Adds an entrance for each of the `borders`, and writes the tables of the clusters at them.
+    /// `sides` lists the other entrances of those clusters, as pairs of cluster and entrance.
+    fn link(
+        &mut self,
+        surface: &Surface,
+        borders: &[([u32; 2], Portal)],
+        mut sides: Vec<(u32, u32)>,
+    ) {
+        let borders = || borders.chunk_by(|a, b| a.0 == b.0);
+        reserve(&mut self.entrances, borders().count());
+        for border in borders() {
+            sides.extend(border[0].0.map(|cluster| (cluster, self.entrances.len() as u32)));
+            self.entrances.push(Entrance::new(surface, border));
+        }
+        sides.par_sort_unstable();
+
+        let (mut first_edge, mut first_length) =
+            (self.edges.len() as u32, self.lengths.len() as u32);
+        for own in sides.chunk_by(|a, b| a.0 == b.0) {
+            let (cluster, entrance_count) =
+                (&mut self.clusters[own[0].0 as usize], own.len() as u32);
+            *cluster = Cluster { first_edge, entrance_count, first_length, ..*cluster };
+            first_edge += entrance_count;
+            first_length += entrance_count * entrance_count;
+            for (place, &(cluster, entrance)) in (0..).zip(own) {
+                let sides = &mut self.entrances[entrance as usize].sides;
+                sides[usize::from(sides[0].0 != cluster)].1 = place;
+            }
+        }
+        reserve(&mut self.edges, sides.len());
+        for &(cluster, entrance) in &sides {
+            self.edges.push(self.edge_from(cluster, entrance));
+        }
+        // An edge also describes the cluster beyond it, so those that lead back in are outdated.
+        for &(cluster, entrance) in &sides {
+            let both = self.entrances[entrance as usize].sides;
+            let (other, place) = both[usize::from(both[0].0 == cluster)];
+            let index = self.clusters[other as usize].first_edge + place;
+            self.edges[index as usize] = self.edge_from(other, entrance);
+        }
+        let row = |&(cluster, entrance): &(u32, u32)| {
+            self.reach(surface, self.both_sides(entrance, cluster)[0].0)
+        };
+        let lengths: Vec<f32> = sides.par_iter().flat_map_iter(row).collect();
+        reserve(&mut self.lengths, lengths.len());
+        self.lengths.extend(lengths);
+    }
+
+    /// The edge that leads out of cluster `from` by an entrance.
+    fn edge_from(&self, from: u32, entrance: u32) -> ClusterEdge {
+        let sides = self.entrances[entrance as usize].sides;
+        let (cluster, place) = sides[usize::from(sides[0].0 == from)];
+        let Cluster { ground_type, entrance_count, first_edge, first_length, .. } =
+            self.clusters[cluster as usize];
+        let first_length = first_length + place * entrance_count;
+        let beyond =
+            ClusterEntry { cluster, ground_type, entrance_count, first_edge, first_length };
+        ClusterEdge { entrance, beyond }
+    }
+
+    /// The two edges of an entrance, one out of each of its clusters.
+    pub(super) fn edges_at(&self, entrance: u32) -> [ClusterEdge; 2] {
+        self.entrances[entrance as usize]
+            .sides
+            .map(|(cluster, place)| self.of(cluster)[place as usize])
     }
 
     pub(super) fn cluster_at(&self, spot: Spot) -> u32 {
@@ -277,20 +398,19 @@ impl Entry {
     }
 }
 
-/// Every open portal between two clusters, seen from the lower-numbered one, sorted by the pair.
-fn borders(surface: &Surface, cluster_of: &[u32]) -> Vec<([u32; 2], Portal)> {
-    let ids = (0..surface.triangle_count() as u32).into_par_iter().map(TriangleId);
-    let mut portals: Vec<_> = ids
-        .flat_map_iter(|id| {
-            (0..3).filter_map(move |edge| {
-                let beyond = surface.triangle(id).open(edge)?;
-                let pair = [id, beyond.triangle()].map(|triangle| cluster_of[triangle.0 as usize]);
-                (pair[0] < pair[1]).then_some((pair, Portal::new(id, edge)))
-            })
-        })
-        .collect();
-    portals.par_sort_unstable();
-    portals
+impl Entrance {
+    /// The entrance that stands for the portals between one pair of clusters.
+    fn new(surface: &Surface, border: &[([u32; 2], Portal)]) -> Self {
+        let portals = border.iter().map(|&(_, portal)| portal);
+        let clearances = portals.clone().map(|portal| surface.clearance(portal));
+        let clearance = clearances.fold(Clearance::ANY, Clearance::max);
+        let portal =
+            most_central(surface, portals.filter(|&it| surface.clearance(it) == clearance));
+        let middles = [portal, surface.twin(portal).unwrap_or(portal)]
+            .map(|side| (surface.spot_on(side, 0.5), surface.free_region(side.triangle())));
+        let sides = border[0].0.map(|cluster| (cluster, 0));
+        Self { at: middle(surface, portal), sides, portal, clearance, middles }
+    }
 }
 
 fn middle(surface: &Surface, portal: Portal) -> Fixed {

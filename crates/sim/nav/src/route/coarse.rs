@@ -1,118 +1,18 @@
-//! Search over gates: A* with landmarks (Goldberg and Harrelson's ALT).
-//!
-//! The cost from every gate to a few landmarks bounds the cost between any two gates from below.
-//! The bounds hold when costs rise, so closing a street needs no new preprocessing.
+//! The coarse search: A* over the entrances of the cluster graph, guided by landmarks if there are any.
 
 use std::cell::RefCell;
 
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::clusters::{ClusterEdge, ClusterEntry, ClusterGraph};
 use super::conditions::QueryFilter;
-use super::search::{OpenList, Scratch};
-use crate::temperament::Costs;
+use super::landmarks::{LandmarkCosts, Landmarks};
+use super::search::Scratch;
 use crate::{Fixed, GroundType, Spot, Surface};
 
-const LANDMARKS: usize = 16;
-
-/// The unit of a landmark's costs, in metres. Costs past 65 km are cut off, which keeps them bounds.
-const COST_STEP: f32 = 1.0;
-
 /// The estimate is inflated by this much when landmarks guide the search. A route then costs at
-/// most so many times the best, and far fewer gates are looked at.
+/// most so many times the best, and far fewer entrances are looked at.
 const HEURISTIC_WEIGHT: f32 = 1.2;
-
-/// For each gate, its cost from each landmark under one set of costs.
-pub(super) struct Landmarks(Vec<[u16; LANDMARKS]>);
-
-impl Landmarks {
-    pub(super) fn new(surface: &Surface, graph: &ClusterGraph, costs: Costs) -> Self {
-        let seeds = outermost(surface, graph);
-        let columns: Vec<_> =
-            seeds.into_par_iter().map(|seed| costs_from(graph, seed, costs)).collect();
-        let row = |entrance| {
-            std::array::from_fn(|landmark| {
-                columns.get(landmark).map_or(0, |column: &Vec<u16>| column[entrance])
-            })
-        };
-        Self((0..graph.entrances.len()).map(row).collect())
-    }
-
-    #[inline]
-    fn bound(&self, entrance: u32, goal: &[u16; LANDMARKS]) -> f32 {
-        let gaps = self.0[entrance as usize].iter().zip(goal).map(|(a, b)| a.abs_diff(*b));
-        f32::from(gaps.fold(0, u16::max)) * COST_STEP
-    }
-
-    /// The costs from the landmarks to a spot, given those from it to the gates of its patch.
-    fn at(&self, graph: &[ClusterEdge], onward: &[f32]) -> [u16; LANDMARKS] {
-        let mut nearest = [u16::MAX; LANDMARKS];
-        for (&ClusterEdge { entrance, .. }, cost) in graph.iter().zip(onward) {
-            for (best, known) in nearest.iter_mut().zip(self.0[entrance as usize]) {
-                *best = known.saturating_add((cost / COST_STEP) as u16).min(*best);
-            }
-        }
-        nearest
-    }
-}
-
-/// The paved gate farthest out in each direction, on the island that has the most gates.
-fn outermost(surface: &Surface, graph: &ClusterGraph) -> Vec<u32> {
-    let island = |entrance: &super::clusters::Entrance| {
-        surface.island(Spot { at: entrance.at, triangle: entrance.portal.triangle() })
-    };
-    let mut sizes = FxHashMap::default();
-    for entrance in &graph.entrances {
-        *sizes.entry(island(entrance)).or_insert(0_u32) += 1;
-    }
-    let main =
-        sizes.into_iter().max_by_key(|&(island, size)| (size, island)).map(|(island, _)| island);
-    let centre = Fixed::default().toward(surface.extent(), 0.5);
-    let mut best = [None; LANDMARKS];
-    for (number, entrance) in
-        graph.entrances.iter().enumerate().filter(|(_, entrance)| Some(island(entrance)) == main)
-    {
-        let offset = centre.to(entrance.at);
-        let turn = offset.to_angle() / std::f32::consts::TAU + 0.5;
-        let paved = entrance
-            .sides
-            .iter()
-            .all(|&(cluster, _)| graph.clusters[cluster as usize].ground_type.is_paved());
-        let sector = &mut best[(turn * LANDMARKS as f32) as usize % LANDMARKS];
-        *sector = (*sector).max(Some((paved, offset.length().to_bits(), number as u32)));
-    }
-    best.into_iter().flatten().map(|(.., entrance)| entrance).collect()
-}
-
-/// Dijkstra's search from one gate to all.
-fn costs_from(graph: &ClusterGraph, seed: u32, costs: Costs) -> Vec<u16> {
-    let mut best = vec![f32::INFINITY; graph.entrances.len()];
-    let sides = graph.entrances[seed as usize].sides;
-    let mut offers = Vec::with_capacity(2 * best.len());
-    offers.extend(sides.map(|(cluster, place)| graph.of(cluster)[place as usize]));
-    let mut open_list = OpenList::default();
-    best[seed as usize] = 0.0;
-    (0..2).for_each(|offer| open_list.push(0.0, offer));
-    while let Some((cost, offer)) = open_list.pop() {
-        let ClusterEdge { entrance, beyond } = offers[offer as usize];
-        if cost > best[entrance as usize] {
-            continue;
-        }
-        let (edges, lengths) = graph.beyond(beyond);
-        for (other, length) in edges.iter().zip(lengths) {
-            let total = cost + length * costs.of(beyond.ground_type);
-            if total < best[other.entrance as usize] {
-                best[other.entrance as usize] = total;
-                if other.beyond.entrance_count > 1 {
-                    open_list.push(total, offers.len() as u32);
-                    offers.push(*other);
-                }
-            }
-        }
-    }
-    best.into_iter().map(|cost| (cost / COST_STEP) as u16).collect()
-}
 
 /// A gate that the search has reached.
 #[derive(Clone, Copy)]
@@ -132,7 +32,7 @@ struct Search<'a> {
     graph: &'a ClusterGraph,
     query_filter: QueryFilter<'a>,
     /// With the costs from them to the goal.
-    landmarks: Option<(&'a Landmarks, [u16; LANDMARKS])>,
+    landmarks: Option<(&'a Landmarks, LandmarkCosts)>,
     goal: Fixed,
     last: u32,
 }
@@ -195,7 +95,7 @@ impl Search<'_> {
         let Self { graph, query_filter, landmarks, goal, last, .. } = *self;
         let Scratch { visits, numbers, open_list } = self.scratch;
         if let Some((landmarks, _)) = landmarks {
-            members.iter().for_each(|it| crate::preload(&landmarks.0[it.entrance as usize]));
+            members.iter().for_each(|it| landmarks.preload(it.entrance));
         }
         for (&ClusterEdge { entrance, beyond }, length) in members.iter().zip(lengths) {
             if beyond.entrance_count == 1 && beyond.cluster != last {

@@ -3,11 +3,14 @@
 //! A queue before a door, stairs or a gate costs the time that it takes to clear. People who are
 //! held up with no such bottleneck ahead make the ground that they stand on cost more.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::conditions::QueryFilter;
 use super::{Corridor, Navigation};
+use crate::bits::Bits;
 use crate::surface::{Portal, next};
 use crate::{Fixed, GroundType, Spot, Surface, TriangleId};
 
@@ -47,22 +50,17 @@ pub fn queue_cost(people: u32, distance: f32, flow: f32) -> f32 {
 /// How many people are held up where.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Congestion {
-    queues: FxHashMap<Portal, u32>,
-    triangles: FxHashMap<TriangleId, u32>,
-    clusters: FxHashMap<u32, u32>,
-    /// A bit for each triangle that has a count or a queue, and for each such patch.
-    marks: [Vec<u64>; 2],
+    queues: BTreeMap<Portal, u32>,
+    triangles: BTreeMap<TriangleId, u32>,
+    clusters: BTreeMap<u32, u32>,
+    /// The triangles that have a count or a queue, and the clusters that have a count. These are
+    /// quicker to test than the maps.
+    marks: [Bits; 2],
 }
 
-fn mark(bits: &mut Vec<u64>, number: u32) {
-    let word = number as usize / 64;
-    bits.resize(bits.len().max(word + 1), 0);
-    bits[word] |= 1 << (number % 64);
-}
-
-#[inline]
-fn is_marked(bits: &[u64], number: u32) -> bool {
-    bits.get(number as usize / 64).is_some_and(|word| word >> (number % 64) & 1 == 1)
+/// The counts that are at `least` some number.
+fn at_least<K: Ord>(least: u32, counts: FxHashMap<K, u32>) -> BTreeMap<K, u32> {
+    counts.into_iter().filter(|&(_, people)| people >= least).collect()
 }
 
 impl Congestion {
@@ -71,6 +69,11 @@ impl Congestion {
 
     /// A queue reaches back at most this many metres.
     pub const LONGEST_QUEUE: f32 = 30.0;
+
+    /// Drops the counts by cluster, when the clusters are renumbered.
+    pub(super) fn forget_clusters(&mut self) {
+        (self.clusters, self.marks[1]) = Default::default();
+    }
 
     /// Whether someone who is held up at a spot, perhaps by a bottleneck, is one of many.
     pub fn include(&self, spot: Spot, bottleneck: Option<Bottleneck>) -> bool {
@@ -85,22 +88,31 @@ impl Navigation {
         &self,
         held_up: impl Iterator<Item = (Spot, Option<Bottleneck>)>,
     ) -> Congestion {
-        let mut congestion = Congestion::default();
+        let (mut queues, mut triangles, mut clusters) =
+            (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
         for (spot, bottleneck) in held_up {
             match bottleneck {
-                Some(Bottleneck(portal)) => *congestion.queues.entry(portal).or_default() += 1,
-                None => *congestion.triangles.entry(spot.triangle).or_default() += 1,
+                Some(Bottleneck(portal)) => *queues.entry(portal).or_default() += 1,
+                None => *triangles.entry(spot.triangle).or_default() += 1,
             }
-            *congestion.clusters.entry(self.cluster_graph().cluster_at(spot)).or_default() += 1;
+            *clusters.entry(self.cluster_graph().cluster_at(spot)).or_default() += 1;
         }
-        congestion.queues.retain(|_, people| *people >= Congestion::SHORTEST_QUEUE);
-        congestion.triangles.retain(|_, people| *people >= Congestion::SHORTEST_QUEUE);
-        congestion.clusters.retain(|_, people| *people >= SMALLEST_JAM);
+        let mut congestion = Congestion {
+            queues: at_least(Congestion::SHORTEST_QUEUE, queues),
+            triangles: at_least(Congestion::SHORTEST_QUEUE, triangles),
+            clusters: at_least(SMALLEST_JAM, clusters),
+            marks: Default::default(),
+        };
         let [triangles, clusters] = &mut congestion.marks;
         let queued = congestion.queues.keys().map(|portal| portal.triangle());
-        queued.chain(congestion.triangles.keys().copied()).for_each(|id| mark(triangles, id.0));
-        congestion.clusters.keys().for_each(|&cluster| mark(clusters, cluster));
+        queued.chain(congestion.triangles.keys().copied()).for_each(|id| triangles.insert(id.0));
+        congestion.clusters.keys().for_each(|&cluster| clusters.insert(cluster));
         congestion
+    }
+
+    /// The jams that planning weighs.
+    pub fn congestion(&self) -> &Congestion {
+        &self.congestion
     }
 
     /// Has all later planning weigh these jams.
@@ -111,7 +123,7 @@ impl Navigation {
     /// Whether there is a jam on the stretch of street that a spot lies in.
     pub fn is_congested(&self, spot: Spot) -> bool {
         !self.congestion.clusters.is_empty()
-            && self.congestion.clusters.contains_key(&self.cluster_graph().cluster_at(spot))
+            && self.congestion.marks[1].contains(self.cluster_graph().cluster_at(spot))
     }
 
     /// What someone who is held up at `at` is most likely waiting for, in the rest of a corridor.
@@ -156,7 +168,7 @@ impl QueryFilter<'_> {
     /// Whether [`wait`](Self::wait) can be more than zero for a portal of this triangle.
     #[inline]
     pub(super) fn may_wait_in(&self, triangle: TriangleId) -> bool {
-        is_marked(&self.navigation.congestion.marks[0], triangle.0)
+        self.navigation.congestion.marks[0].contains(triangle.0)
     }
 
     /// The metres that the wait before a portal is worth.
@@ -182,7 +194,7 @@ impl QueryFilter<'_> {
         const EACH: f32 = 3.0;
         const MOST: f32 = 900.0;
         let Congestion { clusters, marks, .. } = &self.navigation.congestion;
-        let people = is_marked(&marks[1], cluster).then(|| clusters.get(&cluster)).flatten();
+        let people = marks[1].contains(cluster).then(|| clusters.get(&cluster)).flatten();
         people.map_or(0.0, |&people| (EACH * people as f32).min(MOST))
     }
 }

@@ -1,6 +1,6 @@
 //! Routes inside a free region, by its two skeletons.
 
-use flaneur_city::{Owner, RegionId};
+use flaneur_city::RegionId;
 use flaneur_geom::polyline;
 use flaneur_plan::Affordance;
 use glam::DVec2;
@@ -106,15 +106,7 @@ impl Navigation {
         const LONGEST_TURN: f64 = 150.0;
         let skeleton = self.city.voronoi(region)?;
         let mut line = skeleton.stroll(start, end, STROLL_CLEARANCE)?;
-        let neighbours = self
-            .city
-            .borders_of(region)
-            .iter()
-            .filter_map(|&border| self.city[border].beyond(region));
-        let objects = neighbours.filter_map(|neighbour| match self.city[neighbour].owner {
-            Owner::Object(object) => Some(&self.city[object]),
-            _ => None,
-        });
+        let objects = self.city.objects_in(region).iter().map(|&object| &self.city[object]);
         let turn = objects
             .filter(|object| object.kind.affordances().contains(&Affordance::Look))
             .find_map(|sight| {

@@ -65,6 +65,11 @@ pub struct Bearing {
 }
 
 impl Corridor {
+    /// The corridor with no portals, which is only the triangle of its `end`.
+    pub fn ending_at(end: Spot) -> Self {
+        Self { end, ..Self::default() }
+    }
+
     /// The spot that it leads to.
     #[inline]
     pub fn end(&self) -> Spot {

@@ -15,6 +15,8 @@ mod congestion;
 mod fine;
 mod free;
 mod funnel;
+mod ground_changes;
+mod landmarks;
 mod packed;
 mod path;
 mod relocation;
@@ -28,14 +30,14 @@ use flaneur_city::City;
 use serde::{Deserialize, Serialize};
 
 use crate::surface::Portal;
-use crate::temperament::Costs;
-use crate::{Clearance, Error, Obstacle, Spot, Surface, Temperament};
+use crate::{Clearance, Error, Spot, Surface, Temperament};
 use clusters::ClusterGraph;
-use coarse::Landmarks;
 pub use conditions::ClosureArea;
 use conditions::{Conditions, QueryFilter};
 pub use congestion::{Bottleneck, Congestion, queue_cost};
 pub use funnel::{Bearing, Corridor, SteeringParams};
+pub use ground_changes::{GroundChange, ObstacleChanges};
+use landmarks::Landmarks;
 pub(crate) use packed::declare_constants;
 pub use path::Path;
 pub use relocation::Relocation;
@@ -75,6 +77,12 @@ pub struct Route {
 }
 
 impl Route {
+    /// The route of someone who is going nowhere: it ends at `spot`.
+    pub fn ending_at(spot: Spot, temperament: Temperament) -> Self {
+        let next = Waypoint { spot, scenic: false };
+        Self { next, later: Vec::new(), destination: spot, temperament }
+    }
+
     /// The stages still to come, in order; the last is the destination.
     #[inline]
     pub fn waypoints(&self) -> impl Iterator<Item = Waypoint> + '_ {
@@ -121,7 +129,7 @@ pub struct Navigation {
     surface: Arc<Surface>,
     radius: f32,
     graph: Arc<OnceLock<ClusterGraph>>,
-    landmarks: Vec<(Costs, Arc<Landmarks>)>,
+    landmarks: Vec<Arc<Landmarks>>,
     conditions: Conditions,
     congestion: Congestion,
 }
@@ -135,24 +143,15 @@ impl Navigation {
 
     /// For people.
     pub fn new(city: Arc<City>) -> Result<Self, Error> {
-        Self::with_closables(city, Vec::new())
+        Self::with_closure_areas(city, Vec::new())
     }
 
     /// For people, with ground that [`set_closed`](Self::set_closed) can close. All is open.
-    pub(crate) fn with_closables(
+    pub fn with_closure_areas(
         city: Arc<City>,
         closure_areas: Vec<ClosureArea>,
     ) -> Result<Self, Error> {
-        Self::obstructed(city, closure_areas, &[])
-    }
-
-    /// Likewise, with obstacles cut out of the ground. Stairs, gates and lifts stay clear.
-    pub fn obstructed(
-        city: Arc<City>,
-        closure_areas: Vec<ClosureArea>,
-        obstacles: &[Obstacle],
-    ) -> Result<Self, Error> {
-        Self::build(city, Self::BODY_RADIUS, closure_areas, obstacles)
+        Self::build(city, Self::BODY_RADIUS, closure_areas)
     }
 
     /// For a body of `radius` metres, from 0 to [`MAX_RADIUS`](Self::MAX_RADIUS).
@@ -160,17 +159,16 @@ impl Navigation {
         if !(0.0..=Self::MAX_RADIUS).contains(&radius) {
             return Err(Error::Radius(radius));
         }
-        Self::build(city, radius, Vec::new(), &[])
+        Self::build(city, radius, Vec::new())
     }
 
     fn build(
         city: Arc<City>,
         radius: f32,
         mut closure_areas: Vec<ClosureArea>,
-        obstacles: &[Obstacle],
     ) -> Result<Self, Error> {
         let conditions = Conditions::new(&city, &mut closure_areas);
-        let surface = Arc::new(Surface::new(&city, radius, &closure_areas, obstacles)?);
+        let surface = Arc::new(Surface::new(&city, radius, &closure_areas)?);
         Ok(Self {
             city,
             surface,
@@ -187,9 +185,9 @@ impl Navigation {
     /// They are then found many times faster, and may cost a little more than the best.
     pub fn prepare(&mut self, temperament: Temperament) {
         let costs = temperament.costs();
-        if self.landmarks.iter().all(|(known, _)| *known != costs) {
+        if self.landmarks.iter().all(|known| known.costs != costs) {
             let landmarks = Landmarks::new(&self.surface, self.cluster_graph(), costs);
-            self.landmarks.push((costs, Arc::new(landmarks)));
+            self.landmarks.push(Arc::new(landmarks));
         }
     }
 
@@ -213,13 +211,13 @@ impl Navigation {
         let mut way = vec![(from, region(from))];
         if region(from).is_none() || region(from) != region(to) {
             let (graph, costs) = (self.cluster_graph(), temperament.costs());
-            let usable = self.landmarks.iter().filter(|(prepared, _)| prepared.bounds(&costs));
-            let tightest = usable
-                .max_by_key(|(prepared, _)| prepared.of(crate::GroundType::Roadway).to_bits());
+            let usable = self.landmarks.iter().filter(|it| it.costs.bounds(&costs));
+            let tightest =
+                usable.max_by_key(|it| it.costs.of(crate::GroundType::Roadway).to_bits());
             let passed = coarse::search(
                 &self.surface,
                 graph,
-                tightest.map(|(_, landmarks)| &**landmarks),
+                tightest.map(Arc::as_ref),
                 self.query_filter(temperament, from),
                 [from, to].map(|end| self.surface.beside_gap(end, temperament.clearance())),
             )?;

@@ -4,11 +4,13 @@ use flaneur_geom::Polygon;
 use glam::{DVec2, Vec2};
 
 use super::{Spot, Surface, TriangleId, bounds};
-use crate::Fixed;
+use crate::{Fixed, GroundChange, GroundType};
 
 /// The walkable part of a polygon, on one level.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Area {
+    polygon: Polygon,
+    level: i8,
     pub(crate) outline: Vec<[Fixed; 2]>,
     pub(super) pieces: Vec<Piece>,
 }
@@ -55,8 +57,40 @@ impl Surface {
                 }
             }
         }
-        Area { outline: polygon.edges().map(|edge| edge.map(|p| self.fixed(p))).collect(), pieces }
+        let outline = polygon.edges().map(|edge| edge.map(|p| self.fixed(p))).collect();
+        Area { polygon: polygon.clone(), level, outline, pieces }
     }
+
+    /// Returns a sampler of all ground of the wanted types, on every level but not on connectors. It
+    /// works like [`Area::spot`].
+    pub fn sampler<F: Fn(GroundType) -> bool>(
+        &self,
+        is_wanted: F,
+    ) -> impl Fn([f32; 3]) -> Option<Spot> + use<'_, F> {
+        let (mut pieces, mut running_size) = (Vec::new(), 0.0);
+        for within in self.triangle_ids().filter(|&id| self.tile(id).connector().is_none()) {
+            let triangle = self.triangle(within);
+            if is_wanted(triangle.ground_type) {
+                let corners @ [a, b, c] = triangle.corners;
+                running_size += f64::from(a.to(b).perp_dot(a.to(c))) / 2.0;
+                pieces.push(Piece { corners, within, running_size });
+            }
+        }
+        move |numbers| sample(&pieces, self, numbers)
+    }
+}
+
+fn sample(pieces: &[Piece], surface: &Surface, [which, u, v]: [f32; 3]) -> Option<Spot> {
+    /// Rounding moves a point no farther than this into its triangle, in metres.
+    const ROUNDING: f32 = 0.01;
+    let wanted = f64::from(which) * pieces.last()?.running_size;
+    let piece = pieces.get(pieces.partition_point(|piece| piece.running_size < wanted))?;
+    let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };
+    let [a, b, c] = piece.corners;
+    let at = a.moved(a.to(b) * u + a.to(c) * v);
+    // The piece's triangle may have been replaced since the area was laid.
+    let spot = piece.settle(surface, at);
+    surface.refresh(if spot.at.distance(at) < ROUNDING { spot } else { Spot { at, ..spot } })
 }
 
 /// The part of a convex polygon inside a counter-clockwise triangle (Sutherland and Hodgman).
@@ -79,6 +113,23 @@ fn clip(mut points: Vec<DVec2>, triangle: [DVec2; 3]) -> Vec<DVec2> {
 }
 
 impl Area {
+    /// The same polygon, laid again on a surface that has changed.
+    pub fn laid_on(&self, surface: &Surface) -> Self {
+        if self.outline.is_empty() {
+            Self::default()
+        } else {
+            surface.area(&self.polygon, self.level)
+        }
+    }
+
+    /// Whether a change may have altered the area or the ways into it.
+    pub fn is_near(&self, change: &GroundChange) -> bool {
+        /// The ground this close to the outline decides where people can walk in, in metres.
+        const APPROACH: f32 = 1.0;
+        !self.outline.is_empty()
+            && change.overlaps(super::grown(bounds(self.outline.iter().map(|it| it[0])), APPROACH))
+    }
+
     /// Its walkable square metres.
     pub fn size(&self) -> f64 {
         self.pieces.last().map_or(0.0, |piece| piece.running_size)
@@ -88,7 +139,7 @@ impl Area {
     pub fn islands(&self, surface: &Surface) -> std::collections::BTreeMap<u32, f64> {
         let (mut sizes, mut before) = (std::collections::BTreeMap::new(), 0.0);
         for piece in &self.pieces {
-            *sizes.entry(surface.islands[piece.within.0 as usize]).or_default() +=
+            *sizes.entry(surface.islands.of(piece.within)).or_default() +=
                 piece.running_size - before;
             before = piece.running_size;
         }
@@ -96,13 +147,8 @@ impl Area {
     }
 
     /// Turns three numbers drawn evenly from 0 to 1 into a spot drawn evenly from the area.
-    pub fn spot(&self, surface: &Surface, [which, u, v]: [f32; 3]) -> Option<Spot> {
-        let wanted = f64::from(which) * self.size();
-        let piece =
-            self.pieces.get(self.pieces.partition_point(|piece| piece.running_size < wanted))?;
-        let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };
-        let [a, b, c] = piece.corners;
-        Some(piece.settle(surface, a.moved(a.to(b) * u + a.to(c) * v)))
+    pub fn spot(&self, surface: &Surface, numbers: [f32; 3]) -> Option<Spot> {
+        sample(&self.pieces, surface, numbers)
     }
 
     /// The spot of the area that is nearest as the crow flies, of those one can walk to from `from`.
@@ -112,7 +158,7 @@ impl Area {
         let reachable = self
             .pieces
             .iter()
-            .filter(|piece| surface.islands[piece.within.0 as usize] == surface.island(from));
+            .filter(|piece| surface.islands.of(piece.within) == surface.island(from));
         let mut best: Option<(&Piece, Vec2)> = None;
         for piece in reachable {
             let beats_best = |offset: Vec2, best: Option<(_, Vec2)>| {

@@ -8,8 +8,8 @@ use flaneur_plan::{Connector, ConnectorKind, ElementId};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::tiles::{Edge, Outline};
-use super::{Spot, Surface, Tile};
+use super::tiles::{Edge, Layer, Outline};
+use super::{Spot, Surface, TileRules};
 use crate::{ClosureArea, Error, Fixed, GroundType};
 
 /// A floor this many metres from a connector's end still meets it.
@@ -91,28 +91,30 @@ impl Surface {
         self.tile(spot.triangle).connector()
     }
 
-    /// Adds an outline for each connector of the plan.
+    /// Adds an outline for each connector of the plan, and returns the connectors.
     pub(super) fn connect(
-        &mut self,
+        &self,
         city: &City,
         closure_areas: &[ClosureArea],
         outlines: &mut Vec<Outline>,
-    ) -> Result<(), Error> {
+    ) -> Result<Vec<NavConnector>, Error> {
+        let mut placed = Vec::new();
         let connectors = city.plan().all::<Connector>();
         let is_sound = |id| city.plan().get(id).is_some_and(|element| element.validate().is_ok());
         for (element, connector) in connectors.filter(|&(id, _)| is_sound(id)) {
             let corners = connector.corners().map(|corner| self.fixed(corner));
+            let layer = Layer { level: connector.levels[0], is_connector: true };
             let mut ring = Vec::new();
             for (end, level) in corners.chunks(2).zip(connector.levels) {
-                let openings = open(outlines, level, [end[0], end[1]]);
+                let openings = open(outlines, level, layer, [end[0], end[1]]);
                 if openings.is_empty() {
                     return Err(loose_end(element, connector, level));
                 }
                 ring.push((openings, [end[0], end[1]]));
             }
-            let id = ConnectorId(self.connectors.len() as u32);
+            let id = ConnectorId(placed.len() as u32);
             let height = |end: usize| city.height_on(connector.levels[end], connector.ends[end]);
-            self.connectors.push(NavConnector {
+            placed.push(NavConnector {
                 element,
                 kind: connector.kind,
                 ends: connector.ends.map(|end| self.fixed(end)),
@@ -132,20 +134,21 @@ impl Surface {
                     .iter()
                     .any(|&region| city[region].element == Some(element))
             };
-            let tile = Tile {
+            let rules = TileRules {
                 closure_areas: (0..closure_areas.len()).filter(is_part_of).collect(),
                 level: connector.levels[0],
                 control: Some(Control::NavConnector(id)),
-                ..Tile::default()
+                free: None,
             };
             outlines.push(Outline {
-                tile,
+                rules,
+                chunk: [0; 2],
                 ground_type,
                 edges: close_ring(ring),
                 lanes: Vec::new(),
             });
         }
-        Ok(())
+        Ok(placed)
     }
 }
 
@@ -157,7 +160,7 @@ impl std::ops::Index<ConnectorId> for Surface {
     }
 }
 
-impl Tile {
+impl TileRules {
     #[inline]
     pub(crate) fn connector(&self) -> Option<ConnectorId> {
         match self.control {
@@ -173,13 +176,19 @@ fn loose_end(id: ElementId, connector: &Connector, level: i8) -> Error {
     Error::LooseEnd { connector: format!("{}{name} ({origin})", connector.kind.name()), level }
 }
 
-/// Opens the walls of `level` that lie along one end of the sheet that is to be added next. Returns
-/// the openings as that sheet sees them, in order along the end.
-fn open(outlines: &mut [Outline], level: i8, [first, second]: [Fixed; 2]) -> Vec<Edge> {
+/// Opens the walls of `level` that lie along one end of a connector, which is on `layer`. Returns
+/// the openings as the connector sees them, in order along the end.
+fn open(
+    outlines: &mut [Outline],
+    level: i8,
+    layer: Layer,
+    [first, second]: [Fixed; 2],
+) -> Vec<Edge> {
     let (axis, width) = first.to(second).normalize_and_length();
     let along = |at: Fixed| first.to(at).dot(axis);
-    let (own, mut openings) = (outlines.len() as u32, Vec::new());
-    for (number, outline) in (0..).zip(outlines).filter(|(_, it)| it.tile.level == level) {
+    let mut openings = Vec::new();
+    for outline in outlines.iter_mut().filter(|it| it.rules.level == level) {
+        let floor = outline.rules.layer();
         let mut leftovers = Vec::new();
         for edge in outline.edges.iter_mut().filter(|edge| edge.beyond.is_none()) {
             // The floor is on the edge's left, so the edge runs against the end.
@@ -196,8 +205,8 @@ fn open(outlines: &mut [Outline], level: i8, [first, second]: [Fixed; 2]) -> Vec
             }
             let rest = [[from, start], [end, to]].into_iter().filter(|[a, b]| a != b);
             leftovers.extend(rest.map(|ends| Edge { ends, beyond: None }));
-            *edge = Edge { ends: [start, end], beyond: Some(own) };
-            openings.push(Edge { ends: [end, start], beyond: Some(number) });
+            *edge = Edge { ends: [start, end], beyond: Some(layer) };
+            openings.push(Edge { ends: [end, start], beyond: Some(floor) });
         }
         outline.edges.append(&mut leftovers);
     }

@@ -6,7 +6,7 @@ use flaneur_city::{City, Owner};
 use flaneur_plan::ElementId;
 
 use super::{Spot, Surface, TriangleId};
-use crate::GroundType;
+use crate::{GroundChange, GroundType};
 
 /// One flight of steps.
 #[derive(Clone, Debug)]
@@ -25,8 +25,17 @@ pub struct Flight {
 impl Surface {
     /// Every flight of the `city` that it was made from.
     pub fn flights(&self, city: &City) -> Vec<Flight> {
+        self.flights_among(city, self.triangle_ids())
+    }
+
+    /// The parts of flights that a change may have touched.
+    pub fn flights_near(&self, city: &City, change: &GroundChange) -> Vec<Flight> {
+        self.flights_among(city, self.triangles_in_any(&change.boxes, 0.0).into_iter())
+    }
+
+    fn flights_among(&self, city: &City, ids: impl Iterator<Item = TriangleId>) -> Vec<Flight> {
         let mut flights = BTreeMap::new();
-        let all = (0..).map(TriangleId).zip(&self.triangles);
+        let all = ids.map(|id| (id, self.triangle(id)));
         for (id, triangle) in all.filter(|(_, it)| it.ground_type == GroundType::Steps) {
             let spot = Spot { at: triangle.clamp_inside(triangle.centre()), triangle: id };
             if let Some((element, width)) = self.flight_at(city, spot) {

@@ -28,12 +28,11 @@ impl Triangle {
 }
 
 impl Surface {
-    pub(super) fn measure_room(&mut self) {
-        let ids = (0..self.triangles.len() as u32).into_par_iter().map(TriangleId);
-        let rooms: Vec<[u8; 3]> =
-            ids.map(|id| [0, 1, 2].map(|k| room_in_steps(self.room_beside(id, k)))).collect();
-        for (triangle, room) in self.triangles.iter_mut().zip(rooms) {
-            triangle.room = room;
+    pub(super) fn measure_room(&mut self, ids: &[TriangleId]) {
+        let rooms_of = |&id: &TriangleId| [0, 1, 2].map(|k| room_in_steps(self.room_beside(id, k)));
+        let rooms: Vec<[u8; 3]> = ids.par_iter().map(rooms_of).collect();
+        for (id, room) in ids.iter().zip(rooms) {
+            self.triangles[id.0 as usize].room = room;
         }
     }
 
@@ -163,11 +162,21 @@ impl Surface {
         beyond.map_or(spot, |portal| self.spot_on(portal, 0.5))
     }
 
-    /// Notes the clearance of every portal, and shuts the gaps under `least` metres to everyone.
-    pub(super) fn measure_gaps(&mut self, least: f32) {
-        let widest = least.max(Clearance::AMPLE.metres());
-        let ids = (0..self.triangles.len() as u32).into_par_iter().map(TriangleId);
-        let found = ids.map_init(WallSearch::default, |search, id| {
+    /// The width in metres from which a gap is no longer measured.
+    pub(super) fn widest_gap(&self) -> f32 {
+        self.narrowest_gap.max(Clearance::AMPLE.metres())
+    }
+
+    /// Notes the clearance of the portals of the triangles that are a `target`, and shuts those that
+    /// lead through too narrow a gap. `sources` must hold the targets, and every triangle within
+    /// [`widest_gap`](Self::widest_gap) of one.
+    pub(super) fn measure_gaps(
+        &mut self,
+        sources: &[TriangleId],
+        is_target: impl Fn(TriangleId) -> bool,
+    ) {
+        let (least, widest) = (self.narrowest_gap, self.widest_gap());
+        let found = sources.par_iter().map_init(WallSearch::default, |search, &id| {
             let walls = search.around(self, id, widest);
             let mut gaps = self.gaps_from(id, widest, walls);
             gaps.extend(self.hugging(id, widest, walls));
@@ -175,9 +184,12 @@ impl Surface {
             gaps
         });
         let gaps: Vec<Gap> = found.flatten_iter().collect();
-        self.gaps = vec![[Clearance::AMPLE; 3]; self.triangles.len()];
+        for index in sources.iter().filter(|&&id| is_target(id)).map(|id| id.0 as usize) {
+            (self.gaps[index], self.triangles[index].too_narrow) = ([Clearance::AMPLE; 3], 0);
+        }
         for Gap { portal, width, is_needed } in gaps {
-            for side in [Some(portal), self.twin(portal)].into_iter().flatten() {
+            let sides = [Some(portal), self.twin(portal)].into_iter().flatten();
+            for side in sides.filter(|side| is_target(side.triangle())) {
                 let index = side.triangle().0 as usize;
                 let known = &mut self.gaps[index][side.edge()];
                 *known = Clearance::of_gap(width).min(*known);

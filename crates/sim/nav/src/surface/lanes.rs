@@ -3,12 +3,15 @@
 //! A lane's middle line is kept as straight segments, and each triangle on it knows one that is near.
 //! Whoever follows it has two coordinates there: how far along they are, and their offset to the left.
 
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
 use flaneur_city::{City, LaneId};
 use glam::Vec2;
 use rayon::prelude::*;
 
 use super::tiles::Outline;
-use super::{Spot, Surface};
+use super::{Spot, Surface, TriangleId};
 use crate::Fixed;
 use crate::packed::{PackedSurface, declare};
 
@@ -48,7 +51,7 @@ struct LaneObstacle {
     offsets: [f32; 2],
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Lanes {
     /// For each triangle, a segment or [`NO_LANE`].
     near: Vec<u32>,
@@ -77,27 +80,57 @@ impl Segment {
     }
 }
 
-impl Lanes {
-    pub(super) fn new(city: &City, surface: &Surface, outlines: &[Outline]) -> Self {
-        let of_sheet = |(outline, sheet): (&Outline, &super::Tile)| {
-            let mut own = Self::default();
-            outline.lanes.iter().for_each(|&lane| own.add(city, surface, lane));
-            let triangles =
-                &surface.triangles[sheet.triangles.start as usize..sheet.triangles.end as usize];
-            own.near = triangles.iter().map(|it| own.segment_under(it.centre())).collect();
-            own
-        };
-        let tiles: Vec<_> = outlines.par_iter().zip(&surface.tiles).map(of_sheet).collect();
-        let mut all = Self::default();
-        for own in tiles {
-            let (segments, obstacles) = (all.segments.len() as u32, all.obstacles.len() as u32);
-            all.near.extend(own.near.iter().map(|near| near.saturating_add(segments)));
-            let renumbered =
-                |it: &Segment| Segment { first_obstacle: it.first_obstacle + obstacles, ..*it };
-            all.segments.extend(own.segments.iter().map(renumbered));
-            all.obstacles.extend(own.obstacles);
+impl Surface {
+    /// Lays the lanes of some tiles, in place of any that they had.
+    pub(super) fn lay_lanes(&mut self, city: &City, tiles: &[u32]) {
+        let of_tile = |&tile: &u32| Lanes::of_tile(city, self, &self.tiles[tile as usize].outline);
+        let laid: Vec<_> = tiles.par_iter().map(of_tile).collect();
+        for (&tile, own) in tiles.iter().zip(laid) {
+            self.tiles[tile as usize].segments = self.lanes.append(own);
         }
-        all
+    }
+
+    /// Finds the segment under each of some triangles.
+    pub(super) fn find_lanes_under(&mut self, ids: &[TriangleId]) {
+        let segment_under = |&id: &TriangleId| {
+            let triangle = self.triangle(id);
+            let segments = self.tiles[triangle.tile as usize].segments.clone();
+            self.lanes.segment_under(triangle.centre(), segments)
+        };
+        let segments: Vec<u32> = ids.par_iter().map(segment_under).collect();
+        super::build::grow(&mut self.lanes.near, self.triangles.len(), NO_LANE);
+        ids.iter().zip(segments).for_each(|(id, near)| self.lanes.near[id.0 as usize] = near);
+    }
+}
+
+impl Hash for Lanes {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for it in &self.segments {
+            let numbers = [it.direction.x, it.direction.y, it.length, it.half_width];
+            (it.start, numbers.map(f32::to_bits), it.obstacles).hash(state);
+        }
+        for it in &self.obstacles {
+            [it.along, it.half_length, it.offsets[0], it.offsets[1]].map(f32::to_bits).hash(state);
+        }
+    }
+}
+
+impl Lanes {
+    /// The segments and obstacles of one tile's lanes.
+    pub(super) fn of_tile(city: &City, surface: &Surface, outline: &Outline) -> Self {
+        let mut lanes = Self::default();
+        outline.lanes.iter().for_each(|&lane| lanes.add(city, surface, lane));
+        lanes
+    }
+
+    /// Takes in one tile's lanes, and returns the places of their segments.
+    fn append(&mut self, own: Self) -> Range<u32> {
+        let (first, obstacles) = (self.segments.len() as u32, self.obstacles.len() as u32);
+        let renumbered =
+            |it: Segment| Segment { first_obstacle: it.first_obstacle + obstacles, ..it };
+        self.segments.extend(own.segments.into_iter().map(renumbered));
+        self.obstacles.extend(own.obstacles);
+        first..self.segments.len() as u32
     }
 
     fn add(&mut self, city: &City, surface: &Surface, id: LaneId) {
@@ -139,13 +172,13 @@ impl Lanes {
         }
     }
 
-    fn segment_under(&self, at: Fixed) -> u32 {
+    fn segment_under(&self, at: Fixed, mut among: Range<u32>) -> u32 {
         let covers = |segment: &Segment| {
             let (along, offset) = segment.coordinates(at);
             offset.abs() <= segment.half_width
                 && (-MARGIN..segment.length + MARGIN).contains(&along)
         };
-        self.segments.iter().position(covers).map_or(NO_LANE, |place| place as u32)
+        among.find(|&place| covers(&self.segments[place as usize])).unwrap_or(NO_LANE)
     }
 
     /// Lays them out as `shaders/lanes.wgsl` reads them.

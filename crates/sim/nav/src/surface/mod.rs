@@ -1,37 +1,48 @@
-//! The walkable surface: the one authority on where a person can stand and what stops them.
+//! The walkable surface (navigation mesh), which alone decides where a person can stand and what
+//! stops them.
 //!
-//! Regions that are alike underfoot are merged, chunk by chunk, into sheets. Each sheet gets a
-//! constrained Delaunay triangulation, and sheets are stitched along their passable borders. An edge
-//! with no triangle beyond it is a wall.
+//! Regions with one ground type are merged, chunk by chunk, into tiles. Each tile gets a constrained
+//! Delaunay triangulation, and tiles are stitched along their passable borders, the seams. An edge
+//! with no triangle beyond it is a wall. An obstacle or an edit rebuilds only the tiles that it
+//! touches, and the triangles that come out the same keep their ids.
 
 mod area;
 mod build;
 mod connectors;
+mod cutting;
+mod edits;
 mod flights;
 mod gaps;
+mod islands;
 mod lanes;
+mod locating;
 mod mouths;
 mod obstacles;
 mod openings;
 mod packed;
+mod stitching;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod trace;
 mod triangle;
+mod triangulation;
 mod walls;
 
 use flaneur_city::RegionId;
 use glam::{DVec2, DVec3};
+use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, RTree};
 use serde::{Deserialize, Serialize};
 
 use crate::{Clearance, Fixed, GroundType};
 pub use area::Area;
+pub(crate) use build::{Rebuild, grow, reserve};
 pub use connectors::{ConnectorId, Control, NavConnector};
 pub use flights::Flight;
 pub(crate) use lanes::Aim;
 pub use mouths::Mouth;
-pub use obstacles::Obstacle;
+pub use obstacles::{Obstacle, ObstacleId};
 pub use openings::Opening;
 pub use triangle::TriangleId;
 pub(crate) use triangle::{Portal, Triangle, next};
@@ -46,27 +57,48 @@ pub struct Spot {
     pub triangle: TriangleId,
 }
 
-/// Connected or not, ground of one footing and level in one chunk.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Tile {
-    triangles: std::ops::Range<u32>,
+/// What holds for the whole of a tile. A tile is the ground, connected or not, of one type and
+/// level in one chunk.
+#[derive(Clone, Debug)]
+pub(crate) struct TileRules {
     level: i8,
-    /// The square, park or floor that it is, if it is exactly one.
+    /// The square, park or floor that the tile is, if it is exactly one.
     free: Option<RegionId>,
     pub control: Option<Control>,
-    /// The closables that it is a part of.
+    /// The closure areas that the tile is a part of.
     pub closure_areas: Vec<usize>,
 }
 
-impl Tile {
-    /// Whether nothing ever stops anyone from stepping onto it.
+impl TileRules {
+    /// Whether nothing ever stops anyone from stepping onto the tile.
     pub(crate) fn is_plain(&self) -> bool {
         self.control.is_none() && self.closure_areas.is_empty()
+    }
+
+    fn layer(&self) -> tiles::Layer {
+        tiles::Layer { level: self.level, is_connector: self.connector().is_some() }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Tile {
+    outline: tiles::Outline,
+    triangles: Vec<TriangleId>,
+    /// The ids of its removed triangles. An id never moves to another tile, so an outdated
+    /// [`Spot`] still tells its level.
+    spare_ids: Vec<TriangleId>,
+    /// Its part of the lanes' segments.
+    segments: std::ops::Range<u32>,
+}
+
+impl Tile {
+    fn new(outline: tiles::Outline) -> Self {
+        Self { outline, triangles: Vec::new(), spare_ids: Vec::new(), segments: 0..0 }
     }
 }
 
 /// The ground that people can walk on, as triangles.
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Surface {
     /// The city position of `Fixed { x: 0, y: 0 }`.
     origin: DVec2,
@@ -74,8 +106,13 @@ pub struct Surface {
     extent: Fixed,
     triangles: Vec<Triangle>,
     walls: Vec<walls::WallPack>,
-    /// For each triangle, a number shared by all that a body can reach from it.
-    islands: Vec<u32>,
+    /// How many of `walls` no triangle refers to any more.
+    unused_wall_packs: usize,
+    islands: islands::Islands,
+    /// Gaps narrower than this are shut to everyone, in metres.
+    narrowest_gap: f32,
+    obstacles: obstacles::Obstacles,
+    revision: u64,
     /// By triangle and edge: the width of the gap between two walls that crossing it leads through.
     gaps: Vec<[Clearance; 3]>,
     tiles: Vec<Tile>,
@@ -87,6 +124,12 @@ pub struct Surface {
 impl Surface {
     /// The greatest width and depth of a surface, in metres: what [`Fixed`] holds.
     pub const MAX_SPAN: f64 = 200_000.0;
+
+    /// How many times obstacles or edits have changed it. A [`Spot`] from an earlier revision must
+    /// be [refreshed](Self::refresh).
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
 
     /// The north-east corner; no position on the surface is negative or beyond it.
     pub fn extent(&self) -> Fixed {
@@ -154,29 +197,24 @@ impl Surface {
 
     /// A number shared by exactly the spots that one can walk between.
     pub fn island(&self, spot: Spot) -> u32 {
-        self.islands[spot.triangle.0 as usize]
+        self.islands.of(spot.triangle)
     }
 
-    /// The nearest walkable spot within `reach` metres of `point`, on `level` if one is given.
-    /// Of two above each other, the one whose level is nearer the ground wins.
-    pub fn locate(&self, point: DVec2, level: Option<i8>, reach: f32) -> Option<Spot> {
-        let at = self.fixed(point);
-        let near = self.triangles_near([at, at], reach, level);
-        let ranked = near.filter_map(|id| {
-            let nearest = self.triangle(id).nearest(at);
-            let distance = at.distance(nearest);
-            let rank = (distance.to_bits(), self.tile(id).level.unsigned_abs(), id);
-            (distance <= reach).then_some((rank, nearest))
-        });
-        let ((.., triangle), nearest) = ranked.min()?;
-        Some(Spot { at: self.triangle(triangle).clamp_inside(nearest), triangle })
+    /// Whether a spot names one of its triangles, as every spot from it or an earlier revision does.
+    pub fn knows(&self, spot: Spot) -> bool {
+        (spot.triangle.0 as usize) < self.triangles.len()
+    }
+
+    /// The lights or the connector that govern the ground at a spot.
+    pub fn control_at(&self, spot: Spot) -> Option<Control> {
+        self.tile(spot.triangle).control
     }
 
     /// The middle of each triangle of pavement that has room for a person there.
     pub fn paved_spots(&self) -> impl Iterator<Item = Spot> + '_ {
         let paved = (0..)
             .zip(&self.triangles)
-            .filter(|(_, triangle)| triangle.ground_type == GroundType::Pavement);
+            .filter(|(_, it)| it.ground_type == GroundType::Pavement && !it.is_removed());
         paved
             .map(|(id, triangle)| Spot {
                 at: triangle.clamp_inside(triangle.centre()),
@@ -209,28 +247,10 @@ impl Surface {
         })
     }
 
-    /// The triangles whose boxes come within `reach` metres of the box from `low` to `high`, but for
-    /// those of conveyances, where no trip begins or ends.
-    fn triangles_near(
-        &self,
-        [low, high]: [Fixed; 2],
-        reach: f32,
-        level: Option<i8>,
-    ) -> impl Iterator<Item = TriangleId> {
-        let (low, high) =
-            (low.moved(glam::Vec2::splat(-reach)), high.moved(glam::Vec2::splat(reach)));
-        let window =
-            AABB::from_corners([low.x.into(), low.y.into()], [high.x.into(), high.y.into()]);
-        self.tile_bounds
-            .locate_in_envelope_intersecting(window)
-            .map(|entry| &self.tiles[entry.data as usize])
-            .filter(|sheet| sheet.connector().is_none())
-            .filter(move |sheet| level.is_none_or(|level| level == sheet.level))
-            .flat_map(|sheet| sheet.triangles.clone().map(TriangleId))
-            .filter(move |&id| {
-                let [min, max] = bounds(self.triangle(id).corners);
-                min.x <= high.x && min.y <= high.y && max.x >= low.x && max.y >= low.y
-            })
+    /// Every triangle that has not been removed, in the order of their ids.
+    pub(crate) fn triangle_ids(&self) -> impl Iterator<Item = TriangleId> + '_ {
+        let ids = (0..self.triangles.len() as u32).map(TriangleId);
+        ids.filter(|&id| !self.triangle(id).is_removed())
     }
 
     #[inline]
@@ -266,24 +286,27 @@ impl Surface {
         self.tile(triangle).free
     }
 
-    /// For each sheet, whether one of the closables that are `shut` takes it in.
+    /// For each tile, whether it is part of a closure area that is `shut`.
     pub(crate) fn tiles_closed_by(&self, shut: &[bool]) -> Vec<bool> {
-        self.tiles.iter().map(|sheet| sheet.closure_areas.iter().any(|&part| shut[part])).collect()
+        self.tiles
+            .iter()
+            .map(|it| it.outline.rules.closure_areas.iter().any(|&part| shut[part]))
+            .collect()
     }
 
     #[inline]
-    pub(crate) fn tile(&self, triangle: TriangleId) -> &Tile {
+    pub(crate) fn tile(&self, triangle: TriangleId) -> &TileRules {
         self.tile_of(self.triangle(triangle))
     }
 
     #[inline]
-    pub(crate) fn tile_of(&self, triangle: &Triangle) -> &Tile {
-        &self.tiles[triangle.tile as usize]
+    pub(crate) fn tile_of(&self, triangle: &Triangle) -> &TileRules {
+        &self.tiles[triangle.tile as usize].outline.rules
     }
 }
 
 /// The south-west and north-east corners of the box round some points.
-fn bounds(points: impl IntoIterator<Item = Fixed>) -> [Fixed; 2] {
+pub(crate) fn bounds(points: impl IntoIterator<Item = Fixed>) -> [Fixed; 2] {
     let empty = [Fixed { x: i32::MAX, y: i32::MAX }, Fixed { x: i32::MIN, y: i32::MIN }];
     points.into_iter().fold(empty, |[low, high], p| {
         [
@@ -291,4 +314,14 @@ fn bounds(points: impl IntoIterator<Item = Fixed>) -> [Fixed; 2] {
             Fixed { x: high.x.max(p.x), y: high.y.max(p.y) },
         ]
     })
+}
+
+/// A box with a margin in metres added on every side.
+pub(crate) fn grown([low, high]: [Fixed; 2], margin: f32) -> [Fixed; 2] {
+    [low.moved(glam::Vec2::splat(-margin)), high.moved(glam::Vec2::splat(margin))]
+}
+
+/// Whether two boxes overlap or touch.
+pub(crate) fn overlap([a, b]: [Fixed; 2], [c, d]: [Fixed; 2]) -> bool {
+    a.x <= d.x && c.x <= b.x && a.y <= d.y && c.y <= b.y
 }

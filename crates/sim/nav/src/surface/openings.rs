@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Portal, Spot, Surface, Triangle, TriangleId, next};
-use crate::{Fixed, GroundType, Navigation};
+use crate::{Fixed, GroundChange, GroundType, Navigation};
 
 /// A place where the way narrows between two walls.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +29,11 @@ impl Opening {
     /// The clear width, in metres.
     pub fn width(&self) -> f32 {
         self.ends[0].distance(self.ends[1])
+    }
+
+    /// Whether it is so close to a change that the change may have made, moved or shut it.
+    pub fn is_near(&self, change: &GroundChange) -> bool {
+        change.overlaps(super::grown([self.spot.at; 2], Self::WIDEST))
     }
 
     /// Whether a straight step from one position to another goes through it, seen from above.
@@ -57,9 +62,22 @@ impl Surface {
     /// Every opening that a person fits through, the narrowest first. Those at the ends of stairs,
     /// gates and lifts are left out.
     pub fn openings(&self) -> Vec<Opening> {
+        self.openings_among(self.triangle_ids().collect())
+    }
+
+    /// The openings that a change [may have altered](Opening::is_near).
+    pub fn openings_near(&self, change: &GroundChange) -> Vec<Opening> {
+        let mut found =
+            self.openings_among(self.triangles_in_any(&change.boxes, 2.0 * Opening::WIDEST));
+        found.retain(|opening| opening.is_near(change));
+        found
+    }
+
+    /// The openings that start at a corner of one of some triangles.
+    fn openings_among(&self, ids: Vec<TriangleId>) -> Vec<Opening> {
         /// The side of the squares that found openings are looked up in, in metres.
         const SQUARE: i32 = 4;
-        let ids = (0..self.triangles.len() as u32).into_par_iter().map(TriangleId);
+        let ids = ids.into_par_iter();
         let walls = ids.flat_map_iter(|id| (0..3).map(move |edge| Portal::new(id, edge)));
         let walls = walls.filter(|&wall| self.twin(wall).is_none());
         let corners = walls.filter(|wall| self.juts_out(wall.triangle(), wall.edge()));

@@ -2,7 +2,7 @@
 
 use super::gaps::{COARSE_STEP, FINE_STEP, FINE_STEPS};
 use super::walls::{EDGE_ON, OVERSHOOT};
-use super::{NearWalls, Surface, Tile, Triangle};
+use super::{NearWalls, Surface, TileRules, Triangle};
 use crate::packed::{PackedSurface, Quad, declare, pair};
 use crate::{Fixed, GroundType};
 
@@ -33,15 +33,18 @@ impl Surface {
     /// Itself, for a shader.
     #[doc(hidden)]
     pub fn packed(&self) -> PackedSurface {
-        let tile = |tile: &Tile| {
-            let belt = tile.connector().and_then(|id| self[id].belt_speed()).unwrap_or(0.0);
+        let tile = |tile: &TileRules| {
+            let belt = tile
+                .connector()
+                .and_then(|id| self.connectors.get(id.0 as usize)?.belt_speed())
+                .unwrap_or(0.0);
             let connector = tile.connector().map_or(0, |id| id.0 + 1);
             [connector, belt.to_bits(), tile.is_plain().into(), tile.level.cast_unsigned().into()]
         };
         let mut packed = PackedSurface { shader: SHADERS.concat(), ..PackedSurface::default() };
         packed.quads.extend(self.triangles.iter().flat_map(Triangle::packed));
         packed.append("FIRST_WALL", self.walls.iter().flat_map(|pack| pack.packed()));
-        packed.append("FIRST_SHEET", self.tiles.iter().map(tile));
+        packed.append("FIRST_SHEET", self.tiles.iter().map(|it| tile(&it.outline.rules)));
         self.lanes.pack(&mut packed);
         crate::route::declare_constants(&mut packed);
 

@@ -1,17 +1,17 @@
-//! Groups a city's walkable regions into sheets and finds the outline of each.
+//! Groups a city's walkable regions into tiles, and finds the outline of each.
 //!
-//! Borders between regions that are alike underfoot are left out. A vertex on one would stand in
-//! the way of a funnel like a post, and the triangles would be slivers as thin as the lanes.
+//! A border between two regions of one tile is left out. A vertex on it would block the funnel
+//! algorithm like a post, and the triangles would be slivers as thin as the lanes.
 
 use std::collections::BTreeMap;
 
-use flaneur_city::{City, LaneId, Owner, Passage, Region, RegionId, RegionKind, Walk};
+use flaneur_city::{City, LaneId, Owner, Region, RegionId, RegionKind, Walk};
 use flaneur_plan::{CrossingKind, Element};
 use glam::DVec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Control, Surface, Tile};
+use super::{Control, Surface, TileRules};
 use crate::{ClosureArea, Error, Fixed, GroundType};
 
 /// Regions are merged if their middles lie in the same square of this many metres.
@@ -32,21 +32,58 @@ struct TileKey {
     closure_areas: Vec<usize>,
 }
 
+/// A tile as the city gives it, before obstacles are cut out of it.
+#[derive(Clone, Debug)]
 pub(super) struct Outline {
-    /// With no triangles yet.
-    pub tile: Tile,
+    pub rules: TileRules,
+    /// The row and column of its chunk; zero for a connector.
+    pub chunk: [i32; 2],
     pub ground_type: GroundType,
     pub edges: Vec<Edge>,
-    /// The sidewalks and footways that it has a part of.
+    /// The sidewalks and footways that run through it.
     pub lanes: Vec<LaneId>,
 }
 
-/// A piece of outline, with the sheet on its left. A fence inside a sheet is one each way.
-#[derive(Clone, Copy)]
+/// A piece of outline, with its tile on the left. A fence inside a tile has one edge each way.
+#[derive(Clone, Copy, Debug, Hash)]
 pub(super) struct Edge {
     pub ends: [Fixed; 2],
-    /// The sheet that one reaches by crossing it; `None` for a wall.
-    pub beyond: Option<u32>,
+    /// The layer of the tile across it; `None` for a wall.
+    pub beyond: Option<Layer>,
+}
+
+/// Tells apart the tiles that may lie above one another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Layer {
+    pub level: i8,
+    pub is_connector: bool,
+}
+
+impl Layer {
+    /// The layer of a level's streets and floors.
+    pub(super) fn floor(level: i8) -> Self {
+        Self { level, is_connector: false }
+    }
+}
+
+impl Outline {
+    /// The south-west and north-east corners of its bounding box; `None` if it has no ground.
+    pub(super) fn bounds(&self) -> Option<[Fixed; 2]> {
+        (!self.edges.is_empty()).then(|| super::bounds(self.edges.iter().flat_map(|it| it.ends)))
+    }
+
+    /// Empties it, and drops the ids that it holds of a city that is gone.
+    pub(super) fn vacate(&mut self) {
+        (self.edges, self.lanes) = Default::default();
+        // The tile must stay on its layer, so a connector's stays one.
+        let control = self.rules.connector().map(Control::NavConnector);
+        self.rules = TileRules { free: None, control, closure_areas: Vec::new(), ..self.rules };
+    }
+
+    /// Its edges, in pieces no longer than `longest` metres.
+    pub(super) fn pieces(&self, longest: f32) -> Vec<Edge> {
+        self.edges.iter().flat_map(|edge| edge.pieces(longest)).collect()
+    }
 }
 
 /// The whole metre south-west of everything in the city.
@@ -75,7 +112,7 @@ fn is_connector(city: &City, region: &Region) -> bool {
     matches!(region.owner, Owner::Area(id) if matches!(city.plan().get(id), Some(Element::Connector(_))))
 }
 
-fn likeness(city: &City, id: RegionId, closure_areas: Vec<usize>) -> Option<TileKey> {
+fn tile_key(city: &City, id: RegionId, closure_areas: Vec<usize>) -> Option<TileKey> {
     let region = Some(&city[id]).filter(|region| !is_connector(city, region))?;
     let control = match region.owner {
         Owner::Crossing(crossing) if city[crossing].kind == CrossingKind::Signalled => {
@@ -112,8 +149,8 @@ pub(super) fn outline(
     }
     let mut tiles: BTreeMap<TileKey, Vec<RegionId>> = BTreeMap::new();
     for id in (0..city.regions().len()).map(RegionId::new) {
-        if let Some(likeness) = likeness(city, id, parts_of.remove(&id).unwrap_or_default()) {
-            tiles.entry(likeness).or_default().push(id);
+        if let Some(key) = tile_key(city, id, parts_of.remove(&id).unwrap_or_default()) {
+            tiles.entry(key).or_default().push(id);
         }
     }
     let tiles: Vec<_> = tiles.into_iter().collect();
@@ -121,9 +158,9 @@ pub(super) fn outline(
     for (number, (_, regions)) in (0..).zip(&tiles) {
         regions.iter().for_each(|region| tile_of[region.index()] = Some(number));
     }
-    let outline = |(likeness, regions): (TileKey, Vec<RegionId>)| {
+    let outline = |(key, regions): (TileKey, Vec<RegionId>)| {
         let lane = |&region: &RegionId| match city[region].owner {
-            Owner::Lane(lane) if likeness.ground_type == GroundType::Pavement => Some(lane),
+            Owner::Lane(lane) if key.ground_type == GroundType::Pavement => Some(lane),
             _ => None,
         };
         let mut lanes: Vec<_> = regions.iter().filter_map(lane).collect();
@@ -131,9 +168,10 @@ pub(super) fn outline(
         lanes.dedup();
         let edges =
             regions.into_iter().flat_map(|region| edges(city, surface, region, &tile_of)).collect();
-        let TileKey { level, ground_type, free, control, closure_areas, .. } = likeness;
+        let TileKey { chunk, level, ground_type, free, control, closure_areas, .. } = key;
         Outline {
-            tile: Tile { triangles: 0..0, level, free, control, closure_areas },
+            rules: TileRules { level, free, control, closure_areas },
+            chunk,
             ground_type,
             edges,
             lanes,
@@ -144,30 +182,31 @@ pub(super) fn outline(
 
 /// What one region adds to the outline of its sheet.
 fn edges(city: &City, surface: &Surface, region: RegionId, tile_of: &[Option<u32>]) -> Vec<Edge> {
-    let (mut edges, mut open) = (Vec::new(), FxHashMap::default());
+    let mut edges = Vec::new();
+    let mut open = FxHashMap::<_, RegionId>::default();
     for border in city.borders_of(region).iter().map(|&border| &city[border]) {
         let segments =
             border.points.windows(2).map(|pair| [surface.fixed(pair[0]), surface.fixed(pair[1])]);
-        match (border.beyond(region), border.passage) {
-            (Some(other), Passage::Impassable) if other == region => {
+        match border.leads_to(region) {
+            None if border.beyond(region) == Some(region) => {
                 edges.extend(
                     segments
                         .flat_map(|[a, b]| [[a, b], [b, a]])
                         .map(|ends| Edge { ends, beyond: None }),
                 );
             }
-            (None, _) | (_, Passage::Impassable) => {}
-            (Some(other), _) => {
+            None => {}
+            Some(other) => {
                 let inside_on_left =
                     |[a, b]: [Fixed; 2]| if border.left == region { [a, b] } else { [b, a] };
-                open.extend(segments.map(|ends| (inside_on_left(ends), tile_of[other.index()])));
+                open.extend(segments.map(|ends| (inside_on_left(ends), other)));
             }
         }
     }
     for ends in city[region].polygon.edges().map(|ends| ends.map(|end| surface.fixed(end))) {
-        let beyond = open.get(&ends).copied().flatten();
-        if beyond != tile_of[region.index()] {
-            edges.push(Edge { ends, beyond });
+        let other = open.get(&ends).copied().filter(|other| tile_of[other.index()].is_some());
+        if other.is_none_or(|other| tile_of[other.index()] != tile_of[region.index()]) {
+            edges.push(Edge { ends, beyond: other.map(|other| Layer::floor(city[other].level)) });
         }
     }
     edges.retain(|edge| edge.ends[0] != edge.ends[1]);

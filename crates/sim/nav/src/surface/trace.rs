@@ -1,13 +1,29 @@
 //! Straight lines over the surface, decided in exact arithmetic.
 
 use super::{Portal, Spot, Surface, Triangle};
-use crate::Fixed;
+use crate::{Clearance, Fixed};
 
 impl Surface {
     /// Where one stands after going straight from `from` to `to`; `None` if a wall is in the way.
     #[inline]
     pub fn advance(&self, from: Spot, to: Fixed) -> Option<Spot> {
         self.trace(from, to, |_| true)
+    }
+
+    /// Whether a body that `needs` a clearance can go straight from `from` to `to`. `may_enter` is
+    /// asked about a spot of each triangle on the way.
+    pub fn is_way_clear(
+        &self,
+        from: Spot,
+        to: Fixed,
+        needs: Clearance,
+        may_enter: impl Fn(Spot) -> bool,
+    ) -> bool {
+        let is_open = |portal| {
+            let entry = |it: Portal| Spot { at: self.ends(it)[0], triangle: it.triangle() };
+            self.pass(portal, needs).map(entry).is_some_and(&may_enter)
+        };
+        self.trace(from, to, is_open).is_some()
     }
 
     /// As [`advance`](Self::advance), telling `cross` of each portal, which may refuse it.

@@ -64,6 +64,18 @@ pub(crate) struct Triangle {
 }
 
 impl Triangle {
+    /// Whether a rebuild has taken it out of the surface. Its id is then kept for a later triangle
+    /// of the same tile.
+    #[inline]
+    pub(crate) fn is_removed(&self) -> bool {
+        self.corners[0] == self.corners[1]
+    }
+
+    /// Shrinks it to a point that has no neighbours.
+    pub(super) fn remove(&mut self) {
+        (self.corners, self.across) = ([self.corners[0]; 3], [Portal::NONE; 3]);
+    }
+
     /// The ends of an edge, right then left for someone leaving by it.
     #[inline]
     pub(crate) fn ends(&self, edge: usize) -> [Fixed; 2] {

@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec4};
 use rayon::prelude::*;
 
+use super::build::reserve;
 use super::{Spot, Surface, Triangle, TriangleId};
 use crate::Fixed;
 
@@ -260,39 +261,60 @@ impl Surface {
         self.advance(spot, spot.at.moved(offset + offset.normalize_or_zero() * OVERSHOOT)).is_none()
     }
 
-    pub(super) fn list_walls(&mut self) {
-        /// Triangles a task: enough to make its lists worth allocating.
-        const BATCH: usize = 4096;
-        let batches: Vec<_> = (0..self.triangles.len().div_ceil(BATCH))
-            .into_par_iter()
-            .map(|batch| {
-                let (mut counts, mut packs, mut search) =
-                    (Vec::new(), Vec::new(), WallSearch::default());
-                for index in batch * BATCH..self.triangles.len().min((batch + 1) * BATCH) {
-                    let walls = search.around(self, TriangleId(index as u32), NearWalls::REACH);
-                    let (origin, before) = (self.triangles[index].corners[0], packs.len());
-                    packs.extend(
-                        walls
-                            .chunks(4)
-                            .take(u16::MAX.into())
-                            .map(|four| WallPack::new(origin, four)),
-                    );
-                    counts.push(((packs.len() - before) as u16, search.changed_level(self)));
-                }
-                (counts, packs)
-            })
-            .collect();
-        self.walls.reserve_exact(batches.iter().map(|(_, packs)| packs.len()).sum());
-        for ((counts, packs), triangles) in
-            batches.into_iter().zip(self.triangles.chunks_mut(BATCH))
-        {
-            let mut first = self.walls.len() as u32;
-            for (triangle, (count, near_joint)) in triangles.iter_mut().zip(counts) {
-                (triangle.first_wall_pack, triangle.wall_packs) = (first, count);
-                triangle.near_joint = near_joint;
-                first += u32::from(count);
+    /// Lists the walls near each of some triangles.
+    pub(super) fn list_walls(&mut self, ids: &[TriangleId]) {
+        /// The triangles of one task: enough to make its lists worth allocating.
+        const BATCH: usize = 1024;
+        let list = |ids: &[TriangleId]| {
+            let (mut counts, mut packs, mut search) =
+                (Vec::new(), Vec::new(), WallSearch::default());
+            for &id in ids {
+                let walls = search.around(self, id, NearWalls::REACH);
+                let (origin, before) = (self.triangle(id).corners[0], packs.len());
+                let fours = walls.chunks(4).take(u16::MAX.into());
+                packs.extend(fours.map(|four| WallPack::new(origin, four)));
+                counts.push(((packs.len() - before) as u16, search.changed_level(self)));
             }
-            self.walls.extend(packs);
+            (counts, packs)
+        };
+        let batches: Vec<_> = ids.par_chunks(BATCH).map(list).collect();
+        reserve(&mut self.walls, batches.iter().map(|(_, packs)| packs.len()).sum());
+        for ((counts, packs), ids) in batches.into_iter().zip(ids.chunks(BATCH)) {
+            let mut rest = &packs[..];
+            for (&id, (count, near_joint)) in ids.iter().zip(counts) {
+                let own;
+                (own, rest) = rest.split_at(count.into());
+                self.store_walls(id, own);
+                self.triangles[id.0 as usize].near_joint = near_joint;
+            }
+        }
+        if 2 * self.unused_wall_packs > self.walls.len() {
+            self.compact_walls();
+        }
+    }
+
+    /// Stores a triangle's packs over its old ones if they fit there, and otherwise at the end.
+    fn store_walls(&mut self, id: TriangleId, packs: &[WallPack]) {
+        let triangle = &mut self.triangles[id.0 as usize];
+        let old = triangle.packs();
+        if !old.is_empty() && packs.len() <= old.len() {
+            self.walls[old.start..][..packs.len()].clone_from_slice(packs);
+            self.unused_wall_packs += old.len() - packs.len();
+        } else {
+            triangle.first_wall_pack = self.walls.len() as u32;
+            self.walls.extend_from_slice(packs);
+            self.unused_wall_packs += old.len();
+        }
+        triangle.wall_packs = packs.len() as u16;
+    }
+
+    fn compact_walls(&mut self) {
+        let old = std::mem::take(&mut self.walls);
+        reserve(&mut self.walls, old.len() - std::mem::take(&mut self.unused_wall_packs));
+        for triangle in &mut self.triangles {
+            let packs = &old[triangle.packs()];
+            triangle.first_wall_pack = self.walls.len() as u32;
+            self.walls.extend_from_slice(packs);
         }
     }
 }

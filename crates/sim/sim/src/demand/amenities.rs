@@ -1,24 +1,30 @@
 //! What passers-by stop for: seats and shop windows.
 
-use flaneur_crowd::Stop;
-use flaneur_nav::{Fixed, GroundType, Navigation, Route, Spot};
+use flaneur_city::ObjectId;
 use flaneur_plan::{Affordance, BuildingFunction};
+use flaneur_world::walking::{Fixed, GroundType, Navigation, Route, Spot, Stop};
 use glam::DVec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::rng::Rng;
 
-/// People go to what lies in the same square, of this many metres, as a stage of their route.
+/// People go to a seat within this many metres of a waypoint of their route.
+const SEAT_REACH: f64 = 34.0;
+/// They go to a window that lies in the same square, of this many metres, as a waypoint.
 const SQUARE: i32 = 60;
 
 /// The seconds that people stay: on a seat, and at a window.
 const SITTING: [f32; 2] = [30.0, 120.0];
 const LOOKING: [f32; 2] = [5.0, 25.0];
 
-/// Stops whose length is still to be drawn, by square.
+/// Stops whose length is still to be drawn.
 #[derive(Default)]
-pub(super) struct Amenities(FxHashMap<[i32; 2], Vec<Stop>>);
+pub(super) struct Amenities {
+    seats: FxHashMap<ObjectId, Vec<Stop>>,
+    /// By square.
+    windows: FxHashMap<[i32; 2], Vec<Stop>>,
+}
 
 fn square_of(spot: Spot) -> [i32; 2] {
     [spot.at.x, spot.at.y].map(|units| units / (SQUARE * Fixed::PER_METRE))
@@ -33,16 +39,13 @@ impl Amenities {
         const BESIDE_DOOR: f64 = 2.2;
         const OFF_GLASS: f64 = 0.45;
         let (city, surface) = (navigation.city(), navigation.surface());
-        let mut places: Vec<(DVec2, i8, DVec2, bool)> = Vec::new();
-        for seat in
-            city.objects().iter().filter(|it| it.kind.affordances().contains(&Affordance::Sit))
-        {
+        let mut places: Vec<(DVec2, i8, DVec2, Option<ObjectId>)> = Vec::new();
+        for id in city.all_affording(Affordance::Sit) {
+            let seat = &city[id];
             let front = seat.at + seat.facing * (seat.kind.size().x / 2.0 + FEET);
-            places.extend(
-                PLACES.map(|aside| {
-                    (front + seat.facing.perp() * aside, seat.level, seat.facing, true)
-                }),
-            );
+            let place =
+                |aside| (front + seat.facing.perp() * aside, seat.level, seat.facing, Some(id));
+            places.extend(PLACES.map(place));
         }
         for door in city
             .doors()
@@ -54,44 +57,49 @@ impl Amenities {
             let has_wall = |at: &DVec2| {
                 city[door.building].building.outline.contains(*at - door.outward * OFF_GLASS)
             };
-            let window = |at| {
-                (at + door.outward * OFF_GLASS, city[door.outside].level, -door.outward, false)
-            };
+            let window =
+                |at| (at + door.outward * OFF_GLASS, city[door.outside].level, -door.outward, None);
             places.extend(glass.into_iter().filter(has_wall).map(window));
         }
-        let stop = |(at, level, facing, seated): (DVec2, i8, DVec2, bool)| {
+        let stop = |(at, level, facing, seat): (DVec2, i8, DVec2, Option<ObjectId>)| {
             let spot = surface.locate(at, Some(level), 0.0)?;
             let mut stop = Stop::new(spot, 0.0);
-            (stop.facing, stop.seated) = (Some(facing.as_vec2()), seated);
+            (stop.facing, stop.seated) = (Some(facing.as_vec2()), seat.is_some());
             matches!(
                 surface.ground_type(spot),
                 GroundType::Pavement | GroundType::Grass | GroundType::Yard
             )
-            .then_some(stop)
+            .then_some((seat, stop))
         };
-        let mut squares: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for stop in places.into_par_iter().filter_map(stop).collect::<Vec<_>>() {
-            squares.entry(square_of(stop.spot)).or_default().push(stop);
+        let mut amenities = Self::default();
+        for (seat, stop) in places.into_par_iter().filter_map(stop).collect::<Vec<_>>() {
+            match seat {
+                Some(seat) => amenities.seats.entry(seat).or_default().push(stop),
+                None => amenities.windows.entry(square_of(stop.spot)).or_default().push(stop),
+            }
         }
-        Self(squares)
+        amenities
     }
 
-    /// A stop near a route, on the level of the stage that it is near.
+    /// A stop near a route, on the level of the waypoint that it is near.
     pub(super) fn along(
         &self,
         navigation: &Navigation,
         route: &Route,
         rng: &mut Rng,
     ) -> Option<Stop> {
-        let surface = navigation.surface();
-        let near = |stage: Spot| {
-            let is_at_hand = move |stop: &&Stop| {
-                surface.level(stop.spot) == surface.level(stage)
-                    && surface.island(stop.spot) == surface.island(stage)
-            };
-            self.0.get(&square_of(stage)).into_iter().flatten().filter(is_at_hand)
+        let (city, surface) = (navigation.city(), navigation.surface());
+        let near = |waypoint: Spot| {
+            let (at, level) = (surface.point(waypoint.at), surface.level(waypoint));
+            let seats = city.affording(Affordance::Sit, at, level);
+            let seats = seats.take_while(move |&seat| city[seat].at.distance(at) < SEAT_REACH);
+            let stops = seats.filter_map(|seat| self.seats.get(&seat));
+            stops.chain(self.windows.get(&square_of(waypoint))).flatten().filter(move |stop| {
+                surface.level(stop.spot) == level
+                    && surface.island(stop.spot) == surface.island(waypoint)
+            })
         };
-        let stops: Vec<_> = route.waypoints().flat_map(|stage| near(stage.spot)).collect();
+        let stops: Vec<_> = route.waypoints().flat_map(|waypoint| near(waypoint.spot)).collect();
         let mut stop = *rng.0.choice(stops)?;
         let [shortest, longest] = if stop.seated { SITTING } else { LOOKING };
         stop.seconds = shortest + (longest - shortest) * rng.share();

@@ -3,9 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use flaneur_crowd::{Exit, ExitId, Exits, Goal, Trip};
-use flaneur_nav::{Navigation, Spot};
 use flaneur_plan::{ElementId, Side, Zone, ZoneRole};
+use flaneur_world::walking::{Exit, Exits, Navigation, Spot, Trip};
+use flaneur_world::{ExitId, Goal};
 
 use super::flow::{Flow, Ground};
 use super::profiles::ProfileMix;

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use flaneur_city::Door;
-use flaneur_nav::{Fixed, Navigation, Spot, Surface};
 use flaneur_plan::{Building, ObjectKind};
+use flaneur_world::Goal;
+use flaneur_world::walking::{Fixed, Navigation, Spot, Surface};
 use glam::{DVec2, IVec2};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -144,8 +145,13 @@ impl Places {
     }
 
     /// Where a door is, and its spot if it has one.
-    pub(super) fn get(&self, door: usize) -> (DVec2, Option<Spot>) {
-        (self.doors.0[door].at, self.spots[door])
+    pub(super) fn get(&self, door: usize, surface: &Surface) -> (DVec2, Option<Spot>) {
+        (self.doors.0[door].at, self.spots[door].and_then(|spot| surface.refresh(spot)))
+    }
+
+    /// The goal of walking to a door that is a likely walk away from a point.
+    pub(super) fn goal_from(&self, from: DVec2, surface: &Surface, rng: &mut Rng) -> Option<Goal> {
+        self.get(self.destination(from, rng)?, surface).1.map(Goal::Spot)
     }
 
     /// A door that someone leaves by; there must be some.

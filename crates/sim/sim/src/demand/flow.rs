@@ -1,7 +1,7 @@
 //! A source at work: people who go from one place to another, on a timetable or all at once.
 
-use flaneur_crowd::{Crowd, Goal, Stop, Trip};
-use flaneur_nav::{Area, Navigation, Spot, Surface};
+use flaneur_world::walking::{Area, Navigation, Spot, Stop, Surface, Trip};
+use flaneur_world::{Goal, World};
 use serde::{Deserialize, Serialize};
 
 use super::ROOM_TO_ENTER;
@@ -34,7 +34,7 @@ impl Ground {
         if self.doors.is_empty() {
             rng.pick(&self.areas).spot(surface, [(); 3].map(|()| rng.share()))
         } else {
-            rng.0.choice(&self.doors).map(|&(spot, _)| spot)
+            surface.refresh(rng.0.choice(&self.doors)?.0)
         }
     }
 }
@@ -92,7 +92,7 @@ impl Flow {
         &self,
         progress: &mut Progress,
         places: &Places,
-        crowd: &mut Crowd,
+        world: &mut World,
         trip_log: &mut TripLog,
     ) -> Result<(), Error> {
         /// People start this many metres apart if they can, and never closer than the second.
@@ -103,7 +103,7 @@ impl Flow {
         let density = f64::from(self.standing) / self.origin.size();
         let mut spacing = ((0.55 / density).sqrt() as f32).min(ROOMY);
         while progress.released < self.standing {
-            if self.let_in(progress, spacing, places, crowd, trip_log).is_err() {
+            if self.let_in(progress, spacing, places, world, trip_log).is_err() {
                 spacing = (spacing * 0.97).max(TIGHTEST);
             }
             if progress.attempts > MOST_ATTEMPTS {
@@ -123,7 +123,7 @@ impl Flow {
         progress: &mut Progress,
         time: f64,
         places: &Places,
-        crowd: &mut Crowd,
+        world: &mut World,
         trip_log: &mut TripLog,
     ) {
         /// With no way open, the next one tries again after this many seconds.
@@ -132,7 +132,7 @@ impl Flow {
             && due <= time + 1.001 * TICK
             && progress.rests_until <= time
         {
-            match self.let_in(progress, ROOM_TO_ENTER, places, crowd, trip_log) {
+            match self.let_in(progress, ROOM_TO_ENTER, places, world, trip_log) {
                 Ok(()) => {}
                 Err(Hindrance::NoRoom) => break,
                 Err(Hindrance::NoWay) => progress.rests_until = time + RETRY,
@@ -147,12 +147,12 @@ impl Flow {
         progress: &mut Progress,
         spacing: f32,
         places: &Places,
-        crowd: &mut Crowd,
+        world: &mut World,
         trip_log: &mut TripLog,
     ) -> Result<(), Hindrance> {
         /// Someone has no way if there is none from so many spots.
         const WAYS_TRIED: usize = 3;
-        let (number, navigation) = (progress.released, crowd.navigation().clone());
+        let (number, navigation) = (progress.released, world.navigation().clone());
         let key = TripKey { stream: self.stream, number, member: 0 };
         let mut rng = key.rng(self.seed);
         let is_standing = number < self.standing;
@@ -169,19 +169,19 @@ impl Flow {
         let at_door = !self.origin.doors.is_empty();
         let has_room = |&spot: &Spot| {
             if at_door {
-                crowd.has_room(spot, spacing)
+                world.has_room(spot, spacing)
             } else {
-                is_free(crowd, spot, spacing, party.temperament.radius)
+                is_free(world, spot, spacing, party.temperament.radius)
             }
         };
         let spots = (0..TRIES).filter_map(|_| self.origin.spot(navigation.surface(), &mut luck));
         let mut free = spots.filter(has_room).take(WAYS_TRIED).peekable();
         free.peek().ok_or(Hindrance::NoRoom)?;
-        match free.find_map(|from| self.trip(from, &party, places, crowd, &mut Rng(rng.0.clone())))
+        match free.find_map(|from| self.trip(from, &party, places, world, &mut Rng(rng.0.clone())))
         {
             Some(trip) => {
                 let departures = trip_log.departures(&party, trip.after(delay as f32), first);
-                trip_log.enter(crowd, departures, at_door);
+                trip_log.enter(world, departures, at_door);
             }
             None if self.gives_up || self.end.is_none() => {
                 trip_log.note_impossible(party.itineraries(first))
@@ -198,10 +198,10 @@ impl Flow {
         from: Spot,
         party: &Party,
         places: &Places,
-        crowd: &Crowd,
+        world: &World,
         rng: &mut Rng,
     ) -> Option<Trip> {
-        let navigation: &Navigation = crowd.navigation();
+        let navigation: &Navigation = world.navigation();
         let surface = navigation.surface();
         let mut stops = Vec::new();
         for (ground, seconds, share) in &self.stops {
@@ -215,8 +215,8 @@ impl Flow {
         }
         let end = match self.end {
             Some(end) => end,
-            None => Goal::Spot(places.get(places.destination(surface.point(from.at), rng)?).1?),
+            None => places.goal_from(surface.point(from.at), surface, rng)?,
         };
-        Trip::plan(crowd, from, stops, end, party.temperament)
+        world.plan_trip(from, stops, end, party.temperament)
     }
 }

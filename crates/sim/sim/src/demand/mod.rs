@@ -10,17 +10,16 @@ mod reach;
 mod riders;
 mod town;
 mod trip_log;
+mod wanderers;
 
-use std::sync::Arc;
-
-use flaneur_crowd::{Arrival, Crowd};
-use flaneur_nav::Navigation;
 use flaneur_plan::Side;
+use flaneur_world::walking::{Navigation, Trip};
+use flaneur_world::{Events, ExitId, World};
 use serde::{Deserialize, Serialize};
 
 use crate::gazetteer::Site;
 use crate::passages::DoorSize;
-use crate::{Error, MAX_PEOPLE, Options};
+use crate::{Error, MAX_PEOPLE, Options, Outcome};
 use amenities::Amenities;
 pub(crate) use builder::DemandBuilder;
 pub use doors::Doors;
@@ -32,6 +31,7 @@ pub(crate) use profiles::BUILT_IN_PROFILES;
 use profiles::{Profile, ProfileMix};
 use town::Town;
 use trip_log::TripLog;
+use wanderers::Wanderers;
 
 /// Nobody steps out within this many metres of someone else, who may be one step nearer by then.
 const ROOM_TO_ENTER: f32 = 0.55;
@@ -55,18 +55,19 @@ impl Legend {
 
 pub(crate) struct Demand {
     town: Town,
+    wanderers: Wanderers,
     flows: Vec<Flow>,
     hourly_rates: HourlyRates,
     /// The hour of the day that the doors are weighed for.
     hour: Option<usize>,
     /// For each exit, the place of its name in the legend.
-    pub name_of_exit: Vec<u32>,
+    name_of_exit: Vec<u32>,
     pub legend: Legend,
     pub state: State,
 }
 
 /// All of the demand that changes as a run goes.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct State {
     town: town::Progress,
     flows: Vec<flow::Progress>,
@@ -74,42 +75,41 @@ pub(crate) struct State {
 }
 
 impl Demand {
-    /// The demand, and the crowd that it will fill.
+    /// The demand, and the empty `world` with its exits and doors added.
     pub(crate) fn new(
         builder: DemandBuilder,
-        mut navigation: Navigation,
+        mut world: World,
         options: &Options,
-    ) -> Result<(Self, Crowd), Error> {
+    ) -> Result<(Self, World), Error> {
         /// Preparing for a temperament takes about as long as this many unprepared routes.
         const WORTH_PREPARING: usize = 200;
         let (scenario, keeps_left) =
-            (&options.scenario, navigation.city().plan().settings.driving_side == Side::Left);
+            (&options.scenario, world.city().plan().settings.driving_side == Side::Left);
         let DemandBuilder { exits, doors, name_of_exit, exit_names, source_names, flows, .. } =
             builder;
-        let town = town(&navigation, &flows, keeps_left, options)?;
+        let town = town(world.navigation(), &flows, keeps_left, options)?;
         let busy = flows.iter().map(|(flow, _)| (&flow.profile_mix, flow.count() as usize));
         let in_town = if town.daily > 0.0 { WORTH_PREPARING } else { town.people };
-        let casts: Vec<_> =
+        let mixes: Vec<_> =
             busy.chain([(&town.profile_mix, in_town)]).filter(|(_, people)| *people > 0).collect();
-        if casts.iter().map(|(_, people)| people).sum::<usize>() >= WORTH_PREPARING {
-            for (_, temperament) in casts.iter().flat_map(|(cast, _)| cast.temperaments()) {
+        if mixes.iter().map(|(_, people)| people).sum::<usize>() >= WORTH_PREPARING {
+            for (_, temperament) in mixes.iter().flat_map(|(mix, _)| mix.temperaments()) {
                 // What is prepared for strollers serves those who are otherwise like them.
-                navigation.prepare(temperament.strolling(true));
+                world.prepare_routes(temperament.strolling(true));
             }
         }
-        let mut crowd = Crowd::new(Arc::new(navigation)).keeping_left(keeps_left);
         let origins = flows.iter().flat_map(|(flow, _)| flow.origin.doors.iter().copied());
         for (spot, DoorSize { kind, width }) in town.places.door_sizes().chain(doors).chain(origins)
         {
-            crowd.add_door(spot, kind, width);
+            world.add_door(spot, kind, width);
         }
-        let crowd = crowd.with_exits(exits).with_capacity(scenario.capacity);
+        let world = world.with_exits(exits);
 
         let mut checked = Vec::new();
         for (mut flow, leads_to) in flows {
             flow.gives_up = options.counts_impossible;
             if !flow.gives_up {
-                flow.check_ways(&crowd, &leads_to).map_err(Error::in_part(flow.label.clone()))?;
+                flow.check_ways(&world, &leads_to).map_err(Error::in_part(flow.label.clone()))?;
             }
             checked.push(flow);
         }
@@ -121,13 +121,18 @@ impl Demand {
                 trip_log: TripLog::default(),
             },
             town,
+            wanderers: Wanderers {
+                count: options.wanderers,
+                strategy: options.wander_strategy,
+                seed: options.seed,
+            },
             flows: checked,
             hourly_rates: HourlyRates::new(scenario),
             hour: None,
             name_of_exit,
             legend: Legend { sources: source_names, exits: exit_names, profiles },
         };
-        Ok((demand, crowd))
+        Ok((demand, world))
     }
 
     /// Whether the progress of one means the same in the other.
@@ -137,10 +142,10 @@ impl Demand {
             && self.flows.iter().map(counts).eq(other.flows.iter().map(counts))
     }
 
-    /// Goes on from where a like demand had got to, on other ground.
-    pub(crate) fn take_over(&mut self, old: Self, relocation: &flaneur_nav::Relocation) {
-        self.state = old.state;
-        self.state.trip_log.relocate(relocation);
+    /// Takes the progress of a like demand in the city before an edit. `transfer` carries a trip over.
+    pub(crate) fn take_over(&mut self, old: &mut Self, transfer: impl Fn(Trip) -> Option<Trip>) {
+        self.state = std::mem::take(&mut old.state);
+        self.state.trip_log.transfer(transfer);
     }
 
     /// Weighs the doors for an hour of the day.
@@ -152,39 +157,50 @@ impl Demand {
     }
 
     /// Places those whom the sources hold from the start.
-    pub(crate) fn populate_sources(&mut self, crowd: &mut Crowd) -> Result<(), Error> {
+    pub(crate) fn populate_sources(&mut self, world: &mut World) -> Result<(), Error> {
         let State { flows, trip_log, .. } = &mut self.state;
         let mut all = self.flows.iter().zip(flows);
         all.try_for_each(|(flow, progress)| {
-            flow.populate(progress, &self.town.places, crowd, trip_log)
+            flow.populate(progress, &self.town.places, world, trip_log)
         })
     }
 
-    /// Places those who are kept walking.
-    pub(crate) fn populate_town(&mut self, crowd: &mut Crowd) -> Result<(), Error> {
-        self.town.populate(&mut self.state.town, crowd, &mut self.state.trip_log)
+    /// Places those who are kept walking, and then the wanderers.
+    pub(crate) fn populate_town(&mut self, world: &mut World) -> Result<(), Error> {
+        self.town.populate(&mut self.state.town, world, &mut self.state.trip_log)?;
+        self.wanderers.populate(world, &mut self.state.trip_log)
     }
 
     /// Lets in those who are due, as far as there is room. It is next called `seconds` later.
-    pub(crate) fn release(&mut self, time: f64, seconds: f64, crowd: &mut Crowd) {
+    pub(crate) fn release(&mut self, time: f64, seconds: f64, world: &mut World) {
         let State { town, flows, trip_log } = &mut self.state;
-        self.town.release(town, [time, seconds], crowd, trip_log);
-        trip_log.let_in(crowd);
+        self.town.release(town, [time, seconds], world, trip_log);
+        trip_log.let_in(world);
         for (flow, progress) in self.flows.iter().zip(flows) {
-            flow.release(progress, time, &self.town.places, crowd, trip_log);
+            flow.release(progress, time, &self.town.places, world, trip_log);
         }
     }
 
-    pub(crate) fn note_arrivals(&mut self, arrivals: &[Arrival]) {
-        for arrival in arrivals {
-            let exit = arrival.exit.map(|exit| self.name_of_exit[exit.0 as usize]);
-            self.state.trip_log.note_arrival(arrival, exit);
+    /// Ends the trips of those who have left the world.
+    pub(crate) fn note_events(&mut self, events: &Events) {
+        for arrival in &events.arrivals {
+            let exit = arrival.exit.and_then(|exit| self.name_of_exit(exit));
+            self.state.trip_log.finish(arrival.id, Outcome::Arrived { id: arrival.id, exit });
         }
+        events
+            .removed_people
+            .iter()
+            .for_each(|&id| self.state.trip_log.finish(id, Outcome::Removed { id }));
     }
 
-    pub(crate) fn divert_stranded(&mut self, tick: u64, crowd: &mut Crowd) {
+    /// The place of an exit's name in the legend; `None` for an exit that the demand did not add.
+    pub(crate) fn name_of_exit(&self, exit: ExitId) -> Option<u32> {
+        self.name_of_exit.get(exit.0 as usize).copied()
+    }
+
+    pub(crate) fn divert_stranded(&mut self, world: &mut World) {
         if self.is_endless() {
-            self.town.divert_stranded(tick, crowd, &mut self.state.trip_log);
+            self.town.divert_stranded(world, &mut self.state.trip_log);
         }
     }
 
@@ -246,8 +262,9 @@ fn town(
         options.vehicles.or(scenario.vehicles).is_some() || !scenario.traffic.is_empty();
     let has_other_demand = !flows.is_empty() || scenario.daily.is_some() || has_vehicles;
     let people = options.people.or(scenario.people).or(has_other_demand.then_some(0));
-    if let Some(people) = people.filter(|&people| people > MAX_PEOPLE) {
-        return Err(Error::TooManyPeople(people as u64));
+    let in_all = people.unwrap_or(0).saturating_add(options.wanderers);
+    if in_all > MAX_PEOPLE {
+        return Err(Error::TooManyPeople(in_all as u64));
     }
     let needs_doors = people.is_some_and(|people| people > 0)
         || daily > 0.0

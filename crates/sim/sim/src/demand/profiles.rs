@@ -1,7 +1,7 @@
 //! Who walks: profiles, mixes of them, and parties.
 
-use flaneur_crowd::{Trip, Walker};
-use flaneur_nav::Temperament;
+use flaneur_world::Temperament;
+use flaneur_world::walking::{Trip, USUAL_RADIUS};
 
 use crate::rng::Rng;
 use crate::scenario::{self, Mix, Scenario, Spread};
@@ -37,12 +37,12 @@ impl Profile {
     fn built_in(name: &str) -> Self {
         // Mean speed and its deviation, radius, weights of the temperaments, pauses.
         let (mean, sd, radius, weights, pauses) = match name {
-            "commuter" => (1.49, 0.22, Walker::USUAL_RADIUS, [0.3, 0.52, 0.18], 0.02),
-            "stroller" => (1.15, 0.18, Walker::USUAL_RADIUS, [0.0, 1.0, 0.0], 0.4),
+            "commuter" => (1.49, 0.22, USUAL_RADIUS, [0.3, 0.52, 0.18], 0.02),
+            "stroller" => (1.15, 0.18, USUAL_RADIUS, [0.0, 1.0, 0.0], 0.4),
             "child" => (1.2, 0.22, 0.13, [0.8, 0.2, 0.0], 0.05),
-            "elderly" => (1.05, 0.18, Walker::USUAL_RADIUS, [0.85, 0.15, 0.0], 0.3),
+            "elderly" => (1.05, 0.18, USUAL_RADIUS, [0.85, 0.15, 0.0], 0.3),
             "wheelchair" => (0.95, 0.18, 0.3, [1.0, 0.0, 0.0], 0.0),
-            _ => (Trip::USUAL_SPEED.into(), 0.26, Walker::USUAL_RADIUS, [0.0, 1.0, 0.0], 0.0),
+            _ => (Trip::USUAL_SPEED.into(), 0.26, USUAL_RADIUS, [0.0, 1.0, 0.0], 0.0),
         };
         let own =
             |it: Temperament| it.strolling(name == "stroller").without_steps(name == "wheelchair");

@@ -1,7 +1,7 @@
 //! Whether a flow's people can get where they are going.
 
-use flaneur_crowd::{Crowd, Goal, Trip};
-use flaneur_nav::{Spot, Temperament};
+use flaneur_world::walking::Spot;
+use flaneur_world::{Goal, Temperament, World};
 
 use super::flow::{Flow, Ground, TRIES};
 use crate::rng::Rng;
@@ -9,8 +9,8 @@ use crate::rng::Rng;
 impl Flow {
     /// Says where, if anywhere, some of its people cannot get to while all is open. `leads_to` is
     /// the words for its end.
-    pub(super) fn check_ways(&self, crowd: &Crowd, leads_to: &str) -> Result<(), String> {
-        let surface = crowd.navigation().surface();
+    pub(super) fn check_ways(&self, world: &World, leads_to: &str) -> Result<(), String> {
+        let surface = world.navigation().surface();
         let mut rng = Rng::new(0, 0, 0);
         let mut samples = |ground: &Ground| -> Vec<Spot> {
             (0..TRIES).filter_map(|_| ground.spot(surface, &mut rng)).collect()
@@ -30,14 +30,14 @@ impl Flow {
                 if !starts
                     .iter()
                     .zip(spots)
-                    .any(|(&from, &to)| has_way(crowd, from, Goal::Spot(to), temperament))
+                    .any(|(&from, &to)| has_way(world, from, Goal::Spot(to), temperament))
                 {
                     return Err(format!("its stop {number} cannot be reached{whom}"));
                 }
                 starts = spots;
             }
             if self.end.is_some_and(|end| {
-                !starts.iter().any(|&from| has_way(crowd, from, end, temperament))
+                !starts.iter().any(|&from| has_way(world, from, end, temperament))
             }) {
                 return Err(match leads_to {
                     "" => format!("no exit can be reached from it{whom}"),
@@ -62,6 +62,6 @@ fn restrictions(profile: &str, temperament: Temperament) -> String {
     }
 }
 
-fn has_way(crowd: &Crowd, from: Spot, end: Goal, temperament: Temperament) -> bool {
-    Trip::plan(crowd, from, Vec::new(), end, temperament).is_some()
+fn has_way(world: &World, from: Spot, end: Goal, temperament: Temperament) -> bool {
+    world.plan_trip(from, Vec::new(), end, temperament).is_some()
 }

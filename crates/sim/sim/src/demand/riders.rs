@@ -1,7 +1,7 @@
 //! The people of a town who ride: to a stop to wait there, and from a vehicle's door to their own.
 
-use flaneur_crowd::{Crowd, Goal, Stop, Trip, WalkerId};
-use flaneur_nav::Spot;
+use flaneur_world::walking::{Spot, Stop, Trip};
+use flaneur_world::{Goal, PersonId, World};
 use glam::Vec2;
 
 use super::Demand;
@@ -23,7 +23,7 @@ impl Town {
     /// headway, they walk to `to` after all.
     pub(super) fn to_a_stop(
         &self,
-        crowd: &Crowd,
+        world: &World,
         [from, to]: [Spot; 2],
         party: &Party,
         rng: &mut Rng,
@@ -31,19 +31,19 @@ impl Town {
         if self.platforms.is_empty() || rng.share() >= self.riders {
             return None;
         }
-        let surface = crowd.navigation().surface();
+        let surface = world.navigation().surface();
         let near = (0..)
             .zip(&self.platforms)
             .filter(|(_, it)| it.headway <= RAREST)
             .filter(|(_, it)| it.at.distance(surface.point(from.at)) < CATCHMENT);
         let (number, platform) = rng.0.choice(near.collect::<Vec<_>>())?;
         let facing: Vec2 = platform.facing.as_vec2();
-        let aside = platform.spot.at.moved(facing.perp() * SPREAD * (2.0 * rng.share() - 1.0));
-        let spot =
-            surface.advance(platform.spot, aside).filter(|&it| !surface.ground_type(it).is_road());
-        let mut stop = Stop::new(spot.unwrap_or(platform.spot), 2.0 * platform.headway as f32);
+        let middle = surface.refresh(platform.spot)?;
+        let aside = middle.at.moved(facing.perp() * SPREAD * (2.0 * rng.share() - 1.0));
+        let spot = surface.advance(middle, aside).filter(|&it| !surface.ground_type(it).is_road());
+        let mut stop = Stop::new(spot.unwrap_or(middle), 2.0 * platform.headway as f32);
         stop.facing = Some(facing);
-        Some((Trip::plan(crowd, from, vec![stop], Goal::Spot(to), party.temperament)?, number))
+        Some((world.plan_trip(from, vec![stop], Goal::Spot(to), party.temperament)?, number))
     }
 }
 
@@ -55,9 +55,10 @@ impl Demand {
 
     /// Has up to `count` people step out at a spot, one by one, and says how many do. In a run with no
     /// town people, none do.
-    pub(crate) fn alight(&mut self, door: Spot, count: u32, time: f64, crowd: &Crowd) -> usize {
+    pub(crate) fn alight(&mut self, door: Spot, count: u32, time: f64, world: &World) -> usize {
         let (town, state) = (&self.town, &mut self.state);
-        let at = crowd.navigation().surface().point(door.at);
+        let surface = world.navigation().surface();
+        let at = surface.point(door.at);
         let mut alighted = 0;
         let is_evacuated = town.evacuated.iter().any(|it| it.contains(at, 0));
         for _ in (0..count).filter(|_| !is_evacuated && (town.people > 0 || town.daily > 0.0)) {
@@ -66,10 +67,10 @@ impl Demand {
             state.town.alighted = state.town.alighted.wrapping_add(1);
             let mut rng = key.rng(town.seed);
             let party = town.profile_mix.party(1, &mut rng);
-            let to = town.places.destination(at, &mut rng).and_then(|it| town.places.get(it).1);
-            if let Some(trip) = to.and_then(|to| {
-                Trip::plan(crowd, door, Vec::new(), Goal::Spot(to), party.temperament)
-            }) {
+            let goal = town.places.goal_from(at, surface, &mut rng);
+            if let Some(trip) =
+                goal.and_then(|it| world.plan_trip(door, Vec::new(), it, party.temperament))
+            {
                 let departures =
                     state.trip_log.departures(&party, trip, Itinerary::new(key, None, time));
                 state.trip_log.line_up(departures);
@@ -80,18 +81,10 @@ impl Demand {
     }
 
     /// Sends those whom a vehicle has left behind to a door on foot.
-    pub(crate) fn send_on_foot(&mut self, ids: &[WalkerId], crowd: &mut Crowd) {
-        let (town, navigation) = (&self.town, crowd.navigation().clone());
-        if !ids.is_empty() {
-            crowd.redirect(|walker| {
-                let mut rng = ids.contains(&walker.id()).then(|| {
-                    Rng::new(town.seed, TripKey::ALIGHTING.into(), u64::from(walker.id().0) << 32)
-                })?;
-                let door = town
-                    .places
-                    .destination(navigation.surface().point(walker.spot().at), &mut rng)?;
-                Some((Goal::Spot(town.places.get(door).1?), 0.0))
-            });
+    pub(crate) fn send_on_foot(&self, ids: &[PersonId], world: &mut World) {
+        for &id in ids {
+            let mut rng = Rng::new(self.town.seed, TripKey::ALIGHTING.into(), u64::from(id) << 32);
+            self.town.send_to_a_door(id, world, &mut rng);
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Trips between a town's doors: a number of people who are kept walking, or as many as the hour
 //! brings out.
 
-use flaneur_crowd::{Crowd, Goal, Trip};
-use flaneur_nav::{Navigation, Route, Spot};
+use flaneur_world::walking::{Navigation, Route, Spot, Trip};
+use flaneur_world::{Goal, PersonId, World};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +59,7 @@ impl Town {
     pub(super) fn populate(
         &self,
         progress: &mut Progress,
-        crowd: &mut Crowd,
+        world: &mut World,
         trip_log: &mut TripLog,
     ) -> Result<(), Error> {
         /// Trips are planned side by side in batches of this many people, then placed in order.
@@ -70,24 +70,24 @@ impl Town {
         /// The streets are full when, of this many trips, under a quarter find a place.
         const SAMPLE: usize = 2000;
 
-        let navigation = crowd.navigation().clone();
+        let navigation = world.navigation().clone();
         let (mut tried, mut placed) = (0, 0);
         while trip_log.kept_up < self.people {
             let wanted = (self.people - trip_log.kept_up).min(BATCH);
             let parties = self.parties(TripKey::UNDER_WAY, &mut progress.kept_up, wanted, wanted);
             tried += parties.len();
-            for Drawn { party, trip, first, rng: mut chance } in self.draw(parties, crowd, 0.0) {
+            for Drawn { party, trip, first, mut rng } in self.draw(parties, world, 0.0) {
                 let Some(mut trip) = trip.map(|trip| trip.in_lane(party.members[0].lane)) else {
                     continue;
                 };
                 let has_room = (0..TRIES).any(|_| {
-                    trip.skip(&navigation, chance.share());
+                    trip.skip(&navigation, rng.share());
                     navigation.surface().connector_at(trip.start()).is_none()
-                        && is_free(crowd, trip.start(), SPACING, trip.radius())
+                        && is_free(world, trip.start(), SPACING, trip.radius())
                 });
                 if has_room {
                     let departures = trip_log.departures(&party, trip, first);
-                    trip_log.enter(crowd, departures, false);
+                    trip_log.enter(world, departures, false);
                     placed += 1;
                 }
             }
@@ -107,7 +107,7 @@ impl Town {
         &self,
         progress: &mut Progress,
         [time, seconds]: [f64; 2],
-        crowd: &mut Crowd,
+        world: &mut World,
         trip_log: &mut TripLog,
     ) {
         let missing = self.people.saturating_sub(trip_log.kept_up);
@@ -119,7 +119,7 @@ impl Town {
         progress.owed -= daily.iter().map(|&(_, size)| size as f64).sum::<f64>();
         parties.extend(daily);
 
-        for Drawn { party, trip, first, .. } in self.draw(parties, crowd, time) {
+        for Drawn { party, trip, first, .. } in self.draw(parties, world, time) {
             let Some(trip) = trip else {
                 trip_log.note_impossible(party.itineraries(first));
                 continue;
@@ -150,12 +150,14 @@ impl Town {
         parties
     }
 
-    fn draw(&self, parties: Vec<(TripKey, usize)>, crowd: &Crowd, time: f64) -> Vec<Drawn> {
+    fn draw(&self, parties: Vec<(TripKey, usize)>, world: &World, time: f64) -> Vec<Drawn> {
+        let surface = world.navigation().surface();
         let draw_one = |(key, size): (TripKey, usize)| {
             let mut rng = key.rng(self.seed);
             self.profile_mix.party_size(&mut rng);
-            let (origin, from) = self.places.get(self.places.origin(&mut rng));
-            let (destination, to) = self.places.get(self.places.destination(origin, &mut rng)?);
+            let (origin, from) = self.places.get(self.places.origin(&mut rng), surface);
+            let (destination, to) =
+                self.places.get(self.places.destination(origin, &mut rng)?, surface);
             if [origin, destination]
                 .iter()
                 .any(|&at| self.evacuated.iter().any(|it| it.contains(at, 0)))
@@ -163,7 +165,7 @@ impl Town {
                 return None;
             }
             // Behind a busy door the number would fall short, so another trip takes this one's place.
-            let is_busy = |door| !crowd.has_room(door, ROOM_TO_ENTER);
+            let is_busy = |door| !world.has_room(door, ROOM_TO_ENTER);
             if key.stream == TripKey::KEPT_UP && from.is_some_and(is_busy) {
                 return None;
             }
@@ -173,16 +175,16 @@ impl Town {
             let trip = from.zip(to).and_then(|(from, to)| {
                 if !is_under_way
                     && let Some((trip, platform)) =
-                        self.to_a_stop(crowd, [from, to], &party, &mut rng)
+                        self.to_a_stop(world, [from, to], &party, &mut rng)
                 {
                     (first.platform, first.is_whole) = (Some(platform), false);
                     return Some(trip);
                 }
-                let route = crowd.navigation().route(from, to, party.temperament)?;
+                let route = world.navigation().route(from, to, party.temperament)?;
                 if is_under_way {
-                    under_way(crowd.navigation(), from, route, &mut rng)
+                    under_way(world.navigation(), from, route, &mut rng)
                 } else {
-                    self.with_pause(crowd, from, route, &party, &mut rng)
+                    self.with_pause(world, from, route, &party, &mut rng)
                 }
             });
             Some(Drawn { party, trip, first, rng })
@@ -192,39 +194,41 @@ impl Town {
 
     fn with_pause(
         &self,
-        crowd: &Crowd,
+        world: &World,
         from: Spot,
         route: Route,
         party: &Party,
         rng: &mut Rng,
     ) -> Option<Trip> {
-        let (navigation, end) = (crowd.navigation(), Goal::Spot(route.destination()));
+        let (navigation, end) = (world.navigation(), Goal::Spot(route.destination()));
         let stop = party.pauses.then(|| self.amenities.along(navigation, &route, rng)).flatten();
-        stop.and_then(|stop| Trip::plan(crowd, from, vec![stop], end, party.temperament))
+        stop.and_then(|stop| world.plan_trip(from, vec![stop], end, party.temperament))
             .or_else(|| Trip::new(navigation, from, route))
     }
 
     /// Sends those whose door can no longer be reached to another, and counts their trips as
     /// impossible.
-    pub(super) fn divert_stranded(&self, tick: u64, crowd: &mut Crowd, trip_log: &mut TripLog) {
-        let surface = crowd.navigation().surface();
-        let mut ends = rustc_hash::FxHashMap::default();
-        for walker in crowd.stranded() {
-            let itinerary = *trip_log.of(walker);
-            if itinerary.source.is_some() {
+    pub(super) fn divert_stranded(&self, world: &mut World, trip_log: &mut TripLog) {
+        for id in world.stranded_people().map(|person| person.id).collect::<Vec<_>>() {
+            let Some(&itinerary) = trip_log.of(id).filter(|it| it.source.is_none()) else {
                 continue;
-            }
+            };
             trip_log.note_impossible(itinerary.is_whole.then_some(itinerary));
-            trip_log.divert(walker);
-            let mut rng = Rng::new(self.seed, walker.id().0.into(), tick);
-            let door = self.places.destination(surface.point(walker.spot().at), &mut rng);
-            ends.extend(
-                door.and_then(|door| Some((walker.id(), Goal::Spot(self.places.get(door).1?)))),
-            );
+            trip_log.divert(id);
+            self.send_to_a_door(id, world, &mut Rng::new(self.seed, id.into(), world.steps()));
         }
-        if !ends.is_empty() {
-            crowd.redirect(|walker| Some((*ends.get(&walker.id())?, 0.0)));
-        }
+    }
+
+    /// Sends a person to a door that is a likely walk away, if they are still here and there is one.
+    pub(super) fn send_to_a_door(
+        &self,
+        id: PersonId,
+        world: &mut World,
+        rng: &mut Rng,
+    ) -> Option<()> {
+        let from = world.person(id)?.position.truncate();
+        let goal = self.places.goal_from(from, world.navigation().surface(), rng)?;
+        world.set_goal(&[id], goal).ok()
     }
 }
 

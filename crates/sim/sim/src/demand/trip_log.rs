@@ -1,7 +1,9 @@
-//! Letting people in, and keeping the roll of who they are.
+//! Lets people into the world, and keeps the itinerary of each.
 
-use flaneur_crowd::{Arrival, Crowd, Trip, Walker};
-use flaneur_nav::{GroundType, Spot, WALL_CLEARANCE, wall_clearance};
+use std::collections::BTreeMap;
+
+use flaneur_world::walking::{GroundType, Spot, Trip, WALL_CLEARANCE, wall_clearance};
+use flaneur_world::{PersonId, World};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -19,13 +21,11 @@ pub(super) struct Departure {
 /// Everyone's itinerary, and those who wait for room to enter.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct TripLog {
-    /// By the walker's slot.
-    itineraries: Vec<Itinerary>,
+    itineraries: BTreeMap<PersonId, Itinerary>,
     waiting: Vec<Departure>,
     parties: u32,
     /// Those who walk or wait in order to keep up a number.
     pub(super) kept_up: usize,
-    pub arrived: u64,
     pub impossible: u64,
     /// The trips that ended in the last tick.
     pub finished_trips: Vec<FinishedTrip>,
@@ -67,18 +67,18 @@ impl TripLog {
 
     /// Lets a party in: the first where the trip starts, where there must be room, and the others
     /// beside them or, if `in_file`, from the same spot when it is free.
-    pub(super) fn enter(&mut self, crowd: &mut Crowd, departures: Vec<Departure>, in_file: bool) {
+    pub(super) fn enter(&mut self, world: &mut World, departures: Vec<Departure>, in_file: bool) {
         for (member, mut departure) in departures.into_iter().enumerate() {
             self.kept_up += usize::from(departure.itinerary.is_kept_up());
             let start = departure.trip.start();
             let spot = if member == 0 {
                 Some(start)
             } else {
-                (!in_file).then(|| room_beside(crowd, start, departure.trip.radius())).flatten()
+                (!in_file).then(|| room_beside(world, start, departure.trip.radius())).flatten()
             };
             departure.trip = departure.trip.starting_at(spot.unwrap_or(start));
             match spot {
-                Some(_) => self.add(crowd, departure),
+                Some(_) => self.add(world, departure),
                 None => self.waiting.push(departure),
             }
         }
@@ -91,28 +91,35 @@ impl TripLog {
     }
 
     /// Lets in those of the waiting who have room now, in their order.
-    pub(super) fn let_in(&mut self, crowd: &mut Crowd) {
+    pub(super) fn let_in(&mut self, world: &mut World) {
         for departure in std::mem::take(&mut self.waiting) {
-            if crowd.has_room(departure.trip.start(), ROOM_TO_ENTER) {
-                self.add(crowd, departure);
+            if world.has_room(departure.trip.start(), ROOM_TO_ENTER) {
+                self.add(world, departure);
             } else {
                 self.waiting.push(departure);
             }
         }
     }
 
-    fn add(&mut self, crowd: &mut Crowd, Departure { trip, itinerary }: Departure) {
-        let slot = crowd.add(trip).slot();
-        self.itineraries.resize(self.itineraries.len().max(slot + 1), itinerary);
-        self.itineraries[slot] = itinerary;
+    fn add(&mut self, world: &mut World, Departure { trip, itinerary }: Departure) {
+        match world.add_trip(trip, itinerary.profile) {
+            Some(id) => _ = self.itineraries.insert(id, itinerary),
+            None => self.drop_departure(itinerary),
+        }
     }
 
-    /// Moves those who wait to enter onto changed ground.
-    pub(super) fn relocate(&mut self, relocation: &flaneur_nav::Relocation) {
+    /// Gives up on someone whose start has no ground any more.
+    fn drop_departure(&mut self, itinerary: Itinerary) {
+        self.kept_up -= usize::from(itinerary.is_kept_up());
+        self.note_impossible([itinerary]);
+    }
+
+    /// Carries the trips of those who wait to enter into an edited city.
+    pub(super) fn transfer(&mut self, transfer: impl Fn(Trip) -> Option<Trip>) {
         for Departure { trip, itinerary } in std::mem::take(&mut self.waiting) {
-            match trip.relocated(relocation) {
+            match transfer(trip) {
                 Some(trip) => self.waiting.push(Departure { trip, itinerary }),
-                None => self.kept_up -= usize::from(itinerary.is_kept_up()),
+                None => self.drop_departure(itinerary),
             }
         }
     }
@@ -121,13 +128,14 @@ impl TripLog {
         self.waiting.len()
     }
 
-    pub(crate) fn of(&self, walker: &Walker) -> &Itinerary {
-        &self.itineraries[walker.slot()]
+    /// `None` for a person whom the demand did not add.
+    pub(crate) fn of(&self, id: PersonId) -> Option<&Itinerary> {
+        self.itineraries.get(&id)
     }
 
     /// Notes that someone's trip is no longer the one that they set out on.
-    pub(crate) fn divert(&mut self, walker: &Walker) {
-        self.itineraries[walker.slot()].is_whole = false;
+    pub(crate) fn divert(&mut self, id: PersonId) {
+        self.itineraries.entry(id).and_modify(|itinerary| itinerary.is_whole = false);
     }
 
     pub(super) fn note_impossible(&mut self, itineraries: impl IntoIterator<Item = Itinerary>) {
@@ -137,38 +145,36 @@ impl TripLog {
         }
     }
 
-    pub(super) fn note_arrival(&mut self, Arrival { walker, .. }: &Arrival, exit: Option<u32>) {
-        let itinerary = *self.of(walker);
-        self.kept_up -= usize::from(itinerary.is_kept_up());
-        self.arrived += 1;
-        self.finished_trips.push(FinishedTrip {
-            itinerary,
-            outcome: Outcome::Arrived { id: walker.id().0, exit },
-        });
+    /// Ends the trip of a person who has left the world.
+    pub(super) fn finish(&mut self, id: PersonId, outcome: Outcome) {
+        if let Some(itinerary) = self.itineraries.remove(&id) {
+            self.kept_up -= usize::from(itinerary.is_kept_up());
+            self.finished_trips.push(FinishedTrip { itinerary, outcome });
+        }
     }
 }
 
 /// Whether a body of a `radius` may be put down at a spot, `spacing` metres from all others.
-pub(super) fn is_free(crowd: &Crowd, spot: Spot, spacing: f32, radius: f32) -> bool {
-    let surface = crowd.navigation().surface();
+pub(super) fn is_free(world: &World, spot: Spot, spacing: f32, radius: f32) -> bool {
+    let surface = world.navigation().surface();
     // Where two levels meet, a sliver of ground may have walls that nobody feels.
     let can_step =
         |way: Vec2| surface.advance(spot, spot.at.moved(way * WALL_CLEARANCE / 2.0)).is_some();
-    crowd.has_room(spot, spacing)
+    world.has_room(spot, spacing)
         && surface.walls_near(spot).iter().all(|wall| wall.distance >= wall_clearance(radius))
         && [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_iter().all(can_step)
 }
 
 /// A free spot a few steps from `start`, on the same kind of ground.
-fn room_beside(crowd: &Crowd, start: Spot, radius: f32) -> Option<Spot> {
+fn room_beside(world: &World, start: Spot, radius: f32) -> Option<Spot> {
     /// The golden angle, in radians: a spiral with it covers a disc evenly.
     const TURN: f32 = 2.4;
     const TRIES: u8 = 48;
-    let surface = crowd.navigation().surface();
+    let surface = world.navigation().surface();
     let offset = |n: u8| Vec2::from_angle(TURN * f32::from(n)) * (0.6 + 0.07 * f32::from(n));
     let mut spots = (0..TRIES).filter_map(|n| surface.advance(start, start.at.moved(offset(n))));
     spots.find(|&spot| {
         [surface.ground_type(start), GroundType::Pavement].contains(&surface.ground_type(spot))
-            && is_free(crowd, spot, ROOM_TO_ENTER, radius)
+            && is_free(world, spot, ROOM_TO_ENTER, radius)
     })
 }

@@ -1,17 +1,13 @@
-//! The vehicles of a run: who drives when and where, and what they and the people see of each other.
+//! The vehicles of a run: who drives when and where.
 
-mod changes;
+mod edits;
 mod streams;
 mod terminals;
 mod town;
 mod transit;
-mod view;
 
-use std::sync::Arc;
-
-use flaneur_city::{City, LinkId};
-use flaneur_crowd::{Arrival, Crowd};
-use flaneur_traffic::{Kind, Pedestrian, Traffic, Trip};
+use flaneur_world::driving::Trip;
+use flaneur_world::{Events, Kind, World};
 use serde::{Deserialize, Serialize};
 
 use crate::demand::Demand;
@@ -25,7 +21,6 @@ pub(crate) use terminals::Terminals;
 use town::Town;
 pub(crate) use transit::Platform;
 use transit::Transit;
-use view::Pavement;
 
 /// The most vehicles that can be asked for.
 pub const MAX_VEHICLES: usize = 1_000_000;
@@ -42,13 +37,9 @@ const KEPT_UP: u32 = u32::MAX;
 const FLOWING: u32 = u32::MAX - 1;
 
 pub(crate) struct Roads {
-    pub traffic: Traffic,
     town: Town,
     streams: Vec<Stream>,
     transit: Transit,
-    /// Points round the outlines of the obstacles that lie in the road, and the links that they close.
-    things: Vec<Pedestrian>,
-    blocked: Vec<LinkId>,
     pub state: State,
 }
 
@@ -60,7 +51,6 @@ pub(crate) struct State {
     pub transit: transit::Progress,
     /// How many of those on the road belong to the scenario's flows.
     flowing: usize,
-    pub arrived: u64,
     /// Trips that had no way, or lost it.
     pub impossible: u64,
 }
@@ -80,7 +70,7 @@ fn with_driver(trip: Trip, rng: &mut Rng) -> Trip {
 impl Roads {
     /// Empty roads, if the run has any vehicles. `is_default` says that it names no demand at all.
     pub(crate) fn new(
-        city: &Arc<City>,
+        world: &World,
         gazetteer: &Gazetteer,
         options: &Options,
         is_default: bool,
@@ -93,88 +83,58 @@ impl Roads {
         } else if asked == Some(0) && scenario.traffic.is_empty() && !has_lines {
             return Ok(None);
         }
-        let mut traffic = Traffic::new(city.clone());
-        traffic.set_clock(scenario.start_of_day());
+        let traffic = world.traffic();
         let usual = fleet(&scenario.fleet, &TOWN_FLEET);
         let streams = (0..).zip(&scenario.traffic).map(|(number, flow)| {
             let fault = Error::in_part(format!("traffic {}", number + 1));
-            Stream::new(number, flow, &traffic, gazetteer, options).map_err(fault)
+            Stream::new(number, flow, traffic, gazetteer, options).map_err(fault)
         });
         let streams = streams.collect::<Result<Vec<_>, _>>()?;
-        let town = Town::new(&traffic, asked, usual, options);
+        let town = Town::new(traffic, asked, usual, options);
         let transit =
-            if has_lines { Transit::new(&traffic, options.seed) } else { Transit::default() };
+            if has_lines { Transit::new(traffic, options.seed) } else { Transit::default() };
         let state = State {
             streams: streams.iter().map(Stream::start).collect(),
             transit: transit.start(),
             ..State::default()
         };
         let is_used = town.vehicles > 0 || !streams.is_empty() || !transit.is_empty();
-        Ok(is_used.then_some(Self {
-            traffic,
-            town,
-            streams,
-            transit,
-            things: Vec::new(),
-            blocked: Vec::new(),
-            state,
-        }))
+        Ok(is_used.then_some(Self { town, streams, transit, state }))
     }
 
     /// Tells the people's demand where the vehicles' trips begin and where lines stop.
-    pub(crate) fn introduce(&mut self, crowd: &Crowd, demand: &mut Demand) {
-        demand.learn_of_vehicles(self.town.terminals.clone(), self.transit.find_platforms(crowd));
+    pub(crate) fn introduce(&mut self, world: &World, demand: &mut Demand) {
+        demand.learn_of_vehicles(self.town.terminals.clone(), self.transit.find_platforms(world));
     }
 
     /// Places those that are kept driving, and the lines' vehicles, along their ways.
-    pub(crate) fn populate(&mut self, crowd: &mut Crowd) -> Result<(), Error> {
-        let people = Pavement(crowd, &self.things);
-        self.transit.populate(&mut self.state.transit, &mut self.traffic, &people);
-        self.town.populate(&mut self.state.town, &mut self.traffic, &people)?;
-        crowd.set_vehicles(self.traffic.footprints(false));
-        Ok(())
+    pub(crate) fn populate(&mut self, world: &mut World) -> Result<(), Error> {
+        self.transit.populate(&mut self.state.transit, world);
+        self.town.populate(&mut self.state.town, world)
     }
 
     /// Lets in those that are due, as far as there is room, and has people board and alight.
-    pub(crate) fn release(&mut self, time: f64, crowd: &mut Crowd, demand: &mut Demand) {
-        let (State { town, streams, transit, flowing, impossible, .. }, traffic) =
-            (&mut self.state, &mut self.traffic);
-        self.transit.exchange(transit, time, traffic, crowd, demand);
-        let people = Pavement(crowd, &self.things);
-        self.transit.dispatch(transit, time, traffic, &people);
+    pub(crate) fn release(&mut self, time: f64, world: &mut World, demand: &mut Demand) {
+        let State { town, streams, transit, flowing, impossible } = &mut self.state;
+        self.transit.exchange(transit, time, world, demand);
+        self.transit.dispatch(transit, time, world);
         for (stream, progress) in self.streams.iter().zip(streams) {
-            *flowing += stream.release(progress, time, traffic, &people, impossible);
+            *flowing += stream.release(progress, time, world, impossible);
         }
-        self.town.release(town, time, traffic.len() - *flowing, traffic, &people);
+        self.town.release(town, time, world.traffic().len() - *flowing, world);
     }
 
-    /// Moves the vehicles among the people, and shows the people where they are now.
-    pub(crate) fn step(&mut self, tick: u64, crowd: &mut Crowd) {
-        for arrival in self.traffic.step(&Pavement(crowd, &self.things)) {
-            self.state.arrived += 1;
-            self.state.impossible += u64::from(arrival.is_diverted);
-            self.state.flowing -= usize::from(arrival.tag == FLOWING);
-            self.state.transit.forget(arrival.id);
+    /// Takes note of the vehicles that have left, and of the people who have boarded one.
+    pub(crate) fn note_events(&mut self, events: &Events) {
+        let State { transit, flowing, impossible, .. } = &mut self.state;
+        *impossible += events.vehicle_arrivals.iter().filter(|it| it.is_diverted).count() as u64;
+        let arrived = events.vehicle_arrivals.iter().map(|it| (it.id, it.tag));
+        for (id, tag) in arrived.chain(events.removed_vehicles.iter().map(|it| (it.id, it.tag))) {
+            *flowing -= usize::from(tag == FLOWING);
+            transit.forget(id);
         }
-        let is_heeded = tick.is_multiple_of(Crowd::VEHICLE_REACTION_STEPS) && !crowd.is_empty();
-        self.show(crowd, is_heeded);
-        if is_heeded {
-            crowd.react_to_vehicles();
-        }
-    }
-
-    /// Counts those of the people who have arrived that were making for a vehicle's door.
-    pub(crate) fn note_boarding(&mut self, arrivals: &[Arrival]) {
-        arrivals.iter().for_each(|arrival| self.state.transit.note_arrival(arrival.walker.id()));
-    }
-
-    pub(crate) fn show(&self, crowd: &mut Crowd, with_ground_ahead: bool) {
-        let is_seen = !crowd.is_empty() || self.traffic.len() < town::MOST_BY_DEFAULT;
-        crowd.set_vehicles(if is_seen {
-            self.traffic.footprints(with_ground_ahead)
-        } else {
-            Vec::new()
-        });
+        events.arrivals.iter().for_each(|arrival| transit.note_departure(arrival.id, true));
+        events.removed_people.iter().for_each(|&id| transit.note_departure(id, false));
     }
 
     /// Whether vehicles keep coming for ever.
@@ -199,8 +159,9 @@ impl Roads {
     }
 
     /// Whether all have left, and no more will come.
-    pub(crate) fn is_finished(&self, time: f64) -> bool {
-        self.traffic.is_empty()
+    pub(crate) fn is_finished(&self, world: &World) -> bool {
+        let time = world.time();
+        world.traffic().is_empty()
             && !self.is_endless()
             && time >= self.last_due()
             && self.overdue(time) == 0

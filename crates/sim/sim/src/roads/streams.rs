@@ -1,7 +1,8 @@
 //! A scenario's flow of vehicles at work: so many an hour from one place, to others or by turning shares.
 
 use flaneur_plan::Turn;
-use flaneur_traffic::{Kind, Network, People, Place, Traffic, Trip};
+use flaneur_world::driving::{Network, Place, Traffic, Trip};
+use flaneur_world::{Kind, World};
 use serde::{Deserialize, Serialize};
 
 use super::{DRAWS, FLOWING, fleet, with_driver};
@@ -51,7 +52,7 @@ fn places(network: &Network, site: &Site, kind: Kind, end: usize) -> Vec<Place> 
         0 => network.entries().filter(usable).collect(),
         _ => network.exits().filter(usable).collect(),
     };
-    let links = site.links(network.city());
+    let links = network.city().roadway_links(&site.regions);
     let is_on_site = |place: &Place| {
         let at = network.locate(*place).0;
         links.contains(&network.link(*place))
@@ -168,15 +169,14 @@ impl Stream {
         &self,
         progress: &mut Progress,
         time: f64,
-        traffic: &mut Traffic,
-        people: &dyn People,
+        world: &mut World,
         impossible: &mut u64,
     ) -> usize {
         let mut entered = 0;
         while progress.due <= time && self.until.is_none_or(|until| progress.due < until) {
-            match progress.waiting.take().or_else(|| self.trip(progress.next, traffic)) {
+            match progress.waiting.take().or_else(|| self.trip(progress.next, world.traffic())) {
                 None => *impossible += 1,
-                Some(trip) if traffic.enter(&trip, people).is_some() => entered += 1,
+                Some(trip) if world.add_vehicle_trip(&trip).is_some() => entered += 1,
                 waiting => {
                     progress.waiting = waiting;
                     break;

@@ -1,7 +1,8 @@
 //! The points where a town's vehicles begin and end their trips, and which go from which to which.
 
 use flaneur_plan::RoadClass;
-use flaneur_traffic::{Kind, Network, Place};
+use flaneur_world::Kind;
+use flaneur_world::driving::{Network, Place};
 use glam::DVec2;
 
 use crate::rng::Rng;

@@ -1,6 +1,7 @@
 //! A number of vehicles that are kept driving between a town's doors and the edges of its map.
 
-use flaneur_traffic::{Kind, People, Traffic, Trip};
+use flaneur_world::driving::{Traffic, Trip};
+use flaneur_world::{Kind, World};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use crate::{Error, Options};
 /// Left to itself, a city has a vehicle for each so many metres of street, up to a number that any
 /// machine runs in real time.
 const METRES_EACH: f64 = 110.0;
-pub(super) const MOST_BY_DEFAULT: usize = 2000;
+const MOST_BY_DEFAULT: usize = 2000;
 
 /// A driver puts up with a delay of at most these seconds and the trip's own again, and otherwise makes
 /// another trip. If none did, the whole number would end up in the queue for the narrowest place.
@@ -31,7 +32,7 @@ pub(super) struct Progress {
     /// The trips that were drawn, used or not.
     drawn: u64,
     /// Those that wait for room, each with the second at which another takes its place.
-    waiting: Vec<(Trip, f64)>,
+    pub waiting: Vec<(Trip, f64)>,
 }
 
 impl Town {
@@ -77,26 +78,22 @@ impl Town {
     }
 
     /// Places each somewhere along a trip, as if the day had begun long ago.
-    pub(super) fn populate(
-        &self,
-        progress: &mut Progress,
-        traffic: &mut Traffic,
-        people: &dyn People,
-    ) -> Result<(), Error> {
+    pub(super) fn populate(&self, progress: &mut Progress, world: &mut World) -> Result<(), Error> {
         /// Each tries so many places along its way.
         const TRIES: usize = 4;
         /// The roads are full, or lead nowhere, when of so many trips under one in twenty is placed.
         const SAMPLE: usize = 1000;
         let (mut tried, mut planned, mut placed) = (0, 0, 0);
-        while traffic.len() < self.vehicles {
-            let count = (self.vehicles - traffic.len()).min(SAMPLE);
-            let trips = self.draw(progress, count, traffic);
-            traffic.prepare(trips.iter().map(|(trip, _)| trip));
+        while world.traffic().len() < self.vehicles {
+            let count = (self.vehicles - world.traffic().len()).min(SAMPLE);
+            let trips = self.draw(progress, count, world.traffic());
+            world.traffic().prepare(trips.iter().map(|(trip, _)| trip));
             (tried, planned) = (tried + count, planned + trips.len());
-            for (trip, mut chance) in trips {
-                let mut starts = (0..TRIES).map(|_| chance.share().into());
-                let enter =
-                    |share| traffic.enter(&trip.clone().begun(traffic.network(), share), people);
+            for (trip, mut rng) in trips {
+                let mut starts = (0..TRIES).map(|_| rng.share().into());
+                let enter = |share| {
+                    world.add_vehicle_trip(&trip.clone().begun(world.traffic().network(), share))
+                };
                 placed += usize::from(starts.find_map(enter).is_some());
             }
             if tried >= SAMPLE {
@@ -119,18 +116,18 @@ impl Town {
         progress: &mut Progress,
         time: f64,
         driving: usize,
-        traffic: &mut Traffic,
-        people: &dyn People,
+        world: &mut World,
     ) {
         /// The seconds that one waits for room to pull out.
         const PATIENCE: f64 = 10.0;
         let missing = self.vehicles.saturating_sub(driving);
-        let trips = self.draw(progress, missing.saturating_sub(progress.waiting.len()), traffic);
-        traffic.prepare(trips.iter().map(|(trip, _)| trip));
+        let trips =
+            self.draw(progress, missing.saturating_sub(progress.waiting.len()), world.traffic());
+        world.traffic().prepare(trips.iter().map(|(trip, _)| trip));
         progress.waiting.extend(trips.into_iter().map(|(trip, _)| (trip, time + PATIENCE)));
         progress.waiting.truncate(missing);
         progress
             .waiting
-            .retain(|(trip, until)| traffic.enter(trip, people).is_none() && time < *until);
+            .retain(|(trip, until)| world.add_vehicle_trip(trip).is_none() && time < *until);
     }
 }

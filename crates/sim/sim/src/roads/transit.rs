@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use flaneur_crowd::{Crowd, Goal, Walker, WalkerId};
 use flaneur_geom::Bounds;
-use flaneur_nav::{GroundType, Spot, Surface};
-use flaneur_plan::TransitLine;
-use flaneur_traffic::{Halt, People, Service, Traffic, Vehicle, VehicleId};
+use flaneur_plan::{ElementId, TransitLine};
+use flaneur_world::driving::{Halt, Service, Traffic, Trip};
+use flaneur_world::walking::{GroundType, Spot, Surface};
+use flaneur_world::{Goal, Person, PersonId, Vehicle, VehicleId, World};
 use glam::DVec2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -40,6 +40,7 @@ pub(crate) struct Platform {
 }
 
 struct Line {
+    element: ElementId,
     service: Service,
     headway: f64,
     /// When its first vehicle sets out.
@@ -69,7 +70,7 @@ struct Aboard {
     riders: u32,
     /// The stop that it last opened its doors at, and those who are on their way to them.
     stop: Option<usize>,
-    boarding: Vec<WalkerId>,
+    boarding: Vec<PersonId>,
 }
 
 impl Progress {
@@ -77,13 +78,13 @@ impl Progress {
         self.vehicles.remove(&id);
     }
 
-    /// Counts someone who has left the crowd as aboard, if they were making for a door.
-    pub(crate) fn note_arrival(&mut self, id: WalkerId) {
+    /// Notes that a person has left the world. If they `arrived` at a vehicle's door, they are aboard.
+    pub(super) fn note_departure(&mut self, id: PersonId, arrived: bool) {
         for aboard in self.vehicles.values_mut() {
             if let Some(place) = aboard.boarding.iter().position(|&it| it == id) {
                 aboard.boarding.remove(place);
-                aboard.riders += 1;
-                self.boarded += 1;
+                aboard.riders += u32::from(arrived);
+                self.boarded += u64::from(arrived);
             }
         }
     }
@@ -96,9 +97,10 @@ impl Transit {
             .filter(|(_, it)| it.validate().is_ok())
             .filter_map(|(id, it)| Some((id, it.try_into().ok()?)));
         let stated: Vec<(_, &TransitLine)> = sound.collect();
-        let line = |(id, line): (flaneur_plan::ElementId, &TransitLine)| {
+        let line = |(id, line): (ElementId, &TransitLine)| {
             let first = line.headway * Rng::new(seed, DRAWS + 1, id.0).0.f64();
             Some(Line {
+                element: id,
                 service: traffic.service(line)?,
                 headway: line.headway,
                 first,
@@ -120,9 +122,24 @@ impl Transit {
         Progress { due: self.lines.iter().map(|line| line.first).collect(), ..Progress::default() }
     }
 
+    /// The trip here of the line that has a number in `old`.
+    pub(super) fn trip_of(&self, old: &Self, number: u32) -> Option<Trip> {
+        let element = old.lines.get(number as usize)?.element;
+        Some(self.lines.iter().find(|line| line.element == element)?.service.trip.clone())
+    }
+
+    /// Turns the `progress` of the lines in `old` into that of these. A new line starts at `time`.
+    pub(super) fn take_over(&self, progress: &mut Progress, old: &Self, time: f64) {
+        let due = |line: &Line| {
+            let number = old.lines.iter().position(|it| it.element == line.element);
+            number.map_or(time + line.first, |number| progress.due[number])
+        };
+        progress.due = self.lines.iter().map(due).collect();
+    }
+
     /// Finds pavement at each stop.
-    pub(super) fn find_platforms(&mut self, crowd: &Crowd) -> Vec<Platform> {
-        let (surface, platforms) = (crowd.navigation().surface(), &mut self.platforms);
+    pub(super) fn find_platforms(&mut self, world: &World) -> Vec<Platform> {
+        let (surface, platforms) = (world.navigation().surface(), &mut self.platforms);
         platforms.clear();
         for Line { service, headway, platforms: own, .. } in &mut self.lines {
             let number = |(stop, halt): (usize, &Halt)| {
@@ -148,12 +165,7 @@ impl Transit {
     }
 
     /// Places the vehicles that set out before the start and are still on their way.
-    pub(super) fn populate(
-        &self,
-        progress: &mut Progress,
-        traffic: &mut Traffic,
-        people: &dyn People,
-    ) {
+    pub(super) fn populate(&self, progress: &mut Progress, world: &mut World) {
         /// With stops and waits, a line takes this many times as long as without.
         const SLOWNESS: f64 = 2.0;
         for line in &self.lines {
@@ -161,8 +173,8 @@ impl Transit {
             for share in
                 ages.map(|age| age / (SLOWNESS * line.service.seconds)).take_while(|&it| it < 1.0)
             {
-                let trip = line.service.trip.clone().begun(traffic.network(), share);
-                self.note_entry(progress, traffic.enter(&trip, people));
+                let trip = line.service.trip.clone().begun(world.traffic().network(), share);
+                self.note_entry(progress, world.add_vehicle_trip(&trip));
             }
         }
     }
@@ -175,16 +187,10 @@ impl Transit {
     }
 
     /// Sends off those that are due.
-    pub(super) fn dispatch(
-        &self,
-        progress: &mut Progress,
-        time: f64,
-        traffic: &mut Traffic,
-        people: &dyn People,
-    ) {
+    pub(super) fn dispatch(&self, progress: &mut Progress, time: f64, world: &mut World) {
         for (number, line) in self.lines.iter().enumerate() {
             if progress.due[number] <= time
-                && self.note_entry(progress, traffic.enter(&line.service.trip, people))
+                && self.note_entry(progress, world.add_vehicle_trip(&line.service.trip))
             {
                 progress.due[number] +=
                     line.headway * ((time - progress.due[number]) / line.headway + 1.0).floor();
@@ -197,12 +203,11 @@ impl Transit {
         &self,
         progress: &mut Progress,
         time: f64,
-        traffic: &mut Traffic,
-        crowd: &mut Crowd,
+        world: &mut World,
         demand: &mut Demand,
     ) {
         let calls: Vec<_> =
-            if self.platforms.is_empty() { Vec::new() } else { traffic.calls().collect() };
+            if self.platforms.is_empty() { Vec::new() } else { world.traffic().calls().collect() };
         for (vehicle, line, stop, seconds) in calls {
             let Some((line, aboard)) =
                 self.lines.get(line as usize).zip(progress.vehicles.get_mut(&vehicle.id))
@@ -211,21 +216,21 @@ impl Transit {
             };
             if aboard.stop.replace(stop) != Some(stop)
                 && let Some(number) = line.platforms[stop]
-                && let Some(door) = door(crowd, &vehicle, self.platforms[number as usize].spot)
+                && let Some(door) = door(world, &vehicle, self.platforms[number as usize].spot)
             {
                 let stays_on = if line.service.leaves_map { 1 } else { 0 };
                 let leaving =
                     aboard.riders.div_ceil((line.platforms.len() - stop + stays_on) as u32);
-                progress.alighted += demand.alight(door, leaving, time, crowd) as u64;
+                progress.alighted += demand.alight(door, leaving, time, world) as u64;
                 aboard.riders -= leaving;
                 if takes_on(&line.service, stop) {
-                    aboard.boarding = self.call_aboard(number, &vehicle, crowd, demand);
+                    aboard.boarding = self.call_aboard(number, &vehicle, world, demand);
                 }
             }
             if seconds > LONGEST_CALL {
-                demand.send_on_foot(&std::mem::take(&mut aboard.boarding), crowd);
+                demand.send_on_foot(&std::mem::take(&mut aboard.boarding), world);
             } else if !aboard.boarding.is_empty() {
-                traffic.hold_doors(vehicle.id, CLOSING);
+                world.hold_doors(vehicle.id, CLOSING);
             }
         }
     }
@@ -235,21 +240,18 @@ impl Transit {
         &self,
         platform: u32,
         vehicle: &Vehicle,
-        crowd: &mut Crowd,
+        world: &mut World,
         demand: &Demand,
-    ) -> Vec<WalkerId> {
-        let waits = |walker: &&Walker| {
-            walker.is_resting() && demand.state.trip_log.of(walker).platform == Some(platform)
+    ) -> Vec<PersonId> {
+        let waits = |person: &Person| {
+            let itinerary = demand.state.trip_log.of(person.id);
+            person.is_resting && itinerary.is_some_and(|it| it.platform == Some(platform))
         };
         let near =
-            crowd.walkers_in(Bounds::around(self.platforms[platform as usize].at, WAITING_AREA));
-        let doors: BTreeMap<WalkerId, Spot> = near
-            .filter(waits)
-            .filter_map(|it| Some((it.id(), door(crowd, vehicle, it.spot())?)))
-            .collect();
-        if !doors.is_empty() {
-            crowd.redirect(|walker| Some((Goal::Spot(*doors.get(&walker.id())?), 0.0)));
-        }
+            world.people_in(Bounds::around(self.platforms[platform as usize].at, WAITING_AREA));
+        let door_for = |it: Person| Some((it.id, door(world, vehicle, world.spot_of(it.id)?)?));
+        let mut doors: BTreeMap<PersonId, Spot> = near.filter(waits).filter_map(door_for).collect();
+        doors.retain(|&id, &mut door| world.set_goal(&[id], Goal::Spot(door)).is_ok());
         doors.into_keys().collect()
     }
 }
@@ -260,8 +262,9 @@ fn takes_on(service: &Service, stop: usize) -> bool {
 }
 
 /// The ground beside a vehicle that is nearest to a spot.
-fn door(crowd: &Crowd, vehicle: &Vehicle, from: Spot) -> Option<Spot> {
-    let surface = crowd.navigation().surface();
+fn door(world: &World, vehicle: &Vehicle, from: Spot) -> Option<Spot> {
+    let surface = world.navigation().surface();
+    let from = surface.refresh(from)?;
     let at = surface.point(from.at);
     let sides = vehicle.sections.iter().map(|section| {
         let body = vehicle.kind.ground(section);

@@ -3,9 +3,9 @@
 
 use std::ops::RangeInclusive;
 
-use flaneur_crowd::Trip;
 use flaneur_geom::MAX_COORDINATE;
-use flaneur_traffic::Kind;
+use flaneur_world::Kind;
+use flaneur_world::walking::Trip;
 use glam::DVec2;
 
 use super::{

@@ -15,7 +15,7 @@ mod values;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use flaneur_crowd::Capacity;
+use flaneur_world::Capacity;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 

@@ -3,22 +3,43 @@
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::{Simulation, TICK};
-use crate::{Error, Scenario, demand, roads};
+use super::{Options, Simulation};
+use crate::{Error, Scenario, TICK, WanderStrategy, demand, roads};
 
 /// Raise this with any change to the state or to a run's measurements, or to what their indices
 /// name. Runs that were saved before are then walked again, and not misread.
-const LAYOUT: u32 = 2;
+const LAYOUT: u32 = 3;
 
-type Saved =
-    (u64, u64, flaneur_crowd::State, demand::State, Option<(flaneur_traffic::State, roads::State)>);
+/// The fingerprint, the ticks so far, the world, and the progress of the demand.
+type Saved<'a> = (u64, u64, &'a [u8], demand::State, Option<roads::State>);
+
+impl Options {
+    /// How the wanderers steer, as the digests in stored runs and sweeps spell it. It must not change.
+    #[doc(hidden)]
+    pub fn wandering_for_digests(&self) -> String {
+        let is_next_step = self.wander_strategy == WanderStrategy::NextStep;
+        let strategy = if is_next_step { "NextStep" } else { "LookAhead(10)" };
+        format!("Wandering {{ strategy: {strategy}, spacing: Some(0.3), seed: 0 }}")
+    }
+
+    /// The numbers that digests hold. Stored runs depend on this exact text.
+    fn counts_for_digests(&self) -> String {
+        let text =
+            |value: Option<String>| value.map_or("None".to_owned(), |it| format!("Some({it})"));
+        let [people, vehicles] =
+            [self.people, self.vehicles].map(|it| text(it.map(|it| it.to_string())));
+        let wanderers = format!("({}, {})", self.wanderers, self.wandering_for_digests());
+        let wanderers = text((self.wanderers > 0).then_some(wanderers));
+        format!("({people}, {vehicles}, {}, {wanderers})", self.seed)
+    }
+}
 
 impl Simulation {
     /// Its state, for [`resume`](Self::resume).
     #[doc(hidden)]
     pub fn checkpoint(&self) -> Vec<u8> {
-        let roads = self.roads.as_ref().map(|roads| (roads.traffic.state(), &roads.state));
-        let saved = (self.fingerprint(), self.ticks, self.crowd.state(), &self.demand.state, roads);
+        let (world, roads) = (self.world.save(), self.roads.as_ref().map(|roads| &roads.state));
+        let saved = (self.fingerprint(), self.world.steps(), world, &self.demand.state, roads);
         let mut bytes = postcard::to_extend(&saved, Vec::new()).expect("the state is plain data");
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         bytes
@@ -32,25 +53,18 @@ impl Simulation {
             .split_last_chunk()
             .filter(|(body, sum)| xxh3_64(body).to_le_bytes() == **sum);
         let (body, _) = whole.ok_or(Error::DamagedCheckpoint)?;
-        if !self.fits(body) || self.ticks > 0 {
+        if !self.fits(body) || self.world.steps() > 0 {
             return Err(Error::OtherCheckpoint);
         }
-        let (_, ticks, crowd, demand, roads): Saved =
+        let (_, ticks, world, demand, roads): Saved =
             postcard::from_bytes(body).map_err(|_| Error::DamagedCheckpoint)?;
         if let Some(last) = ticks.checked_sub(1) {
-            // What these do to the walkers is undone below; what they do to the ground stays.
-            self.hold_events(last as f64 * TICK);
-            self.keep_time(last - last % self.lights_period.0);
+            // What the events do to the people is undone below; what they do to the demand stays.
+            self.play_timeline(last as f64 * TICK);
         }
-        self.crowd.restore(crowd);
-        if let Some((roads, (traffic, state))) = self.roads.as_mut().zip(roads) {
-            roads.traffic.restore(traffic);
-            roads.state = state;
-            roads.show(&mut self.crowd, false);
-        }
-        // Nothing else moves a wanderer, so they are not saved but walk it all again.
-        (0..ticks).for_each(|_| self.step_wanderers());
-        (self.demand.state, self.ticks) = (demand, ticks);
+        self.world.restore(world).map_err(|_| Error::OtherCheckpoint)?;
+        self.demand.state = demand;
+        self.roads.iter_mut().zip(roads).for_each(|(roads, state)| roads.state = state);
         Ok(self)
     }
 
@@ -70,9 +84,7 @@ impl Simulation {
             Scenario { seconds: None, city: String::new(), ..Scenario::clone(&options.scenario) };
         scenario.sources.append(&mut scenario.rows_for_digest);
         hash.update(scenario.to_ron().as_bytes());
-        let wandering = (options.wanderers > 0).then_some((options.wanderers, options.wandering));
-        let counts = (options.people, options.vehicles, options.seed, wandering);
-        hash.update(format!("{counts:?}").as_bytes());
+        hash.update(options.counts_for_digests().as_bytes());
         hash.update(self.city().plan().text_for_digests().as_bytes());
         hash.digest()
     }
@@ -88,5 +100,22 @@ impl Simulation {
             hash.update(corner.to_array().map(f64::to_le_bytes).as_flattened());
         }
         hash.digest()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_counts_are_spelt_as_in_stored_runs() {
+        let mut options = Options { people: Some(5), seed: 7, ..Options::default() };
+        assert_eq!(options.counts_for_digests(), "(Some(5), None, 7, None)");
+        options.wanderers = 3;
+        let wandering = "Wandering { strategy: LookAhead(10), spacing: Some(0.3), seed: 0 }";
+        assert_eq!(
+            options.counts_for_digests(),
+            format!("(Some(5), None, 7, Some((3, {wandering})))")
+        );
     }
 }

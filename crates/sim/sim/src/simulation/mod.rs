@@ -1,33 +1,20 @@
-//! The tick.
+//! A scenario's demand and events, and the tick in which they drive the world.
 
 mod checkpoint;
+mod edits;
 mod reading;
-mod succession;
-mod wandering;
 
 use std::sync::Arc;
 
 use flaneur_city::{City, Problem};
-use flaneur_crowd::{Backend, Crowd};
-use flaneur_heightmap::{Wanderers, Wandering};
-use flaneur_nav::{Navigation, Obstacle};
+use flaneur_world::{Backend, Settings, WanderStrategy, World};
 
 use crate::demand::{Demand, DemandBuilder};
 use crate::gazetteer::Gazetteer;
-use crate::lights::Lights;
 use crate::roads::Roads;
-use crate::timeline::{Closables, Timeline};
-use crate::{Doors, Error, Scenario};
-pub use succession::Successor;
-
-const TICKS_PER_SECOND: f64 = 10.0;
-
-/// The simulated seconds of one tick.
-pub const TICK: f64 = 1.0 / TICKS_PER_SECOND;
-const _: () = assert!(TICK as f32 == flaneur_crowd::STEP);
-
-/// The most people that can be asked for. They take about 5 GiB.
-pub const MAX_PEOPLE: usize = 10_000_000;
+use crate::timeline::{Closures, Timeline};
+use crate::{Doors, Error, Scenario, TICK};
+pub use edits::PreparedEdit;
 
 /// The longest that a run can be, in seconds: a month.
 pub const LONGEST_RUN: f64 = 31.0 * 24.0 * 3600.0;
@@ -50,11 +37,11 @@ pub struct Options {
     pub doors: Option<Arc<Doors>>,
     /// Whether a source's trips that have no way are counted as impossible, and not refused.
     pub counts_impossible: bool,
-    /// How many people wander with no route; they need [`Simulation::on_map`].
+    /// How many people wander with no route.
     pub wanderers: usize,
-    /// How they do so. Its `seed` is not read.
-    pub wandering: Wandering,
-    /// What steps the people who have routes.
+    /// How they find that their way is blocked.
+    pub wander_strategy: WanderStrategy,
+    /// What steps the people.
     pub backend: Backend,
 }
 
@@ -63,195 +50,155 @@ impl Options {
     pub fn of(scenario: Scenario) -> Self {
         Self { seed: scenario.seed, scenario: Arc::new(scenario), ..Self::default() }
     }
-}
 
-/// How many ticks lie between two runs of a part.
-#[derive(Clone, Copy)]
-struct Period(u64);
-
-impl Period {
-    fn of(seconds: f64) -> Self {
-        Self(((seconds * TICKS_PER_SECOND).round() as u64).max(1))
-    }
-
-    fn is_due(self, tick: u64) -> bool {
-        tick.is_multiple_of(self.0)
+    fn world_settings(&self) -> Settings {
+        let (scenario, mut settings) = (&self.scenario, Settings::default());
+        settings.start_time = scenario.start_of_day();
+        (settings.capacity, settings.backend) = (scenario.capacity, self.backend.clone());
+        settings.signal_interval = scenario.rates.lights.unwrap_or(settings.signal_interval);
+        settings.congestion_interval =
+            scenario.rates.queues.unwrap_or(settings.congestion_interval);
+        settings
     }
 }
 
-/// A city with people and vehicles in it. Work is shared among the threads of the current rayon pool, and no
-/// result depends on how many there are.
+/// A [`World`] that a scenario fills with people and vehicles. Work is shared among the threads of
+/// the current rayon pool, and no result depends on how many there are.
 pub struct Simulation {
     options: Options,
-    crowd: Crowd,
+    world: World,
     demand: Demand,
-    events: Timeline,
-    lights: Lights,
+    timeline: Timeline,
     roads: Option<Roads>,
-    wanderers: Option<Wanderers>,
-    demand_period: Period,
-    lights_period: Period,
-    queues_period: Period,
-    ticks: u64,
-    /// How many successors it has adopted.
-    generation: u64,
 }
 
 impl Simulation {
-    /// Makes the walkable surface and places everyone who is there from the start.
+    /// Makes the world, and places everyone who is there from the start.
     pub fn new(city: Arc<City>, options: &Options) -> Result<Self, Error> {
-        if options.wanderers > 0 {
-            return Err(Error::NoHeightMap);
-        }
-        let mut simulation = Self::staged(city, options, &[])?;
-        simulation.events.check_ways(&simulation.crowd)?;
+        let world = |settings| World::new(Arc::clone(&city), settings);
+        let mut simulation = Self::unpopulated(&city, options, world)?;
+        simulation.timeline.check_ways(&simulation.world)?;
         simulation.populate()?;
         Ok(simulation)
     }
 
     /// All of a simulation but those who move in it.
-    fn staged(city: Arc<City>, options: &Options, obstacles: &[Obstacle]) -> Result<Self, Error> {
+    fn unpopulated(
+        city: &City,
+        options: &Options,
+        make_world: impl FnOnce(Settings) -> Result<World, flaneur_world::Error>,
+    ) -> Result<Self, Error> {
         if let Some(Problem { source, message, .. }) = city.steep_connectors().next() {
             return Err(Error::Demand { part: source.unwrap_or_default(), cause: message });
         }
-        let scenario = &*options.scenario;
-        let gazetteer = Gazetteer::new(&city, scenario);
-        let closables = Closables::new(scenario, &gazetteer)?;
-        let navigation = Navigation::obstructed(city.clone(), closables.ground.clone(), obstacles)?;
-        let mut builder = DemandBuilder::new(&navigation, &gazetteer, scenario, options.seed)?;
-        let events = Timeline::new(scenario, &closables, &gazetteer, &mut builder, options.seed)?;
-        let (mut demand, crowd) = Demand::new(builder, navigation.clone(), options)?;
-        let mut roads = Roads::new(&city, &gazetteer, options, demand.is_default())?;
-        if let Some(roads) = &mut roads {
-            roads.introduce(&crowd, &mut demand);
-            roads.obstruct(obstacles);
-        }
+        let (scenario, mut settings) = (&*options.scenario, options.world_settings());
+        let gazetteer = Gazetteer::new(city, scenario);
+        let closures = Closures::new(scenario, &gazetteer)?;
+        settings.closure_areas.clone_from(&closures.areas);
+        let world = make_world(settings)?;
 
-        let rates = &scenario.rates;
-        Ok(Self {
-            options: options.clone(),
-            crowd: crowd.on(&options.backend),
-            demand,
-            events,
-            lights: Lights::new(&city),
-            roads,
-            wanderers: None,
-            demand_period: Period::of(rates.demand.unwrap_or(TICK)),
-            lights_period: Period::of(rates.lights.unwrap_or(1.0)),
-            queues_period: Period::of(rates.queues.unwrap_or(2.0)),
-            ticks: 0,
-            generation: 0,
-        })
+        let navigation = Arc::clone(world.navigation());
+        let mut builder = DemandBuilder::new(&navigation, &gazetteer, scenario, options.seed)?;
+        let timeline = Timeline::new(scenario, &closures, &gazetteer, &mut builder, options.seed)?;
+        let (mut demand, world) = Demand::new(builder, world, options)?;
+        let mut roads = Roads::new(&world, &gazetteer, options, demand.is_default())?;
+        roads.iter_mut().for_each(|roads| roads.introduce(&world, &mut demand));
+        Ok(Self { options: options.clone(), world, demand, timeline, roads })
     }
 
     /// Those in a source are placed while all is open, so that they can wait for a gate to open.
     fn populate(&mut self) -> Result<(), Error> {
-        self.demand.set_hour(self.hour_at(0));
-        self.demand.populate_sources(&mut self.crowd)?;
-        self.crowd.admit();
-        self.keep_time(0);
-        let due = self.events.due_before_people();
-        self.events.advance(due, &mut self.crowd, &mut self.demand, &mut self.roads);
-        self.roads.iter_mut().try_for_each(|roads| roads.populate(&mut self.crowd))?;
-        self.demand.populate_town(&mut self.crowd)?;
-        self.crowd.admit();
+        let Self { world, demand, timeline, roads, .. } = self;
+        demand.set_hour(world.time_of_day() / 3600.0);
+        demand.populate_sources(world)?;
+        world.admit();
+        world.update_signals();
+        timeline.advance(timeline.due_before_people(), world, demand);
+        roads.iter_mut().try_for_each(|roads| roads.populate(world))?;
+        world.admit();
+        demand.populate_town(world)?;
+        world.admit();
         Ok(())
     }
 
-    /// Advances by [`TICK`] seconds.
+    /// Advances by [`TICK`] seconds: plays the events that are due, lets in the people and vehicles
+    /// that are due, and steps the world.
     pub fn tick(&mut self) {
-        let (tick, time) = (self.ticks, self.time());
+        let time = self.time();
         self.demand.state.trip_log.finished_trips.clear();
-        self.hold_events(time);
-        if self.lights_period.is_due(tick) {
-            self.keep_time(tick);
+        self.play_timeline(time);
+
+        let Self { options, world, demand, roads, .. } = self;
+        demand.set_hour(world.time_of_day() / 3600.0);
+        if world.steps().is_multiple_of(ticks_in(world.settings().congestion_interval)) {
+            demand.divert_stranded(world);
         }
-        if self.queues_period.is_due(tick) {
-            self.crowd.update_congestion();
-            self.demand.divert_stranded(tick, &mut self.crowd);
+        let period = ticks_in(options.scenario.rates.demand.unwrap_or(TICK));
+        if world.steps().is_multiple_of(period) {
+            demand.release(time, period as f64 * TICK, world);
         }
-        if self.demand_period.is_due(tick) {
-            self.demand.release(time, self.demand_period.0 as f64 * TICK, &mut self.crowd);
-        }
-        if let Some(roads) = &mut self.roads {
-            roads.release(time, &mut self.crowd, &mut self.demand);
-            roads.step(tick, &mut self.crowd);
-        }
-        let arrivals = self.crowd.step();
-        self.roads.iter_mut().for_each(|roads| roads.note_boarding(&arrivals));
-        self.demand.note_arrivals(&arrivals);
-        self.step_wanderers();
-        self.ticks += 1;
+        roads.iter_mut().for_each(|roads| roads.release(time, world, demand));
+
+        let events = world.step();
+        demand.note_events(events);
+        roads.iter_mut().for_each(|roads| roads.note_events(events));
     }
 
-    fn hold_events(&mut self, time: f64) {
-        let due = self.events.due_by(time);
-        self.events.advance(due, &mut self.crowd, &mut self.demand, &mut self.roads);
+    fn play_timeline(&mut self, time: f64) {
+        self.timeline.advance(self.timeline.due_by(time), &mut self.world, &mut self.demand);
     }
 
-    /// Sets all that goes by the clock: the lights, the ways that close by the hour, and the doors.
-    fn keep_time(&mut self, tick: u64) {
-        let hour = self.hour_at(tick);
-        self.lights.switch(self.clock_at(tick), &mut self.crowd);
-        self.crowd.change_closures(|navigation| navigation.set_hour(hour));
-        self.demand.set_hour(hour);
+    /// The world that it drives.
+    pub fn world(&self) -> &World {
+        &self.world
     }
 
-    fn hour_at(&self, tick: u64) -> f64 {
-        self.clock_at(tick) / 3600.0 % 24.0
+    /// The world, to add, remove and redirect people, vehicles and obstacles of your own. Step it
+    /// only by [`tick`](Self::tick), and change its city only by [`apply_edit`](Self::apply_edit).
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
     }
 
-    /// The seconds since the midnight before the start.
-    fn clock_at(&self, tick: u64) -> f64 {
-        self.options.scenario.start_of_day() + tick as f64 / TICKS_PER_SECOND
-    }
-
-    /// Has a person try for a velocity, in metres a second, or with `None` go on to their end again.
+    /// Has a person try for a velocity, in m/s, or with `None` make for their goal again. It does
+    /// nothing if they have left.
     pub fn steer(&mut self, id: u32, velocity: Option<glam::Vec2>) {
-        self.crowd.steer(flaneur_crowd::WalkerId(id), velocity);
-    }
-
-    /// A level of detail for viewers: those who are more than so many metres from a point notice others
-    /// only at arm's length, until this is called with `None` or a successor is adopted. Such a run is no
-    /// ground for a study.
-    pub fn simplify_beyond(&mut self, circle: Option<(glam::DVec2, f32)>) {
-        self.crowd.simplify_beyond(circle);
+        let _ = self.world.steer(id, velocity);
     }
 
     /// Simulated seconds since the start.
     pub fn time(&self) -> f64 {
-        self.ticks as f64 / TICKS_PER_SECOND
+        self.world.time()
     }
 
     /// Whether everyone has left and nobody more will come.
     pub fn is_finished(&self) -> bool {
-        self.crowd.is_empty()
+        self.world.population() == 0
             && !self.is_endless()
             && self.demand.still_to_come() == 0
-            && self.roads.iter().all(|roads| roads.is_finished(self.time()))
+            && self.roads.iter().all(|roads| roads.is_finished(&self.world))
     }
 
     /// Whether people or vehicles keep coming, so that it never finishes.
     pub fn is_endless(&self) -> bool {
         self.demand.is_endless()
-            || self.wanderers.is_some()
+            || self.options.wanderers > 0
             || self.roads.iter().any(Roads::is_endless)
     }
 
     /// Whether it has a time by which all its people have left, whatever the vehicles do.
     pub fn empties(&self) -> bool {
-        let people_end = if self.demand.is_endless() {
-            self.events.evacuates_everywhere
+        let people_end = if self.demand.is_endless() || self.options.wanderers > 0 {
+            self.timeline.evacuates_everywhere
         } else {
             self.demand.has_sources()
         };
-        !self.is_endless() || (people_end && self.wanderers.is_none())
+        !self.is_endless() || people_end
     }
 
     /// Whether it is finished, or [empties](Self::empties) and has only its endless traffic left.
     pub fn has_emptied(&self) -> bool {
         let are_all_gone = || {
-            self.crowd.is_empty()
+            self.world.population() == 0
                 && self.time() > self.last_due()
                 && self.demand.still_to_come() == 0
         };
@@ -262,17 +209,22 @@ impl Simulation {
     pub fn last_due(&self) -> f64 {
         self.demand
             .last_due()
-            .max(self.events.last_due())
+            .max(self.timeline.last_due())
             .max(self.roads.as_ref().map_or(0.0, Roads::last_due))
     }
 
     /// The city.
     pub fn city(&self) -> &Arc<City> {
-        self.crowd.navigation().city()
+        self.world.city()
     }
 
     /// What it was made with.
     pub fn options(&self) -> &Options {
         &self.options
     }
+}
+
+/// The whole ticks, at least one, in an interval of some seconds.
+fn ticks_in(seconds: f64) -> u64 {
+    ((seconds / TICK).round() as u64).max(1)
 }

@@ -1,60 +1,31 @@
 //! What can be read from a simulation.
 
-use flaneur_crowd::{Walker, WalkerId};
 use flaneur_geom::{Polygon, overlay};
 use flaneur_plan::Connector;
 use glam::DVec3;
-use rayon::prelude::*;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Simulation;
 use crate::gazetteer::Gazetteer;
+use crate::roads::Roads;
 use crate::scenario::Line;
-use crate::{
-    Counts, Doors, Error, FinishedTrip, Legend, PassageUse, Person, Snapshot, Summary, Vehicle,
-    VehicleId,
-};
-use flaneur_traffic::Traffic;
+use crate::{Doors, Error, FinishedTrip, Legend, PassageUse, Person, Snapshot, Summary, Vehicle};
 
 impl Simulation {
     /// Everyone, now.
     pub fn snapshot(&self) -> Snapshot {
-        let surface = self.crowd.navigation().surface();
-        let person = |walker: &Walker| {
-            let mut person = self.person(walker);
-            // A triangle is flat, but the hillside that it spans, and that is drawn, need not be.
-            let may_be_raised = walker.height() != 0.0 || self.city().has_floors();
-            if may_be_raised && surface.connector_at(walker.spot()).is_none() {
-                person.position.z = self.city().height_on(person.level, person.position.truncate());
-            }
-            person
-        };
-        let mut people: Vec<_> =
-            self.crowd.walkers().par_iter().with_min_len(4096).map(person).collect();
-        people.extend(self.wanderers());
-        people.par_sort_unstable_by_key(|person| person.id);
-        let mut vehicles: Vec<Vehicle> = self.vehicles().collect();
-        vehicles.sort_unstable_by_key(|vehicle| vehicle.id);
-        let lights = self.lights.shown(self.city(), self.clock_at(self.ticks));
-        Snapshot { time: self.time(), people, vehicles, lights }
+        self.world.snapshot()
     }
 
-    /// The people with routes, who come first in a [`snapshot`](Self::snapshot), in a buffer of the device
-    /// that steps them. `None` if none does, or if one buffer cannot hold them.
-    #[cfg(feature = "gpu")]
-    pub fn walkers_on_device(&mut self) -> Option<crate::DeviceWalkers> {
-        self.crowd.walkers_on_device()
-    }
-
-    /// Everyone with a route, now, more cheaply than by a [`snapshot`](Self::snapshot): in an order that changes
-    /// with each tick, and on a hillside with heights that may be a little off the drawn ground.
+    /// Everyone, more cheaply than by a [`snapshot`](Self::snapshot): in an order that changes with
+    /// each tick, and on a hillside with heights that may be a little off the drawn ground.
     pub fn people(&self) -> impl ExactSizeIterator<Item = Person> + '_ {
-        self.crowd.walkers().iter().map(|walker| self.person(walker))
+        self.world.people()
     }
 
     /// Every vehicle, in an order that changes as they come and go.
     pub fn vehicles(&self) -> impl Iterator<Item = Vehicle> + '_ {
-        self.traffic().into_iter().flat_map(Traffic::vehicles)
+        self.world.vehicles()
     }
 
     /// Whether it has vehicles, now or later.
@@ -64,32 +35,7 @@ impl Simulation {
 
     /// For each link and direction, how many vehicles have driven on to it.
     pub fn passes(&self) -> impl Iterator<Item = (flaneur_city::LinkId, u32)> + '_ {
-        self.traffic().into_iter().flat_map(Traffic::passes)
-    }
-
-    /// The rest of a vehicle's way; `None` if it is not here.
-    pub fn vehicle_route(&self, id: VehicleId) -> Option<Vec<DVec3>> {
-        self.traffic()?.route(id)
-    }
-
-    fn traffic(&self) -> Option<&Traffic> {
-        self.roads.as_ref().map(|roads| &roads.traffic)
-    }
-
-    fn person(&self, walker: &Walker) -> Person {
-        let (surface, spot) = (self.crowd.navigation().surface(), walker.spot());
-        Person {
-            id: walker.id().0,
-            position: surface.point(spot.at).extend(walker.height().into()),
-            level: surface.level(spot),
-            heading: walker.heading(),
-            speed: walker.velocity().length(),
-            radius: walker.radius(),
-            activity: walker.activity(),
-            is_resting: walker.is_resting(),
-            is_seated: walker.is_seated(),
-            profile: self.demand.state.trip_log.of(walker).profile,
-        }
+        self.roads.iter().flat_map(|_| self.world.traffic().passes())
     }
 
     /// The trips that ended in the last tick.
@@ -104,18 +50,18 @@ impl Simulation {
 
     /// Starts to note who goes through each door, exit, opening and stair. It changes no result.
     pub fn count_passages(&mut self) {
-        self.crowd.count_passages();
+        self.world.count_passages();
     }
 
     /// The passages that were used since [`count_passages`](Self::count_passages).
     pub fn used_passages(&self) -> impl Iterator<Item = PassageUse<'_>> {
-        let surface = self.crowd.navigation().surface();
-        self.crowd.used_passages().map(move |(passage, times)| {
-            let exit = passage.exit.map(|id| self.demand.name_of_exit[id.0 as usize] as usize);
+        let surface = self.world.navigation().surface();
+        self.world.used_passages().map(move |(passage, times)| {
+            let exit = passage.exit.and_then(|id| self.demand.name_of_exit(id));
             let element = || self.city().plan().get(passage.element?)?.name();
             PassageUse {
                 kind: passage.kind,
-                name: exit.map(|it| self.legend().exits[it].as_str()).or_else(element),
+                name: exit.map(|it| self.legend().exits[it as usize].as_str()).or_else(element),
                 at: surface.point(passage.spot.at),
                 level: surface.level(passage.spot),
                 width: passage.width,
@@ -136,7 +82,7 @@ impl Simulation {
         let fault = || Error::in_part(format!("area {name:?}"));
         let site =
             Gazetteer::new(self.city(), &self.options.scenario).find(name).map_err(fault())?;
-        let surface = self.crowd.navigation().surface();
+        let surface = self.world.navigation().surface();
         let size_of = |(polygon, level): &(Polygon, i8)| {
             let connectors =
                 self.city().plan().all::<Connector>().filter(|(_, it)| it.levels[0] == *level);
@@ -157,7 +103,7 @@ impl Simulation {
     pub fn check_line(&self, line: &Line) -> Result<(), Error> {
         /// It is tried every so many metres.
         const STEP: f64 = 0.2;
-        let (surface, extent) = (self.crowd.navigation().surface(), self.city().extent());
+        let (surface, extent) = (self.world.navigation().surface(), self.city().extent());
         let steps = (line.left.distance(line.right) / STEP).ceil().max(1.0);
         let points = (0..=steps as u64).map(|n| line.left.lerp(line.right, n as f64 / steps));
         let connectors = self.city().plan().all::<Connector>().map(|(_, it)| it);
@@ -179,73 +125,36 @@ impl Simulation {
 
     /// A person's way to their next stop or their end; `None` if they are not here.
     pub fn route(&self, id: u32) -> Option<Vec<DVec3>> {
-        Some(self.crowd.path(WalkerId(id))?.points)
+        self.world.route(id)
     }
 
     /// The run so far. It reads everyone, so it is not for every frame of a large crowd.
     pub fn summary(&self) -> Summary {
-        let trip_log = &self.demand.state.trip_log;
-        let people = Counts {
-            spawned: u64::from(self.crowd.added()) + self.options.wanderers as u64,
-            arrived: trip_log.arrived,
-            active: (self.crowd.len() + self.options.wanderers) as u64,
-            stuck: self.crowd.stuck().count() as u64,
-        };
-        let stuck: Vec<Vehicle> = self.traffic().into_iter().flat_map(Traffic::stuck).collect();
-        let of_roads =
-            |count: &dyn Fn(&crate::roads::Roads) -> u64| self.roads.as_ref().map_or(0, count);
-        let vehicles = Counts {
-            spawned: of_roads(&|it| it.state.arrived + it.traffic.len() as u64),
-            arrived: of_roads(&|it| it.state.arrived),
-            active: of_roads(&|it| it.traffic.len() as u64),
-            stuck: stuck.len() as u64,
-        };
-        let stuck_people = self.crowd.stuck().map(|it| self.person(it).position);
+        let world = &self.world;
+        let of_roads = |count: &dyn Fn(&Roads) -> u64| self.roads.as_ref().map_or(0, count);
+        let stuck_people = world.stuck_people().map(|person| person.position);
+        let stuck_vehicles = world.stuck_vehicles().map(|vehicle| vehicle.sections[0].position);
         Summary {
-            people,
-            vehicles,
-            collisions: of_roads(&|it| it.traffic.collisions()),
+            people: world.people_counts(),
+            vehicles: world.vehicle_counts(),
+            collisions: world.collisions(),
             vehicles_impossible: of_roads(&|it| it.state.impossible),
             vehicles_held_back: of_roads(&|it| it.overdue(self.time())),
             boarded: of_roads(&|it| it.state.transit.boarded),
             alighted: of_roads(&|it| it.state.transit.alighted),
-            impossible: trip_log.impossible,
-            stranded: self.crowd.stranded().count() as u64,
+            impossible: self.demand.state.trip_log.impossible,
+            stranded: world.stranded_people().count() as u64,
             still_to_come: self.demand.still_to_come(),
-            stuck_at: stuck_people
-                .chain(stuck.iter().map(|it| it.sections[0].position))
-                .take(Summary::MOST_LISTED)
-                .collect(),
+            stuck_at: stuck_people.chain(stuck_vehicles).take(Summary::MOST_LISTED).collect(),
             simulated_s: self.time(),
             state_hash: self.state_hash(),
         }
     }
 
+    /// A digest of the world's state and of the demand's progress.
     fn state_hash(&self) -> String {
-        let mut hash = Xxh3::new();
-        hash.update(
-            [self.ticks, self.demand.state.trip_log.arrived].map(u64::to_le_bytes).as_flattened(),
-        );
-        for walker in self.crowd.walkers() {
-            let (at, velocity, heading) = (walker.spot().at, walker.velocity(), walker.heading());
-            hash.update(
-                [walker.id().0, at.x as u32, at.y as u32].map(u32::to_le_bytes).as_flattened(),
-            );
-            hash.update(
-                [walker.height(), velocity.x, velocity.y, heading.x, heading.y]
-                    .map(f32::to_le_bytes)
-                    .as_flattened(),
-            );
-        }
-        for vehicle in self.vehicles() {
-            let position = vehicle.sections[0].position;
-            hash.update(
-                [position.x, position.y, vehicle.speed.into()].map(f64::to_le_bytes).as_flattened(),
-            );
-        }
-        for wanderer in self.wanderers() {
-            hash.update(wanderer.position.to_array().map(f64::to_le_bytes).as_flattened());
-        }
-        format!("{:016x}", hash.digest())
+        let progress = (&self.demand.state, self.roads.as_ref().map(|roads| &roads.state));
+        let bytes = postcard::to_stdvec(&progress).expect("the state is plain data");
+        format!("{:016x}", xxh3_64_with_seed(&bytes, self.world.state_hash()))
     }
 }

@@ -305,7 +305,7 @@ fn out_of_focus_people_turn_for_each_other_late_and_in_focus_as_ever() {
         (from: "west", to: "east", count: 1), (from: "east", to: "west", count: 1)]"#;
     let meet = |circle| {
         let mut simulation = play(&promenade(Side::Right), fields);
-        simulation.simplify_beyond(circle);
+        simulation.world_mut().simplify_beyond(circle);
         let (mut turned_at, mut nearest, mut before) = (0.0_f64, f64::MAX, f64::MAX);
         let arrivals = watch(&mut simulation, 60.0, |_, people| {
             if let [a, b] = people {

@@ -8,10 +8,10 @@ mod density;
 mod device;
 mod egress;
 mod files;
+mod ground_changes;
 mod runs;
 mod scenarios;
 mod stations;
-mod succession;
 mod tables;
 mod traffic;
 

@@ -145,8 +145,13 @@ impl Measurements {
     }
 
     fn close(&mut self, &FinishedTrip { itinerary, outcome, .. }: &FinishedTrip, time: f64) {
-        let Outcome::Arrived { id, exit, .. } = outcome else {
-            return self.impossible.push(itinerary);
+        let (id, exit) = match outcome {
+            Outcome::Arrived { id, exit, .. } => (id, exit),
+            Outcome::Removed { id, .. } => {
+                self.active.remove(&id);
+                return;
+            }
+            _ => return self.impossible.push(itinerary),
         };
         let now = time as f32;
         let track = self.active.remove(&id).unwrap_or(ActiveTrip::new(DVec2::ZERO, now));

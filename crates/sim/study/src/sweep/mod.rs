@@ -195,5 +195,6 @@ fn inputs(options: &Options) -> String {
     let mut scenario = Scenario::clone(&options.scenario);
     (scenario.seed, scenario.city, scenario.path) = (0, String::new(), PathBuf::new());
     let is_on_cpu = options.backend == Backend::default();
-    digest((scenario, is_on_cpu, options.people, options.wanderers, options.wandering))
+    let wandering = options.wandering_for_digests();
+    digest((scenario, is_on_cpu, options.people, options.wanderers, format_args!("{wandering}")))
 }

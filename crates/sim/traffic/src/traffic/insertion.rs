@@ -6,7 +6,7 @@ use super::{Arrival, Traffic, car_following};
 use crate::course::Leg;
 use crate::network::TrackId;
 use crate::vehicle::{Driver, Motion};
-use crate::{People, Trip, VehicleId};
+use crate::{People, Removed, Trip, VehicleId};
 
 /// No vehicle is inserted within this distance of a pedestrian, in metres.
 const PEDESTRIAN_CLEARANCE: f64 = 1.5;
@@ -196,15 +196,13 @@ impl Traffic {
         arrivals
     }
 
-    /// Takes a vehicle off the road at once, and releases its reservation. Returns whether it was
-    /// there.
-    pub fn remove(&mut self, id: VehicleId) -> bool {
-        let Some(slot) = self.slot_of(id) else { return false };
-        if let Some(driver) = self.state.drivers[slot].take() {
-            self.count_passes(&driver, self.state.motions[slot].front);
-            self.free_slot(slot, &driver);
-        }
-        true
+    /// Takes a vehicle off the road at once, and releases its reservation. Returns `None` if it is not here.
+    pub fn remove(&mut self, id: VehicleId) -> Option<Removed> {
+        let slot = self.slot_of(id)?;
+        let driver = self.state.drivers[slot].take()?;
+        self.count_passes(&driver, self.state.motions[slot].front);
+        self.free_slot(slot, &driver);
+        Some(Removed { id, tag: driver.trip.tag })
     }
 
     /// Counts the edges that a departing vehicle has entered by `front`. The other edges of its

@@ -25,7 +25,7 @@ fn a_vehicle_is_found_by_its_id_until_it_is_gone() {
         assert_eq!(traffic.vehicle(id).as_ref(), all.iter().find(|it| it.id == id));
         assert_eq!(traffic.route(id).is_some(), traffic.vehicle(id).is_some());
     }
-    assert!(traffic.remove(all[0].id) && !traffic.remove(all[0].id));
+    assert!(traffic.remove(all[0].id).is_some() && traffic.remove(all[0].id).is_none());
     assert_eq!((traffic.vehicle(all[0].id), traffic.len()), (None, all.len() - 1));
 }
 
@@ -75,7 +75,7 @@ fn random_removals_and_new_goals_cause_no_collision_and_no_deadlock() {
             town::run(&mut traffic, 200, 1, &mut rng);
             for vehicle in traffic.vehicles().collect::<Vec<_>>() {
                 match rng.u8(..100) {
-                    0 => assert!(traffic.remove(vehicle.id)),
+                    0 => assert!(traffic.remove(vehicle.id).is_some()),
                     1..=5 => {
                         let goal = town::destination(&traffic, vehicle.kind, &mut rng);
                         redirected += usize::from(traffic.set_goal(vehicle.id, goal));

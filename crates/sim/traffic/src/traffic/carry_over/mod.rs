@@ -24,13 +24,13 @@ use crate::vehicle::{Driver, Motion};
 use crate::{People, Trip, VehicleId};
 use itinerary::{Itinerary, Route};
 
-/// A vehicle that an edit has taken off the road.
+/// A vehicle that was taken off the road, on request or by an edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Removed {
     /// The vehicle.
     pub id: VehicleId,
-    /// The tag that it had before the edit.
+    /// The tag that it had.
     pub tag: u32,
 }
 

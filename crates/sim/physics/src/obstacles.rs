@@ -1,16 +1,14 @@
-//! Objects at rest as obstacles for a running crowd.
+//! Turns the objects that are at rest into the obstacles of a world.
 
-use std::sync::Arc;
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::collections::{BTreeMap, BTreeSet};
 
 use flaneur_city::City;
 use flaneur_geom::{Bounds, Polygon};
-use flaneur_sim::{Obstacle, Simulation, Successor};
+use flaneur_world::{Obstacle, ObstacleId, World};
 use glam::{DVec3, Quat};
 
 use crate::things::{Body, STEP_S};
-use crate::{Thing, Things};
+use crate::{Thing, ThingId, Things};
 
 /// An object is at rest when no point of it has been faster than this, in metres a second...
 const STILL_M_S: f32 = 0.06;
@@ -20,8 +18,6 @@ const STILL_S: f32 = 0.15;
 const SHIFTED_M: f32 = 0.1;
 /// People step over what is lower than the first, and pass under what is higher than the second.
 const IN_THE_WAY_M: [f64; 2] = [0.15, 1.9];
-/// The ground changes at most this often, which leaves the cores to the crowd in between.
-const PAUSE: Duration = Duration::from_millis(300);
 
 #[derive(Default)]
 pub(crate) struct Rest {
@@ -48,12 +44,12 @@ impl Rest {
     }
 }
 
+/// What a world has been told of the objects.
 #[derive(Default)]
-pub(crate) struct Obstructing {
-    /// Whether the city or the obstacles have changed since the crowd was last told.
-    pub is_stale: bool,
-    work: Option<JoinHandle<Result<Successor, flaneur_sim::Error>>>,
-    started: Option<Instant>,
+pub(crate) struct Placements {
+    /// The objects whose obstacles may have changed since.
+    pub outdated: BTreeSet<ThingId>,
+    placed: BTreeMap<ThingId, (Vec<Obstacle>, Vec<ObstacleId>)>,
 }
 
 impl Things {
@@ -62,34 +58,31 @@ impl Things {
         self.bodies.values().filter_map(|body| obstacles(&self.city, body)).flatten().collect()
     }
 
-    /// Keeps a running simulation up with the city and the resting objects. Call it after each
-    /// tick: another thread prepares the new ground, and a later call moves the crowd onto it. On an
-    /// error the crowd stays on the ground that it has.
-    pub fn obstruct(&mut self, simulation: &mut Simulation) -> Result<(), flaneur_sim::Error> {
-        let Obstructing { is_stale, work, started } = &mut self.obstructing;
-        if let Some(Ok(successor)) = work.take_if(|work| work.is_finished()).map(JoinHandle::join) {
-            simulation.adopt(successor?)?;
+    /// Adds to a world the obstacles of the objects that have come to rest since the last call, and
+    /// removes those of the objects that have moved or gone. Call it before each step.
+    pub fn update_obstacles(&mut self, world: &mut World) {
+        let Placements { outdated, placed } = &mut self.placements;
+        for id in std::mem::take(outdated) {
+            let body = self.bodies.get(&id);
+            let new: Vec<_> =
+                body.and_then(|it| obstacles(&self.city, it)).into_iter().flatten().collect();
+            if placed.get(&id).map_or(new.is_empty(), |(old, _)| *old == new) {
+                continue;
+            }
+            for old in placed.remove(&id).into_iter().flat_map(|(_, ids)| ids) {
+                // The world's owner may have removed it already.
+                let _ = world.remove_obstacle(old);
+            }
+            // The world refuses a part that is seen edge-on from above, and so covers no ground.
+            let ids = new.iter().filter_map(|it| world.add_obstacle(it.clone()).ok()).collect();
+            placed.extend((!new.is_empty()).then_some((id, (new, ids))));
         }
-        if *is_stale && work.is_none() && started.is_none_or(|it| it.elapsed() >= PAUSE) {
-            let prepare = simulation.successor(Arc::clone(&self.city), self.obstacles());
-            let work = Some(std::thread::spawn(|| aside(prepare)));
-            self.obstructing = Obstructing { is_stale: false, work, started: Some(Instant::now()) };
-        }
-        Ok(())
     }
 
-    /// Has [`Things::obstruct`] begin anew, for a simulation that has just been started.
-    pub fn forget_crowd(&mut self) {
-        self.obstructing =
-            Obstructing { is_stale: !self.bodies.is_empty(), ..Obstructing::default() };
-    }
-}
-
-/// Does some work on threads of its own. On those of the crowd, a tick would queue behind it.
-fn aside<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    match rayon::ThreadPoolBuilder::new().build() {
-        Ok(pool) => pool.install(work),
-        Err(_) => work(),
+    /// Makes the next [`update_obstacles`](Self::update_obstacles) start afresh, for a new world.
+    pub fn forget_world(&mut self) {
+        let outdated = self.bodies.keys().copied().collect();
+        self.placements = Placements { outdated, placed: BTreeMap::new() };
     }
 }
 

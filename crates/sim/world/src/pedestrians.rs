@@ -5,10 +5,9 @@ use flaneur_geom::Bounds;
 use flaneur_traffic::{Pedestrian, People};
 use glam::DVec2;
 
-/// The people, and the points of things that lie in the road.
-pub(super) struct Pavement<'a>(pub &'a Crowd, pub &'a [Pedestrian]);
+pub(crate) struct Pedestrians<'a>(pub &'a Crowd);
 
-impl People for Pavement<'_> {
+impl People for Pedestrians<'_> {
     fn near(&self, bounds: Bounds, visit: &mut dyn FnMut(Pedestrian)) {
         let surface = self.0.navigation().surface();
         for walker in self.0.walkers_in(bounds) {
@@ -22,13 +21,9 @@ impl People for Pavement<'_> {
             person.is_on_road = surface.ground_type(walker.spot()).is_road();
             visit(person);
         }
-        self.1
-            .iter()
-            .filter(|it| bounds.contains(it.position.truncate()))
-            .for_each(|&it| visit(it));
     }
 
     fn is_empty(&self) -> bool {
-        self.0.is_empty() && self.1.is_empty()
+        self.0.is_empty()
     }
 }

@@ -1,7 +1,6 @@
 //! Obstacles and edits under a running crowd.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use flaneur_city::City;
 use flaneur_geom::Polygon;
@@ -11,10 +10,23 @@ use glam::{DVec2, dvec2};
 
 use crate::{floors, name, play, rectangle, run_until, watch};
 
-fn change(simulation: &mut Simulation, city: Arc<City>, outlines: &[Polygon]) {
-    let obstacles = outlines.iter().map(|it| Obstacle::new(it.clone(), 0)).collect();
-    let successor = simulation.successor(city, obstacles)().unwrap();
-    simulation.adopt(successor).unwrap();
+/// Nobody walks farther than this in a tick, in metres.
+const STRIDE: f64 = 0.25;
+
+fn edit(simulation: &mut Simulation, plan: &Plan) {
+    let edit = simulation.prepare_edit(City::build(plan).unwrap().into())().unwrap();
+    simulation.apply_edit(edit).unwrap();
+}
+
+/// Replaces the obstacles, and takes the tick that puts them in place.
+fn obstruct(simulation: &mut Simulation, outlines: &[Polygon]) {
+    let world = simulation.world_mut();
+    let old: Vec<_> = world.navigation().surface().obstacles().map(|(id, _)| id).collect();
+    world.remove_obstacles(&old).unwrap();
+    let obstacles: Vec<_> = outlines.iter().map(|it| Obstacle::new(it.clone(), 0)).collect();
+    world.add_obstacles(&obstacles).unwrap();
+    simulation.tick();
+    assert_eq!(simulation.world().events().obstacles_left_out, []);
 }
 
 fn places(simulation: &Simulation) -> BTreeMap<u32, DVec2> {
@@ -34,9 +46,9 @@ fn hall() -> Simulation {
 #[test]
 fn people_turn_for_the_gap_beside_a_barrier_within_a_second() {
     let (mut simulation, barrier) = (hall(), rectangle([20.0, -1.0, 20.3, 17.0]));
-    let (before, city) = (places(&simulation), simulation.city().clone());
-    change(&mut simulation, city, std::slice::from_ref(&barrier));
-    assert_eq!(places(&simulation), before);
+    let before = places(&simulation);
+    obstruct(&mut simulation, std::slice::from_ref(&barrier));
+    assert!(places(&simulation).iter().all(|(id, at)| at.distance(before[id]) < STRIDE));
     run_until(&mut simulation, 6.0);
     let northward = simulation.people().map(|it| it.heading.y).sum::<f32>() / 20.0;
     assert!(northward > 0.5, "{northward}");
@@ -49,11 +61,10 @@ fn people_turn_for_the_gap_beside_a_barrier_within_a_second() {
 #[test]
 fn people_wait_while_a_barrier_shuts_the_way_and_go_on_when_it_is_gone() {
     let mut simulation = hall();
-    let city = simulation.city().clone();
-    change(&mut simulation, city.clone(), &[rectangle([20.0, 0.0, 20.3, 20.0])]);
+    obstruct(&mut simulation, &[rectangle([20.0, 0.0, 20.3, 20.0])]);
     run_until(&mut simulation, 60.0);
     assert_eq!((simulation.summary().stranded, simulation.summary().people.arrived), (20, 0));
-    change(&mut simulation, city, &[]);
+    obstruct(&mut simulation, &[]);
     assert_eq!(watch(&mut simulation, 160.0, |_, _| {}).len(), 20);
 }
 
@@ -71,21 +82,23 @@ fn grid() -> Plan {
 }
 
 #[test]
-fn vehicles_drive_on_after_an_edit_unless_it_changes_the_roads() {
+fn vehicles_drive_on_after_an_edit_and_none_counts_as_arrived() {
     let (mut plan, mut options) = (grid(), Options::default());
     (options.people, options.vehicles) = (Some(20), Some(10));
     let mut simulation = Simulation::new(City::build(&plan).unwrap().into(), &options).unwrap();
     let house = Building::new(rectangle([15.0, 15.0, 35.0, 35.0]), 9.0);
     let lane =
         Road::new(vec![dvec2(50.0, 75.0), dvec2(100.0, 75.0)], RoadClass::Service, Side::Right);
-    for (element, is_kept) in [(Element::from(house), true), (lane.into(), false)] {
+    for (element, has_same_roads) in [(Element::from(house), true), (lane.into(), false)] {
         let time = simulation.time();
         run_until(&mut simulation, time + 10.0);
-        let before: Vec<_> = simulation.vehicles().collect();
+        let (before, counts) = (simulation.snapshot().vehicles, simulation.summary().vehicles);
         plan.add(element);
-        change(&mut simulation, City::build(&plan).unwrap().into(), &[]);
-        assert_eq!(simulation.vehicles().eq(before), is_kept);
-        assert!(simulation.vehicles().count() > 5);
+        edit(&mut simulation, &plan);
+        let after = simulation.snapshot().vehicles;
+        assert!(after.iter().map(|it| it.id).eq(before.iter().map(|it| it.id)) && after.len() > 5);
+        assert!(!has_same_roads || after == before);
+        assert_eq!(simulation.summary().vehicles, counts);
     }
 }
 
@@ -93,14 +106,23 @@ fn vehicles_drive_on_after_an_edit_unless_it_changes_the_roads() {
 fn a_town_keeps_its_people_through_random_obstacles_and_an_edit() {
     let (mut plan, mut options) = (grid(), Options::default());
     options.people = Some(300);
-    let mut city = Arc::new(City::build(&plan).unwrap());
-    let mut simulation = Simulation::new(city.clone(), &options).unwrap();
+    let mut simulation = Simulation::new(City::build(&plan).unwrap().into(), &options).unwrap();
     let mut rng = fastrand::Rng::with_seed(1);
     for round in 0..8 {
-        if round == 4 {
-            // It moves the city's corner too, and with it the surface's grid.
-            plan.add(Building::new(rectangle([-70.0, -40.0, -20.0, -20.0]), 9.0));
-            city = Arc::new(City::build(&plan).unwrap());
+        // The second building moves the city's corner too, and with it the surface's grid.
+        for (_, ground) in [(2, [60.0, 60.0, 90.0, 90.0]), (4, [-70.0, -40.0, -20.0, -20.0])]
+            .into_iter()
+            .filter(|it| it.0 == round)
+        {
+            let (before, time) = (places(&simulation), simulation.time());
+            plan.add(Building::new(rectangle(ground), 9.0));
+            edit(&mut simulation, &plan);
+            let after = places(&simulation);
+            assert!(after.keys().eq(before.keys()) && simulation.time() == time);
+            let stays = |(id, at): (&u32, &DVec2)| {
+                rectangle(ground).distance(*at) < 0.02 || after[id].distance(*at) < 0.001
+            };
+            assert!(before.iter().all(stays));
         }
         // Half of them lie on the half-metre grid, where they share edges with kerbs and each other.
         let mut crate_at = |number: u32| {
@@ -116,12 +138,12 @@ fn a_town_keeps_its_people_through_random_obstacles_and_an_edit() {
         };
         let outlines: Vec<Polygon> = (0..150).map(&mut crate_at).collect();
         let (before, time) = (places(&simulation), simulation.time());
-        change(&mut simulation, city.clone(), &outlines);
-        let after = places(&simulation);
-        assert!(after.keys().eq(before.keys()) && simulation.time() == time);
-        for (id, at) in before {
-            let is_hit = outlines.iter().any(|it| it.distance(at) < 0.02);
-            assert!(after[&id].distance(at) < if is_hit { 3.0 } else { 0.001 });
+        obstruct(&mut simulation, &outlines);
+        assert_eq!(simulation.summary().people.removed, 0);
+        for (id, at) in places(&simulation) {
+            let Some(&was) = before.get(&id) else { continue };
+            let is_hit = outlines.iter().any(|it| it.distance(was) < 0.02);
+            assert!(was.distance(at) < STRIDE + if is_hit { 3.0 } else { 0.15 });
         }
         watch(&mut simulation, time + 15.0, |_, people| {
             let depth = |outline: &Polygon, at| {

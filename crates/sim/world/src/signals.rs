@@ -1,7 +1,6 @@
-//! The lights as people find them, and as they are shown.
+//! Traffic signals: which crossings are red for people, and the heads that are drawn.
 
-use flaneur_city::{Aspect, City, Controller, End, LightGroup};
-use flaneur_crowd::Crowd;
+use flaneur_city::{Aspect, City, Controller, CrossingId, End, LightGroup};
 use flaneur_geom::Position;
 use glam::{DVec2, DVec3, Vec2};
 use serde::{Deserialize, Serialize};
@@ -26,9 +25,9 @@ pub struct Light {
 }
 
 /// Every head, with its controller and group.
-pub(crate) struct Lights(Vec<(usize, usize, Light)>);
+pub(crate) struct Signals(Vec<(usize, usize, Light)>);
 
-impl Lights {
+impl Signals {
     pub(crate) fn new(city: &City) -> Self {
         let mut heads = Vec::new();
         for (number, controller) in city.controllers().iter().enumerate() {
@@ -41,19 +40,17 @@ impl Lights {
         Self(heads)
     }
 
-    /// Tells the crowd which crossings are red, at some seconds after midnight.
-    pub(crate) fn switch(&self, clock: f64, crowd: &mut Crowd) {
-        let city = crowd.navigation().city().clone();
-        for controller in city.controllers() {
-            for (group, it) in controller.groups.iter().enumerate() {
-                if let Some(crossing) = it.crossing {
-                    crowd.set_red(crossing, controller.aspect(group, clock) != Aspect::Green);
-                }
-            }
-        }
+    /// Each signalled crossing, and whether it is red for people at some seconds after midnight.
+    pub(crate) fn crossings(city: &City, clock: f64) -> impl Iterator<Item = (CrossingId, bool)> {
+        city.controllers().iter().flat_map(move |controller| {
+            controller.groups.iter().enumerate().filter_map(move |(group, it)| {
+                Some((it.crossing?, controller.aspect(group, clock) != Aspect::Green))
+            })
+        })
     }
 
-    pub(crate) fn shown(&self, city: &City, clock: f64) -> Vec<Light> {
+    /// Every head, as it shows at some seconds after midnight.
+    pub(crate) fn lights(&self, city: &City, clock: f64) -> Vec<Light> {
         let lit = |&(controller, group, head): &(usize, usize, Light)| Light {
             aspect: city.controllers()[controller].aspect(group, clock),
             ..head

@@ -1,0 +1,21 @@
+//! Carries the vehicles' demand over into an edited city.
+
+use flaneur_world::driving::Trip;
+
+use super::Roads;
+
+impl Roads {
+    /// The trip here of the line that has the number `tag` in `old`.
+    pub(crate) fn line_trip(&self, old: &Self, tag: u32) -> Option<Trip> {
+        self.transit.trip_of(&old.transit, tag)
+    }
+
+    /// Goes on from where the demand of the old city has got to at `time`. Trips that wait to enter
+    /// name the old roads, so they are drawn again.
+    pub(crate) fn take_over(&mut self, old: Self, time: f64) {
+        self.state = old.state;
+        self.state.town.waiting.clear();
+        self.state.streams.iter_mut().for_each(|progress| progress.waiting = None);
+        self.transit.take_over(&mut self.state.transit, &old.transit, time);
+    }
+}

@@ -1,0 +1,41 @@
+//! The figures of a run so far.
+
+use flaneur_world::Counts;
+use glam::DVec3;
+use serde::Serialize;
+
+/// A run so far.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Pedestrians.
+    pub people: Counts,
+    /// Vehicles.
+    pub vehicles: Counts,
+    /// Overlaps of a vehicle with a vehicle or a person.
+    pub collisions: u64,
+    /// People's trips for which there was no way.
+    pub impossible: u64,
+    /// Vehicles' trips for which there was none, or which lost theirs and ended as near as they could.
+    pub vehicles_impossible: u64,
+    /// Those of the active people who wait because no way to their end is open.
+    pub stranded: u64,
+    /// People of the sources, or waiting behind a door, who have not entered yet.
+    pub still_to_come: u64,
+    /// Vehicles of the flows that are due, but have found no room to enter.
+    pub vehicles_held_back: u64,
+    /// Those who have boarded a bus or tram, which ends their walk.
+    pub boarded: u64,
+    /// Those who have stepped off one, which begins theirs.
+    pub alighted: u64,
+    /// Where the first few of the stuck are.
+    pub stuck_at: Vec<DVec3>,
+    /// Simulated seconds.
+    pub simulated_s: f64,
+    /// A digest of the exact state, in hexadecimal. Two runs that agree in it agree to the bit.
+    pub state_hash: String,
+}
+
+impl Summary {
+    pub(crate) const MOST_LISTED: usize = 20;
+}

@@ -1,0 +1,76 @@
+//! Adds and removes obstacles.
+
+use flaneur_geom::{Polygon, overlay};
+use flaneur_nav::{ObstacleChanges, Surface};
+
+use super::World;
+use crate::{Error, Obstacle, ObstacleId};
+
+/// The polygon as one valid ring with its holes. It fails if the polygon is no single area.
+pub(super) fn valid_polygon(polygon: &Polygon, name: &str) -> Result<Polygon, Error> {
+    let invalid = |cause: &str| Error::Invalid(format!("the {name}'s outline {cause}"));
+    if !polygon.rings().flatten().all(|corner| corner.abs().element_sum() < 1e3 * Surface::MAX_SPAN)
+    {
+        return Err(invalid("has a corner that is not a position in the city's metres"));
+    }
+    let mut parts = overlay::repair(polygon);
+    let whole = parts.pop().ok_or_else(|| invalid("encloses no area"))?;
+    if parts.is_empty() { Ok(whole) } else { Err(invalid("crosses itself")) }
+}
+
+impl World {
+    /// Adds an obstacle at the start of the next step. People plan their way round it or wait, and
+    /// whoever stands under it is put beside it. Drivers stop for it, and take another street if
+    /// there is one. Stairs, escalators, gates and lifts stay clear.
+    ///
+    /// Only the navigation tiles that it touches are rebuilt.
+    pub fn add_obstacle(&mut self, obstacle: Obstacle) -> Result<ObstacleId, Error> {
+        Ok(self.add_obstacles(&[obstacle])?[0])
+    }
+
+    /// Adds several obstacles. If one of them has no valid outline, none is added.
+    pub fn add_obstacles(&mut self, obstacles: &[Obstacle]) -> Result<Vec<ObstacleId>, Error> {
+        let valid =
+            |it: &Obstacle| Ok(Obstacle::new(valid_polygon(&it.outline, "obstacle")?, it.level));
+        let obstacles = obstacles.iter().map(valid).collect::<Result<Vec<_>, Error>>()?;
+        let add = |obstacle| {
+            self.state.obstacles_added += 1;
+            let id = ObstacleId(self.state.obstacles_added);
+            self.commands.obstacles.insert(id, Some(obstacle));
+            id
+        };
+        Ok(obstacles.into_iter().map(add).collect())
+    }
+
+    /// Removes an obstacle at the start of the next step.
+    pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<(), Error> {
+        self.remove_obstacles(&[id])
+    }
+
+    /// Removes several obstacles. If one of them is not here, none is removed.
+    pub fn remove_obstacles(&mut self, ids: &[ObstacleId]) -> Result<(), Error> {
+        if let Some(&unknown) = ids.iter().find(|&&id| self.obstacle(id).is_none()) {
+            return Err(Error::UnknownObstacle(unknown));
+        }
+        self.commands.obstacles.extend(ids.iter().map(|&id| (id, None)));
+        Ok(())
+    }
+
+    /// The obstacle with an id, unless it has been removed.
+    pub fn obstacle(&self, id: ObstacleId) -> Option<&Obstacle> {
+        let placed = || self.navigation().surface().obstacle(id);
+        self.commands.obstacles.get(&id).map_or_else(placed, Option::as_ref)
+    }
+
+    pub(super) fn change_obstacles(&mut self, changes: ObstacleChanges) {
+        if let Some(traffic) = self.traffic.get_mut().filter(|_| self.traffic_knows_obstacles) {
+            for (id, obstacle) in &changes {
+                traffic.remove_obstacle(id.0);
+                obstacle.iter().for_each(|it| traffic.add_obstacle(id.0, &it.outline, it.level));
+            }
+        }
+        let (removed, left_out) = self.crowd.set_obstacles(changes);
+        self.note_removed_people(&removed);
+        self.events.obstacles_left_out.extend(left_out);
+    }
+}

@@ -1,0 +1,66 @@
+//! The calls for a demand model, which plans people's trips itself and lets them in when there is
+//! room.
+
+use std::sync::Arc;
+
+use flaneur_crowd::{Stop, Trip, WalkerId};
+use flaneur_nav::{Navigation, Spot};
+
+use super::World;
+use crate::{Goal, PersonId, Temperament};
+
+impl World {
+    /// The walkable surface and the route planner. While a clone of it is kept, the next obstacle
+    /// has to copy the whole surface.
+    pub fn navigation(&self) -> &Arc<Navigation> {
+        self.crowd.navigation()
+    }
+
+    /// Gets ready to plan many routes for a temperament: see [`Navigation::prepare`].
+    pub fn prepare_routes(&mut self, temperament: Temperament) {
+        self.crowd.prepare(temperament);
+    }
+
+    /// Plans a trip by some stops to a goal, as things stand; `None` if there is no way to the first
+    /// of them. The spots may be from before the obstacles last changed.
+    pub fn plan_trip(
+        &self,
+        from: Spot,
+        stops: Vec<Stop>,
+        goal: Goal,
+        temperament: Temperament,
+    ) -> Option<Trip> {
+        let from = self.navigation().surface().refresh(from)?;
+        Trip::plan(&self.crowd, from, stops, goal, temperament)
+    }
+
+    /// Whether nobody is within `distance` metres (at most 1) of a spot, no vehicle is on it, and a
+    /// door there is free.
+    pub fn has_room(&self, spot: Spot, distance: f32) -> bool {
+        self.navigation()
+            .surface()
+            .refresh(spot)
+            .is_some_and(|it| self.crowd.has_room(it, distance))
+    }
+
+    /// Adds the person of a trip, who appears now and walks from the step after the next. See
+    /// [`has_room`](Self::has_room) first. Returns `None` if obstacles have taken all ground near
+    /// its start since it was planned.
+    pub fn add_trip(&mut self, trip: Trip, profile: u8) -> Option<PersonId> {
+        Some(self.enter(trip.refreshed(self.navigation())?, profile))
+    }
+
+    /// Sorts in all who were added since the last step, without moving anyone. The people then walk
+    /// in the next step, and [`has_room`](Self::has_room) knows of the vehicles.
+    pub fn admit(&mut self) {
+        self.crowd.admit();
+        if let Some(traffic) = self.traffic.get() {
+            self.crowd.set_vehicles(traffic.footprints(false));
+        }
+    }
+
+    /// The spot that a person stands on; `None` if they are not here.
+    pub fn spot_of(&self, id: PersonId) -> Option<Spot> {
+        Some(self.crowd.walker(WalkerId(id))?.spot())
+    }
+}
