@@ -1,6 +1,6 @@
-//! The choice of what steps a crowd.
+//! The choice between the processor and a graphics device.
 
-/// What steps a crowd: the processor's cores, unless it is made from a graphics device.
+/// The hardware that steps a crowd. The default is the processor's cores.
 #[derive(Clone, Debug, Default)]
 pub struct Backend {
     #[cfg(feature = "gpu")]
@@ -15,7 +15,7 @@ impl Backend {
         Self { adapter: Some(crate::device::Adapter::new(gpu, u64::MAX).into()) }
     }
 
-    /// What went wrong on the device, if anything has. Crowds have then gone on without it.
+    /// The device's error, if it has failed. Crowds then continue on the processor.
     pub fn fault(&self) -> Option<String> {
         #[cfg(feature = "gpu")]
         if let Some(adapter) = &self.adapter {
@@ -33,7 +33,7 @@ impl Backend {
     }
 }
 
-/// Two are equal if they are of one kind.
+/// Two backends are equal if both use the processor, or both a device.
 impl PartialEq for Backend {
     fn eq(&self, other: &Self) -> bool {
         self.is_cpu() == other.is_cpu()

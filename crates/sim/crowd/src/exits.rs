@@ -1,4 +1,4 @@
-//! Where trips end, and the choice among several ends.
+//! Goals, exits, and the choice among several exits.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::WanderStrategy;
 use crate::passages::{PassageId, Passages};
 
-/// An exit's place among those of a crowd.
+/// The index of an exit in a crowd.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ExitId(pub u32);
 
@@ -20,17 +20,17 @@ pub struct ExitId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ExitSetId(u32);
 
-/// Somewhere that people leave.
+/// A place where walkers leave the crowd.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Exit {
-    /// They leave on touching any part of it, as fast as a door of its width passes them.
+    /// Walkers leave on touching any part of it, as fast as a door of its width passes them.
     Area(Area),
-    /// They leave on reaching it, as fast as the door there passes them.
+    /// Walkers leave on reaching it, as fast as the door there passes them.
     Door(Spot),
 }
 
-/// What a person makes for. They leave on reaching a spot or an exit.
+/// What a walker heads for. The walker leaves the crowd on reaching a spot or an exit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Goal {
@@ -38,11 +38,11 @@ pub enum Goal {
     Spot(Spot),
     /// One exit.
     Exit(ExitId),
-    /// Whichever of some exits is open and costs the least to reach.
+    /// The open exit of a set that costs the least to reach.
     AnyExit(ExitSetId),
-    /// Nothing: they walk straight on with no route, and turn where the way is blocked.
+    /// No destination: the walker goes straight on, and turns where the way is blocked.
     Wander(WanderStrategy),
-    /// Nothing: they stand where they are.
+    /// No destination: the walker stands where it is.
     Stay,
 }
 
@@ -57,7 +57,7 @@ pub struct Exits {
     pub(crate) queues: BTreeMap<PassageId, u32>,
 }
 
-/// A way to an end, with its first leg worked out.
+/// A route to a goal, with the corridor of its first leg.
 pub(crate) struct PlannedRoute {
     pub route: Route,
     pub corridor: Corridor,
@@ -65,7 +65,7 @@ pub(crate) struct PlannedRoute {
 }
 
 impl PlannedRoute {
-    /// That of someone at `spot` who has nowhere to go.
+    /// The empty route of a walker at `spot` who has no destination.
     pub(crate) fn none(spot: Spot, temperament: Temperament) -> Self {
         Self {
             route: Route::ending_at(spot, temperament),
@@ -76,7 +76,7 @@ impl PlannedRoute {
 }
 
 impl Exits {
-    /// No exits yet, in a city whose stairs are known.
+    /// No exits yet, but the passages of the city's stairs.
     pub(crate) fn new(navigation: &Navigation) -> Self {
         Self { passages: Passages::new(navigation), ..Self::default() }
     }
@@ -88,13 +88,13 @@ impl Exits {
         ExitId(self.all.len() as u32 - 1)
     }
 
-    /// The end that any of these exits is.
+    /// Adds an exit set, and returns the goal of reaching any exit in it.
     pub fn choice(&mut self, exits: Vec<ExitId>) -> Goal {
         self.choices.push(exits);
         Goal::AnyExit(ExitSetId(self.choices.len() as u32 - 1))
     }
 
-    /// Takes on the exits and choices of `new`, and adds the passages that lead into them.
+    /// Takes the exits and exit sets of `new`, and adds the passages that lead into them.
     pub(crate) fn replace(&mut self, new: Self, surface: &Surface) {
         (self.all, self.closed, self.choices) = (new.all, new.closed, new.choices);
         self.passages.set_exits((0..).map(ExitId).zip(&self.all), surface);
@@ -107,7 +107,7 @@ impl Exits {
         id
     }
 
-    /// Whether a goal names no exit or set that is not among these.
+    /// Whether the exit or exit set that a goal names, if any, exists here.
     pub fn knows(&self, goal: Goal) -> bool {
         match goal {
             Goal::Exit(exit) => (exit.0 as usize) < self.all.len(),
@@ -169,7 +169,8 @@ impl Exits {
         }
     }
 
-    /// The best way to an end. Someone who is bound for `chosen` changes only for a clear gain.
+    /// Plans the best route to a goal; `None` if there is no way. A walker who is bound for the
+    /// exit `chosen` switches only for a clear gain.
     pub(crate) fn way(
         &self,
         navigation: &Navigation,
@@ -178,9 +179,9 @@ impl Exits {
         temperament: Temperament,
         chosen: Option<ExitId>,
     ) -> Option<PlannedRoute> {
-        /// The exit that someone has chosen seems this share of the trouble that it is.
+        /// The factor on the cost of the exit that the walker has already chosen.
         const LOYALTY: f32 = 0.8;
-        /// Nobody weighs more exits than this against each other.
+        /// The most exits whose routes are compared.
         const MOST_WEIGHED: usize = 8;
         let way_to = |to, exit| {
             let route = navigation.route(from, to, temperament)?;
@@ -216,7 +217,7 @@ impl Exits {
         best
     }
 
-    /// The metres of detour that the queue at an exit is worth, to someone bound for its spot `to`.
+    /// The cost of the queue at an exit, in metres of detour, to a walker bound for its spot `to`.
     fn queue_cost(&self, surface: &Surface, exit: ExitId, [from, to]: [Spot; 2]) -> f32 {
         let way_out = self.passages.way_out(surface, (Some(exit), to), to);
         let queue = way_out.and_then(|id| Some((*self.queues.get(&id)?, &self.passages[id])));
@@ -225,7 +226,8 @@ impl Exits {
         })
     }
 
-    /// The open exits of a choice that a body fits into, each with its nearest spot, by distance as the crow flies.
+    /// The open `exits` that a body fits into, each with its nearest spot, sorted by straight-line
+    /// distance.
     fn nearest_first(
         &self,
         surface: &Surface,

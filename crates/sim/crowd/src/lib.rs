@@ -1,8 +1,8 @@
 //! Walkers: people who follow routes over a city's walkable surface, avoid each other and never
 //! pass a wall.
 //!
-//! A step reads the last state and writes the next, and everyone meets their neighbours in a fixed
-//! order, so on one machine the result is the same to the bit for any number of threads.
+//! A step reads the last state and writes the next, and each walker visits its neighbours in a
+//! fixed order. So on one machine the result is the same to the bit for any number of threads.
 //!
 //! ```
 //! use flaneur_crowd::{Crowd, STEP, Trip};

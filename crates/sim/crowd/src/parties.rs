@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{STEP, Walker};
 
-/// How a member of a party was moving.
+/// The position and velocity of a party member.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Whereabouts {
     at: Fixed,
@@ -26,9 +26,9 @@ impl Whereabouts {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Parties {
     step: u64,
-    /// By slot, each with the slot of another member. Those make a ring.
+    /// By slot: a member's motion, and the slot of the next member. Each party is a circular list.
     members: Vec<(Whereabouts, u32)>,
-    /// The slot of one member of each.
+    /// For each party, the slot of one member.
     leaders: BTreeMap<u32, u32>,
 }
 
@@ -59,7 +59,7 @@ impl Parties {
         std::iter::successors(Some(slot), after)
     }
 
-    /// Takes stock of all who are in a party, each given by their slot.
+    /// Records the motion of all party members, each given by its slot.
     pub(crate) fn survey(&mut self, step: u64, members: impl Iterator<Item = (u32, Whereabouts)>) {
         self.step = step;
         members.for_each(|(slot, whereabouts)| self.members[slot as usize].0 = whereabouts);
@@ -70,7 +70,8 @@ impl Parties {
         self.members.get(walker.slot()).into_iter().for_each(flaneur_nav::preload);
     }
 
-    /// The offset from a member to where the middle of their party will have got to by a step.
+    /// The offset from a member to the predicted middle of its party at `step`; `None` if the
+    /// member is alone.
     #[inline]
     pub(crate) fn offset_to_middle(&self, walker: &Walker, step: u64) -> Option<Vec2> {
         let seconds = (step - self.step) as f32 * STEP;

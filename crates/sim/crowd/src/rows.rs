@@ -1,7 +1,8 @@
-//! Keeps the walkers sorted: by rows as deep as they can sense, and from west to east within a row.
+//! Keeps the walkers sorted: by rows as deep as the sensing range, and from west to east within a
+//! row.
 //!
-//! Everyone's neighbours are then in three short runs of the array. A step changes the order very
-//! little, so it is mended and not made anew.
+//! A walker's neighbours are then in three short runs of the array. A step changes the order very
+//! little, so it is repaired and not sorted anew.
 
 use std::ops::Range;
 
@@ -21,7 +22,7 @@ pub(crate) fn row_of(at: Fixed) -> usize {
     (at.y.max(0) / DEPTH) as usize
 }
 
-/// A walker's place in a row: their x, then their index in the array that they come from.
+/// A walker's sort key within a row: its x, then its index in the unsorted array.
 #[inline]
 fn key(walker: &Walker, index: usize) -> u64 {
     (walker.spot.at.x as u64) << 32 | index as u64
@@ -30,14 +31,14 @@ fn key(walker: &Walker, index: usize) -> u64 {
 /// The changes of row that one step brought.
 #[derive(Default)]
 pub(crate) struct Moves {
-    /// The row that each one left.
+    /// The row that each walker left.
     out: Vec<u32>,
-    /// The row that each one entered, and their key there.
+    /// The row that each walker entered, and its key there.
     into: Vec<(u32, u64)>,
 }
 
 impl Moves {
-    /// Notes what became of the walker at `index`, who was in row `from`, if in any.
+    /// Records the move of the walker at `index`. `from` is its old row, or `None` for a newcomer.
     #[inline]
     pub(crate) fn note(&mut self, from: Option<usize>, walker: &Walker, index: usize) {
         let to = (!walker.is(Flag::Arrived)).then(|| row_of(walker.spot.at));
@@ -76,7 +77,8 @@ impl Rows {
         start(rows.start)..start(rows.end)
     }
 
-    /// Shares `walkers` out as tasks of whole rows. No result depends on where the cuts fall.
+    /// Splits `walkers` into bands of whole rows, one for each task. No result depends on where the
+    /// cuts fall.
     pub(crate) fn bands<'a>(
         &self,
         mut walkers: &'a mut [Walker],

@@ -1,4 +1,4 @@
-//! Someone about to set out, and what they mean to do on the way.
+//! The description of a walker to be added: its route, stops and body.
 
 use flaneur_nav::{Navigation, Route, Spot, Temperament};
 use glam::Vec2;
@@ -12,24 +12,24 @@ use crate::{Crowd, Goal, STEP};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stop {
-    /// Where. If others are there already, one stops beside them.
+    /// Where to stop. If others are there already, the walker stops beside them.
     pub spot: Spot,
-    /// For how long.
+    /// How long to stay.
     pub seconds: f32,
-    /// The unit vector that they face along meanwhile, if it matters.
+    /// The unit vector to face along meanwhile, if it matters.
     pub facing: Option<Vec2>,
-    /// Whether they sit.
+    /// Whether the walker sits.
     pub seated: bool,
 }
 
 impl Stop {
-    /// Standing for some seconds.
+    /// A stop at which the walker stands for some seconds.
     pub fn new(spot: Spot, seconds: f32) -> Self {
         Self { spot, seconds, facing: None, seated: false }
     }
 }
 
-/// Someone about to set out.
+/// A walker's start, route and body, ready for [`Crowd::add`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trip {
     pub(crate) from: Spot,
@@ -40,17 +40,17 @@ pub struct Trip {
 }
 
 impl Trip {
-    /// The mean free speed of adults, in metres a second (Weidmann).
+    /// The mean free speed of adults, in m/s (Weidmann).
     pub const USUAL_SPEED: f32 = 1.34;
 
-    /// The fastest that anyone moves of their own accord, in metres a second. A step must stay
-    /// well within the range at which walls are seen.
+    /// The highest free speed, in m/s. A step must stay well within the range at which walls are
+    /// seen.
     pub const MAX_SPEED: f32 = 4.0;
 
     /// The radii that a body can have, in metres.
     pub const RADII: std::ops::RangeInclusive<f32> = 0.1..=0.4;
 
-    /// A trip along `route` at the usual speed; `None` if its first stage cannot be reached.
+    /// A trip along `route` at the usual speed; `None` if its first waypoint cannot be reached.
     pub fn new(navigation: &Navigation, from: Spot, route: Route) -> Option<Self> {
         let corridor =
             navigation.corridor(from, route.waypoints().next()?.spot, route.temperament())?;
@@ -64,8 +64,9 @@ impl Trip {
         ))
     }
 
-    /// A trip by some stops to an end, as things stand in `crowd`; `None` if there is no way to the
-    /// first of them. A later stop that cannot be reached is left out.
+    /// Plans a trip by way of `stops` to a goal, with the current closures and congestion of
+    /// `crowd`. Returns `None` if there is no way to the first stop, or without stops to the goal.
+    /// A later stop that cannot be reached is skipped.
     pub fn plan(
         crowd: &Crowd,
         from: Spot,
@@ -95,14 +96,14 @@ impl Trip {
         }
     }
 
-    /// Their speed when unhindered, in metres a second, up to [`MAX_SPEED`](Self::MAX_SPEED).
+    /// Sets the free speed in m/s, clamped to [`MAX_SPEED`](Self::MAX_SPEED).
     pub fn at_speed(mut self, speed: f32) -> Self {
         self.journey.speed = if speed > 0.0 { speed.min(Self::MAX_SPEED) } else { 0.0 };
         self
     }
 
-    /// The radius of their body, held to [`RADII`](Self::RADII). If their route was planned for a
-    /// narrower one, they plan again as they set out.
+    /// Sets the body's radius in metres, clamped to [`RADII`](Self::RADII). If the route was
+    /// planned for a narrower body, the walker replans as it sets out.
     pub fn with_radius(mut self, radius: f32) -> Self {
         self.radius = radius.max(*Self::RADII.start()).min(*Self::RADII.end());
         if !self.journey.route.fit_to(self.radius) {
@@ -111,42 +112,42 @@ impl Trip {
         self
     }
 
-    /// Where they keep to across a passage, from 0 (left) to 1 (right).
+    /// Sets the walker's lateral position in a passage, from 0 (left) to 1 (right).
     pub fn in_lane(mut self, lane: f32) -> Self {
         self.journey.lane = if lane > 0.0 { lane.min(1.0) } else { 0.0 };
         self
     }
 
-    /// They keep together with the others whose party has this number.
+    /// Makes the walker keep together with the others that have this party number.
     pub fn in_party(mut self, party: u32) -> Self {
         self.journey.party = Some(party);
         self
     }
 
-    /// They stand for so many seconds before they set out.
+    /// Makes the walker stand for some seconds before it sets out.
     pub fn after(mut self, seconds: f32) -> Self {
         self.journey.rests_until = (seconds / STEP).round() as u64;
         self
     }
 
-    /// They start at `spot`, which is near where the trip was planned from.
+    /// Moves the start to `spot`, which must be near where the trip was planned from.
     pub fn starting_at(mut self, spot: Spot) -> Self {
         self.from = spot;
         self
     }
 
-    /// They start part of the way (0 to 1) along their first leg, in their lane.
+    /// Moves the start part of the way (0 to 1) along the first leg, in the walker's lane.
     pub fn skip(&mut self, navigation: &Navigation, along: f32) {
         self.from =
             self.journey.corridor.spot_along(navigation.surface(), self.journey.lane, along);
     }
 
-    /// The radius of their body, in metres.
+    /// The body's radius, in metres.
     pub fn radius(&self) -> f32 {
         self.radius
     }
 
-    /// Where they start.
+    /// Where the walker starts.
     pub fn start(&self) -> Spot {
         self.from
     }

@@ -1,10 +1,10 @@
-//! One person, as the locomotion kernel knows them.
+//! One person's state in the locomotion kernel.
 
 use flaneur_nav::{ConnectorId, Fixed, Spot};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-/// A walker's number: 1 for the first who was added, and never used again.
+/// A walker's number. Numbers start at 1, and are never reused.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
 )]
@@ -14,21 +14,21 @@ pub struct WalkerId(pub u32);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Activity {
-    /// Nobody was in their way.
+    /// Nobody was in the walker's way.
     FreeWalk = 0,
-    /// They turned for someone, without slowing.
+    /// The walker turned for someone, without slowing.
     FarAdjustment = 1,
-    /// Someone close by slowed or touched them.
+    /// Someone close by slowed or touched the walker.
     NearAdjustment = 2,
-    /// They turned to pass someone slower.
+    /// The walker turned to pass someone slower.
     Overtake = 3,
-    /// They stood, or all but stood.
+    /// The walker stood, or nearly so.
     #[default]
     Wait = 4,
 }
 
 impl Activity {
-    /// All of them, in the order of their numbers.
+    /// All activities, in the order of their numbers.
     pub const ALL: &[Self] =
         &[Self::FreeWalk, Self::FarAdjustment, Self::NearAdjustment, Self::Overtake, Self::Wait];
 
@@ -50,18 +50,18 @@ pub(crate) enum Flag {
     Arrived,
     StepFree,
     InParty,
-    /// They have not set out yet, or are at a stop.
+    /// The walker has not set out yet, or is at a stop.
     Resting,
     Seated,
-    /// They wait for lights, a gate or a lift, or for any way to open.
+    /// The walker waits for lights, a gate or a lift, or for any way to open.
     Waiting,
-    /// They plan anew at their next look.
+    /// The walker replans at its next steering update.
     ReplanRequested,
-    /// They are in a long passage where nobody can step aside.
+    /// The walker is in a long passage where nobody can step aside.
     InFile,
 }
 
-/// A person on their way. It is one cache line, because all of them are copied twice a step.
+/// A person in the crowd. It fits one cache line, because every walker is copied twice a step.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[repr(align(64))]
 pub struct Walker {
@@ -69,24 +69,25 @@ pub struct Walker {
     pub(crate) height: f32,
     pub(crate) velocity: Vec2,
     pub(crate) heading: Vec2,
-    /// The speed that they try for along their heading, before pushes and walls.
+    /// The intended speed along the heading, before pushes and walls, in m/s.
     pub(crate) pace: f32,
-    /// The inputs that decisions set: the point to make for, the speed when unhindered, and the
-    /// conveyance that they may step into or out of.
+    /// The point to head for. Steering updates set this and the next two fields.
     pub(crate) aim: Fixed,
+    /// The speed when unhindered, in m/s.
     pub(crate) free_speed: f32,
+    /// The connector that the walker may step into or out of.
     pub(crate) ticket: Ticket,
     pub(crate) id: WalkerId,
-    /// Where their journey is kept.
+    /// The index of the walker's journey.
     pub(crate) slot: u32,
-    /// How many portals of their corridor are behind them.
+    /// How many portals of the corridor are behind the walker.
     pub(crate) passed: u16,
-    /// Steps until they next look at their route. Zero also means the next step, and that their journey
-    /// may have changed.
+    /// The steps until the next steering update. Zero also means the next step, and that the
+    /// journey may have changed.
     pub(crate) steering_timer: u8,
-    /// Counts up while they are wedged between walls, and down otherwise.
+    /// Counts up while the walker is wedged between walls, and down otherwise.
     pub(crate) wedged: u8,
-    /// The centimetres by which their radius exceeds the usual one.
+    /// The radius less the usual radius, in centimetres.
     pub(crate) girth_cm: i8,
     pub(crate) activity: Activity,
     pub(crate) flags: u8,
@@ -94,7 +95,8 @@ pub struct Walker {
 
 const _: () = assert!(size_of::<Walker>() == 64);
 
-/// Names a conveyance in one byte, which tells it from those near it; zero names none.
+/// The permission to use a connector. It holds one byte of the connector's id, which is enough to
+/// tell it from those nearby. Zero permits none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Ticket(pub u8);
 
@@ -110,57 +112,58 @@ impl Walker {
     /// The radius of an adult's body, in metres: half the distance at which two touch.
     pub const USUAL_RADIUS: f32 = flaneur_nav::USUAL_RADIUS;
 
-    /// Who they are.
+    /// The walker's id.
     pub fn id(&self) -> WalkerId {
         self.id
     }
 
-    /// A small number that nobody else has while they are here, to index a table by.
+    /// A small number for indexing tables. It is unique among the present walkers, and reused
+    /// later.
     pub fn slot(&self) -> usize {
         self.slot as usize
     }
 
-    /// Where they stand.
+    /// Where the walker stands.
     pub fn spot(&self) -> Spot {
         self.spot
     }
 
-    /// The radius of their body, in metres.
+    /// The body's radius, in metres.
     pub fn radius(&self) -> f32 {
         Self::USUAL_RADIUS + f32::from(self.girth_cm) / 100.0
     }
 
-    /// The height of the ground under them, in metres.
+    /// The height of the ground under the walker, in metres.
     pub fn height(&self) -> f32 {
         self.height
     }
 
-    /// The unit vector that they face along.
+    /// The unit vector that the walker faces along.
     pub fn heading(&self) -> Vec2 {
         self.heading
     }
 
-    /// How they moved in the last step, in metres a second.
+    /// The velocity in the last step, in m/s.
     pub fn velocity(&self) -> Vec2 {
         self.velocity
     }
 
-    /// What they did in the last step.
+    /// What the walker did in the last step.
     pub fn activity(&self) -> Activity {
         self.activity
     }
 
-    /// Whether they stand or sit by choice: before setting out, or at a stop on the way.
+    /// Whether the walker stands or sits by choice: before setting out, or at a stop on the way.
     pub fn is_resting(&self) -> bool {
         self.is(Flag::Resting)
     }
 
-    /// Whether they sit on a seat, which is just behind them.
+    /// Whether the walker sits on a seat, which is then just behind its spot.
     pub fn is_seated(&self) -> bool {
         self.is(Flag::Seated)
     }
 
-    /// The unit vector that their route gives; zero while they wait.
+    /// The unit vector towards the aim; zero while the walker waits.
     #[inline]
     pub(crate) fn course(&self) -> Vec2 {
         let offset = self.spot.at.to(self.aim);
@@ -177,13 +180,13 @@ impl Walker {
         self.flags = self.flags & !(1 << flag as u8) | u8::from(holds) << flag as u8;
     }
 
-    /// Undoes the step that they took from the state `old`, so that they stand and wait.
+    /// Undoes the step from the state `old`, so that the walker stands and waits.
     pub(crate) fn step_back_to(&mut self, old: &Self) {
         (self.spot, self.height, self.passed) = (old.spot, old.height, self.passed.min(old.passed));
         (self.velocity, self.activity) = (Vec2::ZERO, Activity::Wait);
     }
 
-    /// Has them plan anew in the next step.
+    /// Makes the walker replan in the next step.
     pub(crate) fn request_replan(&mut self) {
         self.set(Flag::ReplanRequested, true);
         self.steering_timer = 0;

@@ -1,4 +1,4 @@
-//! What the size of a body means among walls.
+//! Body sizes, and the clearance that a body needs from walls and in gaps.
 
 /// The radius of an adult's body, in metres: half the distance at which two touch.
 pub const USUAL_RADIUS: f32 = 0.17;
@@ -10,8 +10,8 @@ pub const WALL_CLEARANCE: f32 = 0.12;
 /// Bodies up to this radius in metres are those of people on foot with nothing to push or carry.
 pub const LARGEST_ON_FOOT: f32 = 0.195;
 
-/// How close the centre of a body comes to a wall, in metres. The more its `radius` exceeds that of
-/// a person on foot the less it gives, and a wheelchair keeps its whole radius.
+/// How close the centre of a body comes to a wall, in metres. A person on foot gets a little closer
+/// than their `radius`. That allowance shrinks for larger bodies, and a wheelchair has none.
 #[inline]
 pub fn wall_clearance(radius: f32) -> f32 {
     radius - (USUAL_RADIUS - WALL_CLEARANCE - (radius - LARGEST_ON_FOOT).max(0.0)).max(0.0)
@@ -22,27 +22,27 @@ pub fn wall_clearance(radius: f32) -> f32 {
 pub struct Clearance(u8);
 
 impl Clearance {
-    /// What people on foot need: any gap that the surface has not shut to everyone.
+    /// The clearance that people on foot need: any gap that the surface has not shut to everyone.
     pub const ANY: Self = Self(0);
 
     /// Room for the widest body, which is 0.8 m across. Wider gaps all count as this.
     pub const AMPLE: Self = Self(82);
 
-    /// That of a gap so many metres wide.
+    /// The clearance of a gap that is `width` metres wide.
     pub fn of_gap(width: f32) -> Self {
         // The added tenth of a millimetre keeps rounding from taking a centimetre off.
         Self((width * 100.0 + 0.01) as u8).min(Self::AMPLE)
     }
 
-    /// What a body with a `radius` in metres needs.
+    /// The clearance that a body with a `radius` in metres needs.
     #[inline]
     pub fn for_body(radius: f32) -> Self {
-        /// In metres. Without some play, a body would have to aim at a gap exactly.
+        /// Spare width, in metres. Without it, a body would have to aim at a gap exactly.
         const PLAY: f32 = 0.02;
         if radius > LARGEST_ON_FOOT { Self::of_gap(2.0 * radius + PLAY) } else { Self::ANY }
     }
 
-    /// The same in metres.
+    /// The width in metres.
     pub fn metres(self) -> f32 {
         f32::from(self.0) / 100.0
     }

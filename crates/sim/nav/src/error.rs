@@ -1,8 +1,8 @@
-//! Why a city cannot be walked in.
+//! The errors of building a walkable surface.
 
 use crate::{Navigation, Surface};
 
-/// A limit of the walkable surface.
+/// Why a walkable surface cannot be built.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -15,7 +15,7 @@ pub enum Error {
     /// An end of stairs, an escalator, a lift or a gate leads nowhere.
     #[error("{connector}: its end on level {level} meets no walkable ground")]
     LooseEnd {
-        /// Which one, by its name and where it came from.
+        /// The connector's name and provenance.
         connector: String,
         /// The level of that end.
         level: i8,

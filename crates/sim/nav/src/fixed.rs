@@ -1,5 +1,5 @@
-//! Positions as integers, so that every place in a city is as exact as every other and
-//! "which side of this wall" has one answer.
+//! Fixed-point positions. Their precision is the same all over a city, and side-of-wall tests on
+//! them are exact.
 
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
@@ -35,7 +35,8 @@ impl Fixed {
     /// This position moved by `offset` metres, to the nearest unit.
     #[inline]
     pub fn moved(self, offset: Vec2) -> Fixed {
-        // `round` is a library call on baseline x86-64, and this runs for every step of everyone.
+        // `round` is a library call on baseline x86-64, and this runs for every walker in every
+        // step.
         let nearest =
             |metres: f32| (metres * Self::PER_METRE as f32 + 0.5f32.copysign(metres)) as i32;
         Fixed { x: self.x + nearest(offset.x), y: self.y + nearest(offset.y) }

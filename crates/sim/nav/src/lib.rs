@@ -39,7 +39,7 @@ pub use surface::{
 };
 pub use temperament::{GroundType, Temperament};
 
-// What the crowd's kernels need.
+// Internals that the crowd's kernels need.
 #[doc(hidden)]
 pub use {
     packed::{PackedSurface, Quad},

@@ -1,12 +1,12 @@
-//! The surface and corridors as plain words, with the shader code that reads them. No graphics
-//! library is needed to make them.
+//! The surface and corridors as arrays of 32-bit words, with the shader code that reads them. No
+//! graphics library is needed to make them.
 
 use crate::Fixed;
 
-/// Four words: what a shader loads at a time.
+/// Four 32-bit words, which a shader loads as one `vec4u`.
 pub type Quad = [u32; 4];
 
-/// A surface for a shader.
+/// A surface in the layout that shaders read.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct PackedSurface {
@@ -19,18 +19,18 @@ pub struct PackedSurface {
 }
 
 impl PackedSurface {
-    /// Declares a number in the shader.
+    /// Declares a constant in the shader.
     pub fn declare(&mut self, name: &str, value: impl std::fmt::Debug) {
         self.shader += &format!("const {name} = {value:?};\n");
     }
 
-    /// Adds some quads, and declares the place of the first.
+    /// Appends quads, and declares the index of the first as the constant `name`.
     pub(crate) fn append(&mut self, name: &str, quads: impl IntoIterator<Item = Quad>) {
         self.shader += &format!("const {name} = {}u;\n", self.quads.len());
         self.quads.extend(quads);
     }
 
-    /// Adds an area's outline, and gives the place of its first edge and how many there are.
+    /// Appends an area's outline. Returns the index of its first edge and the number of edges.
     pub fn add_outline(&mut self, area: &crate::Area) -> [u32; 2] {
         let first = self.quads.len();
         self.quads.extend(area.outline.iter().copied().map(pair));

@@ -1,6 +1,6 @@
 //! A hint to the processor's cache.
 
-/// Asks for a value to be brought into the cache, and does not wait for it.
+/// Prefetches a value into the cache, without waiting for it.
 #[inline(always)]
 pub fn preload<T>(value: &T) {
     const LINE: usize = 64;

@@ -1,4 +1,4 @@
-//! What a metre of each kind of ground costs to whom.
+//! Ground types, and what a metre of each costs a person.
 
 use serde::{Deserialize, Serialize};
 
@@ -52,16 +52,16 @@ impl GroundType {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Temperament {
-    /// From 0 to 1: how far they go round to stay out of traffic.
+    /// From 0 to 1: how long a detour the person makes to stay out of traffic.
     pub caution: f32,
-    /// From 0 to 1: how readily they cut across a road or a lawn.
+    /// From 0 to 1: how readily the person cuts across a road or a lawn.
     pub laziness: f32,
-    /// They cross squares and parks down the middle of the open space, and once round a statue or
-    /// fountain that they pass, instead of by the shortest way.
+    /// Whether the person crosses squares and parks down the middle of the open space, and goes
+    /// once round a statue or fountain on the way, instead of taking the shortest way.
     pub strolls: bool,
-    /// They take no steps or escalators, and no gate or lift too narrow for a wheelchair.
+    /// Whether the person avoids steps, escalators, and gates or lifts too narrow for a wheelchair.
     pub step_free: bool,
-    /// The radius of their body, in metres. They plan through no gap that it does not fit.
+    /// The radius of the body, in metres. Routes avoid the gaps that it does not fit through.
     pub radius: f32,
 }
 
@@ -70,10 +70,10 @@ impl Temperament {
     pub const CAUTIOUS: Self = Self::new(0.9, 0.2);
     /// Uses a crossing that is near.
     pub const ORDINARY: Self = Self::new(0.6, 0.4);
-    /// Crosses where it suits them.
+    /// Crosses the road wherever that is shortest, or nearly so.
     pub const LAZY: Self = Self::new(0.3, 0.8);
 
-    /// Someone who does not stroll. Both values are held to between 0 and 1.
+    /// The temperament of an adult who does not stroll. Both values are clamped to between 0 and 1.
     pub const fn new(caution: f32, laziness: f32) -> Self {
         Self {
             caution: caution.clamp(0.0, 1.0),
@@ -102,12 +102,12 @@ impl Temperament {
         self
     }
 
-    /// The same attitude, in someone who has the size of `other` and is as able to take steps.
+    /// The same attitude, with the radius and the `step_free` of `other`.
     pub const fn with_body_of(self, other: Self) -> Self {
         self.without_steps(other.step_free).with_radius(other.radius)
     }
 
-    /// The narrowest gap that they plan to pass.
+    /// The narrowest gap that the person's routes lead through.
     #[inline]
     pub fn clearance(self) -> Clearance {
         Clearance::for_body(self.radius)
@@ -135,7 +135,7 @@ impl Default for Temperament {
     }
 }
 
-/// Metres of pavement that a metre of each footing is worth; never less than one.
+/// The cost of a metre of each ground type, in metres of pavement; never less than one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Costs([f32; GroundType::COUNT]);
 
@@ -145,7 +145,7 @@ impl Costs {
         self.0[ground_type as usize]
     }
 
-    /// Whether no footing costs more here than in `other`.
+    /// Whether no ground type costs more here than in `other`.
     pub(crate) fn bounds(&self, other: &Costs) -> bool {
         self.0.iter().zip(other.0).all(|(own, theirs)| *own <= theirs)
     }

@@ -1,7 +1,7 @@
 //! How soon people plan their way round a barrier, in towns whose crowds run in real time.
 //!
-//! A barrier is dropped across somebody's way, 20 m ahead of them. The time runs from its coming to
-//! rest until their route is clear of it. `FLANEUR_MAP` names a map to try as well.
+//! A barrier is dropped across a person's route, 20 m ahead. The time runs from when the barrier
+//! comes to rest until the route is clear of it. `FLANEUR_MAP` names a map to try as well.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -55,7 +55,7 @@ fn measure(name: &str, plan: &Plan, people: usize) -> Outcome<()> {
     Ok(())
 }
 
-/// The points of somebody's route, up to some way beyond the barrier.
+/// The points of a person's route, up to some way beyond the barrier.
 fn way(simulation: &Simulation, person: u32) -> Vec<DVec3> {
     let route = simulation.route(person).unwrap_or_default();
     let points = route.windows(2).flat_map(|leg| {
@@ -65,7 +65,8 @@ fn way(simulation: &Simulation, person: u32) -> Vec<DVec3> {
     points.take((2.0 * AHEAD_M / STRIDE_M) as usize).collect()
 }
 
-/// `None` if their route is too short, or if the barrier does not come to lie across it.
+/// The seconds until a person's route is clear. `None` if the route is too short, or if the barrier
+/// does not come to lie across it.
 fn trial(simulation: &mut Simulation, things: &mut Things, person: u32) -> Outcome<Option<f64>> {
     let Some(&[at, next, ..]) = way(simulation, person).get((AHEAD_M / STRIDE_M) as usize..) else {
         return Ok(None);

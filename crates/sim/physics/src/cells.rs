@@ -1,7 +1,7 @@
-//! The city as objects meet it: its triangles, cut into cubes.
+//! The city's collision geometry: its triangles, cut into cubic cells.
 //!
-//! A cube is fetched from the city's trees when something moves near it, so the size of the city
-//! costs nothing.
+//! A cell is fetched from the city's trees only when an object moves near it, so the cost does not
+//! depend on the size of the city.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -18,16 +18,16 @@ use crate::hull::{tree, vector};
 use crate::pairs::Mover;
 
 const SIDE_M: f32 = 8.0;
-/// The cubes are shifted by this, so that level ground and round coordinates lie on no face of one.
+/// The offset of the grid, so that level ground and round coordinates lie on no face of a cell.
 const SHIFT_M: Vec3 = Vec3::new(0.37, 0.37, 2.37);
 /// A triangle of less than about a square millimetre has no normal to trust.
 const LEAST_CROSS: f32 = 2e-6;
-/// Cubes that nothing is near are dropped once there are this many more than before.
+/// Cells with no object nearby are dropped once the count has grown by this many.
 const SPARE: usize = 512;
 
 pub(crate) type Key = [i32; 3];
 
-/// The triangles of a cube that has any.
+/// The triangles of a cell that has any.
 pub(crate) struct Cell {
     pub tree: Tree,
     pub bounds: Aabb,
@@ -47,22 +47,23 @@ impl Cell {
     }
 }
 
-/// An edited city's solids, and the triangles of the cubes in use that the edit comes near.
+/// An edited city's solids, and the triangles of the cells in use that the edit comes near.
 type Survey = (Option<Arc<Solids>>, Vec<(Key, Vec<Vec3>)>);
 
 #[derive(Default)]
 pub(crate) struct Cells {
-    /// The city that the cubes are of, and its solids if it can be meshed.
+    /// The city that the cells are cut from, and its solids if it can be meshed.
     ground: Option<(Arc<City>, Option<Arc<Solids>>)>,
     origin: DVec3,
     all: BTreeMap<Key, Option<Cell>>,
     most: usize,
-    /// With the cubes that there were when it began.
+    /// The meshing in progress: the edited city, the cells that existed when it began, and its
+    /// thread.
     survey: Option<(Arc<City>, Vec<Key>, JoinHandle<Survey>)>,
 }
 
 impl Cells {
-    /// Begins anew, for the first object.
+    /// Resets the cells, when the first object is added.
     pub fn begin(&mut self, city: &Arc<City>, origin: DVec3, world: &mut PhysicsWorld) {
         self.keep(world, |_| false);
         self.ground.take_if(|(old, _)| !Arc::ptr_eq(old, city));
@@ -76,7 +77,7 @@ impl Cells {
         self.all.values().flatten()
     }
 
-    /// Fetches those that the movers may reach in this step.
+    /// Fetches the cells that the movers may reach in this step.
     pub fn fetch(&mut self, movers: &[Mover], world: &mut PhysicsWorld) {
         let reached = |mover: &Mover| keys(mover.swept());
         if self.all.len() > self.most {
@@ -98,8 +99,9 @@ impl Cells {
         }
     }
 
-    /// Has another thread survey an edited city. When that is done, drops the cubes that have
-    /// changed and returns them. The others are kept, so that what lies on them sleeps on.
+    /// Meshes an edited city on another thread. Once that is done, drops the cells that have
+    /// changed and returns their keys. The others are kept, so that the objects on them stay
+    /// asleep.
     pub fn follow(&mut self, city: &Arc<City>, world: &mut PhysicsWorld) -> Option<BTreeSet<Key>> {
         if let Some((city, surveyed, work)) = self.survey.take_if(|(.., work)| work.is_finished()) {
             let (solids, fresh) = work.join().unwrap_or_default();
@@ -136,7 +138,7 @@ fn survey(old: Option<Arc<Solids>>, city: Arc<City>, origin: DVec3, keys: Vec<Ke
         Some(old) => old.revised(city),
         None => Solids::new(city).map(|solids| (solids, vec![extent])),
     };
-    // With a mesh in it that cannot be read, the city stays as it was.
+    // If the edited city has a mesh that cannot be read, the old geometry stays.
     let Ok((solids, stirred)) = revised else { return (old, Vec::new()) };
     let is_stirred = |&key: &Key| {
         let corner = (origin + least_corner(key)).truncate();
@@ -156,7 +158,7 @@ fn least_corner(key: Key) -> DVec3 {
     (IVec3::from(key).as_vec3() * SIDE_M - SHIFT_M).as_dvec3()
 }
 
-/// The cubes that a box reaches into.
+/// The cells that a box reaches into.
 pub(crate) fn keys(bounds: Aabb) -> impl Iterator<Item = Key> {
     let [low, high] =
         [bounds.min, bounds.max].map(|it| ((it + SHIFT_M) / SIDE_M).floor().as_ivec3());
@@ -165,7 +167,7 @@ pub(crate) fn keys(bounds: Aabb) -> impl Iterator<Item = Key> {
     })
 }
 
-/// The corners of the city's triangles within a cube, relative to `origin`.
+/// The corners of the city's triangles within a cell, relative to `origin`.
 fn corners(solids: &Solids, origin: DVec3, key: Key) -> Vec<Vec3> {
     let min = least_corner(key);
     let (max, mut corners) = (min + f64::from(SIDE_M), Vec::new());

@@ -1,19 +1,19 @@
 //! Why an object is refused.
 
-/// Why an object cannot be added, or a mesh cannot be one.
+/// Why an object cannot be added, or a mesh cannot be used as one.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// There are as many objects as there may be.
+    /// The limit on the number of objects is reached.
     #[error("there are {} objects, which is the limit", crate::Things::MOST)]
     TooMany,
-    /// It is outside the city, or its place or motion is not made of numbers or is beyond reason.
+    /// The object is outside the city, or its pose or velocity is not finite or out of range.
     #[error(
         "an object must be over the city, less than 10 km from the ground and slower than {} m/s",
         crate::Thing::FASTEST
     )]
     Astray,
-    /// It is too small or too large.
+    /// The object is too small or too large.
     #[error("an object must be from {least} to {most} m across, and this is {0} m", least = crate::Thing::SIZES.start(), most = crate::Thing::SIZES.end())]
     Size(f32),
     /// A mesh has too many triangles.

@@ -1,4 +1,4 @@
-//! A mesh as a loose object: coloured triangles that travel as bytes and need no file.
+//! The mesh of a loose object: coloured triangles that can be sent as bytes, without their file.
 
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use crate::{Error, Face};
 
 type Encoded = Vec<([[f32; 3]; 3], [u8; 3])>;
 
-/// Coloured triangles round the middle of their box.
+/// A mesh of coloured triangles, centred on its bounding box.
 #[derive(Debug)]
 pub struct Form {
     faces: Vec<Face>,
@@ -19,7 +19,7 @@ pub struct Form {
 }
 
 impl Form {
-    /// The most triangles that one may have.
+    /// The most triangles that a form may have.
     pub const MOST_TRIANGLES: usize = 50_000;
 
     /// Reads a glTF or OBJ file. Each triangle takes the colour at its middle.
@@ -41,7 +41,8 @@ impl Form {
         Self::decode(postcard::to_stdvec(&faces.collect::<Encoded>()).map_err(|_| Error::Unsound)?)
     }
 
-    /// The form that has these [`Form::bytes`].
+    /// Decodes the [`Form::bytes`] of a form. Fails if they are damaged, or hold no or too many
+    /// triangles.
     pub fn decode(bytes: Vec<u8>) -> Result<Self, Error> {
         let count: usize = postcard::from_bytes(&bytes).map_err(|_| Error::Unsound)?;
         if count > Self::MOST_TRIANGLES {
@@ -64,7 +65,7 @@ impl Form {
         Ok(Self { faces, half_size, digest: blake3::hash(&bytes).into(), bytes })
     }
 
-    /// What it is sent and stored as.
+    /// The encoding in which it is sent and stored.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }

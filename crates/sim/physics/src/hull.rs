@@ -1,4 +1,4 @@
-//! What an object collides as: convex parts for the response, and a tree of them for finding pairs.
+//! An object's collision shape: convex parts for the response, and a k-DOP tree for finding pairs.
 
 use flaneur_asset::Bounds;
 use flaneur_collide::{K, Tree};
@@ -10,11 +10,12 @@ use rapier3d::prelude::SharedShape;
 use crate::shape::{BALL_RADIUS_M, ball, box_triangles};
 use crate::{Face, Fit, Shape, Thing};
 
-/// The tree stands this far off the parts, so that bodies which rest on one another meet in it.
+/// The collision margin: the tree stands this far off the parts, so that the trees of bodies that
+/// rest on one another intersect.
 pub(crate) const SKIN_M: f32 = 0.03;
 /// A mesh is halved this many times, and collides as the convex hulls of those 32 parts.
 const HALVINGS: u32 = 5;
-/// Nothing is thinner than twice this.
+/// The least half thickness of a part.
 const LEAST_HALF_M: f32 = 0.01;
 /// The corners of a ball of 12 sides lie this many times as far out as its faces do.
 const BALL_BULGE: f32 = 1.08;
@@ -24,11 +25,11 @@ pub(crate) struct Hull {
     pub tree: Tree,
     /// The corners of each part, with its skin.
     pub parts: Vec<Vec<Vec3>>,
-    /// With the skin.
+    /// Half the sides of the bounding box, with the skin.
     pub half_size: Vec3,
 }
 
-/// A convex part: what responds, and its triangles with the skin.
+/// A convex part: its shape for the solver, and its triangles with the skin.
 type Part = ((Pose, SharedShape), Vec<[Vec3; 3]>);
 
 impl Hull {
@@ -62,7 +63,7 @@ impl Hull {
     }
 }
 
-/// The tree of triangles whose corners follow one another.
+/// Builds the tree of a triangle list, given as three corners for each triangle.
 pub(crate) fn tree(corners: Vec<Vec3>) -> Option<Tree> {
     let triangles = (0..corners.len() as u32).step_by(3).map(|it| [it, it + 1, it + 2]).collect();
     Tree::new(corners, triangles, K::default()).ok()
@@ -89,7 +90,7 @@ fn sphere(scale: f32) -> Part {
 }
 
 fn clusters(triangles: &mut [[Vec3; 3]], halvings: u32) -> Vec<Part> {
-    /// Fewer triangles than this are not worth parting.
+    /// Fewer triangles than this are not worth splitting.
     const FEWEST: usize = 4;
     if halvings == 0 || triangles.len() < FEWEST {
         return convex(triangles.as_flattened()).into_iter().collect();
@@ -102,7 +103,8 @@ fn clusters(triangles: &mut [[Vec3; 3]], halvings: u32) -> Vec<Part> {
     [first, second].into_iter().flat_map(|half| clusters(half, halvings - 1)).collect()
 }
 
-/// The hull of the points that lie farthest out in 98 directions, which bounds its own size.
+/// The convex hull of the points that lie farthest out in 98 directions. That bounds the number of
+/// its corners.
 fn convex(points: &[Vec3]) -> Option<Part> {
     let steps = || (-2..=2_i8).map(f32::from);
     let all =

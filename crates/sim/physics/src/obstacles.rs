@@ -10,24 +10,25 @@ use glam::{DVec3, Quat};
 use crate::things::{Body, STEP_S};
 use crate::{Thing, ThingId, Things};
 
-/// An object is at rest when no point of it has been faster than this, in metres a second...
+/// An object is still while no point of it is faster than this, in m/s.
 const STILL_M_S: f32 = 0.06;
-/// ...for this long...
+/// An object is at rest once it has been still for this many seconds.
 const STILL_S: f32 = 0.15;
-/// ...and stays so until some point of it has moved this far.
+/// An object stays at rest until some point of it has moved this far, in metres.
 const SHIFTED_M: f32 = 0.1;
-/// People step over what is lower than the first, and pass under what is higher than the second.
+/// The range of heights in which an object blocks people, in metres. They step over what is lower,
+/// and pass under what is higher.
 const IN_THE_WAY_M: [f64; 2] = [0.15, 1.9];
 
 #[derive(Default)]
 pub(crate) struct Rest {
     still_for: f32,
-    /// Where it came to rest.
+    /// The pose in which the object came to rest.
     anchor: Option<(DVec3, Quat)>,
 }
 
 impl Rest {
-    /// Takes note of a step, and says whether the object came to rest or left it.
+    /// Updates the state after a step. Returns whether the object came to rest or ceased to rest.
     pub fn follow(&mut self, thing: &mut Thing, spin: f32) -> bool {
         let radius = thing.half_size().length();
         let is_still = thing.velocity.length() + spin * radius < STILL_M_S;
@@ -44,10 +45,10 @@ impl Rest {
     }
 }
 
-/// What a world has been told of the objects.
+/// The obstacles that have been added to a world for the objects.
 #[derive(Default)]
 pub(crate) struct Placements {
-    /// The objects whose obstacles may have changed since.
+    /// The objects whose obstacles may have changed since the last update.
     pub outdated: BTreeSet<ThingId>,
     placed: BTreeMap<ThingId, (Vec<Obstacle>, Vec<ObstacleId>)>,
 }

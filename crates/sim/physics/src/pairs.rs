@@ -1,8 +1,8 @@
 //! Finds the pairs that touch at any moment of a step.
 //!
 //! The broad phase sweeps the boxes along their motions. For an exact fit, the trees of each pair
-//! are then tried from the time of impact on, in strides too short to pass through one another.
-//! Rapier keeps an index of its own, but is let make contacts only for the pairs found here.
+//! are then tested from the time of impact on, in strides too short for tunnelling. Rapier keeps a
+//! broad phase of its own, but may make contacts only for the pairs found here.
 
 use flaneur_collide::{Aabb, BroadPhase, Pair, PairMemory, Pose, Tree, Update};
 use glam::{Mat3, Quat, Vec3};
@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Fit;
 use crate::hull::SKIN_M;
 
-/// Two skins and the thinnest part are together thicker than this.
+/// The longest stride between two tests. Two skins and the thinnest part are together thicker.
 const STRIDE_M: f32 = 2.0 * SKIN_M;
 
 type Both = [ColliderHandle; 2];
@@ -23,25 +23,25 @@ pub(crate) struct Mover<'a> {
     pub tree: &'a Tree,
     pub position: Vec3,
     pub rotation: Quat,
-    /// What it stays within, but for `motion`.
+    /// Its bounding box during the step, not counting `motion`.
     pub bounds: Aabb,
     pub motion: Vec3,
     /// Its turn in the step, as axis times angle.
     pub turn: Vec3,
-    /// How far its outermost corner goes by that.
+    /// How far that turn moves its outermost corner, in metres.
     pub swing: f32,
     pub is_awake: bool,
 }
 
 impl Mover<'_> {
-    /// What it stays within all through the step.
+    /// Its bounding box over the whole step.
     pub fn swept(&self) -> Aabb {
         self.bounds
             .union(Aabb { min: self.bounds.min + self.motion, max: self.bounds.max + self.motion })
     }
 }
 
-/// The box along the axes round a turned one.
+/// The axis-aligned bounding box of a rotated box.
 pub(crate) fn bounds(position: Vec3, rotation: Quat, half_size: Vec3, margin: f32) -> Aabb {
     let half = Mat3::from_quat(rotation).abs() * half_size + margin;
     Aabb { min: position - half, max: position + half }
@@ -68,8 +68,9 @@ impl PhysicsHooks for Found {
 }
 
 impl Pairs {
-    /// The first `loose` of the movers are objects, and the rest are the city. With the pairs
-    /// comes, for each object, whether it meets another by more than a stride in the step.
+    /// Finds the touching pairs. The first `loose` movers are objects, and the rest are the city.
+    /// Also returns, for each object, whether it touches another that moves more than a stride
+    /// relative to it.
     pub fn find(&mut self, movers: &[Mover], loose: usize, fit: Fit) -> (&Found, Vec<bool>) {
         let mut are_closing = vec![false; loose];
         let boxes: Vec<(Aabb, Vec3)> = movers.iter().map(|it| (it.bounds, it.motion)).collect();
@@ -119,7 +120,8 @@ fn meet(pair: &mut Pair, movers: [&Mover; 2], from: f32) -> bool {
     })
 }
 
-/// An object that was made inside another meets none of its faces, and must still be pushed out.
+/// Whether one box contains the other. An object that was made inside another meets none of its
+/// faces, but must still be pushed out.
 fn is_within(a: &Mover, b: &Mover) -> bool {
     let holds = |outer: &Mover, inner: &Mover| outer.bounds.union(inner.bounds) == outer.bounds;
     holds(a, b) || holds(b, a)

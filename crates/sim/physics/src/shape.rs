@@ -1,4 +1,4 @@
-//! What objects look like. The middle of each one's box is its origin, and its length lies along x.
+//! The shapes of objects. Each is centred on its bounding box, and its length lies along x.
 
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ const WOOD: Option<[u8; 3]> = Some([150, 112, 72]);
 const DARK_WOOD: Option<[u8; 3]> = Some([105, 76, 48]);
 pub(crate) const BALL_RADIUS_M: f32 = 0.4;
 
-/// What an object is.
+/// The shape of an object.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
@@ -39,7 +39,7 @@ pub struct Face {
     pub color: Option<[u8; 3]>,
 }
 
-/// A box along the axes.
+/// An axis-aligned box.
 pub(crate) struct Block {
     pub bounds: Bounds,
     color: Option<[u8; 3]>,
@@ -51,7 +51,7 @@ fn block(middle: [f32; 3], size: [f32; 3], color: Option<[u8; 3]>) -> Block {
 }
 
 impl Shape {
-    /// Its name, for people.
+    /// Its name for display.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Box => "Box",
@@ -102,7 +102,7 @@ impl Shape {
         }
     }
 
-    /// Stripes, battens and wares, which are only seen.
+    /// Stripes, battens and wares, which are drawn but do not collide.
     fn trim(&self) -> Vec<Block> {
         let edges = || [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].into_iter();
         match self {
@@ -157,7 +157,7 @@ pub(crate) fn box_triangles(bounds: Bounds) -> impl Iterator<Item = [Vec3; 3]> {
         .map(move |it| it.map(|corner| corners[corner]))
 }
 
-/// A beach ball with so many sides round its middle, whose stripes show it roll.
+/// A beach ball with `sides` round its middle. Its stripes show how it rolls.
 pub(crate) fn ball(sides: u8) -> Vec<Face> {
     let point = |side: u8, ring: u8| {
         let down = Vec2::from_angle(PI * f32::from(ring) / f32::from(sides / 2));

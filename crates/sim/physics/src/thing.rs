@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Shape};
 
-/// Names an object. Whoever makes one chooses it.
+/// The id of an object, which the object's creator chooses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ThingId(pub u64);
 
@@ -15,19 +15,19 @@ pub struct ThingId(pub u64);
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Thing {
-    /// Its name.
+    /// Its id.
     pub id: ThingId,
-    /// What it is.
+    /// Its shape.
     pub shape: Shape,
-    /// What the shape's own size is multiplied by.
+    /// The factor on the shape's own size.
     pub scale: f32,
     /// The sRGB colour of its tinted faces.
     pub color: [u8; 3],
-    /// Where the middle of its box is.
+    /// The centre of its bounding box, in the city's metres.
     pub position: DVec3,
     /// How it is turned.
     pub rotation: Quat,
-    /// In metres a second.
+    /// Its velocity, in m/s.
     pub velocity: Vec3,
     /// Whether it has come to rest, and so is an obstacle.
     pub is_resting: bool,
@@ -36,10 +36,10 @@ pub struct Thing {
 impl Thing {
     /// How far across an object may be, in metres.
     pub const SIZES: std::ops::RangeInclusive<f32> = 0.1..=20.0;
-    /// The fastest that one is thrown or falls, in metres a second.
+    /// The highest speed at which an object is thrown or falls, in m/s.
     pub const FASTEST: f32 = 100.0;
 
-    /// An upright object of its shape's own size and colour, that is let go at a point.
+    /// An upright, motionless object at a point, with its shape's own size and colour.
     pub fn new(id: ThingId, shape: Shape, position: DVec3) -> Self {
         let (color, rotation, velocity) = (shape.usual_color(), Quat::IDENTITY, Vec3::ZERO);
         Self { id, shape, scale: 1.0, color, position, rotation, velocity, is_resting: false }
@@ -50,7 +50,8 @@ impl Thing {
         self.shape.half_size() * self.scale
     }
 
-    /// How many times its direction a ray goes before it meets the object, if it does.
+    /// The distance at which a ray hits the object, in multiples of `direction`; `None` if it
+    /// misses.
     pub fn cast(&self, from: DVec3, direction: DVec3) -> Option<f64> {
         let [from, direction] = [from - self.position, direction]
             .map(|it| self.rotation.inverse() * it.as_vec3() / self.scale);
@@ -64,7 +65,8 @@ impl Thing {
         Some(tree.cast(from, direction)?.distance.into())
     }
 
-    /// Says what, if anything, keeps it out of a city of this extent.
+    /// Checks that the object can be added to a city of this extent. Fails if its size, pose or
+    /// velocity is out of range.
     pub fn validate(&self, extent: Bounds) -> Result<(), Error> {
         const HIGHEST_M: f64 = 1e4;
         let size = 2.0 * self.shape.half_size().max_element() * self.scale;

@@ -1,4 +1,4 @@
-//! All the loose objects of a city, step by step.
+//! The rigid-body simulation of a city's loose objects.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
@@ -21,21 +21,21 @@ pub(crate) const STEP_S: f32 = 1.0 / 60.0;
 const GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.81);
 /// With this drag nothing falls faster than [`Thing::FASTEST`].
 const DRAG: f32 = 0.1;
-/// It stands for rolling resistance too, without which a ball never stops.
+/// The angular damping. It stands for rolling resistance too, without which a ball never stops.
 const SPIN_DRAG: f32 = 0.4;
 const BALL_SPIN_DRAG: f32 = 2.5;
 const FRICTION: f32 = 0.7;
 const BALL_BOUNCE: f32 = 0.9;
-/// What has fallen this far below the ground is gone.
+/// An object that has fallen this far below the ground is removed.
 const ABYSS_M: f64 = 200.0;
 
-/// What objects collide as.
+/// How closely the collision shapes fit the objects.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fit {
-    /// Each as the box round it. Two are a pair if their boxes along the axes touch.
+    /// Each object collides as its bounding box. Two are a pair if their axis-aligned boxes touch.
     Boxes,
-    /// Each as its own shape. Two are a pair if their k-DOP trees meet.
+    /// Each object collides as its own shape. Two are a pair if their k-DOP trees meet.
     #[default]
     Exact,
 }
@@ -48,19 +48,19 @@ pub(crate) struct Body {
     collider: ColliderHandle,
 }
 
-/// The loose objects of one city.
+/// The rigid-body simulation of the loose objects of one city.
 pub struct Things {
     pub(crate) city: Arc<City>,
     pub(crate) bodies: BTreeMap<ThingId, Body>,
     pub(crate) placements: Placements,
     fit: Fit,
-    /// What the 32-bit positions are relative to.
+    /// The origin of the solver's 32-bit positions.
     origin: DVec3,
     world: PhysicsWorld,
     pairs: Pairs,
     cells: Cells,
     hulls: Vec<(Shape, f32, Weak<Hull>)>,
-    /// The seconds that are not a whole step yet.
+    /// The time that has passed but is not simulated yet, in seconds.
     owed: f64,
     /// Whether an object has been removed since the last step, which wakes what lay on it.
     has_lost_one: bool,
@@ -70,7 +70,7 @@ impl Things {
     /// The most objects that there may be.
     pub const MOST: usize = 5000;
 
-    /// None yet. The city must have the floors of its placed meshes.
+    /// A simulation with no objects. The city must have the floors of its placed meshes.
     pub fn new(city: Arc<City>, fit: Fit) -> Self {
         let world = PhysicsWorld { gravity: vector(GRAVITY), ..PhysicsWorld::default() };
         let (bodies, placements, origin, pairs, cells, hulls, owed, has_lost_one) =
@@ -95,7 +95,8 @@ impl Things {
         self.bodies.values().map(|body| &body.thing)
     }
 
-    /// Lets an object go. It takes the place of any that has its id.
+    /// Adds an object, in place of any that has its id. Fails if the object is
+    /// [invalid](LooseObject::validate), or there are too many.
     pub fn add(&mut self, mut thing: Thing) -> Result<(), Error> {
         thing.validate(self.city.extent())?;
         self.remove(thing.id);
@@ -137,7 +138,7 @@ impl Things {
         })
     }
 
-    /// Takes an object away, and says whether there was one. What lay on it falls.
+    /// Removes an object, and returns whether it existed. Objects that lay on it fall.
     pub fn remove(&mut self, id: ThingId) -> bool {
         let Some(body) = self.bodies.remove(&id) else { return false };
         self.placements.outdated.extend(body.thing.is_resting.then_some(id));
@@ -145,18 +146,19 @@ impl Things {
         true
     }
 
-    /// Sets what the objects that are added from now on collide as.
+    /// Sets the fit of the objects that are added from now on.
     pub fn set_fit(&mut self, fit: Fit) {
         (self.fit, self.hulls) = (fit, Vec::new());
     }
 
-    /// Goes on in an edited city, as soon as another thread has meshed what the objects lie on.
+    /// Switches to an edited city. Collisions follow as soon as another thread has meshed the
+    /// ground near the objects.
     pub fn set_city(&mut self, city: Arc<City>) {
         self.city = city;
         self.placements.outdated.extend(self.bodies.keys());
     }
 
-    /// Lets some seconds pass. An object that falls off the city is gone.
+    /// Advances by some seconds. An object that falls off the city is removed.
     pub fn advance(&mut self, seconds: f64) {
         self.follow_city();
         self.owed += seconds;
@@ -196,8 +198,9 @@ impl Things {
             is_awake,
         }));
         let (found, are_closing) = self.pairs.find(&movers, hulls.len(), self.fit);
-        // Rapier stops a body at the city by itself. For two that rush at one another it must make
-        // contacts ahead of time, which it is not always let do, since those trip over the ground's seams.
+        // Rapier stops a body at the city by itself. Two bodies that rush at one another need
+        // speculative contacts. Those are enabled only then, since they catch on the ground's
+        // seams.
         for ((body, mover), is_closing) in self.bodies.values().zip(&movers).zip(are_closing) {
             let ahead = if is_closing { Thing::FASTEST * STEP_S } else { 0.0 };
             if self.world.bodies[body.handle].soft_ccd_prediction() != ahead {
@@ -248,7 +251,7 @@ impl Things {
         }
     }
 
-    /// What lies on ground that has changed is woken.
+    /// Applies a finished edit of the city, and wakes the objects on ground that has changed.
     fn follow_city(&mut self) {
         let has_any = !self.bodies.is_empty();
         let changed = has_any.then(|| self.cells.follow(&self.city, &mut self.world));

@@ -1,4 +1,4 @@
-//! Objects in small cities, held against mechanics.
+//! Objects in small cities, checked against mechanics.
 #![cfg(test)]
 
 use std::sync::Arc;

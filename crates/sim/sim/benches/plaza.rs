@@ -1,5 +1,5 @@
-//! The cost of a step in a two-way crowd at half a person a square metre, by its size and by the
-//! number of threads. Run it with `cargo bench -p flaneur-sim --bench plaza`.
+//! The cost of a step in a two-way crowd at 0.5 persons/m², by its size and by the number of
+//! threads. Run it with `cargo bench -p flaneur-sim --bench plaza`.
 
 use std::error::Error;
 use std::sync::Arc;

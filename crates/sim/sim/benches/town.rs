@@ -58,7 +58,7 @@ fn routes(city: &Arc<City>, count: usize) -> Outcome {
 }
 
 fn steps(city: &Arc<City>, [people, vehicles]: [usize; 2], seconds: usize) -> Outcome {
-    /// Everyone gets up to speed in so many ticks.
+    /// The ticks in which everyone gets up to speed.
     const WARM_UP: usize = 30;
     let (start, mut options) = (Instant::now(), Options::default());
     (options.people, options.vehicles) = (Some(people), Some(vehicles));

@@ -2,7 +2,7 @@
 
 use crate::{MAX_PEOPLE, MAX_VEHICLES};
 
-/// A city and a demand that do not go together.
+/// Why a simulation cannot be started or resumed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -30,7 +30,7 @@ pub enum Error {
     /// A source, an exit, an event, an area or a flight of stairs cannot work.
     #[error("{part}: {cause}")]
     Demand {
-        /// Which one, by its name and where it came from.
+        /// The part's name and provenance.
         part: String,
         /// What is wrong with it.
         cause: String,
@@ -57,7 +57,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// Makes the error of a part from its cause.
+    /// Returns a function that makes the [`Error::Demand`] of `part` from a cause.
     pub(crate) fn in_part(part: String) -> impl FnOnce(String) -> Self {
         |cause| Self::Demand { part, cause }
     }

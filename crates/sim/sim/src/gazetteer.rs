@@ -1,4 +1,4 @@
-//! From a name in a scenario to what it stands for in the city.
+//! Resolves the names in a scenario to places in the city.
 
 use std::collections::BTreeMap;
 
@@ -14,21 +14,21 @@ use crate::passages::DoorSize;
 /// People appear this many metres out from a door.
 pub(crate) const DOORSTEP: f64 = 0.4;
 
-/// What a name stands for. It may be several things.
+/// The places that a name stands for. There may be several.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Site {
     /// Polygons with their levels, where people appear, leave or are measured.
     pub ground: Vec<(Polygon, i8)>,
-    /// Points with their levels, for the same, and the door that each stands for.
+    /// Points that serve the same purposes, each with its level and the door that it stands for.
     pub points: Vec<(DVec2, i8, DoorSize)>,
-    /// What closes if it is closed.
+    /// The regions that close when the site is closed.
     pub regions: Vec<RegionId>,
 }
 
 pub(crate) struct Gazetteer<'a> {
     city: &'a City,
     scenario: &'a Scenario,
-    /// By name or source in lower case; made when first needed.
+    /// The elements by name or source, in lower case; built when first needed.
     elements: std::cell::OnceCell<BTreeMap<String, Vec<ElementId>>>,
     regions: std::cell::OnceCell<FxHashMap<ElementId, Vec<RegionId>>>,
 }
@@ -42,7 +42,8 @@ impl<'a> Gazetteer<'a> {
         self.city
     }
 
-    /// The scenario's place of this name or else, in any letter case, all that the plan calls so.
+    /// Finds the scenario's place of this name, or else all elements of the plan that have it.
+    /// Letter case is ignored. The error suggests a similar name.
     pub(crate) fn find(&self, name: &str) -> Result<Site, String> {
         let (mut site, key) = (Site::default(), name.trim().to_lowercase());
         let places = &self.scenario.places;
@@ -166,7 +167,7 @@ impl<'a> Gazetteer<'a> {
         site.regions.append(&mut regions);
     }
 
-    /// The paths that run along a street without its name, as sidewalks that are mapped apart do.
+    /// The unnamed paths that run along a street, such as sidewalks that are mapped separately.
     fn sidewalks_beside(&self, road: &Road) -> Vec<RegionId> {
         /// A sidewalk lies within this many metres of its street's edge.
         const BESIDE: f64 = 6.0;

@@ -14,7 +14,7 @@ pub(crate) struct DoorSize {
 }
 
 impl DoorSize {
-    /// That of a point about which nothing more is known.
+    /// The door of a point about which nothing more is known.
     pub(crate) const USUAL: Self =
         Self { kind: PassageKind::Door, width: Passage::USUAL_DOOR_WIDTH };
 

@@ -16,19 +16,19 @@ pub struct Summary {
     pub collisions: u64,
     /// People's trips for which there was no way.
     pub impossible: u64,
-    /// Vehicles' trips for which there was none, or which lost theirs and ended as near as they could.
+    /// Vehicles' trips that had no way, or that lost it and ended as near their goal as they could.
     pub vehicles_impossible: u64,
-    /// Those of the active people who wait because no way to their end is open.
+    /// Active people who wait because no way to their goal is open.
     pub stranded: u64,
     /// People of the sources, or waiting behind a door, who have not entered yet.
     pub still_to_come: u64,
     /// Vehicles of the flows that are due, but have found no room to enter.
     pub vehicles_held_back: u64,
-    /// Those who have boarded a bus or tram, which ends their walk.
+    /// People who have boarded a bus or tram, which ends their walk.
     pub boarded: u64,
-    /// Those who have stepped off one, which begins theirs.
+    /// People who have stepped off a bus or tram, which begins their walk.
     pub alighted: u64,
-    /// Where the first few of the stuck are.
+    /// The positions of the first few stuck people and vehicles.
     pub stuck_at: Vec<DVec3>,
     /// Simulated seconds.
     pub simulated_s: f64,

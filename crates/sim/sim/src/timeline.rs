@@ -1,4 +1,4 @@
-//! What a scenario has happen at set times: closing, opening and evacuating.
+//! A scenario's timed events: closing, opening and evacuating.
 
 use flaneur_geom::Polygon;
 use flaneur_world::{ClosureArea, ExitId, Goal, RoadUsers, Temperament, World};
@@ -52,14 +52,14 @@ pub(crate) struct Timeline {
     all: Vec<(f64, Action)>,
     done: usize,
     seed: u64,
-    /// Whether one of them ends all of the town's trips.
+    /// Whether an event evacuates the whole city, which ends the town's trips.
     pub evacuates_everywhere: bool,
 }
 
 /// The ground that a scenario's events close or open.
 #[derive(Default)]
 pub(crate) struct Closures {
-    /// In lower case.
+    /// The name of each area, in lower case.
     names: Vec<String>,
     pub areas: Vec<ClosureArea>,
 }
@@ -164,22 +164,23 @@ impl Timeline {
         Ok(())
     }
 
-    /// When the last one happens, in seconds.
+    /// The time of the last event, in seconds.
     pub(crate) fn last_due(&self) -> f64 {
         self.all.last().map_or(0.0, |(time, _)| *time)
     }
 
-    /// How many are due by `time`.
+    /// The number of events that are due by `time`.
     pub(crate) fn due_by(&self, time: f64) -> usize {
         self.all.partition_point(|(at, _)| *at < time + TICK / 2.0)
     }
 
-    /// How many come before the town's people are placed. An alarm at the start waits for them.
+    /// The number of events that come before the town's people are placed. An evacuation at the
+    /// start comes after that.
     pub(crate) fn due_before_people(&self) -> usize {
         self.all[..self.due_by(0.0)].iter().take_while(|(_, action)| !action.is_alarm()).count()
     }
 
-    /// Has the first so many happen, unless they have.
+    /// Applies those of the first `due` events that have not happened yet.
     pub(crate) fn advance(&mut self, due: usize, world: &mut World, demand: &mut Demand) {
         while let Some((_, action)) = self.all[..due].get(self.done) {
             self.done += 1;

@@ -1,11 +1,11 @@
-//! What a run tells of each trip.
+//! The records of people's trips.
 
 use serde::{Deserialize, Serialize};
 
 use crate::rng::Rng;
 
-/// Names a trip by the draws that made it. With the same demand and seed, it is the same person's
-/// trip in any city.
+/// Identifies a trip by the random draws that made it. With the same demand and seed, it is the
+/// same person's trip in any city.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TripKey {
     /// The number of a flow, or one of the constants.
@@ -15,15 +15,18 @@ pub struct TripKey {
 }
 
 impl TripKey {
-    /// The streams of door-to-door trips: under way at the start, keeping up a number, by the hour.
+    /// The stream of the door-to-door trips that are under way at the start.
     pub(crate) const UNDER_WAY: u32 = u32::MAX;
+    /// The stream of the trips that keep the population constant.
     pub(crate) const KEPT_UP: u32 = u32::MAX - 1;
+    /// The stream of the trips that follow the hourly rates.
     pub(crate) const DAILY: u32 = u32::MAX - 2;
-    /// The streams of other draws.
+    /// The stream of the delays in timetables.
     pub(crate) const TIMETABLES: u32 = u32::MAX - 3;
+    /// The stream of the delays in evacuations.
     pub(crate) const ALARMS: u32 = u32::MAX - 4;
 
-    /// The stream of those who step off a bus or tram.
+    /// The stream of the people who step off a bus or tram.
     pub(crate) const ALIGHTING: u32 = u32::MAX - 5;
     /// The stream of the wanderers.
     pub(crate) const WANDERING: u32 = u32::MAX - 6;
@@ -33,7 +36,7 @@ impl TripKey {
     }
 }
 
-/// Who someone is, and what they set out to do.
+/// A person's attributes and planned trip.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Itinerary {
@@ -41,16 +44,16 @@ pub struct Itinerary {
     pub key: TripKey,
     /// Its source in the [`Legend`](crate::Legend); `None` for a trip from door to door.
     pub source: Option<u32>,
-    /// Their profile in the legend.
+    /// The index of the person's profile in the legend.
     pub profile: u8,
-    /// In metres a second.
+    /// The speed when unhindered, in m/s.
     pub free_speed: f32,
-    /// The second at which they were due to set out.
+    /// The second at which the person was due to set out.
     pub due: f32,
-    /// Whether it runs from its origin to its own end: not begun before the start, nor diverted,
-    /// nor partly ridden.
+    /// Whether the trip is walked from its origin to its own goal: not begun before the start, nor
+    /// diverted, nor partly ridden.
     pub is_whole: bool,
-    /// The platform where they mean to board.
+    /// The platform where the person means to board.
     pub(crate) platform: Option<u32>,
 }
 
@@ -70,20 +73,20 @@ impl Itinerary {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Outcome {
-    /// They got there.
+    /// The person reached the goal.
     #[non_exhaustive]
     Arrived {
-        /// Their [`Person::id`](crate::Person::id).
+        /// The person's [`Person::id`](crate::Person::id).
         id: u32,
-        /// Their exit in the [`Legend`](crate::Legend); `None` for a door of the town.
+        /// The index of the exit in the [`Legend`](crate::Legend); `None` for a door of the town.
         exit: Option<u32>,
     },
-    /// There was no way for them.
+    /// There was no way to the goal.
     Impossible,
-    /// They were removed from the world.
+    /// The person was removed from the world.
     #[non_exhaustive]
     Removed {
-        /// Their [`Person::id`](crate::Person::id).
+        /// The person's [`Person::id`](crate::Person::id).
         id: u32,
     },
 }
@@ -92,8 +95,8 @@ pub enum Outcome {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FinishedTrip {
-    /// What it was to be.
+    /// The trip as it was planned.
     pub itinerary: Itinerary,
-    /// What came of it.
+    /// How it ended.
     pub outcome: Outcome,
 }

@@ -10,14 +10,14 @@ pub(super) type Device = ();
 
 #[cfg(feature = "gpu")]
 impl Crowd {
-    /// What steps them.
+    /// Sets the backend that steps the crowd.
     pub fn on(mut self, backend: &Backend) -> Self {
         self.device = backend.adapter.clone().map(crate::device::Device::new);
         self
     }
 
-    /// The [`walkers`](Self::walkers) in a buffer of the device that steps them. `None` if none does,
-    /// or if one buffer cannot hold them.
+    /// Copies the [`walkers`](Self::walkers) to a buffer on the device that steps them. Returns
+    /// `None` if no device does, or if one buffer cannot hold them.
     pub fn walkers_on_device(&mut self) -> Option<crate::DeviceWalkers> {
         let mut device = self.device.take()?;
         let copy = device.copy(&self.state.walkers, &self.state.journeys, self.context());
@@ -25,7 +25,7 @@ impl Crowd {
         copy
     }
 
-    /// Says whether it did.
+    /// Moves the walkers on the device. Returns false if there is none, or it has failed.
     pub(super) fn move_on_device(&mut self, next: &mut [Walker]) -> bool {
         let Some(mut device) = self.device.take() else { return false };
         let has_moved =
@@ -47,7 +47,7 @@ impl Crowd {
 
 #[cfg(not(feature = "gpu"))]
 impl Crowd {
-    /// What steps them.
+    /// Sets the backend that steps the crowd.
     pub fn on(self, _: &Backend) -> Self {
         self
     }

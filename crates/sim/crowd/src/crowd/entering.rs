@@ -33,14 +33,14 @@ impl Crowd {
             self.state.parties.join(party, &walker);
         }
 
-        // They face the way that they will go, also while they wait.
+        // The walker faces the way that it will go, also while it waits.
         let delay = std::mem::take(&mut journey.rests_until);
         if let Cow::Owned(changed) = journey.update_steering(&mut walker, self.context()).journey {
             journey = changed;
         }
         walker.heading = walker.course().normalize_or(Vec2::X);
         walker.set(Flag::Arrived, false);
-        // Spreading the first looks out keeps the work of later steps even.
+        // Staggering the first steering updates keeps the work of later steps even.
         walker.steering_timer = 1 + (walker.id.0 % u32::from(walker.steering_timer.max(1))) as u8;
         if delay > 0 {
             journey.rests_until = journey.rests_until.max(self.state.steps).saturating_add(delay);
@@ -71,8 +71,8 @@ impl Crowd {
         self.newcomers.push(walker);
     }
 
-    /// Whether nobody, newcomers included, is within `distance` metres (at most 1) of `spot`, no
-    /// vehicle is on it, and a door there is free.
+    /// Whether a walker can be added at `spot`: no walker or newcomer is within `distance` metres
+    /// (at most 1), no vehicle is on it, and any door there is free.
     pub fn has_room(&self, spot: Spot, distance: f32) -> bool {
         self.is_vacant(spot, distance) && self.is_door_free(spot)
     }
@@ -97,7 +97,7 @@ impl Crowd {
             && self.is_clear_of_vehicles(spot)
     }
 
-    /// Lets the newcomers join without anyone moving.
+    /// Merges the newcomers into the crowd without taking a step.
     pub fn admit(&mut self) {
         if !self.newcomers.is_empty() {
             self.replace_walkers(Vec::new());

@@ -1,4 +1,4 @@
-//! All the walkers, and the order of things in a step.
+//! The crowd's state, and the order of the phases of a step.
 
 mod backend;
 mod commands;
@@ -31,8 +31,9 @@ use crate::{Capacity, Exit, ExitId, Exits, Walker, WalkerId};
 use passing::{PassageState, Request};
 pub use saving::SavedCrowd;
 
-/// The steps between two looks at who has got anywhere, and at where each party is.
+/// The steps between two checks for walkers who make no progress.
 const PROGRESS_INTERVAL: u64 = 50;
+/// The steps between two updates of the parties' positions.
 const PARTY_INTERVAL: u64 = 10;
 
 /// Decisions are made for this many walkers at a time, so that their journeys load together.
@@ -48,15 +49,16 @@ pub struct Crowd {
     side: f32,
     focus: Option<Focus>,
     state: State,
-    /// Everyone's slot, by their id.
+    /// Each walker's slot, by its id.
     slots: FxHashMap<WalkerId, u32>,
-    /// By slot, the walker's place in the sorted crowd. It is made when first needed after a step.
+    /// By slot, the walker's index in the sorted crowd. It is built when first needed after a step.
     places: OnceLock<Vec<u32>>,
     vehicles: Vec<flaneur_city::Footprint>,
     /// The walkers after a step, before they are sorted.
     moved: Vec<Walker>,
-    /// Added since the last step, and their places by square metre.
+    /// The walkers that were added since the last step.
     newcomers: Vec<Walker>,
+    /// The indices of the newcomers, by grid cell of 1 m.
     claimed: FxHashMap<[i32; 2], SmallVec<[u32; 2]>>,
 }
 
@@ -66,27 +68,28 @@ struct State {
     /// Sorted by `rows`.
     walkers: Vec<Walker>,
     rows: Rows,
-    /// By slot: a walker's journey, and how they are getting on.
+    /// Each walker's journey, by slot.
     journeys: Vec<Journey>,
+    /// Each walker's progress, by slot.
     progress: Vec<survey::Progress>,
     free_slots: Vec<u32>,
     services: Services,
     passages: PassageState,
     parties: Parties,
-    /// By crossing.
+    /// By crossing: whether its lights are red for people.
     red: Vec<bool>,
     congestion_updates: u32,
     added: u32,
     steps: u64,
 }
 
-/// Someone who has reached their end, and is gone.
+/// A walker who has reached its goal and left the crowd.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Arrival {
-    /// As they last were.
+    /// The walker's last state.
     pub walker: Walker,
-    /// The exit that they took, if their end was a choice of exits.
+    /// The exit that it took, if its goal was an exit or an exit set.
     pub exit: Option<ExitId>,
 }
 
@@ -96,15 +99,16 @@ struct Outcome {
     moves: Moves,
     journeys: Vec<(u32, Journey)>,
     calls: Vec<Call>,
-    /// In the order of their walkers, who are not among `moves` or `arrivals`.
+    /// The requests to use a passage, in walker order. Those walkers are not yet in `moves` or
+    /// `arrivals`.
     requests: Vec<Request>,
     arrivals: Vec<Arrival>,
-    /// Where those in a party are, in a step that takes stock of them.
+    /// The slot and motion of each party member, in the steps that update the parties.
     members: Vec<(u32, Whereabouts)>,
 }
 
 impl Crowd {
-    /// Nobody yet. People will pass each other on the right.
+    /// An empty crowd, whose people pass each other on the right.
     pub fn new(navigation: Arc<Navigation>) -> Self {
         let state = State {
             walkers: Vec::new(),
@@ -138,13 +142,13 @@ impl Crowd {
         }
     }
 
-    /// Whether people step to the left, not the right, of someone oncoming.
+    /// Sets whether people step to the left, not the right, of someone oncoming.
     pub fn keeping_left(mut self, left: bool) -> Self {
         self.side = if left { -1.0 } else { 1.0 };
         self
     }
 
-    /// The exits that trips may end at.
+    /// Sets the exits that trips may end at.
     pub fn with_exits(mut self, exits: Exits) -> Self {
         self.add_exits(exits);
         self
@@ -168,14 +172,15 @@ impl Crowd {
         Arc::make_mut(&mut self.navigation).prepare(temperament);
     }
 
-    /// Has those who are more than so many metres from a point notice others only at arm's length,
-    /// which is quicker and not how people walk; `None` ends that. A device that steps them ignores it.
+    /// Sets a circle, as a centre and a radius in metres, outside which walkers notice others only
+    /// at arm's length. That is faster but unrealistic. `None` turns it off. A graphics device
+    /// ignores it.
     pub fn simplify_beyond(&mut self, circle: Option<(glam::DVec2, f32)>) {
         let surface = self.navigation.surface();
         self.focus = circle.map(|(centre, radius)| Focus { centre: surface.fixed(centre), radius });
     }
 
-    /// The surface and planner that they use.
+    /// The surface and route planner that the crowd uses.
     pub fn navigation(&self) -> &Arc<Navigation> {
         &self.navigation
     }
@@ -191,7 +196,7 @@ impl Crowd {
         &mut self.exits
     }
 
-    /// Moves everyone on by [`STEP`](crate::STEP) seconds. Returns those who arrived.
+    /// Advances the crowd by [`STEP`](crate::STEP) seconds. Returns the walkers who arrived.
     pub fn step(&mut self) -> Vec<Arrival> {
         self.state.steps += 1;
         let mut moved = std::mem::take(&mut self.moved);
@@ -230,7 +235,7 @@ impl Crowd {
         all.arrivals
     }
 
-    /// Frees the slot of someone who has left.
+    /// Frees the slot of a walker who has left.
     fn vacate(&mut self, walker: &Walker) {
         self.slots.remove(&walker.id);
         self.state.free_slots.push(walker.slot);
@@ -257,7 +262,8 @@ impl Crowd {
         SteeringContext { navigation, exits, services, parties, red, side: self.side, now: *steps }
     }
 
-    /// The device may have moved them already, and counted down to their looks.
+    /// Steps the walkers of some rows. With `has_moved`, the device has already moved them and
+    /// counted down their steering timers.
     fn step_band(&self, band: Range<usize>, next: &mut [Walker], has_moved: bool) -> Outcome {
         thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
         if !has_moved {
@@ -289,7 +295,7 @@ impl Crowd {
         outcome
     }
 
-    /// Takes back the steps of those in `band` whom the crowd would push onto closed ground.
+    /// Undoes the steps that would push a walker in `band` onto closed ground.
     fn keep_off_closed_ground(&self, band: Range<usize>, next: &mut [Walker]) {
         let navigation = &*self.navigation;
         if navigation.has_closures() {
@@ -302,7 +308,7 @@ impl Crowd {
     }
 
     /// Counts `steps` off each walker's timer, and updates the steering of those whose timer has
-    /// expired. The first walker has place `first` in the sorted crowd.
+    /// expired. The first walker has index `first` in the sorted crowd.
     fn decide(&self, first: usize, walkers: &mut [Walker], steps: u8, outcome: &mut Outcome) {
         let mut requests = self.passages_entered(first, walkers);
         let mut due = [0; DECISION_BATCH];
@@ -351,17 +357,17 @@ impl Crowd {
         self.state.rows.sort(&self.moved, moves, &mut self.state.walkers);
     }
 
-    /// Everyone but the newcomers, in an order that changes with each step.
+    /// All walkers except the newcomers, in an order that changes with each step.
     pub fn walkers(&self) -> &[Walker] {
         &self.state.walkers
     }
 
-    /// Those who were added since the last step, in the order of their ids.
+    /// The walkers that were added since the last step, in the order of their ids.
     pub fn newcomers(&self) -> &[Walker] {
         &self.newcomers
     }
 
-    /// How many there are, newcomers included.
+    /// The number of walkers, newcomers included.
     pub fn len(&self) -> usize {
         self.state.walkers.len() + self.newcomers.len()
     }
@@ -371,12 +377,13 @@ impl Crowd {
         self.len() == 0
     }
 
-    /// How many were ever added.
+    /// The number of walkers that were ever added.
     pub fn added(&self) -> u32 {
         self.state.added
     }
 
-    /// Someone's way to their next stop or their end; `None` if they are not here, or have no route.
+    /// A walker's path to its next stop or its goal; `None` if the walker is unknown or has no
+    /// route.
     pub fn path(&self, id: WalkerId) -> Option<Path> {
         let walker = self.walker(id)?;
         let journey = Some(&self.state.journeys[walker.slot()]).filter(|it| it.has_route())?;

@@ -1,4 +1,4 @@
-//! The stage of a step in which walkers take turns at doors, exits, openings and stairs.
+//! The phase of a step in which walkers take turns at doors, exits, openings and stairs.
 
 use std::collections::BTreeMap;
 
@@ -12,10 +12,10 @@ use crate::rows::{Moves, row_of};
 use crate::walker::Flag;
 use crate::{Capacity, ExitId, Passage, PassageKind, STEP, Walker};
 
-/// What changes at the passages as a run goes.
+/// The state of the passages that changes during a run.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct PassageState {
-    /// Those of the passages that were used lately.
+    /// The limiters of the passages that were used recently.
     pub limiters: BTreeMap<PassageId, FlowLimiter>,
     /// `None` unless the passages are counted.
     pub log: Option<BTreeMap<PassageId, PassageLog>>,
@@ -25,12 +25,12 @@ pub(super) struct PassageState {
 #[derive(Clone, Copy)]
 pub(super) struct Request {
     pub passage: PassageId,
-    /// The walker's place in the sorted crowd.
+    /// The walker's index in the sorted crowd.
     pub index: usize,
 }
 
 impl Crowd {
-    /// What limits the flow through doors, exits and stairs.
+    /// Sets what limits the flow through doors, exits and stairs.
     pub fn with_capacity(mut self, capacity: Capacity) -> Self {
         self.capacity = capacity;
         if capacity == Capacity::Design {
@@ -39,13 +39,13 @@ impl Crowd {
         self
     }
 
-    /// Says that a spot is at a door so many metres wide, unless it has one already. Those who start
-    /// or end a trip at exactly that spot take turns.
+    /// Adds a door `width` metres wide at a spot, unless there is one already. Walkers who start or
+    /// end a trip at exactly that spot take turns.
     pub fn add_door(&mut self, spot: Spot, kind: PassageKind, width: f32) {
         self.exits.passages.add_door(self.navigation.surface(), spot, kind, width);
     }
 
-    /// Starts to note when people go through each passage, which changes nothing that they do.
+    /// Starts to record when people go through each passage. It does not change their behaviour.
     pub fn count_passages(&mut self) {
         self.exits.passages.find_openings(self.navigation.surface());
         self.state.passages.log.get_or_insert_default();
@@ -63,7 +63,7 @@ impl Crowd {
         self.state.steps as f64 * f64::from(STEP)
     }
 
-    /// Whether someone may come out at a spot now, as far as a door there is concerned.
+    /// Whether the door at a spot, if there is one, lets a walker out now.
     pub(super) fn is_door_free(&self, spot: Spot) -> bool {
         let door = self.exits.passages.door_at(self.navigation.surface(), spot);
         let limiter = door.and_then(|id| self.state.passages.limiters.get(&id));
@@ -86,8 +86,8 @@ impl Crowd {
         }
     }
 
-    /// The requests of those who have stepped into an opening or onto or off stairs. The first of the `moved`
-    /// walkers has place `first` in the sorted crowd.
+    /// The requests of the walkers who have stepped into an opening, or onto or off stairs. The
+    /// first of the `moved` walkers has index `first` in the sorted crowd.
     pub(super) fn passages_entered(&self, first: usize, moved: &[Walker]) -> Vec<Request> {
         let (passages, surface) = (&self.exits.passages, self.navigation.surface());
         if !passages.has_any_on_the_way() {
@@ -100,8 +100,8 @@ impl Crowd {
         (first..).zip(moved).filter_map(request).collect()
     }
 
-    /// Whether a walker who has reached the `end` of their route needs no turn to leave. If they do, it
-    /// is among the `requests` afterwards.
+    /// Whether a walker who has reached the `destination` of its route can leave without taking a
+    /// turn. If not, `requests` holds a request of the walker afterwards.
     pub(super) fn leaves_at_once(
         &self,
         index: usize,
@@ -111,7 +111,8 @@ impl Crowd {
     ) -> bool {
         let (passages, at) = (&self.exits.passages, walker.spot.at);
         if let Some(place) = requests.iter().position(|it| it.index == index) {
-            // A walker has one request a step. One that only counts them must not delay them.
+            // A walker has one request in a step. A request that only counts the walker must not
+            // delay it.
             if passages[requests[place].passage].is_limited(self.capacity) {
                 walker.set(Flag::Arrived, false);
                 return false;
@@ -167,7 +168,8 @@ impl Crowd {
         self.state.passages.limiters.entry(id).or_default()
     }
 
-    /// Has a walker stand at the exit that they have reached, or takes their step back.
+    /// Holds back a refused walker: it stands at the exit that it has reached, or else its step is
+    /// undone.
     fn hold_back(&mut self, index: usize) {
         let (old, walker) = (&self.state.walkers[index], &mut self.moved[index]);
         if walker.is(Flag::Arrived) {

@@ -1,5 +1,4 @@
-//! What is done for the whole crowd now and then: who is getting nowhere, where the queues are, and
-//! what closures mean for each walker.
+//! Periodic checks on the whole crowd: lack of progress, congestion, and the effect of closures.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,16 +15,19 @@ use crate::service::QueueStatus;
 use crate::walker::Flag;
 use crate::{Activity, ExitId, STEP, Walker};
 
-/// Someone who has not got this many metres in this many seconds, and is not waiting, is stuck.
+/// A walker is stuck if it moves less than this many metres in [`STUCK_TIME`], and is not waiting.
 const STUCK_DISTANCE: f32 = 2.0;
+/// The time without progress after which a walker is stuck, in seconds.
 const STUCK_TIME: f32 = 150.0;
 
-/// Someone who walks freely but has not got this many metres in this many steps goes in circles.
+/// A walker is circling if it keeps walking but stays within this many metres for
+/// [`CIRCLING_STEPS`].
 const CIRCLE: f32 = 10.0;
+/// The steps after which a walker counts as circling.
 const CIRCLING_STEPS: u64 = 250;
 
-/// Where someone last got a step or two from, and where they last got well away from; each with the
-/// step at which they were there.
+/// Two past positions of a walker, each with its step. `near` is renewed once the walker is
+/// [`STUCK_DISTANCE`] from it, and `far` once it is [`CIRCLING_DISTANCE`] from it.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Progress {
     pub near: (Fixed, u64),
@@ -45,8 +47,8 @@ impl Journey {
         self.lane = (self.lane + GOLDEN).fract();
     }
 
-    /// Takes the directest way to the next stage. To spare a few steps on dear ground, a corridor
-    /// can double back more tightly than anyone turns.
+    /// Takes the most direct way to the next waypoint. To save a few steps on costly ground, a
+    /// corridor can double back more tightly than a walker can turn.
     fn cut_across(&mut self, walker: &mut Walker, navigation: &Navigation) {
         self.route.skip(self.route.waypoints().take(1).filter(|stage| stage.scenic).count());
         let heedless = Temperament::new(0.0, 1.0).with_body_of(self.route.temperament());
@@ -62,7 +64,7 @@ impl Journey {
 /// What a walker is held up by.
 #[derive(Clone, Copy)]
 enum Cause {
-    /// The queue at the passage by which they mean to leave.
+    /// The queue at the passage by which the walker will leave.
     Exit(PassageId),
     /// A queue at a bottleneck before that, or else a jam in the open.
     OnTheWay(Option<Bottleneck>),
@@ -87,12 +89,13 @@ fn cause_of_hold_up(
 }
 
 impl Crowd {
-    /// Notes who has got anywhere. Whoever has not for a while tries another line.
+    /// Updates each walker's progress. A walker who has made none for a while tries another lane.
     pub(super) fn note_progress(&mut self) {
-        /// In steps.
+        /// The steps without progress after which a standing walker replans.
         const PATIENCE: u64 = 150;
-        /// In metres a second: below the first one stands, and above the second one walks.
+        /// A walker slower than this is standing, in m/s.
         const STANDING: f32 = 0.05;
+        /// A walker faster than this is walking, in m/s.
         const WALKING: f32 = 0.3;
         let (now, state) = (self.state.steps, &mut self.state);
         for walker in &mut state.walkers {
@@ -120,26 +123,26 @@ impl Crowd {
         }
     }
 
-    /// Those who have not got 2 m in 150 s without meaning to wait.
+    /// The walkers who have moved less than 2 m in 150 s, and are not waiting on purpose.
     pub fn stuck(&self) -> impl Iterator<Item = &Walker> {
         let state = &self.state;
         let since = |walker: &Walker| state.steps - state.progress[walker.slot()].near.1;
         state.walkers.iter().filter(move |walker| since(walker) as f32 * STEP >= STUCK_TIME)
     }
 
-    /// Those who wait because no way to their end is open.
+    /// The walkers who wait because no way to their goal is open.
     pub fn stranded(&self) -> impl Iterator<Item = &Walker> {
         let patient = self.state.walkers.iter().filter(|walker| walker.is(Flag::Waiting));
         patient
             .filter(|walker| self.state.journeys[walker.slot()].status == RouteStatus::Unreachable)
     }
 
-    /// Counts the jams, for all later planning to weigh, and has some of those who stand in one
-    /// think of another way or exit.
+    /// Counts the congestion for all later route planning, and asks some of the walkers who stand
+    /// in it to replan their route and exit.
     pub fn update_congestion(&mut self) {
-        /// One in so many thinks again each time. If all did, all would change at once.
+        /// One walker in this many replans at each update. If all did, all would switch at once.
         const TURNS: u32 = 5;
-        /// In a great crowd it is no more than about this many, since each plans a route.
+        /// The approximate limit on replans for one update, since each is a route search.
         const MOST_DOUBTERS: u32 = 300;
         let (navigation, passages, state) =
             (&self.navigation, &self.exits.passages, &mut self.state);
@@ -186,8 +189,9 @@ impl Crowd {
         self.state.red[crossing.index()] = red;
     }
 
-    /// Closes or opens ground through `change`, which says whether it changed anything. Those whose
-    /// leg now leads over closed ground plan anew; the others find out when they get near.
+    /// Closes or opens ground through `change`, which returns whether it changed anything. Walkers
+    /// whose current leg leads over closed ground replan at once, and the others when they get
+    /// near.
     pub fn change_closures(&mut self, change: impl FnOnce(&mut Navigation) -> bool) {
         let navigation = Arc::make_mut(&mut self.navigation);
         if change(navigation) {
@@ -198,7 +202,7 @@ impl Crowd {
         }
     }
 
-    /// Closes or opens an exit. Those who are bound for a closed one choose again.
+    /// Closes or opens an exit. Walkers who are bound for a closed exit choose again.
     pub fn set_exit_closed(&mut self, exit: ExitId, closed: bool) {
         self.exits.set_closed(exit, closed);
         self.state.request_replans(|_, journey| closed && journey.exit == Some(exit));

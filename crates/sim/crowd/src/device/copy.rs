@@ -1,4 +1,4 @@
-//! The walkers of one moment, for whoever else uses the device.
+//! A snapshot of the walkers on the device, for a renderer or another user of that device.
 
 use flaneur_gpu::Gpu;
 use glam::DVec2;
@@ -27,16 +27,17 @@ pub struct DeviceWalkers {
     /// | 12 | `u32` | [`Walker::id`]; zero in an empty slot |
     /// | 15 | `u32` | Bit 20 is [`Walker::is_seated`] |
     pub buffer: wgpu::Buffer,
-    /// In the city's metres.
+    /// The origin of the positions, in the city's metres.
     pub origin: DVec2,
-    /// Everyone's slot, in the order of their ids.
+    /// The walkers' slots, in the order of their ids.
     pub slots: Vec<u32>,
 }
 
 const _: () = assert!(16 + crate::walker::Flag::Seated as u32 == 20);
 
 impl Device {
-    /// `None` if the device has failed, or one buffer cannot hold them.
+    /// Copies the walkers to a new buffer. Returns `None` if the device has failed, or one buffer
+    /// cannot hold them.
     pub(crate) fn copy(
         &mut self,
         walkers: &[Walker],
@@ -55,7 +56,8 @@ impl Device {
             mapped_at_creation: false,
         });
         if let Some(passes) = self.passes.take_if(|it| it.slots >= journeys.len()) {
-            // They may change again, even back to what was read, so the next step sends them anew.
+            // These walkers may change again, even back to what was read, so the next step must
+            // resend them.
             for slot in self.send_changes(&passes, walkers, journeys, context) {
                 if let Some(known) = self.read.as_chunks_mut().0.get_mut(slot) {
                     *known = Record::default();
@@ -64,7 +66,8 @@ impl Device {
             passes.copy_walkers(&buffer);
             self.passes = Some(passes);
         } else {
-            // Making room is left to the next step, so that watching a run does not change it.
+            // Growing the buffers is left to the next step, so that watching a run does not change
+            // it.
             let mut records = vec![Record::default(); journeys.len()];
             walkers.iter().for_each(|it| records[it.slot()] = layout::record(it));
             gpu.queue().write_buffer(&buffer, 0, bytemuck::cast_slice(&records));

@@ -1,18 +1,20 @@
-// A look at the route, as in `journey/following.rs`, for someone who only has to walk on. Whoever
-// needs more, such as a new leg, lights or their end, is left with `next_look` zero for the host.
+// The steering update of `journey/following.rs`, for a walker who only has to walk on. A walker who
+// needs more, such as a new leg, lights or its goal, is left to the host with `steering_timer`
+// zero.
 
-// The host looks for whoever is within this many metres of their end, or of a threshold.
+// The host steers a walker within this many metres of its goal.
 const NEAR_END = 2.5;
+// The host steers a walker within this many metres of a threshold.
 const NEAR_THRESHOLD = NOTICE_LINE + 0.5;
 
 struct Journey {
     stage: vec2i,
-    // Within this many metres the stage is passed; zero if it is the end.
+    // The waypoint is passed within this many metres; zero if it is the destination.
     slack: f32,
     speed: f32,
     lane: f32,
     is_routine: bool,
-    // The edges of their exit in `ground`, if it is an area.
+    // The edges of the walker's exit in `ground`, if that is an area.
     first_edge: u32,
     edges: u32,
 }

@@ -1,7 +1,7 @@
 // One step of one walker: `kernel/reference.rs` and `kernel/ground.rs`, term for term.
 
-// Sums over neighbours are kept in whole numbers of this many to the unit, so that they do not depend
-// on the order in which a bucket was chained.
+// The fixed-point scale of the sums over neighbours. Integer sums do not depend on the order in
+// which a bucket was chained.
 const GRAIN = 1048576.0;
 
 struct Neighbour {
@@ -11,7 +11,7 @@ struct Neighbour {
     girth: f32,
 }
 
-// How far a search for neighbours has got: the next of the nine cells, and a link in the last one.
+// The state of a search for neighbours: the next of the nine cells, and a link in the current one.
 struct Search {
     cells: i32,
     link: u32,
@@ -51,8 +51,8 @@ fn find_next(search: ptr<function, Search>, it: Walker) -> bool {
     return false;
 }
 
-// What a neighbour adds to each sum. The columns hold: the turn, the urge to overtake and the contact;
-// the fan, the opposition and the two densities; the lopsidedness.
+// What a neighbour adds to each sum. Column 0 holds the turn, the overtaking turn and the contact.
+// Column 1 holds the fan, the opposition and the two densities. Column 2 holds the lopsidedness.
 fn terms(it: Walker, course: vec2f, other: Neighbour) -> mat3x4f {
     let apart = length(other.offset);
     let cosine = dot(other.offset, course) / apart;
@@ -129,7 +129,8 @@ fn allowed_speed(it: Walker, course: vec2f) -> f32 {
 
 var<private> walls: Walls;
 
-// `vector` less what leads into each wall by more than `rate` times the room left, or `least`.
+// Limits the part of `vector` that leads into each wall to `rate` times the room left before it.
+// That room is taken to be at least `least`.
 fn slid(it: Walker, vector: vec2f, least: f32, rate: f32) -> vec2f {
     let is_sideways = it.wedged >= WEDGED_STEPS && radius_of(it) <= LARGEST_ON_FOOT;
     let clearance = select(wall_clearance(radius_of(it)), SIDEWAYS_CLEARANCE, is_sideways);

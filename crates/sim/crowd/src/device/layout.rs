@@ -11,7 +11,7 @@ pub(super) const JOURNEY_QUADS: usize = 2 + Corridor::QUADS;
 
 pub(super) type Record = [Quad; 4];
 
-/// A walker and their journey.
+/// A walker and its journey, as the host uploads them.
 pub(super) type Patch = [Quad; 4 + JOURNEY_QUADS];
 
 /// Declares the constants that the shaders share with this crate.
@@ -119,7 +119,7 @@ pub(super) fn walker(&[place, motion, inputs, [id, slot, counts, facts]]: &Recor
     }
 }
 
-/// `outlines` says where the edges of each exit lie.
+/// Packs a walker and its journey. `outlines` says where the edges of each exit lie.
 pub(super) fn patch(
     walker: &Walker,
     journey: &Journey,
@@ -153,7 +153,7 @@ pub(super) fn slot_of(patch: &Patch) -> usize {
     patch[3][1] as usize
 }
 
-/// What empties a slot.
+/// The patch that empties a slot.
 pub(super) fn vacancy(slot: u32) -> Patch {
     let mut patch = [[0; 4]; _];
     patch[..4].copy_from_slice(&record(&Walker { slot, ..Walker::default() }));

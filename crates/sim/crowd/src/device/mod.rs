@@ -1,9 +1,9 @@
 //! The crowd on a graphics device.
 //!
-//! The device keeps the surface, the walkers and the next part of each corridor. It bins the walkers,
-//! steps them, and steers those who only have to walk on. The host reads the walkers after each step,
-//! since vehicles, gates, doors and measurements need them, and decides for the rest. It sends back
-//! only those whom it has changed.
+//! The device keeps the surface, the walkers and the next part of each corridor. It bins the
+//! walkers, steps them, and steers those that only have to walk on. The host reads the walkers
+//! after each step, since vehicles, gates, doors and measurements need them, and steers the rest.
+//! It uploads only the walkers that it has changed.
 
 mod copy;
 mod layout;
@@ -24,13 +24,13 @@ use passes::Passes;
 #[derive(Debug)]
 pub(crate) struct Adapter {
     gpu: Gpu,
-    /// No buffer is larger.
+    /// The size limit of one buffer.
     page_bytes: u64,
     pub fault: OnceLock<GpuError>,
 }
 
 impl Adapter {
-    /// Its buffers are no larger than `page_bytes`, or than it allows.
+    /// An adapter whose buffers are no larger than `page_bytes`, or than the device allows.
     pub(crate) fn new(gpu: Gpu, page_bytes: u64) -> Self {
         /// Indices within a page then fit 32 bits with room to spare.
         const LARGEST: u64 = 1 << 31;
@@ -48,7 +48,7 @@ pub(crate) struct Device {
     outlines: Vec<[u32; 2]>,
     /// The device's walkers, by slot, as they were last read.
     read: Vec<Quad>,
-    /// The slots of those who have left since.
+    /// The slots of the walkers who have left since the last upload.
     pub vacated: Vec<u32>,
 }
 
@@ -57,8 +57,8 @@ impl Device {
         Self { adapter, passes: None, outlines: Vec::new(), read: Vec::new(), vacated: Vec::new() }
     }
 
-    /// Writes the next state of `walkers` to `next`, with `next_look` zero for those whom the host is to
-    /// decide for. It returns false, then and ever after, if the device has failed.
+    /// Writes the next state of `walkers` to `next`. A walker that the host must steer has
+    /// `steering_timer` zero. Once the device has failed, this always returns false.
     pub(crate) fn step(
         &mut self,
         walkers: &[Walker],
@@ -94,7 +94,7 @@ impl Device {
         Ok(())
     }
 
-    /// Brings the device up to date with the host. Returns the slots of those who were sent.
+    /// Uploads the host's changes. Returns the slots of the walkers that were sent.
     fn send_changes(
         &mut self,
         passes: &Passes,
@@ -102,7 +102,7 @@ impl Device {
         journeys: &[Journey],
         context: SteeringContext,
     ) -> Vec<usize> {
-        /// Changes are gathered for so many walkers at a time, which bounds their memory.
+        /// Changes are gathered for this many walkers at a time, which bounds their memory.
         const BATCH: usize = 1 << 18;
         let vacancies: Vec<_> = self.vacated.drain(..).map(layout::vacancy).collect();
         passes.mend(&vacancies);
@@ -128,9 +128,9 @@ impl Device {
         sent
     }
 
-    /// Empty buffers with room to grow. Everyone then counts as changed.
+    /// Creates empty buffers with room to grow. Every walker then counts as changed.
     fn make_room(&mut self, slots: usize, context: SteeringContext) -> Result<Passes, GpuError> {
-        /// Making room compiles the shaders again, so a small crowd gets this many slots at once.
+        /// The spare slots. Growing compiles the shaders again, so a small crowd gets many at once.
         const LEAST: usize = 4096;
         let mut surface = context.navigation.surface().packed();
         layout::declare_constants(&mut surface);

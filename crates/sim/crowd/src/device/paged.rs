@@ -30,7 +30,7 @@ pub(super) struct Paged {
 }
 
 impl Paged {
-    /// `count` zeros, in pages of at most `page_bytes`.
+    /// An array of `count` zeros, in pages of at most `page_bytes`.
     pub(super) fn new(
         gpu: &Gpu,
         name: &'static str,
@@ -61,7 +61,7 @@ impl Paged {
         }
     }
 
-    /// Its first `count` quads.
+    /// Reads the first `count` quads.
     pub(super) fn read(&self, gpu: &Gpu, count: usize) -> Result<Vec<Quad>, GpuError> {
         let mut quads = Vec::new();
         for page in &self.pages {
@@ -72,8 +72,8 @@ impl Paged {
         Ok(quads)
     }
 
-    /// WGSL that binds the pages from `first_binding` on, and hides them behind functions: one of the
-    /// array's name that reads, and `set_` or for links `swap_` that writes.
+    /// WGSL that binds the pages from `first_binding` on, with accessor functions. `NAME` reads an
+    /// element, `set_NAME` writes a quad, and `swap_NAME` exchanges a link.
     pub(super) fn shader(&self, first_binding: usize) -> String {
         let Self { name, per_page, .. } = self;
         let (stored, functions) = match self.element {

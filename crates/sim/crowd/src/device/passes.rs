@@ -13,7 +13,7 @@ const SHADERS: [&str; 3] =
 
 /// The invocations in a work group.
 const GROUP: usize = 64;
-/// At most so many patches are uploaded at a time.
+/// The most patches that are uploaded at a time.
 const MOST_PATCHES: usize = 1 << 16;
 /// The bindings before the paged arrays.
 const UNPAGED: &str = "
@@ -56,7 +56,8 @@ fn layout(gpu: &Gpu, bindings: usize) -> wgpu::BindGroupLayout {
 }
 
 impl Passes {
-    /// With every slot empty.
+    /// Creates the buffers and pipelines, with every slot empty. Fails if the device allows too few
+    /// buffers.
     pub(super) fn new(
         adapter: &Adapter,
         mut surface: PackedSurface,
@@ -133,7 +134,7 @@ impl Passes {
         })
     }
 
-    /// Writes some walkers and their journeys into their slots, which differ.
+    /// Writes walkers and their journeys into their slots, which must be distinct.
     pub(super) fn mend(&self, patches: &[Patch]) {
         for some in patches.chunks(self.patches.size() as usize / size_of::<Patch>()) {
             self.gpu.queue().write_buffer(
@@ -146,7 +147,7 @@ impl Passes {
         }
     }
 
-    /// Steps those in the first `slots`, and reads them.
+    /// Steps the walkers in the first `slots`, and reads them back.
     pub(super) fn step(&self, slots: usize, side: f32) -> Result<Vec<Quad>, GpuError> {
         let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
         self.heads.pages.iter().for_each(|page| encoder.clear_buffer(page, 0, None));

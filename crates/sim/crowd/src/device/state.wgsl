@@ -1,4 +1,5 @@
-// The walkers on the device, by slot, as `layout.rs` lays them out; and the passes over them.
+// The walkers on the device, by slot, as `layout.rs` lays them out, and the compute passes over
+// them.
 
 struct Settings {
     slots: u32,
@@ -103,8 +104,8 @@ fn mend(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroup
     }
 }
 
-// Notes what others can see of each walker, and chains those of a bucket together. A link is one
-// more than a slot.
+// Records what others can see of each walker, and chains the walkers of a bucket into a list. A
+// link is a slot plus one.
 @compute @workgroup_size(GROUP)
 fn bin(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
     own_slot = number_of(invocation, groups);

@@ -1,4 +1,4 @@
-//! Walking a route: from leg to leg, down each corridor, and beside one's companions.
+//! Route following: from leg to leg, along each corridor, and together with a party.
 
 use flaneur_nav::{SteeringParams, Temperament};
 use glam::Vec2;
@@ -9,8 +9,9 @@ use crate::walker::Flag;
 use crate::{Activity, STEP};
 
 impl SteeringUpdate<'_> {
-    /// Aims the walker along their route; false if its next stage cannot be reached, or a new one
-    /// lies in a jam. After planning anew they may `insist`.
+    /// Aims the walker along its route. Returns false if the next waypoint cannot be reached, or if
+    /// a new one lies in congestion. `insist` ignores congestion, for a route that was just
+    /// planned.
     pub(super) fn follow_route(&mut self, remaining: Option<Vec2>, insist: bool) -> bool {
         let (here, route) = (self.walker.spot, &self.journey.route);
         let before_last = route.waypoints().take(route.waypoints_before_destination());
@@ -37,9 +38,10 @@ impl SteeringUpdate<'_> {
         self.steer(remaining)
     }
 
-    /// How they weigh the next leg. Now and then the lazy think better of cutting across.
+    /// The temperament for the next leg. Now and then a lazy walker takes a leg as an ordinary one
+    /// would.
     fn cost_profile(&self) -> Temperament {
-        /// One leg in so many.
+        /// That happens on one leg in this many.
         const SECOND_THOUGHTS: u32 = 4;
         let usual = self.journey.route.temperament();
         let key = self.journey.party.unwrap_or(self.walker.id.0);
@@ -51,7 +53,8 @@ impl SteeringUpdate<'_> {
         }
     }
 
-    /// Aims the walker along their lane or down their corridor; false if they have strayed too far from it.
+    /// Aims the walker along its lane or corridor. Returns false if it has strayed too far from the
+    /// corridor.
     fn steer(&mut self, remaining: Option<Vec2>) -> bool {
         let (walker, journey) = (&mut *self.walker, &*self.journey);
         let (surface, here, corridor) =
@@ -101,13 +104,15 @@ impl SteeringUpdate<'_> {
         true
     }
 
-    /// Whoever is ahead of their party slows, and whoever is behind hurries.
+    /// Slows a walker who is ahead of its party, and speeds up one who is behind.
     pub(super) fn keep_with_party(&mut self) {
-        /// The share of their speed that each metre ahead takes off, and the limits of that.
+        /// The share of its speed that a walker gives up for each metre that it is ahead.
         const PER_METRE: f32 = 0.2;
+        /// The lowest speed factor.
         const SLOWEST: f32 = 0.5;
+        /// The highest speed factor.
         const FASTEST: f32 = 1.2;
-        /// A party that is spread over more than this many metres has lost each other.
+        /// A walker farther than this from the middle of its party ignores the party, in metres.
         const LOST: f32 = 12.0;
         let (walker, context) = (&mut *self.walker, self.context);
         if walker.is(Flag::InParty)

@@ -1,22 +1,25 @@
-//! How often people look at their route, and how far.
+//! How often a walker's steering is updated, and how far ahead it reacts.
 
-/// The most steps between two looks: among corners, and in a lane or the open.
+/// The most steps between two steering updates among corners.
 pub(crate) const LONGEST_GLANCE: f32 = 15.0;
+/// The most steps between two steering updates in a lane or in the open.
 pub(crate) const LONGEST_GLANCE_IN_THE_OPEN: f32 = 40.0;
 
-/// People look again after this share of the way to a corner, and to their aim in a lane.
+/// Steering is updated after this share of the way to the next corner.
 pub(crate) const TRUST: f32 = 0.3;
+/// Steering is updated after this share of the way to an aim in a lane.
 pub(crate) const TRUST_IN_LANE: f32 = 0.6;
 
-/// Someone whom nobody has made turn or slow keeps to their line, and looks so many times as seldom.
+/// The factor on the interval of a walker whom nobody has made turn or slow.
 pub(crate) const UNDISTURBED: f32 = 1.8;
 
-/// However close a corner is, they let so many steps pass.
+/// The fewest steps between two updates of such a walker, however close a corner is.
 pub(crate) const SHORTEST_GLANCE: f32 = 3.0;
 
-/// The aim is at least this many metres off, so that it is not reached between two looks.
+/// The least distance to the aim, in metres, so that it is not reached between two updates.
 pub(crate) const NEAREST_AIM: f32 = 1.5;
 
-/// People take note of lights, and join a line, from this many metres.
+/// The distance from which a walker reacts to lights, in metres.
 pub(crate) const NOTICE_LIGHTS: f32 = 3.0;
+/// The distance from which a walker joins the queue for a gate or lift, in metres.
 pub(crate) const NOTICE_LINE: f32 = 7.0;

@@ -1,7 +1,8 @@
-//! Decisions: following a route, stopping, waiting and thinking again. They run beside the kernel,
-//! every few steps, and only set its inputs.
+//! Decisions: following a route, stopping, waiting and replanning. They are made in a steering
+//! update every few steps, and only set the kernel's inputs.
 //!
-//! Many walkers look at once, so a look reads its journey and hands back a changed copy, if any.
+//! Many walkers are updated in parallel, so an update borrows its journey and returns a changed
+//! copy, if any.
 
 mod following;
 pub(crate) mod glances;
@@ -22,13 +23,13 @@ use crate::{Activity, ExitId, Exits, Goal, STEP, Stop, Trip, Walker};
 use glances::LONGEST_GLANCE;
 pub use wandering::WanderStrategy;
 
-/// What a walker knows of their way.
+/// A walker's goal, route and preferences.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[repr(align(64))]
 pub(crate) struct Journey {
-    /// Leads to the next stop, or else to the end.
+    /// Leads to the next stop, or else to the goal.
     pub route: Route,
-    /// Leads to the route's next stage.
+    /// Leads to the route's next waypoint.
     pub corridor: Corridor,
     pub goal: Goal,
     /// The exit that the route leads to.
@@ -38,14 +39,15 @@ pub(crate) struct Journey {
     pub speed: f32,
     pub lane: f32,
     pub party: Option<u32>,
-    /// The step at which they start to walk, or leave a stop.
+    /// The step at which the walker sets out, or leaves a stop.
     pub rests_until: u64,
     pub status: RouteStatus,
-    /// How they stand with the gate or lift that they are at.
+    /// The walker's status at the gate or lift that it has come to.
     pub queue_status: QueueStatus,
-    /// The last red light that they came to, and at which step, unless they saw it turn green.
+    /// The last red light that the walker came to, and at which step. It is cleared when the walker
+    /// sees green.
     at_red: Option<(flaneur_city::CrossingId, u32)>,
-    /// The velocity that someone else has chosen for them.
+    /// The velocity that the caller has set, which overrides the route.
     pub steered: Option<Vec2>,
 }
 
@@ -53,13 +55,13 @@ pub(crate) struct Journey {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum RouteStatus {
     Valid,
-    /// It is spent or out of date, and another is planned after the rest.
+    /// The route is used up or out of date. Another is planned once the walker has stopped resting.
     Outdated,
-    /// There was no way when they last tried.
+    /// The last attempt to plan found no way.
     Unreachable,
 }
 
-/// All that a look may read besides the walker's own journey.
+/// What a steering update may read besides the walker's own journey.
 #[derive(Clone, Copy)]
 pub(crate) struct SteeringContext<'a> {
     pub navigation: &'a Navigation,
@@ -73,10 +75,10 @@ pub(crate) struct SteeringContext<'a> {
     pub now: u64,
 }
 
-/// One walker's look at their journey.
+/// One steering update of one walker.
 pub(crate) struct SteeringUpdate<'a> {
     pub journey: Cow<'a, Journey>,
-    /// What they ask of a gate or lift.
+    /// The walker's request to a gate or lift.
     pub call: Option<Call>,
     walker: &'a mut Walker,
     context: SteeringContext<'a>,
@@ -106,7 +108,7 @@ impl Journey {
         !self.stops.is_empty() || !matches!(self.goal, Goal::Wander(_) | Goal::Stay)
     }
 
-    /// Has the walker look at their route: sets their aim, or finds that they have arrived.
+    /// Sets the walker's aim and free speed, or flags it as arrived.
     pub(crate) fn update_steering<'a>(
         &'a self,
         walker: &'a mut Walker,
@@ -180,13 +182,14 @@ impl SteeringUpdate<'_> {
     }
 
     fn has_reason_to_plan(&self) -> bool {
-        // Doubts keep until they are off the stairs or out of the gate.
+        // A request to replan waits until the walker has left the connector.
         let is_free = || self.context.navigation.surface().connector_at(self.walker.spot).is_none();
         self.journey.status != RouteStatus::Valid
             || (self.walker.is(Flag::ReplanRequested) && is_free())
     }
 
-    /// Plans the way on from here. If there is none they are stranded, and it returns false.
+    /// Plans a route from the walker's position. If there is none, strands the walker and returns
+    /// false.
     fn plan(&mut self) -> bool {
         let SteeringContext { navigation, exits, .. } = self.context;
         self.walker.set(Flag::ReplanRequested, false);
@@ -211,7 +214,7 @@ impl SteeringUpdate<'_> {
     }
 
     fn give_up(&mut self) {
-        /// Someone with no way tries again after this many steps.
+        /// The steps after which a stranded walker tries again.
         const RETRY: u64 = 100;
         let journey = self.journey.to_mut();
         (journey.status, journey.rests_until) =
@@ -219,15 +222,16 @@ impl SteeringUpdate<'_> {
         self.rest();
     }
 
-    /// The offset to the end of the route, zero on arrival; `None` while that is legs or storeys away.
+    /// The offset to the route's destination, zero on arrival; `None` while that is on a later leg
+    /// or another level.
     fn way_to_end(&self) -> Option<Vec2> {
-        /// One has reached a point from this many metres.
+        /// A goal that is a point is reached within this distance, in metres.
         const AT_POINT: f32 = 0.5;
-        /// One touches an exit from this many metres farther than one can come to a wall.
+        /// An exit is reached within the walker's wall clearance plus this distance, in metres.
         const TOUCH: f32 = 0.01;
-        /// A stop is reached from this many metres, or from the second if others are in the way
-        /// or have made one pass it.
+        /// A stop is reached within this distance, in metres.
         const AT_STOP: f32 = 0.2;
+        /// That distance if others are in the way, or have pushed the walker past the stop.
         const BY_STOP: f32 = 2.0;
         let (walker, journey) = (&*self.walker, &*self.journey);
         let (surface, goal) = (self.context.navigation.surface(), journey.route.destination());
@@ -250,7 +254,8 @@ impl SteeringUpdate<'_> {
     }
 
     fn arrive(&mut self) {
-        /// From farther than this many metres, a seat was taken by someone else.
+        /// A walker who stops farther than this from its seat stays standing, since the seat is
+        /// taken. In metres.
         const ON_SEAT: f32 = 0.5;
         let Some(&stop) = self.journey.stops.last() else {
             return self.walker.set(Flag::Arrived, true);

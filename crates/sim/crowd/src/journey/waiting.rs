@@ -1,4 +1,4 @@
-//! Waiting: at a red light, in the line for a gate or lift, and inside a lift.
+//! Waiting: at a red light, in the queue for a gate or lift, and inside a lift.
 
 use flaneur_city::CrossingId;
 use flaneur_geom::polyline;
@@ -12,18 +12,18 @@ use crate::service::{self, Call, QueueStatus};
 use crate::walker::{Flag, Ticket};
 use crate::{Activity, STEP};
 
-/// The metres from one person in a line to the next.
+/// The distance between two people in a queue, in metres.
 const LINE_SPACING: f32 = 0.6;
 
 impl SteeringUpdate<'_> {
-    /// Stops the walker short of the next threshold, unless they may pass it.
+    /// Stops the walker short of the next threshold, unless it may pass.
     pub(super) fn heed_threshold(&mut self) {
         let (surface, here) = (self.context.navigation.surface(), self.walker.spot);
         let Some(threshold) = self.journey.corridor.threshold(surface, self.walker.passed) else {
             return;
         };
         let distance = threshold.offset_from(here.at).length();
-        // They look again before they can have got there.
+        // The next steering update must come before the walker can get there.
         let steps = (distance - NOTICE_LIGHTS / 2.0) / (self.walker.free_speed * STEP);
         self.walker.steering_timer = self.walker.steering_timer.min(steps.max(3.0) as u8);
         match threshold.control {
@@ -36,7 +36,8 @@ impl SteeringUpdate<'_> {
     }
 
     fn heed_lights(&mut self, crossing: CrossingId, threshold: Threshold) {
-        /// Someone wholly diligent would wait this many seconds; the lazy go after their share of it.
+        /// How long a walker with no laziness would wait, in seconds. Laziness shortens it in
+        /// proportion.
         const PATIENCE: f32 = 30.0;
         let (now, temperament) = (self.context.now as u32, self.journey.route.temperament());
         let is_red = self.context.red.get(crossing.index()) == Some(&true);
@@ -53,11 +54,12 @@ impl SteeringUpdate<'_> {
         }
     }
 
-    /// A place a step back from the kerb, on the half of the crossing that those who come across
-    /// leave free.
+    /// A point a step back from the kerb, on the half of the crossing that oncoming people leave
+    /// free.
     fn place_at_kerb(&self, crossing: CrossingId, threshold: Threshold) -> Fixed {
-        /// In metres: back from the kerb, and aside from the crossing's middle line.
+        /// The distance back from the kerb, in metres.
         const BACK: f32 = 0.45;
+        /// The least distance from the crossing's centre line, in metres.
         const ASIDE: f32 = 0.3;
         let (navigation, here) = (self.context.navigation, self.walker.spot);
         let (surface, crossing) = (navigation.surface(), &navigation.city()[crossing]);
@@ -81,8 +83,9 @@ impl SteeringUpdate<'_> {
     }
 
     fn ask_way_in(&mut self, id: ConnectorId, threshold: Threshold) {
-        /// The head of a line stands this many metres off a gate, and this many off a lift.
+        /// The distance of the head of a queue from a gate, in metres.
         const OFF_GATE: f32 = 0.35;
+        /// The distance of the head of a queue from a lift, in metres.
         const OFF_LIFT: f32 = 1.2;
         let (surface, here) = (self.context.navigation.surface(), self.walker.spot);
         let conveyance = &surface[id];
@@ -107,7 +110,7 @@ impl SteeringUpdate<'_> {
         };
         self.walker.ticket = Ticket::NONE;
 
-        // The line for a lift leaves its door free for those who come out.
+        // The queue for a lift leaves its door free for the people who come out.
         let inward = conveyance.direction * if end == 0 { 1.0 } else { -1.0 };
         let aside = -inward.perp() * self.context.side * conveyance.width / 2.0;
         let head = if is_lift { aside - inward * OFF_LIFT } else { -inward * OFF_GATE };
@@ -116,12 +119,13 @@ impl SteeringUpdate<'_> {
         if back < NOTICE_LINE - 1.0 && surface.advance(here, place).is_some() {
             self.wait_at(place, inward);
         } else if rank > 0 && surface.advance(here, conveyance.ends[end].moved(head)).is_some() {
-            // There is no room for their place in the line, so they wait where they are.
+            // The walker's place in the queue is blocked, so it waits where it is.
             self.wait_at(here.at, inward);
         }
     }
 
-    /// Keeps someone who is in a lift there until its far door opens. Says whether it did.
+    /// Keeps a walker who is in a lift there until the far door opens. Returns whether it has to
+    /// stay.
     pub(super) fn ride_lift(&mut self) -> bool {
         let (surface, here) = (self.context.navigation.surface(), self.walker.spot);
         if surface.ground_type(here) != GroundType::Lift {
@@ -146,16 +150,19 @@ impl SteeringUpdate<'_> {
         self.call = Some(Call { conveyance, end, distance, id: walker.id, slot: walker.slot });
     }
 
-    /// Has the walker go to a place nearby and stand there, or as near as others let them.
+    /// Makes the walker go to a nearby point and stand there, or as near as others allow.
     fn wait_at(&mut self, place: Fixed, facing: Vec2) {
-        /// In metres: near enough to stop, and near enough not to start again.
+        /// The walker stops within this distance of the point, in metres.
         const THERE: f32 = 0.15;
+        /// A walker who has stopped stays so within this distance, in metres.
         const STILL_THERE: f32 = 0.45;
-        /// Someone who is held up within this many metres of the place makes do.
+        /// A walker who is held up within this distance of the point stops there, in metres.
         const NEAR: f32 = 1.2;
-        /// They come up at this speed for each metre that is left, and at least the second.
+        /// The approach speed for each metre that is left, in 1/s.
         const SLOWING: f32 = 1.5;
+        /// The least approach speed, in m/s.
         const SLOWEST: f32 = 0.45;
+        /// The steps between two steering updates while waiting.
         const GLANCE: u8 = 3;
         let walker = &mut *self.walker;
         let (distance, has_stopped) = (walker.spot.at.distance(place), walker.pace == 0.0);

@@ -1,4 +1,4 @@
-//! What the ground does to a step: slopes and stairs slow it, and conveyances admit only some.
+//! The effect of the ground on a step: slopes and stairs slow it, and connectors need a permit.
 
 use flaneur_nav::{Fixed, GroundType, Spot, Surface};
 use glam::Vec2;
@@ -8,21 +8,24 @@ use super::model::ON_STEPS;
 use crate::Walker;
 use crate::walker::{Flag, Ticket};
 
-/// Steps are taken at these shares of the free speed, seen from above. For a usual walker that is
-/// 0.5 m/s up and 0.67 m/s down, in the middle of Fruin's ranges.
+/// The horizontal speed up steps, as a share of the free speed. For a usual walker that is 0.5 m/s,
+/// in the middle of Fruin's range.
 pub(crate) const UP_STEPS: f32 = 0.37;
+/// The same down steps. That is 0.67 m/s, also in the middle of Fruin's range.
 pub(crate) const DOWN_STEPS: f32 = 0.5;
 
-/// A lesser grade on steps is not the flight's: the map gives it no heights.
+/// Steps with a lesser grade than this have no heights in the map, so up and down are unknown.
 pub(crate) const LEAST_PITCH: f32 = 0.05;
 
-/// The share of the speed that each unit of grade takes off, uphill and downhill, and the most that
-/// a slope takes. A rise of 10% then costs 12%.
+/// The share of the speed that each unit of grade takes off uphill. A rise of 10% costs 12%.
 pub(crate) const UPHILL: f32 = 1.2;
+/// The same downhill.
 pub(crate) const DOWNHILL: f32 = 0.3;
+/// The greatest share of the speed that a slope takes off.
 pub(crate) const STEEPEST: f32 = 0.55;
 
-/// A step that is barred is tried again so many radians to each side, and then twice that.
+/// A blocked step is tried again turned by this angle to each side, and then by twice that. In
+/// radians.
 pub(crate) const SLIDING_TURN: f32 = 0.7;
 
 /// The walker's speed on this ground when nobody is in the way.
@@ -39,7 +42,7 @@ pub(super) fn top_speed(walker: &Walker, surface: &Surface) -> f32 {
     }
 }
 
-/// What the ground leaves of the speed that a given spacing allows on the level.
+/// The factor by which the ground scales the speed that a given spacing allows.
 #[inline(always)]
 pub(super) fn spacing_factor(walker: &Walker, surface: &Surface) -> f32 {
     if surface.ground_type(walker.spot) == GroundType::Steps { ON_STEPS } else { 1.0 }
@@ -50,8 +53,7 @@ fn belt_speed(spot: Spot, surface: &Surface) -> f32 {
     surface.connector_at(spot).and_then(|id| surface[id].belt_speed()).unwrap_or(0.0)
 }
 
-/// Moves the walker to where `velocity` leads. The surface has the last word: a step that would
-/// cross a wall is not taken.
+/// Moves the walker to where `velocity` leads. A step that would cross a wall is not taken.
 #[inline(always)]
 pub(super) fn take_step(walker: &mut Walker, velocity: Vec2, to: Fixed, surface: &Surface) {
     (walker.spot, walker.velocity) = match surface.advance(walker.spot, to) {
@@ -60,14 +62,14 @@ pub(super) fn take_step(walker: &mut Walker, velocity: Vec2, to: Fixed, surface:
         }
         _ => careful_step(walker, velocity, surface),
     };
-    // In a lift it is the car that sets their height.
+    // In a lift, the car sets the walker's height.
     if surface.ground_type(walker.spot) != GroundType::Lift {
         walker.height = surface.height(walker.spot);
     }
 }
 
-/// A step onto other ground or, if the walker may not go there or a wall is in the way, the most
-/// of it that slides past.
+/// Steps onto another ground type. If the walker may not go there or a wall is in the way, returns
+/// the largest part of the step that slides past.
 #[cold]
 fn careful_step(walker: &Walker, velocity: Vec2, surface: &Surface) -> (Spot, Vec2) {
     const TURNS: [f32; 5] = [0.0, 1.0, -1.0, 2.0, -2.0];

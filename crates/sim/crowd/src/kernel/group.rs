@@ -1,4 +1,4 @@
-//! Eight walkers in the course of a step: how they turn, and how fast they go.
+//! The turning and the speed of eight walkers in one step.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
@@ -17,20 +17,22 @@ pub(super) struct Group<S: Simd> {
     pub simd: S,
     pub sights: Sights<S>,
     pub free_speed: f32x8<S>,
-    /// What their route gives, less what leads into the walls.
+    /// The direction that the route gives, less the part that leads into walls.
     pub course: Vectors<S>,
     pub heading: Vectors<S>,
     clearance: f32x8<S>,
-    /// What their neighbours add up to: the tangents of two turns to the left of the course, and a
-    /// velocity from contact and pressure.
+    /// The tangent of the turn to the left of the course that avoids neighbours.
     pub swerve: f32x8<S>,
+    /// The tangent of the turn to the left of the course that overtakes them.
     pub overtake: f32x8<S>,
+    /// The velocity from contact and pressure.
     pub push: Vectors<S>,
-    /// The speed to the left of the course with which they would make way, if they stood still.
+    /// The speed to the left of the course with which a walker at a standstill would make way, in
+    /// m/s.
     pub sidestep: f32x8<S>,
     /// The density ahead in persons/m², doubled in full counterflow.
     pub density: f32x8<S>,
-    /// The most neighbours that any of them has.
+    /// The most neighbours that any walker of the group has.
     pub encounters: usize,
 }
 
@@ -45,9 +47,9 @@ pub(super) struct Stride<S: Simd> {
     activity: i32x8<S>,
 }
 
-/// A direction less what leads into the walls.
+/// Removes from a direction the part that leads into walls.
 ///
-/// It is applied to the course before neighbours are judged by it. Otherwise two people who meet
+/// This is applied to the course before the neighbours are evaluated. Otherwise two people who meet
 /// along a wall each see the other on the open side, and both dodge into the wall.
 #[inline(always)]
 fn along_walls<S: Simd>(
@@ -106,7 +108,8 @@ impl<S: Simd> Group<S> {
         self.heading = (heading + (wanted - heading) * f32x8::splat(self.simd, AGILITY)).unit();
     }
 
-    /// The step of those who have turned, at no more than the speed that those ahead `allow`.
+    /// The group's step after it has turned. `allow` is the highest speed that the walkers ahead
+    /// permit.
     #[inline(always)]
     pub(super) fn stride(
         &self,

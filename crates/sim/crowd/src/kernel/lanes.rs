@@ -46,7 +46,7 @@ impl<S: Simd> Vectors<S> {
         self.dot(self).sqrt()
     }
 
-    /// Zero stays zero.
+    /// Normalises each vector. Zero stays zero.
     #[inline(always)]
     pub fn unit(self) -> Self {
         self * self.length().max(1e-6).recip()
@@ -118,7 +118,8 @@ mod x86 {
     }
 
     fearless_simd::kernel!(
-        /// The portable shuffles cross the halves of a vector, which takes three times as many.
+        /// Transposes with AVX2. The portable shuffles cross the halves of a vector, and need three
+        /// times as many instructions.
         #[inline(always)]
         pub(super) fn transposed(avx2: Avx2, rows: [&[f32; 4]; 8]) -> [[f32; 8]; 4] {
             let (a, b) = (joined(avx2, rows[0], rows[4]), joined(avx2, rows[1], rows[5]));

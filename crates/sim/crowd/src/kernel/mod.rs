@@ -47,7 +47,7 @@ pub(crate) struct KernelInput<'a> {
     pub focus: Option<Focus>,
 }
 
-/// The circle outside which people heed only those who are about to touch them.
+/// The circle outside which walkers react only to neighbours who are about to touch them.
 #[derive(Clone, Copy)]
 pub(crate) struct Focus {
     pub centre: Fixed,
@@ -87,7 +87,7 @@ fn step_with<S: Simd>(
     scratch.columns.fill(input.walkers, input.rows, band);
     let mut windows = Windows::default();
     for (number, (old, new)) in own.chunks(BATCH).zip(next.chunks_mut(BATCH)).enumerate() {
-        // The ground of the batch after next is asked for, and the walls that the next one's lists.
+        // Prefetch the walls of the next batch, and the triangles of the one after it.
         let mut later = own.chunks(BATCH).skip(number + 1);
         later.next().into_iter().flatten().for_each(|it| input.surface.preload_walls(it.spot));
         later.next().into_iter().flatten().for_each(|it| input.surface.preload(it.spot));

@@ -7,29 +7,34 @@ use flaneur_nav::{LARGEST_ON_FOOT, Wall, wall_clearance};
 
 use crate::Walker;
 
-/// People farther apart than this, or this far apart in height, do not notice each other.
+/// People farther apart than this do not notice each other.
 pub(crate) const SENSING_RANGE: f32 = 2.0;
+/// Nor do people who are this far apart in height.
 pub(crate) const STOREY: f32 = 1.5;
 
 /// Spread: the turn away from someone close by, which fills the width of a passage.
 pub(crate) const SPREAD: f32 = 2.3;
+/// The distance at which the spread falls to zero.
 pub(crate) const SPREAD_RANGE: f32 = 1.25;
 
 /// Fan: in a crowd, the turn towards the side where fewer people go the same way. It widens a stream
 /// before a corner or a door.
 pub(crate) const FAN: f32 = 0.72;
-/// It begins at this local density in persons/m², and is at full strength one person/m² later.
+/// The local density at which the fan begins, in persons/m². It is at full strength 1 person/m²
+/// higher.
 pub(crate) const FAN_DENSITY: f32 = 0.15;
-/// Someone straight ahead counts in full for it, and someone beside the walker less by this share.
+/// A neighbour beside the walker counts for this share less in the fan than one straight ahead.
 pub(crate) const FAN_AHEAD: f32 = 0.3;
 
-/// Dodge: the turn away from someone oncoming who would pass closer than `DODGE_MISS` within
-/// `FORESIGHT` seconds. It is at full strength once they are `DODGE_SIDE` to one side.
+/// Dodge: the turn away from someone oncoming who would pass too closely.
 pub(crate) const DODGE: f32 = 3.6;
+/// The distance of closest approach below which a walker dodges.
 pub(crate) const DODGE_MISS: f32 = 0.45;
+/// The lateral offset of the closest approach at which the dodge is at full strength.
 pub(crate) const DODGE_SIDE: f32 = 0.2;
+/// How far ahead in time the closest approach is looked for.
 pub(crate) const FORESIGHT: f32 = 2.0;
-/// Added to a squared relative speed, so that walking in step divides by no zero.
+/// Added to a squared relative speed, so that equal velocities cause no division by zero.
 pub(crate) const IN_STEP: f32 = 0.01;
 
 /// Side: the customary turn from anyone oncoming, which breaks the tie and forms lanes.
@@ -42,12 +47,14 @@ pub(crate) const COUNTERFLOW_GAIN: f32 = 2.0;
 /// two jammed streams into lanes, which turning on the spot cannot.
 pub(crate) const SIDESTEP: f32 = 0.25;
 
-/// Overtake: the turn round someone slower ahead who is within `OVERTAKE_WIDTH` of one's line. It
-/// is at full strength when they are `OVERTAKE_GAIN` slower, and goes to the side that is not the
-/// customary one unless they are more than `OVERTAKE_BIAS` to that side.
+/// Overtake: the turn round someone slower ahead.
 pub(crate) const OVERTAKE: f32 = 1.2;
+/// The lateral offset within which a neighbour is in the way.
 pub(crate) const OVERTAKE_WIDTH: f32 = 0.65;
+/// The difference in speed at which the turn is at full strength.
 pub(crate) const OVERTAKE_GAIN: f32 = 0.3;
+/// A walker overtakes on the side that is not customary, unless the neighbour is more than this far
+/// to that side.
 pub(crate) const OVERTAKE_BIAS: f32 = 0.25;
 /// Among this many neighbours there is no room to overtake.
 pub(crate) const THRONG: f32 = 5.0;
@@ -56,35 +63,42 @@ pub(crate) const THRONG: f32 = 5.0;
 pub(crate) const WIDEST_SWERVE: f32 = 1.1;
 /// The share of the wanted turn that is made in one step.
 pub(crate) const AGILITY: f32 = 0.2;
-/// A heading whose cosine with the wanted one is less than this could not tell which way to turn.
+/// Below this cosine between the heading and the wanted direction, the walker first turns at a
+/// right angle. Interpolating between opposite vectors would not turn it.
 pub(crate) const ABOUT_FACE: f32 = -0.95;
 /// Within this distance beyond the clearance, one no longer heads straight at a wall.
 pub(crate) const WALL_APPROACH: f32 = 0.25;
 
-/// Pace: the distance kept when standing, and the time gap kept beyond it.
+/// The distance between centres that a walker keeps when standing.
 pub(crate) const STANDING_GAP: f32 = 0.39;
+/// The time gap that a walker keeps beyond that distance.
 pub(crate) const TIME_GAP: f32 = 0.53;
-/// In single file the gap is longer, since one cannot step past the heels ahead.
+/// In single file the time gap is longer, since one cannot step past the heels ahead.
 pub(crate) const TIME_GAP_IN_FILE: f32 = 0.76;
+/// The resulting factor on the speed that a gap allows.
 pub(crate) const IN_FILE: f32 = TIME_GAP / TIME_GAP_IN_FILE;
-/// On steps it is longer too, since one keeps a tread free. The speed that a gap allows, and the
-/// density of a jam, are multiplied by this.
+/// The factor on steps for the speed that a gap allows, and for the jam density. People keep a
+/// tread free.
 pub(crate) const ON_STEPS: f32 = 0.7;
-/// Beside a wall it is longer by up to this share. That is the boundary layer which makes a narrow
-/// door pass no more for each metre than a wide one.
+/// Beside a wall the time gap is longer by up to this share. This boundary layer keeps the specific
+/// flow of a narrow door from exceeding that of a wide one.
 pub(crate) const WALL_FRICTION: f32 = 0.68;
-/// Oncoming people slow one to this speed, but never stop one.
+/// Oncoming people slow a walker to this speed, but never stop it.
 pub(crate) const SHUFFLE: f32 = 0.43;
-/// Someone more than `SHOULDERS` aside, or more aside than ahead, hinders this much less a metre.
+/// The lateral offset beyond which a neighbour ahead hinders less.
 pub(crate) const SHOULDERS: f32 = 0.4;
+/// The speed that each metre of offset beyond that adds to the limit, in 1/s.
 pub(crate) const ASIDE_RELIEF: f32 = 5.5;
+/// The speed that is added for each metre by which a neighbour is more aside than ahead, in 1/s.
 pub(crate) const ABREAST_RELIEF: f32 = 21.0;
 /// A walker whom one person blocks keeps creeping at this speed, unless the crowd ahead is jammed.
 pub(crate) const CREEP: f32 = 0.12;
-/// The speed at a right angle to one's course, and what the cosine of a lesser angle adds to it.
-/// Without slowing for a sharp turn, one circles round whatever lies inside the turning radius.
+/// The speed limit while heading at a right angle to the course. Without slowing for a sharp turn,
+/// a walker would circle round any aim inside its turning radius.
 pub(crate) const TURNING_SPEED: f32 = 0.4;
+/// What the cosine of a lesser angle adds to that limit.
 pub(crate) const TURNING_RELIEF: f32 = 4.0;
+/// The greatest acceleration, in m/s².
 pub(crate) const ACCELERATION: f32 = 1.0;
 
 /// Local density is a sum over the neighbours, whose weight falls to zero at this distance.
@@ -104,49 +118,57 @@ pub(crate) const PRESSURE_DENSITY: f32 = 2.95;
 /// The speed of that move for each person/m² of excess, and for each unit of lopsidedness.
 pub(crate) const PRESSURE: f32 = 0.7;
 
-/// Contact: bodies closer than `CONTACT_RANGE` part, and the one behind gives way more.
+/// Contact: the speed at which bodies part for each metre of overlap, in 1/s.
 pub(crate) const CONTACT: f32 = 3.5;
+/// The distance between centres at which two usual bodies touch.
 pub(crate) const CONTACT_RANGE: f32 = 0.34;
+/// The share of the contact that does not depend on the bearing. The rest makes the walker behind
+/// give way more.
 pub(crate) const CONTACT_EVEN: f32 = 0.6;
+/// The greatest speed from contact and pressure together.
 pub(crate) const HARDEST_PUSH: f32 = 0.8;
 
-/// Someone who has been held for this many steps, by walls alone or where two cannot pass, turns
-/// sideways. They are then slimmer by `SIDEWAYS_GIRTH`, need only `SIDEWAYS_CLEARANCE` from walls if
-/// they are on foot, and stay so for `SIDEWAYS_STEPS`.
+/// A walker turns sideways after being held for this many steps, by walls alone or where two cannot
+/// pass.
 pub(crate) const WEDGED_STEPS: u8 = 20;
+/// The steps for which it then stays sideways.
 pub(crate) const SIDEWAYS_STEPS: u8 = 30;
+/// The wall clearance of a walker on foot who is sideways.
 pub(crate) const SIDEWAYS_CLEARANCE: f32 = 0.06;
+/// The radius of a walker who is sideways, less the usual radius.
 pub(crate) const SIDEWAYS_GIRTH: f32 = -0.06;
 
-/// A wall moves someone back to their clearance by at most this much in a step, which is any amount.
+/// The most that a wall moves a walker back to its clearance in one step. In effect there is no
+/// limit.
 pub(crate) const REBOUND: f32 = 1.0;
 
 /// A walker who moves at less than this speed is held.
 pub(crate) const HELD_SPEED: f32 = 0.1;
 
-/// Two walls leave no room to pass if they are nearer together than this, and their normals have a
-/// lesser cosine than that.
+/// Two facing walls leave no room to pass if they are closer together than this.
 pub(crate) const TWO_ABREAST: f32 = 0.7;
+/// Two walls face each other if the cosine between their normals is less than this.
 pub(crate) const FACING: f32 = -0.7;
 
 /// A speed or a density is raised to this before anything is divided by it.
 pub(crate) const TINY: f32 = 1e-3;
 
-/// Below this share of their speed someone waits, and below the second they are hindered.
+/// A walker who is held below this share of its speed counts as waiting.
 pub(crate) const HALTED: f32 = 0.3;
+/// A walker who is held below this share of its speed counts as hindered.
 pub(crate) const HINDERED: f32 = 0.9;
 /// The tangent of a turn too slight to count as an activity.
 pub(crate) const SLIGHT: f32 = 0.02;
 
 impl Walker {
-    /// The metres by which their radius exceeds the usual one.
+    /// The walker's radius less the usual radius, in metres.
     #[inline]
     pub(super) fn girth(&self) -> f32 {
         let upright = f32::from(self.girth_cm) * 0.01;
         std::hint::select_unpredictable(self.wedged >= WEDGED_STEPS, SIDEWAYS_GIRTH, upright)
     }
 
-    /// How close their middle comes to a wall.
+    /// How close the walker's centre comes to a wall, in metres.
     #[inline]
     pub(super) fn clearance(&self) -> f32 {
         let radius = self.radius();
@@ -154,14 +176,14 @@ impl Walker {
         if is_sideways { SIDEWAYS_CLEARANCE } else { wall_clearance(radius) }
     }
 
-    /// The most metres by which a wall moves them back to their clearance in one step. Someone who is
-    /// wedged is only kept from coming nearer, since ground that they may not enter can be behind them.
+    /// The most that a wall moves the walker back to its clearance in one step, in metres. A wedged
+    /// walker is only kept from coming nearer, since the ground behind it may be forbidden.
     #[inline]
     pub(super) fn rebound(&self) -> f32 {
         if self.wedged >= WEDGED_STEPS { 0.0 } else { REBOUND }
     }
 
-    /// Counts the step that they have just taken towards turning sideways, or back.
+    /// Updates the counter that turns a held walker sideways, after a step.
     #[inline(always)]
     pub(super) fn note_wedging(
         &mut self,

@@ -11,12 +11,13 @@ use super::{BATCH, Focus};
 use crate::Walker;
 use crate::rows::{DEPTH, Rows, row_of};
 
-/// What others can see of a walker: the bits of x and y, height and girth; velocity and course.
+/// What neighbours read of a walker: the bits of x and y, height and extra radius; then velocity
+/// and course.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct Sight([[f32; 4]; 2]);
 
-/// Eight of those.
+/// The same for eight walkers, one in each lane.
 #[derive(Clone, Copy)]
 pub(super) struct Sights<S: Simd> {
     pub x: i32x8<S>,
@@ -27,12 +28,13 @@ pub(super) struct Sights<S: Simd> {
     pub course: Vectors<S>,
 }
 
-/// The walkers of a band and of the rows on both sides. Each row is followed by a vector of places
-/// that lie far to the east, so that a search never needs to know where a row ends.
+/// The walkers of a band and of the row on each side of it. Each row is followed by one vector of
+/// sentinels far to the east, so that a search never needs to know where a row ends.
 #[derive(Default)]
 pub(super) struct Columns {
-    /// The band's first row, and where each row begins from the one before that on.
+    /// The band's first row.
     first_row: usize,
+    /// The index at which each row begins, from the row before `first_row` on.
     starts: Vec<usize>,
     x: Vec<i32>,
     y: Vec<i32>,
@@ -85,29 +87,29 @@ impl Columns {
     }
 }
 
-/// In each of three rows, the first candidate who is not too far west. They slide east with the
-/// walker whose turn it is.
+/// For each of three rows, the first candidate that is not too far west. These windows slide east
+/// with the current walker.
 #[derive(Default)]
 pub(super) struct Windows {
     row: Option<usize>,
     starts: [usize; 3],
-    /// That walker's own place in the columns.
+    /// The current walker's own index in the columns.
     own: usize,
 }
 
-/// Those within range of each walker of a batch, seen from above, as places in the columns.
+/// The neighbours of each walker of a batch, as indices into the columns. Height is not considered.
 #[derive(Default)]
 pub(super) struct Neighbours {
-    /// One walker's after another's.
+    /// The lists of all walkers, concatenated.
     places: Vec<u32>,
     firsts: [u32; BATCH],
     pub counts: [u32; BATCH],
-    /// The walkers' own places.
+    /// The walkers' own indices.
     pub own: [u32; BATCH],
 }
 
 impl Neighbours {
-    /// Lists each walker's from south to north and west to east.
+    /// Lists each walker's neighbours, from south to north and west to east.
     #[inline(always)]
     pub(super) fn find<S: Simd>(
         &mut self,
@@ -117,7 +119,7 @@ impl Neighbours {
         windows: &mut Windows,
         columns: &Columns,
     ) {
-        /// The metres from which someone out of focus notices others: just enough to stop for them.
+        /// The sensing range outside the focus, in metres: just enough to stop for a neighbour.
         const ARMS_LENGTH: f32 = 0.8;
         let (all_x, all_y) = (&columns.x[..], &columns.y[..columns.x.len()]);
         let lanes = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
@@ -138,7 +140,7 @@ impl Neighbours {
                 starts.copy_from_slice(&columns.starts[row_of(at) - columns.first_row..][..3]);
                 windows.own = starts[1];
             }
-            // There is room for everyone, and as much again for those who read past a list's end.
+            // Leave room for all candidates, and as much again for reads past the end of a list.
             if self.places.len() < end as usize + 2 * all_x.len() {
                 self.places.resize(2 * (end as usize + all_x.len()), 0);
             }
@@ -173,8 +175,8 @@ impl Neighbours {
         windows.starts = starts;
     }
 
-    /// The lists of a group, all as long as the longest. What lies past a walker's count is someone
-    /// else's.
+    /// The lists of a group, all as long as the longest. Entries past a walker's count belong to
+    /// another walker.
     #[inline(always)]
     pub(super) fn lists(&self, group: usize, longest: usize) -> [&[u32]; LANES] {
         self.firsts.as_chunks().0[group].map(|first| &self.places[first as usize..][..longest])

@@ -1,5 +1,5 @@
-//! The step in plain scalar code, with every pair of walkers looked at. The tests hold the fast
-//! kernel to it.
+//! The step in plain scalar code, which checks every pair of walkers. The tests compare the fast
+//! kernel with it.
 
 use flaneur_nav::{NearWalls, Wall};
 use glam::Vec2;
@@ -12,14 +12,15 @@ use crate::{Activity, Walker};
 /// What a walker's neighbours add up to.
 #[derive(Clone, Copy)]
 struct Influence {
-    /// The tangents of two turns to the left of the course.
+    /// The tangent of the turn to the left of the course that avoids neighbours.
     swerve: f32,
+    /// The tangent of the turn to the left of the course that overtakes them.
     overtake: f32,
-    /// The velocity from contact and influence.
+    /// The velocity from contact and pressure.
     push: Vec2,
     /// From 0 to 1.
     counterflow: f32,
-    /// In persons/m², of those who go the same way.
+    /// The density ahead of the walkers who go the same way, in persons/m².
     density_ahead: f32,
 }
 

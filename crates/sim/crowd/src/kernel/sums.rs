@@ -1,5 +1,5 @@
-//! The sums over neighbours, for eight walkers at a time: first everyone's first neighbour,
-//! then their second, and so on.
+//! The sums over neighbours, for eight walkers at a time: first each walker's first neighbour, then
+//! the second, and so on.
 //!
 //! `reference.rs` states the same formulas plainly, and is the place to read them first.
 
@@ -12,19 +12,19 @@ use super::lanes::{LANES, Vectors};
 use super::model::*;
 use super::neighbours::{Columns, Neighbours};
 
-/// What the first sum leaves to the later ones, of one neighbour of each walker.
+/// What the first pass stores for the later ones, about one neighbour of each walker.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub(super) struct Encounter {
     /// Zero where there is no neighbour.
     offset: [[f32; LANES]; 2],
-    /// The speed that they allow to someone straight behind.
+    /// The speed that the neighbour allows a walker straight behind it.
     in_line: [f32; LANES],
     shoulders: [f32; LANES],
 }
 
 impl<S: Simd> Group<S> {
-    /// Works out how their neighbours turn and push them. They are group `number` of the batch.
+    /// Computes how the neighbours turn and push this group, which is group `number` of the batch.
     #[inline(always)]
     pub(super) fn feel_neighbours(
         &mut self,
@@ -136,7 +136,7 @@ impl<S: Simd> Group<S> {
         push
     }
 
-    /// The fastest that those ahead let them go along their headings.
+    /// The highest speed along its heading that the neighbours ahead allow each walker.
     #[inline(always)]
     pub(super) fn allowed_speed(&self, encounters: &[Encounter]) -> f32x8<S> {
         let simd = self.simd;

@@ -26,10 +26,10 @@ impl Default for Rank {
 
 #[derive(Default)]
 pub(super) struct Walls {
-    /// Everyone's first wall, then their second, and so on.
+    /// Each walker's first wall, then the second, and so on.
     ranks: [Rank; NearWalls::MOST],
     counts: [u8; BATCH],
-    /// The ranks that are in use.
+    /// The number of ranks in use.
     most: usize,
     batch: WallBatch,
 }
@@ -60,7 +60,7 @@ impl Walls {
         *most = counts.iter().copied().fold(0, u8::max).into();
     }
 
-    /// Those of the batch's `n`th walker.
+    /// The walls of the batch's `n`th walker.
     #[inline]
     pub(super) fn of(&self, n: usize) -> impl Iterator<Item = Wall> + Clone + '_ {
         let ranks = self.ranks.iter().take(self.counts[n].into());
@@ -77,8 +77,8 @@ impl Walls {
         nearest
     }
 
-    /// For a group, `vector` less what leads into each wall by more than `rate` times the room that
-    /// is left before it. That room is taken to be at least `least`.
+    /// For a group, limits the part of `vector` that leads into each wall to `rate` times the room
+    /// left before it. That room is taken to be at least `least`.
     #[inline(always)]
     pub(super) fn slide<S: Simd>(
         &self,

@@ -11,10 +11,10 @@ use crate::{Trip, Walker};
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Capacity {
-    /// They pass what measured crowds do.
+    /// Passages have the flow of measured crowds.
     #[default]
     Measured,
-    /// They pass at most their [design flow](Passage::design_flow).
+    /// Passages have at most their [design flow](Passage::design_flow).
     Design,
 }
 
@@ -23,10 +23,12 @@ impl Passage {
     pub fn design_flow(&self) -> f32 {
         /// The metres of the clear width that people leave unused, on both sides together.
         const BOUNDARY_LAYERS: f32 = 0.3;
-        /// In persons/(m·s) of the remaining width.
+        /// The specific flow on level ground, in persons/(m·s) of the effective width.
         const LEVEL: f32 = 1.3;
+        /// The same on stairs.
         const STAIRS: f32 = 1.0;
-        /// In metres. Someone can still get through a stair that is all boundary layer.
+        /// The least effective width, in metres, so that a stair that is all boundary layer can
+        /// still be passed.
         const LEAST_EFFECTIVE_WIDTH: f32 = 0.05;
         let specific = if self.has_steps() { STAIRS } else { LEVEL };
         specific * (self.width - BOUNDARY_LAYERS).max(LEAST_EFFECTIVE_WIDTH)
@@ -36,7 +38,7 @@ impl Passage {
     pub(crate) fn measured_flow(&self) -> f32 {
         /// In persons/(m·s) of clear width: the low end of the Jülich runs with a door.
         const LEVEL: f32 = 1.9;
-        /// Likewise, in the middle of Weidmann's and Fruin's values.
+        /// The same on stairs, in the middle of Weidmann's and Fruin's values.
         const STAIRS: f32 = 1.0;
         self.width * if self.has_steps() { STAIRS } else { LEVEL }
     }
@@ -47,16 +49,16 @@ impl Passage {
             || !matches!(self.kind, PassageKind::Doorway | PassageKind::Opening)
     }
 
-    /// The seconds for which a walker with a free `speed` takes it up; zero if only the walls and the
-    /// other walkers hold anyone back.
+    /// The seconds for which a walker with a free `speed` occupies the passage; zero if only walls
+    /// and other walkers limit its flow.
     pub(crate) fn headway(&self, capacity: Capacity, walker: &Walker, speed: f32) -> f32 {
-        /// In persons/(m·s): the highest that real stairs pass. Only a narrow flight, where the
-        /// walking model lets two files interlock, would pass more.
+        /// The highest specific flow of real stairs, in persons/(m·s). Only a narrow flight, where
+        /// the walking model lets two files interlock, would exceed it.
         const MOST_ON_STAIRS: f32 = 1.1;
         let measured = match self.kind {
             PassageKind::Doorway | PassageKind::Opening => 0.0,
             PassageKind::Stairs => (MOST_ON_STAIRS * self.width).recip(),
-            // Where people vanish or appear, no walls are there to make them take turns.
+            // Where people vanish or appear, there are no walls to make them take turns.
             _ => {
                 adult_equivalent(walker.radius().max(Walker::USUAL_RADIUS), speed)
                     / self.measured_flow()
@@ -73,10 +75,10 @@ impl Passage {
     }
 }
 
-/// How many usual adults someone counts for in a door: their share of its width, times their share
-/// of its time by the walking model's rule for following.
+/// How many usual adults a walker counts for in a door: its relative width, times its relative
+/// headway by the walking model's rule for following.
 fn adult_equivalent(radius: f32, speed: f32) -> f32 {
-    /// In m/s. It keeps someone who has all but stopped from shutting a door for good.
+    /// A lower bound in m/s, which keeps a nearly stopped walker from blocking a door for ever.
     const SLOWEST: f32 = 0.1;
     let seconds = |radius: f32, speed: f32| {
         TIME_GAP + (STANDING_GAP + 2.0 * (radius - Walker::USUAL_RADIUS)) / speed.max(SLOWEST)

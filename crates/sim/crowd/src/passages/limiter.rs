@@ -16,9 +16,9 @@ const JOSTLING: f64 = 10.0;
 pub(crate) struct FlowLimiter {
     /// When the next walker may pass.
     free_at: f64,
-    /// Those who were refused in the last round, the longest waiting first.
+    /// The walkers who were refused in the last round, the longest waiting first.
     pub waiting: Vec<WalkerId>,
-    /// Those who passed lately, and when.
+    /// The walkers who passed recently, and when.
     recent: Vec<(WalkerId, f64)>,
 }
 

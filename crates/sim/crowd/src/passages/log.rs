@@ -21,12 +21,13 @@ impl PassageLog {
         &self.times
     }
 
-    /// Notes that a walker crossed an opening either way, stepped onto stairs, or used a door.
+    /// Records that a walker crossed an opening in either direction, stepped onto stairs, or used a
+    /// door.
     pub(crate) fn note(&mut self, kind: PassageKind, walker: WalkerId, time: f32) {
         let first = self.times.partition_point(|&when| time - when > PUSHED_ABOUT);
         let earlier = self.people[first..].iter().rposition(|&other| other == walker);
         match (kind, earlier) {
-            // They are back on the side that they came from.
+            // The walker is back on the side that it came from.
             (PassageKind::Doorway | PassageKind::Opening, Some(place)) => {
                 self.people.remove(first + place);
                 self.times.remove(first + place);

@@ -27,7 +27,7 @@ pub use capacity::Capacity;
 pub(crate) use limiter::FlowLimiter;
 pub(crate) use log::PassageLog;
 
-/// A passage's place among those of a crowd.
+/// The index of a passage in a crowd.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct PassageId(u32);
 
@@ -49,7 +49,7 @@ pub enum PassageKind {
     Stairs,
 }
 
-/// A place that only so many people pass in a second.
+/// A door, exit, opening or stair, whose flow is limited or counted.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Passage {
@@ -81,7 +81,7 @@ impl Passage {
 enum Key {
     /// A door, by its position and level.
     Door(Fixed, i8),
-    /// The way into an exit, by the place of its first mouth among that exit's.
+    /// The way into an exit, by the index of its first mouth among that exit's.
     Mouth(ExitId, usize),
     /// The way onto a flight (`true`) or off it.
     Flight(ElementId, bool),
@@ -94,19 +94,21 @@ enum Key {
 pub(crate) struct Passages {
     all: Vec<Passage>,
     ids: FxHashMap<Key, PassageId>,
-    /// The door of each exit that is one.
+    /// The passage of each exit that is a door.
     exit_doors: FxHashMap<ExitId, PassageId>,
-    /// The mouths of each exit that is an area, in their order along its outline.
+    /// The mouths (walkable stretches of outline) of each exit that is an area, in their order
+    /// along the outline.
     mouths: BTreeMap<ExitId, Vec<(Mouth, PassageId)>>,
     /// The ways onto and off each flight. With both limited, a bunch that forms behind someone slow
     /// cannot leave it faster either.
     flights: FxHashMap<TriangleId, [PassageId; 2]>,
-    /// By square, those that a step from it can reach; `None` until they are [found](Self::find_openings).
+    /// By grid cell, the openings that a step from there can cross; `None` until they are
+    /// [found](Self::find_openings).
     openings: Option<FxHashMap<IVec2, Vec<(Opening, PassageId)>>>,
 }
 
 fn square_of(at: Fixed) -> IVec2 {
-    /// In metres.
+    /// The side of a grid cell, in metres.
     const SIDE: i32 = 4;
     IVec2::new(at.x, at.y) / (SIDE * Fixed::PER_METRE)
 }
@@ -198,7 +200,8 @@ impl Passages {
 
     /// Gives each mouth its passage, which it may share with those of other exits.
     fn assign_mouths(&mut self, surface: &Surface) {
-        /// In metres. An exit that is drawn smaller than a person still passes one at a time.
+        /// The least width, in metres. An exit that is drawn smaller than a person still passes one
+        /// at a time.
         const NARROWEST: f32 = 0.5;
         let mut by_exit = std::mem::take(&mut self.mouths);
         let mut mouths: Vec<_> = by_exit
@@ -225,7 +228,7 @@ impl Passages {
     }
 
     fn add_openings(&mut self, openings: Vec<Opening>, surface: &Surface) {
-        /// In metres.
+        /// A wider opening than this is no doorway, in metres.
         const WIDEST_DOORWAY: f32 = 4.05;
         let mut found = self.openings.take().unwrap_or_default();
         for opening in openings {
@@ -253,7 +256,7 @@ impl Passages {
         }
     }
 
-    /// Whether there are any that people walk through and on from.
+    /// Whether there are passages in the middle of trips: openings or flights of steps.
     pub(crate) fn has_any_on_the_way(&self) -> bool {
         self.openings.is_some() || !self.flights.is_empty()
     }
@@ -262,7 +265,8 @@ impl Passages {
         self.ids.get(&Key::Door(spot.at, surface.level(spot))).copied()
     }
 
-    /// The passage by which someone at `spot` would leave, whose route ends at `end` in an `exit`.
+    /// The passage by which a walker at `spot` would leave, if its route ends at `destination`,
+    /// perhaps in an `exit`.
     pub(crate) fn way_out(
         &self,
         surface: &Surface,
@@ -286,7 +290,7 @@ impl Passages {
         }
     }
 
-    /// Whether someone inside an exit is so far from its mouths that they must have started there.
+    /// Whether a walker inside an exit is so far from its mouths that it must have started there.
     pub(crate) fn is_far_from_mouths(&self, exit: ExitId, at: Fixed) -> bool {
         /// In metres: farther than a queue pushes anyone who waits at the outline.
         const FAR: f32 = 2.0;

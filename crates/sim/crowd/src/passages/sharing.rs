@@ -9,7 +9,7 @@ const NESTED: f32 = 0.6;
 
 /// A door that some mouths make together.
 pub(super) struct SharedDoor {
-    /// Their places among all mouths.
+    /// The indices of its mouths among all mouths.
     pub mouths: Vec<usize>,
     /// In metres.
     pub width: f32,
@@ -49,7 +49,8 @@ pub(super) fn shared_doors<'a>(
         jambs: mouth.jambs,
         level: surface.level(mouth.spot),
     };
-    // From west to east, so that each meets only those that still reach as far as it.
+    // Sweep from west to east, so that each door is compared only with those that reach as far as
+    // it.
     let reach = |door: &SharedDoor| door.jambs.map(|[a, b]| [a.x.min(b.x), a.x.max(b.x)]);
     let mut all: Vec<_> = mouths.enumerate().map(door).collect();
     all.sort_by_key(reach);

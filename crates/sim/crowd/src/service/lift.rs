@@ -12,8 +12,9 @@ use crate::journey::Journey;
 /// The side of the square that a passenger stands on, in metres.
 const STANDING_ROOM: f32 = 0.5;
 
-/// The doors stay open for at least and at most this many steps.
+/// The fewest steps for which the doors stay open.
 const SHORTEST_STOP: u64 = 30;
+/// The most steps for which the doors stay open.
 const LONGEST_STOP: u64 = 200;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -62,7 +63,8 @@ impl Lift {
         if self.phase == Phase::Riding { from + (to - from) * share } else { from }
     }
 
-    /// Where a passenger stands, and which way they face. The first go in farthest.
+    /// Where passenger `number` stands, and the direction to face. The first passengers go in
+    /// farthest.
     pub(crate) fn standing_place(&self, shaft: &NavConnector, number: u16) -> (Fixed, Vec2) {
         let ([columns, _], inward) = (grid(shaft), shaft.direction * (1.0 - 2.0 * self.end as f32));
         let back = (f32::from(number / columns) + 0.5) * STANDING_ROOM;
@@ -70,7 +72,7 @@ impl Lift {
         (shaft.ends[1 - self.end].moved(inward.perp() * aside - inward * back), inward)
     }
 
-    /// Answers one round of calls, which come nearest first.
+    /// Serves one round of requests, which are sorted nearest first.
     pub(super) fn run(
         &mut self,
         shaft: &NavConnector,

@@ -1,7 +1,7 @@
-//! Gates and lifts: whose turn it is.
+//! The queues at gates and lifts.
 //!
-//! Everyone who wants one calls, every few steps, with their distance from it. The nearest go
-//! first, so nobody's turn can be stuck behind someone who is waiting for theirs.
+//! Every few steps, each walker who wants to use one sends a request with its distance. The nearest
+//! goes first, so an admitted walker is never stuck behind one who still waits.
 
 mod lift;
 
@@ -13,37 +13,37 @@ use crate::journey::Journey;
 use crate::{STEP, WalkerId};
 pub(crate) use lift::Lift;
 
-/// The steps between two rounds of calls.
+/// The steps between two rounds of requests.
 pub(crate) const INTERVAL: u64 = 2;
 
-/// How someone stands with a gate or lift.
+/// A walker's status at a gate or lift.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum QueueStatus {
     None,
-    /// With so many ahead of them.
+    /// The walker waits, with this many others ahead.
     Queued(ConnectorId, u16),
-    /// They may go in; in a lift, to the standing place of this number.
+    /// The walker may go in. In a lift, the number is its standing place.
     Admitted(ConnectorId, u16),
 }
 
-/// Someone's wish to pass.
+/// A walker's request to use a gate or lift.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Call {
     pub conveyance: ConnectorId,
-    /// Which of its ends they are at.
+    /// The end of the connector that the walker is at.
     pub end: usize,
-    /// In metres.
+    /// The walker's distance from that end, in metres.
     pub distance: f32,
     pub id: WalkerId,
     pub slot: u32,
 }
 
 impl Call {
-    /// The distance of someone who is in a lift.
+    /// The distance that marks a walker inside a lift.
     pub(crate) const INSIDE: f32 = -1.0;
 }
 
-/// The state of every conveyance. Stairs and escalators have none.
+/// The state of every connector. Stairs and escalators have none.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Services {
     /// The second from which each gate is free.
@@ -61,7 +61,7 @@ impl Services {
         &self.lifts[id.0 as usize]
     }
 
-    /// Answers one round of calls.
+    /// Serves one round of requests.
     pub(crate) fn serve(
         &mut self,
         surface: &Surface,
@@ -98,18 +98,19 @@ fn is_admitted(call: &Call, journeys: &[Journey]) -> bool {
 }
 
 fn open_gate(free_at: &mut f64, service: f64, now: u64, calls: &[Call], journeys: &mut [Journey]) {
-    /// A gate is worked from within this many metres.
+    /// A gate admits a walker within this distance, in metres.
     const REACH: f32 = 1.0;
     let (time, round) = (now as f64 * f64::from(STEP), INTERVAL as f64 * f64::from(STEP));
     let next = calls.iter().find(|call| !is_admitted(call, journeys));
     if let Some(call) = next.filter(|call| call.distance < REACH && time >= *free_at) {
         journeys[call.slot as usize].queue_status = QueueStatus::Admitted(call.conveyance, 0);
-        // Counted from when it fell free, so that rounds do not lengthen the service.
+        // Count from when the gate became free, so that the rounds do not lengthen the service
+        // time.
         *free_at = free_at.max(time - round) + service;
     }
 }
 
-/// Gives those who must still wait their places in the line at each end.
+/// Gives the walkers who must still wait their places in the queue at each end.
 fn line_up(calls: &[Call], journeys: &mut [Journey]) {
     let mut ahead = [0_u16; 2];
     for call in calls.iter().filter(|call| call.distance != Call::INSIDE) {

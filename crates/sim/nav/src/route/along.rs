@@ -1,7 +1,7 @@
-//! Walking along a sidewalk or footway by its skeleton, for as long as that is where a corridor leads.
+//! Steering along the skeleton of a sidewalk or footway, while the corridor stays in that lane.
 //!
-//! The lane only proposes. An aim is taken if the surface shows a straight way to it, so walls still
-//! have one authority, and otherwise the funnel steers.
+//! The lane only proposes an aim. The aim is accepted if the surface has a straight way to it, so
+//! only the surface decides where the walls are. Otherwise the funnel steers.
 
 use glam::Vec2;
 
@@ -9,12 +9,12 @@ use super::{Corridor, SteeringParams};
 use crate::surface::{Aim, Portal};
 use crate::{Clearance, Fixed, GroundType, Spot, Surface};
 
-/// An aim lies no more portals ahead than this.
+/// An aim lies at most this many portals ahead.
 pub(super) const FARTHEST_AIM: usize = 24;
 
 impl Corridor {
-    /// The point that someone at `spot` makes for, if their `course` is along a lane that the
-    /// corridor stays in. `passed` is as for [`bearing`](Self::bearing).
+    /// The point that a walker at `spot` should head for. Returns `None` unless its `course` runs
+    /// along a lane that the corridor stays in. `passed` is as for [`bearing`](Self::bearing).
     #[inline]
     pub fn aim_in_lane(
         &self,

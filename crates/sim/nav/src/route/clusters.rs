@@ -28,13 +28,13 @@ const NO_CLUSTER: u32 = u32::MAX;
 #[derive(Clone)]
 pub(super) struct Entrance {
     pub at: Fixed,
-    /// The cluster on each side, and this entrance's place among that cluster's.
+    /// For each side: the cluster, and this entrance's index among that cluster's entrances.
     pub sides: [(u32, u32); 2],
-    /// As the first side sees it.
+    /// The portal that represents the border, seen from the first side.
     pub portal: Portal,
-    /// That of the widest gap in the border.
+    /// The clearance of the widest gap in the border.
     pub clearance: Clearance,
-    /// Its middle on each side, with the free region there.
+    /// For each side: the middle of the portal, and the free region there.
     middles: [(Spot, Option<RegionId>); 2],
 }
 
@@ -60,9 +60,11 @@ pub(super) struct ClusterEdge {
 pub(super) struct ClusterEntry {
     pub cluster: u32,
     pub ground_type: GroundType,
-    /// How many entrances the cluster has; the first of them, and of the metres to them from this one.
+    /// The number of the cluster's entrances.
     pub entrance_count: u32,
+    /// The index of the first of them in [`ClusterGraph::edges`].
     first_edge: u32,
+    /// The index in [`ClusterGraph::lengths`] of the distances from this entrance to each of them.
     first_length: u32,
 }
 
@@ -143,7 +145,7 @@ impl ClusterGraph {
         }
         replaced.remove(&NO_CLUSTER);
 
-        // The clusters round them keep their other entrances, but get new tables.
+        // The neighbouring clusters keep their other entrances, but get new tables.
         let borders = self.borders(surface, &members, first_new);
         let were_beside =
             replaced.iter().flat_map(|&it| self.of(it)).map(|edge| edge.beyond.cluster);
@@ -162,7 +164,7 @@ impl ClusterGraph {
         self.link(surface, &borders, kept);
     }
 
-    /// Whether most of its tables is unused, so that building it anew is due.
+    /// Whether over half of the tables is unused, so that the graph should be built anew.
     pub(super) fn is_mostly_unused(&self) -> bool {
         2 * self.unused_edges > self.edges.len()
     }
@@ -180,9 +182,9 @@ impl ClusterGraph {
         }
     }
 
-    /// Every open portal between two clusters that one of some triangles has. It is seen from the
-    /// lower-numbered cluster, and the list is sorted by the pair. The triangles are those of the
-    /// clusters from `first` on.
+    /// The open portals by which the triangles `ids` border on another cluster, sorted by the pair
+    /// of clusters. Each is seen from the lower-numbered cluster. `ids` must be the triangles of
+    /// the clusters from `first` on.
     fn borders(
         &self,
         surface: &Surface,
@@ -280,7 +282,8 @@ impl ClusterGraph {
         &self.edges[cluster.first_edge as usize..][..cluster.entrance_count as usize]
     }
 
-    /// The entrances of a cluster, and the metres to each from the one that it is entered by.
+    /// The entrances of a cluster, and the distance in metres to each from the one that it is
+    /// entered by.
     #[inline]
     pub(super) fn beyond(&self, entrance: ClusterEntry) -> (&[ClusterEdge], &[f32]) {
         let count = entrance.entrance_count as usize;
@@ -288,7 +291,7 @@ impl ClusterGraph {
         (&self.edges[entrance.first_edge as usize..][..count], lengths)
     }
 
-    /// Asks for those to be brought into the cache.
+    /// Prefetches what [`beyond`](Self::beyond) returns.
     #[inline]
     pub(super) fn preload(&self, entrance: ClusterEntry) {
         let (edges, lengths) = self.beyond(entrance);
@@ -361,7 +364,7 @@ impl ClusterGraph {
     }
 }
 
-/// A way into a triangle: straight from a pivot, where it last had to turn.
+/// A path into a triangle. It runs straight from `pivot`, its last turning point.
 #[derive(Clone, Copy)]
 struct Entry {
     triangle: TriangleId,
@@ -372,7 +375,7 @@ struct Entry {
 }
 
 impl Entry {
-    /// On through a portal, at its nearest point to where this way came in.
+    /// Extends the path through a portal, at the portal's nearest point to `self.at`.
     fn through(self, triangle: TriangleId, [a, b]: [Fixed; 2]) -> Entry {
         let at = self.at.moved(self.at.to_segment(a, b));
         let extra_cost = squeeze(a.distance(b));
@@ -382,7 +385,8 @@ impl Entry {
         Entry { triangle, at, pivot, to_pivot: to_pivot + extra_cost, length }
     }
 
-    /// Whether the way bends so little that the straight line from the pivot measures it better.
+    /// Whether the path to `point` bends so little that a straight line from the pivot measures it
+    /// better.
     fn runs_on_to(self, point: Fixed) -> bool {
         /// A line that passes the entry this closely, in metres, is taken to be unobstructed.
         const LEEWAY: f32 = 3.0;
@@ -418,7 +422,8 @@ fn middle(surface: &Surface, portal: Portal) -> Fixed {
     a.toward(b, 0.5)
 }
 
-/// The portal of a border, which has at least one, that is nearest its middle and not a squeeze.
+/// The portal nearest the middle of a border, with a penalty on narrow ones. The border must not be
+/// empty.
 fn most_central(surface: &Surface, border: impl Iterator<Item = Portal> + Clone) -> Portal {
     let width = |portal| {
         let [a, b] = surface.ends(portal);

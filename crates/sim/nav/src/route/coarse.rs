@@ -10,19 +10,20 @@ use super::landmarks::{LandmarkCosts, Landmarks};
 use super::search::Scratch;
 use crate::{Fixed, GroundType, Spot, Surface};
 
-/// The estimate is inflated by this much when landmarks guide the search. A route then costs at
-/// most so many times the best, and far fewer entrances are looked at.
+/// The factor that inflates the estimate when landmarks guide the search (weighted A*). A route
+/// then costs at most this many times the best, and far fewer entrances are visited.
 const HEURISTIC_WEIGHT: f32 = 1.2;
 
-/// A gate that the search has reached.
+/// An entrance that the search has reached.
 #[derive(Clone, Copy)]
 struct Visit {
     entrance: u32,
-    /// Negative once the gate is settled.
+    /// The cost from the start; negative once the entrance is settled.
     cost: f32,
     estimate: f32,
-    /// The patch crossed to get here, and the one that lies beyond.
+    /// The cluster that was crossed to get here.
     through: u32,
+    /// The cluster on the far side.
     beyond: ClusterEntry,
     before: Option<u32>,
 }
@@ -31,13 +32,14 @@ struct Search<'a> {
     scratch: &'a mut Scratch<Visit>,
     graph: &'a ClusterGraph,
     query_filter: QueryFilter<'a>,
-    /// With the costs from them to the goal.
+    /// The landmarks, and their costs to the goal.
     landmarks: Option<(&'a Landmarks, LandmarkCosts)>,
     goal: Fixed,
     last: u32,
 }
 
-/// The gates on the way between two spots, each with the patch that leads to it.
+/// The entrances on the way between two spots, each with the cluster that leads to it. Returns
+/// `None` if there is no way.
 pub(super) fn search(
     surface: &Surface,
     graph: &ClusterGraph,
@@ -83,7 +85,8 @@ fn cost_per_metre(
 }
 
 impl Search<'_> {
-    /// Offers each gate of a patch, given what a metre there is worth and the metres to it.
+    /// Relaxes each entrance of a cluster, given the cluster's cost per metre and the distances to
+    /// the entrances.
     #[inline]
     fn cross(
         &mut self,
@@ -128,11 +131,12 @@ impl Search<'_> {
         }
     }
 
-    /// Whether the goal lies in a small pocket that has no way in from outside, as up a flight of
-    /// steps has none for a wheelchair. To find that out from the start is to search the whole town.
+    /// Whether the goal lies in a small pocket that cannot be entered, such as the top of a flight
+    /// of steps for a wheelchair. This searches backwards, since a forward search would cover the
+    /// whole town before it failed.
     #[cold]
     fn is_goal_shut_off(&self, first: u32) -> bool {
-        /// In patches.
+        /// The largest pocket that is looked for, in clusters.
         const SMALL: usize = 1000;
         let (mut known, mut open) = (FxHashSet::from_iter([self.last]), vec![self.last]);
         while let Some(cluster) = open.pop() {
@@ -152,7 +156,7 @@ impl Search<'_> {
 
     fn run(&mut self, first: u32, last_stretch: &[f32]) -> Option<Vec<(u32, u32)>> {
         const ARRIVED: u32 = u32::MAX;
-        /// Few searches that succeed look at more gates than this.
+        /// Few successful searches visit more entrances than this.
         const MANY: usize = 4000;
         let mut may_be_shut_off = true;
         let mut best: (f32, Option<u32>) = (f32::INFINITY, None);

@@ -1,4 +1,4 @@
-//! What changes under a running crowd: closed ground, and what a search makes of it.
+//! Closure areas, and the query filter that applies them and a temperament to a search.
 //!
 //! Closing only ever raises costs, so the landmarks stay valid.
 
@@ -11,19 +11,19 @@ use crate::surface::Portal;
 use crate::temperament::Costs;
 use crate::{Clearance, Fixed, GroundType, Spot, Temperament, TriangleId};
 
-/// Someone on closed ground counts each metre of it this many times, and so leaves it.
+/// The cost factor of closed ground. It makes a walker who is on such ground leave it quickly.
 const TRESPASS: f32 = 10.0;
 
 /// Ground that can be closed and opened as one.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ClosureArea {
-    /// Its regions. That of a connector stands for the connector.
+    /// Its regions. A connector's region stands for the whole connector.
     pub regions: Vec<RegionId>,
 }
 
 impl ClosureArea {
-    /// Some regions.
+    /// A closure area that consists of `regions`.
     pub fn new(regions: Vec<RegionId>) -> Self {
         Self { regions }
     }
@@ -31,16 +31,18 @@ impl ClosureArea {
 
 #[derive(Clone, Default)]
 pub(super) struct Conditions {
-    /// For each closable, whether it is closed. Those that the hour closes come last.
+    /// For each closure area, whether it is closed. The areas that close by the time of day come
+    /// last.
     shut: Vec<bool>,
-    /// For each of those, a region of the link whose rules decide.
+    /// For each area that closes by the time of day, a region of the link whose access rules
+    /// decide.
     timed: Vec<RegionId>,
-    /// For each sheet, whether it is closed; empty while none is.
+    /// For each tile, whether it is closed; empty while none is.
     tiles: Vec<bool>,
 }
 
 impl Conditions {
-    /// Adds to `closables` the ways that are open to people for only a part of the day.
+    /// Adds to `closure_areas` the ways that are open to people for only a part of the day.
     pub(super) fn new(city: &City, closure_areas: &mut Vec<ClosureArea>) -> Self {
         let mut by_link = std::collections::BTreeMap::<_, Vec<_>>::new();
         for id in (0..city.regions().len()).map(RegionId::new) {
@@ -67,15 +69,16 @@ fn access_rules(link: &flaneur_city::Link) -> impl Iterator<Item = &flaneur_plan
 }
 
 impl Navigation {
-    /// Closes or opens one of the closables that it was made with. Nobody plans to enter closed
-    /// ground, and whoever is on it takes a short way off.
+    /// Closes or opens a closure area, given by its index in the list that the navigation was made
+    /// with. No route enters closed ground, and a route that starts on it takes a short way off.
+    /// Panics if there is no such area.
     pub fn set_closed(&mut self, closable: usize, closed: bool) {
         self.conditions.shut[closable] = closed;
         self.note_closures();
     }
 
-    /// Closes the ways that ban walking at this hour of the day, and opens the rest. Says whether
-    /// that changed anything.
+    /// Closes the ways that ban walking at this hour of the day, and opens the rest. Returns
+    /// whether that changed anything.
     pub fn set_hour(&mut self, hour: f64) -> bool {
         let Conditions { shut, timed, .. } = &mut self.conditions;
         let (first, mut changed) = (shut.len() - timed.len(), false);
@@ -136,21 +139,21 @@ impl Navigation {
     }
 }
 
-/// How the ground looks to one person, from where they stand.
+/// The costs and restrictions of one search, like Detour's `dtQueryFilter`.
 #[derive(Clone, Copy)]
 pub(super) struct QueryFilter<'a> {
     pub navigation: &'a Navigation,
     pub costs: Costs,
     step_free: bool,
-    /// The narrowest gap that they pass.
+    /// The narrowest gap that the walker fits through.
     pub needs: Clearance,
-    /// Nothing is closed or one-way anywhere.
+    /// Whether the surface has no closures and no connectors, which allows a fast path.
     is_plain: bool,
     pub from: Fixed,
 }
 
 impl QueryFilter<'_> {
-    /// What a metre in a triangle is worth.
+    /// The cost of a metre in a triangle, in metres of pavement.
     #[inline]
     pub(super) fn cost_per_metre(&self, id: TriangleId, ground_type: GroundType) -> f32 {
         let cost_per_metre = self.costs.of(ground_type);
@@ -161,7 +164,7 @@ impl QueryFilter<'_> {
         }
     }
 
-    /// The metres that crossing a portal is worth besides its distance; `None` if it is barred.
+    /// The cost of crossing a portal, in metres on top of the distance; `None` if it is barred.
     #[inline]
     pub(super) fn extra_cost(&self, portal: Portal, beyond: TriangleId) -> Option<f32> {
         if self.is_plain && !self.step_free {
@@ -171,7 +174,7 @@ impl QueryFilter<'_> {
         }
     }
 
-    /// The same for leaving `patch` by a gate.
+    /// Like [`extra_cost`](Self::extra_cost), for leaving `cluster` by an entrance.
     #[inline]
     pub(super) fn entrance_cost(
         &self,
@@ -198,8 +201,9 @@ impl QueryFilter<'_> {
     fn extra_cost_by_rules(&self, portal: Portal, beyond: TriangleId) -> Option<f32> {
         /// The narrowest gate or lift that a wheelchair enters, in metres.
         const WHEELCHAIR_WIDTH: f32 = 0.8;
-        /// Metres that calling a lift and waiting for it are worth, and that a second in it is.
+        /// The cost of calling a lift and waiting for it, in metres.
         const CALLING: f32 = 30.0;
+        /// The cost of a second in a lift, in metres.
         const RIDING: f32 = 1.3;
         let (navigation, here) = (self.navigation, portal.triangle());
         let surface = &*navigation.surface;

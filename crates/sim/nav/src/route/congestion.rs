@@ -1,7 +1,7 @@
-//! Where people are held up, and what that costs those who plan.
+//! Congestion: where people are held up, and what that adds to the cost of a route.
 //!
 //! A queue before a door, stairs or a gate costs the time that it takes to clear. People who are
-//! held up with no such bottleneck ahead make the ground that they stand on cost more.
+//! held up with no such bottleneck ahead raise the cost of the ground that they stand on.
 
 use std::collections::BTreeMap;
 
@@ -14,35 +14,36 @@ use crate::bits::Bits;
 use crate::surface::{Portal, next};
 use crate::{Fixed, GroundType, Spot, Surface, TriangleId};
 
-/// A wider opening than this many metres is nobody's bottleneck.
+/// An opening wider than this is never a bottleneck, in metres.
 const WIDEST_BOTTLENECK: f32 = 4.0;
 
-/// Fewer people than this who are held up in a patch are no jam.
+/// A cluster is congested when at least this many people are held up in it.
 const SMALLEST_JAM: u32 = 12;
 
-/// The narrowest place on someone's way.
+/// The narrowest portal in the next part of a corridor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Bottleneck(Portal);
 
 impl Bottleneck {
-    /// A later opening takes the blame if it passes less than this share of an earlier one.
+    /// A later opening replaces an earlier one as the bottleneck if its flow is less than this
+    /// share of the earlier one's.
     pub const CLEARLY_LESS: f32 = 0.8;
 
-    /// About how many people it passes in a second.
+    /// Its approximate capacity, in persons/s.
     pub fn flow(self, surface: &Surface) -> f32 {
         flow_through(surface, self.0)
     }
 }
 
-/// The metres of detour that a queue is worth to someone `distance` metres from its head, if it
-/// holds so many `people` and passes `flow` of them a second.
+/// The cost of a queue, in metres of detour, to a walker `distance` metres from its head. The queue
+/// holds `people` and clears at `flow` persons/s.
 #[inline]
 pub fn queue_cost(people: u32, distance: f32, flow: f32) -> f32 {
-    /// A second in a queue is worth this many metres. It is less than a second's walk, because
-    /// people stay with the way that they know.
+    /// The cost of a second in a queue, in metres. It is less than a second's walk, because people
+    /// prefer the way that they know.
     const WORTH_OF_A_SECOND: f32 = 0.6;
-    /// At 4 persons/m², a half disc holds this many people for each square metre of its squared
-    /// radius. No more than those can be ahead of someone at that distance.
+    /// At 4 persons/m², a half disc of radius r holds about this many times r² people. That bounds
+    /// how many can be ahead of a walker at distance r.
     const AHEAD: f32 = 6.0;
     WORTH_OF_A_SECOND * (people as f32).min(AHEAD * distance * distance) / flow
 }
@@ -58,13 +59,13 @@ pub struct Congestion {
     marks: [Bits; 2],
 }
 
-/// The counts that are at `least` some number.
+/// Keeps the counts that are `least` or more.
 fn at_least<K: Ord>(least: u32, counts: FxHashMap<K, u32>) -> BTreeMap<K, u32> {
     counts.into_iter().filter(|&(_, people)| people >= least).collect()
 }
 
 impl Congestion {
-    /// Fewer people than this who are held up at one place are no queue.
+    /// The fewest held-up people at one place that count as a queue.
     pub const SHORTEST_QUEUE: u32 = 3;
 
     /// A queue reaches back at most this many metres.
@@ -75,7 +76,8 @@ impl Congestion {
         (self.clusters, self.marks[1]) = Default::default();
     }
 
-    /// Whether someone who is held up at a spot, perhaps by a bottleneck, is one of many.
+    /// Whether a walker who is held up at a spot, perhaps by a bottleneck, is part of a counted
+    /// queue or jam.
     pub fn include(&self, spot: Spot, bottleneck: Option<Bottleneck>) -> bool {
         self.triangles.contains_key(&spot.triangle)
             || bottleneck.is_some_and(|it| self.queues.contains_key(&it.0))
@@ -83,7 +85,7 @@ impl Congestion {
 }
 
 impl Navigation {
-    /// The jams that some people make who are held up, each perhaps by a bottleneck.
+    /// Counts the congestion, given the spot of each held-up walker and its bottleneck, if any.
     pub fn count_congestion(
         &self,
         held_up: impl Iterator<Item = (Spot, Option<Bottleneck>)>,
@@ -110,23 +112,24 @@ impl Navigation {
         congestion
     }
 
-    /// The jams that planning weighs.
+    /// The congestion that route planning takes into account.
     pub fn congestion(&self) -> &Congestion {
         &self.congestion
     }
 
-    /// Has all later planning weigh these jams.
+    /// Sets the congestion that all later route planning takes into account.
     pub fn set_congestion(&mut self, congestion: Congestion) {
         self.congestion = congestion;
     }
 
-    /// Whether there is a jam on the stretch of street that a spot lies in.
+    /// Whether the cluster that holds a spot is congested.
     pub fn is_congested(&self, spot: Spot) -> bool {
         !self.congestion.clusters.is_empty()
             && self.congestion.marks[1].contains(self.cluster_graph().cluster_at(spot))
     }
 
-    /// What someone who is held up at `at` is most likely waiting for, in the rest of a corridor.
+    /// The bottleneck that most likely holds up a walker at `at`, after the `passed` portals of its
+    /// corridor.
     pub fn bottleneck(&self, corridor: &Corridor, passed: u16, at: Fixed) -> Option<Bottleneck> {
         let surface = &*self.surface;
         let mut narrowest: Option<(f32, Portal)> = None;
@@ -151,10 +154,11 @@ impl Navigation {
     }
 }
 
-/// The people that a portal passes in a second.
+/// The capacity of a portal, in persons/s.
 fn flow_through(surface: &Surface, portal: Portal) -> f32 {
-    /// In people a metre a second, on the level and on steps.
+    /// The specific flow on level ground, in persons/(m·s).
     const LEVEL: f32 = 2.0;
+    /// The specific flow on steps, in persons/(m·s).
     const STEPS: f32 = 1.1;
     let [a, b] = surface.ends(portal);
     let beyond = surface.twin(portal).unwrap_or(portal).triangle();
@@ -171,12 +175,12 @@ impl QueryFilter<'_> {
         self.navigation.congestion.marks[0].contains(triangle.0)
     }
 
-    /// The metres that the wait before a portal is worth.
+    /// The cost of the wait before a portal, in metres.
     #[inline]
     pub(super) fn wait(&self, portal: Portal) -> f32 {
-        /// Each person who is held up on the ground before a portal is worth this many metres.
+        /// The cost of each person who is held up in the triangle before a portal, in metres.
         const EACH_IN_THE_WAY: f32 = 1.5;
-        /// All of them together are worth at most this many, which keeps the search near.
+        /// The limit on the sum of those costs, in metres. It keeps the search local.
         const MOST_IN_THE_WAY: f32 = 120.0;
         let Navigation { congestion, surface, .. } = self.navigation;
         let in_queue = congestion.queues.get(&portal).map_or(0.0, |&people| {
@@ -188,7 +192,7 @@ impl QueryFilter<'_> {
         in_queue + (EACH_IN_THE_WAY * in_the_way).min(MOST_IN_THE_WAY)
     }
 
-    /// The metres that the jam in a patch is worth, to someone who chooses streets.
+    /// The cost of a cluster's congestion for the coarse search, in metres.
     #[inline]
     pub(super) fn wait_in(&self, cluster: u32) -> f32 {
         const EACH: f32 = 3.0;

@@ -1,5 +1,5 @@
-//! Search over triangles, for one leg of a route: A*, crossing each portal where the way on to the
-//! goal would.
+//! The fine search: A* over triangles, for one leg of a route. Each portal is crossed where the
+//! line to the goal would cross it.
 
 use std::cell::RefCell;
 
@@ -9,8 +9,8 @@ use crate::surface::Portal;
 
 use crate::{Clearance, Fixed, Spot, Surface, TriangleId};
 
-/// The metres of detour that a gap narrower than a body is worth. Routes never plan on one, but
-/// someone who was pushed in behind it has to get out.
+/// The cost of a gap that is narrower than a body, in metres. It is finite so that a walker who was
+/// pushed in behind such a gap can get out.
 const TOO_NARROW: f32 = 300.0;
 
 #[derive(Clone, Copy)]
@@ -18,13 +18,13 @@ struct Visit {
     triangle: TriangleId,
     at: Fixed,
     cost: f32,
-    /// Cost and estimate together; negative once the triangle is settled.
+    /// The cost plus the estimate; negative once the triangle is settled.
     f_score: f32,
     /// The visit that this one was reached from, and by which portal.
     before: Option<(u32, Portal)>,
 }
 
-/// The portals between two spots; `None` if none are found among `patience` triangles.
+/// The portals between two spots; `None` if no way is found within `max_visits` triangles.
 pub(super) fn search(
     surface: &Surface,
     query_filter: QueryFilter,
@@ -124,8 +124,8 @@ fn explore(
     Some(portals)
 }
 
-/// Where the way from `from` to `goal` crosses a portal. The dearer the ground before it (`rate`),
-/// the more squarely it gets off that ground, as light does in Snell's law.
+/// Where the way from `from` to `goal` crosses a portal. The higher the `cost_per_metre` before the
+/// portal, the more squarely the way leaves that ground, as light does in Snell's law.
 fn crossing(from: Fixed, [a, b]: [Fixed; 2], goal: Fixed, cost_per_metre: f32) -> Fixed {
     let (along, near, far) = (a.to(b), a.to(from), a.to(goal));
     let (before, after) = (along.perp_dot(near).abs(), along.perp_dot(far).abs());

@@ -1,4 +1,5 @@
-//! Routes inside a free region, by its two skeletons.
+//! Routes inside a free region (a square, park or floor), by its visibility graph and its Voronoi
+//! skeleton.
 
 use flaneur_city::RegionId;
 use flaneur_geom::polyline;
@@ -10,8 +11,9 @@ use super::{Navigation, extend, taut};
 use crate::surface::Portal;
 use crate::{Spot, TriangleId};
 
-/// A stroll keeps at least this many metres from everything, and has a stage this often.
+/// The least distance of a stroll from any wall, in metres.
 const STROLL_CLEARANCE: f64 = 0.6;
+/// The distance between the waypoints of a stroll, in metres.
 const STROLL_STEP: f64 = 5.0;
 
 impl Navigation {
@@ -62,8 +64,8 @@ impl Navigation {
         result
     }
 
-    /// The portals that a line crosses, if it stays in `region`, a body fits all along it and no
-    /// queue is in the way.
+    /// The portals that a polyline crosses. Returns `None` if it leaves `region`, is too narrow for
+    /// the body anywhere, or meets a queue.
     pub(super) fn follow(
         &self,
         query_filter: QueryFilter,
@@ -85,7 +87,7 @@ impl Navigation {
         (spot.triangle == to.triangle).then_some(portals)
     }
 
-    /// The stages of a stroll across a free region, down the middle of its open space.
+    /// The waypoints of a stroll across a free region, down the middle of its open space.
     pub(super) fn stroll(&self, region: RegionId, from: Spot, to: Spot) -> Vec<Spot> {
         /// A way across that is shorter than this many metres only clips the region.
         const SHORTEST: f32 = 15.0;
@@ -102,7 +104,7 @@ impl Navigation {
 
     /// The skeleton's way across a region, with one turn round a statue or fountain that it passes.
     fn stroll_line(&self, region: RegionId, start: DVec2, end: DVec2) -> Option<Vec<DVec2>> {
-        /// Nobody walks more metres than this to go round something.
+        /// The longest loop round a statue or fountain, in metres.
         const LONGEST_TURN: f64 = 150.0;
         let skeleton = self.city.voronoi(region)?;
         let mut line = skeleton.stroll(start, end, STROLL_CLEARANCE)?;
@@ -117,7 +119,7 @@ impl Navigation {
                 (is_passed && polyline::length(&ring) < LONGEST_TURN).then_some((nearest, ring))
             });
         if let Some((nearest, mut ring)) = turn {
-            // Round it the way that they are already going.
+            // Go round in the direction that the stroll already has.
             if (ring[1] - ring[0]).dot(line[nearest + 1] - line[nearest - 1]) < 0.0 {
                 ring.reverse();
             }
@@ -126,7 +128,7 @@ impl Navigation {
         Some(line)
     }
 
-    /// Spots a stroll's step apart along a line that starts in sight of `from`.
+    /// Spots [`STROLL_STEP`] apart along a line whose start is visible from `from`.
     fn spots_along(&self, from: Spot, line: &[DVec2]) -> Vec<Spot> {
         let (mut spots, mut spot, mut walked) = (Vec::new(), from, 0.0);
         for &point in line {
@@ -141,9 +143,11 @@ impl Navigation {
         spots
     }
 
-    /// A spot a hair farther into its triangle, and so strictly inside its region.
+    /// Moves a spot slightly away from its triangle's edges, so that it is strictly inside its
+    /// region.
     fn off_the_edge(&self, spot: Spot) -> Spot {
-        /// In metres; more than rounding moves a split edge off its line.
+        /// The distance to move, in metres. It is more than rounding moves a split edge off its
+        /// line.
         const HAIR: f32 = 0.002;
         let triangle = self.surface.triangle(spot.triangle);
         let inward: glam::Vec2 = (0..3)

@@ -1,8 +1,9 @@
-//! Which way to walk now: a funnel over the portals ahead, narrowed by each person's own distance
-//! from the corners.
+//! Steering along a corridor: the funnel algorithm over the portals ahead, narrowed by each
+//! walker's own distance from the corners.
 //!
-//! If everyone aimed at the same corner a crowd would go round it in single file. So each person has
-//! a lane, from 0 (keeps left) to 1 (keeps right), which shares out the room beside each corner.
+//! If all walkers aimed at the same corner, a crowd would go round it in single file. So each
+//! walker has a lane, from 0 (keeps left) to 1 (keeps right), which shares out the room beside each
+//! corner.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -14,51 +15,53 @@ use crate::{Clearance, Fixed, GroundType, Spot, Surface, TriangleId, wall_cleara
 /// People who walk freely spread over at most this many metres beside a corner.
 pub(super) const FREE_SPREAD: f32 = 3.0;
 
-/// The sine of the sharpest turn away from a corner, so that there is always progress past it.
+/// The sine of the sharpest turn away from a corner. Being under 1, it ensures progress past the
+/// corner.
 pub(super) const SHARPEST_TURN: f32 = 0.9;
 
-/// People walk in single file where it is narrower than this for longer than that, in metres.
+/// People walk in single file where a passage is narrower than this, in metres.
 pub(super) const SINGLE_FILE_WIDTH: f32 = 0.75;
+/// The narrow part must be longer than this, in metres.
 pub(super) const SINGLE_FILE_LENGTH: f32 = 5.0;
 
 /// The triangles that lead to a spot, as the portals between them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Corridor {
     pub(super) portals: Box<[Portal]>,
-    /// The places of the portals that are thresholds.
+    /// The indices of the portals that are [thresholds](super::Threshold).
     pub(super) thresholds: Box<[u16]>,
     pub(super) end: Spot,
 }
 
-/// How someone follows a corridor.
+/// The properties of a walker that decide how it follows a corridor.
 #[derive(Clone, Copy, Debug)]
 pub struct SteeringParams {
-    /// Where they keep to, from 0 (left) to 1 (right).
+    /// The walker's lateral position, from 0 (left) to 1 (right).
     pub lane: f32,
-    /// The share of their speed that others take away, from 0 to 1. The more that is, the more of the
-    /// room beside a corner their lane is spread over.
+    /// The share of its speed that the walker loses to others, from 0 to 1. The higher it is, the
+    /// more of the room beside a corner is used.
     pub hindrance: f32,
-    /// The radius of their body, in metres.
+    /// The radius of the body, in metres.
     pub radius: f32,
-    /// They are not led over steps.
+    /// Whether the walker must not be led over steps.
     pub step_free: bool,
 }
 
 impl SteeringParams {
-    /// The metres over which people spread beside a corner that has so much `room`.
+    /// The width over which people spread beside a corner that has `room` metres.
     #[inline]
     fn spread(self, room: f32) -> f32 {
         room.min(FREE_SPREAD) + (room - FREE_SPREAD).max(0.0) * self.hindrance
     }
 }
 
-/// Where to head for the moment.
+/// The direction in which a walker should head now.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Bearing {
     /// A unit vector, or zero at the target itself.
     pub direction: Vec2,
-    /// The metres to the corner or the target that set it.
+    /// The distance to the corner or target that sets the direction, in metres.
     pub holds_for: f32,
     /// Whether every corner ahead has ample room, so that being pushed aside changes little.
     pub in_the_open: bool,
@@ -82,13 +85,13 @@ impl Corridor {
         self.portals.get(usize::from(passed)..).unwrap_or_default()
     }
 
-    /// Asks for what someone at `spot` will read to find their way to be brought into the cache.
-    /// Each of the `round`s, 0 and 1, asks for what the one before has shown the place of; doing one
-    /// for many corridors in a row lets the waits for memory overlap.
+    /// Prefetches what steering will read for a walker at `spot`. Call it with `round` 0 and then
+    /// 1: the second round follows the indices that the first has loaded. Doing one round for many
+    /// corridors in a row lets the memory latencies overlap.
     #[inline(always)]
     #[doc(hidden)]
     pub fn preload(&self, round: u8, surface: &Surface, spot: Spot, passed: u16) {
-        /// Most looks go through no more portals than this.
+        /// Most steering updates read no more portals than this.
         const AHEAD: usize = 6;
         let ahead = self.ahead(passed);
         if round == 0 {
@@ -100,10 +103,10 @@ impl Corridor {
         }
     }
 
-    /// Which way someone at `spot` goes to reach `target`, at or near the corridor's end.
+    /// The direction in which a walker at `spot` reaches `target`, at or near the corridor's end.
     ///
-    /// `passed` counts the portals behind them, from zero, and is kept up to date. Someone who was
-    /// pushed aside is led back; `None` means that they are too far off and need a new corridor.
+    /// `passed` counts the portals behind the walker, from zero, and is updated. A walker who was
+    /// pushed aside is led back. `None` means that it is too far off and needs a new corridor.
     #[doc(hidden)]
     pub fn bearing(
         &self,
@@ -114,17 +117,18 @@ impl Corridor {
         target: Fixed,
     ) -> Option<Bearing> {
         let (way_back, place) = self.rejoin(surface, spot, *passed as usize, params)?;
-        // The search for their place begins here and runs to the end, so too low a count is safe.
+        // The next search starts at this index and runs to the end, so too low a count is safe.
         *passed = place.try_into().unwrap_or(u16::MAX);
         let ahead = &self.portals[place..];
-        // With no portal left to guide them, only the corridor's own end is sure to be in sight.
+        // With no portal left, only the corridor's own end is sure to be in sight.
         let last = way_back.is_empty() && ahead.is_empty();
         let target =
             if last && surface.advance(spot, target).is_none() { self.end.at } else { target };
         Some(funnel(surface, spot.at, way_back.iter().rev().chain(ahead).copied(), params, target))
     }
 
-    /// Whether the next few metres from `at` are too narrow for two abreast. A door is not so long.
+    /// Whether the next few metres from `at` are too narrow for two abreast. A door is too short to
+    /// count.
     #[inline]
     pub fn is_single_file(&self, surface: &Surface, at: Fixed, passed: u16) -> bool {
         let is_narrow = |portal: &&Portal| {
@@ -139,7 +143,8 @@ impl Corridor {
     /// How many portals lie before `triangle`, if it is in the corridor near `passed`.
     #[inline]
     pub(super) fn place_of(&self, triangle: TriangleId, passed: usize) -> Option<usize> {
-        /// A crowd pushes nobody back through more portals than this between two looks.
+        /// A crowd pushes no walker back through more portals than this between two steering
+        /// updates.
         const BEHIND: usize = 8;
         if triangle == self.end.triangle {
             return Some(self.portals.len());
@@ -151,10 +156,11 @@ impl Corridor {
         in_front.or_else(|| lately.into_iter().find(|(_, it)| is_it(it)).map(|(place, _)| place))
     }
 
-    /// The portals from `start` back into the corridor, last first, and the place that they lead to.
+    /// The portals from `start` back into the corridor, last first, and the index at which they
+    /// join it.
     ///
-    /// Of the ways back that are a step or two away it takes the one that leads farthest on. The
-    /// nearest could be behind, and would then send someone in a circle round a portal that they
+    /// Of the ways back within a step or two, this takes the one that joins farthest on. The
+    /// nearest could be behind, and would then send the walker in a circle round a portal that it
     /// missed.
     fn rejoin(
         &self,
@@ -163,7 +169,7 @@ impl Corridor {
         passed: usize,
         params: SteeringParams,
     ) -> Option<(SmallVec<[Portal; 8]>, usize)> {
-        /// Past this many triangles, planning anew is the better answer.
+        /// The most triangles to search. Beyond that, replanning is better.
         const PATIENCE: usize = 16;
         /// A step or two, in metres.
         const NEAR: f32 = 1.5;
@@ -185,7 +191,7 @@ impl Corridor {
                     |id| params.step_free && surface.triangle(id).ground_type == GroundType::Steps;
                 let kind = |id| (surface.tile(id).connector(), leads_over_closed_ground(id));
                 if kind(other) != kind(id) {
-                    // Only the planner knows whether they may go in or out here.
+                    // Only the planner knows whether the walker may enter or leave here.
                     continue;
                 }
                 let [a, b] = triangle.ends(edge);
@@ -299,8 +305,9 @@ fn funnel(
             }
             let offset = at.to(ends[side]);
             let distance = offset.length().max(1e-4);
-            // A wider berth than a portal at this corner would lead past that portal's other end, and
-            // a target that is itself close to the corner could not be reached from one.
+            // The margin must not exceed the width of any portal at this corner, or it would lead
+            // past that portal's other end. Nor may it exceed the target's distance from the
+            // corner.
             let fan = portals
                 .clone()
                 .map(|later| surface.ends(later))

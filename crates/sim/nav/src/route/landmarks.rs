@@ -12,10 +12,11 @@ use crate::surface::{grow, reserve};
 use crate::temperament::Costs;
 use crate::{Fixed, Spot, Surface};
 
-/// One for each of this many directions from the middle of the surface.
+/// The number of landmarks: one in each direction from the middle of the surface.
 const LANDMARKS: usize = 16;
 
-/// The unit of a landmark's costs, in metres. Costs past 65 km are cut off, which keeps them bounds.
+/// The unit of a landmark's costs, in metres. Costs past 65 km saturate, and so remain lower
+/// bounds.
 const COST_STEP: f32 = 1.0;
 
 /// An entrance's cost from each landmark.
@@ -28,10 +29,10 @@ const UNREACHED: u16 = u16::MAX;
 #[derive(Clone)]
 pub(super) struct Landmarks {
     pub costs: Costs,
-    /// By entrance. The places after the first `count` hold zero.
+    /// The costs of each entrance. The columns after the first `count` hold zero.
     rows: Vec<LandmarkCosts>,
     count: usize,
-    /// Whether the surface had obstacles when they were computed.
+    /// Whether the surface had obstacles when the landmarks were computed.
     saw_obstacles: bool,
 }
 
@@ -56,13 +57,14 @@ impl Landmarks {
         }
     }
 
-    /// Gives the graph's new entrances their costs, from those of the entrances round them.
+    /// Computes the costs of the graph's new entrances from those of their neighbours.
     ///
     /// An obstacle only makes ways longer, so the other costs still give lower bounds. An edit may
-    /// open a shortcut, and so may removing an obstacle that the landmarks saw. The savings are then
-    /// passed on as far as they reach.
+    /// open a shortcut, and so may removing an obstacle that was there when the landmarks were
+    /// computed. The savings are then propagated as far as they reach.
     pub(super) fn update(&mut self, graph: &ClusterGraph, is_edit: bool) {
-        /// A smaller saving comes from where the entrances happen to lie, in cost steps.
+        /// The smallest saving that is propagated, in cost steps. A smaller one only reflects where
+        /// the entrances happen to lie.
         const NOISE: u16 = 25;
         let first_new = self.rows.len() as u32;
         let unreached = std::array::from_fn(|n| if n < self.count { UNREACHED } else { 0 });
@@ -101,7 +103,7 @@ impl Landmarks {
         }
     }
 
-    /// Asks for an entrance's costs to be brought into the cache.
+    /// Prefetches an entrance's costs.
     #[inline]
     pub(super) fn preload(&self, entrance: u32) {
         crate::preload(&self.rows[entrance as usize]);
@@ -114,7 +116,8 @@ impl Landmarks {
         f32::from(gaps.fold(0, u16::max)) * COST_STEP
     }
 
-    /// The costs from the landmarks to a spot, given those from it to the gates of its patch.
+    /// The costs from the landmarks to a spot, given the costs from the spot to the entrances of
+    /// its cluster.
     pub(super) fn at(&self, edges: &[ClusterEdge], onward: &[f32]) -> LandmarkCosts {
         let mut nearest = [UNREACHED; LANDMARKS];
         for (&ClusterEdge { entrance, .. }, cost) in edges.iter().zip(onward) {
@@ -126,7 +129,7 @@ impl Landmarks {
     }
 }
 
-/// The paved gate farthest out in each direction, on the island that has the most gates.
+/// The paved entrance farthest out in each direction, on the island that has the most entrances.
 fn outermost(surface: &Surface, graph: &ClusterGraph) -> Vec<u32> {
     let island = |entrance: &super::clusters::Entrance| {
         surface.island(Spot { at: entrance.at, triangle: entrance.portal.triangle() })
@@ -154,7 +157,7 @@ fn outermost(surface: &Surface, graph: &ClusterGraph) -> Vec<u32> {
     best.into_iter().flatten().map(|(.., entrance)| entrance).collect()
 }
 
-/// Dijkstra's search from one gate to all.
+/// Dijkstra's search from one entrance to all others.
 fn costs_from(graph: &ClusterGraph, seed: u32, costs: Costs) -> Vec<u16> {
     let mut best = vec![f32::INFINITY; graph.entrances.len()];
     let mut offers = Vec::with_capacity(2 * best.len());

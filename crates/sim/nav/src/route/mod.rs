@@ -1,11 +1,12 @@
 //! Route planning, from coarse to fine.
 //!
-//! 1. A search over the gates between patches of ground chooses the streets. What is kept of it is
-//!    a [`Route`]: a stage every few dozen metres.
-//! 2. A search over triangles finds the [`Corridor`] to the next stage, when it is needed.
-//! 3. Inside a square, park or floor the visibility graph straightens that corridor, and the Voronoi
-//!    skeleton gives the stages of a stroll.
-//! 4. The skeleton of a lane, or else a funnel through the corridor, gives the direction of the moment.
+//! 1. A search over the entrances between clusters chooses the streets. Its result is kept as a
+//!    [`Route`]: a waypoint every few dozen metres.
+//! 2. A search over triangles finds the [`Corridor`] of one leg, which is the way to the next
+//!    waypoint, when it is needed.
+//! 3. Inside a square, park or floor the visibility graph straightens that corridor, and the
+//!    Voronoi skeleton gives the waypoints of a stroll.
+//! 4. The skeleton of a lane, or else a funnel through the corridor, gives the current direction.
 
 mod along;
 mod clusters;
@@ -43,53 +44,54 @@ pub use path::Path;
 pub use relocation::Relocation;
 pub use thresholds::Threshold;
 
-/// The metres between two stages: long enough for the fine search to smooth out where the gates
-/// happen to lie, short enough for it to stay cheap.
+/// The distance between two waypoints, in metres. It is long enough for the fine search to smooth
+/// out where the entrances happen to lie, and short enough for that search to stay cheap.
 const LEG: f32 = 50.0;
 
-/// A place on the way.
+/// A point that a route passes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Waypoint {
     /// Where it is.
     pub spot: Spot,
-    /// It is worth passing for its own sake, and not only a sign of the right direction.
+    /// Whether it is a point of a stroll, which is passed closely. Other waypoints only give the
+    /// direction.
     pub scenic: bool,
 }
 
 impl Waypoint {
-    /// From within this many metres, one heads for the next stage.
+    /// The distance in metres within which a walker turns to the next waypoint.
     #[inline]
     pub fn passing_radius(&self) -> f32 {
         if self.scenic { 2.5 } else { 14.0 }
     }
 }
 
-/// A way to a destination, in outline.
+/// A coarse way to a destination, as a list of waypoints.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Route {
-    /// The next stage. It is read far more often than the others, so it is kept at hand.
+    /// The next waypoint. It is stored inline, since it is read far more often than the others.
     next: Waypoint,
-    /// The stages after it, the destination first.
+    /// The later waypoints in reverse order, so the destination comes first.
     later: Vec<Waypoint>,
     destination: Spot,
     temperament: Temperament,
 }
 
 impl Route {
-    /// The route of someone who is going nowhere: it ends at `spot`.
+    /// A route that has only its destination, `spot`.
     pub fn ending_at(spot: Spot, temperament: Temperament) -> Self {
         let next = Waypoint { spot, scenic: false };
         Self { next, later: Vec::new(), destination: spot, temperament }
     }
 
-    /// The stages still to come, in order; the last is the destination.
+    /// The remaining waypoints, in order; the last is the destination.
     #[inline]
     pub fn waypoints(&self) -> impl Iterator<Item = Waypoint> + '_ {
         std::iter::once(self.next).chain(self.later.iter().rev().copied())
     }
 
-    /// How many of those stages come before the destination.
+    /// How many of the remaining waypoints come before the destination.
     #[inline]
     pub fn waypoints_before_destination(&self) -> usize {
         self.later.len()
@@ -101,20 +103,20 @@ impl Route {
         self.destination
     }
 
-    /// Whose it is.
+    /// The temperament that it was planned for.
     pub fn temperament(&self) -> Temperament {
         self.temperament
     }
 
-    /// Notes the radius in metres of the body that follows it. Returns false if the route was planned
-    /// for a narrower one, and has to be planned again.
+    /// Sets the radius in metres of the body that follows the route. Returns false if the route was
+    /// planned for a narrower body, and has to be planned again.
     pub fn fit_to(&mut self, radius: f32) -> bool {
         let fits = Clearance::for_body(radius) <= self.temperament.clearance();
         self.temperament.radius = radius.max(self.temperament.radius);
         fits
     }
 
-    /// Forgets the next `count` stages, but never the destination.
+    /// Drops the next `count` waypoints, but never the destination.
     pub fn skip(&mut self, count: usize) {
         for _ in 0..count.min(self.later.len()) {
             self.next = self.later.pop().unwrap_or(self.next);
@@ -122,7 +124,8 @@ impl Route {
     }
 }
 
-/// A city's walkable surface and the planner on it. Copies share all but what is closed or jammed.
+/// A city's walkable surface and its route planner. Clones share everything except the closures and
+/// the congestion.
 #[derive(Clone)]
 pub struct Navigation {
     city: Arc<City>,
@@ -141,12 +144,14 @@ impl Navigation {
     /// The widest body that can be planned for, as a radius in metres.
     pub const MAX_RADIUS: f32 = 5.0;
 
-    /// For people.
+    /// Builds the navigation for people on foot. Fails if the city is too wide, or a connector
+    /// meets no walkable ground.
     pub fn new(city: Arc<City>) -> Result<Self, Error> {
         Self::with_closure_areas(city, Vec::new())
     }
 
-    /// For people, with ground that [`set_closed`](Self::set_closed) can close. All is open.
+    /// Like [`new`](Self::new), with areas that [`set_closed`](Self::set_closed) can close. They
+    /// start open.
     pub fn with_closure_areas(
         city: Arc<City>,
         closure_areas: Vec<ClosureArea>,
@@ -154,7 +159,8 @@ impl Navigation {
         Self::build(city, Self::BODY_RADIUS, closure_areas)
     }
 
-    /// For a body of `radius` metres, from 0 to [`MAX_RADIUS`](Self::MAX_RADIUS).
+    /// Like [`new`](Self::new), for a body of `radius` metres. Fails unless that is from 0 to
+    /// [`MAX_RADIUS`](Self::MAX_RADIUS).
     pub fn with_radius(city: Arc<City>, radius: f32) -> Result<Self, Error> {
         if !(0.0..=Self::MAX_RADIUS).contains(&radius) {
             return Err(Error::Radius(radius));
@@ -180,9 +186,10 @@ impl Navigation {
         })
     }
 
-    /// Gets ready to plan many routes for `temperament`, and for any that finds no ground cheaper.
+    /// Computes landmarks for `temperament`. They also serve any temperament for which no ground
+    /// type is cheaper.
     ///
-    /// They are then found many times faster, and may cost a little more than the best.
+    /// Routes are then found many times faster, and may cost a little more than the best.
     pub fn prepare(&mut self, temperament: Temperament) {
         let costs = temperament.costs();
         if self.landmarks.iter().all(|known| known.costs != costs) {
@@ -236,7 +243,7 @@ impl Navigation {
             since_waypoint += previous.at.distance(first.at) + first.at.distance(last.at);
             previous = last;
             if let Some(free) = free {
-                // Gates in open space lie anywhere, so one leg spans it all.
+                // Entrances in open space lie at arbitrary points, so one leg spans it all.
                 if temperament.strolls {
                     waypoints.extend(
                         self.stroll(free, first, last)
@@ -259,18 +266,20 @@ impl Navigation {
         Some(Route { next, later: waypoints, destination: to, temperament })
     }
 
-    /// Whether walls or a closure plainly part two spots.
+    /// Whether walls or a closure separate two spots, as far as that is known without a search.
     fn is_cut_off(&self, from: Spot, to: Spot) -> bool {
         self.surface.island(from) != self.surface.island(to)
             || (self.is_closed(to) && !self.is_closed(from))
     }
 
-    /// A stage would tie someone to one of several gates or stairs, whatever its queue.
+    /// Whether a spot may be a waypoint. One on a connector would tie the walker to that gate or
+    /// stair, however long its queue.
     fn suits_waypoint(&self, spot: Spot) -> bool {
         self.surface.connector_at(spot).is_none() && !self.is_closed(spot)
     }
 
-    /// Finds the corridor of one leg; `None` if there is no way, or none nearby past a closure.
+    /// Finds the corridor of one leg. Returns `None` if there is no way, or if a closure forces a
+    /// long detour.
     pub fn corridor(&self, from: Spot, to: Spot, temperament: Temperament) -> Option<Corridor> {
         let portals = self.leg(self.query_filter(temperament, from), from, to)?;
         let thresholds = thresholds::find(&self.surface, &portals, to.triangle);
@@ -278,7 +287,8 @@ impl Navigation {
     }
 
     fn leg(&self, query_filter: QueryFilter, from: Spot, to: Spot) -> Option<Vec<Portal>> {
-        /// Past a closure, this many triangles are searched before a new route is the better answer.
+        /// The most triangles to search while there are closures. Beyond that, a new route is
+        /// better.
         const PATIENCE: usize = 30_000;
         if self.is_closed(to) && !self.is_closed(from) {
             return None;
@@ -307,7 +317,8 @@ impl Navigation {
     }
 }
 
-/// Adds a portal to a corridor, or takes the last one off if this only goes back through it.
+/// Appends a portal to a corridor. If it only leads back through the last one, removes that
+/// instead.
 fn extend(surface: &Surface, portals: &mut Vec<Portal>, portal: Portal) {
     if portals.pop_if(|last| surface.twin(*last) == Some(portal)).is_none() {
         portals.push(portal);

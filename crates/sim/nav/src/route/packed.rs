@@ -6,8 +6,9 @@ use super::funnel::*;
 use crate::packed::{PackedSurface, Quad, declare, pair};
 use crate::{LARGEST_ON_FOOT, Surface, USUAL_RADIUS, WALL_CLEARANCE};
 
-/// The quads before the portals, and those that hold them.
+/// The number of quads before the portals.
 const HEAD: usize = 3;
+/// The number of quads that hold portals, four in each.
 const PORTAL_QUADS: usize = 12;
 
 pub(crate) fn declare_constants(packed: &mut PackedSurface) {
@@ -20,10 +21,12 @@ impl Corridor {
     #[doc(hidden)]
     pub const QUADS: usize = HEAD + PORTAL_QUADS;
 
-    /// For a shader: its end, its next threshold, and its portals from just before the `passed` one on.
+    /// Packs for a shader the corridor's end, its next threshold, and its portals from just before
+    /// `passed` on.
     #[doc(hidden)]
     pub fn packed(&self, surface: &Surface, passed: u16) -> [Quad; Self::QUADS] {
-        /// Those who are pushed back through more portals are the host's concern.
+        /// How many passed portals are included. The host steers a walker who is pushed back
+        /// farther.
         const BEHIND: u16 = 2;
         let first = passed.saturating_sub(BEHIND);
         let mut quads = [[0; 4]; Self::QUADS];

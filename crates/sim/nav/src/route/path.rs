@@ -1,4 +1,4 @@
-//! A whole route drawn out as a line, for showing and measuring.
+//! A whole route as a polyline, for display and measurement.
 
 use flaneur_city::RegionId;
 use glam::DVec3;
@@ -22,7 +22,8 @@ pub struct Path {
 }
 
 impl Navigation {
-    /// Draws out what is left of `route` from `from`, keeping a body's radius from corners.
+    /// The path of the rest of `route` from `from`, which keeps a body's radius from corners.
+    /// Returns `None` if a leg has no way.
     pub fn path(&self, from: Spot, route: &Route) -> Option<Path> {
         let surface = &self.surface;
         let mut path = Path { points: vec![self.place(from)], ..Path::default() };
@@ -49,7 +50,8 @@ impl Navigation {
         Some(path)
     }
 
-    /// What `route` costs from `from` as things stand, in metres of empty pavement.
+    /// The current cost of `route` from `from`, in metres of empty pavement. Returns `None` if a
+    /// leg has no way.
     pub fn route_cost(&self, from: Spot, route: &Route) -> Option<f32> {
         let (surface, query_filter) = (&*self.surface, self.query_filter(route.temperament, from));
         let (mut reached, mut route_cost) = (from, 0.0);
@@ -73,7 +75,8 @@ impl Navigation {
         Some(route_cost)
     }
 
-    /// A triangle is flat, but the floor of a mesh that it spans need not be.
+    /// The position of a spot. Its height is looked up in the city, since a triangle is flat but
+    /// the floor of a mesh under it need not be.
     fn place(&self, spot: Spot) -> DVec3 {
         let (surface, at) = (&self.surface, self.surface.position(spot));
         if self.city.has_floors() && surface.connector_at(spot).is_none() {
@@ -125,9 +128,9 @@ impl Navigation {
 }
 
 impl Path {
-    /// Adds a point, in place of the last if that one is no bend.
+    /// Appends a point. It replaces the last one if the line does not bend there.
     fn push(&mut self, point: DVec3) {
-        /// The sine of an angle too slight to be a bend, and the metres too few to be a segment.
+        /// The tolerance for both the sine of a bend and the length of a segment in metres.
         const SLIGHT: f64 = 1e-4;
         if let [.., before, last] = self.points[..] {
             let (old, new) = (last - before, point - last);

@@ -1,9 +1,10 @@
-//! The queue and the working memory that both scales of route search use.
+//! The open list and the working memory that the coarse and the fine search share.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// Numbers, cheapest first; ties go to the lower number, so that a search is repeatable.
+/// A priority queue of numbers, cheapest first. Ties go to the lower number, so that a search is
+/// repeatable.
 #[derive(Default)]
 pub(super) struct OpenList(BinaryHeap<Reverse<u64>>);
 
@@ -25,27 +26,29 @@ impl OpenList {
     }
 }
 
-/// What squeezing through a portal `width` metres wide is worth in metres of detour. It makes
-/// people pass a tree on its roomy side.
+/// The cost of squeezing through a portal `width` metres wide, in metres of detour. It makes people
+/// pass a tree on its roomy side.
 #[inline]
 pub(super) fn squeeze(width: f32) -> f32 {
-    /// Two people pass each other in this many metres.
+    /// The width in which two people pass each other, in metres.
     const COMFORTABLE: f32 = 0.9;
+    /// The cost of each metre by which a portal is narrower than that.
     const DETOUR_PER_METRE_MISSING: f32 = 6.0;
-    /// In less than this they have to turn sideways to pass.
+    /// Below this width in metres, two people have to turn sideways to pass.
     const TIGHT: f32 = 0.55;
+    /// The further cost of each metre by which a portal is narrower than that.
     const DETOUR_PER_METRE_TOO_TIGHT: f32 = 100.0;
     (COMFORTABLE - width).max(0.0) * DETOUR_PER_METRE_MISSING
         + (TIGHT - width).clamp(0.0, 0.2) * DETOUR_PER_METRE_TOO_TIGHT
 }
 
-/// Numbers from zero for the things that one search meets, in the order that it meets them.
+/// Numbers the nodes of one search from zero, in the order in which it meets them.
 ///
-/// It is a small open hash table, which stays in the cache where an array over all things would not,
-/// and is emptied by counting on.
+/// It is a small open-addressing hash table, which stays in the cache where an array over all nodes
+/// would not. Clearing it only advances a counter.
 #[derive(Default)]
 pub(super) struct Numbering {
-    /// A thing and its running number; those below `first` belong to earlier searches.
+    /// Pairs of a node and its running number. Numbers below `first` belong to earlier searches.
     slots: Vec<[u32; 2]>,
     first: u32,
     next: u32,
@@ -61,7 +64,7 @@ impl Numbering {
         self.first = self.next;
     }
 
-    /// The number of a thing, which for a new one is how many came before it.
+    /// The number of a node. A new node gets the next free one.
     #[inline(always)]
     pub(super) fn of(&mut self, thing: u32) -> u32 {
         let slot = self.slot(thing);
@@ -76,7 +79,7 @@ impl Numbering {
         number
     }
 
-    /// Things are hashed in runs of eight, since those that are met together have numbers close by.
+    /// Nodes are hashed in runs of eight, since nodes that are met together have similar ids.
     #[inline(always)]
     fn slot(&self, thing: u32) -> usize {
         const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;

@@ -17,11 +17,11 @@ pub(super) fn crossings(surface: &Surface, portals: &[Portal], [from, to]: [Fixe
         .collect()
 }
 
-/// A line across the corridor that the way must pass.
+/// A segment across the corridor that the line must pass through.
 struct Hurdle {
-    /// Right, then left.
+    /// The right end, then the left.
     ends: [DVec2; 2],
-    /// How far the way keeps from each.
+    /// The distance that the line keeps from each end, in metres.
     berths: [f64; 2],
     /// The triangle before it.
     triangle: TriangleId,
@@ -36,8 +36,8 @@ pub(super) fn line(
     [from, to]: [Fixed; 2],
     radius: f64,
 ) -> Vec<(DVec2, TriangleId)> {
-    /// A line that crosses a hurdle at a slant passes its end closer than it crosses it, so the
-    /// margins are widened and the line is pulled again, at most this often.
+    /// The most iterations. A line that crosses a section at a slant comes closer to its end than
+    /// the crossing point is, so the margins are widened and the line is pulled taut again.
     const ROUNDS: usize = 6;
     let (from, to) = (surface.point(from), surface.point(to));
     let mut hurdles = Vec::new();
@@ -90,15 +90,16 @@ pub(super) fn line(
     points.into_iter().skip(1).zip(hurdles.iter().map(|hurdle| hurdle.triangle)).collect()
 }
 
-/// Hurdles that fan out across a triangle from the corner that the way turns about, so that it can
-/// bend there like an arc.
+/// Cross-sections that fan out over a triangle from the corner that the line turns about, so that
+/// the line can bend there like an arc.
 fn spokes(
     surface: &Surface,
     entry: Portal,
     exit: Portal,
     radius: f64,
 ) -> impl Iterator<Item = Hurdle> {
-    /// In radians. A polygon with sides this far apart is 3% wider than its circle.
+    /// The widest angle between two sections, in radians. A polygon with such sides is 3% wider
+    /// than its circle.
     const WIDEST_ANGLE: f64 = 0.5;
     let triangle = surface.triangle(exit.triangle());
     let turns_right = exit.edge() == next(entry.edge());
@@ -126,13 +127,14 @@ fn spokes(
     })
 }
 
-/// A hurdle less a margin at each end; a single point if the margins meet.
+/// Shortens a cross-section by a margin at each end, to a single point if the margins meet.
 fn narrow([right, left]: [DVec2; 2], [on_right, on_left]: [f64; 2]) -> [DVec2; 2] {
     let whole = right.distance(left).max(on_right + on_left);
     [right.lerp(left, on_right / whole), left.lerp(right, on_left / whole)]
 }
 
-/// `from`, the line's point on each span (right end, left end), and `to`.
+/// Pulls a line taut through `spans` (right end, left end). Returns `from`, the line's point on
+/// each span, and `to`.
 fn pull(spans: &[[DVec2; 2]], from: DVec2, to: DVec2) -> Vec<DVec2> {
     let span = |n: usize| spans.get(n).copied().unwrap_or([to; 2]);
     let mut points = vec![from];

@@ -1,10 +1,12 @@
-//! The places in a corridor where one may have to wait: kerbs with lights, gates and lifts.
+//! Thresholds: the portals of a corridor that lead onto a signalled crossing or a connector. A
+//! walker may have to wait there.
 
 use super::Corridor;
 use crate::surface::Portal;
 use crate::{Control, Fixed, Surface};
 
-/// Where a corridor steps onto controlled ground.
+/// A portal where a corridor enters a signalled crossing or a connector, and where a walker may
+/// have to wait.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Threshold {
@@ -20,13 +22,13 @@ impl Threshold {
         at.to_segment(self.ends[0], self.ends[1])
     }
 
-    /// The unit vector square across it, onto the controlled ground.
+    /// The unit normal that points onto the controlled ground.
     pub fn inward(&self) -> glam::Vec2 {
         self.ends[1].to(self.ends[0]).normalize_or_zero().perp()
     }
 }
 
-/// The places among `portals` of those that are thresholds.
+/// The indices of the thresholds among `portals`.
 pub(super) fn find(surface: &Surface, portals: &[Portal], last: crate::TriangleId) -> Box<[u16]> {
     let triangles = portals.iter().map(|portal| portal.triangle()).chain([last]);
     let controls = triangles.map(|id| surface.tile(id).control);

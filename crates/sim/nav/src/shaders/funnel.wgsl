@@ -1,13 +1,16 @@
-// Following a corridor, of which `corridor_quad` reads the part that `route/packed.rs` lays out.
-// What that part does not settle, such as the way back for someone who has left it, is the host's.
+// Corridor following. `corridor_quad` reads the part of the corridor that `route/packed.rs` lays
+// out. The host handles what that part cannot answer, such as the way back for a walker who has
+// left it.
 
 struct Corridor {
     end: Spot,
-    // The places of the first portal that is at hand and of the one after the last, and how many it has.
+    // The index of the first packed portal.
     first: u32,
+    // The index after the last packed portal.
     last: u32,
+    // The number of portals in the whole corridor.
     count: u32,
-    // The place of the next threshold, or NONE.
+    // The index of the next threshold, or NONE.
     threshold: u32,
 }
 
@@ -44,7 +47,8 @@ fn portal_at(corridor: Corridor, place: u32) -> u32 {
     return corridor_quad(3u + index / 4u)[index % 4u];
 }
 
-// How many portals lie before a triangle, searching on from `start`; NONE if it is not at hand.
+// The number of portals before a triangle, searching from `start`; NONE if it is not in the packed
+// part.
 fn place_of(corridor: Corridor, triangle: u32, start: u32) -> u32 {
     if triangle == corridor.end.triangle {
         return corridor.count;
@@ -76,7 +80,8 @@ fn narrowest_gap(corridor: Corridor, place: u32, end: u32, corner: vec2i) -> f32
 }
 
 fn funnel(corridor: Corridor, at: vec2i, passed: u32, manner: Manner, goal: vec2i) -> Bearing {
-    // On the right and on the left: a ray, and the distance to its corner, which is zero for none yet.
+    // The right and the left bound: a ray, and the distance to its corner, which is zero while
+    // unset.
     var bounds: array<vec3f, 2>;
     var corners = array(vec2i(-1), vec2i(-1));
     var in_the_open = true;

@@ -25,7 +25,7 @@ fn segment_of(place: u32) -> Segment {
     );
 }
 
-// Along it, and to its left.
+// A point's distance along a segment, and its offset to the left.
 fn coordinates(segment: Segment, at: vec2i) -> vec2f {
     let offset = offset_to(segment.start, at);
     return vec2f(dot(segment.direction, offset), perp_dot(segment.direction, offset));
@@ -48,7 +48,7 @@ fn segment_at(spot: Spot) -> u32 {
     return place;
 }
 
-// A point of a segment, if the corridor leads to it and on from it.
+// The aim at a point of a segment. It is found only if the corridor leads to it and on from it.
 fn checked(corridor: Corridor, spot: Spot, passed: u32, segment: Segment, point: vec2f, way: f32) -> Aim {
     let at = moved(segment.start, rotated(segment.direction, point));
     let place = place_of(corridor, advance(spot, at, true).triangle, passed);
@@ -91,7 +91,7 @@ fn aim_in_lane(corridor: Corridor, spot: Spot, passed: u32, course: vec2f, share
         offsets = vec2f(own, 1e9);
         var nearest = 1e9;
         for (var number = 0u; number < segment.obstacles; number++) {
-            // Its middle, half its length, and its two sides.
+            // The obstacle's middle, half its length, and the offsets of its two sides.
             let it = bitcast<vec4f>(ground(FIRST_OBSTACLE + segment.first_obstacle + number));
             let ahead = behind + way * (it.x - along);
             let passing = here.y + (own - here.y) * max(ahead / sight, 0.0);

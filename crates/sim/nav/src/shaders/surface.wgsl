@@ -23,16 +23,16 @@ struct Triangle {
 }
 
 struct Sheet {
-    // One more than its conveyance's number, or zero.
+    // The index of its connector plus one, or zero.
     conveyance: u32,
     belt_speed: f32,
-    // It has no lights or gate, and never closes.
+    // Whether it has no lights and no connector, and never closes.
     is_plain: bool,
     level: u32,
 }
 
 struct Walls {
-    // The normal, and the distance.
+    // Each wall's normal in xy, and its distance in z.
     all: array<vec3f, MOST_WALLS>,
     count: u32,
 }
@@ -110,8 +110,8 @@ fn side(at: vec2i, a: vec2i, b: vec2i) -> i32 {
     return u.x * v.y - u.y * v.x;
 }
 
-// Where one stands after going straight to a point; on triangle NONE if a wall is in the way or, for
-// someone `on_pavement`, anything but open pavement.
+// The spot reached by going straight to a point. Its triangle is NONE if a wall is in the way or,
+// with `on_pavement`, anything but open pavement.
 fn advance(start: Spot, to: vec2i, on_pavement: bool) -> Spot {
     const MOST_CROSSED = 256;
     var id = start.triangle;

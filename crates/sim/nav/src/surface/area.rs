@@ -1,4 +1,4 @@
-//! A polygon laid on the surface: somewhere that people come from or go to.
+//! A polygon laid on the surface, such as a source or an exit.
 
 use flaneur_geom::Polygon;
 use glam::{DVec2, Vec2};
@@ -20,7 +20,7 @@ pub struct Area {
 pub(super) struct Piece {
     pub corners: [Fixed; 3],
     within: TriangleId,
-    /// The square metres of this piece and all before it.
+    /// The area of this piece and all before it, in square metres.
     running_size: f64,
 }
 
@@ -130,7 +130,7 @@ impl Area {
             && change.overlaps(super::grown(bounds(self.outline.iter().map(|it| it[0])), APPROACH))
     }
 
-    /// Its walkable square metres.
+    /// Its walkable area, in square metres.
     pub fn size(&self) -> f64 {
         self.pieces.last().map_or(0.0, |piece| piece.running_size)
     }
@@ -146,12 +146,14 @@ impl Area {
         sizes
     }
 
-    /// Turns three numbers drawn evenly from 0 to 1 into a spot drawn evenly from the area.
+    /// Maps three uniform random numbers from 0 to 1 to a uniformly distributed spot of the area.
+    /// Returns `None` if the area has no ground.
     pub fn spot(&self, surface: &Surface, numbers: [f32; 3]) -> Option<Spot> {
         sample(&self.pieces, surface, numbers)
     }
 
-    /// The spot of the area that is nearest as the crow flies, of those one can walk to from `from`.
+    /// The spot of the area that is nearest to `from` in a straight line, among those on the same
+    /// island.
     pub fn nearest_spot(&self, surface: &Surface, from: Spot) -> Option<Spot> {
         /// The spot is moved this many metres into its piece, off any wall along its edge.
         const INSET: f32 = 0.2;

@@ -1,6 +1,6 @@
-//! Sews stairs, escalators, lifts and gates into the surface.
+//! Joins connectors (stairs, escalators, lifts and gates) to the surface.
 //!
-//! The city cuts a connector out of both its levels. Here it becomes a sheet of its own, and the
+//! The city cuts a connector out of both its levels. Here it becomes a tile of its own, and the
 //! walls that the cut left along its two ends become the ways in and out.
 
 use flaneur_city::{City, CrossingId};
@@ -12,10 +12,10 @@ use super::tiles::{Edge, Layer, Outline};
 use super::{Spot, Surface, TileRules};
 use crate::{ClosureArea, Error, Fixed, GroundType};
 
-/// A floor this many metres from a connector's end still meets it.
+/// A floor within this distance of a connector's end still meets it, in metres.
 const PLAY: f32 = 0.05;
 
-/// The place of a [`NavConnector`] in [`Surface::connectors`].
+/// The index of a [`NavConnector`] in [`Surface::connectors`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ConnectorId(pub u32);
 
@@ -25,7 +25,7 @@ pub struct ConnectorId(pub u32);
 pub struct NavConnector {
     /// The element that it comes from.
     pub element: ElementId,
-    /// How it is passed.
+    /// What kind of connector it is.
     pub kind: ConnectorKind,
     /// The middle of each end.
     pub ends: [Fixed; 2],
@@ -37,7 +37,7 @@ pub struct NavConnector {
     pub direction: Vec2,
 }
 
-/// What may keep someone from stepping onto a piece of ground.
+/// What controls entry to a piece of ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Control {
@@ -59,13 +59,13 @@ impl NavConnector {
         self.heights[0] + (self.heights[1] - self.heights[0]) * share
     }
 
-    /// The speed of an escalator's belt, seen from above.
+    /// The horizontal speed of an escalator's belt, in m/s; `None` for other connectors.
     pub fn belt_speed(&self) -> Option<f32> {
         let ConnectorKind::Escalator { speed } = self.kind else { return None };
         Some(speed as f32 * self.length() / self.length().hypot(self.heights[1] - self.heights[0]))
     }
 
-    /// The people that it passes in a second, if that is set by more than its width.
+    /// The capacity of a gate or lift, in persons/s; `None` if only the width sets it.
     pub(crate) fn flow(&self) -> Option<f32> {
         /// A lift stands about this many seconds at each of its two stops.
         const STOP: f64 = 10.0;
@@ -85,7 +85,7 @@ impl Surface {
         &self.connectors
     }
 
-    /// The one that a spot is on or in.
+    /// The connector that a spot is on or in.
     #[inline]
     pub fn connector_at(&self, spot: Spot) -> Option<ConnectorId> {
         self.tile(spot.triangle).connector()

@@ -18,7 +18,7 @@ pub struct Flight {
     pub spot: Spot,
     /// The clear width, in metres.
     pub width: f32,
-    /// Its ground.
+    /// The triangles that it consists of.
     pub triangles: Vec<TriangleId>,
 }
 

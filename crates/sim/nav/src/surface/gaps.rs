@@ -7,9 +7,11 @@ use super::walls::WallSearch;
 use super::{Portal, Spot, Surface, Triangle, TriangleId, next};
 use crate::{Clearance, Fixed, GroundType};
 
-/// [`Triangle::room`] counts in fine steps up to a width, and in coarse ones beyond; in metres.
+/// The resolution of [`Triangle::room`] for small widths, in metres.
 pub(super) const FINE_STEP: f32 = 0.0125;
+/// The number of fine steps, which reach to 3 m.
 pub(super) const FINE_STEPS: u8 = 240;
+/// The resolution beyond the fine steps, in metres.
 pub(super) const COARSE_STEP: f32 = 1.0;
 
 fn room_in_steps(metres: f32) -> u8 {
@@ -36,7 +38,7 @@ impl Surface {
         }
     }
 
-    /// The shortest way from a corner across the ground that it stands on to the far side.
+    /// The distance from a corner to the nearest wall or kerb opposite it, in metres.
     fn room_beside(&self, id: TriangleId, corner: usize) -> f32 {
         let vertex = self.triangle(id).corners[corner];
         let mut room = f32::INFINITY;
@@ -72,8 +74,8 @@ impl Surface {
         triangle.beyond(edge).filter(alike)
     }
 
-    /// Visits the triangles round a corner, both ways, as far as `cross` lets it. Says whether it
-    /// went all the way round.
+    /// Visits the triangles round a corner in both directions, as far as `cross` allows. Returns
+    /// whether it went all the way round.
     pub(super) fn turn_about(
         &self,
         id: TriangleId,
@@ -96,8 +98,8 @@ impl Surface {
         false
     }
 
-    /// `spot` or, if a crowd has pushed someone into a gap there that no route leads through, a spot
-    /// close by from which `other` can be reached.
+    /// Returns `spot`, unless it lies in a gap that no route leads through, where a crowd can push
+    /// a walker. In that case returns a nearby spot from which `other` can be reached.
     pub fn out_of_gap(&self, spot: Spot, other: Spot) -> Spot {
         /// A gap has no more triangles than this.
         const PATIENCE: usize = 32;
@@ -162,13 +164,13 @@ impl Surface {
         beyond.map_or(spot, |portal| self.spot_on(portal, 0.5))
     }
 
-    /// The width in metres from which a gap is no longer measured.
+    /// The widest gap that is measured, in metres.
     pub(super) fn widest_gap(&self) -> f32 {
         self.narrowest_gap.max(Clearance::AMPLE.metres())
     }
 
-    /// Notes the clearance of the portals of the triangles that are a `target`, and shuts those that
-    /// lead through too narrow a gap. `sources` must hold the targets, and every triangle within
+    /// Records the clearance of the portals of the target triangles, and shuts those that lead
+    /// through too narrow a gap. `sources` must hold the targets, and every triangle within
     /// [`widest_gap`](Self::widest_gap) of one.
     pub(super) fn measure_gaps(
         &mut self,
@@ -245,8 +247,8 @@ impl Surface {
         })
     }
 
-    /// The narrowest place between two walls has a corner at one end. This finds those under
-    /// `widest` metres that start into one triangle, and the portals that lead across them.
+    /// The portals that lead through gaps under `widest` metres which start at a corner of this
+    /// triangle. The narrowest place between two walls always has a corner at one end.
     fn gaps_from(&self, id: TriangleId, widest: f32, walls: &[[Fixed; 2]]) -> Vec<Gap> {
         /// The gap is traced to this share of its length, which stops short of the far wall.
         const SHORT_OF_WALL: f32 = 0.98;
@@ -303,7 +305,7 @@ struct Gap {
     portal: Portal,
     /// In metres.
     width: f32,
-    /// Whether it has to be shut in order to bar the gap to people on foot.
+    /// Whether the portal has to be shut in order to bar the gap to people on foot.
     is_needed: bool,
 }
 

@@ -1,7 +1,8 @@
 //! The skeletons of sidewalks and footways, laid on the surface for people to follow.
 //!
-//! A lane's middle line is kept as straight segments, and each triangle on it knows one that is near.
-//! Whoever follows it has two coordinates there: how far along they are, and their offset to the left.
+//! A lane's centre line is kept as straight segments, and each triangle on the lane refers to a
+//! nearby one. A walker has two lane coordinates: the distance along the segment, and the offset to
+//! its left.
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -17,15 +18,18 @@ use crate::packed::{PackedSurface, declare};
 
 /// A narrower lane than this, in metres, leaves no offset to choose.
 const NARROWEST: f64 = 1.0;
-/// The metres that someone's middle keeps from a lane's edges, and from an obstacle.
+/// The distance that a walker's centre keeps from a lane's edges, in metres.
 const MARGIN: f32 = 0.3;
+/// The distance that a walker's centre keeps from an obstacle, in metres.
 const BERTH: f32 = 0.4;
-/// People aim this many metres ahead. Once the lane has turned so far that the cosine is the third
-/// number, they aim no farther than the second.
+/// How far ahead a walker aims, in metres.
 const SIGHT: f32 = 6.0;
+/// How far ahead a walker aims in a bend, in metres.
 const SHORTEST_SIGHT: f32 = 2.0;
+/// A lane bends where the cosine between two of its segments is less than this.
 const BEND: f32 = 0.95;
-/// Someone whose course has a lesser cosine with a lane is crossing it.
+/// A walker is crossing a lane, not following it, if the cosine between their directions is less
+/// than this.
 const ALONG: f32 = 0.8;
 
 const NO_LANE: u32 = u32::MAX;
@@ -39,7 +43,7 @@ struct Segment {
     half_width: f32,
     first_obstacle: u32,
     obstacles: u16,
-    /// Whether the lane goes on before it, and after it.
+    /// Whether the lane continues before this segment, and after it.
     goes_on: [bool; 2],
 }
 
@@ -59,7 +63,7 @@ pub(crate) struct Lanes {
     obstacles: Vec<LaneObstacle>,
 }
 
-/// A point to make for, and the way on from it.
+/// A point to head for, and the lane's direction there.
 #[derive(Clone, Copy)]
 pub(crate) struct Aim {
     pub at: Fixed,
@@ -123,7 +127,7 @@ impl Lanes {
         lanes
     }
 
-    /// Takes in one tile's lanes, and returns the places of their segments.
+    /// Appends one tile's lanes, and returns the indices of their segments.
     fn append(&mut self, own: Self) -> Range<u32> {
         let (first, obstacles) = (self.segments.len() as u32, self.obstacles.len() as u32);
         let renumbered =
@@ -214,7 +218,7 @@ impl Lanes {
         segment.into_iter().for_each(crate::preload);
     }
 
-    /// The place of the segment that a spot is abreast of.
+    /// The index of the segment that a spot is abreast of.
     #[inline]
     fn segment_at(&self, spot: Spot) -> Option<usize> {
         let mut place = self.near[spot.triangle.0 as usize] as usize;
@@ -229,9 +233,9 @@ impl Lanes {
         Some(place)
     }
 
-    /// Where someone aims who is walking along a lane: ahead at their own offset, which `share` gives
-    /// from 0 (their left) to 1, or beside the first obstacle on the way there. With an obstacle they
-    /// get both its sides, the nearer first.
+    /// The aim of a walker who follows a lane. It lies ahead at the walker's own offset, which
+    /// `share` gives from 0 (left) to 1 (right). If an obstacle is in the way, the aims are its two
+    /// sides instead, the nearer first.
     #[inline]
     pub(crate) fn aims(&self, spot: Spot, course: Vec2, share: f32) -> Option<(Aim, Option<Aim>)> {
         let mut place = self.segment_at(spot)?;

@@ -189,13 +189,14 @@ impl Surface {
         self.triangle(spot.triangle).ground_type
     }
 
-    /// The level of the regions here.
+    /// The level that a spot is on.
     #[inline]
     pub fn level(&self, spot: Spot) -> i8 {
         self.tile(spot.triangle).level
     }
 
-    /// A number shared by exactly the spots that one can walk between.
+    /// The number of a spot's island (connected component). One can walk between two spots exactly
+    /// if they are on the same island.
     pub fn island(&self, spot: Spot) -> u32 {
         self.islands.of(spot.triangle)
     }
@@ -227,8 +228,9 @@ impl Surface {
 
     /// Spots where pavement is cut off by the outline of `bounds`: where ways leave a map.
     pub fn paved_spots_at(&self, bounds: flaneur_geom::Bounds) -> impl Iterator<Item = Spot> + '_ {
-        /// A cut is at least this wide, and this close to the outline, in metres.
+        /// The least width of a cut, in metres.
         const WIDTH: f32 = 0.8;
+        /// The greatest distance of a cut from the outline, in metres.
         const ON_OUTLINE: f64 = 0.01;
         let inner = bounds.grown(-ON_OUTLINE);
         let portals = (0..self.triangles.len() as u32)

@@ -1,25 +1,26 @@
-//! The ways into an area, and how wide each is.
+//! Mouths: the ways into an area, and how wide each is.
 //!
-//! An exit may be drawn on a doorway, against a wall, across a corridor or in the open. What they have
-//! in common is a stretch of outline that people can walk in over. Where such a stretch runs from one
-//! wall to another, the distance between its ends is the width of the door that it stands for.
+//! An exit may be drawn on a doorway, against a wall, across a corridor or in the open. In each
+//! case it has a stretch of outline that people can walk in over, which is called a mouth. Where a
+//! mouth runs from one wall to another, the distance between its ends is the width of the door that
+//! it stands for.
 
 use glam::Vec2;
 
 use super::{Area, Spot, Surface, next};
 use crate::Fixed;
 
-/// The outline is tried in parts of at most this many metres.
+/// The outline is sampled in parts of at most this length, in metres.
 const PART: f32 = 0.05;
-/// A longer edge than this many parts is tried more coarsely.
+/// The most parts for one edge. A longer edge is sampled more coarsely.
 const MOST_PARTS: f32 = 64.0;
-/// People can come over a part that has this many metres of floor before it.
+/// People can cross a part that has this much floor in front of it, in metres.
 const STANDING_ROOM: f32 = 0.3;
-/// A wall within this share of that distance is right behind a part.
+/// A wall within this share of [`STANDING_ROOM`] is directly behind a part.
 const SHALLOW: f32 = 0.8;
-/// Points this many metres apart are one point, rounded twice.
+/// Points closer than this differ only by rounding, in metres.
 const ROUNDING: f32 = 0.005;
-/// Something that blocks less than this many metres of the outline, as a column does, parts no mouth.
+/// An obstruction narrower than this, such as a column, does not split a mouth. In metres.
 const WIDEST_COLUMN: f32 = 1.0;
 
 /// A stretch of an area's outline over which people can walk in.
@@ -30,16 +31,16 @@ pub struct Mouth {
     pub spot: Spot,
     /// The width of the door that it stands for, in metres.
     pub width: f32,
-    /// The jambs of that door, if walls set its width. If not, the width is the length of an area
-    /// that stands in the open.
+    /// The jambs of that door, if walls set its width. `None` for an area that stands in the open,
+    /// whose longer side is then the width.
     pub jambs: Option<[Fixed; 2]>,
     line: Vec<Fixed>,
 }
 
 impl Mouth {
     fn new(spot: Spot, line: Vec<Fixed>) -> Self {
-        /// Ends that are nearer together than this share of the area's breadth lie on both sides of
-        /// a post that it touches, and not of a door.
+        /// Two ends that are closer than this share of the area's breadth lie on both sides of a
+        /// post that the area touches. They are not the jambs of a door.
         const LEAST_SPAN: f32 = 0.9;
         let sides = line.windows(2).map(|side| side[0].to(side[1]));
         let axis = sides.max_by_key(|side| side.length().to_bits()).unwrap_or(Vec2::X);
@@ -54,14 +55,14 @@ impl Mouth {
         Self { spot, width, jambs, line }
     }
 
-    /// One mouth of several that only columns part, given in their order along the outline.
+    /// Joins mouths that only columns separate. They are given in their order along the outline.
     fn joined(parts: &[Self]) -> Self {
         let line = parts.iter().flat_map(|part| part.line.iter().copied()).collect();
         let whole = Self::new(parts[parts.len() / 2].spot, line);
         let widths = parts.iter().map(|part| part.width);
         let widest = parts.iter().max_by_key(|part| part.width.to_bits());
         match widest.filter(|part| part.width > whole.width) {
-            // They are the two faces of one door.
+            // The parts are the two faces of one door.
             Some(&Self { width, jambs, .. }) => Self { width, jambs, ..whole },
             None => Self { width: whole.width.min(widths.sum()), ..whole },
         }
@@ -79,7 +80,7 @@ impl Mouth {
     }
 }
 
-/// A short part of the outline that people can come over.
+/// A short part of the outline that people can cross.
 #[derive(Clone, Copy)]
 struct Part {
     /// The outline's edge that it lies on, and the metres along that edge to its middle.
@@ -88,12 +89,14 @@ struct Part {
     spot: Spot,
     /// Whether there is room to stand in the area behind it.
     is_deep: bool,
-    /// Whether a wall is right behind it. Some parts are neither, so that rounding never makes both.
+    /// Whether a wall is directly behind it. A margin lies between deep and shallow, so that
+    /// rounding never makes a part both.
     is_shallow: bool,
 }
 
 impl Part {
-    /// Parts that come from a sliver and from the piece beside it overlap, so they need not meet exactly.
+    /// Whether `next` continues this part. The parts of a sliver and of the piece beside it
+    /// overlap, so they need not meet exactly.
     fn leads_on_to(&self, next: &Self) -> bool {
         let length = |part: &Self| part.ends[0].distance(part.ends[1]);
         self.ends[1].distance(next.ends[0]) < 1.5 * length(self).max(length(next)).max(PART)
@@ -101,7 +104,7 @@ impl Part {
 }
 
 impl Area {
-    /// The ways into it. It has none if walls close it in all round.
+    /// The stretches of its outline that people can walk in over. It has none if walls enclose it.
     pub fn mouths(&self, surface: &Surface) -> Vec<Mouth> {
         let mut parts = without_wings(self.open_parts(surface));
         // The outline starts anywhere, so the last parts may lead on into the first.
@@ -119,7 +122,7 @@ impl Area {
         if mouths.iter().any(|it| it.width > STANDING_ROOM) {
             mouths.retain(|it| it.width > STANDING_ROOM);
         }
-        // The widest gap between them is the wall that the area stands against.
+        // The widest gap between two mouths is the wall that the area stands against.
         let gap_before =
             |&n: &usize| mouths[(n + mouths.len() - 1) % mouths.len()].gap_to(&mouths[n]);
         let first = (0..mouths.len()).max_by_key(|n| gap_before(n).to_bits()).unwrap_or(0);
@@ -127,7 +130,7 @@ impl Area {
         mouths.chunk_by(|a, b| a.gap_to(b) < WIDEST_COLUMN).map(Mouth::joined).collect()
     }
 
-    /// In their order along the outline.
+    /// The parts that people can cross, in their order along the outline.
     fn open_parts(&self, surface: &Surface) -> Vec<Part> {
         let mut parts = Vec::new();
         let is_inside = |at: Fixed| self.offset_from(at) == Vec2::ZERO;
@@ -161,8 +164,8 @@ impl Area {
     }
 }
 
-/// Where an area that lies behind a doorway pokes a little through the wall on both sides of it, only
-/// the doorway leads in.
+/// Drops the shallow parts on both sides of a doorway. They arise where an area behind the doorway
+/// pokes a little through the wall, and only the doorway leads in.
 fn without_wings(parts: Vec<Part>) -> Vec<Part> {
     let edges = parts.chunk_by(|a, b| a.place.0 == b.place.0);
     let kept = edges.flat_map(|edge| {

@@ -18,12 +18,13 @@ pub struct Opening {
     pub ends: [Fixed; 2],
     /// Its middle.
     pub spot: Spot,
-    /// Whether no narrower line starts at its corner. The line from a door's jamb across the room is not.
+    /// Whether it is the narrowest opening that starts at its corner. A line from a door's jamb
+    /// across the room is not.
     pub is_narrowest: bool,
 }
 
 impl Opening {
-    /// The widest that is looked for, in metres.
+    /// The widest opening that is looked for, in metres.
     pub const WIDEST: f32 = 20.0;
 
     /// The clear width, in metres.
@@ -73,9 +74,9 @@ impl Surface {
         found
     }
 
-    /// The openings that start at a corner of one of some triangles.
+    /// The openings that start at a corner of one of the triangles `ids`.
     fn openings_among(&self, ids: Vec<TriangleId>) -> Vec<Opening> {
-        /// The side of the squares that found openings are looked up in, in metres.
+        /// The cell size of the grid that finds duplicate openings, in metres.
         const SQUARE: i32 = 4;
         let ids = ids.into_par_iter();
         let walls = ids.flat_map_iter(|id| (0..3).map(move |edge| Portal::new(id, edge)));

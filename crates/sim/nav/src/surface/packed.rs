@@ -30,7 +30,7 @@ impl Triangle {
 }
 
 impl Surface {
-    /// Itself, for a shader.
+    /// Packs the surface for a shader.
     #[doc(hidden)]
     pub fn packed(&self) -> PackedSurface {
         let tile = |tile: &TileRules| {

@@ -20,8 +20,8 @@ const CHUNK: f64 = 128.0;
 /// A square or park smaller than this, in square metres, is not worth skeletons of its own.
 const LEAST_FREE_AREA: f64 = 150.0;
 
-/// What regions must share to be one sheet. It sorts sheets from south to north, the order in which
-/// a step visits the walkers.
+/// What regions must share to be in one tile. It sorts tiles from south to north, the order in
+/// which a step visits the walkers.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct TileKey {
     chunk: [i32; 2],
@@ -72,10 +72,10 @@ impl Outline {
         (!self.edges.is_empty()).then(|| super::bounds(self.edges.iter().flat_map(|it| it.ends)))
     }
 
-    /// Empties it, and drops the ids that it holds of a city that is gone.
+    /// Empties the outline, and drops its ids, which refer to the city before an edit.
     pub(super) fn vacate(&mut self) {
         (self.edges, self.lanes) = Default::default();
-        // The tile must stay on its layer, so a connector's stays one.
+        // The tile must stay on its layer, so a connector's tile keeps its control.
         let control = self.rules.connector().map(Control::NavConnector);
         self.rules = TileRules { free: None, control, closure_areas: Vec::new(), ..self.rules };
     }
@@ -134,7 +134,7 @@ fn tile_key(city: &City, id: RegionId, closure_areas: Vec<usize>) -> Option<Tile
     })
 }
 
-/// The outlines of all sheets, on the grid of `surface`.
+/// The outlines of all tiles, on the grid of `surface`.
 pub(super) fn outline(
     city: &City,
     surface: &Surface,
@@ -180,7 +180,7 @@ pub(super) fn outline(
     tiles.into_par_iter().map(outline).collect()
 }
 
-/// What one region adds to the outline of its sheet.
+/// The edges that one region adds to the outline of its tile.
 fn edges(city: &City, surface: &Surface, region: RegionId, tile_of: &[Option<u32>]) -> Vec<Edge> {
     let mut edges = Vec::new();
     let mut open = FxHashMap::<_, RegionId>::default();

@@ -4,7 +4,7 @@ use super::{Portal, Spot, Surface, Triangle};
 use crate::{Clearance, Fixed};
 
 impl Surface {
-    /// Where one stands after going straight from `from` to `to`; `None` if a wall is in the way.
+    /// The spot reached by going straight from `from` to `to`; `None` if a wall is in the way.
     #[inline]
     pub fn advance(&self, from: Spot, to: Fixed) -> Option<Spot> {
         self.trace(from, to, |_| true)
@@ -26,7 +26,8 @@ impl Surface {
         self.trace(from, to, is_open).is_some()
     }
 
-    /// As [`advance`](Self::advance), telling `cross` of each portal, which may refuse it.
+    /// Like [`advance`](Self::advance), but calls `cross` for each portal, and stops if it returns
+    /// false.
     #[inline]
     pub(crate) fn trace(
         &self,
@@ -35,7 +36,8 @@ impl Surface {
         mut cross: impl FnMut(Portal) -> bool,
     ) -> Option<Spot> {
         let mut id = from.triangle;
-        // A line meets no triangle twice; the bound only guards against a `from` that lies.
+        // A line meets no triangle twice. The bound only guards against a `from` outside its
+        // triangle.
         for _ in 0..self.triangles.len() {
             let triangle = self.triangle(id);
             if triangle.contains(to) {

@@ -50,10 +50,11 @@ pub(crate) struct Triangle {
     /// Each edge as the triangle beyond it sees it.
     pub(super) across: [Portal; 3],
     pub(super) heights: [f32; 3],
-    /// The first of its packs in the surface's walls, and how many there are.
+    /// The index of its first pack in the surface's walls.
     pub(super) first_wall_pack: u32,
+    /// The number of its packs.
     pub(super) wall_packs: u16,
-    /// Whether some of those walls may be on another level.
+    /// Whether some of those walls may be on another level, because two levels join nearby.
     pub(super) near_joint: bool,
     /// The width of the way past each corner, as [`Triangle::room`] reads it.
     pub(super) room: [u8; 3],
@@ -119,7 +120,8 @@ impl Triangle {
         at.moved(shortest.unwrap_or_default())
     }
 
-    /// A point that is inside beyond doubt, near one that rounding may have put just outside.
+    /// Moves a point that rounding may have put just outside the triangle to a nearby one inside
+    /// it.
     pub(crate) fn clamp_inside(&self, at: Fixed) -> Fixed {
         let centre = self.centre();
         let tries = [0.0, 1e-4, 1e-3, 1e-2, 0.1, 1.0].map(|share| at.toward(centre, share));

@@ -1,4 +1,4 @@
-//! The walls that someone in a triangle may come close to, listed once and read at every step.
+//! The walls near each triangle. They are listed once, and read at every step.
 
 use glam::{Vec2, Vec4};
 use rayon::prelude::*;
@@ -7,9 +7,9 @@ use super::build::reserve;
 use super::{Spot, Surface, Triangle, TriangleId};
 use crate::Fixed;
 
-/// A wall's back is told from its face with this much slack, in square metres.
+/// The tolerance of the test for which side of a wall a point is on, in square metres.
 pub(super) const EDGE_ON: f32 = -1e-3;
-/// A line that tries a wall goes this many metres into it, which is well past rounding.
+/// A line that tests for a wall goes this far into it, in metres. That is well past rounding.
 pub(super) const OVERSHOOT: f32 = 0.01;
 
 /// Four walls, in metres from the first corner of the triangle that lists them. The walkable side
@@ -25,7 +25,7 @@ pub(super) struct WallPack {
 
 impl WallPack {
     fn new(origin: Fixed, walls: &[[Fixed; 2]]) -> Self {
-        /// Where the unused places of a pack put their walls, in metres.
+        /// The coordinate of a pack's unused walls, in metres: far out of reach.
         const NOWHERE: f32 = 1e7;
         let far = Vec4::splat(NOWHERE);
         let mut pack = Self { x: far, y: far, along_x: Vec4::ONE, along_y: Vec4::ZERO };
@@ -41,7 +41,8 @@ impl WallPack {
         std::array::from_fn(|lane| parts.map(|part| part[lane].to_bits()))
     }
 
-    /// The offsets to `at` from the nearest point of each wall, and a bit for each that it feels.
+    /// The offsets to `at` from the nearest point of each wall, and a bit for each wall that is
+    /// within reach and faces `at`.
     #[inline(always)]
     fn reach(&self, at: Vec2) -> ([Vec4; 2], u32) {
         let Self { along_x, along_y, .. } = *self;
@@ -92,25 +93,25 @@ impl Triangle {
 /// The working memory of [`Surface::walls_near_each`].
 #[derive(Default)]
 pub struct WallBatch {
-    /// Each with its offset from its triangle's first corner.
+    /// The spots, each with its offset from its triangle's first corner.
     spots: Vec<(Spot, Vec2)>,
-    /// The place of a spot, and one of its packs.
+    /// Pairs of a spot's index and the index of one of its packs.
     packs: Vec<[u32; 2]>,
     hits: [[Vec4; 2]; 16],
 }
 
-/// A wall, as someone near it feels it.
+/// A wall, relative to a nearby spot.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Wall {
-    /// The unit vector from its nearest point to them.
+    /// The unit vector from the wall's nearest point to the spot.
     pub normal: Vec2,
     /// How far away that point is, in metres.
     pub distance: f32,
 }
 
 impl Wall {
-    /// From its two fields.
+    /// A wall with a unit normal and a distance in metres.
     #[inline]
     pub fn new(normal: Vec2, distance: f32) -> Self {
         Self { normal, distance }
@@ -172,9 +173,9 @@ impl Surface {
         near
     }
 
-    /// Tells `visit` of all walls within [`NearWalls::REACH`] of some spots, each with its spot's
-    /// place. This is quicker than [`walls_near`](Self::walls_near) for each: its loops are few and
-    /// long, so the processor seldom has to guess where one ends.
+    /// Calls `visit` with a spot's index for each wall within [`NearWalls::REACH`] of that spot.
+    /// This is faster than [`walls_near`](Self::walls_near) for each spot: its loops are few and
+    /// long, so few branches are mispredicted.
     #[inline(always)]
     #[doc(hidden)]
     pub fn walls_near_each(
@@ -183,7 +184,7 @@ impl Surface {
         WallBatch { spots: known, packs, hits }: &mut WallBatch,
         mut visit: impl FnMut(usize, Wall),
     ) {
-        /// So many of a spot's packs are listed whether it has them or not.
+        /// Packs are written this many at a time, even if a spot has fewer, to avoid a branch.
         const AT_ONCE: usize = 4;
         known.clear();
         let mut count = 0;
@@ -211,7 +212,7 @@ impl Surface {
             }
             count += own.len();
         }
-        // Sixteen packs make one word of the walls that are near.
+        // Sixteen packs fill one 64-bit mask of the walls that are near.
         for some in packs[..count].chunks(hits.len()) {
             let mut near = 0_u64;
             for (n, (&[place, pack], away)) in some.iter().zip(&mut *hits).enumerate() {
@@ -231,14 +232,14 @@ impl Surface {
         }
     }
 
-    /// Asks for the ground at a spot to be brought into the processor's cache.
+    /// Prefetches the triangle of a spot.
     #[inline(always)]
     #[doc(hidden)]
     pub fn preload(&self, spot: Spot) {
         crate::preload(self.triangle(spot.triangle));
     }
 
-    /// Likewise for the walls near it, some time after [`preload`](Self::preload).
+    /// Prefetches the walls near a spot. Call it some time after [`preload`](Self::preload).
     #[inline(always)]
     #[doc(hidden)]
     pub fn preload_walls(&self, spot: Spot) {
@@ -254,14 +255,14 @@ impl Surface {
             || self.is_blocked(spot, -wall.normal * wall.distance)
     }
 
-    /// Whether going `offset` from `spot` really ends at a wall. Near a joint between two levels, a
-    /// wall that looks close from above may be overhead or underfoot.
+    /// Whether going `offset` from `spot` really ends at a wall. Where two levels join, a wall that
+    /// looks close from above may be overhead or underfoot.
     #[cold]
     pub(super) fn is_blocked(&self, spot: Spot, offset: Vec2) -> bool {
         self.advance(spot, spot.at.moved(offset + offset.normalize_or_zero() * OVERSHOOT)).is_none()
     }
 
-    /// Lists the walls near each of some triangles.
+    /// Lists the walls near each of the triangles `ids`.
     pub(super) fn list_walls(&mut self, ids: &[TriangleId]) {
         /// The triangles of one task: enough to make its lists worth allocating.
         const BATCH: usize = 1024;
@@ -319,7 +320,8 @@ impl Surface {
     }
 }
 
-/// Finds walls by spreading over the surface, so that it reaches another level only by a joint.
+/// Finds walls by a flood fill over the surface, which reaches another level only where the two
+/// join.
 #[derive(Default)]
 pub(super) struct WallSearch {
     seen: Vec<TriangleId>,

@@ -11,18 +11,19 @@ use crate::rng::Rng;
 
 /// People go to a seat within this many metres of a waypoint of their route.
 const SEAT_REACH: f64 = 34.0;
-/// They go to a window that lies in the same square, of this many metres, as a waypoint.
+/// People go to a window in the same grid cell as a waypoint. This is the cell's side, in metres.
 const SQUARE: i32 = 60;
 
-/// The seconds that people stay: on a seat, and at a window.
+/// The range of the time spent on a seat, in seconds.
 const SITTING: [f32; 2] = [30.0, 120.0];
+/// The range of the time spent at a window, in seconds.
 const LOOKING: [f32; 2] = [5.0, 25.0];
 
-/// Stops whose length is still to be drawn.
+/// The possible stops at seats and windows. Their durations are drawn later.
 #[derive(Default)]
 pub(super) struct Amenities {
     seats: FxHashMap<ObjectId, Vec<Stop>>,
-    /// By square.
+    /// By grid cell.
     windows: FxHashMap<[i32; 2], Vec<Stop>>,
 }
 
@@ -32,11 +33,13 @@ fn square_of(spot: Spot) -> [i32; 2] {
 
 impl Amenities {
     pub(super) fn new(navigation: &Navigation) -> Self {
-        /// In metres: from a seat's edge to a sitter's feet, and from its middle to each place.
+        /// The distance from a seat's edge to a sitter's feet, in metres.
         const FEET: f64 = 0.16;
+        /// The offsets of the sitting places from a seat's middle, in metres.
         const PLACES: [f64; 3] = [-0.6, 0.0, 0.6];
-        /// A window is this many metres to the side of its shop's door, and is seen from the second.
+        /// The distance of a window from its shop's door, in metres.
         const BESIDE_DOOR: f64 = 2.2;
+        /// The distance at which people stand from a window, in metres.
         const OFF_GLASS: f64 = 0.45;
         let (city, surface) = (navigation.city(), navigation.surface());
         let mut places: Vec<(DVec2, i8, DVec2, Option<ObjectId>)> = Vec::new();

@@ -15,7 +15,7 @@ use crate::rng::Rng;
 use crate::scenario::{Batch, Names, Scenario, Source, Spread, Time, staggered};
 use crate::{Error, MAX_PEOPLE, TripKey};
 
-/// The densest that people can be placed at the start, in people a square metre. Crowds have been
+/// The highest density at which people can be placed at the start, in persons/m². Crowds have been
 /// crushed at less.
 const DENSEST: f64 = 8.0;
 
@@ -27,14 +27,14 @@ pub(crate) struct DemandBuilder<'a> {
     pub(super) exits: Exits,
     /// The doors among the exits.
     pub(super) doors: Vec<(Spot, DoorSize)>,
-    /// For each exit, the place of its name in `exit_names`.
+    /// For each exit, the index of its name in `exit_names`.
     pub(super) name_of_exit: Vec<u32>,
     pub(super) exit_names: Vec<String>,
     pub(super) source_names: Vec<String>,
     /// The exits that each name, in lower case, stands for.
     by_name: BTreeMap<String, Vec<ExitId>>,
     of_plan: Vec<ExitId>,
-    /// Each with the words for where it leads.
+    /// The flows, each with the names of its destinations for error messages.
     pub(super) flows: Vec<(Flow, String)>,
     people: u64,
 }
@@ -52,7 +52,7 @@ fn site_of(zone: &Zone) -> Site {
     Site { ground: vec![(zone.outline.clone(), zone.level)], ..Site::default() }
 }
 
-/// The place of a name in a list, to which it is added if it is new.
+/// The index of a name in a list, to which it is added if it is new.
 fn intern(names: &mut Vec<String>, name: &str) -> u32 {
     names.iter().position(|known| known == name).unwrap_or_else(|| {
         names.push(name.to_owned());
@@ -145,7 +145,8 @@ impl<'a> DemandBuilder<'a> {
         self.by_name.get(&name.trim().to_lowercase()).cloned().unwrap_or_default()
     }
 
-    /// Any of some places or, with none, any exit of the plan, if it has one.
+    /// The goal of reaching any of the named places or, with no names, any exit of the plan. It is
+    /// `None` if there are no such exits. Fails if a name is unknown or has no walkable ground.
     pub(crate) fn end(&mut self, names: &Names) -> Result<Option<Goal>, String> {
         let mut ids = if names.0.is_empty() { self.of_plan.clone() } else { Vec::new() };
         for name in &names.0 {
@@ -245,7 +246,8 @@ impl<'a> DemandBuilder<'a> {
         Ok(())
     }
 
-    /// When each batch of a source starts, how many it has, and over how many seconds.
+    /// The batches of a source, each as its start in seconds, its count and its duration in
+    /// seconds.
     fn batches(&mut self, source: &Source, stands: bool) -> Result<Vec<(f64, u32, f64)>, String> {
         let seconds = |time: Time| self.scenario.seconds_to(time);
         let over = source.rate.map_or(0.0, |rate| f64::from(source.count) / rate);
@@ -269,7 +271,7 @@ impl<'a> DemandBuilder<'a> {
     }
 }
 
-/// The scenario's sources, table rows and emptied places, each with how errors name it.
+/// The scenario's sources, table rows and emptied places, each with its label for error messages.
 fn sources(scenario: &Scenario) -> Vec<(String, Source)> {
     let own = (1..)
         .zip(&scenario.sources)

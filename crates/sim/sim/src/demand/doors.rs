@@ -1,4 +1,4 @@
-//! The places where a town's trips begin and end, and who goes from which to which.
+//! The places where a town's trips begin and end, and the choice of origins and destinations.
 
 use std::collections::BTreeMap;
 
@@ -16,9 +16,10 @@ use crate::passages::DoorSize;
 use crate::rng::Rng;
 use crate::roads::Terminals;
 
-/// Trips are this long as the crow flies, in metres: a log-normal spread about the median. With the
-/// detours of streets that is some seven minutes' walk.
+/// The median straight-line length of a trip, in metres. With the detours of streets that is some
+/// seven minutes' walk.
 const MEDIAN_TRIP: f32 = 450.0;
+/// The standard deviation of the logarithm of that length, which is log-normal.
 const TRIP_SPREAD: f32 = 0.45;
 
 /// The side of the squares that destinations are looked up in, in metres.
@@ -51,15 +52,15 @@ impl Doors {
     }
 }
 
-/// Doors on a surface, weighed for one hour of the day.
+/// The doors located on a surface, and weighted for one hour of the day.
 #[derive(Default)]
 pub(super) struct Places {
     pub doors: Doors,
     /// For each door; `None` if this surface has no ground there.
     spots: Vec<Option<Spot>>,
-    /// For each door, the people an hour who leave by it and by all before it.
+    /// The cumulative rate at which people leave by the doors, in persons/h.
     leaving: Vec<f64>,
-    /// The doors of each square, with the people an hour who arrive at each.
+    /// The doors of each grid cell, each with its rate of arrivals in persons/h.
     squares: FxHashMap<IVec2, Vec<(u32, f32)>>,
 }
 
@@ -81,7 +82,7 @@ fn thinned(
 }
 
 impl Places {
-    /// Those of a city's places that are joined to most others; none if there are not two.
+    /// The places on the island that has the most of them; none if that has fewer than two.
     pub(super) fn new(navigation: &Navigation) -> Self {
         /// With fewer places than this, everyone would queue at the same few doors.
         const ENOUGH: usize = 40;
@@ -105,7 +106,7 @@ impl Places {
         Self { doors: Doors(doors, Terminals::default()), spots, ..Self::default() }
     }
 
-    /// The places of another city, where this one has ground for them.
+    /// Locates the doors of another city on this one's surface, where it has ground for them.
     pub(super) fn of(doors: Doors, navigation: &Navigation) -> Self {
         /// A door may have moved by this many metres.
         const MOVED: f32 = 3.0;
@@ -114,7 +115,7 @@ impl Places {
         Self { spots: doors.0.par_iter().map(locate).collect(), doors, ..Self::default() }
     }
 
-    /// Weighs the doors by how busy they are in an hour of the day.
+    /// Weights the doors by how busy they are in an hour of the day.
     pub(super) fn weigh(&mut self, hourly_rates: &HourlyRates, hour: usize) {
         self.leaving.clear();
         self.squares.clear();
@@ -139,7 +140,7 @@ impl Places {
         self.spots.len()
     }
 
-    /// The people who leave by all doors together in the hour.
+    /// The rate at which people leave by all doors together, in persons/h.
     pub(super) fn trips_an_hour(&self) -> f64 {
         self.leaving.last().copied().unwrap_or(0.0)
     }
@@ -154,15 +155,15 @@ impl Places {
         self.get(self.destination(from, rng)?, surface).1.map(Goal::Spot)
     }
 
-    /// A door that someone leaves by; there must be some.
+    /// Draws a door for a trip to start at. There must be at least one door.
     pub(super) fn origin(&self, rng: &mut Rng) -> usize {
         let drawn = rng.0.f64() * self.trips_an_hour();
         self.leaving.partition_point(|&total| total <= drawn).min(self.len() - 1)
     }
 
-    /// A door that is a likely walk away from a point.
+    /// Draws a door at a likely walking distance from a point.
     pub(super) fn destination(&self, from: DVec2, rng: &mut Rng) -> Option<usize> {
-        /// So many directions are weighed against each other by what lies there.
+        /// The number of random directions whose doors become candidates.
         const DIRECTIONS: usize = 6;
         let wanted = f64::from(MEDIAN_TRIP * (TRIP_SPREAD * rng.normal()).exp());
         let mut candidates = Vec::new();
@@ -188,7 +189,8 @@ impl Places {
 fn entrances(navigation: &Navigation) -> Vec<(Entrance, Spot)> {
     /// People appear within this many metres of a subway's stairs.
     const BY_THE_STAIRS: f32 = 5.0;
-    /// No door serves more hundreds of square metres than this: a map may lack the other doors.
+    /// The most floor that one door serves, in hundreds of square metres. A map may lack a
+    /// building's other doors.
     const LARGEST: f64 = 30.0;
     let (city, surface) = (navigation.city(), navigation.surface());
     let door = |door: &Door| {

@@ -1,4 +1,5 @@
-//! A source at work: people who go from one place to another, on a timetable or all at once.
+//! A flow: the people of one source, who go from one place to another on a timetable or all at
+//! once.
 
 use flaneur_world::walking::{Area, Navigation, Spot, Stop, Surface, Trip};
 use flaneur_world::{Goal, World};
@@ -13,7 +14,7 @@ use crate::rng::Rng;
 use crate::scenario::Spread;
 use crate::{Error, Itinerary, TICK, TripKey};
 
-/// So many spots are tried for one person before a source counts as crowded.
+/// The number of spots that are tried for one person before a source counts as crowded.
 pub(super) const TRIES: usize = 30;
 
 /// Where people appear, stop or leave, on the surface.
@@ -29,7 +30,7 @@ impl Ground {
         self.areas.iter().map(|(area, _)| area.size()).sum()
     }
 
-    /// Any one of its doors or, if it has none, any spot of its areas.
+    /// A random one of its doors or, if it has none, a random spot of its areas.
     pub(super) fn spot(&self, surface: &Surface, rng: &mut Rng) -> Option<Spot> {
         if self.doors.is_empty() {
             rng.pick(&self.areas).spot(surface, [(); 3].map(|()| rng.share()))
@@ -40,25 +41,26 @@ impl Ground {
 }
 
 pub(super) struct Flow {
-    /// How errors name it.
+    /// Its label in error messages.
     pub label: String,
-    /// The place of its name among those of the sources.
+    /// The index of its name among the sources' names.
     pub source: u32,
-    /// Keys its draws.
+    /// The number of its random stream.
     pub stream: u32,
     pub seed: u64,
     pub origin: Ground,
     /// `None` for any door of the town.
     pub end: Option<Goal>,
     pub profile_mix: ProfileMix,
-    /// Each with its length and the share of people who make it.
+    /// The stops, each with its duration and the share of people who make it.
     pub stops: Vec<(Ground, Spread, f32)>,
-    /// How many stand there from the start, and how long each waits.
+    /// The number of people who stand in the source from the start.
     pub standing: u32,
+    /// How long each of them waits before setting out, in seconds.
     pub delay: Spread,
-    /// When each of the others is due, in order.
+    /// The second at which each of the other people is due, in order.
     pub due: Vec<f64>,
-    /// Whether someone who has no way counts as an impossible trip, instead of waiting for one.
+    /// Whether a person who has no way counts as an impossible trip, instead of waiting for a way.
     pub gives_up: bool,
 }
 
@@ -66,12 +68,13 @@ pub(super) struct Flow {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Progress {
     released: u32,
-    /// The failed attempts to let the next one in, and the time before which none is made.
+    /// The failed attempts to let the next person in.
     attempts: u64,
+    /// The time before which no attempt is made, in seconds.
     rests_until: f64,
 }
 
-/// Why someone could not be let in.
+/// Why a person could not be let in.
 enum Hindrance {
     NoRoom,
     NoWay,
@@ -82,12 +85,12 @@ impl Flow {
         self.standing + self.due.len() as u32
     }
 
-    /// How many are still to be let in.
+    /// The number of people who are still to be let in.
     pub(super) fn left(&self, progress: &Progress) -> u32 {
         self.count() - progress.released
     }
 
-    /// Places those who are there from the start.
+    /// Places the people who are there from the start. Fails if they do not fit.
     pub(super) fn populate(
         &self,
         progress: &mut Progress,
@@ -95,11 +98,13 @@ impl Flow {
         world: &mut World,
         trip_log: &mut TripLog,
     ) -> Result<(), Error> {
-        /// People start this many metres apart if they can, and never closer than the second.
+        /// The preferred distance between people at the start, in metres.
         const ROOMY: f32 = 0.6;
+        /// The least distance between people at the start, in metres.
         const TIGHTEST: f32 = 0.22;
+        /// The failed attempts for one person after which the source counts as full.
         const MOST_ATTEMPTS: u64 = 100;
-        // Discs thrown at random jam when there are 0.7 of them to a square of their diameter.
+        // Randomly placed discs of diameter d jam at a density of about 0.7 / d².
         let density = f64::from(self.standing) / self.origin.size();
         let mut spacing = ((0.55 / density).sqrt() as f32).min(ROOMY);
         while progress.released < self.standing {
@@ -117,7 +122,8 @@ impl Flow {
         Ok(())
     }
 
-    /// Lets in those who are due by the end of the tick that starts at `time`, if there is room.
+    /// Lets in the people who are due by the end of the tick that starts at `time`, if there is
+    /// room.
     pub(super) fn release(
         &self,
         progress: &mut Progress,
@@ -126,7 +132,7 @@ impl Flow {
         world: &mut World,
         trip_log: &mut TripLog,
     ) {
-        /// With no way open, the next one tries again after this many seconds.
+        /// With no way open, the next attempt is made after this many seconds.
         const RETRY: f64 = 5.0;
         while let Some(&due) = self.due.get((progress.released - self.standing) as usize)
             && due <= time + 1.001 * TICK
@@ -140,8 +146,8 @@ impl Flow {
         }
     }
 
-    /// Adds the next party, `spacing` metres from all others. Who they are depends only on their
-    /// number, so that they are the same people in another city.
+    /// Adds the next party, `spacing` metres from all others. Its attributes depend only on its
+    /// number, so that a run in another city has the same people.
     fn let_in(
         &self,
         progress: &mut Progress,
@@ -150,7 +156,7 @@ impl Flow {
         world: &mut World,
         trip_log: &mut TripLog,
     ) -> Result<(), Hindrance> {
-        /// Someone has no way if there is none from so many spots.
+        /// A person has no way if there is none from this many spots.
         const WAYS_TRIED: usize = 3;
         let (number, navigation) = (progress.released, world.navigation().clone());
         let key = TripKey { stream: self.stream, number, member: 0 };

@@ -21,7 +21,7 @@ pub(crate) enum Use {
     Edge,
 }
 
-/// A rush: its hour, its standard deviation in hours, and its share of the day's trips.
+/// A peak: its hour, its standard deviation in hours, and its share of the day's trips.
 type Peak = (f64, f64, f64);
 
 const MORNING_AND_EVENING: &[Peak] = &[(8.0, 1.0, 0.28), (13.0, 4.0, 0.42), (17.3, 1.3, 0.3)];
@@ -67,7 +67,7 @@ impl Use {
         }
     }
 
-    /// Trips a day for each unit of size, and the rushes of leaving and of arriving.
+    /// The default trips a day for each unit of size, and the peaks of leaving and of arriving.
     fn usual(self) -> (f64, &'static [Peak], &'static [Peak]) {
         match self {
             Self::Home => (
@@ -97,7 +97,7 @@ impl Use {
     }
 }
 
-/// For each use and hour: the people who leave a unit of its size, and those who arrive.
+/// For each use and hour: the people who leave, and who arrive, for each unit of size.
 pub(super) struct HourlyRates([[[f32; 24]; 2]; Use::ALL.len()]);
 
 impl HourlyRates {
@@ -117,7 +117,7 @@ impl HourlyRates {
         }))
     }
 
-    /// Those who leave and those who arrive in an hour of the day.
+    /// The rates of leaving and of arriving in an hour of the day, for each unit of size.
     pub(super) fn at(&self, it: Use, hour: usize) -> [f32; 2] {
         self.0[it as usize].map(|hours| hours[hour])
     }

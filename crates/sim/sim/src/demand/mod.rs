@@ -33,18 +33,19 @@ use town::Town;
 use trip_log::TripLog;
 use wanderers::Wanderers;
 
-/// Nobody steps out within this many metres of someone else, who may be one step nearer by then.
+/// A person enters only this far from all others, in metres. It allows for another who comes a step
+/// nearer meanwhile.
 const ROOM_TO_ENTER: f32 = 0.55;
 
 /// The names that the numbers in a run's results stand for.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Legend {
-    /// Of the sources.
+    /// The names of the sources.
     pub sources: Vec<String>,
-    /// Of the exits.
+    /// The names of the exits.
     pub exits: Vec<String>,
-    /// Of the profiles.
+    /// The names of the profiles.
     pub profiles: Vec<String>,
 }
 
@@ -58,15 +59,15 @@ pub(crate) struct Demand {
     wanderers: Wanderers,
     flows: Vec<Flow>,
     hourly_rates: HourlyRates,
-    /// The hour of the day that the doors are weighed for.
+    /// The hour of the day that the doors are weighted for.
     hour: Option<usize>,
-    /// For each exit, the place of its name in the legend.
+    /// For each exit, the index of its name in the legend.
     name_of_exit: Vec<u32>,
     pub legend: Legend,
     pub state: State,
 }
 
-/// All of the demand that changes as a run goes.
+/// The part of the demand that changes during a run.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct State {
     town: town::Progress,
@@ -75,7 +76,8 @@ pub(crate) struct State {
 }
 
 impl Demand {
-    /// The demand, and the empty `world` with its exits and doors added.
+    /// Builds the demand, and returns it with the empty `world`, to which its exits and doors are
+    /// added.
     pub(crate) fn new(
         builder: DemandBuilder,
         mut world: World,
@@ -94,7 +96,7 @@ impl Demand {
             busy.chain([(&town.profile_mix, in_town)]).filter(|(_, people)| *people > 0).collect();
         if mixes.iter().map(|(_, people)| people).sum::<usize>() >= WORTH_PREPARING {
             for (_, temperament) in mixes.iter().flat_map(|(mix, _)| mix.temperaments()) {
-                // What is prepared for strollers serves those who are otherwise like them.
+                // The landmarks for strollers also serve the same temperament without strolling.
                 world.prepare_routes(temperament.strolling(true));
             }
         }
@@ -135,20 +137,22 @@ impl Demand {
         Ok((demand, world))
     }
 
-    /// Whether the progress of one means the same in the other.
+    /// Whether two demands have the same exits and flows, so that one can continue the other's
+    /// progress.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         let counts = |flow: &Flow| (flow.source, flow.count());
         self.legend.exits == other.legend.exits
             && self.flows.iter().map(counts).eq(other.flows.iter().map(counts))
     }
 
-    /// Takes the progress of a like demand in the city before an edit. `transfer` carries a trip over.
+    /// Takes over the progress of a matching demand from before an edit. `transfer` carries a trip
+    /// over.
     pub(crate) fn take_over(&mut self, old: &mut Self, transfer: impl Fn(Trip) -> Option<Trip>) {
         self.state = std::mem::take(&mut old.state);
         self.state.trip_log.transfer(transfer);
     }
 
-    /// Weighs the doors for an hour of the day.
+    /// Weights the doors for an hour of the day.
     pub(crate) fn set_hour(&mut self, hour: f64) {
         let hour = hour as usize % 24;
         if self.hour.replace(hour) != Some(hour) {
@@ -156,7 +160,7 @@ impl Demand {
         }
     }
 
-    /// Places those whom the sources hold from the start.
+    /// Places the people who stand in the sources from the start.
     pub(crate) fn populate_sources(&mut self, world: &mut World) -> Result<(), Error> {
         let State { flows, trip_log, .. } = &mut self.state;
         let mut all = self.flows.iter().zip(flows);
@@ -165,13 +169,14 @@ impl Demand {
         })
     }
 
-    /// Places those who are kept walking, and then the wanderers.
+    /// Places the town's constant population, and then the wanderers.
     pub(crate) fn populate_town(&mut self, world: &mut World) -> Result<(), Error> {
         self.town.populate(&mut self.state.town, world, &mut self.state.trip_log)?;
         self.wanderers.populate(world, &mut self.state.trip_log)
     }
 
-    /// Lets in those who are due, as far as there is room. It is next called `seconds` later.
+    /// Lets in the people who are due, as far as there is room. The next call comes `seconds`
+    /// later.
     pub(crate) fn release(&mut self, time: f64, seconds: f64, world: &mut World) {
         let State { town, flows, trip_log } = &mut self.state;
         self.town.release(town, [time, seconds], world, trip_log);
@@ -181,7 +186,7 @@ impl Demand {
         }
     }
 
-    /// Ends the trips of those who have left the world.
+    /// Ends the trips of the people who have left the world.
     pub(crate) fn note_events(&mut self, events: &Events) {
         for arrival in &events.arrivals {
             let exit = arrival.exit.and_then(|exit| self.name_of_exit(exit));
@@ -193,7 +198,7 @@ impl Demand {
             .for_each(|&id| self.state.trip_log.finish(id, Outcome::Removed { id }));
     }
 
-    /// The place of an exit's name in the legend; `None` for an exit that the demand did not add.
+    /// The index of an exit's name in the legend; `None` for an exit that the demand did not add.
     pub(crate) fn name_of_exit(&self, exit: ExitId) -> Option<u32> {
         self.name_of_exit.get(exit.0 as usize).copied()
     }
@@ -209,7 +214,7 @@ impl Demand {
         self.town.evacuated.push(site);
     }
 
-    /// Whether the run names no demand, so that it has what suits the city.
+    /// Whether the run names no demand, and so has a default that suits the city's size.
     pub(crate) fn is_default(&self) -> bool {
         self.town.is_default
     }
@@ -223,7 +228,7 @@ impl Demand {
         self.town.people > 0 || self.town.daily > 0.0
     }
 
-    /// How many of the sources' people, and of those who wait at a door, have not entered yet.
+    /// The number of people who have not entered yet, from the sources or waiting at a door.
     pub(crate) fn still_to_come(&self) -> u64 {
         let left = self
             .flows
@@ -250,9 +255,9 @@ fn town(
     keeps_left: bool,
     options: &Options,
 ) -> Result<Town, Error> {
-    /// Left to itself, a city has this many people out for each door, up to a number that any
-    /// machine runs in real time.
+    /// The default population for each door.
     const PEOPLE_PER_PLACE: usize = 4;
+    /// The limit on the default population, which any machine runs in real time.
     const MOST_BY_DEFAULT: usize = 20_000;
     /// The share of the trips from near a stop that are made by bus or tram. It is a guess.
     const RIDERS: f64 = 0.08;

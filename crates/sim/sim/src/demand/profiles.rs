@@ -10,8 +10,9 @@ use crate::scenario::{self, Mix, Scenario, Spread};
 pub(crate) const BUILT_IN_PROFILES: [&str; 6] =
     ["adult", "commuter", "stroller", "child", "elderly", "wheelchair"];
 
-/// The people of a town, and the share of their trips that are made in company. Both are guesses.
+/// The profiles of a town's people, by weight. They are guesses.
 const TOWN_MIX: [(&str, f64); 5] =
+/// The share of a town's trips that are made in a party. It is a guess.
     [("commuter", 70.0), ("stroller", 14.0), ("child", 6.0), ("elderly", 9.5), ("wheelchair", 0.5)];
 const TOWN_GROUPS: f64 = 0.12;
 
@@ -27,9 +28,9 @@ pub(crate) struct Profile {
     pub name: String,
     speed: Spread,
     radius: f32,
-    /// Each with its weight.
+    /// The temperaments, each with its weight.
     temperaments: Vec<(Temperament, f32)>,
-    /// The share of their door-to-door trips with a stop.
+    /// The share of door-to-door trips that have a stop.
     pauses: f32,
 }
 
@@ -80,9 +81,9 @@ impl Profile {
     }
 }
 
-/// The people that one kind of demand draws from.
+/// The weighted profiles that one kind of demand draws its people from.
 pub(crate) struct ProfileMix {
-    /// Profiles, each with its place among all, and their weights.
+    /// The profiles, each with its index among all profiles, and their weights.
     mix: Vec<((u8, Profile), f32)>,
     groups: f32,
     speed: Option<Spread>,
@@ -90,11 +91,11 @@ pub(crate) struct ProfileMix {
     keeps_left: Option<bool>,
 }
 
-/// One to four who walk together.
+/// One to four people who walk together.
 pub(crate) struct Party {
     pub temperament: Temperament,
     pub speed: f32,
-    /// Whether they would stop at a bench or a window.
+    /// Whether the party would stop at a bench or a window.
     pub pauses: bool,
     pub members: Vec<Member>,
 }
@@ -140,7 +141,7 @@ impl ProfileMix {
         Self { mix: weighed.collect(), groups: groups as f32, speed, keeps_left }
     }
 
-    /// Every temperament among them, with the name of its profile and the widest body that has it.
+    /// Every temperament in the mix, with the name of its profile and the widest body that has it.
     pub(crate) fn temperaments(&self) -> impl Iterator<Item = (&str, Temperament)> {
         let profiles = self.mix.iter().map(|((_, profile), _)| profile);
         profiles.flat_map(|it| {
@@ -150,9 +151,9 @@ impl ProfileMix {
         })
     }
 
-    /// How many go on a trip: the first of its draws.
+    /// Draws the size of a party. This must be the first draw of a trip.
     pub(crate) fn party_size(&self, rng: &mut Rng) -> usize {
-        /// Pairs are the commonest company by far.
+        /// The sizes of parties, by weight. Pairs are by far the most common.
         const SIZES: [(usize, f32); 3] = [(2, 0.7), (3, 0.2), (4, 0.1)];
         if rng.share() < self.groups { *rng.pick(&SIZES) } else { 1 }
     }
@@ -161,7 +162,7 @@ impl ProfileMix {
     pub(crate) fn party(&self, size: usize, rng: &mut Rng) -> Party {
         /// Each companion takes this share off a party's speed.
         const SLOWING: f32 = 0.04;
-        /// The share of a passage between two companions.
+        /// The lateral distance between two companions, as a share of a passage's width.
         const ABREAST: f32 = 0.22;
         let (number, profile) = rng.pick(&self.mix);
         let speed = rng.speed(self.speed.unwrap_or(profile.speed));

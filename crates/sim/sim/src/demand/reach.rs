@@ -7,8 +7,8 @@ use super::flow::{Flow, Ground, TRIES};
 use crate::rng::Rng;
 
 impl Flow {
-    /// Says where, if anywhere, some of its people cannot get to while all is open. `leads_to` is
-    /// the words for its end.
+    /// Checks that every profile can reach the stops and the goal while nothing is closed. The
+    /// error says what cannot be reached. `leads_to` names the goal in it.
     pub(super) fn check_ways(&self, world: &World, leads_to: &str) -> Result<(), String> {
         let surface = world.navigation().surface();
         let mut rng = Rng::new(0, 0, 0);
@@ -49,7 +49,7 @@ impl Flow {
     }
 }
 
-/// The words for what a profile needs of a way, if anything.
+/// Describes what a profile needs of a way, for an error message.
 fn restrictions(profile: &str, temperament: Temperament) -> String {
     let width = temperament.clearance().metres();
     match (temperament.step_free, width > 0.0) {

@@ -1,4 +1,4 @@
-//! The people of a town who ride: to a stop to wait there, and from a vehicle's door to their own.
+//! Transit riders: their walk to a stop, and from a vehicle to their destination.
 
 use flaneur_world::walking::{Spot, Stop, Trip};
 use flaneur_world::{Goal, PersonId, World};
@@ -13,14 +13,14 @@ use crate::{Itinerary, TripKey};
 
 /// People walk up to this many metres, as the crow flies, to a stop.
 const CATCHMENT: f64 = 250.0;
-/// Nobody goes to a stop on the off chance if more seconds than these lie between its vehicles.
+/// Nobody goes to a stop whose headway is longer than this, in seconds.
 const RAREST: f64 = 900.0;
-/// They spread over this many metres of pavement on either side of it.
+/// Waiting people spread over this many metres of pavement on each side of a stop.
 const SPREAD: f32 = 4.0;
 
 impl Town {
-    /// The trip of a party that sets out to ride, and its platform. If nothing comes for twice the
-    /// headway, they walk to `to` after all.
+    /// Decides whether a party rides, and if so returns its trip and platform. If no vehicle comes
+    /// for twice the headway, the party walks to `to` after all.
     pub(super) fn to_a_stop(
         &self,
         world: &World,
@@ -53,8 +53,8 @@ impl Demand {
         self.town.platforms = platforms;
     }
 
-    /// Has up to `count` people step out at a spot, one by one, and says how many do. In a run with no
-    /// town people, none do.
+    /// Queues up to `count` people to step out at a spot one by one, and returns their number. In a
+    /// run with no town people, that is zero.
     pub(crate) fn alight(&mut self, door: Spot, count: u32, time: f64, world: &World) -> usize {
         let (town, state) = (&self.town, &mut self.state);
         let surface = world.navigation().surface();
@@ -80,7 +80,7 @@ impl Demand {
         alighted
     }
 
-    /// Sends those whom a vehicle has left behind to a door on foot.
+    /// Sends the people whom a vehicle has left behind to a door on foot.
     pub(crate) fn send_on_foot(&self, ids: &[PersonId], world: &mut World) {
         for &id in ids {
             let mut rng = Rng::new(self.town.seed, TripKey::ALIGHTING.into(), u64::from(id) << 32);

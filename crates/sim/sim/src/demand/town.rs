@@ -1,5 +1,4 @@
-//! Trips between a town's doors: a number of people who are kept walking, or as many as the hour
-//! brings out.
+//! Trips between a town's doors: a constant population, or a number that follows the hourly rates.
 
 use flaneur_world::walking::{Navigation, Route, Spot, Trip};
 use flaneur_world::{Goal, PersonId, World};
@@ -20,16 +19,17 @@ pub(super) struct Town {
     pub places: Places,
     pub amenities: Amenities,
     pub profile_mix: ProfileMix,
-    /// How many are kept walking.
+    /// The constant population: each person who arrives is replaced.
     pub people: usize,
-    /// What the doors' own trips are multiplied by; zero if there are none.
+    /// The factor on the doors' hourly rates; zero if the run has no daily demand.
     pub daily: f64,
-    /// No trip begins or ends in these.
+    /// The evacuated sites, in which no trip begins or ends.
     pub evacuated: Vec<Site>,
-    /// Where buses and trams stop, and the share of those near one who ride.
+    /// Where buses and trams stop.
     pub platforms: Vec<crate::roads::Platform>,
+    /// The share of the people near a platform who ride.
     pub riders: f32,
-    /// Whether nobody chose its number of people.
+    /// Whether the population is the default, and was not asked for.
     pub is_default: bool,
     pub seed: u64,
 }
@@ -37,12 +37,13 @@ pub(super) struct Town {
 /// How far a town's demand has got.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Progress {
-    /// The trips that were drawn, used or not: to keep up the number, and by the hour.
+    /// The trips that were drawn for the constant population, used or not.
     kept_up: u32,
+    /// The trips that were drawn for the hourly rates, used or not.
     daily: u32,
-    /// The people whom the hour has brought out and who have no trip yet.
+    /// The people who are due by the hourly rates, but have no trip yet.
     owed: f64,
-    /// Those who have stepped off a bus or tram.
+    /// The number of people who have stepped off a bus or tram.
     pub alighted: u32,
 }
 
@@ -62,10 +63,11 @@ impl Town {
         world: &mut World,
         trip_log: &mut TripLog,
     ) -> Result<(), Error> {
-        /// Trips are planned side by side in batches of this many people, then placed in order.
+        /// Trips are planned in parallel in batches of this many people, then placed in order.
         const BATCH: usize = 8192;
-        /// Each tries this many places along its leg, this far from everyone else in metres.
+        /// The number of spots along its leg that are tried for a party.
         const TRIES: usize = 8;
+        /// The distance that a spot must have from all other people, in metres.
         const SPACING: f32 = 0.5;
         /// The streets are full when, of this many trips, under a quarter find a place.
         const SAMPLE: usize = 2000;
@@ -102,7 +104,7 @@ impl Town {
         Ok(())
     }
 
-    /// Replaces those who have arrived, and brings out those who are due in the next `seconds`.
+    /// Replaces the people who have arrived, and adds those who are due in the next `seconds`.
     pub(super) fn release(
         &self,
         progress: &mut Progress,
@@ -164,7 +166,8 @@ impl Town {
             {
                 return None;
             }
-            // Behind a busy door the number would fall short, so another trip takes this one's place.
+            // Queueing behind a busy door would leave the population short, so another trip is
+            // drawn.
             let is_busy = |door| !world.has_room(door, ROOM_TO_ENTER);
             if key.stream == TripKey::KEPT_UP && from.is_some_and(is_busy) {
                 return None;
@@ -206,7 +209,7 @@ impl Town {
             .or_else(|| Trip::new(navigation, from, route))
     }
 
-    /// Sends those whose door can no longer be reached to another, and counts their trips as
+    /// Sends people whose door can no longer be reached to another, and counts their trips as
     /// impossible.
     pub(super) fn divert_stranded(&self, world: &mut World, trip_log: &mut TripLog) {
         for id in world.stranded_people().map(|person| person.id).collect::<Vec<_>>() {

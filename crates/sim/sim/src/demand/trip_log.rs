@@ -11,20 +11,20 @@ use super::ROOM_TO_ENTER;
 use super::profiles::Party;
 use crate::{FinishedTrip, Itinerary, Outcome, TripKey};
 
-/// Someone who is ready to enter.
+/// A person who is ready to enter.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Departure {
     pub trip: Trip,
     pub itinerary: Itinerary,
 }
 
-/// Everyone's itinerary, and those who wait for room to enter.
+/// The itinerary of each person, and the queue of people who wait for room to enter.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct TripLog {
     itineraries: BTreeMap<PersonId, Itinerary>,
     waiting: Vec<Departure>,
     parties: u32,
-    /// Those who walk or wait in order to keep up a number.
+    /// The number of people, walking or waiting, who count towards the constant population.
     pub(super) kept_up: usize,
     pub impossible: u64,
     /// The trips that ended in the last tick.
@@ -32,7 +32,7 @@ pub(crate) struct TripLog {
 }
 
 impl Party {
-    /// The itinerary of each member; `first` is that of the first.
+    /// The itinerary of each member, given that of the first.
     pub(super) fn itineraries(&self, first: Itinerary) -> impl Iterator<Item = Itinerary> + '_ {
         (0..).zip(&self.members).map(move |(member, it)| Itinerary {
             key: TripKey { member, ..first.key },
@@ -65,8 +65,8 @@ impl TripLog {
         .collect()
     }
 
-    /// Lets a party in: the first where the trip starts, where there must be room, and the others
-    /// beside them or, if `in_file`, from the same spot when it is free.
+    /// Lets a party in. The first member enters at the trip's start, where there must be room. The
+    /// others enter beside it or, if `in_file`, at the same spot once that is free.
     pub(super) fn enter(&mut self, world: &mut World, departures: Vec<Departure>, in_file: bool) {
         for (member, mut departure) in departures.into_iter().enumerate() {
             self.kept_up += usize::from(departure.itinerary.is_kept_up());
@@ -84,13 +84,13 @@ impl TripLog {
         }
     }
 
-    /// Has a party enter one by one as soon as there is room.
+    /// Queues a party to enter one by one as soon as there is room.
     pub(super) fn line_up(&mut self, departures: Vec<Departure>) {
         self.kept_up += departures.iter().filter(|it| it.itinerary.is_kept_up()).count();
         self.waiting.extend(departures);
     }
 
-    /// Lets in those of the waiting who have room now, in their order.
+    /// Lets in the waiting people who have room now, in their order.
     pub(super) fn let_in(&mut self, world: &mut World) {
         for departure in std::mem::take(&mut self.waiting) {
             if world.has_room(departure.trip.start(), ROOM_TO_ENTER) {
@@ -108,13 +108,13 @@ impl TripLog {
         }
     }
 
-    /// Gives up on someone whose start has no ground any more.
+    /// Counts a trip as impossible because its start has no ground any more.
     fn drop_departure(&mut self, itinerary: Itinerary) {
         self.kept_up -= usize::from(itinerary.is_kept_up());
         self.note_impossible([itinerary]);
     }
 
-    /// Carries the trips of those who wait to enter into an edited city.
+    /// Carries the trips of the waiting people into an edited city.
     pub(super) fn transfer(&mut self, transfer: impl Fn(Trip) -> Option<Trip>) {
         for Departure { trip, itinerary } in std::mem::take(&mut self.waiting) {
             match transfer(trip) {
@@ -128,12 +128,12 @@ impl TripLog {
         self.waiting.len()
     }
 
-    /// `None` for a person whom the demand did not add.
+    /// A person's itinerary; `None` for a person whom the demand did not add.
     pub(crate) fn of(&self, id: PersonId) -> Option<&Itinerary> {
         self.itineraries.get(&id)
     }
 
-    /// Notes that someone's trip is no longer the one that they set out on.
+    /// Marks a person's trip as diverted from its original goal.
     pub(crate) fn divert(&mut self, id: PersonId) {
         self.itineraries.entry(id).and_modify(|itinerary| itinerary.is_whole = false);
     }
@@ -157,7 +157,7 @@ impl TripLog {
 /// Whether a body of a `radius` may be put down at a spot, `spacing` metres from all others.
 pub(super) fn is_free(world: &World, spot: Spot, spacing: f32, radius: f32) -> bool {
     let surface = world.navigation().surface();
-    // Where two levels meet, a sliver of ground may have walls that nobody feels.
+    // Where two levels meet, a sliver of ground may have walls that `walls_near` does not list.
     let can_step =
         |way: Vec2| surface.advance(spot, spot.at.moved(way * WALL_CLEARANCE / 2.0)).is_some();
     world.has_room(spot, spacing)

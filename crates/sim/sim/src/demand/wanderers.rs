@@ -8,7 +8,7 @@ use crate::{Error, Itinerary, TripKey};
 
 /// The range of their free speeds, in m/s.
 const SPEEDS: [f32; 2] = [1.0, 1.7];
-/// They start at least this far from everyone else, in metres.
+/// The least distance of a new wanderer from all other people, in metres.
 const SPACING: f32 = 0.4;
 /// The ground counts as full when this many spots in a row are taken.
 const MOST_MISSES: u32 = 1000;
@@ -20,7 +20,7 @@ pub(super) struct Wanderers {
 }
 
 impl Wanderers {
-    /// Spreads them evenly over the ground that is neither road nor steps, on every level.
+    /// Spreads the wanderers evenly over the ground that is neither road nor steps, on every level.
     pub(super) fn populate(&self, world: &mut World, trip_log: &mut TripLog) -> Result<(), Error> {
         if self.count == 0 {
             return Ok(());
@@ -42,7 +42,7 @@ impl Wanderers {
                 .and_then(|it| world.plan_trip(it, Vec::new(), goal, Temperament::ORDINARY));
             let trip =
                 trip.ok_or(Error::NoRoomToWander { wanted: self.count, placed: number as usize })?;
-            // A wanderer's lane gives the direction in which they set out.
+            // A wanderer's lane gives its initial direction.
             let trip = trip.at_speed(speed).in_lane(direction);
             let itinerary = Itinerary { free_speed: speed, ..Itinerary::new(key, None, 0.0) };
             trip_log.enter(world, vec![Departure { trip, itinerary }], false);

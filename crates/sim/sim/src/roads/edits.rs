@@ -5,13 +5,13 @@ use flaneur_world::driving::Trip;
 use super::Roads;
 
 impl Roads {
-    /// The trip here of the line that has the number `tag` in `old`.
+    /// The trip in this city of the line that has the number `tag` in `old`.
     pub(crate) fn line_trip(&self, old: &Self, tag: u32) -> Option<Trip> {
         self.transit.trip_of(&old.transit, tag)
     }
 
-    /// Goes on from where the demand of the old city has got to at `time`. Trips that wait to enter
-    /// name the old roads, so they are drawn again.
+    /// Takes over the progress of the old city's demand at `time`. Trips that wait to enter refer
+    /// to the old roads, so they are drawn again.
     pub(crate) fn take_over(&mut self, old: Self, time: f64) {
         self.state = old.state;
         self.state.town.waiting.clear();

@@ -28,12 +28,13 @@ pub const MAX_VEHICLES: usize = 1_000_000;
 /// The kinds of vehicle in a town, by weight. They are guesses.
 const TOWN_FLEET: [(Kind, f32); 3] = [(Kind::Car, 85.0), (Kind::Truck, 4.0), (Kind::Bike, 11.0)];
 
-/// The streams of draws, which are apart from those of people's trips.
+/// The first random stream for vehicles, far from the streams of people's trips.
 const DRAWS: u64 = 1 << 40;
 
-/// The tags of the vehicles that are kept driving, and of those of the scenario's flows. A line's
-/// vehicles have its number.
+/// The tag of the vehicles that keep the town's number constant. A line's vehicles have the line's
+/// number.
 const KEPT_UP: u32 = u32::MAX;
+/// The tag of the vehicles of the scenario's flows.
 const FLOWING: u32 = u32::MAX - 1;
 
 pub(crate) struct Roads {
@@ -43,13 +44,13 @@ pub(crate) struct Roads {
     pub state: State,
 }
 
-/// All of the vehicles' demand that changes as a run goes.
+/// The part of the vehicles' demand that changes during a run.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct State {
     town: town::Progress,
     streams: Vec<streams::Progress>,
     pub transit: transit::Progress,
-    /// How many of those on the road belong to the scenario's flows.
+    /// The number of vehicles on the road that belong to the scenario's flows.
     flowing: usize,
     /// Trips that had no way, or lost it.
     pub impossible: u64,
@@ -61,14 +62,16 @@ fn fleet(mix: &Mix, usual: &[(Kind, f32)]) -> Vec<(Kind, f32)> {
     if mix.is_empty() { usual.to_vec() } else { named.filter(|it| it.1 > 0.0).collect() }
 }
 
-/// Gives a trip its driver. Most keep near the limit, and a few well below or a little above it.
+/// Draws a trip's speed factor. Most drivers keep near the limit, and a few well below or a little
+/// above it.
 fn with_driver(trip: Trip, rng: &mut Rng) -> Trip {
     let spread = if trip.kind() == Kind::Bike { 0.14 } else { 0.07 };
     trip.with_speed_factor((0.97 + spread * rng.normal()).clamp(0.7, 1.15))
 }
 
 impl Roads {
-    /// Empty roads, if the run has any vehicles. `is_default` says that it names no demand at all.
+    /// The vehicles' demand; `None` if the run has no vehicles. `is_default` says that the run
+    /// names no demand at all.
     pub(crate) fn new(
         world: &World,
         gazetteer: &Gazetteer,
@@ -107,13 +110,13 @@ impl Roads {
         demand.learn_of_vehicles(self.town.terminals.clone(), self.transit.find_platforms(world));
     }
 
-    /// Places those that are kept driving, and the lines' vehicles, along their ways.
+    /// Places the town's vehicles and the lines' vehicles along their routes.
     pub(crate) fn populate(&mut self, world: &mut World) -> Result<(), Error> {
         self.transit.populate(&mut self.state.transit, world);
         self.town.populate(&mut self.state.town, world)
     }
 
-    /// Lets in those that are due, as far as there is room, and has people board and alight.
+    /// Lets in the vehicles that are due, as far as there is room, and has people board and alight.
     pub(crate) fn release(&mut self, time: f64, world: &mut World, demand: &mut Demand) {
         let State { town, streams, transit, flowing, impossible } = &mut self.state;
         self.transit.exchange(transit, time, world, demand);
@@ -144,7 +147,7 @@ impl Roads {
             || self.streams.iter().any(|it| it.until.is_none())
     }
 
-    /// When the last of the flows that end does so, in seconds.
+    /// The second at which the last finite flow ends.
     pub(crate) fn last_due(&self) -> f64 {
         self.streams.iter().filter_map(|stream| stream.until).fold(0.0, f64::max)
     }
@@ -158,7 +161,7 @@ impl Roads {
             .sum()
     }
 
-    /// Whether all have left, and no more will come.
+    /// Whether all vehicles have left, and no more will come.
     pub(crate) fn is_finished(&self, world: &World) -> bool {
         let time = world.time();
         world.traffic().is_empty()

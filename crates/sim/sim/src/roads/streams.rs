@@ -1,4 +1,5 @@
-//! A scenario's flow of vehicles at work: so many an hour from one place, to others or by turning shares.
+//! A scenario's flow of vehicles: an hourly number from one place, to other places or by turning
+//! shares.
 
 use flaneur_plan::Turn;
 use flaneur_world::driving::{Network, Place, Traffic, Trip};
@@ -18,8 +19,9 @@ pub(crate) const TURNS: [(&str, Turn); 4] = [
     ("back", Turn::Back),
 ];
 
-/// A point stands for the end of a road within this many metres, or else a kerb within the second.
+/// A point stands for a road's end at the map's edge within this distance, in metres.
 const EDGE_REACH: f64 = 20.0;
+/// Failing that, a point stands for a kerb within this distance, in metres.
 const KERB_REACH: f64 = 100.0;
 
 pub(super) struct Stream {
@@ -29,7 +31,7 @@ pub(super) struct Stream {
     /// end goes by `turns`.
     fleet: Vec<((Kind, Vec<Pair>), f32)>,
     turns: [f32; TURNS.len()],
-    /// The mean seconds from one to the next.
+    /// The mean time between two vehicles, in seconds.
     headway: f64,
     from: f64,
     pub until: Option<f64>,
@@ -39,9 +41,11 @@ type Pair = (Place, Option<Place>);
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Progress {
-    /// The number of the next vehicle, when it is due, and its trip once it waits for room.
+    /// The number of the next vehicle.
     next: u64,
+    /// The second at which it is due.
     due: f64,
+    /// Its trip, while it waits for room to enter.
     pub waiting: Option<Trip>,
 }
 
@@ -84,7 +88,7 @@ impl Stream {
         gazetteer: &Gazetteer,
         options: &Options,
     ) -> Result<Self, String> {
-        /// Of a long street's places, so many are tried.
+        /// The most places that are tried on a long street.
         const MOST: usize = 12;
         let (scenario, network) = (&*options.scenario, traffic.network());
         let origin = gazetteer.find(&flow.from)?;
@@ -141,7 +145,8 @@ impl Stream {
         Progress { due: self.due(0), ..Progress::default() }
     }
 
-    /// Each comes at a random moment of its own share of the hour, so that any hour has its number.
+    /// The second at which a vehicle is due. Each comes at a random moment of its own headway, so
+    /// that every hour has the stated number.
     fn due(&self, number: u64) -> f64 {
         self.from
             + (number as f64 + Rng::new(self.seed, self.number, number).0.f64()) * self.headway
@@ -154,7 +159,7 @@ impl Stream {
         let choose = |rng: &mut Rng, open: &[Turn]| {
             let alike = |turn: Turn| open.iter().filter(|&&it| it == turn).count() as f32;
             let weights = open.iter().map(|&turn| self.turns[turn as usize] / alike(turn));
-            // Where none of its turns is open, it takes any.
+            // If none of the flow's turns is open, the vehicle takes any.
             *rng.pick(&weights.map(|weight| weight.max(1e-9)).enumerate().collect::<Vec<_>>())
         };
         let trip = match *rng.0.choice(pairs)? {
@@ -164,7 +169,7 @@ impl Stream {
         Some(with_driver(trip?, &mut rng).tagged(FLOWING))
     }
 
-    /// Lets in those that are due, in order, and says how many.
+    /// Lets in the vehicles that are due, in order, and returns their number.
     pub(super) fn release(
         &self,
         progress: &mut Progress,

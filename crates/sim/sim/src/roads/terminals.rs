@@ -1,4 +1,4 @@
-//! The points where a town's vehicles begin and end their trips, and which go from which to which.
+//! The points where a town's vehicles begin and end their trips, and the choice among them.
 
 use flaneur_plan::RoadClass;
 use flaneur_world::Kind;
@@ -7,13 +7,13 @@ use glam::DVec2;
 
 use crate::rng::Rng;
 
-/// Trips are this long as the crow flies, in metres, where the map is large enough: a log-normal
-/// spread about the median.
+/// The median straight-line length of a trip where the map is large enough, in metres.
 const MEDIAN_TRIP: f32 = 2200.0;
+/// The standard deviation of the logarithm of that length, which is log-normal.
 const TRIP_SPREAD: f32 = 0.5;
 /// A vehicle stops within this many metres of its door.
 const KERB_REACH: f64 = 80.0;
-/// A road's end in another city is the same within this many metres.
+/// A road's end in another city counts as the same one within this distance, in metres.
 const MOVED: f64 = 15.0;
 
 /// Where a road crosses the map's edge, with the direction of travel.
@@ -45,6 +45,7 @@ impl Terminals {
         const ENOUGH: usize = 20;
         /// A map this many metres across, or less, has the greatest share of through traffic.
         const DISTRICT: f64 = 1000.0;
+        /// That greatest share of trip ends at the map's edge.
         const MOST_AT_EDGE: f32 = 0.6;
         let city = network.city();
         let gate = |place: Place| {
@@ -78,7 +79,7 @@ impl Terminals {
         self.doors.is_empty()
     }
 
-    /// Any beginning (0) or end (1).
+    /// Draws an origin (`end` 0) or a destination (`end` 1).
     fn any(&self, end: usize, is_gate: bool, rng: &mut Rng) -> Option<Terminal> {
         match &self.map_edges[end] {
             gates if is_gate && !gates.is_empty() => Some(Terminal::MapEdge(*rng.pick(gates))),
@@ -88,7 +89,7 @@ impl Terminals {
 
     /// The two ends of a trip; `None` if this network has no road at one of them.
     pub(super) fn draw(&self, network: &Network, kind: Kind, rng: &mut Rng) -> Option<[Place; 2]> {
-        /// Of so many ends, the one at the likeliest distance is taken.
+        /// The number of destinations that are drawn. The one nearest the wanted distance is taken.
         const CHOICES: usize = 5;
         let [from_gate, to_gate] = [(); 2].map(|()| rng.share() < self.at_edge);
         let from = self.any(0, from_gate, rng)?;

@@ -9,13 +9,14 @@ use super::{DRAWS, KEPT_UP, Terminals, with_driver};
 use crate::rng::Rng;
 use crate::{Error, Options};
 
-/// Left to itself, a city has a vehicle for each so many metres of street, up to a number that any
-/// machine runs in real time.
+/// The default length of street for each vehicle, in metres.
 const METRES_EACH: f64 = 110.0;
+/// The limit on the default number of vehicles, which any machine runs in real time.
 const MOST_BY_DEFAULT: usize = 2000;
 
-/// A driver puts up with a delay of at most these seconds and the trip's own again, and otherwise makes
-/// another trip. If none did, the whole number would end up in the queue for the narrowest place.
+/// A driver accepts a delay of at most this many seconds plus the trip's free-flow time, and
+/// otherwise makes another trip. Without that, all vehicles would end up in the queue at the worst
+/// bottleneck.
 const LEAST_TOLERATED: f32 = 60.0;
 
 pub(super) struct Town {
@@ -31,7 +32,7 @@ pub(super) struct Town {
 pub(super) struct Progress {
     /// The trips that were drawn, used or not.
     drawn: u64,
-    /// Those that wait for room, each with the second at which another takes its place.
+    /// The trips that wait for room, each with the second at which it is replaced.
     pub waiting: Vec<(Trip, f64)>,
 }
 
@@ -61,7 +62,7 @@ impl Town {
         }
     }
 
-    /// The next `count` draws, less those that have no way or that queues make too slow.
+    /// Draws the next `count` trips, and drops those that have no way or that queues make too slow.
     fn draw(&self, progress: &mut Progress, count: usize, traffic: &Traffic) -> Vec<(Trip, Rng)> {
         let numbers = progress.drawn..progress.drawn + count as u64;
         progress.drawn = numbers.end;
@@ -77,11 +78,12 @@ impl Town {
         numbers.into_par_iter().filter_map(draw_one).collect()
     }
 
-    /// Places each somewhere along a trip, as if the day had begun long ago.
+    /// Places each vehicle somewhere along a trip, as if the day had begun long ago.
     pub(super) fn populate(&self, progress: &mut Progress, world: &mut World) -> Result<(), Error> {
-        /// Each tries so many places along its way.
+        /// The number of places along its route that are tried for a vehicle.
         const TRIES: usize = 4;
-        /// The roads are full, or lead nowhere, when of so many trips under one in twenty is placed.
+        /// The roads are full, or lead nowhere, when under one in twenty of this many trips is
+        /// placed.
         const SAMPLE: usize = 1000;
         let (mut tried, mut planned, mut placed) = (0, 0, 0);
         while world.traffic().len() < self.vehicles {
@@ -110,7 +112,7 @@ impl Town {
         Ok(())
     }
 
-    /// Replaces those that have arrived. `driving` are on the road.
+    /// Replaces the vehicles that have arrived. `driving` is the number still on the road.
     pub(super) fn release(
         &self,
         progress: &mut Progress,
@@ -118,7 +120,7 @@ impl Town {
         driving: usize,
         world: &mut World,
     ) {
-        /// The seconds that one waits for room to pull out.
+        /// The longest that a vehicle waits for room to pull out, in seconds.
         const PATIENCE: f64 = 10.0;
         let missing = self.vehicles.saturating_sub(driving);
         let trips =

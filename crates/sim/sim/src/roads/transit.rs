@@ -17,15 +17,17 @@ use crate::rng::Rng;
 
 /// Stops of two lines within this many metres are one.
 const SAME_STOP: f64 = 8.0;
-/// A vehicle takes on those who wait within this many metres of the stop, if it stands within the second.
+/// A vehicle picks up the people who wait within this distance of the stop, in metres.
 const WAITING_AREA: f64 = 10.0;
+/// The farthest that a person walks to a vehicle's door, in metres.
 const TOO_FAR: f64 = 40.0;
 /// People board and alight this many metres from a vehicle's side.
 const DOORSTEP: f64 = 0.65;
-/// The doors stay open this many seconds after the last has passed them, and at most the second number.
+/// The doors stay open for this many seconds after the last person has boarded.
 const CLOSING: f64 = 3.0;
+/// The longest that a vehicle waits at a stop for people to board, in seconds.
 const LONGEST_CALL: f64 = 45.0;
-/// A vehicle comes on to the map with up to so many aboard.
+/// The most riders that a vehicle has aboard when it enters the map.
 const LOAD: u32 = 10;
 
 /// Where people wait for a line.
@@ -68,8 +70,9 @@ pub(crate) struct Progress {
 #[derive(Default, Serialize, Deserialize)]
 struct Aboard {
     riders: u32,
-    /// The stop that it last opened its doors at, and those who are on their way to them.
+    /// The stop at which the vehicle last opened its doors.
     stop: Option<usize>,
+    /// The people who are walking to its doors.
     boarding: Vec<PersonId>,
 }
 
@@ -78,7 +81,8 @@ impl Progress {
         self.vehicles.remove(&id);
     }
 
-    /// Notes that a person has left the world. If they `arrived` at a vehicle's door, they are aboard.
+    /// Records that a person has left the world. A person who `arrived` at a vehicle's door is
+    /// aboard.
     pub(super) fn note_departure(&mut self, id: PersonId, arrived: bool) {
         for aboard in self.vehicles.values_mut() {
             if let Some(place) = aboard.boarding.iter().position(|&it| it == id) {
@@ -122,13 +126,13 @@ impl Transit {
         Progress { due: self.lines.iter().map(|line| line.first).collect(), ..Progress::default() }
     }
 
-    /// The trip here of the line that has a number in `old`.
+    /// The trip in this city of the line that has `number` in `old`.
     pub(super) fn trip_of(&self, old: &Self, number: u32) -> Option<Trip> {
         let element = old.lines.get(number as usize)?.element;
         Some(self.lines.iter().find(|line| line.element == element)?.service.trip.clone())
     }
 
-    /// Turns the `progress` of the lines in `old` into that of these. A new line starts at `time`.
+    /// Converts `progress` from the lines of `old` to these lines. A new line starts at `time`.
     pub(super) fn take_over(&self, progress: &mut Progress, old: &Self, time: f64) {
         let due = |line: &Line| {
             let number = old.lines.iter().position(|it| it.element == line.element);
@@ -166,7 +170,7 @@ impl Transit {
 
     /// Places the vehicles that set out before the start and are still on their way.
     pub(super) fn populate(&self, progress: &mut Progress, world: &mut World) {
-        /// With stops and waits, a line takes this many times as long as without.
+        /// The factor by which stops and waits lengthen a line's travel time.
         const SLOWNESS: f64 = 2.0;
         for line in &self.lines {
             let ages = (1..).map(|n| line.headway * f64::from(n) - line.first);
@@ -186,7 +190,7 @@ impl Transit {
         true
     }
 
-    /// Sends off those that are due.
+    /// Dispatches the vehicles that are due.
     pub(super) fn dispatch(&self, progress: &mut Progress, time: f64, world: &mut World) {
         for (number, line) in self.lines.iter().enumerate() {
             if progress.due[number] <= time
@@ -198,7 +202,7 @@ impl Transit {
         }
     }
 
-    /// Opens the doors of those that have just stopped, and holds them for whoever is boarding.
+    /// Opens the doors of the vehicles that have just stopped, and holds them while people board.
     pub(super) fn exchange(
         &self,
         progress: &mut Progress,
@@ -235,7 +239,7 @@ impl Transit {
         }
     }
 
-    /// Sends those who wait at a platform to a vehicle's nearest door.
+    /// Sends the people who wait at a platform to a vehicle's nearest door, and returns their ids.
     fn call_aboard(
         &self,
         platform: u32,
@@ -256,7 +260,7 @@ impl Transit {
     }
 }
 
-/// Nobody boards where a line ends.
+/// Whether people board at a stop. Nobody boards where a line ends.
 fn takes_on(service: &Service, stop: usize) -> bool {
     service.leaves_map || stop + 1 < service.stops.len()
 }

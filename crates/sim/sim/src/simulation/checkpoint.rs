@@ -7,7 +7,7 @@ use super::{Options, Simulation};
 use crate::{Error, Scenario, TICK, WanderStrategy, demand, roads};
 
 /// Raise this with any change to the state or to a run's measurements, or to what their indices
-/// name. Runs that were saved before are then walked again, and not misread.
+/// name. Older saved runs are then simulated again, and not misread.
 const LAYOUT: u32 = 3;
 
 /// The fingerprint, the ticks so far, the world, and the progress of the demand.
@@ -45,8 +45,9 @@ impl Simulation {
         bytes
     }
 
-    /// Goes on from a checkpoint, to the same result as the run that it was taken from. This must
-    /// be a new simulation of the same city with the same options.
+    /// Continues from a checkpoint, to the same result as the run that it was taken from. `self`
+    /// must be a new simulation of the same city with the same options. Fails if it is not, or if
+    /// the checkpoint is damaged.
     #[doc(hidden)]
     pub fn resume(mut self, checkpoint: &[u8]) -> Result<Self, Error> {
         let whole = checkpoint
@@ -59,7 +60,8 @@ impl Simulation {
         let (_, ticks, world, demand, roads): Saved =
             postcard::from_bytes(body).map_err(|_| Error::DamagedCheckpoint)?;
         if let Some(last) = ticks.checked_sub(1) {
-            // What the events do to the people is undone below; what they do to the demand stays.
+            // Replay the events for their effect on the demand. Restoring the world overwrites the
+            // rest.
             self.play_timeline(last as f64 * TICK);
         }
         self.world.restore(world).map_err(|_| Error::OtherCheckpoint)?;

@@ -11,9 +11,9 @@ use crate::Error;
 pub struct PreparedEdit(Simulation);
 
 impl Simulation {
-    /// Returns the slow part of moving to an edited city, which any thread can do while the
-    /// simulation runs on. The city must have the floors of its placed meshes. Whoever has no way
-    /// there waits for one, and is no error.
+    /// Returns a closure that does the slow part of moving to an edited city. Any thread can call
+    /// it while the simulation runs on. The city must have the floors of its placed meshes. A trip
+    /// that has no way in the edited city is no error: the person waits for one.
     pub fn prepare_edit(
         &self,
         city: Arc<City>,
@@ -28,8 +28,9 @@ impl Simulation {
         }
     }
 
-    /// Goes on in the edited city. People and vehicles keep their places and their goals, and find a
-    /// new way where theirs is gone. If the sources or exits are others, the run starts again instead.
+    /// Continues in the edited city. People and vehicles keep their places and their goals, and
+    /// find a new way where theirs is gone. If the sources or exits have changed, the run starts
+    /// again instead.
     pub fn apply_edit(&mut self, PreparedEdit(mut edited): PreparedEdit) -> Result<(), Error> {
         edited.world.copy_obstacles(&self.world);
         if !(edited.demand.is_like(&self.demand) && edited.world.has_exits_of(&self.world)) {

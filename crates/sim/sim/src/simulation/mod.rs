@@ -29,7 +29,7 @@ pub struct Options {
     /// How many vehicles are kept driving. If `None`: as many as the scenario says, or else none if
     /// the run names any demand, or else as many as suit the city's size.
     pub vehicles: Option<usize>,
-    /// Decides every random draw.
+    /// The seed of every random draw.
     pub seed: u64,
     /// Further demand, events and rates. Its `city` and `seed` are not read.
     pub scenario: Arc<Scenario>,
@@ -39,9 +39,9 @@ pub struct Options {
     pub counts_impossible: bool,
     /// How many people wander with no route.
     pub wanderers: usize,
-    /// How they find that their way is blocked.
+    /// How the wanderers detect that their way is blocked.
     pub wander_strategy: WanderStrategy,
-    /// What steps the people.
+    /// The hardware that steps the people.
     pub backend: Backend,
 }
 
@@ -82,7 +82,7 @@ impl Simulation {
         Ok(simulation)
     }
 
-    /// All of a simulation but those who move in it.
+    /// Builds a simulation that has no people or vehicles yet.
     fn unpopulated(
         city: &City,
         options: &Options,
@@ -106,7 +106,8 @@ impl Simulation {
         Ok(Self { options: options.clone(), world, demand, timeline, roads })
     }
 
-    /// Those in a source are placed while all is open, so that they can wait for a gate to open.
+    /// Places the initial people and vehicles. The sources are filled before any event closes a
+    /// way, so that their people can wait for a gate to open.
     fn populate(&mut self) -> Result<(), Error> {
         let Self { world, demand, timeline, roads, .. } = self;
         demand.set_hour(world.time_of_day() / 3600.0);
@@ -159,8 +160,8 @@ impl Simulation {
         &mut self.world
     }
 
-    /// Has a person try for a velocity, in m/s, or with `None` make for their goal again. It does
-    /// nothing if they have left.
+    /// Sets the velocity that a person tries for, in m/s. With `None` the person heads for their
+    /// goal again. It does nothing if the person has left.
     pub fn steer(&mut self, id: u32, velocity: Option<glam::Vec2>) {
         let _ = self.world.steer(id, velocity);
     }
@@ -185,7 +186,7 @@ impl Simulation {
             || self.roads.iter().any(Roads::is_endless)
     }
 
-    /// Whether it has a time by which all its people have left, whatever the vehicles do.
+    /// Whether all people will have left at some time, even if the traffic goes on.
     pub fn empties(&self) -> bool {
         let people_end = if self.demand.is_endless() || self.options.wanderers > 0 {
             self.timeline.evacuates_everywhere
@@ -218,7 +219,7 @@ impl Simulation {
         self.world.city()
     }
 
-    /// What it was made with.
+    /// The options that it was made with.
     pub fn options(&self) -> &Options {
         &self.options
     }

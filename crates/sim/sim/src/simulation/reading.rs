@@ -12,13 +12,13 @@ use crate::scenario::Line;
 use crate::{Doors, Error, FinishedTrip, Legend, PassageUse, Person, Snapshot, Summary, Vehicle};
 
 impl Simulation {
-    /// Everyone, now.
+    /// The current state of all people and vehicles.
     pub fn snapshot(&self) -> Snapshot {
         self.world.snapshot()
     }
 
-    /// Everyone, more cheaply than by a [`snapshot`](Self::snapshot): in an order that changes with
-    /// each tick, and on a hillside with heights that may be a little off the drawn ground.
+    /// All people, more cheaply than by a [`snapshot`](Self::snapshot). Their order changes with
+    /// each tick, and on a hillside their heights may be a little off the drawn ground.
     pub fn people(&self) -> impl ExactSizeIterator<Item = Person> + '_ {
         self.world.people()
     }
@@ -48,7 +48,7 @@ impl Simulation {
         &self.demand.legend
     }
 
-    /// Starts to note who goes through each door, exit, opening and stair. It changes no result.
+    /// Starts to record who goes through each door, exit, opening and stair. It changes no result.
     pub fn count_passages(&mut self) {
         self.world.count_passages();
     }
@@ -76,8 +76,8 @@ impl Simulation {
         self.demand.doors()
     }
 
-    /// The ground that a name stands for, as polygons with their levels, and its walkable square
-    /// metres.
+    /// The ground that a name stands for, as polygons with their levels, and its walkable area in
+    /// square metres. Fails if the name is unknown or covers no walkable ground.
     pub fn ground_of(&self, name: &str) -> Result<(Vec<(Polygon, i8)>, f64), Error> {
         let fault = || Error::in_part(format!("area {name:?}"));
         let site =
@@ -99,9 +99,9 @@ impl Simulation {
         }
     }
 
-    /// Refuses a counting line that nobody could ever cross, which would count nothing unnoticed.
+    /// Fails if a counting line crosses no walkable ground, since it would silently count nothing.
     pub fn check_line(&self, line: &Line) -> Result<(), Error> {
-        /// It is tried every so many metres.
+        /// The distance between the points that are tested, in metres.
         const STEP: f64 = 0.2;
         let (surface, extent) = (self.world.navigation().surface(), self.city().extent());
         let steps = (line.left.distance(line.right) / STEP).ceil().max(1.0);
@@ -123,7 +123,8 @@ impl Simulation {
         )))
     }
 
-    /// A person's way to their next stop or their end; `None` if they are not here.
+    /// A person's path to their next stop or their goal; `None` if the person is unknown or has no
+    /// route.
     pub fn route(&self, id: u32) -> Option<Vec<DVec3>> {
         self.world.route(id)
     }

@@ -311,7 +311,7 @@ fn out_of_focus_people_turn_for_each_other_late_and_in_focus_as_ever() {
             if let [a, b] = people {
                 let apart = a.position.distance(b.position);
                 nearest = nearest.min(apart);
-                // An activity answers where they stood before the step.
+                // An activity depends on the positions before the step.
                 if a.activity != Activity::FreeWalk && before < 5.0 {
                     turned_at = turned_at.max(before);
                 }

@@ -13,7 +13,7 @@ fn peak_density(people: &[Person]) -> f64 {
     people.iter().map(near).max().unwrap_or(0) as f64 / std::f64::consts::PI
 }
 
-/// The peak density of a run, and how many arrive within so many seconds.
+/// The peak density of a run, and how many people arrive within `seconds`.
 fn run(plan: &Plan, fields: &str, seconds: f64) -> (f64, usize) {
     let mut peak = 0.0_f64;
     let arrivals = watch(&mut play(plan, fields), seconds, |time, people| {
@@ -46,7 +46,7 @@ fn two_crowds_pass_each_other_in_a_passage_without_a_crush() {
     let fields = r#"places: {"a": (outline: [(2, 0), (19, 0), (19, 20), (2, 20)]),
             "b": (outline: [(41, 0), (58, 0), (58, 20), (41, 20)])},
         sources: [(from: "a", to: "east", count: 500), (from: "b", to: "west", count: 500)]"#;
-    // At half of Weidmann's peak flow, 3 m pass them in 545 s.
+    // At half of Weidmann's peak flow, a width of 3 m passes them all in 545 s.
     let (peak, arrived) = run(&plan, fields, 600.0);
     assert!(peak <= 7.0 && arrived == 1000, "{peak} persons/m², {arrived} arrived");
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flaneur_city::City;
 use flaneur_sim::{Backend, Options, Simulation};
 
-/// Those who arrive in two minutes, the mean speed, and the share of the time spent in each activity.
+/// The arrivals in two minutes, the mean speed, and the share of the time spent in each activity.
 fn statistics(city: &Arc<City>, backend: &Backend) -> (f64, f64, [f64; 5]) {
     let mut options = Options::default();
     (options.people, options.vehicles, options.backend) = (Some(2000), Some(20), backend.clone());

@@ -21,7 +21,7 @@ const CROWD: &str = r#"places: {"room": (outline: [(0, 0), (9, 0), (9, 12), (0, 
 /// What real doors pass, by the Jülich runs and Seyfried's.
 const REAL_DOOR: RangeInclusive<f64> = 1.7..=2.2;
 
-/// The flow while the middle 60% of the people leave. All of them must.
+/// The flow while the middle 60% of the people leave. Panics unless all of them leave.
 fn flow(simulation: &mut Simulation) -> f64 {
     let times = watch(simulation, 900.0, |_, _| {});
     assert!(simulation.is_finished());

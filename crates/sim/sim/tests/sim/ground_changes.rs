@@ -124,7 +124,8 @@ fn a_town_keeps_its_people_through_random_obstacles_and_an_edit() {
             };
             assert!(before.iter().all(stays));
         }
-        // Half of them lie on the half-metre grid, where they share edges with kerbs and each other.
+        // Half of the crates lie on the half-metre grid, where they share edges with kerbs and each
+        // other.
         let mut crate_at = |number: u32| {
             let at = dvec2(rng.f64(), rng.f64()) * 120.0 - 10.0;
             match number % 2 {

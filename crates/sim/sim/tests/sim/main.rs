@@ -67,7 +67,8 @@ fn run_until(simulation: &mut Simulation, seconds: f64) {
     }
 }
 
-/// Runs on, shows `see` everyone at every tick, and returns when each arrived and by which exit.
+/// Runs until `seconds`, and calls `see` with all people at every tick. Returns the time and the
+/// exit of each arrival.
 fn watch(
     simulation: &mut Simulation,
     seconds: f64,

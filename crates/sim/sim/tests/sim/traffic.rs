@@ -93,7 +93,7 @@ fn trams_and_turning_buses_get_through_a_crowd_that_never_breaks() {
                 *stood.entry(vehicle.id).or_insert(0.0) += flaneur_sim::TICK;
             }
         }
-        // None is held up until the next of its line comes.
+        // No vehicle is held up until the next of its line comes.
         assert!(stood.len() >= 4 && stood.values().all(|&it| it < 60.0), "{stood:?}");
         assert_sound(&simulation);
     }
@@ -137,7 +137,7 @@ fn the_cautious_step_off_the_kerb_only_at_green() {
     assert_sound(&simulation);
 }
 
-/// The mean speed in each lane of the Paris site's last 60 m, with so many people from each corner.
+/// The mean speed in each lane of the Paris site's last 60 m, with `people` from each corner.
 fn paris_speeds(people: u32) -> [f64; 3] {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../data/scenarios");
     let counts: Vec<String> =

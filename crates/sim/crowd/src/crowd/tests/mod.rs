@@ -83,7 +83,7 @@ fn run(crowd: &mut Crowd, steps: usize) {
     }
 }
 
-/// Every instruction set that this processor has.
+/// Every SIMD instruction set that this processor has.
 fn levels() -> Vec<Level> {
     let best = Level::new();
     let mut levels = vec![best, Level::baseline()];
@@ -203,7 +203,7 @@ fn someone_who_cannot_move_counts_as_stuck_after_150_seconds() {
     assert_eq!(crowd.stuck().count(), 1);
 }
 
-/// Where the eastbound one of two people on a collision course is, across it, as they pass.
+/// The lateral offset of the eastbound one of two walkers on a collision course, as they pass.
 fn sidestep(keeps_left: bool, other_level: i8) -> f64 {
     let mut crowd = hall(DVec2::ZERO).keeping_left(keeps_left);
     let (west, east) = (dvec2(6.0, 17.0), dvec2(14.0, 17.0));

@@ -1,4 +1,4 @@
-//! What one person does about one vehicle.
+//! How one walker responds to one vehicle.
 
 use std::cell::OnceCell;
 
@@ -11,24 +11,27 @@ use crate::journey::Journey;
 use crate::walker::Flag;
 use crate::{Activity, Walker};
 
-/// From a kerb people judge this many metres of their way, and elsewhere the second number.
+/// How far ahead a walker at a kerb checks its way, in metres.
 pub(super) const KERB_SIGHT: f64 = 8.0;
+/// How far ahead a walker elsewhere checks its way, in metres.
 const NEXT_STEPS: f64 = 1.0;
-/// They turn for a standing vehicle from this many metres.
+/// The distance from which a walker turns to go round a standing vehicle, in metres.
 pub(super) const ROUND_SIGHT: f64 = 2.0;
-/// Someone caught on the road goes this many times as fast.
+/// The speed factor of a walker who is caught on the road.
 pub(super) const HURRY_FACTOR: f32 = 1.4;
-/// The metres that people keep from a vehicle's way: on the pavement, and on the road.
+/// The distance that a walker on the pavement keeps from a vehicle's path, in metres.
 const ON_PAVEMENT: f64 = 0.15;
+/// The distance that a walker on the road keeps from a vehicle's path, in metres.
 const ON_ROAD: f64 = 0.35;
-/// The seconds that the heedless want between themselves and a vehicle, and what caution adds.
+/// The time gap to a vehicle that a walker with no caution accepts, in seconds.
 const LEAST_MARGIN: f64 = 0.5;
+/// What full caution adds to that gap, in seconds.
 const CAUTION: f64 = 3.5;
-/// Someone who walks in the road steps aside for a vehicle this many seconds away.
+/// A walker in the road steps aside for a vehicle that is this many seconds away.
 const WARNING: f32 = 4.0;
-/// A vehicle slower than this, in metres a second, stands.
+/// A vehicle slower than this is standing, in m/s.
 const STANDING: f32 = 0.3;
-/// Someone who is half way over the road goes on before a vehicle slower than this.
+/// A walker who is well into the road crosses in front of a vehicle slower than this, in m/s.
 const CREEPING: f32 = 1.5;
 
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +47,7 @@ pub(super) enum Response {
 }
 
 impl Response {
-    /// Of the responses to several vehicles, the least is acted on.
+    /// The priority among the responses to several vehicles. The lowest wins.
     pub fn rank(self) -> u8 {
         match self {
             Self::Aside(_) => 0,
@@ -55,7 +58,7 @@ impl Response {
     }
 }
 
-/// A vehicle and those close to it, which are found when they are first wanted.
+/// A vehicle and the others close to it, which are found on first use.
 pub(super) struct NearbyVehicles<'a> {
     vehicle: &'a Footprint,
     all: &'a [Footprint],
@@ -89,9 +92,9 @@ pub(super) struct Encounter<'a> {
     pub vehicle: &'a Footprint,
     pub nearby: &'a NearbyVehicles<'a>,
     pub at: DVec2,
-    /// Zero if they stand.
+    /// The walker's direction; zero if it stands.
     pub course: DVec2,
-    /// How close their middle may come to the vehicle's way.
+    /// How close the walker's centre may come to the vehicle's path, in metres.
     pub berth: f64,
 }
 
@@ -135,9 +138,10 @@ impl<'a> Encounter<'a> {
         self.navigation.surface().fixed(point)
     }
 
-    /// A point, if they can walk straight to it: past no wall, and in a wheelchair over no steps.
+    /// Returns `point` if the walker can go straight to it: past no wall, and in a wheelchair over
+    /// no steps.
     pub fn reachable(&self, point: DVec2) -> Option<Fixed> {
-        /// Less than the shortest flight, in metres.
+        /// The spacing of the checks for steps, in metres. It is less than the shortest flight.
         const STRIDE: f64 = 0.25;
         let (surface, here) = (self.navigation.surface(), self.walker.spot);
         let end = surface.advance(here, self.fixed(point))?;
@@ -161,13 +165,13 @@ impl<'a> Encounter<'a> {
         if across.abs() > 0.5 && (gets_clear || self.goes_first()) {
             return Some(Response::Hurry);
         }
-        // Where there is no room beside it, they walk on before it until there is.
+        // With no room beside the vehicle's path, the walker goes on ahead of it until there is.
         Some(Response::Aside(
             self.beside(ground).unwrap_or_else(|| self.fixed(self.at + 2.0 * ground.axis)),
         ))
     }
 
-    /// A place to either side of some ground, the nearer if there is room.
+    /// A reachable point to the side of `ground`, on the nearer side if there is room.
     fn beside(&self, ground: &Rectangle) -> Option<Fixed> {
         let local = ground.local(self.at);
         let onward = 0.5 * ground.axis.dot(self.course);
@@ -180,7 +184,8 @@ impl<'a> Encounter<'a> {
         places.map(|place| ground.at(place)).find_map(|place| self.reachable(place))
     }
 
-    /// Waits if they would be in the vehicle's way when it comes, and can see it.
+    /// Holds the walker if it would be in the vehicle's path when that comes, and can see the
+    /// vehicle.
     fn let_pass(&self) -> Option<Response> {
         let (vehicle, speed) = (self.vehicle, f64::from(self.journey.speed).max(0.5));
         let ray = |ground: &Rectangle| ground.crossed_by(self.at, self.course, self.berth);
@@ -195,7 +200,8 @@ impl<'a> Encounter<'a> {
         let meetings = vehicle.ahead.iter().filter(|reach| !reach.yields).filter_map(|reach| {
             let across = reach.ground.axis.perp_dot(self.course);
             let is_crossing = across.abs() > 0.5;
-            // A crossing leads straight over, however they face at its corner.
+            // A crossing leads straight over the road, whichever way the walker faces at its
+            // corner.
             let straight_over = reach.ground.axis.perp() * across.signum();
             let goes_straight =
                 is_crossing && *is_at_crossing.get_or_init(|| self.is_at_crossing(straight_over));
@@ -226,23 +232,25 @@ impl<'a> Encounter<'a> {
     }
 
     fn is_well_into_road(&self) -> bool {
-        /// Someone no more metres than this past the kerb can still wait there.
+        /// A walker at most this far past the kerb can still wait there, in metres.
         const GUTTER: f64 = 0.7;
         let axis = self.vehicle.bodies[0].axis;
         let back = -axis.perp() * axis.perp_dot(self.course).signum();
         self.is_road_at(DVec2::ZERO) && self.is_road_at(back * GUTTER)
     }
 
-    /// A driver who pushes on holds back those at the kerb. If they held back those on their way over
-    /// too, a crowd would gather between the lanes.
+    /// Whether the walker crosses before a creeping vehicle. Such a vehicle holds back only the
+    /// walkers at the kerb. If it also held back those in the road, a crowd would gather between
+    /// the lanes.
     pub fn goes_first(&self) -> bool {
         let is_crossing = self.vehicle.bodies[0].axis.perp_dot(self.course).abs() > 0.5;
         self.vehicle.speed < CREEPING && is_crossing && self.is_well_into_road()
     }
 
-    /// Whether their next steps one way lead onto a crossing, or so near one that drivers count it.
+    /// Whether the walker's next steps along `way` lead onto a crossing, or so near one that
+    /// drivers treat it as such.
     fn is_at_crossing(&self, way: DVec2) -> bool {
-        /// In metres.
+        /// The tolerance to each side, in metres.
         const ASIDE: f64 = 0.7;
         let offsets = [0.0, ASIDE, -ASIDE].map(|aside| way * NEXT_STEPS + way.perp() * aside);
         offsets.into_iter().any(|offset| self.footing_at(offset) == Some(GroundType::Crossing))
@@ -255,7 +263,7 @@ impl<'a> Encounter<'a> {
         self.reachable(nose).is_some() || self.navigation.city().is_in_view(self.at, nose, level)
     }
 
-    /// Makes for a corner of a standing vehicle that lies across their way.
+    /// Heads for a corner of a standing vehicle that blocks the walker's way.
     fn go_round(&self) -> Option<Response> {
         let bodies = &self.vehicle.bodies;
         let left = f64::from(self.walker.spot.at.distance(self.journey.route.destination().at));
@@ -266,7 +274,7 @@ impl<'a> Encounter<'a> {
         };
         let (place, body) = bodies.iter().enumerate().find(|(_, body)| is_hit(body))?;
         let (local, way) = (body.local(self.at), body.local(body.centre + self.course));
-        // A tram is gone round by the nearer of its ends.
+        // The walker goes round a tram by the nearer of its ends.
         let from_middle = (bodies.len() as f64 - 1.0 - 2.0 * place as f64) * body.half.x;
         let end = (local.x + from_middle + 3.0 * way.x).signum();
         let side = (local.y + 1.5 * way.y).signum();
@@ -283,7 +291,7 @@ impl<'a> Encounter<'a> {
             others.all(|other| other.distance(place) > radius)
         };
         let place = places.filter(is_free).find_map(|place| self.reachable(place));
-        // With no way round they wait, and do not press against it.
+        // With no way round, the walker waits instead of pressing against the vehicle.
         Some(place.map_or(Response::Hold, Response::Round))
     }
 }

@@ -1,7 +1,7 @@
-//! Making way for a driver who pushes on.
+//! Making way for a driver who pushes on through a crowd.
 //!
-//! Those who are against the vehicle can only get clear if those behind them give ground. So the
-//! longer it is held up, the wider the ring in which people back away.
+//! Walkers next to the vehicle can only get clear if the walkers behind them move too. So the
+//! longer the vehicle is held up, the wider the ring in which people back away.
 
 use flaneur_city::Footprint;
 use flaneur_geom::Rectangle;
@@ -10,14 +10,15 @@ use glam::DVec2;
 use super::judgement::{Encounter, Response};
 use crate::Activity;
 
-/// The ring widens by so many metres a second, up to the second number.
+/// The rate at which the ring widens, in m/s.
 const WIDENING: f64 = 0.12;
+/// The most that the ring widens, in metres.
 const WIDEST: f64 = 2.5;
 /// People stop this many metres before they would be in the way.
 const SHORT_OF: f64 = 1.0;
-/// For so many seconds, those who are on their way over may still pass before it.
+/// For this many seconds, walkers who are already crossing may still pass in front of the vehicle.
 const GRACE: f32 = 4.0;
-/// The metres from a vehicle within which someone may have to make way.
+/// The distance from a vehicle within which a walker may have to make way, in metres.
 pub(super) const REACH: f64 = WIDEST + SHORT_OF + 1.0;
 
 /// The ground that a vehicle covers, and needs in order to get going.
@@ -25,7 +26,7 @@ fn needed(vehicle: &Footprint) -> impl Iterator<Item = &Rectangle> {
     vehicle.bodies.iter().chain(vehicle.ahead.iter().take(2).map(|reach| &reach.ground))
 }
 
-/// The ground ahead of it, drawn out so that nobody is herded along before it.
+/// The ground ahead of a vehicle, lengthened so that no walker is herded along in front of it.
 fn way(vehicle: &Footprint) -> impl Iterator<Item = Rectangle> {
     let drawn_out = |ground: Rectangle| Rectangle {
         centre: ground.at(2.0 * DVec2::X),
@@ -40,7 +41,7 @@ fn distance(grounds: impl Iterator<Item = Rectangle>, point: DVec2) -> f64 {
 }
 
 impl Encounter<'_> {
-    /// `seconds` are those for which the driver has been pushing on.
+    /// The response to a driver who has been pushing on for `seconds`.
     pub(super) fn make_way(&self, seconds: f32) -> Option<Response> {
         let apart = distance(needed(self.vehicle).copied(), self.at);
         let ring = self.berth + 0.15 + (WIDENING * f64::from(seconds)).min(WIDEST);
@@ -67,11 +68,11 @@ impl Encounter<'_> {
         }
     }
 
-    /// The nearest place in plain reach that is `clear` metres from this vehicle's way, and in that of
-    /// no other who pushes on. Failing that, the clearest place a step away.
+    /// The nearest directly reachable point that is `clear` metres from this vehicle's path, and
+    /// out of the path of any other that pushes on. Failing that, the clearest point a step away.
     fn way_out(&self, clear: f64) -> DVec2 {
         const DIRECTIONS: u32 = 12;
-        /// In metres.
+        /// The distances that are tried, in metres.
         const DISTANCES: [f64; 5] = [0.6, 1.3, 2.2, 3.5, 5.0];
         let (bodies, others) = (&self.vehicle.bodies, self.nearby.others());
         let every_body = || bodies.iter().chain(others.iter().flat_map(|it| &it.bodies));

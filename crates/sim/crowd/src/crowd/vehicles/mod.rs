@@ -1,5 +1,5 @@
-//! People among vehicles. Their judgement keeps them out of the way, and a last check on each step
-//! keeps them out of the bodies.
+//! Walkers among vehicles. Their reactions keep them out of a vehicle's path, and a final check on
+//! each step keeps them out of its body.
 
 mod judgement;
 mod making_way;
@@ -18,24 +18,26 @@ use crate::walker::Flag;
 use crate::{STEP, Walker};
 use judgement::{Encounter, NearbyVehicles, Response};
 
-/// Nobody comes closer to a vehicle than this many metres.
+/// The least gap between a walker and a vehicle, in metres.
 const UNTOUCHED: f64 = 0.02;
-/// People this far above or below a vehicle are on another level.
+/// A walker this many metres above or below a vehicle is on another level.
 const STOREY: f64 = 2.5;
 /// A body's radius and a step are together less than this, in metres.
 const STEP_AWAY: f64 = 1.0;
 
 impl Crowd {
-    /// The steps for which [`react_to_vehicles`](Self::heed_vehicles) holds.
+    /// The number of steps for which the effect of [`react_to_vehicles`](Self::react_to_vehicles)
+    /// lasts.
     pub const VEHICLE_REACTION_STEPS: u64 = 3;
 
-    /// Says where the vehicles are now. Nobody steps into one, or enters inside one.
+    /// Sets the current positions of the vehicles. No walker steps into one, or is given room
+    /// inside one.
     #[doc(hidden)]
     pub fn set_vehicles(&mut self, vehicles: Vec<Footprint>) {
         self.vehicles = vehicles;
     }
 
-    /// Everyone within some bounds, newcomers too.
+    /// The walkers within `bounds`, newcomers included.
     pub fn walkers_in(&self, bounds: Bounds) -> impl Iterator<Item = &Walker> {
         let corners @ [low, high] = self.corners(bounds);
         let is_inside = move |it: &&Walker| {
@@ -49,7 +51,7 @@ impl Crowd {
         [bounds.min, bounds.max].map(|corner| self.navigation.surface().fixed(corner))
     }
 
-    /// The places in the sorted walkers of those who are in `rows` and about within two corners.
+    /// The indices in the sorted crowd of the walkers in `rows` that are roughly within a box.
     fn indices(&self, [low, high]: [Fixed; 2], rows: Range<usize>) -> impl Iterator<Item = usize> {
         (row_of(low).max(rows.start)..(row_of(high) + 1).min(rows.end)).flat_map(move |row| {
             let span = self.state.rows.span(row..row + 1);
@@ -61,15 +63,15 @@ impl Crowd {
     }
 
     pub(super) fn is_clear_of_vehicles(&self, spot: Spot) -> bool {
-        /// In metres: room for any body.
+        /// The distance that leaves room for any body, in metres.
         const ROOM: f64 = 0.5;
         let at = self.navigation.surface().position(spot);
         let on_level = self.vehicles.iter().filter(|it| (it.height - at.z).abs() < STOREY);
         on_level.flat_map(|it| &it.bodies).all(|body| body.distance(at.truncate()) > ROOM)
     }
 
-    /// Has those near a vehicle wait for it, step out of its way or go round it. The vehicles must
-    /// have been set with the ground ahead of them.
+    /// Makes the walkers near a vehicle wait for it, step out of its way or go round it. The
+    /// footprints that were set must include the ground ahead of each vehicle.
     pub fn react_to_vehicles(&mut self) {
         let responses = |vehicle: &Footprint| {
             let grounds = vehicle.bodies.iter().chain(vehicle.ahead.iter().map(|it| &it.ground));
@@ -119,7 +121,7 @@ impl Crowd {
         }
     }
 
-    /// Takes back what of their steps would bring those in `band` against a vehicle.
+    /// Undoes or deflects the steps that would bring a walker in `band` against a vehicle.
     pub(super) fn keep_out_of_vehicles(&self, band: Range<usize>, next: &mut [Walker]) {
         let (surface, first) =
             (self.navigation.surface(), self.state.rows.span(band.clone()).start);
@@ -136,7 +138,8 @@ impl Crowd {
                 );
             }
         }
-        // Sliding along one vehicle may lead against another, so the second time they only stop.
+        // Sliding along one vehicle may lead against another, so the second pass only stops
+        // walkers.
         for may_slide in [true, false] {
             for &(index, body) in &near {
                 let (old, new) = (&self.state.walkers[index], &mut next[index - first]);
