@@ -11,7 +11,7 @@ use eframe::wgpu;
 use flaneur_city::City;
 use flaneur_geom::Polygon;
 use flaneur_gpu::Gpu;
-use flaneur_physics::{Fit, Shape, Thing, ThingId, Things};
+use flaneur_physics::{Fit, LooseObject, LooseObjectId, Physics, Shape};
 use flaneur_plan::{Area, AreaKind, Plan};
 use flaneur_viewer::{Screen, Viewer, ViewerOptions};
 use glam::{DVec2, DVec3, Quat};
@@ -28,7 +28,7 @@ struct Trial {
     viewer: Viewer,
     tumbles: bool,
     /// Objects that the drawing thread steps itself.
-    own: Option<Things>,
+    own: Option<Physics>,
     times: Vec<f64>,
 }
 
@@ -50,7 +50,7 @@ fn main() -> BenchResult<()> {
             name,
             viewer,
             tumbles,
-            own: is_own.then(|| Things::new(Arc::clone(&city), fit)),
+            own: is_own.then(|| Physics::new(Arc::clone(&city), fit)),
             times: Vec::new(),
         }
     };
@@ -68,7 +68,10 @@ fn main() -> BenchResult<()> {
     for _ in 0..ROUNDS {
         for trial in &mut trials {
             heap().filter(|_| trial.tumbles).for_each(|object| trial.viewer.drop_object(object));
-            trial.own.iter_mut().try_for_each(|things| heap().try_for_each(|it| things.add(it)))?;
+            trial
+                .own
+                .iter_mut()
+                .try_for_each(|physics| heap().try_for_each(|it| physics.add(it)))?;
             let start = cpu_ms()?;
             (0..FRAMES).try_for_each(|_| frame(trial, &context, &state, FRAME_S))?;
             trial.times.push((cpu_ms()? - start) / f64::from(FRAMES));
@@ -87,12 +90,15 @@ fn main() -> BenchResult<()> {
 }
 
 /// Five layers of a hundred, each object turned a little further.
-fn heap() -> impl Iterator<Item = Thing> {
+fn heap() -> impl Iterator<Item = LooseObject> {
     (0..OBJECTS).map(|number| {
         let shape = [Shape::Box, Shape::Barrier, Shape::Stall][number as usize % 3].clone();
         let cell = DVec3::from([number % 10, number / 10 % 10, number / 100].map(f64::from));
-        let mut object =
-            Thing::new(ThingId(number.into()), shape, (cell - DVec3::new(4.5, 4.5, -0.6)) * 3.5);
+        let mut object = LooseObject::new(
+            LooseObjectId(number.into()),
+            shape,
+            (cell - DVec3::new(4.5, 4.5, -0.6)) * 3.5,
+        );
         object.rotation = Quat::from_rotation_x(number as f32);
         object
     })
@@ -107,7 +113,7 @@ fn frame(
     let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(480.0, 300.0)));
     let time = Some(context.input(|input| input.time) + f64::from(seconds));
     let input = egui::RawInput { screen_rect, time, predicted_dt: seconds, ..Default::default() };
-    trial.own.iter_mut().for_each(|things| things.advance(seconds.into()));
+    trial.own.iter_mut().for_each(|physics| physics.advance(seconds.into()));
     let mut output = context.run_ui(input, |ui| trial.viewer.ui(ui));
     output.textures_delta.clear();
     state.device.poll(wgpu::PollType::wait_indefinitely())?;

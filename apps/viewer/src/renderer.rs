@@ -8,7 +8,7 @@ use std::time::Duration;
 use flaneur_character::CharacterSet;
 use flaneur_city::City;
 use flaneur_file::AtomicFile;
-use flaneur_physics::Thing;
+use flaneur_physics::LooseObject;
 use flaneur_render::{Camera, GpuPeople, LodMode, Person, Prop, Quality};
 use flaneur_scene::{CharacterLoader, Grandstand, LocalHeightMap, Scene, SceneUpdate};
 
@@ -50,7 +50,7 @@ pub(crate) struct SceneRenderer {
     character_loader: Option<CharacterLoader>,
     pub character_error: Option<String>,
     pub grandstand: Option<Grandstand>,
-    objects: Vec<Thing>,
+    objects: Vec<LooseObject>,
     object_meshes: ObjectMeshes,
 }
 
@@ -113,7 +113,7 @@ impl SceneRenderer {
         }
     }
 
-    pub fn show_objects(&mut self, objects: &[Thing]) {
+    pub fn show_objects(&mut self, objects: &[LooseObject]) {
         if self.objects != objects {
             (self.objects, self.cached_view) = (objects.to_vec(), None);
         }

@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use flaneur_city::{City, Walk};
-use flaneur_physics::{Shape, Thing, ThingId};
+use flaneur_physics::{LooseObject, LooseObjectId, Shape};
 use flaneur_plan::{Object, ObjectKind, Plan};
 use flaneur_share::{Client, Presence, Server, ServerOptions, View};
 use glam::{DVec2, DVec3};
@@ -28,9 +28,10 @@ fn main() -> Outcome<()> {
     let join = |_| Client::join(&server.url(), "Planner").map(|client| (client.plan(), client));
     let mut clients: Vec<(Plan, Client)> = (0..CLIENTS).map(join).collect::<Result<_, _>>()?;
     let shapes = [Shape::Box, Shape::Ball, Shape::Barrier, Shape::Stall];
-    let object =
-        |id, number: usize| Thing::new(id, shapes[number % 4].clone(), spots[number].extend(3.0));
-    let ids: Vec<ThingId> = (0..OBJECTS).map(|_| clients[0].1.new_id()).collect();
+    let object = |id, number: usize| {
+        LooseObject::new(id, shapes[number % 4].clone(), spots[number].extend(3.0))
+    };
+    let ids: Vec<LooseObjectId> = (0..OBJECTS).map(|_| clients[0].1.new_id()).collect();
     ids.iter().zip(0..).for_each(|(&id, number)| clients[0].1.put(object(id, number)));
     std::thread::sleep(Duration::from_secs(10));
 

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
-use flaneur_physics::{Form, Shape, Thing, ThingId};
+use flaneur_physics::{Form, LooseObject, LooseObjectId, Shape};
 use flaneur_plan::{Asset, Edit, ElementId, Plan, Settings};
 use glam::{DVec3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -203,7 +203,7 @@ impl Patch {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum ObjectCommand<T> {
     Put(T),
-    Remove(ThingId),
+    Remove(LooseObjectId),
 }
 
 impl<T> ObjectCommand<T> {
@@ -213,7 +213,7 @@ impl<T> ObjectCommand<T> {
 }
 
 impl ObjectCommand<ObjectRecord> {
-    pub fn read(&self, contents: &mut AssetContents) -> Result<ObjectCommand<Thing>, String> {
+    pub fn read(&self, contents: &mut AssetContents) -> Result<ObjectCommand<LooseObject>, String> {
         match self {
             Self::Put(stored) => stored.read(contents).map(ObjectCommand::Put),
             Self::Remove(id) => Ok(ObjectCommand::Remove(*id)),
@@ -233,7 +233,7 @@ enum Kind {
 /// A physics object as it is sent and stored, with its mesh referred to by hash.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ObjectRecord {
-    pub id: ThingId,
+    pub id: LooseObjectId,
     kind: Kind,
     scale: f32,
     color: [u8; 3],
@@ -244,7 +244,7 @@ pub(crate) struct ObjectRecord {
 }
 
 impl ObjectRecord {
-    pub fn of(object: &Thing) -> Self {
+    pub fn of(object: &LooseObject) -> Self {
         let kind = match &object.shape {
             Shape::Ball => Kind::Ball,
             Shape::Barrier => Kind::Barrier,
@@ -252,7 +252,8 @@ impl ObjectRecord {
             Shape::Mesh(form) => Kind::Mesh(form.digest()),
             _ => Kind::Box,
         };
-        let Thing { id, scale, color, position, rotation, velocity, is_resting, .. } = *object;
+        let LooseObject { id, scale, color, position, rotation, velocity, is_resting, .. } =
+            *object;
         Self { id, kind, scale, color, position, rotation, velocity, is_resting }
     }
 
@@ -260,7 +261,7 @@ impl ObjectRecord {
         if let Kind::Mesh(digest) = self.kind { Some(digest) } else { None }
     }
 
-    pub fn read(&self, contents: &mut AssetContents) -> Result<Thing, String> {
+    pub fn read(&self, contents: &mut AssetContents) -> Result<LooseObject, String> {
         let shape = match &self.kind {
             Kind::Box => Shape::Box,
             Kind::Ball => Shape::Ball,
@@ -268,7 +269,7 @@ impl ObjectRecord {
             Kind::Stall => Shape::Stall,
             Kind::Mesh(digest) => Shape::Mesh(contents.form(digest)?),
         };
-        let mut object = Thing::new(self.id, shape, self.position);
+        let mut object = LooseObject::new(self.id, shape, self.position);
         (object.scale, object.color, object.rotation) = (self.scale, self.color, self.rotation);
         (object.velocity, object.is_resting) = (self.velocity, self.is_resting);
         Ok(object)

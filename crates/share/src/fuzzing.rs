@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::net::TcpStream;
 
 use fastrand::Rng;
-use flaneur_physics::{Shape, Thing, ThingId};
+use flaneur_physics::{LooseObject, LooseObjectId, Shape};
 use flaneur_plan::{Asset, Model, Plan};
 use glam::{DVec2, DVec3};
 use serde::Serialize;
@@ -69,11 +69,12 @@ fn serve(folder: &tempfile::TempDir) -> Server {
 /// The messages that a client sends to make one change.
 fn conversation(rng: &mut Rng) -> Vec<Vec<u8>> {
     let (token, name) = (rng.u128(..).to_le_bytes(), Some("Planner".into()));
-    let object = Thing::new(ThingId(rng.u64(..8)), Shape::Box, DVec3::new(2.0, 3.0, 1.5));
+    let object =
+        LooseObject::new(LooseObjectId(rng.u64(..8)), Shape::Box, DVec3::new(2.0, 3.0, 1.5));
     let change = match rng.bool() {
         true => Change::Plan(patch(&mut AssetContents::default())),
         false => Change::Objects(vec![
-            ObjectCommand::Remove(ThingId(1)),
+            ObjectCommand::Remove(LooseObjectId(1)),
             ObjectCommand::Put(ObjectRecord::of(&object)),
         ]),
     };
@@ -126,7 +127,7 @@ fn a_server_answers_or_dismisses_any_client_and_can_reopen_what_it_took() {
 fn a_client_reads_or_refuses_any_edit_or_frame() {
     let (folder, mut contents) = (tempfile::tempdir().unwrap(), AssetContents::default());
     let mut tick = crate::TickState::clone(&serve(&folder).latest_tick());
-    tick.objects.push(Thing::new(ThingId(1), Shape::Ball, DVec3::Z));
+    tick.objects.push(LooseObject::new(LooseObjectId(1), Shape::Ball, DVec3::Z));
     let samples = [
         encode(&ServerMessage::Edited(Cow::Owned(patch(&mut contents)))),
         encode(&ServerMessage::Frame(Frame::of(&tick, &view(), &[]).into())),

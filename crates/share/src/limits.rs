@@ -1,4 +1,4 @@
-//! The server's limits. The limit on objects is [`flaneur_physics::Things::MOST`].
+//! The server's limits. The limit on objects is [`flaneur_physics::Physics::MOST`].
 
 use std::time::Duration;
 

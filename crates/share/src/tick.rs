@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
-use flaneur_physics::{Thing, ThingId};
+use flaneur_physics::{LooseObject, LooseObjectId};
 use flaneur_sim::{Activity, Light, Person, Snapshot, Vehicle};
 use glam::{DVec3, IVec3, Vec2};
 use serde::{Deserialize, Serialize};
@@ -26,7 +26,7 @@ pub struct TickState {
     /// How many people there are in the whole city.
     pub population: usize,
     /// All objects, sorted by id.
-    pub objects: Vec<Thing>,
+    pub objects: Vec<LooseObject>,
     /// Why there is no crowd, or why it does not follow the plan.
     pub warning: Option<String>,
 }
@@ -62,7 +62,7 @@ pub(crate) struct Frame {
 
 impl Frame {
     /// Encodes a tick for a client that was last sent the objects `known`.
-    pub fn of(tick: &TickState, view: &View, known: &[Thing]) -> Self {
+    pub fn of(tick: &TickState, view: &View, known: &[LooseObject]) -> Self {
         let origin = view.target.round();
         let away = |at: DVec3| at.truncate().distance_squared(view.target.truncate());
         let mut reach = view.reach.min(limits::REACH_M).powi(2);
@@ -115,7 +115,7 @@ impl Frame {
     /// Applies the frame's object changes to `objects`, and returns the decoded tick.
     pub fn read(
         self,
-        objects: &mut BTreeMap<ThingId, Thing>,
+        objects: &mut BTreeMap<LooseObjectId, LooseObject>,
         contents: &mut AssetContents,
     ) -> Result<TickState, String> {
         for command in &self.objects {
@@ -150,7 +150,7 @@ impl Frame {
     }
 }
 
-impl ObjectCommand<&Thing> {
+impl ObjectCommand<&LooseObject> {
     pub fn to_record(&self) -> ObjectCommand<ObjectRecord> {
         match *self {
             Self::Put(object) => ObjectCommand::Put(ObjectRecord::of(object)),
@@ -161,10 +161,10 @@ impl ObjectCommand<&Thing> {
 
 /// Returns the commands that turn `before` into `after`. Both must be sorted by id.
 pub(crate) fn changes<'a>(
-    before: &'a [Thing],
-    after: &'a [Thing],
-) -> impl Iterator<Item = ObjectCommand<&'a Thing>> {
-    let find = |objects: &'a [Thing], id| {
+    before: &'a [LooseObject],
+    after: &'a [LooseObject],
+) -> impl Iterator<Item = ObjectCommand<&'a LooseObject>> {
+    let find = |objects: &'a [LooseObject], id| {
         objects.binary_search_by_key(&id, |it| it.id).ok().map(|place| &objects[place])
     };
     let gone = before

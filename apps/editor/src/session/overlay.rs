@@ -4,7 +4,7 @@ use egui::{Color32, Rect, Shape, Stroke};
 use flaneur_city::Aspect;
 use flaneur_edit::shape;
 use flaneur_geom::{DVec2, Polygon, Rectangle};
-use flaneur_physics::Thing;
+use flaneur_physics::LooseObject;
 use flaneur_share::TickState;
 use flaneur_viewer::{draw_peer_cursor, peer_color};
 use glam::Vec3;
@@ -74,7 +74,7 @@ fn paint_tick(pen: Pen, tick: &TickState) {
         };
         pen.dot(light.position.truncate(), if light.is_for_people { 2.5 } else { 4.0 }, color);
     }
-    let visible = pen.viewport.visible().grown(f64::from(*Thing::SIZES.end()));
+    let visible = pen.viewport.visible().grown(f64::from(*LooseObject::SIZES.end()));
     for object in tick.objects.iter().filter(|it| visible.contains(it.position.truncate())) {
         let corners =
             flaneur_asset::Bounds { min: -object.half_size(), max: object.half_size() }.corners();

@@ -6,7 +6,7 @@ mod props;
 use std::path::Path;
 
 use egui::{Key, Modifiers};
-use flaneur_physics::{Form, Shape, Thing, ThingId};
+use flaneur_physics::{Form, LooseObject, LooseObjectId, Shape};
 use glam::{DVec3, Quat};
 
 use crate::Viewer;
@@ -30,13 +30,13 @@ enum Tool {
 /// A command for one object.
 #[derive(Clone)]
 pub(crate) enum ObjectCommand {
-    Put(Thing),
-    Remove(ThingId),
+    Put(LooseObject),
+    Remove(LooseObjectId),
 }
 
 pub(crate) struct Objects {
     /// The objects as they are drawn in this frame.
-    pub shown: Vec<Thing>,
+    pub shown: Vec<LooseObject>,
     tool: Option<Tool>,
     scale: f32,
     /// The rotation about the vertical, in degrees. At zero the object lies across the line of
@@ -79,12 +79,12 @@ impl Objects {
 
 impl Viewer {
     /// The physics objects of the last frame.
-    pub fn objects(&self) -> &[Thing] {
+    pub fn objects(&self) -> &[LooseObject] {
         &self.objects.shown
     }
 
     /// Releases an object, as a click with a tool does. It replaces any object with the same id.
-    pub fn drop_object(&mut self, object: Thing) {
+    pub fn drop_object(&mut self, object: LooseObject) {
         match object.validate(self.city.extent()) {
             Ok(()) => {
                 self.objects.undo_stack.push(ObjectCommand::Remove(object.id));
@@ -132,8 +132,10 @@ impl Viewer {
         self.mesh_chooser(ui);
         if let Some(Tool::Drop(shape)) = &self.objects.tool {
             let mut metres = 2.0 * shape.half_size().max_element() * self.objects.scale;
-            let size =
-                egui::DragValue::new(&mut metres).range(Thing::SIZES).speed(0.02).max_decimals(2);
+            let size = egui::DragValue::new(&mut metres)
+                .range(LooseObject::SIZES)
+                .speed(0.02)
+                .max_decimals(2);
             if ui.add(size.suffix(" m")).on_hover_text("Its longest side").changed() {
                 self.objects.scale = metres / (2.0 * shape.half_size().max_element());
             }
@@ -173,7 +175,8 @@ impl Viewer {
                 let shape = Shape::Mesh(form.into());
                 let size = 2.0 * shape.half_size().max_element();
                 // A mesh that is not in metres is scaled to a usable size.
-                self.objects.scale = if Thing::SIZES.contains(&size) { 1.0 } else { 2.0 / size };
+                self.objects.scale =
+                    if LooseObject::SIZES.contains(&size) { 1.0 } else { 2.0 / size };
                 (self.objects.tool, self.objects.typed, self.notice) =
                     (Some(Tool::Drop(shape)), None, None);
             }
@@ -211,8 +214,8 @@ impl Viewer {
         let id = self
             .session
             .as_ref()
-            .map_or(ThingId(self.objects.created_count), |it| it.client.new_id());
-        let mut object = Thing::new(id, shape, from);
+            .map_or(LooseObjectId(self.objects.created_count), |it| it.client.new_id());
+        let mut object = LooseObject::new(id, shape, from);
         object.scale = self.objects.scale;
         let across = direction.truncate().perp().to_angle() as f32;
         object.rotation = Quat::from_rotation_z(across + self.objects.turn_deg.to_radians());

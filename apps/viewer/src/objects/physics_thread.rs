@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use flaneur_city::City;
-use flaneur_physics::{Fit, Thing, Things};
+use flaneur_physics::{Fit, LooseObject, Physics};
 use flaneur_sim::Simulation;
 
 use super::ObjectCommand;
@@ -19,22 +19,22 @@ enum PhysicsRequest {
 }
 
 /// The objects' current state, or why a command was refused.
-type PhysicsReply = Result<Vec<Thing>, String>;
+type PhysicsReply = Result<Vec<LooseObject>, String>;
 
 pub(crate) struct PhysicsThread {
-    engine: Arc<Mutex<Things>>,
+    engine: Arc<Mutex<Physics>>,
     /// The channels to the thread, which starts with the first object and ends when the sender is
     /// dropped.
     channels: Option<(Sender<PhysicsRequest>, Receiver<PhysicsReply>)>,
 }
 
-fn lock(engine: &Mutex<Things>) -> MutexGuard<'_, Things> {
+fn lock(engine: &Mutex<Physics>) -> MutexGuard<'_, Physics> {
     engine.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl PhysicsThread {
     pub fn new(city: Arc<City>) -> Self {
-        Self { engine: Arc::new(Mutex::new(Things::new(city, Fit::default()))), channels: None }
+        Self { engine: Arc::new(Mutex::new(Physics::new(city, Fit::default()))), channels: None }
     }
 
     /// Moves the objects to a new city. Returns a hook for the new simulation to call after each
@@ -69,7 +69,7 @@ impl PhysicsThread {
     }
 
     /// Advances by `seconds` and updates `shown`. Returns the reason if a command was refused.
-    pub fn advance(&self, seconds: f64, shown: &mut Vec<Thing>) -> Option<String> {
+    pub fn advance(&self, seconds: f64, shown: &mut Vec<LooseObject>) -> Option<String> {
         let (requests, answers) = self.channels.as_ref()?;
         requests.send(PhysicsRequest::Advance(seconds)).ok()?;
         answers.try_iter().filter_map(|answer| answer.map(|objects| *shown = objects).err()).last()
@@ -81,7 +81,7 @@ impl PhysicsThread {
 }
 
 fn run(
-    engine: &Mutex<Things>,
+    engine: &Mutex<Physics>,
     inbox: &Receiver<PhysicsRequest>,
     outbox: &Sender<PhysicsReply>,
 ) -> Option<()> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use flaneur_physics::{Shape, Thing};
+use flaneur_physics::{LooseObject, Shape};
 use flaneur_render::{Paint, Prop, PropId, PropMesh, Renderer};
 use glam::Vec3;
 
@@ -16,8 +16,8 @@ pub(crate) struct ObjectMeshes(BTreeSet<PropId>);
 impl ObjectMeshes {
     /// Returns the props for `objects`. Uploads missing meshes, and removes those that are no
     /// longer used.
-    pub fn props(&mut self, objects: &[Thing], renderer: &mut Renderer) -> Vec<Prop> {
-        let prop = |object: &Thing| {
+    pub fn props(&mut self, objects: &[LooseObject], renderer: &mut Renderer) -> Vec<Prop> {
+        let prop = |object: &LooseObject| {
             let mut prop = Prop::new(id(&object.shape), object.position);
             if !renderer.has_prop_mesh(prop.mesh) {
                 renderer.set_prop_mesh(prop.mesh, &mesh(&object.shape));

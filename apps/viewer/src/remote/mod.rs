@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use flaneur_city::{City, CityBuilder};
-use flaneur_physics::Thing;
+use flaneur_physics::LooseObject;
 use flaneur_plan::Plan;
 use flaneur_scene::SnapshotBuffer;
 use flaneur_share::{Client, PeerId, Presence, TickState, View};
@@ -148,8 +148,8 @@ impl Viewer {
     }
 }
 
-fn between([before, after]: [&[Thing]; 2], fraction: f64) -> Vec<Thing> {
-    let moved = |object: &Thing| {
+fn between([before, after]: [&[LooseObject]; 2], fraction: f64) -> Vec<LooseObject> {
+    let moved = |object: &LooseObject| {
         let mut now = object.clone();
         if let Ok(place) = before.binary_search_by_key(&object.id, |it| it.id) {
             now.position = before[place].position.lerp(object.position, fraction);

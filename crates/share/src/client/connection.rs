@@ -6,7 +6,7 @@ use std::net::{TcpStream, ToSocketAddrs};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
-use flaneur_physics::{Thing, ThingId};
+use flaneur_physics::{LooseObject, LooseObjectId};
 use tungstenite::Message;
 use tungstenite::http::{StatusCode, Uri};
 use tungstenite::stream::MaybeTlsStream;
@@ -49,7 +49,7 @@ struct Session {
     known: HashSet<Digest>,
     /// The subset of `known` that the server sent.
     received: HashSet<Digest>,
-    objects: BTreeMap<ThingId, Thing>,
+    objects: BTreeMap<LooseObjectId, LooseObject>,
     /// Whether the pending change has been sent on this connection.
     is_sent: bool,
     sent_at: Option<Instant>,

@@ -6,7 +6,7 @@ mod replica;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use flaneur_physics::{Thing, ThingId};
+use flaneur_physics::{LooseObject, LooseObjectId};
 use flaneur_plan::Plan;
 
 use crate::change::ObjectCommand;
@@ -115,17 +115,17 @@ impl Client {
     }
 
     /// An id for a new object.
-    pub fn new_id(&self) -> ThingId {
+    pub fn new_id(&self) -> LooseObjectId {
         self.state().replica.new_id()
     }
 
     /// Releases an object. It replaces any object with the same id.
-    pub fn put(&self, object: Thing) {
+    pub fn put(&self, object: LooseObject) {
         self.state().replica.queue_command(ObjectCommand::Put(object));
     }
 
     /// Removes an object.
-    pub fn remove(&self, id: ThingId) {
+    pub fn remove(&self, id: LooseObjectId) {
         self.state().replica.queue_command(ObjectCommand::Remove(id));
     }
 

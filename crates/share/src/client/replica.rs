@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use flaneur_physics::{Shape, Thing, ThingId};
+use flaneur_physics::{LooseObject, LooseObjectId, Shape};
 use flaneur_plan::{ElementId, Plan};
 
 use crate::change::{
@@ -42,7 +42,7 @@ pub(super) struct Replica {
     shown: Plan,
     /// The parts that the app has changed and that are not sent yet.
     unsent: BTreeSet<Part>,
-    commands: VecDeque<ObjectCommand<Thing>>,
+    commands: VecDeque<ObjectCommand<LooseObject>>,
     /// The parts of the change that awaits an answer, if there is one.
     sent: Option<BTreeSet<Part>>,
     /// The parts in which `confirmed` and `shown` may differ.
@@ -99,12 +99,12 @@ impl Replica {
         }
     }
 
-    pub fn new_id(&mut self) -> ThingId {
+    pub fn new_id(&mut self) -> LooseObjectId {
         self.objects_created += 1;
-        ThingId(self.first_id.unwrap_or(0) + self.objects_created % ID_BLOCK)
+        LooseObjectId(self.first_id.unwrap_or(0) + self.objects_created % ID_BLOCK)
     }
 
-    pub fn queue_command(&mut self, queue_command: ObjectCommand<Thing>) {
+    pub fn queue_command(&mut self, queue_command: ObjectCommand<LooseObject>) {
         self.commands.push_back(queue_command);
     }
 
@@ -148,12 +148,12 @@ impl Replica {
 
 pub(super) enum Outgoing {
     Plan(Box<Plan>, BTreeSet<Part>),
-    Objects(Vec<ObjectCommand<Thing>>),
+    Objects(Vec<ObjectCommand<LooseObject>>),
 }
 
 impl Outgoing {
     pub fn encode(self, contents: &mut AssetContents) -> Result<Change, String> {
-        let mut stored = |queue_command: ObjectCommand<Thing>| match queue_command {
+        let mut stored = |queue_command: ObjectCommand<LooseObject>| match queue_command {
             ObjectCommand::Put(object) => {
                 if let Shape::Mesh(form) = &object.shape {
                     contents.bytes.entry(form.digest()).or_insert_with(|| form.bytes().into());

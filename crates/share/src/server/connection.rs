@@ -196,7 +196,7 @@ impl<'a> Connection<'a> {
             Change::Plan(patch) => patch
                 .read(&contents, limits::MESSAGE_BYTES)
                 .map(|it| DecodedChange::Plan(it.into())),
-            Change::Objects(commands) if commands.len() > 2 * flaneur_physics::Things::MOST => {
+            Change::Objects(commands) if commands.len() > 2 * flaneur_physics::Physics::MOST => {
                 Err(flaneur_physics::Error::TooMany.to_string())
             }
             Change::Objects(commands) => commands

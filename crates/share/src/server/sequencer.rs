@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, SyncSender};
 use std::time::Duration;
 
-use flaneur_physics::{Thing, Things};
+use flaneur_physics::{LooseObject, Physics};
 use flaneur_plan::Plan;
 
 use super::Shared;
@@ -21,7 +21,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// A change that has been decoded and validated on its own, but not yet against the store.
 pub(super) enum DecodedChange {
     Plan(Box<Excerpt>),
-    Objects(Vec<ObjectCommand<Thing>>),
+    Objects(Vec<ObjectCommand<LooseObject>>),
 }
 
 pub(super) struct Submission {
@@ -59,7 +59,7 @@ enum Effect {
     Joined(Token, SyncSender<Outbound>, Outbound),
     ToAll(Outbound),
     To(Token, Outbound),
-    Ordered(Vec<ObjectCommand<Thing>>),
+    Ordered(Vec<ObjectCommand<LooseObject>>),
 }
 
 pub(super) struct Sequencer {
@@ -263,7 +263,7 @@ fn check_change(
                 .filter(|it| !store.state.objects.contains_key(&it.id))
                 .map(|it| it.id.0)
                 .collect();
-            if store.state.objects.len() + new.len() > Things::MOST {
+            if store.state.objects.len() + new.len() > Physics::MOST {
                 return Err(flaneur_physics::Error::TooMany.to_string());
             }
             new

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use flaneur_city::{City, CityBuilder};
 use flaneur_geom::Bounds;
-use flaneur_physics::{Thing, Things};
+use flaneur_physics::{LooseObject, Physics};
 use flaneur_plan::Plan;
 use flaneur_sim::{Options, PreparedEdit, Simulation, TICK};
 
@@ -24,7 +24,7 @@ const MAX_LAG: Duration = Duration::from_secs(1);
 const SETTLING_TICKS: u64 = 10;
 
 pub(super) enum SimulationInput {
-    Orders(Vec<ObjectCommand<Thing>>),
+    Orders(Vec<ObjectCommand<LooseObject>>),
     City(Result<Arc<City>, String>),
 }
 
@@ -69,9 +69,9 @@ pub(super) struct SimulationThread {
     editing: Option<JoinHandle<Result<PreparedEdit, flaneur_sim::Error>>>,
     /// Whether `city` is newer than the one that the simulation has or is being given.
     has_new_city: bool,
-    objects: Things,
+    objects: Physics,
     /// The objects as the store has them, sorted by id.
-    stored: Vec<Thing>,
+    stored: Vec<LooseObject>,
     ticks: u64,
     warning: Option<String>,
 }
@@ -89,7 +89,7 @@ impl SimulationThread {
             Err(cause) => return Err(Error::City(cause)),
         };
         let (objects, options) =
-            (Things::new(Arc::clone(&city), options.fit), options.simulation.clone());
+            (Physics::new(Arc::clone(&city), options.fit), options.simulation.clone());
         let mut simulation_thread = Self {
             city,
             options,
@@ -159,7 +159,7 @@ impl SimulationThread {
         }
     }
 
-    fn apply_commands(&mut self, commands: Vec<ObjectCommand<Thing>>) {
+    fn apply_commands(&mut self, commands: Vec<ObjectCommand<LooseObject>>) {
         for command in commands {
             match command {
                 ObjectCommand::Put(object) => {
@@ -238,14 +238,14 @@ impl SimulationThread {
     }
 
     fn store_settled(&mut self, sequencer: &Sender<SequencerRequest>) {
-        let as_stored = |object: &Thing| {
+        let as_stored = |object: &LooseObject| {
             let stored = self
                 .stored
                 .binary_search_by_key(&object.id, |it| it.id)
                 .map(|place| &self.stored[place]);
             stored.ok().filter(|_| !object.is_resting).unwrap_or(object).clone()
         };
-        let settled: Vec<Thing> = self.objects.all().map(as_stored).collect();
+        let settled: Vec<LooseObject> = self.objects.all().map(as_stored).collect();
         let commands: Vec<_> = changes(&self.stored, &settled).map(|it| it.to_record()).collect();
         if !commands.is_empty() && sequencer.send(SequencerRequest::Settled(commands)).is_ok() {
             self.stored = settled;

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use flaneur_file::{AtomicFile, FileError};
-use flaneur_physics::ThingId;
+use flaneur_physics::LooseObjectId;
 use flaneur_plan::Plan;
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +36,7 @@ pub(super) struct Member {
 pub(super) struct State {
     pub secrets: [String; 2],
     pub port: u16,
-    pub objects: BTreeMap<ThingId, ObjectRecord>,
+    pub objects: BTreeMap<LooseObjectId, ObjectRecord>,
     members: BTreeMap<Token, Member>,
     /// The first id that is in no client's block.
     pub next_id: u64,

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use flaneur_physics::{Shape, Thing, ThingId, Things};
+use flaneur_physics::{LooseObject, LooseObjectId, Physics, Shape};
 use flaneur_plan::{Asset, Building, Model, Plan};
 use flaneur_share::{Client, Error, PROTOCOL_VERSION, Server, fetch, limits};
 use glam::{DVec2, DVec3};
@@ -152,15 +152,16 @@ fn one_client_too_many_is_refused_until_another_leaves() {
 fn objects_that_are_too_many_astray_or_of_an_id_not_given_are_refused() {
     let (server, _folder) = serve();
     let mut user = User::join(&server.url(), "Thrower");
-    let ball = |id, at| Thing::new(id, Shape::Ball, at);
+    let ball = |id, at| LooseObject::new(id, Shape::Ball, at);
     user.client.put(ball(user.client.new_id(), DVec3::NAN));
     assert!(user.answer().unwrap().starts_with("an object must be over the city"));
-    user.client.put(ball(ThingId(u64::MAX), DVec3::Z));
+    user.client.put(ball(LooseObjectId(u64::MAX), DVec3::Z));
     assert_eq!(user.answer().unwrap(), "it uses an id that the server has given to nobody");
     let place = |number: usize| {
         DVec3::new((number % 80) as f64 * 2.0 - 80.0, (number / 80) as f64 * 2.0 - 80.0, 9000.0)
     };
-    (0..Things::MOST).for_each(|number| user.client.put(ball(user.client.new_id(), place(number))));
+    (0..Physics::MOST)
+        .for_each(|number| user.client.put(ball(user.client.new_id(), place(number))));
     assert_eq!(user.answer(), None);
     user.client.put(ball(user.client.new_id(), DVec3::Z));
     assert_eq!(user.answer().unwrap(), "there are 5000 objects, which is the limit");

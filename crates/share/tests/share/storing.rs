@@ -1,6 +1,6 @@
 //! What a server finds in its store. The command's own tests kill one.
 
-use flaneur_physics::{Shape, Thing};
+use flaneur_physics::{LooseObject, Shape};
 use flaneur_plan::Plan;
 use flaneur_share::{Error, Server, Status, fetch};
 use glam::DVec3;
@@ -27,7 +27,7 @@ fn edited_twice() -> (TempDir, [Plan; 2]) {
 fn a_client_rejoins_a_restarted_server_and_brings_what_it_did_meanwhile() {
     let (server, folder) = serve();
     let (url, mut user) = (server.url(), User::join(&server.url(), "Editor"));
-    user.client.put(Thing::new(user.client.new_id(), Shape::Stall, DVec3::Z * 3.0));
+    user.client.put(LooseObject::new(user.client.new_id(), Shape::Stall, DVec3::Z * 3.0));
     user.edit(|plan| _ = plan.add(bench(9.0)));
     assert!(
         again(&folder)

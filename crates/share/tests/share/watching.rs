@@ -1,6 +1,6 @@
 //! What clients see of the simulation and of one another.
 
-use flaneur_physics::{Shape, Thing};
+use flaneur_physics::{LooseObject, Shape};
 use flaneur_plan::{ElementId, Mode, Plan, Road, RoadClass, Side, Signals, TransitLine};
 use flaneur_share::{Client, Presence, Server, View};
 use glam::{DVec2, DVec3, dvec3};
@@ -118,7 +118,7 @@ fn an_object_falls_for_everybody_and_anybody_can_take_it_away() {
     let (server, _folder) = serve();
     let mut thrower = User::join(&server.url(), "Thrower");
     let id = thrower.client.new_id();
-    thrower.client.put(Thing::new(id, Shape::Box, dvec3(0.0, 9.0, 3.0)));
+    thrower.client.put(LooseObject::new(id, Shape::Box, dvec3(0.0, 9.0, 3.0)));
     assert_eq!(thrower.edit(|plan| _ = plan.add(bench(0.0))), None);
     let late = Client::join(&server.url(), "Late").unwrap();
     let objects = |client: &Client| client.ticks().pop().map(|tick| tick.objects.clone());

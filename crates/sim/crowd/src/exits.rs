@@ -51,7 +51,7 @@ pub enum Goal {
 pub struct Exits {
     all: Vec<Exit>,
     pub(crate) closed: Vec<bool>,
-    choices: Vec<Vec<ExitId>>,
+    sets: Vec<Vec<ExitId>>,
     pub(crate) passages: Passages,
     /// How many people queue to leave by each passage.
     pub(crate) queues: BTreeMap<PassageId, u32>,
@@ -90,13 +90,13 @@ impl Exits {
 
     /// Adds an exit set, and returns the goal of reaching any exit in it.
     pub fn choice(&mut self, exits: Vec<ExitId>) -> Goal {
-        self.choices.push(exits);
-        Goal::AnyExit(ExitSetId(self.choices.len() as u32 - 1))
+        self.sets.push(exits);
+        Goal::AnyExit(ExitSetId(self.sets.len() as u32 - 1))
     }
 
     /// Takes the exits and exit sets of `new`, and adds the passages that lead into them.
     pub(crate) fn replace(&mut self, new: Self, surface: &Surface) {
-        (self.all, self.closed, self.choices) = (new.all, new.closed, new.choices);
+        (self.all, self.closed, self.sets) = (new.all, new.closed, new.sets);
         self.passages.set_exits((0..).map(ExitId).zip(&self.all), surface);
     }
 
@@ -111,7 +111,7 @@ impl Exits {
     pub fn knows(&self, goal: Goal) -> bool {
         match goal {
             Goal::Exit(exit) => (exit.0 as usize) < self.all.len(),
-            Goal::AnyExit(set) => (set.0 as usize) < self.choices.len(),
+            Goal::AnyExit(set) => (set.0 as usize) < self.sets.len(),
             _ => true,
         }
     }
@@ -141,7 +141,7 @@ impl Exits {
             }
         };
         let all = self.all.iter().map(relocated).collect();
-        Self { all, closed: self.closed.clone(), choices: self.choices.clone(), ..Self::default() }
+        Self { all, closed: self.closed.clone(), sets: self.sets.clone(), ..Self::default() }
     }
 
     #[cfg(feature = "gpu")]
@@ -150,7 +150,7 @@ impl Exits {
     }
 
     pub(crate) fn is_like(&self, other: &Self) -> bool {
-        self.all.len() == other.all.len() && self.choices == other.choices
+        self.all.len() == other.all.len() && self.sets == other.sets
     }
 
     pub(crate) fn set_closed(&mut self, exit: ExitId, closed: bool) {
@@ -175,12 +175,12 @@ impl Exits {
         &self,
         navigation: &Navigation,
         from: Spot,
-        end: Goal,
+        goal: Goal,
         temperament: Temperament,
         chosen: Option<ExitId>,
     ) -> Option<PlannedRoute> {
         /// The factor on the cost of the exit that the walker has already chosen.
-        const LOYALTY: f32 = 0.8;
+        const CHOSEN_EXIT_FACTOR: f32 = 0.8;
         /// The most exits whose routes are compared.
         const MOST_WEIGHED: usize = 8;
         let way_to = |to, exit| {
@@ -190,28 +190,31 @@ impl Exits {
             Some(PlannedRoute { route, corridor, exit })
         };
         let surface = navigation.surface();
-        let exits = match &end {
+        let exits = match &goal {
             &Goal::Spot(to) => return way_to(surface.refresh(to)?, None),
             Goal::Wander(_) | Goal::Stay => return Some(PlannedRoute::none(from, temperament)),
             Goal::Exit(exit) => std::slice::from_ref(exit),
-            Goal::AnyExit(set) => &self.choices[set.0 as usize],
+            Goal::AnyExit(set) => &self.sets[set.0 as usize],
         };
-        let ends = self.nearest_first(surface, from, exits, temperament.clearance());
+        let candidates = self.nearest_first(surface, from, exits, temperament.clearance());
         let (mut best, mut least, mut weighed) = (None, f32::INFINITY, 0);
-        for &(to, exit) in &ends {
-            if LOYALTY * from.at.distance(to.at) >= least || weighed == MOST_WEIGHED {
+        for &(to, exit) in &candidates {
+            if CHOSEN_EXIT_FACTOR * from.at.distance(to.at) >= least || weighed == MOST_WEIGHED {
                 break;
             }
             let Some(way) = way_to(to, Some(exit)) else { continue };
-            let effort =
-                if ends.len() > 1 { navigation.route_cost(from, &way.route) } else { Some(0.0) };
-            let bias = if chosen == Some(exit) { LOYALTY } else { 1.0 };
-            let effort = effort.map_or(f32::MAX, |it| {
+            let cost = if candidates.len() > 1 {
+                navigation.route_cost(from, &way.route)
+            } else {
+                Some(0.0)
+            };
+            let bias = if chosen == Some(exit) { CHOSEN_EXIT_FACTOR } else { 1.0 };
+            let cost = cost.map_or(f32::MAX, |it| {
                 it + self.queue_cost(navigation.surface(), exit, [from, to])
             }) * bias;
             weighed += 1;
-            if effort < least {
-                (best, least) = (Some(way), effort);
+            if cost < least {
+                (best, least) = (Some(way), cost);
             }
         }
         best
@@ -242,8 +245,8 @@ impl Exits {
             Exit::Area(area) => Some((area.nearest_spot(surface, from)?, exit)),
             Exit::Door(spot) => Some((surface.refresh(*spot)?, exit)),
         };
-        let mut ends: Vec<_> = open.filter_map(nearest).collect();
-        ends.sort_by_key(|(to, _)| from.at.distance(to.at).to_bits());
-        ends
+        let mut candidates: Vec<_> = open.filter_map(nearest).collect();
+        candidates.sort_by_key(|(to, _)| from.at.distance(to.at).to_bits());
+        candidates
     }
 }

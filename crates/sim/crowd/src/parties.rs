@@ -10,12 +10,12 @@ use crate::{STEP, Walker};
 
 /// The position and velocity of a party member.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Whereabouts {
+pub(crate) struct Motion {
     at: Fixed,
     velocity: Vec2,
 }
 
-impl Whereabouts {
+impl Motion {
     #[inline]
     pub(crate) fn of(walker: &Walker) -> Self {
         Self { at: walker.spot.at, velocity: walker.velocity }
@@ -27,7 +27,7 @@ impl Whereabouts {
 pub(crate) struct Parties {
     step: u64,
     /// By slot: a member's motion, and the slot of the next member. Each party is a circular list.
-    members: Vec<(Whereabouts, u32)>,
+    members: Vec<(Motion, u32)>,
     /// For each party, the slot of one member.
     leaders: BTreeMap<u32, u32>,
 }
@@ -35,7 +35,7 @@ pub(crate) struct Parties {
 impl Parties {
     pub(crate) fn join(&mut self, party: u32, walker: &Walker) {
         self.members.resize(self.members.len().max(walker.slot() + 1), Default::default());
-        self.members[walker.slot()] = (Whereabouts::of(walker), walker.slot);
+        self.members[walker.slot()] = (Motion::of(walker), walker.slot);
         let leader = *self.leaders.entry(party).or_insert(walker.slot);
         self.members[walker.slot()].1 =
             std::mem::replace(&mut self.members[leader as usize].1, walker.slot);
@@ -52,7 +52,7 @@ impl Parties {
         }
     }
 
-    /// A slot, and those of its companions.
+    /// A member's slot, and then the slots of its companions.
     #[inline]
     fn ring(&self, slot: u32) -> impl Iterator<Item = u32> + '_ {
         let after = move |&it: &u32| Some(self.members[it as usize].1).filter(|&next| next != slot);
@@ -60,9 +60,9 @@ impl Parties {
     }
 
     /// Records the motion of all party members, each given by its slot.
-    pub(crate) fn survey(&mut self, step: u64, members: impl Iterator<Item = (u32, Whereabouts)>) {
+    pub(crate) fn survey(&mut self, step: u64, members: impl Iterator<Item = (u32, Motion)>) {
         self.step = step;
-        members.for_each(|(slot, whereabouts)| self.members[slot as usize].0 = whereabouts);
+        members.for_each(|(slot, motion)| self.members[slot as usize].0 = motion);
     }
 
     #[inline(always)]
@@ -77,7 +77,7 @@ impl Parties {
         let seconds = (step - self.step) as f32 * STEP;
         let (mut sum, mut count) = (Vec2::ZERO, 0.0);
         for slot in self.ring(walker.slot) {
-            let Whereabouts { at, velocity } = self.members[slot as usize].0;
+            let Motion { at, velocity } = self.members[slot as usize].0;
             (sum, count) = (sum + walker.spot.at.to(at) + velocity * seconds, count + 1.0);
         }
         (count > 1.0).then(|| sum / count)

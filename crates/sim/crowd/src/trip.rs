@@ -54,12 +54,12 @@ impl Trip {
     pub fn new(navigation: &Navigation, from: Spot, route: Route) -> Option<Self> {
         let corridor =
             navigation.corridor(from, route.waypoints().next()?.spot, route.temperament())?;
-        let end = Goal::Spot(route.destination());
+        let goal = Goal::Spot(route.destination());
         Some(Self::by(
             navigation,
             from,
             PlannedRoute { route, corridor, exit: None },
-            end,
+            goal,
             Vec::new(),
         ))
     }
@@ -71,26 +71,26 @@ impl Trip {
         crowd: &Crowd,
         from: Spot,
         mut stops: Vec<Stop>,
-        end: Goal,
+        goal: Goal,
         temperament: Temperament,
     ) -> Option<Self> {
-        let first = stops.first().map_or(end, |stop| Goal::Spot(stop.spot));
+        let first = stops.first().map_or(goal, |stop| Goal::Spot(stop.spot));
         let way = crowd.exits().way(crowd.navigation(), from, first, temperament, None)?;
         stops.reverse();
-        Some(Self::by(crowd.navigation(), from, way, end, stops))
+        Some(Self::by(crowd.navigation(), from, way, goal, stops))
     }
 
     fn by(
         navigation: &Navigation,
         from: Spot,
         way: PlannedRoute,
-        end: Goal,
+        goal: Goal,
         stops: Vec<Stop>,
     ) -> Self {
         let radius = way.route.temperament().radius.clamp(*Self::RADII.start(), *Self::RADII.end());
         Self {
             from,
-            journey: Journey::new(way, end, stops),
+            journey: Journey::new(way, goal, stops),
             radius,
             revision: navigation.surface().revision(),
         }

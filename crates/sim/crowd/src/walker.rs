@@ -88,23 +88,24 @@ pub struct Walker {
     /// Counts up while the walker is wedged between walls, and down otherwise.
     pub(crate) wedged: u8,
     /// The radius less the usual radius, in centimetres.
-    pub(crate) girth_cm: i8,
+    pub(crate) extra_radius_cm: i8,
     pub(crate) activity: Activity,
     pub(crate) flags: u8,
 }
 
 const _: () = assert!(size_of::<Walker>() == 64);
 
-/// The permission to use a connector. It holds one byte of the connector's id, which is enough to
-/// tell it from those nearby. Zero permits none.
+/// A ticket is the permission to use a connector. It holds one byte of the connector's id, which is
+/// enough to tell it from those nearby. Zero permits none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Ticket(pub u8);
 
 impl Ticket {
+    /// The ticket for no connector.
     pub(crate) const NONE: Self = Self(0);
 
-    pub(crate) fn to(conveyance: ConnectorId) -> Self {
-        Self((conveyance.0 % 255) as u8 + 1)
+    pub(crate) fn to(connector: ConnectorId) -> Self {
+        Self((connector.0 % 255) as u8 + 1)
     }
 }
 
@@ -130,7 +131,7 @@ impl Walker {
 
     /// The body's radius, in metres.
     pub fn radius(&self) -> f32 {
-        Self::USUAL_RADIUS + f32::from(self.girth_cm) / 100.0
+        Self::USUAL_RADIUS + f32::from(self.extra_radius_cm) / 100.0
     }
 
     /// The height of the ground under the walker, in metres.

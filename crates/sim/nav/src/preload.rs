@@ -3,6 +3,7 @@
 /// Prefetches a value into the cache, without waiting for it.
 #[inline(always)]
 pub fn preload<T>(value: &T) {
+    /// The size of a cache line, in bytes.
     const LINE: usize = 64;
     let start = std::ptr::from_ref(value).cast::<i8>();
     for offset in (0..size_of::<T>()).step_by(LINE) {

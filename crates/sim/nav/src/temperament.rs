@@ -29,6 +29,7 @@ pub enum GroundType {
 }
 
 impl GroundType {
+    /// The number of ground types.
     const COUNT: usize = Self::Gate as usize + 1;
 
     /// Whether vehicles drive there.
@@ -115,9 +116,9 @@ impl Temperament {
 
     pub(crate) fn costs(self) -> Costs {
         /// The most cautious walk this many metres of sidewalk to spare one of roadway.
-        const DREAD_OF_TRAFFIC: f32 = 40.0;
+        const MAX_ROADWAY_COST: f32 = 40.0;
         let diligence = 1.0 - self.laziness;
-        let roadway = DREAD_OF_TRAFFIC.powf((self.caution + diligence) / 2.0);
+        let roadway = MAX_ROADWAY_COST.powf((self.caution + diligence) / 2.0);
         let mut costs = [1.0; GroundType::COUNT];
         costs[GroundType::Crossing as usize] = roadway.min(1.2);
         costs[GroundType::Steps as usize] = 1.5 + self.laziness;

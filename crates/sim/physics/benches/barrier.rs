@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use flaneur_city::City;
-use flaneur_physics::{Fit, Shape, Thing, ThingId, Things};
+use flaneur_physics::{Fit, LooseObject, LooseObjectId, Physics, Shape};
 use flaneur_plan::Plan;
 use flaneur_sim::{Options, Simulation, TICK};
 use glam::{DVec3, Quat};
@@ -19,7 +19,7 @@ const DROPS: usize = 9;
 const AHEAD_M: f64 = 20.0;
 /// A route is followed in strides of this length, which is less than a barrier is thick.
 const STRIDE_M: f64 = 0.05;
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -42,9 +42,9 @@ fn measure(name: &str, plan: &Plan, people: usize) -> Outcome<()> {
     let mut options = Options::default();
     options.people = Some(people);
     let mut simulation = Simulation::new(Arc::clone(&city), &options)?;
-    let (mut things, mut times) = (Things::new(city, Fit::default()), Vec::new());
+    let (mut physics, mut times) = (Physics::new(city, Fit::default()), Vec::new());
     for person in 1..=people as u32 {
-        times.extend(trial(&mut simulation, &mut things, person)?);
+        times.extend(trial(&mut simulation, &mut physics, person)?);
         if times.len() == DROPS {
             break;
         }
@@ -67,33 +67,34 @@ fn way(simulation: &Simulation, person: u32) -> Vec<DVec3> {
 
 /// The seconds until a person's route is clear. `None` if the route is too short, or if the barrier
 /// does not come to lie across it.
-fn trial(simulation: &mut Simulation, things: &mut Things, person: u32) -> Outcome<Option<f64>> {
+fn trial(simulation: &mut Simulation, physics: &mut Physics, person: u32) -> Outcome<Option<f64>> {
     let Some(&[at, next, ..]) = way(simulation, person).get((AHEAD_M / STRIDE_M) as usize..) else {
         return Ok(None);
     };
-    let mut barrier = Thing::new(ThingId(person.into()), Shape::Barrier, at + DVec3::Z * 2.0);
+    let mut barrier =
+        LooseObject::new(LooseObjectId(person.into()), Shape::Barrier, at + DVec3::Z * 2.0);
     barrier.rotation = Quat::from_rotation_z((next - at).truncate().perp().to_angle() as f32);
-    things.add(barrier)?;
+    physics.add(barrier)?;
     let (start, mut rested) = (Instant::now(), None);
     for tick in 1.. {
-        things.advance(TICK);
-        let (is_resting, now) = (things.all().all(|it| it.is_resting), Instant::now());
-        let is_clear = |simulation: &Simulation, things: &Things| {
-            let (obstacles, points) = (things.obstacles(), way(simulation, person));
+        physics.advance(TICK);
+        let (is_resting, now) = (physics.all().all(|it| it.is_resting), Instant::now());
+        let is_clear = |simulation: &Simulation, physics: &Physics| {
+            let (obstacles, points) = (physics.obstacles(), way(simulation, person));
             let is_barred =
                 |at: &DVec3| obstacles.iter().any(|it| it.outline.contains(at.truncate()));
             !points.is_empty() && !points.iter().any(is_barred)
         };
-        if is_resting && rested.is_none() && !is_clear(simulation, things) {
+        if is_resting && rested.is_none() && !is_clear(simulation, physics) {
             rested = Some(now);
         }
-        things.update_obstacles(simulation.world_mut());
+        physics.update_obstacles(simulation.world_mut());
         simulation.tick();
-        if is_resting && (rested.is_none() || is_clear(simulation, things)) {
+        if is_resting && (rested.is_none() || is_clear(simulation, physics)) {
             break;
         }
-        if start.elapsed() > PATIENCE {
-            let (at, left) = (things.all().last().map(|it| it.position), way(simulation, person));
+        if start.elapsed() > TIMEOUT {
+            let (at, left) = (physics.all().last().map(|it| it.position), way(simulation, person));
             let state =
                 format!("barrier at {at:?}, resting: {is_resting}, route from {:?}", left.first());
             return Err(format!("person {person} finds no way round; {state}").into());

@@ -17,6 +17,7 @@ use rapier3d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
 use crate::hull::{tree, vector};
 use crate::pairs::Mover;
 
+/// The side of a cell.
 const SIDE_M: f32 = 8.0;
 /// The offset of the grid, so that level ground and round coordinates lie on no face of a cell.
 const SHIFT_M: Vec3 = Vec3::new(0.37, 0.37, 2.37);
@@ -48,7 +49,7 @@ impl Cell {
 }
 
 /// An edited city's solids, and the triangles of the cells in use that the edit comes near.
-type Survey = (Option<Arc<Solids>>, Vec<(Key, Vec<Vec3>)>);
+type Remesh = (Option<Arc<Solids>>, Vec<(Key, Vec<Vec3>)>);
 
 #[derive(Default)]
 pub(crate) struct Cells {
@@ -59,7 +60,7 @@ pub(crate) struct Cells {
     most: usize,
     /// The meshing in progress: the edited city, the cells that existed when it began, and its
     /// thread.
-    survey: Option<(Arc<City>, Vec<Key>, JoinHandle<Survey>)>,
+    remesh: Option<(Arc<City>, Vec<Key>, JoinHandle<Remesh>)>,
 }
 
 impl Cells {
@@ -70,7 +71,7 @@ impl Cells {
         self.ground.get_or_insert_with(|| {
             (Arc::clone(city), Solids::new(Arc::clone(city)).ok().map(Arc::new))
         });
-        (self.origin, self.survey) = (origin, None);
+        (self.origin, self.remesh) = (origin, None);
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Cell> {
@@ -103,14 +104,14 @@ impl Cells {
     /// changed and returns their keys. The others are kept, so that the objects on them stay
     /// asleep.
     pub fn follow(&mut self, city: &Arc<City>, world: &mut PhysicsWorld) -> Option<BTreeSet<Key>> {
-        if let Some((city, surveyed, work)) = self.survey.take_if(|(.., work)| work.is_finished()) {
+        if let Some((city, remeshed, work)) = self.remesh.take_if(|(.., work)| work.is_finished()) {
             let (solids, fresh) = work.join().unwrap_or_default();
             let differs = |(key, corners): &(Key, Vec<Vec3>)| {
                 self.all.get(key).is_some_and(|cell| {
                     cell.as_ref().map_or(&[][..], |it| it.tree.vertices()) != corners
                 })
             };
-            let later = self.all.keys().copied().filter(|key| surveyed.binary_search(key).is_err());
+            let later = self.all.keys().copied().filter(|key| remeshed.binary_search(key).is_err());
             let changed: BTreeSet<Key> =
                 fresh.into_iter().filter(differs).map(|it| it.0).chain(later).collect();
             self.keep(world, |key| !changed.contains(key));
@@ -120,35 +121,35 @@ impl Cells {
         let (_, old) = self
             .ground
             .clone()
-            .filter(|(old, _)| self.survey.is_none() && !Arc::ptr_eq(old, city))?;
+            .filter(|(old, _)| self.remesh.is_none() && !Arc::ptr_eq(old, city))?;
         let (new, origin, keys): (_, _, Vec<Key>) =
             (Arc::clone(city), self.origin, self.all.keys().copied().collect());
-        self.survey = Some((
+        self.remesh = Some((
             Arc::clone(city),
             keys.clone(),
-            std::thread::spawn(move || survey(old, new, origin, keys)),
+            std::thread::spawn(move || remesh(old, new, origin, keys)),
         ));
         None
     }
 }
 
-fn survey(old: Option<Arc<Solids>>, city: Arc<City>, origin: DVec3, keys: Vec<Key>) -> Survey {
+fn remesh(old: Option<Arc<Solids>>, city: Arc<City>, origin: DVec3, keys: Vec<Key>) -> Remesh {
     let extent = city.extent();
     let revised = match &old {
         Some(old) => old.revised(city),
         None => Solids::new(city).map(|solids| (solids, vec![extent])),
     };
     // If the edited city has a mesh that cannot be read, the old geometry stays.
-    let Ok((solids, stirred)) = revised else { return (old, Vec::new()) };
-    let is_stirred = |&key: &Key| {
+    let Ok((solids, changed)) = revised else { return (old, Vec::new()) };
+    let is_changed = |&key: &Key| {
         let corner = (origin + least_corner(key)).truncate();
-        stirred
+        changed
             .iter()
             .any(|it| it.intersects(flaneur_geom::Bounds::new(corner, corner + f64::from(SIDE_M))))
     };
     let fresh = keys
         .into_iter()
-        .filter(is_stirred)
+        .filter(is_changed)
         .map(|key| (key, corners(&solids, origin, key)))
         .collect();
     (Some(Arc::new(solids)), fresh)

@@ -5,16 +5,16 @@
 #[non_exhaustive]
 pub enum Error {
     /// The limit on the number of objects is reached.
-    #[error("there are {} objects, which is the limit", crate::Things::MOST)]
+    #[error("there are {} objects, which is the limit", crate::Physics::MOST)]
     TooMany,
     /// The object is outside the city, or its pose or velocity is not finite or out of range.
     #[error(
         "an object must be over the city, less than 10 km from the ground and slower than {} m/s",
-        crate::Thing::FASTEST
+        crate::LooseObject::FASTEST
     )]
     Astray,
     /// The object is too small or too large.
-    #[error("an object must be from {least} to {most} m across, and this is {0} m", least = crate::Thing::SIZES.start(), most = crate::Thing::SIZES.end())]
+    #[error("an object must be from {least} to {most} m across, and this is {0} m", least = crate::LooseObject::SIZES.start(), most = crate::LooseObject::SIZES.end())]
     Size(f32),
     /// A mesh has too many triangles.
     #[error("a loose mesh may have {most} triangles, and this has {0}", most = crate::Form::MOST_TRIANGLES)]

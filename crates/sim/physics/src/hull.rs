@@ -8,7 +8,7 @@ use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::prelude::SharedShape;
 
 use crate::shape::{BALL_RADIUS_M, ball, box_triangles};
-use crate::{Face, Fit, Shape, Thing};
+use crate::{Face, Fit, LooseObject, Shape};
 
 /// The collision margin: the tree stands this far off the parts, so that the trees of bodies that
 /// rest on one another intersect.
@@ -33,18 +33,18 @@ pub(crate) struct Hull {
 type Part = ((Pose, SharedShape), Vec<[Vec3; 3]>);
 
 impl Hull {
-    pub fn of(thing: &Thing, fit: Fit) -> Option<Self> {
-        let whole = || vec![cuboid(Bounds { min: -thing.half_size(), max: thing.half_size() })];
+    pub fn of(object: &LooseObject, fit: Fit) -> Option<Self> {
+        let whole = || vec![cuboid(Bounds { min: -object.half_size(), max: object.half_size() })];
         let scaled = |bounds: Bounds| Bounds {
-            min: bounds.min * thing.scale,
-            max: bounds.max * thing.scale,
+            min: bounds.min * object.scale,
+            max: bounds.max * object.scale,
         };
-        let parts: Vec<Part> = match &thing.shape {
+        let parts: Vec<Part> = match &object.shape {
             _ if fit == Fit::Boxes => whole(),
-            Shape::Ball => vec![sphere(thing.scale)],
+            Shape::Ball => vec![sphere(object.scale)],
             Shape::Mesh(form) => {
                 let mut triangles: Vec<_> =
-                    form.faces().iter().map(|it| it.corners.map(|at| at * thing.scale)).collect();
+                    form.faces().iter().map(|it| it.corners.map(|at| at * object.scale)).collect();
                 Some(clusters(&mut triangles, HALVINGS))
                     .filter(|it| !it.is_empty())
                     .unwrap_or_else(whole)

@@ -7,8 +7,8 @@ use flaneur_geom::{Bounds, Polygon};
 use flaneur_world::{Obstacle, ObstacleId, World};
 use glam::{DVec3, Quat};
 
-use crate::things::{Body, STEP_S};
-use crate::{Thing, ThingId, Things};
+use crate::physics::{Body, STEP_S};
+use crate::{LooseObject, LooseObjectId, Physics};
 
 /// An object is still while no point of it is faster than this, in m/s.
 const STILL_M_S: f32 = 0.06;
@@ -29,19 +29,19 @@ pub(crate) struct Rest {
 
 impl Rest {
     /// Updates the state after a step. Returns whether the object came to rest or ceased to rest.
-    pub fn follow(&mut self, thing: &mut Thing, spin: f32) -> bool {
-        let radius = thing.half_size().length();
-        let is_still = thing.velocity.length() + spin * radius < STILL_M_S;
+    pub fn follow(&mut self, object: &mut LooseObject, spin: f32) -> bool {
+        let radius = object.half_size().length();
+        let is_still = object.velocity.length() + spin * radius < STILL_M_S;
         self.still_for = if is_still { self.still_for + STEP_S } else { 0.0 };
         let has_left = self.anchor.take_if(|(position, rotation)| {
-            position.distance(thing.position) as f32
-                + rotation.angle_between(thing.rotation) * radius
+            position.distance(object.position) as f32
+                + rotation.angle_between(object.rotation) * radius
                 > SHIFTED_M
         });
         if has_left.is_none() && self.still_for >= STILL_S {
-            self.anchor.get_or_insert((thing.position, thing.rotation));
+            self.anchor.get_or_insert((object.position, object.rotation));
         }
-        std::mem::replace(&mut thing.is_resting, self.anchor.is_some()) != thing.is_resting
+        std::mem::replace(&mut object.is_resting, self.anchor.is_some()) != object.is_resting
     }
 }
 
@@ -49,11 +49,11 @@ impl Rest {
 #[derive(Default)]
 pub(crate) struct Placements {
     /// The objects whose obstacles may have changed since the last update.
-    pub outdated: BTreeSet<ThingId>,
-    placed: BTreeMap<ThingId, (Vec<Obstacle>, Vec<ObstacleId>)>,
+    pub outdated: BTreeSet<LooseObjectId>,
+    placed: BTreeMap<LooseObjectId, (Vec<Obstacle>, Vec<ObstacleId>)>,
 }
 
-impl Things {
+impl Physics {
     /// The ground that the resting objects keep people off.
     pub fn obstacles(&self) -> Vec<Obstacle> {
         self.bodies.values().filter_map(|body| obstacles(&self.city, body)).flatten().collect()

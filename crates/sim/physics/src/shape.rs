@@ -8,9 +8,13 @@ use glam::{Vec2, Vec3};
 
 use crate::Form;
 
+/// The sRGB colour of stripes.
 const WHITE: Option<[u8; 3]> = Some([235, 232, 225]);
+/// The sRGB colour of a stall's counter.
 const WOOD: Option<[u8; 3]> = Some([150, 112, 72]);
+/// The sRGB colour of posts and battens.
 const DARK_WOOD: Option<[u8; 3]> = Some([105, 76, 48]);
+/// The radius of a ball at scale 1.
 pub(crate) const BALL_RADIUS_M: f32 = 0.4;
 
 /// The shape of an object.
@@ -148,6 +152,7 @@ impl Shape {
 }
 
 pub(crate) fn box_triangles(bounds: Bounds) -> impl Iterator<Item = [Vec3; 3]> {
+    /// The corners of each side, anticlockwise from outside.
     const SIDES: [[usize; 4]; 6] =
         [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
     let corners = bounds.corners();
@@ -164,7 +169,7 @@ pub(crate) fn ball(sides: u8) -> Vec<Face> {
         (Vec2::from_angle(TAU * f32::from(side) / f32::from(sides)) * down.y).extend(down.x)
             * BALL_RADIUS_M
     };
-    let patch = |(side, ring): (u8, u8)| {
+    let quad = |(side, ring): (u8, u8)| {
         let [a, b, c, d] =
             [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(on, down)| point(side + on, ring + down));
         [[a, b, c], [a, c, d]]
@@ -172,6 +177,6 @@ pub(crate) fn ball(sides: u8) -> Vec<Face> {
     };
     (0..sides)
         .flat_map(|side| (0..sides / 2).map(move |ring| (side, ring)))
-        .flat_map(patch)
+        .flat_map(quad)
         .collect()
 }

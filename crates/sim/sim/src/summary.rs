@@ -37,5 +37,6 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// The most positions in `stuck_at`.
     pub(crate) const MOST_LISTED: usize = 20;
 }

@@ -14,7 +14,7 @@ const EVERYWHERE: &str = "everywhere";
 
 enum Action {
     Close { area: usize, users: RoadUsers, exits: Vec<ExitId>, closed: bool },
-    Evacuate { site: Site, end: Goal, delay: Spread },
+    Evacuate { site: Site, goal: Goal, delay: Spread },
 }
 
 impl Action {
@@ -33,14 +33,14 @@ impl Action {
                 exits.iter().try_for_each(|&exit| world.set_exit_closed(exit, closed))?;
                 world.set_closed(area, users, closed)
             }
-            Self::Evacuate { site, end, delay } => {
+            Self::Evacuate { site, goal, delay } => {
                 demand.avoid(site.clone());
                 let inside =
                     world.people().filter(|it| site.contains(it.position.truncate(), it.level));
                 inside.map(|person| person.id).collect::<Vec<_>>().into_iter().try_for_each(|id| {
                     demand.state.trip_log.divert(id);
                     let mut rng = Rng::new(seed, TripKey::ALARMS.into(), id.into());
-                    world.set_goal_after(&[id], *end, delay.draw(&mut rng) as f32)
+                    world.set_goal_after(&[id], *goal, delay.draw(&mut rng) as f32)
                 })
             }
         }
@@ -144,10 +144,11 @@ impl Timeline {
 
     /// Refuses an evacuation whose exits cannot be reached from its place.
     pub(crate) fn check_ways(&self, world: &World) -> Result<(), Error> {
+        /// The number of spots that are tried in each area.
         const TRIES: u8 = 30;
         let surface = world.navigation().surface();
         for (time, action) in &self.all {
-            let Action::Evacuate { site, end, .. } = action else { continue };
+            let Action::Evacuate { site, goal, .. } = action else { continue };
             let areas = site.ground.iter().map(|(polygon, level)| surface.area(polygon, *level));
             let mut spots = areas.flat_map(|area| {
                 (0..TRIES).filter_map(move |n| {
@@ -155,7 +156,7 @@ impl Timeline {
                 })
             });
             if !spots.any(|from| {
-                world.plan_trip(from, Vec::new(), *end, Temperament::ORDINARY).is_some()
+                world.plan_trip(from, Vec::new(), *goal, Temperament::ORDINARY).is_some()
             }) {
                 let cause = "none of the places that it sends people to can be reached".to_owned();
                 return Err(Error::Demand { part: format!("the evacuation at {time} s"), cause });
@@ -213,6 +214,6 @@ fn evacuation(
             "{name:?} has no ground to evacuate; `empty` brings people out of a building"
         ));
     }
-    let end = builder.end(&event.to)?.ok_or("it needs `to`, since the plan has no exits")?;
-    Ok(Action::Evacuate { site, end, delay: event.delay.unwrap_or_default() })
+    let goal = builder.goal(&event.to)?.ok_or("it needs `to`, since the plan has no exits")?;
+    Ok(Action::Evacuate { site, goal, delay: event.delay.unwrap_or_default() })
 }

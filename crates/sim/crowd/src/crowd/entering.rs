@@ -24,7 +24,7 @@ impl Crowd {
             spot: from,
             aim: from.at,
             height: self.navigation.surface().height(from),
-            girth_cm: ((radius - Walker::USUAL_RADIUS) * 100.0).round() as i8,
+            extra_radius_cm: ((radius - Walker::USUAL_RADIUS) * 100.0).round() as i8,
             ..Walker::default()
         };
         walker.set(Flag::StepFree, journey.route.temperament().step_free);
@@ -48,12 +48,12 @@ impl Crowd {
         }
 
         let state = &mut self.state;
-        let milestone = Progress::new(from.at, state.steps);
+        let progress = Progress::new(from.at, state.steps);
         if walker.slot() == state.journeys.len() {
             state.journeys.push(journey);
-            state.progress.push(milestone);
+            state.progress.push(progress);
         } else {
-            (state.journeys[walker.slot()], state.progress[walker.slot()]) = (journey, milestone);
+            (state.journeys[walker.slot()], state.progress[walker.slot()]) = (journey, progress);
         }
         if let Some(door) = self.exits.passages.door_at(self.navigation.surface(), from) {
             self.pass(door, &walker);

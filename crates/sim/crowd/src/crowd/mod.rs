@@ -23,9 +23,9 @@ use smallvec::SmallVec;
 
 use crate::journey::{Journey, SteeringContext};
 use crate::kernel::{self, Focus, KernelInput, Scratch};
-use crate::parties::{Parties, Whereabouts};
+use crate::parties::{Motion, Parties};
 use crate::rows::{Moves, Rows};
-use crate::service::{self, Call, Services};
+use crate::service::{self, ServiceRequest, Services};
 use crate::walker::Flag;
 use crate::{Capacity, Exit, ExitId, Exits, Walker, WalkerId};
 use passing::{PassageState, Request};
@@ -98,13 +98,13 @@ pub struct Arrival {
 struct Outcome {
     moves: Moves,
     journeys: Vec<(u32, Journey)>,
-    calls: Vec<Call>,
+    service_requests: Vec<ServiceRequest>,
     /// The requests to use a passage, in walker order. Those walkers are not yet in `moves` or
     /// `arrivals`.
     requests: Vec<Request>,
     arrivals: Vec<Arrival>,
     /// The slot and motion of each party member, in the steps that update the parties.
-    members: Vec<(u32, Whereabouts)>,
+    members: Vec<(u32, Motion)>,
 }
 
 impl Crowd {
@@ -214,7 +214,7 @@ impl Crowd {
         }
         for mut outcome in outcomes {
             all.moves.append(&mut outcome.moves);
-            all.calls.append(&mut outcome.calls);
+            all.service_requests.append(&mut outcome.service_requests);
             all.requests.append(&mut outcome.requests);
             all.arrivals.append(&mut outcome.arrivals);
             for (slot, journey) in outcome.journeys {
@@ -225,7 +225,12 @@ impl Crowd {
         all.arrivals.iter().for_each(|arrival| self.vacate(&arrival.walker));
         let state = &mut self.state;
         if now.is_multiple_of(service::INTERVAL) {
-            state.services.serve(self.navigation.surface(), now, all.calls, &mut state.journeys);
+            state.services.serve(
+                self.navigation.surface(),
+                now,
+                all.service_requests,
+                &mut state.journeys,
+            );
         }
         self.sort(all.moves);
         if now.is_multiple_of(PROGRESS_INTERVAL) {
@@ -281,7 +286,7 @@ impl Crowd {
             self.decide(first, some, u8::from(!has_moved), &mut outcome);
             if self.state.steps.is_multiple_of(PARTY_INTERVAL) {
                 let members = some.iter().filter(|it| it.is(Flag::InParty));
-                outcome.members.extend(members.map(|it| (it.slot, Whereabouts::of(it))));
+                outcome.members.extend(members.map(|it| (it.slot, Motion::of(it))));
             }
         }
         let mut asking = outcome.requests.iter().map(|it| it.index).peekable();
@@ -331,15 +336,15 @@ impl Crowd {
         }
         for n in due() {
             let slot = walkers[n].slot;
-            let look = journeys[slot as usize].update_steering(&mut walkers[n], self.context());
-            let (exit, end) = (look.journey.exit, look.journey.route.destination());
-            outcome.calls.extend(look.call);
-            if let Cow::Owned(journey) = look.journey {
+            let update = journeys[slot as usize].update_steering(&mut walkers[n], self.context());
+            let (exit, destination) = (update.journey.exit, update.journey.route.destination());
+            outcome.service_requests.extend(update.service_request);
+            if let Cow::Owned(journey) = update.journey {
                 outcome.journeys.push((slot, journey));
             }
             let walker = &mut walkers[n];
             if walker.is(Flag::Arrived)
-                && self.leaves_at_once(first + n, walker, (exit, end), &mut requests)
+                && self.leaves_at_once(first + n, walker, (exit, destination), &mut requests)
             {
                 outcome.arrivals.push(Arrival { walker: *walker, exit });
             }

@@ -106,7 +106,7 @@ impl Crowd {
         &self,
         index: usize,
         walker: &mut Walker,
-        (exit, end): (Option<ExitId>, Spot),
+        (exit, destination): (Option<ExitId>, Spot),
         requests: &mut Vec<Request>,
     ) -> bool {
         let (passages, at) = (&self.exits.passages, walker.spot.at);
@@ -123,7 +123,7 @@ impl Crowd {
             self.exits.offset_to_area(exit, at) == Some(Vec2::ZERO)
                 && passages.is_far_from_mouths(exit, at)
         });
-        let way_out = passages.way_out(self.navigation.surface(), (exit, end), walker.spot);
+        let way_out = passages.way_out(self.navigation.surface(), (exit, destination), walker.spot);
         let way_out = way_out.filter(|_| !has_started_inside);
         requests.extend(way_out.map(|passage| Request { passage, index }));
         way_out.is_none()

@@ -22,7 +22,7 @@ const STUCK_TIME: f32 = 150.0;
 
 /// A walker is circling if it keeps walking but stays within this many metres for
 /// [`CIRCLING_STEPS`].
-const CIRCLE: f32 = 10.0;
+const CIRCLING_DISTANCE: f32 = 10.0;
 /// The steps after which a walker counts as circling.
 const CIRCLING_STEPS: u64 = 250;
 
@@ -43,6 +43,7 @@ impl Progress {
 impl Journey {
     /// Adding the golden ratio again and again visits all lanes evenly.
     fn change_lane(&mut self) {
+        /// The fractional part of the golden ratio.
         const GOLDEN: f32 = 0.618;
         self.lane = (self.lane + GOLDEN).fract();
     }
@@ -50,11 +51,11 @@ impl Journey {
     /// Takes the most direct way to the next waypoint. To save a few steps on costly ground, a
     /// corridor can double back more tightly than a walker can turn.
     fn cut_across(&mut self, walker: &mut Walker, navigation: &Navigation) {
-        self.route.skip(self.route.waypoints().take(1).filter(|stage| stage.scenic).count());
-        let heedless = Temperament::new(0.0, 1.0).with_body_of(self.route.temperament());
+        self.route.skip(self.route.waypoints().take(1).filter(|waypoint| waypoint.scenic).count());
+        let direct = Temperament::new(0.0, 1.0).with_body_of(self.route.temperament());
         let next = self.route.waypoints().next();
         if let Some(corridor) =
-            next.and_then(|it| navigation.corridor(walker.spot, it.spot, heedless))
+            next.and_then(|it| navigation.corridor(walker.spot, it.spot, direct))
         {
             (self.corridor, walker.passed, walker.steering_timer) = (corridor, 0, 0);
         }
@@ -76,15 +77,17 @@ fn cause_of_hold_up(
     walker: &Walker,
     journey: &Journey,
 ) -> Cause {
-    let (at, end) = (walker.spot.at, journey.route.destination());
+    let (at, destination) = (walker.spot.at, journey.route.destination());
     let bottleneck = navigation.bottleneck(&journey.corridor, walker.passed, at);
-    let is_near = journey.stops.is_empty() && at.distance(end.at) < Congestion::LONGEST_QUEUE;
+    let is_near =
+        journey.stops.is_empty() && at.distance(destination.at) < Congestion::LONGEST_QUEUE;
     let is_tighter = |&id: &PassageId| {
         let flow = passages[id].measured_flow();
         bottleneck.is_none_or(|it| flow < Bottleneck::CLEARLY_LESS * it.flow(navigation.surface()))
     };
-    let way_out =
-        is_near.then(|| passages.way_out(navigation.surface(), (journey.exit, end), end)).flatten();
+    let way_out = is_near
+        .then(|| passages.way_out(navigation.surface(), (journey.exit, destination), destination))
+        .flatten();
     way_out.filter(is_tighter).map_or(Cause::OnTheWay(bottleneck), Cause::Exit)
 }
 
@@ -92,7 +95,7 @@ impl Crowd {
     /// Updates each walker's progress. A walker who has made none for a while tries another lane.
     pub(super) fn note_progress(&mut self) {
         /// The steps without progress after which a standing walker replans.
-        const PATIENCE: u64 = 150;
+        const REPLAN_AFTER_STEPS: u64 = 150;
         /// A walker slower than this is standing, in m/s.
         const STANDING: f32 = 0.05;
         /// A walker faster than this is walking, in m/s.
@@ -105,11 +108,14 @@ impl Crowd {
             let means_to_wait = walker.is(Flag::Resting) || walker.is(Flag::Waiting);
             if means_to_wait || near.0.distance(at) >= STUCK_DISTANCE {
                 *near = (at, now);
-            } else if now - near.1 >= PATIENCE && speed < STANDING {
+            } else if now - near.1 >= REPLAN_AFTER_STEPS && speed < STANDING {
                 journey.change_lane();
                 walker.request_replan();
             }
-            if means_to_wait || walker.activity == Activity::Wait || far.0.distance(at) >= CIRCLE {
+            if means_to_wait
+                || walker.activity == Activity::Wait
+                || far.0.distance(at) >= CIRCLING_DISTANCE
+            {
                 *far = (at, now);
             } else if now - far.1 >= CIRCLING_STEPS
                 && speed > WALKING
@@ -132,8 +138,8 @@ impl Crowd {
 
     /// The walkers who wait because no way to their goal is open.
     pub fn stranded(&self) -> impl Iterator<Item = &Walker> {
-        let patient = self.state.walkers.iter().filter(|walker| walker.is(Flag::Waiting));
-        patient
+        let waiting = self.state.walkers.iter().filter(|walker| walker.is(Flag::Waiting));
+        waiting
             .filter(|walker| self.state.journeys[walker.slot()].status == RouteStatus::Unreachable)
     }
 
@@ -143,14 +149,14 @@ impl Crowd {
         /// One walker in this many replans at each update. If all did, all would switch at once.
         const TURNS: u32 = 5;
         /// The approximate limit on replans for one update, since each is a route search.
-        const MOST_DOUBTERS: u32 = 300;
+        const MAX_REPLANS: u32 = 300;
         let (navigation, passages, state) =
             (&self.navigation, &self.exits.passages, &mut self.state);
         let hold_up = |(index, walker): (usize, &Walker)| {
             let is_slow = walker.activity == Activity::Wait && !walker.is(Flag::Resting);
             let journey = is_slow.then(|| &state.journeys[walker.slot()])?;
-            let is_in_line = matches!(journey.queue_status, QueueStatus::Queued(..));
-            (is_in_line || !walker.is(Flag::Waiting)).then(|| {
+            let is_queued = matches!(journey.queue_status, QueueStatus::Queued(..));
+            (is_queued || !walker.is(Flag::Waiting)).then(|| {
                 (index, walker.spot, cause_of_hold_up(navigation, passages, walker, journey))
             })
         };
@@ -168,11 +174,11 @@ impl Crowd {
         exit_queues.retain(|_, people| *people >= Congestion::SHORTEST_QUEUE);
         held_up.retain(|&(_, spot, cause)| match cause {
             Cause::Exit(passage) => exit_queues.contains_key(&passage),
-            Cause::OnTheWay(bottleneck) => congestion.include(spot, bottleneck),
+            Cause::OnTheWay(bottleneck) => congestion.includes(spot, bottleneck),
         });
 
         state.congestion_updates += 1;
-        let turns = TURNS.max(held_up.len() as u32 / MOST_DOUBTERS);
+        let turns = TURNS.max(held_up.len() as u32 / MAX_REPLANS);
         for (index, ..) in held_up {
             let walker = &mut state.walkers[index];
             let key = state.journeys[walker.slot()].party.unwrap_or(walker.id.0);

@@ -3,14 +3,14 @@
 // zero.
 
 // The host steers a walker within this many metres of its goal.
-const NEAR_END = 2.5;
+const NEAR_GOAL = 2.5;
 // The host steers a walker within this many metres of a threshold.
-const NEAR_THRESHOLD = NOTICE_LINE + 0.5;
+const NEAR_THRESHOLD = QUEUE_RANGE + 0.5;
 
 struct Journey {
-    stage: vec2i,
+    waypoint: vec2i,
     // The waypoint is passed within this many metres; zero if it is the destination.
-    slack: f32,
+    passing_radius: f32,
     speed: f32,
     lane: f32,
     is_routine: bool,
@@ -25,30 +25,30 @@ fn read_journey() -> Journey {
     return Journey(bitcast<vec2i>(a.xy), bitcast<f32>(a.z), bitcast<f32>(a.w), bitcast<f32>(b.x), b.y == 1u, b.z, b.w);
 }
 
-fn after_a_look(before: Walker) -> Walker {
+fn update_steering(before: Walker) -> Walker {
     var for_the_host = before;
-    for_the_host.next_look = 0u;
+    for_the_host.steering_timer = 0u;
     let journey = read_journey();
     let corridor = read_corridor();
     let here = before.spot;
-    let to_stage = offset_to(here.at, journey.stage);
-    let is_last_leg = journey.slack == 0.0;
-    var to_end = select(vec2f(1e9), to_stage, is_last_leg);
-    let is_on_its_level = sheet_of(here.triangle).level == sheet_of(corridor.end.triangle).level;
+    let to_waypoint = offset_to(here.at, journey.waypoint);
+    let is_last_leg = journey.passing_radius == 0.0;
+    var to_goal = select(vec2f(1e9), to_waypoint, is_last_leg);
+    let is_on_its_level = tile_of(here.triangle).level == tile_of(corridor.end.triangle).level;
     if journey.edges > 0u {
-        to_end = offset_to_outline(here.at, journey.first_edge, journey.edges);
+        to_goal = offset_to_outline(here.at, journey.first_edge, journey.edges);
     }
     let passed = place_of(corridor, here.triangle, corridor.first);
     let to_threshold = select(length(offset_to_threshold(here.at)), 1e9, corridor.threshold == NONE);
-    if !journey.is_routine || has(before, DOUBTING) || sheet_of(here.triangle).conveyance != 0u
-        || length(to_stage) < journey.slack || length(to_end) < NEAR_END || (is_last_leg && !is_on_its_level)
+    if !journey.is_routine || has(before, REPLAN_REQUESTED) || tile_of(here.triangle).connector != 0u
+        || length(to_waypoint) < journey.passing_radius || length(to_goal) < NEAR_GOAL || (is_last_leg && !is_on_its_level)
         || passed == NONE || passed > corridor.threshold || to_threshold < NEAR_THRESHOLD
     {
         return for_the_host;
     }
 
     var it = before;
-    it.flags &= ~(RESTING | SEATED | PATIENT | IS_IN_FILE);
+    it.flags &= ~(RESTING | SEATED | WAITING | IS_IN_FILE);
     it.passed = passed;
     it.free_speed = journey.speed;
     let stride = max(max(length(it.velocity), 0.5 * journey.speed) * STEP, 1e-6);
@@ -56,15 +56,16 @@ fn after_a_look(before: Walker) -> Walker {
     let aim = aim_in_lane(corridor, here, passed, course_of(before), journey.lane);
     if aim.is_found {
         it.aim = aim.at;
-        steps = min(TRUST_IN_LANE * length(offset_to(here.at, aim.at)) / stride, LONGEST_GLANCE_IN_THE_OPEN);
+        steps = min(UPDATE_SHARE_IN_LANE * length(offset_to(here.at, aim.at)) / stride,
+                    MAX_STEERING_INTERVAL_IN_THE_OPEN);
     } else {
-        var goal = select(corridor.end.at, moved(here.at, to_end), is_last_leg && journey.edges > 0u);
+        var goal = select(corridor.end.at, moved(here.at, to_goal), is_last_leg && journey.edges > 0u);
         if passed == corridor.count && advance(here, goal, false).triangle == NONE {
             goal = corridor.end.at;
         }
         let is_free = it.activity == FREE_WALK || before.free_speed == 0.0;
         let hindrance = select(max(1.0 - it.pace / journey.speed, 0.0), 0.0, is_free);
-        let bearing = funnel(corridor, here.at, passed, Manner(journey.lane, hindrance, radius_of(it)), goal);
+        let bearing = funnel(corridor, here.at, passed, SteeringParams(journey.lane, hindrance, radius_of(it)), goal);
         if !bearing.is_known {
             return for_the_host;
         }
@@ -72,14 +73,16 @@ fn after_a_look(before: Walker) -> Walker {
         if !bearing.in_the_open && is_single_file(corridor, here.at, passed) {
             it.flags |= IS_IN_FILE;
         }
-        let longest = select(LONGEST_GLANCE, LONGEST_GLANCE_IN_THE_OPEN, bearing.in_the_open);
-        steps = min(TRUST * bearing.holds_for / stride, longest);
+        let longest = select(
+            MAX_STEERING_INTERVAL, MAX_STEERING_INTERVAL_IN_THE_OPEN, bearing.in_the_open,
+        );
+        steps = min(UPDATE_SHARE * bearing.holds_for / stride, longest);
         if it.activity == FREE_WALK {
-            steps = max(UNDISTURBED * steps, SHORTEST_GLANCE);
+            steps = max(UNDISTURBED_FACTOR * steps, MIN_STEERING_INTERVAL);
         }
-        steps = min(steps, TRUST * length(to_end) / stride);
+        steps = min(steps, UPDATE_SHARE * length(to_goal) / stride);
     }
-    steps = min(steps, (to_threshold - NOTICE_LIGHTS / 2.0) / max(journey.speed * STEP, 1e-6));
-    it.next_look = u32(max(steps, 1.0));
+    steps = min(steps, (to_threshold - LIGHTS_RANGE / 2.0) / max(journey.speed * STEP, 1e-6));
+    it.steering_timer = u32(max(steps, 1.0));
     return it;
 }

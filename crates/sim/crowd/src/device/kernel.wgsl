@@ -8,7 +8,7 @@ struct Neighbour {
     offset: vec2f,
     velocity: vec2f,
     course: vec2f,
-    girth: f32,
+    extra_radius: f32,
 }
 
 // The state of a search for neighbours: the next of the nine cells, and a link in the current one.
@@ -36,15 +36,15 @@ fn find_next(search: ptr<function, Search>, it: Walker) -> bool {
             continue;
         }
         let first = 3u * ((*search).link - 1u);
-        let seen = sights(first);
+        let seen = neighbour_states(first);
         (*search).link = seen.w;
         let offset = offset_to(it.spot.at, bitcast<vec2i>(seen.xy));
         let squared = dot(offset, offset);
         let is_near = squared > 0.0 && squared < SENSING_RANGE * SENSING_RANGE;
         if is_near && abs(bitcast<f32>(seen.z) - it.height) < STOREY && all(cell_of(bitcast<vec2i>(seen.xy)) == cell) {
-            let motion = bitcast<vec4f>(sights(first + 1u));
-            let girth = girth_of(it) + bitcast<f32>(sights(first + 2u).x);
-            (*search).found = Neighbour(offset, motion.xy, motion.zw, girth);
+            let motion = bitcast<vec4f>(neighbour_states(first + 1u));
+            let extra_radius = extra_radius_of(it) + bitcast<f32>(neighbour_states(first + 2u).x);
+            (*search).found = Neighbour(offset, motion.xy, motion.zw, extra_radius);
             return true;
         }
     }
@@ -65,22 +65,22 @@ fn terms(it: Walker, course: vec2f, other: Neighbour) -> mat3x4f {
 
     let crowding = max(1.0 - apart / SPREAD_RANGE, 0.0);
     let spread = SPREAD * crowding * crowding * left / apart * (1.0 + cosine) / 2.0;
-    let threat = max(1.0 - (length(miss) - other.girth) / DODGE_MISS, 0.0);
+    let threat = max(1.0 - (length(miss) - other.extra_radius) / DODGE_MISS, 0.0);
     let dodge = DODGE * oncoming * clamp(perp_dot(course, miss) / DODGE_SIDE, -1.0, 1.0) * threat;
-    let turn = spread + attention * (dodge + SIDE * settings.custom * oncoming * oncoming);
+    let turn = spread + attention * (dodge + SIDE * settings.side * oncoming * oncoming);
 
     let in_the_way = max(1.0 - abs(left) / OVERTAKE_WIDTH, 0.0) * max(1.0 - 1.5 * oncoming, 0.0);
     let slower = saturate((it.free_speed - dot(other.velocity, course)) / OVERTAKE_GAIN);
-    let away = clamp((left - OVERTAKE_BIAS * settings.custom) / DODGE_SIDE, -1.0, 1.0);
+    let away = clamp((left - OVERTAKE_BIAS * settings.side) / DODGE_SIDE, -1.0, 1.0);
     let overtake = OVERTAKE * attention * in_the_way * slower * away;
 
-    let overlap = max(CONTACT_RANGE + other.girth - apart, 0.0);
+    let overlap = max(CONTACT_RANGE + other.extra_radius - apart, 0.0);
     let contact = CONTACT * overlap * (CONTACT_EVEN + (1.0 - CONTACT_EVEN) * cosine);
 
     let same_way = 1.0 - oncoming;
     let fan = same_way * (1.0 - apart / SENSING_RANGE) * (1.0 - FAN_AHEAD + FAN_AHEAD * cosine) * left / apart;
     let opposition = attention * max(2.0 * oncoming - 1.0, 0.0);
-    let closeness = max(1.0 - (apart - max(other.girth, 0.0)) / DENSITY_RANGE, 0.0);
+    let closeness = max(1.0 - (apart - max(other.extra_radius, 0.0)) / DENSITY_RANGE, 0.0);
     return mat3x4f(
         vec4f(turn, overtake, other.offset / apart * contact),
         vec4f(fan, opposition, closeness, closeness * same_way * (1.0 + DENSITY_AHEAD * cosine)),
@@ -91,13 +91,13 @@ fn terms(it: Walker, course: vec2f, other: Neighbour) -> mat3x4f {
 fn influence_on(it: Walker, course: vec2f) -> Influence {
     var search: Search;
     var sums: array<vec4i, 3>;
-    var company = 0.0;
+    var neighbour_count = 0.0;
     while find_next(&search, it) {
         let added = terms(it, course, search.found) * GRAIN;
         sums[0] += vec4i(round(added[0]));
         sums[1] += vec4i(round(added[1]));
         sums[2] += vec4i(round(added[2]));
-        company += 1.0;
+        neighbour_count += 1.0;
     }
     let avoidance = vec4f(sums[0]) / GRAIN;
     let crowding = vec4f(sums[1]) / GRAIN;
@@ -105,7 +105,7 @@ fn influence_on(it: Walker, course: vec2f) -> Influence {
     let density = PER_AREA * crowding.z;
     return Influence(
         -avoidance.x - FAN * saturate(density - FAN_DENSITY) * crowding.x,
-        -avoidance.y * saturate((THRONG - company) / (THRONG / 2.0)),
+        -avoidance.y * saturate((OVERTAKE_MAX_NEIGHBOURS - neighbour_count) / (OVERTAKE_MAX_NEIGHBOURS / 2.0)),
         -avoidance.zw - lopsidedness * PRESSURE * max(density - PRESSURE_DENSITY, 0.0),
         min(COUNTERFLOW_GAIN * crowding.y, 1.0),
         PER_AREA * crowding.w,
@@ -119,9 +119,10 @@ fn allowed_speed(it: Walker, course: vec2f) -> f32 {
         let other = search.found;
         let ahead = dot(other.offset, it.heading);
         let aside = abs(perp_dot(other.offset, it.heading));
-        let following = max(length(other.offset) - other.girth - STANDING_GAP, 0.0) / TIME_GAP;
+        let following = max(length(other.offset) - other.extra_radius - STANDING_GAP, 0.0) / TIME_GAP;
         let in_line = max(following, SHUFFLE * (1.0 - dot(course, other.course)) / 2.0);
-        let relief = ASIDE_RELIEF * max(aside - other.girth - SHOULDERS, 0.0) + ABREAST_RELIEF * max(aside - ahead, 0.0);
+        let relief = ASIDE_RELIEF * max(aside - other.extra_radius - SHOULDERS, 0.0)
+            + ABREAST_RELIEF * max(aside - ahead, 0.0);
         least = select(least, min(least, in_line + relief), ahead > 0.0);
     }
     return least;
@@ -168,25 +169,25 @@ fn has_walls_on_both_sides() -> bool {
 fn top_speed_of(it: Walker) -> f32 {
     let under = triangle_of(it.spot.triangle);
     let grade = dot(slope(under), it.heading);
-    switch under.footing {
+    switch under.ground_type {
         case STEPS: {
             let either = select((UP_STEPS + DOWN_STEPS) / 2.0, DOWN_STEPS, grade < -LEAST_PITCH);
             return it.free_speed * select(either, UP_STEPS, grade > LEAST_PITCH);
         }
-        case ESCALATOR: { return sheet_of(it.spot.triangle).belt_speed; }
+        case ESCALATOR: { return tile_of(it.spot.triangle).belt_speed; }
         case LIFT: { return it.free_speed; }
         default: { return it.free_speed * (1.0 - min(max(UPHILL * grade, -DOWNHILL * grade), STEEPEST)); }
     }
 }
 
 fn has_ticket(it: Walker, triangle: u32) -> bool {
-    let conveyance = sheet_of(triangle).conveyance;
-    return conveyance != 0u && (conveyance - 1u) % 255u + 1u == it.ticket;
+    let connector = tile_of(triangle).connector;
+    return connector != 0u && (connector - 1u) % 255u + 1u == it.ticket;
 }
 
 fn may_step(it: Walker, triangle: u32) -> bool {
-    let here = footing(it.spot.triangle);
-    let there = footing(triangle);
+    let here = ground_type_of(it.spot.triangle);
+    let there = ground_type_of(triangle);
     if here == there {
         return true;
     } else if here == LIFT {
@@ -211,7 +212,7 @@ fn after_a_step(before: Walker, velocity: vec2f) -> Walker {
             break;
         }
     }
-    if footing(it.spot.triangle) != LIFT {
+    if ground_type_of(it.spot.triangle) != LIFT {
         it.height = height_at(it.spot);
     }
     return it;
@@ -241,7 +242,7 @@ fn stepped(before: Walker) -> Walker {
     it.heading = unit(mix(it.heading, wanted, AGILITY));
 
     let top_speed = top_speed_of(it);
-    let on_ground = select(1.0, ON_STEPS, footing(it.spot.triangle) == STEPS);
+    let on_ground = select(1.0, ON_STEPS, ground_type_of(it.spot.triangle) == STEPS);
     let friction = 1.0 + WALL_FRICTION * (1.0 - nearest_wall() / WALL_REACH);
     let allow = allowed_speed(it, course) * min(on_ground, select(1.0, IN_FILE, has(it, IS_IN_FILE))) / friction;
     let density = max(influence.density_ahead * (1.0 + influence.counterflow), TINY);
@@ -250,7 +251,7 @@ fn stepped(before: Walker) -> Walker {
     let fastest = min(min(in_crowd, top_speed), it.pace + ACCELERATION * STEP);
     it.pace = min(max(min(allow, turning), CREEP), fastest);
     let hindrance = (top_speed - it.pace) / max(top_speed, TINY);
-    let sidestep = perp(course) * (-settings.custom * SIDESTEP * influence.counterflow * hindrance);
+    let sidestep = perp(course) * (-settings.side * SIDESTEP * influence.counterflow * hindrance);
     let push = influence.push * HARDEST_PUSH / max(length(influence.push), HARDEST_PUSH);
     let velocity = it.heading * it.pace + push + sidestep;
     let least_room = select(-REBOUND, 0.0, it.wedged >= WEDGED_STEPS);

@@ -7,6 +7,7 @@ use crate::journey::{Journey, RouteStatus};
 use crate::walker::{Flag, Ticket};
 use crate::{Activity, Walker, WalkerId};
 
+/// The size of a packed journey: two quads of its own, and its corridor.
 pub(super) const JOURNEY_QUADS: usize = 2 + Corridor::QUADS;
 
 pub(super) type Record = [Quad; 4];
@@ -17,13 +18,22 @@ pub(super) type Patch = [Quad; 4 + JOURNEY_QUADS];
 /// Declares the constants that the shaders share with this crate.
 pub(super) fn declare_constants(packed: &mut PackedSurface) {
     use crate::STEP;
-    use crate::journey::glances::*;
+    use crate::journey::timing::*;
     use crate::kernel::ground::*;
     use crate::kernel::model::*;
     macro_rules! declare {
         ($($name:ident),+) => { $(packed.declare(stringify!($name), $name);)+ };
     }
-    declare!(STEP, JOURNEY_QUADS, SENSING_RANGE, STOREY, SPREAD, SPREAD_RANGE, SIDE, THRONG);
+    declare!(
+        STEP,
+        JOURNEY_QUADS,
+        SENSING_RANGE,
+        STOREY,
+        SPREAD,
+        SPREAD_RANGE,
+        SIDE,
+        OVERTAKE_MAX_NEIGHBOURS
+    );
     declare!(DODGE, DODGE_MISS, DODGE_SIDE, FORESIGHT, IN_STEP, WIDEST_SWERVE, AGILITY, ABOUT_FACE);
     declare!(OVERTAKE, OVERTAKE_WIDTH, OVERTAKE_GAIN, OVERTAKE_BIAS, WALL_APPROACH, ACCELERATION);
     declare!(
@@ -37,7 +47,14 @@ pub(super) fn declare_constants(packed: &mut PackedSurface) {
         CREEP
     );
     declare!(TURNING_SPEED, TURNING_RELIEF, CONTACT, CONTACT_RANGE, CONTACT_EVEN, HARDEST_PUSH);
-    declare!(WEDGED_STEPS, SIDEWAYS_STEPS, SIDEWAYS_CLEARANCE, SIDEWAYS_GIRTH, TWO_ABREAST, FACING);
+    declare!(
+        WEDGED_STEPS,
+        SIDEWAYS_STEPS,
+        SIDEWAYS_CLEARANCE,
+        SIDEWAYS_EXTRA_RADIUS,
+        TWO_ABREAST,
+        FACING
+    );
     declare!(
         HALTED,
         HINDERED,
@@ -61,8 +78,20 @@ pub(super) fn declare_constants(packed: &mut PackedSurface) {
     );
     declare!(DENSITY_RANGE, PER_AREA, DENSITY_AHEAD, JAM_DENSITY, JAM_SPEED);
     declare!(PRESSURE, PRESSURE_DENSITY, HELD_SPEED, REBOUND);
-    declare!(SLIDING_TURN, TRUST, TRUST_IN_LANE, NEAREST_AIM, NOTICE_LIGHTS, NOTICE_LINE);
-    declare!(LONGEST_GLANCE, LONGEST_GLANCE_IN_THE_OPEN, SHORTEST_GLANCE, UNDISTURBED);
+    declare!(
+        SLIDING_TURN,
+        UPDATE_SHARE,
+        UPDATE_SHARE_IN_LANE,
+        NEAREST_AIM,
+        LIGHTS_RANGE,
+        QUEUE_RANGE
+    );
+    declare!(
+        MAX_STEERING_INTERVAL,
+        MAX_STEERING_INTERVAL_IN_THE_OPEN,
+        MIN_STEERING_INTERVAL,
+        UNDISTURBED_FACTOR
+    );
     let activities = ["FREE_WALK", "FAR_ADJUSTMENT", "NEAR_ADJUSTMENT", "OVERTAKING", "WAIT"];
     for (name, &activity) in activities.into_iter().zip(Activity::ALL) {
         packed.declare(name, activity as u32);
@@ -71,8 +100,8 @@ pub(super) fn declare_constants(packed: &mut PackedSurface) {
         ("STEP_FREE", Flag::StepFree),
         ("RESTING", Flag::Resting),
         ("SEATED", Flag::Seated),
-        ("PATIENT", Flag::Waiting),
-        ("DOUBTING", Flag::ReplanRequested),
+        ("WAITING", Flag::Waiting),
+        ("REPLAN_REQUESTED", Flag::ReplanRequested),
         ("IS_IN_FILE", Flag::InFile),
     ];
     for (name, flag) in flags {
@@ -84,7 +113,7 @@ pub(super) fn declare_constants(packed: &mut PackedSurface) {
 pub(super) fn record(it: &Walker) -> Record {
     let (at, [low, high]) = (it.spot.at, it.passed.to_le_bytes());
     let counts = u32::from_le_bytes([low, high, it.steering_timer, it.wedged]);
-    let facts = [it.girth_cm.cast_unsigned(), it.activity as u8, it.flags, it.ticket.0];
+    let facts = [it.extra_radius_cm.cast_unsigned(), it.activity as u8, it.flags, it.ticket.0];
     [
         [at.x as u32, at.y as u32, it.spot.triangle.0, it.height.to_bits()],
         [it.velocity.x, it.velocity.y, it.heading.x, it.heading.y].map(f32::to_bits),
@@ -98,7 +127,7 @@ pub(super) fn walker(&[place, motion, inputs, [id, slot, counts, facts]]: &Recor
     let fixed = |[x, y, ..]: Quad| Fixed { x: x as i32, y: y as i32 };
     let motion = motion.map(f32::from_bits);
     let [.., steering_timer, wedged] = counts.to_le_bytes();
-    let [girth_cm, activity, flags, ticket] = facts.to_le_bytes();
+    let [extra_radius_cm, activity, flags, ticket] = facts.to_le_bytes();
     Walker {
         spot: Spot { at: fixed(place), triangle: TriangleId(place[2]) },
         height: f32::from_bits(place[3]),
@@ -113,7 +142,7 @@ pub(super) fn walker(&[place, motion, inputs, [id, slot, counts, facts]]: &Recor
         passed: counts as u16,
         steering_timer,
         wedged,
-        girth_cm: girth_cm.cast_signed(),
+        extra_radius_cm: extra_radius_cm.cast_signed(),
         activity: Activity::ALL.get(usize::from(activity)).copied().unwrap_or_default(),
         flags,
     }
@@ -133,17 +162,17 @@ pub(super) fn patch(
         && journey.party.is_none()
         && journey.route.temperament().clearance() == Clearance::ANY
         && journey.rests_until <= now;
-    let stage = journey
+    let waypoint = journey
         .route
         .waypoints()
         .next()
         .filter(|_| journey.route.waypoints_before_destination() > 0);
-    let (at, slack) =
-        stage.map_or((journey.route.destination().at, 0.0), |it| (it.spot.at, it.passing_radius()));
+    let (at, passing_radius) = waypoint
+        .map_or((journey.route.destination().at, 0.0), |it| (it.spot.at, it.passing_radius()));
     let [first_edge, edges] = journey.exit.map_or([0; 2], |exit| outlines[exit.0 as usize]);
     let mut patch = [[0; 4]; _];
     patch[..4].copy_from_slice(&record(walker));
-    patch[4] = [at.x as u32, at.y as u32, slack.to_bits(), journey.speed.to_bits()];
+    patch[4] = [at.x as u32, at.y as u32, passing_radius.to_bits(), journey.speed.to_bits()];
     patch[5] = [journey.lane.to_bits(), is_routine.into(), first_edge, edges];
     patch[6..].copy_from_slice(&journey.corridor.packed(surface, walker.passed));
     patch

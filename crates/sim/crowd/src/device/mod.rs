@@ -105,7 +105,7 @@ impl Device {
         /// Changes are gathered for this many walkers at a time, which bounds their memory.
         const BATCH: usize = 1 << 18;
         let vacancies: Vec<_> = self.vacated.drain(..).map(layout::vacancy).collect();
-        passes.mend(&vacancies);
+        passes.apply_patches(&vacancies);
         let known = self.read.as_chunks().0;
         let is_changed =
             |walker: &&Walker| known.get(walker.slot()) != Some(&layout::record(walker));
@@ -122,7 +122,7 @@ impl Device {
         for some in walkers.chunks(BATCH) {
             let patches: Vec<_> =
                 some.par_iter().with_min_len(1024).filter(is_changed).map(patch).collect();
-            passes.mend(&patches);
+            passes.apply_patches(&patches);
             sent.extend(patches.iter().map(layout::slot_of));
         }
         sent

@@ -8,6 +8,7 @@ use super::Adapter;
 use super::layout::{JOURNEY_QUADS, Patch};
 use super::paged::{Element, Paged};
 
+/// The crowd's WGSL, which is appended to the surface's.
 const SHADERS: [&str; 3] =
     [include_str!("state.wgsl"), include_str!("kernel.wgsl"), include_str!("following.wgsl")];
 
@@ -29,7 +30,7 @@ pub(super) struct Passes {
     walkers: Paged,
     heads: Paged,
     bindings: wgpu::BindGroup,
-    mend: wgpu::ComputePipeline,
+    apply_patches: wgpu::ComputePipeline,
     bin: wgpu::ComputePipeline,
     walk: wgpu::ComputePipeline,
 }
@@ -69,7 +70,7 @@ impl Passes {
             ("ground", Element::Quad, surface.quads.len()),
             ("walkers", Element::Quad, 4 * slots),
             ("journeys", Element::Quad, JOURNEY_QUADS * slots),
-            ("sights", Element::Quad, 3 * slots),
+            ("neighbour_states", Element::Quad, 3 * slots),
             ("heads", Element::Link, buckets),
         ];
         let arrays =
@@ -108,7 +109,7 @@ impl Passes {
             label: Some("crowd"),
             source: wgpu::ShaderSource::Wgsl(source.into()),
         });
-        let [mend, bin, walk] = ["mend", "bin", "walk"].map(|entry| {
+        let [apply_patches, bin, walk] = ["apply_patches", "bin", "walk"].map(|entry| {
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
                 layout: Some(&layout),
@@ -128,14 +129,14 @@ impl Passes {
             walkers,
             heads,
             bindings,
-            mend,
+            apply_patches,
             bin,
             walk,
         })
     }
 
     /// Writes walkers and their journeys into their slots, which must be distinct.
-    pub(super) fn mend(&self, patches: &[Patch]) {
+    pub(super) fn apply_patches(&self, patches: &[Patch]) {
         for some in patches.chunks(self.patches.size() as usize / size_of::<Patch>()) {
             self.gpu.queue().write_buffer(
                 &self.patches,
@@ -143,7 +144,7 @@ impl Passes {
                 bytemuck::cast_slice(some.as_flattened()),
             );
             let encoder = self.gpu.device().create_command_encoder(&Default::default());
-            self.run(encoder, [0, some.len() as u32, 0, 0], &[&self.mend], some.len());
+            self.run(encoder, [0, some.len() as u32, 0, 0], &[&self.apply_patches], some.len());
         }
     }
 

@@ -5,7 +5,7 @@ struct Settings {
     slots: u32,
     patches: u32,
     // 1 where people keep right, -1 where they keep left.
-    custom: f32,
+    side: f32,
 }
 
 struct Walker {
@@ -20,9 +20,9 @@ struct Walker {
     id: u32,
     slot: u32,
     passed: u32,
-    next_look: u32,
+    steering_timer: u32,
     wedged: u32,
-    girth_cm: i32,
+    extra_radius_cm: i32,
     activity: u32,
     flags: u32,
     ticket: u32,
@@ -45,8 +45,8 @@ fn read_walker() -> Walker {
 
 fn write_walker(it: Walker) {
     let first = 4u * own_slot;
-    let counts = it.passed | (it.next_look << 16u) | (it.wedged << 24u);
-    let facts = (bitcast<u32>(it.girth_cm) & 0xffu) | (it.activity << 8u) | (it.flags << 16u) | (it.ticket << 24u);
+    let counts = it.passed | (it.steering_timer << 16u) | (it.wedged << 24u);
+    let facts = (bitcast<u32>(it.extra_radius_cm) & 0xffu) | (it.activity << 8u) | (it.flags << 16u) | (it.ticket << 24u);
     set_walkers(first, vec4u(bitcast<vec2u>(it.spot.at), it.spot.triangle, bitcast<u32>(it.height)));
     set_walkers(first + 1u, bitcast<vec4u>(vec4f(it.velocity, it.heading)));
     set_walkers(first + 2u, vec4u(bitcast<vec2u>(it.aim), bitcast<vec2u>(vec2f(it.pace, it.free_speed))));
@@ -66,11 +66,11 @@ fn course_of(it: Walker) -> vec2f {
 }
 
 fn radius_of(it: Walker) -> f32 {
-    return USUAL_RADIUS + f32(it.girth_cm) / 100.0;
+    return USUAL_RADIUS + f32(it.extra_radius_cm) / 100.0;
 }
 
-fn girth_of(it: Walker) -> f32 {
-    return select(f32(it.girth_cm) * 0.01, SIDEWAYS_GIRTH, it.wedged >= WEDGED_STEPS);
+fn extra_radius_of(it: Walker) -> f32 {
+    return select(f32(it.extra_radius_cm) * 0.01, SIDEWAYS_EXTRA_RADIUS, it.wedged >= WEDGED_STEPS);
 }
 
 fn cell_of(at: vec2i) -> vec2i {
@@ -89,7 +89,7 @@ fn number_of(invocation: vec3u, groups: vec3u) -> u32 {
 
 // Writes the walkers and journeys that the host has changed.
 @compute @workgroup_size(GROUP)
-fn mend(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
+fn apply_patches(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let number = number_of(invocation, groups);
     if number >= settings.patches {
         return;
@@ -114,9 +114,9 @@ fn bin(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroups
     }
     let it = read_walker();
     let link = swap_heads(bucket_of(cell_of(it.spot.at)), own_slot + 1u);
-    set_sights(3u * own_slot, vec4u(bitcast<vec2u>(it.spot.at), bitcast<u32>(it.height), link));
-    set_sights(3u * own_slot + 1u, bitcast<vec4u>(vec4f(it.velocity, course_of(it))));
-    set_sights(3u * own_slot + 2u, vec4u(bitcast<u32>(girth_of(it))));
+    set_neighbour_states(3u * own_slot, vec4u(bitcast<vec2u>(it.spot.at), bitcast<u32>(it.height), link));
+    set_neighbour_states(3u * own_slot + 1u, bitcast<vec4u>(vec4f(it.velocity, course_of(it))));
+    set_neighbour_states(3u * own_slot + 2u, vec4u(bitcast<u32>(extra_radius_of(it))));
 }
 
 @compute @workgroup_size(GROUP)
@@ -126,10 +126,10 @@ fn walk(@builtin(global_invocation_id) invocation: vec3u, @builtin(num_workgroup
         return;
     }
     var it = stepped(read_walker());
-    if it.next_look == 1u {
-        it = after_a_look(it);
+    if it.steering_timer == 1u {
+        it = update_steering(it);
     } else {
-        it.next_look = max(it.next_look, 1u) - 1u;
+        it.steering_timer = max(it.steering_timer, 1u) - 1u;
     }
     write_walker(it);
 }

@@ -4,7 +4,7 @@ use flaneur_nav::{SteeringParams, Temperament};
 use glam::Vec2;
 
 use super::SteeringUpdate;
-use super::glances::*;
+use super::timing::*;
 use crate::walker::Flag;
 use crate::{Activity, STEP};
 
@@ -15,25 +15,25 @@ impl SteeringUpdate<'_> {
     pub(super) fn follow_route(&mut self, remaining: Option<Vec2>, insist: bool) -> bool {
         let (here, route) = (self.walker.spot, &self.journey.route);
         let before_last = route.waypoints().take(route.waypoints_before_destination());
-        let stages_passed = before_last
-            .take_while(|stage| here.at.distance(stage.spot.at) < stage.passing_radius())
+        let waypoints_passed = before_last
+            .take_while(|waypoint| here.at.distance(waypoint.spot.at) < waypoint.passing_radius())
             .count();
-        if stages_passed == 0 && self.steer(remaining) {
+        if waypoints_passed == 0 && self.steer(remaining) {
             return true;
         }
         let navigation = self.context.navigation;
-        let stage = self.journey.route.waypoints().nth(stages_passed);
-        let stage =
-            stage.filter(|it| insist || stages_passed == 0 || !navigation.is_congested(it.spot));
-        let corridor =
-            stage.and_then(|stage| navigation.corridor(here, stage.spot, self.cost_profile()));
+        let waypoint = self.journey.route.waypoints().nth(waypoints_passed);
+        let waypoint = waypoint
+            .filter(|it| insist || waypoints_passed == 0 || !navigation.is_congested(it.spot));
+        let corridor = waypoint
+            .and_then(|waypoint| navigation.corridor(here, waypoint.spot, self.cost_profile()));
         let Some(corridor) = corridor
             .filter(|it| navigation.is_closed(here) || !navigation.leads_over_closed_ground(it, 0))
         else {
             return false;
         };
         let journey = self.journey.to_mut();
-        journey.route.skip(stages_passed);
+        journey.route.skip(waypoints_passed);
         (journey.corridor, self.walker.passed) = (corridor, 0);
         self.steer(remaining)
     }
@@ -42,11 +42,11 @@ impl SteeringUpdate<'_> {
     /// would.
     fn cost_profile(&self) -> Temperament {
         /// That happens on one leg in this many.
-        const SECOND_THOUGHTS: u32 = 4;
+        const ORDINARY_LEG_PERIOD: u32 = 4;
         let usual = self.journey.route.temperament();
         let key = self.journey.party.unwrap_or(self.walker.id.0);
         let leg = key.wrapping_add(self.journey.route.waypoints_before_destination() as u32);
-        if usual.laziness > usual.caution && leg.is_multiple_of(SECOND_THOUGHTS) {
+        if usual.laziness > usual.caution && leg.is_multiple_of(ORDINARY_LEG_PERIOD) {
             Temperament::ORDINARY.with_body_of(usual)
         } else {
             usual
@@ -60,21 +60,24 @@ impl SteeringUpdate<'_> {
         let (surface, here, corridor) =
             (self.context.navigation.surface(), walker.spot, &journey.corridor);
         let stride = walker.velocity.length().max(0.5 * journey.speed) * STEP;
-        let longest_clear =
-            if journey.party.is_none() { LONGEST_GLANCE_IN_THE_OPEN } else { LONGEST_GLANCE };
+        let longest_clear = if journey.party.is_none() {
+            MAX_STEERING_INTERVAL_IN_THE_OPEN
+        } else {
+            MAX_STEERING_INTERVAL
+        };
         let course = walker.course();
         let is_free = walker.activity == Activity::FreeWalk || walker.free_speed == 0.0;
         let hindrance = if is_free { 0.0 } else { (1.0 - walker.pace / journey.speed).max(0.0) };
-        let manner = SteeringParams {
+        let params = SteeringParams {
             lane: journey.lane,
             hindrance,
             radius: walker.radius(),
             step_free: walker.is(Flag::StepFree),
         };
-        if let Some(aim) = corridor.aim_in_lane(surface, here, &mut walker.passed, course, manner) {
+        if let Some(aim) = corridor.aim_in_lane(surface, here, &mut walker.passed, course, params) {
             (walker.aim, walker.free_speed) = (aim, journey.speed);
             walker.set(Flag::InFile, false);
-            let steps = TRUST_IN_LANE * here.at.distance(aim) / stride;
+            let steps = UPDATE_SHARE_IN_LANE * here.at.distance(aim) / stride;
             walker.steering_timer = steps.clamp(1.0, longest_clear) as u8;
             return true;
         }
@@ -84,7 +87,7 @@ impl SteeringUpdate<'_> {
             Some(offset) if on_last_leg && journey.exit.is_some() => here.at.moved(offset),
             _ => corridor.end().at,
         };
-        let Some(bearing) = corridor.bearing(surface, here, &mut walker.passed, manner, target)
+        let Some(bearing) = corridor.bearing(surface, here, &mut walker.passed, params, target)
         else {
             return false;
         };
@@ -94,13 +97,13 @@ impl SteeringUpdate<'_> {
             !bearing.in_the_open && corridor.is_single_file(surface, here.at, walker.passed);
         walker.set(Flag::InFile, is_in_file);
 
-        let to_end = remaining.map_or(f32::MAX, |offset| TRUST * offset.length() / stride);
-        let longest = if bearing.in_the_open { longest_clear } else { LONGEST_GLANCE };
-        let mut steps = (TRUST * bearing.holds_for / stride).min(longest);
+        let to_goal = remaining.map_or(f32::MAX, |offset| UPDATE_SHARE * offset.length() / stride);
+        let longest = if bearing.in_the_open { longest_clear } else { MAX_STEERING_INTERVAL };
+        let mut steps = (UPDATE_SHARE * bearing.holds_for / stride).min(longest);
         if walker.activity == Activity::FreeWalk {
-            steps = (UNDISTURBED * steps).max(SHORTEST_GLANCE);
+            steps = (UNDISTURBED_FACTOR * steps).max(MIN_STEERING_INTERVAL);
         }
-        walker.steering_timer = steps.min(to_end).max(1.0) as u8;
+        walker.steering_timer = steps.min(to_goal).max(1.0) as u8;
         true
     }
 

@@ -5,7 +5,7 @@
 //! copy, if any.
 
 mod following;
-pub(crate) mod glances;
+pub(crate) mod timing;
 mod waiting;
 mod wandering;
 
@@ -17,10 +17,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::exits::PlannedRoute;
 use crate::parties::Parties;
-use crate::service::{self, Call, QueueStatus, Services};
+use crate::service::{self, QueueStatus, ServiceRequest, Services};
 use crate::walker::Flag;
 use crate::{Activity, ExitId, Exits, Goal, STEP, Stop, Trip, Walker};
-use glances::LONGEST_GLANCE;
+use timing::MAX_STEERING_INTERVAL;
 pub use wandering::WanderStrategy;
 
 /// A walker's goal, route and preferences.
@@ -79,7 +79,7 @@ pub(crate) struct SteeringContext<'a> {
 pub(crate) struct SteeringUpdate<'a> {
     pub journey: Cow<'a, Journey>,
     /// The walker's request to a gate or lift.
-    pub call: Option<Call>,
+    pub service_request: Option<ServiceRequest>,
     walker: &'a mut Walker,
     context: SteeringContext<'a>,
 }
@@ -114,13 +114,14 @@ impl Journey {
         walker: &'a mut Walker,
         context: SteeringContext<'a>,
     ) -> SteeringUpdate<'a> {
-        let mut look = SteeringUpdate { journey: Cow::Borrowed(self), call: None, walker, context };
-        look.decide();
-        if look.call.is_some() {
-            look.walker.steering_timer =
+        let mut update =
+            SteeringUpdate { journey: Cow::Borrowed(self), service_request: None, walker, context };
+        update.decide();
+        if update.service_request.is_some() {
+            update.walker.steering_timer =
                 (service::INTERVAL - context.now % service::INTERVAL) as u8;
         }
-        look
+        update
     }
 }
 
@@ -146,10 +147,10 @@ impl SteeringUpdate<'_> {
             Goal::Wander(strategy) => return self.wander(strategy),
             _ => {
                 self.walker.set(Flag::Resting, true);
-                return self.stand(LONGEST_GLANCE);
+                return self.stand(MAX_STEERING_INTERVAL);
             }
         }
-        let remaining = self.way_to_end();
+        let remaining = self.offset_to_destination();
         if remaining == Some(Vec2::ZERO) {
             return self.arrive();
         }
@@ -159,7 +160,7 @@ impl SteeringUpdate<'_> {
             return self.give_up();
         }
         self.keep_with_party();
-        self.heed_threshold();
+        self.react_to_threshold();
     }
 
     fn obey(&mut self, velocity: Vec2) {
@@ -178,7 +179,7 @@ impl SteeringUpdate<'_> {
 
     fn stand(&mut self, steps: f32) {
         self.walker.free_speed = 0.0;
-        self.walker.steering_timer = steps.min(LONGEST_GLANCE) as u8;
+        self.walker.steering_timer = steps.min(MAX_STEERING_INTERVAL) as u8;
     }
 
     fn has_reason_to_plan(&self) -> bool {
@@ -224,7 +225,7 @@ impl SteeringUpdate<'_> {
 
     /// The offset to the route's destination, zero on arrival; `None` while that is on a later leg
     /// or another level.
-    fn way_to_end(&self) -> Option<Vec2> {
+    fn offset_to_destination(&self) -> Option<Vec2> {
         /// A goal that is a point is reached within this distance, in metres.
         const AT_POINT: f32 = 0.5;
         /// An exit is reached within the walker's wall clearance plus this distance, in metres.
@@ -234,21 +235,24 @@ impl SteeringUpdate<'_> {
         /// That distance if others are in the way, or have pushed the walker past the stop.
         const BY_STOP: f32 = 2.0;
         let (walker, journey) = (&*self.walker, &*self.journey);
-        let (surface, goal) = (self.context.navigation.surface(), journey.route.destination());
+        let (surface, destination) =
+            (self.context.navigation.surface(), journey.route.destination());
         let to_area =
             journey.exit.and_then(|exit| self.context.exits.offset_to_area(exit, walker.spot.at));
-        let has_missed = walker.heading.dot(walker.spot.at.to(goal.at)) < 0.0;
+        let has_missed = walker.heading.dot(walker.spot.at.to(destination.at)) < 0.0;
         let is_hindered =
             (walker.activity == Activity::Wait || has_missed) && walker.free_speed > 0.0;
         let (offset, near_enough) = match to_area {
             Some(offset) => (offset, wall_clearance(walker.radius()) + TOUCH),
             None if journey.route.waypoints_before_destination() > 0 => return None,
-            None if journey.stops.is_empty() => (walker.spot.at.to(goal.at), AT_POINT),
-            None => (walker.spot.at.to(goal.at), if is_hindered { BY_STOP } else { AT_STOP }),
+            None if journey.stops.is_empty() => (walker.spot.at.to(destination.at), AT_POINT),
+            None => {
+                (walker.spot.at.to(destination.at), if is_hindered { BY_STOP } else { AT_STOP })
+            }
         };
-        let is_level = || (walker.height - surface.height(goal)).abs() < 1.0;
+        let is_level = || (walker.height - surface.height(destination)).abs() < 1.0;
         let is_there = offset.length() < near_enough;
-        (surface.level(walker.spot) == surface.level(goal)
+        (surface.level(walker.spot) == surface.level(destination)
             && (surface.connector_at(walker.spot).is_none() || is_level()))
         .then_some(if is_there { Vec2::ZERO } else { offset })
     }

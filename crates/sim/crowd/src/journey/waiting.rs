@@ -7,38 +7,40 @@ use flaneur_plan::ConnectorKind;
 use glam::Vec2;
 
 use super::SteeringUpdate;
-use super::glances::{NOTICE_LIGHTS, NOTICE_LINE};
-use crate::service::{self, Call, QueueStatus};
+use super::timing::{LIGHTS_RANGE, QUEUE_RANGE};
+use crate::service::{self, QueueStatus, ServiceRequest};
 use crate::walker::{Flag, Ticket};
 use crate::{Activity, STEP};
 
 /// The distance between two people in a queue, in metres.
-const LINE_SPACING: f32 = 0.6;
+const QUEUE_SPACING: f32 = 0.6;
 
 impl SteeringUpdate<'_> {
     /// Stops the walker short of the next threshold, unless it may pass.
-    pub(super) fn heed_threshold(&mut self) {
+    pub(super) fn react_to_threshold(&mut self) {
         let (surface, here) = (self.context.navigation.surface(), self.walker.spot);
         let Some(threshold) = self.journey.corridor.threshold(surface, self.walker.passed) else {
             return;
         };
         let distance = threshold.offset_from(here.at).length();
         // The next steering update must come before the walker can get there.
-        let steps = (distance - NOTICE_LIGHTS / 2.0) / (self.walker.free_speed * STEP);
+        let steps = (distance - LIGHTS_RANGE / 2.0) / (self.walker.free_speed * STEP);
         self.walker.steering_timer = self.walker.steering_timer.min(steps.max(3.0) as u8);
         match threshold.control {
-            Control::Lights(crossing) if distance < NOTICE_LIGHTS => {
-                self.heed_lights(crossing, threshold)
+            Control::Lights(crossing) if distance < LIGHTS_RANGE => {
+                self.react_to_lights(crossing, threshold)
             }
-            Control::NavConnector(id) if distance < NOTICE_LINE => self.ask_way_in(id, threshold),
+            Control::Connector(id) if distance < QUEUE_RANGE => {
+                self.approach_connector(id, threshold)
+            }
             _ => {}
         }
     }
 
-    fn heed_lights(&mut self, crossing: CrossingId, threshold: Threshold) {
+    fn react_to_lights(&mut self, crossing: CrossingId, threshold: Threshold) {
         /// How long a walker with no laziness would wait, in seconds. Laziness shortens it in
         /// proportion.
-        const PATIENCE: f32 = 30.0;
+        const LONGEST_WAIT: f32 = 30.0;
         let (now, temperament) = (self.context.now as u32, self.journey.route.temperament());
         let is_red = self.context.red.get(crossing.index()) == Some(&true);
         let since = self.journey.at_red.filter(|it| it.0 == crossing).map_or(now, |it| it.1);
@@ -48,7 +50,7 @@ impl SteeringUpdate<'_> {
         }
         let waited = now.wrapping_sub(since) as f32 * STEP;
         let goes_anyway = temperament.laziness > temperament.caution
-            && waited > PATIENCE * (1.0 - temperament.laziness);
+            && waited > LONGEST_WAIT * (1.0 - temperament.laziness);
         if is_red && !goes_anyway {
             self.wait_at(self.place_at_kerb(crossing, threshold), threshold.inward());
         }
@@ -76,23 +78,23 @@ impl SteeringUpdate<'_> {
         let shift = wanted - (point - middle).as_vec2().dot(customary);
         let places = [shift, 0.0].map(|shift| kerb.moved(customary * shift - inward * BACK));
         let is_safe = |&place: &Fixed| {
-            let footing = surface.advance(here, place).map(|spot| surface.ground_type(spot));
-            footing.is_some_and(|footing| !footing.is_road())
+            let ground_type = surface.advance(here, place).map(|spot| surface.ground_type(spot));
+            ground_type.is_some_and(|ground_type| !ground_type.is_road())
         };
         places.into_iter().find(is_safe).unwrap_or(here.at)
     }
 
-    fn ask_way_in(&mut self, id: ConnectorId, threshold: Threshold) {
+    fn approach_connector(&mut self, id: ConnectorId, threshold: Threshold) {
         /// The distance of the head of a queue from a gate, in metres.
         const OFF_GATE: f32 = 0.35;
         /// The distance of the head of a queue from a lift, in metres.
         const OFF_LIFT: f32 = 1.2;
         let (surface, here) = (self.context.navigation.surface(), self.walker.spot);
-        let conveyance = &surface[id];
-        let is_lift = matches!(conveyance.kind, ConnectorKind::Lift { .. });
-        let takes_turns = is_lift || matches!(conveyance.kind, ConnectorKind::Gate { .. });
-        let end = usize::from(threshold.inward().dot(conveyance.direction) < 0.0);
-        let is_on_its_level = (self.walker.height - conveyance.heights[end]).abs() < 1.0;
+        let connector = &surface[id];
+        let is_lift = matches!(connector.kind, ConnectorKind::Lift { .. });
+        let takes_turns = is_lift || matches!(connector.kind, ConnectorKind::Gate { .. });
+        let end = usize::from(threshold.inward().dot(connector.direction) < 0.0);
+        let is_on_its_level = (self.walker.height - connector.heights[end]).abs() < 1.0;
         if surface.connector_at(here).is_some() || !is_on_its_level {
             self.walker.steering_timer = self.walker.steering_timer.min(service::INTERVAL as u8);
             return;
@@ -102,23 +104,23 @@ impl SteeringUpdate<'_> {
             return;
         }
         let distance = threshold.offset_from(here.at).length();
-        self.call(id, end, distance);
+        self.request_service(id, end, distance);
         let rank = match self.journey.queue_status {
             QueueStatus::Admitted(it, _) if it == id => return self.walker.ticket = Ticket::to(id),
             QueueStatus::Queued(it, rank) if it == id => rank,
-            _ => (distance / LINE_SPACING) as u16,
+            _ => (distance / QUEUE_SPACING) as u16,
         };
         self.walker.ticket = Ticket::NONE;
 
         // The queue for a lift leaves its door free for the people who come out.
-        let inward = conveyance.direction * if end == 0 { 1.0 } else { -1.0 };
-        let aside = -inward.perp() * self.context.side * conveyance.width / 2.0;
+        let inward = connector.direction * if end == 0 { 1.0 } else { -1.0 };
+        let aside = -inward.perp() * self.context.side * connector.width / 2.0;
         let head = if is_lift { aside - inward * OFF_LIFT } else { -inward * OFF_GATE };
-        let back = f32::from(rank) * LINE_SPACING;
-        let place = conveyance.ends[end].moved(head - inward * back);
-        if back < NOTICE_LINE - 1.0 && surface.advance(here, place).is_some() {
+        let back = f32::from(rank) * QUEUE_SPACING;
+        let place = connector.ends[end].moved(head - inward * back);
+        if back < QUEUE_RANGE - 1.0 && surface.advance(here, place).is_some() {
             self.wait_at(place, inward);
-        } else if rank > 0 && surface.advance(here, conveyance.ends[end].moved(head)).is_some() {
+        } else if rank > 0 && surface.advance(here, connector.ends[end].moved(head)).is_some() {
             // The walker's place in the queue is blocked, so it waits where it is.
             self.wait_at(here.at, inward);
         }
@@ -134,7 +136,7 @@ impl SteeringUpdate<'_> {
         let Some(id) = surface.connector_at(here) else { return false };
         let lift = self.context.services.lift(id);
         self.walker.height = lift.height(&surface[id], self.context.now);
-        self.call(id, lift.end(), Call::INSIDE);
+        self.request_service(id, lift.end(), ServiceRequest::INSIDE);
         let QueueStatus::Admitted(_, number) = self.journey.queue_status else {
             self.walker.ticket = Ticket::to(id);
             return false;
@@ -145,9 +147,10 @@ impl SteeringUpdate<'_> {
         true
     }
 
-    fn call(&mut self, conveyance: ConnectorId, end: usize, distance: f32) {
+    fn request_service(&mut self, connector: ConnectorId, end: usize, distance: f32) {
         let SteeringUpdate { walker, .. } = self;
-        self.call = Some(Call { conveyance, end, distance, id: walker.id, slot: walker.slot });
+        self.service_request =
+            Some(ServiceRequest { connector, end, distance, id: walker.id, slot: walker.slot });
     }
 
     /// Makes the walker go to a nearby point and stand there, or as near as others allow.
@@ -163,12 +166,12 @@ impl SteeringUpdate<'_> {
         /// The least approach speed, in m/s.
         const SLOWEST: f32 = 0.45;
         /// The steps between two steering updates while waiting.
-        const GLANCE: u8 = 3;
+        const STEERING_INTERVAL: u8 = 3;
         let walker = &mut *self.walker;
         let (distance, has_stopped) = (walker.spot.at.distance(place), walker.pace == 0.0);
         let is_held_up = walker.activity == Activity::Wait && !has_stopped && walker.pace < 0.1;
         walker.set(Flag::Waiting, true);
-        walker.steering_timer = GLANCE;
+        walker.steering_timer = STEERING_INTERVAL;
         let reach = if has_stopped { STILL_THERE } else { THERE };
         if distance < reach || (is_held_up && distance < NEAR) {
             (walker.free_speed, walker.heading) = (0.0, facing);

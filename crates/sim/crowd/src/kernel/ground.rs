@@ -1,4 +1,4 @@
-//! The effect of the ground on a step: slopes and stairs slow it, and connectors need a permit.
+//! The effect of the ground on a step: slopes and stairs slow it, and connectors need a [`Ticket`].
 
 use flaneur_nav::{Fixed, GroundType, Spot, Surface};
 use glam::Vec2;
@@ -72,6 +72,7 @@ pub(super) fn take_step(walker: &mut Walker, velocity: Vec2, to: Fixed, surface:
 /// the largest part of the step that slides past.
 #[cold]
 fn careful_step(walker: &Walker, velocity: Vec2, surface: &Surface) -> (Spot, Vec2) {
+    /// The turns that are tried, in multiples of [`SLIDING_TURN`].
     const TURNS: [f32; 5] = [0.0, 1.0, -1.0, 2.0, -2.0];
     let attempt = |turn: f32| {
         let turn = Vec2::from_angle(turn * SLIDING_TURN);

@@ -6,7 +6,7 @@ use flaneur_nav::{Fixed, NearWalls, Surface};
 
 use super::lanes::{LANES, Vectors};
 use super::model::*;
-use super::neighbours::Sights;
+use super::neighbours::NeighbourStates;
 use super::walls::Walls;
 use super::{STEP, ground};
 use crate::walker::Flag;
@@ -15,7 +15,7 @@ use crate::{Activity, Walker};
 #[derive(Clone, Copy)]
 pub(super) struct Group<S: Simd> {
     pub simd: S,
-    pub sights: Sights<S>,
+    pub states: NeighbourStates<S>,
     pub free_speed: f32x8<S>,
     /// The direction that the route gives, less the part that leads into walls.
     pub course: Vectors<S>,
@@ -73,16 +73,16 @@ impl<S: Simd> Group<S> {
     pub(super) fn new(
         simd: S,
         walkers: &[Walker; LANES],
-        sights: Sights<S>,
+        states: NeighbourStates<S>,
         walls: (&Walls, usize),
     ) -> Self {
         let zero = f32x8::splat(simd, 0.0);
         let clearance = f32x8::from_fn(simd, |n| walkers[n].clearance());
         Self {
             simd,
-            sights,
+            states,
             free_speed: f32x8::from_fn(simd, |n| walkers[n].free_speed),
-            course: along_walls(sights.course, clearance, walls),
+            course: along_walls(states.course, clearance, walls),
             heading: Vectors {
                 x: f32x8::from_fn(simd, |n| walkers[n].heading.x),
                 y: f32x8::from_fn(simd, |n| walkers[n].heading.y),
@@ -155,8 +155,8 @@ impl<S: Simd> Group<S> {
             top_speed,
             pace,
             velocity,
-            x: self.sights.x + units.x.round_ties_even().to_int::<i32x8<S>>(),
-            y: self.sights.y + units.y.round_ties_even().to_int::<i32x8<S>>(),
+            x: self.states.x + units.x.round_ties_even().to_int::<i32x8<S>>(),
+            y: self.states.y + units.y.round_ties_even().to_int::<i32x8<S>>(),
             activity,
         }
     }

@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, mask32x8};
 use glam::Vec2;
 
+/// The number of SIMD lanes, and so of walkers in a group.
 pub(super) const LANES: usize = 8;
 
 /// A vector in the plane for each lane.

@@ -33,6 +33,7 @@ pub const STEP: f32 = 0.1;
 
 /// Walkers in a batch. Their neighbours then fit the first-level cache even in a jam.
 const BATCH: usize = GROUPS * LANES;
+/// The number of groups in a batch.
 const GROUPS: usize = 4;
 
 /// The state that a step starts from.
@@ -118,9 +119,9 @@ fn step_batch<S: Simd>(
 ) {
     let (old, places) = (old.as_chunks().0, neighbours.own.as_chunks().0);
     let mut groups =
-        [Group::new(simd, &old[0], columns.sights(simd, places[0]), (walls, 0)); GROUPS];
+        [Group::new(simd, &old[0], columns.states(simd, places[0]), (walls, 0)); GROUPS];
     for (n, group) in groups.iter_mut().enumerate().skip(1) {
-        *group = Group::new(simd, &old[n], columns.sights(simd, places[n]), (walls, n));
+        *group = Group::new(simd, &old[n], columns.states(simd, places[n]), (walls, n));
     }
     for (n, group) in groups.iter_mut().enumerate() {
         group.feel_neighbours(n, (neighbours, columns), side, &mut encounters[n]);

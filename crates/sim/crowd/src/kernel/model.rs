@@ -57,9 +57,9 @@ pub(crate) const OVERTAKE_GAIN: f32 = 0.3;
 /// to that side.
 pub(crate) const OVERTAKE_BIAS: f32 = 0.25;
 /// Among this many neighbours there is no room to overtake.
-pub(crate) const THRONG: f32 = 5.0;
+pub(crate) const OVERTAKE_MAX_NEIGHBOURS: f32 = 5.0;
 
-/// The tangent of the widest angle that avoiding people takes anyone off their course.
+/// The tangent of the widest angle that avoiding people turns a walker off its course.
 pub(crate) const WIDEST_SWERVE: f32 = 1.1;
 /// The share of the wanted turn that is made in one step.
 pub(crate) const AGILITY: f32 = 0.2;
@@ -105,7 +105,7 @@ pub(crate) const ACCELERATION: f32 = 1.0;
 pub(crate) const DENSITY_RANGE: f32 = 1.6;
 /// Turns that sum into persons/m²: one over the volume of a cone of unit height.
 pub(crate) const PER_AREA: f32 = 3.0 / (std::f32::consts::PI * DENSITY_RANGE * DENSITY_RANGE);
-/// For the density ahead, a neighbour's weight rises by this much with the cosine of their bearing.
+/// For the density ahead, a neighbour's weight rises by this much with the cosine of its bearing.
 pub(crate) const DENSITY_AHEAD: f32 = 2.0;
 /// Nobody walks on into this density ahead, in persons/m². Since the sum leaves out the walker's own
 /// body, the true density is then about one person/m² higher.
@@ -136,7 +136,7 @@ pub(crate) const SIDEWAYS_STEPS: u8 = 30;
 /// The wall clearance of a walker on foot who is sideways.
 pub(crate) const SIDEWAYS_CLEARANCE: f32 = 0.06;
 /// The radius of a walker who is sideways, less the usual radius.
-pub(crate) const SIDEWAYS_GIRTH: f32 = -0.06;
+pub(crate) const SIDEWAYS_EXTRA_RADIUS: f32 = -0.06;
 
 /// The most that a wall moves a walker back to its clearance in one step. In effect there is no
 /// limit.
@@ -163,9 +163,9 @@ pub(crate) const SLIGHT: f32 = 0.02;
 impl Walker {
     /// The walker's radius less the usual radius, in metres.
     #[inline]
-    pub(super) fn girth(&self) -> f32 {
-        let upright = f32::from(self.girth_cm) * 0.01;
-        std::hint::select_unpredictable(self.wedged >= WEDGED_STEPS, SIDEWAYS_GIRTH, upright)
+    pub(super) fn extra_radius(&self) -> f32 {
+        let upright = f32::from(self.extra_radius_cm) * 0.01;
+        std::hint::select_unpredictable(self.wedged >= WEDGED_STEPS, SIDEWAYS_EXTRA_RADIUS, upright)
     }
 
     /// How close the walker's centre comes to a wall, in metres.

@@ -15,15 +15,15 @@ use crate::rows::{DEPTH, Rows, row_of};
 /// and course.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-struct Sight([[f32; 4]; 2]);
+struct NeighbourState([[f32; 4]; 2]);
 
 /// The same for eight walkers, one in each lane.
 #[derive(Clone, Copy)]
-pub(super) struct Sights<S: Simd> {
+pub(super) struct NeighbourStates<S: Simd> {
     pub x: i32x8<S>,
     pub y: i32x8<S>,
     pub height: f32x8<S>,
-    pub girth: f32x8<S>,
+    pub extra_radius: f32x8<S>,
     pub velocity: Vectors<S>,
     pub course: Vectors<S>,
 }
@@ -38,7 +38,7 @@ pub(super) struct Columns {
     starts: Vec<usize>,
     x: Vec<i32>,
     y: Vec<i32>,
-    sights: Vec<Sight>,
+    states: Vec<NeighbourState>,
 }
 
 impl Columns {
@@ -48,7 +48,7 @@ impl Columns {
         let length = self.x.len().max(all + LANES * (band.len() + 2));
         self.x.resize(length, 0);
         self.y.resize(length, 0);
-        self.sights.resize(length, Sight::default());
+        self.states.resize(length, NeighbourState::default());
         self.first_row = band.start;
         self.starts.clear();
         let mut start = 0;
@@ -56,12 +56,12 @@ impl Columns {
             let row = &walkers[rows.span(end.saturating_sub(1)..end)];
             self.starts.push(start);
             let places = self.x[start..].iter_mut().zip(&mut self.y[start..]);
-            for (walker, ((x, y), sight)) in row.iter().zip(places.zip(&mut self.sights[start..])) {
+            for (walker, ((x, y), state)) in row.iter().zip(places.zip(&mut self.states[start..])) {
                 Fixed { x: *x, y: *y } = walker.spot.at;
                 let (velocity, course) = (walker.velocity, walker.course());
                 let [x, y] = [*x, *y].map(|units| f32::from_bits(units as u32));
-                *sight = Sight([
-                    [x, y, walker.height, walker.girth()],
+                *state = NeighbourState([
+                    [x, y, walker.height, walker.extra_radius()],
                     [velocity.x, velocity.y, course.x, course.y],
                 ]);
             }
@@ -72,15 +72,15 @@ impl Columns {
     }
 
     #[inline(always)]
-    pub(super) fn sights<S: Simd>(&self, simd: S, places: [u32; LANES]) -> Sights<S> {
-        let sights = places.map(|place| &self.sights[place as usize].0);
-        let [x, y, height, girth] = transposed(simd, sights.map(|sight| &sight[0]));
-        let [east, north, to_east, to_north] = transposed(simd, sights.map(|sight| &sight[1]));
-        Sights {
+    pub(super) fn states<S: Simd>(&self, simd: S, places: [u32; LANES]) -> NeighbourStates<S> {
+        let states = places.map(|place| &self.states[place as usize].0);
+        let [x, y, height, extra_radius] = transposed(simd, states.map(|state| &state[0]));
+        let [east, north, to_east, to_north] = transposed(simd, states.map(|state| &state[1]));
+        NeighbourStates {
             x: x.bitcast(),
             y: y.bitcast(),
             height,
-            girth,
+            extra_radius,
             velocity: Vectors { x: east, y: north },
             course: Vectors { x: to_east, y: to_north },
         }

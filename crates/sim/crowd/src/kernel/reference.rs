@@ -58,7 +58,9 @@ fn influence(walker: &Walker, course: Vec2, neighbours: &[&Walker], side: f32) -
     });
 
     let fan = FAN * (density - FAN_DENSITY).clamp(0.0, 1.0) * sum(&|it| fan(walker, course, it));
-    let room = ((THRONG - neighbours.len() as f32) / (THRONG / 2.0)).clamp(0.0, 1.0);
+    let room = ((OVERTAKE_MAX_NEIGHBOURS - neighbours.len() as f32)
+        / (OVERTAKE_MAX_NEIGHBOURS / 2.0))
+        .clamp(0.0, 1.0);
     let lopsidedness: Vec2 =
         neighbours.iter().map(|other| toward(other) * closeness(walker, other).powi(2)).sum();
     let contacts: Vec2 = neighbours.iter().map(|other| contact(walker, course, other)).sum();
@@ -73,7 +75,7 @@ fn influence(walker: &Walker, course: Vec2, neighbours: &[&Walker], side: f32) -
 
 /// A neighbour's weight in the local density. Wide bodies weigh more, but slim ones no less.
 fn closeness(walker: &Walker, other: &Walker) -> f32 {
-    let gap = walker.spot.at.distance(other.spot.at) - girth(walker, other).max(0.0);
+    let gap = walker.spot.at.distance(other.spot.at) - extra_radius(walker, other).max(0.0);
     (1.0 - gap / DENSITY_RANGE).max(0.0)
 }
 
@@ -112,7 +114,7 @@ fn turn_from(walker: &Walker, course: Vec2, other: &Walker, side: f32) -> f32 {
     let dodge = DODGE
         * oncoming
         * (miss.dot(left) / DODGE_SIDE).clamp(-1.0, 1.0)
-        * (1.0 - (miss.length() - girth(walker, other)) / DODGE_MISS).max(0.0);
+        * (1.0 - (miss.length() - extra_radius(walker, other)) / DODGE_MISS).max(0.0);
     let custom = SIDE * side * oncoming * oncoming;
     spread + attention(walker, course, other) * (dodge + custom)
 }
@@ -127,14 +129,14 @@ fn overtake(walker: &Walker, course: Vec2, other: &Walker, side: f32) -> f32 {
     OVERTAKE * attention(walker, course, other) * alike * in_the_way * slower * away
 }
 
-fn girth(walker: &Walker, other: &Walker) -> f32 {
-    walker.girth() + other.girth()
+fn extra_radius(walker: &Walker, other: &Walker) -> f32 {
+    walker.extra_radius() + other.extra_radius()
 }
 
 fn contact(walker: &Walker, course: Vec2, other: &Walker) -> Vec2 {
     let (toward, distance) = walker.spot.at.to(other.spot.at).normalize_and_length();
     let share = CONTACT_EVEN + (1.0 - CONTACT_EVEN) * toward.dot(course);
-    toward * CONTACT * (CONTACT_RANGE + girth(walker, other) - distance).max(0.0) * share
+    toward * CONTACT * (CONTACT_RANGE + extra_radius(walker, other) - distance).max(0.0) * share
 }
 
 fn speed_behind(walker: &Walker, course: Vec2, other: &Walker) -> f32 {
@@ -143,10 +145,11 @@ fn speed_behind(walker: &Walker, course: Vec2, other: &Walker) -> f32 {
     if ahead <= 0.0 {
         return f32::MAX;
     }
-    let in_line = ((offset.length() - girth(walker, other) - STANDING_GAP).max(0.0) / TIME_GAP)
+    let in_line = ((offset.length() - extra_radius(walker, other) - STANDING_GAP).max(0.0)
+        / TIME_GAP)
         .max(SHUFFLE * oncoming(course, other));
     in_line
-        + ASIDE_RELIEF * (aside - girth(walker, other) - SHOULDERS).max(0.0)
+        + ASIDE_RELIEF * (aside - extra_radius(walker, other) - SHOULDERS).max(0.0)
         + ABREAST_RELIEF * (aside - ahead).max(0.0)
 }
 

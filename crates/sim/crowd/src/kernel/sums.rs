@@ -40,13 +40,13 @@ impl<S: Simd> Group<S> {
         encounters.resize(longest.max(encounters.len()), Encounter::default());
         self.encounters = longest;
 
-        let (own, course) = (self.sights, self.course);
+        let (own, course) = (self.states, self.course);
         let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
         let (mut turn, mut overtake, mut nearby) = (zero, zero, zero);
         let (mut fan, mut opposition, mut weights, mut weights_ahead) = (zero, zero, zero, zero);
         let mut most_closeness = zero;
         for (k, encounter) in encounters[..longest].iter_mut().enumerate() {
-            let other = columns.sights(simd, lists.map(|list| list[k]));
+            let other = columns.states(simd, lists.map(|list| list[k]));
             let is_present =
                 counts.simd_gt(k as u32) & (other.height - own.height).abs().simd_lt(STOREY);
             let presence = is_present.select(one, zero);
@@ -56,7 +56,7 @@ impl<S: Simd> Group<S> {
                     * metres;
             let distance = offset.length();
             let inverse = one / distance.max(1e-6);
-            let girth = own.girth + other.girth;
+            let extra_radius = own.extra_radius + other.extra_radius;
             let alignment = other.course.dot(course);
             let (oncoming, same_way) = (alignment.mul_add(-0.5, 0.5), alignment.mul_add(0.5, 0.5));
 
@@ -74,7 +74,8 @@ impl<S: Simd> Group<S> {
             let time =
                 (seen.dot(closing) / (closing.dot(closing) + IN_STEP)).max(zero).min(FORESIGHT);
             let miss = seen - closing * time;
-            let threat = (miss.length() - girth).mul_add(-DODGE / DODGE_MISS, DODGE).max(zero);
+            let threat =
+                (miss.length() - extra_radius).mul_add(-DODGE / DODGE_MISS, DODGE).max(zero);
             let dodge = (miss.y * (1.0 / DODGE_SIDE)).max(-1.0).min(one) * threat;
             let nearness = distance.mul_add(-1.0 / SENSING_RANGE, 1.0);
             let attention = cosine.max(zero) * nearness;
@@ -90,7 +91,7 @@ impl<S: Simd> Group<S> {
             overtake = (attention * alike).mul_add(in_the_way * slower * away, overtake);
             nearby += presence;
 
-            let gap = distance - girth;
+            let gap = distance - extra_radius;
             let closeness =
                 gap.min(distance).mul_add(-1.0 / DENSITY_RANGE, 1.0).max(zero) * presence;
             weights += closeness;
@@ -102,10 +103,10 @@ impl<S: Simd> Group<S> {
             *encounter = Encounter {
                 offset: [offset.x.to_array(), offset.y.to_array()],
                 in_line: following.max(oncoming * SHUFFLE).max(zero).to_array(),
-                shoulders: (girth + SHOULDERS).to_array(),
+                shoulders: (extra_radius + SHOULDERS).to_array(),
             };
         }
-        let room = nearby.mul_add(-2.0 / THRONG, 2.0).max(zero).min(one);
+        let room = nearby.mul_add(-2.0 / OVERTAKE_MAX_NEIGHBOURS, 2.0).max(zero).min(one);
         let density = weights * PER_AREA;
         self.swerve = -turn - fan * (density - FAN_DENSITY).max(zero).min(one) * FAN;
         self.overtake = overtake * room * -OVERTAKE;

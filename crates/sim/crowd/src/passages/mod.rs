@@ -270,7 +270,7 @@ impl Passages {
     pub(crate) fn way_out(
         &self,
         surface: &Surface,
-        (exit, end): (Option<ExitId>, Spot),
+        (exit, destination): (Option<ExitId>, Spot),
         spot: Spot,
     ) -> Option<PassageId> {
         /// The line to a mouth is tried to this share of its length, since a mouth ends at a wall.
@@ -284,7 +284,7 @@ impl Passages {
         match exit.and_then(|exit| self.mouths.get(&exit)).map(Vec::as_slice) {
             None => exit
                 .and_then(|it| self.exit_doors.get(&it).copied())
-                .or_else(|| self.door_at(surface, end)),
+                .or_else(|| self.door_at(surface, destination)),
             Some([(_, only)]) => Some(*only),
             Some(mouths) => mouths.iter().min_by_key(remoteness).map(|(_, id)| *id),
         }

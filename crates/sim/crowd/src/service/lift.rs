@@ -5,7 +5,7 @@ use flaneur_plan::ConnectorKind;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, QueueStatus, is_admitted};
+use super::{QueueStatus, ServiceRequest, is_admitted};
 use crate::STEP;
 use crate::journey::Journey;
 
@@ -77,19 +77,20 @@ impl Lift {
         &mut self,
         shaft: &NavConnector,
         now: u64,
-        calls: &[Call],
+        requests: &[ServiceRequest],
         journeys: &mut [Journey],
     ) {
-        let (inside, outside) =
-            calls.split_at(calls.partition_point(|call| call.distance == Call::INSIDE));
-        let is_wanted_at = |end| outside.iter().any(|call| call.end == end);
+        let (inside, outside) = requests.split_at(
+            requests.partition_point(|request| request.distance == ServiceRequest::INSIDE),
+        );
+        let is_wanted_at = |end| outside.iter().any(|request| request.end == end);
         let lasted = now - self.since;
         let next = match self.phase {
             Phase::Idle if is_wanted_at(self.end) => Phase::Boarding(0),
             Phase::Idle if is_wanted_at(1 - self.end) => Phase::Riding,
             Phase::Boarding(given) => {
                 self.board(capacity(shaft), given, outside, journeys);
-                let is_awaited = outside.iter().any(|call| is_admitted(call, journeys));
+                let is_awaited = outside.iter().any(|request| is_admitted(request, journeys));
                 if lasted < if is_awaited { LONGEST_STOP } else { SHORTEST_STOP } {
                     return;
                 }
@@ -107,11 +108,17 @@ impl Lift {
         (self.phase, self.since) = (next, now);
     }
 
-    fn board(&mut self, capacity: u16, mut given: u16, outside: &[Call], journeys: &mut [Journey]) {
-        for call in outside.iter().filter(|call| call.end == self.end) {
-            if given < capacity && !is_admitted(call, journeys) {
-                journeys[call.slot as usize].queue_status =
-                    QueueStatus::Admitted(call.conveyance, given);
+    fn board(
+        &mut self,
+        capacity: u16,
+        mut given: u16,
+        outside: &[ServiceRequest],
+        journeys: &mut [Journey],
+    ) {
+        for request in outside.iter().filter(|request| request.end == self.end) {
+            if given < capacity && !is_admitted(request, journeys) {
+                journeys[request.slot as usize].queue_status =
+                    QueueStatus::Admitted(request.connector, given);
                 given += 1;
             }
         }
@@ -119,6 +126,8 @@ impl Lift {
     }
 }
 
-fn dismiss(calls: &[Call], journeys: &mut [Journey]) {
-    calls.iter().for_each(|call| journeys[call.slot as usize].queue_status = QueueStatus::None);
+fn dismiss(requests: &[ServiceRequest], journeys: &mut [Journey]) {
+    requests
+        .iter()
+        .for_each(|request| journeys[request.slot as usize].queue_status = QueueStatus::None);
 }

@@ -28,8 +28,8 @@ pub(crate) enum QueueStatus {
 
 /// A walker's request to use a gate or lift.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Call {
-    pub conveyance: ConnectorId,
+pub(crate) struct ServiceRequest {
+    pub connector: ConnectorId,
     /// The end of the connector that the walker is at.
     pub end: usize,
     /// The walker's distance from that end, in metres.
@@ -38,7 +38,7 @@ pub(crate) struct Call {
     pub slot: u32,
 }
 
-impl Call {
+impl ServiceRequest {
     /// The distance that marks a walker inside a lift.
     pub(crate) const INSIDE: f32 = -1.0;
 }
@@ -66,44 +66,51 @@ impl Services {
         &mut self,
         surface: &Surface,
         now: u64,
-        mut calls: Vec<Call>,
+        mut requests: Vec<ServiceRequest>,
         journeys: &mut [Journey],
     ) {
-        calls.sort_unstable_by(|a, b| {
-            (a.conveyance.cmp(&b.conveyance))
+        requests.sort_unstable_by(|a, b| {
+            (a.connector.cmp(&b.connector))
                 .then(a.distance.total_cmp(&b.distance))
                 .then(a.id.cmp(&b.id))
         });
-        let mut rest = &calls[..];
-        for (number, conveyance) in surface.connectors().iter().enumerate() {
-            let count = rest.partition_point(|call| call.conveyance.0 as usize == number);
-            let calls;
-            (calls, rest) = rest.split_at(count);
-            match conveyance.kind {
+        let mut rest = &requests[..];
+        for (number, connector) in surface.connectors().iter().enumerate() {
+            let count = rest.partition_point(|request| request.connector.0 as usize == number);
+            let requests;
+            (requests, rest) = rest.split_at(count);
+            match connector.kind {
                 ConnectorKind::Gate { service } => {
-                    open_gate(&mut self.free_at[number], service, now, calls, journeys)
+                    open_gate(&mut self.free_at[number], service, now, requests, journeys)
                 }
                 ConnectorKind::Lift { .. } => {
-                    self.lifts[number].run(conveyance, now, calls, journeys)
+                    self.lifts[number].run(connector, now, requests, journeys)
                 }
                 _ => {}
             }
-            line_up(calls, journeys);
+            line_up(requests, journeys);
         }
     }
 }
 
-fn is_admitted(call: &Call, journeys: &[Journey]) -> bool {
-    matches!(journeys[call.slot as usize].queue_status, QueueStatus::Admitted(id, _) if id == call.conveyance)
+fn is_admitted(request: &ServiceRequest, journeys: &[Journey]) -> bool {
+    let status = journeys[request.slot as usize].queue_status;
+    matches!(status, QueueStatus::Admitted(id, _) if id == request.connector)
 }
 
-fn open_gate(free_at: &mut f64, service: f64, now: u64, calls: &[Call], journeys: &mut [Journey]) {
+fn open_gate(
+    free_at: &mut f64,
+    service: f64,
+    now: u64,
+    requests: &[ServiceRequest],
+    journeys: &mut [Journey],
+) {
     /// A gate admits a walker within this distance, in metres.
     const REACH: f32 = 1.0;
     let (time, round) = (now as f64 * f64::from(STEP), INTERVAL as f64 * f64::from(STEP));
-    let next = calls.iter().find(|call| !is_admitted(call, journeys));
-    if let Some(call) = next.filter(|call| call.distance < REACH && time >= *free_at) {
-        journeys[call.slot as usize].queue_status = QueueStatus::Admitted(call.conveyance, 0);
+    let next = requests.iter().find(|request| !is_admitted(request, journeys));
+    if let Some(request) = next.filter(|request| request.distance < REACH && time >= *free_at) {
+        journeys[request.slot as usize].queue_status = QueueStatus::Admitted(request.connector, 0);
         // Count from when the gate became free, so that the rounds do not lengthen the service
         // time.
         *free_at = free_at.max(time - round) + service;
@@ -111,13 +118,13 @@ fn open_gate(free_at: &mut f64, service: f64, now: u64, calls: &[Call], journeys
 }
 
 /// Gives the walkers who must still wait their places in the queue at each end.
-fn line_up(calls: &[Call], journeys: &mut [Journey]) {
+fn line_up(requests: &[ServiceRequest], journeys: &mut [Journey]) {
     let mut ahead = [0_u16; 2];
-    for call in calls.iter().filter(|call| call.distance != Call::INSIDE) {
-        if !is_admitted(call, journeys) {
-            journeys[call.slot as usize].queue_status =
-                QueueStatus::Queued(call.conveyance, ahead[call.end]);
+    for request in requests.iter().filter(|request| request.distance != ServiceRequest::INSIDE) {
+        if !is_admitted(request, journeys) {
+            journeys[request.slot as usize].queue_status =
+                QueueStatus::Queued(request.connector, ahead[request.end]);
         }
-        ahead[call.end] = ahead[call.end].saturating_add(1);
+        ahead[request.end] = ahead[request.end].saturating_add(1);
     }
 }

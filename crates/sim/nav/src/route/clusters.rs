@@ -285,16 +285,16 @@ impl ClusterGraph {
     /// The entrances of a cluster, and the distance in metres to each from the one that it is
     /// entered by.
     #[inline]
-    pub(super) fn beyond(&self, entrance: ClusterEntry) -> (&[ClusterEdge], &[f32]) {
-        let count = entrance.entrance_count as usize;
-        let lengths = &self.lengths[entrance.first_length as usize..][..count];
-        (&self.edges[entrance.first_edge as usize..][..count], lengths)
+    pub(super) fn beyond(&self, entry: ClusterEntry) -> (&[ClusterEdge], &[f32]) {
+        let count = entry.entrance_count as usize;
+        let lengths = &self.lengths[entry.first_length as usize..][..count];
+        (&self.edges[entry.first_edge as usize..][..count], lengths)
     }
 
     /// Prefetches what [`beyond`](Self::beyond) returns.
     #[inline]
-    pub(super) fn preload(&self, entrance: ClusterEntry) {
-        let (edges, lengths) = self.beyond(entrance);
+    pub(super) fn preload(&self, entry: ClusterEntry) {
+        let (edges, lengths) = self.beyond(entry);
         edges.first().into_iter().chain(edges.last()).for_each(crate::preload);
         lengths.first().into_iter().for_each(crate::preload);
     }
@@ -351,7 +351,7 @@ impl ClusterGraph {
                 }
             }
         }
-        let to_gate = |&ClusterEdge { entrance, .. }: &ClusterEdge| {
+        let to_entrance = |&ClusterEdge { entrance, .. }: &ClusterEdge| {
             let inside = self.both_sides(entrance, cluster)[0].0.triangle;
             let entrance = &self.entrances[entrance as usize];
             let [a, b] = surface.ends(entrance.portal);
@@ -360,7 +360,7 @@ impl ClusterGraph {
                 entry.length_to(entrance.at) + squeeze(a.distance(b))
             })
         };
-        self.of(cluster).iter().map(to_gate).collect()
+        self.of(cluster).iter().map(to_entrance).collect()
     }
 }
 

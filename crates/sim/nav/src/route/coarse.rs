@@ -90,24 +90,25 @@ impl Search<'_> {
     #[inline]
     fn cross(
         &mut self,
-        (cluster, rate): (u32, f32),
-        (members, lengths): (&[ClusterEdge], &[f32]),
+        (cluster, cost_per_metre): (u32, f32),
+        (edges, lengths): (&[ClusterEdge], &[f32]),
         so_far: f32,
         before: Option<u32>,
     ) {
         let Self { graph, query_filter, landmarks, goal, last, .. } = *self;
         let Scratch { visits, numbers, open_list } = self.scratch;
         if let Some((landmarks, _)) = landmarks {
-            members.iter().for_each(|it| landmarks.preload(it.entrance));
+            edges.iter().for_each(|it| landmarks.preload(it.entrance));
         }
-        for (&ClusterEdge { entrance, beyond }, length) in members.iter().zip(lengths) {
+        for (&ClusterEdge { entrance, beyond }, length) in edges.iter().zip(lengths) {
             if beyond.entrance_count == 1 && beyond.cluster != last {
                 continue;
             }
             let Some(extra_cost) = query_filter.entrance_cost(graph, entrance, cluster) else {
                 continue;
             };
-            let (number, cost) = (numbers.of(entrance), so_far + length * rate + extra_cost);
+            let (number, cost) =
+                (numbers.of(entrance), so_far + length * cost_per_metre + extra_cost);
             if number as usize == visits.len() {
                 let estimate = match &landmarks {
                     Some((landmarks, costs)) => HEURISTIC_WEIGHT * landmarks.bound(entrance, costs),
@@ -137,10 +138,10 @@ impl Search<'_> {
     #[cold]
     fn is_goal_shut_off(&self, first: u32) -> bool {
         /// The largest pocket that is looked for, in clusters.
-        const SMALL: usize = 1000;
+        const LARGEST_POCKET: usize = 1000;
         let (mut known, mut open) = (FxHashSet::from_iter([self.last]), vec![self.last]);
         while let Some(cluster) = open.pop() {
-            if cluster == first || known.len() > SMALL {
+            if cluster == first || known.len() > LARGEST_POCKET {
                 return false;
             }
             let leads_in = |it: &&ClusterEdge| {
@@ -155,9 +156,10 @@ impl Search<'_> {
     }
 
     fn run(&mut self, first: u32, last_stretch: &[f32]) -> Option<Vec<(u32, u32)>> {
+        /// The entry of the open list that stands for the goal.
         const ARRIVED: u32 = u32::MAX;
         /// Few successful searches visit more entrances than this.
-        const MANY: usize = 4000;
+        const MANY_VISITS: usize = 4000;
         let mut may_be_shut_off = true;
         let mut best: (f32, Option<u32>) = (f32::INFINITY, None);
         loop {
@@ -165,7 +167,7 @@ impl Search<'_> {
             if number == ARRIVED {
                 break;
             }
-            if self.scratch.visits.len() > MANY
+            if self.scratch.visits.len() > MANY_VISITS
                 && std::mem::take(&mut may_be_shut_off)
                 && self.is_goal_shut_off(first)
             {

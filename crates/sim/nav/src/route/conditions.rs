@@ -12,7 +12,7 @@ use crate::temperament::Costs;
 use crate::{Clearance, Fixed, GroundType, Spot, Temperament, TriangleId};
 
 /// The cost factor of closed ground. It makes a walker who is on such ground leave it quickly.
-const TRESPASS: f32 = 10.0;
+const CLOSED_COST_FACTOR: f32 = 10.0;
 
 /// Ground that can be closed and opened as one.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -72,8 +72,8 @@ impl Navigation {
     /// Closes or opens a closure area, given by its index in the list that the navigation was made
     /// with. No route enters closed ground, and a route that starts on it takes a short way off.
     /// Panics if there is no such area.
-    pub fn set_closed(&mut self, closable: usize, closed: bool) {
-        self.conditions.shut[closable] = closed;
+    pub fn set_closed(&mut self, area: usize, closed: bool) {
+        self.conditions.shut[area] = closed;
         self.note_closures();
     }
 
@@ -158,7 +158,7 @@ impl QueryFilter<'_> {
     pub(super) fn cost_per_metre(&self, id: TriangleId, ground_type: GroundType) -> f32 {
         let cost_per_metre = self.costs.of(ground_type);
         if self.navigation.is_triangle_closed(id) {
-            cost_per_metre * TRESPASS
+            cost_per_metre * CLOSED_COST_FACTOR
         } else {
             cost_per_metre
         }
@@ -190,9 +190,9 @@ impl QueryFilter<'_> {
             let sides = &graph.entrances[entrance as usize].sides;
             let is_steps =
                 |cluster: u32| graph.clusters[cluster as usize].ground_type == GroundType::Steps;
-            let leads_over_closed_ground =
+            let enters_steps =
                 self.step_free && sides.iter().any(|side| is_steps(side.0)) && !is_steps(cluster);
-            return (!leads_over_closed_ground).then_some(0.0);
+            return (!enters_steps).then_some(0.0);
         }
         let portal = graph.portal_from(&self.navigation.surface, entrance, cluster);
         self.extra_cost_by_rules(portal, self.navigation.surface.twin(portal)?.triangle())
@@ -202,16 +202,17 @@ impl QueryFilter<'_> {
         /// The narrowest gate or lift that a wheelchair enters, in metres.
         const WHEELCHAIR_WIDTH: f32 = 0.8;
         /// The cost of calling a lift and waiting for it, in metres.
-        const CALLING: f32 = 30.0;
+        const LIFT_CALL_COST: f32 = 30.0;
         /// The cost of a second in a lift, in metres.
-        const RIDING: f32 = 1.3;
+        const LIFT_COST_PER_SECOND: f32 = 1.3;
         let (navigation, here) = (self.navigation, portal.triangle());
         let surface = &*navigation.surface;
         let (near, far) = (surface.triangle(here), surface.triangle(beyond));
         if near.tile == far.tile {
             return Some(0.0);
         }
-        let is_stepped = |footing| matches!(footing, GroundType::Steps | GroundType::Escalator);
+        let is_stepped =
+            |ground_type| matches!(ground_type, GroundType::Steps | GroundType::Escalator);
         if (self.step_free && is_stepped(far.ground_type) && !is_stepped(near.ground_type))
             || (navigation.is_triangle_closed(beyond) && !navigation.is_triangle_closed(here))
         {
@@ -229,7 +230,7 @@ impl QueryFilter<'_> {
         match entering {
             Some(it) if self.step_free && it.width < WHEELCHAIR_WIDTH => None,
             Some(crate::NavConnector { kind: ConnectorKind::Lift { ride, .. }, .. }) => {
-                Some(CALLING + RIDING * *ride as f32)
+                Some(LIFT_CALL_COST + LIFT_COST_PER_SECOND * *ride as f32)
             }
             _ => Some(0.0),
         }

@@ -41,11 +41,11 @@ impl Bottleneck {
 pub fn queue_cost(people: u32, distance: f32, flow: f32) -> f32 {
     /// The cost of a second in a queue, in metres. It is less than a second's walk, because people
     /// prefer the way that they know.
-    const WORTH_OF_A_SECOND: f32 = 0.6;
+    const COST_PER_SECOND: f32 = 0.6;
     /// At 4 persons/m², a half disc of radius r holds about this many times r² people. That bounds
     /// how many can be ahead of a walker at distance r.
     const AHEAD: f32 = 6.0;
-    WORTH_OF_A_SECOND * (people as f32).min(AHEAD * distance * distance) / flow
+    COST_PER_SECOND * (people as f32).min(AHEAD * distance * distance) / flow
 }
 
 /// How many people are held up where.
@@ -78,7 +78,7 @@ impl Congestion {
 
     /// Whether a walker who is held up at a spot, perhaps by a bottleneck, is part of a counted
     /// queue or jam.
-    pub fn include(&self, spot: Spot, bottleneck: Option<Bottleneck>) -> bool {
+    pub fn includes(&self, spot: Spot, bottleneck: Option<Bottleneck>) -> bool {
         self.triangles.contains_key(&spot.triangle)
             || bottleneck.is_some_and(|it| self.queues.contains_key(&it.0))
     }
@@ -179,9 +179,9 @@ impl QueryFilter<'_> {
     #[inline]
     pub(super) fn wait(&self, portal: Portal) -> f32 {
         /// The cost of each person who is held up in the triangle before a portal, in metres.
-        const EACH_IN_THE_WAY: f32 = 1.5;
+        const COST_PER_PERSON: f32 = 1.5;
         /// The limit on the sum of those costs, in metres. It keeps the search local.
-        const MOST_IN_THE_WAY: f32 = 120.0;
+        const MAX_COST: f32 = 120.0;
         let Navigation { congestion, surface, .. } = self.navigation;
         let in_queue = congestion.queues.get(&portal).map_or(0.0, |&people| {
             let [a, b] = surface.ends(portal);
@@ -189,16 +189,18 @@ impl QueryFilter<'_> {
         });
         let in_the_way =
             congestion.triangles.get(&portal.triangle()).map_or(0.0, |&people| people as f32);
-        in_queue + (EACH_IN_THE_WAY * in_the_way).min(MOST_IN_THE_WAY)
+        in_queue + (COST_PER_PERSON * in_the_way).min(MAX_COST)
     }
 
     /// The cost of a cluster's congestion for the coarse search, in metres.
     #[inline]
     pub(super) fn wait_in(&self, cluster: u32) -> f32 {
-        const EACH: f32 = 3.0;
-        const MOST: f32 = 900.0;
+        /// The cost of each person who is held up in the cluster, in metres.
+        const COST_PER_PERSON: f32 = 3.0;
+        /// The limit on the sum of those costs, in metres.
+        const MAX_COST: f32 = 900.0;
         let Congestion { clusters, marks, .. } = &self.navigation.congestion;
         let people = marks[1].contains(cluster).then(|| clusters.get(&cluster)).flatten();
-        people.map_or(0.0, |&people| (EACH * people as f32).min(MOST))
+        people.map_or(0.0, |&people| (COST_PER_PERSON * people as f32).min(MAX_COST))
     }
 }

@@ -29,10 +29,10 @@ pub(super) fn search(
     surface: &Surface,
     query_filter: QueryFilter,
     ends: [Spot; 2],
-    patience: usize,
+    max_visits: usize,
 ) -> Option<Vec<Portal>> {
     thread_local!(static SCRATCH: RefCell<Scratch<Visit>> = RefCell::default());
-    SCRATCH.with_borrow_mut(|scratch| explore(scratch, surface, query_filter, ends, patience))
+    SCRATCH.with_borrow_mut(|scratch| explore(scratch, surface, query_filter, ends, max_visits))
 }
 
 fn explore(
@@ -40,7 +40,7 @@ fn explore(
     surface: &Surface,
     query_filter: QueryFilter,
     [from, to]: [Spot; 2],
-    patience: usize,
+    max_visits: usize,
 ) -> Option<Vec<Portal>> {
     scratch.clear();
     let Scratch { visits, numbers, open_list } = scratch;
@@ -57,7 +57,7 @@ fn explore(
     let way_in = surface.edge_beside_gap(to, query_filter.needs);
 
     let last = loop {
-        let (_, number) = open_list.pop().filter(|_| visits.len() < patience)?;
+        let (_, number) = open_list.pop().filter(|_| visits.len() < max_visits)?;
         let visit = visits[number as usize];
         if visit.triangle == to.triangle {
             break visit;

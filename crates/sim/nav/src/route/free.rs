@@ -26,14 +26,14 @@ impl Navigation {
         to: Spot,
     ) -> Vec<Portal> {
         /// With fewer portals than this a stretch can hardly have passed anything on the wrong side.
-        const WORTH_IT: usize = 4;
+        const FEWEST_PORTALS: usize = 4;
         let surface = &self.surface;
         let region = |triangle| surface.free_region(triangle);
         let triangles: Vec<TriangleId> =
             portals.iter().map(|portal| portal.triangle()).chain([to.triangle]).collect();
         let stretches = || triangles.chunk_by(|a, b| region(*a) == region(*b));
         let crossed =
-            |stretch: &[TriangleId]| region(stretch[0]).filter(|_| stretch.len() > WORTH_IT);
+            |stretch: &[TriangleId]| region(stretch[0]).filter(|_| stretch.len() > FEWEST_PORTALS);
         if stretches().all(|stretch| crossed(stretch).is_none()) {
             return portals;
         }
@@ -148,13 +148,16 @@ impl Navigation {
     fn off_the_edge(&self, spot: Spot) -> Spot {
         /// The distance to move, in metres. It is more than rounding moves a split edge off its
         /// line.
-        const HAIR: f32 = 0.002;
+        const NUDGE: f32 = 0.002;
         let triangle = self.surface.triangle(spot.triangle);
         let inward: glam::Vec2 = (0..3)
             .map(|edge| triangle.ends(edge))
-            .filter(|&[a, b]| spot.at.to_segment(a, b).length() < HAIR)
+            .filter(|&[a, b]| spot.at.to_segment(a, b).length() < NUDGE)
             .map(|[a, b]| a.to(b).normalize().perp())
             .sum();
-        Spot { at: triangle.clamp_inside(spot.at.moved(inward.normalize_or_zero() * HAIR)), ..spot }
+        Spot {
+            at: triangle.clamp_inside(spot.at.moved(inward.normalize_or_zero() * NUDGE)),
+            ..spot
+        }
     }
 }

@@ -170,7 +170,7 @@ impl Corridor {
         params: SteeringParams,
     ) -> Option<(SmallVec<[Portal; 8]>, usize)> {
         /// The most triangles to search. Beyond that, replanning is better.
-        const PATIENCE: usize = 16;
+        const MAX_TRIANGLES: usize = 16;
         /// A step or two, in metres.
         const NEAR: f32 = 1.5;
         if let Some(place) = self.place_of(start.triangle, passed) {
@@ -178,18 +178,18 @@ impl Corridor {
         }
         let needs = Clearance::for_body(params.radius);
         type Reached = (TriangleId, Option<(usize, Portal)>);
-        let mut reached: SmallVec<[Reached; PATIENCE + 3]> = SmallVec::new();
+        let mut reached: SmallVec<[Reached; MAX_TRIANGLES + 3]> = SmallVec::new();
         reached.push((start.triangle, None));
         let (mut current, mut farthest) = (0, None);
-        while current < reached.len() && reached.len() <= PATIENCE {
+        while current < reached.len() && reached.len() <= MAX_TRIANGLES {
             let id = reached[current].0;
             let triangle = surface.triangle(id);
             for edge in 0..3 {
                 let beyond = surface.pass(Portal::new(id, edge), needs);
                 let Some(other) = beyond.map(Portal::triangle) else { continue };
-                let leads_over_closed_ground =
+                let is_barred_steps =
                     |id| params.step_free && surface.triangle(id).ground_type == GroundType::Steps;
-                let kind = |id| (surface.tile(id).connector(), leads_over_closed_ground(id));
+                let kind = |id| (surface.tile(id).connector(), is_barred_steps(id));
                 if kind(other) != kind(id) {
                     // Only the planner knows whether the walker may enter or leave here.
                     continue;
@@ -318,8 +318,8 @@ fn funnel(
             let room = triangle.room(corner).min(gap.sqrt());
             in_the_open &= room >= FREE_SPREAD;
             let shared = (params.spread(room) - 2.0 * clearance).max(0.0);
-            let berth = clearance + shares[side] * shared;
-            let sine = (berth / distance).min(SHARPEST_TURN);
+            let margin = clearance + shares[side] * shared;
+            let sine = (margin / distance).min(SHARPEST_TURN);
             let ray = (offset / distance)
                 .rotate(Vec2::new((1.0 - sine * sine).sqrt(), sine * INWARD[side]));
             if bounds[side].is_some_and(|old| old.ray.perp_dot(ray) * INWARD[side] < 0.0) {

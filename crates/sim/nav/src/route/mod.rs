@@ -289,7 +289,7 @@ impl Navigation {
     fn leg(&self, query_filter: QueryFilter, from: Spot, to: Spot) -> Option<Vec<Portal>> {
         /// The most triangles to search while there are closures. Beyond that, a new route is
         /// better.
-        const PATIENCE: usize = 30_000;
+        const MAX_VISITS: usize = 30_000;
         if self.is_closed(to) && !self.is_closed(from) {
             return None;
         }
@@ -302,8 +302,8 @@ impl Navigation {
         {
             return Some(portals);
         }
-        let patience = if self.conditions.has_closures() { PATIENCE } else { usize::MAX };
-        let portals = fine::search(&self.surface, query_filter, [from, to], patience)?;
+        let max_visits = if self.conditions.has_closures() { MAX_VISITS } else { usize::MAX };
+        let portals = fine::search(&self.surface, query_filter, [from, to], max_visits)?;
         Some(self.straighten(query_filter, portals, from, to))
     }
 

@@ -28,17 +28,19 @@ impl Navigation {
         let surface = &self.surface;
         let mut path = Path { points: vec![self.place(from)], ..Path::default() };
         let (mut start, mut reached, mut portals) = (from, from, Vec::new());
-        for (number, stage) in route.waypoints().enumerate() {
+        for (number, waypoint) in route.waypoints().enumerate() {
             let mut leg =
-                self.leg(self.query_filter(route.temperament, from), reached, stage.spot)?;
-            let is_passed_through = stage.scenic || number == route.waypoints_before_destination();
-            let shares = taut::crossings(surface, &leg, [reached.at, stage.spot.at]);
+                self.leg(self.query_filter(route.temperament, from), reached, waypoint.spot)?;
+            let is_passed_through =
+                waypoint.scenic || number == route.waypoints_before_destination();
+            let shares = taut::crossings(surface, &leg, [reached.at, waypoint.spot.at]);
             let crossings =
                 leg.iter().zip(shares).map(|(&portal, share)| surface.spot_on(portal, share));
             let near = |(_, spot): &(usize, Spot)| {
-                !is_passed_through && spot.at.distance(stage.spot.at) < stage.passing_radius()
+                !is_passed_through && spot.at.distance(waypoint.spot.at) < waypoint.passing_radius()
             };
-            let (kept, turn) = crossings.enumerate().find(near).unwrap_or((leg.len(), stage.spot));
+            let (kept, turn) =
+                crossings.enumerate().find(near).unwrap_or((leg.len(), waypoint.spot));
             leg.truncate(kept);
             reached = turn;
             leg.into_iter().for_each(|portal| extend(surface, &mut portals, portal));

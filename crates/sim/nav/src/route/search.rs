@@ -55,6 +55,7 @@ pub(super) struct Numbering {
 }
 
 impl Numbering {
+    /// The size of the table at the start of a search. It must be a power of two.
     const USUAL_SLOTS: usize = 4096;
 
     pub(super) fn clear(&mut self) {
@@ -66,13 +67,13 @@ impl Numbering {
 
     /// The number of a node. A new node gets the next free one.
     #[inline(always)]
-    pub(super) fn of(&mut self, thing: u32) -> u32 {
-        let slot = self.slot(thing);
+    pub(super) fn of(&mut self, node: u32) -> u32 {
+        let slot = self.slot(node);
         if self.slots[slot][1] >= self.first {
             return self.slots[slot][1] - self.first;
         }
         let number = self.next - self.first;
-        (self.slots[slot], self.next) = ([thing, self.next], self.next + 1);
+        (self.slots[slot], self.next) = ([node, self.next], self.next + 1);
         if 2 * number as usize > self.slots.len() {
             self.grow();
         }
@@ -81,12 +82,13 @@ impl Numbering {
 
     /// Nodes are hashed in runs of eight, since nodes that are met together have similar ids.
     #[inline(always)]
-    fn slot(&self, thing: u32) -> usize {
+    fn slot(&self, node: u32) -> usize {
+        /// The multiplier of Fibonacci hashing: 2⁶⁴ over the golden ratio.
         const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
         let mask = self.slots.len() - 1;
-        let run = (u64::from(thing >> 3).wrapping_mul(GOLDEN) >> 32) as usize;
-        let mut slot = (run + thing as usize % 8) & mask;
-        while self.slots[slot][1] >= self.first && self.slots[slot][0] != thing {
+        let run = (u64::from(node >> 3).wrapping_mul(GOLDEN) >> 32) as usize;
+        let mut slot = (run + node as usize % 8) & mask;
+        while self.slots[slot][1] >= self.first && self.slots[slot][0] != node {
             slot = (slot + 9) & mask;
         }
         slot

@@ -18,11 +18,11 @@ pub(super) fn crossings(surface: &Surface, portals: &[Portal], [from, to]: [Fixe
 }
 
 /// A segment across the corridor that the line must pass through.
-struct Hurdle {
+struct CrossSection {
     /// The right end, then the left.
     ends: [DVec2; 2],
     /// The distance that the line keeps from each end, in metres.
-    berths: [f64; 2],
+    clearances: [f64; 2],
     /// The triangle before it.
     triangle: TriangleId,
 }
@@ -40,45 +40,47 @@ pub(super) fn line(
     /// the crossing point is, so the margins are widened and the line is pulled taut again.
     const ROUNDS: usize = 6;
     let (from, to) = (surface.point(from), surface.point(to));
-    let mut hurdles = Vec::new();
+    let mut sections = Vec::new();
     for (n, &portal) in portals.iter().enumerate() {
         if let Some(entry) = n
             .checked_sub(1)
             .and_then(|before| surface.twin(portals[before]))
             .filter(|_| radius > 0.0)
         {
-            hurdles.extend(spokes(surface, entry, portal, radius));
+            sections.extend(fan_sections(surface, entry, portal, radius));
         }
-        hurdles.push(Hurdle {
+        sections.push(CrossSection {
             ends: surface.ends(portal).map(|end| surface.point(end)),
-            berths: [radius; 2],
+            clearances: [radius; 2],
             triangle: portal.triangle(),
         });
     }
-    for hurdle in &mut hurdles {
-        hurdle.berths = [0, 1].map(|side| {
-            hurdle.berths[side]
-                .min(hurdle.ends[side].distance(from))
-                .min(hurdle.ends[side].distance(to))
+    for section in &mut sections {
+        section.clearances = [0, 1].map(|side| {
+            section.clearances[side]
+                .min(section.ends[side].distance(from))
+                .min(section.ends[side].distance(to))
         });
     }
 
-    let mut margins: Vec<_> = hurdles.iter().map(|hurdle| hurdle.berths).collect();
+    let mut margins: Vec<_> = sections.iter().map(|section| section.clearances).collect();
     let mut points = Vec::new();
     for _ in 0..ROUNDS {
-        let spans: Vec<_> = hurdles
+        let spans: Vec<_> = sections
             .iter()
             .zip(&margins)
-            .map(|(hurdle, &margin)| narrow(hurdle.ends, margin))
+            .map(|(section, &margin)| narrow(section.ends, margin))
             .collect();
         points = pull(&spans, from, to);
         let mut widened = false;
-        for (n, (hurdle, margin)) in hurdles.iter().zip(&mut margins).enumerate() {
-            for ((end, berth), margin) in hurdle.ends.into_iter().zip(hurdle.berths).zip(margin) {
+        for (n, (section, margin)) in sections.iter().zip(&mut margins).enumerate() {
+            for ((end, clearance), margin) in
+                section.ends.into_iter().zip(section.clearances).zip(margin)
+            {
                 let passes_at = flaneur_geom::polyline::distance(&points[n..n + 3], end);
-                if passes_at < 0.995 * berth {
+                if passes_at < 0.995 * clearance {
                     *margin =
-                        points[n + 1].distance(end).max(*margin) * (berth / passes_at).min(2.0);
+                        points[n + 1].distance(end).max(*margin) * (clearance / passes_at).min(2.0);
                     widened = true;
                 }
             }
@@ -87,17 +89,17 @@ pub(super) fn line(
             break;
         }
     }
-    points.into_iter().skip(1).zip(hurdles.iter().map(|hurdle| hurdle.triangle)).collect()
+    points.into_iter().skip(1).zip(sections.iter().map(|section| section.triangle)).collect()
 }
 
 /// Cross-sections that fan out over a triangle from the corner that the line turns about, so that
 /// the line can bend there like an arc.
-fn spokes(
+fn fan_sections(
     surface: &Surface,
     entry: Portal,
     exit: Portal,
     radius: f64,
-) -> impl Iterator<Item = Hurdle> {
+) -> impl Iterator<Item = CrossSection> {
     /// The widest angle between two sections, in radians. A polygon with such sides is 3% wider
     /// than its circle.
     const WIDEST_ANGLE: f64 = 0.5;
@@ -109,7 +111,7 @@ fn spokes(
         [entry.edge(), next(entry.edge()), exit.edge()]
     };
     let [pivot, first, last] = corners.map(|corner| surface.point(triangle.corners[corner]));
-    let far_berth = if triangle.beyond(next(corners[0])).is_none() { radius } else { 0.0 };
+    let far_clearance = if triangle.beyond(next(corners[0])).is_none() { radius } else { 0.0 };
     let angle = (first - pivot).angle_to(last - pivot);
     let count = (angle.abs() / WIDEST_ANGLE).ceil() as u32;
     (1..count).map(move |n| {
@@ -118,12 +120,12 @@ fn spokes(
             last,
             ((pivot - first).perp_dot(ray) / (last - first).perp_dot(ray)).clamp(0.0, 1.0),
         );
-        let (ends, berths) = if turns_right {
-            ([pivot, far], [radius, far_berth])
+        let (ends, clearances) = if turns_right {
+            ([pivot, far], [radius, far_clearance])
         } else {
-            ([far, pivot], [far_berth, radius])
+            ([far, pivot], [far_clearance, radius])
         };
-        Hurdle { ends, berths, triangle: exit.triangle() }
+        CrossSection { ends, clearances, triangle: exit.triangle() }
     })
 }
 

@@ -21,7 +21,7 @@ struct Bearing {
     is_known: bool,
 }
 
-struct Manner {
+struct SteeringParams {
     lane: f32,
     hindrance: f32,
     radius: f32,
@@ -79,13 +79,13 @@ fn narrowest_gap(corridor: Corridor, place: u32, end: u32, corner: vec2i) -> f32
     return gap;
 }
 
-fn funnel(corridor: Corridor, at: vec2i, passed: u32, manner: Manner, goal: vec2i) -> Bearing {
+fn funnel(corridor: Corridor, at: vec2i, passed: u32, params: SteeringParams, goal: vec2i) -> Bearing {
     // The right and the left bound: a ray, and the distance to its corner, which is zero while
     // unset.
     var bounds: array<vec3f, 2>;
     var corners = array(vec2i(-1), vec2i(-1));
     var in_the_open = true;
-    let clearance = wall_clearance(manner.radius);
+    let clearance = wall_clearance(params.radius);
     for (var place = passed; place < corridor.last; place++) {
         let portal = portal_at(corridor, place);
         var both = ends(portal);
@@ -101,10 +101,10 @@ fn funnel(corridor: Corridor, at: vec2i, passed: u32, manner: Manner, goal: vec2
             let gap = min(narrowest_gap(corridor, place, end, corner), length(offset_to(corner, goal)));
             let room = min(room_at(portal, select(after(portal & 3u), portal & 3u, end == 0u)), gap);
             in_the_open = in_the_open && room >= FREE_SPREAD;
-            let spread = min(room, FREE_SPREAD) + max(room - FREE_SPREAD, 0.0) * manner.hindrance;
+            let spread = min(room, FREE_SPREAD) + max(room - FREE_SPREAD, 0.0) * params.hindrance;
             let spare = max(spread - 2.0 * clearance, 0.0);
-            let berth = clearance + select(manner.lane, 1.0 - manner.lane, end == 0u) * spare;
-            let sine = min(berth / apart, SHARPEST_TURN);
+            let margin = clearance + select(params.lane, 1.0 - params.lane, end == 0u) * spare;
+            let sine = min(margin / apart, SHARPEST_TURN);
             let ray = rotated(offset / apart, vec2f(sqrt(1.0 - sine * sine), sine * inward));
             if perp_dot(bounds[end].xy, ray) * inward < 0.0 {
                 continue;

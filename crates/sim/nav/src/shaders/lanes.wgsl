@@ -76,7 +76,7 @@ fn aim_in_lane(corridor: Corridor, spot: Spot, passed: u32, course: vec2f, share
     var segment = first;
     var along = here.x;
     var behind = 0.0;
-    var sight = SIGHT;
+    var look_ahead = LOOK_AHEAD;
     // How far along its segment the aim lies, and the offsets to try.
     var abreast = 0.0;
     var offsets = vec2f();
@@ -85,25 +85,26 @@ fn aim_in_lane(corridor: Corridor, spot: Spot, passed: u32, course: vec2f, share
         room = max(segment.half_width - MARGIN, 0.0);
         let own = way * (1.0 - 2.0 * share) * room;
         if dot(segment.direction, first.direction) < BEND {
-            sight = min(sight, max(behind, SHORTEST_SIGHT));
+            look_ahead = min(look_ahead, max(behind, SHORTEST_LOOK_AHEAD));
         }
-        abreast = along + way * (sight - behind);
+        abreast = along + way * (look_ahead - behind);
         offsets = vec2f(own, 1e9);
         var nearest = 1e9;
         for (var number = 0u; number < segment.obstacles; number++) {
             // The obstacle's middle, half its length, and the offsets of its two sides.
             let it = bitcast<vec4f>(ground(FIRST_OBSTACLE + segment.first_obstacle + number));
             let ahead = behind + way * (it.x - along);
-            let passing = here.y + (own - here.y) * max(ahead / sight, 0.0);
-            let sides = it.zw + vec2f(-BERTH, BERTH);
-            if ahead >= -it.y && ahead < min(sight + it.y, nearest) && passing >= sides.x && passing < sides.y {
+            let passing = here.y + (own - here.y) * max(ahead / look_ahead, 0.0);
+            let sides = it.zw + vec2f(-OBSTACLE_MARGIN, OBSTACLE_MARGIN);
+            if ahead >= -it.y && ahead < min(look_ahead + it.y, nearest)
+                && passing >= sides.x && passing < sides.y {
                 nearest = ahead;
-                abreast = it.x + way * max(SHORTEST_SIGHT - ahead, -it.y);
+                abreast = it.x + way * max(SHORTEST_LOOK_AHEAD - ahead, -it.y);
                 offsets = select(sides, sides.yx, abs(sides.y - here.y) < abs(sides.x - here.y));
             }
         }
         let left = select(along, segment.span - along, way > 0.0);
-        if nearest < 1e9 || behind + left >= sight || !select(segment.goes_back, segment.goes_on, way > 0.0) {
+        if nearest < 1e9 || behind + left >= look_ahead || !select(segment.goes_back, segment.goes_on, way > 0.0) {
             break;
         }
         behind += left;

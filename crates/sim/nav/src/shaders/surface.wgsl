@@ -1,6 +1,7 @@
 // The walkable surface, as `surface/packed.rs` lays it out in `ground`. Each function does what its
 // namesake in Rust does.
 
+// Stands for no triangle, portal or index.
 const NONE = 0xffffffffu;
 
 struct Spot {
@@ -16,15 +17,15 @@ struct Triangle {
     packs: u32,
     near_joint: bool,
     too_narrow: u32,
-    footing: u32,
-    sheet: u32,
+    ground_type: u32,
+    tile: u32,
     // A byte for each corner.
     rooms: u32,
 }
 
-struct Sheet {
+struct Tile {
     // The index of its connector plus one, or zero.
-    conveyance: u32,
+    connector: u32,
     belt_speed: f32,
     // Whether it has no lights and no connector, and never closes.
     is_plain: bool,
@@ -48,13 +49,13 @@ fn triangle_of(id: u32) -> Triangle {
     );
 }
 
-fn footing(id: u32) -> u32 {
+fn ground_type_of(id: u32) -> u32 {
     return ground(4u * id + 2u).w >> 24u;
 }
 
-fn sheet_of(id: u32) -> Sheet {
-    let words = ground(FIRST_SHEET + ground(4u * id + 1u).w);
-    return Sheet(words.x, bitcast<f32>(words.y), words.z == 1u, words.w);
+fn tile_of(id: u32) -> Tile {
+    let words = ground(FIRST_TILE + ground(4u * id + 1u).w);
+    return Tile(words.x, bitcast<f32>(words.y), words.z == 1u, words.w);
 }
 
 fn after(corner: u32) -> u32 {
@@ -113,6 +114,7 @@ fn side(at: vec2i, a: vec2i, b: vec2i) -> i32 {
 // The spot reached by going straight to a point. Its triangle is NONE if a wall is in the way or,
 // with `on_pavement`, anything but open pavement.
 fn advance(start: Spot, to: vec2i, on_pavement: bool) -> Spot {
+    // The most triangles that a line is traced through.
     const MOST_CROSSED = 256;
     var id = start.triangle;
     for (var crossed = 0; crossed < MOST_CROSSED; crossed++) {
@@ -139,8 +141,8 @@ fn advance(start: Spot, to: vec2i, on_pavement: bool) -> Spot {
         }
         id = beyond >> 2u;
         if on_pavement {
-            let is_alike = ground(4u * id + 1u).w == it.sheet;
-            if is_narrow || !(is_alike || (footing(id) == PAVEMENT && sheet_of(id).is_plain)) {
+            let is_alike = ground(4u * id + 1u).w == it.tile;
+            if is_narrow || !(is_alike || (ground_type_of(id) == PAVEMENT && tile_of(id).is_plain)) {
                 break;
             }
         }

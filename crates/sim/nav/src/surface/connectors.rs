@@ -44,7 +44,7 @@ pub enum Control {
     /// The lights of a crossing.
     Lights(CrossingId),
     /// Stairs, an escalator, a lift or a gate.
-    NavConnector(ConnectorId),
+    Connector(ConnectorId),
 }
 
 impl NavConnector {
@@ -137,7 +137,7 @@ impl Surface {
             let rules = TileRules {
                 closure_areas: (0..closure_areas.len()).filter(is_part_of).collect(),
                 level: connector.levels[0],
-                control: Some(Control::NavConnector(id)),
+                control: Some(Control::Connector(id)),
                 free: None,
             };
             outlines.push(Outline {
@@ -164,7 +164,7 @@ impl TileRules {
     #[inline]
     pub(crate) fn connector(&self) -> Option<ConnectorId> {
         match self.control {
-            Some(Control::NavConnector(id)) => Some(id),
+            Some(Control::Connector(id)) => Some(id),
             _ => None,
         }
     }

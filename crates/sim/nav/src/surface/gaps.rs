@@ -102,9 +102,9 @@ impl Surface {
     /// a walker. In that case returns a nearby spot from which `other` can be reached.
     pub fn out_of_gap(&self, spot: Spot, other: Spot) -> Spot {
         /// A gap has no more triangles than this.
-        const PATIENCE: usize = 32;
+        const MAX_TRIANGLES: usize = 32;
         let (mut reached, mut next) = (vec![spot.triangle], 0);
-        while self.island(spot) != self.island(other) && next < reached.len().min(PATIENCE) {
+        while self.island(spot) != self.island(other) && next < reached.len().min(MAX_TRIANGLES) {
             let (id, triangle) = (reached[next], self.triangle(reached[next]));
             let middle = Spot { at: triangle.clamp_inside(triangle.centre()), triangle: id };
             if self.island(middle) == self.island(other) {

@@ -21,17 +21,18 @@ const NARROWEST: f64 = 1.0;
 /// The distance that a walker's centre keeps from a lane's edges, in metres.
 const MARGIN: f32 = 0.3;
 /// The distance that a walker's centre keeps from an obstacle, in metres.
-const BERTH: f32 = 0.4;
+const OBSTACLE_MARGIN: f32 = 0.4;
 /// How far ahead a walker aims, in metres.
-const SIGHT: f32 = 6.0;
+const LOOK_AHEAD: f32 = 6.0;
 /// How far ahead a walker aims in a bend, in metres.
-const SHORTEST_SIGHT: f32 = 2.0;
+const SHORTEST_LOOK_AHEAD: f32 = 2.0;
 /// A lane bends where the cosine between two of its segments is less than this.
 const BEND: f32 = 0.95;
 /// A walker is crossing a lane, not following it, if the cosine between their directions is less
 /// than this.
 const ALONG: f32 = 0.8;
 
+/// The segment of a triangle that is on no lane.
 const NO_LANE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
@@ -185,7 +186,7 @@ impl Lanes {
         among.find(|&place| covers(&self.segments[place as usize])).unwrap_or(NO_LANE)
     }
 
-    /// Lays them out as `shaders/lanes.wgsl` reads them.
+    /// Packs the lanes as `shaders/lanes.wgsl` reads them.
     pub(super) fn pack(&self, packed: &mut PackedSurface) {
         let near = |four: &[u32]| std::array::from_fn(|n| four.get(n).copied().unwrap_or(NO_LANE));
         let segment = |it: &Segment| {
@@ -204,7 +205,7 @@ impl Lanes {
         packed.append("FIRST_NEAR", self.near.chunks(4).map(near));
         packed.append("FIRST_SEGMENT", self.segments.iter().flat_map(segment));
         packed.append("FIRST_OBSTACLE", self.obstacles.iter().map(obstacle));
-        declare!(packed, MARGIN, BERTH, SIGHT, SHORTEST_SIGHT, BEND, ALONG);
+        declare!(packed, MARGIN, OBSTACLE_MARGIN, LOOK_AHEAD, SHORTEST_LOOK_AHEAD, BEND, ALONG);
     }
 
     #[inline]
@@ -246,37 +247,39 @@ impl Lanes {
             return None;
         }
         let (sign, forward) = (cosine.signum(), cosine > 0.0);
-        let (mut behind, mut sight) = (0.0_f32, SIGHT);
+        let (mut behind, mut look_ahead) = (0.0_f32, LOOK_AHEAD);
         loop {
             let segment = &self.segments[place];
             let room = (segment.half_width - MARGIN).max(0.0);
             let own = sign * (1.0 - 2.0 * share) * room;
             if segment.direction.dot(first.direction) < BEND {
-                sight = sight.min(behind.max(SHORTEST_SIGHT));
+                look_ahead = look_ahead.min(behind.max(SHORTEST_LOOK_AHEAD));
             }
             let ahead = |it: &LaneObstacle| behind + sign * (it.along - along);
             let is_in_the_way = |it: &&LaneObstacle| {
-                let passing = offset + (own - offset) * (ahead(it) / sight).max(0.0);
-                (-it.half_length..sight + it.half_length).contains(&ahead(it))
-                    && (it.offsets[0] - BERTH..it.offsets[1] + BERTH).contains(&passing)
+                let passing = offset + (own - offset) * (ahead(it) / look_ahead).max(0.0);
+                (-it.half_length..look_ahead + it.half_length).contains(&ahead(it))
+                    && (it.offsets[0] - OBSTACLE_MARGIN..it.offsets[1] + OBSTACLE_MARGIN)
+                        .contains(&passing)
             };
             let obstacles =
                 &self.obstacles[segment.first_obstacle as usize..][..segment.obstacles.into()];
             if let Some(it) =
                 obstacles.iter().filter(is_in_the_way).min_by(|a, b| ahead(a).total_cmp(&ahead(b)))
             {
-                let mut sides = [it.offsets[0] - BERTH, it.offsets[1] + BERTH];
+                let mut sides = [it.offsets[0] - OBSTACLE_MARGIN, it.offsets[1] + OBSTACLE_MARGIN];
                 if (sides[1] - offset).abs() < (sides[0] - offset).abs() {
                     sides.reverse();
                 }
-                let abreast = it.along + sign * (SHORTEST_SIGHT - ahead(it)).max(-it.half_length);
+                let abreast =
+                    it.along + sign * (SHORTEST_LOOK_AHEAD - ahead(it)).max(-it.half_length);
                 let with_room = sides.into_iter().filter(|side| side.abs() < room + MARGIN / 2.0);
                 let mut aims = with_room.map(|side| segment.aim(abreast, side, sign));
                 return Some((aims.next()?, aims.next()));
             }
             let left = if forward { segment.length - along } else { along };
-            if behind + left >= sight || !segment.goes_on[usize::from(forward)] {
-                return Some((segment.aim(along + sign * (sight - behind), own, sign), None));
+            if behind + left >= look_ahead || !segment.goes_on[usize::from(forward)] {
+                return Some((segment.aim(along + sign * (look_ahead - behind), own, sign), None));
             }
             behind += left;
             place = if forward { place + 1 } else { place - 1 };

@@ -47,7 +47,7 @@ impl Opening {
 
     /// Whether the two are one opening, as are the lines across both faces of a doorway.
     fn is_one_with(&self, other: &Self) -> bool {
-        /// The cosine of the widest angle between them.
+        /// The cosine of the widest angle between two openings that count as one.
         const PARALLEL: f32 = 0.9;
         /// The thickest wall that a doorway goes through, in metres.
         const DEEPEST: f32 = 1.05;

@@ -6,6 +6,7 @@ use super::{NearWalls, Surface, TileRules, Triangle};
 use crate::packed::{PackedSurface, Quad, declare, pair};
 use crate::{Fixed, GroundType};
 
+/// The WGSL that reads a packed surface.
 const SHADERS: [&str; 3] = [
     include_str!("../shaders/surface.wgsl"),
     include_str!("../shaders/funnel.wgsl"),
@@ -44,7 +45,7 @@ impl Surface {
         let mut packed = PackedSurface { shader: SHADERS.concat(), ..PackedSurface::default() };
         packed.quads.extend(self.triangles.iter().flat_map(Triangle::packed));
         packed.append("FIRST_WALL", self.walls.iter().flat_map(|pack| pack.packed()));
-        packed.append("FIRST_SHEET", self.tiles.iter().map(|it| tile(&it.outline.rules)));
+        packed.append("FIRST_TILE", self.tiles.iter().map(|it| tile(&it.outline.rules)));
         self.lanes.pack(&mut packed);
         crate::route::declare_constants(&mut packed);
 

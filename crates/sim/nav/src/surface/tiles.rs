@@ -76,7 +76,7 @@ impl Outline {
     pub(super) fn vacate(&mut self) {
         (self.edges, self.lanes) = Default::default();
         // The tile must stay on its layer, so a connector's tile keeps its control.
-        let control = self.rules.connector().map(Control::NavConnector);
+        let control = self.rules.connector().map(Control::Connector);
         self.rules = TileRules { free: None, control, closure_areas: Vec::new(), ..self.rules };
     }
 
@@ -141,11 +141,8 @@ pub(super) fn outline(
     closure_areas: &[ClosureArea],
 ) -> Vec<Outline> {
     let mut parts_of: FxHashMap<RegionId, Vec<usize>> = FxHashMap::default();
-    for (number, closable) in closure_areas.iter().enumerate() {
-        closable
-            .regions
-            .iter()
-            .for_each(|&region| parts_of.entry(region).or_default().push(number));
+    for (number, area) in closure_areas.iter().enumerate() {
+        area.regions.iter().for_each(|&region| parts_of.entry(region).or_default().push(number));
     }
     let mut tiles: BTreeMap<TileKey, Vec<RegionId>> = BTreeMap::new();
     for id in (0..city.regions().len()).map(RegionId::new) {

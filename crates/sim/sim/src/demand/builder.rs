@@ -147,7 +147,7 @@ impl<'a> DemandBuilder<'a> {
 
     /// The goal of reaching any of the named places or, with no names, any exit of the plan. It is
     /// `None` if there are no such exits. Fails if a name is unknown or has no walkable ground.
-    pub(crate) fn end(&mut self, names: &Names) -> Result<Option<Goal>, String> {
+    pub(crate) fn goal(&mut self, names: &Names) -> Result<Option<Goal>, String> {
         let mut ids = if names.0.is_empty() { self.of_plan.clone() } else { Vec::new() };
         for name in &names.0 {
             if self.exits_named(name).is_empty() {
@@ -233,7 +233,7 @@ impl<'a> DemandBuilder<'a> {
             stream,
             seed,
             origin,
-            end: self.end(&source.to)?,
+            goal: self.goal(&source.to)?,
             profile_mix: ProfileMix::of_source(self.scenario, source, keeps_left),
             stops,
             standing: if stands { count } else { 0 },

@@ -50,7 +50,7 @@ pub(super) struct Flow {
     pub seed: u64,
     pub origin: Ground,
     /// `None` for any door of the town.
-    pub end: Option<Goal>,
+    pub goal: Option<Goal>,
     pub profile_mix: ProfileMix,
     /// The stops, each with its duration and the share of people who make it.
     pub stops: Vec<(Ground, Spread, f32)>,
@@ -75,7 +75,7 @@ pub(super) struct Progress {
 }
 
 /// Why a person could not be let in.
-enum Hindrance {
+enum EntryFailure {
     NoRoom,
     NoWay,
 }
@@ -140,8 +140,8 @@ impl Flow {
         {
             match self.let_in(progress, ROOM_TO_ENTER, places, world, trip_log) {
                 Ok(()) => {}
-                Err(Hindrance::NoRoom) => break,
-                Err(Hindrance::NoWay) => progress.rests_until = time + RETRY,
+                Err(EntryFailure::NoRoom) => break,
+                Err(EntryFailure::NoWay) => progress.rests_until = time + RETRY,
             }
         }
     }
@@ -155,7 +155,7 @@ impl Flow {
         places: &Places,
         world: &mut World,
         trip_log: &mut TripLog,
-    ) -> Result<(), Hindrance> {
+    ) -> Result<(), EntryFailure> {
         /// A person has no way if there is none from this many spots.
         const WAYS_TRIED: usize = 3;
         let (number, navigation) = (progress.released, world.navigation().clone());
@@ -170,7 +170,7 @@ impl Flow {
         let due = if is_standing { delay } else { self.due[(number - self.standing) as usize] };
         let first = Itinerary::new(key, Some(self.source), due);
 
-        let mut luck = Rng::new(rng.0.u64(..), 0, progress.attempts);
+        let mut placement_rng = Rng::new(rng.0.u64(..), 0, progress.attempts);
         progress.attempts += 1;
         let at_door = !self.origin.doors.is_empty();
         let has_room = |&spot: &Spot| {
@@ -180,19 +180,20 @@ impl Flow {
                 is_free(world, spot, spacing, party.temperament.radius)
             }
         };
-        let spots = (0..TRIES).filter_map(|_| self.origin.spot(navigation.surface(), &mut luck));
+        let spots =
+            (0..TRIES).filter_map(|_| self.origin.spot(navigation.surface(), &mut placement_rng));
         let mut free = spots.filter(has_room).take(WAYS_TRIED).peekable();
-        free.peek().ok_or(Hindrance::NoRoom)?;
+        free.peek().ok_or(EntryFailure::NoRoom)?;
         match free.find_map(|from| self.trip(from, &party, places, world, &mut Rng(rng.0.clone())))
         {
             Some(trip) => {
                 let departures = trip_log.departures(&party, trip.after(delay as f32), first);
                 trip_log.enter(world, departures, at_door);
             }
-            None if self.gives_up || self.end.is_none() => {
+            None if self.gives_up || self.goal.is_none() => {
                 trip_log.note_impossible(party.itineraries(first))
             }
-            None => return Err(Hindrance::NoWay),
+            None => return Err(EntryFailure::NoWay),
         }
         *progress =
             Progress { released: number + party.members.len() as u32, ..Progress::default() };
@@ -219,10 +220,10 @@ impl Flow {
                 stops.push(Stop::new(spot, seconds.draw(rng) as f32));
             }
         }
-        let end = match self.end {
-            Some(end) => end,
+        let goal = match self.goal {
+            Some(goal) => goal,
             None => places.goal_from(surface.point(from.at), surface, rng)?,
         };
-        world.plan_trip(from, stops, end, party.temperament)
+        world.plan_trip(from, stops, goal, party.temperament)
     }
 }

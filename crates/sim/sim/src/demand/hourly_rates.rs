@@ -24,9 +24,11 @@ pub(crate) enum Use {
 /// A peak: its hour, its standard deviation in hours, and its share of the day's trips.
 type Peak = (f64, f64, f64);
 
+/// The peaks of places that commuters pass in both directions.
 const MORNING_AND_EVENING: &[Peak] = &[(8.0, 1.0, 0.28), (13.0, 4.0, 0.42), (17.3, 1.3, 0.3)];
 
 impl Use {
+    /// Every use, in the order of the variants.
     pub(crate) const ALL: [Self; 9] = [
         Self::Home,
         Self::Shop,
@@ -127,11 +129,11 @@ fn by_hour(peaks: &[Peak]) -> Vec<f64> {
     /// The share of a day's trips that is made in any hour, also at night.
     const ALWAYS: f64 = 0.002;
     let at = |hour: u8| {
-        let rush = |&(middle, width, share): &Peak| {
+        let peak = |&(middle, width, share): &Peak| {
             let deviation = (f64::from(hour) + 0.5 - middle) / width;
             share * (-0.5 * deviation * deviation).exp() / (width * std::f64::consts::TAU.sqrt())
         };
-        ALWAYS + peaks.iter().map(rush).sum::<f64>()
+        ALWAYS + peaks.iter().map(peak).sum::<f64>()
     };
     (0..24).map(at).collect()
 }

@@ -273,7 +273,7 @@ fn town(
     }
     let needs_doors = people.is_some_and(|people| people > 0)
         || daily > 0.0
-        || flows.iter().any(|(flow, _)| flow.end.is_none());
+        || flows.iter().any(|(flow, _)| flow.goal.is_none());
     let (places, amenities) = match &options.doors {
         _ if people.is_some() && !needs_doors => Default::default(),
         Some(doors) => (Places::of(Doors::clone(doors), navigation), Amenities::new(navigation)),

@@ -12,13 +12,14 @@ pub(crate) const BUILT_IN_PROFILES: [&str; 6] =
 
 /// The profiles of a town's people, by weight. They are guesses.
 const TOWN_MIX: [(&str, f64); 5] =
-/// The share of a town's trips that are made in a party. It is a guess.
     [("commuter", 70.0), ("stroller", 14.0), ("child", 6.0), ("elderly", 9.5), ("wheelchair", 0.5)];
+/// The share of a town's trips that are made in a party. It is a guess.
 const TOWN_GROUPS: f64 = 0.12;
 
-/// Radii lie within this many metres of their profile's.
-const BUILD: f32 = 0.015;
+/// A person's radius lies within this many metres of the profile's.
+const RADIUS_SPREAD: f32 = 0.015;
 
+/// The temperaments that a built-in profile has weights for.
 const TEMPERAMENTS: [Temperament; 3] =
     [Temperament::CAUTIOUS, Temperament::ORDINARY, Temperament::LAZY];
 
@@ -146,7 +147,7 @@ impl ProfileMix {
         let profiles = self.mix.iter().map(|((_, profile), _)| profile);
         profiles.flat_map(|it| {
             it.temperaments.iter().map(|&(temperament, _)| {
-                (it.name.as_str(), temperament.with_radius(it.radius + BUILD))
+                (it.name.as_str(), temperament.with_radius(it.radius + RADIUS_SPREAD))
             })
         })
     }
@@ -175,7 +176,7 @@ impl ProfileMix {
             };
         let member = |place: usize| Member {
             profile: *number,
-            radius: profile.radius + BUILD * (2.0 * rng.share() - 1.0),
+            radius: profile.radius + RADIUS_SPREAD * (2.0 * rng.share() - 1.0),
             lane: first_lane + ABREAST * place as f32,
         };
         let members: Vec<_> = (0..size).map(member).collect();

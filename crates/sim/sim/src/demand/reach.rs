@@ -36,8 +36,8 @@ impl Flow {
                 }
                 starts = spots;
             }
-            if self.end.is_some_and(|end| {
-                !starts.iter().any(|&from| has_way(world, from, end, temperament))
+            if self.goal.is_some_and(|goal| {
+                !starts.iter().any(|&from| has_way(world, from, goal, temperament))
             }) {
                 return Err(match leads_to {
                     "" => format!("no exit can be reached from it{whom}"),
@@ -62,6 +62,6 @@ fn restrictions(profile: &str, temperament: Temperament) -> String {
     }
 }
 
-fn has_way(world: &World, from: Spot, end: Goal, temperament: Temperament) -> bool {
-    world.plan_trip(from, Vec::new(), end, temperament).is_some()
+fn has_way(world: &World, from: Spot, goal: Goal, temperament: Temperament) -> bool {
+    world.plan_trip(from, Vec::new(), goal, temperament).is_some()
 }

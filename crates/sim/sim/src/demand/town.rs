@@ -203,9 +203,9 @@ impl Town {
         party: &Party,
         rng: &mut Rng,
     ) -> Option<Trip> {
-        let (navigation, end) = (world.navigation(), Goal::Spot(route.destination()));
+        let (navigation, goal) = (world.navigation(), Goal::Spot(route.destination()));
         let stop = party.pauses.then(|| self.amenities.along(navigation, &route, rng)).flatten();
-        stop.and_then(|stop| world.plan_trip(from, vec![stop], end, party.temperament))
+        stop.and_then(|stop| world.plan_trip(from, vec![stop], goal, party.temperament))
             .or_else(|| Trip::new(navigation, from, route))
     }
 
@@ -239,7 +239,7 @@ impl Town {
 fn under_way(navigation: &Navigation, from: Spot, mut route: Route, rng: &mut Rng) -> Option<Trip> {
     // Legs differ in length, and the longer one is, the more people are on it.
     let ends: Vec<_> =
-        std::iter::once(from).chain(route.waypoints().map(|stage| stage.spot)).collect();
+        std::iter::once(from).chain(route.waypoints().map(|waypoint| waypoint.spot)).collect();
     let legs: Vec<_> =
         ends.windows(2).map(|leg| leg[0].at.distance(leg[1].at)).enumerate().collect();
     let behind = *rng.pick(&legs);

@@ -169,6 +169,7 @@ pub(super) fn is_free(world: &World, spot: Spot, spacing: f32, radius: f32) -> b
 fn room_beside(world: &World, start: Spot, radius: f32) -> Option<Spot> {
     /// The golden angle, in radians: a spiral with it covers a disc evenly.
     const TURN: f32 = 2.4;
+    /// The number of points on the spiral that are tried.
     const TRIES: u8 = 48;
     let surface = world.navigation().surface();
     let offset = |n: u8| Vec2::from_angle(TURN * f32::from(n)) * (0.6 + 0.07 * f32::from(n));

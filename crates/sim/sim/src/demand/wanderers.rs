@@ -6,7 +6,7 @@ use flaneur_world::{Goal, Temperament, WanderStrategy, World};
 use super::trip_log::{Departure, TripLog, is_free};
 use crate::{Error, Itinerary, TripKey};
 
-/// The range of their free speeds, in m/s.
+/// The range of the wanderers' free speeds, in m/s.
 const SPEEDS: [f32; 2] = [1.0, 1.7];
 /// The least distance of a new wanderer from all other people, in metres.
 const SPACING: f32 = 0.4;

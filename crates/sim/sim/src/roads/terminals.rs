@@ -48,7 +48,7 @@ impl Terminals {
         /// That greatest share of trip ends at the map's edge.
         const MOST_AT_EDGE: f32 = 0.6;
         let city = network.city();
-        let gate = |place: Place| {
+        let map_edge = |place: Place| {
             let rank = match city[network.link(place)].class {
                 RoadClass::Motorway | RoadClass::Primary => 6.0,
                 RoadClass::Secondary => 4.0,
@@ -67,8 +67,8 @@ impl Terminals {
         }
         Self {
             map_edges: [
-                network.entries().filter_map(gate).collect(),
-                network.exits().filter_map(gate).collect(),
+                network.entries().filter_map(map_edge).collect(),
+                network.exits().filter_map(map_edge).collect(),
             ],
             doors,
             at_edge: MOST_AT_EDGE * (DISTRICT / city.extent().size().max_element()).min(1.0) as f32,
@@ -80,9 +80,9 @@ impl Terminals {
     }
 
     /// Draws an origin (`end` 0) or a destination (`end` 1).
-    fn any(&self, end: usize, is_gate: bool, rng: &mut Rng) -> Option<Terminal> {
+    fn any(&self, end: usize, is_at_edge: bool, rng: &mut Rng) -> Option<Terminal> {
         match &self.map_edges[end] {
-            gates if is_gate && !gates.is_empty() => Some(Terminal::MapEdge(*rng.pick(gates))),
+            edges if is_at_edge && !edges.is_empty() => Some(Terminal::MapEdge(*rng.pick(edges))),
             _ => rng.0.choice(&self.doors).copied().map(Terminal::Door),
         }
     }
@@ -91,14 +91,14 @@ impl Terminals {
     pub(super) fn draw(&self, network: &Network, kind: Kind, rng: &mut Rng) -> Option<[Place; 2]> {
         /// The number of destinations that are drawn. The one nearest the wanted distance is taken.
         const CHOICES: usize = 5;
-        let [from_gate, to_gate] = [(); 2].map(|()| rng.share() < self.at_edge);
-        let from = self.any(0, from_gate, rng)?;
+        let [from_edge, to_edge] = [(); 2].map(|()| rng.share() < self.at_edge);
+        let from = self.any(0, from_edge, rng)?;
         let scale = if kind == Kind::Bike { 0.6 } else { 1.0 };
         let wanted = f64::from(scale * MEDIAN_TRIP * (TRIP_SPREAD * rng.normal()).exp());
         // On a small map the farthest would always win, and all would cross from corner to corner.
         let wanted = wanted
             .min(network.city().extent().size().max_element() * f64::from(0.3 + 0.7 * rng.share()));
-        let choices = (0..CHOICES).filter_map(|_| self.any(1, to_gate, rng));
+        let choices = (0..CHOICES).filter_map(|_| self.any(1, to_edge, rng));
         let to = choices.min_by_key(|to| (to.at().distance(from.at()) - wanted).abs().to_bits())?;
         Some([from.place(network, kind, 0)?, to.place(network, kind, 1)?])
     }
@@ -117,7 +117,7 @@ impl Terminal {
                 network.edge_near(at, heading, kind, end == 1, MOVED)
             }
         };
-        // Goods go by the roads that are wide enough for them.
+        // Trucks use only the roads that are wide enough.
         place.filter(|&place| kind != Kind::Truck || network.suits(place, kind))
     }
 }

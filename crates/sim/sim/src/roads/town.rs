@@ -121,12 +121,12 @@ impl Town {
         world: &mut World,
     ) {
         /// The longest that a vehicle waits for room to pull out, in seconds.
-        const PATIENCE: f64 = 10.0;
+        const LONGEST_WAIT: f64 = 10.0;
         let missing = self.vehicles.saturating_sub(driving);
         let trips =
             self.draw(progress, missing.saturating_sub(progress.waiting.len()), world.traffic());
         world.traffic().prepare(trips.iter().map(|(trip, _)| trip));
-        progress.waiting.extend(trips.into_iter().map(|(trip, _)| (trip, time + PATIENCE)));
+        progress.waiting.extend(trips.into_iter().map(|(trip, _)| (trip, time + LONGEST_WAIT)));
         progress.waiting.truncate(missing);
         progress
             .waiting

@@ -300,7 +300,7 @@ fn a_ramp_is_walked_more_slowly_up_than_down() {
 }
 
 #[test]
-fn out_of_focus_people_turn_for_each_other_late_and_in_focus_as_ever() {
+fn people_avoid_each_other_later_only_outside_the_focus() {
     let fields = r#"places: {"west": (at: (30, 0)), "east": (at: (50, 0.1))}, sources: [
         (from: "west", to: "east", count: 1), (from: "east", to: "west", count: 1)]"#;
     let meet = |circle| {

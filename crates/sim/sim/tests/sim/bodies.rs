@@ -34,7 +34,7 @@ fn crossings(plan: &Plan, profile: &str) -> [f64; 2] {
 }
 
 #[test]
-fn each_takes_the_nearest_gap_that_they_fit_through() {
+fn each_profile_takes_the_nearest_gap_that_it_fits_through() {
     // The gaps are 0.56, 0.72 and 1.5 m wide. The first lies between a corner and a straight wall.
     let plan = divided_hall(&[[0.56, 8.0], [8.72, 16.0], [17.5, 20.0]]);
     let gaps = [("adult", 0.0, 0.56), ("wheelchair", 8.28, 8.44), ("porter", 16.36, 17.14)];

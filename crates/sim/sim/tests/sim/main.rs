@@ -78,8 +78,8 @@ fn watch(
     while simulation.time() < seconds && !simulation.is_finished() {
         simulation.tick();
         see(simulation.time(), &simulation.snapshot().people);
-        for ending in simulation.finished_trips() {
-            if let Outcome::Arrived { exit, .. } = ending.outcome {
+        for trip in simulation.finished_trips() {
+            if let Outcome::Arrived { exit, .. } = trip.outcome {
                 let exit = exit.map(|exit| simulation.legend().exits[exit as usize].clone());
                 arrivals.push((simulation.time(), exit.unwrap_or_default()));
             }

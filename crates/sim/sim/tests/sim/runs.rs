@@ -148,7 +148,7 @@ fn the_seed_decides_the_run_and_the_threads_do_not() {
 }
 
 #[test]
-fn people_who_have_no_place_are_refused_and_none_are_not() {
+fn a_population_that_does_not_fit_is_refused_but_an_empty_run_is_not() {
     assert!(matches!(start(&Plan::default(), Some(5), 1), Err(Error::NowhereToGo)));
     assert!(start(&Plan::default(), None, 1).unwrap().is_finished());
     assert!(matches!(start(&town(), Some(usize::MAX), 1), Err(Error::TooManyPeople(_))));

@@ -12,11 +12,11 @@ use crate::walker::Flag;
 use crate::{Activity, Walker};
 
 /// How far ahead a walker at a kerb checks its way, in metres.
-pub(super) const KERB_SIGHT: f64 = 8.0;
+pub(super) const KERB_LOOK_AHEAD: f64 = 8.0;
 /// How far ahead a walker elsewhere checks its way, in metres.
 const NEXT_STEPS: f64 = 1.0;
 /// The distance from which a walker turns to go round a standing vehicle, in metres.
-pub(super) const ROUND_SIGHT: f64 = 2.0;
+pub(super) const DETOUR_LOOK_AHEAD: f64 = 2.0;
 /// The speed factor of a walker who is caught on the road.
 pub(super) const HURRY_FACTOR: f32 = 1.4;
 /// The distance that a walker on the pavement keeps from a vehicle's path, in metres.
@@ -24,7 +24,7 @@ const ON_PAVEMENT: f64 = 0.15;
 /// The distance that a walker on the road keeps from a vehicle's path, in metres.
 const ON_ROAD: f64 = 0.35;
 /// The time gap to a vehicle that a walker with no caution accepts, in seconds.
-const LEAST_MARGIN: f64 = 0.5;
+const LEAST_TIME_GAP: f64 = 0.5;
 /// What full caution adds to that gap, in seconds.
 const CAUTION: f64 = 3.5;
 /// A walker in the road steps aside for a vehicle that is this many seconds away.
@@ -74,7 +74,7 @@ impl<'a> NearbyVehicles<'a> {
         self.close.get_or_init(|| {
             let own = self.vehicle;
             let is_close = |body: &Rectangle| {
-                let reach = |it: &Rectangle| it.half.x + body.half.x + KERB_SIGHT;
+                let reach = |it: &Rectangle| it.half.x + body.half.x + KERB_LOOK_AHEAD;
                 own.bodies.iter().any(|it| it.centre.distance(body.centre) < reach(it))
             };
             let is_other = |it: &&Footprint| {
@@ -95,7 +95,7 @@ pub(super) struct Encounter<'a> {
     /// The walker's direction; zero if it stands.
     pub course: DVec2,
     /// How close the walker's centre may come to the vehicle's path, in metres.
-    pub berth: f64,
+    pub margin: f64,
 }
 
 impl<'a> Encounter<'a> {
@@ -116,7 +116,7 @@ impl<'a> Encounter<'a> {
             nearby,
             at,
             course,
-            berth: f64::from(walker.radius()) + spare,
+            margin: f64::from(walker.radius()) + spare,
         }
     }
 
@@ -127,7 +127,7 @@ impl<'a> Encounter<'a> {
         }
         let from_body = vehicle.bodies[0].distance(self.at);
         let is_on =
-            |reach: &&Reach| reach.ground.distance(self.at) < self.berth.min(from_body - 0.005);
+            |reach: &&Reach| reach.ground.distance(self.at) < self.margin.min(from_body - 0.005);
         if let Some(reach) = vehicle.ahead.iter().find(is_on) {
             return self.in_its_way(reach);
         }
@@ -175,7 +175,7 @@ impl<'a> Encounter<'a> {
     fn beside(&self, ground: &Rectangle) -> Option<Fixed> {
         let local = ground.local(self.at);
         let onward = 0.5 * ground.axis.dot(self.course);
-        let clear = [self.berth + 0.3, f64::from(self.walker.radius()) + 0.27];
+        let clear = [self.margin + 0.3, f64::from(self.walker.radius()) + 0.27];
         let places = [1.0, -1.0].into_iter().flat_map(|side| {
             clear.map(|clear| {
                 DVec2::new(local.x + onward, side * local.y.signum() * (ground.half.y + clear))
@@ -188,12 +188,13 @@ impl<'a> Encounter<'a> {
     /// vehicle.
     fn let_pass(&self) -> Option<Response> {
         let (vehicle, speed) = (self.vehicle, f64::from(self.journey.speed).max(0.5));
-        let ray = |ground: &Rectangle| ground.crossed_by(self.at, self.course, self.berth);
+        let ray = |ground: &Rectangle| ground.crossed_by(self.at, self.course, self.margin);
         let is_entered = |[enters, _]: [f64; 2]| enters > 0.0 && enters < NEXT_STEPS;
         if vehicle.speed > STANDING && vehicle.bodies.iter().filter_map(ray).any(is_entered) {
             return Some(Response::Hold);
         }
-        let margin = LEAST_MARGIN + CAUTION * f64::from(self.journey.route.temperament().caution);
+        let time_gap =
+            LEAST_TIME_GAP + CAUTION * f64::from(self.journey.route.temperament().caution);
         let length = 2.0 * vehicle.bodies[0].half.x * vehicle.bodies.len() as f64;
         let passing = (length + 4.0) / f64::from(vehicle.speed).max(1.0);
         let is_at_crossing = OnceCell::new();
@@ -206,17 +207,17 @@ impl<'a> Encounter<'a> {
             let goes_straight =
                 is_crossing && *is_at_crossing.get_or_init(|| self.is_at_crossing(straight_over));
             let way = if goes_straight { straight_over } else { self.course };
-            let [enters, leaves] = reach.ground.crossed_by(self.at, way, self.berth)?;
+            let [enters, leaves] = reach.ground.crossed_by(self.at, way, self.margin)?;
             let comes = f64::from(reach.seconds);
-            let meets = comes < leaves / speed + margin && comes + passing > enters / speed;
+            let meets = comes < leaves / speed + time_gap && comes + passing > enters / speed;
             (meets && enters > 0.0 && (is_crossing || enters < NEXT_STEPS / 2.0)).then_some(enters)
         });
         let nearest = meetings.reduce(f64::min)?;
-        let is_due = nearest < NEXT_STEPS || (nearest < KERB_SIGHT && self.is_at_kerb());
+        let is_due = nearest < NEXT_STEPS || (nearest < KERB_LOOK_AHEAD && self.is_at_kerb());
         (is_due && !self.goes_first() && self.sees_it()).then_some(Response::Hold)
     }
 
-    fn footing_at(&self, offset: DVec2) -> Option<GroundType> {
+    fn ground_type_at(&self, offset: DVec2) -> Option<GroundType> {
         let surface = self.navigation.surface();
         surface
             .advance(self.walker.spot, self.fixed(self.at + offset))
@@ -228,7 +229,7 @@ impl<'a> Encounter<'a> {
     }
 
     fn is_road_at(&self, offset: DVec2) -> bool {
-        self.footing_at(offset).is_some_and(GroundType::is_road)
+        self.ground_type_at(offset).is_some_and(GroundType::is_road)
     }
 
     fn is_well_into_road(&self) -> bool {
@@ -253,7 +254,7 @@ impl<'a> Encounter<'a> {
         /// The tolerance to each side, in metres.
         const ASIDE: f64 = 0.7;
         let offsets = [0.0, ASIDE, -ASIDE].map(|aside| way * NEXT_STEPS + way.perp() * aside);
-        offsets.into_iter().any(|offset| self.footing_at(offset) == Some(GroundType::Crossing))
+        offsets.into_iter().any(|offset| self.ground_type_at(offset) == Some(GroundType::Crossing))
     }
 
     fn sees_it(&self) -> bool {
@@ -270,7 +271,7 @@ impl<'a> Encounter<'a> {
         let radius = f64::from(self.walker.radius());
         let is_hit = |body: &&Rectangle| {
             let hit = body.crossed_by(self.at, self.course, radius + 0.05);
-            hit.is_some_and(|[enters, leaves]| enters < ROUND_SIGHT.min(left) && leaves > 0.3)
+            hit.is_some_and(|[enters, leaves]| enters < DETOUR_LOOK_AHEAD.min(left) && leaves > 0.3)
         };
         let (place, body) = bodies.iter().enumerate().find(|(_, body)| is_hit(body))?;
         let (local, way) = (body.local(self.at), body.local(body.centre + self.course));

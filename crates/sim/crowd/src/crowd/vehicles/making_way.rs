@@ -44,7 +44,7 @@ impl Encounter<'_> {
     /// The response to a driver who has been pushing on for `seconds`.
     pub(super) fn make_way(&self, seconds: f32) -> Option<Response> {
         let apart = distance(needed(self.vehicle).copied(), self.at);
-        let ring = self.berth + 0.15 + (WIDENING * f64::from(seconds)).min(WIDEST);
+        let ring = self.margin + 0.15 + (WIDENING * f64::from(seconds)).min(WIDEST);
         if apart > ring + SHORT_OF {
             return None;
         }
@@ -60,9 +60,9 @@ impl Encounter<'_> {
         if seconds < GRACE && self.goes_first() && !is_barred && !is_held_up {
             return Some(Response::Hurry);
         }
-        let nears = needed(self.vehicle).any(|ground| leads_into(ground, self.berth, REACH));
-        if apart < self.berth + 0.15 || (apart < ring && (nears || is_held_up)) {
-            Some(Response::Aside(self.fixed(self.way_out((apart + 0.4).max(self.berth + 0.2)))))
+        let nears = needed(self.vehicle).any(|ground| leads_into(ground, self.margin, REACH));
+        if apart < self.margin + 0.15 || (apart < ring && (nears || is_held_up)) {
+            Some(Response::Aside(self.fixed(self.way_out((apart + 0.4).max(self.margin + 0.2)))))
         } else {
             nears.then_some(Response::Hold)
         }
@@ -71,6 +71,7 @@ impl Encounter<'_> {
     /// The nearest directly reachable point that is `clear` metres from this vehicle's path, and
     /// out of the path of any other that pushes on. Failing that, the clearest point a step away.
     fn way_out(&self, clear: f64) -> DVec2 {
+        /// The number of directions that are tried.
         const DIRECTIONS: u32 = 12;
         /// The distances that are tried, in metres.
         const DISTANCES: [f64; 5] = [0.6, 1.3, 2.2, 3.5, 5.0];
@@ -91,7 +92,7 @@ impl Encounter<'_> {
             directions.filter(is_open).map(move |direction| {
                 let place = self.at + metres * direction;
                 let own = distance(way(self.vehicle).chain(bodies.iter().copied()), place);
-                let spare = (own - clear).min(distance(taken(), place) - self.berth);
+                let spare = (own - clear).min(distance(taken(), place) - self.margin);
                 (place, spare, spare.min(0.5) + 0.05 * own + 0.1 * direction.dot(self.course))
             })
         };

@@ -76,9 +76,9 @@ impl Crowd {
         let responses = |vehicle: &Footprint| {
             let grounds = vehicle.bodies.iter().chain(vehicle.ahead.iter().map(|it| &it.ground));
             let reach = match (vehicle.ahead.is_empty(), vehicle.insists_for) {
-                (true, None) => judgement::ROUND_SIGHT,
+                (true, None) => judgement::DETOUR_LOOK_AHEAD,
                 (true, Some(_)) => making_way::REACH,
-                (false, _) => judgement::KERB_SIGHT,
+                (false, _) => judgement::KERB_LOOK_AHEAD,
             };
             let nearby = NearbyVehicles::of(vehicle, &self.vehicles);
             let bounds =

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flaneur_city::City;
 use flaneur_geom::Polygon;
-use flaneur_physics::{Error, Fit, Form, Shape, Thing, ThingId, Things};
+use flaneur_physics::{Error, Fit, Form, LooseObject, LooseObjectId, Physics, Shape};
 use flaneur_plan::{Area, AreaKind, Building, Plan, Source, Zone, ZoneRole};
 use flaneur_sim::{Options, Simulation, TICK};
 use glam::{DVec3, Quat, Vec3, dvec2, dvec3};
@@ -29,12 +29,12 @@ fn town() -> Arc<City> {
     Arc::new(City::build(&plan).unwrap())
 }
 
-fn thing(id: u64, shape: Shape, position: DVec3) -> Thing {
-    Thing::new(ThingId(id), shape, position)
+fn object(id: u64, shape: Shape, position: DVec3) -> LooseObject {
+    LooseObject::new(LooseObjectId(id), shape, position)
 }
 
-fn places(things: &Things) -> Vec<DVec3> {
-    things.all().map(|it| it.position).collect()
+fn places(physics: &Physics) -> Vec<DVec3> {
+    physics.all().map(|it| it.position).collect()
 }
 
 /// A table 2 m square and 1 m high, on two walls.
@@ -55,24 +55,24 @@ fn table() -> Shape {
 fn every_shape_falls_by_gravity_and_rests_on_the_ground() {
     let shapes = [Shape::Box, Shape::Ball, Shape::Barrier, Shape::Stall, table()];
     for fit in FITS {
-        let mut things = Things::new(town(), fit);
+        let mut physics = Physics::new(town(), fit);
         for (shape, id) in shapes.iter().zip(0..) {
-            things.add(thing(id, shape.clone(), dvec3(0.0, id as f64 * 5.0, 6.0))).unwrap();
+            physics.add(object(id, shape.clone(), dvec3(0.0, id as f64 * 5.0, 6.0))).unwrap();
         }
-        things.advance(0.5);
+        physics.advance(0.5);
         assert!(
-            places(&things).iter().all(|at| (6.0 - at.z - 9.81 / 8.0).abs() < 0.06),
+            places(&physics).iter().all(|at| (6.0 - at.z - 9.81 / 8.0).abs() < 0.06),
             "{:?}",
-            places(&things)
+            places(&physics)
         );
-        things.advance(8.0);
-        for thing in things.all() {
-            let gap = thing.position.z - f64::from(thing.half_size().z);
+        physics.advance(8.0);
+        for object in physics.all() {
+            let gap = object.position.z - f64::from(object.half_size().z);
             assert!(
-                thing.is_resting && gap.abs() < 0.03,
+                object.is_resting && gap.abs() < 0.03,
                 "{fit:?} {} {}",
-                thing.shape.name(),
-                thing.position
+                object.shape.name(),
+                object.position
             );
         }
     }
@@ -81,19 +81,19 @@ fn every_shape_falls_by_gravity_and_rests_on_the_ground() {
 #[test]
 fn boxes_stack_and_fall_when_the_lowest_is_taken() {
     for fit in FITS {
-        let mut things = Things::new(town(), fit);
+        let mut physics = Physics::new(town(), fit);
         (0..5).for_each(|id| {
-            things.add(thing(id, Shape::Box, dvec3(0.0, 0.0, 0.5 + id as f64))).unwrap()
+            physics.add(object(id, Shape::Box, dvec3(0.0, 0.0, 0.5 + id as f64))).unwrap()
         });
         for count in [5.0, 4.0] {
-            things.advance(4.0);
+            physics.advance(4.0);
             assert!(
-                (places(&things).last().unwrap().z - (count - 0.5) * 0.79).abs() < 0.1,
+                (places(&physics).last().unwrap().z - (count - 0.5) * 0.79).abs() < 0.1,
                 "{:?}",
-                places(&things)
+                places(&physics)
             );
-            assert!(things.all().all(|it| it.is_resting));
-            things.remove(ThingId(0));
+            assert!(physics.all().all(|it| it.is_resting));
+            physics.remove(LooseObjectId(0));
         }
     }
 }
@@ -102,25 +102,25 @@ fn boxes_stack_and_fall_when_the_lowest_is_taken() {
 fn the_fastest_small_ball_passes_neither_a_wall_nor_a_barrier_nor_the_ground() {
     for fit in FITS {
         for start in [0.0, 0.4, 0.8, 1.2] {
-            let mut things = Things::new(town(), fit);
-            things.add(thing(0, Shape::Barrier, dvec3(0.0, 0.0, 0.5))).unwrap();
-            things.advance(1.0);
+            let mut physics = Physics::new(town(), fit);
+            physics.add(object(0, Shape::Barrier, dvec3(0.0, 0.0, 0.5))).unwrap();
+            physics.advance(1.0);
             let shots = [
                 (dvec3(15.0, 5.0, 8.0), Vec3::X),
                 (dvec3(0.0, -4.0, 0.6), Vec3::Y),
                 (dvec3(9.0, 9.0, 9.0), Vec3::NEG_Z),
             ];
             for ((from, way), id) in shots.into_iter().zip(1..) {
-                let mut ball = thing(id, Shape::Ball, from + way.as_dvec3() * start);
-                (ball.scale, ball.velocity) = (0.15, way * Thing::FASTEST);
-                things.add(ball).unwrap();
+                let mut ball = object(id, Shape::Ball, from + way.as_dvec3() * start);
+                (ball.scale, ball.velocity) = (0.15, way * LooseObject::FASTEST);
+                physics.add(ball).unwrap();
             }
-            things.advance(0.15);
-            let [barrier, at_wall, at_barrier, at_ground] = places(&things)[..] else { panic!() };
+            physics.advance(0.15);
+            let [barrier, at_wall, at_barrier, at_ground] = places(&physics)[..] else { panic!() };
             assert!(
                 at_wall.x < 20.0 && at_barrier.y < barrier.y && at_ground.z > 0.0,
                 "{fit:?} {:?}",
-                places(&things)
+                places(&physics)
             );
         }
     }
@@ -129,28 +129,28 @@ fn the_fastest_small_ball_passes_neither_a_wall_nor_a_barrier_nor_the_ground() {
 #[test]
 fn only_an_exact_fit_lets_a_ball_roll_under_a_table() {
     let passes = FITS.map(|fit| {
-        let mut things = Things::new(town(), fit);
-        things.add(thing(0, table(), dvec3(0.0, 0.0, 0.52))).unwrap();
-        let mut ball = thing(1, Shape::Ball, dvec3(0.0, -2.0, 0.11));
+        let mut physics = Physics::new(town(), fit);
+        physics.add(object(0, table(), dvec3(0.0, 0.0, 0.52))).unwrap();
+        let mut ball = object(1, Shape::Ball, dvec3(0.0, -2.0, 0.11));
         (ball.scale, ball.velocity) = (0.25, Vec3::Y * 10.0);
-        things.add(ball).unwrap();
-        things.advance(2.0);
-        places(&things)[1].y > places(&things)[0].y + 1.0
+        physics.add(ball).unwrap();
+        physics.advance(2.0);
+        places(&physics)[1].y > places(&physics)[0].y + 1.0
     });
     assert_eq!(passes, [false, true]);
 }
 
 #[test]
 fn a_box_on_a_roof_is_in_nobodys_way_until_the_house_is_pulled_down() {
-    let mut things = Things::new(town(), Fit::Exact);
-    things.add(thing(0, Shape::Box, dvec3(27.0, 0.0, 16.0))).unwrap();
-    things.advance(4.0);
-    assert!(places(&things)[0].z > 9.0 && things.obstacles().is_empty());
-    things.set_city(Arc::new(City::build(&square()).unwrap()));
+    let mut physics = Physics::new(town(), Fit::Exact);
+    physics.add(object(0, Shape::Box, dvec3(27.0, 0.0, 16.0))).unwrap();
+    physics.advance(4.0);
+    assert!(places(&physics)[0].z > 9.0 && physics.obstacles().is_empty());
+    physics.set_city(Arc::new(City::build(&square()).unwrap()));
     for _ in 0..10_000 {
-        things.advance(TICK);
-        if let [obstacle] = &things.obstacles()[..] {
-            return assert!(obstacle.outline.contains(places(&things)[0].truncate()));
+        physics.advance(TICK);
+        if let [obstacle] = &physics.obstacles()[..] {
+            return assert!(obstacle.outline.contains(places(&physics)[0].truncate()));
         }
         std::thread::sleep(std::time::Duration::from_millis(2));
     }
@@ -165,18 +165,18 @@ fn people_walk_round_a_row_of_dropped_barriers() {
     plan.add(Zone::new(ZoneRole::Source(source), rectangle([-4.0, -30.0, 4.0, -24.0])));
     plan.add(Zone::new(ZoneRole::Exit, rectangle([-2.0, 20.0, 2.0, 22.0])));
     let city = Arc::new(City::build(&plan).unwrap());
-    let (mut things, mut simulation) = (
-        Things::new(city.clone(), Fit::Exact),
+    let (mut physics, mut simulation) = (
+        Physics::new(city.clone(), Fit::Exact),
         Simulation::new(city, &Options::default()).unwrap(),
     );
     (0..8).for_each(|id| {
-        things.add(thing(id, Shape::Barrier, dvec3(id as f64 * 2.05 - 7.2, 0.0, 1.5))).unwrap()
+        physics.add(object(id, Shape::Barrier, dvec3(id as f64 * 2.05 - 7.2, 0.0, 1.5))).unwrap()
     });
-    things.advance(1.0);
+    physics.advance(1.0);
     let goes_round =
         |simulation: &Simulation| simulation.route(1).unwrap().iter().any(|at| at.x.abs() > 8.0);
     assert!(!goes_round(&simulation));
-    things.update_obstacles(simulation.world_mut());
+    physics.update_obstacles(simulation.world_mut());
     simulation.tick();
     assert!(goes_round(&simulation));
     while !simulation.is_finished() {
@@ -189,12 +189,12 @@ fn people_walk_round_a_row_of_dropped_barriers() {
 }
 
 #[test]
-fn what_is_astray_outsize_or_damaged_is_refused() {
-    let mut things = Things::new(town(), Fit::Exact);
-    let mut add = |change: fn(&mut Thing)| {
-        let mut thing = thing(0, Shape::Box, DVec3::Z);
-        change(&mut thing);
-        things.add(thing)
+fn misplaced_oversized_or_damaged_objects_are_refused() {
+    let mut physics = Physics::new(town(), Fit::Exact);
+    let mut add = |change: fn(&mut LooseObject)| {
+        let mut object = object(0, Shape::Box, DVec3::Z);
+        change(&mut object);
+        physics.add(object)
     };
     assert!(matches!(add(|it| it.position.x = 5e3), Err(Error::Astray)));
     assert!(matches!(add(|it| it.velocity = Vec3::NAN), Err(Error::Astray)));
@@ -207,21 +207,21 @@ fn what_is_astray_outsize_or_damaged_is_refused() {
 }
 
 #[test]
-fn what_is_dropped_upright_lands_upright_wherever_the_ground_has_its_seams() {
+fn an_object_dropped_upright_lands_upright_wherever_the_ground_has_its_seams() {
     for fit in FITS {
-        let mut things = Things::new(town(), fit);
+        let mut physics = Physics::new(town(), fit);
         for id in 0..100_u32 {
             let shape = if id % 2 == 0 { Shape::Barrier } else { Shape::Stall };
             let cell = DVec3::from([id % 10, id / 10, id % 7].map(f64::from));
-            things
-                .add(thing(
+            physics
+                .add(object(
                     id.into(),
                     shape,
                     cell * dvec3(5.1, 7.1, 0.6) + dvec3(-35.0, -35.0, 3.0),
                 ))
                 .unwrap();
         }
-        things.advance(5.0);
-        assert!(things.all().all(|it| (it.rotation * Vec3::Z).z > 0.99), "{fit:?}");
+        physics.advance(5.0);
+        assert!(physics.all().all(|it| (it.rotation * Vec3::Z).z > 0.99), "{fit:?}");
     }
 }

@@ -9,14 +9,14 @@ use crate::{Error, Shape};
 
 /// The id of an object, which the object's creator chooses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ThingId(pub u64);
+pub struct LooseObjectId(pub u64);
 
 /// An object at one moment.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Thing {
+pub struct LooseObject {
     /// Its id.
-    pub id: ThingId,
+    pub id: LooseObjectId,
     /// Its shape.
     pub shape: Shape,
     /// The factor on the shape's own size.
@@ -33,14 +33,14 @@ pub struct Thing {
     pub is_resting: bool,
 }
 
-impl Thing {
+impl LooseObject {
     /// How far across an object may be, in metres.
     pub const SIZES: std::ops::RangeInclusive<f32> = 0.1..=20.0;
     /// The highest speed at which an object is thrown or falls, in m/s.
     pub const FASTEST: f32 = 100.0;
 
     /// An upright, motionless object at a point, with its shape's own size and colour.
-    pub fn new(id: ThingId, shape: Shape, position: DVec3) -> Self {
+    pub fn new(id: LooseObjectId, shape: Shape, position: DVec3) -> Self {
         let (color, rotation, velocity) = (shape.usual_color(), Quat::IDENTITY, Vec3::ZERO);
         Self { id, shape, scale: 1.0, color, position, rotation, velocity, is_resting: false }
     }
@@ -68,6 +68,7 @@ impl Thing {
     /// Checks that the object can be added to a city of this extent. Fails if its size, pose or
     /// velocity is out of range.
     pub fn validate(&self, extent: Bounds) -> Result<(), Error> {
+        /// The greatest distance above or below height zero.
         const HIGHEST_M: f64 = 1e4;
         let size = 2.0 * self.shape.half_size().max_element() * self.scale;
         let is_placed =

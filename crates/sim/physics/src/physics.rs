@@ -15,16 +15,21 @@ use crate::cells::{self, Cell, Cells};
 use crate::hull::{Hull, vector};
 use crate::obstacles::{Placements, Rest};
 use crate::pairs::{Mover, Pairs, bounds};
-use crate::{Error, Shape, Thing, ThingId};
+use crate::{Error, LooseObject, LooseObjectId, Shape};
 
+/// The length of a physics step.
 pub(crate) const STEP_S: f32 = 1.0 / 60.0;
+/// In m/s².
 const GRAVITY: Vec3 = Vec3::new(0.0, 0.0, -9.81);
-/// With this drag nothing falls faster than [`Thing::FASTEST`].
+/// With this drag nothing falls faster than [`LooseObject::FASTEST`].
 const DRAG: f32 = 0.1;
 /// The angular damping. It stands for rolling resistance too, without which a ball never stops.
 const SPIN_DRAG: f32 = 0.4;
+/// The angular damping of a ball.
 const BALL_SPIN_DRAG: f32 = 2.5;
+/// The coefficient of friction of every object.
 const FRICTION: f32 = 0.7;
+/// The coefficient of restitution of a ball. Other objects have none.
 const BALL_BOUNCE: f32 = 0.9;
 /// An object that has fallen this far below the ground is removed.
 const ABYSS_M: f64 = 200.0;
@@ -41,7 +46,7 @@ pub enum Fit {
 }
 
 pub(crate) struct Body {
-    pub thing: Thing,
+    pub object: LooseObject,
     pub hull: Arc<Hull>,
     pub rest: Rest,
     handle: RigidBodyHandle,
@@ -49,9 +54,9 @@ pub(crate) struct Body {
 }
 
 /// The rigid-body simulation of the loose objects of one city.
-pub struct Things {
+pub struct Physics {
     pub(crate) city: Arc<City>,
-    pub(crate) bodies: BTreeMap<ThingId, Body>,
+    pub(crate) bodies: BTreeMap<LooseObjectId, Body>,
     pub(crate) placements: Placements,
     fit: Fit,
     /// The origin of the solver's 32-bit positions.
@@ -66,7 +71,7 @@ pub struct Things {
     has_lost_one: bool,
 }
 
-impl Things {
+impl Physics {
     /// The most objects that there may be.
     pub const MOST: usize = 5000;
 
@@ -91,15 +96,15 @@ impl Things {
     }
 
     /// Every object, in the order of their ids.
-    pub fn all(&self) -> impl ExactSizeIterator<Item = &Thing> {
-        self.bodies.values().map(|body| &body.thing)
+    pub fn all(&self) -> impl ExactSizeIterator<Item = &LooseObject> {
+        self.bodies.values().map(|body| &body.object)
     }
 
     /// Adds an object, in place of any that has its id. Fails if the object is
     /// [invalid](LooseObject::validate), or there are too many.
-    pub fn add(&mut self, mut thing: Thing) -> Result<(), Error> {
-        thing.validate(self.city.extent())?;
-        self.remove(thing.id);
+    pub fn add(&mut self, mut object: LooseObject) -> Result<(), Error> {
+        object.validate(self.city.extent())?;
+        self.remove(object.id);
         if self.bodies.len() >= Self::MOST {
             return Err(Error::TooMany);
         }
@@ -108,11 +113,11 @@ impl Things {
             self.cells.begin(&self.city, self.origin, &mut self.world);
         }
         let (hull, is_ball) =
-            (self.hull(&thing).ok_or(Error::Unsound)?, thing.shape == Shape::Ball);
-        let rotation = Rotation::from_array(thing.rotation.to_array());
+            (self.hull(&object).ok_or(Error::Unsound)?, object.shape == Shape::Ball);
+        let rotation = Rotation::from_array(object.rotation.to_array());
         let body = RigidBodyBuilder::dynamic()
-            .pose(Pose::from_parts(vector((thing.position - self.origin).as_vec3()), rotation))
-            .linvel(vector(thing.velocity))
+            .pose(Pose::from_parts(vector((object.position - self.origin).as_vec3()), rotation))
+            .linvel(vector(object.velocity))
             .linear_damping(DRAG)
             .angular_damping(if is_ball { BALL_SPIN_DRAG } else { SPIN_DRAG });
         let collider = ColliderBuilder::new(hull.shape.clone())
@@ -120,28 +125,29 @@ impl Things {
             .restitution(if is_ball { BALL_BOUNCE } else { 0.0 })
             .active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
         let (handle, collider) = self.world.insert(body, collider);
-        thing.is_resting = false;
-        self.bodies.insert(thing.id, Body { thing, hull, rest: Rest::default(), handle, collider });
+        object.is_resting = false;
+        self.bodies
+            .insert(object.id, Body { object, hull, rest: Rest::default(), handle, collider });
         Ok(())
     }
 
-    fn hull(&mut self, thing: &Thing) -> Option<Arc<Hull>> {
+    fn hull(&mut self, object: &LooseObject) -> Option<Arc<Hull>> {
         self.hulls.retain(|(.., hull)| hull.strong_count() > 0);
         let known = self
             .hulls
             .iter()
-            .find(|(shape, scale, _)| (shape, *scale) == (&thing.shape, thing.scale));
+            .find(|(shape, scale, _)| (shape, *scale) == (&object.shape, object.scale));
         known.and_then(|(.., hull)| hull.upgrade()).or_else(|| {
-            let hull = Arc::new(Hull::of(thing, self.fit)?);
-            self.hulls.push((thing.shape.clone(), thing.scale, Arc::downgrade(&hull)));
+            let hull = Arc::new(Hull::of(object, self.fit)?);
+            self.hulls.push((object.shape.clone(), object.scale, Arc::downgrade(&hull)));
             Some(hull)
         })
     }
 
     /// Removes an object, and returns whether it existed. Objects that lay on it fall.
-    pub fn remove(&mut self, id: ThingId) -> bool {
+    pub fn remove(&mut self, id: LooseObjectId) -> bool {
         let Some(body) = self.bodies.remove(&id) else { return false };
-        self.placements.outdated.extend(body.thing.is_resting.then_some(id));
+        self.placements.outdated.extend(body.object.is_resting.then_some(id));
         self.has_lost_one = self.world.remove_body(body.handle).is_some();
         true
     }
@@ -164,13 +170,14 @@ impl Things {
         self.owed += seconds;
         while self.owed > f64::from(STEP_S) / 2.0 {
             self.owed -= f64::from(STEP_S);
-            let is_idle =
-                |body: &Body| body.thing.is_resting && self.world.bodies[body.handle].is_sleeping();
+            let is_idle = |body: &Body| {
+                body.object.is_resting && self.world.bodies[body.handle].is_sleeping()
+            };
             if std::mem::take(&mut self.has_lost_one) || !self.bodies.values().all(is_idle) {
                 self.step();
             }
         }
-        let is_lost = |it: &&Thing| {
+        let is_lost = |it: &&LooseObject| {
             it.velocity.z < -20.0
                 && it.position.z < self.city.height_on(0, it.position.truncate()) - ABYSS_M
         };
@@ -202,7 +209,7 @@ impl Things {
         // speculative contacts. Those are enabled only then, since they catch on the ground's
         // seams.
         for ((body, mover), is_closing) in self.bodies.values().zip(&movers).zip(are_closing) {
-            let ahead = if is_closing { Thing::FASTEST * STEP_S } else { 0.0 };
+            let ahead = if is_closing { LooseObject::FASTEST * STEP_S } else { 0.0 };
             if self.world.bodies[body.handle].soft_ccd_prediction() != ahead {
                 self.world.bodies[body.handle].set_soft_ccd_prediction(ahead);
             }
@@ -213,31 +220,31 @@ impl Things {
             }
         }
         self.world.step_with_events(found, &());
-        for Body { thing, handle, rest, .. } in self.bodies.values_mut() {
+        for Body { object, handle, rest, .. } in self.bodies.values_mut() {
             let body = &self.world.bodies[*handle];
-            thing.position =
+            object.position =
                 self.origin + Vec3::from(body.position().translation.to_array()).as_dvec3();
-            thing.rotation = Quat::from_array(body.position().rotation.to_array());
-            thing.velocity = body.linvel().to_array().into();
-            if rest.follow(thing, body.angvel().length()) {
-                self.placements.outdated.insert(thing.id);
+            object.rotation = Quat::from_array(body.position().rotation.to_array());
+            object.velocity = body.linvel().to_array().into();
+            if rest.follow(object, body.angvel().length()) {
+                self.placements.outdated.insert(object.id);
             }
         }
     }
 
-    fn mover<'a>(&self, Body { thing, handle, collider, .. }: &Body, hull: &'a Hull) -> Mover<'a> {
+    fn mover<'a>(&self, Body { object, handle, collider, .. }: &Body, hull: &'a Hull) -> Mover<'a> {
         let (body, position) =
-            (&self.world.bodies[*handle], (thing.position - self.origin).as_vec3());
+            (&self.world.bodies[*handle], (object.position - self.origin).as_vec3());
         let (is_awake, turn) = (!body.is_sleeping(), Vec3::from(body.angvel().to_array()) * STEP_S);
         let fall = if is_awake { GRAVITY * STEP_S } else { Vec3::ZERO };
-        let swing = if thing.shape == Shape::Ball && self.fit == Fit::Exact {
+        let swing = if object.shape == Shape::Ball && self.fit == Fit::Exact {
             0.0
         } else {
             turn.length().min(2.0) * hull.half_size.length()
         };
         let (rotation, bounds) =
-            (thing.rotation, bounds(position, thing.rotation, hull.half_size, swing));
-        let motion = (thing.velocity + fall) * STEP_S;
+            (object.rotation, bounds(position, object.rotation, hull.half_size, swing));
+        let motion = (object.velocity + fall) * STEP_S;
         Mover {
             collider: *collider,
             tree: &hull.tree,
