@@ -97,13 +97,15 @@ impl Amenities {
             let seats = city.affording(Affordance::Sit, at, level);
             let seats = seats.take_while(move |&seat| city[seat].at.distance(at) < SEAT_REACH);
             let stops = seats.filter_map(|seat| self.seats.get(&seat));
-            stops.chain(self.windows.get(&square_of(waypoint))).flatten().filter(move |stop| {
+            let stops = stops.chain(self.windows.get(&square_of(waypoint))).flatten();
+            stops.filter(move |stop| {
+                let is_joined = |spot| surface.island(spot) == surface.island(waypoint);
                 surface.level(stop.spot) == level
-                    && surface.island(stop.spot) == surface.island(waypoint)
+                    && surface.refresh(stop.spot).is_some_and(is_joined)
             })
         };
         let stops: Vec<_> = route.waypoints().flat_map(|waypoint| near(waypoint.spot)).collect();
-        let mut stop = *rng.0.choice(stops)?;
+        let mut stop = *rng.choose(&stops)?;
         let [shortest, longest] = if stop.seated { SITTING } else { LOOKING };
         stop.seconds = shortest + (longest - shortest) * rng.share();
         Some(stop)

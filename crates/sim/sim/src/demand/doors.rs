@@ -157,7 +157,7 @@ impl Places {
 
     /// Draws a door for a trip to start at. There must be at least one door.
     pub(super) fn origin(&self, rng: &mut Rng) -> usize {
-        let drawn = rng.0.f64() * self.trips_an_hour();
+        let drawn = rng.fine_share() * self.trips_an_hour();
         self.leaving.partition_point(|&total| total <= drawn).min(self.len() - 1)
     }
 
@@ -171,7 +171,8 @@ impl Places {
         // The town may be smaller than the trip, or thinly built.
         while candidates.is_empty() && reach > SQUARE / 10.0 {
             for _ in 0..DIRECTIONS {
-                let there = from + DVec2::from_angle(std::f64::consts::TAU * rng.0.f64()) * reach;
+                let there =
+                    from + DVec2::from_angle(std::f64::consts::TAU * rng.fine_share()) * reach;
                 let doors = self.squares.get(&square_of(there)).into_iter().flatten();
                 candidates
                     .extend(doors.filter(|(door, _)| self.doors.0[*door as usize].at != from));

@@ -35,7 +35,7 @@ impl Ground {
         if self.doors.is_empty() {
             rng.pick(&self.areas).spot(surface, [(); 3].map(|()| rng.share()))
         } else {
-            surface.refresh(rng.0.choice(&self.doors)?.0)
+            surface.refresh(rng.choose(&self.doors)?.0)
         }
     }
 }
@@ -170,7 +170,7 @@ impl Flow {
         let due = if is_standing { delay } else { self.due[(number - self.standing) as usize] };
         let first = Itinerary::new(key, Some(self.source), due);
 
-        let mut placement_rng = Rng::new(rng.0.u64(..), 0, progress.attempts);
+        let mut placement_rng = Rng::new(rng.seed(), 0, progress.attempts);
         progress.attempts += 1;
         let at_door = !self.origin.doors.is_empty();
         let has_room = |&spot: &Spot| {
@@ -184,8 +184,7 @@ impl Flow {
             (0..TRIES).filter_map(|_| self.origin.spot(navigation.surface(), &mut placement_rng));
         let mut free = spots.filter(has_room).take(WAYS_TRIED).peekable();
         free.peek().ok_or(EntryFailure::NoRoom)?;
-        match free.find_map(|from| self.trip(from, &party, places, world, &mut Rng(rng.0.clone())))
-        {
+        match free.find_map(|from| self.trip(from, &party, places, world, &mut rng.clone())) {
             Some(trip) => {
                 let departures = trip_log.departures(&party, trip.after(delay as f32), first);
                 trip_log.enter(world, departures, at_door);

@@ -36,7 +36,7 @@ impl Town {
             .zip(&self.platforms)
             .filter(|(_, it)| it.headway <= RAREST)
             .filter(|(_, it)| it.at.distance(surface.point(from.at)) < CATCHMENT);
-        let (number, platform) = rng.0.choice(near.collect::<Vec<_>>())?;
+        let (number, platform) = *rng.choose(&near.collect::<Vec<_>>())?;
         let facing: Vec2 = platform.facing.as_vec2();
         let middle = surface.refresh(platform.spot)?;
         let aside = middle.at.moved(facing.perp() * SPREAD * (2.0 * rng.share() - 1.0));

@@ -149,12 +149,12 @@ impl Stream {
     /// that every hour has the stated number.
     fn due(&self, number: u64) -> f64 {
         self.from
-            + (number as f64 + Rng::new(self.seed, self.number, number).0.f64()) * self.headway
+            + (number as f64 + Rng::new(self.seed, self.number, number).fine_share()) * self.headway
     }
 
     fn trip(&self, number: u64, traffic: &Traffic) -> Option<Trip> {
         let mut rng = Rng::new(self.seed, self.number, number);
-        rng.0.f64();
+        rng.fine_share();
         let (kind, pairs) = rng.pick(&self.fleet);
         let choose = |rng: &mut Rng, open: &[Turn]| {
             let alike = |turn: Turn| open.iter().filter(|&&it| it == turn).count() as f32;
@@ -162,7 +162,7 @@ impl Stream {
             // If none of the flow's turns is open, the vehicle takes any.
             *rng.pick(&weights.map(|weight| weight.max(1e-9)).enumerate().collect::<Vec<_>>())
         };
-        let trip = match *rng.0.choice(pairs)? {
+        let trip = match *rng.choose(pairs)? {
             (from, Some(to)) => traffic.plan(*kind, from, to),
             (from, None) => traffic.wander(*kind, from, |open| choose(&mut rng, open)),
         };

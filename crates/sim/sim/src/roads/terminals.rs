@@ -83,7 +83,7 @@ impl Terminals {
     fn any(&self, end: usize, is_at_edge: bool, rng: &mut Rng) -> Option<Terminal> {
         match &self.map_edges[end] {
             edges if is_at_edge && !edges.is_empty() => Some(Terminal::MapEdge(*rng.pick(edges))),
-            _ => rng.0.choice(&self.doors).copied().map(Terminal::Door),
+            _ => rng.choose(&self.doors).copied().map(Terminal::Door),
         }
     }
 

@@ -102,7 +102,7 @@ impl Transit {
             .filter_map(|(id, it)| Some((id, it.try_into().ok()?)));
         let stated: Vec<(_, &TransitLine)> = sound.collect();
         let line = |(id, line): (ElementId, &TransitLine)| {
-            let first = line.headway * Rng::new(seed, DRAWS + 1, id.0).0.f64();
+            let first = line.headway * Rng::new(seed, DRAWS + 1, id.0).fine_share();
             Some(Line {
                 element: id,
                 service: traffic.service(line)?,
@@ -185,7 +185,7 @@ impl Transit {
 
     fn note_entry(&self, progress: &mut Progress, id: Option<VehicleId>) -> bool {
         let Some(id) = id else { return false };
-        let riders = Rng::new(self.seed, DRAWS + 1, u64::from(id.0) << 32).0.u32(..=LOAD);
+        let riders = Rng::new(self.seed, DRAWS + 1, u64::from(id.0) << 32).up_to(LOAD);
         progress.vehicles.insert(id, Aboard { riders, ..Aboard::default() });
         true
     }
