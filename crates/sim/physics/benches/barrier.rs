@@ -7,8 +7,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use flaneur_city::City;
+use flaneur_geom::Polygon;
 use flaneur_physics::{Fit, LooseObject, LooseObjectId, Physics, Shape};
-use flaneur_plan::Plan;
+use flaneur_plan::{Building, Plan};
 use flaneur_sim::{Options, Simulation, TICK};
 use glam::{DVec3, Quat};
 
@@ -52,6 +53,23 @@ fn measure(name: &str, plan: &Plan, people: usize) -> Outcome<()> {
     times.sort_by(f64::total_cmp);
     let (median, most) = (times[DROPS / 2], times[DROPS - 1]);
     println!("{name}, {people} people: {median:.3} s (median), {most:.3} s (most)");
+    measure_edit(&mut simulation, plan)
+}
+
+/// Times an edit that adds a kiosk in the middle of the city, against starting anew.
+fn measure_edit(simulation: &mut Simulation, plan: &Plan) -> Outcome<()> {
+    let (mut plan, middle) = (plan.clone(), simulation.city().extent().centre());
+    plan.add(Building::new(Polygon::rectangle(middle, middle + 4.0), 3.0));
+    let (city, start) = (Arc::new(City::build(&plan)?), Instant::now());
+    let edit = simulation.prepare_edit(Arc::clone(&city))()?;
+    let prepared = start.elapsed();
+    simulation.apply_edit(edit)?;
+    let (applied, start) = (start.elapsed() - prepared, Instant::now());
+    Simulation::new(city, simulation.options())?;
+    println!(
+        "    an edit: {prepared:.2?} to prepare, {applied:.2?} to apply; starting anew: {:.2?}",
+        start.elapsed()
+    );
     Ok(())
 }
 

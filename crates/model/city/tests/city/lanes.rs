@@ -1,5 +1,5 @@
 use flaneur_city::{Action, LaneBorder, Passage, RegionKind};
-use flaneur_geom::{DVec2, Position};
+use flaneur_geom::DVec2;
 use flaneur_plan::{
     Access, CrossingKind, Direction, Hours, Lane, LaneKind, Marker, MarkerKind, Mode, Object,
     ObjectKind, RoadClass, Side, Sign,

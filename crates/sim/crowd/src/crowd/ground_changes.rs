@@ -17,8 +17,8 @@ const UPDATE_SPREAD: u32 = 4;
 
 #[doc(hidden)]
 impl Crowd {
-    /// Adds, replaces or removes obstacles. Whoever stands under one is put beside it, and whoever's
-    /// corridor it crosses plans anew. Returns the walkers who had no ground left and were removed,
+    /// Adds, replaces or removes obstacles. A walker under one is put beside it, and a walker whose
+    /// corridor it crosses replans. Returns the walkers who had no ground left and were removed,
     /// and the obstacles that could not be cut out.
     pub fn set_obstacles(&mut self, changes: ObstacleChanges) -> (Vec<Walker>, Vec<ObstacleId>) {
         let change = Arc::make_mut(&mut self.navigation).set_obstacles(changes);

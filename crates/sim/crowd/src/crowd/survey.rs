@@ -204,20 +204,26 @@ impl Crowd {
             let is_barred = |walker: &Walker, journey: &Journey| {
                 navigation.leads_over_closed_ground(&journey.corridor, walker.passed)
             };
-            self.state.request_replans(is_barred);
+            self.state.request_replans(&mut self.newcomers, is_barred);
         }
     }
 
     /// Closes or opens an exit. Walkers who are bound for a closed exit choose again.
     pub fn set_exit_closed(&mut self, exit: ExitId, closed: bool) {
         self.exits.set_closed(exit, closed);
-        self.state.request_replans(|_, journey| closed && journey.exit == Some(exit));
+        self.state.request_replans(&mut self.newcomers, |_, journey| {
+            closed && journey.exit == Some(exit)
+        });
     }
 }
 
 impl super::State {
-    fn request_replans(&mut self, has_reason: impl Fn(&Walker, &Journey) -> bool) {
-        for walker in &mut self.walkers {
+    fn request_replans(
+        &mut self,
+        newcomers: &mut [Walker],
+        has_reason: impl Fn(&Walker, &Journey) -> bool,
+    ) {
+        for walker in self.walkers.iter_mut().chain(newcomers) {
             if has_reason(walker, &self.journeys[walker.slot()]) {
                 walker.request_replan();
             }

@@ -50,7 +50,9 @@ impl SteeringUpdate<'_> {
         let is_held_up = walker.activity == Activity::Wait && walker.free_speed > 0.0;
 
         let mut timer = SKIPPED_STEPS;
-        if is_held_up || !is_clear(direction, steps_ahead + f32::from(SKIPPED_STEPS)) {
+        if let Some(back) = self.way_off_roadway(direction) {
+            (direction, timer) = (back, 1);
+        } else if is_held_up || !is_clear(direction, steps_ahead + f32::from(SKIPPED_STEPS)) {
             // Each keeps to one way of turning, and so gets out of any corner.
             let turn = Vec2::from_angle(if walker.id.0.is_multiple_of(2) { TURN } else { -TURN });
             if is_held_up || !is_clear(direction, steps_ahead) {
@@ -67,6 +69,23 @@ impl SteeringUpdate<'_> {
         let walker = &mut *self.walker;
         (walker.aim, walker.free_speed) = (walker.spot.at.moved(direction * AIM_DISTANCE), speed);
         walker.steering_timer = timer;
+    }
+
+    /// For a wanderer who has been pushed onto the roadway, the direction nearest to their own that
+    /// leads off it again within a few steps.
+    fn way_off_roadway(&self, direction: Vec2) -> Option<Vec2> {
+        /// In metres.
+        const REACH: f32 = 1.5;
+        let (surface, here) = (self.context.navigation.surface(), self.walker.spot);
+        if surface.ground_type(here) != GroundType::Roadway {
+            return None;
+        }
+        let angles =
+            (0..=TURNS_IN_A_CIRCLE / 2).flat_map(|n| [TURN, -TURN].map(|it| it * f32::from(n)));
+        angles.map(|angle| Vec2::from_angle(angle).rotate(direction)).find(|&way| {
+            let end = surface.advance(here, here.at.moved(way * REACH));
+            end.is_some_and(|it| !surface.ground_type(it).is_road() && self.may_wander_onto(it))
+        })
     }
 
     /// A wanderer keeps off the roadway, closed ground and crossings at red, unless they are there

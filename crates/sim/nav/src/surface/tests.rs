@@ -230,7 +230,7 @@ fn an_edit_gives_the_walls_of_a_fresh_build_and_leaves_distant_triangles_alone()
     plans.push(plan.clone());
     plan.add(lane);
     plans.push(plan.clone());
-    plan.remove(first);
+    plan.apply(flaneur_plan::Edit::remove([first]));
     plans.push(plan);
     for plan in plans {
         let fresh = navigate(&plan);

@@ -94,6 +94,8 @@ fn people_take_the_farther_exit_while_the_nearer_is_closed() {
     let west = world.add_exit(&rectangle([0.0, 0.0, 1.0, 10.0]), 0).unwrap();
     let either = world.goal_among(&[east, west]).unwrap();
     for (is_closed, expected) in [(true, east), (false, west)] {
+        // The exit is open when they choose it.
+        world.set_exit_closed(west, false).unwrap();
         world.add_person(NewPerson::new(dvec2(10.0, 5.0), either)).unwrap();
         world.set_exit_closed(west, is_closed).unwrap();
         let arrival = (0..400).find_map(|_| world.step().arrivals.first().copied());
