@@ -1,13 +1,13 @@
-//! What a program links when it only opens and simulates cities.
+//! Which crates may know which.
 
 #![cfg(test)]
 
 use std::process::Command;
 
-/// The crates that this one links with some feature flags.
-fn linked_crates(flags: &[&str]) -> Vec<String> {
+/// The crates that a package links, under some flags of `cargo tree`.
+fn linked_crates(package: &str, flags: &[&str]) -> Vec<String> {
     let output = Command::new(env!("CARGO"))
-        .args(["tree", "--frozen", "-p", "flaneur-pipeline", "-e", "normal", "--prefix", "none"])
+        .args(["tree", "--frozen", "-p", package, "-e", "normal", "--prefix", "none"])
         .args(flags)
         .output()
         .unwrap();
@@ -18,10 +18,22 @@ fn linked_crates(flags: &[&str]) -> Vec<String> {
 
 #[test]
 fn only_features_link_tls_the_physics_engine_or_the_graphics_library() {
-    let (bare, full) =
-        (linked_crates(&["--no-default-features"]), linked_crates(&["--all-features"]));
+    let [bare, full] = ["--no-default-features", "--all-features"]
+        .map(|it| linked_crates("flaneur-pipeline", &[it]));
     for name in ["rustls", "tungstenite", "rapier3d", "wgpu"].map(str::to_owned) {
         assert!(full.contains(&name), "{name} is no longer used at all");
         assert!(!bare.contains(&name), "{name} is linked without any feature");
+    }
+}
+
+#[test]
+fn scenarios_and_physics_reach_the_engine_only_through_the_world() {
+    for package in ["flaneur-sim", "flaneur-physics"] {
+        let direct = linked_crates(package, &["--all-features", "--depth", "1"]);
+        let knows = |name: &str| direct[1..].iter().any(|it| it == name);
+        assert!(knows("flaneur-world"));
+        for inner in ["flaneur-nav", "flaneur-crowd", "flaneur-traffic", "flaneur-sim"] {
+            assert!(!knows(inner), "{package} depends on {inner}");
+        }
     }
 }

@@ -132,3 +132,17 @@ fn the_readme_lists_every_page_and_every_link_leads_somewhere() {
         }
     }
 }
+
+#[test]
+fn every_file_that_the_architecture_points_to_exists() {
+    let text = std::fs::read_to_string(root().join("ARCHITECTURE.md")).unwrap();
+    let section = text.split("\n## ").find(|it| it.starts_with("Where to find")).unwrap();
+    let paths: Vec<_> =
+        section.split('`').skip(1).step_by(2).filter_map(|it| it.split_once('/')).collect();
+    assert!(paths.len() > 50);
+    for (name, rest) in paths {
+        let groups = ["apps", "crates", "crates/base", "crates/model", "crates/sim", "crates/view"];
+        let exists = |group| root().join(group).join(name).join("src").join(rest).exists();
+        assert!(groups.into_iter().any(exists), "{name} has no src/{rest}");
+    }
+}
