@@ -42,7 +42,7 @@ impl Cursor<'_> {
     /// Returns the floors at a point, from the lowest up. Fails if a tile cannot be baked or read.
     pub fn floors(&mut self, point: DVec2) -> Result<Vec<Floor>, Error> {
         let cell = self.map.settings.cell_of(point);
-        let layers = self.tile(cell).layers(Tile::place_of(cell));
+        let layers = self.tile(cell).layers(Tile::index_of(cell));
         let floors = layers.filter(|layer| layer.kind() != Kind::Top).map(|layer| Floor {
             height: metres(layer.height()),
             is_open: layer.kind() == Kind::Open,
@@ -54,8 +54,8 @@ impl Cursor<'_> {
     /// Returns the height of the floor at a point that is within a step of `height`, if there is
     /// one. Fails if a tile cannot be baked or read.
     pub fn floor_near(&mut self, point: DVec2, height: f64) -> Result<Option<f64>, Error> {
-        let (cell, max_climb) = (self.map.settings.cell_of(point), self.map.settings.stride());
-        let mut layers = self.tile(cell).layers(Tile::place_of(cell));
+        let (cell, max_climb) = (self.map.settings.cell_of(point), self.map.settings.max_climb());
+        let mut layers = self.tile(cell).layers(Tile::index_of(cell));
         let is_near = |found: i32| found.abs_diff(millimetres(height)) <= max_climb as u32;
         let found = layers.find(|layer| layer.kind() != Kind::Top && is_near(layer.height()));
         drop(layers);
@@ -64,7 +64,7 @@ impl Cursor<'_> {
 
     /// The heights of a cell's open floors, in millimetres.
     pub(crate) fn open_floors(&mut self, cell: IVec2) -> impl Iterator<Item = i32> + '_ {
-        let layers = self.tile(cell).layers(Tile::place_of(cell));
+        let layers = self.tile(cell).layers(Tile::index_of(cell));
         layers.filter(|layer| layer.kind() == Kind::Open).map(|layer| layer.height())
     }
 

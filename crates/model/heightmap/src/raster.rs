@@ -41,7 +41,7 @@ impl HeightMap {
             for (index, height) in heights.iter_mut().enumerate() {
                 let row = band * TILE as usize + index / columns;
                 let cell = IVec2::new(first.x + (index % columns) as i32, last.y - row as i32);
-                let layers = cursor.tile(cell).layers(Tile::place_of(cell));
+                let layers = cursor.tile(cell).layers(Tile::index_of(cell));
                 let layer = match floor {
                     Some(floor) => layers.filter(|layer| layer.kind() != Kind::Top).nth(floor),
                     None => layers.last(),

@@ -64,7 +64,7 @@ impl Settings {
 
     /// The greatest walkable height difference between neighbouring cells, in millimetres. It
     /// exceeds the step height if cells are so large that a walkable slope rises by more.
-    pub(crate) fn stride(&self) -> i32 {
+    pub(crate) fn max_climb(&self) -> i32 {
         let rise = self.cell * self.slope_deg.to_radians().tan();
         millimetres(self.step.max(rise.min(self.headroom / 2.0)))
     }

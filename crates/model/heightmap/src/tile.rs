@@ -51,7 +51,7 @@ pub(crate) struct Tile {
 
 impl Tile {
     /// Returns the index within a plane of a cell given in world coordinates.
-    pub fn place_of(cell: IVec2) -> usize {
+    pub fn index_of(cell: IVec2) -> usize {
         ((cell.y & (TILE - 1)) * TILE + (cell.x & (TILE - 1))) as usize
     }
 

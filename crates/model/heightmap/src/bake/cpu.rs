@@ -16,14 +16,14 @@ pub(super) fn draw<'a>(facets: impl Iterator<Item = &'a Facet>, first: IVec2) ->
         for y in low.y..=high.y {
             let [from, to] = covered(facet, y);
             for cell in (from.max(low.x)..to.min(high.x + 1)).map(|x| IVec2::new(x, y)) {
-                fragments.add_surface(Tile::place_of(cell), facet.key_at(cell));
+                fragments.add_surface(Tile::index_of(cell), facet.key_at(cell));
             }
             let Some([from, to]) = (facet.is_wall != 0).then(|| touched(facet, y)) else {
                 continue;
             };
             for cell in (from.max(low.x)..=to.min(high.x)).map(|x| IVec2::new(x, y)) {
                 if let Some(heights) = heights_within(facet, cell) {
-                    fragments.add_wall(Tile::place_of(cell), heights);
+                    fragments.add_wall(Tile::index_of(cell), heights);
                 }
             }
         }

@@ -63,7 +63,7 @@ impl Fragments {
 
     /// Resolves the fragments into a tile. Fails with the index of a cell that has too many layers.
     pub fn resolve(mut self, settings: &Settings) -> Result<Tile, usize> {
-        let agent = Agent { step: settings.stride(), headroom: millimetres(settings.headroom) };
+        let agent = Agent { step: settings.max_climb(), headroom: millimetres(settings.headroom) };
         self.overflow.sort_unstable_by_key(|fragment| fragment.cell_index);
         let mut groups = self.overflow.chunk_by(|a, b| a.cell_index == b.cell_index).peekable();
         let (mut tile, mut keys, mut layers) = (Tile::default(), Vec::new(), Vec::new());

@@ -34,7 +34,7 @@ impl Graph {
             starts.push(heights.len() as u32);
         }
         cursor.check()?;
-        let (is_kept, max_climb) = (vec![true; heights.len()], map.settings.stride());
+        let (is_kept, max_climb) = (vec![true; heights.len()], map.settings.max_climb());
         Ok(Self { size: last - first + 1, starts, heights, is_kept, max_climb })
     }
 

@@ -138,7 +138,7 @@ fn patches(
 /// Finds the neighbours of each patch, and the patches that cannot share a level with it.
 fn link_patches(graph: &Graph, settings: &Settings, patch_of: &[u32], patches: &mut [Patch]) {
     let storey =
-        millimetres(settings.headroom * 0.75).max(settings.stride() * 2 * MIN_SEPARATION + 1);
+        millimetres(settings.headroom * 0.75).max(settings.max_climb() * 2 * MIN_SEPARATION + 1);
     let storey = storey.min(millimetres(settings.headroom));
     for (cell, node) in graph.nodes() {
         let own = patch_of[node];
