@@ -21,6 +21,7 @@ pub struct BuildingSite {
     /// The height of the highest ground round it.
     pub floor: f64,
     /// For a part, the building that it belongs to.
+    #[serde(rename = "whole")]
     pub parent: Option<BuildingId>,
     /// The parts that define its shape, if it has any.
     pub parts: Vec<BuildingId>,
