@@ -221,6 +221,7 @@ fn parse_count(written: &str) -> Result<f64, String> {
     let text = written.replace([' ', '\u{202f}', '\'', '\u{2019}'], "");
     let marks: Vec<(usize, &str)> = text.match_indices(['.', ',']).collect();
     let plain = match marks[..] {
+        [_] if text.contains(['e', 'E']) => text.replace(',', "."),
         [(at @ 1..=3, _)] if text.len() == at + 4 && !text.starts_with('0') => {
             return Err(format!(
                 "the count {written} may have thousands or decimals; write it with neither mark, or with two decimals"
