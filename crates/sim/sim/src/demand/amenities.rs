@@ -105,7 +105,7 @@ impl Amenities {
             })
         };
         let stops: Vec<_> = route.waypoints().flat_map(|waypoint| near(waypoint.spot)).collect();
-        let mut stop = *rng.choose(&stops)?;
+        let mut stop = **rng.choose(&stops)?;
         let [shortest, longest] = if stop.seated { SITTING } else { LOOKING };
         stop.seconds = shortest + (longest - shortest) * rng.share();
         Some(stop)
