@@ -85,6 +85,13 @@ impl Lift {
         );
         let is_wanted_at = |end| outside.iter().any(|request| request.end == end);
         let lasted = now - self.since;
+        // A walker can miss the round in which the doors close or open, for instance while being
+        // pushed about in the doorway. So admissions lapse in every round in which they do not hold.
+        match self.phase {
+            Phase::Boarding(_) => {}
+            Phase::Riding => dismiss(outside, journeys),
+            Phase::Alighting | Phase::Idle => dismiss(requests, journeys),
+        }
         let next = match self.phase {
             Phase::Idle if is_wanted_at(self.end) => Phase::Boarding(0),
             Phase::Idle if is_wanted_at(1 - self.end) => Phase::Riding,
