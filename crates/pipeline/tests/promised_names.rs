@@ -52,7 +52,7 @@ fn a_city_gives_its_skeletons_its_sight_and_its_triangles() {
     assert!(city.visibility_graph(region).unwrap().shortest(DVec2::ONE, middle).is_some());
     assert!(!city.voronoi(region).unwrap().edges().is_empty());
     assert!(city.sight(middle, 0, 10.0).unwrap().sees(middle + DVec2::X));
-    assert!(flaneur_mesh::Mesher::new(&city).unwrap().keys().next().is_some());
+    assert!(flaneur_mesh::Mesher::new(&*city).unwrap().keys().next().is_some());
 
     let corners = vec![Vec3::ZERO, Vec3::X, Vec3::Z];
     let tree = flaneur_collide::Tree::new(corners, vec![[0, 1, 2]], Default::default()).unwrap();

@@ -6,7 +6,7 @@ use flaneur_nav::{
     Area, Clearance, Corridor, Fixed, GroundChange, Navigation, Relocation, Route, Spot, Surface,
     Temperament, queue_cost,
 };
-use glam::Vec2;
+use glam::{DVec2, IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::WanderStrategy;
@@ -34,7 +34,9 @@ pub enum Exit {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Goal {
-    /// One spot.
+    /// One point: see [`Goal::point`].
+    Point(GoalPoint),
+    /// One spot of the present surface.
     Spot(Spot),
     /// One exit.
     Exit(ExitId),
@@ -44,6 +46,21 @@ pub enum Goal {
     Wander(WanderStrategy),
     /// No destination: the walker stands where it is.
     Stay,
+}
+
+/// A point on a level. Unlike a [`Spot`], it means the same after any edit of the city.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GoalPoint {
+    millimetres: [i32; 2],
+    level: i8,
+}
+
+impl Goal {
+    /// The goal of walking to a point in the city's metres. While there is no ground within 1 m of
+    /// it, the walker waits.
+    pub fn point(point: DVec2, level: i8) -> Self {
+        Self::Point(GoalPoint { millimetres: (point * 1e3).round().as_ivec2().to_array(), level })
+    }
 }
 
 /// The exits of a crowd, and the sets of them that people choose from.
@@ -131,17 +148,29 @@ impl Exits {
         self.passages.follow(navigation, change);
     }
 
-    /// The same exits and sets on another surface. A door that has no ground there admits nobody.
-    pub(crate) fn relocated(&self, relocation: Relocation) -> Self {
-        let surface = relocation.surface();
+    /// Adds the exits and sets that `old` has after those here. A door that has no ground on the
+    /// present surface admits nobody.
+    pub(crate) fn extend_from(&mut self, old: &Self, relocation: Relocation) {
+        let (surface, first) = (relocation.surface(), self.all.len());
         let relocated = |exit: &Exit| match exit {
             Exit::Area(area) => Exit::Area(area.laid_on(surface)),
             Exit::Door(spot) => {
                 relocation.spot(*spot).map_or(Exit::Area(Area::default()), Exit::Door)
             }
         };
-        let all = self.all.iter().map(relocated).collect();
-        Self { all, closed: self.closed.clone(), sets: self.sets.clone(), ..Self::default() }
+        self.all.extend(old.all[first..].iter().map(relocated));
+        self.sets.extend_from_slice(&old.sets[self.sets.len()..]);
+        self.closed.clone_from(&old.closed);
+        self.passages.set_exits((0..).map(ExitId).zip(&self.all).skip(first), surface);
+    }
+
+    /// What sets its exits apart from any others, for the state hash.
+    pub(crate) fn definition(&self) -> impl Serialize {
+        let place = |exit: &Exit| match exit {
+            Exit::Area(area) => (area.corners().collect(), area.level()),
+            Exit::Door(spot) => (vec![spot.at], 0),
+        };
+        (self.all.iter().map(place).collect::<Vec<(Vec<Fixed>, i8)>>(), &self.sets, &self.closed)
     }
 
     #[cfg(feature = "gpu")]
@@ -149,8 +178,9 @@ impl Exits {
         &self.all
     }
 
-    pub(crate) fn is_like(&self, other: &Self) -> bool {
-        self.all.len() == other.all.len() && self.sets == other.sets
+    /// Whether `other` begins with as many exits, and with the same sets.
+    pub(crate) fn is_start_of(&self, other: &Self) -> bool {
+        self.all.len() <= other.all.len() && other.sets.starts_with(&self.sets)
     }
 
     pub(crate) fn set_closed(&mut self, exit: ExitId, closed: bool) {
@@ -192,6 +222,10 @@ impl Exits {
         let surface = navigation.surface();
         let exits = match &goal {
             &Goal::Spot(to) => return way_to(surface.refresh(to)?, None),
+            &Goal::Point(GoalPoint { millimetres, level }) => {
+                let point = IVec2::from(millimetres).as_dvec2() / 1e3;
+                return way_to(surface.spot_by(point, level)?, None);
+            }
             Goal::Wander(_) | Goal::Stay => return Some(PlannedRoute::none(from, temperament)),
             Goal::Exit(exit) => std::slice::from_ref(exit),
             Goal::AnyExit(set) => &self.sets[set.0 as usize],

@@ -46,7 +46,7 @@ pub use backend::Backend;
 pub use crowd::{Arrival, Crowd, SavedCrowd};
 #[cfg(feature = "gpu")]
 pub use device::DeviceWalkers;
-pub use exits::{Exit, ExitId, ExitSetId, Exits, Goal};
+pub use exits::{Exit, ExitId, ExitSetId, Exits, Goal, GoalPoint};
 pub use journey::WanderStrategy;
 pub use kernel::STEP;
 pub use passages::{Capacity, Passage, PassageKind};

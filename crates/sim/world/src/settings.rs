@@ -1,6 +1,6 @@
 //! What is fixed when a world is made.
 
-use crate::{Backend, Capacity, ClosureArea};
+use crate::{Backend, Capacity, ClosureArea, Error};
 
 /// What is fixed when a world is made. Begin with `default` and set the fields.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,4 +33,20 @@ impl Default for Settings {
             congestion_interval: 2.0,
         }
     }
+}
+
+impl Settings {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        let times = [
+            ("start_time", self.start_time),
+            ("signal_interval", self.signal_interval),
+            ("congestion_interval", self.congestion_interval),
+        ];
+        times.into_iter().try_for_each(|(name, seconds)| validate_seconds(name, seconds))
+    }
+}
+
+pub(crate) fn validate_seconds(name: &str, seconds: f64) -> Result<(), Error> {
+    let invalid = || Error::Invalid(format!("{name} is {seconds}, but must be 0 or more seconds"));
+    (seconds >= 0.0 && seconds.is_finite()).then_some(()).ok_or_else(invalid)
 }

@@ -25,7 +25,7 @@ impl Crowd {
 
     /// A walker's place among the sorted walkers, followed by the newcomers. The first call after a
     /// step indexes the crowd, and the others take constant time.
-    fn place_of(&self, id: WalkerId) -> Option<usize> {
+    pub(super) fn place_of(&self, id: WalkerId) -> Option<usize> {
         let (slot, walkers) = (*self.slots.get(&id)?, &self.state.walkers);
         if let Ok(place) = self.newcomers.binary_search_by_key(&id, |it| it.id) {
             return Some(walkers.len() + place);

@@ -39,26 +39,28 @@ impl Crowd {
         };
         let walkers = state.walkers.par_iter().enumerate().with_min_len(1024);
         let affected: Vec<_> = walkers.filter_map(relocate).collect();
-        let mut displaced = Vec::new();
+        let (mut changes, mut displaced) = (Vec::new(), Vec::new());
         for (place, after) in affected {
             let Some((walker, journey)) = after else {
-                displaced.push((place, None));
+                changes.push((place, None));
                 continue;
             };
             state.journeys[walker.slot()] = journey;
             if walker.spot.at == state.walkers[place].spot.at {
                 state.walkers[place] = walker;
             } else {
-                displaced.push((place, Some(walker)));
+                changes.push((place, Some(walker)));
+                displaced.push(walker.id);
             }
         }
-        let removed =
-            if displaced.is_empty() { Vec::new() } else { self.replace_walkers(displaced) };
+        let mut removed =
+            if changes.is_empty() { Vec::new() } else { self.replace_walkers(changes) };
+        removed.extend(self.spread_out(&displaced));
         (removed, change.left_out().to_vec())
     }
 
-    /// Takes on the exits and doors of a crowd in the same city before an edit. It must have none.
-    pub fn copy_exits(&mut self, old: &Self) {
+    /// Takes on the doors of a crowd in the same city before an edit.
+    pub fn copy_doors(&mut self, old: &Self) {
         let navigation = Arc::clone(&self.navigation);
         let relocation = Relocation::between(&old.navigation, &navigation);
         for door in old.exits.passages.doors() {
@@ -66,16 +68,15 @@ impl Crowd {
                 self.add_door(spot, door.kind, door.width);
             }
         }
-        self.add_exits(old.exits.relocated(relocation));
     }
 
-    /// Whether a goal means the same exits in both crowds.
-    pub fn has_exits_of(&self, other: &Self) -> bool {
-        self.exits.is_like(&other.exits)
+    /// Whether its exits are the first ones of `old`, so that it can [take over](Self::take_over).
+    pub fn can_take_over(&self, old: &Self) -> bool {
+        self.exits.is_start_of(&old.exits)
     }
 
-    /// Takes on the walkers of a crowd in the same city before an edit. It must have the same exits,
-    /// and have had no walkers of its own. Returns those for whom there is no ground any more.
+    /// Takes on the walkers of a crowd in the same city before an edit, and the exits that it lacks.
+    /// It must have had no walkers of its own. Returns those for whom there is no ground any more.
     pub fn take_over(&mut self, mut old: Self) -> Vec<Walker> {
         old.admit();
         let navigation = Arc::clone(&self.navigation);
@@ -85,7 +86,7 @@ impl Crowd {
         };
         let has_same_connectors = elements(&navigation) == elements(&old.navigation);
         let relocate = |walker: &Walker| {
-            let journey = old.state.journeys[walker.slot()].with_goals_relocated(relocation)?;
+            let journey = old.state.journeys[walker.slot()].with_goals_relocated(relocation);
             relocated(relocation, walker, &journey, has_same_connectors)
         };
         let all: Vec<_> = old.state.walkers.par_iter().map(relocate).collect();
@@ -98,7 +99,9 @@ impl Crowd {
         if has_same_connectors {
             state.services = old.state.services;
         }
-        (self.slots, self.exits.closed) = (old.slots, old.exits.closed);
+        self.slots = old.slots;
+        self.exits.extend_from(&old.exits, relocation);
+        let mut displaced = Vec::new();
         for (before, after) in old.state.walkers.into_iter().zip(all) {
             let Some((walker, journey)) = after else {
                 self.vacate(&before);
@@ -108,9 +111,12 @@ impl Crowd {
             self.state.journeys[walker.slot()] = journey;
             let Progress { near, far } = &mut self.state.progress[walker.slot()];
             (near.0, far.0) = (relocation.fixed(near.0), relocation.fixed(far.0));
+            displaced
+                .extend((walker.spot.at != relocation.fixed(before.spot.at)).then_some(walker.id));
             self.newcomers.push(walker);
         }
         self.admit();
+        removed.extend(self.spread_out(&displaced));
         if old.state.passages.log.is_some() {
             self.count_passages();
         }
@@ -125,7 +131,7 @@ fn relocated(
     journey: &Journey,
     has_same_connectors: bool,
 ) -> Option<(Walker, Journey)> {
-    let spot = relocation.spot(walker.spot)?;
+    let spot = relocation.standpoint(walker.spot)?;
     let (mut journey, is_way_intact) = journey.relocated(relocation, spot, walker.passed);
     let is_in_place = spot.at == relocation.fixed(walker.spot.at);
     let steering_timer = walker.steering_timer.min(1 + (walker.id.0 % UPDATE_SPREAD) as u8);
@@ -160,12 +166,13 @@ impl Journey {
         (journey, is_intact)
     }
 
-    /// The journey with its goal and stops on another surface; `None` if the goal's ground is gone.
-    /// Obstacles need none of this, since planning refreshes those spots.
-    fn with_goals_relocated(&self, relocation: Relocation) -> Option<Self> {
+    /// The journey with its goal and stops on another surface. Obstacles need none of this, since
+    /// planning refreshes those spots.
+    fn with_goals_relocated(&self, relocation: Relocation) -> Self {
         let mut journey = self.clone();
-        if let Goal::Spot(goal) = &mut journey.goal {
-            *goal = relocation.spot(*goal)?;
+        if let Goal::Spot(goal) = self.goal {
+            let (point, level) = relocation.place(goal);
+            journey.goal = relocation.spot(goal).map_or(Goal::point(point, level), Goal::Spot);
         }
         journey
             .stops
@@ -173,16 +180,16 @@ impl Journey {
         if journey.stops.len() < self.stops.len() {
             journey.status = RouteStatus::Outdated;
         }
-        Some(journey)
+        journey
     }
 }
 
 #[doc(hidden)]
 impl Trip {
-    /// The same trip in an edited city; `None` if its start or its goal has no ground there.
+    /// The same trip in an edited city; `None` if its start has no ground there.
     pub fn transferred(mut self, old: &Navigation, new: &Navigation) -> Option<Self> {
         let relocation = Relocation::between(old, new);
-        self.journey = self.journey.with_goals_relocated(relocation)?;
+        self.journey = self.journey.with_goals_relocated(relocation);
         self.relocated(relocation)
     }
 

@@ -2,6 +2,7 @@
 
 mod backend;
 mod commands;
+mod displacement;
 mod entering;
 mod ground_changes;
 mod passing;

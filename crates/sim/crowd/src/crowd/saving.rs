@@ -99,7 +99,7 @@ impl Crowd {
                 added,
                 steps,
             ),
-            (self.navigation.congestion(), &self.exits.closed),
+            (self.navigation.congestion(), self.exits.definition()),
         ))
     }
 }

@@ -52,9 +52,20 @@ impl<'a> Relocation<'a> {
         Fixed { x: at.x.saturating_add(self.shift[0]), y: at.y.saturating_add(self.shift[1]) }
     }
 
-    /// The same spot or, if its ground is gone, the nearest; `None` if there is none near.
+    /// The same spot or, if its ground is gone, one within 1 m of it; `None` if there is none.
     pub fn spot(&self, spot: Spot) -> Option<Spot> {
         self.new.transfer(Spot { at: self.fixed(spot.at), ..spot }, self.old)
+    }
+
+    /// Where a walker stands who stood at `spot`: there, or else on the nearest ground of that level
+    /// that is not behind a wall. `None` if there is none within 80 m.
+    pub fn standpoint(&self, spot: Spot) -> Option<Spot> {
+        self.spot(spot).or_else(|| self.new.refuge(self.fixed(spot.at), self.old.level(spot)))
+    }
+
+    /// The position in the city's metres, and the level, of a spot of the earlier surface.
+    pub fn place(&self, spot: Spot) -> (glam::DVec2, i8) {
+        (self.old.point(spot.at), self.old.level(spot))
     }
 
     /// The route of someone who now stands at `from`; `None` if they can no longer reach one of its

@@ -113,6 +113,16 @@ fn clip(mut points: Vec<DVec2>, triangle: [DVec2; 3]) -> Vec<DVec2> {
 }
 
 impl Area {
+    /// The corners of its polygon.
+    pub fn corners(&self) -> impl Iterator<Item = Fixed> + '_ {
+        self.outline.iter().map(|edge| edge[0])
+    }
+
+    /// The level that it lies on.
+    pub fn level(&self) -> i8 {
+        self.level
+    }
+
     /// The same polygon, laid again on a surface that has changed.
     pub fn laid_on(&self, surface: &Surface) -> Self {
         if self.outline.is_empty() {
@@ -126,8 +136,7 @@ impl Area {
     pub fn is_near(&self, change: &GroundChange) -> bool {
         /// The ground this close to the outline decides where people can walk in, in metres.
         const APPROACH: f32 = 1.0;
-        !self.outline.is_empty()
-            && change.overlaps(super::grown(bounds(self.outline.iter().map(|it| it[0])), APPROACH))
+        !self.outline.is_empty() && change.overlaps(super::grown(bounds(self.corners()), APPROACH))
     }
 
     /// Its walkable area, in square metres.

@@ -8,9 +8,11 @@ use super::tiles::Layer;
 use super::{Spot, Surface, Tile, TriangleId, bounds, grown, overlap};
 use crate::Fixed;
 
-/// A spot that has lost its ground looks for other ground within each of these distances in turn, in
-/// metres.
-const REACHES: [f32; 3] = [1.0, 8.0, 80.0];
+/// A place that has lost its ground is still reached from within this many metres.
+const ARMS_LENGTH: f32 = 1.0;
+/// A walker who has lost their ground looks for other ground within each of these distances in turn,
+/// in metres.
+const REACHES: [f32; 3] = [ARMS_LENGTH, 8.0, 80.0];
 
 fn corner(at: Fixed) -> [f64; 2] {
     [at.x.into(), at.y.into()]
@@ -40,45 +42,56 @@ impl Surface {
     }
 
     /// Brings a spot from an earlier [revision](Self::revision) up to date. If an obstacle now covers
-    /// it, the result is the nearest spot beside that obstacle. `None` if there is no ground near.
+    /// it, the result is a spot beside that obstacle within 1 m, or else `None`.
     #[inline]
     pub fn refresh(&self, spot: Spot) -> Option<Spot> {
-        if self.revision == 0 {
-            Some(spot)
-        } else {
-            self.find_again(spot, self.tile(spot.triangle).layer())
-        }
+        if self.revision == 0 { Some(spot) } else { self.transfer(spot, self) }
     }
 
-    /// Like [`refresh`](Self::refresh), for a spot of another surface that has been moved onto this
+    /// The spot at a point of a level or, as for [`refresh`](Self::refresh), beside it.
+    pub fn spot_by(&self, point: DVec2, level: i8) -> Option<Spot> {
+        let at = self.fixed(point);
+        self.locate(point, Some(level), 0.0)
+            .or_else(|| self.step_aside(at, level, ARMS_LENGTH, true))
+    }
+
+    /// Like [`refresh`](Self::refresh), for a spot of the surface `from` that has been moved onto this
     /// one's grid.
-    pub(crate) fn transfer(&self, spot: Spot, from: &Surface) -> Option<Spot> {
-        self.find_again(spot, from.tile(spot.triangle).layer())
-    }
-
-    fn find_again(&self, Spot { at, triangle }: Spot, layer: Layer) -> Option<Spot> {
+    pub(crate) fn transfer(&self, Spot { at, triangle }: Spot, from: &Surface) -> Option<Spot> {
+        let layer = from.tile(triangle).layer();
         let holds = |&id: &TriangleId| {
             self.triangles.get(id.0 as usize).is_some_and(|it| {
                 it.contains(at) && !it.is_removed() && self.tile_of(it).layer() == layer
             })
         };
         let same = Some(triangle).filter(holds);
-        if let Some(triangle) = same.or_else(|| self.triangles_in([at, at]).filter(holds).min()) {
-            return Some(Spot { at, triangle });
-        }
-        let beside = REACHES.into_iter().find_map(|reach| self.step_aside(at, layer.level, reach));
-        let nearest = |level| self.locate(self.point(at), level, REACHES[2]);
-        beside.or_else(|| nearest(Some(layer.level))).or_else(|| nearest(None))
+        let under = same.or_else(|| self.triangles_in([at, at]).filter(holds).min());
+        let spot = under.map(|triangle| Spot { at, triangle });
+        spot.or_else(|| self.step_aside(at, layer.level, ARMS_LENGTH, true))
+    }
+
+    /// The nearest ground on its level for a walker who has none at `at`. It is not behind a wall,
+    /// and behind another obstacle only if all ground is.
+    pub(crate) fn refuge(&self, at: Fixed, level: i8) -> Option<Spot> {
+        let mut tries =
+            [true, false].into_iter().flat_map(|strict| REACHES.map(|reach| (reach, strict)));
+        tries
+            .find_map(|(reach, obstacles_block)| self.step_aside(at, level, reach, obstacles_block))
     }
 
     /// The nearest spot within `reach` metres that is neither behind a wall of the city nor in a
-    /// slit that nobody could leave.
-    fn step_aside(&self, at: Fixed, level: i8, reach: f32) -> Option<Spot> {
+    /// slit that nobody could leave. If `obstacles_block`, those that `at` is not under count as walls.
+    fn step_aside(&self, at: Fixed, level: i8, reach: f32, obstacles_block: bool) -> Option<Spot> {
         let window = grown([at, at], reach);
         let tiles = self.tiles_in(window).filter(|(_, it)| it.outline.rules.level == level);
         let edges = tiles.flat_map(|(_, tile)| &tile.outline.edges);
         let walls = edges.filter(|it| it.beyond.is_none() && overlap(bounds(it.ends), window));
-        let walls: Vec<_> = walls.map(|it| it.ends).collect();
+        let mut walls: Vec<_> = walls.map(|it| it.ends).collect();
+        let obstacles = self.obstacles.near(level, window).filter(|_| obstacles_block);
+        for obstacle in obstacles.filter(|it| !it.outline.contains(self.point(at))) {
+            let sides = obstacle.outline.clone().oriented();
+            walls.extend(sides.edges().map(|[a, b]| [self.fixed(b), self.fixed(a)]));
+        }
         let is_in_sight = |to: Fixed| {
             let is_left_by = |&[a, b]: &[Fixed; 2]| {
                 at.side(a, b) >= 0

@@ -1,6 +1,8 @@
 //! The obstacles on the surface, and the cutouts that they make.
 //!
-//! Obstacles that touch are united into one cutout, since the edges of a tile must not cross.
+//! Obstacles that touch are united into one cutout, since the edges of a tile must not cross. A
+//! cutout is a little larger than its obstacles and lies off the city's millimetre grid, so that an
+//! obstacle which was drawn along a wall or a kerb shares no edge with it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,12 +15,14 @@ use super::tiles::Layer;
 use super::{Rebuild, Surface, bounds, grown, overlap};
 use crate::Fixed;
 
-/// How far one nudge moves a cutout, in metres.
-const NUDGE: f32 = 0.0035;
+/// How far a cutout reaches beyond its obstacles, in metres.
+const GROWTH: f64 = 0.003;
+/// How far a cutout is moved off the millimetre grid, in metres.
+const NUDGE: f32 = 0.0008;
 /// A cutout that still spoils a tile after this many nudges is left out.
 const MOST_NUDGES: u8 = 12;
-/// No cutout is nudged farther than this from its obstacles, in metres.
-const NUDGE_MARGIN: f32 = NUDGE * MOST_NUDGES as f32;
+/// No corner of a cutout lies farther than this from its obstacles, in metres.
+const NUDGE_MARGIN: f32 = 0.02;
 
 /// Names an obstacle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -53,6 +57,23 @@ pub(super) struct Cutout {
     nudges: u8,
 }
 
+impl Cutout {
+    /// Moves it to the next of its offsets from the grid.
+    fn nudge(&mut self) {
+        /// The golden angle, in radians: no two offsets are alike, and none lies along an axis.
+        const TURN: f32 = 2.4;
+        let offset = |nudges: u8| match nudges {
+            0 => Fixed::default(),
+            _ => Fixed::default().moved(Vec2::from_angle(TURN * f32::from(nudges)) * NUDGE),
+        };
+        let (old, new) = (offset(self.nudges), offset(self.nudges + 1));
+        for at in self.sides.iter_mut().flatten().chain(&mut self.bounds) {
+            *at = Fixed { x: at.x + new.x - old.x, y: at.y + new.y - old.y };
+        }
+        self.nudges += 1;
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Obstacles {
     /// Each with its bounding box.
@@ -61,18 +82,17 @@ pub(super) struct Obstacles {
 }
 
 impl Obstacles {
-    /// Moves some cutouts by a few millimetres, and drops those that have been moved too often.
+    /// The obstacles on a level whose bounding boxes overlap a box.
+    pub(super) fn near(&self, level: i8, window: [Fixed; 2]) -> impl Iterator<Item = &Obstacle> {
+        let near =
+            self.all.values().filter(move |(it, own)| it.level == level && overlap(*own, window));
+        near.map(|(obstacle, _)| obstacle)
+    }
+
+    /// Nudges some cutouts, and drops those that have been nudged too often.
     /// Returns the obstacles of the dropped ones.
     pub(super) fn nudge(&mut self, cutouts: &BTreeSet<usize>) -> Vec<ObstacleId> {
-        /// The golden angle, in radians: no two nudges go the same way, and none along an axis.
-        const TURN: f32 = 2.4;
-        for &number in cutouts {
-            let cutout = &mut self.cutouts[number];
-            cutout.nudges += 1;
-            let offset = Vec2::from_angle(TURN * f32::from(cutout.nudges)) * NUDGE;
-            let points = cutout.sides.iter_mut().flatten().chain(&mut cutout.bounds);
-            points.for_each(|at| *at = at.moved(offset));
-        }
+        cutouts.iter().for_each(|&number| self.cutouts[number].nudge());
         let mut left_out = Vec::new();
         for cutout in self.cutouts.extract_if(.., |it| it.nudges > MOST_NUDGES) {
             let window = grown(cutout.bounds, NUDGE_MARGIN);
@@ -135,7 +155,10 @@ impl Surface {
             let is_near =
                 |(it, own): &mut &(Obstacle, _)| it.level == level && overlap(*own, window);
             for (obstacle, own) in others.extract_if(.., is_near) {
-                outlines.entry(level).or_default().push(obstacle.outline.clone().oriented());
+                outlines
+                    .entry(level)
+                    .or_default()
+                    .extend(overlay::offset(&obstacle.outline, GROWTH));
                 windows.push((level, *own));
             }
         }
@@ -144,7 +167,9 @@ impl Surface {
                 let sides: Vec<_> =
                     polygon.oriented().edges().map(|it| it.map(|end| self.fixed(end))).collect();
                 let (bounds, revision) = (bounds(sides.iter().map(|it| it[0])), self.revision + 1);
-                self.obstacles.cutouts.push(Cutout { level, sides, bounds, revision, nudges: 0 });
+                let mut cutout = Cutout { level, sides, bounds, revision, nudges: 0 };
+                cutout.nudge();
+                self.obstacles.cutouts.push(cutout);
             }
         }
         windows

@@ -11,7 +11,7 @@ use flaneur_plan::{
 use glam::{DVec2, dvec2};
 
 use super::{Portal, Spot, Surface, TriangleId};
-use crate::{Navigation, Obstacle, ObstacleId, Temperament};
+use crate::{Navigation, Obstacle, ObstacleId, Relocation, Temperament};
 
 /// Five streets each way, 70 m apart.
 fn grid() -> Plan {
@@ -157,6 +157,41 @@ fn random_obstacles_are_cut_out_exactly_and_leave_no_trace() {
 }
 
 #[test]
+fn obstacles_that_lie_along_walls_and_each_other_are_cut_out() {
+    let rooms =
+        [([0.0, 0.0, 10.0, 6.0], 0), ([10.0, 2.0, 14.0, 4.0], 0), ([14.0, 0.0, 20.0, 6.0], 0)];
+    let (empty, mut rng) = (navigate(&floors(&rooms)), fastrand::Rng::with_seed(1));
+    for _ in 0..200 {
+        let (mut navigation, mut outlines) = (empty.clone(), Vec::new());
+        for id in 0..4 {
+            let [x, y, width, depth] = [0..20, 0..6, 1..7, 1..7].map(|it| f64::from(rng.u8(it)));
+            let outline = rectangle([x, y, (x + width).min(20.0), (y + depth).min(6.0)]);
+            set(&mut navigation, id, outline.clone());
+            outlines.extend(outline);
+        }
+        for at in (0..120).map(|n| dvec2(f64::from(n / 6), f64::from(n % 6)) + 0.5) {
+            let is_walkable = |it: &Navigation| it.surface().locate(at, None, 0.0).is_some();
+            let is_covered = outlines.iter().any(|it| it.contains(at));
+            assert_eq!(
+                is_walkable(&navigation),
+                is_walkable(&empty) && !is_covered,
+                "{outlines:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_outline_of_any_region_is_cut_out() {
+    let mut navigation = navigate(&grid());
+    let city = Arc::clone(navigation.city());
+    for region in city.regions().iter().step_by(9) {
+        set(&mut navigation, 1, Some(region.polygon.clone()));
+        assert_eq!(navigation.surface().locate(region.polygon.interior_point(), None, 0.0), None);
+    }
+}
+
+#[test]
 fn an_obstacle_replaces_only_the_triangles_round_it() {
     let old = navigate(&grid());
     let mut new = old.clone();
@@ -211,7 +246,13 @@ fn a_spot_under_an_obstacle_moves_beside_it_and_not_through_a_wall() {
     let covered = spot(&navigation, 9.7, 5.0, 0);
     set(&mut navigation, 1, rectangle([7.0, 1.0, 10.0, 9.0]));
     let surface = navigation.surface();
-    assert!(surface.point(surface.refresh(covered).unwrap().at).distance(dvec2(7.0, 5.0)) < 0.05);
+    assert_eq!(surface.refresh(covered), None);
+    assert!(
+        surface
+            .point(Relocation::within(&navigation).standpoint(covered).unwrap().at)
+            .distance(dvec2(7.0, 5.0))
+            < 0.05
+    );
 }
 
 #[test]

@@ -141,7 +141,7 @@ impl Demand {
     /// progress.
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         let counts = |flow: &Flow| (flow.source, flow.count());
-        self.legend.exits == other.legend.exits
+        (&self.legend.exits, &self.name_of_exit) == (&other.legend.exits, &other.name_of_exit)
             && self.flows.iter().map(counts).eq(other.flows.iter().map(counts))
     }
 

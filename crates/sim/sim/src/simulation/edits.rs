@@ -33,7 +33,7 @@ impl Simulation {
     /// again instead.
     pub fn apply_edit(&mut self, PreparedEdit(mut edited): PreparedEdit) -> Result<(), Error> {
         edited.world.copy_obstacles(&self.world);
-        if !(edited.demand.is_like(&self.demand) && edited.world.has_exits_of(&self.world)) {
+        if !(edited.demand.is_like(&self.demand) && self.world.can_move_into(&edited.world)) {
             edited.populate()?;
             *self = edited;
             return Ok(());

@@ -103,6 +103,18 @@ fn vehicles_drive_on_after_an_edit_and_none_counts_as_arrived() {
 }
 
 #[test]
+fn an_exit_of_the_callers_own_is_carried_through_an_edit() {
+    let (plan, mut options) = (grid(), Options::default());
+    options.people = Some(20);
+    let mut simulation = Simulation::new(City::build(&plan).unwrap().into(), &options).unwrap();
+    let exit = simulation.world_mut().add_exit(&rectangle([20.0, 3.0, 22.0, 5.0]), 0).unwrap();
+    run_until(&mut simulation, 2.0);
+    edit(&mut simulation, &plan);
+    assert_eq!(simulation.time(), 2.0);
+    assert_eq!(simulation.world_mut().set_exit_closed(exit, true), Ok(()));
+}
+
+#[test]
 fn a_town_keeps_its_people_through_random_obstacles_and_an_edit() {
     let (mut plan, mut options) = (grid(), Options::default());
     options.people = Some(300);

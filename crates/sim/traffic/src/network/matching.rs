@@ -92,7 +92,10 @@ impl<'a> Matching<'a> {
                 return Some(Place { edge, ..old });
             }
             let lane = new[edge].lanes[0];
-            return Some(new.place_on(lane, new[lane].line.nearest(point).0));
+            let (along, distance) = new[lane].line.nearest(point);
+            if distance <= MAX_SHIFT {
+                return Some(new.place_on(lane, along));
+            }
         }
         let (lane, along, _) = (new.lanes_near(point, kind, MAX_SHIFT))
             .filter(|&(lane, along, _)| {

@@ -69,14 +69,31 @@ impl Network {
     /// Lanes that are wide enough and can be reached from the main part of the network are
     /// preferred.
     pub fn kerb_near(&self, point: DVec2, kind: Kind, reach: f64) -> Option<Place> {
-        let near = self.lanes_near(point, kind, reach);
-        let long_enough = near.filter(|&(lane, ..)| self[lane].length() > 2.0 * kind.length());
-        let ranked = long_enough.map(|(lane, along, off)| {
+        let ranked = self.lanes_to_stop_on(point, kind, reach).map(|(lane, along, off)| {
             let is_fit = self[lane].is_wide_enough(kind) && self.is_connected(lane, kind);
             ((!is_fit, off.to_bits(), lane), along)
         });
         let ((.., lane), along) = ranked.min_by_key(|it| it.0)?;
         Some(self.place_on(lane, along))
+    }
+
+    /// The places within `reach` metres of a point where a kind can begin or end a trip, one on each
+    /// lane, from the nearest.
+    pub fn kerbs_near(&self, point: DVec2, kind: Kind, reach: f64) -> Vec<Place> {
+        let mut lanes: Vec<_> = self.lanes_to_stop_on(point, kind, reach).collect();
+        lanes.sort_unstable_by_key(|&(lane, _, off)| (off.to_bits(), lane));
+        lanes.into_iter().map(|(lane, along, _)| self.place_on(lane, along)).collect()
+    }
+
+    /// Those of the [`lanes_near`](Self::lanes_near) that are long enough to stop on.
+    fn lanes_to_stop_on(
+        &self,
+        point: DVec2,
+        kind: Kind,
+        reach: f64,
+    ) -> impl Iterator<Item = (TrackId, f64, f64)> + '_ {
+        let near = self.lanes_near(point, kind, reach);
+        near.filter(move |&(lane, ..)| self[lane].length() > 2.0 * kind.length())
     }
 
     /// The nearest exit from the map (if `leaves`) or entry to it, within `reach` metres of a

@@ -39,7 +39,7 @@ pub(super) fn validate(city: &City, areas: &[ClosureArea]) -> Result<(), Error> 
 
 impl World {
     /// Closes or opens one of [`Settings::closure_areas`](crate::Settings::closure_areas). Nobody
-    /// enters closed ground, and whoever is on it leaves it.
+    /// walks or drives onto closed ground, and whoever is on it may leave it.
     pub fn set_closed(&mut self, area: usize, users: RoadUsers, closed: bool) -> Result<(), Error> {
         let mut state = *self.state.closed.get(area).ok_or(Error::UnknownClosureArea(area))?;
         if users != RoadUsers::Vehicles {

@@ -33,7 +33,7 @@ impl Edit {
 impl World {
     /// Goes on in an edited city, with the same exits. People and vehicles keep their ids, places and
     /// goals, and find a new way where theirs is gone. The events list those who had no ground or
-    /// road left. A [`Goal::Spot`](crate::Goal::Spot) that you have kept must be made again.
+    /// road left.
     ///
     /// `closure_areas` are those of the settings, in the regions of the new city.
     pub fn replace_city(
@@ -42,7 +42,7 @@ impl World {
         closure_areas: Vec<ClosureArea>,
     ) -> Result<Events, Error> {
         let mut edited = self.begin_edit().build(city, closure_areas)?;
-        edited.crowd.copy_exits(&self.crowd);
+        edited.crowd.copy_doors(&self.crowd);
         self.move_into(edited, &|_| None)
     }
 
@@ -52,9 +52,10 @@ impl World {
         Edit { navigation: Arc::clone(self.navigation()), settings: self.settings.clone() }
     }
 
-    /// Whether its goals mean the same exits as those of another world.
-    pub fn has_exits_of(&self, other: &Self) -> bool {
-        self.crowd.has_exits_of(&other.crowd)
+    /// Whether the exits of a world that an [`Edit`] has built are the first ones of this world, so
+    /// that goals mean the same there.
+    pub fn can_move_into(&self, edited: &Self) -> bool {
+        edited.crowd.can_take_over(&self.crowd)
     }
 
     /// Gives a world that an [`Edit`] has built the obstacles that the old one has by now.
@@ -64,13 +65,13 @@ impl World {
         self.state.obstacles_added = old.state.obstacles_added;
     }
 
-    /// A trip that was planned here, for the world of an edited city; `None` if its start or its
-    /// goal has no ground there.
+    /// A trip that was planned here, for the world of an edited city; `None` if its start has no
+    /// ground there.
     pub fn transfer_trip(&self, trip: walking::Trip, edited: &Self) -> Option<walking::Trip> {
         trip.transferred(self.navigation(), edited.navigation())
     }
 
-    /// Goes on in a world that an [`Edit`] has built, and that has the same exits.
+    /// Goes on in a world that an [`Edit`] has built. The exits that it lacks are carried over.
     ///
     /// For the tag of a bus or tram on a line, `line_trip` gives the trip of that line in the edited
     /// city. With `None` the vehicle is removed, if the roads have changed.
@@ -79,7 +80,7 @@ impl World {
         mut edited: Self,
         line_trip: &dyn Fn(u32) -> Option<driving::Trip>,
     ) -> Result<Events, Error> {
-        if !edited.has_exits_of(self) {
+        if !self.can_move_into(&edited) {
             return Err(Error::OtherExits);
         }
         edited.copy_obstacles(self);
@@ -88,6 +89,7 @@ impl World {
         let closed = std::mem::take(&mut self.state.closed);
         (self.state, self.commands) = (super::State { closed, ..old.state }, old.commands);
 
+        (self.events, self.last_events) = (old.events, old.last_events);
         let removed = self.crowd.take_over(old.crowd);
         self.note_removed_people(&removed);
         self.update_signals();
@@ -103,6 +105,6 @@ impl World {
             traffic.set_clock(self.state.clock.since_midnight());
         }
         self.admit();
-        Ok(std::mem::replace(&mut self.events, old.events))
+        Ok(std::mem::take(&mut self.events))
     }
 }

@@ -5,14 +5,13 @@ use flaneur_geom::Polygon;
 use flaneur_nav::Spot;
 
 use super::World;
-use super::obstacles::valid_polygon;
 use crate::{Error, ExitId, Goal, PassageKind};
 
 impl World {
     /// Adds an open exit. Whoever has it as their goal leaves on touching it, no faster than a door
     /// of its width passes people.
     pub fn add_exit(&mut self, outline: &Polygon, level: i8) -> Result<ExitId, Error> {
-        let area = self.navigation().surface().area(&valid_polygon(outline, "exit")?, level);
+        let area = self.navigation().surface().area(&self.valid_polygon(outline, "exit")?, level);
         if area.size() == 0.0 {
             return Err(Error::Invalid(format!(
                 "the exit covers no walkable ground on level {level}"
@@ -23,6 +22,9 @@ impl World {
 
     /// The goal of leaving by whichever of some exits is open and costs the least, queues included.
     pub fn goal_among(&mut self, exits: &[ExitId]) -> Result<Goal, Error> {
+        if exits.is_empty() {
+            return Err(Error::Invalid("a goal needs at least one exit".to_owned()));
+        }
         exits.iter().try_for_each(|&exit| self.validate_goal(Goal::Exit(exit)))?;
         Ok(self.crowd.exits_mut().choice(exits.to_vec()))
     }

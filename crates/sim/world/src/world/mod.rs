@@ -44,7 +44,11 @@ pub struct World {
     signals: Signals,
     state: State,
     commands: Commands,
+    /// Whether vehicles were added since the crowd was last shown where they are.
+    has_unseen_vehicles: bool,
+    /// What has happened since the end of the last step.
     events: Events,
+    last_events: Events,
 }
 
 /// What a world carries from step to step, besides its crowd and its traffic.
@@ -82,6 +86,7 @@ struct Commands {
 impl World {
     /// An empty world. A city that places meshes must have their floors.
     pub fn new(city: Arc<City>, settings: Settings) -> Result<Self, Error> {
+        settings.validate()?;
         closures::validate(&city, &settings.closure_areas)?;
         let navigation = Navigation::with_closure_areas(city, settings.closure_areas.clone())?;
         Ok(Self::on(navigation, settings))
@@ -106,14 +111,15 @@ impl World {
                 obstacles_added: 0,
             },
             commands: Commands::default(),
+            has_unseen_vehicles: false,
             events: Events::default(),
+            last_events: Events::default(),
             settings,
         }
     }
 
     /// Advances by [`STEP`](crate::STEP) seconds, and returns what happened.
     pub fn step(&mut self) -> &Events {
-        self.events = Events::default();
         self.apply_commands();
         if self.state.clock.is_due(self.settings.signal_interval) {
             self.update_signals();
@@ -125,20 +131,19 @@ impl World {
         self.show_vehicles_to_people();
         self.step_crowd();
         self.state.clock.advance();
-        &self.events
+        self.last_events = std::mem::take(&mut self.events);
+        &self.last_events
     }
 
     fn apply_commands(&mut self) {
-        let Commands { has_newcomers, people_to_remove, vehicles_to_remove, obstacles } =
+        self.place_obstacles();
+        let Commands { has_newcomers, people_to_remove, vehicles_to_remove, .. } =
             std::mem::take(&mut self.commands);
         if has_newcomers || !people_to_remove.is_empty() {
             let removed = self.crowd.remove(people_to_remove.into_iter().map(WalkerId));
             self.note_removed_people(&removed);
         }
         self.take_out_vehicles(vehicles_to_remove);
-        if !obstacles.is_empty() {
-            self.change_obstacles(obstacles);
-        }
     }
 
     /// Sets the pedestrian lights, and the ways that close by the hour, for the present time. A step
@@ -171,6 +176,7 @@ impl World {
         /// vehicles, that is not worth its cost in every step.
         const MOST_SHOWN_TO_NOBODY: usize = 2000;
         let Some(traffic) = self.traffic.get() else { return };
+        self.has_unseen_vehicles = false;
         let is_shown = !self.crowd.is_empty() || traffic.len() < MOST_SHOWN_TO_NOBODY;
         let people_react =
             !self.crowd.is_empty() && self.steps().is_multiple_of(Crowd::VEHICLE_REACTION_STEPS);
@@ -192,7 +198,7 @@ impl World {
 
     /// What happened in the last step.
     pub fn events(&self) -> &Events {
-        &self.events
+        &self.last_events
     }
 
     /// The simulated seconds since the start.

@@ -1,25 +1,31 @@
 //! Adds and removes obstacles.
 
 use flaneur_geom::{Polygon, overlay};
-use flaneur_nav::{ObstacleChanges, Surface};
+use flaneur_nav::ObstacleChanges;
 
 use super::World;
 use crate::{Error, Obstacle, ObstacleId};
 
-/// The polygon as one valid ring with its holes. It fails if the polygon is no single area.
-pub(super) fn valid_polygon(polygon: &Polygon, name: &str) -> Result<Polygon, Error> {
-    let invalid = |cause: &str| Error::Invalid(format!("the {name}'s outline {cause}"));
-    if !polygon.rings().flatten().all(|corner| corner.abs().element_sum() < 1e3 * Surface::MAX_SPAN)
-    {
-        return Err(invalid("has a corner that is not a position in the city's metres"));
-    }
-    let mut parts = overlay::repair(polygon);
-    let whole = parts.pop().ok_or_else(|| invalid("encloses no area"))?;
-    if parts.is_empty() { Ok(whole) } else { Err(invalid("crosses itself")) }
-}
-
 impl World {
-    /// Adds an obstacle at the start of the next step. People plan their way round it or wait, and
+    /// The polygon as one valid ring with its holes. It fails if the polygon is no single area.
+    pub(super) fn valid_polygon(&self, polygon: &Polygon, name: &str) -> Result<Polygon, Error> {
+        /// How far an outline may reach beyond the city, in metres. The surface's grid ends there.
+        const MARGIN: f64 = 4000.0;
+        let invalid = |cause: &str| Error::Invalid(format!("the {name}'s outline {cause}"));
+        let allowed = self.city().extent().grown(MARGIN);
+        if !polygon.rings().flatten().all(|&corner| corner.is_finite() && allowed.contains(corner))
+        {
+            return Err(invalid(&format!(
+                "has a corner that is not within {MARGIN} m of the city"
+            )));
+        }
+        let mut parts = overlay::repair(polygon);
+        let whole = parts.pop().ok_or_else(|| invalid("encloses no area"))?;
+        if parts.is_empty() { Ok(whole) } else { Err(invalid("crosses itself")) }
+    }
+
+    /// Adds an obstacle, which is put in place by the next step or the next call that adds people or
+    /// a vehicle. People plan their way round it or wait, and
     /// whoever stands under it is put beside it. Drivers stop for it, and take another street if
     /// there is one. Stairs, escalators, gates and lifts stay clear.
     ///
@@ -30,8 +36,9 @@ impl World {
 
     /// Adds several obstacles. If one of them has no valid outline, none is added.
     pub fn add_obstacles(&mut self, obstacles: &[Obstacle]) -> Result<Vec<ObstacleId>, Error> {
-        let valid =
-            |it: &Obstacle| Ok(Obstacle::new(valid_polygon(&it.outline, "obstacle")?, it.level));
+        let valid = |it: &Obstacle| {
+            Ok(Obstacle::new(self.valid_polygon(&it.outline, "obstacle")?, it.level))
+        };
         let obstacles = obstacles.iter().map(valid).collect::<Result<Vec<_>, Error>>()?;
         let add = |obstacle| {
             self.state.obstacles_added += 1;
@@ -42,7 +49,7 @@ impl World {
         Ok(obstacles.into_iter().map(add).collect())
     }
 
-    /// Removes an obstacle at the start of the next step.
+    /// Removes an obstacle, with the same delay as for adding one.
     pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<(), Error> {
         self.remove_obstacles(&[id])
     }
@@ -60,6 +67,14 @@ impl World {
     pub fn obstacle(&self, id: ObstacleId) -> Option<&Obstacle> {
         let placed = || self.navigation().surface().obstacle(id);
         self.commands.obstacles.get(&id).map_or_else(placed, Option::as_ref)
+    }
+
+    /// Makes the changes of obstacles that are waiting.
+    pub(super) fn place_obstacles(&mut self) {
+        let changes = std::mem::take(&mut self.commands.obstacles);
+        if !changes.is_empty() {
+            self.change_obstacles(changes);
+        }
     }
 
     pub(super) fn change_obstacles(&mut self, changes: ObstacleChanges) {

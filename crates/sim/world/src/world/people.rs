@@ -74,6 +74,10 @@ impl World {
         if self.population() + people.len() > MAX_PEOPLE {
             return Err(Error::TooManyPeople((self.population() + people.len()) as u64));
         }
+        self.place_obstacles();
+        if self.has_unseen_vehicles {
+            self.show_vehicles();
+        }
         let plan = |(number, person): (usize, &NewPerson)| {
             let lane = (0.5 + GOLDEN * (f64::from(self.crowd.added()) + number as f64)).fract();
             Ok(self.trip_of(person)?.at_speed(person.speed).in_lane(lane as f32))
@@ -91,17 +95,11 @@ impl World {
         person.validate()?;
         self.validate_goal(person.goal)?;
         let from = self.spot_at(person.position, person.level)?;
-        if !self.crowd.is_vacant(from, LEAST_SPACING) || self.is_under_new_obstacle(person) {
+        if !self.crowd.is_vacant(from, LEAST_SPACING) {
             return Err(Error::NoRoom(person.position));
         }
         let trip = Trip::plan(&self.crowd, from, Vec::new(), person.goal, person.temperament);
         trip.ok_or(Error::NoWay(person.position))
-    }
-
-    /// Whether a person would stand under an obstacle that the next step puts in place.
-    fn is_under_new_obstacle(&self, person: &NewPerson) -> bool {
-        let mut obstacles = self.commands.obstacles.values().flatten();
-        obstacles.any(|it| it.level == person.level && it.outline.contains(person.position))
     }
 
     /// The place of the first trip that starts too close to an earlier one.
@@ -138,9 +136,10 @@ impl World {
         self.events.removed_people.extend(walkers.iter().map(|walker| walker.id().0));
     }
 
-    /// The goal of walking to a point on a level.
+    /// The goal of walking to a point on a level. While an obstacle or an edit leaves no ground
+    /// within 1 m of that point, whoever has the goal waits.
     pub fn goal_at(&self, point: DVec2, level: i8) -> Result<Goal, Error> {
-        self.spot_at(point, level).map(Goal::Spot)
+        self.spot_at(point, level).map(|_| Goal::point(point, level))
     }
 
     fn spot_at(&self, point: DVec2, level: i8) -> Result<Spot, Error> {
@@ -166,6 +165,7 @@ impl World {
     ) -> Result<(), Error> {
         self.validate_people(ids)?;
         self.validate_goal(goal)?;
+        crate::settings::validate_seconds("the delay", delay.into())?;
         ids.iter().for_each(|&id| self.crowd.set_goal(WalkerId(id), goal, delay));
         Ok(())
     }

@@ -44,7 +44,7 @@ impl World {
     }
 
     /// Adds the person of a trip, who appears now and walks from the step after the next. See
-    /// [`has_room`](Self::has_room) first. Returns `None` if obstacles have taken all ground near
+    /// [`has_room`](Self::has_room) first. Returns `None` if an obstacle has covered
     /// its start since it was planned.
     pub fn add_trip(&mut self, trip: Trip, profile: u8) -> Option<PersonId> {
         Some(self.enter(trip.refreshed(self.navigation())?, profile))
@@ -54,6 +54,11 @@ impl World {
     /// in the next step, and [`has_room`](Self::has_room) knows of the vehicles.
     pub fn admit(&mut self) {
         self.crowd.admit();
+        self.show_vehicles();
+    }
+
+    pub(super) fn show_vehicles(&mut self) {
+        self.has_unseen_vehicles = false;
         if let Some(traffic) = self.traffic.get() {
             self.crowd.set_vehicles(traffic.footprints(false));
         }

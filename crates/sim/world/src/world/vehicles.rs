@@ -18,25 +18,40 @@ impl World {
     /// Adds a vehicle that drives from the kerb nearest one point to the kerb nearest another. It
     /// fails if there is no room at this moment.
     pub fn add_vehicle(&mut self, kind: Kind, from: DVec2, to: DVec2) -> Result<VehicleId, Error> {
+        self.place_obstacles();
+        let had_traffic = self.traffic.get().is_some();
+        let added = self.try_add_vehicle(kind, from, to);
+        if added.is_err() && !had_traffic {
+            (self.traffic, self.traffic_knows_obstacles) = Default::default();
+        }
+        added
+    }
+
+    fn try_add_vehicle(&mut self, kind: Kind, from: DVec2, to: DVec2) -> Result<VehicleId, Error> {
         self.traffic_mut();
-        let (start, end) = (self.kerb_near(from, kind)?, self.kerb_near(to, kind)?);
-        let trip = self.traffic().plan(kind, start, end).ok_or(Error::NoWay(from))?;
-        self.add_vehicle_trip(&trip).ok_or(Error::RoadTaken(from))
+        let (starts, ends) = (self.kerbs_near(from, kind)?, self.kerbs_near(to, kind)?);
+        let mut pairs = starts.iter().flat_map(|&start| ends.iter().map(move |&end| (start, end)));
+        let trip = pairs.find_map(|(start, end)| self.traffic().plan(kind, start, end));
+        self.add_vehicle_trip(&trip.ok_or(Error::NoWay(from))?).ok_or(Error::RoadTaken(from))
     }
 
     /// Sends a vehicle to the kerb nearest a point.
     pub fn set_vehicle_goal(&mut self, id: VehicleId, to: DVec2) -> Result<(), Error> {
         let vehicle = self.vehicle(id).ok_or(Error::UnknownVehicle(id))?;
-        let end = self.kerb_near(to, vehicle.kind)?;
-        let has_way = self.traffic_mut().0.set_goal(id, end);
+        self.place_obstacles();
+        let ends = self.kerbs_near(to, vehicle.kind)?;
+        let has_way = ends.into_iter().any(|end| self.traffic_mut().0.set_goal(id, end));
         has_way.then_some(()).ok_or(Error::NoWay(vehicle.sections[0].position.truncate()))
     }
 
-    fn kerb_near(&self, point: DVec2, kind: Kind) -> Result<Place, Error> {
+    /// The kerbs that a point may stand for, the nearest first.
+    fn kerbs_near(&self, point: DVec2, kind: Kind) -> Result<Vec<Place>, Error> {
+        /// How many are tried, if there is no way by the nearest: enough for both sides of a street.
+        const MOST: usize = 4;
         let network = Some(self.traffic().network()).filter(|_| point.is_finite());
-        network
-            .and_then(|it| it.kerb_near(point, kind, KERB_REACH))
-            .ok_or(Error::NoRoad(point, kind))
+        let mut kerbs = network.map_or(Vec::new(), |it| it.kerbs_near(point, kind, KERB_REACH));
+        kerbs.truncate(MOST);
+        if kerbs.is_empty() { Err(Error::NoRoad(point, kind)) } else { Ok(kerbs) }
     }
 
     /// Removes vehicles at the start of the next step. If one of them is not here, none is removed.
@@ -83,7 +98,9 @@ impl World {
     /// room at this moment.
     pub fn add_vehicle_trip(&mut self, trip: &Trip) -> Option<VehicleId> {
         let (traffic, crowd) = self.traffic_mut();
-        traffic.enter(trip, &Pedestrians(crowd))
+        let id = traffic.enter(trip, &Pedestrians(crowd))?;
+        self.has_unseen_vehicles = true;
+        Some(id)
     }
 
     /// Keeps a bus or tram at its stop for at least some seconds more.

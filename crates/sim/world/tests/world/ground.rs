@@ -61,6 +61,47 @@ fn people_under_an_obstacle_step_aside_and_nobody_can_be_added_there() {
 }
 
 #[test]
+fn a_crowd_under_an_obstacle_is_spread_out_and_walks_on() {
+    let (mut world, exit) = hall();
+    add_block(&mut world, 200, exit);
+    world.add_obstacle(obstacle([0.0, 0.0, 20.0, 10.0])).unwrap();
+    world.step();
+    let places = world.people_arrays().positions;
+    for (n, a) in places.iter().enumerate() {
+        assert!(a.x > 20.0 && places[..n].iter().all(|b| a.distance(*b) > 0.2));
+    }
+    assert_eq!(run(&mut world, 60).len(), 200);
+}
+
+#[test]
+fn a_person_whose_whole_room_is_covered_is_removed_and_not_put_next_door() {
+    let mut world = world(&floors(&[[0.0, 0.0, 4.0, 4.0], [4.3, 0.0, 20.0, 4.0]]));
+    let id = world.add_person(NewPerson::new(dvec2(3.8, 2.0), Goal::Stay)).unwrap();
+    world.add_obstacle(obstacle([0.0, 0.0, 4.0, 4.0])).unwrap();
+    assert_eq!(world.step().removed_people, [id]);
+}
+
+#[test]
+fn a_person_waits_while_their_goal_is_covered_or_gone_and_then_walks_to_it() {
+    let (mut world, target) = (hall().0, dvec2(35.0, 5.0));
+    let goal = world.goal_at(target, 0).unwrap();
+    let id = world.add_person(NewPerson::new(dvec2(2.0, 5.0), goal)).unwrap();
+    let cover = world.add_obstacle(obstacle([10.0, 0.0, 40.0, 10.0])).unwrap();
+    assert!(run(&mut world, 30).is_empty());
+    world.replace_city(city(&floors(&[[0.0, 0.0, 9.0, 10.0]])), Vec::new()).unwrap();
+    world.remove_obstacle(cover).unwrap();
+    assert_eq!((run(&mut world, 30), world.stranded_people().count()), (vec![], 1));
+
+    // This moves the grid of the surface too, and the old goal still means the same point.
+    world.replace_city(city(&floors(&[[-500.0, 0.0, 40.0, 10.0]])), Vec::new()).unwrap();
+    let other = world.add_person(NewPerson::new(dvec2(-9.0, 5.0), goal)).unwrap();
+    for id in [id, other] {
+        let places = std::iter::from_fn(|| world.person(id).inspect(|_| _ = world.step()));
+        assert!(places.take(600).last().unwrap().position.truncate().distance(target) < 0.7);
+    }
+}
+
+#[test]
 fn an_outline_that_is_no_area_is_refused() {
     let (mut world, _) = hall();
     let corners = |points: &[(f64, f64)]| {
@@ -68,6 +109,7 @@ fn an_outline_that_is_no_area_is_refused() {
     };
     for outline in [
         corners(&[]),
+        corners(&[(-1e4, -1e4), (1e4, 1e4), (1e4, 9999.0)]),
         corners(&[(1.0, 1.0), (2.0, 2.0), (3.0, 3.0)]),
         corners(&[(1.0, 1.0), (f64::NAN, 2.0), (3.0, 1.0)]),
         corners(&[(1.0, 1.0), (3.0, 3.0), (3.0, 1.0), (1.0, 3.0)]),

@@ -7,8 +7,9 @@ use crate::{add_block, grid, hall, rectangle, run, world};
 
 #[test]
 fn every_call_that_changes_the_future_changes_the_hash() {
-    let changes: [fn(&mut World); 8] = [
+    let changes: [fn(&mut World); 9] = [
         |_| {},
+        |world| _ = world.add_exit(&rectangle([50.0, 3.0, 51.0, 5.0]), 0).unwrap(),
         |world| world.set_goal(&[1], Goal::Stay).unwrap(),
         |world| world.steer(1, Some(Vec2::X)).unwrap(),
         |world| world.remove_people(&[1]).unwrap(),

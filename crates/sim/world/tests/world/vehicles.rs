@@ -1,5 +1,5 @@
-use flaneur_plan::{Road, RoadClass, Side};
-use flaneur_world::{Error, Kind, Obstacle, VehicleId, World};
+use flaneur_plan::{Plan, Road, RoadClass, Side};
+use flaneur_world::{Error, Goal, Kind, NewPerson, Obstacle, VehicleId, World};
 use glam::{DVec2, dvec2};
 
 use crate::{city, grid, rectangle, run, world};
@@ -64,4 +64,31 @@ fn a_car_keeps_its_place_and_its_goal_through_an_edit_of_the_roads() {
         nose(&world, car).unwrap().distance(before) < 0.01 && world.vehicle_counts().arrived == 0
     );
     assert!(last_place(&mut world, car).distance(dvec2(180.0, -1.5)) < 10.0);
+}
+
+#[test]
+fn a_car_can_start_on_the_way_into_town_and_nobody_is_added_inside_it() {
+    let mut world = world(&grid());
+    let car = world.add_vehicle(Kind::Car, dvec2(-15.0, -1.5), dvec2(150.0, -1.5)).unwrap();
+    let inside = nose(&world, car).unwrap() - DVec2::X;
+    assert_eq!(world.add_person(NewPerson::new(inside, Goal::Stay)), Err(Error::NoRoom(inside)));
+    assert!(last_place(&mut world, car).distance(dvec2(150.0, -1.5)) < 10.0);
+}
+
+#[test]
+fn a_car_whose_goal_an_edit_has_cut_off_ends_its_trip_as_diverted() {
+    let street = |length: f64| {
+        let mut plan = Plan::default();
+        plan.add(Road::new(
+            vec![DVec2::ZERO, DVec2::X * length],
+            RoadClass::Residential,
+            Side::Right,
+        ));
+        plan
+    };
+    let mut world = world(&street(300.0));
+    world.add_vehicle(Kind::Car, dvec2(15.0, -1.5), dvec2(280.0, -1.5)).unwrap();
+    world.replace_city(city(&street(100.0)), Vec::new()).unwrap();
+    let arrival = (0..1000).find_map(|_| world.step().vehicle_arrivals.first().copied());
+    assert!(arrival.unwrap().is_diverted);
 }
