@@ -89,7 +89,7 @@ impl World {
         let closed = std::mem::take(&mut self.state.closed);
         (self.state, self.commands) = (super::State { closed, ..old.state }, old.commands);
 
-        (self.events, self.last_events) = (old.events, old.last_events);
+        (self.new_events, self.events) = (old.new_events, old.events);
         let removed = self.crowd.take_over(old.crowd);
         self.note_removed_people(&removed);
         self.update_signals();
@@ -97,14 +97,14 @@ impl World {
             // The obstacles come with the old traffic.
             self.traffic_knows_obstacles = true;
             let (traffic, crowd) = self.traffic_mut();
-            self.events.removed_vehicles =
+            self.new_events.removed_vehicles =
                 traffic.carry_over(old_traffic, line_trip, &Pedestrians(crowd));
-            self.state.vehicles.removed += self.events.removed_vehicles.len() as u64;
+            self.state.vehicles.removed += self.new_events.removed_vehicles.len() as u64;
             self.traffic_knows_obstacles = old.traffic_knows_obstacles;
         } else if let Some(traffic) = self.traffic.get_mut() {
             traffic.set_clock(self.state.clock.since_midnight());
         }
         self.admit();
-        Ok(std::mem::take(&mut self.events))
+        Ok(std::mem::take(&mut self.new_events))
     }
 }

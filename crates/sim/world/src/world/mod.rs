@@ -47,8 +47,9 @@ pub struct World {
     /// Whether vehicles were added since the crowd was last shown where they are.
     has_unseen_vehicles: bool,
     /// What has happened since the end of the last step.
+    new_events: Events,
+    /// What happened in the last step.
     events: Events,
-    last_events: Events,
 }
 
 /// What a world carries from step to step, besides its crowd and its traffic.
@@ -112,8 +113,8 @@ impl World {
             },
             commands: Commands::default(),
             has_unseen_vehicles: false,
+            new_events: Events::default(),
             events: Events::default(),
-            last_events: Events::default(),
             settings,
         }
     }
@@ -131,8 +132,8 @@ impl World {
         self.show_vehicles_to_people();
         self.step_crowd();
         self.state.clock.advance();
-        self.last_events = std::mem::take(&mut self.events);
-        &self.last_events
+        self.events = std::mem::take(&mut self.new_events);
+        &self.events
     }
 
     fn apply_commands(&mut self) {
@@ -164,8 +165,8 @@ impl World {
     fn step_traffic(&mut self) {
         if self.traffic.get().is_some() {
             let (traffic, crowd) = self.traffic_mut();
-            self.events.vehicle_arrivals = traffic.step(&Pedestrians(crowd));
-            self.state.vehicles.arrived += self.events.vehicle_arrivals.len() as u64;
+            self.new_events.vehicle_arrivals = traffic.step(&Pedestrians(crowd));
+            self.state.vehicles.arrived += self.new_events.vehicle_arrivals.len() as u64;
         }
     }
 
@@ -192,13 +193,13 @@ impl World {
 
     fn step_crowd(&mut self) {
         let arrival = |it: flaneur_crowd::Arrival| Arrival { id: it.walker.id().0, exit: it.exit };
-        self.events.arrivals = self.crowd.step().into_iter().map(arrival).collect();
-        self.state.people.arrived += self.events.arrivals.len() as u64;
+        self.new_events.arrivals = self.crowd.step().into_iter().map(arrival).collect();
+        self.state.people.arrived += self.new_events.arrivals.len() as u64;
     }
 
     /// What happened in the last step.
     pub fn events(&self) -> &Events {
-        &self.last_events
+        &self.events
     }
 
     /// The simulated seconds since the start.

@@ -86,6 +86,6 @@ impl World {
         }
         let (removed, left_out) = self.crowd.set_obstacles(changes);
         self.note_removed_people(&removed);
-        self.events.obstacles_left_out.extend(left_out);
+        self.new_events.obstacles_left_out.extend(left_out);
     }
 }

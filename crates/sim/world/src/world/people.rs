@@ -133,7 +133,7 @@ impl World {
 
     pub(super) fn note_removed_people(&mut self, walkers: &[Walker]) {
         self.state.people.removed += walkers.len() as u64;
-        self.events.removed_people.extend(walkers.iter().map(|walker| walker.id().0));
+        self.new_events.removed_people.extend(walkers.iter().map(|walker| walker.id().0));
     }
 
     /// The goal of walking to a point on a level. While an obstacle or an edit leaves no ground

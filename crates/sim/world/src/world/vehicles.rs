@@ -67,7 +67,7 @@ impl World {
         let Some(traffic) = self.traffic.get_mut() else { return };
         let removed: Vec<_> = ids.into_iter().filter_map(|id| traffic.remove(id)).collect();
         self.state.vehicles.removed += removed.len() as u64;
-        self.events.removed_vehicles.extend(removed);
+        self.new_events.removed_vehicles.extend(removed);
     }
 
     /// The roads, with their planner and their vehicles. The first call builds the road network.
