@@ -1,60 +1,61 @@
 //! Random draws, keyed by what they decide and not by when they are made, so that no thread's
 //! timing can change them.
 
-use rand::seq::IndexedRandom;
-use rand::{RngExt, SeedableRng};
-use rand_distr::StandardNormal;
-use rand_pcg::Pcg64Mcg;
+use fastrand_contrib::RngExt;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::scenario::Spread;
 
 /// The draws for one decision.
 #[derive(Clone)]
-pub(crate) struct Rng(Pcg64Mcg);
+pub(crate) struct Rng(fastrand::Rng);
 
 impl Rng {
     /// The draws for the `number`th decision of a `stream`, such as one source's people.
     pub(crate) fn new(seed: u64, stream: u64, number: u64) -> Self {
         let key = [stream.to_le_bytes(), number.to_le_bytes()];
-        Self(Pcg64Mcg::seed_from_u64(xxh3_64_with_seed(key.as_flattened(), seed)))
+        Self(fastrand::Rng::with_seed(xxh3_64_with_seed(key.as_flattened(), seed)))
     }
 
     /// A seed for further draws.
     pub(crate) fn seed(&mut self) -> u64 {
-        self.0.random()
+        self.0.u64(..)
     }
 
     /// A uniform draw from 0 up to 1.
     pub(crate) fn share(&mut self) -> f32 {
-        self.0.random()
+        self.0.f32()
     }
 
     /// Like [`share`](Self::share), in double precision.
     pub(crate) fn fine_share(&mut self) -> f64 {
-        self.0.random()
+        self.0.f64()
     }
 
     /// A uniform draw from 0 to `most`, inclusive.
     pub(crate) fn up_to(&mut self, most: u32) -> u32 {
-        self.0.random_range(..=most)
+        self.0.u32(..=most)
     }
 
     /// A draw from the standard normal distribution.
     pub(crate) fn normal(&mut self) -> f32 {
-        self.0.sample(StandardNormal)
+        self.0.f32_normal(0.0, 1.0)
     }
 
     /// Any one of some items; `None` if there are none.
     pub(crate) fn choose<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
-        items.choose(&mut self.0)
+        self.0.choice(items)
     }
 
     /// One of some items, by their weights. There must be at least one. If no weight is above zero,
     /// it is the last.
     pub(crate) fn pick<'a, T>(&mut self, weighted: &'a [(T, f32)]) -> &'a T {
-        let chosen = weighted.choose_weighted(&mut self.0, |(_, weight)| *weight);
-        &chosen.unwrap_or(&weighted[weighted.len() - 1]).0
+        let mut left = self.share() * weighted.iter().map(|(_, weight)| weight).sum::<f32>();
+        let drawn = weighted.iter().find(|(_, weight)| {
+            left -= weight;
+            left < 0.0
+        });
+        &drawn.unwrap_or(&weighted[weighted.len() - 1]).0
     }
 
     /// A free walking speed, in m/s.

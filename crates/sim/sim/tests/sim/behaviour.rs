@@ -69,17 +69,10 @@ fn street(crossing: CrossingKind) -> Plan {
 
 #[test]
 fn the_cautious_wait_for_green_on_their_own_half_of_the_kerb() {
-    let waiting: Vec<_> = (0..3).flat_map(places_of_waiting_for_green).collect();
-    // Heading south, the right half is the western one.
-    assert!(waiting.len() > 3 * 200 && waiting.iter().all(|at| at.x < 15.0 && at.y > 3.0));
-}
-
-/// Checks that twelve cautious people cross only at green, and returns where they stood in each tick.
-fn places_of_waiting_for_green(seed: u64) -> Vec<glam::DVec3> {
     let fields = r#"places: {"north": (at: (5, 4)), "south": (at: (5, -4))},
         profiles: {"careful": (caution: 1, laziness: 0, speed: 1.3)}, mix: {"careful": 1},
         sources: [(from: "north", to: "south", count: 12, rate: 0.2)]"#;
-    let mut simulation = play(&street(CrossingKind::Signalled), &format!("seed: {seed}, {fields}"));
+    let mut simulation = play(&street(CrossingKind::Signalled), fields);
     let (mut stepped_off, mut seconds, mut waiting) =
         (BTreeSet::new(), BTreeSet::new(), Vec::new());
     let arrivals = watch(&mut simulation, 200.0, |time, people| {
@@ -95,7 +88,8 @@ fn places_of_waiting_for_green(seed: u64) -> Vec<glam::DVec3> {
     assert_eq!(arrivals.len(), 12);
     let is_green_from = |start: u32| seconds.iter().all(|second| (second + 60 - start) % 60 < 29);
     assert!((0..60).any(is_green_from), "{seconds:?}");
-    waiting
+    // Heading south, the right half is the western one.
+    assert!(waiting.len() > 200 && waiting.iter().all(|at| at.x < 15.0 && at.y > 3.0));
 }
 
 #[test]

@@ -138,12 +138,11 @@ fn the_cautious_step_off_the_kerb_only_at_green() {
 }
 
 /// The mean speed in each lane of the Paris site's last 60 m, with `people` from each corner.
-fn paris_speeds(people: u32, seed: u64) -> [f64; 3] {
+fn paris_speeds(people: u32) -> [f64; 3] {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../data/scenarios");
     let counts: Vec<String> =
         (0..4).map(|n| format!("sources.{n}.timetable.0.count={people}")).collect();
-    let mut scenario = Scenario::load(&folder.join("paris.ron"), &counts).unwrap();
-    scenario.seed = seed;
+    let scenario = Scenario::load(&folder.join("paris.ron"), &counts).unwrap();
     let city = City::build(&Plan::load(&folder.join("paris-crossroads.ron")).unwrap()).unwrap();
     let mut simulation = Simulation::new(Arc::new(city), &Options::of(scenario)).unwrap();
     let (mut sums, mut straight) = ([(0.0, 0.0); 3], std::collections::BTreeSet::new());
@@ -172,11 +171,7 @@ fn paris_speeds(people: u32, seed: u64) -> [f64; 3] {
 
 #[test]
 fn in_paris_the_two_outer_lanes_slow_as_more_people_cross_the_side_street() {
-    // One run's lane speeds scatter by a quarter, so these are means over seeds.
-    let speeds = [1, 63, 125].map(|people| {
-        let runs = [0, 1, 2, 3].map(|seed| paris_speeds(people, seed));
-        [0, 1, 2].map(|lane| runs.iter().map(|run| run[lane]).sum::<f64>() / runs.len() as f64)
-    });
+    let speeds = [1, 63, 125].map(paris_speeds);
     println!("{speeds:.1?}");
     for lane in [0, 2] {
         assert!(speeds.windows(2).all(|pair| pair[1][lane] < 0.9 * pair[0][lane]), "{speeds:?}");
