@@ -49,12 +49,11 @@ pub(crate) fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>, FileError>
 pub fn decode_text(bytes: &[u8], path: &Path) -> Result<String, FileError> {
     let utf8 = to_utf8(bytes);
     let refused = |at: usize, cause| FileError::at(path, Place::Byte(at as u64), cause);
-    // Old programs end a file with Ctrl+Z or NUL.
-    let end = utf8.iter().rposition(|byte| !b"\x1a\0".contains(byte)).map_or(0, |last| last + 1);
-    if let Some(at) = utf8[..end].iter().position(|&byte| byte < b'\t') {
+    let utf8 = without_padding(&utf8);
+    if let Some(at) = utf8.iter().position(|&byte| byte < b'\t') {
         return Err(refused(at, "binary data where text was expected"));
     }
-    let text = str::from_utf8(&utf8[..end]).map_err(|fault| {
+    let text = str::from_utf8(utf8).map_err(|fault| {
         refused(fault.valid_up_to(), "the text is cut off or is not valid UTF-8")
     })?;
     // A file that is saved twice may get two byte order marks.
@@ -63,6 +62,11 @@ pub fn decode_text(bytes: &[u8], path: &Path) -> Result<String, FileError> {
         return Err(FileError::at(path, Place::Line(1), "the file is empty"));
     }
     Ok(with_line_feeds(text))
+}
+
+/// The bytes less the Ctrl+Z or NULs with which old programs end a file.
+fn without_padding(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.iter().rposition(|byte| !b"\x1a\0".contains(byte)).map_or(0, |last| last + 1)]
 }
 
 /// Transcodes text with `chardet`. It names no encoding for what it takes to be binary, which
@@ -74,7 +78,8 @@ fn to_utf8(bytes: &[u8]) -> Vec<u8> {
         compat_names: false,
         ..DetectOptions::default()
     };
-    let detected = chardet::detect_with(bytes, &options).ok().and_then(|it| it.encoding);
+    let detected =
+        chardet::detect_with(without_padding(bytes), &options).ok().and_then(|it| it.encoding);
     detected.and_then(|it| decode_to_utf8_lossy(bytes, &it)).unwrap_or_else(|| bytes.to_vec())
 }
 
@@ -99,7 +104,8 @@ mod tests {
     fn text_is_the_same_in_each_encoding_that_windows_saves() {
         let wide: Vec<u8> = "Straße".encode_utf16().flat_map(u16::to_le_bytes).collect();
         let marked = [&[0xff, 0xfe], &wide[..]].concat();
-        for bytes in ["\u{feff}Straße".as_bytes(), b"Stra\xdfe", &wide, &marked] {
+        for bytes in ["\u{feff}Straße".as_bytes(), b"Stra\xdfe", b"Stra\xdfe\x1a", &wide, &marked]
+        {
             assert_eq!(decode_text(bytes, Path::new("a")).unwrap(), "Straße");
         }
     }
