@@ -9,7 +9,7 @@
 //! use glam::DVec3;
 //!
 //! let gpu = flaneur_gpu::Gpu::open()?;
-//! let mut renderer = Renderer::new(&gpu, Quality::suiting(&gpu));
+//! let mut renderer = Renderer::new(&gpu, Quality::for_gpu(&gpu));
 //! let camera = Camera::looking_at(DVec3::new(4.0, 0.0, 1.7), DVec3::Z);
 //! let people = [Person::standing(7, DVec3::ZERO)];
 //! let mut frame = Frame::new(camera, [640, 360]);
