@@ -3,9 +3,9 @@
 //!
 //! A vehicle drives only on road that it has reserved, and a reservation always ends where the
 //! vehicle can stand without blocking cross traffic. Where reservations overlap, the earlier one
-//! goes first. A reservation is granted only if all vehicles can still be cleared away afterwards,
-//! as in the banker's algorithm. So vehicles do not deadlock, and none is teleported or removed to
-//! clear a jam.
+//! goes first. To avoid deadlock, a reservation is granted only if a search finds that the vehicle
+//! can be cleared away afterwards, as in the banker's algorithm. No vehicle is teleported or removed
+//! to clear a jam.
 //!
 //! ```
 //! use flaneur_plan::{Plan, Road, RoadClass, Side};

@@ -2,12 +2,13 @@
 //! driver uses.
 
 use flaneur_city::LinkId;
+use flaneur_geom::Rectangle;
 use serde::{Deserialize, Serialize};
 
 use crate::course::Course;
 use crate::network::TrackId;
-use crate::traffic::{ClearingMove, Wait};
-use crate::{Kind, People, Section, Trip};
+use crate::traffic::Wait;
+use crate::{Kind, Network, People, Section, Trip};
 
 /// Identifies a vehicle. The first vehicle to enter has the id 1, and no id is used twice.
 #[derive(
@@ -80,6 +81,8 @@ pub(crate) struct Motion {
     pub is_held_at_signal: bool,
     /// Whether its chain in the wait-for graph ends in a cycle of standing vehicles.
     pub is_gridlocked: bool,
+    /// Whether it is a member of such a cycle.
+    pub is_in_cycle: bool,
     /// Whether it has stood for pedestrians for longer than one takes to pass.
     pub is_held_up_by_people: bool,
 }
@@ -143,8 +146,6 @@ pub(crate) struct Driver {
     /// The end of its reservation, or of the narrow stretch that the reservation ends in. Oncoming
     /// drivers rely on the course up to here.
     pub committed_to: f64,
-    /// Its moves in the clearing order, in that order.
-    pub clearing_moves: Vec<ClearingMove>,
     pub visit: Option<StopVisit>,
     /// The index of the first stop that has had no visit yet.
     pub next_stop: usize,
@@ -177,7 +178,6 @@ impl Driver {
             leaders: Vec::new(),
             finish: None,
             committed_to: f64::MIN,
-            clearing_moves: Vec::new(),
             visit: None,
             next_stop: 0,
             free_speed: 1.0,
@@ -191,6 +191,13 @@ impl Driver {
             is_diverted: false,
             obstacle_stop: None,
         }
+    }
+
+    /// The ground that each section of the vehicle covers, with its front at a position.
+    pub fn bodies(&self, network: &Network, front: f64) -> impl Iterator<Item = Rectangle> {
+        let kind = self.trip.kind;
+        let sections = kind.sections(|at| self.course.point(network, at), front);
+        sections.map(move |section| kind.ground(&section))
     }
 }
 
@@ -210,6 +217,6 @@ pub(crate) struct Yielding {
     /// Until its front reaches this position, the vehicle creeps forward and does not yield to
     /// pedestrians who can still wait.
     pub creeps_until: f64,
-    /// The distance that it has backed away since it last drove freely, in metres.
-    pub backed: f64,
+    /// The distance that it has reversed since it last drove freely, in metres.
+    pub reversed: f64,
 }

@@ -4,11 +4,13 @@
 //! rails in a lane, a bus that swings wide and a lane too narrow to pass in need no separate rules.
 //! As in SUMO, the other track or vehicle of a conflict is called the *foe*.
 
+use std::ops::Range;
+
 use flaneur_geom::Rectangle;
 use rustc_hash::FxHashMap;
 
 use super::controls::LEVEL_SEPARATION;
-use super::{Network, Role, TrackId, get_or_compute};
+use super::{EdgeId, Network, Role, Track, TrackId, get_or_compute};
 use crate::kind::{Kind, SizeClass};
 
 /// Where oncoming traffic leaves no room for at most this length, that is a pinch point and not a
@@ -57,6 +59,21 @@ pub(crate) struct Conflict {
     pub foe_cells: Vec<FoeCells>,
     /// The first and the last of all the foe's cells.
     pub foe_span: [u32; 2],
+    /// Whether all of its cells lie in zones, so that a vehicle seldom stands there.
+    pub is_kept_clear: bool,
+    /// Whether it begins with a foe that is oncoming on a lane.
+    pub is_head_on: bool,
+    /// The foe track's edge.
+    pub edge: EdgeId,
+    /// Whether the foe's cells reach the end of that edge, or the junction beyond.
+    pub reaches_end: bool,
+}
+
+impl Conflict {
+    /// The front positions that its cells cover.
+    pub fn positions(&self) -> Range<f64> {
+        f64::from(self.cell)..f64::from(self.cell) + self.foe_cells.len() as f64
+    }
 }
 
 /// A range of front positions in which a vehicle must not stop.
@@ -116,7 +133,7 @@ fn encounter(own: &Rectangle, other: &Rectangle) -> Encounter {
 /// Empties `pairs`, which each hold a cell and some of its foe cells, into runs of consecutive cells.
 fn add_runs(
     conflicts: &mut Vec<Conflict>,
-    track: TrackId,
+    (track, foe): (TrackId, &Track),
     size_class: SizeClass,
     pairs: &mut Vec<(u32, FoeCells)>,
 ) {
@@ -130,10 +147,20 @@ fn add_runs(
             Some(run) => {
                 run.foe_cells.push(foe_cells);
                 run.foe_span = [run.foe_span[0].min(first), run.foe_span[1].max(last)];
+                run.reaches_end |= f64::from(last + 1) >= foe.length();
             }
             None => {
-                let (foe_cells, foe_span) = (vec![foe_cells], [first, last]);
-                conflicts.push(Conflict { track, size_class, cell, foe_cells, foe_span });
+                conflicts.push(Conflict {
+                    track,
+                    size_class,
+                    cell,
+                    foe_cells: vec![foe_cells],
+                    foe_span: [first, last],
+                    is_kept_clear: false,
+                    is_head_on: foe.turn().is_none() && foe_cells.encounter == Encounter::HeadOn,
+                    edge: foe.edge,
+                    reaches_end: foe.turn().is_some(),
+                });
             }
         }
     }
@@ -142,8 +169,16 @@ fn add_runs(
 impl Network {
     pub(crate) fn conflicts_on(&self, id: TrackId, size_class: SizeClass) -> &TrackConflicts {
         get_or_compute(&self[id].conflicts[size_class as usize], || {
-            let conflicts = self.find_conflicts(id, size_class);
-            TrackConflicts { zones: self.zones(id, size_class, &conflicts), conflicts }
+            let mut conflicts = self.find_conflicts(id, size_class);
+            let zones = self.zones(id, size_class, &conflicts);
+            for conflict in &mut conflicts {
+                let Range { start, end } = conflict.positions();
+                let binding = zones.iter().filter(|zone| zone.kind != ZoneKind::Narrow);
+                let exit =
+                    binding.fold(start, |at, it| if it.from <= at { at.max(it.to) } else { at });
+                conflict.is_kept_clear = exit >= end.min(self.swept_length(id, size_class));
+            }
+            TrackConflicts { zones, conflicts }
         })
     }
 
@@ -204,7 +239,7 @@ impl Network {
                         pairs.push((a.cell, foe_cells));
                     }
                 });
-                add_runs(&mut conflicts, track, other, &mut pairs);
+                add_runs(&mut conflicts, (track, &self[track]), other, &mut pairs);
             }
         }
         conflicts
@@ -259,9 +294,11 @@ impl Network {
             let kind = match run[0] {
                 (Encounter::Crossing, _) => Some(ZoneKind::CrossTraffic),
                 (Encounter::HeadOn, _) if is_pinch_point => Some(ZoneKind::Courtesy),
-                (_, is_narrow) => is_narrow.then_some(ZoneKind::Narrow),
+                _ => None,
             };
-            zones.extend(kind.map(|kind| Zone { from, to, kind }));
+            // The stretch is narrow too for a vehicle that stops there because the zone is waived.
+            let kinds = kind.into_iter().chain(run[0].1.then_some(ZoneKind::Narrow));
+            zones.extend(kinds.map(|kind| Zone { from, to, kind }));
             from = to;
         }
         // Adds a zone for the front, followed by one of `tail` metres in which the tail is still

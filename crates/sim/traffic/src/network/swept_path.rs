@@ -17,7 +17,7 @@ const MARGIN: f64 = 0.08;
 /// The number of consecutive boxes that share one bounding box.
 const RUN: usize = 8;
 /// The most paths into a turn that are swept. A long body's tail may be on any of several.
-const MAX_APPROACHES: usize = 4;
+const MAX_APPROACHES: usize = 64;
 
 /// One box of one cell, relative to the origin of its swept path.
 #[derive(Clone, Copy)]
@@ -159,6 +159,8 @@ fn cover(
 ) {
     /// The shortest part of a cut body that is kept, in metres.
     const MIN_CUT_LENGTH: f64 = 0.2;
+    /// A body that turns within a cell by an angle with a lower cosine swings beyond its end poses.
+    const STRAIGHT_COSINE: f64 = 0.9;
     let [section_length, ..] = size_class.kinds()[0].parameters().size;
     for number in 0..size_class.kinds()[0].parameters().sections {
         let bodies = |front: f64| {
@@ -177,7 +179,13 @@ fn cover(
         for cell in 0..=span as u32 {
             let after = bodies(f64::from(cell + 1).min(span));
             if let Some((height, ground)) = after {
-                boxes.push((cell, height, before.map_or(ground, |(_, it)| ground.union(&it))));
+                let is_turning =
+                    before.is_some_and(|it| it.1.axis.dot(ground.axis) < STRAIGHT_COSINE);
+                let between = [0.25, 0.5, 0.75].into_iter().filter(|_| is_turning);
+                let between =
+                    between.filter_map(|share| bodies((f64::from(cell) + share).min(span)));
+                let swept = between.chain(before).fold(ground, |all, (_, it)| all.union(&it));
+                boxes.push((cell, height, swept));
             }
             before = after;
         }

@@ -149,7 +149,7 @@ impl Traffic {
                 ));
             }
             for ((slot, driver), next) in (number * BATCH..).zip(drivers).zip(next) {
-                *next = driver.as_mut().map_or(*next, |driver| step(slot, driver));
+                *next = driver.as_deref_mut().map_or(*next, |driver| step(slot, driver));
             }
         });
         for (motion, next) in state.motions.iter_mut().zip(next) {

@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use flaneur_collide::{Aabb, BroadPhase, triangles_meet};
 use flaneur_geom::Rectangle;
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::Traffic;
@@ -28,8 +28,15 @@ const CHUNK_SIZE: usize = 1024;
 #[derive(Default)]
 pub(super) struct Collisions {
     broad_phase: BroadPhase,
-    /// By slot.
+    chunks: Vec<Chunk>,
+}
+
+/// The vehicles of [`CHUNK_SIZE`] consecutive slots.
+#[derive(Default)]
+struct Chunk {
     caches: Vec<PoseCache>,
+    bodies: Vec<Body>,
+    boxes: Vec<Aabb>,
 }
 
 /// The straight segments that a vehicle's two axles were last on. While the axles stay on them, the
@@ -83,6 +90,17 @@ struct Body {
     body_height: f64,
 }
 
+impl Body {
+    /// Its bounding box, relative to `origin`.
+    fn aabb(&self, origin: DVec2) -> Aabb {
+        let (bounds, floor) = (self.ground.bounds(), self.section.position.z);
+        Aabb {
+            min: (bounds.min - origin).extend(floor).as_vec3(),
+            max: (bounds.max - origin).extend(floor + self.body_height).as_vec3(),
+        }
+    }
+}
+
 /// Whether two convex outlines intersect. `origin` is a point near them, which keeps single
 /// precision accurate.
 fn outlines_meet(a: &[DVec2], b: &[DVec2], origin: DVec2) -> bool {
@@ -95,34 +113,26 @@ fn outlines_meet(a: &[DVec2], b: &[DVec2], origin: DVec2) -> bool {
 impl Traffic {
     pub(super) fn count_collisions(&mut self, people: &dyn People) {
         let (network, state) = (&*self.network, &mut self.state);
-        let caches = &mut self.collisions.caches;
-        caches.resize(state.motions.len(), PoseCache::default());
-        let bodies_of_chunk = |(number, caches): (usize, &mut [PoseCache])| {
-            let mut bodies = Vec::with_capacity(CHUNK_SIZE + CHUNK_SIZE / 8);
-            for (slot, path) in (number * CHUNK_SIZE..).zip(caches) {
+        let chunks = &mut self.collisions.chunks;
+        chunks.resize_with(state.motions.len().div_ceil(CHUNK_SIZE), Chunk::default);
+        let origin = network.city().extent().centre();
+        let fill = |(number, chunk): (usize, &mut Chunk)| {
+            chunk.bodies.clear();
+            chunk.caches.resize(
+                CHUNK_SIZE.min(state.motions.len() - number * CHUNK_SIZE),
+                PoseCache::default(),
+            );
+            for (slot, cache) in (number * CHUNK_SIZE..).zip(&mut chunk.caches) {
                 if let Some(driver) = &state.drivers[slot] {
-                    path.add_bodies(network, driver, &state.motions[slot], &mut bodies);
+                    cache.add_bodies(network, driver, &state.motions[slot], &mut chunk.bodies);
                 }
             }
-            bodies
+            chunk.boxes.clear();
+            chunk.boxes.extend(chunk.bodies.iter().map(|body| body.aabb(origin)));
         };
-        let bodies = caches
-            .par_chunks_mut(CHUNK_SIZE)
-            .enumerate()
-            .map(bodies_of_chunk)
-            .collect::<Vec<_>>()
-            .concat();
-        let origin = network.city().extent().centre();
-        let boxed = |body: &Body| {
-            let (bounds, corner) = (body.ground.bounds(), |at: DVec2, z: f64| -> Vec3 {
-                (at - origin).extend(z).as_vec3()
-            });
-            Aabb {
-                min: corner(bounds.min, body.section.position.z),
-                max: corner(bounds.max, body.section.position.z + body.body_height),
-            }
-        };
-        let boxes: Vec<Aabb> = bodies.iter().map(boxed).collect();
+        chunks.par_iter_mut().enumerate().for_each(fill);
+        let bodies: Vec<&Body> = chunks.iter().flat_map(|it| &it.bodies).collect();
+        let boxes = chunks.iter().map(|it| &it.boxes[..]).collect::<Vec<_>>().concat();
         let pairs =
             self.collisions.broad_phase.pairs(&boxes).expect("vehicles are at finite places");
         let mut touching: Vec<[u64; 2]> = (pairs.into_iter())

@@ -4,27 +4,24 @@
 //! driven out of the way first, then whatever blocks that one, and so on: a depth-first search of the
 //! wait-for graph. If the chain closes into a cycle, its members advance by turns into the room that
 //! the cycle has. If none can advance, the cycle is a deadlock. Every vehicle that was moved must
-//! reach open road too.
+//! reach open road too. A vehicle outside the [scope](super::scope) is simply taken off.
 //!
 //! The run uses the real routes, bodies and zones. So a full roundabout or block, two vehicles that
 //! meet in a narrow street, and a bus that needs the ground that a car stands on are all the same
 //! case. It ignores signals, stops, obstacles and people, none of which waits for a vehicle.
 
+use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Traffic;
-use super::scan::STANDING_GAP;
+use super::scope::Scope;
 use super::zones::{CLEAR, Zones};
-use crate::course::Leg;
 use crate::network::ZoneKind;
 use crate::vehicle::{Driver, Motion};
 
 /// The room that a cycle keeps when a vehicle joins it, in metres: enough for a tram.
 const CYCLE_ROOM: f64 = 30.0;
-/// Open road has this much room to spare once all the vehicles that are bound for it stand on it,
-/// in metres.
-const OPEN_ROAD_ROOM: f64 = 40.0;
 /// A vehicle in search of open road is driven this far at a time, in metres.
 const STAGE_LENGTH: f64 = 60.0;
 /// A run that has met no deadlock in this many scans succeeds. That takes a jam of some hundred
@@ -43,57 +40,91 @@ impl Margin {
     pub const ALWAYS: Self = Self::UnlessFollowedBy(SmallVec::new_const());
 }
 
-/// A vehicle that has to be brought to a position.
-#[derive(Clone, Copy)]
-struct Task {
-    slot: usize,
-    target: f64,
+/// A vehicle and the position that it is to drive to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Move {
+    pub slot: usize,
+    pub target: f64,
 }
 
+/// A run changes nothing in the traffic but the lengths of courses.
 pub(super) struct DryRun<'a> {
     traffic: &'a mut Traffic,
-    /// The slot and the driver of the vehicle that asks for admission.
+    /// The slot and the driver of the vehicle that is to be cleared away.
     applicant: (usize, &'a mut Driver),
-    /// The real motions of the vehicles that have been moved, by slot.
+    scope: Scope,
+    /// The real motions of the vehicles that have been moved or taken off, by slot.
     real_motions: FxHashMap<usize, Motion>,
-    /// The slots of those vehicles, in the order of their first moves.
+    /// The slots of the vehicles that have been moved, in the order of their first moves.
     moved: Vec<usize>,
-    /// The slot and the new position of each move.
-    moves: Vec<(usize, f64)>,
+    /// Whether the first move will really be made. The scope then covers that move too.
+    wants_first_move: bool,
+    /// Whether all traffic counts as in scope until the first move is found. That move is then
+    /// certain to be possible, but the wider scope makes the run fail more often.
+    starts_unscoped: bool,
+    first_move: Option<Move>,
+    /// Shortens moves at random, so that each run tries another order.
+    variation: Option<Rng>,
     scans: usize,
 }
 
 impl<'a> DryRun<'a> {
-    /// The moves that clear a vehicle away from `at`, each as a slot and a position. The error is
-    /// the slot of a vehicle in a deadlock. Changes nothing but the lengths of courses.
-    pub fn clear(
-        traffic: &'a mut Traffic,
-        slot: usize,
-        driver: &'a mut Driver,
-        at: f64,
-        margin: Margin,
-    ) -> Result<Vec<(usize, f64)>, usize> {
-        let beyond_narrow = traffic.end_of_narrow_stretch(slot, driver, at);
-        let (real_motions, moved, moves) = Default::default();
-        let mut run =
-            Self { traffic, applicant: (slot, driver), real_motions, moved, moves, scans: 0 };
-        run.place(slot, at);
-        let outcome =
-            run.drive(slot, beyond_narrow + CYCLE_ROOM, &margin).and_then(|()| run.drive_all_out());
-        for (slot, motion) in run.real_motions {
-            run.traffic.state.motions[slot] = motion;
+    pub fn new(traffic: &'a mut Traffic, slot: usize, driver: &'a mut Driver) -> Self {
+        Self {
+            traffic,
+            applicant: (slot, driver),
+            scope: Scope::default(),
+            real_motions: FxHashMap::default(),
+            moved: Vec::new(),
+            wants_first_move: false,
+            first_move: None,
+            variation: None,
+            scans: 0,
+            starts_unscoped: false,
         }
-        outcome.map(|()| run.moves)
+    }
+
+    /// Checks that the applicant can be cleared away from `at`. The error is the slot of a vehicle in
+    /// a deadlock.
+    pub fn check(mut self, at: f64, margin: &Margin) -> Result<(), u32> {
+        self.clear(at, margin).map_err(|slot| slot as u32)
+    }
+
+    /// The first of the moves that clear the applicant away from the end of its reservation.
+    /// The search is greedy and may miss them, so `rng` varies it from one try to the next.
+    pub fn first_move(mut self, mut rng: Rng) -> Option<Move> {
+        (self.wants_first_move, self.starts_unscoped) = (true, rng.bool());
+        self.variation = rng.bool().then_some(rng);
+        let at = self.traffic.state.motions[self.applicant.0].reserved_to;
+        self.clear(at, &Margin::None).ok().and(self.first_move)
+    }
+
+    fn clear(&mut self, at: f64, margin: &Margin) -> Result<(), usize> {
+        let (slot, driver) = (self.applicant.0, &mut *self.applicant.1);
+        let beyond_narrow = self.traffic.end_of_narrow_stretch(slot, driver, at);
+        self.traffic.extend_scope(&mut self.scope, driver, at..beyond_narrow);
+        if !self.is_in_scope(slot, at) {
+            return Ok(());
+        }
+        self.place(Move { slot, target: at });
+        self.first_move = None;
+        let outcome = self
+            .drive(slot, beyond_narrow + CYCLE_ROOM, margin)
+            .and_then(|()| self.drive_all_out());
+        for (slot, motion) in self.real_motions.drain() {
+            self.traffic.state.motions[slot] = motion;
+        }
+        outcome
     }
 
     /// Drives each vehicle that has been moved to open road, where it is taken off.
     fn drive_all_out(&mut self) -> Result<(), usize> {
         let mut finished = 0;
         while let Some(&slot) = self.moved.get(finished).filter(|_| self.scans < MAX_SCANS) {
-            match self.with_driver(slot, |traffic, driver| traffic.next_stage(slot, driver)) {
+            match self.next_stage(slot) {
                 Some(to) => self.drive(slot, to, &Margin::None)?,
                 None => {
-                    self.traffic.state.motions[slot].will_arrive = true;
+                    self.take_off(slot);
                     finished += 1;
                 }
             }
@@ -101,76 +132,145 @@ impl<'a> DryRun<'a> {
         Ok(())
     }
 
-    /// Brings a vehicle to `to` or beyond. In the chain of tasks, each waits for the next.
+    /// The next position on a vehicle's way to open road; `None` if it is there, or has arrived.
+    fn next_stage(&mut self, slot: usize) -> Option<f64> {
+        let Motion { reserved_to: at, will_arrive: false, .. } = self.traffic.state.motions[slot]
+        else {
+            return None;
+        };
+        // A vehicle that will really stop here is checked as the applicant is.
+        if self.wants_first_move && self.first_move == Some(Move { slot, target: at }) {
+            return Some(at + CYCLE_ROOM);
+        } else if !self.is_in_scope(slot, at) {
+            return None;
+        }
+        let end = at + 2.0 * STAGE_LENGTH;
+        self.with_driver(slot, |traffic, driver| traffic.extend_course(slot, driver, end));
+        let (network, driver, mut room) = (&*self.traffic.network, self.driver(slot), 0.0);
+        let legs = driver.course.legs.iter().filter(|leg| leg.to > at && leg.from < end);
+        for leg in legs.filter(|leg| network[leg.track].turn().is_none()) {
+            let size_class = network[leg.track].size_class(driver.trip.kind);
+            let mut zones = network.conflicts_on(leg.track, size_class).zones.iter();
+            let is_narrow = zones.any(|it| it.kind == ZoneKind::Narrow && leg.start + it.to > at);
+            let from = leg.from.max(at);
+            room += (leg.to - from - self.traffic.queue_on(leg.track)).max(0.0);
+            if !self.scope.contains(network, driver, from + CLEAR)
+                || (room >= self.scope.open_road_room() && !is_narrow)
+            {
+                return (from > at).then_some(from);
+            } else if is_narrow {
+                break;
+            }
+        }
+        Some(at + STAGE_LENGTH)
+    }
+
+    /// Brings a vehicle to `to` or beyond. In the chain of moves, each waits for the next.
     fn drive(&mut self, slot: usize, to: f64, margin: &Margin) -> Result<(), usize> {
-        let mut chain = vec![self.task(slot, to)];
-        while let Some(&task) = chain.last() {
-            let Some((blocker, clears_at)) = self.blocker(task) else {
-                self.place(task.slot, task.target);
+        let mut chain = vec![self.move_beyond(slot, to)];
+        while let Some(&last) = chain.last() {
+            let Some((blocker, clears_at)) = self.blocker(last) else {
+                self.place(last);
                 chain.pop();
                 continue;
             };
-            let Some(first) = chain.iter().position(|it| it.slot == blocker) else {
-                chain.push(self.task(blocker, clears_at));
-                continue;
-            };
-            let takes_last_room = first == 0
-                && matches!(margin, Margin::UnlessFollowedBy(it) if !it.contains(&(task.slot as u32)));
-            // From the last member backwards, so that each can use the room that the one before left.
-            let members = chain[first..].iter().rev();
-            if takes_last_room || members.filter(|&&it| self.advance(it)).count() == 0 {
-                return Err(task.slot);
+            let state = &self.traffic.state;
+            if let Some(first) = chain.iter().position(|it| it.slot == blocker) {
+                let takes_last_room = first == 0
+                    && matches!(margin, Margin::UnlessFollowedBy(it) if !it.contains(&(last.slot as u32)));
+                // From the last member backwards, so that each can use the room that the one before left.
+                let members = chain[first..].iter().rev();
+                if takes_last_room || members.filter(|&&it| self.advance(it)).count() == 0 {
+                    return Err(last.slot);
+                }
+                chain.truncate(first + 1);
+            } else if blocker != self.applicant.0 && state.drivers[blocker].is_none() {
+                // A cyclist reserves on behalf of the car that is about to overtake it.
+                return Err(blocker);
+            } else if self.is_in_scope(blocker, state.motions[blocker].reserved_to) {
+                chain.push(self.move_beyond(blocker, clears_at));
+            } else {
+                self.take_off(blocker);
             }
-            chain.truncate(first + 1);
         }
         Ok(())
     }
 
-    /// The task of bringing a vehicle to the first place from `at` on where it obstructs nobody.
-    fn task(&mut self, slot: usize, at: f64) -> Task {
-        let target = self.with_driver(slot, |traffic, driver| {
-            let at = at.max(traffic.state.motions[slot].reserved_to) + CLEAR;
-            traffic.end_of_zones(slot, driver, at, Zones::with_narrow)
-        });
-        Task { slot, target }
+    fn is_in_scope(&self, slot: usize, at: f64) -> bool {
+        (self.starts_unscoped && self.first_move.is_none())
+            || self.scope.contains(&self.traffic.network, self.driver(slot), at)
     }
 
-    /// The vehicle that blocks a task, and the position that it must reach to be out of the way.
-    fn blocker(&mut self, Task { slot, target }: Task) -> Option<(usize, f64)> {
+    /// The move of a vehicle to the first place from `at` on where it obstructs nobody.
+    fn move_beyond(&mut self, slot: usize, at: f64) -> Move {
+        let from = self.traffic.state.motions[slot].reserved_to;
+        let target = self.with_driver(slot, |traffic, driver| {
+            traffic.end_of_zones(slot, driver, at.max(from) + CLEAR, Zones::with_narrow)
+        });
+        if self.wants_first_move
+            && self.first_move.is_none_or(|it| it == Move { slot, target: from })
+        {
+            let mut scope = std::mem::take(&mut self.scope);
+            self.traffic.extend_scope(&mut scope, self.driver(slot), from..target);
+            self.scope = scope;
+        }
+        Move { slot, target }
+    }
+
+    /// The vehicle that blocks a move, and the position that it must reach to be out of the way.
+    fn blocker(&mut self, Move { slot, target }: Move) -> Option<(usize, f64)> {
         self.scans += 1;
-        let found = self.with_driver(slot, |it, driver| it.scan_for_blockers(slot, driver, target));
+        let found = self.traffic.scan_for_blockers(slot, self.driver(slot), target);
         let blocker = found.blocker.filter(|_| found.free_to < target)?;
         Some((blocker as usize, found.blocker_clears_at))
     }
 
-    /// Moves a vehicle as far towards its target as it can go now. Returns whether it has moved.
-    fn advance(&mut self, Task { slot, target }: Task) -> bool {
+    /// Makes as much of a move as is possible now. Returns whether the vehicle has moved.
+    fn advance(&mut self, Move { slot, target }: Move) -> bool {
         self.scans += 1;
-        let reached = self.with_driver(slot, |traffic, driver| {
-            let from = traffic.state.motions[slot].reserved_to;
-            let found = traffic.scan_for_blockers(slot, driver, target);
-            // It stays out of a narrow stretch while another vehicle is across its path.
-            let zones = if found.obstructed_at <= target { Zones::with_narrow } else { Zones::of };
-            let reached = match found.free_to >= target {
-                true => Some(target),
-                false => zones(&traffic.network, driver, from, target)
-                    .last_stoppable(from, found.free_to),
-            };
-            reached.filter(|&at| at > from + CLEAR)
-        });
-        reached.inspect(|&at| self.place(slot, at)).is_some()
+        let share = self.variation.as_mut().map_or(1.0, |rng| (2.0 * rng.f64()).min(1.0));
+        let (traffic, driver) = (&*self.traffic, self.driver(slot));
+        let from = traffic.state.motions[slot].reserved_to;
+        let found = traffic.scan_for_blockers(slot, driver, target);
+        // It stays out of a narrow stretch while another vehicle is across its path.
+        let stays_out =
+            found.obstructed_at <= target && !Zones::is_narrow_at(&traffic.network, driver, from);
+        let zones = if stays_out { Zones::with_narrow } else { Zones::of };
+        let zones = zones(&traffic.network, driver, from, target);
+        let reach = if found.free_to >= target { target } else { found.free_without_blocking() };
+        let reached = if share < 1.0 {
+            let shortened = zones.first_stoppable(from + share * share * (reach - from));
+            zones.last_stoppable(from, shortened.min(reach))
+        } else if reach == target {
+            Some(target)
+        } else {
+            zones.last_stoppable(from, reach)
+        };
+        let reached = reached.filter(|&at| at > from + CLEAR);
+        reached.inspect(|&target| self.place(Move { slot, target })).is_some()
     }
 
-    /// Makes a vehicle stand at a position, or leave the road if its trip ends there.
-    fn place(&mut self, slot: usize, at: f64) {
-        let finish = self.with_driver(slot, |_, driver| driver.finish.unwrap_or(f64::MAX));
+    /// Makes a vehicle stand at the end of a move, or leave the road if its trip ends there.
+    fn place(&mut self, Move { slot, target }: Move) {
+        let finish = self.driver(slot).finish.unwrap_or(f64::MAX);
         let motion = &mut self.traffic.state.motions[slot];
         self.real_motions.entry(slot).or_insert_with(|| {
             self.moved.push(slot);
             *motion
         });
-        (motion.front, motion.reserved_to, motion.will_arrive) = (at, at, at >= finish);
-        self.moves.push((slot, at));
+        (motion.front, motion.reserved_to, motion.will_arrive) = (target, target, target >= finish);
+        self.first_move.get_or_insert(Move { slot, target });
+    }
+
+    fn take_off(&mut self, slot: usize) {
+        let motion = &mut self.traffic.state.motions[slot];
+        self.real_motions.entry(slot).or_insert(*motion);
+        motion.will_arrive = true;
+    }
+
+    /// The driver of a vehicle in the run, of which only the applicant's is out of its slot.
+    fn driver(&self, slot: usize) -> &Driver {
+        self.traffic.state.drivers[slot].as_deref().unwrap_or(self.applicant.1)
     }
 
     fn with_driver<T>(
@@ -182,43 +282,5 @@ impl<'a> DryRun<'a> {
             true => act(self.traffic, self.applicant.1),
             false => self.traffic.with_driver(slot, act).expect("a blocker is on the road"),
         }
-    }
-}
-
-impl Traffic {
-    /// The next position on a vehicle's way to open road; `None` if it is there, or has arrived.
-    fn next_stage(&mut self, slot: usize, driver: &mut Driver) -> Option<f64> {
-        let Motion { reserved_to: at, will_arrive: false, .. } = self.state.motions[slot] else {
-            return None;
-        };
-        let end = at + 2.0 * STAGE_LENGTH;
-        self.extend_course(slot, driver, end);
-        let mut room = 0.0;
-        for leg in driver.course.legs.iter().filter(|leg| leg.to > at && leg.from < end) {
-            let track = &self.network[leg.track];
-            let zones =
-                &self.network.conflicts_on(leg.track, track.size_class(driver.trip.kind)).zones;
-            if track.turn().is_some() {
-                continue;
-            } else if zones.iter().any(|it| it.kind == ZoneKind::Narrow && leg.start + it.to > at) {
-                break;
-            }
-            room += (leg.to - leg.from.max(at) - self.demand_on(leg, slot)).max(0.0);
-            if room >= OPEN_ROAD_ROOM {
-                return (leg.from > at).then_some(leg.from);
-            }
-        }
-        Some(at + STAGE_LENGTH)
-    }
-
-    /// The length of the queue that the other vehicles on a lane or bound for it would form, in metres.
-    fn demand_on(&self, leg: &Leg, slot: usize) -> f64 {
-        let users = self.state.users[leg.track.0 as usize].iter();
-        let lengths = users.filter(|user| user.slot as usize != slot).filter_map(|user| {
-            let other = &self.state.motions[user.slot as usize];
-            let length = f64::from(other.length);
-            (!other.will_arrive && other.reserved_to - length <= user.to).then_some(length)
-        });
-        lengths.map(|length| length + STANDING_GAP).sum()
     }
 }

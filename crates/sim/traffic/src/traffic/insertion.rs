@@ -2,7 +2,7 @@
 
 use flaneur_geom::Rectangle;
 
-use super::dry_run::Margin;
+use super::dry_run::{DryRun, Margin};
 use super::scan::STANDING_GAP;
 use super::zones::{CLEAR, Zones};
 use super::{Arrival, Traffic, car_following};
@@ -64,7 +64,7 @@ impl Traffic {
         self.update_course(slot, &mut driver);
         let front = self.state.motions[slot].front;
         driver.free_speed = car_following::free_speed(&self.network, &driver, front);
-        self.state.drivers[slot] = Some(driver);
+        self.state.drivers[slot] = Some(Box::new(driver));
         Some(VehicleId(self.state.entered))
     }
 
@@ -123,8 +123,8 @@ impl Traffic {
             is_clear
         };
         if !is_free
-            || !self.grounds(driver, front).all(is_clear)
-            || self.find_clearing_moves(slot, driver, reserved_to, Margin::ALWAYS).is_err()
+            || !driver.bodies(&network, front).all(is_clear)
+            || DryRun::new(self, slot, driver).check(reserved_to, &Margin::ALWAYS).is_err()
         {
             return None;
         }

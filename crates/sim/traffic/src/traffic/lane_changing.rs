@@ -13,11 +13,11 @@ use crate::network::Role;
 use crate::vehicle::{Driver, Motion};
 
 /// The duration of a lane change, in seconds.
-const DURATION: f64 = 2.5;
+pub(super) const LANE_CHANGE_TIME: f64 = 2.5;
 /// A leader within this distance beyond the reservation sets the speed of its lane, in metres.
 const LOOK_AHEAD: f64 = 50.0;
 /// The speed gain for which a driver changes lanes, in m/s.
-const MIN_SPEED_GAIN: f32 = 2.0;
+pub(super) const MIN_SPEED_GAIN: f32 = 2.0;
 /// A driver also changes to a lane whose queue is shorter by this much, in metres.
 const MIN_QUEUE_GAIN: f64 = 12.0;
 /// With this much of the edge left, a driver overtakes even in a lane that must be left again, in
@@ -42,7 +42,7 @@ impl Traffic {
         let (track, kind) = (&network[leg.track], driver.trip.kind);
         let edge = &network[track.edge];
         let Some(own) = track.lane_index().filter(|_| edge.lanes.len() > 1) else { return };
-        let length = kind.lane_change_length().max(DURATION * f64::from(motion.speed));
+        let length = kind.lane_change_length().max(LANE_CHANGE_TIME * f64::from(motion.speed));
         let (at, end) =
             (motion.reserved_to + 0.1, motion.reserved_to + 0.1 + length + kind.length());
         let is_changing =

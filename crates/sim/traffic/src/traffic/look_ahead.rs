@@ -2,7 +2,7 @@
 //! and finds the stops on them.
 
 use super::Traffic;
-use super::dry_run::Margin;
+use super::dry_run::{DryRun, Margin};
 use crate::course::Leg;
 use crate::route::Planner;
 use crate::vehicle::{Driver, StopVisit, TrackUser};
@@ -152,7 +152,6 @@ impl Traffic {
         let last = driver.course.last();
         self.set_end(slot, driver, last.start + self.network[last.track].length());
         driver.finish = None;
-        driver.clearing_moves.clear();
         driver.committed_to = driver.committed_to.min(driver.course.last().to);
         driver.next_full_try = 0;
         // An empty request remains, so that a red light does not hide what the vehicle waits for.
@@ -171,7 +170,7 @@ impl Traffic {
         let (before, motion) = (driver.clone(), self.state.motions[slot]);
         let margin = if motion.is_gridlocked { Margin::None } else { Margin::ALWAYS };
         if change(self, driver)
-            && self.find_clearing_moves(slot, driver, motion.reserved_to, margin).is_ok()
+            && DryRun::new(self, slot, driver).check(motion.reserved_to, &margin).is_ok()
         {
             driver.committed_to = self.end_of_narrow_stretch(slot, driver, motion.reserved_to);
             return true;

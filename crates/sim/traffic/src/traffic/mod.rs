@@ -1,7 +1,6 @@
 //! The state of all vehicles, and the stages of a step.
 
 mod admission;
-mod backing;
 mod car_following;
 mod carry_over;
 mod collisions;
@@ -14,8 +13,10 @@ mod overtaking;
 mod queries;
 mod rerouting;
 mod reservation;
+mod reversing;
 mod revocation;
 mod scan;
+mod scope;
 mod signals;
 mod trip_queries;
 mod wait_for;
@@ -34,7 +35,6 @@ use crate::obstacle::Obstacles;
 use crate::route::{Conditions, Planner};
 use crate::vehicle::{Driver, Motion, TrackUser};
 use crate::{Kind, Network, People, Place, Service, Trip, VehicleId};
-pub(crate) use admission::ClearingMove;
 pub use carry_over::Removed;
 use collisions::Collisions;
 pub(crate) use wait_for::Wait;
@@ -72,14 +72,12 @@ pub struct Traffic {
 pub struct State {
     /// By slot. A vehicle keeps its slot while it is on the road.
     motions: Vec<Motion>,
-    drivers: Vec<Option<Driver>>,
+    drivers: Vec<Option<Box<Driver>>>,
     free_slots: Vec<u32>,
     /// The slot of each vehicle that is on the road.
     slots: BTreeMap<VehicleId, u32>,
     /// By track, the vehicles whose courses include it.
     users: Vec<Vec<TrackUser>>,
-    /// The rank of the first move of the clearing order.
-    first_clearing_rank: i64,
     conditions: Conditions,
     /// The seconds from midnight to the first step.
     start: f64,
@@ -104,7 +102,6 @@ impl State {
             free_slots: Vec::new(),
             slots: BTreeMap::new(),
             users: vec![Vec::new(); network.tracks.len()],
-            first_clearing_rank: 0,
             conditions: Conditions::new(network),
             start: 0.0,
             steps: 0,
@@ -258,13 +255,14 @@ impl Traffic {
     /// sequential, since each reservation depends on the earlier ones.
     fn update_reservations(&mut self) {
         let now = self.state.steps;
-        let if_due = |(slot, (driver, motion)): (usize, (&Option<Driver>, &Motion))| {
-            let driver = driver.as_ref()?;
+        let if_due = |(slot, (driver, motion)): (usize, (&Option<Box<Driver>>, &Motion))| {
+            let driver = driver.as_deref()?;
             let updates_course = (now + slot as u64).is_multiple_of(COURSE_UPDATE_INTERVAL);
             let reserves = now >= driver.next_try && reservation::needs_reservation(motion, driver);
             (updates_course || reserves).then_some((slot, updates_course, reserves))
         };
-        let all = self.state.drivers.iter().zip(&self.state.motions).enumerate();
+        let all =
+            self.state.drivers.par_iter().zip(&self.state.motions).enumerate().with_min_len(1024);
         let due: Vec<_> = all.filter_map(if_due).collect();
         for batch in due.chunks(BATCH) {
             self.prefetch(batch);
@@ -288,7 +286,7 @@ impl Traffic {
         let (network, state) = (&*self.network, &self.state);
         let mut tracks = smallvec::SmallVec::<[_; 4 * BATCH]>::new();
         for (driver, reserves) in
-            due.iter().filter_map(|it| Some((state.drivers[it.0].as_ref()?, it.2)))
+            due.iter().filter_map(|it| Some((state.drivers[it.0].as_deref()?, it.2)))
         {
             prefetch_value((driver.course.legs[0].to, driver.course.last().to));
             if reserves && driver.next_full_try <= state.steps {

@@ -6,21 +6,18 @@
 use smallvec::SmallVec;
 
 use super::Traffic;
+use super::lane_changing::{LANE_CHANGE_TIME, MIN_SPEED_GAIN};
 use super::reservation::braking_horizon;
-use super::scan::STANDING_GAP;
+use super::scan::{STANDING_GAP, ScanResult};
 use super::zones::Zones;
 use crate::Kind;
 use crate::course::Leg;
 use crate::vehicle::{Driver, Motion};
 
-/// The speed gain for which a driver overtakes, in m/s.
-const MIN_SPEED_GAIN: f32 = 2.0;
 /// The mean acceleration while overtaking, in m/s².
 const ACCELERATION: f64 = 1.5;
 /// The most cyclists that are overtaken at once.
 const MAX_CYCLISTS: usize = 3;
-/// The time that the change back takes, in seconds.
-const RETURN_TIME: f64 = 2.0;
 /// The time to spare before oncoming traffic arrives, in seconds.
 const SAFETY_MARGIN: f64 = 3.0;
 
@@ -44,7 +41,7 @@ impl Traffic {
         let passing = self.network[leg.track].passing.filter(|_| kind == Kind::Car)?;
         let (from, length) = (motion.reserved_to + 0.1, kind.lane_change_length());
         let manoeuvre = self.plan_overtaking(slot, driver, &leg)?;
-        let return_length = length.max(RETURN_TIME * f64::from(driver.free_speed));
+        let return_length = length.max(LANE_CHANGE_TIME * f64::from(driver.free_speed));
         let end = manoeuvre.returns_at + return_length + kind.length() + 1.0;
         let zones = Zones::with_narrow(&self.network, driver, motion.reserved_to, end);
         let last = leg.to.min(driver.finish.unwrap_or(f64::MAX));
@@ -54,8 +51,12 @@ impl Traffic {
         for (place, &(cyclist, start)) in manoeuvre.cyclists.iter().rev().enumerate() {
             let to =
                 manoeuvre.returns_at - leg.start + start - STANDING_GAP - spacing * place as f64;
-            self.with_driver(cyclist, |it, rider| it.reserve_open_road(cyclist, rider, to))??;
+            self.with_driver(cyclist, |traffic, rider| {
+                let found = traffic.admit_on_open_road(cyclist, rider, to);
+                found.map(|found| traffic.grant(cyclist, rider, to, &found))
+            })??;
         }
+        let mut admitted = None;
         let is_planned = self.try_change(slot, driver, |traffic, driver| {
             traffic.cut_course(slot, driver, index);
             traffic.add_lane_change(slot, driver, passing, from, length);
@@ -64,18 +65,21 @@ impl Traffic {
             let found = traffic.scan(slot, driver, end);
             // Oncoming vehicles are timed to the near end of the stretch, and reach the far end sooner.
             let needed = manoeuvre.seconds + SAFETY_MARGIN + (end - from) / f64::from(leg.speed);
-            found.free_to >= end
+            let is_clear = found.free_to >= end
                 && found.busy_for == 0.0
                 && found.requests.is_empty()
-                && found.approaching_foes.iter().all(|foe| f64::from(foe.seconds) > needed)
+                && found.approaching_foes.iter().all(|foe| f64::from(foe.seconds) > needed);
+            admitted = is_clear.then(|| traffic.admit_on_open_road(slot, driver, end)).flatten();
+            admitted.is_some()
         });
-        is_planned.then_some(())?;
+        let found = admitted.filter(|_| is_planned)?;
         // The car follows the cyclists only until it has left their lane.
         let is_overtaken = |slot: u32| manoeuvre.cyclists.iter().any(|it| it.0 == slot as usize);
         for leader in driver.leaders.iter_mut().filter(|it| is_overtaken(it.slot)) {
             leader.until = leader.until.min(from + length + STANDING_GAP - leader.offset);
         }
-        self.reserve_open_road(slot, driver, end)
+        self.grant(slot, driver, end, &found);
+        Some(())
     }
 
     /// The manoeuvre that passes the vehicles just ahead, if those are slow cyclists.
@@ -101,7 +105,8 @@ impl Traffic {
                 break;
             }
             let (cyclist, other) = (user.slot as usize, &self.state.motions[user.slot as usize]);
-            let rider = self.state.drivers[cyclist].as_ref().filter(|_| user.kind == Kind::Bike)?;
+            let rider =
+                self.state.drivers[cyclist].as_deref().filter(|_| user.kind == Kind::Bike)?;
             let gain =
                 Some(driver.free_speed - rider.free_speed).filter(|&it| it > MIN_SPEED_GAIN)?;
             (plan.cyclists.len() < MAX_CYCLISTS && !other.will_arrive).then_some(())?;
@@ -119,12 +124,18 @@ impl Traffic {
         Some(plan)
     }
 
-    /// Extends a reservation to `to`, over road that has no signal and needs no right of way.
-    fn reserve_open_road(&mut self, slot: usize, driver: &mut Driver, to: f64) -> Option<()> {
+    /// The scan up to `to`, if a reservation may be extended that far over road that has no signal and
+    /// needs no right of way.
+    fn admit_on_open_road(
+        &mut self,
+        slot: usize,
+        driver: &mut Driver,
+        to: f64,
+    ) -> Option<ScanResult> {
         let found = self.scan(slot, driver, to);
         let is_stoppable = Zones::of(&self.network, driver, to, to).first_stoppable(to) == to;
         (is_stoppable && found.free_to >= to && to < driver.finish.unwrap_or(f64::MAX))
             .then_some(())?;
-        self.admit(slot, driver, to, &found).ok().map(|()| self.grant(slot, driver, to, &found))
+        self.admit(slot, driver, to, &found).is_ok().then_some(found)
     }
 }

@@ -15,12 +15,12 @@ const STUCK_TIME: f64 = 150.0;
 impl Traffic {
     pub(super) fn active(&self) -> impl Iterator<Item = (&Driver, &Motion)> {
         let all = self.state.drivers.iter().zip(&self.state.motions);
-        all.filter_map(|(driver, motion)| Some((driver.as_ref()?, motion)))
+        all.filter_map(|(driver, motion)| Some((driver.as_deref()?, motion)))
     }
 
     fn find(&self, id: VehicleId) -> Option<(&Driver, &Motion)> {
         let slot = self.slot_of(id)?;
-        Some((self.state.drivers[slot].as_ref()?, &self.state.motions[slot]))
+        Some((self.state.drivers[slot].as_deref()?, &self.state.motions[slot]))
     }
 
     fn view(&self, (driver, motion): (&Driver, &Motion)) -> Vehicle {
@@ -107,7 +107,7 @@ impl Traffic {
     /// Keeps a vehicle at its stop for at least `seconds` more. Does nothing if it is not at a
     /// stop.
     pub fn hold_doors(&mut self, id: VehicleId, seconds: f64) {
-        let driver = self.slot_of(id).and_then(|slot| self.state.drivers[slot].as_mut());
+        let driver = self.slot_of(id).and_then(|slot| self.state.drivers[slot].as_deref_mut());
         if let Some(StopVisit { times: Some([_, departs]), .. }) =
             driver.and_then(|it| it.visit.as_mut())
         {

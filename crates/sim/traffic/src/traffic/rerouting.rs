@@ -50,7 +50,7 @@ impl Traffic {
         let mut sums = vec![(0.0, 0.0, 0.0_f32); network.edges.len()];
         for (driver, motion) in state.drivers.iter().zip(&state.motions) {
             if let Some(driver) =
-                driver.as_ref().filter(|it| it.visit.is_none_or(|visit| visit.times.is_none()))
+                driver.as_deref().filter(|it| it.visit.is_none_or(|visit| visit.times.is_none()))
             {
                 let leg = driver.course.legs[driver.course.index_at(motion.front)];
                 let edge = network[leg.track].edge.0 as usize;
@@ -84,7 +84,7 @@ impl Traffic {
     /// before it.
     pub(super) fn divert_lines(&mut self) {
         for slot in 0..self.state.drivers.len() {
-            if self.state.drivers[slot].as_ref().is_some_and(|it| !it.trip.stops.is_empty()) {
+            if self.state.drivers[slot].as_deref().is_some_and(|it| !it.trip.stops.is_empty()) {
                 self.with_driver(slot, |traffic, driver| traffic.avoid_closure(slot, driver));
             }
         }

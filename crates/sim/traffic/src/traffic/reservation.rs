@@ -15,7 +15,7 @@ use crate::vehicle::{Driver, Leader, Motion};
 /// The steps between two tries to extend a reservation.
 const RETRY_INTERVAL: u64 = 3;
 /// The steps between two full tries, while the cause of the last refusal is unchanged.
-const FULL_RETRY: u64 = 15;
+pub(super) const FULL_RETRY: u64 = 15;
 /// A reservation is made this much longer than necessary, so that it is extended less often, in
 /// metres.
 const EXTRA_LENGTH: f64 = 10.0;
@@ -157,7 +157,7 @@ impl Traffic {
             Err(refusal @ (Refusal::NoRoom { .. } | Refusal::NotAdmitted { .. }))
                 if self.state.motions[slot].is_gridlocked =>
             {
-                self.reserve_clearing_move(slot, driver).ok_or(refusal)
+                self.resolve_gridlock(slot, driver).ok_or(refusal)
             }
             // The first extension may only have reached the start of a zone.
             Ok(()) if needs_reservation(&self.state.motions[slot], driver) => {
@@ -282,7 +282,8 @@ impl Traffic {
         let motion = &mut self.state.motions[slot];
         motion.reserved_to = reserved_to.max(motion.reserved_to);
         motion.will_arrive = driver.finish.is_some_and(|finish| reserved_to >= finish);
-        (motion.blocked_time, motion.requested_to, motion.is_gridlocked) = (0.0, f64::MIN, false);
+        (motion.blocked_time, motion.requested_to) = (0.0, f64::MIN);
+        (motion.is_gridlocked, motion.is_in_cycle) = (false, false);
         for &(_, leader) in
             found.leaders.iter().filter(|(applies_from, _)| *applies_from <= reserved_to)
         {

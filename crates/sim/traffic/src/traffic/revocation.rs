@@ -44,7 +44,8 @@ impl Traffic {
                 |other: &Driver| other.leaders.iter().any(|leader| leader.id == motion.id);
             for user in tracks.flat_map(|track| &state.users[track.0 as usize]) {
                 let other = user.slot as usize;
-                if state.drivers[other].as_ref().is_some_and(waits_for_it) && found.insert(other) {
+                if state.drivers[other].as_deref().is_some_and(waits_for_it) && found.insert(other)
+                {
                     open.push(other);
                 }
             }
@@ -57,7 +58,7 @@ impl Traffic {
     pub(super) fn revoke_reservations(&mut self, slots: &BTreeSet<usize>) -> Vec<Revoked> {
         let revoke = |&slot: &usize| {
             let (driver, motion) =
-                (self.state.drivers[slot].as_mut()?, &mut self.state.motions[slot]);
+                (self.state.drivers[slot].as_deref_mut()?, &mut self.state.motions[slot]);
             let leaders = driver.leaders.drain(..).map(|leader| leader.slot as usize).collect();
             let revoked = Revoked { slot, reserved_to: motion.reserved_to, leaders };
             (driver.next_full_try, driver.next_try) = (0, 0);

@@ -72,11 +72,19 @@ pub(super) struct ScanResult {
 }
 
 impl ScanResult {
-    /// The slots of the vehicles that the driver would block by stopping at `at`, and that do not
-    /// follow it yet.
-    pub fn blocked_by_stopping_at(&self, at: f64) -> impl Iterator<Item = usize> {
-        let paths = self.paths.iter().filter(move |path| (path.from..=path.to).contains(&at));
-        paths.map(|path| path.slot as usize)
+    /// Whether the driver, by stopping at `at`, would block a vehicle that does not follow it yet.
+    pub fn would_block_at(&self, at: f64) -> bool {
+        self.paths.iter().any(|path| (path.from..=path.to).contains(&at))
+    }
+
+    /// `free_to`, or an earlier position if the driver would there be in the path of a crossing or
+    /// oncoming vehicle that it waits for.
+    pub fn free_without_blocking(&self) -> f64 {
+        let is_obstructed = self.obstructed_at <= self.free_to + 2.0 * CONFLICT_GAP;
+        let blocked = self.paths.iter().filter(|path| {
+            is_obstructed && Some(path.slot) == self.blocker && path.to >= self.free_to
+        });
+        blocked.map(|path| path.from - CONFLICT_GAP).fold(self.free_to, f64::min)
     }
 
     /// The slots of the vehicles that follow the driver.

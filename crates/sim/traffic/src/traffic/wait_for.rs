@@ -7,8 +7,8 @@
 //!   has waited (priority inheritance). A vehicle gives space only to a higher priority, so never to
 //!   one that waits for it, and the vehicle that has waited longest is certain to get its turn.
 //! - **Whether a signal holds a queue,** however long the queue is.
-//! - **Gridlock:** whether a chain ends in a cycle. Its vehicles then follow the
-//!   [clearing order](super::admission), which always lets one of them move.
+//! - **Gridlock:** whether a chain ends in a cycle. Its vehicles then look for a
+//!   [move that resolves it](super::admission).
 
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +27,8 @@ pub(crate) enum Wait {
     Vehicle(u32),
 }
 
-/// Sets each vehicle's `priority`, `is_held_at_signal` and `is_gridlocked` from the graph's edges.
+/// Sets each vehicle's `priority`, `is_held_at_signal`, `is_gridlocked` and `is_in_cycle` from the
+/// graph's edges.
 pub(super) fn propagate(motions: &mut [Motion]) {
     let awaited = |motion: &Motion| match motion.waits_for {
         Wait::Vehicle(slot) => Some(slot as usize),
@@ -61,6 +62,7 @@ pub(super) fn propagate(motions: &mut [Motion]) {
             motions[slot] = Motion {
                 priority,
                 is_gridlocked: stands,
+                is_in_cycle: stands,
                 is_held_at_signal: false,
                 ..motions[slot]
             };
@@ -72,6 +74,7 @@ pub(super) fn propagate(motions: &mut [Motion]) {
     for &slot in order.iter().rev() {
         let is_gridlocked = awaited(&motions[slot]).is_some_and(|next| motions[next].is_gridlocked);
         let motion = &mut motions[slot];
+        motion.is_in_cycle = false;
         causes[slot] = awaited(motion).map_or(motion.waits_for, |next| causes[next]);
         (motion.is_held_at_signal, motion.is_gridlocked) =
             (causes[slot] == Wait::Signal, is_gridlocked);

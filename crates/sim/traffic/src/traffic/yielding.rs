@@ -90,7 +90,7 @@ impl Traffic {
         let slots = (0..self.state.drivers.len()).into_par_iter().with_min_len(256);
         let due = slots.filter(|&slot| (now + slot as u64).is_multiple_of(CHECK_INTERVAL));
         let yielding = |slot: usize| {
-            let driver = self.state.drivers[slot].as_ref()?;
+            let driver = self.state.drivers[slot].as_deref()?;
             let is_idle = people.is_empty() && !driver.yielding.has_people_near;
             (!is_idle).then(|| (slot, self.yielding(&self.state.motions[slot], driver, people)))
         };
@@ -101,8 +101,8 @@ impl Traffic {
                 motion.is_held_up_by_people = motion.speed < STANDING_SPEED
                     && yielding.stop.is_some()
                     && yielding.wait_time > SHORT_PATIENCE;
-                if super::backing::wants_to_back(driver, now) {
-                    self.with_driver(slot, |it, driver| it.back_away(slot, driver, people));
+                if super::reversing::should_reverse(driver, now) {
+                    self.with_driver(slot, |it, driver| it.reverse(slot, driver, people));
                 }
             }
         }
@@ -151,7 +151,7 @@ impl Traffic {
             yielding.would_touch || stop.is_some_and(|it| it < motion.front + 2.0 * SAMPLE_SPACING);
         let seconds = (CHECK_INTERVAL as f64 * STEP) as f32;
         if speed > WALKING_SPEED {
-            (yielding.wait_time, yielding.creep_time, yielding.backed) = (0.0, 0.0, 0.0);
+            (yielding.wait_time, yielding.creep_time, yielding.reversed) = (0.0, 0.0, 0.0);
         } else if !self.has_room_ahead(motion, driver) {
             // Time in a queue counts as waiting too. Otherwise each vehicle of the queue would wait
             // its full time.
@@ -282,11 +282,11 @@ impl Traffic {
     #[doc(hidden)]
     pub fn footprints(&self, with_ground_ahead: bool) -> Vec<Footprint> {
         let all = self.state.drivers.par_iter().zip(&self.state.motions).with_min_len(256);
-        let footprint = |(driver, motion): (&Option<Driver>, &Motion)| {
-            let (driver, kind) = driver.as_ref().map(|it| (it, it.trip.kind))?;
+        let footprint = |(driver, motion): (&Option<Box<Driver>>, &Motion)| {
+            let (driver, kind) = driver.as_deref().map(|it| (it, it.trip.kind))?;
             let path = |at| driver.course.point(&self.network, at);
             Some(Footprint {
-                bodies: self.grounds(driver, motion.front).collect(),
+                bodies: driver.bodies(&self.network, motion.front).collect(),
                 ends: [motion.front - kind.length(), motion.front].map(path),
                 speed: motion.speed,
                 ahead: if with_ground_ahead {

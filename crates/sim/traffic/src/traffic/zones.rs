@@ -66,6 +66,12 @@ impl Zones {
         zones
     }
 
+    /// Whether a position is in a narrow stretch.
+    pub fn is_narrow_at(network: &Network, driver: &Driver, at: f64) -> bool {
+        let zones = Self::with_narrow(network, driver, at, at);
+        zones.0.iter().any(|zone| zone.kind == ZoneKind::Narrow && zone.from <= at)
+    }
+
     fn forbid(&mut self, from: f64, to: f64) {
         self.0.push(Zone { from, to, kind: ZoneKind::KeepClear });
     }
@@ -140,8 +146,7 @@ impl Traffic {
         driver: &mut Driver,
         at: f64,
     ) -> f64 {
-        let zones = Zones::with_narrow(&self.network, driver, at, at);
-        match zones.0.iter().any(|zone| zone.kind == ZoneKind::Narrow && zone.from <= at) {
+        match Zones::is_narrow_at(&self.network, driver, at) {
             true => self.end_of_zones(slot, driver, at, Zones::with_narrow),
             false => at,
         }

@@ -85,9 +85,25 @@ fn every_vehicle_of_a_random_overload_finishes_and_none_collides() {
     assert!(vehicles as u64 > 30 * count);
 }
 
+fn assert_all_finish(seeds: &[u64]) {
+    let outcomes: Result<Vec<_>, _> = seeds.par_iter().copied().map(overload).collect();
+    assert!(outcomes.unwrap().iter().all(|&vehicles| vehicles > 100));
+}
+
 /// On these networks, drivers reroute while they wait at red lights in a cycle of full lanes.
 #[test]
 fn a_gridlock_that_runs_through_signals_clears() {
-    let outcomes: Result<Vec<_>, _> = [1171, 1863, 1929].into_par_iter().map(overload).collect();
-    assert!(outcomes.unwrap().iter().all(|&vehicles| vehicles > 100));
+    assert_all_finish(&[1171, 1863, 1929]);
+}
+
+/// On these, oncoming vehicles wait at the end of a narrow street, or meet where a path crosses it.
+#[test]
+fn queues_in_narrow_streets_clear() {
+    assert_all_finish(&[525, 610, 938, 3136, 4184]);
+}
+
+/// On these, a bus's tail may be on many approaches, or a bicycle turns within one metre.
+#[test]
+fn swept_paths_cover_long_tails_and_sharp_corners() {
+    assert_all_finish(&[253, 512, 5045]);
 }

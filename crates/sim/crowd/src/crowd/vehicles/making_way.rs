@@ -70,10 +70,10 @@ impl Encounter<'_> {
         let is_in_way = apart < self.margin + 0.15;
         if is_in_way || (apart < ring && (nears || is_held_up)) {
             let clear = (apart + 0.4).max(self.margin + 0.2);
-            let winding =
-                (is_in_way && seconds > CORNERED).then(|| self.winding_way_out(clear, seconds));
+            let searched = (is_in_way && seconds > CORNERED)
+                .then(|| self.way_out_by_flood_fill(clear, seconds));
             Some(Response::Aside(
-                self.fixed(winding.flatten().unwrap_or_else(|| self.way_out(clear))),
+                self.fixed(searched.flatten().unwrap_or_else(|| self.way_out(clear))),
             ))
         } else {
             nears.then_some(Response::Hold)
@@ -111,7 +111,7 @@ impl Encounter<'_> {
     /// The next point to head for on the shortest path to such a place, round corners and through
     /// the gaps between vehicles and walls that the body fits. It is found by a flood fill. If the
     /// nearest way does not work, the walker tries each side of the vehicle by turns.
-    fn winding_way_out(&self, clear: f64, seconds: f32) -> Option<DVec2> {
+    fn way_out_by_flood_fill(&self, clear: f64, seconds: f32) -> Option<DVec2> {
         /// The size of the flood's cells, in metres.
         const CELL: f64 = 0.1;
         /// The most cells of a path.

@@ -156,8 +156,8 @@ impl Traffic {
         matching: &Matching,
         line_trip: &dyn Fn(u32) -> Option<Trip>,
     ) -> Vec<Transfer<'a>> {
-        let with_line = |(slot, driver): (usize, &'a Option<Driver>)| {
-            let driver = driver.as_ref()?;
+        let with_line = |(slot, driver): (usize, &'a Option<Box<Driver>>)| {
+            let driver = driver.as_deref()?;
             let line = match driver.trip.is_line {
                 true => Some(line_trip(driver.trip.tag).filter(|it| it.kind == driver.trip.kind)?),
                 false => None,
@@ -194,7 +194,6 @@ impl Traffic {
             is_diverted: route.is_diverted,
             course: Course::default(),
             finish: None,
-            clearing_moves: Vec::new(),
             committed_to: if *keeps_reservation { old.committed_to } else { f64::MIN },
             stopped_at_sign: old.stopped_at_sign.and_then(|lane| matching.track(lane)),
             ..old.clone()
@@ -207,7 +206,7 @@ impl Traffic {
         }
         itinerary::resume_stops(matching, old, &mut driver);
         self.find_stop(motion.front, &mut driver);
-        self.state.drivers[slot] = Some(driver);
+        self.state.drivers[slot] = Some(Box::new(driver));
     }
 
     /// Indexes the vehicles that are on the road, and returns those of `old` that are not.

@@ -11,7 +11,7 @@ use crate::network::{MAX_LANES, Matching, TrackId};
 use crate::route::RouteEdge;
 use crate::traffic::Traffic;
 use crate::traffic::car_following::free_speed;
-use crate::traffic::dry_run::Margin;
+use crate::traffic::dry_run::{DryRun, Margin};
 use crate::traffic::revocation::Revoked;
 use crate::traffic::yielding::LEVEL_SEPARATION;
 use crate::vehicle::Driver;
@@ -90,11 +90,11 @@ impl Traffic {
         }
     }
 
-    /// Finds clearing moves for a vehicle, or else the slot of one in the deadlock that it meets.
+    /// The slot of a vehicle in the deadlock that a dry run for this one meets, if it meets any.
     fn find_deadlock(&mut self, slot: usize) -> Option<usize> {
         let at = self.state.motions[slot].reserved_to;
         let outcome = self
-            .with_driver(slot, |it, driver| it.find_clearing_moves(slot, driver, at, Margin::None));
+            .with_driver(slot, |it, driver| DryRun::new(it, slot, driver).check(at, &Margin::None));
         outcome?.err().map(|slot| slot as usize)
     }
 
@@ -217,7 +217,7 @@ impl Traffic {
         resume_stops(matching, old, &mut driver);
         (driver.visit, driver.is_diverted) = (None, route.is_diverted);
         driver.free_speed = free_speed(network, &driver, self.state.motions[slot].front);
-        self.state.drivers[slot] = Some(driver);
+        self.state.drivers[slot] = Some(Box::new(driver));
         Some(true)
     }
 }

@@ -1,4 +1,4 @@
-//! Backing away from a pedestrian who cannot make way.
+//! Reversing away from a pedestrian who cannot make way.
 //!
 //! A vehicle may close the only way out for someone between it, a wall and other vehicles. Then each
 //! would wait for the other for ever.
@@ -10,25 +10,25 @@ use super::{STEP, Traffic};
 use crate::People;
 use crate::vehicle::Driver;
 
-/// A driver backs away after creeping for this long with no progress, in seconds.
+/// A driver reverses after creeping for this long with no progress, in seconds.
 const PATIENCE: f32 = 25.0;
-/// The most that a vehicle backs, in metres. It is less than the gap to a follower.
+/// The most that a vehicle reverses, in metres. It is less than the gap to a follower.
 const MAX_DISTANCE: f64 = 1.2;
-/// The distance that it backs at a time, in metres.
+/// The distance that it reverses at a time, in metres.
 const STRIDE: f64 = 0.05;
 /// The clearance that it keeps from other vehicles, in metres.
 const CLEARANCE: f64 = 0.1;
 
-/// Whether a driver has been held up by pedestrians for long enough to back away.
-pub(super) fn wants_to_back(driver: &Driver, now: u64) -> bool {
+/// Whether a driver has been held up by pedestrians for long enough to reverse.
+pub(super) fn should_reverse(driver: &Driver, now: u64) -> bool {
     let seconds_without_progress = (now - driver.last_progress.1) as f64 * STEP;
     driver.yielding.creep_time.min(seconds_without_progress as f32) > PATIENCE
-        && driver.yielding.backed + STRIDE <= MAX_DISTANCE
+        && driver.yielding.reversed + STRIDE <= MAX_DISTANCE
 }
 
 impl Traffic {
     /// Moves a standing vehicle back by one stride, if the ground behind it is free and stays so.
-    pub(super) fn back_away(&mut self, slot: usize, driver: &mut Driver, people: &dyn People) {
+    pub(super) fn reverse(&mut self, slot: usize, driver: &mut Driver, people: &dyn People) {
         let motion = self.state.motions[slot];
         let front = motion.front - STRIDE;
         if motion.speed > 0.0
@@ -41,9 +41,9 @@ impl Traffic {
         self.state.motions[slot].front = front;
         let waits = |other: &Driver| other.leaders.iter().any(|it| it.id == motion.id);
         let foes = self.reserved_conflicts(slot, driver);
-        match foes.iter().all(|&foe| self.state.drivers[foe].as_ref().is_some_and(waits)) {
+        match foes.iter().all(|&foe| self.state.drivers[foe].as_deref().is_some_and(waits)) {
             true => {
-                driver.yielding.backed += STRIDE;
+                driver.yielding.reversed += STRIDE;
                 driver.yielding.stop = Some(front);
             }
             false => self.state.motions[slot] = motion,
@@ -53,16 +53,9 @@ impl Traffic {
     /// Whether a vehicle with its front at a position would all but touch another.
     fn is_near_vehicle(&self, driver: &Driver, front: f64) -> bool {
         let grown = |it: Rectangle| Rectangle { half: it.half + CLEARANCE, ..it };
-        let own: Vec<Rectangle> = self.grounds(driver, front).map(grown).collect();
+        let own: Vec<Rectangle> = driver.bodies(&self.network, front).map(grown).collect();
         let mut others =
-            self.active().flat_map(|(other, motion)| self.grounds(other, motion.front));
+            self.active().flat_map(|(other, motion)| other.bodies(&self.network, motion.front));
         others.any(|other| own.iter().any(|it| it.overlaps(&other)))
-    }
-
-    /// The ground that each section of a vehicle covers, with its front at a position.
-    pub(super) fn grounds(&self, driver: &Driver, front: f64) -> impl Iterator<Item = Rectangle> {
-        let kind = driver.trip.kind;
-        let sections = kind.sections(|at| driver.course.point(&self.network, at), front);
-        sections.map(move |section| kind.ground(&section))
     }
 }
