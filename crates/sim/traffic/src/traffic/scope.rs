@@ -2,9 +2,9 @@
 //!
 //! A wait is passed on only by a queue, to the lanes behind it and across it. So the scope is found
 //! by a search against the direction of travel, which ends where the lanes on the way have
-//! [`OPEN_ROAD_ROOM`] between them. It follows every turn, whatever the routes are, and every
-//! conflict at which a vehicle stands or may come to stand. Traffic outside the scope is assumed to
-//! drive on regardless of the vehicle, however long its own queue is.
+//! [`OPEN_ROAD_ROOM`] between them. It follows every turn, whatever the routes are, every planned
+//! lane change, and every conflict at which a vehicle stands or may come to stand. Traffic outside
+//! the scope is assumed to drive on regardless of the vehicle, however long its own queue is.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -151,6 +151,13 @@ impl Traffic {
             }
             let at = other.reserved_to - user.start;
             occupied.extend((at >= 0.0 && !other.will_arrive).then_some(at..at));
+            // A vehicle that has yet to change into this lane waits in the lane beside it.
+            let joins_at = user.from - user.start;
+            if joins_at > 0.0 && at <= joins_at && joins_at <= queue.end + STANDING_GAP {
+                let head = (joins_at as u32 + 1).next_multiple_of(HEAD_SPACING);
+                let needed = user.kind.lane_change_length() + user.kind.length();
+                scope.add((track.edge, head), room_to(joins_at + needed));
+            }
         }
         let conflicts = size_classes.iter().flat_map(|&it| &network.conflicts_on(id, it).conflicts);
         for conflict in conflicts {

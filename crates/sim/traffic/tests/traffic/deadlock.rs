@@ -4,7 +4,7 @@ use fastrand::Rng;
 use flaneur_traffic::{Kind, Nobody, Place, STEP, Traffic, Trip};
 use rayon::prelude::*;
 
-use crate::{networks, position, roads};
+use crate::{drive, networks, position, roads, trip};
 
 /// The seconds for which vehicles enter wherever there is room.
 const OVERLOAD: f64 = 240.0;
@@ -118,4 +118,32 @@ fn a_queue_behind_a_vehicle_in_a_junction_clears() {
 #[test]
 fn a_lane_change_does_not_cross_a_cyclist_between_the_lanes() {
     assert_all_finish(&[3502]);
+}
+
+/// Two streets join into two lanes, which narrow to one after a bend that is too tight for two trucks
+/// abreast. So the trucks of one street wait to change lanes, at or near the bend. The cases vary the
+/// side of the bend and the lengths before and after it.
+#[test]
+fn a_truck_does_not_stop_beside_one_that_waits_to_change_lanes() {
+    (0..640).into_par_iter().for_each(|case| {
+        let one_way = |lanes: usize, points: &[(f64, f64)]| {
+            let lanes = "(kind: Car, width: 3.1, direction: Forward),".repeat(lanes);
+            format!("Road(class: Primary, points: {points:?}, lanes: [{lanes}])")
+        };
+        let (bend, side) = (f64::from(case / 2 % 40) * 1.5 + 16.0, f64::from(case % 2) * 2.0 - 1.0);
+        let [before, after] =
+            [(-30.0 - 10.0 * f64::from(case / 80), 0.0), (bend, side * 0.3 * bend)];
+        let end = (after.0 + 100.0, after.1 * (1.0 + 100.0 / bend));
+        let starts = [40.0, -40.0].map(|y| (before.0 - 100.0, y));
+        let mut traffic = roads(&[
+            &one_way(1, &[starts[0], before]),
+            &one_way(1, &[starts[1], before]),
+            &one_way(2, &[before, (0.0, 0.0), after]),
+            &one_way(1, &[after, end]),
+        ]);
+        let trips = [(starts[0], 11.0), (starts[1], 13.0)]
+            .map(|(start, headway)| (trip(&traffic, Kind::Truck, start, end).unwrap(), headway));
+        let arrived = drive(&mut traffic, &trips, 900.0, |_, _| {});
+        assert!(arrived.iter().all(|&count| count > 25), "case {case}: {arrived:?}");
+    });
 }
