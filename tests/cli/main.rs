@@ -20,6 +20,7 @@ mod meshes;
 mod messy;
 mod overwriting;
 mod sharing;
+mod stations;
 mod studies;
 mod sweeps;
 mod terminal;

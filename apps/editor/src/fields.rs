@@ -9,6 +9,10 @@ pub(crate) fn level(ui: &mut Ui, level: &mut i8) -> Response {
     number(ui, level, -9..=9, "")
 }
 
+pub(crate) fn storey(ui: &mut Ui, storey: &mut Option<f64>) -> Response {
+    crate::widgets::optional(ui, storey, ("None", 0.0), |ui, it| number(ui, it, -20.0..=100.0, ""))
+}
+
 pub(crate) fn speed(ui: &mut Ui, kmh: &mut f64) -> Response {
     number(ui, kmh, 1.0..=300.0, " km/h")
 }

@@ -63,6 +63,7 @@ impl View3d {
         if let Some(city) = workspace.map.rebuilder.latest().filter(|_| self.has_pane) {
             let panel = egui::Panel::right("3D pane").frame(egui::Frame::NONE).min_size(160.0);
             let viewer = self.viewer(city, workspace.map.viewport);
+            viewer.set_level(workspace.map.style.only_level(city));
             panel.default_size(ui.available_width() * 0.45).show(ui, |ui| viewer.preview(ui, city));
             if let Some(picked) = viewer.take_picked() {
                 workspace.select(picked);

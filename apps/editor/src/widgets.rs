@@ -20,7 +20,7 @@ macro_rules! choices {
 }
 
 choices! {
-    AreaKind: Park Square Water Wood Grass Sand Parking Obstacle Land;
+    AreaKind: Park Square Water Wood Grass Sand Parking Obstacle Land Platform Hall;
     BarrierKind: Fence Rail Hedge Wall;
     BuildingFunction: Apartments House Shop Office Civic School Worship Station Industry Outbuilding;
     BuildingStructure: Solid Canopy Part;

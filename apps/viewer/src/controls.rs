@@ -111,6 +111,7 @@ impl Viewer {
         egui::containers::menu::MenuButton::new("Viewpoints")
             .config(config)
             .ui(ui, |ui| self.viewpoint_menu(ui));
+        self.level_menu(ui);
         if pressed(ui, egui::Button::new("Screenshot"), Key::F12) {
             let saved = self.renderer.save_picture();
             self.notice =
@@ -163,6 +164,22 @@ impl Viewer {
                 ui.radio_value(&mut self.lod_mode, lod_mode, label);
             }
         }
+    }
+
+    fn level_menu(&mut self, ui: &mut egui::Ui) {
+        let name = |level: Option<i8>| match level {
+            None => "All levels".to_owned(),
+            Some(0) => "Ground".to_owned(),
+            Some(level) => format!("Level {level}"),
+        };
+        let menu = ui.menu_button(name(self.level), |ui| {
+            for level in [None].into_iter().chain(self.city.levels().into_iter().rev().map(Some)) {
+                ui.selectable_value(&mut self.level, level, name(level));
+            }
+        });
+        menu.response.on_hover_text(
+            "Show one level without buildings, to see people indoors and underground",
+        );
     }
 
     fn viewpoint_menu(&mut self, ui: &mut egui::Ui) {

@@ -52,6 +52,7 @@ pub(crate) struct SceneRenderer {
     pub grandstand: Option<Grandstand>,
     objects: Vec<LooseObject>,
     object_meshes: ObjectMeshes,
+    level: Option<i8>,
 }
 
 impl SceneRenderer {
@@ -69,6 +70,7 @@ impl SceneRenderer {
             grandstand: None,
             objects: Vec::new(),
             object_meshes: ObjectMeshes::default(),
+            level: None,
         }
     }
 
@@ -77,6 +79,16 @@ impl SceneRenderer {
         let character_set =
             self.character_set.take().map(|(character_set, _)| (character_set, false));
         *self = Self { character_set, grandstand: self.grandstand, ..Self::new(Some(screen)) };
+    }
+
+    /// Shows one level by itself, or all levels. The scene is built again.
+    pub fn set_level(&mut self, level: Option<i8>) {
+        if std::mem::replace(&mut self.level, level) != level {
+            (self.scene, self.current_city, self.pending_update, self.cached_view) =
+                (None, None, None, None);
+            self.character_set.iter_mut().for_each(|(_, is_staged)| *is_staged = false);
+            self.object_meshes = ObjectMeshes::default();
+        }
     }
 
     pub fn gpu(&self) -> Option<&flaneur_gpu::Gpu> {
@@ -153,8 +165,9 @@ impl SceneRenderer {
             if screen.gpu.is_software() {
                 size *= (MAX_SOFTWARE_PIXELS / (size.x * size.y)).sqrt().min(1.0);
             }
-            let props =
+            let mut props =
                 [props, &self.object_meshes.props(&self.objects, scene.renderer())].concat();
+            props.retain(|prop| scene.shows(prop.position));
             let mut frame = scene.frame(view.camera, [size.x, size.y].map(|it| it.round() as u32));
             (frame.hour, frame.people, frame.time) = (view.hour, people, view.time);
             (frame.lod_mode, frame.show_lod, frame.props) = (view.lod_mode, view.show_lod, &props);
@@ -186,7 +199,7 @@ impl SceneRenderer {
                 self.pending_update = Some(std::thread::spawn(revise));
                 Ok(())
             }
-            None => Scene::new(gpu, Quality::for_gpu(gpu), Arc::clone(city))
+            None => Scene::showing(gpu, Quality::for_gpu(gpu), Arc::clone(city), self.level)
                 .map(|mut scene| {
                     self.grandstand.inspect(|grandstand| scene.show_grandstand(grandstand));
                     self.scene = Some(scene);

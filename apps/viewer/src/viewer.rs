@@ -82,6 +82,8 @@ pub struct Viewer {
     pub(crate) steering: Option<glam::Vec2>,
 
     pub(crate) overlays: Overlays,
+    /// The level that is shown by itself, if one is.
+    pub(crate) level: Option<i8>,
     pub(crate) lod_mode: LodMode,
     pub(crate) paused: bool,
     pub(crate) speed: f64,
@@ -125,6 +127,7 @@ impl Viewer {
             viewpoint_name: String::new(),
             steering: None,
             overlays: Overlays::default(),
+            level: None,
             lod_mode: LodMode::default(),
             notice: None,
             paused: false,
@@ -160,7 +163,7 @@ impl Viewer {
         }
         self.objects.deselect_tool();
         self.receive_remote(ui.ctx());
-        self.people = self.playback.snapshots.people_at(self.playback.clock);
+        self.read_people();
         self.vehicles = self.playback.snapshots.vehicles_at(self.playback.clock);
         self.view_3d(ui, false);
     }
@@ -171,6 +174,11 @@ impl Viewer {
         let orbit = &mut self.rig.orbit;
         (orbit.pitch, orbit.distance) = (orbit.pitch.max(OPENING_PITCH), distance);
         orbit.target = place.extend(self.city.height_on(0, place));
+    }
+
+    /// Shows one level by itself, with its people and without buildings, or all levels for `None`.
+    pub fn set_level(&mut self, level: Option<i8>) {
+        self.level = level;
     }
 
     /// The camera of the last frame.
@@ -210,7 +218,7 @@ impl Viewer {
             self.playback.advance(step, self.view_settings());
             self.advance_objects(ui.ctx(), step);
         }
-        self.people = self.playback.snapshots.people_at(self.playback.clock);
+        self.read_people();
         self.heights.update(&self.city, &self.viewport.camera, self.overlays.heights);
         self.heights.snap_to_floors(&mut self.people);
         self.vehicles = self.playback.snapshots.vehicles_at(self.playback.clock);
@@ -226,6 +234,13 @@ impl Viewer {
         if !self.paused && has_more || self.playback.is_busy() || self.heights.is_busy() {
             ui.ctx().request_repaint();
         }
+    }
+
+    /// Reads the people of this frame, on the levels that are shown.
+    fn read_people(&mut self) {
+        self.renderer.set_level(self.level);
+        self.playback.snapshots.level = self.level;
+        self.people = self.playback.snapshots.people_at(self.playback.clock);
     }
 
     /// Moves the clock and stops steering, which cannot apply to the past.

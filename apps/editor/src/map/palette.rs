@@ -80,6 +80,13 @@ impl Style {
         !self.hidden_levels.contains(&level)
     }
 
+    /// The one level of a city that is shown, if all its others are hidden.
+    pub fn only_level(&self, city: &City) -> Option<i8> {
+        let levels = if self.hidden_levels.is_empty() { Vec::new() } else { city.levels() };
+        let shown: Vec<i8> = levels.into_iter().filter(|&it| self.shows(it)).collect();
+        <[i8; 1]>::try_from(shown).ok().map(|[level]| level)
+    }
+
     fn tone(&self, color: [u8; 3]) -> Color32 {
         let [r, g, b] =
             color.map(|it| if self.dark { 10 + (f32::from(it) * 0.55) as u8 } else { it });
@@ -97,7 +104,12 @@ impl Style {
             Colouring::Level => Some(LEVELS[(region.level.clamp(-2, 2) + 2) as usize].1),
         };
         let color = color.map_or(self.paper(), |color| self.tone(color));
-        if region.level < 0 { color.gamma_multiply(0.45) } else { color }
+        // A tunnel is faint where the ground is drawn over it.
+        if region.level < 0 && self.shows(0) && !region.replaces_ground {
+            color.gamma_multiply(0.45)
+        } else {
+            color
+        }
     }
 
     pub(super) fn stroke(&self, city: &City, border: &Border) -> Option<Stroke> {
@@ -112,7 +124,10 @@ impl Style {
             (Some(Closure::Barrier(_)), _) => {
                 Some(Stroke::new(1.8, self.ink().gamma_multiply(0.8)))
             }
+            (Some(Closure::Drop), _) => Some(Stroke::new(1.8, self.tone([150, 110, 60]))),
             (Some(_), _) => Some(Stroke::new(1.0, self.tone([120, 84, 66]))),
+            (None, None) if left.level > 0 => Some(Stroke::new(2.6, self.ink())),
+            (None, None) if left.level < 0 => Some(Stroke::new(1.6, self.ink())),
             (None, None) => (left.kind != RegionKind::Ground).then_some(edge),
             (None, Some(right)) if self.fill(left) != self.fill(right) => Some(edge),
             (None, Some(right)) => (is_lane(left) && is_lane(right))

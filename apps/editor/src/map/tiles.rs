@@ -50,8 +50,12 @@ impl<'a> Tiles<'a> {
             }
         }
         for border in city.borders() {
-            if let Some(stroke) = style.stroke(city, border) {
-                tiles.line(city[border.left].level, &border.points, stroke);
+            let (left, Some(stroke)) = (&city[border.left], style.stroke(city, border)) else {
+                continue;
+            };
+            match left.level < 0 && border.right.is_none() && !left.replaces_ground {
+                true => tiles.dashed_line(left.level, &border.points, stroke),
+                false => tiles.line(left.level, &border.points, stroke),
             }
         }
         for object in city.objects() {
@@ -81,6 +85,23 @@ impl<'a> Tiles<'a> {
         if let Some(&first) = points.first() {
             let segments = polyline::segments(points).map(|ends| (ends, stroke));
             self.at(level, first).segments.extend(segments);
+        }
+    }
+
+    fn dashed_line(&mut self, level: i8, points: &[DVec2], stroke: Stroke) {
+        /// From the start of one dash to the next, in metres.
+        const PITCH_M: f64 = 3.0;
+        let mut travelled = 0.0;
+        for [a, b] in polyline::segments(points) {
+            let (start, length) = (travelled, a.distance(b));
+            travelled += length;
+            for dash in ((start / PITCH_M) as u32..=(travelled / PITCH_M) as u32).map(f64::from) {
+                let [from, to] =
+                    [dash, dash + 0.55].map(|it| ((it * PITCH_M - start) / length).clamp(0.0, 1.0));
+                if from < to {
+                    self.line(level, &[a.lerp(b, from), a.lerp(b, to)], stroke);
+                }
+            }
         }
     }
 

@@ -86,6 +86,7 @@ pub(super) fn area(form: &mut Form<Area>) {
     form.optional_field(("Name", Name), lens!(name), text);
     form.field(("Kind", Kind), lens!(kind), choose);
     form.field(("Level", Level), lens!(level), level);
+    form.optional_field(("Storey", Level), lens!(storey), crate::fields::storey);
     form.field(("Keep off", Access), lens!(closed), switch);
     form.section(("Access", Access), lens!(access), super::access::for_ground);
     form.optional_field(("Enclosed by", Kind), lens!(fence), |ui, it| choose_or(ui, "Nothing", it));

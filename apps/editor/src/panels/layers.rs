@@ -49,16 +49,26 @@ pub(super) fn show(workspace: &mut Workspace, ui: &mut Ui) {
     }
     ui.separator();
     ui.strong("Levels").on_hover_text("What is hidden cannot be selected or snapped to");
-    let regions = workspace.map.rebuilder.latest().into_iter().flat_map(|city| city.regions());
-    let mut levels: BTreeSet<i8> =
-        regions.map(|region| region.level).filter(|&it| it != 0).collect();
-    levels.extend(style.hidden_levels.iter().chain([&0]));
-    for level in levels.into_iter().rev() {
+    let built = workspace.map.rebuilder.latest().map(|city| city.levels()).unwrap_or_default();
+    let levels: BTreeSet<i8> =
+        built.iter().chain(&style.hidden_levels).chain([&0]).copied().collect();
+    for &level in levels.iter().rev() {
         let mut shown = style.shows(level);
         let name = if level == 0 { "Ground".into() } else { format!("Level {level}") };
-        if ui.checkbox(&mut shown, name).changed() && !style.hidden_levels.remove(&level) {
-            style.hidden_levels.insert(level);
-        }
+        ui.horizontal(|ui| {
+            if ui.checkbox(&mut shown, &name).changed() && !style.hidden_levels.remove(&level) {
+                style.hidden_levels.insert(level);
+            }
+            let only = egui::Button::new("Only").small();
+            if levels.len() > 1
+                && ui.add(only).on_hover_text("Hide all other levels, in 3D too").clicked()
+            {
+                style.hidden_levels = levels.iter().copied().filter(|&it| it != level).collect();
+            }
+        });
+    }
+    if !style.hidden_levels.is_empty() && ui.button("Show all levels").clicked() {
+        style.hidden_levels.clear();
     }
 }
 

@@ -8,6 +8,7 @@ mod inspector;
 mod layers;
 mod pedestrianise;
 mod problems;
+mod profile;
 mod road;
 mod signal_groups;
 mod signal_stages;
@@ -18,6 +19,7 @@ use crate::map::Pen;
 use crate::workspace::Workspace;
 use cross_section::SectionStrip;
 use pedestrianise::PedestrianisePanel;
+use profile::ProfileView;
 use tree::Tree;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -36,6 +38,7 @@ pub(crate) struct Panels {
     /// The pedestrianise panel, while it is open.
     pub pedestrianise: Option<PedestrianisePanel>,
     strip: SectionStrip,
+    profile: ProfileView,
     /// The index of the signal plan that the stage diagram shows.
     signal_plan: usize,
 }
@@ -73,9 +76,10 @@ impl Panels {
         None
     }
 
-    /// Shows the cross-section or the stage diagram, if the selection or the tool has one.
+    /// Shows the cross-section, the profile or the stage diagram, if the selection or the tool has one.
     pub fn show_bottom(&mut self, workspace: &mut Workspace, ui: &mut egui::Ui) {
         cross_section::show(workspace, ui, &mut self.strip);
+        profile::show(workspace, ui, &mut self.profile);
         signal_stages::show(workspace, ui, &mut self.signal_plan);
     }
 
@@ -84,5 +88,6 @@ impl Panels {
         signal_stages::label_signal_groups(workspace, pen);
         problems::mark(workspace, pen, self.tab == Tab::Problems);
         self.pedestrianise.iter().for_each(|panel| panel.paint(pen));
+        self.profile.paint(pen);
     }
 }

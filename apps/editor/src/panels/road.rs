@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use egui::Ui;
 use flaneur_plan::Attribute::{self, Kind, Level, Markers, Name, Shape, Speed};
-use flaneur_plan::{ElementId, Marker, MarkerKind, Road, Side};
+use flaneur_plan::{Direction, ElementId, Incline, Marker, MarkerKind, Road, Side};
 
 use super::access;
 use super::form::{Form, lens};
-use crate::fields::{level, sign_field, speed};
-use crate::widgets::{choose, choose_or, named, optional, pick, switch, text};
+use super::profile::HEIGHTS_M;
+use crate::fields::{level, sign_field, speed, storey};
+use crate::widgets::{
+    choose, choose_or, metres, named, number, optional, pick, switch, text, variant_name,
+};
 
 /// The names of the roads that turn rules lead into.
 pub(super) type Names = BTreeMap<ElementId, String>;
@@ -24,11 +27,27 @@ pub(super) fn fields(form: &mut Form<Road>, driving_side: Side, names: &Names) {
             if is_usual || road.class != old && !(old.is_street() && road.class.is_street()) {
                 road.lanes = road.class.usual_lanes(driving_side);
             }
+            road.conveyor.take_if(|_| !road.class.is_for_walking());
         });
     }
     form.field(("Curved", Shape), lens!(smooth), switch);
     form.field(("Level", Level), lens!(level), level);
     form.field(("Structure", Level), lens!(structure), choose);
+    form.optional_field(("Storey", Level), lens!(storey), storey);
+    form.optional_field(("Incline", Level), lens!(incline), incline);
+    if old.is_for_walking() {
+        form.field(("Platform", Kind), lens!(platform), switch);
+        form.optional_field(("Escalator", Kind), lens!(conveyor), |ui, it| {
+            let choices = [
+                ("No", None),
+                ("Forward", Some(Direction::Forward)),
+                ("Backward", Some(Direction::Backward)),
+            ];
+            let shown =
+                choices.iter().find(|choice| choice.1 == *it).map_or("No", |choice| choice.0);
+            pick(ui, shown, it, choices.map(|(name, choice)| (name.to_owned(), choice)))
+        });
+    }
     form.field(("Roundabout", Kind), lens!(roundabout), switch);
     if !old.is_street() {
         form.optional_field(("Crosses by", Kind), lens!(crossing), |ui, it| {
@@ -62,6 +81,15 @@ pub(super) fn fields(form: &mut Form<Road>, driving_side: Side, names: &Names) {
     });
 }
 
+fn incline(ui: &mut Ui, incline: &mut Option<Incline>) -> egui::Response {
+    optional(ui, incline, ("None", Incline::Percent(5.0)), |ui, incline| match incline {
+        Incline::Percent(percent) | Incline::EitherWay(percent) => {
+            number(ui, percent, -100.0..=100.0, "%")
+        }
+        _ => ui.label(variant_name(*incline)),
+    })
+}
+
 fn marker(ui: &mut Ui, marker: &mut Marker) {
     match &mut marker.kind {
         MarkerKind::Crossing(kind) => {
@@ -81,6 +109,12 @@ fn marker(ui: &mut Ui, marker: &mut Marker) {
         MarkerKind::Gate(rules) => {
             ui.label("Gate or barrier");
             access::for_road(ui, rules);
+        }
+        MarkerKind::Height(height) => {
+            ui.horizontal(|ui| named(ui, "Height", |ui| metres(ui, height, HEIGHTS_M)));
+        }
+        MarkerKind::Altitude(altitude) => {
+            ui.horizontal(|ui| named(ui, "Altitude", |ui| metres(ui, altitude, HEIGHTS_M)));
         }
         _ => {}
     }

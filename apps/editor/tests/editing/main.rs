@@ -4,6 +4,7 @@
 mod blocks;
 mod files;
 mod panels;
+mod profile;
 mod roads;
 mod scenario;
 mod selecting;

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use flaneur_city::City;
 use flaneur_plan::Problem;
 use serde_json::json;
 
@@ -26,8 +27,10 @@ pub struct Args {
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let (city, mut problems) = super::build_with_problems(&args.city)?;
-    let bar = terminal::progress("Looking for clashes");
-    problems.extend(flaneur_mesh::collision::clashes(&city)?);
+    let bar = terminal::progress("Looking for clashes and places that are cut off");
+    let (clashes, cut_off) =
+        rayon::join(|| flaneur_mesh::collision::clashes(&city), || cut_off(&city));
+    problems.extend(clashes?.into_iter().chain(cut_off));
     drop(bar);
     let (extent, regions) = (city.extent(), city.regions().len());
     let buildings = city.buildings().iter().filter(|site| site.parent.is_none()).count();
@@ -48,6 +51,15 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         size.y,
         list(&problems, args.all)?,
     ))
+}
+
+/// What cannot be reached from the streets. A floor scene has no streets.
+fn cut_off(city: &City) -> Vec<Problem> {
+    let found =
+        if city.plan().settings.ground { flaneur_nav::cut_off(city) } else { Ok(Vec::new()) };
+    found.unwrap_or_else(|cause| {
+        vec![Problem::new(format!("nobody can walk in it: {cause}"), None, None)]
+    })
 }
 
 /// Formats problems as text.

@@ -95,6 +95,9 @@ pub struct Args {
     /// How much work a frame takes [default: low on a software adapter, otherwise high]
     #[arg(long, value_enum)]
     quality: Option<QualityArg>,
+    /// Show only this level, with no buildings, to see the people indoors and underground
+    #[arg(long, value_name = "LEVEL", allow_negative_numbers = true)]
+    level: Option<i8>,
     /// Show the height map on the ground around the camera's target
     #[arg(long)]
     height_map: bool,
@@ -139,7 +142,10 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         Some(QualityArg::High) => Quality::High,
         None => Quality::for_gpu(&gpu),
     };
-    let mut scene = Scene::new(&gpu, quality, Arc::clone(&city))?;
+    if let Some(level) = args.level.filter(|level| !city.levels().contains(level)) {
+        anyhow::bail!("--level {level}: the city's levels are {:?}", city.levels());
+    }
+    let mut scene = Scene::showing(&gpu, quality, Arc::clone(&city), args.level)?;
 
     args.population_args.apply(&mut options);
     args.wanderer_args.apply(&mut options);
@@ -153,6 +159,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         .inspect(|grandstand| scene.show_grandstand(grandstand))
         .map_or(Vec::new(), |it| it.spectators());
     let mut snapshots = SnapshotBuffer::default();
+    snapshots.level = args.level;
     simulate_until(&mut simulation, &mut snapshots, args.seconds);
     let may_come = args.frames > 1 && options.people != Some(0);
     if simulation.people().len() > 0 || may_come || grandstand.is_some() {
@@ -192,7 +199,8 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         let start = Instant::now();
         let (gpu_people, mut people) = snapshots.crowd_at(time, &gpu, &heights);
         people.extend(&spectators);
-        let props = snapshots.props_at(time);
+        let mut props = snapshots.props_at(time);
+        props.retain(|prop| scene.shows(prop.position));
         let mut frame = scene.frame(camera, args.size);
         (frame.hour, frame.people, frame.time) = (hour, &people, time);
         (frame.lod_mode, frame.show_lod, frame.props) = (args.crowd, args.mark_forms, &props);

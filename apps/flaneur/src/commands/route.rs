@@ -71,7 +71,9 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let route = navigation.route(from, to, temperament.strolling(args.stroll));
     let path = route.and_then(|route| navigation.path(from, &route));
     let path = path.with_context(|| {
-        format!("{}: no way {} m wide joins the two points", name(), 2.0 * radius)
+        let found = navigation.surface().nearest_break(from, &[to], temperament);
+        let found = found.map(|it| format!("; {it}")).unwrap_or_default();
+        format!("{}: no way {} m wide joins the two points{found}", name(), 2.0 * radius)
     })?;
 
     let regions =

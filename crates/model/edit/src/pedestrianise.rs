@@ -1,6 +1,8 @@
 //! Closes a street to traffic.
 
-use flaneur_plan::{Access, Direction, Hours, Lane, LaneKind, Mode, Road, RoadClass, Side};
+use flaneur_plan::{
+    Access, Direction, Hours, Lane, LaneKind, MarkerKind, Mode, Road, RoadClass, Side,
+};
 
 /// The width of each lane that stays, in metres.
 const KEPT_LANE_M: f64 = 3.0;
@@ -50,7 +52,8 @@ pub fn pedestrianised(street: &Road, exceptions: &Exceptions, driving_side: Side
     if kept.is_empty() {
         road.class = RoadClass::Pedestrian;
         road.lanes = vec![Lane::new(LaneKind::Sidewalk, street.width(), Direction::Both)];
-        road.markers.clear();
+        road.markers
+            .retain(|it| matches!(it.kind, MarkerKind::Height(_) | MarkerKind::Altitude(_)));
         return road;
     }
     // Only streets form junctions with streets, so a street that vehicles still use keeps its

@@ -185,6 +185,8 @@ pub fn join_roads(plan: &Plan, [kept, gone]: [ElementId; 2]) -> Result<Edit, &'s
 /// Reverses a road's points, and flips its markers and rules so that they face the same traffic.
 fn flip(road: &mut Road) {
     road.points.reverse();
+    road.incline = road.incline.map(flaneur_plan::Incline::reversed);
+    road.conveyor = road.conveyor.map(Direction::reversed);
     for marker in &mut road.markers {
         (marker.facing, marker.side) = (marker.facing.reversed(), marker.side.map(Side::opposite));
     }

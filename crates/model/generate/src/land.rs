@@ -2,7 +2,7 @@
 
 use flaneur_city::{City, RegionKind};
 use flaneur_geom::{Bounds, DVec2, Polygon};
-use flaneur_plan::{Plan, Road, RoadClass};
+use flaneur_plan::{Element, Plan, Road, RoadClass};
 
 /// The least area of a block, in m².
 const SMALLEST_BLOCK: f64 = 60.0;
@@ -33,6 +33,12 @@ pub(crate) fn blocks_within(plan: &Plan, window: Bounds) -> Vec<Polygon> {
     };
     let roads = plan.roads().filter(|(_, road)| bounds_blocks(road) && is_near(road));
     let mut streets = plan.excerpt(roads.map(|(id, _)| id));
+    // A block stops at a bridge as it does at a street.
+    for (id, _) in plan.roads().filter(|(_, road)| road.level > 0) {
+        if let Some(Element::Road(road)) = streets.get_mut(id) {
+            road.level = 0;
+        }
+    }
     streets.settings.extent = Some(window.grown(1.0));
     (streets.settings.ground, streets.settings.terrain) = (true, None);
     let is_closed = |block: &&Polygon| block.outer.iter().all(|&corner| window.contains(corner));

@@ -105,6 +105,11 @@ pub(crate) fn speed_kmh(text: &str) -> Option<Option<f64>> {
 
 /// The storey of a `level` tag that is nearest to the ground.
 pub(crate) fn storey(text: &str) -> Option<f64> {
+    storeys(text).map(|[low, high]| 0_f64.clamp(low, high))
+}
+
+/// The lowest and the highest storey of a `level` tag, such as `-0.5`, `0;2` or `-2--1`.
+pub(crate) fn storeys(text: &str) -> Option<[f64; 2]> {
     let ends = |part: &str| match number(part) {
         Some(level) => Some([level, level]),
         None => {
@@ -115,7 +120,16 @@ pub(crate) fn storey(text: &str) -> Option<f64> {
     let ranges = text.split(';').map(|part| ends(part.trim())).collect::<Option<Vec<_>>>()?;
     let low = ranges.iter().flatten().copied().reduce(f64::min)?;
     let high = ranges.iter().flatten().copied().reduce(f64::max)?;
-    Some(0_f64.clamp(low, high))
+    Some([low, high])
+}
+
+/// A slope in percent, from percent or degrees.
+pub(crate) fn percent(text: &str) -> Option<f64> {
+    match leading(first(text))? {
+        (number, "" | "%") => Some(number),
+        (degrees, "°") if degrees.abs() < 75.0 => Some(100.0 * degrees.to_radians().tan()),
+        _ => None,
+    }
 }
 
 /// Parses a hexadecimal colour or a common name. Names give the muted shades of real paint and

@@ -38,7 +38,7 @@ impl PlacedConnector {
             connector.ends.reverse();
             connector.levels.reverse();
         }
-        let floors = [0, 1].map(|end| city.height_on(connector.levels[end], connector.ends[end]));
+        let floors = city.connector_heights(&connector);
         let ([left, right, far_right, far_left], [lower, upper]) =
             (connector.corners(), connector.levels);
         let has_floor_beside = |&[a, b]: &[DVec2; 2]| {

@@ -23,6 +23,7 @@ pub mod collision;
 mod connector;
 mod fence;
 mod ground;
+mod land_cover;
 mod library;
 mod mesher;
 mod palette;

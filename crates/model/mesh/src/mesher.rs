@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::fmt::{Debug, Write};
 
 use flaneur_asset::FileError;
-use flaneur_city::{BuildingId, City, Closure, Region, RegionId};
+use flaneur_city::{BuildingId, City, Closure, Function, Region, RegionId, RegionKind};
 use flaneur_geom::{Bounds, polyline};
 use flaneur_plan::{BarrierKind, Connector, ElementId, Model};
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::builder::MeshBuilder;
@@ -23,6 +23,8 @@ const FENCE_SEGMENT_M: f64 = 6.0;
 /// A piece of guard rail shorter than this, in metres, is built into the tile instead of being
 /// instanced. Such pieces occur round kerbs.
 const MIN_PANEL_M: f64 = 1.0;
+/// A way along a retaining wall that is higher than this, in metres, has a railing.
+const GUARDED_DROP_M: f64 = 1.0;
 
 #[derive(Default)]
 struct Contents {
@@ -45,14 +47,22 @@ impl<C: Borrow<City>> Mesher<C> {
     /// Assigns the city's contents to tiles. Fails only if a mesh that the plan places cannot be
     /// read.
     pub fn new(owner: C) -> Result<Self, FileError> {
+        Self::showing(owner, None)
+    }
+
+    /// Like [`Mesher::new`], for one level if that is given. Such a view has no buildings, so that
+    /// the passages through them are open to the sky.
+    pub fn showing(owner: C, level: Option<i8>) -> Result<Self, FileError> {
         let city = City::without_floors(owner.borrow());
+        let (ground, shows) = (GroundIndex::new(city), |own: i8| level.is_none_or(|it| it == own));
         let library = Library::for_plan(city.plan())?;
         let mut tiles = BTreeMap::<TileKey, Contents>::new();
         let is_stairwell = |region: &Region| {
             connector::of(city, region)
                 .is_some_and(|it| it.levels.iter().any(|&level| level < region.level))
         };
-        for (index, region) in city.regions().iter().enumerate().filter(|(_, it)| !is_stairwell(it))
+        for (index, region) in
+            city.regions().iter().enumerate().filter(|(_, it)| shows(it.level) && !is_stairwell(it))
         {
             tiles
                 .entry(TileKey::of(region.polygon.bounds().centre()))
@@ -60,7 +70,7 @@ impl<C: Borrow<City>> Mesher<C> {
                 .regions
                 .push(RegionId::new(index));
         }
-        for (index, site) in city.buildings().iter().enumerate() {
+        for (index, site) in city.buildings().iter().enumerate().filter(|_| level.is_none()) {
             if let Some(piece) = site.footprint.first() {
                 tiles
                     .entry(TileKey::of(piece.bounds().centre()))
@@ -69,10 +79,10 @@ impl<C: Borrow<City>> Mesher<C> {
                     .push(BuildingId::new(index));
             }
         }
-        for (kind, feet) in fences(city) {
+        for (kind, feet, level) in fences(city).into_iter().filter(|it| shows(it.2)) {
             let tile = tiles.entry(TileKey::of(feet[0].midpoint(feet[1]).truncate())).or_default();
             if kind == BarrierKind::Rail && feet[0].distance(feet[1]) >= MIN_PANEL_M {
-                tile.props.extend(placement::rail_panels(feet));
+                tile.props.extend(placement::rail_panels(feet, level));
             } else {
                 tile.fences.push((kind, feet));
             }
@@ -81,6 +91,7 @@ impl<C: Borrow<City>> Mesher<C> {
             .regions()
             .iter()
             .filter_map(|region| Some((region.element?, connector::of(city, region)?)));
+        let built = built.filter(|it| it.1.levels.into_iter().any(shows));
         for connector in built.collect::<BTreeMap<_, &Connector>>().into_values() {
             tiles
                 .entry(TileKey::of(connector.ends[0]))
@@ -88,14 +99,17 @@ impl<C: Borrow<City>> Mesher<C> {
                 .connectors
                 .push(PlacedConnector::new(city, connector));
         }
-        for prop in placement::props(city, &library) {
+        for prop in placement::props(city, &library, &ground.land_cover)
+            .into_iter()
+            .filter(|it| shows(it.level))
+        {
             tiles
                 .entry(TileKey::of(prop.placement.translation.truncate()))
                 .or_default()
                 .props
                 .push(prop);
         }
-        Ok(Self { ground: GroundIndex::new(city), library, tiles, city: owner })
+        Ok(Self { ground, library, tiles, city: owner })
     }
 
     /// The city, without the floors of its placed meshes.
@@ -112,6 +126,11 @@ impl<C: Borrow<City>> Mesher<C> {
     /// be drawn at this height.
     pub fn backdrop_height(&self) -> f64 {
         self.ground.backdrop_height
+    }
+
+    /// Whether the land round the city is a town too, and not open country.
+    pub fn is_surrounded_by_town(&self) -> bool {
+        self.ground.land_cover.continues_beyond_edge(self.city())
     }
 
     /// The keys of the tiles that are not empty, in order.
@@ -222,20 +241,37 @@ impl<C: Borrow<City>> Mesher<C> {
     }
 }
 
-fn fences(city: &City) -> Vec<(BarrierKind, [DVec3; 2])> {
+fn fences(city: &City) -> Vec<(BarrierKind, [DVec3; 2], i8)> {
     let mut fences = Vec::new();
     for border in city.borders() {
-        let Some(Closure::Barrier(kind)) = border.closure else {
-            continue;
+        let kind = match border.closure {
+            Some(Closure::Barrier(kind)) => kind,
+            Some(Closure::Drop) => BarrierKind::Rail,
+            _ => continue,
+        };
+        // The lower and the higher side at a point, each with its height.
+        let sides = |at: DVec2| {
+            let mut sides = [border.left, border.right.unwrap_or(border.left)]
+                .map(|it| (it, city.height(it, at)));
+            sides.sort_by(|a, b| a.1.total_cmp(&b.1));
+            sides
+        };
+        let is_needed = |&[a, b]: &[DVec3; 2]| {
+            let [(_, low), (top, high)] = sides(a.midpoint(b).truncate());
+            let is_way = matches!(city[top].function, Function::Lane | Function::Intersection)
+                || city[top].kind == RegionKind::Square;
+            border.closure != Some(Closure::Drop) || (high - low > GUARDED_DROP_M && is_way)
         };
         for [a, b] in polyline::segments(&border.points) {
             let flat = city.is_flat(city[border.left].level, Bounds::new(a, b));
             let segments = if flat { 1.0 } else { (a.distance(b) / FENCE_SEGMENT_M).ceil() };
             let foot = |step: usize| {
                 let at = a.lerp(b, step as f64 / segments);
-                at.extend(city.height(border.left, at))
+                at.extend(sides(at)[1].1)
             };
-            fences.extend((0..segments as usize).map(|step| (kind, [foot(step), foot(step + 1)])));
+            let pieces = (0..segments as usize).map(|step| [foot(step), foot(step + 1)]);
+            fences
+                .extend(pieces.filter(is_needed).map(|feet| (kind, feet, city[border.left].level)));
         }
     }
     fences

@@ -1,18 +1,22 @@
 //! Places the instances of props.
 
 use flaneur_asset::{MeshId, Placement};
-use flaneur_city::{City, PlacedObject};
+use flaneur_city::{City, PlacedObject, RegionId};
 use flaneur_geom::Position;
 use flaneur_plan::{Model, ObjectKind, Sign};
 use glam::{DVec2, DVec3, Quat, Vec3};
 use rayon::prelude::*;
 
+use crate::ground::DECK_DEPTH_M;
+use crate::land_cover::LandCover;
 use crate::props::{Prop, RAIL_PANEL_M, TREE_HEIGHT_M};
 use crate::random::HashRng;
 use crate::{Detail, Library, planting};
 
 /// The least distance between the bollards across a road, in metres.
 const BOLLARD_SPACING_M: f64 = 1.5;
+/// The radius of a tree's crown that cannot be pruned away, in metres.
+pub(crate) const CROWN_RADIUS_M: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug)]
 enum Shape {
@@ -24,6 +28,7 @@ enum Shape {
 pub(crate) struct Instance {
     shape: Shape,
     pub placement: Placement,
+    pub level: i8,
 }
 
 impl Instance {
@@ -33,7 +38,7 @@ impl Instance {
             rotation: Quat::from_rotation_z(facing.to_angle() as f32),
             scale: Vec3::splat(scale as f32),
         };
-        Self { shape, placement }
+        Self { shape, placement, level }
     }
 
     /// Returns the mesh for a level of detail, or `None` if the prop is too small to be drawn at
@@ -48,19 +53,21 @@ impl Instance {
     }
 }
 
-pub(crate) fn props(city: &City, library: &Library) -> Vec<Instance> {
+pub(crate) fn props(city: &City, library: &Library, land_cover: &LandCover) -> Vec<Instance> {
     let mut props: Vec<_> =
         city.objects().iter().filter_map(|placed| object(city, placed)).collect();
     props.extend(signs(city));
     props.extend(bollards(city));
-    let scatter_trees =
-        city.regions().par_iter().flat_map_iter(|region| planting::scatter_trees(city, region));
+    let scatter_trees = (0..city.regions().len())
+        .into_par_iter()
+        .flat_map_iter(|it| planting::scatter_trees(city, land_cover, RegionId::new(it)));
     props.par_extend(scatter_trees.map(|scattered| {
         tree(city, 0, scattered.at, Some(scattered.height), &[scattered.species])
     }));
     props.extend(city.plan().all::<Model>().map(|(id, it)| Instance {
         shape: Shape::Model(library.models[&id]),
         placement: model(city, it),
+        level: 0,
     }));
     props
 }
@@ -74,7 +81,7 @@ pub(crate) fn model(city: &City, model: &Model) -> Placement {
 }
 
 /// Returns the panels of a guard rail between two points on the ground, scaled in length to fit.
-pub(crate) fn rail_panels([a, b]: [DVec3; 2]) -> impl Iterator<Item = Instance> {
+pub(crate) fn rail_panels([a, b]: [DVec3; 2], level: i8) -> impl Iterator<Item = Instance> {
     let (run, count) = ((b - a).truncate(), (a.distance(b) / RAIL_PANEL_M).round().max(1.0));
     let rotation = Quat::from_rotation_z((-run.perp()).to_angle() as f32)
         * Quat::from_rotation_x((b.z - a.z).atan2(run.length()) as f32);
@@ -86,6 +93,7 @@ pub(crate) fn rail_panels([a, b]: [DVec3; 2]) -> impl Iterator<Item = Instance> 
             rotation,
             scale,
         },
+        level,
     })
 }
 
@@ -117,8 +125,12 @@ pub(crate) fn object(city: &City, object: &PlacedObject) -> Option<Instance> {
 fn tree(city: &City, level: i8, at: DVec2, height: Option<f64>, species: &[Prop]) -> Instance {
     let mut rng = HashRng::new("tree", 0).at(at);
     let facing = DVec2::from_angle(rng.between(0.0, std::f64::consts::TAU));
-    let scale =
-        height.map_or(rng.between(0.85, 1.2), |height| (height / TREE_HEIGHT_M).clamp(0.2, 5.0));
+    let usual = TREE_HEIGHT_M * rng.between(0.85, 1.2);
+    // A tree of unknown height stays under a deck.
+    let deck = planting::deck_over(city, at, CROWN_RADIUS_M).filter(|_| level == 0);
+    let room = deck.map_or(f64::MAX, |(_, deck)| deck - DECK_DEPTH_M - city.height_on(level, at));
+    let height = height.unwrap_or(usual.min(room));
+    let scale = (height / TREE_HEIGHT_M).clamp(0.2, 5.0);
     Instance::new(city, Shape::Prop(rng.choose(species)), level, at, facing, scale)
 }
 

@@ -3,10 +3,11 @@
 //! They are only scenery. They stand on a jittered grid, so that an edit elsewhere does not move
 //! them.
 
-use flaneur_city::{City, Region, RegionKind, Surface};
+use flaneur_city::{City, RegionId, RegionKind, Surface};
 use flaneur_geom::{Bounds, BoundsIndex, polyline};
 use glam::DVec2;
 
+use crate::land_cover::LandCover;
 use crate::props::Prop;
 use crate::random::HashRng;
 
@@ -23,19 +24,30 @@ pub(crate) struct ScatteredTree {
     pub height: f64,
 }
 
-pub(crate) fn scatter_trees(city: &City, region: &Region) -> Vec<ScatteredTree> {
+/// The lowest bridge or deck within `reach` metres of a point, seen from above, and its height.
+pub(crate) fn deck_over(city: &City, at: DVec2, reach: f64) -> Option<(RegionId, f64)> {
+    let near = city.regions_touching(Bounds::around(at, reach));
+    let above = near.filter(|&it| city[it].level > 0 && city[it].polygon.distance(at) <= reach);
+    above.map(|it| (it, city.height(it, at))).min_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)))
+}
+
+pub(crate) fn scatter_trees(
+    city: &City,
+    land_cover: &LandCover,
+    id: RegionId,
+) -> Vec<ScatteredTree> {
+    let region = &city[id];
     use Prop::{Bush, Conifer, LightTree, Tree};
     // The probabilities that a square is a grove, that a cell in a grove has a tree, and that any
     // other cell has one.
     let (groves, in_grove, elsewhere, clearance) = match (region.surface, region.kind) {
         (Surface::Forest, _) => (1.0, 1.0, 1.0, 1.0),
         (Surface::Grass, RegionKind::Park) => (0.4, 0.55, 0.08, CLEARANCE_M),
+        (_, RegionKind::Ground) if !land_cover.is_garden(city, id) => return Vec::new(),
         // Much of a large map is unmapped land, so it gets few trees.
         (_, RegionKind::Ground) if region.polygon.area() > 1e6 => (0.03, 0.5, 0.002, CLEARANCE_M),
         (_, RegionKind::Ground) if region.polygon.area() > 2e4 => (0.12, 0.6, 0.015, CLEARANCE_M),
-        (_, RegionKind::Ground) if crate::ground::is_garden(region) => {
-            (0.25, 0.5, 0.12, CLEARANCE_M)
-        }
+        (_, RegionKind::Ground) => (0.25, 0.5, 0.12, CLEARANCE_M),
         _ => return Vec::new(),
     };
     if region.level != 0 || !city.plan().settings.ground {
@@ -50,6 +62,7 @@ pub(crate) fn scatter_trees(city: &City, region: &Region) -> Vec<ScatteredTree> 
             (a.y > at.y) != (b.y > at.y) && ((*b - *a).perp_dot(at - *a) > 0.0) == (b.y > a.y)
         });
         crossed.count() % 2 == 1
+            && deck_over(city, at, CLEARANCE_M).is_none()
             && edges
                 .touching(Bounds::around(at, clearance))
                 .all(|&edge| polyline::distance_to_segment(edge, at) > clearance)

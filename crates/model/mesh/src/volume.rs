@@ -1,10 +1,11 @@
 //! Finds the volumes of a building in the city, and what each of their walls faces.
 
 use std::fmt::Debug;
+use std::slice;
 
-use flaneur_city::{BuildingId, BuildingSite, City, Owner, RegionKind};
+use flaneur_city::{BuildingId, BuildingSite, City, Owner, RegionId, RegionKind};
 use flaneur_geom::{Polygon, overlay};
-use flaneur_plan::BuildingStructure;
+use flaneur_plan::{Building, BuildingStructure};
 use glam::DVec2;
 
 use crate::Detail;
@@ -18,6 +19,10 @@ const STREET_PROBES_M: [f64; 3] = [0.0, 3.0, 8.0];
 const SOUTHERN_LATITUDE: f64 = 45.0;
 /// A smaller volume, in m², is dropped as a sliver left by subtracting one part from another.
 const MIN_VOLUME_AREA_M2: f64 = 0.5;
+
+/// A passage is cut this much wider and longer than its floor, in metres. The floor ends on the
+/// millimetre grid, and would leave a film of wall across its mouth.
+const OVERCUT_M: f64 = 0.02;
 
 /// One connected piece of a building, or of one of its parts.
 pub(crate) struct Volume<'a> {
@@ -105,15 +110,29 @@ impl<'a> Volume<'a> {
         let city = self.city;
         let doors: Vec<_> = self.whole().doors.iter().map(|&door| city[door].at).collect();
         let mut under: Vec<_> = city.regions_touching(self.footprint.bounds()).collect();
-        under.retain(|&region| {
-            city[region].under == Some(self.whole_id()) && city[region].level == 0
+        let BuildingSite { base, floor, .. } = *self.whole();
+        // A way of another level crosses the ground floor too, if it is at that height.
+        let is_at_ground_floor = |region: RegionId| {
+            let inside = overlay::intersection(
+                slice::from_ref(&city[region].polygon),
+                slice::from_ref(&self.footprint),
+            );
+            let heights = base - Building::HEADROOM..floor + 1.0;
+            inside.iter().any(|it| heights.contains(&city.height(region, it.interior_point())))
+        };
+        under.retain(|&region| match city[region].level {
+            0 => city[region].under == Some(self.whole_id()),
+            _ => is_at_ground_floor(region),
         });
-        let passages: Vec<_> =
-            under.into_iter().map(|region| city[region].polygon.clone()).collect();
+        under.sort_unstable();
+        let passages: Vec<_> = under
+            .into_iter()
+            .flat_map(|it| overlay::offset(&city[it].polygon, OVERCUT_M))
+            .collect();
         work(&Site {
             footprint: &self.footprint,
             base: self.whole().floor,
-            ground: &|point| city.height_on(0, point),
+            ground: &|point| city.ground_height(point),
             frontage: &|point, outward| self.frontage(point, outward),
             southern: city
                 .plan()

@@ -134,3 +134,41 @@ fn a_ray_names_the_first_thing_that_it_meets() {
     assert!(top == Some(mesh) && (at.z - 1.0).abs() < 1e-3, "{at}");
     assert_eq!(cast([30.0, 30.0, 30.0], DVec3::Z), None);
 }
+
+#[test]
+fn a_deck_through_a_house_or_a_tree_is_listed_and_one_over_a_shed_is_not() {
+    let mut plan = Plan::default();
+    let mut bridge = road(&[(30.0, -150.0), (30.0, 150.0)], RoadClass::Residential);
+    (bridge.level, bridge.structure, bridge.storey) = (1, Structure::Bridge, Some(1.5));
+    plan.add(bridge);
+    let (house, tree) =
+        (house(&mut plan), plan.add(Object::new(ObjectKind::Tree, (30.0, 70.0).into())));
+    plan.add(Building::new(Polygon::rectangle((20.0, -20.0).into(), (40.0, -10.0).into()), 3.0));
+    let expected = [
+        (house.0, "the deck of element/1 runs into the building".to_owned()),
+        (tree.0, "the tree has no room under the deck of element/1".to_owned()),
+    ];
+    assert_eq!(messages(&plan), expected);
+}
+
+#[test]
+fn a_passage_is_open_in_the_mesh_at_any_bearing() {
+    for step in 0..12 {
+        let (mut plan, ahead) = (Plan::default(), DVec2::from_angle(0.13 + 0.26 * f64::from(step)));
+        plan.add(Building::new(
+            Polygon::oriented_rectangle(DVec2::ZERO, ahead, DVec2::new(16.0, 40.0)),
+            12.0,
+        ));
+        // The passage ends 2 cm inside each wall.
+        for pair in [-30.0, -7.98, 7.98, 30.0].windows(2) {
+            let mut path =
+                road(&[pair[0], pair[1]].map(|it| (ahead * it).into()), RoadClass::Footway);
+            path.structure =
+                if pair[0] * pair[1] < 0.0 { Structure::Passage } else { Structure::Open };
+            plan.add(path);
+        }
+        let solids = Solids::new(City::build(&plan).unwrap().into()).unwrap();
+        let (eye, direction) = ((ahead * -20.0).extend(1.5), ahead.extend(0.0));
+        assert!(solids.cast(eye, direction).is_none(), "step {step}");
+    }
+}

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use flaneur_geom::{DVec2, MAX_COORDINATE};
 
 use crate::{
-    Access, Asset, Connector, ConnectorKind, Element, Gate, Lots, MarkerKind, Mode, Road, Settings,
-    Sign, Signals, SizeCondition, TransitLine, ZoneRole,
+    Access, Asset, Connector, ConnectorKind, Direction, Element, Gate, Incline, Lots, MarkerKind,
+    Mode, Road, Settings, Sign, Signals, SizeCondition, TransitLine, ZoneRole,
 };
 
 /// The limit on heights, in metres: above the tallest building.
@@ -15,6 +15,10 @@ const MAX_HEIGHT: f64 = 2000.0;
 const MAX_WIDTH: f64 = 100.0;
 /// The limit on storeys: above the tallest building's.
 const MAX_STOREYS: f64 = 200.0;
+/// The steepest incline, in percent: that of a ladder.
+const MAX_INCLINE: f64 = 400.0;
+/// The greatest height of a road above or below zero, in metres.
+const MAX_ALTITUDE: f64 = 9000.0;
 /// The limit on a road's lanes: above the widest motorway's.
 const MAX_LANES: usize = 64;
 /// The limit on speeds, in km/h: above the fastest train's.
@@ -83,6 +87,13 @@ fn road(road: &Road) -> Result<(), String> {
         .try_for_each(|lane| check_range("a lane's width", lane.width, 0.05..=MAX_WIDTH))?;
     check_optional("speed_kmh", road.speed_kmh, 1.0..=MAX_SPEED_KMH)?;
     check_optional("backward_speed_kmh", road.backward_speed_kmh, 1.0..=MAX_SPEED_KMH)?;
+    check_optional("storey", road.storey, -MAX_STOREYS..=MAX_STOREYS)?;
+    if let Some(Incline::Percent(percent) | Incline::EitherWay(percent)) = road.incline {
+        check_range("incline", percent, -MAX_INCLINE..=MAX_INCLINE)?;
+    }
+    if road.conveyor.is_some_and(|it| it == Direction::Both || !road.class.is_for_walking()) {
+        return Err("a conveyor is a way for people that runs Forward or Backward".into());
+    }
     access(&road.access)?;
     for marker in &road.markers {
         match &marker.kind {
@@ -90,6 +101,9 @@ fn road(road: &Road) -> Result<(), String> {
                 check_range("a speed limit", *kmh, 1.0..=MAX_SPEED_KMH)?
             }
             MarkerKind::Bollard(rules) | MarkerKind::Gate(rules) => access(rules)?,
+            MarkerKind::Height(height) | MarkerKind::Altitude(height) => {
+                check_range("a road's height", *height, -MAX_ALTITUDE..=MAX_ALTITUDE)?
+            }
             _ => {}
         }
     }
@@ -210,7 +224,11 @@ impl Element {
                 .and(check_range("min_height", it.min_height, 0.0..=it.height))
                 .and(check_optional("roof_height", it.roof_height, 0.0..=it.height))
                 .and(check_points(it.doors.iter().copied())),
-            Self::Area(it) => gates(&it.gates).and(access(&it.access)),
+            Self::Area(it) => gates(&it.gates).and(access(&it.access)).and(check_optional(
+                "storey",
+                it.storey,
+                -MAX_STOREYS..=MAX_STOREYS,
+            )),
             Self::Barrier(it) => gates(&it.gates),
             Self::Object(it) => check_optional("height", it.height, 0.1..=MAX_HEIGHT)
                 .and(check_optional("heading_deg", it.heading_deg, -360.0..=360.0)),

@@ -133,6 +133,26 @@ impl Exits {
         }
     }
 
+    /// Some spots at which a goal is reached. There are none if it is no exit and no spot.
+    pub fn spots(&self, goal: Goal, surface: &Surface) -> Vec<Spot> {
+        /// The number of spots for an exit that is an area.
+        const SAMPLES: u8 = 8;
+        let exits = match goal {
+            Goal::Spot(spot) => return vec![spot],
+            Goal::Exit(exit) => &[exit][..],
+            Goal::AnyExit(set) => &self.sets[set.0 as usize],
+            _ => &[],
+        };
+        let spots = |exit: &ExitId| match &self.all[exit.0 as usize] {
+            Exit::Door(spot) => vec![*spot],
+            Exit::Area(area) => {
+                let shares = (0..SAMPLES).map(|it| (f32::from(it) + 0.5) / f32::from(SAMPLES));
+                shares.filter_map(|share| area.spot(surface, [share, 0.3, 0.3])).collect()
+            }
+        };
+        exits.iter().flat_map(spots).collect()
+    }
+
     /// Lays the exits again where the ground has changed, and updates all passages there.
     pub(crate) fn follow(&mut self, navigation: &Navigation, change: &GroundChange) {
         let mut changed = Vec::new();

@@ -34,8 +34,8 @@ pub use route::{
     Relocation, Route, Threshold, Waypoint, queue_cost,
 };
 pub use surface::{
-    Area, ConnectorId, Control, Flight, Mouth, NavConnector, Obstacle, ObstacleId, Opening, Spot,
-    Surface, TriangleId, Wall,
+    Area, Break, BreakCause, ConnectorId, Control, Flight, Mouth, NavConnector, Obstacle,
+    ObstacleId, Opening, Spot, Surface, TriangleId, Wall, cut_off,
 };
 pub use temperament::{GroundType, Temperament};
 

@@ -18,6 +18,8 @@ pub enum GroundType {
     Grass,
     /// Yards and forecourts: land that the map says nothing about.
     Yard,
+    /// Open ground that is too steep for a wheelchair.
+    Bank,
     /// Among traffic.
     Roadway,
     /// A moving staircase or walkway.
@@ -38,9 +40,15 @@ impl GroundType {
         matches!(self, Self::Roadway | Self::Crossing)
     }
 
+    /// Whether a wheelchair can use it.
+    #[inline]
+    pub fn is_step_free(self) -> bool {
+        !matches!(self, Self::Steps | Self::Escalator | Self::Bank)
+    }
+
     /// Whether it was laid for people to walk on.
     pub(crate) fn is_paved(self) -> bool {
-        !matches!(self, Self::Grass | Self::Yard | Self::Roadway)
+        !matches!(self, Self::Grass | Self::Yard | Self::Bank | Self::Roadway)
     }
 
     /// Whether people keep back from the line between the two, as they do from a kerb.
@@ -125,6 +133,7 @@ impl Temperament {
         costs[GroundType::Escalator as usize] = 1.2;
         costs[GroundType::Grass as usize] = if self.strolls { 1.0 } else { 1.0 + 3.0 * diligence };
         costs[GroundType::Yard as usize] = 4.0 + 4.0 * diligence;
+        costs[GroundType::Bank as usize] = 6.0 + 6.0 * diligence;
         costs[GroundType::Roadway as usize] = roadway;
         Costs(costs)
     }

@@ -150,15 +150,23 @@ impl Timeline {
         for (time, action) in &self.all {
             let Action::Evacuate { site, goal, .. } = action else { continue };
             let areas = site.ground.iter().map(|(polygon, level)| surface.area(polygon, *level));
-            let mut spots = areas.flat_map(|area| {
+            let spots = areas.flat_map(|area| {
                 (0..TRIES).filter_map(move |n| {
                     area.spot(surface, [f32::from(n) / f32::from(TRIES), 0.3, 0.3])
                 })
             });
-            if !spots.any(|from| {
+            let spots: Vec<_> = spots.collect();
+            if !spots.iter().any(|&from| {
                 world.plan_trip(from, Vec::new(), *goal, Temperament::ORDINARY).is_some()
             }) {
-                let cause = "none of the places that it sends people to can be reached".to_owned();
+                let found = crate::demand::reach::nearest_break(
+                    world,
+                    spots.first(),
+                    *goal,
+                    Temperament::ORDINARY,
+                );
+                let cause =
+                    format!("none of the places that it sends people to can be reached{found}");
                 return Err(Error::Demand { part: format!("the evacuation at {time} s"), cause });
             }
         }

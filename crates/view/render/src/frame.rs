@@ -55,6 +55,8 @@ pub struct Frame<'a> {
     pub latitude: f32,
     /// The height of the backdrop, which is the open country drawn around the tiles, in metres.
     pub backdrop_height: f64,
+    /// Whether the backdrop is a town, and not fields.
+    pub is_backdrop_urban: bool,
     /// The directions in which the backdrop is sea.
     #[doc(hidden)]
     pub sea: Sea,
@@ -85,6 +87,7 @@ impl Frame<'_> {
             hour: Self::DEFAULT_HOUR,
             latitude: 45.0,
             backdrop_height: 0.0,
+            is_backdrop_urban: false,
             sea: Sea::default(),
             people: &[],
             gpu_people: None,

@@ -393,7 +393,12 @@ impl Renderer {
             ambient: daylight.ambient.extend(daylight.night),
             zenith: daylight.zenith.extend(0.0),
             horizon: daylight.horizon.extend(haze as f32),
-            sea_centre: frame.sea.centre.extend(0.0).extend(0.0).as_vec4(),
+            sea_centre: frame
+                .sea
+                .centre
+                .extend(f64::from(u8::from(frame.is_backdrop_urban)))
+                .extend(0.0)
+                .as_vec4(),
             sea_bearings: [0, 32, 64, 96].map(|first| (frame.sea.bearings >> first) as u32),
         }
     }

@@ -11,7 +11,7 @@ use flaneur_heightmap::HeightMap;
 use flaneur_mesh::{Detail, Layer, Mesher, TileKey};
 use flaneur_plan::Model;
 use flaneur_render::{Camera, Frame, Quality, Renderer, Sea};
-use glam::{Affine3A, DVec2};
+use glam::{Affine3A, DVec2, DVec3};
 use rayon::prelude::*;
 
 use crate::{Grandstand, LocalHeightMap, coast, heights, traffic};
@@ -30,6 +30,9 @@ pub struct Scene {
     /// The distances in metres up to which tiles have high and medium detail.
     detail_ranges: [f64; 2],
     sea: Sea,
+    is_surrounded_by_town: bool,
+    /// The level that is shown by itself, if one is.
+    level: Option<i8>,
     /// The centre and the map of the height overlay that is shown.
     overlay: Option<(DVec2, Arc<HeightMap>)>,
 }
@@ -47,13 +50,33 @@ impl Scene {
     /// Creates a scene with no tiles built yet. Fails if a mesh that the plan places cannot be
     /// read.
     pub fn new(gpu: &Gpu, quality: Quality, city: Arc<City>) -> Result<Self, FileError> {
-        let mesher = Arc::new(Mesher::new(city)?);
+        Self::showing(gpu, quality, city, None)
+    }
+
+    /// Like [`Scene::new`], for one level if that is given: see [`Mesher::showing`].
+    pub fn showing(
+        gpu: &Gpu,
+        quality: Quality,
+        city: Arc<City>,
+        level: Option<i8>,
+    ) -> Result<Self, FileError> {
+        let mesher = Arc::new(Mesher::showing(city, level)?);
         let mut renderer = Renderer::new(gpu, quality);
         renderer.set_library(&mesher.library().materials, &mesher.library().props);
         traffic::meshes().iter().for_each(|(id, mesh)| renderer.set_prop_mesh(*id, mesh));
         let detail_ranges = if quality == Quality::Low { [70.0, 420.0] } else { [260.0, 1200.0] };
         let sea = coast::sea(mesher.city(), mesher.backdrop_height());
-        Ok(Self { renderer, mesher, loaded: BTreeMap::new(), detail_ranges, sea, overlay: None })
+        let is_surrounded_by_town = mesher.is_surrounded_by_town();
+        Ok(Self {
+            is_surrounded_by_town,
+            level,
+            renderer,
+            mesher,
+            loaded: BTreeMap::new(),
+            detail_ranges,
+            sea,
+            overlay: None,
+        })
     }
 
     /// Returns a job that compares an edited city with this scene's, and can run on any thread. The
@@ -62,10 +85,10 @@ impl Scene {
         &self,
         city: Arc<City>,
     ) -> impl FnOnce() -> Result<SceneUpdate, FileError> + use<> {
-        let old = Arc::clone(&self.mesher);
+        let (old, level) = (Arc::clone(&self.mesher), self.level);
         let keys: Vec<TileKey> = self.loaded.keys().copied().collect();
         move || {
-            let mesher = Mesher::new(city)?;
+            let mesher = Mesher::showing(city, level)?;
             let same_models =
                 old.city().plan().all::<Model>().eq(mesher.city().plan().all::<Model>());
             let is_same = |&key: &TileKey| old.fingerprint(key) == mesher.fingerprint(key);
@@ -86,12 +109,24 @@ impl Scene {
         }
         self.loaded.retain(|key, _| unchanged.as_ref().is_some_and(|same| same.contains(key)));
         self.sea = coast::sea(mesher.city(), mesher.backdrop_height());
+        self.is_surrounded_by_town = mesher.is_surrounded_by_town();
         self.mesher = Arc::new(mesher);
     }
 
     /// The city that is shown.
     pub fn city(&self) -> &City {
         self.mesher.city()
+    }
+
+    /// Whether a vehicle or an object at a position is on what the scene shows.
+    pub fn shows(&self, position: DVec3) -> bool {
+        /// What is farther than this from a level's surface, in metres, is on another level.
+        const REACH_M: f64 = 1.5;
+        let (city, at) = (self.city(), position.truncate());
+        self.level.is_none_or(|level| {
+            city.region_at(at, level)
+                .is_some_and(|it| (city.height(it, at) - position.z).abs() < REACH_M)
+        })
     }
 
     /// Builds the tiles that are missing or have the wrong detail, nearest first, for about
@@ -129,6 +164,7 @@ impl Scene {
     pub fn frame<'a>(&self, camera: Camera, size: [u32; 2]) -> Frame<'a> {
         let mut frame = Frame::new(camera, size);
         (frame.backdrop_height, frame.sea) = (self.mesher.backdrop_height(), self.sea);
+        frame.is_backdrop_urban = self.is_surrounded_by_town;
         if let Some(origin) = self.city().plan().settings.origin {
             frame.latitude = origin.lat as f32;
         }

@@ -33,6 +33,8 @@ pub struct SnapshotBuffer {
     keyframes: VecDeque<Keyframe>,
     /// The most people to hold over all keyframes. Zero keeps no history.
     capacity: usize,
+    /// If this is set, only the people on that level are returned.
+    pub level: Option<i8>,
 }
 
 impl SnapshotBuffer {
@@ -188,7 +190,7 @@ impl SnapshotBuffer {
         gpu: &Gpu,
         heights: &LocalHeightMap,
     ) -> Option<(GpuPeople, usize)> {
-        let (keyframes, fraction) = self.around(time)?;
+        let (keyframes, fraction) = self.around(time).filter(|_| self.level.is_none())?;
         for number in keyframes {
             let Keyframe { people, gpu_crowd, .. } = &mut self.keyframes[number];
             gpu_crowd.as_mut().filter(|it| it.is_on(gpu))?.snap_to_floors(people, heights);
@@ -202,14 +204,16 @@ impl SnapshotBuffer {
         let Some((keyframes, fraction)) = self.around(time) else { return Vec::new() };
         let [before, after] = keyframes.map(|it| &self.keyframes[it]);
         let mut earlier = sorted_lookup(&before.people);
-        let between = |next: &Person| {
+        let mut between = |next: &Person| {
             let (last, mut person) = (earlier(next.id).unwrap_or(next), *next);
             person.position = last.position.lerp(next.position, fraction);
             person.heading = last.heading + (next.heading - last.heading) * fraction as f32;
             person.gait = last.gait.lerp(&next.gait, fraction as f32);
             person
         };
-        after.people.iter().skip(first).map(between).collect()
+        let people = after.people.iter().zip(&after.snapshot.people).skip(first);
+        let shown = people.filter(|(_, seen)| self.level.is_none_or(|level| level == seen.level));
+        shown.map(|(person, _)| between(person)).collect()
     }
 }
 

@@ -165,6 +165,7 @@ fn region(label: Label, polygon: Polygon, drawing: &Drawing) -> Region {
         owner: *owner,
         element: *element,
         under,
+        replaces_ground: label.replaces_ground,
         polygon,
     }
 }

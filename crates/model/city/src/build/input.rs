@@ -98,7 +98,7 @@ impl<'a> BuildInput<'a> {
     pub fn buildings_on(&mut self, heights: &Heights) -> Vec<BuildingSite> {
         let site = |Repaired { id, element, polygons }: Repaired<Building>| {
             let corners = polygons.iter().flat_map(|polygon| &polygon.outer);
-            let ground = corners.map(|&corner| heights.at(0, corner));
+            let ground = corners.map(|&corner| heights.ground(corner));
             let (base, floor) =
                 ground.fold((f64::MAX, f64::MIN), |(low, high), z| (low.min(z), high.max(z)));
             BuildingSite {

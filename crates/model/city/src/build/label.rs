@@ -18,6 +18,8 @@ pub(super) struct Label {
     pub under: Option<PieceId>,
     /// The rules that limit walking on the face.
     pub restriction: Option<Restriction>,
+    /// Whether the face is on a ramp that takes the place of the ground.
+    pub replaces_ground: bool,
 }
 
 /// An attribute of a face that affects its borders but makes no separate region.
@@ -54,6 +56,10 @@ impl Stack {
             stack.marks.extend(
                 roles.iter().filter_map(|role| mark(role, label)).map(|mark| (level, mark)),
             );
+            if level == 0 && label.is_none() && roles.contains(&Role::Ramp) {
+                let nearest = stack.labels.iter_mut().min_by_key(|it| it.level.unsigned_abs());
+                nearest.into_iter().for_each(|it| it.replaces_ground = true);
+            }
             stack.labels.extend(label);
         }
         stack.labels.sort_unstable();
@@ -111,7 +117,8 @@ fn label(level: i8, roles: &[Role], may_give_way: bool) -> Option<Label> {
     }
 
     let Claim { piece, attributes, restriction, .. } = top;
-    let label = Label { level, piece, attributes, cell: None, under, restriction };
+    let label =
+        Label { level, piece, attributes, cell: None, under, restriction, replaces_ground: false };
     let is_driven = top.attributes.sunken || top.attributes.kind == RegionKind::Carriageway;
     if is_driven {
         let crossings = roles

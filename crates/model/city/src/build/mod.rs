@@ -5,12 +5,12 @@ mod assemble;
 mod chunk;
 mod crossings;
 mod doors;
-mod grade;
 mod input;
 mod label;
 mod manoeuvres;
 mod network;
 mod objects;
+mod profile;
 mod seams;
 mod shapes;
 mod signals;
@@ -18,6 +18,7 @@ mod signs;
 mod slivers;
 mod turn_access;
 mod turns;
+mod walls;
 
 use std::sync::Arc;
 
@@ -96,8 +97,7 @@ impl CityBuilder {
         manoeuvres.retain(|it| it.path.len() > 2);
         let controllers =
             signals::build_controllers(&mut input, &network, &crossings.all, stated, &mut signs);
-        let mut heights = grade::grade(&network, input.terrain.clone());
-        heights.settings = plan.settings.clone();
+        let mut heights = profile::solve(&input, &mut network);
         let objects = objects::place(&input, &network);
 
         let mut drawing = shapes::draw(&input, &network, &crossings, &objects, &heights);
@@ -131,10 +131,13 @@ impl CityBuilder {
             free_graphs: Default::default(),
             without_floors: None,
         };
+        city.borders_of = assemble::borders_by_region(&city);
+        walls::assign_carriers(&mut city);
+        walls::close_drops(&mut city);
         doors::place(&mut city, &network.skeleton_index);
         city.borders_of = assemble::borders_by_region(&city);
         objects::assign_regions(&mut city);
-        let too_steep: Vec<_> = city.steep_connectors().collect();
+        let too_steep: Vec<_> = city.steep_connectors().chain(city.steep_roads()).collect();
         city.problems.extend(too_steep);
         Ok(city)
     }

@@ -32,6 +32,8 @@ pub enum Closure {
     Barrier(BarrierKind),
     /// A gate in one.
     Gate(BarrierKind),
+    /// A retaining wall: the two sides differ in height by more than a kerb.
+    Drop,
 }
 
 /// A part of the line between two regions along which nothing changes.

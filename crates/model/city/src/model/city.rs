@@ -63,6 +63,13 @@ impl City {
         Projection::local(self.plan.settings.origin?).ok()
     }
 
+    /// The levels that it has regions on, from the lowest to the highest.
+    pub fn levels(&self) -> Vec<i8> {
+        let levels: std::collections::BTreeSet<i8> =
+            self.regions.iter().map(|it| it.level).collect();
+        levels.into_iter().collect()
+    }
+
     /// The signs beside its roads.
     pub fn signs(&self) -> &[PlacedSign] {
         &self.signs
@@ -114,22 +121,6 @@ impl City {
         links.sort_unstable();
         links.dedup();
         links
-    }
-
-    /// The height of a region's surface at a point, in metres, ignoring kerbs.
-    pub fn height(&self, region: RegionId, point: DVec2) -> f64 {
-        self.height_on(self[region].level, point)
-    }
-
-    /// The height of a level at a point, in metres, ignoring kerbs. It is continuous, and two
-    /// levels agree along the border where they join.
-    pub fn height_on(&self, level: i8, point: DVec2) -> f64 {
-        self.heights.at(level, point)
-    }
-
-    /// Whether a level is certain to have height zero all over `bounds`.
-    pub fn is_flat(&self, level: i8, bounds: Bounds) -> bool {
-        self.heights.is_flat(level, bounds)
     }
 
     /// The adjacency graph: an edge joins each pair of regions that touch.

@@ -6,10 +6,13 @@ use flaneur_geom::{DVec2, Frame, Position, Skeleton};
 use flaneur_plan::{Access, Direction, ElementId, Lane, RoadClass, Structure};
 use serde::Serialize;
 
-use super::{JunctionId, LinkId, ObjectId, PointBarrier};
+use super::{JunctionId, LinkId, ObjectId, PointBarrier, Profile};
 
 /// How far a lane's drawn edge may lie from its true one, in metres.
 const EDGE_TOLERANCE: f64 = 0.04;
+
+/// A grade is measured over at least this length, in metres.
+const SHORTEST_SLOPE: f64 = 0.5;
 
 /// One of a link's two ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -124,6 +127,9 @@ pub struct Link {
     pub level: i8,
     /// What carries or covers it.
     pub structure: Structure,
+    /// The direction in which it carries people, if it is an escalator or a moving walkway.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conveyor: Option<Direction>,
     /// Whether it is a part of a roundabout.
     pub roundabout: bool,
     /// The speed limit of the traffic from its start to its finish, in metres a second.
@@ -154,6 +160,8 @@ pub struct Link {
     /// The lanes' edges away from any taper.
     #[serde(skip)]
     pub(crate) edges: Vec<f64>,
+    #[serde(skip)]
+    pub(crate) profile: Profile,
 }
 
 impl Link {
@@ -204,6 +212,24 @@ impl Link {
     pub fn level_at(&self, along: f64) -> i8 {
         let stretch = self.stretches.iter().find(|stretch| along <= stretch.along.end);
         stretch.or(self.stretches.last()).map_or(self.level, |stretch| stretch.level)
+    }
+
+    /// The height of its surface at a distance along, in metres. It is level from side to side.
+    pub fn height(&self, along: f64) -> f64 {
+        self.profile.along(along)
+    }
+
+    /// Its steepest grade, up or down.
+    pub fn max_grade(&self) -> f64 {
+        let grade = |it: &[(Frame, f64)]| {
+            (it[1].1 - it[0].1).abs() / (it[1].0.along - it[0].0.along).max(SHORTEST_SLOPE)
+        };
+        self.profile.sections().windows(2).map(grade).fold(0.0, f64::max)
+    }
+
+    /// The height from its surface to the ceiling, where it is a tunnel, in metres.
+    pub fn tunnel_height(&self) -> f64 {
+        if self.class.is_for_walking() || self.class == RoadClass::Cycleway { 2.6 } else { 4.5 }
     }
 
     /// The cross-section frames over a range of distances, through which the lane edges are drawn.

@@ -23,7 +23,7 @@ pub use building::{BuildingSite, Door};
 pub use city::City;
 pub use flaneur_plan::Problem;
 pub use floors::{Floor, Floors};
-pub(crate) use heights::{Heights, ProfileSegment};
+pub(crate) use heights::{Carrier, GroundEdge, Heights, Profile};
 pub use ids::{BorderId, BuildingId, CrossingId, DoorId, JunctionId, LinkId, ObjectId, RegionId};
 pub use junction::{Arm, Crossing, Junction, JunctionForm, LaneLink};
 pub(crate) use link::Taper;

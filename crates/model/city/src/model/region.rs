@@ -180,6 +180,10 @@ pub struct Region {
     pub element: Option<ElementId>,
     /// The building that it is a passage through.
     pub under: Option<BuildingId>,
+    /// Whether it is the part of a bridge or tunnel that is too near the ground to leave headroom,
+    /// and so takes the place of the ground.
+    #[serde(skip)]
+    pub replaces_ground: bool,
     /// Its shape: valid, on the millimetre grid, the outer ring anticlockwise.
     pub polygon: Polygon,
 }

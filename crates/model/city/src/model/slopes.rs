@@ -1,27 +1,47 @@
-//! Finds stairs and escalators that are too steep to be real.
+//! Finds stairs, escalators and roads that are too steep to be real.
 
-use flaneur_plan::{Connector, ConnectorKind};
+use flaneur_plan::{Connector, ConnectorKind, Element, RoadClass};
 
-use crate::{City, Problem};
+use crate::{City, Link, Problem};
 
 /// The steepest stairs, in degrees. Ordinary stairs stay under 45 and a ship's reach 70.
 const STEEPEST_STAIRS: f64 = 70.0;
 /// The steepest escalator, in degrees. Real ones have 35 or less, and the rest allows for rough
 /// drawing.
 const STEEPEST_ESCALATOR: f64 = 45.0;
+/// The steepest street or path, as a grade. The steepest real streets have 35%.
+const STEEPEST_ROAD: f64 = 0.35;
 
 impl City {
+    /// A problem for each road whose stated heights give it an impossible grade.
+    pub(crate) fn steep_roads(&self) -> Vec<Problem> {
+        let has_heights = |link: &&Link| matches!(self.plan.get(link.road), Some(Element::Road(road)) if road.heights().next().is_some());
+        let links = self
+            .links
+            .iter()
+            .filter(|it| it.class != RoadClass::Steps && it.max_grade() > STEEPEST_ROAD);
+        let problem = |link: &Link| {
+            let (percent, at) =
+                (100.0 * link.max_grade(), link.skeleton.point_at(link.skeleton.length() / 2.0));
+            let message = format!(
+                "its heights give it a grade of {percent:.0}%; change them, or make it longer"
+            );
+            Problem::of(&self.plan, link.road, Some(at), &message)
+        };
+        links.filter(has_heights).map(problem).collect()
+    }
+
     /// A problem for each flight of stairs and each escalator with an impossible slope.
     pub fn steep_connectors(&self) -> impl Iterator<Item = Problem> + '_ {
         self.plan.all::<Connector>().filter_map(|(id, connector)| {
-            let Connector { kind, ends, levels, .. } = *connector;
+            let Connector { kind, ends, .. } = *connector;
             let limit = match kind {
                 ConnectorKind::Stairs => STEEPEST_STAIRS,
                 ConnectorKind::Escalator { .. } => STEEPEST_ESCALATOR,
                 _ => return None,
             };
             self.plan.get(id)?.validate().ok()?;
-            let [first, second] = [0, 1].map(|end| self.height_on(levels[end], ends[end]));
+            let [first, second] = self.connector_heights(connector);
             let (rise, run) = ((second - first).abs(), ends[0].distance(ends[1]));
             let slope = rise.atan2(run).to_degrees();
             (slope > limit).then(|| {

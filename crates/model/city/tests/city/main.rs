@@ -1,5 +1,6 @@
 //! The city model, held against geometry and against the figures of Thomas and Donikian's paper.
 
+mod heights;
 mod junctions;
 mod lanes;
 mod levels;

@@ -6,7 +6,7 @@ use flaneur_city::{Arm, City, JunctionId};
 use flaneur_geom::{Bezier, DVec2};
 use flaneur_plan::Direction;
 
-use super::{END_NAMES, height, profile, rule, section::lane_type, write_contact};
+use super::{END_NAMES, profile, rule, section::lane_type, write_contact};
 use crate::strips::{Strip, on_the_right};
 use crate::xml::Xml;
 
@@ -82,7 +82,7 @@ impl Connection {
             })?;
             xml.element("planView", &[], |xml| write_curve(xml, curve, -back, length))?;
             xml.element("elevationProfile", &[], |xml| {
-                let heights = at_ends(&|link, along, _| height(city, link, along));
+                let heights = at_ends(&|link, along, _| city.link_height(link, along));
                 profile::write(xml, ["elevation", "s"], heights)
             })?;
             xml.element("lanes", &[], |xml| {

@@ -210,7 +210,7 @@ impl<'a> Roads<'a> {
                 let distances =
                     (0..=steps as u32).map(|step| f64::from(step) / steps * axis.length());
                 let heights =
-                    distances.map(|along| (along, height(self.city, link, span.start + along)));
+                    distances.map(|along| (along, self.city.link_height(link, span.start + along)));
                 profile::write(xml, ["elevation", "s"], heights)
             })?;
             xml.element("lanes", &[], |xml| {
@@ -224,10 +224,6 @@ impl<'a> Roads<'a> {
 
 fn rule(city: &City) -> &'static str {
     if on_the_right(city) == Direction::Forward { "RHT" } else { "LHT" }
-}
-
-fn height(city: &City, link: &Link, along: f64) -> f64 {
-    city.height_on(link.level_at(along), link.skeleton.point_at(along))
 }
 
 /// Writes a `predecessor` or `successor` element that refers to the end of a road.

@@ -204,7 +204,7 @@ fn shape(city: &City, edge: &Edge, offset: impl Fn(f64) -> f64) -> String {
     }
     let point = |frame: &flaneur_geom::Frame| {
         let DVec2 { x, y } = frame.at(offset(frame.along));
-        format!("{x:.2},{y:.2},{:.2}", city.height_on(link.level_at(frame.along), frame.origin))
+        format!("{x:.2},{y:.2},{:.2}", city.link_height(link, frame.along))
     };
     frames.iter().map(point).collect::<Vec<_>>().join(" ")
 }

@@ -18,6 +18,8 @@ const BLOCK_REACH: f64 = 200.0;
 const TOUCHING: f64 = 0.5;
 /// The clearance between a path and a new building or tree, in metres.
 const PATH_CLEARANCE: f64 = 0.5;
+/// The same beside a footbridge, which a tree's crown would reach.
+const DECK_CLEARANCE: f64 = 3.0;
 
 /// Returns the edit that adds `block` and fills it, around the elements that are already there. It
 /// replaces any block with the same outline.
@@ -52,10 +54,27 @@ pub fn follow_roads(earlier: &Plan, plan: &Plan) -> Edit {
     let window = windows.reduce(Bounds::union).map(|window| window.grown(BLOCK_REACH));
     let land = window.map_or(Vec::new(), |window| blocks_within(plan, window));
 
+    let pieces_of = |block: &Group| {
+        if is_stirred(block) { successors(&land, &block.outline) } else { Vec::new() }
+    };
+    let mut all_pieces: Vec<Vec<usize>> = blocks.iter().map(|it| pieces_of(it.2)).collect();
+    // A park or a square that would merge with another block stays as it is, and so does that block.
+    let is_open = |block: &Group| {
+        plan.areas().any(|(_, area)| area.outline == block.outline) && block.lots.is_none()
+    };
+    let is_shared = |piece: &usize| all_pieces.iter().filter(|it| it.contains(piece)).count() > 1;
+    let of_open_blocks =
+        blocks.iter().zip(&all_pieces).filter(|(it, pieces)| !pieces.is_empty() && is_open(it.2));
+    let disputed: Vec<usize> =
+        of_open_blocks.flat_map(|(_, pieces)| pieces.iter().copied()).filter(is_shared).collect();
+    all_pieces
+        .iter_mut()
+        .filter(|it| it.iter().any(|piece| disputed.contains(piece)))
+        .for_each(Vec::clear);
+
     let (mut replacements, mut is_claimed) = (Vec::new(), vec![false; land.len()]);
-    for (id, was, block) in blocks {
+    for ((id, was, block), pieces) in blocks.into_iter().zip(all_pieces) {
         let mut outlines = vec![&block.outline];
-        let pieces = if is_stirred(block) { successors(&land, &block.outline) } else { Vec::new() };
         // A block whose loop of roads was opened has no successor, and stays. When blocks merge,
         // the first takes the land.
         if !pieces.is_empty() {
@@ -230,13 +249,14 @@ fn ground_taken(element: &Element) -> Option<Polygon> {
     match element {
         Element::Building(building) => Some(building.outline.clone()),
         Element::Area(area) if area.kind == AreaKind::Water => Some(area.outline.clone()),
-        Element::Road(path) if path.level == 0 && !bounds_blocks(path) => strip(path),
+        Element::Road(path) if path.level >= 0 && !bounds_blocks(path) => strip(path),
         _ => None,
     }
 }
 
 fn strip(path: &Road) -> Option<Polygon> {
-    let (skeleton, reach) = (path.skeleton(|_| true)?.0, path.width() / 2.0 + PATH_CLEARANCE);
+    let clearance = if path.level > 0 { DECK_CLEARANCE } else { PATH_CLEARANCE };
+    let (skeleton, reach) = (path.skeleton(|_| true)?.0, path.width() / 2.0 + clearance);
     let [right, left] = [-reach, reach].map(|offset| skeleton.flatten(offset, PATH_CLEARANCE));
     Some(Polygon::new(right.into_iter().chain(left.into_iter().rev()).collect::<Vec<_>>()))
 }

@@ -111,3 +111,42 @@ fn a_block_that_is_moved_with_its_streets_is_left_alone_and_still_follows_them()
     assert!((east_front(&narrowed) - 114.25).abs() < 0.2, "{}", east_front(&narrowed));
     assert_eq!(narrowed.areas().count(), 1);
 }
+
+/// The neighbourhood with a street down its middle, a square west of it and a park east of it.
+fn square_and_park() -> (Plan, ElementId) {
+    let mut plan = neighbourhood();
+    plan = plan.excerpt(plan.roads().map(|(id, _)| id));
+    let middle = plan.add(street(&[(80.0, 0.0), (80.0, 80.0)]));
+    for (x, kind) in [(40.0, AreaKind::Square), (120.0, AreaKind::Park)] {
+        let outline = block_at(&plan, DVec2::new(x, 40.0)).unwrap();
+        let mut block = Group::new(GroupKind::Block, format!("{kind:?}"), outline.clone());
+        block.follows_roads = true;
+        plan.add(block);
+        plan.add(Area::new(kind, outline));
+    }
+    (plan, middle)
+}
+
+#[test]
+fn a_park_and_a_square_outlast_the_raising_lowering_or_removal_of_the_street_between_them() {
+    let (plan, middle) = square_and_park();
+    let on_level = |level: i8| {
+        let mut road = street(&[(80.0, 0.0), (80.0, 80.0)]);
+        road.level = level;
+        Edit::replace(&plan, middle, road.into())
+    };
+    for edit in [on_level(1), on_level(-1), Edit::remove([middle])] {
+        let after = followed(&plan, edit);
+        assert!(after.areas().map(|it| it.1).eq(plan.areas().map(|it| it.1)));
+    }
+}
+
+#[test]
+fn a_block_stops_at_a_bridge() {
+    let mut plan = neighbourhood();
+    plan = plan.excerpt(plan.roads().map(|(id, _)| id));
+    let mut bridge = street(&[(80.0, -150.0), (80.0, 230.0)]);
+    bridge.level = 1;
+    plan.add(bridge);
+    assert_eq!(block_at(&plan, DVec2::splat(40.0)).unwrap().bounds().max.x, 74.5);
+}

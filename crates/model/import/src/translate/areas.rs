@@ -19,6 +19,11 @@ pub(super) fn is_paved(tags: &Tags) -> bool {
     roads::is_way(tags)
 }
 
+/// Whether the feature is a public floor inside a building. Rooms are not.
+pub(super) fn is_hall(tags: &Tags) -> bool {
+    matches!(tags.value("indoor"), "corridor" | "area") && !tags.has("highway")
+}
+
 pub(super) fn is_fenced(tags: &Tags) -> bool {
     barrier_kind(tags).is_some()
 }
@@ -83,23 +88,35 @@ pub(super) fn group_kind(tags: &Tags) -> Option<GroupKind> {
 pub(super) fn area(reader: &mut Reader, outline: Polygon) -> Option<Element> {
     let tags = reader.tags;
     let paved = match roads::highway_class(tags.value("highway")) {
+        _ if roads::is_platform(tags) => AreaKind::Platform,
         Some(class) if class.is_street() => AreaKind::Parking,
+        _ if levels::is_indoor(tags) || tags.has("tunnel") => AreaKind::Hall,
         _ => AreaKind::Square,
     };
-    let Some(kind) = is_paved(tags).then_some(paved).or_else(|| open_kind(tags)) else {
+    let is_paved = is_paved(tags) || is_hall(tags);
+    let Some(kind) = is_paved.then_some(paved).or_else(|| open_kind(tags)) else {
         return Some(Group::new(group_kind(tags)?, reader.name()?, outline).into());
     };
-    let (level, structure) = levels::read(reader);
-    let level = match structure {
-        _ if tags.has("indoor") || tags.value("location").starts_with("roof") => return None,
-        Structure::Bridge | Structure::Tunnel if is_paved(tags) => level,
-        Structure::Tunnel => return None,
-        _ if level < 0 && is_paved(tags) => level,
-        _ => 0,
-    };
+    let levels::Placement { level, structure, storey } = levels::read(reader);
+    let is_floor = is_paved && kind != AreaKind::Parking;
     let mut area = Area::new(kind, outline);
-    (area.name, area.level) = (reader.name(), level);
-    area.closed = kind != AreaKind::Park && !is_paved(tags) && is_rough(tags);
+    area.name = reader.name();
+    match structure {
+        _ if (tags.has("indoor") && !is_floor) || tags.value("location").starts_with("roof") => {
+            return None;
+        }
+        Structure::Tunnel if !is_paved => return None,
+        _ if !is_paved => {}
+        Structure::Bridge | Structure::Tunnel => (area.level, area.storey) = (level, storey),
+        _ => {
+            // An open area follows the ways on it, which may turn out to lie on the ground.
+            (area.level, area.storey) = (level, storey);
+            if level != 0 && kind != AreaKind::Hall {
+                reader.guess(Attribute::Level);
+            }
+        }
+    }
+    area.closed = kind != AreaKind::Park && !is_paved && is_rough(tags);
     // The access tags of a car park say who may park.
     if !matches!(kind, AreaKind::Parking | AreaKind::Water) {
         area.access = land::of_area(reader);
@@ -119,7 +136,7 @@ pub(super) fn barrier_kind(tags: &Tags) -> Option<BarrierKind> {
 
 pub(super) fn barrier(reader: &mut Reader, points: &[DVec2], context: &Context) -> Option<Element> {
     let mut barrier = Barrier::new(barrier_kind(reader.tags)?, points.to_vec());
-    (barrier.level, barrier.yields) = (levels::read(reader).0, true);
+    (barrier.level, barrier.yields) = (levels::read(reader).level, true);
     let gate = |&at: &DVec2| {
         let tags = context.tags_at(at)?;
         let opens = tags.has("entrance")

@@ -15,7 +15,7 @@ mod roads;
 mod sea;
 mod section;
 
-use flaneur_geom::{Bounds, DVec2, GridPoint, Polygon, overlay};
+use flaneur_geom::{Bounds, DVec2, GridPoint, Polygon, overlay, polyline};
 use flaneur_plan::{Element, Plan, Problem, Side};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -31,13 +31,14 @@ const OVERHANG: f64 = 30.0;
 
 /// Whether a line or an area with these tags can become an element.
 pub(crate) fn is_wanted(tags: &Tags) -> bool {
-    is_area(tags) || is_line(tags)
+    is_area(tags) || is_line(tags) || levels::is_lift(tags)
 }
 
 /// Whether a closed line with these tags is an area.
 pub(crate) fn is_area(tags: &Tags) -> bool {
     let is_surface = roads::is_platform_or_pier(tags) && tags.value("area") != "no";
     let is_paved = areas::is_paved(tags) && (tags.has("area") || tags.has("type") || is_surface);
+    let is_paved = is_paved || areas::is_hall(tags);
     buildings::is_building(tags)
         || is_paved
         || (!is_line(tags) || areas::is_fenced(tags)) && areas::is_area(tags)
@@ -93,7 +94,10 @@ impl Context<'_> {
                     elements =
                         self.outlined(&mut reader, vec![Polygon::new(&points[1..]).oriented()]);
                 }
-                if !(is_ring && is_area(&feature.tags) && areas::is_paved(&feature.tags)) {
+                if !(is_ring
+                    && is_area(&feature.tags)
+                    && (areas::is_paved(&feature.tags) || areas::is_hall(&feature.tags)))
+                {
                     elements.extend(self.linear(&mut reader, points));
                 }
             }
@@ -116,7 +120,7 @@ impl Context<'_> {
     fn linear(&self, reader: &mut Reader, points: &[DVec2]) -> Vec<Element> {
         let mut elements = Vec::new();
         for part in clip::line(points, self.kept) {
-            elements.extend(roads::road(reader, &part, self));
+            elements.extend(roads::road(reader, &part, polyline::length(points), self));
             elements.extend(areas::barrier(reader, &part, self));
             elements.extend(areas::stream(reader, &part));
             elements.extend(points::tree_row(reader.tags, &part));
@@ -158,7 +162,7 @@ pub(crate) fn translate(layer: Layer, plan: &mut Plan, extent: Bounds) -> Vec<Pr
         problems.extend(faults);
     }
     sea::add(plan, &features, context.kept);
-    levels::ground_needless_layers(plan);
+    levels::settle(plan, &features, extent);
     access::land::restrict_inner_ways(plan, &features);
     points::add_doors(plan, &at_points);
     points::add_places(plan, &at_points, extent);

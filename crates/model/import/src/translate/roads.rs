@@ -11,12 +11,14 @@ use super::{Context, access, levels, section};
 use crate::tags::Tags;
 use crate::units;
 
+/// The width of an escalator that has none mapped, in metres.
+const CONVEYOR_WIDTH: f64 = 1.1;
+
 /// The values of `highway` that are not usable ways.
 const NOT_ROADS: &[&str] = &[
     "abandoned",
     "bus_stop",
     "construction",
-    "corridor",
     "disused",
     "elevator",
     "emergency_bay",
@@ -45,7 +47,9 @@ pub(crate) fn highway_class(value: &str) -> Option<RoadClass> {
         "living_street" => RoadClass::Living,
         "service" | "track" | "busway" | "bus_guideway" | "escape" => RoadClass::Service,
         "pedestrian" => RoadClass::Pedestrian,
-        "footway" | "path" | "bridleway" | "platform" | "trail" | "crossing" => RoadClass::Footway,
+        "footway" | "path" | "bridleway" | "platform" | "trail" | "crossing" | "corridor" => {
+            RoadClass::Footway
+        }
         "steps" => RoadClass::Steps,
         "cycleway" => RoadClass::Cycleway,
         _ => return None,
@@ -54,8 +58,11 @@ pub(crate) fn highway_class(value: &str) -> Option<RoadClass> {
 
 /// Whether the feature is a platform or a pier, which is an area if its line is closed.
 pub(super) fn is_platform_or_pier(tags: &Tags) -> bool {
+    is_platform(tags) || tags.value("man_made") == "pier"
+}
+
+pub(super) fn is_platform(tags: &Tags) -> bool {
     ["highway", "railway", "public_transport"].iter().any(|key| tags.value(key) == "platform")
-        || tags.value("man_made") == "pier"
 }
 
 fn class(tags: &Tags) -> Option<RoadClass> {
@@ -70,7 +77,13 @@ fn class(tags: &Tags) -> Option<RoadClass> {
     }
 }
 
-pub(super) fn road(reader: &mut Reader, points: &[DVec2], context: &Context) -> Option<Element> {
+/// One part of a way whose whole `length` is given, in metres.
+pub(super) fn road(
+    reader: &mut Reader,
+    points: &[DVec2],
+    length: f64,
+    context: &Context,
+) -> Option<Element> {
     let tags = reader.tags;
     let Some(class) = class(tags) else {
         if is_way(tags) {
@@ -82,13 +95,15 @@ pub(super) fn road(reader: &mut Reader, points: &[DVec2], context: &Context) -> 
         return None;
     };
     let mut road = Road::new(points.to_vec(), class, context.driving_side);
-    (road.level, road.structure) = levels::read(reader);
-    // Skip indoor ways and underground railways.
-    let is_hidden_track =
-        !class.is_street() && tags.get("highway").is_none() && road.structure == Structure::Tunnel;
-    if is_hidden_track || tags.has("indoor") {
+    let levels::Placement { level, structure, storey } = levels::read(reader);
+    (road.level, road.structure, road.storey) = (level, structure, storey);
+    // Underground railways and indoor drives are left out.
+    let is_track = matches!(class, RoadClass::Railway | RoadClass::Tramway);
+    if (is_track && structure == Structure::Tunnel) || (class.is_street() && tags.has("indoor")) {
         return None;
     }
+    levels::read_slope(reader, &mut road, length);
+    road.platform = is_platform(tags) && class.is_for_walking();
     road.name = reader.name();
     // A ring that is only `circular` has no right of way of its own.
     road.roundabout = tags.value("junction") == "roundabout";
@@ -98,6 +113,9 @@ pub(super) fn road(reader: &mut Reader, points: &[DVec2], context: &Context) -> 
     open_to_traffic(&mut road, context.driving_side);
     let class = road.class;
     road.lanes = section::lanes(reader, &road, context.driving_side);
+    if road.conveyor.is_some() && !tags.has("width") {
+        road.lanes.iter_mut().for_each(|lane| lane.width = CONVEYOR_WIDTH);
+    }
     section::keep_bicycles_out_of_contraflow(tags, &mut road);
     read_speeds(reader, &mut road);
     if road.speed_kmh.is_none() && class.is_street() {
@@ -195,7 +213,12 @@ fn markers(at: DVec2, tags: &Tags, class: RoadClass) -> Vec<Marker> {
         Some("backward") => Direction::Backward,
         _ => Direction::Both,
     };
-    let kinds = [crossing.map(MarkerKind::Crossing), sign.map(MarkerKind::Sign)];
+    let altitude = units::length(tags.value("ele")).filter(|it| (-500.0..=6000.0).contains(it));
+    let kinds = [
+        crossing.map(MarkerKind::Crossing),
+        sign.map(MarkerKind::Sign),
+        altitude.map(MarkerKind::Altitude),
+    ];
     let marker = |kind: MarkerKind| {
         let mut marker = Marker::new(at, kind);
         marker.facing = facing;

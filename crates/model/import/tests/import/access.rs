@@ -287,10 +287,14 @@ fn a_circular_junction_is_one_way_and_no_roundabout() {
 fn platforms_and_piers_are_areas_and_a_covered_reservoir_is_no_water() {
     let ring =
         |pairs| read(&[way(1, &[1, 2, 5, 4, 1], pairs), way(2, &[7, 3], "highway=service")]).plan;
-    for pairs in ["railway=platform", "public_transport=platform", "man_made=pier"] {
+    for (pairs, kind) in [
+        ("railway=platform", AreaKind::Platform),
+        ("public_transport=platform", AreaKind::Platform),
+        ("man_made=pier", AreaKind::Square),
+    ] {
         let plan = ring(pairs);
         let kinds: Vec<_> = plan.areas().map(|(_, area)| area.kind).collect();
-        assert_eq!((kinds, plan.roads().count()), (vec![AreaKind::Square], 1), "{pairs}");
+        assert_eq!((kinds, plan.roads().count()), (vec![kind], 1), "{pairs}");
     }
     assert_eq!(ring("landuse=reservoir&covered=yes").areas().count(), 0);
     let house = ring("building=yes&building:levels=2&roof:levels=2&roof:shape=gabled");

@@ -2,7 +2,8 @@
 //!
 //! A building's floor is at the highest ground under it. Where the ground is lower, the wall
 //! follows it in steps. Each step has a street-level storey on the local ground, and extra storeys
-//! between that and the building's upper floors.
+//! between that and the building's upper floors. On a cliff it has a blank plinth instead, so that the
+//! building keeps its number of storeys.
 
 use std::ops::Range;
 
@@ -14,6 +15,8 @@ use super::outline::Wall;
 
 /// Where the ground drops by less than this, in metres, the wall gets only a plinth.
 const PLINTH_M: f64 = 0.5;
+/// Where the ground drops by more than this, in metres, the wall gets a plinth again.
+const CLIFF_M: f64 = 6.5;
 /// The width of a step in bays. Whole bays keep the windows aligned with those above.
 const BAYS_PER_STEP: usize = 2;
 
@@ -36,7 +39,9 @@ pub(super) fn steps(
     let height = if upper.count > 0 { upper.height } else { Building::STOREY_HEIGHT };
     let step = |span: Range<f64>| {
         let [start, end] = [span.start, span.end].map(ground);
-        let drop = Some(own.floor - start.max(end)).filter(|&drop| drop > PLINTH_M).unwrap_or(0.0);
+        let drop = Some(own.floor - start.max(end))
+            .filter(|drop| (PLINTH_M..CLIFF_M).contains(drop))
+            .unwrap_or(0.0);
         let count = (drop / height) as usize;
         Step {
             span,
@@ -62,7 +67,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_street_storey_stays_on_the_ground_all_down_a_slope() {
+    fn the_street_storey_stays_on_the_ground_down_a_slope_and_a_cliff_gets_a_plinth() {
         let (footprint, ground) =
             (Polygon::rectangle(DVec2::ZERO, DVec2::new(36.0, 10.0)), |at: DVec2| at.x / 3.0);
         let frontage = |_, _| Frontage::Street;
@@ -82,7 +87,13 @@ mod tests {
         for wall in &Outline::new(&footprint, &site).walls {
             for Step { lowest, street, above, .. } in steps(wall, &ground, storeys) {
                 // Two bays are 6 m wide, and the ground falls by 2 m over that distance.
-                assert!(street.floor - lowest < 2.01);
+                let is_plinth = street.floor == 12.0 && above.count == 0;
+                assert!(if lowest < 3.4 {
+                    is_plinth
+                } else {
+                    is_plinth || street.floor - lowest < 2.01
+                });
+                assert!(!is_plinth || !(5.5..9.5).contains(&lowest));
                 assert!((-1e-9..3.0).contains(&(above.floor - street.top())));
                 assert!((above.top() - 15.6).abs() < 1e-9);
             }

@@ -17,6 +17,8 @@ pub(super) const TOLERANCE_M: f64 = 0.04;
 const MAX_EDGE_M: f64 = 16.0;
 /// An edge shorter than this, in metres, is never subdivided.
 const MIN_EDGE_M: f64 = 1.5;
+/// Heights on a boundary are rounded, so that two neighbours either meet or have a face between them.
+const HEIGHT_STEPS_PER_M: f64 = 1024.0;
 
 type PointKey = [u64; 2];
 
@@ -59,19 +61,32 @@ impl DroppedKerbs {
 #[derive(Debug)]
 pub(super) struct BoundaryEdge {
     pub ends: [DVec3; 2],
-    /// The level of the neighbouring region, and the heights of its surface at the two ends. `None`
-    /// if there is no neighbour.
-    pub beyond: Option<(i8, [f64; 2])>,
-    pub has_kerbstone: bool,
+    /// `None` if there is no neighbour.
+    pub beyond: Option<Neighbour>,
+}
+
+/// The region across an edge.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Neighbour {
+    /// The heights of its surface at the edge's two ends.
+    pub heights: [f64; 2],
+    pub is_building: bool,
+    /// Whether it lies on the same level, but under the ground or above it.
+    pub is_off_ground: bool,
 }
 
 impl BoundaryEdge {
-    /// Returns the top edge of the vertical face that rises from this edge, if the neighbour is
-    /// higher.
-    pub fn step_up(&self) -> Option<[DVec3; 2]> {
-        let (_, heights) = self.beyond?;
+    /// Returns the bottom and the top edge of the vertical face that rises from this edge to a
+    /// higher neighbour. Where the two surfaces cross, each side gets a triangle, and those meet
+    /// under the ground.
+    pub fn step_up(&self) -> Option<[[DVec3; 2]; 2]> {
+        /// A smaller difference in height is rounding, in metres.
+        const LEVEL_M: f64 = 1e-5;
+        let heights = self.beyond?.heights;
         let top = [0, 1].map(|end| self.ends[end].with_z(heights[end]));
-        (top[0].z + top[1].z > self.ends[0].z + self.ends[1].z + 1e-4).then_some(top)
+        let rises = [0, 1].map(|end| top[end].z - self.ends[end].z);
+        let bottom = [0, 1].map(|end| if rises[end] > LEVEL_M { self.ends[end] } else { top[end] });
+        rises.iter().any(|&rise| rise > LEVEL_M).then_some([bottom, top])
     }
 }
 
@@ -89,11 +104,12 @@ pub(super) fn extract(city: &City, dropped: &DroppedKerbs, id: RegionId) -> Vec<
             neighbours.insert(ends.map(point_key), border.beyond(id));
         }
     }
-    let height = |region: &Region, point: DVec2| {
+    let height = |id: RegionId, point: DVec2| {
+        let region = &city[id];
         let offset = surface_offset(region);
         let is_dropped = offset == 0.0 && dropped.has(region.level, point);
-        city.height_on(region.level, point)
-            + if is_dropped { DROPPED_KERB_M - KERB_M } else { offset }
+        let ground = (city.height(id, point) * HEIGHT_STEPS_PER_M).round() / HEIGHT_STEPS_PER_M;
+        ground + if is_dropped { DROPPED_KERB_M - KERB_M } else { offset }
     };
 
     let mut boundary = Vec::new();
@@ -102,19 +118,15 @@ pub(super) fn extract(city: &City, dropped: &DroppedKerbs, id: RegionId) -> Vec<
         let probe = || {
             city.region_at(a.midpoint(b) - (b - a).normalize_or_zero().perp() * 1e-4, region.level)
         };
-        let other = neighbours
-            .get(&ends.map(point_key))
-            .copied()
-            .unwrap_or_else(probe)
-            .map(|other| &city[other]);
-        let levels = [region.level, other.map_or(region.level, |other| other.level)];
-        let has_kerbstone = other.is_some_and(|other| other.kind != RegionKind::Building);
-        boundary.extend(polyline::segments(&subdivide(city, dropped, levels, ends)).map(|ends| {
-            BoundaryEdge {
-                ends: ends.map(|end| end.extend(height(region, end))),
-                beyond: other.map(|other| (other.level, ends.map(|end| height(other, end)))),
-                has_kerbstone,
-            }
+        let other = neighbours.get(&ends.map(point_key)).copied().unwrap_or_else(probe);
+        let points = subdivide(city, dropped, [id, other.unwrap_or(id)], ends);
+        boundary.extend(polyline::segments(&points).map(|ends| BoundaryEdge {
+            ends: ends.map(|end| end.extend(height(id, end))),
+            beyond: other.map(|other| Neighbour {
+                heights: ends.map(|end| height(other, end)),
+                is_building: city[other].kind == RegionKind::Building,
+                is_off_ground: city[other].level == region.level && !city[other].replaces_ground,
+            }),
         }));
     }
     boundary
@@ -125,12 +137,13 @@ pub(super) fn extract(city: &City, dropped: &DroppedKerbs, id: RegionId) -> Vec<
 fn subdivide(
     city: &City,
     dropped: &DroppedKerbs,
-    levels: [i8; 2],
+    sides: [RegionId; 2],
     [a, b]: [DVec2; 2],
 ) -> Vec<DVec2> {
     if (a.x, a.y) > (b.x, b.y) {
-        return subdivide(city, dropped, levels, [b, a]).into_iter().rev().collect();
+        return subdivide(city, dropped, sides, [b, a]).into_iter().rev().collect();
     }
+    let levels = sides.map(|side| city[side].level);
     let is_dropped = |point| levels.iter().any(|&level| dropped.has(level, point));
     let ramp = match (is_dropped(a), is_dropped(b)) {
         _ if a.distance(b) < 1.5 * RAMP_M => None,
@@ -142,7 +155,7 @@ fn subdivide(
     let mut points = vec![a];
     for end in ramp.into_iter().chain([b]) {
         if !flat {
-            bisect(city, levels, [points[points.len() - 1], end], &mut points);
+            bisect(city, sides, [points[points.len() - 1], end], &mut points);
         }
         points.push(end);
     }
@@ -150,20 +163,20 @@ fn subdivide(
 }
 
 /// Bisects an edge recursively until it follows the ground, and appends the interior points.
-fn bisect(city: &City, levels: [i8; 2], [a, b]: [DVec2; 2], points: &mut Vec<DVec2>) {
+fn bisect(city: &City, sides: [RegionId; 2], [a, b]: [DVec2; 2], points: &mut Vec<DVec2>) {
     let middle = a.midpoint(b);
-    let sags = |&level: &i8| {
-        let [from, half, to] = [a, middle, b].map(|point| city.height_on(level, point));
+    let sags = |&side: &RegionId| {
+        let [from, half, to] = [a, middle, b].map(|point| city.height(side, point));
         (from.midpoint(to) - half).abs() > TOLERANCE_M
     };
-    let distinct = if levels[0] == levels[1] { &levels[..1] } else { &levels[..] };
+    let distinct = if sides[0] == sides[1] { &sides[..1] } else { &sides[..] };
     let unknown = || {
         a.distance(b) > MAX_EDGE_M
-            && distinct.iter().any(|&level| !city.is_flat(level, Bounds::new(a, b)))
+            && distinct.iter().any(|&side| !city.is_flat(city[side].level, Bounds::new(a, b)))
     };
     if a.distance(b) > MIN_EDGE_M && (unknown() || distinct.iter().any(sags)) {
-        bisect(city, levels, [a, middle], points);
+        bisect(city, sides, [a, middle], points);
         points.push(middle);
-        bisect(city, levels, [middle, b], points);
+        bisect(city, sides, [middle, b], points);
     }
 }

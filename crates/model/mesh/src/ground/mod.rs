@@ -7,18 +7,20 @@
 
 mod boundary;
 mod decals;
+mod piers;
 mod structures;
 mod surface;
 
 use std::ops::Range;
 
 use flaneur_asset::MaterialId;
-use flaneur_city::{City, Owner, Region, RegionId, RegionKind, Surface};
+use flaneur_city::{City, Function, Owner, Region, RegionId, RegionKind, Surface};
 use flaneur_geom::polyline;
 use glam::{DVec3, Vec2, Vec3};
 
 use crate::Detail;
 use crate::builder::MeshBuilder;
+use crate::land_cover::{LandCover, is_between_tracks};
 use crate::palette::Finish;
 use boundary::{BoundaryEdge, DroppedKerbs};
 use decals::{Decal, Tracks};
@@ -28,6 +30,12 @@ use surface::Tin;
 
 /// The height of a kerb, in metres. A roadway is drawn this far below [`City::height`].
 pub const KERB_M: f64 = 0.12;
+/// A lower step gets no kerbstone, in metres.
+const LOWEST_KERB_M: f64 = 0.015;
+/// A higher step is a wall, in metres.
+const HIGHEST_KERB_M: f64 = 0.35;
+/// Open land that is steeper is drawn as rock: planted land, and paved land.
+const STEEPEST_LAND: (f64, f64) = (1.1, 0.55);
 /// The depth of a water surface below its banks, in metres.
 const BANK_M: f64 = 0.7;
 /// The width of the top of a kerbstone, in metres.
@@ -35,9 +43,6 @@ const KERBSTONE_WIDTH_M: f64 = 0.2;
 /// The height of a marking above the ground, in metres: invisible from the street, but enough to
 /// avoid z-fighting.
 const DECAL_OFFSET_M: f64 = 0.012;
-/// Unmapped land is drawn as grass if 4 × area / perimeter exceeds this, in metres, and is
-/// otherwise paved. For a square, that ratio is its side.
-const MIN_GARDEN_WIDTH_M: f64 = 11.0;
 
 /// The height of a region's drawn surface above [`City::height`], in metres. It is negative for a
 /// roadway or water.
@@ -53,6 +58,7 @@ fn surface_offset(region: &Region) -> f64 {
 pub(crate) struct GroundIndex {
     dropped_kerbs: DroppedKerbs,
     tracks: Tracks,
+    pub land_cover: LandCover,
     /// The height of the lowest ground on the city's boundary, in metres.
     pub backdrop_height: f64,
 }
@@ -66,14 +72,21 @@ impl GroundIndex {
                 .map(move |step| a.lerp(b, f64::from(step) / f64::from(PROBES_PER_SIDE)))
         });
         let backdrop_height =
-            probes.map(|probe| city.height_on(0, probe)).fold(f64::INFINITY, f64::min);
-        Self { dropped_kerbs: DroppedKerbs::of(city), tracks: Tracks::of(city), backdrop_height }
+            probes.map(|probe| city.ground_height(probe)).fold(f64::INFINITY, f64::min);
+        Self {
+            dropped_kerbs: DroppedKerbs::of(city),
+            tracks: Tracks::of(city),
+            land_cover: LandCover::of(city),
+            backdrop_height,
+        }
     }
 }
 
 #[derive(Debug)]
 pub(crate) struct Patch {
     finish: Finish,
+    /// The grade above which the surface is rock.
+    steepest: f64,
     boundary: Vec<BoundaryEdge>,
     tin: Tin,
     decals: Vec<Decal>,
@@ -83,12 +96,19 @@ pub(crate) struct Patch {
 impl Patch {
     pub fn extract(city: &City, index: &GroundIndex, id: RegionId) -> Self {
         let boundary = boundary::extract(city, &index.dropped_kerbs, id);
+        let finish = finish(city, &index.land_cover, id);
+        let tin = Tin::triangulate(city, id, &boundary);
         Self {
-            finish: finish(&city[id]),
-            tin: Tin::triangulate(city, id, &boundary),
+            finish,
+            steepest: match finish {
+                _ if city[id].function != Function::Free => f64::INFINITY,
+                Finish::Grass | Finish::Garden | Finish::ForestFloor => STEEPEST_LAND.0,
+                _ => STEEPEST_LAND.1,
+            },
             decals: decals::decals(city, &index.tracks, id),
-            structures: Structures::extract(city, id, index.backdrop_height),
+            structures: Structures::extract(city, id, &boundary, &tin, index.backdrop_height),
             boundary,
+            tin,
         }
     }
 
@@ -101,11 +121,12 @@ impl Patch {
         let first = count(builder);
         self.build_surface(builder);
         let triangles = first..count(builder);
-        let riser = if self.finish == Finish::Water { Finish::Masonry } else { Finish::Kerb };
-        for edge in &self.boundary {
-            if let Some([a, b]) = edge.step_up() {
-                builder.face(riser, &[edge.ends[1], edge.ends[0], a, b]);
-            }
+        for [bottom, top] in self.boundary.iter().filter_map(BoundaryEdge::step_up) {
+            let is_wall = (0..2).any(|end| top[end].z - bottom[end].z > HIGHEST_KERB_M);
+            let mut corners = vec![bottom[1], bottom[0], top[0], top[1]];
+            corners.dedup();
+            corners.pop_if(|last| *last == bottom[1]);
+            builder.face(if is_wall { Finish::Masonry } else { Finish::Kerb }, &corners);
         }
         (material, triangles)
     }
@@ -123,7 +144,13 @@ impl Patch {
             triangle.iter().for_each(|&index| normals[index as usize] += weighted);
         }
         normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(DVec3::Z));
-        let (smooth, steep): (Vec<_>, Vec<_>) = triangles.iter().copied().partition(|triangle| {
+        let (rock, rest): (Vec<_>, Vec<_>) = triangles.iter().copied().partition(|triangle| {
+            area_normal(triangle).truncate().length() > self.steepest * area_normal(triangle).z
+        });
+        for triangle in rock {
+            builder.face(Finish::Rock, &triangle.map(|index| points[index as usize]));
+        }
+        let (smooth, steep): (Vec<_>, Vec<_>) = rest.into_iter().partition(|triangle| {
             area_normal(triangle)
                 .normalize_or_zero()
                 .dot(triangle.iter().map(|&index| normals[index as usize]).sum())
@@ -152,9 +179,12 @@ impl Patch {
         if detail == Detail::Low {
             return;
         }
-        for [a, b] in
-            self.boundary.iter().filter(|edge| edge.has_kerbstone).filter_map(BoundaryEdge::step_up)
-        {
+        let open =
+            self.boundary.iter().filter(|edge| edge.beyond.is_some_and(|it| !it.is_building));
+        for [bottom, [a, b]] in open.filter_map(BoundaryEdge::step_up) {
+            if a.z + b.z - bottom[0].z - bottom[1].z < 2.0 * LOWEST_KERB_M {
+                continue;
+            }
             let back =
                 (-(b - a).truncate().normalize_or_zero().perp() * KERBSTONE_WIDTH_M).extend(0.0);
             let corners = [b, a, a + back, b + back].map(|corner| {
@@ -165,19 +195,14 @@ impl Patch {
     }
 
     pub fn build_structures(&self, builder: &mut MeshBuilder, detail: Detail) {
-        self.structures.build(builder, &self.boundary, &self.tin, detail);
+        self.structures.build(builder, &self.tin, detail);
     }
 }
 
-/// Whether a region is unmapped land that is wide enough to be drawn as grass.
-pub(crate) fn is_garden(region: &Region) -> bool {
-    let perimeter = || region.polygon.edges().map(|[a, b]| a.distance(b)).sum::<f64>();
-    region.kind == RegionKind::Ground
-        && 4.0 * region.polygon.area() / perimeter() > MIN_GARDEN_WIDTH_M
-}
-
-fn finish(region: &Region) -> Finish {
+fn finish(city: &City, land_cover: &LandCover, id: RegionId) -> Finish {
+    let region = &city[id];
     match region.surface {
+        _ if region.kind == RegionKind::Building => Finish::RoofTerrace,
         Surface::Asphalt => Finish::Asphalt,
         Surface::CyclePaint => Finish::CycleAsphalt,
         Surface::BusPaint => Finish::BusAsphalt,
@@ -189,7 +214,8 @@ fn finish(region: &Region) -> Finish {
         Surface::Sand => Finish::Gravel,
         Surface::Ballast => Finish::Ballast,
         Surface::Water => Finish::Water,
-        _ if is_garden(region) => Finish::Garden,
+        _ if is_between_tracks(city, id) => Finish::Ballast,
+        _ if land_cover.is_garden(city, id) => Finish::Garden,
         _ if matches!(region.owner, Owner::Object(_)) => Finish::Ballast,
         _ => Finish::Yard,
     }

@@ -1,12 +1,13 @@
-//! The structures of a region: steps, a bridge deck with piers and railings, a tunnel's walls,
-//! ceiling and portal, or the sides of an obstacle.
+//! The structures of a region: steps, a bridge deck with piers and railings, a ramp's walls, a
+//! tunnel's walls and ceiling, or the sides of an obstacle.
 
-use flaneur_city::{City, Link, Owner, Region, RegionId, RegionKind};
+use flaneur_city::{City, Link, Owner, RegionId, RegionKind};
 use flaneur_geom::Position;
 use flaneur_plan::BarrierKind;
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3};
 
 use super::boundary::BoundaryEdge;
+use super::piers;
 use super::surface::Tin;
 use crate::builder::MeshBuilder;
 use crate::palette::Finish;
@@ -16,202 +17,199 @@ use crate::{Detail, fence};
 pub(crate) const DECK_DEPTH_M: f64 = 0.6;
 /// The height of one step, in metres.
 const RISER_M: f64 = 0.17;
-/// The distance between a bridge's piers, in metres.
-const PIER_SPACING_M: f64 = 18.0;
-/// The height of a tunnel for vehicles, in metres.
-const ROAD_TUNNEL_HEIGHT_M: f64 = 3.8;
-/// The height of a tunnel for pedestrians, in metres.
-const FOOT_TUNNEL_HEIGHT_M: f64 = 2.6;
+/// The height of an underground hall, in metres.
+const HALL_HEIGHT_M: f64 = 2.9;
+/// A ceiling stays this far below the ground, in metres, even where that leaves no headroom.
+const COVER_M: f64 = 0.15;
 /// The height of an obstacle in a floor scene, in metres. It is low enough to see a crowd over.
 const OBSTACLE_HEIGHT_M: f64 = 1.2;
-
-#[derive(Debug)]
-enum Support {
-    /// The ground. At the city's boundary, a skirt extends down to the height `bottom`.
-    Earth {
-        bottom: f64,
-    },
-    Obstacle,
-    Deck,
-    Tunnel {
-        height: f64,
-    },
-}
+/// What lies within this distance outside an edge is beside it, in metres.
+const PROBE_M: f64 = 0.05;
 
 /// A vertical prism on a convex outline.
 #[derive(Debug)]
-struct Prism {
-    outline: [DVec2; 4],
-    heights: [f64; 2],
+pub(super) struct Prism {
+    pub outline: [DVec2; 4],
+    pub heights: [f64; 2],
 }
 
+/// A vertical face, which is seen from the right of its edges or from both sides.
 #[derive(Debug)]
+struct Wall {
+    finish: Finish,
+    bottom: [DVec3; 2],
+    top: [DVec3; 2],
+    is_double_sided: bool,
+}
+
+/// A copy of the region's surface at other heights, one for each of its points.
+#[derive(Debug)]
+struct Slab {
+    heights: Vec<f64>,
+    faces_up: bool,
+}
+
+#[derive(Debug, Default)]
 pub(super) struct Structures {
-    support: Support,
+    walls: Vec<Wall>,
+    railings: Vec<[DVec3; 2]>,
+    slab: Option<Slab>,
     treads: Vec<Prism>,
     piers: Vec<Prism>,
 }
 
-impl Structures {
-    pub fn extract(city: &City, id: RegionId, backdrop_height: f64) -> Self {
-        let region = &city[id];
-        let lane = if let Owner::Lane(lane) = region.owner {
-            Some((&city[lane.link], usize::from(lane.index)))
-        } else {
-            None
-        };
-        let support = match region.level {
-            _ if region.kind == RegionKind::Obstacle
-                && !matches!(region.owner, Owner::Object(_)) =>
-            {
-                Support::Obstacle
-            }
-            1.. => Support::Deck,
-            ..0 if city.plan().settings.ground => {
-                let for_people = lane
-                    .map_or(!region.sunken, |(link, _)| !link.class.is_street() && !region.sunken);
-                Support::Tunnel {
-                    height: if for_people { FOOT_TUNNEL_HEIGHT_M } else { ROAD_TUNNEL_HEIGHT_M },
-                }
-            }
-            ..0 => Support::Deck,
-            0 => Support::Earth { bottom: backdrop_height },
-        };
-        let treads = lane
-            .filter(|_| region.kind == RegionKind::Steps)
-            .map(|(link, _)| treads(city, id, link));
-        let piers = lane
-            .filter(|(link, index)| region.level > 0 && *index == link.lanes.len() / 2)
-            .map(|(link, index)| piers(city, region, link, index));
-        Self { support, treads: treads.unwrap_or_default(), piers: piers.unwrap_or_default() }
-    }
+fn raised(ends: [DVec3; 2], by: f64) -> [DVec3; 2] {
+    ends.map(|end| end + DVec3::Z * by)
+}
 
-    pub fn build(
-        &self,
-        builder: &mut MeshBuilder,
+impl Structures {
+    pub fn extract(
+        city: &City,
+        id: RegionId,
         boundary: &[BoundaryEdge],
         tin: &Tin,
-        detail: Detail,
+        backdrop_height: f64,
+    ) -> Self {
+        let (region, mut found) = (&city[id], Self::default());
+        let free_edges = boundary.iter().filter(|edge| edge.beyond.is_none()).map(|edge| edge.ends);
+        let slab = |lift: f64| Slab {
+            heights: tin.points.iter().map(|it| it.z + lift).collect(),
+            faces_up: lift > 0.0,
+        };
+        if region.kind == RegionKind::Obstacle && !matches!(region.owner, Owner::Object(_)) {
+            found.slab = Some(slab(OBSTACLE_HEIGHT_M));
+            for edge in boundary {
+                found.add_wall(
+                    Finish::Concrete,
+                    edge.ends,
+                    raised(edge.ends, OBSTACLE_HEIGHT_M),
+                    false,
+                );
+            }
+        } else if region.level == 0 {
+            // Inside the city, the ramp that takes the ground's place builds the wall.
+            let inside = city.extent().grown(-PROBE_M);
+            for ends in free_edges.filter(|[a, b]| !inside.contains(a.midpoint(*b).truncate())) {
+                let bottom = ends.map(|end| end.with_z(end.z.min(backdrop_height)));
+                found.add_wall(Finish::Rock, bottom, ends, false);
+            }
+        } else if region.replaces_ground {
+            boundary.iter().for_each(|edge| found.add_ramp_wall(city, id, edge));
+        } else if region.level < 0 && city.plan().settings.ground {
+            let ceiling = |at: DVec3| at.with_z(ceiling_over(city, id, at));
+            let heights = tin.points.iter().map(|&at| ceiling(at).z).collect();
+            found.slab = Some(Slab { heights, faces_up: false });
+            free_edges
+                .for_each(|ends| found.add_wall(Finish::Concrete, ends, ends.map(ceiling), true));
+        } else {
+            (found.slab, found.piers) = (Some(slab(-DECK_DEPTH_M)), piers::under(city, id));
+            for ends in free_edges {
+                found.add_wall(Finish::Concrete, raised(ends, -DECK_DEPTH_M), ends, false);
+                found.railings.push(ends);
+            }
+        }
+        if let (Owner::Lane(lane), RegionKind::Steps) = (region.owner, region.kind) {
+            found.treads = treads(city, id, &city[lane.link]);
+        }
+        found
+    }
+
+    fn add_wall(
+        &mut self,
+        finish: Finish,
+        bottom: [DVec3; 2],
+        top: [DVec3; 2],
+        is_double_sided: bool,
     ) {
+        self.walls.push(Wall { finish, bottom, top, is_double_sided });
+    }
+
+    /// Closes the gap between a ramp and the ground: beside it, and where it becomes a bridge or a
+    /// tunnel.
+    fn add_ramp_wall(&mut self, city: &City, id: RegionId, edge: &BoundaryEdge) {
+        /// A lower wall gets no railing, in metres.
+        const GUARDED_M: f64 = 0.5;
+        let [a, b] = edge.ends.map(DVec3::truncate);
+        let outward = -(b - a).normalize_or_zero().perp() * PROBE_M;
+        let ground = edge.ends.map(|end| end.with_z(city.height_on(0, end.truncate() + outward)));
+        let is_tunnel = city[id].level < 0;
+        let own = match edge.beyond {
+            None => edge.ends,
+            Some(other) if !other.is_off_ground => return,
+            Some(_) if is_tunnel => edge.ends.map(|end| end.with_z(ceiling_over(city, id, end))),
+            Some(_) => edge.ends,
+        };
+        self.add_wall(Finish::Masonry, own, ground, true);
+        let drop = (0..2).map(|end| ground[end].z - edge.ends[end].z).sum::<f64>() / 2.0;
+        if drop > GUARDED_M {
+            self.railings.push(ground);
+        } else if edge.beyond.is_none() && (!is_tunnel || drop < -GUARDED_M) {
+            self.railings.push(edge.ends);
+        }
+    }
+
+    pub fn build(&self, builder: &mut MeshBuilder, tin: &Tin, detail: Detail) {
         for prism in self.piers.iter().chain(self.treads.iter().filter(|_| detail > Detail::Low)) {
             builder.prism(Finish::Concrete, &prism.outline, prism.heights);
         }
-        let free_edges = boundary.iter().filter(|edge| edge.beyond.is_none()).map(|edge| edge.ends);
-        let up = |metres: f64| DVec3::Z * metres;
-        match self.support {
-            Support::Earth { bottom } => {
-                for [a, b] in free_edges {
-                    let [low_a, low_b] = [a, b].map(|end| end.with_z(end.z.min(bottom)));
-                    builder.face(Finish::ForestFloor, &[low_a, low_b, b, a]);
-                }
+        for &Wall { finish, bottom: [a, b], top: [d, c], is_double_sided } in &self.walls {
+            match is_double_sided {
+                true => builder.double_sided_face(finish, &[a, b, c, d]),
+                false => builder.face(finish, &[a, b, c, d]),
             }
-            Support::Obstacle => {
-                offset_surface(builder, tin, Finish::Concrete, OBSTACLE_HEIGHT_M, true);
-                for [a, b] in boundary.iter().map(|edge| edge.ends) {
-                    builder.face(
-                        Finish::Concrete,
-                        &[a, b, b + up(OBSTACLE_HEIGHT_M), a + up(OBSTACLE_HEIGHT_M)],
-                    );
-                }
-            }
-            Support::Deck => {
-                offset_surface(builder, tin, Finish::Concrete, -DECK_DEPTH_M, false);
-                for [a, b] in free_edges {
-                    builder.face(
-                        Finish::Concrete,
-                        &[a - up(DECK_DEPTH_M), b - up(DECK_DEPTH_M), b, a],
-                    );
-                    fence::barrier(builder, BarrierKind::Rail, [a, b], detail);
-                }
-            }
-            Support::Tunnel { height } => {
-                offset_surface(builder, tin, Finish::Concrete, height, false);
-                offset_surface(builder, tin, Finish::Concrete, height, true);
-                for [a, b] in free_edges {
-                    builder.double_sided_face(
-                        Finish::Concrete,
-                        &[a, b, b + up(height), a + up(height)],
-                    );
-                }
-                for portal in
-                    boundary.iter().filter(|edge| edge.beyond.is_some_and(|(level, _)| level >= 0))
-                {
-                    builder.beam(
-                        Finish::Masonry,
-                        portal.ends.map(|end| end + up(height + 0.5)),
-                        0.6,
-                        0.7,
-                    );
-                }
-            }
+        }
+        self.railings
+            .iter()
+            .for_each(|&ends| fence::barrier(builder, BarrierKind::Rail, ends, detail));
+        if let Some(Slab { heights, faces_up }) = &self.slab {
+            let normal = if *faces_up { Vec3::Z } else { Vec3::NEG_Z };
+            let vertex = |(point, &z): (&DVec3, &f64)| {
+                builder.vertex(point.with_z(z), normal, builder.uv(*point, normal))
+            };
+            let vertices: Vec<_> = tin.points.iter().zip(heights).map(vertex).collect();
+            let triangles = tin
+                .triangles
+                .iter()
+                .map(|&[a, b, c]| if *faces_up { [a, b, c] } else { [a, c, b] });
+            builder.add(Finish::Concrete, &vertices, triangles);
         }
     }
 }
 
-/// Builds a copy of the region's surface, raised by `lift` metres and facing up or down.
-fn offset_surface(builder: &mut MeshBuilder, tin: &Tin, finish: Finish, lift: f64, up: bool) {
-    let normal = if up { glam::Vec3::Z } else { glam::Vec3::NEG_Z };
-    let vertices: Vec<_> = tin
-        .points
-        .iter()
-        .map(|&point| builder.vertex(point + DVec3::Z * lift, normal, builder.uv(point, normal)))
-        .collect();
-    builder.add(
-        finish,
-        &vertices,
-        tin.triangles.iter().map(|&[a, b, c]| if up { [a, b, c] } else { [a, c, b] }),
-    );
-}
-
-/// Returns the quad between two distances along a link and two lateral offsets, the left offset
-/// first.
-fn quad(link: &Link, [from, to]: [f64; 2], [left, right]: [f64; 2]) -> [DVec2; 4] {
-    [(from, right), (to, right), (to, left), (from, left)]
-        .map(|(along, offset)| link.skeleton.point(Position { along, offset }))
+/// The height of a tunnel's ceiling over a point of a region's surface.
+fn ceiling_over(city: &City, id: RegionId, at: DVec3) -> f64 {
+    let height = match city[id].owner {
+        Owner::Lane(lane) => city[lane.link].tunnel_height(),
+        Owner::Crossing(crossing) => city[city[crossing].crosses[0].0].tunnel_height(),
+        Owner::Junction(junction) => {
+            city[junction].arms.iter().map(|arm| city[arm.link].tunnel_height()).fold(0.0, f64::max)
+        }
+        _ => HALL_HEIGHT_M,
+    };
+    let (floor, ground) = (city.height(id, at.truncate()), city.height_on(0, at.truncate()));
+    (floor + height).min(ground - COVER_M).max(at.z)
 }
 
 /// Returns the steps that stand on a region's sloping surface.
 fn treads(city: &City, id: RegionId, link: &Link) -> Vec<Prism> {
-    const PROBE_M: f64 = 0.1;
-    let region = &city[id];
-    let height = |along: f64| city.height(id, link.skeleton.point_at(along));
-    let mut treads = Vec::new();
-    let mut from = 0.0;
-    for step in 1..=(link.skeleton.length() / PROBE_M).ceil() as usize {
-        let to = step as f64 * PROBE_M;
-        let [a, b] = [from, to].map(height);
-        if (a - b).abs() >= RISER_M || to - from > 2.0 {
-            if (a - b).abs() >= RISER_M
-                && region.polygon.contains(link.skeleton.point_at(from.midpoint(to)))
-            {
-                treads.push(Prism {
-                    outline: quad(link, [from, to], link.sides(from)),
-                    heights: [a.min(b) - 0.1, a.max(b) + 0.02],
-                });
-            }
+    /// The distance between the places at which the height is read, in metres.
+    const STEP_M: f64 = 0.05;
+    /// A longer tread is a landing, in metres.
+    const LONGEST_TREAD_M: f64 = 2.0;
+    let (mut treads, mut from) = (Vec::new(), 0.0);
+    for step in 1..=(link.skeleton.length() / STEP_M).ceil() as usize {
+        let to = step as f64 * STEP_M;
+        let [a, b] = [from, to].map(|along| link.height(along));
+        let is_step = (a - b).abs() >= RISER_M;
+        if is_step && city[id].polygon.contains(link.skeleton.point_at(from.midpoint(to))) {
+            let [left, right] = link.sides(from);
+            let outline = [(from, right), (to, right), (to, left), (from, left)]
+                .map(|(along, offset)| link.skeleton.point(Position { along, offset }));
+            treads.push(Prism { outline, heights: [a.min(b) - 0.1, a.max(b) + 0.02] });
+        }
+        if is_step || to - from > LONGEST_TREAD_M || a == b {
             from = to;
         }
     }
     treads
-}
-
-/// Returns the piers under a lane, omitting those that would stand on a road or in a building.
-fn piers(city: &City, region: &Region, link: &Link, lane: usize) -> Vec<Prism> {
-    let count = (link.skeleton.length() / PIER_SPACING_M).round();
-    let pier = |step: usize| {
-        let along = (step as f64 + 0.5) * link.skeleton.length() / count;
-        let at = link.skeleton.point(link.lane_centre(lane, along));
-        let below = &city[city.region_at(at, 0)?];
-        let heights =
-            [city.height_on(0, at) - 1.0, city.height_on(region.level, at) - DECK_DEPTH_M];
-        let free = !matches!(
-            below.owner,
-            Owner::Lane(_) | Owner::Junction(_) | Owner::Crossing(_) | Owner::Building(_)
-        );
-        let outline =
-            quad(link, [along - 0.4, along + 0.4], link.sides(along).map(|offset| offset * 0.5));
-        (free && heights[1] > heights[0] && region.polygon.contains(at))
-            .then_some(Prism { outline, heights })
-    };
-    (0..count as usize).filter_map(pier).collect()
 }

@@ -44,6 +44,7 @@ finishes! {
     Kerb: "kerb", 0xc6c3bb, Some(Pattern::Concrete), 0.9;
     Concrete: "concrete", 0xaeaca6, Some(Pattern::Concrete), 0.9;
     Masonry: "masonry", 0xa39a8a, Some(Pattern::Ashlar), 0.9;
+    Rock: "rock", 0x978e7e, Some(Pattern::Gravel), 1.0;
     Trim: "stone_trim", 0xdcd6c6, None, 0.9;
     RoadPaint: "road_paint", 0xe2e0d8, None, 0.8;
     RedTiles: "roof_tiles_red", 0xa4604c, Some(Pattern::Tiles), 0.85;

@@ -27,6 +27,17 @@ pub enum AreaKind {
     Obstacle,
     /// Land with no surface of its own, such as a military site, which only has access rules.
     Land,
+    /// A platform for trains, trams or buses. It continues through buildings.
+    Platform,
+    /// A public hall or concourse inside a building.
+    Hall,
+}
+
+impl AreaKind {
+    /// Whether the area takes the ground of a building that it overlaps.
+    pub fn passes_through_buildings(self) -> bool {
+        matches!(self, Self::Platform | Self::Hall)
+    }
 }
 
 /// What a barrier is made of.
@@ -87,6 +98,9 @@ pub struct Area {
     /// Its level; 0 is the ground.
     #[serde(default, skip_serializing_if = "is_default")]
     pub level: i8,
+    /// The storey that it lies on: see [`Road::storey`](crate::Road::storey).
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub storey: Option<f64>,
     /// Whether pedestrians keep off the area, as they do off a crop, a thicket or a flower bed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub closed: bool,
@@ -113,6 +127,7 @@ impl Area {
             kind,
             outline,
             level: 0,
+            storey: None,
             closed: false,
             access: Access::default(),
             fence: None,

@@ -12,6 +12,8 @@ impl Element {
                 (Shape, a.smooth != b.smooth),
                 (Kind, (a.class, a.roundabout, a.crossing) != (b.class, b.roundabout, b.crossing)),
                 (Level, (a.level, a.structure) != (b.level, b.structure)),
+                (Level, (a.storey, a.incline) != (b.storey, b.incline)),
+                (Kind, (a.platform, a.conveyor) != (b.platform, b.conveyor)),
                 (Lanes, !roadway(a).map(without_width).eq(roadway(b).map(without_width))),
                 (Width, !roadway(a).map(|lane| lane.width).eq(roadway(b).map(|lane| lane.width))),
                 (Sidewalks, !roadside(a).eq(roadside(b))),
@@ -35,7 +37,7 @@ impl Element {
             (Self::Area(a), Self::Area(b)) => rows.extend([
                 (Kind, (a.kind, a.fence) != (b.kind, b.fence)),
                 (Access, (a.closed, &a.access) != (b.closed, &b.access)),
-                (Level, a.level != b.level),
+                (Level, (a.level, a.storey) != (b.level, b.storey)),
                 (Doors, a.gates != b.gates),
             ]),
             (Self::Barrier(a), Self::Barrier(b)) => rows.extend([

@@ -1,4 +1,4 @@
-//! Crossings, signs, bollards, gates and turn rules, each at a point of a road.
+//! Crossings, signs, bollards, gates, heights and turn rules, each at a point of a road.
 
 use flaneur_geom::DVec2;
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,12 @@ pub enum MarkerKind {
     Bollard(Access),
     /// A gate, stile, kerb or the like across the road. It stops only those whom these rules ban.
     Gate(Access),
+    /// The height of the road's surface, in metres on the terrain's scale. Without terrain, the
+    /// ground is at zero.
+    Height(f64),
+    /// The altitude that a map gives for the road, in metres above sea level. The road follows it
+    /// as far as its grades allow.
+    Altitude(f64),
 }
 
 /// Something at a point of a road's skeleton.

@@ -23,7 +23,7 @@ pub use lane::{Direction, Lane, LaneKind, Marking, Side, Turn};
 pub use lots::Lots;
 pub use marker::{CrossingKind, LaneConnection, Marker, MarkerKind, Sign, TurnRestriction};
 pub use object::{Affordance, Model, Object, ObjectKind};
-pub use road::{Road, RoadClass, Structure};
+pub use road::{Incline, Road, RoadClass, Structure};
 pub use signals::{Controls, SignalGroup, SignalPlan, SignalStage, Signals};
 pub use transit::TransitLine;
 pub use zone::{Source, Zone, ZoneRole};

@@ -4,8 +4,8 @@ use flaneur_geom::{DVec2, Skeleton};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Access, CrossingKind, Direction, Lane, LaneConnection, LaneKind, Marker, Provenance, Side,
-    TurnRestriction, is_default,
+    Access, CrossingKind, Direction, Lane, LaneConnection, LaneKind, Marker, MarkerKind,
+    Provenance, Side, TurnRestriction, is_default,
 };
 
 /// The functional class of a road, from the highest to the lowest.
@@ -109,6 +109,32 @@ pub enum Structure {
     Passage,
 }
 
+/// How a road climbs from its first point to its last.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Incline {
+    /// It rises, at an unknown grade.
+    Up,
+    /// It falls, at an unknown grade.
+    Down,
+    /// Its grade in percent, which is negative if it falls.
+    Percent(f64),
+    /// Its grade in percent, whichever end is the higher.
+    EitherWay(f64),
+}
+
+impl Incline {
+    /// The incline from the last point to the first.
+    pub fn reversed(self) -> Self {
+        match self {
+            Self::Up => Self::Down,
+            Self::Down => Self::Up,
+            Self::Percent(percent) => Self::Percent(-percent),
+            Self::EitherWay(_) => self,
+        }
+    }
+}
+
 /// A centre line with a cross-section.
 ///
 /// Roads on the same level join wherever they cross. Roads on different levels join only where they
@@ -136,6 +162,19 @@ pub struct Road {
     /// What carries or covers it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub structure: Structure,
+    /// The storey that it lies on, like OpenStreetMap's `level`; 0 is the street. Unlike
+    /// [`Road::level`], it implies a height.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub storey: Option<f64>,
+    /// How it climbs, if that is known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub incline: Option<Incline>,
+    /// The direction in which it carries people, if it is an escalator or a moving walkway.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub conveyor: Option<Direction>,
+    /// Whether it is a platform for trains, trams or buses.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub platform: bool,
     /// Whether it is a part of a roundabout.
     #[serde(default, skip_serializing_if = "is_default")]
     pub roundabout: bool,
@@ -151,7 +190,7 @@ pub struct Road {
     /// Exceptions to the modes that its lane kinds allow.
     #[serde(default, skip_serializing_if = "is_default")]
     pub access: Access,
-    /// Its crossings, signs, bollards and gates.
+    /// Its crossings, signs, bollards, gates and stated heights.
     #[serde(default, skip_serializing_if = "is_default")]
     pub markers: Vec<Marker>,
     /// The turns that may not be made from it.
@@ -181,6 +220,10 @@ impl Road {
             lanes: class.usual_lanes(driving_side),
             level: 0,
             structure: Structure::Open,
+            storey: None,
+            incline: None,
+            conveyor: None,
+            platform: false,
             roundabout: false,
             crossing: None,
             speed_kmh: None,
@@ -191,6 +234,14 @@ impl Road {
             connections: Vec::new(),
             provenance: Provenance::default(),
         }
+    }
+
+    /// The points at which its height is stated, each with that height in metres.
+    pub fn heights(&self) -> impl Iterator<Item = (DVec2, f64)> + '_ {
+        self.markers.iter().filter_map(|marker| match marker.kind {
+            MarkerKind::Height(height) => Some((marker.at, height)),
+            _ => None,
+        })
     }
 
     /// The total width of its lanes, in metres.

@@ -96,7 +96,7 @@ impl SteeringUpdate<'_> {
         let ground_type = surface.ground_type(spot);
         let is_walkable = match ground_type {
             _ if ground_type == surface.ground_type(here) => true,
-            GroundType::Steps => !self.walker.is(Flag::StepFree),
+            GroundType::Steps | GroundType::Bank => !self.walker.is(Flag::StepFree),
             GroundType::Roadway | GroundType::Escalator | GroundType::Lift | GroundType::Gate => {
                 false
             }

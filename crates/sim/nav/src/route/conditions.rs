@@ -176,7 +176,7 @@ impl QueryFilter<'_> {
         if self.is_plain || !beyond.has_rules {
             let sides = &graph.entrances[entrance as usize].sides;
             let is_steps =
-                |cluster: u32| graph.clusters[cluster as usize].ground_type == GroundType::Steps;
+                |cluster: u32| !graph.clusters[cluster as usize].ground_type.is_step_free();
             let enters_steps =
                 self.step_free && sides.iter().any(|side| is_steps(side.0)) && !is_steps(cluster);
             return (!enters_steps).then_some(0.0);
@@ -195,26 +195,20 @@ impl QueryFilter<'_> {
         let (navigation, here) = (self.navigation, portal.triangle());
         let surface = &*navigation.surface;
         let (near, far) = (surface.triangle(here), surface.triangle(beyond));
-        if near.tile == far.tile {
+        if self.step_free && !far.ground_type.is_step_free() && near.ground_type.is_step_free() {
+            return None;
+        } else if near.tile == far.tile {
             return Some(0.0);
         }
-        let is_stepped =
-            |ground_type| matches!(ground_type, GroundType::Steps | GroundType::Escalator);
-        if (self.step_free && is_stepped(far.ground_type) && !is_stepped(near.ground_type))
-            || (navigation.is_triangle_closed(beyond) && !navigation.is_triangle_closed(here))
+        if (navigation.is_triangle_closed(beyond) && !navigation.is_triangle_closed(here))
             || !self.may_pass(portal, beyond)
         {
             return None;
         }
-        let [right, left] = surface.ends(portal);
-        let [leaving, entering] =
-            [here, beyond].map(|id| surface.tile(id).connector().map(|id| &surface[id]));
-        let is_backward = |it: &&crate::NavConnector| {
-            it.kind.is_one_way() && it.direction.perp_dot(right.to(left)) < 0.0
-        };
-        if [leaving, entering].iter().flatten().any(is_backward) {
+        if surface.is_against_one_way(portal, beyond) {
             return None;
         }
+        let entering = surface.tile(beyond).connector().map(|id| &surface[id]);
         match entering {
             Some(it) if self.step_free && it.width < WHEELCHAIR_WIDTH => None,
             Some(crate::NavConnector { kind: ConnectorKind::Lift { ride, .. }, .. }) => {

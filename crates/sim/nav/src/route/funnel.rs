@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::surface::{Portal, next};
-use crate::{Clearance, Fixed, GroundType, Spot, Surface, TriangleId, wall_clearance};
+use crate::{Clearance, Fixed, Spot, Surface, TriangleId, wall_clearance};
 
 /// People who walk freely spread over at most this many metres beside a corner.
 pub(super) const FREE_SPREAD: f32 = 3.0;
@@ -188,7 +188,7 @@ impl Corridor {
                 let beyond = surface.pass(Portal::new(id, edge), needs);
                 let Some(other) = beyond.map(Portal::triangle) else { continue };
                 let is_barred_steps =
-                    |id| params.step_free && surface.triangle(id).ground_type == GroundType::Steps;
+                    |id| params.step_free && !surface.triangle(id).ground_type.is_step_free();
                 let kind = |id| (surface.tile(id).connector(), is_barred_steps(id));
                 if kind(other) != kind(id) {
                     // Only the planner knows whether the walker may enter or leave here.

@@ -46,6 +46,22 @@ impl Surface {
         radius: f32,
         closure_areas: &[ClosureArea],
     ) -> Result<Self, Error> {
+        let (mut surface, all) = Self::triangulated(city, radius, closure_areas)?;
+        surface.lay_lanes(city, &(0..surface.tiles.len() as u32).collect::<Vec<_>>());
+        surface.find_lanes_under(&all);
+        surface.list_walls(&all);
+        surface.measure_room(&all);
+        surface.measure_gaps(&all, |_| true);
+        surface.number_islands();
+        Ok(surface)
+    }
+
+    /// The triangles alone, with their ids. All their gaps count as wide.
+    pub(super) fn triangulated(
+        city: &City,
+        radius: f32,
+        closure_areas: &[ClosureArea],
+    ) -> Result<(Self, Vec<TriangleId>), Error> {
         let mut surface =
             Self { origin: tiles::origin(city)?, narrowest_gap: 2.0 * radius, ..Self::default() };
         let mut outlines = tiles::outline(city, &surface, closure_areas);
@@ -53,16 +69,10 @@ impl Surface {
         surface.tiles = outlines.into_iter().map(Tile::new).collect();
         surface.index_tiles();
 
-        let tiles: Vec<u32> = (0..surface.tiles.len() as u32).collect();
-        surface.lay_lanes(city, &tiles);
-        let (meshes, _) = surface.triangulate_tiles(city, tiles.into_iter().collect());
+        let (meshes, _) =
+            surface.triangulate_tiles(city, (0..surface.tiles.len() as u32).collect());
         let all = surface.stitch(meshes).modified;
-        surface.find_lanes_under(&all);
-        surface.list_walls(&all);
-        surface.measure_room(&all);
-        surface.measure_gaps(&all, |_| true);
-        surface.number_islands();
-        Ok(surface)
+        Ok((surface, all))
     }
 
     /// Triangulates some tiles again, from their outlines and the obstacles as they are now.

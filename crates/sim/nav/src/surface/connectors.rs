@@ -3,13 +3,13 @@
 //! The city cuts a connector out of both its levels. Here it becomes a tile of its own, and the
 //! walls that the cut left along its two ends become the ways in and out.
 
-use flaneur_city::{City, CrossingId};
-use flaneur_plan::{Connector, ConnectorKind, ElementId};
+use flaneur_city::{City, CrossingId, Link};
+use flaneur_plan::{Attribute, Connector, ConnectorKind, Direction, ElementId, Origin};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::tiles::{Edge, Layer, Outline};
-use super::{Spot, Surface, TileRules};
+use super::tiles::{Edge, Layer, Outline, conveyors};
+use super::{Portal, Spot, Surface, TileRules, TriangleId};
 use crate::{ClosureArea, Error, Fixed, GroundType};
 
 /// A floor within this distance of a connector's end still meets it, in metres.
@@ -55,7 +55,8 @@ impl NavConnector {
 
     /// The height of its slope at a place.
     pub(super) fn height(&self, at: Fixed) -> f32 {
-        let share = (self.ends[0].to(at).dot(self.direction) / self.length()).clamp(0.0, 1.0);
+        let share =
+            (self.ends[0].to(at).dot(self.direction) / self.length().max(PLAY)).clamp(0.0, 1.0);
         self.heights[0] + (self.heights[1] - self.heights[0]) * share
     }
 
@@ -91,34 +92,66 @@ impl Surface {
         self.tile(spot.triangle).connector()
     }
 
-    /// Adds an outline for each connector of the plan, and returns the connectors.
+    /// Whether crossing a portal into a triangle goes against an escalator or a gate.
+    pub(crate) fn is_against_one_way(&self, portal: Portal, beyond: TriangleId) -> bool {
+        let [right, left] = self.ends(portal);
+        let connectors = [portal.triangle(), beyond].map(|id| self.tile(id).connector());
+        connectors[0] != connectors[1]
+            && connectors.into_iter().flatten().any(|id| {
+                self[id].kind.is_one_way() && self[id].direction.perp_dot(right.to(left)) < 0.0
+            })
+    }
+
+    /// The connector that an escalator or a moving walkway of the road graph is.
+    fn conveyor(&self, link: &Link) -> NavConnector {
+        let mut along = [link.span().start, link.span().end];
+        if link.conveyor == Some(Direction::Backward) {
+            along.reverse();
+        }
+        let ends = along.map(|it| link.skeleton.point_at(it));
+        let [left, right] = link.sides(along[0]);
+        NavConnector {
+            element: link.road,
+            kind: ConnectorKind::ESCALATOR,
+            ends: ends.map(|end| self.fixed(end)),
+            heights: along.map(|it| link.height(it) as f32),
+            width: (left - right) as f32,
+            direction: (ends[1] - ends[0]).as_vec2().normalize_or(Vec2::X),
+        }
+    }
+
+    /// Adds an outline for each connector of the plan, and returns all connectors.
     pub(super) fn connect(
         &self,
         city: &City,
         closure_areas: &[ClosureArea],
         outlines: &mut Vec<Outline>,
     ) -> Result<Vec<NavConnector>, Error> {
-        let mut placed = Vec::new();
+        let mut placed: Vec<_> =
+            conveyors(city).into_iter().map(|it| self.conveyor(&city[it])).collect();
         let connectors = city.plan().all::<Connector>();
         let is_sound = |id| city.plan().get(id).is_some_and(|element| element.validate().is_ok());
-        for (element, connector) in connectors.filter(|&(id, _)| is_sound(id)) {
+        'connectors: for (element, connector) in connectors.filter(|&(id, _)| is_sound(id)) {
             let corners = connector.corners().map(|corner| self.fixed(corner));
             let layer = Layer { level: connector.levels[0], is_connector: true };
             let mut ring = Vec::new();
             for (end, level) in corners.chunks(2).zip(connector.levels) {
                 let openings = open(outlines, level, layer, [end[0], end[1]]);
                 if openings.is_empty() {
+                    // The place of a map's lift is a guess. `cut_off` lists what it fails to reach.
+                    if connector.provenance.origin(Attribute::Shape) == Origin::Guessed {
+                        continue 'connectors;
+                    }
                     return Err(loose_end(element, connector, level));
                 }
                 ring.push((openings, [end[0], end[1]]));
             }
             let id = ConnectorId(placed.len() as u32);
-            let height = |end: usize| city.height_on(connector.levels[end], connector.ends[end]);
             placed.push(NavConnector {
                 element,
                 kind: connector.kind,
                 ends: connector.ends.map(|end| self.fixed(end)),
-                heights: [height(0) as f32, height(1) as f32],
+                heights: city.connector_heights(connector).map(|it| it as f32),
                 width: connector.width as f32,
                 direction: connector.direction().as_vec2(),
             });

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::cutting::LONGEST_EDGE;
 use super::lanes::Lanes;
-use super::tiles::{self, Outline};
+use super::tiles::{self, Edge, Outline};
 use super::{NavConnector, Rebuild, Surface, Tile};
 use crate::{ClosureArea, Error, Fixed};
 
@@ -86,23 +86,30 @@ impl Surface {
             value.hash(&mut hasher);
             hasher.finish()
         }
-        let height = |at| self.height_in(city, connectors, outline, at).to_bits();
+        let height = |Edge { ends: [from, to], .. }| {
+            let inside = from.toward(to, 0.5).moved(from.to(to).perp());
+            self.height_in(city, connectors, outline, [from, inside]).to_bits()
+        };
         let edges = outline.pieces(LONGEST_EDGE).into_iter();
-        let digests = edges.map(|edge| hash_of((edge, height(edge.ends[0]))));
+        let digests = edges.map(|edge| hash_of((edge, height(edge))));
         digests.fold(hash_of(Lanes::of_tile(city, self, outline)), u64::wrapping_add)
     }
 
-    /// The height of a tile's ground at a point, in metres.
+    /// The height of a tile's ground at a point of its outline, in metres. The ground may drop there,
+    /// so a second point says which side is meant.
     pub(super) fn height_in(
         &self,
         city: &City,
         connectors: &[NavConnector],
         outline: &Outline,
-        at: Fixed,
+        [at, inside]: [Fixed; 2],
     ) -> f32 {
+        /// The city is asked this far towards the second point, in metres.
+        const INSET: f64 = 0.01;
+        let point = self.point(at).move_towards(self.point(inside), INSET);
         match outline.rules.connector() {
             Some(id) => connectors[id.0 as usize].height(at),
-            None => city.height_on(outline.rules.level, self.point(at)) as f32,
+            None => city.height_on(outline.rules.level, point) as f32,
         }
     }
 }

@@ -5,13 +5,13 @@
 
 use std::collections::BTreeMap;
 
-use flaneur_city::{City, LaneId, Owner, Region, RegionId, RegionKind, Walk};
+use flaneur_city::{City, LaneId, LinkId, Owner, Region, RegionId, RegionKind, Walk};
 use flaneur_plan::{CrossingKind, Element};
 use glam::DVec2;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Control, Surface, TileRules};
+use super::{ConnectorId, Control, Surface, TileRules};
 use crate::{ClosureArea, Error, Fixed, GroundType};
 
 /// Regions are merged if their middles lie in the same square of this many metres.
@@ -19,6 +19,9 @@ const CHUNK: f64 = 128.0;
 
 /// A square or park smaller than this, in square metres, is not worth skeletons of its own.
 const LEAST_FREE_AREA: f64 = 150.0;
+
+/// Wheelchairs keep off ground with a greater grade. A path that has one counts as steps.
+pub(super) const STEEPEST_RAMP: f64 = 0.18;
 
 /// What regions must share to be in one tile. It sorts tiles from south to north, the order in
 /// which a step visits the walkers.
@@ -96,9 +99,19 @@ pub(super) fn origin(city: &City) -> Result<DVec2, Error> {
     Ok(extent.min.floor() - 1.0)
 }
 
-fn ground_type(region: &Region) -> Option<GroundType> {
+/// The links that are escalators or moving walkways, in order. They are the first connectors.
+pub(super) fn conveyors(city: &City) -> Vec<LinkId> {
+    (0..city.links().len()).map(LinkId::new).filter(|&it| city[it].conveyor.is_some()).collect()
+}
+
+fn ground_type(city: &City, region: &Region) -> Option<GroundType> {
+    let link = if let Owner::Lane(lane) = region.owner { Some(&city[lane.link]) } else { None };
     Some(match (region.walk, region.kind) {
         (Walk::No, _) => return None,
+        _ if link.is_some_and(|it| it.conveyor.is_some()) => GroundType::Escalator,
+        (_, RegionKind::Footway) if link.is_some_and(|it| it.max_grade() > STEEPEST_RAMP) => {
+            GroundType::Steps
+        }
         (_, RegionKind::Crossing) => GroundType::Crossing,
         (Walk::Risky, _) => GroundType::Roadway,
         (_, RegionKind::Steps) => GroundType::Steps,
@@ -112,11 +125,20 @@ fn is_connector(city: &City, region: &Region) -> bool {
     matches!(region.owner, Owner::Area(id) if matches!(city.plan().get(id), Some(Element::Connector(_))))
 }
 
-fn tile_key(city: &City, id: RegionId, closure_areas: Vec<usize>) -> Option<TileKey> {
+fn tile_key(
+    city: &City,
+    id: RegionId,
+    conveyors: &[LinkId],
+    closure_areas: Vec<usize>,
+) -> Option<TileKey> {
     let region = Some(&city[id]).filter(|region| !is_connector(city, region))?;
     let control = match region.owner {
         Owner::Crossing(crossing) if city[crossing].kind == CrossingKind::Signalled => {
             Some(Control::Lights(crossing))
+        }
+        Owner::Lane(lane) => {
+            let number = conveyors.binary_search(&lane.link).ok();
+            number.map(|number| Control::Connector(ConnectorId(number as u32)))
         }
         _ => None,
     };
@@ -127,7 +149,7 @@ fn tile_key(city: &City, id: RegionId, closure_areas: Vec<usize>) -> Option<Tile
     Some(TileKey {
         chunk: [chunk.y as i32, chunk.x as i32],
         level: region.level,
-        ground_type: ground_type(region)?,
+        ground_type: ground_type(city, region)?,
         free: is_free.then_some(id),
         control,
         closure_areas,
@@ -144,16 +166,22 @@ pub(super) fn outline(
     for (number, area) in closure_areas.iter().enumerate() {
         area.regions.iter().for_each(|&region| parts_of.entry(region).or_default().push(number));
     }
+    let conveyors = conveyors(city);
     let mut tiles: BTreeMap<TileKey, Vec<RegionId>> = BTreeMap::new();
     for id in (0..city.regions().len()).map(RegionId::new) {
-        if let Some(key) = tile_key(city, id, parts_of.remove(&id).unwrap_or_default()) {
+        if let Some(key) = tile_key(city, id, &conveyors, parts_of.remove(&id).unwrap_or_default())
+        {
             tiles.entry(key).or_default().push(id);
         }
     }
     let tiles: Vec<_> = tiles.into_iter().collect();
     let mut tile_of = vec![None; city.regions().len()];
-    for (number, (_, regions)) in (0..).zip(&tiles) {
-        regions.iter().for_each(|region| tile_of[region.index()] = Some(number));
+    for (number, (key, regions)) in (0..).zip(&tiles) {
+        let layer = Layer {
+            level: key.level,
+            is_connector: matches!(key.control, Some(Control::Connector(_))),
+        };
+        regions.iter().for_each(|region| tile_of[region.index()] = Some((number, layer)));
     }
     let outline = |(key, regions): (TileKey, Vec<RegionId>)| {
         let lane = |&region: &RegionId| match city[region].owner {
@@ -178,7 +206,12 @@ pub(super) fn outline(
 }
 
 /// The edges that one region adds to the outline of its tile.
-fn edges(city: &City, surface: &Surface, region: RegionId, tile_of: &[Option<u32>]) -> Vec<Edge> {
+fn edges(
+    city: &City,
+    surface: &Surface,
+    region: RegionId,
+    tile_of: &[Option<(u32, Layer)>],
+) -> Vec<Edge> {
     let mut edges = Vec::new();
     let mut open = FxHashMap::<_, RegionId>::default();
     for border in city.borders_of(region).iter().map(|&border| &city[border]) {
@@ -201,9 +234,9 @@ fn edges(city: &City, surface: &Surface, region: RegionId, tile_of: &[Option<u32
         }
     }
     for ends in city[region].polygon.edges().map(|ends| ends.map(|end| surface.fixed(end))) {
-        let other = open.get(&ends).copied().filter(|other| tile_of[other.index()].is_some());
-        if other.is_none_or(|other| tile_of[other.index()] != tile_of[region.index()]) {
-            edges.push(Edge { ends, beyond: other.map(|other| Layer::floor(city[other].level)) });
+        let other = open.get(&ends).and_then(|other| tile_of[other.index()]);
+        if other != tile_of[region.index()] {
+            edges.push(Edge { ends, beyond: other.map(|(_, layer)| layer) });
         }
     }
     edges.retain(|edge| edge.ends[0] != edge.ends[1]);

@@ -6,7 +6,7 @@ mod doors;
 mod flow;
 mod hourly_rates;
 mod profiles;
-mod reach;
+pub(crate) mod reach;
 mod riders;
 mod town;
 mod trip_log;

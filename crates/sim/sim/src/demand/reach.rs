@@ -32,16 +32,19 @@ impl Flow {
                     .zip(spots)
                     .any(|(&from, &to)| has_way(world, from, Goal::Spot(to), temperament))
                 {
-                    return Err(format!("its stop {number} cannot be reached{whom}"));
+                    let goal = spots.first().map_or(Goal::Stay, |&it| Goal::Spot(it));
+                    let found = nearest_break(world, starts.first(), goal, temperament);
+                    return Err(format!("its stop {number} cannot be reached{whom}{found}"));
                 }
                 starts = spots;
             }
-            if self.goal.is_some_and(|goal| {
-                !starts.iter().any(|&from| has_way(world, from, goal, temperament))
-            }) {
+            if let Some(goal) = self.goal
+                && !starts.iter().any(|&from| has_way(world, from, goal, temperament))
+            {
+                let found = nearest_break(world, starts.first(), goal, temperament);
                 return Err(match leads_to {
-                    "" => format!("no exit can be reached from it{whom}"),
-                    names => format!("the exit {names} cannot be reached from it{whom}"),
+                    "" => format!("no exit can be reached from it{whom}{found}"),
+                    names => format!("the exit {names} cannot be reached from it{whom}{found}"),
                 });
             }
         }
@@ -60,6 +63,17 @@ fn restrictions(profile: &str, temperament: Temperament) -> String {
             format!(" without steps, as the profile {profile:?} needs, by a way {width} m wide")
         }
     }
+}
+
+/// The end of an error message that says where a way breaks. It is empty if that is not known.
+pub(crate) fn nearest_break(
+    world: &World,
+    from: Option<&Spot>,
+    goal: Goal,
+    temperament: Temperament,
+) -> String {
+    let found = from.and_then(|&from| world.nearest_break(from, goal, temperament));
+    found.map(|it| format!("; {it}")).unwrap_or_default()
 }
 
 fn has_way(world: &World, from: Spot, goal: Goal, temperament: Temperament) -> bool {

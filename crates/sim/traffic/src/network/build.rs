@@ -107,12 +107,12 @@ impl Network {
             for (link, ends) in joined {
                 let rules =
                     TurnRules::at_junction(&city, junction, link, &tracks[ends[0].0 as usize]);
-                let turn = add_turn(&city, &mut tracks, ends, rules);
+                let turn = add_turn(&mut tracks, ends, rules);
                 let restricted = turn.filter(|_| !link.only_for.is_empty());
                 restricted_turns.extend(restricted.map(|turn| (turn, link.clone())));
             }
         }
-        bridge_gaps(&city, &mut tracks, &edges);
+        bridge_gaps(&mut tracks, &edges);
         let mut manoeuvres: FxHashMap<Arm, Vec<usize>> = FxHashMap::default();
         for (number, manoeuvre) in city.manoeuvres().iter().enumerate() {
             manoeuvre.path.iter().for_each(|&arm| manoeuvres.entry(arm).or_default().push(number));
@@ -256,7 +256,7 @@ fn lane_line(
     let frames = link.frames(span.clone());
     let corners = frames.iter().map(|frame| (frame.along, frame.at(offset(frame.along))));
     let corners = without_loops(corners.collect());
-    let raised = |along: f64, at: DVec2| at.extend(city.height_on(link.level_at(along), at));
+    let raised = |along: f64, at: DVec2| at.extend(city.link_height(link, along));
     let mut points = vec![raised(corners[0].0, corners[0].1)];
     for pair in corners.windows(2) {
         let [(from, a), (to, b)] = [pair[0], pair[1]];
@@ -318,13 +318,12 @@ fn align(tracks: &mut [Track], joined: &[(&LaneLink, [TrackId; 2])]) {
 }
 
 /// Joins each lane of an edge to the same lane of the link's next part.
-fn bridge_gaps(city: &City, tracks: &mut Vec<Track>, edges: &[Edge]) {
+fn bridge_gaps(tracks: &mut Vec<Track>, edges: &[Edge]) {
     for pair in edges.windows(2).filter(|pair| pair[0].arm == pair[1].arm) {
-        let level = city[pair[0].arm.link].level_at(pair[0].along(pair[0].arm.end));
         for (&from, &to) in pair[0].lanes.iter().zip(&pair[1].lanes) {
             let priority = tracks[from.0 as usize].priority;
-            let rules = TurnRules::outside_junction(Turn::Straight, level, priority);
-            add_turn(city, tracks, [from, to], rules);
+            let rules = TurnRules::outside_junction(Turn::Straight, priority);
+            add_turn(tracks, [from, to], rules);
         }
     }
 }
@@ -332,7 +331,6 @@ fn bridge_gaps(city: &City, tracks: &mut Vec<Track>, edges: &[Edge]) {
 /// What a turn is, apart from its shape.
 pub(super) struct TurnRules {
     pub turn: Turn,
-    pub level: i8,
     pub priority: u8,
     /// Whether it leads through a junction, in which no vehicle may stop.
     pub is_junction: bool,
@@ -341,8 +339,8 @@ pub(super) struct TurnRules {
 }
 
 impl TurnRules {
-    pub fn outside_junction(turn: Turn, level: i8, priority: u8) -> Self {
-        Self { turn, level, priority, is_junction: false, kinds: u8::MAX }
+    pub fn outside_junction(turn: Turn, priority: u8) -> Self {
+        Self { turn, priority, is_junction: false, kinds: u8::MAX }
     }
 
     /// The rules of a junction's lane link, which leaves the lane `before`.
@@ -367,16 +365,15 @@ impl TurnRules {
         };
         let is_junction = is_junction && before.priority != CYCLE_PATH;
         let kinds = ever_turning_kinds(link);
-        Self { turn: link.turn, level: junction.level, priority, is_junction, kinds }
+        Self { turn: link.turn, priority, is_junction, kinds }
     }
 }
 
 /// Adds a turn from one lane to another, unless no kind could make it.
 pub(super) fn add_turn(
-    city: &City,
     tracks: &mut Vec<Track>,
     [from, to]: [TrackId; 2],
-    TurnRules { turn, level, priority, is_junction, kinds }: TurnRules,
+    TurnRules { turn, priority, is_junction, kinds }: TurnRules,
 ) -> Option<TrackId> {
     let (before, after) = (&tracks[from.0 as usize], &tracks[to.0 as usize]);
     let (start, end) = (before.line.ends()[1], after.line.ends()[0]);
@@ -389,7 +386,11 @@ pub(super) fn add_turn(
     let curve = Bezier::between(start.truncate(), headings[0], end.truncate(), headings[1]);
     let flat = curve.flatten(TOLERANCE);
     let between = flat.iter().skip(1).take(flat.len().saturating_sub(2));
-    let raised = between.map(|&at| at.extend(city.height_on(level, at)));
+    // A junction is nearly flat, so a turn climbs evenly from one lane to the other.
+    let raised = between.map(|&at| {
+        let [behind, ahead] = [start, end].map(|it| it.truncate().distance(at));
+        at.extend(start.z + (end.z - start.z) * behind / (behind + ahead).max(f64::EPSILON))
+    });
     let points: Vec<DVec3> = [start].into_iter().chain(raised).chain([end]).collect();
 
     let role = Role::Turn(turn, is_junction);

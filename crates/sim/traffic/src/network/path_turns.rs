@@ -33,7 +33,7 @@ impl Network {
                 let arms = [from, to].map(|lane| self[self[lane].edge].arm);
                 // The city has linked one cycleway to another.
                 if arms[0].link != arms[1].link && arms.iter().any(is_shared) {
-                    self.add_bicycle_turn([from, to], junction.level);
+                    self.add_bicycle_turn([from, to]);
                 }
             }
         }
@@ -47,7 +47,7 @@ impl Network {
                 for &from in &one.arriving {
                     for &to in &other.leaving {
                         if self.is_natural([from, to]) {
-                            self.add_bicycle_turn([from, to], city[street].level_at(street_along));
+                            self.add_bicycle_turn([from, to]);
                         }
                     }
                 }
@@ -114,11 +114,11 @@ impl Network {
     }
 
     /// Adds a turn on which cyclists yield to all other traffic, unless the lanes are joined already.
-    fn add_bicycle_turn(&mut self, ends @ [from, to]: [TrackId; 2], level: i8) {
+    fn add_bicycle_turn(&mut self, ends @ [from, to]: [TrackId; 2]) {
         if self.successors(from).all(|(_, lane)| lane != to) {
             let turn = self.turn_between(ends);
-            let rules = TurnRules::outside_junction(turn, level, CYCLE_PATH);
-            add_turn(&self.city, &mut self.tracks, ends, rules);
+            let rules = TurnRules::outside_junction(turn, CYCLE_PATH);
+            add_turn(&mut self.tracks, ends, rules);
         }
     }
 }

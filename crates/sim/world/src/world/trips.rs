@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use flaneur_crowd::{Stop, Trip, WalkerId};
-use flaneur_nav::{Navigation, Spot};
+use flaneur_nav::{Break, Navigation, Spot};
 
 use super::World;
 use crate::{Goal, PersonId, Temperament};
@@ -32,6 +32,13 @@ impl World {
     ) -> Option<Trip> {
         let from = self.navigation().surface().refresh(from)?;
         Trip::plan(&self.crowd, from, stops, goal, temperament)
+    }
+
+    /// Where the way from a spot to a goal breaks; `None` if only a closure or an access rule is in
+    /// the way, or nothing is.
+    pub fn nearest_break(&self, from: Spot, goal: Goal, temperament: Temperament) -> Option<Break> {
+        let surface = self.navigation().surface();
+        surface.nearest_break(from, &self.crowd.exits().spots(goal, surface), temperament)
     }
 
     /// Whether nobody is within `distance` metres (at most 1) of a spot, no vehicle is on it, and a

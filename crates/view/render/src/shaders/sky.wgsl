@@ -1,7 +1,9 @@
-// The backdrop behind the tiles: a sky with sun and clouds, and fields or sea out to the horizon.
+// The backdrop behind the tiles: a sky with sun and clouds, and fields, a town or sea out to the horizon.
 
 // The approximate size of a field, in metres.
 const FIELD_M = 170.0;
+// The number of town blocks along the side of a field.
+const BLOCKS_PER_FIELD = 2.2;
 // The linear colour of the sea.
 const WATER = vec3f(0.036, 0.19, 0.29);
 
@@ -36,15 +38,20 @@ fn country(ray: vec3f, has_sea: bool) -> vec3f {
         let mirrored = 0.035 + 0.35 * pow(1.0 + ray.z, 3.0);
         return hazy(mix(WATER * sunlight, clear_sky(ray * vec3f(1.0, 1.0, -1.0)), mirrored), distance);
     }
-    // Slightly bent strips of fields, each with a hedge that fades out with distance.
-    let bent = at + sin(at.yx * 0.9) * 0.22;
+    // Slightly bent strips of fields with hedges, or of blocks with streets, which fade out with distance.
+    let bent = (at + sin(at.yx * 0.9) * 0.22) * mix(1.0, BLOCKS_PER_FIELD, light.urban);
     var plot = vec2f(bent.x * 0.9 + bent.y * 0.4, bent.y * 1.3 - bent.x * 0.6);
     plot.x += hash(vec2f(floor(plot.y), 7.0));
     let crop = hash(floor(plot));
     let from_edge = 0.5 - abs(fract(plot) - 0.5);
-    let hedge = saturate(1.0 - min(from_edge.x, from_edge.y) / (0.02 + distance * 1e-5)) * saturate(1.0 - distance / 6000.0);
+    let inset = min(from_edge.x, from_edge.y);
+    let clarity = saturate(1.0 - distance / 6000.0);
+    let hedge = saturate(1.0 - inset / (0.02 + distance * 1e-5)) * clarity;
     let field = mix(vec3f(0.17, 0.275, 0.088), vec3f(0.3, 0.34, 0.115), crop * crop * crop) * (1.0 - 0.45 * hedge);
-    return hazy(field * sunlight, distance);
+    let roofs = mix(vec3f(0.25, 0.24, 0.225), vec3f(0.3, 0.2, 0.155), hash(floor(plot * 4.0)) * clarity);
+    let block = select(roofs, vec3f(0.15, 0.23, 0.1), crop > 0.9 || (inset > 0.3 && crop > 0.5));
+    let street = saturate((0.075 - inset) / (0.01 + distance * 2e-5) + 0.5) * clarity;
+    return hazy(mix(field, mix(block, vec3f(0.15, 0.15, 0.16), street), light.urban) * sunlight, distance);
 }
 
 fn ray_through(screen: Screen) -> vec3f {

@@ -173,6 +173,8 @@ impl<'a> Network<'a> {
             class: road.class,
             level: road.level,
             structure: road.structure,
+            conveyor: road.conveyor,
+            profile: Default::default(),
             roundabout: road.roundabout,
             speed: speed_kmh * KMH,
             backward_speed: road.backward_speed_kmh.unwrap_or(speed_kmh) * KMH,

@@ -63,6 +63,9 @@ impl Attributes {
     pub fn of_area(kind: AreaKind) -> Self {
         match kind {
             AreaKind::Square => Self::free(RegionKind::Square, Surface::Setts, Walk::Safe),
+            AreaKind::Platform | AreaKind::Hall => {
+                Self::free(RegionKind::Square, Surface::Paving, Walk::Safe)
+            }
             AreaKind::Park => Self::free(RegionKind::Park, Surface::Grass, Walk::Safe),
             AreaKind::Wood => Self::free(RegionKind::Green, Surface::Forest, Walk::Safe),
             AreaKind::Sand => Self::free(RegionKind::Green, Surface::Sand, Walk::Safe),

@@ -59,7 +59,10 @@ impl Drawing {
         let attributes = Attributes::of_area(area.kind);
         let attributes =
             if area.closed { Attributes { walk: Walk::No, ..attributes } } else { attributes };
-        let claim = Claim::new(priority, smaller_first(polygons), piece, attributes);
+        let claim = Claim {
+            passes_through_buildings: area.kind.passes_through_buildings(),
+            ..Claim::new(priority, smaller_first(polygons), piece, attributes)
+        };
         for polygon in polygons {
             self.fill(polygon, area.level, Role::Claim(claim));
             if let Some(restriction) = restriction {

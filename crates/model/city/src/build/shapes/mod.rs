@@ -122,6 +122,7 @@ pub(super) fn draw(
     drawing.each(network.links.len(), |part, index| part.link(network, crossings, index));
     drawing.each(network.links.len(), |part, index| part.ramps(&network.links[index], heights));
     drawing.each(network.links.len(), |part, index| part.barriers_across(&network.links[index]));
+    drawing.each(network.links.len(), |part, index| part.balustrades(&network.links[index]));
     drawing.each(network.joints.len(), |part, index| part.joint(network, &network.joints[index]));
     drawing.each(crossings.all.len(), |part, index| part.crossing(network, crossings, index));
     drawing.each(network.junctions.len(), |part, index| part.junction(network, crossings, index));

@@ -2,21 +2,28 @@
 
 use std::ops::Range;
 
+use flaneur_geom::arrangement::Figure;
 use flaneur_geom::{Frame, GridPoint, Skeleton};
-use flaneur_plan::{Building, CrossingKind, Lane, RoadClass, Structure};
+use flaneur_plan::{BarrierKind, Building, CrossingKind, Lane, RoadClass, Structure};
 
-use super::{Attributes, Claim, Drawing, Priority, Restriction, Role, Way, fingerprint};
+use super::{Attributes, Claim, Drawing, Priority, Restriction, Role, Shape, Way, fingerprint};
 use crate::build::crossings::Crossings;
 use crate::build::network::{Joint, Network};
 use crate::{
-    CrossingId, Function, Heights, LaneId, Link, LinkId, Owner, RegionKind, Surface, Walk,
-    WalkingAccess,
+    Arm, CrossingId, End, Function, Heights, LaneId, Link, LinkId, Owner, RegionKind, Surface,
+    Walk, WalkingAccess,
 };
 
 /// The depth of the gap that a level leaves beside a joint, in metres.
 const ABUTMENT: f64 = 0.25;
 /// The distance between samples of a ramp's headroom, in metres.
 const RAMP_STEP: f64 = 2.0;
+/// The least depth of the ground over a tunnel's ceiling, in metres.
+const LEAST_COVER: f64 = 0.3;
+/// A bridge that lies deeper under the ground than this, in metres, leaves the ground whole.
+const BURIED: f64 = 6.0;
+/// The length for which a way that continues a passage passes through buildings too, in metres.
+const MOUTH: f64 = 1.5;
 /// Parts of a lane shorter than this, in metres, are not drawn.
 const SHORTEST: f64 = 0.002;
 
@@ -34,11 +41,14 @@ pub(super) fn claim_for(
     attributes: Attributes,
 ) -> Claim {
     let link = &network.links[index];
-    // Steps outrank the paths that overlap them.
-    let class =
-        if link.class == RoadClass::Steps { u8::MAX } else { u8::MAX - 1 - link.class as u8 };
+    // Escalators and steps outrank the paths that overlap them.
+    let class = match link.class {
+        _ if link.conveyor.is_some() => u8::MAX,
+        RoadClass::Steps => u8::MAX - 1,
+        class => u8::MAX - 2 - class as u8,
+    };
     Claim {
-        passes_through_buildings: matches!(link.structure, Structure::Passage | Structure::Tunnel),
+        passes_through_buildings: passes_through_buildings(link),
         width: centimetres(link.sides(link.skeleton.length() / 2.0)),
         ..Claim::new(
             priority,
@@ -47,6 +57,12 @@ pub(super) fn claim_for(
             attributes,
         )
     }
+}
+
+fn passes_through_buildings(link: &Link) -> bool {
+    matches!(link.structure, Structure::Passage | Structure::Tunnel)
+        || link.class == RoadClass::Railway
+        || (link.level != 0 && link.class.is_for_walking())
 }
 
 fn priority(link: &Link, lane: usize, yields: bool) -> Priority {
@@ -73,6 +89,15 @@ impl Drawing {
         let mut cuts = vec![span.start, span.end];
         cuts.extend(link.stretches.iter().map(|stretch| stretch.along.end));
         cuts.extend(yielding.iter().flat_map(|range| [range.start, range.end]));
+        // A passage may be mapped to end just inside its wall, so the way that continues it opens that.
+        let mouths = End::BOTH.map(|end| {
+            let arms = &network.node(Arm { link: LinkId::new(index), end }).arms;
+            let is_mouth = !passes_through_buildings(link)
+                && arms.iter().any(|&arm| network.link(arm).structure == Structure::Passage);
+            if is_mouth { MOUTH } else { f64::MIN }
+        });
+        let outdoors = span.start + mouths[0]..span.end - mouths[1];
+        cuts.extend([outdoors.start, outdoors.end]);
         cuts.retain(|cut| (span.start..=span.end).contains(cut));
         cuts.sort_by(f64::total_cmp);
         let piece = |lane: usize| {
@@ -100,12 +125,9 @@ impl Drawing {
             let edges: Vec<_> =
                 (0..=link.lanes.len()).map(|edge| link.edge_line(edge, &frames)).collect();
             for lane in 0..link.lanes.len() {
-                self.strip(
-                    &edges[lane],
-                    &edges[lane + 1],
-                    level,
-                    Role::Claim(claim(lane, priority(link, lane, yields))),
-                );
+                let mut claim = claim(lane, priority(link, lane, yields));
+                claim.passes_through_buildings |= !outdoors.contains(&middle);
+                self.strip(&edges[lane], &edges[lane + 1], level, Role::Claim(claim));
             }
         }
         let [left, right] = network.link_drafts[index].apron;
@@ -132,6 +154,22 @@ impl Drawing {
         );
     }
 
+    /// Closes the sides of an escalator or a moving walkway.
+    pub(super) fn balustrades(&mut self, link: &Link) {
+        let span = link.span();
+        for stretch in link.stretches.iter().filter(|_| link.conveyor.is_some()) {
+            let along = stretch.along.start.max(span.start)..stretch.along.end.min(span.end);
+            for edge in
+                [0, link.lanes.len()].into_iter().filter(|_| along.end - along.start > SHORTEST)
+            {
+                let figure =
+                    Figure::line(&link.edge_line(edge, &frames_between(link, along.clone())));
+                let role = Role::Barrier { kind: BarrierKind::Rail, yields: false };
+                self.shapes.push(Shape { figure, level: stretch.level, role });
+            }
+        }
+    }
+
     pub(super) fn joint(&mut self, network: &Network, joint: &Joint) {
         let (link, frame) = (&network.links[joint.link], joint.frame);
         let role = Role::Abutment {
@@ -150,8 +188,13 @@ impl Drawing {
             let steps = ((end - start) / RAMP_STEP).ceil().max(1.0);
             let along = |step: usize| start + (end - start) * step as f64 / steps;
             let is_low = |step: usize| {
-                let point = link.skeleton.point_at(along(step).midpoint(along(step + 1)));
-                (heights.at(stretch.level, point) - heights.at(0, point)).abs() < Building::HEADROOM
+                let middle = along(step).midpoint(along(step + 1));
+                let ground = heights.ground(link.skeleton.point_at(middle));
+                let above = link.height(middle) - ground;
+                match stretch.level {
+                    ..0 => -above < link.tunnel_height() + LEAST_COVER,
+                    _ => (-BURIED..Building::HEADROOM).contains(&above),
+                }
             };
             let low: Vec<usize> = (0..steps as usize).filter(|&step| is_low(step)).collect();
             for run in low.chunk_by(|a, b| a + 1 == *b) {

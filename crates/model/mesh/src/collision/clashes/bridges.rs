@@ -2,7 +2,7 @@
 
 use flaneur_city::{City, Link};
 use flaneur_geom::polyline;
-use flaneur_plan::{Building, Problem};
+use flaneur_plan::{Building, Problem, Structure};
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
@@ -14,8 +14,11 @@ use crate::collision::collider::Collider;
 const RAY_SPACING_M: f64 = 0.5;
 
 pub(super) fn clashes(city: &City) -> Vec<Problem> {
-    let bridges: Vec<&Link> =
-        city.links().iter().filter(|link| link.level > 0 && !link.internal).collect();
+    let bridges: Vec<&Link> = city
+        .links()
+        .iter()
+        .filter(|link| link.level > 0 && link.structure != Structure::Passage && !link.internal)
+        .collect();
     if bridges.is_empty() {
         return Vec::new();
     }
@@ -25,7 +28,15 @@ pub(super) fn clashes(city: &City) -> Vec<Problem> {
         let (bridge, below) = (bridges[bridge], &city.links()[below]);
         let meet =
             below.ends.iter().any(|end| bridge.ends.iter().any(|it| it.junction == end.junction));
-        if meet || !(0..bridge.level).contains(&below.level) || !crosses(bridge, below) {
+        let joins = |path: &Link, street: &Link| {
+            path.street_meetings.iter().any(|it| city[it.street].road == street.road)
+        };
+        if meet
+            || joins(bridge, below)
+            || joins(below, bridge)
+            || !(0..bridge.level).contains(&below.level)
+            || !crosses(bridge, below)
+        {
             return None;
         }
         let needed =
@@ -66,7 +77,7 @@ fn least_headroom(city: &City, bridge: &Link, below: &Link) -> Option<(DVec2, f6
     let deck = Strip::of_link(city, bridge, |along| bridge.sides(along));
     let underside = Collider::new(deck.triangles(-crate::ground::DECK_DEPTH_M))?;
     let headroom = |(along, at): (f64, DVec2)| {
-        let from = at.extend(city.height_on(below.level_at(along), at) - DEPTH_M);
+        let from = at.extend(city.link_height(below, along) - DEPTH_M);
         Some((at, underside.cast(from, DVec3::Z)?.1 - DEPTH_M))
     };
     centre_line(below, RAY_SPACING_M).filter_map(headroom).min_by(|a, b| a.1.total_cmp(&b.1))

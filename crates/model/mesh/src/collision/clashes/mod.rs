@@ -6,6 +6,7 @@
 
 mod bridges;
 mod bus;
+mod decks;
 mod fixtures;
 mod roadway;
 mod walls;
@@ -20,13 +21,14 @@ use flaneur_plan::{Attribute, ElementId, Origin, Problem};
 use fixtures::Fixture;
 
 /// Lists street furniture that is in a wall, in the roadway or in the swept path of a bus, and
-/// bridges that are too low. Fails only if a mesh that the plan places cannot be read.
+/// bridges that are too low or run into a building or a tree. Fails only if a mesh that the plan places cannot be read.
 pub fn clashes(city: &City) -> Result<Vec<Problem>, FileError> {
     let mesher = Mesher::new(city)?;
     let (city, fixtures) = (mesher.city(), Fixture::all(&mesher));
     let mut problems = walls::clashes(city, &fixtures);
     problems.extend(roadway::clashes(city, &fixtures));
     problems.extend(bus::clashes(city, &fixtures));
+    problems.extend(decks::clashes(city));
     // Report each element once.
     problems.sort_by_key(|problem| problem.element);
     problems.dedup_by_key(|problem| problem.element);

@@ -39,7 +39,7 @@ impl Strip {
             frames.extend(link.frames(along(step)..along(step + 1)));
         }
         let section = |frame: &flaneur_geom::Frame| {
-            let lifted = |at: DVec2| at.extend(city.height_on(link.level_at(frame.along), at));
+            let lifted = |at: DVec2| at.extend(city.link_height(link, frame.along));
             offsets(frame.along).map(|offset| lifted(frame.at(offset)))
         };
         Self { sections: frames.iter().map(section).collect() }

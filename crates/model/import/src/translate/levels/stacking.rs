@@ -1,0 +1,108 @@
+//! Puts what lies above one another on different levels, in the order of its storeys.
+
+use flaneur_geom::{DVec2, Polygon, polyline};
+use flaneur_plan::{ElementId, Plan, Road};
+
+use super::lifts::{Lift, is_lift};
+use super::{Spans, Ways, is_below, placement, road, set_level};
+use crate::layer::Feature;
+
+/// The greatest number of passes. A stack of this many storeys on one level is then in order.
+const PASSES: usize = 8;
+/// Ways whose centre lines come closer than this overlap, in metres.
+const OVERLAP: f64 = 1.2;
+
+pub(super) fn separate_storeys(plan: &mut Plan, spans: &Spans, lifts: &[Lift]) {
+    let pairs = stacked_pairs(plan, spans, lifts);
+    for _ in 0..PASSES {
+        for &[lower, upper] in &pairs {
+            let level = |id: ElementId| plan.get(id).and_then(placement).map_or(0, |it| it.0);
+            match [level(lower), level(upper)] {
+                [below, above] if below < above => {}
+                [_, above @ ..0] => set_level(plan, lower, above.saturating_sub(1)),
+                [below, _] => set_level(plan, upper, below.saturating_add(1)),
+            }
+        }
+    }
+}
+
+/// The pairs of elements that overlap or share a lift, the one on the lower storey first.
+fn stacked_pairs(plan: &Plan, spans: &Spans, lifts: &[Lift]) -> Vec<[ElementId; 2]> {
+    let mut pairs = Vec::new();
+    if !spans.is_empty() {
+        let ways = Ways::of(plan);
+        for (id, own) in plan.roads().filter(|it| spans.contains_key(&it.0)) {
+            pairs.extend(ways.overlapping(own, OVERLAP).into_iter().map(|other| [id, other]));
+        }
+        for (id, area) in plan.areas().filter(|it| spans.contains_key(&it.0)) {
+            let is_over =
+                |way: &ElementId| road(plan, *way).is_some_and(|it| runs_over(it, &area.outline));
+            let over = ways.near(&area.outline, 0.0).into_iter().filter(is_over);
+            pairs.extend(over.flat_map(|way| [[id, way], [way, id]]));
+        }
+    }
+    pairs.retain(
+        |pair| matches!(pair.map(|it| spans.get(&it)), [Some(&a), Some(&b)] if is_below(a, b)),
+    );
+    for stops in lifts.iter().flat_map(|lift| lift.stops.windows(2)) {
+        let [lower, upper] = [&stops[0].members, &stops[1].members];
+        pairs.extend(lower.iter().flat_map(|&a| upper.iter().map(move |&b| [a, b])));
+    }
+    pairs
+}
+
+/// Whether a road runs over an area, and does not just touch its outline.
+fn runs_over(road: &Road, outline: &Polygon) -> bool {
+    /// The distance between the points that are tried, and their least depth inside, in metres.
+    const STEP: f64 = 0.5;
+    let is_inside = |at: DVec2| {
+        outline.contains(at)
+            && outline.nearest_on_outline(at).is_some_and(|it| it.distance(at) > STEP)
+    };
+    polyline::segments(&road.points).any(|[a, b]| {
+        let count = (a.distance(b) / STEP).ceil();
+        (0..count as u32).any(|step| is_inside(a.lerp(b, (f64::from(step) + 0.5) / count)))
+    })
+}
+
+/// Parts two ways that both run through a shared point, if they are storeys apart there. A mapper
+/// has then joined them by mistake, unless the point is a lift.
+pub(super) fn part_false_junctions(plan: &mut Plan, spans: &Spans, features: &[Feature]) {
+    /// The least difference that cannot be a matter of counting storeys from 1.
+    const STOREYS_APART: f64 = 2.0;
+    /// The distance by which a point is moved, in metres.
+    const NUDGE: DVec2 = DVec2::new(0.005, 0.003);
+    let is_far =
+        |it: &Road| it.level != 0 && it.storey.is_some_and(|storey| storey.abs() >= STOREYS_APART);
+    if !plan.roads().any(|it| is_far(it.1)) {
+        return;
+    }
+    let ways = Ways::of(plan);
+    let inner =
+        |road: &Road| road.points.get(1..road.points.len() - 1).unwrap_or_default().to_vec();
+    // The storey of the way on the ground that runs through a point, if there is one.
+    let street_storey = |plan: &Plan, at: DVec2| {
+        let runs_through = |id: &ElementId| {
+            road(plan, *id).is_some_and(|it| it.level == 0 && inner(it).contains(&at))
+        };
+        ways.at(at).into_iter().find(runs_through).map(|id| spans.get(&id).map_or(0.0, |it| it[0]))
+    };
+    let mut points: Vec<DVec2> =
+        plan.roads().filter(|it| is_far(it.1)).flat_map(|it| inner(it.1)).collect();
+    let lifts: Vec<DVec2> = features
+        .iter()
+        .filter(|it| is_lift(&it.tags))
+        .flat_map(|it| it.geometry.points())
+        .collect();
+    points.retain(|at| !lifts.contains(at));
+    for at in points {
+        let Some(street) = street_storey(plan, at) else { continue };
+        let is_apart =
+            |&[low, high]: &[f64; 2]| (street.clamp(low, high) - street).abs() >= STOREYS_APART;
+        for id in ways.at(at).into_iter().filter(|it| spans.get(it).is_some_and(is_apart)) {
+            if let Some(element) = plan.get_mut(id) {
+                element.move_points(|point| if point == at { point + NUDGE } else { point });
+            }
+        }
+    }
+}
