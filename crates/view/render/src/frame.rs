@@ -31,7 +31,19 @@ impl Quality {
     }
 }
 
-/// The part of the backdrop that is sea rather than fields.
+/// The land that is drawn around and below the tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backdrop {
+    /// Fields with hedges.
+    Fields = 0,
+    /// Blocks with streets.
+    Town = 1,
+    /// A dark ground with no pattern and no sea, for when only a part of the city is shown.
+    Plain = 2,
+}
+
+/// The part of the backdrop that is sea rather than land.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[doc(hidden)]
 pub struct Sea {
@@ -55,8 +67,8 @@ pub struct Frame<'a> {
     pub latitude: f32,
     /// The height of the backdrop, which is the open country drawn around the tiles, in metres.
     pub backdrop_height: f64,
-    /// Whether the backdrop is a town, and not fields.
-    pub is_backdrop_urban: bool,
+    /// What the backdrop shows.
+    pub backdrop: Backdrop,
     /// The directions in which the backdrop is sea.
     #[doc(hidden)]
     pub sea: Sea,
@@ -87,7 +99,7 @@ impl Frame<'_> {
             hour: Self::DEFAULT_HOUR,
             latitude: 45.0,
             backdrop_height: 0.0,
-            is_backdrop_urban: false,
+            backdrop: Backdrop::Fields,
             sea: Sea::default(),
             people: &[],
             gpu_people: None,

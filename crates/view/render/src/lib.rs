@@ -35,7 +35,7 @@ mod target;
 mod tiles;
 
 pub use camera::Camera;
-pub use frame::{Frame, FrameStats, Quality, Sea};
+pub use frame::{Backdrop, Frame, FrameStats, Quality, Sea};
 pub use people::{GpuPeople, GpuSnapshot, LodCounts, LodMode, Person, Smoothing};
 pub use props::{Paint, Prop, PropId, PropMesh};
 pub use renderer::Renderer;

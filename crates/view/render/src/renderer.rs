@@ -396,7 +396,7 @@ impl Renderer {
             sea_centre: frame
                 .sea
                 .centre
-                .extend(f64::from(u8::from(frame.is_backdrop_urban)))
+                .extend(f64::from(frame.backdrop as u8))
                 .extend(0.0)
                 .as_vec4(),
             sea_bearings: [0, 32, 64, 96].map(|first| (frame.sea.bearings >> first) as u32),

@@ -10,7 +10,7 @@ use flaneur_gpu::Gpu;
 use flaneur_heightmap::HeightMap;
 use flaneur_mesh::{Detail, Layer, Mesher, TileKey};
 use flaneur_plan::Model;
-use flaneur_render::{Camera, Frame, Quality, Renderer, Sea};
+use flaneur_render::{Backdrop, Camera, Frame, Quality, Renderer, Sea};
 use glam::{Affine3A, DVec2, DVec3};
 use rayon::prelude::*;
 
@@ -164,7 +164,11 @@ impl Scene {
     pub fn frame<'a>(&self, camera: Camera, size: [u32; 2]) -> Frame<'a> {
         let mut frame = Frame::new(camera, size);
         (frame.backdrop_height, frame.sea) = (self.mesher.backdrop_height(), self.sea);
-        frame.is_backdrop_urban = self.is_surrounded_by_town;
+        frame.backdrop = match self.level {
+            Some(_) => Backdrop::Plain,
+            None if self.is_surrounded_by_town => Backdrop::Town,
+            None => Backdrop::Fields,
+        };
         if let Some(origin) = self.city().plan().settings.origin {
             frame.latitude = origin.lat as f32;
         }

@@ -28,8 +28,8 @@ struct Light {
     horizon: vec3f,
     haze_per_m: f32,
     sea_centre: vec2f,
-    // 1 if the backdrop is a town, and 0 if it is fields.
-    urban: f32,
+    // The number of a `Backdrop`.
+    backdrop: f32,
     // One bit for each 1/128 of a turn round `sea_centre`, set where there is sea.
     sea_bearings: vec4u,
 }

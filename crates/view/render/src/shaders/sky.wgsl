@@ -4,7 +4,11 @@
 const FIELD_M = 170.0;
 // The number of town blocks along the side of a field.
 const BLOCKS_PER_FIELD = 2.2;
-// The linear colour of the sea.
+// The numbers of `Backdrop::Town` and `Backdrop::Plain`.
+const TOWN_BACKDROP = 1.0;
+const PLAIN_BACKDROP = 2.0;
+// The linear colours of the plain backdrop and of the sea.
+const PLAIN_GROUND = vec3f(0.04, 0.045, 0.055);
 const WATER = vec3f(0.036, 0.19, 0.29);
 
 fn cloudy_sky(ray: vec3f) -> vec3f {
@@ -34,12 +38,16 @@ fn country(ray: vec3f, has_sea: bool) -> vec3f {
     let distance = max(light.eye.z - light.backdrop_height, 1.0) / max(-ray.z, 1e-5);
     let at = (light.eye.xy + view.origin.xy + ray.xy * min(distance, 1e5)) / FIELD_M;
     let sunlight = irradiance(vec3f(0.0, 0.0, 1.0), 1.0, 1.0);
+    if light.backdrop == PLAIN_BACKDROP {
+        return hazy(PLAIN_GROUND * sunlight, distance);
+    }
     if has_sea && is_sea(at) {
         let mirrored = 0.035 + 0.35 * pow(1.0 + ray.z, 3.0);
         return hazy(mix(WATER * sunlight, clear_sky(ray * vec3f(1.0, 1.0, -1.0)), mirrored), distance);
     }
     // Slightly bent strips of fields with hedges, or of blocks with streets, which fade out with distance.
-    let bent = (at + sin(at.yx * 0.9) * 0.22) * mix(1.0, BLOCKS_PER_FIELD, light.urban);
+    let urban = f32(light.backdrop == TOWN_BACKDROP);
+    let bent = (at + sin(at.yx * 0.9) * 0.22) * mix(1.0, BLOCKS_PER_FIELD, urban);
     var plot = vec2f(bent.x * 0.9 + bent.y * 0.4, bent.y * 1.3 - bent.x * 0.6);
     plot.x += hash(vec2f(floor(plot.y), 7.0));
     let crop = hash(floor(plot));
@@ -51,7 +59,7 @@ fn country(ray: vec3f, has_sea: bool) -> vec3f {
     let roofs = mix(vec3f(0.25, 0.24, 0.225), vec3f(0.3, 0.2, 0.155), hash(floor(plot * 4.0)) * clarity);
     let block = select(roofs, vec3f(0.15, 0.23, 0.1), crop > 0.9 || (inset > 0.3 && crop > 0.5));
     let street = saturate((0.075 - inset) / (0.01 + distance * 2e-5) + 0.5) * clarity;
-    return hazy(mix(field, mix(block, vec3f(0.15, 0.15, 0.16), street), light.urban) * sunlight, distance);
+    return hazy(mix(field, mix(block, vec3f(0.15, 0.15, 0.16), street), urban) * sunlight, distance);
 }
 
 fn ray_through(screen: Screen) -> vec3f {
