@@ -185,3 +185,162 @@ fn a_platform_that_nothing_leads_to_is_listed_with_the_gap() {
         "{problem}"
     );
 }
+
+/// A station building with a hall on each of two storeys. The upper one is way 2.
+fn two_halls(lower: &'static str, upper: &'static str) -> Map {
+    let outline = |inset: f64| {
+        let (x, [south, north]) = (30.0 - inset, [10.0 + inset, 50.0 - inset]);
+        [(0.0, north), (-x, north), (-x, south), (x, south), (x, north), (0.0, north)]
+    };
+    Map::default()
+        .way(&[(-140.0, 60.0), (0.0, 60.0), (140.0, 60.0)], "highway=residential")
+        .way(&outline(1.0), upper)
+        .way(&outline(0.3), lower)
+        .way(&outline(0.0), "building=train_station building:levels=3")
+        .way(&[(0.0, 60.0), (0.0, 50.0)], "highway=footway")
+        .node((0.0, 50.0), "entrance=main")
+}
+
+#[test]
+fn a_flight_between_stacked_halls_joins_them_whether_or_not_its_direction_is_mapped() {
+    for (tags, length) in [
+        ("highway=steps level=0;1 incline=up", 10.0),
+        ("highway=steps level=0;1 incline=down indoor=yes", 10.0),
+        ("highway=steps level=0,1", 10.0),
+        ("highway=footway level=0;1 incline=up indoor=yes", 30.0),
+    ] {
+        let halls = two_halls("indoor=area level=0", "indoor=area level=1");
+        let folder = halls.way(&[(-15.0, 30.0), (length - 15.0, 30.0)], tags).folder();
+        assert_eq!(arrivals(&folder, "adult"), 3, "{tags}");
+        let route = folder.json("route map.osm --from 0,56 --to -20,20 --to-level 1");
+        let top = route["points"].as_array().unwrap().last().unwrap()[2].as_f64().unwrap();
+        assert!((3.3..4.5).contains(&top), "{tags}: {top}");
+        assert!(cut_off(&folder).iter().all(|it| it.contains("without steps")), "{tags}");
+    }
+}
+
+#[test]
+fn a_hall_and_a_lift_are_repeated_on_the_storeys_that_they_list() {
+    let map = two_halls("indoor=area level=0 repeat_on=1;2", "")
+        .way(&[(0.0, 40.0), (0.0, 30.0)], "highway=corridor level=0")
+        .node((0.0, 30.0), "highway=elevator level=0 repeat_on=1-2");
+    let folder = map.folder();
+    assert_eq!(cut_off(&folder), [""; 0]);
+    let route = folder.json("route map.osm --from 0,56 --to -20,20 --to-level 2 --step-free");
+    assert!(route["points"].as_array().unwrap().last().unwrap()[2].as_f64().unwrap() > 6.5);
+}
+
+/// An island platform on the ground, with an underpass to its middle.
+fn station_with_an_underpass() -> Map {
+    street_and_platform("railway=platform area=yes level=0")
+        .way(&[(-160.0, 6.0), (160.0, 6.0)], "railway=rail")
+        .way(&[(-160.0, -6.0), (160.0, -6.0)], "railway=rail")
+        .way(&[(0.0, 60.0), (0.0, 50.0)], "highway=footway")
+        .way(&[(0.0, 50.0), (0.0, 40.0)], "highway=steps level=-1;0 incline=down")
+        .way(&[(0.0, 40.0), (0.0, 0.0)], "highway=footway tunnel=yes layer=-1 level=-1")
+}
+
+#[test]
+fn a_path_along_a_platform_lies_on_it() {
+    for path in ["highway=footway", "highway=footway level=0"] {
+        let folder = station_with_an_underpass()
+            .way(&[(0.0, 0.0), (12.0, 0.0)], "highway=steps level=-1;0 incline=up")
+            .way(&[(12.0, 0.0), (50.0, 0.0)], path)
+            .folder();
+        let route = folder.json("route map.osm --from 0,56 --to 20,3 --to-level 0");
+        assert!(route["length_m"].as_f64().unwrap() < 80.0, "{path}: {route}");
+        assert_eq!(arrivals(&folder, "adult"), 3, "{path}");
+    }
+}
+
+#[test]
+fn the_break_of_an_underpass_with_no_way_up_is_above_its_end() {
+    let [problem] = &cut_off(&station_with_an_underpass().folder())[..] else {
+        panic!("one problem")
+    };
+    let (_, place) = problem.split_once("the nearest break is at ").unwrap();
+    assert!(place.split(',').next().unwrap().parse::<f64>().unwrap().abs() < 5.0, "{problem}");
+}
+
+#[test]
+fn a_lift_keeps_its_access_rules() {
+    let with_lift = |tags| {
+        station_in_a_cutting()
+            .way(&[(0.0, 0.0), (-8.0, 0.0)], "highway=footway bridge=yes layer=1 level=0")
+            .node((-8.0, 0.0), tags)
+            .folder()
+    };
+    let route = "route map.osm --from 0,56 --to -30,0 --step-free";
+    assert!(with_lift("highway=elevator level=-1;0").json(route)["length_m"].is_number());
+    for tags in
+        ["highway=elevator level=-1;0 wheelchair=no", "highway=elevator level=-1;0 access=no"]
+    {
+        assert!(with_lift(tags).error(route).contains("no way"), "{tags}");
+    }
+}
+
+#[test]
+fn a_platform_lies_at_the_level_of_its_tracks() {
+    for (tracks, level) in [("railway=rail", 0), ("railway=rail bridge=viaduct layer=1", 1)] {
+        let folder = street_and_platform("railway=platform area=yes level=1")
+            .way(&[(-160.0, 6.0), (160.0, 6.0)], tracks)
+            .way(&[(-160.0, -6.0), (160.0, -6.0)], tracks)
+            .way(&[(0.0, 60.0), (0.0, 15.0)], "highway=footway")
+            .way(
+                &[(0.0, 15.0), (0.0, 0.0)],
+                ["highway=footway tunnel=yes layer=-1 level=0", "highway=footway"][level],
+            )
+            .way(&[(0.0, 0.0), (12.0, 0.0)], "highway=steps level=0;1 incline=up")
+            .folder();
+        let route = format!("route map.osm --from 0,56 --to 40,0 --to-level {level}");
+        assert!(folder.json(&route)["length_m"].as_f64().unwrap() < 110.0, "{tracks}");
+        assert!(folder.error(&format!("{route} --step-free")).contains("steps"), "{tracks}");
+    }
+}
+
+#[test]
+fn steps_up_from_a_fork_in_a_tunnel_leave_their_platform_whole() {
+    let shelter = [(9.0, -1.2), (18.0, -1.2), (18.0, 1.2), (9.0, 1.2), (9.0, -1.2)];
+    let folder = station_with_an_underpass()
+        .way(&[(0.0, 0.0), (0.0, -30.0)], "highway=footway tunnel=yes layer=-1")
+        .way(&[(0.0, 0.0), (18.0, 0.0)], "highway=steps")
+        .way(&shelter, "building=yes")
+        .folder();
+    assert_eq!(arrivals(&folder, "adult"), 3);
+    let along = folder.json("route map.osm --from -30,3 --to 30,3 --step-free");
+    assert!(along["length_m"].as_f64().unwrap() < 61.0, "{along}");
+}
+
+#[test]
+fn nobody_climbs_across_the_legs_of_a_switchback_ramp() {
+    let ramp = [(0.0, 40.0), (30.0, 40.0), (30.0, 38.4), (2.0, 38.4), (2.0, 36.8), (34.0, 36.8)];
+    for tags in ["highway=footway bridge=yes layer=1", "highway=footway incline=up"] {
+        let folder = street_and_platform("railway=platform area=yes")
+            .way(&[(-160.0, 6.0), (160.0, 6.0)], "railway=rail")
+            .way(&[(0.0, 60.0), (0.0, 40.0)], "highway=footway")
+            .way(&ramp, tags)
+            .way(&[(34.0, 36.8), (34.0, 0.0)], "highway=footway bridge=yes layer=1")
+            .folder();
+        let route = folder.json("route map.osm --from 0,56 --to 34,10 --to-level 1 --step-free");
+        let points: Vec<[f64; 3]> = serde_json::from_value(route["points"].clone()).unwrap();
+        assert!(points[points.len() - 1][2] > 5.0, "{tags}");
+        for pair in points.windows(2) {
+            let run = (pair[1][0] - pair[0][0]).hypot(pair[1][1] - pair[0][1]);
+            assert!(pair[1][2] - pair[0][2] < 0.4 + 0.18 * run, "{tags}: {pair:?}");
+        }
+    }
+}
+
+#[test]
+fn corridors_of_different_widths_join_at_any_bearing() {
+    for step in 0..12 {
+        let corner = (20.0 + 0.37 * f64::from(step), 30.0);
+        let end = (corner.0 + 20.0 * (0.13 * f64::from(step)).cos(), 29.0 - 1.5 * f64::from(step));
+        let folder = underground_station()
+            .way(&[(0.0, 35.0), corner], "highway=corridor level=-1 width=3.1")
+            .way(&[corner, end], "highway=corridor level=-1 width=1.4")
+            .folder();
+        let route = format!("route map.osm --from 0,56 --to {},{} --to-level -1", end.0, end.1);
+        assert!(folder.json(&route)["length_m"].is_number());
+    }
+}

@@ -173,7 +173,9 @@ impl Viewer {
             Some(level) => format!("Level {level}"),
         };
         let menu = ui.menu_button(name(self.level), |ui| {
-            for level in [None].into_iter().chain(self.city.levels().into_iter().rev().map(Some)) {
+            for level in
+                [None].into_iter().chain(self.city.levels().iter().copied().rev().map(Some))
+            {
                 ui.selectable_value(&mut self.level, level, name(level));
             }
         });

@@ -82,7 +82,8 @@ impl Style {
 
     /// The one level of a city that is shown, if all its others are hidden.
     pub fn only_level(&self, city: &City) -> Option<i8> {
-        let levels = if self.hidden_levels.is_empty() { Vec::new() } else { city.levels() };
+        let levels =
+            if self.hidden_levels.is_empty() { Vec::new() } else { city.levels().to_vec() };
         let shown: Vec<i8> = levels.into_iter().filter(|&it| self.shows(it)).collect();
         <[i8; 1]>::try_from(shown).ok().map(|[level]| level)
     }

@@ -49,7 +49,8 @@ pub(super) fn show(workspace: &mut Workspace, ui: &mut Ui) {
     }
     ui.separator();
     ui.strong("Levels").on_hover_text("What is hidden cannot be selected or snapped to");
-    let built = workspace.map.rebuilder.latest().map(|city| city.levels()).unwrap_or_default();
+    let built =
+        workspace.map.rebuilder.latest().map(|city| city.levels().to_vec()).unwrap_or_default();
     let levels: BTreeSet<i8> =
         built.iter().chain(&style.hidden_levels).chain([&0]).copied().collect();
     for &level in levels.iter().rev() {

@@ -46,6 +46,9 @@ pub struct Args {
     /// Cross squares and parks down their middle, not by the shortest way
     #[arg(long)]
     stroll: bool,
+    /// Avoid steps, escalators, steep slopes and what is closed to wheelchairs
+    #[arg(long)]
+    step_free: bool,
 }
 
 fn point(text: &str) -> Result<DVec2, &'static str> {
@@ -60,7 +63,8 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let or = |value: Option<f64>, default| value.map_or(default, |value| value as f32);
     let (usual, radius) = (Temperament::default(), or(args.radius, Navigation::BODY_RADIUS));
     let temperament =
-        Temperament::new(or(args.caution, usual.caution), or(args.laziness, usual.laziness));
+        Temperament::new(or(args.caution, usual.caution), or(args.laziness, usual.laziness))
+            .without_steps(args.step_free);
     let name = || args.city.display().to_string();
 
     let mut navigation =
@@ -107,13 +111,25 @@ fn locate(
     /// A move of fewer metres than this is only rounding.
     const NOTICEABLE: f64 = 0.01;
     let given = format!("{flag} {},{}", point.x, point.y);
-    let spot = navigation.surface().locate(point, level, REACH);
-    let spot =
-        spot.with_context(|| format!("there is no walkable ground within {REACH} m of {given}"))?;
-    let moved = navigation.surface().point(spot.at).distance(point);
+    let surface = navigation.surface();
+    let other_levels = || {
+        let is_there =
+            |it: &i8| Some(*it) != level && surface.locate(point, Some(*it), 0.0).is_some();
+        let levels: Vec<i8> = navigation.city().levels().iter().copied().filter(is_there).collect();
+        if levels.is_empty() {
+            String::new()
+        } else {
+            format!("; the point has ground on levels {levels:?}")
+        }
+    };
+    let spot = surface.locate(point, level, REACH).with_context(|| {
+        format!("there is no walkable ground within {REACH} m of {given}{}", other_levels())
+    })?;
+    let moved = surface.point(spot.at).distance(point);
     if moved > NOTICEABLE {
         terminal::note(format_args!(
-            "warning: {given} is not on walkable ground; using the nearest, {moved:.2} m away"
+            "warning: {given} is not on walkable ground; using the nearest, {moved:.2} m away{}",
+            other_levels()
         ));
     }
     Ok(spot)

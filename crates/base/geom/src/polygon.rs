@@ -81,6 +81,11 @@ impl Polygon {
         area(&self.outer) - self.holes.iter().map(area).sum::<f64>()
     }
 
+    /// The length of all its rings.
+    pub fn perimeter(&self) -> f64 {
+        self.edges().map(|[a, b]| a.distance(b)).sum()
+    }
+
     /// The bounding rectangle; the origin for an empty polygon.
     pub fn bounds(&self) -> Bounds {
         Bounds::of(self.outer.iter().copied()).unwrap_or(Bounds::around(DVec2::ZERO, 0.0))

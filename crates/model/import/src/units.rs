@@ -108,8 +108,14 @@ pub(crate) fn storey(text: &str) -> Option<f64> {
     storeys(text).map(|[low, high]| 0_f64.clamp(low, high))
 }
 
-/// The lowest and the highest storey of a `level` tag, such as `-0.5`, `0;2` or `-2--1`.
+/// The lowest and the highest storey of a `level` tag.
 pub(crate) fn storeys(text: &str) -> Option<[f64; 2]> {
+    let ends = storey_ranges(text)?.into_iter().flatten();
+    Some([ends.clone().reduce(f64::min)?, ends.reduce(f64::max)?])
+}
+
+/// The two ends of each item in a list of storeys, such as `-0.5`, `0;2` or `-2--1`.
+pub(crate) fn storey_ranges(text: &str) -> Option<Vec<[f64; 2]>> {
     let ends = |part: &str| match number(part) {
         Some(level) => Some([level, level]),
         None => {
@@ -117,10 +123,8 @@ pub(crate) fn storeys(text: &str) -> Option<[f64; 2]> {
             Some([number(&part[..dash])?, number(&part[dash + 1..])?])
         }
     };
-    let ranges = text.split(';').map(|part| ends(part.trim())).collect::<Option<Vec<_>>>()?;
-    let low = ranges.iter().flatten().copied().reduce(f64::min)?;
-    let high = ranges.iter().flatten().copied().reduce(f64::max)?;
-    Some([low, high])
+    // A comma is a decimal point in a half storey, and otherwise parts a list.
+    text.replace(",5", ".5").split([';', ',']).map(|part| ends(part.trim())).collect()
 }
 
 /// A slope in percent, from percent or degrees.

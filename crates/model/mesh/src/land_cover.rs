@@ -1,7 +1,7 @@
 //! How built-up each part of a city is. That decides whether unmapped land is a lawn or is paved.
 
 use flaneur_city::{City, Function, Owner, Region, RegionId, RegionKind};
-use flaneur_geom::{Bounds, polyline};
+use flaneur_geom::Bounds;
 use flaneur_plan::{Attribute, Building, BuildingFunction};
 use glam::{DVec2, IVec2};
 use rustc_hash::FxHashMap;
@@ -38,15 +38,20 @@ fn is_house(building: &Building) -> bool {
         || (is_unknown && building.outline.area() < LARGEST_HOUSE_M2)
 }
 
-fn perimeter(region: &Region) -> f64 {
-    region.polygon.edges().map(|[a, b]| a.distance(b)).sum()
+/// Points at even distances round a rectangle.
+pub(crate) fn points_round(bounds: Bounds, per_side: u8) -> impl Iterator<Item = DVec2> {
+    let corners = bounds.corners();
+    (0..4).flat_map(move |side| {
+        let along = move |step| f64::from(step) / f64::from(per_side);
+        (0..per_side).map(move |step| corners[side].lerp(corners[(side + 1) % 4], along(step)))
+    })
 }
 
 /// The share of a region's outline that borders on regions of a kind.
 fn share_along(city: &City, id: RegionId, kind: RegionKind) -> f64 {
     let borders = city.borders_of(id).iter().map(|&border| &city[border]);
     let along = borders.filter(|it| it.beyond(id).is_some_and(|other| city[other].kind == kind));
-    along.map(|it| it.length()).sum::<f64>() / perimeter(&city[id])
+    along.map(|it| it.length()).sum::<f64>() / city[id].polygon.perimeter()
 }
 
 /// Whether a region is unmapped land with railway tracks on both sides.
@@ -68,7 +73,7 @@ impl LandCover {
         let mut built = FxHashMap::default();
         for region in city.regions().iter().filter(|it| it.level == 0).filter(is_built) {
             // A region's area is shared among the cells of its edges.
-            let per_metre = region.polygon.area() / perimeter(region);
+            let per_metre = region.polygon.area() / region.polygon.perimeter();
             for [a, b] in region.polygon.edges() {
                 let count = (a.distance(b) / CELL_M).ceil();
                 for step in 0..count as u32 {
@@ -98,7 +103,7 @@ impl LandCover {
         let region = &city[id];
         if region.kind != RegionKind::Ground
             || is_between_tracks(city, id)
-            || 4.0 * region.polygon.area() <= MIN_GARDEN_WIDTH_M * perimeter(region)
+            || 4.0 * region.polygon.area() <= MIN_GARDEN_WIDTH_M * region.polygon.perimeter()
         {
             return false;
         }
@@ -118,11 +123,7 @@ impl LandCover {
     /// Whether the town goes on beyond most of the land at the city's edge.
     pub fn continues_beyond_edge(&self, city: &City) -> bool {
         const PROBES_PER_SIDE: u8 = 16;
-        let corners = self.extent.grown(-1.0).corners();
-        let probes = polyline::ring_segments(&corners).flat_map(|[a, b]| {
-            (0..PROBES_PER_SIDE)
-                .map(move |step| a.lerp(b, f64::from(step) / f64::from(PROBES_PER_SIDE)))
-        });
+        let probes = points_round(self.extent.grown(-1.0), PROBES_PER_SIDE);
         let is_land = |at: &DVec2| {
             city.region_at(*at, 0).is_some_and(|it| city[it].kind != RegionKind::Water)
         };

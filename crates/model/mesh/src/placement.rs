@@ -1,7 +1,7 @@
 //! Places the instances of props.
 
 use flaneur_asset::{MeshId, Placement};
-use flaneur_city::{City, PlacedObject, RegionId};
+use flaneur_city::{City, PlacedObject, RegionId, Walk};
 use flaneur_geom::Position;
 use flaneur_plan::{Model, ObjectKind, Sign};
 use glam::{DVec2, DVec3, Quat, Vec3};
@@ -116,10 +116,20 @@ pub(crate) fn object(city: &City, object: &PlacedObject) -> Option<Instance> {
         ObjectKind::Statue => Prop::Statue,
         ObjectKind::Fountain => Prop::Fountain,
         ObjectKind::TransitStop => Prop::TransitStop,
+        // An entrance whose steps are mapped has no footprint, and is a sign beside them.
+        ObjectKind::SubwayEntrance if !has_footprint(city, object) => {
+            let at = object.at + object.facing.perp() * object.kind.size().x / 2.0;
+            let sign = Shape::Prop(Prop::SubwaySign);
+            return Some(Instance::new(city, sign, object.level, at, object.facing, 1.0));
+        }
         ObjectKind::SubwayEntrance => Prop::SubwayEntrance,
         _ => return None,
     };
     Some(Instance::new(city, Shape::Prop(prop), object.level, object.at, object.facing, 1.0))
+}
+
+fn has_footprint(city: &City, object: &PlacedObject) -> bool {
+    city.region_at(object.at, object.level).is_some_and(|it| city[it].walk == Walk::No)
 }
 
 fn tree(city: &City, level: i8, at: DVec2, height: Option<f64>, species: &[Prop]) -> Instance {

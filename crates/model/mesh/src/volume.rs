@@ -58,8 +58,7 @@ impl<'a> Volume<'a> {
         } else {
             overlay::difference(&site.footprint, &overlay::union(&hidden))
         };
-        let perimeter = |piece: &Polygon| piece.edges().map(|[a, b]| a.distance(b)).sum::<f64>();
-        pieces.retain(|piece| piece.area() > MIN_VOLUME_AREA_M2.max(0.1 * perimeter(piece)));
+        pieces.retain(|piece| piece.area() > MIN_VOLUME_AREA_M2.max(0.1 * piece.perimeter()));
         pieces.into_iter().map(|footprint| Self { city, id, footprint }).collect()
     }
 

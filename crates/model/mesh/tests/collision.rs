@@ -96,6 +96,34 @@ fn a_bridge_with_no_room_for_its_ramps_is_too_low() {
 }
 
 #[test]
+fn a_height_that_is_set_too_near_to_a_crossing_road_holds_and_is_listed() {
+    for (level, structure, height, expected) in [
+        (1, Structure::Bridge, 3.0, "the bridge leaves 2.4 m over"),
+        (1, Structure::Bridge, -3.0, "the bridge leaves 0.0 m over"),
+        (-1, Structure::Tunnel, -2.0, "the tunnel leaves 1.4 m under"),
+    ] {
+        let mut plan = Plan::default();
+        plan.add(road(&[(-60.0, 0.0), (60.0, 0.0)], RoadClass::Residential));
+        let mut other = road(&[(0.0, -120.0), (0.0, 120.0)], RoadClass::Residential);
+        (other.level, other.structure) = (level, structure);
+        other.markers.push(flaneur_plan::Marker::new(
+            (0.0, 0.0).into(),
+            flaneur_plan::MarkerKind::Height(height),
+        ));
+        plan.add(other);
+        assert!(
+            messages(&plan).iter().any(|it| it.1.starts_with(expected)),
+            "{:?}",
+            messages(&plan)
+        );
+        let city = flaneur_city::City::build(&plan).unwrap();
+        for y in [-4.0, 4.0] {
+            assert!((city.height_on(level, (0.0, y).into()) - height).abs() < 0.3, "{height}");
+        }
+    }
+}
+
+#[test]
 fn a_bus_sweeps_a_bollard_on_the_corner_and_not_one_along_the_kerb() {
     let mut plan = Plan::default();
     let main = road(&[(-60.0, 0.0), (0.0, 0.0), (60.0, 0.0)], RoadClass::Tertiary);

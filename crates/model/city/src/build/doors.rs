@@ -166,6 +166,7 @@ impl DoorPlacer<'_> {
                 .filter(|wall| away(wall) <= REACH)
             {
                 Some(wall) => self.add(&mut openings, wall.opening(id, at, origin)),
+                None if self.is_in_passage(id, at) => {}
                 None => {
                     let message = "an entrance has no walkable ground before it, and was left out";
                     problems.push(Problem::of(&self.city.plan, site.element, Some(at), message));
@@ -185,6 +186,13 @@ impl DoorPlacer<'_> {
             }
         }
         (openings, problems)
+    }
+
+    /// Whether a point is at a hall or a passage inside a building, whose entrance needs no door.
+    fn is_in_passage(&self, building: BuildingId, at: DVec2) -> bool {
+        let near = self.city.regions_touching(Bounds::around(at, DOORSTEP));
+        near.map(|it| &self.city[it])
+            .any(|it| it.under == Some(building) && it.polygon.distance(at) <= DOORSTEP)
     }
 
     fn add(&self, openings: &mut Vec<Opening>, new: Opening) {

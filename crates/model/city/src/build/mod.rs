@@ -20,6 +20,7 @@ mod turn_access;
 mod turns;
 mod walls;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use flaneur_plan::Plan;
@@ -97,7 +98,8 @@ impl CityBuilder {
         manoeuvres.retain(|it| it.path.len() > 2);
         let controllers =
             signals::build_controllers(&mut input, &network, &crossings.all, stated, &mut signs);
-        let mut heights = profile::solve(&input, &mut network);
+        let (mut heights, unsolved) = profile::solve(&input, &mut network);
+        input.problems.extend(unsolved);
         let objects = objects::place(&input, &network);
 
         let mut drawing = shapes::draw(&input, &network, &crossings, &objects, &heights);
@@ -112,6 +114,12 @@ impl CityBuilder {
             plan: plan.clone(),
             extent: input.extent,
             region_index: assemble::index(&regions),
+            levels: regions
+                .iter()
+                .map(|it| it.level)
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect(),
             regions,
             borders,
             buildings: input.buildings_on(&heights),
@@ -137,8 +145,9 @@ impl CityBuilder {
         doors::place(&mut city, &network.skeleton_index);
         city.borders_of = assemble::borders_by_region(&city);
         objects::assign_regions(&mut city);
-        let too_steep: Vec<_> = city.steep_connectors().chain(city.steep_roads()).collect();
-        city.problems.extend(too_steep);
+        let of_heights: Vec<_> =
+            city.steep_connectors().chain(city.steep_roads()).chain(city.unmet_heights()).collect();
+        city.problems.extend(of_heights);
         Ok(city)
     }
 

@@ -59,12 +59,13 @@ fn own_carrier(city: &City, id: RegionId) -> Option<Carrier> {
 
 /// A pool is flat, a stream runs in the ground, and open water keeps the terrain's height.
 fn of_water(city: &City, water: &Polygon) -> Carrier {
-    /// The greatest diagonal of a pool, and the greatest mean width of a stream, in metres.
-    const SIZES: (f64, f64) = (60.0, 5.0);
-    let perimeter: f64 = water.edges().map(|[a, b]| a.distance(b)).sum();
+    /// The greatest diagonal of a pool, in metres.
+    const LARGEST_POOL: f64 = 60.0;
+    /// The greatest mean width of a stream, in metres.
+    const WIDEST_STREAM: f64 = 5.0;
     match water.outer.iter().map(|&it| city.ground_height(it)).reduce(f64::min) {
-        Some(lowest) if water.bounds().size().length() < SIZES.0 => Carrier::Deck(lowest),
-        _ if 2.0 * water.area() < SIZES.1 * perimeter => Carrier::Level,
+        Some(lowest) if water.bounds().size().length() < LARGEST_POOL => Carrier::Deck(lowest),
+        _ if 2.0 * water.area() < WIDEST_STREAM * water.perimeter() => Carrier::Level,
         _ => Carrier::Terrain,
     }
 }

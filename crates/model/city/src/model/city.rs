@@ -15,6 +15,7 @@ use super::{
 pub struct City {
     pub(crate) plan: Plan,
     pub(crate) extent: Bounds,
+    pub(crate) levels: Vec<i8>,
     pub(crate) regions: Vec<Region>,
     pub(crate) borders: Vec<Border>,
     pub(crate) links: Vec<Link>,
@@ -64,10 +65,8 @@ impl City {
     }
 
     /// The levels that it has regions on, from the lowest to the highest.
-    pub fn levels(&self) -> Vec<i8> {
-        let levels: std::collections::BTreeSet<i8> =
-            self.regions.iter().map(|it| it.level).collect();
-        levels.into_iter().collect()
+    pub fn levels(&self) -> &[i8] {
+        &self.levels
     }
 
     /// The signs beside its roads.

@@ -1,4 +1,4 @@
-//! Finds stairs, escalators and roads that are too steep to be real.
+//! Finds stairs, escalators and roads that are too steep to be real, and heights that cannot hold.
 
 use flaneur_plan::{Connector, ConnectorKind, Element, RoadClass};
 
@@ -29,6 +29,36 @@ impl City {
             Problem::of(&self.plan, link.road, Some(at), &message)
         };
         links.filter(has_heights).map(problem).collect()
+    }
+
+    /// A problem for each height that is set far from its road, or that the road does not have.
+    pub(crate) fn unmet_heights(&self) -> Vec<Problem> {
+        /// A height this far from its road was not meant for it, in metres.
+        const ASIDE: f64 = 15.0;
+        /// A road meets a height that it misses by less, in metres.
+        const TOLERANCE: f64 = 0.15;
+        let mut problems = Vec::new();
+        for links in self.links.chunk_by(|a, b| a.road == b.road) {
+            let Some(Element::Road(road)) = self.plan.get(links[0].road) else { continue };
+            for (at, set) in road.heights() {
+                let distances = links.iter().map(|link| (link.skeleton.distance(at), link));
+                let Some((aside, link)) = distances.min_by(|a, b| a.0.total_cmp(&b.0)) else {
+                    continue;
+                };
+                let height = link.height(link.skeleton.nearest(at));
+                let message = match (height - set).abs() > TOLERANCE {
+                    true => format!(
+                        "its height here is {height:.1} m and not {set:.1} m, because another set height contradicts it"
+                    ),
+                    false if aside > ASIDE => format!(
+                        "a height is set {aside:.0} m away from the road, and holds at its nearest point"
+                    ),
+                    false => continue,
+                };
+                problems.push(Problem::of(&self.plan, link.road, Some(at), &message));
+            }
+        }
+        problems
     }
 
     /// A problem for each flight of stairs and each escalator with an impossible slope.

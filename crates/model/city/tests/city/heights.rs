@@ -152,6 +152,23 @@ fn a_road_passes_through_its_stated_heights_and_an_impossible_grade_is_listed() 
 }
 
 #[test]
+fn a_height_that_is_contradicted_or_far_from_its_road_is_listed() {
+    let with_height = |end: f64, y: f64, height: f64| {
+        with_markers(street(&[(0.0, 0.0), (end, 0.0)]), &[(0.0, y, MarkerKind::Height(height))])
+    };
+    let messages = |roads: Vec<Road>| -> Vec<String> {
+        build(&plan_of(roads)).problems().iter().map(|it| it.message.clone()).collect()
+    };
+    let conflict = messages(vec![with_height(-200.0, 0.0, 0.0), with_height(200.0, 0.0, 6.0)]);
+    assert!(conflict.iter().any(|it| it.contains("contradicts")), "{conflict:?}");
+    assert!(messages(vec![with_height(200.0, 40.0, 2.0)])[0].contains("40 m away"));
+    assert_eq!(
+        messages(vec![with_height(-200.0, 0.0, 2.0), with_height(200.0, 0.0, 2.0)]),
+        [""; 0]
+    );
+}
+
+#[test]
 fn mapped_inclines_and_altitudes_shape_the_profile() {
     let mut steps = road(RoadClass::Steps, &[(0.0, 0.0), (6.0, 0.0)]);
     steps.incline = Some(Incline::Percent(50.0));

@@ -16,7 +16,7 @@ mod sea;
 mod section;
 
 use flaneur_geom::{Bounds, DVec2, GridPoint, Polygon, overlay, polyline};
-use flaneur_plan::{Element, Plan, Problem, Side};
+use flaneur_plan::{AreaKind, Element, Plan, Problem, Side};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -111,10 +111,15 @@ impl Context<'_> {
         if buildings::is_building(reader.tags) {
             return polygons.filter_map(|outline| buildings::building(reader, outline)).collect();
         }
-        polygons
-            .flat_map(|it| clip::polygon(it, self.kept))
-            .filter_map(|outline| areas::area(reader, outline))
-            .collect()
+        let outlines = polygons.flat_map(|it| clip::polygon(it, self.kept));
+        let mut elements: Vec<_> = outlines.filter_map(|it| areas::area(reader, it)).collect();
+        let halls = elements.iter().filter_map(|it| match it {
+            Element::Area(area) if area.kind == AreaKind::Hall => Some(area),
+            _ => None,
+        });
+        let copies: Vec<_> = halls.flat_map(|hall| levels::repeat(reader, hall)).collect();
+        elements.extend(copies.into_iter().map(Element::from));
+        elements
     }
 
     fn linear(&self, reader: &mut Reader, points: &[DVec2]) -> Vec<Element> {

@@ -102,7 +102,6 @@ pub(super) fn road(
     if (is_track && structure == Structure::Tunnel) || (class.is_street() && tags.has("indoor")) {
         return None;
     }
-    levels::read_slope(reader, &mut road, length);
     road.platform = is_platform(tags) && class.is_for_walking();
     road.name = reader.name();
     // A ring that is only `circular` has no right of way of its own.
@@ -110,6 +109,7 @@ pub(super) fn road(
     // A roundabout is round, however few points it is mapped with.
     road.smooth = road.roundabout;
     road.access = access::of_road(reader, class);
+    levels::read_slope(reader, &mut road, length);
     open_to_traffic(&mut road, context.driving_side);
     let class = road.class;
     road.lanes = section::lanes(reader, &road, context.driving_side);

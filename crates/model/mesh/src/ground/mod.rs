@@ -8,6 +8,7 @@
 mod boundary;
 mod decals;
 mod piers;
+mod slopes;
 mod structures;
 mod surface;
 
@@ -15,12 +16,11 @@ use std::ops::Range;
 
 use flaneur_asset::MaterialId;
 use flaneur_city::{City, Function, Owner, Region, RegionId, RegionKind, Surface};
-use flaneur_geom::polyline;
 use glam::{DVec3, Vec2, Vec3};
 
 use crate::Detail;
 use crate::builder::MeshBuilder;
-use crate::land_cover::{LandCover, is_between_tracks};
+use crate::land_cover::{LandCover, is_between_tracks, points_round};
 use crate::palette::Finish;
 use boundary::{BoundaryEdge, DroppedKerbs};
 use decals::{Decal, Tracks};
@@ -34,8 +34,12 @@ pub const KERB_M: f64 = 0.12;
 const LOWEST_KERB_M: f64 = 0.015;
 /// A higher step is a wall, in metres.
 const HIGHEST_KERB_M: f64 = 0.35;
-/// Open land that is steeper is drawn as rock: planted land, and paved land.
-const STEEPEST_LAND: (f64, f64) = (1.1, 0.55);
+/// Planted land with a greater grade is drawn as rock.
+const CLIFF: (f64, Finish) = (1.1, Finish::Rock);
+/// Unmapped land with a greater grade is drawn as a planted bank.
+const BANK: (f64, Finish) = (0.3, Finish::Garden);
+/// Other open land with a greater grade is drawn as rock.
+const STEEP_PAVING: (f64, Finish) = (0.55, Finish::Rock);
 /// The depth of a water surface below its banks, in metres.
 const BANK_M: f64 = 0.7;
 /// The width of the top of a kerbstone, in metres.
@@ -66,11 +70,7 @@ pub(crate) struct GroundIndex {
 impl GroundIndex {
     pub fn new(city: &City) -> Self {
         const PROBES_PER_SIDE: u8 = 64;
-        let corners = city.extent().corners();
-        let probes = polyline::ring_segments(&corners).flat_map(|[a, b]| {
-            (0..PROBES_PER_SIDE)
-                .map(move |step| a.lerp(b, f64::from(step) / f64::from(PROBES_PER_SIDE)))
-        });
+        let probes = points_round(city.extent(), PROBES_PER_SIDE);
         let backdrop_height =
             probes.map(|probe| city.ground_height(probe)).fold(f64::INFINITY, f64::min);
         Self {
@@ -85,8 +85,8 @@ impl GroundIndex {
 #[derive(Debug)]
 pub(crate) struct Patch {
     finish: Finish,
-    /// The grade above which the surface is rock.
-    steepest: f64,
+    /// The finishes of its steep parts, each with the grade above which it is used.
+    bands: &'static [(f64, Finish)],
     boundary: Vec<BoundaryEdge>,
     tin: Tin,
     decals: Vec<Decal>,
@@ -100,10 +100,11 @@ impl Patch {
         let tin = Tin::triangulate(city, id, &boundary);
         Self {
             finish,
-            steepest: match finish {
-                _ if city[id].function != Function::Free => f64::INFINITY,
-                Finish::Grass | Finish::Garden | Finish::ForestFloor => STEEPEST_LAND.0,
-                _ => STEEPEST_LAND.1,
+            bands: match finish {
+                _ if city[id].function != Function::Free => &[],
+                Finish::Grass | Finish::Garden | Finish::ForestFloor => &[CLIFF],
+                Finish::Yard => &[BANK, CLIFF],
+                _ => &[STEEP_PAVING],
             },
             decals: decals::decals(city, &index.tracks, id),
             structures: Structures::extract(city, id, &boundary, &tin, index.backdrop_height),
@@ -119,7 +120,7 @@ impl Patch {
         let count =
             |builder: &mut MeshBuilder| builder.mesh.primitive_mut(material).triangles.len();
         let first = count(builder);
-        self.build_surface(builder);
+        slopes::build(builder, &self.tin, self.finish, self.bands);
         let triangles = first..count(builder);
         for [bottom, top] in self.boundary.iter().filter_map(BoundaryEdge::step_up) {
             let is_wall = (0..2).any(|end| top[end].z - bottom[end].z > HIGHEST_KERB_M);
@@ -129,41 +130,6 @@ impl Patch {
             builder.face(if is_wall { Finish::Masonry } else { Finish::Kerb }, &corners);
         }
         (material, triangles)
-    }
-
-    fn build_surface(&self, builder: &mut MeshBuilder) {
-        let Tin { points, triangles } = &self.tin;
-        let area_normal = |triangle: &[u32; 3]| {
-            let [a, b, c] = triangle.map(|index| points[index as usize]);
-            (b - a).cross(c - a)
-        };
-        let mut normals = vec![DVec3::ZERO; points.len()];
-        for triangle in triangles {
-            // Weight by the area in plan view, so that a steep sliver does not tilt its neighbours.
-            let weighted = area_normal(triangle).normalize_or_zero() * area_normal(triangle).z;
-            triangle.iter().for_each(|&index| normals[index as usize] += weighted);
-        }
-        normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(DVec3::Z));
-        let (rock, rest): (Vec<_>, Vec<_>) = triangles.iter().copied().partition(|triangle| {
-            area_normal(triangle).truncate().length() > self.steepest * area_normal(triangle).z
-        });
-        for triangle in rock {
-            builder.face(Finish::Rock, &triangle.map(|index| points[index as usize]));
-        }
-        let (smooth, steep): (Vec<_>, Vec<_>) = rest.into_iter().partition(|triangle| {
-            area_normal(triangle)
-                .normalize_or_zero()
-                .dot(triangle.iter().map(|&index| normals[index as usize]).sum())
-                > 1.0
-        });
-        let vertex = |(&point, normal): (&DVec3, &DVec3)| {
-            builder.vertex(point, normal.as_vec3(), builder.uv(point, Vec3::Z))
-        };
-        let vertices: Vec<_> = points.iter().zip(&normals).map(vertex).collect();
-        builder.add(self.finish, &vertices, smooth);
-        for triangle in steep {
-            builder.face(self.finish, &triangle.map(|index| points[index as usize]));
-        }
     }
 
     pub fn build_markings(&self, builder: &mut MeshBuilder, detail: Detail) {

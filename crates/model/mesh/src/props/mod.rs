@@ -42,6 +42,7 @@ props! {
     NoEntrySign: "sign_no_entry", |builder, _| furniture::sign(builder, [Finish::Red, Finish::RoadPaint], 14, true);
     SpeedSign: "sign_speed_limit", |builder, _| furniture::sign(builder, [Finish::Red, Finish::RoadPaint], 14, false);
     TransitStop: "transit_stop", |builder, _| furniture::sign(builder, [Finish::Blue, Finish::Amber], 4, false);
+    SubwaySign: "subway_sign", |builder, _| furniture::sign(builder, [Finish::Blue, Finish::RoadPaint], 14, true);
 }
 
 impl Prop {

@@ -236,6 +236,12 @@ impl Road {
         }
     }
 
+    /// Whether it is steps, or a path that climbs from one storey to another.
+    pub fn is_flight(&self) -> bool {
+        self.class == RoadClass::Steps
+            || (self.class.is_for_walking() && self.incline.is_some() && self.storey.is_none())
+    }
+
     /// The points at which its height is stated, each with that height in metres.
     pub fn heights(&self) -> impl Iterator<Item = (DVec2, f64)> + '_ {
         self.markers.iter().filter_map(|marker| match marker.kind {

@@ -81,9 +81,14 @@ impl Navigation {
     /// The position of a spot. Its height is looked up in the city, since a triangle is flat but
     /// the floor of a mesh under it need not be.
     fn place(&self, spot: Spot) -> DVec3 {
+        /// In metres.
+        const INSIDE: f64 = 0.002;
         let (surface, at) = (&self.surface, self.surface.position(spot));
-        if self.city.has_floors() && surface.connector_at(spot).is_none() {
-            at.with_z(self.city.height_on(surface.level(spot), at.truncate()))
+        if surface.connector_at(spot).is_none() {
+            // On the border of two levels, the height is looked up on the spot's own side.
+            let centre = surface.point(surface.triangle(spot.triangle).centre());
+            let inside = at.truncate().move_towards(centre, INSIDE);
+            at.with_z(self.city.height_on(surface.level(spot), inside))
         } else {
             at
         }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::reachability::Reach;
 use super::{Surface, TriangleId};
-use crate::{Error, GroundType, Navigation, Temperament};
+use crate::{Error, Navigation, Temperament};
 
 /// A square, a hall or a park is listed from this size on, in square metres.
 const LARGE_AREA: f64 = 500.0;
@@ -44,8 +44,9 @@ pub fn cut_off(city: &City) -> Result<Vec<Problem>, Error> {
 impl Surface {
     fn cut_off(&self, city: &City) -> Vec<Problem> {
         let wheelchair = Temperament::default().without_steps(true).with_radius(WHEELCHAIR_RADIUS);
+        let streets = self.streets(city);
         let reaches = |temperament: Temperament| {
-            let seed = self.main_ground(temperament);
+            let seed = self.main_ground(&streets, temperament);
             [false, true]
                 .map(|is_inward| Reach::new(self, seed.into_iter(), temperament, is_inward))
         };
@@ -65,20 +66,40 @@ impl Surface {
         destinations(city).into_par_iter().filter_map(problem).collect()
     }
 
-    /// A triangle of the connected ground that has the most pavement.
-    fn main_ground(&self, temperament: Temperament) -> Option<TriangleId> {
+    /// A triangle on the streets: the largest of the `streets` in the connected ground that has the
+    /// most of them.
+    fn main_ground(
+        &self,
+        streets: &[(TriangleId, f64)],
+        temperament: Temperament,
+    ) -> Option<TriangleId> {
         let (groups, count) = self.flood(temperament.clearance(), |a, b| {
             !temperament.step_free || (a.ground_type.is_step_free() && b.ground_type.is_step_free())
         });
-        let mut sizes = vec![(0, TriangleId::default()); count];
-        for id in
-            self.triangle_ids().filter(|&id| self.triangle(id).ground_type == GroundType::Pavement)
-        {
-            let ([a, b, c], size) =
-                (self.triangle(id).corners, &mut sizes[groups[id.0 as usize] as usize]);
-            *size = (size.0 + i128::from(a.side(b, c)), id);
-        }
-        sizes.into_iter().max().map(|it| it.1)
+        let (mut sizes, group) =
+            (vec![0.0; count], |id: TriangleId| groups[id.0 as usize] as usize);
+        streets.iter().for_each(|&(id, area)| sizes[group(id)] += area);
+        let rank = |&(id, area): &(TriangleId, f64)| [sizes[group(id)], area].map(f64::to_bits);
+        streets.iter().max_by_key(|it| rank(it)).map(|it| it.0)
+    }
+
+    /// A triangle of each sidewalk, with the sidewalk's area. In a city with none, all walkable
+    /// regions count.
+    fn streets(&self, city: &City) -> Vec<(TriangleId, f64)> {
+        /// Smaller regions are left out, in square metres.
+        const SMALLEST: f64 = 10.0;
+        let of_kind = |is_wanted: fn(RegionKind) -> bool| -> Vec<_> {
+            let regions =
+                city.regions().par_iter().filter(|it| it.walk != Walk::No && is_wanted(it.kind));
+            let sized = regions.map(|it| (it, it.polygon.area())).filter(|it| it.1 >= SMALLEST);
+            let located = sized.filter_map(|(region, area)| {
+                let spot = self.locate(region.polygon.interior_point(), Some(region.level), 0.0)?;
+                Some((spot.triangle, area))
+            });
+            located.collect()
+        };
+        let sidewalks = of_kind(|kind| kind == RegionKind::Sidewalk);
+        if sidewalks.is_empty() { of_kind(|_| true) } else { sidewalks }
     }
 }
 

@@ -273,6 +273,7 @@ impl Surface {
                 let (start, width) = (Spot { at: vertex, triangle: id }, across.length());
                 if !starts_here
                     || width >= widest
+                    || is_round_corner(walls, vertex, [from, to], 2.0 * width)
                     || (triangle.near_joint && !self.is_blocked(start, across))
                 {
                     continue;
@@ -298,6 +299,18 @@ impl Surface {
         }
         gaps
     }
+}
+
+/// Whether walls of at most `reach` metres in all join a vertex to another wall. The gap between the
+/// two then leads only into that corner, and a portal that ends in the corner must stay open.
+fn is_round_corner(walls: &[[Fixed; 2]], vertex: Fixed, other: [Fixed; 2], reach: f32) -> bool {
+    [(0, 1), (1, 0)].into_iter().any(|(near, far)| {
+        let step = |&(at, length): &(Fixed, f32)| {
+            let wall = walls.iter().find(|wall| wall[near] == at)?;
+            Some((wall[far], length + at.distance(wall[far]))).filter(|it| it.1 <= reach)
+        };
+        std::iter::successors(Some((vertex, 0.0)), step).any(|(at, _)| at == other[near])
+    })
 }
 
 /// A portal that leads through a gap between two walls.

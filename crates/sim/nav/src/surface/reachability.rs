@@ -187,7 +187,11 @@ impl<'a> Reach<'a> {
             surface.triangle(triangle).corners.map(|at| Spot { at, triangle })
         };
         let is_floor = |it: &&TriangleId| surface.triangle(**it).ground_type != GroundType::Lift;
-        let own: Vec<Spot> = island.iter().filter(is_floor).flat_map(corners).collect();
+        // People would look for the missing link between paved ground, not across a lawn.
+        let is_paved = |it: TriangleId| surface.triangle(it).ground_type.is_paved();
+        let has_paving = island.iter().filter(is_floor).any(|&it| is_paved(it));
+        let own = island.iter().filter(is_floor).filter(|&&it| is_paved(it) || !has_paving);
+        let own: Vec<Spot> = own.flat_map(corners).collect();
         let index: BoundsIndex<Spot> =
             own.iter().map(|&it| (Bounds::around(surface.point(it.at), 0.0), it)).collect();
         let bounds = super::bounds(own.iter().map(|it| it.at));
@@ -201,10 +205,11 @@ impl<'a> Reach<'a> {
                     .flat_map(|it| index.nearest(it.centre()).take(3).map(|it| *it.0));
                 own.map(move |own| {
                     let beyond = Spot { at: surface.triangle(triangle).nearest(own.at), triangle };
-                    (surface.position(own).distance(surface.position(beyond)), own)
+                    let gap = surface.position(own).distance(surface.position(beyond));
+                    (gap * if is_paved(triangle) { 1.0 } else { UNPAVED_FACTOR }, own, gap)
                 })
             });
-            let (gap, spot) = pairs.min_by(|a, b| {
+            let (_, spot, gap) = pairs.min_by(|a, b| {
                 a.0.total_cmp(&b.0).then((a.1.at, a.1.triangle).cmp(&(b.1.at, b.1.triangle)))
             })?;
             (gap <= radius.into()).then(|| self.at(spot, BreakCause::Gap(gap)))

@@ -301,3 +301,19 @@ fn routes_take_a_shortcut_that_an_edit_opens_far_from_both_ends() {
     let length = walk(&edited, spot(&edited, 300.0, 2.0, 0), spot(&edited, 300.0, 102.0, 0));
     assert!((length.unwrap() - 685.0).abs() < 5.0, "{length:?}");
 }
+
+#[test]
+fn a_vertex_near_a_sharp_corner_does_not_shut_the_border_that_ends_there() {
+    for distance in [0.03, 0.06, 0.1, 0.15, 0.25] {
+        let mut plan = floors(&[]);
+        // Two floors of different kinds fill a wedge, and share an edge from its tip.
+        let near_tip = dvec2(10.0, 8.0).normalize() * distance + dvec2(-0.002, 0.002);
+        let north = [DVec2::ZERO, dvec2(10.0, 0.0), dvec2(10.0, 8.0), near_tip];
+        let south = [DVec2::ZERO, dvec2(10.0, -8.0), dvec2(10.0, 0.0)];
+        plan.add(Area::new(AreaKind::Square, Polygon::new(north)));
+        plan.add(Area::new(AreaKind::Grass, Polygon::new(south)));
+        let navigation = navigate(&plan);
+        let [from, to] = [2.0, -2.0].map(|y| spot(&navigation, 7.0, y, 0));
+        assert!(walk(&navigation, from, to).is_some_and(|it| it < 5.0), "{distance}");
+    }
+}

@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 
 use flaneur_geom::{DVec2, GridPoint, Skeleton};
-use flaneur_plan::{ElementId, Road};
+use flaneur_plan::{ElementId, Road, RoadClass};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::System;
+use super::hairpins::{self, Hairpins};
 use super::index::{Chord, SkeletonIndex};
 use crate::build::input::BuildInput;
 
@@ -31,6 +32,7 @@ pub(super) struct Line<'a> {
     pub skeleton: Skeleton,
     /// The distance along the skeleton of each of the road's points.
     pub knots: Vec<f64>,
+    pub hairpins: Hairpins,
 }
 
 /// A point where two or more lines meet. Each visit is a line's index and the distance along it.
@@ -77,7 +79,15 @@ fn lines<'a>(input: &mut BuildInput<'a>) -> Vec<Line<'a>> {
             Some(_) if road.lanes.is_empty() => {
                 input.report(id, None, "left out: the road has no lanes")
             }
-            Some((skeleton, knots)) => lines.push(Line { id, road, system, skeleton, knots }),
+            Some((skeleton, knots)) => {
+                let hairpins = match road.class {
+                    RoadClass::Footway | RoadClass::Steps => {
+                        hairpins::find(&road.points, &skeleton, road.width())
+                    }
+                    _ => Hairpins::default(),
+                };
+                lines.push(Line { id, road, system, skeleton, knots, hairpins });
+            }
             None => input.report(id, None, "left out: the road has no length"),
         }
     }

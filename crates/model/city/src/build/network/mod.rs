@@ -6,6 +6,7 @@
 mod cluster;
 mod corner;
 mod fit;
+mod hairpins;
 mod index;
 mod junctions;
 mod levels;

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use flaneur_geom::GridPoint;
-use flaneur_plan::{Access, Lane, MarkerKind, Mode};
+use flaneur_plan::{Access, Attribute, Lane, MarkerKind, Mode, Origin};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxBuildHasher;
 
@@ -15,6 +15,8 @@ use crate::{Arm, End, JunctionId, Link, LinkEnd, LinkId, PointBarrier};
 
 /// Nodes closer than this along a road, in metres, are merged.
 const SAME_NODE: f64 = 0.3;
+/// The least width of a leg of a switchback ramp, in metres.
+const NARROWEST_LEG: f64 = 1.2;
 /// One km/h in m/s.
 const KMH: f64 = 1.0 / 3.6;
 
@@ -105,7 +107,9 @@ fn cuts(lines: &[Line], meetings: &[Meeting]) -> Vec<Vec<(f64, NodeKey)>> {
             cuts.iter().all(|&(along, _)| along >= SAME_NODE).then_some(0.0),
             cuts.iter().all(|&(along, _)| along <= length - SAME_NODE).then_some(length),
         ];
-        for along in loose.into_iter().flatten() {
+        let is_uncut = |&apex: &f64| cuts.iter().all(|it| (it.0 - apex).abs() > line.road.width());
+        let apexes: Vec<f64> = line.hairpins.apexes.iter().copied().filter(is_uncut).collect();
+        for along in loose.into_iter().flatten().chain(apexes) {
             cuts.push((
                 along,
                 (line.system, GridPoint::nearest(line.skeleton.point_at(along)), line.road.level),
@@ -137,6 +141,14 @@ impl<'a> Network<'a> {
         let (road, link) = (line.road, LinkId::new(self.links.len()));
         let skeleton = line.skeleton.slice(along.start, along.end);
         let mut lanes = road.lanes.clone();
+        // The legs of a switchback ramp whose width is a guess lie side by side.
+        if let Some(spacing) = line.hairpins.spacing
+            && road.provenance.origin(Attribute::Width) == Origin::Guessed
+            && (road.level != 0 || road.is_flight())
+        {
+            let scale = (spacing.max(NARROWEST_LEG) / road.width()).min(1.0);
+            lanes.iter_mut().for_each(|lane| lane.width *= scale);
+        }
         // Turn arrows apply only at the road's end, not at the junctions along it.
         let inner = [along.start > SAME_NODE, along.end < line.skeleton.length() - SAME_NODE];
         for end in End::BOTH {

@@ -1,7 +1,7 @@
 //! The costs of each road by itself: its distance from the ground, its grades and its curvature.
 
 use flaneur_geom::{Bounds, DVec2};
-use flaneur_plan::{AreaKind, Incline, MarkerKind, RoadClass, Structure};
+use flaneur_plan::{AreaKind, Incline, RoadClass, Structure};
 
 use super::Site;
 use super::extent::{PLAUSIBLE, altitudes};
@@ -9,13 +9,15 @@ use super::solver::{Form, Objective};
 use super::standards::*;
 use super::stations::Station;
 use crate::build::network::{LinkPosition, System};
-use crate::{Arm, End, Link};
+use crate::{Arm, Link};
 
 /// The weight of the squared grade of a road that does not follow the ground. It keeps a deck
 /// straight between its supports.
 const TENSION: f64 = 300.0;
-/// The least grade of steps, and of other roads, that are mapped only as going up or down.
-const LEAST_INCLINE: (f64, f64) = (0.3, 0.02);
+/// The least grade of steps that are mapped only as going up or down.
+const LEAST_STEPS_GRADE: f64 = 0.3;
+/// The least grade of any other such road.
+const LEAST_RAMP_GRADE: f64 = 0.02;
 /// The inner kerb of a bend may be steeper than the centre line by this factor.
 const INNER_KERB: f64 = 1.15;
 /// The height of storey 0 is known, so it weighs this many times more than another.
@@ -160,10 +162,8 @@ impl Site<'_> {
     fn add_stated_heights(&self, objective: &mut Objective, link: usize) {
         let draft = &self.network().link_drafts[link];
         let height = |along: f64| self.stations.height(LinkPosition { link, along });
-        for &(along, marker) in &draft.markers {
-            if let MarkerKind::Height(drawn) = marker.kind {
-                objective.add_equality(height(along), drawn, DRAWN_HEIGHT);
-            }
+        for (along, drawn) in draft.heights() {
+            objective.add_equality(height(along), drawn, DRAWN_HEIGHT);
         }
         for (along, altitude) in altitudes(draft) {
             let mapped =
@@ -189,7 +189,8 @@ impl Site<'_> {
         // Without terrain or another level, nothing says where the height would go to.
         let has_rise = self.heights.terrain.is_some()
             || self.stations.of_link[index].iter().any(|it| self.leads_to[it.variable] != 0);
-        let least = if link.class == RoadClass::Steps { LEAST_INCLINE.0 } else { LEAST_INCLINE.1 };
+        let least =
+            if link.class == RoadClass::Steps { LEAST_STEPS_GRADE } else { LEAST_RAMP_GRADE };
         match network.link_drafts[index].road.incline? {
             Incline::Percent(percent) => Some([percent / 100.0; 2]),
             Incline::EitherWay(percent) if start.level != finish.level => Some(
@@ -208,10 +209,7 @@ impl Site<'_> {
     /// ground's height where a ramp ends on the ground, or a road in a road that is not solved.
     pub(super) fn add_node(&self, objective: &mut Objective, node: usize) {
         let (network, node) = (self.network(), &self.network().nodes[node]);
-        let outward = |arm: &Arm| match (&self.stations.of_link[arm.link.index()][..], arm.end) {
-            ([end, next, ..], End::Start) | ([.., next, end], End::Finish) => Some([*end, *next]),
-            _ => None,
-        };
+        let outward = |arm: &Arm| self.stations.outward(arm);
         let Some([end, _]) = node.arms.iter().find_map(outward) else { return };
         let (height, terrain) = (Form::of(end.variable), self.heights.terrain(node.at));
         if node.arms.iter().any(|arm| outward(arm).is_none()) {

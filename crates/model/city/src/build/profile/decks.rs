@@ -85,15 +85,16 @@ pub(super) fn find<'a>(areas: &'a [Repaired<'a, Area>], stations: &mut Stations)
         let mut deck = Deck { area, variable, ways: Vec::new() };
         let network = stations.network;
         let is_on_it = |&(link, station, distance): &(usize, Station, f64)| {
-            let storeys = network.link_drafts[link].road.storey.zip(area.element.storey);
+            let road = network.link_drafts[link].road;
+            let storeys = road.storey.zip(area.element.storey);
             let (link, along) = (&network.links[link], station.frame.along);
-            // Steps only begin on a deck, where they lead to no other way.
+            // Steps and ramps only begin on a deck, where they lead to no other way.
             let is_loose_end = stations.adjacent[station.variable].len() == 1;
             link.level_at(along) == area.element.level
                 && System::of(link.class) == System::Path
                 && storeys.is_none_or(|(own, other)| own == other)
                 && distance <= half_width_of(link.sides(along))
-                && (is_loose_end || link.class != flaneur_plan::RoadClass::Steps)
+                && (is_loose_end || !road.is_flight())
         };
         deck.ways = deck
             .stations_near(stations)
@@ -180,14 +181,16 @@ impl Site<'_> {
     /// and the least and the greatest rise between them.
     pub(super) fn flight(&self, connector: &Connector) -> Option<([usize; 2], [f64; 2])> {
         let on_road = |end: usize| {
-            let feet = self.stations.feet(connector.ends[end], CONNECTOR_REACH).into_iter();
-            let feet = feet.filter(|foot| {
-                let link = &self.network().links[foot.link];
-                link.level_at(foot.along) == connector.levels[end]
-                    && foot.distance < half_width_of(link.sides(foot.along)) + CONNECTOR_REACH
+            let projections =
+                self.stations.projections(connector.ends[end], CONNECTOR_REACH).into_iter();
+            let projections = projections.filter(|projection| {
+                let link = &self.network().links[projection.link];
+                link.level_at(projection.along) == connector.levels[end]
+                    && projection.distance
+                        < half_width_of(link.sides(projection.along)) + CONNECTOR_REACH
             });
-            let foot = feet.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
-            Some(self.stations.nearest(foot.position())?.variable)
+            let projection = projections.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
+            Some(self.stations.nearest(projection.position())?.variable)
         };
         let on_deck = |end: usize| {
             let mut decks =

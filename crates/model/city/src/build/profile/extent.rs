@@ -20,6 +20,16 @@ pub(super) const PLAUSIBLE: f64 = 20.0;
 /// The range of the distances within which links are solved, in metres. Even steps may end on ramps.
 const REACHES: [f64; 2] = [50.0, 1000.0];
 
+impl LinkDraft<'_> {
+    /// The heights that are set on the link, each with its distance along the link.
+    pub(super) fn heights(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.markers.iter().filter_map(|&(along, marker)| match marker.kind {
+            MarkerKind::Height(height) => Some((along, height)),
+            _ => None,
+        })
+    }
+}
+
 /// The mapped altitudes of a link, each with its distance along the link.
 pub(super) fn altitudes<'a>(draft: &'a LinkDraft) -> impl Iterator<Item = (f64, f64)> + 'a {
     draft.markers.iter().filter_map(|&(along, marker)| match marker.kind {

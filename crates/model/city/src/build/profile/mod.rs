@@ -20,13 +20,13 @@ mod stations;
 use std::ops::RangeInclusive;
 
 use flaneur_geom::{BoundsIndex, Polygon};
-use flaneur_plan::{AreaKind, ElementId, MarkerKind};
+use flaneur_plan::{AreaKind, ElementId};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::input::BuildInput;
 use super::network::{Network, System, half_width_of};
-use crate::{GroundEdge, Heights, Profile};
+use crate::{Arm, GroundEdge, Heights, Problem, Profile};
 use decks::Deck;
 use extent::RAMP_RISE;
 use solver::{Form, Objective};
@@ -55,13 +55,14 @@ struct Site<'a> {
     datum: f64,
 }
 
-pub(super) fn solve(input: &BuildInput, network: &mut Network) -> Heights {
+/// Returns the heights, and a problem for each part of the city whose heights are only approximate.
+pub(super) fn solve(input: &BuildInput, network: &mut Network) -> (Heights, Vec<Problem>) {
     let mut heights = Heights::new(input.terrain.clone(), input.plan.settings.clone());
     let datum = extent::datum(network);
     let rises = extent::rises(input, network, datum);
     let is_solved = extent::solved_links(input, network, &rises);
     if !is_solved.contains(&true) {
-        return heights;
+        return (heights, Vec::new());
     }
     let mut stations = Stations::new(network, &is_solved);
     let decks = decks::find(&input.areas, &mut stations);
@@ -91,7 +92,12 @@ pub(super) fn solve(input: &BuildInput, network: &mut Network) -> Heights {
         objective.add_limits(Form::of(upper).plus(lower, -1.0), rises, [STRONG; 2]);
     }
     let mut values: Vec<f64> = site.stations.places.iter().map(|&it| heights.terrain(it)).collect();
-    objective.minimise(&mut values, &site.is_free);
+    let problem = |variable: usize| {
+        let message = "the heights of the roads here could not be solved exactly".to_owned();
+        Problem::new(message, None, Some(site.stations.places[variable]))
+    };
+    let problems =
+        objective.minimise(&mut values, &site.is_free).into_iter().map(problem).collect();
     for value in &mut values {
         *value = if value.abs() < FLAT { 0.0 } else { (*value * 1e3).round() / 1e3 };
     }
@@ -104,15 +110,13 @@ pub(super) fn solve(input: &BuildInput, network: &mut Network) -> Heights {
     let edges = site.ground_edges(&values);
     network.links.iter_mut().zip(profiles).for_each(|(link, profile)| link.profile = profile);
     heights.set_solution(&network.links, decks, edges);
-    heights
+    (heights, problems)
 }
 
 fn stated_parts(network: &Network) -> FxHashMap<ElementId, RangeInclusive<(usize, f64)>> {
     let mut parts = FxHashMap::default();
     for (index, draft) in network.link_drafts.iter().enumerate() {
-        for &(along, _) in
-            draft.markers.iter().filter(|it| matches!(it.1.kind, MarkerKind::Height(_)))
-        {
+        for (along, _) in draft.heights() {
             let place = (index, along);
             let part = parts.entry(network.links[index].road).or_insert(place..=place);
             let (first, last) = part.clone().into_inner();
@@ -160,16 +164,39 @@ impl<'a> Site<'a> {
         let stations = &self.stations;
         let mut leads_to = vec![0; stations.places.len()];
         let is_plain = |variable: usize| stations.adjacent[variable].len() <= 2;
+        let mark_ramp = |leads_to: &mut [i8], start: usize, side: i8| {
+            let ramp = stations.within_rise([(start, RAMP_RISE)], is_plain).into_iter();
+            ramp.filter(|&it| is_plain(it)).for_each(|it| leads_to[it] = side);
+        };
         for (link, chain) in self.network().links.iter().zip(&stations.of_link) {
             for station in chain.iter().filter(|_| link.level != 0) {
                 let is_end = [0.0, link.skeleton.length()].contains(&station.frame.along);
                 if is_end && is_plain(station.variable) {
-                    let ramp =
-                        stations.within_rise([(station.variable, RAMP_RISE)], is_plain).into_iter();
-                    ramp.filter(|&it| is_plain(it))
-                        .for_each(|it| leads_to[it] = link.level.signum());
+                    mark_ramp(&mut leads_to, station.variable, link.level.signum());
                 } else if link.level_at(station.frame.along) != 0 || !is_end {
                     leads_to[station.variable] = link.level.signum();
+                }
+            }
+        }
+        // A way on the ground may also begin at a fork of another level.
+        let network = self.network();
+        for node in network.nodes.iter().filter(|it| it.arms.len() > 2) {
+            let level = |arm: &Arm| network.link(*arm).level;
+            let side = node
+                .arms
+                .iter()
+                .map(level)
+                .chain([node.level])
+                .map(i8::signum)
+                .sum::<i8>()
+                .signum();
+            let on_ground = || node.arms.iter().filter(|arm| level(arm) == 0 && side != 0);
+            for arm in on_ground() {
+                let is_ramp = node.level != 0
+                    || on_ground().count() == 1
+                    || network.link_drafts[arm.link.index()].road.is_flight();
+                if let Some([_, next]) = stations.outward(arm).filter(|_| is_ramp) {
+                    mark_ramp(&mut leads_to, next.variable, side);
                 }
             }
         }

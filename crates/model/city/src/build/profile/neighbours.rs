@@ -9,7 +9,7 @@ use super::Site;
 use super::extent::is_at_street_level;
 use super::solver::{Form, Objective};
 use super::standards::*;
-use super::stations::{Foot, Station};
+use super::stations::{Projection, Station};
 use crate::JunctionForm;
 use crate::build::network::{ArmGeometry, LinkPosition, half_width_of};
 
@@ -66,6 +66,16 @@ impl Site<'_> {
         {
             return;
         }
+        // A height that is set at the crossing holds for its whole width, even if it leaves too little.
+        let set_gap = |pair @ [own, other]: [LinkPosition; 2], sign: f64| {
+            let (reach, drafts) = (self.network().full_overlap(pair), &self.network().link_drafts);
+            let (_, height) =
+                drafts[own.link].heights().find(|it| (it.0 - own.along).abs() <= reach)?;
+            let ground = self.heights.terrain(above.frame.origin);
+            self.follows_ground(other.link).then_some(sign * (height - ground))
+        };
+        let set_gaps = [set_gap([lower, upper], -1.0), set_gap([upper, lower], 1.0)];
+        let clearance = set_gaps.into_iter().flatten().fold(clearance, f64::min);
         let is_in_cutting = is_at_street_level(self.network(), upper.link);
         for (pair @ [own, other], is_above) in [([lower, upper], false), ([upper, lower], true)] {
             for station in self.stations.within(own, self.network().full_overlap(pair)) {
@@ -87,24 +97,24 @@ impl Site<'_> {
         for station in self.stations.of_link[index].iter().filter(|it| self.is_free[it.variable]) {
             let along = station.frame.along;
             let reach = network.paved_half_width(index, along) + SIDE_GAP;
-            let feet = self.stations.feet(station.frame.origin, reach);
+            let projections = self.stations.projections(station.frame.origin, reach);
             let mut too_near = None;
-            for foot in feet.iter().filter(|it| it.link != index) {
-                let other = &network.links[foot.link];
-                let levels = [link.level_at(along), other.level_at(foot.along)];
-                let widths = [link.sides(along), other.sides(foot.along)].map(half_width_of);
+            for projection in projections.iter().filter(|it| it.link != index) {
+                let other = &network.links[projection.link];
+                let levels = [link.level_at(along), other.level_at(projection.along)];
+                let widths = [link.sides(along), other.sides(projection.along)].map(half_width_of);
                 if levels[0] == levels[1] {
-                    self.add_side_by_side(objective, index, station, foot);
-                } else if levels[0] > levels[1] && foot.distance < widths[0].max(widths[1]) {
+                    self.add_side_by_side(objective, index, station, projection);
+                } else if levels[0] > levels[1] && projection.distance < widths[0].max(widths[1]) {
                     // A ramp overlaps the road that it leaves, before it has room to rise above it.
                     let clearance = Standard::of(other).clearance;
                     let too_near = too_near.get_or_insert_with(|| {
                         self.stations.within_rise([(station.variable, 1.5 * clearance)], |_| true)
                     });
-                    let below = self.stations.nearest(foot.position());
+                    let below = self.stations.nearest(projection.position());
                     if below.is_some_and(|it| !too_near.contains(&it.variable)) {
                         let gap = Form::of(station.variable)
-                            .minus(&self.stations.height(foot.position()));
+                            .minus(&self.stations.height(projection.position()));
                         objective.add_minimum(gap, clearance, STRONG);
                     }
                 }
@@ -118,10 +128,10 @@ impl Site<'_> {
         objective: &mut Objective,
         index: usize,
         station: &Station,
-        foot: &Foot,
+        projection: &Projection,
     ) {
         let network = self.network();
-        let (link, other) = (&network.links[index], &network.links[foot.link]);
+        let (link, other) = (&network.links[index], &network.links[projection.link]);
         let rank = |link: usize| {
             let class = network.links[link].class;
             let is_track = matches!(class, RoadClass::Tramway | RoadClass::Railway);
@@ -133,34 +143,41 @@ impl Site<'_> {
                 network.link_drafts[link].order,
             )
         };
-        let storeys = [index, foot.link].map(|it| network.link_drafts[it].road.storey);
-        let frame = other.skeleton.frame(foot.along);
+        let storeys = [index, projection.link].map(|it| network.link_drafts[it].road.storey);
+        let frame = other.skeleton.frame(projection.along);
         let hillside =
             self.heights.terrain(frame.origin) - self.heights.terrain(station.frame.origin);
-        if rank(index) > rank(foot.link)
-            || foot.is_beyond_end
+        if rank(index) > rank(projection.link)
+            || projection.is_beyond_end
             || hillside.abs() > CLIFF
+            // The legs of a switchback climb past each other.
+            || (link.road == other.road && link.class.is_for_walking())
             || matches!(storeys, [Some(own), Some(other)] if own != other)
         {
             return;
         }
         let alignment = frame.left.dot(station.frame.left.normalize()).abs();
         let own_edge = alignment * network.paved_half_width(index, station.frame.along);
-        let gap = foot.distance - own_edge - network.paved_half_width(foot.link, foot.along);
+        let gap = projection.distance
+            - own_edge
+            - network.paved_half_width(projection.link, projection.along);
         let beside =
-            self.stations.nearest(foot.position()).map_or(0, |it| self.leads_to[it.variable]);
-        let is_on_roadway =
-            other.class.is_street() && foot.distance < half_width_of(other.kerbs(foot.along));
+            self.stations.nearest(projection.position()).map_or(0, |it| self.leads_to[it.variable]);
+        let is_on_roadway = other.class.is_street()
+            && projection.distance < half_width_of(other.kerbs(projection.along));
         let weight = match (self.leads_to[station.variable], beside) {
             _ if is_on_roadway && !link.class.is_street() => USUAL,
-            _ if gap > SIDE_GAP || (network.is_steps(index) && !network.is_steps(foot.link)) => {
+            _ if gap > SIDE_GAP
+                || (network.is_steps(index) && !network.is_steps(projection.link)) =>
+            {
                 return;
             }
             (own, other) if own == other => SIDE_BY_SIDE,
             (0, 1) if other.class.is_street() && !link.class.is_street() => FOLLOWS_RAMP,
             _ => return,
         };
-        let difference = Form::of(station.variable).minus(&self.stations.height(foot.position()));
+        let difference =
+            Form::of(station.variable).minus(&self.stations.height(projection.position()));
         objective.add_equality(difference, 0.0, weight * station.length);
     }
 

@@ -185,8 +185,9 @@ impl Objective {
     }
 
     /// Moves the free ones of `values` to the minimum. Independent groups of variables are solved
-    /// apart, so a change in one leaves the others exactly as they were.
-    pub fn minimise(mut self, values: &mut [f64], is_free: &[bool]) {
+    /// apart, so a change in one leaves the others exactly as they were. Returns a variable of each
+    /// group whose search ended early.
+    pub fn minimise(mut self, values: &mut [f64], is_free: &[bool]) -> Vec<usize> {
         self.0.retain_mut(|Cost { form, .. }| {
             let fixed = form.terms.iter().filter(|it| !is_free[it.0 as usize]);
             form.constant += fixed.map(|it| it.1 * values[it.0 as usize]).sum::<f64>();
@@ -212,13 +213,16 @@ impl Objective {
         groups.retain(|group| !group.1.is_empty());
         let solve = |(variables, mut costs): (Vec<usize>, Vec<Cost>)| {
             let mut own: Vec<f64> = variables.iter().map(|&it| values[it]).collect();
-            minimise(&mut costs, &mut own);
-            (variables, own)
+            let has_converged = minimise(&mut costs, &mut own).is_some();
+            (variables, own, has_converged)
         };
         let solved: Vec<_> = groups.into_par_iter().with_max_len(1).map(solve).collect();
-        for (variables, own) in solved {
+        let mut unsolved = Vec::new();
+        for (variables, own, has_converged) in solved {
+            unsolved.extend(variables.first().filter(|_| !has_converged));
             variables.into_iter().zip(own).for_each(|(variable, value)| values[variable] = value);
         }
+        unsolved
     }
 }
 
@@ -260,8 +264,8 @@ impl NewtonSystem {
     }
 }
 
-/// Minimises one connected group. If rounding errors end the search early, the values are the last
-/// that were reached.
+/// Minimises one connected group. Returns `None` if rounding errors end the search early; the
+/// values are then the last that were reached.
 fn minimise(costs: &mut [Cost], values: &mut [f64]) -> Option<()> {
     let mut system = NewtonSystem::new(costs, values.len())?;
     for Cost { form, hinges, .. } in costs.iter_mut() {
@@ -315,7 +319,7 @@ mod tests {
             objective.add_limits(Form::of(it).plus(it + 1, -1.0), [-0.5, 0.5], [1e3; 2]);
         }
         objective.add_minimum(Form::of(10), 3.0, 1e4);
-        objective.minimise(&mut values, &[true; 21]);
+        assert!(objective.minimise(&mut values, &[true; 21]).is_empty());
         for (index, value) in values.into_iter().enumerate() {
             let cone = (3.0 - 0.5 * (index as f64 - 10.0).abs()).max(0.0);
             assert!((value - cone).abs() < 5e-3, "{index}: {value}");

@@ -1,9 +1,9 @@
-//! Stations: the cross-sections of the road graph whose heights are solved.
+//! Stations, in the surveyor's sense: the cross-sections of the road graph whose heights are solved.
 
 use std::collections::BinaryHeap;
 
 use flaneur_geom::{Bounds, BoundsIndex, DVec2, Frame, polyline};
-use flaneur_plan::{MarkerKind, RoadClass};
+use flaneur_plan::RoadClass;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::solver::Form;
 use super::standards::Standard;
 use crate::build::network::{LinkPosition, Network, half_width_of};
+use crate::{Arm, End};
 
 /// The longest step between two stations, in metres.
 const SPACING: f64 = 7.0;
@@ -30,7 +31,7 @@ pub(super) struct Station {
 }
 
 /// The point of a link's centre line that is nearest to some place.
-pub(super) struct Foot {
+pub(super) struct Projection {
     pub link: usize,
     pub along: f64,
     pub distance: f64,
@@ -132,6 +133,14 @@ impl<'a> Stations<'a> {
         self.of_link[position.link].iter().min_by(|a, b| away(a).total_cmp(&away(b)))
     }
 
+    /// The station at the node of an arm, and the next one; `None` if the link is not solved.
+    pub fn outward(&self, arm: &Arm) -> Option<[Station; 2]> {
+        match (&self.of_link[arm.link.index()][..], arm.end) {
+            ([end, next, ..], End::Start) | ([.., next, end], End::Finish) => Some([*end, *next]),
+            _ => None,
+        }
+    }
+
     /// The stations within `reach` metres of a position, along its link.
     pub fn within(&self, position: LinkPosition, reach: f64) -> impl Iterator<Item = &Station> {
         let is_near =
@@ -157,15 +166,15 @@ impl<'a> Stations<'a> {
         links
     }
 
-    /// The foot of a point on each link whose paving may be within `reach` metres of it.
-    pub fn feet(&self, at: DVec2, reach: f64) -> SmallVec<[Foot; 6]> {
-        let foot = |&(link, index): &(u32, u32)| {
+    /// The projection of a point on each link whose paving may be within `reach` metres of it.
+    pub fn projections(&self, at: DVec2, reach: f64) -> SmallVec<[Projection; 6]> {
+        let projection = |&(link, index): &(u32, u32)| {
             let (chain, index) = (&self.of_link[link as usize], index as usize);
             let [from, to] = [chain[index].frame, chain[index + 1].frame];
             let near = polyline::nearest_on_segment([from.origin, to.origin], at);
             let share = (near.distance(from.origin) / from.origin.distance(to.origin)).min(1.0);
             let passes = |end: DVec2, other: DVec2| (at - end).dot(end - other) > -1e-6;
-            Foot {
+            Projection {
                 link: link as usize,
                 along: from.along + (to.along - from.along) * share,
                 distance: near.distance(at),
@@ -173,15 +182,15 @@ impl<'a> Stations<'a> {
                     || (index + 2 == chain.len() && passes(to.origin, from.origin)),
             }
         };
-        let mut feet: SmallVec<[Foot; 6]> =
-            self.steps.touching(Bounds::around(at, reach)).map(foot).collect();
-        feet.sort_by(|a, b| {
+        let mut projections: SmallVec<[Projection; 6]> =
+            self.steps.touching(Bounds::around(at, reach)).map(projection).collect();
+        projections.sort_by(|a, b| {
             (a.link.cmp(&b.link))
                 .then(a.distance.total_cmp(&b.distance))
                 .then(a.along.total_cmp(&b.along))
         });
-        feet.dedup_by_key(|foot| foot.link);
-        feet
+        projections.dedup_by_key(|projection| projection.link);
+        projections
     }
 
     /// The variables that can be reached from some start before the usual grades have used up that
@@ -209,7 +218,7 @@ impl<'a> Stations<'a> {
     }
 }
 
-impl Foot {
+impl Projection {
     pub fn position(&self) -> LinkPosition {
         LinkPosition { link: self.link, along: self.along }
     }
@@ -247,8 +256,7 @@ fn frames(network: &Network, index: usize, edges: Vec<f64>) -> Vec<Frame> {
             frames.insert(next, frame);
         }
     };
-    let stated = draft.markers.iter().filter(|it| matches!(it.1.kind, MarkerKind::Height(_)));
-    for along in [span.start, span.end].into_iter().chain(stated.map(|it| it.0)) {
+    for along in [span.start, span.end].into_iter().chain(draft.heights().map(|it| it.0)) {
         insert(link.skeleton.frame(along), SAME_PLACE);
     }
     link.frames(0.0..length).into_iter().for_each(|frame| insert(frame, LEAST_SPACING));

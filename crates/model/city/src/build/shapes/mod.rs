@@ -121,6 +121,9 @@ pub(super) fn draw(
     drawing.each(objects.len(), |part, index| part.object(network, objects, index));
     drawing.each(network.links.len(), |part, index| part.link(network, crossings, index));
     drawing.each(network.links.len(), |part, index| part.ramps(&network.links[index], heights));
+    let decks = input.areas.iter().filter_map(|it| Some((it.element, *heights.decks.get(&it.id)?)));
+    let decks = decks.filter(|it| it.0.level != 0).map(|it| (it.0.outline.bounds(), it)).collect();
+    drawing.each(network.links.len(), |part, index| part.stairwells(network, index, &decks));
     drawing.each(network.links.len(), |part, index| part.barriers_across(&network.links[index]));
     drawing.each(network.links.len(), |part, index| part.balustrades(&network.links[index]));
     drawing.each(network.joints.len(), |part, index| part.joint(network, &network.joints[index]));

@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use flaneur_geom::arrangement::Figure;
-use flaneur_geom::{Frame, GridPoint, Skeleton};
-use flaneur_plan::{BarrierKind, Building, CrossingKind, Lane, RoadClass, Structure};
+use flaneur_geom::{Bounds, BoundsIndex, DVec2, Frame, GridPoint, Skeleton};
+use flaneur_plan::{Area, BarrierKind, Building, CrossingKind, Lane, RoadClass, Structure};
 
 use super::{Attributes, Claim, Drawing, Priority, Restriction, Role, Shape, Way, fingerprint};
 use crate::build::crossings::Crossings;
 use crate::build::network::{Joint, Network};
 use crate::{
-    Arm, CrossingId, End, Function, Heights, LaneId, Link, LinkId, Owner, RegionKind, Surface,
-    Walk, WalkingAccess,
+    Arm, CrossingId, End, Function, Heights, LaneId, Link, LinkId, Owner, RegionKind, Stretch,
+    Surface, Walk, WalkingAccess,
 };
 
 /// The depth of the gap that a level leaves beside a joint, in metres.
@@ -79,6 +79,24 @@ fn priority(link: &Link, lane: usize, yields: bool) -> Priority {
     }
 }
 
+/// How far the end of a path is drawn into a wider one that it continues into. The two share no
+/// corner, so rounding could otherwise leave a gap between them.
+fn overlap_at(network: &Network, index: usize, end: End) -> DVec2 {
+    /// In metres.
+    const OVERLAP: f64 = 0.004;
+    let (link, arm) = (&network.links[index], Arm { link: LinkId::new(index), end });
+    let width = |arm: &Arm| centimetres(network.link(*arm).sides(0.0));
+    match link.end(end).mitre {
+        Some(mitre)
+            if !link.class.is_street()
+                && network.node(arm).arms.iter().any(|it| width(it) > width(&arm)) =>
+        {
+            mitre.perp().normalize() * if end == End::Start { OVERLAP } else { -OVERLAP }
+        }
+        _ => DVec2::ZERO,
+    }
+}
+
 impl Drawing {
     pub(super) fn link(&mut self, network: &Network, crossings: &Crossings, index: usize) {
         let (link, yielding) = (&network.links[index], &crossings.yielding[index]);
@@ -121,7 +139,12 @@ impl Drawing {
             let middle = cut[0].midpoint(cut[1]);
             let (level, yields) =
                 (link.level_at(middle), yielding.iter().any(|range| range.contains(&middle)));
-            let frames = frames_between(link, cut[0]..cut[1]);
+            let mut frames = frames_between(link, cut[0]..cut[1]);
+            for end in End::BOTH.into_iter().filter(|&end| cut[end as usize] == link.end(end).along)
+            {
+                let last = frames.len() - 1;
+                frames[[0, last][end as usize]].origin += overlap_at(network, index, end);
+            }
             let edges: Vec<_> =
                 (0..=link.lanes.len()).map(|edge| link.edge_line(edge, &frames)).collect();
             for lane in 0..link.lanes.len() {
@@ -184,23 +207,63 @@ impl Drawing {
     /// Removes the ground where a bridge or tunnel is too close to it to leave headroom.
     pub(super) fn ramps(&mut self, link: &Link, heights: &Heights) {
         for stretch in link.stretches.iter().filter(|stretch| stretch.level != 0) {
-            let Range { start, end } = stretch.along;
-            let steps = ((end - start) / RAMP_STEP).ceil().max(1.0);
-            let along = |step: usize| start + (end - start) * step as f64 / steps;
-            let is_low = |step: usize| {
-                let middle = along(step).midpoint(along(step + 1));
-                let ground = heights.ground(link.skeleton.point_at(middle));
-                let above = link.height(middle) - ground;
+            self.cut_floor(link, stretch, 0, |at, height| {
+                let above = height - heights.ground(at);
                 match stretch.level {
                     ..0 => -above < link.tunnel_height() + LEAST_COVER,
                     _ => (-BURIED..Building::HEADROOM).contains(&above),
                 }
-            };
-            let low: Vec<usize> = (0..steps as usize).filter(|&step| is_low(step)).collect();
-            for run in low.chunk_by(|a, b| a + 1 == *b) {
-                let frames = frames_between(link, along(run[0])..along(run[run.len() - 1] + 1));
-                self.whole_width(link, &frames, 0, Role::Ramp);
+            });
+        }
+    }
+
+    /// Opens the decks of other levels, each given with its height, where a flight is too close to
+    /// them to leave headroom.
+    pub(super) fn stairwells(
+        &mut self,
+        network: &Network,
+        index: usize,
+        decks: &BoundsIndex<(&Area, f64)>,
+    ) {
+        let link = &network.links[index];
+        if !network.link_drafts[index].road.is_flight() {
+            return;
+        }
+        let Some(bounds) = Bounds::of(link.skeleton.flatten(0.0, 1.0)) else { return };
+        let mut near: Vec<_> = decks.touching(bounds).collect();
+        near.sort_by(|a, b| a.0.level.cmp(&b.0.level).then(a.1.total_cmp(&b.1)));
+        for &(deck, floor) in near {
+            for stretch in link.stretches.iter().filter(|it| it.level != deck.level) {
+                let side = if stretch.level > deck.level { 1.0 } else { -1.0 };
+                self.cut_floor(link, stretch, deck.level, |at, height| {
+                    (-LEAST_COVER..Building::HEADROOM + LEAST_COVER)
+                        .contains(&(side * (height - floor)))
+                        && deck.outline.contains(at)
+                });
             }
+        }
+    }
+
+    /// Removes the floor of a level along the parts of a stretch that `is_close` to it, by their
+    /// position and height.
+    fn cut_floor(
+        &mut self,
+        link: &Link,
+        stretch: &Stretch,
+        level: i8,
+        is_close: impl Fn(DVec2, f64) -> bool,
+    ) {
+        let Range { start, end } = stretch.along;
+        let steps = ((end - start) / RAMP_STEP).ceil().max(1.0);
+        let along = |step: usize| start + (end - start) * step as f64 / steps;
+        let is_cut = |&step: &usize| {
+            let middle = along(step).midpoint(along(step + 1));
+            is_close(link.skeleton.point_at(middle), link.height(middle))
+        };
+        let cut: Vec<usize> = (0..steps as usize).filter(is_cut).collect();
+        for run in cut.chunk_by(|a, b| a + 1 == *b) {
+            let frames = frames_between(link, along(run[0])..along(run[run.len() - 1] + 1));
+            self.whole_width(link, &frames, level, Role::Ramp);
         }
     }
 

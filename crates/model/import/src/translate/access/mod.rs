@@ -129,6 +129,21 @@ impl<F: Fn(Mode) -> bool> Subject<F> {
     }
 }
 
+/// Who may ride a lift.
+pub(super) fn of_lift(reader: &mut Reader) -> Access {
+    let mut access = Access::default();
+    Subject { is_built_for: |_| true, is_barrier: false }.add_rules(
+        reader,
+        &mut access,
+        &[Mode::Foot],
+    );
+    add_opening_hours(reader, &mut access, &[Mode::Foot]);
+    if reader.tags.value("wheelchair") == "no" {
+        access.set(&[Mode::Wheelchair], false, None);
+    }
+    access
+}
+
 /// Closes a feature to some modes outside its `opening_hours`.
 fn add_opening_hours(reader: &mut Reader, access: &mut Access, modes: &[Mode]) {
     let Some(text) = reader.tags.get("opening_hours") else { return };

@@ -13,6 +13,10 @@ use super::{Spans, Ways, is_below, middle, road, set_level};
 const LONGEST_PASSAGE: f64 = 80.0;
 /// A track or a path within this distance of an area, in metres, belongs with it.
 const BESIDE: f64 = 3.0;
+/// A smaller building over the end of some steps is their shelter, in square metres.
+const LARGEST_SHELTER: f64 = 100.0;
+/// The least length of the steps under a shelter, in metres.
+const SHELTERED_STEPS: f64 = 1.5;
 
 fn buildings(plan: &Plan, is_station: bool) -> BoundsIndex<&Polygon> {
     let wanted =
@@ -42,15 +46,23 @@ fn is_doubtful(road: &Road) -> bool {
 }
 
 /// Lets the paths of a station pass through its buildings, which are mostly halls and roofs. A path
-/// that has a storey passes through any building.
+/// that has a storey passes through any building, and steps pass through a shelter over their end.
 pub(super) fn open_stations(plan: &mut Plan) {
     let (stations, others) = (buildings(plan, true), buildings(plan, false));
     let is_inside = |road: &Road| {
         let mut middles = polyline::segments(&road.points).map(|[a, b]| a.midpoint(b));
+        let is_sheltered = |at: DVec2| {
+            let mut near = others.touching(Bounds::around(at, 0.0));
+            near.any(|it| it.contains(at) && it.area() < LARGEST_SHELTER)
+        };
+        let inside_ends = [SHELTERED_STEPS, polyline::length(&road.points) - SHELTERED_STEPS];
+        let mut inside_ends =
+            inside_ends.into_iter().filter_map(|it| polyline::point_at(&road.points, it));
         road.class.is_for_walking()
             && road.structure == Structure::Open
-            && middles
+            && (middles
                 .any(|it| covers(&stations, it) || (road.storey.is_some() && covers(&others, it)))
+                || (road.class == RoadClass::Steps && inside_ends.any(is_sheltered)))
     };
     let inside: Vec<ElementId> = plan.roads().filter(|it| is_inside(it.1)).map(|it| it.0).collect();
     for id in inside {
@@ -128,9 +140,20 @@ fn candidates(plan: &Plan) -> Vec<Candidate> {
     // A platform and the tracks and paths of its level go to the ground together.
     let mut companions = Vec::new();
     for (id, area) in areas() {
-        let mut near = ways.near(&area.outline, BESIDE);
-        near.retain(|&it| road(plan, it).is_some_and(|it| it.level == area.level));
+        let beside = ways.near(&area.outline, BESIDE).into_iter();
+        let beside = beside.filter_map(|way| Some((way, road(plan, way)?)));
+        let (own, others): (Vec<_>, Vec<_>) = beside.partition(|it| it.1.level == area.level);
+        let is_track = |it: &&(_, &Road)| it.1.class == RoadClass::Railway;
+        if own.iter().filter(is_track).any(|it| it.1.structure == Structure::Bridge) {
+            continue;
+        }
+        let mut near: Vec<ElementId> = own.iter().map(|it| it.0).collect();
         companions.extend(near.iter().map(|&way| (way, id)));
+        // On an embankment, a platform has an upper storey and its tracks often have none.
+        if area.kind == AreaKind::Platform && area.level > 0 && !own.iter().any(|it| is_track(&it))
+        {
+            near.extend(others.iter().filter(is_track).map(|it| it.0));
+        }
         let is_alone = near.is_empty() && area.level > 0 && area.kind != AreaKind::Platform;
         candidates.push(Candidate {
             id,

@@ -3,19 +3,20 @@
 //! Levels join only where two roads share a point. A map often ends its steps on a platform's outline
 //! or at an entrance, with no way beyond.
 
-use flaneur_geom::{Bounds, BoundsIndex, DVec2, GridPoint, polyline, to_millimetre};
+use flaneur_geom::{Bounds, DVec2, GridPoint, polyline, to_millimetre};
 use flaneur_plan::{
-    Area, AreaKind, Attribute, Incline, Plan, Provenance, Road, RoadClass, Side, Structure,
+    Area, AreaKind, Attribute, ElementId, Plan, Provenance, Road, RoadClass, Side, Structure,
 };
 use rustc_hash::FxHashSet;
 
-use super::{Spans, Ways, road, storeys};
+use super::flights::{end_storeys, rises};
+use super::{FLOOR_REACH, Spans, Ways, floors, floors_near, road, storeys};
 use crate::layer::{Feature, Geometry};
 
 /// The length of a landing, in metres.
 const LENGTH: f64 = 2.0;
-/// A way that ends within this distance of an area, in metres, ends on it.
-const REACH: f64 = 0.5;
+/// The thickest wall between an entrance and the hall that it leads into, in metres.
+const WALL: f64 = 1.2;
 /// A shorter way cannot climb a storey, in metres.
 const SHORTEST_RAMP: f64 = 15.0;
 
@@ -36,18 +37,61 @@ pub(super) fn landing(
     landing
 }
 
+/// One end of a mapped path.
+struct PathEnd<'a> {
+    way: &'a Road,
+    at: DVec2,
+    /// The lowest and the highest storey that it may be on, if the way has any.
+    storeys: Option<[f64; 2]>,
+    /// The levels of the other ways that have a point there.
+    other_levels: Vec<i8>,
+}
+
+impl PathEnd<'_> {
+    /// Whether it ends on a floor that is near it, and not above or below that.
+    fn ends_on(&self, floor: &Area) -> bool {
+        let has_storey =
+            self.storeys.zip(floor.storey).map(|([low, high], it)| (low..=high).contains(&it));
+        let is_steps = self.way.class == RoadClass::Steps;
+        let mut corners = floor.outline.rings().flatten();
+        let is_joined = corners.any(|&it| GridPoint::nearest(it) == GridPoint::nearest(self.at))
+            || (self.other_levels.is_empty()
+                && has_storey.unwrap_or(is_steps && self.way.level != 0));
+        // A short underpass that ends under an area reaches it by a lift that is not mapped.
+        let can_climb = self.way.level >= 0.min(floor.level)
+            || is_steps
+            || has_storey == Some(true)
+            || polyline::length(&self.way.points) > SHORTEST_RAMP;
+        is_joined && can_climb
+    }
+
+    /// The floor that it ends on. Of several, those on its own storey come first.
+    fn floor<'a>(&self, near: &[(ElementId, &'a Area)]) -> Option<&'a Area> {
+        let is_elsewhere = |floor: &Area| self.storeys != floor.storey.map(|it| [it; 2]);
+        let floors = near.iter().map(|it| it.1).filter(|it| self.ends_on(it));
+        floors.min_by_key(|it| (is_elsewhere(it), it.level.abs_diff(self.way.level), it.level))
+    }
+
+    /// If it stops at the wall of a hall on its own level, the nearest point of that hall.
+    fn behind_wall(&self, near: &[(ElementId, &Area)]) -> Option<DVec2> {
+        let halls = near.iter().map(|it| it.1);
+        let mut halls = halls.filter(|it| it.kind == AreaKind::Hall && it.level == self.way.level);
+        let is_outside = halls.clone().all(|it| it.outline.distance(self.at) > 0.01);
+        halls.next().filter(|_| is_outside)?.outline.nearest_on_outline(self.at)
+    }
+}
+
 pub(super) fn add(plan: &mut Plan, spans: &Spans, features: &[Feature], extent: Bounds) {
-    let floors = plan
-        .areas()
-        .filter(|it| matches!(it.1.kind, AreaKind::Platform | AreaKind::Hall | AreaKind::Square));
-    let floors: BoundsIndex<&Area> =
-        floors.map(|(_, it)| (it.outline.bounds().grown(REACH), it)).collect();
-    let entrances = features.iter().filter_map(|it| match it.geometry {
-        Geometry::Point(at) if is_street_entrance(it) => Some(GridPoint::nearest(at)),
-        _ => None,
-    });
-    let entrances: FxHashSet<GridPoint> = entrances.collect();
-    let ways = Ways::of(plan);
+    let points_of = |is_wanted: fn(&Feature) -> bool| -> FxHashSet<GridPoint> {
+        let points = features.iter().filter_map(|it| match it.geometry {
+            Geometry::Point(at) if is_wanted(it) => Some(GridPoint::nearest(at)),
+            _ => None,
+        });
+        points.collect()
+    };
+    let street_entrances = points_of(is_street_entrance);
+    let doors = points_of(|it| it.tags.has("entrance") || it.tags.has("door"));
+    let (ways, floors) = (Ways::of(plan), floors(plan));
 
     let mut landings: Vec<Road> = Vec::new();
     let is_mapped_path =
@@ -56,56 +100,36 @@ pub(super) fn add(plan: &mut Plan, spans: &Spans, features: &[Feature], extent: 
         let ([first, second, ..], [.., before, last]) = (&way.points[..], &way.points[..]) else {
             continue;
         };
-        let span = spans.get(&id);
-        for (end, inner, is_last) in [(*first, *second, false), (*last, *before, true)] {
-            let mut others = ways.at(end);
-            others.retain(|&other| other != id);
-            let is_loose = others.is_empty();
-            let levels: Vec<i8> = others
-                .iter()
-                .filter_map(|&it| Some(road(plan, it)?.level))
-                .chain([way.level])
-                .collect();
-            let ends_on = |area: &&&Area| {
-                let has_storey =
-                    span.zip(area.storey).map(|(&[low, high], it)| (low..=high).contains(&it));
-                let is_steps_off_ground = way.class == RoadClass::Steps && way.level != 0;
-                let is_shared = area
-                    .outline
-                    .rings()
-                    .flatten()
-                    .any(|&it| GridPoint::nearest(it) == GridPoint::nearest(end));
-                is_shared
-                    || (is_loose
-                        && area.outline.distance(end) < REACH
-                        && has_storey.unwrap_or(is_steps_off_ground))
+        let span = spans.get(&id).copied();
+        for (index, [at, inner]) in [[*first, *second], [*last, *before]].into_iter().enumerate() {
+            let others = ways.at(at).into_iter().filter(|&other| other != id);
+            let end = PathEnd {
+                way,
+                at,
+                storeys: span.map(|span| end_storeys(way, span).map_or(span, |it| [it[index]; 2])),
+                other_levels: others.filter_map(|it| Some(road(plan, it)?.level)).collect(),
             };
-            // A short underpass that ends under an area reaches it by a lift that is not mapped.
-            let can_climb = |area: &&Area| {
-                way.level >= 0.min(area.level)
-                    || way.class == RoadClass::Steps
-                    || way.storey.is_some_and(|it| Some(it) == area.storey)
-                    || polyline::length(&way.points) > SHORTEST_RAMP
-            };
-            let floors = floors
-                .touching(Bounds::around(end, 0.0))
-                .filter(ends_on)
-                .copied()
-                .filter(can_climb);
-            let floor = floors
-                .map(|it| (it.level, it.storey))
-                .min_by_key(|it| (it.0.abs_diff(way.level), it.0));
+            let (point, is_loose) = (GridPoint::nearest(at), end.other_levels.is_empty());
             let comes_down = way.class == RoadClass::Steps
                 && way.structure == Structure::Bridge
-                && !climbs_to(way, is_last);
-            let meets_street =
-                entrances.contains(&GridPoint::nearest(end)) || (is_loose && comes_down);
-            if let Some(place) = floor.or(meets_street.then_some((0, None)))
-                && !levels.contains(&place.0)
-                && extent.contains(end)
-                && !landings.iter().any(|it| it.points[0] == end)
+                && rises(way) != Some(index == 1);
+            let meets_street = street_entrances.contains(&point) || (is_loose && comes_down);
+            let floor = end.floor(&floors_near(&floors, at, FLOOR_REACH));
+            let place = floor.map(|it| (it.level, it.storey)).or(meets_street.then_some((0, None)));
+            // The foot of a flight is on its floor already, if the two have one level.
+            let changes_level =
+                |it: &(i8, _)| it.0 != way.level && !end.other_levels.contains(&it.0);
+            let onward =
+                place.filter(changes_level).map(|place| (place, at - inner)).or_else(|| {
+                    (is_loose && doors.contains(&point)).then_some(())?;
+                    let inside = end.behind_wall(&floors_near(&floors, at, WALL))?;
+                    Some(((way.level, way.storey), inside - at))
+                });
+            if let Some((place, direction)) = onward
+                && extent.contains(at)
+                && !landings.iter().any(|it| it.points[0] == at)
             {
-                let points = [end, end + (end - inner).normalize_or(DVec2::X) * LENGTH];
+                let points = [at, at + direction.normalize_or(DVec2::X) * LENGTH];
                 landings.push(landing(&points, way.width(), place, &way.provenance));
             }
         }
@@ -116,12 +140,4 @@ pub(super) fn add(plan: &mut Plan, spans: &Spans, features: &[Feature], extent: 
 fn is_street_entrance(feature: &Feature) -> bool {
     matches!(feature.tags.value("railway"), "subway_entrance" | "train_station_entrance")
         && storeys(&feature.tags).is_none_or(|[low, high]| (low..=high).contains(&0.0))
-}
-
-/// Whether a way is mapped as rising towards its last or its first point.
-fn climbs_to(way: &Road, is_last: bool) -> bool {
-    match way.incline.map(|it| if is_last { it } else { it.reversed() }) {
-        Some(Incline::Percent(percent)) => percent > 0.0,
-        incline => incline == Some(Incline::Up),
-    }
 }

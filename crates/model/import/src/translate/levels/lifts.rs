@@ -5,18 +5,22 @@
 
 use flaneur_geom::{Bounds, BoundsIndex, DVec2, GridPoint, Polygon, polyline, to_millimetre};
 use flaneur_plan::{
-    Area, AreaKind, Attribute, Connector, ConnectorKind, Element, ElementId, Plan, Provenance,
+    Area, AreaKind, Attribute, Connector, ConnectorKind, Element, ElementId, Marker, MarkerKind,
+    Mode, Plan, Provenance,
 };
 
 use super::landings::landing;
-use super::{Ways, placement, road, set_level, storeys};
+use super::{Ways, floors, floors_near, placement, plausible_storeys, road, set_level};
 use crate::layer::{Feature, Geometry};
 use crate::tags::Tags;
+use crate::translate::{access, reader::Reader};
 
 /// The depth and the width of a car, in metres.
 const CAR: DVec2 = DVec2::new(1.8, 1.5);
 /// The width of the floor round a car, in metres: enough for a wheelchair.
 const PASSAGE: f64 = 1.4;
+/// The gate that holds a lift's access rules stands this far before its door, in metres.
+const THRESHOLD: f64 = 0.1;
 /// A door faces a way if the cosine between their directions is greater than this.
 const FACING: f64 = 0.85;
 /// The speed of an inclined lift, in m/s.
@@ -49,17 +53,16 @@ pub(super) struct Lift<'a> {
 
 /// The lifts that join at least two storeys or levels.
 pub(super) fn find<'a>(plan: &Plan, features: &'a [Feature], extent: Bounds) -> Vec<Lift<'a>> {
-    let is_wanted =
-        |it: &&Feature| is_lift(&it.tags) && it.geometry.points().all(|at| extent.contains(at));
+    let is_wanted = |it: &&Feature| {
+        is_lift(&it.tags)
+            && it.geometry.points().all(|at| extent.contains(at))
+            && !access::of_lift(&mut Reader::new(it)).always_bans(Mode::Foot)
+    };
     let features: Vec<&Feature> = features.iter().filter(is_wanted).collect();
     if features.is_empty() {
         return Vec::new();
     }
-    let ways = Ways::of(plan);
-    let floors = plan
-        .areas()
-        .filter(|it| matches!(it.1.kind, AreaKind::Platform | AreaKind::Hall | AreaKind::Square));
-    let floors: BoundsIndex<_> = floors.map(|it| (it.1.outline.bounds(), it)).collect();
+    let (ways, floors) = (Ways::of(plan), floors(plan));
     let mut lifts: Vec<Lift> = Vec::new();
     for feature in features {
         let lift = Lift::new(plan, &ways, &floors, feature);
@@ -98,21 +101,19 @@ impl<'a> Lift<'a> {
             }
             _ => points.iter().map(|&at| (at, vec![at])).collect(),
         };
-        let served = storeys(&feature.tags).filter(|[low, high]| low < high);
+        let listed = ["level", "repeat_on"].into_iter().filter_map(|key| feature.tags.get(key));
+        let served = plausible_storeys(&listed.collect::<Vec<_>>().join(";"));
+        let served = served.filter(|[low, high]| low < high);
         for (at, doors) in places {
             let paths = doors.into_iter().flat_map(|door| ways.at(door));
             let paths = paths.filter(|&id| road(plan, id).is_some_and(|it| !it.class.is_street()));
             // A lift that lists no storeys serves the platforms that it passes.
             let is_served = |area: &Area| match (served, area.storey) {
                 (Some([low, high]), Some(storey)) => (low..=high).contains(&storey),
-                _ => area.kind == AreaKind::Platform && area.level != 0,
+                _ => area.kind == AreaKind::Platform,
             };
-            let areas = floors.touching(Bounds::around(at, CAR.x));
-            let areas = Ways::sorted(
-                areas
-                    .filter(|it| is_served(it.1) && it.1.outline.distance(at) < CAR.x)
-                    .map(|it| it.0),
-            );
+            let areas = floors_near(floors, at, CAR.x).into_iter();
+            let areas = areas.filter(|it| is_served(it.1)).map(|it| it.0);
             Ways::sorted(paths)
                 .into_iter()
                 .chain(areas)
@@ -167,6 +168,7 @@ pub(super) fn add(plan: &mut Plan, lifts: &[Lift]) {
         let sideways =
             if lift.stops.len() > 2 { axis.perp() * (CAR.y + 0.2) / 2.0 } else { DVec2::ZERO };
         let levels = settle_levels(plan, lift);
+        let access = access::of_lift(&mut Reader::new(lift.feature));
         // Streets that pass the lift keep their point, so the stop nearest to the ground keeps it too.
         let home = (0..levels.len()).min_by_key(|&it| levels[it].unsigned_abs()).unwrap_or(0);
         for (number, (stop, &level)) in lift.stops.iter().zip(&levels).enumerate() {
@@ -193,7 +195,13 @@ pub(super) fn add(plan: &mut Plan, lifts: &[Lift]) {
                 ),
             };
             stop.members.iter().for_each(|&id| reroute(plan, id, &doors, centre));
-            plan.add(landing(&points, width, (level, stop.storey), &provenance));
+            let mut floor = landing(&points, width, (level, stop.storey), &provenance);
+            // The lift's rules hold before the lower door of each car.
+            if !access.rules().is_empty() && number + 1 < levels.len() {
+                let before_door = to_millimetre(centre - axis * (CAR.x / 2.0 + THRESHOLD));
+                floor.markers.push(Marker::new(before_door, MarkerKind::Gate(access.clone())));
+            }
+            plan.add(floor);
         }
         for (number, pair) in
             lift.stops.windows(2).enumerate().filter(|it| levels[it.0] != levels[it.0 + 1])

@@ -4,6 +4,7 @@
 //! A plan's level says what may overlap without meeting. So the tags give a first level, and passes
 //! over the whole plan then correct it.
 
+mod flights;
 mod grounding;
 mod landings;
 mod lifts;
@@ -11,7 +12,8 @@ mod stacking;
 
 use flaneur_geom::{Bounds, BoundsIndex, DVec2, GridPoint, polyline};
 use flaneur_plan::{
-    Attribute, Direction, Element, ElementId, Incline, Plan, Road, RoadClass, Structure,
+    Area, AreaKind, Attribute, Direction, Element, ElementId, Incline, Mode, Plan, Road, RoadClass,
+    Structure,
 };
 use rustc_hash::FxHashMap;
 
@@ -27,6 +29,10 @@ const HIGHEST: f64 = 100.0;
 const RISER: f64 = 0.16;
 /// The steepest incline that is believed, in percent.
 const STEEPEST: f64 = 150.0;
+/// The steepest incline that a wheelchair can take, in percent.
+const STEEPEST_FOR_WHEELCHAIRS: f64 = 18.0;
+/// A way that ends within this distance of a floor, in metres, ends on it.
+const FLOOR_REACH: f64 = 0.5;
 
 /// Where the tags put a feature.
 pub(super) struct Placement {
@@ -39,8 +45,29 @@ pub(super) fn is_indoor(tags: &Tags) -> bool {
     tags.has("indoor") || tags.value("highway") == "corridor"
 }
 
+fn plausible_storeys(text: &str) -> Option<[f64; 2]> {
+    units::storeys(text).filter(|ends| ends.iter().all(|it| it.abs() <= HIGHEST))
+}
+
+/// The lowest and the highest storey of a feature.
 fn storeys(tags: &Tags) -> Option<[f64; 2]> {
-    units::storeys(tags.get("level")?).filter(|ends| ends.iter().all(|it| it.abs() <= HIGHEST))
+    plausible_storeys(tags.get("level")?)
+}
+
+/// The copies of a floor on the other storeys that its `repeat_on` lists.
+pub(super) fn repeat(reader: &mut Reader, floor: &Area) -> Vec<Area> {
+    let parse = |text: &str| plausible_storeys(text).and(units::storey_ranges(text));
+    let ranges = reader.parsed("repeat_on", parse).unwrap_or_default();
+    let each = |[a, b]: [f64; 2]| (0..=(b - a).abs() as u8).map(move |it| a.min(b) + f64::from(it));
+    let mut storeys: Vec<f64> = ranges.into_iter().flat_map(each).collect();
+    storeys.sort_by(f64::total_cmp);
+    storeys.dedup();
+    let copy = |storey: f64| {
+        let mut copy = floor.clone();
+        (copy.level, copy.storey) = (storey.round() as i8, Some(storey));
+        copy
+    };
+    storeys.into_iter().filter(|&it| it != floor.storey.unwrap_or(0.0)).map(copy).collect()
 }
 
 pub(super) fn read(reader: &mut Reader) -> Placement {
@@ -54,10 +81,11 @@ pub(super) fn read(reader: &mut Reader) -> Placement {
     };
     let plausible = |text: &str| units::storey(text).filter(|level| level.abs() <= HIGHEST);
     let layer = reader.parsed("layer", plausible).filter(|&layer| layer != 0.0);
+    let storeys = reader.parsed("level", plausible_storeys);
     // Steps between two storeys take the one that is farther from the street.
-    let farthest = storeys(tags).map(|[low, high]| if -low > high { low } else { high });
+    let farthest = storeys.map(|[low, high]| if -low > high { low } else { high });
     let stated = layer.or(farthest).map(|level| level.round() as i8);
-    let storey = storeys(tags).filter(|[low, high]| low == high).map(|[storey, _]| storey);
+    let storey = storeys.filter(|[low, high]| low == high).map(|[storey, _]| storey);
     let implied = match structure {
         Structure::Bridge => 1,
         Structure::Tunnel => -1,
@@ -91,6 +119,14 @@ pub(super) fn read_slope(reader: &mut Reader, road: &mut Road, length: f64) {
         (None, Some(percent)) => Some(Incline::EitherWay(percent)),
         _ => stated,
     };
+    let is_steep =
+        matches!(stated, Some(Incline::Percent(it)) if it.abs() > STEEPEST_FOR_WHEELCHAIRS);
+    if is_steep && road.class == RoadClass::Footway && !reader.tags.contains("wheelchair") {
+        road.access.set(&[Mode::Wheelchair], false, None);
+    }
+    if reader.tags.contains("repeat_on") {
+        reader.report("repeat_on is not read on a way, which was put on one storey".into());
+    }
     // An escalator that runs either way, or whose direction is unknown, stays a flight of steps.
     road.conveyor = match (reader.tags.value("conveying"), reader.tags.value("oneway")) {
         _ if !road.class.is_for_walking() => None,
@@ -103,6 +139,7 @@ pub(super) fn read_slope(reader: &mut Reader, road: &mut Road, length: f64) {
 /// Corrects the levels of a whole plan, and adds the lifts and landings between them.
 pub(super) fn settle(plan: &mut Plan, features: &[Feature], extent: Bounds) {
     let spans = spans(plan, features);
+    flights::orient(plan, &spans, features);
     grounding::ground_needless_layers(plan, &spans);
     grounding::open_stations(plan);
     stacking::part_false_junctions(plan, &spans, features);
@@ -151,6 +188,25 @@ fn set_level(plan: &mut Plan, id: ElementId, level: i8) {
         Element::Area(area) => area.level = level,
         _ => {}
     }
+}
+
+/// The areas that lifts and steps can lead to, by place.
+fn floors(plan: &Plan) -> BoundsIndex<(ElementId, &Area)> {
+    let is_floor =
+        |area: &Area| matches!(area.kind, AreaKind::Platform | AreaKind::Hall | AreaKind::Square);
+    plan.areas().filter(|it| is_floor(it.1)).map(|it| (it.1.outline.bounds(), it)).collect()
+}
+
+/// The floors that lie within `reach` metres of a point, in the plan's order.
+fn floors_near<'a>(
+    floors: &BoundsIndex<(ElementId, &'a Area)>,
+    at: DVec2,
+    reach: f64,
+) -> Vec<(ElementId, &'a Area)> {
+    let near = floors.touching(Bounds::around(at, reach));
+    let mut near: Vec<_> = near.filter(|it| it.1.outline.distance(at) < reach).copied().collect();
+    near.sort_by_key(|it| it.0);
+    near
 }
 
 fn middle(road: &Road) -> DVec2 {
@@ -236,10 +292,11 @@ type Spans = FxHashMap<ElementId, [f64; 2]>;
 fn spans(plan: &Plan, features: &[Feature]) -> Spans {
     let by_source: FxHashMap<&str, [f64; 2]> =
         features.iter().filter_map(|it| Some((it.source.as_str(), storeys(&it.tags)?))).collect();
-    let placed = plan.elements().filter(|it| placement(it.1).is_some());
-    placed
-        .filter_map(|(id, it)| Some((id, *by_source.get(it.provenance().source.as_deref()?)?)))
-        .collect()
+    let span = |element: &Element| match placement(element)? {
+        (_, Some(storey)) => Some([storey; 2]),
+        _ => by_source.get(element.provenance().source.as_deref()?).copied(),
+    };
+    plan.elements().filter_map(|(id, element)| Some((id, span(element)?))).collect()
 }
 
 /// Whether the storeys of one element lie clearly below those of another.

@@ -1,10 +1,10 @@
 //! Puts what lies above one another on different levels, in the order of its storeys.
 
-use flaneur_geom::{DVec2, Polygon, polyline};
+use flaneur_geom::{DVec2, Polygon, overlay, polyline};
 use flaneur_plan::{ElementId, Plan, Road};
 
 use super::lifts::{Lift, is_lift};
-use super::{Spans, Ways, is_below, placement, road, set_level};
+use super::{Spans, Ways, floors, is_below, placement, road, set_level};
 use crate::layer::Feature;
 
 /// The greatest number of passes. A stack of this many storeys on one level is then in order.
@@ -30,15 +30,24 @@ pub(super) fn separate_storeys(plan: &mut Plan, spans: &Spans, lifts: &[Lift]) {
 fn stacked_pairs(plan: &Plan, spans: &Spans, lifts: &[Lift]) -> Vec<[ElementId; 2]> {
     let mut pairs = Vec::new();
     if !spans.is_empty() {
-        let ways = Ways::of(plan);
+        let (ways, floors) = (Ways::of(plan), floors(plan));
         for (id, own) in plan.roads().filter(|it| spans.contains_key(&it.0)) {
             pairs.extend(ways.overlapping(own, OVERLAP).into_iter().map(|other| [id, other]));
         }
         for (id, area) in plan.areas().filter(|it| spans.contains_key(&it.0)) {
-            let is_over =
-                |way: &ElementId| road(plan, *way).is_some_and(|it| runs_over(it, &area.outline));
+            // A flight that begins or ends on the area's storey may share its level.
+            let leads_to_it = |way: &ElementId| {
+                spans.get(way).zip(area.storey).is_some_and(|(span, storey)| span.contains(&storey))
+            };
+            let is_over = |way: &ElementId| {
+                !leads_to_it(way) && road(plan, *way).is_some_and(|it| runs_over(it, &area.outline))
+            };
             let over = ways.near(&area.outline, 0.0).into_iter().filter(is_over);
             pairs.extend(over.flat_map(|way| [[id, way], [way, id]]));
+            let others = floors.touching(area.outline.bounds());
+            let above = others
+                .filter(|it| it.1.storey > area.storey && overlap(&area.outline, &it.1.outline));
+            pairs.extend(Ways::sorted(above.map(|it| it.0)).into_iter().map(|other| [id, other]));
         }
     }
     pairs.retain(
@@ -49,6 +58,13 @@ fn stacked_pairs(plan: &Plan, spans: &Spans, lifts: &[Lift]) -> Vec<[ElementId; 
         pairs.extend(lower.iter().flat_map(|&a| upper.iter().map(move |&b| [a, b])));
     }
     pairs
+}
+
+fn overlap(a: &Polygon, b: &Polygon) -> bool {
+    /// A smaller common area is an error in the drawing, in square metres.
+    const LEAST: f64 = 4.0;
+    let common = overlay::intersection(std::slice::from_ref(a), std::slice::from_ref(b));
+    common.iter().map(Polygon::area).sum::<f64>() > LEAST
 }
 
 /// Whether a road runs over an area, and does not just touch its outline.
