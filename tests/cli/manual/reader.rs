@@ -11,6 +11,7 @@ use crate::{Folder, copy_all};
 const REAL_FILES: &[(&str, &str)] = &[
     ("district.osm.pbf", "osm/districts/mc_monaco.osm.pbf"),
     ("N43E007.hgt.zip", "elevation/N43E007.hgt.zip"),
+    ("gtfs.zip", "gtfs/monaco.zip"),
     ("map.osm.pbf", "osm/junctions/seattle_triangle.osm.pbf"),
     ("helsinki.osm.pbf", "osm/junctions/seattle_triangle.osm.pbf"),
     ("aachen.osm.pbf", "osm/junctions/seattle_triangle.osm.pbf"),

@@ -183,6 +183,7 @@ impl<'a> Tiles<'a> {
                     .iter()
                     .for_each(|&stop| self.at(level, stop).dots.push((stop, 0.9, GROUP)));
             }
+            Element::TrainStop(stop) => self.at(level, stop.at).dots.push((stop.at, 1.5, GROUP)),
             Element::Model(model) => {
                 let name = model.mesh.path().rsplit('/').next().unwrap_or_default();
                 let tile = self.at(level, model.at);

@@ -10,7 +10,7 @@ use flaneur_plan::Attribute::{
 };
 use flaneur_plan::{
     Area, Barrier, Building, Colour, Connector, ConnectorKind, Gate, Group, GroupKind, Lots, Mode,
-    Model, Object, Settings, Source, TransitLine, Zone, ZoneRole,
+    Model, Object, Settings, Source, TrainStop, TransitLine, Zone, ZoneRole,
 };
 
 use super::form::{Form, entries, lens};
@@ -219,7 +219,27 @@ pub(super) fn transit_line(form: &mut Form<TransitLine>) {
         )
     });
     form.field(("Every", Headway), lens!(headway), |ui, it| number(ui, it, 20.0..=86_400.0, " s"));
+    form.field(("Timetable", Headway), lens!(departures), |ui, departures| {
+        if departures.is_empty() {
+            return ui.label("None");
+        }
+        let button = ui.button(format!("Remove {} departures", departures.len()));
+        let mut response = button.on_hover_text("A line with a timetable ignores its headway");
+        if response.clicked() {
+            departures.clear();
+            response.mark_changed();
+        }
+        response
+    });
     form.list(("Stops", Shape), lens!(stops), place);
+}
+
+pub(super) fn train_stop(form: &mut Form<TrainStop>) {
+    form.optional_field(("Name", Name), lens!(name), text);
+    form.field(("Trains a day", Headway), lens!(arrivals), |ui, it| ui.label(it.len().to_string()));
+    form.field(("People from each", Kind), lens!(passengers), |ui, it| {
+        ui.add(egui::DragValue::new(it).range(0..=5000))
+    });
 }
 
 /// The levels that have an elevation of their own, each with a button to remove it.

@@ -20,6 +20,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = NOTES, mut_arg("figures", |flag| flag.help("Write the differences too")))]
+#[command(mut_arg("footfall", |flag| flag.help("Write a GIS layer of the changes on each street and path")))]
 pub struct Args {
     /// A scenario or a city
     before: PathBuf,
@@ -49,7 +50,10 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     }
     let mut outputs = args.output_args.outputs();
     let figures = outputs.figures.take();
-    let files = ComparisonFiles::create([&before, &after], &args.output, figures.as_deref())?;
+    let mut files = ComparisonFiles::create([&before, &after], &args.output, figures.as_deref())?;
+    if let Some(path) = outputs.footfall.take() {
+        files = files.with_footfall(&path)?;
+    }
 
     let comparison = args.simulation_args.on_threads(|| {
         let sides = [

@@ -10,13 +10,14 @@ use crate::terminal;
 const EXAMPLES: &str = "\
 Examples:
   flaneur import district.osm.pbf -o district.ron
+  flaneur import district.osm.pbf gtfs.zip --date 2026-01-27 -o district.ron
   flaneur import roads.geojson buildings.geojson --epsg 2154 -o city.ron";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// OpenStreetMap files (.osm.pbf, .osm, .osm.gz, .osm.bz2, Overpass .json) and GIS layers
-    /// (.geojson, .shp, .gpkg, .zip), or one floor scene
+    /// (.geojson, .shp, .gpkg, .zip), with any GTFS feeds (.zip); or one floor scene
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The plan to write
@@ -25,6 +26,9 @@ pub struct Args {
     /// Keep only this part, in degrees
     #[arg(long, value_name = "W,S,E,N", value_parser = bbox, allow_hyphen_values = true)]
     bbox: Option<[LonLat; 2]>,
+    /// The day whose timetable is read from the GTFS feeds
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    date: Option<flaneur_import::NaiveDate>,
     /// Ground heights: GeoTIFF, HGT (zipped too) or ESRI ASCII
     #[arg(long, value_name = "FILE")]
     elevation: Option<PathBuf>,
@@ -80,7 +84,7 @@ fn layer(text: &str) -> (String, Option<String>) {
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let mut options = flaneur_import::Options::default();
-    (options.bbox, options.epsg) = (args.bbox, args.epsg);
+    (options.bbox, options.epsg, options.date) = (args.bbox, args.epsg, args.date);
     (options.elevation, options.fields) = (args.elevation.clone(), args.fields.clone());
     options.layers = args.layers.iter().map(|it| layer(it)).collect();
     let bar = terminal::progress("Importing");

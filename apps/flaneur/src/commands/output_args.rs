@@ -27,6 +27,9 @@ pub struct OutputArgs {
     /// Write a row for each trip that a person completed
     #[arg(long, value_name = "FILE.csv")]
     trips: Option<PathBuf>,
+    /// Write a GIS layer of the people and vehicles on each street and path
+    #[arg(long, value_name = "FILE.geojson")]
+    footfall: Option<PathBuf>,
     /// Save the run as it is at the end, to resume it
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -46,6 +49,7 @@ impl OutputArgs {
         outputs.report.clone_from(&self.report);
         outputs.figures.clone_from(&self.figures);
         outputs.trips.clone_from(&self.trips);
+        outputs.footfall.clone_from(&self.footfall);
         outputs.save.clone_from(&self.save);
         outputs
     }

@@ -78,7 +78,7 @@ fn as_text(summary: &Summary, figures: Option<Figures>) -> String {
     }
     let troubles = [
         (summary.boarded, "people boarded a bus or tram"),
-        (summary.alighted, "people stepped off one"),
+        (summary.alighted, "people stepped off a bus, a tram or a train"),
         (summary.impossible, "trips had no way"),
         (summary.stranded, "people wait for a way to open"),
         (summary.still_to_come, "people have not entered yet"),

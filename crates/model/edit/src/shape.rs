@@ -158,6 +158,7 @@ pub fn type_name(element: &Element) -> &'static str {
         Element::Group(_) => "Block or quarter",
         Element::Signals(_) => "Lights",
         Element::TransitLine(_) => "Line",
+        Element::TrainStop(_) => "Train stop",
         _ => "Mesh",
     }
 }

@@ -9,7 +9,7 @@ use flaneur_plan::{Plan, Problem};
 use crate::degrees::{self, TOO_WIDE};
 use crate::format::Format;
 use crate::layer::Layer;
-use crate::{country, cut_area, duplicates, floor, gis, osm, terrain, translate, unpack};
+use crate::{country, cut_area, duplicates, floor, gis, gtfs, osm, terrain, translate, unpack};
 
 /// The margin round the content of a map that states no bounds, in metres.
 const MARGIN: f64 = 10.0;
@@ -33,6 +33,8 @@ pub struct Options {
     /// The layers to read of a file that has several, or none for all. Each name may come with the
     /// kind of the layer's features, such as `("plots", Some("park"))`.
     pub layers: Vec<(String, Option<String>)>,
+    /// The day whose timetable is read from each GTFS feed.
+    pub date: Option<chrono::NaiveDate>,
 }
 
 /// A plan, and what could not be read into it.
@@ -51,7 +53,12 @@ pub fn import(paths: &[impl AsRef<Path>], options: &Options) -> Result<Imported,
         paths.first().map(AsRef::as_ref).ok_or_else(|| FileError::new("", "no file was named"))?;
     let (mut maps, mut layers) = (Vec::new(), Vec::new());
     let mut gis = gis::Reader::new(options).map_err(|cause| FileError::new(first, cause))?;
-    for path in paths.iter().map(AsRef::as_ref) {
+    let (feeds, paths): (Vec<&Path>, Vec<&Path>) =
+        paths.iter().map(AsRef::as_ref).partition(|path| gtfs::is_feed(path));
+    let Some(&first) = paths.first() else {
+        return Err(FileError::new(first, "this is a timetable; name a map beside it"));
+    };
+    for &path in &paths {
         let bytes = read_bytes(path)?;
         let text = |compression| decode_text(&unpack::decompress(&bytes, compression, path)?, path);
         match Format::of(path).ok_or_else(|| FileError::new(path, UNKNOWN_FORMAT))? {
@@ -66,7 +73,9 @@ pub fn import(paths: &[impl AsRef<Path>], options: &Options) -> Result<Imported,
                     maps.push(osm::read_json(&json, path)?);
                 } else if json.get("units").is_none() {
                     layers.extend(gis.geojson(json, path)?);
-                } else if paths.len() == 1 && options.bbox.is_none() && options.elevation.is_none()
+                } else if paths.len() + feeds.len() == 1
+                    && options.bbox.is_none()
+                    && options.elevation.is_none()
                 {
                     return Ok(Imported { plan: floor::read(path, &json)?, problems: Vec::new() });
                 } else {
@@ -76,10 +85,15 @@ pub fn import(paths: &[impl AsRef<Path>], options: &Options) -> Result<Imported,
             }
         }
     }
+    if options.date.is_some() && feeds.is_empty() {
+        return Err(FileError::new(first, "a date was given, but no GTFS feed"));
+    }
     gis.check_layers_found().map_err(|cause| FileError::new(first, cause))?;
     let map = osm::merge(maps).map(osm::features).unwrap_or_default();
-    let imported = lay_out(map, layers, first, options)?;
+    let mut imported = lay_out(map, layers, first, options)?;
     gis.check_fields_read().map_err(|cause| FileError::new(first, cause))?;
+    gtfs::add(&mut imported, &feeds, options.date)?;
+    translate::lift_weight_limits(&mut imported.plan);
     Ok(imported)
 }
 

@@ -1,4 +1,4 @@
-//! Turns maps into plans: OpenStreetMap, GIS layers, floor scenes and elevation.
+//! Turns maps into plans: OpenStreetMap, GIS layers, timetables, floor scenes and elevation.
 //!
 //! ```
 //! let folder = tempfile::tempdir()?;
@@ -21,6 +21,7 @@ mod floor;
 mod format;
 mod geojson_geometry;
 mod gis;
+mod gtfs;
 mod import;
 mod layer;
 mod osm;
@@ -32,6 +33,7 @@ mod units;
 mod unpack;
 mod world_file;
 
+pub use chrono::NaiveDate;
 pub use format::{MAP_EXTENSIONS, is_importable};
 pub use import::{Imported, Options, import, import_terrain};
 pub use world_file::WorldFile;

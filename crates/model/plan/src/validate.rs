@@ -187,6 +187,13 @@ fn transit_line(line: &TransitLine) -> Result<(), String> {
     check_range("the number of points", line.points.len() as f64, 2.0..=100_000.0)?;
     check_range("headway", line.headway, 20.0..=86_400.0)
         .and(check_points(line.stops.iter().copied()))
+        .and(check_points(line.timing_points.iter().map(|it| it.0)))
+        .and(times_of_day("a departure", &line.departures))
+}
+
+fn times_of_day(name: &str, times: &[u32]) -> Result<(), String> {
+    check_range("the number of times", times.len() as f64, 0.0..=10_000.0)?;
+    times.iter().try_for_each(|&time| check_range(name, time.into(), 0.0..=86_399.0))
 }
 
 fn storeys(settings: &Settings) -> Result<(), String> {
@@ -248,6 +255,11 @@ impl Element {
             Self::Connector(it) => connector(it),
             Self::Signals(it) => signals(it),
             Self::TransitLine(it) => transit_line(it),
+            Self::TrainStop(it) => times_of_day("an arrival", &it.arrivals).and(check_range(
+                "passengers",
+                it.passengers.into(),
+                0.0..=5000.0,
+            )),
         }
     }
 }

@@ -21,6 +21,7 @@ mod passages;
 mod rng;
 mod roads;
 pub mod scenario;
+mod schedule;
 mod simulation;
 mod summary;
 mod timeline;

@@ -27,8 +27,10 @@ pub struct Summary {
     pub vehicles_held_back: u64,
     /// People who have boarded a bus or tram, which ends their walk.
     pub boarded: u64,
-    /// People who have stepped off a bus or tram, which begins their walk.
+    /// People who have stepped off a bus, a tram or a train, which begins their walk.
     pub alighted: u64,
+    /// The number of times that a bus or tram has served a stop.
+    pub calls: u64,
     /// The positions of the first few stuck people and vehicles.
     pub stuck_at: Vec<DVec3>,
     /// Simulated seconds.

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use flaneur_city::{City, LinkId, Owner};
+use flaneur_city::{City, LinkId};
 use flaneur_plan::FileError;
 use flaneur_sim::Options;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::figures::is_omitted_at_zero;
+use crate::footfall::{Counterparts, LinkReading, LinkSet};
 use crate::measure::{CompletedTrip, DrivenTrip, GridCell, Measurements};
 use crate::statistics::{is_censored, mean};
 use crate::tables::{Cell, csv};
@@ -40,6 +41,8 @@ pub struct Comparison {
     pub(crate) side: f64,
     /// Vehicles per hour after minus before, by side and link, summed over the seeds.
     pub(crate) traffic: BTreeMap<(usize, LinkId), f64>,
+    /// By side, the mean reading of each link of both cities.
+    links: [Vec<LinkReading>; 2],
     /// The increase in travel time of each trip that both runs completed, in seconds.
     pub(crate) delays: Vec<f64>,
     /// The same for each vehicle's trip.
@@ -78,10 +81,19 @@ impl Comparison {
             let cause = "its coordinates have another origin than the first city's, or only one of them is a floor scene; import one map, and edit a copy of it";
             return Err(FileError::new(sides[1].1.scenario.origin(), cause).into());
         }
-        let (runs, footfall, traffic, delays, vehicle_delays) = Default::default();
+        let (runs, footfall, traffic, links, delays, vehicle_delays) = Default::default();
         let (side, listed) = (1.0, seeds.to_vec());
-        let mut comparison =
-            Self { sides, seeds: listed, runs, footfall, side, traffic, delays, vehicle_delays };
+        let mut comparison = Self {
+            sides,
+            seeds: listed,
+            runs,
+            footfall,
+            side,
+            traffic,
+            links,
+            delays,
+            vehicle_delays,
+        };
         for &seed in seeds {
             let mut first = comparison.start(0, seed, town_seconds, None)?;
             play(0, &mut first)?;
@@ -145,6 +157,15 @@ impl Comparison {
         self.runs.push(both);
 
         self.add_traffic(&runs, [before, after]);
+        let links = LinkSet::of_both([&self.sides[0].0, &self.sides[1].0]);
+        for ((means, run), measured) in self.links.iter_mut().zip(&runs).zip([before, after]) {
+            let readings = links.readings(run.simulation(), measured);
+            means.resize(readings.len(), LinkReading::default());
+            means
+                .iter_mut()
+                .zip(&readings)
+                .for_each(|(mean, it)| mean.add_to_mean(it, self.seeds.len()));
+        }
         self.side = before.grid.side;
         for ((measured, run), sign) in [before, after].into_iter().zip(&runs).zip([-1.0, 1.0]) {
             for reading in measured.grid.readings(run.simulation().city()) {
@@ -183,18 +204,10 @@ impl Comparison {
                 / runs[side].simulation().time().max(1.0)
         };
         let links = |city: &City| (0..city.links().len()).map(LinkId::new);
-        let keyed: FxHashMap<&str, LinkId> =
-            links(before.city()).map(|id| (before.city()[id].key.as_str(), id)).collect();
+        let counterparts = Counterparts::new(before.city());
         let mut gone: FxHashSet<LinkId> = loads[0].keys().copied().collect();
         for id in links(after.city()).filter(|_| before.has_traffic() || after.has_traffic()) {
-            let link = &after.city()[id];
-            let earlier = keyed.get(link.key.as_str()).copied().or_else(|| {
-                let region = before
-                    .city()
-                    .region_at(link.skeleton.point_at(link.skeleton.length() / 2.0), link.level)?;
-                let Owner::Lane(lane) = before.city()[region].owner else { return None };
-                Some(lane.link).filter(|_| !link.class.is_for_walking())
-            });
+            let earlier = counterparts.of(&after.city()[id]);
             earlier.inspect(|earlier| _ = gone.remove(earlier));
             *self.traffic.entry((1, id)).or_default() +=
                 hourly(1, id) - earlier.map_or(0.0, |it| hourly(0, it));
@@ -244,6 +257,11 @@ impl Comparison {
                 ]
             });
         csv(["figure", "before", "after", "change", "low_95", "high_95", "runs"], rows)
+    }
+
+    /// A GeoJSON layer of the people and vehicles on each street and path, before and after.
+    pub fn footfall(&self) -> serde_json::Value {
+        LinkSet::of_both([&self.sides[0].0, &self.sides[1].0]).layer_of_changes(&self.links)
     }
 
     /// The comparison as a self-contained HTML page.

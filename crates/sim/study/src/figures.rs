@@ -98,6 +98,9 @@ impl Figures {
         for (name, count) in vehicles.into_iter().filter(|_| simulation.has_traffic()) {
             figures.put(format!("vehicles.{name}"), count as f64);
         }
+        if simulation.has_traffic() {
+            figures.put("transit.calls", summary.calls as f64);
+        }
         figures
     }
 

@@ -15,6 +15,7 @@
 
 mod compare;
 mod figures;
+mod footfall;
 mod measure;
 mod outputs;
 mod page;

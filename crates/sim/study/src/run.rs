@@ -9,6 +9,7 @@ use flaneur_sim::{Error, LONGEST_RUN, Options, Simulation, TICK};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::footfall::LinkSet;
 use crate::measure::Measurements;
 use crate::{Figures, page, tables};
 
@@ -117,7 +118,16 @@ impl Run {
 
     /// CSV with a row for each completed trip; `None` if it is not measured.
     pub fn trips_csv(&self) -> Option<Vec<u8>> {
-        Some(tables::trips(&self.measurements.as_ref()?.completed, self.simulation.legend()))
+        let (completed, projection) =
+            (&self.measurements.as_ref()?.completed, self.simulation.city().projection());
+        Some(tables::trips(completed, self.simulation.legend(), projection.as_ref()))
+    }
+
+    /// A GeoJSON layer of the people and vehicles on each street and path; `None` if the run is not
+    /// measured.
+    pub fn footfall(&self) -> Option<serde_json::Value> {
+        let links = LinkSet::of(self.simulation.city());
+        Some(links.layer(&links.readings(&self.simulation, self.measurements.as_ref()?)))
     }
 
     /// The report as a self-contained HTML page; `None` if the run is not measured.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use flaneur_geom::Projection;
 use flaneur_sim::Legend;
 
 use crate::Figures;
@@ -62,8 +63,12 @@ impl Figures {
     }
 }
 
-pub(crate) fn trips(completed: &[CompletedTrip], legend: &Legend) -> Vec<u8> {
-    const HEADINGS: [&str; 11] = [
+pub(crate) fn trips(
+    completed: &[CompletedTrip],
+    legend: &Legend,
+    projection: Option<&Projection>,
+) -> Vec<u8> {
+    const HEADINGS: [&str; 15] = [
         "id",
         "source",
         "exit",
@@ -75,7 +80,12 @@ pub(crate) fn trips(completed: &[CompletedTrip], legend: &Legend) -> Vec<u8> {
         "walked_m",
         "waiting_s",
         "whole",
+        "from_x",
+        "from_y",
+        "to_x",
+        "to_y",
     ];
+    const IN_DEGREES: [&str; 4] = ["from_lon", "from_lat", "to_lon", "to_lat"];
     fn name(names: &[String], number: Option<u32>) -> Cell<'_> {
         number.map_or("", |number| &names[number as usize]).into()
     }
@@ -95,12 +105,23 @@ pub(crate) fn trips(completed: &[CompletedTrip], legend: &Legend) -> Vec<u8> {
             trip.waited,
             u8::from(it.is_whole).into(),
         ];
+        let ends = [0, 1].map(|end| trip.ends.map(|it| it[end]));
+        let metres =
+            ends.into_iter().flat_map(|at| [0, 1].map(|axis| Cell::Number(at.map(|it| it[axis]))));
+        let places = projection.into_iter().flat_map(|it| ends.map(|at| it.unproject(at?)));
+        let degrees = places.flat_map(|it| [it.map(|it| it.lon), it.map(|it| it.lat)]);
+        let degrees =
+            degrees.map(|it| Cell::Code(it.map(|it| format!("{it:.7}")).unwrap_or_default()));
         std::iter::once(f64::from(trip.id).into())
             .chain(names)
             .chain(numbers.map(Cell::from))
+            .chain(metres)
+            .chain(degrees)
             .collect()
     };
-    csv(HEADINGS, completed.iter().map(row))
+    let headings =
+        HEADINGS.into_iter().chain(IN_DEGREES.into_iter().filter(|_| projection.is_some()));
+    csv(headings, completed.iter().map(row))
 }
 
 /// Adds a byte order mark to CSV that is not ASCII. Excel misreads it otherwise.

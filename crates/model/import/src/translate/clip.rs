@@ -9,7 +9,7 @@ pub(super) fn polygon(polygon: Polygon, kept: Bounds) -> Vec<Polygon> {
     overlay::intersection(&overlay::repair(&polygon), &[Polygon::new(kept.corners())])
 }
 
-pub(super) fn line(points: &[DVec2], kept: Bounds) -> Vec<Vec<DVec2>> {
+pub(crate) fn line(points: &[DVec2], kept: Bounds) -> Vec<Vec<DVec2>> {
     let mut parts: Vec<Vec<DVec2>> = Vec::new();
     for [a, b] in polyline::segments(points).filter_map(|segment| within(segment, kept)) {
         match parts.last_mut() {

@@ -10,7 +10,7 @@ use crate::layer::Route;
 
 /// The shortest part of a line that is kept, in metres. A shorter one only clips a corner of the
 /// map.
-const MIN_LENGTH: f64 = 100.0;
+pub(crate) const MIN_LENGTH: f64 = 100.0;
 /// A stop belongs to a part that passes within this many metres. Stops this close together are
 /// merged.
 const STOP_REACH: f64 = 30.0;
@@ -62,15 +62,19 @@ fn line(route: &Route, part: &[DVec2], kept: Bounds) -> TransitLine {
             stops.push(stop);
         }
     }
-    let mut points = part.to_vec();
-    points.dedup_by(|later, earlier| later.distance(*earlier) < SPACING);
-    points.extend(part.last().filter(|&last| Some(last) != points.last()));
-
-    let mut line = TransitLine::new(mode(route), points);
+    let mut line = TransitLine::new(mode(route), waypoints(part));
     line.name = route.tags.first(&["name", "ref"]).map(str::to_owned);
     line.provenance = Provenance::imported(&route.source);
     line.stops = stops;
     line
+}
+
+/// As many of a path's points as a line needs.
+pub(crate) fn waypoints(path: &[DVec2]) -> Vec<DVec2> {
+    let mut points = path.to_vec();
+    points.dedup_by(|later, earlier| later.distance(*earlier) < SPACING);
+    points.extend(path.last().filter(|&last| Some(last) != points.last()));
+    points
 }
 
 /// The seconds of an `interval` tag: minutes, `H:MM` or `H:MM:SS`.

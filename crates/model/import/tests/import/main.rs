@@ -7,6 +7,7 @@ mod corpus;
 mod extracts;
 mod geotiff;
 mod gis;
+mod gtfs;
 mod osm;
 mod osm_formats;
 mod terrain;

@@ -54,7 +54,7 @@ impl Element {
             (Self::TransitLine(a), Self::TransitLine(b)) => rows.extend([
                 (Kind, a.mode != b.mode),
                 (Shape, a.stops != b.stops),
-                (Headway, a.headway != b.headway),
+                (Headway, (a.headway, &a.departures) != (b.headway, &b.departures)),
             ]),
             _ => {}
         }

@@ -25,7 +25,7 @@ pub use marker::{CrossingKind, LaneConnection, Marker, MarkerKind, Sign, TurnRes
 pub use object::{Affordance, Model, Object, ObjectKind};
 pub use road::{Incline, Road, RoadClass, Structure};
 pub use signals::{Controls, SignalGroup, SignalPlan, SignalStage, Signals};
-pub use transit::TransitLine;
+pub use transit::{TrainStop, TransitLine};
 pub use zone::{Source, Zone, ZoneRole};
 
 use crate::Provenance;
@@ -109,6 +109,8 @@ elements! {
     Signals,
     /// A bus or tram line.
     TransitLine,
+    /// Where trains deliver people.
+    TrainStop,
 }
 
 impl Element {
@@ -121,6 +123,7 @@ impl Element {
             | Self::Object(Object { name, .. })
             | Self::Connector(Connector { name, .. })
             | Self::TransitLine(TransitLine { name, .. })
+            | Self::TrainStop(TrainStop { name, .. })
             | Self::Zone(Zone { name, .. }) => name.as_deref(),
             Self::Group(group) => Some(&group.name),
             Self::Barrier(_) | Self::Model(_) | Self::Signals(_) => None,
@@ -139,6 +142,7 @@ impl Element {
             | Self::Group(Group { outline, .. }) => (&outline.outer, &outline.holes),
             Self::Object(Object { at, .. })
             | Self::Model(Model { at, .. })
+            | Self::TrainStop(TrainStop { at, .. })
             | Self::Signals(Signals { at, .. }) => (std::slice::from_ref(at), &[]),
             Self::Connector(connector) => (&connector.ends, &[]),
         };
@@ -171,13 +175,18 @@ impl Element {
             Self::Zone(Zone { outline, .. }) | Self::Group(Group { outline, .. }) => {
                 outline.points_mut().collect()
             }
-            Self::Object(Object { at, .. }) | Self::Model(Model { at, .. }) => vec![at],
+            Self::Object(Object { at, .. })
+            | Self::Model(Model { at, .. })
+            | Self::TrainStop(TrainStop { at, .. }) => vec![at],
             Self::Connector(it) => it.ends.iter_mut().collect(),
             Self::Signals(it) => {
                 let groups = it.groups.iter_mut().map(|group| group.controls.point_mut());
                 groups.chain([&mut it.at]).collect()
             }
-            Self::TransitLine(it) => it.points.iter_mut().chain(&mut it.stops).collect(),
+            Self::TransitLine(it) => {
+                let timed = it.timing_points.iter_mut().map(|it| &mut it.0);
+                it.points.iter_mut().chain(&mut it.stops).chain(timed).collect()
+            }
         }
     }
 }

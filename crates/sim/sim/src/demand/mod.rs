@@ -9,6 +9,7 @@ mod profiles;
 pub(crate) mod reach;
 mod riders;
 mod town;
+mod trains;
 mod trip_log;
 mod wanderers;
 
@@ -58,6 +59,7 @@ pub(crate) struct Demand {
     town: Town,
     wanderers: Wanderers,
     flows: Vec<Flow>,
+    trains: Vec<trains::Arrivals>,
     hourly_rates: HourlyRates,
     /// The hour of the day that the doors are weighted for.
     hour: Option<usize>,
@@ -73,6 +75,8 @@ pub(crate) struct State {
     town: town::Progress,
     flows: Vec<flow::Progress>,
     pub trip_log: TripLog,
+    /// The number of people whom trains have delivered.
+    pub from_trains: u64,
 }
 
 impl Demand {
@@ -117,11 +121,7 @@ impl Demand {
         }
         let profiles = Profile::all(scenario).into_iter().map(|profile| profile.name).collect();
         let demand = Self {
-            state: State {
-                town: Default::default(),
-                flows: vec![Default::default(); checked.len()],
-                trip_log: TripLog::default(),
-            },
+            state: State { flows: vec![Default::default(); checked.len()], ..State::default() },
             town,
             wanderers: Wanderers {
                 count: options.wanderers,
@@ -129,6 +129,10 @@ impl Demand {
                 seed: options.seed,
             },
             flows: checked,
+            trains: match scenario.transit {
+                Some(false) => Vec::new(),
+                _ => trains::Arrivals::all(world.navigation(), scenario.start_of_day()),
+            },
             hourly_rates: HourlyRates::new(scenario),
             hour: None,
             name_of_exit,
@@ -178,7 +182,8 @@ impl Demand {
     /// Lets in the people who are due, as far as there is room. The next call comes `seconds`
     /// later.
     pub(crate) fn release(&mut self, time: f64, seconds: f64, world: &mut World) {
-        let State { town, flows, trip_log } = &mut self.state;
+        self.deliver_from_trains(time, seconds, world);
+        let State { town, flows, trip_log, .. } = &mut self.state;
         self.town.release(town, [time, seconds], world, trip_log);
         trip_log.let_in(world);
         for (flow, progress) in self.flows.iter().zip(flows) {

@@ -98,8 +98,11 @@ impl Roads {
         });
         let streams = streams.collect::<Result<Vec<_>, _>>()?;
         let town = Town::new(traffic, asked, usual, options);
-        let transit =
-            if has_lines { Transit::new(traffic, options.seed) } else { Transit::default() };
+        let transit = if has_lines {
+            Transit::new(traffic, options.seed, scenario.start_of_day())
+        } else {
+            Transit::default()
+        };
         let state = State {
             streams: streams.iter().map(Stream::start).collect(),
             transit: transit.start(),

@@ -15,6 +15,7 @@ use super::departures::DepartureLog;
 use super::{DRAWS, VehicleDeparture, VehicleTripKey};
 use crate::demand::Demand;
 use crate::rng::Rng;
+use crate::schedule::Schedule;
 
 /// Stops of two lines within this many metres are one.
 const SAME_STOP: f64 = 8.0;
@@ -26,7 +27,7 @@ const TOO_FAR: f64 = 40.0;
 const DOORSTEP: f64 = 0.65;
 /// The doors stay open for this many seconds after the last person has boarded.
 const CLOSING: f64 = 3.0;
-/// The longest that a vehicle waits at a stop for people to board, in seconds.
+/// The longest that a vehicle waits at a stop for people to board or for its time, in seconds.
 const LONGEST_CALL: f64 = 45.0;
 /// The most riders that a vehicle has aboard when it enters the map.
 const LOAD: u32 = 10;
@@ -45,19 +46,43 @@ pub(crate) struct Platform {
 struct Line {
     element: ElementId,
     service: Service,
-    headway: f64,
-    /// When its first vehicle sets out.
-    first: f64,
+    schedule: Schedule,
+    /// For each stop of the service, the seconds after setting out before which no vehicle leaves it.
+    earliest: Vec<f64>,
     /// For each stop of the service, its platform if it has any pavement.
     platforms: Vec<Option<u32>>,
 }
 
 impl Line {
-    /// The departure that is due at a second.
-    fn departure(&self, due: f64) -> VehicleDeparture {
-        let number = ((due - self.first) / self.headway).round() as i64;
-        let whole = VehicleDeparture::new(VehicleTripKey::Line(self.element, number), due);
-        VehicleDeparture { is_whole: due >= 0.0, ..whole }
+    /// `start` is the time of day at which the run starts, in seconds.
+    fn new(
+        traffic: &Traffic,
+        (element, line): (ElementId, &TransitLine),
+        seed: u64,
+        start: f64,
+    ) -> Option<Self> {
+        /// A timing point belongs to a stop within this distance, in metres.
+        const REACH: f64 = 30.0;
+        let service = traffic.service(line)?;
+        let schedule = Schedule::daily(&line.departures, start).unwrap_or_else(|| {
+            let first = line.headway * Rng::new(seed, DRAWS + 1, element.0).fine_share();
+            Schedule::regular(first, line.headway)
+        });
+        let earliest = |halt: &Halt| {
+            let near = line.timing_points.iter().filter(|it| it.0.distance(halt.at) < REACH);
+            near.map(|it| it.1).min().map_or(0.0, f64::from)
+        };
+        let earliest = service.stops.iter().map(earliest).collect();
+        Some(Self { element, service, schedule, earliest, platforms: Vec::new() })
+    }
+
+    /// The departure that has a number in the schedule.
+    fn departure(&self, number: i64) -> VehicleDeparture {
+        let key = VehicleTripKey::Line(self.element, number);
+        VehicleDeparture {
+            is_whole: number >= 0,
+            ..VehicleDeparture::new(key, self.schedule.time(number))
+        }
     }
 }
 
@@ -70,16 +95,20 @@ pub(super) struct Transit {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Progress {
-    /// For each line, when its next vehicle is due.
-    due: Vec<f64>,
+    /// For each line, the number of its next departure.
+    next: Vec<i64>,
     vehicles: BTreeMap<VehicleId, Aboard>,
     pub boarded: u64,
     pub alighted: u64,
+    /// The number of times that a vehicle has served a stop.
+    pub calls: u64,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 struct Aboard {
     riders: u32,
+    /// When the vehicle was due to set out.
+    due: f64,
     /// The stop at which the vehicle last opened its doors.
     stop: Option<usize>,
     /// The people who are walking to its doors.
@@ -105,22 +134,14 @@ impl Progress {
 }
 
 impl Transit {
-    pub(super) fn new(traffic: &Traffic, seed: u64) -> Self {
+    /// `start` is the time of day at which the run starts, in seconds.
+    pub(super) fn new(traffic: &Traffic, seed: u64, start: f64) -> Self {
         let all = traffic.network().city().plan().elements();
         let sound = all
             .filter(|(_, it)| it.validate().is_ok())
             .filter_map(|(id, it)| Some((id, it.try_into().ok()?)));
         let stated: Vec<(_, &TransitLine)> = sound.collect();
-        let line = |(id, line): (ElementId, &TransitLine)| {
-            let first = line.headway * Rng::new(seed, DRAWS + 1, id.0).fine_share();
-            Some(Line {
-                element: id,
-                service: traffic.service(line)?,
-                headway: line.headway,
-                first,
-                platforms: Vec::new(),
-            })
-        };
+        let line = |line| Line::new(traffic, line, seed, start);
         let mut lines: Vec<Line> = stated.into_par_iter().filter_map(line).collect();
         for (number, line) in (0..).zip(&mut lines) {
             line.service.trip = line.service.trip.clone().tagged(number);
@@ -133,7 +154,7 @@ impl Transit {
     }
 
     pub(super) fn start(&self) -> Progress {
-        Progress { due: self.lines.iter().map(|line| line.first).collect(), ..Progress::default() }
+        Progress { next: vec![0; self.lines.len()], ..Progress::default() }
     }
 
     /// The trip in this city of the line that has `number` in `old`.
@@ -144,18 +165,19 @@ impl Transit {
 
     /// Converts `progress` from the lines of `old` to these lines. A new line starts at `time`.
     pub(super) fn take_over(&self, progress: &mut Progress, old: &Self, time: f64) {
-        let due = |line: &Line| {
-            let number = old.lines.iter().position(|it| it.element == line.element);
-            number.map_or(time + line.first, |number| progress.due[number])
+        let next = |line: &Line| {
+            let index = old.lines.iter().position(|it| it.element == line.element);
+            line.schedule
+                .first_from(index.map_or(time, |it| old.lines[it].schedule.time(progress.next[it])))
         };
-        progress.due = self.lines.iter().map(due).collect();
+        progress.next = self.lines.iter().map(next).collect();
     }
 
     /// Finds pavement at each stop.
     pub(super) fn find_platforms(&mut self, world: &World) -> Vec<Platform> {
         let (surface, platforms) = (world.navigation().surface(), &mut self.platforms);
         platforms.clear();
-        for Line { service, headway, platforms: own, .. } in &mut self.lines {
+        for Line { service, schedule, platforms: own, .. } in &mut self.lines {
             let number = |(stop, halt): (usize, &Halt)| {
                 let (spot, facing) = pavement_at(surface, halt)?;
                 let at = surface.point(spot.at);
@@ -169,7 +191,7 @@ impl Transit {
                 }));
                 if takes_on(service, stop) {
                     let shared = &mut platforms[number].headway;
-                    *shared = (shared.recip() + headway.recip()).recip();
+                    *shared = (shared.recip() + schedule.headway().recip()).recip();
                 }
                 Some(number as u32)
             };
@@ -188,20 +210,20 @@ impl Transit {
         /// The factor by which stops and waits lengthen a line's travel time.
         const SLOWNESS: f64 = 2.0;
         for line in &self.lines {
-            let ages = (1..).map(|n| line.headway * f64::from(n) - line.first);
             let seconds = SLOWNESS * line.service.seconds;
-            for age in ages.take_while(|&age| age < seconds) {
+            for number in (line.schedule.first_from(-seconds)..0).rev() {
+                let due = line.schedule.time(number);
                 let trip =
-                    line.service.trip.clone().begun(world.traffic().network(), age / seconds);
-                self.note_entry(progress, log.enter(world, &trip, line.departure(-age)));
+                    line.service.trip.clone().begun(world.traffic().network(), -due / seconds);
+                self.note_entry(progress, log.enter(world, &trip, line.departure(number)), due);
             }
         }
     }
 
-    fn note_entry(&self, progress: &mut Progress, id: Option<VehicleId>) -> bool {
+    fn note_entry(&self, progress: &mut Progress, id: Option<VehicleId>, due: f64) -> bool {
         let Some(id) = id else { return false };
         let riders = Rng::new(self.seed, DRAWS + 1, u64::from(id.0) << 32).up_to(LOAD);
-        progress.vehicles.insert(id, Aboard { riders, ..Aboard::default() });
+        progress.vehicles.insert(id, Aboard { riders, due, ..Aboard::default() });
         true
     }
 
@@ -213,23 +235,26 @@ impl Transit {
         world: &mut World,
         log: &mut DepartureLog,
     ) {
-        for (number, line) in self.lines.iter().enumerate() {
-            while progress.due[number] <= time {
-                let (trip, departure) = (&line.service.trip, line.departure(progress.due[number]));
+        for (index, line) in self.lines.iter().enumerate() {
+            while let due = line.schedule.time(progress.next[index])
+                && due <= time
+            {
+                let (trip, departure) = (&line.service.trip, line.departure(progress.next[index]));
                 if !world.traffic().can_start(trip) {
                     log.note_impossible(departure);
-                } else if !self.note_entry(progress, log.enter(world, trip, departure)) {
+                } else if !self.note_entry(progress, log.enter(world, trip, departure), due) {
                     break;
                 }
-                progress.due[number] += line.headway;
+                progress.next[index] += 1;
             }
         }
     }
 
     /// The number of vehicles that are due by `time`, and have found no room to enter.
     pub(super) fn overdue(&self, progress: &Progress, time: f64) -> u64 {
-        let late = self.lines.iter().zip(&progress.due).filter(|&(_, &due)| due <= time);
-        late.map(|(line, due)| 1 + ((time - due) / line.headway) as u64).sum()
+        let late =
+            |(line, &next): (&Line, &i64)| (line.schedule.first_from(time) - next).max(0) as u64;
+        self.lines.iter().zip(&progress.next).map(late).sum()
     }
 
     /// Opens the doors of the vehicles that have just stopped, and holds them while people board.
@@ -241,14 +266,20 @@ impl Transit {
         demand: &mut Demand,
     ) {
         let calls: Vec<_> =
-            if self.platforms.is_empty() { Vec::new() } else { world.traffic().calls().collect() };
+            if self.lines.is_empty() { Vec::new() } else { world.traffic().calls().collect() };
         for (vehicle, line, stop, seconds) in calls {
             let Some((line, aboard)) =
                 self.lines.get(line as usize).zip(progress.vehicles.get_mut(&vehicle.id))
             else {
                 continue;
             };
-            if aboard.stop.replace(stop) != Some(stop)
+            let has_just_stopped = aboard.stop.replace(stop) != Some(stop);
+            if has_just_stopped {
+                progress.calls += 1;
+                let earliest = aboard.due + line.earliest[stop];
+                world.hold_doors(vehicle.id, (earliest - time).clamp(0.0, LONGEST_CALL));
+            }
+            if has_just_stopped
                 && let Some(number) = line.platforms[stop]
                 && let Some(door) = door(world, &vehicle, self.platforms[number as usize].spot)
             {

@@ -13,6 +13,7 @@ mod runs;
 mod scenarios;
 mod stations;
 mod tables;
+mod timetables;
 mod traffic;
 mod vehicle_counts;
 mod vehicle_routes;

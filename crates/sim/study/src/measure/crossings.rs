@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use flaneur_city::{City, CrossingId, Owner};
-use flaneur_geom::{Bounds, BoundsIndex, polyline};
+use flaneur_geom::{Bounds, BoundsIndex, DVec2, polyline};
 use flaneur_sim::Person;
 use serde::{Deserialize, Serialize};
 
@@ -77,10 +77,23 @@ impl Crossings {
 /// Names a crossing by its street and position, so that edits elsewhere do not change the name.
 pub(crate) fn crossing_name(city: &City, id: CrossingId) -> String {
     let crossing = &city[id];
-    let street = crossing.crosses.iter().find_map(|(link, _)| city[*link].name.as_deref());
     let at = polyline::point_at(&crossing.line, polyline::length(&crossing.line) / 2.0)
         .unwrap_or_default()
         .round()
         + 0.0;
-    format!("{} at {}, {}", street.unwrap_or("No name"), at.x, at.y)
+    let crossed = crossing.crosses.iter().find_map(|(link, _)| city[*link].name.clone());
+    let street = crossed.or_else(|| Some(format!("Beside {}", nearest_street(city, at)?)));
+    format!("{} at {}, {}", street.as_deref().unwrap_or("Crossing"), at.x, at.y)
+}
+
+/// The name of the nearest road that has one.
+fn nearest_street(city: &City, at: DVec2) -> Option<&str> {
+    /// How far away a name is looked for, in metres.
+    const REACH: f64 = 100.0;
+    let named = city.regions_touching(Bounds::around(at, REACH)).filter_map(|id| {
+        let Owner::Lane(lane) = city[id].owner else { return None };
+        let name = city[lane.link].name.as_deref()?;
+        Some((city[id].polygon.distance(at).to_bits(), name))
+    });
+    named.min().map(|it| it.1)
 }

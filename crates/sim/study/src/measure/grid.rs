@@ -10,6 +10,10 @@ use serde::{Deserialize, Serialize};
 /// The window over which density is averaged, in seconds, so that one passer-by is not a crowd.
 pub(crate) const WINDOW: f64 = 10.0;
 
+/// The number of axes by which walking is told apart. The first runs east and west, and the others
+/// follow anticlockwise at even angles.
+pub(crate) const AXES: usize = 4;
+
 /// Fruin's levels of service for walkways.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LevelOfService {
@@ -58,6 +62,8 @@ pub(crate) type GridCell = (i8, IVec2);
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct CellCounts {
     footfall: u32,
+    /// The metres walked in it along each of the [`AXES`].
+    walked: [f32; AXES],
     /// The number of person samples in the cell. The next fields count those waiting, those in the
     /// current window, and those in the fullest window.
     present: u32,
@@ -82,6 +88,8 @@ pub(crate) struct CellGrid {
 pub(crate) struct CellReading {
     pub square: GridCell,
     pub footfall: f64,
+    /// The metres walked along each of the [`AXES`].
+    pub walked: [f32; AXES],
     /// The density over the cell's walkable part in its fullest window, in persons/m².
     pub peak_density: f64,
     /// The time spent in the cell, in person-seconds.
@@ -113,11 +121,14 @@ impl CellGrid {
         let square = |point| cell_at(point, person.level, side);
         let (from, mut last) = (before.unwrap_or(at), before.map(square));
         let steps = (2.0 * from.distance(at) / side).ceil().max(1.0);
+        let axis = ((at - from).to_angle() / std::f64::consts::PI * AXES as f64).round();
+        let (axis, stride) =
+            (axis.rem_euclid(AXES as f64) as usize, (from.distance(at) / steps) as f32);
         for passed in (1..=steps as u32).map(|step| square(from.lerp(at, f64::from(step) / steps)))
         {
-            if last.replace(passed) != Some(passed) {
-                self.counts.entry(passed).or_default().footfall += 1;
-            }
+            let counts = self.counts.entry(passed).or_default();
+            counts.footfall += u32::from(last.replace(passed) != Some(passed));
+            counts.walked[axis] += stride;
         }
         let window = self.samples / self.samples_per_window();
         let tally = self.counts.entry(square(at)).or_default();
@@ -144,6 +155,7 @@ impl CellGrid {
             CellReading {
                 square,
                 footfall: tally.footfall.into(),
+                walked: tally.walked,
                 peak_density: if could_matter {
                     density / self.walkable_fraction(city, square)
                 } else {

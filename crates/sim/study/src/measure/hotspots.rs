@@ -66,6 +66,6 @@ fn name_at(city: &City, at: DVec2, level: i8) -> String {
     match outdoors.chain(indoors).min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1))) {
         Some((distance, name)) if distance < ON => name.to_owned(),
         Some((distance, name)) if distance < REACH => format!("{distance:.0} m from {name}"),
-        _ => "No name".to_owned(),
+        _ => format!("At {:.0}, {:.0}", at.x, at.y),
     }
 }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use crossings::crossing_name;
 pub use gauges::{GaugeReading, Gauges};
-pub(crate) use grid::{CellGrid, CellReading, GridCell, WINDOW};
+pub(crate) use grid::{AXES, CellGrid, CellReading, GridCell, WINDOW};
 pub use grid::{DensityCell, DensityMap, LevelOfService};
 pub(crate) use hotspots::{Hotspot, hotspots};
 pub(crate) use passages::{PassageFlow, passage_flows};
@@ -25,6 +25,7 @@ pub(crate) use vehicle_trips::{DrivenTrip, VehicleTrips};
 /// A trip in progress, as of the last sample.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct ActiveTrip {
+    origin: DVec2,
     at: DVec2,
     seen: f32,
     entered: f32,
@@ -37,6 +38,7 @@ struct ActiveTrip {
 impl ActiveTrip {
     fn new(at: DVec2, time: f32) -> Self {
         Self {
+            origin: at,
             at,
             seen: time,
             entered: time,
@@ -54,6 +56,8 @@ pub(crate) struct CompletedTrip {
     pub id: u32,
     pub itinerary: Itinerary,
     pub exit: Option<u32>,
+    /// Where the person was first and last sampled, if at all.
+    pub ends: Option<[DVec2; 2]>,
     /// When the person was first seen moving.
     pub set_out: f64,
     pub arrived: f64,
@@ -160,7 +164,9 @@ impl Measurements {
             _ => return self.impossible.push(itinerary),
         };
         let now = time as f32;
-        let track = self.active.remove(&id).unwrap_or(ActiveTrip::new(DVec2::ZERO, now));
+        let track = self.active.remove(&id);
+        let ends = track.map(|it| [it.origin, it.at]);
+        let track = track.unwrap_or(ActiveTrip::new(DVec2::ZERO, now));
         // The person entered at some time in the interval before the first sample.
         let interval = self.period as f64 * TICK;
         let kept_out = (f64::from(track.entered - itinerary.due) - interval).max(0.0);
@@ -171,6 +177,7 @@ impl Measurements {
             id,
             itinerary,
             exit,
+            ends,
             set_out: set_out.into(),
             arrived: time,
             walked: (track.walked + unsampled).into(),

@@ -13,6 +13,8 @@ use crate::tables::with_excel_bom;
 use crate::{Comparison, Figures, Format, Run, Subjects, Trajectories};
 pub(crate) use guard::OutputGuard;
 
+const GEOJSON: &[&str] = &["geojson"];
+
 /// The files that a run is to write. Each one's extension chooses its format.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -29,6 +31,8 @@ pub struct Outputs {
     pub figures: Option<PathBuf>,
     /// A row for each completed trip: `.csv`.
     pub trips: Option<PathBuf>,
+    /// The people and vehicles on each street and path: `.geojson`.
+    pub footfall: Option<PathBuf>,
     /// The run's final state, from which it can be resumed.
     pub save: Option<PathBuf>,
 }
@@ -36,7 +40,7 @@ pub struct Outputs {
 impl Outputs {
     /// Whether any of the files needs a [measured](Run::measuring) run.
     pub fn needs_measurements(&self) -> bool {
-        [&self.report, &self.figures, &self.trips].iter().any(|path| path.is_some())
+        [&self.report, &self.figures, &self.trips, &self.footfall].iter().any(|path| path.is_some())
     }
 
     /// The outputs of one run among many. Each name gets `-tag` before its extension, and a name
@@ -58,6 +62,7 @@ impl Outputs {
             report: tagged(&self.report),
             figures: tagged(&self.figures),
             trips: tagged(&self.trips),
+            footfall: tagged(&self.footfall),
             save: tagged(&self.save),
         }
     }
@@ -73,6 +78,7 @@ impl Outputs {
             (&self.report, "report".into()),
             (&self.figures, "figures".into()),
             (&self.trips, "trips".into()),
+            (&self.footfall, "footfall".into()),
             (&self.save, "saved run".into()),
         ];
         files.into_iter().filter_map(|(path, content)| {
@@ -104,6 +110,7 @@ impl Outputs {
             report: create(&self.report, &["html", "htm"])?.map(|(file, _)| file),
             figures: create(&self.figures, &["json", "csv"])?,
             trips: create(&self.trips, &["csv"])?.map(|(file, _)| file),
+            footfall: create(&self.footfall, GEOJSON)?.map(|(file, _)| file),
             save: create(&self.save, &[])?.map(|(file, _)| file),
         })
     }
@@ -116,6 +123,7 @@ pub struct OutputFiles {
     /// The file and its extension.
     figures: Option<(AtomicFile, &'static str)>,
     trips: Option<AtomicFile>,
+    footfall: Option<AtomicFile>,
     save: Option<AtomicFile>,
 }
 
@@ -192,6 +200,9 @@ impl OutputFiles {
         if let Some(file) = self.trips {
             write(file, &with_excel_bom(run.trips_csv().unwrap_or_default()))?;
         }
+        if let Some(file) = self.footfall {
+            write(file, run.footfall().unwrap_or_default().to_string().as_bytes())?;
+        }
         self.save.map_or(Ok(()), |file| write(file, &run.save()))
     }
 }
@@ -211,6 +222,8 @@ pub struct ComparisonFiles {
     page: AtomicFile,
     /// The file and its extension.
     differences: Option<(AtomicFile, &'static str)>,
+    footfall: Option<AtomicFile>,
+    guard: OutputGuard,
 }
 
 impl ComparisonFiles {
@@ -224,12 +237,21 @@ impl ComparisonFiles {
         let (page, _) = guard.create(page, &["html", "htm"])?;
         let differences =
             differences.map(|path| guard.create(path, &["json", "csv"])).transpose()?;
-        Ok(Self { page, differences })
+        Ok(Self { page, differences, footfall: None, guard })
+    }
+
+    /// Creates the `.geojson` layer of the changes on each street too.
+    pub fn with_footfall(mut self, path: &Path) -> Result<Self, FileError> {
+        self.footfall = Some(self.guard.create(path, GEOJSON)?.0);
+        Ok(self)
     }
 
     /// Writes and commits the files.
     pub fn finish(self, comparison: &Comparison) -> Result<(), FileError> {
         write(self.page, comparison.report().as_bytes())?;
+        if let Some(file) = self.footfall {
+            write(file, comparison.footfall().to_string().as_bytes())?;
+        }
         match self.differences {
             Some((file, "csv")) => write(file, &with_excel_bom(comparison.to_csv())),
             Some((file, _)) => write(file, format!("{:#}\n", comparison.to_json()).as_bytes()),

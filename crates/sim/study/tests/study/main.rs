@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod answers;
+mod footfall;
 mod paired_vehicles;
 mod rimea;
 mod streets;

@@ -5,6 +5,7 @@
 //! direction overrules none, and within that a condition overrules none.
 
 pub(super) mod barriers;
+pub(super) mod bus_routes;
 mod conditions;
 pub(super) mod land;
 mod limits;
