@@ -344,3 +344,16 @@ fn corridors_of_different_widths_join_at_any_bearing() {
         assert!(folder.json(&route)["length_m"].is_number());
     }
 }
+
+#[test]
+fn a_platform_and_the_paths_of_its_storey_share_a_level_whatever_their_layers() {
+    let folder = street_and_platform("railway=platform area=yes level=-2 layer=-1 tunnel=yes")
+        .way(&[(0.0, 60.0), (0.0, 45.0)], "highway=footway")
+        .way(&[(0.0, 45.0), (0.0, 25.0)], "highway=steps level=-2;0 tunnel=yes incline=down")
+        .way(
+            &[(0.0, 25.0), (0.0, 0.0), (0.0, -4.0), (0.0, -20.0)],
+            "highway=footway tunnel=yes level=-2",
+        )
+        .folder();
+    assert_eq!(arrivals(&folder, "adult"), 3);
+}

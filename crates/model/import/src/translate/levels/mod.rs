@@ -190,10 +190,13 @@ fn set_level(plan: &mut Plan, id: ElementId, level: i8) {
     }
 }
 
-/// The areas that lifts and steps can lead to, by place.
+/// Whether lifts and steps can lead to an area.
+fn is_floor(area: &Area) -> bool {
+    matches!(area.kind, AreaKind::Platform | AreaKind::Hall | AreaKind::Square)
+}
+
+/// The floors of a plan, by place.
 fn floors(plan: &Plan) -> BoundsIndex<(ElementId, &Area)> {
-    let is_floor =
-        |area: &Area| matches!(area.kind, AreaKind::Platform | AreaKind::Hall | AreaKind::Square);
     plan.areas().filter(|it| is_floor(it.1)).map(|it| (it.1.outline.bounds(), it)).collect()
 }
 

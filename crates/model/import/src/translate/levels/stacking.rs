@@ -2,9 +2,10 @@
 
 use flaneur_geom::{DVec2, Polygon, overlay, polyline};
 use flaneur_plan::{ElementId, Plan, Road};
+use rustc_hash::FxHashMap;
 
 use super::lifts::{Lift, is_lift};
-use super::{Spans, Ways, floors, is_below, placement, road, set_level};
+use super::{Spans, Ways, floors, is_below, is_floor, placement, road, set_level};
 use crate::layer::Feature;
 
 /// The greatest number of passes. A stack of this many storeys on one level is then in order.
@@ -13,17 +14,56 @@ const PASSES: usize = 8;
 const OVERLAP: f64 = 1.2;
 
 pub(super) fn separate_storeys(plan: &mut Plan, spans: &Spans, lifts: &[Lift]) {
-    let pairs = stacked_pairs(plan, spans, lifts);
+    let (pairs, groups) = (stacked_pairs(plan, spans, lifts), floor_groups(plan));
+    let group_of: FxHashMap<ElementId, &[ElementId]> =
+        groups.iter().flat_map(|group| group.iter().map(|&id| (id, &group[..]))).collect();
+    let level = |plan: &Plan, id: ElementId| plan.get(id).and_then(placement).map_or(0, |it| it.0);
+    let move_group = |plan: &mut Plan, id: ElementId, to: i8| {
+        for &member in group_of.get(&id).copied().unwrap_or(&[id]) {
+            if level(plan, member) != to {
+                set_level(plan, member, to);
+            }
+        }
+    };
+    for group in &groups {
+        let farthest = group.iter().map(|&id| level(plan, id)).max_by_key(|it| it.unsigned_abs());
+        move_group(plan, group[0], farthest.unwrap_or(0));
+    }
     for _ in 0..PASSES {
         for &[lower, upper] in &pairs {
-            let level = |id: ElementId| plan.get(id).and_then(placement).map_or(0, |it| it.0);
-            match [level(lower), level(upper)] {
+            match [level(plan, lower), level(plan, upper)] {
                 [below, above] if below < above => {}
-                [_, above @ ..0] => set_level(plan, lower, above.saturating_sub(1)),
-                [below, _] => set_level(plan, upper, below.saturating_add(1)),
+                [_, above @ ..0] => move_group(plan, lower, above.saturating_sub(1)),
+                [below, _] => move_group(plan, upper, below.saturating_add(1)),
             }
         }
     }
+}
+
+/// The groups of floors and paths off the ground that have one storey and lie on each other. Each
+/// group needs one level, whatever the layers of its members are.
+fn floor_groups(plan: &Plan) -> Vec<Vec<ElementId>> {
+    let floors: Vec<_> = plan
+        .areas()
+        .filter(|(_, it)| is_floor(it) && it.level != 0 && it.storey.is_some())
+        .collect();
+    if floors.is_empty() {
+        return Vec::new();
+    }
+    let (ways, mut groups) = (Ways::of(plan), Vec::<Vec<ElementId>>::new());
+    for (id, floor) in floors {
+        let lies_on_it = |way: &Road| {
+            way.class.is_for_walking()
+                && (way.storey, way.level.signum()) == (floor.storey, floor.level.signum())
+                && runs_over(way, &floor.outline)
+        };
+        let mut group = ways.near(&floor.outline, 0.0);
+        group.retain(|&way| road(plan, way).is_some_and(lies_on_it));
+        let joined: Vec<_> =
+            groups.extract_if(.., |other| other.iter().any(|it| group.contains(it))).collect();
+        groups.push(Ways::sorted(joined.into_iter().flatten().chain(group).chain([id])));
+    }
+    groups
 }
 
 /// The pairs of elements that overlap or share a lift, the one on the lower storey first.
