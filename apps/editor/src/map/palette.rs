@@ -82,10 +82,8 @@ impl Style {
 
     /// The one level of a city that is shown, if all its others are hidden.
     pub fn only_level(&self, city: &City) -> Option<i8> {
-        let levels =
-            if self.hidden_levels.is_empty() { Vec::new() } else { city.levels().to_vec() };
-        let shown: Vec<i8> = levels.into_iter().filter(|&it| self.shows(it)).collect();
-        <[i8; 1]>::try_from(shown).ok().map(|[level]| level)
+        let shown: Vec<i8> = city.levels().iter().copied().filter(|&it| self.shows(it)).collect();
+        (shown.len() == 1 && !self.hidden_levels.is_empty()).then(|| shown[0])
     }
 
     fn tone(&self, color: [u8; 3]) -> Color32 {

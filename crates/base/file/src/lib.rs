@@ -35,5 +35,5 @@ pub use json::parse_json;
 pub use name::{as_url, has_extension, named_beside, without_secret};
 pub use numbers::{parse_number, read_numbers};
 pub use read::{decode_text, read_bytes, read_text};
-pub use table::{Row, read_csv};
+pub use table::{Row, line_of_record, read_csv};
 pub use vocabulary::{Field, match_fields};

@@ -80,19 +80,25 @@ fn is_number(cell: &str) -> bool {
     parse_number(&cell.replace(['.', ',', ' ', '\u{202f}', '\'', '\u{2019}'], "")).is_some()
 }
 
+/// The line on which a record that was read from `text` begins, counted from 1.
+pub fn line_of_record(text: &str, record: &csv::StringRecord) -> usize {
+    // The reader's position is before any blank lines that it skipped.
+    record.position().map_or(1, |start| {
+        let rest = text.as_bytes()[start.byte() as usize..].iter();
+        start.line() as usize + rest.take_while(|&&it| it == b'\n').count()
+    })
+}
+
 /// Splits a text whose lines end in `\n`. A run of spaces counts as one separator.
 fn parse(text: &str, separator: u8) -> Vec<Row> {
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true);
     let row = |record: csv::StringRecord| {
-        // The reader's position is before any blank lines that it skipped.
-        let start = record.position()?;
-        let blank = text.as_bytes()[start.byte() as usize..].iter().take_while(|&&it| it == b'\n');
         let mut cells: Vec<String> =
             record.iter().map(|it| it.trim().trim_matches('"').to_owned()).collect();
         cells.retain(|cell| separator != b' ' || !cell.is_empty());
         let has_text = cells.iter().any(|cell| !cell.is_empty());
-        has_text.then(|| (start.line() as usize + blank.count(), cells))
+        has_text.then(|| (line_of_record(text, &record), cells))
     };
     builder.from_reader(text.as_bytes()).into_records().flatten().filter_map(row).collect()
 }

@@ -157,19 +157,23 @@ impl Comparison {
         self.runs.push(both);
 
         self.add_traffic(&runs, [before, after]);
+        self.add_footfall(&runs, [before, after]);
+    }
+
+    /// Adds the footfall of both runs, by grid cell and by link.
+    fn add_footfall(&mut self, runs: &[Run; 2], measured: [&Measurements; 2]) {
         let links = LinkSet::of_both([&self.sides[0].0, &self.sides[1].0]);
-        for ((means, run), measured) in self.links.iter_mut().zip(&runs).zip([before, after]) {
-            let readings = links.readings(run.simulation(), measured);
-            means.resize(readings.len(), LinkReading::default());
-            means
-                .iter_mut()
-                .zip(&readings)
-                .for_each(|(mean, it)| mean.add_to_mean(it, self.seeds.len()));
-        }
-        self.side = before.grid.side;
-        for ((measured, run), sign) in [before, after].into_iter().zip(&runs).zip([-1.0, 1.0]) {
-            for reading in measured.grid.readings(run.simulation().city()) {
-                *self.footfall.entry(reading.square).or_default() += sign * reading.footfall;
+        self.side = measured[0].grid.side;
+        for (side, sign) in [(0, -1.0), (1, 1.0)] {
+            let simulation = runs[side].simulation();
+            let cells = measured[side].grid.readings(simulation.city());
+            for cell in &cells {
+                *self.footfall.entry(cell.square).or_default() += sign * cell.footfall;
+            }
+            let readings = links.readings(simulation, measured[side], &cells);
+            self.links[side].resize(readings.len(), LinkReading::default());
+            for (mean, reading) in self.links[side].iter_mut().zip(&readings) {
+                mean.add_to_mean(reading, self.seeds.len());
             }
         }
     }

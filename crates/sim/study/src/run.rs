@@ -126,8 +126,9 @@ impl Run {
     /// A GeoJSON layer of the people and vehicles on each street and path; `None` if the run is not
     /// measured.
     pub fn footfall(&self) -> Option<serde_json::Value> {
-        let links = LinkSet::of(self.simulation.city());
-        Some(links.layer(&links.readings(&self.simulation, self.measurements.as_ref()?)))
+        let (city, measured) = (self.simulation.city(), self.measurements.as_ref()?);
+        let (links, cells) = (LinkSet::of(city), measured.grid.readings(city));
+        Some(links.layer(&links.readings(&self.simulation, measured, &cells)))
     }
 
     /// The report as a self-contained HTML page; `None` if the run is not measured.

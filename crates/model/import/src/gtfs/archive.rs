@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use flaneur_file::{FileError, Place, decode_text, read_bytes};
+use flaneur_file::{FileError, Place, decode_text, line_of_record, read_bytes};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 
 use crate::unpack;
 
 pub(super) struct Archive<'a> {
-    pub path: &'a Path,
+    path: &'a Path,
     files: Vec<(PathBuf, Vec<u8>)>,
 }
 
@@ -19,12 +19,12 @@ pub(super) struct Time(pub u32);
 
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        /// No trip ends later after its service day began.
-        const LAST_HOUR: u32 = 240;
+        /// Times are below this many hours.
+        const HOUR_LIMIT: u32 = 240;
         let text = <&str>::deserialize(deserializer)?;
         let parts: Option<Vec<u32>> = text.split(':').map(|it| it.parse().ok()).collect();
         match parts.as_deref() {
-            Some(&[hours @ ..LAST_HOUR, minutes @ ..60, ref seconds @ ..])
+            Some(&[hours @ ..HOUR_LIMIT, minutes @ ..60, ref seconds @ ..])
                 if matches!(seconds, [] | [..60]) =>
             {
                 Ok(Self(3600 * hours + 60 * minutes + seconds.iter().sum::<u32>()))
@@ -69,12 +69,7 @@ impl<'a> Archive<'a> {
         };
         let text = decode_text(bytes, &self.path.join(name))?;
         let fault = |row: &csv::StringRecord, cause: String| {
-            // The reader's position is before any blank lines that it skipped.
-            let line = row.position().map_or(1, |start| {
-                let rest = text.as_bytes()[start.byte() as usize..].iter();
-                start.line() as usize + rest.take_while(|&&it| it == b'\n').count()
-            });
-            FileError::at(self.path.join(name), Place::Line(line), cause)
+            FileError::at(self.path.join(name), Place::Line(line_of_record(&text, row)), cause)
         };
         // The format has commas, but a spreadsheet may save other separators.
         let separator = text.bytes().find(|it| b",;\t".contains(it)).unwrap_or(b',');

@@ -14,7 +14,7 @@ use super::calendar::Calendar;
 pub(super) const DAY: i64 = 86_400;
 /// Trips of this many earlier service days may still run on a day.
 const EARLIER_DAYS: u64 = 2;
-/// The most runs that one row of `frequencies.txt` may stand for.
+/// The most times that `frequencies.txt` may repeat one trip.
 const MAX_RUNS: u32 = 10_000;
 
 #[derive(Deserialize)]
@@ -112,8 +112,9 @@ pub(super) struct Feed {
 }
 
 impl Trip {
-    /// For each time that it runs, the seconds that turn its calls' times into times of the chosen day.
-    pub fn shifts(&self) -> impl Iterator<Item = i64> + '_ {
+    /// An offset for each run of the trip, in seconds. Added to a call's time, it gives the time from
+    /// the start of the chosen day.
+    pub fn offsets(&self) -> impl Iterator<Item = i64> + '_ {
         let first = self.calls.iter().find_map(|it| it.times).map_or(0, |it| i64::from(it[1]));
         let repeats = self.starts.iter().map(move |&start| i64::from(start) - first);
         let runs = repeats.chain(self.starts.is_empty().then_some(0));

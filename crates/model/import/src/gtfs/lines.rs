@@ -53,7 +53,7 @@ pub(super) fn of(feed: &Feed, pattern: &Pattern, mode: Mode, extent: Bounds) -> 
         let starts: Vec<_> =
             pattern.trips.iter().filter_map(|it| Some((it, time_at(it, &stops, start)?))).collect();
         let departures =
-            starts.iter().flat_map(|&(trip, time)| trip.shifts().map(move |it| it + time as i64));
+            starts.iter().flat_map(|&(trip, time)| trip.offsets().map(move |it| it + time as i64));
         line.departures = times_of_day(departures);
         for stop in served {
             let running = starts

@@ -29,20 +29,21 @@ const FROM_METRO: u32 = 60;
 const FROM_OTHER: u32 = 20;
 
 /// How a route is simulated.
-enum Service {
+enum RouteKind {
+    /// Its vehicles drive in the traffic.
     Driven(Mode),
     /// Each arrival delivers this many people.
     Delivering(u32),
 }
 
-/// The service of a basic or an extended route type; `None` for aircraft, taxis and the unknown.
-fn service(route_type: u16) -> Option<Service> {
+/// The kind of a basic or an extended route type; `None` for aircraft, taxis and the unknown.
+fn route_kind(route_type: u16) -> Option<RouteKind> {
     Some(match route_type {
-        3 | 11 | 200..300 | 700..900 => Service::Driven(Mode::Bus),
-        0 | 5 | 900..1000 => Service::Driven(Mode::Tram),
-        2 | 100..200 | 300..400 => Service::Delivering(FROM_TRAIN),
-        1 | 12 | 400..700 => Service::Delivering(FROM_METRO),
-        4 | 6 | 7 | 1000..1100 | 1200..1500 => Service::Delivering(FROM_OTHER),
+        3 | 11 | 200..300 | 700..900 => RouteKind::Driven(Mode::Bus),
+        0 | 5 | 900..1000 => RouteKind::Driven(Mode::Tram),
+        2 | 100..200 | 300..400 => RouteKind::Delivering(FROM_TRAIN),
+        1 | 12 | 400..700 => RouteKind::Delivering(FROM_METRO),
+        4 | 6 | 7 | 1000..1100 | 1200..1500 => RouteKind::Delivering(FROM_OTHER),
         _ => return None,
     })
 }
@@ -118,22 +119,22 @@ fn translate(feed: &Feed, extent: Bounds, problems: &mut Vec<Problem>) -> Vec<El
     for pattern in &feed.patterns {
         let route = &feed.routes[pattern.route];
         let source = format!("route/{}", route.route_id);
-        match service(route.route_type) {
-            Some(Service::Driven(mode)) => {
+        match route_kind(route.route_type) {
+            Some(RouteKind::Driven(mode)) => {
                 for mut line in lines::of(feed, pattern, mode, extent) {
                     (line.name, line.provenance) =
                         (name(feed, pattern), Provenance::imported(&source));
                     elements.push(line.into());
                 }
             }
-            Some(Service::Delivering(passengers)) => {
+            Some(RouteKind::Delivering(passengers)) => {
                 for trip in &pattern.trips {
                     // Nobody arrives at a trip's first stop. A call with no time takes the last one's.
                     let mut time = trip.calls.first().and_then(|it| it.times).map_or(0, |it| it[1]);
                     for call in trip.calls.iter().skip(1) {
                         time = call.times.map_or(time, |it| it[0]);
                         if call.sets_down && inside(call.stop).is_some() {
-                            let times = trip.shifts().map(|shift| shift + i64::from(time));
+                            let times = trip.offsets().map(|offset| offset + i64::from(time));
                             arrivals.entry((call.stop, passengers)).or_default().extend(times);
                         }
                     }

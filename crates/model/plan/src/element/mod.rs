@@ -130,6 +130,15 @@ impl Element {
         }
     }
 
+    /// Whether it is a platform, drawn as a path or as an area.
+    pub fn is_platform(&self) -> bool {
+        match self {
+            Self::Road(road) => road.platform,
+            Self::Area(area) => area.kind == AreaKind::Platform,
+            _ => false,
+        }
+    }
+
     /// The points that give it its shape.
     pub fn points(&self) -> impl Iterator<Item = DVec2> + '_ {
         let (points, holes): (&[DVec2], &[Vec<DVec2>]) = match self {

@@ -110,9 +110,8 @@ fn destinations(city: &City) -> Vec<Destination> {
     for region in open.filter(|it| matches!(it.owner, Owner::Area(_) | Owner::Lane(_))) {
         let Some(element) = region.element else { continue };
         let noun = match city.plan().get(element) {
-            Some(Element::Road(road)) if road.platform => "platform",
+            Some(element) if element.is_platform() => "platform",
             Some(Element::Area(area)) => match area.kind {
-                AreaKind::Platform => "platform",
                 AreaKind::Hall => "hall",
                 AreaKind::Square => "square",
                 AreaKind::Park => "park",

@@ -2,7 +2,7 @@
 
 use flaneur_city::{City, Walk};
 use flaneur_geom::Bounds;
-use flaneur_plan::{AreaKind, BuildingFunction, Element, ObjectKind, TrainStop};
+use flaneur_plan::{BuildingFunction, Element, ObjectKind, TrainStop};
 use flaneur_world::World;
 use flaneur_world::walking::{Navigation, Spot};
 use glam::DVec2;
@@ -48,14 +48,11 @@ impl Arrivals {
 
 /// Points along the platform that is nearest to a stop, each with its level.
 fn on_platform(city: &City, stop: DVec2) -> Vec<(DVec2, i8)> {
-    let is_platform = |element: &Element| match element {
-        Element::Road(road) => road.platform,
-        Element::Area(area) => area.kind == AreaKind::Platform,
-        _ => false,
-    };
     let near = city.regions_touching(Bounds::around(stop, HALF_TRAIN)).map(|id| &city[id]);
     let mut regions: Vec<_> = near.filter(|it| it.walk != Walk::No).collect();
-    regions.retain(|it| it.element.and_then(|id| city.plan().get(id)).is_some_and(is_platform));
+    regions.retain(|it| {
+        it.element.and_then(|id| city.plan().get(id)).is_some_and(Element::is_platform)
+    });
     regions.sort_by_cached_key(|it| (it.polygon.distance(stop).to_bits(), &it.key));
     let Some(nearest) = regions.first().filter(|it| it.polygon.distance(stop) < PLATFORM_REACH)
     else {
@@ -98,17 +95,17 @@ impl Demand {
         for Arrivals { schedule, passengers, places } in &trains {
             let due = (schedule.first_from(time + seconds) - schedule.first_from(time)) as u32;
             let mut left = due * passengers;
-            for spots in places.iter().filter(|_| due > 0) {
+            // Those for whom a spot leads nowhere are shared among the remaining spots.
+            for spots in places {
                 for (index, &spot) in spots.iter().enumerate() {
+                    if left == 0 {
+                        break;
+                    }
+                    let Some(spot) = world.navigation().surface().refresh(spot) else { continue };
                     let share = left.div_ceil((spots.len() - index) as u32);
-                    let spot = world.navigation().surface().refresh(spot).filter(|_| share > 0);
-                    let alighted =
-                        spot.map_or(0, |spot| self.alight(spot, share, time, world) as u32);
+                    let alighted = self.alight(spot, share, time, world) as u32;
                     left -= alighted;
                     self.state.from_trains += u64::from(alighted);
-                }
-                if left == 0 {
-                    break;
                 }
             }
         }

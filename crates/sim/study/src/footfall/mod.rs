@@ -20,7 +20,7 @@ use crate::measure::{AXES, CellReading, Measurements};
 const REACH: f64 = 15.0;
 /// A link that runs across someone's way counts as this much farther from them, in metres.
 const ACROSS_PENALTY: f64 = 8.0;
-/// Of the links that someone is on, this weight of the distance to the centre line chooses one.
+/// The cost of each metre to a link's centre line. It decides between links that overlap.
 const CENTRE_WEIGHT: f64 = 0.1;
 /// Each cell is attributed at these offsets along the walking axis, in cell sides.
 const OFFSETS: [f64; 3] = [-1.0 / 3.0, 0.0, 1.0 / 3.0];
@@ -53,7 +53,7 @@ struct Segment {
 
 impl Segment {
     /// Whether a point lies beyond an end of the link, and not beside it.
-    fn ends_before(&self, at: DVec2) -> bool {
+    fn is_beyond_end(&self, at: DVec2) -> bool {
         /// A link reaches this far round the outside of a corner with the next, in metres.
         const CORNER: f64 = 0.5;
         let direction = (self.ends[1] - self.ends[0]).normalize();
@@ -130,10 +130,14 @@ impl<'a> LinkSet<'a> {
         Self { links, segments: segments.into_iter().collect() }
     }
 
-    /// The reading of each link in a run.
-    pub fn readings(&self, simulation: &Simulation, measured: &Measurements) -> Vec<LinkReading> {
+    /// The reading of each link in a run, from the readings of its grid's `cells`.
+    pub fn readings(
+        &self,
+        simulation: &Simulation,
+        measured: &Measurements,
+        cells: &[CellReading],
+    ) -> Vec<LinkReading> {
         let (city, seconds) = (simulation.city(), simulation.time().max(1.0));
-        let cells = measured.grid.readings(city);
         let share = |cell: &CellReading| {
             self.shares(cell, measured.grid.middle(cell.square), measured.grid.side)
         };
@@ -215,7 +219,7 @@ struct Match {
 }
 
 fn nearest(segments: &[&Segment], at: DVec2, heading: DVec2) -> Option<Match> {
-    let beside = segments.iter().filter(|it| !it.ends_before(at));
+    let beside = segments.iter().filter(|it| !it.is_beyond_end(at));
     let costs = beside.filter_map(|&&Segment { link, ends, half_width, .. }| {
         let distance = polyline::distance_to_segment(ends, at);
         let alignment = (ends[1] - ends[0]).normalize().dot(heading).abs();

@@ -181,16 +181,15 @@ impl Site<'_> {
     /// and the least and the greatest rise between them.
     pub(super) fn flight(&self, connector: &Connector) -> Option<([usize; 2], [f64; 2])> {
         let on_road = |end: usize| {
-            let projections =
-                self.stations.projections(connector.ends[end], CONNECTOR_REACH).into_iter();
-            let projections = projections.filter(|projection| {
-                let link = &self.network().links[projection.link];
-                link.level_at(projection.along) == connector.levels[end]
-                    && projection.distance
-                        < half_width_of(link.sides(projection.along)) + CONNECTOR_REACH
+            let nearest_points =
+                self.stations.nearest_points(connector.ends[end], CONNECTOR_REACH).into_iter();
+            let nearest_points = nearest_points.filter(|point| {
+                let link = &self.network().links[point.link];
+                link.level_at(point.along) == connector.levels[end]
+                    && point.distance < half_width_of(link.sides(point.along)) + CONNECTOR_REACH
             });
-            let projection = projections.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
-            Some(self.stations.nearest(projection.position())?.variable)
+            let point = nearest_points.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
+            Some(self.stations.nearest(point.position())?.variable)
         };
         let on_deck = |end: usize| {
             let mut decks =

@@ -9,7 +9,7 @@ use super::Site;
 use super::extent::is_at_street_level;
 use super::solver::{Form, Objective};
 use super::standards::*;
-use super::stations::{Projection, Station};
+use super::stations::{NearestPoint, Station};
 use crate::JunctionForm;
 use crate::build::network::{ArmGeometry, LinkPosition, half_width_of};
 
@@ -97,24 +97,24 @@ impl Site<'_> {
         for station in self.stations.of_link[index].iter().filter(|it| self.is_free[it.variable]) {
             let along = station.frame.along;
             let reach = network.paved_half_width(index, along) + SIDE_GAP;
-            let projections = self.stations.projections(station.frame.origin, reach);
+            let nearest_points = self.stations.nearest_points(station.frame.origin, reach);
             let mut too_near = None;
-            for projection in projections.iter().filter(|it| it.link != index) {
-                let other = &network.links[projection.link];
-                let levels = [link.level_at(along), other.level_at(projection.along)];
-                let widths = [link.sides(along), other.sides(projection.along)].map(half_width_of);
+            for point in nearest_points.iter().filter(|it| it.link != index) {
+                let other = &network.links[point.link];
+                let levels = [link.level_at(along), other.level_at(point.along)];
+                let widths = [link.sides(along), other.sides(point.along)].map(half_width_of);
                 if levels[0] == levels[1] {
-                    self.add_side_by_side(objective, index, station, projection);
-                } else if levels[0] > levels[1] && projection.distance < widths[0].max(widths[1]) {
+                    self.add_side_by_side(objective, index, station, point);
+                } else if levels[0] > levels[1] && point.distance < widths[0].max(widths[1]) {
                     // A ramp overlaps the road that it leaves, before it has room to rise above it.
                     let clearance = Standard::of(other).clearance;
                     let too_near = too_near.get_or_insert_with(|| {
                         self.stations.within_rise([(station.variable, 1.5 * clearance)], |_| true)
                     });
-                    let below = self.stations.nearest(projection.position());
+                    let below = self.stations.nearest(point.position());
                     if below.is_some_and(|it| !too_near.contains(&it.variable)) {
                         let gap = Form::of(station.variable)
-                            .minus(&self.stations.height(projection.position()));
+                            .minus(&self.stations.height(point.position()));
                         objective.add_minimum(gap, clearance, STRONG);
                     }
                 }
@@ -128,10 +128,10 @@ impl Site<'_> {
         objective: &mut Objective,
         index: usize,
         station: &Station,
-        projection: &Projection,
+        point: &NearestPoint,
     ) {
         let network = self.network();
-        let (link, other) = (&network.links[index], &network.links[projection.link]);
+        let (link, other) = (&network.links[index], &network.links[point.link]);
         let rank = |link: usize| {
             let class = network.links[link].class;
             let is_track = matches!(class, RoadClass::Tramway | RoadClass::Railway);
@@ -143,12 +143,12 @@ impl Site<'_> {
                 network.link_drafts[link].order,
             )
         };
-        let storeys = [index, projection.link].map(|it| network.link_drafts[it].road.storey);
-        let frame = other.skeleton.frame(projection.along);
+        let storeys = [index, point.link].map(|it| network.link_drafts[it].road.storey);
+        let frame = other.skeleton.frame(point.along);
         let hillside =
             self.heights.terrain(frame.origin) - self.heights.terrain(station.frame.origin);
-        if rank(index) > rank(projection.link)
-            || projection.is_beyond_end
+        if rank(index) > rank(point.link)
+            || point.is_beyond_end
             || hillside.abs() > CLIFF
             // The legs of a switchback climb past each other.
             || (link.road == other.road && link.class.is_for_walking())
@@ -158,26 +158,21 @@ impl Site<'_> {
         }
         let alignment = frame.left.dot(station.frame.left.normalize()).abs();
         let own_edge = alignment * network.paved_half_width(index, station.frame.along);
-        let gap = projection.distance
-            - own_edge
-            - network.paved_half_width(projection.link, projection.along);
+        let gap = point.distance - own_edge - network.paved_half_width(point.link, point.along);
         let beside =
-            self.stations.nearest(projection.position()).map_or(0, |it| self.leads_to[it.variable]);
-        let is_on_roadway = other.class.is_street()
-            && projection.distance < half_width_of(other.kerbs(projection.along));
+            self.stations.nearest(point.position()).map_or(0, |it| self.leads_to[it.variable]);
+        let is_on_roadway =
+            other.class.is_street() && point.distance < half_width_of(other.kerbs(point.along));
         let weight = match (self.leads_to[station.variable], beside) {
             _ if is_on_roadway && !link.class.is_street() => USUAL,
-            _ if gap > SIDE_GAP
-                || (network.is_steps(index) && !network.is_steps(projection.link)) =>
-            {
+            _ if gap > SIDE_GAP || (network.is_steps(index) && !network.is_steps(point.link)) => {
                 return;
             }
             (own, other) if own == other => SIDE_BY_SIDE,
             (0, 1) if other.class.is_street() && !link.class.is_street() => FOLLOWS_RAMP,
             _ => return,
         };
-        let difference =
-            Form::of(station.variable).minus(&self.stations.height(projection.position()));
+        let difference = Form::of(station.variable).minus(&self.stations.height(point.position()));
         objective.add_equality(difference, 0.0, weight * station.length);
     }
 

@@ -31,7 +31,7 @@ pub(super) struct Station {
 }
 
 /// The point of a link's centre line that is nearest to some place.
-pub(super) struct Projection {
+pub(super) struct NearestPoint {
     pub link: usize,
     pub along: f64,
     pub distance: f64,
@@ -166,15 +166,15 @@ impl<'a> Stations<'a> {
         links
     }
 
-    /// The projection of a point on each link whose paving may be within `reach` metres of it.
-    pub fn projections(&self, at: DVec2, reach: f64) -> SmallVec<[Projection; 6]> {
-        let projection = |&(link, index): &(u32, u32)| {
+    /// The nearest point of each link whose paving may be within `reach` metres of a place.
+    pub fn nearest_points(&self, at: DVec2, reach: f64) -> SmallVec<[NearestPoint; 6]> {
+        let point = |&(link, index): &(u32, u32)| {
             let (chain, index) = (&self.of_link[link as usize], index as usize);
             let [from, to] = [chain[index].frame, chain[index + 1].frame];
             let near = polyline::nearest_on_segment([from.origin, to.origin], at);
             let share = (near.distance(from.origin) / from.origin.distance(to.origin)).min(1.0);
             let passes = |end: DVec2, other: DVec2| (at - end).dot(end - other) > -1e-6;
-            Projection {
+            NearestPoint {
                 link: link as usize,
                 along: from.along + (to.along - from.along) * share,
                 distance: near.distance(at),
@@ -182,15 +182,15 @@ impl<'a> Stations<'a> {
                     || (index + 2 == chain.len() && passes(to.origin, from.origin)),
             }
         };
-        let mut projections: SmallVec<[Projection; 6]> =
-            self.steps.touching(Bounds::around(at, reach)).map(projection).collect();
-        projections.sort_by(|a, b| {
+        let mut nearest_points: SmallVec<[NearestPoint; 6]> =
+            self.steps.touching(Bounds::around(at, reach)).map(point).collect();
+        nearest_points.sort_by(|a, b| {
             (a.link.cmp(&b.link))
                 .then(a.distance.total_cmp(&b.distance))
                 .then(a.along.total_cmp(&b.along))
         });
-        projections.dedup_by_key(|projection| projection.link);
-        projections
+        nearest_points.dedup_by_key(|point| point.link);
+        nearest_points
     }
 
     /// The variables that can be reached from some start before the usual grades have used up that
@@ -218,7 +218,7 @@ impl<'a> Stations<'a> {
     }
 }
 
-impl Projection {
+impl NearestPoint {
     pub fn position(&self) -> LinkPosition {
         LinkPosition { link: self.link, along: self.along }
     }

@@ -52,13 +52,14 @@ pub(super) fn orient(plan: &mut Plan, spans: &Spans, features: &[Feature]) {
             let of_ways: i32 = ways.at(end).iter().map(|way| vote(spans.get(way))).sum();
             of_ways + vote(tagged.get(&GridPoint::nearest(end)))
         };
-        let below =
+        let floor_votes =
             floors.each_ref().map(|it| it.iter().map(|it| vote(spans.get(&it.0))).sum::<i32>());
-        let has_both = |storey: f64| floors.iter().flatten().any(|it| it.1.storey == Some(storey));
-        let rises = match (joined(ends[1]) - joined(ends[0]), below[1] - below[0]) {
+        let has_floor_on =
+            |storey: f64| floors.iter().flatten().any(|it| it.1.storey == Some(storey));
+        let rises = match (joined(ends[1]) - joined(ends[0]), floor_votes[1] - floor_votes[0]) {
             _ if floors.iter().all(Vec::is_empty) => return None,
             // Steps that lie wholly between two floors join them whichever way they run.
-            (0, 0) => (way.class == RoadClass::Steps && has_both(low) && has_both(high))
+            (0, 0) => (way.class == RoadClass::Steps && has_floor_on(low) && has_floor_on(high))
                 .then_some(true)?,
             (0, by_floors) => by_floors > 0,
             (by_joins, _) => by_joins > 0,

@@ -10,7 +10,7 @@ use flaneur_plan::{
 };
 
 use super::landings::landing;
-use super::{Ways, floors, floors_near, placement, plausible_storeys, road, set_level};
+use super::{Ways, floors, floors_near, level_of, placement, plausible_storeys, road, set_level};
 use crate::layer::{Feature, Geometry};
 use crate::tags::Tags;
 use crate::translate::{access, reader::Reader};
@@ -233,8 +233,6 @@ pub(super) fn add(plan: &mut Plan, lifts: &[Lift]) {
 fn settle_levels(plan: &mut Plan, lift: &Lift) -> Vec<i8> {
     /// A longer way has room to change its level outside the landing, in metres.
     const SHORT_WAY: f64 = 4.5;
-    let level_of =
-        |plan: &Plan, id: ElementId| plan.get(id).and_then(placement).map_or(0, |it| it.0);
     let mut levels: Vec<i8> =
         lift.stops.iter().map(|stop| level_of(plan, stop.members[0])).collect();
     for (number, stop) in lift.stops.iter().enumerate() {

@@ -179,6 +179,11 @@ fn placement(element: &Element) -> Option<(i8, Option<f64>)> {
     }
 }
 
+/// The level of a road or an area.
+fn level_of(plan: &Plan, id: ElementId) -> i8 {
+    plan.get(id).and_then(placement).map_or(0, |it| it.0)
+}
+
 /// Moves a road or an area to a level that its tags do not give.
 fn set_level(plan: &mut Plan, id: ElementId, level: i8) {
     let Some(element) = plan.get_mut(id) else { return };

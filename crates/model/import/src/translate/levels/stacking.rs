@@ -5,7 +5,7 @@ use flaneur_plan::{ElementId, Plan, Road};
 use rustc_hash::FxHashMap;
 
 use super::lifts::{Lift, is_lift};
-use super::{Spans, Ways, floors, is_below, is_floor, placement, road, set_level};
+use super::{Spans, Ways, floors, is_below, is_floor, level_of, road, set_level};
 use crate::layer::Feature;
 
 /// The greatest number of passes. A stack of this many storeys on one level is then in order.
@@ -17,21 +17,21 @@ pub(super) fn separate_storeys(plan: &mut Plan, spans: &Spans, lifts: &[Lift]) {
     let (pairs, groups) = (stacked_pairs(plan, spans, lifts), floor_groups(plan));
     let group_of: FxHashMap<ElementId, &[ElementId]> =
         groups.iter().flat_map(|group| group.iter().map(|&id| (id, &group[..]))).collect();
-    let level = |plan: &Plan, id: ElementId| plan.get(id).and_then(placement).map_or(0, |it| it.0);
     let move_group = |plan: &mut Plan, id: ElementId, to: i8| {
         for &member in group_of.get(&id).copied().unwrap_or(&[id]) {
-            if level(plan, member) != to {
+            if level_of(plan, member) != to {
                 set_level(plan, member, to);
             }
         }
     };
     for group in &groups {
-        let farthest = group.iter().map(|&id| level(plan, id)).max_by_key(|it| it.unsigned_abs());
+        let farthest =
+            group.iter().map(|&id| level_of(plan, id)).max_by_key(|it| it.unsigned_abs());
         move_group(plan, group[0], farthest.unwrap_or(0));
     }
     for _ in 0..PASSES {
         for &[lower, upper] in &pairs {
-            match [level(plan, lower), level(plan, upper)] {
+            match [level_of(plan, lower), level_of(plan, upper)] {
                 [below, above] if below < above => {}
                 [_, above @ ..0] => move_group(plan, lower, above.saturating_sub(1)),
                 [below, _] => move_group(plan, upper, below.saturating_add(1)),
