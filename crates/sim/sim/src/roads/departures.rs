@@ -14,8 +14,9 @@ pub enum VehicleTripKey {
     Town(u64),
     /// The index of a scenario's flow, and the number of a vehicle in it.
     Flow(u64, u64),
-    /// A bus or tram line, and the number of a departure. It is negative if that was before the start.
-    Line(ElementId, i64),
+    /// A bus or tram line, the number of its part, and the number of a departure. That is negative if
+    /// it was before the start.
+    Line(ElementId, u8, i64),
 }
 
 /// A vehicle's trip that has begun, or that has been found impossible before it could.

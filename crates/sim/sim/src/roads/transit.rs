@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use flaneur_geom::Bounds;
+use flaneur_geom::{Bounds, polyline};
 use flaneur_plan::{ElementId, TransitLine};
 use flaneur_world::driving::{Halt, Service, Traffic, Trip};
 use flaneur_world::walking::{GroundType, Spot, Surface};
@@ -43,8 +43,11 @@ pub(crate) struct Platform {
     pub headway: f64,
 }
 
+/// A line, or one part of a line that the map breaks.
 struct Line {
     element: ElementId,
+    /// The number of the part.
+    part: u8,
     service: Service,
     schedule: Schedule,
     /// For each stop of the service, the seconds after setting out before which no vehicle leaves it.
@@ -56,33 +59,62 @@ struct Line {
 impl Line {
     /// `start` is the time of day at which the run starts, in seconds.
     fn new(
-        traffic: &Traffic,
         (element, line): (ElementId, &TransitLine),
+        (part, service): (u8, Service),
         seed: u64,
         start: f64,
-    ) -> Option<Self> {
-        /// A timing point belongs to a stop within this distance, in metres.
-        const REACH: f64 = 30.0;
-        let service = traffic.service(line)?;
-        let schedule = Schedule::daily(&line.departures, start).unwrap_or_else(|| {
+    ) -> Self {
+        let times = stop_times(line, &service.stops);
+        let head_start = head_start(line, &service, &times);
+        let schedule = Schedule::daily(&line.departures, start - head_start).unwrap_or_else(|| {
             let first = line.headway * Rng::new(seed, DRAWS + 1, element.0).fine_share();
-            Schedule::regular(first, line.headway)
+            Schedule::regular((first + head_start) % line.headway, line.headway)
         });
-        let earliest = |halt: &Halt| {
-            let near = line.timing_points.iter().filter(|it| it.0.distance(halt.at) < REACH);
-            near.map(|it| it.1).min().map_or(0.0, f64::from)
-        };
-        let earliest = service.stops.iter().map(earliest).collect();
-        Some(Self { element, service, schedule, earliest, platforms: Vec::new() })
+        let earliest = times.iter().map(|time| time.map_or(0.0, |it| it - head_start)).collect();
+        Self { element, part, service, schedule, earliest, platforms: Vec::new() }
+    }
+
+    fn is_same_as(&self, other: &Self) -> bool {
+        (self.element, self.part) == (other.element, other.part)
     }
 
     /// The departure that has a number in the schedule.
     fn departure(&self, number: i64) -> VehicleDeparture {
-        let key = VehicleTripKey::Line(self.element, number);
+        let key = VehicleTripKey::Line(self.element, self.part, number);
         VehicleDeparture {
             is_whole: number >= 0,
             ..VehicleDeparture::new(key, self.schedule.time(number))
         }
+    }
+}
+
+/// For each stop that has a timing point, the seconds from the line's first point to it.
+fn stop_times(line: &TransitLine, stops: &[Halt]) -> Vec<Option<f64>> {
+    /// A timing point belongs to a stop within this distance, in metres.
+    const REACH: f64 = 30.0;
+    let time = |(index, halt): (usize, &Halt)| {
+        let near = line.timing_points.iter().filter(|it| it.0.distance(halt.at) < REACH);
+        let mut times: Vec<u32> = near.map(|it| it.1).collect();
+        times.sort_unstable();
+        // A line that comes by again has a later time for each further call.
+        let earlier_calls =
+            stops[..index].iter().filter(|it| it.at.distance(halt.at) < REACH).count();
+        times.get(earlier_calls).or(times.first()).copied().map(f64::from)
+    };
+    stops.iter().enumerate().map(time).collect()
+}
+
+/// The seconds from a line's first point to where a service begins.
+fn head_start(line: &TransitLine, service: &Service, times: &[Option<f64>]) -> f64 {
+    /// The speed of a line that has no timing points, stops included, in m/s.
+    const USUAL_SPEED: f64 = 5.0;
+    let begins = polyline::point_at(&line.points, service.skipped);
+    let timed = service.stops.iter().zip(times).find_map(|(halt, time)| Some((halt.at, (*time)?)));
+    match timed.zip(begins).filter(|_| service.skipped > 0.0) {
+        Some(((stop, time), begins)) => {
+            time * service.skipped / (service.skipped + begins.distance(stop))
+        }
+        None => service.skipped / USUAL_SPEED,
     }
 }
 
@@ -141,8 +173,10 @@ impl Transit {
             .filter(|(_, it)| it.validate().is_ok())
             .filter_map(|(id, it)| Some((id, it.try_into().ok()?)));
         let stated: Vec<(_, &TransitLine)> = sound.collect();
-        let line = |line| Line::new(traffic, line, seed, start);
-        let mut lines: Vec<Line> = stated.into_par_iter().filter_map(line).collect();
+        let lines = stated.into_par_iter().flat_map_iter(|line| {
+            (0..).zip(traffic.services(line.1)).map(move |part| Line::new(line, part, seed, start))
+        });
+        let mut lines: Vec<Line> = lines.collect();
         for (number, line) in (0..).zip(&mut lines) {
             line.service.trip = line.service.trip.clone().tagged(number);
         }
@@ -159,14 +193,14 @@ impl Transit {
 
     /// The trip in this city of the line that has `number` in `old`.
     pub(super) fn trip_of(&self, old: &Self, number: u32) -> Option<Trip> {
-        let element = old.lines.get(number as usize)?.element;
-        Some(self.lines.iter().find(|line| line.element == element)?.service.trip.clone())
+        let earlier = old.lines.get(number as usize)?;
+        Some(self.lines.iter().find(|line| line.is_same_as(earlier))?.service.trip.clone())
     }
 
     /// Converts `progress` from the lines of `old` to these lines. A new line starts at `time`.
     pub(super) fn take_over(&self, progress: &mut Progress, old: &Self, time: f64) {
         let next = |line: &Line| {
-            let index = old.lines.iter().position(|it| it.element == line.element);
+            let index = old.lines.iter().position(|it| it.is_same_as(line));
             line.schedule
                 .first_from(index.map_or(time, |it| old.lines[it].schedule.time(progress.next[it])))
         };

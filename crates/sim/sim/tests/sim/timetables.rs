@@ -65,3 +65,41 @@ fn a_train_delivers_its_passengers_on_the_platform_or_else_at_the_entrance() {
         );
     }
 }
+
+/// The second and the position of each call in the first `seconds` after noon.
+fn calls(plan: &Plan, seconds: f64) -> Vec<(f64, glam::DVec3)> {
+    let (mut simulation, mut calls) = (play(plan, "people: 0, transit: true"), Vec::new());
+    while simulation.time() < seconds {
+        simulation.tick();
+        if simulation.summary().calls > calls.len() as u64 {
+            let bus = simulation.vehicles().find(|it| it.is_calling).unwrap();
+            calls.push((simulation.time(), bus.sections[0].position));
+        }
+    }
+    calls
+}
+
+#[test]
+fn a_line_that_the_map_breaks_serves_the_stops_of_each_part_on_time() {
+    let plan = street_with(
+        "2: Road(class: Tertiary, points: [(500, 0), (900, 0)]),
+        3: TransitLine(mode: Bus, points: [(-300, 0), (0, 0), (300, 0), (500, 0), (700, 0), (900, 0)],
+            stops: [(0, -5), (700, -5)], departures: [43210],
+            timing_points: [((0, -5), 50), ((700, -5), 200)])",
+    );
+    let [first, second] = calls(&plan, 300.0)[..] else { panic!("two stops, so two calls") };
+    assert!(first.1.x.abs() < 15.0 && (second.1.x - 700.0).abs() < 15.0, "{first:?} {second:?}");
+    // It is due there 210 s after noon, and may come early by as much as it would wait.
+    assert!((165.0..=210.0).contains(&second.0), "{second:?}");
+}
+
+#[test]
+fn a_line_that_comes_round_again_calls_again() {
+    let plan = street_with(
+        "2: Road(class: Tertiary, points: [(100, 0), (100, 150), (-100, 150), (-100, 0)]),
+        3: TransitLine(mode: Bus, stops: [(0, -5)], departures: [43210], points: [(-300, 0), (0, 0),
+            (100, 75), (0, 150), (-100, 75), (0, 0), (300, 0)])",
+    );
+    let calls = calls(&plan, 300.0);
+    assert!(calls.len() == 2 && calls.iter().all(|it| it.1.x.abs() < 15.0), "{calls:?}");
+}

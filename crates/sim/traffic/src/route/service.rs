@@ -2,10 +2,12 @@
 //! closely.
 //!
 //! The search runs over pairs of a lane and the next point to pass. A point may be skipped at a
-//! cost, so a line that is cut off by the map or needs a banned turn still yields its best part.
+//! cost, so a line that is cut off by the map or needs a banned turn still yields its best part. What
+//! lies before and after that part is then matched in the same way.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use flaneur_geom::polyline;
 use flaneur_plan::{Side, TransitLine};
@@ -28,7 +30,7 @@ const MAX_DEVIATION: f64 = 200.0;
 /// The search fails after expanding this many states.
 const MAX_EXPANSIONS: usize = 200_000;
 
-/// A bus or tram line, matched to the roads.
+/// A part of a bus or tram line that can be driven in one go, matched to the roads.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Service {
@@ -40,6 +42,8 @@ pub struct Service {
     pub leaves_map: bool,
     /// Its travel time at the speed limits, without stops, in seconds.
     pub seconds: f64,
+    /// The length of the line before this part of it begins, in metres.
+    pub skipped: f64,
 }
 
 /// A stop of a line.
@@ -54,15 +58,58 @@ pub struct Halt {
     pub level: i8,
 }
 
+impl Service {
+    /// The most parts that one line is served in.
+    pub const MAX_PARTS: usize = 16;
+}
+
+/// A place where a route passes a stop.
+#[derive(Clone, Copy)]
+struct Call {
+    stop: DVec2,
+    /// The index of the edge in the route, and the fraction of that edge before the place.
+    place: (usize, f64),
+    /// The metres of lane before it.
+    driven: f64,
+    /// Its distance from the stop, in metres.
+    off: f64,
+}
+
 /// The index of the next point to pass, and the lane just driven.
 type State = (usize, TrackId);
 
 impl Planner<'_> {
-    pub(crate) fn service(&self, line: &TransitLine) -> Option<Service> {
+    pub(crate) fn services(&self, line: &TransitLine) -> Vec<Service> {
         let mut points = line.points.clone();
         points.dedup_by(|later, earlier| later.distance(*earlier) < SPACING);
         points.extend(line.points.last().filter(|&last| Some(last) != points.last()));
-        let lanes = self.match_points(&points)?;
+        let (mut parts, mut unserved) = (Vec::new(), line.stops.clone());
+        let mut pending = Vec::from_iter(std::iter::once(0..points.len()));
+        while let Some(range) = pending.pop().filter(|_| parts.len() < Service::MAX_PARTS) {
+            let own = &points[range.clone()];
+            let Some((lanes, passed)) = self.match_points(own) else { continue };
+            let passed = range.start + passed.start..range.start + passed.end;
+            let skipped = polyline::length(&points[..=passed.start]);
+            let part = self.service(&lanes, own, &unserved, skipped);
+            // A further part is worth a vehicle only for its stops.
+            if let Some((part, served)) = part.filter(|it| parts.is_empty() || !it.1.is_empty()) {
+                unserved.retain(|stop| !served.contains(stop));
+                parts.push(part);
+            }
+            let rest = [range.start..passed.start, passed.end..range.end];
+            pending.extend(rest.into_iter().filter(|it| it.len() > 1 && !unserved.is_empty()));
+        }
+        parts
+    }
+
+    /// The service along the lanes that match some points, and those of the stops that it serves.
+    fn service(
+        &self,
+        lanes: &[TrackId],
+        points: &[DVec2],
+        stops: &[DVec2],
+        skipped: f64,
+    ) -> Option<(Service, Vec<DVec2>)> {
         let network = self.network;
         let edges: Vec<EdgeId> = lanes.iter().map(|&lane| network[lane].edge).collect();
 
@@ -78,16 +125,12 @@ impl Planner<'_> {
             }
             _ => end as f64,
         });
-        let mut stops: Vec<((usize, f64), DVec2)> = (line.stops.iter())
-            .filter_map(|&stop| {
-                let all = lanes.iter().map(|&lane| fraction_at(lane, stop)).enumerate();
-                let (route_index, (fraction, off)) = all.min_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
-                (off <= REACH).then_some(((route_index, fraction), stop))
-            })
-            .collect();
-        stops.sort_by(|a, b| a.0.0.cmp(&b.0.0).then(a.0.1.total_cmp(&b.0.1)));
-        stops.dedup_by(|later, earlier| later.1.distance(earlier.1) < REACH);
-        let halts: Vec<(usize, f64)> = stops.into_iter().map(|(halt, _)| halt).collect();
+        let mut calls: Vec<Call> =
+            stops.iter().flat_map(|&stop| self.calls_at(lanes, stop)).collect();
+        let served = calls.iter().map(|it| it.stop).collect();
+        calls.sort_by(|a, b| a.driven.total_cmp(&b.driven));
+        calls.dedup_by(|later, earlier| later.driven - earlier.driven < REACH);
+        let halts: Vec<(usize, f64)> = calls.into_iter().map(|it| it.place).collect();
         let stops = halts
             .iter()
             .map(|&(route_index, fraction)| self.halt(edges[route_index], fraction))
@@ -96,12 +139,34 @@ impl Planner<'_> {
             .iter()
             .map(|&lane| network[lane].length() / f64::from(network[network[lane].edge].speed));
         let trip = Trip { is_fixed: true, is_line: true, ..self.trip(&edges, fractions, halts) };
-        (edges.len() > 1 || fractions[0] < fractions[1]).then(|| Service {
-            trip,
-            stops,
-            leaves_map: fractions[1] == 1.0,
-            seconds: seconds.sum(),
-        })
+        let (leaves_map, seconds) = (fractions[1] == 1.0, seconds.sum());
+        (edges.len() > 1 || fractions[0] < fractions[1])
+            .then_some((Service { trip, stops, leaves_map, seconds, skipped }, served))
+    }
+
+    /// A call for each time that a route passes a stop on the stop's own side of the road.
+    fn calls_at(&self, lanes: &[TrackId], stop: DVec2) -> Vec<Call> {
+        /// A pass that is this much farther from the stop than the nearest, in metres, is in
+        /// another lane.
+        const OTHER_LANE: f64 = 1.5;
+        /// Two passes with less than this many metres of driving between them are the same.
+        const SAME_PASS: f64 = 4.0 * REACH;
+        let (mut calls, mut before) = (Vec::new(), 0.0);
+        for (index, lane) in lanes.iter().map(|&lane| &self.network[lane]).enumerate() {
+            let (along, off) = lane.line.nearest(stop);
+            let place = (index, along / lane.length().max(1e-6));
+            calls.extend((off <= REACH).then_some(Call {
+                stop,
+                place,
+                driven: before + along,
+                off,
+            }));
+            before += lane.length();
+        }
+        let nearest = calls.iter().map(|it| it.off).fold(f64::INFINITY, f64::min);
+        let passes = calls.chunk_by(|a, b| b.driven - a.driven < SAME_PASS);
+        let best = passes.filter_map(|pass| pass.iter().min_by(|a, b| a.off.total_cmp(&b.off)));
+        best.filter(|it| it.off < nearest + OTHER_LANE).copied().collect()
     }
 
     fn halt(&self, edge: EdgeId, fraction: f64) -> Halt {
@@ -119,7 +184,8 @@ impl Planner<'_> {
         }
     }
 
-    fn match_points(&self, points: &[DVec2]) -> Option<Vec<TrackId>> {
+    /// The lanes of the best route, and the range of the points that it covers, which is not empty.
+    fn match_points(&self, points: &[DVec2]) -> Option<(Vec<TrackId>, Range<usize>)> {
         let network = self.network;
         // The length of the line before each point, followed by its whole length.
         let mut before = vec![0.0];
@@ -183,11 +249,14 @@ impl Planner<'_> {
                 }
             }
         };
-        let states = std::iter::successors(Some(last), |state| known.get(state)?.1);
-        let mut lanes: Vec<TrackId> = states.map(|(_, lane)| lane).collect();
-        lanes.dedup();
-        lanes.reverse();
-        Some(lanes)
+        let mut states: Vec<State> =
+            std::iter::successors(Some(last), |state| known.get(state)?.1).collect();
+        states.reverse();
+        states.dedup_by_key(|&mut (_, lane)| lane);
+        let ((after_first, first), (end, _)) = (states[0], states[states.len() - 1]);
+        let is_passed = |&index: &usize| network[first].line.nearest(points[index]).1 <= REACH;
+        let start = (0..after_first).rev().take_while(is_passed).last().unwrap_or(after_first - 1);
+        Some((states.into_iter().map(|(_, lane)| lane).collect(), start..end))
     }
 
     /// The ways in which a lane can pass the points from `next` on, in order: none, one, two and so

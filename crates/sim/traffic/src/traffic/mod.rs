@@ -200,9 +200,10 @@ impl Traffic {
         self.planner(kind).wander(from, choose)
     }
 
-    /// Matches a line to the roads that are open now; `None` if no part of it can be driven.
-    pub fn service(&self, line: &TransitLine) -> Option<Service> {
-        self.planner(if line.mode == Mode::Tram { Kind::Tram } else { Kind::Bus }).service(line)
+    /// Matches a line to the roads that are open now. A line that they break has several parts, the
+    /// best first; one that cannot be driven at all has none.
+    pub fn services(&self, line: &TransitLine) -> Vec<Service> {
+        self.planner(if line.mode == Mode::Tram { Kind::Tram } else { Kind::Bus }).services(line)
     }
 
     /// Computes the conflicts along some trips in parallel. Otherwise one thread computes them when

@@ -175,7 +175,7 @@ fn a_bus_blocked_by_a_pedestrian_near_its_stop_opens_its_doors_or_creeps_forward
     let empty = roads(&[TWO_LANES, stop]);
     let city = empty.network().city();
     let line = city.plan().elements().find_map(|(_, it)| it.try_into().ok()).unwrap();
-    let service = empty.service(line).unwrap();
+    let service = empty.services(line).remove(0);
     for tenths in -10..30 {
         let (mut traffic, mut person) = (Traffic::new(city.clone()), Pedestrian::default());
         person.position = service.stops[0].at.extend(0.0).with_x(60.0 + f64::from(tenths) / 10.0);

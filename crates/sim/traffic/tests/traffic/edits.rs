@@ -26,7 +26,7 @@ fn edit(traffic: &mut Traffic, change: impl FnOnce(&mut Plan)) -> Vec<Removed> {
 fn line_trips(traffic: &Traffic) -> BTreeMap<u32, Trip> {
     let lines = traffic.network().city().plan().all::<TransitLine>();
     let trip = |(id, line): (ElementId, _)| {
-        Some((id.0 as u32, traffic.service(line)?.trip.tagged(id.0 as u32)))
+        Some((id.0 as u32, traffic.services(line).into_iter().next()?.trip.tagged(id.0 as u32)))
     };
     lines.filter_map(trip).collect()
 }

@@ -93,7 +93,7 @@ fn a_tram_line_keeps_to_its_own_track_where_that_has_more_parts_than_the_other()
     let points = [-5.0, 40.0, 90.0, 140.0, 190.0, 240.0, 295.0].map(|x| glam::dvec2(x, 0.0));
     let mut line = flaneur_plan::TransitLine::new(flaneur_plan::Mode::Tram, points.into());
     line.stops = vec![points[3]];
-    let stop = traffic.service(&line).unwrap().stops[0].at;
+    let stop = traffic.services(&line)[0].stops[0].at;
     assert!(stop.distance(points[3]) < 0.1, "{stop}");
 }
 
