@@ -37,6 +37,7 @@ choices! {
     Side: Left Right;
     Structure: Open Bridge Tunnel Passage;
     Turn: Left Straight Right Back;
+    VenueKind: Shop Restaurant Office School Hotel Sight Civic Station;
 }
 
 /// A variant's name in sentence case: `PostBox` is "Post box".

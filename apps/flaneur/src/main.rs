@@ -73,6 +73,8 @@ enum Command {
     Route(commands::route::Args),
     /// Simulate a crowd without a window
     Run(commands::run::Args),
+    /// Fit a city's daily demand to counts of people and vehicles
+    Calibrate(commands::calibrate::Args),
     /// Make the same trips in two cities or scenarios, and show what changes
     Compare(commands::compare::Args),
     /// Run many seeds and values of a scenario, on all cores or on a cluster
@@ -119,6 +121,7 @@ fn run(command: Option<Command>, json: bool) -> anyhow::Result<()> {
         Some(Command::Clash(args)) => commands::clash::run(&args, json),
         Some(Command::Route(args)) => commands::route::run(&args, json),
         Some(Command::Run(args)) => commands::run::run(&args, json),
+        Some(Command::Calibrate(args)) => commands::calibrate::run(&args, json),
         Some(Command::Compare(args)) => commands::compare::run(&args, json),
         Some(Command::Sweep(args)) => commands::sweep::run(&args, json),
         Some(Command::Serve(args)) => commands::serve::run(&args, json),

@@ -53,10 +53,9 @@ impl Meter {
         } else {
             self.crowding = DensityMap::default();
         }
-        let lines = simulation.options().scenario.lines.iter().map(|line| {
-            let ends =
-                [line.left, line.right].map(|end| end.extend(city.height_on(line.level, end)));
-            (line.name.clone(), ends)
+        let lines = simulation.options().scenario.lines.iter().filter_map(|line| {
+            let ends = simulation.ends_of(line).ok()?;
+            Some((line.name.clone(), ends.map(|end| end.extend(city.height_on(line.level, end)))))
         });
         Measures {
             patches: self.crowding.cells(MIN_DENSITY).collect(),

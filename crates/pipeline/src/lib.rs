@@ -13,6 +13,7 @@
 //! ```
 
 mod bare_mesh;
+mod changes;
 mod open;
 mod simulate;
 

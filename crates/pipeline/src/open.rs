@@ -27,11 +27,11 @@ pub struct Opened {
     pub is_plan_file: bool,
     /// The plan.
     pub plan: Plan,
-    /// What the importer could not carry over into the plan.
+    /// What the importer, or a scenario's changes, could not carry over into the plan.
     pub problems: Vec<Problem>,
 }
 
-/// Opens a plan, a map, a floor scene, a mesh, [`DEMO`], the city that a scenario names or, with
+/// Opens a plan, a map, a floor scene, a mesh, [`DEMO`], the city that a scenario names with its changes or, with
 /// the feature `remote`, a server's URL.
 pub fn open(city: impl AsRef<Path>) -> Result<Opened, FileError> {
     open_in(city, MeshUnits::default())
@@ -41,7 +41,8 @@ pub fn open(city: impl AsRef<Path>) -> Result<Opened, FileError> {
 pub fn open_in(city: impl AsRef<Path>, units: MeshUnits) -> Result<Opened, FileError> {
     let path = city.as_ref();
     if Scenario::is_file(path) {
-        open_city(&Scenario::load(path, &[])?.city_path(), units)
+        let scenario = Scenario::load(path, &[])?;
+        open_city(&scenario.city_path(), units)?.with_changes(&scenario)
     } else {
         open_city(path, units)
     }

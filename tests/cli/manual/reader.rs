@@ -36,6 +36,7 @@ fn stand_in(name: &str) -> Option<Vec<u8>> {
         "town.ron" | "before.ron" | "after.ron" => {
             return std::fs::read(crate::example("scenarios/high-street-before.ron")).ok();
         }
+        "counts.csv" => Page::read("docs/demand.md").block("csv"),
         "model.obj" => FLOOR.into(),
         "points.csv" => "x,y\n0,0\n".into(),
         "path.csv" => "0,0,0,0,0,0,1\n".into(),

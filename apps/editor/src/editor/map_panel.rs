@@ -29,7 +29,7 @@ impl Editor {
         outline_selection(workspace, pen);
         self.panels.paint(workspace, pen);
 
-        let is_scenarios = self.scenario.interact_on_map(&response, pen);
+        let is_scenarios = self.scenario.interact_on_map(&response, pen, workspace.document.plan());
         let mut canvas = Canvas {
             document: &mut workspace.document,
             selection: &mut workspace.selection,

@@ -18,6 +18,8 @@ const TILE_M: f64 = 128.0;
 /// The approximate spacing of lane arrows, in metres.
 const ARROW_SPACING_M: f64 = 45.0;
 const GROUP: Color32 = Color32::from_rgb(140, 90, 200);
+const SHOP_FRONT: Color32 = Color32::from_rgb(225, 110, 40);
+const OTHER_VENUE: Color32 = Color32::from_rgb(50, 125, 190);
 
 #[derive(Default)]
 pub(super) struct Tile<'a> {
@@ -184,6 +186,10 @@ impl<'a> Tiles<'a> {
                     .for_each(|&stop| self.at(level, stop).dots.push((stop, 0.9, GROUP)));
             }
             Element::TrainStop(stop) => self.at(level, stop.at).dots.push((stop.at, 1.5, GROUP)),
+            Element::Venue(venue) => {
+                let colour = if venue.kind.has_shop_front() { SHOP_FRONT } else { OTHER_VENUE };
+                self.at(level, venue.at).dots.push((venue.at, 1.2, colour));
+            }
             Element::Model(model) => {
                 let name = model.mesh.path().rsplit('/').next().unwrap_or_default();
                 let tile = self.at(level, model.at);

@@ -10,7 +10,7 @@ use flaneur_plan::Attribute::{
 };
 use flaneur_plan::{
     Area, Barrier, Building, Colour, Connector, ConnectorKind, Gate, Group, GroupKind, Lots, Mode,
-    Model, Object, Settings, Source, TrainStop, TransitLine, Zone, ZoneRole,
+    Model, Object, Settings, Source, TrainStop, TransitLine, Venue, Zone, ZoneRole,
 };
 
 use super::form::{Form, entries, lens};
@@ -110,6 +110,17 @@ pub(super) fn object(form: &mut Form<Object>) {
         optional(ui, it, ("Usual", 8.0), |ui, it| metres(ui, it, 0.1..=100.0))
     });
     form.field(("Level", Level), lens!(level), level);
+}
+
+pub(super) fn venue(form: &mut Form<Venue>) {
+    form.optional_field(("Name", Name), lens!(name), text);
+    form.field(("Kind", Kind), lens!(kind), choose);
+    let usual = form.first().kind.usual_floor_area();
+    form.optional_field(("Floor area", Shape), lens!(floor_area), |ui, it| {
+        optional(ui, it, ("Usual", usual), |ui, it| {
+            number(ui, it, 1.0..=Venue::MAX_FLOOR_AREA, " m²")
+        })
+    });
 }
 
 pub(super) fn model(form: &mut Form<Model>) {

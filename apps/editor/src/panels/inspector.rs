@@ -46,6 +46,7 @@ pub(super) fn show(workspace: &mut Workspace, ui: &mut Ui) -> Option<Command> {
     form(workspace, ui, attributes::group);
     form(workspace, ui, attributes::transit_line);
     form(workspace, ui, attributes::train_stop);
+    form(workspace, ui, attributes::venue);
     signal_groups::show(workspace, ui);
     position(workspace, ui);
     command

@@ -102,15 +102,6 @@ impl ScenarioWindow {
     }
 }
 
-/// The path by which the file `scenario` refers to `other`: relative if `other` is below its
-/// folder, and otherwise absolute.
-fn seen_from(scenario: &Path, other: &Path) -> String {
-    let [scenario, other] =
-        [scenario, other].map(|path| std::path::absolute(path).unwrap_or(path.to_owned()));
-    let within = scenario.parent().and_then(|folder| other.strip_prefix(folder).ok());
-    within.unwrap_or(&other).to_string_lossy().into_owned()
-}
-
 /// Writes the scenario. Its `city` is set to the open plan, if that has a file.
 fn store(document: &mut Document, path: &Path) -> Result<(), FileError> {
     let is_known = flaneur_file::has_extension(path, &["ron", "json"]);
@@ -124,11 +115,10 @@ fn store(document: &mut Document, path: &Path) -> Result<(), FileError> {
     let city = city.ok_or_else(|| {
         FileError::new(path, "save the plan first, so that the scenario can name it")
     })?;
-    let table = scenario.table.is_some().then(|| scenario.files().pop()).flatten();
     if city != Path::new(flaneur_pipeline::DEMO) {
-        scenario.city = seen_from(path, &city);
+        scenario.city = std::path::absolute(&city).unwrap_or(city).to_string_lossy().into_owned();
     }
-    (scenario.table, scenario.path) = (table.map(|table| seen_from(path, &table)), path.to_owned());
+    let scenario = scenario.moved_to(path);
     scenario.save(path)?;
     document.mark_scenario_stored(scenario);
     Ok(())

@@ -29,6 +29,9 @@ pub(super) fn show(ui: &mut Ui, scenario: &mut Scenario) {
             scenario.daily = is_daily.then(Daily::default);
         }
     });
+    if !scenario.changes.is_empty() {
+        ui.weak("Play runs the plan as you see it. The scenario's changes to streets are made when its file is opened.");
+    }
     places(ui, scenario);
     list(ui, "Sources", &mut scenario.sources, source);
     if ui.button("Add a source").clicked() {

@@ -7,7 +7,8 @@ use std::path::Path;
 
 use egui::{Color32, Response, Ui};
 use flaneur_geom::{Bounds, DVec2, to_millimetre};
-use flaneur_sim::scenario::{Line, Place};
+use flaneur_plan::Plan;
+use flaneur_sim::scenario::{Line, Place, Point};
 use flaneur_sim::{Options, Scenario};
 
 use crate::document::Document;
@@ -145,12 +146,12 @@ impl ScenarioWindow {
 
     /// Draws the scenario's places and lines. Returns whether one is being drawn, in which case it
     /// takes the map's clicks.
-    pub fn interact_on_map(&mut self, response: &Response, pen: Pen) -> bool {
+    pub fn interact_on_map(&mut self, response: &Response, pen: Pen, plan: &Plan) -> bool {
         if !self.is_open {
             self.drawing = None;
             return false;
         }
-        self.paint(pen);
+        self.paint(pen, plan);
         let Some((wanted, first)) = self.drawing else { return false };
         let Some(at) = response.hover_pos().map(|at| to_millimetre(pen.viewport.plan(at))) else {
             return true;
@@ -172,30 +173,31 @@ impl ScenarioWindow {
         };
         if wanted == Wanted::Place {
             let mut place = Place::default();
-            place.outline = Bounds::new(first, second).corners().to_vec();
+            place.outline = Bounds::new(first, second).corners().map(Point::from).to_vec();
             places.insert(unused("place", &|name| places.contains_key(name)), place);
         } else {
             let mut line = Line::default();
-            (line.left, line.right) = (first, second);
+            (line.left, line.right) = (first.into(), second.into());
             line.name = unused("line", &|name| lines.iter().any(|it| it.name == name));
             lines.push(line);
         }
         self.drawing = None;
     }
 
-    fn paint(&self, pen: Pen) {
+    fn paint(&self, pen: Pen, plan: &Plan) {
+        let locate = |point: &Point| point.in_plan(plan).ok();
         for (name, place) in &self.scenario.places {
-            outline(pen, &place.outline);
-            place.at.into_iter().for_each(|at| pen.dot(at, 5.0, INK));
-            place
-                .at
-                .or(place.outline.first().copied())
-                .into_iter()
-                .for_each(|at| pen.tag(at, name));
+            let corners: Vec<DVec2> = place.outline.iter().filter_map(locate).collect();
+            let at = place.at.as_ref().and_then(locate);
+            outline(pen, &corners);
+            at.into_iter().for_each(|at| pen.dot(at, 5.0, INK));
+            at.or(corners.first().copied()).into_iter().for_each(|at| pen.tag(at, name));
         }
         for line in &self.scenario.lines {
-            pen.line(&[line.left, line.right], 3.0, INK);
-            pen.tag(line.left, &line.name);
+            if let Some((left, right)) = locate(&line.left).zip(locate(&line.right)) {
+                pen.line(&[left, right], 3.0, INK);
+                pen.tag(left, &line.name);
+            }
         }
     }
 }

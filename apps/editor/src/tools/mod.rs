@@ -18,6 +18,7 @@ mod snap;
 mod transit;
 mod turns;
 mod underlay;
+mod venue;
 
 use egui::Key;
 use flaneur_plan::Plan;
@@ -105,6 +106,7 @@ tools! {
     Door, door: opening::Opening, "Door, gate", D, "Put a door in a wall or a gate in a fence";
     Fence, fence: fence::Fence, "Fence", W, "Draw a fence, rail, hedge or wall";
     Furniture, furniture: furniture::Furniture, "Furniture", U, "Place trees, lamps and benches";
+    Venue, venue: venue::PlaceVenue, "Shop, office", E, "Place a shop, restaurant, office, school, hotel, sight or station";
     Connector, connector: connector::DrawConnector, "Stairs, lift", K, "Join levels by stairs, an escalator or a lift, or place a ticket gate";
     Mesh, mesh: furniture::PlaceMesh, "Mesh", M, "Place a glTF or OBJ mesh";
     Underlay, underlay: underlay::PlaceUnderlay, "Underlay", Y, "Lay a scanned map down to trace";

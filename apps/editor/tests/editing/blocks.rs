@@ -104,6 +104,18 @@ fn a_rail_follows_the_kerb_between_two_clicks_and_a_fence_turns_a_corner() {
 }
 
 #[test]
+fn a_click_places_a_venue_of_the_chosen_kind() {
+    use flaneur_plan::{Venue, VenueKind};
+    let mut user = User::new(None);
+    user.key(Key::E);
+    user.pick("Place", "Hotel");
+    user.click((-20.0, 20.0));
+    let venues = user.all::<Venue>();
+    assert_eq!(venues.len(), 1);
+    assert!(venues[0].kind == VenueKind::Hotel && is_near(venues[0].at, (-20.0, 20.0)));
+}
+
+#[test]
 fn furniture_stands_singly_or_evenly_along_a_line() {
     let mut user = User::new(None);
     user.key(Key::U);

@@ -23,7 +23,10 @@ fn a_drawn_place_and_a_source_are_stored_in_a_scenario_that_names_the_plan() {
 
     let stored = Scenario::load(&folder.path().join("rush.ron"), &[]).unwrap();
     assert_eq!((stored.city.as_str(), stored.sources[0].from.as_str()), ("town.ron", "place 1"));
-    assert!(is_near(stored.places["place 1"].outline[0], (40.0, -50.0)));
+    assert!(is_near(
+        stored.places["place 1"].outline[0].in_plan(&Plan::default()).unwrap(),
+        (40.0, -50.0)
+    ));
     assert_eq!(&stored, user.0.state().scenario());
 
     user.type_into("Scenario file", "town.ron");

@@ -3,6 +3,7 @@
 #[cfg(feature = "render")]
 pub mod animate;
 pub mod bake;
+pub mod calibrate;
 #[cfg(feature = "render")]
 pub mod character;
 #[cfg(feature = "render")]

@@ -24,7 +24,13 @@ pub struct PopulationArgs {
 impl PopulationArgs {
     /// Loads a scenario, or makes the default one for a city, and applies `--set`.
     pub fn scenario(&self, path: &Path) -> Result<Scenario, FileError> {
-        Scenario::open(path, &self.overrides)
+        let scenario = Scenario::open(path, &self.overrides)?;
+        if scenario.changes != Scenario::open(path, &[])?.changes {
+            let cause =
+                "this command takes `changes` from the scenario's file only, not from --set";
+            return Err(FileError::new(path, cause));
+        }
+        Ok(scenario)
     }
 
     /// Applies the other flags.

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, ensure};
 use flaneur_city::City;
+use flaneur_plan::Problem;
 use flaneur_sim::{LONGEST_RUN, Options, Scenario};
 
 use super::{CityArgument, Units};
@@ -32,7 +33,7 @@ impl Backend {
 
 #[derive(clap::Args, Default)]
 pub struct SimulationArgs {
-    /// People kept walking from door to door [default: to suit the city, or none if --vehicles is given]
+    /// People kept walking from door to door [default: a map's daily trips, or none if --vehicles is given]
     #[arg(long, value_name = "N")]
     people: Option<usize>,
     /// Vehicles kept driving [default: to suit the city, or none if --people is given]
@@ -104,5 +105,17 @@ pub fn prepare(scenario: Scenario, units: &Units) -> anyhow::Result<(Arc<City>, 
         "{}: `city` names a scenario, not a city",
         scenario.origin().display()
     );
-    Ok((Arc::new(super::build(&CityArgument::new(city, units.clone()))?), Options::of(scenario)))
+    let city = CityArgument::new(city, units.clone());
+    if scenario.changes.is_empty() {
+        return Ok((Arc::new(super::build(&city)?), Options::of(scenario)));
+    }
+    let bar = crate::terminal::progress("Building");
+    let mut opened = city.open()?;
+    opened.problems.clear();
+    let changed = opened.with_changes(&scenario)?;
+    for Problem { source, message, .. } in &changed.problems {
+        let part = source.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
+        crate::terminal::note(format_args!("note: {message}{part}"));
+    }
+    Ok((Arc::new(changed.build(&crate::terminal::counter(&bar))?), Options::of(scenario)))
 }

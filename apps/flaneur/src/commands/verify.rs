@@ -26,7 +26,10 @@ pub struct Args {
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let build = |scenario: &Scenario| {
-        flaneur_pipeline::open(scenario.city_path())?.build(&|_, _| {}).map(Arc::new)
+        flaneur_pipeline::open(scenario.city_path())?
+            .with_changes(scenario)?
+            .build(&|_, _| {})
+            .map(Arc::new)
     };
     let (mut results, mut failed) = (Vec::new(), 0);
     for path in &args.scenarios {

@@ -159,6 +159,7 @@ pub fn type_name(element: &Element) -> &'static str {
         Element::Signals(_) => "Lights",
         Element::TransitLine(_) => "Line",
         Element::TrainStop(_) => "Train stop",
+        Element::Venue(_) => "Shop or other venue",
         _ => "Mesh",
     }
 }

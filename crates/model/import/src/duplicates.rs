@@ -19,7 +19,7 @@ const LENGTH_TOLERANCE: f64 = 0.01;
 /// How far beyond the extent features are compared, in metres. No plan keeps any that are farther.
 const REACH: f64 = 1000.0;
 /// The keys that say what a feature is. The first that a feature has counts.
-const KIND_KEYS: [&str; 15] = [
+const KIND_KEYS: [&str; 18] = [
     "building",
     "building:part",
     "highway",
@@ -35,6 +35,9 @@ const KIND_KEYS: [&str; 15] = [
     "artwork_type",
     "historic",
     "place",
+    "shop",
+    "office",
+    "tourism",
 ];
 
 /// What two copies of a shape have in common.

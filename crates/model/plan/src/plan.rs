@@ -163,6 +163,11 @@ impl Plan {
         self.all()
     }
 
+    /// Its shops, restaurants, offices and other venues.
+    pub fn venues(&self) -> impl Iterator<Item = (ElementId, &crate::Venue)> {
+        self.all()
+    }
+
     /// A copy with only these elements, which keep their ids.
     pub fn excerpt(&self, ids: impl IntoIterator<Item = ElementId>) -> Self {
         let kept = ids.into_iter().filter_map(|id| Some((id, self.elements.get(&id)?.clone())));

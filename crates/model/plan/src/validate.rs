@@ -254,6 +254,9 @@ impl Element {
             Self::Group(it) => it.lots.as_ref().map_or(Ok(()), lots),
             Self::Connector(it) => connector(it),
             Self::Signals(it) => signals(it),
+            Self::Venue(it) => {
+                check_optional("floor_area", it.floor_area, 1.0..=crate::Venue::MAX_FLOOR_AREA)
+            }
             Self::TransitLine(it) => transit_line(it),
             Self::TrainStop(it) => times_of_day("an arrival", &it.arrivals).and(check_range(
                 "passengers",

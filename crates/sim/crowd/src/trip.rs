@@ -147,6 +147,11 @@ impl Trip {
         self.radius
     }
 
+    /// The route to the first stop or, with none, to the goal.
+    pub fn route(&self) -> &Route {
+        &self.journey.route
+    }
+
     /// Where the walker starts.
     pub fn start(&self) -> Spot {
         self.from

@@ -30,8 +30,8 @@ pub use body::{Clearance, LARGEST_ON_FOOT, USUAL_RADIUS, WALL_CLEARANCE, wall_cl
 pub use error::Error;
 pub use fixed::Fixed;
 pub use route::{
-    Bottleneck, ClosureArea, Congestion, Corridor, GroundChange, Navigation, ObstacleChanges, Path,
-    Relocation, Route, Threshold, Waypoint, queue_cost,
+    Bottleneck, Catchments, ClosureArea, Congestion, Corridor, GroundChange, Navigation,
+    ObstacleChanges, Path, Relocation, Route, Threshold, Waypoint, queue_cost,
 };
 pub use surface::{
     Area, Break, BreakCause, ConnectorId, Control, Flight, Mouth, NavConnector, Obstacle,

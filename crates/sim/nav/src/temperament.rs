@@ -1,5 +1,7 @@
 //! Ground types, and what a metre of each costs a person.
 
+use std::num::NonZeroU16;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Clearance, USUAL_RADIUS};
@@ -72,6 +74,9 @@ pub struct Temperament {
     pub step_free: bool,
     /// The radius of the body, in metres. Routes avoid the gaps that it does not fit through.
     pub radius: f32,
+    /// With a seed, the person prefers lively streets and few turns, and the seed decides among
+    /// routes that are nearly as good. With none, the person takes the cheapest route.
+    pub taste: Option<NonZeroU16>,
 }
 
 impl Temperament {
@@ -90,6 +95,7 @@ impl Temperament {
             strolls: false,
             step_free: false,
             radius: USUAL_RADIUS,
+            taste: None,
         }
     }
 
@@ -108,6 +114,12 @@ impl Temperament {
     /// The same person, with a body of another radius in metres.
     pub const fn with_radius(mut self, radius: f32) -> Self {
         self.radius = radius;
+        self
+    }
+
+    /// The same person, with a [`taste`](Self::taste) in routes. A seed of zero gives none.
+    pub const fn with_taste(mut self, seed: u16) -> Self {
+        self.taste = NonZeroU16::new(seed);
         self
     }
 

@@ -239,3 +239,61 @@ fn routes_through_a_grid_of_blocks_are_near_the_taxicab_distance_prepared_or_not
         navigation.prepare(Temperament::ORDINARY);
     }
 }
+
+/// For 200 people with different tastes, the paths between two corners of a grid of footways.
+fn paths_across_a_grid(plan: &mut Plan, blocks: u8) -> Vec<Path> {
+    let side = 100.0 * f64::from(blocks);
+    for line in (0..=blocks).map(|it| 100.0 * f64::from(it)) {
+        for points in
+            [vec![dvec2(line, 0.0), dvec2(line, side)], vec![dvec2(0.0, line), dvec2(side, line)]]
+        {
+            plan.add(Road::new(points, RoadClass::Footway, Side::Right));
+        }
+    }
+    let navigation = navigate(plan, Navigation::BODY_RADIUS);
+    let [from, to] =
+        [0.0, side].map(|it| navigation.surface().locate(DVec2::splat(it), None, 3.0).unwrap());
+    let path = |seed| {
+        let route = navigation.route(from, to, Temperament::ORDINARY.with_taste(seed));
+        navigation.path(from, &route.unwrap()).unwrap()
+    };
+    (1..=200).map(path).collect()
+}
+
+fn passes(path: &Path, at: DVec2) -> bool {
+    polyline::distance(&path.points.iter().map(|it| it.truncate()).collect::<Vec<_>>(), at) < 5.0
+}
+
+#[test]
+fn people_spread_over_equal_routes_unless_one_has_shops() {
+    let by_the_north = |plan: &mut Plan| {
+        paths_across_a_grid(plan, 1).iter().filter(|path| passes(path, dvec2(50.0, 100.0))).count()
+    };
+    let mut plan = Plan::default();
+    let with_no_shops = by_the_north(&mut plan.clone());
+    assert!((20..=180).contains(&with_no_shops), "{with_no_shops}");
+    for along in (0..10).map(|it| 10.0 * f64::from(it)) {
+        for at in [dvec2(along, -5.0), dvec2(105.0, along)] {
+            plan.add(flaneur_plan::Venue::new(flaneur_plan::VenueKind::Shop, at));
+        }
+    }
+    let with_shops_in_the_south = by_the_north(&mut plan);
+    assert!(2 * with_shops_in_the_south < with_no_shops, "{with_shops_in_the_south}");
+}
+
+#[test]
+fn most_take_a_route_with_few_turns_and_none_a_long_detour() {
+    let paths = paths_across_a_grid(&mut Plan::default(), 4);
+    let turns = |path: &Path| {
+        let line: Vec<DVec2> = path.points.iter().map(|it| it.truncate()).collect();
+        let step = |block: u8| {
+            let [a, b] = [30.0, 70.0]
+                .map(|it| polyline::point_at(&line, 100.0 * f64::from(block) + it).unwrap());
+            (b - a).x > (b - a).y
+        };
+        (1..8).filter(|&block| step(block) != step(block - 1)).count()
+    };
+    // The 70 shortest routes have four turns on average.
+    let mean = paths.iter().map(turns).sum::<usize>() as f64 / paths.len() as f64;
+    assert!(mean < 3.0 && paths.iter().all(|it| it.length < 820.0), "{mean}");
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use flaneur_city::{City, Owner, RegionId, RegionKind, Walk};
+use flaneur_city::{City, Owner, Region, RegionId, RegionKind, Walk};
 use flaneur_geom::{Bounds, Polygon, overlay, polyline};
 use flaneur_plan::{Element, ElementId, ObjectKind, Road};
 use glam::DVec2;
@@ -10,9 +10,12 @@ use rustc_hash::FxHashMap;
 
 use crate::Scenario;
 use crate::passages::DoorSize;
+use crate::scenario::Point;
 
 /// People appear this many metres out from a door.
 pub(crate) const DOORSTEP: f64 = 0.4;
+/// The people of a venue use pavement within this many metres of it.
+pub(crate) const VENUE_REACH: f64 = 150.0;
 
 /// The places that a name stands for. There may be several.
 #[derive(Clone, Debug, Default)]
@@ -49,10 +52,16 @@ impl<'a> Gazetteer<'a> {
         let places = &self.scenario.places;
         let alike = || places.iter().find(|(other, _)| other.to_lowercase() == key).map(|it| it.1);
         if let Some(place) = places.get(name).or_else(alike) {
-            return Ok(self.place(place));
+            return self.place(place).map_err(|cause| format!("{name:?}: {cause}"));
         }
         match self.elements().get(&key) {
-            Some(ids) => ids.iter().for_each(|&id| self.add(&mut site, id)),
+            Some(ids) => {
+                // A café that is named after its street or its building is no part of that.
+                let is_venue = |id| matches!(self.city.plan().get(id), Some(Element::Venue(_)));
+                let only_venues = ids.iter().all(|&id| is_venue(id));
+                let meant = ids.iter().filter(|&&id| only_venues || !is_venue(id));
+                meant.for_each(|&id| self.add(&mut site, id));
+            }
             None if key == "subway" => {
                 let entrances =
                     self.city.objects().iter().filter(|it| it.kind == ObjectKind::SubwayEntrance);
@@ -112,10 +121,12 @@ impl<'a> Gazetteer<'a> {
         all.get(&id).map_or(&[], Vec::as_slice)
     }
 
-    fn place(&self, place: &crate::scenario::Place) -> Site {
-        let mut site = Site::default();
-        site.points.extend(place.at.map(|at| (at, place.level, DoorSize::USUAL)));
-        for outline in overlay::repair(&Polygon::new(place.outline.clone())) {
+    fn place(&self, place: &crate::scenario::Place) -> Result<Site, String> {
+        let (mut site, locate) = (Site::default(), |point: &Point| point.in_city(self.city));
+        let at = place.at.as_ref().map(locate).transpose()?;
+        site.points.extend(at.map(|at| (at, place.level, DoorSize::USUAL)));
+        let corners: Vec<DVec2> = place.outline.iter().map(locate).collect::<Result<_, _>>()?;
+        for outline in overlay::repair(&Polygon::new(corners)) {
             if place.doors {
                 self.add_doors(&mut site, |door| outline.contains(door.at));
                 continue;
@@ -135,7 +146,7 @@ impl<'a> Gazetteer<'a> {
                 .extend(self.city.regions_touching(outline.bounds()).filter(is_mostly_inside));
             site.ground.push((outline, place.level));
         }
-        site
+        Ok(site)
     }
 
     fn add_doors(&self, site: &mut Site, is_wanted: impl Fn(&flaneur_city::Door) -> bool) {
@@ -152,6 +163,10 @@ impl<'a> Gazetteer<'a> {
             Some(Element::Zone(zone)) => site.ground.push((zone.outline.clone(), zone.level)),
             Some(Element::Object(object)) => {
                 site.points.push((object.at, object.level, DoorSize::of_object(object.kind)))
+            }
+            Some(Element::Venue(venue)) => {
+                let pavement = pavements_near(city, venue.at, VENUE_REACH).into_iter().next();
+                site.points.extend(pavement.map(|(at, level)| (at, level, DoorSize::USUAL)));
             }
             Some(Element::Building(_)) => {
                 self.add_doors(site, |door| city[door.building].element == id)
@@ -197,4 +212,27 @@ impl Site {
     pub(crate) fn contains(&self, point: DVec2, level: i8) -> bool {
         self.ground.iter().any(|(polygon, own)| *own == level && polygon.contains(point))
     }
+}
+
+/// The nearest point and the level of each public pavement within `reach` metres of a point,
+/// nearest first.
+pub(crate) fn pavements_near(city: &City, at: DVec2, reach: f64) -> Vec<(DVec2, i8)> {
+    /// The distance of a point from the pavement's edge, in metres.
+    const INSIDE: f64 = 0.6;
+    /// A pavement on another level than the ground counts as this many metres farther.
+    const OTHER_LEVEL: f64 = 30.0;
+    let nearest = |region: &Region| {
+        let is_paved =
+            matches!(region.kind, RegionKind::Sidewalk | RegionKind::Footway | RegionKind::Square);
+        let is_open = is_paved && region.walk == Walk::Safe && region.access.is_none();
+        let edge = is_open.then(|| region.polygon.nearest_on_outline(at))??;
+        let is_within = region.polygon.contains(at);
+        let point = if is_within { at } else { edge + (edge - at).normalize_or_zero() * INSIDE };
+        let cost = point.distance(at) + if region.level == 0 { 0.0 } else { OTHER_LEVEL };
+        (cost <= reach).then_some((cost, point, region.level))
+    };
+    let regions = city.regions_touching(Bounds::around(at, reach));
+    let mut points: Vec<_> = regions.filter_map(|id| nearest(&city[id])).collect();
+    points.sort_by_key(|&(cost, point, level)| (cost.to_bits(), point.x.to_bits(), level));
+    points.into_iter().map(|(_, point, level)| (point, level)).collect()
 }

@@ -17,6 +17,16 @@ impl Rng {
         Self(fastrand::Rng::with_seed(xxh3_64_with_seed(key.as_flattened(), seed)))
     }
 
+    /// Two uniform draws from 0 up to 1 for the `number`th decision of a stream. Those of successive
+    /// numbers cover the unit square more evenly than chance would, so counts of them scatter less.
+    pub(crate) fn evenly_spread(seed: u64, stream: u64, number: u64) -> [f64; 2] {
+        /// The plastic number, whose powers give the steps of Roberts' R2 sequence.
+        const PLASTIC: f64 = 1.324_717_957_244_746;
+        let mut offsets = Self::new(seed, stream, u64::MAX);
+        [1.0 / PLASTIC, 1.0 / PLASTIC / PLASTIC]
+            .map(|step| (offsets.fine_share() + step * number as f64).fract())
+    }
+
     /// A seed for further draws.
     pub(crate) fn seed(&mut self) -> u64 {
         self.0.u64(..)

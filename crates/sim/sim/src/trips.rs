@@ -30,6 +30,8 @@ impl TripKey {
     pub(crate) const ALIGHTING: u32 = u32::MAX - 5;
     /// The stream of the wanderers.
     pub(crate) const WANDERING: u32 = u32::MAX - 6;
+    /// The stream of the daily trips that are under way at the start.
+    pub(crate) const DAILY_UNDER_WAY: u32 = u32::MAX - 7;
 
     pub(crate) fn rng(self, seed: u64) -> Rng {
         Rng::new(seed, self.stream.into(), self.number.into())
@@ -59,8 +61,9 @@ pub struct Itinerary {
 
 impl Itinerary {
     pub(crate) fn new(key: TripKey, source: Option<u32>, due: f64) -> Self {
-        let is_whole =
-            ![TripKey::UNDER_WAY, TripKey::ALIGHTING, TripKey::WANDERING].contains(&key.stream);
+        let partial =
+            [TripKey::UNDER_WAY, TripKey::DAILY_UNDER_WAY, TripKey::ALIGHTING, TripKey::WANDERING];
+        let is_whole = !partial.contains(&key.stream);
         Self { key, source, profile: 0, free_speed: 0.0, due: due as f32, is_whole, platform: None }
     }
 

@@ -42,7 +42,7 @@ pub struct Comparison {
     /// Vehicles per hour after minus before, by side and link, summed over the seeds.
     pub(crate) traffic: BTreeMap<(usize, LinkId), f64>,
     /// By side, the mean reading of each link of both cities.
-    links: [Vec<LinkReading>; 2],
+    pub(crate) links: [Vec<LinkReading>; 2],
     /// The increase in travel time of each trip that both runs completed, in seconds.
     pub(crate) delays: Vec<f64>,
     /// The same for each vehicle's trip.
@@ -122,7 +122,7 @@ impl Comparison {
         let mut run = Run::measured(city, &options)
             .map_err(|cause| FileError::new(options.scenario.origin(), cause))?;
         if !run.simulation().empties() && options.scenario.seconds.is_none() {
-            run.longest = run.simulation().last_due() + town_seconds;
+            run.longest = run.simulation().last_due().max(options.scenario.warm_up) + town_seconds;
         }
         Ok(run)
     }
@@ -205,7 +205,7 @@ impl Comparison {
         let loads = [0, 1].map(|side| measured[side].streets.loads(runs[side].simulation()));
         let hourly = |side: usize, link: LinkId| {
             loads[side].get(&link).map_or(0.0, |it| it.vehicles) * 3600.0
-                / runs[side].simulation().time().max(1.0)
+                / measured[side].seconds(runs[side].simulation())
         };
         let links = |city: &City| (0..city.links().len()).map(LinkId::new);
         let counterparts = Counterparts::new(before.city());

@@ -110,6 +110,7 @@ impl Figures {
         readings: &[CellReading],
     ) -> Self {
         let mut figures = Self::of_counts(simulation);
+        figures.subtract(&measured.counts_at_start);
         if simulation.empties() {
             figures.add_clearance(simulation, measured);
         }
@@ -125,11 +126,19 @@ impl Figures {
         figures
     }
 
-    fn add_traffic(
-        &mut self,
-        simulation: &Simulation,
-        Measurements { streets, .. }: &Measurements,
-    ) {
+    /// Takes the `earlier` counts from those that add up over time.
+    fn subtract(&mut self, earlier: &[(String, f64)]) {
+        /// The counts that describe a moment.
+        const MOMENTARY: [&str; 5] = ["active", "stuck", "stranded", "still_to_come", "held_back"];
+        for ((name, value), (_, before)) in self.0.iter_mut().zip(earlier) {
+            if name.split_once('.').is_some_and(|(_, count)| !MOMENTARY.contains(&count)) {
+                *value -= before;
+            }
+        }
+    }
+
+    fn add_traffic(&mut self, simulation: &Simulation, measured: &Measurements) {
+        let streets = &measured.streets;
         let (loads, km) = (streets.loads(simulation), streets.metres / 1000.0);
         let delay: f64 = loads.values().map(|load| load.delay).sum();
         self.put("vehicles.km", km);
@@ -140,7 +149,7 @@ impl Figures {
             "vehicles.longest_queue",
             loads.values().map(|load| f64::from(load.queue)).fold(0.0, f64::max),
         );
-        for street in by_street(simulation.city(), &loads, simulation.time()) {
+        for street in by_street(simulation.city(), &loads, measured.seconds(simulation)) {
             self.put(format!("streets.{}.hourly", street.name), street.hourly);
             self.put(format!("streets.{}.delay_s", street.name), street.delay);
             self.put(format!("streets.{}.longest_queue", street.name), f64::from(street.queue));
@@ -162,7 +171,9 @@ impl Figures {
 
     fn add_clearance(&mut self, simulation: &Simulation, measured: &Measurements) {
         let summary = simulation.summary();
-        let everyone = (summary.people.spawned + summary.still_to_come) as usize;
+        let mut before = measured.counts_at_start.iter().filter(|it| it.0 == "people.arrived");
+        let gone = before.next().map_or(0, |it| it.1 as u64);
+        let everyone = (summary.people.spawned + summary.still_to_come - gone) as usize;
         let times: Vec<_> = measured.completed.iter().map(|trip| trip.arrived).collect();
         for percent in [50, 90, 95, 99] {
             self.put(format!("clearance_s.p{percent}"), percentile(&times, everyone, percent));
@@ -202,13 +213,14 @@ impl Figures {
             self.put(format!("exits.{name}.people"), users.clone().count() as f64);
             self.put(format!("exits.{name}.last_s"), users.map(|trip| trip.arrived).next_back());
         }
+        let is_after_warm_up = |trip: &&CompletedTrip| trip.itinerary.due >= measured.start as f32;
         for (number, name) in (0..).zip(&legend.sources) {
             let own =
                 measured.completed.iter().filter(|trip| trip.itinerary.source == Some(number));
             self.put(format!("sources.{name}.arrived"), own.clone().count() as f64);
             self.put(
                 format!("sources.{name}.travel_s"),
-                mean(own.clone().map(CompletedTrip::travel_time)),
+                mean(own.clone().filter(is_after_warm_up).map(CompletedTrip::travel_time)),
             );
             let mut by_exit = std::collections::BTreeMap::new();
             own.filter_map(|trip| trip.exit)

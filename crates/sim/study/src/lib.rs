@@ -13,6 +13,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod calibrate;
 mod compare;
 mod figures;
 mod footfall;
@@ -26,10 +27,11 @@ mod tables;
 mod trajectories;
 mod verify;
 
+pub use calibrate::{Agreement, Calibrated, FittedCount};
 pub use compare::{Comparison, Difference};
 pub use figures::Figures;
 pub use measure::{DensityCell, DensityMap, GaugeReading, Gauges, LevelOfService};
-pub use outputs::{ComparisonFiles, OutputFiles, Outputs};
+pub use outputs::{CalibrationFiles, ComparisonFiles, OutputFiles, Outputs};
 pub use run::Run;
 pub use statistics::Estimate;
 pub use sweep::{

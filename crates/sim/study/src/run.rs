@@ -48,11 +48,9 @@ impl Run {
     /// Creates a run that only counts departures and arrivals, and so costs no more than its ticks.
     pub fn new(simulation: Simulation) -> Self {
         let unasked = if simulation.empties() { EMPTYING_SECONDS } else { TOWN_SECONDS };
-        let longest = simulation
-            .options()
-            .scenario
-            .seconds
-            .unwrap_or((simulation.last_due() + unasked).min(LONGEST_RUN));
+        let scenario = &simulation.options().scenario;
+        let busy_until = simulation.last_due().max(scenario.warm_up);
+        let longest = scenario.seconds.unwrap_or((busy_until + unasked).min(LONGEST_RUN));
         Self {
             simulation,
             measurements: None,
@@ -64,7 +62,15 @@ impl Run {
 
     /// Makes a new run also collect everything that the figures, the tables and the report need.
     pub fn measuring(mut self) -> Result<Self, Error> {
-        if self.simulation.empties() {
+        let warm_up = self.simulation.options().scenario.warm_up;
+        if warm_up > 0.0 && warm_up >= self.longest {
+            let cause = format!(
+                "it lasts {warm_up} s, which leaves nothing of the run's {} s",
+                self.longest
+            );
+            return Err(Error::Demand { part: "warm_up".into(), cause });
+        }
+        if self.simulation.empties() && self.warm_up_ticks() == 0 {
             self.simulation.count_passages();
         }
         self.measurements.insert(Measurements::new(&self.simulation)?).record(&self.simulation);
@@ -89,14 +95,27 @@ impl Run {
     /// Whether the time is up or, if the scenario sets no duration, everyone has left.
     pub fn is_over(&self) -> bool {
         let is_open_ended = self.simulation.options().scenario.seconds.is_none();
+        let is_warm = self.simulation.world().steps() >= self.warm_up_ticks();
         self.simulation.time() > self.longest - TICK / 2.0
-            || (is_open_ended && self.simulation.has_emptied())
+            || (is_open_ended && is_warm && self.simulation.has_emptied())
     }
 
     /// Advances by one tick.
     pub fn tick(&mut self) {
         self.simulation.tick();
-        self.measurements.iter_mut().for_each(|it| it.record(&self.simulation));
+        let is_warm = self.simulation.world().steps() == self.warm_up_ticks();
+        let Some(measurements) = &mut self.measurements else { return };
+        measurements.record(&self.simulation);
+        if is_warm {
+            measurements.restart(&self.simulation);
+            if self.simulation.empties() {
+                self.simulation.count_passages();
+            }
+        }
+    }
+
+    fn warm_up_ticks(&self) -> u64 {
+        (self.simulation.options().scenario.warm_up / TICK).round() as u64
     }
 
     /// Advances until it is over.

@@ -105,3 +105,20 @@ fn a_sign_stands_on_the_near_side_and_faces_the_traffic_that_it_is_for() {
     assert_near(sign.facing.distance(DVec2::NEG_Y), 0.0, 1e-9);
     assert!(sign.at.x > 3.0 && sign.at.x < 5.5, "{}", sign.at);
 }
+
+#[test]
+fn a_pedestrian_street_of_guessed_width_is_paved_up_to_its_facades() {
+    let paved = |is_guessed: bool| {
+        let mut mall =
+            crate::road(flaneur_plan::RoadClass::Pedestrian, &[(0.0, 0.0), (100.0, 0.0)]);
+        mall.provenance.guessed.extend(is_guessed.then_some(flaneur_plan::Attribute::Width));
+        let mut plan = crate::plan_of([mall]);
+        plan.add(flaneur_plan::Building::new(crate::rectangle((0.0, 14.0), (100.0, 30.0)), 10.0));
+        let city = crate::build(&plan);
+        [13.0, -13.0].map(|y| {
+            city[city.region_at(crate::at(50.0, y), 0).unwrap()].kind
+                != flaneur_city::RegionKind::Ground
+        })
+    };
+    assert_eq!([true, false].map(paved), [[true, false], [false, false]]);
+}

@@ -37,6 +37,13 @@ fn point(class: &str) -> Option<(&'static str, &str)> {
         "bench" | "waste_basket" | "post_box" => ("amenity", class),
         "traffic_signals" | "stop" | "crossing" | "street_lamp" | "bus_stop" => ("highway", class),
         "monument" => ("historic", class),
+        "restaurant" | "cafe" | "fast_food" | "bar" | "pub" | "bank" | "pharmacy" | "school"
+        | "university" | "library" | "theatre" | "cinema" | "bus_station" => ("amenity", class),
+        "supermarket" | "department_store" | "mall" | "bakery" | "kiosk" | "convenience"
+        | "clothes" | "hairdresser" | "butcher" | "florist" | "chemist" | "bookshop"
+        | "shoe_shop" | "jeweller" | "optician" | "gift_shop" => ("shop", class),
+        "hotel" | "hostel" | "museum" | "attraction" | "viewpoint" => ("tourism", class),
+        "railway_station" | "railway_halt" => ("railway", "station"),
         _ => return None,
     })
 }

@@ -19,6 +19,12 @@ const POINTS: &[(&str, &str, &str)] = &[
     ("barrier", "bollard", "bollard"),
     ("memorial", "statue", "statue monument"),
     ("highway", "bus_stop", "stop"),
+    ("shop", "yes", "shop store retail"),
+    ("amenity", "restaurant", "restaurant cafe"),
+    ("office", "yes", "office"),
+    ("amenity", "school", "school"),
+    ("tourism", "hotel", "hotel"),
+    ("tourism", "attraction", "sight attraction museum"),
 ];
 const AREAS: &[(&str, &str, &str)] = &[
     ("natural", "water", "water lake pond river reservoir"),
@@ -38,8 +44,10 @@ const LINES: &[(&str, &str, &str)] = &[
     ("highway", "footway", "footpath sidewalk walkway footway"),
 ];
 /// The OpenStreetMap keys that say what a point is.
-const POINT_KEYS: [&str; 8] =
-    ["highway", "natural", "amenity", "entrance", "barrier", "railway", "place", "door"];
+const POINT_KEYS: [&str; 11] = [
+    "highway", "natural", "amenity", "entrance", "barrier", "railway", "place", "door", "shop",
+    "office", "tourism",
+];
 /// The OpenStreetMap keys that say what a line or a polygon is.
 const SHAPE_KEYS: [&str; 11] = [
     "landuse", "natural", "leisure", "amenity", "boundary", "place", "railway", "waterway",

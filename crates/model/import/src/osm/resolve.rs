@@ -30,6 +30,13 @@ pub(crate) fn features(objects: Objects) -> Layer {
     for (id, tags, nodes) in objects.ways.iter().filter(|way| translate::is_wanted(&way.1)) {
         resolver.way(format!("way/{id}"), tags, nodes);
     }
+    // An outline that only tells of a use builds nothing, so a broken one is no problem.
+    let is_only_a_use = |tags: &Tags| !translate::is_wanted(tags) && translate::states_a_use(tags);
+    for (id, tags, nodes) in objects.ways.iter().filter(|way| is_only_a_use(&way.1)) {
+        if nodes.iter().all(|node| resolver.positions.contains_key(node)) {
+            resolver.way(format!("way/{id}"), tags, nodes);
+        }
+    }
     for pair in
         objects.ways.windows(2).filter(|it| it[0].0 == it[1].0 && translate::is_wanted(&it[0].1))
     {
@@ -40,6 +47,13 @@ pub(crate) fn features(objects: Objects) -> Layer {
         match tags.value("type") {
             "multipolygon" if translate::is_wanted(tags) => {
                 resolver.multipolygon(format!("relation/{id}"), tags, members)
+            }
+            "multipolygon" if is_only_a_use(tags) => {
+                let (rings, _) = multipolygon::read(members, &resolver.positions, &resolver.ways);
+                let outer = rings.into_iter().filter(|it| it.is_closed && !it.is_inner);
+                let geometry = Geometry::Rings(outer.map(|it| it.points).collect());
+                let (source, tags) = (format!("relation/{id}"), tags.clone());
+                resolver.layer.features.push(Feature { source, tags, geometry });
             }
             kind if kind.starts_with("restriction") => {
                 resolver.layer.restrictions.extend(super::restriction::read(

@@ -14,6 +14,7 @@ mod restrictions;
 mod roads;
 mod sea;
 mod section;
+mod venues;
 
 use flaneur_geom::{Bounds, DVec2, GridPoint, Polygon, overlay, polyline};
 use flaneur_plan::{AreaKind, Element, Plan, Problem, Side};
@@ -26,6 +27,7 @@ use access::barriers::Barrier;
 pub(crate) use access::bus_routes::lift_weight_limits;
 use reader::Reader;
 pub(crate) use roads::highway_class;
+pub(crate) use venues::states_a_use;
 
 /// How far beyond the extent things are kept, in metres, so that a junction at the edge is whole.
 const OVERHANG: f64 = 30.0;
@@ -174,6 +176,7 @@ pub(crate) fn translate(layer: Layer, plan: &mut Plan, extent: Bounds) -> Vec<Pr
     points::add_places(plan, &at_points, extent);
     lines::add(plan, &routes, context.kept);
     problems.extend(restrictions::add(plan, restrictions, context.kept));
+    venues::add(plan, &features, extent);
     problems.retain(|problem| problem.at.is_none_or(|at| context.kept.contains(at)));
     problems
 }

@@ -252,3 +252,35 @@ fn a_tram_track_is_one_way_in_its_preferred_direction() {
     let expected = [Direction::Forward, Direction::Backward, Direction::Both];
     assert_eq!(["forward", "backward", "both"].map(direction), expected);
 }
+
+#[test]
+fn shops_become_venues_and_with_the_land_use_tell_what_a_building_is_for() {
+    use flaneur_plan::{BuildingFunction, VenueKind};
+    let node = |id: u8, lon: f64, pairs: &str| {
+        format!("<node id='{id}' lat='45.0005' lon='{lon}'>{}</node>", tags(pairs))
+    };
+    let plan = read(&[
+        node(10, 5.0005, "amenity=cafe&name=Corner"),
+        node(11, 5.0006, "shop=vacant"),
+        node(12, 5.0007, "shop=supermarket"),
+        way(1, &[1, 2, 5, 4, 1], "building=yes"),
+        way(2, &[2, 3, 6, 5, 2], "building=yes"),
+        way(3, &[4, 5, 8, 7, 4], "building=apartments"),
+        way(4, &[5, 6, 9, 8, 5], "tourism=museum"),
+        way(5, &[1, 3, 9, 7, 1], "landuse=commercial"),
+    ])
+    .plan;
+    let venues: Vec<_> =
+        plan.venues().map(|(_, it)| (it.kind, it.name.as_deref(), it.floor_area)).collect();
+    let expected = [
+        (VenueKind::Sight, None, None),
+        (VenueKind::Restaurant, Some("Corner"), None),
+        (VenueKind::Shop, None, Some(800.0)),
+    ];
+    assert_eq!(venues, expected);
+    let functions: Vec<_> = plan.buildings().map(|(_, it)| it.function).collect();
+    assert_eq!(
+        functions,
+        [BuildingFunction::Shop, BuildingFunction::Office, BuildingFunction::Apartments]
+    );
+}

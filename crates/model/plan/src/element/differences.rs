@@ -56,6 +56,9 @@ impl Element {
                 (Shape, a.stops != b.stops),
                 (Headway, (a.headway, &a.departures) != (b.headway, &b.departures)),
             ]),
+            (Self::Venue(a), Self::Venue(b)) => {
+                rows.extend([(Kind, a.kind != b.kind), (Shape, a.floor_area != b.floor_area)])
+            }
             _ => {}
         }
         rows.into_iter().filter_map(|(attribute, differs)| differs.then_some(attribute)).collect()

@@ -11,6 +11,7 @@ mod object;
 mod road;
 mod signals;
 mod transit;
+mod venue;
 mod zone;
 
 use flaneur_geom::{DVec2, to_millimetre};
@@ -26,6 +27,7 @@ pub use object::{Affordance, Model, Object, ObjectKind};
 pub use road::{Incline, Road, RoadClass, Structure};
 pub use signals::{Controls, SignalGroup, SignalPlan, SignalStage, Signals};
 pub use transit::{TrainStop, TransitLine};
+pub use venue::{Venue, VenueKind};
 pub use zone::{Source, Zone, ZoneRole};
 
 use crate::Provenance;
@@ -111,6 +113,8 @@ elements! {
     TransitLine,
     /// Where trains deliver people.
     TrainStop,
+    /// A shop, restaurant, office or other place that people walk to.
+    Venue,
 }
 
 impl Element {
@@ -124,6 +128,7 @@ impl Element {
             | Self::Connector(Connector { name, .. })
             | Self::TransitLine(TransitLine { name, .. })
             | Self::TrainStop(TrainStop { name, .. })
+            | Self::Venue(Venue { name, .. })
             | Self::Zone(Zone { name, .. }) => name.as_deref(),
             Self::Group(group) => Some(&group.name),
             Self::Barrier(_) | Self::Model(_) | Self::Signals(_) => None,
@@ -151,6 +156,7 @@ impl Element {
             | Self::Group(Group { outline, .. }) => (&outline.outer, &outline.holes),
             Self::Object(Object { at, .. })
             | Self::Model(Model { at, .. })
+            | Self::Venue(Venue { at, .. })
             | Self::TrainStop(TrainStop { at, .. })
             | Self::Signals(Signals { at, .. }) => (std::slice::from_ref(at), &[]),
             Self::Connector(connector) => (&connector.ends, &[]),
@@ -186,6 +192,7 @@ impl Element {
             }
             Self::Object(Object { at, .. })
             | Self::Model(Model { at, .. })
+            | Self::Venue(Venue { at, .. })
             | Self::TrainStop(TrainStop { at, .. }) => vec![at],
             Self::Connector(it) => it.ends.iter_mut().collect(),
             Self::Signals(it) => {

@@ -2,11 +2,13 @@
 
 use std::cell::RefCell;
 
+use glam::Vec2;
 use rustc_hash::FxHashSet;
 
 use super::clusters::{ClusterEdge, ClusterEntry, ClusterGraph};
 use super::conditions::QueryFilter;
 use super::landmarks::{LandmarkCosts, Landmarks};
+use super::preferences::Preferences;
 use super::search::Scratch;
 use crate::{Fixed, GroundType, Spot, Surface};
 
@@ -26,6 +28,8 @@ struct Visit {
     /// The cluster on the far side.
     beyond: ClusterEntry,
     before: Option<u32>,
+    /// The recent direction of travel, for a walker who minds turns.
+    heading: Vec2,
 }
 
 struct Search<'a> {
@@ -34,8 +38,12 @@ struct Search<'a> {
     query_filter: QueryFilter<'a>,
     /// The landmarks, and their costs to the goal.
     landmarks: Option<(&'a Landmarks, LandmarkCosts)>,
+    preferences: Option<Preferences<'a>>,
+    start: Fixed,
     goal: Fixed,
     last: u32,
+    /// The factor on the landmarks' estimate.
+    weight: f32,
 }
 
 /// The entrances on the way between two spots, each with the cluster that leads to it. Returns
@@ -44,6 +52,7 @@ pub(super) fn search(
     surface: &Surface,
     graph: &ClusterGraph,
     landmarks: Option<&Landmarks>,
+    preferences: Option<Preferences>,
     query_filter: QueryFilter,
     [from, to]: [Spot; 2],
 ) -> Option<Vec<(u32, u32)>> {
@@ -60,7 +69,19 @@ pub(super) fn search(
     let landmarks = landmarks.map(|it| (it, it.at(graph.of(last), &last_stretch)));
     SCRATCH.with_borrow_mut(|scratch| {
         scratch.clear();
-        let mut search = Search { scratch, graph, query_filter, landmarks, goal: to.at, last };
+        let (start, goal) = (from.at, to.at);
+        let weight = HEURISTIC_WEIGHT * preferences.map_or(1.0, |it| it.likely_factor(start, goal));
+        let mut search = Search {
+            scratch,
+            graph,
+            query_filter,
+            landmarks,
+            preferences,
+            start,
+            goal,
+            last,
+            weight,
+        };
         search.cross(
             (first, cost_per_metre(first)),
             (graph.of(first), &graph.reach(surface, from)),
@@ -95,8 +116,16 @@ impl Search<'_> {
         so_far: f32,
         before: Option<u32>,
     ) {
-        let Self { graph, query_filter, landmarks, goal, last, .. } = *self;
+        let Self { graph, query_filter, landmarks, preferences, start, goal, last, weight, .. } =
+            *self;
         let Scratch { visits, numbers, open_list } = self.scratch;
+        let position = |entrance: u32| graph.entrances[entrance as usize].at;
+        let walker = preferences.map(|preferences| match before.map(|it| visits[it as usize]) {
+            Some(visit) => (preferences, position(visit.entrance), visit.heading),
+            None => (preferences, start, Vec2::ZERO),
+        });
+        let cost_per_metre =
+            cost_per_metre * walker.map_or(1.0, |(preferences, at, _)| preferences.cost_factor(at));
         if let Some((landmarks, _)) = landmarks {
             edges.iter().for_each(|it| landmarks.preload(it.entrance));
         }
@@ -107,12 +136,15 @@ impl Search<'_> {
             let Some(extra_cost) = query_filter.entrance_cost(graph, edge, cluster) else {
                 continue;
             };
-            let (number, cost) =
-                (numbers.of(entrance), so_far + length * cost_per_metre + extra_cost);
+            let (turn_cost, heading) = walker.map_or((0.0, Vec2::ZERO), |(it, at, heading)| {
+                it.turn(heading, at.to(position(entrance)))
+            });
+            let number = numbers.of(entrance);
+            let cost = so_far + length * cost_per_metre + extra_cost + turn_cost;
             if number as usize == visits.len() {
                 let estimate = match &landmarks {
-                    Some((landmarks, costs)) => HEURISTIC_WEIGHT * landmarks.bound(entrance, costs),
-                    None => graph.entrances[entrance as usize].at.distance(goal),
+                    Some((landmarks, costs)) => weight * landmarks.bound(entrance, costs),
+                    None => position(entrance).distance(goal),
                 };
                 visits.push(Visit {
                     entrance,
@@ -121,12 +153,13 @@ impl Search<'_> {
                     through: cluster,
                     beyond,
                     before,
+                    heading,
                 });
                 graph.preload(beyond);
             }
             let visit = &mut visits[number as usize];
             if cost < visit.cost {
-                *visit = Visit { cost, through: cluster, beyond, before, ..*visit };
+                *visit = Visit { cost, through: cluster, beyond, before, heading, ..*visit };
                 open_list.push(cost + visit.estimate, number);
             }
         }

@@ -102,8 +102,8 @@ impl Navigation {
         if self.surface.shares_grid_with(&city) {
             self.cluster_graph();
             let conditions = Conditions::new(&city, &mut closure_areas);
-            let mut edited =
-                Self { city, conditions, congestion: Congestion::default(), ..self.clone() };
+            let (congestion, liveliness) = (Congestion::default(), Arc::default());
+            let mut edited = Self { city, conditions, congestion, liveliness, ..self.clone() };
             let surface = Arc::make_mut(&mut edited.surface);
             let rebuild = surface.follow_edit([&self.city, &edited.city], &closure_areas)?;
             edited.update_graph(&rebuild, true);

@@ -10,6 +10,7 @@
 
 mod access;
 mod along;
+mod catchments;
 mod clusters;
 mod coarse;
 mod conditions;
@@ -22,6 +23,7 @@ mod ground_changes;
 mod landmarks;
 mod packed;
 mod path;
+mod preferences;
 mod relocation;
 mod search;
 mod taut;
@@ -34,6 +36,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::surface::Portal;
 use crate::{Clearance, Error, Spot, Surface, Temperament};
+pub use catchments::Catchments;
 use clusters::ClusterGraph;
 pub use conditions::ClosureArea;
 use conditions::{Conditions, QueryFilter};
@@ -43,6 +46,7 @@ pub use ground_changes::{GroundChange, ObstacleChanges};
 use landmarks::Landmarks;
 pub(crate) use packed::declare_constants;
 pub use path::Path;
+use preferences::{Liveliness, Preferences};
 pub use relocation::Relocation;
 pub use thresholds::Threshold;
 
@@ -135,6 +139,7 @@ pub struct Navigation {
     radius: f32,
     graph: Arc<OnceLock<ClusterGraph>>,
     landmarks: Vec<Arc<Landmarks>>,
+    liveliness: Arc<OnceLock<Liveliness>>,
     conditions: Conditions,
     congestion: Congestion,
 }
@@ -183,6 +188,7 @@ impl Navigation {
             radius,
             graph: Arc::default(),
             landmarks: Vec::new(),
+            liveliness: Arc::default(),
             conditions,
             congestion: Congestion::default(),
         })
@@ -227,6 +233,7 @@ impl Navigation {
                 &self.surface,
                 graph,
                 tightest.map(Arc::as_ref),
+                self.preferences(temperament),
                 self.query_filter(temperament, [from, to]),
                 [from, to].map(|end| self.surface.beside_gap(end, temperament.clearance())),
             )?;
@@ -266,6 +273,12 @@ impl Navigation {
         let next = waypoints.pop()?;
         waypoints.shrink_to_fit();
         Some(Route { next, later: waypoints, destination: to, temperament })
+    }
+
+    fn preferences(&self, temperament: Temperament) -> Option<Preferences<'_>> {
+        let seed = temperament.taste?;
+        let liveliness = self.liveliness.get_or_init(|| Liveliness::new(&self.city, &self.surface));
+        Some(Preferences::new(liveliness, seed))
     }
 
     /// Whether walls or a closure separate two spots, as far as that is known without a search.

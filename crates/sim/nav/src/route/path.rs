@@ -1,7 +1,7 @@
 //! A whole route as a polyline, for display and measurement.
 
 use flaneur_city::RegionId;
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::{Navigation, Route, Waypoint, extend, taut};
 use crate::surface::Portal;
@@ -25,9 +25,32 @@ impl Navigation {
     /// The path of the rest of `route` from `from`, which keeps a body's radius from corners.
     /// Returns `None` if a leg has no way.
     pub fn path(&self, from: Spot, route: &Route) -> Option<Path> {
+        let mut path = Path { points: vec![self.place(from)], ..Path::default() };
+        self.trace(from, route, |start, portals, end| self.draw(&mut path, start, portals, end))?;
+        Some(path)
+    }
+
+    /// The line of a [`path`](Self::path) as seen from above. It is much quicker to find, since it
+    /// needs no heights.
+    pub fn track(&self, from: Spot, route: &Route) -> Option<Vec<DVec2>> {
+        let (surface, mut points) = (&self.surface, vec![self.surface.point(from.at)]);
+        self.trace(from, route, |start, portals, end| {
+            let line = taut::line(surface, portals, [start.at, end.at], self.radius.into());
+            points.extend(line.into_iter().map(|(point, _)| point).chain([surface.point(end.at)]));
+        })?;
+        Some(points)
+    }
+
+    /// Calls `stretch` with the start, the portals and the end of each part of a route that lies
+    /// between two points that it really passes through. Returns `None` if a leg has no way.
+    fn trace(
+        &self,
+        from: Spot,
+        route: &Route,
+        mut stretch: impl FnMut(Spot, &[Portal], Spot),
+    ) -> Option<()> {
         let surface = &self.surface;
         let query_filter = self.query_filter(route.temperament, [from, route.destination]);
-        let mut path = Path { points: vec![self.place(from)], ..Path::default() };
         let (mut start, mut reached, mut portals) = (from, from, Vec::new());
         for (number, waypoint) in route.waypoints().enumerate() {
             let mut leg = self.leg(query_filter, reached, waypoint.spot)?;
@@ -45,11 +68,11 @@ impl Navigation {
             reached = turn;
             leg.into_iter().for_each(|portal| extend(surface, &mut portals, portal));
             if is_passed_through {
-                self.draw(&mut path, start, &std::mem::take(&mut portals), reached);
+                stretch(start, &std::mem::take(&mut portals), reached);
                 start = reached;
             }
         }
-        Some(path)
+        Some(())
     }
 
     /// The current cost of `route` from `from`, in metres of empty pavement. Returns `None` if a

@@ -1,9 +1,11 @@
 //! What passers-by stop for: seats and shop windows.
 
+use std::f32::consts::TAU;
+
 use flaneur_city::ObjectId;
 use flaneur_plan::{Affordance, BuildingFunction};
 use flaneur_world::walking::{Fixed, GroundType, Navigation, Route, Spot, Stop};
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -14,8 +16,15 @@ const SEAT_REACH: f64 = 34.0;
 /// People go to a window in the same grid cell as a waypoint. This is the cell's side, in metres.
 const SQUARE: i32 = 60;
 
+/// The visitors of a park stand within this many metres of the spot that was drawn for them.
+const SCATTER: f32 = 12.0;
+/// Nobody stays nearer to a wall than this, in metres.
+pub(super) const CLEARANCE: f32 = 0.5;
+
 /// The range of the time spent on a seat, in seconds.
 const SITTING: [f32; 2] = [30.0, 120.0];
+/// The range of the time spent in a park or a square, in seconds.
+const STAYING: [f32; 2] = [120.0, 600.0];
 /// The range of the time spent at a window, in seconds.
 const LOOKING: [f32; 2] = [5.0, 25.0];
 
@@ -91,23 +100,59 @@ impl Amenities {
         route: &Route,
         rng: &mut Rng,
     ) -> Option<Stop> {
-        let (city, surface) = (navigation.city(), navigation.surface());
         let near = |waypoint: Spot| {
-            let (at, level) = (surface.point(waypoint.at), surface.level(waypoint));
-            let seats = city.affording(Affordance::Sit, at, level);
-            let seats = seats.take_while(move |&seat| city[seat].at.distance(at) < SEAT_REACH);
-            let stops = seats.filter_map(|seat| self.seats.get(&seat));
-            let stops = stops.chain(self.windows.get(&square_of(waypoint))).flatten();
-            stops.filter(move |stop| {
-                let is_joined = |spot| surface.island(spot) == surface.island(waypoint);
-                surface.level(stop.spot) == level
-                    && surface.refresh(stop.spot).is_some_and(is_joined)
-            })
+            let windows = self.windows.get(&square_of(waypoint)).into_iter().flatten();
+            let stops = self.seats_near(navigation, waypoint).chain(windows);
+            stops.filter(move |stop| is_beside(navigation, stop, waypoint))
         };
         let stops: Vec<_> = route.waypoints().flat_map(|waypoint| near(waypoint.spot)).collect();
-        let mut stop = **rng.choose(&stops)?;
-        let [shortest, longest] = if stop.seated { SITTING } else { LOOKING };
-        stop.seconds = shortest + (longest - shortest) * rng.share();
-        Some(stop)
+        let stop = **rng.choose(&stops)?;
+        Some(lasting(stop, if stop.seated { SITTING } else { LOOKING }, rng))
     }
+
+    /// A stay in a park or a square: on a seat near a spot if there is one, or else on the
+    /// ground round it.
+    pub(super) fn stay_near(&self, navigation: &Navigation, spot: Spot, rng: &mut Rng) -> Stop {
+        // The number of seats must not change the later draws of the trip.
+        let mut rng = Rng::new(rng.seed(), 0, 0);
+        let seats = self.seats_near(navigation, spot).filter(|it| is_beside(navigation, it, spot));
+        let seat = rng.choose(&seats.collect::<Vec<_>>()).map(|&&seat| seat);
+        let refreshed = |mut seat: Stop| {
+            seat.spot = navigation.surface().refresh(seat.spot)?;
+            Some(seat)
+        };
+        let (surface, way) = (navigation.surface(), Vec2::from_angle(TAU * rng.share()));
+        let aside = surface.advance(spot, spot.at.moved(way * SCATTER * rng.share().sqrt()));
+        let is_open = |&it: &Spot| {
+            surface.ground_type(it) == surface.ground_type(spot)
+                && surface.walls_near(it).iter().all(|wall| wall.distance > CLEARANCE)
+        };
+        let standing = Stop::new(aside.filter(is_open).unwrap_or(spot), 0.0);
+        lasting(seat.and_then(refreshed).unwrap_or(standing), STAYING, &mut rng)
+    }
+
+    fn seats_near<'a>(
+        &'a self,
+        navigation: &'a Navigation,
+        spot: Spot,
+    ) -> impl Iterator<Item = &'a Stop> {
+        let (city, surface) = (navigation.city(), navigation.surface());
+        let at = surface.point(spot.at);
+        let seats = city.affording(Affordance::Sit, at, surface.level(spot));
+        let seats = seats.take_while(move |&seat| city[seat].at.distance(at) < SEAT_REACH);
+        seats.filter_map(|seat| self.seats.get(&seat)).flatten()
+    }
+}
+
+/// Whether a stop is on the level and the island of a spot.
+fn is_beside(navigation: &Navigation, stop: &Stop, spot: Spot) -> bool {
+    let surface = navigation.surface();
+    surface.level(stop.spot) == surface.level(spot)
+        && surface.refresh(stop.spot).is_some_and(|it| surface.island(it) == surface.island(spot))
+}
+
+/// A stop with a duration that is drawn from a range of seconds.
+fn lasting(mut stop: Stop, [shortest, longest]: [f32; 2], rng: &mut Rng) -> Stop {
+    stop.seconds = shortest + (longest - shortest) * rng.share();
+    stop
 }

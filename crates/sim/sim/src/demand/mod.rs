@@ -3,15 +3,24 @@
 mod amenities;
 mod builder;
 mod doors;
+mod entrances;
+mod floor_space;
 mod flow;
-mod hourly_rates;
+mod gravity;
 mod profiles;
+mod purposes;
 pub(crate) mod reach;
 mod riders;
+mod sampling;
+mod saturation;
+mod steady_state;
+mod surroundings;
 mod town;
 mod trains;
 mod trip_log;
+mod uses;
 mod wanderers;
+mod zones;
 
 use flaneur_plan::Side;
 use flaneur_world::walking::{Navigation, Trip};
@@ -26,12 +35,11 @@ pub(crate) use builder::DemandBuilder;
 pub use doors::Doors;
 use doors::Places;
 use flow::Flow;
-use hourly_rates::HourlyRates;
-pub(crate) use hourly_rates::Use;
 pub(crate) use profiles::BUILT_IN_PROFILES;
 use profiles::{Profile, ProfileMix};
 use town::Town;
 use trip_log::TripLog;
+pub(crate) use uses::{HourOfWeek, Use};
 use wanderers::Wanderers;
 
 /// A person enters only this far from all others, in metres. It allows for another who comes a step
@@ -60,9 +68,8 @@ pub(crate) struct Demand {
     wanderers: Wanderers,
     flows: Vec<Flow>,
     trains: Vec<trains::Arrivals>,
-    hourly_rates: HourlyRates,
-    /// The hour of the day that the doors are weighted for.
-    hour: Option<usize>,
+    /// The hour that the doors are weighted for.
+    hour: Option<HourOfWeek>,
     /// For each exit, the index of its name in the legend.
     name_of_exit: Vec<u32>,
     pub legend: Legend,
@@ -105,7 +112,8 @@ impl Demand {
             }
         }
         let origins = flows.iter().flat_map(|(flow, _)| flow.origin.doors.iter().copied());
-        for (spot, DoorSize { kind, width }) in town.places.door_sizes().chain(doors).chain(origins)
+        for (spot, DoorSize { kind, width }) in
+            town.places.door_sizes().into_iter().chain(doors).chain(origins)
         {
             world.add_door(spot, kind, width);
         }
@@ -133,7 +141,6 @@ impl Demand {
                 Some(false) => Vec::new(),
                 _ => trains::Arrivals::all(world.navigation(), scenario.start_of_day()),
             },
-            hourly_rates: HourlyRates::new(scenario),
             hour: None,
             name_of_exit,
             legend: Legend { sources: source_names, exits: exit_names, profiles },
@@ -156,11 +163,10 @@ impl Demand {
         self.state.trip_log.transfer(transfer);
     }
 
-    /// Weights the doors for an hour of the day.
-    pub(crate) fn set_hour(&mut self, hour: f64) {
-        let hour = hour as usize % 24;
+    /// Weights the doors for an hour.
+    pub(crate) fn set_hour(&mut self, hour: HourOfWeek) {
         if self.hour.replace(hour) != Some(hour) {
-            self.town.places.weigh(&self.hourly_rates, hour);
+            self.town.places.gravity = self.town.places.model(hour, self.town.people);
         }
     }
 
@@ -260,35 +266,45 @@ fn town(
     keeps_left: bool,
     options: &Options,
 ) -> Result<Town, Error> {
-    /// The default population for each door.
+    /// The default population for each door of a town that is no real place.
     const PEOPLE_PER_PLACE: usize = 4;
     /// The limit on the default population, which any machine runs in real time.
     const MOST_BY_DEFAULT: usize = 20_000;
     /// The share of the trips from near a stop that are made by bus or tram. It is a guess.
     const RIDERS: f64 = 0.08;
     let scenario = &options.scenario;
-    let daily = scenario.daily.as_ref().map_or(0.0, |daily| daily.scale.unwrap_or(1.0));
-    let has_vehicles =
-        options.vehicles.or(scenario.vehicles).is_some() || !scenario.traffic.is_empty();
+    let has_vehicles = options.vehicles.or(scenario.vehicles).is_some()
+        || !scenario.traffic.is_empty()
+        || scenario.calibration.vehicles.is_some();
     let has_other_demand = !flows.is_empty() || scenario.daily.is_some() || has_vehicles;
     let people = options.people.or(scenario.people).or(has_other_demand.then_some(0));
     let in_all = people.unwrap_or(0).saturating_add(options.wanderers);
     if in_all > MAX_PEOPLE {
         return Err(Error::TooManyPeople(in_all as u64));
     }
+    let daily = scenario.daily.as_ref().map_or(0.0, |daily| daily.scale.unwrap_or(1.0));
     let needs_doors = people.is_some_and(|people| people > 0)
         || daily > 0.0
         || flows.iter().any(|(flow, _)| flow.goal.is_none());
+    let is_default = people.is_none();
     let (places, amenities) = match &options.doors {
-        _ if people.is_some() && !needs_doors => Default::default(),
-        Some(doors) => (Places::of(Doors::clone(doors), navigation), Amenities::new(navigation)),
-        None => (Places::new(navigation), Amenities::new(navigation)),
+        _ if !is_default && !needs_doors => {
+            (Places::none(navigation, scenario), Amenities::default())
+        }
+        Some(doors) => {
+            (Places::of(Doors::clone(doors), navigation, scenario), Amenities::new(navigation))
+        }
+        None => (Places::new(navigation, scenario), Amenities::new(navigation)),
     };
     if needs_doors && places.len() == 0 {
         return Err(Error::NowhereToGo);
     }
-    let is_default = people.is_none();
-    let people = people.unwrap_or((PEOPLE_PER_PLACE * places.len()).min(MOST_BY_DEFAULT));
+    let is_real_place = navigation.city().projection().is_some() && places.len() > 0;
+    let (people, daily) = match people {
+        Some(people) => (people, daily),
+        None if is_real_place => (0, 1.0),
+        None => ((PEOPLE_PER_PLACE * places.len()).min(MOST_BY_DEFAULT), 0.0),
+    };
     let profile_mix = ProfileMix::of_town(scenario, keeps_left);
     let (evacuated, platforms) = (Vec::new(), Vec::new());
     let (riders, seed) = (scenario.riders.unwrap_or(RIDERS) as f32, options.seed);

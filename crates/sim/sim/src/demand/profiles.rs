@@ -159,6 +159,13 @@ impl ProfileMix {
         if rng.share() < self.groups { *rng.pick(&SIZES) } else { 1 }
     }
 
+    /// Like [`party`](Self::party), for people who have a taste in routes.
+    pub(crate) fn party_with_taste(&self, size: usize, rng: &mut Rng) -> Party {
+        let party = self.party(size, rng);
+        let seed = 1 + rng.up_to(u32::from(u16::MAX) - 1) as u16;
+        Party { temperament: party.temperament.with_taste(seed), ..party }
+    }
+
     /// A party of some size, all of one profile.
     pub(crate) fn party(&self, size: usize, rng: &mut Rng) -> Party {
         /// Each companion takes this share off a party's speed.

@@ -49,7 +49,8 @@ impl Town {
 
 impl Demand {
     pub(crate) fn learn_of_vehicles(&mut self, terminals: Terminals, platforms: Vec<Platform>) {
-        self.town.places.doors.set_terminals(terminals);
+        self.town.places.doors.terminals = terminals;
+        self.town.places.has_lines = !platforms.is_empty();
         self.town.platforms = platforms;
     }
 
@@ -66,7 +67,7 @@ impl Demand {
                 TripKey { stream: TripKey::ALIGHTING, number: state.town.alighted, member: 0 };
             state.town.alighted = state.town.alighted.wrapping_add(1);
             let mut rng = key.rng(town.seed);
-            let party = town.profile_mix.party(1, &mut rng);
+            let party = town.profile_mix.party_with_taste(1, &mut rng);
             let goal = town.places.goal_from(at, surface, &mut rng);
             if let Some(trip) =
                 goal.and_then(|it| world.plan_trip(door, Vec::new(), it, party.temperament))

@@ -1,6 +1,6 @@
 //! Trips between a town's doors: a constant population, or a number that follows the hourly rates.
 
-use flaneur_world::walking::{Navigation, Route, Spot, Trip};
+use flaneur_world::walking::{Route, Spot, Stop, Trip};
 use flaneur_world::{Goal, PersonId, World};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -9,10 +9,14 @@ use super::ROOM_TO_ENTER;
 use super::amenities::Amenities;
 use super::doors::Places;
 use super::profiles::{Party, ProfileMix};
-use super::trip_log::{TripLog, is_free};
+use super::trip_log::TripLog;
+use super::uses::Use;
 use crate::gazetteer::Site;
 use crate::rng::Rng;
-use crate::{Error, Itinerary, TripKey};
+use crate::{Itinerary, TripKey};
+
+/// The people who are kept walking stay in a park for this share of the usual time.
+const SHORT_STAY: f32 = 0.2;
 
 /// What a town's trips are drawn from.
 pub(super) struct Town {
@@ -38,7 +42,7 @@ pub(super) struct Town {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Progress {
     /// The trips that were drawn for the constant population, used or not.
-    kept_up: u32,
+    pub(super) kept_up: u32,
     /// The trips that were drawn for the hourly rates, used or not.
     daily: u32,
     /// The people who are due by the hourly rates, but have no trip yet.
@@ -48,62 +52,26 @@ pub(super) struct Progress {
 }
 
 /// A party with its trip, unless it has no way.
-struct Drawn {
-    party: Party,
-    trip: Option<Trip>,
-    first: Itinerary,
-    rng: Rng,
+pub(super) struct Drawn {
+    pub party: Party,
+    pub trip: Option<Trip>,
+    pub first: Itinerary,
+    pub rng: Rng,
+}
+
+/// A party and where it goes, before its route is planned.
+pub(super) struct Outing {
+    pub party: Party,
+    /// The doors at its two ends.
+    pub doors: [usize; 2],
+    /// Their spots; `None` if one has no ground in this city.
+    pub ends: Option<[Spot; 2]>,
+    /// For a visit to a park: the stay there, after which the party walks back.
+    pub stay: Option<Stop>,
+    pub rng: Rng,
 }
 
 impl Town {
-    /// Places everyone somewhere along a trip, as if the day had begun long ago.
-    pub(super) fn populate(
-        &self,
-        progress: &mut Progress,
-        world: &mut World,
-        trip_log: &mut TripLog,
-    ) -> Result<(), Error> {
-        /// Trips are planned in parallel in batches of this many people, then placed in order.
-        const BATCH: usize = 8192;
-        /// The number of spots along its leg that are tried for a party.
-        const TRIES: usize = 8;
-        /// The distance that a spot must have from all other people, in metres.
-        const SPACING: f32 = 0.5;
-        /// The streets are full when, of this many trips, under a quarter find a place.
-        const SAMPLE: usize = 2000;
-
-        let navigation = world.navigation().clone();
-        let (mut tried, mut placed) = (0, 0);
-        while trip_log.kept_up < self.people {
-            let wanted = (self.people - trip_log.kept_up).min(BATCH);
-            let parties = self.parties(TripKey::UNDER_WAY, &mut progress.kept_up, wanted, wanted);
-            tried += parties.len();
-            for Drawn { party, trip, first, mut rng } in self.draw(parties, world, 0.0) {
-                let Some(mut trip) = trip.map(|trip| trip.in_lane(party.members[0].lane)) else {
-                    continue;
-                };
-                let has_room = (0..TRIES).any(|_| {
-                    trip.skip(&navigation, rng.share());
-                    navigation.surface().connector_at(trip.start()).is_none()
-                        && is_free(world, trip.start(), SPACING, trip.radius())
-                });
-                if has_room {
-                    let departures = trip_log.departures(&party, trip, first);
-                    trip_log.enter(world, departures, false);
-                    placed += 1;
-                }
-            }
-            if tried >= SAMPLE {
-                if 4 * placed < tried {
-                    return Err(Error::NoRoom(self.people));
-                }
-                (tried, placed) = (0, 0);
-            }
-        }
-        progress.kept_up = 0;
-        Ok(())
-    }
-
     /// Replaces the people who have arrived, and adds those who are due in the next `seconds`.
     pub(super) fn release(
         &self,
@@ -115,7 +83,7 @@ impl Town {
         let missing = self.people.saturating_sub(trip_log.kept_up);
         let mut parties =
             self.parties(TripKey::KEPT_UP, &mut progress.kept_up, missing, self.people);
-        progress.owed += self.daily * self.places.trips_an_hour() * seconds / 3600.0;
+        progress.owed += self.daily * self.places.gravity.trips_an_hour() * seconds / 3600.0;
         let daily =
             self.parties(TripKey::DAILY, &mut progress.daily, progress.owed as usize, usize::MAX);
         progress.owed -= daily.iter().map(|&(_, size)| size as f64).sum::<f64>();
@@ -132,7 +100,7 @@ impl Town {
     }
 
     /// The next parties of a stream that fit into `room` people, none larger than `largest`.
-    fn parties(
+    pub(super) fn parties(
         &self,
         stream: u32,
         drawn: &mut u32,
@@ -152,43 +120,61 @@ impl Town {
         parties
     }
 
+    /// Draws who goes where; `None` if the draw gives no trip, or one at an evacuated site.
+    pub(super) fn outing(&self, (key, size): (TripKey, usize), world: &World) -> Option<Outing> {
+        let mut rng = key.rng(self.seed);
+        self.profile_mix.party_size(&mut rng);
+        let shares = Rng::evenly_spread(self.seed, key.stream.into(), key.number.into());
+        let doors = self.places.gravity.draw(&self.places.doors, shares)?;
+        let mut outing = self.outing_between(doors, size, world, rng)?;
+        if Itinerary::new(key, None, 0.0).is_kept_up() {
+            outing.stay.iter_mut().for_each(|stay| stay.seconds *= SHORT_STAY);
+        }
+        Some(outing)
+    }
+
+    pub(super) fn outing_between(
+        &self,
+        doors: [usize; 2],
+        size: usize,
+        world: &World,
+        mut rng: Rng,
+    ) -> Option<Outing> {
+        let navigation = world.navigation();
+        let [(origin, from), (destination, to)] =
+            doors.map(|door| self.places.get(door, navigation.surface()));
+        let is_evacuated = |at| self.evacuated.iter().any(|it| it.contains(at, 0));
+        if is_evacuated(origin.at) || is_evacuated(destination.at) {
+            return None;
+        }
+        let party = self.profile_mix.party_with_taste(size, &mut rng);
+        let park = to.filter(|_| destination.used == Use::Park);
+        let stay = park.map(|spot| self.amenities.stay_near(navigation, spot, &mut rng));
+        let ends = from.zip(stay.map(|it| it.spot).or(to)).map(<[Spot; 2]>::from);
+        Some(Outing { party, doors, ends, stay, rng })
+    }
+
     fn draw(&self, parties: Vec<(TripKey, usize)>, world: &World, time: f64) -> Vec<Drawn> {
-        let surface = world.navigation().surface();
         let draw_one = |(key, size): (TripKey, usize)| {
-            let mut rng = key.rng(self.seed);
-            self.profile_mix.party_size(&mut rng);
-            let (origin, from) = self.places.get(self.places.origin(&mut rng), surface);
-            let (destination, to) =
-                self.places.get(self.places.destination(origin, &mut rng)?, surface);
-            if [origin, destination]
-                .iter()
-                .any(|&at| self.evacuated.iter().any(|it| it.contains(at, 0)))
-            {
-                return None;
-            }
+            let Outing { party, ends, stay, mut rng, .. } = self.outing((key, size), world)?;
             // Queueing behind a busy door would leave the population short, so another trip is
             // drawn.
-            let is_busy = |door| !world.has_room(door, ROOM_TO_ENTER);
-            if key.stream == TripKey::KEPT_UP && from.is_some_and(is_busy) {
+            let is_busy = |[door, _]: [Spot; 2]| !world.has_room(door, ROOM_TO_ENTER);
+            if key.stream == TripKey::KEPT_UP && ends.is_some_and(is_busy) {
                 return None;
             }
-            let party = self.profile_mix.party(size, &mut rng);
-            let is_under_way = key.stream == TripKey::UNDER_WAY;
             let mut first = Itinerary::new(key, None, time);
-            let trip = from.zip(to).and_then(|(from, to)| {
-                if !is_under_way
-                    && let Some((trip, platform)) =
-                        self.to_a_stop(world, [from, to], &party, &mut rng)
+            let trip = ends.and_then(|[from, to]| {
+                if let Some(stay) = stay {
+                    return world.plan_trip(from, vec![stay], Goal::Spot(from), party.temperament);
+                }
+                if let Some((trip, platform)) = self.to_a_stop(world, [from, to], &party, &mut rng)
                 {
                     (first.platform, first.is_whole) = (Some(platform), false);
                     return Some(trip);
                 }
                 let route = world.navigation().route(from, to, party.temperament)?;
-                if is_under_way {
-                    under_way(world.navigation(), from, route, &mut rng)
-                } else {
-                    self.with_pause(world, from, route, &party, &mut rng)
-                }
+                self.with_pause(world, from, route, &party, &mut rng)
             });
             Some(Drawn { party, trip, first, rng })
         };
@@ -233,16 +219,4 @@ impl Town {
         let goal = self.places.goal_from(from, world.navigation().surface(), rng)?;
         world.set_goal(&[id], goal).ok()
     }
-}
-
-/// The trip of someone who is on one of a route's legs already.
-fn under_way(navigation: &Navigation, from: Spot, mut route: Route, rng: &mut Rng) -> Option<Trip> {
-    // Legs differ in length, and the longer one is, the more people are on it.
-    let ends: Vec<_> =
-        std::iter::once(from).chain(route.waypoints().map(|waypoint| waypoint.spot)).collect();
-    let legs: Vec<_> =
-        ends.windows(2).map(|leg| leg[0].at.distance(leg[1].at)).enumerate().collect();
-    let behind = *rng.pick(&legs);
-    route.skip(behind);
-    Trip::new(navigation, ends[behind], route)
 }

@@ -8,12 +8,11 @@ use flaneur_world::walking::{Navigation, Spot};
 use glam::DVec2;
 
 use super::Demand;
+use super::entrances::STATION_REACH;
 use crate::schedule::Schedule;
 
 /// A stop belongs to a platform within this distance, in metres.
 const PLATFORM_REACH: f64 = 30.0;
-/// Failing that, it belongs to the station entrances within this distance, in metres.
-const ENTRANCE_REACH: f64 = 200.0;
 /// People step out this far along a platform to each side of the stop, in metres.
 const HALF_TRAIN: f64 = 70.0;
 /// The distance between a train's doors, in metres.
@@ -21,9 +20,11 @@ const DOOR_SPACING: f64 = 10.0;
 
 pub(super) struct Arrivals {
     schedule: Schedule,
-    passengers: u32,
+    /// When the trains arrive, in seconds after midnight.
+    pub times_of_day: Vec<f64>,
+    pub passengers: u32,
     /// Where people appear: the first of these groups of spots that leads into the town.
-    places: [Vec<Spot>; 3],
+    pub places: [Vec<Spot>; 3],
 }
 
 impl Arrivals {
@@ -36,6 +37,7 @@ impl Arrivals {
                 |(at, level)| navigation.surface().locate(at, Some(level), PLATFORM_REACH as f32);
             Some(Self {
                 schedule: Schedule::daily(&stop.arrivals, start)?,
+                times_of_day: stop.arrivals.iter().copied().map(f64::from).collect(),
                 passengers: stop.passengers,
                 places: points.map(|it| it.into_iter().filter_map(locate).collect()),
             })
@@ -85,14 +87,14 @@ fn entrances(city: &City, stop: DVec2) -> Vec<(DVec2, i8)> {
         .filter(|it| city[it.building].building.function == BuildingFunction::Station);
     let doors = doors.map(|it| (it.at + it.outward, city[it.outside].level));
     let all = subways.map(|it| (it.at, it.level)).chain(doors);
-    all.filter(|it| it.0.distance(stop) < ENTRANCE_REACH).collect()
+    all.filter(|it| it.0.distance(stop) < STATION_REACH).collect()
 }
 
 impl Demand {
     /// Queues the people of the trains that arrive in the `seconds` from `time` on.
     pub(super) fn deliver_from_trains(&mut self, time: f64, seconds: f64, world: &World) {
         let trains = std::mem::take(&mut self.trains);
-        for Arrivals { schedule, passengers, places } in &trains {
+        for Arrivals { schedule, passengers, places, .. } in &trains {
             let due = (schedule.first_from(time + seconds) - schedule.first_from(time)) as u32;
             let mut left = due * passengers;
             // Those for whom a spot leads nowhere are shared among the remaining spots.

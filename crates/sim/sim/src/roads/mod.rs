@@ -2,6 +2,7 @@
 
 mod departures;
 mod edits;
+mod pool;
 mod replay;
 mod streams;
 mod terminals;
@@ -19,6 +20,7 @@ use crate::scenario::Mix;
 use crate::{Error, Options};
 use departures::DepartureLog;
 pub use departures::{VehicleDeparture, VehicleTripKey};
+pub(crate) use pool::sample_trips;
 pub use replay::VehicleDemand;
 use streams::Stream;
 pub(crate) use streams::TURNS;
@@ -83,7 +85,8 @@ impl Roads {
         is_default: bool,
     ) -> Result<Option<Self>, Error> {
         let scenario = &*options.scenario;
-        let asked = options.vehicles.or(scenario.vehicles).or((!is_default).then_some(0));
+        let has_own_number = is_default || scenario.calibration.vehicles.is_some();
+        let asked = options.vehicles.or(scenario.vehicles).or((!has_own_number).then_some(0));
         let has_lines = scenario.transit.unwrap_or(asked != Some(0));
         if let Some(vehicles) = asked.filter(|&vehicles| vehicles > MAX_VEHICLES) {
             return Err(Error::TooManyVehicles(vehicles as u64));
@@ -108,7 +111,7 @@ impl Roads {
             transit: transit.start(),
             ..State::default()
         };
-        let is_used = town.vehicles > 0 || !streams.is_empty() || !transit.is_empty();
+        let is_used = town.is_endless() || !streams.is_empty() || !transit.is_empty();
         Ok(is_used.then_some(Self { town, streams, transit, state }))
     }
 
@@ -150,7 +153,7 @@ impl Roads {
 
     /// Whether vehicles keep coming for ever.
     pub(crate) fn is_endless(&self) -> bool {
-        self.town.vehicles > 0
+        self.town.is_endless()
             || !self.transit.is_empty()
             || self.streams.iter().any(|it| it.until.is_none())
     }

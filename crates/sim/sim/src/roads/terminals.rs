@@ -90,7 +90,7 @@ fn share_at_edge(size: DVec2) -> f32 {
 
 /// One end of a trip.
 #[derive(Clone, Copy)]
-enum Terminal {
+pub(super) enum Terminal {
     MapEdge(Pose),
     Door(DVec2),
 }
@@ -108,7 +108,7 @@ pub(crate) struct Terminals {
 }
 
 impl Terminals {
-    pub(super) fn new(network: &Network) -> Self {
+    pub(crate) fn new(network: &Network) -> Self {
         /// With fewer doors than this, trips also begin along the streets.
         const ENOUGH: usize = 20;
         let city = network.city();
@@ -132,6 +132,12 @@ impl Terminals {
         }
     }
 
+    /// The points of the doors and of the ways on to and off the map.
+    pub(crate) fn points(&self) -> impl Iterator<Item = DVec2> + '_ {
+        let edges = self.map_edges.iter().flatten().flatten().map(|(pose, _)| pose.at);
+        edges.chain(self.doors.iter().copied())
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.doors.is_empty()
     }
@@ -146,6 +152,11 @@ impl Terminals {
 
     /// The two ends of a trip; `None` if this network has no road at one of them.
     pub(super) fn draw(&self, network: &Network, kind: Kind, rng: &mut Rng) -> Option<[Place; 2]> {
+        Terminal::places(self.draw_ends(kind, rng)?, network, kind)
+    }
+
+    /// The two ends of a trip, before they are placed on a road.
+    pub(super) fn draw_ends(&self, kind: Kind, rng: &mut Rng) -> Option<[Terminal; 2]> {
         /// The number of destinations that are drawn. The one nearest the wanted distance is taken.
         const CHOICES: usize = 5;
         let [from_edge, to_edge] = [(); 2].map(|()| rng.share() < self.at_edge);
@@ -156,12 +167,21 @@ impl Terminals {
         let wanted = wanted.min(self.across * f64::from(0.3 + 0.7 * rng.share()));
         let choices = (0..CHOICES).filter_map(|_| self.any(kind, 1, to_edge, rng));
         let to = choices.min_by_key(|to| (to.at().distance(from.at()) - wanted).abs().to_bits())?;
-        Some([from.place(network, kind, 0)?, to.place(network, kind, 1)?])
+        Some([from, to])
     }
 }
 
 impl Terminal {
-    fn at(self) -> DVec2 {
+    /// The places of a trip's two ends; `None` if the network has no road at one of them.
+    pub(super) fn places(
+        [from, to]: [Self; 2],
+        network: &Network,
+        kind: Kind,
+    ) -> Option<[Place; 2]> {
+        Some([from.place(network, kind, 0)?, to.place(network, kind, 1)?])
+    }
+
+    pub(super) fn at(self) -> DVec2 {
         let (Self::MapEdge(Pose { at, .. }) | Self::Door(at)) = self;
         at
     }

@@ -1,14 +1,16 @@
 //! A number of vehicles that are kept driving between a town's doors and the edges of its map.
 //!
-//! Each arrival is replaced by a new trip, so the departures depend on the city. A town that is given
+//! In a calibrated scenario that states no number, trips begin at the rates of its [`Pool`].
+//! Otherwise each arrival is replaced by a new trip, so the departures depend on the city. A town that is given
 //! the [`Schedule`] of another run makes that run's trips instead, however many are then on the road.
 
-use flaneur_world::driving::{Traffic, Trip};
+use flaneur_world::driving::{Network, Traffic, Trip};
 use flaneur_world::{Kind, World};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::departures::DepartureLog;
+use super::pool::Pool;
 use super::replay::Schedule;
 use super::{DRAWS, KEPT_UP, Terminals, VehicleDeparture, VehicleTripKey, with_driver};
 use crate::rng::Rng;
@@ -42,6 +44,7 @@ pub(super) struct Town {
     is_required: bool,
     pub fleet: Vec<(Kind, f32)>,
     schedule: Option<Schedule>,
+    pool: Option<Pool>,
     seed: u64,
 }
 
@@ -52,6 +55,8 @@ pub(super) struct Progress {
     /// The trips of the schedule that have come due.
     scheduled: usize,
     waiting: Vec<Waiting>,
+    /// The trips that are due by the hourly rates, but have not been drawn yet.
+    owed: f64,
 }
 
 /// A trip that waits for room to enter.
@@ -59,7 +64,7 @@ pub(super) struct Progress {
 struct Waiting {
     number: u64,
     due: f64,
-    /// Whether it is of the schedule, and so is never replaced by another.
+    /// Whether it is of the schedule or the hourly rates, and so is never replaced by another.
     is_scheduled: bool,
     /// `None` if it has yet to be planned.
     trip: Option<Trip>,
@@ -91,6 +96,14 @@ fn departure(number: u64, due: f64) -> VehicleDeparture {
     VehicleDeparture { is_whole: number >= FIRST_WHOLE, ..whole }
 }
 
+/// The number of vehicles that suits a network's size.
+pub(super) fn usual_number(network: &Network) -> usize {
+    let links = network.city().links().iter();
+    let streets = links.filter(|link| link.class <= flaneur_plan::RoadClass::Residential);
+    let metres: f64 = streets.map(|link| link.skeleton.length()).sum();
+    ((metres / METRES_EACH) as usize).min(MOST_BY_DEFAULT)
+}
+
 impl Town {
     pub(super) fn new(
         traffic: &Traffic,
@@ -100,17 +113,17 @@ impl Town {
     ) -> Self {
         let network = traffic.network();
         let given =
-            options.doors.as_ref().map(|doors| doors.terminals()).filter(|it| !it.is_empty());
-        let streets = network
-            .city()
-            .links()
-            .iter()
-            .filter(|link| link.class <= flaneur_plan::RoadClass::Residential);
-        let metres: f64 = streets.map(|link| link.skeleton.length()).sum();
-        let suited = ((metres / METRES_EACH) as usize).min(MOST_BY_DEFAULT);
+            options.doors.as_ref().map(|doors| &doors.terminals).filter(|it| !it.is_empty());
+        let terminals = given.cloned().unwrap_or_else(|| Terminals::new(network));
+        let (factors, start) =
+            (&options.scenario.calibration.vehicles, options.scenario.start_of_day());
+        let pool = factors.as_ref().map(|it| Pool::new(&terminals, &fleet, it, start));
+        let suited =
+            || pool.as_ref().map_or_else(|| usual_number(network), |it| it.under_way(traffic));
         Self {
-            terminals: given.cloned().unwrap_or_else(|| Terminals::new(network)),
-            vehicles: asked.unwrap_or(suited),
+            terminals,
+            vehicles: asked.unwrap_or_else(suited).min(super::MAX_VEHICLES),
+            pool,
             asked,
             is_required: asked.is_some() && !options.counts_impossible,
             schedule: (options.vehicle_demand.as_ref())
@@ -120,22 +133,39 @@ impl Town {
         }
     }
 
-    /// The trip with a number; `None` if it has no way.
-    fn plan(&self, number: u64, traffic: &Traffic) -> Option<Drawn> {
+    /// The pool, if the trips begin at its rates.
+    fn rates(&self) -> Option<&Pool> {
+        self.pool.as_ref().filter(|_| self.asked.is_none())
+    }
+
+    /// Whether it has any vehicles, which then keep coming.
+    pub(super) fn is_endless(&self) -> bool {
+        self.vehicles > 0 || self.rates().is_some()
+    }
+
+    /// The trip with a number, which is due at a second; `None` if it has no way.
+    fn plan(&self, number: u64, due: f64, traffic: &Traffic) -> Option<Drawn> {
         let mut rng = Rng::new(self.seed, DRAWS, number);
-        let kind = *rng.pick(&self.fleet);
-        let [from, to] = self.terminals.draw(traffic.network(), kind, &mut rng)?;
-        let trip = with_driver(traffic.plan(kind, from, to)?, &mut rng).tagged(KEPT_UP);
+        let trip = match &self.pool {
+            Some(pool) => pool.draw(traffic, due, &mut rng)?,
+            None => {
+                let kind = *rng.pick(&self.fleet);
+                let [from, to] = self.terminals.draw(traffic.network(), kind, &mut rng)?;
+                traffic.plan(kind, from, to)?
+            }
+        };
+        let trip = with_driver(trip, &mut rng).tagged(KEPT_UP);
         let [free, lost] = traffic.travel_time(&trip);
         let is_tolerated = lost < (LEAST_TOLERATED + free) * (0.25 + 0.75 * rng.share());
         Some(Drawn { number, trip, is_tolerated, rng })
     }
 
     /// Draws the next `count` trips, and drops those that have no way or that queues make too slow.
-    fn draw(&self, progress: &mut Progress, count: usize, traffic: &Traffic) -> Vec<Drawn> {
+    fn draw(&self, progress: &mut Progress, count: usize, world: &World) -> Vec<Drawn> {
+        let (traffic, time) = (world.traffic(), world.time());
         let numbers = progress.drawn..progress.drawn + count as u64;
         progress.drawn = numbers.end;
-        let planned = numbers.into_par_iter().filter_map(|number| self.plan(number, traffic));
+        let planned = numbers.into_par_iter().filter_map(|number| self.plan(number, time, traffic));
         let drawn: Vec<Drawn> = planned.filter(|it| it.is_tolerated).collect();
         traffic.prepare(drawn.iter().map(|it| &it.trip));
         drawn
@@ -156,7 +186,7 @@ impl Town {
         progress.scheduled = trips.partition_point(|&(number, _)| number < FIRST_WHOLE);
         progress.drawn = trips.last().map_or(0, |&(number, _)| number + 1).max(FIRST_WHOLE);
         for &(number, due) in &trips[..progress.scheduled] {
-            if !self.plan(number, world.traffic()).is_some_and(|it| it.place(world, log)) {
+            if !self.plan(number, due, world.traffic()).is_some_and(|it| it.place(world, log)) {
                 progress.waiting.push(Waiting { number, due, is_scheduled: true, trip: None });
             }
         }
@@ -176,7 +206,7 @@ impl Town {
         let (mut tried, mut planned, mut placed) = (0, 0, 0);
         while world.traffic().len() < self.vehicles {
             let count = (self.vehicles - world.traffic().len()).min(SAMPLE);
-            let trips = self.draw(progress, count, world.traffic());
+            let trips = self.draw(progress, count, world);
             (tried, planned) = (tried + count, planned + trips.len());
             for drawn in trips {
                 placed += usize::from(drawn.place(world, log));
@@ -209,10 +239,18 @@ impl Town {
                 progress.waiting.push(Waiting { number, due, is_scheduled: true, trip: None });
                 progress.scheduled += 1;
             }
+        } else if let Some(pool) = self.rates() {
+            progress.owed += pool.hourly(time) * crate::TICK / 3600.0;
+            let count = progress.owed as usize;
+            progress.owed -= count as f64;
+            for Drawn { number, trip, .. } in self.draw(progress, count, world) {
+                let trip = Some(trip);
+                progress.waiting.push(Waiting { number, due: time, is_scheduled: true, trip });
+            }
         } else {
             let missing = self.vehicles.saturating_sub(driving);
             let count = missing.saturating_sub(progress.waiting.len());
-            for Drawn { number, trip, .. } in self.draw(progress, count, world.traffic()) {
+            for Drawn { number, trip, .. } in self.draw(progress, count, world) {
                 let trip = Some(trip);
                 progress.waiting.push(Waiting { number, due: time, is_scheduled: false, trip });
             }
@@ -238,7 +276,7 @@ impl Town {
         let (traffic, departure) = (world.traffic(), departure(number, waiting.due));
         let kept = waiting.trip.take().filter(|trip| traffic.is_open(trip));
         waiting.trip = kept.or_else(|| {
-            let mut drawn = self.plan(number, traffic)?;
+            let mut drawn = self.plan(number, waiting.due, traffic)?;
             Some(if departure.is_whole { drawn.trip } else { drawn.under_way(traffic) })
         });
         match &waiting.trip {

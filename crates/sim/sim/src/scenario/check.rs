@@ -3,14 +3,12 @@
 
 use std::ops::RangeInclusive;
 
-use flaneur_geom::MAX_COORDINATE;
 use flaneur_world::Kind;
 use flaneur_world::walking::Trip;
-use glam::DVec2;
 
 use super::{
-    Batch, Daily, Event, Expectation, Flow, Line, Mix, Place, Profile, Scenario, Source, Spread,
-    Time,
+    Batch, Change, Daily, Event, Expectation, Factors, Flow, Line, Mix, Place, Point, Profile,
+    Scenario, Source, Spread, Time,
 };
 use crate::demand::{BUILT_IN_PROFILES, Use};
 use crate::roads::TURNS;
@@ -24,7 +22,7 @@ const FRACTION: RangeInclusive<f64> = 0.0..=1.0;
 /// The range of a duration, in seconds.
 const DURATION: RangeInclusive<f64> = 0.0..=LONGEST_RUN;
 
-fn check_range(
+pub(super) fn check_range(
     name: &str,
     value: impl Into<Option<f64>>,
     range: RangeInclusive<f64>,
@@ -53,10 +51,8 @@ fn check_speed(speed: Option<Spread>) -> CheckResult {
     check_range("speed", speed.map(Spread::middle), 0.01..=Trip::MAX_SPEED.into())
 }
 
-fn check_coordinates(points: impl IntoIterator<Item = DVec2>) -> CheckResult {
-    let mut coordinates = points.into_iter().flat_map(<[f64; 2]>::from);
-    coordinates
-        .try_for_each(|value| check_range("a coordinate", value, -MAX_COORDINATE..=MAX_COORDINATE))
+fn check_coordinates(points: impl IntoIterator<Item = Point>) -> CheckResult {
+    points.into_iter().try_for_each(Point::check)
 }
 
 /// Fails if two names differ only in letter case or surrounding space, which lookups ignore.
@@ -85,6 +81,9 @@ impl Scenario {
         let named = |part: String| move |cause| (part, cause);
         self.check_settings().map_err(named("settings".into()))?;
         self.daily.iter().try_for_each(check_daily).map_err(named("daily".into()))?;
+        let mut factors =
+            [&self.calibration.people, &self.calibration.vehicles].into_iter().flatten();
+        factors.try_for_each(check_factors).map_err(named("calibration".into()))?;
         for (name, it) in &self.profiles {
             check_profile(it).map_err(named(format!("profile {name:?}")))?;
         }
@@ -93,6 +92,7 @@ impl Scenario {
         }
         check_distinct(self.places.keys()).map_err(named("places".into()))?;
         check_distinct(&self.areas).map_err(named("areas".into()))?;
+        check_each("change", &self.changes, check_change)?;
         check_each("source", &self.sources, |source| self.check_source(source))?;
         check_each("traffic", &self.traffic, |flow| self.check_flow(flow))?;
         check_each("event", &self.events, check_event)?;
@@ -114,6 +114,7 @@ impl Scenario {
         )?;
         require(self.profiles.len() <= MAX_PROFILES, "there are more than 200 profiles")?;
         check_range("seconds", self.seconds, DURATION)?;
+        check_range("warm_up", self.warm_up, DURATION)?;
         check_range("people", self.people.map(|people| people as f64), 0.0..=MAX_PEOPLE as f64)?;
         check_range("groups", self.groups, FRACTION)?;
         check_range(
@@ -212,7 +213,7 @@ fn check_batch(batch: &Batch) -> CheckResult {
 fn check_daily(daily: &Daily) -> CheckResult {
     check_range("scale", daily.scale, 0.0..=1000.0)?;
     for (name, pattern) in &daily.functions {
-        if !Use::ALL.iter().any(|it| it.name() == name) {
+        if !Use::ALL.iter().any(|it| it.name() == *name) {
             let known = Use::ALL.map(Use::name).join(", ");
             return Err(format!("there is no function {name:?}; they are {known}"));
         }
@@ -228,6 +229,23 @@ fn check_daily(daily: &Daily) -> CheckResult {
         }
     }
     Ok(())
+}
+
+fn check_change(change: &Change) -> CheckResult {
+    require(!change.street.trim().is_empty(), "it needs a `street`")?;
+    require(
+        change.sidewalks.is_some() || change.close_to_cars || change.pedestrianise,
+        "it needs `sidewalks`, `close_to_cars` or `pedestrianise`",
+    )?;
+    check_range("sidewalks", change.sidewalks, 0.5..=30.0)
+}
+
+fn check_factors(factors: &Factors) -> CheckResult {
+    require(factors.hours.len() == 24, "`hours` needs a number for each of the 24 hours")?;
+    factors.hours.iter().try_for_each(|&it| check_range("an hour's number", it, 0.0..=1e7))?;
+    check_coordinates(factors.cells.iter().map(|it| it.at.into()))?;
+    let mut all = factors.cells.iter().flat_map(|it| it.factors);
+    all.try_for_each(|it| check_range("a cell's factor", it, 0.0..=1000.0))
 }
 
 fn check_profile(profile: &Profile) -> CheckResult {

@@ -28,9 +28,32 @@ impl Scenario {
         }
     }
 
-    /// Returns the same demand and events on the city at `path`.
+    /// Returns the same demand and events on the city at `path`, as that is: with no `changes`.
     pub fn on_city(&self, path: &Path) -> Self {
-        Self { city: path.to_string_lossy().into_owned(), path: PathBuf::new(), ..self.clone() }
+        let (city, changes) = (path.to_string_lossy().into_owned(), Vec::new());
+        Self { city, changes, path: PathBuf::new(), ..self.clone() }
+    }
+
+    /// Returns the scenario as a file at `path` would state it. That names its city and its table
+    /// by relative paths if they are below its folder, and otherwise by absolute ones.
+    pub fn moved_to(&self, path: &Path) -> Self {
+        let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.to_owned());
+        let folder = absolute(path).parent().map(Path::to_owned).unwrap_or_default();
+        let seen_from_there = |name: &String| {
+            let other = absolute(&self.resolve(name));
+            other.strip_prefix(&folder).unwrap_or(&other).to_string_lossy().into_owned()
+        };
+        Self {
+            city: if self.names_a_file() { seen_from_there(&self.city) } else { self.city.clone() },
+            table: self.table.as_ref().map(seen_from_there),
+            path: path.to_owned(),
+            ..self.clone()
+        }
+    }
+
+    /// Whether its city is a file, and neither the built-in town nor a server.
+    fn names_a_file(&self) -> bool {
+        self.city != "demo" && as_url(Path::new(&self.city)).is_none()
     }
 
     /// Whether the scenario was read from a file.
@@ -93,7 +116,10 @@ impl Scenario {
     pub fn to_ron(&self) -> String {
         /// Values down to this depth each get their own line: a source does, but its fields do not.
         const LINE_DEPTH: usize = 2;
-        FORMAT.to_ron(&self.with_version(), LINE_DEPTH).unwrap_or_default()
+        /// The depth at which each cell of a calibration gets its own line.
+        const CELL_DEPTH: usize = 4;
+        let depth = if self.calibration == Default::default() { LINE_DEPTH } else { CELL_DEPTH };
+        FORMAT.to_ron(&self.with_version(), depth).unwrap_or_default()
     }
 
     fn with_version(&self) -> Self {
@@ -116,11 +142,7 @@ impl Scenario {
 
     /// The path or URL of the scenario's city, or `demo`.
     pub fn city_path(&self) -> PathBuf {
-        if self.city == "demo" || as_url(Path::new(&self.city)).is_some() {
-            PathBuf::from(&self.city)
-        } else {
-            self.resolve(&self.city)
-        }
+        if self.names_a_file() { self.resolve(&self.city) } else { PathBuf::from(&self.city) }
     }
 
     /// The files that a run reads: the scenario, its city and its trip table.

@@ -1,13 +1,16 @@
 //! A scenario: a city, the demand in it, the events during the run, and what is measured.
 //!
 //! The fields match those of the scenario file, which `docs/scenarios.md` describes. Times are in
-//! seconds, and lengths in metres in the city's frame.
+//! seconds, and lengths in metres.
 
 mod check;
+mod counts;
+mod factors;
 mod file;
 mod integers;
 mod notation;
 mod overrides;
+mod point;
 mod rounding;
 mod table;
 mod values;
@@ -19,6 +22,9 @@ use flaneur_world::{Capacity, Weekday};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
+pub use counts::Count;
+pub(crate) use factors::FactorMap;
+pub use point::Point;
 pub(crate) use rounding::staggered;
 pub use values::{Names, Spread, Time};
 
@@ -68,6 +74,10 @@ section! {
         day: Weekday,
         /// The duration of the run. If `None`, it lasts until everyone has left.
         seconds: Option<f64>,
+        /// The first seconds of the run, which are left out of its figures.
+        warm_up: f64,
+        /// Changes to the city's streets. They are made when the scenario's city is opened.
+        changes: Vec<Change>,
         /// The number of people who are kept walking between random doors.
         #[serde(deserialize_with = "integers::people")]
         people: Option<usize>,
@@ -114,6 +124,8 @@ section! {
         rates: Rates,
         /// The ranges in which the run's results are expected to lie.
         expect: Vec<Expectation>,
+        /// The factors that fit the town's own demand to counts.
+        calibration: Calibration,
         /// The file that the scenario was read from, or an empty path.
         #[serde(skip)]
         path: PathBuf,
@@ -124,6 +136,19 @@ section! {
         #[doc(hidden)]
         #[serde(skip)]
         rows_for_digest: Vec<Source>,
+    }
+
+    /// A change to every part of one street.
+    Change (required {
+        /// The street's name, or the source of one of its parts, such as `way/123`.
+        street: String,
+    }) {
+        /// The width that each of its sidewalks is widened to, in metres.
+        sidewalks: Option<f64>,
+        /// Whether cars and trucks are banned from it.
+        close_to_cars: bool,
+        /// Whether it is paved from side to side, for people and bicycles only.
+        pedestrianise: bool,
     }
 
     /// Demand that varies with the time of day.
@@ -145,6 +170,31 @@ section! {
         /// The relative number of arrivals in each of the 24 hours.
         arriving: Option<Vec<f64>>,
     }
+
+    /// The result of fitting the demand to counts.
+    Calibration {
+        /// The factors on the daily trips of people.
+        people: Option<Factors>,
+        /// The trips of vehicles, which then follow hourly rates.
+        vehicles: Option<Factors>,
+    }
+
+    /// Factors on trips, by their hour and by where they begin and end.
+    Factors (required {
+        /// For each of the 24 hours: a factor on people's trips, or the number of vehicles' trips.
+        hours: Vec<f64>,
+    }) {
+        /// The cells whose factors are not 1. A trip takes those of both its ends.
+        cells: Vec<Cell>,
+    }
+
+    /// A square of the city, with a side of [`Factors::CELL`].
+    Cell (required {
+        /// Any point in it.
+        at: DVec2,
+        /// Its factor in each [part of the day](Factors::part_of_day).
+        factors: [f64; 4],
+    }) {}
 
     /// A kind of person. An omitted field is taken from the built-in profile of the same name, or
     /// else from `adult`.
@@ -168,9 +218,9 @@ section! {
     /// A named polygon or point.
     Place {
         /// The polygon's corners.
-        outline: Vec<DVec2>,
+        outline: Vec<Point>,
         /// The point.
-        at: Option<DVec2>,
+        at: Option<Point>,
         /// The level, where 0 is the ground.
         #[serde(deserialize_with = "integers::level")]
         level: i8,
@@ -286,9 +336,9 @@ section! {
         /// The line's name in the results.
         name: String,
         /// The left end. Stand on the line with this end at your left hand: you are facing forward.
-        left: DVec2,
+        left: Point,
         /// The right end.
-        right: DVec2,
+        right: Point,
     }) {
         /// The level, where 0 is the ground.
         #[serde(deserialize_with = "integers::level")]

@@ -15,7 +15,7 @@ use crate::{LONGEST_RUN, MAX_PEOPLE};
 const DEFAULT_PERIOD: f64 = 3600.0;
 
 /// The header must be within this many rows of the top.
-const MAX_HEADER_ROW: usize = 1000;
+pub(super) const MAX_HEADER_ROW: usize = 1000;
 
 /// The origin column, with its other accepted names.
 const FROM: Field = Field::new("from", "origin origins orig o source");
@@ -24,14 +24,14 @@ const TO: Field = Field::new("to", "destination destinations d dest target exit"
 /// The column with the number of trips.
 const COUNT: Field = Field::new("count", "counts trips people persons pedestrians volume flow");
 /// The column with the start of the time window.
-const START: Field = Field::new(
+pub(super) const START: Field = Field::new(
     "start",
     "starttime timestart tstart begin begintime time at fromtime timefrom periodstart \
     depart departs departure departuretime departtime deptime",
 )
 .suggested_by("hour period timeperiod interval window timewindow timeslot timeofday timestamp when arrival arrivaltime");
 /// The column with the end of the time window.
-const END: Field = Field::new(
+pub(super) const END: Field = Field::new(
     "end",
     "endtime timeend tend until totime timeto periodend finish finishtime stoptime",
 )
@@ -124,7 +124,7 @@ fn is_total(cell: &str) -> bool {
 }
 
 /// Splits a header cell into its name and its time unit, which may be in brackets.
-fn split_header(cell: &str) -> (&str, Option<Notation>) {
+pub(super) fn split_header(cell: &str) -> (&str, Option<Notation>) {
     let notation =
         |unit: &str| Notation::of_unit(unit.to_lowercase().trim_matches([' ', ')', ']']));
     let suffixed = || {
@@ -145,7 +145,7 @@ fn is_header((_, cells): &Row) -> bool {
         && required.iter().all(|field| names().any(|name| field.is_suggested_by(name)))
 }
 
-fn cell(cells: &[String], column: Option<usize>) -> &str {
+pub(super) fn cell(cells: &[String], column: Option<usize>) -> &str {
     column.and_then(|column| cells.get(column)).map_or("", String::as_str)
 }
 
@@ -217,7 +217,7 @@ fn matrix_entries(rows: &[Row]) -> Option<Vec<Entry<'_>>> {
 
 /// Parses a count, with a decimal point or comma and any thousands separator. Fails if it is
 /// negative, or ambiguous like `1,234`.
-fn parse_count(written: &str) -> Result<f64, String> {
+pub(super) fn parse_count(written: &str) -> Result<f64, String> {
     let text = written.replace([' ', '\u{202f}', '\'', '\u{2019}'], "");
     let marks: Vec<(usize, &str)> = text.match_indices(['.', ',']).collect();
     let plain = match marks[..] {

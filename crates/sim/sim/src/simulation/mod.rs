@@ -1,5 +1,6 @@
 //! A scenario's demand and events, and the tick in which they drive the world.
 
+mod assignment;
 mod checkpoint;
 mod edits;
 mod reading;
@@ -9,11 +10,12 @@ use std::sync::Arc;
 use flaneur_city::{City, Problem};
 use flaneur_world::{Backend, Settings, WanderStrategy, World};
 
-use crate::demand::{Demand, DemandBuilder};
+use crate::demand::{Demand, DemandBuilder, HourOfWeek};
 use crate::gazetteer::Gazetteer;
 use crate::roads::Roads;
 use crate::timeline::{Closures, Timeline};
 use crate::{Doors, Error, Scenario, TICK, VehicleDemand};
+pub use assignment::{Assignment, SampledTrip, Timing};
 pub use edits::PreparedEdit;
 
 /// The longest that a run can be, in seconds: a month.
@@ -31,7 +33,7 @@ pub struct Options {
     pub vehicles: Option<usize>,
     /// The seed of every random draw.
     pub seed: u64,
-    /// Further demand, events and rates. Its `city` and `seed` are not read.
+    /// Further demand, events and rates. Its `city`, `changes` and `seed` are not read.
     pub scenario: Arc<Scenario>,
     /// The doors of another city, to make that city's trips in this one.
     pub doors: Option<Arc<Doors>>,
@@ -111,8 +113,8 @@ impl Simulation {
     /// Places the initial people and vehicles. The sources are filled before any event closes a
     /// way, so that their people can wait for a gate to open.
     fn populate(&mut self) -> Result<(), Error> {
-        let Self { world, demand, timeline, roads, .. } = self;
-        demand.set_hour(world.time_of_day() / 3600.0);
+        let Self { options, world, demand, timeline, roads } = self;
+        demand.set_hour(HourOfWeek::of(&options.scenario, world.time()));
         demand.populate_sources(world)?;
         world.admit();
         world.update_signals();
@@ -132,7 +134,7 @@ impl Simulation {
         self.play_timeline(time);
 
         let Self { options, world, demand, roads, .. } = self;
-        demand.set_hour(world.time_of_day() / 3600.0);
+        demand.set_hour(HourOfWeek::of(&options.scenario, world.time()));
         if world.steps().is_multiple_of(ticks_in(world.settings().congestion_interval)) {
             demand.divert_stranded(world);
         }

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::Simulation;
 use crate::gazetteer::Gazetteer;
 use crate::roads::Roads;
-use crate::scenario::Line;
+use crate::scenario::{Line, Point};
 use crate::{
     Doors, Error, FinishedTrip, Legend, PassageUse, Person, Snapshot, Summary, Vehicle,
     VehicleDemand, VehicleDeparture,
@@ -116,13 +116,23 @@ impl Simulation {
         }
     }
 
+    /// The left and the right end of a counting line, in the city's metres. Fails if they are in
+    /// degrees that the city has no place for.
+    pub fn ends_of(&self, line: &Line) -> Result<[glam::DVec2; 2], Error> {
+        let end = |end: Point| {
+            end.in_city(self.city()).map_err(Error::in_part(format!("line {:?}", line.name)))
+        };
+        Ok([end(line.left)?, end(line.right)?])
+    }
+
     /// Fails if a counting line crosses no walkable ground, since it would silently count nothing.
     pub fn check_line(&self, line: &Line) -> Result<(), Error> {
         /// The distance between the points that are tested, in metres.
         const STEP: f64 = 0.2;
         let (surface, extent) = (self.world.navigation().surface(), self.city().extent());
-        let steps = (line.left.distance(line.right) / STEP).ceil().max(1.0);
-        let points = (0..=steps as u64).map(|n| line.left.lerp(line.right, n as f64 / steps));
+        let [left, right] = self.ends_of(line)?;
+        let steps = (left.distance(right) / STEP).ceil().max(1.0);
+        let points = (0..=steps as u64).map(|n| left.lerp(right, n as f64 / steps));
         let connectors = self.city().plan().all::<Connector>().map(|(_, it)| it);
         let connectors = connectors.filter(|it| it.levels.contains(&line.level));
         let outlines: Vec<_> = connectors.map(Connector::outline).collect();

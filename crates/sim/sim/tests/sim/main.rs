@@ -3,6 +3,7 @@
 
 mod behaviour;
 mod bodies;
+mod demand;
 mod density;
 #[cfg(feature = "gpu")]
 mod device;

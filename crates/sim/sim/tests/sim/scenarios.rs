@@ -81,7 +81,8 @@ fn people_leave_homes_in_the_morning_offices_in_the_evening_and_few_at_night() {
     let set_out = |start: &str| {
         let mut simulation =
             play(&working_town(), &format!(r#"start: "{start}", daily: (scale: 30)"#));
-        let (mut seen, mut halves) = (std::collections::BTreeSet::new(), [0, 0]);
+        let mut seen: std::collections::BTreeSet<_> = simulation.people().map(|it| it.id).collect();
+        let mut halves = [0, 0];
         watch(&mut simulation, 200.0, |_, people| {
             for person in people.iter().filter(|person| seen.insert(person.id)) {
                 halves[usize::from(person.position.y > 100.0)] += 1;

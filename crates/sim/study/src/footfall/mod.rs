@@ -29,13 +29,13 @@ const HOUR: f64 = 3600.0;
 /// What was measured on one link.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LinkReading {
-    people_per_hour: f64,
+    pub people_per_hour: f64,
     /// The mean over its walkable area and over the run, in persons/m². It is `None` if the city
     /// lacks the link.
     density: Option<f64>,
     /// That of its fullest cell and window, in persons/m².
-    peak_density: f64,
-    vehicles_per_hour: f64,
+    pub peak_density: f64,
+    pub vehicles_per_hour: f64,
     /// The time that vehicles lost on it, in seconds per hour.
     hourly_delay: f64,
 }
@@ -130,6 +130,11 @@ impl<'a> LinkSet<'a> {
         Self { links, segments: segments.into_iter().collect() }
     }
 
+    /// Each link with its name, in the order of the readings.
+    pub fn named(&self) -> impl Iterator<Item = (&'a Link, Option<&'a str>)> + '_ {
+        self.links.iter().map(|&(_, link)| (link, self.name(link)))
+    }
+
     /// The reading of each link in a run, from the readings of its grid's `cells`.
     pub fn readings(
         &self,
@@ -137,7 +142,7 @@ impl<'a> LinkSet<'a> {
         measured: &Measurements,
         cells: &[CellReading],
     ) -> Vec<LinkReading> {
-        let (city, seconds) = (simulation.city(), simulation.time().max(1.0));
+        let (city, seconds) = (simulation.city(), measured.seconds(simulation));
         let share = |cell: &CellReading| {
             self.shares(cell, measured.grid.middle(cell.square), measured.grid.side)
         };

@@ -75,12 +75,14 @@ impl Gauges {
         if !simulation.options().counts_impossible {
             scenario.lines.iter().try_for_each(|line| simulation.check_line(line))?;
         }
-        let lines = scenario.lines.iter().map(|line| LineGauge {
-            name: line.name.clone(),
-            ends: [line.left, line.right],
-            level: line.level,
-            near: FxHashMap::default(),
-            crossings: Default::default(),
+        let lines = scenario.lines.iter().map(|line| {
+            Ok(LineGauge {
+                name: line.name.clone(),
+                ends: simulation.ends_of(line)?,
+                level: line.level,
+                near: FxHashMap::default(),
+                crossings: Default::default(),
+            })
         });
         let area = |name: &String| {
             let (ground, size) = simulation.ground_of(name)?;
@@ -92,7 +94,7 @@ impl Gauges {
             Ok(AreaGauge { name: name.clone(), ground, size, seconds: Vec::new(), present: 0 })
         };
         Ok(Self {
-            lines: lines.collect(),
+            lines: lines.collect::<Result<_, Error>>()?,
             areas: scenario.areas.iter().map(area).collect::<Result<_, Error>>()?,
         })
     }
@@ -105,6 +107,12 @@ impl Gauges {
         let people: Vec<_> = simulation.people().collect();
         self.lines.iter_mut().for_each(|line| line.record(simulation.time(), &people));
         self.areas.iter_mut().for_each(|area| area.record(simulation.time(), &people));
+    }
+
+    /// Forgets all that was counted.
+    pub(crate) fn restart(&mut self) {
+        self.lines.iter_mut().for_each(|line| line.crossings = Default::default());
+        self.areas.iter_mut().for_each(|area| area.seconds.clear());
     }
 
     /// The current reading of each gauge.

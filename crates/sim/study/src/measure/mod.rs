@@ -13,6 +13,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::Figures;
 pub(crate) use crossings::crossing_name;
 pub use gauges::{GaugeReading, Gauges};
 pub(crate) use grid::{AXES, CellGrid, CellReading, GridCell, WINDOW};
@@ -78,6 +79,10 @@ impl CompletedTrip {
 pub(crate) struct Measurements {
     /// The ticks between two samples.
     period: u64,
+    /// The second from which it measures: the end of the warm-up.
+    pub start: f64,
+    /// The run's counts at that second.
+    pub counts_at_start: Vec<(String, f64)>,
     active: FxHashMap<u32, ActiveTrip>,
     pub grid: CellGrid,
     pub gauges: Gauges,
@@ -99,6 +104,8 @@ impl Measurements {
         let period = ((interval / TICK).round() as u64).max(1);
         Ok(Self {
             period,
+            start: 0.0,
+            counts_at_start: Vec::new(),
             active: FxHashMap::default(),
             grid: CellGrid::new(simulation.city(), period as f64 * TICK),
             gauges: Gauges::new(simulation)?,
@@ -110,6 +117,24 @@ impl Measurements {
             history: Vec::new(),
             activities: Default::default(),
         })
+    }
+
+    /// Forgets what was measured so far, at the end of the warm-up.
+    pub(crate) fn restart(&mut self, simulation: &Simulation) {
+        let counts = Figures::of_counts(simulation);
+        self.start = simulation.time();
+        self.counts_at_start = counts.iter().map(|(name, it)| (name.to_owned(), it)).collect();
+        self.grid = CellGrid::new(simulation.city(), self.period as f64 * TICK);
+        self.gauges.restart();
+        self.streets = streets::Streets::from_now_on(simulation);
+        self.vehicle_trips.restart();
+        (self.crossings, self.activities) = Default::default();
+        (self.completed, self.impossible, self.history) = Default::default();
+    }
+
+    /// The seconds that were measured; at least 1.
+    pub(crate) fn seconds(&self, simulation: &Simulation) -> f64 {
+        (simulation.time() - self.start).max(1.0)
     }
 
     /// Call it at the start and after every tick.
@@ -155,6 +180,8 @@ impl Measurements {
     }
 
     fn close(&mut self, &FinishedTrip { itinerary, outcome, .. }: &FinishedTrip, time: f64) {
+        let mut itinerary = itinerary;
+        itinerary.is_whole &= itinerary.due >= self.start as f32;
         let (id, exit) = match outcome {
             Outcome::Arrived { id, exit, .. } => (id, exit),
             Outcome::Removed { id, .. } => {

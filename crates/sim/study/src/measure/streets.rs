@@ -43,6 +43,13 @@ pub(crate) struct Street<'a> {
 }
 
 impl Streets {
+    /// Measurements that leave out the vehicles that have passed so far.
+    pub(super) fn from_now_on(simulation: &Simulation) -> Self {
+        let mut loads = Self::default().loads(simulation);
+        loads.values_mut().for_each(|load| load.vehicles = -load.vehicles);
+        Self { loads, ..Self::default() }
+    }
+
     /// Records one sample, which covers the `seconds` since the last.
     pub(super) fn sample(
         &mut self,
@@ -77,6 +84,7 @@ impl Streets {
         for (link, count) in simulation.passes().filter(|&(_, count)| count > 0) {
             loads.entry(link).or_default().vehicles += f64::from(count);
         }
+        loads.retain(|_, load| load.vehicles > 0.0 || load.delay > 0.0 || load.queue > 0);
         loads
     }
 }

@@ -30,6 +30,11 @@ pub(crate) struct VehicleTrips {
 }
 
 impl VehicleTrips {
+    /// Forgets the trips that have begun so far, except for their departures.
+    pub(super) fn restart(&mut self) {
+        *self = Self { departures: std::mem::take(&mut self.departures), ..Self::default() };
+    }
+
     /// Notes the trips that began or ended in the last tick.
     pub(super) fn record(&mut self, simulation: &Simulation) {
         let (time, events) = (simulation.time(), simulation.world().events());

@@ -1,5 +1,6 @@
 //! The files that a run or a comparison writes.
 
+mod calibration;
 mod guard;
 
 use std::fs::File;
@@ -11,6 +12,7 @@ use serde_json::json;
 
 use crate::tables::with_excel_bom;
 use crate::{Comparison, Figures, Format, Run, Subjects, Trajectories};
+pub use calibration::CalibrationFiles;
 pub(crate) use guard::OutputGuard;
 
 const GEOJSON: &[&str] = &["geojson"];

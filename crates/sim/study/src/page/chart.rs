@@ -130,3 +130,20 @@ pub(super) fn histogram(sorted: &[f64], label: &str) -> String {
         chart.draw_series(bars.map(bar)).map(drop)
     })
 }
+
+/// Series of points, each a counted flow and a modelled one, with the line on which they are equal.
+pub(super) fn against_counts(series: &[Series]) -> String {
+    let points = series.iter().flat_map(|(_, points)| points).map(|&[x, y]| (x, y));
+    let most = points.clone().map(|it| it.0).fold(1.0, f64::max);
+    let svg = chart(points.chain([(most, most)]), "counted, an hour", |chart| {
+        let style = RGBColor(97, 112, 126).stroke_width(SCALE);
+        chart.draw_series(LineSeries::new([(0.0, 0.0), (most, most)], style))?;
+        for ((_, points), colour) in series.iter().zip(COLOURS) {
+            let dot =
+                |&[x, y]: &[f64; 2]| Circle::new((x, y), 3 * SCALE, rgb(colour).mix(0.7).filled());
+            chart.draw_series(points.iter().map(dot))?;
+        }
+        Ok(())
+    });
+    svg + &legend(COLOURS.into_iter().zip(series.iter().map(|(name, _)| name.clone())))
+}

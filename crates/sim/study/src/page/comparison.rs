@@ -6,11 +6,12 @@ use rustc_hash::FxHashMap;
 use super::chart::{self, round_step};
 use super::map::{BaseMap, Mark};
 use super::{LIMITS, Page, figure, legend, number, title};
+use crate::footfall::{LinkReading, LinkSet};
 use crate::statistics::sorted;
 use crate::{Comparison, Difference};
 
 /// The diverging colours, from a large decrease to a large increase.
-const CHANGE_COLOURS: [[u8; 3]; 6] = [
+pub(super) const CHANGE_COLOURS: [[u8; 3]; 6] = [
     [33, 102, 172],
     [103, 169, 207],
     [190, 218, 234],
@@ -175,7 +176,20 @@ impl Scale {
     }
 }
 
-fn traffic_map(Comparison { traffic, sides, seeds, .. }: &Comparison) -> Option<String> {
+/// The notes of the links, with an hourly flow before and after.
+fn link_notes(comparison: &Comparison, noun: &str, flow: fn(&LinkReading) -> f64) -> Vec<Mark> {
+    let links = LinkSet::of_both([0, 1].map(|side| &*comparison.sides[side].0));
+    let flows = comparison.links[0].iter().zip(&comparison.links[1]).map(|(a, b)| [a, b].map(flow));
+    let used = links.named().zip(flows).filter(|(_, flows)| *flows != [0.0; 2]);
+    Mark::notes(used.map(|((link, name), flows)| {
+        let [before, after] = flows.map(f64::round);
+        let values = format!("{before} → {after} {noun} an hour ({})", signed(after - before));
+        (link, name, before.max(after), values)
+    }))
+}
+
+fn traffic_map(comparison: &Comparison) -> Option<String> {
+    let Comparison { traffic, sides, seeds, .. } = comparison;
     let changes = || traffic.iter().map(|(&link, change)| (link, change / seeds.len() as f64));
     let scale = Scale::over(changes().map(|(_, change)| change));
     let marks = changes().filter_map(|((side, link), change)| {
@@ -183,6 +197,7 @@ fn traffic_map(Comparison { traffic, sides, seeds, .. }: &Comparison) -> Option<
             .class(change)
             .map(|(colour, class)| Mark::street(&sides[side].0[link], colour, class + 1))
     });
+    let marks = marks.chain(link_notes(comparison, "vehicles", |it| it.vehicles_per_hour));
     let picture = || BaseMap::of_town(&sides[1].0).draw(1.0, |_| None, &marks.collect::<Vec<_>>());
     let note = "The change in vehicles per hour, both ways together.";
     (!traffic.is_empty())
@@ -193,6 +208,7 @@ fn maps(comparison: &Comparison) -> Vec<String> {
     let (Comparison { footfall, side, .. }, runs) = (comparison, comparison.seeds.len() as f64);
     let scale = Scale::over(footfall.values().map(|change| change / runs));
     let (colour, key) = (|change| Some(scale.class(change)?.0), scale.legend());
+    let notes = link_notes(comparison, "people", |it| it.people_per_hour);
     let map = |base_map: BaseMap| {
         let mut changes: FxHashMap<IVec2, f64> = FxHashMap::default();
         for (&(_, place), change) in
@@ -203,7 +219,8 @@ fn maps(comparison: &Comparison) -> Vec<String> {
         let title = base_map.level.map_or("Change in footfall".to_owned(), |level| {
             format!("Change in footfall, level {level}")
         });
-        let picture = base_map.draw(*side, |place| colour(changes.get(&place)? / runs), &[]) + &key;
+        let picture =
+            base_map.draw(*side, |place| colour(changes.get(&place)? / runs), &notes) + &key;
         figure(
             &title,
             &format!("People a run who entered each square of {side} m, on the plan after."),

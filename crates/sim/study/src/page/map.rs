@@ -10,9 +10,11 @@ use super::{escaped, hex};
 use crate::measure::GridCell;
 
 /// The longer side of a map's image, in pixels.
-const PIXELS: f64 = 1500.0;
+const PIXELS: f64 = 2400.0;
 /// The same side in the SVG units of what is drawn over the image.
 const UNITS: f64 = 540.0;
+/// The tolerance with which links are flattened, in metres.
+const TOLERANCE: f64 = 1.0;
 
 /// The colour outside all regions.
 const BACKGROUND: [u8; 3] = [226, 229, 232];
@@ -28,19 +30,38 @@ pub(super) struct BaseMap {
 }
 
 /// Something drawn over a map.
+#[derive(Clone)]
 pub(super) enum Mark {
     Number(DVec2, usize),
     Line([DVec2; 2], String),
     /// A polyline, with its colour and width.
     Street(Vec<DVec2>, [u8; 3], f64),
+    /// An unseen polyline, with the note that is shown when the pointer is over it.
+    Note(Vec<DVec2>, String),
+    /// A dot, with its colour and its note.
+    Dot(DVec2, [u8; 3], String),
 }
 
 impl Mark {
     /// A link, drawn wider for a higher colour class.
     pub(super) fn street(link: &Link, colour: [u8; 3], class: usize) -> Self {
-        /// The flattening tolerance, in metres.
-        const TOLERANCE: f64 = 1.0;
         Self::Street(link.skeleton.flatten(0.0, TOLERANCE), colour, 1.0 + 0.7 * class as f64)
+    }
+
+    /// The notes of the links, from their names and their values in words. Where there are too many
+    /// for one page, those with the highest `rank` are kept.
+    pub(super) fn notes<'a>(
+        links: impl Iterator<Item = (&'a Link, Option<&'a str>, f64, String)>,
+    ) -> Vec<Self> {
+        /// The most notes on one map.
+        const MOST: usize = 6000;
+        let mut links: Vec<_> = links.collect();
+        links.sort_by(|a, b| a.2.total_cmp(&b.2));
+        let note = |(link, name, _, values): (&Link, Option<&str>, f64, String)| {
+            let name = name.map_or_else(|| format!("{:?} with no name", link.class), str::to_owned);
+            Self::Note(link.skeleton.flatten(0.0, TOLERANCE), format!("{name}\n{values}"))
+        };
+        links.drain(links.len().saturating_sub(MOST)..).map(note).collect()
     }
 }
 
@@ -150,7 +171,8 @@ impl BaseMap {
         let marks: String = marks.iter().map(|mark| self.mark(mark)).collect();
         format!(
             "<svg class=\"map\" viewBox=\"0 0 {wide:.1} {:.1}\" role=\"img\">\
-             <image width=\"{wide:.1}\" height=\"{high:.1}\" href=\"data:image/png;base64,{data}\"/>{marks}{}</svg>",
+             <svg class=\"view\" style=\"width:{wide:.1}px;height:{high:.1}px\" width=\"{wide:.1}\" height=\"{high:.1}\" viewBox=\"0 0 {wide:.1} {high:.1}\">\
+             <image width=\"{wide:.1}\" height=\"{high:.1}\" href=\"data:image/png;base64,{data}\"/>{marks}</svg>{}</svg>",
             high + 22.0,
             self.scale_bar(high + 11.0),
         )
@@ -159,33 +181,38 @@ impl BaseMap {
     fn mark(&self, mark: &Mark) -> String {
         match mark {
             Mark::Number(at, number) => {
-                let DVec2 { x, y } = self.scaled(*at, UNITS);
-                format!(
-                    "<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"9\" fill=\"none\" stroke=\"#1f2933\" stroke-width=\"1.5\"/>{}",
-                    label(DVec2::new(x + 10.0, y - 6.0), &number.to_string())
-                )
+                let at = self.scaled(*at, UNITS);
+                circle(at, 9, "fill=\"none\"") + &label(at, [0.85, -0.5], &number.to_string())
             }
-            Mark::Street(points, colour, width) => {
-                let within = points
-                    .iter()
-                    .map(|&at| self.scaled(at.clamp(self.bounds.min, self.bounds.max), UNITS));
-                let points: Vec<String> =
-                    within.map(|DVec2 { x, y }| format!("{x:.1},{y:.1}")).collect();
-                format!(
-                    "<polyline class=\"street\" points=\"{}\" stroke=\"{}\" stroke-width=\"{width:.1}\"/>",
-                    points.join(" "),
-                    hex(*colour)
-                )
+            Mark::Dot(at, colour, note) => {
+                let look = format!("fill=\"{}\" data-note=\"{}\"", hex(*colour), escaped(note));
+                circle(self.scaled(*at, UNITS), 6, &look)
             }
+            Mark::Street(points, colour, width) => format!(
+                "<polyline class=\"street\" points=\"{}\" stroke=\"{}\" stroke-width=\"{width:.1}\"/>",
+                self.points(points),
+                hex(*colour)
+            ),
+            Mark::Note(points, note) => format!(
+                "<polyline class=\"street hover\" points=\"{}\" data-note=\"{}\"/>",
+                self.points(points),
+                escaped(note)
+            ),
             Mark::Line(ends, name) => {
                 let [a, b] = ends.map(|end| self.scaled(end, UNITS));
                 let line = format!(
                     "<path d=\"M{:.1} {:.1}L{:.1} {:.1}\" stroke=\"#1f2933\" stroke-width=\"2\"/>",
                     a.x, a.y, b.x, b.y
                 );
-                line + &label(if a.y < b.y { a } else { b } + DVec2::new(3.0, -3.0), name)
+                line + &label(if a.y < b.y { a } else { b }, [0.25, -0.25], name)
             }
         }
+    }
+
+    /// The points of a polyline, as SVG lists them.
+    fn points(&self, points: &[DVec2]) -> String {
+        let scaled = points.iter().map(|&at| self.scaled(at, UNITS));
+        scaled.map(|DVec2 { x, y }| format!("{x:.2},{y:.2}")).collect::<Vec<_>>().join(" ")
     }
 
     fn scale_bar(&self, y: f64) -> String {
@@ -194,16 +221,27 @@ impl BaseMap {
         let bar =
             format!("<path d=\"M6 {y:.1}h{length:.1}\" stroke=\"#1f2933\" stroke-width=\"3\"/>");
         bar + &format!(
-            "<text x=\"{:.1}\" y=\"{:.1}\">{metres} m; north is up</text>",
+            "<text x=\"{:.1}\" y=\"{:.1}\"><tspan class=\"bar\" data-metres=\"{metres}\">{metres}</tspan> m; north is up</text>",
             length + 12.0,
             y + 4.0
         )
     }
 }
 
-fn label(at: DVec2, text: &str) -> String {
-    let halo = "font-weight=\"700\" stroke=\"#fff\" stroke-width=\"3\" paint-order=\"stroke\"";
-    format!("<text x=\"{:.1}\" y=\"{:.1}\" {halo}>{}</text>", at.x, at.y, escaped(text))
+/// A circle that keeps its radius when the map is zoomed. `look` holds further attributes.
+fn circle(DVec2 { x, y }: DVec2, radius: u8, look: &str) -> String {
+    format!(
+        "<circle cx=\"{x:.2}\" cy=\"{y:.2}\" r=\"{radius}\" style=\"--radius:{radius}px\" stroke=\"#1f2933\" stroke-width=\"1.5\" {look}/>"
+    )
+}
+
+/// A text that is offset from a point by some multiples of its own size.
+fn label(DVec2 { x, y }: DVec2, [right, down]: [f64; 2], text: &str) -> String {
+    let halo = "font-weight=\"700\" stroke=\"#fff\" paint-order=\"stroke\"";
+    format!(
+        "<text x=\"{x:.1}\" y=\"{y:.1}\" dx=\"{right}em\" dy=\"{down}em\" {halo}>{}</text>",
+        escaped(text)
+    )
 }
 
 fn encode([width, height]: [usize; 2], pixels: &[u8]) -> Vec<u8> {

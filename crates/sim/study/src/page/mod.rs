@@ -1,5 +1,6 @@
-//! Self-contained HTML pages: no script, no link, every picture inside.
+//! Self-contained HTML pages: no link, and every picture and script inside.
 
+mod calibration;
 mod chart;
 mod comparison;
 mod map;
@@ -8,12 +9,14 @@ mod report;
 use flaneur_city::City;
 use flaneur_sim::Options;
 
+pub(crate) use calibration::calibration;
 pub(crate) use comparison::comparison;
 pub(crate) use report::report;
 
-const LIMITS: &str = "Default demand is uncalibrated: unless the scenario gives counts of your own, the \
-    numbers of people and vehicles, their trips and their mix are guesses. Crush pressure is not modelled, so this \
-    page cannot show that a dense crowd is safe. Lights run on fixed timings, which are generated unless the plan states them.";
+const LIMITS: &str = "Unless the scenario was calibrated to counts or states its own demand, the numbers of people \
+    are estimated from the map, and a street's may be off by a factor of two or more; those of vehicles are guesses. \
+    Crush pressure is not modelled, so this page cannot show that a dense crowd is safe. Lights run on fixed \
+    timings, which are generated unless the plan states them.";
 
 /// Escapes text for HTML.
 fn escaped(text: &str) -> String {
@@ -136,6 +139,7 @@ impl Page {
     ) {
         let mut scenario = flaneur_sim::Scenario::clone(&options.scenario);
         scenario.city = city_name(options);
+        let is_calibrated = std::mem::take(&mut scenario.calibration) != Default::default();
         let digest =
             xxhash_rust::xxh3::xxh3_64(city.plan().to_ron().unwrap_or_default().as_bytes());
         let rows = [
@@ -147,6 +151,7 @@ impl Page {
                 "Vehicles kept driving",
                 options.vehicles.or(scenario.vehicles).map(|it| it.to_string()),
             ),
+            ("Demand", is_calibrated.then(|| "Calibrated to counts".to_owned())),
             ("Flaneur", Some(env!("CARGO_PKG_VERSION").to_owned())),
         ];
         let known = rows.into_iter().filter_map(|(label, value)| Some((label, value?)));
@@ -160,7 +165,7 @@ impl Page {
     }
 
     fn finish(self) -> String {
-        self.0 + "</body></html>\n"
+        format!("{}<script>\n{}</script></body></html>\n", self.0, include_str!("maps.js"))
     }
 }
 

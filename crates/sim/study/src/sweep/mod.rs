@@ -122,22 +122,24 @@ impl Sweep {
         };
         let (mut cities, mut variants, mut digests) = (BTreeMap::new(), Vec::new(), Vec::new());
         for scenario in scenarios {
-            let (city, plan) = match cities.entry(scenario.city_path()) {
-                Entry::Occupied(built) => built.into_mut(),
-                Entry::Vacant(entry) => {
-                    let city = build(&scenario)?;
-                    let text = city
-                        .plan()
-                        .to_ron()
-                        .map_err(|cause| FileError::new(scenario.origin(), cause))?;
-                    entry.insert((city, digest(text)))
-                }
-            };
+            let (city, plan) =
+                match cities.entry((scenario.city_path(), format!("{:?}", scenario.changes))) {
+                    Entry::Occupied(built) => built.into_mut(),
+                    Entry::Vacant(entry) => {
+                        let city = build(&scenario)?;
+                        let text = city
+                            .plan()
+                            .to_ron()
+                            .map_err(|cause| FileError::new(scenario.origin(), cause))?;
+                        entry.insert((city, digest(text)))
+                    }
+                };
             let options = configured(scenario);
             digests.push(digest((&*plan, inputs(&options))));
             variants.push((Arc::clone(city), options));
         }
-        let is_city_varied = grid.keys().iter().any(|key| key == "city");
+        let is_city_varied =
+            grid.keys().iter().any(|key| key == "city" || key.starts_with("changes"));
         let plan = cities.values().next().filter(|_| !is_city_varied).map(|(_, plan)| plan);
         let shared = digest((plan, inputs(&configured(base))));
         let manifest = Manifest::new(shared, grid.keys(), grid.variants().into_iter().zip(digests));

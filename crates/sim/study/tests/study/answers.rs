@@ -91,10 +91,13 @@ fn names_stay_text_in_the_page_and_in_tables_and_the_page_needs_no_other_file() 
     let page = run.report().unwrap();
     assert!(
         page.contains("=&lt;b&gt;&quot;x&quot;")
-            && !page.contains("<script")
+            && page.contains("<h1>&lt;script&gt;</h1>")
+            && page.matches("<script").count() == 1
             && !page.contains("http")
     );
-    assert!(page.contains("uncalibrated") && page.contains("Crush pressure is not modelled"));
+    assert!(
+        page.contains("estimated from the map") && page.contains("Crush pressure is not modelled")
+    );
     let trips = String::from_utf8(run.trips_csv().unwrap()).unwrap();
     assert_eq!(trips.matches(r#",start,"'=<b>""x""",adult,"#).count(), 3, "{trips}");
 }

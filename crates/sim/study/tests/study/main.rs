@@ -2,12 +2,14 @@
 #![cfg(test)]
 
 mod answers;
+mod calibration;
 mod footfall;
 mod paired_vehicles;
 mod rimea;
 mod streets;
 mod sweeps;
 mod trajectories;
+mod warm_up;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

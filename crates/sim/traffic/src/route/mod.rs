@@ -31,6 +31,18 @@ pub(crate) struct RouteEdge {
     pub lane_costs: [u8; MAX_LANES],
 }
 
+impl RouteEdge {
+    /// The points of the lane that needs the fewest lane changes.
+    pub(crate) fn best_line<'a>(
+        &self,
+        network: &'a Network,
+    ) -> impl Iterator<Item = glam::DVec3> + 'a {
+        let lanes = &network[self.edge].lanes;
+        let best = (0..lanes.len()).min_by_key(|&index| self.lane_costs[index]);
+        network[lanes[best.unwrap_or(0)]].line.points().iter().map(|&(_, point)| point)
+    }
+}
+
 /// The kind, the route and the driver's settings of a vehicle that is to enter the road.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trip {
@@ -77,6 +89,19 @@ impl Trip {
         self.route.drain(..behind);
         self.stops.iter_mut().for_each(|stop| stop.0 = stop.0.wrapping_sub(behind));
         self
+    }
+
+    /// Its way as a polyline, along the lanes that need the fewest changes.
+    pub fn path(&self, network: &Network) -> Vec<glam::DVec2> {
+        let mut path = Vec::new();
+        for (index, route_edge) in self.route.iter().enumerate() {
+            let points: Vec<_> = route_edge.best_line(network).map(|it| it.truncate()).collect();
+            let from = if index == 0 { self.fractions[0] } else { 0.0 };
+            let to = if index + 1 == self.route.len() { self.fractions[1] } else { 1.0 };
+            let length = flaneur_geom::polyline::length(&points);
+            path.extend(flaneur_geom::polyline::slice(&points, from * length, to * length));
+        }
+        path
     }
 
     /// The kind of vehicle that makes the trip.

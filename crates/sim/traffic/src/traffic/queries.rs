@@ -86,12 +86,8 @@ impl Traffic {
         let metres = (driver.finish.unwrap_or(last.to) - motion.front).max(0.0) as u32;
         let near =
             (0..=metres).map(|n| driver.course.point(&self.network, motion.front + f64::from(n)));
-        let later = driver.trip.route[last.route_index + 1..].iter().flat_map(|route_edge| {
-            let best = (0..self.network[route_edge.edge].lanes.len())
-                .min_by_key(|&index| route_edge.lane_costs[index]);
-            self.network[self.network[route_edge.edge].lanes[best.unwrap_or(0)]].line.points()
-        });
-        Some(near.chain(later.map(|&(_, point)| point)).collect())
+        let later = driver.trip.route[last.route_index + 1..].iter();
+        Some(near.chain(later.flat_map(|it| it.best_line(&self.network))).collect())
     }
 
     /// The buses and trams that stand at a stop. Each comes with its tag, the index of the stop in

@@ -26,6 +26,8 @@ const CARRIAGEWAY_SCALE: (f64, f64) = (0.6, 1.4);
 const SIDEWALK_WIDTH: (f64, f64) = (1.4, 6.0);
 /// Paving extends this far under a wall, in metres, so that an uneven facade leaves no gap.
 const UNDER_WALL: f64 = 0.5;
+/// A pedestrian street is paved up to facades within this distance of its centre line, in metres.
+const FACADE_REACH: f64 = 22.0;
 /// A gap under this, in metres, between a one-way street and the next is a median.
 const WIDEST_MEDIAN: f64 = 7.0;
 
@@ -97,11 +99,20 @@ impl WidthFitter<'_, '_> {
     }
 
     /// How far paving extends on each side of a mapped sidewalk of guessed width: to its street and
-    /// to the facades.
+    /// to the facades. A pedestrian street of guessed width is paved from facade to facade.
     fn apron(&self, index: usize) -> [f64; 2] {
         let link = &self.network.links[index];
-        if link.class != RoadClass::Footway || link.level != 0 || !self.is_guessed(index) {
+        let is_paved = matches!(link.class, RoadClass::Footway | RoadClass::Pedestrian);
+        if !is_paved || link.level != 0 || !self.is_guessed(index) {
             return [0.0; 2];
+        } else if link.class == RoadClass::Pedestrian {
+            return [Side::Left, Side::Right].map(|side| {
+                let hits = self.cast_rays(index, side, FACADE_REACH);
+                let wall = quantile(&hits, 0.55, |it| {
+                    if it.street < it.wall { f64::INFINITY } else { it.wall }
+                });
+                if wall.is_finite() { wall + UNDER_WALL } else { 0.0 }
+            });
         }
         let hits =
             [Side::Left, Side::Right].map(|side| self.cast_rays(index, side, 2.0 * SIDEWALK_REACH));

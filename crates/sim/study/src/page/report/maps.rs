@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Report;
 use crate::LevelOfService;
+use crate::footfall::LinkSet;
 use crate::measure::{Hotspot, WINDOW, hotspots};
 use crate::page::map::{BaseMap, Mark};
 use crate::page::{figure, legend, number};
@@ -18,8 +19,10 @@ impl Report<'_> {
         let (city, grid) = (self.simulation.city(), &self.measured.grid);
         let spots = hotspots(city, grid, &self.readings);
         let backdrops = BaseMap::all(city, self.readings.iter().map(|it| it.square), grid.side);
-        let maps: Vec<_> =
-            backdrops.iter().flat_map(|it| self.maps_of(it, &spots, backdrops.len() > 1)).collect();
+        let notes = self.link_notes();
+        let maps =
+            backdrops.iter().flat_map(|it| self.maps_of(it, &spots, &notes, backdrops.len() > 1));
+        let maps: Vec<_> = maps.collect();
         self.page.heading("Where people walked");
         self.page.figures(maps);
         self.page.heading("The worst spots");
@@ -44,7 +47,27 @@ impl Report<'_> {
         self.page.table(&headings, (1..).zip(&spots).map(row));
     }
 
-    fn maps_of(&self, base_map: &BaseMap, spots: &[Hotspot], names_level: bool) -> [String; 2] {
+    fn link_notes(&self) -> Vec<Mark> {
+        let links = LinkSet::of(self.simulation.city());
+        let readings = links.readings(self.simulation, self.measured, &self.readings);
+        Mark::notes(links.named().zip(readings).map(|((link, name), it)| {
+            let values = format!(
+                "{} people an hour\nAt worst {} persons/m² ({:?})",
+                it.people_per_hour.round(),
+                number(it.peak_density),
+                LevelOfService::at(it.peak_density)
+            );
+            (link, name, it.people_per_hour, values)
+        }))
+    }
+
+    fn maps_of(
+        &self,
+        base_map: &BaseMap,
+        spots: &[Hotspot],
+        notes: &[Mark],
+        names_level: bool,
+    ) -> [String; 2] {
         let (side, is_shown) =
             (self.measured.grid.side, |level| base_map.level.is_none_or(|it| it == level));
         let mut squares: FxHashMap<IVec2, [f64; 2]> = FxHashMap::default();
@@ -66,7 +89,8 @@ impl Report<'_> {
             FOOTFALL_COLOURS[limits.partition_point(|&limit| limit <= footfall).max(1) - 1]
         };
         let lines = self.measured.gauges.lines.iter().filter(|line| is_shown(line.level));
-        let marks: Vec<_> = lines.map(|line| Mark::Line(line.ends, line.name.clone())).collect();
+        let lines = lines.map(|line| Mark::Line(line.ends, line.name.clone()));
+        let marks: Vec<_> = notes.iter().cloned().chain(lines).collect();
         let footfall = base_map.draw(side, |place| Some(class(squares.get(&place)?[0])), &marks)
             + &legend(
                 FOOTFALL_COLOURS
@@ -75,7 +99,8 @@ impl Report<'_> {
             );
 
         let numbered = (1..).zip(spots).filter(|(_, spot)| is_shown(spot.level));
-        let marks: Vec<_> = numbered.map(|(rank, spot)| Mark::Number(spot.at, rank)).collect();
+        let numbers = numbered.map(|(rank, spot)| Mark::Number(spot.at, rank));
+        let marks: Vec<_> = notes.iter().cloned().chain(numbers).collect();
         let from = std::iter::once(0.0).chain(LevelOfService::LIMITS);
         let density = base_map.draw(
             side,

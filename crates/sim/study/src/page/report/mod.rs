@@ -27,8 +27,12 @@ pub(crate) fn report(simulation: &Simulation, measured: &Measurements) -> String
     let readings = measured.grid.readings(city);
     let figures = Figures::new(simulation, measured, &readings);
     let start = Time::Clock(options.scenario.start_of_day());
+    let warm_up = match measured.start {
+        0.0 => String::new(),
+        seconds => format!(". The first {} are left out", duration(seconds)),
+    };
     let subtitle = format!(
-        "{} simulated from {start}, with seed {}",
+        "{} simulated from {start}, with seed {}{warm_up}",
         duration(simulation.time()),
         options.seed
     );
@@ -60,13 +64,13 @@ fn cumulative(times: impl Iterator<Item = f64>, end: f64) -> Vec<[f64; 2]> {
 }
 
 /// The rate of events per minute, over the run.
-fn each_minute(times: impl Iterator<Item = f64>, end: f64) -> Vec<[f64; 2]> {
-    let step = round_step(end / 40.0).max(2.0);
-    let mut counts = vec![0.0; (end / step) as usize];
-    for time in times {
+fn each_minute(times: impl Iterator<Item = f64>, [start, end]: [f64; 2]) -> Vec<[f64; 2]> {
+    let step = round_step((end - start) / 40.0).max(2.0);
+    let mut counts = vec![0.0; ((end - start) / step) as usize];
+    for time in times.map(|time| time - start) {
         counts.get_mut((time / step) as usize).into_iter().for_each(|count| *count += 60.0 / step);
     }
-    (0..).zip(counts).map(|(n, count)| [(f64::from(n) + 0.5) * step, count]).collect()
+    (0..).zip(counts).map(|(n, count)| [start + (f64::from(n) + 0.5) * step, count]).collect()
 }
 
 impl Report<'_> {
@@ -109,7 +113,7 @@ impl Report<'_> {
     fn flows(&mut self) {
         let (Measurements { history, completed, gauges, .. }, end) =
             (self.measured, self.simulation.time());
-        let exits = &self.simulation.legend().exits;
+        let (exits, period) = (&self.simulation.legend().exits, [self.measured.start, end]);
         let left_by =
             |exit| completed.iter().filter(move |it| it.exit == Some(exit)).map(|it| it.arrived);
         let arrivals = || completed.iter().map(|trip| trip.arrived);
@@ -119,9 +123,9 @@ impl Report<'_> {
         let lines = gauges
             .lines
             .iter()
-            .map(|line| (line.name.clone(), each_minute(line.times().into_iter(), end)));
+            .map(|line| (line.name.clone(), each_minute(line.times().into_iter(), period)));
         let flows: Vec<Series> =
-            lines.chain([("Arrivals".to_owned(), each_minute(arrivals(), end))]).collect();
+            lines.chain([("Arrivals".to_owned(), each_minute(arrivals(), period))]).collect();
         let mut charts = vec![
             figure(
                 "People",
@@ -151,6 +155,7 @@ impl Report<'_> {
                     (0..)
                         .zip(it.densities())
                         .map(|(second, density)| [f64::from(second) + 0.5, density])
+                        .filter(|&[time, _]| time > period[0])
                         .collect(),
                 )
             });

@@ -15,8 +15,11 @@ const SHOWN: usize = 12;
 
 impl Report<'_> {
     pub(super) fn traffic(&mut self) {
-        let (city, streets, seconds) =
-            (self.simulation.city(), &self.measured.streets, self.simulation.time());
+        let (city, streets, seconds) = (
+            self.simulation.city(),
+            &self.measured.streets,
+            self.measured.seconds(self.simulation),
+        );
         let get = |name: &str| self.figures.get(&format!("vehicles.{name}"));
         self.page.heading("Vehicles");
         self.page.tiles([
@@ -42,6 +45,13 @@ impl Report<'_> {
         }
 
         let (loads, base_map) = (streets.loads(self.simulation), BaseMap::of_town(city));
+        let notes = Mark::notes(loads.iter().map(|(&link, load)| {
+            let (hourly, delay) =
+                (load.vehicles * 3600.0 / seconds, load.delay / load.vehicles.max(1.0));
+            let values =
+                format!("{} vehicles an hour\n{} lost by each", hourly.round(), duration(delay));
+            (&city[link], city[link].name.as_deref(), hourly, values)
+        }));
         let map = |value: &dyn Fn(&LinkLoad) -> f64| {
             let step = round_step(loads.values().map(value).fold(1.0, f64::max) / 10.0);
             let limits = [0.0, 0.5, 1.0, 2.0, 4.0].map(|share| share * step);
@@ -52,6 +62,7 @@ impl Report<'_> {
             let marks: Vec<Mark> = classed
                 .into_iter()
                 .map(|(class, link)| Mark::street(&city[link], COLOURS[class], class))
+                .chain(notes.iter().cloned())
                 .collect();
             base_map.draw(1.0, |_| None, &marks)
                 + &legend(COLOURS.into_iter().zip(limits.map(|it| format!("from {it}"))))
@@ -63,7 +74,7 @@ impl Report<'_> {
             figure(
                 "Vehicle flow",
                 "Vehicles per hour, both ways together.",
-                &map(&|it| it.vehicles * 3600.0 / seconds.max(1.0)),
+                &map(&|it| it.vehicles * 3600.0 / seconds),
             ),
             figure(
                 "Delay",
