@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, RTree};
+use rstar::{AABB, RTree, RTreeObject, SelectionFunction};
 use serde::{Deserialize, Serialize};
 
 /// An axis-aligned rectangle, edges included.
@@ -79,11 +79,36 @@ impl<T> BoundsIndex<T> {
         self.0.locate_in_envelope_intersecting(envelope).map(|entry| &entry.data)
     }
 
+    /// The items whose bounds a segment touches, in no particular order.
+    pub fn along(&self, segment: [DVec2; 2]) -> impl Iterator<Item = &T> {
+        self.0.locate_with_selection_function(OnSegment(segment)).map(|entry| &entry.data)
+    }
+
     /// Every item with the distance from `point` to its bounds, nearest first.
     pub fn nearest(&self, point: DVec2) -> impl Iterator<Item = (&T, f64)> {
         self.0
             .nearest_neighbor_iter_with_distance_2(point.to_array())
             .map(|(entry, squared)| (&entry.data, squared.sqrt()))
+    }
+}
+
+/// Selects the boxes of an R-tree that a segment touches.
+struct OnSegment([DVec2; 2]);
+
+impl<T: RTreeObject<Envelope = AABB<[f64; 2]>>> SelectionFunction<T> for OnSegment {
+    fn should_unpack_parent(&self, envelope: &T::Envelope) -> bool {
+        /// The allowance for rounding, in square metres.
+        const TOLERANCE: f64 = 1e-9;
+        let ([a, b], bounds) =
+            (self.0, Bounds::new(envelope.lower().into(), envelope.upper().into()));
+        let normal = (b - a).perp();
+        let half_extent = normal.abs().dot(bounds.size()) / 2.0;
+        bounds.intersects(Bounds::new(a, b))
+            && normal.dot(bounds.centre() - a).abs() <= half_extent + TOLERANCE
+    }
+
+    fn should_unpack_leaf(&self, leaf: &T) -> bool {
+        SelectionFunction::<T>::should_unpack_parent(self, &leaf.envelope())
     }
 }
 

@@ -235,8 +235,7 @@ impl Exits {
         const MOST_WEIGHED: usize = 8;
         let way_to = |to, exit| {
             let route = navigation.route(from, to, temperament)?;
-            let corridor =
-                navigation.corridor(from, route.waypoints().next()?.spot, temperament)?;
+            let corridor = navigation.corridor(from, route.next_waypoint().spot, temperament)?;
             Some(PlannedRoute { route, corridor, exit })
         };
         let surface = navigation.surface();

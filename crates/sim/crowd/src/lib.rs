@@ -37,6 +37,7 @@ mod journey;
 mod kernel;
 mod parties;
 mod passages;
+mod route_queue;
 mod rows;
 mod service;
 mod trip;

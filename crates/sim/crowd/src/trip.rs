@@ -53,7 +53,7 @@ impl Trip {
     /// A trip along `route` at the usual speed; `None` if its first waypoint cannot be reached.
     pub fn new(navigation: &Navigation, from: Spot, route: Route) -> Option<Self> {
         let corridor =
-            navigation.corridor(from, route.waypoints().next()?.spot, route.temperament())?;
+            navigation.shared_corridor(from, route.next_waypoint().spot, route.temperament())?;
         let goal = Goal::Spot(route.destination());
         Some(Self::by(
             navigation,
@@ -94,6 +94,12 @@ impl Trip {
             radius,
             revision: navigation.surface().revision(),
         }
+    }
+
+    /// Makes a stop at the route's destination, and goes on from there to `goal`.
+    pub fn by_way_of(mut self, stop: Stop, goal: Goal) -> Self {
+        (self.journey.stops, self.journey.goal) = (vec![stop], goal);
+        self
     }
 
     /// Sets the free speed in m/s, clamped to [`MAX_SPEED`](Self::MAX_SPEED).

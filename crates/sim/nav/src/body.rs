@@ -18,7 +18,7 @@ pub fn wall_clearance(radius: f32) -> f32 {
 }
 
 /// The width of a gap between walls, or the width that a body needs, in whole centimetres.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Clearance(u8);
 
 impl Clearance {

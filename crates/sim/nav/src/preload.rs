@@ -1,13 +1,24 @@
 //! A hint to the processor's cache.
 
+/// The size of a cache line, in bytes.
+const LINE: usize = 64;
+
 /// Prefetches a value into the cache, without waiting for it.
 #[inline(always)]
 pub fn preload<T>(value: &T) {
-    /// The size of a cache line, in bytes.
-    const LINE: usize = 64;
     let start = std::ptr::from_ref(value).cast::<i8>();
     for offset in (0..size_of::<T>()).step_by(LINE) {
         prefetch(start.wrapping_add(offset));
+    }
+}
+
+/// Prefetches a slice, however it is aligned.
+#[inline(always)]
+pub(crate) fn preload_all<T>(values: &[T]) {
+    let start = values.as_ptr().cast::<i8>();
+    let lead = start.addr() % LINE;
+    for offset in (0..lead + size_of_val(values)).step_by(LINE) {
+        prefetch(start.wrapping_sub(lead).wrapping_add(offset));
     }
 }
 

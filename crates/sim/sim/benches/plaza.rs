@@ -1,5 +1,5 @@
 //! The cost of a step in a two-way crowd at 0.5 persons/m², by its size and by the number of
-//! threads. Run it with `cargo bench -p flaneur-sim --bench plaza`.
+//! threads. Run it with `cargo bench -p flaneur-sim --bench plaza -- [PEOPLE]...`.
 
 use std::error::Error;
 use std::sync::Arc;
@@ -40,7 +40,8 @@ fn plaza(people: u32) -> Plan {
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("{:>9} {:>8} {:>10} {:>16}", "people", "threads", "ns a step", "steps a second");
-    for people in [10_000, 50_000, 1_000_000] {
+    let sizes: Vec<u32> = std::env::args().filter_map(|it| it.parse().ok()).collect();
+    for people in if sizes.is_empty() { vec![10_000, 50_000, 1_000_000] } else { sizes } {
         let mut simulation =
             Simulation::new(Arc::new(City::build(&plaza(people))?), &Options::default())?;
         (0..WARM_UP_TICKS).for_each(|_| simulation.tick());

@@ -1,9 +1,11 @@
 //! Building a town, planning routes in it, and stepping its people and vehicles.
 //!
-//! `cargo bench -p flaneur-sim --bench town -- [MAP] [routes=N] [people=N] [vehicles=N] [seconds=N]`
+//! `cargo bench -p flaneur-sim --bench town -- [MAP] [routes=N] [people=N] [vehicles=N] [seconds=N]
+//! [threads=N]`
 //!
 //! MAP is an absolute path; without one a town is generated. Each job can be named several times,
-//! and `seconds` sets how long those after it are timed for.
+//! and `seconds` sets how long those after it are timed for. `threads` sets on how many they run;
+//! without it they run on one and then on all.
 
 use std::error::Error;
 use std::hint::black_box;
@@ -49,15 +51,20 @@ fn routes(city: &Arc<City>, count: usize) -> Outcome {
     println!("surface and landmarks: {:.1} s", start.elapsed().as_secs_f64());
     let trips = trips(&navigation, count);
     let start = Instant::now();
-    for (&[from, to], &temperament) in trips.iter().zip(temperaments.iter().cycle()) {
-        black_box(navigation.route(from, to, temperament)).ok_or("a trip has no route")?;
-    }
+    let asked = trips.iter().zip(temperaments.iter().cycle());
+    let found =
+        asked.filter_map(|(&[from, to], &it)| black_box(navigation.route(from, to, it))).count();
     let rate = trips.len() as f64 / start.elapsed().as_secs_f64();
-    println!("routes: {rate:.0} a second on one thread");
+    println!("routes: {rate:.0} a second on one thread; {found} of {} have a way", trips.len());
     Ok(())
 }
 
-fn steps(city: &Arc<City>, [people, vehicles]: [usize; 2], seconds: usize) -> Outcome {
+fn steps(
+    city: &Arc<City>,
+    [people, vehicles]: [usize; 2],
+    seconds: usize,
+    threads: &[usize],
+) -> Outcome {
     /// The ticks in which everyone gets up to speed.
     const WARM_UP: usize = 30;
     let (start, mut options) = (Instant::now(), Options::default());
@@ -69,7 +76,7 @@ fn steps(city: &Arc<City>, [people, vehicles]: [usize; 2], seconds: usize) -> Ou
     );
     (0..WARM_UP).for_each(|_| simulation.tick());
     let ticks = (seconds as f64 / TICK).round();
-    for threads in [1, rayon::current_num_threads()] {
+    for &threads in threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
         let start = Instant::now();
         pool.install(|| (0..ticks as usize).for_each(|_| simulation.tick()));
@@ -96,13 +103,14 @@ fn main() -> Outcome {
     let city = Arc::new(City::build(&plan)?);
     println!("build: {} regions in {:.1} s", city.regions().len(), start.elapsed().as_secs_f64());
 
-    let mut seconds = 10;
+    let (mut seconds, mut threads) = (10, vec![1, rayon::current_num_threads()]);
     for (name, number) in jobs.into_iter().filter_map(|job| job.split_once('=')) {
         match (name, number.parse()?) {
             ("routes", count) => routes(&city, count)?,
-            ("people", count) => steps(&city, [count, 0], seconds)?,
-            ("vehicles", count) => steps(&city, [0, count], seconds)?,
+            ("people", count) => steps(&city, [count, 0], seconds, &threads)?,
+            ("vehicles", count) => steps(&city, [0, count], seconds, &threads)?,
             ("seconds", count) => seconds = count,
+            ("threads", count) => threads = vec![count],
             _ => return Err(format!("there is no job {name:?}").into()),
         }
     }

@@ -32,6 +32,8 @@ impl TripKey {
     pub(crate) const WANDERING: u32 = u32::MAX - 6;
     /// The stream of the daily trips that are under way at the start.
     pub(crate) const DAILY_UNDER_WAY: u32 = u32::MAX - 7;
+    /// The stream of the trips that share the route of one that is under way at the start.
+    pub(crate) const ON_A_SHARED_ROUTE: u32 = u32::MAX - 8;
 
     pub(crate) fn rng(self, seed: u64) -> Rng {
         Rng::new(seed, self.stream.into(), self.number.into())
@@ -61,14 +63,20 @@ pub struct Itinerary {
 
 impl Itinerary {
     pub(crate) fn new(key: TripKey, source: Option<u32>, due: f64) -> Self {
-        let partial =
-            [TripKey::UNDER_WAY, TripKey::DAILY_UNDER_WAY, TripKey::ALIGHTING, TripKey::WANDERING];
+        let partial = [
+            TripKey::UNDER_WAY,
+            TripKey::ON_A_SHARED_ROUTE,
+            TripKey::DAILY_UNDER_WAY,
+            TripKey::ALIGHTING,
+            TripKey::WANDERING,
+        ];
         let is_whole = !partial.contains(&key.stream);
         Self { key, source, profile: 0, free_speed: 0.0, due: due as f32, is_whole, platform: None }
     }
 
     pub(crate) fn is_kept_up(&self) -> bool {
-        [TripKey::UNDER_WAY, TripKey::KEPT_UP, TripKey::ALIGHTING].contains(&self.key.stream)
+        [TripKey::UNDER_WAY, TripKey::ON_A_SHARED_ROUTE, TripKey::KEPT_UP, TripKey::ALIGHTING]
+            .contains(&self.key.stream)
     }
 }
 

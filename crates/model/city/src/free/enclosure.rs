@@ -1,7 +1,7 @@
 //! The walls of a free region, from which its visibility graph and Voronoi diagram are built.
 
 use flaneur_geom::polyline::ring_segments;
-use flaneur_geom::{Bounds, DVec2, Polygon};
+use flaneur_geom::{Bounds, BoundsIndex, DVec2, Polygon};
 
 /// The number of consecutive walls that share one bounding box in intersection tests.
 const RUN: usize = 8;
@@ -20,7 +20,8 @@ pub(super) struct Wall {
 pub(super) struct Enclosure {
     pub polygon: Polygon,
     pub walls: Vec<Wall>,
-    runs: Vec<Bounds>,
+    /// The number of each run of walls, by its bounds.
+    runs: BoundsIndex<usize>,
 }
 
 impl Enclosure {
@@ -36,22 +37,17 @@ impl Enclosure {
         let runs = walls
             .chunks(RUN)
             .filter_map(|run| Bounds::of(run.iter().flat_map(|wall| wall.ends)))
+            .zip(0..)
             .collect();
         Self { polygon, walls, runs }
     }
 
     /// Whether the segment between two points touches no wall.
     pub(super) fn is_clear(&self, a: DVec2, b: DVec2) -> bool {
-        let (span, normal) = (Bounds::new(a, b), (b - a).perp());
-        let on_the_line = |run: &Bounds| {
-            normal.dot(run.centre() - a).abs() <= normal.abs().dot(run.size()) / 2.0 + 1e-9
-        };
-        let near = self
-            .runs
-            .iter()
-            .zip(self.walls.chunks(RUN))
-            .filter(|(run, _)| run.intersects(span) && on_the_line(run));
-        !near.flat_map(|(_, walls)| walls).any(|&Wall { ends: [c, d], .. }| {
+        let span = Bounds::new(a, b);
+        let mut near =
+            self.runs.along([a, b]).flat_map(|run| self.walls[run * RUN..].iter().take(RUN));
+        !near.any(|&Wall { ends: [c, d], .. }| {
             let straddles = |[from, to]: [DVec2; 2], [p, q]: [DVec2; 2]| {
                 (to - from).perp_dot(p - from) * (to - from).perp_dot(q - from) <= 0.0
             };

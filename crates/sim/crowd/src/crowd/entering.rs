@@ -12,6 +12,15 @@ use crate::walker::Flag;
 use crate::{Trip, Walker, WalkerId, kernel};
 
 impl Crowd {
+    /// Makes room for `more` walkers, so that adding them does not copy the crowd again and again.
+    pub fn reserve(&mut self, more: usize) {
+        self.state.journeys.reserve(more);
+        self.state.progress.reserve(more);
+        self.newcomers.reserve(more);
+        self.slots.reserve(more);
+        self.claimed.reserve(more);
+    }
+
     /// Adds a walker, who joins the others with the next [`step`](Self::step) or
     /// [`admit`](Self::admit). See [`has_room`](Self::has_room) first.
     pub fn add(&mut self, trip: Trip) -> Walker {

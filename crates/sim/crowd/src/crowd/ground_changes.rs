@@ -161,7 +161,7 @@ impl Journey {
             _ => {}
         }
         journey.route = route.unwrap_or_else(|| Route::ending_at(from, self.route.temperament()));
-        let next = journey.route.waypoints().next().map_or(from, |it| it.spot);
+        let next = journey.route.next_waypoint().spot;
         journey.corridor = corridor.unwrap_or_else(|| Corridor::ending_at(next));
         (journey, is_intact)
     }

@@ -25,6 +25,7 @@ use smallvec::SmallVec;
 use crate::journey::{Journey, SteeringContext};
 use crate::kernel::{self, Focus, KernelInput, Scratch};
 use crate::parties::{Motion, Parties};
+use crate::route_queue::{RouteQueue, RouteRequest};
 use crate::rows::{Moves, Rows};
 use crate::service::{self, ServiceRequest, Services};
 use crate::walker::Flag;
@@ -77,6 +78,7 @@ struct State {
     services: Services,
     passages: PassageState,
     parties: Parties,
+    route_queue: RouteQueue,
     /// By crossing: whether its lights are red for people.
     red: Vec<bool>,
     congestion_updates: u32,
@@ -98,8 +100,10 @@ pub struct Arrival {
 #[derive(Default)]
 struct Outcome {
     moves: Moves,
+    /// The journeys that changed, each with its slot.
     journeys: Vec<(u32, Journey)>,
     service_requests: Vec<ServiceRequest>,
+    route_requests: Vec<RouteRequest>,
     /// The requests to use a passage, in walker order. Those walkers are not yet in `moves` or
     /// `arrivals`.
     requests: Vec<Request>,
@@ -120,6 +124,7 @@ impl Crowd {
             services: Services::new(navigation.surface()),
             passages: PassageState::default(),
             parties: Parties::default(),
+            route_queue: RouteQueue::default(),
             red: vec![false; navigation.city().crossings().len()],
             congestion_updates: 0,
             added: 0,
@@ -204,22 +209,24 @@ impl Crowd {
         moved.resize(self.state.walkers.len(), Walker::default());
         let has_moved = self.move_on_device(&mut moved);
         let bands = self.state.rows.bands(&mut moved).into_par_iter();
-        let outcomes: Vec<_> =
+        let mut outcomes: Vec<_> =
             bands.map(|(band, next)| self.step_band(band, next, has_moved)).collect();
         self.moved = moved;
 
         let (state, mut all) = (&mut self.state, Outcome::default());
         let now = state.steps;
-        if now.is_multiple_of(PARTY_INTERVAL) {
-            state.parties.survey(now, outcomes.iter().flat_map(|it| &it.members).copied());
-        }
-        for mut outcome in outcomes {
+        for outcome in &mut outcomes {
             all.moves.append(&mut outcome.moves);
             all.service_requests.append(&mut outcome.service_requests);
+            all.route_requests.append(&mut outcome.route_requests);
             all.requests.append(&mut outcome.requests);
             all.arrivals.append(&mut outcome.arrivals);
-            for (slot, journey) in outcome.journeys {
-                state.journeys[slot as usize] = journey;
+            outcome
+                .journeys
+                .iter()
+                .for_each(|it| flaneur_nav::preload(&state.journeys[it.0 as usize]));
+            for (slot, journey) in &mut outcome.journeys {
+                std::mem::swap(&mut state.journeys[*slot as usize], journey);
             }
         }
         self.take_turns(all.requests, &mut all.moves, &mut all.arrivals);
@@ -233,12 +240,31 @@ impl Crowd {
                 &mut state.journeys,
             );
         }
-        self.sort(all.moves);
+        let mut parties = std::mem::take(&mut state.parties);
+        let tidy_up = || {
+            if now.is_multiple_of(PARTY_INTERVAL) {
+                parties.survey(now, outcomes.iter().flat_map(|it| &it.members).copied());
+            }
+            drop(outcomes);
+        };
+        rayon::join(|| self.sort(all.moves), tidy_up);
+        self.state.parties = parties;
         if now.is_multiple_of(PROGRESS_INTERVAL) {
-            self.note_progress();
+            all.route_requests.append(&mut self.note_progress());
             self.drop_idle_limiters();
         }
+        self.grant_route_searches(all.route_requests);
         all.arrivals
+    }
+
+    /// Queues some requests. The walkers at the head of the queue replan at their next steering
+    /// update.
+    fn grant_route_searches(&mut self, requests: Vec<RouteRequest>) {
+        let State { route_queue, journeys, steps, .. } = &mut self.state;
+        let granted = route_queue.serve(*steps, requests);
+        for &slot in granted.iter().filter_map(|id| self.slots.get(id)) {
+            journeys[slot as usize].may_replan = true;
+        }
     }
 
     /// Frees the slot of a walker who has left.
@@ -336,8 +362,12 @@ impl Crowd {
             }
         }
         for n in due() {
-            let slot = walkers[n].slot;
-            let update = journeys[slot as usize].update_steering(&mut walkers[n], self.context());
+            let (Walker { id, slot, .. }, journey) = (walkers[n], &journeys[walkers[n].slot()]);
+            let party_key = journey.party_key(&walkers[n]);
+            let update = journey.update_steering(&mut walkers[n], self.context());
+            if update.wants_route {
+                outcome.route_requests.push(RouteRequest::new(id, party_key, self.state.steps));
+            }
             let (exit, destination) = (update.journey.exit, update.journey.route.destination());
             outcome.service_requests.extend(update.service_request);
             if let Cow::Owned(journey) = update.journey {
@@ -355,6 +385,7 @@ impl Crowd {
     }
 
     fn sort(&mut self, mut moves: Moves) {
+        self.moved.reserve(self.newcomers.len());
         for walker in std::mem::take(&mut self.newcomers) {
             moves.note(None, &walker, self.moved.len());
             self.moved.push(walker);

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Crowd;
 use crate::journey::{Journey, RouteStatus};
 use crate::passages::{PassageId, Passages};
+use crate::route_queue::RouteRequest;
 use crate::service::QueueStatus;
 use crate::walker::Flag;
 use crate::{Activity, ExitId, STEP, Walker};
@@ -53,10 +54,8 @@ impl Journey {
     fn cut_across(&mut self, walker: &mut Walker, navigation: &Navigation) {
         self.route.skip(self.route.waypoints().take(1).filter(|waypoint| waypoint.scenic).count());
         let direct = Temperament::new(0.0, 1.0).with_body_of(self.route.temperament());
-        let next = self.route.waypoints().next();
-        if let Some(corridor) =
-            next.and_then(|it| navigation.corridor(walker.spot, it.spot, direct))
-        {
+        let next = self.route.next_waypoint().spot;
+        if let Some(corridor) = navigation.corridor(walker.spot, next, direct) {
             (self.corridor, walker.passed, walker.steering_timer) = (corridor, 0, 0);
         }
     }
@@ -93,7 +92,8 @@ fn cause_of_hold_up(
 
 impl Crowd {
     /// Updates each walker's progress. A walker who has made none for a while tries another lane.
-    pub(super) fn note_progress(&mut self) {
+    /// Returns the requests of those who want another route too.
+    pub(super) fn note_progress(&mut self) -> Vec<RouteRequest> {
         /// The steps without progress after which a standing walker replans.
         const REPLAN_AFTER_STEPS: u64 = 150;
         /// A walker slower than this is standing, in m/s.
@@ -101,6 +101,7 @@ impl Crowd {
         /// A walker faster than this is walking, in m/s.
         const WALKING: f32 = 0.3;
         let (now, state) = (self.state.steps, &mut self.state);
+        let mut requests = Vec::new();
         for walker in &mut state.walkers {
             let (at, speed) = (walker.spot.at, walker.velocity.length());
             let Progress { near, far } = &mut state.progress[walker.slot()];
@@ -110,7 +111,8 @@ impl Crowd {
                 *near = (at, now);
             } else if now - near.1 >= REPLAN_AFTER_STEPS && speed < STANDING {
                 journey.change_lane();
-                walker.request_replan();
+                walker.steering_timer = 0;
+                requests.push(RouteRequest::new(walker.id, journey.party_key(walker), now));
             }
             if means_to_wait
                 || walker.activity == Activity::Wait
@@ -127,6 +129,7 @@ impl Crowd {
                 journey.cut_across(walker, &self.navigation);
             }
         }
+        requests
     }
 
     /// The walkers who have moved less than 2 m in 150 s, and are not waiting on purpose.
@@ -181,7 +184,7 @@ impl Crowd {
         let turns = TURNS.max(held_up.len() as u32 / MAX_REPLANS);
         for (index, ..) in held_up {
             let walker = &mut state.walkers[index];
-            let key = state.journeys[walker.slot()].party.unwrap_or(walker.id.0);
+            let key = state.journeys[walker.slot()].party_key(walker);
             if key % turns == state.congestion_updates % turns {
                 walker.request_replan();
             }

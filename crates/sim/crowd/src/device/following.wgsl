@@ -77,7 +77,7 @@ fn update_steering(before: Walker) -> Walker {
             MAX_STEERING_INTERVAL, MAX_STEERING_INTERVAL_IN_THE_OPEN, bearing.in_the_open,
         );
         steps = min(UPDATE_SHARE * bearing.holds_for / stride, longest);
-        if it.activity == FREE_WALK {
+        if it.activity != NEAR_ADJUSTMENT && it.activity != WAIT {
             steps = max(UNDISTURBED_FACTOR * steps, MIN_STEERING_INTERVAL);
         }
         steps = min(steps, UPDATE_SHARE * length(to_goal) / stride);

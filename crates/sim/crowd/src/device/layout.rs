@@ -174,7 +174,7 @@ pub(super) fn patch(
     patch[..4].copy_from_slice(&record(walker));
     patch[4] = [at.x as u32, at.y as u32, passing_radius.to_bits(), journey.speed.to_bits()];
     patch[5] = [journey.lane.to_bits(), is_routine.into(), first_edge, edges];
-    patch[6..].copy_from_slice(&journey.corridor.packed(surface, walker.passed));
+    patch[6..].copy_from_slice(&journey.corridor.packed(walker.passed));
     patch
 }
 

@@ -3,38 +3,40 @@
 use flaneur_nav::{SteeringParams, Temperament};
 use glam::Vec2;
 
-use super::SteeringUpdate;
 use super::timing::*;
+use super::{Journey, SteeringUpdate};
 use crate::walker::Flag;
 use crate::{Activity, STEP};
 
 impl SteeringUpdate<'_> {
-    /// Aims the walker along its route. Returns false if the next waypoint cannot be reached, or if
-    /// a new one lies in congestion. `insist` ignores congestion, for a route that was just
-    /// planned.
-    pub(super) fn follow_route(&mut self, remaining: Option<Vec2>, insist: bool) -> bool {
+    /// Aims the walker along its route. Returns false if the next waypoint cannot be reached. If a
+    /// new one lies in congestion, the walker asks for another route, unless `is_fresh` says that
+    /// this one was just planned.
+    pub(super) fn follow_route(&mut self, remaining: Option<Vec2>, is_fresh: bool) -> bool {
         let (here, route) = (self.walker.spot, &self.journey.route);
         let before_last = route.waypoints().take(route.waypoints_before_destination());
-        let waypoints_passed = before_last
-            .take_while(|waypoint| here.at.distance(waypoint.spot.at) < waypoint.passing_radius())
-            .count();
-        if waypoints_passed == 0 && self.steer(remaining) {
+        let near = before_last.take_while(|it| here.at.distance(it.spot.at) < it.passing_radius());
+        let passed = (1..).zip(near).last();
+        if passed.is_none() && self.steer(remaining) {
             return true;
         }
-        let navigation = self.context.navigation;
-        let waypoint = self.journey.route.waypoints().nth(waypoints_passed);
-        let waypoint = waypoint
-            .filter(|it| insist || waypoints_passed == 0 || !navigation.is_congested(it.spot));
-        let corridor = waypoint
-            .and_then(|waypoint| navigation.corridor(here, waypoint.spot, self.cost_profile()));
+        let (navigation, temperament) = (self.context.navigation, self.cost_profile());
+        let Journey { route, corridor: old, .. } = self.journey.to_mut();
+        route.skip(passed.map_or(0, |(count, _)| count));
+        let next = route.next_waypoint().spot;
+        let corridor = match passed {
+            Some((_, passed)) => {
+                self.wants_route = !is_fresh && navigation.is_congested(next);
+                navigation.next_corridor((here, old), (passed, next), temperament)
+            }
+            None => navigation.corridor(here, next, temperament),
+        };
         let Some(corridor) = corridor
             .filter(|it| navigation.is_closed(here) || !navigation.leads_over_closed_ground(it, 0))
         else {
             return false;
         };
-        let journey = self.journey.to_mut();
-        journey.route.skip(waypoints_passed);
-        (journey.corridor, self.walker.passed) = (corridor, 0);
+        (self.journey.to_mut().corridor, self.walker.passed) = (corridor, 0);
         self.steer(remaining)
     }
 
@@ -44,7 +46,7 @@ impl SteeringUpdate<'_> {
         /// That happens on one leg in this many.
         const ORDINARY_LEG_PERIOD: u32 = 4;
         let usual = self.journey.route.temperament();
-        let key = self.journey.party.unwrap_or(self.walker.id.0);
+        let key = self.journey.party_key(self.walker);
         let leg = key.wrapping_add(self.journey.route.waypoints_before_destination() as u32);
         if usual.laziness > usual.caution && leg.is_multiple_of(ORDINARY_LEG_PERIOD) {
             Temperament::ORDINARY.with_body_of(usual)
@@ -100,7 +102,7 @@ impl SteeringUpdate<'_> {
         let to_goal = remaining.map_or(f32::MAX, |offset| UPDATE_SHARE * offset.length() / stride);
         let longest = if bearing.in_the_open { longest_clear } else { MAX_STEERING_INTERVAL };
         let mut steps = (UPDATE_SHARE * bearing.holds_for / stride).min(longest);
-        if walker.activity == Activity::FreeWalk {
+        if !matches!(walker.activity, Activity::NearAdjustment | Activity::Wait) {
             steps = (UNDISTURBED_FACTOR * steps).max(MIN_STEERING_INTERVAL);
         }
         walker.steering_timer = steps.min(to_goal).max(1.0) as u8;

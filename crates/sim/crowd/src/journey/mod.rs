@@ -49,6 +49,8 @@ pub(crate) struct Journey {
     at_red: Option<(flaneur_city::CrossingId, u32)>,
     /// The velocity that the caller has set, which overrides the route.
     pub steered: Option<Vec2>,
+    /// Whether the route queue has granted the walker a search, which it has yet to make.
+    pub may_replan: bool,
 }
 
 /// Whether a journey's route is still the one to follow.
@@ -80,6 +82,8 @@ pub(crate) struct SteeringUpdate<'a> {
     pub journey: Cow<'a, Journey>,
     /// The walker's request to a gate or lift.
     pub service_request: Option<ServiceRequest>,
+    /// Whether the walker joins the route queue.
+    pub wants_route: bool,
     walker: &'a mut Walker,
     context: SteeringContext<'a>,
 }
@@ -100,6 +104,7 @@ impl Journey {
             queue_status: QueueStatus::None,
             at_red: None,
             steered: None,
+            may_replan: false,
         }
     }
 
@@ -108,14 +113,24 @@ impl Journey {
         !self.stops.is_empty() || !matches!(self.goal, Goal::Wander(_) | Goal::Stay)
     }
 
+    /// A number that the members of a party share, so that they all decide alike.
+    pub(crate) fn party_key(&self, walker: &Walker) -> u32 {
+        self.party.unwrap_or(walker.id.0)
+    }
+
     /// Sets the walker's aim and free speed, or flags it as arrived.
     pub(crate) fn update_steering<'a>(
         &'a self,
         walker: &'a mut Walker,
         context: SteeringContext<'a>,
     ) -> SteeringUpdate<'a> {
-        let mut update =
-            SteeringUpdate { journey: Cow::Borrowed(self), service_request: None, walker, context };
+        let mut update = SteeringUpdate {
+            journey: Cow::Borrowed(self),
+            service_request: None,
+            wants_route: false,
+            walker,
+            context,
+        };
         update.decide();
         if update.service_request.is_some() {
             update.walker.steering_timer =
@@ -185,8 +200,8 @@ impl SteeringUpdate<'_> {
     fn has_reason_to_plan(&self) -> bool {
         // A request to replan waits until the walker has left the connector.
         let is_free = || self.context.navigation.surface().connector_at(self.walker.spot).is_none();
-        self.journey.status != RouteStatus::Valid
-            || (self.walker.is(Flag::ReplanRequested) && is_free())
+        let is_requested = self.walker.is(Flag::ReplanRequested) || self.journey.may_replan;
+        self.journey.status != RouteStatus::Valid || (is_requested && is_free())
     }
 
     /// Plans a route from the walker's position. If there is none, strands the walker and returns
@@ -195,6 +210,7 @@ impl SteeringUpdate<'_> {
         let SteeringContext { navigation, exits, .. } = self.context;
         self.walker.set(Flag::ReplanRequested, false);
         let journey = self.journey.to_mut();
+        journey.may_replan = false;
         let (here, temperament, chosen) =
             (self.walker.spot, journey.route.temperament(), journey.exit);
         let here = navigation.surface().out_of_gap(here, journey.route.destination());

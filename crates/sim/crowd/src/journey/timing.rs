@@ -10,7 +10,7 @@ pub(crate) const UPDATE_SHARE: f32 = 0.3;
 /// Steering is updated after this share of the way to an aim in a lane.
 pub(crate) const UPDATE_SHARE_IN_LANE: f32 = 0.6;
 
-/// The factor on the interval of a walker whom nobody has made turn or slow.
+/// The factor on the interval of a walker whom nobody has slowed or touched.
 pub(crate) const UNDISTURBED_FACTOR: f32 = 1.8;
 
 /// The fewest steps between two updates of such a walker, however close a corner is.

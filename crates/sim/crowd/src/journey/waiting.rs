@@ -18,11 +18,8 @@ const QUEUE_SPACING: f32 = 0.6;
 impl SteeringUpdate<'_> {
     /// Stops the walker short of the next threshold, unless it may pass.
     pub(super) fn react_to_threshold(&mut self) {
-        let (surface, here) = (self.context.navigation.surface(), self.walker.spot);
-        let Some(threshold) = self.journey.corridor.threshold(surface, self.walker.passed) else {
-            return;
-        };
-        let distance = threshold.offset_from(here.at).length();
+        let Some(threshold) = self.journey.corridor.threshold(self.walker.passed) else { return };
+        let distance = threshold.offset_from(self.walker.spot.at).length();
         // The next steering update must come before the walker can get there.
         let steps = (distance - LIGHTS_RANGE / 2.0) / (self.walker.free_speed * STEP);
         self.walker.steering_timer = self.walker.steering_timer.min(steps.max(3.0) as u8);

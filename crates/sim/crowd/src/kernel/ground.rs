@@ -30,22 +30,22 @@ pub(crate) const SLIDING_TURN: f32 = 0.7;
 
 /// The walker's speed on this ground when nobody is in the way.
 #[inline(always)]
-pub(super) fn top_speed(walker: &Walker, surface: &Surface) -> f32 {
-    let grade = surface.grade(walker.spot, walker.heading);
-    match surface.ground_type(walker.spot) {
-        GroundType::Steps if grade > LEAST_PITCH => walker.free_speed * UP_STEPS,
-        GroundType::Steps if grade < -LEAST_PITCH => walker.free_speed * DOWN_STEPS,
-        GroundType::Steps => walker.free_speed * UP_STEPS.midpoint(DOWN_STEPS),
-        GroundType::Escalator => belt_speed(walker.spot, surface),
-        GroundType::Lift => walker.free_speed,
-        _ => walker.free_speed * (1.0 - (UPHILL * grade).max(-DOWNHILL * grade).min(STEEPEST)),
+pub(super) fn top_speed(spot: Spot, heading: Vec2, free_speed: f32, surface: &Surface) -> f32 {
+    let grade = surface.grade(spot, heading);
+    match surface.ground_type(spot) {
+        GroundType::Steps if grade > LEAST_PITCH => free_speed * UP_STEPS,
+        GroundType::Steps if grade < -LEAST_PITCH => free_speed * DOWN_STEPS,
+        GroundType::Steps => free_speed * UP_STEPS.midpoint(DOWN_STEPS),
+        GroundType::Escalator => belt_speed(spot, surface),
+        GroundType::Lift => free_speed,
+        _ => free_speed * (1.0 - (UPHILL * grade).max(-DOWNHILL * grade).min(STEEPEST)),
     }
 }
 
 /// The factor by which the ground scales the speed that a given spacing allows.
 #[inline(always)]
-pub(super) fn spacing_factor(walker: &Walker, surface: &Surface) -> f32 {
-    if surface.ground_type(walker.spot) == GroundType::Steps { ON_STEPS } else { 1.0 }
+pub(super) fn spacing_factor(spot: Spot, surface: &Surface) -> f32 {
+    if surface.ground_type(spot) == GroundType::Steps { ON_STEPS } else { 1.0 }
 }
 
 #[cold]
@@ -56,16 +56,23 @@ fn belt_speed(spot: Spot, surface: &Surface) -> f32 {
 /// Moves the walker to where `velocity` leads. A step that would cross a wall is not taken.
 #[inline(always)]
 pub(super) fn take_step(walker: &mut Walker, velocity: Vec2, to: Fixed, surface: &Surface) {
-    (walker.spot, walker.velocity) = match surface.advance(walker.spot, to) {
-        Some(spot) if surface.ground_type(spot) == surface.ground_type(walker.spot) => {
-            (spot, velocity)
-        }
-        _ => careful_step(walker, velocity, surface),
+    let within = Spot { at: to, ..walker.spot };
+    (walker.spot, walker.velocity) = match surface.holds(within) {
+        true => (within, velocity),
+        false => step_across(walker, velocity, to, surface),
     };
     // In a lift, the car sets the walker's height.
     if surface.ground_type(walker.spot) != GroundType::Lift {
         walker.height = surface.height(walker.spot);
     }
+}
+
+/// The spot and the velocity after a step that leaves the walker's triangle.
+#[inline(never)]
+fn step_across(walker: &Walker, velocity: Vec2, to: Fixed, surface: &Surface) -> (Spot, Vec2) {
+    let is_alike = |&spot: &Spot| surface.ground_type(spot) == surface.ground_type(walker.spot);
+    let spot = surface.advance(walker.spot, to).filter(is_alike);
+    spot.map_or_else(|| careful_step(walker, velocity, surface), |spot| (spot, velocity))
 }
 
 /// Steps onto another ground type. If the walker may not go there or a wall is in the way, returns

@@ -1,39 +1,63 @@
-//! Eight walkers side by side: one quantity of each in the lanes of a vector.
+//! A group of walkers side by side: one quantity of each in the lanes of a vector.
+//!
+//! The vectors are the processor's widest: 16 lanes with AVX-512, 8 with AVX2, and otherwise 4.
 
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, mask32x8};
-use glam::Vec2;
 
-/// The number of SIMD lanes, and so of walkers in a group.
-pub(super) const LANES: usize = 8;
+/// The most lanes that a vector has.
+pub(super) const MOST_LANES: usize = 16;
+
+/// The number of lanes, and so of walkers in a group.
+pub(super) const fn lanes<S: Simd>() -> usize {
+    <S::f32s as SimdBase<S>>::LEN
+}
+
+/// The values of a column from index `first` on, one in each lane.
+#[inline(always)]
+pub(super) fn load<S: Simd, V: SimdBase<S>>(simd: S, column: &[V::Element], first: usize) -> V {
+    V::from_slice(simd, &column[first..first + V::LEN])
+}
+
+/// The inverse of [`load`].
+#[inline(always)]
+pub(super) fn store<S: Simd, V: SimdBase<S>>(vector: V, column: &mut [V::Element], first: usize) {
+    vector.store_slice(&mut column[first..first + V::LEN]);
+}
 
 /// A vector in the plane for each lane.
 #[derive(Clone, Copy)]
 pub(super) struct Vectors<S: Simd> {
-    pub x: f32x8<S>,
-    pub y: f32x8<S>,
+    pub x: S::f32s,
+    pub y: S::f32s,
 }
 
 impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
-        Self { x: f32x8::splat(simd, 0.0), y: f32x8::splat(simd, 0.0) }
+        Self { x: S::f32s::splat(simd, 0.0), y: S::f32s::splat(simd, 0.0) }
+    }
+
+    /// Like [`load`], for a column of x and one of y.
+    #[inline(always)]
+    pub fn load<const N: usize>(simd: S, [x, y]: &[[f32; N]; 2], first: usize) -> Self {
+        Self { x: load(simd, x, first), y: load(simd, y, first) }
     }
 
     #[inline(always)]
-    pub fn lane(&self, lane: usize) -> Vec2 {
-        Vec2::new(self.x[lane], self.y[lane])
+    pub fn store<const N: usize>(self, [x, y]: &mut [[f32; N]; 2], first: usize) {
+        store(self.x, x, first);
+        store(self.y, y, first);
     }
 
     #[inline(always)]
-    pub fn dot(self, other: Self) -> f32x8<S> {
+    pub fn dot(self, other: Self) -> S::f32s {
         self.x.mul_add(other.x, self.y * other.y)
     }
 
     #[inline(always)]
-    pub fn perp_dot(self, other: Self) -> f32x8<S> {
+    pub fn perp_dot(self, other: Self) -> S::f32s {
         self.x.mul_sub(other.y, self.y * other.x)
     }
 
@@ -43,7 +67,7 @@ impl<S: Simd> Vectors<S> {
     }
 
     #[inline(always)]
-    pub fn length(self) -> f32x8<S> {
+    pub fn length(self) -> S::f32s {
         self.dot(self).sqrt()
     }
 
@@ -55,7 +79,7 @@ impl<S: Simd> Vectors<S> {
 
     /// `self` in the lanes where `holds` does, and `other` in the rest.
     #[inline(always)]
-    pub fn if_else(self, holds: mask32x8<S>, other: Self) -> Self {
+    pub fn if_else(self, holds: S::mask32s, other: Self) -> Self {
         Self { x: holds.select(self.x, other.x), y: holds.select(self.y, other.y) }
     }
 }
@@ -78,61 +102,11 @@ impl<S: Simd> Sub for Vectors<S> {
     }
 }
 
-impl<S: Simd> Mul<f32x8<S>> for Vectors<S> {
+impl<S: Simd<f32s = F>, F: SimdFloat<S>> Mul<F> for Vectors<S> {
     type Output = Self;
 
     #[inline(always)]
-    fn mul(self, factor: f32x8<S>) -> Self {
+    fn mul(self, factor: F) -> Self {
         Self { x: self.x * factor, y: self.y * factor }
     }
-}
-
-/// The four columns of eight rows.
-#[inline(always)]
-pub(super) fn transposed<S: Simd>(simd: S, rows: [&[f32; 4]; LANES]) -> [f32x8<S>; 4] {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = simd.level().as_avx2() {
-        let [a, b, c, d] = x86::transposed(avx2, rows);
-        return [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
-    }
-    let rows = rows.map(|row| *row);
-    let [a, b, c, d] = f32x4::load_four_interleaved(simd, rows[..4].as_flattened());
-    let [e, f, g, h] = f32x4::load_four_interleaved(simd, rows[4..].as_flattened());
-    [a.combine(e), b.combine(f), c.combine(g), d.combine(h)]
-}
-
-#[cfg(target_arch = "x86_64")]
-mod x86 {
-    use std::arch::x86_64::*;
-
-    use fearless_simd::prelude::*;
-    use fearless_simd::{Avx2, f32x4, f32x8};
-
-    #[inline(always)]
-    fn joined(avx2: Avx2, low: &[f32; 4], high: &[f32; 4]) -> __m256 {
-        f32x4::load_array_ref(avx2, low).combine(f32x4::load_array_ref(avx2, high)).into()
-    }
-
-    #[inline(always)]
-    fn numbers(avx2: Avx2, vector: __m256) -> [f32; 8] {
-        f32x8::simd_from(avx2, vector).to_array()
-    }
-
-    fearless_simd::kernel!(
-        /// Transposes with AVX2. The portable shuffles cross the halves of a vector, and need three
-        /// times as many instructions.
-        #[inline(always)]
-        pub(super) fn transposed(avx2: Avx2, rows: [&[f32; 4]; 8]) -> [[f32; 8]; 4] {
-            let (a, b) = (joined(avx2, rows[0], rows[4]), joined(avx2, rows[1], rows[5]));
-            let (c, d) = (joined(avx2, rows[2], rows[6]), joined(avx2, rows[3], rows[7]));
-            let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
-            let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
-            [
-                numbers(avx2, _mm256_shuffle_ps::<0x44>(ab_low, cd_low)),
-                numbers(avx2, _mm256_shuffle_ps::<0xEE>(ab_low, cd_low)),
-                numbers(avx2, _mm256_shuffle_ps::<0x44>(ab_high, cd_high)),
-                numbers(avx2, _mm256_shuffle_ps::<0xEE>(ab_high, cd_high)),
-            ]
-        }
-    );
 }

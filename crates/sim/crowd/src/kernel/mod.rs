@@ -1,9 +1,14 @@
 //! The locomotion kernel: one step for every walker, from the state before it.
 //!
 //! It knows nothing of routes. Decisions give it an aim and a free speed for each walker. It works
-//! out the rest for groups of eight, one in each lane of a vector, and in several passes over a batch
+//! out the rest for groups of walkers, one in each lane of a vector, and in several passes over a batch
 //! of groups, so that the processor overlaps the long chain of one group with that of the next.
+//!
+//! A group costs as much as its walker with the most neighbours, so a batch is sorted by that number.
+//! Walkers who are alone then share a group, which skips the sums over neighbours, and over walls if
+//! none is in reach.
 
+mod batch;
 pub(crate) mod ground;
 mod group;
 mod lanes;
@@ -12,18 +17,20 @@ mod neighbours;
 #[cfg(test)]
 pub(crate) mod reference;
 mod sums;
+mod transpose;
 mod walls;
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8};
+use fearless_simd::{Level, dispatch};
 use flaneur_nav::{Fixed, Surface};
 
 use crate::Walker;
 use crate::rows::Rows;
+use batch::Batch;
 use group::Group;
-use lanes::LANES;
+use lanes::lanes;
 use neighbours::{Columns, Neighbours, Windows};
 use sums::Encounter;
 use walls::Walls;
@@ -32,9 +39,9 @@ use walls::Walls;
 pub const STEP: f32 = 0.1;
 
 /// Walkers in a batch. Their neighbours then fit the first-level cache even in a jam.
-const BATCH: usize = GROUPS * LANES;
-/// The number of groups in a batch.
-const GROUPS: usize = 4;
+const BATCH: usize = 64;
+/// The number of groups in a batch with the narrowest vectors.
+const MOST_GROUPS: usize = BATCH / 4;
 
 /// The state that a step starts from.
 #[derive(Clone, Copy)]
@@ -62,7 +69,8 @@ pub(crate) struct Scratch {
     columns: Columns,
     neighbours: Neighbours,
     walls: Walls,
-    encounters: [Vec<Encounter>; GROUPS],
+    batch: Batch,
+    encounters: [Vec<Encounter>; MOST_GROUPS],
 }
 
 /// Writes the next state of the walkers in `band`, a range of rows, to `next`.
@@ -84,69 +92,38 @@ fn step_with<S: Simd>(
     next: &mut [Walker],
     scratch: &mut Scratch,
 ) {
+    let KernelInput { surface, side, focus, .. } = input;
+    let Scratch { columns, neighbours, walls, batch, encounters } = scratch;
     let own = &input.walkers[input.rows.span(band.clone())];
-    scratch.columns.fill(input.walkers, input.rows, band);
-    let mut windows = Windows::default();
+    columns.fill(input.walkers, input.rows, band);
+    let (mut windows, mut groups) = (Windows::default(), Vec::with_capacity(MOST_GROUPS));
     for (number, (old, new)) in own.chunks(BATCH).zip(next.chunks_mut(BATCH)).enumerate() {
-        // Prefetch the walls of the next batch, and the triangles of the one after it.
-        let mut later = own.chunks(BATCH).skip(number + 1);
-        later.next().into_iter().flatten().for_each(|it| input.surface.preload_walls(it.spot));
-        later.next().into_iter().flatten().for_each(|it| input.surface.preload(it.spot));
+        // Prefetch the triangles of the next batch now, and their walls once they have come.
+        let later = own.chunks(BATCH).nth(number + 1).unwrap_or_default();
+        neighbours.find(simd, old, focus, &mut windows, columns, |n| {
+            later.get(n).inspect(|it| surface.preload(it.spot));
+        });
+        let order = &neighbours.order[..old.len()];
+        batch.read(old, order);
+        walls.find(&batch.spots[..old.len()], surface);
 
-        scratch.neighbours.find(simd, old, input.focus, &mut windows, &scratch.columns);
-        scratch.walls.find(old, input.surface);
-        let padded;
-        let whole = match old.try_into() {
-            Ok(whole) => whole,
-            Err(_) => {
-                padded = std::array::from_fn(|n| old[n.min(old.len() - 1)]);
-                &padded
-            }
-        };
-        new.copy_from_slice(old);
-        step_batch(simd, input, whole, new, scratch);
-    }
-}
-
-/// Moves the walkers in `new`, which are copies of the first ones in `old`.
-#[inline(always)]
-fn step_batch<S: Simd>(
-    simd: S,
-    KernelInput { surface, side, .. }: KernelInput,
-    old: &[Walker; BATCH],
-    new: &mut [Walker],
-    Scratch { columns, neighbours, walls, encounters }: &mut Scratch,
-) {
-    let (old, places) = (old.as_chunks().0, neighbours.own.as_chunks().0);
-    let mut groups =
-        [Group::new(simd, &old[0], columns.states(simd, places[0]), (walls, 0)); GROUPS];
-    for (n, group) in groups.iter_mut().enumerate().skip(1) {
-        *group = Group::new(simd, &old[n], columns.states(simd, places[n]), (walls, n));
-    }
-    for (n, group) in groups.iter_mut().enumerate() {
-        group.feel_neighbours(n, (neighbours, columns), side, &mut encounters[n]);
-    }
-    for (n, group) in groups.iter_mut().enumerate() {
-        group.turn((walls, n));
-    }
-    let (mut top_speeds, mut spacing_factors) = ([0.0; BATCH], [1.0; BATCH]);
-    for (n, walker) in new.iter_mut().enumerate().take(BATCH) {
-        walker.heading = groups[n / LANES].heading.lane(n % LANES);
-        top_speeds[n] = ground::top_speed(walker, surface);
-        spacing_factors[n] = ground::spacing_factor(walker, surface);
-    }
-    let mut strides = [None; GROUPS];
-    for (n, group) in groups.iter().enumerate() {
-        let top_speed = f32x8::load_array_ref(simd, &top_speeds.as_chunks().0[n]);
-        let on_ground = f32x8::load_array_ref(simd, &spacing_factors.as_chunks().0[n]);
-        let limits = [group.allowed_speed(&encounters[n]), top_speed, on_ground];
-        strides[n] = Some(group.stride(&old[n], limits, (walls, n)));
-    }
-    for (number, (stride, walkers)) in
-        strides.iter().flatten().zip(new.chunks_mut(LANES)).enumerate()
-    {
-        for (lane, walker) in walkers.iter_mut().enumerate() {
-            stride.take(number * LANES + lane, walker, walls, surface);
+        groups.clear();
+        for first in (0..old.len()).step_by(lanes::<S>()) {
+            groups.push(Group::new(simd, first, (batch, walls), (neighbours, columns)));
         }
+        for (group, encounters) in groups.iter_mut().zip(&mut *encounters) {
+            let later = later.iter().skip(group.first).take(lanes::<S>());
+            later.for_each(|it| surface.preload_walls(it.spot));
+            group.feel_neighbours((neighbours, columns), side, encounters);
+        }
+        for group in &mut groups {
+            new.iter().skip(group.first).take(lanes::<S>()).for_each(flaneur_nav::preload);
+            group.turn(batch, walls);
+        }
+        batch.feel_ground(old.len(), surface);
+        for (group, encounters) in groups.iter().zip(&*encounters) {
+            group.stride(group.allowed_speed(encounters), batch, walls);
+        }
+        batch.write((old, new), order, walls, surface);
     }
 }

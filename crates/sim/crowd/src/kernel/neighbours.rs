@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8, u32x8};
 use flaneur_nav::Fixed;
 
-use super::lanes::{LANES, Vectors, transposed};
+use super::lanes::{MOST_LANES, Vectors, lanes, load, store};
+use super::transpose::{Row, transposed};
 use super::{BATCH, Focus};
 use crate::Walker;
 use crate::rows::{DEPTH, Rows, row_of};
@@ -15,15 +15,15 @@ use crate::rows::{DEPTH, Rows, row_of};
 /// and course.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-struct NeighbourState([[f32; 4]; 2]);
+struct NeighbourState(Row);
 
-/// The same for eight walkers, one in each lane.
+/// The same for a group of walkers, one in each lane.
 #[derive(Clone, Copy)]
 pub(super) struct NeighbourStates<S: Simd> {
-    pub x: i32x8<S>,
-    pub y: i32x8<S>,
-    pub height: f32x8<S>,
-    pub extra_radius: f32x8<S>,
+    pub x: S::i32s,
+    pub y: S::i32s,
+    pub height: S::f32s,
+    pub extra_radius: S::f32s,
     pub velocity: Vectors<S>,
     pub course: Vectors<S>,
 }
@@ -45,7 +45,7 @@ impl Columns {
     #[inline(always)]
     pub(super) fn fill(&mut self, walkers: &[Walker], rows: &Rows, band: Range<usize>) {
         let all = rows.span(band.start.saturating_sub(1)..band.end + 1).len();
-        let length = self.x.len().max(all + LANES * (band.len() + 2));
+        let length = self.x.len().max(all + MOST_LANES * (band.len() + 2));
         self.x.resize(length, 0);
         self.y.resize(length, 0);
         self.states.resize(length, NeighbourState::default());
@@ -61,21 +61,31 @@ impl Columns {
                 let (velocity, course) = (walker.velocity, walker.course());
                 let [x, y] = [*x, *y].map(|units| f32::from_bits(units as u32));
                 *state = NeighbourState([
-                    [x, y, walker.height, walker.extra_radius()],
-                    [velocity.x, velocity.y, course.x, course.y],
+                    x,
+                    y,
+                    walker.height,
+                    walker.extra_radius(),
+                    velocity.x,
+                    velocity.y,
+                    course.x,
+                    course.y,
                 ]);
             }
             start += row.len();
-            self.x[start..start + LANES].fill(i32::MAX);
-            start += LANES;
+            self.x[start..start + MOST_LANES].fill(i32::MAX);
+            start += MOST_LANES;
         }
     }
 
+    /// The states at the index that `place` gives for each lane.
     #[inline(always)]
-    pub(super) fn states<S: Simd>(&self, simd: S, places: [u32; LANES]) -> NeighbourStates<S> {
-        let states = places.map(|place| &self.states[place as usize].0);
-        let [x, y, height, extra_radius] = transposed(simd, states.map(|state| &state[0]));
-        let [east, north, to_east, to_north] = transposed(simd, states.map(|state| &state[1]));
+    pub(super) fn states<S: Simd>(
+        &self,
+        simd: S,
+        place: impl Fn(usize) -> u32,
+    ) -> NeighbourStates<S> {
+        let [x, y, height, extra_radius, east, north, to_east, to_north] =
+            transposed(simd, |lane| &self.states[place(lane) as usize].0);
         NeighbourStates {
             x: x.bitcast(),
             y: y.bitcast(),
@@ -98,18 +108,29 @@ pub(super) struct Windows {
 }
 
 /// The neighbours of each walker of a batch, as indices into the columns. Height is not considered.
-#[derive(Default)]
 pub(super) struct Neighbours {
     /// The lists of all walkers, concatenated.
-    places: Vec<u32>,
-    firsts: [u32; BATCH],
+    pub places: Vec<u32>,
+    /// The walkers' indices in the batch, by their number of neighbours. The other arrays are in
+    /// this order.
+    pub order: [u8; BATCH],
+    /// Where each list begins. One may read on past its end, as far as the longest list goes.
+    pub firsts: [u32; BATCH],
     pub counts: [u32; BATCH],
-    /// The walkers' own indices.
+    /// The walkers' own indices in the columns.
     pub own: [u32; BATCH],
 }
 
+impl Default for Neighbours {
+    fn default() -> Self {
+        let zeros = [0; BATCH];
+        Self { places: Vec::new(), order: [0; BATCH], firsts: zeros, counts: zeros, own: zeros }
+    }
+}
+
 impl Neighbours {
-    /// Lists each walker's neighbours, from south to north and west to east.
+    /// Lists each walker's neighbours, from south to north and west to east. `between` is called
+    /// with each walker's index, to spread other work over this.
     #[inline(always)]
     pub(super) fn find<S: Simd>(
         &mut self,
@@ -118,14 +139,16 @@ impl Neighbours {
         focus: Option<Focus>,
         windows: &mut Windows,
         columns: &Columns,
+        between: impl Fn(usize),
     ) {
         /// The sensing range outside the focus, in metres: just enough to stop for a neighbour.
         const ARMS_LENGTH: f32 = 0.8;
         let (all_x, all_y) = (&columns.x[..], &columns.y[..columns.x.len()]);
-        let lanes = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+        let (lanes, numbers) = (lanes::<S>(), S::u32s::from_fn(simd, |lane| lane as u32));
         let (mut end, mut starts) = (0_u32, windows.starts);
-        self.counts = [0; BATCH];
+        let mut found = [[0; 3]; BATCH];
         for (n, walker) in batch.iter().enumerate().take(BATCH) {
+            between(n);
             let (at, first) = (walker.spot.at, end);
             let reach = match focus {
                 Some(Focus { centre, radius })
@@ -150,35 +173,45 @@ impl Neighbours {
                 let mut place = *start as u32;
                 loop {
                     let index = place as usize;
-                    let x = &all_x[index..index + LANES];
-                    let east = i32x8::from_slice(simd, x) - at.x;
-                    let north = i32x8::from_slice(simd, &all_y[index..index + LANES]) - at.y;
+                    let east = load::<S, S::i32s>(simd, all_x, index) - at.x;
+                    let north = load::<S, S::i32s>(simd, all_y, index) - at.y;
                     *start += east.simd_lt(-DEPTH).to_bitmask().count_ones() as usize;
 
                     let offset: Vectors<S> = Vectors { x: east.to_float(), y: north.to_float() };
                     let squared = offset.dot(offset);
                     let near = squared.simd_lt((reach * reach) as f32) & squared.simd_gt(0.0);
-                    let found = (lanes + place).compress(near);
-                    found.store_slice(&mut places[end as usize..end as usize + LANES]);
+                    store((numbers + place).compress(near), places, end as usize);
                     end += near.to_bitmask().count_ones();
-                    if x[LANES - 1] - at.x > reach {
+                    if all_x[index + lanes - 1] - at.x > reach {
                         break;
                     }
-                    place += LANES as u32;
+                    place += lanes as u32;
                 }
             }
-            (self.firsts[n], self.counts[n]) = (first, end - first);
-            self.own[n] = windows.own as u32;
+            found[n] = [first, end - first, windows.own as u32];
         }
-        self.firsts[batch.len()..].fill(0);
-        self.own[batch.len()..].fill(0);
         windows.starts = starts;
+        self.sort(&found[..batch.len()]);
     }
 
-    /// The lists of a group, all as long as the longest. Entries past a walker's count belong to
-    /// another walker.
+    /// Stores each walker's first, count and own index, by a counting sort on the counts. The lanes
+    /// past the last walker have no neighbours.
     #[inline(always)]
-    pub(super) fn lists(&self, group: usize, longest: usize) -> [&[u32]; LANES] {
-        self.firsts.as_chunks().0[group].map(|first| &self.places[first as usize..][..longest])
+    fn sort(&mut self, found: &[[u32; 3]]) {
+        /// Counts from one less than this are not told apart.
+        const BUCKETS: usize = 32;
+        let (bucket, mut starts) =
+            (|count: u32| (count as usize).min(BUCKETS - 1), [0_u8; BUCKETS]);
+        found.iter().for_each(|&[_, count, _]| starts[bucket(count)] += 1);
+        starts.iter_mut().fold(0, |before, start| before + std::mem::replace(start, before));
+        for (index, &[first, count, own]) in (0..).zip(found) {
+            let n = usize::from(starts[bucket(count)]) % BATCH;
+            starts[bucket(count)] += 1;
+            (self.order[n], self.firsts[n], self.counts[n], self.own[n]) =
+                (index, first, count, own);
+        }
+        for column in [&mut self.firsts, &mut self.counts, &mut self.own] {
+            column[found.len()..].fill(0);
+        }
     }
 }

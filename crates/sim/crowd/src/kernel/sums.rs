@@ -1,59 +1,59 @@
-//! The sums over neighbours, for eight walkers at a time: first each walker's first neighbour, then
+//! The sums over neighbours, for a group of walkers at a time: first each walker's first neighbour, then
 //! the second, and so on.
 //!
 //! `reference.rs` states the same formulas plainly, and is the place to read them first.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, u32x8};
 use flaneur_nav::Fixed;
 
 use super::group::Group;
-use super::lanes::{LANES, Vectors};
+use super::lanes::{MOST_LANES, Vectors, lanes, load, store};
 use super::model::*;
 use super::neighbours::{Columns, Neighbours};
 
 /// What the first pass stores for the later ones, about one neighbour of each walker.
 #[derive(Clone, Copy, Default)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub(super) struct Encounter {
     /// Zero where there is no neighbour.
-    offset: [[f32; LANES]; 2],
+    offset: [[f32; MOST_LANES]; 2],
     /// The speed that the neighbour allows a walker straight behind it.
-    in_line: [f32; LANES],
-    shoulders: [f32; LANES],
+    in_line: [f32; MOST_LANES],
+    shoulders: [f32; MOST_LANES],
 }
 
 impl<S: Simd> Group<S> {
-    /// Computes how the neighbours turn and push this group, which is group `number` of the batch.
+    /// Computes how the neighbours turn and push this group.
     #[inline(always)]
     pub(super) fn feel_neighbours(
         &mut self,
-        number: usize,
         (neighbours, columns): (&Neighbours, &Columns),
         side: f32,
         encounters: &mut Vec<Encounter>,
     ) {
         let simd = self.simd;
-        let counts = u32x8::load_array_ref(simd, &neighbours.counts.as_chunks().0[number]);
+        let counts: S::u32s = load(simd, &neighbours.counts, self.first);
         let longest = counts.reduce_max() as usize;
-        let lists = neighbours.lists(number, longest);
+        if longest == 0 {
+            return;
+        }
+        let firsts = &neighbours.firsts[self.first..][..lanes::<S>()];
         encounters.resize(longest.max(encounters.len()), Encounter::default());
         self.encounters = longest;
 
         let (own, course) = (self.states, self.course);
-        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+        let (zero, one) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 1.0));
         let (mut turn, mut overtake, mut nearby) = (zero, zero, zero);
         let (mut fan, mut opposition, mut weights, mut weights_ahead) = (zero, zero, zero, zero);
         let mut most_closeness = zero;
         for (k, encounter) in encounters[..longest].iter_mut().enumerate() {
-            let other = columns.states(simd, lists.map(|list| list[k]));
+            let other = columns.states(simd, |lane| neighbours.places[firsts[lane] as usize + k]);
             let is_present =
                 counts.simd_gt(k as u32) & (other.height - own.height).abs().simd_lt(STOREY);
             let presence = is_present.select(one, zero);
             let metres = presence * (1.0 / Fixed::PER_METRE as f32);
-            let offset =
-                Vectors { x: (other.x - own.x).to_float(), y: (other.y - own.y).to_float() }
-                    * metres;
+            let (east, north) = (other.x - own.x, other.y - own.y);
+            let offset = Vectors::<S> { x: east.to_float(), y: north.to_float() } * metres;
             let distance = offset.length();
             let inverse = one / distance.max(1e-6);
             let extra_radius = own.extra_radius + other.extra_radius;
@@ -61,8 +61,8 @@ impl<S: Simd> Group<S> {
             let (oncoming, same_way) = (alignment.mul_add(-0.5, 0.5), alignment.mul_add(0.5, 0.5));
 
             // From here on, x is along the walker's course and y is to its left.
-            let seen = Vectors { x: offset.dot(course), y: course.perp_dot(offset) };
-            let closing = Vectors {
+            let seen = Vectors::<S> { x: offset.dot(course), y: course.perp_dot(offset) };
+            let closing = Vectors::<S> {
                 x: self.free_speed - other.velocity.dot(course),
                 y: other.velocity.perp_dot(course),
             };
@@ -100,11 +100,9 @@ impl<S: Simd> Group<S> {
             most_closeness = most_closeness.max(closeness);
 
             let following = gap.mul_add(1.0 / TIME_GAP, -STANDING_GAP / TIME_GAP);
-            *encounter = Encounter {
-                offset: [offset.x.to_array(), offset.y.to_array()],
-                in_line: following.max(oncoming * SHUFFLE).max(zero).to_array(),
-                shoulders: (extra_radius + SHOULDERS).to_array(),
-            };
+            offset.store(&mut encounter.offset, 0);
+            store(following.max(oncoming * SHUFFLE).max(zero), &mut encounter.in_line, 0);
+            store(extra_radius + SHOULDERS, &mut encounter.shoulders, 0);
         }
         let room = nearby.mul_add(-2.0 / OVERTAKE_MAX_NEIGHBOURS, 2.0).max(zero).min(one);
         let density = weights * PER_AREA;
@@ -122,13 +120,13 @@ impl<S: Simd> Group<S> {
 
     /// The velocity from contact and pressure. Outside a crowd there is none, so it has a pass of its own.
     #[inline(always)]
-    fn push_from(&self, encounters: &[Encounter], pressure: f32x8<S>) -> Vectors<S> {
+    fn push_from(&self, encounters: &[Encounter], pressure: S::f32s) -> Vectors<S> {
         let (simd, mut push) = (self.simd, Vectors::zero(self.simd));
-        for Encounter { offset: [x, y], shoulders, .. } in encounters {
-            let offset = Vectors { x: (*x).simd_into(simd), y: (*y).simd_into(simd) };
+        for Encounter { offset, shoulders, .. } in encounters {
+            let offset = Vectors::load(simd, offset, 0);
             let distance = offset.length();
-            let toward = offset * (f32x8::splat(simd, 1.0) / distance.max(1e-6));
-            let gap = distance - (f32x8::load_array_ref(simd, shoulders) - SHOULDERS);
+            let toward = offset * (S::f32s::splat(simd, 1.0) / distance.max(1e-6));
+            let gap = distance - (load::<S, S::f32s>(simd, shoulders, 0) - SHOULDERS);
             let closeness = gap.min(distance).mul_add(-1.0 / DENSITY_RANGE, 1.0).max(0.0);
             let overlap = gap.mul_add(-CONTACT, CONTACT * CONTACT_RANGE).max(0.0);
             let share = toward.dot(self.course).mul_add(1.0 - CONTACT_EVEN, CONTACT_EVEN);
@@ -139,16 +137,16 @@ impl<S: Simd> Group<S> {
 
     /// The highest speed along its heading that the neighbours ahead allow each walker.
     #[inline(always)]
-    pub(super) fn allowed_speed(&self, encounters: &[Encounter]) -> f32x8<S> {
+    pub(super) fn allowed_speed(&self, encounters: &[Encounter]) -> S::f32s {
         let simd = self.simd;
-        let mut least = f32x8::splat(simd, f32::MAX);
-        for Encounter { offset: [x, y], in_line, shoulders } in &encounters[..self.encounters] {
-            let offset = Vectors { x: (*x).simd_into(simd), y: (*y).simd_into(simd) };
+        let mut least = S::f32s::splat(simd, f32::MAX);
+        for Encounter { offset, in_line, shoulders } in &encounters[..self.encounters] {
+            let offset = Vectors::load(simd, offset, 0);
             let (ahead, aside) = (offset.dot(self.heading), offset.perp_dot(self.heading).abs());
-            let relief = (aside - f32x8::load_array_ref(simd, shoulders))
+            let relief = (aside - load::<S, S::f32s>(simd, shoulders, 0))
                 .max(0.0)
                 .mul_add(ASIDE_RELIEF, (aside - ahead).max(0.0) * ABREAST_RELIEF);
-            let limit = f32x8::load_array_ref(simd, in_line) + relief;
+            let limit = load::<S, S::f32s>(simd, in_line, 0) + relief;
             least = ahead.simd_gt(0.0).select(least.min(limit), least);
         }
         least

@@ -1,30 +1,27 @@
 //! The walls near the walkers of a batch, and what they take away from a direction or a velocity.
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use flaneur_nav::{NearWalls, Surface, Wall, WallBatch};
+use flaneur_nav::{NearWalls, Spot, Surface, Wall, WallBatch};
 use glam::Vec2;
 
 use super::BATCH;
-use super::lanes::{LANES, Vectors};
-use crate::Walker;
+use super::batch::Column;
+use super::lanes::{Vectors, lanes, load};
 
 /// One wall of each walker. Where there is none, the normal is zero and the wall out of reach.
 #[derive(Clone, Copy)]
-#[repr(align(32))]
+#[repr(C, align(64))]
 struct Rank {
-    x: [f32; BATCH],
-    y: [f32; BATCH],
-    distance: [f32; BATCH],
+    normal: [Column; 2],
+    distance: Column,
 }
 
 impl Default for Rank {
     fn default() -> Self {
-        Self { x: [0.0; BATCH], y: [0.0; BATCH], distance: [NearWalls::REACH; BATCH] }
+        Self { normal: [[0.0; BATCH]; 2], distance: [NearWalls::REACH; BATCH] }
     }
 }
 
-#[derive(Default)]
 pub(super) struct Walls {
     /// Each walker's first wall, then the second, and so on.
     ranks: [Rank; NearWalls::MOST],
@@ -34,13 +31,28 @@ pub(super) struct Walls {
     batch: WallBatch,
 }
 
+/// The ranks in which one group has walls.
+#[derive(Clone, Copy)]
+pub(super) struct GroupWalls<'a, S> {
+    pub simd: S,
+    ranks: &'a [Rank],
+    /// The place of the group's first walker in the batch.
+    first: usize,
+}
+
+impl Default for Walls {
+    fn default() -> Self {
+        Self { ranks: Default::default(), counts: [0; BATCH], most: 0, batch: WallBatch::default() }
+    }
+}
+
 impl Walls {
     #[inline(always)]
-    pub(super) fn find(&mut self, walkers: &[Walker], surface: &Surface) {
+    pub(super) fn find(&mut self, spots: &[Spot], surface: &Surface) {
         let Self { ranks, counts, most, batch } = self;
         ranks[..*most].fill(Rank::default());
         *counts = [0; BATCH];
-        surface.walls_near_each(walkers.iter().map(Walker::spot), batch, |n, wall| {
+        surface.walls_near_each(spots, batch, |n, wall| {
             let place = match usize::from(counts[n]) {
                 NearWalls::MOST => {
                     let distance = |&place: &usize| ranks[place].distance[n];
@@ -53,7 +65,7 @@ impl Walls {
                 }
             };
             if let Some(rank) = place.map(|place| &mut ranks[place]) {
-                (rank.x[n], rank.y[n]) = wall.normal.into();
+                (rank.normal[0][n], rank.normal[1][n]) = wall.normal.into();
                 rank.distance[n] = wall.distance;
             }
         });
@@ -64,36 +76,40 @@ impl Walls {
     #[inline]
     pub(super) fn of(&self, n: usize) -> impl Iterator<Item = Wall> + Clone + '_ {
         let ranks = self.ranks.iter().take(self.counts[n].into());
-        ranks.map(move |rank| Wall::new(Vec2::new(rank.x[n], rank.y[n]), rank.distance[n]))
+        ranks.map(move |it| Wall::new(Vec2::new(it.normal[0][n], it.normal[1][n]), it.distance[n]))
     }
 
-    /// For a group, the metres to each walker's nearest wall, up to the reach of walls.
+    /// The walls of the group that begins at the place `first`.
     #[inline(always)]
-    pub(super) fn nearest<S: Simd>(&self, simd: S, group: usize) -> f32x8<S> {
-        let mut nearest = f32x8::splat(simd, NearWalls::REACH);
-        for rank in &self.ranks[..self.most] {
-            nearest = nearest.min(f32x8::load_array_ref(simd, &rank.distance.as_chunks().0[group]));
+    pub(super) fn of_group<S: Simd>(&self, simd: S, first: usize) -> GroupWalls<'_, S> {
+        let most = self.counts[first..first + lanes::<S>()].iter().copied().fold(0, u8::max);
+        GroupWalls { simd, ranks: &self.ranks[..most.into()], first }
+    }
+}
+
+impl<S: Simd> GroupWalls<'_, S> {
+    /// The metres to each walker's nearest wall, up to the reach of walls.
+    #[inline(always)]
+    pub(super) fn nearest(self) -> S::f32s {
+        let mut nearest = S::f32s::splat(self.simd, NearWalls::REACH);
+        for rank in self.ranks {
+            nearest = nearest.min(load::<S, S::f32s>(self.simd, &rank.distance, self.first));
         }
         nearest
     }
 
-    /// For a group, limits the part of `vector` that leads into each wall to `rate` times the room
-    /// left before it. That room is taken to be at least `least`.
+    /// Limits the part of `vector` that leads into each wall to `rate` times the room left before
+    /// it. That room is taken to be at least `least`.
     #[inline(always)]
-    pub(super) fn slide<S: Simd>(
-        &self,
-        group: usize,
+    pub(super) fn slide(
+        self,
         mut vector: Vectors<S>,
-        clearance: f32x8<S>,
-        (least, rate): (f32x8<S>, f32),
+        clearance: S::f32s,
+        (least, rate): (S::f32s, f32),
     ) -> Vectors<S> {
-        let (simd, lanes) = (clearance.simd, group * LANES..(group + 1) * LANES);
-        for rank in &self.ranks[..self.most] {
-            let normal = Vectors {
-                x: f32x8::from_slice(simd, &rank.x[lanes.clone()]),
-                y: f32x8::from_slice(simd, &rank.y[lanes.clone()]),
-            };
-            let distance = f32x8::from_slice(simd, &rank.distance[lanes.clone()]);
+        for rank in self.ranks {
+            let normal = Vectors::load(self.simd, &rank.normal, self.first);
+            let distance: S::f32s = load(self.simd, &rank.distance, self.first);
             let room = (distance - clearance).max(least);
             vector = vector - normal * room.mul_add(rate, vector.dot(normal)).min(0.0);
         }

@@ -104,16 +104,25 @@ impl Zones {
         self.all.is_empty()
     }
 
-    /// Applies the rules of a time, and marks in `shut` the closure areas that nobody may enter then.
-    /// Returns whether that changed `shut`.
-    pub(super) fn set_time(&mut self, time: WeekTime, shut: &mut [bool]) -> bool {
+    /// Applies the rules of a time. Returns whether any permission has changed.
+    pub(super) fn set_time(&mut self, time: WeekTime) -> bool {
         let mut has_changed = false;
         for &number in &self.timed {
             let zone = &mut self.all[number];
             let Some(access) = &zone.access else { continue };
-            zone.permissions =
+            let now =
                 permissions(|mode, way| access.permission(Traveller::new(mode, time).heading(way)));
-            let is_shut = zone.permissions == [[Permission::Closed; 2]; 2];
+            has_changed |= std::mem::replace(&mut zone.permissions, now) != now;
+        }
+        has_changed
+    }
+
+    /// Marks in `shut` the closure areas that nobody may enter at this time. Returns whether that
+    /// changed `shut`.
+    pub(super) fn mark_shut(&self, shut: &mut [bool]) -> bool {
+        let mut has_changed = false;
+        for &number in &self.timed {
+            let is_shut = self.all[number].permissions == [[Permission::Closed; 2]; 2];
             has_changed |=
                 std::mem::replace(&mut shut[self.first_area + number], is_shut) != is_shut;
         }

@@ -10,12 +10,14 @@
 //! tables. The old entries stay behind unused, until the graph is built anew.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use flaneur_city::RegionId;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::search::{OpenList, squeeze};
+use crate::preload::preload_all;
 use crate::surface::{Portal, Rebuild, Triangle, grow, next, reserve};
 use crate::{Clearance, Fixed, GroundType, Spot, Surface, TriangleId};
 
@@ -54,6 +56,8 @@ pub(super) struct Cluster {
 #[derive(Clone, Copy)]
 pub(super) struct ClusterEdge {
     pub entrance: u32,
+    /// The entrance's position. Reading it here spares a cache miss.
+    pub at: Fixed,
     pub beyond: ClusterEntry,
 }
 
@@ -70,6 +74,14 @@ pub(super) struct ClusterEntry {
     first_edge: u32,
     /// The index in [`ClusterGraph::lengths`] of the distances from this entrance to each of them.
     first_length: u32,
+}
+
+impl ClusterEntry {
+    /// The indices of the cluster's edges.
+    #[inline]
+    pub(super) fn edges(self) -> Range<usize> {
+        self.first_edge as usize..(self.first_edge + self.entrance_count) as usize
+    }
 }
 
 #[derive(Clone, Default)]
@@ -218,12 +230,12 @@ impl ClusterGraph {
         borders: &[([u32; 2], Portal)],
         mut sides: Vec<(u32, u32)>,
     ) {
-        let borders = || borders.chunk_by(|a, b| a.0 == b.0);
-        reserve(&mut self.entrances, borders().count());
-        for border in borders() {
-            sides.extend(border[0].0.map(|cluster| (cluster, self.entrances.len() as u32)));
-            self.entrances.push(Entrance::new(surface, border));
+        let borders: Vec<_> = borders.chunk_by(|a, b| a.0 == b.0).collect();
+        for (entrance, border) in (self.entrances.len() as u32..).zip(&borders) {
+            sides.extend(border[0].0.map(|cluster| (cluster, entrance)));
         }
+        reserve(&mut self.entrances, borders.len());
+        self.entrances.par_extend(borders.par_iter().map(|it| Entrance::new(surface, it)));
         sides.par_sort_unstable();
 
         let (mut first_edge, mut first_length) =
@@ -239,16 +251,15 @@ impl ClusterGraph {
                 sides[usize::from(sides[0].0 != cluster)].1 = place;
             }
         }
+        let is_update = !self.edges.is_empty();
         reserve(&mut self.edges, sides.len());
-        for &(cluster, entrance) in &sides {
-            self.edges.push(self.edge_from(cluster, entrance));
-        }
+        let mut edges = std::mem::take(&mut self.edges);
+        edges.par_extend(sides.par_iter().map(|&(cluster, it)| self.edge_from(cluster, it)));
+        self.edges = edges;
         // An edge also describes the cluster beyond it, so those that lead back in are outdated.
-        for &(cluster, entrance) in &sides {
-            let both = self.entrances[entrance as usize].sides;
-            let (other, place) = both[usize::from(both[0].0 == cluster)];
-            let index = self.clusters[other as usize].first_edge + place;
-            self.edges[index as usize] = self.edge_from(other, entrance);
+        for &(cluster, entrance) in sides.iter().filter(|_| is_update) {
+            let (other, index) = self.edge_into(cluster, entrance);
+            self.edges[index] = self.edge_from(other, entrance);
         }
         let row = |&(cluster, entrance): &(u32, u32)| {
             self.reach(surface, self.both_sides(entrance, cluster)[0].0)
@@ -274,7 +285,32 @@ impl ClusterGraph {
             first_edge,
             first_length,
         };
-        ClusterEdge { entrance, beyond }
+        ClusterEdge { entrance, at: self.entrances[entrance as usize].at, beyond }
+    }
+
+    /// The other cluster at an entrance of `cluster`, and the index of its edge that leads in there.
+    fn edge_into(&self, cluster: u32, entrance: u32) -> (u32, usize) {
+        let sides = self.entrances[entrance as usize].sides;
+        let (other, place) = sides[usize::from(sides[0].0 == cluster)];
+        (other, (self.clusters[other as usize].first_edge + place) as usize)
+    }
+
+    /// The indices of the edges that lead into a cluster.
+    pub(super) fn edges_into(&self, cluster: u32) -> impl Iterator<Item = usize> {
+        self.of(cluster).iter().map(move |edge| self.edge_into(cluster, edge.entrance).1)
+    }
+
+    /// All edges, with those that are unused.
+    #[inline]
+    pub(super) fn edges(&self) -> &[ClusterEdge] {
+        &self.edges
+    }
+
+    /// The indices of a cluster's edges.
+    #[inline]
+    pub(super) fn edges_of(&self, cluster: u32) -> Range<usize> {
+        let Cluster { first_edge, entrance_count, .. } = self.clusters[cluster as usize];
+        first_edge as usize..(first_edge + entrance_count) as usize
     }
 
     /// The two edges of an entrance, one out of each of its clusters.
@@ -291,8 +327,7 @@ impl ClusterGraph {
     /// The entrances of a cluster.
     #[inline]
     pub(super) fn of(&self, cluster: u32) -> &[ClusterEdge] {
-        let cluster = &self.clusters[cluster as usize];
-        &self.edges[cluster.first_edge as usize..][..cluster.entrance_count as usize]
+        &self.edges[self.edges_of(cluster)]
     }
 
     /// The entrances of a cluster, and the distance in metres to each from the one that it is
@@ -301,15 +336,15 @@ impl ClusterGraph {
     pub(super) fn beyond(&self, entry: ClusterEntry) -> (&[ClusterEdge], &[f32]) {
         let count = entry.entrance_count as usize;
         let lengths = &self.lengths[entry.first_length as usize..][..count];
-        (&self.edges[entry.first_edge as usize..][..count], lengths)
+        (&self.edges[entry.edges()], lengths)
     }
 
     /// Prefetches what [`beyond`](Self::beyond) returns.
     #[inline]
     pub(super) fn preload(&self, entry: ClusterEntry) {
         let (edges, lengths) = self.beyond(entry);
-        edges.first().into_iter().chain(edges.last()).for_each(crate::preload);
-        lengths.first().into_iter().for_each(crate::preload);
+        preload_all(edges);
+        preload_all(lengths);
     }
 
     /// An entrance's portal, as `cluster` sees it.

@@ -1,28 +1,25 @@
 //! The coarse search: A* over the entrances of the cluster graph, guided by landmarks if there are any.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use glam::Vec2;
 use rustc_hash::FxHashSet;
 
 use super::clusters::{ClusterEdge, ClusterEntry, ClusterGraph};
 use super::conditions::QueryFilter;
-use super::landmarks::{LandmarkCosts, Landmarks};
+use super::landmarks::{Landmarks, Potentials, bound};
 use super::preferences::Preferences;
 use super::search::Scratch;
 use crate::{Fixed, GroundType, Spot, Surface};
-
-/// The factor that inflates the estimate when landmarks guide the search (weighted A*). A route
-/// then costs at most this many times the best, and far fewer entrances are visited.
-const HEURISTIC_WEIGHT: f32 = 1.2;
 
 /// An entrance that the search has reached.
 #[derive(Clone, Copy)]
 struct Visit {
     entrance: u32,
+    at: Fixed,
     /// The cost from the start; negative once the entrance is settled.
     cost: f32,
-    estimate: f32,
     /// The cluster that was crossed to get here.
     through: u32,
     /// The cluster on the far side.
@@ -36,8 +33,8 @@ struct Search<'a> {
     scratch: &'a mut Scratch<Visit>,
     graph: &'a ClusterGraph,
     query_filter: QueryFilter<'a>,
-    /// The landmarks, and their costs to the goal.
-    landmarks: Option<(&'a Landmarks, LandmarkCosts)>,
+    /// The landmarks, and the potentials of the goal.
+    landmarks: Option<(&'a Landmarks, Potentials)>,
     preferences: Option<Preferences<'a>>,
     start: Fixed,
     goal: Fixed,
@@ -70,7 +67,7 @@ pub(super) fn search(
     SCRATCH.with_borrow_mut(|scratch| {
         scratch.clear();
         let (start, goal) = (from.at, to.at);
-        let weight = HEURISTIC_WEIGHT * preferences.map_or(1.0, |it| it.likely_factor(start, goal));
+        let weight = preferences.map_or(1.0, |it| it.likely_factor(start, goal));
         let mut search = Search {
             scratch,
             graph,
@@ -84,7 +81,7 @@ pub(super) fn search(
         };
         search.cross(
             (first, cost_per_metre(first)),
-            (graph.of(first), &graph.reach(surface, from)),
+            (graph.edges_of(first), &graph.reach(surface, from)),
             0.0,
             None,
         );
@@ -112,57 +109,54 @@ impl Search<'_> {
     fn cross(
         &mut self,
         (cluster, cost_per_metre): (u32, f32),
-        (edges, lengths): (&[ClusterEdge], &[f32]),
+        (indices, lengths): (Range<usize>, &[f32]),
         so_far: f32,
         before: Option<u32>,
     ) {
         let Self { graph, query_filter, landmarks, preferences, start, goal, last, weight, .. } =
             *self;
         let Scratch { visits, numbers, open_list } = self.scratch;
-        let position = |entrance: u32| graph.entrances[entrance as usize].at;
-        let walker = preferences.map(|preferences| match before.map(|it| visits[it as usize]) {
-            Some(visit) => (preferences, position(visit.entrance), visit.heading),
-            None => (preferences, start, Vec2::ZERO),
+        let (from, heading) = before.map_or((start, Vec2::ZERO), |number| {
+            (visits[number as usize].at, visits[number as usize].heading)
         });
-        let cost_per_metre =
-            cost_per_metre * walker.map_or(1.0, |(preferences, at, _)| preferences.cost_factor(at));
-        if let Some((landmarks, _)) = landmarks {
-            edges.iter().for_each(|it| landmarks.preload(it.entrance));
-        }
-        for (&edge @ ClusterEdge { entrance, beyond }, length) in edges.iter().zip(lengths) {
+        let cost_per_metre = cost_per_metre * preferences.map_or(1.0, |it| it.cost_factor(from));
+        for ((index, &edge), length) in indices.clone().zip(&graph.edges()[indices]).zip(lengths) {
+            let ClusterEdge { entrance, at, beyond } = edge;
             if beyond.entrance_count == 1 && beyond.cluster != last {
                 continue;
             }
-            let Some(extra_cost) = query_filter.entrance_cost(graph, edge, cluster) else {
-                continue;
+            let estimate = match &landmarks {
+                Some((landmarks, goal)) if beyond.cluster == last => {
+                    weight * bound(&landmarks.of_entrance(entrance), goal)
+                }
+                Some((landmarks, goal)) => weight * bound(landmarks.of_edge(index), goal),
+                None => at.distance(goal),
             };
-            let (turn_cost, heading) = walker.map_or((0.0, Vec2::ZERO), |(it, at, heading)| {
-                it.turn(heading, at.to(position(entrance)))
-            });
+            let (turn_cost, heading) =
+                preferences.map_or((0.0, Vec2::ZERO), |it| it.turn(heading, from.to(at)));
+            let cost = so_far + length * cost_per_metre + turn_cost;
+            let offer = Visit { entrance, at, cost, through: cluster, beyond, before, heading };
             let number = numbers.of(entrance);
-            let cost = so_far + length * cost_per_metre + extra_cost + turn_cost;
             if number as usize == visits.len() {
-                let estimate = match &landmarks {
-                    Some((landmarks, costs)) => weight * landmarks.bound(entrance, costs),
-                    None => position(entrance).distance(goal),
-                };
-                visits.push(Visit {
-                    entrance,
-                    cost: f32::INFINITY,
-                    estimate,
-                    through: cluster,
-                    beyond,
-                    before,
-                    heading,
-                });
-                graph.preload(beyond);
+                visits.push(Visit { cost: f32::INFINITY, ..offer });
             }
             let visit = &mut visits[number as usize];
-            if cost < visit.cost {
-                *visit = Visit { cost, through: cluster, beyond, before, heading, ..*visit };
-                open_list.push(cost + visit.estimate, number);
+            if cost < visit.cost
+                && let Some(extra_cost) = query_filter.entrance_cost(graph, edge, cluster)
+                && cost + extra_cost < visit.cost
+            {
+                *visit = Visit { cost: cost + extra_cost, ..offer };
+                open_list.push(visit.cost + estimate, number);
             }
         }
+    }
+
+    /// Prefetches what crossing the cluster beyond a visit will read.
+    #[inline]
+    fn preload(&self, number: u32) {
+        let Some(visit) = self.scratch.visits.get(number as usize) else { return };
+        self.graph.preload(visit.beyond);
+        self.landmarks.inspect(|(landmarks, _)| landmarks.preload(visit.beyond.edges()));
     }
 
     /// Whether the goal lies in a small pocket that cannot be entered, such as the top of a flight
@@ -209,6 +203,8 @@ impl Search<'_> {
                 continue;
             }
             self.scratch.visits[number as usize].cost = -1.0;
+            self.preload(number);
+            self.scratch.open_list.first_few().for_each(|next| self.preload(next));
             let (cluster, onward) = (visit.beyond.cluster, self.graph.beyond(visit.beyond));
             if cluster == self.last
                 && let Some(place) = onward.0.iter().position(|it| it.entrance == visit.entrance)
@@ -220,7 +216,12 @@ impl Search<'_> {
             let so_far = visit.cost + self.query_filter.wait_in(cluster);
             let cost_per_metre =
                 cost_per_metre(self.graph, self.query_filter, cluster, visit.beyond.ground_type);
-            self.cross((cluster, cost_per_metre), onward, so_far, Some(number));
+            self.cross(
+                (cluster, cost_per_metre),
+                (visit.beyond.edges(), onward.1),
+                so_far,
+                Some(number),
+            );
         }
         let visits = &self.scratch.visits;
         let backward = std::iter::successors(best.1, |&number| visits[number as usize].before);

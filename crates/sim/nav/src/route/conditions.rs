@@ -8,7 +8,7 @@ use flaneur_plan::{ConnectorKind, WeekTime};
 use super::access::Zones;
 use super::clusters::{ClusterEdge, ClusterGraph};
 use super::estates::Estates;
-use super::{Corridor, Navigation};
+use super::{Congestion, Corridor, Navigation};
 use crate::surface::Portal;
 use crate::temperament::Costs;
 use crate::{Clearance, Fixed, GroundType, Spot, Temperament, TriangleId};
@@ -65,11 +65,12 @@ impl Navigation {
     /// Returns whether any ground has closed or opened.
     pub fn set_time(&mut self, time: WeekTime) -> bool {
         let Conditions { shut, zones, .. } = &mut self.conditions;
-        let changed = zones.set_time(time, shut);
-        if changed {
-            self.note_closures();
+        if !zones.set_time(time) {
+            return false;
         }
-        changed
+        let has_changed = zones.mark_shut(shut);
+        self.note_closures();
+        has_changed
     }
 
     fn note_closures(&mut self) {
@@ -78,6 +79,7 @@ impl Navigation {
         if !tiles.contains(&true) {
             tiles.clear();
         }
+        self.forget_legs();
     }
 
     /// Whether any ground is closed.
@@ -114,6 +116,7 @@ impl Navigation {
             && self.conditions.zones.is_empty();
         QueryFilter {
             navigation: self,
+            congestion: &self.congestion,
             costs: temperament.costs(),
             step_free: temperament.step_free,
             needs: temperament.clearance(),
@@ -128,12 +131,13 @@ impl Navigation {
 #[derive(Clone, Copy)]
 pub(super) struct QueryFilter<'a> {
     pub navigation: &'a Navigation,
+    pub congestion: &'a Congestion,
     pub costs: Costs,
     pub step_free: bool,
     /// The narrowest gap that the walker fits through.
     pub needs: Clearance,
     /// Whether the surface has no closures, connectors or access rules, which allows a fast path.
-    is_plain: bool,
+    pub is_plain: bool,
     pub from: Fixed,
     /// The estates that the search starts and ends in.
     pub estates: [Estates; 2],
@@ -166,7 +170,7 @@ impl QueryFilter<'_> {
     pub(super) fn entrance_cost(
         &self,
         graph: &ClusterGraph,
-        ClusterEdge { entrance, beyond }: ClusterEdge,
+        ClusterEdge { entrance, beyond, .. }: ClusterEdge,
         cluster: u32,
     ) -> Option<f32> {
         if self.needs != Clearance::ANY && graph.entrances[entrance as usize].clearance < self.needs
@@ -197,7 +201,9 @@ impl QueryFilter<'_> {
         let (near, far) = (surface.triangle(here), surface.triangle(beyond));
         if self.step_free && !far.ground_type.is_step_free() && near.ground_type.is_step_free() {
             return None;
-        } else if near.tile == far.tile {
+        } else if near.tile == far.tile
+            || (surface.tile_of(near).is_plain() && surface.tile_of(far).is_plain())
+        {
             return Some(0.0);
         }
         if (navigation.is_triangle_closed(beyond) && !navigation.is_triangle_closed(here))

@@ -76,6 +76,11 @@ impl Congestion {
         (self.clusters, self.marks[1]) = Default::default();
     }
 
+    /// Whether a corridor leads through a counted queue or jam.
+    pub(super) fn touches(&self, corridor: &Corridor) -> bool {
+        corridor.portals.iter().any(|portal| self.marks[0].contains(portal.triangle().0))
+    }
+
     /// Whether a walker who is held up at a spot, perhaps by a bottleneck, is part of a counted
     /// queue or jam.
     pub fn includes(&self, spot: Spot, bottleneck: Option<Bottleneck>) -> bool {
@@ -119,7 +124,7 @@ impl Navigation {
 
     /// Sets the congestion that all later route planning takes into account.
     pub fn set_congestion(&mut self, congestion: Congestion) {
-        self.congestion = congestion;
+        (self.congestion, self.congested_legs) = (congestion, Default::default());
     }
 
     /// Whether the cluster that holds a spot is congested.
@@ -172,7 +177,7 @@ impl QueryFilter<'_> {
     /// Whether [`wait`](Self::wait) can be more than zero for a portal of this triangle.
     #[inline]
     pub(super) fn may_wait_in(&self, triangle: TriangleId) -> bool {
-        self.navigation.congestion.marks[0].contains(triangle.0)
+        self.congestion.marks[0].contains(triangle.0)
     }
 
     /// The cost of the wait before a portal, in metres.
@@ -182,7 +187,7 @@ impl QueryFilter<'_> {
         const COST_PER_PERSON: f32 = 1.5;
         /// The limit on the sum of those costs, in metres. It keeps the search local.
         const MAX_COST: f32 = 120.0;
-        let Navigation { congestion, surface, .. } = self.navigation;
+        let (congestion, surface) = (self.congestion, &self.navigation.surface);
         let in_queue = congestion.queues.get(&portal).map_or(0.0, |&people| {
             let [a, b] = surface.ends(portal);
             queue_cost(people, self.from.to_segment(a, b).length(), flow_through(surface, portal))
@@ -199,7 +204,7 @@ impl QueryFilter<'_> {
         const COST_PER_PERSON: f32 = 3.0;
         /// The limit on the sum of those costs, in metres.
         const MAX_COST: f32 = 900.0;
-        let Congestion { clusters, marks, .. } = &self.navigation.congestion;
+        let Congestion { clusters, marks, .. } = self.congestion;
         let people = marks[1].contains(cluster).then(|| clusters.get(&cluster)).flatten();
         people.map_or(0.0, |&people| (COST_PER_PERSON * people as f32).min(MAX_COST))
     }

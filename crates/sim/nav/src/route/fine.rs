@@ -75,7 +75,6 @@ fn explore(
             else {
                 continue;
             };
-            crate::preload(surface.triangle(beyond.triangle()));
             let portal = Portal::new(visit.triangle, edge);
             let fits = query_filter.needs == Clearance::ANY
                 || surface.clearance(portal) >= query_filter.needs
@@ -115,6 +114,7 @@ fn explore(
                 Some(_) => continue,
             }
             open_list.push(f_score, known);
+            surface.preload_neighbours(beyond.triangle());
         }
     };
     let backward =

@@ -27,6 +27,9 @@ impl Navigation {
     ) -> Vec<Portal> {
         /// With fewer portals than this a stretch can hardly have passed anything on the wrong side.
         const FEWEST_PORTALS: usize = 4;
+        /// The cost of a visibility graph grows with the square of its corners. Among more than this
+        /// many, such as the seats of a stadium, no side of an obstacle is much longer than the other.
+        const MOST_CORNERS: usize = 2000;
         let surface = &self.surface;
         let region = |triangle| surface.free_region(triangle);
         let triangles: Vec<TriangleId> =
@@ -51,10 +54,9 @@ impl Navigation {
                 };
                 let end = portals.get(last).map_or(to, |&exit| surface.spot_on(exit, shares[last]));
                 let (start, end) = (self.off_the_edge(start), self.off_the_edge(end));
-                let line = self
-                    .city
-                    .visibility_graph(region)?
-                    .shortest(surface.point(start.at), surface.point(end.at))?;
+                let graph = self.city.visibility_graph(region)?;
+                let graph = (graph.nodes().len() <= MOST_CORNERS).then_some(graph)?;
+                let line = graph.shortest(surface.point(start.at), surface.point(end.at))?;
                 self.follow(query_filter, region, start, &line[1..line.len() - 1], end)
             });
             result.extend(shortest.as_deref().unwrap_or(&portals[first..last]));

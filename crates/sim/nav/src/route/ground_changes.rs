@@ -117,6 +117,7 @@ impl Navigation {
     }
 
     fn update_graph(&mut self, rebuild: &Rebuild, is_edit: bool) {
+        self.forget_legs();
         let Some(graph) = Arc::make_mut(&mut self.graph).get_mut() else { return };
         graph.update(&self.surface, rebuild);
         if is_edit {

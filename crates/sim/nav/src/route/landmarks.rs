@@ -2,9 +2,15 @@
 //!
 //! The costs from every entrance to a few landmarks bound the cost between any two entrances from
 //! below. The bounds hold when costs rise, so closing a street needs no new preprocessing.
+//!
+//! Most entrances beside a sidewalk lead into a yard or onto the roadway. They are as near to the goal
+//! as the sidewalk is, but whoever takes one has to cross what lies beyond. So the search uses a
+//! bound for each edge, which includes that crossing, and leaves most of them unvisited.
+
+use std::ops::Range;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clusters::{ClusterEdge, ClusterGraph};
 use super::search::OpenList;
@@ -20,7 +26,22 @@ const LANDMARKS: usize = 16;
 const COST_STEP: f32 = 1.0;
 
 /// An entrance's cost from each landmark.
-pub(super) type LandmarkCosts = [u16; LANDMARKS];
+type LandmarkCosts = [u16; LANDMARKS];
+
+/// The numbers whose differences bound the cost between two places: the costs from the landmarks,
+/// and then their complements. For an edge, they include crossing the cluster beyond it.
+pub(super) type Potentials = [u16; 2 * LANDMARKS];
+
+fn potentials(costs: LandmarkCosts) -> Potentials {
+    std::array::from_fn(|n| if n < LANDMARKS { costs[n] } else { !costs[n - LANDMARKS] })
+}
+
+/// A lower bound of the cost from one place to another, in metres.
+#[inline]
+pub(super) fn bound(from: &Potentials, goal: &Potentials) -> f32 {
+    let gaps = from.iter().zip(goal).map(|(from, goal)| from.saturating_sub(*goal));
+    f32::from(gaps.fold(0, u16::max)) * COST_STEP
+}
 
 /// The cost of an entrance that a landmark cannot reach.
 const UNREACHED: u16 = u16::MAX;
@@ -32,6 +53,8 @@ pub(super) struct Landmarks {
     /// The costs of each entrance. The columns after the first `count` hold zero.
     rows: Vec<LandmarkCosts>,
     count: usize,
+    /// By the index of an edge.
+    edges: Vec<Potentials>,
     /// Whether the surface had obstacles when the landmarks were computed.
     saw_obstacles: bool,
 }
@@ -49,12 +72,38 @@ impl Landmarks {
         let mut rows = Vec::new();
         reserve(&mut rows, graph.entrances.len());
         rows.extend((0..graph.entrances.len()).map(row));
-        Self {
-            costs,
-            rows,
-            count: columns.len(),
-            saw_obstacles: surface.obstacles().next().is_some(),
+        let saw_obstacles = surface.obstacles().next().is_some();
+        let mut landmarks =
+            Self { costs, rows, count: columns.len(), edges: Vec::new(), saw_obstacles };
+        landmarks.add_edges(graph);
+        landmarks
+    }
+
+    /// Computes the potentials of the edges that have none yet.
+    fn add_edges(&mut self, graph: &ClusterGraph) {
+        let mut edges = std::mem::take(&mut self.edges);
+        let new = &graph.edges()[edges.len()..];
+        reserve(&mut edges, new.len());
+        edges
+            .par_extend(new.par_iter().with_min_len(1024).map(|&it| self.potentials_of(graph, it)));
+        self.edges = edges;
+    }
+
+    /// The least potentials of the ways on across the cluster beyond an edge.
+    fn potentials_of(&self, graph: &ClusterGraph, edge: ClusterEdge) -> Potentials {
+        let (onward, lengths) = graph.beyond(edge.beyond);
+        let steps_per_metre = self.costs.of(edge.beyond.ground_type) / COST_STEP;
+        let mut least = [UNREACHED; 2 * LANDMARKS];
+        for (other, length) in
+            onward.iter().zip(lengths).filter(|it| it.0.entrance != edge.entrance)
+        {
+            let cost = (length * steps_per_metre) as u16;
+            for (least, own) in least.iter_mut().zip(potentials(self.rows[other.entrance as usize]))
+            {
+                *least = own.saturating_add(cost).min(*least);
+            }
         }
+        least
     }
 
     /// Computes the costs of the graph's new entrances from those of their neighbours.
@@ -76,6 +125,7 @@ impl Landmarks {
         seeds.dedup();
 
         let passes_savings_on = is_edit || self.saw_obstacles;
+        let mut changed: Vec<u32> = (first_new..self.rows.len() as u32).collect();
         for landmark in 0..self.count {
             let mut open_list = OpenList::default();
             seeds
@@ -95,37 +145,49 @@ impl Landmarks {
                         let saving = known.saturating_sub(total);
                         if (is_open && saving > 0) || (passes_savings_on && saving > NOISE) {
                             *known = total;
+                            changed.push(other.entrance);
                             open_list.push(total.into(), other.entrance);
                         }
                     }
                 }
             }
         }
+
+        self.add_edges(graph);
+        let sides = changed.into_iter().flat_map(|it| graph.entrances[it as usize].sides);
+        for cluster in sides.map(|side| side.0).collect::<FxHashSet<_>>() {
+            for index in graph.edges_into(cluster) {
+                self.edges[index] = self.potentials_of(graph, graph.edges()[index]);
+            }
+        }
     }
 
-    /// Prefetches an entrance's costs.
+    /// The potentials of an edge, by its index.
     #[inline]
-    pub(super) fn preload(&self, entrance: u32) {
-        crate::preload(&self.rows[entrance as usize]);
+    pub(super) fn of_edge(&self, index: usize) -> &Potentials {
+        &self.edges[index]
     }
 
-    /// A lower bound of the cost from an entrance to a place that has the costs `goal`.
+    /// Prefetches the potentials of some edges.
     #[inline]
-    pub(super) fn bound(&self, entrance: u32, goal: &LandmarkCosts) -> f32 {
-        let gaps = self.rows[entrance as usize].iter().zip(goal).map(|(a, b)| a.abs_diff(*b));
-        f32::from(gaps.fold(0, u16::max)) * COST_STEP
+    pub(super) fn preload(&self, indices: Range<usize>) {
+        crate::preload::preload_all(&self.edges[indices]);
     }
 
-    /// The costs from the landmarks to a spot, given the costs from the spot to the entrances of
-    /// its cluster.
-    pub(super) fn at(&self, edges: &[ClusterEdge], onward: &[f32]) -> LandmarkCosts {
+    /// The potentials of an entrance, whichever way it is left.
+    pub(super) fn of_entrance(&self, entrance: u32) -> Potentials {
+        potentials(self.rows[entrance as usize])
+    }
+
+    /// The potentials of a spot, given the costs from it to the entrances of its cluster.
+    pub(super) fn at(&self, edges: &[ClusterEdge], onward: &[f32]) -> Potentials {
         let mut nearest = [UNREACHED; LANDMARKS];
         for (&ClusterEdge { entrance, .. }, cost) in edges.iter().zip(onward) {
             for (best, known) in nearest.iter_mut().zip(self.rows[entrance as usize]) {
                 *best = known.saturating_add((cost / COST_STEP) as u16).min(*best);
             }
         }
-        nearest
+        potentials(nearest)
     }
 }
 
@@ -166,7 +228,7 @@ fn costs_from(graph: &ClusterGraph, seed: u32, costs: Costs) -> Vec<u16> {
     best[seed as usize] = 0.0;
     (0..2).for_each(|offer| open_list.push(0.0, offer));
     while let Some((cost, offer)) = open_list.pop() {
-        let ClusterEdge { entrance, beyond } = offers[offer as usize];
+        let ClusterEdge { entrance, beyond, .. } = offers[offer as usize];
         if cost > best[entrance as usize] {
             continue;
         }
@@ -178,6 +240,7 @@ fn costs_from(graph: &ClusterGraph, seed: u32, costs: Costs) -> Vec<u16> {
                 if other.beyond.entrance_count > 1 {
                     open_list.push(total, offers.len() as u32);
                     offers.push(*other);
+                    graph.preload(other.beyond);
                 }
             }
         }

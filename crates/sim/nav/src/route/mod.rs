@@ -3,7 +3,7 @@
 //! 1. A search over the entrances between clusters chooses the streets. Its result is kept as a
 //!    [`Route`]: a waypoint every few dozen metres.
 //! 2. A search over triangles finds the [`Corridor`] of one leg, which is the way to the next
-//!    waypoint, when it is needed.
+//!    waypoint, when it is needed. Walkers on the same leg share it.
 //! 3. Inside a square, park or floor the visibility graph straightens that corridor, and the
 //!    Voronoi skeleton gives the waypoints of a stroll.
 //! 4. The skeleton of a lane, or else a funnel through the corridor, gives the current direction.
@@ -15,12 +15,14 @@ mod clusters;
 mod coarse;
 mod conditions;
 mod congestion;
+mod corridor;
 mod estates;
 mod fine;
 mod free;
 mod funnel;
 mod ground_changes;
 mod landmarks;
+mod legs;
 mod packed;
 mod path;
 mod preferences;
@@ -28,107 +30,30 @@ mod relocation;
 mod search;
 mod taut;
 mod thresholds;
+mod waypoints;
 
 use std::sync::{Arc, OnceLock};
 
 use flaneur_city::City;
-use serde::{Deserialize, Serialize};
 
 use crate::surface::Portal;
-use crate::{Clearance, Error, Spot, Surface, Temperament};
+use crate::{Error, Spot, Surface, Temperament};
 pub use catchments::Catchments;
 use clusters::ClusterGraph;
 pub use conditions::ClosureArea;
-use conditions::{Conditions, QueryFilter};
+use conditions::Conditions;
 pub use congestion::{Bottleneck, Congestion, queue_cost};
-pub use funnel::{Bearing, Corridor, SteeringParams};
+pub use corridor::Corridor;
+pub use funnel::{Bearing, SteeringParams};
 pub use ground_changes::{GroundChange, ObstacleChanges};
 use landmarks::Landmarks;
+use legs::LegCache;
 pub(crate) use packed::declare_constants;
 pub use path::Path;
 use preferences::{Liveliness, Preferences};
 pub use relocation::Relocation;
 pub use thresholds::Threshold;
-
-/// The distance between two waypoints, in metres. It is long enough for the fine search to smooth
-/// out where the entrances happen to lie, and short enough for that search to stay cheap.
-const LEG: f32 = 50.0;
-
-/// A point that a route passes.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Waypoint {
-    /// Where it is.
-    pub spot: Spot,
-    /// Whether it is a point of a stroll, which is passed closely. Other waypoints only give the
-    /// direction.
-    pub scenic: bool,
-}
-
-impl Waypoint {
-    /// The distance in metres within which a walker turns to the next waypoint.
-    #[inline]
-    pub fn passing_radius(&self) -> f32 {
-        if self.scenic { 2.5 } else { 14.0 }
-    }
-}
-
-/// A coarse way to a destination, as a list of waypoints.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Route {
-    /// The next waypoint. It is stored inline, since it is read far more often than the others.
-    next: Waypoint,
-    /// The later waypoints in reverse order, so the destination comes first.
-    later: Vec<Waypoint>,
-    destination: Spot,
-    temperament: Temperament,
-}
-
-impl Route {
-    /// A route that has only its destination, `spot`.
-    pub fn ending_at(spot: Spot, temperament: Temperament) -> Self {
-        let next = Waypoint { spot, scenic: false };
-        Self { next, later: Vec::new(), destination: spot, temperament }
-    }
-
-    /// The remaining waypoints, in order; the last is the destination.
-    #[inline]
-    pub fn waypoints(&self) -> impl Iterator<Item = Waypoint> + '_ {
-        std::iter::once(self.next).chain(self.later.iter().rev().copied())
-    }
-
-    /// How many of the remaining waypoints come before the destination.
-    #[inline]
-    pub fn waypoints_before_destination(&self) -> usize {
-        self.later.len()
-    }
-
-    /// Where it ends.
-    #[inline]
-    pub fn destination(&self) -> Spot {
-        self.destination
-    }
-
-    /// The temperament that it was planned for.
-    pub fn temperament(&self) -> Temperament {
-        self.temperament
-    }
-
-    /// Sets the radius in metres of the body that follows the route. Returns false if the route was
-    /// planned for a narrower body, and has to be planned again.
-    pub fn fit_to(&mut self, radius: f32) -> bool {
-        let fits = Clearance::for_body(radius) <= self.temperament.clearance();
-        self.temperament.radius = radius.max(self.temperament.radius);
-        fits
-    }
-
-    /// Drops the next `count` waypoints, but never the destination.
-    pub fn skip(&mut self, count: usize) {
-        for _ in 0..count.min(self.later.len()) {
-            self.next = self.later.pop().unwrap_or(self.next);
-        }
-    }
-}
+pub use waypoints::{Route, Waypoint};
 
 /// A city's walkable surface and its route planner. Clones share everything except the closures and
 /// the congestion.
@@ -142,6 +67,10 @@ pub struct Navigation {
     liveliness: Arc<OnceLock<Liveliness>>,
     conditions: Conditions,
     congestion: Congestion,
+    /// The shared corridors, as they are with no congestion.
+    usual_legs: LegCache,
+    /// Those of them that meet the present congestion, found again with it.
+    congested_legs: LegCache,
 }
 
 impl Navigation {
@@ -191,13 +120,15 @@ impl Navigation {
             liveliness: Arc::default(),
             conditions,
             congestion: Congestion::default(),
+            usual_legs: LegCache::default(),
+            congested_legs: LegCache::default(),
         })
     }
 
     /// Computes landmarks for `temperament`. They also serve any temperament for which no ground
     /// type is cheaper.
     ///
-    /// Routes are then found many times faster, and may cost a little more than the best.
+    /// Routes are then found many times faster.
     pub fn prepare(&mut self, temperament: Temperament) {
         let costs = temperament.costs();
         if self.landmarks.iter().all(|known| known.costs != costs) {
@@ -244,35 +175,7 @@ impl Navigation {
             );
         }
         way.push((to, region(to)));
-
-        let mut waypoints = Vec::new();
-        let (mut previous, mut since_waypoint) = (from, 0.0);
-        for stretch in way.chunk_by(|a, b| a.1.is_some() && a.1 == b.1) {
-            let ((first, free), (last, _)) = (stretch[0], stretch[stretch.len() - 1]);
-            since_waypoint += previous.at.distance(first.at) + first.at.distance(last.at);
-            previous = last;
-            if let Some(free) = free {
-                // Entrances in open space lie at arbitrary points, so one leg spans it all.
-                if temperament.strolls {
-                    waypoints.extend(
-                        self.stroll(free, first, last)
-                            .into_iter()
-                            .map(|spot| Waypoint { spot, scenic: true }),
-                    );
-                }
-            } else if since_waypoint > LEG
-                && self.suits_waypoint(last)
-                && last.at.distance(to.at) > LEG / 2.0
-            {
-                waypoints.push(Waypoint { spot: last, scenic: false });
-                since_waypoint = 0.0;
-            }
-        }
-        waypoints.push(Waypoint { spot: to, scenic: false });
-        waypoints.reverse();
-        let next = waypoints.pop()?;
-        waypoints.shrink_to_fit();
-        Some(Route { next, later: waypoints, destination: to, temperament })
+        Some(self.route_along(&way, temperament))
     }
 
     fn preferences(&self, temperament: Temperament) -> Option<Preferences<'_>> {
@@ -285,43 +188,6 @@ impl Navigation {
     fn is_cut_off(&self, from: Spot, to: Spot) -> bool {
         self.surface.island(from) != self.surface.island(to)
             || (self.is_closed(to) && !self.is_closed(from))
-    }
-
-    /// Whether a spot may be a waypoint. One on a connector would tie the walker to that gate or
-    /// stair, however long its queue. One beside an estate would let the walker through that.
-    fn suits_waypoint(&self, spot: Spot) -> bool {
-        self.surface.connector_at(spot).is_none()
-            && !self.is_closed(spot)
-            && self.estates_beside(spot).is_none()
-    }
-
-    /// Finds the corridor of one leg. Returns `None` if there is no way, or if a closure forces a
-    /// long detour.
-    pub fn corridor(&self, from: Spot, to: Spot, temperament: Temperament) -> Option<Corridor> {
-        let portals = self.leg(self.query_filter(temperament, [from, to]), from, to)?;
-        let thresholds = thresholds::find(&self.surface, &portals, to.triangle);
-        Some(Corridor { portals: portals.into(), thresholds, end: to })
-    }
-
-    fn leg(&self, query_filter: QueryFilter, from: Spot, to: Spot) -> Option<Vec<Portal>> {
-        /// The most triangles to search while there are closures. Beyond that, a new route is
-        /// better.
-        const MAX_VISITS: usize = 30_000;
-        if self.is_closed(to) && !self.is_closed(from) {
-            return None;
-        }
-        let region = self
-            .surface
-            .free_region(from.triangle)
-            .filter(|_| query_filter.costs.of(self.surface.ground_type(from)) <= 1.0);
-        if let Some(region) = region
-            && let Some(portals) = self.follow(query_filter, region, from, &[], to)
-        {
-            return Some(portals);
-        }
-        let max_visits = if self.conditions.has_closures() { MAX_VISITS } else { usize::MAX };
-        let portals = fine::search(&self.surface, query_filter, [from, to], max_visits)?;
-        Some(self.straighten(query_filter, portals, from, to))
     }
 
     fn cluster_graph(&self) -> &ClusterGraph {

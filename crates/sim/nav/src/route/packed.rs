@@ -2,9 +2,10 @@
 
 use super::Corridor;
 use super::along::FARTHEST_AIM;
-use super::funnel::*;
+use super::corridor::{SINGLE_FILE_LENGTH, SINGLE_FILE_WIDTH};
+use super::funnel::{FREE_SPREAD, SHARPEST_TURN};
 use crate::packed::{PackedSurface, Quad, declare, pair};
-use crate::{LARGEST_ON_FOOT, Surface, USUAL_RADIUS, WALL_CLEARANCE};
+use crate::{LARGEST_ON_FOOT, USUAL_RADIUS, WALL_CLEARANCE};
 
 /// The number of quads before the portals.
 const HEAD: usize = 3;
@@ -24,7 +25,7 @@ impl Corridor {
     /// Packs for a shader the corridor's end, its next threshold, and its portals from just before
     /// `passed` on.
     #[doc(hidden)]
-    pub fn packed(&self, surface: &Surface, passed: u16) -> [Quad; Self::QUADS] {
+    pub fn packed(&self, passed: u16) -> [Quad; Self::QUADS] {
         /// How many passed portals are included. The host steers a walker who is pushed back
         /// farther.
         const BEHIND: u16 = 2;
@@ -34,17 +35,16 @@ impl Corridor {
         let last = usize::from(first) + self.ahead(first).len().min(words.len());
         words.iter_mut().zip(self.ahead(first)).for_each(|(word, portal)| *word = portal.0);
 
-        let threshold = self.thresholds.iter().copied().find(|&place| place >= passed);
+        let threshold = self.threshold_with_place(passed);
         let at = self.end.at;
         quads[0] = [at.x.cast_unsigned(), at.y.cast_unsigned(), self.end.triangle.0, 0];
         quads[1] = [
             first.into(),
             last as u32,
             self.portals.len() as u32,
-            threshold.map_or(u32::MAX, u32::from),
+            threshold.map_or(u32::MAX, |(place, _)| place.into()),
         ];
-        quads[2] =
-            threshold.map_or([0; 4], |place| pair(surface.ends(self.portals[usize::from(place)])));
+        quads[2] = threshold.map_or([0; 4], |(_, it)| pair(it.ends));
         quads
     }
 }

@@ -50,7 +50,7 @@ impl Navigation {
         mut stretch: impl FnMut(Spot, &[Portal], Spot),
     ) -> Option<()> {
         let surface = &self.surface;
-        let query_filter = self.query_filter(route.temperament, [from, route.destination]);
+        let query_filter = self.query_filter(route.temperament(), [from, route.destination()]);
         let (mut start, mut reached, mut portals) = (from, from, Vec::new());
         for (number, waypoint) in route.waypoints().enumerate() {
             let mut leg = self.leg(query_filter, reached, waypoint.spot)?;
@@ -79,7 +79,7 @@ impl Navigation {
     /// leg has no way.
     pub fn route_cost(&self, from: Spot, route: &Route) -> Option<f32> {
         let (surface, query_filter) =
-            (&*self.surface, self.query_filter(route.temperament, [from, route.destination]));
+            (&*self.surface, self.query_filter(route.temperament(), [from, route.destination()]));
         let (mut reached, mut route_cost) = (from, 0.0);
         for Waypoint { spot, .. } in route.waypoints() {
             let leg = self.leg(query_filter, reached, spot)?;

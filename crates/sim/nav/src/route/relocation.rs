@@ -3,7 +3,7 @@
 //! Triangles that a change leaves alone keep their ids. So only the corridors through changed
 //! ground have to be searched anew.
 
-use super::{Corridor, GroundChange, Navigation, Route, Waypoint, thresholds};
+use super::{Corridor, GroundChange, Navigation, Route, Waypoint};
 use crate::surface::Portal;
 use crate::{Fixed, Spot, Surface};
 
@@ -71,15 +71,14 @@ impl<'a> Relocation<'a> {
     /// The route of someone who now stands at `from`; `None` if they can no longer reach one of its
     /// waypoints.
     pub fn route(&self, route: &Route, from: Spot) -> Option<Route> {
-        let moved = |waypoint: &Waypoint| {
+        let moved = |waypoint: Waypoint| {
             let spot = self.spot(waypoint.spot)?;
             (self.new.island(spot) == self.new.island(from))
-                .then_some(Waypoint { spot, ..*waypoint })
+                .then_some(Waypoint { spot, ..waypoint })
         };
-        let later: Vec<Waypoint> = route.later.iter().map(moved).collect::<Option<_>>()?;
-        let next = moved(&route.next)?;
-        let destination = later.first().unwrap_or(&next).spot;
-        Some(Route { next, later, destination, temperament: route.temperament })
+        let waypoints: Vec<Waypoint> = route.waypoints().map(moved).collect::<Option<_>>()?;
+        let (destination, before) = waypoints.split_last()?;
+        Some(Route::through(before, destination.spot, route.temperament()))
     }
 
     /// What lies ahead of `passed` in a corridor; `None` if that no longer leads to the next
@@ -87,19 +86,17 @@ impl<'a> Relocation<'a> {
     pub fn corridor(&self, corridor: &Corridor, passed: u16, route: &Route) -> Option<Corridor> {
         /// Someone who is pushed back finds their place among this many portals behind them.
         const BEHIND: u16 = 2;
-        let (end, portals) = (route.next.spot, corridor.ahead(passed.saturating_sub(BEHIND)));
+        let (end, portals) =
+            (route.next_waypoint().spot, corridor.ahead(passed.saturating_sub(BEHIND)));
         let beyond = |&portal: &Portal| {
             let exists = (portal.triangle().0 as usize) < self.new.triangle_count();
             exists
-                .then(|| self.new.pass(portal, route.temperament.clearance()))?
+                .then(|| self.new.pass(portal, route.temperament().clearance()))?
                 .map(Portal::triangle)
         };
         let following = portals.iter().map(|it| it.triangle()).chain([end.triangle]).skip(1);
         let is_whole = end.triangle == corridor.end.triangle
             && portals.iter().map(beyond).eq(following.map(Some));
-        is_whole.then(|| {
-            let thresholds = thresholds::find(self.new, portals, end.triangle);
-            Corridor { portals: portals.into(), thresholds, end }
-        })
+        is_whole.then(|| Corridor::new(self.new, portals, end))
     }
 }

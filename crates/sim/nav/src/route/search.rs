@@ -19,6 +19,12 @@ impl OpenList {
         self.0.push(Reverse(u64::from(cost.to_bits()) << 32 | u64::from(item)));
     }
 
+    /// The next item, and one of those that may follow it.
+    #[inline]
+    pub(super) fn first_few(&self) -> impl Iterator<Item = u32> {
+        self.0.as_slice().iter().take(2).map(|Reverse(entry)| *entry as u32)
+    }
+
     #[inline]
     pub(super) fn pop(&mut self) -> Option<(f32, u32)> {
         let Reverse(entry) = self.0.pop()?;

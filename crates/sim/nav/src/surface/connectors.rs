@@ -38,7 +38,7 @@ pub struct NavConnector {
 }
 
 /// What controls entry to a piece of ground.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Control {
     /// The lights of a crossing.

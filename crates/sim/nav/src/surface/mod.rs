@@ -53,7 +53,7 @@ pub(crate) use triangle::{Portal, Triangle, next};
 pub use walls::{NearWalls, Wall, WallBatch};
 
 /// A place on a [`Surface`]. The triangle tells a bridge from the road under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Spot {
     /// Where, seen from above.
     pub at: Fixed,
@@ -162,7 +162,7 @@ impl Surface {
     }
 
     /// The height of the ground, in metres.
-    #[inline]
+    #[inline(always)]
     pub fn height(&self, spot: Spot) -> f32 {
         let Triangle { corners: [a, b, c], heights: [za, zb, zc], .. } =
             *self.triangle(spot.triangle);
@@ -175,7 +175,7 @@ impl Surface {
     }
 
     /// How many metres the ground rises for each one along the unit vector `heading`.
-    #[inline]
+    #[inline(always)]
     pub fn grade(&self, spot: Spot, heading: glam::Vec2) -> f32 {
         let Triangle { corners: [a, b, c], heights: [za, zb, zc], .. } =
             *self.triangle(spot.triangle);

@@ -99,7 +99,7 @@ impl Triangle {
         self.beyond(edge).filter(|_| !self.is_too_narrow(edge))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn contains(&self, at: Fixed) -> bool {
         let [a, b, c] = self.corners;
         (at.side(a, b) | at.side(b, c) | at.side(c, a)) >= 0
@@ -111,7 +111,7 @@ impl Triangle {
     }
 
     /// The triangle's nearest point to `at`.
-    pub(super) fn nearest(&self, at: Fixed) -> Fixed {
+    pub(crate) fn nearest(&self, at: Fixed) -> Fixed {
         if self.contains(at) {
             return at;
         }

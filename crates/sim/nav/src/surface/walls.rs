@@ -47,9 +47,7 @@ impl WallPack {
     fn reach(&self, at: Vec2) -> ([Vec4; 2], u32) {
         let Self { along_x, along_y, .. } = *self;
         let (x, y) = (at.x - self.x, at.y - self.y);
-        let share = (x * along_x + y * along_y) / (along_x * along_x + along_y * along_y);
-        let share = share.clamp(Vec4::ZERO, Vec4::ONE);
-        let (away_x, away_y) = (x - along_x * share, y - along_y * share);
+        let [away_x, away_y] = away_from_segments([x, y], [along_x, along_y]);
         let is_near =
             (away_x * away_x + away_y * away_y).cmplt(Vec4::splat(NearWalls::REACH.powi(2)));
         let is_facing = (along_x * y - along_y * x).cmpge(Vec4::splat(EDGE_ON));
@@ -93,8 +91,8 @@ impl Triangle {
 /// The working memory of [`Surface::walls_near_each`].
 #[derive(Default)]
 pub struct WallBatch {
-    /// The spots, each with its offset from its triangle's first corner.
-    spots: Vec<(Spot, Vec2)>,
+    /// The offset of each spot from its triangle's first corner.
+    offsets: Vec<Vec2>,
     /// Pairs of a spot's index and the index of one of its packs.
     packs: Vec<[u32; 2]>,
     hits: [[Vec4; 2]; 16],
@@ -180,22 +178,20 @@ impl Surface {
     #[doc(hidden)]
     pub fn walls_near_each(
         &self,
-        spots: impl Iterator<Item = Spot>,
-        WallBatch { spots: known, packs, hits }: &mut WallBatch,
+        spots: &[Spot],
+        WallBatch { offsets, packs, hits }: &mut WallBatch,
         mut visit: impl FnMut(usize, Wall),
     ) {
         /// Packs are written this many at a time, even if a spot has fewer, to avoid a branch.
         const AT_ONCE: usize = 4;
-        known.clear();
+        offsets.resize(spots.len(), Vec2::ZERO);
         let mut count = 0;
-        for (place, spot) in (0..).zip(spots) {
+        for ((place, spot), offset) in (0..).zip(spots).zip(&mut *offsets) {
             let triangle = self.triangle(spot.triangle);
-            let offset = triangle.corners[0].to(spot.at);
-            known.push((spot, offset));
-            if triangle.is_well_inside(offset) {
-                continue;
-            }
+            *offset = triangle.corners[0].to(spot.at);
             let own = triangle.packs();
+            let is_clear = triangle.is_well_inside(*offset);
+            let own = own.start..std::hint::select_unpredictable(is_clear, own.start, own.end);
             if packs.len() < count + own.len() + AT_ONCE {
                 packs.resize(2 * (count + own.len() + AT_ONCE), [0; 2]);
             }
@@ -217,7 +213,7 @@ impl Surface {
             let mut near = 0_u64;
             for (n, (&[place, pack], away)) in some.iter().zip(&mut *hits).enumerate() {
                 let lanes;
-                (*away, lanes) = self.walls[pack as usize].reach(known[place as usize].1);
+                (*away, lanes) = self.walls[pack as usize].reach(offsets[place as usize]);
                 near |= u64::from(lanes) << (4 * n);
             }
             while near != 0 {
@@ -225,7 +221,7 @@ impl Surface {
                 near &= near - 1;
                 let [place, pack] = some[bit / 4].map(|it| it as usize);
                 let wall = self.walls[pack].wall(hits[bit / 4], bit % 4);
-                if self.is_felt(known[place].0, wall) {
+                if self.is_felt(spots[place], wall) {
                     visit(place, wall);
                 }
             }
@@ -237,6 +233,15 @@ impl Surface {
     #[doc(hidden)]
     pub fn preload(&self, spot: Spot) {
         crate::preload(self.triangle(spot.triangle));
+    }
+
+    /// Prefetches the triangles round one.
+    #[inline(always)]
+    pub(crate) fn preload_neighbours(&self, id: TriangleId) {
+        for beyond in self.triangle(id).across {
+            // The number for a wall is past the last triangle.
+            self.triangles.get(beyond.triangle().0 as usize).into_iter().for_each(crate::preload);
+        }
     }
 
     /// Prefetches the walls near a spot. Call it some time after [`preload`](Self::preload).
@@ -341,7 +346,7 @@ impl WallSearch {
         id: TriangleId,
         reach: f32,
     ) -> &[[Fixed; 2]] {
-        let home = surface.triangle(id);
+        let home = Edges::of(surface.triangle(id));
         self.walls.clear();
         self.seen.clear();
         self.seen.push(id);
@@ -352,7 +357,7 @@ impl WallSearch {
             for edge in 0..3 {
                 let beyond = triangle.beyond(edge).map(|portal| portal.triangle());
                 if beyond.is_some_and(|other| self.seen.contains(&other))
-                    || !within(home, triangle.ends(edge), reach)
+                    || !home.are_within(triangle.ends(edge), reach)
                 {
                     continue;
                 }
@@ -366,13 +371,40 @@ impl WallSearch {
     }
 }
 
-/// Whether a segment that does not cross a triangle comes within `reach` of it.
-fn within(triangle: &Triangle, [a, b]: [Fixed; 2], reach: f32) -> bool {
-    let close =
-        |point: Fixed, from, to| point.to_segment(from, to).length_squared() < reach * reach;
-    triangle.corners.iter().any(|&corner| corner == a || corner == b)
-        || (0..3).any(|edge| {
-            let [from, to] = triangle.ends(edge);
-            close(from, a, b) || close(a, from, to) || close(b, from, to)
-        })
+/// The edges of a triangle, side by side in the lanes of vectors. The fourth lane repeats the first.
+struct Edges {
+    origin: Fixed,
+    /// The x and the y of their starts, in metres from `origin`.
+    starts: [Vec4; 2],
+    along: [Vec4; 2],
+}
+
+impl Edges {
+    fn of(triangle: &Triangle) -> Self {
+        let [origin, b, c] = triangle.corners;
+        let lanes = |[p, q, r]: [Vec2; 3]| [0, 1].map(|k| Vec4::new(p[k], q[k], r[k], p[k]));
+        let starts = lanes([Vec2::ZERO, origin.to(b), origin.to(c)]);
+        Self { origin, starts, along: lanes([origin.to(b), b.to(c), c.to(origin)]) }
+    }
+
+    /// Whether a segment that does not cross the triangle comes within `reach` of it.
+    #[inline]
+    fn are_within(&self, [a, b]: [Fixed; 2], reach: f32) -> bool {
+        let splat = |vector: Vec2| [Vec4::splat(vector.x), Vec4::splat(vector.y)];
+        let (along, a, b) = (splat(a.to(b)), splat(self.origin.to(a)), splat(self.origin.to(b)));
+        let squared = |[x, y]: [Vec4; 2], from: [Vec4; 2], along: [Vec4; 2]| {
+            let [x, y] = away_from_segments([x - from[0], y - from[1]], along);
+            x * x + y * y
+        };
+        let to_ends = squared(a, self.starts, self.along).min(squared(b, self.starts, self.along));
+        to_ends.min(squared(self.starts, a, along)).cmplt(Vec4::splat(reach * reach)).any()
+    }
+}
+
+/// The offsets to four points from the nearest points of four segments that start at the origin.
+#[inline(always)]
+fn away_from_segments([x, y]: [Vec4; 2], [along_x, along_y]: [Vec4; 2]) -> [Vec4; 2] {
+    let share = (x * along_x + y * along_y) / (along_x * along_x + along_y * along_y);
+    let share = share.clamp(Vec4::ZERO, Vec4::ONE);
+    [x - along_x * share, y - along_y * share]
 }

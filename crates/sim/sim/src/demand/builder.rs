@@ -2,6 +2,7 @@
 //! cannot work.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use flaneur_plan::{ElementId, Side, Zone, ZoneRole};
 use flaneur_world::walking::{Exit, Exits, Navigation, Spot, Trip};
@@ -34,6 +35,12 @@ pub(crate) struct DemandBuilder<'a> {
     /// The exits that each name, in lower case, stands for.
     by_name: BTreeMap<String, Vec<ExitId>>,
     of_plan: Vec<ExitId>,
+    /// The ground of each name so far. The rows of a table share it, and their goals and mixes.
+    grounds: BTreeMap<String, Arc<Ground>>,
+    /// The goal of reaching any exit of a set.
+    goals: BTreeMap<Vec<ExitId>, Goal>,
+    /// The mix of the sources that give none, and no groups or speed.
+    usual_mix: Arc<ProfileMix>,
     /// The flows, each with the names of its destinations for error messages.
     pub(super) flows: Vec<(Flow, String)>,
     people: u64,
@@ -50,6 +57,13 @@ fn describe(id: ElementId, zone: &Zone) -> String {
 
 fn site_of(zone: &Zone) -> Site {
     Site { ground: vec![(zone.outline.clone(), zone.level)], ..Site::default() }
+}
+
+fn profile_mix(navigation: &Navigation, scenario: &Scenario, source: &Source) -> Arc<ProfileMix> {
+    let settings = &navigation.city().plan().settings;
+    // Streets have a customary side; a floor has none until people meet.
+    let keeps_left = settings.ground.then_some(settings.driving_side == Side::Left);
+    Arc::new(ProfileMix::of_source(scenario, source, keeps_left))
 }
 
 /// The index of a name in a list, to which it is added if it is new.
@@ -78,6 +92,9 @@ impl<'a> DemandBuilder<'a> {
             source_names: Vec::new(),
             by_name: BTreeMap::new(),
             of_plan: Vec::new(),
+            grounds: BTreeMap::new(),
+            goals: BTreeMap::new(),
+            usual_mix: profile_mix(navigation, scenario, &Source::default()),
             flows: Vec::new(),
             people: 0,
         };
@@ -95,8 +112,8 @@ impl<'a> DemandBuilder<'a> {
             }
         }
         for (label, source) in sources(scenario) {
-            let site = gazetteer.find(&source.from);
-            let added = site.and_then(|site| builder.add_flow(&label, &source, &site, seed));
+            let origin = builder.lay_named(&source.from, |cause| cause);
+            let added = origin.and_then(|origin| builder.add_flow(&label, &source, origin, seed));
             added.map_err(Error::in_part(label))?;
         }
         Ok(builder)
@@ -122,8 +139,17 @@ impl<'a> DemandBuilder<'a> {
         }
     }
 
-    fn lay_named(&self, name: &str) -> Result<Ground, String> {
-        self.lay(&self.gazetteer.find(name)?).map_err(|cause| format!("{name:?}: {cause}"))
+    /// The ground of a place. `explain` words the error for one that is known but has no ground.
+    fn lay_named(
+        &mut self,
+        name: &str,
+        explain: impl FnOnce(String) -> String,
+    ) -> Result<Arc<Ground>, String> {
+        if !self.grounds.contains_key(name) {
+            let ground = self.lay(&self.gazetteer.find(name)?).map_err(explain)?;
+            self.grounds.insert(name.to_owned(), Arc::new(ground));
+        }
+        Ok(Arc::clone(&self.grounds[name]))
     }
 
     fn add_exits(&mut self, name: &str, site: &Site) -> Result<Vec<ExitId>, String> {
@@ -156,7 +182,8 @@ impl<'a> DemandBuilder<'a> {
             }
             ids.extend(self.exits_named(name));
         }
-        Ok((!ids.is_empty()).then(|| self.exits.choice(ids)))
+        let choice = |ids: &Vec<ExitId>| self.exits.choice(ids.clone());
+        Ok((!ids.is_empty()).then(|| *self.goals.entry(ids).or_insert_with_key(choice)))
     }
 
     fn add_zone(
@@ -193,17 +220,17 @@ impl<'a> DemandBuilder<'a> {
                 .then_some(Spread::Normal { mean: own.speed, sd: own.speed_sd }),
             ..Source::default()
         };
-        self.add_flow(&describe(id, zone), &source, &site_of(zone), seed)
+        self.add_flow(&describe(id, zone), &source, Arc::new(self.lay(&site_of(zone))?), seed)
     }
 
     fn add_flow(
         &mut self,
         label: &str,
         source: &Source,
-        site: &Site,
+        origin: Arc<Ground>,
         seed: u64,
     ) -> Result<(), String> {
-        let (origin, stream) = (self.lay(site)?, self.flows.len() as u32);
+        let stream = self.flows.len() as u32;
         let stands = source.rate.is_none() && source.at.is_none() && origin.doors.is_empty();
         let (count, size) = (source.count, origin.size());
         if stands && f64::from(count) > (DENSEST * size).max(1.0) {
@@ -221,12 +248,16 @@ impl<'a> DemandBuilder<'a> {
         due.sort_by(f64::total_cmp);
 
         let stop = |stop: &crate::scenario::Stop| {
-            Ok((self.lay_named(&stop.at)?, stop.seconds, stop.share.unwrap_or(1.0) as f32))
+            let ground = self.lay_named(&stop.at, |cause| format!("{:?}: {cause}", stop.at))?;
+            Ok((ground, stop.seconds, stop.share.unwrap_or(1.0) as f32))
         };
         let stops = source.stops.iter().map(stop).collect::<Result<_, String>>()?;
-        let settings = &self.navigation.city().plan().settings;
-        // Streets have a customary side; a floor has none until people meet.
-        let keeps_left = settings.ground.then_some(settings.driving_side == Side::Left);
+        let profile_mix = if source.mix.is_empty() && source.groups == 0.0 && source.speed.is_none()
+        {
+            Arc::clone(&self.usual_mix)
+        } else {
+            profile_mix(self.navigation, self.scenario, source)
+        };
         let flow = Flow {
             label: label.to_owned(),
             source: intern(&mut self.source_names, source.name.as_ref().unwrap_or(&source.from)),
@@ -234,7 +265,7 @@ impl<'a> DemandBuilder<'a> {
             seed,
             origin,
             goal: self.goal(&source.to)?,
-            profile_mix: ProfileMix::of_source(self.scenario, source, keeps_left),
+            profile_mix,
             stops,
             standing: if stands { count } else { 0 },
             delay,

@@ -1,6 +1,8 @@
 //! A flow: the people of one source, who go from one place to another on a timetable or all at
 //! once.
 
+use std::sync::Arc;
+
 use flaneur_world::walking::{Area, Navigation, Spot, Stop, Surface, Trip};
 use flaneur_world::{Goal, World};
 use serde::{Deserialize, Serialize};
@@ -48,12 +50,12 @@ pub(super) struct Flow {
     /// The number of its random stream.
     pub stream: u32,
     pub seed: u64,
-    pub origin: Ground,
+    pub origin: Arc<Ground>,
     /// `None` for any door of the town.
     pub goal: Option<Goal>,
-    pub profile_mix: ProfileMix,
+    pub profile_mix: Arc<ProfileMix>,
     /// The stops, each with its duration and the share of people who make it.
-    pub stops: Vec<(Ground, Spread, f32)>,
+    pub stops: Vec<(Arc<Ground>, Spread, f32)>,
     /// The number of people who stand in the source from the start.
     pub standing: u32,
     /// How long each of them waits before setting out, in seconds.

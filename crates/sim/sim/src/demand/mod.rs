@@ -22,9 +22,12 @@ mod uses;
 mod wanderers;
 mod zones;
 
+use std::sync::Arc;
+
 use flaneur_plan::Side;
 use flaneur_world::walking::{Navigation, Trip};
 use flaneur_world::{Events, ExitId, World};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::gazetteer::Site;
@@ -101,7 +104,7 @@ impl Demand {
         let DemandBuilder { exits, doors, name_of_exit, exit_names, source_names, flows, .. } =
             builder;
         let town = town(world.navigation(), &flows, keeps_left, options)?;
-        let busy = flows.iter().map(|(flow, _)| (&flow.profile_mix, flow.count() as usize));
+        let busy = flows.iter().map(|(flow, _)| (&*flow.profile_mix, flow.count() as usize));
         let in_town = if town.daily > 0.0 { WORTH_PREPARING } else { town.people };
         let mixes: Vec<_> =
             busy.chain([(&town.profile_mix, in_town)]).filter(|(_, people)| *people > 0).collect();
@@ -111,7 +114,10 @@ impl Demand {
                 world.prepare_routes(temperament.strolling(true));
             }
         }
-        let origins = flows.iter().flat_map(|(flow, _)| flow.origin.doors.iter().copied());
+        let mut seen = FxHashSet::default();
+        let origins = flows.iter().map(|(flow, _)| &flow.origin);
+        let origins = origins.filter(|it| seen.insert(Arc::as_ptr(it)));
+        let origins = origins.flat_map(|it| it.doors.iter().copied());
         for (spot, DoorSize { kind, width }) in
             town.places.door_sizes().into_iter().chain(doors).chain(origins)
         {
@@ -119,10 +125,10 @@ impl Demand {
         }
         let world = world.with_exits(exits);
 
-        let mut checked = Vec::new();
+        let (mut checked, mut known_ways) = (Vec::new(), FxHashSet::default());
         for (mut flow, leads_to) in flows {
             flow.gives_up = options.counts_impossible;
-            if !flow.gives_up {
+            if !flow.gives_up && known_ways.insert(flow.ways_key(&leads_to)) {
                 flow.check_ways(&world, &leads_to).map_err(Error::in_part(flow.label.clone()))?;
             }
             checked.push(flow);

@@ -101,6 +101,11 @@ pub(crate) struct Party {
     pub members: Vec<Member>,
 }
 
+impl Party {
+    /// The most members that a party has.
+    pub(crate) const LARGEST: usize = 4;
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Member {
     pub profile: u8,
@@ -155,7 +160,7 @@ impl ProfileMix {
     /// Draws the size of a party. This must be the first draw of a trip.
     pub(crate) fn party_size(&self, rng: &mut Rng) -> usize {
         /// The sizes of parties, by weight. Pairs are by far the most common.
-        const SIZES: [(usize, f32); 3] = [(2, 0.7), (3, 0.2), (4, 0.1)];
+        const SIZES: [(usize, f32); 3] = [(2, 0.7), (3, 0.2), (Party::LARGEST, 0.1)];
         if rng.share() < self.groups { *rng.pick(&SIZES) } else { 1 }
     }
 
@@ -166,13 +171,26 @@ impl ProfileMix {
         Party { temperament: party.temperament.with_taste(seed), ..party }
     }
 
+    /// A party who can take the route of another: they have its profile, temperament and bodies, but
+    /// their own number, speed and lanes.
+    pub(crate) fn party_like(&self, other: &Party, rng: &mut Rng) -> Party {
+        let Member { profile, radius, .. } = other.members[0];
+        let (size, alike) = (self.party_size(rng), self.mix.iter().find(|it| it.0.0 == profile));
+        let mut party = self.party_of(&alike.unwrap_or(&self.mix[0]).0, size, rng);
+        party.members.iter_mut().for_each(|member| member.radius = radius);
+        Party { temperament: other.temperament, ..party }
+    }
+
     /// A party of some size, all of one profile.
     pub(crate) fn party(&self, size: usize, rng: &mut Rng) -> Party {
+        self.party_of(rng.pick(&self.mix), size, rng)
+    }
+
+    fn party_of(&self, (number, profile): &(u8, Profile), size: usize, rng: &mut Rng) -> Party {
         /// Each companion takes this share off a party's speed.
         const SLOWING: f32 = 0.04;
         /// The lateral distance between two companions, as a share of a passage's width.
         const ABREAST: f32 = 0.22;
-        let (number, profile) = rng.pick(&self.mix);
         let speed = rng.speed(self.speed.unwrap_or(profile.speed));
         let width = ABREAST * (size - 1) as f32;
         let first_lane = (1.0 - width)

@@ -1,5 +1,9 @@
 //! Whether a flow's people can get where they are going.
 
+use std::collections::BTreeSet;
+use std::hash::Hash;
+use std::sync::Arc;
+
 use flaneur_world::walking::Spot;
 use flaneur_world::{Goal, Temperament, World};
 
@@ -7,6 +11,15 @@ use super::flow::{Flow, Ground, TRIES};
 use crate::rng::Rng;
 
 impl Flow {
+    /// All that its ways depend on, so that flows with equal keys need one check. `goal` names its
+    /// goal. Flows share the ground of a place, so that is known by its address.
+    pub(super) fn ways_key(&self, goal: &str) -> impl Hash + Eq + use<> {
+        let stops = self.stops.iter().map(|stop| &stop.0);
+        let grounds: Vec<_> = std::iter::once(&self.origin).chain(stops).map(Arc::as_ptr).collect();
+        let needs = self.profile_mix.temperaments().map(|(_, it)| (it.step_free, it.clearance()));
+        (grounds, goal.to_owned(), needs.collect::<BTreeSet<_>>())
+    }
+
     /// Checks that every profile can reach the stops and the goal while nothing is closed. The
     /// error says what cannot be reached. `leads_to` names the goal in it.
     pub(super) fn check_ways(&self, world: &World, leads_to: &str) -> Result<(), String> {

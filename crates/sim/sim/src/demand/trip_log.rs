@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use flaneur_world::walking::{GroundType, Spot, Trip, WALL_CLEARANCE, wall_clearance};
+use flaneur_world::walking::{GroundType, Spot, Surface, Trip, WALL_CLEARANCE, wall_clearance};
 use flaneur_world::{PersonId, World};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -156,12 +156,15 @@ impl TripLog {
 
 /// Whether a body of a `radius` may be put down at a spot, `spacing` metres from all others.
 pub(super) fn is_free(world: &World, spot: Spot, spacing: f32, radius: f32) -> bool {
-    let surface = world.navigation().surface();
+    world.has_room(spot, spacing) && is_clear_of_walls(world.navigation().surface(), spot, radius)
+}
+
+/// Whether a body of a `radius` at a spot has its clearance from all walls.
+pub(super) fn is_clear_of_walls(surface: &Surface, spot: Spot, radius: f32) -> bool {
     // Where two levels meet, a sliver of ground may have walls that `walls_near` does not list.
     let can_step =
         |way: Vec2| surface.advance(spot, spot.at.moved(way * WALL_CLEARANCE / 2.0)).is_some();
-    world.has_room(spot, spacing)
-        && surface.walls_near(spot).iter().all(|wall| wall.distance >= wall_clearance(radius))
+    surface.walls_near(spot).iter().all(|wall| wall.distance >= wall_clearance(radius))
         && [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_iter().all(can_step)
 }
 

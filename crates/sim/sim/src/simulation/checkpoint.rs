@@ -8,7 +8,7 @@ use crate::{Error, Scenario, TICK, WanderStrategy, demand, roads};
 
 /// Raise this with any change to the state or to a run's measurements, or to what their indices
 /// name. Older saved runs are then simulated again, and not misread.
-const LAYOUT: u32 = 9;
+const LAYOUT: u32 = 10;
 
 /// The fingerprint, the ticks so far, the world, and the progress of the demand.
 type Saved<'a> = (u64, u64, &'a [u8], demand::State, Option<roads::State>);

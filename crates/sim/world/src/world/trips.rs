@@ -50,6 +50,11 @@ impl World {
             .is_some_and(|it| self.crowd.has_room(it, distance))
     }
 
+    /// Allocates the memory for `more` people at once, which is quicker than as they are added.
+    pub fn reserve_people(&mut self, more: usize) {
+        self.crowd.reserve(more);
+    }
+
     /// Adds the person of a trip, who appears now and walks from the step after the next. See
     /// [`has_room`](Self::has_room) first. Returns `None` if an obstacle has covered
     /// its start since it was planned.
