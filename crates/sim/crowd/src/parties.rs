@@ -6,6 +6,7 @@ use flaneur_nav::Fixed;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use crate::walker::Flag;
 use crate::{STEP, Walker};
 
 /// The position and velocity of a party member.
@@ -65,9 +66,13 @@ impl Parties {
         members.for_each(|(slot, motion)| self.members[slot as usize].0 = motion);
     }
 
+    /// Prefetches the member who comes `place` after a walker in its party, if it has one.
     #[inline(always)]
-    pub(crate) fn preload(&self, walker: &Walker) {
-        self.members.get(walker.slot()).into_iter().for_each(flaneur_nav::preload);
+    pub(crate) fn preload(&self, walker: &Walker, place: usize) {
+        if walker.is(Flag::InParty) {
+            let slot = (0..place).fold(walker.slot, |slot, _| self.members[slot as usize].1);
+            flaneur_nav::preload(&self.members[slot as usize]);
+        }
     }
 
     /// The offset from a member to the predicted middle of its party at `step`; `None` if the

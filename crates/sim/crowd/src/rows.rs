@@ -113,13 +113,15 @@ impl Rows {
         moves.into.par_sort_unstable();
 
         sorted.resize(self.span(0..self.count()).len(), Walker::default());
-        self.bands(sorted).into_par_iter().for_each(|(rows, band)| {
+        self.bands(sorted).into_par_iter().with_max_len(1).for_each(|(rows, band)| {
             let mut entering =
                 &moves.into[moves.into.partition_point(|&(row, _)| (row as usize) < rows.start)..];
             let (mut places, mut staying) = (band.iter_mut(), Vec::new());
             for row in rows {
                 sort_those_staying(moved, old.span(row..row + 1), row, &mut staying);
                 let mut place = |key: u64| {
+                    let later = places.as_slice().get(Walker::PRELOAD_DISTANCE);
+                    later.into_iter().for_each(flaneur_nav::preload);
                     if let Some(place) = places.next() {
                         *place = moved[key as u32 as usize];
                     }
@@ -144,6 +146,7 @@ impl Rows {
 fn sort_those_staying(moved: &[Walker], span: Range<usize>, row: usize, keys: &mut Vec<u64>) {
     keys.clear();
     for (walker, index) in moved[span.clone()].iter().zip(span) {
+        moved.get(index + Walker::PRELOAD_DISTANCE).into_iter().for_each(flaneur_nav::preload);
         if walker.is(Flag::Arrived) || row_of(walker.spot.at) != row {
             continue;
         }

@@ -113,6 +113,9 @@ impl Walker {
     /// The radius of an adult's body, in metres: half the distance at which two touch.
     pub const USUAL_RADIUS: f32 = flaneur_nav::USUAL_RADIUS;
 
+    /// A pass over the crowd prefetches this many walkers ahead.
+    pub(crate) const PRELOAD_DISTANCE: usize = 32;
+
     /// The walker's id.
     pub fn id(&self) -> WalkerId {
         self.id

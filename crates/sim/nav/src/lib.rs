@@ -45,5 +45,5 @@ pub use {
     packed::{PackedSurface, Quad},
     preload::preload,
     route::{Bearing, SteeringParams},
-    surface::{NearWalls, WallBatch},
+    surface::{Facet, Facets, NearWalls, WallBatch},
 };

@@ -12,6 +12,12 @@ pub fn preload<T>(value: &T) {
     }
 }
 
+/// Prefetches the first `COUNT` lines of a slice. To spare a branch, it does not stop at the end.
+#[inline(always)]
+pub(crate) fn preload_lines<const COUNT: usize, T>(values: &[T]) {
+    (0..COUNT).for_each(|line| prefetch(values.as_ptr().cast::<i8>().wrapping_add(line * LINE)));
+}
+
 /// Prefetches a slice, however it is aligned.
 #[inline(always)]
 pub(crate) fn preload_all<T>(values: &[T]) {

@@ -2,6 +2,7 @@
 
 mod backend;
 mod commands;
+mod decisions;
 mod displacement;
 mod entering;
 mod ground_changes;
@@ -10,7 +11,6 @@ mod saving;
 mod survey;
 mod vehicles;
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -37,9 +37,6 @@ pub use saving::SavedCrowd;
 const PROGRESS_INTERVAL: u64 = 50;
 /// The steps between two updates of the parties' positions.
 const PARTY_INTERVAL: u64 = 10;
-
-/// Decisions are made for this many walkers at a time, so that their journeys load together.
-const DECISION_BATCH: usize = 256;
 
 /// The people walking in one city.
 pub struct Crowd {
@@ -208,7 +205,7 @@ impl Crowd {
         let mut moved = std::mem::take(&mut self.moved);
         moved.resize(self.state.walkers.len(), Walker::default());
         let has_moved = self.move_on_device(&mut moved);
-        let bands = self.state.rows.bands(&mut moved).into_par_iter();
+        let bands = self.state.rows.bands(&mut moved).into_par_iter().with_max_len(1);
         let mut outcomes: Vec<_> =
             bands.map(|(band, next)| self.step_band(band, next, has_moved)).collect();
         self.moved = moved;
@@ -257,16 +254,6 @@ impl Crowd {
         all.arrivals
     }
 
-    /// Queues some requests. The walkers at the head of the queue replan at their next steering
-    /// update.
-    fn grant_route_searches(&mut self, requests: Vec<RouteRequest>) {
-        let State { route_queue, journeys, steps, .. } = &mut self.state;
-        let granted = route_queue.serve(*steps, requests);
-        for &slot in granted.iter().filter_map(|id| self.slots.get(id)) {
-            journeys[slot as usize].may_replan = true;
-        }
-    }
-
     /// Frees the slot of a walker who has left.
     fn vacate(&mut self, walker: &Walker) {
         self.slots.remove(&walker.id);
@@ -308,13 +295,10 @@ impl Crowd {
 
         let (mut outcome, rows) = (Outcome::default(), &self.state.rows);
         let first = rows.span(band.clone()).start;
-        for (number, some) in next.chunks_mut(DECISION_BATCH).enumerate() {
-            let first = first + number * DECISION_BATCH;
-            self.decide(first, some, u8::from(!has_moved), &mut outcome);
-            if self.state.steps.is_multiple_of(PARTY_INTERVAL) {
-                let members = some.iter().filter(|it| it.is(Flag::InParty));
-                outcome.members.extend(members.map(|it| (it.slot, Motion::of(it))));
-            }
+        self.decide(first, next, u8::from(!has_moved), &mut outcome);
+        if self.state.steps.is_multiple_of(PARTY_INTERVAL) {
+            let members = next.iter().filter(|it| it.is(Flag::InParty));
+            outcome.members.extend(members.map(|it| (it.slot, Motion::of(it))));
         }
         let mut asking = outcome.requests.iter().map(|it| it.index).peekable();
         for row in band {
@@ -337,51 +321,6 @@ impl Crowd {
                 }
             }
         }
-    }
-
-    /// Counts `steps` off each walker's timer, and updates the steering of those whose timer has
-    /// expired. The first walker has index `first` in the sorted crowd.
-    fn decide(&self, first: usize, walkers: &mut [Walker], steps: u8, outcome: &mut Outcome) {
-        let mut requests = self.passages_entered(first, walkers);
-        let mut due = [0; DECISION_BATCH];
-        let mut count = 0;
-        for (n, walker) in walkers.iter_mut().enumerate() {
-            walker.steering_timer = walker.steering_timer.saturating_sub(steps);
-            due[count] = n;
-            count += usize::from(walker.steering_timer == 0);
-        }
-        let (journeys, due) = (&self.state.journeys, || due[..count].iter().copied());
-        for walker in due().map(|n| &walkers[n]) {
-            flaneur_nav::preload(&journeys[walker.slot()]);
-            self.state.parties.preload(walker);
-        }
-        for round in 0..2 {
-            for Walker { slot, spot, passed, .. } in due().map(|n| &walkers[n]) {
-                let corridor = &journeys[*slot as usize].corridor;
-                corridor.preload(round, self.navigation.surface(), *spot, *passed);
-            }
-        }
-        for n in due() {
-            let (Walker { id, slot, .. }, journey) = (walkers[n], &journeys[walkers[n].slot()]);
-            let party_key = journey.party_key(&walkers[n]);
-            let update = journey.update_steering(&mut walkers[n], self.context());
-            if update.wants_route {
-                outcome.route_requests.push(RouteRequest::new(id, party_key, self.state.steps));
-            }
-            let (exit, destination) = (update.journey.exit, update.journey.route.destination());
-            outcome.service_requests.extend(update.service_request);
-            if let Cow::Owned(journey) = update.journey {
-                outcome.journeys.push((slot, journey));
-            }
-            let walker = &mut walkers[n];
-            if walker.is(Flag::Arrived)
-                && self.leaves_at_once(first + n, walker, (exit, destination), &mut requests)
-            {
-                outcome.arrivals.push(Arrival { walker: *walker, exit });
-            }
-        }
-        requests.sort_unstable_by_key(|it| it.index);
-        outcome.requests.append(&mut requests);
     }
 
     fn sort(&mut self, mut moves: Moves) {

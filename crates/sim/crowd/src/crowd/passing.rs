@@ -93,11 +93,13 @@ impl Crowd {
         if !passages.has_any_on_the_way() {
             return Vec::new();
         }
-        let request = |(index, new): (usize, &Walker)| {
-            let passage = passages.entered(surface, &self.state.walkers[index], new)?;
-            Some(Request { passage, index })
-        };
-        (first..).zip(moved).filter_map(request).collect()
+        let mut requests = Vec::new();
+        for (index, (old, new)) in (first..).zip(self.state.walkers[first..].iter().zip(moved)) {
+            if let Some(passage) = passages.entered(surface, old, new) {
+                requests.push(Request { passage, index });
+            }
+        }
+        requests
     }
 
     /// Whether a walker who has reached the `destination` of its route can leave without taking a

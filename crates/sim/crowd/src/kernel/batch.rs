@@ -1,6 +1,6 @@
 //! A batch of walkers as columns: what the vectors read, and what they write back.
 
-use flaneur_nav::{Fixed, Spot, Surface};
+use flaneur_nav::{Facets, Fixed, GroundType, Spot, Surface};
 use glam::Vec2;
 
 use super::model::IN_FILE;
@@ -30,6 +30,7 @@ pub(super) struct Batch {
     /// The x and the y that the velocity leads to.
     pub to: [[i32; BATCH]; 2],
     pub activity: [i32; BATCH],
+    pub facets: Facets<BATCH>,
     pub spots: [Spot; BATCH],
 }
 
@@ -48,6 +49,7 @@ impl Default for Batch {
             velocity: [zeros; 2],
             to: [[0; BATCH]; 2],
             activity: [0; BATCH],
+            facets: Facets::default(),
             spots: [Spot::default(); BATCH],
         }
     }
@@ -56,12 +58,13 @@ impl Default for Batch {
 impl Batch {
     /// Fills the columns with some walkers, in an `order` of their indices.
     #[inline(always)]
-    pub(super) fn read(&mut self, walkers: &[Walker], order: &[u8]) {
+    pub(super) fn read(&mut self, walkers: &[Walker], order: &[u8], surface: &Surface) {
         for (n, &index) in order.iter().enumerate().take(BATCH) {
             let walker = &walkers[usize::from(index)];
             (self.spots[n], self.pace[n]) = (walker.spot, walker.pace);
             (self.heading[0][n], self.heading[1][n]) = walker.heading.into();
             self.free_speed[n] = walker.free_speed;
+            self.facets.set(n, surface, walker.spot);
             (self.clearance[n], self.rebound[n]) = (walker.clearance(), walker.rebound());
             self.in_file[n] =
                 std::hint::select_unpredictable(walker.is(Flag::InFile), IN_FILE, 1.0);
@@ -71,10 +74,12 @@ impl Batch {
     /// Looks up how the ground slows the first `count` walkers.
     #[inline(always)]
     pub(super) fn feel_ground(&mut self, count: usize, surface: &Surface) {
-        for n in 0..count.min(BATCH) {
-            let (spot, heading) =
-                (self.spots[n], Vec2::new(self.heading[0][n], self.heading[1][n]));
-            self.top_speed[n] = ground::top_speed(spot, heading, self.free_speed[n], surface);
+        let mut grades = [0.0; BATCH];
+        for (n, grade) in grades.iter_mut().enumerate() {
+            *grade = self.facets.get(n).grade(Vec2::new(self.heading[0][n], self.heading[1][n]));
+        }
+        for (n, &spot) in self.spots.iter().enumerate().take(count) {
+            self.top_speed[n] = ground::top_speed(spot, grades[n], self.free_speed[n], surface);
             self.spacing_factor[n] = ground::spacing_factor(spot, surface);
         }
     }
@@ -88,6 +93,12 @@ impl Batch {
         walls: &Walls,
         surface: &Surface,
     ) {
+        let to = |n: usize| Fixed { x: self.to[0][n], y: self.to[1][n] };
+        let (mut stays_within, mut heights) = ([false; BATCH], [0.0; BATCH]);
+        for n in 0..BATCH {
+            let facet = self.facets.get(n);
+            (stays_within[n], heights[n]) = (facet.contains(to(n)), facet.height(to(n)));
+        }
         for (n, &index) in order.iter().enumerate().take(BATCH) {
             let walker = &mut new[usize::from(index)];
             *walker = old[usize::from(index)];
@@ -96,12 +107,11 @@ impl Batch {
             walker.activity =
                 Activity::ALL[(self.activity[n] as usize).min(Activity::Wait as usize)];
             let velocity = Vec2::new(self.velocity[0][n], self.velocity[1][n]);
-            ground::take_step(
-                walker,
-                velocity,
-                Fixed { x: self.to[0][n], y: self.to[1][n] },
-                surface,
-            );
+            if stays_within[n] && surface.ground_type(self.spots[n]) != GroundType::Lift {
+                (walker.spot.at, walker.height, walker.velocity) = (to(n), heights[n], velocity);
+            } else {
+                ground::take_step(walker, velocity, to(n), surface);
+            }
             walker.note_wedging(self.top_speed[n], walls.of(n));
         }
     }

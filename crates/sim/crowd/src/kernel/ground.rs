@@ -28,10 +28,9 @@ pub(crate) const STEEPEST: f32 = 0.55;
 /// radians.
 pub(crate) const SLIDING_TURN: f32 = 0.7;
 
-/// The walker's speed on this ground when nobody is in the way.
+/// The speed at a spot when nobody is in the way. `grade` is that along the walker's heading.
 #[inline(always)]
-pub(super) fn top_speed(spot: Spot, heading: Vec2, free_speed: f32, surface: &Surface) -> f32 {
-    let grade = surface.grade(spot, heading);
+pub(super) fn top_speed(spot: Spot, grade: f32, free_speed: f32, surface: &Surface) -> f32 {
     match surface.ground_type(spot) {
         GroundType::Steps if grade > LEAST_PITCH => free_speed * UP_STEPS,
         GroundType::Steps if grade < -LEAST_PITCH => free_speed * DOWN_STEPS,
@@ -54,25 +53,18 @@ fn belt_speed(spot: Spot, surface: &Surface) -> f32 {
 }
 
 /// Moves the walker to where `velocity` leads. A step that would cross a wall is not taken.
-#[inline(always)]
+#[inline(never)]
 pub(super) fn take_step(walker: &mut Walker, velocity: Vec2, to: Fixed, surface: &Surface) {
-    let within = Spot { at: to, ..walker.spot };
-    (walker.spot, walker.velocity) = match surface.holds(within) {
-        true => (within, velocity),
-        false => step_across(walker, velocity, to, surface),
-    };
+    match surface.advance(walker.spot, to) {
+        Some(spot) if surface.ground_type(spot) == surface.ground_type(walker.spot) => {
+            (walker.spot, walker.velocity) = (spot, velocity);
+        }
+        _ => (walker.spot, walker.velocity) = careful_step(walker, velocity, surface),
+    }
     // In a lift, the car sets the walker's height.
     if surface.ground_type(walker.spot) != GroundType::Lift {
         walker.height = surface.height(walker.spot);
     }
-}
-
-/// The spot and the velocity after a step that leaves the walker's triangle.
-#[inline(never)]
-fn step_across(walker: &Walker, velocity: Vec2, to: Fixed, surface: &Surface) -> (Spot, Vec2) {
-    let is_alike = |&spot: &Spot| surface.ground_type(spot) == surface.ground_type(walker.spot);
-    let spot = surface.advance(walker.spot, to).filter(is_alike);
-    spot.map_or_else(|| careful_step(walker, velocity, surface), |spot| (spot, velocity))
 }
 
 /// Steps onto another ground type. If the walker may not go there or a wall is in the way, returns

@@ -100,12 +100,11 @@ fn step_with<S: Simd>(
     for (number, (old, new)) in own.chunks(BATCH).zip(next.chunks_mut(BATCH)).enumerate() {
         // Prefetch the triangles of the next batch now, and their walls once they have come.
         let later = own.chunks(BATCH).nth(number + 1).unwrap_or_default();
-        neighbours.find(simd, old, focus, &mut windows, columns, |n| {
-            later.get(n).inspect(|it| surface.preload(it.spot));
-        });
+        later.iter().for_each(|it| surface.preload(it.spot));
+        neighbours.find(simd, old, focus, &mut windows, columns);
         let order = &neighbours.order[..old.len()];
-        batch.read(old, order);
-        walls.find(&batch.spots[..old.len()], surface);
+        batch.read(old, order, surface);
+        walls.find(&batch.spots[..old.len()], &batch.facets, surface);
 
         groups.clear();
         for first in (0..old.len()).step_by(lanes::<S>()) {

@@ -172,8 +172,8 @@ impl Walker {
     #[inline]
     pub(super) fn clearance(&self) -> f32 {
         let radius = self.radius();
-        let is_sideways = self.wedged >= WEDGED_STEPS && radius <= LARGEST_ON_FOOT;
-        if is_sideways { SIDEWAYS_CLEARANCE } else { wall_clearance(radius) }
+        let is_sideways = (self.wedged >= WEDGED_STEPS) & (radius <= LARGEST_ON_FOOT);
+        std::hint::select_unpredictable(is_sideways, SIDEWAYS_CLEARANCE, wall_clearance(radius))
     }
 
     /// The most that a wall moves the walker back to its clearance in one step, in metres. A wedged

@@ -51,12 +51,14 @@ impl Columns {
         self.states.resize(length, NeighbourState::default());
         self.first_row = band.start;
         self.starts.clear();
-        let mut start = 0;
+        let first = rows.span(band.start.saturating_sub(1)..band.end).start;
+        let (mut start, mut ahead) = (0, walkers[first..].iter().skip(Walker::PRELOAD_DISTANCE));
         for end in band.start..band.end + 2 {
             let row = &walkers[rows.span(end.saturating_sub(1)..end)];
             self.starts.push(start);
             let places = self.x[start..].iter_mut().zip(&mut self.y[start..]);
             for (walker, ((x, y), state)) in row.iter().zip(places.zip(&mut self.states[start..])) {
+                ahead.next().into_iter().for_each(flaneur_nav::preload);
                 Fixed { x: *x, y: *y } = walker.spot.at;
                 let (velocity, course) = (walker.velocity, walker.course());
                 let [x, y] = [*x, *y].map(|units| f32::from_bits(units as u32));
@@ -99,12 +101,19 @@ impl Columns {
 
 /// For each of three rows, the first candidate that is not too far west. These windows slide east
 /// with the current walker.
-#[derive(Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Windows {
-    row: Option<usize>,
+    /// The y at which the current row ends.
+    row_end: i32,
     starts: [usize; 3],
     /// The current walker's own index in the columns.
     own: usize,
+}
+
+impl Default for Windows {
+    fn default() -> Self {
+        Self { row_end: i32::MIN, starts: [0; 3], own: 0 }
+    }
 }
 
 /// The neighbours of each walker of a batch, as indices into the columns. Height is not considered.
@@ -129,8 +138,7 @@ impl Default for Neighbours {
 }
 
 impl Neighbours {
-    /// Lists each walker's neighbours, from south to north and west to east. `between` is called
-    /// with each walker's index, to spread other work over this.
+    /// Lists each walker's neighbours, from south to north and west to east.
     #[inline(always)]
     pub(super) fn find<S: Simd>(
         &mut self,
@@ -139,16 +147,14 @@ impl Neighbours {
         focus: Option<Focus>,
         windows: &mut Windows,
         columns: &Columns,
-        between: impl Fn(usize),
     ) {
         /// The sensing range outside the focus, in metres: just enough to stop for a neighbour.
         const ARMS_LENGTH: f32 = 0.8;
         let (all_x, all_y) = (&columns.x[..], &columns.y[..columns.x.len()]);
         let (lanes, numbers) = (lanes::<S>(), S::u32s::from_fn(simd, |lane| lane as u32));
-        let (mut end, mut starts) = (0_u32, windows.starts);
+        let (mut end, Windows { mut row_end, mut starts, mut own }) = (0_u32, *windows);
         let mut found = [[0; 3]; BATCH];
         for (n, walker) in batch.iter().enumerate().take(BATCH) {
-            between(n);
             let (at, first) = (walker.spot.at, end);
             let reach = match focus {
                 Some(Focus { centre, radius })
@@ -158,10 +164,10 @@ impl Neighbours {
                 }
                 _ => DEPTH,
             };
-            windows.own += 1;
-            if windows.row.replace(row_of(at)) != Some(row_of(at)) {
+            own += 1;
+            if at.y >= row_end {
                 starts.copy_from_slice(&columns.starts[row_of(at) - columns.first_row..][..3]);
-                windows.own = starts[1];
+                (own, row_end) = (starts[1], (row_of(at) as i32 + 1) * DEPTH);
             }
             // Leave room for all candidates, and as much again for reads past the end of a list.
             if self.places.len() < end as usize + 2 * all_x.len() {
@@ -188,9 +194,9 @@ impl Neighbours {
                     place += lanes as u32;
                 }
             }
-            found[n] = [first, end - first, windows.own as u32];
+            found[n] = [first, end - first, own as u32];
         }
-        windows.starts = starts;
+        *windows = Windows { row_end, starts, own };
         self.sort(&found[..batch.len()]);
     }
 
@@ -201,11 +207,11 @@ impl Neighbours {
         /// Counts from one less than this are not told apart.
         const BUCKETS: usize = 32;
         let (bucket, mut starts) =
-            (|count: u32| (count as usize).min(BUCKETS - 1), [0_u8; BUCKETS]);
+            (|count: u32| (count as usize).min(BUCKETS - 1), [0_usize; BUCKETS]);
         found.iter().for_each(|&[_, count, _]| starts[bucket(count)] += 1);
         starts.iter_mut().fold(0, |before, start| before + std::mem::replace(start, before));
         for (index, &[first, count, own]) in (0..).zip(found) {
-            let n = usize::from(starts[bucket(count)]) % BATCH;
+            let n = starts[bucket(count)] % BATCH;
             starts[bucket(count)] += 1;
             (self.order[n], self.firsts[n], self.counts[n], self.own[n]) =
                 (index, first, count, own);

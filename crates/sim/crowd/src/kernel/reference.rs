@@ -197,7 +197,8 @@ fn stride(
     walls: &[Wall],
     KernelInput { surface, side, .. }: KernelInput,
 ) {
-    let top_speed = ground::top_speed(walker.spot, walker.heading, walker.free_speed, surface);
+    let grade = surface.grade(walker.spot, walker.heading);
+    let top_speed = ground::top_speed(walker.spot, grade, walker.free_speed, surface);
     let on_ground = ground::spacing_factor(walker.spot, surface);
     let nearest_wall = walls.iter().map(|wall| wall.distance).fold(NearWalls::REACH, f32::min);
     let friction = 1.0 + WALL_FRICTION * (1.0 - nearest_wall / NearWalls::REACH);

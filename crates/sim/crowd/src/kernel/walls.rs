@@ -1,7 +1,7 @@
 //! The walls near the walkers of a batch, and what they take away from a direction or a velocity.
 
 use fearless_simd::prelude::*;
-use flaneur_nav::{NearWalls, Spot, Surface, Wall, WallBatch};
+use flaneur_nav::{Facets, NearWalls, Spot, Surface, Wall, WallBatch};
 use glam::Vec2;
 
 use super::BATCH;
@@ -48,11 +48,11 @@ impl Default for Walls {
 
 impl Walls {
     #[inline(always)]
-    pub(super) fn find(&mut self, spots: &[Spot], surface: &Surface) {
+    pub(super) fn find(&mut self, spots: &[Spot], facets: &Facets<BATCH>, surface: &Surface) {
         let Self { ranks, counts, most, batch } = self;
         ranks[..*most].fill(Rank::default());
         *counts = [0; BATCH];
-        surface.walls_near_each(spots, batch, |n, wall| {
+        surface.walls_near_each(spots, facets, batch, |n, wall| {
             let place = match usize::from(counts[n]) {
                 NearWalls::MOST => {
                     let distance = |&place: &usize| ranks[place].distance[n];

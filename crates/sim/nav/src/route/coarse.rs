@@ -27,6 +27,7 @@ struct Visit {
     before: Option<u32>,
     /// The recent direction of travel, for a walker who minds turns.
     heading: Vec2,
+    is_preloaded: bool,
 }
 
 struct Search<'a> {
@@ -135,7 +136,16 @@ impl Search<'_> {
             let (turn_cost, heading) =
                 preferences.map_or((0.0, Vec2::ZERO), |it| it.turn(heading, from.to(at)));
             let cost = so_far + length * cost_per_metre + turn_cost;
-            let offer = Visit { entrance, at, cost, through: cluster, beyond, before, heading };
+            let offer = Visit {
+                entrance,
+                at,
+                cost,
+                through: cluster,
+                beyond,
+                before,
+                heading,
+                is_preloaded: false,
+            };
             let number = numbers.of(entrance);
             if number as usize == visits.len() {
                 visits.push(Visit { cost: f32::INFINITY, ..offer });
@@ -153,10 +163,13 @@ impl Search<'_> {
 
     /// Prefetches what crossing the cluster beyond a visit will read.
     #[inline]
-    fn preload(&self, number: u32) {
-        let Some(visit) = self.scratch.visits.get(number as usize) else { return };
-        self.graph.preload(visit.beyond);
-        self.landmarks.inspect(|(landmarks, _)| landmarks.preload(visit.beyond.edges()));
+    fn preload(&mut self, number: u32) {
+        if let Some(visit) = self.scratch.visits.get_mut(number as usize)
+            && !std::mem::replace(&mut visit.is_preloaded, true)
+        {
+            self.graph.preload(visit.beyond);
+            self.landmarks.inspect(|(landmarks, _)| landmarks.preload(visit.beyond.edges()));
+        }
     }
 
     /// Whether the goal lies in a small pocket that cannot be entered, such as the top of a flight
@@ -203,8 +216,9 @@ impl Search<'_> {
                 continue;
             }
             self.scratch.visits[number as usize].cost = -1.0;
-            self.preload(number);
-            self.scratch.open_list.first_few().for_each(|next| self.preload(next));
+            for number in self.scratch.open_list.first_few().into_iter().flatten().chain([number]) {
+                self.preload(number);
+            }
             let (cluster, onward) = (visit.beyond.cluster, self.graph.beyond(visit.beyond));
             if cluster == self.last
                 && let Some(place) = onward.0.iter().position(|it| it.entrance == visit.entrance)

@@ -76,11 +76,6 @@ impl Congestion {
         (self.clusters, self.marks[1]) = Default::default();
     }
 
-    /// Whether a corridor leads through a counted queue or jam.
-    pub(super) fn touches(&self, corridor: &Corridor) -> bool {
-        corridor.portals.iter().any(|portal| self.marks[0].contains(portal.triangle().0))
-    }
-
     /// Whether a walker who is held up at a spot, perhaps by a bottleneck, is part of a counted
     /// queue or jam.
     pub fn includes(&self, spot: Spot, bottleneck: Option<Bottleneck>) -> bool {
@@ -195,6 +190,12 @@ impl QueryFilter<'_> {
         let in_the_way =
             congestion.triangles.get(&portal.triangle()).map_or(0.0, |&people| people as f32);
         in_queue + (COST_PER_PERSON * in_the_way).min(MAX_COST)
+    }
+
+    /// The cost of all waits along a corridor, in metres.
+    pub(super) fn wait_along(&self, corridor: &Corridor) -> f32 {
+        let congested = corridor.portals.iter().filter(|it| self.may_wait_in(it.triangle()));
+        congested.map(|&portal| self.wait(portal)).sum()
     }
 
     /// The cost of a cluster's congestion for the coarse search, in metres.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::funnel::{self, Bearing, Corner, SteeringParams};
 use super::thresholds::{self, Threshold};
-use crate::preload::preload_all;
+use crate::preload::preload_lines;
 use crate::surface::{Portal, Triangle, next};
 use crate::{Clearance, Fixed, Spot, Surface, TriangleId};
 
@@ -61,28 +61,27 @@ impl Corridor {
         self.portals.get(usize::from(passed)..).unwrap_or_default()
     }
 
-    /// Prefetches what steering will read for a walker at `spot`. Call it with `round` 0 and then
-    /// 1: the second round follows the indices that the first has loaded. Doing one round for many
-    /// corridors in a row lets the memory latencies overlap.
+    /// Prefetches the part of it that steering will read for a walker at `spot`.
     #[inline(always)]
     #[doc(hidden)]
-    pub fn preload(&self, round: u8, surface: &Surface, spot: Spot, passed: u16) {
-        /// Most steering updates read no more portals than this.
-        const AHEAD: usize = 12;
-        /// They read the triangles of no more than this many.
-        const NEAR: usize = 3;
-        let ahead = self.ahead(passed);
-        if round == 0 {
-            surface.lanes.preload_place(spot);
-            let corners = self.corners.get(usize::from(passed)..).unwrap_or_default();
-            preload_all(&ahead[..ahead.len().min(AHEAD)]);
-            preload_all(&corners[..corners.len().min(AHEAD)]);
-            self.thresholds.first().into_iter().for_each(crate::preload);
-        } else {
-            surface.lanes.preload_segment(spot);
-            surface.preload_neighbours(spot.triangle);
-            ahead.iter().take(NEAR).for_each(|it| crate::preload(surface.triangle(it.triangle())));
-        }
+    pub fn preload(&self, surface: &Surface, spot: Spot, passed: u16) {
+        surface.lanes.preload_place(spot);
+        preload_lines::<2, _>(self.ahead(passed));
+        preload_lines::<3, _>(self.corners.get(usize::from(passed)..).unwrap_or_default());
+        preload_lines::<1, _>(&self.thresholds);
+    }
+
+    /// Prefetches the ground that steering will read. Call it some time after
+    /// [`preload`](Self::preload).
+    #[inline(always)]
+    #[doc(hidden)]
+    pub fn preload_ground(&self, surface: &Surface, spot: Spot, passed: u16) {
+        /// Most steering updates read the triangles of no more portals than this.
+        const AHEAD: usize = 4;
+        surface.lanes.preload_segment(spot);
+        surface.preload_neighbours(spot.triangle);
+        let ahead = self.ahead(passed).iter().take(AHEAD);
+        ahead.for_each(|it| crate::preload(surface.triangle(it.triangle())));
     }
 
     /// The direction in which a walker at `spot` reaches `target`, at or near the corridor's end.

@@ -4,9 +4,9 @@
 use std::cell::RefCell;
 
 use super::conditions::QueryFilter;
-use super::search::{Scratch, squeeze};
+use super::search::{OpenList, Scratch, squeeze};
 use crate::surface::Portal;
-
+use crate::temperament::Costs;
 use crate::{Clearance, Fixed, Spot, Surface, TriangleId};
 
 /// The cost of a gap that is narrower than a body, in metres. It is finite so that a walker who was
@@ -53,6 +53,8 @@ fn explore(
     });
     numbers.of(from.triangle.0);
     open_list.push(0.0, 0);
+    let final_cost = query_filter.costs.of(surface.ground_type(to));
+    let final_stretch = distance_to_cheaper_ground(surface, query_filter.costs, to);
     let way_out = surface.edge_beside_gap(from, query_filter.needs);
     let way_in = surface.edge_beside_gap(to, query_filter.needs);
 
@@ -92,14 +94,12 @@ fn explore(
             let wait = if is_congested { query_filter.wait(portal) } else { 0.0 };
             let cost =
                 visit.cost + visit.at.distance(at) * cost_per_metre + extra_cost + pinch + wait;
-            let onward = if beyond.triangle() == to.triangle {
-                query_filter.costs.of(surface.ground_type(to))
-            } else {
-                1.0
-            };
-            // Unlike the coarse search's, this estimate must not be inflated. Touching the far end
+            let left = at.distance(to.at);
+            let dear =
+                if beyond.triangle() == to.triangle { left } else { left.min(final_stretch) };
+            // This estimate must not be inflated. Touching the far end
             // of a long triangle of roadway costs nothing, and would win over the pavement beside it.
-            let f_score = cost + at.distance(to.at) * onward;
+            let f_score = cost + left + dear * (final_cost - 1.0);
             let offer = Visit {
                 triangle: beyond.triangle(),
                 at,
@@ -122,6 +122,32 @@ fn explore(
     let mut portals: Vec<_> = backward.map(|(_, portal)| portal).collect();
     portals.reverse();
     Some(portals)
+}
+
+/// A lower bound on the distance from a spot to any ground that is cheaper than its own, in metres.
+/// Without it in the estimate, a search for a door in a yard would first try every street nearby.
+fn distance_to_cheaper_ground(surface: &Surface, costs: Costs, spot: Spot) -> f32 {
+    /// The most triangles to look at.
+    const MOST_TRIANGLES: usize = 48;
+    let own = costs.of(surface.ground_type(spot));
+    if own <= 1.0 {
+        return 0.0;
+    }
+    let (mut seen, mut open_list) = (vec![spot.triangle], OpenList::default());
+    let (mut distance, mut triangle) = (0.0, surface.triangle(spot.triangle));
+    while costs.of(triangle.ground_type) >= own && seen.len() < MOST_TRIANGLES {
+        for (edge, beyond) in (0..3).filter_map(|edge| Some((edge, triangle.beyond(edge)?))) {
+            if !seen.contains(&beyond.triangle()) {
+                let [a, b] = triangle.ends(edge);
+                open_list
+                    .push(spot.at.to_segment(a, b).length().max(distance), beyond.triangle().0);
+            }
+        }
+        let Some((reach, next)) = open_list.pop() else { break };
+        (distance, triangle) = (reach, surface.triangle(TriangleId(next)));
+        seen.push(TriangleId(next));
+    }
+    distance
 }
 
 /// Where the way from `from` to `goal` crosses a portal. The higher the `cost_per_metre` before the

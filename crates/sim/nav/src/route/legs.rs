@@ -2,7 +2,7 @@
 //!
 //! A cache only remembers what a search would find again, so no result depends on what it holds.
 //! A corridor is first found as if nobody were held up, and kept until the ground or its rules
-//! change. Congestion only raises costs, so that corridor stands unless it meets some. Otherwise a
+//! change. Congestion only raises costs, so that corridor stands unless it meets much. Otherwise a
 //! second search counts the congestion, and its result is kept until the next count.
 
 use std::sync::Arc;
@@ -87,14 +87,16 @@ impl Navigation {
         to: Spot,
         temperament: Temperament,
     ) -> Option<Corridor> {
+        /// Nobody looks for another way to save less than this, in metres.
+        const TOLERATED_WAIT: f32 = 15.0;
         let key = LegKey::new([from, to], temperament);
+        let query_filter = self.query_filter(temperament, [from, to]);
         let usual = self.usual_legs.get_or_find(key, || {
             let congestion = &Congestion::default();
-            let query_filter = self.query_filter(temperament, [from, to]);
             self.find_corridor(QueryFilter { congestion, ..query_filter }, from, to)
         })?;
-        if self.congestion.touches(&usual) {
-            self.congested_legs.get_or_find(key, || self.corridor(from, to, temperament))
+        if query_filter.wait_along(&usual) > TOLERATED_WAIT {
+            self.congested_legs.get_or_find(key, || self.find_corridor(query_filter, from, to))
         } else {
             Some(usual)
         }

@@ -19,10 +19,10 @@ impl OpenList {
         self.0.push(Reverse(u64::from(cost.to_bits()) << 32 | u64::from(item)));
     }
 
-    /// The next item, and one of those that may follow it.
+    /// The next item, and the two of which one follows it.
     #[inline]
-    pub(super) fn first_few(&self) -> impl Iterator<Item = u32> {
-        self.0.as_slice().iter().take(2).map(|Reverse(entry)| *entry as u32)
+    pub(super) fn first_few(&self) -> [Option<u32>; 3] {
+        std::array::from_fn(|n| self.0.as_slice().get(n).map(|Reverse(entry)| *entry as u32))
     }
 
     #[inline]

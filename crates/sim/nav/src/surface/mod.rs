@@ -12,6 +12,7 @@ mod connectors;
 mod cut_off;
 mod cutting;
 mod edits;
+mod facet;
 mod flights;
 mod gaps;
 mod islands;
@@ -42,6 +43,7 @@ pub use area::Area;
 pub(crate) use build::{Rebuild, grow, reserve};
 pub use connectors::{ConnectorId, Control, NavConnector};
 pub use cut_off::cut_off;
+pub use facet::{Facet, Facets};
 pub use flights::Flight;
 pub(crate) use lanes::Aim;
 pub use mouths::Mouth;
@@ -162,29 +164,15 @@ impl Surface {
     }
 
     /// The height of the ground, in metres.
-    #[inline(always)]
+    #[inline]
     pub fn height(&self, spot: Spot) -> f32 {
-        let Triangle { corners: [a, b, c], heights: [za, zb, zc], .. } =
-            *self.triangle(spot.triangle);
-        if za == zb && za == zc {
-            return za;
-        }
-        let whole = c.side(a, b) as f32;
-        let share = |from, to| (spot.at.side(from, to) as f32 / whole).clamp(0.0, 1.0);
-        za + (zb - za) * share(c, a) + (zc - za) * share(a, b)
+        self.triangle(spot.triangle).facet().height(spot.at)
     }
 
     /// How many metres the ground rises for each one along the unit vector `heading`.
-    #[inline(always)]
+    #[inline]
     pub fn grade(&self, spot: Spot, heading: glam::Vec2) -> f32 {
-        let Triangle { corners: [a, b, c], heights: [za, zb, zc], .. } =
-            *self.triangle(spot.triangle);
-        if za == zb && za == zc {
-            return 0.0;
-        }
-        let (first, second) = (a.to(b), a.to(c));
-        ((zb - za) * heading.perp_dot(second) + (zc - za) * first.perp_dot(heading))
-            / first.perp_dot(second).max(f32::MIN_POSITIVE)
+        self.triangle(spot.triangle).facet().grade(heading)
     }
 
     /// What is underfoot.

@@ -4,13 +4,6 @@ use super::{Portal, Spot, Surface, Triangle};
 use crate::{Clearance, Fixed};
 
 impl Surface {
-    /// Whether a spot lies in the triangle that it names.
-    #[inline(always)]
-    #[doc(hidden)]
-    pub fn holds(&self, spot: Spot) -> bool {
-        self.triangle(spot.triangle).contains(spot.at)
-    }
-
     /// The spot reached by going straight from `from` to `to`; `None` if a wall is in the way.
     #[inline]
     pub fn advance(&self, from: Spot, to: Fixed) -> Option<Spot> {

@@ -101,8 +101,7 @@ impl Triangle {
 
     #[inline(always)]
     pub(crate) fn contains(&self, at: Fixed) -> bool {
-        let [a, b, c] = self.corners;
-        (at.side(a, b) | at.side(b, c) | at.side(c, a)) >= 0
+        self.facet().contains(at)
     }
 
     pub(crate) fn centre(&self) -> Fixed {

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec4};
 use rayon::prelude::*;
 
 use super::build::reserve;
-use super::{Spot, Surface, Triangle, TriangleId};
+use super::{Facets, Spot, Surface, Triangle, TriangleId};
 use crate::Fixed;
 
 /// The tolerance of the test for which side of a wall a point is on, in square metres.
@@ -73,26 +73,11 @@ impl Triangle {
         let first = self.first_wall_pack as usize;
         first..first + usize::from(self.wall_packs)
     }
-
-    /// Whether a point, given by its offset from the first corner, is surely out of reach of all three
-    /// edges, and so of every wall.
-    #[inline(always)]
-    fn is_well_inside(&self, offset: Vec2) -> bool {
-        let [a, b, c] = self.corners;
-        let (first, last) = (a.to(b), c.to(a));
-        // The sum of an edge's two components is cheaper than its length, and no less.
-        let is_far = |edge: Vec2, offset: Vec2| {
-            edge.perp_dot(offset) > NearWalls::REACH * edge.abs().element_sum()
-        };
-        is_far(first, offset) & is_far(last, offset) & is_far(-first - last, offset - first)
-    }
 }
 
 /// The working memory of [`Surface::walls_near_each`].
 #[derive(Default)]
 pub struct WallBatch {
-    /// The offset of each spot from its triangle's first corner.
-    offsets: Vec<Vec2>,
     /// Pairs of a spot's index and the index of one of its packs.
     packs: Vec<[u32; 2]>,
     hits: [[Vec4; 2]; 16],
@@ -173,25 +158,26 @@ impl Surface {
 
     /// Calls `visit` with a spot's index for each wall within [`NearWalls::REACH`] of that spot.
     /// This is faster than [`walls_near`](Self::walls_near) for each spot: its loops are few and
-    /// long, so few branches are mispredicted.
+    /// long, so few branches are mispredicted. `facets` must hold the same spots.
     #[inline(always)]
     #[doc(hidden)]
-    pub fn walls_near_each(
+    pub fn walls_near_each<const N: usize>(
         &self,
         spots: &[Spot],
-        WallBatch { offsets, packs, hits }: &mut WallBatch,
+        facets: &Facets<N>,
+        WallBatch { packs, hits }: &mut WallBatch,
         mut visit: impl FnMut(usize, Wall),
     ) {
         /// Packs are written this many at a time, even if a spot has fewer, to avoid a branch.
         const AT_ONCE: usize = 4;
-        offsets.resize(spots.len(), Vec2::ZERO);
-        let mut count = 0;
-        for ((place, spot), offset) in (0..).zip(spots).zip(&mut *offsets) {
-            let triangle = self.triangle(spot.triangle);
-            *offset = triangle.corners[0].to(spot.at);
-            let own = triangle.packs();
-            let is_clear = triangle.is_well_inside(*offset);
-            let own = own.start..std::hint::select_unpredictable(is_clear, own.start, own.end);
+        let (mut is_near_edge, mut offsets, mut count) = ([0_u32; N], [[0.0; N]; 2], 0);
+        for n in 0..N {
+            is_near_edge[n] = u32::from(!facets.get(n).is_well_inside(facets.at(n)));
+            (offsets[0][n], offsets[1][n]) = facets.point(0, n).to(facets.at(n)).into();
+        }
+        for ((place, spot), is_near_edge) in (0..).zip(spots).zip(is_near_edge) {
+            let all = self.triangle(spot.triangle).packs();
+            let own = all.start..all.start + all.len() * is_near_edge as usize;
             if packs.len() < count + own.len() + AT_ONCE {
                 packs.resize(2 * (count + own.len() + AT_ONCE), [0; 2]);
             }
@@ -212,8 +198,9 @@ impl Surface {
         for some in packs[..count].chunks(hits.len()) {
             let mut near = 0_u64;
             for (n, (&[place, pack], away)) in some.iter().zip(&mut *hits).enumerate() {
+                let offset = Vec2::new(offsets[0][place as usize], offsets[1][place as usize]);
                 let lanes;
-                (*away, lanes) = self.walls[pack as usize].reach(offsets[place as usize]);
+                (*away, lanes) = self.walls[pack as usize].reach(offset);
                 near |= u64::from(lanes) << (4 * n);
             }
             while near != 0 {
