@@ -30,6 +30,14 @@ struct Visit {
     is_preloaded: bool,
 }
 
+impl Visit {
+    #[inline]
+    fn unreached(ClusterEdge { entrance, at, beyond }: ClusterEdge) -> Self {
+        let (cost, heading) = (f32::INFINITY, Vec2::ZERO);
+        Self { entrance, at, cost, through: 0, beyond, before: None, heading, is_preloaded: false }
+    }
+}
+
 struct Search<'a> {
     scratch: &'a mut Scratch<Visit>,
     graph: &'a ClusterGraph,
@@ -126,37 +134,29 @@ impl Search<'_> {
             if beyond.entrance_count == 1 && beyond.cluster != last {
                 continue;
             }
-            let estimate = match &landmarks {
-                Some((landmarks, goal)) if beyond.cluster == last => {
-                    weight * bound(&landmarks.of_entrance(entrance), goal)
-                }
-                Some((landmarks, goal)) => weight * bound(landmarks.of_edge(index), goal),
-                None => at.distance(goal),
-            };
-            let (turn_cost, heading) =
-                preferences.map_or((0.0, Vec2::ZERO), |it| it.turn(heading, from.to(at)));
-            let cost = so_far + length * cost_per_metre + turn_cost;
-            let offer = Visit {
-                entrance,
-                at,
-                cost,
-                through: cluster,
-                beyond,
-                before,
-                heading,
-                is_preloaded: false,
-            };
             let number = numbers.of(entrance);
             if number as usize == visits.len() {
-                visits.push(Visit { cost: f32::INFINITY, ..offer });
+                visits.push(Visit::unreached(edge));
             }
-            let visit = &mut visits[number as usize];
-            if cost < visit.cost
-                && let Some(extra_cost) = query_filter.entrance_cost(graph, edge, cluster)
-                && cost + extra_cost < visit.cost
-            {
-                *visit = Visit { cost: cost + extra_cost, ..offer };
-                open_list.push(visit.cost + estimate, number);
+            let (visit, walked) = (&mut visits[number as usize], so_far + length * cost_per_metre);
+            if walked >= visit.cost {
+                continue;
+            }
+            let (turn_cost, heading) =
+                preferences.map_or((0.0, Vec2::ZERO), |it| it.turn(heading, from.to(at)));
+            let extra_cost = query_filter.entrance_cost(graph, edge, cluster);
+            let cost = extra_cost.map_or(f32::INFINITY, |it| walked + turn_cost + it);
+            if cost < visit.cost {
+                *visit =
+                    Visit { cost, through: cluster, before, heading, ..Visit::unreached(edge) };
+                let estimate = match &landmarks {
+                    Some((landmarks, goal)) if beyond.cluster == last => {
+                        weight * bound(&landmarks.of_entrance(entrance), goal)
+                    }
+                    Some((landmarks, goal)) => weight * bound(landmarks.of_edge(index), goal),
+                    None => at.distance(goal),
+                };
+                open_list.push(cost + estimate, number);
             }
         }
     }

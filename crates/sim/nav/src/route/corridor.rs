@@ -195,7 +195,10 @@ impl Corridor {
                         farthest = Some((place, step));
                     }
                     Some(_) => {}
-                    None => reached.push((other, Some(step))),
+                    None => {
+                        surface.preload_neighbours(other);
+                        reached.push((other, Some(step)));
+                    }
                 }
             }
             current += 1;

@@ -178,7 +178,7 @@ impl Town {
             });
             Some(Drawn { party, trip, first, rng })
         };
-        parties.into_par_iter().filter_map(draw_one).collect()
+        parties.into_par_iter().with_max_len(1).filter_map(draw_one).collect()
     }
 
     fn with_pause(
