@@ -127,6 +127,21 @@ fn a_route_across_a_floor_is_as_short_as_its_visibility_graph_allows() {
 }
 
 #[test]
+fn a_route_among_thousands_of_pillars_is_nearly_straight() {
+    let pillar = |n: u16| {
+        let [x, y] = [n % 50, n / 50].map(|it| 5.0 + 2.0 * f64::from(it));
+        rectangle([x, y, x + 0.5, y + 0.5])
+    };
+    let navigation = navigate(&floor(110.0, (0..2500).map(pillar)), 0.18);
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..20 {
+        let [from, to] = [2.0, 108.0].map(|x| dvec2(x, 2.0 + 106.0 * rng.f64()));
+        let length = walk(&navigation, from, to, Temperament::ORDINARY).unwrap().length;
+        assert!(length < 1.08 * from.distance(to), "{from} to {to}: {length}");
+    }
+}
+
+#[test]
 fn a_route_keeps_its_radius_from_a_corner() {
     let navigation = navigate(&floor(20.0, [rectangle([8.0, -1.0, 12.0, 12.0])]), 0.5);
     let path = walk(&navigation, dvec2(5.0, 2.0), dvec2(15.0, 2.0), Temperament::ORDINARY).unwrap();
@@ -225,16 +240,13 @@ fn routes_through_a_grid_of_blocks_are_near_the_taxicab_distance_prepared_or_not
         plan.add(Building::new(Polygon::rectangle(corner + 4.0, corner + 66.0), 10.0));
     }
     let mut navigation = navigate(&plan, 0.2);
-    for allowance in [1.05, 1.2] {
+    for _ in 0..2 {
         let mut rng = fastrand::Rng::with_seed(4);
         for _ in 0..30 {
             let [from, to] = [(); 2].map(|()| dvec2(rng.u8(..7).into(), rng.u8(..7).into()) * 70.0);
             let taxicab = (to - from).abs().element_sum();
             let length = walk(&navigation, from, to, Temperament::ORDINARY).unwrap().length;
-            assert!(
-                (0.9 * taxicab..=allowance * taxicab).contains(&length),
-                "{from} to {to}: {length}"
-            );
+            assert!((0.9 * taxicab..=1.05 * taxicab).contains(&length), "{from} to {to}: {length}");
         }
         navigation.prepare(Temperament::ORDINARY);
     }

@@ -40,6 +40,10 @@ impl Crowd {
         }
     }
 
+    pub(super) fn send_to_device(&mut self, slot: u32) {
+        self.device.iter_mut().for_each(|device| device.forget_walker(slot));
+    }
+
     pub(super) fn clear_device(&mut self) {
         self.device.iter_mut().for_each(crate::device::Device::forget);
     }
@@ -58,6 +62,8 @@ impl Crowd {
     }
 
     pub(super) fn clear_from_device(&mut self, _: u32) {}
+
+    pub(super) fn send_to_device(&mut self, _: u32) {}
 
     pub(super) fn clear_device(&mut self) {}
 }

@@ -84,10 +84,11 @@ impl Crowd {
     /// Queues some requests. The walkers at the head of the queue replan at their next steering
     /// update.
     pub(super) fn grant_route_searches(&mut self, requests: Vec<RouteRequest>) {
-        let State { route_queue, journeys, steps, .. } = &mut self.state;
-        let granted = route_queue.serve(*steps, requests);
-        for &slot in granted.iter().filter_map(|id| self.slots.get(id)) {
-            journeys[slot as usize].may_replan = true;
+        for id in self.state.route_queue.serve(self.state.steps, requests) {
+            if let Some(&slot) = self.slots.get(&id) {
+                self.state.journeys[slot as usize].may_replan = true;
+                self.send_to_device(slot);
+            }
         }
     }
 }

@@ -78,6 +78,8 @@ struct State {
     route_queue: RouteQueue,
     /// By crossing: whether its lights are red for people.
     red: Vec<bool>,
+    /// Whether ground or exits have closed since the last step.
+    has_new_closures: bool,
     congestion_updates: u32,
     added: u32,
     steps: u64,
@@ -123,6 +125,7 @@ impl Crowd {
             parties: Parties::default(),
             route_queue: RouteQueue::default(),
             red: vec![false; navigation.city().crossings().len()],
+            has_new_closures: false,
             congestion_updates: 0,
             added: 0,
             steps: 0,
@@ -202,6 +205,7 @@ impl Crowd {
     /// Advances the crowd by [`STEP`](crate::STEP) seconds. Returns the walkers who arrived.
     pub fn step(&mut self) -> Vec<Arrival> {
         self.state.steps += 1;
+        self.note_closures();
         let mut moved = std::mem::take(&mut self.moved);
         moved.resize(self.state.walkers.len(), Walker::default());
         let has_moved = self.move_on_device(&mut moved);

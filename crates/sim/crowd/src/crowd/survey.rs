@@ -8,7 +8,7 @@ use flaneur_nav::{Bottleneck, Congestion, Fixed, Navigation, Temperament};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Crowd;
+use super::{Crowd, State};
 use crate::journey::{Journey, RouteStatus};
 use crate::passages::{PassageId, Passages};
 use crate::route_queue::RouteRequest;
@@ -199,37 +199,34 @@ impl Crowd {
     }
 
     /// Closes or opens ground through `change`, which returns whether it changed anything. Walkers
-    /// whose current leg leads over closed ground replan at once, and the others when they get
-    /// near.
+    /// whose current leg leads over closed ground replan in the next step, and the others when they
+    /// get near.
     pub fn change_closures(&mut self, change: impl FnOnce(&mut Navigation) -> bool) {
-        let navigation = Arc::make_mut(&mut self.navigation);
-        if change(navigation) {
-            let is_barred = |walker: &Walker, journey: &Journey| {
-                navigation.leads_over_closed_ground(&journey.corridor, walker.passed)
-            };
-            self.state.request_replans(&mut self.newcomers, is_barred);
-        }
+        self.state.has_new_closures |= change(Arc::make_mut(&mut self.navigation));
     }
 
     /// Closes or opens an exit. Walkers who are bound for a closed exit choose again.
     pub fn set_exit_closed(&mut self, exit: ExitId, closed: bool) {
         self.exits.set_closed(exit, closed);
-        self.state.request_replans(&mut self.newcomers, |_, journey| {
-            closed && journey.exit == Some(exit)
-        });
+        self.state.has_new_closures |= closed;
     }
-}
 
-impl super::State {
-    fn request_replans(
-        &mut self,
-        newcomers: &mut [Walker],
-        has_reason: impl Fn(&Walker, &Journey) -> bool,
-    ) {
-        for walker in self.walkers.iter_mut().chain(newcomers) {
-            if has_reason(walker, &self.journeys[walker.slot()]) {
+    /// Makes the walkers replan whom the closures since the last step affect. One pass over the
+    /// crowd serves them all.
+    pub(super) fn note_closures(&mut self) {
+        let (State { walkers, journeys, has_new_closures, .. }, exits) =
+            (&mut self.state, &self.exits);
+        if !std::mem::take(has_new_closures) {
+            return;
+        }
+        let all = walkers.par_iter_mut().chain(&mut self.newcomers).with_min_len(4096);
+        all.for_each(|walker| {
+            let Journey { corridor, exit, .. } = &journeys[walker.slot()];
+            if exit.is_some_and(|it| exits.is_closed(it))
+                || self.navigation.leads_over_closed_ground(corridor, walker.passed)
+            {
                 walker.request_replan();
             }
-        }
+        });
     }
 }

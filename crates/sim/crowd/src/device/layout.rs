@@ -158,14 +158,12 @@ pub(super) fn patch(
 ) -> Patch {
     let is_routine = journey.status == RouteStatus::Valid
         && journey.has_route()
+        && !journey.may_replan
         && journey.steered.is_none()
         && journey.party.is_none()
         && journey.route.temperament().clearance() == Clearance::ANY
         && journey.rests_until <= now;
-    let waypoint = journey
-        .route
-        .waypoints()
-        .next()
+    let waypoint = Some(journey.route.next_waypoint())
         .filter(|_| journey.route.waypoints_before_destination() > 0);
     let (at, passing_radius) = waypoint
         .map_or((journey.route.destination().at, 0.0), |it| (it.spot.at, it.passing_radius()));

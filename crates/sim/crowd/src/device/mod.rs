@@ -143,6 +143,13 @@ impl Device {
         Passes::new(&self.adapter, surface, LEAST + slots + slots / 8)
     }
 
+    /// Has a walker sent again in the next step, after a change to its journey alone.
+    pub(crate) fn forget_walker(&mut self, slot: u32) {
+        if let Some(record) = self.read.as_chunks_mut().0.get_mut(slot as usize) {
+            *record = layout::record(&Walker::default());
+        }
+    }
+
     /// Drops what the device holds.
     pub(crate) fn forget(&mut self) {
         (self.passes, self.read, self.vacated) = (None, Vec::new(), Vec::new());

@@ -76,7 +76,11 @@ impl SteeringUpdate<'_> {
             radius: walker.radius(),
             step_free: walker.is(Flag::StepFree),
         };
-        if let Some(aim) = corridor.aim_in_lane(surface, here, &mut walker.passed, course, params) {
+        let place = corridor.place_of(here.triangle, walker.passed.into());
+        if let Some(place) = place
+            && let Some(aim) = corridor.aim_in_lane(surface, here, place, course, params)
+        {
+            walker.passed = place.try_into().unwrap_or(u16::MAX);
             (walker.aim, walker.free_speed) = (aim, journey.speed);
             walker.set(Flag::InFile, false);
             let steps = UPDATE_SHARE_IN_LANE * here.at.distance(aim) / stride;
@@ -89,7 +93,8 @@ impl SteeringUpdate<'_> {
             Some(offset) if on_last_leg && journey.exit.is_some() => here.at.moved(offset),
             _ => corridor.end().at,
         };
-        let Some(bearing) = corridor.bearing(surface, here, &mut walker.passed, params, target)
+        let Some(bearing) =
+            corridor.bearing(surface, here, (place, &mut walker.passed), params, target)
         else {
             return false;
         };

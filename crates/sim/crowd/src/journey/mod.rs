@@ -192,9 +192,10 @@ impl SteeringUpdate<'_> {
         self.stand(self.journey.rests_until.saturating_sub(self.context.now) as f32);
     }
 
+    /// Stands for some steps, or for as many as the timer holds.
     fn stand(&mut self, steps: f32) {
         self.walker.free_speed = 0.0;
-        self.walker.steering_timer = steps.min(MAX_STEERING_INTERVAL) as u8;
+        self.walker.steering_timer = steps as u8;
     }
 
     fn has_reason_to_plan(&self) -> bool {

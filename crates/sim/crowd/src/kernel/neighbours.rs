@@ -6,13 +6,14 @@ use fearless_simd::prelude::*;
 use flaneur_nav::Fixed;
 
 use super::lanes::{MOST_LANES, Vectors, lanes, load, store};
+use super::model::STOREY;
 use super::transpose::{Row, transposed};
 use super::{BATCH, Focus};
 use crate::Walker;
 use crate::rows::{DEPTH, Rows, row_of};
 
-/// What neighbours read of a walker: the bits of x and y, height and extra radius; then velocity
-/// and course.
+/// What neighbours read of a walker: the bits of x and y, extra radius, velocity and course.
+/// The last number is unused.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct NeighbourState(Row);
@@ -22,7 +23,6 @@ struct NeighbourState(Row);
 pub(super) struct NeighbourStates<S: Simd> {
     pub x: S::i32s,
     pub y: S::i32s,
-    pub height: S::f32s,
     pub extra_radius: S::f32s,
     pub velocity: Vectors<S>,
     pub course: Vectors<S>,
@@ -38,6 +38,7 @@ pub(super) struct Columns {
     starts: Vec<usize>,
     x: Vec<i32>,
     y: Vec<i32>,
+    heights: Vec<f32>,
     states: Vec<NeighbourState>,
 }
 
@@ -48,6 +49,7 @@ impl Columns {
         let length = self.x.len().max(all + MOST_LANES * (band.len() + 2));
         self.x.resize(length, 0);
         self.y.resize(length, 0);
+        self.heights.resize(length, 0.0);
         self.states.resize(length, NeighbourState::default());
         self.first_row = band.start;
         self.starts.clear();
@@ -57,20 +59,21 @@ impl Columns {
             let row = &walkers[rows.span(end.saturating_sub(1)..end)];
             self.starts.push(start);
             let places = self.x[start..].iter_mut().zip(&mut self.y[start..]);
-            for (walker, ((x, y), state)) in row.iter().zip(places.zip(&mut self.states[start..])) {
+            let others = self.heights[start..].iter_mut().zip(&mut self.states[start..]);
+            for (walker, ((x, y), (height, state))) in row.iter().zip(places.zip(others)) {
                 ahead.next().into_iter().for_each(flaneur_nav::preload);
-                Fixed { x: *x, y: *y } = walker.spot.at;
+                (Fixed { x: *x, y: *y }, *height) = (walker.spot.at, walker.height);
                 let (velocity, course) = (walker.velocity, walker.course());
                 let [x, y] = [*x, *y].map(|units| f32::from_bits(units as u32));
                 *state = NeighbourState([
                     x,
                     y,
-                    walker.height,
                     walker.extra_radius(),
                     velocity.x,
                     velocity.y,
                     course.x,
                     course.y,
+                    0.0,
                 ]);
             }
             start += row.len();
@@ -86,12 +89,11 @@ impl Columns {
         simd: S,
         place: impl Fn(usize) -> u32,
     ) -> NeighbourStates<S> {
-        let [x, y, height, extra_radius, east, north, to_east, to_north] =
+        let [x, y, extra_radius, east, north, to_east, to_north, _] =
             transposed(simd, |lane| &self.states[place(lane) as usize].0);
         NeighbourStates {
             x: x.bitcast(),
             y: y.bitcast(),
-            height,
             extra_radius,
             velocity: Vectors { x: east, y: north },
             course: Vectors { x: to_east, y: to_north },
@@ -116,7 +118,7 @@ impl Default for Windows {
     }
 }
 
-/// The neighbours of each walker of a batch, as indices into the columns. Height is not considered.
+/// The neighbours of each walker of a batch, as indices into the columns.
 pub(super) struct Neighbours {
     /// The lists of all walkers, concatenated.
     pub places: Vec<u32>,
@@ -151,6 +153,7 @@ impl Neighbours {
         /// The sensing range outside the focus, in metres: just enough to stop for a neighbour.
         const ARMS_LENGTH: f32 = 0.8;
         let (all_x, all_y) = (&columns.x[..], &columns.y[..columns.x.len()]);
+        let heights = &columns.heights[..all_x.len()];
         let (lanes, numbers) = (lanes::<S>(), S::u32s::from_fn(simd, |lane| lane as u32));
         let (mut end, Windows { mut row_end, mut starts, mut own }) = (0_u32, *windows);
         let mut found = [[0; 3]; BATCH];
@@ -185,7 +188,10 @@ impl Neighbours {
 
                     let offset: Vectors<S> = Vectors { x: east.to_float(), y: north.to_float() };
                     let squared = offset.dot(offset);
-                    let near = squared.simd_lt((reach * reach) as f32) & squared.simd_gt(0.0);
+                    let above = load::<S, S::f32s>(simd, heights, index) - walker.height;
+                    let near = squared.simd_lt((reach * reach) as f32)
+                        & squared.simd_gt(0.0)
+                        & above.abs().simd_lt(STOREY);
                     store((numbers + place).compress(near), places, end as usize);
                     end += near.to_bitmask().count_ones();
                     if all_x[index + lanes - 1] - at.x > reach {

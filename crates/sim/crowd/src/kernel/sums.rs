@@ -48,9 +48,7 @@ impl<S: Simd> Group<S> {
         let mut most_closeness = zero;
         for (k, encounter) in encounters[..longest].iter_mut().enumerate() {
             let other = columns.states(simd, |lane| neighbours.places[firsts[lane] as usize + k]);
-            let is_present =
-                counts.simd_gt(k as u32) & (other.height - own.height).abs().simd_lt(STOREY);
-            let presence = is_present.select(one, zero);
+            let presence = counts.simd_gt(k as u32).select(one, zero);
             let metres = presence * (1.0 / Fixed::PER_METRE as f32);
             let (east, north) = (other.x - own.x, other.y - own.y);
             let offset = Vectors::<S> { x: east.to_float(), y: north.to_float() } * metres;

@@ -17,7 +17,7 @@ use flaneur_nav::{
     TriangleId,
 };
 use flaneur_plan::ElementId;
-use glam::{IVec2, Vec2};
+use glam::{IVec3, Vec2};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -104,13 +104,14 @@ pub(crate) struct Passages {
     flights: FxHashMap<TriangleId, [PassageId; 2]>,
     /// By grid cell, the openings that a step from there can cross; `None` until they are
     /// [found](Self::find_openings).
-    openings: Option<FxHashMap<IVec2, Vec<(Opening, PassageId)>>>,
+    openings: Option<FxHashMap<IVec3, Vec<(Opening, PassageId)>>>,
 }
 
-fn square_of(at: Fixed) -> IVec2 {
+fn cell_of(at: Fixed, height: f32) -> IVec3 {
     /// The side of a grid cell, in metres.
     const SIDE: i32 = 4;
-    IVec2::new(at.x, at.y) / (SIDE * Fixed::PER_METRE)
+    let [x, y] = [at.x, at.y].map(|units| units / (SIDE * Fixed::PER_METRE));
+    IVec3::new(x, y, (height / SIDE as f32).floor() as i32)
 }
 
 impl std::ops::Index<PassageId> for Passages {
@@ -238,9 +239,13 @@ impl Passages {
             let id = self.insert(key, Passage::new(kind, opening.spot, opening.width()));
             let [a, b] = opening.ends;
             let reach = a.to(b).abs() / 2.0 + Vec2::splat(2.0 * Trip::MAX_SPEED * STEP);
-            let [low, high] = [-reach, reach].map(|it| square_of(opening.spot.at.moved(it)));
+            let (at, height) = (opening.spot.at, surface.height(opening.spot));
+            let [low, high] =
+                [-1.0, 1.0].map(|way| cell_of(at.moved(way * reach), height + way * STOREY));
             for (x, y) in (low.x..=high.x).flat_map(|x| (low.y..=high.y).map(move |y| (x, y))) {
-                found.entry(IVec2::new(x, y)).or_default().push((opening, id));
+                for z in low.z..=high.z {
+                    found.entry(IVec3::new(x, y, z)).or_default().push((opening, id));
+                }
             }
         }
         self.openings = Some(found);
@@ -325,7 +330,7 @@ impl Passages {
         };
         self.openings
             .as_ref()?
-            .get(&square_of(old.spot.at))?
+            .get(&cell_of(old.spot.at, old.height))?
             .iter()
             .find(is_crossed)
             .map(|(_, id)| *id)

@@ -14,19 +14,17 @@ pub(super) const FARTHEST_AIM: usize = 24;
 
 impl Corridor {
     /// The point that a walker at `spot` should head for. Returns `None` unless its `course` runs
-    /// along a lane that the corridor stays in. `passed` is as for [`bearing`](Self::bearing).
+    /// along a lane that the corridor stays in. `place` is the walker's [place](Self::place_of).
     #[inline]
     pub fn aim_in_lane(
         &self,
         surface: &Surface,
         spot: Spot,
-        passed: &mut u16,
+        place: usize,
         course: Vec2,
         params: SteeringParams,
     ) -> Option<Fixed> {
         let (first, second) = surface.lanes.aims(spot, course, params.lane)?;
-        let place = self.place_of(spot.triangle, usize::from(*passed))?;
-        *passed = place.try_into().unwrap_or(u16::MAX);
         let needs = Clearance::for_body(params.radius);
         let mut aims = std::iter::once(first).chain(second);
         aims.find(|&aim| self.leads_on(surface, spot, place, aim, needs)).map(|aim| aim.at)

@@ -86,18 +86,21 @@ impl Corridor {
 
     /// The direction in which a walker at `spot` reaches `target`, at or near the corridor's end.
     ///
-    /// `passed` counts the portals behind the walker, from zero, and is updated. A walker who was
-    /// pushed aside is led back. `None` means that it is too far off and needs a new corridor.
+    /// `passed` counts the portals behind the walker, from zero, and is updated. A walker who has no
+    /// [`place`](Self::place_of) in it is led back. `None` means that it is too far off and needs a new corridor.
     #[doc(hidden)]
     pub fn bearing(
         &self,
         surface: &Surface,
         spot: Spot,
-        passed: &mut u16,
+        (place, passed): (Option<usize>, &mut u16),
         params: SteeringParams,
         target: Fixed,
     ) -> Option<Bearing> {
-        let (way_back, place) = self.rejoin(surface, spot, *passed as usize, params)?;
+        let (way_back, place) = match place {
+            Some(place) => (SmallVec::new(), place),
+            None => self.rejoin(surface, spot, usize::from(*passed), params)?,
+        };
         // The next search starts at this index and runs to the end, so too low a count is safe.
         *passed = place.try_into().unwrap_or(u16::MAX);
         let ahead = &self.portals[place..];
@@ -129,7 +132,8 @@ impl Corridor {
 
     /// How many portals lie before `triangle`, if it is in the corridor near `passed`.
     #[inline]
-    pub(super) fn place_of(&self, triangle: TriangleId, passed: usize) -> Option<usize> {
+    #[doc(hidden)]
+    pub fn place_of(&self, triangle: TriangleId, passed: usize) -> Option<usize> {
         /// A crowd pushes no walker back through more portals than this between two steering
         /// updates.
         const BEHIND: usize = 8;
@@ -165,9 +169,6 @@ impl Corridor {
         const MAX_TRIANGLES: usize = 16;
         /// A step or two, in metres.
         const NEAR: f32 = 1.5;
-        if let Some(place) = self.place_of(start.triangle, passed) {
-            return Some((SmallVec::new(), place));
-        }
         let needs = Clearance::for_body(params.radius);
         type Reached = (TriangleId, Option<(usize, Portal)>);
         let mut reached: SmallVec<[Reached; MAX_TRIANGLES + 3]> = SmallVec::new();

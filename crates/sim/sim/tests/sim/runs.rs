@@ -1,11 +1,12 @@
 //! Whole runs on small plans.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use flaneur_city::{City, Walk};
 use flaneur_geom::Polygon;
 use flaneur_plan::{Area, AreaKind, Building, Plan, Road, RoadClass, Side, Source, Zone, ZoneRole};
-use flaneur_sim::{Error, Options, Simulation};
+use flaneur_sim::{Error, Options, Person, Simulation};
 use glam::dvec2;
 
 use crate::{rectangle, run_until};
@@ -145,6 +146,32 @@ fn the_seed_decides_the_run_and_the_threads_do_not() {
     };
     assert_eq!(hash(1, 1), hash(1, 4));
     assert_ne!(hash(1, 2), hash(2, 2));
+}
+
+#[test]
+fn a_population_that_shares_its_routes_is_whole_varied_and_the_same_on_any_threads() {
+    const PEOPLE: usize = 45_000;
+    let plan = flaneur_generate::town(1, 1500.0).unwrap();
+    let on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| {
+            let mut simulation = start(&plan, Some(PEOPLE), 1).unwrap();
+            let people = simulation.snapshot().people;
+            run_until(&mut simulation, 8.0);
+            (people, simulation.summary().state_hash)
+        })
+    };
+    let (people, hash) = on(1);
+    assert_eq!((people.len(), hash), (PEOPLE, on(3).1));
+
+    // No two share a square whose diagonal is less than their spacing.
+    let squares = |side: f64| {
+        let square = |it: &Person| (it.position / side).floor().as_ivec3();
+        people.iter().map(square).collect::<HashSet<_>>().len()
+    };
+    assert_eq!(squares(0.35), PEOPLE);
+    // Bunches on a few routes would leave many more squares of 10 m empty.
+    assert!(squares(10.0) > PEOPLE / 10, "{}", squares(10.0));
 }
 
 #[test]

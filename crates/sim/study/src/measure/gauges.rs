@@ -101,12 +101,8 @@ impl Gauges {
 
     /// Updates the counts. Call it at the start and after every tick.
     pub fn record(&mut self, simulation: &Simulation) {
-        if self.lines.is_empty() && self.areas.is_empty() {
-            return;
-        }
-        let people: Vec<_> = simulation.people().collect();
-        self.lines.iter_mut().for_each(|line| line.record(simulation.time(), &people));
-        self.areas.iter_mut().for_each(|area| area.record(simulation.time(), &people));
+        self.lines.iter_mut().for_each(|line| line.record(simulation));
+        self.areas.iter_mut().for_each(|area| area.record(simulation));
     }
 
     /// Forgets all that was counted.
@@ -131,14 +127,11 @@ impl Gauges {
 }
 
 impl LineGauge {
-    fn record(&mut self, time: f64, people: &[Person]) {
+    fn record(&mut self, simulation: &Simulation) {
         let ([left, right], before) = (self.ends, std::mem::take(&mut self.near));
         let reach = Bounds::new(left, right).grown(MAX_STEP_M);
         let is_past = |at: DVec2| (right - left).perp_dot(at - left) > 0.0;
-        for person in people
-            .iter()
-            .filter(|it| it.level == self.level && reach.contains(it.position.truncate()))
-        {
+        for person in simulation.world().people_in(reach).filter(|it| it.level == self.level) {
             let at = person.position.truncate();
             let (was, mut balance) = before.get(&person.id).copied().unwrap_or((at, 0));
             let is_between_ends =
@@ -151,7 +144,7 @@ impl LineGauge {
                     .flatten()
                 {
                     Some(place) => drop(undone.remove(place)),
-                    None => self.crossings[way].push((person.id, time as f32)),
+                    None => self.crossings[way].push((person.id, simulation.time() as f32)),
                 }
                 balance = (balance + sign).signum();
             }
@@ -173,8 +166,10 @@ impl LineGauge {
 }
 
 impl AreaGauge {
-    fn record(&mut self, time: f64, people: &[Person]) {
-        let is_inside = |person: &&Person| {
+    fn record(&mut self, simulation: &Simulation) {
+        let (time, bounds) =
+            (simulation.time(), Bounds::of(self.ground.iter().flat_map(|it| it.2)));
+        let is_inside = |person: &Person| {
             let at = person.position.truncate();
             self.ground.iter().any(|(rings, level, [min, max])| {
                 *level == person.level
@@ -182,8 +177,9 @@ impl AreaGauge {
                     && rings.iter().filter(|ring| polyline::encloses(ring, at)).count() % 2 == 1
             })
         };
-        let (present, speeds) = people
-            .iter()
+        let (present, speeds) = bounds
+            .into_iter()
+            .flat_map(|bounds| simulation.world().people_in(bounds))
             .filter(is_inside)
             .fold((0, 0.0), |(count, sum), it| (count + 1, sum + f64::from(it.speed)));
         self.present = present;

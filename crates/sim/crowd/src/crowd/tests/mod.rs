@@ -122,6 +122,24 @@ fn every_instruction_set_steps_as_the_scalar_reference_does() {
     }
 }
 
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn the_width_of_the_vectors_changes_nothing() {
+    let hash = |level: Level| {
+        let mut crowd = milling(DVec2::ZERO, 600);
+        crowd.level = level;
+        run(&mut crowd, 50);
+        crowd.state_hash()
+    };
+    // Only the instruction sets that agree on fused multiply-add can round alike.
+    let (fused, plain): (Vec<_>, Vec<_>) =
+        levels().into_iter().partition(|it| it.as_avx2().is_some());
+    for alike in [fused, plain] {
+        let hashes: Vec<u64> = alike.into_iter().map(hash).collect();
+        assert!(hashes.windows(2).all(|pair| pair[0] == pair[1]), "{hashes:?}");
+    }
+}
+
 #[test]
 fn the_number_of_threads_changes_nothing() {
     let outcome = |threads| {
