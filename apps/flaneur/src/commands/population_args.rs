@@ -24,13 +24,15 @@ pub struct PopulationArgs {
 impl PopulationArgs {
     /// Loads a scenario, or makes the default one for a city, and applies `--set`.
     pub fn scenario(&self, path: &Path) -> Result<Scenario, FileError> {
-        let scenario = Scenario::open(path, &self.overrides)?;
-        if scenario.changes != Scenario::open(path, &[])?.changes {
+        let is_a_change = |setting: &String| {
+            setting.split(['=', '.']).next().is_some_and(|field| field.trim() == "changes")
+        };
+        if self.overrides.iter().any(is_a_change) {
             let cause =
                 "this command takes `changes` from the scenario's file only, not from --set";
             return Err(FileError::new(path, cause));
         }
-        Ok(scenario)
+        Scenario::open(path, &self.overrides)
     }
 
     /// Applies the other flags.

@@ -9,12 +9,15 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::WalkerId;
 
-/// The searches that are granted in one step.
+/// The searches that are granted in one step, or a few more to complete a party.
 const BUDGET: usize = 12;
+/// Unused budget is saved up to this, so that in a small crowd all who ask at once are served at once.
+const MOST_SAVED: usize = 20 * BUDGET;
 /// The most requests that wait. More could not be granted within 5 s, and would then be outdated.
 const CAPACITY: usize = 50 * BUDGET;
-/// Priorities are drawn anew after this many steps, so that nobody is always last.
-const PRIORITY_PERIOD: u64 = 600;
+/// Priorities are drawn anew after this many steps, so that nobody is always last. A walker in a jam
+/// asks about that often.
+const PRIORITY_PERIOD: u64 = 100;
 
 /// A walker's request for a route search. The lowest is granted first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -33,19 +36,29 @@ impl RouteRequest {
     }
 }
 
-/// The requests that wait, in order.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct RouteQueue(Vec<RouteRequest>);
+pub(crate) struct RouteQueue {
+    waiting: Vec<RouteRequest>,
+    /// The budget that earlier steps have left unused.
+    saved: usize,
+}
 
 impl RouteQueue {
-    /// Adds some requests, and returns the walkers who may search in this `step`.
-    pub(crate) fn serve(&mut self, step: u64, mut new: Vec<RouteRequest>) -> Vec<WalkerId> {
-        self.0.retain(|request| step < request.expires);
-        self.0.append(&mut new);
-        self.0.sort();
-        self.0.dedup_by_key(|request| request.walker);
-        self.0.truncate(CAPACITY);
-        self.0.drain(..BUDGET.min(self.0.len())).map(|request| request.walker).collect()
+    pub(crate) fn extend(&mut self, requests: impl IntoIterator<Item = RouteRequest>) {
+        self.waiting.extend(requests);
+    }
+
+    /// Takes out the walkers who may search in this `step`.
+    pub(crate) fn serve(&mut self, step: u64) -> Vec<WalkerId> {
+        let (waiting, budget) = (&mut self.waiting, BUDGET + self.saved);
+        waiting.retain(|request| step < request.expires);
+        waiting.sort();
+        waiting.dedup_by_key(|request| request.walker);
+        waiting.truncate(CAPACITY);
+        let last = waiting.get(budget - 1).map_or(u32::MAX, |request| request.priority);
+        let count = waiting.partition_point(|request| request.priority <= last);
+        self.saved = budget.saturating_sub(count).min(MOST_SAVED);
+        waiting.drain(..count).map(|request| request.walker).collect()
     }
 }
 
@@ -54,24 +67,36 @@ mod tests {
     use super::*;
 
     fn requests(ids: impl Iterator<Item = u32>) -> Vec<RouteRequest> {
-        ids.map(|id| RouteRequest::new(WalkerId(id), id / 2, 0)).collect()
+        ids.map(|id| RouteRequest::new(WalkerId(id), id / 5, 0)).collect()
     }
 
     #[test]
-    fn a_burst_is_spread_over_steps_and_each_walker_is_served_once() {
+    fn a_burst_is_spread_over_steps_by_whole_parties_and_each_walker_is_served_once() {
         let mut queue = RouteQueue::default();
-        let mut steps = vec![queue.serve(0, requests((0..100).chain(0..100)))];
-        steps.extend((1..20).map(|step| queue.serve(step, Vec::new())));
-        assert!(steps.iter().all(|granted| granted.len() <= BUDGET));
+        queue.extend(requests((0..100).chain(0..100)));
+        let steps: Vec<_> = (0..20).map(|step| queue.serve(step)).collect();
+        // Twelve searches take in three parties of five.
+        assert!(steps.iter().all(|granted| granted.len() <= 15 && granted.len() % 5 == 0));
         let mut served = steps.concat();
-        assert!(served.chunks(2).all(|pair| pair[0].0 / 2 == pair[1].0 / 2), "a party was parted");
         served.sort();
         assert_eq!(served, (0..100).map(WalkerId).collect::<Vec<_>>());
     }
 
     #[test]
+    fn a_burst_after_a_quiet_time_is_served_at_once_up_to_a_limit() {
+        let served_at_once = |people| {
+            let mut queue = RouteQueue::default();
+            (0..1000).for_each(|_| drop(queue.serve(0)));
+            queue.extend(requests(0..people));
+            queue.serve(0).len()
+        };
+        assert_eq!(served_at_once(200), 200);
+        assert!(served_at_once(5000) < MOST_SAVED + BUDGET + 5);
+    }
+
+    #[test]
     fn the_order_of_asking_does_not_matter() {
-        let serve = |requests| RouteQueue::default().serve(0, requests);
+        let serve = |requests| RouteQueue { waiting: requests, saved: 0 }.serve(0);
         assert_eq!(serve(requests(0..5000)), serve(requests((0..5000).rev())));
     }
 }

@@ -31,7 +31,8 @@ impl Weekday {
         Self::Sunday,
     ];
 
-    fn after(self, days: i64) -> Self {
+    /// The day that comes some days later.
+    pub fn after(self, days: i64) -> Self {
         Self::ALL[(self as i64 + days.rem_euclid(7)) as usize % 7]
     }
 }

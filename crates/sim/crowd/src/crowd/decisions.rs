@@ -81,10 +81,9 @@ impl Crowd {
         }
     }
 
-    /// Queues some requests. The walkers at the head of the queue replan at their next steering
-    /// update.
-    pub(super) fn grant_route_searches(&mut self, requests: Vec<RouteRequest>) {
-        for id in self.state.route_queue.serve(self.state.steps, requests) {
+    /// Lets the walkers at the head of the route queue replan at their next steering update.
+    pub(super) fn grant_route_searches(&mut self) {
+        for id in self.state.route_queue.serve(self.state.steps) {
             if let Some(&slot) = self.slots.get(&id) {
                 self.state.journeys[slot as usize].may_replan = true;
                 self.send_to_device(slot);

@@ -206,6 +206,7 @@ impl Crowd {
     pub fn step(&mut self) -> Vec<Arrival> {
         self.state.steps += 1;
         self.note_closures();
+        self.grant_route_searches();
         let mut moved = std::mem::take(&mut self.moved);
         moved.resize(self.state.walkers.len(), Walker::default());
         let has_moved = self.move_on_device(&mut moved);
@@ -219,13 +220,13 @@ impl Crowd {
         for outcome in &mut outcomes {
             all.moves.append(&mut outcome.moves);
             all.service_requests.append(&mut outcome.service_requests);
-            all.route_requests.append(&mut outcome.route_requests);
+            state.route_queue.extend(outcome.route_requests.drain(..));
             all.requests.append(&mut outcome.requests);
             all.arrivals.append(&mut outcome.arrivals);
-            outcome
-                .journeys
-                .iter()
-                .for_each(|it| flaneur_nav::preload(&state.journeys[it.0 as usize]));
+            for (slot, _) in &outcome.journeys {
+                flaneur_nav::preload(&state.journeys[*slot as usize]);
+            }
+            // The old journeys stay in the outcome, which is dropped while the crowd is sorted.
             for (slot, journey) in &mut outcome.journeys {
                 std::mem::swap(&mut state.journeys[*slot as usize], journey);
             }
@@ -251,10 +252,9 @@ impl Crowd {
         rayon::join(|| self.sort(all.moves), tidy_up);
         self.state.parties = parties;
         if now.is_multiple_of(PROGRESS_INTERVAL) {
-            all.route_requests.append(&mut self.note_progress());
+            self.note_progress();
             self.drop_idle_limiters();
         }
-        self.grant_route_searches(all.route_requests);
         all.arrivals
     }
 

@@ -91,9 +91,9 @@ fn cause_of_hold_up(
 }
 
 impl Crowd {
-    /// Updates each walker's progress. A walker who has made none for a while tries another lane.
-    /// Returns the requests of those who want another route too.
-    pub(super) fn note_progress(&mut self) -> Vec<RouteRequest> {
+    /// Updates each walker's progress. A walker who has made none for a while tries another lane,
+    /// and queues for another route.
+    pub(super) fn note_progress(&mut self) {
         /// The steps without progress after which a standing walker replans.
         const REPLAN_AFTER_STEPS: u64 = 150;
         /// A walker slower than this is standing, in m/s.
@@ -101,7 +101,6 @@ impl Crowd {
         /// A walker faster than this is walking, in m/s.
         const WALKING: f32 = 0.3;
         let (now, state) = (self.state.steps, &mut self.state);
-        let mut requests = Vec::new();
         for walker in &mut state.walkers {
             let (at, speed) = (walker.spot.at, walker.velocity.length());
             let Progress { near, far } = &mut state.progress[walker.slot()];
@@ -112,7 +111,8 @@ impl Crowd {
             } else if now - near.1 >= REPLAN_AFTER_STEPS && speed < STANDING {
                 journey.change_lane();
                 walker.steering_timer = 0;
-                requests.push(RouteRequest::new(walker.id, journey.party_key(walker), now));
+                let request = RouteRequest::new(walker.id, journey.party_key(walker), now);
+                state.route_queue.extend([request]);
             }
             if means_to_wait
                 || walker.activity == Activity::Wait
@@ -129,7 +129,6 @@ impl Crowd {
                 journey.cut_across(walker, &self.navigation);
             }
         }
-        requests
     }
 
     /// The walkers who have moved less than 2 m in 150 s, and are not waiting on purpose.
@@ -147,12 +146,10 @@ impl Crowd {
     }
 
     /// Counts the congestion for all later route planning, and asks some of the walkers who stand
-    /// in it to replan their route and exit.
+    /// in it to queue for a new route and exit.
     pub fn update_congestion(&mut self) {
-        /// One walker in this many replans at each update. If all did, all would switch at once.
+        /// One walker in this many asks at each update. If all did, all would switch at once.
         const TURNS: u32 = 5;
-        /// The approximate limit on replans for one update, since each is a route search.
-        const MAX_REPLANS: u32 = 300;
         let (navigation, passages, state) =
             (&self.navigation, &self.exits.passages, &mut self.state);
         let hold_up = |(index, walker): (usize, &Walker)| {
@@ -181,12 +178,12 @@ impl Crowd {
         });
 
         state.congestion_updates += 1;
-        let turns = TURNS.max(held_up.len() as u32 / MAX_REPLANS);
         for (index, ..) in held_up {
             let walker = &mut state.walkers[index];
             let key = state.journeys[walker.slot()].party_key(walker);
-            if key % turns == state.congestion_updates % turns {
-                walker.request_replan();
+            if key % TURNS == state.congestion_updates % TURNS {
+                walker.steering_timer = 0;
+                state.route_queue.extend([RouteRequest::new(walker.id, key, state.steps)]);
             }
         }
         self.exits.queues = exit_queues;

@@ -1,6 +1,6 @@
 //! Walkers and journeys as `state.wgsl` and `following.wgsl` read them.
 
-use flaneur_nav::{Clearance, Corridor, Fixed, PackedSurface, Quad, Spot, Surface, TriangleId};
+use flaneur_nav::{Clearance, Corridor, Fixed, PackedSurface, Quad, Spot, TriangleId};
 use glam::Vec2;
 
 use crate::journey::{Journey, RouteStatus};
@@ -149,13 +149,7 @@ pub(super) fn walker(&[place, motion, inputs, [id, slot, counts, facts]]: &Recor
 }
 
 /// Packs a walker and its journey. `outlines` says where the edges of each exit lie.
-pub(super) fn patch(
-    walker: &Walker,
-    journey: &Journey,
-    surface: &Surface,
-    outlines: &[[u32; 2]],
-    now: u64,
-) -> Patch {
+pub(super) fn patch(walker: &Walker, journey: &Journey, outlines: &[[u32; 2]], now: u64) -> Patch {
     let is_routine = journey.status == RouteStatus::Valid
         && journey.has_route()
         && !journey.may_replan

@@ -110,13 +110,7 @@ impl Device {
         let is_changed =
             |walker: &&Walker| known.get(walker.slot()) != Some(&layout::record(walker));
         let patch = |walker: &Walker| {
-            layout::patch(
-                walker,
-                &journeys[walker.slot()],
-                context.navigation.surface(),
-                &self.outlines,
-                context.now,
-            )
+            layout::patch(walker, &journeys[walker.slot()], &self.outlines, context.now)
         };
         let mut sent = Vec::new();
         for some in walkers.chunks(BATCH) {

@@ -41,7 +41,11 @@ impl Corridor {
 
     /// The memory that it takes, in bytes.
     pub(super) fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&*self.portals) + size_of_val(&*self.corners)
+        let Self { portals, corners, thresholds, .. } = self;
+        size_of::<Self>()
+            + size_of_val(&**portals)
+            + size_of_val(&**corners)
+            + size_of_val(&**thresholds)
     }
 
     /// The corridor with no portals, which is only the triangle of its `end`.

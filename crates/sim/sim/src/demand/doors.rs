@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use flaneur_city::WalkingAccess;
 use flaneur_geom::{Bounds, BoundsIndex};
-use flaneur_plan::TrainStop;
+use flaneur_plan::{Mode, Permission, TrainStop, Traveller};
 use flaneur_world::Goal;
 use flaneur_world::walking::{Navigation, Spot, Surface};
 use glam::DVec2;
@@ -61,6 +62,8 @@ pub(super) struct Places {
     calibration: Option<FactorMap>,
     /// Where trains deliver people by a timetable.
     train_stops: BoundsIndex<DVec2>,
+    /// The places in parks that have opening hours, each by its index.
+    opening_hours: Vec<(usize, Arc<WalkingAccess>)>,
     /// Whether buses or trams run, and carry the people who use the stops.
     pub has_lines: bool,
     pub gravity: Gravity,
@@ -101,7 +104,13 @@ impl Places {
         let centres = doors.zones.centres.iter().map(|&at| Bounds::around(at, 0.0));
         let trains = navigation.city().plan().all::<TrainStop>().map(|(_, stop)| stop.at);
         let running = trains.filter(|_| scenario.transit != Some(false));
+        let city = navigation.city();
+        let hours_of = |(number, door): (usize, &Entrance)| {
+            let park = (door.used == Use::Park).then(|| city.region_at(door.at, door.level))??;
+            Some((number, city[park].access.clone()?))
+        };
         Self {
+            opening_hours: doors.entrances.iter().enumerate().filter_map(hours_of).collect(),
             zone_index: centres.zip(0..).collect(),
             doors,
             spots,
@@ -128,6 +137,13 @@ impl Places {
             }
         };
         let mut rates: Vec<_> = self.doors.entrances.iter().map(rates).collect();
+        for (door, access) in &self.opening_hours {
+            let is_open =
+                |time| access.permission(Traveller::new(Mode::Foot, time)) == Permission::Open;
+            if !hour.ends().into_iter().all(is_open) {
+                rates[*door] = [0.0; 2];
+            }
+        }
         saturation::spread(&mut rates, &self.doors.zones, population);
         let factors = self.calibration.as_ref().map(|map| {
             let of_hour = map.of_hour(hour.of_day).sqrt();

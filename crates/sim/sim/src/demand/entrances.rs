@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use flaneur_city::{BuildingId, City, Door, Owner, Region, RegionKind, Walk};
-use flaneur_plan::{AreaKind, ObjectKind, Venue, VenueKind};
+use flaneur_city::{BuildingId, City, Door, Owner, Region, RegionKind, Walk, WalkingAccess};
+use flaneur_plan::{AreaKind, Mode, ObjectKind, Permission, Venue, VenueKind};
 use flaneur_world::walking::{Fixed, GroundType, Navigation, Spot, Surface};
 use glam::DVec2;
 use rayon::prelude::*;
@@ -200,13 +200,16 @@ fn parks(navigation: &Navigation) -> Vec<Located> {
     /// A square has this many times the visitors of a park of its size. It is an estimate.
     const SQUARE_FACTOR: f64 = 5.0;
     let (city, surface) = (navigation.city(), navigation.surface());
+    let is_ever_open = |access: &WalkingAccess| {
+        access.cases(Mode::Foot).any(|case| access.permission(case) == Permission::Open)
+    };
     let is_public = |region: &&Region| {
         let Owner::Area(id) = region.owner else { return false };
         let kind = city.plan().get(id).and_then(|it| <&flaneur_plan::Area>::try_from(it).ok());
         kind.is_some_and(|it| matches!(it.kind, AreaKind::Park | AreaKind::Square))
             && city.plan().settings.ground
             && region.walk == Walk::Safe
-            && region.access.is_none()
+            && region.access.as_deref().is_none_or(is_ever_open)
             && region.polygon.area() >= GROUND_EACH
     };
     let spots = |region: &Region| {

@@ -66,12 +66,13 @@ impl Town {
         /// A round aims at this share of the missing people. It must not overshoot, since it fills
         /// one district after another.
         const AIM: f32 = 0.9;
-        world.reserve_people(self.people);
         let (mut tally, mut first_on_routes) = (Tally::default(), 0);
         let mut on_a_route = self.people.div_ceil(MOST_ROUTES) as f32;
         while trip_log.kept_up < self.people {
             let missing = self.people - trip_log.kept_up;
-            let aim = AIM * missing.min(BATCH + GROWTH * trip_log.kept_up) as f32;
+            let most = BATCH + GROWTH * trip_log.kept_up;
+            world.reserve_people(missing.min(2 * most));
+            let aim = AIM * missing.min(most) as f32;
             let wanted = ((aim / on_a_route) as usize).max(missing.min(Party::LARGEST));
             let parties = self.parties(TripKey::UNDER_WAY, &mut progress.kept_up, wanted, wanted);
             first_on_routes += parties.iter().map(|it| it.1).sum::<usize>();

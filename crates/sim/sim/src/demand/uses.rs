@@ -4,6 +4,7 @@
 //! streets. The shapes of the peaks are estimates.
 
 use flaneur_plan::VenueKind;
+use flaneur_plan::{WeekTime, Weekday};
 
 use crate::Scenario;
 
@@ -183,7 +184,7 @@ impl DailyPatterns {
         const WEEKEND: f32 = 0.15;
         let Pattern { stated_trips, shares } = &self.0[door.used as usize];
         let is_resting =
-            hour.is_weekend && matches!(door.used, Use::Office | Use::School | Use::Industry);
+            hour.is_weekend() && matches!(door.used, Use::Office | Use::School | Use::Industry);
         let usual = door.usual_trips * if is_resting { WEEKEND } else { 1.0 };
         let trips = stated_trips.map_or(usual, |trips| trips * door.size);
         shares.map(|hours| trips * hours[hour.of_day])
@@ -195,17 +196,23 @@ impl DailyPatterns {
 pub(crate) struct HourOfWeek {
     /// From 0 to 23.
     pub of_day: usize,
-    pub is_weekend: bool,
+    pub day: Weekday,
 }
 
 impl HourOfWeek {
     /// The hour that a scenario has reached some seconds after its start.
     pub(crate) fn of(scenario: &Scenario, seconds: f64) -> Self {
-        /// The days from Monday to Friday.
-        const WORKING_DAYS: usize = 5;
         let hours = ((scenario.start_of_day() + seconds) / 3600.0) as usize;
-        let day = (scenario.day as usize + hours / 24) % 7;
-        Self { of_day: hours % 24, is_weekend: day >= WORKING_DAYS }
+        Self { of_day: hours % 24, day: scenario.day.after(hours as i64 / 24) }
+    }
+
+    fn is_weekend(self) -> bool {
+        matches!(self.day, Weekday::Saturday | Weekday::Sunday)
+    }
+
+    /// Its first and its last minute.
+    pub(super) fn ends(self) -> [WeekTime; 2] {
+        [0.0, 59.0 / 60.0].map(|past| WeekTime::new(self.day, self.of_day as f64 + past))
     }
 }
 

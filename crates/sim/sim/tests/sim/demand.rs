@@ -157,6 +157,25 @@ fn a_visitor_stays_in_the_park_and_then_walks_home() {
 }
 
 #[test]
+fn a_park_with_opening_hours_is_visited_only_while_it_is_open() {
+    let mut elements = row_of_houses(0.0);
+    elements.push(
+        "Area(kind: Park, outline: (outer: [(-60, -70), (60, -70), (60, -5), (-60, -5)]),
+            access: [(modes: [Foot], allowed: false, days: [Sunday])])"
+            .into(),
+    );
+    let visitors = |day: &str| {
+        let fields = format!(r#"day: {day}, daily: (functions: {{"park": (trips: 10)}})"#);
+        let mut simulation = play(&plan(&elements), &fields);
+        run_until(&mut simulation, 600.0);
+        assert_eq!(simulation.summary().impossible, 0);
+        simulation.people().filter(|it| it.position.y < -6.0 && it.position.x.abs() < 60.0).count()
+    };
+    assert!(visitors("Saturday") >= 5);
+    assert_eq!(visitors("Sunday"), 0);
+}
+
+#[test]
 fn a_real_place_has_its_daily_trips_unless_a_number_is_given() {
     let mut plan =
         plan(&[row_of_houses(0.0), vec![venue("Shop", dvec2(6.0, 8.0), 30_000.0)]].concat());
