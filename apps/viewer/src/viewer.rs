@@ -218,9 +218,8 @@ impl Viewer {
             self.playback.advance(step, self.view_settings());
             self.advance_objects(ui.ctx(), step);
         }
-        self.read_people();
         self.heights.update(&self.city, &self.viewport.camera, self.overlays.heights);
-        self.heights.snap_to_floors(&mut self.people);
+        self.read_people();
         self.vehicles = self.playback.snapshots.vehicles_at(self.playback.clock);
         self.people.extend(&self.spectators);
 
@@ -240,7 +239,8 @@ impl Viewer {
     fn read_people(&mut self) {
         self.renderer.set_level(self.level);
         self.playback.snapshots.level = self.level;
-        self.people = self.playback.snapshots.people_at(self.playback.clock);
+        self.people =
+            self.playback.snapshots.people_on_floors_at(self.playback.clock, &self.heights);
     }
 
     /// Moves the clock and stops steering, which cannot apply to the past.

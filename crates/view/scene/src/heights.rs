@@ -9,7 +9,7 @@ use flaneur_city::City;
 use flaneur_floors::{HeightsError, height_map};
 use flaneur_geom::Bounds;
 use flaneur_heightmap::{Baker, Floor, HeightMap, Settings};
-use flaneur_render::{Camera, Person};
+use flaneur_render::Camera;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
 /// How far around its centre the map is baked, in metres. Farther away a kerb is smaller than a
@@ -92,12 +92,6 @@ impl LocalHeightMap {
             .as_ref()
             .filter(|(it, _)| Arc::ptr_eq(it, city))
             .map(|(_, cause)| cause.as_str())
-    }
-
-    /// Moves the people within range up or down onto the floor beneath them.
-    pub fn snap_to_floors(&self, people: &mut [Person]) {
-        let mut floor_under = self.floors();
-        people.iter_mut().for_each(|it| it.position.z = floor_under(it.position));
     }
 
     /// Returns a function from a foot position to the floor height there. Out of range it returns

@@ -6,6 +6,7 @@ use flaneur_character::Kind;
 use flaneur_gpu::Gpu;
 use flaneur_render::{GpuPeople, Person, Prop, Smoothing};
 use flaneur_sim::{DeviceWalkers, Legend, Light, Snapshot, Vehicle};
+use glam::DVec3;
 
 use crate::gpu_crowd::GpuCrowd;
 use crate::{LocalHeightMap, traffic};
@@ -163,7 +164,13 @@ impl SnapshotBuffer {
 
     /// The people at `time`, sorted by id.
     pub fn people_at(&self, time: f64) -> Vec<Person> {
-        self.people_from(0, time)
+        self.people_from(0, time, |feet| feet.z)
+    }
+
+    /// Like [`people_at`](Self::people_at), on the floors of `heights`. As on the GPU, the height is
+    /// interpolated between the floors under the two keyframes, so nobody jumps at a kerb.
+    pub fn people_on_floors_at(&self, time: f64, heights: &LocalHeightMap) -> Vec<Person> {
+        self.people_from(0, time, heights.floors())
     }
 
     /// The people at `time` for a renderer on `gpu`, snapped to the floors of `heights`.
@@ -177,9 +184,7 @@ impl SnapshotBuffer {
         heights: &LocalHeightMap,
     ) -> (Option<GpuPeople>, Vec<Person>) {
         let (gpu_people, count) = self.gpu_people_at(time, gpu, heights).unzip();
-        let mut others = self.people_from(count.unwrap_or(0), time);
-        heights.snap_to_floors(&mut others);
-        (gpu_people, others)
+        (gpu_people, self.people_from(count.unwrap_or(0), time, heights.floors()))
     }
 
     /// The people at `time` who are on `gpu`, and their number. They are the first entries of
@@ -199,14 +204,20 @@ impl SnapshotBuffer {
         Some((before?.tracks.interpolate(&after?.tracks, fraction), after?.slots.len()))
     }
 
-    /// The people at `time`, skipping the `first` entries.
-    fn people_from(&self, first: usize, time: f64) -> Vec<Person> {
+    /// The people at `time`, skipping the `first` entries. `floor_under` gives their heights.
+    fn people_from(
+        &self,
+        first: usize,
+        time: f64,
+        mut floor_under: impl FnMut(DVec3) -> f64,
+    ) -> Vec<Person> {
         let Some((keyframes, fraction)) = self.around(time) else { return Vec::new() };
         let [before, after] = keyframes.map(|it| &self.keyframes[it]);
         let mut earlier = sorted_lookup(&before.people);
         let mut between = |next: &Person| {
             let (last, mut person) = (earlier(next.id).unwrap_or(next), *next);
-            person.position = last.position.lerp(next.position, fraction);
+            let [from, to] = [last, next].map(|it| it.position.with_z(floor_under(it.position)));
+            person.position = from.lerp(to, fraction);
             person.heading = last.heading + (next.heading - last.heading) * fraction as f32;
             person.gait = last.gait.lerp(&next.gait, fraction as f32);
             person

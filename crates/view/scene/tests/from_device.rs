@@ -38,8 +38,7 @@ fn a_frame_from_the_device_is_the_frame_from_the_hosts_list() {
         (street_view(&city, &simulation.snapshot().people), LocalHeightMap::default());
     heights.update(&city, &camera, false);
     heights.wait(&city);
-    let mut listed = snapshots.people_at(time);
-    heights.snap_to_floors(&mut listed);
+    let mut listed = snapshots.people_on_floors_at(time, &heights);
     let (gpu_people, others) = snapshots.crowd_at(time, &gpu, &heights);
     let mut gpu_people = gpu_people.unwrap();
     assert_eq!(others, [], "everyone is on the device, the wanderers too");

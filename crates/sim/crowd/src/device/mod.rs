@@ -140,7 +140,7 @@ impl Device {
     /// Has a walker sent again in the next step, after a change to its journey alone.
     pub(crate) fn forget_walker(&mut self, slot: u32) {
         if let Some(record) = self.read.as_chunks_mut().0.get_mut(slot as usize) {
-            *record = layout::record(&Walker::default());
+            *record = layout::Record::default();
         }
     }
 
