@@ -11,7 +11,7 @@ pub(crate) const UPDATE_SHARE: f32 = 0.3;
 pub(crate) const UPDATE_SHARE_IN_LANE: f32 = 0.6;
 
 /// The factor on the interval of a walker whom nobody has slowed or touched.
-pub(crate) const UNDISTURBED_FACTOR: f32 = 2.4;
+pub(crate) const UNDISTURBED_FACTOR: f32 = 1.8;
 
 /// The fewest steps between two updates of such a walker, however close a corner is.
 pub(crate) const MIN_STEERING_INTERVAL: f32 = 3.0;

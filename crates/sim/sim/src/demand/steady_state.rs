@@ -15,7 +15,7 @@ use super::trip_log::{TripLog, is_clear_of_walls};
 use crate::rng::Rng;
 use crate::{Error, Itinerary, MAX_PEOPLE, TripKey};
 
-/// Trips are planned in parallel in batches of about this many people, then placed in order.
+/// The people of the first round of the constant population, and of each round of the daily trips.
 const BATCH: usize = 8192;
 /// The daily trips that began up to this many seconds before the start may still be under way.
 const LOOK_BACK: f32 = 3600.0;
@@ -76,7 +76,7 @@ impl Town {
             let wanted = ((aim / on_a_route) as usize).max(missing.min(Party::LARGEST));
             let parties = self.parties(TripKey::UNDER_WAY, &mut progress.kept_up, wanted, wanted);
             first_on_routes += parties.iter().map(|it| it.1).sum::<usize>();
-            self.place_all(parties, on_a_route, world, trip_log, &mut tally);
+            self.place_all(parties, world, trip_log, &mut tally);
             on_a_route = (trip_log.kept_up as f32 / first_on_routes as f32).max(1.0);
             if tally.tried >= SAMPLE {
                 if 4 * tally.placed < tally.tried {
@@ -95,25 +95,26 @@ impl Town {
         for batch in (0..earlier).step_by(BATCH) {
             let people = (earlier - batch).min(BATCH);
             let parties = self.parties(TripKey::DAILY_UNDER_WAY, &mut drawn, people, usize::MAX);
-            self.place_all(parties, 1.0, world, trip_log, &mut tally);
+            self.place_all(parties, world, trip_log, &mut tally);
         }
         Ok(())
     }
 
-    /// Places some parties, and those who share their routes: about `on_a_route` people on each.
+    /// Places some parties, and those who share their routes.
     ///
     /// It goes from district to district, since searches near one another find their ground in the
     /// processor's cache. One batch is planned while the one before it is placed.
     fn place_all(
         &self,
         parties: Vec<(TripKey, usize)>,
-        on_a_route: f32,
         world: &mut World,
         log: &mut TripLog,
         tally: &mut Tally,
     ) {
         /// The side of a district, in metres.
         const DISTRICT: i32 = 400;
+        /// The routes in a batch.
+        const ROUTES: usize = 512;
         tally.tried += parties.len();
         let draw = |party: (TripKey, usize)| Some((party.0, self.outing(party, world)?));
         let mut outings: Vec<_> = parties.into_par_iter().filter_map(draw).collect();
@@ -123,8 +124,8 @@ impl Town {
         });
         let (navigation, mut planned) = (world.navigation().clone(), Vec::new());
         while !(outings.is_empty() && planned.is_empty()) {
-            let batch = outings.len().min((BATCH as f32 / on_a_route).ceil() as usize);
-            let batch = outings.split_off(outings.len() - batch).into_par_iter();
+            let batch = outings.split_off(outings.len().saturating_sub(ROUTES));
+            let batch = batch.into_par_iter().with_max_len(4);
             let plan = || batch.filter_map(|it| self.on_one_route(it, &navigation)).collect();
             let place = || planned.into_iter().for_each(|it| self.place(it, world, log, tally));
             ((), planned) = rayon::join(place, plan);
