@@ -5,7 +5,7 @@
 //!
 //! Most entrances beside a sidewalk lead into a yard or onto the roadway. They are as near to the goal
 //! as the sidewalk is, but whoever takes one has to cross what lies beyond. So the search uses a
-//! bound for each edge, which includes that crossing, and leaves most of them unvisited.
+//! bound for each edge, which includes that crossing.
 
 use std::ops::Range;
 
