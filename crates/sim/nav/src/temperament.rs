@@ -48,6 +48,12 @@ impl GroundType {
         !matches!(self, Self::Steps | Self::Escalator | Self::Bank)
     }
 
+    /// Whether a connector can have it. This is quicker to ask than for the connector itself.
+    #[inline]
+    pub(crate) fn may_be_connector(self) -> bool {
+        matches!(self, Self::Steps | Self::Escalator | Self::Lift | Self::Gate)
+    }
+
     /// Whether it was laid for people to walk on.
     pub(crate) fn is_paved(self) -> bool {
         !matches!(self, Self::Grass | Self::Yard | Self::Bank | Self::Roadway)

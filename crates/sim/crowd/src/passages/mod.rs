@@ -319,6 +319,9 @@ impl Passages {
         old: &Walker,
         new: &Walker,
     ) -> Option<PassageId> {
+        if old.spot.triangle == new.spot.triangle && self.openings.is_none() {
+            return None;
+        }
         if [old, new].iter().any(|it| surface.ground_type(it.spot) == GroundType::Steps) {
             let [before, after] = [old, new].map(|it| self.flights.get(&it.spot.triangle));
             let end = after.map(|[onto, _]| onto).or(before.map(|[_, off]| off));

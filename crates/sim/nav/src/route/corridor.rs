@@ -181,11 +181,15 @@ impl Corridor {
         while current < reached.len() && reached.len() <= MAX_TRIANGLES {
             let id = reached[current].0;
             let triangle = surface.triangle(id);
-            for edge in 0..3 {
-                let [a, b] = triangle.ends(edge);
-                if start.at.to_segment(a, b).length_squared() > NEAR * NEAR {
-                    continue;
-                }
+            let mut edges = triangle.open_edges_within(start.at, NEAR);
+            if let Some((_, entry)) = reached[current].1
+                && let Some(back) = surface.twin(entry)
+            {
+                edges &= !(1 << back.edge());
+            }
+            while edges != 0 {
+                let edge = edges.trailing_zeros() as usize;
+                edges &= edges - 1;
                 let beyond = surface.pass(Portal::new(id, edge), needs);
                 let Some(other) = beyond.map(Portal::triangle) else { continue };
                 // Only the planner knows whether the walker may enter or leave other kinds of ground.
@@ -245,5 +249,7 @@ impl Corridor {
 fn is_same_kind(surface: &Surface, [a, b]: [&Triangle; 2], params: SteeringParams) -> bool {
     let is_barred = |it: &Triangle| params.step_free && !it.ground_type.is_step_free();
     let connector = |it: &Triangle| surface.tile_of(it).connector();
-    is_barred(a) == is_barred(b) && (a.tile == b.tile || connector(a) == connector(b))
+    let is_floor = |it: &Triangle| !it.ground_type.may_be_connector();
+    is_barred(a) == is_barred(b)
+        && ((is_floor(a) & is_floor(b)) || a.tile == b.tile || connector(a) == connector(b))
 }

@@ -1,7 +1,9 @@
 //! The triangles of the surface, and the portals between them.
 
+use glam::{Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
+use super::walls::away_from_segments;
 use crate::{Fixed, GroundType};
 
 /// One triangle of a [`Surface`](super::Surface).
@@ -97,6 +99,19 @@ impl Triangle {
     #[inline]
     pub(crate) fn open(&self, edge: usize) -> Option<Portal> {
         self.beyond(edge).filter(|_| !self.is_too_narrow(edge))
+    }
+
+    /// A bit for each [open](Self::open) edge that comes within `reach` metres of `at`.
+    #[inline]
+    pub(crate) fn open_edges_within(&self, at: Fixed, reach: f32) -> u32 {
+        let [a, b, c] = self.corners;
+        let lanes = |[p, q, r]: [Vec2; 3]| [0, 1].map(|k| Vec4::new(p[k], q[k], r[k], p[k]));
+        let [x, y] = away_from_segments(
+            lanes([a.to(at), b.to(at), c.to(at)]),
+            lanes([a.to(b), b.to(c), c.to(a)]),
+        );
+        let open = (0..3).map(|edge| u32::from(self.open(edge).is_some()) << edge).sum::<u32>();
+        (x * x + y * y).cmple(Vec4::splat(reach * reach)).bitmask() & open
     }
 
     #[inline(always)]

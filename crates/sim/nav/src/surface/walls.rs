@@ -390,7 +390,7 @@ impl Edges {
 
 /// The offsets to four points from the nearest points of four segments that start at the origin.
 #[inline(always)]
-fn away_from_segments([x, y]: [Vec4; 2], [along_x, along_y]: [Vec4; 2]) -> [Vec4; 2] {
+pub(super) fn away_from_segments([x, y]: [Vec4; 2], [along_x, along_y]: [Vec4; 2]) -> [Vec4; 2] {
     let share = (x * along_x + y * along_y) / (along_x * along_x + along_y * along_y);
     let share = share.clamp(Vec4::ZERO, Vec4::ONE);
     [x - along_x * share, y - along_y * share]
