@@ -81,7 +81,9 @@ def main(flaneur: str, city: str, vehicles: str = "10000", simulated: str = "120
     print(f"SUMO: {theirs:.1f} s, {on_road:.0f} on the road")
     for threads, (wall, summary) in ours.items():
         active = summary["vehicles"]["active"]
-        print(f"Flaneur on {threads}: {wall:.1f} s, {active} on the road, {theirs / wall:.1f} times as fast")
+        print(
+            f"Flaneur on {threads}: {wall:.1f} s, {active} on the road, {theirs / wall:.1f} times as fast"
+        )
 
 
 if __name__ == "__main__":

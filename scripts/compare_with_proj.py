@@ -47,7 +47,11 @@ def cases() -> Iterator[Case]:
     """Every current projected or geographic system that PROJ can place."""
     for info in query_crs_info("EPSG", [PJType.PROJECTED_CRS, PJType.GEOGRAPHIC_2D_CRS]):
         assert info.area_of_use
-        crs, (west, south, east, north), points = CRS.from_epsg(info.code), info.area_of_use.bounds, []
+        crs, (west, south, east, north), points = (
+            CRS.from_epsg(info.code),
+            info.area_of_use.bounds,
+            [],
+        )
         try:
             transformer = Transformer.from_crs(4326, crs, always_xy=True)
         except ProjError:
@@ -64,9 +68,14 @@ def cases() -> Iterator[Case]:
 
 def compare(title: str, stated: list[tuple[str, Case]]) -> int:
     """Prints how Flaneur fares with each system as it is stated, and returns the number that are off."""
-    lines = (f"{text}\t{' '.join(str(it) for _, point in case.points for it in point)}\n" for text, case in stated)
+    lines = (
+        f"{text}\t{' '.join(str(it) for _, point in case.points for it in point)}\n"
+        for text, case in stated
+    )
     command = ["cargo", "run", "-q", "-p", "flaneur-geom", "--example", "unproject"]
-    output = subprocess.check_output(command, input="".join(lines), text=True, cwd=Path(__file__).parent)
+    output = subprocess.check_output(
+        command, input="".join(lines), text=True, cwd=Path(__file__).parent
+    )
     geod, refused, off = Geod(ellps="WGS84"), 0, 0
     for (_, case), line in zip(stated, output.splitlines(), strict=True):
         if line.startswith("ERR"):
@@ -74,7 +83,8 @@ def compare(title: str, stated: list[tuple[str, Case]]) -> int:
             continue
         got = [float(word) for word in line.split()]
         errors = [
-            geod.inv(*place, lon, lat)[2] for (place, _), lon, lat in zip(case.points, got[::2], got[1::2], strict=True)
+            geod.inv(*place, lon, lat)[2]
+            for (place, _), lon, lat in zip(case.points, got[::2], got[1::2], strict=True)
         ]
         if not all(error <= TOLERANCE_M for error in errors):
             off += 1

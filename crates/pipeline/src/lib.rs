@@ -15,10 +15,12 @@
 mod bare_mesh;
 mod changes;
 mod open;
+mod route;
 mod simulate;
 
 pub use bare_mesh::MeshUnits;
 pub use open::{DEMO, Opened, open, open_in};
+pub use route::{RouteEnd, RouteError, RoutePlanner, Walk};
 pub use simulate::{StartError, simulate};
 
 #[cfg(feature = "render")]

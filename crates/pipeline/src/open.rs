@@ -104,6 +104,11 @@ fn fetch(_url: &str) -> Result<Plan, &'static str> {
 }
 
 impl Opened {
+    /// A plan that was made in memory. Errors call it `name`.
+    pub fn of_plan(plan: Plan, name: impl Into<PathBuf>) -> Self {
+        Self { path: name.into(), is_plan_file: false, plan, problems: Vec::new() }
+    }
+
     /// Builds the city. `progress` is called with the number of steps done and their total.
     pub fn build(&self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<City, FileError> {
         let city = with_floors(Arc::new(self.build_bare(progress)?));

@@ -72,7 +72,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let own = own.collect::<anyhow::Result<Vec<_>>>()?;
     let plan_path = scenario.city_path();
     let (city, mut options) = super::simulation_args::prepare(scenario, &args.city.units)?;
-    super::protect_assets(output, &plan_path, city.plan())?;
+    city.plan().refuse_to_replace_asset(output, &plan_path)?;
     args.population_args.apply(&mut options);
     let mut simulation = flaneur_pipeline::simulate(Arc::clone(&city), &options)
         .with_context(|| args.city.display().to_string())?;

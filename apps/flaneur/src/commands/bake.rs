@@ -102,7 +102,7 @@ fn bake(args: &Args) -> anyhow::Result<(HeightMap, Value)> {
     super::protect_textures(picture.into_iter(), &scenario.files())?;
     let bar = terminal::progress("Reading");
     let city = Arc::new(args.city.open()?.build_bare(&terminal::counter(&bar))?);
-    super::protect_assets(&args.output, &scenario.city_path(), city.plan())?;
+    city.plan().refuse_to_replace_asset(&args.output, &scenario.city_path())?;
     let (baker, adapter) = match args.backend {
         Some(Backend::Cpu) => (Baker::cpu(), None),
         Some(Backend::Gpu) => gpu_baker()?,

@@ -9,9 +9,6 @@ use super::simulation_args::SimulationArgs;
 use super::values::{self, Seeds};
 use crate::terminal;
 
-/// The default length of a town's runs, in seconds: long enough for most trips to finish.
-const TOWN_SECONDS: f64 = 900.0;
-
 const NOTES: &str = "\
 Each run writes its own files: --report page.html gives page-before-seed1.html and so on.
 
@@ -63,7 +60,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         let bar = terminal::progress("Walking");
         bar.set_length(2 * args.seeds.0.len() as u64);
         let folder = args.output.parent().unwrap_or(Path::new(""));
-        Comparison::run_with(sides, &args.seeds.0, TOWN_SECONDS, |side, run| {
+        Comparison::run_with(sides, &args.seeds.0, Comparison::TOWN_SECONDS, |side, run| {
             let options = run.simulation().options();
             let tag = format!("{}-seed{}", ["before", "after"][side], options.seed);
             let mut files = outputs.tagged(&tag, folder).create(&options.scenario)?;

@@ -44,6 +44,12 @@ pub struct Args {
     /// a graph (.graphml, .dot), the whole model (.json, .ron), SUMO (.netccfg) or OpenDRIVE (.xodr)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(clap::Args)]
+pub struct Flags {
     /// GeoJSON: local metres instead of WGS84
     #[arg(long)]
     local: bool,
@@ -79,32 +85,41 @@ pub struct Args {
     library: Option<PathBuf>,
 }
 
+impl Flags {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.local, options.layers, options.graph) =
+            (self.local, self.layers.clone(), self.graph);
+        (options.level, options.largest) = (self.level, self.largest);
+        let scene = &mut options.scene;
+        (scene.grouping, scene.detail, scene.library) =
+            (self.group, self.detail, self.library.clone());
+        (scene.walkable, scene.collision, scene.doors) =
+            (self.walkable, self.collision, self.doors);
+        options
+    }
+}
+
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let format = flaneur_export::check_path(&args.output)?;
     let scenario = Scenario::open(&args.city, &[])?;
-    let mut inputs = scenario.files().into_iter().chain(args.library.clone());
+    let mut inputs = scenario.files().into_iter().chain(args.flags.library.clone());
     inputs.try_for_each(|input| flaneur_file::refuse_to_replace_input(&args.output, &input))?;
     flaneur_file::refuse_to_replace_document(&args.output)?;
-    let mut options = Options::default();
-    (options.local, options.layers, options.graph, options.level) =
-        (args.local, args.layers.clone(), args.graph, args.level);
-    options.largest = args.largest;
-    let scene = &mut options.scene;
-    (scene.grouping, scene.detail, scene.library) = (args.group, args.detail, args.library.clone());
-    (scene.walkable, scene.collision, scene.doors) = (args.walkable, args.collision, args.doors);
+    let options = args.flags.options();
 
     let city = super::build(&args.city)?;
-    super::protect_assets(&args.output, &scenario.city_path(), city.plan())?;
+    city.plan().refuse_to_replace_asset(&args.output, &scenario.city_path())?;
     let bar = terminal::progress("Writing");
     flaneur_export::export(&city, &args.output, &options)?;
     drop(bar);
-    if format == "geojson" && !args.local && city.projection().is_none() {
+    if format == "geojson" && !options.local && city.projection().is_none() {
         terminal::note(
             "note: this city has no place on Earth, so its coordinates are local metres",
         );
     }
     if format == "wkt" {
-        note_other_levels(&city, args.level);
+        note_other_levels(&city, options.level);
     }
     if json {
         return terminal::print(json!({ "output": args.output.to_string_lossy() }));

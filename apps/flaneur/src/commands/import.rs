@@ -23,6 +23,18 @@ pub struct Args {
     /// The plan to write
     #[arg(short, long, value_name = "PLAN.ron", value_parser = new::plan_path)]
     output: PathBuf,
+    #[command(flatten)]
+    flags: Flags,
+    /// List every problem, not just the first few
+    #[arg(long)]
+    all: bool,
+    /// Replace the output even if it holds someone's own work
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Flags {
     /// Keep only this part, in degrees
     #[arg(long, value_name = "W,S,E,N", value_parser = bbox, allow_hyphen_values = true)]
     bbox: Option<[LonLat; 2]>,
@@ -43,12 +55,16 @@ pub struct Args {
     /// lots=park
     #[arg(long = "layer", value_name = "NAME[=KIND]")]
     layers: Vec<String>,
-    /// List every problem, not just the first few
-    #[arg(long)]
-    all: bool,
-    /// Replace the output even if it holds someone's own work
-    #[arg(long)]
-    force: bool,
+}
+
+impl Flags {
+    pub fn options(&self) -> flaneur_import::Options {
+        let mut options = flaneur_import::Options::default();
+        (options.bbox, options.epsg, options.date) = (self.bbox, self.epsg, self.date);
+        (options.elevation, options.fields) = (self.elevation.clone(), self.fields.clone());
+        options.layers = self.layers.iter().map(|it| layer(it)).collect();
+        options
+    }
 }
 
 fn bbox(text: &str) -> Result<[LonLat; 2], &'static str> {
@@ -83,12 +99,8 @@ fn layer(text: &str) -> (String, Option<String>) {
 }
 
 pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
-    let mut options = flaneur_import::Options::default();
-    (options.bbox, options.epsg, options.date) = (args.bbox, args.epsg, args.date);
-    (options.elevation, options.fields) = (args.elevation.clone(), args.fields.clone());
-    options.layers = args.layers.iter().map(|it| layer(it)).collect();
     let bar = terminal::progress("Importing");
-    let imported = flaneur_import::import(&args.files, &options)?;
+    let imported = flaneur_import::import(&args.files, &args.flags.options())?;
     imported.plan.save_generated(&args.output, args.force)?;
     drop(bar);
     let (mut counts, sentence) = new::summary(&imported.plan, &args.output);

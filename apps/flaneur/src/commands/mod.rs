@@ -41,8 +41,10 @@ use flaneur_city::City;
 use flaneur_plan::Problem;
 
 use crate::terminal;
-use city_argument::{CityArgument, Units};
-use inputs::{protect_assets, protect_textures};
+use city_argument::CityArgument;
+pub use city_argument::Units;
+use inputs::protect_textures;
+pub use output_args::OutputArgs;
 use population_args::PopulationArgs;
 #[cfg(feature = "render")]
 use values::metres;

@@ -135,7 +135,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let (city, mut options) = super::simulation_args::prepare(scenario, &args.city.units)?;
     frames
         .paths(args.frames)
-        .try_for_each(|it| super::protect_assets(&it, &plan_path, city.plan()))?;
+        .try_for_each(|it| city.plan().refuse_to_replace_asset(&it, &plan_path))?;
     let gpu = Gpu::open()?;
     let quality = match args.quality {
         Some(QualityArg::Low) => Quality::Low,

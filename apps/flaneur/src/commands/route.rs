@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use flaneur_geom::DVec2;
-use flaneur_nav::{Navigation, Spot, Temperament};
+use flaneur_nav::{Navigation, Temperament};
+use flaneur_pipeline::{RouteEnd, RoutePlanner};
 use serde_json::json;
 
 use super::within;
 use crate::terminal;
-
-/// How far a point off walkable ground, such as one inside a building, may be moved, in metres.
-const REACH: f32 = 25.0;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -66,71 +64,23 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         Temperament::new(or(args.caution, usual.caution), or(args.laziness, usual.laziness))
             .without_steps(args.step_free);
     let name = || args.city.display().to_string();
-
-    let mut navigation =
-        Navigation::with_radius(Arc::new(super::build(&args.city)?), radius).with_context(name)?;
-    navigation.set_time(flaneur_plan::WeekTime::USUAL);
-    let from = locate(&navigation, "--from", args.from, args.from_level).with_context(name)?;
-    let to = locate(&navigation, "--to", args.to, args.to_level).with_context(name)?;
-    let route = navigation.route(from, to, temperament.strolling(args.stroll));
-    let path = route.and_then(|route| navigation.path(from, &route));
-    let path = path.with_context(|| {
-        let found = navigation.surface().nearest_break(from, &[to], temperament);
-        let found = found.map(|it| format!("; {it}")).unwrap_or_default();
-        format!("{}: no way {} m wide joins the two points{found}", name(), 2.0 * radius)
-    })?;
-
-    let regions =
-        navigation.regions_along(&path).into_iter().map(|region| &navigation.city()[region]);
+    let planner =
+        RoutePlanner::new(Arc::new(super::build(&args.city)?), radius).with_context(name)?;
+    let ends = [
+        RouteEnd { label: "--from", point: args.from, level: args.from_level },
+        RouteEnd { label: "--to", point: args.to, level: args.to_level },
+    ];
+    let mut warn = |warning| terminal::note(format_args!("warning: {warning}"));
+    let mut walk =
+        planner.plan(ends, temperament.strolling(args.stroll), &mut warn).with_context(name)?;
     if json {
-        // The surface is accurate to 0.1 mm. Adding zero turns -0 into 0.
-        let tidy = |metres: f64| (metres * 1e4).round() / 1e4 + 0.0;
-        return terminal::print(json!({
-            "length_m": tidy(path.length),
-            "risky_m": tidy(path.risky),
-            "points": path.points.iter().map(|point| point.to_array().map(tidy)).collect::<Vec<_>>(),
-            "regions": regions.map(|region| &region.key).collect::<Vec<_>>(),
-        }));
+        return terminal::print(json!(walk));
     }
-    let mut kinds: Vec<_> = regions.map(|region| region.kind.name()).collect();
-    kinds.dedup();
+    walk.kinds.dedup();
     terminal::print(format_args!(
         "{:.1} m, {:.1} m of it among traffic\n{}",
-        path.length,
-        path.risky,
-        kinds.join(", ")
+        walk.length_m,
+        walk.risky_m,
+        walk.kinds.join(", ")
     ))
-}
-
-fn locate(
-    navigation: &Navigation,
-    flag: &str,
-    point: DVec2,
-    level: Option<i8>,
-) -> anyhow::Result<Spot> {
-    /// A move of fewer metres than this is only rounding.
-    const NOTICEABLE: f64 = 0.01;
-    let given = format!("{flag} {},{}", point.x, point.y);
-    let surface = navigation.surface();
-    let other_levels = || {
-        let is_there =
-            |it: &i8| Some(*it) != level && surface.locate(point, Some(*it), 0.0).is_some();
-        let levels: Vec<i8> = navigation.city().levels().iter().copied().filter(is_there).collect();
-        if levels.is_empty() {
-            String::new()
-        } else {
-            format!("; the point has ground on levels {levels:?}")
-        }
-    };
-    let spot = surface.locate(point, level, REACH).with_context(|| {
-        format!("there is no walkable ground within {REACH} m of {given}{}", other_levels())
-    })?;
-    let moved = surface.point(spot.at).distance(point);
-    if moved > NOTICEABLE {
-        terminal::note(format_args!(
-            "warning: {given} is not on walkable ground; using the nearest, {moved:.2} m away{}",
-            other_levels()
-        ));
-    }
-    Ok(spot)
 }

@@ -53,12 +53,14 @@ pub struct FileError {
     pub place: Option<Place>,
     /// What is wrong.
     pub cause: String,
+    /// The operating system's error, or `None` if the fault lies in the content or the name.
+    pub io_kind: Option<ErrorKind>,
 }
 
 impl FileError {
     /// A fault of the whole file.
     pub fn new(path: impl Into<PathBuf>, cause: impl ToString) -> Self {
-        Self { path: path.into(), place: None, cause: cause.to_string() }
+        Self { path: path.into(), place: None, cause: cause.to_string(), io_kind: None }
     }
 
     /// A fault at one place.
@@ -68,7 +70,7 @@ impl FileError {
 
     /// An error from the operating system.
     pub fn io(path: impl Into<PathBuf>, cause: &std::io::Error) -> Self {
-        match cause.kind() {
+        let error = match cause.kind() {
             ErrorKind::NotFound => Self::new(path, "no such file or folder"),
             ErrorKind::IsADirectory => Self::new(path, "this is a folder, not a file"),
             ErrorKind::PermissionDenied => Self::new(path, "permission denied"),
@@ -77,7 +79,8 @@ impl FileError {
             ErrorKind::QuotaExceeded => Self::new(path, "the disk quota is used up"),
             ErrorKind::FileTooLarge => Self::new(path, "the disk takes no file so large"),
             _ => Self::new(path, cause),
-        }
+        };
+        Self { io_kind: Some(cause.kind()), ..error }
     }
 }
 

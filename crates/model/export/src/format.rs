@@ -72,3 +72,19 @@ pub fn export(city: &City, path: &Path, options: &Options) -> Result<(), FileErr
         _ => scene::write_scene(city, path, &options.scene),
     }
 }
+
+/// The GeoJSON that [`export`] writes.
+pub fn to_geojson(city: &City, options: &Options) -> Vec<u8> {
+    in_memory(|bytes| geojson::write(city, options, bytes))
+}
+
+/// The GraphML that [`export`] writes.
+pub fn to_graphml(city: &City, options: &Options) -> Vec<u8> {
+    in_memory(|bytes| graph::write_graphml(city, options.graph, bytes))
+}
+
+fn in_memory(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    write(&mut bytes).expect("writing to memory cannot fail");
+    bytes
+}

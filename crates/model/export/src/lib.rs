@@ -27,7 +27,7 @@ mod sumo;
 mod wkt;
 mod xml;
 
-pub use format::{EXTENSIONS, Options, check_path, export};
+pub use format::{EXTENSIONS, Options, check_path, export, to_geojson, to_graphml};
 pub use geojson::Layer;
 pub use graph::Graph;
 pub use scene::{Grouping, SceneOptions, city_scene, save_scene};

@@ -34,6 +34,7 @@ mod unpack;
 mod world_file;
 
 pub use chrono::NaiveDate;
+pub use floor::{read as read_floor_scene, read_feature as read_floor_feature};
 pub use format::{MAP_EXTENSIONS, is_importable};
 pub use import::{Imported, Options, import, import_terrain};
 pub use world_file::WorldFile;

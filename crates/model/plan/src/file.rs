@@ -43,6 +43,12 @@ impl Plan {
         self.write(path, &self.checked_text(path)?)
     }
 
+    /// Refuses an output that would replace an asset of the plan that is stored at `path`.
+    pub fn refuse_to_replace_asset(&self, output: &Path, path: &Path) -> Result<(), FileError> {
+        let mut files = self.assets().map(|asset| path.with_file_name(asset.path()));
+        files.try_for_each(|file| flaneur_file::refuse_to_replace_input(output, &file))
+    }
+
     /// The text of the plan's file. Fails if the plan is invalid; `path` is for the error.
     pub(crate) fn checked_text(&self, path: &Path) -> Result<String, FileError> {
         // A plan that could not be opened again must not overwrite one that can.

@@ -46,6 +46,8 @@ pub enum Goal {
     Wander(WanderStrategy),
     /// No destination: the walker stands where it is.
     Stay,
+    /// One point, at which the walker stands and does not leave: see [`Goal::standing_at`].
+    Stand(GoalPoint),
 }
 
 /// A point on a level. Unlike a [`Spot`], it means the same after any edit of the city.
@@ -55,11 +57,22 @@ pub struct GoalPoint {
     level: i8,
 }
 
+impl GoalPoint {
+    fn new(point: DVec2, level: i8) -> Self {
+        Self { millimetres: (point * 1e3).round().as_ivec2().to_array(), level }
+    }
+}
+
 impl Goal {
     /// The goal of walking to a point in the city's metres. While there is no ground within 1 m of
     /// it, the walker waits.
     pub fn point(point: DVec2, level: i8) -> Self {
-        Self::Point(GoalPoint { millimetres: (point * 1e3).round().as_ivec2().to_array(), level })
+        Self::Point(GoalPoint::new(point, level))
+    }
+
+    /// Like [`point`](Self::point), but the walker stays there, or as near as others allow.
+    pub fn standing_at(point: DVec2, level: i8) -> Self {
+        Self::Stand(GoalPoint::new(point, level))
     }
 }
 
@@ -241,7 +254,8 @@ impl Exits {
         let surface = navigation.surface();
         let exits = match &goal {
             &Goal::Spot(to) => return way_to(surface.refresh(to)?, None),
-            &Goal::Point(GoalPoint { millimetres, level }) => {
+            &(Goal::Point(point) | Goal::Stand(point)) => {
+                let GoalPoint { millimetres, level } = point;
                 let point = IVec2::from(millimetres).as_dvec2() / 1e3;
                 return way_to(surface.spot_by(point, level)?, None);
             }

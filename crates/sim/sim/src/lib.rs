@@ -40,6 +40,8 @@ pub use roads::{MAX_VEHICLES, VehicleDemand, VehicleDeparture, VehicleTripKey};
 pub use scenario::Scenario;
 #[doc(hidden)]
 pub use simulation::{Assignment, SampledTrip, Timing};
-pub use simulation::{LONGEST_RUN, Options, PreparedEdit, Simulation};
+pub use simulation::{
+    LONGEST_RUN, Options, PreparedEdit, ScriptedPerson, ScriptedSimulation, Simulation,
+};
 pub use summary::Summary;
 pub use trips::{FinishedTrip, Itinerary, Outcome, TripKey};

@@ -34,6 +34,10 @@ impl TripKey {
     pub(crate) const DAILY_UNDER_WAY: u32 = u32::MAX - 7;
     /// The stream of the trips that share the route of one that is under way at the start.
     pub(crate) const ON_A_SHARED_ROUTE: u32 = u32::MAX - 8;
+    /// The stream of the people whom a script adds.
+    pub(crate) const SCRIPTED: u32 = u32::MAX - 9;
+    /// The stream of the positions that a script asks for.
+    pub(crate) const SCATTERED: u32 = u32::MAX - 10;
 
     pub(crate) fn rng(self, seed: u64) -> Rng {
         Rng::new(seed, self.stream.into(), self.number.into())

@@ -50,6 +50,9 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// The usual length of a town's runs, in seconds: long enough for most trips to finish.
+    pub const TOWN_SECONDS: f64 = 900.0;
+
     /// Runs both sides with each seed, and calls `done` after each run.
     ///
     /// The second side makes its trips between the first side's doors, and counts those that have

@@ -32,11 +32,12 @@ pub use compare::{Comparison, Difference};
 pub use figures::Figures;
 pub use measure::{DensityCell, DensityMap, GaugeReading, Gauges, LevelOfService};
 pub use outputs::{CalibrationFiles, ComparisonFiles, OutputFiles, Outputs};
+pub use page::city_maps;
 pub use run::Run;
 pub use statistics::Estimate;
 pub use sweep::{
     Axis, Grid, RunResult, Sweep, SweepError, SweepOptions, SweepOutcome, SweepResults,
     VariantResults,
 };
-pub use trajectories::{Format, Subjects, Trajectories};
+pub use trajectories::{Format, Recording, Subjects, Trajectories};
 pub use verify::{Verdict, verify};

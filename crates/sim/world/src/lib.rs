@@ -23,7 +23,9 @@
 mod clock;
 mod error;
 mod events;
+mod journeys;
 mod pedestrians;
+mod ranking;
 mod settings;
 mod signals;
 mod views;
@@ -38,6 +40,7 @@ pub use flaneur_crowd::{Activity, Backend, Capacity, ExitId, Goal, PassageKind, 
 pub use flaneur_nav::{ClosureArea, Obstacle, ObstacleId, Temperament};
 pub use flaneur_plan::Weekday;
 pub use flaneur_traffic::{Kind, Section, Vehicle, VehicleId};
+pub use journeys::{Journeys, QueueId, Stage};
 pub use settings::Settings;
 pub use signals::Light;
 pub use views::{Counts, PeopleArrays, Person, PersonId, Snapshot};

@@ -21,6 +21,8 @@ pub struct Person {
     pub heading: Vec2,
     /// Their speed in the last step, in m/s.
     pub speed: f32,
+    /// How they moved in the last step, in m/s.
+    pub velocity: Vec2,
     /// The radius of their body, in metres.
     pub radius: f32,
     /// What they did in the last step.

@@ -28,8 +28,8 @@ const MAX_SLIT_WIDTH: f64 = 0.006;
 /// exceeds the rate at which people can walk away, so each appears as soon as there is room.
 const POINT_RATE: f64 = 10.0;
 
-/// The plan of a floor scene that was read from `path`.
-pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
+/// The plan of a floor scene's GeoJSON. Errors name `path`.
+pub fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
     if let Some(version) = scene.get("scene_version") {
         let number = properties::number(version).filter(|it| it.fract() == 0.0).map(|it| it as u64);
         let number =
@@ -90,7 +90,13 @@ pub(crate) fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
     Ok(plan)
 }
 
-/// One element for each polygon of a feature that is not a floor.
+/// The elements of one feature of a floor scene, with `label` as their source. A floor becomes a
+/// square, and is not united with others. Fails if the feature is invalid.
+pub fn read_feature(feature: &Value, label: &str) -> Result<Vec<Element>, String> {
+    elements(Feature::read(feature)?, label)
+}
+
+/// One element for each polygon of a feature.
 fn elements(
     Feature { role, name, level, geometry, .. }: Feature,
     label: &str,
@@ -116,10 +122,12 @@ fn elements(
                 return Ok(connector.into());
             }
             Role::Walkable | Role::Obstacle => {
-                let mut obstacle = Area::new(AreaKind::Obstacle, outline);
-                (obstacle.name, obstacle.level, obstacle.provenance) =
+                let kind =
+                    if role == Role::Walkable { AreaKind::Square } else { AreaKind::Obstacle };
+                let mut area = Area::new(kind, outline);
+                (area.name, area.level, area.provenance) =
                     (name.clone(), level, Provenance::imported(label));
-                return Ok(obstacle.into());
+                return Ok(area.into());
             }
         };
         let mut zone = Zone::new(role, outline);

@@ -38,17 +38,35 @@ impl Crowd {
         Some(places[slot as usize] as usize)
     }
 
-    /// The journey of a walker, who will update their steering and plan anew in the next step.
-    fn journey_to_change(&mut self, id: WalkerId) -> Option<&mut Journey> {
+    /// The goal of the walker with an id; `None` if they are not here.
+    pub fn goal_of(&self, id: WalkerId) -> Option<Goal> {
+        Some(self.state.journeys[*self.slots.get(&id)? as usize].goal)
+    }
+
+    /// The journey of a walker, who will update their steering in the next step.
+    fn journey_to_steer(&mut self, id: WalkerId) -> Option<&mut Journey> {
         let (place, sorted) = (self.place_of(id)?, self.state.walkers.len());
         let walker = match place.checked_sub(sorted) {
             Some(newcomer) => &mut self.newcomers[newcomer],
             None => &mut self.state.walkers[place],
         };
         walker.steering_timer = 0;
-        let journey = &mut self.state.journeys[walker.slot()];
+        Some(&mut self.state.journeys[walker.slot()])
+    }
+
+    /// The journey of a walker, who will also plan anew in the next step.
+    fn journey_to_change(&mut self, id: WalkerId) -> Option<&mut Journey> {
+        let journey = self.journey_to_steer(id)?;
         (journey.status, journey.rests_until) = (RouteStatus::Outdated, 0);
         Some(journey)
+    }
+
+    /// Sets a walker's free speed in m/s, which must be above 0 and at most [`Trip::MAX_SPEED`]. It
+    /// does nothing if they are not here.
+    pub fn set_speed(&mut self, id: WalkerId, speed: f32) {
+        if let Some(journey) = self.journey_to_steer(id) {
+            journey.speed = speed;
+        }
     }
 
     /// Has a walker try for a velocity in m/s or, with `None`, make for their goal again. It does

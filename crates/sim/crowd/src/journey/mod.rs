@@ -166,6 +166,9 @@ impl SteeringUpdate<'_> {
             }
         }
         let remaining = self.offset_to_destination();
+        if matches!(self.journey.goal, Goal::Stand(_)) && self.stand_at_goal(remaining) {
+            return;
+        }
         if remaining == Some(Vec2::ZERO) {
             return self.arrive();
         }

@@ -1,4 +1,4 @@
-//! Waiting: at a red light, in the queue for a gate or lift, and inside a lift.
+//! Waiting: at a red light, in the queue for a gate or lift, inside a lift, and at a goal.
 
 use flaneur_city::CrossingId;
 use flaneur_geom::polyline;
@@ -142,6 +142,26 @@ impl SteeringUpdate<'_> {
         let (place, facing) = lift.standing_place(&surface[id], number);
         self.wait_at(place, facing);
         true
+    }
+
+    /// Makes a walker who is near its goal step up to it and stand there. Returns whether it is
+    /// near. `remaining` is the offset to the route's destination.
+    pub(super) fn stand_at_goal(&mut self, remaining: Option<Vec2>) -> bool {
+        /// The walker leaves its corridor within this distance of the goal, in metres.
+        const NEAR: f32 = 1.5;
+        let (surface, place) =
+            (self.context.navigation.surface(), self.journey.route.destination());
+        let is_way_clear = || {
+            self.journey.corridor.threshold(self.walker.passed).is_none()
+                && surface.advance(self.walker.spot, place.at).is_some()
+        };
+        let is_near = self.journey.stops.is_empty()
+            && remaining
+                .is_some_and(|it| it == Vec2::ZERO || (it.length() < NEAR && is_way_clear()));
+        if is_near {
+            self.wait_at(place.at, self.walker.heading);
+        }
+        is_near
     }
 
     fn request_service(&mut self, connector: ConnectorId, end: usize, distance: f32) {

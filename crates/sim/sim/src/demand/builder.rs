@@ -14,7 +14,7 @@ use crate::gazetteer::{Gazetteer, Site};
 use crate::passages::DoorSize;
 use crate::rng::Rng;
 use crate::scenario::{Batch, Names, Scenario, Source, Spread, Time, staggered};
-use crate::{Error, MAX_PEOPLE, TripKey};
+use crate::{Error, MAX_PEOPLE, Options, TripKey};
 
 /// The highest density at which people can be placed at the start, in persons/m². Crowds have been
 /// crushed at less.
@@ -78,9 +78,9 @@ impl<'a> DemandBuilder<'a> {
     pub(crate) fn new(
         navigation: &'a Navigation,
         gazetteer: &'a Gazetteer,
-        scenario: &'a Scenario,
-        seed: u64,
+        options: &'a Options,
     ) -> Result<Self, Error> {
+        let (scenario, seed) = (&*options.scenario, options.seed);
         let mut builder = Self {
             navigation,
             gazetteer,
@@ -104,7 +104,7 @@ impl<'a> DemandBuilder<'a> {
             let added = builder.add_exits(&name, &site_of(zone));
             builder.of_plan.extend(added.map_err(Error::in_part(describe(id, zone)))?);
         }
-        for (id, zone) in plan.zones() {
+        for (id, zone) in plan.zones().filter(|_| !options.ignores_plan_sources) {
             if let ZoneRole::Source(source) = &zone.role {
                 builder
                     .add_zone(id, zone, source, seed)
@@ -119,26 +119,6 @@ impl<'a> DemandBuilder<'a> {
         Ok(builder)
     }
 
-    fn lay(&self, site: &Site) -> Result<Ground, String> {
-        /// A door or an object is used from within this many metres.
-        const REACH: f32 = 5.0;
-        let surface = self.navigation.surface();
-        let areas = site.ground.iter().map(|(polygon, level)| surface.area(polygon, *level));
-        let areas = areas.filter(|area| area.size() > 0.0).map(|area| {
-            let size = area.size() as f32;
-            (area, size)
-        });
-        let doors = site.points.iter().filter_map(|&(at, level, door_size)| {
-            Some((surface.locate(at, Some(level), REACH)?, door_size))
-        });
-        let ground = Ground { areas: areas.collect(), doors: doors.collect() };
-        match site.ground.first() {
-            _ if !ground.areas.is_empty() || !ground.doors.is_empty() => Ok(ground),
-            Some((_, level)) => Err(format!("it covers no walkable ground on level {level}")),
-            None => Err("it has no door, and no walkable ground".to_owned()),
-        }
-    }
-
     /// The ground of a place. `explain` words the error for one that is known but has no ground.
     fn lay_named(
         &mut self,
@@ -146,14 +126,15 @@ impl<'a> DemandBuilder<'a> {
         explain: impl FnOnce(String) -> String,
     ) -> Result<Arc<Ground>, String> {
         if !self.grounds.contains_key(name) {
-            let ground = self.lay(&self.gazetteer.find(name)?).map_err(explain)?;
+            let ground = Ground::of(&self.gazetteer.find(name)?, self.navigation.surface())
+                .map_err(explain)?;
             self.grounds.insert(name.to_owned(), Arc::new(ground));
         }
         Ok(Arc::clone(&self.grounds[name]))
     }
 
     fn add_exits(&mut self, name: &str, site: &Site) -> Result<Vec<ExitId>, String> {
-        let Ground { areas, doors } = self.lay(site)?;
+        let Ground { areas, doors } = Ground::of(site, self.navigation.surface())?;
         self.doors.extend(&doors);
         let all = areas
             .into_iter()
@@ -220,7 +201,12 @@ impl<'a> DemandBuilder<'a> {
                 .then_some(Spread::Normal { mean: own.speed, sd: own.speed_sd }),
             ..Source::default()
         };
-        self.add_flow(&describe(id, zone), &source, Arc::new(self.lay(&site_of(zone))?), seed)
+        self.add_flow(
+            &describe(id, zone),
+            &source,
+            Arc::new(Ground::of(&site_of(zone), self.navigation.surface())?),
+            seed,
+        )
     }
 
     fn add_flow(

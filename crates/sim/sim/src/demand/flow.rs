@@ -11,6 +11,7 @@ use super::ROOM_TO_ENTER;
 use super::doors::Places;
 use super::profiles::{Party, ProfileMix};
 use super::trip_log::{TripLog, is_free};
+use crate::gazetteer::Site;
 use crate::passages::DoorSize;
 use crate::rng::Rng;
 use crate::scenario::Spread;
@@ -21,12 +22,32 @@ pub(super) const TRIES: usize = 30;
 
 /// Where people appear, stop or leave, on the surface.
 #[derive(Clone, Default)]
-pub(super) struct Ground {
+pub(crate) struct Ground {
     pub areas: Vec<(Area, f32)>,
     pub doors: Vec<(Spot, DoorSize)>,
 }
 
 impl Ground {
+    /// The walkable part of a site. Fails if there is none.
+    pub(crate) fn of(site: &Site, surface: &Surface) -> Result<Self, String> {
+        /// A door or an object is used from within this many metres.
+        const REACH: f32 = 5.0;
+        let areas = site.ground.iter().map(|(polygon, level)| surface.area(polygon, *level));
+        let areas = areas.filter(|area| area.size() > 0.0).map(|area| {
+            let size = area.size() as f32;
+            (area, size)
+        });
+        let doors = site.points.iter().filter_map(|&(at, level, door_size)| {
+            Some((surface.locate(at, Some(level), REACH)?, door_size))
+        });
+        let ground = Self { areas: areas.collect(), doors: doors.collect() };
+        match site.ground.first() {
+            _ if !ground.areas.is_empty() || !ground.doors.is_empty() => Ok(ground),
+            Some((_, level)) => Err(format!("it covers no walkable ground on level {level}")),
+            None => Err("it has no door, and no walkable ground".to_owned()),
+        }
+    }
+
     /// The walkable square metres of its areas.
     pub(super) fn size(&self) -> f64 {
         self.areas.iter().map(|(area, _)| area.size()).sum()

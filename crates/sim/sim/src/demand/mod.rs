@@ -38,16 +38,22 @@ pub(crate) use builder::DemandBuilder;
 pub use doors::Doors;
 use doors::Places;
 use flow::Flow;
+pub(crate) use flow::Ground;
 pub(crate) use profiles::BUILT_IN_PROFILES;
-use profiles::{Profile, ProfileMix};
+use profiles::Profile;
+pub(crate) use profiles::ProfileMix;
 use town::Town;
 use trip_log::TripLog;
+pub(crate) use trip_log::is_free;
 pub(crate) use uses::{HourOfWeek, Use};
 use wanderers::Wanderers;
 
 /// A person enters only this far from all others, in metres. It allows for another who comes a step
 /// nearer meanwhile.
 const ROOM_TO_ENTER: f32 = 0.55;
+
+/// Preparing for a temperament takes about as long as this many unprepared routes.
+pub(crate) const WORTH_PREPARING: usize = 200;
 
 /// The names that the numbers in a run's results stand for.
 #[derive(Clone, Debug, Default)]
@@ -97,8 +103,6 @@ impl Demand {
         mut world: World,
         options: &Options,
     ) -> Result<(Self, World), Error> {
-        /// Preparing for a temperament takes about as long as this many unprepared routes.
-        const WORTH_PREPARING: usize = 200;
         let (scenario, keeps_left) =
             (&options.scenario, world.city().plan().settings.driving_side == Side::Left);
         let DemandBuilder { exits, doors, name_of_exit, exit_names, source_names, flows, .. } =
@@ -218,6 +222,12 @@ impl Demand {
     /// The index of an exit's name in the legend; `None` for an exit that the demand did not add.
     pub(crate) fn name_of_exit(&self, exit: ExitId) -> Option<u32> {
         self.name_of_exit.get(exit.0 as usize).copied()
+    }
+
+    /// The exits that the demand added, each with its name.
+    pub(crate) fn exits(&self) -> impl Iterator<Item = (ExitId, &str)> {
+        let names = self.name_of_exit.iter().map(|&name| self.legend.exits[name as usize].as_str());
+        (0..).map(ExitId).zip(names)
     }
 
     pub(crate) fn divert_stranded(&mut self, world: &mut World) {

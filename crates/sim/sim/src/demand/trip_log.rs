@@ -155,7 +155,7 @@ impl TripLog {
 }
 
 /// Whether a body of a `radius` may be put down at a spot, `spacing` metres from all others.
-pub(super) fn is_free(world: &World, spot: Spot, spacing: f32, radius: f32) -> bool {
+pub(crate) fn is_free(world: &World, spot: Spot, spacing: f32, radius: f32) -> bool {
     world.has_room(spot, spacing) && is_clear_of_walls(world.navigation().surface(), spot, radius)
 }
 

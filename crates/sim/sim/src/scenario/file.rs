@@ -145,10 +145,14 @@ impl Scenario {
         if self.names_a_file() { self.resolve(&self.city) } else { PathBuf::from(&self.city) }
     }
 
+    /// The path of the scenario's trip table, if it has one.
+    pub fn table_path(&self) -> Option<PathBuf> {
+        self.table.as_ref().map(|name| self.resolve(name))
+    }
+
     /// The files that a run reads: the scenario, its city and its trip table.
     pub fn files(&self) -> Vec<PathBuf> {
-        let table = self.table.iter().map(|name| self.resolve(name));
-        [self.path.clone(), self.city_path()].into_iter().chain(table).collect()
+        [self.path.clone(), self.city_path()].into_iter().chain(self.table_path()).collect()
     }
 
     /// The path that errors name: the scenario's file or, if it has none, its city's.

@@ -4,11 +4,12 @@ mod assignment;
 mod checkpoint;
 mod edits;
 mod reading;
+mod scripted;
 
 use std::sync::Arc;
 
 use flaneur_city::{City, Problem};
-use flaneur_world::{Backend, Settings, WanderStrategy, World};
+use flaneur_world::{Backend, ClosureArea, Settings, WanderStrategy, World};
 
 use crate::demand::{Demand, DemandBuilder, HourOfWeek};
 use crate::gazetteer::Gazetteer;
@@ -17,6 +18,7 @@ use crate::timeline::{Closures, Timeline};
 use crate::{Doors, Error, Scenario, TICK, VehicleDemand};
 pub use assignment::{Assignment, SampledTrip, Timing};
 pub use edits::PreparedEdit;
+pub use scripted::{ScriptedPerson, ScriptedSimulation};
 
 /// The longest that a run can be, in seconds: a month.
 pub const LONGEST_RUN: f64 = 31.0 * 24.0 * 3600.0;
@@ -47,6 +49,10 @@ pub struct Options {
     pub wander_strategy: WanderStrategy,
     /// The hardware that steps the people.
     pub backend: Backend,
+    /// Whether the source zones of the plan are left out.
+    pub(crate) ignores_plan_sources: bool,
+    /// Ground that can be closed, after that which the scenario's events name.
+    pub(crate) closure_areas: Vec<ClosureArea>,
 }
 
 impl Options {
@@ -98,11 +104,11 @@ impl Simulation {
         let (scenario, mut settings) = (&*options.scenario, options.world_settings());
         let gazetteer = Gazetteer::new(city, scenario);
         let closures = Closures::new(scenario, &gazetteer)?;
-        settings.closure_areas.clone_from(&closures.areas);
+        settings.closure_areas = [&closures.areas[..], &options.closure_areas].concat();
         let world = make_world(settings)?;
 
         let navigation = Arc::clone(world.navigation());
-        let mut builder = DemandBuilder::new(&navigation, &gazetteer, scenario, options.seed)?;
+        let mut builder = DemandBuilder::new(&navigation, &gazetteer, options)?;
         let timeline = Timeline::new(scenario, &closures, &gazetteer, &mut builder, options.seed)?;
         let (mut demand, world) = Demand::new(builder, world, options)?;
         let mut roads = Roads::new(&world, &gazetteer, options, demand.is_default())?;

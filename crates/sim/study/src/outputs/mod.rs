@@ -170,11 +170,23 @@ impl OutputFiles {
 
     /// Runs to the end, recording trajectories and calling `watch` after each tick.
     pub fn play(&mut self, run: &mut Run, watch: impl Fn(&Run)) -> Result<(), FileError> {
+        self.try_play(run, |run| {
+            watch(run);
+            Ok(())
+        })
+    }
+
+    /// Like [`play`](Self::play), but an error of `watch` stops the run.
+    pub fn try_play<E: From<FileError>>(
+        &mut self,
+        run: &mut Run,
+        mut watch: impl FnMut(&Run) -> Result<(), E>,
+    ) -> Result<(), E> {
         self.record(run)?;
         while !run.is_over() {
             run.tick();
             self.record(run)?;
-            watch(run);
+            watch(run)?;
         }
         Ok(())
     }

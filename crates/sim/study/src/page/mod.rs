@@ -18,6 +18,23 @@ const LIMITS: &str = "Unless the scenario was calibrated to counts or states its
     Crush pressure is not modelled, so this page cannot show that a dense crowd is safe. Lights run on fixed \
     timings, which are generated unless the plan states them.";
 
+/// HTML for another page to embed: a map of a town, or one of each floor of a building.
+pub fn city_maps(city: &City) -> String {
+    let maps = if city.plan().settings.ground {
+        vec![map::BaseMap::of_town(city)]
+    } else {
+        map::BaseMap::all(city, city.levels().iter().map(|&level| (level, glam::IVec2::ZERO)), 1.0)
+    };
+    let draw = |map: &map::BaseMap| {
+        let level = map.level.filter(|_| maps.len() > 1).map(|it| format!("Level {it}"));
+        let (level, picture) = (level.unwrap_or_default(), map.draw(1.0, |_| None, &[]));
+        format!(
+            "<div style=\"max-width:540px;padding:4px;font:12px sans-serif;background:#fff;color:#1f2933\">{level}{picture}</div>"
+        )
+    };
+    maps.iter().map(draw).collect()
+}
+
 /// Escapes text for HTML.
 fn escaped(text: &str) -> String {
     let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];

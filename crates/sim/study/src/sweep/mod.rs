@@ -16,6 +16,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use flaneur_city::City;
 use flaneur_file::FileError;
@@ -47,6 +48,9 @@ pub struct SweepOptions {
     pub jobs: Option<usize>,
     /// Starts each run's simulation.
     pub simulate: fn(Arc<City>, &Options) -> Result<Simulation, String>,
+    /// Set it to end a sweep on one machine early. The runs that are under way are dropped, and the
+    /// finished ones are kept.
+    pub stop: Arc<AtomicBool>,
 }
 
 impl SweepOptions {
@@ -58,6 +62,7 @@ impl SweepOptions {
             grid: Grid::default(),
             outputs: Outputs::default(),
             jobs: None,
+            stop: Arc::default(),
             simulate: |city, options| {
                 Simulation::new(city, options).map_err(|error| error.to_string())
             },

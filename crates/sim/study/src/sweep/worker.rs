@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use serde::{Deserialize, Serialize};
 
@@ -37,11 +38,16 @@ impl Sweep {
                 scope.spawn(move || {
                     let mut next = Some(job);
                     while let Some(job) = next {
-                        next = exchange(job, self.attempt(job, threads));
+                        let outcome = self.attempt(job, threads);
+                        next = if self.is_stopped() { None } else { exchange(job, outcome) };
                     }
                 });
             }
         });
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.options.stop.load(Ordering::Relaxed)
     }
 
     /// Makes one run. An error or a panic fails only this run.
@@ -65,7 +71,9 @@ impl Sweep {
         let outputs = self.outputs(job.id);
         let mut files = outputs.create(&options.scenario)?;
         let mut run = Run::new((self.options.simulate)(city, &options)?).measuring()?;
-        files.play(&mut run, |_| {})?;
+        files.try_play::<Box<dyn Error + Send + Sync>>(&mut run, |_| {
+            if self.is_stopped() { Err("the sweep was stopped".into()) } else { Ok(()) }
+        })?;
         if let Some(fault) = options.backend.fault() {
             return Err(fault.into());
         }

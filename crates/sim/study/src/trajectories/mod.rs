@@ -1,14 +1,18 @@
 //! Trajectories, written as the run goes.
 
+mod frames;
 mod parquet;
+mod recording;
 mod resume;
 mod row;
 
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
-use flaneur_sim::{Simulation, TICK};
+use flaneur_sim::Simulation;
 
+use frames::Frames;
+pub use recording::Recording;
 use row::Row;
 
 /// The tolerance for comparing times, in seconds.
@@ -69,17 +73,12 @@ enum Sink<W: Write> {
 /// those who are present at both.
 pub struct Trajectories<W: Write> {
     sink: Sink<W>,
-    rate: f64,
-    subjects: Subjects,
-    /// The next frame to write, once it is known when the recording starts.
-    frame: Option<u64>,
-    /// The time and the rows of the last tick, if a frame falls between it and the next.
-    before: Option<(f64, Vec<Row>)>,
+    frames: Frames,
 }
 
 impl<W: Write> Trajectories<W> {
     /// The rates that can be recorded, in frames per second.
-    pub const RATES: RangeInclusive<f64> = 0.001..=100.0;
+    pub const RATES: RangeInclusive<f64> = frames::RATES;
 
     /// Writes the header for people's trajectories at `rate` frames per second. Fails if the rate
     /// is outside [`Self::RATES`].
@@ -89,14 +88,7 @@ impl<W: Write> Trajectories<W> {
 
     /// Like [`new`](Self::new), for people, vehicles or both.
     pub fn of(subjects: Subjects, mut out: W, format: Format, rate: f64) -> io::Result<Self> {
-        if !Self::RATES.contains(&rate) {
-            let cause = format!(
-                "the frame rate is {rate}, but must be from {} to {}",
-                Self::RATES.start(),
-                Self::RATES.end()
-            );
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
-        }
+        let frames = Frames::new(subjects, rate)?;
         let sink = match format {
             Format::Text => {
                 writeln!(out, "# framerate: {rate}")?;
@@ -109,36 +101,13 @@ impl<W: Write> Trajectories<W> {
             }
             Format::Parquet => Sink::Parquet(Box::new(parquet::Table::new(out, rate, subjects)?)),
         };
-        Ok(Self { sink, rate, subjects, frame: None, before: None })
+        Ok(Self { sink, frames })
     }
 
     /// Writes the frames that are due. Call it at the start and after every tick.
     pub fn record(&mut self, simulation: &Simulation) -> io::Result<()> {
-        let (now, before, rate) = (simulation.time(), self.before.take(), self.rate);
-        let first = self.first_frame_from(now);
-        let frame = self.frame.get_or_insert(first);
-        if *frame as f64 / rate > now + TICK - TIME_TOLERANCE_S {
-            return Ok(());
-        }
-        let rows = Row::all(&simulation.snapshot(), self.subjects);
-        while let due = *frame as f64 / rate
-            && due < now + TIME_TOLERANCE_S
-        {
-            let mut write = |row: Row| self.sink.write(Row { frame: *frame, ..row }, self.subjects);
-            if due > now - TIME_TOLERANCE_S {
-                rows.iter().copied().try_for_each(write)?;
-            } else if let Some((then, earlier)) = &before {
-                between(earlier, &rows, (due - then) / (now - then)).try_for_each(&mut write)?;
-            }
-            *frame += 1;
-        }
-        self.before = Some((now, rows));
-        Ok(())
-    }
-
-    /// The first frame at or after a time.
-    fn first_frame_from(&self, seconds: f64) -> u64 {
-        ((seconds - TIME_TOLERANCE_S) * self.rate).ceil() as u64
+        let subjects = self.frames.subjects;
+        self.frames.sample(simulation, |row| self.sink.write(row, subjects))
     }
 
     /// Writes any buffered rows, and returns the output.
@@ -148,15 +117,6 @@ impl<W: Write> Trajectories<W> {
             Sink::Parquet(table) => table.finish(),
         }
     }
-}
-
-/// The rows of those who are in both of two ticks, at a share of the time from one to the other.
-fn between<'a>(before: &'a [Row], after: &'a [Row], share: f64) -> impl Iterator<Item = Row> + 'a {
-    before.iter().filter_map(move |old| {
-        let new = after[after.binary_search_by_key(&old.id, |it| it.id).ok()?];
-        let heading = old.heading.lerp(new.heading, share as f32);
-        Some(Row { position: old.position.lerp(new.position, share), heading, ..new })
-    })
 }
 
 impl<W: Write> Sink<W> {

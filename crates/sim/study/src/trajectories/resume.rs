@@ -30,14 +30,14 @@ impl<W: Write> Trajectories<W> {
             Format::Parquet => parquet::read(earlier)?,
         };
         let rate = rate.ok_or_else(|| invalid("it is not a trajectory file"))?;
-        if rate != self.rate {
-            return Err(invalid(format!("its frame rate is {rate}, not {}", self.rate)));
-        } else if subjects != self.subjects {
-            let [held, wanted] = [subjects, self.subjects].map(Subjects::name);
+        if rate != self.frames.rate {
+            return Err(invalid(format!("its frame rate is {rate}, not {}", self.frames.rate)));
+        } else if subjects != self.frames.subjects {
+            let [held, wanted] = [subjects, self.frames.subjects].map(Subjects::name);
             return Err(invalid(format!("its trajectories are of `{held}`, not of `{wanted}`")));
         }
         let now = simulation.time();
-        let (next, last) = (self.first_frame_from(now), ((now + TIME_TOLERANCE_S) * rate) as u64);
+        let (next, last) = (self.frames.first_from(now), ((now + TIME_TOLERANCE_S) * rate) as u64);
         // The rows of the latest frame that is not after the present.
         let (mut latest, mut has_copied) = (Vec::<Row>::new(), false);
         for row in rows {

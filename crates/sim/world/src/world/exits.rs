@@ -2,7 +2,7 @@
 
 use flaneur_crowd::{Exit, Exits, Passage};
 use flaneur_geom::Polygon;
-use flaneur_nav::Spot;
+use flaneur_nav::{Area, Spot};
 
 use super::World;
 use crate::{Error, ExitId, Goal, PassageKind};
@@ -17,7 +17,18 @@ impl World {
                 "the exit covers no walkable ground on level {level}"
             )));
         }
-        Ok(self.crowd.add_exit(Exit::Area(area)))
+        Ok(self.add_area_exit(area))
+    }
+
+    /// Like [`add_exit`](Self::add_exit), for an area of the present surface.
+    pub fn add_area_exit(&mut self, area: Area) -> ExitId {
+        self.crowd.add_exit(Exit::Area(area))
+    }
+
+    /// Adds an open exit that is a door at a spot: see [`add_door`](Self::add_door).
+    pub fn add_door_exit(&mut self, spot: Spot, kind: PassageKind, width: f32) -> ExitId {
+        self.add_door(spot, kind, width);
+        self.crowd.add_exit(Exit::Door(spot))
     }
 
     /// The goal of leaving by whichever of some exits is open and costs the least, queues included.

@@ -7,8 +7,9 @@ use super::World;
 use crate::{Error, Obstacle, ObstacleId};
 
 impl World {
-    /// The polygon as one valid ring with its holes. It fails if the polygon is no single area.
-    pub(super) fn valid_polygon(&self, polygon: &Polygon, name: &str) -> Result<Polygon, Error> {
+    /// The polygon as one valid ring with its holes. It fails if the polygon is no single area near
+    /// the city. `name` says in the error what it is the outline of.
+    pub fn valid_polygon(&self, polygon: &Polygon, name: &str) -> Result<Polygon, Error> {
         /// How far an outline may reach beyond the city, in metres. The surface's grid ends there.
         const MARGIN: f64 = 4000.0;
         let invalid = |cause: &str| Error::Invalid(format!("the {name}'s outline {cause}"));
@@ -69,8 +70,8 @@ impl World {
         self.commands.obstacles.get(&id).map_or_else(placed, Option::as_ref)
     }
 
-    /// Makes the changes of obstacles that are waiting.
-    pub(super) fn place_obstacles(&mut self) {
+    /// Makes the changes of obstacles that are waiting, as the next step would.
+    pub fn place_obstacles(&mut self) {
         let changes = std::mem::take(&mut self.commands.obstacles);
         if !changes.is_empty() {
             self.change_obstacles(changes);

@@ -1,5 +1,7 @@
 //! Adds, removes, redirects and steers people.
 
+use std::ops::RangeInclusive;
+
 use flaneur_crowd::{Trip, Walker, WalkerId};
 use flaneur_nav::{Fixed, Spot};
 use glam::{DVec2, Vec2};
@@ -15,6 +17,9 @@ pub const MAX_PEOPLE: usize = 10_000_000;
 /// Nobody is added closer than this to another person's centre, in metres. Bodies that overlap
 /// less than that part by themselves.
 const LEAST_SPACING: f32 = 0.15;
+
+/// The free speeds that a person can have, in m/s.
+const SPEEDS: RangeInclusive<f32> = 0.01..=Trip::MAX_SPEED;
 
 /// A person to add. Begin with [`new`](Self::new) and set the fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,21 +48,17 @@ impl NewPerson {
 
     fn validate(&self) -> Result<(), Error> {
         let Temperament { radius, caution, laziness, .. } = self.temperament;
-        let ranges = [
-            ("speed", self.speed, 0.01..=Trip::MAX_SPEED),
-            ("radius", radius, Trip::RADII),
-            ("caution", caution, 0.0..=1.0),
-            ("laziness", laziness, 0.0..=1.0),
-        ];
-        match ranges.into_iter().find(|(_, value, range)| !range.contains(value)) {
-            Some((name, value, range)) => Err(Error::Invalid(format!(
-                "a person's {name} is {value}, but must be from {} to {}",
-                range.start(),
-                range.end()
-            ))),
-            None => Ok(()),
-        }
+        validate_range("speed", self.speed, SPEEDS)?;
+        validate_range("radius", radius, Trip::RADII)?;
+        validate_range("caution", caution, 0.0..=1.0)?;
+        validate_range("laziness", laziness, 0.0..=1.0)
     }
+}
+
+fn validate_range(name: &str, value: f32, range: RangeInclusive<f32>) -> Result<(), Error> {
+    let (least, most) = (range.start(), range.end());
+    let invalid = || format!("a person's {name} is {value}, but must be from {least} to {most}");
+    range.contains(&value).then_some(()).ok_or_else(|| Error::Invalid(invalid()))
 }
 
 impl World {
@@ -170,6 +171,22 @@ impl World {
         Ok(())
     }
 
+    /// A person's goal; `None` if they are not here.
+    pub fn goal_of(&self, id: PersonId) -> Option<Goal> {
+        self.crowd.goal_of(WalkerId(id))
+    }
+
+    /// Sets people's free speeds, in m/s. If one of them is not here or a speed is out of range, no
+    /// speed changes.
+    pub fn set_speeds(&mut self, speeds: &[(PersonId, f32)]) -> Result<(), Error> {
+        for &(id, speed) in speeds {
+            self.validate_people(&[id])?;
+            validate_range("speed", speed, SPEEDS)?;
+        }
+        speeds.iter().for_each(|&(id, speed)| self.crowd.set_speed(WalkerId(id), speed));
+        Ok(())
+    }
+
     /// Has a person try for a velocity, of up to 4 m/s, until this is called again. With `None` they
     /// make for their goal again. Walls and other people still stop them.
     pub fn steer(&mut self, id: PersonId, velocity: Option<Vec2>) -> Result<(), Error> {
@@ -183,12 +200,12 @@ impl World {
         Ok(())
     }
 
-    fn validate_people(&self, ids: &[PersonId]) -> Result<(), Error> {
+    pub(crate) fn validate_people(&self, ids: &[PersonId]) -> Result<(), Error> {
         let unknown = ids.iter().find(|&&id| !self.crowd.contains(WalkerId(id)));
         unknown.map_or(Ok(()), |&id| Err(Error::UnknownPerson(id)))
     }
 
-    pub(super) fn validate_goal(&self, goal: Goal) -> Result<(), Error> {
+    pub(crate) fn validate_goal(&self, goal: Goal) -> Result<(), Error> {
         match goal {
             Goal::Spot(spot) if !self.navigation().surface().knows(spot) => {
                 Err(Error::Invalid("the goal is a spot of another city".to_owned()))

@@ -7,6 +7,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::{Tally, World};
+use crate::ranking::argsort_distinct;
 use crate::{Counts, PeopleArrays, Person, PersonId, Snapshot, Vehicle, VehicleId};
 
 /// Fewer people than this are not worth a task of their own.
@@ -41,11 +42,7 @@ impl World {
     /// changes with each step, and on a hillside with heights that may be a little off the drawn
     /// ground.
     pub fn people(&self) -> impl ExactSizeIterator<Item = Person> + '_ {
-        let (sorted, newcomers) = (self.crowd.walkers(), self.crowd.newcomers());
-        let walker = move |place: usize| {
-            sorted.get(place).unwrap_or_else(|| &newcomers[place - sorted.len()])
-        };
-        (0..self.population()).map(move |place| self.view(walker(place)))
+        (0..self.population()).map(|place| self.view(self.walker_at(place)))
     }
 
     /// Everyone within some bounds, on any level. It reads only those near them.
@@ -53,23 +50,30 @@ impl World {
         self.crowd.walkers_in(bounds).map(|walker| self.view(walker))
     }
 
+    /// Everyone, in the order of their ids.
+    pub fn people_in_order(&self) -> Vec<Person> {
+        self.walkers_in_order().map(|walker| self.exact_view(walker)).collect()
+    }
+
+    /// Everyone's position, in the order of their ids.
+    pub fn positions_in_order(&self) -> Vec<DVec3> {
+        self.walkers_in_order().map(|walker| self.exact_position(walker)).collect()
+    }
+
     /// Everyone, as arrays in the order of their ids.
     pub fn people_arrays(&self) -> PeopleArrays {
-        let mut walkers: Vec<&Walker> = self.walkers().collect();
-        walkers.par_sort_unstable_by_key(|walker| walker.id());
+        let walkers: Vec<&Walker> = self.walkers_in_order().collect();
         let all = || walkers.par_iter().with_min_len(LEAST_BATCH);
         PeopleArrays {
             ids: all().map(|walker| walker.id().0).collect(),
-            positions: all().map(|walker| self.exact_view(walker).position).collect(),
+            positions: all().map(|walker| self.exact_position(walker)).collect(),
             velocities: all().map(|walker| walker.velocity()).collect(),
         }
     }
 
     /// Everyone and everything that moves, and the lights.
     pub fn snapshot(&self) -> Snapshot {
-        let walkers = self.walkers().with_min_len(LEAST_BATCH);
-        let mut people: Vec<_> = walkers.map(|walker| self.exact_view(walker)).collect();
-        people.par_sort_unstable_by_key(|person| person.id);
+        let people = self.people_in_order();
         let mut vehicles: Vec<Vehicle> = self.vehicles().collect();
         vehicles.sort_unstable_by_key(|vehicle| vehicle.id);
         let lights = self.signals.lights(self.city(), self.time_of_day());
@@ -83,8 +87,17 @@ impl World {
         self.crowd.walkers_on_device()
     }
 
-    fn walkers(&self) -> impl IndexedParallelIterator<Item = &Walker> {
-        self.crowd.walkers().par_iter().chain(self.crowd.newcomers())
+    /// The walker at a place among the sorted walkers, followed by the newcomers.
+    fn walker_at(&self, place: usize) -> &Walker {
+        let sorted = self.crowd.walkers();
+        sorted.get(place).unwrap_or_else(|| &self.crowd.newcomers()[place - sorted.len()])
+    }
+
+    fn walkers_in_order(&self) -> impl IndexedParallelIterator<Item = &Walker> {
+        let places = (0..self.population()).into_par_iter().with_min_len(LEAST_BATCH);
+        let ids: Vec<_> = places.map(|place| self.walker_at(place).id().0).collect();
+        let places = argsort_distinct(&ids).into_par_iter().with_min_len(LEAST_BATCH);
+        places.map(|place| self.walker_at(place as usize))
     }
 
     fn view(&self, walker: &Walker) -> Person {
@@ -95,6 +108,7 @@ impl World {
             level: surface.level(spot),
             heading: walker.heading(),
             speed: walker.velocity().length(),
+            velocity: walker.velocity(),
             radius: walker.radius(),
             activity: walker.activity(),
             is_resting: walker.is_resting(),
@@ -103,14 +117,21 @@ impl World {
         }
     }
 
-    /// A triangle is flat, but the hillside that it spans, and that is drawn, need not be.
     fn exact_view(&self, walker: &Walker) -> Person {
-        let mut person = self.view(walker);
-        let may_be_raised = walker.height() != 0.0 || self.city().has_floors();
-        if may_be_raised && self.navigation().surface().connector_at(walker.spot()).is_none() {
-            person.position.z = self.city().height_on(person.level, person.position.truncate());
+        Person { position: self.exact_position(walker), ..self.view(walker) }
+    }
+
+    /// A triangle is flat, but the hillside that it spans, and that is drawn, need not be.
+    #[inline]
+    fn exact_position(&self, walker: &Walker) -> DVec3 {
+        let (surface, spot) = (self.navigation().surface(), walker.spot());
+        let (point, may_be_raised) =
+            (surface.point(spot.at), walker.height() != 0.0 || self.city().has_floors());
+        if may_be_raised && surface.connector_at(spot).is_none() {
+            point.extend(self.city().height_on(surface.level(spot), point))
+        } else {
+            point.extend(walker.height().into())
         }
-        person
     }
 
     /// A person's way to their next stop or their goal; `None` if they are not here or have none.
