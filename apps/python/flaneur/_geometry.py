@@ -1,5 +1,6 @@
 """Reads points, lines and polygons: shapely's, GeoPandas', or plain coordinates."""
 
+import itertools
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
@@ -19,8 +20,23 @@ def _is_shape(value: Any) -> bool:
 
 
 def _is_list_of_shapes(value: Any) -> bool:
-    is_sequence = isinstance(value, list | tuple | np.ndarray) and getattr(value, "ndim", 1) > 0
-    return is_sequence and len(value) > 0 and _is_shape(value[0])
+    is_list = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+    return is_list and not _is_shape(value) and any(map(_is_shape, itertools.islice(value, 1)))
+
+
+def in_system(value: Geometry, crs: str | None) -> Geometry:
+    """A geometry that states its coordinate system, converted to `crs`. Others stay as they are.
+
+    With no `crs`, any system in metres will do.
+    """
+    own = getattr(value, "crs", None)
+    if own is None:
+        return value
+    if crs is not None:
+        return value.to_crs(crs)
+    if own.axis_info[0].unit_name != "metre":
+        raise ValueError(f"the geometry is in {own.name}, but this city takes plain metres")
+    return value
 
 
 def _parts(value: Any) -> Iterator[tuple[str, Any]]:

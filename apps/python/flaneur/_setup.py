@@ -45,6 +45,9 @@ class Setup:
             raise ValueError("give the city as the first argument")
         if fields.get("seed") is not None:
             fields = {**fields, "seed": seed_number(fields["seed"])}
+        if fields.get("table") is not None:
+            # The scenario would look for it in its own folder.
+            fields = {**fields, "table": os.path.abspath(fields["table"])}
         overrides = [
             f"{key}={to_json(value)}" for key, value in fields.items() if value is not None
         ]

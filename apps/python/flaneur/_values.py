@@ -23,6 +23,20 @@ def whole_number(value: Any, name: str, least: int = 0, most: int = 2**63 - 1) -
     return int(value)
 
 
+def number(value: Any, name: str) -> float:
+    if not isinstance(value, numbers.Real) or not np.isfinite(float(value)):
+        raise ValueError(f"{name} must be one finite number, not {value!r}")
+    return float(value)
+
+
+def numbers_for_each(value: Any, count: int, name: str) -> list[Any]:
+    """Like `for_each`, for numbers. None stays None."""
+    values = for_each(value, count, name)
+    if not all(issubclass(kind, numbers.Real | None) for kind in set(map(type, values))):
+        raise ValueError(f"{name} must be a number, or one for each person")
+    return values
+
+
 def level_number(value: Any) -> int:
     return whole_number(value, "the level", -128, 127)
 
@@ -40,7 +54,7 @@ def id_array(ids: ArrayLike) -> Integers:
     """One id or several, as a flat array."""
     array = np.atleast_1d(list(ids) if isinstance(ids, set | frozenset) else ids)
     if array.size and (array.ndim != 1 or array.dtype.kind not in "iuf" or (array % 1 != 0).any()):
-        raise ValueError("ids must be whole numbers; for a mask, pass sim.people.id[mask]")
+        raise ValueError("ids must be whole numbers; for a mask, pass the ids that it selects")
     return array.astype(np.int64).ravel()
 
 

@@ -6,18 +6,21 @@ import html
 import io
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _core, _geometry, _tables, plots
 from ._geometry import Geometry
 from ._values import (
     Floats,
     Path,
+    id_array,
     level_number,
+    number,
     optional_level,
     seed_number,
     to_flags,
@@ -123,10 +126,14 @@ class City:
         """Makes the floors of a building. Holes and everything outside them are walls.
 
         Args:
-            geometry: The walkable polygons of level 0, or a dict from levels to polygons.
+            geometry: The walkable polygons of level 0, a dict from levels to polygons, or a
+                GeoDataFrame with the column `level`.
             storey_height: The metres from one level to the next; 4 by default.
             elevations: The heights of any levels, in metres.
         """
+        geometry = _geometry.in_system(geometry, None)
+        if "level" in getattr(geometry, "columns", ()):
+            geometry = dict(list(geometry.groupby("level", dropna=False)))
         is_by_level = isinstance(geometry, Mapping) and "type" not in geometry
         features = [
             _geometry.feature(
@@ -166,7 +173,11 @@ class City:
                 footway, steps, cycleway, tramway or railway.
             fields: Other fields of a plan's road, such as `name`, `level`, `smooth` or `lanes`.
         """
-        road = {"class": _variant(kind), "points": _geometry.points(line, "a road"), **fields}
+        road = {
+            "class": _variant(kind),
+            "points": _geometry.points(self._local(line), "a road"),
+            **fields,
+        }
         return self._add("Road", [road])
 
     def add_building(
@@ -181,7 +192,9 @@ class City:
                 or outbuilding.
             fields: Other fields of a plan's building, such as `name` or `storeys`.
         """
-        fields |= {"height": height} | ({"function": _variant(function)} if function else {})
+        fields |= {"height": number(height, "the height")} | (
+            {"function": _variant(function)} if function else {}
+        )
         return self._add_outlines("Building", outline, fields)
 
     def add_area(self, outline: Geometry, kind: str = "square", **fields: Any) -> list[int]:
@@ -297,10 +310,9 @@ class City:
             raise ValueError(f"a source has no property {min(unknown)!r}")
         return self._add_feature(outline, "source", count=count, to=to, level=level, **properties)
 
-    def remove(self, ids: int | Iterable[int]) -> None:
+    def remove(self, ids: ArrayLike) -> None:
         """Removes elements by the ids that `elements` lists."""
-        listed = ids if isinstance(ids, Iterable) else [ids]
-        self._native.remove([whole_number(one, "an id") for one in listed])
+        self._native.remove([whole_number(one, "an id") for one in id_array(ids)])
         self._is_stored = False
 
     def _add(self, kind: str, elements: list[dict[str, Any]]) -> list[int]:
@@ -309,14 +321,16 @@ class City:
         return ids
 
     def _add_outlines(self, kind: str, outline: Geometry, fields: dict[str, Any]) -> list[int]:
-        parts = _geometry.polygons(outline, "the outline")
+        parts = _geometry.polygons(self._local(outline), "the outline")
         return self._add(
             kind,
             [{"outline": {"outer": outer, "holes": holes}, **fields} for outer, *holes in parts],
         )
 
     def _add_feature(self, outline: Geometry, role: str, **properties: Any) -> list[int]:
-        feature = _geometry.feature(outline, "the outline", {"role": role, **properties})
+        feature = _geometry.feature(
+            self._local(outline), "the outline", {"role": role, **properties}
+        )
         ids = self._native.add_floor_feature(to_json(feature))
         self._is_stored = False
         return ids
@@ -363,7 +377,10 @@ class City:
 
     @property
     def problems(self) -> pandas.DataFrame:
-        """What the import or the build left out or changed: a message, a source, x and y."""
+        """What the import or the build left out or changed: a message, a source, x and y.
+
+        A saved plan does not keep those of the import.
+        """
         import pandas
 
         problems = json.loads(self._native.problems())
@@ -403,6 +420,7 @@ class City:
         return self._convert(metres, to_metres=False)
 
     def _convert(self, given: Geometry, to_metres: bool) -> Floats:
+        given = _geometry.in_system(given, "EPSG:4326" if to_metres else self.crs)
         converted = self._native.convert(_geometry.points(given, "the points"), to_metres)
         return converted.ravel() if np.ndim(given) < 2 and len(converted) == 1 else converted
 
@@ -434,8 +452,8 @@ class City:
         if not (0 <= caution <= 1 and 0 <= laziness <= 1):
             raise ValueError("caution and laziness must be from 0 to 1")
         ends = [
-            (_geometry.point(start, "the start"), optional_level(from_level)),
-            (_geometry.point(end, "the end"), optional_level(to_level)),
+            (_geometry.point(self._local(start), "the start"), optional_level(from_level)),
+            (_geometry.point(self._local(end), "the end"), optional_level(to_level)),
         ]
         walk = json.loads(self._native.route(ends, radius, (caution, laziness, stroll, step_free)))
         return Route(walk["length_m"], walk["risky_m"], np.array(walk["points"]), walk["regions"])
@@ -443,6 +461,9 @@ class City:
     def plot(self, ax: Axes | None = None, *, level: int | None = None) -> Axes:
         """Draws a map with matplotlib: of one `level`, or else of a whole town or a ground floor."""
         return plots.plot_city(self, ax, level)
+
+    def _local(self, geometry: Geometry) -> Geometry:
+        return _geometry.in_system(geometry, self.crs)
 
     def __repr__(self) -> str:
         roads, buildings, areas = self._native.counts()
@@ -456,4 +477,6 @@ class City:
 
 def _variant(name: str) -> str:
     """The plan's spelling of a kind: "give_way" becomes "GiveWay"."""
+    if not isinstance(name, str):
+        raise ValueError(f"{name!r} is not the name of a kind")
     return "".join(word[:1].upper() + word[1:] for word in name.split("_"))

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._values import Floats, level_number, whole_number
 
@@ -51,14 +52,18 @@ def shown_level(city: City, level: int | None) -> int | None:
     return level
 
 
+def is_on_level(z: Any, city: City, level: int | None) -> NDArray[np.bool_]:
+    """Which heights are nearer to a building's shown floor than to another. A town shows all."""
+    shown, levels = shown_level(city, level), city.levels
+    if shown is None or not city._native.is_indoors():
+        return np.full(len(z), True)
+    heights = np.array([city._native.elevation(one) for one in levels])
+    return np.asarray(np.searchsorted((heights[1:] + heights[:-1]) / 2, z) == levels.index(shown))
+
+
 def on_level(trajectories: pandas.DataFrame, city: City, level: int | None) -> pandas.DataFrame:
-    """The rows that are nearer to a building's shown floor than to another. A town keeps all."""
-    shown = shown_level(city, level)
-    if shown is None or not city._native.is_indoors() or "z" not in trajectories:
-        return trajectories
-    heights = np.array([city._native.elevation(one) for one in city.levels])
-    nearest = np.searchsorted((heights[1:] + heights[:-1]) / 2, trajectories.z)
-    return trajectories[nearest == city.levels.index(shown)]
+    has_heights = "z" in trajectories
+    return trajectories[is_on_level(trajectories.z, city, level)] if has_heights else trajectories
 
 
 def fill(ax: Axes, polygons: Sequence[Any], colour: str) -> None:

@@ -19,6 +19,7 @@ from ._values import (
     for_each,
     id_array,
     level_number,
+    numbers_for_each,
     optional_level,
     seed_number,
     whole_number,
@@ -59,6 +60,7 @@ class Simulation:
             self._city, self._native = City._of(native.city), _core.Simulation(native)
         self._people: weakref.ref[People] | None = None
         self._exits: list[tuple[list[Rings], int]] = []
+        self._queues: list[tuple[Floats, int]] = []
         self._obstacles: dict[Obstacle, tuple[list[Rings], int]] = {}
 
     def step(self, n: int = 1) -> None:
@@ -66,8 +68,14 @@ class Simulation:
         self._detach_people()
         self._native.step(whole_number(n, "the number of steps"), False)
 
-    def run(self, seconds: float = 3600) -> None:
-        """Advances until everyone has left and nobody more will come, but by at most `seconds`."""
+    def run(self, seconds: float | None = None) -> None:
+        """Advances until all people and vehicles have left and no more will come.
+
+        It stops after `seconds` at the latest: by default at the scenario's end, or in an hour.
+        """
+        if seconds is None:
+            end = self._native.seconds()
+            seconds = 3600 if end is None else max(end - self.time, 0)
         if not 0 <= seconds < float("inf"):
             raise ValueError(f"seconds is {seconds}, but must be 0 or more")
         self._detach_people()
@@ -123,12 +131,13 @@ class Simulation:
         rows = [
             (id, round(steps * _core.STEP, 6), exit) for id, steps, exit in self._native.arrivals()
         ]
-        return pandas.DataFrame(rows, columns=["id", "time", "exit"])
+        table = pandas.DataFrame(rows, columns=["id", "time", "exit"])
+        return table.astype({"id": "int64", "time": "float64"})
 
     def people_in(self, polygon: Geometry, level: int | None = None) -> Integers:
         """The ids of the people inside a polygon, on one level or on any."""
         return self._native.people_in(
-            _geometry.polygons(polygon, "the area"), optional_level(level)
+            _geometry.polygons(self._local(polygon), "the area"), optional_level(level)
         )
 
     def route(self, id: int) -> Floats:
@@ -137,7 +146,7 @@ class Simulation:
 
     def add_exit(self, polygon: Geometry, *, level: int = 0, name: str | None = None) -> Exit:
         """Adds a goal at which people leave, no faster than a door of its width passes them."""
-        parts, level = _geometry.polygons(polygon, "the exit"), level_number(level)
+        parts, level = _geometry.polygons(self._local(polygon), "the exit"), level_number(level)
         added = Exit(self._native.add_exit(parts, level, name), self._native)
         self._exits.append((parts, level))
         return added
@@ -147,18 +156,18 @@ class Simulation:
     ) -> Queue:
         """Adds a queue, for the `via` of `add_people` and `set_goal`.
 
-        People take its places in the order in which they reach its tail, and crowd round the last
-        one while all are taken.
+        People take its places in the order in which they reach its tail. While all are taken, the
+        others wait loosely 2 m or more from it.
 
         Args:
             places: A point for each person from the head to the tail, about 0.6 m apart.
             service_time: The seconds that each person stands at the head. Without it they wait
                 for `Queue.release`.
         """
-        points = _geometry.points(places, "the places")
-        return Queue(
-            self._native.add_queue(points, level_number(level), service_time), self._native
-        )
+        points = _geometry.points(self._local(places), "the places")
+        stage = self._native.add_queue(points, level_number(level), service_time)
+        self._queues.append((points, level))
+        return Queue(stage, self._native)
 
     def free_positions(
         self, polygon: Geometry, count: int, *, level: int = 0, spacing: float = 0.45
@@ -168,7 +177,10 @@ class Simulation:
         They are clear of walls, and `spacing` metres (0.2 to 1) from each other and from everyone
         who is there. The default has room for about 3 persons/m².
         """
-        parts, count = _geometry.polygons(polygon, "the area"), whole_number(count, "count")
+        parts, count = (
+            _geometry.polygons(self._local(polygon), "the area"),
+            whole_number(count, "count"),
+        )
         self._detach_people()
         return self._native.free_positions(parts, level_number(level), count, spacing)
 
@@ -198,7 +210,7 @@ class Simulation:
             radius: The body's radius, from 0.1 to 0.4 m; by default drawn from the profile.
             via: The waypoints and queues to go through first, in order. A point is a waypoint.
         """
-        points = _geometry.points(positions, "the positions")
+        points = _geometry.points(self._local(positions), "the positions")
         count = len(points)
         self._detach_people()
         levels, names = for_each(level, count, "level"), for_each(profile, count, "profile")
@@ -207,8 +219,8 @@ class Simulation:
         traits = zip(
             map(known_levels.__getitem__, levels),
             map(known_names.__getitem__, names),
-            for_each(speed, count, "speed"),
-            for_each(radius, count, "radius"),
+            numbers_for_each(speed, count, "speed"),
+            numbers_for_each(radius, count, "radius"),
             strict=True,
         )
         return self._native.add_people(
@@ -227,7 +239,7 @@ class Simulation:
     def set_speed(self, ids: ArrayLike, speed: ArrayLike) -> None:
         """Sets people's free speed in m/s: one for all, or one for each."""
         people = id_array(ids)
-        self._native.set_speeds(people, for_each(speed, len(people), "speed"))
+        self._native.set_speeds(people, numbers_for_each(speed, len(people), "speed"))
 
     def steer(self, ids: ArrayLike, velocity: ArrayLike | None) -> None:
         """Makes people try for a velocity of up to 4 m/s: one (vx, vy) for all, or one for each.
@@ -248,12 +260,18 @@ class Simulation:
         """Adds a vehicle that drives between the kerbs nearest two points, and returns its id."""
         self._detach_people()
         return self._native.add_vehicle(
-            kind, _geometry.point(start, "the start"), _geometry.point(end, "the end")
+            kind,
+            _geometry.point(self._local(start), "the start"),
+            _geometry.point(self._local(end), "the end"),
         )
 
     def add_obstacle(self, polygon: Geometry, *, level: int = 0) -> Obstacle:
-        """Puts up an obstacle by the next step. Whoever stands under it is put beside it."""
-        parts, level = _geometry.polygons(polygon, "the obstacle"), level_number(level)
+        """Puts up an obstacle by the next step. It cannot stand on stairs or in a gate or a lift.
+
+        Whoever stands under it is put beside it or, if no ground is near, removed. Whoever's goal,
+        waypoint or place in a queue it covers waits until it is gone. `summary` counts both.
+        """
+        parts, level = _geometry.polygons(self._local(polygon), "the obstacle"), level_number(level)
         obstacle = Obstacle(self._native.add_obstacles(parts, level), self._native)
         self._obstacles[obstacle] = (parts, level)
         return obstacle
@@ -293,8 +311,7 @@ class Simulation:
     def plot(self, ax: Axes | None = None, *, level: int | None = None) -> Axes:
         """Draws the city, the exits, the obstacles and the people as they are now."""
         ax, people = self._plot_scene(ax, level), self.people
-        level = plots.shown_level(self._city, level)
-        shown = np.full(len(people), True) if level is None else people.level == level
+        shown = plots.is_on_level(people.position[:, 2], self._city, level)
         plots.draw_people(ax, people.position[shown, :2], people.radius[shown], people.speed[shown])
         ax.set_title(f"{self.time:.1f} s")
         return ax
@@ -323,7 +340,13 @@ class Simulation:
                 [part for parts, own in shapes if level in (None, own) for part in parts],
                 colour,
             )
+        for places, own in self._queues:
+            if level in (None, own):
+                ax.plot(*places.T, "+", color=plots.WALL, scalex=False, scaley=False)
         return ax
+
+    def _local(self, geometry: Geometry) -> Geometry:
+        return self._city._local(geometry)
 
     def _name(self, place: Exit | str) -> str:
         if isinstance(place, Exit) and place._simulation is self._native:
@@ -335,16 +358,17 @@ class Simulation:
     def _goals(self, goal: Any, count: int) -> list[_core.Goal]:
         if isinstance(goal, Pastime):
             return [_core.Goal.stay() if goal is Pastime.STAY else _core.Goal.wander()] * count
-        places = list(goal) if isinstance(goal, list | tuple | set) else [goal]
+        is_list = isinstance(goal, list | tuple | set) or getattr(goal, "ndim", 0) == 1
+        places = list(goal) if is_list else [goal]
         if any(isinstance(place, Exit | str) for place in places):
             names = sorted({self._name(place) for place in places})
             return [self._native.goal_named(names)] * count
         target = goal if isinstance(goal, Target) else Target(goal)
-        points = _one_each(target.position, count, "the goal")
+        points = _one_each(self._local(target.position), count, "the goal")
         return self._native.goals_at(points, optional_level(target.level), target.stay)
 
     def _stages(self, via: Any) -> list[_core.Stage]:
-        stages = []
+        stages, via = [], () if via is None else via
         is_list = isinstance(via, list | tuple) and not (via and np.isscalar(via[0]))
         for item in via if is_list else [via]:
             if isinstance(item, Queue):
@@ -353,7 +377,7 @@ class Simulation:
                 stages.append(item._stage)
                 continue
             waypoint = item if isinstance(item, Waypoint) else Waypoint(item)
-            for x, y in _geometry.points(waypoint.position, "a waypoint"):
+            for x, y in _geometry.points(self._local(waypoint.position), "a waypoint"):
                 stages.append(
                     self._native.waypoint((x, y), optional_level(waypoint.level), waypoint.radius)
                 )

@@ -123,6 +123,8 @@ def sweep(
     if outputs and output is None:
         raise ValueError("the runs' files need a folder: give `output`")
     for key, values in vary.items():
+        if key == "seed":
+            raise ValueError("vary: seeds are given by `seeds`")
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise ValueError(f"vary: {key} needs a list of values, not {values!r}")
     axes = [f"{key}={','.join(map(to_json, values))}" for key, values in vary.items()]

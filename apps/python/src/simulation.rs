@@ -4,6 +4,8 @@ use std::time::Instant;
 
 use anyhow::{Context, bail, ensure};
 use flaneur_file::FileError;
+use flaneur_geom::{Polygon, overlay};
+use flaneur_plan::Connector;
 use flaneur_sim::{Kind, ScriptedPerson, ScriptedSimulation};
 use flaneur_study::Recording;
 use flaneur_world::{Arrival, Obstacle, ObstacleId, RoadUsers, Vehicle, WanderStrategy, World};
@@ -90,6 +92,25 @@ impl Simulation {
     }
 }
 
+/// Refuses an obstacle on stairs, an escalator, a lift or a gate, which the world would keep clear.
+fn refuse_on_connectors(world: &World, outline: &Polygon, level: i8) -> anyhow::Result<()> {
+    /// A smaller overlap is only rounding, in m².
+    const NOTICEABLE: f64 = 0.01;
+    let outline = world.valid_polygon(outline, "obstacle")?;
+    for (id, connector) in world.city().plan().all::<Connector>() {
+        let overlap =
+            || overlay::intersection(&[connector.outline()], std::slice::from_ref(&outline));
+        let is_near = connector.levels.contains(&level)
+            && connector.outline().bounds().intersects(outline.bounds());
+        ensure!(
+            !is_near || overlap().iter().map(Polygon::area).sum::<f64>() < NOTICEABLE,
+            "an obstacle cannot stand on the {} of element {id}; close that by its name, or block the floor before it",
+            connector.kind.name()
+        );
+    }
+    Ok(())
+}
+
 #[pymethods]
 impl Simulation {
     #[new]
@@ -142,7 +163,12 @@ impl Simulation {
     }
 
     fn is_finished(&self) -> bool {
-        self.scripted.simulation().is_finished()
+        self.scripted.simulation().is_finished() && self.world().vehicles().next().is_none()
+    }
+
+    /// The scenario's duration.
+    fn seconds(&self) -> Option<f64> {
+        self.scripted.simulation().options().scenario.seconds
     }
 
     fn summary(&self, py: Python) -> PyResult<String> {
@@ -344,8 +370,11 @@ impl Simulation {
     fn add_obstacles(&mut self, parts: Vec<Rings>, level: i8) -> PyResult<Vec<u64>> {
         guarded(|| {
             ensure!(self.world().city().levels().contains(&level), "the city has no level {level}");
-            let obstacles: Vec<_> =
-                polygons(parts).into_iter().map(|it| Obstacle::new(it, level)).collect();
+            let parts = polygons(parts);
+            for part in &parts {
+                refuse_on_connectors(self.world(), part, level)?;
+            }
+            let obstacles: Vec<_> = parts.into_iter().map(|it| Obstacle::new(it, level)).collect();
             Ok(self.scripted.world_mut().add_obstacles(&obstacles)?.iter().map(|it| it.0).collect())
         })
     }

@@ -1,5 +1,6 @@
 import json
 
+import geopandas
 import networkx
 import numpy as np
 import pytest
@@ -65,7 +66,8 @@ def test_a_route_from_inside_a_building_warns_at_the_callers_line(town):
 
 def test_the_graph_joins_the_regions(town):
     graph = town.graph()
-    assert set(graph) == set(town.regions.id)
+    merged = [one for _, ids in graph.nodes(data="merged", default="") for one in ids.split()]
+    assert sorted([*graph, *merged]) == sorted(town.regions.id)
     assert networkx.is_connected(town.graph("connexity"))
     assert 0 < graph.number_of_edges() <= town.graph("connexity").number_of_edges()
 
@@ -96,3 +98,24 @@ def test_floors_take_any_form_of_polygon():
     floor = box(0, 0, 10, 10) - box(4, 4, 6, 6)
     for form in [floor, [floor], floor.__geo_interface__, {0: floor}, shapely.force_3d(floor)]:
         assert flaneur.City.from_geometry(form).regions.query("walk == 'safe'").area.sum() == 96
+
+
+def test_geometry_in_another_coordinate_system_is_converted_or_refused(town):
+    ends = geopandas.GeoSeries.from_xy([-80, 0], [4, 50], crs=town.crs).to_crs(4326)
+    expected = town.route((-80, 4), (0, 50)).length
+    assert town.route(ends[:1], ends[1:]).length == pytest.approx(expected, abs=0.01)
+    sim = flaneur.Simulation(town)
+    sim.add_people(ends.to_crs(32632).values, flaneur.STAY)
+    np.testing.assert_allclose(sim.people.position[:, :2], [(-80, 4), (0, 50)], atol=0.01)
+    with pytest.raises(ValueError, match="WGS 84"):
+        flaneur.City.from_geometry(geopandas.GeoSeries([box(6, 50, 6.1, 50.1)], crs=4326))
+
+
+def test_a_table_of_floors_has_their_levels():
+    floors = geopandas.GeoDataFrame({"level": [0, 1]}, geometry=[box(0, 0, 9, 9)] * 2)
+    assert flaneur.City.from_geometry(floors).levels == [0, 1]
+
+
+def test_a_mask_removes_nothing(town):
+    with pytest.raises(ValueError, match="mask"):
+        town.remove(town.elements.name == "Long Street")

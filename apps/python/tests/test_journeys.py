@@ -133,3 +133,38 @@ def test_own_people_walk_among_a_scenarios_and_a_street_closes_to_all(data):
     sim.step(3000)
     assert sim.arrivals().set_index("id").exit[porter] == "Library"
     assert sim.population > 50
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_crowd_does_not_block_a_queue_that_is_far_too_short(seed):
+    sim = flaneur.Simulation(flaneur.City.from_geometry(box(0, 0, 20, 10)), seed=seed)
+    queue = sim.add_queue([(10, 2), (9.4, 2)], service_time=4)
+    way_out = sim.add_exit(box(19, 0, 20, 10))
+    sim.add_people(sim.free_positions(box(0, 0, 8, 10), 150), way_out, via=queue)
+    sim.run(150 * 5.5)
+    assert sim.population == 0
+
+
+@pytest.mark.parametrize(
+    "stop", [lambda sim, id: sim.set_goal(id, flaneur.STAY), lambda sim, id: sim.steer(id, (0, 0))]
+)
+def test_a_rider_who_is_stopped_leaves_the_lift_first(storeys, stop):
+    storeys.add_lift(box(10, 4, 18, 6), "east", to_level=1)
+    sim = flaneur.Simulation(storeys)
+    way_out = sim.add_exit(box(27, 0, 28, 10), level=1)
+    rider = sim.add_people([(9, 5)], way_out)
+    while not 1 < sim.people.position[0, 2] < 3:
+        sim.step()
+    stop(sim, rider)
+    sim.add_people([(2, 5)], way_out)
+    sim.step(1200)
+    assert list(sim.people.id) == list(rider)
+    assert sim.people.position[0, 0] >= 18
+
+
+def test_an_obstacle_on_stairs_is_refused(storeys):
+    storeys.add_stairs(box(10, 4, 18, 6), "east", to_level=1)
+    sim = flaneur.Simulation(storeys)
+    sim.add_obstacle(box(9, 3, 10, 7))
+    with pytest.raises(ValueError, match="cannot stand on the stairs"):
+        sim.add_obstacle(box(13, 3, 15, 7))

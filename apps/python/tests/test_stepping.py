@@ -160,3 +160,24 @@ def test_a_floor_scene_starts_empty_and_has_its_exits_by_name(data):
     sim.add_people([(2, 2)], "street")
     sim.run(100)
     assert list(sim.arrivals().exit) == ["street"]
+
+
+def test_a_point_is_not_reached_through_a_wall_but_is_in_a_corner():
+    sim = flaneur.Simulation(flaneur.City.from_geometry(box(0, 0, 20, 10) - box(10, 0, 10.1, 8)))
+    (behind,) = sim.add_people([(9.82, 1)], (10.25, 1), 1.0)
+    sim.add_people([(5, 5), (15, 5)], [(0.01, 0.01), (19.99, 9.99)], radius=[0.4, 0.17])
+    sim.run(60)
+    assert sim.population == 0
+    assert sim.arrivals().set_index("id").time[behind] > 13
+
+
+def test_a_run_waits_for_vehicles_and_ends_with_its_scenario(data):
+    street = flaneur.open(data / "scenarios/high-street-before.ron")
+    sim = flaneur.Simulation(street)
+    sim.add_vehicle((-100, -5), (100, -5))
+    sim.run()
+    assert sim.summary["vehicles"]["arrived"] == 1
+    sim = flaneur.Simulation(street, scenario={"people": 5, "seconds": 30})
+    sim.step(10)
+    sim.run()
+    assert sim.time == 30

@@ -10,6 +10,7 @@ mod waiting;
 mod wandering;
 
 use std::borrow::Cow;
+use std::f32::consts::SQRT_2;
 
 use flaneur_nav::{Corridor, Navigation, Route, wall_clearance};
 use glam::Vec2;
@@ -142,6 +143,11 @@ impl Journey {
 
 impl SteeringUpdate<'_> {
     fn decide(&mut self) {
+        if (self.journey.steered.is_some() || !self.journey.has_route())
+            && self.clear_lift_or_gate()
+        {
+            return;
+        }
         if let Some(velocity) = self.journey.steered {
             return self.obey(velocity);
         }
@@ -262,10 +268,19 @@ impl SteeringUpdate<'_> {
         let has_missed = walker.heading.dot(walker.spot.at.to(destination.at)) < 0.0;
         let is_hindered =
             (walker.activity == Activity::Wait || has_missed) && walker.free_speed > 0.0;
+        // A wide body cannot get as near to a point in a corner.
+        let at_point = AT_POINT.max(SQRT_2 * wall_clearance(walker.radius()) + TOUCH);
+        let is_point = matches!(journey.goal, Goal::Point(_) | Goal::Stand(_))
+            && journey.stops.is_empty()
+            && walker.spot.at.distance(destination.at) < at_point;
         let (offset, near_enough) = match to_area {
             Some(offset) => (offset, wall_clearance(walker.radius()) + TOUCH),
             None if journey.route.waypoints_before_destination() > 0 => return None,
-            None if journey.stops.is_empty() => (walker.spot.at.to(destination.at), AT_POINT),
+            None if is_point && surface.advance(walker.spot, destination.at).is_none() => {
+                // A wall is in between, however near the point is.
+                (walker.spot.at.to(destination.at), 0.0)
+            }
+            None if journey.stops.is_empty() => (walker.spot.at.to(destination.at), at_point),
             None => {
                 (walker.spot.at.to(destination.at), if is_hindered { BY_STOP } else { AT_STOP })
             }

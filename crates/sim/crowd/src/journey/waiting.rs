@@ -144,6 +144,14 @@ impl SteeringUpdate<'_> {
         true
     }
 
+    /// Leads a walker who has been stopped or taken over in a lift or a gate out of it by its old
+    /// route, since others wait for it. Returns whether it is in one.
+    pub(super) fn clear_lift_or_gate(&mut self) -> bool {
+        let ground_type = self.context.navigation.surface().ground_type(self.walker.spot);
+        let is_inside = matches!(ground_type, GroundType::Lift | GroundType::Gate);
+        is_inside && (self.ride_lift() || self.follow_route(None, true))
+    }
+
     /// Makes a walker who is near its goal step up to it and stand there. Returns whether it is
     /// near. `remaining` is the offset to the route's destination.
     pub(super) fn stand_at_goal(&mut self, remaining: Option<Vec2>) -> bool {

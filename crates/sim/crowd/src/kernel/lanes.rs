@@ -26,6 +26,28 @@ pub(super) fn store<S: Simd, V: SimdBase<S>>(vector: V, column: &mut [V::Element
     vector.store_slice(&mut column[first..first + V::LEN]);
 }
 
+/// `first` plus the number of each lane in which `holds` does, packed into the lowest lanes. The
+/// other lanes mean nothing.
+#[inline(always)]
+pub(super) fn indices_where<S: Simd>(simd: S, holds: S::mask32s, first: u32) -> S::u32s {
+    /// For each byte, the numbers of its set bits.
+    static SET_BITS: [[u32; 8]; 256] = {
+        let (mut table, mut cell) = ([[0; 8]; 256], 0_usize);
+        while cell < 256 * 8 {
+            let (byte, bit) = (cell / 8, cell % 8);
+            table[byte][(byte % (1 << bit)).count_ones() as usize] = bit as u32;
+            cell += 1;
+        }
+        table
+    };
+    // Only AVX-512 has an instruction for this. Elsewhere it would take a look-up and two shuffles.
+    if lanes::<S>() > 8 {
+        (S::u32s::from_fn(simd, |lane| lane as u32) + first).compress(holds)
+    } else {
+        load::<S, S::u32s>(simd, &SET_BITS[usize::from(holds.to_bitmask() as u8)], 0) + first
+    }
+}
+
 /// A vector in the plane for each lane.
 #[derive(Clone, Copy)]
 pub(super) struct Vectors<S: Simd> {

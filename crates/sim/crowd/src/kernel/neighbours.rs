@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use flaneur_nav::Fixed;
 
-use super::lanes::{MOST_LANES, Vectors, lanes, load, store};
+use super::lanes::{MOST_LANES, Vectors, indices_where, lanes, load, store};
 use super::model::STOREY;
 use super::transpose::{Row, transposed};
 use super::{BATCH, Focus};
@@ -154,7 +154,7 @@ impl Neighbours {
         const ARMS_LENGTH: f32 = 0.8;
         let (all_x, all_y) = (&columns.x[..], &columns.y[..columns.x.len()]);
         let heights = &columns.heights[..all_x.len()];
-        let (lanes, numbers) = (lanes::<S>(), S::u32s::from_fn(simd, |lane| lane as u32));
+        let lanes = lanes::<S>();
         let (mut end, Windows { mut row_end, mut starts, mut own }) = (0_u32, *windows);
         let mut found = [[0; 3]; BATCH];
         for (n, walker) in batch.iter().enumerate().take(BATCH) {
@@ -192,7 +192,7 @@ impl Neighbours {
                     let near = squared.simd_lt((reach * reach) as f32)
                         & squared.simd_gt(0.0)
                         & above.abs().simd_lt(STOREY);
-                    store((numbers + place).compress(near), places, end as usize);
+                    store(indices_where::<S>(simd, near, place), places, end as usize);
                     end += near.to_bitmask().count_ones();
                     if all_x[index + lanes - 1] - at.x > reach {
                         break;

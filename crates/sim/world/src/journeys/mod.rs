@@ -45,7 +45,7 @@ struct Journey {
     /// The goal that the world was given for the present stage.
     present: Goal,
     /// If that stage is a queue, the place in it that `present` is.
-    place: usize,
+    place: Option<usize>,
 }
 
 /// The queues of one world, and the stages that its people have left.
@@ -186,12 +186,12 @@ impl Journeys {
     }
 
     /// The goal with which a stage begins and, for a queue, the place that this is.
-    fn aim(&self, stage: Stage) -> (Goal, usize) {
+    fn aim(&self, stage: Stage) -> (Goal, Option<usize>) {
         match stage {
-            Stage::Waypoint { position, level, .. } => (Goal::standing_at(position, level), 0),
+            Stage::Waypoint { position, level, .. } => (Goal::standing_at(position, level), None),
             Stage::Queue(QueueId(index)) => {
                 let queue = &self.queues[index];
-                (queue.goal(queue.tail()), queue.tail())
+                (queue.goal(Some(queue.tail())), Some(queue.tail()))
             }
         }
     }

@@ -1,8 +1,11 @@
 //! A queue: a row of places that people fill in the order in which they reach its tail.
+//!
+//! Only as many people step up to it as it has free places. The others stop short of it, and loosely
+//! behind each other, so that they block neither the places nor the way out.
 
 use std::collections::VecDeque;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3, IVec2};
 use rustc_hash::FxHashMap;
 
 use crate::{Error, Goal, Person, PersonId, STEP, World};
@@ -12,8 +15,15 @@ const JOINING_RANGE: f64 = 1.5;
 /// A person who is farther than this from both the tail and the place that they walk to keeps to
 /// that place, in metres. It spares a distant crowd a new route whenever the queue moves.
 const FOLLOWING_RANGE: f64 = 10.0;
+/// A person who must wait for a place stops this far from the queue, in metres.
+const WAITING_RANGE: f64 = 2.0;
+/// Such a person also stops this far from another who waits nearer to the tail, in metres.
+const WAITING_SPACING: f64 = 0.9;
 /// Service begins once the first person is within this distance of the head, in metres.
 const SERVICE_RANGE: f64 = 0.5;
+
+/// A person, and the place that is their goal; `None` while they stand and wait for one.
+type Entry = (Person, Option<usize>);
 
 pub(super) struct Queue {
     /// From the head to the tail.
@@ -48,8 +58,9 @@ impl Queue {
         self.members.len().min(self.places.len() - 1)
     }
 
-    pub fn goal(&self, place: usize) -> Goal {
-        Goal::standing_at(self.places[place], self.level)
+    /// The goal of walking to a place or, with none, of waiting for one.
+    pub fn goal(&self, place: Option<usize>) -> Goal {
+        place.map_or(Goal::Stay, |it| Goal::standing_at(self.places[it], self.level))
     }
 
     /// Takes up to `count` people from the head.
@@ -57,35 +68,55 @@ impl Queue {
         self.members.drain(..count.min(self.members.len())).collect()
     }
 
-    /// Advances by one step. `people` are all who are in the queue or walk to it, each with the place
-    /// that is their goal. Returns the person who has been served, and those who have a new place.
+    /// Advances by one step. `people` are all who are in the queue or come to it, each with the
+    /// place that is their goal. Returns the person who has been served, and the changes of places.
     pub fn update(
         &mut self,
-        people: &[(Person, usize)],
-    ) -> (Option<PersonId>, Vec<(PersonId, usize)>) {
+        people: &[Entry],
+    ) -> (Option<PersonId>, Vec<(PersonId, Option<usize>)>) {
         let served = self.serve(people);
-        let people = || people.iter().filter(|(person, _)| Some(person.id) != served);
-        let mut ranks: FxHashMap<PersonId, usize> = self.members.iter().copied().zip(0..).collect();
-        while self.members.len() < self.places.len() {
-            let coming = people().filter(|(person, _)| !ranks.contains_key(&person.id));
-            let distances =
-                coming.map(|(person, _)| (self.distance(person, self.tail()), person.id));
-            let nearest = distances.min_by(|a, b| a.0.total_cmp(&b.0));
-            let Some((_, id)) = nearest.filter(|it| it.0 <= JOINING_RANGE) else { break };
-            ranks.insert(id, self.members.len());
-            self.members.push_back(id);
+        let mut places: FxHashMap<_, _> =
+            self.members.iter().copied().zip((0..).map(Some)).collect();
+        let is_coming = |it: &&Entry| Some(it.0.id) != served && !places.contains_key(&it.0.id);
+        let mut coming: Vec<&Entry> = people.iter().filter(is_coming).collect();
+        coming.sort_by_cached_key(|it| self.distance(&it.0, self.tail()).to_bits());
+
+        let (invited, others) =
+            coming.split_at(coming.len().min(self.places.len() - self.members.len()));
+        if let Some((person, _)) = invited.first()
+            && self.distance(person, self.tail()) <= JOINING_RANGE
+        {
+            places.insert(person.id, Some(self.members.len()));
+            self.members.push_back(person.id);
         }
-        let moved = |(person, old): &(Person, usize)| {
-            let is_near =
-                [*old, self.tail()].iter().any(|&it| self.distance(person, it) < FOLLOWING_RANGE);
-            let new = ranks.get(&person.id).copied().or(is_near.then(|| self.tail()))?;
-            (new != *old).then_some((person.id, new))
+        places.extend(self.waiting_among(others).map(|id| (id, None)));
+
+        let changed = |(person, old): &Entry| {
+            let is_near = |place| self.distance(person, place) < FOLLOWING_RANGE;
+            let follows = old.is_none_or(is_near) || is_near(self.tail());
+            let new = places.get(&person.id).copied().or(follows.then(|| Some(self.tail())))?;
+            (new != *old && Some(person.id) != served).then_some((person.id, new))
         };
-        (served, people().filter_map(moved).collect())
+        (served, people.iter().filter_map(changed).collect())
+    }
+
+    /// Those who should stand still, of some people without a place, nearest to the tail first.
+    fn waiting_among(&self, people: &[&Entry]) -> impl Iterator<Item = PersonId> {
+        let mut cells = FxHashMap::<IVec2, Vec<DVec3>>::default();
+        let is_waiting = move |person: &&Person| {
+            let cell = (person.position.truncate() / WAITING_SPACING).floor().as_ivec2();
+            let around =
+                (0..9).filter_map(|n| cells.get(&(cell + IVec2::new(n % 3 - 1, n / 3 - 1))));
+            let waits = around.flatten().any(|it| it.distance(person.position) < WAITING_SPACING)
+                || (0..self.places.len()).any(|place| self.distance(person, place) < WAITING_RANGE);
+            cells.entry(cell).or_default().extend(waits.then_some(person.position));
+            waits
+        };
+        people.iter().map(|it| &it.0).filter(is_waiting).map(|person| person.id)
     }
 
     /// Serves the first person for one step, and takes them from the queue if that was the last.
-    fn serve(&mut self, people: &[(Person, usize)]) -> Option<PersonId> {
+    fn serve(&mut self, people: &[Entry]) -> Option<PersonId> {
         let (duration, &first) = self.service_steps.zip(self.members.front())?;
         let steps = match self.serving {
             Some((id, steps)) if id == first => steps + 1,
