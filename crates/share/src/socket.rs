@@ -1,5 +1,5 @@
-//! A WebSocket that one thread both reads and writes. Reads time out quickly, so that writes are
-//! not delayed.
+//! A WebSocket that one thread both reads and writes. A read gives up quickly, so that writes are not
+//! delayed. The socket is non-blocking, because Winsock leaves one unusable after a timeout.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
@@ -13,8 +13,8 @@ use tungstenite::{Message, WebSocket};
 
 use crate::{Error, limits, lock};
 
-/// The read timeout, which is also the longest that a message waits to be sent.
-const READ_TIMEOUT: Duration = Duration::from_millis(4);
+/// How long a read waits for bytes, which is also the longest that a message waits to be sent.
+const POLL_INTERVAL: Duration = Duration::from_millis(4);
 /// The idle time after which a side sends a heartbeat.
 const HEARTBEAT: Duration = Duration::from_secs(2);
 
@@ -27,10 +27,8 @@ pub(crate) struct TimedStream {
 
 impl TimedStream {
     pub fn new(stream: TcpStream) -> io::Result<Self> {
-        stream.set_nonblocking(false)?;
+        stream.set_nonblocking(true)?;
         stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(READ_TIMEOUT))?;
-        stream.set_write_timeout(Some(limits::IDLE_TIMEOUT))?;
         Ok(Self { stream, last_received: Arc::new(Mutex::new(Instant::now())) })
     }
 
@@ -39,13 +37,29 @@ impl TimedStream {
     }
 }
 
+/// Repeats an operation while it would block, for at most `patience`. Then it fails with `failure`.
+fn retry(
+    patience: Duration,
+    failure: ErrorKind,
+    mut operation: impl FnMut() -> io::Result<usize>,
+) -> io::Result<usize> {
+    let start = Instant::now();
+    loop {
+        match operation() {
+            Err(cause)
+                if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+            result => return result,
+        }
+        if start.elapsed() >= patience {
+            return Err(failure.into());
+        }
+        std::thread::sleep(POLL_INTERVAL);
+    }
+}
+
 impl Read for TimedStream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.stream.read(buffer).map_err(|cause| match cause.kind() {
-            // Windows reports a read timeout as `TimedOut`.
-            ErrorKind::TimedOut | ErrorKind::Interrupted => ErrorKind::WouldBlock.into(),
-            _ => cause,
-        })?;
+        let count = retry(POLL_INTERVAL, ErrorKind::WouldBlock, || self.stream.read(buffer))?;
         *lock(&self.last_received) = Instant::now();
         Ok(count)
     }
@@ -53,10 +67,7 @@ impl Read for TimedStream {
 
 impl Write for TimedStream {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.stream.write(bytes).map_err(|cause| match cause.kind() {
-            ErrorKind::WouldBlock => ErrorKind::TimedOut.into(),
-            _ => cause,
-        })
+        retry(limits::IDLE_TIMEOUT, ErrorKind::TimedOut, || self.stream.write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -99,7 +110,7 @@ impl<S: Read + Write> Socket<S> {
         Self { inner, last_received, last_sent: Instant::now() }
     }
 
-    /// Returns the next message, or `None` if none arrives within [`READ_TIMEOUT`].
+    /// Returns the next message, or `None` if none arrives within [`POLL_INTERVAL`].
     pub fn receive(&mut self) -> Result<Option<Message>, Error> {
         match self.inner.read() {
             Ok(Message::Close(_)) => Err(Error::Unreachable("it has hung up".into())),
