@@ -168,7 +168,9 @@ fn height_at(spot: Spot) -> f32 {
 fn walls_near(spot: Spot) -> Walls {
     let it = triangle_of(spot.triangle);
     let at = offset_to(it.corners[0], spot.at);
-    var near: Walls;
+    // These are no struct until the end: DirectX's FXC cannot write to a member array by a variable index.
+    var walls: array<vec3f, MOST_WALLS>;
+    var count = 0u;
     for (var number = 4u * it.first_pack; number < 4u * (it.first_pack + it.packs); number++) {
         let wall = bitcast<vec4f>(ground(FIRST_WALL + number));
         let offset = at - wall.xy;
@@ -181,19 +183,22 @@ fn walls_near(spot: Spot) -> Walls {
         if it.near_joint && advance(spot, moved(spot.at, -normal * (apart + OVERSHOOT)), false).triangle != NONE {
             continue;
         }
-        var place = near.count;
+        var place = count;
         if place == MOST_WALLS {
             place = 0u;
             for (var other = 1u; other < MOST_WALLS; other++) {
-                place = select(place, other, near.all[other].z >= near.all[place].z);
+                place = select(place, other, walls[other].z >= walls[place].z);
             }
-            if apart >= near.all[place].z {
+            if apart >= walls[place].z {
                 continue;
             }
         }
-        near.all[place] = vec3f(normal, apart);
-        near.count = max(near.count, place + 1u);
+        walls[place] = vec3f(normal, apart);
+        count = max(count, place + 1u);
     }
+    var near: Walls;
+    near.all = walls;
+    near.count = count;
     return near;
 }
 
