@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flaneur_city::{City, CityBuilder};
-use flaneur_export::{Graph, Grouping, Options};
+use flaneur_export::{Graph, Grouping, Materials, Options, Props};
 use flaneur_mesh::Detail;
 use flaneur_plan::{FileError, Plan};
 
@@ -76,7 +76,17 @@ pub(crate) fn export_options(ui: &mut egui::Ui, options: &mut Options) {
     let scene = &mut options.scene;
     ui.strong("glTF, GLB and OBJ");
     one_of(ui, "Detail", &mut scene.detail, &[Detail::Low, Detail::Medium, Detail::High]);
-    one_of(ui, "Nodes", &mut scene.grouping, &[Grouping::Tile, Grouping::Class, Grouping::Merged]);
+    one_of(
+        ui,
+        "Nodes",
+        &mut scene.grouping,
+        &[Grouping::Tile, Grouping::Object, Grouping::Class, Grouping::Merged],
+    );
+    one_of(ui, "Materials", &mut scene.materials, &[Materials::Shared, Materials::Separate]);
+    one_of(ui, "Props", &mut scene.props, &[Props::Auto, Props::Merged, Props::Instances]);
+    ui.checkbox(&mut scene.lods, "Lower levels of detail");
+    ui.checkbox(&mut scene.lightmap_uvs, "Lightmap coordinates");
+    ui.checkbox(&mut scene.compress, "Compress with meshopt");
     ui.checkbox(&mut scene.walkable, "Walkable surface");
     ui.checkbox(&mut scene.collision, "Collision shapes");
     ui.checkbox(&mut scene.doors, "Door markers");

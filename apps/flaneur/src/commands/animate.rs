@@ -94,7 +94,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let mut scene = if args.no_city {
         Scene::default()
     } else {
-        flaneur_export::city_scene(&city, &Default::default())?
+        flaneur_export::city_scene(&city, &Default::default(), output)?
     };
     recording.add_to(&mut scene);
     flaneur_export::save_scene(&scene, output)?;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use flaneur_city::{City, Walk};
-use flaneur_export::{Graph, Grouping, Layer, Options};
+use flaneur_export::{Graph, Grouping, Layer, Materials, Options, Props, SceneOptions};
+use flaneur_geom::{Bounds, DVec2};
 use flaneur_mesh::Detail;
 
 use flaneur_sim::Scenario;
@@ -24,14 +25,23 @@ const LAYERS: &[(&str, Layer)] = &[
 ];
 const GRAPHS: &[(&str, Graph)] =
     &[("accessibility", Graph::Accessibility), ("connexity", Graph::Connexity)];
-const GROUPINGS: &[(&str, Grouping)] =
-    &[("tile", Grouping::Tile), ("class", Grouping::Class), ("merged", Grouping::Merged)];
+const GROUPINGS: &[(&str, Grouping)] = &[
+    ("tile", Grouping::Tile),
+    ("class", Grouping::Class),
+    ("merged", Grouping::Merged),
+    ("object", Grouping::Object),
+];
+const MATERIALS: &[(&str, Materials)] =
+    &[("shared", Materials::Shared), ("separate", Materials::Separate)];
+const PROPS: &[(&str, Props)] =
+    &[("auto", Props::Auto), ("merged", Props::Merged), ("instances", Props::Instances)];
 const DETAILS: &[(&str, Detail)] =
     &[("low", Detail::Low), ("medium", Detail::Medium), ("high", Detail::High)];
 
 const EXAMPLES: &str = "\
 Examples:
   flaneur export demo -o town.glb
+  flaneur export demo -o centre.glb --group object --box -80,-80,80,80
   flaneur export demo -o regions.geojson --local
   flaneur export demo -o town.netccfg";
 
@@ -65,12 +75,36 @@ pub struct Flags {
     /// WKT: only the largest connected part, since JuPedSim and PedPy take no more than one
     #[arg(long)]
     largest: bool,
-    /// Meshes: how they are shared out among nodes
+    /// Meshes: what a node holds. With `object`, each building, road and junction has its own
     #[arg(long, default_value = "tile", value_parser = one_of(GROUPINGS))]
     group: Grouping,
-    /// Meshes: how much geometry is spent
+    /// Meshes: the side of a tile, in metres
+    #[arg(long, value_name = "M", default_value_t = SceneOptions::TILE_SIZE, value_parser = super::within(10.0..=100_000.0))]
+    tile_size: f64,
+    /// Meshes: the level of detail
     #[arg(long, default_value = "medium", value_parser = one_of(DETAILS))]
     detail: Detail,
+    /// glTF: add the lower levels of detail (MSFT_lod)
+    #[arg(long)]
+    lods: bool,
+    /// glTF: ten materials with atlases and vertex colours, or one for each kind of surface
+    #[arg(long, default_value = "shared", value_parser = one_of(MATERIALS))]
+    materials: Materials,
+    /// Meshes: whether trees and furniture are fused. `auto` fuses them only with `--group tile`
+    #[arg(long, default_value = "auto", value_parser = one_of(PROPS))]
+    props: Props,
+    /// glTF: add a second set of texture coordinates, for lightmaps
+    #[arg(long)]
+    lightmap_uvs: bool,
+    /// glTF: compress the meshes (EXT_meshopt_compression)
+    #[arg(long)]
+    compress: bool,
+    /// Meshes: only what lies in this box, in local metres
+    #[arg(long = "box", value_name = "WEST,SOUTH,EAST,NORTH", allow_hyphen_values = true, value_parser = rectangle)]
+    within: Option<Bounds>,
+    /// Meshes: only the street, building, area, block or quarter of this name. May be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
     /// Meshes: add the walkable surface, which Godot imports as a navigation mesh
     #[arg(long)]
     walkable: bool,
@@ -85,6 +119,15 @@ pub struct Flags {
     library: Option<PathBuf>,
 }
 
+fn rectangle(text: &str) -> Result<Bounds, &'static str> {
+    let sides =
+        super::metres(text).filter(|[west, south, east, north]| west < east && south < north);
+    let bounds = sides.map(|[west, south, east, north]| {
+        Bounds::new(DVec2::new(west, south), DVec2::new(east, north))
+    });
+    bounds.ok_or("expected WEST,SOUTH,EAST,NORTH in metres, such as -80,-50,120,50")
+}
+
 impl Flags {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
@@ -96,6 +139,11 @@ impl Flags {
             (self.group, self.detail, self.library.clone());
         (scene.walkable, scene.collision, scene.doors) =
             (self.walkable, self.collision, self.doors);
+        (scene.tile_size, scene.materials, scene.props) =
+            (self.tile_size, self.materials, self.props);
+        (scene.lods, scene.lightmap_uvs, scene.compress) =
+            (self.lods, self.lightmap_uvs, self.compress);
+        (scene.within, scene.only) = (self.within, self.only.clone());
         options
     }
 }

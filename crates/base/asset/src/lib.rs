@@ -22,19 +22,25 @@
 
 mod animated;
 mod axes;
+mod faces;
 mod file;
 mod gltf;
+mod lightmap;
 mod material;
 mod mesh;
 mod obj;
 mod picture;
 mod scene;
+mod tangents;
+mod texture;
 
 pub use crate::gltf::{Rigged, RiggedAnimation, RiggedMaterial, RiggedPart};
 pub use animated::{Actor, AnimatedScene, SkinnedModel, SkinnedPart, Track};
+pub use faces::clip_face;
 pub use file::{Companion, Format};
 pub use flaneur_file::FileError;
-pub use material::{Material, MaterialId, Texture, linear_from_srgb};
+pub use material::{Alpha, MapKind, Material, MaterialId, linear_from_srgb};
 pub use mesh::{Bounds, Mesh, Primitive, Vertex};
 pub use picture::decode_picture;
 pub use scene::{MeshId, Node, Placement, Scene};
+pub use texture::{Texture, TextureMap, Wrap};

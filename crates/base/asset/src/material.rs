@@ -1,15 +1,42 @@
-//! Metallic-roughness materials and their textures.
+//! Metallic-roughness materials, as glTF defines them.
 
-use std::io;
-use std::sync::Arc;
-
-use glam::Vec2;
-use image::codecs::png::PngEncoder;
-use image::{GrayImage, Rgb, RgbImage};
+use crate::{TextureMap, Vertex};
 
 /// The index of a material in its scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct MaterialId(pub u32);
+
+/// What one of a material's textures holds. It multiplies the material's value of the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MapKind {
+    /// The sRGB colour, and the opacity.
+    Color,
+    /// The roughness in green, and the metalness in blue.
+    MetallicRoughness,
+    /// The normal in tangent space, with green towards the top of the picture.
+    Normal,
+    /// In red, the share of the ambient light that reaches the surface.
+    Occlusion,
+    /// The sRGB colour of the light that the surface gives off.
+    Emission,
+}
+
+impl MapKind {
+    /// Every kind.
+    pub const ALL: [Self; 5] =
+        [Self::Color, Self::MetallicRoughness, Self::Normal, Self::Occlusion, Self::Emission];
+}
+
+/// What a material's opacity means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Alpha {
+    /// Nothing.
+    Opaque,
+    /// The surface is cut away where its opacity is below this.
+    Mask(f32),
+    /// How much of what lies behind the surface it hides.
+    Blend,
+}
 
 /// How a surface looks.
 #[derive(Clone, Debug)]
@@ -17,18 +44,26 @@ pub struct MaterialId(pub u32);
 pub struct Material {
     /// The name in exported files.
     pub name: String,
-    /// Linear RGB, multiplied with the texture.
+    /// Linear RGB.
     pub color: [f32; 3],
-    /// 0 is a mirror and 1 is matt. A texture's roughness multiplies it.
+    /// From 0 to 1.
+    pub opacity: f32,
+    /// What the opacity means.
+    pub alpha: Alpha,
+    /// 0 is a mirror and 1 is matt.
     pub roughness: f32,
     /// 1 for bare metal.
     pub metallic: f32,
-    /// The picture that repeats over the surface.
-    pub texture: Option<Arc<Texture>>,
-    /// The span of texture coordinates that one copy of the texture covers.
-    pub repeat: Vec2,
+    /// The factor on the normal map's tilt.
+    pub normal_scale: f32,
+    /// How strongly the occlusion map darkens, from 0 to 1.
+    pub occlusion_strength: f32,
+    /// The light that it gives off, as linear RGB.
+    pub emission: [f32; 3],
     /// Whether back faces are drawn too.
     pub two_sided: bool,
+    /// By [`MapKind`].
+    maps: [Option<TextureMap>; 5],
 }
 
 impl Material {
@@ -37,75 +72,37 @@ impl Material {
         Self {
             name: name.into(),
             color,
+            opacity: 1.0,
+            alpha: Alpha::Opaque,
             roughness: 0.9,
             metallic: 0.0,
-            texture: None,
-            repeat: Vec2::ONE,
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            emission: [0.0; 3],
             two_sided: false,
+            maps: Default::default(),
         }
     }
 
-    /// The sRGB colour at a vertex, including the vertex's tint and texel.
-    pub fn srgb_at(&self, vertex: &crate::Vertex) -> [u8; 3] {
-        let texel = self.texture.as_ref().and_then(|texture| {
-            let (at, (width, height)) =
-                ((vertex.uv / self.repeat).fract_gl(), texture.color.dimensions());
-            texture
-                .color
-                .get_pixel_checked((at.x * width as f32) as u32, (at.y * height as f32) as u32)
-        });
-        let texel = texel.map_or([255; 3], |texel| texel.0);
+    /// One of its textures.
+    pub fn map(&self, kind: MapKind) -> Option<&TextureMap> {
+        self.maps[kind as usize].as_ref()
+    }
+
+    /// One of its textures, to be set or taken.
+    pub fn map_mut(&mut self, kind: MapKind) -> &mut Option<TextureMap> {
+        &mut self.maps[kind as usize]
+    }
+
+    /// The sRGB colour at a vertex, including the vertex's tint and texel. The vertex must have the
+    /// coordinates that the colour map uses: see [`Primitive::vertex_for`](crate::Primitive::vertex_for).
+    pub fn srgb_at(&self, vertex: &Vertex) -> [u8; 3] {
+        let texel = self.map(MapKind::Color).map_or([255; 4], |map| map.texel_at(vertex.uv));
         std::array::from_fn(|channel| {
             let linear = self.color[channel] * f32::from(vertex.tint[channel]) / 255.0;
             (linear.powf(1.0 / 2.2) * f32::from(texel[channel])) as u8
         })
     }
-}
-
-/// The pictures of a material. Row 0 lies at texture coordinate v = 0, as in glTF.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Texture {
-    /// Names the image in exported files.
-    pub name: String,
-    /// Base colour, sRGB.
-    pub color: RgbImage,
-    /// Roughness, where it varies.
-    pub roughness: Option<GrayImage>,
-}
-
-impl Texture {
-    /// A texture with uniform roughness.
-    pub fn new(name: impl Into<String>, color: RgbImage) -> Self {
-        Self { name: name.into(), color, roughness: None }
-    }
-
-    /// The colour picture multiplied by a linear colour.
-    pub(crate) fn tinted(&self, color: [f32; 3]) -> Self {
-        let factors = color.map(|channel| channel.powf(1.0 / 2.2));
-        let mut picture = self.color.clone();
-        for pixel in picture.pixels_mut() {
-            pixel.0 = std::array::from_fn(|i| (f32::from(pixel.0[i]) * factors[i]).round() as u8);
-        }
-        Self::new(&self.name, picture)
-    }
-
-    pub(crate) fn color_png(&self) -> io::Result<Vec<u8>> {
-        png(&self.color)
-    }
-
-    /// glTF reads roughness from green and metalness from blue.
-    pub(crate) fn metallic_roughness_png(&self) -> Option<io::Result<Vec<u8>>> {
-        let roughness = self.roughness.as_ref()?;
-        let pixel = |x, y| Rgb([255, roughness.get_pixel(x, y).0[0], 255]);
-        Some(png(&RgbImage::from_fn(roughness.width(), roughness.height(), pixel)))
-    }
-}
-
-fn png(image: &RgbImage) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    image.write_with_encoder(PngEncoder::new(&mut bytes)).map_err(io::Error::other)?;
-    Ok(bytes)
 }
 
 /// Decodes one sRGB channel to linear light.

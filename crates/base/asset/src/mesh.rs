@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, BVec3, Mat3, Vec2, Vec3};
 
-use crate::MaterialId;
+use crate::{MaterialId, TextureMap};
 
 /// A corner of a triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,7 +12,7 @@ pub struct Vertex {
     pub position: Vec3,
     /// The unit normal.
     pub normal: Vec3,
-    /// Texture coordinates; see [`Material::repeat`](crate::Material::repeat).
+    /// Texture coordinates, which a [`TextureMap`] transforms.
     pub uv: Vec2,
     /// Linear RGB that multiplies the material's colour; 255 leaves it as it is.
     pub tint: [u8; 3],
@@ -36,6 +36,8 @@ pub struct Primitive {
     pub material: MaterialId,
     /// Their corners.
     pub vertices: Vec<Vertex>,
+    /// A second set of texture coordinates: one for each vertex, or none at all.
+    pub second_uvs: Vec<Vec2>,
     /// Indices into `vertices`, anticlockwise seen from outside.
     pub triangles: Vec<[u32; 3]>,
 }
@@ -43,7 +45,14 @@ pub struct Primitive {
 impl Primitive {
     /// A primitive with no triangles yet.
     pub fn new(material: MaterialId) -> Self {
-        Self { material, vertices: Vec::new(), triangles: Vec::new() }
+        Self { material, vertices: Vec::new(), second_uvs: Vec::new(), triangles: Vec::new() }
+    }
+
+    /// A vertex, whose `uv` is of the set that a map uses.
+    pub fn vertex_for(&self, map: Option<&TextureMap>, index: usize) -> Vertex {
+        let second =
+            self.second_uvs.get(index).filter(|_| map.is_some_and(|it| it.uses_second_uvs));
+        Vertex { uv: second.copied().unwrap_or(self.vertices[index].uv), ..self.vertices[index] }
     }
 
     /// The positions of each triangle's corners.
@@ -57,13 +66,15 @@ impl Primitive {
         if self.vertices.iter().all(|vertex| vertex.normal != Vec3::ZERO) {
             return;
         }
-        let shared = std::mem::take(&mut self.vertices);
+        let (shared, second_uvs) =
+            (std::mem::take(&mut self.vertices), std::mem::take(&mut self.second_uvs));
         for triangle in std::mem::take(&mut self.triangles) {
             let [a, b, c] = triangle.map(|i| shared[i as usize]);
             let across = (b.position - a.position).cross(c.position - a.position);
             if let Some(normal) = across.try_normalize() {
                 let first = self.vertices.len() as u32;
                 self.vertices.extend([a, b, c].map(|corner| Vertex { normal, ..corner }));
+                self.second_uvs.extend(triangle.iter().filter_map(|&i| second_uvs.get(i as usize)));
                 self.triangles.push([first, first + 1, first + 2]);
             }
         }
@@ -121,6 +132,11 @@ impl Mesh {
                 normal: (for_normals * vertex.normal).normalize_or(Vec3::Z),
                 ..*vertex
             }));
+            if !(source.second_uvs.is_empty() && target.second_uvs.is_empty()) {
+                target.second_uvs.resize(first as usize, Vec2::ZERO);
+                target.second_uvs.extend(&source.second_uvs);
+                target.second_uvs.resize(target.vertices.len(), Vec2::ZERO);
+            }
             target.triangles.extend(source.triangles.iter().map(|&[a, b, c]| {
                 if mirrored { [a, c, b] } else { [a, b, c] }.map(|index| index + first)
             }));

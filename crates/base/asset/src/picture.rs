@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 
 use crate::Texture;
 
@@ -20,7 +20,11 @@ pub fn decode_picture(bytes: &[u8]) -> Result<DynamicImage, String> {
 /// Decodes a texture. A damaged or unknown picture gives `None`, and an oversized one an error.
 pub(crate) fn decode_texture(name: &str, bytes: &[u8]) -> Result<Option<Texture>, String> {
     let picture = try_decode(bytes).map_err(|cause| format!("texture {name}: {cause}"))?;
-    Ok(picture.ok().map(|picture| Texture::new(name, picture.into_rgb8())))
+    let mut texture = picture.ok().map(|picture| Texture::new(name, picture));
+    if let (Some(texture), Ok(ImageFormat::Jpeg)) = (&mut texture, image::guess_format(bytes)) {
+        texture.jpeg = Some(bytes.to_vec());
+    }
+    Ok(texture)
 }
 
 /// The outer error means that the picture is over the limit, and the inner that it cannot be

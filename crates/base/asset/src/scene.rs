@@ -43,6 +43,8 @@ pub struct Node {
     pub placement: Placement,
     /// What is shown here.
     pub mesh: Option<MeshId>,
+    /// What is shown instead from farther and farther away, as glTF's `MSFT_lod`.
+    pub coarser_meshes: Vec<Option<MeshId>>,
     /// Nodes that move with this one.
     pub children: Vec<Node>,
     /// Written as glTF `extras` unless null.
@@ -56,6 +58,7 @@ impl Node {
             name: name.into(),
             placement: Placement::at(DVec3::ZERO),
             mesh: None,
+            coarser_meshes: Vec::new(),
             children,
             extras: Value::Null,
         }
@@ -89,6 +92,8 @@ pub struct Scene {
     pub copyright: Option<String>,
     /// Written as the glTF scene's `extras` unless null.
     pub extras: Value,
+    /// Whether a glTF file gets its meshes in `EXT_meshopt_compression`.
+    pub is_compressed: bool,
 }
 
 impl Scene {

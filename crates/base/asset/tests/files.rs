@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use flaneur_asset::{Format, Material, Mesh, Node, Placement, Primitive, Scene, Texture, Vertex};
+use flaneur_asset::{
+    Format, MapKind, Material, Mesh, Node, Placement, Primitive, Scene, Texture, TextureMap, Vertex,
+};
 use glam::{DVec3, Quat, Vec2, Vec3};
 
 const AWKWARD_NAME: &str = "渋谷 \"<&>\"\nf 1 1 1";
@@ -14,8 +15,8 @@ fn sample() -> Scene {
     let mut scene = Scene::default();
     let mut material = Material::new("red brick", [1.0; 3]);
     let red = image::RgbImage::from_pixel(2, 2, image::Rgb([200, 0, 0]));
-    material.texture = Some(Arc::new(Texture::new("brick", red)));
-    material.repeat = Vec2::splat(2.0);
+    *material.map_mut(MapKind::Color) =
+        Some(TextureMap::new(Texture::new("brick", red)).repeating_every(Vec2::splat(2.0)));
     let mut part = Primitive::new(scene.add_material(material));
     part.vertices =
         [Vec3::ZERO, Vec3::X, Vec3::Y].map(|p| Vertex::new(p, Vec3::Z, p.truncate())).into();
@@ -62,8 +63,13 @@ fn every_format_keeps_positions_normals_and_textures() {
         }
         assert!(part.vertices.iter().all(|vertex| vertex.normal.distance(Vec3::Z) < 1e-4));
         let material = &scene.materials[part.material.0 as usize];
-        assert_eq!(material.texture.as_ref().unwrap().color.get_pixel(0, 0).0, [200, 0, 0]);
-        assert_eq!(part.vertices[1].uv / material.repeat, Vec2::new(0.5, 0.0), "{name}");
+        let map = material.map(MapKind::Color).unwrap();
+        assert_eq!(map.texel_at(Vec2::ZERO), [200, 0, 0, 255]);
+        assert_eq!(
+            map.picture_from_uv().transform_point2(part.vertices[1].uv),
+            Vec2::new(0.5, 0.0),
+            "{name}"
+        );
     }
 }
 
@@ -107,6 +113,89 @@ fn quantised_attributes_are_whole_numbers_or_shares_of_their_range() {
         let [_, east, north] = scene.meshes[0].primitives[0].vertices[..] else { panic!("three") };
         assert_eq!([east.position, north.position], [Vec3::X * size[0], Vec3::Y * size[1]]);
         assert_eq!((east.normal, east.uv), (Vec3::NEG_Z, Vec2::X * size[0]));
+    }
+}
+
+/// Writes a scene as a GLB and reads it back.
+fn reread(scene: &Scene) -> Scene {
+    let mut file = Vec::new();
+    scene.write(Format::Glb, "a", &mut file).expect("writing to memory");
+    read_text("a.glb", file).expect("a file that was just written")
+}
+
+#[test]
+fn a_compressed_scene_has_the_same_triangles() {
+    let mut scene = sample();
+    scene.is_compressed = true;
+    assert_eq!(reread(&scene).flatten("all"), reread(&sample()).flatten("all"));
+}
+
+#[test]
+fn a_draco_primitive_is_expanded() {
+    use base64::Engine;
+    use draco_core::{
+        DataType, EncoderBuffer, EncoderOptions, FaceIndex, GeometryAttributeType, MeshEncoder,
+        PointAttribute, PointIndex,
+    };
+
+    let (mut mesh, mut positions) = (draco_core::Mesh::new(), PointAttribute::new());
+    positions.init(GeometryAttributeType::Position, 3, DataType::Float32, false, 3);
+    let numbers = [0.0, 0.0, 0.0, 3.0, 0.0, 0.0, 0.0, 0.0, -4.0_f32];
+    positions.buffer_mut().write(0, numbers.map(f32::to_le_bytes).as_flattened());
+    mesh.add_attribute(positions);
+    mesh.set_num_faces(1);
+    mesh.set_face(FaceIndex(0), [0, 1, 2].map(PointIndex));
+    let (mut encoder, mut bytes) = (MeshEncoder::new(), EncoderBuffer::new());
+    encoder.set_mesh(mesh);
+    encoder.encode(&EncoderOptions::new(), &mut bytes).unwrap();
+    let (length, data) =
+        (bytes.data().len(), base64::engine::general_purpose::STANDARD.encode(bytes.data()));
+    let extension = serde_json::json!({ "KHR_draco_mesh_compression": { "bufferView": 0, "attributes": { "POSITION": 0 } } });
+    let file = serde_json::json!({
+        "asset": { "version": "2.0" },
+        "extensionsRequired": ["KHR_draco_mesh_compression"],
+        "buffers": [{ "byteLength": length, "uri": format!("data:;base64,{data}") }],
+        "bufferViews": [{ "buffer": 0, "byteLength": length }],
+        "accessors": [{ "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, -4], "max": [3, 0, 0] }],
+        "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "extensions": extension }] }],
+    });
+    let whole = read_text("a.gltf", file.to_string()).unwrap().flatten("all");
+    let [a, b, c] = whole.primitives[0].corners().next().unwrap();
+    assert!((b - a).cross(c - a).distance(Vec3::Z * 12.0) < 0.01);
+}
+
+#[test]
+fn a_material_keeps_its_maps_their_transforms_and_its_alpha_mode() {
+    use flaneur_asset::{Alpha, Wrap};
+    let mut scene = sample();
+    let second_uvs = vec![Vec2::ONE, Vec2::Y, Vec2::X];
+    scene.meshes[0].primitives[0].second_uvs.clone_from(&second_uvs);
+    let material = &mut scene.materials[0];
+    (material.alpha, material.two_sided, material.metallic) = (Alpha::Mask(0.25), true, 0.75);
+    for (number, kind) in (0..).zip(MapKind::ALL) {
+        let mut map = TextureMap::new(Texture::new(
+            "map",
+            image::RgbaImage::from_pixel(1, 1, [number; 4].into()),
+        ));
+        (map.rotation, map.offset, map.uses_second_uvs) =
+            (0.5, Vec2::new(number.into(), 0.25), true);
+        map.wrap = [Wrap::Mirror, Wrap::Clamp];
+        *material.map_mut(kind) = Some(map);
+    }
+    let read = reread(&scene);
+    assert_eq!(read.meshes[0].primitives[0].second_uvs, second_uvs);
+    let material = &read.materials[read.meshes[0].primitives[0].material.0 as usize];
+    assert_eq!(
+        (material.alpha, material.two_sided, material.metallic),
+        (Alpha::Mask(0.25), true, 0.75)
+    );
+    for kind in MapKind::ALL {
+        let facts = |it: &TextureMap| {
+            (it.picture_from_uv(), it.uses_second_uvs, it.wrap, it.texel_at(Vec2::ZERO))
+        };
+        assert_eq!(material.map(kind).map(facts), scene.materials[0].map(kind).map(facts));
     }
 }
 
@@ -160,18 +249,18 @@ fn a_material_library_from_windows_keeps_its_colours_and_pictures() {
     let scene = Scene::read(&path("a.obj")).unwrap();
     let material = &scene.materials[scene.meshes[0].primitives[0].material.0 as usize];
     assert_eq!(material.color, [0.25; 3]);
-    assert_eq!(material.texture.as_ref().unwrap().color.get_pixel(0, 0).0, [9, 8, 7]);
+    assert_eq!(material.map(MapKind::Color).unwrap().texel_at(Vec2::ZERO), [9, 8, 7, 255]);
 }
 
 #[test]
 fn bad_files_are_refused_with_the_place_and_the_cause() {
     let header = r#""asset":{"version":"2.0"}"#;
-    let draco = format!(r#"{{{header},"extensionsRequired":["KHR_draco_mesh_compression"]}}"#);
+    let unknown = format!(r#"{{{header},"extensionsRequired":["EXT_voxels"]}}"#);
     let cycle = format!(r#"{{{header},"scenes":[{{"nodes":[0]}}],"nodes":[{{"children":[0]}}]}}"#);
     let dangling =
         format!(r#"{{{header},"meshes":[{{"primitives":[{{"attributes":{{"POSITION":4}}}}]}}]}}"#);
     for (name, content, expected) in [
-        ("a.gltf", draco.as_str(), "KHR_draco_mesh_compression"),
+        ("a.gltf", unknown.as_str(), "EXT_voxels"),
         ("a.gltf", &cycle, "node 0"),
         ("a.gltf", &dangling, "mesh 0"),
         ("a.glb", "", "empty"),

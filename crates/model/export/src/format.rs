@@ -58,7 +58,15 @@ pub fn check_path(path: &Path) -> Result<&'static str, FileError> {
 /// scenario or a floor scene, which an export never replaces.
 pub fn export(city: &City, path: &Path, options: &Options) -> Result<(), FileError> {
     refuse_to_replace_document(path)?;
-    match check_path(path)? {
+    let extension = check_path(path)?;
+    let is_part = options.scene.within.is_some() || !options.scene.only.is_empty();
+    if is_part && flaneur_asset::Format::of(path).is_none() {
+        return Err(FileError::new(
+            path,
+            "only .glb, .gltf and .obj files can hold a part of the city",
+        ));
+    }
+    match extension {
         "geojson" => AtomicFile::write_with(path, |file| geojson::write(city, options, file)),
         "wkt" => AtomicFile::write_with(path, |file| wkt::write(city, options, file)),
         "graphml" => {

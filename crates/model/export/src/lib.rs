@@ -15,7 +15,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod connectors;
 mod format;
 mod geojson;
 mod graph;
@@ -30,4 +29,4 @@ mod xml;
 pub use format::{EXTENSIONS, Options, check_path, export, to_geojson, to_graphml};
 pub use geojson::Layer;
 pub use graph::Graph;
-pub use scene::{Grouping, SceneOptions, city_scene, save_scene};
+pub use scene::{Grouping, Materials, Props, SceneOptions, city_scene, save_scene};

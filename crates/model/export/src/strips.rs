@@ -21,7 +21,9 @@ impl Strip {
     pub fn of(link: &Link, on_the_right: Direction) -> Vec<Self> {
         let strips = |(lane, &Lane { kind, direction, .. }): (usize, &Lane)| {
             let strip = |direction, fractions| Self { lane, kind, direction, fractions };
-            let is_driven = !kind.is_raised() && kind != LaneKind::Parking;
+            let is_ridden =
+                link.class.is_for_walking() && link.admits(lane, traveller(Mode::Bicycle));
+            let is_driven = is_ridden || !kind.is_raised() && kind != LaneKind::Parking;
             match direction {
                 _ if !is_driven => vec![strip(Direction::Both, [0.0, 1.0])],
                 Direction::Both => {
@@ -37,6 +39,11 @@ impl Strip {
             }
         };
         link.lanes.iter().enumerate().flat_map(strips).collect()
+    }
+
+    /// Whether vehicles travel on it. Cyclists on a footway count.
+    pub fn is_driven(&self) -> bool {
+        self.direction != Direction::Both
     }
 
     /// Whether this strip is the part of `lane` that is driven in `direction`.

@@ -119,15 +119,42 @@ fn the_skeletons_of_a_square_room_are_its_diagonals_and_the_lines_round_its_pill
 }
 
 #[test]
-fn the_graphs_have_a_node_for_each_region_and_names_as_text() {
+fn the_graphs_hold_each_region_once_and_names_as_text() {
     let city = crossroads(Side::Right);
     let text = exported(&city, "a.graphml", "a.graphml");
     let graph = Element::parse(&text);
-    let ids: Vec<&str> = graph.all("node").iter().map(|node| node.get("id")).collect();
-    assert_eq!(ids, city.regions().iter().map(|region| &region.key).collect::<Vec<_>>());
-    assert_eq!(graph.all("edge").len(), city.accessibility().edge_count());
+    let merged = text
+        .split(r#"<data key="merged">"#)
+        .skip(1)
+        .flat_map(|it| it.split('<').next().unwrap().split(' '));
+    let merged: Vec<_> = merged.map(|it| quick_xml::escape::unescape(it).unwrap()).collect();
+    for region in city.regions() {
+        let is_node = graph.all("node").iter().any(|node| node.get("id") == region.key);
+        let is_merged = merged.iter().any(|it| *it == region.key);
+        assert!(is_node != is_merged && (is_node || region.polygon.area() < 1.0), "{}", region.key);
+    }
     assert!(text.contains(&*quick_xml::escape::escape(NAME)));
     assert!(exported(&city, "a.dot", "a.dot").contains(r#"name="\"Rue\" <d'Été> & 渋谷 \\""#));
+}
+
+#[test]
+fn an_edge_is_as_long_as_the_walk_and_as_wide_as_the_opening_also_across_a_sliver() {
+    let mut plan = Plan::default();
+    plan.settings.ground = false;
+    // Two rooms of 10 m by 4 m, and between them a threshold of 0.4 m by 2 m.
+    let parts = [
+        (AreaKind::Square, [0.0, 0.0], [10.0, 4.0]),
+        (AreaKind::Square, [10.4, 0.0], [20.4, 4.0]),
+        (AreaKind::Park, [10.0, 1.0], [10.4, 3.0]),
+    ];
+    for (kind, min, max) in parts {
+        plan.add(Area::new(kind, Polygon::rectangle(min.into(), max.into())));
+    }
+    let text = exported(&City::build(&plan).unwrap(), "a.dot", "a.dot");
+    let lines: Vec<&str> = text.lines().collect();
+    let [_, first, second, edge, _] = lines[..] else { panic!("two nodes and an edge: {text}") };
+    assert!([first, second].iter().any(|it| it.contains(r#"merged="3""#)), "{text}");
+    assert!(edge.ends_with(r#"[passage="passable", length="10.4", width="2"];"#), "{text}");
 }
 
 #[test]
@@ -372,4 +399,101 @@ fn sumo_gets_limits_by_size_and_direction_and_the_exceptions_of_a_turn_restricti
     let turns = file.all("connection");
     let left = turns.iter().find(|it| (it.get("from"), it.get("to")) == ("1", "2")).unwrap();
     assert!(left.get("disallow").contains("passenger") && !left.get("disallow").contains("bus"));
+}
+
+/// A primary road along y with stop signs, which a residential street crosses. A railway and a
+/// cycleway cross that street farther east.
+fn with_stop_signs() -> City {
+    let text = "(version: 1, elements: {
+        1: Road(class: Residential, points: [(-60, 0), (0, 0), (150, 0)]),
+        2: Road(class: Primary, points: [(0, -60), (0, 0), (0, 60)], markers: [
+            (at: (0, -12), kind: Sign(Stop), facing: Forward), (at: (0, 12), kind: Sign(Stop), facing: Backward)]),
+        3: Road(class: Railway, points: [(60, -60), (60, 60)]),
+        4: Road(class: Cycleway, points: [(100, -60), (100, 60)]),
+        5: Road(class: Footway, points: [(125, 0), (125, 60)])})";
+    let plan = Plan::from_ron(text, "a.ron".as_ref()).expect("a valid plan");
+    City::build(&plan).expect("a small plan")
+}
+
+#[test]
+fn sumo_gets_the_city_s_right_of_way_its_level_crossings_and_its_paths() {
+    let city = with_stop_signs();
+    let [nodes, edges, turns] = ["a.nod.xml", "a.edg.xml", "a.con.xml"]
+        .map(|name| Element::parse(&exported(&city, "a.netccfg", name)));
+    let at = |x: f64| {
+        nodes
+            .all("node")
+            .into_iter()
+            .find(|it| (it.number("x") - x).hypot(it.number("y")) < 1.0)
+            .unwrap()
+    };
+    let arriving =
+        |x: f64| edges.all("edge").into_iter().filter(move |it| it.get("to") == at(x).get("id"));
+    let road = |id: &str| id.trim_start_matches('-')[..1].to_owned();
+    let priorities = |x: f64| {
+        BTreeSet::from_iter(arriving(x).map(|it| (it.number("priority") as i8, road(it.get("id")))))
+    };
+    let order = |x: f64| Vec::from_iter(priorities(x).into_iter().map(|it| it.1));
+
+    assert_eq!(
+        [0.0, 60.0, 100.0].map(|x| at(x).get("type")),
+        ["priority_stop", "rail_crossing", "priority"]
+    );
+    assert_eq!([0.0, 60.0, 100.0].map(order), [["2", "1"], ["1", "3"], ["4", "1"]]);
+    let onto_street = |it: &&Element| {
+        !it.get("to").is_empty() && [road(it.get("from")), road(it.get("to"))] == ["4", "1"]
+    };
+    assert_eq!(turns.all("connection").into_iter().filter(onto_street).count(), 4);
+    let footway = edges.all("edge").into_iter().find(|it| it.get("id") == "5").unwrap();
+    assert_eq!(
+        (footway.get("from"), footway.all("lane")[0].get("allow")),
+        (at(125.0).get("id"), "pedestrian")
+    );
+}
+
+#[test]
+fn only_one_of_two_lanes_that_merge_on_green_may_have_priority() {
+    let text = "(version: 1, elements: {
+        1: Road(class: Primary, points: [(-90, 0), (0, 0)], lanes: [(kind: Car, width: 3, direction: Forward), (kind: Car, width: 3, direction: Forward)]),
+        2: Road(class: Primary, points: [(0, 0), (90, 0)], lanes: [(kind: Car, width: 3, direction: Forward)]),
+        3: Road(class: Primary, points: [(0, -90), (0, 0), (0, 90)]),
+        4: Signals(at: (0, 0))})";
+    let city = City::build(&Plan::from_ron(text, "a.ron".as_ref()).unwrap()).unwrap();
+    let file = Element::parse(&exported(&city, "a.netccfg", "a.tll.xml"));
+    let mut priorities = 0;
+    for phase in file.all("phase") {
+        let has_priority =
+            |it: &&Element| phase.get("state").as_bytes()[it.number("linkIndex") as usize] == b'G';
+        let targets = Vec::from_iter(
+            file.all("connection")
+                .into_iter()
+                .filter(has_priority)
+                .map(|it| (it.get("to"), it.get("toLane"))),
+        );
+        assert_eq!(BTreeSet::from_iter(&targets).len(), targets.len(), "{targets:?}");
+        priorities += targets.len();
+    }
+    assert!(priorities >= 2);
+}
+
+#[test]
+fn opendrive_has_stop_signs_for_their_lanes_and_the_priorities_that_follow() {
+    let file = Element::parse(&exported(&with_stop_signs(), "a.xodr", "a.xodr"));
+    let signs: Vec<_> =
+        file.all("signal").into_iter().filter(|it| it.get("type") == "206").collect();
+    let lanes = Vec::from_iter(signs.iter().map(|it| {
+        (it.get("orientation"), it.all("validity").iter().all(|it| it.number("fromLane") < 0.0))
+    }));
+    assert_eq!(lanes, [("+", true), ("-", false)]);
+    let must_stop = |id: &str| {
+        let road = file.all("road").into_iter().find(|it| it.get("id") == id).unwrap();
+        road.all("signalReference")
+            .iter()
+            .any(|it| signs.iter().any(|sign| sign.get("id") == it.get("id")))
+    };
+    let priorities = file.all("priority");
+    assert!(
+        priorities.len() >= 4
+            && priorities.iter().all(|it| must_stop(it.get("low")) && !must_stop(it.get("high")))
+    );
 }

@@ -37,4 +37,5 @@ mod volume;
 pub use ground::KERB_M;
 pub use library::Library;
 pub use mesher::Mesher;
-pub use tile::{Detail, Layer, PlacedProp, RegionFaces, Tile, TileKey};
+pub use palette::SharedMaterials;
+pub use tile::{Detail, Layer, Piece, PlacedProp, RegionFaces, Subject, Tile, TileKey};

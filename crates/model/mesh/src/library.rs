@@ -27,6 +27,17 @@ impl Library {
         palette::Finish::RoadPaint.into()
     }
 
+    /// The materials for a file: the generated ones have normal maps.
+    pub fn materials_with_relief(&self) -> Vec<Material> {
+        let generated = palette::materials_with_relief();
+        generated.iter().chain(&self.materials[generated.len()..]).cloned().collect()
+    }
+
+    /// Whether a mesh is one that the plan places, and not a generated prop.
+    pub fn is_model(&self, mesh: MeshId) -> bool {
+        mesh.0 as usize >= props::COUNT
+    }
+
     pub(crate) fn for_plan(plan: &Plan) -> Result<Self, FileError> {
         let mut library = Self {
             materials: palette::materials().to_vec(),

@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::fmt::{Debug, Write};
 
-use flaneur_asset::FileError;
+use flaneur_asset::{FileError, MeshId, Placement};
 use flaneur_city::{BuildingId, City, Closure, Function, Region, RegionId, RegionKind};
 use flaneur_geom::{Bounds, polyline};
 use flaneur_plan::{BarrierKind, Connector, ElementId, Model};
@@ -16,7 +16,9 @@ use crate::connector::{self, PlacedConnector};
 use crate::ground::{GroundIndex, Patch};
 use crate::placement::{self, Instance};
 use crate::volume::Volume;
-use crate::{Detail, Layer, Library, PlacedProp, RegionFaces, Tile, TileKey, fence};
+use crate::{
+    Detail, Layer, Library, Piece, PlacedProp, RegionFaces, Subject, Tile, TileKey, fence,
+};
 
 /// On uneven ground, a fence is split into segments no longer than this, in metres.
 const FENCE_SEGMENT_M: f64 = 6.0;
@@ -26,12 +28,16 @@ const MIN_PANEL_M: f64 = 1.0;
 /// A way along a retaining wall that is higher than this, in metres, has a railing.
 const GUARDED_DROP_M: f64 = 1.0;
 
+/// Takes a piece's subject, layer and anchor, and calls the function that builds it.
+type AddPiece<'a> = dyn FnMut(Subject, Layer, DVec2, &mut dyn FnMut(&mut MeshBuilder)) + 'a;
+
+/// What a tile holds. Buildings and connectors are listed with their anchors.
 #[derive(Default)]
 struct Contents {
     regions: Vec<RegionId>,
-    buildings: Vec<BuildingId>,
+    buildings: Vec<(BuildingId, DVec2)>,
     fences: Vec<(BarrierKind, [DVec3; 2])>,
-    connectors: Vec<PlacedConnector>,
+    connectors: Vec<(PlacedConnector, DVec2)>,
     props: Vec<Instance>,
 }
 
@@ -71,12 +77,12 @@ impl<C: Borrow<City>> Mesher<C> {
                 .push(RegionId::new(index));
         }
         for (index, site) in city.buildings().iter().enumerate().filter(|_| level.is_none()) {
-            if let Some(piece) = site.footprint.first() {
+            if let Some(anchor) = site.footprint.first().map(|it| it.bounds().centre()) {
                 tiles
-                    .entry(TileKey::of(piece.bounds().centre()))
+                    .entry(TileKey::of(anchor))
                     .or_default()
                     .buildings
-                    .push(BuildingId::new(index));
+                    .push((BuildingId::new(index), anchor));
             }
         }
         for (kind, feet, level) in fences(city).into_iter().filter(|it| shows(it.2)) {
@@ -97,7 +103,7 @@ impl<C: Borrow<City>> Mesher<C> {
                 .entry(TileKey::of(connector.ends[0]))
                 .or_default()
                 .connectors
-                .push(PlacedConnector::new(city, connector));
+                .push((PlacedConnector::new(city, connector), connector.ends[0]));
         }
         for prop in placement::props(city, &library, &ground.land_cover)
             .into_iter()
@@ -145,7 +151,8 @@ impl<C: Borrow<City>> Mesher<C> {
         const OVERHANG_M: f64 = 12.0;
         let (city, contents) = (self.city(), self.tiles.get(&key)?);
         let regions = contents.regions.iter().map(|&region| city[region].polygon.bounds());
-        let sites = contents.buildings.iter().flat_map(|it| city[*it].parts.iter().chain([it]));
+        let sites =
+            contents.buildings.iter().flat_map(|(it, _)| city[*it].parts.iter().chain([it]));
         let footprints = sites.flat_map(|&site| &city[site].footprint).map(|it| it.bounds());
         let fences =
             contents.fences.iter().map(|(_, [a, b])| Bounds::new(a.truncate(), b.truncate()));
@@ -185,36 +192,91 @@ impl<C: Borrow<City>> Mesher<C> {
 
     /// Builds one tile. A key with no contents gives an empty tile.
     pub fn tile(&self, key: TileKey, detail: Detail) -> Tile {
-        let nothing = Contents::default();
-        let contents = self.tiles.get(&key).unwrap_or(&nothing);
-        let [mut ground, mut markings, mut buildings, mut structures] =
+        let mut layers =
             std::array::from_fn(|layer| MeshBuilder::new(Layer::ALL[layer].name(), key.origin()));
-        let mut regions = Vec::new();
-        for &region in &contents.regions {
-            let patch = Patch::extract(self.city(), &self.ground, region);
-            let (material, triangles) = patch.build_ground(&mut ground);
-            regions.push(RegionFaces { region, material, triangles });
-            patch.build_markings(&mut markings, detail);
-            if connector::of(self.city(), &self.city()[region]).is_none() {
-                patch.build_structures(&mut structures, detail);
-            }
-        }
-        for volume in self.volumes(contents) {
-            volume.build(&mut buildings, detail);
-        }
-        for &(kind, feet) in &contents.fences {
-            fence::barrier(&mut structures, kind, feet, detail);
-        }
-        contents.connectors.iter().for_each(|connector| connector.build(&mut structures, detail));
-        let place = |prop: &Instance| {
-            Some(PlacedProp { mesh: prop.mesh(detail)?, placement: prop.placement })
+        let regions =
+            self.build(key, detail, &mut |_, layer, _, build| build(&mut layers[layer as usize]));
+        let place = |(placement, meshes): (Placement, [Option<MeshId>; 3])| {
+            Some(PlacedProp { mesh: meshes[detail as usize]?, placement })
         };
         Tile {
             key,
-            props: contents.props.iter().filter_map(place).collect(),
+            props: self.props(key).filter_map(place).collect(),
             regions,
-            layers: [ground.mesh, markings.mesh, buildings.mesh, structures.mesh],
+            layers: layers.map(|it| it.mesh),
         }
+    }
+
+    /// Builds the layers of [`Mesher::tile`] as a separate mesh for each thing.
+    pub fn pieces(&self, key: TileKey, detail: Detail) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        self.build(key, detail, &mut |subject, layer, anchor, build| {
+            let mut builder = MeshBuilder::new("", key.origin());
+            build(&mut builder);
+            pieces.extend((builder.mesh.triangle_count() > 0).then_some(Piece {
+                subject,
+                layer,
+                anchor,
+                mesh: builder.mesh,
+            }));
+        });
+        pieces
+    }
+
+    /// A tile's props, each with its mesh at every [`Detail`] that shows it.
+    pub fn props(
+        &self,
+        key: TileKey,
+    ) -> impl Iterator<Item = (Placement, [Option<MeshId>; 3])> + '_ {
+        let props = self.tiles.get(&key).into_iter().flat_map(|contents| &contents.props);
+        props.map(|prop| (prop.placement, std::array::from_fn(|it| prop.mesh(Detail::ALL[it]))))
+    }
+
+    /// Passes each piece of a tile to `add`. Returns where the regions' surfaces lie in the builders
+    /// that `add` gave them.
+    fn build(&self, key: TileKey, detail: Detail, add: &mut AddPiece) -> Vec<RegionFaces> {
+        let (city, mut regions) = (self.city(), Vec::new());
+        let Some(contents) = self.tiles.get(&key) else { return regions };
+        for &region in &contents.regions {
+            let patch = Patch::extract(city, &self.ground, region);
+            let (fittings, anchor) =
+                (Subject::Fittings(region), city[region].polygon.bounds().centre());
+            add(Subject::Surface(region), Layer::Ground, anchor, &mut |builder| {
+                let (material, triangles) = patch.build_surface(builder);
+                regions.push(RegionFaces { region, material, triangles });
+            });
+            add(fittings, Layer::Ground, anchor, &mut |it| patch.build_steps(it));
+            add(fittings, Layer::Markings, anchor, &mut |it| patch.build_markings(it, detail));
+            if connector::of(city, &city[region]).is_none() {
+                add(fittings, Layer::Structures, anchor, &mut |it| {
+                    patch.build_structures(it, detail)
+                });
+            }
+        }
+        for &(id, anchor) in &contents.buildings {
+            add(
+                Subject::Building(city[id].parent.unwrap_or(id)),
+                Layer::Buildings,
+                anchor,
+                &mut |builder| {
+                    Volume::all_of(city, id)
+                        .iter()
+                        .for_each(|volume| volume.build(builder, detail));
+                },
+            );
+        }
+        for &(kind, feet) in &contents.fences {
+            let anchor = feet[0].midpoint(feet[1]).truncate();
+            add(Subject::Fixture, Layer::Structures, anchor, &mut |it| {
+                fence::barrier(it, kind, feet, detail)
+            });
+        }
+        for (connector, anchor) in &contents.connectors {
+            add(Subject::Fixture, Layer::Structures, *anchor, &mut |it| {
+                connector.build(it, detail)
+            });
+        }
+        regions
     }
 
     /// Returns a hash of all the data that a tile is built from.
@@ -237,7 +299,7 @@ impl<C: Borrow<City>> Mesher<C> {
     }
 
     fn volumes<'a>(&'a self, contents: &'a Contents) -> impl Iterator<Item = Volume<'a>> {
-        contents.buildings.iter().flat_map(|&building| Volume::all_of(self.city(), building))
+        contents.buildings.iter().flat_map(|&(building, _)| Volume::all_of(self.city(), building))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use flaneur_asset::{MaterialId, Mesh, MeshId, Placement};
-use flaneur_city::RegionId;
+use flaneur_city::{BuildingId, RegionId};
 use glam::{DVec2, DVec3};
 
 /// A level of detail.
@@ -100,6 +100,33 @@ pub struct RegionFaces {
     pub triangles: Range<usize>,
 }
 
+/// What a [`Piece`] shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// A region's surface.
+    Surface(RegionId),
+    /// What goes with a region: its kerbs, its paint, or the bridge that carries it.
+    Fittings(RegionId),
+    /// A building, or a part of this building.
+    Building(BuildingId),
+    /// A length of fence, a flight of stairs, an escalator, a lift or a gate.
+    Fixture,
+}
+
+/// The geometry of one thing in one layer.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Piece {
+    /// What it shows.
+    pub subject: Subject,
+    /// Its layer.
+    pub layer: Layer,
+    /// The point by which it belongs to its tile.
+    pub anchor: DVec2,
+    /// Its triangles, relative to the origin of that tile.
+    pub mesh: Mesh,
+}
+
 /// The geometry of one tile.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -117,10 +144,5 @@ impl Tile {
     /// The mesh of one layer, relative to the key's origin.
     pub fn layer(&self, layer: Layer) -> &Mesh {
         &self.layers[layer as usize]
-    }
-
-    /// Moves the mesh of one layer out, and leaves an empty one.
-    pub fn take_layer(&mut self, layer: Layer) -> Mesh {
-        std::mem::take(&mut self.layers[layer as usize])
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use flaneur_asset::{Bounds, Material, Primitive, Scene};
+use flaneur_asset::{Bounds, MapKind, Material, Primitive, Scene};
 use glam::Vec3;
 
 use crate::{Error, Face};
@@ -28,10 +28,11 @@ impl Form {
         let (mesh, plain) = (scene.flatten(""), Material::new("", [0.5; 3]));
         let middle = mesh.bounds().min.midpoint(mesh.bounds().max);
         let face = |part: &Primitive, triangle: &[u32; 3]| {
-            let corners = triangle.map(|corner| part.vertices[corner as usize]);
+            let material = scene.materials.get(part.material.0 as usize).unwrap_or(&plain);
+            let corners =
+                triangle.map(|it| part.vertex_for(material.map(MapKind::Color), it as usize));
             let mut centre = corners[0];
             centre.uv = corners.iter().map(|it| it.uv / 3.0).sum();
-            let material = scene.materials.get(part.material.0 as usize).unwrap_or(&plain);
             (corners.map(|it| (it.position - middle).to_array()), material.srgb_at(&centre))
         };
         let faces = mesh

@@ -1,11 +1,10 @@
 //! Exports characters as skinned, animated models in a scene. Cloth becomes morph targets.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use flaneur_asset::{
-    Actor, Material, MaterialId, Placement, Scene, SkinnedModel, SkinnedPart, Texture, Track,
-    linear_from_srgb,
+    Actor, MapKind, Material, MaterialId, Placement, Scene, SkinnedModel, SkinnedPart, Texture,
+    TextureMap, Track, linear_from_srgb,
 };
 use glam::Vec3;
 use image::{Rgb, RgbImage};
@@ -77,7 +76,8 @@ impl<'a> ActorExporter<'a> {
         let (name, dye) = Dye::NAMED[usize::from(key.0)];
         let mut add = |name: String, color: [u8; 3], picture: Option<RgbImage>| {
             let mut material = Material::new(&name, color.map(linear_from_srgb));
-            material.texture = picture.map(|picture| Arc::new(Texture::new(name, picture)));
+            *material.map_mut(MapKind::Color) =
+                picture.map(|it| TextureMap::new(Texture::new(name, it)));
             material.two_sided = true;
             self.scene.add_material(material)
         };

@@ -25,6 +25,7 @@ mod dirty_region;
 mod frame;
 mod gbuffer;
 mod materials;
+mod models;
 mod people;
 mod pipelines;
 mod props;

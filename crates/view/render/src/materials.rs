@@ -1,13 +1,14 @@
 //! Materials on the GPU. All textures are layers of one array, and every other property of a
-//! material is stored in the vertices, so that a whole tile is one draw call.
+//! material is stored in the vertices, so that a whole tile is one draw call. A mesh whose materials
+//! need more than that is drawn as a [model](crate::models).
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use flaneur_asset::{Material, MaterialId, Texture, Vertex};
+use flaneur_asset::{Alpha, MapKind, Material, MaterialId, TextureMap, Vertex, Wrap};
 use flaneur_gpu::Gpu;
-use glam::{Vec2, Vec3};
+use glam::{Affine2, Vec3};
 use image::imageops::{self, FilterType};
 use image::{Rgba, RgbaImage};
 use wgpu::util::DeviceExt;
@@ -38,14 +39,18 @@ impl SurfaceVertex {
 struct Finish {
     encoded_color: Vec3,
     roughness: f32,
-    repeat: Vec2,
+    picture_from_uv: Affine2,
     layer: u32,
 }
 
 impl Finish {
     /// The fallback for an unknown material id.
-    const UNKNOWN: Self =
-        Self { encoded_color: Vec3::splat(0.8), roughness: 1.0, repeat: Vec2::ONE, layer: 0 };
+    const UNKNOWN: Self = Self {
+        encoded_color: Vec3::splat(0.8),
+        roughness: 1.0,
+        picture_from_uv: Affine2::IDENTITY,
+        layer: 0,
+    };
 }
 
 pub(crate) struct Materials {
@@ -62,12 +67,13 @@ impl Materials {
         append_mipmaps(&mut texels, RgbaImage::from_pixel(LAYER_SIDE, LAYER_SIDE, Rgba([255; 4])));
         let mut layer_of = HashMap::new();
         let mut layer_count = 1;
-        let mut layer = |texture: &Arc<Texture>| {
-            *layer_of.entry(Arc::as_ptr(texture)).or_insert_with(|| {
+        let mut layer = |color: &TextureMap, roughness: Option<&TextureMap>| {
+            let key = [Some(color), roughness].map(|map| map.map(|it| Arc::as_ptr(&it.texture)));
+            *layer_of.entry(key).or_insert_with(|| {
                 if layer_count == max_layers {
                     return 0;
                 }
-                append_mipmaps(&mut texels, color_and_roughness(texture));
+                append_mipmaps(&mut texels, color_and_roughness(color, roughness));
                 layer_count += 1;
                 layer_count - 1
             })
@@ -75,27 +81,20 @@ impl Materials {
         let finishes = materials.iter().map(|material| Finish {
             encoded_color: Vec3::from(material.color).max(Vec3::ZERO).powf(1.0 / 2.2),
             roughness: material.roughness,
-            repeat: material.repeat,
-            layer: material.texture.as_ref().map_or(0, &mut layer),
+            picture_from_uv: material
+                .map(MapKind::Color)
+                .map(TextureMap::picture_from_uv)
+                .unwrap_or_default(),
+            layer: (material.map(MapKind::Color).filter(|_| fits_a_layer(material)))
+                .map_or(0, |color| layer(color, material.map(MapKind::MetallicRoughness))),
         });
         let finishes = finishes.collect();
-        let descriptor = wgpu::TextureDescriptor {
-            label: Some("materials"),
-            size: wgpu::Extent3d {
-                width: LAYER_SIDE,
-                height: LAYER_SIDE,
-                depth_or_array_layers: layer_count,
-            },
-            mip_level_count: LAYER_SIDE.ilog2() + 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::Rgba8Unorm,
-            usage: wgpu::TextureUsages::TEXTURE_BINDING,
-            view_formats: &[],
+        let size = wgpu::Extent3d {
+            width: LAYER_SIDE,
+            height: LAYER_SIDE,
+            depth_or_array_layers: layer_count,
         };
-        let order = wgpu::util::TextureDataOrder::LayerMajor;
-        let texture =
-            gpu.device().create_texture_with_data(gpu.queue(), &descriptor, order, &texels);
+        let texture = mipmapped(gpu, size, &texels);
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
         Self {
             finishes,
@@ -110,7 +109,7 @@ impl Materials {
         SurfaceVertex {
             position: vertex.position.to_array(),
             normal: vertex.normal.extend(0.0).to_array().map(|part| (part * 127.0) as i8),
-            uv: (vertex.uv / finish.repeat).to_array(),
+            uv: finish.picture_from_uv.transform_point2(vertex.uv).to_array(),
             finish: (finish.encoded_color * tint)
                 .extend(finish.roughness)
                 .to_array()
@@ -120,21 +119,52 @@ impl Materials {
     }
 }
 
-fn color_and_roughness(texture: &Texture) -> RgbaImage {
-    let color = imageops::resize(&texture.color, LAYER_SIDE, LAYER_SIDE, FilterType::Triangle);
-    let roughness = texture.roughness.as_ref();
-    let roughness =
-        roughness.map(|map| imageops::resize(map, LAYER_SIDE, LAYER_SIDE, FilterType::Triangle));
-    RgbaImage::from_fn(LAYER_SIDE, LAYER_SIDE, |x, y| {
-        let [r, g, b] = color.get_pixel(x, y).0;
-        Rgba([r, g, b, roughness.as_ref().map_or(255, |map| map.get_pixel(x, y).0[0])])
-    })
+/// Whether one layer and the vertices can hold all of a material.
+pub(crate) fn fits_a_layer(material: &Material) -> bool {
+    let color = material.map(MapKind::Color);
+    let fits = |map: &TextureMap| {
+        let (width, height) = map.texture.pixels().dimensions();
+        (width.max(height) <= LAYER_SIDE && !map.uses_second_uvs && map.wrap == [Wrap::Repeat; 2])
+            && color.is_some_and(|it| it.picture_from_uv() == map.picture_from_uv())
+    };
+    (material.alpha == Alpha::Opaque && !material.two_sided && material.metallic == 0.0)
+        && [color, material.map(MapKind::MetallicRoughness)].into_iter().flatten().all(fits)
+        && material.map(MapKind::Normal).or(material.map(MapKind::Occlusion)).is_none()
 }
 
-fn append_mipmaps(texels: &mut Vec<u8>, mut level: RgbaImage) {
+fn color_and_roughness(color: &TextureMap, roughness: Option<&TextureMap>) -> RgbaImage {
+    let resized = |map: &TextureMap| {
+        imageops::resize(map.texture.pixels(), LAYER_SIDE, LAYER_SIDE, FilterType::Triangle)
+    };
+    let (mut layer, roughness) = (resized(color), roughness.map(resized));
+    for (x, y, texel) in layer.enumerate_pixels_mut() {
+        texel[3] = roughness.as_ref().map_or(u8::MAX, |map| map.get_pixel(x, y)[1]);
+    }
+    layer
+}
+
+/// Appends a picture and then each of its halvings, down to one texel.
+pub(crate) fn append_mipmaps(texels: &mut Vec<u8>, mut level: RgbaImage) {
     texels.extend_from_slice(&level);
-    while level.width() > 1 {
-        level = imageops::thumbnail(&level, level.width() / 2, level.height() / 2);
+    while level.dimensions() != (1, 1) {
+        level =
+            imageops::thumbnail(&level, (level.width() / 2).max(1), (level.height() / 2).max(1));
         texels.extend_from_slice(&level);
     }
+}
+
+/// A texture of layers that [`append_mipmaps`] has written.
+pub(crate) fn mipmapped(gpu: &Gpu, size: wgpu::Extent3d, texels: &[u8]) -> wgpu::Texture {
+    let descriptor = wgpu::TextureDescriptor {
+        label: Some("material"),
+        size,
+        mip_level_count: size.width.max(size.height).ilog2() + 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::Rgba8Unorm,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    };
+    let order = wgpu::util::TextureDataOrder::LayerMajor;
+    gpu.device().create_texture_with_data(gpu.queue(), &descriptor, order, texels)
 }

@@ -7,6 +7,7 @@ use wgpu::{
 
 use crate::Quality;
 use crate::materials::SurfaceVertex;
+use crate::models::{MAPS, ModelVertex};
 use crate::people::{FIGURE_BUFFERS, shared_shader};
 use crate::props::{PropInstance, PropVertex};
 use crate::shadows::OCCLUSION_FORMAT;
@@ -19,6 +20,7 @@ const SCENE_SHADERS: &str = concat!(
     include_str!("shaders/light.wgsl"),
     include_str!("shaders/sky.wgsl"),
     include_str!("shaders/surface.wgsl"),
+    include_str!("shaders/model.wgsl"),
     include_str!("shaders/props.wgsl"),
     include_str!("shaders/crowd/figure.wgsl"),
     include_str!("shaders/crowd/cards.wgsl"),
@@ -30,13 +32,20 @@ const OCCLUSION_SHADER: &str =
 const ANTIALIASING_SHADER: &str =
     concat!(include_str!("shaders/screen.wgsl"), include_str!("shaders/antialiasing.wgsl"));
 
+/// The pipelines that draw the static scene in one pass.
+pub(crate) struct TilePipelines {
+    pub surface: wgpu::RenderPipeline,
+    pub model: wgpu::RenderPipeline,
+}
+
 pub(crate) struct Pipelines {
     pub view_layout: wgpu::BindGroupLayout,
     pub light_layout: wgpu::BindGroupLayout,
     pub crowd_layout: wgpu::BindGroupLayout,
     pub gbuffer_layout: wgpu::BindGroupLayout,
-    pub surface: wgpu::RenderPipeline,
-    pub surface_depth: wgpu::RenderPipeline,
+    pub model_layout: wgpu::BindGroupLayout,
+    pub tiles: TilePipelines,
+    pub tiles_depth: TilePipelines,
     pub prop: wgpu::RenderPipeline,
     pub prop_depth: wgpu::RenderPipeline,
     pub figure: wgpu::RenderPipeline,
@@ -67,6 +76,7 @@ struct PipelineSpec<'a> {
     writes_depth: Option<bool>,
     compare: CompareFunction,
     samples: u32,
+    draws_back_faces: bool,
 }
 
 impl<'a> PipelineSpec<'a> {
@@ -85,6 +95,7 @@ impl<'a> PipelineSpec<'a> {
             writes_depth: None,
             compare: CompareFunction::Always,
             samples: 1,
+            draws_back_faces: false,
         }
     }
 
@@ -93,7 +104,7 @@ impl<'a> PipelineSpec<'a> {
         let target: Vec<_> = target.into_iter().flatten().map(Some).collect();
         // Depth-only passes cull nothing: a single face, such as an awning, must cast a shadow
         // whichever way it faces.
-        let cull_mode = target.first().map(|_| wgpu::Face::Back);
+        let cull_mode = target.first().filter(|_| !self.draws_back_faces).map(|_| wgpu::Face::Back);
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: entry_point.or(Some(self.vertex)),
             layout: self.layout,
@@ -134,7 +145,8 @@ impl Pipelines {
                 source: wgpu::ShaderSource::Wgsl(source.into()),
             })
         };
-        let [view_layout, light_layout, crowd_layout, gbuffer_layout] = bind_group_layouts(device);
+        let [view_layout, light_layout, crowd_layout, gbuffer_layout, model_layout] =
+            bind_group_layouts(device);
         let layout = |bind_group_layouts| {
             device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: None,
@@ -148,6 +160,9 @@ impl Pipelines {
         let (unlit_crowd, lit_crowd) = (layout(&dark_groups[..]), layout(&groups[..]));
         let deferred_groups = [Some(&view_layout), Some(&light_layout), Some(&gbuffer_layout)];
         let lit_deferred = layout(&deferred_groups[..]);
+        let model_groups = [Some(&view_layout), Some(&light_layout), Some(&model_layout)];
+        let dark_model_groups = [Some(&view_layout), None, Some(&model_layout)];
+        let (lit_model, unlit_model) = (layout(&model_groups[..]), layout(&dark_model_groups[..]));
         let opaque = |entry| Some((entry, vec![COLOR_FORMAT.into()]));
         // With multisampling, shade impostors per sample, which antialiases them.
         let sampling = if quality.samples() > 1 { "@interpolate(perspective, sample)" } else { "" };
@@ -169,6 +184,7 @@ impl Pipelines {
             writes_depth: Some(true),
             compare: CompareFunction::GreaterEqual,
             samples: quality.samples(),
+            draws_back_faces: false,
         };
         let prop = PipelineSpec {
             vertex: "vertex_prop",
@@ -207,8 +223,24 @@ impl Pipelines {
             compare: CompareFunction::Less,
             ..sky.clone()
         };
-        let deferring = Some(("write_gbuffer", vec![COLOR_FORMAT.into(); 2]));
-        let tiles = if quality.samples() > 1 { surface.fragment.clone() } else { deferring };
+        let for_tiles = |forward, deferred| match quality.samples() {
+            1 => Some((deferred, vec![COLOR_FORMAT.into(); 2])),
+            _ => opaque(forward),
+        };
+        let model = PipelineSpec {
+            layout: Some(&lit_model),
+            vertex: "vertex_model",
+            buffers: &[Some(ModelVertex::LAYOUT), Some(Instance::LAYOUT)],
+            fragment: for_tiles("shade_model", "write_model_gbuffer"),
+            draws_back_faces: true,
+            ..surface.clone()
+        };
+        let model_depth = PipelineSpec {
+            layout: Some(&unlit_model),
+            fragment: Some(("cut_model_shadow", Vec::new())),
+            samples: 1,
+            ..model.clone()
+        };
         let card =
             |vertex, fragment| PipelineSpec { vertex, buffers: &[], fragment, ..figure.clone() };
         let ground_shadow = PipelineSpec {
@@ -220,12 +252,22 @@ impl Pipelines {
         Self {
             prop_depth: depth_only(&prop),
             prop: prop.build(device),
-            surface_depth: depth_only(&surface),
+            tiles_depth: TilePipelines {
+                surface: depth_only(&surface),
+                model: model_depth.build(device),
+            },
             figure_depth: for_map(PipelineSpec { fragment: None, ..figure.clone() }),
             sun_card: for_map(card("vertex_sun_card", Some(("alpha_test_sun_card", Vec::new())))),
             impostor: card("vertex_impostor", opaque("shade_impostor")).build(device),
             speck: card("vertex_speck", opaque("shade_speck")).build(device),
-            surface: PipelineSpec { fragment: tiles, ..surface }.build(device),
+            tiles: TilePipelines {
+                surface: PipelineSpec {
+                    fragment: for_tiles("shade_surface", "write_gbuffer"),
+                    ..surface
+                }
+                .build(device),
+                model: model.build(device),
+            },
             deferred_surface: deferred_surface.build(device),
             figure: figure.build(device),
             plain_figure: (quality == Quality::Low).then(|| plain_figure.build(device)),
@@ -248,13 +290,14 @@ impl Pipelines {
             light_layout,
             crowd_layout,
             gbuffer_layout,
+            model_layout,
         }
     }
 }
 
-/// The layouts of groups 0 and 1 of `light.wgsl`, and of group 2 of `crowd/figure.wgsl` and of
-/// `surface.wgsl`.
-fn bind_group_layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 4] {
+/// The layouts of groups 0 and 1 of `light.wgsl`, and of group 2 of `crowd/figure.wgsl`, of
+/// `surface.wgsl` and of `model.wgsl`.
+fn bind_group_layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 5] {
     let layout = |types: &[BindingType]| {
         let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
         let entries = (0..).zip(types).map(|(binding, &ty)| wgpu::BindGroupLayoutEntry {
@@ -303,5 +346,10 @@ fn bind_group_layouts(device: &wgpu::Device) -> [wgpu::BindGroupLayout; 4] {
     ];
     let gbuffer = [filtered, filtered, TextureSampleType::Depth]
         .map(|it| texture(it, TextureViewDimension::D2));
-    [layout(&[uniform]), layout(&light), layout(&crowd.concat()), layout(&gbuffer)]
+    let model = [
+        &[uniform][..],
+        &[texture(filtered, TextureViewDimension::D2); MAPS.len()],
+        &[BindingType::Sampler(SamplerBindingType::Filtering); MAPS.len()],
+    ];
+    [&[uniform][..], &light, &crowd.concat(), &gbuffer, &model.concat()].map(layout)
 }

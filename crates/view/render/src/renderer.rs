@@ -13,6 +13,7 @@ use crate::daylight::Daylight;
 use crate::dirty_region::DirtyRegion;
 use crate::gbuffer;
 use crate::materials::Materials;
+use crate::models::ModelUploader;
 use crate::people::Crowd;
 use crate::pipelines::Pipelines;
 use crate::props::{PropShadows, Props};
@@ -86,7 +87,8 @@ impl Renderer {
     /// Sets the materials and shared meshes that tiles refer to by id, and removes all tiles.
     pub fn set_library(&mut self, materials: &[Material], props: &[Mesh]) {
         self.materials = Materials::upload(&self.gpu, materials);
-        self.tiles = Tiles::with_props(&self.gpu, &self.materials, props);
+        let models = ModelUploader::new(&self.gpu, &self.pipelines.model_layout, materials);
+        self.tiles = Tiles::with_props(&self.gpu, &self.materials, models, props);
         self.invalidate_maps();
     }
 
@@ -216,8 +218,7 @@ impl Renderer {
             }
             let mut pass = begin_pass(encoder, None, Some(&self.maps[index].texture));
             pass.set_bind_group(0, &self.bind_view(coverage.view.clip_from(origin), origin), &[]);
-            pass.set_pipeline(&self.pipelines.surface_depth);
-            self.tiles.draw(&mut pass, &coverage.view);
+            self.tiles.draw(&mut pass, &coverage.view, &self.pipelines.tiles_depth);
             drop(pass);
             if index == 2 {
                 let scale = self.uniform(&Vec4::new(coverage.half_width, coverage.depth, 0.0, 0.0));
@@ -248,10 +249,8 @@ impl Renderer {
         bind(&mut pass, &groups);
         self.crowd.draw_meshes(&mut pass, self.crowd.figure_pipeline(pipelines));
         self.props.draw(&mut pass, &pipelines.prop);
-        let triangles = gbuffer.unwrap_or_else(|| {
-            pass.set_pipeline(&pipelines.surface);
-            self.tiles.draw(&mut pass, view)
-        });
+        let triangles =
+            gbuffer.unwrap_or_else(|| self.tiles.draw(&mut pass, view, &pipelines.tiles));
         self.crowd.draw_distant(&mut pass, pipelines);
         if gbuffer.is_none() {
             self.draw_backdrops(&mut pass, frame);
@@ -276,8 +275,7 @@ impl Renderer {
             let colors = [(color, None), (normal, None)];
             let mut pass = begin_with(encoder, &colors, Some(depth), Start::Cleared);
             bind(&mut pass, groups);
-            pass.set_pipeline(&self.pipelines.surface);
-            (*view, self.tiles.draw(&mut pass, view))
+            (*view, self.tiles.draw(&mut pass, view, &self.pipelines.tiles))
         });
         gbuffer::copy(encoder, depth, &self.target.depth);
         Some(triangles)

@@ -12,6 +12,8 @@ use wgpu::util::DeviceExt;
 
 use crate::camera::View;
 use crate::materials::Materials;
+use crate::models::{Model, ModelUploader};
+use crate::pipelines::TilePipelines;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -37,7 +39,7 @@ impl Instance {
     }
 }
 
-fn upload<T: Pod>(gpu: &Gpu, usage: BufferUsages, content: &[T]) -> wgpu::Buffer {
+pub(crate) fn upload<T: Pod>(gpu: &Gpu, usage: BufferUsages, content: &[T]) -> wgpu::Buffer {
     let contents = bytemuck::cast_slice(content);
     gpu.device().create_buffer_init(&wgpu::util::BufferInitDescriptor {
         label: None,
@@ -96,16 +98,29 @@ struct Tile {
     props: Vec<(usize, Range<u32>)>,
 }
 
+/// A mesh that tiles place.
+enum Shape {
+    Surface(Geometry),
+    Model(Model),
+}
+
 #[derive(Default)]
 pub(crate) struct Tiles {
-    props: Vec<(Geometry, Bounds)>,
+    props: Vec<(Shape, Bounds)>,
     tiles: BTreeMap<u64, Tile>,
 }
 
 impl Tiles {
-    pub fn with_props(gpu: &Gpu, materials: &Materials, props: &[Mesh]) -> Self {
-        let props =
-            props.iter().map(|mesh| (Geometry::of_mesh(gpu, materials, mesh), mesh.bounds()));
+    pub fn with_props(
+        gpu: &Gpu,
+        materials: &Materials,
+        mut models: ModelUploader,
+        props: &[Mesh],
+    ) -> Self {
+        let props = props.iter().map(|mesh| {
+            let surface = || Shape::Surface(Geometry::of_mesh(gpu, materials, mesh));
+            (models.upload(mesh).map_or_else(surface, Shape::Model), mesh.bounds())
+        });
         Self { props: props.collect(), tiles: BTreeMap::new() }
     }
 
@@ -162,7 +177,12 @@ impl Tiles {
 
     /// Draws the tiles in view, nearest first so that hidden surfaces are not shaded. Returns the
     /// number of triangles.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, view: &View) -> usize {
+    pub fn draw(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        view: &View,
+        pipelines: &TilePipelines,
+    ) -> usize {
         let frustum = view.frustum();
         let mut visible: Vec<_> = self.tiles.values().collect();
         visible.retain(|tile| frustum.touches_box(tile.origin, &tile.bounds));
@@ -170,13 +190,22 @@ impl Tiles {
             let middle = tile.bounds.min.midpoint(tile.bounds.max).as_dvec3();
             (tile.origin + middle).distance(view.origin) as u64
         });
-        let mut triangles = 0;
+        let (mut triangles, mut models) = (0, Vec::new());
+        pass.set_pipeline(&pipelines.surface);
         for tile in visible {
             pass.set_vertex_buffer(1, tile.instances.slice(..));
             triangles += tile.geometry.draw(pass, 0..1);
-            for (prop, instances) in &tile.props {
-                triangles += self.props[*prop].0.draw(pass, instances.clone());
+            for (prop, instances) in tile.props.iter().cloned() {
+                match &self.props[prop].0 {
+                    Shape::Surface(geometry) => triangles += geometry.draw(pass, instances),
+                    Shape::Model(model) => models.push((tile, model, instances)),
+                }
             }
+        }
+        for (tile, model, instances) in models {
+            pass.set_pipeline(&pipelines.model);
+            pass.set_vertex_buffer(1, tile.instances.slice(..));
+            triangles += model.draw(pass, instances);
         }
         triangles
     }

@@ -63,6 +63,46 @@ fn a_prop_shows_where_it_stands_and_shades_the_ground_away_from_the_sun() {
 }
 
 #[test]
+fn a_model_shows_its_back_only_if_two_sided_and_is_cut_where_its_mask_is() {
+    use flaneur_asset::{Alpha, MapKind, Texture, TextureMap};
+    // The picture's left half is clear. By the second coordinates, that half lies to the west.
+    let picture =
+        image::RgbaImage::from_fn(16, 16, |x, _| [255, 0, 0, if x < 8 { 0 } else { 255 }].into());
+    let mut map = TextureMap::new(Texture::new("half", picture));
+    map.uses_second_uvs = true;
+    let mut material = Material::new("cut", [1.0; 3]);
+    (material.alpha, *material.map_mut(MapKind::Color)) = (Alpha::Mask(0.5), Some(map));
+    let mut mesh = square(2.0, 1);
+    let part = &mut mesh.primitives[0];
+    part.second_uvs = part.vertices.iter().map(|it| it.position.truncate() / 4.0 + 0.5).collect();
+    part.triangles.iter_mut().for_each(|it| it.reverse());
+    part.vertices.iter_mut().for_each(|it| it.normal = Vec3::NEG_Z);
+
+    let camera = Camera::looking_at(DVec3::new(0.0, -3.0, 20.0), DVec3::Z * 10.0);
+    for is_two_sided in [false, true] {
+        let mut renderer = canopy(Quality::Low, DVec3::ZERO);
+        material.two_sided = is_two_sided;
+        renderer.set_library(
+            &[Material::new("grey", [0.4; 3]), material.clone()],
+            std::slice::from_ref(&mesh),
+        );
+        renderer.set_tile(
+            0,
+            DVec3::ZERO,
+            &square(50.0, 0),
+            vec![(MeshId(0), Placement::at(DVec3::Z * 10.0))],
+        );
+        let picture = draw(&mut renderer, &Frame::new(camera, SIZE));
+        let colors = [-1.0, 1.0].map(|x| color_at(&picture, &camera, DVec3::new(x, 0.0, 10.0)));
+        assert_eq!(
+            colors.map(|[red, green, _]| red / 2 > green),
+            [false, is_two_sided],
+            "{colors:?}"
+        );
+    }
+}
+
+#[test]
 fn a_person_walks_and_looks_the_same_twenty_kilometres_from_the_origin() {
     let pictures = |centre: DVec3| {
         let mut renderer = canopy(Quality::Low, centre);

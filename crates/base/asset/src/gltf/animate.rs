@@ -103,7 +103,7 @@ impl Document {
     fn share(&mut self, model: &SkinnedModel) -> Shared {
         let mut parts = Vec::new();
         for part in &model.parts {
-            let mut attributes = self.buffer.attributes(&part.primitive);
+            let mut attributes = self.buffer.attributes(&part.primitive, None);
             [attributes["JOINTS_0"], attributes["WEIGHTS_0"]] =
                 self.buffer.joint_weights(&part.joint_weights).map(Value::from);
             let mut entry = json!({ "attributes": attributes, "indices": self.buffer.indices(&part.primitive) });

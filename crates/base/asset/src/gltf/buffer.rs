@@ -4,17 +4,14 @@
 
 use std::fmt::{Display, Write};
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use serde_json::{Value, json};
 
+use super::{BYTE, FLOAT, UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT, meshopt};
 use crate::axes::file_from_local;
-use crate::{Bounds, Primitive, Vertex};
+use crate::{Bounds, MapKind, Material, Primitive, Vertex};
 
-// The OpenGL constants that glTF uses.
-const UNSIGNED_BYTE: u32 = 5121;
-const UNSIGNED_SHORT: u32 = 5123;
-const UNSIGNED_INT: u32 = 5125;
-const FLOAT: u32 = 5126;
+// The OpenGL constants that glTF uses for the targets of a view.
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
@@ -40,30 +37,69 @@ pub(super) struct Buffer {
     pub data: Vec<u8>,
     pub views: List,
     pub accessors: List,
+    /// Whether vertices and indices are compressed, and normals and tangents quantised.
+    pub is_compressed: bool,
+    /// The bytes that the compressed views expand to.
+    pub expanded_length: usize,
 }
 
+/// The member of an accessor whose integers stand for fractions.
+const NORMALIZED: &str = r#","normalized":true"#;
+
 impl Buffer {
-    /// Adds a primitive's vertices, and returns its `attributes`.
-    pub fn attributes(&mut self, primitive: &Primitive) -> Value {
-        let vertices = &primitive.vertices;
-        let normals = vertices.iter().map(|vertex| file_from_local(vertex.normal.to_array()));
+    /// The file's `buffers`.
+    pub fn entries(&self, uri: Option<String>) -> Value {
+        let mut stored = json!({ "byteLength": self.data.len() });
+        uri.into_iter().for_each(|uri| stored["uri"] = json!(uri));
+        let expanded = json!({ "byteLength": self.expanded_length, "extensions": { meshopt::EXTENSIONS[0]: { "fallback": true } } });
+        [stored, expanded].into_iter().filter(|it| it["byteLength"] != 0).collect()
+    }
+
+    /// Adds a primitive's vertices with what its material needs, and returns its `attributes`.
+    pub fn attributes(&mut self, primitive: &Primitive, material: Option<&Material>) -> Value {
+        let (vertices, map) = (&primitive.vertices, |kind| material?.map(kind));
         let mut attributes = json!({
             "POSITION": self.positions(vertices.iter().map(|vertex| vertex.position)),
-            "NORMAL": self.floats(normals, ""),
+            "NORMAL": self.directions::<3>(vertices.iter().map(|vertex| vertex.normal.extend(0.0))),
             "TEXCOORD_0": self.floats(vertices.iter().map(|vertex| vertex.uv.to_array()), ""),
         });
+        let needs_second_uvs =
+            MapKind::ALL.into_iter().filter_map(map).any(|it| it.uses_second_uvs);
+        if needs_second_uvs || !primitive.second_uvs.is_empty() {
+            let second = |(index, vertex): (usize, &Vertex)| {
+                primitive.second_uvs.get(index).unwrap_or(&vertex.uv).to_array()
+            };
+            attributes["TEXCOORD_1"] =
+                json!(self.floats(vertices.iter().enumerate().map(second), ""));
+        }
+        if let Some(normals) = map(MapKind::Normal) {
+            attributes["TANGENT"] =
+                json!(self.directions::<4>(primitive.tangents(normals).into_iter()));
+        }
         if vertices.iter().any(|vertex| vertex.tint != Vertex::UNTINTED) {
-            let colors = vertices.iter().map(|&Vertex { tint: [r, g, b], .. }| [r, g, b, 255]);
-            let view = self.view(colors, Some(ARRAY_BUFFER));
-            attributes["COLOR_0"] = json!(self.accessor(
-                view,
-                UNSIGNED_BYTE,
-                "VEC4",
-                vertices.len(),
-                r#","normalized":true"#
-            ));
+            let colors = vertices.iter().flat_map(|&Vertex { tint: [r, g, b], .. }| [r, g, b, 255]);
+            let view = self.vertex_view(&colors.collect::<Vec<_>>(), 4);
+            attributes["COLOR_0"] =
+                json!(self.accessor(view, UNSIGNED_BYTE, "VEC4", vertices.len(), NORMALIZED));
         }
         attributes
+    }
+
+    /// Adds the first `N` components of some unit vectors and their signs, and returns their accessor.
+    fn directions<const N: usize>(
+        &mut self,
+        vectors: impl ExactSizeIterator<Item = Vec4>,
+    ) -> usize {
+        let rows =
+            vectors.map(|it| Vec3::from(file_from_local(it.truncate().to_array())).extend(it.w));
+        if !self.is_compressed {
+            return self.floats::<N>(rows.map(|it| std::array::from_fn(|axis| it[axis])), "");
+        }
+        let count = rows.len();
+        let bytes = rows
+            .flat_map(|it| (it * 127.0).round().to_array().map(|it| (it as i8).cast_unsigned()));
+        let view = self.vertex_view(&bytes.collect::<Vec<_>>(), 4);
+        self.accessor(view, BYTE, format_args!("VEC{N}"), count, NORMALIZED)
     }
 
     /// Adds points with their bounds, and returns their accessor.
@@ -81,7 +117,7 @@ impl Buffer {
             [0, 1, 2, 3].map(|it| if weights[it] > 0.0 { joints[it] } else { 0 })
         });
         let weights = joint_weights.iter().map(|&(_, [_, b, c, d])| [1.0 - b - c - d, b, c, d]);
-        let view = self.view(joints, Some(ARRAY_BUFFER));
+        let view = self.vertex_view(&joints.flatten().collect::<Vec<_>>(), 4);
         [
             self.accessor(view, UNSIGNED_BYTE, "VEC4", joint_weights.len(), ""),
             self.floats(weights, ""),
@@ -90,36 +126,72 @@ impl Buffer {
 
     /// Adds data other than vertex attributes, such as keyframes, and returns its accessor.
     pub fn keys<const N: usize>(&mut self, rows: &[[f32; N]], shape: &str, more: &str) -> usize {
-        let view = self.view(rows.as_flattened().iter().map(|it| it.to_le_bytes()), None);
+        let view = self.plain_view(
+            &rows.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect::<Vec<_>>(),
+        );
         self.accessor(view, FLOAT, shape, rows.len(), more)
     }
 
     /// Adds a primitive's triangles, and returns their accessor.
     pub fn indices(&mut self, primitive: &Primitive) -> usize {
-        let (indices, target) = (primitive.triangles.as_flattened(), Some(ELEMENT_ARRAY_BUFFER));
+        let (indices, vertices) = (primitive.triangles.as_flattened(), primitive.vertices.len());
         // The greatest index of a type means primitive restart, so it cannot name a vertex.
-        let (component, view) = if primitive.vertices.len() < usize::from(u16::MAX) {
-            (UNSIGNED_SHORT, self.view(indices.iter().map(|&it| (it as u16).to_le_bytes()), target))
+        let (component, size) =
+            if vertices < usize::from(u16::MAX) { (UNSIGNED_SHORT, 2) } else { (UNSIGNED_INT, 4) };
+        let target = format!(r#","target":{ELEMENT_ARRAY_BUFFER}"#);
+        let view = if self.is_compressed {
+            let encoded = meshopt::encode_triangles(indices, vertices);
+            self.compressed_view(&encoded, ("TRIANGLES", indices.len(), size), &target)
         } else {
-            (UNSIGNED_INT, self.view(indices.iter().map(|it| it.to_le_bytes()), target))
+            let bytes = indices.iter().flat_map(|it| it.to_le_bytes().into_iter().take(size));
+            self.view(&bytes.collect::<Vec<_>>(), &target)
         };
         self.accessor(view, component, "SCALAR", indices.len(), "")
     }
 
-    /// Adds bytes, and returns their view.
-    pub fn view(
+    /// Adds bytes that are no vertices or indices, and returns their view.
+    pub fn plain_view(&mut self, bytes: &[u8]) -> usize {
+        self.view(bytes, "")
+    }
+
+    fn vertex_view(&mut self, bytes: &[u8], stride: usize) -> usize {
+        if !self.is_compressed {
+            return self.view(bytes, &format!(r#","target":{ARRAY_BUFFER}"#));
+        }
+        let (encoded, more) = (
+            meshopt::encode_vertices(bytes, stride),
+            format!(r#","target":{ARRAY_BUFFER},"byteStride":{stride}"#),
+        );
+        self.compressed_view(&encoded, ("ATTRIBUTES", bytes.len() / stride, stride), &more)
+    }
+
+    /// Adds a view. `more` holds further JSON members, each preceded by a comma.
+    fn view(&mut self, bytes: &[u8], more: &str) -> usize {
+        let place = self.store(bytes);
+        self.views.push(format_args!("{{{place}{more}}}"))
+    }
+
+    fn compressed_view(
         &mut self,
-        pieces: impl IntoIterator<Item = impl AsRef<[u8]>>,
-        target: Option<u32>,
+        encoded: &[u8],
+        (mode, count, stride): (&str, usize, usize),
+        more: &str,
     ) -> usize {
-        let offset = self.data.len();
-        pieces.into_iter().for_each(|piece| self.data.extend_from_slice(piece.as_ref()));
-        let length = self.data.len() - offset;
+        let (place, offset, length) = (self.store(encoded), self.expanded_length, count * stride);
+        self.expanded_length = (offset + length).next_multiple_of(4);
+        let name = meshopt::EXTENSIONS[0];
+        let extension = format!(
+            r#""{name}":{{{place},"mode":"{mode}","count":{count},"byteStride":{stride}}}"#
+        );
+        self.views.push(format_args!(r#"{{"buffer":1,"byteOffset":{offset},"byteLength":{length}{more},"extensions":{{{extension}}}}}"#))
+    }
+
+    /// Appends bytes to the data, and returns the JSON members that name them.
+    fn store(&mut self, bytes: &[u8]) -> String {
+        let (offset, length) = (self.data.len(), bytes.len());
+        self.data.extend(bytes);
         self.data.resize(self.data.len().next_multiple_of(4), 0);
-        let target = target.map(|target| format!(r#","target":{target}"#)).unwrap_or_default();
-        self.views.push(format_args!(
-            r#"{{"buffer":0,"byteOffset":{offset},"byteLength":{length}{target}}}"#
-        ))
+        format!(r#""buffer":0,"byteOffset":{offset},"byteLength":{length}"#)
     }
 
     fn floats<const N: usize>(
@@ -128,7 +200,8 @@ impl Buffer {
         more: &str,
     ) -> usize {
         let count = rows.len();
-        let view = self.view(rows.flatten().map(f32::to_le_bytes), Some(ARRAY_BUFFER));
+        let bytes: Vec<_> = rows.map(|row| row.map(f32::to_le_bytes)).collect();
+        let view = self.vertex_view(bytes.as_flattened().as_flattened(), N * size_of::<f32>());
         self.accessor(view, FLOAT, format_args!("VEC{N}"), count, more)
     }
 

@@ -1,16 +1,18 @@
 //! Reads a rigged glTF model: its nodes, skins and animations, with their meshes.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::animation::Interpolation;
 use gltf::animation::util::ReadOutputs;
-use image::RgbaImage;
 
-use super::read::{check, check_mesh_sizes, image_bytes, material, open, primitive};
+use super::material;
+use super::open::{Content, open};
+use super::read::{check, check_mesh_sizes, image_bytes, primitive};
 use crate::file::{ReadCompanion, read_beside, read_regular};
-use crate::{FileError, Material, MaterialId, Primitive, decode_picture};
+use crate::{FileError, Material, MaterialId, Primitive, Texture, decode_picture};
 
 /// A skinned model as its file stores it, converted to the local frame.
 #[derive(Debug)]
@@ -50,12 +52,10 @@ pub struct RiggedPart {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct RiggedMaterial {
-    /// The material, without its texture.
+    /// The material, with no map but that of its colour.
     pub material: Material,
-    /// Its base colour texture, with the alpha channel; or why that cannot be read.
-    pub picture: Option<Result<RgbaImage, String>>,
-    /// Whether the alpha channel is free to mean something other than transparency.
-    pub is_opaque: bool,
+    /// Why that map cannot be read, if it has one that cannot.
+    pub picture_error: Option<String>,
 }
 
 /// One animation.
@@ -136,7 +136,66 @@ impl Channel {
 }
 
 fn decode(bytes: &[u8], beside: ReadCompanion) -> Result<Rigged, String> {
-    let (document, buffers) = open(bytes, beside)?;
+    let (document, buffers) = open(bytes, beside, Content::Animated)?;
+    let mut rigged = without_materials(&document, &buffers)?;
+    let mut images = vec![None; document.images().len()];
+    for source in document.materials() {
+        let mut picture_error = None;
+        let image =
+            source.pbr_metallic_roughness().base_color_texture().map(|it| it.texture().source());
+        if let Some(image) = image.filter(|it| images[it.index()].is_none()) {
+            match image_bytes(&image, &buffers, beside).and_then(|bytes| decode_picture(&bytes)) {
+                Ok(picture) => images[image.index()] = Some(Arc::new(Texture::new("", picture))),
+                Err(cause) => picture_error = Some(cause),
+            }
+        }
+        rigged.materials.push(RiggedMaterial {
+            material: material::read(&source, &document, &images),
+            picture_error,
+        });
+    }
+    rigged
+        .materials
+        .push(RiggedMaterial { material: Material::new("default", [0.8; 3]), picture_error: None });
+    Ok(rigged)
+}
+
+/// The parts of the nodes that have a skin, in the scene's frame and with the joints at rest.
+pub(super) fn skinned_parts_at_rest(
+    document: &gltf::Document,
+    buffers: &[Vec<u8>],
+) -> Result<Vec<Primitive>, String> {
+    let rigged = without_materials(document, buffers)?;
+    let (transforms, has_skin) = (
+        rigged.transforms(None),
+        document.nodes().map(|it| it.skin().is_some()).collect::<Vec<_>>(),
+    );
+    let pose = |RiggedPart { mut primitive, node, skin, joint_weights }: RiggedPart| {
+        let joints = skin.map_or(&[][..], |it: usize| &rigged.skins[it]);
+        for (vertex, pulls) in primitive.vertices.iter_mut().zip(joint_weights) {
+            let of_joint = |it: u16| joints[usize::from(it)];
+            let total: f32 = pulls.iter().map(|it| it.1).sum();
+            let pull = |&(joint, weight): &(u16, f32)| {
+                Mat4::from(transforms[of_joint(joint).0] * of_joint(joint).1) * (weight / total)
+            };
+            let moved = pulls
+                .iter()
+                .map(pull)
+                .reduce(|a, b| a + b)
+                .map_or(transforms[node], Affine3A::from_mat4);
+            vertex.position = moved.transform_point3(vertex.position);
+            vertex.normal = moved.transform_vector3(vertex.normal).normalize_or_zero();
+        }
+        primitive.fill_missing_normals();
+        let is_finite = primitive.vertices.iter().all(|it| it.position.is_finite());
+        is_finite
+            .then_some(primitive)
+            .ok_or_else(|| format!("node {node} has a skin that is not finite"))
+    };
+    rigged.parts.into_iter().filter(|it| has_skin[it.node]).map(pose).collect()
+}
+
+fn without_materials(document: &gltf::Document, buffers: &[Vec<u8>]) -> Result<Rigged, String> {
     // Each node gets a copy of its mesh.
     check_mesh_sizes(document.nodes().filter_map(|node| node.mesh()))?;
     let name = |node: &gltf::Node| {
@@ -146,35 +205,22 @@ fn decode(bytes: &[u8], beside: ReadCompanion) -> Result<Rigged, String> {
         let (translation, rotation, scale) = node.transform().decomposed();
         [Vec3::from(translation).extend(0.0), rotation.into(), Vec3::from(scale).extend(0.0)]
     };
-    let finish = |source: gltf::Material| RiggedMaterial {
-        material: material(&source, &[]),
-        picture: source.pbr_metallic_roughness().base_color_texture().map(|used| {
-            let bytes = image_bytes(&used.texture().source(), &buffers, beside)?;
-            Ok(decode_picture(&bytes)?.into_rgba8())
-        }),
-        is_opaque: source.alpha_mode() == gltf::material::AlphaMode::Opaque,
-    };
     let animations = document.animations().map(|it| {
-        read_animation(&it, &buffers).map_err(|cause| format!("animation {}: {cause}", it.index()))
+        read_animation(&it, buffers).map_err(|cause| format!("animation {}: {cause}", it.index()))
     });
     let skins = document
         .skins()
-        .map(|it| skin(&it, &buffers).map_err(|cause| format!("skin {}: {cause}", it.index())));
+        .map(|it| skin(&it, buffers).map_err(|cause| format!("skin {}: {cause}", it.index())));
     let mut rigged = Rigged {
         nodes: document.nodes().map(|node| (name(&node), None)).collect(),
         skins: skins.collect::<Result<_, _>>()?,
         parts: Vec::new(),
-        materials: document.materials().map(finish).collect(),
+        materials: Vec::new(),
         animations: animations.collect::<Result<_, _>>()?,
         rest: document.nodes().map(rest).collect(),
         order: Vec::new(),
     };
-    let default_material = MaterialId(rigged.materials.len() as u32);
-    rigged.materials.push(RiggedMaterial {
-        material: Material::new("default", [0.8; 3]),
-        picture: None,
-        is_opaque: true,
-    });
+    let default_material = MaterialId(document.materials().len() as u32);
 
     let shown = document.default_scene().or_else(|| document.scenes().next());
     let mut waiting: Vec<_> =
@@ -189,7 +235,7 @@ fn decode(bytes: &[u8], beside: ReadCompanion) -> Result<Rigged, String> {
         rigged.order.push(index);
         waiting.extend(node.children().map(|child| (child, Some(index))));
         for source in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
-            let part = part(&node, &source, &buffers, default_material);
+            let part = part(&node, &source, buffers, default_material);
             rigged.parts.push(
                 part.map_err(|cause| {
                     format!("node {index}, primitive {}: {cause}", source.index())

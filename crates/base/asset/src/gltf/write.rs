@@ -2,20 +2,16 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::sync::Arc;
 
-use glam::{DVec3, Quat, Vec2, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use serde_json::{Value, json};
 
-use super::TEXTURE_TRANSFORM;
 use super::buffer::{Buffer, List};
+use super::material::Materials;
+use super::{LOD, QUANTIZATION, TEXTURE_TRANSFORM, meshopt};
 use crate::axes::{file_from_local, swap_scale};
 use crate::file::safe_name;
-use crate::{Companion, MaterialId, MeshId, Node, Scene, Texture};
-
-// The OpenGL constants that glTF uses.
-const LINEAR: u32 = 9729;
-const LINEAR_MIPMAP_LINEAR: u32 = 9987;
+use crate::{Companion, MaterialId, MeshId, Node, Scene};
 
 pub(crate) fn write_binary(scene: &Scene, out: &mut dyn Write) -> io::Result<()> {
     let (mut text, data) = encode(scene, None)?;
@@ -55,6 +51,7 @@ pub(crate) fn write_text(
 /// The JSON text and the buffer.
 fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Vec<u8>, Vec<u8>)> {
     let mut document = Document::default();
+    document.buffer.is_compressed = scene.is_compressed;
     let mut roots = document.nodes(scene, &scene.nodes)?;
     let [skins, animations] = document.animated(scene, &mut roots)?;
     let mut root = json!({
@@ -71,26 +68,29 @@ fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Vec<u8>, Vec
     if !roots.is_empty() {
         root["scenes"][0]["nodes"] = json!(roots);
     }
-    if document.scales_textures {
-        root["extensionsUsed"] = json!([TEXTURE_TRANSFORM]);
-    }
-    if document.textures.count > 0 {
-        root["samplers"] = json!([{ "magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR }]);
-    }
-    if !document.buffer.data.is_empty() {
-        root["buffers"] = json!([{ "byteLength": document.buffer.data.len() }]);
-        if let Some(uri) = buffer_uri {
-            root["buffers"][0]["uri"] = json!(uri);
-        }
+    let Document { materials, buffer, .. } = &document;
+    let required =
+        [meshopt::EXTENSIONS[0], QUANTIZATION].into_iter().filter(|_| buffer.expanded_length > 0);
+    let optional =
+        [(TEXTURE_TRANSFORM, materials.has_transforms), (LOD, document.has_levels_of_detail)];
+    let used = optional.into_iter().filter(|it| it.1).map(|it| it.0).chain(required.clone());
+    let members = [
+        ("extensionsUsed", used.collect()),
+        ("extensionsRequired", required.collect()),
+        ("buffers", buffer.entries(buffer_uri)),
+    ];
+    for (key, list) in members.into_iter().filter(|(_, list): &(_, Value)| !list[0].is_null()) {
+        root[key] = list;
     }
     let lists = [
         ("nodes", document.nodes),
         ("skins", skins),
         ("animations", animations),
         ("meshes", document.meshes),
-        ("materials", document.materials),
-        ("textures", document.textures),
-        ("images", document.images),
+        ("materials", document.materials.materials),
+        ("textures", document.materials.textures),
+        ("images", document.materials.images),
+        ("samplers", document.materials.samplers),
         ("accessors", document.buffer.accessors),
         ("bufferViews", document.buffer.views),
     ];
@@ -108,14 +108,11 @@ fn encode(scene: &Scene, buffer_uri: Option<String>) -> io::Result<(Vec<u8>, Vec
 pub(super) struct Document {
     pub nodes: List,
     pub meshes: List,
-    materials: List,
-    textures: List,
-    images: List,
+    materials: Materials,
     pub buffer: Buffer,
-    scales_textures: bool,
+    has_levels_of_detail: bool,
     written_meshes: HashMap<MeshId, Option<usize>>,
     written_materials: HashMap<MaterialId, usize>,
-    written_textures: HashMap<*const Texture, (usize, Option<usize>)>,
 }
 
 impl Document {
@@ -137,16 +134,36 @@ impl Document {
         if placement.scale != Vec3::ONE {
             entry["scale"] = json!(swap_scale(placement.scale.to_array()));
         }
-        if let Some(mesh) = node.mesh.map(|id| self.mesh(scene, id)).transpose()?.flatten() {
-            entry["mesh"] = json!(mesh);
-        }
+        let coarser = (1..).zip(&node.coarser_meshes).map(|(level, &mesh)| {
+            let mut entry = entry.clone();
+            entry["name"] = json!(format!("{}_LOD{level}", node.name));
+            self.show(&mut entry, scene, mesh)?;
+            Ok(self.nodes.push(entry))
+        });
+        let coarser = coarser.collect::<io::Result<Vec<_>>>()?;
+        self.show(&mut entry, scene, node.mesh)?;
         if !node.children.is_empty() {
             entry["children"] = json!(self.nodes(scene, &node.children)?);
         }
         if !node.extras.is_null() {
             entry["extras"] = node.extras.clone();
         }
+        if !coarser.is_empty() {
+            // Each level but the last lasts until the node covers a quarter as much of the screen.
+            let shares = (1..=coarser.len() as i32).map(|level| 0.25_f64.powi(level)).chain([0.0]);
+            entry["extras"]["MSFT_screencoverage"] = shares.collect();
+            entry["extensions"][LOD] = json!({ "ids": coarser });
+            self.has_levels_of_detail = true;
+        }
         Ok(self.nodes.push(entry))
+    }
+
+    /// Makes a node's entry show a mesh.
+    fn show(&mut self, entry: &mut Value, scene: &Scene, mesh: Option<MeshId>) -> io::Result<()> {
+        if let Some(mesh) = mesh.map(|id| self.mesh(scene, id)).transpose()?.flatten() {
+            entry["mesh"] = json!(mesh);
+        }
+        Ok(())
     }
 
     /// `None` for a mesh without triangles, which glTF forbids.
@@ -158,7 +175,7 @@ impl Document {
         let mut primitives = Vec::new();
         for primitive in mesh.primitives.iter().filter(|part| !part.triangles.is_empty()) {
             primitives.push(json!({
-                "attributes": self.buffer.attributes(primitive),
+                "attributes": self.buffer.attributes(primitive, scene.materials.get(primitive.material.0 as usize)),
                 "indices": self.buffer.indices(primitive),
                 "material": self.material(scene, primitive.material)?,
             }));
@@ -173,53 +190,8 @@ impl Document {
         if let Some(&index) = self.written_materials.get(&id) {
             return Ok(index);
         }
-        let material = &scene.materials[id.0 as usize];
-        let [r, g, b] = material.color.map(|channel| channel.clamp(0.0, 1.0));
-        let mut surface = json!({
-            "baseColorFactor": [r, g, b, 1.0],
-            "metallicFactor": material.metallic,
-            "roughnessFactor": material.roughness,
-        });
-        if let Some(texture) = &material.texture {
-            let (color, roughness) = self.texture(texture)?;
-            surface["baseColorTexture"] = self.texture_use(color, material.repeat);
-            if let Some(roughness) = roughness {
-                surface["metallicRoughnessTexture"] = self.texture_use(roughness, material.repeat);
-            }
-        }
-        let mut entry = json!({ "name": material.name, "pbrMetallicRoughness": surface });
-        if material.two_sided {
-            entry["doubleSided"] = json!(true);
-        }
-        let index = self.materials.push(entry);
+        let index = self.materials.write(&scene.materials[id.0 as usize], &mut self.buffer)?;
         self.written_materials.insert(id, index);
         Ok(index)
-    }
-
-    fn texture_use(&mut self, index: usize, repeat: Vec2) -> Value {
-        if repeat == Vec2::ONE {
-            return json!({ "index": index });
-        }
-        self.scales_textures = true;
-        json!({ "index": index, "extensions": { TEXTURE_TRANSFORM: { "scale": repeat.recip().to_array() } } })
-    }
-
-    fn texture(&mut self, texture: &Arc<Texture>) -> io::Result<(usize, Option<usize>)> {
-        if let Some(&indices) = self.written_textures.get(&Arc::as_ptr(texture)) {
-            return Ok(indices);
-        }
-        let color = self.image(&texture.name, texture.color_png()?);
-        let roughness = texture.metallic_roughness_png().transpose()?;
-        let roughness =
-            roughness.map(|png| self.image(&format!("{}_roughness", texture.name), png));
-        self.written_textures.insert(Arc::as_ptr(texture), (color, roughness));
-        Ok((color, roughness))
-    }
-
-    fn image(&mut self, name: &str, png: Vec<u8>) -> usize {
-        let view = self.buffer.view([png], None);
-        let source =
-            self.images.push(json!({ "name": name, "mimeType": "image/png", "bufferView": view }));
-        self.textures.push(json!({ "source": source, "sampler": 0 }))
     }
 }

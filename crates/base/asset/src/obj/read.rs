@@ -1,7 +1,6 @@
 //! Reads OBJ, with faces of any number of corners.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use flaneur_file::{FileError, Place};
 use geo::TriangulateEarcut;
@@ -11,7 +10,7 @@ use super::normalise;
 use crate::axes::local_from_file;
 use crate::file::ReadCompanion;
 use crate::picture::decode_texture;
-use crate::{Material, MaterialId, Mesh, Node, Primitive, Scene, Vertex};
+use crate::{MapKind, Material, MaterialId, Mesh, Node, Primitive, Scene, TextureMap, Vertex};
 
 pub(crate) fn read(bytes: &[u8], path: &Path, beside: ReadCompanion) -> Result<Scene, FileError> {
     let text = normalise::geometry(bytes, path)?;
@@ -77,7 +76,8 @@ fn material(source: &tobj::Material, beside: ReadCompanion) -> Result<Material, 
     let after_options = |line: &str| find(line.strip_prefix('-')?.rsplit(' ').next()?, beside);
     let named = source.diffuse_texture.as_deref();
     if let Some(bytes) = named.and_then(|line| find(line, beside).or_else(|| after_options(line))) {
-        material.texture = decode_texture(&source.name, &bytes)?.map(Arc::new);
+        *material.map_mut(MapKind::Color) =
+            decode_texture(&source.name, &bytes)?.map(TextureMap::new);
     }
     Ok(material)
 }

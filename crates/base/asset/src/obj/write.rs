@@ -1,5 +1,5 @@
-//! Writes a scene as OBJ. The format has no instances, tints or texture scale. So each node's mesh
-//! is written in the scene's frame, with its texture coordinates already scaled.
+//! Writes a scene as OBJ. The format has no instances, tints or texture transforms. So each node's mesh
+//! is written in the scene's frame, with its texture coordinates already transformed.
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
@@ -9,7 +9,7 @@ use glam::{DAffine3, DVec3};
 
 use crate::axes::file_from_local;
 use crate::file::safe_name;
-use crate::{Companion, Material, MaterialId, Primitive, Scene};
+use crate::{Companion, MapKind, Material, MaterialId, Primitive, Scene, TextureMap};
 
 pub(crate) fn write(scene: &Scene, stem: &str, out: &mut dyn Write) -> io::Result<Vec<Companion>> {
     let stem = safe_name(stem);
@@ -49,10 +49,12 @@ fn write_vertices(
     scene_from_node: DAffine3,
 ) {
     let for_normals = scene_from_node.matrix3.inverse().transpose();
-    for vertex in &primitive.vertices {
+    let map = material.map(MapKind::Color);
+    let picture_from_uv = map.map(TextureMap::picture_from_uv).unwrap_or_default();
+    for vertex in (0..primitive.vertices.len()).map(|index| primitive.vertex_for(map, index)) {
         let position = scene_from_node.transform_point3(vertex.position.as_dvec3());
         let normal = (for_normals * vertex.normal.as_dvec3()).normalize_or(DVec3::Z);
-        let uv = (vertex.uv / material.repeat).as_dvec2();
+        let uv = picture_from_uv.transform_point2(vertex.uv).as_dvec2();
         write_row(text, "v", &file_from_local(position.to_array()));
         write_row(text, "vt", &[uv.x, 1.0 - uv.y]);
         write_row(text, "vn", &file_from_local(normal.to_array()));
@@ -125,11 +127,12 @@ fn library(
     let mut text = Vec::new();
     for index in used.iter().map(|id| id.0 as usize) {
         let material = &scene.materials[index];
-        let [r, g, b] = if material.texture.is_some() { [1.0; 3] } else { material.color };
+        let texture = material.map(MapKind::Color).map(|it| &it.texture);
+        let [r, g, b] = if texture.is_some() { [1.0; 3] } else { material.color };
         // Blender's mapping between roughness and the Phong exponent.
         let shininess = (1.0 - material.roughness).powi(2) * 1000.0;
         writeln!(text, "newmtl {}\nKd {r:.4} {g:.4} {b:.4}\nNs {shininess:.0}", names[index])?;
-        if let Some(texture) = &material.texture {
+        if let Some(texture) = texture {
             // Most importers let the picture replace `Kd`, so the colour is baked into it.
             let key = (Arc::as_ptr(texture), material.color.map(f32::to_bits));
             let path =
@@ -138,7 +141,7 @@ fn library(
             if pictures[&key] == index {
                 files.push(Companion {
                     path: path.into(),
-                    bytes: texture.tinted(material.color).color_png()?,
+                    bytes: texture.tinted(material.color).encoded()?.0.into_owned(),
                 });
             }
         }

@@ -4,7 +4,7 @@ use flaneur_geom::Position;
 use flaneur_plan::{CrossingKind, Direction, Marker, MarkerKind, Side, Sign};
 
 use super::network::{Network, System};
-use crate::{Crossing, End, JunctionForm, Link, LinkId, PlacedSign};
+use crate::{Arm, Crossing, End, JunctionForm, Link, LinkId, PlacedSign};
 
 /// A sign or crossing within this distance of a junction, in metres, belongs to it.
 const JUNCTION_REACH: f64 = 25.0;
@@ -73,12 +73,22 @@ pub(super) fn place(
         let mut ranks: Vec<_> =
             junction.arms.iter().map(|arm| network.links[arm.link.index()].class).collect();
         ranks.sort_unstable();
+        // Signs on all of the higher road give the right of way to the lower one.
+        let has_priority = |arm: &Arm| {
+            let link = &network.links[arm.link.index()];
+            link.class <= ranks[1]
+                && arrives(link, arm.end)
+                && !must_wait[arm.link.index()][arm.end as usize]
+        };
+        let has_signs =
+            junction.arms.iter().any(|arm| must_wait[arm.link.index()][arm.end as usize]);
+        let goes_by_class = !has_signs || junction.arms.iter().any(has_priority);
         for arm in &junction.arms {
             let (index, end) = (arm.link.index(), arm.end);
             let link = &mut network.links[index];
             let gives_way = match junction.form {
                 JunctionForm::Roundabout => !link.roundabout,
-                _ => link.class > ranks[1],
+                _ => goes_by_class && link.class > ranks[1],
             };
             if !(junction.signalled || gives_way || must_wait[index][end as usize])
                 || !arrives(link, end)

@@ -111,6 +111,18 @@ pub struct StreetMeeting {
     pub street_along: f64,
 }
 
+/// A place where a street or a path crosses a railway, on one level.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LevelCrossing {
+    /// The distance along the railway's skeleton.
+    pub along: f64,
+    /// The link of the street or the path.
+    pub way: LinkId,
+    /// The distance along that link's skeleton.
+    pub way_along: f64,
+}
+
 /// A road from one junction to the next. Streets, paths and tracks each have their own junctions.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -157,6 +169,9 @@ pub struct Link {
     /// For a path, where it meets streets. Neither link is split there.
     #[serde(skip)]
     pub street_meetings: Vec<StreetMeeting>,
+    /// For a railway, where it is crossed. Neither link is split there.
+    #[serde(skip)]
+    pub level_crossings: Vec<LevelCrossing>,
     /// The lanes' edges away from any taper.
     #[serde(skip)]
     pub(crate) edges: Vec<f64>,

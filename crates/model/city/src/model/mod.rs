@@ -13,6 +13,7 @@ mod object;
 mod object_index;
 mod passing;
 mod region;
+mod right_of_way;
 mod signals;
 mod slopes;
 
@@ -27,7 +28,7 @@ pub(crate) use heights::{Carrier, GroundEdge, Heights, Profile};
 pub use ids::{BorderId, BuildingId, CrossingId, DoorId, JunctionId, LinkId, ObjectId, RegionId};
 pub use junction::{Arm, Crossing, Junction, JunctionForm, LaneLink};
 pub(crate) use link::Taper;
-pub use link::{End, LaneId, LaneObstacle, Link, LinkEnd, StreetMeeting, Stretch};
+pub use link::{End, LaneId, LaneObstacle, LevelCrossing, Link, LinkEnd, StreetMeeting, Stretch};
 pub use object::{PlacedObject, PlacedSign, PointBarrier};
 pub use passing::{Action, LaneBorder};
 pub use region::{Function, Owner, Region, RegionKind, Surface, Walk};

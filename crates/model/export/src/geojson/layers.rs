@@ -70,7 +70,7 @@ fn non_null(object: Value) -> Map<String, Value> {
 }
 
 /// Returns a variant's name in snake case: `GiveWay` becomes `give_way`.
-fn snake_case_name(variant: impl Serialize) -> String {
+pub(crate) fn snake_case_name(variant: impl Serialize) -> String {
     let name = match json!(variant) {
         Value::Object(members) => members.keys().next().cloned().unwrap_or_default(),
         plain => plain.as_str().unwrap_or_default().to_owned(),

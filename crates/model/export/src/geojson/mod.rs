@@ -9,7 +9,7 @@ use flaneur_geom::{DVec2, Polygon, Projection};
 use serde_json::{Map, Value, json};
 
 pub use layers::Layer;
-pub(crate) use layers::region_properties;
+pub(crate) use layers::{region_properties, snake_case_name};
 
 use crate::Options;
 

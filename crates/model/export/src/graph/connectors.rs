@@ -7,50 +7,23 @@ use std::collections::BTreeMap;
 
 use flaneur_city::{Border, City, Passage, RegionId};
 use flaneur_geom::polyline;
-use flaneur_plan::Connector;
+use flaneur_plan::{Connector, ConnectorKind};
+
+use super::edges::{Course, Edge};
 
 /// A floor within this distance of a connector's end, in metres, counts as touching it.
 const TOLERANCE: f64 = 0.05;
 
-/// An edge of a region graph.
-#[derive(Clone, Copy)]
-pub(crate) struct Edge {
-    pub regions: [RegionId; 2],
-    pub passage: Passage,
-    /// The kind of connector that the edge leads onto, along or off.
-    pub connector: Option<&'static str>,
-    /// For a one-way edge, the region at which it starts.
-    pub from: Option<RegionId>,
-}
-
 /// Returns the connector that a region belongs to, if any.
-pub(crate) fn connector_of(city: &City, region: RegionId) -> Option<&Connector> {
+pub(super) fn connector_of(city: &City, region: RegionId) -> Option<&Connector> {
     city.plan().get(city[region].element?)?.try_into().ok()
 }
 
-/// Returns every edge that touches a connector's region, keyed by its sorted pair of regions.
-pub(crate) fn edges(city: &City) -> BTreeMap<[RegionId; 2], Edge> {
-    let mut edges = BTreeMap::new();
-    for edge in city.borders().iter().filter_map(|border| across(city, border)).chain(along(city)) {
-        let known: &mut Edge = edges.entry(edge.regions).or_insert(edge);
-        if edge.passage < known.passage {
-            *known = edge;
-        } else if edge.passage == known.passage && edge.from != known.from {
-            known.from = None;
-        }
-    }
-    edges
-}
-
-/// Returns the edge across a border, if a connector's region is on either side.
-fn across(city: &City, border: &Border) -> Option<Edge> {
-    let right = border.right.filter(|&right| right != border.left)?;
-    let [a, b] = [border.left.min(right), border.left.max(right)];
-    let mut edge = Edge { regions: [a, b], passage: border.passage, connector: None, from: None };
-    let mut is_touched = false;
+/// Amends the edge across a border, if a connector's region is on either side.
+pub(super) fn amend(city: &City, border: &Border, edge: &mut Edge) {
+    let [a, b] = edge.regions;
     for (own, other) in [(a, b), (b, a)] {
         let Some(connector) = connector_of(city, own) else { continue };
-        is_touched = true;
         let corners = connector.corners();
         let meets = |end: usize| {
             let sill = [corners[2 * end], corners[2 * end + 1]];
@@ -59,7 +32,7 @@ fn across(city: &City, border: &Border) -> Option<Edge> {
                 && polyline::segments(&border.points).any(|ends| ends.into_iter().all(is_on_sill))
         };
         let from = match [0, 1].map(meets) {
-            [false, false] => return Some(Edge { passage: Passage::Impassable, ..edge }),
+            [false, false] => return edge.passage = Passage::Impassable,
             [true, false] => Some(other),
             [false, true] => Some(own),
             [true, true] => None,
@@ -67,11 +40,10 @@ fn across(city: &City, border: &Border) -> Option<Edge> {
         edge.connector = Some(connector.kind.name());
         edge.from = from.filter(|_| connector.kind.is_one_way()).or(edge.from);
     }
-    is_touched.then_some(edge)
 }
 
 /// Returns, for each connector between two levels, the edge between its two regions.
-fn along(city: &City) -> impl Iterator<Item = Edge> {
+pub(super) fn along(city: &City) -> impl Iterator<Item = Edge> {
     let mut by_element: BTreeMap<_, Vec<RegionId>> = BTreeMap::new();
     for id in (0..city.regions().len()).map(RegionId::new) {
         if connector_of(city, id).is_some_and(|it| it.levels[0] != it.levels[1]) {
@@ -85,11 +57,18 @@ fn along(city: &City) -> impl Iterator<Item = Edge> {
             own.max_by(|&a, &b| city[a].polygon.area().total_cmp(&city[b].polygon.area()))
         };
         let (first, second) = (largest(connector.levels[0])?, largest(connector.levels[1])?);
+        // The edges that lead on and off already span the connector's length on the plan.
+        let [bottom, top] =
+            [0, 1].map(|end| city.height_on(connector.levels[end], connector.ends[end]));
+        let is_lift = matches!(connector.kind, ConnectorKind::Lift { .. });
+        let run = if is_lift { 0.0 } else { connector.ends[0].distance(connector.ends[1]) };
         Some(Edge {
             regions: [first.min(second), first.max(second)],
             passage: Passage::Passable,
             connector: Some(connector.kind.name()),
             from: connector.kind.is_one_way().then_some(first),
+            width: connector.width,
+            course: Course::Climb(run.hypot(top - bottom) - run),
         })
     })
 }

@@ -1,13 +1,20 @@
 //! Writes the connexity (adjacency) and accessibility graphs as GraphML and as DOT.
 
+mod connectors;
+mod edges;
+mod slivers;
+
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use flaneur_city::{City, Passage, RegionId};
+use flaneur_geom::DVec2;
 use serde_json::Value;
 
-use crate::connectors::{self, Edge, connector_of};
 use crate::geojson::region_properties;
 use crate::xml::Xml;
+use connectors::connector_of;
+use edges::Edge;
 
 /// One of a city's two region graphs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,7 +28,7 @@ pub enum Graph {
 }
 
 /// The attributes of a node, with their GraphML types.
-const NODE_KEYS: [(&str, &str); 14] = [
+const NODE_KEYS: [(&str, &str); 15] = [
     ("function", "string"),
     ("kind", "string"),
     ("surface", "string"),
@@ -36,60 +43,99 @@ const NODE_KEYS: [(&str, &str); 14] = [
     ("area", "double"),
     ("x", "double"),
     ("y", "double"),
+    ("merged", "string"),
 ];
 
-/// The attributes of an edge. All are strings.
-const EDGE_KEYS: [&str; 3] = ["passage", "by", "from"];
+/// The attributes of an edge, with their GraphML types.
+const EDGE_KEYS: [(&str, &str); 5] = [
+    ("passage", "string"),
+    ("length", "double"),
+    ("width", "double"),
+    ("by", "string"),
+    ("from", "string"),
+];
+/// Lengths are written in multiples of this, in metres, and none is less.
+const MILLIMETRE: f64 = 0.001;
 
 impl Graph {
     fn name(self) -> &'static str {
         if self == Self::Connexity { "connexity" } else { "accessibility" }
     }
-
-    fn edges(self, city: &City) -> impl Iterator<Item = Edge> {
-        let graph = if self == Self::Connexity { city.connexity() } else { city.accessibility() };
-        let of_connectors = connectors::edges(city);
-        let plain = graph.into_nodes_edges().1.into_iter().map(|edge| Edge {
-            regions: [edge.source(), edge.target()].map(|node| RegionId::new(node.index())),
-            passage: edge.weight,
-            connector: None,
-            from: None,
-        });
-        let plain: Vec<_> = plain.filter(|it| !of_connectors.contains_key(&it.regions)).collect();
-        let all = plain.into_iter().chain(of_connectors.into_values());
-        all.filter(move |edge| self == Self::Connexity || edge.passage != Passage::Impassable)
-    }
 }
 
-/// Returns the attributes that are set on an edge.
-fn edge_data<'a>(city: &'a City, edge: &Edge) -> impl Iterator<Item = (&'static str, &'a str)> {
-    let from = edge.from.map(|region| city[region].key.as_str());
-    let values = [Some(edge.passage.name()), edge.connector, from];
-    EDGE_KEYS.into_iter().zip(values).filter_map(|(key, value)| Some((key, value?)))
+/// The nodes and edges of a graph.
+struct Contents<'a> {
+    city: &'a City,
+    /// The region that stands for each node, with the keys of the slivers that were merged into it.
+    nodes: BTreeMap<RegionId, Vec<&'a str>>,
+    edges: Vec<Edge>,
+    /// A point inside each region.
+    positions: Vec<DVec2>,
 }
 
-/// Returns the attributes that are set on a node, as text.
-fn node_data(city: &City, index: usize) -> Vec<(&'static str, String)> {
-    let (mut properties, polygon) =
-        (region_properties(city, RegionId::new(index)), &city.regions()[index].polygon);
-    let middle = polygon.interior_point();
-    for (key, value) in [("area", polygon.area()), ("x", middle.x), ("y", middle.y)] {
-        properties.insert(key.into(), ((value * 1000.0).round() / 1000.0).into());
+fn rounded(value: f64) -> f64 {
+    (value / MILLIMETRE).round() / MILLIMETRE.recip()
+}
+
+impl<'a> Contents<'a> {
+    fn of(city: &'a City, graph: Graph) -> Self {
+        let (node_of, mut nodes) = (slivers::merge(city), BTreeMap::<_, Vec<_>>::new());
+        for (index, (&node, region)) in node_of.iter().zip(city.regions()).enumerate() {
+            nodes
+                .entry(node)
+                .or_default()
+                .extend((node.index() != index).then_some(region.key.as_str()));
+        }
+        let is_wanted =
+            |edge: &Edge| graph == Graph::Connexity || edge.passage != Passage::Impassable;
+        let positions = city.regions().iter().map(|it| it.polygon.interior_point()).collect();
+        Self {
+            city,
+            nodes,
+            edges: edges::between(city, &node_of).filter(is_wanted).collect(),
+            positions,
+        }
     }
-    if let Some(connector) = connector_of(city, RegionId::new(index)) {
-        properties.insert("connector".into(), connector.kind.name().into());
+
+    /// Returns the attributes that are set on an edge, as text.
+    fn edge_data(&self, edge: &Edge) -> impl Iterator<Item = (&'static str, String)> {
+        let [length, width] = [edge.length(&self.positions), edge.width]
+            .map(|it| Some(rounded(it.max(MILLIMETRE)).to_string()));
+        let from = edge.from.map(|region| self.city[region].key.clone());
+        let values =
+            [Some(edge.passage.name().into()), length, width, edge.connector.map(Into::into), from];
+        EDGE_KEYS.into_iter().zip(values).filter_map(|((key, _), value)| Some((key, value?)))
     }
-    let text =
-        |value: Value| if let Value::String(text) = value { text } else { value.to_string() };
-    NODE_KEYS.iter().filter_map(|&(key, _)| Some((key, text(properties.remove(key)?)))).collect()
+
+    /// Returns the attributes that are set on a node, as text.
+    fn node_data(&self, id: RegionId) -> Vec<(&'static str, String)> {
+        let (mut properties, middle) =
+            (region_properties(self.city, id), self.positions[id.index()]);
+        for (key, value) in
+            [("area", self.city[id].polygon.area()), ("x", middle.x), ("y", middle.y)]
+        {
+            properties.insert(key.into(), rounded(value).into());
+        }
+        if let Some(connector) = connector_of(self.city, id) {
+            properties.insert("connector".into(), connector.kind.name().into());
+        }
+        if !self.nodes[&id].is_empty() {
+            properties.insert("merged".into(), self.nodes[&id].join(" ").into());
+        }
+        let text =
+            |value: Value| if let Value::String(text) = value { text } else { value.to_string() };
+        NODE_KEYS
+            .iter()
+            .filter_map(|&(key, _)| Some((key, text(properties.remove(key)?))))
+            .collect()
+    }
 }
 
 pub(crate) fn write_graphml(city: &City, graph: Graph, out: impl Write) -> io::Result<()> {
+    let contents = Contents::of(city, graph);
     Xml::document(out, "graphml", &[("xmlns", &"http://graphml.graphdrawing.org/xmlns")], |xml| {
-        let keys = NODE_KEYS
-            .iter()
-            .map(|&key| ("node", key))
-            .chain(EDGE_KEYS.map(|key| ("edge", (key, "string"))));
+        let keys =
+            NODE_KEYS.iter().map(|&key| ("node", key)).chain(EDGE_KEYS.map(|key| ("edge", key)));
         for (holder, (key, kind)) in keys {
             xml.empty(
                 "key",
@@ -97,17 +143,19 @@ pub(crate) fn write_graphml(city: &City, graph: Graph, out: impl Write) -> io::R
             )?;
         }
         xml.element("graph", &[("id", &graph.name()), ("edgedefault", &"undirected")], |xml| {
-            for (index, region) in city.regions().iter().enumerate() {
-                xml.element("node", &[("id", &region.key)], |xml| {
-                    node_data(city, index)
+            for &id in contents.nodes.keys() {
+                xml.element("node", &[("id", &city[id].key)], |xml| {
+                    contents
+                        .node_data(id)
                         .iter()
                         .try_for_each(|(key, value)| xml.text("data", &[("key", key)], value))
                 })?;
             }
-            graph.edges(city).try_for_each(|edge| {
+            contents.edges.iter().try_for_each(|edge| {
                 let [source, target] = edge.regions.map(|region| &city[region].key);
                 xml.element("edge", &[("source", &source), ("target", &target)], |xml| {
-                    edge_data(city, &edge)
+                    contents
+                        .edge_data(edge)
                         .try_for_each(|(key, value)| xml.text("data", &[("key", &key)], &value))
                 })
             })
@@ -123,17 +171,21 @@ pub(crate) fn write_dot(city: &City, graph: Graph, mut out: impl Write) -> io::R
         )
     };
     writeln!(out, "graph {} {{", graph.name())?;
-    for (index, region) in city.regions().iter().enumerate() {
-        let data: Vec<String> = node_data(city, index)
+    let contents = Contents::of(city, graph);
+    for &id in contents.nodes.keys() {
+        let data: Vec<String> = contents
+            .node_data(id)
             .iter()
             .map(|(key, value)| format!("{key}={}", quoted(value)))
             .collect();
-        writeln!(out, "  {} [{}];", quoted(&region.key), data.join(", "))?;
+        writeln!(out, "  {} [{}];", quoted(&city[id].key), data.join(", "))?;
     }
-    for edge in graph.edges(city) {
+    for edge in &contents.edges {
         let [a, b] = edge.regions.map(|region| quoted(&city[region].key));
-        let data: Vec<String> =
-            edge_data(city, &edge).map(|(key, value)| format!("{key}={}", quoted(value))).collect();
+        let data: Vec<String> = contents
+            .edge_data(edge)
+            .map(|(key, value)| format!("{key}={}", quoted(&value)))
+            .collect();
         writeln!(out, "  {a} -- {b} [{}];", data.join(", "))?;
     }
     writeln!(out, "}}")

@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use flaneur_city::{Arm, City, JunctionId};
-use flaneur_geom::{Bezier, DVec2};
-use flaneur_plan::Direction;
+use flaneur_geom::{Bezier, DVec2, polyline};
+use flaneur_plan::{Direction, Turn};
 
+use super::signals::Signals;
 use super::{END_NAMES, profile, rule, section::lane_type, write_contact};
 use crate::strips::{Strip, on_the_right};
 use crate::xml::Xml;
@@ -24,11 +25,33 @@ pub(super) struct Connection {
     pub road: usize,
     pub from: LaneEnd,
     pub to: LaneEnd,
+    pub turn: Turn,
 }
 
 /// Returns the id of a connecting road's only lane, which is driven from the road's start.
-fn lane_number(city: &City) -> isize {
+pub(super) fn lane_number(city: &City) -> isize {
     if on_the_right(city) == Direction::Forward { -1 } else { 1 }
+}
+
+/// Writes a `priority` for each two connections of a junction that merge or cross, if only one gives
+/// way.
+pub(super) fn write_priorities(
+    xml: &mut Xml<impl Write>,
+    city: &City,
+    connections: &[Connection],
+) -> io::Result<()> {
+    let (minor, major): (Vec<_>, Vec<_>) =
+        connections.iter().partition(|it| city.gives_way(it.from.arm));
+    let chord = |it: &Connection| {
+        [it.from, it.to].map(|end| end.strip.lane_end(&city[end.arm.link], end.arm).0)
+    };
+    for (high, low) in major.iter().flat_map(|high| minor.iter().map(move |low| (high, low))) {
+        let merge = (high.to.arm, high.to.number) == (low.to.arm, low.to.number);
+        if merge || polyline::crossing(chord(high), chord(low)).is_some() {
+            xml.empty("priority", &[("high", &high.road), ("low", &low.road)])?;
+        }
+    }
+    Ok(())
 }
 
 impl Connection {
@@ -51,6 +74,7 @@ impl Connection {
         xml: &mut Xml<impl Write>,
         city: &City,
         (junction, junction_id): (JunctionId, usize),
+        signals: &Signals,
     ) -> io::Result<()> {
         /// The least length of a connecting road, in metres. OpenDRIVE does not allow a length of
         /// zero.
@@ -109,7 +133,8 @@ impl Connection {
                     })?;
                     if number < 0 { xml.element("right", &[], lane) } else { Ok(()) }
                 })
-            })
+            })?;
+            signals.write_references(xml, self)
         })
     }
 }

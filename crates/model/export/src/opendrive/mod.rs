@@ -46,7 +46,12 @@ pub(crate) fn write(city: &City, out: impl Write) -> io::Result<()> {
         }
         for &junction in &junctions {
             for connection in &roads.connections[junction.index()] {
-                connection.write_road(xml, city, (junction, roads.id_of(junction)))?;
+                connection.write_road(
+                    xml,
+                    city,
+                    (junction, roads.id_of(junction)),
+                    &roads.signals,
+                )?;
             }
         }
         roads.signals.write_controllers(xml)?;
@@ -57,6 +62,7 @@ pub(crate) fn write(city: &City, out: impl Write) -> io::Result<()> {
                 roads.connections[junction.index()]
                     .iter()
                     .try_for_each(|it| it.write_entry(xml, city))?;
+                connecting::write_priorities(xml, city, &roads.connections[junction.index()])?;
                 let mut own = controllers.get(&junction).into_iter().flatten();
                 own.try_for_each(|id| xml.empty("controller", &[("id", id)]))
             })
@@ -102,7 +108,7 @@ impl<'a> Roads<'a> {
             Some(LaneEnd { arm: Arm { link: lane.link, end }, number, strip })
         };
         let mut road = city.links().len() + city.junctions().len();
-        let mut connections = Vec::new();
+        let mut connections: Vec<Vec<Connection>> = Vec::new();
         for junction in city.junctions() {
             let links = junction.lane_links.iter().filter_map(|lane_link| {
                 let from =
@@ -117,11 +123,11 @@ impl<'a> Roads<'a> {
                     return None;
                 }
                 road += 1;
-                Some(Connection { road, from, to })
+                Some(Connection { road, from, to, turn: lane_link.turn })
             });
             connections.push(links.collect());
         }
-        let signals = Signals::new(city, |link| sections[link.index()].is_some());
+        let signals = Signals::new(city, &sections, &connections);
         Self { city, sections, connections, signals }
     }
 

@@ -47,6 +47,11 @@ impl Section {
         agrees.then(|| (self.number(index), self.strips[index]))
     }
 
+    /// The OpenDRIVE id and the strip of each lane, from left to right.
+    pub fn lanes(&self) -> impl Iterator<Item = (isize, &Strip)> {
+        self.strips.iter().enumerate().map(|(index, strip)| (self.number(index), strip))
+    }
+
     /// Writes the lanes. `linked` gives a lane's `predecessor` and `successor` elements.
     pub fn write<W: Write>(
         &self,

@@ -1,132 +1,135 @@
-//! Arranges tiles and props into scene nodes. Nodes are named by position, so an edit elsewhere
-//! does not rename them.
+//! Fuses the pieces of the city, and the props that are merged, into one mesh for each group.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use flaneur_asset::{Mesh, Node, Placement, Scene};
-use flaneur_city::City;
-use flaneur_mesh::{Layer, Mesher, PlacedProp, Tile, TileKey};
-use glam::{Affine3A, DVec3};
+use flaneur_asset::{MaterialId, Mesh, Node, Scene};
+use flaneur_city::RegionId;
+use flaneur_mesh::{Detail, SharedMaterials, Subject};
+use glam::{Affine3A, DAffine3};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::{Grouping, SceneOptions};
+use super::SceneOptions;
+use super::groups::{Group, Groups};
+use super::names::PositionNames;
+use super::props::Prop;
+use super::selection::Selection;
 
-pub(super) fn add_city(scene: &mut Scene, mesher: &Mesher<&City>, options: &SceneOptions) {
-    let keys: Vec<_> = mesher.keys().collect();
-    let tiles: Vec<_> = keys.into_par_iter().map(|key| mesher.tile(key, options.detail)).collect();
-    let props = prop_nodes(scene, tiles.iter().flat_map(|tile| &tile.props));
-
-    let mut batches = BTreeMap::<(Layer, String), Batch>::new();
-    for mut tile in tiles {
-        for &layer in Layer::ALL {
-            let (class, name, origin) = match options.grouping {
-                Grouping::Merged => (Layer::Ground, "city".to_owned(), DVec3::ZERO),
-                Grouping::Class => (layer, layer.name().to_owned(), DVec3::ZERO),
-                Grouping::Tile => (layer, tile_name(layer.name(), tile.key), tile.key.origin()),
-            };
-            if tile.layer(layer).triangle_count() > 0 {
-                let batch = batches
-                    .entry((class, name))
-                    .or_insert_with(|| Batch { origin, ..Batch::default() });
-                batch.append(&mut tile, layer, scene, mesher.city());
-            }
-        }
-    }
-    let mut classes = BTreeMap::<Layer, Vec<Node>>::new();
-    for ((class, name), batch) in batches {
-        classes.entry(class).or_default().push(batch.into_node(name, scene));
-    }
-    for (class, nodes) in classes {
-        match options.grouping {
-            Grouping::Tile => scene.nodes.push(Node::group(class.name(), nodes)),
-            _ => scene.nodes.extend(nodes),
-        }
-    }
-    scene.nodes.extend(props);
-}
-
-/// Returns a name such as `ground_e3_s1`. It has no hyphen, because Godot reads a suffix after a
-/// hyphen as an import hint.
-pub(super) fn tile_name(prefix: &str, key: TileKey) -> String {
-    position_name(prefix, [key.column.into(), key.row.into()])
-}
-
-fn position_name(prefix: &str, [east, north]: [i64; 2]) -> String {
-    let (x, y) = (if east < 0 { 'w' } else { 'e' }, if north < 0 { 's' } else { 'n' });
-    format!("{prefix}_{x}{}_{y}{}", east.abs(), north.abs())
-}
-
-/// Names nodes by their position in decimetres. A counter is appended where two share a position.
-#[derive(Default)]
-pub(super) struct PositionNames(HashMap<String, usize>);
-
-impl PositionNames {
-    pub fn name(&mut self, prefix: &str, at: DVec3) -> String {
-        let name = position_name(prefix, (at.truncate() * 10.0).round().as_i64vec2().to_array());
-        let uses = self.0.entry(name.clone()).or_default();
-        *uses += 1;
-        if *uses == 1 { name } else { format!("{name}_{uses}") }
-    }
-}
-
-/// The geometry of one node.
+/// The geometry of one group at one level of detail.
 #[derive(Default)]
 struct Batch {
-    origin: DVec3,
     mesh: Mesh,
-    /// For each material name, a list of (region id, first triangle, triangle count).
-    regions: BTreeMap<String, Vec<Value>>,
+    /// The material, the first triangle and the number of triangles of each region's surface.
+    regions: Vec<(RegionId, MaterialId, usize, usize)>,
 }
 
 impl Batch {
-    fn append(&mut self, tile: &mut Tile, layer: Layer, scene: &Scene, city: &City) {
-        for faces in tile
-            .regions
-            .iter()
-            .filter(|faces| layer == Layer::Ground && !faces.triangles.is_empty())
+    fn add(&mut self, mesh: &Mesh, batch_from_mesh: DAffine3, surface_of: Option<RegionId>) {
+        for (region, primitive) in
+            surface_of.iter().flat_map(|&id| mesh.primitives.iter().map(move |it| (id, it)))
         {
-            let before = self.mesh.primitive_mut(faces.material).triangles.len();
-            let list = self
-                .regions
-                .entry(scene.materials[faces.material.0 as usize].name.clone())
-                .or_default();
-            list.push(json!([
-                city[faces.region].key,
-                before + faces.triangles.start,
-                faces.triangles.len()
-            ]));
+            let first = self.mesh.primitive_mut(primitive.material).triangles.len();
+            self.regions.push((region, primitive.material, first, primitive.triangles.len()));
         }
-        let shift = (tile.key.origin() - self.origin).as_vec3();
-        self.mesh.append(&tile.take_layer(layer), Affine3A::from_translation(shift));
-    }
-
-    fn into_node(mut self, name: String, scene: &mut Scene) -> Node {
-        self.mesh.name.clone_from(&name);
-        let mut node =
-            Node::with_mesh(name, scene.add_mesh(self.mesh)).placed(Placement::at(self.origin));
-        if !self.regions.is_empty() {
-            node.extras = json!({ "regions": self.regions });
-        }
-        node
+        self.mesh.append(
+            mesh,
+            Affine3A::from_cols_array(&batch_from_mesh.to_cols_array().map(|it| it as f32)),
+        );
     }
 }
 
-/// Returns a node called `props`, with one group for each kind of prop.
-fn prop_nodes<'a>(scene: &Scene, props: impl Iterator<Item = &'a PlacedProp>) -> Option<Node> {
-    let mut names = PositionNames::default();
-    let mut kinds = BTreeMap::<&str, Vec<Node>>::new();
-    for prop in props {
-        let kind = &scene.meshes[prop.mesh.0 as usize].name;
-        let name = names.name(kind, prop.placement.translation);
-        kinds
-            .entry(kind)
-            .or_default()
-            .push(Node::with_mesh(name, prop.mesh).placed(prop.placement));
+pub(super) struct Assembly<'a> {
+    pub selection: &'a Selection<'a>,
+    pub groups: &'a Groups<'a>,
+    pub shared: Option<&'a SharedMaterials>,
+    pub options: &'a SceneOptions,
+    pub merged_props: &'a [Prop],
+}
+
+impl Assembly<'_> {
+    /// Adds a node for each group, with its levels of detail.
+    pub fn add_to(&self, scene: &mut Scene) {
+        let mut levels: Vec<_> =
+            self.options.details().map(|it| self.batches(it, &scene.meshes)).collect();
+        let (mut names, mut parents) = (PositionNames::default(), BTreeMap::<_, Vec<Node>>::new());
+        for (group, finest) in levels.remove(0) {
+            let mut node = self.groups.node(group, &mut names);
+            if !finest.regions.is_empty() {
+                node.extras["regions"] = self.list_regions(&finest, scene);
+            }
+            let coarser = levels.iter_mut().map(|level| level.remove(&group).map(|it| it.mesh));
+            let mut meshes: Vec<_> = [Some(finest.mesh)].into_iter().chain(coarser).collect();
+            meshes.dedup();
+            let mut ids = meshes.into_iter().enumerate().map(|(level, mesh)| {
+                // Some readers would count on from a number at the end of a mesh's name.
+                let name = format!(
+                    "{}_{}",
+                    node.name,
+                    if level == 0 { "mesh".into() } else { format!("LOD{level}") }
+                );
+                Some(scene.add_mesh(Mesh::new(name, mesh?.primitives)))
+            });
+            (node.mesh, node.coarser_meshes) = (ids.next().flatten(), ids.collect());
+            parents.entry(group.parent()).or_default().push(node);
+        }
+        for (parent, nodes) in parents {
+            match parent {
+                Some(name) => scene.nodes.push(Node::group(name, nodes)),
+                None => scene.nodes.extend(nodes),
+            }
+        }
     }
-    let groups: Vec<_> = kinds
-        .into_iter()
-        .map(|(kind, nodes)| Node::group(format!("{kind}_instances"), nodes))
-        .collect();
-    (!groups.is_empty()).then(|| Node::group("props", groups))
+
+    fn batches(&self, detail: Detail, prop_meshes: &[Mesh]) -> BTreeMap<Group, Batch> {
+        /// So many tiles are held as pieces at a time.
+        const TILES_AT_ONCE: usize = 64;
+        let mut batches = BTreeMap::<Group, Batch>::new();
+        let mut add = |group, mesh: &Mesh, world_from_mesh: DAffine3, surface_of| {
+            let batch_from_world = DAffine3::from_translation(-self.groups.pivot(group));
+            batches.entry(group).or_default().add(
+                mesh,
+                batch_from_world * world_from_mesh,
+                surface_of,
+            );
+        };
+        for keys in self.selection.keys().chunks(TILES_AT_ONCE) {
+            let pieces = keys.par_iter().flat_map_iter(|&key| {
+                self.selection.pieces(key, detail).into_iter().map(move |mut piece| {
+                    piece.mesh.primitives.retain(|it| !it.triangles.is_empty());
+                    if let Some(shared) = self.shared {
+                        piece.mesh = shared.convert(&piece.mesh, Some(piece.layer));
+                    }
+                    piece.mesh.primitives.iter_mut().for_each(|it| it.weld());
+                    (key, piece)
+                })
+            });
+            for (key, piece) in pieces.collect::<Vec<_>>() {
+                let surface_of =
+                    if let Subject::Surface(id) = piece.subject { Some(id) } else { None };
+                add(
+                    self.groups.of_piece(&piece),
+                    &piece.mesh,
+                    DAffine3::from_translation(key.origin()),
+                    surface_of,
+                );
+            }
+        }
+        for Prop { placement, meshes } in self.merged_props {
+            if let Some(mesh) = meshes[detail as usize] {
+                let group = self.groups.of_class("props", placement.translation.truncate());
+                add(group, &prop_meshes[mesh.0 as usize], placement.parent_from_object(), None);
+            }
+        }
+        batches
+    }
+
+    /// For each material's name, a list of region ids, each with its first triangle and their number.
+    fn list_regions(&self, batch: &Batch, scene: &Scene) -> Value {
+        let mut lists = BTreeMap::<&str, Vec<Value>>::new();
+        for &(region, material, first, count) in &batch.regions {
+            let list = lists.entry(&scene.materials[material.0 as usize].name).or_default();
+            list.push(json!([self.selection.mesher.city()[region].key, first, count]));
+        }
+        json!(lists)
+    }
 }

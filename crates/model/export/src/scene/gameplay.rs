@@ -3,34 +3,40 @@
 //! Godot's importer recognises the suffixes `-navmesh` and `-colonly`. Other programs show these
 //! nodes as ordinary meshes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use flaneur_asset::{Material, MaterialId, Mesh, Node, Placement, Primitive, Scene, Vertex};
 use flaneur_city::{City, Walk};
-use flaneur_mesh::{Detail, Layer, Mesher, Tile};
-use glam::{IVec3, Quat, Vec2, Vec3};
+use flaneur_mesh::{Detail, Layer, Piece, Subject, TileKey};
+use glam::{DVec3, IVec3, Quat, Vec2, Vec3};
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::SceneOptions;
-use super::assemble::{PositionNames, tile_name};
+use super::groups::Groups;
+use super::names::PositionNames;
+use super::selection::Selection;
 
-pub(super) fn add(scene: &mut Scene, mesher: &Mesher<&City>, options: &SceneOptions) {
-    let keys: Vec<_> = mesher.keys().filter(|_| options.walkable || options.collision).collect();
-    let tiles: Vec<_> = keys.into_par_iter().map(|key| mesher.tile(key, Detail::Low)).collect();
+pub(super) fn add(
+    scene: &mut Scene,
+    selection: &Selection,
+    groups: &Groups,
+    options: &SceneOptions,
+) {
+    let keys = selection.keys().into_par_iter().filter(|_| options.walkable || options.collision);
+    let pieces: Vec<_> = keys.flat_map_iter(|key| selection.pieces(key, Detail::Low)).collect();
     if options.walkable {
         let material = scene.add_material(Material::new("walkable", [0.1, 0.5, 0.8]));
-        let mesh =
-            scene.add_mesh(Mesh::new("walkable", vec![walkable(mesher.city(), &tiles, material)]));
+        let surface = walkable(selection.mesher.city(), &pieces, material);
+        let mesh = scene.add_mesh(Mesh::new("walkable", vec![surface]));
         scene.nodes.push(Node::with_mesh("walkable-navmesh", mesh));
     }
     if options.collision {
-        let material = scene.add_material(Material::new("collision", [0.8, 0.3, 0.1]));
-        let bodies = tiles.iter().map(|tile| collision(scene, tile, material)).collect();
+        let bodies = collision(scene, groups, &pieces);
         scene.nodes.push(Node::group("collision", bodies));
     }
     if options.doors {
-        scene.nodes.push(doors(mesher.city()));
+        scene.nodes.push(doors(selection));
     }
 }
 
@@ -61,61 +67,69 @@ impl Welder {
 
 /// Returns the walkable surface. It ignores kerb heights, so that a sidewalk and the roadway share
 /// an edge.
-fn walkable(city: &City, tiles: &[Tile], material: MaterialId) -> Primitive {
+fn walkable(city: &City, pieces: &[Piece], material: MaterialId) -> Primitive {
     let mut welder = Welder::new(material);
-    for tile in tiles {
-        for faces in tile.regions.iter().filter(|faces| city[faces.region].walk != Walk::No) {
-            let Some(part) = tile
-                .layer(Layer::Ground)
-                .primitives
-                .iter()
-                .find(|part| part.material == faces.material)
-            else {
-                continue;
-            };
-            for triangle in &part.triangles[faces.triangles.clone()] {
-                welder.add(triangle.map(|index| {
-                    let at = (tile.key.origin()
-                        + part.vertices[index as usize].position.as_dvec3())
-                    .truncate();
-                    at.extend(city.height(faces.region, at)).as_vec3()
-                }));
+    for piece in pieces {
+        if let Subject::Surface(region) = piece.subject
+            && city[region].walk != Walk::No
+        {
+            for triangle in triangles(piece) {
+                welder.add(
+                    triangle.map(|at| at.with_z(city.height(region, at.truncate())).as_vec3()),
+                );
             }
         }
     }
     welder.primitive
 }
 
-fn collision(scene: &mut Scene, tile: &Tile, material: MaterialId) -> Node {
-    let mut welder = Welder::new(material);
-    for layer in [Layer::Ground, Layer::Buildings, Layer::Structures] {
-        tile.layer(layer)
-            .primitives
-            .iter()
-            .flat_map(Primitive::corners)
-            .for_each(|triangle| welder.add(triangle));
+/// A piece's triangles in the city's frame.
+fn triangles(piece: &Piece) -> impl Iterator<Item = [DVec3; 3]> + '_ {
+    let origin = TileKey::of(piece.anchor).origin();
+    piece
+        .mesh
+        .primitives
+        .iter()
+        .flat_map(Primitive::corners)
+        .map(move |corners| corners.map(|it| origin + it.as_dvec3()))
+}
+
+/// Returns a static body for each tile.
+fn collision(scene: &mut Scene, groups: &Groups, pieces: &[Piece]) -> Vec<Node> {
+    let (material, mut tiles) =
+        (scene.add_material(Material::new("collision", [0.8, 0.3, 0.1])), BTreeMap::new());
+    for piece in pieces.iter().filter(|it| it.layer != Layer::Markings) {
+        let tile = groups.tile("collision", piece.anchor);
+        let (welder, pivot) =
+            (tiles.entry(tile).or_insert_with(|| Welder::new(material)), groups.pivot(tile));
+        triangles(piece).for_each(|corners| welder.add(corners.map(|it| (it - pivot).as_vec3())));
     }
-    let name = tile_name("collision", tile.key);
-    let mesh = scene.add_mesh(Mesh::new(&name, vec![welder.primitive]));
-    Node::with_mesh(format!("{name}-colonly"), mesh).placed(Placement::at(tile.key.origin()))
+    let body = |(tile, welder): (_, Welder)| {
+        let mut node = groups.node(tile, &mut PositionNames::default());
+        node.mesh = Some(scene.add_mesh(Mesh::new(&node.name, vec![welder.primitive])));
+        node.name += "-colonly";
+        node
+    };
+    tiles.into_iter().map(body).collect()
 }
 
 /// Returns a marker for each door. Its forward axis, -Z in the file, points out of the building.
-fn doors(city: &City) -> Node {
-    let mut names = PositionNames::default();
-    let markers = city.doors().iter().map(|door| {
-        let at = door.at.extend(city.height(door.outside, door.at));
-        let rotation = Quat::from_rotation_z(glam::DVec2::Y.angle_to(door.outward) as f32);
-        let mut node = Node::group(names.name("door", at), Vec::new())
-            .placed(Placement { rotation, ..Placement::at(at) });
-        let building = &city[door.building].building;
-        node.extras = json!({
-            "width": door.width,
-            "building": building.name,
-            "source": building.provenance.source,
-            "outside": city[door.outside].key,
+fn doors(selection: &Selection) -> Node {
+    let (city, mut names) = (selection.mesher.city(), PositionNames::default());
+    let markers =
+        city.doors().iter().filter(|it| selection.has_building(it.building)).map(|door| {
+            let at = door.at.extend(city.height(door.outside, door.at));
+            let rotation = Quat::from_rotation_z(glam::DVec2::Y.angle_to(door.outward) as f32);
+            let mut node = Node::group(names.name("door", at), Vec::new())
+                .placed(Placement { rotation, ..Placement::at(at) });
+            let building = &city[door.building].building;
+            node.extras = json!({
+                "width": door.width,
+                "building": building.name,
+                "source": building.provenance.source,
+                "outside": city[door.outside].key,
+            });
+            node
         });
-        node
-    });
     Node::group("doors", markers.collect())
 }

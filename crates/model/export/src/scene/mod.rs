@@ -2,60 +2,27 @@
 
 mod assemble;
 mod gameplay;
+mod groups;
+mod names;
+mod options;
+mod props;
+mod selection;
 mod substitute;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use flaneur_asset::{Format, Scene};
+use flaneur_asset::{Format, MeshId, Node, Scene};
 use flaneur_city::City;
 use flaneur_file::{AtomicFile, FileError};
-use flaneur_mesh::{Detail, Mesher};
+use flaneur_mesh::{Mesher, SharedMaterials};
+use rayon::prelude::*;
 use serde_json::json;
 
-/// How the city's geometry is grouped into nodes. Each prop is always a separate node.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Grouping {
-    /// One node for everything.
-    Merged,
-    /// One node each for ground, markings, buildings and structures.
-    Class,
-    /// Those four nodes for each tile, so that an engine can cull them.
-    #[default]
-    Tile,
-}
-
-/// Options for a glTF, GLB or OBJ export.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct SceneOptions {
-    /// The level of detail.
-    pub detail: Detail,
-    /// How the geometry is grouped into nodes.
-    pub grouping: Grouping,
-    /// Adds the walkable surface, which Godot imports as a navigation mesh.
-    pub walkable: bool,
-    /// Adds simplified meshes that Godot imports as static bodies.
-    pub collision: bool,
-    /// Adds an empty node at each door.
-    pub doors: bool,
-    /// A mesh file whose materials and meshes replace the generated ones of the same names.
-    pub library: Option<PathBuf>,
-}
-
-impl Default for SceneOptions {
-    fn default() -> Self {
-        Self {
-            detail: Detail::Medium,
-            grouping: Grouping::default(),
-            walkable: false,
-            collision: false,
-            doors: false,
-            library: None,
-        }
-    }
-}
+use assemble::Assembly;
+use groups::Groups;
+pub use options::{Grouping, Materials, Props, SceneOptions};
+use selection::Selection;
 
 /// Writes the city as `.glb`, `.gltf` or `.obj`, with the companion files that the format needs.
 pub(crate) fn write_scene(
@@ -63,7 +30,18 @@ pub(crate) fn write_scene(
     path: &Path,
     options: &SceneOptions,
 ) -> Result<(), FileError> {
-    save_scene(&city_scene(city, options)?, path)
+    let mut options = options.clone();
+    if Format::of(path) == Some(Format::Obj) {
+        if options.lods || options.lightmap_uvs || options.compress {
+            return Err(FileError::new(
+                path,
+                "OBJ holds no levels of detail, lightmap coordinates or compression: write .glb or .gltf",
+            ));
+        }
+        // OBJ has no vertex colours.
+        options.materials = Materials::Separate;
+    }
+    save_scene(&city_scene(city, &options, path)?, path)
 }
 
 /// Writes a scene as `.glb`, `.gltf` or `.obj`, with the companion files that the format needs.
@@ -88,17 +66,52 @@ pub fn save_scene(scene: &Scene, path: &Path) -> Result<(), FileError> {
     AtomicFile::commit_all(companions.chain([Ok(main)]))
 }
 
-/// Builds the city's scene in memory. Fails if the library or a placed mesh cannot be read.
-pub fn city_scene(city: &City, options: &SceneOptions) -> Result<Scene, FileError> {
+/// Builds the scene for the file at `path` in memory. Fails if the library or a placed mesh cannot be
+/// read, or if the part that is asked for does not exist.
+pub fn city_scene(city: &City, options: &SceneOptions, path: &Path) -> Result<Scene, FileError> {
     let mesher = Mesher::new(city)?;
-    let mut scene = Scene::default();
-    scene.materials.clone_from(&mesher.library().materials);
-    scene.meshes.clone_from(&mesher.library().props);
-    if let Some(path) = &options.library {
-        substitute::apply(&mut scene, path)?;
+    let selection =
+        Selection::new(&mesher, options).map_err(|cause| FileError::new(path, cause))?;
+    let (library, groups, mut scene) =
+        (mesher.library(), Groups::new(mesher.city(), options), Scene::default());
+    (scene.materials, scene.meshes) = (library.materials_with_relief(), library.props.clone());
+    let mut shared = (options.materials == Materials::Shared)
+        .then(|| SharedMaterials::append_to(&mut scene.materials));
+    let replaced = options
+        .library
+        .as_ref()
+        .map(|it| substitute::apply(&mut scene, it))
+        .transpose()?
+        .unwrap_or_default();
+    let is_generated = |id: MeshId| !library.is_model(id) && !replaced.props.contains(&id);
+    if let Some(shared) = &mut shared {
+        replaced.materials.iter().for_each(|&it| shared.keep_separate(it));
+        for (_, mesh) in (0..).zip(&mut scene.meshes).filter(|it| is_generated(MeshId(it.0))) {
+            *mesh = shared.convert(mesh, None);
+            mesh.primitives.iter_mut().for_each(|it| it.weld());
+        }
     }
-    assemble::add_city(&mut scene, &mesher, options);
-    gameplay::add(&mut scene, &mesher, options);
+    let (merged_props, instances) =
+        props::divide(&scene, &selection, options, |id| options.merges_props() && is_generated(id));
+    Assembly {
+        selection: &selection,
+        groups: &groups,
+        shared: shared.as_ref(),
+        options,
+        merged_props: &merged_props,
+    }
+    .add_to(&mut scene);
+    match scene.nodes.iter_mut().find(|it| it.name == "props") {
+        Some(merged) => merged.children.extend(instances),
+        None => {
+            scene.nodes.extend((!instances.is_empty()).then(|| Node::group("props", instances)))
+        }
+    }
+    if options.lightmap_uvs {
+        scene.meshes.par_iter_mut().for_each(|mesh| mesh.unwrap_for_lightmap());
+    }
+    gameplay::add(&mut scene, &selection, &groups, options);
+    scene.is_compressed = options.compress;
 
     let (settings, extent) = (&city.plan().settings, city.extent());
     scene.copyright.clone_from(&settings.attribution);

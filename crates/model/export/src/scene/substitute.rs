@@ -2,21 +2,34 @@
 
 use std::path::Path;
 
-use flaneur_asset::{FileError, Mesh, Scene};
-use glam::{Affine3A, Mat3};
+use flaneur_asset::{FileError, MapKind, MaterialId, Mesh, MeshId, Scene};
+use glam::{Affine3A, Mat3, Vec2};
+
+/// What a library has replaced.
+#[derive(Default)]
+pub(super) struct Replaced {
+    pub materials: Vec<MaterialId>,
+    pub props: Vec<MeshId>,
+}
 
 /// Replaces each material and each prop that has a namesake in the library at `path`.
 ///
 /// A prop is replaced by a node with a mesh. The node's rotation and scale apply but its
 /// translation does not, so that a library can lay its props out side by side.
-pub(super) fn apply(scene: &mut Scene, path: &Path) -> Result<(), FileError> {
-    let library = Scene::read(path)?;
-    for own in &mut scene.materials {
+pub(super) fn apply(scene: &mut Scene, path: &Path) -> Result<Replaced, FileError> {
+    let (library, mut replaced) = (Scene::read(path)?, Replaced::default());
+    for (id, own) in (0..).zip(&mut scene.materials) {
         if let Some(theirs) = library.materials.iter().find(|material| material.name == own.name) {
-            // Unless the user scaled the texture, it repeats at the same size as the generated one.
-            let repeat = if theirs.repeat == glam::Vec2::ONE { own.repeat } else { theirs.repeat };
+            // Unless the user scaled a texture, it repeats at the same size as the generated one.
+            let scale = own.map(MapKind::Color).map_or(Vec2::ONE, |it| it.scale);
             own.clone_from(theirs);
-            own.repeat = repeat;
+            for kind in MapKind::ALL {
+                own.map_mut(kind)
+                    .iter_mut()
+                    .filter(|it| it.scale == Vec2::ONE)
+                    .for_each(|it| it.scale = scale);
+            }
+            replaced.materials.push(MaterialId(id));
         }
     }
     for (node, mesh, library_from_node) in library.shown() {
@@ -26,10 +39,11 @@ pub(super) fn apply(scene: &mut Scene, path: &Path) -> Result<(), FileError> {
         for primitive in &mut prop.primitives {
             primitive.material.0 += scene.materials.len() as u32;
         }
-        for own in scene.meshes.iter_mut().filter(|own| own.name == node.name) {
+        for (id, own) in (0..).zip(&mut scene.meshes).filter(|it| it.1.name == node.name) {
             own.clone_from(&prop);
+            replaced.props.push(MeshId(id));
         }
     }
     scene.materials.extend(library.materials);
-    Ok(())
+    Ok(replaced)
 }

@@ -8,45 +8,64 @@ use flaneur_city::{Arm, Aspect, City, Controller};
 use flaneur_file::AtomicFile;
 use flaneur_plan::{SignalPlan, Turn};
 
-use super::network::{Movement, Network};
+use super::movements::Movement;
+use super::network::{Crossing, Network};
 use crate::xml::Xml;
 
 /// The program of one signalised node. Link indices count the node's movements first, then its
 /// crossings.
 pub(super) struct Program<'a> {
     controller: &'a Controller,
-    movements: Vec<&'a Movement>,
-    /// For each link index: the signal group that controls it, if any, and whether it has priority
-    /// on green.
-    links: Vec<(Option<usize>, bool)>,
+    movements: Vec<&'a Movement<'a>>,
+    links: Vec<SignalLink>,
+}
+
+/// What one letter of a state string stands for.
+struct SignalLink {
+    /// The signal group that controls it, if any.
+    group: Option<usize>,
+    /// `None` if it gives way even on green. Otherwise it has priority unless one of these links has
+    /// green too.
+    rivals: Option<Vec<usize>>,
 }
 
 /// The programs, by node id.
 pub(super) type Programs<'a> = BTreeMap<&'a str, Program<'a>>;
 
-pub(super) fn programs<'a>(city: &'a City, network: &'a Network) -> Programs<'a> {
-    let mut programs = Programs::new();
-    for movement in &network.movements {
-        let Some(number) = network.nodes[&movement.node].controller else { continue };
-        let controller = &city.controllers()[number];
-        let program = programs.entry(&movement.node).or_insert(Program {
-            controller,
-            movements: Vec::new(),
-            links: Vec::new(),
+pub(super) fn programs<'a>(
+    city: &'a City,
+    network: &'a Network,
+    movements: &'a [Movement],
+) -> Programs<'a> {
+    let mut by_node = BTreeMap::<&str, (Vec<&Movement>, Vec<&Crossing>)>::new();
+    movements.iter().for_each(|it| by_node.entry(it.node()).or_default().0.push(it));
+    network.crossings.iter().for_each(|it| by_node.entry(&it.node).or_default().1.push(it));
+    let programs = by_node.into_iter().filter_map(|(node, (movements, crossings))| {
+        let controller = &city.controllers()[network.nodes[node].controller?];
+        let rivals = |own: &Movement| {
+            let vehicles = movements.iter().map(|it| {
+                it.turn == Turn::Straight
+                    && group_of(controller, it).is_some()
+                    && own.conflicts_with(it, city)
+            });
+            let people = crossings
+                .iter()
+                .map(|it| [own.from, own.to].iter().any(|lane| it.edges.contains(&lane.0.id)));
+            vehicles.chain(people).enumerate().filter(|it| it.1).map(|it| it.0).collect()
+        };
+        let driven = movements.iter().map(|it| SignalLink {
+            group: group_of(controller, it),
+            rivals: (it.turn == Turn::Straight).then(|| rivals(it)),
         });
-        program.movements.push(movement);
-        program.links.push((group_of(controller, movement), movement.turn == Turn::Straight));
-    }
-    for crossing in &network.crossings {
-        if let Some(program) = programs.get_mut(crossing.node.as_str()) {
-            let groups = &program.controller.groups;
-            program
-                .links
-                .push((groups.iter().position(|it| it.crossing == Some(crossing.id)), true));
-        }
-    }
-    programs.retain(|_, program| program.links.iter().any(|(group, _)| group.is_some()));
-    programs
+        let walked = crossings.iter().map(|crossing| SignalLink {
+            group: controller.groups.iter().position(|it| it.crossing == Some(crossing.id)),
+            rivals: Some(Vec::new()),
+        });
+        let links: Vec<_> = driven.chain(walked).collect();
+        (!movements.is_empty() && links.iter().any(|it| it.group.is_some()))
+            .then_some((node, Program { controller, movements, links }))
+    });
+    programs.collect()
 }
 
 fn group_of(controller: &Controller, movement: &Movement) -> Option<usize> {
@@ -58,8 +77,8 @@ fn group_of(controller: &Controller, movement: &Movement) -> Option<usize> {
     };
     // A mid-block crossing near a junction shares the junction's node. Its signal then also stops
     // the vehicles that turn into its street.
-    on(movement.arms[0])
-        .or_else(|| on(movement.arms[1]).filter(|_| controller.junctions.is_empty()))
+    on(movement.from.0.arm())
+        .or_else(|| on(movement.to.0.arm()).filter(|_| controller.junctions.is_empty()))
 }
 
 impl Program<'_> {
@@ -75,15 +94,18 @@ impl Program<'_> {
         id: usize,
         plan: &SignalPlan,
     ) -> io::Result<()> {
-        let letter =
-            |aspects: &[Aspect], &(group, has_priority): &(Option<usize>, bool)| match group
-                .map(|group| aspects[group])
-            {
+        let letter = |aspects: &[Aspect], link: &SignalLink| {
+            let aspect = |link: &SignalLink| link.group.map(|group| aspects[group]);
+            let is_clear = |rivals: &Vec<usize>| {
+                rivals.iter().all(|&it| aspect(&self.links[it]) != Some(Aspect::Green))
+            };
+            match aspect(link) {
                 Some(Aspect::Red) => 'r',
                 Some(Aspect::Amber) => 'y',
-                Some(Aspect::Green) if has_priority => 'G',
+                Some(Aspect::Green) if link.rivals.as_ref().is_some_and(is_clear) => 'G',
                 _ => 'g',
-            };
+            }
+        };
         let mut phases: Vec<(f64, String)> = (self.controller.phases(plan).iter())
             .map(|it| {
                 (it.seconds, self.links.iter().map(|link| letter(&it.aspects, link)).collect())
@@ -120,8 +142,8 @@ pub(super) fn write_noon(programs: &Programs, out: &mut AtomicFile) -> io::Resul
                 xml.empty(
                     "connection",
                     &[
-                        ("from", &from.0),
-                        ("to", &to.0),
+                        ("from", &from.0.id),
+                        ("to", &to.0.id),
                         ("fromLane", &from.1),
                         ("toLane", &to.1),
                         ("tl", node),

@@ -2,22 +2,26 @@
 //! that lists them.
 
 mod lights;
+mod movements;
 mod network;
+mod right_of_way;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::ops::RangeFrom;
 use std::path::Path;
 
-use flaneur_city::{City, Link};
+use flaneur_city::City;
 use flaneur_file::{AtomicFile, FileError};
 use flaneur_geom::DVec2;
-use flaneur_plan::{CrossingKind, Direction, LaneKind, Mode, RoadClass};
+use flaneur_plan::{CrossingKind, Direction, LaneKind, Mode};
 
 use crate::strips::{Strip, on_the_right};
 use crate::xml::{Attributes, Xml};
 use lights::Programs;
-use network::{Edge, Movement, Network};
+use movements::Movement;
+use network::{Edge, Network};
+use right_of_way::RightOfWay;
 
 /// SUMO's vehicle classes for each mode.
 const CLASSES: [(Mode, &str); 6] = [
@@ -31,32 +35,39 @@ const CLASSES: [(Mode, &str); 6] = [
 /// On uneven ground, the approximate distance between the points of a shape, in metres.
 const ELEVATION_STEP: f64 = 10.0;
 
-type WriteFile = fn(&City, &Network, &Programs, &mut AtomicFile) -> io::Result<()>;
+/// What the files are written from.
+struct Parts<'a> {
+    city: &'a City,
+    network: &'a Network,
+    movements: &'a [Movement<'a>],
+    programs: Programs<'a>,
+}
+
+type WriteFile = fn(&Parts, &mut AtomicFile) -> io::Result<()>;
 
 /// The files beside the configuration. Each has the netconvert option that reads it, if any, its
 /// extension, and the function that writes it.
 const FILES: [(Option<&str>, &str, WriteFile); 5] = [
     (Some("node-files"), "nod.xml", write_nodes),
-    (Some("edge-files"), "edg.xml", |city, network, _, out| write_edges(city, network, out)),
-    (Some("connection-files"), "con.xml", |_, network, programs, out| {
-        write_connections(network, programs, out)
-    }),
-    (Some("tllogic-files"), "tll.xml", |_, _, programs, out| lights::write_noon(programs, out)),
-    (None, "add.xml", |_, _, programs, out| lights::write_day(programs, out)),
+    (Some("edge-files"), "edg.xml", write_edges),
+    (Some("connection-files"), "con.xml", write_connections),
+    (Some("tllogic-files"), "tll.xml", |parts, out| lights::write_noon(&parts.programs, out)),
+    (None, "add.xml", |parts, out| lights::write_day(&parts.programs, out)),
 ];
 
 /// Writes all the files. No existing file is replaced until all have been written.
 pub(crate) fn write(city: &City, path: &Path) -> Result<(), FileError> {
-    let network = Network::new(city);
-    let programs = lights::programs(city, &network);
+    let network = &Network::new(city);
+    let movements = &movements::all(city, network);
+    let parts =
+        Parts { city, network, movements, programs: lights::programs(city, network, movements) };
     // SUMO reads these characters as list separators or escapes in a file name.
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace([',', ';', '%'], "_");
     let mut files = Vec::new();
     for (_, extension, write_file) in FILES {
         let path = path.with_file_name(format!("{stem}.{extension}"));
         let mut file = AtomicFile::create(&path)?;
-        write_file(city, &network, &programs, &mut file)
-            .map_err(|cause| FileError::io(&path, &cause))?;
+        write_file(&parts, &mut file).map_err(|cause| FileError::io(&path, &cause))?;
         files.push(file);
     }
     let mut file = AtomicFile::create(path)?;
@@ -79,11 +90,10 @@ fn write_configuration(city: &City, stem: &str, out: impl Write) -> io::Result<(
 }
 
 fn write_nodes(
-    city: &City,
-    network: &Network,
-    programs: &Programs,
+    Parts { city, network, programs, .. }: &Parts,
     out: &mut AtomicFile,
 ) -> io::Result<()> {
+    let types = RightOfWay::of(city).node_types(network, programs);
     Xml::document(out, "nodes", &[], |xml| {
         if let Some(projection) = city.projection() {
             let corners = [city.extent().min, city.extent().max];
@@ -104,14 +114,26 @@ fn write_nodes(
         network.nodes.iter().try_for_each(|(id, node)| {
             let [x, y, z] = [node.at.x, node.at.y, city.height_on(node.level, node.at)]
                 .map(|metres| format!("{metres:.2}"));
-            let kind =
-                if programs.contains_key(id.as_str()) { "traffic_light" } else { "priority" };
-            xml.empty("node", &[("id", id), ("x", &x), ("y", &y), ("z", &z), ("type", &kind)])
+            let kind = types[id.as_str()];
+            // Without this, SUMO guesses the main road from the angles of the edges.
+            let rule = if kind.starts_with("priority") { "edgePriority" } else { "" };
+            xml.empty(
+                "node",
+                &[
+                    ("id", id),
+                    ("x", &x),
+                    ("y", &y),
+                    ("z", &z),
+                    ("type", &kind),
+                    ("rightOfWay", &rule),
+                ],
+            )
         })
     })
 }
 
-fn write_edges(city: &City, network: &Network, out: &mut AtomicFile) -> io::Result<()> {
+fn write_edges(Parts { city, network, .. }: &Parts, out: &mut AtomicFile) -> io::Result<()> {
+    let right_of_way = RightOfWay::of(city);
     Xml::document(out, "edges", &[], |xml| {
         for edge in network.edges.values().flatten() {
             let link = &city[edge.link];
@@ -124,7 +146,7 @@ fn write_edges(city: &City, network: &Network, out: &mut AtomicFile) -> io::Resu
                     ("from", &edge.nodes[0]),
                     ("to", &edge.nodes[1]),
                     ("name", &link.name.as_deref().unwrap_or_default()),
-                    ("priority", &priority(link)),
+                    ("priority", &right_of_way.priority(edge)),
                     ("speed", &format!("{:.2}", link.speed_limit(edge.direction))),
                     ("numLanes", &edge.lanes.len()),
                     ("spreadType", &"center"),
@@ -176,16 +198,6 @@ fn classes_of(includes: impl Fn(Mode) -> bool) -> Vec<&'static str> {
     CLASSES.into_iter().filter(|&(mode, _)| includes(mode)).map(|(_, classes)| classes).collect()
 }
 
-/// Returns an edge's priority. The greater number has the right of way.
-fn priority(link: &Link) -> u8 {
-    match link.class {
-        _ if link.roundabout => 10,
-        class if class.is_street() => 9 - class as u8,
-        RoadClass::Railway => 12,
-        _ => 11,
-    }
-}
-
 /// Formats the line at a lateral offset as a SUMO shape, in the direction of travel.
 fn shape(city: &City, edge: &Edge, offset: impl Fn(f64) -> f64) -> String {
     let link = &city[edge.link];
@@ -210,18 +222,17 @@ fn shape(city: &City, edge: &Edge, offset: impl Fn(f64) -> f64) -> String {
 }
 
 fn write_connections(
-    network: &Network,
-    programs: &Programs,
+    Parts { network, movements, programs, .. }: &Parts,
     out: &mut AtomicFile,
 ) -> io::Result<()> {
     Xml::document(out, "connections", &[], |xml| {
-        for Movement { from, to, banned, .. } in &network.movements {
+        for Movement { from, to, banned, .. } in *movements {
             let banned = classes_of(|mode| banned.contains(&mode)).join(" ");
             xml.empty(
                 "connection",
                 &[
-                    ("from", &from.0),
-                    ("to", &to.0),
+                    ("from", &from.0.id),
+                    ("to", &to.0.id),
                     ("fromLane", &from.1),
                     ("toLane", &to.1),
                     ("disallow", &banned),
@@ -229,7 +240,7 @@ fn write_connections(
             )?;
         }
         // List the edges that have no connections. SUMO would otherwise guess their turns.
-        let named: BTreeSet<&String> = network.movements.iter().map(|it| &it.from.0).collect();
+        let named: BTreeSet<&String> = movements.iter().map(|it| &it.from.0.id).collect();
         for edge in network.edges.values().flatten().filter(|edge| !named.contains(&edge.id)) {
             xml.empty("connection", &[("from", &edge.id)])?;
         }

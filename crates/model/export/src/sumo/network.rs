@@ -1,23 +1,34 @@
-//! The city's streets and tracks as SUMO's nodes, one-way edges and numbered lanes.
+//! The city's streets, paths and tracks as SUMO's nodes, one-way edges and numbered lanes.
+//!
+//! The city keeps each of those systems apart, while SUMO needs a common node wherever two meet. So
+//! the streets are split first, also where a path or a railway meets them. The paths then use those
+//! nodes, and the railways the nodes of both.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use flaneur_city::{Arm, City, CrossingId, End, JunctionId, LaneId, Link, LinkId};
+use flaneur_city::{Arm, City, CrossingId, End, JunctionId, Link, LinkId};
 use flaneur_geom::DVec2;
-use flaneur_plan::{CrossingKind, Direction, LaneKind, Mode, RoadClass, Turn};
+use flaneur_plan::{CrossingKind, Direction, LaneKind, RoadClass};
 
-use crate::strips::{Strip, on_the_right, traveller};
+use crate::strips::{Strip, on_the_right};
 
-/// A crossing within this distance of a junction, in metres, uses the junction's node. Any other
-/// gets its own node.
-const MAX_JUNCTION_DISTANCE: f64 = 10.0;
+/// A crossing or a path within this distance of a node, in metres, uses that node. Any other gets
+/// its own.
+const MAX_NODE_DISTANCE: f64 = 10.0;
+/// The length of the shortest edge, in metres.
+const MIN_EDGE_LENGTH: f64 = 1.0;
+/// A part of a path or track that returns to its node within this distance, in metres, lies inside
+/// that node and is left out.
+const MAX_INNER_LENGTH: f64 = 30.0;
 
 pub(super) struct Node {
     pub at: DVec2,
     pub level: i8,
     /// The index in [`City::controllers`] of the signal controller at this node, if any.
     pub controller: Option<usize>,
+    /// Whether it was made for a railway to cross a street or a path.
+    pub is_level_crossing: bool,
 }
 
 /// One direction of a link, or of a part of it.
@@ -32,17 +43,25 @@ pub(super) struct Edge {
     pub lanes: Vec<Strip>,
 }
 
-/// A connection from one lane to another through a node.
-pub(super) struct Movement {
-    pub node: String,
-    /// The incoming edge's id and lane index. `to` is the same for the outgoing edge.
-    pub from: (String, usize),
-    pub to: (String, usize),
-    /// The incoming and the outgoing link, each with the end that traffic drives towards.
-    pub arms: [Arm; 2],
-    pub turn: Turn,
-    /// The modes that a turn restriction bans from it.
-    pub banned: Vec<Mode>,
+impl Edge {
+    /// Its link, with the end that its traffic drives towards.
+    pub fn arm(&self) -> Arm {
+        Arm {
+            link: self.link,
+            end: if self.direction == Direction::Forward { End::Finish } else { End::Start },
+        }
+    }
+
+    /// The distances along the link of its start and its end, in the direction of travel.
+    pub fn ends(&self) -> [f64; 2] {
+        let Range { start, end } = self.along;
+        if self.direction == Direction::Forward { [start, end] } else { [end, start] }
+    }
+
+    /// The arm by which it arrives at a junction, if it is its link's last part.
+    pub fn junction_arm(&self, city: &City) -> Option<Arm> {
+        Some(self.arm()).filter(|arm| city[arm.link].end(arm.end).along == self.ends()[1])
+    }
 }
 
 pub(super) struct Crossing {
@@ -59,9 +78,18 @@ pub(super) struct Network {
     /// The edges of each link. Those of one direction are in driving order.
     pub edges: BTreeMap<LinkId, Vec<Edge>>,
     pub crossings: Vec<Crossing>,
-    pub movements: Vec<Movement>,
-    /// The controller of each mid-block crossing that has its own signals.
-    mid_block_signals: BTreeMap<CrossingId, usize>,
+    /// The nodes of each link that has been added, in order, with their distances along it.
+    link_nodes: BTreeMap<LinkId, Vec<(f64, String)>>,
+    /// The junctions of paths and railways that lie in another system's node.
+    aliases: BTreeMap<JunctionId, String>,
+}
+
+/// Why a link needs a node between its ends. The kinds are placed in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cut {
+    Railway,
+    Crossing(CrossingId),
+    Path,
 }
 
 /// Converts a key to a SUMO id, by replacing the characters that SUMO reserves.
@@ -69,34 +97,63 @@ fn id(key: &str) -> String {
     key.replace(|letter: char| letter.is_whitespace() || "|\\;,'\"<>&".contains(letter), "_")
 }
 
-impl Network {
-    pub fn new(city: &City) -> Self {
-        let mut crossed: BTreeMap<LinkId, Vec<(f64, CrossingId)>> = BTreeMap::new();
-        for (index, crossing) in city.crossings().iter().enumerate() {
-            for (link, along) in &crossing.crosses {
-                crossed
-                    .entry(*link)
-                    .or_default()
-                    .push((along.start.midpoint(along.end), CrossingId::new(index)));
+pub(super) fn is_path(link: &Link) -> bool {
+    link.class.is_for_walking() || link.class == RoadClass::Cycleway
+}
+
+/// Where a link meets those of the systems before its own: the distance along it, the other link,
+/// and the distance along that.
+fn meetings(link: &Link) -> impl Iterator<Item = (f64, LinkId, f64)> + '_ {
+    let streets = link.street_meetings.iter().map(|it| (it.along, it.street, it.street_along));
+    streets.chain(link.level_crossings.iter().map(|it| (it.along, it.way, it.way_along)))
+}
+
+/// The cuts of each link. `signals` has the mid-block crossings that have their own.
+fn cuts(city: &City, signals: &BTreeMap<CrossingId, usize>) -> BTreeMap<LinkId, Vec<(Cut, f64)>> {
+    let mut cuts = BTreeMap::<_, Vec<_>>::new();
+    for link in city.links() {
+        let cut = if is_path(link) { Cut::Path } else { Cut::Railway };
+        meetings(link)
+            .for_each(|(_, other, along)| cuts.entry(other).or_default().push((cut, along)));
+    }
+    for (id, crossing) in
+        city.crossings().iter().enumerate().map(|(index, it)| (CrossingId::new(index), it))
+    {
+        for (link, range) in crossing.crosses.iter().filter(|it| !is_path(&city[it.0])) {
+            let own = cuts.entry(*link).or_default();
+            let has_path =
+                own.iter().any(|(cut, along)| *cut == Cut::Path && range.contains(along));
+            if has_path || has_sidewalks(&city[*link]) || signals.contains_key(&id) {
+                own.push((Cut::Crossing(id), range.start.midpoint(range.end)));
             }
         }
-        let mut network = Self::default();
+    }
+    cuts.values_mut().for_each(|own| own.sort_by_key(|it| it.0));
+    cuts
+}
+
+impl Network {
+    pub fn new(city: &City) -> Self {
         let controllers = || city.controllers().iter().enumerate();
-        for (number, mid_block) in controllers().filter(|(_, it)| it.junctions.is_empty()) {
-            network
-                .mid_block_signals
-                .extend(mid_block.groups.iter().filter_map(|it| Some((it.crossing?, number))));
-        }
-        for (index, link) in city.links().iter().enumerate() {
-            let is_track = matches!(link.class, RoadClass::Tramway | RoadClass::Railway);
-            if !link.internal && (link.class.is_street() || is_track) {
-                let link_id = LinkId::new(index);
-                let mut crossings = crossed.remove(&link_id).unwrap_or_default();
-                crossings.retain(|(_, id)| {
-                    has_sidewalks(link) || network.mid_block_signals.contains_key(id)
-                });
-                crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
-                network.add_link(city, link_id, &crossings);
+        let mid_block = controllers().filter(|(_, it)| it.junctions.is_empty());
+        let signals = mid_block
+            .flat_map(|(number, it)| {
+                it.groups.iter().filter_map(move |it| Some((it.crossing?, number)))
+            })
+            .collect();
+        let (mut network, mut cuts) = (Self::default(), cuts(city, &signals));
+        let rank = |link: &Link| {
+            if link.class == RoadClass::Railway { 2 } else { u8::from(is_path(link)) }
+        };
+        for system in 0..3 {
+            let links =
+                (0..city.links().len()).map(LinkId::new).filter(|&it| rank(&city[it]) == system);
+            let shared: Vec<_> =
+                links.map(|link| (link, network.share_nodes(city, &city[link]))).collect();
+            for (link, shared) in shared.into_iter().filter(|it| !city[it.0].internal) {
+                let cuts = cuts.remove(&link).unwrap_or_default();
+                network.add_link(city, link, shared, &cuts);
+                network.add_crossings(city, link, &cuts, &signals);
             }
         }
         for (number, controller) in controllers() {
@@ -107,154 +164,181 @@ impl Network {
                     .and_modify(|it| it.controller = Some(number));
             }
         }
-        network.movements = network.movements(city);
         network
     }
 
-    fn movements(&self, city: &City) -> Vec<Movement> {
-        let movement = |from: (&Edge, usize), to: (&Edge, usize), turn| Movement {
-            node: from.0.nodes[1].clone(),
-            from: (from.0.id.clone(), from.1),
-            to: (to.0.id.clone(), to.1),
-            arms: [from.0, to.0].map(|edge| {
-                let end =
-                    if edge.direction == Direction::Forward { End::Finish } else { End::Start };
-                Arm { link: edge.link, end }
-            }),
-            turn,
-            banned: Vec::new(),
-        };
-        let find = |lane: LaneId, direction: Direction, end: End| {
-            let edge = self.edge_at(lane.link, direction, end)?;
-            Some((edge, edge.lanes.iter().position(|strip| strip.is(lane, direction))?))
-        };
-        let mut movements = Vec::new();
-        for lane_link in city.junctions().iter().flat_map(|junction| &junction.lane_links) {
-            let from = find(lane_link.from, lane_link.from_end.arriving(), lane_link.from_end);
-            let ends = from.zip(find(
-                lane_link.to,
-                lane_link.to_end.opposite().arriving(),
-                lane_link.to_end,
-            ));
-            let modes = Mode::ALL.iter().copied();
-            let banned = modes.filter(|&mode| !lane_link.admits(traveller(mode))).collect();
-            movements.extend(
-                ends.map(|(from, to)| Movement { banned, ..movement(from, to, lane_link.turn) }),
-            );
+    /// Returns the nodes of other systems that a link passes through. One at its end takes the place
+    /// of its junction.
+    fn share_nodes(&mut self, city: &City, link: &Link) -> Vec<(f64, String)> {
+        let mut shared = Vec::new();
+        for (along, other, other_along) in meetings(link) {
+            let node = match self.node_near(other, other_along) {
+                Some((_, node)) => node.clone(),
+                None => self.add_junction(city, city[other].end(End::Start).junction),
+            };
+            let is_at =
+                |&end: &End| link.internal || link.distance_from_end(end, along) < MIN_EDGE_LENGTH;
+            match End::BOTH.into_iter().find(is_at) {
+                Some(end) => _ = self.aliases.entry(link.end(end).junction).or_insert(node),
+                None => shared.push((along, node)),
+            }
         }
-        let parts = self.edges.values().flat_map(|edges| edges.windows(2));
-        for part in parts.filter(|part| part[0].direction == part[1].direction) {
-            let driven = (0..part[0].lanes.len()).filter(|&it| !part[0].lanes[it].kind.is_raised());
-            movements.extend(
-                driven.map(|lane| movement((&part[0], lane), (&part[1], lane), Turn::Straight)),
-            );
-        }
-        movements
+        shared.sort_by(|a, b| a.0.total_cmp(&b.0));
+        shared.dedup_by(|later, earlier| later.0 - earlier.0 < MIN_EDGE_LENGTH / 10.0);
+        shared
     }
 
-    /// Returns the edge of a link that is driven in `direction` and touches `end`.
-    fn edge_at(&self, link: LinkId, direction: Direction, end: End) -> Option<&Edge> {
-        let mut edges = self.edges.get(&link)?.iter().filter(|edge| edge.direction == direction);
-        if end.arriving() == direction { edges.next_back() } else { edges.next() }
+    fn node_near(&self, link: LinkId, along: f64) -> Option<&(f64, String)> {
+        self.link_nodes
+            .get(&link)?
+            .iter()
+            .min_by(|a, b| (a.0 - along).abs().total_cmp(&(b.0 - along).abs()))
     }
 
     fn add_junction(&mut self, city: &City, junction: JunctionId) -> String {
         let flaneur_city::Junction { key, at, level, .. } = &city[junction];
-        self.nodes.entry(id(key)).or_insert(Node { at: *at, level: *level, controller: None });
-        id(key)
+        self.aliases.get(&junction).cloned().unwrap_or_else(|| {
+            self.nodes.entry(id(key)).or_insert(Node {
+                at: *at,
+                level: *level,
+                controller: None,
+                is_level_crossing: false,
+            });
+            id(key)
+        })
     }
 
-    fn add_link(&mut self, city: &City, link_id: LinkId, crossings: &[(f64, CrossingId)]) {
+    fn add_link(
+        &mut self,
+        city: &City,
+        link_id: LinkId,
+        shared: Vec<(f64, String)>,
+        cuts: &[(Cut, f64)],
+    ) {
         let link = &city[link_id];
-        let distances = node_distances(link, crossings.iter().map(|crossing| crossing.0));
-        let last = distances.len() - 1;
-        let mut nodes = Vec::new();
-        for (index, &along) in distances.iter().enumerate() {
-            nodes.push(match index {
-                0 => self.add_junction(city, link.end(End::Start).junction),
-                _ if index == last => self.add_junction(city, link.end(End::Finish).junction),
-                _ => {
-                    let (at, level) = (link.skeleton.point_at(along), link.level_at(along));
-                    let name = format!("{}.{index}", id(&link.key));
-                    self.nodes.insert(name.clone(), Node { at, level, controller: None });
-                    name
+        let [first, last] =
+            link.ends.each_ref().map(|end| (end.along, self.add_junction(city, end.junction)));
+        // A node that is still to be made has its cut instead of a name.
+        let known = [first].into_iter().chain(shared).chain([last]);
+        let mut nodes: Vec<(f64, Result<String, Cut>)> =
+            known.map(|(along, name)| (along, Ok(name))).collect();
+        for &(cut, along) in cuts {
+            let index = nodes.partition_point(|it| it.0 < along);
+            // SUMO closes a level crossing only if it has a node of its own.
+            let room = |other: &Result<String, Cut>| {
+                if cut == Cut::Railway && other.is_ok() {
+                    MIN_EDGE_LENGTH
+                } else {
+                    MAX_NODE_DISTANCE
                 }
-            });
+            };
+            let neighbours = nodes.get(index.wrapping_sub(1)..index + 1);
+            if neighbours
+                .is_some_and(|both| both.iter().all(|it| (it.0 - along).abs() > room(&it.1)))
+            {
+                nodes.insert(index, (along, Err(cut)));
+            }
         }
-        let edges = edges(city, link_id, &distances, &nodes);
+        // SUMO drops an edge that ends where it begins.
+        for index in (1..nodes.len()).rev() {
+            let (a, b) = (&nodes[index - 1], &nodes[index]);
+            if a.1.is_ok() && a.1 == b.1 && (link.class.is_street() || b.0 - a.0 > MAX_INNER_LENGTH)
+            {
+                nodes.insert(index, (a.0.midpoint(b.0), Err(Cut::Path)));
+            }
+        }
+        let named = nodes.into_iter().enumerate().map(|(index, (along, name))| {
+            let name = name.unwrap_or_else(|cut| {
+                let (name, at) =
+                    (format!("{}.{index}", id(&link.key)), link.skeleton.point_at(along));
+                let node = Node {
+                    at,
+                    level: link.level_at(along),
+                    controller: None,
+                    is_level_crossing: cut == Cut::Railway,
+                };
+                self.nodes.insert(name.clone(), node);
+                name
+            });
+            (along, name)
+        });
+        let nodes: Vec<_> = named.collect();
+        self.edges.insert(link_id, edges(city, link_id, &nodes));
+        self.link_nodes.insert(link_id, nodes);
+    }
 
+    fn add_crossings(
+        &mut self,
+        city: &City,
+        link: LinkId,
+        cuts: &[(Cut, f64)],
+        signals: &BTreeMap<CrossingId, usize>,
+    ) {
         let mut taken = BTreeSet::new();
-        for &(along, crossing) in crossings {
-            let distance = |node_index: &usize| (distances[*node_index] - along).abs();
-            let node_index =
-                (0..=last).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
-            let start = distances[node_index.min(last - 1)];
-            let is_driven = |edge: &&Edge| edge.lanes.iter().any(|strip| !strip.kind.is_raised());
-            let across = edges.iter().filter(is_driven).filter(|edge| edge.along.start == start);
-            if has_sidewalks(link) && taken.insert(node_index) {
+        for &(cut, along) in cuts {
+            let (Cut::Crossing(id), Some((at, node))) = (cut, self.node_near(link, along).cloned())
+            else {
+                continue;
+            };
+            // At the link's last node, the edges before it are crossed.
+            let is_crossed = |edge: &&Edge| {
+                edge.along.start == at || edge.along.end == at && at == city[link].span().end
+            };
+            let driven =
+                self.edges[&link].iter().filter(|edge| edge.lanes.iter().any(Strip::is_driven));
+            let edges: Vec<_> = driven.filter(is_crossed).map(|edge| edge.id.clone()).collect();
+            let has_path = cuts
+                .iter()
+                .any(|&(cut, other)| cut == Cut::Path && (other - along).abs() < city[id].width);
+            if let Some(node) = self.nodes.get_mut(&node) {
+                node.controller = node.controller.or(signals.get(&id).copied());
+            }
+            if (has_path || has_sidewalks(&city[link]))
+                && !edges.is_empty()
+                && taken.insert(at.to_bits())
+            {
                 self.crossings.push(Crossing {
-                    id: crossing,
-                    node: nodes[node_index].clone(),
-                    edges: across.map(|edge| edge.id.clone()).collect(),
-                    kind: city[crossing].kind,
-                    width: city[crossing].width,
+                    id,
+                    node,
+                    edges,
+                    kind: city[id].kind,
+                    width: city[id].width,
                 });
             }
-            if let Some(node) = self.nodes.get_mut(&nodes[node_index]) {
-                node.controller =
-                    node.controller.or(self.mid_block_signals.get(&crossing).copied());
-            }
         }
-        self.edges.insert(link_id, edges);
     }
 }
 
-/// Whether a link has a sidewalk on both sides, which a SUMO crossing requires.
+/// Whether a link has a sidewalk on both sides. A SUMO crossing needs those, or paths.
 fn has_sidewalks(link: &Link) -> bool {
     link.lanes.iter().filter(|lane| lane.kind == LaneKind::Sidewalk).count() >= 2
 }
 
-/// Returns the distances along a link at which it has a node: its ends and its mid-block crossings.
-fn node_distances(link: &Link, crossings: impl Iterator<Item = f64>) -> Vec<f64> {
-    let span = link.span();
-    let mut distances = vec![span.start];
-    for along in crossings {
-        if along - distances[distances.len() - 1] > MAX_JUNCTION_DISTANCE
-            && span.end - along > MAX_JUNCTION_DISTANCE
-        {
-            distances.push(along);
-        }
+/// The lanes of one direction of a link, from the kerb inwards.
+fn lanes(strips: &[Strip], direction: Direction, right: Direction) -> Vec<Strip> {
+    let mut from_kerb = strips.to_vec();
+    if direction == right {
+        from_kerb.reverse();
     }
-    // SUMO drops an edge that ends where it begins.
-    if distances.len() == 1 && link.end(End::Start).junction == link.end(End::Finish).junction {
-        distances.push(span.start.midpoint(span.end));
+    // People walk both ways on an edge, so a footway needs only one.
+    if direction == Direction::Backward && !strips.iter().any(Strip::is_driven) {
+        return Vec::new();
     }
-    distances.push(span.end);
-    distances
+    // Each direction has the sidewalk at its kerb, even where it has nothing else.
+    let raised = from_kerb.iter().take_while(|strip| strip.kind.is_raised() && !strip.is_driven());
+    let sidewalk = raised.filter(|strip| strip.kind == LaneKind::Sidewalk).take(1);
+    sidewalk.chain(from_kerb.iter().filter(|strip| strip.direction == direction)).copied().collect()
 }
 
-fn edges(city: &City, link_id: LinkId, distances: &[f64], nodes: &[String]) -> Vec<Edge> {
+fn edges(city: &City, link_id: LinkId, nodes: &[(f64, String)]) -> Vec<Edge> {
     let (link, right) = (&city[link_id], on_the_right(city));
-    let strips = Strip::of(link, right);
-    let is_driven = |direction| strips.iter().any(|strip| strip.direction == direction);
-    let mut edges = Vec::new();
+    let (strips, mut edges) = (Strip::of(link, right), Vec::new());
     for direction in [Direction::Forward, Direction::Backward] {
-        let mut from_kerb = strips.clone();
-        if direction == right {
-            from_kerb.reverse();
-        }
-        // Each direction has the sidewalk at its kerb, even where it has nothing else.
-        let raised = from_kerb.iter().take_while(|strip| strip.kind.is_raised());
-        let sidewalk = raised.filter(|strip| strip.kind == LaneKind::Sidewalk).take(1);
-        let driven = from_kerb.iter().filter(|strip| strip.direction == direction);
-        let lanes: Vec<Strip> = sidewalk.chain(driven).copied().collect();
-        if lanes.is_empty() || !(is_driven(direction) || is_driven(direction.reversed())) {
-            continue;
-        }
-        let is_forward = direction == Direction::Forward;
-        let count = distances.len() - 1;
-        for step in 0..count {
-            let piece = if is_forward { step } else { count - 1 - step };
+        let (lanes, is_forward) =
+            (lanes(&strips, direction, right), direction == Direction::Forward);
+        let count = if lanes.is_empty() { 0 } else { nodes.len() - 1 };
+        let pieces = (0..count).map(|step| if is_forward { step } else { count - 1 - step });
+        for piece in pieces.filter(|&it| nodes[it].1 != nodes[it + 1].1) {
             let sign = if is_forward { "" } else { "-" };
             let part = if count > 1 { format!("#{piece}") } else { String::new() };
             let ends = if is_forward { [piece, piece + 1] } else { [piece + 1, piece] };
@@ -262,8 +346,8 @@ fn edges(city: &City, link_id: LinkId, distances: &[f64], nodes: &[String]) -> V
                 id: format!("{sign}{}{part}", id(&link.key)),
                 link: link_id,
                 direction,
-                along: distances[piece]..distances[piece + 1],
-                nodes: ends.map(|end| nodes[end].clone()),
+                along: nodes[piece].0..nodes[piece + 1].0,
+                nodes: ends.map(|end| nodes[end].1.clone()),
                 lanes: lanes.clone(),
             });
         }

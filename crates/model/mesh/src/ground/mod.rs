@@ -113,15 +113,19 @@ impl Patch {
         }
     }
 
-    /// Builds the surface and the vertical faces up to higher neighbours. Returns the surface's
-    /// material, and the range of its triangles in that material's primitive.
-    pub fn build_ground(&self, builder: &mut MeshBuilder) -> (MaterialId, Range<usize>) {
+    /// Builds the surface. Returns its material, and the range of its triangles in that material's
+    /// primitive.
+    pub fn build_surface(&self, builder: &mut MeshBuilder) -> (MaterialId, Range<usize>) {
         let material = MaterialId::from(self.finish);
         let count =
             |builder: &mut MeshBuilder| builder.mesh.primitive_mut(material).triangles.len();
         let first = count(builder);
         slopes::build(builder, &self.tin, self.finish, self.bands);
-        let triangles = first..count(builder);
+        (material, first..count(builder))
+    }
+
+    /// Builds the vertical faces up to higher neighbours.
+    pub fn build_steps(&self, builder: &mut MeshBuilder) {
         for [bottom, top] in self.boundary.iter().filter_map(BoundaryEdge::step_up) {
             let is_wall = (0..2).any(|end| top[end].z - bottom[end].z > HIGHEST_KERB_M);
             let mut corners = vec![bottom[1], bottom[0], top[0], top[1]];
@@ -129,7 +133,6 @@ impl Patch {
             corners.pop_if(|last| *last == bottom[1]);
             builder.face(if is_wall { Finish::Masonry } else { Finish::Kerb }, &corners);
         }
-        (material, triangles)
     }
 
     pub fn build_markings(&self, builder: &mut MeshBuilder, detail: Detail) {

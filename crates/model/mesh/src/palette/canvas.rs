@@ -1,11 +1,16 @@
 //! A small painter for tileable textures. Coordinates are in metres, with y up.
 
-use flaneur_asset::Texture;
 use glam::{Vec2, Vec3, Vec4};
-use image::{GrayImage, Luma, Rgb, RgbImage};
+use image::{Rgb, RgbImage};
+
+use super::Pattern;
 
 /// The width and the height of a texture, in texels.
-const SIDE: u32 = 256;
+pub(super) const SIDE: u32 = 256;
+/// A filled area stands out from what lies below it by this much, in metres.
+const MOULDING_M: f32 = 0.012;
+/// Glass lies this far behind the wall's face, in metres.
+const REVEAL_M: f32 = 0.04;
 
 /// Converts `0xRRGGBB` to sRGB components from 0 to 1.
 pub(super) fn rgb(hex: u32) -> Vec3 {
@@ -46,38 +51,66 @@ pub(super) struct Canvas {
     size: Vec2,
     /// Colour and roughness, from the bottom row up.
     texels: Vec<Vec4>,
+    /// How far each texel stands out, in metres.
+    heights: Vec<f32>,
 }
 
 impl Canvas {
-    /// Creates a fully rough canvas, coloured by a function on the unit square.
-    pub fn new(size: Vec2, color: impl Fn(Vec2) -> Vec3) -> Self {
-        let centre = |index: u32| {
-            (Vec2::new((index % SIDE) as f32, (index / SIDE) as f32) + 0.5) / SIDE as f32
+    /// Creates a fully rough canvas of one colour.
+    pub fn plain(size: Vec2, color: Vec3) -> Self {
+        let count = (SIDE * SIDE) as usize;
+        Self { size, texels: vec![color.extend(1.0); count], heights: vec![0.0; count] }
+    }
+
+    /// Creates a fully rough canvas with one repeat of a pattern, multiplied by a colour.
+    pub fn patterned(pattern: Pattern, color: Vec3) -> Self {
+        let texel = |index: u32| {
+            let centre = Vec2::new((index % SIDE) as f32, (index / SIDE) as f32) + 0.5;
+            let shade = pattern.shade(centre / SIDE as f32);
+            ((color * shade).extend(1.0), (shade.y - Pattern::MEAN) * pattern.relief())
         };
-        Self {
-            size,
-            texels: (0..SIDE * SIDE).map(|index| color(centre(index)).extend(1.0)).collect(),
-        }
+        let (texels, heights) = (0..SIDE * SIDE).map(texel).unzip();
+        Self { size: Vec2::splat(pattern.side()), texels, heights }
+    }
+
+    /// The texels in a rectangle: the index of each, the share of it that is covered, and its
+    /// position in the rectangle, from 0 to 1.
+    fn covered(
+        &self,
+        [left, bottom, right, top]: [f32; 4],
+    ) -> impl Iterator<Item = (usize, f32, Vec2)> + use<> {
+        let [low, high] = [Vec2::new(left, bottom), Vec2::new(right, top)]
+            .map(|corner| corner / self.size * SIDE as f32);
+        let span = move |axis: usize| low[axis] as u32..(high[axis].ceil() as u32).min(SIDE);
+        span(1).flat_map(move |y| span(0).map(move |x| (x, y))).map(move |(x, y)| {
+            let at = Vec2::new(x as f32, y as f32);
+            let cover = (high.min(at + 1.0) - low.max(at)).element_product();
+            let position = ((at + 0.5 - low) / (high - low)).clamp(Vec2::ZERO, Vec2::ONE);
+            ((y * SIDE + x) as usize, cover, position)
+        })
     }
 
     /// Applies `change` to the texels in a rectangle, blending by coverage at its edges. `change`
     /// receives the texel and its position in the rectangle, from 0 to 1.
-    fn apply(&mut self, [left, bottom, right, top]: [f32; 4], change: impl Fn(Vec4, Vec2) -> Vec4) {
-        let [low, high] = [Vec2::new(left, bottom), Vec2::new(right, top)]
-            .map(|corner| corner / self.size * SIDE as f32);
-        for y in low.y as u32..(high.y.ceil() as u32).min(SIDE) {
-            for x in low.x as u32..(high.x.ceil() as u32).min(SIDE) {
-                let at = Vec2::new(x as f32, y as f32);
-                let cover = (high.min(at + 1.0) - low.max(at)).element_product();
-                let position = ((at + 0.5 - low) / (high - low)).clamp(Vec2::ZERO, Vec2::ONE);
-                let texel = &mut self.texels[(y * SIDE + x) as usize];
-                *texel = texel.lerp(change(*texel, position), cover);
-            }
+    fn apply(&mut self, area: [f32; 4], change: impl Fn(Vec4, Vec2) -> Vec4) {
+        for (index, cover, position) in self.covered(area) {
+            let texel = &mut self.texels[index];
+            *texel = texel.lerp(change(*texel, position), cover);
         }
     }
 
+    /// Makes a rectangle flat, at a height in metres.
+    fn level(&mut self, area: [f32; 4], height: f32) {
+        for (index, cover, _) in self.covered(area) {
+            self.heights[index] += (height - self.heights[index]) * cover;
+        }
+    }
+
+    /// Paints a flat piece that stands out from the lowest point behind it.
     pub fn fill(&mut self, area: [f32; 4], color: Vec3) {
         self.apply(area, |_, _| color.extend(1.0));
+        let behind = self.covered(area).map(|it| self.heights[it.0]).reduce(f32::min);
+        self.level(area, behind.unwrap_or_default() + MOULDING_M);
     }
 
     /// Blends a colour into an area but keeps its roughness, as for objects behind glass.
@@ -94,23 +127,43 @@ impl Canvas {
 
     pub fn glaze(&mut self, area: [f32; 4], color: Vec3) {
         self.apply(area, |_, position| (color * (0.8 + 0.4 * position.y)).extend(0.1));
+        self.level(area, -REVEAL_M);
     }
 
-    pub fn into_texture(self, name: &str) -> Texture {
-        let bytes = |x: u32, y: u32| {
-            self.texels[((SIDE - 1 - y) * SIDE + x) as usize]
-                .to_array()
-                .map(|part| (part * 255.0 + 0.5) as u8)
-        };
-        let color = |x, y| {
-            let [r, g, b, _] = bytes(x, y);
-            Rgb([r, g, b])
-        };
-        let mut texture = Texture::new(name, RgbImage::from_fn(SIDE, SIDE, color));
-        if self.texels.iter().any(|texel| texel.w < 0.99) {
-            texture.roughness = Some(GrayImage::from_fn(SIDE, SIDE, |x, y| Luma([bytes(x, y)[3]])));
-        }
-        texture
+    /// A picture of a value from 0 to 1 for each texel, whose row is counted from the bottom.
+    fn picture(value: impl Fn([u32; 2]) -> Vec3) -> RgbImage {
+        RgbImage::from_fn(SIDE, SIDE, |x, y| {
+            Rgb(value([x, SIDE - 1 - y]).to_array().map(|part| (part * 255.0 + 0.5) as u8))
+        })
+    }
+
+    fn index([x, y]: [u32; 2]) -> usize {
+        (y % SIDE * SIDE + x % SIDE) as usize
+    }
+
+    pub fn colors(&self) -> RgbImage {
+        Self::picture(|at| self.texels[Self::index(at)].truncate())
+    }
+
+    /// The roughness in green, unless all of the canvas is fully rough.
+    pub fn roughness(&self) -> Option<RgbImage> {
+        let is_needed = self.texels.iter().any(|texel| texel.w < 0.99);
+        is_needed.then(|| Self::picture(|at| Vec3::ONE.with_y(self.texels[Self::index(at)].w)))
+    }
+
+    /// The normal map, by central differences of the heights.
+    pub fn normals(&self) -> RgbImage {
+        /// Slopes are rounded to multiples of this, which makes the picture's file far smaller.
+        const STEP: f32 = 1.0 / 32.0;
+        let height = |x, y| self.heights[Self::index([x, y])];
+        Self::picture(|[x, y]| {
+            let fall = Vec2::new(
+                height(x + SIDE - 1, y) - height(x + 1, y),
+                height(x, y + SIDE - 1) - height(x, y + 1),
+            );
+            let slope = fall / (2.0 * self.size / SIDE as f32);
+            ((slope / STEP).round() * STEP).extend(1.0).normalize() * 0.5 + 0.5
+        })
     }
 }
 

@@ -115,7 +115,7 @@ pub(crate) const STYLES: [Style; 19] = [
 
 pub(super) fn paint_bay(style: &Style) -> Canvas {
     let wall = rgb(style.color) / Pattern::MEAN;
-    let mut canvas = Canvas::new(Vec2::splat(BAY_M), |at| wall * style.pattern.shade(at));
+    let mut canvas = Canvas::patterned(style.pattern, wall);
     let opening @ [left, bottom, right, top] = style.windows.opening();
     let stone = rgb(style.color).lerp(rgb(0xe9e3d4), 0.75);
     if let Windows::Shuttered(color) = style.windows {
@@ -190,7 +190,7 @@ pub(crate) const SHOP_COLORS: [(&str, u32); 6] = [
 pub(super) fn paint_shop(number: usize) -> Canvas {
     let paint = rgb(SHOP_COLORS[number].1);
     let stone = rgb(0xc4bba8) / Pattern::MEAN;
-    let mut canvas = Canvas::new(Vec2::splat(BAY_M), |at| stone * Pattern::Ashlar.shade(at));
+    let mut canvas = Canvas::patterned(Pattern::Ashlar, stone);
     let random = |what: i32, index: i32| jitter(number as i32 * 31 + what, index) * 0.5 + 0.5;
     canvas.fill([0.2, 0.0, 2.8, 2.78], paint);
     for left in [0.34, 1.56] {
@@ -260,7 +260,7 @@ pub(crate) const DOOR_COLORS: [(&str, u32); 5] = [
 
 pub(super) fn paint_door(number: usize) -> Canvas {
     let paint = rgb(DOOR_COLORS[number].1);
-    let mut canvas = Canvas::new(DOOR_SIZE, |_| paint);
+    let mut canvas = Canvas::plain(DOOR_SIZE, paint);
     for left in [0.14, 0.9] {
         if number == DOOR_COLORS.len() - 1 {
             canvas.glaze([left - 0.04, 0.2, left + 0.6, 2.02], rgb(GLASS));

@@ -1,19 +1,22 @@
 //! The materials of a city, and their procedural textures.
 
+mod atlas;
 mod canvas;
 mod facade;
 mod pattern;
+mod shared;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use flaneur_asset::{Material, MaterialId, linear_from_srgb};
-use glam::Vec2;
+use flaneur_asset::{MapKind, Material, MaterialId, Texture, TextureMap, linear_from_srgb};
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 use canvas::Canvas;
 pub(crate) use facade::{BAY_M, DOOR_COLORS, SHOP_COLORS, STYLES, Windows};
 pub(crate) use pattern::Pattern;
+pub use shared::SharedMaterials;
 
 /// Declares [`Finish`] and its table together, so that they cannot disagree.
 macro_rules! finishes {
@@ -118,16 +121,26 @@ pub(crate) fn color_of(finish: Finish) -> u32 {
     FINISHES[finish as usize].1
 }
 
-/// Returns all materials. Their textures are generated on first use.
+/// Returns all materials, without normal maps. Their textures are generated on first use.
 pub(crate) fn materials() -> &'static [Material] {
-    static MATERIALS: LazyLock<Vec<Material>> = LazyLock::new(|| {
-        let facades: Vec<_> = (BAYS..COUNT).into_par_iter().map(facade_material).collect();
-        patterned_materials().into_iter().chain(facades).collect()
-    });
+    static MATERIALS: LazyLock<Vec<Material>> = LazyLock::new(|| generate(false));
     &MATERIALS
 }
 
-fn patterned_materials() -> Vec<Material> {
+/// The same materials with normal maps.
+pub(crate) fn materials_with_relief() -> &'static [Material] {
+    static MATERIALS: LazyLock<Vec<Material>> = LazyLock::new(|| generate(true));
+    &MATERIALS
+}
+
+fn generate(has_relief: bool) -> Vec<Material> {
+    let facades: Vec<_> =
+        (BAYS..COUNT).into_par_iter().map(|index| facade_material(index, has_relief)).collect();
+    patterned_materials(has_relief).into_iter().chain(facades).collect()
+}
+
+/// The name, colour, pattern and roughness of each material before the facades.
+fn definitions() -> impl Iterator<Item = (String, u32, Option<Pattern>, f32)> {
     let finishes = FINISHES
         .iter()
         .map(|&(name, color, pattern, roughness)| (name.to_owned(), color, pattern, roughness));
@@ -136,30 +149,56 @@ fn patterned_materials() -> Vec<Material> {
         .map(|style| (format!("wall_{}", style.name), style.color, Some(style.pattern), 1.0));
     let awnings =
         SHOP_COLORS.iter().map(|&(name, color)| (format!("awning_{name}"), color, None, 1.0));
-    let rows: Vec<_> = finishes.chain(walls).chain(awnings).collect();
-
-    let patterns: BTreeSet<Pattern> = rows.iter().filter_map(|row| row.2).collect();
-    let paint = |pattern: Pattern| {
-        let canvas = Canvas::new(Vec2::ONE, |at| pattern.shade(at));
-        (pattern, Arc::new(canvas.into_texture(&format!("{pattern:?}").to_lowercase())))
-    };
-    let textures: BTreeMap<_, _> = patterns.into_par_iter().map(paint).collect();
-
-    let material = |(name, color, pattern, roughness): (String, u32, Option<Pattern>, f32)| {
-        let brightening = if pattern.is_some() { 255.0 / Pattern::MEAN } else { 255.0 };
-        let color = (canvas::rgb(color) * brightening)
-            .to_array()
-            .map(|part| linear_from_srgb(part.round() as u8));
-        let mut material = Material::new(name, color);
-        material.roughness = roughness;
-        material.texture = pattern.map(|pattern| Arc::clone(&textures[&pattern]));
-        material.repeat = Vec2::splat(pattern.map_or(1.0, Pattern::side));
-        material
-    };
-    rows.into_iter().map(material).collect()
+    finishes.chain(walls).chain(awnings)
 }
 
-fn facade_material(index: usize) -> Material {
+/// A white material whose maps show a canvas once in each `repeat` of the texture coordinates.
+fn painted(name: &str, canvas: &Canvas, repeat: Vec2, has_relief: bool) -> Material {
+    let pictures = [
+        (MapKind::Color, Some(canvas.colors())),
+        (MapKind::MetallicRoughness, canvas.roughness()),
+        (MapKind::Normal, has_relief.then(|| canvas.normals())),
+    ];
+    let mut material = Material::new(name, [1.0; 3]);
+    material.roughness = 1.0;
+    for (kind, picture) in pictures {
+        *material.map_mut(kind) =
+            picture.map(|picture| map(name, kind, picture).repeating_every(repeat));
+    }
+    material
+}
+
+/// One map of the material of the given name.
+fn map(name: &str, kind: MapKind, picture: image::RgbImage) -> TextureMap {
+    let suffix = match kind {
+        MapKind::MetallicRoughness => "_roughness",
+        MapKind::Normal => "_normal",
+        _ => "",
+    };
+    TextureMap::new(Texture::new(format!("{name}{suffix}"), picture))
+}
+
+fn patterned_materials(has_relief: bool) -> Vec<Material> {
+    let patterns: BTreeSet<Pattern> = definitions().filter_map(|it| it.2).collect();
+    let paint = |pattern: Pattern| {
+        let (canvas, repeat) = (Canvas::patterned(pattern, Vec3::ONE), Vec2::splat(pattern.side()));
+        (pattern, painted(&pattern.name(), &canvas, repeat, has_relief && pattern.relief() != 0.0))
+    };
+    let white: BTreeMap<_, _> = patterns.into_par_iter().map(paint).collect();
+
+    let material = |(name, color, pattern, roughness): (String, u32, Option<Pattern>, f32)| {
+        let mut material =
+            pattern.map_or_else(|| Material::new("", [1.0; 3]), |it| white[&it].clone());
+        let brightening = if pattern.is_some() { 255.0 / Pattern::MEAN } else { 255.0 };
+        let color = (canvas::rgb(color) * brightening).to_array();
+        material.color = color.map(|part| linear_from_srgb(part.round() as u8));
+        (material.name, material.roughness) = (name, roughness);
+        material
+    };
+    definitions().map(material).collect()
+}
+
+fn facade_material(index: usize, has_relief: bool) -> Material {
     let bay = Vec2::splat(BAY_M);
     let (name, canvas, repeat) = if index < SHOPS {
         let style = &STYLES[index - BAYS];
@@ -173,9 +212,5 @@ fn facade_material(index: usize) -> Material {
             DOOR_SIZE,
         )
     };
-    let mut material = Material::new(&name, [1.0; 3]);
-    material.roughness = 1.0;
-    material.texture = Some(Arc::new(canvas.into_texture(&name)));
-    material.repeat = repeat;
-    material
+    painted(&name, &canvas, repeat, has_relief)
 }

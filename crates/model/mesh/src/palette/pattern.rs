@@ -37,8 +37,26 @@ impl Pattern {
             Self::Grass | Self::Ripples => 12.0,
             Self::Asphalt | Self::Flags => 6.0,
             Self::Slabs | Self::Gravel => 4.0,
-            _ => 3.0,
+            _ => super::BAY_M,
         }
+    }
+
+    /// How far the surface stands out for each unit of its shade, in metres. Joints and hollows are
+    /// dark, except in brickwork, whose mortar is light.
+    pub fn relief(self) -> f32 {
+        match self {
+            Self::Plaster | Self::Leaves | Self::Grass => 0.0,
+            Self::Brick => -0.04,
+            Self::Asphalt | Self::Concrete | Self::Planks => 0.05,
+            Self::Slabs | Self::Ashlar | Self::Slates | Self::Gravel => 0.08,
+            Self::Setts | Self::Flags => 0.1,
+            Self::Tiles | Self::Ripples => 0.2,
+        }
+    }
+
+    /// The pattern's name in exported files.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
     }
 
     /// The colour multiplier at a point of the unit square.

@@ -45,6 +45,9 @@ props! {
     SubwaySign: "subway_sign", |builder, _| furniture::sign(builder, [Finish::Blue, Finish::RoadPaint], 14, true);
 }
 
+/// The length of [`meshes`].
+pub(crate) const COUNT: usize = Detail::ALL.len() * PROPS.len();
+
 impl Prop {
     /// The prop's index in [`meshes`] for a level of detail.
     pub fn mesh(self, detail: Detail) -> MeshId {

@@ -349,8 +349,7 @@ impl TurnRules {
             Side::Right => Turn::Left,
             Side::Left => Turn::Right,
         };
-        let yields =
-            city[link.from.link].end(link.from_end).stop_line.is_some() && !junction.signalled;
+        let yields = city.gives_way(Arm { link: link.from.link, end: link.from_end });
         let is_junction = junction.arms.len() > 2 || link.turn == Turn::Back;
         let priority = match before.priority {
             own @ (RAILS | CYCLE_PATH) => own,

@@ -1,16 +1,13 @@
 //! Places traffic controls on the tracks: stop lines, signals and pedestrian crossings.
 
-use flaneur_city::{Approach, Arm, Crossing, CrossingId, End};
+use flaneur_city::{Approach, Arm, Crossing, CrossingId};
 use flaneur_geom::{Bounds, polyline};
-use flaneur_plan::{CrossingKind, Direction, LaneKind, Sign, Turn};
+use flaneur_plan::{CrossingKind, LaneKind, Turn};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use super::build::{MAJOR_ROAD, MINOR_ROAD};
 use super::{Network, TrackId};
 
-/// A stop sign within this distance of a junction applies to that junction, in metres.
-const SIGN_REACH: f64 = 25.0;
 /// Rails or a cycle path that run beside a street obey its signals within this distance, in metres.
 const SIGNAL_REACH: f64 = 12.0;
 /// A track runs beside a street if the cosine of the angle between them is above this.
@@ -99,21 +96,14 @@ pub(super) fn place_controls(network: &mut Network) {
 
 fn stop_lines(network: &mut Network) {
     let city = network.city.clone();
-    let signs = city.signs().iter().filter(|sign| sign.sign == Sign::Stop);
-    let with_stop_sign: FxHashSet<Arm> = signs
-        .filter_map(|sign| {
-            let end = if sign.traffic == Direction::Forward { End::Finish } else { End::Start };
-            let is_near = city[sign.link].distance_from_end(end, sign.position.along) < SIGN_REACH;
-            is_near.then_some(Arm { link: sign.link, end })
-        })
-        .collect();
+    let with_stop_sign = city.arms_with_stop_sign();
     for edge in 0..network.edges.len() {
         let (arm, lanes) = (network.edges[edge].arm, network.edges[edge].lanes.clone());
         if !network.edges[edge].reaches(&city[arm.link], arm.end) {
             continue;
         }
         let end = city[arm.link].end(arm.end);
-        let has_stop_sign = with_stop_sign.contains(&arm) && !city[end.junction].signalled;
+        let has_stop_sign = with_stop_sign.contains(&arm);
         for lane in lanes {
             network.tracks[lane.0 as usize].stop_line =
                 end.stop_line.map(|along| (network.along_lane(lane, along), has_stop_sign));

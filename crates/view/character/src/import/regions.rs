@@ -1,7 +1,7 @@
 //! Assigns colour regions in the two ways of McDonnell's paper: by material, or by a texture's
 //! alpha. A dyed region is converted to grey, so that its detail shades each person's own colour.
 
-use flaneur_asset::{Rigged, RiggedMaterial};
+use flaneur_asset::{Alpha, MapKind, Rigged, RiggedMaterial, TextureMap};
 use image::RgbaImage;
 use image::imageops::{FilterType, resize};
 
@@ -53,24 +53,28 @@ pub(super) fn paint(
         let guessed =
             KEYWORDS.iter().find(|it| it.0.iter().any(|word| name.contains(word))).map(|it| it.1);
         let dye = stated.or(guessed.filter(|_| !import.keeps_colors)).unwrap_or(Dye::Own);
-        let layer = *layers[number].get_or_insert_with(|| match &finish.picture {
+        let map = finish.material.map(MapKind::Color);
+        let picture =
+            finish.picture_error.as_ref().map(Err).or(map.map(|it| Ok(it.texture.pixels())));
+        let layer = *layers[number].get_or_insert_with(|| match picture {
             Some(Ok(picture)) if textures.len() < MAX_TEXTURES => {
                 textures.push(texels(picture, finish, dye, import));
                 textures.len() as u8 - 1
             }
             Some(failed) => {
-                let cause = failed
-                    .as_ref()
-                    .err()
-                    .map_or("a character has 16 textures at most", String::as_str);
+                let cause =
+                    failed.err().map_or("a character has 16 textures at most", String::as_str);
                 warnings.push(format!("material \"{name}\" is shown without its texture: {cause}"));
                 Vertex::NO_TEXTURE
             }
             None => Vertex::NO_TEXTURE,
         });
-        for (source, vertex) in part.primitive.vertices.iter().zip(&mut vertices) {
+        let picture_from_uv = map.map(TextureMap::picture_from_uv).unwrap_or_default();
+        let sources =
+            (0..part.primitive.vertices.len()).map(|it| part.primitive.vertex_for(map, it));
+        for (source, vertex) in sources.zip(&mut vertices) {
             (vertex.dye, vertex.texture) = (dye as u8, layer);
-            vertex.uv /= finish.material.repeat;
+            vertex.uv = picture_from_uv.transform_point2(source.uv);
             if dye == Dye::Own {
                 let linear =
                     |it: usize| finish.material.color[it] * f32::from(source.tint[it]) / 255.0;
@@ -134,7 +138,7 @@ fn dyes_by_alpha(
         .rev()
         .filter(|&it| counts[usize::from(it)] > min_count || stated(it).is_some())
         .collect();
-    let is_coded = finish.is_opaque
+    let is_coded = finish.material.alpha == Alpha::Opaque
         && !import.keeps_colors
         && (2..=BY_ALPHA.len() + 1).contains(&regions.len());
     let mut guesses = BY_ALPHA.into_iter().filter(|_| is_coded);

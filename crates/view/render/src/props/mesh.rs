@@ -1,7 +1,7 @@
 //! The geometry and colours of a prop.
 
 use bytemuck::{Pod, Zeroable};
-use flaneur_asset::{Bounds, Material, Mesh};
+use flaneur_asset::{Bounds, MapKind, Material, Mesh};
 use glam::Vec3;
 
 /// The surface of a part of a prop.
@@ -81,7 +81,8 @@ impl PropMesh {
         for part in &mesh.primitives {
             let material = materials.get(part.material.0 as usize).unwrap_or(&unknown);
             let first = prop.vertices.len() as u32;
-            for vertex in &part.vertices {
+            for index in 0..part.vertices.len() {
+                let vertex = &part.vertex_for(material.map(MapKind::Color), index);
                 let paint =
                     Paint::matt(material.srgb_at(vertex)).glossy(1.0 - material.roughness * 1.6);
                 prop.vertex(vertex.position, vertex.normal, paint);

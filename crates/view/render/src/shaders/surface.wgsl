@@ -25,15 +25,21 @@ struct Surface {
 
 // The linear colour of a lit window.
 const LAMPLIGHT = vec3f(1.0, 0.62, 0.26);
+// The two ranges of a finish's last channel.
+const LAST_ROOM = 0.48;
+const FIRST_METALNESS = 0.52;
 
 fn rotate(by: vec4f, vector: vec3f) -> vec3f {
     return vector + 2.0 * cross(by.xyz, cross(by.xyz, vector) + by.w * vector);
 }
 
+fn place_point(placement: Placement, point: vec3f) -> vec3f {
+    return (placement.translation - view.origin.xyz) + rotate(placement.rotation, point * placement.scale);
+}
+
 @vertex
 fn vertex_surface(vertex: SurfaceVertex, placement: Placement) -> Surface {
-    let position = (placement.translation - view.origin.xyz)
-        + rotate(placement.rotation, vertex.position * placement.scale);
+    let position = place_point(placement, vertex.position);
     let normal = rotate(placement.rotation, vertex.normal.xyz / placement.scale);
     let clip = view.clip_from_relative * vec4f(position, 1.0);
     return Surface(clip, position, normal, vertex.uv, vertex.finish, vertex.layer);
@@ -43,7 +49,8 @@ fn vertex_surface(vertex: SurfaceVertex, placement: Placement) -> Surface {
 struct Finish {
     // The colour, and then the roughness.
     @location(0) color: vec4f,
-    // The normal, mapped to 0..1, and then a random number for the room behind a window.
+    // The normal, mapped to 0..1, and then one of two things: up to LAST_ROOM, a random number for
+    // the room behind a window; from FIRST_METALNESS, the metalness of a model.
     @location(1) normal_room: vec4f,
 }
 
@@ -52,7 +59,7 @@ fn finish_of(surface: Surface) -> Finish {
     let bias = select(-0.8, 0.0, HIGH_QUALITY);
     let color = surface.finish * textureSampleBias(material_layers, repeating, surface.uv, surface.layer, bias);
     // Each repeat of a facade's texture is one room.
-    return Finish(color, vec4f(normalize(surface.normal) * 0.5 + 0.5, hash(floor(surface.uv))));
+    return Finish(color, vec4f(normalize(surface.normal) * 0.5 + 0.5, hash(floor(surface.uv)) * LAST_ROOM));
 }
 
 fn light_surface(finish: Finish, position: vec3f) -> vec4f {
@@ -69,15 +76,19 @@ fn light_surface(finish: Finish, position: vec3f) -> vec4f {
     let from_eye = position - light.eye;
     let distance = length(from_eye);
     let gloss = saturate(1.0 - finish.color.a * 1.6);
-    if gloss > 0.0 {
+    let metalness = saturate((finish.normal_room.w - FIRST_METALNESS) / (1.0 - FIRST_METALNESS));
+    if gloss + metalness > 0.0 {
         let ray = from_eye / distance;
         let mirrored = reflect(ray, normal);
         let grazing = 1.0 - abs(dot(ray, normal));
         // Each room has its own brightness, and some are lit at night.
-        let upright = step(abs(normal.z), 0.3);
-        let room = mix(0.5, finish.normal_room.w, upright);
+        let upright = step(abs(normal.z), 0.3) * step(finish.normal_room.w, 0.5);
+        let room = mix(0.5, finish.normal_room.w / LAST_ROOM, upright);
         let glint = pow(saturate(dot(mirrored, light.toward_light)), 90.0) * sun;
         let reflected = clear_sky(mirrored) * open + light.direct * glint * 3.0;
+        // Metal has no diffuse colour, but tints what it reflects: the sky above, the ground below.
+        let mirror = mix(light.ambient * 0.3 * open, reflected, smoothstep(-0.2, 0.05, mirrored.z));
+        color = mix(color, albedo * mix(mirror, irradiance(mirrored, sun, open) * 0.6, finish.color.a), metalness);
         color = mix(color, reflected, gloss * (0.02 + 0.14 * room * room + 0.5 * grazing * grazing * grazing));
         color += LAMPLIGHT * (light.night * gloss * upright * step(room, 0.45) * (0.4 + room));
     }

@@ -105,6 +105,7 @@ impl<'a> Network<'a> {
         junctions::form(&mut network, input.plan.settings.kerb_radius);
         levels::join(&mut network);
         network.note_street_meetings();
+        network.note_level_crossings();
         network
     }
 
@@ -122,6 +123,23 @@ impl<'a> Network<'a> {
                 };
                 self.links[path.link].street_meetings.push(meeting);
             }
+        }
+    }
+
+    /// Tells each railway where a street or a path crosses it.
+    fn note_level_crossings(&mut self) {
+        for &meet @ [first, second] in &self.meets {
+            let (rail, way) = match meet.map(|it| System::of(self.links[it.link].class)) {
+                [System::Rail, System::Street] => (first, second),
+                [System::Path, System::Rail] => (second, first),
+                _ => continue,
+            };
+            let crossing = crate::LevelCrossing {
+                along: rail.along,
+                way: LinkId::new(way.link),
+                way_along: way.along,
+            };
+            self.links[rail.link].level_crossings.push(crossing);
         }
     }
 

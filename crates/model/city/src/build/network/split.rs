@@ -201,6 +201,7 @@ impl<'a> Network<'a> {
             gates: Vec::new(),
             obstacles: Vec::new(),
             street_meetings: Vec::new(),
+            level_crossings: Vec::new(),
         });
     }
 
