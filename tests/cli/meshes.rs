@@ -189,8 +189,8 @@ fn a_gltf_has_the_georeference_the_credit_and_the_nodes_that_were_asked_for() {
         let has = |names: &[String]| names.iter().any(|name| name.ends_with(part));
         assert!(has(&full) && !has(&plain), "{part}");
     }
-    let [class, merged] = ["class", "merged"].map(|it| export(&format!("--group {it}")).0.len());
-    assert!(merged < class && class < plain.len());
+    let count = |group| export(&format!("--group {group} --props instances")).0.len();
+    assert!(["merged", "class", "tile", "object"].map(count).is_sorted_by(|a, b| a < b));
 }
 
 #[test]

@@ -13,7 +13,7 @@ use page::{Page, root};
 use reader::Reader;
 
 /// The pages name these, which are not ours to test.
-const OTHER_PROGRAMS: [&str; 3] = ["apt-get", "caddy", "netconvert"];
+const OTHER_PROGRAMS: [&str; 4] = ["apt-get", "caddy", "netconvert", "pip"];
 
 fn help(command: &str) -> String {
     let output = Folder::new().run(&format!("{command} --help"));

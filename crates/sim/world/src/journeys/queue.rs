@@ -17,6 +17,8 @@ const JOINING_RANGE: f64 = 1.5;
 const FOLLOWING_RANGE: f64 = 10.0;
 /// A person who must wait for a place stops this far from the queue, in metres.
 const WAITING_RANGE: f64 = 2.0;
+/// The first of them stops this far from it, so that they step up soon, in metres.
+const NEXT_RANGE: f64 = 1.0;
 /// Such a person also stops this far from another who waits nearer to the tail, in metres.
 const WAITING_SPACING: f64 = 0.9;
 /// Service begins once the first person is within this distance of the head, in metres.
@@ -103,16 +105,17 @@ impl Queue {
     /// Those who should stand still, of some people without a place, nearest to the tail first.
     fn waiting_among(&self, people: &[&Entry]) -> impl Iterator<Item = PersonId> {
         let mut cells = FxHashMap::<IVec2, Vec<DVec3>>::default();
-        let is_waiting = move |person: &&Person| {
+        let is_waiting = move |(rank, person): &(usize, &Person)| {
+            let range = if *rank == 0 { NEXT_RANGE } else { WAITING_RANGE };
             let cell = (person.position.truncate() / WAITING_SPACING).floor().as_ivec2();
             let around =
                 (0..9).filter_map(|n| cells.get(&(cell + IVec2::new(n % 3 - 1, n / 3 - 1))));
             let waits = around.flatten().any(|it| it.distance(person.position) < WAITING_SPACING)
-                || (0..self.places.len()).any(|place| self.distance(person, place) < WAITING_RANGE);
+                || (0..self.places.len()).any(|place| self.distance(person, place) < range);
             cells.entry(cell).or_default().extend(waits.then_some(person.position));
             waits
         };
-        people.iter().map(|it| &it.0).filter(is_waiting).map(|person| person.id)
+        people.iter().map(|it| &it.0).enumerate().filter(is_waiting).map(|(_, person)| person.id)
     }
 
     /// Serves the first person for one step, and takes them from the queue if that was the last.

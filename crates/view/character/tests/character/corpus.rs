@@ -28,23 +28,11 @@ fn assert_walks(character: &Character) {
     }
 }
 
-/// Whether a model's buffers are packed with meshopt, which the importer refuses by name.
-fn is_compressed(path: &std::path::Path) -> bool {
-    std::fs::read(path)
-        .is_ok_and(|it| String::from_utf8_lossy(&it).contains("_meshopt_compression"))
-}
-
 #[test]
 #[ignore = "needs FLANEUR_CORPUS"]
 fn every_model_walks_on_the_floor_and_only_bad_weights_are_reported_as_such() {
     for path in files("characters") {
-        let imported = Character::import(&path, &ImportOptions::default());
-        if is_compressed(&path) {
-            let refusal = imported.err().unwrap().to_string();
-            assert!(refusal.contains("requires the extension"), "{refusal}");
-            continue;
-        }
-        let (character, warnings) = imported.unwrap();
+        let (character, warnings) = Character::import(&path, &ImportOptions::default()).unwrap();
         assert_walks(&character);
         assert_eq!(
             warnings.iter().any(|it| it.contains("normalised")),
