@@ -34,6 +34,7 @@ macro_rules! commands {
 commands! {
     New "New", CTRL N;
     Open "Open…", CTRL O;
+    Generate "Generate a town…";
     Save "Save", CTRL S;
     SaveAs "Save as…", CTRL_SHIFT S;
     Import "Import a map or GIS layer…", CTRL I;
@@ -42,7 +43,10 @@ commands! {
     ChooseTerrain "Terrain…";
     RemoveTerrain "Remove the terrain";
     ChooseMesh "Mesh…";
+    ChooseCounts "Counts…";
     Export "Export…", CTRL E;
+    ExportReport "Export the report…";
+    ExportLayer "Export a GIS layer…";
     Quit "Quit", CTRL Q;
     Undo "Undo", CTRL Z;
     Redo "Redo", CTRL_SHIFT Z;
@@ -54,6 +58,10 @@ commands! {
     RotateLeft "Rotate left", NONE OpenBracket;
     RotateRight "Rotate right", NONE CloseBracket;
     Find "Find…", CTRL F;
+    SelectStreet "Select the whole street";
+    CloseToCars "Close to cars";
+    OpenToCars "Open to cars";
+    FillEmptyBlocks "Fill all empty blocks";
     Join "Join", NONE J;
     Reverse "Reverse", CTRL R;
     Bridge "Raise to a bridge", NONE PageUp;
@@ -64,4 +72,15 @@ commands! {
     FitSelection "Selection", NONE End;
     Pane "3D pane", NONE F3;
     Play "Play", NONE F5;
+    Run "Run", NONE F6;
+    Shortcuts "Keyboard shortcuts", NONE F1;
+    Guide "Draw your first street";
+}
+
+impl Command {
+    /// Its shortcut as it is printed on the keys, or nothing.
+    pub fn keys(self, context: &egui::Context) -> String {
+        let text = self.shortcut().map(|it| context.format_shortcut(&it)).unwrap_or_default();
+        text.replace("OpenBracket", "[").replace("CloseBracket", "]").replace("Page", "Page ")
+    }
 }

@@ -76,6 +76,7 @@ pub(crate) fn lots_fields(ui: &mut Ui, lots: &mut Lots) -> Response {
         row("Depth", &mut |ui| metres(ui, &mut lots.depth, 5.0..=40.0));
         row("Setback", &mut |ui| metres(ui, &mut lots.setback, 0.0..=30.0));
         row("Gap", &mut |ui| metres(ui, &mut lots.gap, 0.0..=30.0));
+        row("Use", &mut |ui| crate::widgets::choose_or(ui, "Homes, mostly", &mut lots.function));
         row("Shops", &mut |ui| number(ui, &mut lots.shops, 0.0..=1.0, ""));
         row("Seed", &mut |ui| number(ui, &mut lots.seed, 0..=u32::MAX.into(), ""));
     });

@@ -1,6 +1,6 @@
 //! The editor: draw a city on a map that rebuilds as you go.
 //!
-//! [`run`] opens it in a window, and [`Editor::ui`] fills any `egui::Ui` with it.
+//! [`flaneur_viewer::show`] opens it in a window, and [`Editor::ui`] fills any `egui::Ui` with it.
 //!
 //! ```
 //! let mut editor = flaneur_editor::Editor::new(flaneur_generate::town(7, 400.0)?, None, None);
@@ -12,6 +12,7 @@
 
 // Each module uses only those in the groups above its own.
 mod command;
+mod icons;
 mod notice;
 mod task;
 mod widgets;
@@ -25,7 +26,9 @@ mod tools;
 
 mod workspace;
 
+mod help;
 mod panels;
+mod results;
 mod scenario;
 mod view_3d;
 
@@ -35,7 +38,4 @@ mod files;
 
 mod editor;
 
-mod window;
-
 pub use editor::Editor;
-pub use window::{run, run_shared};

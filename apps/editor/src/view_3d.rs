@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use egui::Key;
 use flaneur_city::City;
 use flaneur_share::Client;
 use flaneur_sim::Options;
-use flaneur_viewer::{Screen, Viewer};
+use flaneur_viewer::{App, Screen, Viewer, ViewerOptions};
 
 use crate::map::Viewport;
 use crate::workspace::Workspace;
@@ -20,10 +19,12 @@ pub(crate) struct View3d {
     /// Play was pressed, and the city is not built yet.
     pub wants_to_play: bool,
     pub is_playing: bool,
+    /// Whether the window has been in Play since it opened.
+    pub is_opening_view: bool,
     /// Moved into the viewer when that is created.
     screen: Option<Screen>,
     /// Kept between plays, with the tiles that it has built.
-    viewer: Option<Viewer>,
+    pub viewer: Option<Viewer>,
     /// The view of the map that the camera was last set from.
     followed: Option<Viewport>,
     /// The shared city whose crowd the viewer shows.
@@ -33,6 +34,32 @@ pub(crate) struct View3d {
 impl View3d {
     pub fn new(screen: Option<Screen>) -> Self {
         Self { screen, ..Self::default() }
+    }
+
+    /// Goes on in a new window.
+    pub fn move_to(&mut self, screen: Screen) {
+        match &mut self.viewer {
+            Some(viewer) => viewer.move_to(screen),
+            None => self.screen = Some(screen),
+        }
+    }
+
+    /// Starts in Play, with the viewer's own first view.
+    pub fn watch(&mut self, city: Arc<City>, options: Options, viewer_options: ViewerOptions) {
+        self.viewer
+            .insert(Viewer::new(city, options, self.screen.take()))
+            .configure(viewer_options);
+        (self.is_playing, self.is_opening_view) = (true, true);
+    }
+
+    pub fn stop_playing(&mut self) {
+        (self.is_playing, self.is_opening_view) = (false, false);
+    }
+
+    /// Stops playing, and drops what belongs to the last city.
+    pub fn forget_city(&mut self) {
+        self.stop_playing();
+        self.viewer.iter_mut().for_each(Viewer::forget_city);
     }
 
     pub fn set_session(&mut self, client: Option<Client>) {
@@ -50,6 +77,7 @@ impl View3d {
         let viewer = self.viewer.get_or_insert_with(|| {
             let mut viewer = Viewer::without_crowd(Arc::clone(city), self.screen.take());
             viewer.set_session(self.client.clone());
+            viewer.face_north();
             viewer
         });
         if self.followed.replace(viewport) != Some(viewport) {
@@ -73,21 +101,20 @@ impl View3d {
 
     /// Switches to Play. Unless the city is shared, it starts a new simulation.
     pub fn start_playing(&mut self, city: &Arc<City>, viewport: Viewport, options: Options) {
-        self.followed.take_if(|_| !self.has_pane);
-        let is_local = self.client.is_none();
+        let (is_local, keeps_camera) = (self.client.is_none(), self.has_pane);
+        self.followed.take_if(|_| !keeps_camera);
         let viewer = self.viewer(city, viewport);
+        if !keeps_camera {
+            viewer.face_north();
+        }
         if is_local {
             viewer.restart(Arc::clone(city), options);
         }
         self.is_playing = true;
     }
 
-    /// Fills `ui` with the viewer. With `has_keys`, Esc and F5 return to the editor.
-    pub fn play(&mut self, workspace: &Workspace, ui: &mut egui::Ui, has_keys: bool) {
-        let back = egui::Panel::top("playing")
-            .show(ui, |ui| ui.button("Back to the editor").on_hover_text("Esc").clicked());
-        let pressed =
-            has_keys && ui.input(|it| it.key_pressed(Key::Escape) || it.key_pressed(Key::F5));
+    /// Fills `ui` with the viewer.
+    pub fn play(&mut self, workspace: &Workspace, ui: &mut egui::Ui) {
         if let Some(viewer) = &mut self.viewer {
             if let Some(city) = workspace.map.rebuilder.latest().filter(|_| self.client.is_some()) {
                 viewer.set_city(city);
@@ -95,10 +122,6 @@ impl View3d {
             viewer.ui(ui);
             // What is clicked while playing is not selected afterwards.
             viewer.take_picked();
-        }
-        if back.inner || pressed {
-            self.is_playing = false;
-            ui.ctx().request_repaint();
         }
     }
 }

@@ -175,3 +175,32 @@ pub(crate) fn labelled_toggles<T: Copy + Ord>(
         }
     }
 }
+
+/// A menu that stays open until a click outside it.
+pub(crate) fn staying_open() -> egui::containers::menu::MenuConfig {
+    egui::containers::menu::MenuConfig::new()
+        .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside)
+}
+
+/// A field for a text to search for.
+pub(crate) fn search_field(ui: &mut Ui, query: &mut String, hint: &str) -> Response {
+    let field =
+        ui.add(egui::TextEdit::singleline(query).hint_text(hint).desired_width(f32::INFINITY));
+    field.ctx.accesskit_node_builder(field.id, |node| node.set_label(hint));
+    field
+}
+
+/// A text as it is compared in a search: in lower case, without accents or punctuation.
+pub(crate) fn folded(text: &str) -> String {
+    let plain = deunicode::deunicode(text).to_lowercase();
+    plain
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// A count with its noun, such as "1 piece" or "3 pieces".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -14,7 +14,7 @@ use clap::{Parser, Subcommand};
 
 /// Draw or import a city, export it, and fill it with people.
 ///
-/// With no command, opens the built-in town in the viewer.
+/// With no command, opens the built-in town in a window, with menus to edit it or open another.
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]
 struct Cli {

@@ -1,18 +1,27 @@
-//! The control bars under the picture: clock and view.
+//! The control bar under the picture, its keys, and the hint over it.
 
 use egui::{Key, Modifiers, Slider};
-use flaneur_render::LodMode;
-use flaneur_scene::Viewpoint;
 use flaneur_sim::TICK;
 
 use crate::Viewer;
 use crate::camera::Mode;
+use crate::menus::menu;
 use crate::playback::State;
 
+/// The viewer's keys, each with what it does.
+pub const SHORTCUTS: [(&str, &str); 7] = [
+    ("Space", "Pause or resume"),
+    ("Backspace", "Rewind by 10 s"),
+    (", and .", "One step back or on"),
+    ("1, 2, 3, 4", "Orbit, fly, follow, or see through a person's eyes"),
+    ("W, A, S, D", "Move the camera"),
+    ("F12", "Save a screenshot"),
+    ("Esc", "Let go of a person or a tool"),
+];
 const SPEEDS: [f64; 6] = [0.5, 1.0, 2.0, 5.0, 10.0, 30.0];
 /// How far one press of Rewind goes back, in simulated seconds.
 const REWIND_S: f64 = 10.0;
-const MODES: [(Mode, &str, Key, &str); 4] = [
+pub(crate) const MODES: [(Mode, &str, Key, &str); 4] = [
     (
         Mode::Orbit,
         "Orbit",
@@ -25,17 +34,39 @@ const MODES: [(Mode, &str, Key, &str); 4] = [
         Key::Num2,
         "Drag to look · W A S D to fly · E and Q to rise and sink · Shift to hurry",
     ),
-    (Mode::Follow, "Follow", Key::Num3, "Drag to turn · scroll to zoom · Esc to let go"),
-    (Mode::Eyes, "Eyes", Key::Num4, "Drag to look about · Esc to let go"),
+    (
+        Mode::Follow,
+        "Follow the selection",
+        Key::Num3,
+        "Drag to turn · scroll to zoom · Esc to let go",
+    ),
+    (Mode::Eyes, "Through their eyes", Key::Num4, "Drag to look about · Esc to let go"),
 ];
 const STEERING_HINT: &str =
     "W A S D or the left stick to walk · Shift to run · drag to turn · Esc to let go";
 
-/// Adds a button with a keyboard shortcut, and returns whether either was pressed.
-fn pressed(ui: &mut egui::Ui, button: egui::Button, key: Key) -> bool {
-    let is_free = ui.is_enabled() && !ui.ctx().egui_wants_keyboard_input();
-    let is_typed = is_free && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-    ui.add(button).on_hover_text(key.symbol_or_name()).clicked() || is_typed
+/// What a key or a button does.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Action {
+    Pause,
+    Rewind,
+    StepBack,
+    StepOn,
+    Camera(Mode),
+    Screenshot,
+}
+
+impl Action {
+    pub fn key(self) -> Key {
+        match self {
+            Self::Pause => Key::Space,
+            Self::Rewind => Key::Backspace,
+            Self::StepBack => Key::Comma,
+            Self::StepOn => Key::Period,
+            Self::Camera(mode) => MODES.iter().find(|it| it.0 == mode).map_or(Key::Num1, |it| it.2),
+            Self::Screenshot => Key::F12,
+        }
+    }
 }
 
 pub(crate) fn format_clock(seconds: f64) -> String {
@@ -49,39 +80,106 @@ pub(crate) fn format_clock(seconds: f64) -> String {
 }
 
 impl Viewer {
-    pub(crate) fn control_bars(&mut self, ui: &mut egui::Ui) {
-        ui.horizontal_wrapped(|ui| {
-            if self.session.is_some() { self.session_bar(ui) } else { self.clock_bar(ui) }
+    pub(crate) fn control_bar(&mut self, ui: &mut egui::Ui) {
+        self.handle_keys(ui.ctx());
+        let from_right = egui::Layout::right_to_left(egui::Align::Center);
+        ui.horizontal(|ui| {
+            ui.with_layout(from_right, |ui| {
+                self.menus(ui);
+                ui.separator();
+                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+                    if self.session.is_some() { self.session_bar(ui) } else { self.clock_bar(ui) }
+                });
+            })
         });
-        ui.horizontal_wrapped(|ui| self.view_bar(ui));
-        ui.horizontal_wrapped(|ui| self.object_bar(ui));
+    }
+
+    fn handle_keys(&mut self, context: &egui::Context) {
+        use Action::*;
+        let is_free = !context.egui_wants_keyboard_input();
+        for action in [Pause, Rewind, StepBack, StepOn, Screenshot]
+            .into_iter()
+            .chain(MODES.map(|it| Camera(it.0)))
+        {
+            if is_free
+                && self.can(action)
+                && context.input_mut(|it| it.consume_key(Modifiers::NONE, action.key()))
+            {
+                self.act(action);
+            }
+        }
+        if self.may_edit_objects() {
+            self.handle_object_input(context);
+        }
+    }
+
+    pub(crate) fn can(&self, action: Action) -> bool {
+        match action {
+            Action::Camera(mode) => {
+                !mode.needs_person()
+                    || self.selected_id.is_some()
+                    || mode == Mode::Follow && self.selected_vehicle_id.is_some()
+            }
+            Action::Screenshot => true,
+            // A server keeps the clock of a shared city.
+            _ => self.session.is_none(),
+        }
+    }
+
+    pub(crate) fn act(&mut self, action: Action) {
+        let (now, tick) = (self.playback.clock, (self.playback.clock / TICK).round());
+        match action {
+            Action::Pause => self.paused = !self.paused,
+            Action::Rewind => self.seek(now - REWIND_S),
+            Action::StepBack | Action::StepOn => {
+                self.seek((tick + if action == Action::StepOn { 1.0 } else { -1.0 }) * TICK);
+                self.paused = true;
+            }
+            Action::Camera(mode) => self.set_camera_mode(mode),
+            Action::Screenshot => {
+                let saved = self.renderer.save_picture();
+                self.notice = Some(
+                    saved.map_or_else(|cause| cause, |path| format!("Saved {}", path.display())),
+                );
+            }
+        }
+    }
+
+    /// Shows the last notice, or else how the pointer and the keys work now, at the picture's foot.
+    pub(crate) fn show_hint(&self, context: &egui::Context) {
         let hint = MODES.iter().find(|it| it.0 == self.rig.mode).map_or("", |it| it.3);
         let hint = if self.steering.is_some() { STEERING_HINT } else { hint };
-        ui.weak(self.notice.as_deref().or(self.objects.hint()).unwrap_or(hint));
+        let (text, rect) =
+            (self.notice.as_deref().or(self.objects.hint()).unwrap_or(hint), self.viewport.rect);
+        if rect.is_positive() {
+            let area = egui::Area::new(egui::Id::unique("hint"))
+                .pivot(egui::Align2::LEFT_BOTTOM)
+                .interactable(false);
+            area.fixed_pos(rect.left_bottom() + egui::vec2(8.0, -8.0)).show(context, |ui| {
+                ui.set_max_width(rect.width() * 0.9);
+                let plate = egui::Frame::NONE
+                    .fill(egui::Color32::from_black_alpha(150))
+                    .corner_radius(4.0)
+                    .inner_margin(4.0);
+                plate.show(ui, |ui| ui.colored_label(egui::Color32::WHITE, text));
+            });
+        }
     }
 
     fn clock_bar(&mut self, ui: &mut egui::Ui) {
-        let (now, tick) = (self.playback.clock, (self.playback.clock / TICK).round());
-        let pause = egui::Button::new(if self.paused { "Resume" } else { "Pause" });
-        self.paused ^= pressed(ui, pause.min_size(egui::vec2(64.0, 0.0)), Key::Space);
-        let jumps = [
-            ("Rewind", Key::Backspace, now - REWIND_S, self.paused),
-            ("Back", Key::Comma, (tick - 1.0) * TICK, true),
-            ("Step", Key::Period, (tick + 1.0) * TICK, true),
-        ];
-        for (label, key, time, pauses) in jumps {
-            if pressed(ui, egui::Button::new(label), key) {
-                self.seek(time);
-                self.paused = pauses;
+        for (label, action) in [
+            (if self.paused { "Resume" } else { "Pause" }, Action::Pause),
+            ("Rewind", Action::Rewind),
+        ] {
+            let button = ui.add(egui::Button::new(label).min_size(egui::vec2(60.0, 0.0)));
+            if button.on_hover_text(action.key().name()).clicked() {
+                self.act(action);
             }
         }
-        for speed in SPEEDS {
-            ui.selectable_value(&mut self.speed, speed, format!("{speed}×"));
-        }
-        ui.toggle_value(&mut self.simplifies_distant, "Simplify distant people").on_hover_text(
-            "People over 150 m away avoid each other only at arm's length: faster, but less accurate",
-        );
-        let (mut time, snapshots) = (now, &self.playback.snapshots);
+        menu(ui, &format!("Speed: {}×", self.speed), |ui| self.speed_menu(ui));
+        let (now, snapshots) = (self.playback.clock, &self.playback.snapshots);
+        let mut time = now;
         let past = Slider::new(&mut time, snapshots.start()..=snapshots.time()).show_value(false);
         if ui.add(past).on_hover_text("Drag back through the run").changed() && time != now {
             self.seek(time);
@@ -89,130 +187,19 @@ impl Viewer {
         self.status(ui);
     }
 
-    fn view_bar(&mut self, ui: &mut egui::Ui) {
-        for (mode, label, key, _) in MODES {
-            let button = egui::Button::selectable(self.rig.mode == mode, label);
-            let is_possible = !mode.needs_person()
-                || self.selected_id.is_some()
-                || mode == Mode::Follow && self.selected_vehicle_id.is_some();
-            if ui.add_enabled_ui(is_possible, |ui| pressed(ui, button, key)).inner {
-                self.set_camera_mode(mode);
+    fn speed_menu(&mut self, ui: &mut egui::Ui) {
+        for speed in SPEEDS {
+            if ui.selectable_value(&mut self.speed, speed, format!("{speed}×")).clicked() {
+                ui.close();
             }
         }
         ui.separator();
-        if ui.button("Overview").clicked() {
-            self.look_from_above();
-        }
-        if ui.button("Street").on_hover_text("Stand in the liveliest street").clicked() {
-            self.look_from_street();
-        }
-        let config = egui::containers::menu::MenuConfig::new()
-            .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
-        egui::containers::menu::MenuButton::new("Viewpoints")
-            .config(config)
-            .ui(ui, |ui| self.viewpoint_menu(ui));
-        self.level_menu(ui);
-        if pressed(ui, egui::Button::new("Screenshot"), Key::F12) {
-            let saved = self.renderer.save_picture();
-            self.notice =
-                Some(saved.map_or_else(|cause| cause, |path| format!("Saved {}", path.display())));
-        }
+        self.entry(ui, "One step back", Action::StepBack);
+        self.entry(ui, "One step on", Action::StepOn);
         ui.separator();
-        ui.label("Sun");
-        let face = |hour: f64, _| format!("{:02}:{:02}", hour as u32, (hour.fract() * 60.0) as u32);
-        ui.add(Slider::new(&mut self.hour, 0.0..=24.0).custom_formatter(face));
-        ui.separator();
-        let overlays = &mut self.overlays;
-        for (is_on, label, meaning) in [
-            (
-                &mut overlays.routes,
-                "Routes",
-                "The routes of the people nearest to the centre of the picture",
-            ),
-            (
-                &mut overlays.regions,
-                "Regions",
-                "Green where walking is safe, amber among traffic, red where nobody walks",
-            ),
-            (
-                &mut overlays.density,
-                "Density",
-                "Persons per square metre, over the last few seconds",
-            ),
-            (
-                &mut overlays.heights,
-                "Height map",
-                "Floors from blue to yellow by height, and red where a wall stands",
-            ),
-            (
-                &mut overlays.show_lod,
-                "Show level of detail",
-                "Meshes in red, impostors in green and specks in blue",
-            ),
-        ] {
-            // A server sends neither routes nor densities.
-            if self.session.is_none() || !matches!(label, "Routes" | "Density") {
-                ui.toggle_value(is_on, label).on_hover_text(meaning);
-            }
-        }
-        if overlays.show_lod {
-            for (lod_mode, label) in [
-                (LodMode::Hybrid, "hybrid"),
-                (LodMode::Geometry, "geometry"),
-                (LodMode::Impostors, "impostors"),
-            ] {
-                ui.radio_value(&mut self.lod_mode, lod_mode, label);
-            }
-        }
-    }
-
-    fn level_menu(&mut self, ui: &mut egui::Ui) {
-        let name = |level: Option<i8>| match level {
-            None => "All levels".to_owned(),
-            Some(0) => "Ground".to_owned(),
-            Some(level) => format!("Level {level}"),
-        };
-        let menu = ui.menu_button(name(self.level), |ui| {
-            for level in
-                [None].into_iter().chain(self.city.levels().iter().copied().rev().map(Some))
-            {
-                ui.selectable_value(&mut self.level, level, name(level));
-            }
-        });
-        menu.response.on_hover_text(
-            "Show one level without buildings, to see people indoors and underground",
+        ui.checkbox(&mut self.simplifies_distant, "Simplify distant people").on_hover_text(
+            "People over 150 m away avoid each other only at arm's length: faster, but less accurate",
         );
-    }
-
-    fn viewpoint_menu(&mut self, ui: &mut egui::Ui) {
-        let mut outcome = None;
-        for viewpoint in self.viewpoints.all().to_vec() {
-            ui.horizontal(|ui| {
-                if ui.small_button("×").on_hover_text("Forget it").clicked() {
-                    outcome = Some(self.viewpoints.remove(&viewpoint.name));
-                }
-                if ui.button(&viewpoint.name).clicked() {
-                    self.look_through(viewpoint.camera());
-                    self.hour = viewpoint.hour;
-                    ui.close();
-                }
-            });
-        }
-        let is_free = |name: &String| self.viewpoints.named(name).is_err();
-        let unnamed =
-            (1..).map(|number| format!("view {number}")).find(is_free).unwrap_or_default();
-        let field = egui::TextEdit::singleline(&mut self.viewpoint_name).hint_text(&unnamed);
-        let is_entered = ui.add(field.desired_width(140.0)).lost_focus()
-            && ui.input(|it| it.key_pressed(Key::Enter));
-        if ui.button("Save this view").clicked() || is_entered {
-            let typed = std::mem::take(&mut self.viewpoint_name);
-            let name = if typed.trim().is_empty() { &unnamed } else { typed.trim() };
-            outcome =
-                Some(self.viewpoints.add(Viewpoint::new(name, &self.viewport.camera, self.hour)));
-        }
-        if let Some(outcome) = outcome {
-            self.notice = outcome.err().map(|error| error.to_string());
-        }
     }
 
     fn status(&self, ui: &mut egui::Ui) {
@@ -234,17 +221,17 @@ impl Viewer {
             ui.colored_label(warning, format!("The CPU has taken over the crowd: {cause}"));
         }
         if let Some(cause) = self.heights.error(&self.city) {
-            ui.colored_label(warning, format!("No height map: {cause}"));
+            ui.colored_label(warning, format!("No floor heights: {cause}"));
         }
         if let Some(cause) = &self.renderer.character_error {
-            ui.colored_label(warning, format!("No impostors: {cause}"));
+            ui.colored_label(warning, format!("Distant people are drawn plainly: {cause}"));
         }
         if let Some(fraction) = self.renderer.character_progress() {
             let bar = egui::ProgressBar::new(fraction).desired_width(210.0).desired_height(16.0);
-            ui.add(bar.text("Preparing characters (first run only)"));
+            ui.add(bar.text("Dressing the people (first run only)"));
         }
         if self.renderer.tiles_to_build > 0 {
-            ui.weak(format!("building {} tiles…", self.renderer.tiles_to_build));
+            ui.weak("Adding detail…");
         }
     }
 }

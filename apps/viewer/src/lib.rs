@@ -1,6 +1,6 @@
 //! The viewer: a lit city with its crowd, four cameras, and a clock that can be rewound.
 //!
-//! [`run`] opens it in a window, and [`Viewer::ui`] fills any `egui::Ui` with it. The picture needs
+//! [`show`] opens it in a window, and [`Viewer::ui`] fills any `egui::Ui` with it. The picture needs
 //! a [`Screen`].
 //!
 //! ```
@@ -16,6 +16,7 @@ mod camera;
 mod controls;
 mod gamepad;
 mod measures;
+mod menus;
 mod objects;
 mod playback;
 mod pointing;
@@ -30,7 +31,8 @@ mod viewer;
 mod viewport;
 mod window;
 
+pub use controls::SHORTCUTS;
 pub use remote::{draw_peer_cursor, peer_color, session_status};
 pub use screen::Screen;
 pub use viewer::{Viewer, ViewerOptions};
-pub use window::{WindowError, open_window, run, show};
+pub use window::{App, WindowError, open_window, show};

@@ -28,6 +28,9 @@ const OPENING_DISTANCE_M: f64 = 115.0;
 /// The initial pitch in radians: low enough to show facades, high enough to see over roofs.
 const OPENING_PITCH: f64 = 0.55;
 
+/// The pitch at which a view of the map is taken over, in radians.
+const MAP_PITCH: f64 = 0.9;
+
 /// A viewer's options, apart from the city and its demand.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -40,8 +43,6 @@ pub struct ViewerOptions {
     pub grandstand: Option<Grandstand>,
     /// The collision shapes of physics objects.
     pub fit: flaneur_physics::Fit,
-    /// Whether [`run`](crate::run) steps the crowd on the window's device, and draws it from there.
-    pub steps_on_device: bool,
 }
 
 /// Which overlays are on.
@@ -140,13 +141,18 @@ impl Viewer {
     /// Applies the options. Call it before the first frame.
     pub fn configure(
         &mut self,
-        ViewerOptions { character_set, viewpoints, grandstand, fit, .. }: ViewerOptions,
+        ViewerOptions { character_set, viewpoints, grandstand, fit }: ViewerOptions,
     ) {
         self.physics.set_fit(fit);
         (self.renderer.character_set, self.renderer.grandstand) =
             (character_set.map(|character_set| (character_set, false)), grandstand);
         self.viewpoints = viewpoints.unwrap_or_default();
         self.spectators = grandstand.as_ref().map(Grandstand::spectators).unwrap_or_default();
+    }
+
+    /// Drops the viewpoints and the grandstand, before another city is shown.
+    pub fn forget_city(&mut self) {
+        (self.viewpoints, self.spectators, self.renderer.grandstand) = Default::default();
     }
 
     /// Starts a new crowd in an edited city. Tiles that the edit did not touch are kept.
@@ -174,6 +180,11 @@ impl Viewer {
         let orbit = &mut self.rig.orbit;
         (orbit.pitch, orbit.distance) = (orbit.pitch.max(OPENING_PITCH), distance);
         orbit.target = place.extend(self.city.height_on(0, place));
+    }
+
+    /// Turns the camera to look north, as a map does.
+    pub fn face_north(&mut self) {
+        (self.rig.orbit.yaw, self.rig.orbit.pitch) = (-std::f64::consts::FRAC_PI_2, MAP_PITCH);
     }
 
     /// Shows one level by itself, with its people and without buildings, or all levels for `None`.
@@ -224,8 +235,9 @@ impl Viewer {
         self.people.extend(&self.spectators);
 
         let bar = egui::Frame::side_top_panel(ui.style()).inner_margin(6.0);
-        egui::Panel::bottom("viewer controls").frame(bar).show(ui, |ui| self.control_bars(ui));
+        egui::Panel::bottom("viewer controls").frame(bar).show(ui, |ui| self.control_bar(ui));
         egui::CentralPanel::no_frame().show(ui, |ui| self.view_3d(ui, true));
+        self.show_hint(ui.ctx());
         self.send_presence();
 
         let has_more = matches!(self.playback.state, State::Running)

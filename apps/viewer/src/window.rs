@@ -7,10 +7,9 @@ use std::sync::{Arc, MutexGuard};
 
 use eframe::egui_wgpu::WgpuSetup;
 use eframe::wgpu::PresentMode;
-use flaneur_city::City;
 use flaneur_gpu::{Gpu, GpuError};
 
-use crate::{Screen, Viewer, ViewerOptions};
+use crate::{Screen, Viewer};
 
 /// How many times a window is reopened after its device is lost.
 const MAX_REOPENINGS: usize = 3;
@@ -30,40 +29,37 @@ pub enum WindowError {
     Refused(String),
 }
 
-/// Shows a city with a running crowd until the window is closed.
-pub fn run(
-    city: Arc<City>,
-    mut options: flaneur_sim::Options,
-    viewer_options: ViewerOptions,
-) -> Result<(), WindowError> {
-    let title = city
-        .plan()
-        .settings
-        .name
-        .as_ref()
-        .map_or("Flaneur".to_owned(), |name| format!("{name} - Flaneur"));
-    show(&title, |screen| {
-        if viewer_options.steps_on_device {
-            options.backend = flaneur_sim::Backend::gpu(screen.gpu.clone());
-        }
-        let mut viewer = Viewer::new(city, options, Some(screen));
-        viewer.configure(viewer_options);
-        viewer
-    })
+/// What fills a window.
+pub trait App: 'static {
+    /// Shows one frame.
+    fn ui(&mut self, ui: &mut egui::Ui);
+
+    /// Goes on in a new window, on a new device.
+    fn move_to(&mut self, screen: Screen);
 }
 
-/// Shows a viewer until its window is closed. If the graphics device is lost, as in a driver reset,
-/// the viewer continues in a new window on a new device.
-pub fn show(title: &str, make: impl FnOnce(Screen) -> Viewer) -> Result<(), WindowError> {
-    let (viewer, mut make) = (Rc::new(RefCell::new(None::<Viewer>)), Some(make));
+impl App for Viewer {
+    fn ui(&mut self, ui: &mut egui::Ui) {
+        Viewer::ui(self, ui);
+    }
+
+    fn move_to(&mut self, screen: Screen) {
+        self.renderer.move_to(screen);
+    }
+}
+
+/// Shows an app until its window is closed. If the graphics device is lost, as in a driver reset, the
+/// app continues in a new window on a new device.
+pub fn show<T: App>(title: &str, make: impl FnOnce(Screen) -> T) -> Result<(), WindowError> {
+    let (app, mut make) = (Rc::new(RefCell::new(None::<T>)), Some(make));
     let mut open = || {
         open_window(title, |screen| {
             match make.take() {
-                Some(make) => *viewer.borrow_mut() = Some(make(screen)),
-                None => drop(viewer.borrow_mut().as_mut().map(|it| it.renderer.move_to(screen))),
+                Some(make) => *app.borrow_mut() = Some(make(screen)),
+                None => drop(app.borrow_mut().as_mut().map(|it| it.move_to(screen))),
             }
-            let viewer = Rc::clone(&viewer);
-            move |ui: &mut egui::Ui| viewer.borrow_mut().iter_mut().for_each(|it| it.ui(ui))
+            let app = Rc::clone(&app);
+            move |ui: &mut egui::Ui| app.borrow_mut().iter_mut().for_each(|it| it.ui(ui))
         })
     };
     let is_lost =

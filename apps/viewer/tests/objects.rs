@@ -48,7 +48,7 @@ fn until(windows: &mut [&mut Window], done: impl Fn(&Window) -> bool) {
 fn click(window: &mut Window) {
     for pressed in [true, false] {
         let (pos, button, modifiers) =
-            (egui::pos2(500.0, 305.0), PointerButton::Primary, Modifiers::NONE);
+            (egui::pos2(500.0, 335.0), PointerButton::Primary, Modifiers::NONE);
         window.event(egui::Event::PointerButton { pos, button, pressed, modifiers });
     }
     window.run_steps(10);
@@ -78,12 +78,12 @@ fn a_click_on_a_building_names_it() {
 #[test]
 fn alone_a_stall_is_dropped_removed_and_brought_back() {
     let mut window = window(&square(), |_| {});
-    choose(&mut window, "Stall");
+    ["Objects", "Stall"].into_iter().for_each(|it| choose(&mut window, it));
     click(&mut window);
     until(&mut [&mut window], |it| resting(it) == Some(1));
     let at = window.state().objects()[0].position;
     assert!(at.truncate().length() < 2.0 && (at.z - 1.2).abs() < 0.02, "{at}");
-    choose(&mut window, "Remove");
+    ["Objects", "Remove"].into_iter().for_each(|it| choose(&mut window, it));
     click(&mut window);
     until(&mut [&mut window], |it| resting(it) == Some(0));
     window.key_press_modifiers(Modifiers::COMMAND, Key::Z);
@@ -101,7 +101,7 @@ fn in_company_both_see_the_crowd_a_dropped_box_and_an_edit_and_one_follows_the_o
         window(&client.plan(), |viewer| viewer.join(client))
     };
     let [mut first, mut second] = ["First", "Second"].map(join);
-    choose(&mut first, "Box");
+    ["Objects", "Box"].into_iter().for_each(|it| choose(&mut first, it));
     click(&mut first);
     until(&mut [&mut second, &mut first], |it| {
         resting(it) == Some(1) && it.state().people().len() > 20

@@ -48,6 +48,13 @@ fn wait_until(harness: &mut Harness<Viewer>, done: impl Fn(&Viewer) -> bool) {
     panic!("the viewer never got there");
 }
 
+fn choose_in_turn(harness: &mut Harness<Viewer>, labels: &[&str]) {
+    for label in labels {
+        harness.get_by_label(label).click();
+        harness.run_steps(3);
+    }
+}
+
 #[test]
 fn pausing_stops_the_clock_and_a_higher_speed_takes_longer_steps() {
     let mut harness = street();
@@ -57,7 +64,7 @@ fn pausing_stops_the_clock_and_a_higher_speed_takes_longer_steps() {
     harness.run_steps(10);
     assert_eq!(harness.state().time(), stopped_at);
 
-    harness.get_by_label("10×").click();
+    choose_in_turn(&mut harness, &["Speed: 1×", "10×"]);
     harness.get_by_label("Resume").click();
     let (last, longest) = (std::cell::Cell::new(stopped_at), std::cell::Cell::new(0.0_f64));
     wait_until(&mut harness, |viewer| {
@@ -92,7 +99,7 @@ fn clicking_a_person_shows_their_route_even_while_paused() {
 fn the_density_map_lies_under_the_people_once_it_is_switched_on() {
     let mut harness = street();
     assert!(harness.state().density_map().is_empty());
-    harness.get_by_label("Density").click();
+    choose_in_turn(&mut harness, &["Show", "Crowding"]);
     wait_until(&mut harness, |viewer| !viewer.density_map().is_empty());
     assert!(harness.state().density_map().iter().all(|patch| patch.middle.y.abs() < 8.0));
 }
@@ -145,8 +152,7 @@ fn a_step_is_one_tick_and_rewinding_shows_the_same_people_again() {
 fn one_sees_through_a_persons_eyes_and_steers_them_where_the_camera_looks() {
     let mut harness = street();
     let id = choose(&mut harness);
-    harness.get_by_label("Eyes").click();
-    harness.run_steps(2);
+    choose_in_turn(&mut harness, &["Camera", "Through their eyes"]);
     let (camera, feet) = (harness.state().camera(), position(harness.state(), id));
     assert!(
         camera.eye.truncate().distance(feet.truncate()) < 0.01
@@ -166,10 +172,7 @@ fn one_sees_through_a_persons_eyes_and_steers_them_where_the_camera_looks() {
 fn a_flight_goes_where_it_looks_and_a_saved_viewpoint_brings_it_back() {
     let mut harness = street();
     let start = harness.state().camera();
-    for label in ["Viewpoints", "Save this view", "Fly"] {
-        harness.get_by_label(label).click();
-        harness.run_steps(3);
-    }
+    choose_in_turn(&mut harness, &["Camera", "Save this view", "Fly"]);
     harness.key_down(Key::W);
     harness.run_steps(4);
     harness.key_up(Key::W);
@@ -179,10 +182,7 @@ fn a_flight_goes_where_it_looks_and_a_saved_viewpoint_brings_it_back() {
         flown.length() > 1.0 && flown.angle_between(start.target - start.eye) < 0.01,
         "{flown}"
     );
-    for label in ["Viewpoints", "view 1"] {
-        harness.get_by_label(label).click();
-        harness.run_steps(3);
-    }
+    choose_in_turn(&mut harness, &["Camera", "view 1"]);
     assert!(harness.state().camera().eye.distance(start.eye) < 1e-6);
 }
 

@@ -80,7 +80,10 @@ fn change_part(
         if lanes.len() != link.lanes.len() {
             road.connections.clear();
         }
-        road.lanes = lanes;
+        // The street's outer edges stay where they are.
+        let shift =
+            link.sides(link.skeleton.length() / 2.0)[0] - flaneur_plan::Lane::edges(&lanes)[0];
+        (road.lanes, road.offset) = (lanes, (shift * 1000.0).round() / 1000.0 + 0.0);
         problem = (short > 0.0).then(|| {
             let message = match width - short {
                 0.0 => format!("{} has no sidewalk here to widen", change.street),

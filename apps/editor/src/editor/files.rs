@@ -8,14 +8,23 @@ use flaneur_plan::Plan;
 use super::Editor;
 use crate::document::Document;
 use crate::files::{Answer, CloseAction, FileAction, JobResult};
+use crate::panels::Tab;
 use crate::session::Session;
 use crate::tools::ToolKind;
+use crate::widgets::counted;
 
 impl Editor {
     /// Keeps recent files, the theme and autosaves in `folder`, and offers to recover the unsaved
     /// work of a killed editor. Until this is called, none of them is kept.
     pub fn keep_state_in(&mut self, folder: PathBuf) {
         self.files.keep_state_in(folder, &mut self.workspace);
+    }
+
+    /// The editor, with its state [kept](Self::keep_state_in) in the user's own folder for that.
+    #[must_use]
+    pub fn with_stored_state(mut self) -> Self {
+        flaneur_file::state_folder().into_iter().for_each(|it| self.keep_state_in(it));
+        self
     }
 
     pub(super) fn request_close(&mut self, context: &Context, action: CloseAction) {
@@ -29,6 +38,12 @@ impl Editor {
     fn close(&mut self, context: &Context, action: CloseAction) {
         match action {
             CloseAction::New => self.replace_document(Document::new(Plan::default(), None)),
+            CloseAction::Guide => {
+                self.close(context, CloseAction::New);
+                self.help.step = Some(0);
+            }
+            CloseAction::Example(index) => self.files.open_example(context, index),
+            CloseAction::Generate => self.files.ask_for_town(),
             CloseAction::Open(None) => {
                 self.files.choose(context, &self.workspace.document, FileAction::Open)
             }
@@ -83,10 +98,21 @@ impl Editor {
                     opened.is_plan_file.then_some(opened.path),
                 ));
                 self.workspace.import_problems = opened.problems;
-                self.set_scenario(*scenario);
+                self.open_scenario(scenario.map(|it| *it));
+            }
+            JobResult::Counts(counts) => {
+                self.workspace.notice.say(format!(
+                    "Read {}. Press Calibrate to fit the town's trips to them.",
+                    counted(counts.len(), "count")
+                ));
+                crate::scenario::add_counts(&mut self.workspace.document, counts);
+                self.panels.tab = Tab::Scenario;
             }
             JobResult::Recovered(document, orphan) => {
                 self.replace_document(*document);
+                if self.workspace.document.is_scenario_modified() {
+                    self.panels.tab = Tab::Scenario;
+                }
                 self.files.adopt(orphan);
             }
             JobResult::Saved(path, then) => {
@@ -98,7 +124,9 @@ impl Editor {
                 self.workspace.notice.say(format!("Exported {}", path.display()))
             }
             JobResult::Imported(edit, problems) => {
-                self.workspace.notice.say(format!("Imported, with {} problems", problems.len()));
+                self.workspace
+                    .notice
+                    .say(format!("Imported, with {}", counted(problems.len(), "problem")));
                 self.workspace.document.apply(edit);
                 self.workspace.import_problems.extend(problems);
                 self.workspace.needs_fitting = true;
@@ -159,9 +187,16 @@ impl Editor {
     fn handle_dropped(&mut self, context: &Context, path: PathBuf) {
         match FileAction::suggested_by(&path) {
             Some(FileAction::Open) => self.request_close(context, CloseAction::Open(Some(path))),
-            Some(action) => self.files.start_file_job(context, &self.workspace, action, path),
+            // A map that is dropped on Play is opened, and not added to the town that is shown.
+            Some(FileAction::Import) if self.view_3d.is_playing => {
+                self.request_close(context, CloseAction::Open(Some(path)))
+            }
+            Some(action) => {
+                self.view_3d.stop_playing();
+                self.files.start_file_job(context, &self.workspace, action, path)
+            }
             None => self.files.alert(format!(
-                "{}: this is no plan, map, picture, terrain or mesh",
+                "{}: this is no plan, map, picture, terrain, mesh or table of counts",
                 path.display()
             )),
         }

@@ -7,6 +7,7 @@ use flaneur_plan::Element;
 
 use super::Editor;
 use crate::map::{ACCENT, Pen};
+use crate::panels::Tab;
 use crate::tools::{Canvas, ToolKind};
 use crate::workspace::Workspace;
 
@@ -18,18 +19,24 @@ impl Editor {
         let (rect, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
         let response = ui.interact(rect, egui::Id::unique("map"), Sense::CLICK | Sense::DRAG);
         let painter = ui.painter_at(rect);
-        navigate(&mut self.workspace, &response);
+        navigate(&mut self.workspace, &response, self.scenario.is_dragging());
         if let Some(session) = &mut self.sharing.session {
             session.send_presence(&mut self.workspace, &response, self.view_3d.cursor());
         }
         let workspace = &mut self.workspace;
         workspace.map.paint(&painter, &workspace.document);
         let pen = Pen { painter: &painter, viewport: &workspace.map.viewport };
+        if self.panels.tab == Tab::Results {
+            self.results.paint(
+                pen,
+                &workspace.map.style,
+                response.hover_pos().map(|at| pen.viewport.plan(at)),
+            );
+        }
         self.sharing.session.iter().for_each(|it| it.paint(workspace.document.plan(), pen));
         outline_selection(workspace, pen);
         self.panels.paint(workspace, pen);
 
-        let is_scenarios = self.scenario.interact_on_map(&response, pen, workspace.document.plan());
         let mut canvas = Canvas {
             document: &mut workspace.document,
             selection: &mut workspace.selection,
@@ -40,6 +47,8 @@ impl Editor {
             snapping: workspace.snapping,
             has_keys,
         };
+        let is_scenarios = self.panels.tab == Tab::Scenario
+            && self.scenario.interact_on_map(&mut canvas, workspace.tools.kind == ToolKind::Select);
         if response.clicked() {
             workspace.notice.clear();
         }
@@ -81,7 +90,7 @@ impl Editor {
     }
 }
 
-fn navigate(workspace: &mut Workspace, response: &egui::Response) {
+fn navigate(workspace: &mut Workspace, response: &egui::Response, is_taken: bool) {
     let viewport = &mut workspace.map.viewport;
     viewport.resize(response.rect);
     if std::mem::take(&mut workspace.needs_fitting) {
@@ -90,7 +99,7 @@ fn navigate(workspace: &mut Workspace, response: &egui::Response) {
         viewport.fit(plan.settings.extent.or_else(|| plan.bounds()).or(picture));
     }
     // In a drag's first frame the tool has not yet said whether it takes the drag.
-    let is_tools = workspace.tools.active().is_dragging() || response.drag_started();
+    let is_tools = is_taken || workspace.tools.active().is_dragging() || response.drag_started();
     if !(is_tools && response.dragged_by(PointerButton::Primary)) {
         viewport.pan(response.drag_delta());
     }

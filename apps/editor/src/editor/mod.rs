@@ -5,7 +5,9 @@ mod commands;
 mod files;
 mod map_panel;
 mod menus;
+mod palette;
 mod sharing;
+mod shortcuts;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -13,15 +15,19 @@ use std::sync::Arc;
 use egui::ViewportCommand;
 use flaneur_city::City;
 use flaneur_geom::{Bounds, DVec2};
-use flaneur_plan::{Plan, Problem};
-use flaneur_sim::Scenario;
-use flaneur_viewer::Screen;
+use flaneur_plan::{Edit, Plan, Problem};
+use flaneur_sim::{Options, Scenario};
+use flaneur_viewer::{App, Screen, ViewerOptions};
 
+use crate::command::Command;
 use crate::document::Document;
 use crate::files::Files;
+use crate::help::Help;
 use crate::map::Map;
-use crate::panels::Panels;
-use crate::scenario::ScenarioWindow;
+use crate::panels::{Panels, Tab};
+use crate::results::Results;
+use crate::scenario::{self, ScenarioPanel};
+use crate::task::Task;
 use crate::view_3d::View3d;
 use crate::workspace::Workspace;
 use sharing::Sharing;
@@ -32,9 +38,25 @@ pub struct Editor {
     panels: Panels,
     files: Files,
     view_3d: View3d,
-    scenario: ScenarioWindow,
+    scenario: ScenarioPanel,
+    results: Results,
+    help: Help,
+    /// The search for empty blocks, and their filling.
+    filling: Option<Task<(u64, Edit)>>,
     sharing: Sharing,
     title: String,
+}
+
+impl App for Editor {
+    fn ui(&mut self, ui: &mut egui::Ui) {
+        Editor::ui(self, ui);
+    }
+
+    fn move_to(&mut self, screen: Screen) {
+        self.view_3d.move_to(screen);
+        self.workspace.map.forget_textures();
+        self.title.clear();
+    }
 }
 
 impl Editor {
@@ -46,10 +68,23 @@ impl Editor {
             panels: Panels::default(),
             files: Files::new(screen.is_some()),
             view_3d: View3d::new(screen),
-            scenario: ScenarioWindow::default(),
+            scenario: ScenarioPanel::default(),
+            results: Results::default(),
+            help: Help::default(),
+            filling: None,
             sharing: Sharing::default(),
             title: String::new(),
         }
+    }
+
+    /// Begins in Play, in the city of the open plan. The map is built only once it is asked for.
+    pub fn watch(&mut self, city: Arc<City>, options: Options, viewer_options: ViewerOptions) {
+        self.view_3d.watch(city, options, viewer_options);
+    }
+
+    /// The viewer of Play or of the 3D pane, once there has been one.
+    pub fn viewer(&self) -> Option<&flaneur_viewer::Viewer> {
+        self.view_3d.viewer.as_ref()
     }
 
     /// The plan as it is now.
@@ -89,65 +124,83 @@ impl Editor {
         self.apply_theme(&context);
         let held = context.dragged_id().or(context.drag_stopped_id());
         self.workspace.document.set_gesture(held.or(context.memory(egui::Memory::focused)));
-        let mut rebuilt = self.workspace.map.rebuilder.receive(&self.workspace.document);
+        let received = self.workspace.map.rebuilder.receive(&self.workspace.document);
+        self.scenario.receive(&mut self.workspace.document);
+        self.receive_filling();
+        self.results.update(&self.workspace.document);
         if self.view_3d.is_playing {
-            self.view_3d.play(&self.workspace, ui, !self.files.is_busy());
+            self.play(ui);
         } else {
             self.edit(ui);
         }
+        self.help.show_shortcuts(&context);
         self.update_files(&context);
         if context.dragged_id().is_none() {
             self.workspace.document.refit_blocks();
         }
         self.sync_session(&context);
-        let Map { rebuilder, style, viewport, .. } = &mut self.workspace.map;
-        rebuilt = rebuilt.and(rebuilder.update(
-            &context,
-            &mut self.workspace.document,
-            style,
-            viewport.visible(),
-        ));
-        if let Err(message) = rebuilt {
-            self.workspace.notice.warn(format!("The city could not be rebuilt: {message}"));
+        if !self.view_3d.is_opening_view {
+            self.rebuild(&context, received);
         }
-        self.workspace.find_clashes(&context);
-        self.start_playing_when_built(&context);
         if self.workspace.document.revision() != revision {
             context.request_repaint();
         }
         self.update_title(&context);
     }
 
+    /// Brings the city up to date, and starts what has waited for it. `received` is the outcome of the
+    /// last rebuild.
+    fn rebuild(&mut self, context: &egui::Context, received: Result<(), String>) {
+        let Map { rebuilder, style, viewport, .. } = &mut self.workspace.map;
+        if let Err(message) = received.and(rebuilder.update(
+            context,
+            &mut self.workspace.document,
+            style,
+            viewport.visible(),
+        )) {
+            self.workspace.notice.warn(format!("The city could not be rebuilt: {message}"));
+        }
+        self.workspace.find_clashes(context);
+        let Workspace { map, document, .. } = &self.workspace;
+        if map.rebuilder.is_behind(document)
+            || !(self.view_3d.wants_to_play || self.results.wants_to_run)
+        {
+            return;
+        }
+        let [plays, _] =
+            [&mut self.view_3d.wants_to_play, &mut self.results.wants_to_run].map(std::mem::take);
+        match (map.rebuilder.current(document), scenario::options(document)) {
+            (None, _) => self.files.alert("The plan gives no city. Undo the last change.".into()),
+            (_, Err(message)) => self.files.alert(message),
+            (Some(city), Ok(options)) if plays => {
+                self.view_3d.start_playing(city, map.viewport, options)
+            }
+            (Some(city), Ok(options)) => self.results.start(context, Arc::clone(city), options),
+        }
+        context.request_repaint();
+    }
+
     fn replace_document(&mut self, document: Document) {
         self.end_session();
         self.workspace.replace_document(document);
-        (self.panels, self.view_3d.is_playing) = (Panels::default(), false);
-        self.scenario = ScenarioWindow::new(self.workspace.document.scenario());
+        self.view_3d.forget_city();
+        (self.panels, self.results, self.filling, self.help.step) = Default::default();
+        self.scenario = ScenarioPanel::new(self.workspace.document.scenario());
     }
 
-    /// Sets the scenario as loaded from its file, and shows its window.
-    pub(crate) fn set_scenario(&mut self, scenario: Scenario) {
-        self.scenario = ScenarioWindow::new(&scenario);
-        self.workspace.document.mark_scenario_stored(scenario);
+    /// Sets the scenario as it was read from its file. With none, it looks for the one that was saved
+    /// with the plan.
+    pub fn open_scenario(&mut self, scenario: Option<Scenario>) {
+        let stored = || scenario::stored_beside(self.workspace.document.path()?);
+        if let Some(scenario) = scenario.or_else(stored).filter(|it| *it != Scenario::default()) {
+            (self.scenario, self.panels.tab) = (ScenarioPanel::new(&scenario), Tab::Scenario);
+            self.workspace.document.mark_scenario_stored(scenario);
+        }
     }
 
-    pub(crate) fn set_import_problems(&mut self, problems: Vec<Problem>) {
+    /// Lists the problems of the import that the plan came from.
+    pub fn set_import_problems(&mut self, problems: Vec<Problem>) {
         self.workspace.import_problems = problems;
-    }
-
-    fn start_playing_when_built(&mut self, context: &egui::Context) {
-        let Workspace { map, document, .. } = &self.workspace;
-        if map.rebuilder.is_behind(document) || !std::mem::take(&mut self.view_3d.wants_to_play) {
-            return;
-        }
-        match (map.rebuilder.current(document), self.scenario.options()) {
-            (None, _) => {
-                self.files.alert("The plan gives no city to play. Undo the last change.".into())
-            }
-            (_, Err(message)) => self.files.alert(message),
-            (Some(city), Ok(options)) => self.view_3d.start_playing(city, map.viewport, options),
-        }
-        context.request_repaint();
     }
 
     fn update_title(&mut self, context: &egui::Context) {
@@ -171,22 +224,43 @@ impl Editor {
         egui::Panel::bottom("status").show(ui, |ui| self.status_line(ui));
         egui::Panel::left("palette")
             .resizable(false)
-            .exact_size(124.0)
+            .exact_size(146.0)
             .show(ui, |ui| self.palette(ui));
         let side = egui::Panel::right("side")
             .resizable(false)
-            .exact_size(296.0)
-            .show(ui, |ui| self.panels.show_side(&mut self.workspace, ui));
+            .exact_size(340.0)
+            .show(ui, |ui| self.side_panel(ui));
         side.inner.into_iter().for_each(|command| self.execute(ui.ctx(), command));
         egui::Panel::top("tool").show(ui, |ui| self.tool_bar(ui));
         self.panels.show_bottom(&mut self.workspace, ui);
         self.view_3d.show_pane(&mut self.workspace, ui);
-        self.scenario.refresh(&self.workspace.document);
         egui::CentralPanel::no_frame().show(ui, |ui| self.map_panel(ui, has_keys));
-        let Workspace { document, map, .. } = &mut self.workspace;
-        if let Some(action) = self.scenario.show(ui.ctx(), document, map.viewport.rect) {
-            self.files.confirm_scenario_action(action);
-        }
+        self.scenario
+            .unconfirmed
+            .take()
+            .into_iter()
+            .for_each(|it| self.files.confirm_scenario_action(it));
+        self.help.show_guide(ui.ctx(), &self.workspace);
         self.ask_for_url(ui.ctx());
+    }
+
+    fn side_panel(&mut self, ui: &mut egui::Ui) -> Option<Command> {
+        self.panels.show_tabs(&self.workspace, ui);
+        match self.panels.tab {
+            Tab::Scenario if self.panels.pedestrianise.is_none() => {
+                self.scenario.show(ui, &mut self.workspace)
+            }
+            Tab::Results if self.panels.pedestrianise.is_none() => self.results.show(ui),
+            _ => self.panels.show_side(&mut self.workspace, ui),
+        }
+    }
+
+    fn play(&mut self, ui: &mut egui::Ui) {
+        let had_menu = egui::Popup::is_any_open(ui.ctx());
+        egui::Panel::top("menus").show(ui, |ui| self.menu_bar_in_play(ui));
+        self.view_3d.play(&self.workspace, ui);
+        if !self.files.is_busy() {
+            self.handle_shortcuts_in_play(ui.ctx(), had_menu);
+        }
     }
 }

@@ -41,10 +41,11 @@ impl Editor {
     }
 
     fn host(&mut self, context: &Context) {
-        let (store, options) = match (self.store(), self.scenario.options()) {
-            (Ok(store), Ok(options)) => (store, options),
-            (Err(message), _) | (_, Err(message)) => return self.files.alert(message),
-        };
+        let (store, options) =
+            match (self.store(), crate::scenario::options(&self.workspace.document)) {
+                (Ok(store), Ok(options)) => (store, options),
+                (Err(message), _) | (_, Err(message)) => return self.files.alert(message),
+            };
         let (mut server_options, plan, name) =
             (flaneur_share::ServerOptions::new(store), self.plan().clone(), self.user_name());
         server_options.listen =

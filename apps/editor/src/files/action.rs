@@ -1,6 +1,7 @@
 //! The actions that need a file, and the actions that close the open plan.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use flaneur_file::has_extension;
 use flaneur_import::{MAP_EXTENSIONS, is_importable};
@@ -15,6 +16,7 @@ const CITIES: [&str; MAP_EXTENSIONS.len() + 1] = {
 };
 const PICTURES: &[&str] = &["png", "jpg", "jpeg", "gif"];
 const HEIGHTS: &[&str] = &["tif", "tiff", "hgt", "zip", "asc"];
+const TABLES: &[&str] = &["csv", "tsv"];
 const MESHES: &[&str] = &["glb", "gltf", "obj"];
 
 /// An action that closes the open plan.
@@ -23,6 +25,12 @@ pub(crate) enum CloseAction {
     New,
     /// Opens a file, asking for its path if that is `None`.
     Open(Option<PathBuf>),
+    /// Starts an empty plan with the guide.
+    Guide,
+    /// Opens the example of this index.
+    Example(usize),
+    /// Asks for a size and a seed, and generates a town.
+    Generate,
     /// Joins the shared city at a URL.
     Join(String),
     Quit,
@@ -34,6 +42,11 @@ pub(crate) enum FileAction {
     Open,
     Save(Option<CloseAction>),
     Export,
+    /// Writes the text of a report.
+    Report(Arc<str>),
+    /// Writes the text of a GeoJSON layer.
+    Layer(Arc<str>),
+    Counts,
     Import,
     Underlay,
     Terrain,
@@ -52,6 +65,7 @@ impl FileAction {
             (PICTURES, Self::Underlay),
             (HEIGHTS, Self::Terrain),
             (MESHES, Self::Mesh),
+            (TABLES, Self::Counts),
         ];
         errands.into_iter().find(|(extensions, _)| has_extension(path, extensions)).map(|it| it.1)
     }
@@ -63,6 +77,11 @@ impl FileAction {
             Self::Export => {
                 &FileKind { verb: "Export", extensions: flaneur_export::EXTENSIONS, writes: true }
             }
+            Self::Report(_) => {
+                &FileKind { verb: "Export", extensions: &["html", "htm"], writes: true }
+            }
+            Self::Layer(_) => &FileKind { verb: "Export", extensions: &["geojson"], writes: true },
+            Self::Counts => &FileKind { verb: "Open", extensions: TABLES, writes: false },
             Self::Import => &FileKind { verb: "Import", extensions: MAP_EXTENSIONS, writes: false },
             Self::Underlay => &FileKind { verb: "Open", extensions: PICTURES, writes: false },
             Self::Terrain => &FileKind { verb: "Open", extensions: HEIGHTS, writes: false },

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use egui::{Context, Id, Modal, Ui};
+use flaneur_plan::FileError;
 
 use super::chooser::Choice;
 use super::{CloseAction, Dialog, FileAction, Files, Job, JobResult};
@@ -11,6 +12,7 @@ use crate::document::Document;
 use crate::notice::Notice;
 use crate::scenario::ScenarioFileAction;
 use crate::task::Task;
+use crate::widgets::{metres, named, number};
 
 /// How long a job may block the UI before it gets a dialog, which would swallow the next key.
 const DIALOG_DELAY: Duration = Duration::from_millis(200);
@@ -94,6 +96,7 @@ impl Files {
                     Some(_) => return Some(Answer::Scenario(action)),
                 }
             }
+            Some(Dialog::Generate(size, seed)) => self.show_generate(context, size, seed),
             Some(Dialog::Recover(orphan)) => {
                 let question =
                     format!("Flaneur was stopped with unsaved work on “{}”.", orphan.name());
@@ -111,6 +114,27 @@ impl Files {
             }
         }
         None
+    }
+
+    fn show_generate(&mut self, context: &Context, mut size: f64, mut seed: u64) {
+        let modal = Modal::new(Id::unique("generate")).show(context, |ui| {
+            ui.strong("Generate a town");
+            ui.horizontal(|ui| {
+                named(ui, "Across", |ui| metres(ui, &mut size, 400.0..=10_000.0));
+                named(ui, "Seed", |ui| number(ui, &mut seed, 0..=u32::MAX.into(), ""))
+                    .on_hover_text("Each gives another town");
+            });
+            ui.horizontal(|ui| ["Generate", "Cancel"].map(|text| ui.button(text).clicked())).inner
+        });
+        if modal.inner[0] {
+            self.start(context, "Generating a town…".into(), move |_| {
+                let plan = flaneur_generate::town(seed, size)
+                    .map_err(|cause| FileError::new("The town", cause))?;
+                Ok(JobResult::Opened(flaneur_pipeline::Opened::of_plan(plan, "").into(), None))
+            });
+        } else if !modal.inner[1] && !modal.should_close() {
+            self.dialog = Some(Dialog::Generate(size, seed));
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod action;
 mod autosave;
 mod chooser;
 mod dialogs;
+mod examples;
 mod export;
 mod import;
 mod preferences;
@@ -11,9 +12,10 @@ mod preferences;
 use std::path::{Path, PathBuf};
 
 use egui::{Context, ViewportCommand};
-use flaneur_file::has_extension;
+use flaneur_file::{AtomicFile, has_extension};
 use flaneur_plan::{Edit, FileError, Model, Problem};
 use flaneur_sim::Scenario;
+use flaneur_sim::scenario::Count;
 
 use crate::document::Document;
 use crate::scenario::ScenarioFileAction;
@@ -24,6 +26,7 @@ pub(crate) use action::{CloseAction, FileAction};
 use autosave::{Autosave, Orphan};
 use chooser::Chooser;
 pub(crate) use dialogs::Answer;
+pub(crate) use examples::EXAMPLES;
 pub(crate) use export::export_options;
 use preferences::Preferences;
 
@@ -32,13 +35,17 @@ enum Dialog {
     Unsaved(CloseAction),
     File(Chooser, FileAction),
     Recover(Orphan),
+    /// The size in metres and the seed of a town to generate.
+    Generate(f64, u64),
     Scenario(ScenarioFileAction),
     /// A failure that must not be missed.
     Alert(String),
 }
 
 pub(crate) enum JobResult {
-    Opened(Box<flaneur_pipeline::Opened>, Box<Scenario>),
+    /// A city, and the scenario that it was opened by.
+    Opened(Box<flaneur_pipeline::Opened>, Option<Box<Scenario>>),
+    Counts(Vec<Count>),
     Recovered(Box<Document>, Orphan),
     Saved(PathBuf, Option<CloseAction>),
     Exported(PathBuf),
@@ -100,6 +107,7 @@ impl Files {
             is_shown: false,
         })
     }
+
     /// Loads the preferences from `folder`, starts autosaving there, and offers to recover an orphan.
     pub fn keep_state_in(&mut self, folder: PathBuf, workspace: &mut Workspace) {
         self.dialog = Orphan::newest(&folder).map(Dialog::Recover);
@@ -177,13 +185,28 @@ impl Files {
         self.start(context, label.into(), |_| connect().map(|it| JobResult::Shared(it.into())));
     }
 
+    pub fn open_example(&mut self, context: &Context, index: usize) {
+        self.start(context, format!("Opening “{}”…", EXAMPLES[index].name), move |_| {
+            EXAMPLES[index].open()
+        });
+    }
+
+    pub fn ask_for_town(&mut self) {
+        self.dialog = Some(Dialog::Generate(
+            flaneur_generate::BUILT_IN_SIZE,
+            flaneur_generate::BUILT_IN_SEED + 1,
+        ));
+    }
+
     pub fn confirm_scenario_action(&mut self, action: ScenarioFileAction) {
         self.dialog = Some(Dialog::Scenario(action));
     }
 
     pub fn choose(&mut self, context: &Context, document: &Document, action: FileAction) {
         let kind = action.kind();
-        let name = format!("{}.{}", document.name().replace(['/', '\\'], "_"), kind.extensions[0]);
+        let suffix = if matches!(action, FileAction::Layer(_)) { "-results" } else { "" };
+        let name =
+            format!("{}{suffix}.{}", document.name().replace(['/', '\\'], "_"), kind.extensions[0]);
         let suggestion = document.path().unwrap_or(Path::new("")).with_file_name(name);
         let suggestion = std::path::absolute(&suggestion).unwrap_or(suggestion);
         let chooser = Chooser::new(context, kind, &suggestion, self.in_window);
@@ -202,15 +225,18 @@ impl Files {
             (workspace.map.rebuilder.current(&workspace.document).cloned(), self.export.clone());
         let (verb, can_cancel) = match action {
             FileAction::Save(_) => ("Saving", false),
-            FileAction::Export => ("Exporting", true),
+            FileAction::Export | FileAction::Report(_) | FileAction::Layer(_) => {
+                ("Exporting", true)
+            }
             _ => ("Reading", true),
         };
         let label = format!("{verb} {}…", path.display());
+        let extensions = action.kind().extensions;
         let job = move |progress: &Progress| match action {
             FileAction::Open => {
                 let scenario = Scenario::is_file(&path).then(|| Scenario::load(&path, &[]));
-                let scenario = scenario.transpose()?.unwrap_or_default();
-                flaneur_pipeline::open(path).map(|it| JobResult::Opened(it.into(), scenario.into()))
+                let scenario = scenario.transpose()?.map(Box::new);
+                flaneur_pipeline::open(path).map(|it| JobResult::Opened(it.into(), scenario))
             }
             FileAction::Save(_) if !has_extension(&path, &["ron"]) => Err(FileError::new(
                 path,
@@ -219,6 +245,14 @@ impl Files {
             FileAction::Save(then) => plan.save(&path).map(|()| JobResult::Saved(path, then)),
             FileAction::Export => export::export(&plan, built, &path, &options, progress)
                 .map(|()| JobResult::Exported(path)),
+            FileAction::Report(_) | FileAction::Layer(_) if !has_extension(&path, extensions) => {
+                Err(FileError::new(path, format!("the name must end in .{}", extensions[0])))
+            }
+            FileAction::Report(text) | FileAction::Layer(text) => {
+                flaneur_file::refuse_to_replace_document(&path)?;
+                AtomicFile::write_whole(&path, text.as_bytes()).map(|()| JobResult::Exported(path))
+            }
+            FileAction::Counts => Count::read_all(&path).map(JobResult::Counts),
             FileAction::Import => import::map(&plan, &path),
             FileAction::Underlay => import::underlay(&plan, &path, view),
             FileAction::Terrain => import::terrain(plan, &path),

@@ -43,6 +43,11 @@ impl Map {
         self.viewport.rect = rect;
     }
 
+    /// Drops the pictures that belong to a window.
+    pub fn forget_textures(&mut self) {
+        (self.rasters, self.underlay) = Default::default();
+    }
+
     /// Whether an enabled layer is still being computed.
     pub fn is_busy(&self) -> bool {
         self.rasters.is_busy() || self.model_lines.is_busy() || self.underlay.is_busy()

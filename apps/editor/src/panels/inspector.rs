@@ -9,7 +9,10 @@ use super::{attributes, road, signal_groups};
 use crate::command::Command;
 use crate::workspace::Workspace;
 
-const ROAD_COMMANDS: [Command; 6] = [
+const ROAD_COMMANDS: [Command; 9] = [
+    Command::SelectStreet,
+    Command::CloseToCars,
+    Command::OpenToCars,
     Command::Reverse,
     Command::Join,
     Command::Bridge,
@@ -31,11 +34,11 @@ pub(super) fn show(workspace: &mut Workspace, ui: &mut Ui) -> Option<Command> {
     let names: road::Names =
         (&mut named).filter_map(|id| Some((id, plan.get(id)?.name()?.to_owned()))).collect();
     drop(named);
-    let mut command = None;
-    if form(workspace, ui, |form| road::fields(form, side, &names)) {
-        command = ui.horizontal_wrapped(|ui| buttons(workspace, ui, &ROAD_COMMANDS)).inner;
+    let command = ui.horizontal_wrapped(|ui| buttons(workspace, ui, &ROAD_COMMANDS)).inner;
+    if workspace.selected::<Road>().next().is_some() {
         ui.separator();
     }
+    form(workspace, ui, |form| road::fields(form, side, &names));
     form(workspace, ui, attributes::building);
     form(workspace, ui, attributes::area);
     form(workspace, ui, attributes::barrier);

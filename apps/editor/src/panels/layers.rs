@@ -20,9 +20,9 @@ pub(super) fn show(workspace: &mut Workspace, ui: &mut Ui) {
     legend_grid(ui, "regions", legend(style));
     ui.separator();
     for (name, shown, about) in [
-        ("Borders by passage", &mut layers.borders, "Whether each border can be crossed"),
+        ("Passable borders", &mut layers.borders, "Whether each border can be crossed"),
         ("Accessibility graph", &mut layers.accessibility, "Regions that one can pass between"),
-        ("Connexity graph", &mut layers.connexity, "All regions that touch"),
+        ("Adjacency graph", &mut layers.connexity, "All regions that touch"),
         (
             "Voronoi skeletons",
             &mut layers.voronoi,

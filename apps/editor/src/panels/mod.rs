@@ -2,6 +2,7 @@
 
 mod access;
 mod attributes;
+mod closed_streets;
 mod cross_section;
 mod form;
 mod inspector;
@@ -29,6 +30,8 @@ pub(crate) enum Tab {
     Layers,
     Tree,
     Problems,
+    Scenario,
+    Results,
 }
 
 #[derive(Default)]
@@ -37,6 +40,7 @@ pub(crate) struct Panels {
     pub tree: Tree,
     /// The pedestrianise panel, while it is open.
     pub pedestrianise: Option<PedestrianisePanel>,
+    problems: problems::ProblemList,
     strip: SectionStrip,
     profile: ProfileView,
     /// The index of the signal plan that the stage diagram shows.
@@ -44,24 +48,37 @@ pub(crate) struct Panels {
 }
 
 impl Panels {
-    /// Shows the tabs beside the map, and returns the command whose button was clicked.
-    pub fn show_side(&mut self, workspace: &mut Workspace, ui: &mut egui::Ui) -> Option<Command> {
+    /// Shows the buttons of the tabs beside the map, in two rows.
+    pub fn show_tabs(&mut self, workspace: &Workspace, ui: &mut egui::Ui) {
         ui.add_space(4.0);
         let problems = format!("Problems: {}", workspace.problems().count());
-        ui.horizontal(|ui| {
-            let tabs = [
-                (Tab::Inspector, "Inspector"),
-                (Tab::Layers, "Layers"),
-                (Tab::Tree, "Find"),
-                (Tab::Problems, &problems),
-            ];
-            for (tab, name) in tabs {
-                if ui.selectable_value(&mut self.tab, tab, name).clicked() {
-                    self.pedestrianise = None;
+        let rows = [
+            [(Tab::Inspector, "Inspector"), (Tab::Layers, "Layers"), (Tab::Tree, "Find")],
+            [(Tab::Problems, &problems), (Tab::Scenario, "Scenario"), (Tab::Results, "Results")],
+        ];
+        let size =
+            egui::vec2((ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.0, 22.0);
+        for row in rows {
+            ui.horizontal(|ui| {
+                for (tab, name) in row {
+                    if ui
+                        .add_sized(
+                            size,
+                            egui::Button::new(name).selected(self.tab == tab).truncate(),
+                        )
+                        .clicked()
+                    {
+                        (self.tab, self.pedestrianise) = (tab, None);
+                    }
                 }
-            }
-        });
+            });
+        }
         ui.separator();
+    }
+
+    /// Shows the open tab, unless it is the scenario or the results. Returns the command whose button was
+    /// clicked.
+    pub fn show_side(&mut self, workspace: &mut Workspace, ui: &mut egui::Ui) -> Option<Command> {
         let scrolling = egui::ScrollArea::vertical().auto_shrink(false);
         match self.tab {
             _ if self.pedestrianise.is_some() => {
@@ -71,7 +88,8 @@ impl Panels {
             Tab::Inspector => return scrolling.show(ui, |ui| inspector::show(workspace, ui)).inner,
             Tab::Layers => scrolling.show(ui, |ui| layers::show(workspace, ui)).inner,
             Tab::Tree => tree::show(workspace, ui, &mut self.tree),
-            Tab::Problems => problems::show(workspace, ui),
+            Tab::Problems => problems::show(workspace, ui, &mut self.problems),
+            Tab::Scenario | Tab::Results => {}
         }
         None
     }
@@ -85,6 +103,7 @@ impl Panels {
 
     /// Draws what the panels add to the map.
     pub fn paint(&self, workspace: &Workspace, pen: Pen) {
+        closed_streets::mark(workspace, pen);
         signal_stages::label_signal_groups(workspace, pen);
         problems::mark(workspace, pen, self.tab == Tab::Problems);
         self.pedestrianise.iter().for_each(|panel| panel.paint(pen));

@@ -1,32 +1,126 @@
 //! The list of import problems, build problems and clashes.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use flaneur_geom::Bounds;
 use flaneur_plan::Problem;
 
 use crate::map::{ALARM, Pen};
+use crate::widgets::{folded, search_field};
 use crate::workspace::Workspace;
 
-pub(super) fn show(workspace: &mut Workspace, ui: &mut egui::Ui) {
-    let problems: Vec<&Problem> = workspace.problems().collect();
-    if problems.is_empty() {
-        ui.label("Everything was built as it is drawn.");
-    }
-    let mut clicked = None;
-    let height = ui.spacing().interact_size.y;
-    egui::ScrollArea::vertical().auto_shrink(false).show_rows(
-        ui,
-        height,
-        problems.len(),
-        |ui, rows| {
-            for &problem in &problems[rows] {
-                let line = ui.add(egui::Button::new(&problem.message).frame(false).truncate());
-                let source = problem.source.as_deref().unwrap_or("the map");
-                if line.on_hover_text(format!("{source}: {}", problem.message)).clicked() {
-                    clicked = Some(problem.clone());
-                }
+#[derive(Default)]
+pub(super) struct ProblemList {
+    filter: String,
+    /// The kinds that are unfolded.
+    open: BTreeSet<String>,
+    /// The filter, and the address and length of each step's problems, that `kinds` was made from.
+    grouped: (String, [(usize, usize); 3]),
+    /// For each step, its kinds with the indices of their problems, the commonest first.
+    kinds: [Vec<(String, Vec<usize>)>; 3],
+}
+
+enum Row<'a> {
+    Step(&'static str),
+    Kind(&'a str, usize),
+    /// A problem, and whether it is listed under a kind.
+    Problem(&'a Problem, bool),
+}
+
+/// A message without its numbers, ids and names, which the problems of one kind share.
+fn kind_of(message: &str) -> String {
+    let general = |word| match word {
+        _ if str::contains(word, |it: char| it.is_uppercase() || it == '"') => "…",
+        _ if str::contains(word, char::is_numeric) => "N",
+        _ => word,
+    };
+    let mut words: Vec<_> = message.split(' ').map(general).collect();
+    words.dedup();
+    words.join(" ")
+}
+
+impl ProblemList {
+    fn group(&mut self, steps: [&[Problem]; 3]) {
+        let wanted = (folded(&self.filter), steps.map(|it| (it.as_ptr().addr(), it.len())));
+        if wanted == self.grouped {
+            return;
+        }
+        let matches = |it: &Problem| {
+            folded(&format!("{} {}", it.message, it.source.as_deref().unwrap_or_default()))
+                .contains(&wanted.0)
+        };
+        self.kinds = steps.map(|problems| {
+            let mut kinds = BTreeMap::<_, Vec<_>>::new();
+            for (index, problem) in problems.iter().enumerate().filter(|it| matches(it.1)) {
+                kinds.entry(kind_of(&problem.message)).or_default().push(index);
             }
-        },
-    );
+            let mut kinds = Vec::from_iter(kinds);
+            kinds.sort_by_key(|it| std::cmp::Reverse(it.1.len()));
+            kinds
+        });
+        self.grouped = wanted;
+    }
+
+    fn rows<'a>(&'a self, steps: [(&'static str, &'a [Problem]); 3]) -> Vec<Row<'a>> {
+        let mut rows = Vec::new();
+        for ((title, problems), kinds) in
+            steps.into_iter().zip(&self.kinds).filter(|it| !it.1.is_empty())
+        {
+            rows.push(Row::Step(title));
+            for (kind, members) in kinds {
+                let is_group = members.len() > 1;
+                rows.extend(is_group.then_some(Row::Kind(kind, members.len())));
+                let shown = members.iter().filter(|_| !is_group || self.open.contains(kind));
+                rows.extend(shown.map(|&it| Row::Problem(&problems[it], is_group)));
+            }
+        }
+        rows
+    }
+}
+
+pub(super) fn show(workspace: &mut Workspace, ui: &mut egui::Ui, list: &mut ProblemList) {
+    if workspace.problems().next().is_none() {
+        ui.label("Everything was built as it is drawn.");
+        return;
+    }
+    search_field(ui, &mut list.filter, "Filter the problems");
+    let steps = workspace.problems_by_step();
+    list.group(steps.map(|it| it.1));
+    let (rows, mut clicked, mut toggled) = (list.rows(steps), None, None);
+    let line =
+        |ui: &mut egui::Ui, text: &str| ui.add(egui::Button::new(text).frame(false).truncate());
+    let mut show_row = |ui: &mut egui::Ui, row: &Row| match *row {
+        Row::Step(title) => _ = ui.strong(title),
+        Row::Kind(kind, count) => {
+            let (_, arrow) = ui.allocate_exact_size(egui::Vec2::splat(12.0), egui::Sense::click());
+            egui::collapsing_header::paint_default_icon(
+                ui,
+                f32::from(list.open.contains(kind)),
+                &arrow,
+            );
+            if (line(ui, &format!("{count} × {kind}")).on_hover_text(kind) | arrow).clicked() {
+                toggled = Some(kind.to_owned());
+            }
+        }
+        Row::Problem(problem, is_member) => {
+            ui.add_space(if is_member { 32.0 } else { 20.0 });
+            let source = problem.source.as_deref().unwrap_or("the map");
+            if line(ui, &problem.message)
+                .on_hover_text(format!("{source}: {}", problem.message))
+                .clicked()
+            {
+                clicked = Some(problem.clone());
+            }
+        }
+    };
+    let (height, scrolling) =
+        (ui.spacing().interact_size.y, egui::ScrollArea::vertical().auto_shrink(false));
+    scrolling.show_rows(ui, height, rows.len(), |ui, range| {
+        rows[range].iter().for_each(|row| _ = ui.horizontal(|ui| show_row(ui, row)))
+    });
+    if let Some(kind) = toggled.filter(|kind| !list.open.remove(kind)) {
+        list.open.insert(kind);
+    }
     if let Some(problem) = clicked {
         problem
             .at

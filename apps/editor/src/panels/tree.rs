@@ -10,7 +10,7 @@ use flaneur_geom::Bounds;
 use flaneur_plan::ElementId;
 
 use crate::task::Derived;
-use crate::widgets::variant_name;
+use crate::widgets::{folded, search_field, variant_name};
 use crate::workspace::Workspace;
 
 const INDENT: f32 = 12.0;
@@ -41,10 +41,7 @@ struct Row {
 }
 
 pub(super) fn show(workspace: &mut Workspace, ui: &mut Ui, tree: &mut Tree) {
-    let field = egui::TextEdit::singleline(&mut tree.query)
-        .hint_text("Search by name")
-        .desired_width(f32::INFINITY);
-    let field = ui.add(field);
+    let field = search_field(ui, &mut tree.query, "Search by name");
     if std::mem::take(&mut tree.wants_focus) {
         field.request_focus();
     }
@@ -98,13 +95,15 @@ impl Tree {
         if std::mem::replace(&mut self.searched, key.clone()) == key {
             return;
         }
+        let words = folded(&query);
         let mut groups = std::collections::BTreeMap::<_, Vec<ElementId>>::new();
         for (id, element) in document.plan().elements() {
-            let by_name = element.name().filter(|name| name.to_lowercase().contains(&query));
+            let by_name =
+                element.name().filter(|name| !words.is_empty() && folded(name).contains(&words));
             let by_source =
                 element.provenance().source.as_deref().filter(|&source| source == query);
             if let Some(name) = by_name.or(by_source) {
-                let is_later = !name.to_lowercase().starts_with(&query);
+                let is_later = !folded(name).starts_with(&words);
                 groups.entry((is_later, name, shape::type_name(element))).or_default().push(id);
             }
         }

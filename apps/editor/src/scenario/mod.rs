@@ -1,101 +1,121 @@
-//! The scenario that Play runs: its window, its file, and its places and lines on the map.
+//! The scenario that Play and Run use: its panel, its file, and its places, lines and count sites on
+//! the map.
 
+mod counts;
 mod file;
 mod form;
+mod items;
+mod map;
+mod names;
 
 use std::path::Path;
+use std::sync::Arc;
 
-use egui::{Color32, Response, Ui};
-use flaneur_geom::{Bounds, DVec2, to_millimetre};
-use flaneur_plan::Plan;
-use flaneur_sim::scenario::{Line, Place, Point};
+use egui::Ui;
+use flaneur_city::City;
 use flaneur_sim::{Options, Scenario};
 
+use crate::command::Command;
 use crate::document::Document;
-use crate::map::Pen;
-pub(crate) use file::ScenarioFileAction;
-
-/// The colour of places and lines, which nothing else on the map has.
-const INK: Color32 = Color32::from_rgb(150, 60, 190);
-
-/// What two clicks on the map will add.
-#[derive(Clone, Copy, PartialEq)]
-enum Wanted {
-    Place,
-    Line,
-}
+use crate::workspace::Workspace;
+use counts::Calibrator;
+pub(crate) use counts::add_counts;
+pub(crate) use file::{ScenarioFileAction, stored_beside};
+use map::MapItems;
+use names::NamePicker;
 
 #[derive(Default)]
-pub(crate) struct ScenarioWindow {
-    pub is_open: bool,
+pub(crate) struct ScenarioPanel {
     /// The copy that the widgets edit. It is written to the document in each frame.
     scenario: Scenario,
     file: String,
     /// The scenario's text while it is being edited, and its parse error.
     text: Option<(String, Option<String>)>,
-    drawing: Option<(Wanted, Option<DVec2>)>,
+    items: MapItems,
+    names: NamePicker,
+    calibrator: Calibrator,
     /// Why the last opening or saving failed.
     failure: Option<String>,
+    /// A file action that would lose work, for the user to confirm.
+    pub unconfirmed: Option<ScenarioFileAction>,
 }
 
-impl ScenarioWindow {
-    /// The window for a scenario. It is open unless the scenario is the default one.
+/// The simulation options of a document, or its scenario's error.
+pub(crate) fn options(document: &Document) -> Result<Options, String> {
+    let mut scenario = document.scenario().clone();
+    // It is the open plan that runs, whatever file the scenario names.
+    scenario.city = document.name();
+    scenario.check().map_err(|(part, cause)| format!("In the scenario, {part}: {cause}"))?;
+    scenario.with(&[]).map(Options::of).map_err(|error| error.to_string())
+}
+
+impl ScenarioPanel {
     pub fn new(scenario: &Scenario) -> Self {
         Self {
-            is_open: *scenario != Scenario::default(),
             file: scenario.path.to_string_lossy().into_owned(),
             scenario: scenario.clone(),
             ..Self::default()
         }
     }
 
-    /// Updates the window's copy after undo, redo or loading has changed the document's scenario.
-    pub fn refresh(&mut self, document: &Document) {
+    /// Updates the panel's copy after undo, redo or loading has changed the document's scenario.
+    fn refresh(&mut self, document: &Document) {
         if self.scenario != *document.scenario() {
             self.scenario = document.scenario().clone();
             self.text.iter_mut().for_each(|text| *text = (self.scenario.to_ron(), None));
         }
     }
 
-    /// Shows the window, at first in the corner of `map`. Returns a file action that would lose
-    /// work, for the user to confirm.
-    pub fn show(
-        &mut self,
-        context: &egui::Context,
-        document: &mut Document,
-        map: egui::Rect,
-    ) -> Option<ScenarioFileAction> {
-        // A place may have been drawn on the map.
-        document.change_scenario(self.scenario.clone());
-        let (mut is_open, mut unconfirmed) = (self.is_open, None);
-        let window = egui::Window::new("Scenario for Play")
-            .open(&mut is_open)
-            .default_pos(map.left_top() + egui::vec2(10.0, 10.0))
-            .default_width(400.0);
-        window.show(context, |ui| {
-            unconfirmed = ui.horizontal(|ui| self.file_row(ui, document)).inner;
-            self.refresh(document);
-            self.contents(ui);
-            document.change_scenario(self.scenario.clone());
-        });
-        self.is_open = is_open;
-        unconfirmed
-    }
-
-    /// The simulation options for Play, or the scenario's error.
-    pub fn options(&self) -> Result<Options, String> {
-        let mut scenario = self.scenario.clone();
-        // Play runs the open plan, whatever file the scenario names.
-        scenario.city = flaneur_pipeline::DEMO.to_owned();
-        scenario.check().map_err(|(part, cause)| format!("In the scenario, {part}: {cause}"))?;
-        scenario.with(&[]).map(Options::of).map_err(|error| error.to_string())
-    }
-
-    fn contents(&mut self, ui: &mut Ui) {
-        if let Some(failure) = &self.failure {
-            ui.colored_label(ui.visuals().error_fg_color, failure);
-        }
+    /// Shows the panel, and returns the command whose button was clicked.
+    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Option<Command> {
+        let Workspace { document, map, .. } = workspace;
+        self.unconfirmed = self.file_row(ui, document);
+        self.refresh(document);
+        let (failure, error) = (self.failure.clone(), self.error());
+        // At the bottom, so that the fields stay in place while errors come and go.
+        egui::Panel::bottom("scenario errors").resizable(false).show_separator_line(false).show(
+            ui,
+            |ui| {
+                failure.map(|it| ui.colored_label(ui.visuals().error_fg_color, it));
+                error.map(|it| ui.colored_label(ui.visuals().warn_fg_color, it));
+            },
+        );
+        self.mode_row(ui);
         ui.separator();
+        let scrolling = egui::ScrollArea::vertical().auto_shrink(false);
+        let command = scrolling.show(ui, |ui| {
+            if self.text.is_some() {
+                self.text_field(ui);
+                return None;
+            }
+            self.form(ui, document, map.rebuilder.current(document))
+        });
+        document.change_scenario(self.scenario.clone());
+        command.inner
+    }
+
+    fn form(
+        &mut self,
+        ui: &mut Ui,
+        document: &Document,
+        city: Option<&Arc<City>>,
+    ) -> Option<Command> {
+        form::with_usual_demand(&mut self.scenario, city.map(Arc::as_ref), |scenario| {
+            form::show(ui, scenario, &mut self.names, document.plan())
+        });
+        self.items.places_and_lines(ui, &mut self.scenario);
+        self.items.count_sites(ui, &mut self.scenario);
+        self.calibrator.show(ui, document, city)
+    }
+
+    fn error(&self) -> Option<String> {
+        let mut named = self.scenario.clone();
+        named.city = flaneur_pipeline::DEMO.to_owned();
+        let in_text = self.text.as_ref().and_then(|(_, error)| error.clone());
+        in_text.or_else(|| named.check().err().map(|(part, cause)| format!("{part}: {cause}")))
+    }
+
+    fn mode_row(&mut self, ui: &mut Ui) {
         let is_faulty = self.text.as_ref().is_some_and(|(_, error)| error.is_some());
         ui.horizontal(|ui| {
             if ui
@@ -108,100 +128,24 @@ impl ScenarioWindow {
             if as_text.on_hover_text("Every field, as the file holds it").clicked() {
                 self.text.get_or_insert_with(|| (self.scenario.to_ron(), None));
             }
-            ui.separator();
-            for (wanted, label) in
-                [(Wanted::Place, "Draw a place"), (Wanted::Line, "Draw a counting line")]
-            {
-                let is_on = self.drawing.is_some_and(|(it, _)| it == wanted);
-                let button =
-                    ui.add_enabled(self.text.is_none(), egui::Button::selectable(is_on, label));
-                if button.on_hover_text("Click two points on the map").clicked() {
-                    self.drawing = (!is_on).then_some((wanted, None));
-                }
-            }
         });
-        egui::ScrollArea::vertical().max_height(420.0).show(ui, |ui| match &mut self.text {
-            Some((text, error)) => {
-                if ui
-                    .add(egui::TextEdit::multiline(text).code_editor().desired_width(f32::INFINITY))
-                    .changed()
-                {
-                    let parsed = Scenario::from_text(text, Path::new("text"));
-                    let path = self.scenario.path.clone();
-                    *error = parsed.map(|it| self.scenario = it).err().map(|it| it.to_string());
-                    self.scenario.path = path;
-                }
-            }
-            None => form::show(ui, &mut self.scenario),
-        });
-        let in_text = self.text.as_ref().and_then(|(_, error)| error.clone());
-        let mut named = self.scenario.clone();
-        named.city = flaneur_pipeline::DEMO.to_owned();
-        if let Some(error) =
-            in_text.or_else(|| named.check().err().map(|(part, cause)| format!("{part}: {cause}")))
+    }
+
+    fn text_field(&mut self, ui: &mut Ui) {
+        let Some((text, error)) = &mut self.text else { return };
+        if ui
+            .add(egui::TextEdit::multiline(text).code_editor().desired_width(f32::INFINITY))
+            .changed()
         {
-            ui.colored_label(ui.visuals().warn_fg_color, error);
+            let (parsed, path) =
+                (Scenario::from_text(text, Path::new("text")), self.scenario.path.clone());
+            *error = parsed.map(|it| self.scenario = it).err().map(|it| it.to_string());
+            self.scenario.path = path;
         }
     }
 
-    /// Draws the scenario's places and lines. Returns whether one is being drawn, in which case it
-    /// takes the map's clicks.
-    pub fn interact_on_map(&mut self, response: &Response, pen: Pen, plan: &Plan) -> bool {
-        if !self.is_open {
-            self.drawing = None;
-            return false;
-        }
-        self.paint(pen, plan);
-        let Some((wanted, first)) = self.drawing else { return false };
-        let Some(at) = response.hover_pos().map(|at| to_millimetre(pen.viewport.plan(at))) else {
-            return true;
-        };
-        match first {
-            Some(first) if response.clicked() && first != at => self.add(wanted, [first, at]),
-            Some(first) if wanted == Wanted::Line => pen.line(&[first, at], 2.0, INK),
-            Some(first) => outline(pen, &Bounds::new(first, at).corners()),
-            None if response.clicked() => self.drawing = Some((wanted, Some(at))),
-            None => {}
-        }
-        true
+    /// Takes the result of a calibration that has ended.
+    pub fn receive(&mut self, document: &mut Document) {
+        self.calibrator.receive(document);
     }
-
-    fn add(&mut self, wanted: Wanted, [first, second]: [DVec2; 2]) {
-        let Scenario { places, lines, .. } = &mut self.scenario;
-        let unused = |kind: &str, is_taken: &dyn Fn(&str) -> bool| {
-            (1..).map(|n| format!("{kind} {n}")).find(|name| !is_taken(name)).unwrap_or_default()
-        };
-        if wanted == Wanted::Place {
-            let mut place = Place::default();
-            place.outline = Bounds::new(first, second).corners().map(Point::from).to_vec();
-            places.insert(unused("place", &|name| places.contains_key(name)), place);
-        } else {
-            let mut line = Line::default();
-            (line.left, line.right) = (first.into(), second.into());
-            line.name = unused("line", &|name| lines.iter().any(|it| it.name == name));
-            lines.push(line);
-        }
-        self.drawing = None;
-    }
-
-    fn paint(&self, pen: Pen, plan: &Plan) {
-        let locate = |point: &Point| point.in_plan(plan).ok();
-        for (name, place) in &self.scenario.places {
-            let corners: Vec<DVec2> = place.outline.iter().filter_map(locate).collect();
-            let at = place.at.as_ref().and_then(locate);
-            outline(pen, &corners);
-            at.into_iter().for_each(|at| pen.dot(at, 5.0, INK));
-            at.or(corners.first().copied()).into_iter().for_each(|at| pen.tag(at, name));
-        }
-        for line in &self.scenario.lines {
-            if let Some((left, right)) = locate(&line.left).zip(locate(&line.right)) {
-                pen.line(&[left, right], 3.0, INK);
-                pen.tag(left, &line.name);
-            }
-        }
-    }
-}
-
-fn outline(pen: Pen, corners: &[DVec2]) {
-    pen.line(&[corners, corners.get(..1).unwrap_or_default()].concat(), 2.0, INK);
 }

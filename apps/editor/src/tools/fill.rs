@@ -17,8 +17,20 @@ pub(crate) struct Fill {
     open: Option<AreaKind>,
     lots: Lots,
     fence: Option<BarrierKind>,
+    /// Whether a park is left without paths and benches.
+    is_bare: bool,
     /// The search for the loop round the last click.
     search: Option<Task<Option<Polygon>>>,
+}
+
+impl Fill {
+    pub fn filling(&self) -> Filling {
+        match self.open {
+            Some(AreaKind::Park) if !self.is_bare => Filling::FurnishedPark(self.fence),
+            Some(kind) => Filling::Open(kind, self.fence),
+            None => Filling::Lots(self.lots.clone()),
+        }
+    }
 }
 
 impl Tool for Fill {
@@ -32,28 +44,49 @@ impl Tool for Fill {
     }
 
     fn options(&mut self, ui: &mut Ui, _: &Plan) -> Option<Command> {
-        for (name, lots) in [("Terraces", Lots::TERRACE), ("Houses", Lots::DETACHED)] {
-            let is_chosen = self.open.is_none() && (self.lots.gap > 0.0) == (lots.gap > 0.0);
+        let presets = [
+            ("Terraces", Lots::TERRACE),
+            ("Houses", Lots::DETACHED),
+            ("Offices", Lots::OFFICES),
+            ("Towers", Lots::TOWERS),
+            ("Sheds", Lots::SHEDS),
+        ];
+        for (name, lots) in presets {
+            let is_chosen = self.open.is_none()
+                && (self.lots.gap > 0.0, self.lots.function) == (lots.gap > 0.0, lots.function);
             if ui.selectable_label(is_chosen, name).clicked() {
                 (self.open, self.lots) = (None, lots);
             }
         }
-        for &kind in &AreaKind::ALL[..5] {
-            ui.selectable_value(&mut self.open, Some(kind), widgets::variant_name(kind));
-        }
+        ui.selectable_value(&mut self.open, Some(AreaKind::Park), "Park");
+        let other = self
+            .open
+            .filter(|&it| it != AreaKind::Park)
+            .map_or("Other".into(), widgets::variant_name);
+        widgets::pick(
+            ui,
+            &other,
+            &mut self.open,
+            AreaKind::ALL[1..5].iter().map(|&it| (widgets::variant_name(it), Some(it))),
+        );
         ui.separator();
         if self.open.is_some() {
             widgets::named(ui, "Enclosed by", |ui| {
                 widgets::choose_or(ui, "Nothing", &mut self.fence)
             });
         } else {
-            let config = egui::containers::menu::MenuConfig::new()
-                .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
             egui::containers::menu::MenuButton::new("Lots…")
-                .config(config)
+                .config(widgets::staying_open())
                 .ui(ui, |ui| lots_fields(ui, &mut self.lots));
         }
-        None
+        if self.open == Some(AreaKind::Park) {
+            self.is_bare ^= ui
+                .checkbox(&mut !self.is_bare, "Paths")
+                .on_hover_text("With benches, lamps and trees")
+                .changed();
+        }
+        ui.separator();
+        ui.button(Command::FillEmptyBlocks.name()).clicked().then_some(Command::FillEmptyBlocks)
     }
 
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
@@ -66,11 +99,7 @@ impl Tool for Fill {
         if let Some(found) = Task::finished(&mut self.search) {
             let outline =
                 found.ok().flatten().ok_or("No closed loop of streets runs round that place.")?;
-            let filling = match self.open {
-                Some(kind) => Filling::Open(kind, self.fence),
-                None => Filling::Lots(self.lots.clone()),
-            };
-            canvas.document.apply(fill_block(canvas.plan(), outline, filling));
+            canvas.document.apply(fill_block(canvas.plan(), outline, self.filling()));
             self.lots.seed = self.lots.seed.wrapping_add(1);
         }
         Ok(())

@@ -56,11 +56,15 @@ impl Tool for Furniture {
     }
 
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
-        let (places, is_done) = if self.in_a_row {
-            let (line, is_finished) = self.tracing.update(canvas)?;
-            (flaneur_edit::points_along(&line, self.spacing, self.offset), is_finished)
+        let (line, is_done) = if self.in_a_row {
+            self.tracing.update(canvas)?
         } else {
             (canvas.pointer().into_iter().collect(), canvas.response.clicked())
+        };
+        let places = if self.in_a_row {
+            flaneur_edit::points_along(&line, self.spacing, self.offset)
+        } else {
+            line.clone()
         };
         for &at in &places {
             canvas.pen.line(
@@ -70,7 +74,13 @@ impl Tool for Furniture {
             );
             canvas.pen.dot(at, 3.0, ACCENT);
         }
-        if is_done {
+        if is_done && self.in_a_row {
+            canvas.add(
+                flaneur_edit::row_of(canvas.plan(), self.kind, &line, self.spacing, self.offset)
+                    .into_iter()
+                    .map(Into::into),
+            );
+        } else if is_done {
             canvas
                 .add(places.into_iter().map(|at| Object::new(self.kind, to_millimetre(at)).into()));
         }

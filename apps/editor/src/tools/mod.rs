@@ -24,7 +24,9 @@ use egui::Key;
 use flaneur_plan::Plan;
 
 use crate::command::Command;
+use crate::icons::Icon;
 pub(crate) use canvas::{Canvas, Selection};
+pub(crate) use select::whole_streets;
 use sketch::Sketch;
 pub(crate) use snap::Snapping;
 
@@ -60,7 +62,7 @@ pub(crate) trait Tool {
 }
 
 macro_rules! tools {
-    ($($kind:ident, $field:ident: $tool:ty, $name:literal, $key:ident, $about:literal;)*) => {
+    ($($kind:ident, $field:ident: $tool:ty, $name:literal, $icon:ident, $key:ident, $about:literal;)*) => {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
         pub(crate) enum ToolKind {
             #[default]
@@ -70,6 +72,12 @@ macro_rules! tools {
         impl ToolKind {
             /// Each tool with its name, shortcut and description.
             pub const ALL: &[(Self, &str, Key, &str)] = &[$((Self::$kind, $name, Key::$key, $about),)*];
+
+            pub fn icon(self) -> Icon {
+                match self {
+                    $(Self::$kind => Icon::$icon,)*
+                }
+            }
         }
 
         /// Every tool, with the settings that it was left with.
@@ -90,28 +98,28 @@ macro_rules! tools {
 }
 
 tools! {
-    Select, select: select::Select, "Select", V, "Select, move and reshape";
-    Road, road: road::DrawRoad, "Road", R, "Draw a street, path or track";
-    Roundabout, roundabout: road::Roundabout, "Roundabout", O, "Turn a junction into a roundabout";
-    Split, split: road::Split, "Split", X, "Cut a road in two";
-    Crossing, crossing: marker::Crossing, "Crossing", C, "Put a crossing on a road";
-    Sign, sign: marker::Signpost, "Sign", S, "Put a sign, lights or bollards on a road";
-    Turns, turns: turns::Turns, "Turns", T, "Link lanes and ban turns at a junction";
-    Lights, lights: lights::Lights, "Lights", G, "Time traffic lights, singly or as a green wave";
-    Line, line: transit::DrawLine, "Bus, tram", H, "Draw a bus or tram line and its stops";
-    Block, block: block::DrawBlock, "Block", B, "Draw a building, park, square or hole";
-    Fill, fill: fill::Fill, "Fill", F, "Fill a loop of roads with buildings or a park";
-    Group, group: block::DrawGroup, "Name", N, "Draw round things to name a block or quarter";
-    Zone, zone: block::DrawZone, "Zone", Z, "Draw where people appear or leave";
-    Door, door: opening::Opening, "Door, gate", D, "Put a door in a wall or a gate in a fence";
-    Fence, fence: fence::Fence, "Fence", W, "Draw a fence, rail, hedge or wall";
-    Furniture, furniture: furniture::Furniture, "Furniture", U, "Place trees, lamps and benches";
-    Venue, venue: venue::PlaceVenue, "Shop, office", E, "Place a shop, restaurant, office, school, hotel, sight or station";
-    Connector, connector: connector::DrawConnector, "Stairs, lift", K, "Join levels by stairs, an escalator or a lift, or place a ticket gate";
-    Mesh, mesh: furniture::PlaceMesh, "Mesh", M, "Place a glTF or OBJ mesh";
-    Underlay, underlay: underlay::PlaceUnderlay, "Underlay", Y, "Lay a scanned map down to trace";
-    Ruler, ruler: measure::Ruler, "Ruler", L, "Measure lengths and areas";
-    Probe, probe: route::RouteTool, "Route", P, "See which way somebody would walk";
+    Select, select: select::Select, "Select", MousePointer2, V, "Select, move and reshape";
+    Road, road: road::DrawRoad, "Road", Road, R, "Draw a street, path or track";
+    Roundabout, roundabout: road::Roundabout, "Roundabout", RefreshCcwDot, O, "Turn a junction into a roundabout";
+    Split, split: road::Split, "Split", Scissors, X, "Cut a road in two";
+    Crossing, crossing: marker::Crossing, "Crossing", Footprints, C, "Put a crossing on a road";
+    Sign, sign: marker::Signpost, "Sign", Signpost, S, "Put a sign, lights or bollards on a road";
+    Turns, turns: turns::Turns, "Turns", Split, T, "Link lanes and ban turns at a junction";
+    Lights, lights: lights::Lights, "Lights", Timer, G, "Time traffic lights, singly or as a green wave";
+    Line, line: transit::DrawLine, "Bus, tram", Bus, H, "Draw a bus or tram line and its stops";
+    Block, block: block::DrawBlock, "Block", Building2, B, "Draw a building, park, square or hole";
+    Fill, fill: fill::Fill, "Fill", PaintBucket, F, "Fill a loop of roads with buildings or a park";
+    Group, group: block::DrawGroup, "Name", Tag, N, "Draw round things to name a block or quarter";
+    Zone, zone: block::DrawZone, "Zone", SquareDashed, Z, "Draw where people appear or leave";
+    Door, door: opening::Opening, "Door, gate", DoorOpen, D, "Put a door in a wall or a gate in a fence";
+    Fence, fence: fence::Fence, "Fence", Fence, W, "Draw a fence, rail, hedge or wall";
+    Furniture, furniture: furniture::Furniture, "Furniture", TreeDeciduous, U, "Place trees, lamps and benches";
+    Venue, venue: venue::PlaceVenue, "Shop, office", Store, E, "Place a shop, restaurant, office, school, hotel, sight or station";
+    Connector, connector: connector::DrawConnector, "Stairs, lift", ArrowUpDown, K, "Join levels by stairs, an escalator or a lift, or place a ticket gate";
+    Mesh, mesh: furniture::PlaceMesh, "Mesh", Box, M, "Place a glTF or OBJ mesh";
+    Underlay, underlay: underlay::PlaceUnderlay, "Underlay", Image, Y, "Lay a scanned map down to trace";
+    Ruler, ruler: measure::Ruler, "Ruler", Ruler, L, "Measure lengths and areas";
+    Probe, probe: route::RouteTool, "Route", Route, P, "See which way somebody would walk";
 }
 
 impl ToolKind {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use flaneur_edit::{shape, vertices};
 use flaneur_geom::{Bounds, DVec2, GridPoint};
-use flaneur_plan::{Edit, Element, ElementId, Plan};
+use flaneur_plan::{AreaKind, Edit, Element, ElementId, Plan, Road};
 
 use super::snap::SnapTarget;
 use super::{Canvas, Outcome, Tool};
@@ -17,7 +17,12 @@ const SHORTEST_SPAN: f64 = 6.0;
 const ATTACHMENT: egui::Color32 = egui::Color32::from_rgb(240, 130, 20);
 
 #[derive(Default)]
-pub(crate) struct Select(Option<Drag>);
+pub(crate) struct Select {
+    drag: Option<Drag>,
+    /// Whether the last click was on a handle. Only then does a double click remove that handle, since
+    /// the first click on a street makes its handles appear.
+    was_on_handle: bool,
+}
 
 enum Drag {
     Box(DVec2),
@@ -39,24 +44,24 @@ struct Move {
 
 impl Tool for Select {
     fn hint(&self) -> &'static str {
-        "Click to select, Shift adds, Shift+drag draws a box · drag the selection or a handle · a small handle adds a point, a double click removes one · drag elsewhere to pan"
+        "Click to select, double-click for a whole street, Shift adds, Shift+drag draws a box · drag a handle to reshape, double-click it to remove it · drag elsewhere to pan"
     }
 
     fn interact(&mut self, canvas: &mut Canvas) -> Outcome {
         if let Some(from) = canvas.drag_start() {
-            self.0 = if canvas.modifiers().shift {
+            self.drag = if canvas.modifiers().shift {
                 Some(Drag::Box(from))
             } else {
                 Move::of(canvas, from).map(Drag::Move)
             };
         }
-        match (&mut self.0, canvas.pointer()) {
+        match (&mut self.drag, canvas.pointer()) {
             (Some(Drag::Move(drag)), Some(at)) => drag.follow(canvas, at),
             (Some(Drag::Box(from)), Some(at)) => box_select(canvas, Bounds::new(*from, at)),
-            (None, Some(at)) => point_at(canvas, at)?,
+            (None, Some(at)) => point_at(canvas, at, &mut self.was_on_handle)?,
             _ => {}
         }
-        self.0.take_if(|_| !canvas.response.dragged());
+        self.drag.take_if(|_| !canvas.response.dragged());
         for (_, element) in with_handles(canvas) {
             midpoints(canvas, element).into_iter().for_each(|at| canvas.pen.dot(at, 2.5, ACCENT));
             element.points().for_each(|at| canvas.pen.handle(at));
@@ -68,7 +73,7 @@ impl Tool for Select {
     }
 
     fn is_dragging(&self) -> bool {
-        self.0.is_some()
+        self.drag.is_some()
     }
 }
 
@@ -96,12 +101,37 @@ fn handle_at(canvas: &Canvas, at: DVec2) -> Option<(ElementId, DVec2)> {
     near.min_by(|a, b| a.1.distance(at).total_cmp(&b.1.distance(at)))
 }
 
-fn point_at(canvas: &mut Canvas, at: DVec2) -> Outcome {
+/// The given elements, and every road that has the name of a road among them.
+pub(crate) fn whole_streets(plan: &Plan, ids: &BTreeSet<ElementId>) -> BTreeSet<ElementId> {
+    let names: BTreeSet<&String> =
+        ids.iter().filter_map(|&id| <&Road>::try_from(plan.get(id)?).ok()?.name.as_ref()).collect();
+    let namesakes =
+        plan.roads().filter(|(_, road)| road.name.as_ref().is_some_and(|it| names.contains(it)));
+    namesakes.map(|(id, _)| id).chain(ids.iter().copied()).collect()
+}
+
+/// The element that a click selects. A yard stands for its block, until that is selected.
+fn clicked_at<'a>(canvas: &'a Canvas, at: DVec2) -> Option<(ElementId, &'a Element)> {
+    let smallest = canvas.element_at(at, |_| true)?;
+    let is_yard = matches!(smallest.1, Element::Area(area) if area.kind == AreaKind::Grass);
+    let block = canvas.element_at(at, |it| {
+        is_yard && matches!(it, Element::Group(group) if group.lots.is_some())
+    });
+    block.filter(|it| !canvas.selection.contains(&it.0)).or(Some(smallest))
+}
+
+fn point_at(canvas: &mut Canvas, at: DVec2, was_on_handle: &mut bool) -> Outcome {
     let has_shape = |&(id, _): &(ElementId, DVec2)| {
         canvas.plan().get(id).is_some_and(|it| it.points().count() > 1)
     };
     let adding = canvas.modifiers().shift;
-    if let Some((id, handle)) = handle_at(canvas, at).filter(has_shape).filter(|_| !adding) {
+    let handle = handle_at(canvas, at)
+        .filter(has_shape)
+        .filter(|_| !adding && (*was_on_handle || !canvas.response.double_clicked()));
+    if canvas.response.clicked() {
+        *was_on_handle = handle.is_some();
+    }
+    if let Some((id, handle)) = handle {
         let mut outcome = Ok(());
         canvas.response.ctx.set_cursor_icon(egui::CursorIcon::Grab);
         if canvas.response.double_clicked() {
@@ -109,7 +139,7 @@ fn point_at(canvas: &mut Canvas, at: DVec2) -> Outcome {
         }
         return outcome;
     }
-    let pointed = canvas.element_at(at, |_| true);
+    let pointed = clicked_at(canvas, at);
     for line in
         pointed.filter(|_| !canvas.response.dragged()).iter().flat_map(|it| shape::lines(it.1))
     {
@@ -122,6 +152,9 @@ fn point_at(canvas: &mut Canvas, at: DVec2) -> Outcome {
         }
         if let Some(id) = pointed.filter(|id| !canvas.selection.remove(id)) {
             canvas.selection.insert(id);
+        }
+        if canvas.response.double_clicked() {
+            canvas.selection.extend(whole_streets(canvas.plan(), &pointed.into_iter().collect()));
         }
     }
     Ok(())

@@ -2,11 +2,11 @@
 
 use flaneur_edit::{join_roads, reverse_roads, set_road_level, shape};
 use flaneur_geom::{Bounds, DVec2};
-use flaneur_plan::{Edit, ElementId, Plan, Road, Settings};
+use flaneur_plan::{Edit, Element, ElementId, Mode, Plan, Road, Settings};
 
 use super::Workspace;
 use crate::command::Command;
-use crate::tools::Outcome;
+use crate::tools::{Outcome, whole_streets};
 
 /// The angle of one rotation command, in degrees.
 const ROTATION_STEP_DEG: f64 = 15.0;
@@ -27,7 +27,7 @@ impl Workspace {
                 !self.selection.is_empty()
             }
             Paste => self.clipboard.is_some(),
-            Export | Play | SelectAll => !plan.is_empty(),
+            Export | Play | Run | SelectAll | FillEmptyBlocks => !plan.is_empty(),
             RemoveUnderlay => plan.settings.underlay.is_some(),
             RemoveTerrain => plan.settings.terrain.is_some(),
             Join => self.selection.len() == 2 && roads.count() == 2,
@@ -36,6 +36,13 @@ impl Workspace {
             Tunnel => roads.any(|road| road.level >= 0),
             OnGround => roads.any(|road| road.level != 0),
             Pedestrianise => roads.any(|road| road.class.is_street()),
+            SelectStreet => roads.any(|road| road.name.is_some()),
+            CloseToCars => {
+                roads.any(|road| road.class.is_street() && !road.access.always_bans(Mode::Car))
+            }
+            OpenToCars => {
+                roads.any(|road| road.class.is_street() && road.access.always_bans(Mode::Car))
+            }
             _ => true,
         }
     }
@@ -75,10 +82,28 @@ impl Workspace {
             FitSelection => {
                 self.selection_bounds().into_iter().for_each(|it| self.map.viewport.fly_to(it))
             }
-            New | Open | Save | SaveAs | Import | ChooseUnderlay | ChooseTerrain | ChooseMesh
-            | Export | Quit | Find | Pedestrianise | Pane | Play => {}
+            SelectStreet => self.selection = whole_streets(plan, selection),
+            CloseToCars | OpenToCars => self.admit_cars(command == OpenToCars),
+            _ => {}
         }
         Ok(())
+    }
+
+    /// Opens the selected streets to cars and trucks, or closes them.
+    fn admit_cars(&mut self, is_open: bool) {
+        self.change_selection(|element| {
+            if let Element::Road(road) = element
+                && road.class.is_street()
+                && road.access.always_bans(Mode::Car) == is_open
+            {
+                road.access.set(&[Mode::Car, Mode::Truck], is_open, None);
+            }
+        });
+        self.notice.say(if is_open {
+            "Opened to cars and trucks"
+        } else {
+            "Closed to cars and trucks. Bicycles and buses may still pass"
+        });
     }
 
     fn rotate_selection(&mut self, degrees: f64) {

@@ -107,9 +107,18 @@ impl Workspace {
         self.document.apply(edit);
     }
 
+    /// The problems of each step from the map to the city, with that step's title.
+    pub fn problems_by_step(&self) -> [(&'static str, &[Problem]); 3] {
+        let built = self.map.rebuilder.latest().map(|city| city.problems());
+        [
+            ("Things in each other's way", self.clashes.value.as_deref().unwrap_or_default()),
+            ("Building the city", built.unwrap_or_default()),
+            ("Reading the map", &self.import_problems),
+        ]
+    }
+
     pub fn problems(&self) -> impl Iterator<Item = &Problem> {
-        let built = self.map.rebuilder.latest().into_iter().flat_map(|city| city.problems());
-        built.chain(self.clashes.value.iter().flatten()).chain(&self.import_problems)
+        self.problems_by_step().into_iter().flat_map(|it| it.1)
     }
 
     /// Looks for clashes in the background, once the city is up to date.

@@ -4,7 +4,8 @@ use egui::{Key, Modifiers};
 use flaneur_city::{Closure, SpaceKind};
 use flaneur_geom::{DVec2, polyline};
 use flaneur_plan::{
-    Area, AreaKind, Barrier, BarrierKind, Building, Group, Object, ObjectKind, Zone, ZoneRole,
+    Area, AreaKind, Barrier, BarrierKind, Building, BuildingFunction, Group, Object, ObjectKind,
+    Road, Zone, ZoneRole,
 };
 
 use crate::user::{Place, User, is_near};
@@ -62,6 +63,7 @@ fn a_park_takes_the_place_of_houses_and_its_fence_has_the_one_gate() {
     assert!(user.all::<Building>().len() > 5);
     user.choose("Park");
     user.pick("Enclosed by", "Hedge");
+    user.choose("Paths");
     fill(&mut user, "Park");
     user.key(Key::D);
     user.click((10.0, 34.0));
@@ -177,4 +179,63 @@ fn stairs_are_drawn_by_their_ends_and_become_a_lift_in_the_inspector() {
     let lift = user.only::<Connector>();
     assert!(is_near(lift.ends[1], (10.0, 0.0)) && lift.levels == [0, 1]);
     assert!(matches!(lift.kind, ConnectorKind::Lift { capacity: 12, .. }));
+}
+
+#[test]
+fn a_block_is_filled_with_offices_towers_sheds_or_a_park_with_paths_and_benches() {
+    let mut user = User::in_block();
+    let kinds = [
+        ("Offices", BuildingFunction::Office, 14.0..28.0),
+        ("Towers", BuildingFunction::Apartments, 30.0..70.0),
+        ("Sheds", BuildingFunction::Industry, 3.0..11.0),
+    ];
+    let benches =
+        |user: &User| user.all::<Object>().iter().filter(|it| it.kind == ObjectKind::Bench).count();
+    for (name, function, heights) in kinds {
+        fill(&mut user, "Park");
+        assert!(
+            user.all::<Road>().len() > 4
+                && benches(&user) >= 2
+                && user.all::<Building>().is_empty()
+        );
+        fill(&mut user, name);
+        let buildings = user.all::<Building>();
+        assert!(
+            buildings.len() >= 2
+                && buildings
+                    .iter()
+                    .all(|it| it.function == function && heights.contains(&it.height)),
+            "{name}"
+        );
+        assert_eq!((user.all::<Road>().len(), benches(&user)), (4, 0));
+    }
+}
+
+#[test]
+fn every_empty_block_is_filled_at_once_and_a_click_in_a_yard_shows_its_lots() {
+    let mut user = User::in_block();
+    user.draw(Key::R, &[(-20.0, -40.0), (-20.0, 40.0)]);
+    user.draw(Key::B, &[(-45.0, 0.0), (-35.0, 0.0), (-35.0, 10.0), (-45.0, 10.0)]);
+    user.key(Key::F);
+    user.choose("Fill all empty blocks");
+    user.wait_until(|harness| harness.state().plan().buildings().count() > 1);
+    assert!(user.only::<Group>().outline.contains(DVec2::new(20.0, 0.0)));
+
+    let trees = user.all::<Object>();
+    let yard = (10..30)
+        .map(|x| (f64::from(x), 0.0))
+        .find(|&at| trees.iter().all(|it| it.at.distance(at.into()) > 3.0));
+    user.select(yard.unwrap());
+    assert!(user.sees("Frontage"));
+}
+
+#[test]
+fn a_row_of_benches_faces_its_own_street_up_to_the_corner() {
+    let mut user = User::in_block();
+    user.key(Key::U);
+    user.pick("Place", "Bench");
+    user.choose("Along a line");
+    user.trace(&[(0.0, 28.0), (52.0, 28.0)]);
+    let city = user.city();
+    assert!(city.objects().len() == 6 && city.objects().iter().all(|it| it.facing.y > 0.999));
 }

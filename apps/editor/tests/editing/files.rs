@@ -23,7 +23,7 @@ impl egui::DroppedFile for Dropped {
     }
 }
 
-fn drop_file(user: &mut User, path: PathBuf) {
+pub fn drop_file(user: &mut User, path: PathBuf) {
     user.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path)));
     user.0.step();
 }

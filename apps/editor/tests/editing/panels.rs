@@ -112,7 +112,7 @@ fn a_hidden_level_cannot_be_selected_and_every_layer_can_be_shown() {
     let mut user = User::with(plan);
     user.choose("Layers");
     let shapes = |user: &User| user.0.output().shapes.len();
-    for layer in ["Borders by passage", "Accessibility graph", "Lane links"] {
+    for layer in ["Passable borders", "Accessibility graph", "Lane links"] {
         let before = shapes(&user);
         user.choose(layer);
         user.wait_until(|harness| harness.output().shapes.len() > before + 10);
@@ -150,4 +150,34 @@ fn the_probe_goes_round_by_a_crossing_until_it_is_made_careless() {
     user.type_into("Caution", "0");
     user.type_into("Laziness", "1");
     user.wait_for_text("8 m, 6 m among traffic");
+}
+
+#[test]
+fn a_search_ignores_accents_and_punctuation() {
+    let mut user = User::with_elements(
+        r#"1: Road(name: "Rue des États-Unis", class: Residential, points: [(-50, 0), (50, 0)])"#,
+    );
+    user.press(Modifiers::COMMAND, Key::F);
+    user.enter("etats unis");
+    assert!(user.sees("1 found"));
+}
+
+#[test]
+fn many_problems_keep_the_layout_and_are_grouped_and_filtered() {
+    let mut user = User::with(Plan::default());
+    let layout = |user: &User| (middle_of_map(user), user.0.get_by_label("Results").rect());
+    let before = layout(&user);
+    let missing = (0..1400).map(|it| format!("{it} of its nodes are missing"));
+    let problems = missing
+        .chain(["maxaxleload is not read".into()])
+        .map(|it| flaneur_plan::Problem::new(it, None, None));
+    user.0.state_mut().set_import_problems(problems.collect());
+    user.0.run_steps(3);
+    user.choose("Problems: 1401");
+    assert_eq!(layout(&user), before);
+    assert!(user.sees("maxaxleload") && !user.sees("2 of its nodes"));
+    user.choose("1400 × N of its nodes are missing");
+    assert!(user.sees("2 of its nodes"));
+    user.type_into("Filter the problems", "axle");
+    assert!(user.sees("maxaxleload") && !user.sees("nodes"));
 }

@@ -46,6 +46,18 @@ impl User {
         user
     }
 
+    /// With the plan of some elements in RON.
+    pub fn with_elements(elements: &str) -> Self {
+        Self::with(
+            Plan::from_ron(&format!("(version: 1, elements: {{{elements}}})"), "a.ron".as_ref())
+                .unwrap(),
+        )
+    }
+
+    pub fn sees(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
     /// Four streets round 120 by 80 m, that run on for 20 m at each corner.
     pub fn in_block() -> Self {
         let mut plan = Plan::default();
@@ -58,8 +70,8 @@ impl User {
         Self::with(plan)
     }
 
-    fn of(editor: Editor) -> Self {
-        let builder = Harness::builder().with_size([1400.0, 900.0]).with_step_dt(FRAME_S);
+    pub fn of(editor: Editor) -> Self {
+        let builder = Harness::builder().with_size([1400.0, 1000.0]).with_step_dt(FRAME_S);
         Self(builder.build_ui_state(|ui, editor| editor.ui(ui), editor))
     }
 
@@ -89,7 +101,7 @@ impl User {
         self.0.state().city().unwrap().clone()
     }
 
-    fn screen(&self, place: Place) -> Pos2 {
+    pub fn screen(&self, place: Place) -> Pos2 {
         self.0.state().screen_position(place.into())
     }
 

@@ -22,9 +22,9 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     city: super::CityArgument,
-    /// The table of counts
+    /// The table of counts [default: the scenario's own `counts`]
     #[arg(long, value_name = "FILE.csv")]
-    counts: PathBuf,
+    counts: Option<PathBuf>,
     /// The scenario to write
     #[arg(short, long, value_name = "SCENARIO.ron")]
     output: PathBuf,
@@ -41,7 +41,10 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     let files = CalibrationFiles::create(&scenario, &args.output, args.report.as_deref())?;
     let (city, options) = prepare(scenario, &args.city.units)?;
     let bar = terminal::progress("Fitting");
-    let calibrated = Calibrated::fit(city, &options, &args.counts)?;
+    let calibrated = match &args.counts {
+        Some(table) => Calibrated::fit(city, &options, table)?,
+        None => Calibrated::fit_to_own_counts(city, &options)?,
+    };
     files.finish(&calibrated)?;
     drop(bar);
     note_misses(&calibrated);

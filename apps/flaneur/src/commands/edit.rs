@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use flaneur_editor::Editor;
 use flaneur_plan::Plan;
 use flaneur_sim::Scenario;
 
@@ -26,7 +27,12 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     if let Some(url) = args.city.as_deref().and_then(flaneur_file::as_url) {
-        return Ok(flaneur_editor::run_shared(super::serve::join(url, args.name.as_deref())?)?);
+        let client = super::serve::join(url, args.name.as_deref())?;
+        return Ok(flaneur_viewer::show("Flaneur", |screen| {
+            let mut editor = Editor::new(Plan::default(), None, Some(screen)).with_stored_state();
+            editor.join(client);
+            editor
+        })?);
     }
     let (plan, path, problems) = match &args.city {
         None => (Plan::default(), None, Vec::new()),
@@ -39,7 +45,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     let scenario = args.city.as_deref().filter(|path| Scenario::is_file(path));
     let scenario = scenario.map(|path| Scenario::load(path, &[])).transpose()?;
-    Ok(flaneur_editor::run(plan, path, problems, scenario)?)
+    Ok(flaneur_viewer::show("Flaneur", |screen| {
+        let mut editor = Editor::new(plan, path, Some(screen));
+        editor.open_scenario(scenario);
+        editor.set_import_problems(problems);
+        editor.with_stored_state()
+    })?)
 }
 
 fn is_new_plan(path: &Path) -> bool {

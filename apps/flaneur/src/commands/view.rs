@@ -40,6 +40,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         return join(url, args);
     }
     let scenario = args.population_args.scenario(&args.city)?;
+    let (own, path) = (scenario.clone(), scenario.city_path());
     let (city, mut options) = super::simulation_args::prepare(scenario, &args.city.units)?;
     args.population_args.apply(&mut options);
     args.wanderer_args.apply(&mut options);
@@ -47,9 +48,21 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     viewer_options.character_set = args.character_args.own()?;
     viewer_options.viewpoints = Some(flaneur_scene::Viewpoints::beside(&args.city)?);
     viewer_options.fit = args.fit.unwrap_or_default();
-    viewer_options.steps_on_device = args.backend == Backend::Gpu;
     viewer_options.grandstand = args.character_args.grandstand(&city)?;
-    Ok(flaneur_viewer::run(city, options, viewer_options)?)
+    let is_plan_file = flaneur_file::has_extension(&path, &["ron"]) && own.changes.is_empty();
+    Ok(flaneur_viewer::show("Flaneur", |screen| {
+        if args.backend == Backend::Gpu {
+            options.backend = flaneur_sim::Backend::gpu(screen.gpu().clone());
+        }
+        let mut editor = flaneur_editor::Editor::new(
+            city.plan().clone(),
+            is_plan_file.then_some(path),
+            Some(screen),
+        );
+        editor.open_scenario(own.has_file().then_some(own));
+        editor.watch(city, options, viewer_options);
+        editor.with_stored_state()
+    })?)
 }
 
 fn join(url: &str, args: &Args) -> anyhow::Result<()> {

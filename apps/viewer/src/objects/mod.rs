@@ -113,11 +113,12 @@ impl Viewer {
         }
     }
 
-    pub(crate) fn object_bar(&mut self, ui: &mut egui::Ui) {
-        if self.session.as_ref().is_some_and(|session| !session.client.may_edit()) {
-            return;
-        }
-        ui.label("Drop");
+    pub(crate) fn may_edit_objects(&self) -> bool {
+        self.session.as_ref().is_none_or(|session| session.client.may_edit())
+    }
+
+    pub(crate) fn object_menu(&mut self, ui: &mut egui::Ui) {
+        ui.weak("Choose one, then click to drop it");
         let objects = &mut self.objects;
         let own = objects.tool.clone().filter(|tool| matches!(tool, Tool::Drop(Shape::Mesh(_))));
         let shapes = [Shape::Box, Shape::Ball, Shape::Barrier, Shape::Stall];
@@ -127,6 +128,7 @@ impl Viewer {
             if ui.selectable_label(is_held, name).clicked() {
                 (objects.tool, objects.scale, self.notice) =
                     ((!is_held).then_some(tool), 1.0, None);
+                ui.close();
             }
         }
         self.mesh_chooser(ui);
@@ -136,42 +138,61 @@ impl Viewer {
                 .range(LooseObject::SIZES)
                 .speed(0.02)
                 .max_decimals(2);
-            if ui.add(size.suffix(" m")).on_hover_text("Its longest side").changed() {
+            if ui.add(size.prefix("Size ").suffix(" m")).on_hover_text("Its longest side").changed()
+            {
                 self.objects.scale = metres / (2.0 * shape.half_size().max_element());
             }
             let turn = egui::DragValue::new(&mut self.objects.turn_deg).range(-180.0..=180.0);
-            ui.add(turn.suffix("°"))
+            ui.add(turn.prefix("Turn ").suffix("°"))
                 .on_hover_text("How far it is turned from lying across your view");
         }
-        let is_free = !ui.ctx().egui_wants_keyboard_input();
-        let typed = |modifiers, key| is_free && ui.input_mut(|it| it.consume_key(modifiers, key));
-        let is_undone = typed(Modifiers::COMMAND, Key::Z);
-        self.objects.tool.take_if(|_| typed(Modifiers::NONE, Key::Escape));
-        let undo = ui.add_enabled(!self.objects.undo_stack.is_empty(), egui::Button::new("Undo"));
-        if let Some(send_command) = self.objects.undo_stack.pop_if(|_| is_undone || undo.clicked())
+        if ui.add_enabled(!self.objects.undo_stack.is_empty(), egui::Button::new("Undo")).clicked()
         {
-            self.send_command(send_command);
+            self.undo_object();
         }
     }
 
-    /// Lets the user choose a mesh by typing its path or dropping its file on the window.
+    /// Handles the keys of the tools, and a mesh that is dropped on the window.
+    pub(crate) fn handle_object_input(&mut self, context: &egui::Context) {
+        let is_free = !context.egui_wants_keyboard_input();
+        let typed =
+            |modifiers, key| is_free && context.input_mut(|it| it.consume_key(modifiers, key));
+        self.objects.tool.take_if(|_| typed(Modifiers::NONE, Key::Escape));
+        if typed(Modifiers::COMMAND, Key::Z) {
+            self.undo_object();
+        }
+        let is_mesh = |path: &Path| flaneur_file::has_extension(path, &["glb", "gltf", "obj"]);
+        if let Some(file) =
+            context.input_mut(|it| it.raw.dropped_files.pop_if(|file| is_mesh(file.path())))
+        {
+            self.take_mesh(file.path());
+        }
+    }
+
+    fn undo_object(&mut self) {
+        self.objects.undo_stack.pop().into_iter().for_each(|command| self.send_command(command));
+    }
+
     fn mesh_chooser(&mut self, ui: &mut egui::Ui) {
-        if ui.selectable_label(self.objects.typed.is_some(), "Mesh…").clicked() {
+        if ui.selectable_label(self.objects.typed.is_some(), "Your own mesh…").clicked() {
             self.objects.typed = self.objects.typed.is_none().then(String::new);
         }
-        let mut selected_id =
-            ui.input_mut(|it| it.raw.dropped_files.pop()).map(|file| file.path().to_owned());
-        if let Some(typed) = &mut self.objects.typed {
-            let field = ui
-                .add(egui::TextEdit::singleline(typed).hint_text("path of a .glb, .gltf or .obj"));
-            if field.lost_focus() && ui.input(|it| it.key_pressed(Key::Enter)) {
-                selected_id = Some(Path::new(typed.trim()).to_owned());
-            } else if typed.is_empty() && !field.lost_focus() {
-                field.request_focus();
-            }
+        let Some(typed) = &mut self.objects.typed else { return };
+        let field =
+            ui.add(egui::TextEdit::singleline(typed).hint_text("path of a .glb, .gltf or .obj"));
+        if field.lost_focus() && ui.input(|it| it.key_pressed(Key::Enter)) {
+            let path = Path::new(typed.trim()).to_owned();
+            self.take_mesh(&path);
+            ui.close();
+        } else if typed.is_empty() && !field.lost_focus() {
+            field.request_focus();
         }
-        match selected_id.map(|path| Form::read(&path)) {
-            Some(Ok(form)) => {
+    }
+
+    /// Makes a mesh the object that is dropped next.
+    fn take_mesh(&mut self, path: &Path) {
+        match Form::read(path) {
+            Ok(form) => {
                 let shape = Shape::Mesh(form.into());
                 let size = 2.0 * shape.half_size().max_element();
                 // A mesh that is not in metres is scaled to a usable size.
@@ -180,8 +201,7 @@ impl Viewer {
                 (self.objects.tool, self.objects.typed, self.notice) =
                     (Some(Tool::Drop(shape)), None, None);
             }
-            Some(Err(fault)) => self.notice = Some(fault.to_string()),
-            None => {}
+            Err(fault) => self.notice = Some(fault.to_string()),
         }
     }
 

@@ -12,6 +12,8 @@ pub enum Filling {
     Lots(Lots),
     /// One area, with an optional fence around it.
     Open(AreaKind, Option<BarrierKind>),
+    /// A park with paths, benches and trees, and an optional fence.
+    FurnishedPark(Option<BarrierKind>),
 }
 
 /// Returns the edit that makes `outline` a block that follows its roads, and fills it. A block that
@@ -25,16 +27,33 @@ pub fn fill_block(plan: &Plan, outline: Polygon, filling: Filling) -> Edit {
     let mut draft = Draft::of(plan);
     let covering = plan.areas().filter(|(_, area)| area.outline == outline);
     draft.apply(Edit::remove(covering.map(|(id, _)| id)));
-    match filling {
+    let (kind, fence) = match &filling {
         Filling::Lots(lots) => {
-            block.lots = Some(lots);
-            draft.apply(flaneur_generate::add_block(&draft.plan, block));
+            block.lots = Some(lots.clone());
+            (None, None)
         }
-        Filling::Open(kind, fence) => {
-            draft.apply(flaneur_generate::add_block(&draft.plan, block));
-            let mut area = Area::new(kind, outline);
-            area.fence = fence;
-            draft.add(area);
+        &Filling::Open(kind, fence) => (Some(kind), fence),
+        &Filling::FurnishedPark(fence) => (Some(AreaKind::Park), fence),
+    };
+    draft.apply(flaneur_generate::add_block(&draft.plan, block));
+    if let Some(kind) = kind {
+        let mut area = Area::new(kind, outline.clone());
+        area.fence = fence;
+        draft.add(area);
+    }
+    if matches!(filling, Filling::FurnishedPark(_)) {
+        draft.apply(flaneur_generate::furnish_park(&draft.plan, &outline));
+    }
+    draft.edit
+}
+
+/// Returns the edit that fills every empty block, each with other buildings.
+pub fn fill_empty_blocks(plan: &Plan, mut filling: Filling) -> Edit {
+    let mut draft = Draft::of(plan);
+    for outline in flaneur_generate::empty_blocks(plan) {
+        draft.apply(fill_block(&draft.plan, outline, filling.clone()));
+        if let Filling::Lots(lots) = &mut filling {
+            lots.seed = lots.seed.wrapping_add(1);
         }
     }
     draft.edit

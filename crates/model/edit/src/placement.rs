@@ -1,7 +1,9 @@
 //! Positions and orients elements.
 
-use flaneur_geom::{DVec2, Position, Skeleton};
-use flaneur_plan::{Connector, ConnectorKind, Element, Underlay};
+use flaneur_geom::{Bounds, DVec2, Position, Skeleton, to_millimetre};
+use flaneur_plan::{Connector, ConnectorKind, Element, Object, ObjectKind, Plan, Underlay};
+
+use crate::shape;
 
 /// The most gaps in one row of objects, however long its line is.
 const MAX_GAPS: f64 = 2000.0;
@@ -14,6 +16,47 @@ pub fn points_along(line: &[DVec2], spacing: f64, offset: f64) -> Vec<DVec2> {
     let count = gaps as u32 + u32::from(line.first() != line.last());
     let position = |step| Position { along: skeleton.length() * f64::from(step) / gaps, offset };
     (0..count).map(|step| skeleton.point(position(step))).collect()
+}
+
+/// Objects at the [points along](points_along) a line. All face the same side of it: that on which
+/// most of them have their nearest road.
+pub fn row_of(
+    plan: &Plan,
+    kind: ObjectKind,
+    line: &[DVec2],
+    spacing: f64,
+    offset: f64,
+) -> Vec<Object> {
+    /// A road counts within this distance of the row's bounds, in metres.
+    const REACH: f64 = 25.0;
+    let (Some(skeleton), Some(bounds)) =
+        (Skeleton::straight(line), Bounds::of(line.iter().copied()))
+    else {
+        return Vec::new();
+    };
+    let is_near = |points: &[DVec2]| {
+        Bounds::of(points.iter().copied()).is_some_and(|it| it.intersects(bounds.grown(REACH)))
+    };
+    let axes: Vec<_> =
+        plan.roads().filter(|it| is_near(&it.1.points)).map(|it| shape::axis(it.1)).collect();
+    let left = |at: DVec2| skeleton.tangent(skeleton.nearest(at)).perp();
+    let places = points_along(line, spacing, offset);
+    let vote = |&at: &DVec2| {
+        Some(
+            (shape::nearest(axes.iter().filter_map(|it| shape::nearest_on(it, at)), at)? - at)
+                .normalize_or_zero()
+                .dot(left(at)),
+        )
+    };
+    let side = if places.iter().filter_map(vote).sum::<f64>() > 0.0 { 1.0 } else { -1.0 };
+    let object = |at: DVec2| {
+        let mut object = Object::new(kind, to_millimetre(at));
+        let is_round = matches!(kind, ObjectKind::Tree | ObjectKind::Bollard);
+        object.heading_deg = (!is_round)
+            .then(|| (left(at) * side).to_angle().to_degrees().round().rem_euclid(360.0));
+        object
+    };
+    places.into_iter().map(object).collect()
 }
 
 /// Rotates an element anticlockwise about `centre`, together with its heading if it has one.

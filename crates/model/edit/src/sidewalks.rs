@@ -7,7 +7,7 @@ use flaneur_plan::{Direction, Lane, LaneKind, Side};
 use crate::{is_travelled, min_width};
 
 /// A lane that is narrower than this, in metres, is not worth having.
-const SLIVER: f64 = 0.05;
+pub(crate) const SLIVER: f64 = 0.05;
 
 /// A link's lanes with each sidewalk widened to `width` metres, as far as there is room. The street
 /// keeps its whole width. Also returns the metres by which the narrower sidewalk falls short.
@@ -42,17 +42,35 @@ pub fn with_wider_sidewalks(city: &City, link: &Link, width: f64) -> (Vec<Lane>,
     (lanes, if short < SLIVER { 0.0 } else { short })
 }
 
-/// Narrows or empties some lanes to free `needed` metres, and returns the metres that it has freed.
-fn free_width(lanes: &mut [Lane], needed: f64) -> f64 {
-    let spare = |lane: &Lane| match min_width(lane) {
+/// The metres by which a lane for vehicles is wider than it must be.
+pub(crate) fn spare(lane: &Lane) -> f64 {
+    match min_width(lane) {
         Some((least, _)) if is_travelled(lane.kind) => (lane.width - least).max(0.0),
         _ => 0.0,
-    };
-    let mut freed = 0.0;
-    let is_unused = |lane: &&mut Lane| matches!(lane.kind, LaneKind::Parking | LaneKind::Verge);
-    for lane in lanes.iter_mut().filter(is_unused) {
-        freed += if freed + SLIVER < needed { std::mem::take(&mut lane.width) } else { 0.0 };
     }
+}
+
+/// Empties parking lanes and verges, in the order given, until `needed` metres are free. Returns the
+/// metres that it has freed.
+pub(crate) fn clear_parking<'a>(lanes: impl Iterator<Item = &'a mut Lane>, needed: f64) -> f64 {
+    let unused = lanes.filter(|lane| matches!(lane.kind, LaneKind::Parking | LaneKind::Verge));
+    unused.fold(0.0, |freed, lane| {
+        if freed + SLIVER < needed { freed + std::mem::take(&mut lane.width) } else { freed }
+    })
+}
+
+/// Narrows lanes by `needed` metres in all, as far as they have width to spare. Returns the metres
+/// that it has freed.
+pub(crate) fn narrow(lanes: &mut [Lane], needed: f64) -> f64 {
+    let all_spare: f64 = lanes.iter().map(spare).sum();
+    let share = (needed / all_spare.max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+    lanes.iter_mut().for_each(|lane| lane.width -= share * spare(lane));
+    share * all_spare
+}
+
+/// Narrows or empties some lanes to free `needed` metres, and returns the metres that it has freed.
+fn free_width(lanes: &mut [Lane], needed: f64) -> f64 {
+    let mut freed = clear_parking(lanes.iter_mut(), needed);
     while freed + lanes.iter().map(spare).sum::<f64>() + SLIVER < needed {
         let cars = |lanes: &[Lane], way: Direction| {
             lanes
@@ -70,10 +88,7 @@ fn free_width(lanes: &mut [Lane], needed: f64) -> f64 {
         let way = lanes[index].direction;
         lanes.iter_mut().filter(|it| it.direction == way).for_each(|lane| lane.turns.clear());
     }
-    let all_spare: f64 = lanes.iter().map(spare).sum();
-    let share = ((needed - freed) / all_spare.max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-    lanes.iter_mut().for_each(|lane| lane.width -= share * spare(lane));
-    freed + share * all_spare
+    freed + narrow(lanes, needed - freed)
 }
 
 /// The width of the path that runs beside a link, in metres; zero if there is none.

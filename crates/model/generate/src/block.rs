@@ -193,10 +193,11 @@ fn lots(block: &Polygon, style: &Lots, rng: &mut Rng) -> Vec<(Polygon, DVec2)> {
 fn building(footprint: Polygon, style: &Lots, rng: &mut Rng) -> Building {
     use {BuildingFunction::*, RoofShape::*};
     let storeys = rng.range(style.storeys.clone()).round().max(1.0);
-    let (function, roof) = match style.gap > 0.0 {
-        true => (House, rng.choose([Gabled, Gabled, Hipped])),
-        false if rng.bernoulli(style.shops) => (Shop, rng.choose([Gabled, Gabled, Hipped, Flat])),
-        false => rng.choose([
+    let (function, roof) = match style.function {
+        Some(function) => (function, if function == House { Gabled } else { Flat }),
+        None if style.gap > 0.0 => (House, rng.choose([Gabled, Gabled, Hipped])),
+        None if rng.bernoulli(style.shops) => (Shop, rng.choose([Gabled, Gabled, Hipped, Flat])),
+        None => rng.choose([
             (Apartments, Gabled),
             (Apartments, Gabled),
             (Apartments, Gabled),

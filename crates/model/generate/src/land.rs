@@ -1,8 +1,8 @@
 //! Finds the blocks that roads enclose.
 
 use flaneur_city::{City, RegionKind};
-use flaneur_geom::{Bounds, DVec2, Polygon};
-use flaneur_plan::{Element, Plan, Road, RoadClass};
+use flaneur_geom::{Bounds, BoundsIndex, DVec2, Polygon};
+use flaneur_plan::{Element, Group, Plan, Road, RoadClass};
 
 /// The least area of a block, in m².
 const SMALLEST_BLOCK: f64 = 60.0;
@@ -54,4 +54,17 @@ pub fn block_at(plan: &Plan, point: DVec2) -> Option<Polygon> {
         let blocks = blocks_within(plan, Bounds::around(point, reach));
         blocks.into_iter().find(|block| block.contains(point))
     })
+}
+
+/// The closed blocks that hold no building, area or block.
+pub fn empty_blocks(plan: &Plan) -> Vec<Polygon> {
+    let buildings = plan.buildings().map(|(_, it)| &it.outline);
+    let areas = plan.areas().map(|(_, it)| &it.outline);
+    let blocks = plan.all::<Group>().filter(|(_, it)| it.follows_roads).map(|(_, it)| &it.outline);
+    let points = buildings.chain(areas).chain(blocks).map(Polygon::interior_point);
+    let taken: BoundsIndex<DVec2> = points.map(|it| (Bounds::around(it, 0.0), it)).collect();
+    let mut blocks =
+        plan.bounds().map_or(Vec::new(), |it| blocks_within(plan, it.grown(ROAD_REACH)));
+    blocks.retain(|block| !taken.touching(block.bounds()).any(|&it| block.contains(it)));
+    blocks
 }

@@ -12,6 +12,6 @@ mod land;
 mod random;
 mod town;
 
-pub use follow::{add_block, follow_roads};
-pub use land::block_at;
+pub use follow::{add_block, follow_roads, furnish_park};
+pub use land::{block_at, empty_blocks};
 pub use town::{BUILT_IN_SEED, BUILT_IN_SIZE, TownError, town};

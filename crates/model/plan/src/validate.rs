@@ -85,6 +85,7 @@ fn road(road: &Road) -> Result<(), String> {
     road.lanes
         .iter()
         .try_for_each(|lane| check_range("a lane's width", lane.width, 0.05..=MAX_WIDTH))?;
+    check_range("offset", road.offset, -MAX_WIDTH..=MAX_WIDTH)?;
     check_optional("speed_kmh", road.speed_kmh, 1.0..=MAX_SPEED_KMH)?;
     check_optional("backward_speed_kmh", road.backward_speed_kmh, 1.0..=MAX_SPEED_KMH)?;
     check_optional("storey", road.storey, -MAX_STOREYS..=MAX_STOREYS)?;

@@ -122,12 +122,8 @@ impl Comparison {
             let departures = &run.measurements.as_ref()?.vehicle_trips.departures;
             run.simulation().vehicle_demand(departures).map(Arc::new)
         });
-        let mut run = Run::measured(city, &options)
-            .map_err(|cause| FileError::new(options.scenario.origin(), cause))?;
-        if !run.simulation().empties() && options.scenario.seconds.is_none() {
-            run.longest = run.simulation().last_due().max(options.scenario.warm_up) + town_seconds;
-        }
-        Ok(run)
+        let run = Run::measured(city, &options).map(|run| run.lasting_in_a_town(town_seconds));
+        run.map_err(|cause| FileError::new(options.scenario.origin(), cause))
     }
 
     fn add(&mut self, runs: [Run; 2]) {

@@ -14,8 +14,10 @@
 //! ```
 
 mod calibrate;
+mod colour_scale;
 mod compare;
 mod figures;
+mod findings;
 mod footfall;
 mod measure;
 mod outputs;
@@ -28,8 +30,10 @@ mod trajectories;
 mod verify;
 
 pub use calibrate::{Agreement, Calibrated, FittedCount};
+pub use colour_scale::{ColourClass, ColourScale};
 pub use compare::{Comparison, Difference};
 pub use figures::Figures;
+pub use findings::{CellFinding, Findings, LinkFlow};
 pub use measure::{DensityCell, DensityMap, GaugeReading, Gauges, LevelOfService};
 pub use outputs::{CalibrationFiles, ComparisonFiles, OutputFiles, Outputs};
 pub use page::city_maps;

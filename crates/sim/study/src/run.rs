@@ -39,7 +39,7 @@ pub struct Run {
     simulation: Simulation,
     pub(crate) measurements: Option<Measurements>,
     /// The latest end time, in seconds.
-    pub(crate) longest: f64,
+    longest: f64,
     is_walked_again: bool,
     is_unverified: bool,
 }
@@ -80,6 +80,17 @@ impl Run {
     /// A new simulation, [`measuring`](Self::measuring).
     pub fn measured(city: Arc<City>, options: &Options) -> Result<Self, Error> {
         Self::new(Simulation::new(city, options)?).measuring()
+    }
+
+    /// Makes the run last `seconds` after its last scheduled trip and its warm-up, if its demand never
+    /// ends and its scenario sets no duration.
+    #[must_use]
+    pub fn lasting_in_a_town(mut self, seconds: f64) -> Self {
+        let scenario = &self.simulation.options().scenario;
+        if !self.simulation.empties() && scenario.seconds.is_none() {
+            self.longest = self.simulation.last_due().max(scenario.warm_up) + seconds;
+        }
+        self
     }
 
     /// The simulation, as it is now.

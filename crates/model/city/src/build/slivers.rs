@@ -15,6 +15,9 @@ const MIN_AREA: f64 = 0.25;
 const MIN_WIDTH: f64 = 0.08;
 /// Unclaimed ground whose mean width is below this, in metres, is a sliver.
 const MIN_GROUND_WIDTH: f64 = 0.45;
+/// A piece of verge smaller than this, in m², is a sliver. Such pieces lie between a crossing and its
+/// junction.
+const MIN_VERGE_AREA: f64 = 4.0;
 /// An isolated patch inside a roadway is a sliver up to this area, in m². Such patches arise where
 /// guessed widths do not quite meet.
 const MAX_ISOLATED_AREA: f64 = 25.0;
@@ -83,7 +86,9 @@ pub(super) fn absorb(cut: &Arrangement, stacks: &[Stack], stack_of: &mut [u32]) 
                 && !is_roadway(patch)
                 && area < MAX_ISOLATED_AREA
                 && label.attributes.kind != RegionKind::Green;
-            !is_constrained && (is_stray || area < MIN_AREA || 2.0 * area / outline < narrowest)
+            let least =
+                if label.attributes.kind == RegionKind::Verge { MIN_VERGE_AREA } else { MIN_AREA };
+            !is_constrained && (is_stray || area < least || 2.0 * area / outline < narrowest)
         })
     };
     let mut best: FxHashMap<usize, (bool, u64, usize)> = FxHashMap::default();

@@ -14,6 +14,7 @@ mod object_index;
 mod passing;
 mod region;
 mod right_of_way;
+mod roadside;
 mod signals;
 mod slopes;
 

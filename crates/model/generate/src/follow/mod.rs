@@ -9,6 +9,7 @@ use flaneur_plan::{Area, AreaKind, Building, Edit, Element, ElementId, Group, La
 
 use crate::block::fill_block;
 use crate::land::{blocks_within, bounds_blocks};
+use crate::town::park;
 
 /// A road affects the blocks within this many metres of its bounds.
 const ROAD_REACH: f64 = 30.0;
@@ -31,6 +32,11 @@ pub fn add_block(plan: &Plan, block: Group) -> Edit {
         }
         None => Edit::add(plan, built_up(plan, block)),
     }
+}
+
+/// Returns the edit that gives a park paths, benches and trees. They follow its block as buildings do.
+pub fn furnish_park(plan: &Plan, outline: &Polygon) -> Edit {
+    Edit::add(plan, with_room(plan, outline, park::contents(outline)))
 }
 
 /// Returns the edit that refits blocks to the roads and lot settings that have changed since
@@ -110,7 +116,14 @@ fn changed_bounds(old: Option<&Element>, new: Option<&Element>) -> Option<Bounds
     const SPREAD: usize = 2;
     let [old, new] = [old, new].map(|it| it.and_then(|it| <&Road>::try_from(it).ok()));
     let build = |road: &Road| {
-        (road.points.len(), road.class, road.smooth, road.level, Lane::edges(&road.lanes))
+        (
+            road.points.len(),
+            road.class,
+            road.smooth,
+            road.level,
+            Lane::edges(&road.lanes),
+            road.offset,
+        )
     };
     let Some((old, new)) = old.zip(new).filter(|(old, new)| build(old) == build(new)) else {
         return Bounds::of(old.into_iter().chain(new).flat_map(|road| road.points.iter().copied()));
@@ -158,24 +171,33 @@ struct Replacement<'a> {
 
 /// Replaces blocks, what was generated in them, and any area that has the outline of one.
 fn refit(plan: &Plan, replacements: Vec<Replacement>) -> Edit {
-    let (mut gone, mut added) = (Vec::new(), Vec::new());
+    let (mut gone, mut added, mut parks) = (Vec::new(), Vec::new(), Vec::new());
     for Replacement { id, old, parts, .. } in &replacements {
-        let (generated, inside) = (filling(old), old.outline.bounds().grown(1.0));
+        let generated =
+            if old.lots.is_some() { filling(old) } else { park::contents(&old.outline) };
+        let inside = old.outline.bounds().grown(1.0);
         gone.push(*id);
         let is_inside = |element: &Element| element.points().take(1).all(|it| inside.contains(it));
+        let (mut is_park, mut has_paths) = (false, false);
         for (id, element) in plan.elements().filter(|(_, element)| is_inside(element)) {
             match element {
-                _ if generated.iter().any(|it| is_copy(it, element)) => gone.push(id),
+                _ if generated.iter().any(|it| is_copy(it, element)) => {
+                    has_paths |= matches!(element, Element::Road(_));
+                    gone.push(id);
+                }
                 Element::Area(area) if area.outline == old.outline => {
+                    is_park |= area.kind == AreaKind::Park;
                     gone.push(id);
                     added.extend(copy_area(area, parts));
                 }
                 _ => {}
             }
         }
+        parks.extend(parts.iter().filter(|_| is_park && has_paths).map(|it| &it.outline));
     }
     let (mut edit, mut cleared) = (Edit::remove(gone), plan.clone());
     cleared.apply(edit.clone());
+    added.extend(parks.into_iter().flat_map(|it| with_room(&cleared, it, park::contents(it))));
     let with_gaps = replacements.iter().filter(|it| it.keeps_gaps);
     let gaps: Vec<DVec2> = with_gaps.flat_map(|it| deleted_from(it.old, plan, &cleared)).collect();
     let fills_gap = |element: &Element| matches!(element, Element::Building(it) if gaps.iter().any(|&gap| it.outline.contains(gap)));
@@ -226,8 +248,13 @@ fn filling(block: &Group) -> Vec<Element> {
 
 /// The block, and as much of its filling as there is room for.
 fn built_up(plan: &Plan, block: Group) -> Vec<Element> {
-    let mut elements = filling(&block);
-    let near = block.outline.bounds();
+    let elements = with_room(plan, &block.outline, filling(&block));
+    [block.into()].into_iter().chain(elements).collect()
+}
+
+/// Those of a block's elements that nothing in the plan is in the way of.
+fn with_room(plan: &Plan, outline: &Polygon, mut elements: Vec<Element>) -> Vec<Element> {
+    let near = outline.bounds();
     let is_near =
         |element: &Element| Bounds::of(element.points()).is_some_and(|it| it.intersects(near));
     let taken: Vec<Polygon> = (plan.elements().map(|(_, element)| element))
@@ -241,7 +268,6 @@ fn built_up(plan: &Plan, block: Group) -> Vec<Element> {
         Element::Object(it) => taken.iter().all(|ground| !ground.contains(it.at)),
         _ => true,
     });
-    elements.insert(0, block.into());
     elements
 }
 

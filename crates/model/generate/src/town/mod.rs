@@ -1,7 +1,7 @@
 //! A whole town: streets first, and then whatever suits each block that they leave.
 
 mod furniture;
-mod park;
+pub(crate) mod park;
 mod square;
 mod streets;
 

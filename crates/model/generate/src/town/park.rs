@@ -24,8 +24,41 @@ fn path(points: Vec<DVec2>) -> Road {
     path
 }
 
+/// The paths, benches, lamps and trees of a park that has an outline. They are the same each time.
+pub(crate) fn contents(block: &Polygon) -> Vec<Element> {
+    /// A loop needs at least this distance from the park's centre to its edge, in metres.
+    const LEAST_REACH: f64 = 9.0;
+    let centre = Some(block.centroid())
+        .filter(|&it| block.contains(it))
+        .unwrap_or_else(|| block.interior_point());
+    let has_room =
+        block.nearest_on_outline(centre).is_some_and(|it| it.distance(centre) > LEAST_REACH);
+    let mut elements =
+        if has_room { furnish(block, centre, &mut Rng::new(0)) } else { Default::default() };
+    elements.furniture.extend(elements.paths);
+    elements.furniture.iter_mut().for_each(|element| element.move_points(|point| point));
+    elements.furniture
+}
+
+/// A park with a pond and a hedge.
 pub(super) fn lay_out(block: &Polygon, rng: &mut Rng) -> Vec<Element> {
-    let centre = block.centroid();
+    let Layout { furniture, pond, paths } = furnish(block, block.centroid(), rng);
+    let mut park = Area::new(AreaKind::Park, block.clone());
+    (park.name, park.fence) = (Some("Pond Park".into()), Some(BarrierKind::Hedge));
+    let areas = [park, Area::new(AreaKind::Water, pond)].map(Element::from);
+    furniture.into_iter().chain(areas).chain(paths).collect()
+}
+
+#[derive(Default)]
+struct Layout {
+    furniture: Vec<Element>,
+    /// The open ground inside the loop.
+    pond: Polygon,
+    paths: Vec<Element>,
+}
+
+/// A loop round `centre`, with four paths to the park's edge.
+fn furnish(block: &Polygon, centre: DVec2, rng: &mut Rng) -> Layout {
     let reach = block.nearest_on_outline(centre).map_or(0.0, |near| near.distance(centre));
     let outward = |step: u32| DVec2::from_angle(TAU * f64::from(step) / f64::from(LOOP_POINTS));
     let mut round: Vec<DVec2> =
@@ -67,12 +100,7 @@ pub(super) fn lay_out(block: &Polygon, rng: &mut Rng) -> Vec<Element> {
             && axes.iter().all(|axis| axis.distance(at) > TREE_CLEARANCE + 1.0)
     };
     elements.extend(trees(block, rng).into_iter().filter(|tree| tree.points().all(is_clear)));
-
-    let mut park = Area::new(AreaKind::Park, block.clone());
-    (park.name, park.fence) = (Some("Pond Park".into()), Some(BarrierKind::Hedge));
-    elements.extend([park, Area::new(AreaKind::Water, pond)].map(Element::from));
-    elements.extend(paths.into_iter().map(Element::from));
-    elements
+    Layout { furniture: elements, pond, paths: paths.into_iter().map(Element::from).collect() }
 }
 
 /// A lawn with trees, or with a statue if it is as round as a roundabout's island.

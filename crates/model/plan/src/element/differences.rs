@@ -16,6 +16,7 @@ impl Element {
                 (Kind, (a.platform, a.conveyor) != (b.platform, b.conveyor)),
                 (Lanes, !roadway(a).map(without_width).eq(roadway(b).map(without_width))),
                 (Width, !roadway(a).map(|lane| lane.width).eq(roadway(b).map(|lane| lane.width))),
+                (Width, a.offset != b.offset),
                 (Sidewalks, !roadside(a).eq(roadside(b))),
                 (Speed, (a.speed_kmh, a.backward_speed_kmh) != (b.speed_kmh, b.backward_speed_kmh)),
                 (Access, a.access != b.access || a.restrictions != b.restrictions),

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::BuildingFunction;
+
 /// How a block is divided into lots, and what stands on them. Lengths are metres.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -23,6 +25,9 @@ pub struct Lots {
     pub shops: f64,
     /// The random seed. Each seed gives different buildings.
     pub seed: u64,
+    /// What all the buildings are for. With none, they are homes with some shops and offices.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub function: Option<BuildingFunction>,
 }
 
 impl Lots {
@@ -35,6 +40,7 @@ impl Lots {
         storeys: 2.6..5.0,
         shops: 0.2,
         seed: 1,
+        function: None,
     };
     /// Detached houses in gardens.
     pub const DETACHED: Self = Self {
@@ -45,6 +51,35 @@ impl Lots {
         storeys: 1.0..2.5,
         shops: 0.0,
         seed: 1,
+        function: None,
+    };
+    /// Office buildings, wall to wall.
+    pub const OFFICES: Self = Self {
+        frontage: 24.0..40.0,
+        depth: 16.0,
+        storeys: 4.6..8.0,
+        function: Some(BuildingFunction::Office),
+        ..Self::TERRACE
+    };
+    /// Blocks of flats that stand apart on a lawn.
+    pub const TOWERS: Self = Self {
+        frontage: 40.0..48.0,
+        depth: 19.0,
+        setback: 5.0,
+        gap: 20.0,
+        storeys: 11.0..20.0,
+        function: Some(BuildingFunction::Apartments),
+        ..Self::DETACHED
+    };
+    /// Low, wide buildings for industry.
+    pub const SHEDS: Self = Self {
+        frontage: 36.0..52.0,
+        depth: 23.0,
+        setback: 4.0,
+        gap: 9.0,
+        storeys: 1.6..2.6,
+        function: Some(BuildingFunction::Industry),
+        ..Self::DETACHED
     };
 }
 

@@ -156,6 +156,9 @@ pub struct Road {
     /// The cross-section, from left to right. If a file omits it, the class's default is used.
     #[serde(default)]
     pub lanes: Vec<Lane>,
+    /// How far the middle of its roadway lies to the left of its line, in metres.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub offset: f64,
     /// The vertical layer, like OpenStreetMap's `layer`; 0 is the ground.
     #[serde(default, skip_serializing_if = "is_default")]
     pub level: i8,
@@ -218,6 +221,7 @@ impl Road {
             points,
             smooth: false,
             lanes: class.usual_lanes(driving_side),
+            offset: 0.0,
             level: 0,
             structure: Structure::Open,
             storey: None,

@@ -282,10 +282,6 @@ fn town(
     keeps_left: bool,
     options: &Options,
 ) -> Result<Town, Error> {
-    /// The default population for each door of a town that is no real place.
-    const PEOPLE_PER_PLACE: usize = 4;
-    /// The limit on the default population, which any machine runs in real time.
-    const MOST_BY_DEFAULT: usize = 20_000;
     /// The share of the trips from near a stop that are made by bus or tram. It is a guess.
     const RIDERS: f64 = 0.08;
     let scenario = &options.scenario;
@@ -319,7 +315,7 @@ fn town(
     let (people, daily) = match people {
         Some(people) => (people, daily),
         None if is_real_place => (0, 1.0),
-        None => ((PEOPLE_PER_PLACE * places.len()).min(MOST_BY_DEFAULT), 0.0),
+        None => (crate::scenario::usual_people(places.len()), 0.0),
     };
     let profile_mix = ProfileMix::of_town(scenario, keeps_left);
     let (evacuated, platforms) = (Vec::new(), Vec::new());

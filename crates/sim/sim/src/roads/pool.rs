@@ -115,7 +115,8 @@ pub(crate) fn sample_trips<T: Send>(
         Some((duration(traffic, &trip), ends.map(Terminal::at), observed))
     };
     let planned: Vec<_> = candidates.par_iter().filter_map(sample).collect();
-    let driving = scenario.vehicles.unwrap_or_else(|| super::town::usual_number(network)).max(1);
+    let driving =
+        scenario.vehicles.unwrap_or_else(|| crate::scenario::usual_vehicles(network.city())).max(1);
     let hours_driven = planned.iter().map(|it| it.0).sum::<f64>().max(1.0) / 3600.0;
     let each = DAILY_PROFILE.map(|share| share * driving as f64 / hours_driven);
     let trips = planned.into_iter().filter_map(|(_, ends, observed)| {

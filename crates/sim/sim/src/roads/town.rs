@@ -4,7 +4,7 @@
 //! Otherwise each arrival is replaced by a new trip, so the departures depend on the city. A town that is given
 //! the [`Schedule`] of another run makes that run's trips instead, however many are then on the road.
 
-use flaneur_world::driving::{Network, Traffic, Trip};
+use flaneur_world::driving::{Traffic, Trip};
 use flaneur_world::{Kind, World};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -14,12 +14,8 @@ use super::pool::Pool;
 use super::replay::Schedule;
 use super::{DRAWS, KEPT_UP, Terminals, VehicleDeparture, VehicleTripKey, with_driver};
 use crate::rng::Rng;
+use crate::scenario::usual_vehicles;
 use crate::{Error, Options};
-
-/// The default length of street for each vehicle, in metres.
-const METRES_EACH: f64 = 110.0;
-/// The limit on the default number of vehicles, which any machine runs in real time.
-const MOST_BY_DEFAULT: usize = 2000;
 
 /// A driver accepts a delay of at most this many seconds plus the trip's free-flow time, and
 /// otherwise makes another trip. Without that, all vehicles would end up in the queue at the worst
@@ -96,14 +92,6 @@ fn departure(number: u64, due: f64) -> VehicleDeparture {
     VehicleDeparture { is_whole: number >= FIRST_WHOLE, ..whole }
 }
 
-/// The number of vehicles that suits a network's size.
-pub(super) fn usual_number(network: &Network) -> usize {
-    let links = network.city().links().iter();
-    let streets = links.filter(|link| link.class <= flaneur_plan::RoadClass::Residential);
-    let metres: f64 = streets.map(|link| link.skeleton.length()).sum();
-    ((metres / METRES_EACH) as usize).min(MOST_BY_DEFAULT)
-}
-
 impl Town {
     pub(super) fn new(
         traffic: &Traffic,
@@ -118,8 +106,9 @@ impl Town {
         let (factors, start) =
             (&options.scenario.calibration.vehicles, options.scenario.start_of_day());
         let pool = factors.as_ref().map(|it| Pool::new(&terminals, &fleet, it, start));
-        let suited =
-            || pool.as_ref().map_or_else(|| usual_number(network), |it| it.under_way(traffic));
+        let suited = || {
+            pool.as_ref().map_or_else(|| usual_vehicles(network.city()), |it| it.under_way(traffic))
+        };
         Self {
             terminals,
             vehicles: asked.unwrap_or_else(suited).min(super::MAX_VEHICLES),

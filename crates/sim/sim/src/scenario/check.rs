@@ -97,6 +97,7 @@ impl Scenario {
         check_each("traffic", &self.traffic, |flow| self.check_flow(flow))?;
         check_each("event", &self.events, check_event)?;
         check_each("line", &self.lines, |it| check_line(it, &self.lines))?;
+        check_each("count", &self.counts, |it| check_count(it, self.counts.len()))?;
         check_each("expectation", &self.expect, check_expectation)
     }
 
@@ -298,6 +299,21 @@ fn check_line(line: &Line, all: &[Line]) -> CheckResult {
     )?;
     require(line.left != line.right, "its two ends, `left` and `right`, are the same point")?;
     check_coordinates([line.left, line.right])
+}
+
+fn check_count(count: &super::StatedCount, in_all: usize) -> CheckResult {
+    require(in_all <= super::counts::MAX_ROWS, "a scenario may have 20,000 counts")?;
+    require((0.0..=1e9).contains(&count.count), "`count` must be from 0 to 1e9")?;
+    require(
+        count.radius.is_none_or(|it| it > 0.0 && it <= 1000.0),
+        "`radius` must be above 0 and at most 1,000",
+    )?;
+    require(
+        count.direction.is_none_or(f64::is_finite),
+        "`direction` must be a bearing in degrees",
+    )?;
+    require(count.to != Some(count.at), "its two ends, `at` and `to`, are the same point")?;
+    check_coordinates([count.at, count.to.unwrap_or(count.at)])
 }
 
 fn check_expectation(expectation: &Expectation) -> CheckResult {

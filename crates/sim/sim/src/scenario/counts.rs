@@ -11,9 +11,10 @@ use super::notation::{Notation, parse_time};
 use super::table::{END, MAX_HEADER_ROW, START, cell, parse_count, split_header};
 use super::values::DAY;
 use super::{Point, Time};
+use super::{Scenario, StatedCount};
 
 /// The most rows in a table.
-const MAX_ROWS: usize = 20_000;
+pub(super) const MAX_ROWS: usize = 20_000;
 /// The radius of a site that states none, in metres.
 const USUAL_RADIUS: f64 = 15.0;
 
@@ -59,7 +60,7 @@ enum Column {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Count {
-    /// The line of the file that it is on.
+    /// The line of the file that it is on, or its number from 1 among a scenario's `counts`.
     pub line: usize,
     /// The site's name.
     pub name: String,
@@ -77,6 +78,41 @@ pub struct Count {
     pub period: [f64; 2],
     /// How many passed.
     pub count: f64,
+}
+
+impl From<Count> for StatedCount {
+    fn from(
+        Count { name, at, to, radius, direction, is_of_vehicles, period, count, .. }: Count,
+    ) -> Self {
+        let [start, end] = period.map(|it| Time::Clock(it % DAY));
+        let direction = direction.map(|it| {
+            ((90.0 - it.to_angle().to_degrees()) * 100.0).round().rem_euclid(36_000.0) / 100.0
+        });
+        let radius = (radius != USUAL_RADIUS).then_some(radius);
+        Self { name, at, start, end, count, to, radius, direction, vehicles: is_of_vehicles }
+    }
+}
+
+impl Scenario {
+    /// Its `counts`, as if they were read from a table.
+    pub fn listed_counts(&self) -> Vec<Count> {
+        let count = |(line, stated): (usize, &StatedCount)| {
+            let StatedCount { name, at, start, end, count, to, radius, direction, vehicles } =
+                stated.clone();
+            let [start, end] =
+                [start, end].map(|it| (self.start_of_day() + self.seconds_to(it)) % DAY);
+            let period = [start, if end > start { end } else { end + DAY }];
+            let (radius, direction) =
+                (radius.unwrap_or(USUAL_RADIUS), direction.map(along_bearing));
+            Count { line, name, at, to, radius, direction, is_of_vehicles: vehicles, period, count }
+        };
+        (1..).zip(&self.counts).map(count).collect()
+    }
+}
+
+/// The unit direction of a bearing in degrees.
+fn along_bearing(bearing: f64) -> DVec2 {
+    DVec2::from_angle((90.0 - bearing).to_radians())
 }
 
 /// A table's header, and the column of each of the [`FIELDS`].
@@ -223,7 +259,7 @@ fn direction(text: &str) -> Result<Option<DVec2>, String> {
     let bearing = named.map(|it| 45.0 * it as f64).or(parse_number(text)).ok_or_else(|| {
         format!("the direction {text:?} is neither a point of the compass, such as NE, nor a bearing in degrees")
     })?;
-    Ok(Some(DVec2::from_angle((90.0 - bearing).to_radians())))
+    Ok(Some(along_bearing(bearing)))
 }
 
 fn is_of_vehicles(mode: &str) -> Result<bool, String> {

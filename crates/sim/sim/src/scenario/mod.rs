@@ -13,6 +13,7 @@ mod overrides;
 mod point;
 mod rounding;
 mod table;
+mod usual;
 mod values;
 
 use std::collections::BTreeMap;
@@ -26,6 +27,7 @@ pub use counts::Count;
 pub(crate) use factors::FactorMap;
 pub use point::Point;
 pub(crate) use rounding::staggered;
+pub(crate) use usual::{usual_people, usual_vehicles};
 pub use values::{Names, Spread, Time};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -120,6 +122,8 @@ section! {
         lines: Vec<Line>,
         /// The names of places in which density and speed are measured.
         areas: Vec<String>,
+        /// What was counted in the streets, to calibrate to.
+        counts: Vec<StatedCount>,
         /// How often each part of the simulation runs.
         rates: Rates,
         /// The ranges in which the run's results are expected to lie.
@@ -329,6 +333,29 @@ section! {
         to: Names,
         /// Each person's reaction time, in seconds.
         delay: Option<Spread>,
+    }
+
+    /// A row of a table of counts.
+    StatedCount (required {
+        /// The site's name.
+        name: String,
+        /// The centre of the site, or one end of its screenline.
+        at: Point,
+        /// The time of day at which counting began.
+        start: Time,
+        /// The time of day at which it ended.
+        end: Time,
+        /// How many passed.
+        count: f64,
+    }) {
+        /// The other end of the screenline.
+        to: Option<Point>,
+        /// Without a screenline, all who came within so many metres were counted. The default is 15.
+        radius: Option<f64>,
+        /// The bearing of those who were counted, in degrees clockwise from north.
+        direction: Option<f64>,
+        /// Whether motor vehicles were counted, and not people on foot.
+        vehicles: bool,
     }
 
     /// A line at which people are counted.

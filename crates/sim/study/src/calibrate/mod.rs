@@ -73,16 +73,36 @@ impl Calibrated {
     /// replaced for each mode that was counted. Fails if the file or the scenario is faulty, or a
     /// count lies where nobody can pass.
     pub fn fit(city: Arc<City>, options: &Options, counts: &Path) -> Result<Self, FileError> {
+        Self::fit_to(city, options, Count::read_all(counts)?, |line, cause| {
+            FileError::at(counts, Place::Line(line), cause)
+        })
+    }
+
+    /// Like [`fit`](Self::fit), to the scenario's own `counts`. Fails if it has none.
+    pub fn fit_to_own_counts(city: Arc<City>, options: &Options) -> Result<Self, FileError> {
+        let (counts, origin) = (options.scenario.listed_counts(), options.scenario.origin());
+        if counts.is_empty() {
+            return Err(FileError::new(
+                origin,
+                "there are no counts to calibrate to; name a table of them, or list `counts` in the scenario",
+            ));
+        }
+        Self::fit_to(city, options, counts, |number, cause| {
+            FileError::at(&origin, Place::Part(format!("count {number}")), cause)
+        })
+    }
+
+    fn fit_to(
+        city: Arc<City>,
+        options: &Options,
+        counts: Vec<Count>,
+        error_at: impl Fn(usize, String) -> FileError,
+    ) -> Result<Self, FileError> {
         let site = |count: Count| match Site::of(&count, &city) {
             Ok(site) => Ok((count, site)),
-            Err(cause) => Err(FileError::at(
-                counts,
-                Place::Line(count.line),
-                format!("{:?}: {cause}", count.name),
-            )),
+            Err(cause) => Err(error_at(count.line, format!("{:?}: {cause}", count.name))),
         };
-        let all: Vec<_> =
-            Count::read_all(counts)?.into_iter().map(site).collect::<Result<_, _>>()?;
+        let all: Vec<_> = counts.into_iter().map(site).collect::<Result<_, _>>()?;
         let (of_vehicles, of_people): (Vec<_>, Vec<_>) =
             all.into_iter().partition(|it| it.0.is_of_vehicles);
 

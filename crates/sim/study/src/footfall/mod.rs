@@ -94,7 +94,7 @@ impl<'a> Counterparts<'a> {
     }
 }
 
-fn centre_line(link: &Link) -> Vec<DVec2> {
+pub(crate) fn centre_line(link: &Link) -> Vec<DVec2> {
     link.skeleton.flatten(0.0, 1.0)
 }
 

@@ -2,10 +2,10 @@
 
 use flaneur_sim::scenario::Time;
 
-use super::comparison::CHANGE_COLOURS;
 use super::map::{BaseMap, Mark};
 use super::{Page, chart, figure, legend, number, title};
 use crate::calibrate::geh;
+use crate::colour_scale::CHANGE_COLOURS;
 use crate::{Agreement, Calibrated, FittedCount};
 
 /// The ratios of model to count at which the colour of a site changes.

@@ -33,7 +33,7 @@ type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64
 type DrawResult = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 /// The least of 1, 2 and 5 times a power of ten that is no less than `rough`.
-pub(super) fn round_step(rough: f64) -> f64 {
+pub(crate) fn round_step(rough: f64) -> f64 {
     let power = 10_f64.powf(rough.max(1e-3).log10().floor());
     [1.0, 2.0, 5.0].into_iter().find(|it| it * power >= rough).unwrap_or(10.0) * power
 }

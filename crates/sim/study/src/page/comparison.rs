@@ -3,22 +3,12 @@
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use super::chart::{self, round_step};
+use super::chart;
 use super::map::{BaseMap, Mark};
 use super::{LIMITS, Page, figure, legend, number, title};
 use crate::footfall::{LinkReading, LinkSet};
 use crate::statistics::sorted;
-use crate::{Comparison, Difference};
-
-/// The diverging colours, from a large decrease to a large increase.
-pub(super) const CHANGE_COLOURS: [[u8; 3]; 6] = [
-    [33, 102, 172],
-    [103, 169, 207],
-    [190, 218, 234],
-    [253, 210, 180],
-    [239, 138, 98],
-    [178, 24, 43],
-];
+use crate::{ColourScale, Comparison, Difference};
 
 /// The figures that come first, with their labels.
 const MAIN: [(&str, &str); 27] = [
@@ -77,6 +67,28 @@ fn row(label: &str, Difference { before, after, change, .. }: &Difference) -> Ve
     ]
 }
 
+impl Comparison {
+    /// The differences that its report shows first, each with a label in words.
+    pub fn main_differences(&self) -> Vec<(String, Difference)> {
+        let differences = self.differences();
+        let find = |name: &str| differences.iter().find(|it| it.figure == name);
+        let has_people = find("people.spawned").is_some_and(|it| it.before + it.after > 0.0);
+        let has_only_vehicles = !has_people && find("paired.vehicles.trips").is_some();
+        let main =
+            MAIN.into_iter().filter(|(name, _)| !has_only_vehicles || name.contains("vehicles."));
+        let is_gauge = |it: &&Difference| {
+            [".people", ".forward", ".backward", ".peak_density"]
+                .iter()
+                .any(|part| it.figure.ends_with(part))
+        };
+        let gauges = differences.iter().filter(is_gauge).map(|it| (it.figure.as_str(), it));
+        main.filter_map(|(name, label)| Some((label, find(name)?)))
+            .chain(gauges)
+            .map(|(label, it)| (label.to_owned(), it.clone()))
+            .collect()
+    }
+}
+
 pub(crate) fn comparison(comparison: &Comparison) -> String {
     let [before, after] = comparison
         .sides
@@ -120,16 +132,7 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
 
     page.heading("What changed");
     page.paragraph("Each value is a mean over the seeds. The interval is that of the change from seed to seed (Student's t): it covers the model's chance, not its errors.");
-    let gauges = differences.iter().filter(|it| {
-        [".people", ".forward", ".backward", ".peak_density"]
-            .iter()
-            .any(|part| it.figure.ends_with(part))
-    });
-    let is_shown =
-        |(name, _): &(&str, &str)| has_people || !has_vehicles || name.contains("vehicles.");
-    let main =
-        MAIN.into_iter().filter(is_shown).filter_map(|(name, label)| Some(row(label, find(name)?)));
-    page.table(&HEADINGS, main.chain(gauges.map(|it| row(&it.figure, it))));
+    page.table(&HEADINGS, comparison.main_differences().iter().map(|(label, it)| row(label, it)));
     let histograms = [
         ("Change in walking time", &comparison.delays),
         ("Change in driving time", &comparison.vehicle_delays),
@@ -153,29 +156,6 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
     page.finish()
 }
 
-/// The three thresholds of change at which the colour classes begin.
-struct Scale([f64; 3]);
-
-impl Scale {
-    fn over(changes: impl Iterator<Item = f64>) -> Self {
-        let least =
-            round_step(changes.fold(0.0_f64, |most, it| most.max(it.abs())) / 20.0).max(1.0);
-        Self([least, 3.0 * least, 8.0 * least])
-    }
-
-    /// A change's colour and its class from 1 to 3, or `None` below the first threshold.
-    fn class(&self, change: f64) -> Option<([u8; 3], usize)> {
-        let class = self.0.partition_point(|&limit| limit <= change.abs());
-        (class > 0)
-            .then(|| (CHANGE_COLOURS[if change < 0.0 { 3 - class } else { 2 + class }], class))
-    }
-
-    fn legend(&self) -> String {
-        let labels = self.0.into_iter().rev().map(|it| -it).chain(self.0).map(signed);
-        legend(CHANGE_COLOURS.into_iter().zip(labels))
-    }
-}
-
 /// The notes of the links, with an hourly flow before and after.
 fn link_notes(comparison: &Comparison, noun: &str, flow: fn(&LinkReading) -> f64) -> Vec<Mark> {
     let links = LinkSet::of_both([0, 1].map(|side| &*comparison.sides[side].0));
@@ -191,23 +171,21 @@ fn link_notes(comparison: &Comparison, noun: &str, flow: fn(&LinkReading) -> f64
 fn traffic_map(comparison: &Comparison) -> Option<String> {
     let Comparison { traffic, sides, seeds, .. } = comparison;
     let changes = || traffic.iter().map(|(&link, change)| (link, change / seeds.len() as f64));
-    let scale = Scale::over(changes().map(|(_, change)| change));
+    let scale = ColourScale::of_changes(changes().map(|(_, change)| change));
     let marks = changes().filter_map(|((side, link), change)| {
-        scale
-            .class(change)
-            .map(|(colour, class)| Mark::street(&sides[side].0[link], colour, class + 1))
+        scale.class(change).map(|it| Mark::street(&sides[side].0[link], it.colour, it.weight + 1))
     });
     let marks = marks.chain(link_notes(comparison, "vehicles", |it| it.vehicles_per_hour));
     let picture = || BaseMap::of_town(&sides[1].0).draw(1.0, |_| None, &marks.collect::<Vec<_>>());
     let note = "The change in vehicles per hour, both ways together.";
     (!traffic.is_empty())
-        .then(|| figure("Where the traffic went", note, &(picture() + &scale.legend())))
+        .then(|| figure("Where the traffic went", note, &(picture() + &legend(scale.legend()))))
 }
 
 fn maps(comparison: &Comparison) -> Vec<String> {
     let (Comparison { footfall, side, .. }, runs) = (comparison, comparison.seeds.len() as f64);
-    let scale = Scale::over(footfall.values().map(|change| change / runs));
-    let (colour, key) = (|change| Some(scale.class(change)?.0), scale.legend());
+    let scale = ColourScale::of_changes(footfall.values().map(|change| change / runs));
+    let (colour, key) = (|change| Some(scale.class(change)?.colour), legend(scale.legend()));
     let notes = link_notes(comparison, "people", |it| it.people_per_hour);
     let map = |base_map: BaseMap| {
         let mut changes: FxHashMap<IVec2, f64> = FxHashMap::default();

@@ -10,6 +10,7 @@ use flaneur_city::City;
 use flaneur_sim::Options;
 
 pub(crate) use calibration::calibration;
+pub(crate) use chart::round_step;
 pub(crate) use comparison::comparison;
 pub(crate) use report::report;
 

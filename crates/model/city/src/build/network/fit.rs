@@ -72,7 +72,11 @@ impl WidthFitter<'_, '_> {
     fn cross_section(&self, index: usize) -> Option<(Vec<Lane>, Vec<f64>)> {
         let link = &self.network.links[index];
         let guessed = self.is_guessed(index);
-        if !link.class.is_street() || !(guessed || link.lanes.iter().any(|lane| lane.inferred)) {
+        let is_placed = self.network.link_drafts[index].road.offset != 0.0;
+        if !link.class.is_street()
+            || is_placed
+            || !(guessed || link.lanes.iter().any(|lane| lane.inferred))
+        {
             return None;
         }
         let half = link.kerbs(0.0)[0];

@@ -193,7 +193,7 @@ impl<'a> Network<'a> {
             access: road.access.clone(),
             ends: [end(0.0), end(skeleton.length())],
             skeleton,
-            edges: Lane::edges(&lanes),
+            edges: Lane::edges(&lanes).into_iter().map(|edge| edge + road.offset).collect(),
             lanes,
             internal: false,
             stretches: Vec::new(),

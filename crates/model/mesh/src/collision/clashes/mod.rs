@@ -9,6 +9,7 @@ mod bus;
 mod decks;
 mod fixtures;
 mod roadway;
+mod sidewalks;
 mod walls;
 
 use crate::Mesher;
@@ -20,8 +21,9 @@ use flaneur_plan::{Attribute, ElementId, Origin, Problem};
 
 use fixtures::Fixture;
 
-/// Lists street furniture that is in a wall, in the roadway or in the swept path of a bus, and
-/// bridges that are too low or run into a building or a tree. Fails only if a mesh that the plan places cannot be read.
+/// Lists street furniture that is in a wall, in the roadway or in the swept path of a bus, sidewalks
+/// that run under buildings, and bridges that are too low or run into a building or a tree.
+/// Fails only if a mesh that the plan places cannot be read.
 pub fn clashes(city: &City) -> Result<Vec<Problem>, FileError> {
     let mesher = Mesher::new(city)?;
     let (city, fixtures) = (mesher.city(), Fixture::all(&mesher));
@@ -29,6 +31,7 @@ pub fn clashes(city: &City) -> Result<Vec<Problem>, FileError> {
     problems.extend(roadway::clashes(city, &fixtures));
     problems.extend(bus::clashes(city, &fixtures));
     problems.extend(decks::clashes(city));
+    problems.extend(sidewalks::clashes(city));
     // Report each element once.
     problems.sort_by_key(|problem| problem.element);
     problems.dedup_by_key(|problem| problem.element);

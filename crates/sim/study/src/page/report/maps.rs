@@ -4,15 +4,11 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use super::Report;
-use crate::LevelOfService;
 use crate::footfall::LinkSet;
 use crate::measure::{Hotspot, WINDOW, hotspots};
 use crate::page::map::{BaseMap, Mark};
 use crate::page::{figure, legend, number};
-
-/// From few to many people.
-const FOOTFALL_COLOURS: [[u8; 3]; 6] =
-    [[214, 228, 240], [158, 196, 225], [98, 155, 205], [78, 104, 180], [92, 56, 148], [60, 10, 80]];
+use crate::{ColourScale, LevelOfService};
 
 impl Report<'_> {
     pub(super) fn maps(&mut self) {
@@ -82,36 +78,24 @@ impl Report<'_> {
         };
 
         let most = self.readings.iter().map(|it| it.footfall).fold(1.0, f64::max);
-        let mut limits =
-            [0.0, 0.01, 0.03, 0.08, 0.2, 0.45].map(|share| (share * most).ceil().max(1.0)).to_vec();
-        limits.dedup();
-        let class = |footfall: f64| {
-            FOOTFALL_COLOURS[limits.partition_point(|&limit| limit <= footfall).max(1) - 1]
-        };
+        let (amounts, densities) = (ColourScale::of_amounts(most), ColourScale::of_densities());
         let lines = self.measured.gauges.lines.iter().filter(|line| is_shown(line.level));
         let lines = lines.map(|line| Mark::Line(line.ends, line.name.clone()));
         let marks: Vec<_> = notes.iter().cloned().chain(lines).collect();
-        let footfall = base_map.draw(side, |place| Some(class(squares.get(&place)?[0])), &marks)
-            + &legend(
-                FOOTFALL_COLOURS
-                    .into_iter()
-                    .zip(limits.iter().map(|limit| format!("from {limit}"))),
-            );
+        let footfall = base_map.draw(
+            side,
+            |place| Some(amounts.class(squares.get(&place)?[0].max(1.0))?.colour),
+            &marks,
+        ) + &legend(amounts.legend());
 
         let numbered = (1..).zip(spots).filter(|(_, spot)| is_shown(spot.level));
         let numbers = numbered.map(|(rank, spot)| Mark::Number(spot.at, rank));
         let marks: Vec<_> = notes.iter().cloned().chain(numbers).collect();
-        let from = std::iter::once(0.0).chain(LevelOfService::LIMITS);
         let density = base_map.draw(
             side,
-            |place| Some(LevelOfService::at(squares.get(&place)?[1]).colour()),
+            |place| Some(densities.class(squares.get(&place)?[1])?.colour),
             &marks,
-        ) + &legend(
-            LevelOfService::ALL
-                .into_iter()
-                .zip(from)
-                .map(|(it, from)| (it.colour(), format!("{it:?} from {from}"))),
-        );
+        ) + &legend(densities.legend());
         [
             figure(
                 &titled("Footfall"),

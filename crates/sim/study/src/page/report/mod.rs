@@ -7,7 +7,7 @@ mod traffic;
 use flaneur_sim::scenario::Time;
 use flaneur_sim::{Activity, Simulation};
 
-use super::chart::{self, Series, round_step};
+use super::chart;
 
 use super::{LIMITS, Page, duration, figure, number, title};
 use crate::measure::{CellReading, CompletedTrip, Measurements};
@@ -63,16 +63,6 @@ fn cumulative(times: impl Iterator<Item = f64>, end: f64) -> Vec<[f64; 2]> {
     points
 }
 
-/// The rate of events per minute, over the run.
-fn each_minute(times: impl Iterator<Item = f64>, [start, end]: [f64; 2]) -> Vec<[f64; 2]> {
-    let step = round_step((end - start) / 40.0).max(2.0);
-    let mut counts = vec![0.0; ((end - start) / step) as usize];
-    for time in times.map(|time| time - start) {
-        counts.get_mut((time / step) as usize).into_iter().for_each(|count| *count += 60.0 / step);
-    }
-    (0..).zip(counts).map(|(n, count)| [start + (f64::from(n) + 0.5) * step, count]).collect()
-}
-
 impl Report<'_> {
     fn shown(&self, name: &str, show: fn(f64) -> String) -> String {
         self.figures.get(name).map_or("–".to_owned(), show)
@@ -120,12 +110,7 @@ impl Report<'_> {
         let column = |name: &str, n: usize| {
             (name.to_owned(), history.iter().map(|it| [it[0], it[n]]).collect())
         };
-        let lines = gauges
-            .lines
-            .iter()
-            .map(|line| (line.name.clone(), each_minute(line.times().into_iter(), period)));
-        let flows: Vec<Series> =
-            lines.chain([("Arrivals".to_owned(), each_minute(arrivals(), period))]).collect();
+        let flows = self.measured.flows(end);
         let mut charts = vec![
             figure(
                 "People",

@@ -163,9 +163,18 @@ fn shade_ground_shadow(shadow: Shadow) -> @location(0) vec4f {
 struct Speck {
     @builtin(position) clip: vec4f,
     @location(0) color: vec3f,
+    // The lit colours of the top, the legs and the skin.
+    @location(1) @interpolate(flat) paints: vec3u,
+    // The position in the figure, in multiples of its height from between its feet, and then 1 if the
+    // speck has that outline.
+    @location(2) within: vec3f,
 }
 
-// Draws one downward-pointing triangle with about the figure's area.
+// The gamma-encoded skin colour of a speck that has a figure's outline.
+const SPECK_SKIN = vec3f(0.72, 0.55, 0.44);
+
+// Draws one downward-pointing triangle. A small one has about the figure's area. A larger one, which
+// stands in for an impostor that is not baked yet, encloses a figure that is cut out of it.
 @vertex
 fn vertex_speck(@builtin(vertex_index) index: u32) -> Speck {
     let card = cards[index / 3u];
@@ -176,14 +185,31 @@ fn vertex_speck(@builtin(vertex_index) index: u32) -> Speck {
     let right = normalize(vec3f(-toward.y, toward.x, 0.0) + vec3f(1e-5, 0.0, 0.0));
     let length = size.x * length(toward.xy) + size.y * abs(toward.z);
     let side = f32(index % 3u) - 1.0;
-    let corner = right * side * size.y * 0.85 + cross(toward, right) * length * (abs(side) - 0.58);
-    let color = unpack4x8unorm(select(card.cells.x, card.cells.y, side == 0.0)).rgb;
+    let within = vec2f(side * 0.36, abs(side) * 1.6 - 0.6);
+    let offset = mix(vec2f(side * size.y * 0.85, abs(side) - 0.58), vec2f(within.x * size.x, within.y - 0.5), card.heading);
+    let corner = right * offset.x + cross(toward, right) * length * offset.y;
     let lit = irradiance(normalize(toward + vec3f(0.0, 0.0, 0.1)) * 0.8, sun_on(centre, 1.0), STREET_SKY_VISIBILITY);
+    let top = lit_speck(unpack4x8unorm(card.cells.x).rgb, lit, distance);
+    let legs = lit_speck(unpack4x8unorm(card.cells.y).rgb, lit, distance);
+    let paints = vec3u(pack4x8unorm(top), pack4x8unorm(legs), pack4x8unorm(lit_speck(SPECK_SKIN, lit, distance)));
     let position = centre + corner + toward * size.y * DEPTH_BIAS;
-    return Speck(view.clip_from_relative * vec4f(position, 1.0), tone_map(hazy(marked(color * color, SPECK_MARK) * lit, distance)).rgb);
+    return Speck(view.clip_from_relative * vec4f(position, 1.0), select(top, legs, side == 0.0).rgb, paints, vec3f(within, card.heading));
+}
+
+fn lit_speck(color: vec3f, lit: vec3f, distance: f32) -> vec4f {
+    return tone_map(hazy(marked(color * color, SPECK_MARK) * lit, distance));
 }
 
 @fragment
 fn shade_speck(speck: Speck) -> @location(0) vec4f {
-    return vec4f(speck.color, 1.0);
+    let at = vec2f(abs(speck.within.x), speck.within.y);
+    let is_head = distance(at, vec2f(0.0, 0.91)) < 0.08;
+    let is_top = at.y > 0.48 && at.y < 0.84 && at.x < min(0.14, 0.92 - at.y);
+    let is_leg = at.y > 0.0 && at.y <= 0.48 && at.x < 0.07 + 0.08 * at.y;
+    let is_figure = speck.within.z > 0.5;
+    if is_figure && !(is_head || is_top || is_leg) {
+        discard;
+    }
+    let paint = select(select(speck.paints.y, speck.paints.x, is_top), speck.paints.z, is_head);
+    return vec4f(select(speck.color, unpack4x8unorm(paint).rgb, is_figure), 1.0);
 }

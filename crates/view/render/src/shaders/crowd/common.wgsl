@@ -51,7 +51,7 @@ struct Card {
     heading: f32,
     outfit: u32,
     // The cells seen from the eye and from the sun. A speck stores its two colours here, and its
-    // height and thickness in `outfit`.
+    // height and thickness in `outfit`. Its `heading` is 1 if it is large enough to have a figure's outline.
     cells: vec2u,
 }
 

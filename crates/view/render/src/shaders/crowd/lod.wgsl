@@ -236,6 +236,7 @@ fn scatter(@builtin(global_invocation_id) id: vec3u) {
         let paints = characters[character].paints;
         card.cells = vec2u(speck_color(paints.x, person.outfit), speck_color(paints.y, person.outfit));
         card.outfit = pack2x16float(vec2f(characters[character].height, characters[character].thickness));
+        card.heading = f32(pixels_per_metre(person) * characters[character].height >= SPECK_PX);
     } else {
         let centre = person.feet + vec3f(0.0, 0.0, characters[character].centre * card.scale);
         card.cells = vec2u(cell_seen(person, normalize(crowd.eye - centre)), cell_seen(person, crowd.toward_light));

@@ -1,0 +1,99 @@
+//! Running without drawing, comparing with a baseline, and exporting the results.
+
+use egui::{Key, Modifiers};
+use flaneur_sim::Scenario;
+
+use crate::user::User;
+
+/// People walk from one hall to another, by the short Mill Lane or round by the Ring.
+fn two_ways() -> User {
+    let mut user = User::with_elements(
+        r#"1: Road(name: "Mill Lane", class: Residential, points: [(-60, 0), (60, 0)]),
+        2: Road(name: "Ring", class: Residential, points: [(-100, 0), (-60, 0), (-60, 40), (60, 40), (60, 0), (100, 0)]),
+        3: Building(name: "West", height: 9, outline: (outer: [(-95, 6), (-75, 6), (-75, 20), (-95, 20)])),
+        4: Building(name: "East", height: 9, outline: (outer: [(75, 6), (95, 6), (95, 20), (75, 20)]))"#,
+    );
+    let text = r#"(city: "demo", seconds: 240, sources: [(from: "West", to: "East", count: 30, rate: 1)], traffic: [(from: "west end", to: "east end", hourly: 300)], places: {"west end": (at: (-100, 0)), "east end": (at: (100, 0))})"#;
+    user.0.state_mut().open_scenario(Some(Scenario::from_text(text, "".as_ref()).unwrap()));
+    user
+}
+
+fn run(user: &mut User) {
+    user.key(Key::F6);
+    user.wait_for_text("Keep as the baseline");
+}
+
+#[test]
+fn a_run_gives_layers_that_outlive_play_and_say_when_they_are_out_of_date() {
+    let mut user = two_ways();
+    run(&mut user);
+    assert!(
+        user.sees("People who arrived")
+            && user.sees("Walks by their travel time")
+            && user.sees("people an hour")
+    );
+    for (layer, unit) in [("Density", "persons/m² at worst"), ("Vehicle flow", "vehicles an hour")]
+    {
+        user.choose(layer);
+        assert!(user.sees(unit), "{layer}");
+    }
+    user.key(Key::F5);
+    user.wait_for_text("Back to the editor");
+    user.key(Key::Escape);
+    assert!(user.sees("vehicles an hour") && !user.sees("out of date"));
+
+    user.select((0.0, 40.0));
+    user.key(Key::Delete);
+    assert!(user.sees("These results are out of date"));
+    user.press(Modifiers::COMMAND, Key::Z);
+    assert!(!user.sees("out of date"));
+}
+
+#[test]
+fn closing_a_street_moves_its_traffic_to_the_other_in_the_exported_comparison() {
+    let (folder, mut user) = (tempfile::tempdir().unwrap(), two_ways());
+    run(&mut user);
+    user.choose("Keep as the baseline");
+    user.select((0.0, 0.0));
+    user.choose("Roads");
+    user.choose("Close to cars");
+    user.type_into("Seeds", "2");
+    user.choose("Run and compare");
+    user.wait_for_text("Means of 2 seeds");
+    assert!(user.sees("Change in vehicle flow") && user.sees("Vehicle trips that both made"));
+
+    let [report, layer] = [("Export the report…", "a.html"), ("Export a GIS layer…", "a.geojson")]
+        .map(|(button, name)| {
+            let path = folder.path().join(name);
+            user.choose(button);
+            user.enter(&path.display().to_string());
+            user.wait_until(|_| path.exists());
+            std::fs::read_to_string(path).unwrap()
+        });
+    assert!(report.contains("Before and after"));
+    let layer: serde_json::Value = serde_json::from_str(&layer).unwrap();
+    let changes = |name: &str| {
+        let links = layer["features"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| &it["properties"])
+            .filter(|it| it["name"] == name);
+        links.map(|it| it["vehicles_per_hour_change"].as_f64().unwrap()).sum::<f64>()
+    };
+    assert!(changes("Mill Lane") < -150.0 && changes("Ring") > 100.0);
+}
+
+#[test]
+fn a_long_run_shows_its_progress_and_can_be_cancelled() {
+    let mut user = two_ways();
+    user.0.run_steps(2);
+    user.type_into("Vehicles kept driving", "5");
+    let mut month = user.0.state().scenario().clone();
+    month.seconds = Some(2_000_000.0);
+    user.0.state_mut().open_scenario(Some(month));
+    user.choose("Run");
+    user.wait_for_text("Running: 0%");
+    user.choose("Cancel");
+    assert!(user.sees("Run the scenario") && !user.sees("Keep as the baseline"));
+}
