@@ -8,7 +8,7 @@ use flaneur_share::{Server, ServerOptions, fetch};
 use flaneur_sim::Scenario;
 use serde_json::{Value, json};
 
-use crate::Folder;
+use crate::{Folder, copy_all, samples};
 
 const RESUME: &str = "run street.ron --people 6 --vehicles 2 --resume street.run";
 
@@ -16,11 +16,11 @@ fn text(folder: &Folder, name: &str) -> String {
     String::from_utf8(folder.read(name)).expect("text")
 }
 
-/// Makes a sample claim version 2, by changing the byte after the first `before` in it.
+/// Makes a sample claim version 9, by changing the byte after the first `before` in it.
 fn make_newer(folder: &Folder, name: &str, before: &str) {
     let mut bytes = folder.read(name);
     let start = bytes.windows(before.len()).position(|it| it == before.as_bytes());
-    bytes[start.expect("a version") + before.len()] += 1;
+    bytes[start.expect("a version") + before.len()] += 8;
     folder.write(name, bytes);
 }
 
@@ -46,12 +46,33 @@ fn scenarios_and_a_floor_scene_run_and_a_saved_scenario_states_its_version() {
     assert_eq!(folder.json("run floor.geojson")["people"]["arrived"], 6);
     assert_eq!(folder.json("run scenario.json")["people"]["spawned"], 6 + 2);
     assert_eq!(folder.json("run scenario.ron")["simulated_s"], 40.0);
-    for (name, version) in [("scenario.ron", "version: 1,"), ("scenario.json", "\"version\": 1,")] {
+    for (name, version) in [("scenario.ron", "version: 2,"), ("scenario.json", "\"version\": 2,")] {
         let scenario = Scenario::load(&folder.path(name), &[]).unwrap();
         scenario.save(&folder.path(name)).unwrap();
         assert_eq!(text(&folder, name).lines().nth(1).unwrap().trim(), version);
         assert_eq!(Scenario::load(&folder.path(name), &[]).unwrap(), scenario);
     }
+}
+
+#[test]
+fn a_plan_a_scenario_and_a_floor_scene_of_version_2_open_and_are_saved_without_loss() {
+    let folder = Folder::new();
+    copy_all(&samples("formats/2"), &folder.path("")).unwrap();
+    let plan = Plan::load(&folder.path("plan.ron")).unwrap();
+    let road: &Road = plan.get(ElementId(1)).unwrap().try_into().unwrap();
+    assert_eq!((plan.len(), road.offset, road.access.rules().len()), (10, 0.5, 2));
+    plan.save(&folder.path("again.ron")).unwrap();
+    assert_eq!(Plan::load(&folder.path("again.ron")).unwrap(), plan);
+
+    let scenario = Scenario::load(&folder.path("scenario.ron"), &[]).unwrap();
+    assert_eq!((scenario.changes.len(), scenario.listed_counts()[0].count), (1, 120.0));
+    scenario.save(&folder.path("scenario.ron")).unwrap();
+    assert_eq!(Scenario::load(&folder.path("scenario.ron"), &[]).unwrap(), scenario);
+    assert_eq!(folder.json("run scenario.ron")["simulated_s"], 20.0);
+
+    assert_eq!(folder.json("run floor.geojson --trajectories a.txt")["people"]["arrived"], 2);
+    let first = text(&folder, "a.txt").lines().find(|it| !it.starts_with('#')).unwrap().to_owned();
+    assert_eq!(first.split(' ').nth(4).unwrap().parse(), Ok(3.2), "{first}");
 }
 
 #[test]
@@ -175,7 +196,7 @@ fn a_newer_version_is_refused_by_name_and_left_as_it_is() {
         folder.write("points.csv", "0,0");
         make_newer(&folder, name, before);
         let (newer, message) = (folder.read(name), folder.error(line));
-        let cause = format!("the {format} has format version 2, and this Flaneur reads up to 1");
+        let cause = format!("the {format} has format version 9, and this Flaneur reads up to ");
         assert!(message.contains(name) && message.contains(&cause), "{message}");
         assert_eq!(folder.read(name), newer);
     }

@@ -1,6 +1,7 @@
-//! What is beyond a limit of docs/limits.md is refused by name, with little memory and time.
+//! What is beyond a limit of docs/reference/formats.md is refused by name, with little memory and time.
 
 use std::fs::File;
+use std::io::{Cursor, Write};
 
 use crate::{Folder, example};
 
@@ -46,6 +47,42 @@ fn a_file_that_is_too_large_is_refused_unread() {
             &format!("{name}: the file is over the limit of {mebibytes} MiB"),
         );
     }
+}
+
+#[test]
+fn an_archive_that_expands_beyond_the_limit_is_refused() {
+    let (folder, blanks) = (Folder::of_samples(), vec![b' '; 1 << 20]);
+    let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    member.write_all(&blanks).unwrap();
+    folder.write("a.osm.gz", member.finish().unwrap().repeat(2049));
+    let over = "the file unpacks to over the limit of 2048 MiB";
+    assert_refused(&folder, "check a.osm.gz", over);
+
+    folder.write("map.osm", "<osm><node id='1' lon='0' lat='0'/><node id='2' lon='0.01' lat='0'/><way id='1'><nd ref='1'/><nd ref='2'/><tag k='highway' v='primary'/></way></osm>");
+    for (name, line) in [
+        ("roads.gpkg", "check a.zip"),
+        ("stop_times.txt", "import map.osm a.zip --date 2026-01-27 -o a.ron"),
+    ] {
+        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(&blanks).unwrap();
+        let mut bytes = archive.finish().unwrap().into_inner();
+        // An entry of the central directory states the unpacked size in its bytes 24 to 27.
+        let size = bytes.windows(4).rposition(|it| it == b"PK\x01\x02").unwrap() + 24;
+        for (stated, cause) in [(3_u32 << 30, over), (1000, "damaged")] {
+            bytes[size..size + 4].copy_from_slice(&stated.to_le_bytes());
+            folder.write("a.zip", &bytes);
+            assert_refused(&folder, line, cause);
+        }
+    }
+}
+
+#[test]
+fn too_many_counts_are_refused() {
+    let folder = Folder::of_samples();
+    let rows = "Gate,0,0,08:00,09:00,5\n".repeat(20_001);
+    folder.write("counts.csv", format!("name,x,y,start,end,count\n{rows}"));
+    assert_refused(&folder, "calibrate street.ron --counts counts.csv -o a.ron", "20000");
 }
 
 #[test]

@@ -190,7 +190,10 @@ fn a_gltf_has_the_georeference_the_credit_and_the_nodes_that_were_asked_for() {
         assert!(has(&full) && !has(&plain), "{part}");
     }
     let count = |group| export(&format!("--group {group} --props instances")).0.len();
-    assert!(["merged", "class", "tile", "object"].map(count).is_sorted_by(|a, b| a < b));
+    assert!(["merged", "class", "tile"].map(count).is_sorted_by(|a, b| a < b));
+    let objects = export("--group object").0;
+    let named = |kind: &str| objects.iter().filter(|it| it.starts_with(kind)).count();
+    assert_eq!(["building_", "road_", "junction_"].map(named), [2, 2, 1]);
 }
 
 #[test]

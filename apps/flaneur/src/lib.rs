@@ -51,7 +51,7 @@ enum Command {
     /// Turn a skinned model into a character for crowds, or export one
     #[cfg(feature = "render")]
     Character(commands::character::Args),
-    /// Write a stretch of a run as animated glTF
+    /// Write part of a run as animated glTF
     #[cfg(feature = "render")]
     Animate(commands::animate::Args),
     /// Generate a town
@@ -64,9 +64,9 @@ enum Command {
     Export(commands::export::Args),
     /// Bake a height map of a city or a mesh
     Bake(commands::bake::Args),
-    /// Look floors up in a height map
+    /// Look up floor heights in a height map
     Probe(commands::probe::Args),
-    /// Say whether two meshes intersect, once or along a path
+    /// Test whether two meshes intersect, once or along a path
     Clash(commands::clash::Args),
     /// Plan a walk between two points
     Route(commands::route::Args),
@@ -74,7 +74,7 @@ enum Command {
     Run(commands::run::Args),
     /// Fit a city's daily demand to counts of people and vehicles
     Calibrate(commands::calibrate::Args),
-    /// Make the same trips in two cities or scenarios, and show what changes
+    /// Simulate the same trips in two cities or scenarios, and report the differences
     Compare(commands::compare::Args),
     /// Run many seeds and values of a scenario, on all cores or on a cluster
     Sweep(commands::sweep::Args),
@@ -82,7 +82,7 @@ enum Command {
     Serve(commands::serve::Args),
     /// Check scenarios against their own pass ranges
     Verify(commands::verify::Args),
-    /// Print a script with which a shell completes this command
+    /// Print a shell completion script
     Completions(commands::completions::Args),
 }
 

@@ -321,7 +321,8 @@ impl City {
                 } else {
                     projection.unproject(at).map(|it| [it.lon, it.lat])
                 };
-                result.with_context(|| format!("({}, {}) is no place near this city", at.x, at.y))
+                result
+                    .with_context(|| format!("({}, {}) is not a place near this city", at.x, at.y))
             };
             points(&given).into_iter().map(convert).collect::<anyhow::Result<Vec<_>>>()
         })?;

@@ -16,7 +16,7 @@ pub const SHORTCUTS: [(&str, &str); 7] = [
     ("1, 2, 3, 4", "Orbit, fly, follow, or see through a person's eyes"),
     ("W, A, S, D", "Move the camera"),
     ("F12", "Save a screenshot"),
-    ("Esc", "Let go of a person or a tool"),
+    ("Esc", "Deselect a person or a tool"),
 ];
 const SPEEDS: [f64; 6] = [0.5, 1.0, 2.0, 5.0, 10.0, 30.0];
 /// How far one press of Rewind goes back, in simulated seconds.
@@ -38,12 +38,12 @@ pub(crate) const MODES: [(Mode, &str, Key, &str); 4] = [
         Mode::Follow,
         "Follow the selection",
         Key::Num3,
-        "Drag to turn · scroll to zoom · Esc to let go",
+        "Drag to turn · scroll to zoom · Esc to deselect",
     ),
-    (Mode::Eyes, "Through their eyes", Key::Num4, "Drag to look about · Esc to let go"),
+    (Mode::Eyes, "Through their eyes", Key::Num4, "Drag to look about · Esc to deselect"),
 ];
 const STEERING_HINT: &str =
-    "W A S D or the left stick to walk · Shift to run · drag to turn · Esc to let go";
+    "W A S D or the left stick to walk · Shift to run · drag to turn · Esc to deselect";
 
 /// What a key or a button does.
 #[derive(Clone, Copy, PartialEq)]
@@ -228,7 +228,7 @@ impl Viewer {
         }
         if let Some(fraction) = self.renderer.character_progress() {
             let bar = egui::ProgressBar::new(fraction).desired_width(210.0).desired_height(16.0);
-            ui.add(bar.text("Dressing the people (first run only)"));
+            ui.add(bar.text("Preparing characters (first run only)"));
         }
         if self.renderer.tiles_to_build > 0 {
             ui.weak("Adding detail…");

@@ -1,4 +1,4 @@
-//! The names that docs/library.md and docs/walking.md show, used as a program of 0.1.0 would. This
+//! The names that docs/reference/library.md and docs/explanation/walking.md show, used as a program of 0.1.0 would. This
 //! file must keep compiling as it is.
 
 #![cfg(test)]

@@ -10,7 +10,7 @@ use crate::tick::Frame;
 use crate::{Peer, PeerId, Presence};
 
 /// The version of the protocol. A server accepts only clients of the same version.
-pub const PROTOCOL_VERSION: u32 = 1;
+pub const PROTOCOL_VERSION: u32 = 2;
 
 /// A client's random secret, by which the server recognises it when it reconnects.
 pub(crate) type Token = [u8; 16];

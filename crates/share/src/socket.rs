@@ -171,6 +171,6 @@ pub(crate) fn connection_error(cause: tungstenite::Error) -> Error {
 pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Error> {
     match postcard::take_from_bytes(bytes) {
         Ok((message, [])) => Ok(message),
-        _ => Err(Error::Malformed("it is no message of this protocol".into())),
+        _ => Err(Error::Malformed("it is not a message of this protocol".into())),
     }
 }

@@ -11,7 +11,7 @@ impl Editor {
     /// Whether a command is enabled.
     pub(super) fn can(&self, command: Command) -> bool {
         match command {
-            Command::ExportReport | Command::ExportLayer => self.results.files().is_some(),
+            Command::ExportReport | Command::ExportLayer => self.results.report().is_some(),
             _ => self.workspace.can(command),
         }
     }
@@ -55,16 +55,12 @@ impl Editor {
             ChooseMesh => choose(FileAction::Mesh),
             Export => choose(FileAction::Export),
             ChooseCounts => choose(FileAction::Counts),
-            ExportReport => self
-                .results
-                .files()
-                .into_iter()
-                .for_each(|[report, _]| choose(FileAction::Report(report))),
-            ExportLayer => self
-                .results
-                .files()
-                .into_iter()
-                .for_each(|[_, layer]| choose(FileAction::Layer(layer))),
+            ExportReport => {
+                self.results.report().map(FileAction::Report).into_iter().for_each(choose)
+            }
+            ExportLayer => {
+                self.results.gis_layer().map(FileAction::Layer).into_iter().for_each(choose)
+            }
             Generate => self.request_close(context, CloseAction::Generate),
             Guide => self.request_close(context, CloseAction::Guide),
             Shortcuts => self.help.shows_shortcuts ^= true,

@@ -196,7 +196,7 @@ impl Editor {
                 self.files.start_file_job(context, &self.workspace, action, path)
             }
             None => self.files.alert(format!(
-                "{}: this is no plan, map, picture, terrain, mesh or table of counts",
+                "{}: this is not a plan, map, picture, terrain, mesh or table of counts",
                 path.display()
             )),
         }

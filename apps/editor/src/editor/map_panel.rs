@@ -26,6 +26,8 @@ impl Editor {
         let workspace = &mut self.workspace;
         workspace.map.paint(&painter, &workspace.document);
         let pen = Pen { painter: &painter, viewport: &workspace.map.viewport };
+        // The selection lies under the results, whose colours it would hide.
+        outline_selection(workspace, pen);
         if self.panels.tab == Tab::Results {
             self.results.paint(
                 pen,
@@ -34,7 +36,6 @@ impl Editor {
             );
         }
         self.sharing.session.iter().for_each(|it| it.paint(workspace.document.plan(), pen));
-        outline_selection(workspace, pen);
         self.panels.paint(workspace, pen);
 
         let mut canvas = Canvas {

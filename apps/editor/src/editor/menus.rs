@@ -147,7 +147,7 @@ impl Editor {
     fn theme_choice(&mut self, ui: &mut Ui) {
         let mut dark = self.files.preferences.dark;
         for (choice, name) in
-            [(Some(false), "Light"), (Some(true), "Dark"), (None, "As the desktop")]
+            [(Some(false), "Light"), (Some(true), "Dark"), (None, "Follow the system")]
         {
             ui.radio_value(&mut dark, choice, name);
         }

@@ -170,7 +170,9 @@ impl Editor {
         let [plays, _] =
             [&mut self.view_3d.wants_to_play, &mut self.results.wants_to_run].map(std::mem::take);
         match (map.rebuilder.current(document), scenario::options(document)) {
-            (None, _) => self.files.alert("The plan gives no city. Undo the last change.".into()),
+            (None, _) => {
+                self.files.alert("No city can be built from the plan. Undo the last change.".into())
+            }
             (_, Err(message)) => self.files.alert(message),
             (Some(city), Ok(options)) if plays => {
                 self.view_3d.start_playing(city, map.viewport, options)

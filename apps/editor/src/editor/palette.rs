@@ -54,18 +54,22 @@ impl Editor {
                 .map_or("", |it| it.3);
             ui.set_min_height(24.0);
             let start = ui.cursor().left();
-            let command = ui
+            let (command, is_empty) = ui
                 .push_id(about, |ui| {
-                    self.workspace.tools.active().options(ui, self.workspace.document.plan())
+                    let (tool, plan) =
+                        (self.workspace.tools.active(), self.workspace.document.plan());
+                    ui.horizontal_wrapped(|ui| {
+                        (tool.options(ui, plan), ui.cursor().left() - start < 20.0)
+                    })
+                    .inner
                 })
                 .inner;
-            if ui.cursor().left() - start < 20.0 {
+            if is_empty {
                 ui.weak(about);
             }
             command
         };
-        let scrolling = egui::ScrollArea::horizontal().auto_shrink([false, true]);
-        if let Some(command) = scrolling.show(ui, |ui| ui.horizontal(bar).inner).inner {
+        if let Some(command) = ui.horizontal(bar).inner {
             self.execute(ui.ctx(), command);
         }
     }

@@ -122,7 +122,7 @@ impl Files {
             ui.horizontal(|ui| {
                 named(ui, "Across", |ui| metres(ui, &mut size, 400.0..=10_000.0));
                 named(ui, "Seed", |ui| number(ui, &mut seed, 0..=u32::MAX.into(), ""))
-                    .on_hover_text("Each gives another town");
+                    .on_hover_text("Each seed gives a different town");
             });
             ui.horizontal(|ui| ["Generate", "Cancel"].map(|text| ui.button(text).clicked())).inner
         });

@@ -282,7 +282,7 @@ pub(super) fn settings(form: &mut Form<Settings>, usual_extent: Bounds) {
         optional(
             ui,
             origin,
-            ("Nowhere on Earth", LonLat { lon: 0.0, lat: 0.0 }),
+            ("Not georeferenced", LonLat { lon: 0.0, lat: 0.0 }),
             |ui, LonLat { lon, lat }| {
                 let fields = ui.horizontal(|ui| {
                     for (name, degrees, limit) in [("Lon", lon, 180.0), ("Lat", lat, 90.0)] {

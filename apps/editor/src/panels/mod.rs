@@ -69,6 +69,7 @@ impl Panels {
                         .clicked()
                     {
                         (self.tab, self.pedestrianise) = (tab, None);
+                        self.tree.wants_focus = tab == Tab::Tree;
                     }
                 }
             });
@@ -105,7 +106,7 @@ impl Panels {
     pub fn paint(&self, workspace: &Workspace, pen: Pen) {
         closed_streets::mark(workspace, pen);
         signal_stages::label_signal_groups(workspace, pen);
-        problems::mark(workspace, pen, self.tab == Tab::Problems);
+        problems::mark(workspace, pen, (self.tab == Tab::Problems).then_some(&self.problems));
         self.pedestrianise.iter().for_each(|panel| panel.paint(pen));
         self.profile.paint(pen);
     }

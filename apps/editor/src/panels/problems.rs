@@ -130,14 +130,21 @@ pub(super) fn show(workspace: &mut Workspace, ui: &mut egui::Ui, list: &mut Prob
     }
 }
 
-/// Marks problems on the map: all of them with `marks_all`, and otherwise those of drawn
+/// Marks problems on the map: those in the `list` while it is shown, and otherwise those of drawn
 /// elements.
-pub(super) fn mark(workspace: &Workspace, pen: Pen, marks_all: bool) {
+pub(super) fn mark(workspace: &Workspace, pen: Pen, list: Option<&ProblemList>) {
     let is_drawn =
         |problem: &&Problem| problem.source.as_deref().is_some_and(|it| it.starts_with("element/"));
-    let marked = workspace.problems().filter(|it| marks_all || is_drawn(it));
+    let marked: Vec<&Problem> = match list {
+        Some(list) => std::iter::zip(workspace.problems_by_step(), &list.kinds)
+            .flat_map(|((_, all), kinds)| {
+                kinds.iter().flat_map(|it| &it.1).filter_map(|&it| all.get(it))
+            })
+            .collect(),
+        None => workspace.problems().filter(is_drawn).collect(),
+    };
     let pointer = pen.painter.ctx().pointer_hover_pos();
-    for (at, problem) in marked.filter_map(|it| Some((it.at?, it))) {
+    for (at, problem) in marked.into_iter().filter_map(|it| Some((it.at?, it))) {
         let centre = pen.viewport.screen(at);
         if pen.viewport.rect.contains(centre) {
             pen.painter.circle_stroke(centre, 9.0, egui::Stroke::new(2.5, ALARM));

@@ -24,13 +24,18 @@ pub(super) enum Quantity {
 impl Quantity {
     /// Each with its name and its unit. The last two need a baseline.
     pub const ALL: [(Self, &str, &str); 6] = [
-        (Self::Footfall, "Footfall", "people an hour"),
-        (Self::Density, "Density", "persons/m² at worst"),
+        (Self::Footfall, "Footfall", "people per hour"),
+        (Self::Density, "Density", "peak persons/m²"),
         (Self::Waits, "Waits", "person-seconds"),
-        (Self::Vehicles, "Vehicle flow", "vehicles an hour"),
-        (Self::FootfallChange, "Change in footfall", "people an hour"),
-        (Self::VehicleChange, "Change in vehicle flow", "vehicles an hour"),
+        (Self::Vehicles, "Vehicle flow", "vehicles per hour"),
+        (Self::FootfallChange, "Change in footfall", "people per hour"),
+        (Self::VehicleChange, "Change in vehicle flow", "vehicles per hour"),
     ];
+
+    /// Whether it is measured in squares of the ground, and not on streets.
+    pub fn is_of_cells(self) -> bool {
+        matches!(self, Self::Density | Self::Waits)
+    }
 }
 
 /// A link's line, or the centre of a square.
@@ -124,7 +129,8 @@ impl Layer {
             self.marks.iter().filter(|it| it.bounds.intersects(visible) && style.shows(it.level));
         let (seen, mut squares): (Vec<&Mark>, _) =
             (seen.take(MAX_DRAWN).collect(), egui::Mesh::default());
-        let side = egui::Vec2::splat(((self.cell_side * viewport.scale) as f32).max(3.0));
+        // The gaps between the squares let walls show.
+        let side = egui::Vec2::splat(((self.cell_side * viewport.scale) as f32 * 0.9).max(3.0));
         for (mark, class) in
             seen.iter().rev().filter_map(|it| Some((it, self.scale.class(it.value)?)))
         {

@@ -78,7 +78,9 @@ impl Results {
     pub fn update(&mut self, document: &Document) {
         match Task::finished(&mut self.task).map(Result::flatten) {
             Some(Ok(outcome)) => {
-                let quantity = if outcome.changes.is_some() {
+                let quantity = if outcome.findings.links.is_empty() {
+                    Quantity::Density
+                } else if outcome.changes.is_some() {
                     Quantity::FootfallChange
                 } else {
                     Quantity::Footfall
@@ -99,9 +101,20 @@ impl Results {
         self.staleness.is_some_and(|it| it.1)
     }
 
-    /// The text of the report and of the GIS layer.
-    pub fn files(&self) -> Option<[Arc<str>; 2]> {
-        self.outcome.as_ref().map(|it| [Arc::clone(&it.report), Arc::clone(&it.layer)])
+    /// The text of the report.
+    pub fn report(&self) -> Option<Arc<str>> {
+        self.outcome.as_ref().map(|it| Arc::clone(&it.report))
+    }
+
+    /// The GeoJSON of the streets or, while density or waits are shown, of the squares.
+    pub fn gis_layer(&self) -> Option<Arc<str>> {
+        let Outcome { inputs, findings, layer, .. } = self.outcome.as_ref()?;
+        let shows_cells = self.layer.as_ref().is_some_and(|it| it.quantity.is_of_cells());
+        Some(if shows_cells || findings.links.is_empty() {
+            findings.layer_of_cells(&inputs.0).to_string().into()
+        } else {
+            Arc::clone(layer)
+        })
     }
 
     pub fn paint(&self, pen: Pen, style: &Style, pointer: Option<DVec2>) {
@@ -164,7 +177,7 @@ impl Results {
             .as_ref()
             .is_some_and(|it| Arc::ptr_eq(&it.1.scenario, &outcome.inputs.1.scenario));
         if is_baseline {
-            ui.label("This run is the baseline. Change the plan or the scenario, and run again to see the difference.");
+            ui.label("This run is the baseline. Change the plan or the scenario, and run again to see the difference. The baseline lasts until you close this plan, so save your edits under a new name to keep both versions.");
         }
         ui.horizontal(|ui| {
             if ui
@@ -181,8 +194,10 @@ impl Results {
     fn findings(&mut self, ui: &mut Ui) {
         let Some(outcome) = &self.outcome else { return };
         ui.horizontal_wrapped(|ui| {
-            for (quantity, name, _) in
-                Quantity::ALL.into_iter().take(if outcome.changes.is_some() { 6 } else { 4 })
+            for (quantity, name, _) in Quantity::ALL
+                .into_iter()
+                .take(if outcome.changes.is_some() { 6 } else { 4 })
+                .filter(|it| it.0.is_of_cells() || !outcome.findings.links.is_empty())
             {
                 let is_shown = self.layer.as_ref().is_some_and(|it| it.quantity == quantity);
                 if ui.add(Button::new(name).selected(is_shown)).clicked() {

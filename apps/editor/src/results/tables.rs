@@ -1,11 +1,19 @@
 //! The tables and charts of the results panel.
 
-use egui::{RichText, Ui};
-use egui_plot::{AxisHints, Bar, BarChart, GridInput, GridMark, Legend, Line, Plot};
+use egui::{Color32, RichText, Ui};
+use egui_plot::{AxisHints, Bar, BarChart, GridInput, GridMark, Line, Plot};
 use flaneur_study::{Difference, Figures, Findings};
 
 use super::job::Changes;
 use crate::map::ACCENT;
+
+/// The colours of a chart's lines.
+const SERIES: [Color32; 4] = [
+    ACCENT,
+    Color32::from_rgb(214, 110, 20),
+    Color32::from_rgb(40, 150, 90),
+    Color32::from_rgb(170, 70, 210),
+];
 
 /// The figures of a run that are shown, with their labels.
 const FIGURES: [(&str, &str); 13] = [
@@ -31,7 +39,8 @@ fn number(value: f64) -> String {
     } else {
         1 + usize::from(value.abs() < 10.0)
     };
-    format!("{value:.decimals$}")
+    let scale = 10_f64.powi(decimals as i32);
+    format!("{:.decimals$}", (value * scale).round() / scale + 0.0)
 }
 
 pub(super) fn figures(ui: &mut Ui, figures: &Figures) {
@@ -51,7 +60,7 @@ pub(super) fn differences(ui: &mut Ui, changes: &Changes) {
     const LABELS: f32 = 175.0;
     ui.weak(match changes.seeds {
         1 => "One seed cannot tell a change from chance.".to_owned(),
-        seeds => format!("Means of {seeds} seeds. A change in blue is more than chance."),
+        seeds => format!("Means of {seeds} seeds. A change in blue is significant."),
     });
     egui::Grid::new("differences").striped(true).min_col_width(40.0).spacing([6.0, 3.0]).show(
         ui,
@@ -67,7 +76,7 @@ pub(super) fn differences(ui: &mut Ui, changes: &Changes) {
                 [before, after].into_iter().for_each(|it| _ = ui.label(number(*it)));
                 let text = RichText::new(format!(
                     "{}{}",
-                    if change.mean > 0.0 { "+" } else { "" },
+                    if change.mean >= 0.005 { "+" } else { "" },
                     number(change.mean)
                 ));
                 let cell =
@@ -113,15 +122,15 @@ pub(super) fn charts(ui: &mut Ui, findings: &Findings) {
     };
     ui.separator();
     ui.strong("Flows, in people per minute");
-    plot("flows").legend(Legend::default().position(egui_plot::Corner::RightBottom)).show(
-        ui,
-        |plot| {
-            findings
-                .flows
-                .iter()
-                .for_each(|(name, points)| plot.line(Line::new(name, points.clone())));
-        },
-    );
+    let flows = || findings.flows.iter().zip(SERIES.into_iter().cycle());
+    ui.horizontal_wrapped(|ui| {
+        flows().for_each(|((name, _), color)| _ = ui.colored_label(color, format!("— {name}")))
+    });
+    plot("flows").show(ui, |plot| {
+        flows().for_each(|((name, points), color)| {
+            plot.line(Line::new(name, points.clone()).color(color))
+        });
+    });
     let Some(longest) = findings.travel_times.last() else { return };
     let step = (longest / BARS).ceil().max(1.0);
     let classes = findings.travel_times.chunk_by(|a, b| (a / step).floor() == (b / step).floor());
@@ -129,6 +138,10 @@ pub(super) fn charts(ui: &mut Ui, findings: &Findings) {
         Bar::new(((times[0] / step).floor() + 0.5) * step, times.len() as f64).width(step)
     });
     ui.strong("Walks by their travel time");
+    ui.weak(format!(
+        "Only the {} that both began and ended in the run",
+        findings.travel_times.len()
+    ));
     plot("travel times")
         .show(ui, |plot| plot.bar_chart(BarChart::new("Walks", bars.collect()).color(ACCENT)));
 }

@@ -66,7 +66,7 @@ fn settings(ui: &mut Ui, scenario: &mut Scenario) {
     });
     ui.end_row();
     named(ui, "Seed", |ui| ui.add(DragValue::new(&mut scenario.seed)))
-        .on_hover_text("Decides every random draw");
+        .on_hover_text("The random seed: the same seed repeats a run exactly");
     ui.end_row();
     let mut is_daily = scenario.daily.is_some();
     if ui
@@ -93,6 +93,20 @@ fn settings(ui: &mut Ui, scenario: &mut Scenario) {
         }
     }
     ui.end_row();
+    if scenario.calibration != Default::default() {
+        let hours = scenario.calibration.people.as_ref().map_or(&[][..], |it| &it.hours);
+        let mean = hours.iter().sum::<f64>() / hours.len() as f64;
+        ui.label(if hours.is_empty() {
+            "Calibrated".into()
+        } else {
+            format!("Calibrated: × {mean:.2}")
+        })
+        .on_hover_text("The mean of the hourly factors on the trips of people");
+        if ui.button("Remove").clicked() {
+            scenario.calibration = Default::default();
+        }
+        ui.end_row();
+    }
     let is_fitted = scenario.calibration.vehicles.is_some() && scenario.vehicles.is_none();
     for (label, number, most) in [
         ("People kept walking", &mut scenario.people, MAX_PEOPLE),

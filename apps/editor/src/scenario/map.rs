@@ -19,6 +19,8 @@ use crate::widgets::named;
 const INK: Color32 = Color32::from_rgb(170, 70, 210);
 /// With more items in view, only the selected one has its name beside it.
 const MAX_TAGS: usize = 40;
+/// The least width of a drawn place and length of a line, in metres: that of one person.
+const LEAST_SIZE_M: f64 = 0.4;
 
 #[derive(Default)]
 pub(super) struct MapItems {
@@ -168,10 +170,14 @@ impl MapItems {
         let Some((kind, first)) = self.drawing else { return false };
         let Some(at) = canvas.pointer() else { return true };
         let points = Vec::from_iter(first.into_iter().chain([at]));
+        let size = first.map_or(DVec2::ZERO, |it| (it - at).abs());
+        let is_complete = match kind {
+            Kind::Site => true,
+            Kind::Place => size.min_element() >= LEAST_SIZE_M,
+            _ => size.length() >= LEAST_SIZE_M,
+        };
         match first {
-            _ if canvas.response.clicked()
-                && (kind == Kind::Site || first.is_some_and(|it| it != at)) =>
-            {
+            _ if canvas.response.clicked() && is_complete => {
                 (self.selected, self.drawing) = (Some(Item::add(scenario, kind, &points)), None);
             }
             Some(first) if kind == Kind::Place => {

@@ -93,7 +93,7 @@ impl Default for DrawGroup {
 
 impl Tool for DrawGroup {
     fn hint(&self) -> &'static str {
-        "Click round what belongs together, and press Enter · whatever has its middle inside is a part of it"
+        "Click around what belongs together, and press Enter · whatever has its middle inside is a part of it"
     }
 
     fn options(&mut self, ui: &mut egui::Ui, _: &Plan) -> Option<Command> {

@@ -98,7 +98,7 @@ impl Tool for Fill {
         }
         if let Some(found) = Task::finished(&mut self.search) {
             let outline =
-                found.ok().flatten().ok_or("No closed loop of streets runs round that place.")?;
+                found.ok().flatten().ok_or("No closed loop of streets runs around that place.")?;
             canvas.document.apply(fill_block(canvas.plan(), outline, self.filling()));
             self.lots.seed = self.lots.seed.wrapping_add(1);
         }

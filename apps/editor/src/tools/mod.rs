@@ -109,7 +109,7 @@ tools! {
     Line, line: transit::DrawLine, "Bus, tram", Bus, H, "Draw a bus or tram line and its stops";
     Block, block: block::DrawBlock, "Block", Building2, B, "Draw a building, park, square or hole";
     Fill, fill: fill::Fill, "Fill", PaintBucket, F, "Fill a loop of roads with buildings or a park";
-    Group, group: block::DrawGroup, "Name", Tag, N, "Draw round things to name a block or quarter";
+    Group, group: block::DrawGroup, "Name", Tag, N, "Draw around things to name a block or quarter";
     Zone, zone: block::DrawZone, "Zone", SquareDashed, Z, "Draw where people appear or leave";
     Door, door: opening::Opening, "Door, gate", DoorOpen, D, "Put a door in a wall or a gate in a fence";
     Fence, fence: fence::Fence, "Fence", Fence, W, "Draw a fence, rail, hedge or wall";
@@ -117,7 +117,7 @@ tools! {
     Venue, venue: venue::PlaceVenue, "Shop, office", Store, E, "Place a shop, restaurant, office, school, hotel, sight or station";
     Connector, connector: connector::DrawConnector, "Stairs, lift", ArrowUpDown, K, "Join levels by stairs, an escalator or a lift, or place a ticket gate";
     Mesh, mesh: furniture::PlaceMesh, "Mesh", Box, M, "Place a glTF or OBJ mesh";
-    Underlay, underlay: underlay::PlaceUnderlay, "Underlay", Image, Y, "Lay a scanned map down to trace";
+    Underlay, underlay: underlay::PlaceUnderlay, "Underlay", Image, Y, "Place a scanned map to trace";
     Ruler, ruler: measure::Ruler, "Ruler", Ruler, L, "Measure lengths and areas";
     Probe, probe: route::RouteTool, "Route", Route, P, "See which way somebody would walk";
 }

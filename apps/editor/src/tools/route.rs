@@ -46,8 +46,12 @@ impl Tool for RouteTool {
     fn options(&mut self, ui: &mut egui::Ui, _: &Plan) -> Option<Command> {
         let Temperament { caution, laziness, strolls, .. } = &mut self.temperament;
         for (name, value, about) in [
-            ("Caution", caution, "How far they go round to stay out of traffic"),
-            ("Laziness", laziness, "How readily they cut across a road or a lawn"),
+            ("Caution", caution, "How strongly the walker avoids traffic"),
+            (
+                "Laziness",
+                laziness,
+                "How readily the walker takes a shortcut across a road or a lawn",
+            ),
         ] {
             crate::widgets::named(ui, name, |ui| {
                 ui.add(Slider::new(value, 0.0..=1.0).max_decimals(2))
@@ -138,5 +142,5 @@ fn find_route(Dialog { navigation, ends, temperament }: Dialog) -> Result<Path, 
     let [from, to] = ends.map(|end| navigation.surface().locate(end, None, REACH_M));
     let (from, to) = from.zip(to).ok_or("Nobody can stand there.")?;
     let route = navigation.route(from, to, temperament);
-    route.and_then(|route| navigation.path(from, &route)).ok_or("There is no way between them.")
+    route.and_then(|route| navigation.path(from, &route)).ok_or("There is no route between them.")
 }

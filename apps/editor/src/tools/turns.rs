@@ -27,10 +27,10 @@ impl Tool for Turns {
             (None, ..) => "Click a junction to see its lane links",
             (_, None, _) => "Click a blue dot: a lane that arrives · Esc chooses another junction",
             (.., false) => {
-                "Click a lane that leaves, to link it (green) or unlink it (red) · Esc lets go"
+                "Click a lane that leaves, to link it (green) or unlink it (red) · Esc deselects"
             }
             (.., true) => {
-                "Click a lane that leaves, to ban the whole turn into its road or allow it again · Esc lets go"
+                "Click a lane that leaves, to ban the whole turn into its road or allow it again · Esc deselects"
             }
         }
     }

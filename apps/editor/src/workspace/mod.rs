@@ -111,7 +111,7 @@ impl Workspace {
     pub fn problems_by_step(&self) -> [(&'static str, &[Problem]); 3] {
         let built = self.map.rebuilder.latest().map(|city| city.problems());
         [
-            ("Things in each other's way", self.clashes.value.as_deref().unwrap_or_default()),
+            ("Clashes", self.clashes.value.as_deref().unwrap_or_default()),
             ("Building the city", built.unwrap_or_default()),
             ("Reading the map", &self.import_problems),
         ]

@@ -1,6 +1,7 @@
 //! Running without drawing, comparing with a baseline, and exporting the results.
 
 use egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
 use flaneur_sim::Scenario;
 
 use crate::user::User;
@@ -30,17 +31,16 @@ fn a_run_gives_layers_that_outlive_play_and_say_when_they_are_out_of_date() {
     assert!(
         user.sees("People who arrived")
             && user.sees("Walks by their travel time")
-            && user.sees("people an hour")
+            && user.sees("people per hour")
     );
-    for (layer, unit) in [("Density", "persons/m² at worst"), ("Vehicle flow", "vehicles an hour")]
-    {
+    for (layer, unit) in [("Density", "peak persons/m²"), ("Vehicle flow", "vehicles per hour")] {
         user.choose(layer);
         assert!(user.sees(unit), "{layer}");
     }
     user.key(Key::F5);
     user.wait_for_text("Back to the editor");
     user.key(Key::Escape);
-    assert!(user.sees("vehicles an hour") && !user.sees("out of date"));
+    assert!(user.sees("vehicles per hour") && !user.sees("out of date"));
 
     user.select((0.0, 40.0));
     user.key(Key::Delete);
@@ -60,7 +60,7 @@ fn closing_a_street_moves_its_traffic_to_the_other_in_the_exported_comparison() 
     user.type_into("Seeds", "2");
     user.choose("Run and compare");
     user.wait_for_text("Means of 2 seeds");
-    assert!(user.sees("Change in vehicle flow") && user.sees("Vehicle trips that both made"));
+    assert!(user.sees("Change in vehicle flow") && user.sees("Vehicle trips completed in both"));
 
     let [report, layer] = [("Export the report…", "a.html"), ("Export a GIS layer…", "a.geojson")]
         .map(|(button, name)| {
@@ -82,6 +82,27 @@ fn closing_a_street_moves_its_traffic_to_the_other_in_the_exported_comparison() 
         links.map(|it| it["vehicles_per_hour_change"].as_f64().unwrap()).sum::<f64>()
     };
     assert!(changes("Mill Lane") < -150.0 && changes("Ring") > 100.0);
+}
+
+#[test]
+fn a_hall_shows_its_density_and_exports_it_as_squares() {
+    let (folder, mut user) = (tempfile::tempdir().unwrap(), User::new(None));
+    user.choose("File");
+    user.0.get_by_label_contains("Examples").click();
+    user.0.run_steps(3);
+    user.choose("Evacuating a hall");
+    user.wait_until(|it| !it.state().plan().is_empty());
+    run(&mut user);
+    assert!(user.sees("peak persons/m²") && !user.sees("Vehicle flow"));
+    let path = folder.path().join("a.geojson");
+    user.choose("Export a GIS layer…");
+    user.enter(&path.display().to_string());
+    user.wait_until(|_| path.exists());
+    let layer: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    let squares = layer["features"].as_array().unwrap();
+    // The floor has 618 m², and people start all over it.
+    assert!((400..=640).contains(&squares.len()), "{}", squares.len());
+    assert!(squares.iter().any(|it| it["properties"]["peak_density"].as_f64() > Some(2.15)));
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn one_sidewalk_of_a_whole_street_is_widened_and_nothing_else_changes() {
         user.sees("High Street, the first of 3 pieces")
             && user.sees("facade to facade 13.0 m · left over 2.0 m")
     );
-    user.pick("Room from", "The carriageway");
+    user.pick("Room from", "The lanes first");
     user.choose("Lane 1");
     user.type_into("Width", "3");
     assert_eq!(
@@ -79,6 +79,30 @@ fn sidewalks_take_what_is_left_over_then_the_roadway_and_no_more() {
 }
 
 #[test]
+fn widening_the_sidewalks_narrows_none_that_is_wider_already() {
+    let mut user = mixed_street();
+    user.select((-50.0, 1.0));
+    user.choose("Lane 1");
+    user.type_into("Width", "4");
+    user.type_into("Sidewalks", "3");
+    assert_eq!(widths(&user)[0], [4.0, 3.0, 3.0, 3.0]);
+    user.type_into("Sidewalks", "2");
+    assert_eq!(widths(&user)[0], [4.0, 3.5, 3.5, 2.0]);
+}
+
+#[test]
+fn a_road_is_measured_where_it_has_the_least_room() {
+    let mut user = User::with_elements(
+        "1: Road(class: Residential, points: [(-100, 0), (40, 0), (100, 0)]),
+        2: Road(class: Residential, points: [(40, -50), (40, 0)]),
+        3: Building(height: 9, outline: (outer: [(50, 6), (100, 6), (100, 20), (50, 20)])),
+        4: Building(height: 9, outline: (outer: [(50, -20), (100, -20), (100, -6), (50, -6)]))",
+    );
+    user.select((-50.0, 1.0));
+    assert!(user.sees("facade to facade 12.0 m"));
+}
+
+#[test]
 fn a_sidewalk_under_the_buildings_is_a_listed_problem() {
     let mut user = mixed_street();
     user.select((-50.0, 1.0));
@@ -99,7 +123,7 @@ fn a_sidewalk_under_the_buildings_is_a_listed_problem() {
 fn a_dragged_kerb_takes_the_parking_and_gives_it_back_in_the_same_drag() {
     let mut user = mixed_street();
     user.select((10.0, 1.0));
-    user.pick("Room from", "The parking");
+    user.pick("Room from", "The parking first");
     let (kerb, metre) = (
         user.0.get_by_label("Edge 4").rect().center(),
         user.0.get_by_label("Lane 5").rect().width() / 2.0,

@@ -28,7 +28,7 @@ pub struct Args {
     /// The scenario to write
     #[arg(short, long, value_name = "SCENARIO.ron")]
     output: PathBuf,
-    /// Write a page that holds the model against the counts
+    /// Write a report that compares the model with the counts
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
     /// Override a field of the scenario, such as day=Saturday

@@ -40,7 +40,7 @@ pub struct Args {
     /// Give each person their own colour on a material, or where a texture has an alpha from 0 to 255
     #[arg(long, value_name = "MATERIAL=DYE", value_parser = region)]
     region: Vec<(String, Dye)>,
-    /// Guess no regions from names or alpha
+    /// Keep the model's colours: do not guess colour regions from names or alpha
     #[arg(long, alias = "keep-colors")]
     keep_colours: bool,
     /// Dress it: skirt, dress, coat, or a garment's .ron file

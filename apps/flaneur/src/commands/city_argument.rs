@@ -20,7 +20,7 @@ pub struct Units {
     #[arg(long, value_enum, ignore_case = true)]
     up: Option<Up>,
     /// The highest step that is climbed on a mesh or a height map [default: 0.4, or more on a mesh
-    /// with outsize stairs]
+    /// with oversized stairs]
     #[arg(long, value_name = "M", allow_negative_numbers = true, value_parser = super::within(0.0..=10.0))]
     pub step: Option<f64>,
 }

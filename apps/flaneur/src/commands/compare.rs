@@ -16,7 +16,7 @@ Examples:
   flaneur compare before.ron after.ron --seeds 1..10 -o redesign.html";
 
 #[derive(clap::Args)]
-#[command(after_help = NOTES, mut_arg("figures", |flag| flag.help("Write the differences too")))]
+#[command(after_help = NOTES, mut_arg("figures", |flag| flag.help("Write the differences as a table")))]
 #[command(mut_arg("footfall", |flag| flag.help("Write a GIS layer of the changes on each street and path")))]
 pub struct Args {
     /// A scenario or a city

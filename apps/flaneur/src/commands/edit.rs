@@ -18,7 +18,7 @@ Examples:
 pub struct Args {
     /// A plan, a map, a floor scene, a mesh, a scenario, a server's URL or `demo`. A .ron file that does not exist starts an empty plan
     city: Option<PathBuf>,
-    /// What the others in a shared city call you [default: the name of your account]
+    /// Your name in a shared city [default: the name of your account]
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]

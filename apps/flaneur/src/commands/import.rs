@@ -28,7 +28,7 @@ pub struct Args {
     /// List every problem, not just the first few
     #[arg(long)]
     all: bool,
-    /// Replace the output even if it holds someone's own work
+    /// Replace the output even if it was written or edited by hand
     #[arg(long)]
     force: bool,
 }

@@ -18,14 +18,14 @@ pub struct Args {
     /// The plan to write
     #[arg(short, long, value_name = "PLAN.ron", value_parser = plan_path)]
     output: PathBuf,
-    /// Each seed gives another town
+    /// The random seed; each gives a different town
     #[arg(long, value_name = "K", default_value_t = BUILT_IN_SEED)]
     #[arg(allow_negative_numbers = true, value_parser = super::values::seed)]
     seed: u64,
     /// The side of the town's square of land
     #[arg(long, value_name = "METRES", default_value_t = BUILT_IN_SIZE)]
     size: f64,
-    /// Replace the output even if it holds someone's own work
+    /// Replace the output even if it was written or edited by hand
     #[arg(long)]
     force: bool,
 }

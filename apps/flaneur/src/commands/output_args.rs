@@ -18,7 +18,7 @@ pub struct OutputArgs {
     /// Whose positions that file holds [default: people]
     #[arg(long, value_name = "WHO", requires = "trajectories", value_parser = subjects())]
     trajectories_of: Option<Subjects>,
-    /// Write a page with maps, flows, times and the worst spots
+    /// Write a report with maps, flows, travel times and the most crowded places
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
     /// Write the report's numbers

@@ -13,7 +13,7 @@ pub struct PopulationArgs {
     /// How many vehicles drive [default: what suits the city, or none if --people is given]
     #[arg(long, value_name = "N")]
     vehicles: Option<usize>,
-    /// Decides their trips
+    /// The random seed
     #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = super::values::seed)]
     seed: Option<u64>,
     /// Override a field of the scenario, such as start=08:00

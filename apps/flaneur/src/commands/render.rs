@@ -71,7 +71,7 @@ pub struct Args {
     /// How long people walk before the picture
     #[arg(long, value_name = "S", default_value = "5", value_parser = super::within(0.0..=MAX_SECONDS))]
     seconds: f64,
-    /// What steps the crowd. With gpu it is drawn from there too
+    /// Where the crowd is simulated. With gpu, it is also drawn from the GPU's buffers
     #[arg(long, value_enum, default_value_t)]
     backend: Backend,
     /// Where the camera stands
@@ -80,7 +80,7 @@ pub struct Args {
     /// A viewpoint that was saved in the viewer
     #[arg(long, value_name = "NAME", conflicts_with_all = ["camera", "eye"])]
     viewpoint: Option<String>,
-    /// A place of your own for the camera, in the city's metres
+    /// The camera's position, in the city's metres
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = point, requires = "target", conflicts_with = "camera")]
     eye: Option<DVec3>,
     /// The point that it looks at
@@ -92,7 +92,7 @@ pub struct Args {
     /// Solar time, which places the sun [default: the viewpoint's, or 15.5]
     #[arg(long, value_name = "H", value_parser = super::within(0.0..=24.0))]
     hour: Option<f64>,
-    /// How much work a frame takes [default: low on a software adapter, otherwise high]
+    /// The rendering quality [default: low on a software adapter, otherwise high]
     #[arg(long, value_enum)]
     quality: Option<QualityArg>,
     /// Show only this level, with no buildings, to see the people indoors and underground

@@ -32,13 +32,13 @@ pub struct Args {
     /// The level of the destination
     #[arg(long, value_name = "LEVEL")]
     to_level: Option<i8>,
-    /// The distance kept from corners; narrower gaps than twice this are shut [default: 0.18]
+    /// The distance kept from corners; gaps narrower than twice this are impassable [default: 0.18]
     #[arg(long, value_name = "M", value_parser = within(0.0..=Navigation::MAX_RADIUS.into()))]
     radius: Option<f64>,
-    /// How far to go round to stay out of traffic [default: 0.6]
+    /// How strongly the walker avoids traffic [default: 0.6]
     #[arg(long, value_name = "0..1", value_parser = within(0.0..=1.0))]
     caution: Option<f64>,
-    /// How readily to cut across a road or a lawn [default: 0.4]
+    /// How readily the walker takes a shortcut across a road or a lawn [default: 0.4]
     #[arg(long, value_name = "0..1", value_parser = within(0.0..=1.0))]
     laziness: Option<f64>,
     /// Cross squares and parks down their middle, not by the shortest way

@@ -29,7 +29,7 @@ pub struct Args {
     #[command(flatten)]
     wanderer_args: super::WandererArgs,
 
-    /// Decides every random draw [default: the scenario's, or 0]
+    /// The random seed [default: the scenario's, or 0]
     #[arg(long, value_name = "K", allow_negative_numbers = true, value_parser = values::seed)]
     seed: Option<u64>,
     #[command(flatten)]
@@ -79,10 +79,10 @@ fn as_text(summary: &Summary, figures: Option<Figures>) -> String {
     let troubles = [
         (summary.boarded, "people boarded a bus or tram"),
         (summary.alighted, "people stepped off a bus, a tram or a train"),
-        (summary.impossible, "trips had no way"),
-        (summary.stranded, "people wait for a way to open"),
+        (summary.impossible, "trips had no route"),
+        (summary.stranded, "people wait for a route to open"),
         (summary.still_to_come, "people have not entered yet"),
-        (summary.vehicles_impossible, "vehicles had no way"),
+        (summary.vehicles_impossible, "vehicles had no route"),
         (vehicles.diverted, "of those had set out, and ended as near as they could"),
         (summary.vehicles_held_back, "vehicles wait for room to enter"),
     ];

@@ -89,7 +89,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     }
     if !server.address().ip().is_loopback() {
         terminal::note(
-            "note: other machines can connect, by this one's own address in the URL. Nothing is encrypted; docs/sharing.md says how to put TLS in front",
+            "note: other machines can connect, by this one's own address in the URL. Nothing is encrypted; docs/reference/sharing.md says how to put TLS in front",
         );
     }
     while interrupted.recv_timeout(POLL_INTERVAL).is_err() && server.error().is_none() {

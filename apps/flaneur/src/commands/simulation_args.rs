@@ -45,10 +45,10 @@ pub struct SimulationArgs {
     /// Override a field of the scenario, such as start=08:00 or sources.0.count=500
     #[arg(long = "set", value_name = "KEY=VALUE")]
     overrides: Vec<String>,
-    /// Changes the speed, never the result [default: all cores]
+    /// The number of threads, which never changes the result [default: all cores]
     #[arg(long, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// What steps the crowd
+    /// Where the crowd is simulated
     #[arg(long, value_enum, default_value_t)]
     backend: Backend,
     #[arg(skip)]

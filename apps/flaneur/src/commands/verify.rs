@@ -36,7 +36,7 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
         let scenario = Scenario::load(path, &args.overrides)?;
         ensure!(
             !scenario.expect.is_empty(),
-            "{}: it has no `expect` list to hold its figures to",
+            "{}: it has no `expect` list to check its figures against",
             path.display()
         );
         let bar = terminal::progress("Verifying");
@@ -54,6 +54,6 @@ pub fn run(args: &Args, json: bool) -> anyhow::Result<()> {
     if json {
         terminal::print(json!(results))?;
     }
-    ensure!(failed == 0, "{failed} of the expectations do not hold");
+    ensure!(failed == 0, "{failed} of the expectations are not met");
     Ok(())
 }

@@ -18,13 +18,13 @@ pub struct Args {
     wanderer_args: super::WandererArgs,
     #[command(flatten)]
     character_args: super::character_args::CharacterArgs,
-    /// What steps the crowd. With gpu it is drawn from there too
+    /// Where the crowd is simulated. With gpu, it is also drawn from the GPU's buffers
     #[arg(long, value_enum, default_value_t)]
     backend: Backend,
     /// The collision shapes of dropped objects [default: exact]
     #[arg(long, value_parser = super::one_of(super::serve::FITS))]
     fit: Option<flaneur_physics::Fit>,
-    /// What the others in a shared city call you [default: the name of your account]
+    /// Your name in a shared city [default: the name of your account]
     #[arg(long)]
     name: Option<String>,
 }

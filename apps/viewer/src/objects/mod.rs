@@ -68,10 +68,10 @@ impl Objects {
     pub fn hint(&self) -> Option<&'static str> {
         Some(match self.tool.as_ref()? {
             Tool::Drop(_) => {
-                "Click to drop one · Shift and click to throw it · Ctrl+Z to undo · Esc to put the tool down"
+                "Click to drop one · Shift and click to throw it · Ctrl+Z to undo · Esc to leave the tool"
             }
             Tool::Remove => {
-                "Click an object to take it away · Ctrl+Z to undo · Esc to put the tool down"
+                "Click an object to take it away · Ctrl+Z to undo · Esc to leave the tool"
             }
         })
     }

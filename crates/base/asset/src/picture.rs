@@ -14,7 +14,7 @@ const MAX_PIXEL_BYTES: u64 = 8;
 /// Decodes a picture. A picture of over 2^28 pixels is refused from its header alone.
 pub fn decode_picture(bytes: &[u8]) -> Result<DynamicImage, String> {
     try_decode(bytes)?
-        .map_err(|cause| format!("this is no PNG, JPEG or GIF picture that can be read ({cause})"))
+        .map_err(|cause| format!("this is not a readable PNG, JPEG or GIF picture ({cause})"))
 }
 
 /// Decodes a texture. A damaged or unknown picture gives `None`, and an oversized one an error.

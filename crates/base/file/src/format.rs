@@ -83,7 +83,10 @@ impl StoredFormat {
             | ron::Error::ExpectedDifferentStructName { .. }
                 if !has_begun =>
             {
-                format!("this is not a {}, which begins with `(version: 1,`", self.name)
+                format!(
+                    "this is not a {}, which begins with `(version: {},`",
+                    self.name, self.version
+                )
             }
             ron::Error::ExpectedStringEnd => {
                 "the file ends too soon, in a string that begins here".into()

@@ -8,6 +8,8 @@ use crate::sidewalks::{SLIVER, clear_parking, narrow, spare};
 
 /// Facades count up to this far from a road's line, in metres.
 const REACH: f64 = 30.0;
+/// A link of this length, in metres, passes a few buildings, so its room is typical of its street.
+const TYPICAL_LENGTH: f64 = 25.0;
 /// A guessed sidewalk is never cut to less than this, in metres.
 const NARROWEST: f64 = 0.3;
 
@@ -66,6 +68,17 @@ impl Section {
             section.round();
         }
         section
+    }
+
+    /// A road's section along the one of its `links` that has the least room. Links that are too short
+    /// to be typical count only if there is no other.
+    pub fn tightest(road: &Road, city: &City, links: &[&Link]) -> Self {
+        let length = |link: &Link| link.span().end - link.span().start;
+        let longest = links.iter().map(|it| length(it)).fold(0.0, f64::max);
+        let typical = links.iter().filter(|it| length(it) >= longest.min(TYPICAL_LENGTH));
+        let room = |it: &Self| it.limits.iter().map(|it| it.min(REACH)).sum::<f64>();
+        let sections = typical.map(|&link| Self::of(road, Some((city, link))));
+        sections.min_by(|a, b| room(a).total_cmp(&room(b))).unwrap_or_else(|| Self::of(road, None))
     }
 
     /// The offsets of the lanes' edges to the left of the road's line, in metres.

@@ -14,7 +14,7 @@ use crate::{Room, Section, is_travelled};
 pub enum SectionEdit {
     /// Sets a lane's width, in metres.
     Width(usize, f64),
-    /// Sets the width of both sidewalks.
+    /// Sets the width of the narrower sidewalk. Any other is widened to that too, but not narrowed.
     Sidewalks(f64),
     /// Sets a lane's kind, with the direction that suits it.
     Kind(usize, LaneKind, Direction),
@@ -130,7 +130,18 @@ impl Target<'_> {
         let before = section.clone();
         let (own, mut short) = (|index| self.counterpart(index, &before.lanes), 0.0);
         match *edit {
-            SectionEdit::Sidewalks(width) => short = section.set_sidewalks([Some(width); 2], room),
+            SectionEdit::Sidewalks(width) => {
+                let shown = [self.shown.first(), self.shown.last()].into_iter().flatten();
+                let least = shown
+                    .filter(|it| it.kind == LaneKind::Sidewalk)
+                    .map(|it| it.width)
+                    .fold(f64::INFINITY, f64::min);
+                let wanted = [0, 1].map(|side| {
+                    let own = section.lanes[section.sidewalk(side)?].width;
+                    (own < width || width < least && own <= least).then_some(width)
+                });
+                short = section.set_sidewalks(wanted, room);
+            }
             SectionEdit::Width(index, width) => {
                 let index = own(index)?;
                 match [0, 1].map(|side| (section.sidewalk(side) == Some(index)).then_some(width)) {

@@ -1,5 +1,5 @@
 //! The `.heights` file: a header, an index, a checksum of both, and the compressed tiles. All
-//! numbers are little-endian. `docs/height-maps.md` describes the layout.
+//! numbers are little-endian. `docs/reference/height-maps.md` describes the layout.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};

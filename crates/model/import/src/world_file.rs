@@ -99,7 +99,7 @@ impl WorldFile {
             return Ok((sides(corners.map(|corner| corner - middle + centre)), remark));
         };
         let refuse = |cause: String| FileError::new(&self.path, cause);
-        let outside = || refuse(format!("its numbers are no place in {}", system.name()));
+        let outside = || refuse(format!("its numbers are not a place in {}", system.name()));
         let origin = *settings.origin.get_or_insert(system.unproject(middle).ok_or_else(outside)?);
         let local = Projection::local(origin).map_err(|cause| refuse(cause.to_string()))?;
         let [a, b, c] = corners.map(|corner| {

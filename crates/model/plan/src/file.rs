@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Element, ElementId, Plan, Settings, Zone, ZoneRole};
 
-const FORMAT: StoredFormat = StoredFormat::new("plan", 1);
+const FORMAT: StoredFormat = StoredFormat::new("plan", 2);
 
 /// Values nested up to this depth get a line each: a road's points and lanes, but not a point's x
 /// and y.
@@ -81,13 +81,17 @@ impl Plan {
 
     /// The plan as RON text.
     pub fn to_ron(&self) -> Result<String, String> {
-        let Self { settings, elements, .. } = self.clone();
-        FORMAT.to_ron(&Document { version: FORMAT.version(), settings, elements }, LINE_DEPTH)
+        self.clone().into_text(FORMAT.version())
+    }
+
+    fn into_text(self, version: u32) -> Result<String, String> {
+        let Self { settings, elements, .. } = self;
+        FORMAT.to_ron(&Document { version, settings, elements }, LINE_DEPTH)
     }
 
     /// The text that saved runs and a server's store hash to recognise a plan. It must stay the
-    /// same in every version, so it does not distinguish a stated speed of 1.34 m/s from the
-    /// default.
+    /// same in every version, so it always states version 1, and does not distinguish a stated
+    /// speed of 1.34 m/s from the default.
     pub fn text_for_digests(&self) -> String {
         let mut plan = self.clone();
         for (id, _) in self.zones() {
@@ -97,7 +101,7 @@ impl Plan {
                 source.keeps_usual_speed = false;
             }
         }
-        plan.to_ron().unwrap_or_default()
+        plan.into_text(1).unwrap_or_default()
     }
 }
 

@@ -102,7 +102,7 @@ fn each_fault_is_named_with_its_line() {
         (with("7: Object(kind: Tree, at: (NaN, 0))"), "line 2", "element 7: x is NaN"),
         (with(&format!("{tree}\n{tree}")), "line 3", "element 7: this id is used twice"),
         (with("7: Model(mesh: (path: \"../a.obj\"), at: (0, 0))"), "line 2", "plan's folder"),
-        (parse("(version: 2, novelty: 1)").unwrap_err(), "line 1", "format version 2"),
+        (parse("(version: 3, novelty: 1)").unwrap_err(), "line 1", "format version 3"),
         (
             parse("(version: 1, elements: {\n7: Object(kind:").unwrap_err(),
             "line 2",

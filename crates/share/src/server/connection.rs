@@ -125,7 +125,7 @@ impl<'a> Connection<'a> {
             let bytes = message.into_data();
             return match postcard::from_bytes::<u32>(&bytes) {
                 Ok(version) if version != PROTOCOL_VERSION => Err(Error::Refused(format!(
-                    "it speaks version {PROTOCOL_VERSION} of the protocol, and this client version {version}"
+                    "it uses version {PROTOCOL_VERSION} of the protocol, and this client version {version}"
                 ))),
                 _ => decode(&bytes),
             };

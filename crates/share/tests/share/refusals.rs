@@ -14,7 +14,7 @@ use crate::{Proxy, User, bench, serve, square, until};
 
 type Socket = WebSocket<MaybeTlsStream<TcpStream>>;
 
-/// A bare socket that has said hello as docs/sharing.md describes it: the version, a token, the
+/// A bare socket that has said hello as docs/reference/sharing.md describes it: the version, a token, the
 /// name "x", and no plan yet.
 fn greet(url: &str, version: u32) -> Socket {
     let mut socket = tungstenite::connect(url).unwrap().0;
@@ -87,7 +87,7 @@ fn a_wrong_secret_and_a_web_page_get_a_refusal_and_nothing_else() {
 fn a_client_of_another_version_is_told_both_and_gets_no_plan() {
     let (server, _folder) = serve();
     let expected =
-        format!("it speaks version {PROTOCOL_VERSION} of the protocol, and this client version 99");
+        format!("it uses version {PROTOCOL_VERSION} of the protocol, and this client version 99");
     assert_eq!(disconnect_reason(greet(&server.url(), 99)), (expected, 0));
 }
 

@@ -25,7 +25,7 @@ impl<'de> Deserialize<'de> for Figures {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let figure = |(name, value): (String, Value)| Some((name, value.as_f64()?));
         let figures: Option<_> = Map::deserialize(deserializer)?.into_iter().map(figure).collect();
-        figures.map(Self).ok_or_else(|| D::Error::custom("a figure is no number"))
+        figures.map(Self).ok_or_else(|| D::Error::custom("a figure is not a number"))
     }
 }
 

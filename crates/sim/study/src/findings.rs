@@ -3,7 +3,7 @@
 use flaneur_city::Link;
 use glam::DVec2;
 
-use crate::footfall::{LinkReading, LinkSet, centre_line};
+use crate::footfall::{LinkReading, LinkSet};
 use crate::measure::{CompletedTrip, Measurements};
 use crate::page::round_step;
 use crate::statistics::sorted;
@@ -15,7 +15,7 @@ use crate::{Comparison, Run};
 pub struct LinkFlow {
     /// Its name, or that of the street that it runs beside.
     pub name: Option<String>,
-    /// Its centre line.
+    /// Its centre line, as far as it is inside the city.
     pub line: Vec<DVec2>,
     /// Its level.
     pub level: i8,
@@ -56,14 +56,14 @@ pub struct Findings {
 }
 
 fn link_flows(links: &LinkSet, readings: &[LinkReading]) -> Vec<LinkFlow> {
-    let flow = |((link, name), it): ((&Link, Option<&str>), &LinkReading)| LinkFlow {
+    let flow = |(((link, name), line), it): (((&Link, Option<&str>), _), &LinkReading)| LinkFlow {
         name: name.map(str::to_owned),
-        line: centre_line(link),
+        line,
         level: link.level,
         people: it.people_per_hour,
         vehicles: it.vehicles_per_hour,
     };
-    links.named().zip(readings).map(flow).collect()
+    links.named().zip(links.lines()).zip(readings).map(flow).collect()
 }
 
 impl Run {

@@ -20,8 +20,8 @@ const WIDTHS_M: std::ops::RangeInclusive<f64> = 0.3..=40.0;
 const MAX_LANES: usize = 32;
 const ROOMS: [(&str, Room); 4] = [
     ("What is left over", Room::LeftOver),
-    ("The carriageway", Room::Carriageway),
-    ("The parking", Room::Parking),
+    ("The lanes first", Room::Carriageway),
+    ("The parking first", Room::Parking),
     ("Outside the street", Room::Outside),
 ];
 
@@ -39,23 +39,19 @@ pub(super) struct SectionStrip {
     originals: Option<(egui::Id, Vec<Piece>)>,
 }
 
-/// The first `count` selected roads, each measured along its longest link.
+/// The first `count` selected roads, each measured where it has the least room.
 fn pieces(workspace: &Workspace, count: usize) -> Vec<Piece> {
     let (city, roads) =
         (workspace.map.rebuilder.latest(), || workspace.selected::<Road>().take(count));
-    let mut longest: BTreeMap<ElementId, Option<&Link>> =
-        roads().map(|(id, _)| (id, None)).collect();
+    let mut links: BTreeMap<ElementId, Vec<&Link>> = roads().map(|it| (it.0, Vec::new())).collect();
     for link in city.into_iter().flat_map(|city| city.links()) {
-        let is_longer = |known: &&mut Option<&Link>| {
-            known.is_none_or(|it| it.skeleton.length() < link.skeleton.length())
-        };
-        longest.get_mut(&link.road).filter(is_longer).into_iter().for_each(|it| *it = Some(link));
+        links.get_mut(&link.road).into_iter().for_each(|own| own.push(link));
     }
-    roads()
-        .map(|(id, road)| {
-            (id, road.clone(), Section::of(road, city.map(Arc::as_ref).zip(longest[&id])))
-        })
-        .collect()
+    let section = |id, road| match city {
+        Some(city) => Section::tightest(road, city, &links[&id]),
+        None => Section::of(road, None),
+    };
+    roads().map(|(id, road)| (id, road.clone(), section(id, road))).collect()
 }
 
 /// Shows the cross-section of the selected roads or, with the road tool, of the next road.
@@ -189,7 +185,10 @@ impl SectionStrip {
             .into_iter()
             .filter_map(|side| Some(section.lanes[section.sidewalk(side)?].width));
         if let Some(mut width) = sidewalks.reduce(f64::min) {
-            if named(ui, "Sidewalks", |ui| widgets::metres(ui, &mut width, WIDTHS_M)).changed() {
+            if named(ui, "Sidewalks", |ui| widgets::metres(ui, &mut width, WIDTHS_M))
+                .on_hover_text("The narrower sidewalk. A wider one keeps its width")
+                .changed()
+            {
                 edit = Some(SectionEdit::Sidewalks(width));
             }
             if is_placed {
@@ -236,7 +235,7 @@ impl SectionStrip {
             }
             let arrows =
                 ui.menu_button("Arrows", |ui| widgets::toggles(ui, &mut lane.turns, Turn::ALL));
-            arrows.response.on_hover_text("The only turns that it is for at the end of the road");
+            arrows.response.on_hover_text("The turns that this lane allows at the end of the road");
             edit =
                 (lane.turns != old.turns).then_some(SectionEdit::Turns(index, lane.turns)).or(edit);
         }

@@ -114,10 +114,14 @@ impl Scene<'_> {
         painter.rect_filled(rect, 0.0, rgb(color));
         let ink = if lane.kind.is_raised() { Color32::from_gray(30) } else { Color32::WHITE };
         let lines = [(18.0, variant_name(lane.kind)), (4.0, format!("{:.2} m", lane.width))];
+        // In a narrow lane, the text moves left to keep clear of the arrow.
+        let arrow_width = if is_travelled(lane.kind) { 14.0 } else { 0.0 };
         for (up, text) in lines {
             let galley = painter.layout_no_wrap(text, FontId::proportional(11.0), ink);
+            let margin = (rect.width() - galley.size().x) / 2.0;
+            let left = (arrow_width - margin).min(margin).max(0.0);
             let place = Align2::CENTER_BOTTOM
-                .anchor_size(rect.center_bottom() - egui::Vec2::Y * up, galley.size());
+                .anchor_size(rect.center_bottom() - egui::vec2(left, up), galley.size());
             if place.width() < rect.width() + 2.0 {
                 painter.galley(place.min, galley, ink);
             }

@@ -16,7 +16,7 @@ use crate::terminal;
 
 const NOTES: &str = "\
 Each run writes its own files: --report page.html gives DIR/page-seed1.html and so on.
-The same command again makes only the runs that are missing. Under mpirun or srun the ranks share
+Repeating the command runs only what is missing. Under mpirun or srun the ranks share
 the runs, if Flaneur was built with the feature `mpi`.
 
 Examples:
@@ -37,7 +37,7 @@ pub struct Args {
     /// make a grid
     #[arg(long, value_name = "KEY=A,B,...")]
     vary: Vec<Axis>,
-    /// Runs at a time in each process; fewer need less memory [default: one a thread]
+    /// Runs at a time in each process; fewer need less memory [default: one per thread]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
     #[command(flatten)]

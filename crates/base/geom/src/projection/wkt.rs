@@ -115,7 +115,7 @@ impl Projection {
     /// The text's EPSG code counts if it has one that can be used, and otherwise its definition.
     /// Fails, with the system's name, if neither gives a position on WGS84.
     pub fn from_wkt(text: &str) -> Result<Self, ProjectionError> {
-        let unreadable = || ProjectionError("this is no coordinate system in WKT".into());
+        let unreadable = || ProjectionError("this is not a coordinate system in WKT".into());
         if text.matches('[').count() > MAX_NODES {
             return Err(unreadable());
         }

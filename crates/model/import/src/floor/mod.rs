@@ -20,7 +20,7 @@ use serde_json::Value;
 use feature::{Feature, Role};
 use storeys::Storeys;
 
-const FORMAT: StoredFormat = StoredFormat::new("floor scene", 1);
+const FORMAT: StoredFormat = StoredFormat::new("floor scene", 2);
 const METRES: [&str; 5] = ["m", "metre", "metres", "meter", "meters"];
 /// Floors that are closer than this, in metres, are joined.
 const MAX_SLIT_WIDTH: f64 = 0.006;
@@ -33,7 +33,7 @@ pub fn read(path: &Path, scene: &Value) -> Result<Plan, FileError> {
     if let Some(version) = scene.get("scene_version") {
         let number = properties::number(version).filter(|it| it.fract() == 0.0).map(|it| it as u64);
         let number =
-            number.ok_or_else(|| format!("\"scene_version\" is {version}, which is no version"));
+            number.ok_or_else(|| format!("\"scene_version\" is {version}, which is not a version"));
         number
             .and_then(|it| FORMAT.check_version(it))
             .map_err(|cause| FileError::new(path, cause))?;

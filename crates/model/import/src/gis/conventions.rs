@@ -145,7 +145,7 @@ fn most_restrictive(key: &str, mut items: Vec<String>) -> Option<String> {
     items.into_iter().next()
 }
 
-/// Rises as a kind of way admits fewer: streets, then what is no known way, then paths and steps.
+/// Rises as a kind of way admits fewer: streets, then what is not a known way, then paths and steps.
 fn highway_rank(value: &str) -> u8 {
     match highway_class(value) {
         Some(RoadClass::Steps) => 104,

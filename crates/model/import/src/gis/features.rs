@@ -139,7 +139,7 @@ impl Features {
                     {
                         report(
                             format!(
-                                "\"{kind}\" is no known kind of area, so it was read as a building"
+                                "\"{kind}\" is not a known kind of area, so it was read as a building"
                             ),
                             at,
                         );

@@ -43,7 +43,7 @@ impl<'a> Reader<'a> {
         for (name, kind) in &options.layers {
             if let Some(kind) = kind.as_ref().filter(|it| !kinds::is_known(&it.to_lowercase())) {
                 return Err(format!(
-                    "--layer {name}={kind}: {kind:?} is no known kind, as building, road, park, water, fence and tree are"
+                    "--layer {name}={kind}: {kind:?} is not a known kind, as building, road, park, water, fence and tree are"
                 ));
             }
         }

@@ -1,11 +1,11 @@
 //! Reads the trips of a feed that run on one day, grouped into patterns.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{Days, NaiveDate};
 use flaneur_file::FileError;
 use flaneur_geom::{DVec2, LonLat, Projection, to_millimetre};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::archive::{Archive, Time};
@@ -109,6 +109,8 @@ pub(super) struct Feed {
     pub routes: Vec<Route>,
     pub patterns: Vec<Pattern>,
     pub shapes: FxHashMap<String, Vec<DVec2>>,
+    /// The ids that `stop_times.txt` names and `trips.txt` lacks.
+    pub unknown_trips: BTreeSet<String>,
 }
 
 impl Trip {
@@ -153,8 +155,8 @@ impl Feed {
             routes.push(route);
             Ok(())
         })?;
-        let mut trips = read_trips(archive, &routes, calendar, day)?;
-        read_calls(archive, &stops, &mut trips)?;
+        let (mut trips, idle) = read_trips(archive, &routes, calendar, day)?;
+        let unknown_trips = read_calls(archive, &stops, &mut trips, &idle)?;
 
         let mut trips: Vec<(String, Trip)> = trips.into_iter().collect();
         trips.sort_by(|a, b| a.0.cmp(&b.0));
@@ -166,19 +168,25 @@ impl Feed {
         }
         let pattern = |((route, shape, _), trips)| Pattern { route, shape, trips };
         let patterns: Vec<Pattern> = groups.into_iter().map(pattern).collect();
-        Ok(Self { shapes: read_shapes(archive, &patterns, projection)?, stops, routes, patterns })
+        Ok(Self {
+            shapes: read_shapes(archive, &patterns, projection)?,
+            stops,
+            routes,
+            patterns,
+            unknown_trips,
+        })
     }
 }
 
-/// The trips that may run on a day, by their ids. They have no calls yet.
+/// The trips that may run on a day, by their ids. They have no calls yet. Also the ids of the others.
 fn read_trips(
     archive: &Archive,
     routes: &[Route],
     calendar: &Calendar,
     day: NaiveDate,
-) -> Result<FxHashMap<String, Trip>, FileError> {
+) -> Result<(FxHashMap<String, Trip>, FxHashSet<String>), FileError> {
     let route_of = routes.iter().map(|it| it.route_id.clone()).zip(0..).collect();
-    let mut trips = FxHashMap::default();
+    let (mut trips, mut idle) = (FxHashMap::default(), FxHashSet::default());
     archive.required("trips.txt", |row: TripRow| {
         let runs = |&back: &u64| {
             day.checked_sub_days(Days::new(back))
@@ -186,7 +194,9 @@ fn read_trips(
         };
         let days: Vec<i64> =
             (0..=EARLIER_DAYS).filter(runs).map(|back| -DAY * back as i64).collect();
-        if !days.is_empty() {
+        if days.is_empty() {
+            idle.insert(row.trip_id);
+        } else {
             let route = look_up(&route_of, &row.route_id, "routes.txt")?;
             let (shape, headsign) = (row.shape_id, row.trip_headsign);
             let trip = Trip { route, shape, headsign, calls: Vec::new(), days, starts: Vec::new() };
@@ -205,18 +215,24 @@ fn read_trips(
         trip.starts.extend(period.step_by(headway as usize));
         Ok(())
     })?;
-    Ok(trips)
+    Ok((trips, idle))
 }
 
+/// Gives the trips their calls, and returns the ids that are neither theirs nor `idle`.
 fn read_calls(
     archive: &Archive,
     stops: &[Stop],
     trips: &mut FxHashMap<String, Trip>,
-) -> Result<(), FileError> {
+    idle: &FxHashSet<String>,
+) -> Result<BTreeSet<String>, FileError> {
+    let mut unknown = BTreeSet::new();
     let stop_of = stops.iter().map(|it| it.id.clone()).zip(0..).collect();
     archive.required("stop_times.txt", |row: StopTimeRow| {
         // A service on demand names a zone and no stop.
         let Some((trip, stop)) = trips.get_mut(&row.trip_id).zip(row.stop_id) else {
+            if !trips.contains_key(&row.trip_id) && !idle.contains(&row.trip_id) {
+                unknown.insert(row.trip_id);
+            }
             return Ok(());
         };
         let [arrival, departure] = [row.arrival_time, row.departure_time];
@@ -227,7 +243,8 @@ fn read_calls(
             sets_down: row.drop_off_type != Some(1),
         });
         Ok(())
-    })
+    })?;
+    Ok(unknown)
 }
 
 fn read_shapes(

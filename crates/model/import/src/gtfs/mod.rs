@@ -112,6 +112,10 @@ fn translate(feed: &Feed, extent: Bounds, problems: &mut Vec<Problem>) -> Vec<El
             None,
         ));
     }
+    for id in &feed.unknown_trips {
+        let message = "left out: stop_times.txt names this trip, but trips.txt does not";
+        problems.push(Problem::new(message, Some(format!("trip/{id}")), None));
+    }
     let mut elements: Vec<Element> = Vec::new();
     // By the stop's index and the people from each arrival.
     let mut arrivals: BTreeMap<(usize, u32), Vec<i64>> = BTreeMap::new();

@@ -57,7 +57,7 @@ impl Calibration {
 
     fn read(&mut self, field: &str, text: &str) -> Result<(), String> {
         let number =
-            || parse_number(text).ok_or(format!("its {field} \"{text:.40}\" is no number"));
+            || parse_number(text).ok_or(format!("its {field} \"{text:.40}\" is not a number"));
         match field {
             "scale" => self.scale = self.scale.or(Some(number()?)),
             "offset" => self.offset = self.offset.or(Some(number()?)),
@@ -134,6 +134,6 @@ fn unit_named(name: &str) -> Result<Option<f64>, String> {
         _ if words.iter().any(|it| ["ft", "foot", "feet"].contains(it)) => {
             if words.iter().any(|it| ["us", "survey"].contains(it)) { US_SURVEY_FOOT } else { FOOT }
         }
-        _ => return Err(format!("its unit \"{name:.40}\" is no known unit of height")),
+        _ => return Err(format!("its unit \"{name:.40}\" is not a known unit of height")),
     }))
 }

@@ -60,7 +60,7 @@ pub(crate) fn read(
     if voids > 0 {
         let share = (100 * voids).div_ceil(cells);
         remarks.push(format!(
-            "{share}% of the city has no height in this file, and was filled from the heights round it"
+            "{share}% of the city has no height in this file, and was filled from the heights around it"
         ));
     }
     let name = || path.file_name().map(|name| name.to_string_lossy().into());

@@ -71,8 +71,9 @@ fn read(reader: &mut Reader, template: &TurnRestriction) -> Vec<TurnRestriction>
                     Some(of_value(value, template))
                 }
                 _ => {
-                    reader
-                        .report(format!("{key}={value} is no known restriction, and was left out"));
+                    reader.report(format!(
+                        "{key}={value} is not a known restriction, and was left out"
+                    ));
                     continue;
                 }
             };

@@ -88,7 +88,7 @@ pub(super) fn road(
     let Some(class) = class(tags) else {
         if is_way(tags) {
             reader.report(format!(
-                "highway={} is no known kind of way, and was left out",
+                "highway={} is not a known kind of way, and was left out",
                 tags.value("highway")
             ));
         }

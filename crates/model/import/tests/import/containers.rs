@@ -227,7 +227,7 @@ fn the_user_chooses_layers_and_says_what_they_hold() {
     assert_eq!(with(&[("Parcels", Some("park"))]), Ok([0, 3]));
     assert_eq!(with(&[("x", None), ("buildings", None)]), Ok([6, 0]));
     assert!(with(&[("y", None)]).unwrap_err().ends_with("the layers are parcels, buildings, x"));
-    assert!(with(&[("x", Some("prak"))]).unwrap_err().contains("no known kind"));
+    assert!(with(&[("x", Some("prak"))]).unwrap_err().contains("not a known kind"));
 }
 
 #[test]

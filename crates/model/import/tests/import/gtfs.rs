@@ -108,6 +108,16 @@ fn a_feed_as_a_spreadsheet_saves_it_gives_the_same_plan() {
 }
 
 #[test]
+fn a_stop_time_of_a_mistyped_trip_is_listed_and_those_of_other_days_are_not() {
+    let listed = |typed: &str| {
+        let change = |name: &str, text: &str| (name.into(), text.replace("day,,,b", typed));
+        let sources = import_with("2026-01-06", change).unwrap().problems.into_iter();
+        Vec::from_iter(sources.filter_map(|it| it.source).filter(|it| it.starts_with("trip/")))
+    };
+    assert_eq!((listed("dya,,,b"), listed("day,,,b")), (vec!["trip/dya".to_owned()], vec![]));
+}
+
+#[test]
 fn a_missing_date_and_a_faulty_row_are_named() {
     for date in ["", "2027-06-01"] {
         assert!(

@@ -58,7 +58,7 @@ impl Header {
         let mut header = Self(Vec::new());
         while let Some((line, word)) = words.next_if(|&word| number(word).is_err()) {
             let unknown =
-                || format!("\"{word:.40}\" is no number, and none of {}", KEYS.join(", "));
+                || format!("\"{word:.40}\" is not a number, and none of {}", KEYS.join(", "));
             let key = key(word).ok_or_else(|| (line, unknown()))?;
             let value = words.next().ok_or_else(|| (line, format!("{key} has no value")))?;
             if header.get(key).is_some() {
@@ -190,6 +190,9 @@ mod tests {
             assert_eq!(read(&text), read(SLOPE), "{text}");
         }
         let misspelt = read(&SLOPE.replace("_value", "_valeu")).unwrap_err().to_string();
-        assert!(misspelt.starts_with("a.asc: line 6: \"NODATA_valeu\" is no number"), "{misspelt}");
+        assert!(
+            misspelt.starts_with("a.asc: line 6: \"NODATA_valeu\" is not a number"),
+            "{misspelt}"
+        );
     }
 }

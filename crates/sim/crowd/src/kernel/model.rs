@@ -1,7 +1,7 @@
 //! The constants of the walking model, and how a body turns sideways.
 //!
 //! Units are metres and seconds. The values were fitted together to laboratory crowds;
-//! `docs/walking.md` has the formulas and says what each term is for.
+//! `docs/explanation/walking.md` has the formulas and says what each term is for.
 
 use flaneur_nav::{LARGEST_ON_FOOT, Wall, wall_clearance};
 

@@ -2,7 +2,7 @@
 //! of their own.
 //!
 //! Each preference only raises costs, so the landmarks stay valid. Their weights were fitted to
-//! counted streets: see `docs/validation.md`.
+//! counted streets: see `docs/explanation/validation.md`.
 
 use std::hash::BuildHasher;
 use std::num::NonZeroU16;

@@ -1,6 +1,6 @@
 //! The kinds of place that trips run between, and how busy each is through the day.
 //!
-//! `docs/demand.md` says where the rates come from. Four factors on them were fitted to counted
+//! `docs/explanation/demand.md` says where the rates come from. Four factors on them were fitted to counted
 //! streets. The shapes of the peaks are estimates.
 
 use flaneur_plan::VenueKind;

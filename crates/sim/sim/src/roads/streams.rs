@@ -168,7 +168,7 @@ impl Stream {
         match flow.to.0.iter().zip(is_reached).find(|(_, is_reached)| !is_reached) {
             _ if options.counts_impossible => {}
             _ if !has_start => return Err(format!("{from:?} is at no road that a {kind} may use")),
-            Some((to, _)) => return Err(format!("a {kind} has no way from {from:?} to {to:?}")),
+            Some((to, _)) => return Err(format!("a {kind} has no route from {from:?} to {to:?}")),
             None => {}
         }
         let share = |(name, turn): (&str, Turn)| match flow.turns.get(name) {

@@ -192,7 +192,7 @@ impl<'a> Layout<'a> {
         }
         let number = |column: Column| {
             let (name, text) = (FIELDS[column as usize].name(), text(column));
-            parse_number(text).ok_or_else(|| format!("{name} is {text:?}, which is no number"))
+            parse_number(text).ok_or_else(|| format!("{name} is {text:?}, which is not a number"))
         };
         let point = |[lon, lat, x, y]: [Column; 4]| {
             let is_given = |pair: [Column; 2]| pair.into_iter().any(|it| !text(it).is_empty());
@@ -239,7 +239,7 @@ impl<'a> Layout<'a> {
         let (text, stated) = (cell(cells, column), split_header(cell(self.header, column)).1);
         match parse_time(text, stated.or(self.notation)) {
             Ok(Time::Clock(seconds)) => Ok(seconds % DAY),
-            _ => Err(format!("{text:?} is no time of day; write it as 07:30")),
+            _ => Err(format!("{text:?} is not a time of day; write it as 07:30")),
         }
     }
 }

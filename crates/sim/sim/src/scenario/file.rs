@@ -10,7 +10,7 @@ use flaneur_file::{
 use super::{Scenario, table};
 
 /// The format's name and current version.
-pub(super) const FORMAT: StoredFormat = StoredFormat::new("scenario", 1);
+pub(super) const FORMAT: StoredFormat = StoredFormat::new("scenario", 2);
 
 impl Scenario {
     /// Creates a scenario with all defaults, on the city at `path`.
@@ -114,12 +114,22 @@ impl Scenario {
 
     /// Returns the text of the scenario's RON file.
     pub fn to_ron(&self) -> String {
+        self.with_version().text()
+    }
+
+    /// The text that saved runs hash to recognise a scenario. It must stay the same in every
+    /// version, so it always states version 1.
+    pub(crate) fn text_for_digests(&self) -> String {
+        Self { version: Some(1), ..self.clone() }.text()
+    }
+
+    fn text(&self) -> String {
         /// Values down to this depth each get their own line: a source does, but its fields do not.
         const LINE_DEPTH: usize = 2;
         /// The depth at which each cell of a calibration gets its own line.
         const CELL_DEPTH: usize = 4;
         let depth = if self.calibration == Default::default() { LINE_DEPTH } else { CELL_DEPTH };
-        FORMAT.to_ron(&self.with_version(), depth).unwrap_or_default()
+        FORMAT.to_ron(self, depth).unwrap_or_default()
     }
 
     fn with_version(&self) -> Self {

@@ -1,6 +1,6 @@
 //! A scenario: a city, the demand in it, the events during the run, and what is measured.
 //!
-//! The fields match those of the scenario file, which `docs/scenarios.md` describes. Times are in
+//! The fields match those of the scenario file, which `docs/reference/scenarios.md` describes. Times are in
 //! seconds, and lengths in metres.
 
 mod check;

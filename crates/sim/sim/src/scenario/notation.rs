@@ -64,7 +64,8 @@ fn parse_clock(text: &str) -> Option<Time> {
 pub(super) fn parse_time(cell: &str, notation: Option<Notation>) -> Result<Time, String> {
     let lower = cell.to_lowercase();
     let digits = lower.trim_end_matches(|it: char| it.is_alphabetic() || it == ' ');
-    let invalid = || format!("{cell:?} is no time; write it as 07:30, or as 90 s after the start");
+    let invalid =
+        || format!("{cell:?} is not a time; write it as 07:30, or as 90 s after the start");
     let notation = match lower[digits.len()..].trim() {
         _ if cell.contains(':') => return cell.parse().map_err(|_| invalid()),
         half @ ("am" | "pm") => {

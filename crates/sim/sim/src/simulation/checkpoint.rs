@@ -100,7 +100,7 @@ impl Simulation {
         let mut scenario =
             Scenario { seconds: None, city: String::new(), ..Scenario::clone(&options.scenario) };
         scenario.sources.append(&mut scenario.rows_for_digest);
-        hash.update(scenario.to_ron().as_bytes());
+        hash.update(scenario.text_for_digests().as_bytes());
         hash.update(options.counts_for_digests().as_bytes());
         hash
     }

@@ -164,6 +164,6 @@ fn a_time_is_read_as_it_was_meant_or_refused() {
         let refusal = read("start", doubtful).unwrap_err();
         assert!(refusal.starts_with(&format!("line 2: the time {doubtful} may be")), "{refusal}");
     }
-    assert!(read("start (hhmm)", "1290").unwrap_err().contains("is no time"));
+    assert!(read("start (hhmm)", "1290").unwrap_err().contains("is not a time"));
     assert!(read("start", "07:45").unwrap_err().contains("before the scenario starts at 08:00"));
 }

@@ -1,11 +1,12 @@
-//! Writes the readings of links as GeoJSON.
+//! Writes the readings of links and of squares as GeoJSON.
 
 use flaneur_city::{City, Link};
+use flaneur_geom::{Bounds, Projection};
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::{LinkReading, LinkSet, line_inside};
-use crate::LevelOfService;
+use crate::{CellFinding, Findings, LevelOfService};
 
 /// The coordinate system of a city that has no place on Earth, as GDAL reads it.
 const LOCAL_METRES: &str = r#"LOCAL_CS["Flaneur plan",UNIT["metre",1]]"#;
@@ -72,11 +73,7 @@ impl LinkSet<'_> {
     fn collection(&self, measured: impl Fn(usize) -> Map<String, Value> + Sync) -> Value {
         let projection = self.links.first().and_then(|it| it.0.projection());
         let feature = |(index, &(city, link)): (usize, &(&City, &Link))| {
-            let position = |at: glam::DVec2| match &projection {
-                Some(it) => it.unproject(at).map(|it| [it.lon, it.lat].map(|it| rounded(it, 7))),
-                None => Some(at.to_array().map(|it| rounded(it, 2))),
-            };
-            let line: Vec<_> = line_inside(city, link).into_iter().filter_map(position).collect();
+            let line = positions(line_inside(city, link), projection.as_ref());
             let mut properties = measured(index);
             let source =
                 city.plan().get(link.road).and_then(|it| it.provenance().source.as_deref());
@@ -91,16 +88,48 @@ impl LinkSet<'_> {
             json!({"type": "Feature", "properties": properties, "geometry": {"type": "LineString", "coordinates": line}})
         };
         let features: Vec<Value> = self.links.par_iter().enumerate().map(feature).collect();
-        let mut layer = json!({"type": "FeatureCollection"});
-        layer["features"] = features.into();
-        if projection.is_none() {
-            layer["crs"] = json!({"type": "name", "properties": {"name": LOCAL_METRES}});
-        }
-        if let Some(credit) =
-            self.links.first().and_then(|it| it.0.plan().settings.attribution.as_ref())
-        {
-            layer["attribution"] = json!(credit);
-        }
-        layer
+        feature_collection(features, self.links.first().map(|it| it.0))
     }
+}
+
+impl Findings {
+    /// A GeoJSON layer with a polygon for each square that someone entered in `city`.
+    pub fn layer_of_cells(&self, city: &City) -> Value {
+        let projection = city.projection();
+        let feature = |cell: &CellFinding| {
+            let corners = Bounds::around(cell.middle, self.cell_side / 2.0).corners();
+            let ring = positions(corners.into_iter().chain([corners[0]]), projection.as_ref());
+            let properties = json!({
+                "level": cell.level,
+                "peak_density": rounded(cell.peak_density, 2),
+                "waiting_s": rounded(cell.waiting, 1),
+            });
+            json!({"type": "Feature", "properties": properties, "geometry": {"type": "Polygon", "coordinates": [ring]}})
+        };
+        feature_collection(self.cells.par_iter().map(feature).collect(), Some(city))
+    }
+}
+
+/// Points in WGS84 or, with no projection, in metres.
+fn positions(
+    points: impl IntoIterator<Item = glam::DVec2>,
+    projection: Option<&Projection>,
+) -> Vec<[f64; 2]> {
+    let position = |at: glam::DVec2| match projection {
+        Some(it) => it.unproject(at).map(|it| [it.lon, it.lat].map(|it| rounded(it, 7))),
+        None => Some(at.to_array().map(|it| rounded(it, 2))),
+    };
+    points.into_iter().filter_map(position).collect()
+}
+
+fn feature_collection(features: Vec<Value>, city: Option<&City>) -> Value {
+    let mut layer = json!({"type": "FeatureCollection"});
+    layer["features"] = features.into();
+    if city.and_then(City::projection).is_none() {
+        layer["crs"] = json!({"type": "name", "properties": {"name": LOCAL_METRES}});
+    }
+    if let Some(credit) = city.and_then(|it| it.plan().settings.attribution.as_ref()) {
+        layer["attribution"] = json!(credit);
+    }
+    layer
 }

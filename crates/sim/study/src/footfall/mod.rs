@@ -94,7 +94,7 @@ impl<'a> Counterparts<'a> {
     }
 }
 
-pub(crate) fn centre_line(link: &Link) -> Vec<DVec2> {
+fn centre_line(link: &Link) -> Vec<DVec2> {
     link.skeleton.flatten(0.0, 1.0)
 }
 
@@ -133,6 +133,11 @@ impl<'a> LinkSet<'a> {
     /// Each link with its name, in the order of the readings.
     pub fn named(&self) -> impl Iterator<Item = (&'a Link, Option<&'a str>)> + '_ {
         self.links.iter().map(|&(_, link)| (link, self.name(link)))
+    }
+
+    /// The part of each link's centre line that lies in its city.
+    pub fn lines(&self) -> impl Iterator<Item = Vec<DVec2>> + '_ {
+        self.links.iter().map(|&(city, link)| line_inside(city, link))
     }
 
     /// The reading of each link in a run, from the readings of its grid's `cells`.

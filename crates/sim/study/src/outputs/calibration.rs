@@ -30,7 +30,7 @@ impl CalibrationFiles {
         let is_result =
             || Scenario::load(output, &[]).is_ok_and(|it| it.calibration != Default::default());
         if output.exists() && !is_result() {
-            let cause = "this is no calibrated scenario, and the output would destroy it; choose another name";
+            let cause = "this is not a calibrated scenario, and the output would destroy it; choose another name";
             return Err(FileError::new(output, cause));
         }
         // A folder that cannot be written is reported before the work starts.

@@ -19,9 +19,9 @@ pub(crate) fn calibration(calibrated: &Calibrated) -> String {
     let subtitle = format!("Daily demand, fitted to {} counts", calibrated.counts().len());
     let mut page = Page::new(&title(city, options), &subtitle);
     page.caution(
-        "A good match with the counts that the fit was given says little. What holds for other streets is shown by \
+        "A good match at the fitted sites says little about other streets. For those, see \
         the sites left out: each was predicted by a fit to the rest. All flows here are assigned, not simulated. \
-        A run scatters round them, and falls short of them where streets are jammed.",
+        A simulated run varies around them, and falls short of them where streets are jammed.",
     );
     for (heading, of_vehicles) in [("People", false), ("Vehicles", true)] {
         let counts = calibrated.counts().iter().filter(|it| it.count.is_of_vehicles == of_vehicles);
@@ -74,7 +74,7 @@ fn scatter(counts: &[&FittedCount]) -> String {
     let all = [series("Fitted", |it| Some(it.fitted)), series("Left out", |it| it.left_out)];
     figure(
         "Model against count",
-        "The model's flow an hour. On the line the two are equal.",
+        "The model's flow per hour. On the line the two are equal.",
         &chart::against_counts(&all),
     )
 }

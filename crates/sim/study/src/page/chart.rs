@@ -135,7 +135,7 @@ pub(super) fn histogram(sorted: &[f64], label: &str) -> String {
 pub(super) fn against_counts(series: &[Series]) -> String {
     let points = series.iter().flat_map(|(_, points)| points).map(|&[x, y]| (x, y));
     let most = points.clone().map(|it| it.0).fold(1.0, f64::max);
-    let svg = chart(points.chain([(most, most)]), "counted, an hour", |chart| {
+    let svg = chart(points.chain([(most, most)]), "counted, per hour", |chart| {
         let style = RGBColor(97, 112, 126).stroke_width(SCALE);
         chart.draw_series(LineSeries::new([(0.0, 0.0), (most, most)], style))?;
         for ((_, points), colour) in series.iter().zip(COLOURS) {

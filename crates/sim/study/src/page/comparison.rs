@@ -12,31 +12,31 @@ use crate::{ColourScale, Comparison, Difference};
 
 /// The figures that come first, with their labels.
 const MAIN: [(&str, &str); 27] = [
-    ("paired.trips", "Walks that both made"),
-    ("paired.travel_s", "Their mean travel time, s"),
-    ("paired.waiting_s", "Their mean waiting time, s"),
-    ("paired.walked_m", "Their mean length, m"),
+    ("paired.trips", "Walks completed in both"),
+    ("paired.travel_s", "Mean time of a walk, s"),
+    ("paired.waiting_s", "Mean wait in a walk, s"),
+    ("paired.walked_m", "Mean length of a walk, m"),
     ("paired.made_impossible", "Walks made impossible"),
     ("paired.made_possible", "Walks made possible"),
     ("people.arrived", "People who arrived"),
-    ("clearance_s.p95", "Until 95% had left, s"),
-    ("clearance_s.all", "Until all had left, s"),
+    ("clearance_s.p95", "Clearance time of 95%, s"),
+    ("clearance_s.all", "Clearance time, s"),
     ("crossing_wait_s.mean", "Mean wait at a crossing, s"),
-    ("paired.vehicles.trips", "Vehicle trips that both made"),
-    ("paired.vehicles.km", "Their total length, km"),
-    ("paired.vehicles.driven_m", "Their mean length, m"),
-    ("paired.vehicles.travel_s", "Their mean travel time, s"),
-    ("paired.vehicles.delay_s", "Their mean delay, s"),
+    ("paired.vehicles.trips", "Vehicle trips completed in both"),
+    ("paired.vehicles.km", "Total length of those trips, km"),
+    ("paired.vehicles.driven_m", "Mean length of a drive, m"),
+    ("paired.vehicles.travel_s", "Mean time of a drive, s"),
+    ("paired.vehicles.delay_s", "Mean delay of a drive, s"),
     ("paired.vehicles.made_impossible", "Vehicle trips made impossible"),
     ("paired.vehicles.made_possible", "Vehicle trips made possible"),
     ("vehicles.arrived", "Vehicles that arrived"),
     ("vehicles.active", "Vehicles still on the road"),
     ("vehicles.held_back", "Vehicles with no room to enter"),
     ("vehicles.km", "Kilometres driven by all vehicles"),
-    ("vehicles.speed_kmh", "Their mean speed, km/h"),
-    ("vehicles.delay_s_per_km", "Their delay, s/km"),
+    ("vehicles.speed_kmh", "Mean vehicle speed, km/h"),
+    ("vehicles.delay_s_per_km", "Vehicle delay, s/km"),
     ("vehicles.longest_queue", "Vehicles in the longest queue"),
-    ("density.peak", "Persons/m² at the worst spot"),
+    ("density.peak", "Peak density, persons/m²"),
     ("service_m2.E", "Area at level of service E, m²"),
     ("service_m2.F", "Area at level of service F, m²"),
 ];
@@ -55,7 +55,7 @@ fn row(label: &str, Difference { before, after, change, .. }: &Difference) -> Ve
         (true, true) => "▲ higher",
         (true, false) => "▼ lower",
         (false, _) if change.interval == Some([0.0; 2]) || change.interval.is_none() => "",
-        (false, _) => "within chance",
+        (false, _) => "not significant",
     };
     vec![
         label.to_owned(),
@@ -67,6 +67,19 @@ fn row(label: &str, Difference { before, after, change, .. }: &Difference) -> Ve
     ]
 }
 
+/// The label of a figure of an exit, a passage, a counting line or an area, such as `lines.NAME.forward`.
+fn gauge_label(figure: &str) -> Option<String> {
+    let (group, rest) = figure.split_once('.')?;
+    let (name, field) = rest.rsplit_once('.')?;
+    Some(match (group, field) {
+        ("exits", "people") => format!("People leaving by {name}"),
+        (_, "people") => format!("People through {name}"),
+        (_, "forward" | "backward") => format!("People crossing {name}, {field}"),
+        (_, "peak_density") => format!("Peak density in {name}, persons/m²"),
+        _ => return None,
+    })
+}
+
 impl Comparison {
     /// The differences that its report shows first, each with a label in words.
     pub fn main_differences(&self) -> Vec<(String, Difference)> {
@@ -76,15 +89,10 @@ impl Comparison {
         let has_only_vehicles = !has_people && find("paired.vehicles.trips").is_some();
         let main =
             MAIN.into_iter().filter(|(name, _)| !has_only_vehicles || name.contains("vehicles."));
-        let is_gauge = |it: &&Difference| {
-            [".people", ".forward", ".backward", ".peak_density"]
-                .iter()
-                .any(|part| it.figure.ends_with(part))
-        };
-        let gauges = differences.iter().filter(is_gauge).map(|it| (it.figure.as_str(), it));
-        main.filter_map(|(name, label)| Some((label, find(name)?)))
+        let gauges = differences.iter().filter_map(|it| Some((gauge_label(&it.figure)?, it)));
+        main.filter_map(|(name, label)| Some((label.to_owned(), find(name)?)))
             .chain(gauges)
-            .map(|(label, it)| (label.to_owned(), it.clone()))
+            .map(|(label, it)| (label, it.clone()))
             .collect()
     }
 }
@@ -95,6 +103,7 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
         .each_ref()
         .map(|(city, options)| format!("{} ({})", title(city, options), super::city_name(options)));
     let seeds = comparison.seeds.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
+    let after = if after == before { "the same, with its edits".to_owned() } else { after };
     let subtitle = format!(
         "Before: {before}. After: {after}. The same trips, with {} paired seeds.",
         comparison.seeds.len()
@@ -111,16 +120,16 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
             (change("paired.travel_s", "s"), "travel time of a walk"),
             (change("paired.waiting_s", "s"), "waiting time of a walk"),
             (change("paired.walked_m", "m"), "length of a walk"),
-            (count("paired.made_impossible"), "walks a run made impossible"),
+            (count("paired.made_impossible"), "walks made impossible, per run"),
         ]);
     }
     if has_vehicles {
         page.tiles([
-            (count("paired.vehicles.trips"), "vehicle trips that both made"),
+            (count("paired.vehicles.trips"), "vehicle trips completed in both"),
             (change("paired.vehicles.km", "km"), "driven on those trips"),
             (change("paired.vehicles.travel_s", "s"), "travel time of a vehicle"),
             (change("paired.vehicles.delay_s", "s"), "delay of a vehicle"),
-            (count("paired.vehicles.made_impossible"), "vehicle trips a run made impossible"),
+            (count("paired.vehicles.made_impossible"), "vehicle trips made impossible, per run"),
         ]);
     }
     if comparison.delays.is_empty() && !comparison.footfall.is_empty() {
@@ -131,7 +140,7 @@ pub(crate) fn comparison(comparison: &Comparison) -> String {
     page.caution(LIMITS);
 
     page.heading("What changed");
-    page.paragraph("Each value is a mean over the seeds. The interval is that of the change from seed to seed (Student's t): it covers the model's chance, not its errors.");
+    page.paragraph("Each value is a mean over the seeds. The interval is that of the change from seed to seed (Student's t): it covers the model's randomness, not its errors.");
     page.table(&HEADINGS, comparison.main_differences().iter().map(|(label, it)| row(label, it)));
     let histograms = [
         ("Change in walking time", &comparison.delays),
@@ -163,7 +172,7 @@ fn link_notes(comparison: &Comparison, noun: &str, flow: fn(&LinkReading) -> f64
     let used = links.named().zip(flows).filter(|(_, flows)| *flows != [0.0; 2]);
     Mark::notes(used.map(|((link, name), flows)| {
         let [before, after] = flows.map(f64::round);
-        let values = format!("{before} → {after} {noun} an hour ({})", signed(after - before));
+        let values = format!("{before} → {after} {noun} per hour ({})", signed(after - before));
         (link, name, before.max(after), values)
     }))
 }
@@ -201,7 +210,9 @@ fn maps(comparison: &Comparison) -> Vec<String> {
             base_map.draw(*side, |place| colour(changes.get(&place)? / runs), &notes) + &key;
         figure(
             &title,
-            &format!("People a run who entered each square of {side} m, on the plan after."),
+            &format!(
+                "People per run who entered each square of {side} m, drawn on the changed plan."
+            ),
             &picture,
         )
     };

@@ -153,7 +153,7 @@ fn a_table_of_counts_reads_the_same_however_it_was_saved() {
     for (faulty, cause) in [
         ("name,lon,lat,start,count\nA,5,45,08:00,7", "\"end\" is missing"),
         ("name,lon,lat,start,end,count\nA,5,45,08:00,09:00,1,200", "more cells"),
-        ("name,lon,lat,start,end,count\nA,5,45,8,9,7", "no time of day"),
+        ("name,lon,lat,start,end,count\nA,5,45,8,9,7", "not a time of day"),
         ("name,lon,lat,start,end,count\nA,5,95,08:00,09:00,7", "lat is 95"),
         ("name,lon,lat,start,end,count,direction\nA,5,45,08:00,09:00,7,inbound", "direction"),
     ] {

@@ -116,7 +116,7 @@ fn a_queue_leaves_a_green_light_at_1700_to_2000_vehicles_an_hour() {
     let (first, last) = (passed[0], passed[passed.len() - 1]);
     assert!(first > 120.0 && (170.0..180.0).contains(&last), "from {first} to {last} s");
     let hourly = 3600.0 * (passed.len() - 4) as f64 / (last - passed[3]);
-    println!("{hourly:.0} vehicles an hour");
+    println!("{hourly:.0} vehicles per hour");
     assert!((1700.0..=2000.0).contains(&hourly), "{hourly}");
 }
 

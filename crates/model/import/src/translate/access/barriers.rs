@@ -87,7 +87,7 @@ impl Barrier {
             return None;
         }
         let kind = kind(value.split(';').next()?).unwrap_or_else(|| {
-            reader.report(format!("barrier={value} is no known kind, and was read as bollards"));
+            reader.report(format!("barrier={value} is not a known kind, and was read as bollards"));
             Kind::Posts
         });
         let stopped = match kind {

@@ -79,7 +79,7 @@ impl<F: Fn(Mode) -> bool> Subject<F> {
                 for (value, condition) in plain.into_iter().chain(conditional(reader, &key)) {
                     if permission(value, modes[0]).is_none() {
                         reader.report(format!(
-                            "{key}={value} is no known value, and was read as destination"
+                            "{key}={value} is not a known value, and was read as destination"
                         ));
                     }
                     let modes = modes.iter().filter(|mode| wanted.contains(mode));

@@ -48,7 +48,7 @@ impl Report<'_> {
         let readings = links.readings(self.simulation, self.measured, &self.readings);
         Mark::notes(links.named().zip(readings).map(|((link, name), it)| {
             let values = format!(
-                "{} people an hour\nAt worst {} persons/m² ({:?})",
+                "{} people per hour\nPeak density {} persons/m² ({:?})",
                 it.people_per_hour.round(),
                 number(it.peak_density),
                 LevelOfService::at(it.peak_density)

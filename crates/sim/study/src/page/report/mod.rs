@@ -74,10 +74,10 @@ impl Report<'_> {
         self.page.tiles([
             (get("people.spawned").map(number), "people set out"),
             (get("people.arrived").map(number), "arrived"),
-            (get("clearance_s.all").map(duration), "until all had left"),
+            (get("clearance_s.all").map(duration), "clearance time"),
             (get("travel_s.mean").map(duration), "mean travel time"),
             (get("waiting_s.mean").map(duration), "mean waiting time"),
-            (get("density.peak").map(density), "persons/m² at the worst spot"),
+            (get("density.peak").map(density), "peak density, persons/m²"),
         ]);
         let unfinished =
             if self.simulation.empties() { "Still inside when the run ended" } else { "" };
@@ -85,8 +85,8 @@ impl Report<'_> {
             ("people.active", unfinished),
             ("people.still_to_come", "Not yet entered"),
             ("people.stuck", "Stuck"),
-            ("people.stranded", "With no open way"),
-            ("people.impossible", "Trips that had no way"),
+            ("people.stranded", "Waiting for a route to open"),
+            ("people.impossible", "Trips with no route"),
         ];
         let told = troubles.into_iter().filter(|(_, words)| !words.is_empty());
         let told: Vec<_> = told
@@ -156,13 +156,13 @@ impl Report<'_> {
         if self.simulation.empties() {
             let times = ["p50", "p90", "p95", "p99", "all"]
                 .map(|part| self.shown(&format!("clearance_s.{part}"), duration));
-            let row = std::iter::once("Had left after".to_owned()).chain(times).collect();
+            let row = std::iter::once("Time until they had left".to_owned()).chain(times).collect();
             self.page.table(&["Clearance", "50%", "90%", "95%", "99%", "All"], [row]);
         }
         self.table(
             "exits",
             exits.iter(),
-            &["Exit", "People", "The last left after"],
+            &["Exit", "People", "Last departure"],
             &[("people", number), ("last_s", duration)],
         );
         let columns: [Column; 4] =

@@ -27,9 +27,9 @@ impl Report<'_> {
             return;
         }
         let limit = match self.simulation.options().scenario.capacity {
-            Capacity::Design => "This run holds every flow to the SFPE value (capacity: design).",
+            Capacity::Design => "This run limits every flow to the SFPE value (capacity: design).",
             _ => {
-                "This run uses measured capacities, which are higher. To hold every flow to the \
+                "This run uses measured capacities, which are higher. To limit every flow to the \
                  SFPE value, set capacity to design."
             }
         };

@@ -26,7 +26,7 @@ impl Report<'_> {
             (get("spawned").map(number), "vehicles set out"),
             (get("arrived").map(number), "arrived"),
             (get("speed_kmh").map(|it| format!("{} km/h", number(it))), "mean speed"),
-            (get("delay_s_per_km").map(duration), "lost in each kilometre"),
+            (get("delay_s_per_km").map(duration), "delay per kilometre"),
             (get("longest_queue").map(number), "vehicles in the longest queue"),
             (get("boarded").filter(|&it| it > 0.0).map(number), "people boarded a bus or tram"),
         ]);
@@ -34,7 +34,7 @@ impl Report<'_> {
             ("stuck", "Stuck"),
             ("collisions", "Collisions"),
             ("held_back", "With no room to enter"),
-            ("impossible", "With no way"),
+            ("impossible", "With no route"),
         ];
         let told = troubles.iter().filter_map(|(name, words)| {
             Some(format!("{words}: {}.", get(name).filter(|&it| it > 0.0)?))
@@ -48,8 +48,11 @@ impl Report<'_> {
         let notes = Mark::notes(loads.iter().map(|(&link, load)| {
             let (hourly, delay) =
                 (load.vehicles * 3600.0 / seconds, load.delay / load.vehicles.max(1.0));
-            let values =
-                format!("{} vehicles an hour\n{} lost by each", hourly.round(), duration(delay));
+            let values = format!(
+                "{} vehicles per hour\n{} of delay per vehicle",
+                hourly.round(),
+                duration(delay)
+            );
             (&city[link], city[link].name.as_deref(), hourly, values)
         }));
         let map = |value: &dyn Fn(&LinkLoad) -> f64| {
