@@ -36,7 +36,7 @@ fn help_pages() -> impl Iterator<Item = Page> {
 fn follow(needs_corpus: bool) {
     let pages = Page::all().into_iter().chain(help_pages());
     for page in pages.filter(|page| Reader::needs_corpus(page) == needs_corpus) {
-        let mut reader = Reader::new();
+        let mut reader = Reader::new(&page);
         for line in &page.commands {
             let words: Vec<_> = line.split_whitespace().collect();
             match words[..] {
@@ -61,7 +61,7 @@ fn the_commands_on_real_files_run() {
 
 #[test]
 fn every_command_has_an_example_and_a_row_in_the_manual() {
-    let (names, table) = (command_names(), Page::read("docs/commands.md").text);
+    let (names, table) = (command_names(), Page::read("docs/reference/commands.md").text);
     assert!(names.len() > 15);
     for name in names {
         let examples = Page::of_help(&name, &help(&name)).commands;

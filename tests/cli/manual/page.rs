@@ -18,8 +18,10 @@ pub struct Page {
 
 impl Page {
     pub fn all() -> Vec<Self> {
-        let docs = std::fs::read_dir(root().join("docs")).expect("docs/ exists").flatten();
-        let docs = docs.map(|it| format!("docs/{}", it.file_name().display()));
+        let docs = ["tutorials", "reference", "explanation"].into_iter().flat_map(|folder| {
+            let files = std::fs::read_dir(root().join("docs").join(folder)).expect("a folder");
+            files.flatten().map(move |it| format!("docs/{folder}/{}", it.file_name().display()))
+        });
         let mut names: Vec<_> = docs.filter(|it| it.ends_with(".md")).collect();
         names.sort();
         names.extend(["README.md", "ARCHITECTURE.md"].map(String::from));
@@ -59,6 +61,15 @@ impl Page {
     /// The first of its blocks in a language.
     pub fn block(&self, language: &str) -> String {
         blocks(&self.text, language).next().expect("a block").into()
+    }
+
+    /// The name and the content of each block that follows the words "Save this as `NAME`:".
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.text.split("Save this as `").skip(1).map(|rest| {
+            let (name, rest) = rest.split_once("`:\n\n```").expect("a block follows");
+            let block = rest.split("```").next().and_then(|it| it.split_once('\n'));
+            (name, block.expect("a whole block").1)
+        })
     }
 
     pub fn links(&self) -> impl Iterator<Item = &str> {

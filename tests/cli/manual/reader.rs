@@ -30,13 +30,13 @@ const FLOOR: &str = "v 0 0 0\nv 1000 0 0\nv 1000 1000 0\nv 0 1000 0\nf 1 2 3 4\n
 /// The stand-in for any other file that a page names.
 fn stand_in(name: &str) -> Option<Vec<u8>> {
     let text = match name {
-        "room.geojson" => Page::read("docs/floor-scenes.md").block("json"),
-        "cape.ron" => Page::read("docs/garments.md").block("ron"),
-        "match.ron" => Page::read("docs/scenarios.md").block("ron"),
+        "room.geojson" => Page::read("docs/reference/floor-scenes.md").block("json"),
+        "cape.ron" => Page::read("docs/reference/characters.md").block("ron"),
+        "match.ron" => Page::read("docs/reference/scenarios.md").block("ron"),
         "town.ron" | "before.ron" | "after.ron" => {
             return std::fs::read(crate::example("scenarios/high-street-before.ron")).ok();
         }
-        "counts.csv" => Page::read("docs/demand.md").block("csv"),
+        "counts.csv" => Page::read("docs/explanation/demand.md").block("csv"),
         "model.obj" => FLOOR.into(),
         "points.csv" => "x,y\n0,0\n".into(),
         "path.csv" => "0,0,0,0,0,0,1\n".into(),
@@ -61,8 +61,10 @@ impl Reader {
         words.any(|word| REAL_FILES.iter().any(|it| it.0 == word))
     }
 
-    pub fn new() -> Self {
+    /// Starts in a folder that has the examples, and the files that the page tells its reader to save.
+    pub fn new(page: &Page) -> Self {
         let folder = Folder::new();
+        page.files().for_each(|(name, content)| folder.write(name, content));
         copy_all(&root().join("data"), &folder.path("data")).expect("the examples are there");
         Self { server: None, place: folder.path(""), folder }
     }
