@@ -5,10 +5,14 @@
 use std::fs;
 use std::path::Path;
 
-/// The source of a module's file, or of all files in its folder.
+/// The source of a module's file, or of all Rust files in its folder.
 fn source(path: &Path) -> String {
     match fs::read_dir(path) {
-        Ok(entries) => entries.map(|entry| source(&entry.unwrap().path())).collect(),
+        Ok(entries) => entries
+            .map(|entry| entry.unwrap().path())
+            .filter(|it| it.extension().is_none_or(|it| it == "rs"))
+            .map(|it| source(&it))
+            .collect(),
         Err(_) => fs::read_to_string(path.with_extension("rs")).unwrap(),
     }
 }

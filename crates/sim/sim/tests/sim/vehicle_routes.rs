@@ -97,7 +97,7 @@ fn a_street_for_destinations_only_is_no_through_route_even_if_there_is_no_other(
         shortcut(LOCAL)
     ));
     let error = try_to_play(&plan, r#"traffic: [(from: "West", to: "East", hourly: 60)]"#).err();
-    assert!(error.is_some_and(|it| it.to_string().contains("has no way")));
+    assert!(error.is_some_and(|it| it.to_string().contains("has no route")));
 }
 
 #[test]
