@@ -18,7 +18,11 @@ const TOWN: &str = r#"(version: 1, elements: {
     6: Object(kind: Tree, at: (40, -20))})"#;
 
 fn scene(change: impl FnOnce(&mut SceneOptions)) -> Result<Scene, String> {
-    let plan = Plan::from_ron(TOWN, "town.ron".as_ref()).expect("a valid plan");
+    scene_of(TOWN, change)
+}
+
+fn scene_of(plan: &str, change: impl FnOnce(&mut SceneOptions)) -> Result<Scene, String> {
+    let plan = Plan::from_ron(plan, "town.ron".as_ref()).expect("a valid plan");
     let mut options = SceneOptions::default();
     change(&mut options);
     city_scene(&City::build(&plan).expect("a small plan"), &options, "town.glb".as_ref())
@@ -61,7 +65,7 @@ fn shared_materials_are_few_and_look_as_the_separate_ones_do() {
     let [few, many] = [&shared, &separate].map(|it| it.flatten("all"));
     assert!(few.primitives.len() <= 10 && many.primitives.len() > 15);
     assert!((area(&few) / area(&many) - 1.0).abs() < 1e-3);
-    for name in ["facades", "trim", "ground_slabs"] {
+    for name in ["facades", "trim", "paving_slabs"] {
         let material = few
             .primitives
             .iter()
@@ -102,6 +106,30 @@ fn shared_materials_are_few_and_look_as_the_separate_ones_do() {
         (0..3).any(|channel| a[channel].abs_diff(b[channel]) > 4)
     });
     assert_eq!(differing.count(), 0);
+}
+
+#[test]
+fn a_library_replaces_the_asphalt_and_not_the_cycle_lanes_that_shared_its_material() {
+    let street = "(version: 2, elements: {1: Road(class: Residential, points: [(0, 0), (60, 0)],
+        lanes: [(kind: Car, width: 3, direction: Forward), (kind: Cycle, width: 2, direction: Forward)])})";
+    let folder = tempfile::tempdir().unwrap();
+    let library = folder.path().join("library.obj");
+    std::fs::write(library.with_extension("mtl"), "newmtl asphalt\nKd 0 0 1\n").unwrap();
+    let triangle = "mtllib library.mtl\nv 0 0 0\nv 1 0 0\nv 0 0 1\nusemtl asphalt\nf 1 2 3\n";
+    std::fs::write(&library, triangle).unwrap();
+    let asphalts = |scene: Scene| -> Vec<_> {
+        let mesh = scene.flatten("all");
+        let used = mesh.primitives.iter().map(|it| &scene.materials[it.material.0 as usize]);
+        let named = used.filter(|it| it.name.starts_with("asphalt"));
+        let mut all: Vec<_> = named.map(|it| (it.name.clone(), it.color)).collect();
+        all.sort_by(|a, b| a.0.cmp(&b.0));
+        all
+    };
+    assert_eq!(asphalts(scene_of(street, |_| {}).unwrap()), [("asphalt".into(), [1.0; 3])]);
+    assert_eq!(
+        asphalts(scene_of(street, |it| it.library = Some(library)).unwrap()),
+        [("asphalt".into(), [0.0, 0.0, 1.0]), ("asphalt_tinted".into(), [1.0; 3])]
+    );
 }
 
 #[test]

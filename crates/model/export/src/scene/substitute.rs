@@ -1,5 +1,6 @@
 //! Replaces generated materials and props with those of a user's library file.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use flaneur_asset::{FileError, MapKind, MaterialId, Mesh, MeshId, Scene};
@@ -18,8 +19,14 @@ pub(super) struct Replaced {
 /// translation does not, so that a library can lay its props out side by side.
 pub(super) fn apply(scene: &mut Scene, path: &Path) -> Result<Replaced, FileError> {
     let (library, mut replaced) = (Scene::read(path)?, Replaced::default());
+    let mut used_names = BTreeSet::new();
     for (id, own) in (0..).zip(&mut scene.materials) {
         if let Some(theirs) = library.materials.iter().find(|material| material.name == own.name) {
+            // A second material of this name is the shared one, which still covers similar surfaces.
+            if !used_names.insert(&theirs.name) {
+                own.name += "_tinted";
+                continue;
+            }
             // Unless the user scaled a texture, it repeats at the same size as the generated one.
             let scale = own.map(MapKind::Color).map_or(Vec2::ONE, |it| it.scale);
             own.clone_from(theirs);

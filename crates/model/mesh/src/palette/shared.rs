@@ -8,13 +8,13 @@ use std::sync::LazyLock;
 use flaneur_asset::{MapKind, Material, MaterialId, Mesh, Vertex};
 
 use super::atlas::{self, Row};
-use super::{BAYS, COUNT, Pattern, definitions, materials_with_relief};
+use super::{BAYS, COUNT, Finish, Pattern, definitions, materials_with_relief};
 use crate::Layer;
 
-/// The patterns that have a material of their own.
-const GROUND: [Pattern; 7] = {
-    use Pattern::*;
-    [Asphalt, Slabs, Setts, Flags, Gravel, Grass, Ripples]
+/// The finishes that keep their material and its name. Each also covers the other ground of its pattern.
+const GROUND: [Finish; 7] = {
+    use Finish::*;
+    [Asphalt, Sidewalk, Setts, Square, Gravel, Grass, Water]
 };
 /// The patterns in the trim atlas.
 const TRIM: [Pattern; 10] = {
@@ -62,13 +62,13 @@ static SHARED: LazyLock<(Vec<Material>, Vec<Places>)> = LazyLock::new(|| {
     );
     let mut details = trim.clone();
     (details.name, *details.map_mut(MapKind::Normal)) = ("details".to_owned(), None);
-    let ground = GROUND.into_iter().filter_map(|pattern| {
-        let mut white = own[patterns.iter().position(|&it| it == Some(pattern))?].clone();
-        (white.name, white.color) = (format!("ground_{}", pattern.name()), [1.0; 3]);
-        Some(white)
+    let ground = GROUND.into_iter().map(|finish| {
+        let mut white = own[finish as usize].clone();
+        white.color = [1.0; 3];
+        white
     });
     let patterned = (0..BAYS).map(|index| Places {
-        ground: GROUND.iter().position(|&it| Some(it) == patterns[index]),
+        ground: GROUND.iter().position(|&it| patterns[it as usize] == patterns[index]),
         row: models.binary_search(&model_of(index)).ok().map(|it| trim_rows[it]),
     });
     let painted = facade_rows.into_iter().map(|row| Places { ground: None, row: Some(row) });
