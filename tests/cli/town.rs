@@ -19,6 +19,13 @@ fn with_no_display_the_built_in_town_runs_headless_and_says_why() {
 }
 
 #[test]
+fn the_summary_speaks_of_one_person_in_the_singular() {
+    let output = Folder::new().run("run demo --people 1 --seconds 5");
+    let text = String::from_utf8_lossy(&output.stdout);
+    assert!(text.contains("1 person set out: 0 arrived, 1 is walking"), "{text}");
+}
+
+#[test]
 fn a_map_and_the_plan_imported_from_it_export_the_same_bytes() {
     let folder = Folder::new();
     folder.take(&example("corner.osm"));

@@ -66,32 +66,36 @@ fn as_text(summary: &Summary, figures: Option<Figures>) -> String {
     let mut lines = vec![
         format!("{simulated_s} s simulated"),
         format!(
-            "{} people set out: {} arrived, {} are walking, {} of them stuck",
-            people.spawned, people.arrived, people.active, people.stuck
+            "{} set out: {} arrived, {} walking, {} of them stuck",
+            counted(people.spawned, "person", "people"),
+            people.arrived,
+            counted(people.active, "is", "are"),
+            people.stuck
         ),
     ];
     if vehicles.spawned > 0 {
         lines.push(format!(
-            "{} vehicles set out: {} arrived, {} are driving, {} of them stuck; {collisions} collisions",
-            vehicles.spawned, vehicles.arrived, vehicles.active, vehicles.stuck
+            "{} set out: {} arrived, {} driving, {} of them stuck; {}",
+            counted(vehicles.spawned, "vehicle", "vehicles"),
+            vehicles.arrived,
+            counted(vehicles.active, "is", "are"),
+            vehicles.stuck,
+            counted(*collisions, "collision", "collisions")
         ));
     }
-    let troubles = [
-        (summary.boarded, "people boarded a bus or tram"),
-        (summary.alighted, "people stepped off a bus, a tram or a train"),
-        (summary.impossible, "trips had no route"),
-        (summary.stranded, "people wait for a route to open"),
-        (summary.still_to_come, "people have not entered yet"),
-        (summary.vehicles_impossible, "vehicles had no route"),
-        (vehicles.diverted, "of those had set out, and ended as near as they could"),
-        (summary.vehicles_held_back, "vehicles wait for room to enter"),
+    let remarks = [
+        (summary.boarded, "person", "people", "boarded a bus or tram"),
+        (summary.alighted, "person", "people", "stepped off a bus, a tram or a train"),
+        (summary.impossible, "trip", "trips", "had no route"),
+        (summary.stranded, "person waits", "people wait", "for a route to open"),
+        (summary.still_to_come, "person has", "people have", "not entered yet"),
+        (summary.vehicles_impossible, "vehicle", "vehicles", "had no route"),
+        (vehicles.diverted, "of those", "of those", "had set out, and ended as near as possible"),
+        (summary.vehicles_held_back, "vehicle waits", "vehicles wait", "for room to enter"),
     ];
-    lines.extend(
-        troubles
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, words)| format!("{count} {words}")),
-    );
+    for (count, singular, plural, rest) in remarks.into_iter().filter(|it| it.0 > 0) {
+        lines.push(format!("{} {rest}", counted(count, singular, plural)));
+    }
     let get = |name| figures.as_ref()?.get(name);
     if let Some((travel, waiting)) = get("travel_s.mean").zip(get("waiting_s.mean")) {
         lines.push(format!("a trip took {travel:.1} s on average, {waiting:.1} s of it waiting"));
@@ -99,6 +103,10 @@ fn as_text(summary: &Summary, figures: Option<Figures>) -> String {
     lines.extend(get("clearance_s.all").map(|all| format!("all had left after {all} s")));
     lines.push(format!("state {state_hash}"));
     lines.join("\n")
+}
+
+fn counted(count: u64, singular: &str, plural: &str) -> String {
+    format!("{count} {}", if count == 1 { singular } else { plural })
 }
 
 fn simulate(args: &Args) -> anyhow::Result<(Summary, Option<Figures>)> {
