@@ -46,9 +46,7 @@ pub use city_argument::Units;
 use inputs::protect_textures;
 pub use output_args::OutputArgs;
 use population_args::PopulationArgs;
-#[cfg(feature = "render")]
-use values::metres;
-use values::{one_of, within};
+use values::{metres, one_of, within};
 use wanderer_args::WandererArgs;
 
 /// Opens and builds a city, and returns it with every problem of the import and the build.

@@ -3,7 +3,6 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 /// Parses `N` comma-separated lengths in metres.
-#[cfg(feature = "render")]
 pub fn metres<const N: usize>(text: &str) -> Option<[f64; N]> {
     let length = |part: &str| {
         part.trim().parse().ok().filter(|it: &f64| it.abs() <= flaneur_geom::MAX_COORDINATE)
