@@ -6,6 +6,7 @@ use egui::{Button, ThemePreference, Ui};
 use super::Editor;
 use crate::command::Command;
 use crate::files::{CloseAction, EXAMPLES};
+use crate::panels::Tab;
 use crate::widgets::{self, staying_open};
 
 /// The button that switches between the editor and Play.
@@ -29,6 +30,7 @@ impl Editor {
                 } else {
                     "Back to the editor"
                 };
+                ui.spacing_mut().button_padding.x = 8.0;
                 if ui.add(mode_button(text)).on_hover_text("F5").clicked() {
                     self.view_3d.stop_playing();
                 }
@@ -163,7 +165,9 @@ impl Editor {
             Some(false) => ThemePreference::Light,
             None => ThemePreference::System,
         });
-        self.workspace.map.style.dark = context.theme() == egui::Theme::Dark;
+        // The colours of results are made for a light map.
+        let shows_results = self.panels.tab == Tab::Results && self.results.has_layer();
+        self.workspace.map.style.dark = context.theme() == egui::Theme::Dark && !shows_results;
     }
 
     fn snapping_switches(&mut self, ui: &mut Ui) {

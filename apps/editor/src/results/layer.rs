@@ -118,13 +118,8 @@ impl Layer {
     }
 
     pub fn paint(&self, pen: Pen, style: &Style, pointer: Option<DVec2>, is_stale: bool) {
-        // The colours are made for a light ground, in either theme.
         let (viewport, visible) = (pen.viewport, pen.viewport.visible());
-        pen.painter.rect_filled(
-            viewport.rect,
-            0.0,
-            Color32::from_white_alpha(if style.dark { 205 } else { 150 }),
-        );
+        pen.painter.rect_filled(viewport.rect, 0.0, Color32::from_white_alpha(150));
         let seen =
             self.marks.iter().filter(|it| it.bounds.intersects(visible) && style.shows(it.level));
         let (seen, mut squares): (Vec<&Mark>, _) =

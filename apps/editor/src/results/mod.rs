@@ -117,6 +117,10 @@ impl Results {
         })
     }
 
+    pub fn has_layer(&self) -> bool {
+        self.layer.is_some()
+    }
+
     pub fn paint(&self, pen: Pen, style: &Style, pointer: Option<DVec2>) {
         self.layer.iter().for_each(|layer| layer.paint(pen, style, pointer, self.is_stale()));
     }

@@ -50,6 +50,25 @@ fn a_run_gives_layers_that_outlive_play_and_say_when_they_are_out_of_date() {
 }
 
 #[test]
+fn results_lie_on_a_light_map_in_the_dark_theme_too() {
+    let has_dark_map = |user: &User| {
+        let ground = egui::Color32::from_rgb(38, 40, 44);
+        let mut shapes = user.0.output().shapes.iter();
+        shapes.any(|it| matches!(&it.shape, egui::Shape::Rect(rect) if rect.fill == ground))
+    };
+    let mut user = two_ways();
+    user.choose("View");
+    user.choose("Dark");
+    user.key(Key::Escape);
+    assert!(has_dark_map(&user));
+    run(&mut user);
+    user.0.run_steps(2);
+    assert!(!has_dark_map(&user));
+    user.choose("Layers");
+    assert!(has_dark_map(&user));
+}
+
+#[test]
 fn closing_a_street_moves_its_traffic_to_the_other_in_the_exported_comparison() {
     let (folder, mut user) = (tempfile::tempdir().unwrap(), two_ways());
     run(&mut user);
